@@ -1,0 +1,144 @@
+# YAZ exports some cql_ names of its own, which ours must not replace.
+AM_CFLAGS = -std=c11 -fvisibility=hidden -Wall -Wextra $(WERROR) $(SANITIZERS)
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -isystem generated \
+	$(patsubst -I%,-isystem %,$(LIBRARIES_CFLAGS) $(GSOAP_CFLAGS))
+ARFLAGS = cr
+LDADD = libsrugate.a $(LIBRARIES_LIBS)
+srugate_LDADD = $(LDADD) libsoap.a $(GSOAP_LIBS)
+
+bin_PROGRAMS = srugate
+check_PROGRAMS = unit-tests
+noinst_LIBRARIES = libsrugate.a libsoap.a
+TESTS = unit-tests
+
+srugate_SOURCES = \
+	gateway/cli/check.c \
+	gateway/cli/command.c gateway/cli/command.h \
+	gateway/cli/cql.c \
+	gateway/cli/export.c \
+	gateway/cli/load.c \
+	gateway/cli/main.c \
+	gateway/cli/page_json.c gateway/cli/page_json.h \
+	gateway/cli/page_table.c gateway/cli/page_table.h \
+	gateway/cli/search.c \
+	gateway/cli/serve.c
+
+libsrugate_a_SOURCES = \
+	backends/backends.c backends/backends.h \
+	backends/source.c backends/source.h \
+	backends/sql/functions.c backends/sql/functions.h \
+	backends/sql/store.c backends/sql/store.h \
+	backends/sql/store_source.c \
+	backends/sql/store_writer.c backends/sql/store_writer.h \
+	backends/sql/words.c backends/sql/words.h \
+	backends/z3950/address.c backends/z3950/address.h \
+	backends/z3950/pool.c backends/z3950/pool.h \
+	backends/z3950/replies.c backends/z3950/replies.h \
+	backends/z3950/requests.c backends/z3950/requests.h \
+	backends/z3950/session.c backends/z3950/session.h \
+	backends/z3950/target.c \
+	base/arena.c base/arena.h \
+	base/date.c base/date.h \
+	base/diag.c base/diag.h \
+	base/error.h \
+	base/fold.c base/fold.h \
+	base/identifier.c base/identifier.h \
+	base/language.c base/language.h \
+	base/log.c base/log.h \
+	base/loop.c base/loop.h \
+	base/quantity.c base/quantity.h \
+	base/stream.c base/stream.h \
+	base/text.c base/text.h \
+	base/workers.c base/workers.h \
+	base/xml_reader.c base/xml_reader.h \
+	base/xml_writer.c base/xml_writer.h \
+	cql/from_pqf.c cql/from_pqf.h \
+	cql/index.c cql/index.h \
+	cql/index_map.c cql/index_map.h \
+	cql/lenient.c cql/lenient.h \
+	cql/lexer.c cql/lexer.h \
+	cql/meaning.c cql/meaning.h \
+	cql/parser.c cql/parser.h \
+	cql/pattern.c cql/pattern.h \
+	cql/scope.c cql/scope.h \
+	cql/sql_set.c cql/sql_set.h \
+	cql/to_cql.c cql/to_cql.h \
+	cql/to_pqf.c cql/to_pqf.h \
+	cql/to_sql.c cql/to_sql.h \
+	cql/to_xcql.c cql/to_xcql.h \
+	cql/tree.c cql/tree.h \
+	gateway/config/config.c gateway/config/config.h \
+	gateway/config/config_file.c gateway/config/config_file.h \
+	gateway/config/settings.c gateway/config/settings.h \
+	gateway/ingest/export.c gateway/ingest/export.h \
+	gateway/ingest/load.c gateway/ingest/load.h \
+	gateway/ingest/progress.c gateway/ingest/progress.h \
+	gateway/protocol/exchange.c gateway/protocol/exchange.h \
+	gateway/protocol/explain.c gateway/protocol/explain.h \
+	gateway/protocol/parameters.c gateway/protocol/parameters.h \
+	gateway/protocol/search_reply.c gateway/protocol/search_reply.h \
+	gateway/protocol/soap.c gateway/protocol/soap.h \
+	gateway/protocol/sru.c gateway/protocol/sru.h \
+	gateway/protocol/sru_request.c gateway/protocol/sru_request.h \
+	gateway/protocol/sru_writer.c gateway/protocol/sru_writer.h \
+	gateway/protocol/wsdl.c gateway/protocol/wsdl.h \
+	gateway/search/branch.c gateway/search/branch.h \
+	gateway/search/hit.c gateway/search/hit.h \
+	gateway/search/hit_list.c gateway/search/hit_list.h \
+	gateway/search/page.c gateway/search/page.h \
+	gateway/search/result_set.c gateway/search/result_set.h \
+	gateway/search/searcher.c gateway/search/searcher.h \
+	gateway/search/set_cache.c gateway/search/set_cache.h \
+	gateway/search/tail.c gateway/search/tail.h \
+	gateway/server/listener.c gateway/server/listener.h \
+	gateway/server/routes.c gateway/server/routes.h \
+	gateway/server/server.c gateway/server/server.h \
+	records/charset.c records/charset.h \
+	records/citation.c records/citation.h \
+	records/crosswalk.h \
+	records/dc.c records/dc.h \
+	records/dc_to_marc.c \
+	records/dcxml.c records/dcxml.h \
+	records/enumeration.c records/enumeration.h \
+	records/formats.c records/formats.h \
+	records/iso2709.c records/iso2709.h \
+	records/marc.c records/marc.h \
+	records/marc_text.c records/marc_text.h \
+	records/marc_to_dc.c \
+	records/marcxml.c records/marcxml.h \
+	records/openurl.c records/openurl.h \
+	records/record.c records/record.h \
+	records/record_file.c records/record_file.h \
+	records/record_stream.c records/record_stream.h \
+	records/revision.c records/revision.h \
+	records/xml_file.c records/xml_file.h
+
+unit_tests_SOURCES = \
+	tests/unit/main.c
+
+# gSOAP's library calls into its generated code, which is not ours to keep free of warnings.
+nodist_libsoap_a_SOURCES = generated/srwC.c
+libsoap_a_CFLAGS = -w $(SANITIZERS)
+
+BUILT_SOURCES = generated/srwC.c generated/srw.wsdl.inc
+CLEANFILES = generated/*
+
+generated/srwC.c: gateway/protocol/srw.gsoap
+	$(AM_V_GEN)$(MKDIR_P) generated && \
+	$(SOAPCPP2) -c -w -x -psrw -dgenerated $< 2>generated/log || { cat generated/log; false; }
+
+generated/%.inc: gateway/protocol/%
+	$(AM_V_GEN)$(MKDIR_P) generated && od -An -v -tx1 $< | sed "s/ \(..\)/'\\\\x\1',/g" >$@
+
+dist_doc_DATA = README.md etc/srugate.yaml
+EXTRA_DIST = gateway/protocol/srw.gsoap gateway/protocol/srw.wsdl quickstart bench docs etc tests \
+	.clang-format .clang-tidy .flake8
+
+.PHONY: bench tidy
+bench: srugate
+	SRUGATE=$(abs_builddir)/srugate /usr/bin/python3 $(srcdir)/bench/run.py
+
+OWN_CODE = $(filter %.c,$(srugate_SOURCES) $(libsrugate_a_SOURCES) $(unit_tests_SOURCES))
+tidy: $(OWN_CODE:%=tidy/%)
+tidy/%: % $(BUILT_SOURCES)
+	$(AM_V_at)clang-tidy --quiet $< -- $(DEFS) $(AM_CPPFLAGS) -std=c11 -fno-caret-diagnostics

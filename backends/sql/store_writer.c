@@ -1,0 +1,222 @@
+#include "backends/sql/store_writer.h"
+
+#include "backends/sql/store.h"
+#include "backends/sql/words.h"
+#include "records/revision.h"
+
+#include <string.h>
+
+/* Terms wait in memory, where repeats cost little, until there are this many. */
+enum { MAX_WAITING_TERMS = 500000 };
+
+typedef enum { FIND_COPY, FIND_NAMESAKES, PUT_RECORD, DROP_WORDS, PUT_TERM, PUT_WORDS, STATEMENTS } statement;
+
+static const char *const statement_texts[PUT_WORDS] = {
+    [FIND_COPY] = "SELECT id, charset IS ?3 FROM records WHERE digest = ?1 AND data = ?2",
+    /* The limit keeps a file in which all records have one id from taking quadratic time. */
+    [FIND_NAMESAKES] = "SELECT " STORE_ORIGINAL ", id FROM records WHERE own_id = ?1 ORDER BY id LIMIT 16",
+    [PUT_RECORD] = "REPLACE INTO records(digest, data, charset, id, own_id, format, first_day, last_day)"
+                   " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
+    [DROP_WORDS] = "DELETE FROM words WHERE rowid = ?1",
+    [PUT_TERM] = "INSERT OR IGNORE INTO terms VALUES (?1)",
+};
+
+struct store_writer {
+    sqlite3 *db;
+    sqlite3_stmt *statements[STATEMENTS];
+    record_words words;
+    GHashTable *terms;
+    gint64 last_id;
+    /* The present file has given every row after `earlier_rows`, and those in `revisited`. */
+    gint64 earlier_rows;
+    GHashTable *revisited;
+};
+
+static bool prepare(store_writer *self, GError **error)
+{
+    g_autoptr(GString) put_words = g_string_new("INSERT INTO words(rowid");
+    for (cql_field field = 0; field < FIELD_COUNT; field++)
+        g_string_append_printf(put_words, ", %s", cql_field_names[field]);
+    g_string_append(put_words, ") VALUES (?");
+    for (cql_field field = 0; field < FIELD_COUNT; field++)
+        g_string_append(put_words, ", ?");
+    g_string_append(put_words, ")");
+
+    for (statement i = 0; i < STATEMENTS; i++)
+        if (sqlite3_prepare_v2(self->db, i == PUT_WORDS ? put_words->str : statement_texts[i], -1,
+                               &self->statements[i], NULL) != SQLITE_OK)
+            return store_fail(self->db, error);
+    return true;
+}
+
+store_writer *store_writer_open(const char *path, GError **error)
+{
+    g_autoptr(store_writer) self = g_new0(store_writer, 1);
+    self->words = words_new();
+    self->terms = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    self->revisited = g_hash_table_new(NULL, NULL);
+    self->db = store_open_to_write(path, error);
+    if (!self->db || !prepare(self, error))
+        return NULL;
+    self->last_id = store_number(self->db, "SELECT max(id) FROM records");
+    return g_steal_pointer(&self);
+}
+
+void store_writer_free(store_writer *writer)
+{
+    for (statement i = 0; i < STATEMENTS; i++)
+        sqlite3_finalize(writer->statements[i]);
+    sqlite3_close_v2(writer->db);
+    words_free(&writer->words);
+    g_hash_table_unref(writer->terms);
+    g_hash_table_unref(writer->revisited);
+    g_free(writer);
+}
+
+void store_writer_next_file(store_writer *writer)
+{
+    writer->earlier_rows = writer->last_id;
+    g_hash_table_remove_all(writer->revisited);
+}
+
+static bool finish(store_writer *self, sqlite3_stmt *query, GError **error)
+{
+    return sqlite3_reset(query) == SQLITE_OK || store_fail(self->db, error);
+}
+
+static bool run(store_writer *self, sqlite3_stmt *command, GError **error)
+{
+    sqlite3_step(command);
+    return finish(self, command, error);
+}
+
+static gint64 digest_of(GBytes *bytes)
+{
+    g_autofree char *hex = g_compute_checksum_for_bytes(G_CHECKSUM_MD5, bytes);
+    hex[15] = '\0';
+    return g_ascii_strtoll(hex, NULL, 16);
+}
+
+static sqlite3_stmt *bind_original(sqlite3_stmt *target, const record *record, gint64 digest)
+{
+    size_t length;
+    const void *data = g_bytes_get_data(record->original.bytes, &length);
+    sqlite3_bind_int64(target, 1, digest);
+    sqlite3_bind_blob64(target, 2, data, length, SQLITE_STATIC);
+    sqlite3_bind_text(target, 3, record->original.charset, -1, SQLITE_STATIC);
+    return target;
+}
+
+/* The same bytes under another charset replace what was misread before. */
+static bool find_copy(store_writer *self, record *record, gint64 digest, gint64 *id,
+                      store_outcome *outcome, GError **error)
+{
+    sqlite3_stmt *copy = bind_original(self->statements[FIND_COPY], record, digest);
+    if (sqlite3_step(copy) == SQLITE_ROW) {
+        *id = sqlite3_column_int64(copy, 0);
+        bool same = sqlite3_column_int(copy, 1) || !record->original.charset;
+        *outcome = same ? STORED_ALREADY : STORED_OVER;
+    }
+    return finish(self, copy, error);
+}
+
+static bool is_revised_by(sqlite3_stmt *row, record *newer)
+{
+    record_original original = store_original(row);
+    g_autoptr(record) older = record_read(&original, NULL);
+    record_original_clear(&original);
+    return older && record_revises(newer, older);
+}
+
+static bool find_earlier_self(store_writer *self, record *record, gint64 *id, store_outcome *outcome,
+                              GError **error)
+{
+    sqlite3_stmt *row = self->statements[FIND_NAMESAKES];
+    sqlite3_bind_text(row, 1, record_id(record), -1, SQLITE_STATIC);
+    while (*outcome != STORED_OVER && sqlite3_step(row) == SQLITE_ROW) {
+        gint64 candidate = sqlite3_column_int64(row, STORE_ORIGINAL_COLUMNS);
+        bool replaceable = candidate <= self->earlier_rows &&
+                           !g_hash_table_contains(self->revisited, GSIZE_TO_POINTER(candidate));
+        *outcome = replaceable && is_revised_by(row, record) ? STORED_OVER : STORED_BESIDE;
+        *id = *outcome == STORED_OVER ? candidate : 0;
+    }
+    return finish(self, row, error);
+}
+
+static bool put_record(store_writer *self, record *record, gint64 digest, gint64 id, GError **error)
+{
+    sqlite3_stmt *put = self->statements[PUT_RECORD];
+    sqlite3_clear_bindings(put);
+    bind_original(put, record, digest);
+    sqlite3_bind_int64(put, 4, id);
+    sqlite3_bind_text(put, 5, record_id(record), -1, SQLITE_STATIC);
+    sqlite3_bind_text(put, 6, record->original.format->name, -1, SQLITE_STATIC);
+    if (self->words.has_date) {
+        sqlite3_bind_int(put, 7, self->words.date.first);
+        sqlite3_bind_int(put, 8, self->words.date.last);
+    }
+    return run(self, put, error);
+}
+
+static bool put_words(store_writer *self, gint64 id, bool replacing, GError **error)
+{
+    sqlite3_bind_int64(self->statements[DROP_WORDS], 1, id);
+    if (replacing && !run(self, self->statements[DROP_WORDS], error))
+        return false;
+    sqlite3_stmt *put = self->statements[PUT_WORDS];
+    sqlite3_bind_int64(put, 1, id);
+    for (cql_field field = 0; field < FIELD_COUNT; field++) {
+        const GString *text = self->words.fields[field];
+        sqlite3_bind_text(put, 2 + (int)field, text->str, (int)text->len, SQLITE_STATIC);
+    }
+    return run(self, put, error);
+}
+
+static bool flush_terms(store_writer *self, GError **error)
+{
+    GHashTableIter terms;
+    g_hash_table_iter_init(&terms, self->terms);
+    for (void *term; g_hash_table_iter_next(&terms, &term, NULL);) {
+        sqlite3_bind_text(self->statements[PUT_TERM], 1, term, -1, SQLITE_STATIC);
+        if (!run(self, self->statements[PUT_TERM], error))
+            return false;
+    }
+    g_hash_table_remove_all(self->terms);
+    return true;
+}
+
+/* This uses up the words. */
+static bool note_terms(store_writer *self, GError **error)
+{
+    for (cql_field field = 0; field < FIELD_COUNT; field++) {
+        char *rest = self->words.fields[field]->str;
+        for (const char *term; (term = strsep(&rest, " "));)
+            if (*term && !g_hash_table_contains(self->terms, term))
+                g_hash_table_add(self->terms, g_strdup(term));
+    }
+    return g_hash_table_size(self->terms) < MAX_WAITING_TERMS || flush_terms(self, error);
+}
+
+bool store_writer_add(store_writer *writer, record *record, store_outcome *outcome, GError **error)
+{
+    gint64 digest = digest_of(record->original.bytes);
+    gint64 id = 0;
+    *outcome = STORED_NEW;
+    if (!find_copy(writer, record, digest, &id, outcome, error) ||
+        (!id && !find_earlier_self(writer, record, &id, outcome, error)))
+        return false;
+    if (id)
+        g_hash_table_add(writer->revisited, GSIZE_TO_POINTER(id));
+    if (*outcome == STORED_ALREADY)
+        return true;
+
+    id = id ? id : ++writer->last_id;
+    words_of(record, &writer->words);
+    return put_record(writer, record, digest, id, error) &&
+           put_words(writer, id, *outcome == STORED_OVER, error) && note_terms(writer, error);
+}
+
+bool store_writer_commit(store_writer *writer, GError **error)
+{
+    return flush_terms(writer, error) && store_commit(writer->db, error);
+}

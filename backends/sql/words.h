@@ -1,0 +1,19 @@
+/* What a store can find a record by: its text, folded and dealt into the fields of cql/index.h in
+ * the form that cql/pattern.h describes. A change to what comes out needs a new store format. */
+#pragma once
+
+#include "base/date.h"
+#include "cql/index.h"
+#include "records/record.h"
+
+/* One can be used for many records in turn. */
+typedef struct {
+    GString *fields[FIELD_COUNT];
+    bool has_date;
+    date_span date;
+} record_words;
+
+record_words words_new(void);
+void words_free(record_words *words);
+
+void words_of(record *record, record_words *words);

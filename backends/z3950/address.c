@@ -1,0 +1,62 @@
+#include "backends/z3950/address.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+#include <string.h>
+#include <yaz/nmem.h>
+
+enum { STANDARD_PORT = 210 };
+
+static const char *after_scheme(const char *url)
+{
+    static const char *const schemes[] = {"z3950://", "z39.50s://", "z39.50r://", "z39.50://",
+                                          "tcp://",   "tcp:"};
+    for (size_t i = 0; i < G_N_ELEMENTS(schemes); i++)
+        if (text_after(url, schemes[i]))
+            return text_after(url, schemes[i]);
+    return NULL;
+}
+
+bool z_is_address(const char *url)
+{
+    return after_scheme(url) ||
+           g_regex_match_simple("^([^/:]+|\\[[^/]+\\]):[0-9]+(/|$)", url, G_REGEX_RAW, 0);
+}
+
+static bool read_authority(arena *arena, const char *text, size_t length, z_address *address)
+{
+    g_autofree char *url = g_strdup_printf("z3950://%.*s", (int)length, text);
+    g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_HAS_PASSWORD, NULL);
+    if (!uri || !*g_uri_get_host(uri) || strchr(g_uri_get_host(uri), ' ') ||
+        g_uri_get_port(uri) == 0 || g_uri_get_query(uri) || g_uri_get_fragment(uri))
+        return false;
+    address->host = arena_strdup(arena, g_uri_get_host(uri));
+    address->port = g_uri_get_port(uri) > 0 ? g_uri_get_port(uri) : STANDARD_PORT;
+    address->user = arena_strdup(arena, g_uri_get_user(uri));
+    address->password = arena_strdup(arena, g_uri_get_password(uri));
+    return true;
+}
+
+/* Messages do not repeat the address, which may hold a password. */
+bool z_address_read(arena *arena, const source_settings *settings, z_address *address,
+                    GError **error)
+{
+    const char *authority = after_scheme(settings->url) ? after_scheme(settings->url) : settings->url;
+    size_t length = strcspn(authority, "/");
+    if (!read_authority(arena, authority, length, address))
+        return error_fail(error, "the host or port is wrong; write z3950://host:210/database");
+    address->user = settings->user ? settings->user : address->user;
+    address->password = settings->password ? settings->password : address->password;
+    address->group = settings->group;
+
+    const char *path = authority + length + (authority[length] == '/');
+    int count = 0;
+    nmem_strsplit(arena, "+", *path ? path : "Default", &address->databases, &count);
+    address->database_count = count;
+    for (int i = 0; i < count; i++) {
+        char *plain = arena_take(arena, g_uri_unescape_string(address->databases[i], NULL));
+        address->databases[i] = plain ? plain : address->databases[i];
+    }
+    return count > 0 || error_fail(error, "the address names no database");
+}

@@ -1,0 +1,85 @@
+#include "backends/z3950/pool.h"
+
+struct pool {
+    loop *loop;
+    const z_address *address;
+    size_t cap;
+    size_t max_message;
+    GPtrArray *sessions;
+    GQueue free; /* the one that has rested longest comes first */
+    GQueue waiting;
+};
+
+pool *pool_new(loop *loop, const z_address *address, size_t cap, size_t max_message)
+{
+    pool *self = g_new(pool, 1);
+    *self = (pool){.loop = loop,
+                   .address = address,
+                   .cap = cap,
+                   .max_message = max_message,
+                   .sessions = g_ptr_array_new_with_free_func((GDestroyNotify)session_free)};
+    return self;
+}
+
+void pool_free(pool *pool)
+{
+    g_queue_clear(&pool->free);
+    g_ptr_array_unref(pool->sessions);
+    g_free(pool);
+}
+
+/* Opening a session costs the target more than repeating some other search later. */
+static int fitness(const session *candidate, const void *owner)
+{
+    if (!session_is_open(candidate))
+        return 0;
+    return session_owner(candidate) == owner ? 3 : session_owner(candidate) ? 1 : 2;
+}
+
+static session *take_free(pool *self, const void *owner)
+{
+    GList *best = self->free.head;
+    for (GList *link = best; link; link = link->next)
+        if (fitness(link->data, owner) > fitness(best->data, owner))
+            best = link;
+    session *chosen = best->data;
+    g_queue_delete_link(&self->free, best);
+    return chosen;
+}
+
+void pool_acquire(pool *pool, pool_claim *claim)
+{
+    if (pool->free.length > 0) {
+        claim->ready(claim->owner, take_free(pool, claim->owner));
+    } else if (pool->sessions->len < pool->cap) {
+        session *fresh = session_new(pool->loop, pool->address, pool->max_message);
+        g_ptr_array_add(pool->sessions, fresh);
+        claim->ready(claim->owner, fresh);
+    } else {
+        claim->link = (GList){.data = claim};
+        g_queue_push_tail_link(&pool->waiting, &claim->link);
+    }
+}
+
+void pool_withdraw(pool *pool, pool_claim *claim)
+{
+    g_queue_unlink(&pool->waiting, &claim->link);
+}
+
+void pool_release(pool *pool, session *session)
+{
+    GList *link = g_queue_pop_head_link(&pool->waiting);
+    if (link) {
+        const pool_claim *claim = link->data;
+        claim->ready(claim->owner, session);
+    } else {
+        g_queue_push_tail(&pool->free, session);
+    }
+}
+
+void pool_forget(pool *pool, const void *owner)
+{
+    for (guint i = 0; i < pool->sessions->len; i++)
+        if (session_owner(pool->sessions->pdata[i]) == owner)
+            session_set_owner(pool->sessions->pdata[i], NULL);
+}

@@ -1,0 +1,127 @@
+#include "backends/z3950/replies.h"
+
+#include "base/text.h"
+#include "records/formats.h"
+
+#include <yaz/diagbib1.h>
+#include <yaz/srw.h>
+#include <yaz/oid_db.h>
+
+enum { MAX_ADDED_TEXT = 200 };
+
+/* Where YAZ's map gives a number that SRU has withdrawn or never had, or that would blame the
+ * client's request for a fault between us and the target. */
+static const struct {
+    int bib1;
+    diag_code sru;
+} corrections[] = {
+    {YAZ_BIB1_RESULT_SET_NO_LONGER_EXISTS_UNILATERALLY_DELETED_BY_, DIAG_UNAVAILABLE},
+    {YAZ_BIB1_SPECIFIED_RESULT_SET_DOES_NOT_EXIST, DIAG_UNAVAILABLE},
+    {YAZ_BIB1_RESOURCES_EXHAUSTED_NO_RESULTS_AVAILABLE, DIAG_UNAVAILABLE},
+    {YAZ_BIB1_SYSTEM_ERROR_IN_PRESENTING_RECORDS, DIAG_SYSTEM},
+    {YAZ_BIB1_PRESENT_REQUEST_OUT_OF_RANGE, DIAG_SYSTEM},
+    {YAZ_BIB1_QUERY_TYPE_UNSUPP, DIAG_QUERY_FEATURE},
+    {YAZ_BIB1_UNSUPP_ATTRIBUTE_TYPE, DIAG_QUERY_FEATURE},
+    {YAZ_BIB1_ACCESS_TO_SPECIFIED_DATABASE_DENIED, DIAG_AUTHENTICATION},
+    {YAZ_BIB1_INIT_AC_MAXIMUM_NUMBER_OF_SIMULTANEOUS_SESSIONS_FOR_, DIAG_UNAVAILABLE},
+    {YAZ_BIB1_SERVICE_UNSUPP_FOR_THIS_DATABASE, DIAG_SYSTEM},
+    {1007, DIAG_SYSTEM},
+    {1074, DIAG_SYSTEM},
+};
+
+static const Z_DefaultDiagFormat *in_default_format(const Z_DiagRec *diagnostic)
+{
+    static Odr_int unspecified = YAZ_BIB1_UNSPECIFIED_ERROR;
+    static const Z_DefaultDiagFormat unknown = {.condition = &unspecified};
+    return diagnostic->which == Z_DiagRec_defaultFormat ? diagnostic->u.defaultFormat : &unknown;
+}
+
+static const Z_DefaultDiagFormat *find_diagnostic(const Z_Records *records)
+{
+    if (records && records->which == Z_Records_NSD)
+        return records->u.nonSurrogateDiagnostic;
+    if (records && records->which == Z_Records_multipleNSD &&
+        records->u.multipleNonSurDiagnostics->num_diagRecs > 0)
+        return in_default_format(records->u.multipleNonSurDiagnostics->diagRecs[0]);
+    return NULL;
+}
+
+static int condition_of(const Z_DefaultDiagFormat *diagnostic)
+{
+    Odr_int condition = *diagnostic->condition;
+    return condition > 0 && condition <= G_MAXINT ? (int)condition : YAZ_BIB1_UNSPECIFIED_ERROR;
+}
+
+int z_condition(const Z_Records *records)
+{
+    const Z_DefaultDiagFormat *diagnostic = find_diagnostic(records);
+    return diagnostic ? condition_of(diagnostic) : 0;
+}
+
+static diag *convert(int condition, const char *added)
+{
+    diag_code code = yaz_diag_bib1_to_srw(condition);
+    for (size_t i = 0; i < G_N_ELEMENTS(corrections); i++)
+        if (corrections[i].bib1 == condition)
+            code = corrections[i].sru;
+
+    /* Only about a query is the target's own text passed on: elsewhere it may give a user's name,
+     * a password or a path. */
+    diag *problem = diag_new(code, NULL, "the target says \"%s\" (Bib-1 %d)",
+                             diagbib1_str(condition), condition);
+    if (!added || !*added || !diag_is_about_query(problem))
+        return problem;
+    g_autofree char *start = g_strndup(added, MAX_ADDED_TEXT);
+    g_autofree char *text = text_one_line(start);
+    const cql_index *index = code == DIAG_INDEX ? cql_index_for_use(strtol(text, NULL, 10)) : NULL;
+    g_autoptr(diag) plain = problem;
+    return diag_new(code, index ? index->name : text, "%s of %s", plain->reason, text);
+}
+
+diag *z_problem(const Z_Records *records)
+{
+    const Z_DefaultDiagFormat *diagnostic = find_diagnostic(records);
+    return convert(condition_of(diagnostic), diagnostic->u.v2Addinfo);
+}
+
+diag *z_init_problem(Z_InitResponse *reply)
+{
+    const Z_DefaultDiagFormat *diagnostic = yaz_decode_init_diag(0, reply);
+    if (diagnostic)
+        return convert(condition_of(diagnostic), NULL);
+    return diag_new(DIAG_AUTHENTICATION, NULL, "the target refused the session");
+}
+
+static void deliver_record(const Z_External *external, const source_settings *settings, batch *batch)
+{
+    const Odr_oid *syntax = external->direct_reference;
+    if (external->which != Z_External_octet || (syntax && oid_oidcmp(syntax, yaz_oid_recsyn_usmarc))) {
+        char name[OID_STR_MAX];
+        batch_add_fault(batch, "it came as %s, and not as MARC 21",
+                        syntax ? yaz_oid_to_string_buf(syntax, NULL, name) : "an unnamed syntax");
+        return;
+    }
+    const Odr_oct *bytes = external->u.octet_aligned;
+    batch_add(batch, &format_iso2709, settings->charset, bytes->buf, bytes->len);
+}
+
+size_t z_deliver(const Z_Records *records, const source_settings *settings, size_t room, batch *batch)
+{
+    if (!records || records->which != Z_Records_DBOSD)
+        return 0;
+    const Z_NamePlusRecordList *list = records->u.databaseOrSurDiagnostics;
+    size_t count = MIN((size_t)list->num_records, room);
+    for (size_t i = 0; i < count; i++) {
+        const Z_NamePlusRecord *item = list->records[i];
+        if (item->which == Z_NamePlusRecord_databaseRecord) {
+            deliver_record(item->u.databaseRecord, settings, batch);
+        } else if (item->which == Z_NamePlusRecord_surrogateDiagnostic) {
+            g_autoptr(diag) problem =
+                convert(condition_of(in_default_format(item->u.surrogateDiagnostic)), NULL);
+            batch_add_fault(batch, "%s", problem->reason);
+        } else {
+            batch_add_fault(batch, "it came in fragments");
+        }
+    }
+    return count;
+}

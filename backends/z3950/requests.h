@@ -1,0 +1,11 @@
+/* Z39.50 requests, encoded. Each result is the caller's to unref. */
+#pragma once
+
+#include "backends/z3950/address.h"
+
+GBytes *z_init_request(const z_address *address, size_t max_message);
+
+/* Asks for the first `piggybacked` records to come with the answer. NULL if YAZ refuses the PQF. */
+GBytes *z_search_request(const z_address *address, const char *pqf, size_t piggybacked);
+
+GBytes *z_present_request(size_t start, size_t count);

@@ -1,0 +1,162 @@
+#include "backends/z3950/session.h"
+
+#include "backends/z3950/replies.h"
+#include "backends/z3950/requests.h"
+#include "base/stream.h"
+
+/* Targets have few sessions to give, and firewalls forget quiet connections. */
+enum { IDLE_LIFE = 120 * 1000 };
+
+typedef enum { CLOSED, OPENING, IDLE, ASKING } session_state;
+
+struct session {
+    loop *loop;
+    const z_address *address;
+    size_t max_message;
+    session_state state;
+    stream *stream;
+    timer *idle;
+    const void *owner;
+
+    GBytes *request; /* held while the session opens */
+    int expected;
+    session_fn *done;
+    void *context;
+};
+
+void session_close(session *session)
+{
+    g_clear_pointer(&session->stream, stream_free);
+    g_clear_pointer(&session->request, g_bytes_unref);
+    timer_stop(session->idle);
+    session->state = CLOSED;
+    session->owner = NULL;
+}
+
+static void close_when_idle(void *context)
+{
+    session_close(context);
+}
+
+static void fail(session *self, diag *cause)
+{
+    g_autoptr(diag) problem = cause;
+    session_state was = self->state;
+    session_close(self);
+    if (was != IDLE)
+        self->done(self->context, &(session_reply){NULL, problem, was == ASKING});
+}
+
+static void send_request(session *self, GBytes *request)
+{
+    stream_send(self->stream, g_bytes_get_data(request, NULL), g_bytes_get_size(request));
+}
+
+static void finish_opening(session *self, Z_InitResponse *reply)
+{
+    if (!*reply->result) {
+        fail(self, z_init_problem(reply));
+        return;
+    }
+    g_autoptr(GBytes) request = g_steal_pointer(&self->request);
+    self->state = ASKING;
+    send_request(self, request);
+}
+
+static void take_apdu(session *self, Z_APDU *apdu)
+{
+    if (apdu->which == Z_APDU_close) {
+        fail(self, diag_new(DIAG_UNAVAILABLE, NULL, "the target ended the session"));
+    } else if (self->state == OPENING && apdu->which == Z_APDU_initResponse) {
+        finish_opening(self, apdu->u.initResponse);
+    } else if (self->state == ASKING && apdu->which == self->expected) {
+        self->state = IDLE;
+        timer_start(self->idle, IDLE_LIFE);
+        self->done(self->context, &(session_reply){apdu, NULL, true});
+    } else {
+        fail(self, diag_new(DIAG_SYSTEM, NULL, "the target answered out of turn"));
+    }
+}
+
+static void on_received(void *context, GByteArray *input)
+{
+    session *self = context;
+    /* Every APDU has a constructed, context-specific tag. A web page would pass for a long one. */
+    int length = (input->data[0] & 0xE0) == 0xA0 ? completeBER((char *)input->data, (int)input->len) : -1;
+    if (length == 0) {
+        if (input->len > 2 * self->max_message)
+            fail(self, diag_new(DIAG_RECORD_TOO_LARGE, NULL,
+                                "the target's reply is over %zu bytes (limits: record-size)",
+                                2 * self->max_message));
+        return;
+    }
+
+    ODR odr = odr_createmem(ODR_DECODE);
+    Z_APDU *apdu = NULL;
+    odr_setbuf(odr, (char *)input->data, MAX(length, 0), 0);
+    if (length < 0 || !z_APDU(odr, &apdu, 0, NULL)) {
+        fail(self, diag_new(DIAG_SYSTEM, NULL, "the target's reply is not Z39.50"));
+    } else {
+        /* Nothing has been asked that more bytes could answer: they are a Close, or a repeat. */
+        g_byte_array_set_size(input, 0);
+        take_apdu(self, apdu);
+    }
+    odr_destroy(odr);
+}
+
+static void on_ended(void *context, const char *reason)
+{
+    fail(context, diag_new(DIAG_UNAVAILABLE, NULL, "%s", reason));
+}
+
+void session_ask(session *session, GBytes *request, int expected, session_fn *done, void *context)
+{
+    static const stream_handlers handlers = {on_received, on_ended};
+    session->expected = expected;
+    session->done = done;
+    session->context = context;
+    timer_stop(session->idle);
+    if (session->state == IDLE) {
+        session->state = ASKING;
+        send_request(session, request);
+        return;
+    }
+    const z_address *address = session->address;
+    session->state = OPENING;
+    session->request = g_bytes_ref(request);
+    session->stream = stream_connect(session->loop, address->host, address->port, &handlers, session);
+    g_autoptr(GBytes) init = z_init_request(address, session->max_message);
+    send_request(session, init);
+}
+
+session *session_new(loop *loop, const z_address *address, size_t max_message)
+{
+    session *self = g_new(session, 1);
+    *self = (session){.loop = loop,
+                      .address = address,
+                      .max_message = max_message,
+                      .idle = timer_new(loop, close_when_idle, self)};
+    return self;
+}
+
+void session_free(session *session)
+{
+    session_close(session);
+    timer_free(session->idle);
+    g_free(session);
+}
+
+bool session_is_open(const session *session)
+{
+    return session->state != CLOSED;
+}
+
+const void *session_owner(const session *session)
+{
+    return session->owner;
+}
+
+void session_set_owner(session *session, const void *owner)
+{
+    session->owner = owner;
+}

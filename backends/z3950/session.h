@@ -1,0 +1,31 @@
+/* One connection to a Z39.50 target, which opens when it is needed and carries one request at a
+ * time. */
+#pragma once
+
+#include "backends/z3950/address.h"
+
+#include <yaz/proto.h>
+
+typedef struct session session;
+
+typedef struct {
+    const Z_APDU *apdu; /* of the kind that was expected; NULL if there is a problem */
+    const diag *problem;
+    bool was_open; /* the session had begun, so that a new one may do better */
+} session_reply;
+
+typedef void session_fn(void *context, const session_reply *reply);
+
+session *session_new(loop *loop, const z_address *address, size_t max_message);
+void session_free(session *session);
+
+/* Calls `done` from the loop, unless the session is closed first. A problem closes it.
+ * `expected` is one of Z_APDU's choices. */
+void session_ask(session *session, GBytes *request, int expected, session_fn *done, void *context);
+
+void session_close(session *session);
+bool session_is_open(const session *session);
+
+/* The search whose result set the target now holds for this session. Closing makes it NULL. */
+const void *session_owner(const session *session);
+void session_set_owner(session *session, const void *owner);

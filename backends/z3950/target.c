@@ -1,0 +1,236 @@
+/* The Z39.50 back end. A fetch takes a session from the pool, searches unless the session still
+ * holds its result set, and presents until it has its records. */
+#include "backends/backends.h"
+#include "backends/z3950/pool.h"
+#include "backends/z3950/replies.h"
+#include "backends/z3950/requests.h"
+#include "cql/to_pqf.h"
+
+#include <yaz/diagbib1.h>
+
+enum { MAX_PRESENT = 100, LEAST_MESSAGE = 16 * 1024 * 1024 };
+
+typedef struct {
+    source source;
+    arena *arena;
+    z_address address;
+    pool *pool;
+} target;
+
+typedef struct {
+    cursor cursor;
+    target *target;
+    size_t hits;
+    bool partial;
+
+    /* The fetch that is out. */
+    pool_claim claim;
+    session *session; /* NULL while it waits for one */
+    size_t next;      /* the positions still to get */
+    size_t last;
+    bool retried;
+    batch batch;
+    batch_fn *done;
+    void *context;
+} target_search;
+
+static void proceed(target_search *search);
+
+static void finish(target_search *search, diag *problem)
+{
+    g_auto(batch) result = search->batch;
+    result.problem = problem;
+    result.hits = search->hits;
+    result.partial = search->partial;
+    pool_release(search->target->pool, g_steal_pointer(&search->session));
+    search->done(search->context, &result);
+}
+
+/* For faults that a new session usually cures. */
+static void retry(target_search *search, diag *problem)
+{
+    session_close(search->session);
+    if (search->retried) {
+        finish(search, problem);
+        return;
+    }
+    diag_free(problem);
+    search->retried = true;
+    proceed(search);
+}
+
+static bool is_answer(target_search *search, const session_reply *reply)
+{
+    if (reply->problem)
+        (reply->was_open ? retry : finish)(search, diag_copy(reply->problem));
+    return !reply->problem;
+}
+
+static size_t still_wanted(const target_search *search)
+{
+    size_t last = MIN(search->last, search->hits);
+    return last >= search->next ? last - search->next + 1 : 0;
+}
+
+static size_t take_records(target_search *search, const Z_Records *records)
+{
+    size_t count =
+        z_deliver(records, search->target->source.settings, still_wanted(search), &search->batch);
+    search->next += count;
+    return count;
+}
+
+static void on_presented(void *context, const session_reply *reply)
+{
+    target_search *search = context;
+    if (!is_answer(search, reply))
+        return;
+    const Z_Records *records = reply->apdu->u.presentResponse->records;
+    int condition = z_condition(records);
+    if (condition == YAZ_BIB1_SPECIFIED_RESULT_SET_DOES_NOT_EXIST ||
+        condition == YAZ_BIB1_RESULT_SET_NO_LONGER_EXISTS_UNILATERALLY_DELETED_BY_)
+        retry(search, z_problem(records));
+    else if (condition && condition != YAZ_BIB1_PRESENT_REQUEST_OUT_OF_RANGE)
+        finish(search, z_problem(records));
+    else if (take_records(search, records) > 0)
+        proceed(search);
+    else
+        finish(search, NULL);
+}
+
+static void on_searched(void *context, const session_reply *reply)
+{
+    target_search *search = context;
+    if (!is_answer(search, reply))
+        return;
+    const Z_SearchResponse *answer = reply->apdu->u.searchResponse;
+    Odr_int hits = *answer->resultCount;
+    int condition = z_condition(answer->records);
+    /* Beside hits, a diagnostic is about the piggybacked records, and a present may yet work. */
+    bool refused = !*answer->searchStatus ||
+                   (hits <= 0 && condition != YAZ_BIB1_PRESENT_REQUEST_OUT_OF_RANGE);
+    if (condition && refused) {
+        finish(search, z_problem(answer->records));
+    } else if (!*answer->searchStatus || hits < 0) {
+        /* Voyager reports -1 hits from a broken session. */
+        retry(search, diag_new(DIAG_SYSTEM, NULL, "the search failed, and the target gave no reason"));
+    } else {
+        session_set_owner(search->session, search);
+        search->hits = MIN(hits, G_MAXINT32);
+        search->partial = answer->resultSetStatus && *answer->resultSetStatus < Z_SearchResponse_none;
+        if (search->next == 1)
+            take_records(search, answer->records);
+        proceed(search);
+    }
+}
+
+static void proceed(target_search *search)
+{
+    if (session_owner(search->session) != search) {
+        size_t piggybacked = search->next == 1 ? MIN(search->last, MAX_PRESENT) : 0;
+        g_autoptr(GBytes) request =
+            z_search_request(&search->target->address, search->cursor.native, piggybacked);
+        session_set_owner(search->session, NULL);
+        session_ask(search->session, request, Z_APDU_searchResponse, on_searched, search);
+    } else if (still_wanted(search) > 0) {
+        g_autoptr(GBytes) request =
+            z_present_request(search->next, MIN(still_wanted(search), MAX_PRESENT));
+        session_ask(search->session, request, Z_APDU_presentResponse, on_presented, search);
+    } else {
+        finish(search, NULL);
+    }
+}
+
+static void on_session(void *owner, session *session)
+{
+    target_search *search = owner;
+    search->session = session;
+    /* With nothing to present, only a new search can give an answer from the loop. */
+    if (still_wanted(search) == 0)
+        session_set_owner(session, NULL);
+    proceed(search);
+}
+
+static void fetch(cursor *cursor, size_t start, size_t count, batch_fn *done, void *context)
+{
+    target_search *search = (target_search *)cursor;
+    search->next = start;
+    search->last = start + count - 1;
+    search->retried = false;
+    search->batch = batch_empty();
+    search->done = done;
+    search->context = context;
+    search->claim = (pool_claim){.ready = on_session, .owner = search};
+    pool_acquire(search->target->pool, &search->claim);
+}
+
+/* Z39.50 has no way to take back a request that targets honour. */
+static void cancel(cursor *cursor)
+{
+    target_search *search = (target_search *)cursor;
+    batch_clear(&search->batch);
+    if (search->session) {
+        session_close(search->session);
+        pool_release(search->target->pool, g_steal_pointer(&search->session));
+    } else {
+        pool_withdraw(search->target->pool, &search->claim);
+    }
+}
+
+static cursor *translate(source *source, const cql_query *query, diag **problem)
+{
+    target *self = (target *)source;
+    g_autofree char *pqf = cql_to_pqf(query, source->settings->indexes, problem);
+    g_autoptr(GBytes) trial = pqf ? z_search_request(&self->address, pqf, 0) : NULL;
+    if (!trial) {
+        diag_set(problem, DIAG_QUERY_FEATURE, NULL, "the query cannot be encoded for Z39.50");
+        return NULL;
+    }
+    target_search *search = g_new0(target_search, 1);
+    search->target = self;
+    search->cursor = (cursor){source, pqf, sizeof *search + strlen(pqf)};
+    pqf = NULL;
+    return &search->cursor;
+}
+
+static void release(cursor *cursor)
+{
+    target_search *search = (target_search *)cursor;
+    pool_forget(search->target->pool, search);
+    g_free(cursor->native);
+    g_free(search);
+}
+
+static source *open_target(const source_settings *settings, loop *loop, workers *workers,
+                           GError **error)
+{
+    (void)workers;
+    g_autoptr(arena) memory = arena_new();
+    target *self = arena_array(memory, target, 1);
+    if (!z_address_read(memory, settings, &self->address, error))
+        return NULL;
+    self->source = (source){&backend_z3950, settings};
+    self->pool = pool_new(loop, &self->address, settings->connections,
+                          MAX(settings->max_record, LEAST_MESSAGE));
+    self->arena = g_steal_pointer(&memory);
+    return &self->source;
+}
+
+static void close_target(source *source)
+{
+    target *self = (target *)source;
+    pool_free(self->pool);
+    arena_free(self->arena);
+}
+
+const backend backend_z3950 = {
+    .name = "Z39.50 target",
+    .claims = z_is_address,
+    .keys = "user password group connections charset indexes",
+    .open = open_target,
+    .close = close_target,
+    .translate = translate,
+    .fetch = fetch,
+    .cancel = cancel,
+    .release = release,
+};

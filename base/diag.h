@@ -1,0 +1,83 @@
+/* SRU diagnostics: how every layer says why a search cannot be answered. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* The numbers under info:srw/diagnostic/1/ that srugate raises itself. */
+typedef enum {
+    DIAG_SYSTEM = 1,
+    DIAG_UNAVAILABLE = 2,
+    DIAG_AUTHENTICATION = 3,
+    DIAG_OPERATION = 4,
+    DIAG_VERSION = 5,
+    DIAG_PARAMETER_VALUE = 6,
+    DIAG_PARAMETER_MISSING = 7,
+    DIAG_PARAMETER = 8,
+    DIAG_SYNTAX = 10,
+    DIAG_QUERY_TOO_LONG = 12,
+    DIAG_PARENTHESES = 13,
+    DIAG_QUOTES = 14,
+    DIAG_CONTEXT_SET = 15,
+    DIAG_INDEX = 16,
+    DIAG_INDEX_COMBINATION = 18,
+    DIAG_RELATION = 19,
+    DIAG_RELATION_MODIFIER = 20,
+    DIAG_MODIFIER_COMBINATION = 21,
+    DIAG_RELATION_AND_INDEX = 22,
+    DIAG_TERM_TOO_LONG = 23,
+    DIAG_ESCAPE = 26,
+    DIAG_EMPTY_TERM = 27,
+    DIAG_MASKING = 28,
+    DIAG_TOO_MANY_MASKS = 30,
+    DIAG_ANCHOR_POSITION = 32,
+    DIAG_TERM_FORMAT = 36,
+    DIAG_TOO_MANY_BOOLEANS = 38,
+    DIAG_PROX = 39,
+    DIAG_PROX_RELATION = 40,
+    DIAG_PROX_DISTANCE = 41,
+    DIAG_PROX_UNIT = 42,
+    DIAG_PROX_COMBINATION = 44,
+    DIAG_BOOLEAN_MODIFIER = 46,
+    DIAG_QUERY_FEATURE = 48,
+    DIAG_MASK_POSITION = 49,
+    DIAG_RESULT_SETS = 50,
+    DIAG_PARTIAL = 59,
+    DIAG_TOO_MANY_RECORDS = 60,
+    DIAG_START_OUT_OF_RANGE = 61,
+    DIAG_RETRIEVAL = 63,
+    DIAG_RECORD_UNAVAILABLE = 64,
+    DIAG_RECORD_GONE = 65,
+    DIAG_SCHEMA = 66,
+    DIAG_RECORD_SCHEMA = 67,
+    DIAG_RECORD_TOO_LARGE = 70,
+    DIAG_PACKING = 71,
+    DIAG_XPATH = 72,
+    DIAG_SORT = 80,
+    DIAG_STYLESHEETS = 110,
+    DIAG_DATABASE = 235,
+} diag_code;
+
+typedef struct {
+    diag_code code;
+    char *details; /* for programs: what the standard prescribes for this number, or NULL */
+    char *reason;  /* for people */
+} diag;
+
+diag *diag_new(diag_code code, const char *details, const char *reason, ...) G_GNUC_PRINTF(3, 4);
+diag *diag_copy(const diag *problem);
+void diag_free(diag *problem);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(diag, diag_free)
+
+/* Stores a new diagnostic in `*out`, unless it holds one already: the first cause is the real one. */
+void diag_set(diag **out, diag_code code, const char *details, const char *reason, ...)
+    G_GNUC_PRINTF(4, 5);
+
+/* The same as an expression that is false, for `return diag_fail(...)`. */
+#define diag_fail(...) (diag_set(__VA_ARGS__), false)
+
+/* The standard's name for the number, then the reason. The caller frees it. */
+char *diag_message(const diag *problem);
+
+/* Whether it objects to the query, as opposed to reporting a fault. */
+bool diag_is_about_query(const diag *problem);

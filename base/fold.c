@@ -1,0 +1,137 @@
+#include "base/fold.h"
+
+#include <unicode/uchar.h>
+#include <unicode/ustring.h>
+#include <unicode/utrans.h>
+
+static const UChar rules[] = u"::NFKD;"
+                             "::[[:Mn:]&[[:Inherited:][:Hebrew:]]] Remove;"
+                             "::[ʹʺʻʼ] Remove;"
+                             "::Latin-ASCII;"
+                             "::Hant-Hans;"
+                             "::NFC;";
+
+/* Transliteration is slow, and has rules that look at the neighbours, under which a word could
+ * fold one way in a title and another in a query. So each character is folded alone, once. */
+static char *folded_characters[UCHAR_MAX_VALUE + 1];
+static UTransliterator *transliterator;
+static GMutex transliterator_lock;
+
+static bool is_letter(gunichar c)
+{
+    return (U_GET_GC_MASK((UChar32)c) & (U_GC_L_MASK | U_GC_M_MASK | U_GC_N_MASK)) != 0;
+}
+
+static bool is_unspaced(gunichar c)
+{
+    switch (u_getIntPropertyValue((UChar32)c, UCHAR_LINE_BREAK)) {
+    case U_LB_IDEOGRAPHIC:
+    case U_LB_CONDITIONAL_JAPANESE_STARTER:
+    case U_LB_NONSTARTER:
+    case U_LB_COMPLEX_CONTEXT:
+    case U_LB_H2:
+    case U_LB_H3:
+        return is_letter(c);
+    default:
+        return false;
+    }
+}
+
+static char *transliterate(gunichar c)
+{
+    UErrorCode status = U_ZERO_ERROR;
+    if (!transliterator)
+        transliterator = utrans_openU(u"fold", -1, UTRANS_FORWARD, rules, -1, NULL, &status);
+
+    UChar wide[64];
+    UChar32 character = (UChar32)c;
+    int32_t length = 0;
+    u_strFromUTF32(wide, G_N_ELEMENTS(wide), &length, &character, 1, &status);
+    int32_t limit = length;
+    utrans_transUChars(transliterator, wide, &length, G_N_ELEMENTS(wide), 0, &limit, &status);
+    if (U_FAILURE(status))
+        g_error("ICU cannot fold text: %s", u_errorName(status));
+
+    g_autofree char *plain = g_utf16_to_utf8(wide, length, NULL, NULL, NULL);
+    return g_utf8_casefold(plain, -1);
+}
+
+/* What the character adds to a token, with a space wherever a token ends. */
+static char *fold_character(gunichar c)
+{
+    if (!is_letter(c)) {
+        bool invisible = u_charType((UChar32)c) == U_FORMAT_CHAR || g_unichar_iscntrl(c);
+        return g_strdup(invisible ? "" : " ");
+    }
+    g_autofree char *plain = transliterate(c);
+    GString *folded = g_string_new(NULL);
+    for (const char *p = plain; *p; p = g_utf8_next_char(p)) {
+        gunichar part = g_utf8_get_char(p);
+        const char *edge = is_unspaced(part) ? " " : "";
+        g_string_append(folded, edge);
+        g_string_append_unichar(folded, is_letter(part) ? part : ' ');
+        g_string_append(folded, edge);
+    }
+    return g_string_free(folded, false);
+}
+
+static const char *look_up(gunichar c)
+{
+    const char *folded = g_atomic_pointer_get(&folded_characters[c]);
+    if (folded)
+        return folded;
+
+    g_mutex_lock(&transliterator_lock);
+    if (!folded_characters[c])
+        g_atomic_pointer_set(&folded_characters[c], fold_character(c));
+    folded = folded_characters[c];
+    g_mutex_unlock(&transliterator_lock);
+    return folded;
+}
+
+static inline void put(GString *out, char byte, bool *in_token)
+{
+    if (byte != ' ') {
+        if (!*in_token)
+            g_string_append_c(out, ' ');
+        g_string_append_c(out, byte);
+    }
+    *in_token = byte != ' ';
+}
+
+static inline char fold_ascii(char c)
+{
+    if (g_ascii_isupper(c))
+        return (char)(c - 'A' + 'a');
+    if (g_ascii_isalnum(c) || c == MASK_ANY || c == MASK_ONE)
+        return c;
+    return ' ';
+}
+
+void fold_append(GString *out, const char *text)
+{
+    bool in_token = false;
+    for (; *text; text = g_utf8_next_char(text)) {
+        if ((guchar)*text < 0x80) {
+            put(out, fold_ascii(*text), &in_token);
+            continue;
+        }
+        for (const char *p = look_up(g_utf8_get_char(text)); *p; p++)
+            put(out, *p, &in_token);
+    }
+}
+
+char *fold(const char *text)
+{
+    GString *out = g_string_new(NULL);
+    fold_append(out, text);
+    return g_string_free(out, false);
+}
+
+bool fold_has_unspaced(const char *text)
+{
+    for (; *text; text = g_utf8_next_char(text))
+        if (is_unspaced(g_utf8_get_char(text)))
+            return true;
+    return false;
+}

@@ -1,0 +1,23 @@
+/* Folding: text as search tokens, without case, accents or punctuation.
+ *
+ * Scripts that put no space between words (Chinese, Japanese, Thai and the like) give one token
+ * for each character, so a word is found as a phrase. Traditional Chinese folds to simplified.
+ * Stores hold folded text: a change to what comes out needs a new store format. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Stand-ins for a query's masks. Clean text cannot hold them, and they fold as letters. */
+#define MASK_ANY '\x01'
+#define MASK_ONE '\x02'
+#define MASKS "\x01\x02"
+
+/* Appends each token of `text`, which is UTF-8 in NFC, with a space before it. Thread-safe. */
+void fold_append(GString *out, const char *text);
+
+/* The same as a new string, which the caller frees. */
+char *fold(const char *text);
+
+/* Whether `text` holds a character that is a token by itself. */
+bool fold_has_unspaced(const char *text);

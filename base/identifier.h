@@ -1,0 +1,25 @@
+/* Standard identifiers in one spelling each, for queries and records alike. */
+#pragma once
+
+#include "base/arena.h"
+
+typedef enum {
+    IDENTIFIER_OTHER,
+    IDENTIFIER_ISBN,
+    IDENTIFIER_ISSN,
+    IDENTIFIER_LCCN,
+    IDENTIFIER_DOI,
+} identifier_kind;
+
+typedef struct {
+    identifier_kind kind;
+    const char *value;   /* ISBN: no hyphens. ISSN: one hyphen. DOI: from "10." on */
+    const char *variant; /* the ISBN in its other length, the ISSN without its hyphen, or NULL */
+} identifier;
+
+/* Reads `text` as an identifier of the given kind, even if its check digit is wrong. Labels before
+ * it ("ISBN", "urn:isbn:") and qualifiers after it ("(pbk.)") are passed over. Masks are kept. */
+identifier identifier_read(arena *arena, identifier_kind kind, const char *text);
+
+/* Works out the kind from a label, or from shape and check digit. IDENTIFIER_OTHER keeps `text`. */
+identifier identifier_recognise(arena *arena, const char *text);

@@ -1,0 +1,6 @@
+/* Language codes. */
+#pragma once
+
+/* The MARC code (ISO 639-2/B) for a two- or three-letter code or a tag such as "zh-Hans", as a
+ * static string. NULL if `text` is none of these. */
+const char *language_marc_code(const char *text);

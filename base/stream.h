@@ -1,0 +1,22 @@
+/* An outgoing TCP connection on the loop. Neither the look-up nor anything after it blocks. */
+#pragma once
+
+#include "base/loop.h"
+
+typedef struct stream stream;
+
+/* Both are called from the loop, never from inside a stream_ function, and may free the stream. */
+typedef struct {
+    /* `input` holds all that has arrived. The handler removes what it has used. */
+    void (*received)(void *context, GByteArray *input);
+    /* Nothing follows this. The reason names no address, so it can be shown to anyone. */
+    void (*ended)(void *context, const char *reason);
+} stream_handlers;
+
+/* Tries each of the host's addresses in turn. There is no time limit: free the stream to give up. */
+stream *stream_connect(loop *loop, const char *host, int port, const stream_handlers *handlers,
+                       void *context);
+void stream_free(stream *stream);
+
+/* Queues the bytes, even before the connection stands. */
+void stream_send(stream *stream, const void *bytes, size_t length);

@@ -1,0 +1,132 @@
+#include "base/text.h"
+
+#include <string.h>
+#include <unicode/unorm2.h>
+#include <unicode/ustring.h>
+#include <unicode/utf8.h>
+
+/* No character before the combining marks changes under NFC. */
+enum { FIRST_UNSTABLE = 0x300, NFC_MOST_GROWTH = 3 };
+
+gint32 text_next(const char **cursor, const char *end)
+{
+    const uint8_t *bytes = (const uint8_t *)*cursor;
+    int32_t length = (int32_t)MIN(end - *cursor, U8_MAX_LENGTH);
+    int32_t used = 0;
+    UChar32 c;
+    U8_NEXT(bytes, used, length, c);
+    *cursor += used;
+    return c;
+}
+
+static char *compose(arena *arena, const GString *text)
+{
+    UErrorCode status = U_ZERO_ERROR;
+    int32_t length = (int32_t)text->len;
+    int32_t capacity = length * NFC_MOST_GROWTH + 1;
+    g_autofree UChar *wide = g_new(UChar, length + 1);
+    g_autofree UChar *composed = g_new(UChar, capacity);
+
+    u_strFromUTF8(wide, length + 1, &length, text->str, length, &status);
+    const UNormalizer2 *nfc = unorm2_getNFCInstance(&status);
+    length = unorm2_normalize(nfc, wide, length, composed, capacity, &status);
+    if (U_FAILURE(status))
+        g_error("ICU cannot normalise text: %s", u_errorName(status));
+    return arena_take(arena, g_utf16_to_utf8(composed, length, NULL, NULL, NULL));
+}
+
+static bool is_plain_ascii(const char *bytes, size_t length)
+{
+    bool plain = true;
+    for (size_t i = 0; i < length; i++)
+        plain &= (guchar)(bytes[i] - ' ') < 0x60;
+    return plain;
+}
+
+char *text_clean(arena *arena, const char *bytes, size_t length, unsigned *repairs)
+{
+    if (is_plain_ascii(bytes, length))
+        return arena_strndup(arena, bytes, length);
+
+    g_autoptr(GString) text = g_string_sized_new(length);
+    bool stable = true;
+    for (const char *end = bytes + length; bytes < end;) {
+        const char *start = bytes;
+        gint32 c = text_next(&bytes, end);
+        if (text_is_legal(c)) {
+            g_string_append_len(text, start, bytes - start);
+            stable &= c < FIRST_UNSTABLE;
+        } else {
+            g_string_append(text, TEXT_REPLACEMENT);
+            ++*repairs;
+        }
+    }
+    return stable ? arena_strdup(arena, text->str) : compose(arena, text);
+}
+
+char *text_one_line(const char *text)
+{
+    GString *line = g_string_new(NULL);
+    for (const char *end = text + strlen(text); text < end;) {
+        gint32 c = text_next(&text, end);
+        if (c < 0)
+            g_string_append(line, TEXT_REPLACEMENT);
+        else
+            g_string_append_unichar(line, g_unichar_iscntrl(c) ? ' ' : c);
+    }
+    return g_string_free(line, false);
+}
+
+static bool is_non_filing_mark(const char *text)
+{
+    return text[0] == '\xC2' && text[1] && strchr("\x88\x89\x98\x9C", text[1]);
+}
+
+char *text_squeeze(arena *arena, const char *text)
+{
+    char *copy = arena_strdup(arena, text);
+    size_t length = 0;
+    for (; *text; text++) {
+        if (is_non_filing_mark(text))
+            text++;
+        else if (!g_ascii_isspace(*text))
+            copy[length++] = *text;
+        else if (length > 0 && copy[length - 1] != ' ')
+            copy[length++] = ' ';
+    }
+    copy[length] = '\0';
+    return g_strchomp(copy);
+}
+
+bool text_to_count(const char *text, size_t *count)
+{
+    if (!*text || text[strspn(text, "0123456789")])
+        return false;
+    guint64 value = g_ascii_strtoull(text, NULL, 10);
+    *count = MIN(value, SIZE_MAX / 4);
+    return true;
+}
+
+bool text_to_flag(const char *text, bool *flag)
+{
+    *flag = text_is_one_of(text, "true yes on 1");
+    return *flag || text_is_one_of(text, "false no off 0");
+}
+
+bool text_is_one_of(const char *text, const char *words)
+{
+    size_t length = strlen(text);
+    while (*words) {
+        size_t word_length = strcspn(words, " ");
+        if (word_length == length && g_ascii_strncasecmp(text, words, length) == 0)
+            return true;
+        words += word_length + (words[word_length] == ' ');
+    }
+    return false;
+}
+
+const char *text_after(const char *text, const char *prefix)
+{
+    size_t length = strlen(prefix);
+    return g_ascii_strncasecmp(text, prefix, length) == 0 ? text + length : NULL;
+}

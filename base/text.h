@@ -1,0 +1,41 @@
+/* Text as srugate keeps it: UTF-8, in normal form C, holding only what XML allows. */
+#pragma once
+
+#include "base/arena.h"
+
+#include <stdbool.h>
+
+#define TEXT_REPLACEMENT "\xEF\xBF\xBD" /* U+FFFD */
+
+/* Whether XML 1.0 allows the code point. Negative values, ICU's mark of bad UTF-8, are not. */
+static inline bool text_is_legal(gint32 c)
+{
+    return c >= 0x20 ? c != 0xFFFE && c != 0xFFFF : c == '\t' || c == '\n' || c == '\r';
+}
+
+/* Reads the code point at `*cursor` and moves past it. Bad UTF-8 gives a negative value. */
+gint32 text_next(const char **cursor, const char *end);
+
+/* Makes such text from bytes that claim to be UTF-8. Whatever is illegal becomes U+FFFD and adds
+ * one to `*repairs`. */
+char *text_clean(arena *arena, const char *bytes, size_t length, unsigned *repairs);
+
+/* A copy that is safe on a terminal or in a log. The caller frees it. */
+char *text_one_line(const char *text);
+
+/* A copy with each run of white space as one space, and none at the ends. It also drops the marks
+ * that MARC puts around non-filing words. */
+char *text_squeeze(arena *arena, const char *text);
+
+/* Reads a whole decimal number. One too large to hold reads as SIZE_MAX / 4, so that sums of
+ * them are safe. */
+bool text_to_count(const char *text, size_t *count);
+
+/* Reads true, false, yes, no, on, off, 1 or 0. */
+bool text_to_flag(const char *text, bool *flag);
+
+/* Whether `text` is, ignoring ASCII case, one of the space-separated `words`. */
+bool text_is_one_of(const char *text, const char *words);
+
+/* What follows `prefix` in `text`, ignoring ASCII case; NULL if it does not start so. */
+const char *text_after(const char *text, const char *prefix);

@@ -1,0 +1,91 @@
+#include "base/xml_reader.h"
+
+#include "base/error.h"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlBuffer, xmlBufferFree)
+
+static void keep_quiet(void *context, const char *format, ...)
+{
+    (void)context, (void)format;
+}
+
+void xml_reader_init(void)
+{
+    xmlInitParser();
+    /* Encoding errors bypass the parser's options and would be printed. */
+    xmlThrDefSetGenericErrorFunc(NULL, keep_quiet);
+    xmlSetGenericErrorFunc(NULL, keep_quiet);
+}
+
+static void refuse_doctype(void *context, const xmlChar *name, const xmlChar *public_id,
+                           const xmlChar *system_id)
+{
+    (void)name, (void)public_id, (void)system_id;
+    xmlParserCtxt *parser = context;
+    error_set(parser->_private, "a DOCTYPE is not allowed");
+    xmlStopParser(parser);
+}
+
+static void keep_first_error(void *context, xmlError *problem)
+{
+    GError **error = ((xmlParserCtxt *)context)->_private;
+    if (*error || problem->level < XML_ERR_ERROR)
+        return;
+    g_autofree char *cause = g_strchomp(g_strdup(problem->message));
+    error_set(error, "line %d: %s", problem->line, cause);
+}
+
+xmlDoc *xml_parse(const char *bytes, size_t length, const char *encoding, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(xmlParserCtxt) parser = xmlNewParserCtxt();
+    parser->_private = &cause;
+    parser->sax->internalSubset = refuse_doctype;
+    parser->sax->serror = keep_first_error;
+
+    g_autoptr(xmlDoc) document =
+        xmlCtxtReadMemory(parser, bytes, (int)length, NULL, encoding, XML_READER_OPTIONS);
+    if (document && !cause)
+        return g_steal_pointer(&document);
+    error_set(error, "%s", cause ? cause->message : "there is no XML");
+    return NULL;
+}
+
+GBytes *xml_serialise(xmlNode *element)
+{
+    g_autoptr(xmlDoc) document = xmlNewDoc(NULL);
+    xmlNode *copy = xmlDocCopyNode(element, document, true);
+    xmlDocSetRootElement(document, copy);
+
+    g_autoptr(xmlBuffer) buffer = xmlBufferCreate();
+    xmlBufferSetAllocationScheme(buffer, XML_BUFFER_ALLOC_DOUBLEIT);
+    xmlNodeDump(buffer, document, copy, 0, false);
+    return g_bytes_new(xmlBufferContent(buffer), xmlBufferLength(buffer));
+}
+
+bool xml_is_named(const xmlNode *node, const char *local_name)
+{
+    return node && node->type == XML_ELEMENT_NODE && g_str_equal(node->name, local_name);
+}
+
+const char *xml_namespace(const xmlNode *element)
+{
+    return element->ns && element->ns->href ? (const char *)element->ns->href : "";
+}
+
+static char *take(arena *arena, xmlChar *text)
+{
+    char *copy = arena_strdup(arena, (const char *)text);
+    xmlFree(text);
+    return copy;
+}
+
+char *xml_content(arena *arena, const xmlNode *element)
+{
+    return take(arena, xmlNodeGetContent(element));
+}
+
+char *xml_property(arena *arena, const xmlNode *element, const char *local_name)
+{
+    return take(arena, xmlGetProp(element, (const xmlChar *)local_name));
+}

@@ -1,0 +1,32 @@
+/* Reading XML from outside, with libxml2. No entity, DTD or address in it is ever loaded. */
+#pragma once
+
+#include "base/arena.h"
+
+#include <libxml/parser.h>
+#include <stdbool.h>
+
+#define XML_READER_OPTIONS                                                                         \
+    (XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING | XML_PARSE_NOCDATA)
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlDoc, xmlFreeDoc)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlParserCtxt, xmlFreeParserCtxt)
+
+/* Call once, before any thread starts. */
+void xml_reader_init(void);
+
+/* Parses a whole document, and refuses one with a DOCTYPE. `encoding`, unless NULL, overrides what
+ * the document declares. */
+xmlDoc *xml_parse(const char *bytes, size_t length, const char *encoding, GError **error);
+
+/* The element as UTF-8 that stands alone, with the namespaces that it inherits. */
+GBytes *xml_serialise(xmlNode *element);
+
+bool xml_is_named(const xmlNode *node, const char *local_name);
+
+/* "" for an element in no namespace. */
+const char *xml_namespace(const xmlNode *element);
+
+/* All the text inside an element, and an attribute's value (NULL if absent). */
+char *xml_content(arena *arena, const xmlNode *element);
+char *xml_property(arena *arena, const xmlNode *element, const char *local_name);

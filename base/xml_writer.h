@@ -1,0 +1,38 @@
+/* The one way that srugate writes XML. Whatever text it is given, the output is well-formed. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+#define XML_DECLARATION "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+
+typedef struct {
+    GString *out;
+    GPtrArray *open; /* the names of the open elements */
+    bool indent;     /* set it to put each element on its own line */
+    bool in_tag;     /* the last start tag can still take attributes */
+    bool after_text;
+} xml_writer;
+
+/* A writer that appends to `out`. Declare it with g_auto(xml_writer). */
+xml_writer xml_writer_on(GString *out);
+void xml_writer_clear(xml_writer *xml);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(xml_writer, xml_writer_clear)
+
+/* Names are the program's own: they are not escaped, and must outlive the element. */
+void xml_open(xml_writer *xml, const char *name);
+void xml_close(xml_writer *xml);
+void xml_text(xml_writer *xml, const char *text);
+
+/* These write nothing when the value is NULL. */
+void xml_attribute(xml_writer *xml, const char *name, const char *value);
+void xml_element(xml_writer *xml, const char *name, const char *text);
+
+void xml_number_attribute(xml_writer *xml, const char *name, size_t value);
+void xml_number_element(xml_writer *xml, const char *name, size_t value);
+
+/* The processing instruction that names an XSLT stylesheet. */
+void xml_stylesheet(xml_writer *xml, const char *address);
+
+/* Appends text that is safe both in an element and in a quoted attribute. */
+void xml_escape(GString *out, const char *text);

@@ -1,0 +1,27 @@
+AC_INIT([srugate], [0.1.0])
+AC_CONFIG_SRCDIR([gateway/cli/main.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_RANLIB
+
+AC_PATH_PROG([SOAPCPP2], [soapcpp2])
+AS_IF([test -z "$SOAPCPP2"], [AC_MSG_ERROR([soapcpp2 is missing; on Debian it is in the package gsoap])])
+
+PKG_CHECK_MODULES([LIBRARIES], [glib-2.0 >= 2.68 icu-i18n jansson >= 2.11 libevent >= 2.1
+                                libmicrohttpd >= 0.9.71 libxml-2.0 sqlite3 >= 3.36 yaml-0.1 yaz >= 5])
+
+PKG_CHECK_MODULES([GSOAP], [gsoap])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
+AS_IF([test "$enable_sanitizers" = yes],
+      [AC_SUBST([SANITIZERS], ["-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

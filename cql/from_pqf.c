@@ -1,0 +1,176 @@
+#include "cql/from_pqf.h"
+
+#include <string.h>
+#include <yaz/oid_db.h>
+#include <yaz/pquery.h>
+
+static const char *const comparisons[] = {NULL, "<", "<=", "=", ">=", ">", "<>"};
+
+/* What one term's attributes add up to. */
+typedef struct {
+    const char *index;
+    const char *relation;
+    const char *modifier;
+    bool first;
+    bool whole;
+    bool left;
+    bool right;
+} clause;
+
+static bool read_relation(clause *c, Odr_int value)
+{
+    static const char *const modifiers[] = {"/phonetic", "/stem", "/relevant"};
+    if (value >= 100 && value <= 102)
+        c->modifier = modifiers[value - 100];
+    else if (value < 1 || value > 6)
+        return false;
+    else if (value != 3)
+        c->relation = comparisons[value];
+    return true;
+}
+
+static bool read_attribute(clause *c, Odr_int type, Odr_int value)
+{
+    const cql_index *index = cql_index_for_use((long)value);
+    switch (type) {
+    case 1:
+        c->index = index ? index->name : NULL;
+        return index != NULL;
+    case 2:
+        return read_relation(c, value);
+    case 3:
+        c->first = value == 1;
+        return value == 1 || value == 3;
+    case 4:
+        if (value == 6 && !c->relation)
+            c->relation = "all";
+        return value == 1 || value == 2 || value == 4 || value == 6;
+    case 5:
+        c->right = value == 1 || value == 3;
+        c->left = value == 2 || value == 3;
+        return c->left || c->right || value == 100;
+    case 6:
+        c->whole = value == 3;
+        return value == 1 || value == 3;
+    default:
+        return false;
+    }
+}
+
+static bool is_bib1(const Odr_oid *set)
+{
+    return !set || oid_oidcmp(set, yaz_oid_attset_bib_1) == 0;
+}
+
+static bool read_attributes(clause *c, const Z_AttributeList *list, diag **problem)
+{
+    for (int i = 0; i < list->num_attributes; i++) {
+        const Z_AttributeElement *element = list->attributes[i];
+        Odr_int type = *element->attributeType;
+        if (element->which != Z_AttributeValue_numeric || !is_bib1(element->attributeSet))
+            return diag_fail(problem, type == 1 ? DIAG_INDEX : DIAG_QUERY_FEATURE, NULL,
+                             "PQF attributes must be Bib-1's numbers");
+        if (!read_attribute(c, type, *element->value.numeric))
+            return diag_fail(problem, type == 1 ? DIAG_INDEX : DIAG_QUERY_FEATURE, NULL,
+                             "PQF attribute " ODR_INT_PRINTF "=" ODR_INT_PRINTF, type,
+                             *element->value.numeric);
+    }
+    return true;
+}
+
+static bool write_clause(GString *out, const Z_Operand *operand, diag **problem)
+{
+    if (operand->which != Z_Operand_APT)
+        return diag_fail(problem, DIAG_RESULT_SETS, NULL, "@set in PQF");
+    const Z_AttributesPlusTerm *apt = operand->u.attributesPlusTerm;
+    clause c = {.index = "cql.serverChoice", .modifier = ""};
+    if (!read_attributes(&c, apt->attributes, problem))
+        return false;
+    const Odr_oct *term = apt->term->which == Z_Term_general ? apt->term->u.general : NULL;
+    if (!term || memchr(term->buf, '\0', term->len))
+        return diag_fail(problem, DIAG_TERM_FORMAT, NULL, "a PQF term must be text");
+
+    const char *relation = c.relation ? c.relation : c.whole ? "==" : "adj";
+    g_string_append_printf(out, "%s %s%s \"%s%s", c.index, relation, c.modifier,
+                           c.first && !c.whole && !c.relation ? "^" : "", c.left ? "*" : "");
+    for (int i = 0; i < term->len; i++) {
+        if (strchr("*?^\"\\", term->buf[i]))
+            g_string_append_c(out, '\\');
+        g_string_append_c(out, term->buf[i]);
+    }
+    g_string_append(out, c.right ? "*\"" : "\"");
+    return true;
+}
+
+static bool write_operator(GString *out, const Z_Operator *op, diag **problem)
+{
+    if (op->which != Z_Operator_prox) {
+        g_string_append(out, op->which == Z_Operator_and  ? " and "
+                             : op->which == Z_Operator_or ? " or "
+                                                          : " not ");
+        return true;
+    }
+    const Z_ProximityOperator *prox = op->u.prox;
+    bool in_words = prox->which == Z_ProximityOperator_known && *prox->u.known == Z_ProxUnit_word;
+    if (!in_words || (prox->exclusion && *prox->exclusion) || *prox->relationType < 1 ||
+        *prox->relationType > 6)
+        return diag_fail(problem, DIAG_PROX, NULL, "@prox must count words, without exclusion");
+    g_string_append_printf(out, " prox/distance%s" ODR_INT_PRINTF "%s ",
+                           comparisons[*prox->relationType], *prox->distance,
+                           *prox->ordered ? "/ordered" : "");
+    return true;
+}
+
+static bool write_structure(GString *out, const Z_RPNStructure *rpn, bool grouped, diag **problem)
+{
+    if (rpn->which == Z_RPNStructure_simple)
+        return write_clause(out, rpn->u.simple, problem);
+    g_string_append(out, grouped ? "(" : "");
+    bool written = write_structure(out, rpn->u.complex->s1, false, problem) &&
+                   write_operator(out, rpn->u.complex->roperator, problem) &&
+                   write_structure(out, rpn->u.complex->s2, true, problem);
+    g_string_append(out, grouped ? ")" : "");
+    return written;
+}
+
+/* YAZ's parser recurses for each operator, and has no limit of its own. */
+static bool check_operators(const char *pqf, const cql_options *options, diag **problem)
+{
+    size_t operators = 0;
+    for (const char *at = strchr(pqf, '@'); at; at = strchr(at + 1, '@'))
+        operators += !g_str_has_prefix(at, "@attr");
+    return operators < options->max_clauses ||
+           diag_fail(problem, DIAG_TOO_MANY_BOOLEANS, NULL,
+                     "more than %zu clauses (limits: clauses)", options->max_clauses);
+}
+
+static bool translate(GString *out, const char *pqf, ODR odr, diag **problem)
+{
+    YAZ_PQF_Parser parser = yaz_pqf_create();
+    const Z_RPNQuery *rpn = yaz_pqf_parse(parser, odr, pqf);
+    if (!rpn) {
+        const char *message;
+        size_t offset;
+        yaz_pqf_error(parser, &message, &offset);
+        diag_set(problem, DIAG_SYNTAX, NULL, "PQF: %s at position %zu", message, offset + 1);
+    } else if (!is_bib1(rpn->attributeSetId)) {
+        diag_set(problem, DIAG_CONTEXT_SET, NULL, "PQF must use the Bib-1 attribute set");
+    }
+    yaz_pqf_destroy(parser);
+    return rpn && !*problem && write_structure(out, rpn->RPNStructure, false, problem);
+}
+
+cql_query *cql_from_pqf(const char *pqf, const cql_options *options, diag **problem)
+{
+    if (!cql_check_text(pqf, options, problem) || !check_operators(pqf, options, problem))
+        return NULL;
+    g_autoptr(GString) cql = g_string_new(NULL);
+    ODR odr = odr_createmem(ODR_ENCODE);
+    bool translated = translate(cql, pqf, odr, problem);
+    odr_destroy(odr);
+
+    cql_options grammar = *options;
+    grammar.strict = true;
+    grammar.max_length = cql->len;
+    return translated ? cql_parse(cql->str, &grammar, problem) : NULL;
+}

@@ -1,0 +1,61 @@
+#include "cql/index_map.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+#include <string.h>
+
+static bool read_attribute(arena *arena, const char *text, bib1_attribute *attribute)
+{
+    if (!g_regex_match_simple("^[1-9][0-9]?=[A-Za-z0-9_./:-]+$", text, 0, 0))
+        return false;
+    attribute->type = (int)g_ascii_strtoll(text, NULL, 10);
+    attribute->value = arena_strdup(arena, strchr(text, '=') + 1);
+    return true;
+}
+
+static bool read_attributes(arena *arena, const char *text, cql_index_map *entry, GError **error)
+{
+    g_auto(GStrv) words = g_strsplit_set(text, " \t,;", -1);
+    bib1_attribute *attributes = arena_array(arena, bib1_attribute, g_strv_length(words));
+    for (char **word = words; *word; word++) {
+        if (!**word || g_str_equal(*word, "@attr"))
+            continue;
+        if (!read_attribute(arena, *word, &attributes[entry->count++]))
+            return error_fail(error, "\"%s\" is not a Bib-1 attribute, such as 1=1004", *word);
+    }
+    entry->attributes = attributes;
+    return entry->count > 0 || error_fail(error, "give attributes such as 1=1004, or none");
+}
+
+static bool has_use(const cql_index_map *entry)
+{
+    for (size_t i = 0; i < entry->count; i++)
+        if (entry->attributes[i].type == 1)
+            return true;
+    return false;
+}
+
+bool cql_index_map_add(const cql_index_map **map, arena *arena, const char *index,
+                       const char *attributes, GError **error)
+{
+    const cql_index *known = cql_index_find(index, true);
+    cql_index_map *entry = arena_array(arena, cql_index_map, 1);
+    entry->name = known ? known->name : arena_strdup(arena, index);
+    if (cql_index_map_find(*map, entry->name))
+        return error_fail(error, "%s is mapped twice", entry->name);
+    if (!text_is_one_of(attributes, "none") && !read_attributes(arena, attributes, entry, error))
+        return false;
+    if (entry->count > 0 && !has_use(entry) && !(known && known->use))
+        return error_fail(error, "%s needs a use attribute, such as 1=4", index);
+    entry->next = *map;
+    *map = entry;
+    return true;
+}
+
+const cql_index_map *cql_index_map_find(const cql_index_map *map, const char *name)
+{
+    while (map && g_ascii_strcasecmp(map->name, name) != 0)
+        map = map->next;
+    return map;
+}

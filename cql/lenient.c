@@ -1,0 +1,78 @@
+#include "cql/lenient.h"
+
+#include "cql/index.h"
+
+#include <string.h>
+
+#define NAMED_RELATIONS                                                                            \
+    "adj all any within encloses exact scr "                                                       \
+    "cql.adj cql.all cql.any cql.within cql.encloses cql.exact cql.scr"
+
+static cql_token after(cql_token token)
+{
+    return cql_token_read(token.end, true);
+}
+
+static bool is_plain_word(cql_token token)
+{
+    return token.kind == TOKEN_WORD && !cql_token_is(token, CQL_KEYWORDS);
+}
+
+/* As in "dc.title", and unlike "J.K." or "3.14". */
+static bool has_prefix(cql_token token)
+{
+    const char *dot = memchr(token.start, '.', token.end - token.start);
+    return dot && g_ascii_isalpha(*token.start) && g_ascii_isalpha(dot[1]) && token.end[-1] != '.';
+}
+
+static bool looks_like_index(cql_token token)
+{
+    g_autofree char *name = g_strndup(token.start, token.end - token.start);
+    return has_prefix(token) || cql_index_find(name, true);
+}
+
+/* The cases that cannot be a row of words. */
+static bool is_clearly_index(cql_token token)
+{
+    cql_token relation = after(token);
+    if (relation.kind == TOKEN_COMPARISON)
+        return true;
+    if (cql_token_is(relation, NAMED_RELATIONS))
+        return has_prefix(token) || after(relation).kind == TOKEN_SLASH;
+    return false;
+}
+
+bool cql_lenient_starts_clause(cql_token token)
+{
+    if (is_clearly_index(token))
+        return true;
+    cql_token relation = after(token);
+    cql_token term = after(relation);
+    if (!is_plain_word(relation) || (term.kind != TOKEN_WORD && term.kind != TOKEN_STRING))
+        return false;
+    /* A relation that srugate lacks must be reported, not searched for as a word. */
+    if (!cql_token_is(relation, NAMED_RELATIONS))
+        return has_prefix(token) && (looks_like_index(token) && term.kind == TOKEN_STRING);
+    /* "after all these years" is no CQL; "shelf any x" is. */
+    return looks_like_index(token) || term.kind == TOKEN_STRING || !is_plain_word(after(term));
+}
+
+bool cql_lenient_continues_term(cql_token token)
+{
+    return is_plain_word(token) && !is_clearly_index(token);
+}
+
+char *cql_lenient_term(cql_token token)
+{
+    bool quoted = token.kind == TOKEN_STRING;
+    bool address = !quoted && g_strstr_len(token.start, token.end - token.start, "://");
+    GString *term = g_string_new(NULL);
+    for (const char *p = token.start + quoted; p < token.end - quoted; p++) {
+        if (*p == '\\' && p + 1 < token.end - quoted)
+            g_string_append_c(term, *p++);
+        else if (*p == '"' || (address && *p == '?'))
+            g_string_append_c(term, '\\');
+        g_string_append_c(term, *p);
+    }
+    return g_string_free(term, false);
+}

@@ -1,0 +1,8 @@
+/* A tree as PQF: Bib-1, with the attribute combinations of the Bath profile. */
+#pragma once
+
+#include "cql/index_map.h"
+
+/* `map` may be NULL. Returns the query, which the caller frees, or NULL and a diagnostic.
+ * Sort keys are not part of a PQF query, and are left to the caller. */
+char *cql_to_pqf(const cql_query *query, const cql_index_map *map, diag **problem);

@@ -1,0 +1,72 @@
+#include "cql/tree.h"
+
+#include "base/fold.h"
+#include "base/text.h"
+
+#include <string.h>
+
+void cql_query_free(cql_query *query)
+{
+    arena_free(query->arena);
+}
+
+const char *cql_operator_name(cql_operator op)
+{
+    static const char *const names[] = {
+        [CQL_AND] = "and", [CQL_OR] = "or", [CQL_NOT] = "not", [CQL_PROX] = "prox"};
+    return names[op];
+}
+
+static bool ends_word(const char *text)
+{
+    return !*text || g_unichar_isspace(g_utf8_get_char(text));
+}
+
+/* Reads the word at `text`, and returns where it ends. */
+static const char *read_word(const char *text, bool masked, GString *out, cql_word *word,
+                             diag_code *fault)
+{
+    for (const char *start = text; !ends_word(text); text = g_utf8_next_char(text)) {
+        if (*text == '\\' && text[1] && strchr("*?^\"\\", text[1]))
+            g_string_append_c(out, *++text);
+        else if (!masked || !strchr("*?^\\", *text))
+            g_string_append_unichar(out, g_utf8_get_char(text));
+        else if (*text == '\\')
+            *fault = DIAG_ESCAPE;
+        else if (*text == '?')
+            g_string_append_c(out, MASK_ONE);
+        else if (*text == '*' && (out->len == 0 || out->str[out->len - 1] != MASK_ANY))
+            g_string_append_c(out, MASK_ANY);
+        else if (*text == '^' && text == start)
+            word->at_start = true;
+        else if (*text == '^' && ends_word(text + 1))
+            word->at_end = true;
+        else if (*text == '^')
+            *fault = DIAG_ANCHOR_POSITION;
+    }
+    if (out->len == 0 && !*fault)
+        *fault = DIAG_ANCHOR_POSITION;
+    return text;
+}
+
+cql_term cql_term_read(arena *arena, const char *written, size_t position, bool masked)
+{
+    cql_term term = {.written = written, .position = position};
+    cql_word *words = NULL;
+    unsigned repairs = 0;
+    g_autoptr(GString) word_text = g_string_new(NULL);
+
+    for (const char *text = text_clean(arena, written, strlen(written), &repairs); *text;) {
+        if (ends_word(text)) {
+            text = g_utf8_next_char(text);
+            continue;
+        }
+        cql_word word = {0};
+        text = read_word(text, masked, g_string_truncate(word_text, 0), &word, &term.fault);
+        word.text = arena_strdup(arena, word_text->str);
+        words = arena_grow(arena, words, term.word_count, sizeof *words);
+        words[term.word_count++] = word;
+    }
+    term.words = words;
+    return term;
+}

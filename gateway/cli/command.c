@@ -1,0 +1,82 @@
+#include "gateway/cli/command.h"
+
+#include "backends/sql/store.h"
+#include "base/log.h"
+#include "gateway/ingest/load.h"
+
+int command_fail(const GError *error)
+{
+    log_line("%s", error->message);
+    return STATUS_FAILED;
+}
+
+int command_misuse(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    log_line("%s: %s (see \"%s --help\")", g_get_prgname(), message, g_get_prgname());
+    return STATUS_USAGE;
+}
+
+int command_refuse(const diag *problem)
+{
+    g_autofree char *message = diag_message(problem);
+    log_line("%s (info:srw/diagnostic/1/%d)", message, problem->code);
+    return STATUS_FAILED;
+}
+
+const char *command_store_path(const char *argument)
+{
+    const char *path = store_path(argument) ? store_path(argument) : argument;
+    if (*path && !g_uri_peek_scheme(path))
+        return path;
+    command_misuse("a STORE is sqlite:PATH");
+    return NULL;
+}
+
+bool engine_start(engine *engine, config *config, GError **error)
+{
+    engine->temporary_stores = load_file_sources(config, error);
+    if (!engine->temporary_stores)
+        return false;
+    engine->loop = loop_new();
+    engine->searcher = searcher_open(config, engine->loop, error);
+    return engine->searcher;
+}
+
+void engine_stop(engine *engine)
+{
+    g_clear_pointer(&engine->searcher, searcher_close);
+    g_clear_pointer(&engine->loop, loop_free);
+    g_clear_pointer(&engine->temporary_stores, g_ptr_array_unref);
+}
+
+typedef struct {
+    loop *loop;
+    reading *reading;
+    page_taker *take;
+    void *context;
+    int status;
+} errand;
+
+static void on_page(void *context, const page *answer)
+{
+    errand *self = context;
+    self->reading = NULL;
+    self->status = self->take(self->context, answer);
+    loop_stop(self->loop);
+}
+
+int engine_search(engine *engine, const request *request, page_taker *take, void *context)
+{
+    g_autoptr(diag) problem = NULL;
+    errand self = {engine->loop, NULL, take, context, STATUS_FAILED};
+    self.reading = searcher_search(engine->searcher, request, on_page, &self, &problem);
+    if (problem)
+        return command_refuse(problem);
+    loop_run(engine->loop);
+    g_clear_pointer(&self.reading, reading_cancel);
+    return self.status;
+}

@@ -1,0 +1,53 @@
+/* What the commands share. */
+#pragma once
+
+#include "gateway/search/searcher.h"
+
+enum { STATUS_OK, STATUS_FAILED, STATUS_USAGE };
+
+typedef struct {
+    const char *name;
+    const char *arguments;
+    const char *summary;
+    const char *details; /* after the options in its help */
+    const GOptionEntry *options;
+    /* Gets the arguments that are not options, and returns the exit status. */
+    int (*run)(char **arguments);
+} command;
+
+extern const command command_serve, command_search, command_cql, command_check, command_load,
+    command_export;
+
+/* These write a message and return the exit status. */
+int command_fail(const GError *error);
+int command_misuse(const char *format, ...) G_GNUC_PRINTF(1, 2);
+int command_refuse(const diag *problem);
+
+/* A value that is taken as it was typed, whatever the locale. */
+#define TEXT_OPTION(name, letter, variable, help, placeholder)                                     \
+    {                                                                                              \
+        name, letter, 0, G_OPTION_ARG_FILENAME, variable, help, placeholder                        \
+    }
+#define FLAG_OPTION(name, variable, help)                                                          \
+    {                                                                                              \
+        name, 0, 0, G_OPTION_ARG_NONE, variable, help, NULL                                        \
+    }
+#define CONFIG_OPTION(variable) TEXT_OPTION("config", 'c', variable, "The config file", "FILE")
+
+/* The path of a STORE, which is sqlite:PATH or just the path. NULL, after a message, if neither. */
+const char *command_store_path(const char *argument);
+
+/* A config's sources, opened on a loop. */
+typedef struct {
+    GPtrArray *temporary_stores;
+    loop *loop;
+    searcher *searcher;
+} engine;
+
+bool engine_start(engine *engine, config *config, GError **error);
+void engine_stop(engine *engine);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(engine, engine_stop)
+
+/* Runs the loop until the page has been handed to `take`, which returns the exit status. */
+typedef int page_taker(void *context, const page *page);
+int engine_search(engine *engine, const request *request, page_taker *take, void *context);

@@ -1,0 +1,89 @@
+#include "gateway/ingest/load.h"
+#include "base/log.h"
+#include "gateway/cli/command.h"
+#include "gateway/config/config_file.h"
+#include "records/charset.h"
+
+#include <glib/gstdio.h>
+#include <stdio.h>
+
+static char *config_path;
+static char *charset;
+
+static void print_tally(const char *path, const load_tally *tally)
+{
+    const size_t *stored = tally->stored;
+    const struct {
+        size_t count;
+        const char *what;
+    } notes[] = {
+        {stored[STORED_NEW] + stored[STORED_BESIDE], "new"},
+        {stored[STORED_BESIDE], "of them with an id that another record has"},
+        {stored[STORED_OVER], "replaced"},
+        {stored[STORED_ALREADY], "already there"},
+    };
+    size_t good = load_tally_good(tally);
+    printf("%s: %zu record%s loaded", path, good, good == 1 ? "" : "s");
+    for (size_t i = 0; i < G_N_ELEMENTS(notes) && good > stored[STORED_NEW]; i++)
+        if (notes[i].count > 0)
+            printf(", %zu %s", notes[i].count, notes[i].what);
+    if (tally->bad_records > 0)
+        printf("; %zu skipped", tally->bad_records);
+    if (tally->bad_files > 0)
+        printf("; %zu file%s not read", tally->bad_files, tally->bad_files == 1 ? "" : "s");
+    putchar('\n');
+}
+
+static bool load_files(const char *path, char **files, const load_options *options, load_tally *tally, GError **error)
+{
+    g_autoptr(store_writer) store = store_writer_open(path, error);
+    if (!store)
+        return false;
+    for (; *files; files++)
+        if (!load_file(store, *files, options, tally, error))
+            return false;
+    return load_tally_good(tally) == 0 || store_writer_commit(store, error);
+}
+
+static int run(char **arguments)
+{
+    if (g_strv_length(arguments) < 2)
+        return command_misuse("give a STORE, such as sqlite:catalogue.db, and at least one FILE");
+    g_autoptr(GError) error = NULL;
+    if (charset && !charset_check(charset, &error))
+        return command_misuse("%s", error->message);
+    const char *path = command_store_path(arguments[0]);
+    if (!path)
+        return STATUS_USAGE;
+    g_autoptr(config) settings = config_load(config_path, &error);
+    if (!settings)
+        return command_fail(error);
+
+    load_tally tally = {0};
+    load_options options = {g_intern_string(charset), settings->limits.record_size};
+    bool loaded = load_files(path, arguments + 1, &options, &tally, &error);
+    /* SQLite has made an empty file if a new store got nothing. */
+    GStatBuf file;
+    if (g_stat(path, &file) == 0 && S_ISREG(file.st_mode) && file.st_size == 0 && loaded)
+        g_unlink(path);
+    if (!loaded) {
+        log_line("%s: %s; nothing was loaded", path, error->message);
+        return STATUS_FAILED;
+    }
+    print_tally(path, &tally);
+    return tally.bad_records + tally.bad_files > 0 ? STATUS_FAILED : STATUS_OK;
+}
+
+const command command_load = {
+    .name = "load",
+    .arguments = "STORE FILE...",
+    .summary = "Add the records of ISO 2709, MARCXML or DC XML files to a store",
+    .details = "STORE is sqlite:PATH, and is created if need be. A FILE of - is standard input.\n"
+               "A bad record is named and skipped, the others are loaded, and the exit status is 1.",
+    .options = (const GOptionEntry[]){
+        TEXT_OPTION("charset", 0, &charset, "Of ISO 2709 records that are neither UTF-8 nor MARC-8", "NAME"),
+        TEXT_OPTION("config", 'c', &config_path, "A config file, for its limits", "FILE"),
+        {0},
+    },
+    .run = run,
+};

@@ -1,0 +1,56 @@
+#include "gateway/cli/page_json.h"
+
+#include "base/text.h"
+#include "records/openurl.h"
+
+#include <jansson.h>
+
+static json_t *describe_report(const source_report *report)
+{
+    g_autofree char *shortfall = report_shortfall(report);
+    g_autofree char *message = shortfall ? text_one_line(shortfall) : NULL;
+    return json_pack("{s:s, s:s, s:o*, s:I, s:s*}", "name", report->source->name, "state",
+                     report_state_name(report), "hits",
+                     report->counted ? json_integer((json_int_t)report->hits) : NULL, "ms",
+                     (json_int_t)report->spent, "message", message);
+}
+
+static json_t *describe_dc(const dc_record *dc)
+{
+    json_t *elements = json_object();
+    for (dc_element element = 0; element < DC_COUNT; element++) {
+        json_t *values = dc->values[element] ? json_array() : NULL;
+        for (const dc_value *value = dc->values[element]; value; value = value->next)
+            json_array_append_new(values, json_string(value->text));
+        if (values)
+            json_object_set_new(elements, dc_name(element), values);
+    }
+    return elements;
+}
+
+static json_t *describe_hit(const hit *entry, size_t position, const char *resolver)
+{
+    if (!entry)
+        return json_pack("{s:I}", "position", (json_int_t)position);
+    g_autoptr(record) found = hit_record(entry);
+    json_t *holders = json_array();
+    for (const holder *each = &entry->holders; each; each = each->next)
+        json_array_append_new(holders, json_pack("{s:s, s:s*}", "name", each->source->name, "id", each->id));
+    return json_pack("{s:I, s:o, s:s, s:o}", "position", (json_int_t)position, "sources", holders,
+                     "openurl", openurl_of(found, resolver), "dc", describe_dc(record_dc(found)));
+}
+
+void page_print_json(const page *page, const char *resolver)
+{
+    json_t *sources = json_array();
+    for (guint i = 0; i < page->reports->len; i++)
+        json_array_append_new(sources, describe_report(page->reports->pdata[i]));
+    json_t *records = json_array();
+    for (guint i = 0; i < page->hits->len; i++)
+        json_array_append_new(records, describe_hit(page->hits->pdata[i], page->start + i, resolver));
+
+    json_auto_t *all = json_pack("{s:I, s:b, s:o, s:o}", "total", (json_int_t)page->total, "complete",
+                                 page_is_complete(page), "sources", sources, "records", records);
+    json_dumpf(all, stdout, JSON_INDENT(2));
+    putchar('\n');
+}

@@ -1,0 +1,135 @@
+#include "base/log.h"
+#include "base/text.h"
+#include "gateway/cli/command.h"
+#include "gateway/cli/page_json.h"
+#include "gateway/cli/page_table.h"
+#include "gateway/config/config_file.h"
+#include "records/formats.h"
+#include "records/openurl.h"
+#include "records/record_stream.h"
+
+static char *config_path;
+static char **source_names;
+static char *format_name;
+static gint64 start = 1;
+static gint64 count = 10;
+
+typedef struct {
+    const database_settings *database;
+    const char *resolver;
+} display;
+
+static int print_records(const display *how, const page *answer, const record_format *format)
+{
+    int status = STATUS_OK;
+    record_stream stream = {stdout, format, false};
+    record_stream_begin(&stream);
+    for (guint i = 0; i < answer->hits->len; i++) {
+        g_autoptr(GError) error = NULL;
+        g_autoptr(record) found = answer->hits->pdata[i] ? hit_record(answer->hits->pdata[i]) : NULL;
+        const char *link = found && how->database->link_in_record ? openurl_of(found, how->resolver) : NULL;
+        if (found && !record_stream_write(&stream, found, link, &error)) {
+            log_line("record %zu is skipped: %s", answer->start + i, error->message);
+            status = STATUS_FAILED;
+        }
+    }
+    record_stream_end(&stream);
+    return status;
+}
+
+static int print_page(void *context, const page *answer)
+{
+    const display *how = context;
+    for (guint i = 0; i < answer->problems->len; i++)
+        command_refuse(answer->problems->pdata[i]);
+    if (answer->problems->len > 0)
+        return STATUS_FAILED;
+    for (guint i = 0; i < answer->reports->len; i++) {
+        const source_report *report = answer->reports->pdata[i];
+        g_autofree char *shortfall = report_shortfall(report);
+        if (shortfall)
+            log_line("source \"%s\" is missing from the list, in whole or part: %s", report->source->name, shortfall);
+    }
+
+    if (!format_name || text_is_one_of(format_name, "table"))
+        page_print_table(answer);
+    else if (text_is_one_of(format_name, "json"))
+        page_print_json(answer, how->resolver);
+    else
+        return print_records(how, answer, format_named(format_name));
+    return STATUS_OK;
+}
+
+static void add_once(GPtrArray *sources, void *source)
+{
+    if (!g_ptr_array_find(sources, source, NULL))
+        g_ptr_array_add(sources, source);
+}
+
+/* Leaves the config with only the sources that were asked for, so that no other is opened. */
+static const database_settings *select_sources(config *settings, GError **error)
+{
+    if (!source_names)
+        return &settings->everything;
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+    const database_settings *named = NULL;
+    for (char **name = source_names; *name; name++) {
+        named = config_path ? config_database(settings, *name) : NULL;
+        source_settings *added = named ? NULL : config_add_url(settings, *name, error);
+        if (!named && !added) {
+            if (config_path)
+                g_prefix_error(error, "%s has no source or database of that name, and ", config_path);
+            return NULL;
+        }
+        for (guint i = 0; i < (named ? named->sources->len : 1); i++)
+            add_once(chosen, named ? named->sources->pdata[i] : added);
+    }
+    g_ptr_array_unref(settings->everything.sources);
+    settings->everything.sources = g_steal_pointer(&chosen);
+    return named && !source_names[1] ? named : &settings->everything;
+}
+
+static int run(char **words)
+{
+    if (!*words || (!config_path && !source_names))
+        return command_misuse(*words ? "give a config file or at least one -s SOURCE" : "give a QUERY");
+    if (format_name && !text_is_one_of(format_name, "table json") && !format_named(format_name))
+        return command_misuse("there is no format \"%s\"", format_name);
+    if (start < 1 || count < 0)
+        return command_misuse("--start counts from 1, and --count from 0");
+
+    g_autoptr(GError) error = NULL;
+    g_autoptr(config) settings = config_load(config_path, &error);
+    const database_settings *database = settings ? select_sources(settings, &error) : NULL;
+    if (!database)
+        return command_fail(error);
+    g_autofree char *text = g_strjoinv(" ", words);
+    g_autoptr(diag) problem = NULL;
+    g_autoptr(cql_query) query = cql_parse(text, &settings->cql, &problem);
+    if (!query)
+        return command_refuse(problem);
+
+    g_auto(engine) running = {0};
+    if (!engine_start(&running, settings, &error))
+        return command_fail(error);
+    g_autofree char *own_url = listen_address_url(&settings->listen);
+    display how = {database, config_resolver(settings, settings->arena, own_url)};
+    return engine_search(&running, &(request){database, query, start, count, ""}, print_page, &how);
+}
+
+const command command_search = {
+    .name = "search",
+    .arguments = "QUERY",
+    .summary = "Search sources with a CQL query, and print the merged list",
+    .details = "Example:\n  srugate search -s books.mrc 'title = \"bila nemoc\" and date < 1950'",
+    .options = (const GOptionEntry[]){
+        CONFIG_OPTION(&config_path),
+        {"source", 's', 0, G_OPTION_ARG_FILENAME_ARRAY, &source_names,
+         "A source, or a name in the config; may be repeated", "SOURCE"},
+        TEXT_OPTION("format", 'f', &format_name, "table (default), dc, marcxml, marc or json", "NAME"),
+        {"start", 0, 0, G_OPTION_ARG_INT64, &start, "The first position (default: 1)", "N"},
+        {"count", 'n', 0, G_OPTION_ARG_INT64, &count, "How many records (default: 10)", "N"},
+        {0},
+    },
+    .run = run,
+};

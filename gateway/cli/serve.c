@@ -1,0 +1,57 @@
+#include "base/log.h"
+#include "gateway/cli/command.h"
+#include "gateway/config/config_file.h"
+#include "gateway/server/server.h"
+
+#include <signal.h>
+
+static char *config_path;
+static char *listen_at;
+
+static void announce(const config *settings, const char *url)
+{
+    for (guint i = 0; i < settings->databases->len; i++)
+        log_line("  %s/sru/%s", url, ((database_settings *)settings->databases->pdata[i])->name);
+}
+
+static int run(char **urls)
+{
+    if (!config_path && !*urls)
+        return command_misuse("give a config file or at least one SOURCE");
+    g_autoptr(GError) error = NULL;
+    g_autoptr(config) settings = config_load(config_path, &error);
+    if (!settings)
+        return command_fail(error);
+    if (listen_at && !config_read_listen(settings, listen_at, &error))
+        return command_misuse("--listen: %s", error->message);
+    for (; *urls; urls++)
+        if (!config_add_url(settings, *urls, &error))
+            return command_fail(error);
+
+    signal(SIGPIPE, SIG_IGN);
+    g_auto(engine) running = {0};
+    if (!engine_start(&running, settings, &error))
+        return command_fail(error);
+    g_autoptr(server) http = server_start(running.loop, running.searcher, &error);
+    if (!http)
+        return command_fail(error);
+
+    log_line("srugate is listening on %s/sru", server_url(http));
+    announce(settings, server_url(http));
+    loop_run(running.loop);
+    return STATUS_OK;
+}
+
+const command command_serve = {
+    .name = "serve",
+    .arguments = "[SOURCE...]",
+    .summary = "Answer SRU and SRW requests",
+    .details = "A SOURCE is z3950://host:210/database, host:210/database, sqlite:PATH, or a file of\n"
+               "MARC, MARCXML or DC records.",
+    .options = (const GOptionEntry[]){
+        CONFIG_OPTION(&config_path),
+        TEXT_OPTION("listen", 'l', &listen_at, "Where to listen (default: 127.0.0.1:8210)", "HOST:PORT"),
+        {0},
+    },
+    .run = run,
+};

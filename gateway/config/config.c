@@ -1,0 +1,160 @@
+#include "gateway/config/config.h"
+
+#include "backends/backends.h"
+#include "backends/sql/store.h"
+#include "base/error.h"
+#include "base/text.h"
+
+#include <string.h>
+
+#define KIB ((size_t)1024)
+#define MIB (KIB * KIB)
+#define SECOND ((milliseconds)1000)
+
+enum { DEFAULT_PORT = 8210, DEFAULT_CONNECTIONS = 4 };
+
+static void clear_database(void *database)
+{
+    g_ptr_array_unref(((database_settings *)database)->sources);
+}
+
+config *config_new(void)
+{
+    arena *memory = arena_new();
+    config *self = arena_array(memory, config, 1);
+    *self = (config){
+        .arena = memory,
+        .listen = {"127.0.0.1", DEFAULT_PORT},
+        .timeout = 8 * SECOND,
+        .cql = {.max_length = 64 * KIB, .max_clauses = 1000, .max_nesting = 100},
+        .limits = {.request_body = MIB,
+                   .page_size = 1000,
+                   .record_size = 16 * MIB,
+                   .paging_depth = 100000,
+                   .result_memory = 256 * MIB,
+                   .result_reuse = 30 * SECOND,
+                   .result_idle = 600 * SECOND},
+        .everything = {.name = "", .sources = g_ptr_array_new(), .link_in_record = true},
+        .databases = g_ptr_array_new_with_free_func(clear_database),
+    };
+    return self;
+}
+
+void config_free(config *config)
+{
+    clear_database(&config->everything);
+    g_ptr_array_unref(config->databases);
+    arena_free(config->arena);
+}
+
+database_settings *config_add_database(config *config, const char *name)
+{
+    database_settings *database =
+        arena_memdup(config->arena, &config->everything, sizeof config->everything);
+    database->name = arena_strdup(config->arena, name);
+    database->title = NULL;
+    database->sources = g_ptr_array_new();
+    g_ptr_array_add(config->databases, database);
+    return database;
+}
+
+source_settings *config_add_source(config *config, const char *name, const char *place)
+{
+    source_settings *settings = arena_array(config->arena, source_settings, 1);
+    *settings = (source_settings){
+        .name = arena_strdup(config->arena, name),
+        .place = arena_printf(config->arena, "%s%ssource \"%s\"", place, *place ? ": " : "", name),
+        .connections = DEFAULT_CONNECTIONS,
+        .max_record = config->limits.record_size,
+        .timeout = config->timeout,
+    };
+    g_ptr_array_add(config->everything.sources, settings);
+    g_ptr_array_add(config_add_database(config, name)->sources, settings);
+    return settings;
+}
+
+const database_settings *config_database(const config *config, const char *name)
+{
+    if (!*name)
+        return &config->everything;
+    for (guint i = 0; i < config->databases->len; i++) {
+        const database_settings *database = config->databases->pdata[i];
+        if (g_ascii_strcasecmp(database->name, name) == 0)
+            return database;
+    }
+    return NULL;
+}
+
+const char *config_read_url(config *config, const char *url, const char *folder, GError **error)
+{
+    const char *store = store_path(url);
+    if (store && *store)
+        return arena_printf(config->arena, "sqlite:%s",
+                            arena_take(config->arena, g_canonicalize_filename(store, folder)));
+    if (backend_for(url) && !store)
+        return arena_strdup(config->arena, url);
+
+    const char *path = arena_take(config->arena, g_canonicalize_filename(url, folder));
+    if (g_file_test(path, G_FILE_TEST_EXISTS))
+        return path;
+    /* An address is not repeated, since it may hold a password. */
+    const char *scheme = g_uri_peek_scheme(url);
+    g_autofree char *what = scheme || strchr(url, '@')
+                                ? g_strdup_printf("this is no address that srugate can search")
+                                : g_strdup_printf("there is no file %s", path);
+    error_set(error,
+              "%s; a source is z3950://host:210/database, sqlite:PATH, or a file of MARC, MARCXML "
+              "or DC records",
+              what);
+    return NULL;
+}
+
+/* The last part of the path, up to a dot or a query, in characters that a name may have. */
+static char *name_from_url(const char *url)
+{
+    const char *slash = strrchr(url, '/');
+    const char *last = slash ? slash + 1 : "";
+    g_autofree char *stem = g_utf8_make_valid(last, (gssize)strcspn(last, ".?"));
+    GString *name = g_string_new(NULL);
+    for (const char *c = stem; *c && !strpbrk(last, "@:"); c = g_utf8_next_char(c))
+        g_string_append_unichar(name, g_unichar_isalnum(g_utf8_get_char(c)) || *c == '_' ? g_utf8_get_char(c) : '-');
+    return g_string_free(name->len > 0 ? name : g_string_assign(name, "source"), false);
+}
+
+source_settings *config_add_url(config *config, const char *url, GError **error)
+{
+    url = config_read_url(config, url, NULL, error);
+    if (!url)
+        return NULL;
+    g_autofree char *stem = name_from_url(url);
+    const char *name = stem;
+    for (unsigned number = 2; config_database(config, name); number++)
+        name = arena_printf(config->arena, "%s-%u", stem, number);
+    source_settings *settings = config_add_source(config, name, "");
+    settings->url = url;
+    return settings;
+}
+
+bool config_read_listen(config *config, const char *text, GError **error)
+{
+    size_t number;
+    const char *host = text_to_count(text, &number) ? "127.0.0.1:" : *text == ':' ? "127.0.0.1" : "";
+    g_autofree char *url = g_strconcat(text_after(text, "http://") ? "" : "http://", host, text, NULL);
+    g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_NONE, NULL);
+    if (!uri || !*g_uri_get_host(uri) || g_uri_get_port(uri) < 0 || strlen(g_uri_get_path(uri)) > 1)
+        return error_fail(error, "\"%s\" is not HOST:PORT, such as 127.0.0.1:8210 or [::1]:8210", text);
+    config->listen = (listen_address){arena_strdup(config->arena, g_uri_get_host(uri)), g_uri_get_port(uri)};
+    return true;
+}
+
+const char *config_resolver(const config *config, arena *arena, const char *own_url)
+{
+    if (config->resolver)
+        return config->resolver;
+    return arena_printf(arena, "%s/openurl", config->public_url ? config->public_url : own_url);
+}
+
+char *listen_address_url(const listen_address *address)
+{
+    return g_uri_join(G_URI_FLAGS_NONE, "http", NULL, address->host, address->port, "", NULL, NULL);
+}

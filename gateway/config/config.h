@@ -1,0 +1,66 @@
+/* The settings of one gateway. docs/configuration.md describes them. */
+#pragma once
+
+#include "backends/source.h"
+#include "cql/parser.h"
+
+typedef struct {
+    const char *host;
+    int port; /* 0 for any that is free */
+} listen_address;
+
+typedef struct {
+    size_t request_body;
+    size_t page_size;
+    size_t record_size;
+    size_t paging_depth;
+    size_t result_memory;
+    milliseconds result_reuse;
+    milliseconds result_idle;
+} config_limits;
+
+typedef struct {
+    const char *name; /* "" for the database of all sources */
+    const char *title;
+    GPtrArray *sources;   /* of source_settings */
+    bool link_in_record;  /* the OpenURL also stands in each record */
+    bool warn_of_partial; /* a failed source also gives diagnostic 59 */
+} database_settings;
+
+typedef struct {
+    arena *arena;
+    listen_address listen;
+    const char *public_url; /* without a slash at its end; or NULL */
+    const char *resolver;   /* or NULL */
+    milliseconds timeout;
+    cql_options cql;
+    config_limits limits;
+    database_settings everything; /* its options are the defaults of the others */
+    GPtrArray *databases;         /* of database_settings, with one for each source */
+} config;
+
+/* The defaults, and no sources. */
+config *config_new(void);
+void config_free(config *config);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(config, config_free)
+
+/* A new source with the config's defaults, and a database that has it alone. */
+source_settings *config_add_source(config *config, const char *name, const char *place);
+database_settings *config_add_database(config *config, const char *name);
+
+/* A SOURCE from the command line, named after its database or file. */
+source_settings *config_add_url(config *config, const char *url, GError **error);
+
+/* Checks a SOURCE, and makes a path in it start at `folder`. A file's address is its full path. */
+const char *config_read_url(config *config, const char *url, const char *folder, GError **error);
+
+/* Ignores case. NULL if there is none. */
+const database_settings *config_database(const config *config, const char *name);
+
+bool config_read_listen(config *config, const char *text, GError **error);
+
+/* Where links lead. `own_url` is the gateway's address if the config gives none. */
+const char *config_resolver(const config *config, arena *arena, const char *own_url);
+
+/* Such as http://127.0.0.1:8210. The caller frees it. */
+char *listen_address_url(const listen_address *address);

@@ -1,0 +1,253 @@
+#include "gateway/config/config_file.h"
+
+#include "backends/backends.h"
+#include "base/text.h"
+#include "gateway/config/settings.h"
+#include "records/charset.h"
+
+#include <string.h>
+
+#define KEYS_OF_EVERY_SOURCE "url title timeout"
+#define KEYS_OF_A_FILE "charset"
+
+static bool read_timeout(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+{
+    return setting_duration(reader, key, value, field) &&
+           (*(milliseconds *)field > 0 || settings_fail(reader, value, "%s: it must be above zero", key->name));
+}
+
+/* A password keeps the spaces at its ends. */
+static bool read_secret(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+{
+    if (!setting_text(reader, key, value, field))
+        return false;
+    *(const char **)field = arena_strdup(reader->arena, settings_text(value));
+    return true;
+}
+
+static bool read_url(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+{
+    const char **url = field;
+    if (!setting_text(reader, key, value, url))
+        return false;
+    g_autofree char *file = g_canonicalize_filename(reader->path, NULL);
+    g_autofree char *folder = g_path_get_dirname(file);
+    *url = config_read_url(reader->context, *url, folder, reader->error);
+    return *url || settings_blame(reader, key, value);
+}
+
+static bool read_charset(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+{
+    const char **name = field;
+    if (!setting_text(reader, key, value, name))
+        return false;
+    *name = g_intern_string(*name);
+    return charset_check(*name, reader->error) || settings_blame(reader, key, value);
+}
+
+static bool add_index(settings_reader *reader, yaml_node_t *name, yaml_node_t *value, void *map)
+{
+    const setting key = {.name = settings_text(name)};
+    const char *attributes;
+    return setting_text(reader, &key, value, &attributes) &&
+           (cql_index_map_add(map, reader->arena, key.name, attributes, reader->error) ||
+            settings_blame(reader, &key, value));
+}
+
+static bool read_indexes(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+{
+    return settings_each(reader, key, value, add_index, field);
+}
+
+static const setting source_keys[] = {
+    {"url", read_url, offsetof(source_settings, url), 0},
+    {"title", setting_text, offsetof(source_settings, title), 0},
+    {"timeout", read_timeout, offsetof(source_settings, timeout), 0},
+    {"user", read_secret, offsetof(source_settings, user), 0},
+    {"password", read_secret, offsetof(source_settings, password), 0},
+    {"group", read_secret, offsetof(source_settings, group), 0},
+    {"connections", setting_count, offsetof(source_settings, connections), 10000},
+    {"charset", read_charset, offsetof(source_settings, charset), 0},
+    {"indexes", read_indexes, offsetof(source_settings, indexes), 0},
+    {0},
+};
+
+/* A name is the last part of an address. */
+static bool check_name(settings_reader *reader, yaml_node_t *name, const char *kind)
+{
+    const char *text = settings_text(name);
+    reader->subject = arena_printf(reader->arena, "%s \"%s\": ", kind, text);
+    if (!g_regex_match_simple("^[\\pL\\pN_][\\pL\\pM\\pN_.-]*\\z", text, 0, 0))
+        return settings_fail(reader, name, "a name may hold only letters, digits, _, - and .");
+    return !config_database(reader->context, text) ||
+           settings_fail(reader, name, "another source or database has this name");
+}
+
+static bool check_keys_apply(settings_reader *reader, yaml_node_t *mapping, const source_settings *settings)
+{
+    const backend *kind = backend_for(settings->url);
+    for (const setting *key = source_keys; key->name; key++) {
+        const yaml_node_t *given = settings_find_key(reader, mapping, key->name);
+        if (given && !text_is_one_of(key->name, KEYS_OF_EVERY_SOURCE) &&
+            !text_is_one_of(key->name, kind ? kind->keys : KEYS_OF_A_FILE))
+            return settings_fail(reader, given, "\"%s\" does not apply to a %s", key->name,
+                                 kind ? kind->name : "file");
+    }
+    return true;
+}
+
+static bool add_source(settings_reader *reader, yaml_node_t *name, yaml_node_t *value, void *target)
+{
+    if (!check_name(reader, name, "source"))
+        return false;
+    source_settings *settings = config_add_source(target, settings_text(name), settings_place(reader, name));
+    if (value->type == YAML_SCALAR_NODE)
+        return read_url(reader, &source_keys[0], value, &settings->url);
+    if (!settings_read(reader, value, source_keys, settings))
+        return false;
+    ((database_settings *)config_database(target, settings->name))->title = settings->title;
+    return settings->url ? check_keys_apply(reader, value, settings)
+                         : settings_fail(reader, name, "it needs a url");
+}
+
+static bool read_sources(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+{
+    return settings_each(reader, key, value, add_source, field);
+}
+
+static bool add_member(settings_reader *reader, yaml_node_t *name, yaml_node_t *value, void *members)
+{
+    (void)value;
+    const char *text = settings_text(name) ? settings_text(name) : "";
+    const GPtrArray *sources = ((config *)reader->context)->everything.sources;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint i = 0; i < sources->len; i++) {
+        source_settings *settings = sources->pdata[i];
+        g_ptr_array_add(names, (char *)settings->name);
+        if (g_ascii_strcasecmp(settings->name, text) != 0)
+            continue;
+        if (g_ptr_array_find(members, settings, NULL))
+            return settings_fail(reader, name, "source \"%s\" is listed twice", text);
+        g_ptr_array_add(members, settings);
+        return true;
+    }
+    return settings_fail(reader, name, "there is no source \"%s\"%s", text,
+                         strpbrk(text, ",; ") ? " (write a list as [one, another])"
+                                              : settings_suggest(reader, text, names));
+}
+
+static bool read_members(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+{
+    (void)key;
+    return settings_each_item(reader, value, add_member, *(GPtrArray **)field);
+}
+
+static const setting database_keys[] = {
+    {"sources", read_members, offsetof(database_settings, sources), 0},
+    {"title", setting_text, offsetof(database_settings, title), 0},
+    {"link-in-record", setting_flag, offsetof(database_settings, link_in_record), 0},
+    {"warn-of-partial", setting_flag, offsetof(database_settings, warn_of_partial), 0},
+    {0},
+};
+
+static bool add_database(settings_reader *reader, yaml_node_t *name, yaml_node_t *value, void *target)
+{
+    if (!check_name(reader, name, "database"))
+        return false;
+    database_settings *database = config_add_database(target, settings_text(name));
+    bool read = value->type == YAML_SEQUENCE_NODE
+                    ? read_members(reader, NULL, value, &database->sources)
+                    : settings_read(reader, value, database_keys, database);
+    return read && (database->sources->len > 0 || settings_fail(reader, name, "it needs sources"));
+}
+
+static bool read_databases(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+{
+    return settings_each(reader, key, value, add_database, field);
+}
+
+/* The greatest values keep recursion within the stack, and lengths within an int. */
+static const setting limit_keys[] = {
+    {"query-length", setting_size, offsetof(config, cql.max_length), 16 << 20},
+    {"clauses", setting_count, offsetof(config, cql.max_clauses), 5000},
+    {"nesting", setting_count, offsetof(config, cql.max_nesting), 1000},
+    {"request-body", setting_size, offsetof(config, limits.request_body), 256 << 20},
+    {"page-size", setting_count, offsetof(config, limits.page_size), 100000},
+    {"record-size", setting_size, offsetof(config, limits.record_size), 128 << 20},
+    {"paging-depth", setting_count, offsetof(config, limits.paging_depth), 0},
+    {"result-memory", setting_size, offsetof(config, limits.result_memory), 0},
+    {"result-reuse", setting_duration, offsetof(config, limits.result_reuse), 0},
+    {"result-idle", read_timeout, offsetof(config, limits.result_idle), 0},
+    {0},
+};
+
+static bool read_limits(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+{
+    (void)key;
+    reader->subject = "limits: ";
+    bool empty = value->type == YAML_SCALAR_NODE && !settings_text(value);
+    bool read = empty || settings_read(reader, value, limit_keys, field);
+    reader->subject = "";
+    return read;
+}
+
+static bool read_listen(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+{
+    const char *text;
+    return setting_text(reader, key, value, &text) &&
+           (config_read_listen(field, text, reader->error) || settings_blame(reader, key, value));
+}
+
+static bool read_web_address(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+{
+    if (!setting_text(reader, key, value, field))
+        return false;
+    const char *url = *(const char **)field;
+    g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_ENCODED, NULL);
+    return (uri && text_is_one_of(g_uri_get_scheme(uri), "http https") && g_uri_get_host(uri) &&
+            *g_uri_get_host(uri) && !strpbrk(url, " #")) ||
+           settings_fail(reader, value, "%s: expected an address such as https://example.org/path", key->name);
+}
+
+static bool read_public_url(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+{
+    if (!read_web_address(reader, key, value, field))
+        return false;
+    char *url = *(char **)field;
+    while (g_str_has_suffix(url, "/"))
+        url[strlen(url) - 1] = '\0';
+    return !strchr(url, '?') || settings_fail(reader, value, "%s: it cannot have a query", key->name);
+}
+
+/* Sources and databases come last, since they take their defaults from the rest. */
+static const setting top_keys[] = {
+    {"listen", read_listen, 0, 0},
+    {"public-url", read_public_url, offsetof(config, public_url), 0},
+    {"resolver", read_web_address, offsetof(config, resolver), 0},
+    {"title", setting_text, offsetof(config, everything.title), 0},
+    {"timeout", read_timeout, offsetof(config, timeout), 0},
+    {"strict", setting_flag, offsetof(config, cql.strict), 0},
+    {"link-in-record", setting_flag, offsetof(config, everything.link_in_record), 0},
+    {"warn-of-partial", setting_flag, offsetof(config, everything.warn_of_partial), 0},
+    {"limits", read_limits, 0, 0},
+    {"sources", read_sources, 0, 0},
+    {"databases", read_databases, 0, 0},
+    {0},
+};
+
+config *config_load(const char *path, GError **error)
+{
+    g_autoptr(config) self = config_new();
+    if (!path)
+        return g_steal_pointer(&self);
+
+    settings_reader reader = {.path = path, .arena = self->arena, .subject = "", .context = self, .error = error};
+    yaml_node_t *top = settings_load(&reader);
+    if (!top)
+        return NULL;
+    bool read = settings_read(&reader, top, top_keys, self) &&
+                (self->everything.sources->len > 0 ||
+                 settings_fail(&reader, top, "there are no sources; list at least one under sources:"));
+    yaml_document_delete(&reader.document);
+    return read ? g_steal_pointer(&self) : NULL;
+}

@@ -1,0 +1,267 @@
+#include "gateway/config/settings.h"
+
+#include "base/error.h"
+#include "base/quantity.h"
+#include "base/text.h"
+
+#include <string.h>
+
+enum { MAX_SLIPS = 2, MAX_COMPARED = 40 };
+
+const char *settings_place(settings_reader *reader, const yaml_node_t *node)
+{
+    return arena_printf(reader->arena, "%s:%zu", reader->path, node->start_mark.line + 1);
+}
+
+bool settings_fail(settings_reader *reader, const yaml_node_t *node, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return error_fail(reader->error, "%s: %s%s", settings_place(reader, node), reader->subject, cause);
+}
+
+bool settings_blame(settings_reader *reader, const setting *key, const yaml_node_t *node)
+{
+    g_prefix_error(reader->error, "%s: %s%s: ", settings_place(reader, node), reader->subject, key->name);
+    return false;
+}
+
+static void explain_syntax(settings_reader *reader, const yaml_parser_t *parser, const char *text)
+{
+    /* An error in the encoding comes with an offset only. */
+    bool encoding = parser->error == YAML_READER_ERROR;
+    size_t line = encoding ? 0 : parser->problem_mark.line;
+    for (size_t i = 0; encoding && i < parser->problem_offset; i++)
+        line += text[i] == '\n';
+
+    const char *advice = encoding ? "; save the file as UTF-8" : "";
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    if (line < g_strv_length(lines) && lines[line][strspn(lines[line], " ")] == '\t')
+        advice = "; indent with spaces, not tabs";
+    else if (parser->context && parser->context_mark.line != line)
+        advice = arena_printf(reader->arena, ", %s from line %zu", parser->context,
+                              parser->context_mark.line + 1);
+    error_set(reader->error, "%s:%zu: not YAML: %s%s", reader->path, line + 1, parser->problem, advice);
+}
+
+static bool check_no_more(settings_reader *reader, yaml_parser_t *parser, const char *text)
+{
+    yaml_document_t next;
+    if (!yaml_parser_load(parser, &next)) {
+        explain_syntax(reader, parser, text);
+        return false;
+    }
+    const yaml_node_t *top = yaml_document_get_root_node(&next);
+    bool alone = !top || top->type == YAML_SCALAR_NODE ||
+                 settings_fail(reader, top, "a second YAML document starts here; remove the ---");
+    yaml_document_delete(&next);
+    return alone;
+}
+
+yaml_node_t *settings_load(settings_reader *reader)
+{
+    g_autofree char *text = NULL;
+    size_t length;
+    if (!g_file_get_contents(reader->path, &text, &length, reader->error))
+        return NULL;
+
+    yaml_parser_t parser;
+    yaml_parser_initialize(&parser);
+    yaml_parser_set_input_string(&parser, (guchar *)text, length);
+    yaml_node_t *top = NULL;
+    if (!yaml_parser_load(&parser, &reader->document)) {
+        explain_syntax(reader, &parser, text);
+    } else {
+        top = yaml_document_get_root_node(&reader->document);
+        if (!top)
+            error_set(reader->error, "%s:1: the file is empty; it needs sources:", reader->path);
+        if (!top || !check_no_more(reader, &parser, text)) {
+            yaml_document_delete(&reader->document);
+            top = NULL;
+        }
+    }
+    yaml_parser_delete(&parser);
+    return top;
+}
+
+static yaml_node_t *node_at(settings_reader *reader, int index)
+{
+    return yaml_document_get_node(&reader->document, index);
+}
+
+const char *settings_text(const yaml_node_t *node)
+{
+    if (node->type != YAML_SCALAR_NODE)
+        return NULL;
+    const char *text = (const char *)node->data.scalar.value;
+    bool is_null = node->data.scalar.style == YAML_PLAIN_SCALAR_STYLE && text_is_one_of(text, "~ null");
+    return *text && !is_null ? text : NULL;
+}
+
+static size_t edit_distance(const char *a, const char *b)
+{
+    size_t length = strlen(b);
+    size_t row[MAX_COMPARED + 1];
+    if (length > MAX_COMPARED)
+        return G_MAXSIZE;
+    for (size_t j = 0; j <= length; j++)
+        row[j] = j;
+    for (; *a; a++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j <= length; j++) {
+            size_t changed = diagonal + (g_ascii_tolower(*a) != g_ascii_tolower(b[j - 1]));
+            diagonal = row[j];
+            row[j] = MIN(changed, MIN(row[j], row[j - 1]) + 1);
+        }
+    }
+    return row[length];
+}
+
+const char *settings_suggest(settings_reader *reader, const char *typed, GPtrArray *names)
+{
+    for (size_t slips = 1; slips <= MAX_SLIPS; slips++)
+        for (guint i = 0; i < names->len; i++)
+            if (edit_distance(typed, names->pdata[i]) <= slips)
+                return arena_printf(reader->arena, " (did you mean \"%s\"?)", (char *)names->pdata[i]);
+    return "";
+}
+
+/* Keys ignore case, and _ is as good as -. */
+static bool is_key(const yaml_node_t *node, const char *name)
+{
+    g_autofree char *typed = g_strdup(settings_text(node));
+    return typed && g_ascii_strcasecmp(g_strdelimit(typed, "_", '-'), name) == 0;
+}
+
+static yaml_node_pair_t *find_pair(settings_reader *reader, yaml_node_t *mapping, const char *name)
+{
+    if (mapping->type != YAML_MAPPING_NODE)
+        return NULL;
+    for (yaml_node_pair_t *pair = mapping->data.mapping.pairs.start; pair < mapping->data.mapping.pairs.top; pair++)
+        if (is_key(node_at(reader, pair->key), name))
+            return pair;
+    return NULL;
+}
+
+yaml_node_t *settings_find_key(settings_reader *reader, yaml_node_t *mapping, const char *name)
+{
+    const yaml_node_pair_t *pair = find_pair(reader, mapping, name);
+    return pair ? node_at(reader, pair->key) : NULL;
+}
+
+static bool check_key(settings_reader *reader, yaml_node_t *mapping, yaml_node_t *name, const setting *keys)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (const setting *key = keys; key->name; key++) {
+        if (is_key(name, key->name))
+            return settings_find_key(reader, mapping, key->name) == name ||
+                   settings_fail(reader, name, "\"%s\" is given twice", key->name);
+        g_ptr_array_add(names, (char *)key->name);
+    }
+    /* "{password:secret}" is one key to YAML, and must not be repeated whole. */
+    const char *typed = settings_text(name) ? settings_text(name) : "";
+    if (strchr(typed, ':'))
+        return settings_fail(reader, name, "put a space after \"%.*s:\"", (int)strcspn(typed, ":"), typed);
+
+    const char *advice = settings_suggest(reader, typed, names);
+    g_ptr_array_add(names, NULL);
+    g_autofree char *all = g_strjoinv(", ", (char **)names->pdata);
+    return settings_fail(reader, name, "unknown key \"%s\"%s", typed,
+                         *advice ? advice : arena_printf(reader->arena, " (the keys here are %s)", all));
+}
+
+bool settings_read(settings_reader *reader, yaml_node_t *mapping, const setting *keys, void *target)
+{
+    if (mapping->type != YAML_MAPPING_NODE)
+        return settings_fail(reader, mapping, "expected lines of \"key: value\", such as \"%s: ...\"", keys->name);
+    for (yaml_node_pair_t *pair = mapping->data.mapping.pairs.start; pair < mapping->data.mapping.pairs.top; pair++)
+        if (!check_key(reader, mapping, node_at(reader, pair->key), keys))
+            return false;
+
+    for (const setting *key = keys; key->name; key++) {
+        const yaml_node_pair_t *pair = find_pair(reader, mapping, key->name);
+        if (pair && !key->read(reader, key, node_at(reader, pair->value), (char *)target + key->offset))
+            return false;
+    }
+    return true;
+}
+
+bool settings_each(settings_reader *reader, const setting *key, yaml_node_t *mapping, entry_fn *take,
+                   void *target)
+{
+    if (mapping->type == YAML_SCALAR_NODE && !settings_text(mapping))
+        return true;
+    if (mapping->type != YAML_MAPPING_NODE)
+        return settings_fail(reader, mapping, "%s: expected indented lines of \"name: ...\", without dashes", key->name);
+
+    const char *subject = reader->subject;
+    for (yaml_node_pair_t *pair = mapping->data.mapping.pairs.start; pair < mapping->data.mapping.pairs.top; pair++) {
+        yaml_node_t *name = node_at(reader, pair->key);
+        if (!settings_text(name))
+            return settings_fail(reader, name, "%s: an entry has no name", key->name);
+        if (!take(reader, name, node_at(reader, pair->value), target))
+            return false;
+        reader->subject = subject;
+    }
+    return true;
+}
+
+bool settings_each_item(settings_reader *reader, yaml_node_t *list, entry_fn *take, void *target)
+{
+    if (list->type != YAML_SEQUENCE_NODE)
+        return take(reader, list, list, target);
+    for (yaml_node_item_t *item = list->data.sequence.items.start; item < list->data.sequence.items.top; item++)
+        if (!take(reader, node_at(reader, *item), node_at(reader, *item), target))
+            return false;
+    return true;
+}
+
+bool setting_text(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+{
+    if (!settings_text(value))
+        return settings_fail(reader, value, "%s: expected one value", key->name);
+    *(const char **)field = g_strstrip(arena_strdup(reader->arena, settings_text(value)));
+    return true;
+}
+
+static bool refuse(settings_reader *reader, const setting *key, yaml_node_t *value, const char *wanted)
+{
+    return settings_fail(reader, value, "%s: \"%s\" is not %s", key->name,
+                         settings_text(value) ? settings_text(value) : "", wanted);
+}
+
+bool setting_flag(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+{
+    return (settings_text(value) && text_to_flag(settings_text(value), field)) ||
+           refuse(reader, key, value, "true or false");
+}
+
+bool setting_duration(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+{
+    return (settings_text(value) && quantity_of_time(settings_text(value), field)) ||
+           refuse(reader, key, value, "a time such as 500ms, 8s or 10min");
+}
+
+static bool check_range(settings_reader *reader, const setting *key, yaml_node_t *value, size_t number)
+{
+    if (number == 0)
+        return refuse(reader, key, value, "above zero");
+    return !key->most || number <= key->most ||
+           settings_fail(reader, value, "%s: the most that it can be is %zu", key->name, key->most);
+}
+
+bool setting_count(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+{
+    if (!settings_text(value) || !text_to_count(settings_text(value), field))
+        return refuse(reader, key, value, "a whole number, in digits alone");
+    return check_range(reader, key, value, *(size_t *)field);
+}
+
+bool setting_size(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+{
+    if (!settings_text(value) || !quantity_of_bytes(settings_text(value), field))
+        return refuse(reader, key, value, "a size such as 64KiB or 256MiB");
+    return check_range(reader, key, value, *(size_t *)field);
+}

@@ -1,0 +1,159 @@
+#include "gateway/ingest/load.h"
+
+#include "backends/backends.h"
+#include "backends/sql/store.h"
+#include "base/error.h"
+#include "base/log.h"
+#include "gateway/ingest/progress.h"
+#include "records/record_file.h"
+
+#include <sys/mman.h>
+
+enum { RELEASE_EVERY = 16 * 1024 * 1024, COLLISIONS_NAMED = 5 };
+
+typedef struct {
+    store_writer *store;
+    const char *path;
+    load_tally *tally;
+    GBytes *content;
+    bool is_mapped;
+    size_t released;
+    progress bar;
+    size_t repairs;
+    size_t repaired_records;
+    size_t first_repaired;
+    size_t collisions;
+    GError *error;
+} loader;
+
+static void report(loader *self, const file_place *place, const char *what, const char *why)
+{
+    progress_hide(&self->bar);
+    if (place->number == 0)
+        log_line("%s:%zu: damaged XML after this line: %s", self->path, place->line, why);
+    else if (place->line)
+        log_line("%s:%zu: record %zu %s: %s", self->path, place->line, place->number, what, why);
+    else
+        log_line("%s: record %zu, at byte %zu, %s: %s", self->path, place->number, place->offset, what, why);
+}
+
+/* What has been read of a mapped file would otherwise count as our memory. */
+static void release_pages(loader *self, size_t offset)
+{
+    char *start = (char *)g_bytes_get_data(self->content, NULL);
+    for (; self->is_mapped && self->released + RELEASE_EVERY < offset; self->released += RELEASE_EVERY)
+        madvise(start + self->released, RELEASE_EVERY, MADV_DONTNEED);
+}
+
+static bool take(void *context, record *record, const file_place *place, const char *fault)
+{
+    loader *self = context;
+    release_pages(self, place->offset);
+    progress_show(&self->bar, place->offset, g_bytes_get_size(self->content), place->number);
+    if (!record) {
+        report(self, place, "is skipped", fault);
+        self->tally->bad_records++;
+        return true;
+    }
+
+    store_outcome outcome;
+    if (!store_writer_add(self->store, record, &outcome, &self->error))
+        return false;
+    self->tally->stored[outcome]++;
+    self->repairs += record->repairs;
+    if (record->repairs > 0 && self->repaired_records++ == 0)
+        self->first_repaired = place->number;
+    if (outcome == STORED_BESIDE && self->collisions++ < COLLISIONS_NAMED)
+        report(self, place, "is kept beside another with the same id", record_id(record));
+    return true;
+}
+
+static GBytes *open_content(loader *self, GError **error)
+{
+    const char *path = g_str_equal(self->path, "-") ? "/dev/stdin" : self->path;
+    self->is_mapped = g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    if (self->is_mapped) {
+        g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, error);
+        return file ? g_mapped_file_get_bytes(file) : NULL;
+    }
+    char *bytes;
+    size_t length;
+    return g_file_get_contents(path, &bytes, &length, error) ? g_bytes_new_take(bytes, length) : NULL;
+}
+
+static bool read_content(loader *self, const load_options *options, GError **error)
+{
+    g_autoptr(GBytes) content = self->content = open_content(self, error);
+    if (!content)
+        return false;
+    record_sink sink = {options->charset, options->max_record, take, self};
+    if (record_file_read(g_bytes_get_data(content, NULL), g_bytes_get_size(content), &sink, error))
+        return true;
+    g_prefix_error(error, "%s: ", self->path);
+    return false;
+}
+
+bool load_file(store_writer *store, const char *path, const load_options *options, load_tally *tally,
+               GError **error)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    loader self = {.store = store, .path = path, .tally = tally, .bar.label = name};
+    g_autoptr(GError) fault = NULL;
+    store_writer_next_file(store);
+    tally->bad_files += !read_content(&self, options, &fault);
+
+    progress_hide(&self.bar);
+    if (fault)
+        log_line("%s", fault->message);
+    if (self.repairs > 0)
+        log_line("%s: illegal characters or codes: %zu, in %zu records, the first of them record %zu; "
+                 "they will be shown replaced (if the file is neither UTF-8 nor MARC-8, name its charset)",
+                 path, self.repairs, self.repaired_records, self.first_repaired);
+    if (self.error)
+        g_propagate_error(error, self.error);
+    return !self.error;
+}
+
+size_t load_tally_good(const load_tally *tally)
+{
+    size_t count = 0;
+    for (store_outcome outcome = 0; outcome < STORED_KINDS; outcome++)
+        count += tally->stored[outcome];
+    return count;
+}
+
+static store_writer *load_temporary(config *config, source_settings *settings, GError **error)
+{
+    const char *url = arena_take(config->arena, store_temporary_url());
+    g_autoptr(store_writer) store = store_writer_open(store_path(url), error);
+    load_tally tally = {0};
+    load_options options = {settings->charset, settings->max_record};
+    if (!store || !load_file(store, settings->url, &options, &tally, error) ||
+        !store_writer_commit(store, error)) {
+        g_prefix_error(error, "a file too large for memory needs \"srugate load\": ");
+        return NULL;
+    }
+    if (load_tally_good(&tally) == 0) {
+        error_set(error, "no record could be read from %s", settings->url);
+        return NULL;
+    }
+    settings->url = url;
+    return g_steal_pointer(&store);
+}
+
+GPtrArray *load_file_sources(config *config, GError **error)
+{
+    g_autoptr(GPtrArray) stores = g_ptr_array_new_with_free_func((GDestroyNotify)store_writer_free);
+    for (guint i = 0; i < config->everything.sources->len; i++) {
+        source_settings *settings = config->everything.sources->pdata[i];
+        if (backend_for(settings->url))
+            continue;
+        store_writer *store = load_temporary(config, settings, error);
+        if (!store) {
+            g_prefix_error(error, "%s: ", settings->place);
+            return NULL;
+        }
+        g_ptr_array_add(stores, store);
+    }
+    return g_steal_pointer(&stores);
+}

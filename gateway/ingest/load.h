@@ -1,0 +1,26 @@
+/* Filling a store from files. Bad records and files are named on standard error, and skipped. */
+#pragma once
+
+#include "backends/sql/store_writer.h"
+#include "gateway/config/config.h"
+
+typedef struct {
+    size_t stored[STORED_KINDS];
+    size_t bad_records;
+    size_t bad_files;
+} load_tally;
+
+typedef struct {
+    const char *charset; /* interned, or NULL */
+    size_t max_record;
+} load_options;
+
+/* "-" is standard input. Fails only if the store does. */
+bool load_file(store_writer *store, const char *path, const load_options *options, load_tally *tally,
+               GError **error);
+
+size_t load_tally_good(const load_tally *tally);
+
+/* Loads each source that is a file into a store in memory, and gives it that store's address.
+ * The stores last until the array is freed. */
+GPtrArray *load_file_sources(config *config, GError **error);

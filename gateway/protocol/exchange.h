@@ -1,0 +1,61 @@
+/* One HTTP request and its reply, as a protocol sees them. */
+#pragma once
+
+#include "gateway/search/searcher.h"
+
+enum {
+    HTTP_OK = 200,
+    HTTP_BAD_REQUEST = 400,
+    HTTP_NOT_FOUND = 404,
+    HTTP_BAD_METHOD = 405,
+    HTTP_TOO_LARGE = 413,
+    HTTP_BAD_MEDIA_TYPE = 415,
+    HTTP_SERVER_ERROR = 500,
+};
+
+typedef struct exchange exchange;
+
+struct exchange {
+    arena *arena; /* lasts until the reply has been sent */
+    searcher *searcher;
+
+    const char *method;
+    const char *name;  /* what follows the protocol's own part of the path, decoded; or "" */
+    const char *query; /* as it was sent; or "" */
+    const char *content_type; /* these two are "" if absent */
+    const char *accept;
+    GString *body;
+    const char *base_url; /* how this client reaches the gateway; it must not be kept */
+    const char *caller;
+
+    unsigned status; /* 0 until there is a reply */
+    GString *reply;
+    GPtrArray *headers; /* names and values in turn */
+
+    /* A protocol that replies later sets this. It is called instead if the client leaves. */
+    loop_fn *abandon;
+    void *abandon_context;
+
+    void (*finished)(exchange *exchange); /* the server's */
+};
+
+typedef void exchange_fn(exchange *exchange);
+
+/* The value is ASCII without line breaks, and outlives the exchange or is in its arena. */
+void exchange_add_header(exchange *exchange, const char *name, const char *value);
+
+/* Sends what has been written to `reply`. The exchange is not to be used afterwards. */
+void exchange_finish(exchange *exchange, unsigned status, const char *content_type);
+
+/* The same with one line of plain text. */
+void exchange_say(exchange *exchange, unsigned status, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Whether the body has one of these space-separated media types. */
+bool exchange_has_type(const exchange *exchange, const char *types);
+
+/* The charset that the body's type names, or NULL. */
+const char *exchange_charset(const exchange *exchange);
+
+/* The address of a database, and that of the resolver for links. */
+const char *exchange_database_url(const exchange *exchange, const database_settings *database);
+const char *exchange_resolver(const exchange *exchange);

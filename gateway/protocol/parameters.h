@@ -1,0 +1,28 @@
+/* A request's named values, from its address, its form or its SOAP body. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/diag.h"
+
+typedef struct parameter {
+    const char *name;
+    const char *value; /* UTF-8 */
+    struct parameter *next;
+} parameter;
+
+typedef struct {
+    arena *arena;
+    parameter *first;
+    size_t count;
+    diag *problem; /* the first thing that was wrong; the owner frees it */
+} parameters;
+
+/* A name may be repeated with the same value. Both texts are copied. */
+void parameters_add(parameters *all, const char *name, const char *value);
+
+/* Adds those of a query string or a form. `charset` is NULL for UTF-8. */
+void parameters_add_form(parameters *all, const char *form, size_t length, const char *charset);
+
+/* Names ignore case. An empty value counts as absent, and gives NULL, but is still there. */
+const char *parameters_get(const parameters *all, const char *name);
+bool parameters_has(const parameters *all, const char *name);

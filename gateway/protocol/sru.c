@@ -1,0 +1,176 @@
+#include "gateway/protocol/sru.h"
+
+#include "gateway/protocol/explain.h"
+#include "gateway/protocol/search_reply.h"
+#include "gateway/protocol/soap.h"
+#include "gateway/protocol/sru_writer.h"
+#include "gateway/protocol/wsdl.h"
+
+#include <string.h>
+
+typedef struct {
+    exchange *exchange;
+    const database_settings *database;
+    soap_binding binding;
+    parameters given;
+    sru_request request;
+    reading *reading;
+} sru_call;
+
+static void clear_call(sru_call *call)
+{
+    sru_request_clear(&call->request);
+    g_clear_pointer(&call->given.problem, diag_free);
+}
+
+/* Browsers show XML, and apply a stylesheet, only under the types that they know. */
+static const char *media_type(const sru_call *call)
+{
+    if (call->binding.version != SOAP_NONE)
+        return soap_media_type(call->binding.version);
+    const char *asked = parameters_get(&call->given, "httpAccept");
+    const char *accept = asked ? asked : call->exchange->accept;
+    if (call->request.version != SRU_2_0)
+        return "text/xml; charset=utf-8";
+    if (!strstr(accept, "sru+xml") && (call->request.stylesheet || strstr(accept, "/xml")))
+        return strstr(accept, "text/xml") ? "text/xml; charset=utf-8" : "application/xml; charset=utf-8";
+    return "application/sru+xml; charset=utf-8";
+}
+
+static void write_body(const sru_call *call, const page *answer, xml_writer *xml)
+{
+    const sru_request *request = &call->request;
+    const config *settings = searcher_config(call->exchange->searcher);
+    if (request->operation == SRU_SEARCH) {
+        search_reply_write(&(search_reply){request, call->database, answer, exchange_resolver(call->exchange)}, xml);
+    } else if (request->operation == SRU_EXPLAIN) {
+        /* The schema wants a record even beside a diagnostic. */
+        explain_write(call->exchange, request, call->database ? call->database : &settings->everything, xml);
+    } else {
+        sru_open_reply(xml, request);
+        sru_write_diagnostics(xml, request->version, (const diag *[]){request->problem}, 1);
+        xml_close(xml);
+    }
+}
+
+static void reply(sru_call *call, const page *answer)
+{
+    GString *out = call->exchange->reply;
+    g_auto(xml_writer) xml = xml_writer_on(out);
+    if (call->binding.version != SOAP_NONE) {
+        soap_open_reply(call->binding.version, out);
+        write_body(call, answer, &xml);
+        soap_close_reply(call->binding.version, out);
+    } else {
+        g_string_append(out, XML_DECLARATION);
+        if (call->request.stylesheet)
+            xml_stylesheet(&xml, call->request.stylesheet);
+        write_body(call, answer, &xml);
+        g_string_append_c(out, '\n');
+    }
+    const char *type = media_type(call);
+    clear_call(call);
+    exchange_finish(call->exchange, HTTP_OK, type);
+}
+
+static void add_state_headers(exchange *exchange, const page *answer)
+{
+    g_autoptr(GString) missing = g_string_new(NULL);
+    for (guint i = 0; i < answer->reports->len; i++) {
+        const source_report *report = answer->reports->pdata[i];
+        if (report_is_complete(report))
+            continue;
+        g_string_append(missing, missing->len > 0 ? ", " : "");
+        g_string_append_uri_escaped(missing, report->source->name, NULL, false);
+        g_string_append_printf(missing, "=%s", report->state == SOURCE_OK ? "partial" : report_state_name(report));
+    }
+    if (missing->len > 0)
+        exchange_add_header(exchange, "Srugate-Incomplete", arena_strdup(exchange->arena, missing->str));
+    if (answer->rerun)
+        exchange_add_header(exchange, "Srugate-Rerun", "true");
+}
+
+static void on_page(void *context, const page *answer)
+{
+    sru_call *call = context;
+    add_state_headers(call->exchange, answer);
+    reply(call, answer);
+}
+
+static void abandon(void *context)
+{
+    sru_call *call = context;
+    reading_cancel(call->reading);
+    clear_call(call);
+}
+
+static bool begin_search(sru_call *call)
+{
+    exchange *exchange = call->exchange;
+    sru_request *asked = &call->request;
+    if (!parameters_get(&call->given, "x-diagnostics"))
+        asked->warn_of_partial = call->database->warn_of_partial;
+    request search = {call->database, asked->query, asked->start, asked->count, exchange->caller};
+    call->reading = searcher_search(exchange->searcher, &search, on_page, call, &asked->problem);
+    exchange->abandon = abandon;
+    exchange->abandon_context = call;
+    return call->reading;
+}
+
+/* Clients label their bodies carelessly, and no form starts with < or a byte order mark. */
+static bool is_soap(const exchange *exchange)
+{
+    const char *start = exchange->body->str + strspn(exchange->body->str, " \t\r\n");
+    return *start == '<' || (guchar)*start >= 0xEF || exchange_has_type(exchange, "text/xml application/soap+xml");
+}
+
+/* Returns false if that has already been answered. */
+static bool read_parameters(sru_call *call)
+{
+    exchange *exchange = call->exchange;
+    bool has_body = g_str_equal(exchange->method, "POST");
+    if (has_body && is_soap(exchange))
+        return soap_read_request(exchange, &call->given, &call->binding);
+    if (has_body && exchange_has_type(exchange, "multipart/form-data application/json")) {
+        exchange_say(exchange, HTTP_BAD_MEDIA_TYPE, "Send a form as application/x-www-form-urlencoded, or send SOAP.");
+        return false;
+    }
+    parameters_add_form(&call->given, exchange->query, strlen(exchange->query), NULL);
+    if (has_body) {
+        /* A form that was typed into a file ends in a line break. */
+        const char *form = exchange->body->str;
+        size_t length = exchange->body->len;
+        while (length > 0 && g_ascii_isspace(form[length - 1]))
+            length--;
+        parameters_add_form(&call->given, form, length, exchange_charset(exchange));
+    }
+    return true;
+}
+
+void sru_serve(exchange *exchange)
+{
+    const config *settings = searcher_config(exchange->searcher);
+    sru_call *call = arena_array(exchange->arena, sru_call, 1);
+    *call = (sru_call){.exchange = exchange,
+                       .database = config_database(settings, exchange->name),
+                       .binding = {SOAP_NONE, SRU_2_0},
+                       .given.arena = exchange->arena};
+    if (!read_parameters(call)) {
+        clear_call(call);
+        return;
+    }
+    if (call->database && parameters_has(&call->given, "wsdl")) {
+        clear_call(call);
+        wsdl_serve(exchange, call->database);
+        return;
+    }
+
+    call->request = sru_request_read(&call->given, call->binding.highest, settings);
+    if (!call->database) {
+        diag_free(call->request.problem);
+        call->request.problem = diag_new(DIAG_DATABASE, exchange->name,
+                                         "there is no database or source \"%s\"", exchange->name);
+    }
+    if (call->request.problem || call->request.operation != SRU_SEARCH || !begin_search(call))
+        reply(call, NULL);
+}

@@ -1,0 +1,61 @@
+#include "gateway/protocol/sru_writer.h"
+
+#define ZING "http://www.loc.gov/zing/"
+#define OASIS "http://docs.oasis-open.org/ns/search-ws/"
+
+static const struct {
+    const char *element;
+    const char *namespace_in_2_0;
+} replies[] = {
+    [SRU_EXPLAIN] = {"zs:explainResponse", OASIS "sruResponse"},
+    [SRU_SEARCH] = {"zs:searchRetrieveResponse", OASIS "sruResponse"},
+    [SRU_SCAN] = {"zs:scanResponse", OASIS "scan"},
+};
+
+void sru_open_reply(xml_writer *xml, const sru_request *request)
+{
+    bool is_2_0 = request->version == SRU_2_0;
+    xml_open(xml, replies[request->operation].element);
+    xml_attribute(xml, "xmlns:zs", is_2_0 ? replies[request->operation].namespace_in_2_0 : ZING "srw/");
+    xml_element(xml, "zs:version", is_2_0 ? NULL : sru_version_name(request->version));
+}
+
+void sru_write_record_data(xml_writer *xml, const sru_request *request, const char *schema,
+                           sru_content_fn *write, const void *context)
+{
+    xml_element(xml, "zs:recordSchema", schema);
+    xml_element(xml, request->version == SRU_2_0 ? "zs:recordXMLEscaping" : "zs:recordPacking",
+                request->as_string ? "string" : "xml");
+    xml_open(xml, "zs:recordData");
+    if (request->as_string) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        g_auto(xml_writer) inner = xml_writer_on(text);
+        write(&inner, context);
+        xml_text(xml, text->str);
+    } else {
+        write(xml, context);
+    }
+    xml_close(xml);
+}
+
+void sru_write_diagnostic(xml_writer *xml, sru_version version, const diag *problem)
+{
+    g_autofree char *uri = g_strdup_printf("info:srw/diagnostic/1/%d", problem->code);
+    g_autofree char *message = diag_message(problem);
+    xml_open(xml, "diag:diagnostic");
+    xml_attribute(xml, "xmlns:diag", version == SRU_2_0 ? OASIS "diagnostic" : ZING "srw/diagnostic/");
+    xml_element(xml, "diag:uri", uri);
+    xml_element(xml, "diag:details", problem->details);
+    xml_element(xml, "diag:message", message);
+    xml_close(xml);
+}
+
+void sru_write_diagnostics(xml_writer *xml, sru_version version, const diag *const *problems, size_t count)
+{
+    if (count == 0)
+        return;
+    xml_open(xml, "zs:diagnostics");
+    for (size_t i = 0; i < count; i++)
+        sru_write_diagnostic(xml, version, problems[i]);
+    xml_close(xml);
+}

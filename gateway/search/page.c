@@ -1,0 +1,56 @@
+#include "gateway/search/page.h"
+
+page page_new(size_t start)
+{
+    return (page){.start = start,
+                  .hits = g_ptr_array_new(),
+                  .reports = g_ptr_array_new(),
+                  .problems = g_ptr_array_new_with_free_func((GDestroyNotify)diag_free)};
+}
+
+void page_clear(page *page)
+{
+    g_ptr_array_unref(page->hits);
+    g_ptr_array_unref(page->reports);
+    g_ptr_array_unref(page->problems);
+}
+
+bool report_is_complete(const source_report *report)
+{
+    return report->state == SOURCE_OK && report->reachable == report->hits && !report->partial &&
+           report->skipped == 0;
+}
+
+bool page_is_complete(const page *page)
+{
+    for (guint i = 0; i < page->reports->len; i++)
+        if (!report_is_complete(page->reports->pdata[i]))
+            return false;
+    return true;
+}
+
+const char *report_state_name(const source_report *report)
+{
+    static const char *const names[] = {
+        [SOURCE_OK] = "ok",
+        [SOURCE_TIMEOUT] = "timeout",
+        [SOURCE_ERROR] = "error",
+        [SOURCE_UNSUPPORTED] = "unsupported",
+    };
+    return names[report->state];
+}
+
+char *report_shortfall(const source_report *report)
+{
+    if (report->problem)
+        return g_strdup(report->problem->reason);
+
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (report->partial)
+        g_string_append(text, "; it searched only part of its records");
+    if (report->reachable < report->hits)
+        g_string_append_printf(text, "; it gives no record after number %zu", report->reachable);
+    if (report->skipped > 0)
+        g_string_append_printf(text, "; %zu left out, as with %s", report->skipped, report->first_fault);
+    return text->len > 0 ? g_strdup(text->str + 2) : NULL;
+}

@@ -1,0 +1,41 @@
+#include "records/dc.h"
+
+static const char *const names[DC_COUNT] = {
+    "dc:title",       "dc:creator",  "dc:subject",  "dc:description", "dc:publisher",
+    "dc:contributor", "dc:date",     "dc:type",     "dc:format",      "dc:identifier",
+    "dc:source",      "dc:language", "dc:relation", "dc:coverage",    "dc:rights",
+};
+
+dc_record *dc_new(arena *arena)
+{
+    dc_record *dc = arena_array(arena, dc_record, 1);
+    dc->arena = arena;
+    return dc;
+}
+
+void dc_add(dc_record *dc, dc_element element, const char *text, const char *language)
+{
+    dc_value *last = dc->last[element];
+    if (!text || !*text ||
+        (last && g_str_equal(last->text, text) && g_strcmp0(last->language, language) == 0))
+        return;
+    dc_value *value = arena_array(dc->arena, dc_value, 1);
+    *value = (dc_value){text, language, NULL};
+    *(last ? &last->next : &dc->values[element]) = value;
+    dc->last[element] = value;
+}
+
+const char *dc_first(const dc_record *dc, dc_element element)
+{
+    return dc->values[element] ? dc->values[element]->text : NULL;
+}
+
+const char *dc_name(dc_element element)
+{
+    return names[element] + sizeof "dc:" - 1;
+}
+
+const char *dc_prefixed_name(dc_element element)
+{
+    return names[element];
+}

@@ -1,0 +1,52 @@
+/* A record in simple Dublin Core. */
+#pragma once
+
+#include "base/arena.h"
+
+#include <stdbool.h>
+
+typedef enum {
+    DC_TITLE,
+    DC_CREATOR,
+    DC_SUBJECT,
+    DC_DESCRIPTION,
+    DC_PUBLISHER,
+    DC_CONTRIBUTOR,
+    DC_DATE,
+    DC_TYPE,
+    DC_FORMAT,
+    DC_IDENTIFIER,
+    DC_SOURCE,
+    DC_LANGUAGE,
+    DC_RELATION,
+    DC_COVERAGE,
+    DC_RIGHTS,
+    DC_COUNT,
+} dc_element;
+
+typedef struct dc_value {
+    const char *text;
+    const char *language; /* of the text, or NULL */
+    struct dc_value *next;
+} dc_value;
+
+typedef struct {
+    arena *arena;
+    dc_value *values[DC_COUNT];
+    dc_value *last[DC_COUNT];
+    bool simplified; /* it was read from XML that said more than simple DC can */
+    unsigned repairs;
+} dc_record;
+
+dc_record *dc_new(arena *arena);
+
+/* `text` is clean and belongs to the arena. NULL, "" and a repeat of the value before it add
+ * nothing. */
+void dc_add(dc_record *dc, dc_element element, const char *text, const char *language);
+
+/* NULL if the record lacks the element. */
+const char *dc_first(const dc_record *dc, dc_element element);
+
+/* Such as "title"; and the same with the prefix dc:. */
+const char *dc_name(dc_element element);
+const char *dc_prefixed_name(dc_element element);

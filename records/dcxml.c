@@ -1,0 +1,124 @@
+#include "records/dcxml.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+#include <string.h>
+
+#define ELEMENTS_NAMESPACE "http://purl.org/dc/elements/1.1/"
+
+/* The terms that refine each element. Those that say what a record mainly is come first. */
+static const struct {
+    const char *main;
+    const char *other;
+} refinements[DC_COUNT] = {
+    [DC_TITLE] = {"", "alternative"},
+    [DC_DESCRIPTION] = {"abstract", "tableOfContents"},
+    [DC_DATE] = {"issued", "created valid available modified dateAccepted dateCopyrighted "
+                           "dateSubmitted"},
+    [DC_FORMAT] = {"", "extent medium"},
+    [DC_IDENTIFIER] = {"", "bibliographicCitation"},
+    [DC_RELATION] = {"", "isVersionOf hasVersion isReplacedBy replaces isRequiredBy requires "
+                         "isPartOf hasPart isReferencedBy references isFormatOf hasFormat "
+                         "conformsTo"},
+    [DC_COVERAGE] = {"", "spatial temporal"},
+    [DC_RIGHTS] = {"", "accessRights license rightsHolder"},
+};
+
+static bool is_in_dc(const xmlNode *element)
+{
+    const char *uri = xml_namespace(element);
+    return text_after(uri, "http://purl.org/dc/") || text_after(uri, "https://purl.org/dc/");
+}
+
+bool dcxml_is_part(const xmlNode *element)
+{
+    return is_in_dc(element) || (xml_is_named(element->parent, "dc") && !*xml_namespace(element));
+}
+
+/* Which element the child stands for, and whether it is a lesser refinement of it. */
+static dc_element classify(const xmlNode *child, bool *lesser)
+{
+    const char *name = (const char *)child->name;
+    for (dc_element element = 0; element < DC_COUNT && dcxml_is_part(child); element++) {
+        const char *main = refinements[element].main;
+        *lesser = main && text_is_one_of(name, refinements[element].other);
+        if (*lesser || text_is_one_of(name, dc_name(element)) || (main && text_is_one_of(name, main)))
+            return element;
+    }
+    *lesser = true;
+    return DC_DESCRIPTION;
+}
+
+/* xml:lang must have the shape of a language tag. DSpace writes en_US. */
+static const char *read_language(arena *arena, const xmlNode *child)
+{
+    char *tag = xml_property(arena, child, "lang");
+    if (!tag)
+        return NULL;
+    g_strdelimit(tag, "_", '-');
+    bool sound = g_regex_match_simple("^[a-z]{1,8}(-[a-z0-9]{1,8})*\\z", tag,
+                                      G_REGEX_CASELESS | G_REGEX_RAW, 0);
+    return sound ? tag : NULL;
+}
+
+static void read_value(dc_record *dc, dc_element element, const xmlNode *child)
+{
+    char *text = g_strstrip(xml_content(dc->arena, child));
+    const char *resource = *text ? NULL : xml_property(dc->arena, child, "resource");
+    const char *value = resource ? resource : text;
+    const char *language = read_language(dc->arena, child);
+    dc_add(dc, element, text_clean(dc->arena, value, strlen(value), &dc->repairs), language);
+
+    dc->simplified |= !g_str_equal(xml_namespace(child), ELEMENTS_NAMESPACE) ||
+                      !g_str_equal(child->name, dc_name(element)) ||
+                      xmlChildElementCount((xmlNode *)child) > 0 ||
+                      (child->properties && (!language || child->properties->next));
+}
+
+static void read_values(dc_record *dc, const xmlNode *element, bool lesser_ones)
+{
+    for (const xmlNode *child = element->children; child; child = child->next) {
+        if (child->type != XML_ELEMENT_NODE)
+            continue;
+        bool lesser = false;
+        dc_element kind = classify(child, &lesser);
+        if (lesser == lesser_ones)
+            read_value(dc, kind, child);
+    }
+}
+
+dc_record *dcxml_read(arena *arena, const xmlNode *element, GError **error)
+{
+    dc_record *dc = dc_new(arena);
+    read_values(dc, element, false);
+    read_values(dc, element, true);
+
+    const char *about = xml_property(arena, element, "about");
+    if (about && *about) {
+        dc_add(dc, DC_IDENTIFIER, text_clean(arena, about, strlen(about), &dc->repairs), NULL);
+        dc->simplified = true;
+    }
+    for (dc_element kind = 0; kind < DC_COUNT; kind++)
+        if (dc->values[kind])
+            return dc;
+    error_set(error, "all its elements are empty");
+    return NULL;
+}
+
+void dcxml_write(const dc_record *dc, const char *link, xml_writer *xml)
+{
+    xml_open(xml, "srw_dc:dc");
+    xml_attribute(xml, "xmlns:srw_dc", DCXML_NAMESPACE);
+    xml_attribute(xml, "xmlns:dc", ELEMENTS_NAMESPACE);
+    for (dc_element element = 0; element < DC_COUNT; element++) {
+        for (const dc_value *value = dc->values[element]; value; value = value->next) {
+            xml_open(xml, dc_prefixed_name(element));
+            xml_attribute(xml, "xml:lang", value->language);
+            xml_text(xml, value->text);
+            xml_close(xml);
+        }
+    }
+    xml_element(xml, dc_prefixed_name(DC_IDENTIFIER), link);
+    xml_close(xml);
+}

@@ -1,0 +1,114 @@
+#include "records/marcxml.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+#include <string.h>
+
+bool marcxml_is_part(const xmlNode *element)
+{
+    return xml_is_named(element, "leader") || xml_is_named(element, "controlfield") ||
+           xml_is_named(element, "datafield");
+}
+
+static const char *read_text(marc_record *marc, const xmlNode *element)
+{
+    const char *text = xml_content(marc->arena, element);
+    return text_clean(marc->arena, text, strlen(text), &marc->repairs);
+}
+
+/* An attribute of that exact length, or else something that the record will refuse and count. */
+static const char *read_code(marc_record *marc, const xmlNode *element, const char *name,
+                             size_t length)
+{
+    const char *code = xml_property(marc->arena, element, name);
+    if (code && strlen(code) == length)
+        return code;
+    return code && *code ? "\x7F\x7F\x7F" : "   ";
+}
+
+static void read_datafield(marc_record *marc, const xmlNode *element)
+{
+    const char *tag = read_code(marc, element, "tag", MARC_TAG_LENGTH);
+    if (marc_is_control_tag(tag)) {
+        marc_add_control(marc, tag, text_squeeze(marc->arena, read_text(marc, element)));
+        return;
+    }
+    marc_add_field(marc, tag, *read_code(marc, element, "ind1", 1),
+                   *read_code(marc, element, "ind2", 1));
+    for (const xmlNode *child = element->children; child; child = child->next) {
+        if (xml_is_named(child, "subfield")) {
+            marc_add_subfield(marc, *read_code(marc, child, "code", 1), read_text(marc, child));
+        } else if (child->type <= XML_TEXT_NODE && !xmlIsBlankNode(child)) {
+            marc_add_subfield(marc, 'a', read_text(marc, child));
+            marc->repairs++;
+        }
+    }
+}
+
+marc_record *marcxml_read(arena *arena, const xmlNode *element, GError **error)
+{
+    marc_record *marc = marc_new(arena);
+    for (const xmlNode *child = element->children; child; child = child->next) {
+        if (xml_is_named(child, "leader")) {
+            const char *leader = xml_content(arena, child);
+            marc_set_leader(marc, leader, strlen(leader));
+        } else if (xml_is_named(child, "controlfield")) {
+            marc_add_control(marc, read_code(marc, child, "tag", MARC_TAG_LENGTH),
+                             read_text(marc, child));
+        } else if (xml_is_named(child, "datafield")) {
+            read_datafield(marc, child);
+        }
+    }
+    if (marc->controls || marc->fields)
+        return marc;
+    error_set(error, "it has no fields");
+    return NULL;
+}
+
+static void write_subfield(xml_writer *xml, char code, const char *text)
+{
+    xml_open(xml, "subfield");
+    xml_attribute(xml, "code", (char[]){code, '\0'});
+    xml_text(xml, text);
+    xml_close(xml);
+}
+
+static void write_datafield(xml_writer *xml, const marc_field *field)
+{
+    xml_open(xml, "datafield");
+    xml_attribute(xml, "tag", field->tag);
+    xml_attribute(xml, "ind1", (char[]){field->indicators[0], '\0'});
+    xml_attribute(xml, "ind2", (char[]){field->indicators[1], '\0'});
+    for (const marc_subfield *part = field->subfields; part; part = part->next)
+        write_subfield(xml, part->code, part->text);
+    if (!field->subfields) /* the schema wants at least one */
+        write_subfield(xml, 'a', "");
+    xml_close(xml);
+}
+
+/* The second indicator says "a related resource", so that no one takes it for the full text. */
+static void write_link(xml_writer *xml, const char *link)
+{
+    marc_subfield label = {'y', "OpenURL", NULL};
+    marc_subfield address = {'u', link, &label};
+    write_datafield(xml, &(marc_field){.tag = "856", .indicators = "42", .subfields = &address});
+}
+
+void marcxml_write(const marc_record *marc, const char *link, xml_writer *xml)
+{
+    xml_open(xml, "record");
+    xml_attribute(xml, "xmlns", MARCXML_NAMESPACE);
+    xml_element(xml, "leader", marc->leader);
+    for (const marc_field *field = marc->controls; field; field = field->next) {
+        xml_open(xml, "controlfield");
+        xml_attribute(xml, "tag", field->tag);
+        xml_text(xml, field->text);
+        xml_close(xml);
+    }
+    for (const marc_field *field = marc->fields; field; field = field->next)
+        write_datafield(xml, field);
+    if (link)
+        write_link(xml, link);
+    xml_close(xml);
+}

@@ -1,0 +1,74 @@
+#include "records/record.h"
+
+#include "base/text.h"
+#include "records/crosswalk.h"
+
+record_original record_original_copy(const record_original *original)
+{
+    return (record_original){original->format, original->charset, g_bytes_ref(original->bytes)};
+}
+
+void record_original_clear(record_original *original)
+{
+    g_clear_pointer(&original->bytes, g_bytes_unref);
+}
+
+static record *create(record_original original)
+{
+    arena *memory = arena_new();
+    record *self = arena_array(memory, record, 1);
+    self->arena = memory;
+    self->original = original;
+    return self;
+}
+
+static record *finish(record *self, bool was_read)
+{
+    if (!was_read) {
+        record_free(self);
+        return NULL;
+    }
+    self->is_dc = !self->marc;
+    self->repairs = self->is_dc ? self->dc->repairs : self->marc->repairs;
+    return self;
+}
+
+record *record_read(const record_original *original, GError **error)
+{
+    record *self = create(record_original_copy(original));
+    return finish(self, original->format->read_bytes(self, error));
+}
+
+record *record_from_element(const record_format *format, xmlNode *element, GError **error)
+{
+    record *self = create((record_original){format, NULL, xml_serialise(element)});
+    return finish(self, format->read_element(self, element, error));
+}
+
+void record_free(record *record)
+{
+    record_original_clear(&record->original);
+    arena_free(record->arena);
+}
+
+const marc_record *record_marc(record *record)
+{
+    if (!record->marc)
+        record->marc = crosswalk_to_marc(record->dc);
+    return record->marc;
+}
+
+const dc_record *record_dc(record *record)
+{
+    if (!record->dc)
+        record->dc = crosswalk_to_dc(record->marc);
+    return record->dc;
+}
+
+const char *record_id(record *record)
+{
+    const char *id =
+        record->is_dc ? dc_first(record->dc, DC_IDENTIFIER) : marc_control(record->marc, "001");
+    id = id ? text_squeeze(record->arena, id) : "";
+    return *id ? id : NULL;
+}

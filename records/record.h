@@ -1,0 +1,58 @@
+/* A record: the bytes that a source gave, and the views that are derived from them. */
+#pragma once
+
+#include "base/xml_reader.h"
+#include "base/xml_writer.h"
+#include "records/dc.h"
+#include "records/marc.h"
+
+typedef struct record record;
+
+typedef struct {
+    const char *name; /* stores hold it */
+    const char *title;
+    bool (*read_bytes)(record *record, GError **error);
+
+    /* The rest is for formats that are XML. Those are the schemas that a client can ask for. */
+    const char *schema;
+    const char *aliases;
+    const char *collection; /* the element that holds many records, and its namespace */
+    const char *namespace;
+    bool (*is_part)(const xmlNode *element);
+    bool (*read_element)(record *record, const xmlNode *element, GError **error);
+    void (*write)(record *record, const char *link, xml_writer *xml);
+} record_format;
+
+/* All that is kept of a record between uses. */
+typedef struct {
+    const record_format *format;
+    const char *charset; /* the source's, as an interned string; or NULL */
+    GBytes *bytes;
+} record_original;
+
+struct record {
+    arena *arena; /* holds the record and all its texts */
+    record_original original;
+    bool is_dc; /* it came as Dublin Core, so that its MARC is derived */
+    unsigned repairs;
+    marc_record *marc; /* use record_marc() and record_dc() */
+    dc_record *dc;
+};
+
+/* Reads the bytes, and keeps a reference to them. */
+record *record_read(const record_original *original, GError **error);
+
+/* Reads an element of a document that has been parsed already. */
+record *record_from_element(const record_format *format, xmlNode *element, GError **error);
+
+void record_free(record *record);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(record, record_free)
+
+const marc_record *record_marc(record *record);
+const dc_record *record_dc(record *record);
+
+/* Its id at its source: the 001, or the first identifier of a DC record. NULL if it has none. */
+const char *record_id(record *record);
+
+record_original record_original_copy(const record_original *original);
+void record_original_clear(record_original *original);

@@ -1,0 +1,23 @@
+/* The records in a file of ISO 2709, MARCXML or DC. One that is damaged costs only itself. */
+#pragma once
+
+#include "records/record.h"
+
+typedef struct {
+    size_t number; /* from 1, counting bad records too */
+    size_t offset;
+    size_t line; /* 0 unless the file is XML */
+} file_place;
+
+typedef struct {
+    const char *charset; /* interned, or NULL; XML declares its own */
+    size_t max_record;
+    /* Gets each record, or NULL and why it cannot be read. Returns false to stop. */
+    bool (*take)(void *context, record *record, const file_place *place, const char *fault);
+    void *context;
+} record_sink;
+
+/* Fails only if the bytes are in none of these formats, or hold no record. */
+bool record_file_read(const char *bytes, size_t length, const record_sink *sink, GError **error);
+
+#define RECORD_TOO_LONG "it is longer than %zu bytes (limits: record-size)"

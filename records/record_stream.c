@@ -1,0 +1,42 @@
+#include "records/record_stream.h"
+
+#include "records/formats.h"
+#include "records/iso2709.h"
+
+void record_stream_begin(const record_stream *stream)
+{
+    if (stream->format->collection)
+        fprintf(stream->file, XML_DECLARATION "<%s xmlns=\"%s\">\n", stream->format->collection,
+                stream->format->namespace);
+}
+
+void record_stream_end(const record_stream *stream)
+{
+    if (stream->format->collection)
+        fprintf(stream->file, "</%s>\n", stream->format->collection);
+}
+
+static bool keeps_original(const record_stream *stream, record *record)
+{
+    return stream->as_loaded && stream->format == record->original.format &&
+           (stream->format == &format_iso2709 || (record->is_dc && record_dc(record)->simplified));
+}
+
+bool record_stream_write(const record_stream *stream, record *record, const char *link, GError **error)
+{
+    g_autoptr(GString) out = g_string_new(NULL);
+    if (keeps_original(stream, record)) {
+        GBytes *bytes = record->original.bytes;
+        g_string_append_len(out, g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes));
+    } else if (stream->format->write) {
+        g_auto(xml_writer) xml = xml_writer_on(out);
+        xml.indent = true;
+        stream->format->write(record, link, &xml);
+    } else if (!iso2709_write(record_marc(record), out, error)) {
+        return false;
+    }
+    if (stream->format->write)
+        g_string_append_c(out, '\n');
+    fwrite(out->str, 1, out->len, stream->file);
+    return true;
+}

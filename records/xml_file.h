@@ -1,0 +1,8 @@
+/* The records in an XML file, whatever wraps them, with one in memory at a time. */
+#pragma once
+
+#include "records/record_file.h"
+
+/* The XML starts at `bytes + start`. */
+bool xml_file_read(const char *bytes, size_t length, size_t start, const record_sink *sink,
+                   GError **error);
