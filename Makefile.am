@@ -114,7 +114,11 @@ libsrugate_a_SOURCES = \
 	records/xml_file.c records/xml_file.h
 
 unit_tests_SOURCES = \
-	tests/unit/main.c
+	tests/unit/base.c \
+	tests/unit/cql.c \
+	tests/unit/main.c \
+	tests/unit/records.c \
+	tests/unit/unit.h
 
 # gSOAP's library calls into its generated code, which is not ours to keep free of warnings.
 nodist_libsoap_a_SOURCES = generated/srwC.c

@@ -69,7 +69,8 @@ diag *diag_copy(const diag *problem);
 void diag_free(diag *problem);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(diag, diag_free)
 
-/* Stores a new diagnostic in `*out`, unless it holds one already: the first cause is the real one. */
+/* Stores a new diagnostic in `*out`, unless it holds one already: the first cause is the real one.
+ */
 void diag_set(diag **out, diag_code code, const char *details, const char *reason, ...)
     G_GNUC_PRINTF(4, 5);
 

@@ -11,12 +11,12 @@ static const struct {
     const char *label;
     identifier_kind kind;
 } labels[] = {
-    {"urn:isbn", IDENTIFIER_ISBN},        {"isbn-10:", IDENTIFIER_ISBN},
-    {"isbn-13:", IDENTIFIER_ISBN},        {"isbn", IDENTIFIER_ISBN},
-    {"urn:issn", IDENTIFIER_ISSN},        {"issn", IDENTIFIER_ISSN},
-    {"info:lccn/", IDENTIFIER_LCCN},      {"doi:", IDENTIFIER_DOI},
-    {"info:doi/", IDENTIFIER_DOI},        {"https://doi.org/", IDENTIFIER_DOI},
-    {"http://doi.org/", IDENTIFIER_DOI},  {"https://dx.doi.org/", IDENTIFIER_DOI},
+    {"urn:isbn", IDENTIFIER_ISBN},          {"isbn-10:", IDENTIFIER_ISBN},
+    {"isbn-13:", IDENTIFIER_ISBN},          {"isbn", IDENTIFIER_ISBN},
+    {"urn:issn", IDENTIFIER_ISSN},          {"issn", IDENTIFIER_ISSN},
+    {"info:lccn/", IDENTIFIER_LCCN},        {"doi:", IDENTIFIER_DOI},
+    {"info:doi/", IDENTIFIER_DOI},          {"https://doi.org/", IDENTIFIER_DOI},
+    {"http://doi.org/", IDENTIFIER_DOI},    {"https://dx.doi.org/", IDENTIFIER_DOI},
     {"http://dx.doi.org/", IDENTIFIER_DOI},
 };
 
@@ -97,7 +97,8 @@ static identifier make_issn(arena *arena, const char *number)
 {
     if (strlen(number) != 8 || strchr(number, MASK_ANY))
         return (identifier){IDENTIFIER_ISSN, number, NULL};
-    return (identifier){IDENTIFIER_ISSN, arena_printf(arena, "%.4s-%s", number, number + 4), number};
+    return (identifier){IDENTIFIER_ISSN, arena_printf(arena, "%.4s-%s", number, number + 4),
+                        number};
 }
 
 /* The Library of Congress's rule: no blanks, nothing from a slash on, and the serial number after

@@ -13,9 +13,12 @@ typedef struct {
 
 /* The first of each is meant where none is named. */
 static const unit times[] = {
-    {"s sec secs second seconds", 1e3}, {"ms msec millisecond milliseconds", 1},
-    {"m min mins minute minutes", 6e4}, {"h hr hour hours", 36e5},
-    {"d day days", 864e5},              {0},
+    {"s sec secs second seconds", 1e3},
+    {"ms msec millisecond milliseconds", 1},
+    {"m min mins minute minutes", 6e4},
+    {"h hr hour hours", 36e5},
+    {"d day days", 864e5},
+    {0},
 };
 static const unit sizes[] = {
     {"b byte bytes", 1}, {"k kb kib", 1 << 10}, {"m mb mib", 1 << 20}, {"g gb gib", 1 << 30}, {0},

@@ -13,7 +13,8 @@ typedef struct {
     void (*ended)(void *context, const char *reason);
 } stream_handlers;
 
-/* Tries each of the host's addresses in turn. There is no time limit: free the stream to give up. */
+/* Tries each of the host's addresses in turn. There is no time limit: free the stream to give up.
+ */
 stream *stream_connect(loop *loop, const char *host, int port, const stream_handlers *handlers,
                        void *context);
 void stream_free(stream *stream);

@@ -5,10 +5,10 @@
 #include <string.h>
 
 const char *const cql_field_names[FIELD_COUNT] = {
-    "title",    "uniform_title", "series",  "person",   "body",     "meeting",
-    "creator",  "contributor",   "subject", "place",    "genre",    "description",
-    "publisher", "type",         "format",  "language", "isbn",     "issn",
-    "lccn",     "identifier",    "source",  "relation", "rights",   "other",
+    "title",     "uniform_title", "series",  "person",   "body",   "meeting",
+    "creator",   "contributor",   "subject", "place",    "genre",  "description",
+    "publisher", "type",          "format",  "language", "isbn",   "issn",
+    "lccn",      "identifier",    "source",  "relation", "rights", "other",
 };
 
 #define F(name) (1U << FIELD_##name)

@@ -54,9 +54,9 @@ typedef enum {
 typedef struct {
     const char *name;
     cql_index_kind kind;
-    int use;             /* 0 where Bib-1 has none */
-    cql_fields fields;   /* 0 where a store has no text for it */
-    const char *title;   /* for explain */
+    int use;              /* 0 where Bib-1 has none */
+    cql_fields fields;    /* 0 where a store has no text for it */
+    const char *title;    /* for explain */
     const char *synonyms; /* the same index in other context sets */
     const char *aliases;  /* what people and clients type; not in strict mode */
     identifier_kind identifier;

@@ -70,7 +70,7 @@ char *cql_lenient_term(cql_token token)
     for (const char *p = token.start + quoted; p < token.end - quoted; p++) {
         if (*p == '\\' && p + 1 < token.end - quoted)
             g_string_append_c(term, *p++);
-        else if (*p == '"' || (address && *p == '?'))
+        else if (*p == '"' || *p == '\\' || (address && *p == '?'))
             g_string_append_c(term, '\\');
         g_string_append_c(term, *p);
     }

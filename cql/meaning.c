@@ -9,11 +9,11 @@ static const struct {
     const char *name;
     cql_relation relation;
 } relations[] = {
-    {"=", MATCH_PHRASE},       {"scr", MATCH_PHRASE},  {"adj", MATCH_PHRASE},
-    {"all", MATCH_ALL},        {"any", MATCH_ANY},     {"==", MATCH_EXACT},
-    {"exact", MATCH_EXACT},    {"<>", MATCH_UNEQUAL},  {"<", MATCH_LESS},
-    {"<=", MATCH_AT_MOST},     {">=", MATCH_AT_LEAST}, {">", MATCH_GREATER},
-    {"within", MATCH_WITHIN},  {"encloses", MATCH_ENCLOSES},
+    {"=", MATCH_PHRASE},      {"scr", MATCH_PHRASE},        {"adj", MATCH_PHRASE},
+    {"all", MATCH_ALL},       {"any", MATCH_ANY},           {"==", MATCH_EXACT},
+    {"exact", MATCH_EXACT},   {"<>", MATCH_UNEQUAL},        {"<", MATCH_LESS},
+    {"<=", MATCH_AT_MOST},    {">=", MATCH_AT_LEAST},       {">", MATCH_GREATER},
+    {"within", MATCH_WITHIN}, {"encloses", MATCH_ENCLOSES},
 };
 
 #define ON(kind) (1U << (kind))
@@ -146,7 +146,8 @@ static bool check_term(const cql_match *match, diag **problem)
         if (match->relation >= MATCH_EXACT && (word->at_start || word->at_end))
             return cql_refuse_term(clause, DIAG_ANCHOR_POSITION,
                                    "this relation compares whole values and takes no ^", problem);
-        if (cql_is_range(match->relation) && match->kind != INDEX_DATE && strpbrk(word->text, MASKS))
+        if (cql_is_range(match->relation) && match->kind != INDEX_DATE &&
+            strpbrk(word->text, MASKS))
             return cql_refuse_term(clause, DIAG_MASKING, "a bound cannot be masked", problem);
     }
     return true;
@@ -185,7 +186,8 @@ static void read_units(arena *arena, cql_match *match)
 bool cql_read_clause(arena *arena, const cql_node *clause, unsigned supported, bool in_prox,
                      cql_match *match, diag **problem)
 {
-    *match = (cql_match){.clause = clause, .kind = clause->index ? clause->index->kind : INDEX_TEXT};
+    *match =
+        (cql_match){.clause = clause, .kind = clause->index ? clause->index->kind : INDEX_TEXT};
     if (match->kind == INDEX_ALL_RECORDS)
         return true; /* whatever its relation and term, by definition */
     if (!read_relation(match, in_prox, problem))

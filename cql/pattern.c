@@ -110,7 +110,7 @@ static const char *write_regex(arena *arena, const phrase *p)
 {
     g_autoptr(GString) out = g_string_new(p->at_start ? "(?<=" VALUE_EDGE ")" : "");
     for (size_t i = 0; i < p->count; i++)
-        write_token(out, p->tokens[i], p->spanning && p->count > 1);
+        write_token(out, p->tokens[i], p->spanning);
     g_string_append(out, p->at_end ? "(?= " VALUE_EDGE ")" : "(?= )");
     return arena_strdup(arena, out->str);
 }
@@ -151,7 +151,8 @@ cql_pattern cql_pattern_either(arena *arena, const cql_pattern *a, const cql_pat
         return a->regex ? *a : *b;
     bool narrowed = a->candidates && b->candidates;
     return (cql_pattern){
-        .candidates = narrowed ? arena_printf(arena, "%s OR %s", a->candidates, b->candidates) : NULL,
+        .candidates =
+            narrowed ? arena_printf(arena, "%s OR %s", a->candidates, b->candidates) : NULL,
         .regex = arena_printf(arena, "%s|%s", a->regex, b->regex),
         .decided = a->decided && b->decided,
         .prox_depth = MAX(a->prox_depth, b->prox_depth),
@@ -226,7 +227,8 @@ bool cql_pattern_near(arena *arena, const cql_node *node, const cql_proximity *p
                          MAX_PROX_DEPTH, node->position);
 
     if (left->candidates && right->candidates)
-        left->candidates = arena_printf(arena, "(%s) AND (%s)", left->candidates, right->candidates);
+        left->candidates =
+            arena_printf(arena, "(%s) AND (%s)", left->candidates, right->candidates);
     else if (right->candidates)
         left->candidates = right->candidates;
     left->decided = false;

@@ -36,7 +36,8 @@ char *sql_statement_show(const sql_statement *statement)
 {
     GString *shown = g_string_new(statement->text);
     for (guint i = 0; i < statement->parameters->len; i++)
-        g_string_append_printf(shown, "\n-- ?%u = %s", i + 1, (char *)statement->parameters->pdata[i]);
+        g_string_append_printf(shown, "\n-- ?%u = %s", i + 1,
+                               (char *)statement->parameters->pdata[i]);
     return g_string_free(shown, false);
 }
 

@@ -21,15 +21,17 @@ typedef struct {
 
 /* Bath also sends "first in field" with whole fields and years. It adds nothing to them, and Zebra
  * refuses it there. */
-static const attributes keyword = {{0, 0, EQUAL, ANYWHERE_IN_FIELD, WORD, UNTRUNCATED, PART_OF_FIELD}};
+static const attributes keyword = {
+    {0, 0, EQUAL, ANYWHERE_IN_FIELD, WORD, UNTRUNCATED, PART_OF_FIELD}};
 static const attributes exact = {{0, 0, EQUAL, 0, PHRASE, UNTRUNCATED, WHOLE_FIELD}};
-static const attributes first_words = {{0, 0, EQUAL, FIRST_IN_FIELD, PHRASE, UNTRUNCATED, PART_OF_FIELD}};
+static const attributes first_words = {
+    {0, 0, EQUAL, FIRST_IN_FIELD, PHRASE, UNTRUNCATED, PART_OF_FIELD}};
 static const attributes year = {{0, 0, EQUAL, 0, YEAR, UNTRUNCATED, PART_OF_FIELD}};
 static const attributes everything = {{0, 0, ALWAYS_MATCHES}};
 
 static const int relation_values[] = {
-    [MATCH_PHRASE] = EQUAL,    [MATCH_ALL] = EQUAL,       [MATCH_ANY] = EQUAL,
-    [MATCH_EXACT] = EQUAL,     [MATCH_UNEQUAL] = UNEQUAL, [MATCH_LESS] = LESS,
+    [MATCH_PHRASE] = EQUAL,    [MATCH_ALL] = EQUAL,         [MATCH_ANY] = EQUAL,
+    [MATCH_EXACT] = EQUAL,     [MATCH_UNEQUAL] = UNEQUAL,   [MATCH_LESS] = LESS,
     [MATCH_AT_MOST] = AT_MOST, [MATCH_AT_LEAST] = AT_LEAST, [MATCH_GREATER] = GREATER,
 };
 
@@ -111,7 +113,7 @@ static bool write_term(writer *w, attributes set, const char *term, bool anchore
     char *text = arena_strdup(w->arena, term);
     if (strpbrk(term, MASKS)) {
         size_t length = strlen(term);
-        bool right = term[length - 1] == MASK_ANY;
+        bool right = g_str_has_suffix(term, (char[]){MASK_ANY, '\0'});
         bool left = length > 1 && term[0] == MASK_ANY;
         char *middle = arena_strndup(w->arena, term + left, length - left - right);
         /* Some targets apply plain truncation to every word of a phrase. */
@@ -153,7 +155,8 @@ static bool write_date(writer *w, const cql_word *unit, int relation)
         write_year(w, relation == EQUAL ? AT_LEAST : LESS, span.first);
         write_year(w, relation == EQUAL ? AT_MOST : GREATER, span.last);
     } else {
-        write_year(w, relation, relation == AT_MOST || relation == GREATER ? span.last : span.first);
+        write_year(w, relation,
+                   relation == AT_MOST || relation == GREATER ? span.last : span.first);
     }
     return true;
 }

@@ -69,7 +69,8 @@ static const char *stored_spelling(translator *t, const cql_match *match, const 
         return language_marc_code(text);
     if (match->kind != INDEX_IDENTIFIER && match->kind != INDEX_ANYWHERE)
         return NULL;
-    identifier id = kind ? identifier_read(t->arena, kind, text) : identifier_recognise(t->arena, text);
+    identifier id =
+        kind ? identifier_read(t->arena, kind, text) : identifier_recognise(t->arena, text);
     return g_str_equal(id.value, text) ? NULL : id.value;
 }
 
@@ -102,7 +103,8 @@ static sql_set *select_words(translator *t, const cql_match *match, const cql_wo
 static sql_set *select_record_id(translator *t, const cql_word *unit)
 {
     if (!strpbrk(unit->text, MASKS))
-        return sql_select(t->sql, SELECT_RECORDS " WHERE own_id = ?%u", sql_bind(t->sql, unit->text));
+        return sql_select(t->sql, SELECT_RECORDS " WHERE own_id = ?%u",
+                          sql_bind(t->sql, unit->text));
 
     g_autoptr(GString) glob = g_string_new(NULL);
     for (const char *c = unit->text; *c; c++) {
@@ -143,7 +145,8 @@ static sql_set *select_date(translator *t, const cql_match *match, const cql_wor
     if (relation == MATCH_ENCLOSES)
         return sql_select(t->sql, SELECT_RECORDS " WHERE first_day <= ?%u AND last_day >= ?%u",
                           first, last);
-    return sql_select(t->sql, SELECT_RECORDS " WHERE first_day BETWEEN ?%u AND ?%u AND last_day <= ?%u",
+    return sql_select(t->sql,
+                      SELECT_RECORDS " WHERE first_day BETWEEN ?%u AND ?%u AND last_day <= ?%u",
                       first, last, last);
 }
 
@@ -188,14 +191,15 @@ static sql_set *select_unit(translator *t, const cql_match *match, const cql_wor
 static bool read_clause(translator *t, const cql_node *clause, bool in_prox, cql_match *match)
 {
     const cql_index *index = clause->index;
-    if (!index || index->kind == INDEX_RESULT_SET || (index->kind <= INDEX_IDENTIFIER && !index->fields))
+    if (!index || index->kind == INDEX_RESULT_SET ||
+        (index->kind <= INDEX_IDENTIFIER && !index->fields))
         return cql_refuse_index(clause, t->problem);
     return cql_read_clause(t->arena, clause, SUPPORTED, in_prox, match, t->problem);
 }
 
 static sql_set *select_clause(translator *t, const cql_node *clause)
 {
-    cql_match match;
+    cql_match match = {0};
     if (!read_clause(t, clause, false, &match))
         return NULL;
     if (match.kind == INDEX_ALL_RECORDS)
@@ -224,7 +228,7 @@ static bool refuse_prox_operand(translator *t, size_t position)
 static bool read_prox_clause(translator *t, const cql_node *clause, cql_fields *fields,
                              cql_pattern *pattern)
 {
-    cql_match match;
+    cql_match match = {0};
     if (!read_clause(t, clause, true, &match))
         return false;
     t->alternatives += match.unit_count;

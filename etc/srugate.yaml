@@ -1,0 +1,22 @@
+# A config to start from. Only `sources` is required; docs/configuration.md has every key.
+# Relative paths start at this file's folder.
+
+listen: 127.0.0.1:8210
+# public-url: https://search.example.org
+# resolver: https://resolver.example.org/openurl
+timeout: 8s
+
+sources:
+  national:
+    url: z3950://z.example.org:210/books
+    connections: 4
+    # user: library
+    # password: "..."
+    # charset: windows-1250
+    # indexes: {dc.creator: "1=1004"}
+
+  # Fill it first: srugate load sqlite:catalogue.db export.mrc
+  # catalogue: {url: "sqlite:catalogue.db"}
+
+databases:
+  books: {sources: [national]}

@@ -38,12 +38,11 @@ charset_decoder charset_decoder_for(const char *record, size_t length, const cha
                                     bool declares_utf8)
 {
     charset_decoder decoder = {0};
-    if (g_utf8_validate_len(record, length, NULL))
+    if (g_utf8_validate_len(record, length, NULL) ||
+        (configured && yaz_matchstr(configured, "UTF8") == 0))
         decoder.is_utf8 = true;
     else if (!configured)
         decoder.is_utf8 = is_mostly_utf8(record, length);
-    else if (yaz_matchstr(configured, "UTF8") == 0)
-        decoder.is_utf8 = true;
     else if (yaz_matchstr(configured, "MARC8") != 0)
         decoder.other = yaz_iconv_open("UTF-8", configured);
     decoder.has_references = !decoder.other && !(decoder.is_utf8 && declares_utf8);
@@ -197,7 +196,8 @@ char *charset_decode(charset_decoder *decoder, arena *arena, const char *bytes, 
     } else {
         if (!decoder->marc8)
             decoder->marc8 = yaz_iconv_open("UTF-8", "MARC8c");
-        (decoder->is_utf8 ? convert_escapes : convert_marc8)(decoder->marc8, bytes, bytes + length, text);
+        (decoder->is_utf8 ? convert_escapes : convert_marc8)(decoder->marc8, bytes, bytes + length,
+                                                             text);
     }
     g_autoptr(GString) resolved =
         has_reference ? resolve_references(text->str, text->str + text->len) : NULL;

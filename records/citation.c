@@ -77,7 +77,8 @@ static void read_identifiers(citation *cited, const marc_record *marc)
             set(cited, parts[id.kind], id.value);
         set(cited, CITE_OCLC, oclc_number(field));
 
-        /* A link stands for the item unless its indicator or $3 says that it is to something else. */
+        /* A link stands for the item unless its indicator or $3 says that it is to something else.
+         */
         const char *link = marc_is(field, "856") ? marc_subfield_text(field, 'u') : NULL;
         if (link && field->indicators[1] != '2' && !marc_subfield_text(field, '3')) {
             id = identifier_recognise(marc->arena, link);
@@ -142,10 +143,12 @@ static const char *imprint_part(const marc_record *marc, const marc_field *impri
 {
     marc_subfield first = {code, marc_subfield_text(imprint, code), NULL};
     const char *text =
-        first.text ? marc_text(marc, &(marc_field){.subfields = &first}, (char[]){code, '\0'}) : NULL;
+        first.text ? marc_text(marc, &(marc_field){.subfields = &first}, (char[]){code, '\0'})
+                   : NULL;
     if (!text)
         return NULL;
-    char *plain = text_squeeze(marc->arena, g_strdelimit(arena_strdup(marc->arena, text), "[]", ' '));
+    char *plain =
+        text_squeeze(marc->arena, g_strdelimit(arena_strdup(marc->arena, text), "[]", ' '));
     bool unknown = strstr(plain, "not identified") || text_is_one_of(plain, "s.l. s.n. s.l s.n");
     return unknown ? NULL : plain;
 }

@@ -8,12 +8,24 @@
 
 #include <string.h>
 
-typedef enum { ANY, FIRST, LATER, ISBN, ISSN, LCCN, DOI, ADDRESS, OTHER_ID, OF_PART, OF_WHOLE } which;
+typedef enum {
+    ANY,
+    FIRST,
+    LATER,
+    ISBN,
+    ISSN,
+    LCCN,
+    DOI,
+    ADDRESS,
+    OTHER_ID,
+    OF_PART,
+    OF_WHOLE
+} which;
 
 typedef struct {
     dc_element element;
     which values;
-    const char *tag; /* with its indicators and a subfield code */
+    const char *tag;   /* with its indicators and a subfield code */
     const char *extra; /* another subfield: its code, then its text */
 } crosswalk_rule;
 
@@ -58,7 +70,8 @@ static const resource_kind kinds[] = {
     {"thesis dissertation theses diplomovaprace bakalarskaprace disertacniprace dizertacniprace "
      "rigorozniprace habilitacniprace 学位论文 博士论文 硕士论文",
      'a', 'm', 'm'},
-    {"chapter bookpart bookitem booksection conferencepaper conferenceobject kapitola", 'a', 'a', ' '},
+    {"chapter bookpart bookitem booksection conferencepaper conferenceobject kapitola", 'a', 'a',
+     ' '},
     {"article contributiontoperiodical preprint clanek 期刊论文", 'a', 'b', ' '},
     {"journal periodical serial newspaper casopis 期刊", 'a', 's', ' '},
     {"movingimage video", 'g', 'm', ' '},
@@ -97,21 +110,22 @@ static const resource_kind *find_kind(const dc_record *dc)
 
 static void add_fixed_field(marc_record *marc, const dc_record *dc, const resource_kind *kind)
 {
-    char *fixed = arena_printf(dc->arena, "%-*s", FIXED_LENGTH, "000000nuuuuuuuuxx");
+    const char *date = dc_first(dc, DC_DATE);
     date_span span;
-    if (dc->values[DC_DATE] && date_find(dc_first(dc, DC_DATE), &span))
-        memcpy(fixed + FIXED_YEAR - 1, arena_printf(dc->arena, "s%d    ", span.first / DATE_YEAR), 9);
-    const char *language = dc->values[DC_LANGUAGE] ? language_marc_code(dc_first(dc, DC_LANGUAGE)) : NULL;
-    memcpy(fixed + FIXED_LANGUAGE, language ? language : "und", 3);
-    fixed[FIXED_CONTENTS] = kind->contents;
-    fixed[FIXED_LENGTH - 1] = 'd';
-    marc_add_control(marc, "008", fixed);
+    const char *dates = date && date_find(date, &span)
+                            ? arena_printf(dc->arena, "s%d    ", span.first / DATE_YEAR)
+                            : "nuuuuuuuu";
+    const char *language = dc_first(dc, DC_LANGUAGE);
+    language = language ? language_marc_code(language) : NULL;
+    marc_add_control(marc, "008",
+                     arena_printf(dc->arena, "000000%sxx       %-11c%s d", dates, kind->contents,
+                                  language ? language : "und"));
 }
 
 static which classify_identifier(arena *arena, const char **text)
 {
     static const which classes[] = {
-        [IDENTIFIER_ISBN] = ISBN, [IDENTIFIER_ISSN] = ISSN, [IDENTIFIER_LCCN] = LCCN,
+        [IDENTIFIER_ISBN] = ISBN, [IDENTIFIER_ISSN] = ISSN,      [IDENTIFIER_LCCN] = LCCN,
         [IDENTIFIER_DOI] = DOI,   [IDENTIFIER_OTHER] = OTHER_ID,
     };
     identifier id = identifier_recognise(arena, *text);
@@ -128,7 +142,8 @@ static const char *select_text(const marc_record *marc, const dc_record *dc,
     bool is_part = strchr("ab", marc->leader[LEADER_LEVEL]);
     switch (rule->values) {
     case ANY:
-        return rule->element == DC_LANGUAGE && language_marc_code(text) ? language_marc_code(text) : text;
+        return rule->element == DC_LANGUAGE && language_marc_code(text) ? language_marc_code(text)
+                                                                        : text;
     case FIRST:
     case LATER:
         return (value == dc->values[rule->element]) == (rule->values == FIRST) ? text : NULL;

@@ -43,7 +43,8 @@ static dc_element classify(const xmlNode *child, bool *lesser)
     for (dc_element element = 0; element < DC_COUNT && dcxml_is_part(child); element++) {
         const char *main = refinements[element].main;
         *lesser = main && text_is_one_of(name, refinements[element].other);
-        if (*lesser || text_is_one_of(name, dc_name(element)) || (main && text_is_one_of(name, main)))
+        if (*lesser || text_is_one_of(name, dc_name(element)) ||
+            (main && text_is_one_of(name, main)))
             return element;
     }
     *lesser = true;

@@ -43,7 +43,8 @@ enumeration enumeration_read(arena *arena, const char *text)
     for (size_t i = 0; i < G_N_ELEMENTS(expressions) && strlen(text) <= MAX_LENGTH; i++) {
         g_autoptr(GMatchInfo) match = NULL;
         int start;
-        if (!g_regex_match(compiled(i), text, 0, &match) || !g_match_info_fetch_pos(match, 0, &start, NULL))
+        if (!g_regex_match(compiled(i), text, 0, &match) ||
+            !g_match_info_fetch_pos(match, 0, &start, NULL))
             continue;
         take(arena, match, "volume", &found.volume);
         take(arena, match, "issue", &found.issue);

@@ -1,4 +1,5 @@
-/* Where in a journal or book a part stands, from text such as "Roč. 22, č. 4 (2008), s. 365-377". */
+/* Where in a journal or book a part stands, from text such as "Roč. 22, č. 4 (2008), s. 365-377".
+ */
 #pragma once
 
 #include "base/arena.h"

@@ -9,7 +9,8 @@ static bool read_iso2709(record *self, GError **error)
 {
     size_t length;
     const char *bytes = g_bytes_get_data(self->original.bytes, &length);
-    self->marc = iso2709_read(self->arena, bytes ? bytes : "", length, self->original.charset, error);
+    self->marc =
+        iso2709_read(self->arena, bytes ? bytes : "", length, self->original.charset, error);
     return self->marc;
 }
 
@@ -55,7 +56,9 @@ const record_format format_marcxml = {
     .title = "MARC 21 in MARCXML",
     .read_bytes = read_xml,
     .schema = "info:srw/schema/1/marcxml-v1.1",
-    .aliases = "marc marc21 marc21-xml marc21xml usmarc info:srw/schema/1/marcxml-1.1 " MARCXML_NAMESPACE,
+    .aliases =
+        "marc marc21 marc21-xml marc21xml usmarc info:srw/schema/1/marcxml-1.1 " MARCXML_NAMESPACE,
+    .element = "record",
     .collection = "collection",
     .namespace = MARCXML_NAMESPACE,
     .is_part = marcxml_is_part,
@@ -69,6 +72,7 @@ const record_format format_dc = {
     .read_bytes = read_xml,
     .schema = "info:srw/schema/1/dc-v1.1",
     .aliases = "dublincore oai_dc srw_dc http://purl.org/dc/elements/1.1/ " DCXML_NAMESPACE,
+    .element = "dc",
     .collection = "dcCollection",
     .namespace = DCXML_NAMESPACE,
     .is_part = dcxml_is_part,
@@ -92,6 +96,15 @@ const record_format *format_for_schema(const char *name_or_uri)
         if ((*format)->schema && (text_is_one_of(name_or_uri, (*format)->name) ||
                                   text_is_one_of(name_or_uri, (*format)->schema) ||
                                   text_is_one_of(name_or_uri, (*format)->aliases)))
+            return *format;
+    return NULL;
+}
+
+const record_format *format_with_element(const xmlNode *element)
+{
+    for (const record_format *const *format = record_formats; *format; format++)
+        if ((*format)->element && xml_is_named(element, (*format)->element) &&
+            g_str_equal(xml_namespace(element), (*format)->namespace))
             return *format;
     return NULL;
 }

@@ -13,4 +13,5 @@ extern const record_format *const record_formats[];
 /* These return NULL if there is none. */
 const record_format *format_named(const char *name);
 const record_format *format_for_schema(const char *name_or_uri);
+const record_format *format_with_element(const xmlNode *element);
 const record_format *format_with_part(const xmlNode *element);

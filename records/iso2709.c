@@ -9,7 +9,11 @@
 #define END_OF_FIELD '\x1E'
 #define DELIMITER '\x1F'
 
-enum { LENGTH_DIGITS = 4, OFFSET_DIGITS = 5, ENTRY = MARC_TAG_LENGTH + LENGTH_DIGITS + OFFSET_DIGITS };
+enum {
+    LENGTH_DIGITS = 4,
+    OFFSET_DIGITS = 5,
+    ENTRY = MARC_TAG_LENGTH + LENGTH_DIGITS + OFFSET_DIGITS
+};
 enum { LEADER_COUNTS = 10, LEADER_BASE = 12, LEADER_LAYOUT = 20 };
 enum { MAX_FIELD = 9999, MAX_RECORD = 99999 };
 
@@ -91,8 +95,6 @@ static bool locate(const reader *r, const char *entry, const char **start, const
 /* A sound directory accounts for each byte of the data once. */
 static bool directory_is_sound(const reader *r)
 {
-    if ((r->data - 1 - r->directory) % ENTRY != 0)
-        return false;
     long listed = 0;
     for (const char *entry = r->directory; entry < r->data - 1; entry += ENTRY) {
         const char *start;
@@ -140,7 +142,8 @@ static bool read_by_terminators(reader *r, GError **error)
         start = end + (end < r->end);
     }
     if (entry + ENTRY < r->data)
-        return error_fail(error, "it is cut short: the directory lists a field %.3s that is missing",
+        return error_fail(error,
+                          "it is cut short: the directory lists a field %.3s that is missing",
                           g_ascii_isalnum(*entry) ? entry : "");
     return (entry == r->data - 1 && start == r->end) ||
            error_fail(error, "its directory does not match its fields");
@@ -166,8 +169,11 @@ marc_record *iso2709_read(arena *arena, const char *bytes, size_t length, const 
         charset_decoder_for(bytes, length, charset, bytes[LEADER_CODING] == 'a');
     reader r = {marc_new(arena), &decoder, directory, directory_end + 1, end};
     marc_set_leader(r.marc, bytes, MARC_LEADER_LENGTH);
-    if (directory_is_sound(&r))
-        read_by_directory(&r);
+    /* Where the leader has lost or gained a byte, the directory can be found from its end. */
+    reader aligned = r;
+    aligned.directory = directory_end - (directory_end - directory + ENTRY / 2) / ENTRY * ENTRY;
+    if (directory_is_sound(&aligned))
+        read_by_directory(&aligned);
     else if (!read_by_terminators(&r, error))
         return NULL;
     return r.marc;
@@ -212,7 +218,8 @@ static bool write_fields(const marc_field *field, GString *directory, GString *d
         g_string_append_c(data, END_OF_FIELD);
 
         if (data->len - offset > MAX_FIELD)
-            return error_fail(error, "its field %s is longer than the %d bytes that ISO 2709 allows",
+            return error_fail(error,
+                              "its field %s is longer than the %d bytes that ISO 2709 allows",
                               field->tag, MAX_FIELD);
         g_string_append_printf(directory, "%s%04zu%05zu", field->tag, data->len - offset, offset);
     }

@@ -138,7 +138,8 @@ const char *marc_subfield_text(const marc_field *field, char code)
 const char *marc_fixed(const marc_record *marc, size_t start, size_t length)
 {
     const char *fixed = marc_control(marc, "008");
-    if (!fixed || strlen(fixed) < start + length || !g_str_is_ascii(fixed) || is_blank(fixed[start]))
+    if (!fixed || strlen(fixed) < start + length || !g_str_is_ascii(fixed) ||
+        is_blank(fixed[start]))
         return NULL;
     return arena_strndup(marc->arena, fixed + start, length);
 }

@@ -58,4 +58,4 @@ const char *marc_subfield_text(const marc_field *field, char code);
 
 /* Some positions of the 008, or NULL if it is too short or they are not filled in. */
 const char *marc_fixed(const marc_record *marc, size_t start, size_t length);
-enum { FIXED_YEAR = 7, FIXED_CONTENTS = 24, FIXED_LANGUAGE = 35, FIXED_LENGTH = 40 };
+enum { FIXED_YEAR = 7, FIXED_CONTENTS = 24, FIXED_LANGUAGE = 35 };

@@ -11,7 +11,7 @@ static const struct {
     const char *codes; /* leader/06 */
     const char *term;
 } types[] = {
-    {"acdt", "Text"},  {"efk", "StillImage"}, {"g", "MovingImage"},   {"ij", "Sound"},
+    {"acdt", "Text"},  {"efk", "StillImage"}, {"g", "MovingImage"},    {"ij", "Sound"},
     {"m", "Software"}, {"op", "Collection"},  {"r", "PhysicalObject"},
 };
 
@@ -169,7 +169,8 @@ bool marc_date_span(const marc_record *marc, date_span *span)
     date_span stated;
     bool is_stated = text && date_find(text, &stated);
     /* The coded year is Gregorian and corrected, but the stated date may be more exact. */
-    if (coded_date(marc, span) && !(is_stated && stated.first / DATE_YEAR == span->first / DATE_YEAR))
+    if (coded_date(marc, span) &&
+        !(is_stated && stated.first / DATE_YEAR == span->first / DATE_YEAR))
         return true;
     if (is_stated)
         *span = stated;
@@ -183,8 +184,6 @@ const char *marc_date(const marc_record *marc)
     const char *year = text ? text + strspn(text, "[cp©℗ ") : "";
     bool alone = strspn(year, "0123456789") == 4 && !year[4 + strspn(year + 4, "]?.")];
     return alone ? arena_strndup(marc->arena, year, 4) : text;
-}
-    return coded_date(marc, &span) ? arena_printf(marc->arena, "%d", span.first / DATE_YEAR) : text;
 }
 
 const char *marc_type(const marc_record *marc)

@@ -69,8 +69,10 @@ static const crosswalk_rule marc21_to_dc[] = {
 };
 
 static const char *const identifier_prefixes[] = {
-    [IDENTIFIER_OTHER] = "",          [IDENTIFIER_ISBN] = "urn:isbn:",
-    [IDENTIFIER_ISSN] = "urn:issn:",  [IDENTIFIER_LCCN] = "info:lccn/",
+    [IDENTIFIER_OTHER] = "",
+    [IDENTIFIER_ISBN] = "urn:isbn:",
+    [IDENTIFIER_ISSN] = "urn:issn:",
+    [IDENTIFIER_LCCN] = "info:lccn/",
     [IDENTIFIER_DOI] = "https://doi.org/",
 };
 
@@ -115,13 +117,15 @@ static void add_field(dc_record *dc, const marc_record *marc, const marc_field *
                arena_printf(dc->arena, "%s%s", identifier_prefixes[id.kind], id.value), NULL);
 }
 
-/* The first date is the one that searches go by. The imprint may have another, or another calendar. */
+/* The first date is the one that searches go by. The imprint may have another, or another calendar.
+ */
 static void add_dates(dc_record *dc, const marc_record *marc)
 {
     const char *text = marc_date(marc);
     date_span span;
     date_span stated;
-    if (marc_date_span(marc, &span) && !(text && date_find(text, &stated) && stated.first == span.first))
+    if (marc_date_span(marc, &span) &&
+        !(text && date_find(text, &stated) && stated.first == span.first))
         dc_add(dc, DC_DATE, arena_printf(dc->arena, "%d", span.first / DATE_YEAR), NULL);
     dc_add(dc, DC_DATE, text, NULL);
 }

@@ -16,8 +16,9 @@ typedef struct {
     /* The rest is for formats that are XML. Those are the schemas that a client can ask for. */
     const char *schema;
     const char *aliases;
-    const char *collection; /* the element that holds many records, and its namespace */
     const char *namespace;
+    const char *element; /* of one record */
+    const char *collection;
     bool (*is_part)(const xmlNode *element);
     bool (*read_element)(record *record, const xmlNode *element, GError **error);
     void (*write)(record *record, const char *link, xml_writer *xml);

@@ -22,7 +22,8 @@ static bool keeps_original(const record_stream *stream, record *record)
            (stream->format == &format_iso2709 || (record->is_dc && record_dc(record)->simplified));
 }
 
-bool record_stream_write(const record_stream *stream, record *record, const char *link, GError **error)
+bool record_stream_write(const record_stream *stream, record *record, const char *link,
+                         GError **error)
 {
     g_autoptr(GString) out = g_string_new(NULL);
     if (keeps_original(stream, record)) {

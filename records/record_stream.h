@@ -16,4 +16,5 @@ void record_stream_begin(const record_stream *stream);
 void record_stream_end(const record_stream *stream);
 
 /* `link` may be NULL. Fails for a record that the format cannot hold. */
-bool record_stream_write(const record_stream *stream, record *record, const char *link, GError **error);
+bool record_stream_write(const record_stream *stream, record *record, const char *link,
+                         GError **error);

@@ -26,6 +26,7 @@ typedef struct {
     xmlNode *record;
     const record_format *format;
     GError *fault;
+    size_t fault_offset;
 } reader;
 
 static int feed(void *context, char *buffer, int room)
@@ -55,8 +56,10 @@ static void move_place(reader *r, size_t offset)
 static void fail(xmlParserCtxt *parser, const char *cause)
 {
     reader *r = parser->_private;
-    if (!r->fault)
+    if (!r->fault) {
         error_set(&r->fault, "%s", cause);
+        r->fault_offset = offset_of(r, parser);
+    }
     parser->disableSAX = true;
 }
 
@@ -83,7 +86,18 @@ static void begin_record(reader *r, xmlNode *element, const record_format *forma
     r->opening_end = tag ? (size_t)(tag - r->bytes) : r->start;
 }
 
-/* A record is known by what it holds, since its own name may be anything. */
+static bool check_length(reader *r, xmlParserCtxt *parser)
+{
+    /* What has been fed is never far ahead of the parser, and is cheaper to know. */
+    size_t limit = r->settled + r->sink->max_record;
+    if (r->resumed + r->fed <= limit || offset_of(r, parser) <= limit)
+        return true;
+    g_autofree char *cause = g_strdup_printf(RECORD_TOO_LONG, r->sink->max_record);
+    fail(parser, cause);
+    return false;
+}
+
+/* A record is also known by what it holds, since its own name may be anything. */
 static void on_start(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri,
                      int namespace_count, const xmlChar **namespaces, int attribute_count,
                      int defaulted_count, const xmlChar **attributes)
@@ -93,12 +107,8 @@ static void on_start(void *context, const xmlChar *name, const xmlChar *prefix, 
     xmlSAX2StartElementNs(parser, name, prefix, uri, namespace_count, namespaces, attribute_count,
                           defaulted_count, attributes);
     xmlNode *element = parser->node;
-    /* What has been fed is never far ahead of the parser, and is cheaper to know. */
-    if (r->resumed + r->fed - MIN(r->fed, r->replayed) > r->settled + r->sink->max_record) {
-        g_autofree char *cause = g_strdup_printf(RECORD_TOO_LONG, r->sink->max_record);
-        if (offset_of(r, parser) > r->settled + r->sink->max_record)
-            fail(parser, cause);
-    }
+    if (!check_length(r, parser))
+        return;
     if (r->record) {
         if (element->parent == r->record && xml_is_named(element, (const char *)r->record->name))
             fail(parser, "its end tag is missing");
@@ -109,6 +119,8 @@ static void on_start(void *context, const xmlChar *name, const xmlChar *prefix, 
     const record_format *format = has_parent ? format_with_part(element) : NULL;
     if (format)
         begin_record(r, element->parent, format);
+    else if ((format = format_with_element(element)))
+        begin_record(r, element, format);
 }
 
 static void deliver(reader *r, xmlParserCtxt *parser)
@@ -127,7 +139,7 @@ static void on_end(void *context, const xmlChar *name, const xmlChar *prefix, co
     reader *r = parser->_private;
     xmlNode *element = parser->node;
     xmlSAX2EndElementNs(parser, name, prefix, uri);
-    if (element == r->record)
+    if (element == r->record && check_length(r, parser))
         deliver(r, parser);
     else if (r->record || GPOINTER_TO_SIZE(element->_private) >= r->settled)
         return;
@@ -175,20 +187,21 @@ static size_t find_start_tag(const reader *r, size_t from)
 static bool recover(reader *r)
 {
     g_autoptr(GError) fault = g_steal_pointer(&r->fault);
-    size_t next = find_start_tag(r, r->settled);
+    /* Each new parser starts further on than the last. */
+    size_t next = find_start_tag(r, MAX(r->settled, r->resumed + (r->record != NULL)));
     if (!r->record && r->replayed > 0 && next == r->length)
         return false; /* end tags that no longer pair up */
-    if (!r->record) {
-        /* Either damage between records, or a record whose start is too damaged to be known. */
-        bool is_record = next == r->resumed;
-        r->place.number += is_record;
-        move_place(r, is_record ? next : r->settled);
-        if (is_record)
-            next = find_start_tag(r, next + 1);
+    /* The damage may be between records, or at a record's start, before it could be known. */
+    bool at_start = !r->record && next < r->length && next <= r->fault_offset;
+    if (at_start) {
+        r->place.number++;
+        move_place(r, next);
+        next = find_start_tag(r, next + 1);
+    } else if (!r->record) {
+        move_place(r, r->fault_offset);
     }
     file_place place = r->place;
-    if (!r->record && place.offset != r->resumed)
-        place.number = 0;
+    place.number = r->record || at_start ? place.number : 0;
     r->stopped = !r->sink->take(r->sink->context, NULL, &place, fault->message);
     r->replayed = r->opening_end - r->start;
     r->resumed = next;

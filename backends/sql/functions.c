@@ -17,7 +17,8 @@ static void regexp(sqlite3_context *call, int count, sqlite3_value **arguments)
     g_autoptr(GError) error = NULL;
     GRegex *kept = sqlite3_get_auxdata(call, 0);
     GRegex *regex = kept ? kept : g_regex_new(text_of(arguments[0]), 0, 0, &error);
-    bool matches = regex && g_regex_match_full(regex, text_of(arguments[1]), -1, 0, 0, NULL, &error);
+    bool matches =
+        regex && g_regex_match_full(regex, text_of(arguments[1]), -1, 0, 0, NULL, &error);
     if (error)
         sqlite3_result_error(call, "the masks or prox are too costly to match", -1);
     else

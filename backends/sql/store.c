@@ -44,16 +44,17 @@ bool store_is_temporary(const char *path)
     return g_str_has_prefix(path, TEMPORARY_PREFIX) && g_str_has_suffix(path, TEMPORARY_SUFFIX);
 }
 
-bool store_fail(sqlite3 *db, GError **error)
+void store_set_error(sqlite3 *db, GError **error)
 {
     int code = sqlite3_errcode(db);
     if (code == SQLITE_BUSY)
-        return error_fail(error, "another program is writing to the store");
-    if (code == SQLITE_NOTADB)
-        return error_fail(error, "the file is not a store");
-    if (code == SQLITE_CANTOPEN && sqlite3_system_errno(db))
-        return error_fail(error, "cannot open the store: %s", g_strerror(sqlite3_system_errno(db)));
-    return error_fail(error, "%s", sqlite3_errmsg(db));
+        error_set(error, "another program is writing to the store");
+    else if (code == SQLITE_NOTADB)
+        error_set(error, "the file is not a store");
+    else if (code == SQLITE_CANTOPEN && sqlite3_system_errno(db))
+        error_set(error, "cannot open the store: %s", g_strerror(sqlite3_system_errno(db)));
+    else
+        error_set(error, "%s", sqlite3_errmsg(db));
 }
 
 bool store_run(sqlite3 *db, const char *sql, GError **error)
@@ -76,14 +77,17 @@ gint64 store_identity(sqlite3 *db)
 static sqlite3 *open_file(const char *path, int flags, GError **error)
 {
     /* A full path cannot be taken for a URI, or for one of SQLite's special names. */
-    g_autofree char *name = store_is_temporary(path) ? g_strdup(path) : g_canonicalize_filename(path, NULL);
+    g_autofree char *name =
+        store_is_temporary(path) ? g_strdup(path) : g_canonicalize_filename(path, NULL);
     g_autoptr(sqlite3) db = NULL;
-    if (sqlite3_open_v2(name, &db, flags | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK) {
-        store_fail(db, error);
+    if (sqlite3_open_v2(name, &db, flags | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL) !=
+        SQLITE_OK) {
+        store_set_error(db, error);
         return NULL;
     }
     sqlite3_busy_timeout(db, PATIENCE_MS);
-    return store_run(db, "SELECT 1 FROM sqlite_schema LIMIT 1", error) ? g_steal_pointer(&db) : NULL;
+    return store_run(db, "SELECT 1 FROM sqlite_schema LIMIT 1", error) ? g_steal_pointer(&db)
+                                                                       : NULL;
 }
 
 static bool is_blank(sqlite3 *db)
@@ -133,8 +137,9 @@ sqlite3 *store_open_to_write(const char *path, GError **error)
     if (!db)
         return NULL;
     /* A write-ahead log lets searches go on during a load. A new store has none to serve. */
-    bool ready = is_blank(db) ? store_run(db, "PRAGMA page_size = 16384", error)
-                              : check_format(db, error) && store_run(db, "PRAGMA journal_mode = WAL", error);
+    bool ready = is_blank(db)
+                     ? store_run(db, "PRAGMA page_size = 16384", error)
+                     : check_format(db, error) && store_run(db, "PRAGMA journal_mode = WAL", error);
     if (!ready || !store_run(db, "PRAGMA cache_size = -32768; BEGIN IMMEDIATE", error))
         return NULL;
     ready = is_blank(db) ? create_tables(db, error) : check_format(db, error);

@@ -1,4 +1,5 @@
-/* A store: srugate's own database of records, in one SQLite file. docs/store.md gives its format. */
+/* A store: srugate's own database of records, in one SQLite file. docs/store.md gives its format.
+ */
 #pragma once
 
 #include "records/record.h"
@@ -29,8 +30,9 @@ gint64 store_identity(sqlite3 *db);
 bool store_run(sqlite3 *db, const char *sql, GError **error);
 gint64 store_number(sqlite3 *db, const char *sql);
 
-/* Sets the error from the connection's last failure, and returns false. */
-bool store_fail(sqlite3 *db, GError **error);
+/* Sets the error from the connection's last failure. The second is an expression that is false. */
+void store_set_error(sqlite3 *db, GError **error);
+#define store_fail(db, error) (store_set_error(db, error), false)
 
 /* The record in a row that starts with these columns. The caller clears it. */
 #define STORE_ORIGINAL "format, charset, data"

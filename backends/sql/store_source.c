@@ -21,8 +21,8 @@ typedef struct store_job store_job;
 
 typedef struct {
     cursor cursor;
-    sql_statement *statement; 
-    GArray *ids;              /* NULL until it has searched */
+    sql_statement *statement;
+    GArray *ids; /* NULL until it has searched */
     gint64 identity;
     store_job *job;
 } store_search;
@@ -194,7 +194,8 @@ static void close_connection(void *db)
     sqlite3_close_v2(db);
 }
 
-static source *open_store(const source_settings *settings, loop *loop, workers *workers, GError **error)
+static source *open_store(const source_settings *settings, loop *loop, workers *workers,
+                          GError **error)
 {
     (void)loop;
     const char *path = store_path(settings->url);
@@ -204,7 +205,8 @@ static source *open_store(const source_settings *settings, loop *loop, workers *
         return NULL;
     }
     store_source *self = g_new(store_source, 1);
-    *self = (store_source){{&backend_store, settings}, workers, path, g_async_queue_new_full(close_connection)};
+    *self = (store_source){
+        {&backend_store, settings}, workers, path, g_async_queue_new_full(close_connection)};
     g_async_queue_push(self->idle, db);
     return &self->source;
 }

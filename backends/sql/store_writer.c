@@ -9,14 +9,24 @@
 /* Terms wait in memory, where repeats cost little, until there are this many. */
 enum { MAX_WAITING_TERMS = 500000 };
 
-typedef enum { FIND_COPY, FIND_NAMESAKES, PUT_RECORD, DROP_WORDS, PUT_TERM, PUT_WORDS, STATEMENTS } statement;
+typedef enum {
+    FIND_COPY,
+    FIND_NAMESAKES,
+    PUT_RECORD,
+    DROP_WORDS,
+    PUT_TERM,
+    PUT_WORDS,
+    STATEMENTS
+} statement;
 
 static const char *const statement_texts[PUT_WORDS] = {
     [FIND_COPY] = "SELECT id, charset IS ?3 FROM records WHERE digest = ?1 AND data = ?2",
     /* The limit keeps a file in which all records have one id from taking quadratic time. */
-    [FIND_NAMESAKES] = "SELECT " STORE_ORIGINAL ", id FROM records WHERE own_id = ?1 ORDER BY id LIMIT 16",
-    [PUT_RECORD] = "REPLACE INTO records(digest, data, charset, id, own_id, format, first_day, last_day)"
-                   " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
+    [FIND_NAMESAKES] =
+        "SELECT " STORE_ORIGINAL ", id FROM records WHERE own_id = ?1 ORDER BY id LIMIT 16",
+    [PUT_RECORD] =
+        "REPLACE INTO records(digest, data, charset, id, own_id, format, first_day, last_day)"
+        " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
     [DROP_WORDS] = "DELETE FROM words WHERE rowid = ?1",
     [PUT_TERM] = "INSERT OR IGNORE INTO terms VALUES (?1)",
 };
@@ -128,8 +138,8 @@ static bool is_revised_by(sqlite3_stmt *row, record *newer)
     return older && record_revises(newer, older);
 }
 
-static bool find_earlier_self(store_writer *self, record *record, gint64 *id, store_outcome *outcome,
-                              GError **error)
+static bool find_earlier_self(store_writer *self, record *record, gint64 *id,
+                              store_outcome *outcome, GError **error)
 {
     sqlite3_stmt *row = self->statements[FIND_NAMESAKES];
     sqlite3_bind_text(row, 1, record_id(record), -1, SQLITE_STATIC);

@@ -167,7 +167,8 @@ static void add_with_main(record_words *words, const marc_field *field, const in
         add_subfields(words, field, rule->field, "a", skipped);
 }
 
-static void apply(record_words *words, arena *arena, const marc_field *field, const index_rule *rule)
+static void apply(record_words *words, arena *arena, const marc_field *field,
+                  const index_rule *rule)
 {
     if (rule->manner == WHOLE) {
         add_subfields(words, field, rule->field, rule->codes, 0);

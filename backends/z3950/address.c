@@ -10,8 +10,8 @@ enum { STANDARD_PORT = 210 };
 
 static const char *after_scheme(const char *url)
 {
-    static const char *const schemes[] = {"z3950://", "z39.50s://", "z39.50r://", "z39.50://",
-                                          "tcp://",   "tcp:"};
+    static const char *const schemes[] = {"z3950://",  "z39.50s://", "z39.50r://",
+                                          "z39.50://", "tcp://",     "tcp:"};
     for (size_t i = 0; i < G_N_ELEMENTS(schemes); i++)
         if (text_after(url, schemes[i]))
             return text_after(url, schemes[i]);
@@ -42,7 +42,8 @@ static bool read_authority(arena *arena, const char *text, size_t length, z_addr
 bool z_address_read(arena *arena, const source_settings *settings, z_address *address,
                     GError **error)
 {
-    const char *authority = after_scheme(settings->url) ? after_scheme(settings->url) : settings->url;
+    const char *authority =
+        after_scheme(settings->url) ? after_scheme(settings->url) : settings->url;
     size_t length = strcspn(authority, "/");
     if (!read_authority(arena, authority, length, address))
         return error_fail(error, "the host or port is wrong; write z3950://host:210/database");

@@ -49,7 +49,7 @@ static session *take_free(pool *self, const void *owner)
 
 void pool_acquire(pool *pool, pool_claim *claim)
 {
-    if (pool->free.length > 0) {
+    if (pool->free.head) {
         claim->ready(claim->owner, take_free(pool, claim->owner));
     } else if (pool->sessions->len < pool->cap) {
         session *fresh = session_new(pool->loop, pool->address, pool->max_message);

@@ -4,8 +4,8 @@
 #include "records/formats.h"
 
 #include <yaz/diagbib1.h>
-#include <yaz/srw.h>
 #include <yaz/oid_db.h>
+#include <yaz/srw.h>
 
 enum { MAX_ADDED_TEXT = 200 };
 
@@ -92,10 +92,12 @@ diag *z_init_problem(Z_InitResponse *reply)
     return diag_new(DIAG_AUTHENTICATION, NULL, "the target refused the session");
 }
 
-static void deliver_record(const Z_External *external, const source_settings *settings, batch *batch)
+static void deliver_record(const Z_External *external, const source_settings *settings,
+                           batch *batch)
 {
     const Odr_oid *syntax = external->direct_reference;
-    if (external->which != Z_External_octet || (syntax && oid_oidcmp(syntax, yaz_oid_recsyn_usmarc))) {
+    if (external->which != Z_External_octet ||
+        (syntax && oid_oidcmp(syntax, yaz_oid_recsyn_usmarc))) {
         char name[OID_STR_MAX];
         batch_add_fault(batch, "it came as %s, and not as MARC 21",
                         syntax ? yaz_oid_to_string_buf(syntax, NULL, name) : "an unnamed syntax");
@@ -105,7 +107,8 @@ static void deliver_record(const Z_External *external, const source_settings *se
     batch_add(batch, &format_iso2709, settings->charset, bytes->buf, bytes->len);
 }
 
-size_t z_deliver(const Z_Records *records, const source_settings *settings, size_t room, batch *batch)
+size_t z_deliver(const Z_Records *records, const source_settings *settings, size_t room,
+                 batch *batch)
 {
     if (!records || records->which != Z_Records_DBOSD)
         return 0;

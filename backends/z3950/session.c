@@ -82,7 +82,8 @@ static void on_received(void *context, GByteArray *input)
 {
     session *self = context;
     /* Every APDU has a constructed, context-specific tag. A web page would pass for a long one. */
-    int length = (input->data[0] & 0xE0) == 0xA0 ? completeBER((char *)input->data, (int)input->len) : -1;
+    int length =
+        (input->data[0] & 0xE0) == 0xA0 ? completeBER((char *)input->data, (int)input->len) : -1;
     if (length == 0) {
         if (input->len > 2 * self->max_message)
             fail(self, diag_new(DIAG_RECORD_TOO_LARGE, NULL,
@@ -124,7 +125,8 @@ void session_ask(session *session, GBytes *request, int expected, session_fn *do
     const z_address *address = session->address;
     session->state = OPENING;
     session->request = g_bytes_ref(request);
-    session->stream = stream_connect(session->loop, address->host, address->port, &handlers, session);
+    session->stream =
+        stream_connect(session->loop, address->host, address->port, &handlers, session);
     g_autoptr(GBytes) init = z_init_request(address, session->max_message);
     send_request(session, init);
 }

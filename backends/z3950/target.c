@@ -107,17 +107,19 @@ static void on_searched(void *context, const session_reply *reply)
     Odr_int hits = *answer->resultCount;
     int condition = z_condition(answer->records);
     /* Beside hits, a diagnostic is about the piggybacked records, and a present may yet work. */
-    bool refused = !*answer->searchStatus ||
-                   (hits <= 0 && condition != YAZ_BIB1_PRESENT_REQUEST_OUT_OF_RANGE);
+    bool refused =
+        !*answer->searchStatus || (hits <= 0 && condition != YAZ_BIB1_PRESENT_REQUEST_OUT_OF_RANGE);
     if (condition && refused) {
         finish(search, z_problem(answer->records));
     } else if (!*answer->searchStatus || hits < 0) {
         /* Voyager reports -1 hits from a broken session. */
-        retry(search, diag_new(DIAG_SYSTEM, NULL, "the search failed, and the target gave no reason"));
+        retry(search,
+              diag_new(DIAG_SYSTEM, NULL, "the search failed, and the target gave no reason"));
     } else {
         session_set_owner(search->session, search);
         search->hits = MIN(hits, G_MAXINT32);
-        search->partial = answer->resultSetStatus && *answer->resultSetStatus < Z_SearchResponse_none;
+        search->partial =
+            answer->resultSetStatus && *answer->resultSetStatus < Z_SearchResponse_none;
         if (search->next == 1)
             take_records(search, answer->records);
         proceed(search);

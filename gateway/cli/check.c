@@ -40,8 +40,8 @@ static int run(char **arguments)
 
     guint sources = settings->everything.sources->len;
     guint databases = settings->databases->len - sources;
-    printf("%s is valid: %u source%s, %u database%s\n", config_path, sources, sources == 1 ? "" : "s",
-           databases, databases == 1 ? "" : "s");
+    printf("%s is valid: %u source%s, %u database%s\n", config_path, sources,
+           sources == 1 ? "" : "s", databases, databases == 1 ? "" : "s");
     if (!live)
         return STATUS_OK;
 
@@ -49,17 +49,19 @@ static int run(char **arguments)
     g_autoptr(cql_query) query = cql_parse(TRIAL_QUERY, &settings->cql, &problem);
     if (!query)
         return command_refuse(problem);
-    return engine_search(&running, &(request){&settings->everything, query, 1, 0, ""}, print_reports, NULL);
+    return engine_search(&running, &(request){&settings->everything, query, 1, 0, ""},
+                         print_reports, NULL);
 }
 
 const command command_check = {
     .name = "check",
     .arguments = "-c FILE",
     .summary = "Check a config file, and the stores and files that it names",
-    .options = (const GOptionEntry[]){
-        CONFIG_OPTION(&config_path),
-        FLAG_OPTION("live", &live, "Also try a search at every source"),
-        {0},
-    },
+    .options =
+        (const GOptionEntry[]){
+            CONFIG_OPTION(&config_path),
+            FLAG_OPTION("live", &live, "Also try a search at every source"),
+            {0},
+        },
     .run = run,
 };

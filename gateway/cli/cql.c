@@ -93,7 +93,8 @@ static int run(char **words)
     g_autofree char *text = g_strjoinv(" ", words);
     g_autoptr(diag) problem = NULL;
     g_autoptr(cql_query) query = cql_parse(text, &settings->cql, &problem);
-    return query ? translate(query, named ? named->sources->pdata[0] : NULL) : command_refuse(problem);
+    return query ? translate(query, named ? named->sources->pdata[0] : NULL)
+                 : command_refuse(problem);
 }
 
 const command command_cql = {
@@ -101,12 +102,15 @@ const command command_cql = {
     .arguments = "QUERY",
     .summary = "Show how a CQL query is read, and what a source is sent",
     .details = "Example:\n  srugate cql --to pqf 'dc.creator = \"Doe, Jane\"'",
-    .options = (const GOptionEntry[]){
-        TEXT_OPTION("to", 't', &language, "xcql, pqf, sql or cql (default: the source's own, or xcql)", "NAME"),
-        FLAG_OPTION("strict", &strict, "Accept only what CQL's grammar allows"),
-        CONFIG_OPTION(&config_path),
-        TEXT_OPTION("source", 's', &source_name, "Translate for this source of the config", "NAME"),
-        {0},
-    },
+    .options =
+        (const GOptionEntry[]){
+            TEXT_OPTION("to", 't', &language,
+                        "xcql, pqf, sql or cql (default: the source's own, or xcql)", "NAME"),
+            FLAG_OPTION("strict", &strict, "Accept only what CQL's grammar allows"),
+            CONFIG_OPTION(&config_path),
+            TEXT_OPTION("source", 's', &source_name, "Translate for this source of the config",
+                        "NAME"),
+            {0},
+        },
     .run = run,
 };

@@ -8,7 +8,8 @@ static int run(char **arguments)
 {
     if (g_strv_length(arguments) != 1)
         return command_misuse("give one STORE, such as sqlite:catalogue.db");
-    record_stream stream = {stdout, format_name ? format_named(format_name) : &format_marcxml, true};
+    record_stream stream = {stdout, format_name ? format_named(format_name) : &format_marcxml,
+                            true};
     if (!stream.format)
         return command_misuse("there is no format \"%s\"", format_name);
     const char *path = command_store_path(arguments[0]);
@@ -27,10 +28,12 @@ const command command_export = {
     .name = "export",
     .arguments = "STORE",
     .summary = "Write all records of a store to standard output",
-    .details = "With --format marc, records that were loaded from ISO 2709 come back byte for byte.",
-    .options = (const GOptionEntry[]){
-        TEXT_OPTION("format", 'f', &format_name, "marcxml (default), marc or dc", "NAME"),
-        {0},
-    },
+    .details =
+        "With --format marc, records that were loaded from ISO 2709 come back byte for byte.",
+    .options =
+        (const GOptionEntry[]){
+            TEXT_OPTION("format", 'f', &format_name, "marcxml (default), marc or dc", "NAME"),
+            {0},
+        },
     .run = run,
 };

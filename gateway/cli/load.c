@@ -34,7 +34,8 @@ static void print_tally(const char *path, const load_tally *tally)
     putchar('\n');
 }
 
-static bool load_files(const char *path, char **files, const load_options *options, load_tally *tally, GError **error)
+static bool load_files(const char *path, char **files, const load_options *options,
+                       load_tally *tally, GError **error)
 {
     g_autoptr(store_writer) store = store_writer_open(path, error);
     if (!store)
@@ -78,12 +79,15 @@ const command command_load = {
     .name = "load",
     .arguments = "STORE FILE...",
     .summary = "Add the records of ISO 2709, MARCXML or DC XML files to a store",
-    .details = "STORE is sqlite:PATH, and is created if need be. A FILE of - is standard input.\n"
-               "A bad record is named and skipped, the others are loaded, and the exit status is 1.",
-    .options = (const GOptionEntry[]){
-        TEXT_OPTION("charset", 0, &charset, "Of ISO 2709 records that are neither UTF-8 nor MARC-8", "NAME"),
-        TEXT_OPTION("config", 'c', &config_path, "A config file, for its limits", "FILE"),
-        {0},
-    },
+    .details =
+        "STORE is sqlite:PATH, and is created if need be. A FILE of - is standard input.\n"
+        "A bad record is named and skipped, the others are loaded, and the exit status is 1.",
+    .options =
+        (const GOptionEntry[]){
+            TEXT_OPTION("charset", 0, &charset,
+                        "Of ISO 2709 records that are neither UTF-8 nor MARC-8", "NAME"),
+            TEXT_OPTION("config", 'c', &config_path, "A config file, for its limits", "FILE"),
+            {0},
+        },
     .run = run,
 };

@@ -18,7 +18,9 @@ static void print_usage(FILE *out)
           out);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         fprintf(out, "  %-9s%s\n", commands[i]->name, commands[i]->summary);
-    fputs("\n\"srugate COMMAND --help\" describes one, and \"srugate --version\" gives the version.\n", out);
+    fputs("\n\"srugate COMMAND --help\" describes one, and \"srugate --version\" gives the "
+          "version.\n",
+          out);
 }
 
 static int run(const command *chosen, char **words)

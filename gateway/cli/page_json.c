@@ -35,7 +35,8 @@ static json_t *describe_hit(const hit *entry, size_t position, const char *resol
     g_autoptr(record) found = hit_record(entry);
     json_t *holders = json_array();
     for (const holder *each = &entry->holders; each; each = each->next)
-        json_array_append_new(holders, json_pack("{s:s, s:s*}", "name", each->source->name, "id", each->id));
+        json_array_append_new(holders,
+                              json_pack("{s:s, s:s*}", "name", each->source->name, "id", each->id));
     return json_pack("{s:I, s:o, s:s, s:o}", "position", (json_int_t)position, "sources", holders,
                      "openurl", openurl_of(found, resolver), "dc", describe_dc(record_dc(found)));
 }
@@ -47,10 +48,12 @@ void page_print_json(const page *page, const char *resolver)
         json_array_append_new(sources, describe_report(page->reports->pdata[i]));
     json_t *records = json_array();
     for (guint i = 0; i < page->hits->len; i++)
-        json_array_append_new(records, describe_hit(page->hits->pdata[i], page->start + i, resolver));
+        json_array_append_new(records,
+                              describe_hit(page->hits->pdata[i], page->start + i, resolver));
 
-    json_auto_t *all = json_pack("{s:I, s:b, s:o, s:o}", "total", (json_int_t)page->total, "complete",
-                                 page_is_complete(page), "sources", sources, "records", records);
+    json_auto_t *all =
+        json_pack("{s:I, s:b, s:o, s:o}", "total", (json_int_t)page->total, "complete",
+                  page_is_complete(page), "sources", sources, "records", records);
     json_dumpf(all, stdout, JSON_INDENT(2));
     putchar('\n');
 }

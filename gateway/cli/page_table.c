@@ -29,13 +29,17 @@ static size_t text_width(const char *text)
 
 static row make_row(arena *arena, const hit *entry, size_t position)
 {
-    row made = {{arena_printf(arena, "%zu", position), "(the source cannot give this record)", "", "", ""}};
+    row made = {
+        {arena_printf(arena, "%zu", position), "(the source cannot give this record)", "", "", ""}};
     if (!entry)
         return made;
     g_autoptr(record) found = hit_record(entry);
     const dc_element shown[] = {[TITLE] = DC_TITLE, [CREATOR] = DC_CREATOR, [DATE] = DC_DATE};
     for (int column = TITLE; column <= DATE; column++) {
         const char *text = dc_first(record_dc(found), shown[column]);
+        /* A MARC record's last title is the one in its own script. */
+        if (column == TITLE && text && !found->is_dc)
+            text = record_dc(found)->last[DC_TITLE]->text;
         made.cells[column] = arena_take(arena, text_one_line(text ? text : ""));
     }
     for (const holder *each = &entry->holders; each; each = each->next)
@@ -52,8 +56,8 @@ static void fit(size_t widths[COLUMNS], size_t room)
         int widest = TITLE;
         for (int column = 0; column < COLUMNS; column++) {
             total += widths[column];
-            if (2 * widths[column] > (widest == TITLE ? 1 : 2) * widths[widest] && column != TITLE &&
-                widths[column] > NARROWEST)
+            if (2 * widths[column] > (widest == TITLE ? 1 : 2) * widths[widest] &&
+                column != TITLE && widths[column] > NARROWEST)
                 widest = column;
         }
         if (total <= room || widths[widest] <= NARROWEST)
@@ -82,7 +86,8 @@ static void print_rows(const row *rows, size_t count)
     size_t widths[COLUMNS] = {0};
     for (size_t i = 0; i < count; i++)
         for (int column = 0; column < COLUMNS; column++)
-            widths[column] = MAX(widths[column], MIN(text_width(rows[i].cells[column]), cut ? terminal.ws_col : WIDEST_PADDED));
+            widths[column] = MAX(widths[column], MIN(text_width(rows[i].cells[column]),
+                                                     cut ? terminal.ws_col : WIDEST_PADDED));
     if (cut)
         fit(widths, terminal.ws_col);
 
@@ -111,7 +116,8 @@ void page_print_table(const page *page)
     for (guint i = 0; i < page->reports->len; i++) {
         const source_report *report = page->reports->pdata[i];
         printf("%s%s: %s", i > 0 ? ", " : "", report->source->name,
-               report->state == SOURCE_OK ? arena_printf(scratch, "%zu", report->hits) : report_state_name(report));
+               report->state == SOURCE_OK ? arena_printf(scratch, "%zu", report->hits)
+                                          : report_state_name(report));
     }
     puts(")");
 }

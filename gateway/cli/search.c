@@ -26,8 +26,10 @@ static int print_records(const display *how, const page *answer, const record_fo
     record_stream_begin(&stream);
     for (guint i = 0; i < answer->hits->len; i++) {
         g_autoptr(GError) error = NULL;
-        g_autoptr(record) found = answer->hits->pdata[i] ? hit_record(answer->hits->pdata[i]) : NULL;
-        const char *link = found && how->database->link_in_record ? openurl_of(found, how->resolver) : NULL;
+        g_autoptr(record) found =
+            answer->hits->pdata[i] ? hit_record(answer->hits->pdata[i]) : NULL;
+        const char *link =
+            found && how->database->link_in_record ? openurl_of(found, how->resolver) : NULL;
         if (found && !record_stream_write(&stream, found, link, &error)) {
             log_line("record %zu is skipped: %s", answer->start + i, error->message);
             status = STATUS_FAILED;
@@ -48,7 +50,8 @@ static int print_page(void *context, const page *answer)
         const source_report *report = answer->reports->pdata[i];
         g_autofree char *shortfall = report_shortfall(report);
         if (shortfall)
-            log_line("source \"%s\" is missing from the list, in whole or part: %s", report->source->name, shortfall);
+            log_line("source \"%s\" is missing from the list, in whole or part: %s",
+                     report->source->name, shortfall);
     }
 
     if (!format_name || text_is_one_of(format_name, "table"))
@@ -78,7 +81,8 @@ static const database_settings *select_sources(config *settings, GError **error)
         source_settings *added = named ? NULL : config_add_url(settings, *name, error);
         if (!named && !added) {
             if (config_path)
-                g_prefix_error(error, "%s has no source or database of that name, and ", config_path);
+                g_prefix_error(error, "%s has no source or database of that name, and ",
+                               config_path);
             return NULL;
         }
         for (guint i = 0; i < (named ? named->sources->len : 1); i++)
@@ -92,7 +96,8 @@ static const database_settings *select_sources(config *settings, GError **error)
 static int run(char **words)
 {
     if (!*words || (!config_path && !source_names))
-        return command_misuse(*words ? "give a config file or at least one -s SOURCE" : "give a QUERY");
+        return command_misuse(*words ? "give a config file or at least one -s SOURCE"
+                                     : "give a QUERY");
     if (format_name && !text_is_one_of(format_name, "table json") && !format_named(format_name))
         return command_misuse("there is no format \"%s\"", format_name);
     if (start < 1 || count < 0)
@@ -122,14 +127,16 @@ const command command_search = {
     .arguments = "QUERY",
     .summary = "Search sources with a CQL query, and print the merged list",
     .details = "Example:\n  srugate search -s books.mrc 'title = \"bila nemoc\" and date < 1950'",
-    .options = (const GOptionEntry[]){
-        CONFIG_OPTION(&config_path),
-        {"source", 's', 0, G_OPTION_ARG_FILENAME_ARRAY, &source_names,
-         "A source, or a name in the config; may be repeated", "SOURCE"},
-        TEXT_OPTION("format", 'f', &format_name, "table (default), dc, marcxml, marc or json", "NAME"),
-        {"start", 0, 0, G_OPTION_ARG_INT64, &start, "The first position (default: 1)", "N"},
-        {"count", 'n', 0, G_OPTION_ARG_INT64, &count, "How many records (default: 10)", "N"},
-        {0},
-    },
+    .options =
+        (const GOptionEntry[]){
+            CONFIG_OPTION(&config_path),
+            {"source", 's', 0, G_OPTION_ARG_FILENAME_ARRAY, &source_names,
+             "A source, or a name in the config; may be repeated", "SOURCE"},
+            TEXT_OPTION("format", 'f', &format_name, "table (default), dc, marcxml, marc or json",
+                        "NAME"),
+            {"start", 0, 0, G_OPTION_ARG_INT64, &start, "The first position (default: 1)", "N"},
+            {"count", 'n', 0, G_OPTION_ARG_INT64, &count, "How many records (default: 10)", "N"},
+            {0},
+        },
     .run = run,
 };

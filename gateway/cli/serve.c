@@ -46,12 +46,15 @@ const command command_serve = {
     .name = "serve",
     .arguments = "[SOURCE...]",
     .summary = "Answer SRU and SRW requests",
-    .details = "A SOURCE is z3950://host:210/database, host:210/database, sqlite:PATH, or a file of\n"
-               "MARC, MARCXML or DC records.",
-    .options = (const GOptionEntry[]){
-        CONFIG_OPTION(&config_path),
-        TEXT_OPTION("listen", 'l', &listen_at, "Where to listen (default: 127.0.0.1:8210)", "HOST:PORT"),
-        {0},
-    },
+    .details =
+        "A SOURCE is z3950://host:210/database, host:210/database, sqlite:PATH, or a file of\n"
+        "MARC, MARCXML or DC records.",
+    .options =
+        (const GOptionEntry[]){
+            CONFIG_OPTION(&config_path),
+            TEXT_OPTION("listen", 'l', &listen_at, "Where to listen (default: 127.0.0.1:8210)",
+                        "HOST:PORT"),
+            {0},
+        },
     .run = run,
 };

@@ -117,7 +117,8 @@ static char *name_from_url(const char *url)
     g_autofree char *stem = g_utf8_make_valid(last, (gssize)strcspn(last, ".?"));
     GString *name = g_string_new(NULL);
     for (const char *c = stem; *c && !strpbrk(last, "@:"); c = g_utf8_next_char(c))
-        g_string_append_unichar(name, g_unichar_isalnum(g_utf8_get_char(c)) || *c == '_' ? g_utf8_get_char(c) : '-');
+        g_string_append_unichar(
+            name, g_unichar_isalnum(g_utf8_get_char(c)) || *c == '_' ? g_utf8_get_char(c) : '-');
     return g_string_free(name->len > 0 ? name : g_string_assign(name, "source"), false);
 }
 
@@ -138,12 +139,17 @@ source_settings *config_add_url(config *config, const char *url, GError **error)
 bool config_read_listen(config *config, const char *text, GError **error)
 {
     size_t number;
-    const char *host = text_to_count(text, &number) ? "127.0.0.1:" : *text == ':' ? "127.0.0.1" : "";
-    g_autofree char *url = g_strconcat(text_after(text, "http://") ? "" : "http://", host, text, NULL);
+    const char *host = text_to_count(text, &number) ? "127.0.0.1:"
+                       : *text == ':'               ? "127.0.0.1"
+                                                    : "";
+    g_autofree char *url =
+        g_strconcat(text_after(text, "http://") ? "" : "http://", host, text, NULL);
     g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_NONE, NULL);
     if (!uri || !*g_uri_get_host(uri) || g_uri_get_port(uri) < 0 || strlen(g_uri_get_path(uri)) > 1)
-        return error_fail(error, "\"%s\" is not HOST:PORT, such as 127.0.0.1:8210 or [::1]:8210", text);
-    config->listen = (listen_address){arena_strdup(config->arena, g_uri_get_host(uri)), g_uri_get_port(uri)};
+        return error_fail(error, "\"%s\" is not HOST:PORT, such as 127.0.0.1:8210 or [::1]:8210",
+                          text);
+    config->listen =
+        (listen_address){arena_strdup(config->arena, g_uri_get_host(uri)), g_uri_get_port(uri)};
     return true;
 }
 

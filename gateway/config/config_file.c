@@ -10,14 +10,17 @@
 #define KEYS_OF_EVERY_SOURCE "url title timeout"
 #define KEYS_OF_A_FILE "charset"
 
-static bool read_timeout(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+static bool read_timeout(settings_reader *reader, const setting *key, yaml_node_t *value,
+                         void *field)
 {
     return setting_duration(reader, key, value, field) &&
-           (*(milliseconds *)field > 0 || settings_fail(reader, value, "%s: it must be above zero", key->name));
+           (*(milliseconds *)field > 0 ||
+            settings_fail(reader, value, "%s: it must be above zero", key->name));
 }
 
 /* A password keeps the spaces at its ends. */
-static bool read_secret(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+static bool read_secret(settings_reader *reader, const setting *key, yaml_node_t *value,
+                        void *field)
 {
     if (!setting_text(reader, key, value, field))
         return false;
@@ -36,7 +39,8 @@ static bool read_url(settings_reader *reader, const setting *key, yaml_node_t *v
     return *url || settings_blame(reader, key, value);
 }
 
-static bool read_charset(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+static bool read_charset(settings_reader *reader, const setting *key, yaml_node_t *value,
+                         void *field)
 {
     const char **name = field;
     if (!setting_text(reader, key, value, name))
@@ -54,7 +58,8 @@ static bool add_index(settings_reader *reader, yaml_node_t *name, yaml_node_t *v
             settings_blame(reader, &key, value));
 }
 
-static bool read_indexes(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+static bool read_indexes(settings_reader *reader, const setting *key, yaml_node_t *value,
+                         void *field)
 {
     return settings_each(reader, key, value, add_index, field);
 }
@@ -83,7 +88,8 @@ static bool check_name(settings_reader *reader, yaml_node_t *name, const char *k
            settings_fail(reader, name, "another source or database has this name");
 }
 
-static bool check_keys_apply(settings_reader *reader, yaml_node_t *mapping, const source_settings *settings)
+static bool check_keys_apply(settings_reader *reader, yaml_node_t *mapping,
+                             const source_settings *settings)
 {
     const backend *kind = backend_for(settings->url);
     for (const setting *key = source_keys; key->name; key++) {
@@ -100,7 +106,8 @@ static bool add_source(settings_reader *reader, yaml_node_t *name, yaml_node_t *
 {
     if (!check_name(reader, name, "source"))
         return false;
-    source_settings *settings = config_add_source(target, settings_text(name), settings_place(reader, name));
+    source_settings *settings =
+        config_add_source(target, settings_text(name), settings_place(reader, name));
     if (value->type == YAML_SCALAR_NODE)
         return read_url(reader, &source_keys[0], value, &settings->url);
     if (!settings_read(reader, value, source_keys, settings))
@@ -110,12 +117,14 @@ static bool add_source(settings_reader *reader, yaml_node_t *name, yaml_node_t *
                          : settings_fail(reader, name, "it needs a url");
 }
 
-static bool read_sources(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+static bool read_sources(settings_reader *reader, const setting *key, yaml_node_t *value,
+                         void *field)
 {
     return settings_each(reader, key, value, add_source, field);
 }
 
-static bool add_member(settings_reader *reader, yaml_node_t *name, yaml_node_t *value, void *members)
+static bool add_member(settings_reader *reader, yaml_node_t *name, yaml_node_t *value,
+                       void *members)
 {
     (void)value;
     const char *text = settings_text(name) ? settings_text(name) : "";
@@ -136,7 +145,8 @@ static bool add_member(settings_reader *reader, yaml_node_t *name, yaml_node_t *
                                               : settings_suggest(reader, text, names));
 }
 
-static bool read_members(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+static bool read_members(settings_reader *reader, const setting *key, yaml_node_t *value,
+                         void *field)
 {
     (void)key;
     return settings_each_item(reader, value, add_member, *(GPtrArray **)field);
@@ -150,7 +160,8 @@ static const setting database_keys[] = {
     {0},
 };
 
-static bool add_database(settings_reader *reader, yaml_node_t *name, yaml_node_t *value, void *target)
+static bool add_database(settings_reader *reader, yaml_node_t *name, yaml_node_t *value,
+                         void *target)
 {
     if (!check_name(reader, name, "database"))
         return false;
@@ -161,7 +172,8 @@ static bool add_database(settings_reader *reader, yaml_node_t *name, yaml_node_t
     return read && (database->sources->len > 0 || settings_fail(reader, name, "it needs sources"));
 }
 
-static bool read_databases(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+static bool read_databases(settings_reader *reader, const setting *key, yaml_node_t *value,
+                           void *field)
 {
     return settings_each(reader, key, value, add_database, field);
 }
@@ -181,7 +193,8 @@ static const setting limit_keys[] = {
     {0},
 };
 
-static bool read_limits(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+static bool read_limits(settings_reader *reader, const setting *key, yaml_node_t *value,
+                        void *field)
 {
     (void)key;
     reader->subject = "limits: ";
@@ -191,14 +204,16 @@ static bool read_limits(settings_reader *reader, const setting *key, yaml_node_t
     return read;
 }
 
-static bool read_listen(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+static bool read_listen(settings_reader *reader, const setting *key, yaml_node_t *value,
+                        void *field)
 {
     const char *text;
     return setting_text(reader, key, value, &text) &&
            (config_read_listen(field, text, reader->error) || settings_blame(reader, key, value));
 }
 
-static bool read_web_address(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+static bool read_web_address(settings_reader *reader, const setting *key, yaml_node_t *value,
+                             void *field)
 {
     if (!setting_text(reader, key, value, field))
         return false;
@@ -206,17 +221,20 @@ static bool read_web_address(settings_reader *reader, const setting *key, yaml_n
     g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_ENCODED, NULL);
     return (uri && text_is_one_of(g_uri_get_scheme(uri), "http https") && g_uri_get_host(uri) &&
             *g_uri_get_host(uri) && !strpbrk(url, " #")) ||
-           settings_fail(reader, value, "%s: expected an address such as https://example.org/path", key->name);
+           settings_fail(reader, value, "%s: expected an address such as https://example.org/path",
+                         key->name);
 }
 
-static bool read_public_url(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+static bool read_public_url(settings_reader *reader, const setting *key, yaml_node_t *value,
+                            void *field)
 {
     if (!read_web_address(reader, key, value, field))
         return false;
     char *url = *(char **)field;
     while (g_str_has_suffix(url, "/"))
         url[strlen(url) - 1] = '\0';
-    return !strchr(url, '?') || settings_fail(reader, value, "%s: it cannot have a query", key->name);
+    return !strchr(url, '?') ||
+           settings_fail(reader, value, "%s: it cannot have a query", key->name);
 }
 
 /* Sources and databases come last, since they take their defaults from the rest. */
@@ -241,13 +259,15 @@ config *config_load(const char *path, GError **error)
     if (!path)
         return g_steal_pointer(&self);
 
-    settings_reader reader = {.path = path, .arena = self->arena, .subject = "", .context = self, .error = error};
+    settings_reader reader = {
+        .path = path, .arena = self->arena, .subject = "", .context = self, .error = error};
     yaml_node_t *top = settings_load(&reader);
     if (!top)
         return NULL;
-    bool read = settings_read(&reader, top, top_keys, self) &&
-                (self->everything.sources->len > 0 ||
-                 settings_fail(&reader, top, "there are no sources; list at least one under sources:"));
+    bool read =
+        settings_read(&reader, top, top_keys, self) &&
+        (self->everything.sources->len > 0 ||
+         settings_fail(&reader, top, "there are no sources; list at least one under sources:"));
     yaml_document_delete(&reader.document);
     return read ? g_steal_pointer(&self) : NULL;
 }

@@ -19,12 +19,14 @@ bool settings_fail(settings_reader *reader, const yaml_node_t *node, const char 
     va_start(arguments, format);
     g_autofree char *cause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return error_fail(reader->error, "%s: %s%s", settings_place(reader, node), reader->subject, cause);
+    return error_fail(reader->error, "%s: %s%s", settings_place(reader, node), reader->subject,
+                      cause);
 }
 
 bool settings_blame(settings_reader *reader, const setting *key, const yaml_node_t *node)
 {
-    g_prefix_error(reader->error, "%s: %s%s: ", settings_place(reader, node), reader->subject, key->name);
+    g_prefix_error(reader->error, "%s: %s%s: ", settings_place(reader, node), reader->subject,
+                   key->name);
     return false;
 }
 
@@ -43,7 +45,8 @@ static void explain_syntax(settings_reader *reader, const yaml_parser_t *parser,
     else if (parser->context && parser->context_mark.line != line)
         advice = arena_printf(reader->arena, ", %s from line %zu", parser->context,
                               parser->context_mark.line + 1);
-    error_set(reader->error, "%s:%zu: not YAML: %s%s", reader->path, line + 1, parser->problem, advice);
+    error_set(reader->error, "%s:%zu: not YAML: %s%s", reader->path, line + 1, parser->problem,
+              advice);
 }
 
 static bool check_no_more(settings_reader *reader, yaml_parser_t *parser, const char *text)
@@ -96,7 +99,8 @@ const char *settings_text(const yaml_node_t *node)
     if (node->type != YAML_SCALAR_NODE)
         return NULL;
     const char *text = (const char *)node->data.scalar.value;
-    bool is_null = node->data.scalar.style == YAML_PLAIN_SCALAR_STYLE && text_is_one_of(text, "~ null");
+    bool is_null =
+        node->data.scalar.style == YAML_PLAIN_SCALAR_STYLE && text_is_one_of(text, "~ null");
     return *text && !is_null ? text : NULL;
 }
 
@@ -124,7 +128,8 @@ const char *settings_suggest(settings_reader *reader, const char *typed, GPtrArr
     for (size_t slips = 1; slips <= MAX_SLIPS; slips++)
         for (guint i = 0; i < names->len; i++)
             if (edit_distance(typed, names->pdata[i]) <= slips)
-                return arena_printf(reader->arena, " (did you mean \"%s\"?)", (char *)names->pdata[i]);
+                return arena_printf(reader->arena, " (did you mean \"%s\"?)",
+                                    (char *)names->pdata[i]);
     return "";
 }
 
@@ -139,7 +144,8 @@ static yaml_node_pair_t *find_pair(settings_reader *reader, yaml_node_t *mapping
 {
     if (mapping->type != YAML_MAPPING_NODE)
         return NULL;
-    for (yaml_node_pair_t *pair = mapping->data.mapping.pairs.start; pair < mapping->data.mapping.pairs.top; pair++)
+    for (yaml_node_pair_t *pair = mapping->data.mapping.pairs.start;
+         pair < mapping->data.mapping.pairs.top; pair++)
         if (is_key(node_at(reader, pair->key), name))
             return pair;
     return NULL;
@@ -151,7 +157,8 @@ yaml_node_t *settings_find_key(settings_reader *reader, yaml_node_t *mapping, co
     return pair ? node_at(reader, pair->key) : NULL;
 }
 
-static bool check_key(settings_reader *reader, yaml_node_t *mapping, yaml_node_t *name, const setting *keys)
+static bool check_key(settings_reader *reader, yaml_node_t *mapping, yaml_node_t *name,
+                      const setting *keys)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (const setting *key = keys; key->name; key++) {
@@ -163,41 +170,49 @@ static bool check_key(settings_reader *reader, yaml_node_t *mapping, yaml_node_t
     /* "{password:secret}" is one key to YAML, and must not be repeated whole. */
     const char *typed = settings_text(name) ? settings_text(name) : "";
     if (strchr(typed, ':'))
-        return settings_fail(reader, name, "put a space after \"%.*s:\"", (int)strcspn(typed, ":"), typed);
+        return settings_fail(reader, name, "put a space after \"%.*s:\"", (int)strcspn(typed, ":"),
+                             typed);
 
     const char *advice = settings_suggest(reader, typed, names);
     g_ptr_array_add(names, NULL);
     g_autofree char *all = g_strjoinv(", ", (char **)names->pdata);
     return settings_fail(reader, name, "unknown key \"%s\"%s", typed,
-                         *advice ? advice : arena_printf(reader->arena, " (the keys here are %s)", all));
+                         *advice ? advice
+                                 : arena_printf(reader->arena, " (the keys here are %s)", all));
 }
 
 bool settings_read(settings_reader *reader, yaml_node_t *mapping, const setting *keys, void *target)
 {
     if (mapping->type != YAML_MAPPING_NODE)
-        return settings_fail(reader, mapping, "expected lines of \"key: value\", such as \"%s: ...\"", keys->name);
-    for (yaml_node_pair_t *pair = mapping->data.mapping.pairs.start; pair < mapping->data.mapping.pairs.top; pair++)
+        return settings_fail(reader, mapping,
+                             "expected lines of \"key: value\", such as \"%s: ...\"", keys->name);
+    for (yaml_node_pair_t *pair = mapping->data.mapping.pairs.start;
+         pair < mapping->data.mapping.pairs.top; pair++)
         if (!check_key(reader, mapping, node_at(reader, pair->key), keys))
             return false;
 
     for (const setting *key = keys; key->name; key++) {
         const yaml_node_pair_t *pair = find_pair(reader, mapping, key->name);
-        if (pair && !key->read(reader, key, node_at(reader, pair->value), (char *)target + key->offset))
+        if (pair &&
+            !key->read(reader, key, node_at(reader, pair->value), (char *)target + key->offset))
             return false;
     }
     return true;
 }
 
-bool settings_each(settings_reader *reader, const setting *key, yaml_node_t *mapping, entry_fn *take,
-                   void *target)
+bool settings_each(settings_reader *reader, const setting *key, yaml_node_t *mapping,
+                   entry_fn *take, void *target)
 {
     if (mapping->type == YAML_SCALAR_NODE && !settings_text(mapping))
         return true;
     if (mapping->type != YAML_MAPPING_NODE)
-        return settings_fail(reader, mapping, "%s: expected indented lines of \"name: ...\", without dashes", key->name);
+        return settings_fail(reader, mapping,
+                             "%s: expected indented lines of \"name: ...\", without dashes",
+                             key->name);
 
     const char *subject = reader->subject;
-    for (yaml_node_pair_t *pair = mapping->data.mapping.pairs.start; pair < mapping->data.mapping.pairs.top; pair++) {
+    for (yaml_node_pair_t *pair = mapping->data.mapping.pairs.start;
+         pair < mapping->data.mapping.pairs.top; pair++) {
         yaml_node_t *name = node_at(reader, pair->key);
         if (!settings_text(name))
             return settings_fail(reader, name, "%s: an entry has no name", key->name);
@@ -212,7 +227,8 @@ bool settings_each_item(settings_reader *reader, yaml_node_t *list, entry_fn *ta
 {
     if (list->type != YAML_SEQUENCE_NODE)
         return take(reader, list, list, target);
-    for (yaml_node_item_t *item = list->data.sequence.items.start; item < list->data.sequence.items.top; item++)
+    for (yaml_node_item_t *item = list->data.sequence.items.start;
+         item < list->data.sequence.items.top; item++)
         if (!take(reader, node_at(reader, *item), node_at(reader, *item), target))
             return false;
     return true;
@@ -226,7 +242,8 @@ bool setting_text(settings_reader *reader, const setting *key, yaml_node_t *valu
     return true;
 }
 
-static bool refuse(settings_reader *reader, const setting *key, yaml_node_t *value, const char *wanted)
+static bool refuse(settings_reader *reader, const setting *key, yaml_node_t *value,
+                   const char *wanted)
 {
     return settings_fail(reader, value, "%s: \"%s\" is not %s", key->name,
                          settings_text(value) ? settings_text(value) : "", wanted);
@@ -244,7 +261,8 @@ bool setting_duration(settings_reader *reader, const setting *key, yaml_node_t *
            refuse(reader, key, value, "a time such as 500ms, 8s or 10min");
 }
 
-static bool check_range(settings_reader *reader, const setting *key, yaml_node_t *value, size_t number)
+static bool check_range(settings_reader *reader, const setting *key, yaml_node_t *value,
+                        size_t number)
 {
     if (number == 0)
         return refuse(reader, key, value, "above zero");

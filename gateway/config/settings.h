@@ -18,7 +18,8 @@ typedef struct {
 typedef struct setting setting;
 
 /* `field` is the struct's member at the key's offset. */
-typedef bool setting_fn(settings_reader *reader, const setting *key, yaml_node_t *value, void *field);
+typedef bool setting_fn(settings_reader *reader, const setting *key, yaml_node_t *value,
+                        void *field);
 
 struct setting {
     const char *name;
@@ -31,12 +32,13 @@ struct setting {
 yaml_node_t *settings_load(settings_reader *reader);
 
 /* Reads a mapping in the order of `keys`, which ends with an empty entry. */
-bool settings_read(settings_reader *reader, yaml_node_t *mapping, const setting *keys, void *target);
+bool settings_read(settings_reader *reader, yaml_node_t *mapping, const setting *keys,
+                   void *target);
 
 /* Calls `take` for each entry of a mapping whose keys are the user's own. */
 typedef bool entry_fn(settings_reader *reader, yaml_node_t *name, yaml_node_t *value, void *target);
-bool settings_each(settings_reader *reader, const setting *key, yaml_node_t *mapping, entry_fn *take,
-                   void *target);
+bool settings_each(settings_reader *reader, const setting *key, yaml_node_t *mapping,
+                   entry_fn *take, void *target);
 
 /* The same for each item of a list, or for a single value; `name` is the item too. */
 bool settings_each_item(settings_reader *reader, yaml_node_t *list, entry_fn *take, void *target);

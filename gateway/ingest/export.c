@@ -22,7 +22,8 @@ bool export_store(const char *path, const record_stream *stream, size_t *skipped
     if (!db)
         return false;
     g_autoptr(sqlite3_stmt) row = NULL;
-    if (sqlite3_prepare_v2(db, "SELECT " STORE_ORIGINAL ", own_id FROM records ORDER BY id", -1, &row, NULL) != SQLITE_OK)
+    if (sqlite3_prepare_v2(db, "SELECT " STORE_ORIGINAL ", own_id FROM records ORDER BY id", -1,
+                           &row, NULL) != SQLITE_OK)
         return store_fail(db, error);
 
     record_stream_begin(stream);

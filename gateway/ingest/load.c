@@ -30,18 +30,20 @@ static void report(loader *self, const file_place *place, const char *what, cons
 {
     progress_hide(&self->bar);
     if (place->number == 0)
-        log_line("%s:%zu: damaged XML after this line: %s", self->path, place->line, why);
+        log_line("%s:%zu: the XML between records is damaged: %s", self->path, place->line, why);
     else if (place->line)
         log_line("%s:%zu: record %zu %s: %s", self->path, place->line, place->number, what, why);
     else
-        log_line("%s: record %zu, at byte %zu, %s: %s", self->path, place->number, place->offset, what, why);
+        log_line("%s: record %zu, at byte %zu, %s: %s", self->path, place->number, place->offset,
+                 what, why);
 }
 
 /* What has been read of a mapped file would otherwise count as our memory. */
 static void release_pages(loader *self, size_t offset)
 {
     char *start = (char *)g_bytes_get_data(self->content, NULL);
-    for (; self->is_mapped && self->released + RELEASE_EVERY < offset; self->released += RELEASE_EVERY)
+    for (; self->is_mapped && self->released + RELEASE_EVERY < offset;
+         self->released += RELEASE_EVERY)
         madvise(start + self->released, RELEASE_EVERY, MADV_DONTNEED);
 }
 
@@ -78,7 +80,8 @@ static GBytes *open_content(loader *self, GError **error)
     }
     char *bytes;
     size_t length;
-    return g_file_get_contents(path, &bytes, &length, error) ? g_bytes_new_take(bytes, length) : NULL;
+    return g_file_get_contents(path, &bytes, &length, error) ? g_bytes_new_take(bytes, length)
+                                                             : NULL;
 }
 
 static bool read_content(loader *self, const load_options *options, GError **error)
@@ -93,8 +96,8 @@ static bool read_content(loader *self, const load_options *options, GError **err
     return false;
 }
 
-bool load_file(store_writer *store, const char *path, const load_options *options, load_tally *tally,
-               GError **error)
+bool load_file(store_writer *store, const char *path, const load_options *options,
+               load_tally *tally, GError **error)
 {
     g_autofree char *name = g_path_get_basename(path);
     loader self = {.store = store, .path = path, .tally = tally, .bar.label = name};
@@ -106,9 +109,11 @@ bool load_file(store_writer *store, const char *path, const load_options *option
     if (fault)
         log_line("%s", fault->message);
     if (self.repairs > 0)
-        log_line("%s: illegal characters or codes: %zu, in %zu records, the first of them record %zu; "
-                 "they will be shown replaced (if the file is neither UTF-8 nor MARC-8, name its charset)",
-                 path, self.repairs, self.repaired_records, self.first_repaired);
+        log_line(
+            "%s: illegal characters or codes: %zu, in %zu records, the first of them record %zu; "
+            "they will be shown replaced (if the file is neither UTF-8 nor MARC-8, name its "
+            "charset)",
+            path, self.repairs, self.repaired_records, self.first_repaired);
     if (self.error)
         g_propagate_error(error, self.error);
     return !self.error;

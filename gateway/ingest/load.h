@@ -16,8 +16,8 @@ typedef struct {
 } load_options;
 
 /* "-" is standard input. Fails only if the store does. */
-bool load_file(store_writer *store, const char *path, const load_options *options, load_tally *tally,
-               GError **error);
+bool load_file(store_writer *store, const char *path, const load_options *options,
+               load_tally *tally, GError **error);
 
 size_t load_tally_good(const load_tally *tally);
 

@@ -55,5 +55,6 @@ const char *exchange_database_url(const exchange *exchange, const database_setti
 
 const char *exchange_resolver(const exchange *exchange)
 {
-    return config_resolver(searcher_config(exchange->searcher), exchange->arena, exchange->base_url);
+    return config_resolver(searcher_config(exchange->searcher), exchange->arena,
+                           exchange->base_url);
 }

@@ -20,8 +20,8 @@ struct exchange {
     searcher *searcher;
 
     const char *method;
-    const char *name;  /* what follows the protocol's own part of the path, decoded; or "" */
-    const char *query; /* as it was sent; or "" */
+    const char *name;         /* what follows the protocol's own part of the path, decoded; or "" */
+    const char *query;        /* as it was sent; or "" */
     const char *content_type; /* these two are "" if absent */
     const char *accept;
     GString *body;

@@ -75,7 +75,10 @@ static void write_database(xml_writer *xml, const database_settings *database)
             g_string_append_printf(sources, " (%s)", source->title);
     }
     xml_open(xml, "databaseInfo");
-    xml_element(xml, "title", database->title ? database->title : *database->name ? database->name : "All sources");
+    xml_element(xml, "title",
+                database->title   ? database->title
+                : *database->name ? database->name
+                                  : "All sources");
     xml_element(xml, "description", sources->str);
     xml_open(xml, "implementation");
     xml_attribute(xml, "identifier", PACKAGE_NAME);
@@ -129,7 +132,8 @@ static void write_indexes(xml_writer *xml, const subject *about)
     }
     for (const cql_index *index = cql_indexes; index->name; index++)
         if (can_take(about, arena_printf(scratch, "%s = 2000", index->name)))
-            write_index(xml, index->title, arena_printf(scratch, "%s %s", index->name, index->synonyms));
+            write_index(xml, index->title,
+                        arena_printf(scratch, "%s %s", index->name, index->synonyms));
     write_own_indexes(xml, about->database);
     xml_close(xml);
 }
@@ -161,7 +165,8 @@ static void write_typed(xml_writer *xml, const char *element, const char *type, 
 static void write_configuration(xml_writer *xml, const subject *about)
 {
     xml_open(xml, "configInfo");
-    write_typed(xml, "default", "numberOfRecords", arena_printf(about->exchange->arena, "%d", SRU_DEFAULT_PAGE));
+    write_typed(xml, "default", "numberOfRecords",
+                arena_printf(about->exchange->arena, "%d", SRU_DEFAULT_PAGE));
     write_typed(xml, "default", "contextSet", "dc");
     write_typed(xml, "default", "index", "cql.serverChoice");
     write_typed(xml, "default", "retrieveSchema", format_marcxml.name);
@@ -194,6 +199,7 @@ void explain_write(const exchange *exchange, const sru_request *request,
     xml_open(xml, "zs:record");
     sru_write_record_data(xml, request, ZEEREX, write_zeerex, &about);
     xml_close(xml);
-    sru_write_diagnostics(xml, request->version, (const diag *[]){request->problem}, request->problem != NULL);
+    sru_write_diagnostics(xml, request->version, (const diag *[]){request->problem},
+                          request->problem != NULL);
     xml_close(xml);
 }

@@ -19,11 +19,13 @@ void parameters_add(parameters *all, const char *name, const char *value)
     const parameter *earlier = find(all, name);
     if (earlier) {
         if (!g_str_equal(earlier->value, value))
-            diag_set(&all->problem, DIAG_PARAMETER_VALUE, name, "%s is given twice, with different values", name);
+            diag_set(&all->problem, DIAG_PARAMETER_VALUE, name,
+                     "%s is given twice, with different values", name);
         return;
     }
     if (++all->count > MAX_PARAMETERS) {
-        diag_set(&all->problem, DIAG_PARAMETER, name, "there are more than %d parameters", MAX_PARAMETERS);
+        diag_set(&all->problem, DIAG_PARAMETER, name, "there are more than %d parameters",
+                 MAX_PARAMETERS);
         return;
     }
     parameter **end = &all->first;
@@ -36,7 +38,8 @@ void parameters_add(parameters *all, const char *name, const char *value)
 static char *decode(const char *text, size_t length, const char *charset)
 {
     g_autofree char *spaced = g_strdelimit(g_strndup(text, length), "+", ' ');
-    g_autofree char *bytes = memchr(text, '\0', length) ? NULL : g_uri_unescape_string(spaced, NULL);
+    g_autofree char *bytes =
+        memchr(text, '\0', length) ? NULL : g_uri_unescape_string(spaced, NULL);
     if (bytes && charset)
         return g_convert(bytes, -1, "UTF-8", charset, NULL, NULL, NULL);
     return bytes && g_utf8_validate(bytes, -1, NULL) ? g_steal_pointer(&bytes) : NULL;
@@ -47,7 +50,8 @@ static void add_pair(parameters *all, const char *pair, size_t length, const cha
     const char *equals = memchr(pair, '=', length);
     size_t name_length = equals ? (size_t)(equals - pair) : length;
     g_autofree char *name = decode(pair, name_length, charset);
-    g_autofree char *value = equals ? decode(equals + 1, length - name_length - 1, charset) : g_strdup("");
+    g_autofree char *value =
+        equals ? decode(equals + 1, length - name_length - 1, charset) : g_strdup("");
     if (name && value)
         parameters_add(all, name, value);
     else

@@ -45,14 +45,16 @@ static void write_provenance(xml_writer *xml, const hit *entry, const char *link
     xml_close(xml);
 }
 
-static void write_record(const search_reply *reply, const hit *entry, size_t position, xml_writer *xml)
+static void write_record(const search_reply *reply, const hit *entry, size_t position,
+                         xml_writer *xml)
 {
     const sru_request *request = reply->request;
     xml_open(xml, "zs:record");
     if (entry) {
         g_autoptr(record) found = hit_record(entry);
         const char *link = openurl_of(found, reply->resolver);
-        shown_record shown = {request->format, found, reply->database->link_in_record ? link : NULL};
+        shown_record shown = {request->format, found,
+                              reply->database->link_in_record ? link : NULL};
         sru_write_record_data(xml, request, request->format->schema, write_content, &shown);
         xml_number_element(xml, "zs:recordPosition", position);
         write_provenance(xml, entry, link);
@@ -93,7 +95,8 @@ static void write_echo(const sru_request *request, xml_writer *xml)
     xml_close(xml);
     xml_number_element(xml, "zs:startRecord", request->start);
     xml_number_element(xml, "zs:maximumRecords", request->count);
-    xml_element(xml, is_2_0 ? "zs:recordXMLEscaping" : "zs:recordPacking", request->as_string ? "string" : "xml");
+    xml_element(xml, is_2_0 ? "zs:recordXMLEscaping" : "zs:recordPacking",
+                request->as_string ? "string" : "xml");
     xml_element(xml, "zs:recordSchema", parameters_get(request->given, "recordSchema"));
     g_autoptr(xmlURI) stylesheet = request->stylesheet ? xmlParseURI(request->stylesheet) : NULL;
     xml_element(xml, "zs:stylesheet", stylesheet ? request->stylesheet : NULL);
@@ -103,7 +106,7 @@ static void write_echo(const sru_request *request, xml_writer *xml)
 static void write_diagnostics(const search_reply *reply, xml_writer *xml)
 {
     const sru_request *request = reply->request;
-    if (request->problem) {
+    if (!reply->page) {
         sru_write_diagnostics(xml, request->version, (const diag *[]){request->problem}, 1);
         return;
     }
@@ -112,7 +115,8 @@ static void write_diagnostics(const search_reply *reply, xml_writer *xml)
 
     /* Common clients discard a page that has any diagnostic, so this one must be asked for. */
     if (problems->len == 0 && request->warn_of_partial && !page_is_complete(reply->page)) {
-        g_autoptr(diag) partial = diag_new(DIAG_PARTIAL, NULL, "extraResponseData says what is missing");
+        g_autoptr(diag) partial =
+            diag_new(DIAG_PARTIAL, NULL, "extraResponseData says what is missing");
         sru_write_diagnostics(xml, request->version, (const diag *[]){partial}, 1);
     }
 }

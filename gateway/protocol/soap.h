@@ -14,8 +14,7 @@ typedef struct {
 /* Reads the body into `given`. If it is no SRU request, answers with a fault and returns false. */
 bool soap_read_request(exchange *exchange, parameters *given, soap_binding *binding);
 
-/* Append the envelope that goes before a reply's XML, and after it. */
-void soap_open_reply(soap_version version, GString *out);
-void soap_close_reply(soap_version version, GString *out);
+/* Appends an envelope to `out`, around what `write_body` appends to it. */
+void soap_write_reply(soap_version version, GString *out, loop_fn *write_body, void *context);
 
 const char *soap_media_type(soap_version version);

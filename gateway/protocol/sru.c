@@ -15,6 +15,7 @@ typedef struct {
     parameters given;
     sru_request request;
     reading *reading;
+    const page *page;
 } sru_call;
 
 static void clear_call(sru_call *call)
@@ -33,39 +34,42 @@ static const char *media_type(const sru_call *call)
     if (call->request.version != SRU_2_0)
         return "text/xml; charset=utf-8";
     if (!strstr(accept, "sru+xml") && (call->request.stylesheet || strstr(accept, "/xml")))
-        return strstr(accept, "text/xml") ? "text/xml; charset=utf-8" : "application/xml; charset=utf-8";
+        return strstr(accept, "text/xml") ? "text/xml; charset=utf-8"
+                                          : "application/xml; charset=utf-8";
     return "application/sru+xml; charset=utf-8";
 }
 
-static void write_body(const sru_call *call, const page *answer, xml_writer *xml)
+static void write_body(void *context)
 {
+    const sru_call *call = context;
     const sru_request *request = &call->request;
     const config *settings = searcher_config(call->exchange->searcher);
+    g_auto(xml_writer) xml = xml_writer_on(call->exchange->reply);
+    if (request->stylesheet)
+        xml_stylesheet(&xml, request->stylesheet);
     if (request->operation == SRU_SEARCH) {
-        search_reply_write(&(search_reply){request, call->database, answer, exchange_resolver(call->exchange)}, xml);
+        search_reply_write(
+            &(search_reply){request, call->database, call->page, exchange_resolver(call->exchange)},
+            &xml);
     } else if (request->operation == SRU_EXPLAIN) {
         /* The schema wants a record even beside a diagnostic. */
-        explain_write(call->exchange, request, call->database ? call->database : &settings->everything, xml);
+        explain_write(call->exchange, request,
+                      call->database ? call->database : &settings->everything, &xml);
     } else {
-        sru_open_reply(xml, request);
-        sru_write_diagnostics(xml, request->version, (const diag *[]){request->problem}, 1);
-        xml_close(xml);
+        sru_open_reply(&xml, request);
+        sru_write_diagnostics(&xml, request->version, (const diag *[]){request->problem}, 1);
+        xml_close(&xml);
     }
 }
 
-static void reply(sru_call *call, const page *answer)
+static void reply(sru_call *call)
 {
     GString *out = call->exchange->reply;
-    g_auto(xml_writer) xml = xml_writer_on(out);
     if (call->binding.version != SOAP_NONE) {
-        soap_open_reply(call->binding.version, out);
-        write_body(call, answer, &xml);
-        soap_close_reply(call->binding.version, out);
+        soap_write_reply(call->binding.version, out, write_body, call);
     } else {
         g_string_append(out, XML_DECLARATION);
-        if (call->request.stylesheet)
-            xml_stylesheet(&xml, call->request.stylesheet);
-        write_body(call, answer, &xml);
+        write_body(call);
         g_string_append_c(out, '\n');
     }
     const char *type = media_type(call);
@@ -82,10 +86,12 @@ static void add_state_headers(exchange *exchange, const page *answer)
             continue;
         g_string_append(missing, missing->len > 0 ? ", " : "");
         g_string_append_uri_escaped(missing, report->source->name, NULL, false);
-        g_string_append_printf(missing, "=%s", report->state == SOURCE_OK ? "partial" : report_state_name(report));
+        g_string_append_printf(missing, "=%s",
+                               report->state == SOURCE_OK ? "partial" : report_state_name(report));
     }
     if (missing->len > 0)
-        exchange_add_header(exchange, "Srugate-Incomplete", arena_strdup(exchange->arena, missing->str));
+        exchange_add_header(exchange, "Srugate-Incomplete",
+                            arena_strdup(exchange->arena, missing->str));
     if (answer->rerun)
         exchange_add_header(exchange, "Srugate-Rerun", "true");
 }
@@ -94,7 +100,8 @@ static void on_page(void *context, const page *answer)
 {
     sru_call *call = context;
     add_state_headers(call->exchange, answer);
-    reply(call, answer);
+    call->page = answer;
+    reply(call);
 }
 
 static void abandon(void *context)
@@ -121,7 +128,8 @@ static bool begin_search(sru_call *call)
 static bool is_soap(const exchange *exchange)
 {
     const char *start = exchange->body->str + strspn(exchange->body->str, " \t\r\n");
-    return *start == '<' || (guchar)*start >= 0xEF || exchange_has_type(exchange, "text/xml application/soap+xml");
+    return *start == '<' || (guchar)*start >= 0xEF ||
+           exchange_has_type(exchange, "text/xml application/soap+xml");
 }
 
 /* Returns false if that has already been answered. */
@@ -132,7 +140,8 @@ static bool read_parameters(sru_call *call)
     if (has_body && is_soap(exchange))
         return soap_read_request(exchange, &call->given, &call->binding);
     if (has_body && exchange_has_type(exchange, "multipart/form-data application/json")) {
-        exchange_say(exchange, HTTP_BAD_MEDIA_TYPE, "Send a form as application/x-www-form-urlencoded, or send SOAP.");
+        exchange_say(exchange, HTTP_BAD_MEDIA_TYPE,
+                     "Send a form as application/x-www-form-urlencoded, or send SOAP.");
         return false;
     }
     parameters_add_form(&call->given, exchange->query, strlen(exchange->query), NULL);
@@ -171,6 +180,8 @@ void sru_serve(exchange *exchange)
         call->request.problem = diag_new(DIAG_DATABASE, exchange->name,
                                          "there is no database or source \"%s\"", exchange->name);
     }
-    if (call->request.problem || call->request.operation != SRU_SEARCH || !begin_search(call))
-        reply(call, NULL);
+    bool can_search =
+        call->database && !call->request.problem && call->request.operation == SRU_SEARCH;
+    if (!can_search || !begin_search(call))
+        reply(call);
 }

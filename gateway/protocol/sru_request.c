@@ -14,7 +14,8 @@
     "query queryType startRecord maximumRecords recordSchema recordXPath resultSetTTL sortKeys "   \
     "facetLimit facetStart facetSort facetCount"
 
-static const char *const version_names[] = {[SRU_1_1] = "1.1", [SRU_1_2] = "1.2", [SRU_2_0] = "2.0"};
+static const char *const version_names[] = {
+    [SRU_1_1] = "1.1", [SRU_1_2] = "1.2", [SRU_2_0] = "2.0"};
 
 static const struct {
     const char *name;
@@ -51,7 +52,8 @@ static void read_version(sru_request *self, sru_version highest)
     double asked = g_ascii_strtod(text, &end);
     if (*end || text[strspn(text, "0123456789.")] || asked < 1.1) {
         self->version = SRU_1_1;
-        diag_set(&self->problem, DIAG_VERSION, version_names[highest], "srugate speaks 1.1, 1.2 and 2.0");
+        diag_set(&self->problem, DIAG_VERSION, version_names[highest],
+                 "srugate speaks 1.1, 1.2 and 2.0");
         return;
     }
     self->version = MIN(highest, asked < 1.2 ? SRU_1_1 : asked < 2.0 ? SRU_1_2 : SRU_2_0);
@@ -71,7 +73,8 @@ static void read_operation(sru_request *self)
     if (parameters_has(self->given, "x-pquery"))
         self->operation = SRU_SEARCH;
     if (name)
-        diag_set(&self->problem, DIAG_OPERATION, name, "the operations are searchRetrieve and explain");
+        diag_set(&self->problem, DIAG_OPERATION, name,
+                 "the operations are searchRetrieve and explain");
     else if (self->version != SRU_2_0 && self->operation != SRU_EXPLAIN)
         refuse_missing(self, "operation");
 }
@@ -96,7 +99,8 @@ static bool read_packing(sru_request *self)
     const char *asked[] = {packing, escaping};
     for (size_t i = 0; i < G_N_ELEMENTS(asked); i++) {
         if (asked[i] && !text_is_one_of(asked[i], "xml string"))
-            return diag_fail(&self->problem, DIAG_PACKING, asked[i], "records come as xml or as a string");
+            return diag_fail(&self->problem, DIAG_PACKING, asked[i],
+                             "records come as xml or as a string");
         self->as_string = asked[i] ? text_is_one_of(asked[i], "string") : self->as_string;
     }
     return true;
@@ -107,7 +111,8 @@ static bool read_presentation(sru_request *self)
     const char *renderer = parameters_get(self->given, "renderedBy");
     const char *accepted = parameters_get(self->given, "httpAccept");
     if (renderer && !text_is_one_of(renderer, "client"))
-        return diag_fail(&self->problem, DIAG_STYLESHEETS, NULL, "only the client can apply a stylesheet");
+        return diag_fail(&self->problem, DIAG_STYLESHEETS, NULL,
+                         "only the client can apply a stylesheet");
     if (accepted && !strstr(accepted, "xml") && !strchr(accepted, '*'))
         return refuse_value(self, "httpAccept", "an XML type");
     if (parameters_get(self->given, "responseType"))
@@ -132,7 +137,8 @@ static bool read_schema(sru_request *self)
     const char *name = parameters_get(self->given, "recordSchema");
     self->format = name ? format_for_schema(name) : &format_marcxml;
     if (!self->format)
-        return diag_fail(&self->problem, DIAG_SCHEMA, name, "explain lists the schemas that there are");
+        return diag_fail(&self->problem, DIAG_SCHEMA, name,
+                         "explain lists the schemas that there are");
     return !parameters_get(self->given, "recordXPath") ||
            diag_fail(&self->problem, DIAG_XPATH, NULL, "records come whole");
 }
@@ -148,8 +154,10 @@ static bool read_query(sru_request *self, const cql_options *options)
     if (type && !text_is_one_of(type, "cql pqf"))
         return refuse_value(self, "queryType", "cql or pqf");
 
-    self->query = pqf ? cql_from_pqf(pqf, options, &self->problem) : cql_parse(text, options, &self->problem);
-    self->query_text = pqf && self->query ? arena_take(self->given->arena, cql_to_cql(self->query)) : text;
+    self->query =
+        pqf ? cql_from_pqf(pqf, options, &self->problem) : cql_parse(text, options, &self->problem);
+    self->query_text =
+        pqf && self->query ? arena_take(self->given->arena, cql_to_cql(self->query)) : text;
     return self->query;
 }
 
@@ -173,8 +181,10 @@ sru_request sru_request_read(const parameters *given, sru_version highest, const
     read_version(&self, highest);
     read_operation(&self);
     if (self.operation == SRU_SCAN)
-        diag_set(&self.problem, DIAG_OPERATION, "scan", "the operations are searchRetrieve and explain");
-    if (!self.problem && check_names(&self) && read_presentation(&self) && self.operation == SRU_SEARCH)
+        diag_set(&self.problem, DIAG_OPERATION, "scan",
+                 "the operations are searchRetrieve and explain");
+    if (!self.problem && check_names(&self) && read_presentation(&self) &&
+        self.operation == SRU_SEARCH)
         read_search(&self, config);
     return self;
 }

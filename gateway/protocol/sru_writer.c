@@ -16,7 +16,8 @@ void sru_open_reply(xml_writer *xml, const sru_request *request)
 {
     bool is_2_0 = request->version == SRU_2_0;
     xml_open(xml, replies[request->operation].element);
-    xml_attribute(xml, "xmlns:zs", is_2_0 ? replies[request->operation].namespace_in_2_0 : ZING "srw/");
+    xml_attribute(xml, "xmlns:zs",
+                  is_2_0 ? replies[request->operation].namespace_in_2_0 : ZING "srw/");
     xml_element(xml, "zs:version", is_2_0 ? NULL : sru_version_name(request->version));
 }
 
@@ -43,14 +44,16 @@ void sru_write_diagnostic(xml_writer *xml, sru_version version, const diag *prob
     g_autofree char *uri = g_strdup_printf("info:srw/diagnostic/1/%d", problem->code);
     g_autofree char *message = diag_message(problem);
     xml_open(xml, "diag:diagnostic");
-    xml_attribute(xml, "xmlns:diag", version == SRU_2_0 ? OASIS "diagnostic" : ZING "srw/diagnostic/");
+    xml_attribute(xml, "xmlns:diag",
+                  version == SRU_2_0 ? OASIS "diagnostic" : ZING "srw/diagnostic/");
     xml_element(xml, "diag:uri", uri);
     xml_element(xml, "diag:details", problem->details);
     xml_element(xml, "diag:message", message);
     xml_close(xml);
 }
 
-void sru_write_diagnostics(xml_writer *xml, sru_version version, const diag *const *problems, size_t count)
+void sru_write_diagnostics(xml_writer *xml, sru_version version, const diag *const *problems,
+                           size_t count)
 {
     if (count == 0)
         return;

@@ -16,4 +16,5 @@ void sru_write_record_data(xml_writer *xml, const sru_request *request, const ch
 void sru_write_diagnostic(xml_writer *xml, sru_version version, const diag *problem);
 
 /* Writes nothing if there are none. */
-void sru_write_diagnostics(xml_writer *xml, sru_version version, const diag *const *problems, size_t count);
+void sru_write_diagnostics(xml_writer *xml, sru_version version, const diag *const *problems,
+                           size_t count);

@@ -42,7 +42,9 @@ static record *read_delivery(branch *self, const delivery *item, size_t position
     if (!found && report->skipped++ == 0) {
         g_autofree char *too_long = g_strdup_printf(RECORD_TOO_LONG, report->source->max_record);
         report->first_fault = g_strdup_printf("record %zu: %s", position,
-                                              item->fault ? item->fault : fault ? fault->message : too_long);
+                                              item->fault ? item->fault
+                                              : fault     ? fault->message
+                                                          : too_long);
     }
     return found;
 }
@@ -60,13 +62,18 @@ static void take_batch(branch *self, const batch *batch)
 
     self->arrived = g_ptr_array_new_full(batch->deliveries->len, free_record);
     for (guint i = 0; i < batch->deliveries->len; i++)
-        g_ptr_array_add(self->arrived, read_delivery(self, &g_array_index(batch->deliveries, delivery, i), self->start + i));
+        g_ptr_array_add(
+            self->arrived,
+            read_delivery(self, &g_array_index(batch->deliveries, delivery, i), self->start + i));
 
     if (report->hits > 0 && report->reachable == 0)
-        fail(self, SOURCE_ERROR, diag_new(DIAG_SYSTEM, NULL, "it counts %zu hits and gives no records", report->hits));
+        fail(self, SOURCE_ERROR,
+             diag_new(DIAG_SYSTEM, NULL, "it counts %zu hits and gives no records", report->hits));
     else if (report->skipped > 0 && report->skipped == self->furthest &&
              self->furthest >= MIN(report->reachable, PATIENCE))
-        fail(self, SOURCE_ERROR, diag_new(DIAG_SYSTEM, NULL, "its records cannot be read, as with %s", report->first_fault));
+        fail(self, SOURCE_ERROR,
+             diag_new(DIAG_SYSTEM, NULL, "its records cannot be read, as with %s",
+                      report->first_fault));
 }
 
 static void on_batch(void *context, const batch *batch)
@@ -86,11 +93,13 @@ static void on_deadline(void *context)
     branch *self = context;
     branch_cancel(self);
     fail(self, SOURCE_TIMEOUT,
-         diag_new(DIAG_UNAVAILABLE, NULL, "no answer in %g s", (double)self->report.source->timeout / 1000));
+         diag_new(DIAG_UNAVAILABLE, NULL, "no answer in %g s",
+                  (double)self->report.source->timeout / 1000));
     self->done(self->context, self);
 }
 
-branch *branch_new(loop *loop, source *source, const cql_query *query, branch_fn *done, void *context)
+branch *branch_new(loop *loop, source *source, const cql_query *query, branch_fn *done,
+                   void *context)
 {
     branch *self = g_new(branch, 1);
     *self = (branch){.report.source = source->settings,

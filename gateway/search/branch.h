@@ -28,7 +28,8 @@ struct branch {
 };
 
 /* `done` is called after each fetch, whether it worked or failed. */
-branch *branch_new(loop *loop, source *source, const cql_query *query, branch_fn *done, void *context);
+branch *branch_new(loop *loop, source *source, const cql_query *query, branch_fn *done,
+                   void *context);
 void branch_free(branch *branch);
 
 /* Gives it the source's timeout again, to spend on as many fetches as one request needs. */

@@ -6,7 +6,8 @@ enum { OVERHEAD = 160 };
 hit *hit_new(record *record, const source_settings *source)
 {
     hit *self = g_new(hit, 1);
-    *self = (hit){record_original_copy(&record->original), {source, g_strdup(record_id(record)), NULL}};
+    *self =
+        (hit){record_original_copy(&record->original), {source, g_strdup(record_id(record)), NULL}};
     return self;
 }
 

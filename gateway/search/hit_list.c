@@ -173,7 +173,8 @@ bool hit_list_has(const hit_list *list, size_t first, size_t last)
         return first_missing_in_tail(list, first, last) == 0;
     size_t total = hit_list_total(list);
     /* A count is not given while every record so far has been unreadable. */
-    return (first > total || MIN(last, total) <= list->hits->len) && (list->hits->len > 0 || total == 0);
+    return (first > total || MIN(last, total) <= list->hits->len) &&
+           (list->hits->len > 0 || total == 0);
 }
 
 void hit_list_grow(hit_list *list, size_t first, size_t last)

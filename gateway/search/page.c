@@ -51,6 +51,7 @@ char *report_shortfall(const source_report *report)
     if (report->reachable < report->hits)
         g_string_append_printf(text, "; it gives no record after number %zu", report->reachable);
     if (report->skipped > 0)
-        g_string_append_printf(text, "; %zu left out, as with %s", report->skipped, report->first_fault);
+        g_string_append_printf(text, "; %zu left out, as with %s", report->skipped,
+                               report->first_fault);
     return text->len > 0 ? g_strdup(text->str + 2) : NULL;
 }

@@ -4,7 +4,8 @@
 #include "gateway/config/config.h"
 #include "gateway/search/hit.h"
 
-/* GET, POST, SOAP and the command line all make one. It is read only during the call that takes it. */
+/* GET, POST, SOAP and the command line all make one. It is read only during the call that takes it.
+ */
 typedef struct {
     const database_settings *database;
     const cql_query *query;

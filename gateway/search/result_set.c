@@ -49,14 +49,16 @@ static void blame_sources(page *answer)
 
 static bool is_too_deep(const reading *waiter)
 {
-    return hit_list_is_merged(waiter->set->list) && waiter->first > waiter->set->limits->paging_depth &&
+    return hit_list_is_merged(waiter->set->list) &&
+           waiter->first > waiter->set->limits->paging_depth &&
            waiter->first <= MIN(waiter->last, hit_list_total(waiter->set->list));
 }
 
 static size_t last_allowed(const reading *waiter)
 {
     const result_set *set = waiter->set;
-    return hit_list_is_merged(set->list) ? MIN(waiter->last, set->limits->paging_depth) : waiter->last;
+    return hit_list_is_merged(set->list) ? MIN(waiter->last, set->limits->paging_depth)
+                                         : waiter->last;
 }
 
 static bool is_settled(const reading *waiter)
@@ -73,9 +75,10 @@ static void fill(const reading *waiter, page *answer)
     if (answer->total == 0)
         blame_sources(answer);
     size_t announced = MAX(hit_list_first_total(list), answer->total);
-    if (answer->problems->len == 0 && waiter->first > MAX(announced, 1) && waiter->last >= waiter->first)
-        g_ptr_array_add(answer->problems,
-                        diag_new(DIAG_START_OUT_OF_RANGE, NULL, "there are %zu records", answer->total));
+    if (answer->problems->len == 0 && waiter->first > MAX(announced, 1) &&
+        waiter->last >= waiter->first)
+        g_ptr_array_add(answer->problems, diag_new(DIAG_START_OUT_OF_RANGE, NULL,
+                                                   "there are %zu records", answer->total));
     hit_list_fill(list, answer, last_allowed(waiter));
 }
 
@@ -87,21 +90,23 @@ static bool compose(const reading *waiter, page *answer)
     hit_list_report(set->list, answer);
     if (is_too_deep(waiter)) {
         answer->total = hit_list_total(set->list);
-        g_ptr_array_add(answer->problems,
-                        diag_new(DIAG_START_OUT_OF_RANGE, NULL,
-                                 "a merged list ends at position %zu (limits: paging-depth); narrow "
-                                 "the query, or ask one source",
-                                 limits->paging_depth));
+        g_ptr_array_add(
+            answer->problems,
+            diag_new(DIAG_START_OUT_OF_RANGE, NULL,
+                     "a merged list ends at position %zu (limits: paging-depth); narrow "
+                     "the query, or ask one source",
+                     limits->paging_depth));
     } else if (is_settled(waiter)) {
         fill(waiter, answer);
     } else if (waiter->has_waited && hit_list_is_stalled(set->list)) {
         blame_sources(answer);
     } else if (hit_list_is_merged(set->list) && result_set_memory(set) > limits->result_memory) {
-        g_ptr_array_add(answer->problems,
-                        diag_new(DIAG_TOO_MANY_RECORDS, NULL,
-                                 "the records up to that position take more than %zu bytes (limits: "
-                                 "result-memory); narrow the query, or ask one source",
-                                 limits->result_memory));
+        g_ptr_array_add(
+            answer->problems,
+            diag_new(DIAG_TOO_MANY_RECORDS, NULL,
+                     "the records up to that position take more than %zu bytes (limits: "
+                     "result-memory); narrow the query, or ask one source",
+                     limits->result_memory));
     } else {
         return false;
     }

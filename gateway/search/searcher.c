@@ -19,8 +19,9 @@ static void close_source(void *data)
 searcher *searcher_open(const config *config, loop *loop, GError **error)
 {
     g_autoptr(searcher) self = g_new(searcher, 1);
-    *self = (searcher){config, workers_new(loop), g_hash_table_new_full(NULL, NULL, NULL, close_source),
-                       set_cache_new(loop, &config->limits)};
+    *self =
+        (searcher){config, workers_new(loop), g_hash_table_new_full(NULL, NULL, NULL, close_source),
+                   set_cache_new(loop, &config->limits)};
     for (guint i = 0; i < config->everything.sources->len; i++) {
         source_settings *settings = config->everything.sources->pdata[i];
         source *open = backend_for(settings->url)->open(settings, loop, self->workers, error);
@@ -65,7 +66,8 @@ reading *searcher_search(searcher *searcher, const request *request, page_fn *do
     return set_cache_read(searcher->sets, request, sources, done, context);
 }
 
-bool searcher_can_take(searcher *searcher, const database_settings *database, const cql_query *query)
+bool searcher_can_take(searcher *searcher, const database_settings *database,
+                       const cql_query *query)
 {
     g_autoptr(GPtrArray) sources = sources_of(searcher, database);
     for (guint i = 0; i < sources->len; i++) {

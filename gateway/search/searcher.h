@@ -20,4 +20,5 @@ reading *searcher_search(searcher *searcher, const request *request, page_fn *do
                          diag **problem);
 
 /* Whether any source of the database can take the query, as far as that is known without asking. */
-bool searcher_can_take(searcher *searcher, const database_settings *database, const cql_query *query);
+bool searcher_can_take(searcher *searcher, const database_settings *database,
+                       const cql_query *query);

@@ -10,7 +10,7 @@ enum { KEY_OVERHEAD = 96, ENTRY_OVERHEAD = 1024 };
 struct set_cache {
     loop *loop;
     const config_limits *limits;
-    GQueue entries;    /* the one that was used longest ago comes first */
+    GQueue entries;     /* the one that was used longest ago comes first */
     GHashTable *claims; /* by key */
     size_t memory;
     timer *expiry;
@@ -27,7 +27,8 @@ typedef struct {
     size_t claim_memory;
 } entry;
 
-/* A search's key leads to its newest set. With a caller added, it leads to the one that caller saw. */
+/* A search's key leads to its newest set. With a caller added, it leads to the one that caller saw.
+ */
 typedef struct {
     char *key;
     entry *entry;
@@ -103,11 +104,13 @@ static void on_rested(void *context)
     sweep(cache);
 }
 
-static entry *begin_search(set_cache *self, const char *key, const request *request, GPtrArray *sources)
+static entry *begin_search(set_cache *self, const char *key, const request *request,
+                           GPtrArray *sources)
 {
     entry *fresh = g_new(entry, 1);
     *fresh = (entry){.cache = self, .link.data = fresh, .began = loop_now(self->loop)};
-    fresh->set = result_set_new(self->loop, self->limits, sources, request->query, on_rested, fresh);
+    fresh->set =
+        result_set_new(self->loop, self->limits, sources, request->query, on_rested, fresh);
     g_queue_push_tail_link(&self->entries, &fresh->link);
     stake(fresh, key);
     return fresh;
@@ -121,7 +124,8 @@ static bool is_recent(const entry *self)
 /* Whether it is as good as a new search. */
 static bool is_fresh(const entry *self)
 {
-    return !result_set_has_served(self->set) || (is_recent(self) && !result_set_has_faults(self->set));
+    return !result_set_has_served(self->set) ||
+           (is_recent(self) && !result_set_has_faults(self->set));
 }
 
 reading *set_cache_read(set_cache *cache, const request *request, GPtrArray *sources, page_fn *done,
@@ -135,9 +139,10 @@ reading *set_cache_read(set_cache *cache, const request *request, GPtrArray *sou
 
     bool continues = seen && (request->start > 1 ||
                               (seen->only_counted && request->count > 0 && is_recent(seen->entry)));
-    entry *chosen = continues                          ? seen->entry
-                    : newest && is_fresh(newest->entry) ? newest->entry
-                                                        : begin_search(cache, key, request, sources);
+    entry *chosen = continues ? seen->entry
+                    : newest && is_fresh(newest->entry)
+                        ? newest->entry
+                        : begin_search(cache, key, request, sources);
     stake(chosen, own_key)->only_counted = request->count == 0;
     touch(chosen);
     return result_set_read(chosen->set, request, request->start > 1 && !continues, done, context);

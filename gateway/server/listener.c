@@ -27,7 +27,8 @@ static int port_of(int fd)
     socklen_t size = sizeof bound;
     char service[NI_MAXSERV] = "0";
     if (getsockname(fd, (struct sockaddr *)&bound, &size) == 0)
-        getnameinfo((struct sockaddr *)&bound, size, NULL, 0, service, sizeof service, NI_NUMERICSERV);
+        getnameinfo((struct sockaddr *)&bound, size, NULL, 0, service, sizeof service,
+                    NI_NUMERICSERV);
     return (int)g_ascii_strtoll(service, NULL, 10);
 }
 
@@ -35,16 +36,18 @@ int listener_open(listen_address *address, GError **error)
 {
     g_autofree char *service = g_strdup_printf("%d", address->port);
     struct addrinfo *places = NULL;
-    int unknown = getaddrinfo(address->host, service, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &places);
+    int unknown = getaddrinfo(address->host, service,
+                              &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &places);
 
     /* For a name with both, IPv4 is what more clients will try. */
     const struct addrinfo *place = places;
     while (place && place->ai_family != AF_INET)
         place = place->ai_next;
-    int fd = unknown ? -1 : bind_to(place ? place : places);
+    int fd = places ? bind_to(place ? place : places) : -1;
     if (fd < 0)
         error_set(error, "cannot listen on %s port %d: %s; choose another address with --listen",
-                  address->host, address->port, unknown ? gai_strerror(unknown) : g_strerror(errno));
+                  address->host, address->port,
+                  unknown ? gai_strerror(unknown) : g_strerror(errno));
     else
         address->port = port_of(fd);
     g_clear_pointer(&places, freeaddrinfo);

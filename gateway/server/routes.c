@@ -18,14 +18,16 @@ static void serve_index(exchange *exchange)
     g_string_printf(exchange->reply, PACKAGE_STRING " answers SRU and SRW at:\n\n%s\n",
                     exchange_database_url(exchange, &settings->everything));
     for (guint i = 0; i < settings->databases->len; i++)
-        g_string_append_printf(exchange->reply, "%s\n", exchange_database_url(exchange, settings->databases->pdata[i]));
+        g_string_append_printf(exchange->reply, "%s\n",
+                               exchange_database_url(exchange, settings->databases->pdata[i]));
     exchange_finish(exchange, HTTP_OK, "text/plain; charset=utf-8");
 }
 
 static void serve_openurl(exchange *exchange)
 {
     exchange_say(exchange, HTTP_NOT_FOUND,
-                 "This gateway has no link resolver. Its administrator can name one with \"resolver:\" in the config.");
+                 "This gateway has no link resolver. Its administrator can name one with "
+                 "\"resolver:\" in the config.");
 }
 
 static const struct {
@@ -62,5 +64,6 @@ void routes_dispatch(exchange *exchange, const char *path)
             refuse_method(exchange, routes[i].methods);
         return;
     }
-    exchange_say(exchange, HTTP_NOT_FOUND, "There is nothing here. SRU is at %s/sru", exchange->base_url);
+    exchange_say(exchange, HTTP_NOT_FOUND, "There is nothing here. SRU is at %s/sru",
+                 exchange->base_url);
 }

@@ -89,15 +89,16 @@ static void suspend(visit *self)
 {
     self->is_waiting = true;
     g_queue_push_tail_link(&self->server->waiting, &self->link);
-    self->departure = watch_new(self->server->loop, socket_of(self), WATCH_READ, check_departure, self);
+    self->departure =
+        watch_new(self->server->loop, socket_of(self), WATCH_READ, check_departure, self);
     MHD_suspend_connection(self->connection);
 }
 
 static enum MHD_Result send_reply(visit *self)
 {
     const exchange *answer = &self->exchange;
-    struct MHD_Response *response =
-        MHD_create_response_from_buffer(answer->reply->len, answer->reply->str, MHD_RESPMEM_PERSISTENT);
+    struct MHD_Response *response = MHD_create_response_from_buffer(
+        answer->reply->len, answer->reply->str, MHD_RESPMEM_PERSISTENT);
     for (guint i = 0; i < answer->headers->len; i += 2)
         MHD_add_response_header(response, answer->headers->pdata[i], answer->headers->pdata[i + 1]);
     enum MHD_Result result = MHD_queue_response(self->connection, answer->status, response);
@@ -116,7 +117,8 @@ static const char *caller_of(const visit *self)
     const struct sockaddr *peer =
         MHD_get_connection_info(self->connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
     char address[NI_MAXHOST] = "";
-    getnameinfo(peer, sizeof(struct sockaddr_in6), address, sizeof address, NULL, 0, NI_NUMERICHOST);
+    getnameinfo(peer, sizeof(struct sockaddr_in6), address, sizeof address, NULL, 0,
+                NI_NUMERICHOST);
     return arena_strdup(self->exchange.arena, address);
 }
 
@@ -128,7 +130,8 @@ static const char *base_url_of(const visit *self)
     if (owner->config->public_url || !*host)
         return owner->config->public_url ? owner->config->public_url : owner->url;
     const char *url = arena_printf(self->exchange.arena, "http://%s", host);
-    bool valid = g_regex_match(owner->host_shape, host, 0, NULL) && g_uri_is_valid(url, G_URI_FLAGS_ENCODED, NULL);
+    bool valid = g_regex_match(owner->host_shape, host, 0, NULL) &&
+                 g_uri_is_valid(url, G_URI_FLAGS_ENCODED, NULL);
     return valid ? url : NULL;
 }
 
@@ -143,7 +146,8 @@ static void handle(visit *self, const char *path, const char *method)
     request->caller = caller_of(self);
     request->base_url = base_url_of(self);
     if (self->received > limit)
-        exchange_say(request, HTTP_TOO_LARGE, "The body is longer than %zu bytes (limits: request-body).", limit);
+        exchange_say(request, HTTP_TOO_LARGE,
+                     "The body is longer than %zu bytes (limits: request-body).", limit);
     else if (!request->base_url)
         exchange_say(request, HTTP_BAD_REQUEST, "The Host header is not a host name or address.");
     else
@@ -162,9 +166,9 @@ static enum MHD_Result receive(visit *self, const char *bytes, size_t *size)
 }
 
 /* This is called for the headers, for each piece of the body, at the end, and after resuming. */
-static enum MHD_Result on_request(void *context, struct MHD_Connection *connection, const char *path,
-                                  const char *method, const char *version, const char *bytes,
-                                  size_t *size, void **state)
+static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
+                                  const char *path, const char *method, const char *version,
+                                  const char *bytes, size_t *size, void **state)
 {
     (void)context, (void)connection, (void)version;
     visit *self = *state;
@@ -262,7 +266,8 @@ server *server_start(loop *loop, searcher *searcher, GError **error)
         .searcher = searcher,
         .config = settings,
         .url = listen_address_url(&address),
-        .host_shape = g_regex_new("^([\\w.-]{1,253}|\\[[[:xdigit:]:.]{2,45}\\])(:\\d{1,5})?\\z", G_REGEX_RAW, 0, NULL),
+        .host_shape = g_regex_new("^([\\w.-]{1,253}|\\[[[:xdigit:]:.]{2,45}\\])(:\\d{1,5})?\\z",
+                                  G_REGEX_RAW, 0, NULL),
         .next_run = timer_new(loop, run_daemon, self),
     };
     self->daemon = start_daemon(self, fd);

@@ -1,1 +1,25 @@
-int main(void){return 0;}
+#include "base/xml_reader.h"
+#include "tests/unit/unit.h"
+
+typedef struct {
+    const char *path;
+    void (*run)(void);
+} unit;
+
+static GArray *units;
+
+void unit_register(const char *path, void (*test)(void))
+{
+    if (!units)
+        units = g_array_new(false, false, sizeof(unit));
+    g_array_append_vals(units, &(unit){path, test}, 1);
+}
+
+int main(int count, char **arguments)
+{
+    g_test_init(&count, &arguments, NULL);
+    xml_reader_init();
+    for (guint i = 0; i < units->len; i++)
+        g_test_add_func(g_array_index(units, unit, i).path, g_array_index(units, unit, i).run);
+    return g_test_run();
+}

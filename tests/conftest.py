@@ -1,0 +1,91 @@
+"""Fixtures for every test. SRUGATE names the program under test."""
+
+import contextlib
+import itertools
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+from support import DATA, DEMO, servers, z3950  # noqa: E402
+from support.gateway import Gateway, srugate  # noqa: E402
+from support.marc import numbered, write_marc  # noqa: E402
+
+
+def pytest_addoption(parser):
+    parser.addoption("--counts", help="a file for the numbers of tests that passed and failed")
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if config.getoption("--counts"):
+        passed, failed, errors = (
+            len(terminalreporter.stats.get(kind, [])) for kind in ("passed", "failed", "error"))
+        Path(config.getoption("--counts")).write_text(f"{passed} {failed + errors}\n")
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not DATA.is_dir():
+        pytest.skip("../shared/data, with other people's real files, is absent")
+    return DATA
+
+
+@pytest.fixture
+def stack():
+    with contextlib.ExitStack() as exits:
+        yield exits
+
+
+@pytest.fixture
+def serve(tmp_path, stack):
+    """Starts a gateway: serve({"name": url or settings}, other_key=value)."""
+    folders = (tmp_path / f"gateway-{n}" for n in itertools.count())
+    return lambda sources, **rest: stack.enter_context(Gateway(next(folders), sources, **rest))
+
+
+@pytest.fixture
+def store(tmp_path):
+    """Loads records or files into a new store, and gives its address."""
+    numbers = itertools.count()
+
+    def load(*items):
+        path = tmp_path / f"store-{next(numbers)}"
+        files = [item for item in items if isinstance(item, Path)]
+        records = [item for item in items if not isinstance(item, Path)]
+        files += [write_marc(path.with_suffix(".mrc"), records)] if records else []
+        srugate("load", f"sqlite:{path}.db", *files)
+        return f"sqlite:{path}.db"
+    return load
+
+
+@pytest.fixture
+def relay(stack):
+    return lambda port: stack.enter_context(z3950.Relay(port))
+
+
+@pytest.fixture
+def scripted(stack):
+    return lambda *args, **options: stack.enter_context(z3950.Scripted(*args, **options))
+
+
+@pytest.fixture(scope="session")
+def zebra(tmp_path_factory):
+    """Zebra with the demo's catalogue as "books", and 700 numbered records as "many"."""
+    folder = tmp_path_factory.mktemp("zebra")
+    srugate("load", folder / "books.db", DEMO / "national.xml")
+    (folder / "books.mrc").write_bytes(srugate("export", "-f", "marc", folder / "books.db").raw)
+    many = write_marc(folder / "many.mrc", numbered("z", 700))
+    with servers.Zebra(folder / "index", books=folder / "books.mrc", many=many) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def gateway(tmp_path_factory, zebra):
+    """The demo: its catalogue in Zebra, and its other records in a store."""
+    folder = tmp_path_factory.mktemp("demo")
+    srugate("load", folder / "local.db", DEMO / "local.xml", DEMO / "repository.xml")
+    sources = {"national": zebra.url("books"), "local": "sqlite:local.db"}
+    databases = {"copy": {"sources": ["local"], "link-in-record": False, "title": "For <copying>"}}
+    with Gateway(folder, sources, databases=databases) as server:
+        yield server

@@ -1,0 +1,229 @@
+"""srugate load and export."""
+
+import os
+import pty
+import signal
+import sqlite3
+import subprocess
+
+import pytest
+from lxml import etree
+
+from support import PROGRAM, wait_until
+from support.gateway import srugate
+from support.marc import (book, collection, dc_file, dc_values, numbered, record, write_marc,
+                          xml_record)
+
+SLIM = 'xmlns="http://www.loc.gov/MARC21/slim"'
+
+
+@pytest.fixture
+def db(tmp_path):
+    return tmp_path / "store.db"
+
+
+@pytest.fixture
+def load(tmp_path, db):
+    def run(content, *options, status=0):
+        file = tmp_path / "input"
+        file.write_bytes(content.encode() if isinstance(content, str) else content)
+        return srugate("load", *options, f"sqlite:{db}", file, status=status)
+    return run
+
+
+def exported(db):
+    return collection(srugate("export", db).raw)
+
+
+def titles(db):
+    return [line[9:] for lines in exported(db) for line in lines if line.startswith("245")]
+
+
+def test_marc_comes_back_byte_for_byte(load, db):
+    content = b"".join([book("1", "Žena"), record(b"001 2", b"245 00 $aCaf\xe2e \x0b", coding=" ")])
+    assert "2 records loaded" in load(content).out
+    assert srugate("export", "--format", "marc", db).raw == content
+    assert titles(db) == ["Žena", "Café \ufffd"]
+
+
+def test_a_record_with_4000_items_and_its_id_last_is_whole(load, db):
+    fields = ["245 00 $aLong"] + [f"952    $aBranch number {n}$p{n:020}" for n in range(4000)]
+    load(record(*fields, "001 last") + book("next", "Next"))
+    assert exported(db)[0] == ["001 last"] + fields
+    assert len(exported(db)) == 2
+
+
+def test_marcxml_survives_iso_2709_and_back(load, db, tmp_path):
+    load(f"<collection {SLIM}>{xml_record('x1', '图书 &amp; kůň')}</collection>")
+    again = tmp_path / "again.db"
+    srugate("load", again, "-", input=srugate("export", "-f", "marc", db).raw)
+    assert exported(again) == exported(db) == [["001 x1", "245 00 $a图书 & kůň"]]
+
+
+def test_a_record_too_long_for_iso_2709_is_named_in_an_export(load, db):
+    load(f"<c>{xml_record('big', 'x' * 10000)}{xml_record('small', 'x')}</c>")
+    done = srugate("export", "-f", "marc", db, status=1)
+    assert '"big"' in done.err and done.raw.count(b"\x1d") == 1
+
+
+def test_simple_and_qualified_dc_come_back_whole(load, db, tmp_path):
+    simple = {"title": ["A <b>", "乙"], "date": ["2001"], "rights": ["CC0"]}
+    srugate("load", db, dc_file(tmp_path / "dc.xml", simple))
+    load('<r xmlns:t="http://purl.org/dc/terms/"><t:title>Q</t:title><t:issued>1999</t:issued></r>')
+    first, second = etree.fromstring(srugate("export", "-f", "dc", db).raw)
+    assert dc_values(first) == simple
+    assert dc_values(second) == {"title": ["Q"], "issued": ["1999"]}
+    assert "260    $c1999" in exported(db)[1]
+
+
+def test_the_charset_option_mends_an_earlier_misreading(load, db):
+    content = record(b"001 1", "245 00 $aPříliš Ďábelský".encode("cp1250"))
+    assert "name its charset" in load(content).err
+    assert "1 replaced" in load(content, "--charset", "windows-1250").out
+    assert titles(db) == ["Příliš Ďábelský"]
+    assert "unknown charset" in load(content, "--charset", "klingon", status=2).err
+
+
+A, B, C = book("a", "A"), book("b", "B ž"), book("c", "C")
+
+
+@pytest.mark.parametrize("content", [
+    b"\r\n".join([A, B, C, b"\x1a"]),
+    b"\xef\xbb\xbf" + A + B + C,
+    A[:-1] + B[:-1] + C[:-1],
+    A + b"00001" + B[5:] + C,
+    A + B.replace("ž".encode(), "ž".encode() + b"\x00\x00").replace(b"\x00", b" ") + C,
+    A + B[:8] + B[9:] + C,
+], ids=["line ends", "BOM", "no terminators", "wrong length", "grown field", "short leader"])
+def test_untidy_iso_2709_loads(load, db, content):
+    load(content)
+    assert [title.strip() for title in titles(db)] == ["A", "B ž", "C"]
+
+
+@pytest.mark.parametrize("bad", [B[:-4], B[:30], b"this is no record\x1d"])
+def test_a_bad_marc_record_is_named_and_skipped(load, db, bad):
+    done = load(A + bad + C, status=1)
+    assert f"record 2, at byte {len(A)}, is skipped" in done.err and "1 skipped" in done.out
+    assert titles(db) == ["A", "C"]
+
+
+@pytest.mark.parametrize("bad", [
+    xml_record("b", "R & D"), xml_record("b", "\x0b"), xml_record("b", "<i>B"),
+    xml_record("b", "B").replace("</record>", ""), xml_record("b", "B</subfield>"),
+    xml_record("b", "B").replace('"245"', '"245'), xml_record("b", "&secret;"),
+    xml_record("b", "\udcff"), xml_record("b", "B").replace("<leader>", "<leader"),
+    "<record><leader/></record>\n", "<record/>\n",
+])
+def test_a_bad_xml_record_is_named_and_skipped(load, db, bad, tmp_path):
+    (tmp_path / "secret").write_text("hidden")
+    doctype = f'<!DOCTYPE collection [<!ENTITY secret SYSTEM "{tmp_path}/secret">]>'
+    text = (f"{doctype}<collection {SLIM}>\n{xml_record('a', 'A')}{bad}{xml_record('c', 'Č')}"
+            "</collection>")
+    done = load(text.encode(errors="surrogateescape"), status=1)
+    assert "input:3: record 2 is skipped" in done.err and "1 skipped" in done.out
+    assert titles(db) == ["A", "Č"]
+
+
+def test_xml_that_is_cut_off_keeps_its_whole_records(load, db):
+    assert "record 2" in load(f"<c>{xml_record('a', 'A')}{xml_record('b', 'B')[:90]}", status=1).err
+    assert titles(db) == ["A"]
+
+
+@pytest.mark.parametrize("content", [
+    xml_record("a", "Čaj").encode(),
+    ("\n \n<?xml version='1.0'?>" + xml_record("a", "Čaj")).encode("utf-8-sig"),
+    f"<c>{xml_record('a', 'Čaj')}</c>".encode("utf-16"),
+    ("<?xml version='1.0' encoding='windows-1250'?>" + xml_record("a", "Čaj")).encode("cp1250"),
+    f"<m:collection {SLIM.replace('xmlns', 'xmlns:m')}>{xml_record('a', 'Čaj', 'm:')}"
+    "</m:collection>".encode(),
+    f"<OAI-PMH><record><header/><metadata>{xml_record('a', 'Čaj')}</metadata></record>"
+    "</OAI-PMH>".encode(),
+])
+def test_marcxml_as_it_is_saved(load, db, content):
+    load(content)
+    assert exported(db) == [["001 a", "245 00 $aČaj"]]
+
+
+@pytest.mark.parametrize("content, cause", [
+    (b"", "empty"), (b"title,author\n", "not ISO 2709"), (b"\x1f\x8b\x08", "gunzip"),
+    (b"<html><p>Hello</p></html>", "no MARCXML or Dublin Core"), (b"<a><b></a>", "well-formed"),
+])
+def test_a_file_of_another_kind_is_refused_and_makes_no_store(load, db, content, cause):
+    assert cause in load(content, status=1).err
+    assert not db.exists()
+
+
+@pytest.mark.parametrize("as_xml", [False, True])
+def test_a_record_over_the_limit_is_skipped(load, db, tmp_path, as_xml):
+    (tmp_path / "c.yaml").write_text("limits: {record-size: 1KiB}\nsources: {a: 127.0.0.1:1/a}")
+    make = (lambda *parts: xml_record(*parts).encode()) if as_xml else book
+    content = make("a", "A") + make("b", "B" * 2000) + make("c", "C")
+    done = load(b"<c>%s</c>" % content if as_xml else content, "-c", tmp_path / "c.yaml", status=1)
+    assert "limits: record-size" in done.err
+    assert titles(db) == ["A", "C"]
+
+
+def test_loading_again_replaces_only_a_records_earlier_self(load, db):
+    load(book("1", "Valka s mloki") + book("2", "Babička") + record("245 00 $aNo id"))
+    done = load(book("1", "Válka s mloky") + book("2", "Another book") + record("245 00 $aNo id"))
+    assert "1 replaced, 1 already there" in done.out and "same id: 2" in done.err
+    assert titles(db) == ["Válka s mloky", "Babička", "No id", "Another book"]
+    assert "0 hits" in srugate("search", "-s", f"sqlite:{db}", "mloki").out
+
+
+def test_the_same_id_from_another_agency_or_in_one_file_loses_nothing(load, db):
+    load(book("1", "Report", "003 A") + book("1", "Report", "003 A", "500    $aPart two"))
+    load(book("1", "Report", "003 B"))
+    assert titles(db) == ["Report"] * 3
+
+
+def test_a_killed_load_leaves_the_store_as_it_was_and_searches_go_on(load, db, tmp_path, serve):
+    load(book("old", "Common"))
+    gateway = serve({"s": f"sqlite:{db}"}, limits={"result-reuse": 0})
+    os.mkfifo(tmp_path / "pipe")
+    first = write_marc(tmp_path / "first.mrc", numbered("n", 500))
+    loader = subprocess.Popen([PROGRAM, "load", db, first, tmp_path / "pipe"])
+    with open(tmp_path / "pipe", "wb"):
+        assert gateway.found("common") == ["old"]
+        loader.send_signal(signal.SIGKILL)
+        loader.wait()
+    assert titles(db) == ["Common"]
+    load(book("new", "Common"))
+    assert gateway.found("common") == ["new", "old"]
+
+
+def test_a_store_put_in_the_place_of_another_is_served(load, db, serve, store):
+    load(b"".join(numbered("old", 50)))
+    gateway = serve({"s": f"sqlite:{db}"}, limits={"result-reuse": 0})
+    assert gateway.search("common").ids[0] == "old1"
+    os.replace(store(*numbered("new", 50))[len("sqlite:"):], db)
+    assert "replaced" in gateway.search("common", start=41).message
+    assert gateway.search("common").ids[0] == "new1"
+
+
+def test_other_databases_and_later_formats_are_left_alone(load, db):
+    with sqlite3.connect(db) as other:
+        other.execute("CREATE TABLE loans(id)")
+    before = db.read_bytes()
+    assert "other program's" in load(A, status=1).err
+    assert db.read_bytes() == before
+
+    db.unlink()
+    load(A)
+    sqlite3.connect(db).execute("PRAGMA user_version = 999").connection.close()
+    assert "format 999" in load(C, status=1).err
+    assert "format 999" in srugate("export", db, status=1).err
+
+
+def test_a_marc_file_named_as_the_store_is_not_harmed(tmp_path):
+    file = write_marc(tmp_path / "a.mrc", numbered("n", 20))
+    assert "not a store" in srugate("load", file, file, status=1).err
+    assert file.read_bytes() == b"".join(numbered("n", 20))
+
+
+def test_progress_shows_only_on_a_terminal(tmp_path, db):
+    file = write_marc(tmp_path / "a.mrc", numbered("n", 20))
+    screen, terminal = pty.openpty()
+    subprocess.run([PROGRAM, "load", db, file], stderr=terminal, check=True)
+    assert b"% " in wait_until(lambda: os.read(screen, 1000))
+    assert srugate("load", db, file).err == ""

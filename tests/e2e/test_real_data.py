@@ -1,0 +1,82 @@
+"""Other people's records and schemas, where ../shared/data is there."""
+
+import os
+import subprocess
+
+import pytest
+
+from support.gateway import Gateway, srugate
+from support.marc import collection
+from support.servers import Zebra
+
+SCHEMAS = {"1.1": "all-srw-1.1.xsd", "1.2": "all-srw-1.2.xsd", "2.0": "all-sru-2.0.xsd"}
+
+
+def assert_valid(data, schema, documents, folder):
+    files = [folder / f"{n}.xml" for n in range(len(documents))]
+    for file, document in zip(files, documents):
+        file.write_bytes(document)
+    done = subprocess.run(
+        ["xmllint", "--nonet", "--noout", "--huge", "--schema", data / "schemas" / schema, *files],
+        env={**os.environ, "XML_CATALOG_FILES": str(data / "schemas/catalog.xml")},
+        capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr[-3000:]
+
+
+@pytest.fixture(scope="module")
+def library(data, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("library")
+    odd = [file for name in ("odd", "scripts", "czech")
+           for file in (data / "marc21" / name).rglob("*.*")]
+    odd += [data / "oai/caltech-eprints-listrecords-dc.xml",
+            data / "marc21/gpo/place-guam.utf8.mrc"]
+    done = srugate("load", folder / "s.db", *sorted(odd))
+    assert "skipped" not in done.out
+    with Zebra(folder / "zebra", data.parent / "tools/zebra-target",
+               gpo=data / "marc21/gpo/covid19.utf8.mrc") as zebra:
+        with Gateway(folder, {"gpo": zebra.url("gpo"), "store": "sqlite:s.db"}) as server:
+            yield server
+
+
+@pytest.mark.parametrize("version", SCHEMAS)
+def test_replies_are_valid(library, data, version, tmp_path):
+    searches = [
+        {"query": "cql.allRecords=1", "database": "store", "count": 1000, "recordSchema": "dc"},
+        {"query": "cql.allRecords=1", "database": "store", "count": 1000},
+        {"query": "health", "recordPacking": "string", "stylesheet": "/a b%.xsl"},
+        {"query": '>x="urn:x" health and/rel.x=1 (>y=z title any/relevant "a b")'},
+        {"query": "a prox/distance<3 b sortBy title/sort.descending"},
+        {"query": "language=eng", "x_diagnostics": 1}, {"query": "nothingatall"}, {"query": "("},
+        {"query": "health", "count": 0}, {"query": "health", "start": 99999},
+        {"query": "a", "database": "nowhere"},
+    ]
+    replies = [library.search(version=version, **search) for search in searches]
+    replies += [library.get(version=version, operation=name, scanClause=clause)
+                for name, clause in [("explain", None), ("other", None), ("scan", "title=a")]]
+    documents = [reply.http.content for reply in replies]
+    if version != "2.0":
+        documents.append(library.soap(
+            f'<searchRetrieveRequest xmlns="http://www.loc.gov/zing/srw/"><version>{version}'
+            "</version><query>health</query></searchRetrieveRequest>").content)
+    assert_valid(data, SCHEMAS[version], documents, tmp_path)
+
+
+def test_a_merged_list_has_just_what_its_sources_have(library):
+    def holders(database):
+        return sorted(holder for page in library.pages("title=health", 17, database)
+                      for hit in page.hits for holder in hit.holders)
+    assert holders("gpo") and holders("store")
+    assert holders("") == holders("gpo") + holders("store")
+
+
+def test_chinese_and_czech_words_are_found(library):
+    assert library.found("title=中国", "store") == library.found("title=中國", "store") != []
+    assert library.found("dejiny", "store") == library.found("DĚJINY", "store") != []
+
+
+def test_marc8_and_utf8_twins_read_alike(data, store):
+    twins = data / "marc21/gpo/twins"
+    marc8, utf8 = (store(twins / f"nbs-monograph.{name}.mrc") for name in ("marc8", "utf8"))
+    assert collection(srugate("export", marc8).raw) == collection(srugate("export", utf8).raw)
+    original = (twins / "nbs-monograph.marc8.mrc").read_bytes()
+    assert srugate("export", "-f", "marc", marc8).raw == original

@@ -1,0 +1,137 @@
+"""Running srugate, and reading its replies."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+from urllib.parse import parse_qs, urlsplit
+
+import requests
+from lxml import etree
+
+from . import PATIENCE, PROGRAM, marc, wait_until
+
+# A sanitizer's finding must not pass for an ordinary failure, which exits with 1.
+ENVIRONMENT = {**os.environ, "ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99",
+               "G_SLICE": "always-malloc", "G_DEBUG": "fatal-criticals"}
+OWN = "{urn:srugate:1}"
+SOAP = {"1.1": ("http://schemas.xmlsoap.org/soap/envelope/", "text/xml"),
+        "1.2": ("http://www.w3.org/2003/05/soap-envelope", "application/soap+xml")}
+
+
+def srugate(*arguments, status=0, **options):
+    done = subprocess.run([PROGRAM, *arguments], capture_output=True, env=ENVIRONMENT,
+                          timeout=4 * PATIENCE, **options)
+    done.raw = done.stdout
+    done.out, done.err = done.stdout.decode(errors="replace"), done.stderr.decode()
+    assert done.returncode == status, done.err
+    return done
+
+
+class Hit:
+    def __init__(self, element):
+        self.element = element
+        self.position = int(element.findtext("{*}recordPosition"))
+        self.data = element.find("{*}recordData")
+        self.holders = [(each.get("name"), each.get("id"))
+                        for each in element.iterfind(f".//{OWN}provenance/{OWN}source")]
+        self.link = element.findtext(f".//{OWN}openurl")
+
+    marc = property(lambda self: marc.lines(self.data[0]))
+    dc = property(lambda self: marc.dc_values(self.data[0]))
+    openurl = property(lambda self: {key: "|".join(values) for key, values
+                                     in parse_qs(urlsplit(self.link).query).items()})
+
+
+class Reply:
+    def __init__(self, response):
+        assert response.status_code == 200, response.text
+        self.http = response
+        self.document = etree.fromstring(response.content)
+        body = self.document.find("{*}Body")
+        self.xml = self.document if body is None else body[0]
+        self.total = self.number("numberOfRecords")
+        self.next = self.number("nextRecordPosition")
+        self.hits = [Hit(each) for each in self.xml.iterfind("{*}records/{*}record")]
+        self.ids = [hit.holders[0][1] if hit.holders else None for hit in self.hits]
+        found = self.xml.findall("{*}diagnostics/{*}diagnostic")
+        self.diagnostics = [int(each.findtext("{*}uri").split("/")[-1]) for each in found]
+        self.details = [each.findtext("{*}details") for each in found]
+        self.message = " ".join(each.findtext("{*}message") for each in found)
+        self.summary = self.xml.find(f"{{*}}extraResponseData/{OWN}sources")
+        self.sources = {each.get("name"): each
+                        for each in self.xml.iterfind(f".//{OWN}sources/{OWN}source")}
+        self.states = {name: each.get("state") for name, each in self.sources.items()}
+
+    def number(self, name):
+        text = self.xml.findtext("{*}" + name)
+        return text and int(text)
+
+
+def envelope(body, version="1.1", header=""):
+    return f'<s:Envelope xmlns:s="{SOAP[version][0]}">{header}<s:Body>{body}</s:Body></s:Envelope>'
+
+
+def with_dashes(settings):
+    return {key.replace("_", "-"): value for key, value in settings.items()}
+
+
+class Gateway:
+    """A server on a free port. It must end cleanly, which is when LeakSanitizer speaks."""
+
+    def __init__(self, folder, sources, **settings):
+        folder.mkdir(exist_ok=True)
+        self.config = folder / "srugate.yaml"
+        settings = {"listen": "127.0.0.1:0", "timeout": PATIENCE, **with_dashes(settings)}
+        self.config.write_text(
+            json.dumps({**settings, "sources": sources}, default=str, ensure_ascii=False))
+        self.log = folder / "log"
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen([PROGRAM, "serve", "-c", self.config], stderr=log,
+                                            env=ENVIRONMENT)
+        self.base = wait_until(self.find_address)
+        self.url = self.base + "/sru"
+
+    def find_address(self):
+        assert self.process.poll() is None, self.log.read_text()
+        found = re.search(r"listening on (\S+)/sru\n", self.log.read_text())
+        return found and found[1]
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.send_signal(signal.SIGTERM)
+        assert self.process.wait(PATIENCE) == 0, self.log.read_text()
+
+    def request(self, method, path, **options):
+        with requests.Session() as session:
+            session.trust_env = False
+            return session.request(method, self.base + path, timeout=2 * PATIENCE, **options)
+
+    def get(self, database="", **parameters):
+        parameters = with_dashes(parameters)
+        return Reply(self.request("GET", f"/sru/{database}".rstrip("/"), params=parameters))
+
+    def search(self, query, database="", start=None, count=None, **parameters):
+        parameters = {"version": "1.2", "operation": "searchRetrieve", **parameters}
+        return self.get(database, query=query, startRecord=start, maximumRecords=count,
+                        **parameters)
+
+    def found(self, query, database=""):
+        reply = self.search(query, database, count=1000)
+        assert reply.diagnostics == [], reply.message
+        return sorted(reply.ids)
+
+    def pages(self, query, size, database=""):
+        start = 1
+        while start:
+            reply = self.search(query, database, start, size)
+            assert reply.diagnostics == [], reply.message
+            yield reply
+            start = reply.next
+
+    def soap(self, body, version="1.1", header="", path="/sru"):
+        return self.request("POST", path, data=envelope(body, version, header).encode(),
+                            headers={"Content-Type": SOAP[version][1]})

@@ -1,0 +1,123 @@
+#include "base/date.h"
+#include "base/fold.h"
+#include "base/identifier.h"
+#include "base/language.h"
+#include "base/quantity.h"
+#include "base/text.h"
+#include "base/xml_reader.h"
+#include "base/xml_writer.h"
+#include "tests/unit/unit.h"
+
+#include <string.h>
+
+TEST(base, folding_drops_case_accents_and_punctuation)
+{
+    static const char *const cases[][2] = {
+        {"Příliš ŽLUŤOUČKÝ kůň", " prilis zlutoucky kun"},
+        {"Łódź, Straße & Ærø!", " lodz strasse aero"},
+        {"圖書館ABC学", " 图 书 馆 abc 学"},
+        {"ＣＯＶＩＤ－１９", " covid 19"},
+        {"Чехов", " чехов"},
+        {"Han-chʻao", " han chao"},
+        {"?!", ""},
+    };
+    for
+        EACH(row, cases)
+        {
+            g_autofree char *folded = fold((*row)[0]);
+            g_assert_cmpstr(folded, ==, (*row)[1]);
+        }
+}
+
+TEST(base, clean_text_is_composed_and_counts_its_repairs)
+{
+    g_autoptr(arena) memory = arena_new();
+    unsigned repairs = 0;
+    const char dirty[] = "Mu\xCC\x88ller\x0B\xFF\0!";
+    g_assert_cmpstr(text_clean(memory, dirty, sizeof dirty - 1, &repairs), ==,
+                    "Müller" TEXT_REPLACEMENT TEXT_REPLACEMENT TEXT_REPLACEMENT "!");
+    g_assert_cmpuint(repairs, ==, 3);
+}
+
+TEST(base, identifiers_have_one_spelling)
+{
+    static const struct {
+        const char *text;
+        identifier expected;
+    } cases[] = {
+        {"978-0-306-40615-7", {IDENTIFIER_ISBN, "9780306406157", "0306406152"}},
+        {"urn:isbn:0-8044-2957-x (pbk.)", {IDENTIFIER_ISBN, "080442957X", "9780804429573"}},
+        {"979-10-90636-07-1", {IDENTIFIER_ISBN, "9791090636071", NULL}},
+        {"ISSN 00280836", {IDENTIFIER_ISSN, "0028-0836", "00280836"}},
+        {"https://doi.org/10.1000/a%3Cb", {IDENTIFIER_DOI, "10.1000/a<b", NULL}},
+        {"info:lccn/n 78-890351", {IDENTIFIER_LCCN, "n78890351", NULL}},
+        {"0306406153", {IDENTIFIER_OTHER, "0306406153", NULL}},
+    };
+    g_autoptr(arena) memory = arena_new();
+    for
+        EACH(row, cases)
+        {
+            identifier id = identifier_recognise(memory, row->text);
+            g_assert_cmpstr(id.value, ==, row->expected.value);
+            g_assert_cmpstr(id.variant, ==, row->expected.variant);
+            g_assert_cmpint(id.kind, ==, row->expected.kind);
+        }
+}
+
+TEST(base, dates_are_spans)
+{
+    date_span span;
+    g_assert_true(date_find("[c1921?]", &span));
+    g_assert_true(span.first == 19210101 && span.last == 19211231);
+    g_assert_true(date_find("2020-02-29T10:00:00Z", &span));
+    g_assert_true(span.first == 20200229 && span.last == 20200229);
+    g_assert_false(date_find("no. 12345", &span));
+    g_assert_false(date_parse("2021-02-29", &span));
+}
+
+TEST(base, languages_become_marc_codes)
+{
+    g_assert_cmpstr(language_marc_code("cs"), ==, "cze");
+    g_assert_cmpstr(language_marc_code("zh-Hans"), ==, "chi");
+    g_assert_cmpstr(language_marc_code("ENG"), ==, "eng");
+    g_assert_null(language_marc_code("Czech"));
+}
+
+TEST(base, quantities_have_units)
+{
+    gint64 time;
+    size_t size;
+    g_assert_true(quantity_of_time("1.5s", &time) && time == 1500);
+    g_assert_true(quantity_of_time("10 Min", &time) && time == 600000);
+    g_assert_true(quantity_of_time("8", &time) && time == 8000);
+    g_assert_true(quantity_of_bytes("64KiB", &size) && size == 65536);
+    g_assert_false(quantity_of_time("1,5s", &time));
+    g_assert_false(quantity_of_time("-1", &time));
+    g_assert_false(quantity_of_bytes("8 apples", &size));
+}
+
+TEST(base, any_bytes_are_written_as_xml_that_reads_back)
+{
+    static const char *const pieces[] = {"<",  "]]>", "&",    "\"",   "\r",
+                                         "\n", "\t",  "\x01", "a",    "č",
+                                         "图", " ",   "\xFF", "\xC4", "\xEF\xBF\xBF"};
+    g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
+    for (int round = 0; round < 2000; round++) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        for (int i = 0; i < 8; i++)
+            g_string_append(text, PICK(random, pieces));
+        g_autoptr(GString) out = g_string_new(NULL);
+        g_auto(xml_writer) xml = xml_writer_on(out);
+        xml_open(&xml, "a");
+        xml_attribute(&xml, "b", text->str);
+        xml_text(&xml, text->str);
+        xml_close(&xml);
+
+        g_autoptr(xmlDoc) document = xml_parse(out->str, out->len, NULL, NULL);
+        g_assert_nonnull(document);
+        g_autoptr(arena) memory = arena_new();
+        const char *expected = text_clean(memory, text->str, text->len, &(unsigned){0});
+        g_assert_cmpstr(xml_content(memory, xmlDocGetRootElement(document)), ==, expected);
+        g_assert_cmpstr(xml_property(memory, xmlDocGetRootElement(document), "b"), ==, expected);
+    }
+}
