@@ -18,6 +18,7 @@ srugate_SOURCES = \
 	gateway/cli/export.c \
 	gateway/cli/load.c \
 	gateway/cli/main.c \
+	gateway/cli/page_explain.c gateway/cli/page_explain.h \
 	gateway/cli/page_json.c gateway/cli/page_json.h \
 	gateway/cli/page_table.c gateway/cli/page_table.h \
 	gateway/cli/search.c \
@@ -28,11 +29,16 @@ libsrugate_a_SOURCES = \
 	backends/source.c backends/source.h \
 	backends/sql/functions.c backends/sql/functions.h \
 	backends/sql/store.c backends/sql/store.h \
+	backends/sql/store_order.c backends/sql/store_order.h \
+	backends/sql/store_scan.c backends/sql/store_scan.h \
 	backends/sql/store_source.c \
 	backends/sql/store_writer.c backends/sql/store_writer.h \
+	backends/sql/vocabulary.c backends/sql/vocabulary.h \
 	backends/sql/words.c backends/sql/words.h \
 	backends/z3950/address.c backends/z3950/address.h \
+	backends/z3950/opac.c backends/z3950/opac.h \
 	backends/z3950/pool.c backends/z3950/pool.h \
+	backends/z3950/reach.c backends/z3950/reach.h \
 	backends/z3950/replies.c backends/z3950/replies.h \
 	backends/z3950/requests.c backends/z3950/requests.h \
 	backends/z3950/session.c backends/z3950/session.h \
@@ -40,6 +46,7 @@ libsrugate_a_SOURCES = \
 	base/arena.c base/arena.h \
 	base/date.c base/date.h \
 	base/diag.c base/diag.h \
+	base/distance.c base/distance.h \
 	base/error.h \
 	base/fold.c base/fold.h \
 	base/identifier.c base/identifier.h \
@@ -55,6 +62,7 @@ libsrugate_a_SOURCES = \
 	cql/from_pqf.c cql/from_pqf.h \
 	cql/index.c cql/index.h \
 	cql/index_map.c cql/index_map.h \
+	cql/keywords.c cql/keywords.h \
 	cql/lenient.c cql/lenient.h \
 	cql/lexer.c cql/lexer.h \
 	cql/meaning.c cql/meaning.h \
@@ -76,19 +84,31 @@ libsrugate_a_SOURCES = \
 	gateway/protocol/exchange.c gateway/protocol/exchange.h \
 	gateway/protocol/explain.c gateway/protocol/explain.h \
 	gateway/protocol/parameters.c gateway/protocol/parameters.h \
+	gateway/protocol/scan_reply.c gateway/protocol/scan_reply.h \
 	gateway/protocol/search_reply.c gateway/protocol/search_reply.h \
 	gateway/protocol/soap.c gateway/protocol/soap.h \
 	gateway/protocol/sru.c gateway/protocol/sru.h \
+	gateway/protocol/sru_facets.c gateway/protocol/sru_facets.h \
 	gateway/protocol/sru_request.c gateway/protocol/sru_request.h \
+	gateway/protocol/sru_sources.c gateway/protocol/sru_sources.h \
 	gateway/protocol/sru_writer.c gateway/protocol/sru_writer.h \
 	gateway/protocol/wsdl.c gateway/protocol/wsdl.h \
+	gateway/search/assembly.c gateway/search/assembly.h \
 	gateway/search/branch.c gateway/search/branch.h \
+	gateway/search/breaker.c gateway/search/breaker.h \
+	gateway/search/facets.c gateway/search/facets.h \
 	gateway/search/hit.c gateway/search/hit.h \
 	gateway/search/hit_list.c gateway/search/hit_list.h \
+	gateway/search/merger.c gateway/search/merger.h \
 	gateway/search/page.c gateway/search/page.h \
+	gateway/search/plan.h \
+	gateway/search/relevance.c gateway/search/relevance.h \
+	gateway/search/request.h \
 	gateway/search/result_set.c gateway/search/result_set.h \
+	gateway/search/scan.c gateway/search/scan.h \
 	gateway/search/searcher.c gateway/search/searcher.h \
 	gateway/search/set_cache.c gateway/search/set_cache.h \
+	gateway/search/sort_keys.c gateway/search/sort_keys.h \
 	gateway/search/tail.c gateway/search/tail.h \
 	gateway/server/listener.c gateway/server/listener.h \
 	gateway/server/routes.c gateway/server/routes.h \
@@ -100,24 +120,33 @@ libsrugate_a_SOURCES = \
 	records/dc_to_marc.c \
 	records/dcxml.c records/dcxml.h \
 	records/enumeration.c records/enumeration.h \
+	records/filing.c records/filing.h \
 	records/formats.c records/formats.h \
+	records/holding.c records/holding.h \
 	records/iso2709.c records/iso2709.h \
 	records/marc.c records/marc.h \
 	records/marc_text.c records/marc_text.h \
 	records/marc_to_dc.c \
 	records/marcxml.c records/marcxml.h \
+	records/match/evidence.c records/match/evidence.h \
+	records/match/match.c records/match/match.h \
+	records/match/profile.c records/match/profile.h \
+	records/match/wording.c records/match/wording.h \
 	records/openurl.c records/openurl.h \
 	records/record.c records/record.h \
 	records/record_file.c records/record_file.h \
 	records/record_stream.c records/record_stream.h \
 	records/revision.c records/revision.h \
+	records/sorting.c records/sorting.h \
 	records/xml_file.c records/xml_file.h
 
 unit_tests_SOURCES = \
 	tests/unit/base.c \
 	tests/unit/cql.c \
 	tests/unit/main.c \
+	tests/unit/paging.c \
 	tests/unit/records.c \
+	tests/unit/simulation.c tests/unit/simulation.h \
 	tests/unit/unit.h
 
 # gSOAP's library calls into its generated code, which is not ours to keep free of warnings.

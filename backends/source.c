@@ -4,12 +4,21 @@ static void clear_delivery(void *data)
 {
     delivery *item = data;
     record_original_clear(&item->original);
+    g_clear_pointer(&item->holdings, g_array_unref);
     g_free(item->fault);
+}
+
+static void clear_term(void *data)
+{
+    const scan_term *term = data;
+    g_free(term->value);
+    g_free(term->display);
 }
 
 batch batch_empty(void)
 {
-    batch empty = {.deliveries = g_array_new(false, false, sizeof(delivery))};
+    batch empty = {.reachable = G_MAXSIZE,
+                   .deliveries = g_array_new(false, false, sizeof(delivery))};
     g_array_set_clear_func(empty.deliveries, clear_delivery);
     return empty;
 }
@@ -18,13 +27,24 @@ void batch_clear(batch *batch)
 {
     g_clear_pointer(&batch->problem, diag_free);
     g_clear_pointer(&batch->deliveries, g_array_unref);
+    g_clear_pointer(&batch->terms, g_array_unref);
 }
 
 void batch_add(batch *batch, const record_format *format, const char *charset, const void *bytes,
                size_t length)
 {
-    delivery item = {{format, charset, g_bytes_new(bytes, length)}, NULL};
+    delivery item = {.original = {format, charset, g_bytes_new(bytes, length)}};
     g_array_append_val(batch->deliveries, item);
+}
+
+void batch_add_term(batch *batch, const char *value, const char *display, gint64 count)
+{
+    if (!batch->terms) {
+        batch->terms = g_array_new(false, false, sizeof(scan_term));
+        g_array_set_clear_func(batch->terms, clear_term);
+    }
+    scan_term term = {g_strdup(value), g_strdup(display), count >= 0, MAX(count, 0)};
+    g_array_append_val(batch->terms, term);
 }
 
 void batch_add_fault(batch *batch, const char *fault, ...)

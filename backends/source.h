@@ -1,9 +1,10 @@
 /* What every kind of source offers. All of it is called on the loop, and none of it blocks. */
 #pragma once
 
-#include "base/workers.h"
+#include "base/loop.h"
 #include "cql/index_map.h"
 #include "records/record.h"
+#include "records/sorting.h"
 
 typedef struct {
     const char *name;
@@ -14,6 +15,9 @@ typedef struct {
     const char *password;
     const char *group;
     const char *charset; /* interned */
+    const char *holdings_charset;
+    bool wants_opac;
+    unsigned sorts; /* a bit for each filing_field by which its own sort can be relied on */
     const cql_index_map *indexes;
     size_t connections;
     size_t max_record;
@@ -28,26 +32,52 @@ typedef struct {
     const source_settings *settings;
 } source;
 
-/* One query at one source. */
+typedef struct {
+    const cql_query *query; /* for a scan, one clause that has passed cql_read_scan() */
+    bool is_scan;
+    sort_order order;
+    size_t sort_limit; /* with no more hits than this, the gateway will sort them itself */
+} question;
+
+/* One question at one source. */
 typedef struct {
     source *source;
-    char *native;  /* the query in the source's language */
-    size_t memory; /* what it holds, in bytes */
+    char *native;          /* the query in the source's language */
+    size_t memory;         /* what it holds, in bytes */
+    milliseconds deadline; /* the caller sets it before each fetch, and cancels the fetch then */
+    bool is_queued;        /* its fetch is waiting for its turn, and the source has not seen it */
 } cursor;
 
 /* What stands at one position of a source's results. */
 typedef struct {
     record_original original;
-    char *fault; /* why there is no record; then `original` is empty */
+    GArray *holdings; /* any that came beside the record; or NULL */
+    char *fault;      /* why there is no record; then `original` is empty */
 } delivery;
+
+/* An entry of an index. */
+typedef struct {
+    char *value;   /* what to search for */
+    char *display; /* or NULL */
+    bool counted;
+    size_t count;
+} scan_term;
+
+typedef enum {
+    ORDER_OWN,
+    ORDER_CLAIMED, /* the source has sorted by its own rules */
+    ORDER_EXACT,   /* by the very keys of sorting.h */
+} batch_order;
 
 typedef struct {
     diag *problem; /* if the fetch failed; then the rest means nothing */
     size_t hits;
-    bool partial; /* the source says that its search was cut short */
-    /* In order from the first position asked for. If they are fewer than both were asked for and
-     * counted, the source goes no further. */
+    size_t reachable; /* the source gives nothing after this position, whatever it counts */
+    bool partial;     /* the source says that its search was cut short */
+    /* One for each position that was asked for and can be reached, in order. */
     GArray *deliveries;
+    batch_order order;
+    GArray *terms; /* from a scan */
 } batch;
 
 typedef void batch_fn(void *context, const batch *batch);
@@ -58,15 +88,18 @@ struct backend {
     const char *keys; /* the settings that it reads, beyond those of every source */
 
     /* Connects to nothing. The settings outlive the source, which outlives its cursors. */
-    source *(*open)(const source_settings *settings, loop *loop, workers *workers, GError **error);
+    source *(*open)(const source_settings *settings, loop *loop, GError **error);
     void (*close)(source *source);
 
     /* Does no I/O. Gives a cursor, or NULL and the reason why the source cannot take the query. */
-    cursor *(*translate)(source *source, const cql_query *query, diag **problem);
+    cursor *(*translate)(source *source, const question *question, diag **problem);
 
     /* Searches if it has to, and gets `count` records from position `start`, which counts from 1.
      * Calls `done` later, from the loop, unless it is cancelled. One fetch at a time. */
     void (*fetch)(cursor *cursor, size_t start, size_t count, batch_fn *done, void *context);
+    /* The same for a scan: up to `before` terms that come before the clause's, and `after` from it
+     * on. */
+    void (*scan)(cursor *cursor, size_t before, size_t after, batch_fn *done, void *context);
     void (*cancel)(cursor *cursor);
 
     /* No fetch may be out. */
@@ -79,4 +112,6 @@ void batch_clear(batch *batch);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(batch, batch_clear)
 void batch_add(batch *batch, const record_format *format, const char *charset, const void *bytes,
                size_t length);
+/* Copies the texts. A negative `count` is not known. */
+void batch_add_term(batch *batch, const char *value, const char *display, gint64 count);
 void batch_add_fault(batch *batch, const char *fault, ...) G_GNUC_PRINTF(2, 3);

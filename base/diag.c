@@ -53,5 +53,5 @@ char *diag_message(const diag *problem)
 bool diag_is_about_query(const diag *problem)
 {
     return (problem->code >= DIAG_SYNTAX && problem->code <= DIAG_RESULT_SETS) ||
-           problem->code == DIAG_SORT;
+           (problem->code >= DIAG_SORT && problem->code <= DIAG_TWO_SORTS);
 }

@@ -98,6 +98,27 @@ char *text_squeeze(arena *arena, const char *text)
     return g_strchomp(copy);
 }
 
+char *text_resolve_references(const char *text)
+{
+    GString *out = g_string_new(NULL);
+    while (*text) {
+        const char *number = *text == '&' ? text_after(text, "&#") : NULL;
+        bool is_hex = number && g_ascii_tolower(*number) == 'x';
+        char *after = NULL;
+        guint64 c = number && g_ascii_isxdigit(number[is_hex])
+                        ? g_ascii_strtoull(number + is_hex, &after, is_hex ? 16 : 10)
+                        : 0;
+        if (c > 0 && *after == ';' && c <= G_MAXINT32 && g_unichar_validate(c)) {
+            g_string_append_unichar(out, c);
+            text = after + 1;
+        } else {
+            g_string_append_c(out, *text);
+            text += g_str_has_prefix(text, "&amp;") ? strlen("&amp;") : 1;
+        }
+    }
+    return g_string_free(out, false);
+}
+
 bool text_to_count(const char *text, size_t *count)
 {
     if (!*text || text[strspn(text, "0123456789")])

@@ -27,6 +27,9 @@ char *text_one_line(const char *text);
  * that MARC puts around non-filing words. */
 char *text_squeeze(arena *arena, const char *text);
 
+/* A copy with the characters that &#228;, &#xE4; and &amp; stand for. The caller frees it. */
+char *text_resolve_references(const char *text);
+
 /* Reads a whole decimal number. One too large to hold reads as SIZE_MAX / 4, so that sums of
  * them are safe. */
 bool text_to_count(const char *text, size_t *count);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <libxml/uri.h>
 #include <string.h>
 
 enum { NUMBER_SIZE = sizeof "18446744073709551615" };
@@ -31,6 +32,13 @@ void xml_escape(GString *out, const char *text)
         unwritten = text;
     }
     g_string_append_len(out, unwritten, end - unwritten);
+}
+
+bool xml_is_uri(const char *text)
+{
+    xmlURI *uri = xmlParseURI(text);
+    xmlFreeURI(uri);
+    return uri != NULL;
 }
 
 xml_writer xml_writer_on(GString *out)

@@ -34,5 +34,8 @@ void xml_number_element(xml_writer *xml, const char *name, size_t value);
 /* The processing instruction that names an XSLT stylesheet. */
 void xml_stylesheet(xml_writer *xml, const char *address);
 
+/* Whether a schema would take the text as an anyURI. */
+bool xml_is_uri(const char *text);
+
 /* Appends text that is safe both in an element and in a quoted attribute. */
 void xml_escape(GString *out, const char *text);

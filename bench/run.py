@@ -1,18 +1,21 @@
 """Runs the benchmarks: all of them, or those named. docs/performance.md explains each."""
 
+import importlib
 import sys
 import tempfile
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
-import slow_target  # noqa: E402
-
-BENCHMARKS = {module.__name__: module for module in [slow_target]}
+from support import DATA  # noqa: E402
 
 met = True
-for name in sys.argv[1:] or BENCHMARKS:
-    print(f"== {name}")
+for name in sys.argv[1:] or ["slow_target", "overload", "duplicates", "merge_cost", "ranking"]:
+    print(f"== {name}", flush=True)
+    benchmark = importlib.import_module(name)
+    if getattr(benchmark, "NEEDS_DATA", False) and not DATA.is_dir():
+        print("skipped: ../shared/data is absent")
+        continue
     with tempfile.TemporaryDirectory() as folder:
-        met &= BENCHMARKS[name].run(Path(folder))
+        met &= benchmark.run(Path(folder))
 sys.exit(None if met else "A goal was missed.")

@@ -24,7 +24,7 @@ const cql_index cql_indexes[] = {
      "srw.serverChoice serverChoice any anywhere keyword keywords text dc.anywhere dc.any "
      "bib.anywhere cql.any", 0},
     {"cql.allRecords", INDEX_ALL_RECORDS, 1016, 0, "Every record", "", "allRecords", 0},
-    {"cql.resultSetId", INDEX_RESULT_SET, 0, 0, "Result set", "", "resultSetId", 0},
+    {"cql.resultSetId", INDEX_RESULT_SET, 0, 0, "Result set", "", "resultSetId resultSet resultSetName srw.resultSetName", 0},
     {"rec.identifier", INDEX_RECORD_ID, 12, 0, "Record id", "rec.id", "id", 0},
 
     {"dc.title", INDEX_TEXT, 4, F(TITLE) | F(UNIFORM_TITLE), "Title",

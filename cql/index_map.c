@@ -1,5 +1,6 @@
 #include "cql/index_map.h"
 
+#include "base/distance.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -36,10 +37,21 @@ static bool has_use(const cql_index_map *entry)
     return false;
 }
 
+static const cql_index *misspelt_index(const char *name)
+{
+    for (const cql_index *index = cql_indexes; index->name; index++)
+        if (strchr(name, '.') && edit_distance(name, index->name, 1) <= 1)
+            return index;
+    return NULL;
+}
+
 bool cql_index_map_add(const cql_index_map **map, arena *arena, const char *index,
                        const char *attributes, GError **error)
 {
     const cql_index *known = cql_index_find(index, true);
+    if (!known && misspelt_index(index))
+        return error_fail(error, "there is no such index (did you mean \"%s\"?)",
+                          misspelt_index(index)->name);
     cql_index_map *entry = arena_array(arena, cql_index_map, 1);
     entry->name = known ? known->name : arena_strdup(arena, index);
     if (cql_index_map_find(*map, entry->name))
@@ -53,9 +65,15 @@ bool cql_index_map_add(const cql_index_map **map, arena *arena, const char *inde
     return true;
 }
 
+static const char *without_default_prefix(const char *name)
+{
+    return text_after(name, "dc.") ? text_after(name, "dc.") : name;
+}
+
 const cql_index_map *cql_index_map_find(const cql_index_map *map, const char *name)
 {
-    while (map && g_ascii_strcasecmp(map->name, name) != 0)
+    while (map &&
+           g_ascii_strcasecmp(without_default_prefix(map->name), without_default_prefix(name)) != 0)
         map = map->next;
     return map;
 }

@@ -162,7 +162,8 @@ static cql_word join_words(arena *arena, const cql_term *term)
                       term->words[term->word_count - 1].at_end};
 }
 
-/* The & in "war & peace" is no word, and no record would be found by it. */
+/* The & in "war & peace" is no word, and no record would be found by it alone. It goes with its
+ * neighbour, for each source to make of it what it does in its records. */
 static bool is_word(const cql_match *match, const cql_word *word)
 {
     g_autofree char *tokens = fold(word->text);
@@ -175,11 +176,19 @@ static void read_units(arena *arena, cql_match *match)
     cql_word *units = arena_array(arena, cql_word, term->word_count);
     bool by_word = match->relation == MATCH_ALL || match->relation == MATCH_ANY ||
                    match->relation == MATCH_WITHIN;
-    for (size_t i = 0; by_word && i < term->word_count; i++)
-        if (is_word(match, &term->words[i]))
-            units[match->unit_count++] = term->words[i];
-    if (match->unit_count == 0)
-        units[match->unit_count++] = join_words(arena, term);
+    size_t first = 0;
+    bool has_word = false;
+    for (size_t i = 0; i < term->word_count; i++) {
+        bool starts_unit = by_word && is_word(match, &term->words[i]);
+        if (starts_unit && has_word) {
+            units[match->unit_count++] = join_words(
+                arena, &(cql_term){.words = term->words + first, .word_count = i - first});
+            first = i;
+        }
+        has_word |= starts_unit;
+    }
+    units[match->unit_count++] = join_words(
+        arena, &(cql_term){.words = term->words + first, .word_count = term->word_count - first});
     match->units = units;
 }
 
@@ -258,4 +267,27 @@ bool cql_read_boolean(const cql_node *node, cql_proximity *proximity, diag **pro
     if (!(given & DISTANCE))
         proximity->distance = proximity->unit == UNIT_WORD;
     return true;
+}
+
+bool cql_read_scan(arena *arena, const cql_query *query, cql_scan_point *point, diag **problem)
+{
+    const cql_node *clause = query->root;
+    if (clause->op != CQL_CLAUSE || query->sort_keys)
+        return diag_fail(problem, DIAG_SYNTAX, NULL,
+                         "a scan takes one clause, such as dc.title = a");
+    if (clause->index && clause->index->kind >= INDEX_ALL_RECORDS)
+        return refuse_name(&clause->index_name, DIAG_INDEX, problem);
+    if (clause->modifiers)
+        return refuse_name(&clause->modifiers->name, DIAG_RELATION_MODIFIER, problem);
+    point->whole_values = text_is_one_of(clause->relation.resolved, "cql.== cql.exact");
+    if (!point->whole_values &&
+        !text_is_one_of(clause->relation.resolved, "cql.= cql.scr cql.all cql.any cql.adj"))
+        return refuse_name(&clause->relation, DIAG_RELATION, problem);
+
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < clause->term.word_count; i++)
+        g_string_append_printf(text, "%s%s", i > 0 ? " " : "", clause->term.words[i].text);
+    point->text = arena_strdup(arena, text->str);
+    return !strpbrk(text->str, MASKS) ||
+           cql_refuse_term(clause, DIAG_MASKING, "a scan takes no masks", problem);
 }

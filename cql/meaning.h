@@ -52,6 +52,14 @@ typedef struct {
 bool cql_read_clause(arena *arena, const cql_node *clause, unsigned supported, bool in_prox,
                      cql_match *match, diag **problem);
 
+/* Where a scan starts. */
+typedef struct {
+    const char *text;  /* may be "" */
+    bool whole_values; /* and not words */
+} cql_scan_point;
+
+bool cql_read_scan(arena *arena, const cql_query *query, cql_scan_point *point, diag **problem);
+
 /* Checks a boolean's modifiers, and for prox fills in `proximity`. */
 bool cql_read_boolean(const cql_node *node, cql_proximity *proximity, diag **problem);
 

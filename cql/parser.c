@@ -215,11 +215,32 @@ static cql_node *parse_group(parser *p, const cql_node *defaults)
     return node;
 }
 
+/* SRW 1.0 named a result set as "resultset ID". */
+static bool at_old_result_set(const parser *p)
+{
+    cql_token next = cql_token_read(p->token.end, p->lenient);
+    return cql_token_is(p->token, "resultset") && next.kind != TOKEN_OPEN && starts_operand(next) &&
+           !cql_token_is(next, "adj all any exact within encloses scr");
+}
+
+static cql_node *parse_old_result_set(parser *p)
+{
+    cql_node *clause = arena_array(p->arena, cql_node, 1);
+    *clause = (cql_node){.depth = 1,
+                         .index_name = {"cql.resultSetId", "cql.resultsetid", p->position},
+                         .index = cql_index_find("cql.resultSetId", false),
+                         .relation = {"=", "cql.=", p->position}};
+    advance(p);
+    return parse_term(p, clause);
+}
+
 /* `defaults` has the index and relation that a bare term gets. */
 static cql_node *parse_clause(parser *p, const cql_node *defaults)
 {
     if (p->token.kind == TOKEN_OPEN)
         return parse_group(p, defaults);
+    if (at_old_result_set(p))
+        return parse_old_result_set(p);
 
     cql_node *clause = arena_memdup(p->arena, defaults, sizeof *defaults);
     if (at_text(p) && at_index(p)) {

@@ -53,25 +53,70 @@ static void write_clause(GString *out, const cql_node *clause)
     write_text(out, clause->term.written);
 }
 
-static void write_node(GString *out, const cql_node *node, const cql_prefix *prefixes, bool grouped)
+typedef struct {
+    GString *out;
+    cql_set_fn *find; /* NULL to leave result sets as they are */
+    void *context;
+    size_t max_length;
+    diag **problem;
+    bool rebound; /* a name that another query uses may mean something else here */
+} printer;
+
+static bool rebinds(const cql_prefix *prefix)
+{
+    const char *name = prefix->name ? prefix->name : "dc";
+    const char *standard = cql_prefix_for_uri(prefix->uri);
+    return cql_prefix_is_standard(name) && !(standard && g_ascii_strcasecmp(name, standard) == 0);
+}
+
+static bool write_set(const printer *p, const cql_node *clause)
+{
+    const char *text = p->find(p->context, clause, p->problem);
+    if (!text)
+        return false;
+    if (p->rebound)
+        return diag_fail(p->problem, DIAG_SET_COMBINATION, NULL,
+                         "a result set cannot stand where a standard prefix is reassigned");
+    g_string_append_printf(p->out, "(%s)", text);
+    return p->out->len <= p->max_length ||
+           diag_fail(p->problem, DIAG_QUERY_TOO_LONG, NULL,
+                     "with its result sets' queries it is over %zu bytes (limits: query-length)",
+                     p->max_length);
+}
+
+static bool write_node(printer p, const cql_node *node, const cql_prefix *prefixes, bool grouped)
 {
     grouped |= prefixes != NULL;
     if (grouped)
-        g_string_append_c(out, '(');
-    for (; prefixes; prefixes = prefixes->next)
-        write_prefix(out, prefixes);
+        g_string_append_c(p.out, '(');
+    for (; prefixes; prefixes = prefixes->next) {
+        write_prefix(p.out, prefixes);
+        p.rebound |= rebinds(prefixes);
+    }
 
-    if (node->op == CQL_CLAUSE) {
-        write_clause(out, node);
+    bool written = true;
+    if (node->op != CQL_CLAUSE) {
+        written = write_node(p, node->left, node->left->prefixes, false);
+        g_string_append_printf(p.out, " %s", cql_operator_name(node->op));
+        write_modifiers(p.out, node->modifiers);
+        g_string_append_c(p.out, ' ');
+        written = written &&
+                  write_node(p, node->right, node->right->prefixes, node->right->op != CQL_CLAUSE);
+    } else if (p.find && node->index && node->index->kind == INDEX_RESULT_SET) {
+        written = write_set(&p, node);
     } else {
-        write_node(out, node->left, node->left->prefixes, false);
-        g_string_append_printf(out, " %s", cql_operator_name(node->op));
-        write_modifiers(out, node->modifiers);
-        g_string_append_c(out, ' ');
-        write_node(out, node->right, node->right->prefixes, node->right->op != CQL_CLAUSE);
+        write_clause(p.out, node);
     }
     if (grouped)
-        g_string_append_c(out, ')');
+        g_string_append_c(p.out, ')');
+    return written;
+}
+
+char *cql_to_cql_unsorted(const cql_query *query, cql_set_fn *find, void *context,
+                          size_t max_length, diag **problem)
+{
+    printer p = {g_string_new(NULL), find, context, max_length, problem, false};
+    return g_string_free(p.out, !write_node(p, query->root, query->root->prefixes, false));
 }
 
 char *cql_to_cql(const cql_query *query)
@@ -80,7 +125,7 @@ char *cql_to_cql(const cql_query *query)
     const cql_prefix *prefix = query->root->prefixes;
     for (size_t i = 0; i < query->outer_prefixes; i++, prefix = prefix->next)
         write_prefix(out, prefix);
-    write_node(out, query->root, prefix, false);
+    write_node((printer){.out = out}, query->root, prefix, false);
 
     for (const cql_sort_key *key = query->sort_keys; key; key = key->next) {
         g_string_append(out, key == query->sort_keys ? " sortBy " : " ");

@@ -5,3 +5,11 @@
 
 /* Strict CQL, in one spelling, that parses to the same tree. The caller frees it. */
 char *cql_to_cql(const cql_query *query);
+
+/* The query that made the result set that `clause` names; or NULL and a diagnostic. */
+typedef const char *cql_set_fn(void *context, const cql_node *clause, diag **problem);
+
+/* The same without sort keys, and with each result set replaced by its query. NULL if `find` fails,
+ * or the text would be longer than `max_length` for it. */
+char *cql_to_cql_unsorted(const cql_query *query, cql_set_fn *find, void *context,
+                          size_t max_length, diag **problem);

@@ -343,3 +343,24 @@ char *cql_to_pqf(const cql_query *query, const cql_index_map *map, diag **proble
     writer w = {.out = out, .arena = scratch, .map = map, .problem = problem};
     return write_node(&w, query->root, false) ? g_strndup(out->str, out->len - 1) : NULL;
 }
+
+char *cql_to_pqf_scan(const cql_query *query, const cql_index_map *map, diag **problem)
+{
+    g_autoptr(arena) scratch = arena_new();
+    g_autoptr(GString) out = g_string_new(NULL);
+    writer w = {.out = out, .arena = scratch, .map = map, .problem = problem};
+    const cql_node *clause = query->root;
+    cql_scan_point point;
+    if (!cql_read_scan(scratch, query, &point, problem))
+        return NULL;
+    if (!choose_index(&w, clause->index, clause->index_name.resolved)) {
+        cql_refuse_index(clause, problem);
+        return NULL;
+    }
+    bool is_date = clause->index && clause->index->kind == INDEX_DATE;
+    attributes set = is_date ? year : point.whole_values ? exact : keyword;
+    set.of[RELATION] = set.of[TRUNCATION] = 0;
+    write_attributes(&w, set, false);
+    write_string(&w, point.text);
+    return g_strndup(out->str, out->len - 1);
+}

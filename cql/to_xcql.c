@@ -134,6 +134,9 @@ static bool has_inner_prefixes(const cql_node *node)
 
 bool cql_fits_xcql(const cql_query *query, xcql_layout layout)
 {
+    for (const cql_prefix *prefix = query->root->prefixes; prefix; prefix = prefix->next)
+        if (layout == XCQL_OASIS && !xml_is_uri(prefix->uri))
+            return false;
     return query->root->depth <= MAX_DEPTH &&
            !(layout == XCQL_OASIS && has_inner_prefixes(query->root));
 }

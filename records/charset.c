@@ -160,23 +160,6 @@ static void convert_escapes(yaz_iconv_t converter, const char *bytes, const char
     }
 }
 
-static GString *resolve_references(const char *text, const char *end)
-{
-    GString *out = g_string_sized_new(end - text);
-    while (text < end) {
-        char *after = NULL;
-        bool opens = text_after(text, "&#x") && g_ascii_isxdigit(text[3]);
-        guint64 c = opens ? g_ascii_strtoull(text + 3, &after, 16) : 0;
-        if (opens && *after == ';' && c <= G_MAXINT32 && g_unichar_validate(c)) {
-            g_string_append_unichar(out, c);
-            text = after + 1;
-        } else {
-            g_string_append_c(out, *text++);
-        }
-    }
-    return out;
-}
-
 char *charset_decode(charset_decoder *decoder, arena *arena, const char *bytes, size_t length,
                      unsigned *repairs)
 {
@@ -199,8 +182,13 @@ char *charset_decode(charset_decoder *decoder, arena *arena, const char *bytes, 
         (decoder->is_utf8 ? convert_escapes : convert_marc8)(decoder->marc8, bytes, bytes + length,
                                                              text);
     }
-    g_autoptr(GString) resolved =
-        has_reference ? resolve_references(text->str, text->str + text->len) : NULL;
-    const GString *result = resolved ? resolved : text;
-    return text_clean(arena, result->str, result->len, repairs);
+    const char *clean = text_clean(arena, text->str, text->len, repairs);
+    g_autofree char *resolved = has_reference ? text_resolve_references(clean) : NULL;
+    return resolved ? text_clean(arena, resolved, strlen(resolved), repairs) : (char *)clean;
+}
+
+char *charset_decode_alone(arena *arena, const char *bytes, size_t length, const char *configured)
+{
+    g_auto(charset_decoder) decoder = charset_decoder_for(bytes, length, configured, true);
+    return charset_decode(&decoder, arena, bytes, length, &(unsigned){0});
 }

@@ -27,4 +27,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(charset_decoder, charset_decoder_clear)
 char *charset_decode(charset_decoder *decoder, arena *arena, const char *bytes, size_t length,
                      unsigned *repairs);
 
+/* The same for a text that is not in a record, and so must show its charset by itself. */
+char *charset_decode_alone(arena *arena, const char *bytes, size_t length, const char *configured);
+
 bool charset_check(const char *name, GError **error);

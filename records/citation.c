@@ -103,10 +103,8 @@ static void read_host(citation *cited, const marc_record *marc, const marc_field
     const char *title = cited->parts[CITE_HOST];
     /* A host that came from dc:source has its title and its numbers in one text. */
     enumeration found = enumeration_read(marc->arena, place ? place : title ? title : "");
-    if (!place && found.start > 0) {
-        marc_subfield before = {'t', arena_strndup(marc->arena, title, found.start), NULL};
-        cited->parts[CITE_HOST] = marc_text(marc, &(marc_field){.subfields = &before}, "t");
-    }
+    if (!place && found.start > 0)
+        cited->parts[CITE_HOST] = marc_trim(marc, arena_strndup(marc->arena, title, found.start));
     set(cited, CITE_VOLUME, found.volume);
     set(cited, CITE_ISSUE, found.issue);
     set(cited, CITE_FIRST_PAGE, found.first_page);
@@ -141,10 +139,7 @@ static void read_thesis(citation *cited, const marc_record *marc)
  * supply. Those that say "not identified" say nothing. */
 static const char *imprint_part(const marc_record *marc, const marc_field *imprint, char code)
 {
-    marc_subfield first = {code, marc_subfield_text(imprint, code), NULL};
-    const char *text =
-        first.text ? marc_text(marc, &(marc_field){.subfields = &first}, (char[]){code, '\0'})
-                   : NULL;
+    const char *text = marc_trim(marc, marc_subfield_text(imprint, code));
     if (!text)
         return NULL;
     char *plain =

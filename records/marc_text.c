@@ -86,6 +86,12 @@ const char *marc_text(const marc_record *marc, const marc_field *field, const ch
     return text->len > 0 ? arena_strdup(marc->arena, text->str) : NULL;
 }
 
+const char *marc_trim(const marc_record *marc, const char *text)
+{
+    marc_field alone = {.subfields = &(marc_subfield){'a', text, NULL}};
+    return text ? marc_text(marc, &alone, "a") : NULL;
+}
+
 const char *marc_title(const marc_record *marc)
 {
     return marc_text(marc, marc_find(marc, "245"), MARC_TITLE_CODES);

@@ -10,6 +10,9 @@
  * entry. `field` may be NULL. */
 const char *marc_text(const marc_record *marc, const marc_field *field, const char *codes);
 
+/* The same for the text of one subfield. */
+const char *marc_trim(const marc_record *marc, const char *text);
+
 /* The same for running text, which keeps its full stop. */
 const char *marc_prose(const marc_record *marc, const marc_field *field, const char *codes);
 

@@ -82,10 +82,10 @@ static void add_each(dc_record *dc, const marc_record *marc, const marc_field *f
     for (const marc_subfield *part = field->subfields; part; part = part->next) {
         if (!strchr(rule->codes, part->code))
             continue;
-        marc_field alone = {.subfields = &(marc_subfield){part->code, part->text, NULL}};
+
         dc_add(dc, rule->element,
                rule->manner == AS_IS ? text_squeeze(dc->arena, part->text)
-                                     : marc_text(marc, &alone, rule->codes),
+                                     : marc_trim(marc, part->text),
                NULL);
     }
 }

@@ -48,6 +48,7 @@ record *record_from_element(const record_format *format, xmlNode *element, GErro
 void record_free(record *record)
 {
     record_original_clear(&record->original);
+    g_clear_pointer(&record->holdings, g_array_unref);
     arena_free(record->arena);
 }
 

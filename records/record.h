@@ -36,6 +36,7 @@ struct record {
     record_original original;
     bool is_dc; /* it came as Dublin Core, so that its MARC is derived */
     unsigned repairs;
+    GArray *holdings;  /* any that came beside it and not in it; see holding.h */
     marc_record *marc; /* use record_marc() and record_dc() */
     dc_record *dc;
 };

@@ -50,6 +50,15 @@ static void read_iso2709(const char *bytes, size_t length, const record_sink *si
     }
 }
 
+/* Only where markup is single bytes can reading take up again after a damaged record. */
+static bool read_utf16(const char *bytes, size_t length, const record_sink *sink, GError **error)
+{
+    size_t size;
+    g_autofree char *text =
+        g_convert(bytes, (gssize)(length & ~1UL), "UTF-8", "UTF-16", &(size_t){0}, &size, error);
+    return text && xml_file_read(text, size, strspn(text, " \t\r\n"), "UTF-8", sink, error);
+}
+
 bool record_file_read(const char *bytes, size_t length, const record_sink *sink, GError **error)
 {
     size_t blank = starts_with(bytes, length, "\xEF\xBB\xBF") ? 3 : 0;
@@ -57,9 +66,10 @@ bool record_file_read(const char *bytes, size_t length, const record_sink *sink,
         blank++;
     if (blank == length)
         return error_fail(error, "the file is empty");
-    if (bytes[blank] == '<' || starts_with(bytes, length, "\xFF\xFE") ||
-        starts_with(bytes, length, "\xFE\xFF"))
-        return xml_file_read(bytes, length, blank, sink, error);
+    if (starts_with(bytes, length, "\xFF\xFE") || starts_with(bytes, length, "\xFE\xFF"))
+        return read_utf16(bytes, length, sink, error);
+    if (bytes[blank] == '<')
+        return xml_file_read(bytes, length, blank, NULL, sink, error);
 
     for (size_t i = 0; i < G_N_ELEMENTS(other_kinds); i++)
         if (starts_with(bytes + blank, length - blank, other_kinds[i].start))

@@ -4,5 +4,11 @@
 
 #include "records/record.h"
 
-/* Whether two records that have the same id describe the same thing. */
-bool record_revises(record *newer, record *older);
+typedef enum {
+    REVISION_NONE, /* they describe different things, or may */
+    REVISION_LATER,
+    REVISION_EARLIER,
+} revision;
+
+/* How a record stands to a stored one that has the same id. */
+revision record_revision(record *incoming, record *stored);

@@ -12,6 +12,7 @@ typedef struct {
     const char *bytes;
     size_t length;
     size_t start;
+    const char *encoding;
     const record_sink *sink;
     file_place place; /* of the last record begun */
     bool stopped;
@@ -169,7 +170,8 @@ static void run_parser(reader *r)
     r->fed = 0;
     r->settled = r->resumed;
     r->record = NULL;
-    xmlFreeDoc(xmlCtxtReadIO(parser, feed_until_fault, NULL, r, NULL, NULL, XML_READER_OPTIONS));
+    xmlFreeDoc(xmlCtxtReadIO(parser, feed_until_fault, NULL, r, NULL, r->encoding,
+                             XML_READER_OPTIONS | (r->encoding ? XML_PARSE_IGNORE_ENC : 0)));
 }
 
 /* Where the next record starts, or the file's length. */
@@ -208,10 +210,10 @@ static bool recover(reader *r)
     return !r->stopped && next < r->length;
 }
 
-bool xml_file_read(const char *bytes, size_t length, size_t start, const record_sink *sink,
-                   GError **error)
+bool xml_file_read(const char *bytes, size_t length, size_t start, const char *encoding,
+                   const record_sink *sink, GError **error)
 {
-    reader r = {bytes, length, start, sink, .place.line = 1, .resumed = start};
+    reader r = {bytes, length, start, encoding, sink, .place.line = 1, .resumed = start};
     do
         run_parser(&r);
     while (r.fault && !r.stopped && r.start_tag && recover(&r));

@@ -19,10 +19,12 @@ static void regexp(sqlite3_context *call, int count, sqlite3_value **arguments)
     GRegex *regex = kept ? kept : g_regex_new(text_of(arguments[0]), 0, 0, &error);
     bool matches =
         regex && g_regex_match_full(regex, text_of(arguments[1]), -1, 0, 0, NULL, &error);
-    if (error)
+    if (error) {
         sqlite3_result_error(call, "the masks or prox are too costly to match", -1);
-    else
+        sqlite3_result_error_code(call, SQLITE_TOOBIG);
+    } else {
         sqlite3_result_int(call, matches);
+    }
     if (regex && !kept)
         sqlite3_set_auxdata(call, 0, regex, (GDestroyNotify)g_regex_unref);
 }

@@ -22,7 +22,10 @@ static const char schema[] =
     "CREATE INDEX records_by_own_id ON records(own_id);"
     "CREATE INDEX records_by_digest ON records(digest);"
     "CREATE INDEX records_by_date ON records(first_day, last_day);"
-    "CREATE TABLE terms(term TEXT PRIMARY KEY) WITHOUT ROWID;"
+    "CREATE TABLE filing(id INTEGER PRIMARY KEY, title TEXT, creator TEXT, date TEXT);"
+    "CREATE TABLE terms(term TEXT PRIMARY KEY, fields INTEGER NOT NULL) WITHOUT ROWID;"
+    "CREATE TABLE headings(term TEXT PRIMARY KEY, fields INTEGER NOT NULL, display TEXT NOT NULL)"
+    " WITHOUT ROWID;"
     "CREATE VIRTUAL TABLE words USING fts5(%s tokenize = \"ascii tokenchars '" VALUE_EDGE "'\");"
     "PRAGMA application_id = %d;"
     "PRAGMA user_version = %d;";
@@ -54,7 +57,7 @@ void store_set_error(sqlite3 *db, GError **error)
     else if (code == SQLITE_CANTOPEN && sqlite3_system_errno(db))
         error_set(error, "cannot open the store: %s", g_strerror(sqlite3_system_errno(db)));
     else
-        error_set(error, "%s", sqlite3_errmsg(db));
+        g_set_error_literal(error, SRUGATE_ERROR, code, sqlite3_errmsg(db));
 }
 
 bool store_run(sqlite3 *db, const char *sql, GError **error)
@@ -62,10 +65,22 @@ bool store_run(sqlite3 *db, const char *sql, GError **error)
     return sqlite3_exec(db, sql, NULL, NULL, NULL) == SQLITE_OK || store_fail(db, error);
 }
 
+sqlite3_stmt *store_prepare(sqlite3 *db, const char *sql, GError **error)
+{
+    sqlite3_stmt *statement = NULL;
+    if (sqlite3_prepare_v2(db, sql, -1, &statement, NULL) != SQLITE_OK)
+        store_set_error(db, error);
+    return statement;
+}
+
+bool store_finish(sqlite3_stmt *statement, GError **error)
+{
+    return sqlite3_reset(statement) == SQLITE_OK || store_fail(sqlite3_db_handle(statement), error);
+}
+
 gint64 store_number(sqlite3 *db, const char *sql)
 {
-    g_autoptr(sqlite3_stmt) row = NULL;
-    sqlite3_prepare_v2(db, sql, -1, &row, NULL);
+    g_autoptr(sqlite3_stmt) row = store_prepare(db, sql, NULL);
     return row && sqlite3_step(row) == SQLITE_ROW ? sqlite3_column_int64(row, 0) : 0;
 }
 

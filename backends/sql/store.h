@@ -26,6 +26,10 @@ bool store_commit(sqlite3 *db, GError **error);
 /* A number that tells this store from one that is later put in its place. */
 gint64 store_identity(sqlite3 *db);
 
+/* store_finish() resets a statement, and tells whether its steps worked. */
+sqlite3_stmt *store_prepare(sqlite3 *db, const char *sql, GError **error);
+bool store_finish(sqlite3_stmt *statement, GError **error);
+
 /* For statements without parameters. store_number() gives 0 if there is no row. */
 bool store_run(sqlite3 *db, const char *sql, GError **error);
 gint64 store_number(sqlite3 *db, const char *sql);

@@ -1,20 +1,18 @@
 #include "backends/sql/store_writer.h"
 
 #include "backends/sql/store.h"
-#include "backends/sql/words.h"
+#include "backends/sql/vocabulary.h"
+#include "records/filing.h"
 #include "records/revision.h"
 
 #include <string.h>
-
-/* Terms wait in memory, where repeats cost little, until there are this many. */
-enum { MAX_WAITING_TERMS = 500000 };
 
 typedef enum {
     FIND_COPY,
     FIND_NAMESAKES,
     PUT_RECORD,
     DROP_WORDS,
-    PUT_TERM,
+    PUT_FILING,
     PUT_WORDS,
     STATEMENTS
 } statement;
@@ -28,14 +26,14 @@ static const char *const statement_texts[PUT_WORDS] = {
         "REPLACE INTO records(digest, data, charset, id, own_id, format, first_day, last_day)"
         " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
     [DROP_WORDS] = "DELETE FROM words WHERE rowid = ?1",
-    [PUT_TERM] = "INSERT OR IGNORE INTO terms VALUES (?1)",
+    [PUT_FILING] = "REPLACE INTO filing VALUES (?1, ?2, ?3, ?4)",
 };
 
 struct store_writer {
     sqlite3 *db;
     sqlite3_stmt *statements[STATEMENTS];
     record_words words;
-    GHashTable *terms;
+    vocabulary *vocabulary;
     gint64 last_id;
     /* The present file has given every row after `earlier_rows`, and those in `revisited`. */
     gint64 earlier_rows;
@@ -52,10 +50,12 @@ static bool prepare(store_writer *self, GError **error)
         g_string_append(put_words, ", ?");
     g_string_append(put_words, ")");
 
-    for (statement i = 0; i < STATEMENTS; i++)
-        if (sqlite3_prepare_v2(self->db, i == PUT_WORDS ? put_words->str : statement_texts[i], -1,
-                               &self->statements[i], NULL) != SQLITE_OK)
-            return store_fail(self->db, error);
+    for (statement i = 0; i < STATEMENTS; i++) {
+        self->statements[i] =
+            store_prepare(self->db, i == PUT_WORDS ? put_words->str : statement_texts[i], error);
+        if (!self->statements[i])
+            return false;
+    }
     return true;
 }
 
@@ -63,7 +63,7 @@ store_writer *store_writer_open(const char *path, GError **error)
 {
     g_autoptr(store_writer) self = g_new0(store_writer, 1);
     self->words = words_new();
-    self->terms = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    self->vocabulary = vocabulary_new();
     self->revisited = g_hash_table_new(NULL, NULL);
     self->db = store_open_to_write(path, error);
     if (!self->db || !prepare(self, error))
@@ -78,7 +78,7 @@ void store_writer_free(store_writer *writer)
         sqlite3_finalize(writer->statements[i]);
     sqlite3_close_v2(writer->db);
     words_free(&writer->words);
-    g_hash_table_unref(writer->terms);
+    vocabulary_free(writer->vocabulary);
     g_hash_table_unref(writer->revisited);
     g_free(writer);
 }
@@ -89,15 +89,10 @@ void store_writer_next_file(store_writer *writer)
     g_hash_table_remove_all(writer->revisited);
 }
 
-static bool finish(store_writer *self, sqlite3_stmt *query, GError **error)
-{
-    return sqlite3_reset(query) == SQLITE_OK || store_fail(self->db, error);
-}
-
-static bool run(store_writer *self, sqlite3_stmt *command, GError **error)
+static bool run(sqlite3_stmt *command, GError **error)
 {
     sqlite3_step(command);
-    return finish(self, command, error);
+    return store_finish(command, error);
 }
 
 static gint64 digest_of(GBytes *bytes)
@@ -127,15 +122,18 @@ static bool find_copy(store_writer *self, record *record, gint64 digest, gint64 
         bool same = sqlite3_column_int(copy, 1) || !record->original.charset;
         *outcome = same ? STORED_ALREADY : STORED_OVER;
     }
-    return finish(self, copy, error);
+    return store_finish(copy, error);
 }
 
-static bool is_revised_by(sqlite3_stmt *row, record *newer)
+static store_outcome outcome_beside(sqlite3_stmt *row, record *incoming)
 {
+    static const store_outcome outcomes[] = {[REVISION_NONE] = STORED_BESIDE,
+                                             [REVISION_LATER] = STORED_OVER,
+                                             [REVISION_EARLIER] = STORED_LATER};
     record_original original = store_original(row);
-    g_autoptr(record) older = record_read(&original, NULL);
+    g_autoptr(record) stored = record_read(&original, NULL);
     record_original_clear(&original);
-    return older && record_revises(newer, older);
+    return outcomes[stored ? record_revision(incoming, stored) : REVISION_NONE];
 }
 
 static bool find_earlier_self(store_writer *self, record *record, gint64 *id,
@@ -143,14 +141,14 @@ static bool find_earlier_self(store_writer *self, record *record, gint64 *id,
 {
     sqlite3_stmt *row = self->statements[FIND_NAMESAKES];
     sqlite3_bind_text(row, 1, record_id(record), -1, SQLITE_STATIC);
-    while (*outcome != STORED_OVER && sqlite3_step(row) == SQLITE_ROW) {
+    while (!*id && sqlite3_step(row) == SQLITE_ROW) {
         gint64 candidate = sqlite3_column_int64(row, STORE_ORIGINAL_COLUMNS);
         bool replaceable = candidate <= self->earlier_rows &&
                            !g_hash_table_contains(self->revisited, GSIZE_TO_POINTER(candidate));
-        *outcome = replaceable && is_revised_by(row, record) ? STORED_OVER : STORED_BESIDE;
-        *id = *outcome == STORED_OVER ? candidate : 0;
+        *outcome = replaceable ? outcome_beside(row, record) : STORED_BESIDE;
+        *id = *outcome == STORED_BESIDE ? 0 : candidate;
     }
-    return finish(self, row, error);
+    return store_finish(row, error);
 }
 
 static bool put_record(store_writer *self, record *record, gint64 digest, gint64 id, GError **error)
@@ -165,13 +163,13 @@ static bool put_record(store_writer *self, record *record, gint64 digest, gint64
         sqlite3_bind_int(put, 7, self->words.date.first);
         sqlite3_bind_int(put, 8, self->words.date.last);
     }
-    return run(self, put, error);
+    return run(put, error);
 }
 
 static bool put_words(store_writer *self, gint64 id, bool replacing, GError **error)
 {
     sqlite3_bind_int64(self->statements[DROP_WORDS], 1, id);
-    if (replacing && !run(self, self->statements[DROP_WORDS], error))
+    if (replacing && !run(self->statements[DROP_WORDS], error))
         return false;
     sqlite3_stmt *put = self->statements[PUT_WORDS];
     sqlite3_bind_int64(put, 1, id);
@@ -179,32 +177,17 @@ static bool put_words(store_writer *self, gint64 id, bool replacing, GError **er
         const GString *text = self->words.fields[field];
         sqlite3_bind_text(put, 2 + (int)field, text->str, (int)text->len, SQLITE_STATIC);
     }
-    return run(self, put, error);
+    return run(put, error);
 }
 
-static bool flush_terms(store_writer *self, GError **error)
+static bool put_filing(store_writer *self, record *record, gint64 id, GError **error)
 {
-    GHashTableIter terms;
-    g_hash_table_iter_init(&terms, self->terms);
-    for (void *term; g_hash_table_iter_next(&terms, &term, NULL);) {
-        sqlite3_bind_text(self->statements[PUT_TERM], 1, term, -1, SQLITE_STATIC);
-        if (!run(self, self->statements[PUT_TERM], error))
-            return false;
-    }
-    g_hash_table_remove_all(self->terms);
-    return true;
-}
-
-/* This uses up the words. */
-static bool note_terms(store_writer *self, GError **error)
-{
-    for (cql_field field = 0; field < FIELD_COUNT; field++) {
-        char *rest = self->words.fields[field]->str;
-        for (const char *term; (term = strsep(&rest, " "));)
-            if (*term && !g_hash_table_contains(self->terms, term))
-                g_hash_table_add(self->terms, g_strdup(term));
-    }
-    return g_hash_table_size(self->terms) < MAX_WAITING_TERMS || flush_terms(self, error);
+    sqlite3_stmt *put = self->statements[PUT_FILING];
+    filing under = filing_of(record);
+    sqlite3_bind_int64(put, 1, id);
+    for (filing_field field = 0; field < FILING_FIELDS; field++)
+        sqlite3_bind_text(put, 2 + (int)field, under.values[field], -1, SQLITE_STATIC);
+    return run(put, error);
 }
 
 bool store_writer_add(store_writer *writer, record *record, store_outcome *outcome, GError **error)
@@ -217,16 +200,19 @@ bool store_writer_add(store_writer *writer, record *record, store_outcome *outco
         return false;
     if (id)
         g_hash_table_add(writer->revisited, GSIZE_TO_POINTER(id));
-    if (*outcome == STORED_ALREADY)
+    if (*outcome == STORED_ALREADY || *outcome == STORED_LATER)
         return true;
 
     id = id ? id : ++writer->last_id;
     words_of(record, &writer->words);
     return put_record(writer, record, digest, id, error) &&
-           put_words(writer, id, *outcome == STORED_OVER, error) && note_terms(writer, error);
+           put_words(writer, id, *outcome == STORED_OVER, error) &&
+           put_filing(writer, record, id, error) &&
+           vocabulary_add(writer->vocabulary, writer->db, &writer->words, error);
 }
 
 bool store_writer_commit(store_writer *writer, GError **error)
 {
-    return flush_terms(writer, error) && store_commit(writer->db, error);
+    return vocabulary_flush(writer->vocabulary, writer->db, error) &&
+           store_commit(writer->db, error);
 }

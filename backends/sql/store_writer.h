@@ -10,6 +10,7 @@ typedef enum {
     STORED_BESIDE,  /* new, though a different record has its id */
     STORED_OVER,    /* in place of its earlier self */
     STORED_ALREADY, /* byte for byte */
+    STORED_LATER,   /* its later self is there, and stays */
     STORED_KINDS,
 } store_outcome;
 

@@ -3,6 +3,7 @@
 #include "base/fold.h"
 #include "base/language.h"
 #include "cql/pattern.h"
+#include "records/filing.h"
 #include "records/marc_text.h"
 
 #include <string.h>
@@ -130,6 +131,12 @@ static void add(record_words *words, cql_field field, const char *text)
     end_value(words->fields[field], start);
 }
 
+static void add_heading(record_words *words, cql_field field, const char *text)
+{
+    if (text && HEADING_FIELDS & 1U << field)
+        g_array_append_vals(words->headings, &(heading){field, text}, 1);
+}
+
 static void add_identifier(record_words *words, arena *arena, cql_field field, const char *text)
 {
     identifier id = identifier_recognise(arena, text);
@@ -167,9 +174,10 @@ static void add_with_main(record_words *words, const marc_field *field, const in
         add_subfields(words, field, rule->field, "a", skipped);
 }
 
-static void apply(record_words *words, arena *arena, const marc_field *field,
+static void apply(record_words *words, const marc_record *marc, const marc_field *field,
                   const index_rule *rule)
 {
+    arena *arena = marc->arena;
     if (rule->manner == WHOLE) {
         add_subfields(words, field, rule->field, rule->codes, 0);
     } else if (rule->manner == AND_MAIN) {
@@ -177,10 +185,17 @@ static void apply(record_words *words, arena *arena, const marc_field *field,
         if (marc_is(field, "245") && marc_non_filing(field) > 0)
             add_with_main(words, field, rule, marc_non_filing(field));
     }
+    if (rule->manner <= AND_MAIN && HEADING_FIELDS & 1U << rule->field)
+        add_heading(words, rule->field,
+                    marc_is(field, "245") ? marc_filing_title(marc, field)
+                                          : marc_text(marc, field, rule->codes));
+
     for (const marc_subfield *part = field->subfields; part; part = part->next) {
-        if (rule->manner == EACH && strchr(rule->codes, part->code))
+        if (rule->manner == EACH && strchr(rule->codes, part->code)) {
             add(words, rule->field, part->text);
-        else if (rule->manner == NUMBERS && strchr(rule->codes, part->code))
+            add_heading(words, rule->field,
+                        HEADING_FIELDS & 1U << rule->field ? marc_trim(marc, part->text) : NULL);
+        } else if (rule->manner == NUMBERS && strchr(rule->codes, part->code))
             add_identifier(words, arena, rule->field, part->text);
     }
 }
@@ -191,7 +206,7 @@ static void add_marc(record_words *words, const marc_record *marc)
         bool ruled = false;
         for (const index_rule *rule = rules; rule < rules + G_N_ELEMENTS(rules); rule++) {
             if (marc_is(field, rule->tag) && !(ruled && rule->tag[2] == 'X')) {
-                apply(words, marc->arena, field, rule);
+                apply(words, marc, field, rule);
                 ruled = true;
             }
         }
@@ -212,6 +227,7 @@ static void add_dc_value(record_words *words, arena *arena, dc_element element, 
         return;
     }
     add(words, dc_fields[element], text);
+    add_heading(words, dc_fields[element], text);
     if (element == DC_LANGUAGE)
         add(words, FIELD_LANGUAGE, language_marc_code(text));
     if (element == DC_TITLE && strchr(text, ':'))
@@ -224,6 +240,7 @@ void words_of(record *record, record_words *words)
 {
     for (cql_field field = 0; field < FIELD_COUNT; field++)
         g_string_truncate(words->fields[field], 0);
+    g_array_set_size(words->headings, 0);
     words->has_date = false;
     if (!record->is_dc) {
         add_marc(words, record_marc(record));
@@ -232,11 +249,13 @@ void words_of(record *record, record_words *words)
     for (dc_element element = 0; element < DC_COUNT; element++)
         for (const dc_value *value = record_dc(record)->values[element]; value; value = value->next)
             add_dc_value(words, record->arena, element, value->text);
+    if (g_strcmp0(filing_title(record), dc_first(record_dc(record), DC_TITLE)) != 0)
+        add(words, FIELD_TITLE, filing_title(record));
 }
 
 record_words words_new(void)
 {
-    record_words words = {0};
+    record_words words = {.headings = g_array_new(false, false, sizeof(heading))};
     for (cql_field field = 0; field < FIELD_COUNT; field++)
         words.fields[field] = g_string_new(NULL);
     return words;
@@ -244,6 +263,7 @@ record_words words_new(void)
 
 void words_free(record_words *words)
 {
+    g_array_unref(words->headings);
     for (cql_field field = 0; field < FIELD_COUNT; field++)
         g_string_free(words->fields[field], true);
 }

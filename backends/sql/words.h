@@ -6,9 +6,18 @@
 #include "cql/index.h"
 #include "records/record.h"
 
+/* The fields whose whole values can be scanned. */
+#define HEADING_FIELDS (((1U << (FIELD_GENRE + 1)) - 1) | 1U << FIELD_PUBLISHER)
+
+typedef struct {
+    cql_field field;
+    const char *text; /* as people read it; it belongs to the record */
+} heading;
+
 /* One can be used for many records in turn. */
 typedef struct {
     GString *fields[FIELD_COUNT];
+    GArray *headings;
     bool has_date;
     date_span date;
 } record_words;

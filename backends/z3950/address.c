@@ -26,7 +26,13 @@ bool z_is_address(const char *url)
 
 static bool read_authority(arena *arena, const char *text, size_t length, z_address *address)
 {
-    g_autofree char *url = g_strdup_printf("z3950://%.*s", (int)length, text);
+    /* A password may hold an @, and no part of it must be looked up as a host. */
+    const char *at = memrchr(text, '@', length);
+    g_autoptr(GString) user = g_string_new_len(text, at ? at - text : 0);
+    g_string_replace(user, "@", "%40", 0);
+    const char *host = at ? at : text;
+    g_autofree char *url =
+        g_strdup_printf("z3950://%s%.*s", user->str, (int)(text + length - host), host);
     g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_HAS_PASSWORD, NULL);
     if (!uri || !*g_uri_get_host(uri) || strchr(g_uri_get_host(uri), ' ') ||
         g_uri_get_port(uri) == 0 || g_uri_get_query(uri) || g_uri_get_fragment(uri))
@@ -45,6 +51,9 @@ bool z_address_read(arena *arena, const source_settings *settings, z_address *ad
     const char *authority =
         after_scheme(settings->url) ? after_scheme(settings->url) : settings->url;
     size_t length = strcspn(authority, "/");
+    if (strchr(authority + length, '@') && memchr(authority, ':', length) &&
+        !strchr(authority + length, '?') && !memchr(authority, '@', length))
+        return error_fail(error, "write a / in a password as %%2F, or give it as password:");
     if (!read_authority(arena, authority, length, address))
         return error_fail(error, "the host or port is wrong; write z3950://host:210/database");
     address->user = settings->user ? settings->user : address->user;

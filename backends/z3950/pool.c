@@ -8,7 +8,16 @@ struct pool {
     GPtrArray *sessions;
     GQueue free; /* the one that has rested longest comes first */
     GQueue waiting;
+    GQueue too_late;
+    GHashTable *lent;   /* when each session was last handed out */
+    milliseconds usual; /* how long one is kept, on a moving average */
 };
+
+static void lend(pool *self, const pool_claim *claim, session *session)
+{
+    g_hash_table_insert(self->lent, session, GSIZE_TO_POINTER(loop_now(self->loop)));
+    claim->ready(claim->owner, session);
+}
 
 pool *pool_new(loop *loop, const z_address *address, size_t cap, size_t max_message)
 {
@@ -17,6 +26,7 @@ pool *pool_new(loop *loop, const z_address *address, size_t cap, size_t max_mess
                    .address = address,
                    .cap = cap,
                    .max_message = max_message,
+                   .lent = g_hash_table_new(NULL, NULL),
                    .sessions = g_ptr_array_new_with_free_func((GDestroyNotify)session_free)};
     return self;
 }
@@ -24,6 +34,7 @@ pool *pool_new(loop *loop, const z_address *address, size_t cap, size_t max_mess
 void pool_free(pool *pool)
 {
     g_queue_clear(&pool->free);
+    g_hash_table_unref(pool->lent);
     g_ptr_array_unref(pool->sessions);
     g_free(pool);
 }
@@ -50,31 +61,48 @@ static session *take_free(pool *self, const void *owner)
 void pool_acquire(pool *pool, pool_claim *claim)
 {
     if (pool->free.head) {
-        claim->ready(claim->owner, take_free(pool, claim->owner));
+        lend(pool, claim, take_free(pool, claim->owner));
     } else if (pool->sessions->len < pool->cap) {
         session *fresh = session_new(pool->loop, pool->address, pool->max_message);
         g_ptr_array_add(pool->sessions, fresh);
-        claim->ready(claim->owner, fresh);
+        lend(pool, claim, fresh);
     } else {
         claim->link = (GList){.data = claim};
+        claim->is_late = false;
         g_queue_push_tail_link(&pool->waiting, &claim->link);
     }
 }
 
 void pool_withdraw(pool *pool, pool_claim *claim)
 {
-    g_queue_unlink(&pool->waiting, &claim->link);
+    g_queue_unlink(claim->is_late ? &pool->too_late : &pool->waiting, &claim->link);
+}
+
+/* If none has time enough, the one with the most may yet be lucky. */
+static pool_claim *next_claim(pool *self)
+{
+    for (GList *link; (link = g_queue_pop_head_link(&self->waiting));) {
+        pool_claim *claim = link->data;
+        if (claim->deadline - loop_now(self->loop) >= self->usual + self->usual / 2)
+            return claim;
+        claim->is_late = true;
+        g_queue_push_tail_link(&self->too_late, link);
+    }
+    const GList *link = g_queue_pop_tail_link(&self->too_late);
+    return link ? link->data : NULL;
 }
 
 void pool_release(pool *pool, session *session)
 {
-    GList *link = g_queue_pop_head_link(&pool->waiting);
-    if (link) {
-        const pool_claim *claim = link->data;
-        claim->ready(claim->owner, session);
-    } else {
+    milliseconds kept = loop_now(pool->loop) -
+                        (milliseconds)GPOINTER_TO_SIZE(g_hash_table_lookup(pool->lent, session));
+    if (session_is_open(session))
+        pool->usual += (kept - pool->usual) / 4;
+    const pool_claim *claim = next_claim(pool);
+    if (claim)
+        lend(pool, claim, session);
+    else
         g_queue_push_tail(&pool->free, session);
-    }
 }
 
 void pool_forget(pool *pool, const void *owner)

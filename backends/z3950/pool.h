@@ -1,4 +1,6 @@
-/* A target's sessions: never more than its cap, handed out in order of asking. */
+/* A target's sessions: never more than its cap, handed out in order of asking.
+ * Under overload, those who could no longer finish in time are passed over. Otherwise every session
+ * would go to a search that is about to be cut off. */
 #pragma once
 
 #include "backends/z3950/session.h"
@@ -9,7 +11,9 @@ typedef struct pool pool;
 typedef struct {
     void (*ready)(void *owner, session *session);
     void *owner; /* gets the session that holds its result set, if that one is free */
+    milliseconds deadline;
     GList link;
+    bool is_late;
 } pool_claim;
 
 pool *pool_new(loop *loop, const z_address *address, size_t cap, size_t max_message);

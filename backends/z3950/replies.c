@@ -1,6 +1,8 @@
 #include "backends/z3950/replies.h"
 
+#include "backends/z3950/opac.h"
 #include "base/text.h"
+#include "records/charset.h"
 #include "records/formats.h"
 
 #include <yaz/diagbib1.h>
@@ -92,9 +94,70 @@ diag *z_init_problem(Z_InitResponse *reply)
     return diag_new(DIAG_AUTHENTICATION, NULL, "the target refused the session");
 }
 
+static diag *first_problem(Z_DiagRec **diagnostics, int count, diag_code otherwise,
+                           const char *what)
+{
+    if (count == 0)
+        return diag_new(otherwise, NULL, "the target could not %s, and gave no reason", what);
+    const Z_DefaultDiagFormat *diagnostic = in_default_format(diagnostics[0]);
+    return convert(condition_of(diagnostic), diagnostic->u.v2Addinfo);
+}
+
+diag *z_sort_problem(const Z_SortResponse *reply)
+{
+    if (*reply->sortStatus == Z_SortResponse_success)
+        return NULL;
+    g_autoptr(diag) cause =
+        first_problem(reply->diagnostics, reply->num_diagnostics, DIAG_SORT, "sort");
+    return diag_new(DIAG_SORT, NULL, "%s", cause->reason);
+}
+
+static const char *decode_term(arena *arena, const source_settings *settings, const char *bytes,
+                               size_t length)
+{
+    return bytes ? charset_decode_alone(arena, bytes, length, settings->charset) : NULL;
+}
+
+diag *z_deliver_terms(const Z_ScanResponse *reply, const source_settings *settings, batch *batch)
+{
+    const Z_ListEntries *list = reply->entries ? reply->entries : &(Z_ListEntries){0};
+    if (*reply->scanStatus == Z_Scan_failure ||
+        (list->num_entries == 0 && list->num_nonsurrogateDiagnostics > 0))
+        return first_problem(list->nonsurrogateDiagnostics, list->num_nonsurrogateDiagnostics,
+                             DIAG_SYSTEM, "scan");
+
+    g_autoptr(arena) scratch = arena_new();
+    for (int i = 0; i < list->num_entries; i++) {
+        const Z_TermInfo *entry = list->entries[i]->u.termInfo;
+        if (list->entries[i]->which != Z_Entry_termInfo)
+            continue;
+        const Z_Term *term = entry->term;
+        const char *display = entry->displayTerm;
+        display = decode_term(scratch, settings, display, display ? strlen(display) : 0);
+        const char *value =
+            term->which == Z_Term_general
+                ? decode_term(scratch, settings, term->u.general->buf, term->u.general->len)
+            : term->which == Z_Term_characterString
+                ? decode_term(scratch, settings, term->u.characterString,
+                              strlen(term->u.characterString))
+                : display;
+        if (value)
+            batch_add_term(batch, value, display,
+                           entry->globalOccurrences ? *entry->globalOccurrences : -1);
+    }
+    return NULL;
+}
+
 static void deliver_record(const Z_External *external, const source_settings *settings,
                            batch *batch)
 {
+    if (external->which == Z_External_OPAC && external->u.opac->bibliographicRecord) {
+        deliver_record(external->u.opac->bibliographicRecord, settings, batch);
+        GArray *deliveries = batch->deliveries;
+        opac_add_holdings(external->u.opac, settings,
+                          &g_array_index(deliveries, delivery, deliveries->len - 1).holdings);
+        return;
+    }
     const Odr_oid *syntax = external->direct_reference;
     if (external->which != Z_External_octet ||
         (syntax && oid_oidcmp(syntax, yaz_oid_recsyn_usmarc))) {
@@ -107,10 +170,16 @@ static void deliver_record(const Z_External *external, const source_settings *se
     batch_add(batch, &format_iso2709, settings->charset, bytes->buf, bytes->len);
 }
 
+bool z_has_records(const Z_Records *records)
+{
+    return records && records->which == Z_Records_DBOSD &&
+           records->u.databaseOrSurDiagnostics->num_records > 0;
+}
+
 size_t z_deliver(const Z_Records *records, const source_settings *settings, size_t room,
                  batch *batch)
 {
-    if (!records || records->which != Z_Records_DBOSD)
+    if (!z_has_records(records))
         return 0;
     const Z_NamePlusRecordList *list = records->u.databaseOrSurDiagnostics;
     size_t count = MIN((size_t)list->num_records, room);

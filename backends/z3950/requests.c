@@ -3,6 +3,7 @@
 #include <yaz/oid_db.h>
 #include <yaz/pquery.h>
 #include <yaz/proto.h>
+#include <yaz/sortspec.h>
 
 /* Some targets offer named result sets and have only this one. */
 #define SET_NAME "default"
@@ -47,6 +48,8 @@ GBytes *z_init_request(const z_address *address, size_t max_message)
     ODR_MASK_SET(init->protocolVersion, Z_ProtocolVersion_3);
     ODR_MASK_SET(init->options, Z_Options_search);
     ODR_MASK_SET(init->options, Z_Options_present);
+    ODR_MASK_SET(init->options, Z_Options_scan);
+    ODR_MASK_SET(init->options, Z_Options_sort);
     *init->preferredMessageSize = *init->maximumRecordSize = (Odr_int)max_message;
     init->implementationName = PACKAGE_NAME;
     init->implementationVersion = PACKAGE_VERSION;
@@ -61,7 +64,12 @@ static Z_ElementSetNames *full_records(ODR odr)
     return names;
 }
 
-GBytes *z_search_request(const z_address *address, const char *pqf, size_t piggybacked)
+static Odr_oid *record_syntax(ODR odr, bool opac)
+{
+    return odr_oiddup(odr, opac ? yaz_oid_recsyn_opac : yaz_oid_recsyn_usmarc);
+}
+
+GBytes *z_search_request(const z_address *address, const char *pqf, size_t piggybacked, bool opac)
 {
     ODR odr = odr_createmem(ODR_ENCODE);
     Z_Query query = {Z_Query_type_1, {.type_1 = p_query_rpn(odr, pqf)}};
@@ -75,12 +83,12 @@ GBytes *z_search_request(const z_address *address, const char *pqf, size_t piggy
         *search->smallSetUpperBound = *search->mediumSetPresentNumber = (Odr_int)piggybacked;
         *search->largeSetLowerBound = G_MAXINT32;
         search->smallSetElementSetNames = search->mediumSetElementSetNames = full_records(odr);
-        search->preferredRecordSyntax = odr_oiddup(odr, yaz_oid_recsyn_usmarc);
+        search->preferredRecordSyntax = record_syntax(odr, opac);
     }
     return encode(odr, query.u.type_1 ? apdu : NULL);
 }
 
-GBytes *z_present_request(size_t start, size_t count)
+GBytes *z_present_request(size_t start, size_t count, bool opac)
 {
     ODR odr = odr_createmem(ODR_ENCODE);
     Z_RecordComposition composition = {Z_RecordComp_simple, {.simple = full_records(odr)}};
@@ -90,6 +98,40 @@ GBytes *z_present_request(size_t start, size_t count)
     *present->resultSetStartPoint = (Odr_int)start;
     *present->numberOfRecordsRequested = (Odr_int)count;
     present->recordComposition = &composition;
-    present->preferredRecordSyntax = odr_oiddup(odr, yaz_oid_recsyn_usmarc);
+    present->preferredRecordSyntax = record_syntax(odr, opac);
     return encode(odr, apdu);
+}
+
+GBytes *z_sort_request(const sort_order *order)
+{
+    static const int uses[] = {[FILE_BY_TITLE] = 4, [FILE_BY_CREATOR] = 1003, [FILE_BY_DATE] = 31};
+    g_autoptr(GString) keys = g_string_new(NULL);
+    for (const sort_key *key = order->keys; key < order->keys + order->count; key++)
+        g_string_append_printf(keys, "1=%d %c%c ", uses[key->field], key->descending ? '>' : '<',
+                               key->respects_case ? 's' : 'i');
+
+    ODR odr = odr_createmem(ODR_ENCODE);
+    Z_APDU *apdu = zget_APDU(odr, Z_APDU_sortRequest);
+    Z_SortRequest *sort = apdu->u.sortRequest;
+    sort->inputResultSetNames = &(char *){SET_NAME};
+    sort->num_inputResultSetNames = 1;
+    sort->sortedResultSetName = SET_NAME;
+    sort->sortSequence = yaz_sort_spec(odr, keys->str);
+    return encode(odr, apdu);
+}
+
+GBytes *z_scan_request(const z_address *address, const char *pqf, size_t before, size_t after)
+{
+    ODR odr = odr_createmem(ODR_ENCODE);
+    Z_APDU *apdu = zget_APDU(odr, Z_APDU_scanRequest);
+    Z_ScanRequest *scan = apdu->u.scanRequest;
+    YAZ_PQF_Parser parser = yaz_pqf_create();
+    scan->termListAndStartPoint = yaz_pqf_scan(parser, odr, &scan->attributeSet, pqf);
+    yaz_pqf_destroy(parser);
+    scan->databaseNames = address->databases;
+    scan->num_databaseNames = (int)address->database_count;
+    scan->stepSize = odr_intdup(odr, 0);
+    scan->numberOfTermsRequested = odr_intdup(odr, (Odr_int)before + (Odr_int)after);
+    scan->preferredPositionInResponse = odr_intdup(odr, (Odr_int)before + 1);
+    return encode(odr, scan->termListAndStartPoint ? apdu : NULL);
 }

@@ -2,6 +2,7 @@
  * holds its result set, and presents until it has its records. */
 #include "backends/backends.h"
 #include "backends/z3950/pool.h"
+#include "backends/z3950/reach.h"
 #include "backends/z3950/replies.h"
 #include "backends/z3950/requests.h"
 #include "cql/to_pqf.h"
@@ -20,14 +21,19 @@ typedef struct {
 typedef struct {
     cursor cursor;
     target *target;
+    sort_order order; /* with no keys unless the target may be asked for it */
+    size_t sort_limit;
     size_t hits;
     bool partial;
+    bool sorted;
+    reach reach;
 
     /* The fetch that is out. */
     pool_claim claim;
     session *session; /* NULL while it waits for one */
     size_t next;      /* the positions still to get */
     size_t last;
+    GBytes *scan_request; /* instead, for a scan */
     bool retried;
     batch batch;
     batch_fn *done;
@@ -41,7 +47,10 @@ static void finish(target_search *search, diag *problem)
     g_auto(batch) result = search->batch;
     result.problem = problem;
     result.hits = search->hits;
+    result.reachable = search->reach.end;
     result.partial = search->partial;
+    result.order = search->sorted ? ORDER_CLAIMED : ORDER_OWN;
+    g_clear_pointer(&search->scan_request, g_bytes_unref);
     pool_release(search->target->pool, g_steal_pointer(&search->session));
     search->done(search->context, &result);
 }
@@ -68,7 +77,7 @@ static bool is_answer(target_search *search, const session_reply *reply)
 
 static size_t still_wanted(const target_search *search)
 {
-    size_t last = MIN(search->last, search->hits);
+    size_t last = MIN(search->last, MIN(search->hits, search->reach.end));
     return last >= search->next ? last - search->next + 1 : 0;
 }
 
@@ -77,7 +86,23 @@ static size_t take_records(target_search *search, const Z_Records *records)
     size_t count =
         z_deliver(records, search->target->source.settings, still_wanted(search), &search->batch);
     search->next += count;
+    if (count > 0)
+        reach_note_given(&search->reach, search->next - 1);
     return count;
+}
+
+static size_t next_range(const target_search *search)
+{
+    return MIN(still_wanted(search), search->reach.most);
+}
+
+static void take_present(target_search *search, const Z_Records *records)
+{
+    if (reach_trial(&search->reach))
+        reach_note_trial(&search->reach, z_has_records(records));
+    else if (take_records(search, records) == 0)
+        reach_note_refused(&search->reach, search->next, search->next + next_range(search) - 1);
+    proceed(search);
 }
 
 static void on_presented(void *context, const session_reply *reply)
@@ -92,10 +117,48 @@ static void on_presented(void *context, const session_reply *reply)
         retry(search, z_problem(records));
     else if (condition && condition != YAZ_BIB1_PRESENT_REQUEST_OUT_OF_RANGE)
         finish(search, z_problem(records));
-    else if (take_records(search, records) > 0)
-        proceed(search);
     else
-        finish(search, NULL);
+        take_present(search, records);
+}
+
+static void on_scanned(void *context, const session_reply *reply)
+{
+    target_search *search = context;
+    if (is_answer(search, reply))
+        finish(search, z_deliver_terms(reply->apdu->u.scanResponse, search->cursor.source->settings,
+                                       &search->batch));
+}
+
+static void on_sorted(void *context, const session_reply *reply)
+{
+    target_search *search = context;
+    if (!is_answer(search, reply))
+        return;
+    diag *problem = z_sort_problem(reply->apdu->u.sortResponse);
+    if (problem) {
+        finish(search, problem);
+        return;
+    }
+    session_set_owner(search->session, search);
+    proceed(search);
+}
+
+static void take_result_set(target_search *search, const Z_SearchResponse *answer)
+{
+    search->hits = MIN(*answer->resultCount, G_MAXINT32);
+    search->partial = answer->resultSetStatus && *answer->resultSetStatus < Z_SearchResponse_none;
+    /* A search that is repeated must come in the order that it had. */
+    if (search->next == 1)
+        search->sorted = search->order.count > 0 && search->hits > search->sort_limit;
+    if (search->sorted) {
+        g_autoptr(GBytes) request = z_sort_request(&search->order);
+        session_ask(search->session, request, Z_APDU_sortResponse, on_sorted, search);
+        return;
+    }
+    session_set_owner(search->session, search);
+    if (search->next == 1)
+        take_records(search, answer->records);
+    proceed(search);
 }
 
 static void on_searched(void *context, const session_reply *reply)
@@ -116,27 +179,26 @@ static void on_searched(void *context, const session_reply *reply)
         retry(search,
               diag_new(DIAG_SYSTEM, NULL, "the search failed, and the target gave no reason"));
     } else {
-        session_set_owner(search->session, search);
-        search->hits = MIN(hits, G_MAXINT32);
-        search->partial =
-            answer->resultSetStatus && *answer->resultSetStatus < Z_SearchResponse_none;
-        if (search->next == 1)
-            take_records(search, answer->records);
-        proceed(search);
+        take_result_set(search, answer);
     }
 }
 
 static void proceed(target_search *search)
 {
-    if (session_owner(search->session) != search) {
-        size_t piggybacked = search->next == 1 ? MIN(search->last, MAX_PRESENT) : 0;
+    bool opac = search->cursor.source->settings->wants_opac;
+    if (search->scan_request) {
+        session_ask(search->session, search->scan_request, Z_APDU_scanResponse, on_scanned, search);
+    } else if (session_owner(search->session) != search) {
+        size_t piggybacked = search->next == 1 ? MIN(search->last, search->reach.most) : 0;
         g_autoptr(GBytes) request =
-            z_search_request(&search->target->address, search->cursor.native, piggybacked);
+            z_search_request(&search->target->address, search->cursor.native, piggybacked, opac);
         session_set_owner(search->session, NULL);
         session_ask(search->session, request, Z_APDU_searchResponse, on_searched, search);
     } else if (still_wanted(search) > 0) {
-        g_autoptr(GBytes) request =
-            z_present_request(search->next, MIN(still_wanted(search), MAX_PRESENT));
+        size_t trial = reach_trial(&search->reach);
+        g_autoptr(GBytes) request = trial
+                                        ? z_present_request(trial, 1, opac)
+                                        : z_present_request(search->next, next_range(search), opac);
         session_ask(search->session, request, Z_APDU_presentResponse, on_presented, search);
     } else {
         finish(search, NULL);
@@ -147,8 +209,9 @@ static void on_session(void *owner, session *session)
 {
     target_search *search = owner;
     search->session = session;
+    search->cursor.is_queued = false;
     /* With nothing to present, only a new search can give an answer from the loop. */
-    if (still_wanted(search) == 0)
+    if (still_wanted(search) == 0 && session_owner(session) == search)
         session_set_owner(session, NULL);
     proceed(search);
 }
@@ -162,8 +225,17 @@ static void fetch(cursor *cursor, size_t start, size_t count, batch_fn *done, vo
     search->batch = batch_empty();
     search->done = done;
     search->context = context;
-    search->claim = (pool_claim){.ready = on_session, .owner = search};
+    search->claim =
+        (pool_claim){.ready = on_session, .owner = search, .deadline = cursor->deadline};
+    cursor->is_queued = true;
     pool_acquire(search->target->pool, &search->claim);
+}
+
+static void scan(cursor *cursor, size_t before, size_t after, batch_fn *done, void *context)
+{
+    target_search *search = (target_search *)cursor;
+    search->scan_request = z_scan_request(&search->target->address, cursor->native, before, after);
+    fetch(cursor, 1, 0, done, context);
 }
 
 /* Z39.50 has no way to take back a request that targets honour. */
@@ -171,6 +243,7 @@ static void cancel(cursor *cursor)
 {
     target_search *search = (target_search *)cursor;
     batch_clear(&search->batch);
+    g_clear_pointer(&search->scan_request, g_bytes_unref);
     if (search->session) {
         session_close(search->session);
         pool_release(search->target->pool, g_steal_pointer(&search->session));
@@ -179,18 +252,34 @@ static void cancel(cursor *cursor)
     }
 }
 
-static cursor *translate(source *source, const cql_query *query, diag **problem)
+static bool may_sort(const source_settings *settings, const sort_order *order)
+{
+    for (size_t i = 0; i < order->count; i++)
+        if (!(settings->sorts & 1U << order->keys[i].field))
+            return false;
+    return true;
+}
+
+static cursor *translate(source *source, const question *question, diag **problem)
 {
     target *self = (target *)source;
-    g_autofree char *pqf = cql_to_pqf(query, source->settings->indexes, problem);
-    g_autoptr(GBytes) trial = pqf ? z_search_request(&self->address, pqf, 0) : NULL;
+    g_autofree char *pqf = (question->is_scan ? cql_to_pqf_scan : cql_to_pqf)(
+        question->query, source->settings->indexes, problem);
+    g_autoptr(GBytes) trial = !pqf                ? NULL
+                              : question->is_scan ? z_scan_request(&self->address, pqf, 0, 1)
+                                                  : z_search_request(&self->address, pqf, 0, false);
     if (!trial) {
         diag_set(problem, DIAG_QUERY_FEATURE, NULL, "the query cannot be encoded for Z39.50");
         return NULL;
     }
     target_search *search = g_new0(target_search, 1);
     search->target = self;
-    search->cursor = (cursor){source, pqf, sizeof *search + strlen(pqf)};
+    search->sort_limit = question->sort_limit;
+    if (may_sort(source->settings, &question->order))
+        search->order = question->order;
+    search->cursor =
+        (cursor){.source = source, .native = pqf, .memory = sizeof *search + strlen(pqf)};
+    search->reach = reach_new(MAX_PRESENT);
     pqf = NULL;
     return &search->cursor;
 }
@@ -203,10 +292,8 @@ static void release(cursor *cursor)
     g_free(search);
 }
 
-static source *open_target(const source_settings *settings, loop *loop, workers *workers,
-                           GError **error)
+static source *open_target(const source_settings *settings, loop *loop, GError **error)
 {
-    (void)workers;
     g_autoptr(arena) memory = arena_new();
     target *self = arena_array(memory, target, 1);
     if (!z_address_read(memory, settings, &self->address, error))
@@ -228,11 +315,12 @@ static void close_target(source *source)
 const backend backend_z3950 = {
     .name = "Z39.50 target",
     .claims = z_is_address,
-    .keys = "user password group connections charset indexes",
+    .keys = "user password group connections charset holdings-charset syntax sorts indexes",
     .open = open_target,
     .close = close_target,
     .translate = translate,
     .fetch = fetch,
+    .scan = scan,
     .cancel = cancel,
     .release = release,
 };

@@ -49,8 +49,8 @@ static int run(char **arguments)
     g_autoptr(cql_query) query = cql_parse(TRIAL_QUERY, &settings->cql, &problem);
     if (!query)
         return command_refuse(problem);
-    return engine_search(&running, &(request){&settings->everything, query, 1, 0, ""},
-                         print_reports, NULL);
+    request trial = {.database = &settings->everything, .query = query, .start = 1, .caller = ""};
+    return engine_search(&running, &trial, print_reports, NULL);
 }
 
 const command command_check = {

@@ -55,16 +55,16 @@ void engine_stop(engine *engine)
 
 typedef struct {
     loop *loop;
-    reading *reading;
+    errand *errand;
     page_taker *take;
     void *context;
     int status;
-} errand;
+} waiter;
 
 static void on_page(void *context, const page *answer)
 {
-    errand *self = context;
-    self->reading = NULL;
+    waiter *self = context;
+    self->errand = NULL;
     self->status = self->take(self->context, answer);
     loop_stop(self->loop);
 }
@@ -72,11 +72,12 @@ static void on_page(void *context, const page *answer)
 int engine_search(engine *engine, const request *request, page_taker *take, void *context)
 {
     g_autoptr(diag) problem = NULL;
-    errand self = {engine->loop, NULL, take, context, STATUS_FAILED};
-    self.reading = searcher_search(engine->searcher, request, on_page, &self, &problem);
+    waiter self = {engine->loop, NULL, take, context, STATUS_FAILED};
+    self.errand = searcher_search(engine->searcher, request, on_page, &self, &problem);
     if (problem)
         return command_refuse(problem);
     loop_run(engine->loop);
-    g_clear_pointer(&self.reading, reading_cancel);
+    if (self.errand)
+        self.errand->cancel(self.errand);
     return self.status;
 }

@@ -21,6 +21,7 @@ static void print_tally(const char *path, const load_tally *tally)
         {stored[STORED_BESIDE], "of them with an id that another record has"},
         {stored[STORED_OVER], "replaced"},
         {stored[STORED_ALREADY], "already there"},
+        {stored[STORED_LATER], "already there in a later version"},
     };
     size_t good = load_tally_good(tally);
     printf("%s: %zu record%s loaded", path, good, good == 1 ? "" : "s");

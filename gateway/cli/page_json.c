@@ -1,6 +1,7 @@
 #include "gateway/cli/page_json.h"
 
 #include "base/text.h"
+#include "records/holding.h"
 #include "records/openurl.h"
 
 #include <jansson.h>
@@ -28,15 +29,28 @@ static json_t *describe_dc(const dc_record *dc)
     return elements;
 }
 
+static json_t *describe_holder(const holder *each)
+{
+    json_t *copies = each->holdings ? json_array() : NULL;
+    for (guint i = 0; copies && i < each->holdings->len; i++) {
+        const holding *copy = &g_array_index(each->holdings, holding, i);
+        json_array_append_new(copies,
+                              json_pack("{s:s*, s:s*, s:s*, s:s}", "library", copy->library,
+                                        "location", copy->location, "callNumber", copy->call_number,
+                                        "status", holding_status_name(copy)));
+    }
+    return json_pack("{s:s, s:s*, s:s*, s:o*}", "name", each->source->name, "id", each->id,
+                     "merged", each->reason, "holdings", copies);
+}
+
 static json_t *describe_hit(const hit *entry, size_t position, const char *resolver)
 {
     if (!entry)
         return json_pack("{s:I}", "position", (json_int_t)position);
     g_autoptr(record) found = hit_record(entry);
     json_t *holders = json_array();
-    for (const holder *each = &entry->holders; each; each = each->next)
-        json_array_append_new(holders,
-                              json_pack("{s:s, s:s*}", "name", each->source->name, "id", each->id));
+    for (const holder *each = entry->holders; each; each = each->next)
+        json_array_append_new(holders, describe_holder(each));
     return json_pack("{s:I, s:o, s:s, s:o}", "position", (json_int_t)position, "sources", holders,
                      "openurl", openurl_of(found, resolver), "dc", describe_dc(record_dc(found)));
 }
@@ -51,9 +65,9 @@ void page_print_json(const page *page, const char *resolver)
         json_array_append_new(records,
                               describe_hit(page->hits->pdata[i], page->start + i, resolver));
 
-    json_auto_t *all =
-        json_pack("{s:I, s:b, s:o, s:o}", "total", (json_int_t)page->total, "complete",
-                  page_is_complete(page), "sources", sources, "records", records);
+    json_auto_t *all = json_pack("{s:I, s:s, s:b, s:o, s:o}", "total", (json_int_t)page->total,
+                                 "precision", page_precision(page), "complete",
+                                 page_is_complete(page), "sources", sources, "records", records);
     json_dumpf(all, stdout, JSON_INDENT(2));
     putchar('\n');
 }

@@ -42,9 +42,9 @@ static row make_row(arena *arena, const hit *entry, size_t position)
             text = record_dc(found)->last[DC_TITLE]->text;
         made.cells[column] = arena_take(arena, text_one_line(text ? text : ""));
     }
-    for (const holder *each = &entry->holders; each; each = each->next)
+    for (const holder *each = entry->holders; each; each = each->next)
         made.cells[SOURCES] = arena_printf(arena, "%s%s%s", made.cells[SOURCES],
-                                           each == &entry->holders ? "" : ", ", each->source->name);
+                                           each == entry->holders ? "" : ", ", each->source->name);
     return made;
 }
 
@@ -112,7 +112,8 @@ void page_print_table(const page *page)
         printf("\n%zu-%zu of ", page->start, page->start + count - 1);
     }
 
-    printf("%zu %s (", page->total, page->total == 1 ? "hit" : "hits");
+    printf("%s%zu %s (", page->is_exact ? "" : "at most ", page->total,
+           page->total == 1 ? "hit" : "hits");
     for (guint i = 0; i < page->reports->len; i++) {
         const source_report *report = page->reports->pdata[i];
         printf("%s%s: %s", i > 0 ? ", " : "", report->source->name,

@@ -1,6 +1,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "gateway/cli/command.h"
+#include "gateway/cli/page_explain.h"
 #include "gateway/cli/page_json.h"
 #include "gateway/cli/page_table.h"
 #include "gateway/config/config_file.h"
@@ -11,6 +12,7 @@
 static char *config_path;
 static char **source_names;
 static char *format_name;
+static gboolean explain;
 static gint64 start = 1;
 static gint64 count = 10;
 
@@ -39,9 +41,13 @@ static int print_records(const display *how, const page *answer, const record_fo
     return status;
 }
 
-static int print_page(void *context, const page *answer)
+static bool is_table(void)
 {
-    const display *how = context;
+    return !format_name || text_is_one_of(format_name, "table");
+}
+
+static int print_list(const display *how, const page *answer)
+{
     for (guint i = 0; i < answer->problems->len; i++)
         command_refuse(answer->problems->pdata[i]);
     if (answer->problems->len > 0)
@@ -54,13 +60,22 @@ static int print_page(void *context, const page *answer)
                      report->source->name, shortfall);
     }
 
-    if (!format_name || text_is_one_of(format_name, "table"))
+    if (is_table())
         page_print_table(answer);
     else if (text_is_one_of(format_name, "json"))
         page_print_json(answer, how->resolver);
     else
         return print_records(how, answer, format_named(format_name));
     return STATUS_OK;
+}
+
+static int print_page(void *context, const page *answer)
+{
+    int status = print_list(context, answer);
+    /* Output for programs must stay what it is. */
+    if (explain)
+        page_explain(answer, is_table() ? stdout : stderr);
+    return status;
 }
 
 static void add_once(GPtrArray *sources, void *source)
@@ -119,7 +134,9 @@ static int run(char **words)
         return command_fail(error);
     g_autofree char *own_url = listen_address_url(&settings->listen);
     display how = {database, config_resolver(settings, settings->arena, own_url)};
-    return engine_search(&running, &(request){database, query, start, count, ""}, print_page, &how);
+    request asked = {
+        .database = database, .query = query, .start = start, .count = count, .caller = ""};
+    return engine_search(&running, &asked, print_page, &how);
 }
 
 const command command_search = {
@@ -134,6 +151,7 @@ const command command_search = {
              "A source, or a name in the config; may be repeated", "SOURCE"},
             TEXT_OPTION("format", 'f', &format_name, "table (default), dc, marcxml, marc or json",
                         "NAME"),
+            FLAG_OPTION("explain", &explain, "Also show what each source was sent and gave"),
             {"start", 0, 0, G_OPTION_ARG_INT64, &start, "The first position (default: 1)", "N"},
             {"count", 'n', 0, G_OPTION_ARG_INT64, &count, "How many records (default: 10)", "N"},
             {0},

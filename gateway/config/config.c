@@ -31,10 +31,16 @@ config *config_new(void)
                    .page_size = 1000,
                    .record_size = 16 * MIB,
                    .paging_depth = 100000,
+                   .sort_records = 2000,
+                   .facet_records = 200,
+                   .source_failures = 3,
                    .result_memory = 256 * MIB,
                    .result_reuse = 30 * SECOND,
                    .result_idle = 600 * SECOND},
-        .everything = {.name = "", .sources = g_ptr_array_new(), .link_in_record = true},
+        .everything = {.name = "",
+                       .sources = g_ptr_array_new(),
+                       .matches = true,
+                       .link_in_record = true},
         .databases = g_ptr_array_new_with_free_func(clear_database),
     };
     return self;

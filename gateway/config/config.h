@@ -14,15 +14,23 @@ typedef struct {
     size_t page_size;
     size_t record_size;
     size_t paging_depth;
+    size_t sort_records;
+    size_t facet_records;
+    size_t source_failures;
     size_t result_memory;
     milliseconds result_reuse;
     milliseconds result_idle;
 } config_limits;
 
+typedef enum { MERGE_RELEVANCE, MERGE_INTERLEAVE, MERGE_PRIORITY } merge_order;
+
 typedef struct {
     const char *name; /* "" for the database of all sources */
     const char *title;
-    GPtrArray *sources;   /* of source_settings */
+    GPtrArray *sources; /* of source_settings */
+    merge_order merge;
+    bool matches;         /* duplicates become one hit */
+    const char *locale;   /* for sorting; or NULL */
     bool link_in_record;  /* the OpenURL also stands in each record */
     bool warn_of_partial; /* a failed source also gives diagnostic 59 */
 } database_settings;

@@ -64,6 +64,28 @@ static bool read_indexes(settings_reader *reader, const setting *key, yaml_node_
     return settings_each(reader, key, value, add_index, field);
 }
 
+static bool read_syntax(settings_reader *reader, const setting *key, yaml_node_t *value,
+                        void *field)
+{
+    int choice = settings_choose(reader, key, value, "marc21 opac");
+    *(bool *)field = choice == 1;
+    return choice >= 0;
+}
+
+static bool add_sort(settings_reader *reader, yaml_node_t *name, yaml_node_t *value, void *sorts)
+{
+    (void)name;
+    int field = settings_choose(reader, &(setting){.name = "sorts"}, value, "title creator date");
+    *(unsigned *)sorts |= field >= 0 ? 1U << field : 0;
+    return field >= 0;
+}
+
+static bool read_sorts(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+{
+    (void)key;
+    return settings_each_item(reader, value, add_sort, field);
+}
+
 static const setting source_keys[] = {
     {"url", read_url, offsetof(source_settings, url), 0},
     {"title", setting_text, offsetof(source_settings, title), 0},
@@ -73,6 +95,9 @@ static const setting source_keys[] = {
     {"group", read_secret, offsetof(source_settings, group), 0},
     {"connections", setting_count, offsetof(source_settings, connections), 10000},
     {"charset", read_charset, offsetof(source_settings, charset), 0},
+    {"holdings-charset", read_charset, offsetof(source_settings, holdings_charset), 0},
+    {"syntax", read_syntax, offsetof(source_settings, wants_opac), 0},
+    {"sorts", read_sorts, offsetof(source_settings, sorts), 0},
     {"indexes", read_indexes, offsetof(source_settings, indexes), 0},
     {0},
 };
@@ -152,11 +177,35 @@ static bool read_members(settings_reader *reader, const setting *key, yaml_node_
     return settings_each_item(reader, value, add_member, *(GPtrArray **)field);
 }
 
+static bool read_merge(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+{
+    int choice = settings_choose(reader, key, value, "relevance interleave priority");
+    *(merge_order *)field = MAX(choice, 0);
+    return choice >= 0;
+}
+
+static bool read_locale(settings_reader *reader, const setting *key, yaml_node_t *value,
+                        void *field)
+{
+    return setting_text(reader, key, value, field) &&
+           (sort_locale_is_known(*(const char **)field) ||
+            settings_fail(reader, value, "%s: expected a language such as cs or zh", key->name));
+}
+
+/* At the top of the file, these are for /sru and are the defaults of every database. */
+/* clang-format off */
+#define DATABASE_OPTIONS(at)                                                                       \
+    {"title", setting_text, (at) + offsetof(database_settings, title), 0},                         \
+    {"merge", read_merge, (at) + offsetof(database_settings, merge), 0},                           \
+    {"match", setting_flag, (at) + offsetof(database_settings, matches), 0},                       \
+    {"locale", read_locale, (at) + offsetof(database_settings, locale), 0},                        \
+    {"link-in-record", setting_flag, (at) + offsetof(database_settings, link_in_record), 0},       \
+    {"warn-of-partial", setting_flag, (at) + offsetof(database_settings, warn_of_partial), 0}
+/* clang-format on */
+
 static const setting database_keys[] = {
     {"sources", read_members, offsetof(database_settings, sources), 0},
-    {"title", setting_text, offsetof(database_settings, title), 0},
-    {"link-in-record", setting_flag, offsetof(database_settings, link_in_record), 0},
-    {"warn-of-partial", setting_flag, offsetof(database_settings, warn_of_partial), 0},
+    DATABASE_OPTIONS(0),
     {0},
 };
 
@@ -187,6 +236,9 @@ static const setting limit_keys[] = {
     {"page-size", setting_count, offsetof(config, limits.page_size), 100000},
     {"record-size", setting_size, offsetof(config, limits.record_size), 128 << 20},
     {"paging-depth", setting_count, offsetof(config, limits.paging_depth), 0},
+    {"sort-records", setting_count, offsetof(config, limits.sort_records), 0},
+    {"facet-records", setting_count, offsetof(config, limits.facet_records), 100000},
+    {"source-failures", setting_count, offsetof(config, limits.source_failures), 0},
     {"result-memory", setting_size, offsetof(config, limits.result_memory), 0},
     {"result-reuse", setting_duration, offsetof(config, limits.result_reuse), 0},
     {"result-idle", read_timeout, offsetof(config, limits.result_idle), 0},
@@ -242,11 +294,10 @@ static const setting top_keys[] = {
     {"listen", read_listen, 0, 0},
     {"public-url", read_public_url, offsetof(config, public_url), 0},
     {"resolver", read_web_address, offsetof(config, resolver), 0},
-    {"title", setting_text, offsetof(config, everything.title), 0},
+
     {"timeout", read_timeout, offsetof(config, timeout), 0},
     {"strict", setting_flag, offsetof(config, cql.strict), 0},
-    {"link-in-record", setting_flag, offsetof(config, everything.link_in_record), 0},
-    {"warn-of-partial", setting_flag, offsetof(config, everything.warn_of_partial), 0},
+    DATABASE_OPTIONS(offsetof(config, everything)),
     {"limits", read_limits, 0, 0},
     {"sources", read_sources, 0, 0},
     {"databases", read_databases, 0, 0},

@@ -1,12 +1,13 @@
 #include "gateway/config/settings.h"
 
+#include "base/distance.h"
 #include "base/error.h"
 #include "base/quantity.h"
 #include "base/text.h"
 
 #include <string.h>
 
-enum { MAX_SLIPS = 2, MAX_COMPARED = 40 };
+enum { MAX_SLIPS = 2 };
 
 const char *settings_place(settings_reader *reader, const yaml_node_t *node)
 {
@@ -42,6 +43,10 @@ static void explain_syntax(settings_reader *reader, const yaml_parser_t *parser,
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     if (line < g_strv_length(lines) && lines[line][strspn(lines[line], " ")] == '\t')
         advice = "; indent with spaces, not tabs";
+    else if (g_str_has_prefix(text, "```"))
+        advice = "; remove the lines of ```";
+    else if (!encoding && (strstr(text, ":\u00A0") || strstr(text, "：")))
+        advice = "; after a key, type a plain colon and a plain space";
     else if (parser->context && parser->context_mark.line != line)
         advice = arena_printf(reader->arena, ", %s from line %zu", parser->context,
                               parser->context_mark.line + 1);
@@ -104,30 +109,12 @@ const char *settings_text(const yaml_node_t *node)
     return *text && !is_null ? text : NULL;
 }
 
-static size_t edit_distance(const char *a, const char *b)
-{
-    size_t length = strlen(b);
-    size_t row[MAX_COMPARED + 1];
-    if (length > MAX_COMPARED)
-        return G_MAXSIZE;
-    for (size_t j = 0; j <= length; j++)
-        row[j] = j;
-    for (; *a; a++) {
-        size_t diagonal = row[0]++;
-        for (size_t j = 1; j <= length; j++) {
-            size_t changed = diagonal + (g_ascii_tolower(*a) != g_ascii_tolower(b[j - 1]));
-            diagonal = row[j];
-            row[j] = MIN(changed, MIN(row[j], row[j - 1]) + 1);
-        }
-    }
-    return row[length];
-}
-
 const char *settings_suggest(settings_reader *reader, const char *typed, GPtrArray *names)
 {
+    g_autofree char *lower = g_ascii_strdown(typed, -1);
     for (size_t slips = 1; slips <= MAX_SLIPS; slips++)
         for (guint i = 0; i < names->len; i++)
-            if (edit_distance(typed, names->pdata[i]) <= slips)
+            if (edit_distance(lower, names->pdata[i], slips) <= slips)
                 return arena_printf(reader->arena, " (did you mean \"%s\"?)",
                                     (char *)names->pdata[i]);
     return "";
@@ -247,6 +234,18 @@ static bool refuse(settings_reader *reader, const setting *key, yaml_node_t *val
 {
     return settings_fail(reader, value, "%s: \"%s\" is not %s", key->name,
                          settings_text(value) ? settings_text(value) : "", wanted);
+}
+
+int settings_choose(settings_reader *reader, const setting *key, yaml_node_t *value,
+                    const char *words)
+{
+    g_auto(GStrv) choices = g_strsplit(words, " ", -1);
+    for (int i = 0; choices[i] && settings_text(value); i++)
+        if (text_is_one_of(settings_text(value), choices[i]))
+            return i;
+    g_autofree char *list = g_strjoinv(", ", choices);
+    refuse(reader, key, value, arena_printf(reader->arena, "one of %s", list));
+    return -1;
 }
 
 bool setting_flag(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)

@@ -52,6 +52,10 @@ const char *settings_text(const yaml_node_t *node);
 /* Into a const char *, a bool, milliseconds, and two kinds of size_t. */
 setting_fn setting_text, setting_flag, setting_duration, setting_count, setting_size;
 
+/* Which of the space-separated `words` the value is, from 0; or -1, after an error. */
+int settings_choose(settings_reader *reader, const setting *key, yaml_node_t *value,
+                    const char *words);
+
 /* These return false. The second takes over an error from other code. */
 bool settings_fail(settings_reader *reader, const yaml_node_t *node, const char *format, ...)
     G_GNUC_PRINTF(3, 4);

@@ -21,16 +21,16 @@ bool export_store(const char *path, const record_stream *stream, size_t *skipped
     g_autoptr(sqlite3) db = store_open_to_read(path, error);
     if (!db)
         return false;
-    g_autoptr(sqlite3_stmt) row = NULL;
-    if (sqlite3_prepare_v2(db, "SELECT " STORE_ORIGINAL ", own_id FROM records ORDER BY id", -1,
-                           &row, NULL) != SQLITE_OK)
-        return store_fail(db, error);
+    g_autoptr(sqlite3_stmt) row =
+        store_prepare(db, "SELECT " STORE_ORIGINAL ", own_id FROM records ORDER BY id", error);
+    if (!row)
+        return false;
 
     record_stream_begin(stream);
     while (!ferror(stream->file) && sqlite3_step(row) == SQLITE_ROW)
         *skipped += !export_row(row, stream);
-    if (sqlite3_reset(row) != SQLITE_OK)
-        return store_fail(db, error);
+    if (!store_finish(row, error))
+        return false;
     record_stream_end(stream);
     return true;
 }

@@ -50,8 +50,9 @@ static void release_pages(loader *self, size_t offset)
 static bool take(void *context, record *record, const file_place *place, const char *fault)
 {
     loader *self = context;
-    release_pages(self, place->offset);
-    progress_show(&self->bar, place->offset, g_bytes_get_size(self->content), place->number);
+    size_t size = g_bytes_get_size(self->content);
+    release_pages(self, MIN(place->offset, size));
+    progress_show(&self->bar, MIN(place->offset, size), size, place->number);
     if (!record) {
         report(self, place, "is skipped", fault);
         self->tally->bad_records++;

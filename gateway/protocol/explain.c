@@ -1,6 +1,6 @@
 #include "gateway/protocol/explain.h"
 
-#include "gateway/protocol/sru_writer.h"
+#include "gateway/search/sort_keys.h"
 #include "records/formats.h"
 
 #include <string.h>
@@ -40,12 +40,13 @@ static const struct {
     {"anchoring", "", "title = ^a"},
 };
 
-static bool can_take(const subject *about, const char *text)
+static bool can_take(const subject *about, const char *text, bool is_scan)
 {
     static const cql_options roomy = {.max_length = 1000, .max_clauses = 10, .max_nesting = 10};
     g_autoptr(diag) problem = NULL;
     g_autoptr(cql_query) query = cql_parse(text, &roomy, &problem);
-    return query && searcher_can_take(about->exchange->searcher, about->database, query);
+    return query && searcher_can_take(about->exchange->searcher, about->database,
+                                      &(question){.query = query, .is_scan = is_scan});
 }
 
 static void write_server(xml_writer *xml, const subject *about)
@@ -87,10 +88,13 @@ static void write_database(xml_writer *xml, const database_settings *database)
     xml_close(xml);
 }
 
-static void write_index(xml_writer *xml, const char *title, const char *names)
+static void write_index(xml_writer *xml, const char *title, const char *names, bool scans,
+                        bool sorts)
 {
     xml_open(xml, "index");
     xml_attribute(xml, "search", "true");
+    xml_attribute(xml, "scan", scans ? "true" : "false");
+    xml_attribute(xml, "sort", sorts ? "true" : "false");
     xml_element(xml, "title", title);
     g_auto(GStrv) each = g_strsplit(names, " ", -1);
     for (char **name = each; *name && **name; name++) {
@@ -116,7 +120,7 @@ static void write_own_indexes(xml_writer *xml, const database_settings *database
         for (const cql_index_map *entry = source->indexes; entry; entry = entry->next)
             if (entry->count > 0 && !cql_index_find(entry->name, false) &&
                 g_hash_table_add(written, (char *)entry->name))
-                write_index(xml, entry->name, entry->name);
+                write_index(xml, entry->name, entry->name, true, false);
     }
 }
 
@@ -130,10 +134,13 @@ static void write_indexes(xml_writer *xml, const subject *about)
         xml_attribute(xml, "identifier", set->uri);
         xml_close(xml);
     }
-    for (const cql_index *index = cql_indexes; index->name; index++)
-        if (can_take(about, arena_printf(scratch, "%s = 2000", index->name)))
+    for (const cql_index *index = cql_indexes; index->name; index++) {
+        const char *query = arena_printf(scratch, "%s = 2000", index->name);
+        if (index->kind == INDEX_RESULT_SET || can_take(about, query, false))
             write_index(xml, index->title,
-                        arena_printf(scratch, "%s %s", index->name, index->synonyms));
+                        arena_printf(scratch, "%s %s", index->name, index->synonyms),
+                        can_take(about, query, true), sort_keys_include(index));
+    }
     write_own_indexes(xml, about->database);
     xml_close(xml);
 }
@@ -172,8 +179,13 @@ static void write_configuration(xml_writer *xml, const subject *about)
     write_typed(xml, "default", "retrieveSchema", format_marcxml.name);
     write_typed(xml, "setting", "maximumRecords",
                 arena_printf(about->exchange->arena, "%zu", about->config->limits.page_size));
+    write_typed(xml, "default", "resultSetTTL",
+                arena_printf(about->exchange->arena, "%" G_GINT64_FORMAT,
+                             about->config->limits.result_idle / 1000));
+    write_typed(xml, "supports", "resultSets", "");
+    write_typed(xml, "supports", "sort", "");
     for (size_t i = 0; i < G_N_ELEMENTS(features); i++)
-        if (can_take(about, features[i].query))
+        if (can_take(about, features[i].query, false))
             write_typed(xml, "supports", features[i].type, features[i].name);
     xml_close(xml);
 }
@@ -191,15 +203,17 @@ static void write_zeerex(xml_writer *xml, const void *context)
     xml_close(xml);
 }
 
-void explain_write(const exchange *exchange, const sru_request *request,
-                   const database_settings *database, xml_writer *xml)
+void explain_write(const sru_reply *reply, xml_writer *xml)
 {
-    subject about = {exchange, request, database, searcher_config(exchange->searcher)};
+    const sru_request *request = reply->request;
+    const config *settings = searcher_config(reply->exchange->searcher);
+    /* The schema wants a record even beside a diagnostic. */
+    subject about = {reply->exchange, request,
+                     reply->database ? reply->database : &settings->everything, settings};
     sru_open_reply(xml, request);
     xml_open(xml, "zs:record");
     sru_write_record_data(xml, request, ZEEREX, write_zeerex, &about);
     xml_close(xml);
-    sru_write_diagnostics(xml, request->version, (const diag *[]){request->problem},
-                          request->problem != NULL);
+    sru_write_problems(xml, reply);
     xml_close(xml);
 }

@@ -1,14 +1,10 @@
 #include "gateway/protocol/search_reply.h"
 
 #include "cql/to_xcql.h"
-#include "gateway/protocol/sru_writer.h"
+#include "gateway/protocol/sru_sources.h"
 #include "records/openurl.h"
 
-#include <libxml/uri.h>
-
 #define DIAGNOSTICS_SCHEMA "info:srw/schema/1/diagnostics-v1.1"
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlURI, xmlFreeURI)
 
 typedef struct {
     const record_format *format;
@@ -29,35 +25,20 @@ static void write_surrogate(xml_writer *xml, const void *context)
     sru_write_diagnostic(xml, request->version, problem);
 }
 
-static void write_provenance(xml_writer *xml, const hit *entry, const char *link)
-{
-    xml_open(xml, "zs:extraRecordData");
-    xml_open(xml, "provenance");
-    xml_attribute(xml, "xmlns", SRUGATE_NAMESPACE);
-    for (const holder *each = &entry->holders; each; each = each->next) {
-        xml_open(xml, "source");
-        xml_attribute(xml, "name", each->source->name);
-        xml_attribute(xml, "id", each->id);
-        xml_close(xml);
-    }
-    xml_element(xml, "openurl", link);
-    xml_close(xml);
-    xml_close(xml);
-}
-
-static void write_record(const search_reply *reply, const hit *entry, size_t position,
-                         xml_writer *xml)
+static void write_record(const sru_reply *reply, const hit *entry, size_t position, xml_writer *xml)
 {
     const sru_request *request = reply->request;
     xml_open(xml, "zs:record");
     if (entry) {
         g_autoptr(record) found = hit_record(entry);
-        const char *link = openurl_of(found, reply->resolver);
+        const char *link = openurl_of(found, exchange_resolver(reply->exchange));
         shown_record shown = {request->format, found,
                               reply->database->link_in_record ? link : NULL};
         sru_write_record_data(xml, request, request->format->schema, write_content, &shown);
         xml_number_element(xml, "zs:recordPosition", position);
-        write_provenance(xml, entry, link);
+        xml_open(xml, "zs:extraRecordData");
+        sru_write_provenance(xml, entry, link);
+        xml_close(xml);
     } else {
         sru_write_record_data(xml, request, DIAGNOSTICS_SCHEMA, write_surrogate, request);
         xml_number_element(xml, "zs:recordPosition", position);
@@ -65,7 +46,7 @@ static void write_record(const search_reply *reply, const hit *entry, size_t pos
     xml_close(xml);
 }
 
-static void write_records(const search_reply *reply, xml_writer *xml)
+static void write_records(const sru_reply *reply, xml_writer *xml)
 {
     const page *answer = reply->page;
     if (answer->hits->len > 0) {
@@ -93,78 +74,114 @@ static void write_echo(const sru_request *request, xml_writer *xml)
     xml_open(xml, "zs:xQuery");
     cql_to_xcql(request->query, layout, xml);
     xml_close(xml);
-    xml_number_element(xml, "zs:startRecord", request->start);
-    xml_number_element(xml, "zs:maximumRecords", request->count);
+    xml_number_element(xml, "zs:startRecord", request->request.start);
+    xml_number_element(xml, "zs:maximumRecords", request->request.count);
     xml_element(xml, is_2_0 ? "zs:recordXMLEscaping" : "zs:recordPacking",
                 request->as_string ? "string" : "xml");
     xml_element(xml, "zs:recordSchema", parameters_get(request->given, "recordSchema"));
-    g_autoptr(xmlURI) stylesheet = request->stylesheet ? xmlParseURI(request->stylesheet) : NULL;
-    xml_element(xml, "zs:stylesheet", stylesheet ? request->stylesheet : NULL);
+    xml_element(xml, "zs:sortKeys", parameters_get(request->given, "sortKeys"));
+    xml_element(xml, "zs:stylesheet",
+                request->stylesheet && xml_is_uri(request->stylesheet) ? request->stylesheet
+                                                                       : NULL);
     xml_close(xml);
 }
 
-static void write_diagnostics(const search_reply *reply, xml_writer *xml)
+static bool has_id(const page *answer)
 {
-    const sru_request *request = reply->request;
-    if (!reply->page) {
-        sru_write_diagnostics(xml, request->version, (const diag *[]){request->problem}, 1);
-        return;
-    }
-    const GPtrArray *problems = reply->page->problems;
-    sru_write_diagnostics(xml, request->version, (const diag **)problems->pdata, problems->len);
-
-    /* Common clients discard a page that has any diagnostic, so this one must be asked for. */
-    if (problems->len == 0 && request->warn_of_partial && !page_is_complete(reply->page)) {
-        g_autoptr(diag) partial =
-            diag_new(DIAG_PARTIAL, NULL, "extraResponseData says what is missing");
-        sru_write_diagnostics(xml, request->version, (const diag *[]){partial}, 1);
-    }
+    return *answer->set.id && answer->problems->len == 0;
 }
 
-static void write_report(const source_report *report, xml_writer *xml)
+static size_t lifetime_in_seconds(const page *answer)
 {
-    xml_open(xml, "source");
-    xml_attribute(xml, "name", report->source->name);
-    xml_attribute(xml, "state", report_state_name(report));
-    if (report->counted)
-        xml_number_attribute(xml, "hits", report->hits);
-    xml_number_attribute(xml, "ms", report->spent);
-    if (report->problem)
-        xml_number_attribute(xml, "diagnostic", report->problem->code);
-    if (report->reachable < report->hits)
-        xml_number_attribute(xml, "reachable", report->reachable);
-    if (report->skipped > 0)
-        xml_number_attribute(xml, "skipped", report->skipped);
-    if (report->repairs > 0)
-        xml_number_attribute(xml, "repairs", report->repairs);
-    g_autofree char *shortfall = report_shortfall(report);
-    if (shortfall)
-        xml_text(xml, shortfall);
-    xml_close(xml);
+    return MAX(answer->set.lifetime / 1000, 1);
 }
 
-static void write_sources(const page *answer, xml_writer *xml)
+static void write_facets(const sru_reply *reply, const char *element, xml_writer *xml)
+{
+    const char *urls[] = {exchange_database_url(reply->exchange, reply->database),
+                          exchange_database_url(reply->exchange, &(database_settings){.name = ""})};
+    if (reply->request->facets.is_asked)
+        sru_write_facets(xml, &reply->request->facets, reply->page, element, urls);
+}
+
+static void write_extra_data(const sru_reply *reply, xml_writer *xml)
 {
     xml_open(xml, "zs:extraResponseData");
-    xml_open(xml, "sources");
-    xml_attribute(xml, "xmlns", SRUGATE_NAMESPACE);
-    xml_attribute(xml, "complete", page_is_complete(answer) ? "true" : "false");
-    xml_attribute(xml, "rerun", answer->rerun ? "true" : NULL);
-    for (guint i = 0; i < answer->reports->len; i++)
-        write_report(answer->reports->pdata[i], xml);
+    sru_write_sources(xml, reply->page);
+    if (reply->request->facets.is_asked && reply->page->problems->len == 0)
+        sru_write_facet_scope(xml, reply->page);
+    if (reply->request->version != SRU_2_0)
+        write_facets(reply, "facetedResults", xml);
+    if (reply->request->debug)
+        sru_write_debug(xml, reply->page);
+    xml_close(xml);
+}
+
+static void write_source_count(const sru_reply *reply, const source_report *report, xml_writer *xml)
+{
+    const source_settings *source = report->source;
+    xml_open(xml, "datasource");
+    xml_attribute(xml, "xmlns", OASIS "searchResultAnalysis");
+    xml_element(xml, "datasourceDisplayLabel", source->name);
+    xml_element(xml, "datasourceDescription", source->title);
+    xml_element(xml, "baseURL",
+                exchange_database_url(reply->exchange, &(database_settings){.name = source->name}));
+    xml_open(xml, "subqueryResults");
+    xml_open(xml, "subqueryResult");
+    xml_attribute(xml, "full", "true");
+    xml_element(xml, "subquery", reply->page->set.query);
+    xml_number_element(xml, "count", report->hits);
+    xml_close(xml);
     xml_close(xml);
     xml_close(xml);
 }
 
-void search_reply_write(const search_reply *reply, xml_writer *xml)
+/* The standard has no place here for a source that failed. */
+static void write_analysis(const sru_reply *reply, xml_writer *xml)
 {
+    bool is_open = false;
+    for (guint i = 0; i < reply->page->reports->len; i++) {
+        const source_report *report = reply->page->reports->pdata[i];
+        if (!report->counted)
+            continue;
+        if (!is_open)
+            xml_open(xml, "zs:searchResultAnalysis");
+        is_open = true;
+        write_source_count(reply, report, xml);
+    }
+    if (is_open)
+        xml_close(xml);
+}
+
+static void write_additions_of_2_0(const sru_reply *reply, xml_writer *xml)
+{
+    if (has_id(reply->page))
+        xml_number_element(xml, "zs:resultSetTTL", lifetime_in_seconds(reply->page));
+    g_autofree char *precision = g_strconcat("info:srw/vocabulary/resultCountPrecision/1/",
+                                             page_precision(reply->page), NULL);
+    xml_element(xml, "zs:resultCountPrecision", precision);
+    write_facets(reply, "zs:facetedResults", xml);
+    write_analysis(reply, xml);
+}
+
+void search_reply_write(const sru_reply *reply, xml_writer *xml)
+{
+    const page *answer = reply->page;
+    bool is_2_0 = reply->request->version == SRU_2_0;
     sru_open_reply(xml, reply->request);
-    xml_number_element(xml, "zs:numberOfRecords", reply->page ? reply->page->total : 0);
-    if (reply->page)
+    xml_number_element(xml, "zs:numberOfRecords", answer ? answer->total : 0);
+    if (answer && has_id(answer)) {
+        xml_element(xml, "zs:resultSetId", answer->set.id);
+        if (!is_2_0)
+            xml_number_element(xml, "zs:resultSetIdleTime", lifetime_in_seconds(answer));
+    }
+    if (answer)
         write_records(reply, xml);
     write_echo(reply->request, xml);
-    write_diagnostics(reply, xml);
-    if (reply->page)
-        write_sources(reply->page, xml);
+    sru_write_problems(xml, reply);
+    if (answer)
+        write_extra_data(reply, xml);
+    if (answer && is_2_0 && answer->problems->len == 0)
+        write_additions_of_2_0(reply, xml);
     xml_close(xml);
 }

@@ -50,6 +50,7 @@ static const struct {
     MEMBER(facetSort),
     MEMBER(facetCount),
     {"x-pquery", offsetof(struct srw__request, pQuery)},
+    {"x-pScanClause", offsetof(struct srw__request, pScanClause)},
 };
 
 static int append_output(struct soap *soap, const char *bytes, size_t length)

@@ -1,9 +1,10 @@
 #include "gateway/protocol/sru.h"
 
 #include "gateway/protocol/explain.h"
+#include "gateway/protocol/scan_reply.h"
 #include "gateway/protocol/search_reply.h"
 #include "gateway/protocol/soap.h"
-#include "gateway/protocol/sru_writer.h"
+
 #include "gateway/protocol/wsdl.h"
 
 #include <string.h>
@@ -14,7 +15,7 @@ typedef struct {
     soap_binding binding;
     parameters given;
     sru_request request;
-    reading *reading;
+    errand *errand;
     const page *page;
 } sru_call;
 
@@ -41,25 +42,16 @@ static const char *media_type(const sru_call *call)
 
 static void write_body(void *context)
 {
+    static void (*const writers[])(const sru_reply *,
+                                   xml_writer *) = {[SRU_EXPLAIN] = explain_write,
+                                                    [SRU_SEARCH] = search_reply_write,
+                                                    [SRU_SCAN] = scan_reply_write};
     const sru_call *call = context;
-    const sru_request *request = &call->request;
-    const config *settings = searcher_config(call->exchange->searcher);
     g_auto(xml_writer) xml = xml_writer_on(call->exchange->reply);
-    if (request->stylesheet)
-        xml_stylesheet(&xml, request->stylesheet);
-    if (request->operation == SRU_SEARCH) {
-        search_reply_write(
-            &(search_reply){request, call->database, call->page, exchange_resolver(call->exchange)},
-            &xml);
-    } else if (request->operation == SRU_EXPLAIN) {
-        /* The schema wants a record even beside a diagnostic. */
-        explain_write(call->exchange, request,
-                      call->database ? call->database : &settings->everything, &xml);
-    } else {
-        sru_open_reply(&xml, request);
-        sru_write_diagnostics(&xml, request->version, (const diag *[]){request->problem}, 1);
-        xml_close(&xml);
-    }
+    if (call->request.stylesheet)
+        xml_stylesheet(&xml, call->request.stylesheet);
+    writers[call->request.operation](
+        &(sru_reply){call->exchange, &call->request, call->database, call->page}, &xml);
 }
 
 static void reply(sru_call *call)
@@ -92,7 +84,7 @@ static void add_state_headers(exchange *exchange, const page *answer)
     if (missing->len > 0)
         exchange_add_header(exchange, "Srugate-Incomplete",
                             arena_strdup(exchange->arena, missing->str));
-    if (answer->rerun)
+    if (answer->set.rerun)
         exchange_add_header(exchange, "Srugate-Rerun", "true");
 }
 
@@ -107,21 +99,23 @@ static void on_page(void *context, const page *answer)
 static void abandon(void *context)
 {
     sru_call *call = context;
-    reading_cancel(call->reading);
+    call->errand->cancel(call->errand);
     clear_call(call);
 }
 
-static bool begin_search(sru_call *call)
+static bool begin_errand(sru_call *call)
 {
     exchange *exchange = call->exchange;
     sru_request *asked = &call->request;
     if (!parameters_get(&call->given, "x-diagnostics"))
         asked->warn_of_partial = call->database->warn_of_partial;
-    request search = {call->database, asked->query, asked->start, asked->count, exchange->caller};
-    call->reading = searcher_search(exchange->searcher, &search, on_page, call, &asked->problem);
+    asked->request.database = call->database;
+    asked->request.caller = exchange->caller;
+    call->errand = (asked->operation == SRU_SCAN ? searcher_scan : searcher_search)(
+        exchange->searcher, &asked->request, on_page, call, &asked->problem);
     exchange->abandon = abandon;
     exchange->abandon_context = call;
-    return call->reading;
+    return call->errand;
 }
 
 /* Clients label their bodies carelessly, and no form starts with < or a byte order mark. */
@@ -180,8 +174,8 @@ void sru_serve(exchange *exchange)
         call->request.problem = diag_new(DIAG_DATABASE, exchange->name,
                                          "there is no database or source \"%s\"", exchange->name);
     }
-    bool can_search =
-        call->database && !call->request.problem && call->request.operation == SRU_SEARCH;
-    if (!can_search || !begin_search(call))
+    bool needs_sources =
+        call->database && !call->request.problem && call->request.operation != SRU_EXPLAIN;
+    if (!needs_sources || !begin_errand(call))
         reply(call);
 }

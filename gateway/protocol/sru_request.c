@@ -1,8 +1,10 @@
 #include "gateway/protocol/sru_request.h"
 
+#include "base/quantity.h"
 #include "base/text.h"
 #include "cql/from_pqf.h"
 #include "cql/to_cql.h"
+#include "gateway/search/sort_keys.h"
 #include "records/formats.h"
 
 #include <string.h>
@@ -10,6 +12,7 @@
 #define EVERY_REQUEST                                                                              \
     "version operation recordPacking recordXMLEscaping stylesheet httpAccept responseType "        \
     "renderedBy extraRequestData "
+#define SCAN_ONLY "scanClause responsePosition maximumTerms "
 #define SEARCH_ONLY                                                                                \
     "query queryType startRecord maximumRecords recordSchema recordXPath resultSetTTL sortKeys "   \
     "facetLimit facetStart facetSort facetCount"
@@ -74,16 +77,17 @@ static void read_operation(sru_request *self)
         self->operation = SRU_SEARCH;
     if (name)
         diag_set(&self->problem, DIAG_OPERATION, name,
-                 "the operations are searchRetrieve and explain");
+                 "the operations are searchRetrieve, scan and explain");
     else if (self->version != SRU_2_0 && self->operation != SRU_EXPLAIN)
         refuse_missing(self, "operation");
 }
 
-/* Clients send a search's parameters with explain too, where they can change nothing. */
+/* Clients send one operation's parameters with another too, where they can change nothing. */
 static bool check_names(sru_request *self)
 {
     for (const parameter *each = self->given->first; each; each = each->next)
-        if (!text_after(each->name, "x-") && !text_is_one_of(each->name, EVERY_REQUEST SEARCH_ONLY))
+        if (!text_after(each->name, "x-") && !text_after(each->name, "facetLimit:") &&
+            !text_is_one_of(each->name, EVERY_REQUEST SCAN_ONLY SEARCH_ONLY))
             return diag_fail(&self->problem, DIAG_PARAMETER, each->name,
                              "SRU has no parameter \"%s\"", each->name);
     return true;
@@ -118,10 +122,23 @@ static bool read_presentation(sru_request *self)
     if (parameters_get(self->given, "responseType"))
         return refuse_value(self, "responseType", "left out");
 
-    const char *warn = parameters_get(self->given, "x-diagnostics");
-    return (!warn || text_to_flag(warn, &self->warn_of_partial) ||
-            refuse_value(self, "x-diagnostics", "1 or 0")) &&
-           read_packing(self);
+    return read_packing(self);
+}
+
+static bool read_flag(sru_request *self, const char *name, bool *flag)
+{
+    const char *text = parameters_get(self->given, name);
+    return !text || text_to_flag(text, flag) || refuse_value(self, name, "1 or 0");
+}
+
+static bool read_extensions(sru_request *self)
+{
+    const char *timeout = parameters_get(self->given, "x-timeout");
+    if (timeout &&
+        (!quantity_of_time(timeout, &self->request.timeout) || self->request.timeout == 0))
+        return refuse_value(self, "x-timeout", "a time such as 2s or 500ms");
+    return read_flag(self, "x-diagnostics", &self->warn_of_partial) &&
+           read_flag(self, "x-debug", &self->debug);
 }
 
 static bool read_number(sru_request *self, const char *name, size_t least, size_t *number)
@@ -161,31 +178,51 @@ static bool read_query(sru_request *self, const cql_options *options)
     return self->query;
 }
 
-static bool read_search(sru_request *self, const config *config)
+static void read_search(sru_request *self, const config *config)
 {
-    size_t lifetime;
-    return read_query(self, &config->cql) && read_number(self, "startRecord", 1, &self->start) &&
-           read_number(self, "maximumRecords", 0, &self->count) &&
-           read_number(self, "resultSetTTL", 0, &lifetime) && read_schema(self) &&
-           (!parameters_get(self->given, "sortKeys") ||
-            diag_fail(&self->problem, DIAG_SORT, NULL, "srugate does not sort"));
+    request *asked = &self->request;
+    const char *sort_keys = parameters_get(self->given, "sortKeys");
+    size_t seconds = 0;
+    asked->count = SRU_DEFAULT_PAGE;
+    if (!read_query(self, &config->cql) || !read_number(self, "startRecord", 1, &asked->start) ||
+        !read_number(self, "maximumRecords", 0, &asked->count) ||
+        !read_number(self, "resultSetTTL", 0, &seconds) || !read_schema(self) ||
+        !sort_keys_from_parameter(sort_keys ? sort_keys : "", &asked->order, &self->problem) ||
+        !facet_request_read(self->given, &self->facets, &self->problem))
+        return;
+    asked->has_lifetime = parameters_get(self->given, "resultSetTTL");
+    asked->lifetime = (milliseconds)MIN(seconds, G_MAXINT) * 1000;
+    asked->wants_sample = self->facets.is_asked;
+}
+
+static void read_scan(sru_request *self, const config *config)
+{
+    const char *clause = parameters_get(self->given, "scanClause");
+    const char *pqf = parameters_get(self->given, "x-pScanClause");
+    self->request.count = SRU_DEFAULT_TERMS;
+    if (!clause && !pqf)
+        refuse_missing(self, "scanClause");
+    else if (read_number(self, "responsePosition", 0, &self->request.start) &&
+             read_number(self, "maximumTerms", 1, &self->request.count))
+        self->query = (clause ? cql_parse : cql_from_pqf)(clause ? clause : pqf, &config->cql,
+                                                          &self->problem);
 }
 
 sru_request sru_request_read(const parameters *given, sru_version highest, const config *config)
 {
     sru_request self = {.given = given,
-                        .start = 1,
-                        .count = SRU_DEFAULT_PAGE,
+                        .request.start = 1,
                         .stylesheet = parameters_get(given, "stylesheet"),
                         .problem = given->problem ? diag_copy(given->problem) : NULL};
     read_version(&self, highest);
     read_operation(&self);
-    if (self.operation == SRU_SCAN)
-        diag_set(&self.problem, DIAG_OPERATION, "scan",
-                 "the operations are searchRetrieve and explain");
-    if (!self.problem && check_names(&self) && read_presentation(&self) &&
-        self.operation == SRU_SEARCH)
+    if (self.problem || !check_names(&self) || !read_presentation(&self) || !read_extensions(&self))
+        return self;
+    if (self.operation == SRU_SEARCH)
         read_search(&self, config);
+    else if (self.operation == SRU_SCAN)
+        read_scan(&self, config);
+    self.request.query = self.query;
     return self;
 }
 

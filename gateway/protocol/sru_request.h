@@ -1,13 +1,12 @@
 /* What an SRU or SRW request asks for, in any version. */
 #pragma once
 
-#include "gateway/protocol/parameters.h"
-#include "gateway/search/page.h"
+#include "gateway/protocol/sru_facets.h"
 
 typedef enum { SRU_1_1, SRU_1_2, SRU_2_0 } sru_version;
 typedef enum { SRU_EXPLAIN, SRU_SEARCH, SRU_SCAN } sru_operation;
 
-enum { SRU_DEFAULT_PAGE = 10 };
+enum { SRU_DEFAULT_PAGE = 10, SRU_DEFAULT_TERMS = 20 };
 
 /* Version and operation are always set, since even a diagnostic is written in their terms. */
 typedef struct {
@@ -18,12 +17,13 @@ typedef struct {
 
     cql_query *query;
     const char *query_text; /* as CQL */
-    size_t start;
-    size_t count;
+    request request;        /* without its database and caller */
+    facet_request facets;
     const record_format *format;
     bool as_string;
     const char *stylesheet;
     bool warn_of_partial;
+    bool debug;
 } sru_request;
 
 /* `highest` is the latest version in which the request's binding can be answered. */

@@ -1,8 +1,5 @@
 #include "gateway/protocol/sru_writer.h"
 
-#define ZING "http://www.loc.gov/zing/"
-#define OASIS "http://docs.oasis-open.org/ns/search-ws/"
-
 static const struct {
     const char *element;
     const char *namespace_in_2_0;
@@ -52,13 +49,23 @@ void sru_write_diagnostic(xml_writer *xml, sru_version version, const diag *prob
     xml_close(xml);
 }
 
-void sru_write_diagnostics(xml_writer *xml, sru_version version, const diag *const *problems,
-                           size_t count)
+void sru_write_problems(xml_writer *xml, const sru_reply *reply)
 {
-    if (count == 0)
+    const sru_request *request = reply->request;
+    const page *answer = reply->page;
+    /* Common clients discard a page that has any diagnostic, so this one must be asked for. */
+    bool warns = answer && answer->problems->len == 0 && request->warn_of_partial &&
+                 !page_is_complete(answer);
+    g_autoptr(diag) partial =
+        warns ? diag_new(DIAG_PARTIAL, NULL, "extraResponseData says what is missing") : NULL;
+    const diag *lone = answer ? partial : request->problem;
+    if (!lone && !(answer && answer->problems->len > 0))
         return;
+
     xml_open(xml, "zs:diagnostics");
-    for (size_t i = 0; i < count; i++)
-        sru_write_diagnostic(xml, version, problems[i]);
+    if (lone)
+        sru_write_diagnostic(xml, request->version, lone);
+    for (guint i = 0; answer && i < answer->problems->len; i++)
+        sru_write_diagnostic(xml, request->version, answer->problems->pdata[i]);
     xml_close(xml);
 }

@@ -1,9 +1,21 @@
 /* The parts that all SRU replies share. */
 #pragma once
 
+#include "gateway/protocol/exchange.h"
 #include "gateway/protocol/sru_request.h"
 
 #define SRUGATE_NAMESPACE "urn:srugate:1"
+
+#define ZING "http://www.loc.gov/zing/"
+#define OASIS "http://docs.oasis-open.org/ns/search-ws/"
+
+/* All that a reply is written from. */
+typedef struct {
+    const exchange *exchange;
+    const sru_request *request;
+    const database_settings *database; /* NULL if there is none of that name */
+    const page *page;                  /* NULL for explain, and if the request has a problem */
+} sru_reply;
 
 /* Opens the reply's top element, for xml_close() to end. */
 void sru_open_reply(xml_writer *xml, const sru_request *request);
@@ -15,6 +27,5 @@ void sru_write_record_data(xml_writer *xml, const sru_request *request, const ch
 
 void sru_write_diagnostic(xml_writer *xml, sru_version version, const diag *problem);
 
-/* Writes nothing if there are none. */
-void sru_write_diagnostics(xml_writer *xml, sru_version version, const diag *const *problems,
-                           size_t count);
+/* Those of the request or the page, if there are any. */
+void sru_write_problems(xml_writer *xml, const sru_reply *reply);

@@ -1,6 +1,7 @@
-/* One source's part in one search: its cursor, its deadline, and how it has fared. */
+/* One source's part in one search or scan: its cursor, its deadline, and how it has fared. */
 #pragma once
 
+#include "gateway/search/breaker.h"
 #include "gateway/search/page.h"
 
 typedef struct branch branch;
@@ -9,37 +10,63 @@ typedef void branch_fn(void *context, branch *branch);
 struct branch {
     source_report report;
     cursor *cursor; /* NULL if the source cannot take the query */
-    size_t taken;   /* how many of its positions the result set has dealt with */
+    bool fetching;
+    bool was_answering; /* when its time ran out, most of which earlier fetches had taken */
 
-    /* What the last fetch brought, until its taker clears it: a record for each position from
-     * `start` on, or NULL for one that cannot be read. */
+    /* What the last fetch brought, until it is taken: a record for each position from `start` on,
+     * or NULL for one that cannot be read. */
     GPtrArray *arrived;
     size_t start;
-    bool fetching;
+    batch_order order;
+    GArray *terms; /* what a scan brought, or NULL */
 
+    /* These are the list's. */
+    size_t rank;    /* among the database's sources, from 0 */
+    size_t taken;   /* how many of its positions have been dealt with */
+    place frontier; /* nothing that it has still to give comes before this */
+
+    /* The rest is the branch's own. */
     size_t count;
+    size_t first_hits;
+    size_t given;    /* records taken, less those that came twice */
+    GArray *seen;    /* a hash of each record taken */
     size_t furthest; /* the highest position that has ever arrived */
+    breaker *breaker;
     loop *loop;
     timer *deadline;
     milliseconds began;
+    milliseconds timeout;
     milliseconds allowance;
+    milliseconds cutoff;
     branch_fn *done;
     void *context;
 };
 
-/* `done` is called after each fetch, whether it worked or failed. */
-branch *branch_new(loop *loop, source *source, const cql_query *query, branch_fn *done,
+/* `done` is called from the loop after each fetch, whether it worked or failed. */
+branch *branch_new(loop *loop, breaker *breaker, const question *question, branch_fn *done,
                    void *context);
 void branch_free(branch *branch);
 
-/* Gives it the source's timeout again, to spend on as many fetches as one request needs. */
-void branch_renew(branch *branch);
+/* Gives each its timeout again, or `shorter` if that is above 0, to spend on as many fetches as one
+ * request needs. A source's clock stands still while others are waited for. */
+void branches_renew(GPtrArray *branches, milliseconds shorter);
 
-/* This also clears an earlier failure. */
+/* These also clear an earlier failure. */
 void branch_fetch(branch *branch, size_t start, size_t count);
+void branch_scan(branch *branch, size_t before, size_t after);
 
 /* Does nothing unless a fetch is out. */
 void branch_cancel(branch *branch);
 
-/* Whether it has positions that have not been taken, or may have. */
+/* Takes over the diagnostic, and drops what has arrived. */
+void branch_fail(branch *branch, diag *problem);
+
+/* Counts what has arrived as taken, and hands it over. Records that it has given before, which a
+ * source does when its results shift, are made NULL. */
+GPtrArray *branch_take(branch *branch);
+
+/* At most how many records it has still to give, counting those that have arrived. */
+size_t branch_remaining(const branch *branch);
+
+/* Whether it has any, or has yet to say. */
 bool branch_has_more(const branch *branch);

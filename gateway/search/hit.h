@@ -1,23 +1,42 @@
-/* One position in a result set: a record, and the sources that hold it. */
+/* One position in a result set: one intact record, and the sources that hold it. */
 #pragma once
 
 #include "backends/source.h"
+#include "records/match/profile.h"
 
 typedef struct holder {
     const source_settings *source;
-    char *id; /* the source's own, or NULL */
+    char *id;               /* the source's own, or NULL */
+    GArray *holdings;       /* of holding; or NULL */
+    const profile *profile; /* NULL in a list that is not matched */
+    const char *reason;     /* why it was merged; NULL for the one that was found first */
     struct holder *next;
 } holder;
 
+/* Where a hit is to stand among those that have no position yet. Less comes first. */
+typedef struct {
+    char *text; /* or NULL */
+    gint64 major;
+    gint64 minor;
+} place;
+
 typedef struct {
     record_original original;
-    holder holders;
+    holder *holders; /* the first is the source of the record */
+    size_t fullness;
+    place place;
+    bool is_placed;
+    bool is_served;
+    size_t last_compared; /* the merger's */
 } hit;
 
 hit *hit_new(record *record, const source_settings *source);
 
 /* Takes NULL too. */
 void hit_free(hit *hit);
+
+/* Adds the holder of a duplicate. With `instead`, its record becomes the hit's. */
+holder *hit_join(hit *hit, record *record, const source_settings *source, bool instead);
 
 /* About how many bytes it takes. */
 size_t hit_memory(const hit *hit);

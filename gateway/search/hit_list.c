@@ -1,20 +1,23 @@
 #include "gateway/search/hit_list.h"
 
+#include "gateway/search/assembly.h"
 #include "gateway/search/tail.h"
 
-/* Rounds double from the first size to the largest. A lone source has a few, and then its tail. */
-enum { FIRST_ROUND = 20, LARGEST_ROUND = 500, ROUNDS_BEFORE_TAIL = 4 };
+/* A source's share of a round doubles from the first size to the largest. */
+enum { FIRST_ROUND = 20, LARGEST_ROUND = 500, BEFORE_TAIL = 300 };
 
 struct hit_list {
     GPtrArray *branches;
     GPtrArray *live; /* those that have not been given up */
-    GPtrArray *hits;
+    assembly *assembly;
+    const GPtrArray *placed;
     tail *tail;
-    unsigned rounds;
-    size_t round_size;
+    bool has_begun; /* its first round is over */
     bool stalled;
+    bool is_leaping; /* over positions that no one has asked for */
+    bool matches;
+    guint finders; /* the sources that had hits in that round */
     size_t first_total;
-    size_t memory;
     loop_fn *changed;
     void *context;
 };
@@ -32,71 +35,44 @@ static bool is_fetching(const hit_list *self)
     return false;
 }
 
-/* The branches that are answering, and have found something. */
-static guint count_finders(const hit_list *self)
+static void begin_tail(hit_list *self)
 {
-    guint count = 0;
     for (guint i = 0; i < self->live->len; i++) {
-        const source_report *report = &branch_at(self->live, i)->report;
-        count += report->state == SOURCE_OK && report->hits > 0;
+        branch *each = branch_at(self->live, i);
+        if (each->taken >= BEFORE_TAIL && !each->report.changed &&
+            assembly_allows_tail(self->assembly, each))
+            self->tail = tail_new(each);
     }
-    return count;
-}
-
-static void append_arrivals(hit_list *self)
-{
-    for (size_t place = 0; place < self->round_size; place++) {
-        for (guint i = 0; i < self->live->len; i++) {
-            const branch *from = branch_at(self->live, i);
-            if (!from->arrived || place >= from->arrived->len || !from->arrived->pdata[place])
-                continue;
-            hit *entry = hit_new(from->arrived->pdata[place], from->report.source);
-            g_ptr_array_add(self->hits, entry);
-            self->memory += hit_memory(entry);
-        }
-    }
-}
-
-static bool has_failed(const hit_list *self)
-{
-    for (guint i = 0; i < self->live->len; i++)
-        if (branch_at(self->live, i)->report.state != SOURCE_OK)
-            return true;
-    return false;
-}
-
-static branch *lone_finder(const hit_list *self)
-{
-    branch *found = NULL;
-    for (guint i = 0; i < self->branches->len; i++) {
-        if (branch_at(self->branches, i)->report.hits == 0)
-            continue;
-        if (found)
-            return NULL;
-        found = branch_at(self->branches, i);
-    }
-    return found;
 }
 
 static void finish_round(hit_list *self)
 {
-    self->stalled = has_failed(self) && count_finders(self) == 0;
+    guint finders = 0;
+    bool has_failure = false;
+    bool is_doomed = false;
+    for (guint i = 0; i < self->live->len; i++) {
+        branch *each = branch_at(self->live, i);
+        assembly_check(self->assembly, each);
+        const diag *problem = each->report.problem;
+        finders += !problem && each->first_hits > 0;
+        has_failure |= problem != NULL;
+        /* A sound source is not given up because a leap is too long for one request. */
+        is_doomed |= problem && (problem->code == DIAG_SORT_VALUE_MISSING ||
+                                 (self->is_leaping && each->was_answering));
+    }
+    self->stalled = is_doomed || (has_failure && finders == 0);
     if (self->stalled)
         return;
 
-    append_arrivals(self);
-    for (guint i = self->live->len; i-- > 0;) {
-        branch *each = branch_at(self->live, i);
-        each->taken += each->arrived ? each->arrived->len : 0;
-        g_clear_pointer(&each->arrived, g_ptr_array_unref);
-        if (each->report.state != SOURCE_OK)
+    for (guint i = self->live->len; i-- > 0;)
+        if (branch_at(self->live, i)->report.problem)
             g_ptr_array_remove_index(self->live, i);
-    }
-    self->round_size = MIN(2 * self->round_size, LARGEST_ROUND);
-    if (++self->rounds == 1)
-        self->first_total = hit_list_total(self);
-    if (self->rounds == ROUNDS_BEFORE_TAIL && lone_finder(self))
-        self->tail = tail_new(lone_finder(self));
+    self->finders = self->has_begun ? self->finders : finders;
+    assembly_add_round(self->assembly, self->live, self->finders > 1);
+    self->first_total = self->has_begun ? self->first_total : hit_list_total(self);
+    self->has_begun = true;
+    if (self->finders == 1)
+        begin_tail(self);
 }
 
 static void on_branch(void *context, branch *answered)
@@ -112,18 +88,19 @@ static void on_branch(void *context, branch *answered)
     self->changed(self->context);
 }
 
-hit_list *hit_list_new(loop *loop, GPtrArray *sources, const cql_query *query, loop_fn *changed,
-                       void *context)
+hit_list *hit_list_new(loop *loop, const search_plan *plan, loop_fn *changed, void *context)
 {
     hit_list *self = g_new(hit_list, 1);
     *self = (hit_list){.branches = g_ptr_array_new_with_free_func((GDestroyNotify)branch_free),
                        .live = g_ptr_array_new(),
-                       .hits = g_ptr_array_new_with_free_func((GDestroyNotify)hit_free),
-                       .round_size = FIRST_ROUND,
+                       .assembly = assembly_new(plan),
+                       .matches = plan->database->matches,
                        .changed = changed,
                        .context = context};
-    for (guint i = 0; i < sources->len; i++) {
-        branch *each = branch_new(loop, sources->pdata[i], query, on_branch, self);
+    self->placed = assembly_placed(self->assembly);
+    for (guint i = 0; i < plan->breakers->len; i++) {
+        branch *each = branch_new(loop, plan->breakers->pdata[i], &plan->question, on_branch, self);
+        each->rank = i;
         g_ptr_array_add(self->branches, each);
         if (each->cursor)
             g_ptr_array_add(self->live, each);
@@ -134,24 +111,25 @@ hit_list *hit_list_new(loop *loop, GPtrArray *sources, const cql_query *query, l
 void hit_list_free(hit_list *list)
 {
     g_clear_pointer(&list->tail, tail_free);
-    g_ptr_array_unref(list->hits);
+    assembly_free(list->assembly);
     g_ptr_array_unref(list->live);
     g_ptr_array_unref(list->branches);
     g_free(list);
 }
 
+static size_t count_unseen(const hit_list *self)
+{
+    size_t count = 0;
+    for (guint i = 0; i < self->live->len; i++)
+        count += branch_remaining(branch_at(self->live, i));
+    return count;
+}
+
 size_t hit_list_total(const hit_list *list)
 {
     if (list->tail)
-        return list->hits->len + tail_length(list->tail);
-    size_t total = list->hits->len;
-    for (guint i = 0; i < list->live->len; i++) {
-        const branch *each = branch_at(list->live, i);
-        /* What has arrived for this round counts even if its source now says that it has less. */
-        size_t arrived = each->arrived ? each->arrived->len : 0;
-        total += MAX(each->report.reachable, each->taken + arrived) - each->taken;
-    }
-    return total;
+        return list->placed->len + tail_length(list->tail);
+    return list->placed->len + assembly_waiting(list->assembly) + count_unseen(list);
 }
 
 size_t hit_list_first_total(const hit_list *list)
@@ -159,22 +137,28 @@ size_t hit_list_first_total(const hit_list *list)
     return list->first_total;
 }
 
+bool hit_list_is_exact(const hit_list *list)
+{
+    return count_unseen(list) == 0 ||
+           ((list->finders < 2 || !list->matches) && !assembly_leaves_out(list->assembly));
+}
+
 static size_t first_missing_in_tail(const hit_list *self, size_t first, size_t last)
 {
-    size_t head = self->hits->len;
+    size_t head = self->placed->len;
     return last <= head ? 0 : tail_missing(self->tail, MAX(first, head + 1) - head, last - head);
 }
 
 bool hit_list_has(const hit_list *list, size_t first, size_t last)
 {
-    if (list->rounds == 0)
+    if (!list->has_begun)
         return list->live->len == 0;
     if (list->tail)
         return first_missing_in_tail(list, first, last) == 0;
     size_t total = hit_list_total(list);
     /* A count is not given while every record so far has been unreadable. */
-    return (first > total || MIN(last, total) <= list->hits->len) &&
-           (list->hits->len > 0 || total == 0);
+    bool has_count = total == 0 || list->placed->len + assembly_waiting(list->assembly) > 0;
+    return has_count && (last < first || first > total || MIN(last, total) <= list->placed->len);
 }
 
 void hit_list_grow(hit_list *list, size_t first, size_t last)
@@ -182,27 +166,34 @@ void hit_list_grow(hit_list *list, size_t first, size_t last)
     if (is_fetching(list))
         return;
     list->stalled = false;
+    list->is_leaping = first > list->placed->len + 1;
     if (list->tail) {
-        tail_fetch(list->tail, first_missing_in_tail(list, first, last), last - list->hits->len);
+        tail_fetch(list->tail, first_missing_in_tail(list, first, last), last - list->placed->len);
         return;
     }
     for (guint i = 0; i < list->live->len; i++) {
         branch *each = branch_at(list->live, i);
-        if (!each->arrived && (branch_has_more(each) || each->report.state != SOURCE_OK))
-            branch_fetch(each, each->taken + 1, list->round_size);
+        bool is_needed = !list->has_begun || each->report.problem ||
+                         assembly_needs(list->assembly, list->live, each);
+        if (is_needed && !each->arrived)
+            branch_fetch(each, each->taken + 1, MIN(each->taken + FIRST_ROUND, LARGEST_ROUND));
     }
 }
 
-void hit_list_renew(hit_list *list)
+void hit_list_renew(hit_list *list, milliseconds shorter)
 {
-    for (guint i = 0; i < list->live->len; i++)
-        branch_renew(branch_at(list->live, i));
+    branches_renew(list->live, shorter);
 }
 
 void hit_list_pause(hit_list *list)
 {
     for (guint i = 0; i < list->live->len; i++)
         branch_cancel(branch_at(list->live, i));
+}
+
+bool hit_list_has_hits(const hit_list *list)
+{
+    return list->placed->len > 0;
 }
 
 bool hit_list_is_stalled(const hit_list *list)
@@ -212,22 +203,26 @@ bool hit_list_is_stalled(const hit_list *list)
 
 bool hit_list_has_faults(const hit_list *list)
 {
-    for (guint i = 0; i < list->branches->len; i++) {
-        source_state state = branch_at(list->branches, i)->report.state;
-        if (state != SOURCE_OK && state != SOURCE_UNSUPPORTED)
+    for (guint i = 0; i < list->branches->len; i++)
+        if (branch_at(list->branches, i)->report.state > SOURCE_UNSUPPORTED)
             return true;
-    }
     return false;
 }
 
 bool hit_list_is_merged(const hit_list *list)
 {
-    return list->rounds > 0 && !lone_finder(list);
+    return list->finders > 1;
+}
+
+bool hit_list_must_hold_all(const hit_list *list)
+{
+    return hit_list_is_merged(list) ||
+           (!list->tail && list->placed->len + assembly_waiting(list->assembly) > BEFORE_TAIL);
 }
 
 size_t hit_list_memory(const hit_list *list)
 {
-    size_t memory = list->memory + (list->tail ? tail_memory(list->tail) : 0);
+    size_t memory = assembly_memory(list->assembly) + (list->tail ? tail_memory(list->tail) : 0);
     for (guint i = 0; i < list->branches->len; i++) {
         const branch *each = branch_at(list->branches, i);
         memory += 2 * sizeof *each + (each->cursor ? each->cursor->memory : 0);
@@ -241,13 +236,13 @@ void hit_list_report(const hit_list *list, page *page)
         g_ptr_array_add(page->reports, &branch_at(list->branches, i)->report);
 }
 
-void hit_list_fill(const hit_list *list, page *page, size_t last)
+void hit_list_copy(const hit_list *list, size_t first, size_t last, GPtrArray *hits)
 {
-    size_t head = list->hits->len;
+    size_t head = list->placed->len;
     last = MIN(last, hit_list_total(list));
-    for (size_t position = page->start; position <= last; position++)
-        g_ptr_array_add(page->hits, position <= head ? list->hits->pdata[position - 1]
-                                                     : tail_hit(list->tail, position - head));
+    for (size_t position = first; position <= last; position++)
+        g_ptr_array_add(hits, position <= head ? list->placed->pdata[position - 1]
+                                               : tail_hit(list->tail, position - head));
 }
 
 void hit_list_trim(hit_list *list)

@@ -3,6 +3,8 @@
 page page_new(size_t start)
 {
     return (page){.start = start,
+                  .sample = g_ptr_array_new(),
+                  .terms = g_ptr_array_new(),
                   .hits = g_ptr_array_new(),
                   .reports = g_ptr_array_new(),
                   .problems = g_ptr_array_new_with_free_func((GDestroyNotify)diag_free)};
@@ -13,12 +15,39 @@ void page_clear(page *page)
     g_ptr_array_unref(page->hits);
     g_ptr_array_unref(page->reports);
     g_ptr_array_unref(page->problems);
+    g_ptr_array_unref(page->sample);
+    g_ptr_array_unref(page->terms);
+}
+
+/* Many sources may have the same objection to a query. */
+static bool is_listed(const GPtrArray *problems, const diag *problem)
+{
+    for (guint i = 0; i < problems->len; i++) {
+        const diag *listed = problems->pdata[i];
+        if (listed->code == problem->code && g_strcmp0(listed->details, problem->details) == 0)
+            return diag_is_about_query(problem);
+    }
+    return false;
+}
+
+void page_blame_sources(page *page)
+{
+    for (guint i = 0; i < page->reports->len; i++) {
+        const source_report *report = page->reports->pdata[i];
+        const diag *problem = report->problem;
+        if (!problem || is_listed(page->problems, problem))
+            continue;
+        bool is_fault = !problem->details && !diag_is_about_query(problem);
+        g_ptr_array_add(page->problems,
+                        diag_new(problem->code, is_fault ? report->source->name : problem->details,
+                                 "source \"%s\": %s", report->source->name, problem->reason));
+    }
 }
 
 bool report_is_complete(const source_report *report)
 {
     return report->state == SOURCE_OK && report->reachable == report->hits && !report->partial &&
-           report->skipped == 0;
+           !report->changed && report->skipped == 0;
 }
 
 bool page_is_complete(const page *page)
@@ -29,13 +58,19 @@ bool page_is_complete(const page *page)
     return true;
 }
 
+const char *page_precision(const page *page)
+{
+    if (page_is_complete(page))
+        return page->is_exact ? "exact" : "maximum";
+    return page->is_exact ? "minimum" : "estimate";
+}
+
 const char *report_state_name(const source_report *report)
 {
     static const char *const names[] = {
-        [SOURCE_OK] = "ok",
-        [SOURCE_TIMEOUT] = "timeout",
-        [SOURCE_ERROR] = "error",
-        [SOURCE_UNSUPPORTED] = "unsupported",
+        [SOURCE_OK] = "ok",           [SOURCE_TIMEOUT] = "timeout",
+        [SOURCE_ERROR] = "error",     [SOURCE_UNSUPPORTED] = "unsupported",
+        [SOURCE_SKIPPED] = "skipped",
     };
     return names[report->state];
 }
@@ -48,6 +83,8 @@ char *report_shortfall(const source_report *report)
     g_autoptr(GString) text = g_string_new(NULL);
     if (report->partial)
         g_string_append(text, "; it searched only part of its records");
+    if (report->changed)
+        g_string_append(text, "; its results changed while they were being read");
     if (report->reachable < report->hits)
         g_string_append_printf(text, "; it gives no record after number %zu", report->reachable);
     if (report->skipped > 0)

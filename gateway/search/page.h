@@ -1,44 +1,61 @@
-/* A search as the rest of the gateway sees it: a request goes in, and a page comes out. */
+/* What the gateway answers a request with. */
 #pragma once
 
-#include "gateway/config/config.h"
 #include "gateway/search/hit.h"
+#include "gateway/search/request.h"
 
-/* GET, POST, SOAP and the command line all make one. It is read only during the call that takes it.
- */
-typedef struct {
-    const database_settings *database;
-    const cql_query *query;
-    size_t start; /* from 1 */
-    size_t count;
-    const char *caller; /* whose earlier pages this one must agree with */
-} request;
-
-typedef enum { SOURCE_OK, SOURCE_TIMEOUT, SOURCE_ERROR, SOURCE_UNSUPPORTED } source_state;
+typedef enum {
+    SOURCE_OK,
+    SOURCE_UNSUPPORTED,
+    SOURCE_TIMEOUT,
+    SOURCE_ERROR,
+    SOURCE_SKIPPED, /* by its breaker */
+} source_state;
 
 /* How one source has fared in a search. */
 typedef struct {
     const source_settings *source;
+    const char *native; /* the query that it was sent, or NULL */
     source_state state;
     diag *problem; /* unless it is SOURCE_OK */
     bool counted;  /* it has told its hits */
     size_t hits;
     size_t reachable; /* less than `hits` if the source goes no further */
     bool partial;     /* it cut its own search short */
-    size_t skipped;   /* records that could not be read */
+    bool changed;     /* it had to search again, and found another number */
+    size_t fetched;
+    size_t merged;  /* records that joined another source's */
+    size_t skipped; /* records that could not be read */
     char *first_fault;
     size_t repairs;
     milliseconds spent;
 } source_report;
 
+enum { SET_ID_SIZE = 34 };
+
+/* Which result set a page is from. */
+typedef struct {
+    char id[SET_ID_SIZE]; /* "" if it is not to be kept */
+    milliseconds lifetime;
+    const char *query; /* without sorting, and with no result set in it */
+    bool rerun;        /* the set that earlier pages came from is gone */
+} set_label;
+
 /* It lasts only as long as the call that hands it over. */
 typedef struct {
-    size_t total; /* never too low */
-    size_t start;
-    GPtrArray *hits;     /* NULL stands for a record that can no longer be had */
     GPtrArray *reports;  /* of source_report */
     GPtrArray *problems; /* of diag: why there is no list; empty if there is one */
-    bool rerun;          /* the set that earlier pages came from is gone */
+
+    size_t total;  /* never too low */
+    bool is_exact; /* no duplicate is left to be found */
+    size_t start;
+    GPtrArray *hits;   /* NULL stands for a record that can no longer be had */
+    GPtrArray *sample; /* the same from position 1, if that was asked for */
+    set_label set;
+
+    GPtrArray *terms; /* of scan_term, for a scan */
+    bool has_first_term;
+    bool has_last_term;
 } page;
 
 typedef void page_fn(void *context, const page *page);
@@ -47,11 +64,17 @@ page page_new(size_t start);
 void page_clear(page *page);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(page, page_clear)
 
+/* Makes the problems of its sources the page's own. */
+void page_blame_sources(page *page);
+
 /* Whether every source gave all that it has. */
 bool page_is_complete(const page *page);
 bool report_is_complete(const source_report *report);
 
-/* "ok", "timeout", "error" or "unsupported". */
+/* How `total` stands to all that the sources have, in SRU's word for it. */
+const char *page_precision(const page *page);
+
+/* "ok", "unsupported", "timeout", "error" or "skipped". */
 const char *report_state_name(const source_report *report);
 
 /* What is missing from that source and why, or NULL. The caller frees it. */

@@ -12,46 +12,24 @@ struct result_set {
     void *context;
 };
 
-struct reading {
+typedef struct {
+    errand errand;
     result_set *set;
     GList link;
     size_t first;
-    size_t last; /* `first` - 1 if it is only for the count */
-    bool rerun;
+    size_t last;   /* `first` - 1 if it is only for the count */
+    size_t sample; /* how many hits from position 1 it needs too */
+    set_label label;
     bool has_waited; /* for a step, so that a stall is news about it */
     page_fn *done;
     void *context;
-};
-
-static bool is_listed(const GPtrArray *problems, const diag *problem)
-{
-    for (guint i = 0; i < problems->len; i++) {
-        const diag *listed = problems->pdata[i];
-        if (listed->code == problem->code && g_strcmp0(listed->details, problem->details) == 0)
-            return diag_is_about_query(problem);
-    }
-    return false;
-}
-
-static void blame_sources(page *answer)
-{
-    for (guint i = 0; i < answer->reports->len; i++) {
-        const source_report *report = answer->reports->pdata[i];
-        const diag *problem = report->problem;
-        if (!problem || is_listed(answer->problems, problem))
-            continue;
-        bool is_fault = !problem->details && !diag_is_about_query(problem);
-        g_ptr_array_add(answer->problems,
-                        diag_new(problem->code, is_fault ? report->source->name : problem->details,
-                                 "source \"%s\": %s", report->source->name, problem->reason));
-    }
-}
+} reading;
 
 static bool is_too_deep(const reading *waiter)
 {
-    return hit_list_is_merged(waiter->set->list) &&
-           waiter->first > waiter->set->limits->paging_depth &&
-           waiter->first <= MIN(waiter->last, hit_list_total(waiter->set->list));
+    const result_set *set = waiter->set;
+    return hit_list_is_merged(set->list) && waiter->first > set->limits->paging_depth &&
+           waiter->first <= MIN(waiter->last, hit_list_total(set->list));
 }
 
 static size_t last_allowed(const reading *waiter)
@@ -61,25 +39,28 @@ static size_t last_allowed(const reading *waiter)
                                          : waiter->last;
 }
 
-static bool is_settled(const reading *waiter)
+static bool has_sample(const reading *waiter)
 {
-    const hit_list *list = waiter->set->list;
-    return waiter->last < waiter->first ? hit_list_has(list, 1, 0)
-                                        : hit_list_has(list, waiter->first, last_allowed(waiter));
+    return hit_list_has(waiter->set->list, 1, waiter->sample);
 }
 
 static void fill(const reading *waiter, page *answer)
 {
     const hit_list *list = waiter->set->list;
     answer->total = hit_list_total(list);
+    answer->is_exact = hit_list_is_exact(list);
     if (answer->total == 0)
-        blame_sources(answer);
+        page_blame_sources(answer);
     size_t announced = MAX(hit_list_first_total(list), answer->total);
     if (answer->problems->len == 0 && waiter->first > MAX(announced, 1) &&
         waiter->last >= waiter->first)
         g_ptr_array_add(answer->problems, diag_new(DIAG_START_OUT_OF_RANGE, NULL,
                                                    "there are %zu records", answer->total));
-    hit_list_fill(list, answer, last_allowed(waiter));
+    hit_list_copy(list, 1, waiter->sample, answer->sample);
+    hit_list_copy(list, waiter->first, last_allowed(waiter), answer->hits);
+    for (guint i = 0; i < answer->hits->len; i++)
+        if (answer->hits->pdata[i])
+            ((hit *)answer->hits->pdata[i])->is_served = true;
 }
 
 /* Makes the page, if that can be done now. */
@@ -96,11 +77,12 @@ static bool compose(const reading *waiter, page *answer)
                      "a merged list ends at position %zu (limits: paging-depth); narrow "
                      "the query, or ask one source",
                      limits->paging_depth));
-    } else if (is_settled(waiter)) {
+    } else if (has_sample(waiter) && hit_list_has(set->list, waiter->first, last_allowed(waiter))) {
         fill(waiter, answer);
     } else if (waiter->has_waited && hit_list_is_stalled(set->list)) {
-        blame_sources(answer);
-    } else if (hit_list_is_merged(set->list) && result_set_memory(set) > limits->result_memory) {
+        page_blame_sources(answer);
+    } else if (hit_list_must_hold_all(set->list) &&
+               result_set_memory(set) > limits->result_memory) {
         g_ptr_array_add(
             answer->problems,
             diag_new(DIAG_TOO_MANY_RECORDS, NULL,
@@ -118,10 +100,10 @@ static bool serve_one(result_set *self)
     for (GList *link = self->readings.head; link; link = link->next) {
         reading *waiter = link->data;
         g_auto(page) answer = page_new(waiter->first);
-        answer.rerun = waiter->rerun;
         if (!compose(waiter, &answer))
             continue;
-        self->has_served |= answer.problems->len == 0;
+        answer.set = waiter->label;
+        self->has_served |= answer.problems->len == 0 || hit_list_has_hits(self->list);
         g_queue_unlink(&self->readings, link);
         waiter->done(waiter->context, &answer);
         g_free(waiter);
@@ -140,10 +122,12 @@ static void take_turn(void *context)
         hit_list_trim(self->list);
 
     const reading *next = g_queue_peek_head(&self->readings);
-    if (next)
-        hit_list_grow(self->list, next->first, last_allowed(next));
-    else
+    if (!next)
         hit_list_pause(self->list);
+    else if (!has_sample(next))
+        hit_list_grow(self->list, 1, next->sample);
+    else
+        hit_list_grow(self->list, next->first, last_allowed(next));
     for (GList *link = self->readings.head; link; link = link->next)
         ((reading *)link->data)->has_waited = true;
     self->rested(self->context);
@@ -155,12 +139,43 @@ static void schedule_turn(void *context)
     timer_start(self->turn, 0);
 }
 
-result_set *result_set_new(loop *loop, const config_limits *limits, GPtrArray *sources,
-                           const cql_query *query, loop_fn *rested, void *context)
+static void cancel_reading(errand *errand)
+{
+    g_autofree reading *waiter = (reading *)errand;
+    g_queue_unlink(&waiter->set->readings, &waiter->link);
+    schedule_turn(waiter->set);
+}
+
+errand *result_set_read(result_set *set, const request *request, const set_label *label,
+                        page_fn *done, void *context)
+{
+    size_t count = MIN(request->count, set->limits->page_size);
+    reading *waiter = g_new(reading, 1);
+    *waiter = (reading){.errand.cancel = cancel_reading,
+                        .set = set,
+                        .link.data = waiter,
+                        .first = request->start,
+                        .last = request->start + count - 1,
+                        .sample = request->wants_sample
+                                      ? MIN(set->limits->facet_records, set->limits->paging_depth)
+                                      : 0,
+                        .label = *label,
+                        .done = done,
+                        .context = context};
+    /* One client's haste must not cut short what another is waiting for. */
+    if (!result_set_is_busy(set) || request->timeout == 0)
+        hit_list_renew(set->list, request->timeout);
+    g_queue_push_tail_link(&set->readings, &waiter->link);
+    schedule_turn(set);
+    return &waiter->errand;
+}
+
+result_set *result_set_new(loop *loop, const config_limits *limits, const search_plan *plan,
+                           loop_fn *rested, void *context)
 {
     result_set *self = g_new(result_set, 1);
     *self = (result_set){.limits = limits,
-                         .list = hit_list_new(loop, sources, query, schedule_turn, self),
+                         .list = hit_list_new(loop, plan, schedule_turn, self),
                          .turn = timer_new(loop, take_turn, self),
                          .rested = rested,
                          .context = context};
@@ -173,31 +188,6 @@ void result_set_free(result_set *set)
     hit_list_free(set->list);
     timer_free(set->turn);
     g_free(set);
-}
-
-reading *result_set_read(result_set *set, const request *request, bool rerun, page_fn *done,
-                         void *context)
-{
-    size_t count = MIN(request->count, set->limits->page_size);
-    reading *waiter = g_new(reading, 1);
-    *waiter = (reading){.set = set,
-                        .link.data = waiter,
-                        .first = request->start,
-                        .last = request->start + count - 1,
-                        .rerun = rerun,
-                        .done = done,
-                        .context = context};
-    g_queue_push_tail_link(&set->readings, &waiter->link);
-    hit_list_renew(set->list);
-    schedule_turn(set);
-    return waiter;
-}
-
-void reading_cancel(reading *reading)
-{
-    g_queue_unlink(&reading->set->readings, &reading->link);
-    schedule_turn(reading->set);
-    g_free(reading);
 }
 
 bool result_set_is_busy(const result_set *set)

@@ -1,35 +1,35 @@
 #include "gateway/search/searcher.h"
 
 #include "backends/backends.h"
+#include "base/text.h"
+#include "cql/to_cql.h"
+#include "gateway/search/breaker.h"
+#include "gateway/search/scan.h"
 #include "gateway/search/set_cache.h"
+#include "gateway/search/sort_keys.h"
 
 struct searcher {
     const config *config;
-    workers *workers;
-    GHashTable *sources; /* by their settings */
+    loop *loop;
+    GHashTable *breakers; /* by their sources' settings */
     set_cache *sets;
 };
-
-static void close_source(void *data)
-{
-    source *open = data;
-    open->backend->close(open);
-}
 
 searcher *searcher_open(const config *config, loop *loop, GError **error)
 {
     g_autoptr(searcher) self = g_new(searcher, 1);
-    *self =
-        (searcher){config, workers_new(loop), g_hash_table_new_full(NULL, NULL, NULL, close_source),
-                   set_cache_new(loop, &config->limits)};
+    *self = (searcher){config, loop,
+                       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)breaker_free),
+                       set_cache_new(loop, &config->limits)};
     for (guint i = 0; i < config->everything.sources->len; i++) {
         source_settings *settings = config->everything.sources->pdata[i];
-        source *open = backend_for(settings->url)->open(settings, loop, self->workers, error);
+        source *open = backend_for(settings->url)->open(settings, loop, error);
         if (!open) {
             g_prefix_error(error, "%s: ", settings->place);
             return NULL;
         }
-        g_hash_table_insert(self->sources, settings, open);
+        g_hash_table_insert(self->breakers, settings,
+                            breaker_new(loop, open, config->limits.source_failures));
     }
     return g_steal_pointer(&self);
 }
@@ -37,8 +37,7 @@ searcher *searcher_open(const config *config, loop *loop, GError **error)
 void searcher_close(searcher *searcher)
 {
     set_cache_free(searcher->sets);
-    workers_free(searcher->workers);
-    g_hash_table_unref(searcher->sources);
+    g_hash_table_unref(searcher->breakers);
     g_free(searcher);
 }
 
@@ -47,33 +46,97 @@ const config *searcher_config(const searcher *searcher)
     return searcher->config;
 }
 
-static GPtrArray *sources_of(const searcher *self, const database_settings *database)
+static GPtrArray *breakers_of(const searcher *self, const database_settings *database)
 {
-    GPtrArray *sources = g_ptr_array_sized_new(database->sources->len);
+    GPtrArray *breakers = g_ptr_array_sized_new(database->sources->len);
     for (guint i = 0; i < database->sources->len; i++)
-        g_ptr_array_add(sources, g_hash_table_lookup(self->sources, database->sources->pdata[i]));
-    return sources;
+        g_ptr_array_add(breakers, g_hash_table_lookup(self->breakers, database->sources->pdata[i]));
+    return breakers;
 }
 
-reading *searcher_search(searcher *searcher, const request *request, page_fn *done, void *context,
-                         diag **problem)
+typedef struct {
+    set_cache *sets;
+    const database_settings *database;
+    bool has_sets;
+} expansion;
+
+static const char *query_of_set(void *context, const cql_node *clause, diag **problem)
 {
-    if (request->query->sort_keys) {
-        diag_set(problem, DIAG_SORT, NULL, "srugate does not sort");
+    expansion *self = context;
+    const char *id = clause->term.written;
+    if (clause->modifiers ||
+        !text_is_one_of(clause->relation.resolved, "cql.= cql.== cql.exact cql.scr")) {
+        diag_set(problem, DIAG_RELATION, clause->relation.written,
+                 "a result set is named with = alone");
         return NULL;
     }
-    g_autoptr(GPtrArray) sources = sources_of(searcher, request->database);
-    return set_cache_read(searcher->sets, request, sources, done, context);
+    const set_origin *origin = set_cache_find(self->sets, id);
+    if (!origin || origin->database != self->database) {
+        diag_set(problem, DIAG_NO_RESULT_SET, id,
+                 "it has expired, or is not one of this database's");
+        return NULL;
+    }
+    self->has_sets = true;
+    return origin->query;
+}
+
+static bool choose_order(const request *request, sort_order *order, diag **problem)
+{
+    *order = request->order;
+    if (order->count > 0 && request->query->sort_keys)
+        return diag_fail(problem, DIAG_TWO_SORTS, NULL, "give sortBy or sortKeys, and not both");
+    if (!sort_keys_from_query(request->query, order, problem))
+        return false;
+    for (sort_key *key = order->keys; key < order->keys + order->count; key++)
+        if (!*key->locale && request->database->locale)
+            g_strlcpy(key->locale, request->database->locale, sizeof key->locale);
+    return true;
+}
+
+/* A result set in a query stands for the query that made it, so every source can answer the whole.
+ */
+errand *searcher_search(searcher *searcher, const request *request, page_fn *done, void *context,
+                        diag **problem)
+{
+    const config *settings = searcher->config;
+    question asked = {.query = request->query, .sort_limit = settings->limits.sort_records};
+    if (!choose_order(request, &asked.order, problem))
+        return NULL;
+    expansion sets = {searcher->sets, request->database, false};
+    g_autofree char *text =
+        cql_to_cql_unsorted(request->query, query_of_set, &sets, settings->cql.max_length, problem);
+    if (!text)
+        return NULL;
+    if (sets.has_sets && request->query->root->op == CQL_CLAUSE && asked.order.count == 0)
+        return set_cache_read_id(searcher->sets, request->query->root->term.written, request, done,
+                                 context);
+
+    g_autoptr(cql_query) expanded = sets.has_sets ? cql_parse(text, &settings->cql, problem) : NULL;
+    if (sets.has_sets && !expanded)
+        return NULL;
+    g_autofree char *plain = expanded ? cql_to_cql(expanded) : NULL;
+    asked.query = expanded ? expanded : request->query;
+    g_autoptr(GPtrArray) breakers = breakers_of(searcher, request->database);
+    search_plan plan = {request->database, breakers, asked, plain ? plain : text};
+    return set_cache_read(searcher->sets, &plan, request, done, context);
+}
+
+errand *searcher_scan(searcher *searcher, const request *request, page_fn *done, void *context,
+                      diag **problem)
+{
+    g_autoptr(GPtrArray) breakers = breakers_of(searcher, request->database);
+    return scan_begin(searcher->loop, breakers, &searcher->config->limits, request, done, context,
+                      problem);
 }
 
 bool searcher_can_take(searcher *searcher, const database_settings *database,
-                       const cql_query *query)
+                       const question *question)
 {
-    g_autoptr(GPtrArray) sources = sources_of(searcher, database);
-    for (guint i = 0; i < sources->len; i++) {
-        source *each = sources->pdata[i];
+    g_autoptr(GPtrArray) breakers = breakers_of(searcher, database);
+    for (guint i = 0; i < breakers->len; i++) {
+        source *each = breaker_source(breakers->pdata[i]);
         g_autoptr(diag) problem = NULL;
-        cursor *trial = each->backend->translate(each, query, &problem);
+        cursor *trial = each->backend->translate(each, question, &problem);
         if (trial) {
             each->backend->release(trial);
             return true;

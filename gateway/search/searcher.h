@@ -1,24 +1,26 @@
 /* The open sources of a config, and the way to search them. */
 #pragma once
 
-#include "gateway/search/result_set.h"
+#include "gateway/search/page.h"
 
 typedef struct searcher searcher;
 
 /* Connects to nothing. Every source's address must be one that a back end claims. */
 searcher *searcher_open(const config *config, loop *loop, GError **error);
 
-/* No reading may be out. */
+/* No errand may be out. */
 void searcher_close(searcher *searcher);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(searcher, searcher_close)
 
 const config *searcher_config(const searcher *searcher);
 
-/* Calls `done` later, unless the reading is cancelled. Returns NULL, and a diagnostic, for a
- * request that is not worth asking any source. */
-reading *searcher_search(searcher *searcher, const request *request, page_fn *done, void *context,
-                         diag **problem);
+/* Each calls `done` later, unless the errand is cancelled. Each returns NULL, and a diagnostic, for
+ * a request that is not worth asking any source. */
+errand *searcher_search(searcher *searcher, const request *request, page_fn *done, void *context,
+                        diag **problem);
+errand *searcher_scan(searcher *searcher, const request *request, page_fn *done, void *context,
+                      diag **problem);
 
-/* Whether any source of the database can take the query, as far as that is known without asking. */
+/* Whether any source of the database can take the question, as far as is known without asking. */
 bool searcher_can_take(searcher *searcher, const database_settings *database,
-                       const cql_query *query);
+                       const question *question);

@@ -1,11 +1,10 @@
 #include "gateway/search/set_cache.h"
 
-#include "cql/to_cql.h"
-
 #include <string.h>
+#include <sys/random.h>
 
-/* What a key takes beyond its text, and an entry beyond its list. */
-enum { KEY_OVERHEAD = 96, ENTRY_OVERHEAD = 1024 };
+/* What a claim takes beyond its key, and an entry beyond its list. */
+enum { CLAIM_OVERHEAD = 160, ENTRY_OVERHEAD = 1024 };
 
 struct set_cache {
     loop *loop;
@@ -17,30 +16,38 @@ struct set_cache {
 };
 
 typedef struct {
+    set_origin origin;
     set_cache *cache;
     result_set *set;
     GList link;
     GQueue claims;
+    GSList *ids; /* those of its claims, one for each lifetime that has been asked for */
     milliseconds began;
     milliseconds used;
     size_t memory;
     size_t claim_memory;
 } entry;
 
-/* A search's key leads to its newest set. With a caller added, it leads to the one that caller saw.
- */
+/* A way to a set. A search's key leads to its newest set; with a caller added, to the one that the
+ * caller saw; and an id is a key too. */
 typedef struct {
     char *key;
     entry *entry;
     GList link;
-    bool only_counted; /* so that the first page must still agree with that count */
+    bool only_counted; /* so that the caller's first page must still agree with that count */
+
+    /* Of an id. Callers share a set, and one's short lifetime must not end it for the others. */
+    milliseconds lifetime;
+    milliseconds used;
+    bool is_in_use;
 } claim;
 
 static void free_claim(void *data)
 {
     claim *self = data;
     g_queue_unlink(&self->entry->claims, &self->link);
-    self->entry->claim_memory -= KEY_OVERHEAD + strlen(self->key);
+    self->entry->ids = g_slist_remove(self->entry->ids, self);
+    self->entry->claim_memory -= CLAIM_OVERHEAD + strlen(self->key);
     g_free(self->key);
     g_free(self);
 }
@@ -50,7 +57,7 @@ static claim *stake(entry *target, const char *key)
     claim *self = g_new(claim, 1);
     *self = (claim){.key = g_strdup(key), .entry = target, .link.data = self};
     g_queue_push_tail_link(&target->claims, &self->link);
-    target->claim_memory += KEY_OVERHEAD + strlen(key);
+    target->claim_memory += CLAIM_OVERHEAD + strlen(key);
     g_hash_table_replace(target->cache->claims, self->key, self);
     return self;
 }
@@ -63,6 +70,7 @@ static void drop(entry *self)
     g_queue_unlink(&cache->entries, &self->link);
     cache->memory -= self->memory;
     result_set_free(self->set);
+    g_free((char *)self->origin.query);
     g_free(self);
 }
 
@@ -94,23 +102,82 @@ static void on_rested(void *context)
 {
     entry *self = context;
     set_cache *cache = self->cache;
+    bool is_busy = result_set_is_busy(self->set);
     cache->memory -= self->memory;
-    self->memory = ENTRY_OVERHEAD + self->claim_memory + result_set_memory(self->set);
+    self->memory = ENTRY_OVERHEAD + strlen(self->origin.query) + self->claim_memory +
+                   result_set_memory(self->set);
     cache->memory += self->memory;
     touch(self);
-    bool is_wanted = result_set_has_served(self->set) && self->claims.length > 0;
-    if (!is_wanted && !result_set_is_busy(self->set))
+    for (GSList *link = self->ids; link; link = link->next) {
+        claim *id = link->data;
+        id->used = id->is_in_use ? self->used : id->used;
+        id->is_in_use &= is_busy;
+    }
+    if (!is_busy && !(result_set_has_served(self->set) && self->claims.length > 0))
         drop(self);
     sweep(cache);
 }
 
-static entry *begin_search(set_cache *self, const char *key, const request *request,
-                           GPtrArray *sources)
+/* It starts with a letter, so that it is one word in CQL. */
+static claim *new_id(entry *target, milliseconds lifetime)
+{
+    guint64 random[2];
+    if (getrandom(random, sizeof random, 0) != sizeof random)
+        g_error("the system gives no random bytes");
+    char text[SET_ID_SIZE];
+    g_snprintf(text, sizeof text, "r%016" G_GINT64_MODIFIER "x%016" G_GINT64_MODIFIER "x",
+               random[0], random[1]);
+    claim *id = stake(target, text);
+    id->lifetime = lifetime;
+    target->ids = g_slist_prepend(target->ids, id);
+    return id;
+}
+
+static bool has_expired(const claim *id)
+{
+    return !id->is_in_use && loop_now(id->entry->cache->loop) - id->used > id->lifetime;
+}
+
+static milliseconds lifetime_for(const set_cache *self, const request *request)
+{
+    return request->has_lifetime ? MIN(request->lifetime, self->limits->result_idle)
+                                 : self->limits->result_idle;
+}
+
+static claim *id_for(entry *target, milliseconds lifetime)
+{
+    for (GSList *link = target->ids, *next; link; link = next) {
+        next = link->next;
+        claim *id = link->data;
+        if (has_expired(id))
+            g_hash_table_remove(target->cache->claims, id->key);
+        else if (id->lifetime == lifetime)
+            return id;
+    }
+    return lifetime > 0 ? new_id(target, lifetime) : NULL;
+}
+
+static errand *read_entry(entry *chosen, claim *id, bool rerun, const request *request,
+                          page_fn *done, void *context)
+{
+    set_label label = {.query = chosen->origin.query, .rerun = rerun};
+    if (id) {
+        g_strlcpy(label.id, id->key, sizeof label.id);
+        label.lifetime = id->lifetime;
+        id->is_in_use = true;
+    }
+    touch(chosen);
+    return result_set_read(chosen->set, request, &label, done, context);
+}
+
+static entry *begin_search(set_cache *self, const char *key, const search_plan *plan)
 {
     entry *fresh = g_new(entry, 1);
-    *fresh = (entry){.cache = self, .link.data = fresh, .began = loop_now(self->loop)};
-    fresh->set =
-        result_set_new(self->loop, self->limits, sources, request->query, on_rested, fresh);
+    *fresh = (entry){.origin = {plan->database, g_strdup(plan->query_text)},
+                     .cache = self,
+                     .link.data = fresh,
+                     .began = loop_now(self->loop)};
+    fresh->set = result_set_new(self->loop, self->limits, plan, on_rested, fresh);
     g_queue_push_tail_link(&self->entries, &fresh->link);
     stake(fresh, key);
     return fresh;
@@ -128,24 +195,44 @@ static bool is_fresh(const entry *self)
            (is_recent(self) && !result_set_has_faults(self->set));
 }
 
-reading *set_cache_read(set_cache *cache, const request *request, GPtrArray *sources, page_fn *done,
-                        void *context)
+errand *set_cache_read(set_cache *cache, const search_plan *plan, const request *request,
+                       page_fn *done, void *context)
 {
-    g_autofree char *query = cql_to_cql(request->query);
-    g_autofree char *key = g_strconcat("\n", request->database->name, "\n", query, NULL);
-    g_autofree char *own_key = g_strconcat(request->caller, key, NULL);
+    g_autofree char *order = sort_order_describe(&plan->question.order);
+    g_autofree char *search = g_strjoin("\n", plan->database->name, order, plan->query_text, NULL);
+    /* Those who will wait for different times cannot share what they have waited for. */
+    g_autofree char *key = g_strdup_printf("%" G_GINT64_FORMAT "\n%s", request->timeout, search);
+    g_autofree char *own_key = g_strconcat("@", request->caller, "\n", search, NULL);
     const claim *newest = g_hash_table_lookup(cache->claims, key);
     const claim *seen = g_hash_table_lookup(cache->claims, own_key);
 
     bool continues = seen && (request->start > 1 ||
                               (seen->only_counted && request->count > 0 && is_recent(seen->entry)));
-    entry *chosen = continues ? seen->entry
-                    : newest && is_fresh(newest->entry)
-                        ? newest->entry
-                        : begin_search(cache, key, request, sources);
+    entry *chosen = continues                           ? seen->entry
+                    : newest && is_fresh(newest->entry) ? newest->entry
+                                                        : begin_search(cache, key, plan);
     stake(chosen, own_key)->only_counted = request->count == 0;
-    touch(chosen);
-    return result_set_read(chosen->set, request, request->start > 1 && !continues, done, context);
+    return read_entry(chosen, id_for(chosen, lifetime_for(cache, request)),
+                      request->start > 1 && !continues, request, done, context);
+}
+
+const set_origin *set_cache_find(set_cache *cache, const char *id)
+{
+    claim *found = g_hash_table_lookup(cache->claims, id);
+    if (!found || found->lifetime == 0 || has_expired(found))
+        return NULL;
+    touch(found->entry);
+    found->used = found->entry->used;
+    return &found->entry->origin;
+}
+
+errand *set_cache_read_id(set_cache *cache, const char *id, const request *request, page_fn *done,
+                          void *context)
+{
+    claim *found = g_hash_table_lookup(cache->claims, id);
+    if (request->has_lifetime)
+        found->lifetime = MAX(found->lifetime, lifetime_for(cache, request));
+    return read_entry(found->entry, found, false, request, done, context);
 }
 
 set_cache *set_cache_new(loop *loop, const config_limits *limits)

@@ -8,11 +8,24 @@
 
 typedef struct set_cache set_cache;
 
+/* What a result set's id leads to. It lasts until the loop's next turn. */
+typedef struct {
+    const database_settings *database;
+    const char *query; /* see set_label */
+} set_origin;
+
 set_cache *set_cache_new(loop *loop, const config_limits *limits);
 
-/* No reading may be out. */
+/* No errand may be out. */
 void set_cache_free(set_cache *cache);
 
-/* `sources` are those of the request's database. See result_set_read(). */
-reading *set_cache_read(set_cache *cache, const request *request, GPtrArray *sources, page_fn *done,
-                        void *context);
+/* See result_set_read(). */
+errand *set_cache_read(set_cache *cache, const search_plan *plan, const request *request,
+                       page_fn *done, void *context);
+
+/* NULL if there is no such set, or its id has been idle for too long. This counts as using it. */
+const set_origin *set_cache_find(set_cache *cache, const char *id);
+
+/* The same as set_cache_read(), for an id that has just been found. */
+errand *set_cache_read_id(set_cache *cache, const char *id, const request *request, page_fn *done,
+                          void *context);

@@ -45,7 +45,8 @@ def test_curl(gateway):
 class TestYaz:
     def test_yaz_client(self, gateway, binding, version):
         out = run("yaz-client", script=f"sru {binding} {version}\nopen {gateway.url}\n"
-                  f"querytype cql\nfind {QUERY}\nshow 1+4\nexplain\nquit\n")
+                  f"querytype cql\nfind {QUERY}\nshow 1+4\nexplain\nscan title=mloky\nquit\n")
+        assert "mloky" in out.split("Received SRW Scan Response")[1]
         assert "Number of hits: 4" in out and "<indexInfo>" in out
         assert_has_titles(out)
 
@@ -71,6 +72,8 @@ def test_zeep_from_our_wsdl(gateway, port):
     assert answer.numberOfRecords == 4 and titles_from(answer) == sorted(TITLES)
     refusal = service.SearchRetrieveOperation(version="1.2", query="(")
     assert refusal.diagnostics.diagnostic[0].uri.startswith("info:srw/diagnostic/1/")
+    terms = service.ScanOperation(version="1.1", scanClause="title=mloky").terms.term
+    assert (terms[0].value, terms[0].numberOfRecords) == ("mloky", 2)
     assert "explain" in service.ExplainOperation(version="1.1").record.recordSchema
 
 

@@ -27,6 +27,7 @@ def pqf(query, *options):
     ('>x="info:srw/cql-context-set/1/dc-v1.1" x.title=cat', f'@attr 1=4 {WORD} "cat"'),
     ('title="a b"', f'@attr 1=4 {PHRASE} "a b"'),
     ('dc.creator="Doe, Jane"', f'@and @attr 1=1003 {WORD} "Doe," @attr 1=1003 {WORD} "Jane"'),
+    ('title all "C ++ x"', f'@and @attr 1=4 {PHRASE} "C ++" @attr 1=4 {WORD} "x"'),
     ("harry potter", f'@and @attr 1=1016 {WORD} "harry" @attr 1=1016 {WORD} "potter"'),
     ("dc.title any cat dog", f'@or @attr 1=4 {WORD} "cat" @attr 1=4 {WORD} "dog"'),
     ("title=a\nnot title=b", f'@not @attr 1=4 {WORD} "a" @attr 1=4 {WORD} "b"'),
@@ -55,7 +56,7 @@ def test_a_sources_index_map_replaces_the_defaults(tmp_path):
     options = ["-c", config, "-s", "n"]
     assert pqf("dc.creator=a", *options) == f'@attr 1=1004 {WORD} "a"'
     assert pqf("local.shelf=a", *options) == f'@attr 1=8700 {WORD.replace("4=2", "4=6")} "a"'
-    assert pqf("X=a", *options) == f'@attr 1=9 {WORD} "a"'
+    assert pqf("X=a", *options) == pqf("dc.x=a", *options) == f'@attr 1=9 {WORD} "a"'
     assert "diagnostic/1/16" in srugate("cql", *options, "date=2000", status=1).err
 
 

@@ -171,6 +171,39 @@ def test_loading_again_replaces_only_a_records_earlier_self(load, db):
     assert "0 hits" in srugate("search", "-s", f"sqlite:{db}", "mloki").out
 
 
+@pytest.mark.parametrize("first, second", [
+    (book("1", "The history of Rome", "100 1  $aLivy"), book("1", "The history of jazz")),
+    (book("1", "中国哲学史"), book("1", "中国文学史")),
+    (book("1", "Poems", "100 1  $aSeifert, J."), book("1", "Poems", "100 1  $aHolan, V.")),
+    (book("1", "Report", year="2001"), book("1", "Report", year="2002")),
+    (book("1", "Saga 1"), book("1", "Saga 2")),
+    (book("1", "Atlas", "020    $a0306406152"), book("1", "Atlas", "020    $a0131103628")),
+], ids=range(6))
+def test_a_different_record_with_the_same_id_replaces_nothing(load, db, first, second):
+    load(first)
+    assert "same id" in load(second).err
+    assert len(titles(db)) == 2
+
+
+def test_articles_that_begin_with_their_journals_issn_are_all_kept(db, tmp_path):
+    for date in "2001-01", "2001-02":
+        article = {"identifier": "0028-0836", "title": "Editorial", "date": date}
+        srugate("load", db, dc_file(tmp_path / "dc.xml", article))
+    assert titles(db) == ["Editorial"] * 2
+
+
+def test_an_earlier_version_does_not_replace_a_later_one(load, db):
+    load(book("1", "Atlas of Bohemia, corrected", "005 20240528000000.0"))
+    assert "1 already there in a later" in load(book("1", "Atlas of Bohemia", "005 20240411")).out
+    assert titles(db) == ["Atlas of Bohemia, corrected"]
+
+
+def test_a_bad_record_in_utf_16_costs_only_itself(load, db):
+    records = xml_record("a", "甲") + xml_record("b", "&") + xml_record("c", "丙")
+    load(f"<?xml version='1.0' encoding='UTF-16'?><c>{records}</c>".encode("utf-16"), status=1)
+    assert titles(db) == ["甲", "丙"]
+
+
 def test_the_same_id_from_another_agency_or_in_one_file_loses_nothing(load, db):
     load(book("1", "Report", "003 A") + book("1", "Report", "003 A", "500    $aPart two"))
     load(book("1", "Report", "003 B"))

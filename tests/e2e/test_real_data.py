@@ -46,13 +46,16 @@ def test_replies_are_valid(library, data, version, tmp_path):
         {"query": "health", "recordPacking": "string", "stylesheet": "/a b%.xsl"},
         {"query": '>x="urn:x" health and/rel.x=1 (>y=z title any/relevant "a b")'},
         {"query": "a prox/distance<3 b sortBy title/sort.descending"},
+        {"query": "health sortBy date", "facetLimit": 3, "x_debug": 1, "resultSetTTL": 5},
+        {"query": '>"http://x y%" health', "sortKeys": "title"},
         {"query": "language=eng", "x_diagnostics": 1}, {"query": "nothingatall"}, {"query": "("},
         {"query": "health", "count": 0}, {"query": "health", "start": 99999},
         {"query": "a", "database": "nowhere"},
     ]
     replies = [library.search(version=version, **search) for search in searches]
     replies += [library.get(version=version, operation=name, scanClause=clause)
-                for name, clause in [("explain", None), ("other", None), ("scan", "title=a")]]
+                for name, clause in [("explain", None), ("other", None), ("scan", "title=a"),
+                                     ("scan", "title>a")]]
     documents = [reply.http.content for reply in replies]
     if version != "2.0":
         documents.append(library.soap(

@@ -80,9 +80,10 @@ def test_credentials_are_sent_and_never_shown(serve, scripted, settings, sent):
     assert "p@ss" not in reply.http.text + gateway.log.read_text()
 
 
-def test_credentials_in_the_address(serve, scripted):
+@pytest.mark.parametrize("password", ["p%40ss", "p@ss"])
+def test_credentials_in_the_address(serve, scripted, password):
     target = scripted([])
-    serve({"z": target.url().replace("//", "//me:p%40ss@")}).search("a")
+    serve({"z": target.url().replace("//", f"//me:{password}@")}).search("a")
     assert b"p@ss" in target.requests[0]
 
 
@@ -185,6 +186,16 @@ def test_a_target_that_stops_early_has_a_reachable_end(serve, scripted):
     pages = list(serve({"z": scripted(numbered("t", 30), hits=5000).url()}).pages("a", 20))
     assert [(page.total, len(page.ids)) for page in pages] == [(5000, 20), (30, 10)]
     assert pages[1].sources["z"].get("reachable") == "30"
+
+
+@pytest.mark.parametrize("hits, held, start, ids", [
+    (10, 9, 1, range(1, 10)), (50, 49, 41, range(41, 50)), (5000, 1000, 996, range(996, 1001)),
+    (5000, 1000, 4000, [])])
+def test_a_refused_range_loses_none_of_the_records_before_the_end(
+        serve, scripted, hits, held, start, ids):
+    reply = serve({"z": scripted(numbered("t", held), hits=hits).url()}).search("a", start=start)
+    assert reply.ids == [f"t{n}" for n in ids]
+    assert reply.total == held and reply.sources["z"].get("reachable") == str(held)
 
 
 def test_a_targets_charset_and_illegal_characters(serve, scripted):

@@ -53,6 +53,9 @@ class Reply:
         self.xml = self.document if body is None else body[0]
         self.total = self.number("numberOfRecords")
         self.next = self.number("nextRecordPosition")
+        self.set_id = self.xml.findtext("{*}resultSetId")
+        self.terms = [(each.findtext("{*}value"), int(each.findtext("{*}numberOfRecords")))
+                      for each in self.xml.iterfind("{*}terms/{*}term")]
         self.hits = [Hit(each) for each in self.xml.iterfind("{*}records/{*}record")]
         self.ids = [hit.holders[0][1] if hit.holders else None for hit in self.hits]
         found = self.xml.findall("{*}diagnostics/{*}diagnostic")
@@ -118,6 +121,9 @@ class Gateway:
         parameters = {"version": "1.2", "operation": "searchRetrieve", **parameters}
         return self.get(database, query=query, startRecord=start, maximumRecords=count,
                         **parameters)
+
+    def scan(self, clause, database="", **parameters):
+        return self.get(database, version="1.2", operation="scan", scanClause=clause, **parameters)
 
     def found(self, query, database=""):
         reply = self.search(query, database, count=1000)

@@ -3,9 +3,11 @@
 import contextlib
 import socket
 import threading
+import time
 
-INIT, SEARCH, PRESENT = 20, 22, 24
+INIT, SEARCH, PRESENT, SORT = 20, 22, 24, 43
 USMARC, DANMARC, BIB1 = "2a8648ce13050a", "2a8648ce13050e", "2a8648ce130401"
+OPAC = "2a8648ce130566"
 
 
 def decode(data, at=0):
@@ -70,13 +72,26 @@ def refusal(condition, added=b""):
     return tagged(130, diagnostic(condition, added))
 
 
+def external(record, syntax=USMARC):
+    return tlv(b"\x06", bytes.fromhex(syntax)) + tagged(1, record, False)
+
+
+def holding(library, shelf, call_number, *availability):
+    items = [tlv(b"\x30", flag(1, now) + flag(6, 0) + flag(7, 0)) for now in availability]
+    texts = [tagged(tag, text, False) for tag,
+             text in [(9, library), (10, shelf), (11, call_number)]]
+    return tagged(2, b"".join(texts) + (tagged(19, b"".join(items)) if items else b""))
+
+
 def record_list(records, syntax=USMARC):
-    """A number among the records stands for a surrogate diagnostic."""
+    """A number stands for a surrogate diagnostic, and a tuple for a record with its holdings."""
     def entry(record):
         if isinstance(record, int):
             return tagged(2, tlv(b"\x30", diagnostic(record)))
-        external = tlv(b"\x06", bytes.fromhex(syntax)) + tagged(1, record, False)
-        return tagged(1, tlv(b"\x28", external))
+        if isinstance(record, tuple):
+            opac = tlv(b"\x30", tagged(1, external(record[0])) + tagged(2, b"".join(record[1:])))
+            return tagged(1, tlv(b"\x28", tlv(b"\x06", bytes.fromhex(OPAC)) + tagged(0, opac)))
+        return tagged(1, tlv(b"\x28", external(record, syntax)))
     return tagged(28, b"".join(tlv(b"\x30", tagged(1, entry(record))) for record in records))
 
 
@@ -109,7 +124,7 @@ class Peer:
         self.port = self.listener.getsockname()[1]
         self.requests, self.open, self.faults = [], set(), {}
         self.connections = self.most_open = 0
-        self.refusing = False
+        self.refusing, self.delay = False, 0
         self.gate = threading.Event()
         self.gate.set()
         threading.Thread(target=self.accept, daemon=True).start()
@@ -136,6 +151,7 @@ class Peer:
                 self.requests.append(request)
                 fault = (self.faults.get(decode(request)[0]) or [None]).pop(0)
                 self.gate.wait()
+                time.sleep(self.delay)
                 if fault == "half":
                     connection.sendall(answer(request)[:-9])
                 if fault in ("cut", "half"):
@@ -173,7 +189,7 @@ class Relay(Peer):
 
 
 class Scripted(Peer):
-    """Finds the same records for every query, and never piggybacks them."""
+    """Finds the same records for every query, never piggybacks them, and only claims to sort."""
 
     def __init__(self, records, hits=None, page=1000, extra=0, syntax=USMARC):
         self.records, self.hits, self.page, self.extra = records, hits, page, extra
@@ -184,10 +200,12 @@ class Scripted(Peer):
         kind, content, _ = decode(request)
         if kind == INIT:
             return init_response()
+        if kind == SORT:
+            return tagged(44, integer(3, 0))
         if kind == SEARCH:
             return search_response(self.hits or len(self.records))
         start, count = numbers(content)[30] - 1, min(numbers(content)[29], self.page) + self.extra
-        if start >= len(self.records):
+        if start + count - self.extra > len(self.records):
             return present_response(refusal(13))
         return present_response(record_list(self.records[start:start + count], self.syntax))
 

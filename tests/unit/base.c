@@ -1,4 +1,5 @@
 #include "base/date.h"
+#include "base/distance.h"
 #include "base/fold.h"
 #include "base/identifier.h"
 #include "base/language.h"
@@ -21,12 +22,10 @@ TEST(base, folding_drops_case_accents_and_punctuation)
         {"Han-chʻao", " han chao"},
         {"?!", ""},
     };
-    for
-        EACH(row, cases)
-        {
-            g_autofree char *folded = fold((*row)[0]);
-            g_assert_cmpstr(folded, ==, (*row)[1]);
-        }
+    FOR_EACH (row, cases) {
+        g_autofree char *folded = fold((*row)[0]);
+        g_assert_cmpstr(folded, ==, (*row)[1]);
+    }
 }
 
 TEST(base, clean_text_is_composed_and_counts_its_repairs)
@@ -54,14 +53,12 @@ TEST(base, identifiers_have_one_spelling)
         {"0306406153", {IDENTIFIER_OTHER, "0306406153", NULL}},
     };
     g_autoptr(arena) memory = arena_new();
-    for
-        EACH(row, cases)
-        {
-            identifier id = identifier_recognise(memory, row->text);
-            g_assert_cmpstr(id.value, ==, row->expected.value);
-            g_assert_cmpstr(id.variant, ==, row->expected.variant);
-            g_assert_cmpint(id.kind, ==, row->expected.kind);
-        }
+    FOR_EACH (row, cases) {
+        identifier id = identifier_recognise(memory, row->text);
+        g_assert_cmpstr(id.value, ==, row->expected.value);
+        g_assert_cmpstr(id.variant, ==, row->expected.variant);
+        g_assert_cmpint(id.kind, ==, row->expected.kind);
+    }
 }
 
 TEST(base, dates_are_spans)
@@ -94,6 +91,31 @@ TEST(base, quantities_have_units)
     g_assert_false(quantity_of_time("1,5s", &time));
     g_assert_false(quantity_of_time("-1", &time));
     g_assert_false(quantity_of_bytes("8 apples", &size));
+}
+
+static size_t plain_distance(const char *a, const char *b)
+{
+    if (!*a || !*b)
+        return strlen(a) + strlen(b);
+    size_t changed = plain_distance(a + 1, b + 1) + (*a != *b);
+    size_t without_a = plain_distance(a + 1, b) + 1;
+    size_t without_b = plain_distance(a, b + 1) + 1;
+    size_t swapped = a[1] == b[0] && a[0] == b[1] ? plain_distance(a + 2, b + 2) + 1 : changed;
+    return MIN(MIN(changed, swapped), MIN(without_a, without_b));
+}
+
+TEST(base, edit_distance_agrees_with_its_definition)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
+    for (int round = 0; round < 3000; round++) {
+        char texts[2][7] = {"", ""};
+        for (int which = 0; which < 2; which++)
+            for (int i = g_rand_int_range(random, 0, 7); i-- > 0;)
+                texts[which][i] = (char)g_rand_int_range(random, 'a', 'd');
+        size_t most = round % 4;
+        size_t expected = plain_distance(texts[0], texts[1]);
+        g_assert_cmpuint(edit_distance(texts[0], texts[1], most), ==, MIN(expected, most + 1));
+    }
 }
 
 TEST(base, any_bytes_are_written_as_xml_that_reads_back)

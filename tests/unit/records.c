@@ -37,17 +37,15 @@ TEST(records, the_bytes_decide_the_charset)
         {"čřž\xFF", NULL, "čřž" LOST, 1},
     };
     g_autoptr(arena) memory = arena_new();
-    for
-        EACH(row, cases)
-        {
-            unsigned repairs = 0;
-            size_t length = strlen(row->bytes);
-            g_auto(charset_decoder) decoder =
-                charset_decoder_for(row->bytes, length, row->configured, false);
-            g_assert_cmpstr(charset_decode(&decoder, memory, row->bytes, length, &repairs), ==,
-                            row->text);
-            g_assert_cmpuint(repairs, ==, row->repairs);
-        }
+    FOR_EACH (row, cases) {
+        unsigned repairs = 0;
+        size_t length = strlen(row->bytes);
+        g_auto(charset_decoder) decoder =
+            charset_decoder_for(row->bytes, length, row->configured, false);
+        g_assert_cmpstr(charset_decode(&decoder, memory, row->bytes, length, &repairs), ==,
+                        row->text);
+        g_assert_cmpuint(repairs, ==, row->repairs);
+    }
 }
 
 TEST(records, volume_issue_and_pages_are_found_in_many_styles)
@@ -63,16 +61,14 @@ TEST(records, volume_issue_and_pages_are_found_in_many_styles)
         {"Vitamin C in plants", "||||"},
     };
     g_autoptr(arena) memory = arena_new();
-    for
-        EACH(row, cases)
-        {
-            enumeration found = enumeration_read(memory, (*row)[0]);
-            const char *parts[] = {found.volume,    found.issue, found.first_page,
-                                   found.last_page, found.year,  NULL};
-            for (size_t i = 0; i + 1 < G_N_ELEMENTS(parts); i++)
-                parts[i] = parts[i] ? parts[i] : "";
-            g_assert_cmpstr(arena_take(memory, g_strjoinv("|", (char **)parts)), ==, (*row)[1]);
-        }
+    FOR_EACH (row, cases) {
+        enumeration found = enumeration_read(memory, (*row)[0]);
+        const char *parts[] = {found.volume,    found.issue, found.first_page,
+                               found.last_page, found.year,  NULL};
+        for (size_t i = 0; i + 1 < G_N_ELEMENTS(parts); i++)
+            parts[i] = parts[i] ? parts[i] : "";
+        g_assert_cmpstr(arena_take(memory, g_strjoinv("|", (char **)parts)), ==, (*row)[1]);
+    }
 }
 
 static GString *sample_record(void)
@@ -90,12 +86,10 @@ static GString *sample_record(void)
     g_autoptr(arena) memory = arena_new();
     marc_record *marc = marc_new(memory);
     marc_add_control(marc, "008", "260101s1921    xx                  cze d");
-    for
-        EACH(field, fields)
-        {
-            marc_add_field(marc, (*field)[0], '1', '4');
-            marc_add_subfield(marc, *(*field)[1], (*field)[2]);
-        }
+    FOR_EACH (field, fields) {
+        marc_add_field(marc, (*field)[0], '1', '4');
+        marc_add_subfield(marc, *(*field)[1], (*field)[2]);
+    }
     GString *bytes = g_string_new(NULL);
     g_assert_true(iso2709_write(marc, bytes, NULL));
     return bytes;

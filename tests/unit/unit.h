@@ -15,8 +15,9 @@
 
 void unit_register(const char *path, void (*test)(void));
 
-#define EACH(row, table)                                                                           \
-    (const __typeof__((table)[0]) *(row) = (table); (row) < (table) + G_N_ELEMENTS(table); (row)++)
+#define FOR_EACH(row, table)                                                                       \
+    for (const __typeof__((table)[0]) *(row) = (table); (row) < (table) + G_N_ELEMENTS(table);     \
+         (row)++)
 
 #define PICK(random, table) (table)[g_rand_int_range(random, 0, G_N_ELEMENTS(table))]
 

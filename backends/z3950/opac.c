@@ -1,0 +1,58 @@
+#include "backends/z3950/opac.h"
+
+#include "base/text.h"
+#include "records/charset.h"
+#include "records/holding.h"
+#include "records/iso2709.h"
+
+#include <string.h>
+
+static const char *read_text(arena *arena, const char *bytes, const char *charset)
+{
+    const char *text =
+        bytes ? text_squeeze(arena, charset_decode_alone(arena, bytes, strlen(bytes), charset))
+              : "";
+    return *text ? text : NULL;
+}
+
+/* One holding for each item whose circulation is told; failing that, one for them all. */
+static void add_copies(arena *arena, const Z_HoldingsAndCircData *data, const char *charset,
+                       GArray **holdings)
+{
+    const char *code = read_text(arena, data->nucCode, charset);
+    const char *local = read_text(arena, data->localLocation, charset);
+    const char *shelf = read_text(arena, data->shelvingLocation, charset);
+    /* With a code for the library, both locations are within it. */
+    const char *within =
+        code && local && shelf ? arena_printf(arena, "%s %s", local, shelf) : shelf;
+    holding copy = {code ? code : local, within || !code ? within : local,
+                    read_text(arena, data->callNumber, charset), COPY_UNKNOWN};
+    if (data->num_circulationData == 0)
+        holdings_add(holdings, &copy);
+    for (int i = 0; i < data->num_circulationData; i++) {
+        const Z_CircRecord *circulation = data->circulationData[i];
+        const char *temporary = read_text(arena, circulation->temporaryLocation, charset);
+        holding item = copy;
+        item.location = temporary ? temporary : copy.location;
+        item.status = *circulation->availableNow ? COPY_AVAILABLE : COPY_UNAVAILABLE;
+        holdings_add(holdings, &item);
+    }
+}
+
+void opac_add_holdings(const Z_OPACRecord *opac, const source_settings *settings, GArray **holdings)
+{
+    g_autoptr(arena) scratch = arena_new();
+    const char *charset =
+        settings->holdings_charset ? settings->holdings_charset : settings->charset;
+    for (int i = 0; i < opac->num_holdingsData; i++) {
+        const Z_HoldingsRecord *each = opac->holdingsData[i];
+        if (each->which == Z_HoldingsRecord_holdingsAndCirc) {
+            add_copies(scratch, each->u.holdingsAndCirc, charset, holdings);
+        } else if (each->u.marcHoldingsRecord->which == Z_External_octet) {
+            const Odr_oct *bytes = each->u.marcHoldingsRecord->u.octet_aligned;
+            const marc_record *marc = iso2709_read(scratch, bytes->buf, bytes->len, charset, NULL);
+            if (marc)
+                holdings_add_from(holdings, marc);
+        }
+    }
+}

@@ -1,0 +1,26 @@
+/* How far into its result set a target lets us read. Many count more hits than they will present,
+ * and refuse any range that crosses their end. That end is found by bisection, a record at a time.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+    size_t given;   /* the highest position that is known to be there */
+    size_t end;     /* the highest that may be */
+    size_t most;    /* records in one request */
+    size_t refused; /* while bisecting: the last position of the range that was refused; else 0 */
+    size_t above;   /* and one more than the highest that is still in question */
+    size_t length;
+} reach;
+
+reach reach_new(size_t most);
+
+/* Tells of records that came, up to that position; and of a range that was refused. */
+void reach_note_given(reach *reach, size_t position);
+void reach_note_refused(reach *reach, size_t first, size_t last);
+
+/* The one position to ask for next, or 0 if none is in question. */
+size_t reach_trial(const reach *reach);
+void reach_note_trial(reach *reach, bool was_given);

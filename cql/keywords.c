@@ -1,0 +1,93 @@
+#include "cql/keywords.h"
+
+#include "base/fold.h"
+#include "base/text.h"
+
+#include <string.h>
+
+#define FINDING_RELATIONS "cql.= cql.== cql.adj cql.all cql.any cql.exact cql.scr"
+
+static void add_text(keywords *self, GPtrArray *list, const char *folded)
+{
+    if (*folded && !strpbrk(folded, MASKS) && list->len < MAX_KEYWORDS)
+        g_ptr_array_add(list, arena_strdup(self->arena, folded));
+}
+
+static void add_identifier(keywords *self, const cql_index *index, const char *text)
+{
+    identifier id = index->identifier ? identifier_read(self->arena, index->identifier, text)
+                                      : identifier_recognise(self->arena, text);
+    if (id.kind == IDENTIFIER_OTHER && index->kind == INDEX_ANYWHERE)
+        return;
+    add_text(self, self->identifiers, arena_take(self->arena, fold(id.value)));
+    add_text(self, self->identifiers, arena_take(self->arena, fold(id.variant ? id.variant : "")));
+}
+
+static void add_words(keywords *self, const char *folded, cql_fields fields)
+{
+    for (const char *word = folded; *word && self->count < MAX_KEYWORDS;
+         word += strcspn(word, " ")) {
+        size_t length = strcspn(++word, " " MASKS);
+        if (length > 0)
+            self->words[self->count++] = (keyword){arena_strndup(self->arena, word, length),
+                                                   word[length] && word[length] != ' ', fields};
+    }
+}
+
+/* `row` gathers the title words of clauses that are joined by "and". */
+static void add_clause(keywords *self, const cql_node *clause, GString *row)
+{
+    const cql_index *index = clause->index;
+    if (!index || index->kind > INDEX_IDENTIFIER ||
+        !text_is_one_of(clause->relation.resolved, FINDING_RELATIONS))
+        return;
+    g_autoptr(GString) folded = g_string_new(NULL);
+    for (size_t i = 0; i < clause->term.word_count; i++) {
+        fold_append(folded, clause->term.words[i].text);
+        if (index->kind == INDEX_IDENTIFIER || index->kind == INDEX_ANYWHERE)
+            add_identifier(self, index, clause->term.words[i].text);
+    }
+    if (index->kind <= INDEX_ANYWHERE)
+        add_words(self, folded->str, index->fields);
+    if (index->fields & 1U << FIELD_TITLE) {
+        add_text(self, self->titles, folded->str);
+        g_string_append(row, folded->str);
+    }
+}
+
+static void add_node(keywords *self, const cql_node *node, GString *row)
+{
+    if (node->op == CQL_CLAUSE) {
+        add_clause(self, node, row);
+        return;
+    }
+    g_autoptr(GString) own = node->op == CQL_OR ? g_string_new(NULL) : NULL;
+    add_node(self, node->left, own ? own : row);
+    if (node->op != CQL_NOT)
+        add_node(self, node->right, own ? own : row);
+}
+
+keywords *keywords_of(const cql_query *query)
+{
+    arena *memory = arena_new();
+    keywords *self = arena_array(memory, keywords, 1);
+    self->arena = memory;
+    self->titles = g_ptr_array_new();
+    self->identifiers = g_ptr_array_new();
+    g_autoptr(GString) row = g_string_new(NULL);
+    add_node(self, query->root, row);
+
+    /* In "white and plague", it is both words that make a title, and not either. */
+    if (row->len > 0) {
+        g_ptr_array_set_size(self->titles, 0);
+        add_text(self, self->titles, row->str);
+    }
+    return self;
+}
+
+void keywords_free(keywords *keywords)
+{
+    g_ptr_array_unref(keywords->titles);
+    g_ptr_array_unref(keywords->identifiers);
+    arena_free(keywords->arena);
+}

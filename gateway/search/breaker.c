@@ -1,0 +1,113 @@
+#include "gateway/search/breaker.h"
+
+#include "base/log.h"
+#include "cql/parser.h"
+
+/* It costs a catalogue little, and tells it nothing about any reader. */
+#define TRIAL_QUERY "srugate"
+
+enum { FIRST_PAUSE = 1000, LONGEST_PAUSE = 30 * 1000 };
+
+struct breaker {
+    source *source;
+    size_t most_failures;
+    size_t failures;
+    diag *fault;  /* while it is open */
+    timer *clock; /* for the next trial, or for the deadline of the one that is out */
+    milliseconds pause;
+    cursor *trial;
+};
+
+static void end_trial(breaker *self, bool is_out)
+{
+    if (is_out)
+        self->source->backend->cancel(self->trial);
+    self->source->backend->release(g_steal_pointer(&self->trial));
+}
+
+static void wait_for_trial(breaker *self)
+{
+    timer_start(self->clock, self->pause);
+    self->pause = MIN(2 * self->pause, LONGEST_PAUSE);
+}
+
+static void close_again(breaker *self)
+{
+    log_line("source \"%s\" is searched again", self->source->settings->name);
+    g_clear_pointer(&self->fault, diag_free);
+    timer_stop(self->clock);
+    self->failures = 0;
+}
+
+static void on_trial(void *context, const batch *batch)
+{
+    breaker *self = context;
+    end_trial(self, false);
+    if (batch->problem && !diag_is_about_query(batch->problem))
+        wait_for_trial(self);
+    else
+        close_again(self);
+}
+
+static void on_clock(void *context)
+{
+    breaker *self = context;
+    if (self->trial) {
+        end_trial(self, true);
+        wait_for_trial(self);
+        return;
+    }
+    static const cql_options roomy = {.max_length = sizeof TRIAL_QUERY, .max_clauses = 1};
+    g_autoptr(diag) problem = NULL;
+    g_autoptr(cql_query) query = cql_parse(TRIAL_QUERY, &roomy, &problem);
+    self->trial =
+        self->source->backend->translate(self->source, &(question){.query = query}, &problem);
+    if (!self->trial) { /* then readers' searches must be the trial */
+        close_again(self);
+        return;
+    }
+    timer_start(self->clock, self->source->settings->timeout);
+    self->source->backend->fetch(self->trial, 1, 1, on_trial, self);
+}
+
+void breaker_note(breaker *breaker, const diag *problem)
+{
+    if (breaker->fault)
+        return;
+    breaker->failures = problem && !diag_is_about_query(problem) ? breaker->failures + 1 : 0;
+    if (!problem || breaker->failures < breaker->most_failures)
+        return;
+    breaker->fault = diag_new(problem->code, NULL, "skipped after %zu failures in a row: %s",
+                              breaker->failures, problem->reason);
+    log_line("source \"%s\" is %s", breaker->source->settings->name, breaker->fault->reason);
+    breaker->pause = FIRST_PAUSE;
+    wait_for_trial(breaker);
+}
+
+breaker *breaker_new(loop *loop, source *source, size_t most_failures)
+{
+    breaker *self = g_new(breaker, 1);
+    *self = (breaker){
+        .source = source, .most_failures = most_failures, .clock = timer_new(loop, on_clock, self)};
+    return self;
+}
+
+void breaker_free(breaker *breaker)
+{
+    if (breaker->trial)
+        end_trial(breaker, true);
+    breaker->source->backend->close(breaker->source);
+    timer_free(breaker->clock);
+    diag_free(breaker->fault);
+    g_free(breaker);
+}
+
+source *breaker_source(const breaker *breaker)
+{
+    return breaker->source;
+}
+
+const diag *breaker_fault(const breaker *breaker)
+{
+    return breaker->fault;
+}

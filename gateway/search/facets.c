@@ -1,0 +1,143 @@
+#include "gateway/search/facets.h"
+
+#include "base/date.h"
+#include "base/fold.h"
+#include "base/language.h"
+#include "base/text.h"
+#include "cql/index.h"
+
+#include <string.h>
+
+static const struct {
+    const char *index;
+    const char *label;
+    dc_element element;
+} kinds[FACET_COUNT] = {
+    [FACET_CREATOR] = {"dc.creator", "Creator", DC_CREATOR},
+    [FACET_SUBJECT] = {"dc.subject", "Subject", DC_SUBJECT},
+    [FACET_DATE] = {"dc.date", "Date", DC_DATE},
+    [FACET_LANGUAGE] = {"dc.language", "Language", DC_LANGUAGE},
+    [FACET_TYPE] = {"dc.type", "Type", DC_TYPE},
+    [FACET_SOURCE] = {"source", "Source", DC_COUNT},
+};
+
+typedef struct {
+    facets *all;
+    GHashTable *known[FACET_COUNT];
+} counter;
+
+static void count(counter *c, facet which, const char *text, const hit *entry)
+{
+    g_autofree char *key = which == FACET_SOURCE ? g_strdup(text) : fold(text);
+    facet_value *value = g_hash_table_lookup(c->known[which], key);
+    if (!value && *key) {
+        value = arena_array(c->all->arena, facet_value, 1);
+        value->text = text_squeeze(c->all->arena, text);
+        value->key = arena_strdup(c->all->arena, key);
+        g_hash_table_insert(c->known[which], (char *)value->key, value);
+        g_ptr_array_add(c->all->values[which], value);
+    }
+    if (value && value->last != entry) {
+        value->count++;
+        value->last = entry;
+    }
+}
+
+/* A subject counts by its main heading, a date by its year, and a language by its code. */
+static const char *value_of(arena *arena, facet which, const char *text)
+{
+    date_span span;
+    const char *subdivision = strstr(text, " -- ");
+    if (which == FACET_SUBJECT && subdivision)
+        return arena_strndup(arena, text, subdivision - text);
+    if (which == FACET_DATE)
+        return date_find(text, &span) ? arena_printf(arena, "%d", span.first / DATE_YEAR) : "";
+    return which == FACET_LANGUAGE && language_marc_code(text) ? language_marc_code(text) : text;
+}
+
+static void count_hit(counter *c, const hit *entry)
+{
+    g_autoptr(record) found = hit_record(entry);
+    for (facet which = 0; which < FACET_SOURCE; which++) {
+        const dc_value *value = record_dc(found)->values[kinds[which].element];
+        for (; value; value = which == FACET_DATE ? NULL : value->next)
+            count(c, which, value_of(found->arena, which, value->text), entry);
+    }
+    for (const holder *each = entry->holders; each; each = each->next)
+        count(c, FACET_SOURCE, each->source->name, entry);
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp((*(facet_value *const *)a)->key, (*(facet_value *const *)b)->key);
+}
+
+static int by_count(const void *a, const void *b)
+{
+    size_t one = (*(facet_value *const *)a)->count;
+    size_t other = (*(facet_value *const *)b)->count;
+    return one == other ? by_text(a, b) : one > other ? -1 : 1;
+}
+
+facets *facets_of(const GPtrArray *hits)
+{
+    arena *memory = arena_new();
+    counter c = {.all = arena_array(memory, facets, 1)};
+    c.all->arena = memory;
+    for (facet which = 0; which < FACET_COUNT; which++) {
+        c.all->values[which] = g_ptr_array_new();
+        c.known[which] = g_hash_table_new(g_str_hash, g_str_equal);
+    }
+    for (guint i = 0; i < hits->len; i++)
+        if (hits->pdata[i])
+            count_hit(&c, hits->pdata[i]);
+    for (facet which = 0; which < FACET_COUNT; which++) {
+        g_ptr_array_sort(c.all->values[which], by_count);
+        g_hash_table_unref(c.known[which]);
+    }
+    return c.all;
+}
+
+void facets_free(facets *facets)
+{
+    for (facet which = 0; which < FACET_COUNT; which++)
+        g_ptr_array_unref(facets->values[which]);
+    arena_free(facets->arena);
+}
+
+void facet_sort_by_text(GPtrArray *values)
+{
+    g_ptr_array_sort(values, by_text);
+}
+
+const char *facet_index(facet which)
+{
+    return kinds[which].index;
+}
+
+const char *facet_label(facet which)
+{
+    return kinds[which].label;
+}
+
+facet facet_named(const char *name)
+{
+    if (text_is_one_of(name, "source srugate.source rec.source"))
+        return FACET_SOURCE;
+    const cql_index *index = cql_index_find(name, true);
+    facet which = 0;
+    while (which < FACET_COUNT && !(index && g_str_equal(index->name, kinds[which].index)))
+        which++;
+    return which;
+}
+
+char *facet_clause(facet which, const char *value)
+{
+    if (which == FACET_SOURCE)
+        return NULL;
+    GString *clause = g_string_new(kinds[which].index);
+    g_string_append(clause, " = \"");
+    for (; *value; value++)
+        g_string_append_printf(clause, "%s%c", strchr("*?^\"\\", *value) ? "\\" : "", *value);
+    return g_string_free(g_string_append_c(clause, '"'), false);
+}

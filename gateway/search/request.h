@@ -1,0 +1,26 @@
+/* What is asked of the gateway. GET, POST, SOAP and the command line all make the same. */
+#pragma once
+
+#include "gateway/config/config.h"
+
+/* It is read only during the call that takes it. */
+typedef struct {
+    const database_settings *database;
+    const cql_query *query;
+    size_t start; /* from 1. In a scan, where the clause's term is to stand among the others */
+    size_t count;
+    const char *caller; /* whose earlier pages this one must agree with */
+
+    /* The rest may be left out. */
+    sort_order order;     /* if the query has no sortBy */
+    milliseconds timeout; /* shortens each source's */
+    bool has_lifetime;
+    milliseconds lifetime; /* of the result set's id */
+    bool wants_sample;     /* the first hits too, to count facets in */
+} request;
+
+/* A request that is under way. It ends when it is answered or cancelled. */
+typedef struct errand errand;
+struct errand {
+    void (*cancel)(errand *errand);
+};

@@ -1,0 +1,146 @@
+#include "gateway/search/scan.h"
+
+#include "base/fold.h"
+#include "cql/meaning.h"
+#include "gateway/search/branch.h"
+
+#include <string.h>
+
+typedef struct {
+    errand errand;
+    GPtrArray *branches;
+    timer *finishing;
+    bool is_verbatim; /* record ids are not folded */
+    char *start;
+    bool skips_start;
+    size_t before;
+    size_t after;
+    page_fn *done;
+    void *context;
+} scanning;
+
+static void free_scanning(errand *errand)
+{
+    scanning *self = (scanning *)errand;
+    g_ptr_array_unref(self->branches);
+    timer_free(self->finishing);
+    g_free(self->start);
+    g_free(self);
+}
+
+static char *key_of(const scanning *self, const char *text)
+{
+    return self->is_verbatim ? g_strdup(text) : fold(text);
+}
+
+static int compare_keys(const void *a, const void *b, void *unused)
+{
+    (void)unused;
+    return strcmp(a, b);
+}
+
+/* Terms that fold alike are one. Its count is a sum, so duplicates make it an upper bound. */
+static void add_term(const scanning *self, GTree *merged, const scan_term *term)
+{
+    g_autofree char *key = key_of(self, term->value);
+    scan_term *known = g_tree_lookup(merged, key);
+    if (known) {
+        known->counted &= term->counted;
+        known->count += term->count;
+        known->display = known->display ? known->display : term->display;
+    } else if (*key) {
+        g_tree_insert(merged, g_steal_pointer(&key), g_memdup2(term, sizeof *term));
+    }
+}
+
+static void choose_terms(const scanning *self, GTree *merged, page *answer)
+{
+    GTreeNode *first =
+        (self->skips_start ? g_tree_upper_bound : g_tree_lower_bound)(merged, self->start);
+    size_t count = self->after;
+    for (size_t i = 0; i < self->before; i++) {
+        GTreeNode *earlier = first ? g_tree_node_previous(first) : g_tree_node_last(merged);
+        first = earlier ? earlier : first;
+        count += earlier != NULL;
+    }
+    answer->has_first_term = first && !g_tree_node_previous(first);
+    for (; first && count > 0; first = g_tree_node_next(first), count--)
+        g_ptr_array_add(answer->terms, g_tree_node_value(first));
+    answer->has_last_term = !first;
+}
+
+static void finish(void *context)
+{
+    scanning *self = context;
+    g_autoptr(GTree) merged = g_tree_new_full(compare_keys, NULL, g_free, g_free);
+    g_auto(page) answer = page_new(1);
+    for (guint i = 0; i < self->branches->len; i++) {
+        branch *each = self->branches->pdata[i];
+        g_ptr_array_add(answer.reports, &each->report);
+        for (guint j = 0; each->terms && j < each->terms->len; j++)
+            add_term(self, merged, &g_array_index(each->terms, scan_term, j));
+    }
+    choose_terms(self, merged, &answer);
+    if (answer.terms->len == 0)
+        page_blame_sources(&answer);
+    self->done(self->context, &answer);
+    free_scanning(&self->errand);
+}
+
+static void finish_when_all_have(void *context, branch *answered)
+{
+    (void)answered;
+    const scanning *self = context;
+    for (guint i = 0; i < self->branches->len; i++)
+        if (((branch *)self->branches->pdata[i])->fetching)
+            return;
+    timer_start(self->finishing, 0);
+}
+
+static bool check_window(const request *request, const config_limits *limits, diag **problem)
+{
+    g_autofree char *most = g_strdup_printf("%zu", limits->page_size);
+    if (request->count > limits->page_size)
+        return diag_fail(problem, DIAG_TOO_MANY_TERMS, most, "more than %s (limits: page-size)",
+                         most);
+    return request->start <= request->count + 1 ||
+           diag_fail(problem, DIAG_SCAN_POSITION, NULL,
+                     "responsePosition goes from 0 to maximumTerms + 1");
+}
+
+errand *scan_begin(loop *loop, GPtrArray *breakers, const config_limits *limits,
+                   const request *request, page_fn *done, void *context, diag **problem)
+{
+    g_autoptr(arena) scratch = arena_new();
+    cql_scan_point point;
+    if (!check_window(request, limits, problem) ||
+        !cql_read_scan(scratch, request->query, &point, problem))
+        return NULL;
+
+    const cql_index *index = request->query->root->index;
+    size_t before = MAX(request->start, 1) - 1;
+    scanning *self = g_new(scanning, 1);
+    *self = (scanning){.errand.cancel = free_scanning,
+                       .branches = g_ptr_array_new_with_free_func((GDestroyNotify)branch_free),
+                       .finishing = timer_new(loop, finish, self),
+                       .is_verbatim = index && index->kind == INDEX_RECORD_ID,
+                       .skips_start = request->start == 0,
+                       .before = before,
+                       .after = request->count - before,
+                       .done = done,
+                       .context = context};
+    self->start = key_of(self, point.text);
+
+    question asked = {.query = request->query, .is_scan = true};
+    for (guint i = 0; i < breakers->len; i++)
+        g_ptr_array_add(self->branches,
+                        branch_new(loop, breakers->pdata[i], &asked, finish_when_all_have, self));
+    branches_renew(self->branches, request->timeout);
+    /* One more at each end shows whether the list goes on there. */
+    for (guint i = 0; i < breakers->len; i++)
+        if (((branch *)self->branches->pdata[i])->cursor)
+            branch_scan(self->branches->pdata[i], self->before + 1,
+                        self->after + self->skips_start + 1);
+    finish_when_all_have(self, NULL);
+    return &self->errand;
+}

@@ -1,0 +1,8 @@
+/* A scan of one index at every source, as one list of terms. */
+#pragma once
+
+#include "gateway/search/page.h"
+
+/* Calls `done` later, unless the errand is cancelled. NULL, and a diagnostic, for a bad request. */
+errand *scan_begin(loop *loop, GPtrArray *breakers, const config_limits *limits,
+                   const request *request, page_fn *done, void *context, diag **problem);

@@ -1,0 +1,20 @@
+/* How each thing that two records may both state compares. */
+#pragma once
+
+#include "records/match/profile.h"
+
+typedef enum { CONFLICT = -1, UNKNOWN, AGREE } agreement;
+
+typedef struct {
+    title_likeness title;
+    bool other_scripts; /* so that their titles cannot be compared */
+    bool shares_a_name; /* even where `names` is not known, because the lists differ */
+    bool same_names;    /* each has all of the other's */
+    int years_apart;    /* 0 unless both are known */
+    agreement kind, carrier, edition, part, scale, language;
+    agreement names, bodies, year, pages, publisher, numbering, own_number;
+    agreement host, volume, issue, first_page;
+    agreement ids[ID_KINDS];
+} evidence;
+
+evidence evidence_of(const profile *a, const profile *b);

@@ -1,0 +1,209 @@
+#include "records/match/match.h"
+
+#include "records/match/evidence.h"
+
+#include <string.h>
+
+/* A title with at most one word that is not among these comes back in every issue. */
+#define RECURRING_WORDS                                                                            \
+    " s book guest editorial editor editors introduction preface foreword review reviews message " \
+    "letter "                                                                                      \
+    "letters news notes column index contents announcement announcements obituary report "         \
+    "uvod uvodnik uvodem recenze zpravy vorwort"
+/* A title with one of these more is about the other. */
+#define RESPONDING_WORDS                                                                           \
+    " erratum errata correction corrigendum retraction addendum comment comments commentary "      \
+    "reply response"
+
+enum { BY_IDENTIFIER = 100, SHORTEST_OWN_NUMBER = 4 };
+enum { KEY_LETTERS = 12, KEY_NAMES = 3 };
+
+static const char *const identifier_reasons[ID_KINDS] = {
+    [ID_DOI] = "same DOI",   [ID_URN] = "same URN",   [ID_OCLC] = "same OCLC number",
+    [ID_LCCN] = "same LCCN", [ID_ISBN] = "same ISBN", [ID_ISSN] = "same ISSN",
+};
+
+static bool is_forbidden(const evidence *e)
+{
+    return e->kind == CONFLICT || e->carrier == CONFLICT || e->edition == CONFLICT ||
+           e->part == CONFLICT || e->scale == CONFLICT || e->volume == CONFLICT ||
+           e->ids[ID_DOI] == CONFLICT;
+}
+
+/* Numbers get copied to the wrong record, a set's ISBN to all its volumes, and a book's to its
+ * later editions. */
+static bool description_allows(const evidence *e, id_kind kind)
+{
+    if ((kind == ID_ISBN && e->years_apart > 1) ||
+        (e->first_page == CONFLICT && e->title < TITLES_NEAR))
+        return false;
+    if (e->pages == CONFLICT &&
+        (e->year == CONFLICT || e->title != TITLES_EQUAL || e->numbering == CONFLICT))
+        return false;
+    if (e->other_scripts)
+        return e->year == AGREE && e->numbering != CONFLICT;
+    if (e->title == TITLES_OVERLAP || e->title == TITLES_CONTAINED)
+        return e->names != CONFLICT && e->numbering != CONFLICT &&
+               (e->year != CONFLICT || kind == ID_ISSN);
+    return e->title >= TITLES_NEAR;
+}
+
+static bool description_conflicts(const evidence *e)
+{
+    return e->names == CONFLICT || (e->bodies == CONFLICT && e->names != AGREE) ||
+           e->pages == CONFLICT || e->numbering == CONFLICT || e->own_number == CONFLICT ||
+           e->language == CONFLICT || e->first_page == CONFLICT || e->ids[ID_ISBN] == CONFLICT ||
+           e->ids[ID_ISSN] == CONFLICT || e->ids[ID_LCCN] == CONFLICT;
+}
+
+static size_t fewest_words(const profile *a, const profile *b)
+{
+    return MIN(wording_count(a->titles[0].words), wording_count(b->titles[0].words));
+}
+
+static bool has_one_of(const profile *self, const char *words)
+{
+    return wording_shared(self->titles[0].words, words, AS_SPELT) > 0;
+}
+
+static bool recurs(const profile *self)
+{
+    const char *words = self->titles[0].words;
+    size_t generic = wording_shared(words, RECURRING_WORDS, AS_SPELT);
+    return generic > 0 && generic + 1 >= wording_count(words);
+}
+
+/* For articles and chapters. */
+static bool parts_match(const profile *a, const profile *b, const evidence *e)
+{
+    if (e->title == TITLES_DIFFER ||
+        has_one_of(a, RESPONDING_WORDS) != has_one_of(b, RESPONDING_WORDS))
+        return false;
+    /* The year of an issue and that of its going online can differ. */
+    if (e->volume == AGREE && e->first_page == AGREE)
+        return e->years_apart <= 1 && (e->names == AGREE || e->title >= TITLES_SHORTENED);
+    if (e->year != AGREE || e->issue == CONFLICT)
+        return false;
+
+    size_t words = fewest_words(a, b);
+    if (recurs(a) || recurs(b))
+        return e->title == TITLES_EQUAL && e->same_names &&
+               (e->issue == AGREE || wording_count(a->surnames) > 1);
+    switch (e->title) {
+    case TITLES_EQUAL:
+        return e->shares_a_name || e->volume == AGREE || words >= UNMISTAKABLE_WORDS;
+    case TITLES_SHORTENED:
+    case TITLES_NEAR:
+        return e->names == AGREE || (e->shares_a_name && words >= UNMISTAKABLE_WORDS);
+    case TITLES_CONTAINED:
+        if (words >= UNMISTAKABLE_WORDS)
+            return e->names == AGREE || !*a->surnames || !*b->surnames;
+        return e->same_names && words + wording_count(a->surnames) >= DISTINCTIVE_WORDS;
+    default:
+        return false;
+    }
+}
+
+static bool wholes_match(const profile *a, const profile *b, const evidence *e)
+{
+    if (e->title == TITLES_DIFFER || e->year == CONFLICT ||
+        (e->publisher == CONFLICT && e->own_number != AGREE))
+        return false;
+    bool by_name = e->names == AGREE || e->bodies == AGREE;
+    bool by_number = e->own_number == AGREE && strlen(a->own_numbers) > SHORTEST_OWN_NUMBER;
+    int support = by_name + by_number + (e->pages == AGREE) + (e->publisher == AGREE) +
+                  (e->numbering == AGREE);
+    /* Many reports of one agency differ in a word of the title, and in little else. */
+    bool is_pinned = (by_number && a->type != 'a') || (a->pages && a->pages == b->pages);
+    if (e->title < TITLES_SHORTENED)
+        return e->names == AGREE && is_pinned && support >= (e->year == AGREE ? 2 : 3);
+    if (e->year != AGREE)
+        return is_pinned && support >= 3;
+    if (e->title == TITLES_SHORTENED)
+        return support >= 2;
+    return by_name || support >= (fewest_words(a, b) >= DISTINCTIVE_WORDS ? 1 : 2);
+}
+
+static bool is_part(const profile *self)
+{
+    return self->level == LEVEL_PART || (!self->level && *self->host);
+}
+
+verdict match_compare(const profile *a, const profile *b)
+{
+    evidence e = evidence_of(a, b);
+    if (is_forbidden(&e))
+        return (verdict){.forbidden = true};
+
+    int strength = 4 * (int)e.title + e.same_names + (e.names == AGREE) + (e.year == AGREE) +
+                   (e.pages == AGREE) + (e.publisher == AGREE) + (e.first_page == AGREE) +
+                   (e.host == AGREE);
+    for (id_kind kind = 0; kind < ID_KINDS; kind++)
+        if (e.ids[kind] == AGREE && description_allows(&e, kind))
+            return (verdict){BY_IDENTIFIER + strength, false, identifier_reasons[kind]};
+
+    if (description_conflicts(&e))
+        return (verdict){.forbidden = true};
+    if (!(is_part(a) || is_part(b) ? parts_match : wholes_match)(a, b, &e))
+        return (verdict){.forbidden = e.years_apart > 1 || (e.title == TITLES_DIFFER &&
+                                                            !e.other_scripts && e.pages != AGREE)};
+    if (e.first_page == AGREE && e.volume == AGREE)
+        return (verdict){strength, false, "same title, volume and page"};
+    bool by_name = (e.shares_a_name || e.bodies == AGREE) && e.year == AGREE;
+    return (verdict){strength, false,
+                     by_name ? "same title, names and year" : "same title and details"};
+}
+
+static guint hash(guint seed, const char *text, size_t length)
+{
+    for (size_t i = 0; i < length && text[i]; i++)
+        seed = (seed ^ (guchar)text[i]) * 16777619U;
+    return seed + 1;
+}
+
+static guint hash_all(guint seed, const char *text)
+{
+    return hash(seed, text, G_MAXSIZE);
+}
+
+/* The ends of a title find those that are shortened, or have a slip. */
+static guint *add_title_keys(const profile *self, const title_form *title, guint *keys)
+{
+    size_t length = strlen(title->letters);
+    guint whole = hash_all(self->year, title->letters);
+    *keys++ =
+        hash_all(hash_all(hash(whole + self->pages, self->surnames, KEY_LETTERS), self->bodies),
+                 self->numbering);
+    *keys++ = whole;
+    if (title->main_length < length)
+        *keys++ = hash(self->year, title->letters, title->main_length);
+    if (self->pages)
+        *keys++ = hash(~(guint)self->pages, title->letters, title->main_length);
+    if (length > KEY_LETTERS) {
+        *keys++ = hash(3 * self->year, title->letters, KEY_LETTERS);
+        *keys++ = hash_all(5 * self->year, title->letters + length - KEY_LETTERS);
+    }
+    return keys;
+}
+
+/* The narrowest come first. */
+size_t match_keys(const profile *profile, guint keys[MAX_MATCH_KEYS])
+{
+    guint *next = keys;
+    for (size_t i = 0; i < profile->id_count; i++)
+        *next++ = hash_all(profile->ids[i].kind, profile->ids[i].value);
+    if (*profile->volume && *profile->first_page)
+        *next++ = hash_all(hash_all(ID_KINDS, profile->volume), profile->first_page);
+    if (*profile->own_numbers)
+        *next++ =
+            hash(ID_KINDS + 1, profile->own_numbers + 1, strcspn(profile->own_numbers + 1, " "));
+    for (size_t i = 0; i < profile->title_count; i++)
+        next = add_title_keys(profile, &profile->titles[i], next);
+
+    const char *name = profile->surnames;
+    for (int i = 0; i < KEY_NAMES && *name && is_part(profile); i++, name += strcspn(name, " ")) {
+        name++;
+        *next++ = hash(7 * profile->year, name, strcspn(name, " "));
+    }
+    return next - keys;
+}

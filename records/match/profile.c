@@ -1,0 +1,313 @@
+#include "records/match/profile.h"
+
+#include "base/fold.h"
+#include "base/text.h"
+#include "records/citation.h"
+#include "records/enumeration.h"
+#include "records/marc_text.h"
+
+#include <string.h>
+
+#define DIGITS "0123456789"
+#define NAME_NOISE "jr sr ii iii iv et al ed eds von van de der anonymous anon"
+#define BODY_NOISE "the of and for on de des du la le und fur der"
+#define PUBLISHER_NOISE                                                                            \
+    BODY_NOISE                                                                                     \
+    " a by inc ltd co company corp gmbh ag press pub publ publisher publishers "                   \
+    "publishing publications books verlag verl editions edition ed editore nakladatelstvi "        \
+    "vydavatelstvi sro spol s n r o chu ban she 出 版 社 not identified"
+
+/* The beginnings of words by which an edition without a number says that its text is another. */
+#define REVISIONS                                                                                  \
+    " rev new enlarged updated expanded corr abridged neu erw uberarb verb nouv augm nove opr "    \
+    "dopl prepr rozs 修 增 订"
+
+enum { MAX_NAMES = 30, FIXED_FORM = 23, FIXED_VISUAL_FORM = 29 };
+
+static const struct {
+    const char *forms; /* codes in the 008 */
+    const char *words; /* in 300 $a, 245 $h or 338 $a */
+    carrier carrier;
+} carriers[] = {
+    {"osq", " online electronic electronique elektronische elektronicky ligne", CARRIER_ELECTRONIC},
+    {"abc", " microfiche microfilm microform mikrofiche mikrofis mikrofilm", CARRIER_MICROFORM},
+    {"d", "", CARRIER_LARGE_PRINT},
+    {"f", " braille", CARRIER_BRAILLE},
+};
+
+static void add_id(profile *self, arena *arena, id_kind kind, const char *value)
+{
+    if (!value || !strpbrk(value, DIGITS) || self->id_count == PROFILE_IDS)
+        return;
+    self->ids[self->id_count].kind = kind;
+    self->ids[self->id_count++].value =
+        kind == ID_URN ? arena_strdup(arena, value) : arena_take(arena, g_ascii_strdown(value, -1));
+}
+
+/* Only its prefix ignores case. It may stand inside a resolver's address. */
+static void add_urn(profile *self, arena *arena, const char *text)
+{
+    const char *found = text ? strcasestr(text, "urn:nbn:") : NULL;
+    if (!found)
+        return;
+    g_autofree char *urn = g_strndup(found, strcspn(found, " #?&"));
+    for (char *c = urn; *c && *c != '-'; c++)
+        *c = g_ascii_tolower(*c);
+    add_id(self, arena, ID_URN, urn);
+}
+
+/* A part has its host's ISBN, and a book its series' ISSN. Cancelled numbers do not count. */
+static void read_ids(profile *self, arena *arena, const marc_record *marc, const citation *cited)
+{
+    add_id(self, arena, ID_DOI, cited->parts[CITE_DOI]);
+    add_id(self, arena, ID_OCLC, cited->parts[CITE_OCLC]);
+    add_id(self, arena, ID_LCCN, cited->parts[CITE_LCCN]);
+    for (const marc_field *field = marc->fields; field; field = field->next) {
+        identifier id = marc_identifier(marc, field);
+        if (id.kind == IDENTIFIER_ISBN && self->level != LEVEL_PART && strlen(id.value) >= 10)
+            add_id(self, arena, ID_ISBN,
+                   id.variant && strlen(id.value) == 10 ? id.variant : id.value);
+        else if (id.kind == IDENTIFIER_ISSN && id.variant &&
+                 (self->level == LEVEL_SERIAL || !self->level))
+            add_id(self, arena, ID_ISSN, id.value);
+        else if (marc_is(field, "024") || (marc_is(field, "856") && field->indicators[1] != '2'))
+            add_urn(self, arena, marc_subfield_text(field, marc_is(field, "024") ? 'a' : 'u'));
+    }
+}
+
+static void read_titles(profile *self, arena *arena, const marc_record *marc)
+{
+    for (const marc_field *field = marc->fields; field; field = field->next) {
+        const char *title = marc_is(field, "245") ? marc_text(marc, field, MARC_TITLE_CODES) : NULL;
+        if (title && self->title_count < PROFILE_TITLES)
+            self->titles[self->title_count++] = title_form_of(arena, title);
+    }
+    self->part = wording_of(arena, marc_text(marc, marc_find(marc, "245"), "np"), "");
+}
+
+/* Müller and Mueller are one name. */
+static const char *name_words(arena *scratch, const char *name)
+{
+    g_autoptr(GString) words = g_string_new(wording_of(scratch, name, NAME_NOISE));
+    for (const char *vowel = "aou"; *vowel; vowel++)
+        g_string_replace(words, (char[]){*vowel, 'e', '\0'}, (char[]){*vowel, '\0'}, 0);
+    return arena_strdup(scratch, words->str);
+}
+
+/* "Novák, Jan" and "Jan Novák" give novak. A Chinese name is one word. */
+static void add_name(GString *surnames, GString *all, arena *scratch, const char *name)
+{
+    g_autoptr(GString) words = g_string_new(name_words(scratch, name));
+    if (fold_has_unspaced(name)) {
+        g_string_replace(words, " ", "", 0);
+        g_string_prepend_c(words, ' ');
+    }
+    const char *family = strchr(name, ',') && !fold_has_unspaced(name)
+                             ? name_words(scratch, arena_strndup(scratch, name, strcspn(name, ",")))
+                             : words->str;
+    /* Initials and numbers that follow a name are not it. */
+    const char *last = NULL;
+    size_t length = 0;
+    for (const char *word = strchr(family, ' '); word; word = strchr(word + 1, ' ')) {
+        if (strcspn(word + 1, " ") > 1 && !g_ascii_isdigit(word[1])) {
+            last = word;
+            length = 1 + strcspn(word + 1, " ");
+        }
+    }
+    g_string_append_len(surnames, last ? last : "", (gssize)length);
+    g_string_append(all, words->str);
+}
+
+static void read_names(profile *self, arena *arena, const marc_record *marc)
+{
+    g_autoptr(GString) surnames = g_string_new(NULL);
+    g_autoptr(GString) all = g_string_new(NULL);
+    g_autoptr(GString) bodies = g_string_new(NULL);
+    size_t count = 0;
+    for (const marc_field *field = marc->fields; field && count < MAX_NAMES; field = field->next) {
+        const char *name = strchr("17", field->role[0]) ? marc_subfield_text(field, 'a') : NULL;
+        const char *kind = field->role + 1;
+        if (name && text_is_one_of(kind, "00 20"))
+            add_name(surnames, all, marc->arena, name);
+        else if (name && text_is_one_of(kind, "10 11"))
+            g_string_append(bodies,
+                            wording_of(marc->arena, marc_text(marc, field, "ab"), BODY_NOISE));
+        count += name && text_is_one_of(kind, "00 20 10 11");
+    }
+    self->surnames = arena_strdup(arena, surnames->str);
+    self->name_words = arena_strdup(arena, all->str);
+    self->bodies = arena_strdup(arena, bodies->str);
+}
+
+static void read_edition(profile *self, arena *arena, const marc_record *marc, bool is_catalogued)
+{
+    const char *text = marc_text(marc, marc_find(marc, "250"), "a");
+    self->edition_words =
+        wording_of(arena, text, "ed edition aufl auflage ausg ausgabe vyd vydani");
+    self->edition =
+        wording_shared(self->edition_words, REVISIONS, OR_ABBREVIATED) > 0 ? -1 : is_catalogued;
+    int number = text ? (int)g_ascii_strtoll(wording_numbers(marc->arena, text), NULL, 10) : 0;
+
+    if (number > 0) {
+        self->edition = number;
+        self->edition_words = "";
+    }
+}
+
+/* The longest run of pages, as in "xii, 325 p., [8] p. of plates" or "1 score (379 p.)". */
+static int read_pages(const marc_record *marc)
+{
+    const char *text = marc_subfield_text(marc_find(marc, "300"), 'a');
+    gint64 most = 0;
+    for (const char *at = text ? text : ""; (at = strpbrk(at, DIGITS));) {
+        char *end;
+        gint64 number = g_ascii_strtoll(at, &end, 10);
+        const char *unit = end + strspn(end, " ");
+        if (!text_is_one_of(arena_strndup(marc->arena, unit, MIN(strlen(unit), 2)), "cm mm kb mb"))
+            most = MAX(most, MIN(number, G_MAXINT));
+        at = end;
+    }
+    /* "1 volume (unpaged)" and "1 online resource" say nothing of length. */
+    return most > 1 ? (int)most : 0;
+}
+
+/* 0 if the text names none. */
+static carrier carrier_named(const marc_record *marc, const char *tag, char code)
+{
+    const char *words = wording_of(marc->arena, marc_subfield_text(marc_find(marc, tag), code), "");
+    for (size_t i = 0; i < G_N_ELEMENTS(carriers); i++)
+        if (wording_shared(carriers[i].words, words, OR_ABBREVIATED) > 0)
+            return carriers[i].carrier;
+    return g_str_equal(tag, "338") &&
+                   wording_shared(words, " volume sheet svazek list band", AS_SPELT)
+               ? CARRIER_PRINT
+               : 0;
+}
+
+/* A record that was copied from that of another carrier often keeps its codes, so words come first.
+ */
+static carrier read_carrier(const marc_record *marc)
+{
+    carrier named = carrier_named(marc, "300", 'a');
+    named = named ? named : carrier_named(marc, "245", 'h');
+    named = named ? named : carrier_named(marc, "338", 'a');
+    bool is_visual = strchr("efgkor", marc->leader[LEADER_TYPE]);
+    const char *form = marc_fixed(marc, is_visual ? FIXED_VISUAL_FORM : FIXED_FORM, 1);
+    for (size_t i = 0; i < G_N_ELEMENTS(carriers) && form; i++) {
+        bool is_a_volume = carriers[i].carrier >= CARRIER_LARGE_PRINT;
+        if (strchr(carriers[i].forms, *form) && (!named || (named == CARRIER_PRINT && is_a_volume)))
+            return carriers[i].carrier;
+    }
+    if (named)
+        return named;
+    /* A 007 may be about a copy that is only linked to, unless nothing physical is described. */
+    const char *physical = marc_control(marc, "007");
+    if (physical && strchr("ch", *physical) &&
+        !(marc_find(marc, "300") && marc_control(marc, "008")))
+        return *physical == 'c' ? CARRIER_ELECTRONIC : CARRIER_MICROFORM;
+    return CARRIER_PRINT;
+}
+
+static void read_numbering(profile *self, arena *arena, const marc_record *marc)
+{
+    const marc_field *host = marc_find(marc, "773");
+    const char *in_series = marc_subfield_text(marc_find(marc, "490"), 'v');
+    in_series = in_series ? in_series : marc_subfield_text(marc_find(marc, "830"), 'v');
+    in_series = in_series ? in_series : marc_subfield_text(marc_find(marc, "440"), 'v');
+    in_series = in_series || self->level == LEVEL_PART ? in_series : marc_subfield_text(host, 'g');
+    self->numbering = wording_numbers(arena, in_series ? in_series : "");
+
+    const char *scale = marc_subfield_text(marc_find(marc, "034"), 'b');
+    self->scale = scale ? (int)MIN(g_ascii_strtoll(scale, NULL, 10), G_MAXINT) : 0;
+
+    g_autoptr(GString) numbers = g_string_new(NULL);
+    for (const marc_field *field = marc->fields; field; field = field->next) {
+        if (!text_is_one_of(field->role, "027 028 086 088") || !marc_subfield_text(field, 'a') ||
+            numbers->len > 200)
+            continue;
+        /* The name of a label or an agency before the number is given in many ways. */
+        g_autoptr(GString) number = g_string_new(
+            wording_of(marc->arena, strpbrk(marc_subfield_text(field, 'a'), DIGITS), ""));
+        g_string_replace(number, " ", "", 0);
+        g_string_append_printf(numbers, "%s%s", number->len > 0 ? " " : "", number->str);
+    }
+    self->own_numbers = arena_strdup(arena, numbers->str);
+}
+
+static void read_place_in_host(profile *self, arena *arena, record *record, const citation *cited)
+{
+    const char *source = record->is_dc ? dc_first(record_dc(record), DC_SOURCE) : NULL;
+    enumeration found = {cited->parts[CITE_VOLUME],
+                         cited->parts[CITE_ISSUE],
+                         cited->parts[CITE_FIRST_PAGE],
+                         NULL,
+                         NULL,
+                         0};
+    if (source)
+        found = enumeration_read(record->arena, source);
+    self->host =
+        wording_of(arena, cited->parts[CITE_HOST] ? cited->parts[CITE_HOST] : source, BODY_NOISE);
+    self->volume = wording_numbers(arena, found.volume ? found.volume : "");
+    self->issue = wording_numbers(arena, found.issue ? found.issue : "");
+    self->first_page = wording_numbers(arena, found.first_page ? found.first_page : "");
+}
+
+static void read_kind(profile *self, record *record)
+{
+    const marc_record *marc = record_marc(record);
+    char level = marc->leader[LEADER_LEVEL];
+    self->level = strchr("ab", level)   ? LEVEL_PART
+                  : strchr("si", level) ? LEVEL_SERIAL
+                                        : LEVEL_WHOLE;
+    if (record->is_dc) {
+        /* The crosswalk calls a book whatever does not say what it is. */
+        const char *type = dc_first(record_dc(record), DC_TYPE);
+        bool is_book = type && text_is_one_of(type, "book monograph");
+        self->level = self->level == LEVEL_WHOLE && !is_book ? 0 : self->level;
+    } else {
+        self->carrier = read_carrier(marc);
+    }
+    /* A manuscript is the same kind of thing as its printed counterpart. */
+    const char *manuscripts = "tdf";
+    const char *found = strchr(manuscripts, marc->leader[LEADER_TYPE]);
+    self->type = found ? "ace"[found - manuscripts] : marc->leader[LEADER_TYPE];
+    if (record->is_dc && !dc_first(record_dc(record), DC_TYPE))
+        self->type = 0;
+}
+
+const profile *profile_of(arena *arena, record *record)
+{
+    const marc_record *marc = record_marc(record);
+    citation cited = citation_of(marc);
+    profile *self = arena_array(arena, profile, 1);
+    read_kind(self, record);
+    read_titles(self, arena, marc);
+    read_names(self, arena, marc);
+    read_ids(self, arena, marc, &cited);
+    read_edition(self, arena, marc, !record->is_dc);
+    read_numbering(self, arena, marc);
+    read_place_in_host(self, arena, record, &cited);
+    self->publisher = wording_of(arena, marc_text(marc, marc_imprint(marc), "b"), PUBLISHER_NOISE);
+    self->language = wording_of(arena, marc_languages(marc)[0], "und mul zxx");
+    self->year =
+        cited.parts[CITE_DATE] ? (int)g_ascii_strtoll(cited.parts[CITE_DATE], NULL, 10) : 0;
+    bool has_pages = self->level == LEVEL_WHOLE && !record->is_dc && strchr("ac", self->type);
+    self->pages = has_pages ? read_pages(marc) : 0;
+    return self;
+}
+
+size_t record_fullness(record *record)
+{
+    /* A field counts for more than its length, and local fields tell a reader nothing. */
+    enum { FOR_A_FIELD = 40, MOST_FOR_TEXT = 200 };
+    size_t fullness = 0;
+    for (const marc_field *field = record_marc(record)->fields; field; field = field->next) {
+        if (field->tag[0] >= '9' || text_is_one_of(field->tag, "035 040 049 852 876 877 878"))
+            continue;
+        size_t length = 0;
+        for (const marc_subfield *part = field->subfields; part; part = part->next)
+            length += strlen(part->text);
+        fullness += FOR_A_FIELD + MIN(length, MOST_FOR_TEXT);
+    }
+    return fullness;
+}

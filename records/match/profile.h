@@ -1,0 +1,59 @@
+/* What a record says that bears on whether another describes the same thing. */
+#pragma once
+
+#include "records/match/wording.h"
+#include "records/record.h"
+
+typedef enum { ID_DOI, ID_URN, ID_OCLC, ID_LCCN, ID_ISBN, ID_ISSN, ID_KINDS } id_kind;
+
+/* Zero is "not known" in each of these. */
+typedef enum {
+    CARRIER_PRINT = 1,
+    CARRIER_ELECTRONIC,
+    CARRIER_MICROFORM,
+    CARRIER_LARGE_PRINT,
+    CARRIER_BRAILLE
+} carrier;
+typedef enum { LEVEL_WHOLE = 1, LEVEL_SERIAL, LEVEL_PART } bibliographic_level;
+
+enum { PROFILE_TITLES = 2, PROFILE_IDS = 12 };
+
+/* Texts are words as wording.h has them, and are "" where the record does not say. */
+typedef struct {
+    title_form titles[PROFILE_TITLES]; /* the second is that of an 880 */
+    size_t title_count;
+    const char *part; /* 245 $n and $p, which are in the titles too */
+
+    const char *surnames;
+    const char *name_words; /* forenames too, since their order is not always known */
+    const char *bodies;
+    const char *publisher;
+    const char *host;
+    const char *language;
+    int year;
+    int edition; /* 1 where a catalogue record names none; -1 for a revised one without a number */
+    const char *edition_words; /* of one without a number */
+    int pages;
+    int scale;
+    const char *numbering;   /* in its series */
+    const char *own_numbers; /* from its publisher or agency, such as a report's */
+    const char *volume;
+    const char *issue;
+    const char *first_page;
+
+    char type; /* leader/06 */
+    carrier carrier;
+    bibliographic_level level;
+
+    struct {
+        id_kind kind;
+        const char *value;
+    } ids[PROFILE_IDS];
+    size_t id_count;
+} profile;
+
+/* Everything that it holds is in the arena, and outlives the record. */
+const profile *profile_of(arena *arena, record *record);
+
+/* How much the record tells a reader, for choosing among duplicates. */
+size_t record_fullness(record *record);

@@ -1,0 +1,284 @@
+#include "records/match/wording.h"
+
+#include "base/distance.h"
+#include "base/fold.h"
+#include "base/text.h"
+
+#include <string.h>
+
+#define DIGITS "0123456789"
+#define SMALL_WORDS "the a an and of on in for der die das ein eine und le la les l et el los il y"
+#define KINDS_OF_CONTRIBUTION                                                                      \
+    "abstract extended summary poster panel tutorial keynote invited demo demonstration"
+#define SUBTITLE_MARKS ":;=(/：（"
+
+/* A comparison takes time in proportion to the square of the words. */
+enum {
+    MAX_WORDS = 80,
+    LETTERS_PER_SLIP = 20,
+    MOST_SLIPS = 4,
+    SHORTEST_ABBREVIATION = 3,
+    SHORTEST_MISSPELLING = 6,
+    WORDS_OF_A_PART = 2
+};
+
+static size_t word_length(const char *word)
+{
+    return strcspn(word, " ");
+}
+
+/* Steps through words that each have a space before them. */
+#define FOR_EACH_WORD(word, words)                                                                 \
+    for (const char *(word) = (words); *(word) && ++(word); (word) += word_length(word))
+
+const char *wording_of(arena *arena, const char *text, const char *noise)
+{
+    /* Text that was once on a web page keeps its character references. */
+    g_autofree char *plain = text && strchr(text, '&') ? text_resolve_references(text) : NULL;
+    g_autofree char *folded = fold(plain ? plain : text ? text : "");
+    char *kept = arena_alloc(arena, strlen(folded) + 1);
+    char *end = kept;
+    size_t count = 0;
+    FOR_EACH_WORD (word, folded) {
+        char *copy = memcpy(end + 1, word, word_length(word));
+        copy[word_length(word)] = '\0';
+        /* Past the limit only numbers count, since they may be all that differs. */
+        if (text_is_one_of(copy, noise) || (++count > MAX_WORDS && !g_ascii_isdigit(*word)) ||
+            count > 2 * MAX_WORDS)
+            continue;
+        *end = ' ';
+        end += 1 + word_length(word);
+    }
+    return kept;
+}
+
+static bool is_same_word(const char *a, const char *b, leniency leniency)
+{
+    size_t shorter = MIN(word_length(a), word_length(b));
+    size_t longer = MAX(word_length(a), word_length(b));
+    if (memcmp(a, b, shorter) == 0 &&
+        (shorter == longer || (leniency == OR_ABBREVIATED && shorter >= SHORTEST_ABBREVIATION)))
+        return true;
+    if (leniency != OR_MISSPELT || shorter < SHORTEST_MISSPELLING || longer - shorter > 1 ||
+        *a != *b)
+        return false;
+    g_autofree char *one = g_strndup(a, word_length(a));
+    g_autofree char *other = g_strndup(b, word_length(b));
+    return g_str_is_ascii(one) && !strpbrk(one, DIGITS) && edit_distance(one, other, 1) <= 1;
+}
+
+static bool has_word(const char *words, const char *word, leniency leniency)
+{
+    FOR_EACH_WORD (each, words)
+        if (is_same_word(each, word, leniency))
+            return true;
+    return false;
+}
+
+size_t wording_shared(const char *a, const char *b, leniency leniency)
+{
+    size_t count = 0;
+    FOR_EACH_WORD (word, a)
+        count += has_word(b, word, leniency);
+    return count;
+}
+
+bool wording_is_within(const char *part, const char *whole, leniency leniency)
+{
+    FOR_EACH_WORD (word, part)
+        if (!has_word(whole, word, leniency))
+            return false;
+    return true;
+}
+
+size_t wording_count(const char *words)
+{
+    size_t count = 0;
+    for (; *words; words++)
+        count += *words == ' ';
+    return count;
+}
+
+/* Roman numerals to 39, which no common word spells; and Chinese ones to 99. 0 if it is neither. */
+static int numeral_value(const char *word, size_t length)
+{
+    static const char *const units[] = {"", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"};
+    size_t tens = MIN(strspn(word, "x"), 3);
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
+        if (strlen(units[i]) == length - tens && memcmp(word + tens, units[i], length - tens) == 0)
+            return (int)(10 * tens + i);
+
+    static const char chinese[] = "一二三四五六七八九十";
+    const char *found =
+        length == strlen("一") ? memmem(chinese, sizeof chinese, word, length) : NULL;
+    return found ? 1 + (int)((found - chinese) / length) : 0;
+}
+
+/* In English, German, French, Czech, Spanish and, for editions, Chinese. */
+static int ordinal_value(const char *word)
+{
+    static const char *const ordinals[] = {
+        " first erste premiere prvni primera 初", " second zweite deuxieme druhe segunda 再",
+        " third dritte troisieme treti tercera",  " fourth vierte quatrieme ctvrte cuarta",
+        " fifth funfte cinquieme pate quinta",    " sixth sechste sixieme seste sexta",
+        " seventh siebte septieme sedme",         " eighth achte huitieme osme",
+        " ninth neunte neuvieme devate",          " tenth zehnte dixieme desate",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(ordinals); i++)
+        if (has_word(ordinals[i], word, AS_SPELT))
+            return (int)i + 1;
+    return 0;
+}
+
+static void append_numbers(GString *out, const char *word)
+{
+    size_t length = word_length(word);
+    int value = MAX(numeral_value(word, length), ordinal_value(word));
+    if (value > 0)
+        g_string_append_printf(out, " %d", value);
+    for (const char *end = word + length; (word += strcspn(word, DIGITS " ")) < end;) {
+        size_t digits = strspn(word, DIGITS);
+        size_t zeros = MIN(strspn(word, "0"), digits - 1);
+        g_string_append_printf(out, " %.*s", (int)(digits - zeros), word + zeros);
+        word += digits;
+    }
+}
+
+static void append_marks(GString *out, const char *word)
+{
+    size_t before = out->len;
+    append_numbers(out, word);
+    /* The s of a possessive is no mark. */
+    if (out->len == before && word_length(word) == 1 && *word != 's')
+        g_string_append_printf(out, " %c", *word);
+}
+
+const char *wording_numbers(arena *arena, const char *text)
+{
+    /* "v." is a caption, where "V" is five. */
+    g_autoptr(GString) plain = g_string_new(text);
+    g_string_replace(plain, "v.", " ", 0);
+    g_autofree char *folded = fold(plain->str);
+    g_autoptr(GString) numbers = g_string_new(NULL);
+    FOR_EACH_WORD (word, folded)
+        append_numbers(numbers, word);
+    return arena_strdup(arena, numbers->str);
+}
+
+/* A note in brackets at the end, such as "[Chinese]", is the indexer's. Brackets around the whole
+ * title say that it is supplied or translated. */
+static char *without_note(const char *title)
+{
+    char *text = g_strdup(title);
+    for (char *open; (open = strrchr(text, '[')) && open > text;) {
+        const char *close = strchr(open, ']');
+        bool names_a_part = strpbrk(open, DIGITS) && strlen(open) < sizeof "[volume 100]";
+        if (!close || close[1 + strspn(close + 1, " .")] || names_a_part)
+            break;
+        *open = '\0';
+    }
+    return text;
+}
+
+/* Indexers add such as "(poster abstract)", each in their own words and place. */
+static void blank_kind_of_contribution(char *title)
+{
+    for (char *open = title; (open = strchr(open, '(')); open++) {
+        g_autofree char *first = g_strndup(open + 1, MIN(strcspn(open + 1, " ()"), 20));
+        size_t length = strcspn(open + 1, "()") + 1;
+        if (open[length] == ')' && text_is_one_of(first, KINDS_OF_CONTRIBUTION))
+            memset(open, ' ', length + 1);
+    }
+}
+
+static size_t main_title_bytes(const char *title)
+{
+    for (const char *c = g_utf8_next_char(title); *title && *c; c = g_utf8_next_char(c))
+        if (g_utf8_strchr(SUBTITLE_MARKS, -1, g_utf8_get_char(c)) || g_str_has_prefix(c, " - ") ||
+            g_str_has_prefix(c, "--") || g_str_has_prefix(c, "—"))
+            return c - title;
+    return strlen(title);
+}
+
+title_form title_form_of(arena *arena, const char *title)
+{
+    g_autofree char *plain = text_resolve_references(title);
+    g_autofree char *text = without_note(plain);
+    blank_kind_of_contribution(text);
+    title_form form = {.words = wording_of(arena, text, SMALL_WORDS)};
+    g_autoptr(GString) letters = g_string_new(NULL);
+    g_autoptr(GString) marks = g_string_new(NULL);
+    FOR_EACH_WORD (word, form.words) {
+        g_string_append_len(letters, word, (gssize)word_length(word));
+        append_marks(marks, word);
+    }
+    form.letters = arena_strdup(arena, letters->str);
+    form.marks = arena_strdup(arena, marks->str);
+    form.is_latin = g_str_is_ascii(form.letters);
+
+    text[main_title_bytes(text)] = '\0';
+    g_autoptr(arena) scratch = arena_new();
+    const char *main = wording_of(scratch, text, SMALL_WORDS);
+    form.main_length = MIN(strlen(main) - wording_count(main), letters->len);
+    return form;
+}
+
+static bool is_shortened(const title_form *part, const title_form *whole)
+{
+    return strlen(part->letters) == whole->main_length &&
+           g_str_has_prefix(whole->letters, part->letters);
+}
+
+/* Whether `whole` goes on after `part` with a subtitle whose numbers name no part: they come too
+ * late for that, or are the year of a meeting that has been named at length. */
+static bool is_continued(const title_form *part, const title_form *whole)
+{
+    size_t length = strlen(part->words);
+    if (!g_str_has_prefix(whole->words, part->words) || whole->words[length] != ' ')
+        return false;
+    g_autoptr(GString) marks = g_string_new(NULL);
+    bool is_long = wording_count(part->words) >= UNMISTAKABLE_WORDS;
+    int count = 0;
+    FOR_EACH_WORD (word, whole->words + length)
+        if (count++ < WORDS_OF_A_PART && !(is_long && strspn(word, DIGITS) == strlen("YYYY")))
+            append_marks(marks, word);
+    return marks->len == 0;
+}
+
+static bool has_main_words(const title_form *whole, const title_form *other)
+{
+    size_t letters = 0;
+    FOR_EACH_WORD (word, other->words) {
+        if (letters >= other->main_length)
+            break;
+        if (!has_word(whole->words, word, AS_SPELT))
+            return false;
+        letters += word_length(word);
+    }
+    return letters > 0;
+}
+
+title_likeness title_compare(const title_form *a, const title_form *b)
+{
+    if (!*a->letters || !*b->letters)
+        return TITLES_DIFFER;
+    bool same_marks = g_str_equal(a->marks, b->marks);
+    if (g_str_equal(a->letters, b->letters))
+        return TITLES_EQUAL;
+    if (same_marks && (is_shortened(a, b) || is_shortened(b, a)))
+        return TITLES_SHORTENED;
+
+    /* One Chinese character is a word, and no slip. */
+    size_t slips = a->is_latin ? MIN(strlen(a->letters) / LETTERS_PER_SLIP, MOST_SLIPS) : 0;
+    if (same_marks && edit_distance(a->letters, b->letters, slips) <= slips)
+        return TITLES_NEAR;
+    if (same_marks && (wording_is_within(a->words, b->words, OR_MISSPELT) ||
+                       wording_is_within(b->words, a->words, OR_MISSPELT)))
+        return TITLES_CONTAINED;
+    if (is_continued(a, b) || is_continued(b, a))
+        return TITLES_CONTAINED;
+    bool marks_fit = wording_is_within(a->marks, b->marks, AS_SPELT) ||
+                     wording_is_within(b->marks, a->marks, AS_SPELT);
+    return marks_fit && (has_main_words(a, b) || has_main_words(b, a)) ? TITLES_OVERLAP
+                                                                       : TITLES_DIFFER;
+}

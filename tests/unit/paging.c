@@ -1,0 +1,246 @@
+/* The promises about paging, over many simulated searches. */
+#include "gateway/search/set_cache.h"
+#include "tests/unit/simulation.h"
+#include "tests/unit/unit.h"
+
+#include <stdlib.h>
+
+enum { MOST_SOURCES = 4, WORKS = 700, CASES = 250 };
+
+typedef struct {
+    GRand *random;
+    size_t source_count;
+    script scripts[MOST_SOURCES];
+    source_settings settings[MOST_SOURCES];
+    database_settings database;
+    sort_order order;
+} scenario;
+
+/* One gateway, and what its client has been told. */
+typedef struct {
+    const scenario *scenario;
+    GPtrArray *breakers;
+    set_cache *cache;
+    GArray *works; /* by position from 0; 0 where none has been served */
+    GPtrArray *records;
+    size_t asked;
+    bool is_answered;
+    bool has_problem;
+    size_t total;
+    size_t lowest_total;
+    size_t count;
+    bool is_exact;
+} client;
+
+static int ascending(const void *a, const void *b)
+{
+    return (int)*(const guint *)a - (int)*(const guint *)b;
+}
+
+static script make_script(GRand *random, int pool, bool may_sort, bool may_fail)
+{
+    script made = {g_array_new(false, false, sizeof(guint)),
+                   may_sort && g_rand_boolean(random),
+                   G_MAXSIZE,
+                   0,
+                   g_rand_boolean(random),
+                   random};
+    double share = g_rand_int_range(random, 0, 6) / 5.0;
+    for (guint work = 1; work <= (guint)pool; work++)
+        if (g_rand_double(random) < share)
+            g_array_insert_val(made.works, g_rand_int_range(random, 0, (int)made.works->len + 1),
+                               work);
+    if (made.sorts)
+        g_array_sort(made.works, ascending);
+    /* Unreadable records stay before the tail of a lone source, where they cannot be surrogates. */
+    for (guint i = 1; i < MIN(made.works->len, 300); i++)
+        if (g_rand_int_range(random, 0, 30) == 0)
+            g_array_index(made.works, guint, i) = 0;
+    if (g_rand_int_range(random, 0, 5) == 0)
+        made.reach = g_rand_int_range(random, 1, pool + 1);
+    if (may_fail && g_rand_boolean(random))
+        made.fails_at = g_rand_int_range(random, 1, pool + 1);
+    return made;
+}
+
+static void make_scenario(scenario *s, GRand *random)
+{
+    static const int pools[] = {3, 30, 90, 200, WORKS};
+    static const char *const names[] = {"a", "b", "c", "d"};
+    *s =
+        (scenario){.random = random, .source_count = g_rand_int_range(random, 1, MOST_SOURCES + 1)};
+    s->database =
+        (database_settings){.name = "", .merge = g_rand_int_range(random, 0, 3), .matches = true};
+    s->order.count = g_rand_int_range(random, 0, 3) == 0;
+    int pool = PICK(random, pools);
+    bool may_fail = g_rand_boolean(random);
+    for (size_t i = 0; i < s->source_count; i++) {
+        s->scripts[i] = make_script(random, pool, s->order.count, may_fail);
+        s->settings[i] = (source_settings){.name = names[i], .max_record = 9999, .timeout = 8000};
+    }
+}
+
+static void note_hit(client *self, size_t position, const hit *entry)
+{
+    guint work = (guint)strtol(entry->holders->id, NULL, 10);
+    for (const holder *each = entry->holders; each; each = each->next)
+        g_assert_cmpstr(each->id, ==, entry->holders->id);
+    g_array_set_size(self->works, MAX(self->works->len, position));
+    g_ptr_array_set_size(self->records, (int)self->works->len);
+
+    guint *known = &g_array_index(self->works, guint, position - 1);
+    if (*known) { /* no position moves, and a hit keeps its record */
+        g_assert_cmpuint(*known, ==, work);
+        g_assert_true(g_bytes_equal(self->records->pdata[position - 1], entry->original.bytes));
+    } else {
+        *known = work;
+        self->records->pdata[position - 1] = g_bytes_ref(entry->original.bytes);
+    }
+}
+
+static void on_page(void *context, const page *answer)
+{
+    client *self = context;
+    self->is_answered = true;
+    self->has_problem = answer->problems->len > 0;
+    self->count = answer->hits->len;
+    if (self->has_problem)
+        return;
+    g_assert_cmpuint(answer->total, <=, self->lowest_total);
+    self->lowest_total = self->total = answer->total;
+    self->is_exact = answer->is_exact;
+    /* Pages are full. */
+    g_assert_cmpuint(answer->hits->len, ==,
+                     MIN(self->asked, answer->total + 1 - MIN(answer->start, answer->total + 1)));
+    for (guint i = 0; i < answer->hits->len; i++)
+        note_hit(self, answer->start + i, answer->hits->pdata[i]);
+}
+
+static errand *send_request(client *self, size_t start, size_t count)
+{
+    static const cql_options options = {false, 99, 9, 9};
+    g_autoptr(cql_query) query = cql_parse("common", &options, &(diag *){NULL});
+    const scenario *s = self->scenario;
+    search_plan plan = {&s->database, self->breakers, {query, false, s->order, WORKS}, "common"};
+    self->asked = count;
+    self->is_answered = false;
+    return set_cache_read(self->cache, &plan,
+                          &(request){.start = start, .count = count, .caller = ""}, on_page, self);
+}
+
+static void ask(client *self, size_t start, size_t count)
+{
+    send_request(self, start, count);
+    while (!self->is_answered)
+        g_assert_true(simulation_step());
+}
+
+/* A client that leaves at some point of the work. */
+static void ask_and_leave(client *self, size_t start, size_t count)
+{
+    errand *out = send_request(self, start, count);
+    for (int steps = g_rand_int_range(self->scenario->random, 0, 6);
+         steps > 0 && !self->is_answered; steps--)
+        simulation_step();
+    if (!self->is_answered)
+        out->cancel(out);
+}
+
+static void free_bytes(void *bytes)
+{
+    g_bytes_unref(bytes);
+}
+
+static client connect_client(const scenario *s)
+{
+    static const config_limits limits = {.page_size = 1000,
+                                         .paging_depth = 100000,
+                                         .result_memory = G_MAXINT,
+                                         .result_idle = G_MAXINT};
+    client self = {s,
+                   g_ptr_array_new_with_free_func((GDestroyNotify)breaker_free),
+                   set_cache_new(NULL, &limits),
+                   g_array_new(false, true, sizeof(guint)),
+                   g_ptr_array_new_with_free_func(free_bytes),
+                   .lowest_total = G_MAXSIZE};
+    for (size_t i = 0; i < s->source_count; i++)
+        g_ptr_array_add(
+            self.breakers,
+            breaker_new(NULL, simulation_source(&s->settings[i], &s->scripts[i]), G_MAXSIZE));
+    return self;
+}
+
+static void disconnect_client(client *self)
+{
+    set_cache_free(self->cache);
+    g_ptr_array_unref(self->breakers);
+    g_array_unref(self->works);
+    g_ptr_array_unref(self->records);
+}
+
+/* Pages to the end, or to a diagnostic, looking back and leaping ahead on the way. */
+static void read_all(client *self, int largest_page)
+{
+    GRand *random = self->scenario->random;
+    for (size_t start = 1; start == 1 || start <= self->total; start += self->count) {
+        if (start > 2 && g_rand_int_range(random, 0, 4) == 0)
+            (g_rand_boolean(random) ? ask : ask_and_leave)(
+                self, g_rand_int_range(random, 2, (int)start + 100), 5);
+        ask(self, start, g_rand_int_range(random, 1, largest_page + 1));
+        if (self->has_problem || self->count == 0)
+            return;
+    }
+}
+
+static void assert_is_whole(const client *self)
+{
+    const scenario *s = self->scenario;
+    guint times[WORKS + 1] = {0};
+    for (guint i = 0; i < self->works->len; i++) {
+        guint work = g_array_index(self->works, guint, i);
+        g_assert_cmpuint(++times[work], ==, 1);
+        g_assert_true(work >
+                      (s->order.count && i > 0 ? g_array_index(self->works, guint, i - 1) : 0));
+    }
+    g_assert_cmpuint(self->works->len, ==, self->total);
+    g_assert_true(self->is_exact);
+    for (const script *each = s->scripts; each < s->scripts + s->source_count; each++)
+        for (guint i = 0; !each->fails_at && i < MIN(each->works->len, each->reach); i++)
+            g_assert_true(times[g_array_index(each->works, guint, i)] ||
+                          !g_array_index(each->works, guint, i));
+}
+
+static bool has_failure(const scenario *s)
+{
+    bool found = false;
+    for (size_t i = 0; i < s->source_count; i++)
+        found |= s->scripts[i].fails_at > 0;
+    return found;
+}
+
+TEST(paging, there_is_no_gap_no_repeat_no_moved_position_and_no_count_too_low)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
+    int finished = 0;
+    for (int round = 0; round < CASES; round++) {
+        scenario s;
+        make_scenario(&s, random);
+        client one = connect_client(&s);
+        client other = connect_client(&s);
+        read_all(&one, 25);
+        read_all(&other, 400);
+
+        g_assert_true(has_failure(&s) || !(one.has_problem || other.has_problem));
+        if (!one.has_problem && !other.has_problem) {
+            finished++;
+            assert_is_whole(&one);
+            g_assert_cmpmem(one.works->data, one.works->len * sizeof(guint), other.works->data,
+                            other.works->len * sizeof(guint));
+        }
+        disconnect_client(&one);
+        disconnect_client(&other);
+        for (size_t i = 0; i < s.source_count; i++)
+            g_array_unref(s.scripts[i].works);
+    }
+    g_assert_cmpint(finished, >, CASES * 3 / 4);
+}

@@ -1,0 +1,163 @@
+#include "tests/unit/simulation.h"
+
+#include "records/formats.h"
+#include "records/iso2709.h"
+
+struct timer {
+    loop_fn *fire;
+    void *context;
+    milliseconds due;
+};
+
+static milliseconds now = 1;
+static GList *running;
+
+milliseconds loop_now(const loop *loop)
+{
+    (void)loop;
+    return now;
+}
+
+timer *timer_new(loop *loop, loop_fn *fire, void *context)
+{
+    (void)loop;
+    return g_memdup2(&(timer){fire, context, 0}, sizeof(timer));
+}
+
+static int later_or_same(const void *added, const void *other)
+{
+    return ((const timer *)added)->due >= ((const timer *)other)->due;
+}
+
+void timer_stop(timer *timer)
+{
+    running = g_list_remove(running, timer);
+}
+
+void timer_start(timer *timer, milliseconds delay)
+{
+    timer_stop(timer);
+    timer->due = now + MAX(delay, 0);
+    running = g_list_insert_sorted(running, timer, later_or_same);
+}
+
+void timer_free(timer *timer)
+{
+    timer_stop(timer);
+    g_free(timer);
+}
+
+bool simulation_step(void)
+{
+    if (!running)
+        return false;
+    timer *next = running->data;
+    timer_stop(next);
+    now = next->due;
+    next->fire(next->context);
+    return true;
+}
+
+typedef struct {
+    source source;
+    const script *script;
+} scripted_source;
+
+typedef struct {
+    cursor cursor;
+    const script *script;
+    timer *answer;
+    size_t start;
+    size_t count;
+    batch_fn *done;
+    void *context;
+} scripted_search;
+
+/* Copies of one work differ in fullness, and works in how well they answer "common". */
+static void add_work(batch *result, guint work, const char *holder)
+{
+    g_autoptr(arena) memory = arena_new();
+    marc_record *marc = marc_new(memory);
+    marc_add_control(marc, "001", arena_printf(memory, "%u", work));
+    marc_add_field(marc, "035", ' ', ' ');
+    marc_add_subfield(marc, 'a', arena_printf(memory, "(OCoLC)%u", work));
+    marc_add_field(marc, "245", '0', '0');
+    marc_add_subfield(marc, 'a',
+                      arena_printf(memory, "%05u common%s", work, work % 3 ? " thing" : ""));
+    marc_add_field(marc, "500", ' ', ' ');
+    marc_add_subfield(marc, 'a', arena_printf(memory, "%*s", (int)((work + *holder) % 7), holder));
+
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    iso2709_write(marc, bytes, NULL);
+    batch_add(result, &format_iso2709, NULL, bytes->str, work ? bytes->len : 5);
+}
+
+static bool covers_failure(const scripted_search *self)
+{
+    return self->script->fails_at >= self->start &&
+           self->script->fails_at < self->start + self->count;
+}
+
+static void answer(void *context)
+{
+    const scripted_search *self = context;
+    const script *plan = self->script;
+    g_auto(batch) result = batch_empty();
+    result.hits = plan->works->len;
+    result.order = plan->sorts ? ORDER_EXACT : ORDER_OWN;
+    if (self->start + self->count - 1 > plan->reach)
+        result.reachable = plan->reach;
+    if (covers_failure(self))
+        result.problem = diag_new(DIAG_UNAVAILABLE, NULL, "simulated");
+    for (size_t at = self->start;
+         at < self->start + self->count && at <= MIN(result.hits, plan->reach); at++)
+        add_work(&result, g_array_index(plan->works, guint, at - 1),
+                 self->cursor.source->settings->name);
+    self->done(self->context, &result);
+}
+
+static cursor *translate(source *source, const question *question, diag **problem)
+{
+    (void)question, (void)problem;
+    scripted_search *self = g_new0(scripted_search, 1);
+    self->cursor.source = source;
+    self->script = ((scripted_source *)source)->script;
+    self->answer = timer_new(NULL, answer, self);
+    return &self->cursor;
+}
+
+static void fetch(cursor *cursor, size_t start, size_t count, batch_fn *done, void *context)
+{
+    scripted_search *self = (scripted_search *)cursor;
+    *self = (scripted_search){*cursor, self->script, self->answer, start, count, done, context};
+    if (!(self->script->hangs && covers_failure(self)))
+        timer_start(self->answer, g_rand_int_range(self->script->delays, 0, 20));
+}
+
+static void cancel(cursor *cursor)
+{
+    timer_stop(((scripted_search *)cursor)->answer);
+}
+
+static void release(cursor *cursor)
+{
+    timer_free(((scripted_search *)cursor)->answer);
+    g_free(cursor);
+}
+
+static void close_source(source *source)
+{
+    g_free(source);
+}
+
+source *simulation_source(const source_settings *settings, const script *script)
+{
+    static const backend simulated = {.close = close_source,
+                                      .translate = translate,
+                                      .fetch = fetch,
+                                      .cancel = cancel,
+                                      .release = release};
+    scripted_source *self = g_new(scripted_source, 1);
+    *self = (scripted_source){{&simulated, settings}, script};
+    return &self->source;
+}

@@ -1,0 +1,19 @@
+/* Time and sources that exist only in a test. Linking this replaces base/loop.c. */
+#pragma once
+
+#include "gateway/search/breaker.h"
+
+/* Fires the next timer, moving the clock to it. False if there is none. */
+bool simulation_step(void);
+
+typedef struct {
+    GArray *works;   /* of guint: which books it finds. 0 is a record that cannot be read */
+    bool sorts;      /* then they are in order of title */
+    size_t reach;    /* it gives no more than these */
+    size_t fails_at; /* a fetch that covers this position fails; 0 for never */
+    bool hangs;      /* in place of failing */
+    GRand *delays;
+} script;
+
+/* The script and the settings outlive it. */
+source *simulation_source(const source_settings *settings, const script *script);
