@@ -94,6 +94,7 @@ libsrugate_a_SOURCES = \
 	gateway/protocol/sru_writer.c gateway/protocol/sru_writer.h \
 	gateway/protocol/wsdl.c gateway/protocol/wsdl.h \
 	gateway/search/assembly.c gateway/search/assembly.h \
+	gateway/search/bookmark.c gateway/search/bookmark.h \
 	gateway/search/branch.c gateway/search/branch.h \
 	gateway/search/breaker.c gateway/search/breaker.h \
 	gateway/search/facets.c gateway/search/facets.h \

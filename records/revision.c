@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-enum { ENTRY_DATE_LENGTH = 6 };
+/* In a short title, one letter makes another word. */
+enum { ENTRY_DATE_LENGTH = 6, SHORTEST_CORRECTED_TITLE = 8 };
 
 /* 0 unless both have the field. */
 static int compare_controls(const marc_record *a, const marc_record *b, const char *tag)
@@ -29,9 +30,22 @@ static bool is_corrected_title(const profile *a, const profile *b)
     const title_form *one = a->titles;
     const title_form *other = b->titles;
     return a->title_count > 0 && b->title_count > 0 && one->is_latin &&
+           strlen(one->letters) >= SHORTEST_CORRECTED_TITLE &&
            g_str_equal(one->marks, other->marks) &&
            edit_distance(one->letters, other->letters, 1) <= 1;
 }
+
+static int count_conflicts(const agreement *findings, size_t count)
+{
+    int conflicts = 0;
+    for (size_t i = 0; i < count; i++)
+        conflicts += findings[i] == CONFLICT;
+    return conflicts;
+}
+
+#define CONFLICTS(...)                                                                             \
+    count_conflicts((agreement[]){__VA_ARGS__},                                                    \
+                    sizeof(agreement[]){__VA_ARGS__} / sizeof(agreement))
 
 static bool describe_one_thing(record *incoming, record *stored)
 {
@@ -39,21 +53,29 @@ static bool describe_one_thing(record *incoming, record *stored)
     const profile *a = profile_of(scratch, incoming);
     const profile *b = profile_of(scratch, stored);
     evidence e = evidence_of(a, b);
+    bool is_version = has_same_history(record_marc(incoming), record_marc(stored));
     bool shares_number = false;
-    bool numbers_differ = false;
-    for (id_kind kind = 0; kind < ID_ISSN; kind++) {
+    for (id_kind kind = 0; kind < ID_ISSN; kind++)
         shares_number |= e.ids[kind] == AGREE;
-        numbers_differ |= e.ids[kind] == CONFLICT;
-    }
-    bool alike = e.title >= TITLES_CONTAINED || is_corrected_title(a, b);
-    if (has_same_history(record_marc(incoming), record_marc(stored)))
-        return alike || shares_number || (e.title == TITLES_OVERLAP && e.names != CONFLICT);
-    if (e.names == CONFLICT || e.part == CONFLICT)
-        return false;
+    if (is_version && e.ids[ID_OCLC] == AGREE)
+        return true;
+
+    /* Records that are loaded in a batch share an entry date, so it excuses one correction only. */
+    int corrections = CONFLICTS(e.names, e.bodies, e.year, e.pages, e.publisher, e.numbering,
+                                e.own_number, e.language, e.volume, e.first_page);
+    int fundamental = CONFLICTS(e.kind, e.carrier, e.edition, e.part, e.occasion);
     if (shares_number)
-        return alike || e.title == TITLES_OVERLAP || (e.names == AGREE && !incoming->is_dc);
-    return alike && !numbers_differ && e.year != CONFLICT && e.volume != CONFLICT &&
-           e.first_page != CONFLICT;
+        return fundamental == 0 && (is_version || e.names != CONFLICT) &&
+               (e.title > TITLES_DIFFER || is_corrected_title(a, b) ||
+                (corrections == 0 && !incoming->is_dc && (is_version || e.names == AGREE)));
+
+    fundamental +=
+        CONFLICTS(e.ids[ID_DOI], e.ids[ID_URN], e.ids[ID_OCLC], e.ids[ID_LCCN], e.ids[ID_ISBN]);
+    bool is_retitled = e.title == TITLES_CONTAINED && (is_version || e.names == AGREE);
+    bool alike = e.title >= TITLES_NEAR || is_corrected_title(a, b);
+    corrections += e.link == CONFLICT;
+    return fundamental == 0 &&
+           (alike ? corrections <= (int)is_version : is_retitled && corrections == 0);
 }
 
 revision record_revision(record *incoming, record *stored)

@@ -50,6 +50,13 @@ static diag *check_keys(const assembly *self, const branch *from)
     return problem;
 }
 
+bool assembly_needs_rest(const assembly *assembly, const branch *branch)
+{
+    return assembly->sorter && branch->arrived && branch->order == ORDER_OWN &&
+           branch->report.hits <= assembly->sort_limit &&
+           branch_remaining(branch) > branch->arrived->len;
+}
+
 void assembly_check(assembly *assembly, branch *branch)
 {
     if (!assembly->sorter || !branch->arrived)
@@ -61,6 +68,10 @@ void assembly_check(assembly *assembly, branch *branch)
             DIAG_TOO_MANY_TO_SORT, limit,
             "it has %zu hits, and no more than %s are fetched for sorting (limits: sort-records)",
             branch->report.hits, limit);
+    } else if (branch->order == ORDER_OWN && branch->report.reachable < branch->report.hits) {
+        problem =
+            diag_new(DIAG_SORT, NULL, "it gives only %zu of its %zu hits, and does not sort them",
+                     branch->report.reachable, branch->report.hits);
     }
     problem = problem ? problem : check_keys(assembly, branch);
     if (problem)

@@ -10,6 +10,10 @@ typedef struct assembly assembly;
 assembly *assembly_new(const search_plan *plan);
 void assembly_free(assembly *assembly);
 
+/* Whether what has arrived is of no use without all that follows: a source that does not sort joins
+ * a sorted list whole, or not at all. */
+bool assembly_needs_rest(const assembly *assembly, const branch *branch);
+
 /* Fails a branch whose arrivals cannot be put in the list's order. */
 void assembly_check(assembly *assembly, branch *branch);
 

@@ -30,15 +30,21 @@ void branch_fail(branch *branch, diag *problem)
     g_clear_pointer(&branch->arrived, g_ptr_array_unref);
 }
 
-static record *read_delivery(branch *self, const delivery *item, size_t position)
+static record *read_delivery(const branch *self, const delivery *item, GError **fault)
+{
+    if (item->fault || g_bytes_get_size(item->original.bytes) > self->report.source->max_record)
+        return NULL;
+    record *found = record_read(&item->original, fault);
+    if (found && item->holdings)
+        found->holdings = g_array_ref(item->holdings);
+    return found;
+}
+
+static record *take_delivery(branch *self, const delivery *item, size_t position)
 {
     source_report *report = &self->report;
     g_autoptr(GError) fault = NULL;
-    record *found = NULL;
-    if (!item->fault && g_bytes_get_size(item->original.bytes) <= report->source->max_record)
-        found = record_read(&item->original, &fault);
-    if (found && item->holdings)
-        found->holdings = g_array_ref(item->holdings);
+    record *found = read_delivery(self, item, &fault);
     if (position <= self->furthest)
         return found;
 
@@ -57,7 +63,7 @@ static void take_count(branch *self, const batch *batch)
 {
     source_report *report = &self->report;
 
-    if (self->taken == 0)
+    if (self->taken == 0 && self->wanted.start == 1)
         self->first_hits = batch->hits;
     report->changed |= batch->hits != self->first_hits;
     report->counted = true;
@@ -72,10 +78,12 @@ static void take_records(branch *self, const batch *batch)
     const GArray *deliveries = batch->deliveries;
 
     self->order = batch->order;
-    self->arrived = g_ptr_array_new_full(deliveries->len, free_record);
-    for (guint i = 0; i < deliveries->len; i++)
-        g_ptr_array_add(self->arrived, read_delivery(self, &g_array_index(deliveries, delivery, i),
-                                                     self->start + i));
+    if (!self->arrived)
+        self->arrived = g_ptr_array_new_full(deliveries->len, free_record);
+    for (guint i = self->purpose == ASKED_WITH_LAST_READ; i < deliveries->len; i++)
+        g_ptr_array_add(self->arrived, take_delivery(self, &g_array_index(deliveries, delivery, i),
+                                                     self->start + self->arrived->len));
+    bookmark_move(&self->mark, self->start, self->arrived, report->hits);
 
     if (report->hits > 0 && report->reachable == 0)
         branch_fail(self, diag_new(DIAG_SYSTEM, NULL, "it counts %zu hits and gives no records",
@@ -86,16 +94,48 @@ static void take_records(branch *self, const batch *batch)
                                    report->first_fault));
 }
 
-/* Where records have gone from a source, those after them have moved to positions that were read.
- */
-static bool steps_back(branch *self, size_t earlier_hits)
+/* The first `count` records of a batch, to look at. */
+static GPtrArray *peek(const branch *self, const batch *batch, size_t count)
 {
-    size_t lost = earlier_hits - MIN(earlier_hits, self->report.hits);
-    if (lost == 0 || self->taken == 0 || self->start != self->taken + 1)
-        return false;
-    self->taken -= MIN(lost, self->taken - 1);
-    branch_fetch(self, self->taken + 1, self->count);
-    return true;
+    GPtrArray *records = g_ptr_array_new_with_free_func(free_record);
+    for (guint i = 0; i < MIN(batch->deliveries->len, count); i++)
+        g_ptr_array_add(records,
+                        read_delivery(self, &g_array_index(batch->deliveries, delivery, i), NULL));
+    return records;
+}
+
+static bool may_have_moved(const branch *self, const batch *batch)
+{
+    if (self->purpose != ASKED_WITH_LAST_READ)
+        return self->mark.position > 0 && self->wanted.start > 1 && batch->hits != self->mark.hits;
+    g_autoptr(GPtrArray) first = peek(self, batch, 1);
+    return first->len == 0 || !bookmark_is_at(&self->mark, first->pdata[0]);
+}
+
+static void ask(branch *self);
+static void ask_for_wanted(branch *self);
+
+/* Returns whether the source has been asked again. */
+static bool take_batch(branch *self, const batch *batch)
+{
+    take_count(self, batch);
+    if (self->purpose == ASKED_FOR_THE_PLACE) {
+        g_autoptr(GPtrArray) around = peek(self, batch, self->asked.count);
+        if (bookmark_find(&self->mark, self->asked, around))
+            ask_for_wanted(self);
+        else
+            branch_fail(self, diag_new(DIAG_UNAVAILABLE, NULL,
+                                       "its results have changed too much to go on with; search "
+                                       "again from position 1"));
+    } else if (may_have_moved(self, batch)) {
+        self->report.changed = true;
+        self->purpose = ASKED_FOR_THE_PLACE;
+        self->asked = bookmark_surroundings(&self->mark, batch->hits);
+        ask(self);
+    } else {
+        take_records(self, batch);
+    }
+    return self->fetching;
 }
 
 static void on_batch(void *context, const batch *batch)
@@ -103,17 +143,12 @@ static void on_batch(void *context, const batch *batch)
     branch *self = context;
     stop_clock(self);
     breaker_note(self->breaker, batch->problem);
-    size_t earlier_hits = self->report.hits;
-    if (batch->problem) {
+    if (batch->problem)
         branch_fail(self, diag_copy(batch->problem));
-    } else if (self->count == 0) {
+    else if (self->wanted.count == 0)
         self->terms = batch->terms ? g_array_ref(batch->terms) : NULL;
-    } else {
-        take_count(self, batch);
-        if (steps_back(self, earlier_hits))
-            return;
-        take_records(self, batch);
-    }
+    else if (take_batch(self, batch))
+        return;
     self->done(self->context, self);
 }
 
@@ -138,10 +173,12 @@ static void time_out(branch *self)
 static void on_deadline(void *context)
 {
     branch *self = context;
-    if (self->report.state == SOURCE_SKIPPED)
+    if (self->report.state == SOURCE_SKIPPED) {
         stop_clock(self);
-    else
+        g_clear_pointer(&self->arrived, g_ptr_array_unref);
+    } else {
         time_out(self);
+    }
     self->done(self->context, self);
 }
 
@@ -160,12 +197,36 @@ static bool start_clock(branch *self)
     return !fault;
 }
 
+static void ask(branch *self)
+{
+    if (start_clock(self))
+        self->cursor->source->backend->fetch(self->cursor, self->asked.start, self->asked.count,
+                                             on_batch, self);
+}
+
+/* A fetch that follows on takes the last record again, which shows whether anything has moved. */
+static void ask_for_wanted(branch *self)
+{
+    bool follows = self->mark.position > 0 && self->wanted.start == self->mark.position + 1;
+    self->purpose = follows ? ASKED_WITH_LAST_READ : ASKED_PLAINLY;
+    self->asked = (span){bookmark_translate(&self->mark, self->wanted.start - follows),
+                         self->wanted.count + follows};
+    ask(self);
+}
+
 void branch_fetch(branch *branch, size_t start, size_t count)
 {
+    if (start == 1)
+        branch->mark.shift = 0;
     branch->start = start;
-    branch->count = count;
-    if (start_clock(branch))
-        branch->cursor->source->backend->fetch(branch->cursor, start, count, on_batch, branch);
+    branch->wanted = (span){start, count};
+    ask_for_wanted(branch);
+}
+
+void branch_fetch_more(branch *branch, size_t count)
+{
+    branch->wanted = (span){branch->start + branch->arrived->len, count};
+    ask_for_wanted(branch);
 }
 
 void branch_scan(branch *branch, size_t before, size_t after)
@@ -200,12 +261,6 @@ void branches_renew(GPtrArray *branches, milliseconds shorter)
     }
 }
 
-static guint hash_of(record *found)
-{
-    const char *id = record_id(found);
-    return id ? g_str_hash(id) : g_bytes_hash(found->original.bytes);
-}
-
 GPtrArray *branch_take(branch *branch)
 {
     GPtrArray *arrived = g_steal_pointer(&branch->arrived);
@@ -214,25 +269,25 @@ GPtrArray *branch_take(branch *branch)
         g_hash_table_add(seen, GUINT_TO_POINTER(g_array_index(branch->seen, guint, i)));
 
     for (guint i = 0; i < arrived->len; i++) {
-        guint hash = arrived->pdata[i] ? hash_of(arrived->pdata[i]) : 0;
-        bool is_repeat = seen && g_hash_table_contains(seen, GUINT_TO_POINTER(hash));
-        /* It may not give more than it counted, since that count has been announced. */
-        if (is_repeat || branch->given == branch->first_hits) {
+        guint hash = arrived->pdata[i] ? record_hash(arrived->pdata[i]) : 0;
+        if (seen && g_hash_table_contains(seen, GUINT_TO_POINTER(hash)))
             g_clear_pointer(&arrived->pdata[i], free_record);
-        } else {
+        else
             g_array_append_val(branch->seen, hash);
-            branch->given++;
-        }
     }
     branch->taken += arrived->len;
     return arrived;
 }
 
+size_t branch_end(const branch *branch)
+{
+    return MAX((gssize)branch->report.reachable - branch->mark.shift, 0);
+}
+
 size_t branch_remaining(const branch *branch)
 {
     size_t at_hand = branch->taken + (branch->arrived ? branch->arrived->len : 0);
-    return MIN(MAX(branch->report.reachable, at_hand) - branch->taken,
-               branch->first_hits - branch->given);
+    return MAX(branch_end(branch), at_hand) - branch->taken;
 }
 
 bool branch_has_more(const branch *branch)
@@ -266,6 +321,7 @@ void branch_free(branch *branch)
     g_clear_pointer(&branch->arrived, g_ptr_array_unref);
     g_clear_pointer(&branch->terms, g_array_unref);
     g_array_unref(branch->seen);
+    bookmark_clear(&branch->mark);
     timer_free(branch->deadline);
     diag_free(branch->report.problem);
     g_free(branch->report.first_fault);

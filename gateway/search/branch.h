@@ -1,6 +1,7 @@
 /* One source's part in one search or scan: its cursor, its deadline, and how it has fared. */
 #pragma once
 
+#include "gateway/search/bookmark.h"
 #include "gateway/search/breaker.h"
 #include "gateway/search/page.h"
 
@@ -26,9 +27,11 @@ struct branch {
     place frontier; /* nothing that it has still to give comes before this */
 
     /* The rest is the branch's own. */
-    size_t count;
+    span wanted; /* by the fetch that is out */
+    span asked;  /* of the source, in its own positions */
+    enum { ASKED_PLAINLY, ASKED_WITH_LAST_READ, ASKED_FOR_THE_PLACE } purpose;
+    bookmark mark;
     size_t first_hits;
-    size_t given;    /* records taken, less those that came twice */
     GArray *seen;    /* a hash of each record taken */
     size_t furthest; /* the highest position that has ever arrived */
     breaker *breaker;
@@ -55,6 +58,9 @@ void branches_renew(GPtrArray *branches, milliseconds shorter);
 void branch_fetch(branch *branch, size_t start, size_t count);
 void branch_scan(branch *branch, size_t before, size_t after);
 
+/* Adds the next records to those that have arrived. */
+void branch_fetch_more(branch *branch, size_t count);
+
 /* Does nothing unless a fetch is out. */
 void branch_cancel(branch *branch);
 
@@ -64,6 +70,9 @@ void branch_fail(branch *branch, diag *problem);
 /* Counts what has arrived as taken, and hands it over. Records that it has given before, which a
  * source does when its results shift, are made NULL. */
 GPtrArray *branch_take(branch *branch);
+
+/* Its last position. Positions stay as they were first counted, though its results shift. */
+size_t branch_end(const branch *branch);
 
 /* At most how many records it has still to give, counting those that have arrived. */
 size_t branch_remaining(const branch *branch);

@@ -39,8 +39,7 @@ static void begin_tail(hit_list *self)
 {
     for (guint i = 0; i < self->live->len; i++) {
         branch *each = branch_at(self->live, i);
-        if (each->taken >= BEFORE_TAIL && !each->report.changed &&
-            assembly_allows_tail(self->assembly, each))
+        if (each->taken >= BEFORE_TAIL && assembly_allows_tail(self->assembly, each))
             self->tail = tail_new(each);
     }
 }
@@ -82,6 +81,8 @@ static void on_branch(void *context, branch *answered)
         self->stalled = !answered->arrived;
         if (!self->stalled)
             tail_take(self->tail);
+    } else if (assembly_needs_rest(self->assembly, answered)) {
+        branch_fetch_more(answered, LARGEST_ROUND);
     } else if (!is_fetching(self)) {
         finish_round(self);
     }
@@ -175,7 +176,9 @@ void hit_list_grow(hit_list *list, size_t first, size_t last)
         branch *each = branch_at(list->live, i);
         bool is_needed = !list->has_begun || each->report.problem ||
                          assembly_needs(list->assembly, list->live, each);
-        if (is_needed && !each->arrived)
+        if (assembly_needs_rest(list->assembly, each))
+            branch_fetch_more(each, LARGEST_ROUND);
+        else if (is_needed && !each->arrived)
             branch_fetch(each, each->taken + 1, MIN(each->taken + FIRST_ROUND, LARGEST_ROUND));
     }
 }

@@ -22,7 +22,7 @@ typedef struct {
     size_t hits;
     size_t reachable; /* less than `hits` if the source goes no further */
     bool partial;     /* it cut its own search short */
-    bool changed;     /* it had to search again, and found another number */
+    bool changed;     /* it had to search again, and found other records */
     size_t fetched;
     size_t merged;  /* records that joined another source's */
     size_t skipped; /* records that could not be read */

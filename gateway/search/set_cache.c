@@ -29,12 +29,11 @@ typedef struct {
 } entry;
 
 /* A way to a set. A search's key leads to its newest set; with a caller added, to the one that the
- * caller saw; and an id is a key too. */
+ * caller saw or had counted; and an id is a key too. */
 typedef struct {
     char *key;
     entry *entry;
     GList link;
-    bool only_counted; /* so that the caller's first page must still agree with that count */
 
     /* Of an id. Callers share a set, and one's short lifetime must not end it for the others. */
     milliseconds lifetime;
@@ -203,17 +202,25 @@ errand *set_cache_read(set_cache *cache, const search_plan *plan, const request 
     /* Those who will wait for different times cannot share what they have waited for. */
     g_autofree char *key = g_strdup_printf("%" G_GINT64_FORMAT "\n%s", request->timeout, search);
     g_autofree char *own_key = g_strconcat("@", request->caller, "\n", search, NULL);
+    g_autofree char *count_key = g_strconcat("#", own_key, NULL);
     const claim *newest = g_hash_table_lookup(cache->claims, key);
     const claim *seen = g_hash_table_lookup(cache->claims, own_key);
+    const claim *counted = g_hash_table_lookup(cache->claims, count_key);
 
-    bool continues = seen && (request->start > 1 ||
-                              (seen->only_counted && request->count > 0 && is_recent(seen->entry)));
-    entry *chosen = continues                           ? seen->entry
+    /* A first page must agree with the count before it, but a count does not disturb paging. */
+    const claim *earlier = seen ? seen : counted;
+    if (request->start == 1)
+        earlier = counted && request->count > 0 && is_recent(counted->entry) ? counted : NULL;
+    bool rerun = request->start > 1 && !earlier;
+    entry *chosen = earlier                             ? earlier->entry
                     : newest && is_fresh(newest->entry) ? newest->entry
                                                         : begin_search(cache, key, plan);
-    stake(chosen, own_key)->only_counted = request->count == 0;
-    return read_entry(chosen, id_for(chosen, lifetime_for(cache, request)),
-                      request->start > 1 && !continues, request, done, context);
+    bool uses_up_count = request->count > 0 && earlier == counted;
+    stake(chosen, request->count == 0 ? count_key : own_key);
+    if (uses_up_count)
+        g_hash_table_remove(cache->claims, count_key);
+    return read_entry(chosen, id_for(chosen, lifetime_for(cache, request)), rerun, request, done,
+                      context);
 }
 
 const set_origin *set_cache_find(set_cache *cache, const char *id)

@@ -30,7 +30,7 @@ void tail_free(tail *tail)
 size_t tail_length(const tail *tail)
 {
     size_t passed = tail->branch->taken + tail->gaps->len;
-    return MAX(tail->branch->report.reachable, passed) - passed;
+    return MAX(branch_end(tail->branch), passed) - passed;
 }
 
 size_t tail_memory(const tail *tail)

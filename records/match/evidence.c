@@ -1,6 +1,7 @@
 #include "records/match/evidence.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { PAGES_PER_SPARE_PAGE = 25, MOST_SPARE_PAGES = 4 };
 
@@ -36,11 +37,40 @@ static agreement one_within_other(const char *a, const char *b, leniency lenienc
     return judge(*a && *b && (within || are_comparable(a, b)), within);
 }
 
+static bool has_surname_of(const person *one, const person *other)
+{
+    return wording_is_within(other->surname, one->forenames, OR_MISSPELT) ||
+           (one->family && wording_is_within(other->surname, one->family, OR_MISSPELT));
+}
+
+static bool could_be(const person *a, const person *b)
+{
+    if (!a->family || !b->family)
+        return has_surname_of(b, a);
+    if (wording_is_within(a->surname, b->family, OR_MISSPELT))
+        return !are_comparable(a->forenames, b->forenames) ||
+               wording_shared(a->forenames, b->forenames, AS_FORENAME) > 0;
+    /* One of them may have been inverted at the wrong place. */
+    return has_surname_of(b, a) && has_surname_of(a, b);
+}
+
+static size_t count_shared_persons(const profile *a, const profile *b)
+{
+    size_t count = 0;
+    for (const person *one = a->persons; one; one = one->next) {
+        const person *other = b->persons;
+        while (other && !could_be(one, other))
+            other = other->next;
+        count += other != NULL;
+    }
+    return count;
+}
+
 /* Catalogues differ in how many names they give. */
 static void weigh_names(evidence *e, const profile *a, const profile *b)
 {
-    size_t of_a = wording_shared(a->surnames, b->name_words, OR_MISSPELT);
-    size_t of_b = wording_shared(b->surnames, a->name_words, OR_MISSPELT);
+    size_t of_a = count_shared_persons(a, b);
+    size_t of_b = count_shared_persons(b, a);
     e->shares_a_name = of_a + of_b > 0;
     e->same_names = e->shares_a_name && of_a == wording_count(a->surnames) &&
                     of_b == wording_count(b->surnames);
@@ -86,11 +116,39 @@ static agreement compare_editions(const profile *a, const profile *b)
     return compare_values(a->edition, b->edition);
 }
 
+static bool has_unknown_edition(const profile *self)
+{
+    return self->edition != -1 && *self->edition_words;
+}
+
+/* One Chinese character is shared by chance. */
+static agreement compare_publishers(const char *a, const char *b)
+{
+    return (g_str_is_ascii(a) || g_str_is_ascii(b) ? share_a_word
+                                                   : one_within_other)(a, b, OR_ABBREVIATED);
+}
+
+/* A site keeps one document at one address, but other sites have copies. */
+static agreement compare_links(const char *a, const char *b)
+{
+    return judge(*a && strncmp(a, b, strcspn(a, "/") + 1) == 0, g_str_equal(a, b));
+}
+
+/* Titles are compared without such as "A" and "[Prehistory]". */
+static bool has_hidden_part(const profile *self)
+{
+    return *self->part && wording_shared(self->part, self->titles[0].words, AS_SPELT) == 0;
+}
+
 /* One record may have in its title what the other has as a part. */
 static agreement compare_parts(const profile *a, const profile *b, const evidence *e)
 {
-    if (e->title == TITLES_EQUAL || (!*a->part && !*b->part))
+    if (!*a->part && !*b->part)
         return UNKNOWN;
+    if (e->title == TITLES_EQUAL && *a->part && *b->part)
+        return one_within_other(a->part, b->part, AS_SPELT);
+    if (e->title == TITLES_EQUAL)
+        return judge(has_hidden_part(a) || has_hidden_part(b), false);
     return judge(!(e->other_scripts && *a->part && *b->part && e->pages == AGREE),
                  g_str_equal(a->part, b->part));
 }
@@ -104,12 +162,16 @@ evidence evidence_of(const profile *a, const profile *b)
         .kind = MIN(compare_values(a->type, b->type), compare_values(a->level, b->level)),
         .carrier = compare_values(a->carrier, b->carrier),
         .edition = compare_editions(a, b),
+        .assumes_edition = !a->names_edition || !b->names_edition,
+        .edition_in_doubt = has_unknown_edition(a) != has_unknown_edition(b),
+        .occasion = one_within_other(a->occasion, b->occasion, AS_SPELT),
+        .link = compare_links(a->link, b->link),
         .scale = compare_values(a->scale, b->scale),
         .language = compare_texts(a->language, b->language),
         .bodies = one_within_other(a->bodies, b->bodies, OR_ABBREVIATED),
         .year = compare_values(a->year, b->year),
         .pages = judge(a->pages && b->pages, abs(a->pages - b->pages) <= spare_pages),
-        .publisher = share_a_word(a->publisher, b->publisher, OR_ABBREVIATED),
+        .publisher = compare_publishers(a->publisher, b->publisher),
         .numbering = one_within_other(a->numbering, b->numbering, AS_SPELT),
         .own_number = share_a_word(a->own_numbers, b->own_numbers, AS_SPELT),
         .host = share_a_word(a->host, b->host, OR_ABBREVIATED),

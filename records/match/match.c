@@ -25,16 +25,21 @@ static const char *const identifier_reasons[ID_KINDS] = {
 
 static bool is_forbidden(const evidence *e)
 {
-    return e->kind == CONFLICT || e->carrier == CONFLICT || e->edition == CONFLICT ||
+    bool is_other_edition =
+        e->edition == CONFLICT && !(e->assumes_edition && e->ids[ID_OCLC] == AGREE);
+    return e->kind == CONFLICT || e->carrier == CONFLICT || is_other_edition ||
            e->part == CONFLICT || e->scale == CONFLICT || e->volume == CONFLICT ||
            e->ids[ID_DOI] == CONFLICT;
 }
 
 /* Numbers get copied to the wrong record, a set's ISBN to all its volumes, and a book's to its
  * later editions. */
-static bool description_allows(const evidence *e, id_kind kind)
+static bool description_allows(const evidence *e, id_kind kind, bibliographic_level level)
 {
-    if ((kind == ID_ISBN && e->years_apart > 1) ||
+    bool is_reused = kind == ID_ISBN || (kind == ID_LCCN && level != LEVEL_SERIAL);
+    bool may_be_other_volume =
+        e->pages != AGREE && (e->numbering == CONFLICT || e->title == TITLES_OVERLAP);
+    if ((is_reused && (e->years_apart > 1 || may_be_other_volume)) ||
         (e->first_page == CONFLICT && e->title < TITLES_NEAR))
         return false;
     if (e->pages == CONFLICT &&
@@ -53,7 +58,8 @@ static bool description_conflicts(const evidence *e)
     return e->names == CONFLICT || (e->bodies == CONFLICT && e->names != AGREE) ||
            e->pages == CONFLICT || e->numbering == CONFLICT || e->own_number == CONFLICT ||
            e->language == CONFLICT || e->first_page == CONFLICT || e->ids[ID_ISBN] == CONFLICT ||
-           e->ids[ID_ISSN] == CONFLICT || e->ids[ID_LCCN] == CONFLICT;
+           e->ids[ID_ISSN] == CONFLICT || e->ids[ID_LCCN] == CONFLICT || e->occasion == CONFLICT ||
+           e->link == CONFLICT;
 }
 
 static size_t fewest_words(const profile *a, const profile *b)
@@ -106,7 +112,7 @@ static bool parts_match(const profile *a, const profile *b, const evidence *e)
 
 static bool wholes_match(const profile *a, const profile *b, const evidence *e)
 {
-    if (e->title == TITLES_DIFFER || e->year == CONFLICT ||
+    if (e->title == TITLES_DIFFER || e->year == CONFLICT || e->edition_in_doubt ||
         (e->publisher == CONFLICT && e->own_number != AGREE))
         return false;
     bool by_name = e->names == AGREE || e->bodies == AGREE;
@@ -115,8 +121,13 @@ static bool wholes_match(const profile *a, const profile *b, const evidence *e)
                   (e->numbering == AGREE);
     /* Many reports of one agency differ in a word of the title, and in little else. */
     bool is_pinned = (by_number && a->type != 'a') || (a->pages && a->pages == b->pages);
+    /* So do the catalogues of one gallery, in their subtitles. */
+    if (e->title == TITLES_OVERLAP && !by_number)
+        return false;
     if (e->title < TITLES_SHORTENED)
         return e->names == AGREE && is_pinned && support >= (e->year == AGREE ? 2 : 3);
+    if (!a->year && !b->year && e->title == TITLES_EQUAL)
+        return by_name && support >= (is_pinned ? 2 : 3);
     if (e->year != AGREE)
         return is_pinned && support >= 3;
     if (e->title == TITLES_SHORTENED)
@@ -139,7 +150,7 @@ verdict match_compare(const profile *a, const profile *b)
                    (e.pages == AGREE) + (e.publisher == AGREE) + (e.first_page == AGREE) +
                    (e.host == AGREE);
     for (id_kind kind = 0; kind < ID_KINDS; kind++)
-        if (e.ids[kind] == AGREE && description_allows(&e, kind))
+        if (e.ids[kind] == AGREE && description_allows(&e, kind, MAX(a->level, b->level)))
             return (verdict){BY_IDENTIFIER + strength, false, identifier_reasons[kind]};
 
     if (description_conflicts(&e))

@@ -11,11 +11,16 @@
 #define DIGITS "0123456789"
 #define NAME_NOISE "jr sr ii iii iv et al ed eds von van de der anonymous anon"
 #define BODY_NOISE "the of and for on de des du la le und fur der"
-#define PUBLISHER_NOISE                                                                            \
-    BODY_NOISE                                                                                     \
-    " a by inc ltd co company corp gmbh ag press pub publ publisher publishers "                   \
-    "publishing publications books verlag verl editions edition ed editore nakladatelstvi "        \
-    "vydavatelstvi sro spol s n r o chu ban she 出 版 社 not identified"
+#define PUBLISHER_NOISE                                                                              \
+    BODY_NOISE                                                                                       \
+    " a by inc ltd co company corp gmbh ag press pub publ publisher publishers "                     \
+    "publishing publications books verlag verl editions edition ed editore nakladatelstvi "          \
+    "vydavatelstvi sro spol s n r o chu ban she 出 版 社 not identified university univ presses " \
+    "universite universitat universitatsverlag univerzita college"
+#define EDITION_NOISE                                                                              \
+    "ed edition aufl auflage ausg ausgabe vyd vydani orig original originalausg originalausgabe "  \
+    "erstausg erstausgabe"
+#define SET_WORDS " set soubor komplet gesamtwerk 套"
 
 /* The beginnings of words by which an edition without a number says that its text is another. */
 #define REVISIONS                                                                                  \
@@ -31,6 +36,8 @@ static const struct {
 } carriers[] = {
     {"osq", " online electronic electronique elektronische elektronicky ligne", CARRIER_ELECTRONIC},
     {"abc", " microfiche microfilm microform mikrofiche mikrofis mikrofilm", CARRIER_MICROFORM},
+    {"", " disc disk videodisc dvd cd schallplatte deska", CARRIER_DISC},
+    {"", " cassette audiocassette videocassette kassette kazeta videokazeta", CARRIER_TAPE},
     {"d", "", CARRIER_LARGE_PRINT},
     {"f", " braille", CARRIER_BRAILLE},
 };
@@ -56,6 +63,16 @@ static void add_urn(profile *self, arena *arena, const char *text)
     add_id(self, arena, ID_URN, urn);
 }
 
+/* A volume that has an ISBN of its own is told by that. */
+static bool is_of_the_set(const marc_record *marc, const marc_field *field)
+{
+    bool has_other = false;
+    for (const marc_field *each = marc->fields; each; each = each->next)
+        has_other |= each != field && marc_is(each, "020") && marc_subfield_text(each, 'a');
+    return has_other && wording_shared(wording_of(marc->arena, marc_text(marc, field, "aq"), ""),
+                                       SET_WORDS, AS_SPELT) > 0;
+}
+
 /* A part has its host's ISBN, and a book its series' ISSN. Cancelled numbers do not count. */
 static void read_ids(profile *self, arena *arena, const marc_record *marc, const citation *cited)
 {
@@ -64,7 +81,8 @@ static void read_ids(profile *self, arena *arena, const marc_record *marc, const
     add_id(self, arena, ID_LCCN, cited->parts[CITE_LCCN]);
     for (const marc_field *field = marc->fields; field; field = field->next) {
         identifier id = marc_identifier(marc, field);
-        if (id.kind == IDENTIFIER_ISBN && self->level != LEVEL_PART && strlen(id.value) >= 10)
+        if (id.kind == IDENTIFIER_ISBN && self->level != LEVEL_PART && strlen(id.value) >= 10 &&
+            self->id_count < PROFILE_IDS && !is_of_the_set(marc, field))
             add_id(self, arena, ID_ISBN,
                    id.variant && strlen(id.value) == 10 ? id.variant : id.value);
         else if (id.kind == IDENTIFIER_ISSN && id.variant &&
@@ -95,16 +113,16 @@ static const char *name_words(arena *scratch, const char *name)
 }
 
 /* "Novák, Jan" and "Jan Novák" give novak. A Chinese name is one word. */
-static void add_name(GString *surnames, GString *all, arena *scratch, const char *name)
+static void add_person(profile *self, arena *arena, const marc_record *marc, const char *name)
 {
-    g_autoptr(GString) words = g_string_new(name_words(scratch, name));
+    const char *comma = fold_has_unspaced(name) ? NULL : strchr(name, ',');
+    g_autoptr(GString) rest = g_string_new(name_words(marc->arena, comma ? comma : name));
     if (fold_has_unspaced(name)) {
-        g_string_replace(words, " ", "", 0);
-        g_string_prepend_c(words, ' ');
+        g_string_replace(rest, " ", "", 0);
+        g_string_prepend_c(rest, ' ');
     }
-    const char *family = strchr(name, ',') && !fold_has_unspaced(name)
-                             ? name_words(scratch, arena_strndup(scratch, name, strcspn(name, ",")))
-                             : words->str;
+    const char *family =
+        comma ? name_words(marc->arena, arena_strndup(marc->arena, name, comma - name)) : rest->str;
     /* Initials and numbers that follow a name are not it. */
     const char *last = NULL;
     size_t length = 0;
@@ -114,41 +132,47 @@ static void add_name(GString *surnames, GString *all, arena *scratch, const char
             length = 1 + strcspn(word + 1, " ");
         }
     }
-    g_string_append_len(surnames, last ? last : "", (gssize)length);
-    g_string_append(all, words->str);
+    if (!last)
+        return;
+    person found = {arena_strndup(arena, last, length),
+                    comma && rest->len > 0 ? arena_strdup(arena, family) : NULL,
+                    arena_strdup(arena, rest->len > 0 ? rest->str : family), self->persons};
+    self->persons = arena_memdup(arena, &found, sizeof found);
 }
 
 static void read_names(profile *self, arena *arena, const marc_record *marc)
 {
     g_autoptr(GString) surnames = g_string_new(NULL);
-    g_autoptr(GString) all = g_string_new(NULL);
+
     g_autoptr(GString) bodies = g_string_new(NULL);
     size_t count = 0;
     for (const marc_field *field = marc->fields; field && count < MAX_NAMES; field = field->next) {
         const char *name = strchr("17", field->role[0]) ? marc_subfield_text(field, 'a') : NULL;
         const char *kind = field->role + 1;
         if (name && text_is_one_of(kind, "00 20"))
-            add_name(surnames, all, marc->arena, name);
+            add_person(self, arena, marc, name);
         else if (name && text_is_one_of(kind, "10 11"))
             g_string_append(bodies,
                             wording_of(marc->arena, marc_text(marc, field, "ab"), BODY_NOISE));
         count += name && text_is_one_of(kind, "00 20 10 11");
     }
+    for (const person *each = self->persons; each; each = each->next)
+        g_string_prepend(surnames, each->surname);
     self->surnames = arena_strdup(arena, surnames->str);
-    self->name_words = arena_strdup(arena, all->str);
     self->bodies = arena_strdup(arena, bodies->str);
 }
 
 static void read_edition(profile *self, arena *arena, const marc_record *marc, bool is_catalogued)
 {
     const char *text = marc_text(marc, marc_find(marc, "250"), "a");
-    self->edition_words =
-        wording_of(arena, text, "ed edition aufl auflage ausg ausgabe vyd vydani");
-    self->edition =
-        wording_shared(self->edition_words, REVISIONS, OR_ABBREVIATED) > 0 ? -1 : is_catalogued;
+    self->names_edition = text != NULL;
+    self->edition_words = wording_of(arena, text, EDITION_NOISE);
+    bool is_revised = wording_shared(self->edition_words, REVISIONS, OR_ABBREVIATED) > 0;
+    self->edition = is_revised ? -1 : is_catalogued;
     int number = text ? (int)g_ascii_strtoll(wording_numbers(marc->arena, text), NULL, 10) : 0;
 
-    if (number > 0) {
+    /* A first revised edition is not the first. */
+    if (number > (int)is_revised) {
         self->edition = number;
         self->edition_words = "";
     }
@@ -174,7 +198,10 @@ static int read_pages(const marc_record *marc)
 /* 0 if the text names none. */
 static carrier carrier_named(const marc_record *marc, const char *tag, char code)
 {
-    const char *words = wording_of(marc->arena, marc_subfield_text(marc_find(marc, tag), code), "");
+    const char *text = marc_subfield_text(marc_find(marc, tag), code);
+    /* What follows a plus only accompanies it. */
+    const char *words = wording_of(
+        marc->arena, text ? arena_strndup(marc->arena, text, strcspn(text, "+")) : NULL, "");
     for (size_t i = 0; i < G_N_ELEMENTS(carriers); i++)
         if (wording_shared(carriers[i].words, words, OR_ABBREVIATED) > 0)
             return carriers[i].carrier;
@@ -190,7 +217,10 @@ static carrier read_carrier(const marc_record *marc)
 {
     carrier named = carrier_named(marc, "300", 'a');
     named = named ? named : carrier_named(marc, "245", 'h');
-    named = named ? named : carrier_named(marc, "338", 'a');
+    carrier termed = carrier_named(marc, "338", 'a');
+    /* What is online has no height. */
+    bool has_size = marc_subfield_text(marc_find(marc, "300"), 'c');
+    named = named || (termed == CARRIER_ELECTRONIC && has_size) ? named : termed;
     bool is_visual = strchr("efgkor", marc->leader[LEADER_TYPE]);
     const char *form = marc_fixed(marc, is_visual ? FIXED_VISUAL_FORM : FIXED_FORM, 1);
     for (size_t i = 0; i < G_N_ELEMENTS(carriers) && form; i++) {
@@ -205,7 +235,25 @@ static carrier read_carrier(const marc_record *marc)
     if (physical && strchr("ch", *physical) &&
         !(marc_find(marc, "300") && marc_control(marc, "008")))
         return *physical == 'c' ? CARRIER_ELECTRONIC : CARRIER_MICROFORM;
-    return CARRIER_PRINT;
+    return strchr("gijm", marc->leader[LEADER_TYPE]) ? 0 : CARRIER_PRINT;
+}
+
+static void read_occasion_and_link(profile *self, arena *arena, const marc_record *marc)
+{
+    const char *occasion = "";
+    const char *link = NULL;
+    for (const marc_field *field = marc->fields; field; field = field->next) {
+        const char *note = marc_is(field, "518") ? marc_text(marc, field, "ad") : NULL;
+        const char *address = marc_is(field, "856") ? marc_subfield_text(field, 'u') : NULL;
+        if (note && !*occasion && strpbrk(note, DIGITS))
+            occasion = wording_numbers(arena, note);
+        if (address && !link && field->indicators[1] == '0')
+            link = strstr(address, "://");
+    }
+    self->occasion = occasion;
+    self->link = link && self->carrier == CARRIER_ELECTRONIC
+                     ? arena_strdup(arena, link + strlen("://"))
+                     : "";
 }
 
 static void read_numbering(profile *self, arena *arena, const marc_record *marc)
@@ -286,6 +334,7 @@ const profile *profile_of(arena *arena, record *record)
     read_ids(self, arena, marc, &cited);
     read_edition(self, arena, marc, !record->is_dc);
     read_numbering(self, arena, marc);
+    read_occasion_and_link(self, arena, marc);
     read_place_in_host(self, arena, record, &cited);
     self->publisher = wording_of(arena, marc_text(marc, marc_imprint(marc), "b"), PUBLISHER_NOISE);
     self->language = wording_of(arena, marc_languages(marc)[0], "und mul zxx");

@@ -11,12 +11,21 @@ typedef enum {
     CARRIER_PRINT = 1,
     CARRIER_ELECTRONIC,
     CARRIER_MICROFORM,
+    CARRIER_DISC,
+    CARRIER_TAPE,
     CARRIER_LARGE_PRINT,
     CARRIER_BRAILLE
 } carrier;
 typedef enum { LEVEL_WHOLE = 1, LEVEL_SERIAL, LEVEL_PART } bibliographic_level;
 
 enum { PROFILE_TITLES = 2, PROFILE_IDS = 12 };
+
+typedef struct person {
+    const char *surname;   /* one word */
+    const char *family;    /* what stands before the comma; NULL where the order is not known */
+    const char *forenames; /* what follows it, or the whole name */
+    const struct person *next;
+} person;
 
 /* Texts are words as wording.h has them, and are "" where the record does not say. */
 typedef struct {
@@ -25,14 +34,17 @@ typedef struct {
     const char *part; /* 245 $n and $p, which are in the titles too */
 
     const char *surnames;
-    const char *name_words; /* forenames too, since their order is not always known */
+    const person *persons;
     const char *bodies;
     const char *publisher;
     const char *host;
     const char *language;
     int year;
     int edition; /* 1 where a catalogue record names none; -1 for a revised one without a number */
+    bool names_edition;
     const char *edition_words; /* of one without a number */
+    const char *occasion;      /* the numbers in the date of a sale, a recording or other event */
+    const char *link;          /* to the thing itself, from its host's name on; not words */
     int pages;
     int scale;
     const char *numbering;   /* in its series */

@@ -19,6 +19,7 @@ enum {
     MOST_SLIPS = 4,
     SHORTEST_ABBREVIATION = 3,
     SHORTEST_MISSPELLING = 6,
+    MOST_INITIALS = 2,
     WORDS_OF_A_PART = 2
 };
 
@@ -59,8 +60,11 @@ static bool is_same_word(const char *a, const char *b, leniency leniency)
     if (memcmp(a, b, shorter) == 0 &&
         (shorter == longer || (leniency == OR_ABBREVIATED && shorter >= SHORTEST_ABBREVIATION)))
         return true;
-    if (leniency != OR_MISSPELT || shorter < SHORTEST_MISSPELLING || longer - shorter > 1 ||
-        *a != *b)
+    if (leniency == AS_FORENAME && memcmp(a, b, shorter > MOST_INITIALS ? shorter : 1) == 0)
+        return true;
+    bool may_slip =
+        leniency == AS_FORENAME || (leniency == OR_MISSPELT && shorter >= SHORTEST_MISSPELLING);
+    if (!may_slip || longer - shorter > 1 || *a != *b)
         return false;
     g_autofree char *one = g_strndup(a, word_length(a));
     g_autofree char *other = g_strndup(b, word_length(b));
@@ -99,7 +103,15 @@ size_t wording_count(const char *words)
     return count;
 }
 
-/* Roman numerals to 39, which no common word spells; and Chinese ones to 99. 0 if it is neither. */
+/* From 1 to 10, or 0. */
+static int chinese_digit(const char *word, size_t length)
+{
+    static const char digits[] = "一二三四五六七八九十";
+    const char *found = length == strlen("一") ? memmem(digits, sizeof digits, word, length) : NULL;
+    return found ? 1 + (int)((found - digits) / length) : 0;
+}
+
+/* Roman numerals to 39, which no common word spells; and Chinese digits. 0 if it is neither. */
 static int numeral_value(const char *word, size_t length)
 {
     static const char *const units[] = {"", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"};
@@ -107,22 +119,23 @@ static int numeral_value(const char *word, size_t length)
     for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
         if (strlen(units[i]) == length - tens && memcmp(word + tens, units[i], length - tens) == 0)
             return (int)(10 * tens + i);
-
-    static const char chinese[] = "一二三四五六七八九十";
-    const char *found =
-        length == strlen("一") ? memmem(chinese, sizeof chinese, word, length) : NULL;
-    return found ? 1 + (int)((found - chinese) / length) : 0;
+    return chinese_digit(word, length);
 }
 
 /* In English, German, French, Czech, Spanish and, for editions, Chinese. */
 static int ordinal_value(const char *word)
 {
     static const char *const ordinals[] = {
-        " first erste premiere prvni primera 初", " second zweite deuxieme druhe segunda 再",
-        " third dritte troisieme treti tercera",  " fourth vierte quatrieme ctvrte cuarta",
-        " fifth funfte cinquieme pate quinta",    " sixth sechste sixieme seste sexta",
-        " seventh siebte septieme sedme",         " eighth achte huitieme osme",
-        " ninth neunte neuvieme devate",          " tenth zehnte dixieme desate",
+        " one first erste premiere prvni primera 初",
+        " two second zweite deuxieme druhe druhy segunda 再",
+        " three third dritte troisieme treti tercera",
+        " four fourth vierte quatrieme ctvrte ctvrty cuarta",
+        " fifth funfte cinquieme pate quinta",
+        " sixth sechste sixieme seste sexta",
+        " seventh siebte septieme sedme",
+        " eighth achte huitieme osme",
+        " ninth neunte neuvieme devate",
+        " tenth zehnte dixieme desate",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(ordinals); i++)
         if (has_word(ordinals[i], word, AS_SPELT))
@@ -144,13 +157,22 @@ static void append_numbers(GString *out, const char *word)
     }
 }
 
+/* 上, 中 and 下 are the first, middle and last volume, unless they begin a word such as 上海. */
+static bool names_chinese_volume(const char *word)
+{
+    const char *next = word + word_length(word);
+    return has_word(" 上 中 下", word, AS_SPELT) &&
+           (!*next || has_word(" 册 卷 部 集 篇 编", next + 1, AS_SPELT));
+}
+
 static void append_marks(GString *out, const char *word)
 {
     size_t before = out->len;
     append_numbers(out, word);
     /* The s of a possessive is no mark. */
-    if (out->len == before && word_length(word) == 1 && *word != 's')
-        g_string_append_printf(out, " %c", *word);
+    if ((out->len == before && word_length(word) == 1 && *word != 's') ||
+        names_chinese_volume(word))
+        g_string_append_printf(out, " %.*s", (int)word_length(word), word);
 }
 
 const char *wording_numbers(arena *arena, const char *text)
@@ -160,9 +182,32 @@ const char *wording_numbers(arena *arena, const char *text)
     g_string_replace(plain, "v.", " ", 0);
     g_autofree char *folded = fold(plain->str);
     g_autoptr(GString) numbers = g_string_new(NULL);
-    FOR_EACH_WORD (word, folded)
-        append_numbers(numbers, word);
+    int chinese = 0;
+    FOR_EACH_WORD (word, folded) {
+        int digit = chinese_digit(word, word_length(word));
+        const char *next = word + word_length(word);
+        if (digit == 0) {
+            append_numbers(numbers, word);
+            continue;
+        }
+        /* 二十三 is 23, and so is 二三. */
+        chinese %= 10000;
+        chinese = digit == 10 ? 10 * MAX(chinese, 1) : chinese * (chinese % 10 ? 10 : 1) + digit;
+        if (!*next || !chinese_digit(next + 1, word_length(next + 1))) {
+            g_string_append_printf(numbers, " %d", chinese);
+            chinese = 0;
+        }
+    }
     return arena_strdup(arena, numbers->str);
+}
+
+static bool names_a_part(const char *note)
+{
+    g_autofree char *folded = fold(note);
+    g_autoptr(GString) marks = g_string_new(NULL);
+    FOR_EACH_WORD (word, folded)
+        append_marks(marks, word);
+    return marks->len > 0 && wording_count(folded) <= 2 * WORDS_OF_A_PART;
 }
 
 /* A note in brackets at the end, such as "[Chinese]", is the indexer's. Brackets around the whole
@@ -172,8 +217,7 @@ static char *without_note(const char *title)
     char *text = g_strdup(title);
     for (char *open; (open = strrchr(text, '[')) && open > text;) {
         const char *close = strchr(open, ']');
-        bool names_a_part = strpbrk(open, DIGITS) && strlen(open) < sizeof "[volume 100]";
-        if (!close || close[1 + strspn(close + 1, " .")] || names_a_part)
+        if (!close || close[1 + strspn(close + 1, " .")] || names_a_part(open))
             break;
         *open = '\0';
     }
@@ -200,9 +244,20 @@ static size_t main_title_bytes(const char *title)
     return strlen(title);
 }
 
-title_form title_form_of(arena *arena, const char *title)
+/* C, C++ and C# differ only in what is otherwise punctuation. */
+static char *with_signs_spelt(const char *title)
 {
     g_autofree char *plain = text_resolve_references(title);
+    GString *text = g_string_new(plain);
+    g_string_replace(text, "++", " plusplus ", 0);
+    g_string_replace(text, "C#", "C sharp ", 0);
+    g_string_replace(text, "F#", "F sharp ", 0);
+    return g_string_free(text, false);
+}
+
+title_form title_form_of(arena *arena, const char *title)
+{
+    g_autofree char *plain = with_signs_spelt(title);
     g_autofree char *text = without_note(plain);
     blank_kind_of_contribution(text);
     title_form form = {.words = wording_of(arena, text, SMALL_WORDS)};

@@ -36,6 +36,7 @@ typedef enum {
     AS_SPELT,
     OR_ABBREVIATED, /* a word also counts as one that it begins */
     OR_MISSPELT,    /* or as one that is a letter off, if it is long enough for that to be a slip */
+    AS_FORENAME,    /* or as its initial, a short form, or one that is a letter off */
 } leniency;
 
 /* These take such words. The first gives how many of `a`'s are in `b`. */

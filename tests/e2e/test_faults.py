@@ -114,3 +114,49 @@ def test_debug_shows_what_each_source_was_sent_and_no_secret(serve, zebra, store
     for secret in "s3cret", "reader", f":{zebra.port}/", str(tmp_path):
         assert secret not in reply.http.text + shown
     assert gateway.search("title=babicka").xml.find(".//{*}debug") is None
+
+
+@pytest.mark.parametrize("change", [
+    lambda old: numbered("n", 5) + old, lambda old: old[5:],
+    lambda old: old[3:] + numbered("n", 3), lambda old: old[:799] + numbered("n", 3) + old[799:]],
+    ids=["gained", "lost", "same count", "gained further on"])
+def test_deep_paging_goes_on_from_its_place_when_a_target_changes(serve, scripted, change):
+    target = scripted(numbered("t", 900))
+    gateway = serve({"z": target.url()})
+    ids = gateway.search("common", count=400).ids
+    target.records = change(target.records)
+    target.hang_up()
+    rest = gateway.search("common", start=401, count=1000)
+    assert [each for each in ids + rest.ids if each[0] == "t"] == [f"t{n}" for n in range(1, 901)]
+    assert rest.summary.get("complete") == "false"
+
+
+def test_a_target_whose_results_are_all_new_is_not_paged_on(serve, scripted):
+    target = scripted(numbered("t", 100))
+    gateway = serve({"z": target.url()})
+    gateway.search("common")
+    target.records = numbered("n", 100)
+    target.hang_up()
+    assert "search again from position 1" in gateway.search("common", start=21).message
+    assert gateway.search("common").ids[0] == "n1"
+
+
+def test_a_count_between_pages_moves_no_position(serve, scripted):
+    late = scripted(numbered("b", 60))
+    gateway = serve({"a": scripted(numbered("a", 60)).url(), "b": late.url()})
+    late.refusing = True
+    first = gateway.search("common", count=10)
+    late.refusing = False
+    assert gateway.search("common", count=0).total == 120
+    assert first.ids + gateway.search("common", start=11, count=10).ids == [
+        f"a{n}" for n in range(1, 21)]
+
+
+@pytest.mark.parametrize("hits, faults, state", [
+    (50, [None, "cut", "cut"], "error"), (100, [], "unsupported")])
+def test_a_sorted_list_has_all_of_a_target_or_none(serve, scripted, hits, faults, state):
+    target = scripted(numbered("a", 50), hits=hits, page=10)
+    target.faults[PRESENT] = list(faults)
+    gateway = serve({"a": target.url(), "b": scripted(numbered("b", 2)).url()})
+    reply = gateway.search("common sortBy title")
+    assert (reply.ids, reply.states) == (["b1", "b2"], {"a": state, "b": "ok"})

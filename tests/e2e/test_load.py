@@ -178,7 +178,15 @@ def test_loading_again_replaces_only_a_records_earlier_self(load, db):
     (book("1", "Report", year="2001"), book("1", "Report", year="2002")),
     (book("1", "Saga 1"), book("1", "Saga 2")),
     (book("1", "Atlas", "020    $a0306406152"), book("1", "Atlas", "020    $a0131103628")),
-], ids=range(6))
+    (book("1", "Algebra", "250    $a1st ed."), book("1", "Algebra", "250    $a2nd ed.")),
+    (book("1", "Annual report", "110 2  $aOxfam"), book("1", "Annual report", "110 2  $aUnesco")),
+    (book("1", "Emma"), book("1", "Emma", kind="gm")),
+    (book("1", "History"), book("1", "History of the Peloponnesian war")),
+    (book("1", "Cats"), book("1", "Cars")),
+    (book("1", "Poems", "005 2020", "100 1  $aKeats, John", year="1990"),
+     book("1", "Poems", "005 2021", "100 1  $aFrost, Robert", year="2005")),
+    (book("1", "Rae :$bvideos", "005 2020"), book("1", "Rae :$blight weight", "005 2021")),
+], ids=range(13))
 def test_a_different_record_with_the_same_id_replaces_nothing(load, db, first, second):
     load(first)
     assert "same id" in load(second).err

@@ -192,6 +192,13 @@ static void read_all(client *self, int largest_page)
     }
 }
 
+/* A source that does not sort must be fetched whole for a sorted list. */
+static bool must_fail(const scenario *s, const script *source)
+{
+    return source->fails_at > 0 ||
+           (s->order.count > 0 && !source->sorts && source->reach < source->works->len);
+}
+
 static void assert_is_whole(const client *self)
 {
     const scenario *s = self->scenario;
@@ -205,7 +212,7 @@ static void assert_is_whole(const client *self)
     g_assert_cmpuint(self->works->len, ==, self->total);
     g_assert_true(self->is_exact);
     for (const script *each = s->scripts; each < s->scripts + s->source_count; each++)
-        for (guint i = 0; !each->fails_at && i < MIN(each->works->len, each->reach); i++)
+        for (guint i = 0; !must_fail(s, each) && i < MIN(each->works->len, each->reach); i++)
             g_assert_true(times[g_array_index(each->works, guint, i)] ||
                           !g_array_index(each->works, guint, i));
 }
@@ -214,7 +221,7 @@ static bool has_failure(const scenario *s)
 {
     bool found = false;
     for (size_t i = 0; i < s->source_count; i++)
-        found |= s->scripts[i].fails_at > 0;
+        found |= must_fail(s, &s->scripts[i]);
     return found;
 }
 
@@ -243,4 +250,50 @@ TEST(paging, there_is_no_gap_no_repeat_no_moved_position_and_no_count_too_low)
             g_array_unref(s.scripts[i].works);
     }
     g_assert_cmpint(finished, >, CASES * 3 / 4);
+}
+
+/* Adds and removes a few records, among those that have been read and those that have not. */
+static void change_source(script *source, guint *newest_work, bool *is_gone)
+{
+    GRand *random = source->delays;
+    for (int n = g_rand_int_range(random, 0, 8); n > 0; n--) {
+        guint at = g_rand_int_range(random, 0, (int)source->works->len);
+        if (g_rand_boolean(random)) {
+            g_array_insert_vals(source->works, at, &(guint){++*newest_work}, 1);
+        } else {
+            is_gone[g_array_index(source->works, guint, at)] = true;
+            g_array_remove_index(source->works, at);
+        }
+    }
+}
+
+TEST(paging, a_source_that_changes_between_pages_has_no_record_missed_or_repeated)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
+    for (int round = 0; round < CASES / 5; round++) {
+        g_autoptr(GArray) works = g_array_new(false, false, sizeof(guint));
+        scenario s = {random,
+                      1,
+                      {{works, .reach = G_MAXSIZE, .delays = random}},
+                      {{.name = "a", .max_record = 9999, .timeout = 8000}},
+                      .database.name = ""};
+        guint newest = 0;
+        while (newest < WORKS)
+            g_array_append_vals(works, &(guint){++newest}, 1);
+
+        client one = connect_client(&s);
+        bool is_gone[2 * WORKS] = {false};
+        for (size_t start = 1; start == 1 || start <= one.total; start += one.count) {
+            one.lowest_total = G_MAXSIZE;
+            ask(&one, start, g_rand_int_range(random, 20, 120));
+            g_assert_false(one.has_problem);
+            change_source(s.scripts, &newest, is_gone);
+        }
+        guint times[2 * WORKS] = {0};
+        for (guint i = 0; i < one.works->len; i++)
+            g_assert_cmpuint(++times[g_array_index(one.works, guint, i)], ==, 1);
+        for (guint work = 1; work <= WORKS; work++)
+            g_assert_true(times[work] || is_gone[work]);
+        disconnect_client(&one);
+    }
 }
