@@ -26,6 +26,8 @@ srugate_SOURCES = \
 
 libsrugate_a_SOURCES = \
 	backends/backends.c backends/backends.h \
+	backends/reach.c backends/reach.h \
+	backends/settings.h \
 	backends/source.c backends/source.h \
 	backends/sql/functions.c backends/sql/functions.h \
 	backends/sql/store.c backends/sql/store.h \
@@ -35,20 +37,24 @@ libsrugate_a_SOURCES = \
 	backends/sql/store_writer.c backends/sql/store_writer.h \
 	backends/sql/vocabulary.c backends/sql/vocabulary.h \
 	backends/sql/words.c backends/sql/words.h \
+	backends/sru/replies.c backends/sru/replies.h \
+	backends/sru/requests.c backends/sru/requests.h \
+	backends/sru/server.c \
 	backends/z3950/address.c backends/z3950/address.h \
 	backends/z3950/opac.c backends/z3950/opac.h \
 	backends/z3950/pool.c backends/z3950/pool.h \
-	backends/z3950/reach.c backends/z3950/reach.h \
 	backends/z3950/replies.c backends/z3950/replies.h \
 	backends/z3950/requests.c backends/z3950/requests.h \
 	backends/z3950/session.c backends/z3950/session.h \
 	backends/z3950/target.c \
+	backends/z3950/terms.c backends/z3950/terms.h \
 	base/arena.c base/arena.h \
 	base/date.c base/date.h \
 	base/diag.c base/diag.h \
 	base/distance.c base/distance.h \
 	base/error.h \
 	base/fold.c base/fold.h \
+	base/http_client.c base/http_client.h \
 	base/identifier.c base/identifier.h \
 	base/language.c base/language.h \
 	base/log.c base/log.h \
@@ -56,6 +62,7 @@ libsrugate_a_SOURCES = \
 	base/quantity.c base/quantity.h \
 	base/stream.c base/stream.h \
 	base/text.c base/text.h \
+	base/tls.c base/tls.h \
 	base/workers.c base/workers.h \
 	base/xml_reader.c base/xml_reader.h \
 	base/xml_writer.c base/xml_writer.h \
@@ -72,12 +79,14 @@ libsrugate_a_SOURCES = \
 	cql/sql_set.c cql/sql_set.h \
 	cql/to_cql.c cql/to_cql.h \
 	cql/to_pqf.c cql/to_pqf.h \
+	cql/to_remote.c cql/to_remote.h \
 	cql/to_sql.c cql/to_sql.h \
 	cql/to_xcql.c cql/to_xcql.h \
 	cql/tree.c cql/tree.h \
 	gateway/config/config.c gateway/config/config.h \
 	gateway/config/config_file.c gateway/config/config_file.h \
 	gateway/config/settings.c gateway/config/settings.h \
+	gateway/config/source_entry.c gateway/config/source_entry.h \
 	gateway/ingest/export.c gateway/ingest/export.h \
 	gateway/ingest/load.c gateway/ingest/load.h \
 	gateway/ingest/progress.c gateway/ingest/progress.h \
@@ -122,6 +131,14 @@ libsrugate_a_SOURCES = \
 	records/dcxml.c records/dcxml.h \
 	records/enumeration.c records/enumeration.h \
 	records/filing.c records/filing.h \
+	records/foreign/ccf.c records/foreign/ccf.h \
+	records/foreign/conversion.c records/foreign/conversion.h \
+	records/foreign/mods.h \
+	records/foreign/mods_reader.c \
+	records/foreign/mods_writer.c \
+	records/foreign/oai_marc.c records/foreign/oai_marc.h \
+	records/foreign/outline.c records/foreign/outline.h \
+	records/foreign/unimarc.c records/foreign/unimarc.h \
 	records/formats.c records/formats.h \
 	records/holding.c records/holding.h \
 	records/iso2709.c records/iso2709.h \

@@ -1,5 +1,28 @@
 #include "backends/source.h"
 
+#include "records/formats.h"
+
+const source_syntax *source_syntax_named(const char *name)
+{
+    static const source_syntax syntaxes[] = {
+        {"marc21", SYNTAX_MARC21, ASK_FOR_MARC},  {"unimarc", SYNTAX_UNIMARC, ASK_FOR_MARC},
+        {"cnmarc", SYNTAX_UNIMARC, ASK_FOR_MARC}, {"ccf", SYNTAX_CCF, ASK_FOR_MARC},
+        {"opac", SYNTAX_UNSTATED, ASK_FOR_OPAC},  {"xml", SYNTAX_UNSTATED, ASK_FOR_XML},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(syntaxes); i++)
+        if (g_ascii_strcasecmp(name, syntaxes[i].name) == 0)
+            return &syntaxes[i];
+    return NULL;
+}
+
+bool source_may_sort(const source_settings *settings, const sort_order *order)
+{
+    for (size_t i = 0; i < order->count; i++)
+        if (!(settings->sorts & 1U << order->keys[i].field))
+            return false;
+    return true;
+}
+
 static void clear_delivery(void *data)
 {
     delivery *item = data;
@@ -35,6 +58,28 @@ void batch_add(batch *batch, const record_format *format, const char *charset, c
 {
     delivery item = {.original = {format, charset, g_bytes_new(bytes, length)}};
     g_array_append_val(batch->deliveries, item);
+}
+
+void batch_add_xml(batch *batch, xmlNode *element)
+{
+    xmlNode *found = NULL;
+    const record_format *format = format_find(element, &found);
+    if (!format) {
+        batch_add_fault(batch, "it is XML of a kind that srugate does not read");
+        return;
+    }
+    delivery item = {.original = {format, NULL, xml_serialise(found)}};
+    g_array_append_val(batch->deliveries, item);
+}
+
+void batch_add_xml_text(batch *batch, const char *bytes, size_t length)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(xmlDoc) document = xml_parse_mending(bytes, length, &batch->repairs, &error);
+    if (document)
+        batch_add_xml(batch, xmlDocGetRootElement(document));
+    else
+        batch_add_fault(batch, "it is not well-formed XML: %s", error->message);
 }
 
 void batch_add_term(batch *batch, const char *value, const char *display, gint64 count)

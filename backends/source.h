@@ -1,28 +1,9 @@
 /* What every kind of source offers. All of it is called on the loop, and none of it blocks. */
 #pragma once
 
-#include "base/loop.h"
-#include "cql/index_map.h"
+#include "backends/settings.h"
 #include "records/record.h"
 #include "records/sorting.h"
-
-typedef struct {
-    const char *name;
-    const char *title;
-    const char *place; /* where it was configured, to begin a message with */
-    const char *url;
-    const char *user;
-    const char *password;
-    const char *group;
-    const char *charset; /* interned */
-    const char *holdings_charset;
-    bool wants_opac;
-    unsigned sorts; /* a bit for each filing_field by which its own sort can be relied on */
-    const cql_index_map *indexes;
-    size_t connections;
-    size_t max_record;
-    milliseconds timeout;
-} source_settings;
 
 typedef struct backend backend;
 
@@ -77,17 +58,21 @@ typedef struct {
     /* One for each position that was asked for and can be reached, in order. */
     GArray *deliveries;
     batch_order order;
-    GArray *terms; /* from a scan */
+    GArray *terms;    /* from a scan */
+    unsigned repairs; /* that were made before the deliveries took shape */
 } batch;
 
 typedef void batch_fn(void *context, const batch *batch);
 
 struct backend {
     const char *name;
-    bool (*claims)(const char *url);
+    const char *language; /* of its native queries */
+    bool (*claims)(const source_settings *settings);
     const char *keys; /* the settings that it reads, beyond those of every source */
 
-    /* Connects to nothing. The settings outlive the source, which outlives its cursors. */
+    /* A source that is down still opens. An error begins with the place in the config if it has
+     * one of its own, and then has the code ERROR_PLACED. The settings outlive the source, which
+     * outlives its cursors. */
     source *(*open)(const source_settings *settings, loop *loop, GError **error);
     void (*close)(source *source);
 
@@ -106,12 +91,18 @@ struct backend {
     void (*release)(cursor *cursor);
 };
 
+/* Whether the config says that the source's own sort can be relied on for all the keys. */
+bool source_may_sort(const source_settings *settings, const sort_order *order);
+
 /* For back ends: a batch starts empty, and owns what is added to it. */
 batch batch_empty(void);
 void batch_clear(batch *batch);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(batch, batch_clear)
 void batch_add(batch *batch, const record_format *format, const char *charset, const void *bytes,
                size_t length);
+/* These add the first record in the XML, or else a fault. */
+void batch_add_xml(batch *batch, xmlNode *element);
+void batch_add_xml_text(batch *batch, const char *bytes, size_t length);
 /* Copies the texts. A negative `count` is not known. */
 void batch_add_term(batch *batch, const char *value, const char *display, gint64 count);
 void batch_add_fault(batch *batch, const char *fault, ...) G_GNUC_PRINTF(2, 3);

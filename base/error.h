@@ -1,4 +1,4 @@
-/* Failures outside a search (config, files, stores) are GErrors whose message is all there is. */
+/* Failures outside a search (config, files, stores) are GErrors. */
 #pragma once
 
 #include <glib.h>
@@ -6,7 +6,10 @@
 
 #define SRUGATE_ERROR g_quark_from_static_string("srugate")
 
-#define error_set(error, ...) g_set_error(error, SRUGATE_ERROR, 0, __VA_ARGS__)
+/* The codes, for the few callers that must tell one failure from another. */
+enum { ERROR_PLAIN, ERROR_PLACED, ERROR_UNREACHABLE, ERROR_TOO_COSTLY };
+
+#define error_set(error, ...) g_set_error(error, SRUGATE_ERROR, ERROR_PLAIN, __VA_ARGS__)
 
 /* The same as an expression that is false, for `return error_fail(...)`. */
 #define error_fail(error, ...) (error_set(error, __VA_ARGS__), false)

@@ -16,7 +16,11 @@ struct stream {
     bool resolving;
     struct evutil_addrinfo *addresses;
     const struct evutil_addrinfo *untried;
+    const char *host;
+    tls_trust *trust;
     int fd;
+    tls *tls;
+    watch *shaking;  /* during TLS's handshake */
     watch *readable; /* there once connected */
     watch *writable;
     GByteArray *input;
@@ -29,6 +33,8 @@ static void close_socket(stream *self)
 {
     g_clear_pointer(&self->readable, watch_free);
     g_clear_pointer(&self->writable, watch_free);
+    g_clear_pointer(&self->shaking, watch_free);
+    g_clear_pointer(&self->tls, tls_free);
     if (self->fd >= 0)
         close(self->fd);
     self->fd = -1;
@@ -47,14 +53,23 @@ static void end(stream *self, const char *reason)
     timer_start(self->ending, 0);
 }
 
+/* Returns whether a result of sending or receiving has ended the stream. */
+static bool has_failed(stream *self, gssize result)
+{
+    if (result >= 0 || (self->tls ? result == TLS_AGAIN : errno == EAGAIN || errno == EINTR))
+        return false;
+    end(self, self->tls ? tls_reason(self->tls, result) : g_strerror(errno));
+    return true;
+}
+
 static void flush(void *context)
 {
     stream *self = context;
-    ssize_t sent = send(self->fd, self->output->data, self->output->len, MSG_NOSIGNAL);
-    if (sent < 0 && errno != EAGAIN && errno != EINTR) {
-        end(self, g_strerror(errno));
+    const GByteArray *output = self->output;
+    gssize sent = self->tls ? tls_send(self->tls, output->data, output->len)
+                            : send(self->fd, output->data, output->len, MSG_NOSIGNAL);
+    if (has_failed(self, sent))
         return;
-    }
     if (sent > 0)
         g_byte_array_remove_range(self->output, 0, sent);
     if (self->output->len == 0)
@@ -67,15 +82,36 @@ static void receive(void *context)
 {
     stream *self = context;
     guint8 buffer[READ_SIZE];
-    ssize_t count = recv(self->fd, buffer, sizeof buffer, 0);
+    gssize count = self->tls ? tls_receive(self->tls, buffer, sizeof buffer)
+                             : recv(self->fd, buffer, sizeof buffer, 0);
     if (count > 0) {
         g_byte_array_append(self->input, buffer, count);
         self->handlers->received(self->context, self->input);
     } else if (count == 0) {
         end(self, "Connection closed by peer");
-    } else if (errno != EAGAIN && errno != EINTR) {
-        end(self, g_strerror(errno));
+    } else {
+        has_failed(self, count);
     }
+}
+
+static void begin_traffic(stream *self)
+{
+    self->readable = watch_new(self->loop, self->fd, WATCH_READ, receive, self);
+    if (self->output->len > 0)
+        flush(self);
+}
+
+static void shake_hands(void *context)
+{
+    stream *self = context;
+    g_clear_pointer(&self->shaking, watch_free);
+    int result = tls_handshake(self->tls);
+    if (result == TLS_AGAIN)
+        self->shaking =
+            watch_new(self->loop, self->fd,
+                      tls_wants_to_write(self->tls) ? WATCH_WRITE : WATCH_READ, shake_hands, self);
+    else if (!has_failed(self, result))
+        begin_traffic(self);
 }
 
 static void try_next_address(stream *self, int last_error);
@@ -91,8 +127,12 @@ static void on_connected(void *context)
     }
     setsockopt(self->fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     g_clear_pointer(&self->writable, watch_free);
-    self->readable = watch_new(self->loop, self->fd, WATCH_READ, receive, self);
-    flush(self);
+    if (self->trust) {
+        self->tls = tls_new(self->fd, self->host, self->trust);
+        shake_hands(self);
+    } else {
+        begin_traffic(self);
+    }
 }
 
 static void try_next_address(stream *self, int last_error)
@@ -125,8 +165,8 @@ static void on_resolved(int error, struct evutil_addrinfo *addresses, void *cont
         try_next_address(self, EHOSTUNREACH);
 }
 
-stream *stream_connect(loop *loop, const char *host, int port, const stream_handlers *handlers,
-                       void *context)
+stream *stream_connect(loop *loop, const char *host, int port, tls_trust *trust,
+                       const stream_handlers *handlers, void *context)
 {
     stream *self = g_new(stream, 1);
     *self = (stream){
@@ -134,6 +174,8 @@ stream *stream_connect(loop *loop, const char *host, int port, const stream_hand
         .handlers = handlers,
         .context = context,
         .resolving = true,
+        .host = host,
+        .trust = trust,
         .fd = -1,
         .input = g_byte_array_new(),
         .output = g_byte_array_new(),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/loop.h"
+#include "base/tls.h"
 
 typedef struct stream stream;
 
@@ -14,9 +15,9 @@ typedef struct {
 } stream_handlers;
 
 /* Tries each of the host's addresses in turn. There is no time limit: free the stream to give up.
- */
-stream *stream_connect(loop *loop, const char *host, int port, const stream_handlers *handlers,
-                       void *context);
+ * With `trust`, it speaks TLS. That and `host` outlive the stream. */
+stream *stream_connect(loop *loop, const char *host, int port, tls_trust *trust,
+                       const stream_handlers *handlers, void *context);
 void stream_free(stream *stream);
 
 /* Queues the bytes, even before the connection stands. */

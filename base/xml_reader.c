@@ -1,6 +1,9 @@
 #include "base/xml_reader.h"
 
 #include "base/error.h"
+#include "base/text.h"
+
+#include <string.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlBuffer, xmlBufferFree)
 
@@ -51,6 +54,30 @@ xmlDoc *xml_parse(const char *bytes, size_t length, const char *encoding, GError
     return NULL;
 }
 
+static gboolean mend_reference(const GMatchInfo *match, GString *out, void *repairs)
+{
+    g_autofree char *reference = g_match_info_fetch(match, 0);
+    bool is_hex = reference[2] == 'x';
+    guint64 code = g_ascii_strtoull(reference + 2 + is_hex, NULL, is_hex ? 16 : 10);
+    bool is_legal = code <= G_MAXINT32 && g_unichar_validate(code) && text_is_legal((gint32)code);
+    g_string_append(out, is_legal ? reference : TEXT_REPLACEMENT);
+    *(unsigned *)repairs += !is_legal;
+    return false;
+}
+
+xmlDoc *xml_parse_mending(const char *bytes, size_t length, unsigned *repairs, GError **error)
+{
+    xmlDoc *document = xml_parse(bytes, length, NULL, NULL);
+    if (document)
+        return document;
+    g_autoptr(arena) scratch = arena_new();
+    g_autoptr(GRegex) references = g_regex_new("&#(x[[:xdigit:]]+|[0-9]+);", G_REGEX_RAW, 0, NULL);
+    const char *clean = g_strchug(text_clean(scratch, bytes, length, repairs));
+    g_autofree char *mended =
+        g_regex_replace_eval(references, clean, -1, 0, 0, mend_reference, repairs, error);
+    return mended ? xml_parse(mended, strlen(mended), "UTF-8", error) : NULL;
+}
+
 GBytes *xml_serialise(xmlNode *element)
 {
     g_autoptr(xmlDoc) document = xmlNewDoc(NULL);
@@ -66,6 +93,14 @@ GBytes *xml_serialise(xmlNode *element)
 bool xml_is_named(const xmlNode *node, const char *local_name)
 {
     return node && node->type == XML_ELEMENT_NODE && g_str_equal(node->name, local_name);
+}
+
+xmlNode *xml_child(const xmlNode *parent, const char *local_name)
+{
+    xmlNode *child = parent ? parent->children : NULL;
+    while (child && !xml_is_named(child, local_name))
+        child = child->next;
+    return child;
 }
 
 const char *xml_namespace(const xmlNode *element)

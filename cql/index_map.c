@@ -45,24 +45,47 @@ static const cql_index *misspelt_index(const char *name)
     return NULL;
 }
 
+static cql_index_map *add_entry(const cql_index_map **map, arena *arena, const char *index,
+                                GError **error)
+{
+    const cql_index *known = cql_index_find(index, true);
+    const char *name = known ? known->name : arena_strdup(arena, index);
+    if (!known && misspelt_index(index)) {
+        error_set(error, "there is no such index (did you mean \"%s\"?)",
+                  misspelt_index(index)->name);
+        return NULL;
+    }
+    if (cql_index_map_find(*map, name)) {
+        error_set(error, "%s is mapped twice", name);
+        return NULL;
+    }
+    cql_index_map *entry = arena_array(arena, cql_index_map, 1);
+    *entry = (cql_index_map){.name = name, .next = *map};
+    *map = entry;
+    return entry;
+}
+
 bool cql_index_map_add(const cql_index_map **map, arena *arena, const char *index,
                        const char *attributes, GError **error)
 {
+    cql_index_map *entry = add_entry(map, arena, index, error);
+    if (!entry || text_is_one_of(attributes, "none"))
+        return entry;
     const cql_index *known = cql_index_find(index, true);
-    if (!known && misspelt_index(index))
-        return error_fail(error, "there is no such index (did you mean \"%s\"?)",
-                          misspelt_index(index)->name);
-    cql_index_map *entry = arena_array(arena, cql_index_map, 1);
-    entry->name = known ? known->name : arena_strdup(arena, index);
-    if (cql_index_map_find(*map, entry->name))
-        return error_fail(error, "%s is mapped twice", entry->name);
-    if (!text_is_one_of(attributes, "none") && !read_attributes(arena, attributes, entry, error))
-        return false;
-    if (entry->count > 0 && !has_use(entry) && !(known && known->use))
-        return error_fail(error, "%s needs a use attribute, such as 1=4", index);
-    entry->next = *map;
-    *map = entry;
-    return true;
+    return read_attributes(arena, attributes, entry, error) &&
+           (has_use(entry) || (known && known->use) ||
+            error_fail(error, "%s needs a use attribute, such as 1=4", index));
+}
+
+bool cql_index_map_rename(const cql_index_map **map, arena *arena, const char *index,
+                          const char *renamed, GError **error)
+{
+    cql_index_map *entry = add_entry(map, arena, index, error);
+    if (!entry || text_is_one_of(renamed, "none"))
+        return entry;
+    entry->renamed = arena_strdup(arena, renamed);
+    return !strpbrk(renamed, " \t\n()=<>/\"\\") ||
+           error_fail(error, "give the server's name for the index, such as alma.title, or none");
 }
 
 static const char *without_default_prefix(const char *name)

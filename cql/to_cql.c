@@ -3,7 +3,7 @@
 #include "cql/lexer.h"
 
 /* Names and terms keep their backslashes in the tree, so quotes are all that they need. */
-static void write_text(GString *out, const char *text)
+void cql_write_text(GString *out, const char *text)
 {
     cql_token token = cql_token_read(text, false);
     bool one_word = token.kind == TOKEN_WORD && token.start == text && !*token.end;
@@ -17,10 +17,10 @@ static void write_modifiers(GString *out, const cql_modifier *modifier)
 {
     for (; modifier; modifier = modifier->next) {
         g_string_append_c(out, '/');
-        write_text(out, modifier->name.written);
+        cql_write_text(out, modifier->name.written);
         if (modifier->comparison) {
             g_string_append(out, modifier->comparison);
-            write_text(out, modifier->value);
+            cql_write_text(out, modifier->value);
         }
     }
 }
@@ -29,28 +29,33 @@ static void write_prefix(GString *out, const cql_prefix *prefix)
 {
     g_string_append(out, "> ");
     if (prefix->name) {
-        write_text(out, prefix->name);
+        cql_write_text(out, prefix->name);
         g_string_append(out, " = ");
     }
-    write_text(out, prefix->uri);
+    cql_write_text(out, prefix->uri);
     g_string_append_c(out, ' ');
+}
+
+void cql_write_relation(GString *out, const char *relation)
+{
+    cql_token token = cql_token_read(relation, false);
+    if (token.kind == TOKEN_COMPARISON && token.start == relation && !*token.end)
+        g_string_append(out, relation);
+    else
+        cql_write_text(out, relation);
 }
 
 static void write_clause(GString *out, const cql_node *clause)
 {
     const char *relation = clause->relation.written;
     if (relation) {
-        write_text(out, clause->index_name.written);
+        cql_write_text(out, clause->index_name.written);
         g_string_append_c(out, ' ');
-        cql_token token = cql_token_read(relation, false);
-        if (token.kind == TOKEN_COMPARISON && token.start == relation && !*token.end)
-            g_string_append(out, relation);
-        else
-            write_text(out, relation);
+        cql_write_relation(out, relation);
         write_modifiers(out, clause->modifiers);
         g_string_append_c(out, ' ');
     }
-    write_text(out, clause->term.written);
+    cql_write_text(out, clause->term.written);
 }
 
 typedef struct {
@@ -129,7 +134,7 @@ char *cql_to_cql(const cql_query *query)
 
     for (const cql_sort_key *key = query->sort_keys; key; key = key->next) {
         g_string_append(out, key == query->sort_keys ? " sortBy " : " ");
-        write_text(out, key->index_name.written);
+        cql_write_text(out, key->index_name.written);
         write_modifiers(out, key->modifiers);
     }
     return g_string_free(out, false);

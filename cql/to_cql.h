@@ -6,6 +6,10 @@
 /* Strict CQL, in one spelling, that parses to the same tree. The caller frees it. */
 char *cql_to_cql(const cql_query *query);
 
+/* These append a name or term as the tree holds it, in quotes if it needs them. */
+void cql_write_text(GString *out, const char *text);
+void cql_write_relation(GString *out, const char *relation);
+
 /* The query that made the result set that `clause` names; or NULL and a diagnostic. */
 typedef const char *cql_set_fn(void *context, const cql_node *clause, diag **problem);
 

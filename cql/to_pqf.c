@@ -42,6 +42,7 @@ typedef struct {
     GString *out;
     arena *arena;
     const cql_index_map *map;
+    pqf_habits habits;
     diag **problem;
     /* The clause being written. */
     cql_match match;
@@ -62,6 +63,15 @@ static bool is_default(const attributes *set, int type)
     }
 }
 
+static bool goes_without_saying(const writer *w, const attributes *set, int type, bool anchored)
+{
+    if (type == POSITION)
+        return !anchored;
+    if (type == STRUCTURE)
+        return set->of[type] == WORD || (set->of[type] == PHRASE && w->match.kind > INDEX_ANYWHERE);
+    return type != USE && is_default(set, type);
+}
+
 static void write_attributes(writer *w, attributes set, bool anchored)
 {
     set.of[USE] = w->use;
@@ -76,7 +86,8 @@ static void write_attributes(writer *w, attributes set, bool anchored)
     for (int type = USE; type < TYPE_COUNT; type++) {
         if (mapped[type])
             g_string_append_printf(w->out, "@attr %d=%s ", type, mapped[type]);
-        else if (set.of[type])
+        else if (set.of[type] &&
+                 !(w->habits.is_minimal && goes_without_saying(w, &set, type, anchored)))
             g_string_append_printf(w->out, "@attr %d=%d ", type, set.of[type]);
     }
 }
@@ -108,25 +119,38 @@ static bool mask_as_z39_58(writer *w, char *text)
     return true;
 }
 
+/* Returns the term as it is to be sent, or NULL. */
+static const char *truncate_term(writer *w, attributes *set, const char *term)
+{
+    size_t length = strlen(term);
+    bool right = g_str_has_suffix(term, (char[]){MASK_ANY, '\0'});
+    bool left = length > 1 && term[0] == MASK_ANY;
+    const char *middle = arena_strndup(w->arena, term + left, length - left - right);
+    unsigned plain = left && right ? PQF_BOTH : left ? PQF_LEFT : PQF_RIGHT;
+    bool has_masks = !(w->habits.lacking & PQF_MASKS);
+    /* Some targets apply plain truncation to every word of a phrase. */
+    bool one_unit = !strchr(term, ' ') || set->of[COMPLETENESS] == WHOLE_FIELD;
+    if (*middle && !strpbrk(middle, MASKS) && !(w->habits.lacking & plain) && one_unit) {
+        set->of[TRUNCATION] = left && right ? BOTH : left ? LEFT : RIGHT;
+        return middle;
+    }
+    if (!has_masks) {
+        cql_refuse_term(w->match.clause,
+                        ~w->habits.lacking & (PQF_RIGHT | PQF_LEFT | PQF_BOTH) ? DIAG_MASK_POSITION
+                                                                               : DIAG_MASKING,
+                        "the target's truncation cannot do that", w->problem);
+        return NULL;
+    }
+    set->of[TRUNCATION] = Z39_58;
+    char *text = arena_strdup(w->arena, term);
+    return mask_as_z39_58(w, text) ? text : NULL;
+}
+
 static bool write_term(writer *w, attributes set, const char *term, bool anchored)
 {
-    char *text = arena_strdup(w->arena, term);
-    if (strpbrk(term, MASKS)) {
-        size_t length = strlen(term);
-        bool right = g_str_has_suffix(term, (char[]){MASK_ANY, '\0'});
-        bool left = length > 1 && term[0] == MASK_ANY;
-        char *middle = arena_strndup(w->arena, term + left, length - left - right);
-        /* Some targets apply plain truncation to every word of a phrase. */
-        bool one_unit = !strchr(term, ' ') || set.of[COMPLETENESS] == WHOLE_FIELD;
-        if (one_unit && *middle && !strpbrk(middle, MASKS)) {
-            set.of[TRUNCATION] = left && right ? BOTH : left ? LEFT : RIGHT;
-            text = middle;
-        } else {
-            set.of[TRUNCATION] = Z39_58;
-            if (!mask_as_z39_58(w, text))
-                return false;
-        }
-    }
+    const char *text = strpbrk(term, MASKS) ? truncate_term(w, &set, term) : term;
+    if (!text)
+        return false;
     write_attributes(w, set, anchored);
     write_string(w, text);
     return true;
@@ -336,19 +360,21 @@ static bool write_node(writer *w, const cql_node *node, bool in_prox)
            write_row(w, CQL_OR, row->pdata + 1, row->len - 1, in_prox);
 }
 
-char *cql_to_pqf(const cql_query *query, const cql_index_map *map, diag **problem)
+char *cql_to_pqf(const cql_query *query, const cql_index_map *map, pqf_habits habits,
+                 diag **problem)
 {
     g_autoptr(arena) scratch = arena_new();
     g_autoptr(GString) out = g_string_new(NULL);
-    writer w = {.out = out, .arena = scratch, .map = map, .problem = problem};
+    writer w = {.out = out, .arena = scratch, .map = map, .habits = habits, .problem = problem};
     return write_node(&w, query->root, false) ? g_strndup(out->str, out->len - 1) : NULL;
 }
 
-char *cql_to_pqf_scan(const cql_query *query, const cql_index_map *map, diag **problem)
+char *cql_to_pqf_scan(const cql_query *query, const cql_index_map *map, pqf_habits habits,
+                      diag **problem)
 {
     g_autoptr(arena) scratch = arena_new();
     g_autoptr(GString) out = g_string_new(NULL);
-    writer w = {.out = out, .arena = scratch, .map = map, .problem = problem};
+    writer w = {.out = out, .arena = scratch, .map = map, .habits = habits, .problem = problem};
     const cql_node *clause = query->root;
     cql_scan_point point;
     if (!cql_read_scan(scratch, query, &point, problem))

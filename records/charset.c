@@ -24,7 +24,7 @@ bool charset_check(const char *name, GError **error)
     return true;
 }
 
-static bool is_mostly_utf8(const char *bytes, size_t length)
+bool charset_is_mostly_utf8(const char *bytes, size_t length)
 {
     long balance = 0;
     for (const char *end = bytes + length; bytes < end;) {
@@ -42,7 +42,7 @@ charset_decoder charset_decoder_for(const char *record, size_t length, const cha
         (configured && yaz_matchstr(configured, "UTF8") == 0))
         decoder.is_utf8 = true;
     else if (!configured)
-        decoder.is_utf8 = is_mostly_utf8(record, length);
+        decoder.is_utf8 = charset_is_mostly_utf8(record, length);
     else if (yaz_matchstr(configured, "MARC8") != 0)
         decoder.other = yaz_iconv_open("UTF-8", configured);
     decoder.has_references = !decoder.other && !(decoder.is_utf8 && declares_utf8);

@@ -30,4 +30,6 @@ char *charset_decode(charset_decoder *decoder, arena *arena, const char *bytes, 
 /* The same for a text that is not in a record, and so must show its charset by itself. */
 char *charset_decode_alone(arena *arena, const char *bytes, size_t length, const char *configured);
 
+bool charset_is_mostly_utf8(const char *bytes, size_t length);
+
 bool charset_check(const char *name, GError **error);

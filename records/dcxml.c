@@ -33,6 +33,9 @@ static bool is_in_dc(const xmlNode *element)
 
 bool dcxml_is_part(const xmlNode *element)
 {
+    /* Alma puts its wrapper in the namespace of the elements. */
+    if (xml_is_named(element, "record") || xml_is_named(element, "dc"))
+        return false;
     return is_in_dc(element) || (xml_is_named(element->parent, "dc") && !*xml_namespace(element));
 }
 
@@ -63,9 +66,18 @@ static const char *read_language(arena *arena, const xmlNode *child)
     return sound ? tag : NULL;
 }
 
+/* RDF may describe a value, and give its text among other properties. */
+static const xmlNode *holder_of_text(const xmlNode *child)
+{
+    const xmlNode *described = xmlFirstElementChild((xmlNode *)child);
+    const xmlNode *text = xml_child(described, "value");
+    text = text ? text : xml_child(described, "name");
+    return text ? text : child;
+}
+
 static void read_value(dc_record *dc, dc_element element, const xmlNode *child)
 {
-    char *text = g_strstrip(xml_content(dc->arena, child));
+    char *text = g_strstrip(xml_content(dc->arena, holder_of_text(child)));
     const char *resource = *text ? NULL : xml_property(dc->arena, child, "resource");
     const char *value = resource ? resource : text;
     const char *language = read_language(dc->arena, child);

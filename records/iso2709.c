@@ -14,7 +14,7 @@ enum {
     OFFSET_DIGITS = 5,
     ENTRY = MARC_TAG_LENGTH + LENGTH_DIGITS + OFFSET_DIGITS
 };
-enum { LEADER_COUNTS = 10, LEADER_BASE = 12, LEADER_LAYOUT = 20 };
+enum { LEADER_COUNTS = 10, LEADER_BASE = 12, LEADER_LAYOUT = 20, LEADER_OWN_PART = 22 };
 enum { MAX_FIELD = 9999, MAX_RECORD = 99999 };
 
 typedef struct {
@@ -23,6 +23,7 @@ typedef struct {
     const char *directory;
     const char *data; /* what follows the directory's terminator */
     const char *end;
+    long entry; /* the width of one in the directory */
 } reader;
 
 /* -1 unless all are digits. */
@@ -96,7 +97,7 @@ static bool locate(const reader *r, const char *entry, const char **start, const
 static bool directory_is_sound(const reader *r)
 {
     long listed = 0;
-    for (const char *entry = r->directory; entry < r->data - 1; entry += ENTRY) {
+    for (const char *entry = r->directory; entry < r->data - 1; entry += r->entry) {
         const char *start;
         const char *end;
         if (!locate(r, entry, &start, &end))
@@ -110,7 +111,7 @@ static void read_by_directory(reader *r)
 {
     const char *start;
     const char *end;
-    for (const char *entry = r->directory; entry < r->data - 1; entry += ENTRY)
+    for (const char *entry = r->directory; entry < r->data - 1; entry += r->entry)
         if (locate(r, entry, &start, &end))
             read_field(r, entry, start, end);
 }
@@ -167,12 +168,18 @@ marc_record *iso2709_read(arena *arena, const char *bytes, size_t length, const 
 
     g_auto(charset_decoder) decoder =
         charset_decoder_for(bytes, length, charset, bytes[LEADER_CODING] == 'a');
-    reader r = {marc_new(arena), &decoder, directory, directory_end + 1, end};
+    reader r = {marc_new(arena), &decoder, directory, directory_end + 1, end, ENTRY};
     marc_set_leader(r.marc, bytes, MARC_LEADER_LENGTH);
     /* Where the leader has lost or gained a byte, the directory can be found from its end. */
     reader aligned = r;
     aligned.directory = directory_end - (directory_end - directory + ENTRY / 2) / ENTRY * ENTRY;
-    if (directory_is_sound(&aligned))
+    /* CCF's entries have a part of their own, and the leader says how long it is. */
+    reader extended = r;
+    extended.entry += MAX(number(bytes + LEADER_OWN_PART, 1), 0);
+    if (extended.entry > ENTRY && (directory_end - directory) % extended.entry == 0 &&
+        directory_is_sound(&extended))
+        read_by_directory(&extended);
+    else if (directory_is_sound(&aligned))
         read_by_directory(&aligned);
     else if (!read_by_terminators(&r, error))
         return NULL;

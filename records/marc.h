@@ -1,4 +1,5 @@
-/* A MARC 21 record in UTF-8. Whatever it is built from, it is valid as MARCXML. */
+/* A MARC record in UTF-8: MARC 21, unless it is said to be another. Whatever it is built from, it
+ * is valid as MARCXML. */
 #pragma once
 
 #include "base/arena.h"
@@ -6,7 +7,10 @@
 #include <stdbool.h>
 
 enum { MARC_LEADER_LENGTH = 24, MARC_TAG_LENGTH = 3 };
-enum { LEADER_TYPE = 6, LEADER_LEVEL = 7, LEADER_CODING = 9 };
+enum { LEADER_STATUS = 5, LEADER_TYPE = 6, LEADER_LEVEL = 7, LEADER_CODING = 9 };
+
+/* Which MARC a record's tags belong to. */
+typedef enum { SYNTAX_UNSTATED, SYNTAX_MARC21, SYNTAX_UNIMARC, SYNTAX_CCF } marc_syntax;
 
 typedef struct marc_subfield {
     char code;

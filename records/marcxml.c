@@ -95,11 +95,8 @@ static void write_link(xml_writer *xml, const char *link)
     write_datafield(xml, &(marc_field){.tag = "856", .indicators = "42", .subfields = &address});
 }
 
-void marcxml_write(const marc_record *marc, const char *link, xml_writer *xml)
+static void write_fields(const marc_record *marc, xml_writer *xml)
 {
-    xml_open(xml, "record");
-    xml_attribute(xml, "xmlns", MARCXML_NAMESPACE);
-    xml_element(xml, "leader", marc->leader);
     for (const marc_field *field = marc->controls; field; field = field->next) {
         xml_open(xml, "controlfield");
         xml_attribute(xml, "tag", field->tag);
@@ -108,7 +105,31 @@ void marcxml_write(const marc_record *marc, const char *link, xml_writer *xml)
     }
     for (const marc_field *field = marc->fields; field; field = field->next)
         write_datafield(xml, field);
+}
+
+void marcxml_write(const marc_record *marc, const char *link, xml_writer *xml)
+{
+    xml_open(xml, "record");
+    xml_attribute(xml, "xmlns", MARCXML_NAMESPACE);
+    xml_element(xml, "leader", marc->leader);
+    write_fields(marc, xml);
     if (link)
         write_link(xml, link);
+    xml_close(xml);
+}
+
+void marcxchange_write(const marc_record *marc, marc_syntax syntax, xml_writer *xml)
+{
+    static const char *const names[] = {
+        "MARC21", [SYNTAX_MARC21] = "MARC21", [SYNTAX_UNIMARC] = "UNIMARC", [SYNTAX_CCF] = "CCF"};
+    char *leader = arena_strdup(marc->arena, marc->leader);
+    if (syntax > SYNTAX_MARC21) /* only MARC 21 defines these */
+        leader[LEADER_CODING] = leader[MARC_LEADER_LENGTH - 1] = ' ';
+    xml_open(xml, "record");
+    xml_attribute(xml, "xmlns", MARCXCHANGE_NAMESPACE);
+    xml_attribute(xml, "format", names[syntax]);
+    xml_attribute(xml, "type", "Bibliographic");
+    xml_element(xml, "leader", leader);
+    write_fields(marc, xml);
     xml_close(xml);
 }

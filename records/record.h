@@ -12,6 +12,7 @@ typedef struct {
     const char *name; /* stores hold it */
     const char *title;
     bool (*read_bytes)(record *record, GError **error);
+    marc_syntax syntax; /* where it is not left to each record to show */
 
     /* The rest is for formats that are XML. Those are the schemas that a client can ask for. */
     const char *schema;
@@ -36,8 +37,10 @@ struct record {
     record_original original;
     bool is_dc; /* it came as Dublin Core, so that its MARC is derived */
     unsigned repairs;
-    GArray *holdings;  /* any that came beside it and not in it; see holding.h */
-    marc_record *marc; /* use record_marc() and record_dc() */
+    GArray *holdings; /* any that came beside it and not in it; see holding.h */
+    marc_syntax syntax;
+    const marc_record *foreign; /* as it came, if its syntax is not MARC 21 */
+    marc_record *marc;          /* use record_marc() and record_dc() */
     dc_record *dc;
 };
 

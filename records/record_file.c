@@ -40,8 +40,9 @@ static void read_iso2709(const char *bytes, size_t length, const record_sink *si
             error_set(&fault, RECORD_TOO_LONG, sink->max_record);
         } else {
             g_autoptr(GBytes) original = g_bytes_new(start, next - start);
-            found =
-                record_read(&(record_original){&format_iso2709, sink->charset, original}, &fault);
+            found = record_read(
+                &(record_original){format_for_syntax(sink->syntax), sink->charset, original},
+                &fault);
         }
         file_place place = {number, start - bytes, 0};
         if (!sink->take(sink->context, found, &place, found ? NULL : fault->message))
@@ -75,7 +76,8 @@ bool record_file_read(const char *bytes, size_t length, const record_sink *sink,
         if (starts_with(bytes + blank, length - blank, other_kinds[i].start))
             return error_fail(error, "%s", other_kinds[i].advice);
     if (!memmem(bytes, MIN(length, SAMPLE), "\x1E", 1) ||
-        !memmem(bytes, MIN(length, SAMPLE), "\x1F", 1))
+        !(memmem(bytes, MIN(length, SAMPLE), "\x1F", 1) ||
+          memmem(bytes, MIN(length, SAMPLE), "\x1E\x1D", 2)))
         return error_fail(error, "it is not ISO 2709, MARCXML or DC XML");
     read_iso2709(bytes, length, sink);
     return true;

@@ -1,4 +1,4 @@
-/* The records in a file of ISO 2709, MARCXML or DC. One that is damaged costs only itself. */
+/* The records in a file of ISO 2709 or XML. One that is damaged costs only itself. */
 #pragma once
 
 #include "records/record.h"
@@ -11,6 +11,7 @@ typedef struct {
 
 typedef struct {
     const char *charset; /* interned, or NULL; XML declares its own */
+    marc_syntax syntax;  /* of ISO 2709 records */
     size_t max_record;
     /* Gets each record, or NULL and why it cannot be read. Returns false to stop. */
     bool (*take)(void *context, record *record, const file_place *place, const char *fault);

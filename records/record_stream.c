@@ -18,8 +18,12 @@ void record_stream_end(const record_stream *stream)
 
 static bool keeps_original(const record_stream *stream, record *record)
 {
-    return stream->as_loaded && stream->format == record->original.format &&
-           (stream->format == &format_iso2709 || (record->is_dc && record_dc(record)->simplified));
+    const record_format *own = record->original.format;
+    if (format_is_iso2709(stream->format))
+        return stream->as_loaded && format_is_iso2709(own);
+    /* Reading these has simplified them. */
+    return stream->as_loaded && stream->format == own &&
+           (record->is_dc ? record_dc(record)->simplified : !record->syntax);
 }
 
 bool record_stream_write(const record_stream *stream, record *record, const char *link,

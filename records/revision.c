@@ -78,6 +78,20 @@ static bool describe_one_thing(record *incoming, record *stored)
            (alike ? corrections <= (int)is_version : is_retitled && corrections == 0);
 }
 
+bool record_is_deletion(record *record)
+{
+    return !record->is_dc && record_marc(record)->leader[LEADER_STATUS] == 'd';
+}
+
+bool record_deletes(record *deletion, record *stored)
+{
+    const marc_record *marc = record_marc(deletion);
+    if (marc_find(marc, "245"))
+        return record_revision(deletion, stored) == REVISION_LATER;
+    return compare_controls(marc, record_marc(stored), "003") == 0 &&
+           compare_controls(marc, record_marc(stored), "005") >= 0;
+}
+
 revision record_revision(record *incoming, record *stored)
 {
     const marc_record *a = record_marc(incoming);

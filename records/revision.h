@@ -11,4 +11,9 @@ typedef enum {
 } revision;
 
 /* How a record stands to a stored one that has the same id. */
+/* Whether it only says that a record is to be deleted; and whether that is `stored`, which has the
+ * same id. */
+bool record_is_deletion(record *record);
+bool record_deletes(record *deletion, record *stored);
+
 revision record_revision(record *incoming, record *stored);

@@ -8,7 +8,7 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
-from support import DATA, DEMO, servers, z3950  # noqa: E402
+from support import DATA, DEMO, servers, sru, z3950  # noqa: E402
 from support.gateway import Gateway, srugate  # noqa: E402
 from support.marc import numbered, write_marc  # noqa: E402
 
@@ -78,6 +78,17 @@ def zebra(tmp_path_factory):
     many = write_marc(folder / "many.mrc", numbered("z", 700))
     with servers.Zebra(folder / "index", books=folder / "books.mrc", many=many) as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def xml_zebra(zebra, tmp_path_factory):
+    with servers.ZebraWithXml(zebra, tmp_path_factory.mktemp("xml") / "index") as server:
+        yield server
+
+
+@pytest.fixture
+def scripted_sru(stack):
+    return lambda *args, **options: stack.enter_context(sru.Scripted(*args, **options))
 
 
 @pytest.fixture(scope="session")

@@ -242,13 +242,14 @@ static void close_store(source *source)
     g_free(self);
 }
 
-static bool claims(const char *url)
+static bool claims(const source_settings *settings)
 {
-    return store_path(url);
+    return store_path(settings->url);
 }
 
 const backend backend_store = {
     .name = "store",
+    .language = "sql",
     .claims = claims,
     .keys = "",
     .open = open_store,

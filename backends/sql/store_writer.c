@@ -7,10 +7,15 @@
 
 #include <string.h>
 
+/* The limit keeps a file in which all records have one id from taking quadratic time. */
+#define MOST_NAMESAKES 16
+
 typedef enum {
     FIND_COPY,
     FIND_NAMESAKES,
     PUT_RECORD,
+    DROP_RECORD,
+    DROP_FILING,
     DROP_WORDS,
     PUT_FILING,
     PUT_WORDS,
@@ -18,13 +23,16 @@ typedef enum {
 } statement;
 
 static const char *const statement_texts[PUT_WORDS] = {
-    [FIND_COPY] = "SELECT id, charset IS ?3 FROM records WHERE digest = ?1 AND data = ?2",
-    /* The limit keeps a file in which all records have one id from taking quadratic time. */
+    [FIND_COPY] =
+        "SELECT id, charset IS ?3, format IS ?4 FROM records WHERE digest = ?1 AND data = ?2",
     [FIND_NAMESAKES] =
-        "SELECT " STORE_ORIGINAL ", id FROM records WHERE own_id = ?1 ORDER BY id LIMIT 16",
+        "SELECT " STORE_ORIGINAL
+        ", id FROM records WHERE own_id = ?1 ORDER BY id LIMIT " G_STRINGIFY(MOST_NAMESAKES),
     [PUT_RECORD] =
         "REPLACE INTO records(digest, data, charset, id, own_id, format, first_day, last_day)"
         " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
+    [DROP_RECORD] = "DELETE FROM records WHERE id = ?1",
+    [DROP_FILING] = "DELETE FROM filing WHERE rowid = ?1",
     [DROP_WORDS] = "DELETE FROM words WHERE rowid = ?1",
     [PUT_FILING] = "REPLACE INTO filing VALUES (?1, ?2, ?3, ?4)",
 };
@@ -112,17 +120,27 @@ static sqlite3_stmt *bind_original(sqlite3_stmt *target, const record *record, g
     return target;
 }
 
-/* The same bytes under another charset replace what was misread before. */
+/* The same bytes under another charset or syntax replace what was misread before. */
 static bool find_copy(store_writer *self, record *record, gint64 digest, gint64 *id,
                       store_outcome *outcome, GError **error)
 {
     sqlite3_stmt *copy = bind_original(self->statements[FIND_COPY], record, digest);
+    sqlite3_bind_text(copy, 4, record->original.format->name, -1, SQLITE_STATIC);
     if (sqlite3_step(copy) == SQLITE_ROW) {
         *id = sqlite3_column_int64(copy, 0);
-        bool same = sqlite3_column_int(copy, 1) || !record->original.charset;
+        bool same = (sqlite3_column_int(copy, 1) || !record->original.charset) &&
+                    (sqlite3_column_int(copy, 2) || !record->original.format->syntax);
         *outcome = same ? STORED_ALREADY : STORED_OVER;
     }
     return store_finish(copy, error);
+}
+
+static record *read_row(sqlite3_stmt *row)
+{
+    record_original original = store_original(row);
+    record *stored = record_read(&original, NULL);
+    record_original_clear(&original);
+    return stored;
 }
 
 static store_outcome outcome_beside(sqlite3_stmt *row, record *incoming)
@@ -130,9 +148,7 @@ static store_outcome outcome_beside(sqlite3_stmt *row, record *incoming)
     static const store_outcome outcomes[] = {[REVISION_NONE] = STORED_BESIDE,
                                              [REVISION_LATER] = STORED_OVER,
                                              [REVISION_EARLIER] = STORED_LATER};
-    record_original original = store_original(row);
-    g_autoptr(record) stored = record_read(&original, NULL);
-    record_original_clear(&original);
+    g_autoptr(record) stored = read_row(row);
     return outcomes[stored ? record_revision(incoming, stored) : REVISION_NONE];
 }
 
@@ -190,8 +206,34 @@ static bool put_filing(store_writer *self, record *record, gint64 id, GError **e
     return run(put, error);
 }
 
+static bool apply_deletion(store_writer *self, record *deletion, store_outcome *outcome,
+                           GError **error)
+{
+    sqlite3_stmt *row = self->statements[FIND_NAMESAKES];
+    sqlite3_bind_text(row, 1, record_id(deletion), -1, SQLITE_STATIC);
+    gint64 id = 0;
+    int namesakes = 0;
+    int named = 0;
+    for (; sqlite3_step(row) == SQLITE_ROW; namesakes++) {
+        g_autoptr(record) stored = read_row(row);
+        if (stored && record_deletes(deletion, stored) && named++ == 0)
+            id = sqlite3_column_int64(row, STORE_ORIGINAL_COLUMNS);
+    }
+    *outcome = named > 1 || namesakes == MOST_NAMESAKES ? STORED_SEVERAL_TO_DELETE
+               : named == 1                             ? STORED_DELETED
+                                                        : STORED_NONE_TO_DELETE;
+    bool worked = store_finish(row, error);
+    for (statement drop = DROP_RECORD; *outcome == STORED_DELETED && drop <= DROP_WORDS; drop++) {
+        sqlite3_bind_int64(self->statements[drop], 1, id);
+        worked = worked && run(self->statements[drop], error);
+    }
+    return worked;
+}
+
 bool store_writer_add(store_writer *writer, record *record, store_outcome *outcome, GError **error)
 {
+    if (record_is_deletion(record))
+        return apply_deletion(writer, record, outcome, error);
     gint64 digest = digest_of(record->original.bytes);
     gint64 id = 0;
     *outcome = STORED_NEW;

@@ -11,6 +11,10 @@ typedef enum {
     STORED_OVER,    /* in place of its earlier self */
     STORED_ALREADY, /* byte for byte */
     STORED_LATER,   /* its later self is there, and stays */
+    /* The rest are for deletions. */
+    STORED_DELETED,
+    STORED_NONE_TO_DELETE,
+    STORED_SEVERAL_TO_DELETE, /* so that none is */
     STORED_KINDS,
 } store_outcome;
 

@@ -10,16 +10,18 @@ enum { STANDARD_PORT = 210 };
 
 static const char *after_scheme(const char *url)
 {
-    static const char *const schemes[] = {"z3950://",  "z39.50s://", "z39.50r://",
-                                          "z39.50://", "tcp://",     "tcp:"};
+    static const char *const schemes[] = {
+        "z3950://", "z39.50s://", "z39.50r://", "z39.50://", "tcp://",
+        "tcp:",     "z3950s://",  "ssl://",     "ssl:"};
     for (size_t i = 0; i < G_N_ELEMENTS(schemes); i++)
         if (text_after(url, schemes[i]))
             return text_after(url, schemes[i]);
     return NULL;
 }
 
-bool z_is_address(const char *url)
+bool z_is_target(const source_settings *settings)
 {
+    const char *url = settings->url;
     return after_scheme(url) ||
            g_regex_match_simple("^([^/:]+|\\[[^/]+\\]):[0-9]+(/|$)", url, G_REGEX_RAW, 0);
 }
@@ -59,6 +61,7 @@ bool z_address_read(arena *arena, const source_settings *settings, z_address *ad
     address->user = settings->user ? settings->user : address->user;
     address->password = settings->password ? settings->password : address->password;
     address->group = settings->group;
+    address->settings = settings;
 
     const char *path = authority + length + (authority[length] == '/');
     int count = 0;
@@ -68,5 +71,11 @@ bool z_address_read(arena *arena, const source_settings *settings, z_address *ad
         char *plain = arena_take(arena, g_uri_unescape_string(address->databases[i], NULL));
         address->databases[i] = plain ? plain : address->databases[i];
     }
-    return count > 0 || error_fail(error, "the address names no database");
+    if (count == 0)
+        return error_fail(error, "the address names no database");
+
+    if (!text_after(settings->url, "z3950s:") && !text_after(settings->url, "ssl:"))
+        return !settings->ca_file || error_fail(error, "ca-file is for TLS; write z3950s://");
+    address->trust = tls_trust_new(settings->ca_file, error);
+    return address->trust;
 }

@@ -2,19 +2,23 @@
 #pragma once
 
 #include "backends/source.h"
+#include "base/tls.h"
 
 typedef struct {
     const char *host;
     int port;
+    tls_trust *trust; /* NULL without TLS; the caller frees it */
     char **databases;
     size_t database_count;
     const char *user; /* these three may be NULL */
     const char *password;
     const char *group;
+    const source_settings *settings;
 } z_address;
 
-/* Whether it is z3950://host[:port]/db, or [tcp:]host:port/db as YAZ's users write it. */
-bool z_is_address(const char *url);
+/* Whether it is at z3950[s]://host[:port]/db, or [tcp:|ssl:]host:port/db as YAZ's users write it.
+ */
+bool z_is_target(const source_settings *settings);
 
 bool z_address_read(arena *arena, const source_settings *settings, z_address *address,
                     GError **error);

@@ -115,7 +115,8 @@ diag *z_sort_problem(const Z_SortResponse *reply)
 static const char *decode_term(arena *arena, const source_settings *settings, const char *bytes,
                                size_t length)
 {
-    return bytes ? charset_decode_alone(arena, bytes, length, settings->charset) : NULL;
+    const char *charset = settings->query_charset ? settings->query_charset : settings->charset;
+    return bytes ? charset_decode_alone(arena, bytes, length, charset) : NULL;
 }
 
 diag *z_deliver_terms(const Z_ScanResponse *reply, const source_settings *settings, batch *batch)
@@ -148,6 +149,14 @@ diag *z_deliver_terms(const Z_ScanResponse *reply, const source_settings *settin
     return NULL;
 }
 
+/* Targets mislabel these two, so the record itself says which it is. */
+static bool is_readable_marc(const Odr_oid *syntax, const source_settings *settings)
+{
+    return !syntax || !oid_oidcmp(syntax, yaz_oid_recsyn_usmarc) ||
+           !oid_oidcmp(syntax, yaz_oid_recsyn_unimarc) ||
+           (settings->syntax.marc && yaz_oid_is_iso2709(syntax));
+}
+
 static void deliver_record(const Z_External *external, const source_settings *settings,
                            batch *batch)
 {
@@ -159,15 +168,18 @@ static void deliver_record(const Z_External *external, const source_settings *se
         return;
     }
     const Odr_oid *syntax = external->direct_reference;
-    if (external->which != Z_External_octet ||
-        (syntax && oid_oidcmp(syntax, yaz_oid_recsyn_usmarc))) {
-        char name[OID_STR_MAX];
-        batch_add_fault(batch, "it came as %s, and not as MARC 21",
-                        syntax ? yaz_oid_to_string_buf(syntax, NULL, name) : "an unnamed syntax");
-        return;
-    }
+    bool is_xml = syntax && (!oid_oidcmp(syntax, yaz_oid_recsyn_xml) ||
+                             !oid_oidcmp(syntax, yaz_oid_recsyn_application_xml));
     const Odr_oct *bytes = external->u.octet_aligned;
-    batch_add(batch, &format_iso2709, settings->charset, bytes->buf, bytes->len);
+    char name[OID_STR_MAX];
+    if (external->which != Z_External_octet || !(is_xml || is_readable_marc(syntax, settings)))
+        batch_add_fault(batch, "it came as %s, which srugate does not read",
+                        syntax ? yaz_oid_to_string_buf(syntax, NULL, name) : "an unnamed syntax");
+    else if (is_xml)
+        batch_add_xml_text(batch, bytes->buf, bytes->len);
+    else
+        batch_add(batch, format_for_syntax(settings->syntax.marc), settings->charset, bytes->buf,
+                  bytes->len);
 }
 
 bool z_has_records(const Z_Records *records)

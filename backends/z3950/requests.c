@@ -1,13 +1,14 @@
 #include "backends/z3950/requests.h"
 
+#include <yaz/charneg.h>
 #include <yaz/oid_db.h>
+#include <yaz/otherinfo.h>
 #include <yaz/pquery.h>
 #include <yaz/proto.h>
 #include <yaz/sortspec.h>
 
 /* Some targets offer named result sets and have only this one. */
 #define SET_NAME "default"
-#define FULL_RECORDS "F"
 
 static GBytes *encode(ODR odr, Z_APDU *apdu)
 {
@@ -38,6 +39,15 @@ static Z_IdAuthentication *authentication(ODR odr, const z_address *address)
     return id;
 }
 
+static void propose_utf8(ODR odr, Z_InitRequest *init)
+{
+    ODR_MASK_SET(init->options, Z_Options_negotiationModel);
+    Z_OtherInformationUnit *unit = yaz_oi_update(&init->otherInfo, odr, NULL, 0, false);
+    unit->which = Z_OtherInfo_externallyDefinedInfo;
+    unit->information.externallyDefinedInfo =
+        yaz_set_proposal_charneg(odr, (const char *[]){"UTF-8"}, 1, NULL, 0, false);
+}
+
 GBytes *z_init_request(const z_address *address, size_t max_message)
 {
     ODR odr = odr_createmem(ODR_ENCODE);
@@ -50,26 +60,37 @@ GBytes *z_init_request(const z_address *address, size_t max_message)
     ODR_MASK_SET(init->options, Z_Options_present);
     ODR_MASK_SET(init->options, Z_Options_scan);
     ODR_MASK_SET(init->options, Z_Options_sort);
-    *init->preferredMessageSize = *init->maximumRecordSize = (Odr_int)max_message;
+    size_t size = address->settings->message_size;
+    *init->preferredMessageSize = *init->maximumRecordSize = (Odr_int)(size ? size : max_message);
+    if (address->settings->negotiates)
+        propose_utf8(odr, init);
     init->implementationName = PACKAGE_NAME;
     init->implementationVersion = PACKAGE_VERSION;
     init->idAuthentication = authentication(odr, address);
     return encode(odr, apdu);
 }
 
-static Z_ElementSetNames *full_records(ODR odr)
+static Z_ElementSetNames *element_set(ODR odr, const source_settings *settings)
 {
+    const char *usual = settings->syntax.request == ASK_FOR_XML ? "marcxml" : "F";
     Z_ElementSetNames *names = odr_malloc(odr, sizeof *names);
-    *names = (Z_ElementSetNames){Z_ElementSetNames_generic, {.generic = FULL_RECORDS}};
+    *names =
+        (Z_ElementSetNames){Z_ElementSetNames_generic,
+                            {.generic = (char *)(settings->schema ? settings->schema : usual)}};
     return names;
 }
 
-static Odr_oid *record_syntax(ODR odr, bool opac)
+static Odr_oid *record_syntax(ODR odr, const source_syntax *syntax)
 {
-    return odr_oiddup(odr, opac ? yaz_oid_recsyn_opac : yaz_oid_recsyn_usmarc);
+    return odr_oiddup(odr, syntax->request == ASK_FOR_OPAC  ? yaz_oid_recsyn_opac
+                           : syntax->request == ASK_FOR_XML ? yaz_oid_recsyn_xml
+                           : syntax->marc == SYNTAX_UNIMARC ? yaz_oid_recsyn_unimarc
+                           : syntax->marc == SYNTAX_CCF     ? yaz_oid_recsyn_ccf
+                                                            : yaz_oid_recsyn_usmarc);
 }
 
-GBytes *z_search_request(const z_address *address, const char *pqf, size_t piggybacked, bool opac)
+GBytes *z_search_request(const z_address *address, const char *pqf, size_t piggybacked,
+                         const source_settings *settings)
 {
     ODR odr = odr_createmem(ODR_ENCODE);
     Z_Query query = {Z_Query_type_1, {.type_1 = p_query_rpn(odr, pqf)}};
@@ -82,23 +103,24 @@ GBytes *z_search_request(const z_address *address, const char *pqf, size_t piggy
     if (piggybacked > 0) {
         *search->smallSetUpperBound = *search->mediumSetPresentNumber = (Odr_int)piggybacked;
         *search->largeSetLowerBound = G_MAXINT32;
-        search->smallSetElementSetNames = search->mediumSetElementSetNames = full_records(odr);
-        search->preferredRecordSyntax = record_syntax(odr, opac);
+        search->smallSetElementSetNames = search->mediumSetElementSetNames =
+            element_set(odr, settings);
+        search->preferredRecordSyntax = record_syntax(odr, &settings->syntax);
     }
     return encode(odr, query.u.type_1 ? apdu : NULL);
 }
 
-GBytes *z_present_request(size_t start, size_t count, bool opac)
+GBytes *z_present_request(size_t start, size_t count, const source_settings *settings)
 {
     ODR odr = odr_createmem(ODR_ENCODE);
-    Z_RecordComposition composition = {Z_RecordComp_simple, {.simple = full_records(odr)}};
+    Z_RecordComposition composition = {Z_RecordComp_simple, {.simple = element_set(odr, settings)}};
     Z_APDU *apdu = zget_APDU(odr, Z_APDU_presentRequest);
     Z_PresentRequest *present = apdu->u.presentRequest;
     present->resultSetId = SET_NAME;
     *present->resultSetStartPoint = (Odr_int)start;
     *present->numberOfRecordsRequested = (Odr_int)count;
     present->recordComposition = &composition;
-    present->preferredRecordSyntax = record_syntax(odr, opac);
+    present->preferredRecordSyntax = record_syntax(odr, &settings->syntax);
     return encode(odr, apdu);
 }
 

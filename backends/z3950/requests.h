@@ -6,9 +6,10 @@
 GBytes *z_init_request(const z_address *address, size_t max_message);
 
 /* Asks for the first `piggybacked` records to come with the answer. NULL if YAZ refuses the PQF. */
-GBytes *z_search_request(const z_address *address, const char *pqf, size_t piggybacked, bool opac);
+GBytes *z_search_request(const z_address *address, const char *pqf, size_t piggybacked,
+                         const source_settings *settings);
 
-GBytes *z_present_request(size_t start, size_t count, bool opac);
+GBytes *z_present_request(size_t start, size_t count, const source_settings *settings);
 GBytes *z_sort_request(const sort_order *order);
 
 /* NULL if YAZ refuses the PQF. */

@@ -125,8 +125,8 @@ void session_ask(session *session, GBytes *request, int expected, session_fn *do
     const z_address *address = session->address;
     session->state = OPENING;
     session->request = g_bytes_ref(request);
-    session->stream =
-        stream_connect(session->loop, address->host, address->port, &handlers, session);
+    session->stream = stream_connect(session->loop, address->host, address->port, address->trust,
+                                     &handlers, session);
     g_autoptr(GBytes) init = z_init_request(address, session->max_message);
     send_request(session, init);
 }

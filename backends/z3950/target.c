@@ -1,15 +1,16 @@
 /* The Z39.50 back end. A fetch takes a session from the pool, searches unless the session still
  * holds its result set, and presents until it has its records. */
 #include "backends/backends.h"
+#include "backends/reach.h"
 #include "backends/z3950/pool.h"
-#include "backends/z3950/reach.h"
 #include "backends/z3950/replies.h"
 #include "backends/z3950/requests.h"
+#include "backends/z3950/terms.h"
 #include "cql/to_pqf.h"
 
 #include <yaz/diagbib1.h>
 
-enum { MAX_PRESENT = 100, LEAST_MESSAGE = 16 * 1024 * 1024 };
+enum { LEAST_MESSAGE = 16 * 1024 * 1024 };
 
 typedef struct {
     source source;
@@ -21,6 +22,7 @@ typedef struct {
 typedef struct {
     cursor cursor;
     target *target;
+    char *pqf;        /* in the target's charset */
     sort_order order; /* with no keys unless the target may be asked for it */
     size_t sort_limit;
     size_t hits;
@@ -185,20 +187,21 @@ static void on_searched(void *context, const session_reply *reply)
 
 static void proceed(target_search *search)
 {
-    bool opac = search->cursor.source->settings->wants_opac;
+    const source_settings *settings = search->cursor.source->settings;
     if (search->scan_request) {
         session_ask(search->session, search->scan_request, Z_APDU_scanResponse, on_scanned, search);
     } else if (session_owner(search->session) != search) {
-        size_t piggybacked = search->next == 1 ? MIN(search->last, search->reach.most) : 0;
+        size_t piggybacked =
+            search->next == 1 && settings->piggybacks ? MIN(search->last, search->reach.most) : 0;
         g_autoptr(GBytes) request =
-            z_search_request(&search->target->address, search->cursor.native, piggybacked, opac);
+            z_search_request(&search->target->address, search->pqf, piggybacked, settings);
         session_set_owner(search->session, NULL);
         session_ask(search->session, request, Z_APDU_searchResponse, on_searched, search);
     } else if (still_wanted(search) > 0) {
         size_t trial = reach_trial(&search->reach);
-        g_autoptr(GBytes) request = trial
-                                        ? z_present_request(trial, 1, opac)
-                                        : z_present_request(search->next, next_range(search), opac);
+        g_autoptr(GBytes) request =
+            trial ? z_present_request(trial, 1, settings)
+                  : z_present_request(search->next, next_range(search), settings);
         session_ask(search->session, request, Z_APDU_presentResponse, on_presented, search);
     } else {
         finish(search, NULL);
@@ -234,7 +237,7 @@ static void fetch(cursor *cursor, size_t start, size_t count, batch_fn *done, vo
 static void scan(cursor *cursor, size_t before, size_t after, batch_fn *done, void *context)
 {
     target_search *search = (target_search *)cursor;
-    search->scan_request = z_scan_request(&search->target->address, cursor->native, before, after);
+    search->scan_request = z_scan_request(&search->target->address, search->pqf, before, after);
     fetch(cursor, 1, 0, done, context);
 }
 
@@ -252,22 +255,17 @@ static void cancel(cursor *cursor)
     }
 }
 
-static bool may_sort(const source_settings *settings, const sort_order *order)
-{
-    for (size_t i = 0; i < order->count; i++)
-        if (!(settings->sorts & 1U << order->keys[i].field))
-            return false;
-    return true;
-}
-
 static cursor *translate(source *source, const question *question, diag **problem)
 {
     target *self = (target *)source;
     g_autofree char *pqf = (question->is_scan ? cql_to_pqf_scan : cql_to_pqf)(
-        question->query, source->settings->indexes, problem);
-    g_autoptr(GBytes) trial = !pqf                ? NULL
-                              : question->is_scan ? z_scan_request(&self->address, pqf, 0, 1)
-                                                  : z_search_request(&self->address, pqf, 0, false);
+        question->query, source->settings->indexes, source->settings->habits, problem);
+    g_autofree char *encoded =
+        pqf ? z_encode_terms(pqf, source->settings->query_charset, problem) : NULL;
+    g_autoptr(GBytes) trial = !encoded ? NULL
+                              : question->is_scan
+                                  ? z_scan_request(&self->address, encoded, 0, 1)
+                                  : z_search_request(&self->address, encoded, 0, source->settings);
     if (!trial) {
         diag_set(problem, DIAG_QUERY_FEATURE, NULL, "the query cannot be encoded for Z39.50");
         return NULL;
@@ -275,11 +273,12 @@ static cursor *translate(source *source, const question *question, diag **proble
     target_search *search = g_new0(target_search, 1);
     search->target = self;
     search->sort_limit = question->sort_limit;
-    if (may_sort(source->settings, &question->order))
+    if (source_may_sort(source->settings, &question->order))
         search->order = question->order;
-    search->cursor =
-        (cursor){.source = source, .native = pqf, .memory = sizeof *search + strlen(pqf)};
-    search->reach = reach_new(MAX_PRESENT);
+    search->cursor = (cursor){
+        .source = source, .native = pqf, .memory = sizeof *search + strlen(pqf) + strlen(encoded)};
+    search->pqf = g_steal_pointer(&encoded);
+    search->reach = reach_new(source->settings->page_size);
     pqf = NULL;
     return &search->cursor;
 }
@@ -289,6 +288,7 @@ static void release(cursor *cursor)
     target_search *search = (target_search *)cursor;
     pool_forget(search->target->pool, search);
     g_free(cursor->native);
+    g_free(search->pqf);
     g_free(search);
 }
 
@@ -309,13 +309,17 @@ static void close_target(source *source)
 {
     target *self = (target *)source;
     pool_free(self->pool);
+    g_clear_pointer(&self->address.trust, tls_trust_free);
     arena_free(self->arena);
 }
 
 const backend backend_z3950 = {
     .name = "Z39.50 target",
-    .claims = z_is_address,
-    .keys = "user password group connections charset holdings-charset syntax sorts indexes",
+    .language = "pqf",
+    .claims = z_is_target,
+    .keys = "user password group ca-file connections charset holdings-charset query-charset "
+            "negotiate syntax schema page-size message-size piggyback sorts indexes attributes "
+            "truncation",
     .open = open_target,
     .close = close_target,
     .translate = translate,

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cql/to_cql.h"
 #include "cql/to_pqf.h"
+#include "cql/to_remote.h"
 #include "cql/to_sql.h"
 #include "cql/to_xcql.h"
 #include "gateway/cli/command.h"
@@ -30,13 +31,15 @@ static char *as_xcql(const cql_query *query, const source_settings *source, diag
 
 static char *as_cql(const cql_query *query, const source_settings *source, diag **problem)
 {
-    (void)source, (void)problem;
-    return cql_to_cql(query);
+    if (!source || backend_for(source) != &backend_sru)
+        return cql_to_cql(query);
+    return cql_to_remote(query, source->indexes, remote_edition(source->version), problem);
 }
 
 static char *as_pqf(const cql_query *query, const source_settings *source, diag **problem)
 {
-    return cql_to_pqf(query, source ? source->indexes : NULL, problem);
+    return cql_to_pqf(query, source ? source->indexes : NULL,
+                      source ? source->habits : (pqf_habits){0}, problem);
 }
 
 static char *as_sql(const cql_query *query, const source_settings *source, diag **problem)
@@ -55,7 +58,9 @@ static const struct {
 
 static int translate(const cql_query *query, const source_settings *source)
 {
-    const char *own = !source ? "xcql" : backend_for(source->url) == &backend_z3950 ? "pqf" : "sql";
+    const char *own = !source               ? "xcql"
+                      : backend_for(source) ? backend_for(source)->language
+                                            : "sql";
     for (size_t i = 0; i < G_N_ELEMENTS(languages); i++) {
         if (!text_is_one_of(language ? language : own, languages[i].name))
             continue;

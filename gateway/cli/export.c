@@ -8,7 +8,7 @@ static int run(char **arguments)
 {
     if (g_strv_length(arguments) != 1)
         return command_misuse("give one STORE, such as sqlite:catalogue.db");
-    record_stream stream = {stdout, format_name ? format_named(format_name) : &format_marcxml,
+    record_stream stream = {stdout, format_name ? format_for_output(format_name) : &format_marcxml,
                             true};
     if (!stream.format)
         return command_misuse("there is no format \"%s\"", format_name);

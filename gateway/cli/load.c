@@ -9,6 +9,7 @@
 
 static char *config_path;
 static char *charset;
+static char *syntax;
 
 static void print_tally(const char *path, const load_tally *tally)
 {
@@ -28,6 +29,11 @@ static void print_tally(const char *path, const load_tally *tally)
     for (size_t i = 0; i < G_N_ELEMENTS(notes) && good > stored[STORED_NEW]; i++)
         if (notes[i].count > 0)
             printf(", %zu %s", notes[i].count, notes[i].what);
+    if (stored[STORED_DELETED] > 0)
+        printf("; %zu deleted", stored[STORED_DELETED]);
+    if (stored[STORED_NONE_TO_DELETE] > 0)
+        printf("; %zu deletion%s matched nothing", stored[STORED_NONE_TO_DELETE],
+               stored[STORED_NONE_TO_DELETE] == 1 ? "" : "s");
     if (tally->bad_records > 0)
         printf("; %zu skipped", tally->bad_records);
     if (tally->bad_files > 0)
@@ -44,7 +50,8 @@ static bool load_files(const char *path, char **files, const load_options *optio
     for (; *files; files++)
         if (!load_file(store, *files, options, tally, error))
             return false;
-    return load_tally_good(tally) == 0 || store_writer_commit(store, error);
+    return load_tally_good(tally) + tally->stored[STORED_DELETED] == 0 ||
+           store_writer_commit(store, error);
 }
 
 static int run(char **arguments)
@@ -54,6 +61,9 @@ static int run(char **arguments)
     g_autoptr(GError) error = NULL;
     if (charset && !charset_check(charset, &error))
         return command_misuse("%s", error->message);
+    const source_syntax *stated = syntax ? source_syntax_named(syntax) : &(source_syntax){0};
+    if (!stated || (syntax && !stated->marc))
+        return command_misuse("--syntax is marc21, unimarc, cnmarc or ccf");
     const char *path = command_store_path(arguments[0]);
     if (!path)
         return STATUS_USAGE;
@@ -62,7 +72,7 @@ static int run(char **arguments)
         return command_fail(error);
 
     load_tally tally = {0};
-    load_options options = {g_intern_string(charset), settings->limits.record_size};
+    load_options options = {g_intern_string(charset), stated->marc, settings->limits.record_size};
     bool loaded = load_files(path, arguments + 1, &options, &tally, &error);
     /* SQLite has made an empty file if a new store got nothing. */
     GStatBuf file;
@@ -73,13 +83,15 @@ static int run(char **arguments)
         return STATUS_FAILED;
     }
     print_tally(path, &tally);
-    return tally.bad_records + tally.bad_files > 0 ? STATUS_FAILED : STATUS_OK;
+    return tally.bad_records + tally.bad_files + tally.stored[STORED_SEVERAL_TO_DELETE] > 0
+               ? STATUS_FAILED
+               : STATUS_OK;
 }
 
 const command command_load = {
     .name = "load",
     .arguments = "STORE FILE...",
-    .summary = "Add the records of ISO 2709, MARCXML or DC XML files to a store",
+    .summary = "Add the records of ISO 2709 or XML files to a store",
     .details =
         "STORE is sqlite:PATH, and is created if need be. A FILE of - is standard input.\n"
         "A bad record is named and skipped, the others are loaded, and the exit status is 1.",
@@ -87,6 +99,8 @@ const command command_load = {
         (const GOptionEntry[]){
             TEXT_OPTION("charset", 0, &charset,
                         "Of ISO 2709 records that are neither UTF-8 nor MARC-8", "NAME"),
+            TEXT_OPTION("syntax", 0, &syntax, "Of ISO 2709 records: marc21, unimarc, cnmarc or ccf",
+                        "NAME"),
             TEXT_OPTION("config", 'c', &config_path, "A config file, for its limits", "FILE"),
             {0},
         },

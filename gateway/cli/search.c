@@ -65,7 +65,7 @@ static int print_list(const display *how, const page *answer)
     else if (text_is_one_of(format_name, "json"))
         page_print_json(answer, how->resolver);
     else
-        return print_records(how, answer, format_named(format_name));
+        return print_records(how, answer, format_for_output(format_name));
     return STATUS_OK;
 }
 
@@ -113,7 +113,8 @@ static int run(char **words)
     if (!*words || (!config_path && !source_names))
         return command_misuse(*words ? "give a config file or at least one -s SOURCE"
                                      : "give a QUERY");
-    if (format_name && !text_is_one_of(format_name, "table json") && !format_named(format_name))
+    if (format_name && !text_is_one_of(format_name, "table json") &&
+        !format_for_output(format_name))
         return command_misuse("there is no format \"%s\"", format_name);
     if (start < 1 || count < 0)
         return command_misuse("--start counts from 1, and --count from 0");

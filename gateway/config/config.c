@@ -11,7 +11,7 @@
 #define MIB (KIB * KIB)
 #define SECOND ((milliseconds)1000)
 
-enum { DEFAULT_PORT = 8210, DEFAULT_CONNECTIONS = 4 };
+enum { DEFAULT_PORT = 8210, DEFAULT_CONNECTIONS = 4, DEFAULT_SOURCE_PAGE = 100 };
 
 static void clear_database(void *database)
 {
@@ -71,6 +71,9 @@ source_settings *config_add_source(config *config, const char *name, const char 
         .name = arena_strdup(config->arena, name),
         .place = arena_printf(config->arena, "%s%ssource \"%s\"", place, *place ? ": " : "", name),
         .connections = DEFAULT_CONNECTIONS,
+        .page_size = DEFAULT_SOURCE_PAGE,
+        .piggybacks = true,
+        .version = REMOTE_1_2,
         .max_record = config->limits.record_size,
         .timeout = config->timeout,
     };
@@ -97,7 +100,7 @@ const char *config_read_url(config *config, const char *url, const char *folder,
     if (store && *store)
         return arena_printf(config->arena, "sqlite:%s",
                             arena_take(config->arena, g_canonicalize_filename(store, folder)));
-    if (backend_for(url) && !store)
+    if (backend_for(&(source_settings){.url = url}) && !store)
         return arena_strdup(config->arena, url);
 
     const char *path = arena_take(config->arena, g_canonicalize_filename(url, folder));
@@ -109,8 +112,8 @@ const char *config_read_url(config *config, const char *url, const char *folder,
                                 ? g_strdup_printf("this is no address that srugate can search")
                                 : g_strdup_printf("there is no file %s", path);
     error_set(error,
-              "%s; a source is z3950://host:210/database, sqlite:PATH, or a file of MARC, MARCXML "
-              "or DC records",
+              "%s; a source is z3950://host:210/database, https://host/path, sqlite:PATH, "
+              "postgresql://host/database, odbc:NAME, or a file of MARC, MARCXML or DC records",
               what);
     return NULL;
 }

@@ -1,106 +1,9 @@
 #include "gateway/config/config_file.h"
 
-#include "backends/backends.h"
 #include "base/text.h"
-#include "gateway/config/settings.h"
-#include "records/charset.h"
+#include "gateway/config/source_entry.h"
 
 #include <string.h>
-
-#define KEYS_OF_EVERY_SOURCE "url title timeout"
-#define KEYS_OF_A_FILE "charset"
-
-static bool read_timeout(settings_reader *reader, const setting *key, yaml_node_t *value,
-                         void *field)
-{
-    return setting_duration(reader, key, value, field) &&
-           (*(milliseconds *)field > 0 ||
-            settings_fail(reader, value, "%s: it must be above zero", key->name));
-}
-
-/* A password keeps the spaces at its ends. */
-static bool read_secret(settings_reader *reader, const setting *key, yaml_node_t *value,
-                        void *field)
-{
-    if (!setting_text(reader, key, value, field))
-        return false;
-    *(const char **)field = arena_strdup(reader->arena, settings_text(value));
-    return true;
-}
-
-static bool read_url(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
-{
-    const char **url = field;
-    if (!setting_text(reader, key, value, url))
-        return false;
-    g_autofree char *file = g_canonicalize_filename(reader->path, NULL);
-    g_autofree char *folder = g_path_get_dirname(file);
-    *url = config_read_url(reader->context, *url, folder, reader->error);
-    return *url || settings_blame(reader, key, value);
-}
-
-static bool read_charset(settings_reader *reader, const setting *key, yaml_node_t *value,
-                         void *field)
-{
-    const char **name = field;
-    if (!setting_text(reader, key, value, name))
-        return false;
-    *name = g_intern_string(*name);
-    return charset_check(*name, reader->error) || settings_blame(reader, key, value);
-}
-
-static bool add_index(settings_reader *reader, yaml_node_t *name, yaml_node_t *value, void *map)
-{
-    const setting key = {.name = settings_text(name)};
-    const char *attributes;
-    return setting_text(reader, &key, value, &attributes) &&
-           (cql_index_map_add(map, reader->arena, key.name, attributes, reader->error) ||
-            settings_blame(reader, &key, value));
-}
-
-static bool read_indexes(settings_reader *reader, const setting *key, yaml_node_t *value,
-                         void *field)
-{
-    return settings_each(reader, key, value, add_index, field);
-}
-
-static bool read_syntax(settings_reader *reader, const setting *key, yaml_node_t *value,
-                        void *field)
-{
-    int choice = settings_choose(reader, key, value, "marc21 opac");
-    *(bool *)field = choice == 1;
-    return choice >= 0;
-}
-
-static bool add_sort(settings_reader *reader, yaml_node_t *name, yaml_node_t *value, void *sorts)
-{
-    (void)name;
-    int field = settings_choose(reader, &(setting){.name = "sorts"}, value, "title creator date");
-    *(unsigned *)sorts |= field >= 0 ? 1U << field : 0;
-    return field >= 0;
-}
-
-static bool read_sorts(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
-{
-    (void)key;
-    return settings_each_item(reader, value, add_sort, field);
-}
-
-static const setting source_keys[] = {
-    {"url", read_url, offsetof(source_settings, url), 0},
-    {"title", setting_text, offsetof(source_settings, title), 0},
-    {"timeout", read_timeout, offsetof(source_settings, timeout), 0},
-    {"user", read_secret, offsetof(source_settings, user), 0},
-    {"password", read_secret, offsetof(source_settings, password), 0},
-    {"group", read_secret, offsetof(source_settings, group), 0},
-    {"connections", setting_count, offsetof(source_settings, connections), 10000},
-    {"charset", read_charset, offsetof(source_settings, charset), 0},
-    {"holdings-charset", read_charset, offsetof(source_settings, holdings_charset), 0},
-    {"syntax", read_syntax, offsetof(source_settings, wants_opac), 0},
-    {"sorts", read_sorts, offsetof(source_settings, sorts), 0},
-    {"indexes", read_indexes, offsetof(source_settings, indexes), 0},
-    {0},
-};
 
 /* A name is the last part of an address. */
 static bool check_name(settings_reader *reader, yaml_node_t *name, const char *kind)
@@ -113,33 +16,16 @@ static bool check_name(settings_reader *reader, yaml_node_t *name, const char *k
            settings_fail(reader, name, "another source or database has this name");
 }
 
-static bool check_keys_apply(settings_reader *reader, yaml_node_t *mapping,
-                             const source_settings *settings)
-{
-    const backend *kind = backend_for(settings->url);
-    for (const setting *key = source_keys; key->name; key++) {
-        const yaml_node_t *given = settings_find_key(reader, mapping, key->name);
-        if (given && !text_is_one_of(key->name, KEYS_OF_EVERY_SOURCE) &&
-            !text_is_one_of(key->name, kind ? kind->keys : KEYS_OF_A_FILE))
-            return settings_fail(reader, given, "\"%s\" does not apply to a %s", key->name,
-                                 kind ? kind->name : "file");
-    }
-    return true;
-}
-
 static bool add_source(settings_reader *reader, yaml_node_t *name, yaml_node_t *value, void *target)
 {
     if (!check_name(reader, name, "source"))
         return false;
     source_settings *settings =
         config_add_source(target, settings_text(name), settings_place(reader, name));
-    if (value->type == YAML_SCALAR_NODE)
-        return read_url(reader, &source_keys[0], value, &settings->url);
-    if (!settings_read(reader, value, source_keys, settings))
+    if (!source_entry_read(reader, name, value, settings))
         return false;
     ((database_settings *)config_database(target, settings->name))->title = settings->title;
-    return settings->url ? check_keys_apply(reader, value, settings)
-                         : settings_fail(reader, name, "it needs a url");
+    return true;
 }
 
 static bool read_sources(settings_reader *reader, const setting *key, yaml_node_t *value,
@@ -241,7 +127,7 @@ static const setting limit_keys[] = {
     {"source-failures", setting_count, offsetof(config, limits.source_failures), 0},
     {"result-memory", setting_size, offsetof(config, limits.result_memory), 0},
     {"result-reuse", setting_duration, offsetof(config, limits.result_reuse), 0},
-    {"result-idle", read_timeout, offsetof(config, limits.result_idle), 0},
+    {"result-idle", setting_timeout, offsetof(config, limits.result_idle), 0},
     {0},
 };
 
@@ -295,7 +181,7 @@ static const setting top_keys[] = {
     {"public-url", read_public_url, offsetof(config, public_url), 0},
     {"resolver", read_web_address, offsetof(config, resolver), 0},
 
-    {"timeout", read_timeout, offsetof(config, timeout), 0},
+    {"timeout", setting_timeout, offsetof(config, timeout), 0},
     {"strict", setting_flag, offsetof(config, cql.strict), 0},
     DATABASE_OPTIONS(offsetof(config, everything)),
     {"limits", read_limits, 0, 0},

@@ -248,6 +248,42 @@ int settings_choose(settings_reader *reader, const setting *key, yaml_node_t *va
     return -1;
 }
 
+typedef struct {
+    const setting *key;
+    const char *words;
+    unsigned *bits;
+} choices;
+
+static bool add_choice(settings_reader *reader, yaml_node_t *name, yaml_node_t *value, void *target)
+{
+    (void)name;
+    const choices *self = target;
+    int choice = settings_choose(reader, self->key, value, self->words);
+    *self->bits |= choice >= 0 ? 1U << choice : 0;
+    return choice >= 0;
+}
+
+bool settings_choose_many(settings_reader *reader, const setting *key, yaml_node_t *list,
+                          const char *words, unsigned *bits)
+{
+    return settings_each_item(reader, list, add_choice, &(choices){key, words, bits});
+}
+
+const char *settings_folder(settings_reader *reader)
+{
+    g_autofree char *file = g_canonicalize_filename(reader->path, NULL);
+    return arena_take(reader->arena, g_path_get_dirname(file));
+}
+
+bool setting_path(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+{
+    const char **path = field;
+    if (!setting_text(reader, key, value, path))
+        return false;
+    *path = arena_take(reader->arena, g_canonicalize_filename(*path, settings_folder(reader)));
+    return true;
+}
+
 bool setting_flag(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
 {
     return (settings_text(value) && text_to_flag(settings_text(value), field)) ||
@@ -258,6 +294,13 @@ bool setting_duration(settings_reader *reader, const setting *key, yaml_node_t *
 {
     return (settings_text(value) && quantity_of_time(settings_text(value), field)) ||
            refuse(reader, key, value, "a time such as 500ms, 8s or 10min");
+}
+
+bool setting_timeout(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+{
+    return setting_duration(reader, key, value, field) &&
+           (*(gint64 *)field > 0 ||
+            settings_fail(reader, value, "%s: it must be above zero", key->name));
 }
 
 static bool check_range(settings_reader *reader, const setting *key, yaml_node_t *value,

@@ -52,9 +52,17 @@ const char *settings_text(const yaml_node_t *node);
 /* Into a const char *, a bool, milliseconds, and two kinds of size_t. */
 setting_fn setting_text, setting_flag, setting_duration, setting_count, setting_size;
 
+/* A duration above zero; and a path, which starts at the file's folder. */
+setting_fn setting_timeout, setting_path;
+const char *settings_folder(settings_reader *reader);
+
 /* Which of the space-separated `words` the value is, from 0; or -1, after an error. */
 int settings_choose(settings_reader *reader, const setting *key, yaml_node_t *value,
                     const char *words);
+
+/* Sets the bit for each of the words that a list holds. */
+bool settings_choose_many(settings_reader *reader, const setting *key, yaml_node_t *list,
+                          const char *words, unsigned *bits);
 
 /* These return false. The second takes over an error from other code. */
 bool settings_fail(settings_reader *reader, const yaml_node_t *node, const char *format, ...)

@@ -66,6 +66,9 @@ static bool take(void *context, record *record, const file_place *place, const c
     self->repairs += record->repairs;
     if (record->repairs > 0 && self->repaired_records++ == 0)
         self->first_repaired = place->number;
+    if (outcome == STORED_SEVERAL_TO_DELETE)
+        report(self, place, "deletes nothing, since several records have its id",
+               record_id(record));
     if (outcome == STORED_BESIDE && self->collisions++ < COLLISIONS_NAMED)
         report(self, place, "is kept beside another with the same id", record_id(record));
     return true;
@@ -90,7 +93,7 @@ static bool read_content(loader *self, const load_options *options, GError **err
     g_autoptr(GBytes) content = self->content = open_content(self, error);
     if (!content)
         return false;
-    record_sink sink = {options->charset, options->max_record, take, self};
+    record_sink sink = {options->charset, options->syntax, options->max_record, take, self};
     if (record_file_read(g_bytes_get_data(content, NULL), g_bytes_get_size(content), &sink, error))
         return true;
     g_prefix_error(error, "%s: ", self->path);
@@ -113,7 +116,7 @@ bool load_file(store_writer *store, const char *path, const load_options *option
         log_line(
             "%s: illegal characters or codes: %zu, in %zu records, the first of them record %zu; "
             "they will be shown replaced (if the file is neither UTF-8 nor MARC-8, name its "
-            "charset)",
+            "charset with --charset, or charset: in the config)",
             path, self.repairs, self.repaired_records, self.first_repaired);
     if (self.error)
         g_propagate_error(error, self.error);
@@ -123,7 +126,7 @@ bool load_file(store_writer *store, const char *path, const load_options *option
 size_t load_tally_good(const load_tally *tally)
 {
     size_t count = 0;
-    for (store_outcome outcome = 0; outcome < STORED_KINDS; outcome++)
+    for (store_outcome outcome = 0; outcome < STORED_DELETED; outcome++)
         count += tally->stored[outcome];
     return count;
 }
@@ -133,7 +136,7 @@ static store_writer *load_temporary(config *config, source_settings *settings, G
     const char *url = arena_take(config->arena, store_temporary_url());
     g_autoptr(store_writer) store = store_writer_open(store_path(url), error);
     load_tally tally = {0};
-    load_options options = {settings->charset, settings->max_record};
+    load_options options = {settings->charset, settings->syntax.marc, settings->max_record};
     if (!store || !load_file(store, settings->url, &options, &tally, error) ||
         !store_writer_commit(store, error)) {
         g_prefix_error(error, "a file too large for memory needs \"srugate load\": ");
@@ -152,7 +155,7 @@ GPtrArray *load_file_sources(config *config, GError **error)
     g_autoptr(GPtrArray) stores = g_ptr_array_new_with_free_func((GDestroyNotify)store_writer_free);
     for (guint i = 0; i < config->everything.sources->len; i++) {
         source_settings *settings = config->everything.sources->pdata[i];
-        if (backend_for(settings->url))
+        if (backend_for(settings))
             continue;
         store_writer *store = load_temporary(config, settings, error);
         if (!store) {

@@ -12,6 +12,7 @@ typedef struct {
 
 typedef struct {
     const char *charset; /* interned, or NULL */
+    marc_syntax syntax;
     size_t max_record;
 } load_options;
 

@@ -118,7 +118,7 @@ static void write_own_indexes(xml_writer *xml, const database_settings *database
     for (guint i = 0; i < database->sources->len; i++) {
         const source_settings *source = database->sources->pdata[i];
         for (const cql_index_map *entry = source->indexes; entry; entry = entry->next)
-            if (entry->count > 0 && !cql_index_find(entry->name, false) &&
+            if ((entry->count > 0 || entry->renamed) && !cql_index_find(entry->name, false) &&
                 g_hash_table_add(written, (char *)entry->name))
                 write_index(xml, entry->name, entry->name, true, false);
     }

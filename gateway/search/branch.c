@@ -78,6 +78,7 @@ static void take_records(branch *self, const batch *batch)
     const GArray *deliveries = batch->deliveries;
 
     self->order = batch->order;
+    report->repairs += batch->repairs;
     if (!self->arrived)
         self->arrived = g_ptr_array_new_full(deliveries->len, free_record);
     for (guint i = self->purpose == ASKED_WITH_LAST_READ; i < deliveries->len; i++)

@@ -9,6 +9,7 @@
 enum { FIRST_PAUSE = 1000, LONGEST_PAUSE = 30 * 1000 };
 
 struct breaker {
+    loop *loop;
     source *source;
     size_t most_failures;
     size_t failures;
@@ -67,6 +68,7 @@ static void on_clock(void *context)
         return;
     }
     timer_start(self->clock, self->source->settings->timeout);
+    self->trial->deadline = loop_now(self->loop) + self->source->settings->timeout;
     self->source->backend->fetch(self->trial, 1, 1, on_trial, self);
 }
 
@@ -87,8 +89,10 @@ void breaker_note(breaker *breaker, const diag *problem)
 breaker *breaker_new(loop *loop, source *source, size_t most_failures)
 {
     breaker *self = g_new(breaker, 1);
-    *self = (breaker){
-        .source = source, .most_failures = most_failures, .clock = timer_new(loop, on_clock, self)};
+    *self = (breaker){.loop = loop,
+                      .source = source,
+                      .most_failures = most_failures,
+                      .clock = timer_new(loop, on_clock, self)};
     return self;
 }
 

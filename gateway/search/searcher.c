@@ -23,11 +23,9 @@ searcher *searcher_open(const config *config, loop *loop, GError **error)
                        set_cache_new(loop, &config->limits)};
     for (guint i = 0; i < config->everything.sources->len; i++) {
         source_settings *settings = config->everything.sources->pdata[i];
-        source *open = backend_for(settings->url)->open(settings, loop, error);
-        if (!open) {
-            g_prefix_error(error, "%s: ", settings->place);
+        source *open = backend_open(settings, loop, error);
+        if (!open)
             return NULL;
-        }
         g_hash_table_insert(self->breakers, settings,
                             breaker_new(loop, open, config->limits.source_failures));
     }

@@ -268,3 +268,25 @@ def test_progress_shows_only_on_a_terminal(tmp_path, db):
     subprocess.run([PROGRAM, "load", db, file], stderr=terminal, check=True)
     assert b"% " in wait_until(lambda: os.read(screen, 1000))
     assert srugate("load", db, file).err == ""
+
+
+def deletion(*fields):
+    plain = record(*fields)
+    return plain[:5] + b"d" + plain[6:]
+
+
+def test_a_deletion_removes_the_one_record_that_it_names(load, db):
+    load(book("1", "Gone") + book("2", "Kept") + book("3", "Ours", "003 A"))
+    done = load(deletion("001 1") + deletion("001 2", "245 00 $aAnother")
+                + deletion("001 3", "003 B"))
+    assert "1 deleted; 2 deletions matched nothing" in done.out
+    assert titles(db) == ["Kept", "Ours"]
+    assert "0 hits" in srugate("search", "-s", f"sqlite:{db}", "gone").out
+
+
+def test_a_deletion_that_matches_several_removes_none(load, db):
+    load(book("1", "One") + book("1", "Other"))
+    assert "deletes nothing, since several" in load(deletion("001 1"), status=1).err
+    assert titles(db) == ["One", "Other"]
+    load(deletion("001 1", "245 00 $aOther"))
+    assert titles(db) == ["One"]

@@ -1,8 +1,10 @@
-"""Real Z39.50 servers on loopback."""
+"""Real Z39.50 and SRU servers on loopback."""
 
 import os
+import shutil
 import signal
 import socket
+import ssl
 import subprocess
 
 from . import DEMO, wait_until
@@ -16,8 +18,8 @@ def free_port():
 class Server:
     """It forks for each connection, so it has a process group of its own."""
 
-    def start(self, command):
-        self.process = subprocess.Popen(command, start_new_session=True)
+    def start(self, command, **options):
+        self.process = subprocess.Popen(command, start_new_session=True, **options)
         wait_until(self.answers)
 
     def answers(self):
@@ -43,12 +45,68 @@ class Server:
 class Zebra(Server):
     def __init__(self, folder, script=DEMO / "zebra", **databases):
         self.port = free_port()
+        self.folder = folder
         self.command = [script, folder, str(self.port)]
         self.start(self.command + [f"{name}={file}" for name, file in databases.items()])
 
     def restart(self):
         self.stop()
         self.start(self.command)
+
+
+class ZebraWithXml(Server):
+    """A copy of a Zebra, which also speaks SRU and gives MARCXML."""
+
+    MAP = """set.cql = info:srw/cql-context-set/1/cql-v1.2
+set.dc = info:srw/cql-context-set/1/dc-v1.1
+set.bath = http://zing.z3950.org/cql/bath/2.0/
+set.own = urn:own
+set = info:srw/cql-context-set/1/dc-v1.1
+index.cql.serverChoice = 1=1016
+index.dc.title = 1=4
+index.dc.creator = 1=1003
+index.dc.date = 1=31 4=4
+index.dc.language = 1=54
+index.bath.isbn = 1=7
+index.own.number = 1=12
+relation.eq = 2=3
+relation.scr = 2=3
+relation.le = 2=2
+relation.ge = 2=4
+relation.> = 2=5
+relation.exact = 2=3 4=1 6=3
+structure.* =
+position.any =
+truncation.right = 5=1
+truncation.none = 5=100
+"""
+
+    def __init__(self, zebra, folder):
+        self.port = free_port()
+        shutil.copytree(zebra.folder, folder)
+        (folder / "cql.properties").write_text(self.MAP)
+        (folder / "sru.xml").write_text(
+            f'<yazgfs><listen id="l">tcp:127.0.0.1:{self.port}</listen><server listenref="l">'
+            '<config>zebra.cfg</config><cql2rpn>cql.properties</cql2rpn><retrievalinfo>'
+            '<retrieval syntax="xml" name="marcxml"><backend syntax="usmarc" name="F">'
+            '<marc inputformat="marc" outputformat="marcxml" inputcharset="utf-8"/></backend>'
+            '</retrieval></retrievalinfo></server></yazgfs>')
+        self.start(["zebrasrv", "-l", os.devnull, "-f", "sru.xml"], cwd=folder)
+
+    def sru(self, database):
+        return f"http://127.0.0.1:{self.port}/{database}"
+
+
+def certify(folder, name="IP:127.0.0.1"):
+    """A server's TLS context, and the file of the certificate that it has signed itself."""
+    key, certificate = folder / f"{name}.key", folder / f"{name}.pem"
+    subprocess.run(["openssl", "req", "-x509", "-nodes", "-newkey", "ec", "-pkeyopt",
+                    "ec_paramgen_curve:prime256v1", "-subj", "/CN=test", "-addext",
+                    f"subjectAltName={name}", "-keyout", key, "-out", certificate],
+                   check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    return context, certificate
 
 
 class ZTest(Server):

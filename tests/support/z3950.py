@@ -120,6 +120,7 @@ class Peer:
     """
 
     def __init__(self):
+        self.tls = None
         self.listener = socket.create_server(("127.0.0.1", 0), backlog=500)
         self.port = self.listener.getsockname()[1]
         self.requests, self.open, self.faults = [], set(), {}
@@ -144,8 +145,9 @@ class Peer:
                 self.most_open = max(self.most_open, len(self.open))
                 threading.Thread(target=self.converse, args=[connection], daemon=True).start()
 
-    def converse(self, connection):
-        with connection, contextlib.suppress(OSError), self.answerer() as answer:
+    def converse(self, plain):
+        with plain, contextlib.suppress(OSError), self.answerer() as answer, \
+                self.tls.wrap_socket(plain, server_side=True) if self.tls else plain as connection:
             while not self.refusing:
                 request = read_apdu(connection)
                 self.requests.append(request)
@@ -158,7 +160,7 @@ class Peer:
                     break
                 if fault != "hang":
                     connection.sendall(fault or answer(request))
-        self.open.discard(connection)
+        self.open.discard(plain)
 
     def hang_up(self):
         for connection in list(self.open):

@@ -117,7 +117,7 @@ static void generate(GString *out, GRand *random, int depth)
 static void assert_translations_are_sound(const cql_query *query)
 {
     g_autoptr(diag) pqf_problem = NULL;
-    g_autofree char *pqf = cql_to_pqf(query, NULL, &pqf_problem);
+    g_autofree char *pqf = cql_to_pqf(query, NULL, (pqf_habits){0}, &pqf_problem);
     ODR odr = odr_createmem(ODR_ENCODE);
     g_assert_true(pqf ? p_query_rpn(odr, pqf) != NULL : diag_is_about_query(pqf_problem));
     odr_destroy(odr);

@@ -1,4 +1,4 @@
-#include "backends/z3950/reach.h"
+#include "backends/reach.h"
 
 #include <glib.h>
 

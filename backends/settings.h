@@ -1,0 +1,76 @@
+/* What the config says about a source. docs/configuration.md describes each setting. */
+#pragma once
+
+#include "base/loop.h"
+#include "cql/to_pqf.h"
+#include "cql/to_remote.h"
+#include "records/dc.h"
+#include "records/marc.h"
+
+/* What a source is asked for, and how its ISO 2709 records are read. */
+typedef struct {
+    const char *name;
+    marc_syntax marc;
+    enum { ASK_FOR_MARC, ASK_FOR_OPAC, ASK_FOR_XML } request;
+} source_syntax;
+
+#define SOURCE_SYNTAXES "marc21 unimarc cnmarc ccf opac xml"
+const source_syntax *source_syntax_named(const char *name);
+
+typedef enum { REMOTE_1_1, REMOTE_1_2, REMOTE_2_0 } remote_version;
+typedef enum { REMOTE_GET, REMOTE_POST, REMOTE_SOAP } remote_method;
+
+/* The CQL that a server of that version is first sent. */
+#define remote_edition(version) ((version) == REMOTE_1_1 ? CQL_WITHOUT_ADJ : CQL_1_2)
+
+/* A table or column, with the place to begin a message about it with. */
+typedef struct {
+    const char *name; /* NULL if it is not given */
+    const char *place;
+} sql_name;
+
+typedef struct mapped_column {
+    dc_element element;
+    sql_name column;
+    const char *separator; /* between repeated values; or NULL */
+    struct mapped_column *next;
+} mapped_column;
+
+typedef struct {
+    const char *name;
+    const char *title;
+    const char *place; /* where it was configured, to begin a message with */
+    const char *url;
+    const char *user;
+    const char *password;
+    const char *group;
+    const char *ca_file;
+    size_t connections;
+    size_t max_record;
+    milliseconds timeout;
+
+    const char *charset; /* interned */
+    source_syntax syntax;
+    const char *schema; /* or element set, that records are asked for in; NULL for the usual */
+    size_t page_size;   /* the most records to ask for at once */
+    unsigned sorts;     /* a bit for each filing_field by which its own sort can be relied on */
+    const cql_index_map *indexes;
+
+    /* Z39.50 */
+    const char *holdings_charset;
+    const char *query_charset;
+    size_t message_size; /* 0 for as much as a record may need */
+    bool piggybacks;     /* records may be asked for with the search */
+    bool negotiates;     /* UTF-8 is proposed when a session starts */
+    pqf_habits habits;
+
+    /* SRU */
+    remote_version version;
+    remote_method method;
+
+    /* A table */
+    sql_name table;
+    sql_name id;
+    sql_name marc;
+    mapped_column *fields;
+} source_settings;

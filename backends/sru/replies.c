@@ -1,0 +1,179 @@
+#include "backends/sru/replies.h"
+
+#include "base/text.h"
+
+#include <string.h>
+#include <yaz/srw.h>
+
+#define DIAGNOSTIC_PREFIX "info:srw/diagnostic/1/"
+
+enum { MAX_SHOWN = 200, LAST_DIAGNOSTIC = 235 };
+enum { HTTP_OK = 200, HTTP_UNAUTHORISED = 401, HTTP_FORBIDDEN = 403 };
+
+/* "" if there is no such child. */
+static char *child_text(arena *arena, const xmlNode *parent, const char *name)
+{
+    const xmlNode *child = xml_child(parent, name);
+    return child ? text_squeeze(arena, xml_content(arena, child)) : "";
+}
+
+static const char *shortened(arena *arena, const char *text)
+{
+    g_autofree char *start = g_strndup(text, MAX_SHOWN);
+    return arena_take(arena, text_one_line(start));
+}
+
+static diag *read_diagnostic(const xmlNode *element)
+{
+    g_autoptr(arena) scratch = arena_new();
+    const char *uri = child_text(scratch, element, "uri");
+    size_t number = 0;
+    if (!text_after(uri, DIAGNOSTIC_PREFIX) ||
+        !text_to_count(text_after(uri, DIAGNOSTIC_PREFIX), &number) || number == 0 ||
+        number > LAST_DIAGNOSTIC)
+        return diag_new(DIAG_SYSTEM, NULL, "the server gives the diagnostic \"%s\"",
+                        shortened(scratch, uri));
+
+    /* Only about a query is the server's own text passed on: elsewhere it may give a user's name,
+     * a password or a path. */
+    g_autoptr(diag) plain = diag_new((diag_code)number, NULL, "the server says \"%s\" (%zu)",
+                                     yaz_diag_srw_str((int)number), number);
+    const char *details = shortened(scratch, child_text(scratch, element, "details"));
+    if (!*details || !diag_is_about_query(plain))
+        return g_steal_pointer(&plain);
+    return diag_new(plain->code, details, "%s of %s", plain->reason, details);
+}
+
+/* The element itself, or the first that it holds. */
+static const xmlNode *find_diagnostic(const xmlNode *element)
+{
+    if (xml_is_named(element, "diagnostics") && xml_child(element, "diagnostic"))
+        element = xml_child(element, "diagnostic");
+    return element && xml_child(element, "uri") ? element : NULL;
+}
+
+static diag *explain_status(const http_reply *http)
+{
+    if (http->status == HTTP_UNAUTHORISED || http->status == HTTP_FORBIDDEN)
+        return diag_new(DIAG_AUTHENTICATION, NULL, "the server refuses access (HTTP %ld)",
+                        http->status);
+    return diag_new(DIAG_UNAVAILABLE, NULL, "the server answers HTTP %ld%s", http->status,
+                    http->location ? ", a redirect; give the address that it leads to" : "");
+}
+
+static diag *explain_other(const http_reply *http, const xmlNode *top, const GError *error)
+{
+    if (http->status != HTTP_OK && !xml_is_named(top, "Fault"))
+        return explain_status(http);
+    bool is_page = strcasestr(http->body->str, "<html") && !(top && xml_child(top, "records"));
+    if (!top && !is_page)
+        return diag_new(DIAG_SYSTEM, NULL, "the server's reply is not well-formed XML: %s",
+                        error->message);
+    return diag_new(DIAG_SYSTEM, NULL, "the server answers with %s",
+                    is_page                                ? "a web page, and not with SRU"
+                    : xml_is_named(top, "Fault")           ? "a SOAP fault"
+                    : xml_is_named(top, "explainResponse") ? "its explain record"
+                                                           : "XML that is not SRU");
+}
+
+remote_reply remote_reply_read(const http_reply *http, const char *operation)
+{
+    remote_reply reply = {0};
+    if (http->failure) {
+        reply.problem = diag_new(DIAG_UNAVAILABLE, NULL, "%s", http->failure);
+        return reply;
+    }
+    g_autoptr(GError) error = NULL;
+    reply.document = xml_parse_mending(http->body->str, http->body->len, &reply.repairs, &error);
+    xmlNode *top = reply.document ? xmlDocGetRootElement(reply.document) : NULL;
+    if (xml_is_named(top, "Envelope") && xmlFirstElementChild(xml_child(top, "Body")))
+        top = xmlFirstElementChild(xml_child(top, "Body"));
+
+    g_autofree char *expected = g_strconcat(operation, "Response", NULL);
+    const xmlNode *diagnostic =
+        find_diagnostic(xml_child(top, "diagnostics") ? xml_child(top, "diagnostics") : top);
+    if (xml_is_named(top, expected) && (http->status == HTTP_OK || diagnostic))
+        reply.top = top;
+    reply.problem = diagnostic  ? read_diagnostic(diagnostic)
+                    : reply.top ? NULL
+                                : explain_other(http, top, error);
+    return reply;
+}
+
+void remote_reply_clear(remote_reply *reply)
+{
+    g_clear_pointer(&reply->document, xmlFreeDoc);
+    g_clear_pointer(&reply->problem, diag_free);
+}
+
+static bool read_number(const xmlNode *parent, const char *name, size_t *number)
+{
+    g_autoptr(arena) scratch = arena_new();
+    return text_to_count(child_text(scratch, parent, name), number);
+}
+
+bool remote_hits(const remote_reply *reply, size_t *hits)
+{
+    return read_number(reply->top, "numberOfRecords", hits);
+}
+
+xmlNode *remote_record(const remote_reply *reply, size_t index)
+{
+    xmlNode *each = xml_child(xml_child(reply->top, "records"), "record");
+    while (each && !(xml_is_named(each, "record") && index-- == 0))
+        each = each->next;
+    return xmlFirstElementChild(each) ? each : NULL;
+}
+
+size_t remote_position(const xmlNode *record)
+{
+    size_t position = 0;
+    return read_number(record, "recordPosition", &position) ? position : 0;
+}
+
+/* A record may be packed as a string, whatever its recordPacking says. */
+static void deliver_record(const xmlNode *record, batch *batch)
+{
+    g_autoptr(arena) scratch = arena_new();
+    xmlNode *data = xml_child(record, "recordData");
+    xmlNode *content = xmlFirstElementChild(data);
+    const char *text = data && !content ? g_strstrip(xml_content(scratch, data)) : "";
+    g_autoptr(xmlDoc) unpacked = *text ? xml_parse(text, strlen(text), "UTF-8", NULL) : NULL;
+    if (unpacked)
+        content = xmlDocGetRootElement(unpacked);
+
+    g_autoptr(diag) surrogate =
+        find_diagnostic(content) ? read_diagnostic(find_diagnostic(content)) : NULL;
+    if (surrogate)
+        batch_add_fault(batch, "%s", surrogate->reason);
+    else if (content)
+        batch_add_xml(batch, unpacked ? content : data);
+    else
+        batch_add_fault(batch, *text ? "it is not well-formed XML" : "it is empty");
+}
+
+size_t remote_deliver(const xmlNode *first, size_t room, batch *batch)
+{
+    size_t count = 0;
+    for (const xmlNode *each = first; each && count < room; each = each->next) {
+        if (xml_is_named(each, "record")) {
+            deliver_record(each, batch);
+            count++;
+        }
+    }
+    return count;
+}
+
+void remote_deliver_terms(const remote_reply *reply, batch *batch)
+{
+    g_autoptr(arena) scratch = arena_new();
+    for (const xmlNode *term = xml_child(xml_child(reply->top, "terms"), "term"); term;
+         term = term->next) {
+        const char *value = child_text(scratch, term, "value");
+        const char *display = child_text(scratch, term, "displayTerm");
+        size_t count = 0;
+        bool counted = read_number(term, "numberOfRecords", &count);
+        if (*value)
+            batch_add_term(batch, value, *display ? display : NULL, counted ? (gint64)count : -1);
+    }
+}

@@ -1,0 +1,358 @@
+/* The back end for other SRU servers. Each request repeats the query, so none depends on another.
+ */
+#include "backends/backends.h"
+#include "backends/reach.h"
+#include "backends/sru/replies.h"
+#include "backends/sru/requests.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "cql/to_remote.h"
+
+#include <string.h>
+
+enum { LEAST_REPLY = 32 * 1024 * 1024 };
+
+typedef struct {
+    source source;
+    http_client *client;
+    /* These two step down when the server turns out to be older. */
+    remote_version version;
+    cql_edition edition;
+} server;
+
+typedef struct {
+    cursor cursor;
+    server *server;
+    char *queries[CQL_EDITIONS];
+    char *sort_by; /* NULL unless the server may be asked to sort */
+    size_t sort_limit;
+    size_t hits;
+    bool partial;
+    bool sorted;
+    reach reach;
+    guint
+        first_record; /* a hash of what stands at position 1, and of the position that it claims */
+    remote_version version;
+    cql_edition edition;
+
+    /* The fetch that is out. */
+    http_call *call;
+    bool is_scan;
+    size_t next; /* the positions still to get; for a scan, the numbers of terms before and after */
+    size_t last;
+    bool counted;
+    batch batch;
+    batch_fn *done;
+    void *context;
+} server_search;
+
+static void ask(server_search *search);
+
+static void finish(server_search *search, diag *problem)
+{
+    g_auto(batch) result = search->batch;
+    result.problem = problem;
+    result.hits = search->hits;
+    result.reachable = search->reach.end;
+    result.partial = search->partial;
+    result.order = search->sorted ? ORDER_CLAIMED : ORDER_OWN;
+    if (!problem) {
+        search->server->version = search->version;
+        search->server->edition = search->edition;
+    }
+    search->done(search->context, &result);
+}
+
+static size_t still_wanted(const server_search *search)
+{
+    size_t last =
+        MIN(search->last, MIN(search->counted ? search->hits : G_MAXSIZE, search->reach.end));
+    return last >= search->next ? last - search->next + 1 : 0;
+}
+
+/* One at least, since some servers refuse to be asked for none. */
+static size_t next_range(const server_search *search)
+{
+    return CLAMP(still_wanted(search), 1, search->reach.most);
+}
+
+static size_t next_start(const server_search *search)
+{
+    size_t trial = reach_trial(&search->reach);
+    return trial ? trial : still_wanted(search) > 0 ? search->next : 1;
+}
+
+/* Returns whether the server can be asked the same in an older way. */
+static bool step_down(server_search *search, diag_code code)
+{
+    if (code == DIAG_VERSION && search->version > REMOTE_1_1) {
+        search->version--;
+        search->edition = MIN(search->edition, remote_edition(search->version));
+        return true;
+    }
+    if (code != DIAG_RELATION && code != DIAG_RELATION_AND_INDEX && code != DIAG_SYNTAX)
+        return false;
+    for (const char *refused = search->queries[search->edition]; search->edition > CQL_1_1;)
+        if (!g_str_equal(refused, search->queries[--search->edition]))
+            return true;
+    return false;
+}
+
+/* The record at the position that was asked for, or NULL. A server that ignores startRecord gives
+ * its first page for ever. */
+static const xmlNode *find_start(server_search *search, const remote_reply *reply)
+{
+    xmlNode *first = remote_record(reply, 0);
+    if (!first)
+        return NULL;
+    xmlNode *data = xml_child(first, "recordData");
+    g_autoptr(GBytes) bytes = xml_serialise(data ? data : first);
+    size_t start = next_start(search);
+    guint hash = g_bytes_hash(bytes) + remote_position(first);
+    if (start == 1)
+        search->first_record = hash;
+    return hash == search->first_record ? remote_record(reply, start - 1) : first;
+}
+
+static void take_records(server_search *search, const remote_reply *reply)
+{
+    const xmlNode *first = find_start(search, reply);
+    if (reach_trial(&search->reach)) {
+        reach_note_trial(&search->reach, first);
+    } else if (first) {
+        size_t count = remote_deliver(first, still_wanted(search), &search->batch);
+        search->batch.repairs += reply->repairs;
+        search->next += count;
+        if (count > 0)
+            reach_note_given(&search->reach, search->next - 1);
+    } else if (still_wanted(search) > 0) {
+        reach_note_refused(&search->reach, search->next, search->next + next_range(search) - 1);
+    }
+}
+
+static bool refuses_range(const server_search *search, const diag *problem)
+{
+    return problem->code == DIAG_START_OUT_OF_RANGE || problem->code == DIAG_TOO_MANY_RECORDS ||
+           (problem->code == DIAG_PARAMETER_VALUE && next_start(search) > 1);
+}
+
+/* Returns why the search has failed, or NULL. Beside records, a diagnostic is only a warning. */
+static diag *take_search(server_search *search, remote_reply *reply)
+{
+    bool has_records = remote_record(reply, 0);
+    if (!reply->top || (reply->problem && !has_records && !refuses_range(search, reply->problem)))
+        return g_steal_pointer(&reply->problem);
+
+    size_t hits = 0;
+    bool is_stated = remote_hits(reply, &hits);
+    if (reply->problem && !has_records && hits == 0 && next_start(search) > 1)
+        hits = search->hits; /* a refusal need not count */
+    else if (!is_stated || (hits == 0 && has_records))
+        return diag_new(DIAG_SYSTEM, NULL, "the server does not say how many hits it has");
+    search->hits = MIN(hits, G_MAXINT32);
+    search->counted = true;
+    search->partial |= reply->problem && has_records && reply->problem->code == DIAG_PARTIAL;
+
+    if (search->sorted && reply->problem && has_records)
+        return diag_new(DIAG_SORT, NULL, "%s", reply->problem->reason);
+    if (search->sort_by && !search->sorted && search->next == 1 && hits > search->sort_limit) {
+        search->sorted = true;
+        search->counted = false;
+    } else {
+        take_records(search, reply);
+    }
+    return NULL;
+}
+
+/* These would read as complaints about the client's own request. */
+static diag *as_fault_of_source(diag *problem)
+{
+    if (problem && !diag_is_about_query(problem) && problem->code > DIAG_AUTHENTICATION &&
+        problem->code != DIAG_DATABASE)
+        problem->code = DIAG_SYSTEM;
+    return problem;
+}
+
+static void on_reply(void *context, const http_reply *http)
+{
+    server_search *search = context;
+    g_auto(remote_reply) reply =
+        remote_reply_read(http, search->is_scan ? "scan" : "searchRetrieve");
+    if (reply.problem && !remote_record(&reply, 0) && step_down(search, reply.problem->code)) {
+        ask(search);
+    } else if (search->is_scan) {
+        remote_deliver_terms(&reply, &search->batch);
+        if (reply.problem && reply.problem->code == DIAG_OPERATION)
+            reply.problem->code = DIAG_QUERY_FEATURE;
+        finish(search,
+               search->batch.terms ? NULL : as_fault_of_source(g_steal_pointer(&reply.problem)));
+    } else {
+        diag *problem = take_search(search, &reply);
+        if (!problem && still_wanted(search) > 0)
+            ask(search);
+        else
+            finish(search, as_fault_of_source(problem));
+    }
+}
+
+static void ask(server_search *search)
+{
+    g_autoptr(arena) scratch = arena_new();
+    const source_settings *settings = search->cursor.source->settings;
+    const char *query = arena_printf(scratch, "%s%s", search->queries[search->edition],
+                                     search->sorted ? search->sort_by : "");
+    size_t count = reach_trial(&search->reach) ? 1 : next_range(search);
+    const char *for_scan[] = {"scanClause",
+                              query,
+                              "responsePosition",
+                              arena_printf(scratch, "%zu", search->next + 1),
+                              "maximumTerms",
+                              arena_printf(scratch, "%zu", search->next + search->last),
+                              NULL};
+    const char *for_search[] = {"query",
+                                query,
+                                "startRecord",
+                                arena_printf(scratch, "%zu", next_start(search)),
+                                "maximumRecords",
+                                arena_printf(scratch, "%zu", count),
+                                "recordSchema",
+                                settings->schema ? settings->schema : "marcxml",
+                                NULL};
+    http_request request = remote_request(scratch, settings, search->version,
+                                          search->is_scan ? "scan" : "searchRetrieve",
+                                          search->is_scan ? for_scan : for_search);
+    request.is_waiting = &search->cursor.is_queued;
+    search->call = http_send(search->server->client, &request, on_reply, search);
+}
+
+static void begin(server_search *search, size_t next, size_t last, batch_fn *done, void *context)
+{
+    search->next = next;
+    search->last = last;
+    search->counted = false;
+    search->batch = batch_empty();
+    search->done = done;
+    search->context = context;
+    ask(search);
+}
+
+static void fetch(cursor *cursor, size_t start, size_t count, batch_fn *done, void *context)
+{
+    begin((server_search *)cursor, start, start + count - 1, done, context);
+}
+
+static void scan(cursor *cursor, size_t before, size_t after, batch_fn *done, void *context)
+{
+    begin((server_search *)cursor, before, after, done, context);
+}
+
+static void cancel(cursor *cursor)
+{
+    server_search *search = (server_search *)cursor;
+    http_cancel(search->call);
+    batch_clear(&search->batch);
+}
+
+static char *write_sort_keys(const server *self, const sort_order *order)
+{
+    static const char *const indexes[] = {
+        [FILE_BY_TITLE] = "dc.title", [FILE_BY_CREATOR] = "dc.creator", [FILE_BY_DATE] = "dc.date"};
+    const source_settings *settings = self->source.settings;
+    if (order->count == 0 || self->version == REMOTE_1_1 || !source_may_sort(settings, order))
+        return NULL;
+    GString *out = g_string_new(" sortBy");
+    for (const sort_key *key = order->keys; key < order->keys + order->count; key++) {
+        const cql_index_map *mapped = cql_index_map_find(settings->indexes, indexes[key->field]);
+        g_string_append_printf(out, " %s/sort.%s",
+                               mapped && mapped->renamed ? mapped->renamed : indexes[key->field],
+                               key->descending ? "descending" : "ascending");
+    }
+    return g_string_free(out, false);
+}
+
+static void release(cursor *cursor)
+{
+    server_search *search = (server_search *)cursor;
+    for (cql_edition edition = 0; edition < CQL_EDITIONS; edition++)
+        g_free(search->queries[edition]);
+    g_free(search->sort_by);
+    g_free(search);
+}
+
+static cursor *translate(source *source, const question *question, diag **problem)
+{
+    server *self = (server *)source;
+    server_search *search = g_new(server_search, 1);
+    *search = (server_search){.cursor = {.source = source, .memory = sizeof *search},
+                              .server = self,
+                              .sort_by = write_sort_keys(self, &question->order),
+                              .sort_limit = question->sort_limit,
+                              .reach = reach_new(source->settings->page_size),
+                              .version = self->version,
+                              .edition = self->edition,
+                              .is_scan = question->is_scan};
+    for (cql_edition edition = 0; edition < CQL_EDITIONS; edition++) {
+        search->queries[edition] = (question->is_scan ? cql_to_remote_scan : cql_to_remote)(
+            question->query, source->settings->indexes, edition, problem);
+        if (!search->queries[edition]) {
+            release(&search->cursor);
+            return NULL;
+        }
+        search->cursor.memory += strlen(search->queries[edition]);
+    }
+    search->cursor.native = search->queries[self->edition];
+    return &search->cursor;
+}
+
+/* The message does not repeat the address, which may hold a password. */
+static bool check_address(const char *url, GError **error)
+{
+    g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_ENCODED, NULL);
+    if (!uri || !g_uri_get_host(uri) || !*g_uri_get_host(uri) || strpbrk(url, " #"))
+        return error_fail(error, "the address is wrong; write https://host/path");
+    const char *query = g_uri_get_query(uri);
+    return !query ||
+           !g_regex_match_simple(
+               "(^|&)(operation|version|query|recordSchema|startRecord|maximumRecords)=", query,
+               G_REGEX_RAW, 0) ||
+           error_fail(error, "give the server's address without the parameters of a request");
+}
+
+static source *open_server(const source_settings *settings, loop *loop, GError **error)
+{
+    if (!check_address(settings->url, error))
+        return NULL;
+    http_options options = {settings->connections, MAX(2 * settings->max_record, LEAST_REPLY),
+                            settings->ca_file, settings->user, settings->password};
+    server *self = g_new(server, 1);
+    *self = (server){{&backend_sru, settings},
+                     http_client_new(loop, &options),
+                     settings->version,
+                     remote_edition(settings->version)};
+    return &self->source;
+}
+
+static void close_server(source *source)
+{
+    http_client_free(((server *)source)->client);
+    g_free(source);
+}
+
+static bool claims(const source_settings *settings)
+{
+    return text_after(settings->url, "http://") || text_after(settings->url, "https://");
+}
+
+const backend backend_sru = {
+    .name = "remote SRU server",
+    .language = "cql",
+    .claims = claims,
+    .keys = "user password ca-file connections version method schema page-size sorts indexes",
+    .open = open_server,
+    .close = close_server,
+    .translate = translate,
+    .fetch = fetch,
+    .scan = scan,
+    .cancel = cancel,
+    .release = release,
+};

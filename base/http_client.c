@@ -1,0 +1,232 @@
+#include "base/http_client.h"
+
+#include <curl/curl.h>
+
+struct http_client {
+    loop *loop;
+    http_options options;
+    CURLM *multi;
+    timer *clock;
+    GHashTable *sockets; /* of watched_socket, by descriptor */
+    GQueue waiting;
+    size_t running;
+};
+
+struct http_call {
+    http_client *client;
+    CURL *transfer;
+    struct curl_slist *headers;
+    GString *body;
+    GList link;
+    bool *is_waiting;
+    http_fn *done;
+    void *context;
+};
+
+typedef struct {
+    http_client *client;
+    curl_socket_t fd;
+    watch *readable;
+    watch *writable;
+} watched_socket;
+
+static void start_waiting_calls(http_client *self)
+{
+    while (self->running < self->options.connections && self->waiting.head) {
+        http_call *call = g_queue_pop_head_link(&self->waiting)->data;
+        *call->is_waiting = false;
+        self->running++;
+        curl_multi_add_handle(self->multi, call->transfer);
+    }
+}
+
+static void withdraw(http_call *call)
+{
+    http_client *client = call->client;
+    if (*call->is_waiting) {
+        g_queue_unlink(&client->waiting, &call->link);
+        return;
+    }
+    curl_multi_remove_handle(client->multi, call->transfer);
+    client->running--;
+    start_waiting_calls(client);
+}
+
+static void free_call(http_call *call)
+{
+    curl_easy_cleanup(call->transfer);
+    curl_slist_free_all(call->headers);
+    g_string_free(call->body, true);
+    g_free(call);
+}
+
+void http_cancel(http_call *call)
+{
+    withdraw(call);
+    free_call(call);
+}
+
+static const char *reason_for(CURLcode result)
+{
+    switch (result) {
+    case CURLE_OK:
+        return NULL;
+    case CURLE_WRITE_ERROR:
+        return "its reply is too large (limits: record-size)";
+    case CURLE_PEER_FAILED_VERIFICATION:
+        return "its certificate is out of date, for another host, or not from a trusted authority "
+               "(ca-file: can name one)";
+    default:
+        return curl_easy_strerror(result);
+    }
+}
+
+static void finish(http_call *call, CURLcode result)
+{
+    http_reply reply = {.failure = reason_for(result), .body = call->body};
+    curl_easy_getinfo(call->transfer, CURLINFO_RESPONSE_CODE, &reply.status);
+    curl_easy_getinfo(call->transfer, CURLINFO_REDIRECT_URL, &reply.location);
+    withdraw(call);
+    call->done(call->context, &reply);
+    free_call(call);
+}
+
+static void drive(http_client *self, curl_socket_t fd, int events)
+{
+    curl_multi_socket_action(self->multi, fd, events, &(int){0});
+    for (const CURLMsg *message; (message = curl_multi_info_read(self->multi, &(int){0}));) {
+        void *call = NULL;
+        curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &call);
+        finish(call, message->data.result);
+    }
+}
+
+static void on_clock(void *context)
+{
+    drive(context, CURL_SOCKET_TIMEOUT, 0);
+}
+
+static void on_ready(void *context)
+{
+    const watched_socket *socket = context;
+    drive(socket->client, socket->fd, 0);
+}
+
+static int set_clock(CURLM *multi, long delay, void *context)
+{
+    (void)multi;
+    const http_client *self = context;
+    if (delay < 0)
+        timer_stop(self->clock);
+    else
+        timer_start(self->clock, delay);
+    return 0;
+}
+
+static void free_socket(void *data)
+{
+    watched_socket *socket = data;
+    g_clear_pointer(&socket->readable, watch_free);
+    g_clear_pointer(&socket->writable, watch_free);
+    g_free(socket);
+}
+
+static int watch_socket(CURL *transfer, curl_socket_t fd, int what, void *context, void *unused)
+{
+    (void)transfer, (void)unused;
+    http_client *self = context;
+    g_hash_table_remove(self->sockets, GINT_TO_POINTER(fd));
+    if (what == CURL_POLL_REMOVE)
+        return 0;
+    watched_socket *socket = g_new(watched_socket, 1);
+    *socket = (watched_socket){
+        self, fd,
+        what & CURL_POLL_IN ? watch_new(self->loop, fd, WATCH_READ, on_ready, socket) : NULL,
+        what & CURL_POLL_OUT ? watch_new(self->loop, fd, WATCH_WRITE, on_ready, socket) : NULL};
+    g_hash_table_insert(self->sockets, GINT_TO_POINTER(fd), socket);
+    return 0;
+}
+
+static size_t receive(char *bytes, size_t one, size_t length, void *context)
+{
+    (void)one;
+    http_call *call = context;
+    if (call->body->len + length > call->client->options.max_reply)
+        return 0;
+    g_string_append_len(call->body, bytes, (gssize)length);
+    return length;
+}
+
+static void set_options(CURL *transfer, const http_options *options)
+{
+    curl_easy_setopt(transfer, CURLOPT_PROTOCOLS_STR, "http,https");
+    curl_easy_setopt(transfer, CURLOPT_PROXY, "");
+    curl_easy_setopt(transfer, CURLOPT_NOSIGNAL, 1L);
+    /* Otherwise a cancelled call would hold the loop until its look-up had ended. */
+    curl_easy_setopt(transfer, CURLOPT_QUICK_EXIT, 1L);
+    curl_easy_setopt(transfer, CURLOPT_USERAGENT, PACKAGE_NAME "/" PACKAGE_VERSION);
+    curl_easy_setopt(transfer, CURLOPT_ACCEPT_ENCODING, "");
+    if (options->ca_file) {
+        curl_easy_setopt(transfer, CURLOPT_CAINFO, options->ca_file);
+        curl_easy_setopt(transfer, CURLOPT_CAPATH, NULL);
+    }
+    if (options->user || options->password) {
+        curl_easy_setopt(transfer, CURLOPT_USERNAME, options->user);
+        curl_easy_setopt(transfer, CURLOPT_PASSWORD, options->password);
+    }
+}
+
+http_call *http_send(http_client *client, const http_request *request, http_fn *done, void *context)
+{
+    http_call *call = g_new(http_call, 1);
+    *call = (http_call){.client = client,
+                        .transfer = curl_easy_init(),
+                        /* Old servers do not answer "Expect: 100-continue". */
+                        .headers = curl_slist_append(NULL, "Expect:"),
+                        .body = g_string_new(NULL),
+                        .link.data = call,
+                        .is_waiting = request->is_waiting,
+                        .done = done,
+                        .context = context};
+    for (const char *const *line = request->headers; line && *line; line++)
+        call->headers = curl_slist_append(call->headers, *line);
+    set_options(call->transfer, &client->options);
+    curl_easy_setopt(call->transfer, CURLOPT_URL, request->url);
+    curl_easy_setopt(call->transfer, CURLOPT_HTTPHEADER, call->headers);
+    curl_easy_setopt(call->transfer, CURLOPT_PRIVATE, call);
+    curl_easy_setopt(call->transfer, CURLOPT_WRITEFUNCTION, receive);
+    curl_easy_setopt(call->transfer, CURLOPT_WRITEDATA, call);
+    if (request->body)
+        curl_easy_setopt(call->transfer, CURLOPT_COPYPOSTFIELDS, request->body);
+
+    *call->is_waiting = true;
+    g_queue_push_tail_link(&client->waiting, &call->link);
+    start_waiting_calls(client);
+    return call;
+}
+
+http_client *http_client_new(loop *loop, const http_options *options)
+{
+    curl_global_init(CURL_GLOBAL_DEFAULT);
+    http_client *self = g_new(http_client, 1);
+    *self = (http_client){.loop = loop,
+                          .options = *options,
+                          .multi = curl_multi_init(),
+                          .clock = timer_new(loop, on_clock, self),
+                          .sockets = g_hash_table_new_full(NULL, NULL, NULL, free_socket)};
+    curl_multi_setopt(self->multi, CURLMOPT_MAXCONNECTS, (long)options->connections);
+    curl_multi_setopt(self->multi, CURLMOPT_SOCKETFUNCTION, watch_socket);
+    curl_multi_setopt(self->multi, CURLMOPT_SOCKETDATA, self);
+    curl_multi_setopt(self->multi, CURLMOPT_TIMERFUNCTION, set_clock);
+    curl_multi_setopt(self->multi, CURLMOPT_TIMERDATA, self);
+    return self;
+}
+
+void http_client_free(http_client *client)
+{
+    curl_multi_cleanup(client->multi);
+    g_hash_table_unref(client->sockets);
+    timer_free(client->clock);
+    g_free(client);
+    curl_global_cleanup();
+}
