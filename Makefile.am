@@ -1,9 +1,9 @@
 # YAZ exports some cql_ names of its own, which ours must not replace.
 AM_CFLAGS = -std=c11 -fvisibility=hidden -Wall -Wextra $(WERROR) $(SANITIZERS)
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -isystem generated \
-	$(patsubst -I%,-isystem %,$(LIBRARIES_CFLAGS) $(GSOAP_CFLAGS))
+	$(patsubst -I%,-isystem %,$(LIBRARIES_CFLAGS) $(GSOAP_CFLAGS) $(POSTGRES_CFLAGS) $(ODBC_CFLAGS))
 ARFLAGS = cr
-LDADD = libsrugate.a $(LIBRARIES_LIBS)
+LDADD = libsrugate.a $(LIBRARIES_LIBS) $(POSTGRES_LIBS) $(ODBC_LIBS)
 srugate_LDADD = $(LDADD) libsoap.a $(GSOAP_LIBS)
 
 bin_PROGRAMS = srugate
@@ -29,13 +29,24 @@ libsrugate_a_SOURCES = \
 	backends/reach.c backends/reach.h \
 	backends/settings.h \
 	backends/source.c backends/source.h \
-	backends/sql/functions.c backends/sql/functions.h \
-	backends/sql/store.c backends/sql/store.h \
-	backends/sql/store_order.c backends/sql/store_order.h \
-	backends/sql/store_scan.c backends/sql/store_scan.h \
-	backends/sql/store_source.c \
-	backends/sql/store_writer.c backends/sql/store_writer.h \
-	backends/sql/vocabulary.c backends/sql/vocabulary.h \
+	backends/sql/db/db.c backends/sql/db/db.h \
+	backends/sql/db/driver.h \
+	backends/sql/db/functions.c backends/sql/db/functions.h \
+	backends/sql/db/sqlite.c \
+	backends/sql/jobs.c backends/sql/jobs.h \
+	backends/sql/store/in_postgres.c \
+	backends/sql/store/in_sqlite.c \
+	backends/sql/store/order.c backends/sql/store/order.h \
+	backends/sql/store/scan.c backends/sql/store/scan.h \
+	backends/sql/store/source.c \
+	backends/sql/store/store.c backends/sql/store/store.h \
+	backends/sql/store/vocabulary.c backends/sql/store/vocabulary.h \
+	backends/sql/store/writer.c backends/sql/store/writer.h \
+	backends/sql/table/hits.c backends/sql/table/hits.h \
+	backends/sql/table/judge.c backends/sql/table/judge.h \
+	backends/sql/table/layout.c backends/sql/table/layout.h \
+	backends/sql/table/rows.c backends/sql/table/rows.h \
+	backends/sql/table/source.c \
 	backends/sql/words.c backends/sql/words.h \
 	backends/sru/replies.c backends/sru/replies.h \
 	backends/sru/requests.c backends/sru/requests.h \
@@ -63,6 +74,7 @@ libsrugate_a_SOURCES = \
 	base/stream.c base/stream.h \
 	base/text.c base/text.h \
 	base/tls.c base/tls.h \
+	base/unfold.c base/unfold.h \
 	base/workers.c base/workers.h \
 	base/xml_reader.c base/xml_reader.h \
 	base/xml_writer.c base/xml_writer.h \
@@ -74,13 +86,18 @@ libsrugate_a_SOURCES = \
 	cql/lexer.c cql/lexer.h \
 	cql/meaning.c cql/meaning.h \
 	cql/parser.c cql/parser.h \
-	cql/pattern.c cql/pattern.h \
 	cql/scope.c cql/scope.h \
-	cql/sql_set.c cql/sql_set.h \
+	cql/sql/bounds.c cql/sql/bounds.h \
+	cql/sql/condition.c cql/sql/condition.h \
+	cql/sql/dialect.c cql/sql/dialect.h \
+	cql/sql/for_store.c cql/sql/for_store.h \
+	cql/sql/for_table.c cql/sql/for_table.h \
+	cql/sql/pattern.c cql/sql/pattern.h \
+	cql/sql/spelling.c cql/sql/spelling.h \
+	cql/sql/statement.c cql/sql/statement.h \
 	cql/to_cql.c cql/to_cql.h \
 	cql/to_pqf.c cql/to_pqf.h \
 	cql/to_remote.c cql/to_remote.h \
-	cql/to_sql.c cql/to_sql.h \
 	cql/to_xcql.c cql/to_xcql.h \
 	cql/tree.c cql/tree.h \
 	gateway/config/config.c gateway/config/config.h \
@@ -157,6 +174,13 @@ libsrugate_a_SOURCES = \
 	records/revision.c records/revision.h \
 	records/sorting.c records/sorting.h \
 	records/xml_file.c records/xml_file.h
+
+if WITH_POSTGRES
+libsrugate_a_SOURCES += backends/sql/db/postgres.c
+endif
+if WITH_ODBC
+libsrugate_a_SOURCES += backends/sql/db/odbc.c
+endif
 
 unit_tests_SOURCES = \
 	tests/unit/base.c \

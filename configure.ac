@@ -17,6 +17,17 @@ PKG_CHECK_MODULES([LIBRARIES], [glib-2.0 >= 2.68 gnutls >= 3.6 icu-i18n jansson 
 
 PKG_CHECK_MODULES([GSOAP], [gsoap])
 
+dnl OPTIONAL_LIBRARY(option, VARIABLE, pkg-config module) uses it if it is there, or as told.
+AC_DEFUN([OPTIONAL_LIBRARY], [
+  AC_ARG_WITH([$1], [AS_HELP_STRING([--without-$1], [do not use $3])], [], [with_$1=check])
+  AS_IF([test "$with_$1" != no],
+        [PKG_CHECK_MODULES([$2], [$3], [with_$1=yes; AC_DEFINE([HAVE_$2], [1])],
+                           [AS_IF([test "$with_$1" = yes], [AC_MSG_ERROR([$3 is missing])])])])
+  AM_CONDITIONAL([WITH_$2], [test "$with_$1" = yes])])
+
+OPTIONAL_LIBRARY([postgresql], [POSTGRES], [libpq])
+OPTIONAL_LIBRARY([odbc], [ODBC], [odbc])
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 

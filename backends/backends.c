@@ -2,7 +2,8 @@
 
 #include "base/error.h"
 
-static const backend *const backends[] = {&backend_store, &backend_sru, &backend_z3950};
+static const backend *const backends[] = {&backend_store, &backend_table, &backend_sru,
+                                          &backend_z3950};
 
 const backend *backend_for(const source_settings *settings)
 {

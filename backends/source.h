@@ -5,6 +5,8 @@
 #include "records/record.h"
 #include "records/sorting.h"
 
+#include <stdatomic.h>
+
 typedef struct backend backend;
 
 /* A back end's own source and cursor each start with one of these. */
@@ -26,7 +28,7 @@ typedef struct {
     char *native;          /* the query in the source's language */
     size_t memory;         /* what it holds, in bytes */
     milliseconds deadline; /* the caller sets it before each fetch, and cancels the fetch then */
-    bool is_queued;        /* its fetch is waiting for its turn, and the source has not seen it */
+    atomic_bool is_queued; /* its fetch is waiting for its turn, and the source has not seen it */
 } cursor;
 
 /* What stands at one position of a source's results. */

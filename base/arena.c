@@ -15,6 +15,11 @@ void arena_free(arena *arena)
     nmem_destroy(arena);
 }
 
+size_t arena_size(arena *arena)
+{
+    return nmem_total(arena);
+}
+
 void *arena_alloc(arena *arena, size_t size)
 {
     return memset(nmem_malloc(arena, size), 0, size);

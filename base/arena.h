@@ -9,6 +9,9 @@ arena *arena_new(void);
 void arena_free(arena *arena);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(arena, arena_free)
 
+/* The bytes that have been asked of it. */
+size_t arena_size(arena *arena);
+
 /* The memory is zeroed. */
 void *arena_alloc(arena *arena, size_t size);
 #define arena_array(arena, type, count) ((type *)arena_alloc(arena, sizeof(type) * (count)))

@@ -19,5 +19,8 @@ void fold_append(GString *out, const char *text);
 /* The same as a new string, which the caller frees. */
 char *fold(const char *text);
 
+/* A set with every letter that folds to something else, and few others. The caller closes it. */
+struct USet *fold_changed_characters(void);
+
 /* Whether `text` holds a character that is a token by itself. */
 bool fold_has_unspaced(const char *text);

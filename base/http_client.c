@@ -18,7 +18,7 @@ struct http_call {
     struct curl_slist *headers;
     GString *body;
     GList link;
-    bool *is_waiting;
+    atomic_bool *is_waiting;
     http_fn *done;
     void *context;
 };

@@ -4,6 +4,8 @@
 
 #include "base/loop.h"
 
+#include <stdatomic.h>
+
 typedef struct http_client http_client;
 typedef struct http_call http_call;
 
@@ -20,7 +22,7 @@ typedef struct {
     const char *url;
     const char *body;           /* NULL for a GET */
     const char *const *headers; /* whole lines, and then NULL; or NULL */
-    bool *is_waiting;           /* is kept up to date until the call ends */
+    atomic_bool *is_waiting;    /* is kept up to date until the call ends */
 } http_request;
 
 typedef struct {

@@ -3,9 +3,6 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-/* Work also waits for disks, so a small machine gets more threads than it has cores. */
-enum { LEAST_THREADS = 8 };
-
 struct workers {
     GThreadPool *threads;
     GAsyncQueue *finished;
@@ -40,11 +37,10 @@ static void finish_jobs(void *context)
     }
 }
 
-workers *workers_new(loop *loop)
+workers *workers_new(loop *loop, size_t threads)
 {
     workers *self = g_new(workers, 1);
-    int threads = MAX(LEAST_THREADS, (int)g_get_num_processors());
-    self->threads = g_thread_pool_new(run_job, self, threads, false, NULL);
+    self->threads = g_thread_pool_new(run_job, self, (int)threads, false, NULL);
     self->finished = g_async_queue_new();
     self->bell = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
     self->bell_watch = watch_new(loop, self->bell, WATCH_READ, finish_jobs, self);

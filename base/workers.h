@@ -5,7 +5,7 @@
 
 typedef struct workers workers;
 
-workers *workers_new(loop *loop);
+workers *workers_new(loop *loop, size_t threads);
 
 /* Waits for all submitted work, and calls its `finish`. Cancel what you can first. */
 void workers_free(workers *workers);

@@ -32,6 +32,7 @@ typedef struct dc_value {
 
 typedef struct {
     arena *arena;
+    const char *id; /* at its source, where that is not its first identifier; or NULL */
     dc_value *values[DC_COUNT];
     dc_value *last[DC_COUNT];
     bool simplified; /* it was read from XML that said more than simple DC can */

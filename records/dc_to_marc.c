@@ -177,6 +177,8 @@ marc_record *crosswalk_to_marc(const dc_record *dc)
     const resource_kind *kind = find_kind(dc);
     marc->leader[LEADER_TYPE] = kind->type;
     marc->leader[LEADER_LEVEL] = kind->level;
+    if (dc->id)
+        marc_add_control(marc, "001", dc->id);
     add_fixed_field(marc, dc, kind);
     for (size_t i = 0; i < G_N_ELEMENTS(dc_to_marc21); i++)
         apply(marc, dc, &dc_to_marc21[i]);

@@ -63,6 +63,45 @@ static marc_field *append(marc_record *marc, marc_field **first, marc_field **la
     return *last = field;
 }
 
+static void insert_in_order(marc_field **first, marc_field **last, marc_field *field)
+{
+    while (*first && strcmp((*first)->tag, field->tag) <= 0)
+        first = &(*first)->next;
+    field->next = *first;
+    *first = field;
+    *last = field->next ? *last : field;
+}
+
+static const char *take_control(marc_record *marc, const char *tag)
+{
+    const char *text = marc_control(marc, tag);
+    marc->last_control = NULL;
+    for (marc_field **link = &marc->controls; *link;) {
+        if (marc_is(*link, tag))
+            *link = (*link)->next;
+        else
+            link = &(marc->last_control = *link)->next;
+    }
+    return text;
+}
+
+void marc_set_id(marc_record *marc, const char *id)
+{
+    if (g_strcmp0(marc_control(marc, "001"), id) == 0)
+        return;
+    const char *before = take_control(marc, "001");
+    const char *agency = before ? take_control(marc, "003") : NULL;
+    marc_record *added = marc_new(marc->arena);
+    marc_add_control(added, "001", id);
+    insert_in_order(&marc->controls, &marc->last_control, added->controls);
+    if (!before)
+        return;
+    marc_add_field(added, "035", ' ', ' ');
+    marc_add_subfield(added, 'a',
+                      agency ? arena_printf(marc->arena, "(%s)%s", agency, before) : before);
+    insert_in_order(&marc->fields, &marc->last_field, added->fields);
+}
+
 void marc_add_control(marc_record *marc, const char *tag, const char *text)
 {
     if (marc_is_control_tag(tag)) {

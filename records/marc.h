@@ -47,6 +47,9 @@ void marc_add_control(marc_record *marc, const char *tag, const char *text);
 void marc_add_field(marc_record *marc, const char *tag, char first, char second);
 void marc_add_subfield(marc_record *marc, char code, const char *text);
 
+/* Makes `id` the 001. Another that it had goes into a 035, with its 003. */
+void marc_set_id(marc_record *marc, const char *id);
+
 /* Whether the field stands for a tag such as "245" or "5XX". */
 static inline bool marc_is(const marc_field *field, const char *tag)
 {

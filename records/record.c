@@ -5,12 +5,14 @@
 
 record_original record_original_copy(const record_original *original)
 {
-    return (record_original){original->format, original->charset, g_bytes_ref(original->bytes)};
+    return (record_original){original->format, original->charset, g_bytes_ref(original->bytes),
+                             original->id ? g_ref_string_acquire(original->id) : NULL};
 }
 
 void record_original_clear(record_original *original)
 {
     g_clear_pointer(&original->bytes, g_bytes_unref);
+    g_clear_pointer(&original->id, g_ref_string_release);
 }
 
 static record *create(record_original original)
@@ -30,7 +32,25 @@ static record *finish(record *self, bool was_read)
     }
     self->is_dc = !self->marc;
     self->repairs = self->is_dc ? self->dc->repairs : self->marc->repairs;
+    if (self->original.id)
+        record_set_id(self, self->original.id);
     return self;
+}
+
+record *record_from_dc(dc_record *dc)
+{
+    record *self = arena_array(dc->arena, record, 1);
+    *self = (record){.arena = dc->arena, .dc = dc};
+    return finish(self, true);
+}
+
+void record_set_id(record *record, const char *id)
+{
+    id = arena_strdup(record->arena, id);
+    if (record->is_dc)
+        record->dc->id = id;
+    else
+        marc_set_id(record->marc, id);
 }
 
 record *record_read(const record_original *original, GError **error)
@@ -41,7 +61,7 @@ record *record_read(const record_original *original, GError **error)
 
 record *record_from_element(const record_format *format, xmlNode *element, GError **error)
 {
-    record *self = create((record_original){format, NULL, xml_serialise(element)});
+    record *self = create((record_original){format, NULL, xml_serialise(element), NULL});
     return finish(self, format->read_element(self, element, error));
 }
 
@@ -68,8 +88,9 @@ const dc_record *record_dc(record *record)
 
 const char *record_id(record *record)
 {
-    const char *id =
-        record->is_dc ? dc_first(record->dc, DC_IDENTIFIER) : marc_control(record->marc, "001");
+    const char *id = !record->is_dc   ? marc_control(record->marc, "001")
+                     : record->dc->id ? record->dc->id
+                                      : dc_first(record->dc, DC_IDENTIFIER);
     id = id ? text_squeeze(record->arena, id) : "";
     return *id ? id : NULL;
 }

@@ -30,6 +30,7 @@ typedef struct {
     const record_format *format;
     const char *charset; /* the source's, as an interned string; or NULL */
     GBytes *bytes;
+    char *id; /* a GRefString that takes the place of any id in the bytes; or NULL */
 } record_original;
 
 struct record {
@@ -49,6 +50,12 @@ record *record_read(const record_original *original, GError **error);
 
 /* Reads an element of a document that has been parsed already. */
 record *record_from_element(const record_format *format, xmlNode *element, GError **error);
+
+/* A record that has no original. It takes over the arena of `dc`. */
+record *record_from_dc(dc_record *dc);
+
+/* Makes `id` its 001. One that it had before becomes a 035. */
+void record_set_id(record *record, const char *id);
 
 void record_free(record *record);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(record, record_free)

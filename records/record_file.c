@@ -41,7 +41,7 @@ static void read_iso2709(const char *bytes, size_t length, const record_sink *si
         } else {
             g_autoptr(GBytes) original = g_bytes_new(start, next - start);
             found = record_read(
-                &(record_original){format_for_syntax(sink->syntax), sink->charset, original},
+                &(record_original){format_for_syntax(sink->syntax), sink->charset, original, NULL},
                 &fault);
         }
         file_place place = {number, start - bytes, 0};

@@ -8,7 +8,7 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
-from support import DATA, DEMO, servers, sru, z3950  # noqa: E402
+from support import DATA, DEMO, databases, servers, sru, z3950  # noqa: E402
 from support.gateway import Gateway, srugate  # noqa: E402
 from support.marc import numbered, write_marc  # noqa: E402
 
@@ -100,3 +100,29 @@ def gateway(tmp_path_factory, zebra):
     databases = {"copy": {"sources": ["local"], "link-in-record": False, "title": "For <copying>"}}
     with Gateway(folder, sources, databases=databases) as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def sqlite():
+    with databases.SQLite() as engine:
+        yield engine
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    with databases.PostgreSQL() as engine:
+        yield engine
+
+
+@pytest.fixture(scope="session")
+def mariadb():
+    with databases.MariaDB() as engine:
+        yield engine
+
+
+@pytest.fixture(params=["sqlite", "postgresql", "mariadb", "odbc"])
+def database(request):
+    """An empty database of each kind."""
+    if request.param == "odbc":
+        return request.getfixturevalue("postgresql").new_through_odbc()
+    return request.getfixturevalue(request.param).new()

@@ -2,7 +2,7 @@
 
 #include "base/fold.h"
 #include "base/language.h"
-#include "cql/pattern.h"
+#include "cql/sql/pattern.h"
 #include "records/filing.h"
 #include "records/marc_text.h"
 
@@ -251,6 +251,12 @@ void words_of(record *record, record_words *words)
             add_dc_value(words, record->arena, element, value->text);
     if (g_strcmp0(filing_title(record), dc_first(record_dc(record), DC_TITLE)) != 0)
         add(words, FIELD_TITLE, filing_title(record));
+}
+
+cql_fields words_fields_of(dc_element element)
+{
+    cql_fields numbers = 1U << FIELD_ISBN | 1U << FIELD_ISSN | 1U << FIELD_LCCN;
+    return 1U << dc_fields[element] | (element == DC_IDENTIFIER ? numbers : 0);
 }
 
 record_words words_new(void)

@@ -1,5 +1,6 @@
 /* What a store can find a record by: its text, folded and dealt into the fields of cql/index.h in
- * the form that cql/pattern.h describes. A change to what comes out needs a new store format. */
+ * the form that cql/sql/pattern.h describes. A change to what comes out needs a new store format.
+ */
 #pragma once
 
 #include "base/date.h"
@@ -26,3 +27,6 @@ record_words words_new(void);
 void words_free(record_words *words);
 
 void words_of(record *record, record_words *words);
+
+/* The fields into which the values of an element may go. */
+cql_fields words_fields_of(dc_element element);

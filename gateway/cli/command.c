@@ -1,6 +1,6 @@
 #include "gateway/cli/command.h"
 
-#include "backends/sql/store.h"
+#include "backends/sql/db/db.h"
 #include "base/log.h"
 #include "gateway/ingest/load.h"
 
@@ -27,12 +27,14 @@ int command_refuse(const diag *problem)
     return STATUS_FAILED;
 }
 
-const char *command_store_path(const char *argument)
+char *command_store_url(const char *argument)
 {
-    const char *path = store_path(argument) ? store_path(argument) : argument;
+    const char *path = db_sqlite_path(argument) ? db_sqlite_path(argument) : argument;
+    if (db_kind_of(argument) == DB_POSTGRES)
+        return g_strdup(argument);
     if (*path && !g_uri_peek_scheme(path))
-        return path;
-    command_misuse("a STORE is sqlite:PATH");
+        return g_strconcat("sqlite:", path, NULL);
+    command_misuse("a STORE is sqlite:PATH or postgresql://host/database");
     return NULL;
 }
 

@@ -34,8 +34,9 @@ int command_refuse(const diag *problem);
     }
 #define CONFIG_OPTION(variable) TEXT_OPTION("config", 'c', variable, "The config file", "FILE")
 
-/* The path of a STORE, which is sqlite:PATH or just the path. NULL, after a message, if neither. */
-const char *command_store_path(const char *argument);
+/* The address of a STORE, for which a bare path will do. The caller frees it. NULL, after a
+ * message, if it is none. */
+char *command_store_url(const char *argument);
 
 /* A config's sources, opened on a loop. */
 typedef struct {

@@ -1,10 +1,11 @@
 #include "backends/backends.h"
+#include "backends/sql/store/store.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "cql/sql/for_store.h"
 #include "cql/to_cql.h"
 #include "cql/to_pqf.h"
 #include "cql/to_remote.h"
-#include "cql/to_sql.h"
 #include "cql/to_xcql.h"
 #include "gateway/cli/command.h"
 #include "gateway/config/config_file.h"
@@ -42,11 +43,32 @@ static char *as_pqf(const cql_query *query, const source_settings *source, diag 
                       source ? source->habits : (pqf_habits){0}, problem);
 }
 
+/* A table's SQL depends on the types of its columns, so its database is asked for those. */
+static char *as_sql_for_table(const cql_query *query, const source_settings *settings,
+                              diag **problem)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(loop) events = loop_new();
+    source *table = backend_open(settings, events, &error);
+    if (!table) {
+        diag_set(problem, DIAG_SYSTEM, NULL, "%s", error->message);
+        return NULL;
+    }
+    cursor *search = backend_table.translate(table, &(question){.query = query}, problem);
+    char *native = search ? g_strdup(search->native) : NULL;
+    if (search)
+        backend_table.release(search);
+    backend_table.close(table);
+    return native;
+}
+
 static char *as_sql(const cql_query *query, const source_settings *source, diag **problem)
 {
-    (void)source;
-    g_autoptr(sql_statement) statement = cql_to_sql(query, problem);
-    return statement ? sql_statement_show(statement) : NULL;
+    if (source && backend_for(source) == &backend_table)
+        return as_sql_for_table(query, source, problem);
+    g_autoptr(sql_writer) sql = sql_writer_new(store_dialect(source ? source->url : ""));
+    const condition *test = condition_of(sql->arena, query, WHOLE_RECORDS, problem);
+    return test ? sql_show(sql, sql_for_store(sql, test)) : NULL;
 }
 
 static const struct {

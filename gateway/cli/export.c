@@ -1,4 +1,5 @@
 #include "gateway/ingest/export.h"
+#include "backends/sql/store/store.h"
 #include "gateway/cli/command.h"
 #include "records/formats.h"
 
@@ -12,15 +13,15 @@ static int run(char **arguments)
                             true};
     if (!stream.format)
         return command_misuse("there is no format \"%s\"", format_name);
-    const char *path = command_store_path(arguments[0]);
-    if (!path)
+    g_autofree char *url = command_store_url(arguments[0]);
+    if (!url)
         return STATUS_USAGE;
 
     g_autoptr(GError) error = NULL;
     size_t skipped = 0;
-    if (export_store(path, &stream, &skipped, &error))
+    if (export_store(url, &stream, &skipped, &error))
         return skipped > 0 ? STATUS_FAILED : STATUS_OK;
-    g_prefix_error(&error, "%s: ", path);
+    g_prefix_error(&error, "%s: ", store_label(url));
     return command_fail(error);
 }
 
@@ -32,7 +33,8 @@ const command command_export = {
         "With --format marc, records that were loaded from ISO 2709 come back byte for byte.",
     .options =
         (const GOptionEntry[]){
-            TEXT_OPTION("format", 'f', &format_name, "marcxml (default), marc or dc", "NAME"),
+            TEXT_OPTION("format", 'f', &format_name,
+                        "marcxml (default), marc, dc, mods or marcxchange", "NAME"),
             {0},
         },
     .run = run,

@@ -1,4 +1,5 @@
 #include "gateway/ingest/load.h"
+#include "backends/sql/store/store.h"
 #include "base/log.h"
 #include "gateway/cli/command.h"
 #include "gateway/config/config_file.h"
@@ -41,10 +42,10 @@ static void print_tally(const char *path, const load_tally *tally)
     putchar('\n');
 }
 
-static bool load_files(const char *path, char **files, const load_options *options,
+static bool load_files(const char *url, char **files, const load_options *options,
                        load_tally *tally, GError **error)
 {
-    g_autoptr(store_writer) store = store_writer_open(path, error);
+    g_autoptr(store_writer) store = store_writer_open(url, error);
     if (!store)
         return false;
     for (; *files; files++)
@@ -64,8 +65,8 @@ static int run(char **arguments)
     const source_syntax *stated = syntax ? source_syntax_named(syntax) : &(source_syntax){0};
     if (!stated || (syntax && !stated->marc))
         return command_misuse("--syntax is marc21, unimarc, cnmarc or ccf");
-    const char *path = command_store_path(arguments[0]);
-    if (!path)
+    g_autofree char *url = command_store_url(arguments[0]);
+    if (!url)
         return STATUS_USAGE;
     g_autoptr(config) settings = config_load(config_path, &error);
     if (!settings)
@@ -73,10 +74,12 @@ static int run(char **arguments)
 
     load_tally tally = {0};
     load_options options = {g_intern_string(charset), stated->marc, settings->limits.record_size};
-    bool loaded = load_files(path, arguments + 1, &options, &tally, &error);
+    bool loaded = load_files(url, arguments + 1, &options, &tally, &error);
     /* SQLite has made an empty file if a new store got nothing. */
+    const char *path = store_label(url);
     GStatBuf file;
-    if (g_stat(path, &file) == 0 && S_ISREG(file.st_mode) && file.st_size == 0 && loaded)
+    if (db_sqlite_path(url) && g_stat(path, &file) == 0 && S_ISREG(file.st_mode) &&
+        file.st_size == 0 && loaded)
         g_unlink(path);
     if (!loaded) {
         log_line("%s: %s; nothing was loaded", path, error->message);
@@ -93,7 +96,8 @@ const command command_load = {
     .arguments = "STORE FILE...",
     .summary = "Add the records of ISO 2709 or XML files to a store",
     .details =
-        "STORE is sqlite:PATH, and is created if need be. A FILE of - is standard input.\n"
+        "STORE is sqlite:PATH or postgresql://host/database, and is created if need be.\n"
+        "A FILE of - is standard input.\n"
         "A bad record is named and skipped, the others are loaded, and the exit status is 1.",
     .options =
         (const GOptionEntry[]){

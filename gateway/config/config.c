@@ -1,7 +1,7 @@
 #include "gateway/config/config.h"
 
 #include "backends/backends.h"
-#include "backends/sql/store.h"
+#include "backends/sql/db/db.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -96,7 +96,7 @@ const database_settings *config_database(const config *config, const char *name)
 
 const char *config_read_url(config *config, const char *url, const char *folder, GError **error)
 {
-    const char *store = store_path(url);
+    const char *store = db_sqlite_path(url);
     if (store && *store)
         return arena_printf(config->arena, "sqlite:%s",
                             arena_take(config->arena, g_canonicalize_filename(store, folder)));
@@ -121,11 +121,12 @@ const char *config_read_url(config *config, const char *url, const char *folder,
 /* The last part of the path, up to a dot or a query, in characters that a name may have. */
 static char *name_from_url(const char *url)
 {
-    const char *slash = strrchr(url, '/');
+    const char *slash = db_kind_of(url) == DB_ODBC ? NULL : memrchr(url, '/', strcspn(url, "?"));
     const char *last = slash ? slash + 1 : "";
     g_autofree char *stem = g_utf8_make_valid(last, (gssize)strcspn(last, ".?"));
     GString *name = g_string_new(NULL);
-    for (const char *c = stem; *c && !strpbrk(last, "@:"); c = g_utf8_next_char(c))
+    for (const char *c = stem; *c && strcspn(last, "@:") >= strcspn(last, "?");
+         c = g_utf8_next_char(c))
         g_string_append_unichar(
             name, g_unichar_isalnum(g_utf8_get_char(c)) || *c == '_' ? g_utf8_get_char(c) : '-');
     return g_string_free(name->len > 0 ? name : g_string_assign(name, "source"), false);

@@ -4,4 +4,4 @@
 #include "records/record_stream.h"
 
 /* A record that the format cannot hold is named on standard error, and counted in `*skipped`. */
-bool export_store(const char *path, const record_stream *stream, size_t *skipped, GError **error);
+bool export_store(const char *url, const record_stream *stream, size_t *skipped, GError **error);

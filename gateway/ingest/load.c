@@ -1,7 +1,7 @@
 #include "gateway/ingest/load.h"
 
 #include "backends/backends.h"
-#include "backends/sql/store.h"
+#include "backends/sql/db/db.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "gateway/ingest/progress.h"
@@ -133,8 +133,8 @@ size_t load_tally_good(const load_tally *tally)
 
 static store_writer *load_temporary(config *config, source_settings *settings, GError **error)
 {
-    const char *url = arena_take(config->arena, store_temporary_url());
-    g_autoptr(store_writer) store = store_writer_open(store_path(url), error);
+    const char *url = arena_take(config->arena, db_temporary_url());
+    g_autoptr(store_writer) store = store_writer_open(url, error);
     load_tally tally = {0};
     load_options options = {settings->charset, settings->syntax.marc, settings->max_record};
     if (!store || !load_file(store, settings->url, &options, &tally, error) ||

@@ -40,7 +40,7 @@ def check(tmp_path):
     (SOURCE + "  b: gopher://me:secret@127.0.0.1/\n", 4, "no address that srugate can search"),
     (SOURCE + "  b: z3950://me:secret@127.0.0.1:99999/x\n", 4, "host or port"),
     (SOURCE + "  b: {url: 127.0.0.1:1/x, password:secret}\n", 4, 'space after "password:"'),
-    (SOURCE + "  b: {url: sqlite:x.db, connections: 2}\n", 4, "does not apply to a store"),
+    (SOURCE + "  b: {url: sqlite:x.db, sorts: date}\n", 4, "does not apply to a store"),
     (SOURCE + "databases:\n  d: {sources: [natonal]}\n", 5, 'did you mean "national"'),
     (SOURCE + "databases:\n  d: {sources: []}\n", 5, "needs sources"),
     (SOURCE + "listen: everywhere\n", 4, "HOST:PORT"),

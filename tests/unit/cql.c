@@ -1,7 +1,7 @@
 #include "cql/parser.h"
+#include "cql/sql/for_store.h"
 #include "cql/to_cql.h"
 #include "cql/to_pqf.h"
-#include "cql/to_sql.h"
 #include "tests/unit/unit.h"
 
 #include <yaz/pquery.h>
@@ -123,8 +123,10 @@ static void assert_translations_are_sound(const cql_query *query)
     odr_destroy(odr);
 
     g_autoptr(diag) sql_problem = NULL;
-    g_autoptr(sql_statement) sql = cql_to_sql(query, &sql_problem);
-    g_assert_true(sql ? !strstr(sql->text, "cat") && !strchr(sql->text, ';')
+    g_autoptr(sql_writer) writer = sql_writer_new(&sql_sqlite);
+    const condition *test = condition_of(writer->arena, query, WHOLE_RECORDS, &sql_problem);
+    const char *sql = test ? sql_for_store(writer, test) : NULL;
+    g_assert_true(sql ? !strstr(sql, "cat") && !strchr(sql, ';')
                       : diag_is_about_query(sql_problem));
 }
 

@@ -1,0 +1,187 @@
+#include "backends/sql/jobs.h"
+
+#include "base/error.h"
+#include "base/log.h"
+
+#include <string.h>
+
+enum { FIRST_PATIENCE = 3000, KEYWORDS_MEMORY = 4096 };
+
+static bool is_unreachable(const GError *error)
+{
+    return g_error_matches(error, SRUGATE_ERROR, ERROR_UNREACHABLE);
+}
+
+static void put_back(sql_source *source, db *db)
+{
+    if (db_end(db))
+        g_async_queue_push_front(source->idle, db);
+    else
+        db_close(db);
+}
+
+bool sql_source_start(sql_source *source, loop *loop,
+                      bool (*inspect)(sql_source *source, db *db, GError **error), GError **error)
+{
+    const source_settings *settings = source->source.settings;
+    source->workers = workers_new(loop, settings->connections);
+    source->idle = g_async_queue_new_full((GDestroyNotify)db_close);
+
+    g_autoptr(GError) fault = NULL;
+    db_limit limit = {.deadline = loop_now(loop) + MIN(settings->timeout, FIRST_PATIENCE)};
+    db *first = db_open(&source->address, limit, &fault);
+    if (first && db_begin(first, limit, &fault))
+        inspect(source, first, &fault);
+    if (first)
+        put_back(source, first);
+    if (is_unreachable(fault)) {
+        log_line("%s cannot be reached now, so it has not been checked: %s", settings->place,
+                 fault->message);
+        source->last_logged = g_strdup(fault->message);
+    } else if (fault) {
+        g_propagate_error(error, g_steal_pointer(&fault));
+        return false;
+    }
+    return true;
+}
+
+void sql_source_stop(sql_source *source)
+{
+    workers_free(source->workers);
+    g_async_queue_unref(source->idle);
+    g_free(source->last_logged);
+}
+
+static void work(void *context)
+{
+    sql_job *job = context;
+    sql_source *source = (sql_source *)job->search->cursor.source;
+    db_limit limit = {job->deadline, &job->cancelled};
+    /* A connection that has been idle may have been closed meanwhile. */
+    for (bool was_idle = true; was_idle && !job->cancelled;) {
+        job->search->cursor.is_queued = false;
+        g_clear_error(&job->error);
+        batch_clear(&job->batch);
+        job->batch = batch_empty();
+        db *connection = g_async_queue_try_pop(source->idle);
+        was_idle = connection;
+        connection = connection ? connection : db_open(&source->address, limit, &job->error);
+        if (!connection)
+            return;
+        if (db_begin(connection, limit, &job->error))
+            source->answer(job, connection, &job->error);
+        put_back(source, connection);
+        was_idle &= is_unreachable(job->error);
+    }
+}
+
+/* What somebody's database says may name its hosts, users or data, so that goes to the log alone.
+ */
+static void report(sql_source *source, const GError *error, diag **problem)
+{
+    if (error->code == ERROR_TOO_COSTLY) {
+        diag_set(problem, DIAG_TOO_MANY_MASKS, NULL, "%s", error->message);
+    } else if (source->address.access == DB_READ_STORE && !is_unreachable(error)) {
+        diag_set(problem, DIAG_SYSTEM, NULL, "%s", error->message);
+    } else {
+        if (g_strcmp0(source->last_logged, error->message) != 0)
+            log_line("source \"%s\": %s", source->source.settings->name, error->message);
+        g_free(source->last_logged);
+        source->last_logged = g_strdup(error->message);
+        diag_set(problem, is_unreachable(error) ? DIAG_UNAVAILABLE : DIAG_SYSTEM, NULL,
+                 "the database %s; srugate's log says why",
+                 is_unreachable(error) ? "cannot be reached" : "has failed");
+    }
+}
+
+static listing copy_listing(const listing *found)
+{
+    if (found->ids)
+        g_array_ref(found->ids);
+    return *found;
+}
+
+static void finish(void *context)
+{
+    g_autofree sql_job *job = context;
+    sql_search *search = job->search;
+    if (!job->cancelled) {
+        search->job = NULL;
+        if (job->error)
+            report((sql_source *)search->cursor.source, job->error, &job->batch.problem);
+        if (!job->batch.problem) {
+            search->cursor.memory += job->found.memory - search->found.memory;
+            g_clear_pointer(&search->found.ids, g_array_unref);
+            search->found = copy_listing(&job->found);
+        }
+        job->done(job->context, &job->batch);
+    }
+    batch_clear(&job->batch);
+    g_clear_error(&job->error);
+    g_clear_pointer(&job->found.ids, g_array_unref);
+    sql_release(&search->cursor);
+}
+
+void sql_submit(cursor *cursor, size_t start, size_t count, batch_fn *done, void *context)
+{
+    sql_search *search = (sql_search *)cursor;
+    search->job = g_new(sql_job, 1);
+    *search->job = (sql_job){
+        .search = g_rc_box_acquire(search),
+        .start = start,
+        .count = count,
+        .found = copy_listing(&search->found),
+        .deadline = cursor->deadline,
+        .done = done,
+        .context = context,
+    };
+    cursor->is_queued = true;
+    workers_submit(((sql_source *)cursor->source)->workers, work, finish, search->job);
+}
+
+void sql_cancel(cursor *cursor)
+{
+    sql_search *search = (sql_search *)cursor;
+    search->job->cancelled = true;
+    search->job = NULL;
+}
+
+static void clear_search(void *data)
+{
+    sql_search *search = data;
+    arena_free(search->arena);
+    g_clear_pointer(&search->wanted, keywords_free);
+    g_clear_pointer(&search->found.ids, g_array_unref);
+    g_free(search->cursor.native);
+}
+
+void sql_release(cursor *cursor)
+{
+    g_rc_box_release_full(cursor, clear_search);
+}
+
+sql_search *sql_search_new(source *source, const question *question, condition_scope scope,
+                           diag **problem)
+{
+    sql_search *search = g_rc_box_new0(sql_search);
+    search->cursor.source = source;
+    search->arena = arena_new();
+    search->order = question->order;
+    if (question->is_scan)
+        return search;
+    search->condition = condition_of(search->arena, question->query, scope, problem);
+    if (!search->condition) {
+        sql_release(&search->cursor);
+        return NULL;
+    }
+    search->wanted = keywords_of(question->query);
+    return search;
+}
+
+cursor *sql_search_finish(sql_search *search, char *native)
+{
+    search->cursor.native = native;
+    search->cursor.memory =
+        sizeof *search + KEYWORDS_MEMORY + arena_size(search->arena) + strlen(native);
+    return &search->cursor;
+}

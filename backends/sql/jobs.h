@@ -1,0 +1,74 @@
+/* What the back ends on SQL share. Each fetch is a job on the source's own workers, in one
+ * transaction, so a busy database delays no other. There is a worker for each connection allowed.
+ */
+#pragma once
+
+#include "backends/source.h"
+#include "backends/sql/db/db.h"
+#include "base/workers.h"
+#include "cql/keywords.h"
+
+typedef struct sql_job sql_job;
+
+typedef struct {
+    source source;
+    db_address address;
+    /* On a worker: fills the job's batch. */
+    bool (*answer)(sql_job *job, db *db, GError **error);
+    workers *workers;
+    GAsyncQueue *idle; /* connections */
+    char *last_logged;
+} sql_source;
+
+/* A search's hits, or the first of them. They are listed once, so that changes cannot move them. */
+typedef struct {
+    GArray *ids; /* NULL until it has searched; never changed afterwards */
+    size_t hits;
+    size_t memory;
+    gint64 identity; /* of the store */
+} listing;
+
+/* It is counted by reference, since a cancelled job may outlive the cursor. */
+typedef struct {
+    cursor cursor;
+    /* These never change, so workers can read them. */
+    arena *arena;
+    const condition *condition;
+    keywords *wanted;
+    sort_order order;
+    const struct store_scan *scan;
+    /* These are the loop's. */
+    listing found;
+    sql_job *job;
+} sql_search;
+
+struct sql_job {
+    sql_search *search;
+    size_t start; /* for a scan, these are the numbers of terms before and after */
+    size_t count;
+    listing found; /* the search's, or a new one in its place */
+    batch batch;
+
+    milliseconds deadline;
+    atomic_bool cancelled;
+    GError *error;
+    batch_fn *done;
+    void *context;
+};
+
+/* Connects once, and lets `inspect` look at the database. One that cannot be reached is only
+ * logged. The source's `source`, `address` and `answer` have been set. */
+bool sql_source_start(sql_source *source, loop *loop,
+                      bool (*inspect)(sql_source *source, db *db, GError **error), GError **error);
+void sql_source_stop(sql_source *source);
+
+/* NULL if the question cannot be asked of that scope. A scan is left to the caller, as is `native`.
+ */
+sql_search *sql_search_new(source *source, const question *question, condition_scope scope,
+                           diag **problem);
+cursor *sql_search_finish(sql_search *search, char *native);
+
+/* For the back ends' tables. */
+void sql_submit(cursor *cursor, size_t start, size_t count, batch_fn *done, void *context);
+void sql_cancel(cursor *cursor);
+void sql_release(cursor *cursor);

@@ -1,0 +1,64 @@
+#include "backends/sql/store/store.h"
+
+#include "base/error.h"
+
+enum { APPLICATION_ID = 0x53525547 /* "SRUG" */ };
+
+/* `records` is the store. The other tables can be made again from it. */
+static const char schema[] =
+    "CREATE TABLE about(identity INTEGER NOT NULL, last_id INTEGER NOT NULL);"
+    "INSERT INTO about VALUES (random(), 0);"
+    "CREATE TABLE records(id INTEGER PRIMARY KEY, own_id TEXT, digest INTEGER NOT NULL,"
+    " first_day INTEGER, last_day INTEGER, format TEXT NOT NULL, charset TEXT, data BLOB NOT NULL);"
+    "CREATE INDEX records_by_own_id ON records(own_id);"
+    "CREATE INDEX records_by_digest ON records(digest);"
+    "CREATE INDEX records_by_date ON records(first_day, last_day);"
+    "CREATE TABLE filing(id INTEGER PRIMARY KEY, title TEXT, creator TEXT, date TEXT);"
+    "CREATE TABLE terms(term TEXT PRIMARY KEY, fields INTEGER NOT NULL) WITHOUT ROWID;"
+    "CREATE TABLE headings(term TEXT PRIMARY KEY, fields INTEGER NOT NULL, display TEXT NOT NULL)"
+    " WITHOUT ROWID;"
+    "CREATE VIRTUAL TABLE words USING fts5(%s, tokenize = \"ascii tokenchars '" VALUE_EDGE "'\");"
+    "PRAGMA application_id = %d;"
+    "PRAGMA user_version = %d;";
+
+static bool read_format(db *db, gint64 *format, GError **error)
+{
+    if (db_one_number(db, "PRAGMA application_id") == APPLICATION_ID) {
+        *format = db_one_number(db, "PRAGMA user_version");
+        return true;
+    }
+    *format = 0;
+    return db_one_number(db, "SELECT count(*) = 0 FROM sqlite_schema") ||
+           error_fail(error, "the file is some other program's database; to search a table in it, "
+                             "see \"srugate probe\"");
+}
+
+/* A write-ahead log lets searches go on during a load. A new store has none to serve. */
+static bool lock(db *db, GError **error)
+{
+    gint64 format;
+    return read_format(db, &format, error) &&
+           (format != 0 || db_run(db, "PRAGMA page_size = 16384", error)) &&
+           (format != STORE_FORMAT || db_run(db, "PRAGMA journal_mode = WAL", error)) &&
+           db_run(db, "PRAGMA cache_size = -32768; BEGIN IMMEDIATE", error);
+}
+
+static bool create(db *db, GError **error)
+{
+    g_autofree char *columns = store_word_columns("");
+    g_autofree char *sql = g_strdup_printf(schema, columns, APPLICATION_ID, STORE_FORMAT);
+    return db_run(db, sql, error);
+}
+
+static bool commit(db *db, GError **error)
+{
+    if (!db_run(db, "COMMIT", error))
+        return false;
+    /* Back to one file, which can be copied and be read from a read-only folder. While a server
+     * has the store open this fails, and the log stays, emptied. */
+    db_run(db, "PRAGMA wal_checkpoint(TRUNCATE)", NULL);
+    db_run(db, "PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE", NULL);
+    return true;
+}
+
+const store_engine store_in_sqlite = {read_format, lock, create, commit, false, G_MAXSIZE};

@@ -1,0 +1,144 @@
+/* The store as a back end. */
+#include "backends/backends.h"
+#include "backends/sql/jobs.h"
+#include "backends/sql/store/order.h"
+#include "backends/sql/store/scan.h"
+#include "backends/sql/store/store.h"
+#include "base/error.h"
+#include "cql/sql/for_store.h"
+
+static const char *write_search(sql_writer *sql, const sql_search *search)
+{
+    return sql_printf(sql, "%s ORDER BY 1", sql_for_store(sql, search->condition));
+}
+
+static bool list_hits(sql_job *job, db *db, gint64 identity, GError **error)
+{
+    const sql_search *search = job->search;
+    g_autoptr(GArray) ids = g_array_new(false, false, sizeof(gint64));
+    g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(db));
+    db_start_written(db, sql, write_search(sql, search));
+    while (db_next(db))
+        g_array_append_vals(ids, &(gint64){db_number(db, 0)}, 1);
+    if (!db_finish(db, error) ||
+        !(search->order.count > 0 ? store_sort(db, &search->order, ids, &job->batch.problem, error)
+                                  : store_rank(db, search->wanted, ids, error)))
+        return false;
+    job->found = (listing){g_array_ref(ids), ids->len, ids->len * sizeof(gint64), identity};
+    return true;
+}
+
+static bool read_chunk(db *db, const gint64 *ids, size_t count, batch *batch, GError **error)
+{
+    record_original found[STORE_CHUNK] = {0};
+    store_select_among(db, "SELECT " STORE_ORIGINAL ", id FROM records WHERE id", ids, count);
+    while (db_next(db)) {
+        gint64 id = db_number(db, STORE_ORIGINAL_COLUMNS);
+        for (size_t i = 0; i < count; i++)
+            if (ids[i] == id)
+                found[i] = store_original(db);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (found[i].bytes)
+            g_array_append_vals(batch->deliveries, &(delivery){.original = found[i]}, 1);
+        else
+            batch_add_fault(batch, "it has been removed from the store");
+    }
+    return db_finish(db, error);
+}
+
+static bool read_records(sql_job *job, db *db, GError **error)
+{
+    const GArray *ids = job->found.ids;
+    job->batch.hits = ids->len;
+    job->batch.order = job->search->order.count > 0 ? ORDER_EXACT : ORDER_OWN;
+    size_t end = MIN(job->start - 1 + job->count, ids->len);
+    for (size_t at = job->start - 1; at < end; at += STORE_CHUNK)
+        if (!read_chunk(db, &g_array_index(ids, gint64, at), MIN(end - at, STORE_CHUNK),
+                        &job->batch, error))
+            return false;
+    return true;
+}
+
+/* The identity tells this store from one that is later put in its place. */
+static bool read_identity(db *db, gint64 *identity, GError **error)
+{
+    db_start(db, "SELECT identity FROM about", NULL, 0);
+    *identity = db_next(db) ? db_number(db, 0) : 0;
+    return db_finish(db, error);
+}
+
+static bool answer(sql_job *job, db *db, GError **error)
+{
+    gint64 identity;
+    if ((!job->found.ids && !store_check(db, error)) || !read_identity(db, &identity, error))
+        return false;
+    if (job->search->scan)
+        return store_scan_run(job->search->scan, db, job->start, job->count, &job->batch, error);
+    if (job->found.ids && identity != job->found.identity)
+        return error_fail(error, "the store has been replaced since the search");
+    return (job->found.ids || list_hits(job, db, identity, error)) && read_records(job, db, error);
+}
+
+static cursor *translate(source *source, const question *question, diag **problem)
+{
+    sql_search *search = sql_search_new(source, question, WHOLE_RECORDS, problem);
+    if (search && question->is_scan) {
+        search->scan = store_scan_new(search->arena, question->query, problem);
+        if (search->scan)
+            return sql_search_finish(search, store_scan_show(search->scan));
+        sql_release(&search->cursor);
+        return NULL;
+    }
+    g_autoptr(sql_writer) sql = sql_writer_new(store_dialect(source->settings->url));
+    return search ? sql_search_finish(search, sql_show(sql, write_search(sql, search))) : NULL;
+}
+
+static void close_store(source *source)
+{
+    sql_source_stop((sql_source *)source);
+    g_free(source);
+}
+
+static bool inspect(sql_source *source, db *db, GError **error)
+{
+    (void)source;
+    return store_check(db, error);
+}
+
+static source *open_store(const source_settings *settings, loop *loop, GError **error)
+{
+    sql_source *self = g_new(sql_source, 1);
+    *self =
+        (sql_source){.source = {&backend_store, settings},
+                     .address = {settings->url, DB_READ_STORE, settings->user, settings->password},
+                     .answer = answer};
+    if (!store_check_address(settings->url, error))
+        g_free(self);
+    else if (!sql_source_start(self, loop, inspect, error))
+        close_store(&self->source);
+    else
+        return &self->source;
+    g_prefix_error(error, "%s: ", store_label(settings->url));
+    return NULL;
+}
+
+static bool claims(const source_settings *settings)
+{
+    db_kind kind = db_kind_of(settings->url);
+    return !settings->table.name && (kind == DB_SQLITE || kind == DB_POSTGRES);
+}
+
+const backend backend_store = {
+    .name = "store",
+    .language = "sql",
+    .claims = claims,
+    .keys = "user password connections",
+    .open = open_store,
+    .close = close_store,
+    .translate = translate,
+    .fetch = sql_submit,
+    .scan = sql_submit,
+    .cancel = sql_cancel,
+    .release = sql_release,
+};

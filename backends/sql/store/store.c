@@ -1,0 +1,98 @@
+#include "backends/sql/store/store.h"
+
+#include "base/error.h"
+#include "records/formats.h"
+
+const store_engine *store_engine_of(const db *db)
+{
+    return db_dialect(db) == &sql_sqlite ? &store_in_sqlite : &store_in_postgres;
+}
+
+const sql_dialect *store_dialect(const char *url)
+{
+    return db_kind_of(url) == DB_POSTGRES ? &sql_postgres : &sql_sqlite;
+}
+
+char *store_word_columns(const char *suffix)
+{
+    GString *columns = g_string_new(NULL);
+    for (cql_field field = 0; field < FIELD_COUNT; field++)
+        g_string_append_printf(columns, "%s%s%s", field > 0 ? ", " : "", cql_field_names[field],
+                               suffix);
+    return g_string_free(columns, false);
+}
+
+const char *store_label(const char *url)
+{
+    return db_sqlite_path(url) ? db_sqlite_path(url) : "PostgreSQL";
+}
+
+bool store_check_address(const char *url, GError **error)
+{
+    const char *path = db_sqlite_path(url);
+    return !path || db_is_temporary(url) || g_file_test(path, G_FILE_TEST_EXISTS) ||
+           error_fail(error, "there is no such store; create it with \"srugate load\"");
+}
+
+static bool check_format(gint64 format, GError **error)
+{
+    if (format == 0)
+        return error_fail(
+            error,
+            "the store is empty; fill it with \"srugate load\", or name a table with table:");
+    return format == STORE_FORMAT ||
+           error_fail(error,
+                      "the store has format %" G_GINT64_FORMAT
+                      ", and this srugate reads format %d; upgrade srugate",
+                      format, STORE_FORMAT);
+}
+
+bool store_check(db *db, GError **error)
+{
+    gint64 format = 0;
+    return store_engine_of(db)->read_format(db, &format, error) && check_format(format, error);
+}
+
+db *store_open_to_read(const char *url, GError **error)
+{
+    if (!store_check_address(url, error))
+        return NULL;
+    g_autoptr(db) store =
+        db_open(&(db_address){.url = url, .access = DB_READ_STORE}, (db_limit){0}, error);
+    return store && db_begin(store, (db_limit){0}, error) && store_check(store, error)
+               ? g_steal_pointer(&store)
+               : NULL;
+}
+
+db *store_open_to_write(const char *url, GError **error)
+{
+    g_autoptr(db) store =
+        db_open(&(db_address){.url = url, .access = DB_WRITE_STORE}, (db_limit){0}, error);
+    if (!store)
+        return NULL;
+    const store_engine *engine = store_engine_of(store);
+    gint64 format = 0;
+    bool is_ready = engine->lock(store, error) && engine->read_format(store, &format, error) &&
+                    (format == 0 ? engine->create(store, error) : check_format(format, error));
+    return is_ready ? g_steal_pointer(&store) : NULL;
+}
+
+record_original store_original(db *db)
+{
+    const record_format *format = format_named(db_text(db, 0));
+    const char *charset = g_intern_string(db_text(db, 1));
+    size_t length;
+    const char *data = db_bytes(db, 2, &length);
+    /* Bytes under a name that is not known will fail to read, as any damaged record does. */
+    return (record_original){.format = format ? format : &format_iso2709,
+                             .charset = charset,
+                             .bytes = g_bytes_new(data, length)};
+}
+
+void store_select_among(db *db, const char *select, const gint64 *ids, size_t count)
+{
+    g_autoptr(GString) sql = g_string_new(select);
+    for (size_t i = 0; i < MIN(count, STORE_CHUNK); i++)
+        g_string_append_printf(sql, "%s%" G_GINT64_FORMAT, i == 0 ? " IN (" : ", ", ids[i]);
+    db_start(db, g_string_append_c(sql, ')')->str, NULL, 0);
+}

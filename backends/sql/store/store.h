@@ -1,0 +1,48 @@
+/* A store: srugate's own database of records, in SQLite or PostgreSQL. docs/store.md gives its
+ * format. */
+#pragma once
+
+#include "backends/sql/db/db.h"
+#include "records/record.h"
+
+enum { STORE_FORMAT = 1 };
+
+/* What differs between the two. */
+typedef struct {
+    /* Gives the format's number, or 0 where there is no store yet. */
+    bool (*read_format)(db *db, gint64 *format, GError **error);
+    /* Begins a transaction that keeps other writers out. */
+    bool (*lock)(db *db, GError **error);
+    bool (*create)(db *db, GError **error);
+    bool (*commit)(db *db, GError **error);
+    bool lists_tokens;   /* `words` has a column of them, for its index */
+    size_t longest_term; /* in bytes, in `terms` */
+} store_engine;
+
+extern const store_engine store_in_sqlite, store_in_postgres;
+const store_engine *store_engine_of(const db *db);
+
+const sql_dialect *store_dialect(const char *url);
+
+/* The names of the columns of `words`, each followed by `suffix`. The caller frees it. */
+char *store_word_columns(const char *suffix);
+
+/* What to call it in a message, since an address may hold a password. */
+const char *store_label(const char *url);
+
+/* Whether it can exist, without connecting; and whether it is a store that this srugate reads. */
+bool store_check_address(const char *url, GError **error);
+bool store_check(db *db, GError **error);
+
+/* These begin a transaction. The second creates the store if need be. */
+db *store_open_to_read(const char *url, GError **error);
+db *store_open_to_write(const char *url, GError **error);
+
+/* The record in a row that starts with these columns. The caller clears it. */
+#define STORE_ORIGINAL "format, charset, data"
+enum { STORE_ORIGINAL_COLUMNS = 3 };
+record_original store_original(db *db);
+
+/* Starts `select`, which ends in a column of record numbers, for up to STORE_CHUNK of them. */
+enum { STORE_CHUNK = 500 };
+void store_select_among(db *db, const char *select, const gint64 *ids, size_t count);

@@ -1,0 +1,16 @@
+/* A store's lists of its words and its headings, for scans and for masks. Entries wait in memory,
+ * where repeats cost little. They are never removed: whoever reads one checks that it still occurs.
+ */
+#pragma once
+
+#include "backends/sql/db/db.h"
+#include "backends/sql/words.h"
+
+typedef struct vocabulary vocabulary;
+
+vocabulary *vocabulary_new(void);
+void vocabulary_free(vocabulary *vocabulary);
+
+/* This uses up the words. */
+bool vocabulary_add(vocabulary *vocabulary, db *db, record_words *words, GError **error);
+bool vocabulary_flush(vocabulary *vocabulary, db *db, GError **error);

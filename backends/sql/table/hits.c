@@ -1,0 +1,227 @@
+#include "backends/sql/table/hits.h"
+
+#include "backends/sql/table/judge.h"
+#include "backends/sql/table/rows.h"
+
+#include <string.h>
+
+/* Most searches have fewer hits than the first window, and so read the table once. */
+enum { FIRST_WINDOW = 2000, GROWTH = 8, ID_OVERHEAD = 32 };
+enum { ID_COLUMN, IS_SURE_COLUMN, FIRST_SEARCHED };
+
+#define F(name) (1U << FIELD_##name)
+
+typedef struct {
+    char *id;
+    char *key; /* NULL where the database gives the order */
+} found_row;
+
+typedef struct {
+    const sql_search *search;
+    const table_layout *layout;
+    sql_writer *sql;
+    sql_filter filter;
+    const char *place;      /* what the database orders by, before the id; or NULL */
+    const condition *title; /* what a title is ranked by; or NULL */
+    bool sorts_here;
+    bool ranks_here;
+
+    judge *judge;
+    sorter *sorter;
+    GArray *rows;
+    size_t seen;
+    size_t unreadable;
+    diag *problem;
+} lister;
+
+static void clear_row(void *data)
+{
+    g_free(((found_row *)data)->id);
+    g_free(((found_row *)data)->key);
+}
+
+static void clear_lister(lister *self)
+{
+    sql_writer_free(self->sql);
+    g_clear_pointer(&self->judge, judge_free);
+    g_clear_pointer(&self->sorter, sorter_free);
+    g_clear_pointer(&self->rows, g_array_unref);
+    diag_free(self->problem);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(lister, clear_lister)
+
+static lister plan(const sql_search *search, const table_layout *layout)
+{
+    sql_writer *sql = sql_writer_new(layout->sql->dialect);
+    lister self = {.search = search,
+                   .layout = layout,
+                   .sql = sql,
+                   .filter = sql_for_table(sql, &layout->shape, search->condition)};
+    const sort_key *key = search->order.keys;
+    const GPtrArray *titles = search->wanted->titles;
+    if (search->order.count == 1 && key->field == FILE_BY_DATE && key->missing == MISSING_LAST)
+        self.place = sql_table_date_order(sql, &layout->shape, key->descending);
+    if (search->order.count == 0 && titles->len > 0) {
+        self.title =
+            condition_for_words(sql->arena, F(TITLE), titles->pdata[titles->len - 1], false);
+        self.place = sql_table_rank(sql, &layout->shape, self.title);
+    }
+    self.sorts_here = search->order.count > 0 && !self.place;
+    self.ranks_here = self.title && !self.place && self.filter.must == SQL_FALSE;
+    return self;
+}
+
+static bool reads_all(const lister *self)
+{
+    return self->sorts_here || self->filter.must == SQL_FALSE || !self->sql->dialect->has_limit;
+}
+
+static const char *select_rows(const lister *self, const char *where)
+{
+    const sql_filter *filter = &self->filter;
+    condition_scope scope = g_str_equal(filter->may, filter->must)
+                                ? (condition_scope){0}
+                                : condition_needs(self->search->condition);
+    scope.fields |= self->sorts_here   ? F(TITLE) | F(CREATOR) | F(CONTRIBUTOR) | F(LANGUAGE)
+                    : self->ranks_here ? F(TITLE)
+                                       : 0;
+    scope.has_date |= self->sorts_here;
+    return sql_printf(self->sql, "SELECT %s, CASE WHEN %s THEN 1 ELSE 0 END, %s FROM %s WHERE %s",
+                      self->layout->shape.id.sql, filter->must,
+                      rows_select_searched(self->sql, self->layout, scope), self->layout->from,
+                      where);
+}
+
+static const char *select_window(const lister *self, size_t window)
+{
+    return sql_printf(self->sql, "%s ORDER BY %s%s%s%s", select_rows(self, self->filter.may),
+                      self->place ? self->place : "", self->place ? ", " : "",
+                      self->layout->shape.id.sql,
+                      reads_all(self) ? "" : sql_printf(self->sql, " LIMIT %zu", window));
+}
+
+/* As in sql_table_rank(): the shortest titles that have the words come first. */
+static char *rank_key(lister *self, record *row)
+{
+    const char *title = row && judge_finds(self->judge, self->title) ? filing_title(row) : NULL;
+    return g_strdup_printf("%010ld", title ? g_utf8_strlen(title, -1) : G_MAXINT32);
+}
+
+/* A record that cannot be read is kept only where it is sure, to be reported when it is reached. */
+static void take_row(lister *self, db *db)
+{
+    bool is_sure = db_number(db, IS_SURE_COLUMN);
+    g_autoptr(record) row =
+        !is_sure || self->sorts_here ? rows_read_searched(db, self->layout, FIRST_SEARCHED) : NULL;
+    self->seen++;
+    self->unreadable += !is_sure && !row;
+    if (row && !is_sure)
+        judge_take(self->judge, row);
+    if (!is_sure && !(row && judge_finds(self->judge, self->search->condition)))
+        return;
+
+    found_row found = {.key = self->ranks_here ? rank_key(self, row) : NULL};
+    if (self->sorts_here) {
+        filing under = row ? filing_of(row) : (filing){0};
+        found.key = sorter_key(self->sorter, &under, &self->problem);
+        if (!found.key)
+            return;
+    }
+    found.id = g_strdup(db_text(db, ID_COLUMN));
+    g_array_append_val(self->rows, found);
+}
+
+static bool read_rows(lister *self, db *db, const char *select, GError **error)
+{
+    db_start_written(db, self->sql, select);
+    while (db_next(db))
+        take_row(self, db);
+    return db_finish(db, error) && judge_has_worked(self->judge, error);
+}
+
+static bool count_hits(lister *self, db *db, size_t *hits, GError **error)
+{
+    const sql_filter *filter = &self->filter;
+    db_start_written(db, self->sql,
+                     sql_printf(self->sql,
+                                "SELECT COUNT(*), COUNT(CASE WHEN %s THEN 1 END) FROM %s WHERE %s",
+                                filter->must, self->layout->from, filter->may));
+    bool is_counted = db_next(db);
+    size_t candidates = is_counted ? db_number(db, 0) : 0;
+    *hits = is_counted ? db_number(db, 1) : 0;
+    if (!db_finish(db, error))
+        return false;
+    if (candidates == *hits)
+        return true;
+
+    guint listed = self->rows->len;
+    const char *undecided = sql_printf(self->sql, "%s AND NOT (%s)", filter->may, filter->must);
+    bool is_read = read_rows(self, db, select_rows(self, undecided), error);
+    *hits += self->rows->len - listed;
+    g_array_set_size(self->rows, listed);
+    return is_read;
+}
+
+static bool find_rows(lister *self, db *db, size_t needed, size_t *hits, GError **error)
+{
+    for (size_t window = MAX(FIRST_WINDOW, GROWTH * MIN(needed, G_MAXINT32));; window *= GROWTH) {
+        g_array_set_size(self->rows, self->seen = 0);
+        if (!read_rows(self, db, select_window(self, window), error))
+            return false;
+        *hits = self->rows->len;
+        if (reads_all(self) || self->seen < window)
+            return true;
+        if (self->rows->len >= needed)
+            return count_hits(self, db, hits, error);
+    }
+}
+
+static int by_key(const void *a, const void *b)
+{
+    return g_strcmp0(((const found_row *)a)->key, ((const found_row *)b)->key);
+}
+
+static void clear_id(void *id)
+{
+    g_free(*(char **)id);
+}
+
+static listing take_listing(lister *self, size_t hits)
+{
+    if (self->sorts_here || self->ranks_here)
+        g_array_sort(self->rows, by_key);
+    listing found = {.ids = g_array_sized_new(false, false, sizeof(char *), self->rows->len),
+                     .hits = hits};
+    g_array_set_clear_func(found.ids, clear_id);
+    for (guint i = 0; i < self->rows->len; i++) {
+        char *id = g_steal_pointer(&g_array_index(self->rows, found_row, i).id);
+        g_array_append_val(found.ids, id);
+        found.memory += ID_OVERHEAD + (id ? strlen(id) : 0);
+    }
+    return found;
+}
+
+bool table_list_hits(sql_job *job, db *db, const table_layout *layout, GError **error)
+{
+    g_auto(lister) self = plan(job->search, layout);
+    self.judge = judge_new(layout->shape.id.kind == COLUMN_INTEGER);
+    self.sorter = self.sorts_here ? sorter_new(&job->search->order) : NULL;
+    self.rows = g_array_new(false, false, sizeof(found_row));
+    g_array_set_clear_func(self.rows, clear_row);
+    size_t hits = 0;
+    if (!find_rows(&self, db, job->start - 1 + job->count, &hits, error))
+        return false;
+    if (hits == 0 && self.unreadable > 0 && self.unreadable == self.seen)
+        diag_set(&self.problem, DIAG_SYSTEM, NULL,
+                 "the rows that may be hits hold no MARC that can be read");
+    job->batch.problem = g_steal_pointer(&self.problem);
+    g_clear_pointer(&job->found.ids, g_array_unref);
+    job->found = take_listing(&self, hits);
+    return true;
+}
+
+char *table_show_search(const sql_search *search, const table_layout *layout)
+{
+    g_auto(lister) self = plan(search, layout);
+    return sql_show(self.sql, select_window(&self, FIRST_WINDOW));
+}

@@ -1,0 +1,12 @@
+/* A condition as SQL over a store's tables, which docs/store.md describes. */
+#pragma once
+
+#include "cql/sql/condition.h"
+#include "cql/sql/statement.h"
+
+/* PostgreSQL's index holds this much of a token. A record with too many has one in their place. */
+enum { LONGEST_LEXEME = 200 };
+#define ANY_LEXEME "*"
+
+/* A SELECT of the matching records' numbers, as id, in no order. */
+const char *sql_for_store(sql_writer *sql, const condition *condition);

@@ -1,0 +1,266 @@
+#include "cql/sql/pattern.h"
+
+#include "base/fold.h"
+
+#include <string.h>
+
+/* These keep an expression small enough to compile and quick to run. */
+enum { MAX_OPEN_MASKS = 8, MAX_DISTANCE = 100, MAX_PROX_DEPTH = 3, MAX_REGEX = 16 * 1024 };
+
+#define LETTER "[^ " VALUE_EDGE "]"
+#define ANY_TOKEN "(?: " LETTER "+)"
+
+static size_t literal_length(const char *token)
+{
+    return strcspn(token, MASKS);
+}
+
+static bool is_open_mask(const char *token)
+{
+    return token[0] == MASK_ANY && !token[1];
+}
+
+static bool is_prefix(const char *token)
+{
+    return literal_length(token) > 0 && is_open_mask(token + literal_length(token));
+}
+
+/* A spanning * at either end only frees that end from its anchor. */
+static void drop_outer_masks(cql_phrase *p)
+{
+    if (p->count > 1 && is_open_mask(p->tokens[0])) {
+        p->tokens++;
+        p->count--;
+        p->at_start = false;
+    }
+    if (p->count > 1 && is_open_mask(p->tokens[p->count - 1])) {
+        p->tokens[--p->count] = NULL;
+        p->at_end = false;
+    }
+    p->at_end &= !is_prefix(p->tokens[p->count - 1]);
+}
+
+static bool index_decides(const cql_phrase *p)
+{
+    for (size_t i = 0; i < p->count; i++) {
+        bool may_be_prefix = !p->spanning || i + 1 == p->count;
+        if (strpbrk(p->tokens[i], MASKS) && !(may_be_prefix && is_prefix(p->tokens[i])))
+            return false;
+    }
+    return true;
+}
+
+/* Folded tokens hold only letters and digits, so they need no escaping here or in expressions. */
+static const char *write_candidates(arena *arena, const cql_phrase *p, bool as_phrase)
+{
+    g_autoptr(GString) out = g_string_new(as_phrase && p->at_start ? "\"" VALUE_EDGE "\"" : "");
+    for (size_t i = 0; i < p->count; i++) {
+        const char *token = p->tokens[i];
+        size_t length = literal_length(token);
+        if (length == 0)
+            continue;
+        if (out->len > 0)
+            g_string_append(out, as_phrase ? " + " : " AND ");
+        g_string_append_printf(out, "\"%.*s\"%s", (int)length, token, token[length] ? "*" : "");
+    }
+    if (as_phrase && p->at_end)
+        g_string_append(out, " + \"" VALUE_EDGE "\"");
+    return out->len > 0 ? arena_strdup(arena, out->str) : NULL;
+}
+
+static const char *write_glob(arena *arena, const cql_phrase *p)
+{
+    for (size_t i = 0; i < p->count; i++) {
+        const char *literal = p->tokens[i] + strspn(p->tokens[i], MASKS);
+        if (*literal)
+            return arena_printf(arena, "*%.*s%s", (int)literal_length(literal), literal,
+                                literal[literal_length(literal)] ? "*" : "");
+    }
+    return NULL;
+}
+
+static void write_token(GString *out, const char *token, bool spanning)
+{
+    if (spanning && is_open_mask(token)) {
+        g_string_append(out, ANY_TOKEN "*");
+        return;
+    }
+    g_string_append(out, token[0] == MASK_ANY ? " (?!" VALUE_EDGE ")" : " ");
+    for (const char *c = token; *c; c++) {
+        if (*c == MASK_ANY)
+            g_string_append(out, spanning ? "[^" VALUE_EDGE "]*" : LETTER "*");
+        else if (*c == MASK_ONE && spanning && c > token)
+            g_string_append(out, "(?: ?" LETTER "| )");
+        else if (*c == MASK_ONE)
+            g_string_append(out, LETTER);
+        else
+            g_string_append_c(out, *c);
+    }
+}
+
+static const char *write_regex(arena *arena, const cql_phrase *p)
+{
+    g_autoptr(GString) out = g_string_new(p->at_start ? "(?<=" VALUE_EDGE ")" : "");
+    for (size_t i = 0; i < p->count; i++)
+        write_token(out, p->tokens[i], p->spanning);
+    g_string_append(out, p->at_end ? "(?= " VALUE_EDGE ")" : "(?= )");
+    return arena_strdup(arena, out->str);
+}
+
+static bool check_masks(arena *arena, const cql_node *clause, const char *text,
+                        const cql_pattern *pattern, diag **problem)
+{
+    size_t open_masks = 0;
+    for (const char *c = text; *c; c++)
+        open_masks += *c == MASK_ANY;
+    if (open_masks > MAX_OPEN_MASKS)
+        return cql_refuse_term(clause, DIAG_TOO_MANY_MASKS,
+                               arena_printf(arena, "more than %d of *", MAX_OPEN_MASKS), problem);
+    return strlen(pattern->regex) <= MAX_REGEX ||
+           cql_refuse_term(clause, DIAG_TERM_TOO_LONG, "too long to hold masks", problem);
+}
+
+static cql_phrase split(arena *arena, const char *folded)
+{
+    g_auto(GStrv) tokens = g_strsplit(folded, " ", -1);
+    cql_phrase p = {.tokens = arena_array(arena, const char *, g_strv_length(tokens) + 1)};
+    for (; tokens[p.count]; p.count++)
+        p.tokens[p.count] = arena_strdup(arena, tokens[p.count]);
+    return p;
+}
+
+static const cql_phrases *keep(arena *arena, cql_phrases phrases)
+{
+    return arena_memdup(arena, &phrases, sizeof phrases);
+}
+
+bool cql_pattern_for_unit(arena *arena, const cql_node *clause, const cql_word *unit, bool whole,
+                          cql_pattern *pattern, diag **problem)
+{
+    g_autofree char *folded = fold(unit->text);
+    *pattern = (cql_pattern){0};
+    if (!*folded)
+        return true;
+
+    cql_phrase p = split(arena, folded + 1);
+    p.at_start = whole || unit->at_start;
+    p.at_end = whole || unit->at_end;
+    p.spanning = whole || fold_has_unspaced(unit->text);
+    if (p.spanning)
+        drop_outer_masks(&p);
+    pattern->phrases = keep(arena, (cql_phrases){.op = CQL_CLAUSE, .phrase = p});
+    pattern->decided = index_decides(&p);
+    pattern->candidates = write_candidates(arena, &p, pattern->decided);
+    pattern->glob = write_glob(arena, &p);
+    pattern->regex = write_regex(arena, &p);
+    return pattern->decided || check_masks(arena, clause, folded, pattern, problem);
+}
+
+bool cql_pattern_for_id(arena *arena, const cql_node *clause, const cql_word *unit,
+                        cql_pattern *pattern, diag **problem)
+{
+    g_autoptr(GString) regex = g_string_new("^");
+    for (const char *c = unit->text; *c; c++) {
+        if (strchr(MASKS, *c))
+            g_string_append(regex, *c == MASK_ANY ? ".*" : ".");
+        else
+            g_string_append_printf(regex, "%s%c", g_ascii_ispunct(*c) ? "\\" : "", *c);
+    }
+    *pattern = (cql_pattern){.regex = arena_printf(arena, "%s$", regex->str)};
+    return check_masks(arena, clause, unit->text, pattern, problem);
+}
+
+cql_pattern cql_pattern_either(arena *arena, const cql_pattern *a, const cql_pattern *b)
+{
+    if (!a->regex || !b->regex)
+        return a->regex ? *a : *b;
+    bool narrowed = a->candidates && b->candidates;
+    return (cql_pattern){
+        .candidates =
+            narrowed ? arena_printf(arena, "%s OR %s", a->candidates, b->candidates) : NULL,
+        .regex = arena_printf(arena, "%s|%s", a->regex, b->regex),
+        .decided = a->decided && b->decided,
+        .prox_depth = MAX(a->prox_depth, b->prox_depth),
+        .phrases =
+            keep(arena, (cql_phrases){.op = CQL_OR, .left = a->phrases, .right = b->phrases}),
+    };
+}
+
+/* An expression for the tokens between two operands, or NULL for a distance that cannot be. */
+static const char *write_gap(arena *arena, cql_relation relation, long distance)
+{
+    long between = distance - 1;
+    switch (relation) {
+    case MATCH_LESS:
+        return write_gap(arena, MATCH_AT_MOST, distance - 1);
+    case MATCH_GREATER:
+        return write_gap(arena, MATCH_AT_LEAST, distance + 1);
+    case MATCH_AT_MOST:
+        return between < 0 ? NULL : arena_printf(arena, ANY_TOKEN "{0,%ld}", between);
+    case MATCH_AT_LEAST:
+        return arena_printf(arena, ANY_TOKEN "{%ld,}", MAX(between, 0));
+    case MATCH_UNEQUAL:
+        if (distance <= 1)
+            return write_gap(arena, MATCH_GREATER, distance);
+        return arena_printf(arena, "(?:%s|%s)", write_gap(arena, MATCH_LESS, distance),
+                            write_gap(arena, MATCH_GREATER, distance));
+    default:
+        return between < 0 ? NULL : arena_printf(arena, ANY_TOKEN "{%ld}", between);
+    }
+}
+
+static const char *read_gap(arena *arena, const cql_node *node, const cql_proximity *proximity,
+                            diag **problem)
+{
+    bool same_value = proximity->unit == UNIT_ELEMENT && proximity->distance == 0 &&
+                      (proximity->relation == MATCH_EXACT || proximity->relation == MATCH_AT_MOST);
+    if (same_value)
+        return ANY_TOKEN "*";
+    if (proximity->unit != UNIT_WORD) {
+        diag_set(problem, DIAG_PROX_UNIT, NULL,
+                 "a database counts words, or finds both in one element, at position %zu",
+                 node->position);
+        return NULL;
+    }
+    const char *gap = proximity->distance <= MAX_DISTANCE
+                          ? write_gap(arena, proximity->relation, (long)proximity->distance)
+                          : NULL;
+    if (!gap)
+        diag_set(problem, DIAG_PROX_DISTANCE, NULL,
+                 "a database takes distances from 1 to %d, at position %zu", MAX_DISTANCE,
+                 node->position);
+    return gap;
+}
+
+bool cql_pattern_near(arena *arena, const cql_node *node, const cql_proximity *proximity,
+                      cql_pattern *left, const cql_pattern *right, diag **problem)
+{
+    const char *gap = read_gap(arena, node, proximity, problem);
+    if (!gap)
+        return false;
+    if (!left->regex || !right->regex) {
+        *left = (cql_pattern){0};
+        return true;
+    }
+    const char *a = left->regex;
+    const char *b = right->regex;
+    left->regex = proximity->ordered
+                      ? arena_printf(arena, "(?:%s)%s(?:%s)", a, gap, b)
+                      : arena_printf(arena, "(?:%s)%s(?:%s)|(?:%s)%s(?:%s)", a, gap, b, b, gap, a);
+    left->prox_depth = MAX(left->prox_depth, right->prox_depth) + 1;
+    if (left->prox_depth > MAX_PROX_DEPTH || strlen(left->regex) > MAX_REGEX)
+        return diag_fail(
+            problem, DIAG_PROX, NULL,
+            "a database takes up to %d prox in a row, of short operands, at position %zu",
+            MAX_PROX_DEPTH, node->position);
+
+    if (left->candidates && right->candidates)
+        left->candidates =
+            arena_printf(arena, "(%s) AND (%s)", left->candidates, right->candidates);
+    else if (right->candidates)
+        left->candidates = right->candidates;
+    left->decided = false;
+    left->phrases =
+        keep(arena, (cql_phrases){.op = CQL_AND, .left = left->phrases, .right = right->phrases});
+    return true;
+}

@@ -1,0 +1,69 @@
+"""Generated queries find the same records at every kind of source as in a plain reading."""
+
+import os
+import random
+
+import pytest
+
+from support import reference, servers
+from support.gateway import srugate
+from support.marc import fixed, record, write_marc
+
+SEED = int(os.environ.get("SEED", 23950))
+COLUMNS = {"id": "integer PRIMARY KEY", "title": "text", "author": "varchar(200)",
+           "second author": "varchar(200)", "keywords": "text", "year": "integer", "marc": "BLOB"}
+FIELDS = {"title": "title", "creator": ["author", "second author"], "date": "year",
+          "subject": {"column": "keywords", "separator": ";"}}
+
+
+def as_marc(item):
+    return record(f"001 {item['id']}", fixed(item["year"] or "    "),
+                  *(f"245 00 $a{title}" for title in item["title"]),
+                  *(f"700 1  $a{name}" for name in item["creator"]),
+                  *(f"650  4 $a{subject}" for subject in item["subject"]))
+
+
+def as_row(item):
+    return (item["id"], (item["title"] + [None])[0], *(item["creator"] + [None] * 2)[:2],
+            "; ".join(item["subject"]) or None, item["year"], as_marc(item))
+
+
+def compare(gateway, queries, rounds):
+    telling = 0
+    for _ in range(rounds):
+        text, expected = queries.query(queries.chance.choice([0, 0, 1, 2, 3]))
+        assert gateway.found(text) == sorted(map(str, expected)), text
+        telling += 0 < len(expected) < len(queries.records)
+    assert telling > rounds / 2
+
+
+@pytest.fixture
+def queries():
+    chance, words = random.Random(SEED), reference.LATIN + reference.OTHER
+    return reference.Queries(chance, reference.make_records(chance, 90, words), words)
+
+
+@pytest.mark.parametrize("engine", ["sqlite", "postgresql"])
+def test_stores(request, serve, tmp_path, queries, engine):
+    url = request.getfixturevalue(engine).new().url
+    srugate("load", url, write_marc(tmp_path / "all.mrc", map(as_marc, queries.records)))
+    compare(serve({"store": url}), queries, 250)
+
+
+@pytest.mark.parametrize("mapping, rounds", [({"fields": FIELDS}, 250), ({"marc": "marc"}, 100)],
+                         ids=["fields", "marc"])
+def test_tables(serve, database, queries, mapping, rounds):
+    database.create("books", COLUMNS, map(as_row, queries.records))
+    compare(serve({"table": database.source("books", **mapping)}), queries, rounds)
+
+
+def test_zebra(serve, stack, tmp_path):
+    """Its phrases run on from one value into the next, so each index is given one value."""
+    chance = random.Random(SEED)
+    words = [word for word in reference.LATIN if "\u030C" not in word]
+    records = [{**item, "creator": item["creator"][:1], "subject": item["subject"][:1]}
+               for item in reference.make_records(chance, 90, words)]
+    file = write_marc(tmp_path / "all.mrc", map(as_marc, records))
+    zebra = stack.enter_context(servers.Zebra(tmp_path / "index", books=file))
+    compare(serve({"zebra": zebra.url("books")}),
+            reference.Queries(chance, records, words, basic=True), 250)

@@ -1,0 +1,122 @@
+"""Made-up records, generated CQL, and a plain reading of what each query should find."""
+
+import operator
+import re
+import unicodedata
+
+LATIN = ("Čapek CAPEK capek Čape\u030Ck čap čapka řeka reka Řekové válka valka s a the mloky mlok "
+         "War war warm peace 50 500 2 O'Neil neil snake_case case 100% Müller muller").split()
+OTHER = "Straße strasse Łódź lodz ﬁlm film Ｗａｒ œuvre oeuvre Война война 图书馆 圖書 书 中国 中國".split()
+GAPS = [" "] * 8 + [", ", " - ", "-", " / ", "  ", " (", ". ", "\\", " & "]
+LETTERS = str.maketrans({"ł": "l", "œ": "oe", "圖": "图", "書": "书", "國": "国"})
+COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
+               "=": operator.eq, "<>": operator.ne}
+TEXTS = ["title", "creator", "subject"]
+
+
+def tokens(text):
+    plain = unicodedata.normalize("NFKD", text.casefold()).translate(LETTERS)
+    plain = "".join(each for each in plain if not unicodedata.combining(each))
+    return re.findall(r"[一-龥]|(?:[^\W_一-龥]|[*?])+", plain)
+
+
+def make_records(chance, count, words):
+    def text(most):
+        chosen = chance.choices(words, k=chance.randint(1, most))
+        return chosen[0] + "".join(chance.choice(GAPS) + word for word in chosen[1:])
+
+    def some(most):
+        return [text(3) for _ in range(chance.randint(0, most))]
+
+    return [{"id": n, "title": [text(6)] if chance.random() < 0.9 else [], "creator": some(2),
+             "subject": some(3), "year": chance.choice([None, *range(1995, 2003)])}
+            for n in range(1, count + 1)]
+
+
+class Queries:
+    """Each method gives a query and the ids of its hits. `basic` keeps to what Bib-1 can say."""
+
+    def __init__(self, chance, records, words, basic=False):
+        self.chance, self.records, self.words, self.basic = chance, records, words, basic
+
+    def ids(self, test):
+        return {record["id"] for record in self.records if test(record)}
+
+    def having(self, index, pattern):
+        def values(record):
+            if index == "cql.serverChoice":
+                own = [str(record["id"]), str(record["year"] or "")]
+                return own + [value for name in TEXTS for value in record[name]]
+            return record[index]
+        return self.ids(lambda record: any(
+            re.search(pattern, " ".join(tokens(value))) for value in values(record)))
+
+    def word(self, masks=True):
+        word = self.chance.choice(self.words)
+        if masks and word.isalpha() and len(word) > 3 and self.chance.random() < 0.3:
+            forms = [word[:3] + "*", "*" + word[-3:], "*" + word[1:3] + "*", "?" + word[1:],
+                     word[0] + "*" + word[-1]]
+            return self.chance.choice(forms[:1] if self.basic else forms)
+        return word
+
+    @staticmethod
+    def pattern(term, start=False, end=False):
+        masked = " ".join(tokens(term)).replace("*", r"\S*").replace("?", r"\S")
+        return ("^" if start else r"(?<!\S)") + masked + ("$" if end else r"(?!\S)")
+
+    def phrase(self, index):
+        count = self.chance.choice([1, 1, 2])
+        term = " ".join(self.word(masks=count == 1 or not self.basic) for _ in range(count))
+        start, end = (not self.basic and self.chance.random() < 0.15 for _ in range(2))
+        return (f'{index} adj "{"^" * start}{term}{"^" * end}"',
+                self.having(index, self.pattern(term, start, end)))
+
+    def several(self, index):
+        words = [self.word(), self.word()]
+        name, join = self.chance.choice([("all", operator.and_), ("any", operator.or_)])
+        return (f'{index} {name} "{" ".join(words)}"',
+                join(*(self.having(index, self.pattern(word)) for word in words)))
+
+    def exact(self, index):
+        term = " ".join(self.word(masks=False) for _ in range(self.chance.choice([1, 1, 2])))
+        found = self.having(index, self.pattern(term, True, True))
+        if self.chance.random() < 0.3:
+            return f'{index} <> "{term}"', self.ids(bool) - found
+        return f'{index} == "{term}"', found
+
+    def near(self, index):
+        first, second = self.word(masks=False), self.word(masks=False)
+        distance = self.chance.randint(1, 3)
+        between = rf"( \S+){{0,{distance - 1}}} "
+        return (f'{index} = "{first}" prox/distance<={distance}/ordered {index} = "{second}"',
+                self.having(index, self.pattern(first) + between + self.pattern(second)))
+
+    def year(self, _):
+        name = self.chance.choice(list(COMPARISONS)[:5 if self.basic else 6])
+        year = self.chance.randint(1994, 2003)
+        if self.chance.random() < 0.2:
+            return (f'date within "{year} {year + 2}"',
+                    self.ids(lambda record: year <= (record["year"] or 0) <= year + 2))
+        return (f"date {name} {year}",
+                self.ids(lambda record: record["year"] and COMPARISONS[name](record["year"], year)))
+
+    def number(self, _):
+        name = "=" if self.basic else self.chance.choice(list(COMPARISONS))
+        number = self.chance.randint(1, len(self.records))
+        return (f"rec.id {name} {number}",
+                self.ids(lambda record: COMPARISONS[name](record["id"], number)))
+
+    def clause(self):
+        kinds = [self.phrase] * 4 + [self.several] * 2 + [self.year, self.number]
+        kinds += [] if self.basic else [self.exact, self.near]
+        return self.chance.choice(kinds)(
+            self.chance.choice(TEXTS + ["cql.serverChoice"] * (not self.basic)))
+
+    def query(self, depth):
+        if depth == 0:
+            return self.clause()
+        (left, these), (right, those) = (
+            self.query(depth - 1), self.query(self.chance.randrange(depth)))
+        name, found = self.chance.choice(
+            [("and", these & those), ("or", these | those), ("not", these - those)])
+        return f"{left} {name} ({right})", found
