@@ -21,6 +21,7 @@ srugate_SOURCES = \
 	gateway/cli/page_explain.c gateway/cli/page_explain.h \
 	gateway/cli/page_json.c gateway/cli/page_json.h \
 	gateway/cli/page_table.c gateway/cli/page_table.h \
+	gateway/cli/probe.c \
 	gateway/cli/search.c \
 	gateway/cli/serve.c
 
@@ -102,14 +103,25 @@ libsrugate_a_SOURCES = \
 	cql/tree.c cql/tree.h \
 	gateway/config/config.c gateway/config/config.h \
 	gateway/config/config_file.c gateway/config/config_file.h \
+	gateway/config/schema_entry.c gateway/config/schema_entry.h \
 	gateway/config/settings.c gateway/config/settings.h \
 	gateway/config/source_entry.c gateway/config/source_entry.h \
 	gateway/ingest/export.c gateway/ingest/export.h \
 	gateway/ingest/load.c gateway/ingest/load.h \
 	gateway/ingest/progress.c gateway/ingest/progress.h \
+	gateway/probe/database.c \
+	gateway/probe/entry.c gateway/probe/entry.h \
+	gateway/probe/explain.c gateway/probe/explain.h \
+	gateway/probe/probe.h \
+	gateway/probe/survey.c gateway/probe/survey.h \
+	gateway/probe/survey_access.c \
+	gateway/probe/survey_charsets.c \
+	gateway/probe/survey_queries.c \
+	gateway/probe/trials.c gateway/probe/trials.h \
 	gateway/protocol/exchange.c gateway/protocol/exchange.h \
 	gateway/protocol/explain.c gateway/protocol/explain.h \
 	gateway/protocol/parameters.c gateway/protocol/parameters.h \
+	gateway/protocol/restyling.c gateway/protocol/restyling.h \
 	gateway/protocol/scan_reply.c gateway/protocol/scan_reply.h \
 	gateway/protocol/search_reply.c gateway/protocol/search_reply.h \
 	gateway/protocol/soap.c gateway/protocol/soap.h \
@@ -173,6 +185,7 @@ libsrugate_a_SOURCES = \
 	records/record_stream.c records/record_stream.h \
 	records/revision.c records/revision.h \
 	records/sorting.c records/sorting.h \
+	records/stylesheet.c records/stylesheet.h \
 	records/xml_file.c records/xml_file.h
 
 if WITH_POSTGRES

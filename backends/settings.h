@@ -48,6 +48,7 @@ typedef struct {
     size_t connections;
     size_t max_record;
     milliseconds timeout;
+    const char *known_item; /* CQL that must find something; or NULL */
 
     const char *charset; /* interned */
     source_syntax syntax;

@@ -59,6 +59,7 @@ typedef struct {
     bool partial;     /* the source says that its search was cut short */
     /* One for each position that was asked for and can be reached, in order. */
     GArray *deliveries;
+    size_t most_at_once; /* that came in one of the source's replies */
     batch_order order;
     GArray *terms;    /* from a scan */
     unsigned repairs; /* that were made before the deliveries took shape */

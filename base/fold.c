@@ -130,20 +130,17 @@ char *fold(const char *text)
 
 USet *fold_changed_characters(void)
 {
-    static const UChar *const tables[] = {u"Latin-ASCII", u"Hant-Hans"};
     UErrorCode status = U_ZERO_ERROR;
-    USet *changed = uset_openPattern(
-        u"[[[:^dt=none:][:Changes_When_NFKC_Casefolded:]]&[[:L:][:M:][:N:]]]", -1, &status);
-    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
-        UTransliterator *table =
-            utrans_openU(tables[i], -1, UTRANS_FORWARD, NULL, 0, NULL, &status);
-        USet *sources = utrans_getSourceSet(table, true, NULL, &status);
-        if (U_FAILURE(status))
-            g_error("ICU cannot fold text: %s", u_errorName(status));
-        uset_addAll(changed, sources);
-        uset_close(sources);
-        utrans_close(table);
-    }
+    USet *changed = uset_openPattern(u"[[[:^dt=none:][:Changes_When_NFKC_Casefolded:][:Latin:][:"
+                                     u"Cased:][:N:]]&[[:L:][:M:][:N:]]]",
+                                     -1, &status);
+    UTransliterator *table = utrans_openU(u"Hant-Hans", -1, UTRANS_FORWARD, NULL, 0, NULL, &status);
+    USet *traditional = utrans_getSourceSet(table, true, NULL, &status);
+    if (U_FAILURE(status))
+        g_error("ICU cannot fold text: %s", u_errorName(status));
+    uset_addAll(changed, traditional);
+    uset_close(traditional);
+    utrans_close(table);
     uset_removeAllStrings(changed);
     uset_removeRange(changed, 0, 'A' - 1);
     uset_removeRange(changed, 0xAC00,

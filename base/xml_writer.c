@@ -98,6 +98,12 @@ void xml_text(xml_writer *xml, const char *text)
     xml->after_text = true;
 }
 
+void xml_markup(xml_writer *xml, const char *element)
+{
+    xml_text(xml, "");
+    g_string_append(xml->out, element);
+}
+
 void xml_attribute(xml_writer *xml, const char *name, const char *value)
 {
     g_assert(xml->in_tag);

@@ -24,6 +24,9 @@ void xml_open(xml_writer *xml, const char *name);
 void xml_close(xml_writer *xml);
 void xml_text(xml_writer *xml, const char *text);
 
+/* For an element that libxml2 has written and read back. */
+void xml_markup(xml_writer *xml, const char *element);
+
 /* These write nothing when the value is NULL. */
 void xml_attribute(xml_writer *xml, const char *name, const char *value);
 void xml_element(xml_writer *xml, const char *name, const char *text);

@@ -101,7 +101,7 @@ static void read_values(dc_record *dc, const xmlNode *element, bool lesser_ones)
     }
 }
 
-dc_record *dcxml_read(arena *arena, const xmlNode *element, GError **error)
+dc_record *dcxml_read(arena *arena, const xmlNode *element)
 {
     dc_record *dc = dc_new(arena);
     read_values(dc, element, false);
@@ -112,11 +112,7 @@ dc_record *dcxml_read(arena *arena, const xmlNode *element, GError **error)
         dc_add(dc, DC_IDENTIFIER, text_clean(arena, about, strlen(about), &dc->repairs), NULL);
         dc->simplified = true;
     }
-    for (dc_element kind = 0; kind < DC_COUNT; kind++)
-        if (dc->values[kind])
-            return dc;
-    error_set(error, "all its elements are empty");
-    return NULL;
+    return dc;
 }
 
 void dcxml_write(const dc_record *dc, const char *link, xml_writer *xml)

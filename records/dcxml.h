@@ -11,7 +11,7 @@
 bool dcxml_is_part(const xmlNode *element);
 
 /* Qualified terms become the elements that they refine, and foreign ones descriptions. */
-dc_record *dcxml_read(arena *arena, const xmlNode *element, GError **error);
+dc_record *dcxml_read(arena *arena, const xmlNode *element);
 
 /* `link`, unless NULL, is added as a last identifier. */
 void dcxml_write(const dc_record *dc, const char *link, xml_writer *xml);

@@ -1,5 +1,6 @@
 #include "records/formats.h"
 
+#include "base/error.h"
 #include "base/text.h"
 #include "records/charset.h"
 #include "records/dcxml.h"
@@ -86,8 +87,11 @@ static void write_marcxml(record *self, const char *link, xml_writer *xml)
 
 static bool read_dc(record *self, const xmlNode *element, GError **error)
 {
-    self->dc = dcxml_read(self->arena, element, error);
-    return self->dc;
+    self->dc = dcxml_read(self->arena, element);
+    for (dc_element kind = 0; kind < DC_COUNT; kind++)
+        if (self->dc->values[kind])
+            return true;
+    return self->original.id || error_fail(error, "all its elements are empty");
 }
 
 static bool read_pica(record *self, const xmlNode *element, GError **error)

@@ -126,21 +126,50 @@ static size_t entry_width(const reader *r, const char *entry, const char *start,
     return grown ? MARC_TAG_LENGTH + length : ENTRY;
 }
 
+/* How many more fields there are than entries. */
+static long count_surplus(const reader *r)
+{
+    long surplus = -((r->data - r->directory) / ENTRY);
+    for (const char *c = r->data; c < r->end; c++)
+        surplus += *c == END_OF_FIELD;
+    return surplus;
+}
+
+/* Some converters break a field in two, and list only the first part. Few whole fields start with
+ * another subfield than $a. Returns where the next field starts. */
+static const char *read_broken_off(reader *r, const char *start, long *surplus)
+{
+    enum { CODE = 3 };
+    for (; *surplus > 0 && r->end - start > CODE && start[CODE - 1] == DELIMITER &&
+           start[CODE] != 'a';
+         --*surplus) {
+        const char *end = find(start, r->end, END_OF_FIELD);
+        read_subfields(r, start + CODE - 1, end);
+        r->marc->repairs++;
+        start = end + (end < r->end);
+    }
+    return start;
+}
+
 /* Lengths go wrong when a record outgrows the format or is converted carelessly. The terminators
  * still show the fields, and the directory their tags. */
 static bool read_by_terminators(reader *r, GError **error)
 {
     const char *entry = r->directory;
     const char *start = r->data;
+    long surplus = count_surplus(r);
     while (entry + ENTRY < r->data && start < r->end) {
         const char *end = find(start, r->end, END_OF_FIELD);
         /* A terminator may have strayed into the field. */
         long length = number(entry + MARC_TAG_LENGTH, LENGTH_DIGITS);
         if (length > end - start && length <= r->end - start && start[length - 1] == END_OF_FIELD)
-            end = start + length - 1;
+            for (; end < start + length - 1; surplus--)
+                end = find(end + 1, r->end, END_OF_FIELD);
         read_field(r, entry, start, end);
+        bool has_subfields = !marc_is_control_tag(entry) && find(start, end, DELIMITER) < end;
         entry += entry_width(r, entry, start, end);
         start = end + (end < r->end);
+        start = has_subfields ? read_broken_off(r, start, &surplus) : start;
     }
     if (entry + ENTRY < r->data)
         return error_fail(error,

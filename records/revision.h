@@ -10,10 +10,10 @@ typedef enum {
     REVISION_EARLIER,
 } revision;
 
-/* How a record stands to a stored one that has the same id. */
 /* Whether it only says that a record is to be deleted; and whether that is `stored`, which has the
  * same id. */
 bool record_is_deletion(record *record);
 bool record_deletes(record *deletion, record *stored);
 
+/* How a record stands to a stored one that has the same id. */
 revision record_revision(record *incoming, record *stored);

@@ -6,7 +6,7 @@ from pathlib import Path
 
 ORDER = [
     "base", "cql", "records", "backends", "gateway/config", "gateway/search", "gateway/ingest",
-    "gateway/resolver", "gateway/protocol", "gateway/server", "gateway/cli",
+    "gateway/probe", "gateway/resolver", "gateway/protocol", "gateway/server", "gateway/cli",
 ]
 TOP_FOLDERS = sorted({layer.split("/")[0] for layer in ORDER})
 

@@ -122,6 +122,7 @@ static void take_records(server_search *search, const remote_reply *reply)
     } else if (first) {
         size_t count = remote_deliver(first, still_wanted(search), &search->batch);
         search->batch.repairs += reply->repairs;
+        search->batch.most_at_once = MAX(search->batch.most_at_once, count);
         search->next += count;
         if (count > 0)
             reach_note_given(&search->reach, search->next - 1);

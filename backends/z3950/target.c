@@ -87,6 +87,7 @@ static size_t take_records(target_search *search, const Z_Records *records)
 {
     size_t count =
         z_deliver(records, search->target->source.settings, still_wanted(search), &search->batch);
+    search->batch.most_at_once = MAX(search->batch.most_at_once, count);
     search->next += count;
     if (count > 0)
         reach_note_given(&search->reach, search->next - 1);

@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "gateway/cli/command.h"
 #include "gateway/config/config_file.h"
 
@@ -9,21 +10,78 @@
 static char *config_path;
 static gboolean live;
 
-static int print_reports(void *context, const page *answer)
+typedef struct {
+    const source_settings *source;
+    loop *loop;
+    size_t *waiting;
+    errand *errand;
+    char *verdict;
+    bool is_ok;
+} trial;
+
+static const char *query_for(const source_settings *source)
 {
-    (void)context;
+    return source->known_item ? source->known_item : TRIAL_QUERY;
+}
+
+static void on_page(void *context, const page *answer)
+{
+    trial *self = context;
+    const source_report *report = answer->reports->pdata[0];
+    g_autofree char *shortfall = report_shortfall(report);
+    bool has_record = answer->hits->len > 0 && answer->hits->pdata[0];
+    self->is_ok = report->state == SOURCE_OK &&
+                  (has_record || (report->hits == 0 && !self->source->known_item));
+    if (report->state != SOURCE_OK)
+        self->verdict = g_strdup_printf("%s: %s", report_state_name(report), shortfall);
+    else
+        self->verdict =
+            g_strdup_printf("%s, %zu hit%s for \"%s\" in %" G_GINT64_FORMAT " ms%s%s",
+                            self->is_ok    ? "ok"
+                            : report->hits ? "no record can be read"
+                                           : "the known item is missing",
+                            report->hits, report->hits == 1 ? "" : "s", query_for(self->source),
+                            report->spent, shortfall ? "; " : "", shortfall ? shortfall : "");
+    self->errand = NULL;
+    if (--*self->waiting == 0)
+        loop_stop(self->loop);
+}
+
+static void begin(trial *self, searcher *searcher)
+{
+    const config *settings = searcher_config(searcher);
+    g_autoptr(diag) problem = NULL;
+    g_autoptr(cql_query) query = cql_parse(query_for(self->source), &settings->cql, &problem);
+    request asked = {.database = config_database(settings, self->source->name),
+                     .query = query,
+                     .start = 1,
+                     .count = 1,
+                     .caller = ""};
+    self->errand = query ? searcher_search(searcher, &asked, on_page, self, &problem) : NULL;
+    self->verdict = problem ? diag_message(problem) : NULL;
+    *self->waiting += !problem;
+}
+
+static int try_sources(const engine *running, const GPtrArray *sources)
+{
+    size_t waiting = 0;
+    g_autofree trial *trials = g_new(trial, sources->len);
+    for (guint i = 0; i < sources->len; i++) {
+        trials[i] =
+            (trial){.source = sources->pdata[i], .loop = running->loop, .waiting = &waiting};
+        begin(&trials[i], running->searcher);
+    }
+    if (waiting > 0)
+        loop_run(running->loop);
+
     int status = STATUS_OK;
-    for (guint i = 0; i < answer->reports->len; i++) {
-        const source_report *report = answer->reports->pdata[i];
-        g_autofree char *shortfall = report_shortfall(report);
-        if (report->state == SOURCE_OK) {
-            printf("%s: ok, %zu hits for \"" TRIAL_QUERY "\" in %" G_GINT64_FORMAT " ms%s%s\n",
-                   report->source->name, report->hits, report->spent, shortfall ? "; " : "",
-                   shortfall ? shortfall : "");
-        } else {
-            printf("%s: %s: %s\n", report->source->name, report_state_name(report), shortfall);
-            status = STATUS_FAILED;
-        }
+    for (trial *each = trials; each < trials + sources->len; each++) {
+        if (each->errand)
+            each->errand->cancel(each->errand);
+        g_autofree char *line = text_one_line(each->verdict ? each->verdict : "interrupted");
+        printf("%s: %s\n", each->source->name, line);
+        status = each->is_ok ? status : STATUS_FAILED;
+        g_free(each->verdict);
     }
     return status;
 }
@@ -42,21 +100,13 @@ static int run(char **arguments)
     guint databases = settings->databases->len - sources;
     printf("%s is valid: %u source%s, %u database%s\n", config_path, sources,
            sources == 1 ? "" : "s", databases, databases == 1 ? "" : "s");
-    if (!live)
-        return STATUS_OK;
-
-    g_autoptr(diag) problem = NULL;
-    g_autoptr(cql_query) query = cql_parse(TRIAL_QUERY, &settings->cql, &problem);
-    if (!query)
-        return command_refuse(problem);
-    request trial = {.database = &settings->everything, .query = query, .start = 1, .caller = ""};
-    return engine_search(&running, &trial, print_reports, NULL);
+    return live ? try_sources(&running, settings->everything.sources) : STATUS_OK;
 }
 
 const command command_check = {
     .name = "check",
     .arguments = "-c FILE",
-    .summary = "Check a config file, and the stores and files that it names",
+    .summary = "Check a config file, and the databases and files that it names",
     .options =
         (const GOptionEntry[]){
             CONFIG_OPTION(&config_path),

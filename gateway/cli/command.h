@@ -15,8 +15,8 @@ typedef struct {
     int (*run)(char **arguments);
 } command;
 
-extern const command command_serve, command_search, command_cql, command_check, command_load,
-    command_export;
+extern const command command_serve, command_search, command_cql, command_check, command_probe,
+    command_load, command_export;
 
 /* These write a message and return the exit status. */
 int command_fail(const GError *error);

@@ -11,11 +11,16 @@
 #define MIB (KIB * KIB)
 #define SECOND ((milliseconds)1000)
 
-enum { DEFAULT_PORT = 8210, DEFAULT_CONNECTIONS = 4, DEFAULT_SOURCE_PAGE = 100 };
+enum { DEFAULT_PORT = 8210, DEFAULT_CONNECTIONS = 4 };
 
 static void clear_database(void *database)
 {
     g_ptr_array_unref(((database_settings *)database)->sources);
+}
+
+static void clear_schema(void *schema)
+{
+    g_clear_pointer(&((user_schema *)schema)->stylesheet, stylesheet_free);
 }
 
 config *config_new(void)
@@ -42,6 +47,7 @@ config *config_new(void)
                        .matches = true,
                        .link_in_record = true},
         .databases = g_ptr_array_new_with_free_func(clear_database),
+        .schemas = g_ptr_array_new_with_free_func(clear_schema),
     };
     return self;
 }
@@ -50,6 +56,7 @@ void config_free(config *config)
 {
     clear_database(&config->everything);
     g_ptr_array_unref(config->databases);
+    g_ptr_array_unref(config->schemas);
     arena_free(config->arena);
 }
 
@@ -90,6 +97,16 @@ const database_settings *config_database(const config *config, const char *name)
         const database_settings *database = config->databases->pdata[i];
         if (g_ascii_strcasecmp(database->name, name) == 0)
             return database;
+    }
+    return NULL;
+}
+
+const user_schema *config_schema(const config *config, const char *name)
+{
+    for (guint i = 0; i < config->schemas->len; i++) {
+        const user_schema *schema = config->schemas->pdata[i];
+        if (g_ascii_strcasecmp(schema->name, name) == 0 || g_strcmp0(schema->identifier, name) == 0)
+            return schema;
     }
     return NULL;
 }

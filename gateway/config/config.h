@@ -3,6 +3,9 @@
 
 #include "backends/source.h"
 #include "cql/parser.h"
+#include "records/stylesheet.h"
+
+enum { DEFAULT_SOURCE_PAGE = 100 };
 
 typedef struct {
     const char *host;
@@ -35,6 +38,15 @@ typedef struct {
     bool warn_of_partial; /* a failed source also gives diagnostic 59 */
 } database_settings;
 
+/* A record schema that the user's own XSLT makes. */
+typedef struct {
+    const char *name;
+    const char *identifier;
+    const char *title;
+    const record_format *from;
+    stylesheet *stylesheet;
+} user_schema;
+
 typedef struct {
     arena *arena;
     listen_address listen;
@@ -45,6 +57,7 @@ typedef struct {
     config_limits limits;
     database_settings everything; /* its options are the defaults of the others */
     GPtrArray *databases;         /* of database_settings, with one for each source */
+    GPtrArray *schemas;           /* of user_schema */
 } config;
 
 /* The defaults, and no sources. */
@@ -64,6 +77,9 @@ const char *config_read_url(config *config, const char *url, const char *folder,
 
 /* Ignores case. NULL if there is none. */
 const database_settings *config_database(const config *config, const char *name);
+
+/* By its name or identifier. NULL if there is none. */
+const user_schema *config_schema(const config *config, const char *name);
 
 bool config_read_listen(config *config, const char *text, GError **error);
 

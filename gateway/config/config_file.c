@@ -1,6 +1,7 @@
 #include "gateway/config/config_file.h"
 
 #include "base/text.h"
+#include "gateway/config/schema_entry.h"
 #include "gateway/config/source_entry.h"
 
 #include <string.h>
@@ -185,6 +186,7 @@ static const setting top_keys[] = {
     {"strict", setting_flag, offsetof(config, cql.strict), 0},
     DATABASE_OPTIONS(offsetof(config, everything)),
     {"limits", read_limits, 0, 0},
+    {"schemas", schema_entries_read, 0, 0},
     {"sources", read_sources, 0, 0},
     {"databases", read_databases, 0, 0},
     {0},

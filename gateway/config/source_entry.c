@@ -5,7 +5,7 @@
 #include "base/tls.h"
 #include "records/charset.h"
 
-#define KEYS_OF_EVERY_SOURCE "url title timeout"
+#define KEYS_OF_EVERY_SOURCE "url title timeout known-item"
 #define KEYS_OF_A_FILE "charset syntax"
 
 /* A password keeps the spaces at its ends. */
@@ -47,6 +47,16 @@ static bool read_charset(settings_reader *reader, const setting *key, yaml_node_
         return false;
     *name = g_intern_string(*name);
     return charset_check(*name, reader->error) || settings_blame(reader, key, value);
+}
+
+static bool read_query(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+{
+    if (!setting_text(reader, key, value, field))
+        return false;
+    g_autoptr(diag) problem = NULL;
+    g_autoptr(cql_query) query =
+        cql_parse(*(const char **)field, &((config *)reader->context)->cql, &problem);
+    return query || settings_fail(reader, value, "%s: %s", key->name, problem->reason);
 }
 
 static bool add_index(settings_reader *reader, yaml_node_t *name, yaml_node_t *value, void *target)
@@ -176,6 +186,7 @@ static const setting keys[] = {
     {"url", read_url, AT(url), 0},
     {"title", setting_text, AT(title), 0},
     {"timeout", setting_timeout, AT(timeout), 0},
+    {"known-item", read_query, AT(known_item), 0},
     {"user", read_verbatim, AT(user), 0},
     {"password", read_verbatim, AT(password), 0},
     {"group", read_verbatim, AT(group), 0},

@@ -145,18 +145,26 @@ static void write_indexes(xml_writer *xml, const subject *about)
     xml_close(xml);
 }
 
-static void write_schemas(xml_writer *xml)
+static void write_schema(xml_writer *xml, const char *identifier, const char *name,
+                         const char *title)
+{
+    xml_open(xml, "schema");
+    xml_attribute(xml, "identifier", identifier);
+    xml_attribute(xml, "name", name);
+    xml_attribute(xml, "retrieve", "true");
+    xml_element(xml, "title", title);
+    xml_close(xml);
+}
+
+static void write_schemas(xml_writer *xml, const config *config)
 {
     xml_open(xml, "schemaInfo");
-    for (const record_format *const *format = record_formats; *format; format++) {
-        if (!(*format)->schema)
-            continue;
-        xml_open(xml, "schema");
-        xml_attribute(xml, "identifier", (*format)->schema);
-        xml_attribute(xml, "name", (*format)->name);
-        xml_attribute(xml, "retrieve", "true");
-        xml_element(xml, "title", (*format)->title);
-        xml_close(xml);
+    for (const record_format *const *format = record_formats; *format; format++)
+        if ((*format)->schema)
+            write_schema(xml, (*format)->schema, (*format)->name, (*format)->title);
+    for (guint i = 0; i < config->schemas->len; i++) {
+        const user_schema *schema = config->schemas->pdata[i];
+        write_schema(xml, schema->identifier, schema->name, schema->title);
     }
     xml_close(xml);
 }
@@ -198,7 +206,7 @@ static void write_zeerex(xml_writer *xml, const void *context)
     write_server(xml, about);
     write_database(xml, about->database);
     write_indexes(xml, about);
-    write_schemas(xml);
+    write_schemas(xml, about->config);
     write_configuration(xml, about);
     xml_close(xml);
 }

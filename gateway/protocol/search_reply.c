@@ -1,10 +1,9 @@
 #include "gateway/protocol/search_reply.h"
 
 #include "cql/to_xcql.h"
+#include "gateway/protocol/restyling.h"
 #include "gateway/protocol/sru_sources.h"
 #include "records/openurl.h"
-
-#define DIAGNOSTICS_SCHEMA "info:srw/schema/1/diagnostics-v1.1"
 
 typedef struct {
     const record_format *format;
@@ -18,13 +17,6 @@ static void write_content(xml_writer *xml, const void *context)
     shown->format->write(shown->record, shown->link, xml);
 }
 
-static void write_surrogate(xml_writer *xml, const void *context)
-{
-    const sru_request *request = context;
-    g_autoptr(diag) problem = diag_new(DIAG_RECORD_UNAVAILABLE, NULL, "the source cannot give it");
-    sru_write_diagnostic(xml, request->version, problem);
-}
-
 static void write_record(const sru_reply *reply, const hit *entry, size_t position, xml_writer *xml)
 {
     const sru_request *request = reply->request;
@@ -34,13 +26,16 @@ static void write_record(const sru_reply *reply, const hit *entry, size_t positi
         const char *link = openurl_of(found, exchange_resolver(reply->exchange));
         shown_record shown = {request->format, found,
                               reply->database->link_in_record ? link : NULL};
-        sru_write_record_data(xml, request, request->format->schema, write_content, &shown);
+        if (reply->restyling)
+            restyling_add(reply->restyling, xml, write_content, &shown);
+        else
+            sru_write_record_data(xml, request, request->format->schema, write_content, &shown);
         xml_number_element(xml, "zs:recordPosition", position);
         xml_open(xml, "zs:extraRecordData");
         sru_write_provenance(xml, entry, link);
         xml_close(xml);
     } else {
-        sru_write_record_data(xml, request, DIAGNOSTICS_SCHEMA, write_surrogate, request);
+        sru_write_surrogate(xml, request, DIAG_RECORD_UNAVAILABLE, "the source cannot give it");
         xml_number_element(xml, "zs:recordPosition", position);
     }
     xml_close(xml);

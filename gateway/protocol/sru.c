@@ -1,10 +1,10 @@
 #include "gateway/protocol/sru.h"
 
 #include "gateway/protocol/explain.h"
+#include "gateway/protocol/restyling.h"
 #include "gateway/protocol/scan_reply.h"
 #include "gateway/protocol/search_reply.h"
 #include "gateway/protocol/soap.h"
-
 #include "gateway/protocol/wsdl.h"
 
 #include <string.h>
@@ -17,6 +17,7 @@ typedef struct {
     sru_request request;
     errand *errand;
     const page *page;
+    restyling *restyling;
 } sru_call;
 
 static void clear_call(sru_call *call)
@@ -51,7 +52,16 @@ static void write_body(void *context)
     if (call->request.stylesheet)
         xml_stylesheet(&xml, call->request.stylesheet);
     writers[call->request.operation](
-        &(sru_reply){call->exchange, &call->request, call->database, call->page}, &xml);
+        &(sru_reply){call->exchange, &call->request, call->database, call->page, call->restyling},
+        &xml);
+}
+
+static void send_reply(void *context)
+{
+    sru_call *call = context;
+    const char *type = media_type(call);
+    clear_call(call);
+    exchange_finish(call->exchange, HTTP_OK, type);
 }
 
 static void reply(sru_call *call)
@@ -64,9 +74,11 @@ static void reply(sru_call *call)
         write_body(call);
         g_string_append_c(out, '\n');
     }
-    const char *type = media_type(call);
-    clear_call(call);
-    exchange_finish(call->exchange, HTTP_OK, type);
+    if (call->restyling)
+        call->errand = restyling_start(call->restyling, searcher_workers(call->exchange->searcher),
+                                       out, send_reply, call);
+    else
+        send_reply(call);
 }
 
 static void add_state_headers(exchange *exchange, const page *answer)
@@ -93,6 +105,8 @@ static void on_page(void *context, const page *answer)
     sru_call *call = context;
     add_state_headers(call->exchange, answer);
     call->page = answer;
+    if (call->request.user_schema && answer->hits->len > 0)
+        call->restyling = restyling_new(&call->request);
     reply(call);
 }
 

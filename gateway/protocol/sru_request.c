@@ -149,10 +149,13 @@ static bool read_number(sru_request *self, const char *name, size_t least, size_
            refuse_value(self, name, least ? "a whole number from 1" : "a whole number from 0");
 }
 
-static bool read_schema(sru_request *self)
+static bool read_schema(sru_request *self, const config *config)
 {
     const char *name = parameters_get(self->given, "recordSchema");
-    self->format = name ? format_for_schema(name) : &format_marcxml;
+    self->user_schema = name ? config_schema(config, name) : NULL;
+    self->format = self->user_schema ? self->user_schema->from
+                   : name            ? format_for_schema(name)
+                                     : &format_marcxml;
     if (!self->format)
         return diag_fail(&self->problem, DIAG_SCHEMA, name,
                          "explain lists the schemas that there are");
@@ -186,7 +189,7 @@ static void read_search(sru_request *self, const config *config)
     asked->count = SRU_DEFAULT_PAGE;
     if (!read_query(self, &config->cql) || !read_number(self, "startRecord", 1, &asked->start) ||
         !read_number(self, "maximumRecords", 0, &asked->count) ||
-        !read_number(self, "resultSetTTL", 0, &seconds) || !read_schema(self) ||
+        !read_number(self, "resultSetTTL", 0, &seconds) || !read_schema(self, config) ||
         !sort_keys_from_parameter(sort_keys ? sort_keys : "", &asked->order, &self->problem) ||
         !facet_request_read(self->given, &self->facets, &self->problem))
         return;

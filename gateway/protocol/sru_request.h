@@ -20,6 +20,7 @@ typedef struct {
     request request;        /* without its database and caller */
     facet_request facets;
     const record_format *format;
+    const user_schema *user_schema; /* that is made from `format`; or NULL */
     bool as_string;
     const char *stylesheet;
     bool warn_of_partial;

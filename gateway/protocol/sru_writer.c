@@ -49,6 +49,25 @@ void sru_write_diagnostic(xml_writer *xml, sru_version version, const diag *prob
     xml_close(xml);
 }
 
+typedef struct {
+    sru_version version;
+    const diag *problem;
+} surrogate;
+
+static void write_surrogate(xml_writer *xml, const void *context)
+{
+    const surrogate *self = context;
+    sru_write_diagnostic(xml, self->version, self->problem);
+}
+
+void sru_write_surrogate(xml_writer *xml, const sru_request *request, diag_code code,
+                         const char *reason)
+{
+    g_autoptr(diag) problem = diag_new(code, NULL, "%s", reason);
+    sru_write_record_data(xml, request, DIAGNOSTICS_SCHEMA, write_surrogate,
+                          &(surrogate){request->version, problem});
+}
+
 void sru_write_problems(xml_writer *xml, const sru_reply *reply)
 {
     const sru_request *request = reply->request;

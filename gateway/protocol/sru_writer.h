@@ -5,6 +5,7 @@
 #include "gateway/protocol/sru_request.h"
 
 #define SRUGATE_NAMESPACE "urn:srugate:1"
+#define DIAGNOSTICS_SCHEMA "info:srw/schema/1/diagnostics-v1.1"
 
 #define ZING "http://www.loc.gov/zing/"
 #define OASIS "http://docs.oasis-open.org/ns/search-ws/"
@@ -15,6 +16,7 @@ typedef struct {
     const sru_request *request;
     const database_settings *database; /* NULL if there is none of that name */
     const page *page;                  /* NULL for explain, and if the request has a problem */
+    struct restyling *restyling; /* takes the records, if they are wanted in a user's schema */
 } sru_reply;
 
 /* Opens the reply's top element, for xml_close() to end. */
@@ -24,6 +26,10 @@ void sru_open_reply(xml_writer *xml, const sru_request *request);
 typedef void sru_content_fn(xml_writer *xml, const void *context);
 void sru_write_record_data(xml_writer *xml, const sru_request *request, const char *schema,
                            sru_content_fn *write, const void *context);
+
+/* The same with a diagnostic in the record's place. */
+void sru_write_surrogate(xml_writer *xml, const sru_request *request, diag_code code,
+                         const char *reason);
 
 void sru_write_diagnostic(xml_writer *xml, sru_version version, const diag *problem);
 

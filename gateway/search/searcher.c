@@ -13,14 +13,15 @@ struct searcher {
     loop *loop;
     GHashTable *breakers; /* by their sources' settings */
     set_cache *sets;
+    workers *workers;
 };
 
 searcher *searcher_open(const config *config, loop *loop, GError **error)
 {
     g_autoptr(searcher) self = g_new(searcher, 1);
-    *self = (searcher){config, loop,
-                       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)breaker_free),
-                       set_cache_new(loop, &config->limits)};
+    *self = (searcher){
+        config, loop, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)breaker_free),
+        set_cache_new(loop, &config->limits), workers_new(loop, g_get_num_processors())};
     for (guint i = 0; i < config->everything.sources->len; i++) {
         source_settings *settings = config->everything.sources->pdata[i];
         source *open = backend_open(settings, loop, error);
@@ -34,6 +35,7 @@ searcher *searcher_open(const config *config, loop *loop, GError **error)
 
 void searcher_close(searcher *searcher)
 {
+    workers_free(searcher->workers);
     set_cache_free(searcher->sets);
     g_hash_table_unref(searcher->breakers);
     g_free(searcher);
@@ -42,6 +44,11 @@ void searcher_close(searcher *searcher)
 const config *searcher_config(const searcher *searcher)
 {
     return searcher->config;
+}
+
+workers *searcher_workers(const searcher *searcher)
+{
+    return searcher->workers;
 }
 
 static GPtrArray *breakers_of(const searcher *self, const database_settings *database)

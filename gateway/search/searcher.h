@@ -1,11 +1,13 @@
 /* The open sources of a config, and the way to search them. */
 #pragma once
 
+#include "base/workers.h"
 #include "gateway/search/page.h"
 
 typedef struct searcher searcher;
 
-/* Connects to nothing. Every source's address must be one that a back end claims. */
+/* Only SQL databases are connected to. Every source's address must be one that a back end claims.
+ */
 searcher *searcher_open(const config *config, loop *loop, GError **error);
 
 /* No errand may be out. */
@@ -13,6 +15,9 @@ void searcher_close(searcher *searcher);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(searcher, searcher_close)
 
 const config *searcher_config(const searcher *searcher);
+
+/* For heavy work on what has been found. */
+workers *searcher_workers(const searcher *searcher);
 
 /* Each calls `done` later, unless the errand is cancelled. Each returns NULL, and a diagnostic, for
  * a request that is not worth asking any source. */

@@ -290,3 +290,10 @@ def test_a_deletion_that_matches_several_removes_none(load, db):
     assert titles(db) == ["One", "Other"]
     load(deletion("001 1", "245 00 $aOther"))
     assert titles(db) == ["One"]
+
+
+def test_a_field_that_was_broken_in_two_is_joined(load, db):
+    whole = record("001 a", "245 00 $aTitle$bmore", "260    $aPlace$c2004", "650  0 $aArt")
+    load(whole.replace(b"Title", b"Longer title").replace(b"\x1fc", b"\x1e  \x1fc"))
+    assert collection(srugate("export", db).raw) == [
+        ["001 a", "245 00 $aLonger title$bmore", "260    $aPlace$c2004", "650  0 $aArt"]]

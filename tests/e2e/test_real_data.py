@@ -1,9 +1,13 @@
 """Other people's records and schemas, where ../shared/data is there."""
 
 import os
+import re
 import subprocess
 
 import pytest
+from lxml import etree
+
+from support import DATA
 
 from support.gateway import Gateway, srugate
 from support.marc import collection
@@ -77,9 +81,36 @@ def test_chinese_and_czech_words_are_found(library):
     assert library.found("dejiny", "store") == library.found("DĚJINY", "store") != []
 
 
-def test_marc8_and_utf8_twins_read_alike(data, store):
+FILES = sorted(file for name in ("marc21", "unimarc") for file in (DATA / name).rglob("*.*")
+               if file.stat().st_size < 450_000 or "ALL_DATA" in os.environ)
+
+
+@pytest.mark.parametrize("file", FILES, ids=lambda file: file.name)
+def test_every_record_of_a_file_loads_and_comes_out_valid(serve, data, tmp_path, file):
+    raw = file.read_bytes()
+    if file.suffix == ".xml":
+        distinct = {etree.tostring(each.getparent(), with_tail=False)
+                    for each in etree.fromstring(raw).iter("{*}leader")}
+    else:
+        distinct = {each.strip() for each in raw.split(b"\x1d")
+                    if b"\x1e" in each and each[5:6] != b"d"}
+    charset = re.search("iso5426|gb18030|koi8r", file.name)
+    srugate("load", *["--charset", charset[0]] if charset else [], tmp_path / "s.db", file)
+    gateway = serve({"s": f"sqlite:{tmp_path}/s.db"})
+    assert gateway.search("cql.allRecords=1", count=0).total == len(distinct)
+    assert_valid(data, SCHEMAS["1.2"], [
+        gateway.search("cql.allRecords=1", start=start, count=1000, recordSchema=name).http.content
+        for name in ("marcxml", "dc", "mods", "marcxchange")
+        for start in range(1, len(distinct) + 1, 1000)], tmp_path)
+
+
+def test_the_three_twins_read_alike(data, store):
     twins = data / "marc21/gpo/twins"
-    marc8, utf8 = (store(twins / f"nbs-monograph.{name}.mrc") for name in ("marc8", "utf8"))
+    marc8, utf8, xml = (store(twins / f"nbs-monograph.{name}")
+                        for name in ("marc8.mrc", "utf8.mrc", "xml"))
+    pairs = zip(*(collection(srugate("export", each).raw) for each in (xml, utf8)), strict=True)
+    differing = [line for these, those in pairs for line in set(these) - set(those)]
+    assert len(differing) == 1 and "&#x22;&#x53;" in differing[0], "the publisher's own debris"
     assert collection(srugate("export", marc8).raw) == collection(srugate("export", utf8).raw)
     original = (twins / "nbs-monograph.marc8.mrc").read_bytes()
     assert srugate("export", "-f", "marc", marc8).raw == original

@@ -206,6 +206,8 @@ class Scripted(Peer):
             return tagged(44, integer(3, 0))
         if kind == SEARCH:
             return search_response(self.hits or len(self.records))
+        if kind != PRESENT:
+            raise ConnectionError
         start, count = numbers(content)[30] - 1, min(numbers(content)[29], self.page) + self.extra
         if start + count - self.extra > len(self.records):
             return present_response(refusal(13))

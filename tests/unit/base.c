@@ -5,6 +5,7 @@
 #include "base/language.h"
 #include "base/quantity.h"
 #include "base/text.h"
+#include "base/unfold.h"
 #include "base/xml_reader.h"
 #include "base/xml_writer.h"
 #include "tests/unit/unit.h"
@@ -141,5 +142,24 @@ TEST(base, any_bytes_are_written_as_xml_that_reads_back)
         const char *expected = text_clean(memory, text->str, text->len, &(unsigned){0});
         g_assert_cmpstr(xml_content(memory, xmlDocGetRootElement(document)), ==, expected);
         g_assert_cmpstr(xml_property(memory, xmlDocGetRootElement(document), "b"), ==, expected);
+    }
+}
+
+TEST(base, unfolding_knows_every_character_that_gives_a_letter)
+{
+    for (gunichar c = '0'; c < 0x32000; c++) {
+        if (!g_unichar_isalnum(c) && !g_unichar_ismark(c))
+            continue;
+        char text[8] = "";
+        g_unichar_to_utf8(c, text);
+        g_autofree char *folded = fold(text);
+        for (const char *p = folded; *p; p = g_utf8_next_char(p)) {
+            gunichar letter = g_utf8_get_char(p);
+            bool is_known = letter == ' ' || letter == c;
+            for (unfold_kind kind = 0; kind < FROM_KINDS; kind++)
+                is_known |= strstr(unfold(letter, kind), text) != NULL;
+            if (!is_known)
+                g_test_fail_printf("U+%04X gives U+%04X", c, letter);
+        }
     }
 }

@@ -23,6 +23,7 @@ typedef struct {
     SQLHENV environment;
     SQLHDBC handle;
     bool is_connected;
+    bool has_utf8_values; /* MariaDB's driver miscounts UTF-16 that has surrogates */
 
     SQLHSTMT statement;
     arena *arena; /* the statement's */
@@ -117,6 +118,17 @@ static bool new_statement(connection *self)
     return true;
 }
 
+static void bind_text(connection *self, size_t number, const char *text)
+{
+    SQLLEN length = (SQLLEN)strlen(text);
+    void *value = self->has_utf8_values ? (void *)text : widen(self->arena, text, &length);
+    SQLLEN *size = arena_array(self->arena, SQLLEN, 1);
+    *size = self->has_utf8_values ? length : length * (SQLLEN)sizeof(SQLWCHAR);
+    check(self, SQLBindParameter(self->statement, number + 1, SQL_PARAM_INPUT,
+                                 self->has_utf8_values ? SQL_C_CHAR : SQL_C_WCHAR, SQL_WVARCHAR,
+                                 MAX(length, 1), 0, value, *size, size));
+}
+
 /* Only a store has other values than text, and no store is kept through ODBC. */
 static void start(db *db, const char *sql, const db_value *values, size_t count)
 {
@@ -126,14 +138,8 @@ static void start(db *db, const char *sql, const db_value *values, size_t count)
         return;
     g_autoptr(GPtrArray) order = g_ptr_array_new();
     g_autofree char *text = db_number_marks(sql, false, values, order);
-    SQLLEN *sizes = arena_array(self->arena, SQLLEN, order->len + 1);
-    for (guint i = 0; i < order->len; i++) {
-        SQLLEN length;
-        SQLWCHAR *wide = widen(self->arena, ((const db_value *)order->pdata[i])->bytes, &length);
-        sizes[i] = length * (SQLLEN)sizeof *wide;
-        check(self, SQLBindParameter(self->statement, i + 1, SQL_PARAM_INPUT, SQL_C_WCHAR,
-                                     SQL_WVARCHAR, MAX(length, 1), 0, wide, sizes[i], &sizes[i]));
-    }
+    for (guint i = 0; i < order->len; i++)
+        bind_text(self, i, ((const db_value *)order->pdata[i])->bytes);
     if (!db->failure &&
         check(self,
               SQLExecDirectW(self->statement, widen(self->arena, text, &(SQLLEN){0}), SQL_NTS)))
@@ -153,21 +159,23 @@ static void list_tables(db *db)
 static void read_value(connection *self, size_t number)
 {
     column *each = &self->columns[number];
-    bool is_text = each->kind != COLUMN_BYTES;
+    SQLSMALLINT type = (SQLSMALLINT)(each->kind == COLUMN_BYTES ? SQL_C_BINARY
+                                     : self->has_utf8_values    ? SQL_C_CHAR
+                                                                : SQL_C_WCHAR);
     SQLWCHAR chunk[CHUNK];
-    SQLLEN room = (SQLLEN)(sizeof chunk - is_text * sizeof *chunk);
+    size_t terminator = type == SQL_C_WCHAR ? sizeof *chunk : type == SQL_C_CHAR;
+    SQLLEN room = (SQLLEN)(sizeof chunk - terminator);
     g_string_truncate(each->value, 0);
     for (SQLLEN left = SQL_NO_TOTAL; left == SQL_NO_TOTAL || left > room;) {
         SQLRETURN result =
-            SQLGetData(self->statement, number + 1, is_text ? SQL_C_WCHAR : SQL_C_BINARY, chunk,
-                       sizeof chunk, &left);
+            SQLGetData(self->statement, number + 1, type, chunk, sizeof chunk, &left);
         if (!check(self, result) || result == SQL_NO_DATA)
             break;
         each->is_null = left == SQL_NULL_DATA;
         g_string_append_len(each->value, (char *)chunk,
                             left == SQL_NO_TOTAL ? room : CLAMP(left, 0, room));
     }
-    if (is_text) {
+    if (type == SQL_C_WCHAR) {
         g_autofree char *text = narrow(each->value->str, each->value->len / sizeof *chunk);
         g_string_assign(each->value, text);
     }
@@ -245,6 +253,12 @@ static void open_connection(db *db, const db_address *address)
         return;
     SQLSetConnectAttr(self->handle, SQL_ATTR_ACCESS_MODE, (SQLPOINTER)SQL_MODE_READ_ONLY, 0);
     db->dialect = choose_dialect(self);
+    char driver[NAME_LENGTH] = "";
+    SQLGetInfo(self->handle, SQL_DRIVER_NAME, driver, sizeof driver, NULL);
+    self->has_utf8_values = strstr(driver, "maodbc");
+    if (self->has_utf8_values)
+        run(db, "SET character_set_client = utf8mb4, character_set_connection = utf8mb4, "
+                "character_set_results = utf8mb4");
 }
 
 static void close_connection(db *db)

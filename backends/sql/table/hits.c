@@ -25,6 +25,7 @@ typedef struct {
     const condition *title; /* what a title is ranked by; or NULL */
     bool sorts_here;
     bool ranks_here;
+    condition_scope read; /* what srugate needs of each row */
 
     judge *judge;
     sorter *sorter;
@@ -68,6 +69,12 @@ static lister plan(const sql_search *search, const table_layout *layout)
     }
     self.sorts_here = search->order.count > 0 && !self.place;
     self.ranks_here = self.title && !self.place && self.filter.must == SQL_FALSE;
+    if (!g_str_equal(self.filter.may, self.filter.must))
+        self.read = condition_needs(search->condition);
+    self.read.fields |= self.sorts_here   ? F(TITLE) | F(CREATOR) | F(CONTRIBUTOR) | F(LANGUAGE)
+                        : self.ranks_here ? F(TITLE)
+                                          : 0;
+    self.read.has_date |= self.sorts_here;
     return self;
 }
 
@@ -78,17 +85,9 @@ static bool reads_all(const lister *self)
 
 static const char *select_rows(const lister *self, const char *where)
 {
-    const sql_filter *filter = &self->filter;
-    condition_scope scope = g_str_equal(filter->may, filter->must)
-                                ? (condition_scope){0}
-                                : condition_needs(self->search->condition);
-    scope.fields |= self->sorts_here   ? F(TITLE) | F(CREATOR) | F(CONTRIBUTOR) | F(LANGUAGE)
-                    : self->ranks_here ? F(TITLE)
-                                       : 0;
-    scope.has_date |= self->sorts_here;
     return sql_printf(self->sql, "SELECT %s, CASE WHEN %s THEN 1 ELSE 0 END, %s FROM %s WHERE %s",
-                      self->layout->shape.id.sql, filter->must,
-                      rows_select_searched(self->sql, self->layout, scope), self->layout->from,
+                      self->layout->shape.id.sql, self->filter.must,
+                      rows_select_searched(self->sql, self->layout, self->read), self->layout->from,
                       where);
 }
 
@@ -111,8 +110,9 @@ static char *rank_key(lister *self, record *row)
 static void take_row(lister *self, db *db)
 {
     bool is_sure = db_number(db, IS_SURE_COLUMN);
-    g_autoptr(record) row =
-        !is_sure || self->sorts_here ? rows_read_searched(db, self->layout, FIRST_SEARCHED) : NULL;
+    g_autoptr(record) row = !is_sure || self->sorts_here
+                                ? rows_read_searched(db, self->layout, self->read, FIRST_SEARCHED)
+                                : NULL;
     self->seen++;
     self->unreadable += !is_sure && !row;
     if (row && !is_sure)

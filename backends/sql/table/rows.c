@@ -89,10 +89,10 @@ static delivery *last_delivery(const batch *batch)
     return &g_array_index(batch->deliveries, delivery, batch->deliveries->len - 1);
 }
 
-record *rows_read_searched(db *db, const table_layout *layout, size_t first)
+record *rows_read_searched(db *db, const table_layout *layout, condition_scope scope, size_t first)
 {
     record *found = NULL;
-    if (layout->settings->fields) {
+    if (layout->settings->fields || (!scope.fields && !scope.has_date)) {
         found = read_fields(db, layout, first);
     } else {
         g_auto(batch) one = batch_empty();

@@ -11,7 +11,7 @@ const char *rows_select_searched(sql_writer *sql, const table_layout *layout,
 
 /* The record that is searched in the present row, whose columns start at `first`. NULL if its MARC
  * cannot be read. */
-record *rows_read_searched(db *db, const table_layout *layout, size_t first);
+record *rows_read_searched(db *db, const table_layout *layout, condition_scope scope, size_t first);
 
 /* Adds a delivery for each id. */
 bool rows_deliver(db *db, const table_layout *layout, char *const *ids, size_t count, batch *batch,
