@@ -17,12 +17,12 @@ static int compare_controls(const marc_record *a, const marc_record *b, const ch
     return one && other && *one && *other ? g_ascii_strcasecmp(one, other) : 0;
 }
 
-/* A catalogue never changes the day on which a record was entered, and stamps each change. */
-static bool has_same_history(const marc_record *a, const marc_record *b)
+/* A catalogue never changes the day on which a record was entered. */
+static bool were_entered_together(const marc_record *a, const marc_record *b)
 {
     const char *entered = marc_fixed(a, 0, ENTRY_DATE_LENGTH);
-    return entered && g_strcmp0(entered, marc_fixed(b, 0, ENTRY_DATE_LENGTH)) == 0 &&
-           compare_controls(a, b, "005") != 0;
+    return entered && strpbrk(entered, "123456789") &&
+           g_strcmp0(entered, marc_fixed(b, 0, ENTRY_DATE_LENGTH)) == 0;
 }
 
 static bool is_corrected_title(const profile *a, const profile *b)
@@ -47,35 +47,31 @@ static int count_conflicts(const agreement *findings, size_t count)
     count_conflicts((agreement[]){__VA_ARGS__},                                                    \
                     sizeof(agreement[]){__VA_ARGS__} / sizeof(agreement))
 
-static bool describe_one_thing(record *incoming, record *stored)
+/* For an id whose agency is in doubt: the descriptions must agree, and nothing may conflict. */
+static bool describe_one_thing(const evidence *e, bool has_same_title)
 {
-    g_autoptr(arena) scratch = arena_new();
-    const profile *a = profile_of(scratch, incoming);
-    const profile *b = profile_of(scratch, stored);
-    evidence e = evidence_of(a, b);
-    bool is_version = has_same_history(record_marc(incoming), record_marc(stored));
     bool shares_number = false;
     for (id_kind kind = 0; kind < ID_ISSN; kind++)
-        shares_number |= e.ids[kind] == AGREE;
-    if (is_version && e.ids[ID_OCLC] == AGREE)
-        return true;
-
-    /* Records that are loaded in a batch share an entry date, so it excuses one correction only. */
-    int corrections = CONFLICTS(e.names, e.bodies, e.year, e.pages, e.publisher, e.numbering,
-                                e.own_number, e.language, e.volume, e.first_page);
-    int fundamental = CONFLICTS(e.kind, e.carrier, e.edition, e.part, e.occasion);
+        shares_number |= e->ids[kind] == AGREE;
+    if (CONFLICTS(e->kind, e->carrier, e->edition, e->part, e->occasion, e->names) > 0)
+        return false;
     if (shares_number)
-        return fundamental == 0 && (is_version || e.names != CONFLICT) &&
-               (e.title > TITLES_DIFFER || is_corrected_title(a, b) ||
-                (corrections == 0 && !incoming->is_dc && (is_version || e.names == AGREE)));
+        return has_same_title || e->title > TITLES_DIFFER;
+    return (has_same_title || (e->title == TITLES_CONTAINED && e->names == AGREE)) &&
+           CONFLICTS(e->ids[ID_DOI], e->ids[ID_URN], e->ids[ID_OCLC], e->ids[ID_LCCN],
+                     e->ids[ID_ISBN], e->bodies, e->year, e->pages, e->publisher, e->numbering,
+                     e->own_number, e->language, e->volume, e->first_page, e->link) == 0;
+}
 
-    fundamental +=
-        CONFLICTS(e.ids[ID_DOI], e.ids[ID_URN], e.ids[ID_OCLC], e.ids[ID_LCCN], e.ids[ID_ISBN]);
-    bool is_retitled = e.title == TITLES_CONTAINED && (is_version || e.names == AGREE);
-    bool alike = e.title >= TITLES_NEAR || is_corrected_title(a, b);
-    corrections += e.link == CONFLICT;
-    return fundamental == 0 &&
-           (alike ? corrections <= (int)is_version : is_retitled && corrections == 0);
+/* For one agency's id, any one sign will do. */
+static bool shows_a_sign(const marc_record *a, const marc_record *b, const evidence *e,
+                         bool has_same_title)
+{
+    bool shares_number = false;
+    for (id_kind kind = 0; kind < ID_KINDS; kind++)
+        shares_number |= e->ids[kind] == AGREE;
+    return g_strcmp0(marc_control(a, "003"), marc_control(b, "003")) == 0 &&
+           (has_same_title || shares_number || were_entered_together(a, b));
 }
 
 bool record_is_deletion(record *record)
@@ -87,12 +83,12 @@ bool record_deletes(record *deletion, record *stored)
 {
     const marc_record *marc = record_marc(deletion);
     if (marc_find(marc, "245"))
-        return record_revision(deletion, stored) == REVISION_LATER;
+        return record_revision(deletion, stored, &(bool){false}) == REVISION_LATER;
     return compare_controls(marc, record_marc(stored), "003") == 0 &&
            compare_controls(marc, record_marc(stored), "005") >= 0;
 }
 
-revision record_revision(record *incoming, record *stored)
+revision record_revision(record *incoming, record *stored, bool *is_likeliest)
 {
     const marc_record *a = record_marc(incoming);
     const marc_record *b = record_marc(stored);
@@ -100,8 +96,18 @@ revision record_revision(record *incoming, record *stored)
     bool has_borrowed_id =
         incoming->is_dc && a->leader[LEADER_LEVEL] != 's' &&
         identifier_recognise(incoming->arena, record_id(incoming)).kind == IDENTIFIER_ISSN;
-    if (has_borrowed_id || compare_controls(a, b, "003") != 0 ||
-        !describe_one_thing(incoming, stored))
+    *is_likeliest = false;
+    if (has_borrowed_id || compare_controls(a, b, "003") != 0)
+        return REVISION_NONE;
+
+    g_autoptr(arena) scratch = arena_new();
+    const profile *one = profile_of(scratch, incoming);
+    const profile *other = profile_of(scratch, stored);
+    evidence e = evidence_of(one, other);
+    bool has_same_title = e.title >= TITLES_NEAR || is_corrected_title(one, other);
+    *is_likeliest = describe_one_thing(&e, has_same_title);
+    if (!*is_likeliest &&
+        (incoming->is_dc || stored->is_dc || !shows_a_sign(a, b, &e, has_same_title)))
         return REVISION_NONE;
     return compare_controls(a, b, "005") < 0 ? REVISION_EARLIER : REVISION_LATER;
 }

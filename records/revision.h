@@ -15,5 +15,6 @@ typedef enum {
 bool record_is_deletion(record *record);
 bool record_deletes(record *deletion, record *stored);
 
-/* How a record stands to a stored one that has the same id. */
-revision record_revision(record *incoming, record *stored);
+/* How a record stands to a stored one that has the same id. `is_likeliest` tells whether their
+ * whole descriptions bear that out, so that no other stored record need be looked at. */
+revision record_revision(record *incoming, record *stored, bool *is_likeliest);

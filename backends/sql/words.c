@@ -249,6 +249,7 @@ void words_of(record *record, record_words *words)
     for (dc_element element = 0; element < DC_COUNT; element++)
         for (const dc_value *value = record_dc(record)->values[element]; value; value = value->next)
             add_dc_value(words, record->arena, element, value->text);
+    add(words, FIELD_OTHER, record_dc(record)->id);
     if (g_strcmp0(filing_title(record), dc_first(record_dc(record), DC_TITLE)) != 0)
         add(words, FIELD_TITLE, filing_title(record));
 }

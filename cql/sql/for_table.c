@@ -1,5 +1,6 @@
 #include "cql/sql/for_table.h"
 
+#include "base/fold.h"
 #include "cql/sql/spelling.h"
 
 #include <string.h>
@@ -89,8 +90,19 @@ static const char *matching(builder *b, const table_column *column, const char *
     return sql_printf(sql, "%s %s %s", sql_column_text(sql, column), sql->dialect->matches, mark);
 }
 
+static bool needs_letters(const cql_phrases *tree)
+{
+    if (tree->op != CQL_CLAUSE)
+        return needs_letters(tree->left) && needs_letters(tree->right);
+    const char *first = tree->phrase.tokens[0];
+    return first[strspn(first, "0123456789" MASKS)] && !strpbrk(first, "0123456789");
+}
+
 static sql_filter filter_words(builder *b, const table_column *column, const condition *test)
 {
+    if (column->kind == COLUMN_INTEGER && b->sql->dialect->is_typed &&
+        needs_letters(test->pattern.phrases))
+        return nothing;
     if (g_hash_table_size(b->expressions) == MAX_EXPRESSIONS)
         return unknown;
     arena *arena = b->sql->arena;
@@ -221,10 +233,10 @@ static sql_filter filter_test(builder *b, const condition *test)
     if (test->kind == TEST_NOTHING || test->kind == TEST_EVERYTHING)
         return exactly(test->kind == TEST_NOTHING ? SQL_FALSE : SQL_TRUE);
     bool is_of_id = test->kind >= TEST_ID && test->kind <= TEST_ID_RANGE;
-    const table_column *columns = is_of_id ? &b->shape->id : b->shape->columns;
     sql_filter any = nothing;
-    for (const table_column *each = columns; each < columns + (is_of_id ? 1 : b->shape->count);
-         each++) {
+    /* The id comes first, and is one of a record's words too. */
+    for (size_t i = 0; i <= (is_of_id ? 0 : b->shape->count); i++) {
+        const table_column *each = i == 0 ? &b->shape->id : &b->shape->columns[i - 1];
         sql_filter own = filter_column(b, each, test);
         b->tests += own.may != SQL_FALSE;
         any = join_filters(

@@ -129,6 +129,19 @@ static cql_phrase split(arena *arena, const char *folded)
     return p;
 }
 
+/* In a script without spaces, a mask stands for characters that are tokens of their own. */
+static bool has_mask_among_unspaced(const char *text)
+{
+    for (const char *mask = text; (mask = strpbrk(mask, MASKS)); mask++) {
+        const char *before = mask > text ? g_utf8_prev_char(mask) : mask;
+        g_autofree char *around =
+            g_strndup(before, (mask[1] ? g_utf8_next_char(mask + 1) : mask + 1) - before);
+        if (fold_has_unspaced(around))
+            return true;
+    }
+    return false;
+}
+
 static const cql_phrases *keep(arena *arena, cql_phrases phrases)
 {
     return arena_memdup(arena, &phrases, sizeof phrases);
@@ -145,7 +158,7 @@ bool cql_pattern_for_unit(arena *arena, const cql_node *clause, const cql_word *
     cql_phrase p = split(arena, folded + 1);
     p.at_start = whole || unit->at_start;
     p.at_end = whole || unit->at_end;
-    p.spanning = whole || fold_has_unspaced(unit->text);
+    p.spanning = whole || has_mask_among_unspaced(unit->text);
     if (p.spanning)
         drop_outer_masks(&p);
     pattern->phrases = keep(arena, (cql_phrases){.op = CQL_CLAUSE, .phrase = p});

@@ -163,9 +163,15 @@ def test_a_record_over_the_limit_is_skipped(load, db, tmp_path, as_xml):
     assert titles(db) == ["A", "C"]
 
 
+def later(marc):
+    """The record, as if it had been entered on another day."""
+    return marc.replace(b"260101", b"260202")
+
+
 def test_loading_again_replaces_only_a_records_earlier_self(load, db):
     load(book("1", "Valka s mloki") + book("2", "Babička") + record("245 00 $aNo id"))
-    done = load(book("1", "Válka s mloky") + book("2", "Another book") + record("245 00 $aNo id"))
+    done = load(later(book("1", "Válka s mloky") + book("2", "Another book"))
+                + record("245 00 $aNo id"))
     assert "1 replaced, 1 already there" in done.out and "same id: 2" in done.err
     assert titles(db) == ["Válka s mloky", "Babička", "No id", "Another book"]
     assert "0 hits" in srugate("search", "-s", f"sqlite:{db}", "mloki").out
@@ -174,23 +180,31 @@ def test_loading_again_replaces_only_a_records_earlier_self(load, db):
 @pytest.mark.parametrize("first, second", [
     (book("1", "The history of Rome", "100 1  $aLivy"), book("1", "The history of jazz")),
     (book("1", "中国哲学史"), book("1", "中国文学史")),
-    (book("1", "Poems", "100 1  $aSeifert, J."), book("1", "Poems", "100 1  $aHolan, V.")),
-    (book("1", "Report", year="2001"), book("1", "Report", year="2002")),
     (book("1", "Saga 1"), book("1", "Saga 2")),
-    (book("1", "Atlas", "020    $a0306406152"), book("1", "Atlas", "020    $a0131103628")),
-    (book("1", "Algebra", "250    $a1st ed."), book("1", "Algebra", "250    $a2nd ed.")),
-    (book("1", "Annual report", "110 2  $aOxfam"), book("1", "Annual report", "110 2  $aUnesco")),
-    (book("1", "Emma"), book("1", "Emma", kind="gm")),
     (book("1", "History"), book("1", "History of the Peloponnesian war")),
     (book("1", "Cats"), book("1", "Cars")),
-    (book("1", "Poems", "005 2020", "100 1  $aKeats, John", year="1990"),
-     book("1", "Poems", "005 2021", "100 1  $aFrost, Robert", year="2005")),
-    (book("1", "Rae :$bvideos", "005 2020"), book("1", "Rae :$blight weight", "005 2021")),
-], ids=range(13))
+    (book("1", "Poems", "003 A", "100 1  $aSeifert, J."), book("1", "Poems", "100 1  $aHolan, V.")),
+], ids=range(6))
 def test_a_different_record_with_the_same_id_replaces_nothing(load, db, first, second):
     load(first)
-    assert "same id" in load(second).err
+    assert "same id" in load(later(second)).err
     assert len(titles(db)) == 2
+
+
+@pytest.mark.parametrize("second", [
+    later(book("1", "Provisional title", "100 1  $aOther, A.", year="2003")),
+    later(book("1", "Atlas", "020    $a9780306406157")), book("1", "Atlas"),
+], ids=["title", "identifier", "entry date"])
+def test_one_sign_lets_a_record_replace_one_with_its_id(load, db, second):
+    load(book("1", "Provisional title", "020    $a0306406152", "100 1  $aDoe, Jane"))
+    assert "1 replaced" in load(second).out
+    assert srugate("export", "-f", "marc", db).raw == second
+
+
+def test_the_likeliest_of_several_with_one_id_is_replaced(load, db):
+    load(book("1", "Cats") + book("1", "Atlas"))
+    load(book("1", "Atlas :$brevised"))
+    assert titles(db) == ["Cats", "Atlas :$brevised"]
 
 
 def test_articles_that_begin_with_their_journals_issn_are_all_kept(db, tmp_path):

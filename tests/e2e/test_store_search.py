@@ -36,7 +36,7 @@ def shelf(tmp_path_factory):
 @pytest.mark.parametrize("query, ids", [
     ("CAPEK bila", "nemoc"), ("Müller", "plague"), ("lodz", "lodz"), ("text", ""), ("chi", ""),
     ("title=图书", "tushu"), ("title=圖書館", "tushu"), ("title=书图", "dc"), ("title=图?馆", "tushu"),
-    ("中国 要旨", "tushu"), ("title=中*旨", "tushu"),
+    ("中国 要旨", "tushu"), ("title=中*旨", "tushu"), ('title="书 图 a*y"', ""),
     ('title="white plague"', "plague"), ('title="plague white"', ""),
     ('title all "plague white"', "plague"), ('title any "plague city"', "plague lodz"),
     ('title adj "nemoc drama"', "nemoc"), ('subject="people plague"', ""),

@@ -52,7 +52,7 @@ def test_queries_mean_what_they_do_in_a_store(serve, shelf):
                      "days": shelf.source("My Books", fields={"date": "issued"})})
     for query, ids in {
         "VALKA capek": "1", "title=mlok": "", "title=图书": "10", "creator=o'neil": "9",
-        'title="100% wool"': "2", "title=w%": "", "title=w_ol": "", "subject=snake_case": "9",
+        'title="100% wool"': "2", "title=w%": "", "9": "9", "title=w_ol": "", "subject=snake_case": "9",
         "cql.allRecords=1 not creator=capek": "10 2 9", "wool not date>1000": "2 9",
         'subject="science fiction"': "1", "rec.id>9": "10", "rec.id<=9": "1 2 9", "rec.id=x": "",
         "date>1936": "10", "isbn=9780306406157": "1", "language=cze": "1", "language=zh": "10",
@@ -155,7 +155,7 @@ def test_bytes_are_read_in_the_stated_charset(serve, sqlite):
 
 
 @pytest.mark.parametrize("name, slow", [("postgresql", "CAST(pg_sleep(600) AS text)"),
-                                        ("mariadb", "SLEEP(600)")])
+                                        ("mariadb", "CONCAT(SLEEP(600))")])
 def test_a_query_is_cancelled_at_its_deadline(request, serve, name, slow):
     engine = request.getfixturevalue(name)
     database = engine.new()

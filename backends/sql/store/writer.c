@@ -110,25 +110,29 @@ static record *read_row(db *db)
     return stored;
 }
 
-static store_outcome outcome_beside(db *db, record *incoming)
+static store_outcome outcome_beside(db *db, record *incoming, bool *is_likeliest)
 {
     static const store_outcome outcomes[] = {[REVISION_NONE] = STORED_BESIDE,
                                              [REVISION_LATER] = STORED_OVER,
                                              [REVISION_EARLIER] = STORED_LATER};
     g_autoptr(record) stored = read_row(db);
-    return outcomes[stored ? record_revision(incoming, stored) : REVISION_NONE];
+    return outcomes[stored ? record_revision(incoming, stored, is_likeliest) : REVISION_NONE];
 }
 
 static bool find_earlier_self(store_writer *self, record *record, gint64 *id,
                               store_outcome *outcome, GError **error)
 {
     db_query(self->db, FIND_NAMESAKES, DB_TEXT(record_id(record)));
-    while (!*id && db_next(self->db)) {
+    for (bool is_likeliest = false; !is_likeliest && db_next(self->db);) {
         gint64 candidate = db_number(self->db, STORE_ORIGINAL_COLUMNS);
         bool replaceable = candidate <= self->earlier_rows &&
                            !g_hash_table_contains(self->revisited, GSIZE_TO_POINTER(candidate));
-        *outcome = replaceable ? outcome_beside(self->db, record) : STORED_BESIDE;
-        *id = *outcome == STORED_BESIDE ? 0 : candidate;
+        store_outcome found =
+            replaceable ? outcome_beside(self->db, record, &is_likeliest) : STORED_BESIDE;
+        if (!*id || is_likeliest) {
+            *outcome = found;
+            *id = found == STORED_BESIDE ? 0 : candidate;
+        }
     }
     return db_finish(self->db, error);
 }

@@ -132,11 +132,11 @@ table_layout *table_layout_new(db *db, const source_settings *settings, GError *
 {
     g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(db));
     table_layout *self = arena_array(sql->arena, table_layout, 1);
-    *self =
-        (table_layout){.sql = sql,
-                       .settings = settings,
-                       .shape.has_other_charset = settings->charset,
-                       .marc = {.fields = WHOLE_RECORDS.fields, .is_date = true, .is_marc = true}};
+    *self = (table_layout){
+        .sql = sql,
+        .settings = settings,
+        .shape = {.id.fields = 1U << FIELD_OTHER, .has_other_charset = settings->charset},
+        .marc = {.fields = WHOLE_RECORDS.fields, .is_date = true, .is_marc = true}};
     const described_column *columns =
         table_describe(db, sql, settings->table.name, &self->from, error);
     bool is_found =
