@@ -10,7 +10,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 from support import DATA  # noqa: E402
 
 met = True
-for name in sys.argv[1:] or ["slow_target", "overload", "duplicates", "merge_cost", "ranking"]:
+for name in sys.argv[1:] or "slow_target overload duplicates merge_cost ranking tables".split():
     print(f"== {name}", flush=True)
     benchmark = importlib.import_module(name)
     if getattr(benchmark, "NEEDS_DATA", False) and not DATA.is_dir():

@@ -14,6 +14,15 @@ sources:
     # password: "..."
     # charset: windows-1250
     # indexes: {dc.creator: "1=1004"}
+    # known-item: isbn = 0306406152
+
+  # "srugate probe ADDRESS" prints the entry that a catalogue or a table needs.
+  # partner: {url: "https://sru.example.org/cat"}
+  # theses:
+  #   url: postgresql:///repository
+  #   table: theses
+  #   id: thesis_no
+  #   fields: {title: title, creator: author, date: year}
 
   # Fill it first: srugate load sqlite:catalogue.db export.mrc
   # catalogue: {url: "sqlite:catalogue.db"}

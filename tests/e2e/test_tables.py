@@ -52,11 +52,11 @@ def test_queries_mean_what_they_do_in_a_store(serve, shelf):
                      "days": shelf.source("My Books", fields={"date": "issued"})})
     for query, ids in {
         "VALKA capek": "1", "title=mlok": "", "title=图书": "10", "creator=o'neil": "9",
-        'title="100% wool"': "2", "title=w%": "", "9": "9", "title=w_ol": "", "subject=snake_case": "9",
+        'title="100% wool"': "2", "title=w%": "", "title=w_ol": "", "subject=snake_case": "9",
         "cql.allRecords=1 not creator=capek": "10 2 9", "wool not date>1000": "2 9",
         'subject="science fiction"': "1", "rec.id>9": "10", "rec.id<=9": "1 2 9", "rec.id=x": "",
         "date>1936": "10", "isbn=9780306406157": "1", "language=cze": "1", "language=zh": "10",
-        "title=\"'; DROP TABLE x; --\"": "", "rec.id=\"1' OR '1'='1\"": "",
+        "9": "9", "title=\"'; DROP TABLE x; --\"": "", "rec.id=\"1' OR '1'='1\"": "",
     }.items():
         assert gateway.found(query, "years") == ids.split(), query
     for query, ids in {"date=1936-02": "1", "date>2005-12-30": "10", "date<1936-02-07": "",

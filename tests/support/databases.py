@@ -42,9 +42,10 @@ class Database:
         """`columns` maps each name to its type, in which BLOB is any database's bytes."""
         types = ", ".join(f"{self.quote(name)} {kind.replace('BLOB', self.engine.BLOB)}"
                           for name, kind in columns.items())
-        values = ",\n".join(f"({', '.join(map(self.literal, row))})" for row in rows)
-        self.run(f"CREATE TABLE {self.quote(table)} ({types});"
-                 + f"INSERT INTO {self.quote(table)} VALUES {values};" * bool(values))
+        values = [f"({', '.join(map(self.literal, row))})" for row in rows]
+        self.run(f"CREATE TABLE {self.quote(table)} ({types});" + "".join(
+            f"INSERT INTO {self.quote(table)} VALUES {', '.join(values[at:at + 5000])};\n"
+            for at in range(0, len(values), 5000)))
 
     def source(self, table, **settings):
         return {**self.settings, "table": table, "id": "id", **settings}
