@@ -55,8 +55,10 @@ static bool choose_index(writer *w, const cql_node *clause)
     const cql_index *known = clause->index;
     const cql_index_map *mapped =
         cql_index_map_find(w->map, known ? known->name : clause->index_name.resolved);
-    if ((mapped && !mapped->renamed) || (known && known->kind == INDEX_RESULT_SET))
-        return cql_refuse_index(clause, w->problem);
+    if ((mapped && !mapped->renamed) || (known && known->kind == INDEX_RESULT_SET)) {
+        cql_refuse_index(clause, w->problem);
+        return false;
+    }
     w->index = mapped ? mapped->renamed : known ? known->name : spell_name(w, &clause->index_name);
     return true;
 }

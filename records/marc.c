@@ -92,7 +92,7 @@ void marc_set_id(marc_record *marc, const char *id)
     const char *before = take_control(marc, "001");
     const char *agency = before ? take_control(marc, "003") : NULL;
     marc_record *added = marc_new(marc->arena);
-    marc_add_control(added, "001", id);
+    append(added, &added->controls, &added->last_control, "001")->text = id;
     insert_in_order(&marc->controls, &marc->last_control, added->controls);
     if (!before)
         return;

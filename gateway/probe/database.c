@@ -12,6 +12,7 @@
 enum { SAMPLE = 500, MOST_LISTED = 30 };
 
 /* In English, Czech and Chinese, folded and without spaces. */
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma) */
 static const char *const column_names[DC_COUNT] = {
     [DC_TITLE] = "title titles subtitle nazev titul podnazev 题名 书名 标题 篇名 正题名 副题名",
     [DC_CREATOR] = "creator creators author authors autor autori tvurce 作者 著者 责任者",
@@ -32,6 +33,8 @@ static const char *const column_names[DC_COUNT] = {
     [DC_COVERAGE] = "coverage",
     [DC_RIGHTS] = "rights license licence prava",
 };
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
+
 #define ID_WORDS "id no nr number key code pk sysno biblionumber cislo 编号 序号"
 #define HOUSEKEEPING                                                                               \
     "created modified updated added changed accessioned deleted zmeny vlozeni count"

@@ -50,7 +50,8 @@ explanation explanation_of(trials *trials)
     http_client *client = http_client_new(trials->loop, &options);
     http_request request = remote_request(trials->arena, settings, settings->version, "explain",
                                           (const char *[]){NULL});
-    request.is_waiting = &(atomic_bool){false};
+    atomic_bool is_waiting = false;
+    request.is_waiting = &is_waiting;
     reader self = {trials, g_string_new(NULL), g_string_new(NULL), false};
     http_call *call = http_send(client, &request, on_reply, &self);
     trials_wait(trials, settings->timeout);

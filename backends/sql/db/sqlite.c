@@ -131,7 +131,7 @@ static void start(db *db, const char *sql, const db_value *values, size_t count)
         else if (db->access == DB_WRITE_STORE)
             g_hash_table_insert(self->prepared, g_strdup(sql), self->statement);
     }
-    for (int i = 0; i < MIN((int)count, sqlite3_bind_parameter_count(self->statement)); i++) {
+    for (int i = 0; i < (int)count && i < sqlite3_bind_parameter_count(self->statement); i++) {
         if (values[i].type == DB_IS_NUMBER)
             sqlite3_bind_int64(self->statement, i + 1, values[i].number);
         else if (values[i].type == DB_IS_BYTES)

@@ -68,7 +68,7 @@ static void deliver_marc(db *db, size_t column, const source_settings *settings,
     size_t length;
     const char *bytes = db_bytes(db, column, &length);
     size_t blank = bytes ? strspn(bytes, " \t\r\n\xEF\xBB\xBF") : 0;
-    if (blank == length)
+    if (!bytes || blank == length)
         batch_add_fault(batch, "its %s is empty", settings->marc.name);
     else if (bytes[blank] == '<')
         batch_add_xml_text(batch, bytes + blank, length - blank);
