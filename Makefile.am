@@ -16,6 +16,7 @@ srugate_SOURCES = \
 	gateway/cli/command.c gateway/cli/command.h \
 	gateway/cli/cql.c \
 	gateway/cli/export.c \
+	gateway/cli/harvest.c \
 	gateway/cli/load.c \
 	gateway/cli/main.c \
 	gateway/cli/page_explain.c gateway/cli/page_explain.h \
@@ -35,9 +36,13 @@ libsrugate_a_SOURCES = \
 	backends/sql/db/functions.c backends/sql/db/functions.h \
 	backends/sql/db/sqlite.c \
 	backends/sql/jobs.c backends/sql/jobs.h \
+	backends/sql/store/harvests.c backends/sql/store/harvests.h \
 	backends/sql/store/in_postgres.c \
 	backends/sql/store/in_sqlite.c \
+	backends/sql/store/items.c backends/sql/store/items.h \
+	backends/sql/store/loading.c backends/sql/store/loading.h \
 	backends/sql/store/order.c backends/sql/store/order.h \
+	backends/sql/store/published.c backends/sql/store/published.h \
 	backends/sql/store/scan.c backends/sql/store/scan.h \
 	backends/sql/store/source.c \
 	backends/sql/store/store.c backends/sql/store/store.h \
@@ -67,10 +72,12 @@ libsrugate_a_SOURCES = \
 	base/error.h \
 	base/fold.c base/fold.h \
 	base/http_client.c base/http_client.h \
+	base/http_transfer.c base/http_transfer.h \
 	base/identifier.c base/identifier.h \
 	base/language.c base/language.h \
 	base/log.c base/log.h \
 	base/loop.c base/loop.h \
+	base/moment.c base/moment.h \
 	base/quantity.c base/quantity.h \
 	base/stream.c base/stream.h \
 	base/text.c base/text.h \
@@ -103,10 +110,20 @@ libsrugate_a_SOURCES = \
 	cql/tree.c cql/tree.h \
 	gateway/config/config.c gateway/config/config.h \
 	gateway/config/config_file.c gateway/config/config_file.h \
+	gateway/config/harvest_entry.c gateway/config/harvest_entry.h \
 	gateway/config/schema_entry.c gateway/config/schema_entry.h \
 	gateway/config/settings.c gateway/config/settings.h \
 	gateway/config/source_entry.c gateway/config/source_entry.h \
 	gateway/ingest/export.c gateway/ingest/export.h \
+	gateway/ingest/harvest/address.c \
+	gateway/ingest/harvest/harvest.c gateway/ingest/harvest/harvest.h \
+	gateway/ingest/harvest/intake.c gateway/ingest/harvest/intake.h \
+	gateway/ingest/harvest/mirror.c \
+	gateway/ingest/harvest/origin.h \
+	gateway/ingest/harvest/reader.c gateway/ingest/harvest/reader.h \
+	gateway/ingest/harvest/repository.c gateway/ingest/harvest/repository.h \
+	gateway/ingest/harvest/schedule.c gateway/ingest/harvest/schedule.h \
+	gateway/ingest/harvest/web.c gateway/ingest/harvest/web.h \
 	gateway/ingest/load.c gateway/ingest/load.h \
 	gateway/ingest/progress.c gateway/ingest/progress.h \
 	gateway/probe/database.c \
@@ -120,8 +137,14 @@ libsrugate_a_SOURCES = \
 	gateway/probe/trials.c gateway/probe/trials.h \
 	gateway/protocol/exchange.c gateway/protocol/exchange.h \
 	gateway/protocol/explain.c gateway/protocol/explain.h \
+	gateway/protocol/feed.c gateway/protocol/feed.h \
+	gateway/protocol/oai/formats.c gateway/protocol/oai/formats.h \
+	gateway/protocol/oai/provider.c gateway/protocol/oai/provider.h \
+	gateway/protocol/oai/reply.c gateway/protocol/oai/reply.h \
+	gateway/protocol/oai/request.c gateway/protocol/oai/request.h \
 	gateway/protocol/parameters.c gateway/protocol/parameters.h \
 	gateway/protocol/restyling.c gateway/protocol/restyling.h \
+	gateway/protocol/rss.c gateway/protocol/rss.h \
 	gateway/protocol/scan_reply.c gateway/protocol/scan_reply.h \
 	gateway/protocol/search_reply.c gateway/protocol/search_reply.h \
 	gateway/protocol/soap.c gateway/protocol/soap.h \
@@ -130,6 +153,7 @@ libsrugate_a_SOURCES = \
 	gateway/protocol/sru_request.c gateway/protocol/sru_request.h \
 	gateway/protocol/sru_sources.c gateway/protocol/sru_sources.h \
 	gateway/protocol/sru_writer.c gateway/protocol/sru_writer.h \
+	gateway/protocol/status.c gateway/protocol/status.h \
 	gateway/protocol/wsdl.c gateway/protocol/wsdl.h \
 	gateway/search/assembly.c gateway/search/assembly.h \
 	gateway/search/bookmark.c gateway/search/bookmark.h \
@@ -162,6 +186,8 @@ libsrugate_a_SOURCES = \
 	records/filing.c records/filing.h \
 	records/foreign/ccf.c records/foreign/ccf.h \
 	records/foreign/conversion.c records/foreign/conversion.h \
+	records/foreign/feed.c records/foreign/feed.h \
+	records/foreign/feed_text.c records/foreign/feed_text.h \
 	records/foreign/mods.h \
 	records/foreign/mods_reader.c \
 	records/foreign/mods_writer.c \

@@ -36,7 +36,28 @@ typedef struct mapped_column {
     struct mapped_column *next;
 } mapped_column;
 
-typedef struct {
+/* One of the places that a store is filled from. */
+typedef struct harvest_settings {
+    const char *place;
+    const char *key;   /* what the store knows it by */
+    const char *label; /* for messages; it holds no password */
+    const char *url;   /* or else: */
+    const char *table_name;
+    const struct source_settings *table;
+    const char *user;
+    const char *password;
+    const char *ca_file;
+    const char *format; /* a metadataPrefix; NULL for the best */
+    const char **sets;
+    size_t set_count;
+    size_t retries;
+    milliseconds timeout;
+    milliseconds every; /* 0 if only by command */
+    milliseconds full_every;
+    struct harvest_settings *next;
+} harvest_settings;
+
+typedef struct source_settings {
     const char *name;
     const char *title;
     const char *place; /* where it was configured, to begin a message with */
@@ -68,6 +89,10 @@ typedef struct {
     /* SRU */
     remote_version version;
     remote_method method;
+
+    /* A store */
+    harvest_settings *harvests;
+    milliseconds every; /* the default of those */
 
     /* A table */
     sql_name table;

@@ -56,7 +56,7 @@ void batch_clear(batch *batch)
 void batch_add(batch *batch, const record_format *format, const char *charset, const void *bytes,
                size_t length)
 {
-    delivery item = {.original = {format, charset, g_bytes_new(bytes, length), NULL}};
+    delivery item = {.original = {format, charset, .bytes = g_bytes_new(bytes, length)}};
     g_array_append_val(batch->deliveries, item);
 }
 
@@ -75,7 +75,7 @@ void batch_add_xml(batch *batch, xmlNode *element)
 void batch_add_xml_text(batch *batch, const char *bytes, size_t length)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(xmlDoc) document = xml_parse_mending(bytes, length, &batch->repairs, &error);
+    g_autoptr(xmlDoc) document = xml_parse_mending(bytes, length, NULL, &batch->repairs, &error);
     if (document)
         batch_add_xml(batch, xmlDocGetRootElement(document));
     else

@@ -1,7 +1,5 @@
 #include "base/http_client.h"
 
-#include <curl/curl.h>
-
 struct http_client {
     loop *loop;
     http_options options;
@@ -14,9 +12,8 @@ struct http_client {
 
 struct http_call {
     http_client *client;
-    CURL *transfer;
+    http_transfer transfer;
     struct curl_slist *headers;
-    GString *body;
     GList link;
     atomic_bool *is_waiting;
     http_fn *done;
@@ -36,7 +33,7 @@ static void start_waiting_calls(http_client *self)
         http_call *call = g_queue_pop_head_link(&self->waiting)->data;
         *call->is_waiting = false;
         self->running++;
-        curl_multi_add_handle(self->multi, call->transfer);
+        curl_multi_add_handle(self->multi, call->transfer.handle);
     }
 }
 
@@ -47,16 +44,15 @@ static void withdraw(http_call *call)
         g_queue_unlink(&client->waiting, &call->link);
         return;
     }
-    curl_multi_remove_handle(client->multi, call->transfer);
+    curl_multi_remove_handle(client->multi, call->transfer.handle);
     client->running--;
     start_waiting_calls(client);
 }
 
 static void free_call(http_call *call)
 {
-    curl_easy_cleanup(call->transfer);
+    http_transfer_clear(&call->transfer);
     curl_slist_free_all(call->headers);
-    g_string_free(call->body, true);
     g_free(call);
 }
 
@@ -66,26 +62,9 @@ void http_cancel(http_call *call)
     free_call(call);
 }
 
-static const char *reason_for(CURLcode result)
-{
-    switch (result) {
-    case CURLE_OK:
-        return NULL;
-    case CURLE_WRITE_ERROR:
-        return "its reply is too large (limits: record-size)";
-    case CURLE_PEER_FAILED_VERIFICATION:
-        return "its certificate is out of date, for another host, or not from a trusted authority "
-               "(ca-file: can name one)";
-    default:
-        return curl_easy_strerror(result);
-    }
-}
-
 static void finish(http_call *call, CURLcode result)
 {
-    http_reply reply = {.failure = reason_for(result), .body = call->body};
-    curl_easy_getinfo(call->transfer, CURLINFO_RESPONSE_CODE, &reply.status);
-    curl_easy_getinfo(call->transfer, CURLINFO_REDIRECT_URL, &reply.location);
+    http_reply reply = http_transfer_reply(&call->transfer, result);
     withdraw(call);
     call->done(call->context, &reply);
     free_call(call);
@@ -147,57 +126,27 @@ static int watch_socket(CURL *transfer, curl_socket_t fd, int what, void *contex
     return 0;
 }
 
-static size_t receive(char *bytes, size_t one, size_t length, void *context)
-{
-    (void)one;
-    http_call *call = context;
-    if (call->body->len + length > call->client->options.max_reply)
-        return 0;
-    g_string_append_len(call->body, bytes, (gssize)length);
-    return length;
-}
-
-static void set_options(CURL *transfer, const http_options *options)
-{
-    curl_easy_setopt(transfer, CURLOPT_PROTOCOLS_STR, "http,https");
-    curl_easy_setopt(transfer, CURLOPT_PROXY, "");
-    curl_easy_setopt(transfer, CURLOPT_NOSIGNAL, 1L);
-    /* Otherwise a cancelled call would hold the loop until its look-up had ended. */
-    curl_easy_setopt(transfer, CURLOPT_QUICK_EXIT, 1L);
-    curl_easy_setopt(transfer, CURLOPT_USERAGENT, PACKAGE_NAME "/" PACKAGE_VERSION);
-    curl_easy_setopt(transfer, CURLOPT_ACCEPT_ENCODING, "");
-    if (options->ca_file) {
-        curl_easy_setopt(transfer, CURLOPT_CAINFO, options->ca_file);
-        curl_easy_setopt(transfer, CURLOPT_CAPATH, NULL);
-    }
-    if (options->user || options->password) {
-        curl_easy_setopt(transfer, CURLOPT_USERNAME, options->user);
-        curl_easy_setopt(transfer, CURLOPT_PASSWORD, options->password);
-    }
-}
-
 http_call *http_send(http_client *client, const http_request *request, http_fn *done, void *context)
 {
     http_call *call = g_new(http_call, 1);
     *call = (http_call){.client = client,
-                        .transfer = curl_easy_init(),
+
                         /* Old servers do not answer "Expect: 100-continue". */
                         .headers = curl_slist_append(NULL, "Expect:"),
-                        .body = g_string_new(NULL),
+
                         .link.data = call,
                         .is_waiting = request->is_waiting,
                         .done = done,
                         .context = context};
     for (const char *const *line = request->headers; line && *line; line++)
         call->headers = curl_slist_append(call->headers, *line);
-    set_options(call->transfer, &client->options);
-    curl_easy_setopt(call->transfer, CURLOPT_URL, request->url);
-    curl_easy_setopt(call->transfer, CURLOPT_HTTPHEADER, call->headers);
-    curl_easy_setopt(call->transfer, CURLOPT_PRIVATE, call);
-    curl_easy_setopt(call->transfer, CURLOPT_WRITEFUNCTION, receive);
-    curl_easy_setopt(call->transfer, CURLOPT_WRITEDATA, call);
+    http_transfer_init(&call->transfer, &client->options);
+    curl_easy_setopt(call->transfer.handle, CURLOPT_URL, request->url);
+    curl_easy_setopt(call->transfer.handle, CURLOPT_HTTPHEADER, call->headers);
+    curl_easy_setopt(call->transfer.handle, CURLOPT_PRIVATE, call);
+
     if (request->body)
-        curl_easy_setopt(call->transfer, CURLOPT_COPYPOSTFIELDS, request->body);
+        curl_easy_setopt(call->transfer.handle, CURLOPT_COPYPOSTFIELDS, request->body);
 
     *call->is_waiting = true;
     g_queue_push_tail_link(&client->waiting, &call->link);
@@ -207,7 +156,7 @@ http_call *http_send(http_client *client, const http_request *request, http_fn *
 
 http_client *http_client_new(loop *loop, const http_options *options)
 {
-    curl_global_init(CURL_GLOBAL_DEFAULT);
+
     http_client *self = g_new(http_client, 1);
     *self = (http_client){.loop = loop,
                           .options = *options,
@@ -228,5 +177,4 @@ void http_client_free(http_client *client)
     g_hash_table_unref(client->sockets);
     timer_free(client->clock);
     g_free(client);
-    curl_global_cleanup();
 }

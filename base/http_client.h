@@ -1,7 +1,7 @@
-/* HTTP requests on the loop, through libcurl. Certificates are verified. No redirect is followed
- * and no proxy is used, so a client connects only where it is told to. */
+/* HTTP requests on the loop, through libcurl. */
 #pragma once
 
+#include "base/http_transfer.h"
 #include "base/loop.h"
 
 #include <stdatomic.h>
@@ -9,28 +9,12 @@
 typedef struct http_client http_client;
 typedef struct http_call http_call;
 
-/* The texts outlive the client, and may be NULL. */
-typedef struct {
-    size_t connections; /* further calls wait their turn */
-    size_t max_reply;
-    const char *ca_file;
-    const char *user; /* for Basic authentication */
-    const char *password;
-} http_options;
-
 typedef struct {
     const char *url;
     const char *body;           /* NULL for a GET */
     const char *const *headers; /* whole lines, and then NULL; or NULL */
     atomic_bool *is_waiting;    /* is kept up to date until the call ends */
 } http_request;
-
-typedef struct {
-    const char *failure; /* why there is no reply, naming no address; or NULL */
-    long status;
-    const char *location; /* of a redirect; or NULL */
-    const GString *body;
-} http_reply;
 
 typedef void http_fn(void *context, const http_reply *reply);
 

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 
+#include <libxml/HTMLparser.h>
 #include <string.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlBuffer, xmlBufferFree)
@@ -57,6 +58,17 @@ xmlDoc *xml_parse(const char *bytes, size_t length, const char *encoding, GError
 static gboolean mend_reference(const GMatchInfo *match, GString *out, void *repairs)
 {
     g_autofree char *reference = g_match_info_fetch(match, 0);
+    if (*reference == '<') {
+        g_string_append(out, reference);
+        return false;
+    }
+    if (reference[1] != '#') {
+        g_autofree char *name = g_match_info_fetch_named(match, "name");
+        const htmlEntityDesc *entity = name ? htmlEntityLookup((xmlChar *)name) : NULL;
+        g_string_append_printf(out, "&#%u;%s", entity ? entity->value : '&',
+                               entity ? "" : reference + 1);
+        return false;
+    }
     bool is_hex = reference[2] == 'x';
     guint64 code = g_ascii_strtoull(reference + 2 + is_hex, NULL, is_hex ? 16 : 10);
     bool is_legal = code <= G_MAXINT32 && g_unichar_validate(code) && text_is_legal((gint32)code);
@@ -65,14 +77,45 @@ static gboolean mend_reference(const GMatchInfo *match, GString *out, void *repa
     return false;
 }
 
-xmlDoc *xml_parse_mending(const char *bytes, size_t length, unsigned *repairs, GError **error)
+static char *find_charset(const char *expression, const char *text, size_t length)
+{
+    g_autoptr(GRegex) regex = g_regex_new(expression, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match_full(regex, text, (gssize)length, 0, 0, &match, NULL)
+               ? g_match_info_fetch(match, 1)
+               : NULL;
+}
+
+/* NULL unless a charset is declared, and the bytes can be converted from it. Web servers add one to
+ * every type, so that is believed only for what is not UTF-8. */
+static char *as_declared(const char *bytes, size_t length, const char *media_type,
+                         size_t *converted_length)
+{
+    enum { DECLARATION = 200 };
+    g_autofree char *charset = find_charset("^\\s*<\\?xml[^>]*encoding\\s*=\\s*[\"']([\\w.-]+)",
+                                            bytes, MIN(length, DECLARATION));
+    if (!charset && media_type && !g_utf8_validate_len(bytes, length, NULL))
+        charset = find_charset("charset=\"?([\\w.-]+)", media_type, strlen(media_type));
+    return charset
+               ? g_convert(bytes, (gssize)length, "UTF-8", charset, NULL, converted_length, NULL)
+               : NULL;
+}
+
+xmlDoc *xml_parse_mending(const char *bytes, size_t length, const char *media_type,
+                          unsigned *repairs, GError **error)
 {
     xmlDoc *document = xml_parse(bytes, length, NULL, NULL);
     if (document)
         return document;
     g_autoptr(arena) scratch = arena_new();
-    g_autoptr(GRegex) references = g_regex_new("&#(x[[:xdigit:]]+|[0-9]+);", G_REGEX_RAW, 0, NULL);
-    const char *clean = g_strchug(text_clean(scratch, bytes, length, repairs));
+    g_autoptr(GRegex) references =
+        g_regex_new("<!\\[CDATA\\[(?:[^]]++|](?!]>))*+|&(?!(?:amp|lt|gt|quot|apos);)(?:#(?:x[[:"
+                    "xdigit:]]+|[0-9]+);|(?<name>\\w+);)?",
+                    G_REGEX_RAW, 0, NULL);
+    size_t converted_length = 0;
+    g_autofree char *converted = as_declared(bytes, length, media_type, &converted_length);
+    const char *clean = g_strchug(text_clean(scratch, converted ? converted : bytes,
+                                             converted ? converted_length : length, repairs));
     g_autofree char *mended =
         g_regex_replace_eval(references, clean, -1, 0, 0, mend_reference, repairs, error);
     return mended ? xml_parse(mended, strlen(mended), "UTF-8", error) : NULL;
@@ -123,4 +166,11 @@ char *xml_content(arena *arena, const xmlNode *element)
 char *xml_property(arena *arena, const xmlNode *element, const char *local_name)
 {
     return take(arena, xmlGetProp(element, (const xmlChar *)local_name));
+}
+
+const char *xml_child_text(arena *arena, const xmlNode *parent, const char *local_name)
+{
+    const xmlNode *child = xml_child(parent, local_name);
+    const char *text = child ? g_strstrip(xml_content(arena, child)) : "";
+    return *text ? text : NULL;
 }

@@ -19,9 +19,11 @@ void xml_reader_init(void);
  * the document declares. */
 xmlDoc *xml_parse(const char *bytes, size_t length, const char *encoding, GError **error);
 
-/* The same for a source's reply. If that fails, it is taken for UTF-8, and characters that XML
- * does not allow are replaced and counted. */
-xmlDoc *xml_parse_mending(const char *bytes, size_t length, unsigned *repairs, GError **error);
+/* The same for a source's reply. If that fails, it is read in the charset that it declares, or that
+ * `media_type` does unless it is NULL, or else as UTF-8. Characters that XML does not allow are
+ * then replaced and counted, HTML's entities are understood, and any other & is text. */
+xmlDoc *xml_parse_mending(const char *bytes, size_t length, const char *media_type,
+                          unsigned *repairs, GError **error);
 
 /* The element as UTF-8 that stands alone, with the namespaces that it inherits. */
 GBytes *xml_serialise(xmlNode *element);
@@ -30,6 +32,9 @@ bool xml_is_named(const xmlNode *node, const char *local_name);
 
 /* The first child of that name, or NULL. `parent` may be NULL. */
 xmlNode *xml_child(const xmlNode *parent, const char *local_name);
+
+/* The text of that child without the space around it; NULL if there is none, or it is empty. */
+const char *xml_child_text(arena *arena, const xmlNode *parent, const char *local_name);
 
 /* "" for an element in no namespace. */
 const char *xml_namespace(const xmlNode *element);

@@ -9,8 +9,10 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
 from support import DATA  # noqa: E402
 
+NAMES = ["slow_target", "overload", "duplicates", "merge_cost", "ranking", "tables", "harvest"]
+
 met = True
-for name in sys.argv[1:] or "slow_target overload duplicates merge_cost ranking tables".split():
+for name in sys.argv[1:] or NAMES:
     print(f"== {name}", flush=True)
     benchmark = importlib.import_module(name)
     if getattr(benchmark, "NEEDS_DATA", False) and not DATA.is_dir():

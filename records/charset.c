@@ -160,6 +160,16 @@ static void convert_escapes(yaz_iconv_t converter, const char *bytes, const char
     }
 }
 
+/* An accent that came before a reference has been put after its &, and belongs after its ;. */
+static char *resolve_references(const char *text)
+{
+    g_autoptr(GRegex) accented = g_regex_new("&(\\pM+)(#x[[:xdigit:]]+;)", 0, 0, NULL);
+    g_autofree char *moved = g_utf8_validate(text, -1, NULL)
+                                 ? g_regex_replace(accented, text, -1, 0, "&\\2\\1", 0, NULL)
+                                 : NULL;
+    return text_resolve_references(moved ? moved : text);
+}
+
 char *charset_decode(charset_decoder *decoder, arena *arena, const char *bytes, size_t length,
                      unsigned *repairs)
 {
@@ -183,7 +193,7 @@ char *charset_decode(charset_decoder *decoder, arena *arena, const char *bytes, 
                                                              text);
     }
     const char *clean = text_clean(arena, text->str, text->len, repairs);
-    g_autofree char *resolved = has_reference ? text_resolve_references(clean) : NULL;
+    g_autofree char *resolved = has_reference ? resolve_references(clean) : NULL;
     return resolved ? text_clean(arena, resolved, strlen(resolved), repairs) : (char *)clean;
 }
 

@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-#define ELEMENTS_NAMESPACE "http://purl.org/dc/elements/1.1/"
-
 /* The terms that refine each element. Those that say what a record mainly is come first. */
 static const struct {
     const char *main;
@@ -39,8 +37,7 @@ bool dcxml_is_part(const xmlNode *element)
     return is_in_dc(element) || (xml_is_named(element->parent, "dc") && !*xml_namespace(element));
 }
 
-/* Which element the child stands for, and whether it is a lesser refinement of it. */
-static dc_element classify(const xmlNode *child, bool *lesser)
+dc_element dcxml_classify(const xmlNode *child, bool *lesser)
 {
     const char *name = (const char *)child->name;
     for (dc_element element = 0; element < DC_COUNT && dcxml_is_part(child); element++) {
@@ -51,7 +48,7 @@ static dc_element classify(const xmlNode *child, bool *lesser)
             return element;
     }
     *lesser = true;
-    return DC_DESCRIPTION;
+    return DC_COUNT;
 }
 
 /* xml:lang must have the shape of a language tag. DSpace writes en_US. */
@@ -83,7 +80,7 @@ static void read_value(dc_record *dc, dc_element element, const xmlNode *child)
     const char *language = read_language(dc->arena, child);
     dc_add(dc, element, text_clean(dc->arena, value, strlen(value), &dc->repairs), language);
 
-    dc->simplified |= !g_str_equal(xml_namespace(child), ELEMENTS_NAMESPACE) ||
+    dc->simplified |= !g_str_equal(xml_namespace(child), DC_ELEMENTS_NAMESPACE) ||
                       !g_str_equal(child->name, dc_name(element)) ||
                       xmlChildElementCount((xmlNode *)child) > 0 ||
                       (child->properties && (!language || child->properties->next));
@@ -95,9 +92,9 @@ static void read_values(dc_record *dc, const xmlNode *element, bool lesser_ones)
         if (child->type != XML_ELEMENT_NODE)
             continue;
         bool lesser = false;
-        dc_element kind = classify(child, &lesser);
+        dc_element kind = dcxml_classify(child, &lesser);
         if (lesser == lesser_ones)
-            read_value(dc, kind, child);
+            read_value(dc, kind == DC_COUNT ? DC_DESCRIPTION : kind, child);
     }
 }
 
@@ -115,11 +112,9 @@ dc_record *dcxml_read(arena *arena, const xmlNode *element)
     return dc;
 }
 
-void dcxml_write(const dc_record *dc, const char *link, xml_writer *xml)
+void dcxml_write_content(const dc_record *dc, xml_writer *xml)
 {
-    xml_open(xml, "srw_dc:dc");
-    xml_attribute(xml, "xmlns:srw_dc", DCXML_NAMESPACE);
-    xml_attribute(xml, "xmlns:dc", ELEMENTS_NAMESPACE);
+    xml_attribute(xml, "xmlns:dc", DC_ELEMENTS_NAMESPACE);
     for (dc_element element = 0; element < DC_COUNT; element++) {
         for (const dc_value *value = dc->values[element]; value; value = value->next) {
             xml_open(xml, dc_prefixed_name(element));
@@ -128,6 +123,13 @@ void dcxml_write(const dc_record *dc, const char *link, xml_writer *xml)
             xml_close(xml);
         }
     }
+}
+
+void dcxml_write(const dc_record *dc, const char *link, xml_writer *xml)
+{
+    xml_open(xml, "srw_dc:dc");
+    xml_attribute(xml, "xmlns:srw_dc", DCXML_NAMESPACE);
+    dcxml_write_content(dc, xml);
     xml_element(xml, dc_prefixed_name(DC_IDENTIFIER), link);
     xml_close(xml);
 }

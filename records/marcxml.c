@@ -107,12 +107,17 @@ static void write_fields(const marc_record *marc, xml_writer *xml)
         write_datafield(xml, field);
 }
 
+void marcxml_write_content(const marc_record *marc, xml_writer *xml)
+{
+    xml_element(xml, "leader", marc->leader);
+    write_fields(marc, xml);
+}
+
 void marcxml_write(const marc_record *marc, const char *link, xml_writer *xml)
 {
     xml_open(xml, "record");
     xml_attribute(xml, "xmlns", MARCXML_NAMESPACE);
-    xml_element(xml, "leader", marc->leader);
-    write_fields(marc, xml);
+    marcxml_write_content(marc, xml);
     if (link)
         write_link(xml, link);
     xml_close(xml);

@@ -16,5 +16,8 @@ marc_record *marcxml_read(arena *arena, const xmlNode *element, GError **error);
 /* `link`, unless NULL, is added as a last 856. */
 void marcxml_write(const marc_record *marc, const char *link, xml_writer *xml);
 
+/* What stands inside the record's element. */
+void marcxml_write_content(const marc_record *marc, xml_writer *xml);
+
 /* The same elements, for a record in any MARC, to which nothing is added. */
 void marcxchange_write(const marc_record *marc, marc_syntax syntax, xml_writer *xml);

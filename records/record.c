@@ -6,13 +6,15 @@
 record_original record_original_copy(const record_original *original)
 {
     return (record_original){original->format, original->charset, g_bytes_ref(original->bytes),
-                             original->id ? g_ref_string_acquire(original->id) : NULL};
+                             original->id ? g_ref_string_acquire(original->id) : NULL,
+                             original->origin ? g_ref_string_acquire(original->origin) : NULL};
 }
 
 void record_original_clear(record_original *original)
 {
     g_clear_pointer(&original->bytes, g_bytes_unref);
     g_clear_pointer(&original->id, g_ref_string_release);
+    g_clear_pointer(&original->origin, g_ref_string_release);
 }
 
 static record *create(record_original original)
@@ -61,7 +63,7 @@ record *record_read(const record_original *original, GError **error)
 
 record *record_from_element(const record_format *format, xmlNode *element, GError **error)
 {
-    record *self = create((record_original){format, NULL, xml_serialise(element), NULL});
+    record *self = create((record_original){.format = format, .bytes = xml_serialise(element)});
     return finish(self, format->read_element(self, element, error));
 }
 

@@ -30,7 +30,8 @@ typedef struct {
     const record_format *format;
     const char *charset; /* the source's, as an interned string; or NULL */
     GBytes *bytes;
-    char *id; /* a GRefString that takes the place of any id in the bytes; or NULL */
+    char *id;     /* a GRefString that takes the place of any id in the bytes; or NULL */
+    char *origin; /* a GRefString: its identifier where it was harvested; or NULL */
 } record_original;
 
 struct record {

@@ -40,9 +40,9 @@ static void read_iso2709(const char *bytes, size_t length, const record_sink *si
             error_set(&fault, RECORD_TOO_LONG, sink->max_record);
         } else {
             g_autoptr(GBytes) original = g_bytes_new(start, next - start);
-            found = record_read(
-                &(record_original){format_for_syntax(sink->syntax), sink->charset, original, NULL},
-                &fault);
+            found = record_read(&(record_original){format_for_syntax(sink->syntax), sink->charset,
+                                                   .bytes = original},
+                                &fault);
         }
         file_place place = {number, start - bytes, 0};
         if (!sink->take(sink->context, found, &place, found ? NULL : fault->message))

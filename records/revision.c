@@ -17,11 +17,14 @@ static int compare_controls(const marc_record *a, const marc_record *b, const ch
     return one && other && *one && *other ? g_ascii_strcasecmp(one, other) : 0;
 }
 
-/* A catalogue never changes the day on which a record was entered. */
+/* A catalogue never changes the day on which a record was entered, or by whom. */
 static bool were_entered_together(const marc_record *a, const marc_record *b)
 {
     const char *entered = marc_fixed(a, 0, ENTRY_DATE_LENGTH);
-    return entered && strpbrk(entered, "123456789") &&
+    const char *one = marc_subfield_text(marc_find(a, "040"), 'a');
+    const char *other = marc_subfield_text(marc_find(b, "040"), 'a');
+    return (!one || !other || g_str_equal(one, other)) && entered &&
+           strpbrk(entered, "123456789") &&
            g_strcmp0(entered, marc_fixed(b, 0, ENTRY_DATE_LENGTH)) == 0;
 }
 
@@ -74,6 +77,18 @@ static bool shows_a_sign(const marc_record *a, const marc_record *b, const evide
            (has_same_title || shares_number || were_entered_together(a, b));
 }
 
+const char *record_agency(record *record)
+{
+    const char *agency = record->is_dc ? NULL : marc_control(record_marc(record), "003");
+    return agency ? arena_take(record->arena, g_ascii_strdown(agency, -1)) : "";
+}
+
+bool record_is_other_version(record *one, record *other)
+{
+    return *record_agency(one) && g_str_equal(record_agency(one), record_agency(other)) &&
+           compare_controls(record_marc(one), record_marc(other), "005") != 0;
+}
+
 bool record_is_deletion(record *record)
 {
     return !record->is_dc && record_marc(record)->leader[LEADER_STATUS] == 'd';
@@ -84,7 +99,8 @@ bool record_deletes(record *deletion, record *stored)
     const marc_record *marc = record_marc(deletion);
     if (marc_find(marc, "245"))
         return record_revision(deletion, stored, &(bool){false}) == REVISION_LATER;
-    return compare_controls(marc, record_marc(stored), "003") == 0 &&
+    return (!*record_agency(deletion) ||
+            g_str_equal(record_agency(deletion), record_agency(stored))) &&
            compare_controls(marc, record_marc(stored), "005") >= 0;
 }
 

@@ -15,6 +15,12 @@ typedef enum {
 bool record_is_deletion(record *record);
 bool record_deletes(record *deletion, record *stored);
 
+/* Its 003 in lower case, or "". Records whose agencies are both known and differ are unrelated. */
+const char *record_agency(record *record);
+
+/* Whether both are stamped by one agency, at different times. */
+bool record_is_other_version(record *one, record *other);
+
 /* How a record stands to a stored one that has the same id. `is_likeliest` tells whether their
  * whole descriptions bear that out, so that no other stored record need be looked at. */
 revision record_revision(record *incoming, record *stored, bool *is_likeliest);

@@ -5,7 +5,7 @@
 #include "base/xml_reader.h"
 
 #include <libexslt/exslt.h>
-#include <libxml/uri.h>
+#include <libxml/SAX2.h>
 #include <libxslt/documents.h>
 #include <libxslt/security.h>
 #include <libxslt/transform.h>
@@ -39,25 +39,42 @@ static void report_complaints(GError **error)
     error_set(error, "%s", *line ? line : "it is not XSLT 1.0");
 }
 
-static xmlDoc *read_file(const char *path, GError **error)
+static void declare_entity(void *parser, const xmlChar *name, int type, const xmlChar *public_id,
+                           const xmlChar *system_id, xmlChar *content)
+{
+    if (!system_id)
+        xmlSAX2EntityDecl(parser, name, type, public_id, system_id, content);
+}
+
+/* libxslt compares names by their addresses, so an included file must share the dictionary of
+ * `names`. Entities that are declared in the file itself work, and nothing else is loaded. */
+static xmlDoc *read_file(const char *path, xmlDict *names, GError **error)
 {
     g_autofree char *bytes = NULL;
     size_t length;
     if (!g_file_get_contents(path, &bytes, &length, error))
         return NULL;
-    xmlDoc *document = xml_parse(bytes, length, NULL, error);
+    g_autoptr(xmlParserCtxt) parser = xmlNewParserCtxt();
+    if (names) {
+        xmlDictFree(parser->dict);
+        xmlDictReference(parser->dict = names);
+    }
+    parser->sax->externalSubset = NULL;
+    parser->sax->entityDecl = declare_entity;
     g_autofree char *uri = g_filename_to_uri(path, NULL, NULL);
-    if (document)
-        document->URL = xmlStrdup((xmlChar *)uri);
-    else
-        g_prefix_error(error, "%s: ", path);
+    xmlDoc *document = xmlCtxtReadMemory(parser, bytes, (int)length, uri, NULL,
+                                         XML_READER_OPTIONS | XML_PARSE_NOENT);
+    const xmlError *problem = document ? NULL : xmlCtxtGetLastError(parser);
+    if (!document)
+        error_set(error, "%s: line %d: %s", path, problem ? problem->line : 1,
+                  problem ? g_strchomp(problem->message) : "there is no XML");
     return document;
 }
 
 static xmlDoc *load(const xmlChar *uri, xmlDict *names, int options, void *context,
                     xsltLoadType type)
 {
-    (void)names, (void)options;
+    (void)options;
     if (type == XSLT_LOAD_DOCUMENT) {
         /* For document(""), libxslt then takes the stylesheet that it has. */
         xsltTransformContext *run = context;
@@ -68,7 +85,8 @@ static xmlDoc *load(const xmlChar *uri, xmlDict *names, int options, void *conte
     g_autoptr(GError) error = NULL;
     g_autofree char *named = g_filename_from_uri((const char *)uri, NULL, NULL);
     g_autofree char *path = named ? g_canonicalize_filename(named, NULL) : NULL;
-    xmlDoc *document = path && g_str_has_prefix(path, own_folder) ? read_file(path, &error) : NULL;
+    xmlDoc *document =
+        path && g_str_has_prefix(path, own_folder) ? read_file(path, names, &error) : NULL;
     if (!document)
         complain(NULL, "%s; ",
                  error ? error->message : "it may include only files in its own folder");
@@ -95,7 +113,7 @@ stylesheet *stylesheet_compile(const char *path, GError **error)
     static GOnce once = G_ONCE_INIT;
     g_autoptr(GString) heard = complaints = g_string_new(NULL);
     g_once(&once, set_up_library, NULL);
-    g_autoptr(xmlDoc) document = read_file(path, error);
+    g_autoptr(xmlDoc) document = read_file(path, NULL, error);
     if (!document)
         return NULL;
 

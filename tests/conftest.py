@@ -126,3 +126,9 @@ def database(request):
     if request.param == "odbc":
         return request.getfixturevalue("postgresql").new_through_odbc()
     return request.getfixturevalue(request.param).new()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def store_url(request):
+    """The address of a store of each kind, in which there is nothing yet."""
+    return request.getfixturevalue(request.param).new().url

@@ -29,7 +29,7 @@ bool sql_source_start(sql_source *source, loop *loop,
 
     g_autoptr(GError) fault = NULL;
     db_limit limit = {.deadline = loop_now(loop) + MIN(settings->timeout, FIRST_PATIENCE)};
-    db *first = db_open(&source->address, limit, &fault);
+    db *first = inspect ? db_open(&source->address, limit, &fault) : NULL;
     if (first && db_begin(first, limit, &fault))
         inspect(source, first, &fault);
     if (first)
@@ -52,27 +52,39 @@ void sql_source_stop(sql_source *source)
     g_free(source->last_logged);
 }
 
+bool sql_source_use(sql_source *source, db_limit limit, sql_use_fn *use, void *context,
+                    GError **error)
+{
+    for (;;) {
+        db *connection = g_async_queue_try_pop(source->idle);
+        bool was_idle = connection;
+        connection = connection ? connection : db_open(&source->address, limit, error);
+        if (!connection)
+            return false;
+        bool has_worked = db_begin(connection, limit, error) && use(context, connection, error);
+        bool is_too_late = db_is_given_up(connection);
+        put_back(source, connection);
+        if (has_worked || !was_idle || !is_unreachable(*error) || is_too_late)
+            return has_worked;
+        g_clear_error(error);
+    }
+}
+
+static bool answer(void *context, db *db, GError **error)
+{
+    sql_job *job = context;
+    batch_clear(&job->batch);
+    job->batch = batch_empty();
+    return ((sql_source *)job->search->cursor.source)->answer(job, db, error);
+}
+
 static void work(void *context)
 {
     sql_job *job = context;
-    sql_source *source = (sql_source *)job->search->cursor.source;
-    db_limit limit = {job->deadline, &job->cancelled};
-    /* A connection that has been idle may have been closed meanwhile. */
-    for (bool was_idle = true; was_idle && !job->cancelled;) {
-        job->search->cursor.is_queued = false;
-        g_clear_error(&job->error);
-        batch_clear(&job->batch);
-        job->batch = batch_empty();
-        db *connection = g_async_queue_try_pop(source->idle);
-        was_idle = connection;
-        connection = connection ? connection : db_open(&source->address, limit, &job->error);
-        if (!connection)
-            return;
-        if (db_begin(connection, limit, &job->error))
-            source->answer(job, connection, &job->error);
-        put_back(source, connection);
-        was_idle &= is_unreachable(job->error);
-    }
+    job->search->cursor.is_queued = false;
+    if (!job->cancelled)
+        sql_source_use((sql_source *)job->search->cursor.source,
+                       (db_limit){job->deadline, &job->cancelled}, answer, job, &job->error);
 }
 
 /* What somebody's database says may name its hosts, users or data, so that goes to the log alone.

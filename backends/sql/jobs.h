@@ -56,11 +56,17 @@ struct sql_job {
     void *context;
 };
 
-/* Connects once, and lets `inspect` look at the database. One that cannot be reached is only
- * logged. The source's `source`, `address` and `answer` have been set. */
+/* Connects once, and lets `inspect` look at the database. With none, it does not connect. One that
+ * cannot be reached is only logged. The source's `source`, `address` and `answer` have been set. */
 bool sql_source_start(sql_source *source, loop *loop,
                       bool (*inspect)(sql_source *source, db *db, GError **error), GError **error);
 void sql_source_stop(sql_source *source);
+
+/* On any thread: calls `use` in a transaction that only reads. It may be called again, if its
+ * connection turns out to have been closed. */
+typedef bool sql_use_fn(void *context, db *db, GError **error);
+bool sql_source_use(sql_source *source, db_limit limit, sql_use_fn *use, void *context,
+                    GError **error);
 
 /* NULL if the question cannot be asked of that scope. A scan is left to the caller, as is `native`.
  */

@@ -44,11 +44,18 @@ static diag *read_diagnostic(const xmlNode *element)
     return diag_new(plain->code, details, "%s of %s", plain->reason, details);
 }
 
-/* The element itself, or the first that it holds. */
+/* The element itself, or the first that it holds. That there is no first record may only follow
+ * from a later one. */
 static const xmlNode *find_diagnostic(const xmlNode *element)
 {
     if (xml_is_named(element, "diagnostics") && xml_child(element, "diagnostic"))
         element = xml_child(element, "diagnostic");
+    g_autoptr(arena) scratch = arena_new();
+    const xmlNode *next =
+        xml_is_named(element, "diagnostic") ? xmlNextElementSibling((xmlNode *)element) : NULL;
+    if (xml_child(next, "uri") &&
+        g_str_equal(child_text(scratch, element, "uri"), DIAGNOSTIC_PREFIX "61"))
+        return next;
     return element && xml_child(element, "uri") ? element : NULL;
 }
 
@@ -84,7 +91,8 @@ remote_reply remote_reply_read(const http_reply *http, const char *operation)
         return reply;
     }
     g_autoptr(GError) error = NULL;
-    reply.document = xml_parse_mending(http->body->str, http->body->len, &reply.repairs, &error);
+    reply.document =
+        xml_parse_mending(http->body->str, http->body->len, http->type, &reply.repairs, &error);
     xmlNode *top = reply.document ? xmlDocGetRootElement(reply.document) : NULL;
     if (xml_is_named(top, "Envelope") && xmlFirstElementChild(xml_child(top, "Body")))
         top = xmlFirstElementChild(xml_child(top, "Body"));

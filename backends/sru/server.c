@@ -137,17 +137,28 @@ static bool refuses_range(const server_search *search, const diag *problem)
            (problem->code == DIAG_PARAMETER_VALUE && next_start(search) > 1);
 }
 
-/* Returns why the search has failed, or NULL. Beside records, a diagnostic is only a warning. */
+/* A server that lacks an index, relation or modifier, and still gives records, has left it out. */
+static bool objects_to_query(const diag *problem)
+{
+    return problem->code >= DIAG_CONTEXT_SET && problem->code <= DIAG_RELATION_AND_INDEX;
+}
+
+/* Returns why the search has failed, or NULL. Beside records, most diagnostics are only warnings.
+ */
 static diag *take_search(server_search *search, remote_reply *reply)
 {
     bool has_records = remote_record(reply, 0);
-    if (!reply->top || (reply->problem && !has_records && !refuses_range(search, reply->problem)))
+    if (!reply->top || (reply->problem && (has_records ? objects_to_query(reply->problem)
+                                                       : !refuses_range(search, reply->problem))))
         return g_steal_pointer(&reply->problem);
 
     size_t hits = 0;
     bool is_stated = remote_hits(reply, &hits);
-    if (reply->problem && !has_records && hits == 0 && next_start(search) > 1)
-        hits = search->hits; /* a refusal need not count */
+    bool is_empty = !has_records && hits == 0;
+    if (is_empty && next_start(search) > 1 && (reply->problem || search->counted))
+        hits = search->hits; /* a refusal need not count, or even say that it is one */
+    else if (is_empty && reply->problem && reply->problem->code != DIAG_START_OUT_OF_RANGE)
+        return g_steal_pointer(&reply->problem);
     else if (!is_stated || (hits == 0 && has_records))
         return diag_new(DIAG_SYSTEM, NULL, "the server does not say how many hits it has");
     search->hits = MIN(hits, G_MAXINT32);

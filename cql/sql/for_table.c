@@ -174,16 +174,24 @@ static const table_column *date_column(const table_shape *shape)
     return found;
 }
 
+/* MariaDB has dates whose month or day is 0, which are spans. */
+static sql_filter compare_days(sql_writer *sql, const char *column, const condition *test)
+{
+    const char *day = sql_apply(sql, sql->dialect->day, column);
+    const char *within =
+        between(sql, day, MAX(MAX(test->first.first, test->last.first), FIRST_YEAR * DATE_YEAR),
+                MIN(MIN(test->first.last, test->last.last), LAST_YEAR * DATE_YEAR + YEARS_END));
+    return (sql_filter){join(sql, within, CQL_OR, sql_printf(sql, "MOD(%s, 100) = 0", day)),
+                        join(sql, within, CQL_AND, sql_printf(sql, "MOD(%s, 100) > 0", day))};
+}
+
 static sql_filter filter_date(builder *b, const table_column *column, const condition *test)
 {
     sql_writer *sql = b->sql;
     if (column == date_column(b->shape) && column->kind == COLUMN_INTEGER)
         return compare_years(sql, column->sql, test);
     if (column == date_column(b->shape) && column->kind == COLUMN_DATE && sql->dialect->day)
-        return exactly(between(
-            sql, sql_apply(sql, sql->dialect->day, column->sql),
-            MAX(MAX(test->first.first, test->last.first), FIRST_YEAR * DATE_YEAR),
-            MIN(MIN(test->first.last, test->last.last), LAST_YEAR * DATE_YEAR + YEARS_END)));
+        return compare_days(sql, column->sql, test);
     int year = test->first.first / DATE_YEAR;
     bool is_one_year = year == test->first.last / DATE_YEAR && !column->is_marc;
     return (sql_filter){
@@ -299,8 +307,9 @@ const char *sql_table_date_order(sql_writer *sql, const table_shape *shape, bool
     if (!column || !sql->dialect->day ||
         (column->kind != COLUMN_INTEGER && column->kind != COLUMN_DATE))
         return NULL;
-    const char *value =
-        column->kind == COLUMN_DATE ? sql_apply(sql, sql->dialect->day, column->sql) : column->sql;
+    const char *value = column->kind == COLUMN_DATE
+                            ? sql_apply(sql, sql->dialect->day, column->sql)
+                            : sql_apply(sql, sql->dialect->as_integer, column->sql);
     const char *day =
         column->kind == COLUMN_DATE ? value : sql_printf(sql, "%s - MOD(%s, 10000)", value, value);
     int sign = descending ? -1 : 1;

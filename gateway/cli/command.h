@@ -16,7 +16,7 @@ typedef struct {
 } command;
 
 extern const command command_serve, command_search, command_cql, command_check, command_probe,
-    command_load, command_export;
+    command_load, command_export, command_harvest;
 
 /* These write a message and return the exit status. */
 int command_fail(const GError *error);

@@ -45,14 +45,19 @@ static void print_tally(const char *path, const load_tally *tally)
 static bool load_files(const char *url, char **files, const load_options *options,
                        load_tally *tally, GError **error)
 {
-    g_autoptr(store_writer) store = store_writer_open(url, error);
+    g_autoptr(store_writer) store =
+        store_writer_open((db_address){.url = url}, (db_limit){0}, error);
     if (!store)
         return false;
     for (; *files; files++)
         if (!load_file(store, *files, options, tally, error))
             return false;
-    return load_tally_good(tally) + tally->stored[STORED_DELETED] == 0 ||
-           store_writer_commit(store, error);
+    if (load_tally_good(tally) + tally->stored[STORED_DELETED] == 0)
+        return true;
+    if (!store_writer_commit(store, error))
+        return false;
+    store_writer_settle(store);
+    return true;
 }
 
 static int run(char **arguments)

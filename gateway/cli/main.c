@@ -3,13 +3,14 @@
 #include "base/xml_reader.h"
 #include "gateway/cli/command.h"
 
+#include <curl/curl.h>
 #include <errno.h>
 #include <stdio.h>
 #include <yaz/log.h>
 
 static const command *const commands[] = {
     &command_serve, &command_search, &command_cql,    &command_check,
-    &command_probe, &command_load,   &command_export,
+    &command_probe, &command_load,   &command_export, &command_harvest,
 };
 
 static void print_usage(FILE *out)
@@ -76,6 +77,7 @@ int main(int count, char **words)
 {
     (void)count;
     xml_reader_init();
+    curl_global_init(CURL_GLOBAL_DEFAULT);
     yaz_log_init_level(0);
     int status = dispatch(words + 1);
     if (fflush(stdout) != 0 || ferror(stdout)) {

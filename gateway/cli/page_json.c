@@ -39,8 +39,8 @@ static json_t *describe_holder(const holder *each)
                                         "location", copy->location, "callNumber", copy->call_number,
                                         "status", holding_status_name(copy)));
     }
-    return json_pack("{s:s, s:s*, s:s*, s:o*}", "name", each->source->name, "id", each->id,
-                     "merged", each->reason, "holdings", copies);
+    return json_pack("{s:s, s:s*, s:s*, s:s*, s:o*}", "name", each->source->name, "id", each->id,
+                     "origin", each->origin, "merged", each->reason, "holdings", copies);
 }
 
 static json_t *describe_hit(const hit *entry, size_t position, const char *resolver)

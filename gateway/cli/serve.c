@@ -1,6 +1,7 @@
 #include "base/log.h"
 #include "gateway/cli/command.h"
 #include "gateway/config/config_file.h"
+#include "gateway/ingest/harvest/schedule.h"
 #include "gateway/server/server.h"
 
 #include <signal.h>
@@ -38,6 +39,7 @@ static int run(char **urls)
 
     log_line("srugate is listening on %s/sru", server_url(http));
     announce(settings, server_url(http));
+    G_GNUC_UNUSED g_autoptr(schedule) harvests = schedule_start(running.loop, running.searcher);
     loop_run(running.loop);
     return STATUS_OK;
 }
@@ -45,7 +47,7 @@ static int run(char **urls)
 const command command_serve = {
     .name = "serve",
     .arguments = "[SOURCE...]",
-    .summary = "Answer SRU and SRW requests",
+    .summary = "Answer SRU, SRW, OAI-PMH and feed requests, and harvest on schedule",
     .details =
         "A SOURCE is z3950://host:210/database, host:210/database, sqlite:PATH, or a file of\n"
         "MARC, MARCXML or DC records.",

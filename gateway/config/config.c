@@ -30,10 +30,12 @@ config *config_new(void)
     *self = (config){
         .arena = memory,
         .listen = {"127.0.0.1", DEFAULT_PORT},
+        .repository_id = "srugate.localhost",
         .timeout = 8 * SECOND,
         .cql = {.max_length = 64 * KIB, .max_clauses = 1000, .max_nesting = 100},
         .limits = {.request_body = MIB,
                    .page_size = 1000,
+                   .oai_page = 500,
                    .record_size = 16 * MIB,
                    .paging_depth = 100000,
                    .sort_records = 2000,
@@ -99,6 +101,19 @@ const database_settings *config_database(const config *config, const char *name)
             return database;
     }
     return NULL;
+}
+
+const source_settings *config_source(const config *config, const char *name)
+{
+    const database_settings *database = *name ? config_database(config, name) : NULL;
+    const source_settings *first =
+        database && database->sources->len > 0 ? database->sources->pdata[0] : NULL;
+    return first && g_str_equal(first->name, database->name) ? first : NULL;
+}
+
+const char *database_title(const database_settings *database)
+{
+    return database->title ? database->title : *database->name ? database->name : "All sources";
 }
 
 const user_schema *config_schema(const config *config, const char *name)

@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     size_t request_body;
     size_t page_size;
+    size_t oai_page;
     size_t record_size;
     size_t paging_depth;
     size_t sort_records;
@@ -50,8 +51,10 @@ typedef struct {
 typedef struct {
     arena *arena;
     listen_address listen;
-    const char *public_url; /* without a slash at its end; or NULL */
-    const char *resolver;   /* or NULL */
+    const char *public_url;    /* without a slash at its end; or NULL */
+    const char *resolver;      /* or NULL */
+    const char *repository_id; /* in OAI identifiers */
+    const char *admin_email;   /* or NULL */
     milliseconds timeout;
     cql_options cql;
     config_limits limits;
@@ -77,6 +80,11 @@ const char *config_read_url(config *config, const char *url, const char *folder,
 
 /* Ignores case. NULL if there is none. */
 const database_settings *config_database(const config *config, const char *name);
+
+const source_settings *config_source(const config *config, const char *name);
+
+/* Its title, or something else to call it. */
+const char *database_title(const database_settings *database);
 
 /* By its name or identifier. NULL if there is none. */
 const user_schema *config_schema(const config *config, const char *name);

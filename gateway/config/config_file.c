@@ -1,6 +1,7 @@
 #include "gateway/config/config_file.h"
 
 #include "base/text.h"
+#include "gateway/config/harvest_entry.h"
 #include "gateway/config/schema_entry.h"
 #include "gateway/config/source_entry.h"
 
@@ -32,7 +33,8 @@ static bool add_source(settings_reader *reader, yaml_node_t *name, yaml_node_t *
 static bool read_sources(settings_reader *reader, const setting *key, yaml_node_t *value,
                          void *field)
 {
-    return settings_each(reader, key, value, add_source, field);
+    return settings_each(reader, key, value, add_source, field) &&
+           harvest_entries_finish(field, reader->error);
 }
 
 static bool add_member(settings_reader *reader, yaml_node_t *name, yaml_node_t *value,
@@ -121,6 +123,7 @@ static const setting limit_keys[] = {
     {"nesting", setting_count, offsetof(config, cql.max_nesting), 1000},
     {"request-body", setting_size, offsetof(config, limits.request_body), 256 << 20},
     {"page-size", setting_count, offsetof(config, limits.page_size), 100000},
+    {"oai-page", setting_count, offsetof(config, limits.oai_page), 100000},
     {"record-size", setting_size, offsetof(config, limits.record_size), 128 << 20},
     {"paging-depth", setting_count, offsetof(config, limits.paging_depth), 0},
     {"sort-records", setting_count, offsetof(config, limits.sort_records), 0},
@@ -176,11 +179,33 @@ static bool read_public_url(settings_reader *reader, const setting *key, yaml_no
            settings_fail(reader, value, "%s: it cannot have a query", key->name);
 }
 
+static bool read_shaped(settings_reader *reader, const setting *key, yaml_node_t *value,
+                        void *field, const char *shape, const char *example)
+{
+    return setting_text(reader, key, value, field) &&
+           (g_regex_match_simple(shape, *(const char **)field, 0, 0) ||
+            settings_fail(reader, value, "%s: expected something like %s", key->name, example));
+}
+
+static bool read_domain(settings_reader *reader, const setting *key, yaml_node_t *value,
+                        void *field)
+{
+    return read_shaped(reader, key, value, field, "^[A-Za-z0-9-]+(\\.[A-Za-z0-9-]+)+\\z",
+                       "library.example.org");
+}
+
+static bool read_email(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+{
+    return read_shaped(reader, key, value, field, "^\\S+@\\S+\\.\\S+\\z", "systems@example.org");
+}
+
 /* Sources and databases come last, since they take their defaults from the rest. */
 static const setting top_keys[] = {
     {"listen", read_listen, 0, 0},
     {"public-url", read_public_url, offsetof(config, public_url), 0},
     {"resolver", read_web_address, offsetof(config, resolver), 0},
+    {"repository-id", read_domain, offsetof(config, repository_id), 0},
+    {"admin-email", read_email, offsetof(config, admin_email), 0},
 
     {"timeout", setting_timeout, offsetof(config, timeout), 0},
     {"strict", setting_flag, offsetof(config, cql.strict), 0},

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/quantity.h"
 #include "base/text.h"
+#include "base/tls.h"
 
 #include <string.h>
 
@@ -324,4 +325,23 @@ bool setting_size(settings_reader *reader, const setting *key, yaml_node_t *valu
     if (!settings_text(value) || !quantity_of_bytes(settings_text(value), field))
         return refuse(reader, key, value, "a size such as 64KiB or 256MiB");
     return check_range(reader, key, value, *(size_t *)field);
+}
+
+bool setting_verbatim(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+{
+    if (!setting_text(reader, key, value, field))
+        return false;
+    *(const char **)field = arena_strdup(reader->arena, settings_text(value));
+    return true;
+}
+
+bool setting_ca_file(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+{
+    if (!setting_path(reader, key, value, field))
+        return false;
+    tls_trust *trust = tls_trust_new(*(const char **)field, reader->error);
+    if (!trust)
+        return settings_blame(reader, key, value);
+    tls_trust_free(trust);
+    return true;
 }

@@ -52,6 +52,9 @@ const char *settings_text(const yaml_node_t *node);
 /* Into a const char *, a bool, milliseconds, and two kinds of size_t. */
 setting_fn setting_text, setting_flag, setting_duration, setting_count, setting_size;
 
+/* Text that keeps the spaces at its ends, as a password must; and the path of certificates. */
+setting_fn setting_verbatim, setting_ca_file;
+
 /* A duration above zero; and a path, which starts at the file's folder. */
 setting_fn setting_timeout, setting_path;
 const char *settings_folder(settings_reader *reader);

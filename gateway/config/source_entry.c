@@ -2,21 +2,11 @@
 
 #include "backends/backends.h"
 #include "base/text.h"
-#include "base/tls.h"
+#include "gateway/config/harvest_entry.h"
 #include "records/charset.h"
 
 #define KEYS_OF_EVERY_SOURCE "url title timeout known-item"
 #define KEYS_OF_A_FILE "charset syntax"
-
-/* A password keeps the spaces at its ends. */
-static bool read_verbatim(settings_reader *reader, const setting *key, yaml_node_t *value,
-                          void *field)
-{
-    if (!setting_text(reader, key, value, field))
-        return false;
-    *(const char **)field = arena_strdup(reader->arena, settings_text(value));
-    return true;
-}
 
 static bool read_url(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
 {
@@ -25,18 +15,6 @@ static bool read_url(settings_reader *reader, const setting *key, yaml_node_t *v
         return false;
     *url = config_read_url(reader->context, *url, settings_folder(reader), reader->error);
     return *url || settings_blame(reader, key, value);
-}
-
-static bool read_ca_file(settings_reader *reader, const setting *key, yaml_node_t *value,
-                         void *field)
-{
-    if (!setting_path(reader, key, value, field))
-        return false;
-    tls_trust *trust = tls_trust_new(*(const char **)field, reader->error);
-    if (!trust)
-        return settings_blame(reader, key, value);
-    tls_trust_free(trust);
-    return true;
 }
 
 static bool read_charset(settings_reader *reader, const setting *key, yaml_node_t *value,
@@ -143,7 +121,7 @@ static bool add_column(settings_reader *reader, yaml_node_t *name, yaml_node_t *
     (void)name;
     static const setting keys[] = {
         {"column", read_sql_name, offsetof(mapped_column, column), 0},
-        {"separator", read_verbatim, offsetof(mapped_column, separator), 0},
+        {"separator", setting_verbatim, offsetof(mapped_column, separator), 0},
         {0},
     };
     column_list *list = target;
@@ -187,10 +165,10 @@ static const setting keys[] = {
     {"title", setting_text, AT(title), 0},
     {"timeout", setting_timeout, AT(timeout), 0},
     {"known-item", read_query, AT(known_item), 0},
-    {"user", read_verbatim, AT(user), 0},
-    {"password", read_verbatim, AT(password), 0},
-    {"group", read_verbatim, AT(group), 0},
-    {"ca-file", read_ca_file, AT(ca_file), 0},
+    {"user", setting_verbatim, AT(user), 0},
+    {"password", setting_verbatim, AT(password), 0},
+    {"group", setting_verbatim, AT(group), 0},
+    {"ca-file", setting_ca_file, AT(ca_file), 0},
     {"connections", setting_count, AT(connections), 10000},
     {"charset", read_charset, AT(charset), 0},
     {"holdings-charset", read_charset, AT(holdings_charset), 0},
@@ -207,6 +185,8 @@ static const setting keys[] = {
     {"truncation", read_truncation, AT(habits.lacking), 0},
     {"version", read_version, AT(version), 0},
     {"method", read_method, AT(method), 0},
+    {"every", setting_timeout, AT(every), 0},
+    {"harvest", harvest_entries_read, 0, 0},
     {"table", read_sql_name, AT(table), 0},
     {"id", read_sql_name, AT(id), 0},
     {"fields", read_fields, AT(fields), 0},

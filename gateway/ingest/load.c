@@ -12,7 +12,7 @@
 enum { RELEASE_EVERY = 16 * 1024 * 1024, COLLISIONS_NAMED = 5 };
 
 typedef struct {
-    store_writer *store;
+    store_loading *store;
     const char *path;
     load_tally *tally;
     GBytes *content;
@@ -60,7 +60,7 @@ static bool take(void *context, record *record, const file_place *place, const c
     }
 
     store_outcome outcome;
-    if (!store_writer_add(self->store, record, &outcome, &self->error))
+    if (!store_load(self->store, record, &outcome, &self->error))
         return false;
     self->tally->stored[outcome]++;
     self->repairs += record->repairs;
@@ -104,9 +104,10 @@ bool load_file(store_writer *store, const char *path, const load_options *option
                load_tally *tally, GError **error)
 {
     g_autofree char *name = g_path_get_basename(path);
-    loader self = {.store = store, .path = path, .tally = tally, .bar.label = name};
+    g_auto(store_loading) loading = store_loading_new(store);
+    loader self = {.store = &loading, .path = path, .tally = tally, .bar.label = name};
     g_autoptr(GError) fault = NULL;
-    store_writer_next_file(store);
+
     tally->bad_files += !read_content(&self, options, &fault);
 
     progress_hide(&self.bar);
@@ -134,7 +135,8 @@ size_t load_tally_good(const load_tally *tally)
 static store_writer *load_temporary(config *config, source_settings *settings, GError **error)
 {
     const char *url = arena_take(config->arena, db_temporary_url());
-    g_autoptr(store_writer) store = store_writer_open(url, error);
+    g_autoptr(store_writer) store =
+        store_writer_open((db_address){.url = url}, (db_limit){0}, error);
     load_tally tally = {0};
     load_options options = {settings->charset, settings->syntax.marc, settings->max_record};
     if (!store || !load_file(store, settings->url, &options, &tally, error) ||
@@ -146,6 +148,7 @@ static store_writer *load_temporary(config *config, source_settings *settings, G
         error_set(error, "no record could be read from %s", settings->url);
         return NULL;
     }
+    store_writer_settle(store);
     settings->url = url;
     return g_steal_pointer(&store);
 }

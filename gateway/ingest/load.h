@@ -1,7 +1,7 @@
 /* Filling a store from files. Bad records and files are named on standard error, and skipped. */
 #pragma once
 
-#include "backends/sql/store/writer.h"
+#include "backends/sql/store/loading.h"
 #include "gateway/config/config.h"
 
 typedef struct {

@@ -232,8 +232,7 @@ static bool describe_table(db *db, sql_writer *sql, const char *table, GString *
 
 char *probe_database(const source_settings *settings, const char *table, GError **error)
 {
-    db_limit limit = {.deadline =
-                          g_get_monotonic_time() / G_TIME_SPAN_MILLISECOND + settings->timeout};
+    db_limit limit = db_limit_in(settings->timeout, NULL);
     g_autoptr(db) db =
         db_open(&(db_address){settings->url, DB_READ_FOREIGN, settings->user, settings->password},
                 limit, error);

@@ -3,6 +3,7 @@
 #include "base/date.h"
 #include "base/text.h"
 #include "gateway/probe/survey.h"
+#include "records/citation.h"
 
 #include <string.h>
 
@@ -46,6 +47,16 @@ static const char *known_term(survey *self, dc_element element)
     return NULL;
 }
 
+static const char *first_name(survey *self)
+{
+    for (guint i = 0; i < self->sample->len; i++) {
+        const char *name = citation_of(record_marc(self->sample->pdata[i])).parts[CITE_LAST_NAME];
+        if (name && g_str_is_ascii(name))
+            return name;
+    }
+    return NULL;
+}
+
 typedef enum { WORKS, FINDS_NOTHING, IS_REFUSED, HAS_FAILED } verdict;
 
 static verdict try_index(survey *self, const tried_index *index)
@@ -56,7 +67,14 @@ static verdict try_index(survey *self, const tried_index *index)
         0);
     if (result.problem)
         return diag_is_about_query(result.problem) ? IS_REFUSED : HAS_FAILED;
-    return known && result.hits == 0 ? FINDS_NOTHING : WORKS;
+    if (!known || result.hits > 0)
+        return WORKS;
+    /* The word may be from a part of the field that is not indexed. */
+    const char *other = index->element == DC_CREATOR ? first_name(self) : index->any_term;
+    g_auto(outcome) second = trials_search(
+        &self->trials, trials_clause(&self->trials, index->name, other ? other : index->any_term),
+        0);
+    return second.hits > 0 ? WORKS : FINDS_NOTHING;
 }
 
 /* Leaves the one that works in the map, and returns it; or NULL. */

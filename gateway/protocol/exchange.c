@@ -47,10 +47,48 @@ const char *exchange_charset(const exchange *exchange)
     return arena_strndup(exchange->arena, name, strcspn(name, "\"; "));
 }
 
+void exchange_read_form(const exchange *exchange, parameters *given)
+{
+    parameters_add_form(given, exchange->query, strlen(exchange->query), NULL);
+    if (!g_str_equal(exchange->method, "POST"))
+        return;
+    /* A form that was typed into a file ends in a line break. */
+    const char *form = exchange->body->str;
+    size_t length = exchange->body->len;
+    while (length > 0 && g_ascii_isspace(form[length - 1]))
+        length--;
+    parameters_add_form(given, form, length, exchange_charset(exchange));
+}
+
+void exchange_add_state_headers(exchange *exchange, const page *page)
+{
+    g_autoptr(GString) missing = g_string_new(NULL);
+    for (guint i = 0; i < page->reports->len; i++) {
+        const source_report *report = page->reports->pdata[i];
+        if (report_is_complete(report))
+            continue;
+        g_string_append(missing, missing->len > 0 ? ", " : "");
+        g_string_append_uri_escaped(missing, report->source->name, NULL, false);
+        g_string_append_printf(missing, "=%s",
+                               report->state == SOURCE_OK ? "partial" : report_state_name(report));
+    }
+    if (missing->len > 0)
+        exchange_add_header(exchange, "Srugate-Incomplete",
+                            arena_strdup(exchange->arena, missing->str));
+    if (page->set.rerun)
+        exchange_add_header(exchange, "Srugate-Rerun", "true");
+}
+
+const char *exchange_url(const exchange *exchange, const char *service, const char *name)
+{
+    g_autofree char *escaped = g_uri_escape_string(name, NULL, false);
+    return arena_printf(exchange->arena, "%s/%s%s%s", exchange->base_url, service, *name ? "/" : "",
+                        escaped);
+}
+
 const char *exchange_database_url(const exchange *exchange, const database_settings *database)
 {
-    g_autofree char *name = g_uri_escape_string(database->name, NULL, false);
-    return arena_printf(exchange->arena, "%s/sru%s%s", exchange->base_url, *name ? "/" : "", name);
+    return exchange_url(exchange, "sru", database->name);
 }
 
 const char *exchange_resolver(const exchange *exchange)

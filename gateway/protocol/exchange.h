@@ -1,16 +1,20 @@
 /* One HTTP request and its reply, as a protocol sees them. */
 #pragma once
 
+#include "gateway/protocol/parameters.h"
 #include "gateway/search/searcher.h"
 
 enum {
     HTTP_OK = 200,
+    HTTP_NOT_MODIFIED = 304,
     HTTP_BAD_REQUEST = 400,
+    HTTP_FORBIDDEN = 403,
     HTTP_NOT_FOUND = 404,
     HTTP_BAD_METHOD = 405,
     HTTP_TOO_LARGE = 413,
     HTTP_BAD_MEDIA_TYPE = 415,
     HTTP_SERVER_ERROR = 500,
+    HTTP_UNAVAILABLE = 503,
 };
 
 typedef struct exchange exchange;
@@ -36,7 +40,9 @@ struct exchange {
     loop_fn *abandon;
     void *abandon_context;
 
-    void (*finished)(exchange *exchange); /* the server's */
+    /* These are the server's. A header that is absent is "". */
+    const char *(*header)(const exchange *exchange, const char *name);
+    void (*finished)(exchange *exchange);
 };
 
 typedef void exchange_fn(exchange *exchange);
@@ -55,6 +61,15 @@ bool exchange_has_type(const exchange *exchange, const char *types);
 
 /* The charset that the body's type names, or NULL. */
 const char *exchange_charset(const exchange *exchange);
+
+/* Adds the parameters in the address, and in the body of a POST. */
+void exchange_read_form(const exchange *exchange, parameters *given);
+
+/* Says which sources are missing from the page. */
+void exchange_add_state_headers(exchange *exchange, const page *page);
+
+/* Such as https://example.org/oai/NAME. `name` may be "". */
+const char *exchange_url(const exchange *exchange, const char *service, const char *name);
 
 /* The address of a database, and that of the resolver for links. */
 const char *exchange_database_url(const exchange *exchange, const database_settings *database);

@@ -76,10 +76,7 @@ static void write_database(xml_writer *xml, const database_settings *database)
             g_string_append_printf(sources, " (%s)", source->title);
     }
     xml_open(xml, "databaseInfo");
-    xml_element(xml, "title",
-                database->title   ? database->title
-                : *database->name ? database->name
-                                  : "All sources");
+    xml_element(xml, "title", database_title(database));
     xml_element(xml, "description", sources->str);
     xml_open(xml, "implementation");
     xml_attribute(xml, "identifier", PACKAGE_NAME);

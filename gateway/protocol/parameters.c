@@ -18,6 +18,7 @@ void parameters_add(parameters *all, const char *name, const char *value)
 {
     const parameter *earlier = find(all, name);
     if (earlier) {
+        all->repeated = earlier->name;
         if (!g_str_equal(earlier->value, value))
             diag_set(&all->problem, DIAG_PARAMETER_VALUE, name,
                      "%s is given twice, with different values", name);

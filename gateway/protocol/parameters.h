@@ -14,7 +14,8 @@ typedef struct {
     arena *arena;
     parameter *first;
     size_t count;
-    diag *problem; /* the first thing that was wrong; the owner frees it */
+    const char *repeated; /* a name that came twice; or NULL */
+    diag *problem;        /* the first thing that was wrong; the owner frees it */
 } parameters;
 
 /* A name may be repeated with the same value. Both texts are copied. */

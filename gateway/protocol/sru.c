@@ -81,29 +81,10 @@ static void reply(sru_call *call)
         send_reply(call);
 }
 
-static void add_state_headers(exchange *exchange, const page *answer)
-{
-    g_autoptr(GString) missing = g_string_new(NULL);
-    for (guint i = 0; i < answer->reports->len; i++) {
-        const source_report *report = answer->reports->pdata[i];
-        if (report_is_complete(report))
-            continue;
-        g_string_append(missing, missing->len > 0 ? ", " : "");
-        g_string_append_uri_escaped(missing, report->source->name, NULL, false);
-        g_string_append_printf(missing, "=%s",
-                               report->state == SOURCE_OK ? "partial" : report_state_name(report));
-    }
-    if (missing->len > 0)
-        exchange_add_header(exchange, "Srugate-Incomplete",
-                            arena_strdup(exchange->arena, missing->str));
-    if (answer->set.rerun)
-        exchange_add_header(exchange, "Srugate-Rerun", "true");
-}
-
 static void on_page(void *context, const page *answer)
 {
     sru_call *call = context;
-    add_state_headers(call->exchange, answer);
+    exchange_add_state_headers(call->exchange, answer);
     call->page = answer;
     if (call->request.user_schema && answer->hits->len > 0)
         call->restyling = restyling_new(&call->request);
@@ -152,15 +133,7 @@ static bool read_parameters(sru_call *call)
                      "Send a form as application/x-www-form-urlencoded, or send SOAP.");
         return false;
     }
-    parameters_add_form(&call->given, exchange->query, strlen(exchange->query), NULL);
-    if (has_body) {
-        /* A form that was typed into a file ends in a line break. */
-        const char *form = exchange->body->str;
-        size_t length = exchange->body->len;
-        while (length > 0 && g_ascii_isspace(form[length - 1]))
-            length--;
-        parameters_add_form(&call->given, form, length, exchange_charset(exchange));
-    }
+    exchange_read_form(exchange, &call->given);
     return true;
 }
 

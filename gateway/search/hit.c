@@ -11,6 +11,7 @@ static holder *new_holder(record *record, const source_settings *source)
 {
     holder *self = g_new(holder, 1);
     *self = (holder){.source = source, .id = g_strdup(record_id(record))};
+    self->origin = record->original.origin ? g_ref_string_acquire(record->original.origin) : NULL;
     if (record->holdings)
         self->holdings = g_array_ref(record->holdings);
     else if (!record->is_dc)
@@ -48,6 +49,7 @@ void hit_free(hit *hit)
         g_autofree holder *first = hit->holders;
         hit->holders = first->next;
         g_clear_pointer(&first->holdings, g_array_unref);
+        g_clear_pointer(&first->origin, g_ref_string_release);
         g_free(first->id);
     }
     record_original_clear(&hit->original);

@@ -46,6 +46,11 @@ const config *searcher_config(const searcher *searcher)
     return searcher->config;
 }
 
+source *searcher_source(const searcher *searcher, const source_settings *settings)
+{
+    return breaker_source(g_hash_table_lookup(searcher->breakers, settings));
+}
+
 workers *searcher_workers(const searcher *searcher)
 {
     return searcher->workers;

@@ -16,6 +16,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(searcher, searcher_close)
 
 const config *searcher_config(const searcher *searcher);
 
+source *searcher_source(const searcher *searcher, const source_settings *settings);
+
 /* For heavy work on what has been found. */
 workers *searcher_workers(const searcher *searcher);
 

@@ -1,7 +1,11 @@
 #include "gateway/server/routes.h"
 
+#include "backends/backends.h"
 #include "base/text.h"
+#include "gateway/protocol/feed.h"
+#include "gateway/protocol/oai/provider.h"
 #include "gateway/protocol/sru.h"
+#include "gateway/protocol/status.h"
 
 #include <string.h>
 
@@ -20,6 +24,14 @@ static void serve_index(exchange *exchange)
     for (guint i = 0; i < settings->databases->len; i++)
         g_string_append_printf(exchange->reply, "%s\n",
                                exchange_database_url(exchange, settings->databases->pdata[i]));
+    g_string_append(exchange->reply,
+                    "\nWith /feed for /sru, each gives RSS. Stores answer OAI-PMH at:\n\n");
+    for (guint i = 0; i < settings->everything.sources->len; i++) {
+        const source_settings *each = settings->everything.sources->pdata[i];
+        if (backend_for(each) == &backend_store)
+            g_string_append_printf(exchange->reply, "%s\n",
+                                   exchange_url(exchange, "oai", each->name));
+    }
     exchange_finish(exchange, HTTP_OK, "text/plain; charset=utf-8");
 }
 
@@ -37,6 +49,10 @@ static const struct {
     exchange_fn *serve;
 } routes[] = {
     {"/sru", true, READ_ONLY " POST", sru_serve},
+    {"/oai", true, READ_ONLY " POST", oai_serve},
+    {"/feed", true, READ_ONLY, feed_serve},
+    {"/opensearch", true, READ_ONLY, opensearch_serve},
+    {"/status", false, READ_ONLY, status_serve},
     {"/openurl", false, READ_ONLY " POST", serve_openurl},
     {"/health", false, READ_ONLY, serve_health},
     {"", false, READ_ONLY, serve_index},

@@ -106,8 +106,9 @@ static enum MHD_Result send_reply(visit *self)
     return result;
 }
 
-static const char *header(const visit *self, const char *name)
+static const char *header(const exchange *request, const char *name)
 {
+    const visit *self = (const visit *)request;
     const char *value = MHD_lookup_connection_value(self->connection, MHD_HEADER_KIND, name);
     return value ? value : "";
 }
@@ -126,7 +127,7 @@ static const char *caller_of(const visit *self)
 static const char *base_url_of(const visit *self)
 {
     const server *owner = self->server;
-    const char *host = header(self, MHD_HTTP_HEADER_HOST);
+    const char *host = header(&self->exchange, MHD_HTTP_HEADER_HOST);
     if (owner->config->public_url || !*host)
         return owner->config->public_url ? owner->config->public_url : owner->url;
     const char *url = arena_printf(self->exchange.arena, "http://%s", host);
@@ -141,8 +142,8 @@ static void handle(visit *self, const char *path, const char *method)
     size_t limit = self->server->config->limits.request_body;
     self->stage = HANDLED;
     request->method = method;
-    request->content_type = header(self, MHD_HTTP_HEADER_CONTENT_TYPE);
-    request->accept = header(self, MHD_HTTP_HEADER_ACCEPT);
+    request->content_type = header(&self->exchange, MHD_HTTP_HEADER_CONTENT_TYPE);
+    request->accept = header(&self->exchange, MHD_HTTP_HEADER_ACCEPT);
     request->caller = caller_of(self);
     request->base_url = base_url_of(self);
     if (self->received > limit)
@@ -174,7 +175,8 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     visit *self = *state;
     if (self->stage == NEW) {
         self->stage = RECEIVING;
-        size_t announced = g_ascii_strtoull(header(self, MHD_HTTP_HEADER_CONTENT_LENGTH), NULL, 10);
+        size_t announced =
+            g_ascii_strtoull(header(&self->exchange, MHD_HTTP_HEADER_CONTENT_LENGTH), NULL, 10);
         if (announced <= self->server->config->limits.request_body)
             return MHD_YES;
         self->received = announced;
@@ -204,6 +206,7 @@ static void *begin_visit(void *context, const char *uri, struct MHD_Connection *
                                  .body = g_string_new(NULL),
                                  .reply = g_string_new(NULL),
                                  .headers = g_ptr_array_new(),
+                                 .header = header,
                                  .finished = on_finished},
                     .server = owner,
                     .connection = connection,

@@ -85,3 +85,48 @@ marc_record *oai_marc_read(arena *arena, const xmlNode *element, GError **error)
     error_set(error, "it has no fields");
     return NULL;
 }
+
+static void write_fixfield(arena *arena, const char *tag, const char *text, xml_writer *xml)
+{
+    xml_open(xml, "fixfield");
+    xml_attribute(xml, "id", tag);
+    xml_text(xml,
+             arena_printf(arena, "\"%s\"", g_strdelimit(arena_strdup(arena, text), "\"", '\'')));
+    xml_close(xml);
+}
+
+static void write_subfield(char code, const char *text, xml_writer *xml)
+{
+    xml_open(xml, "subfield");
+    xml_attribute(xml, "label",
+                  (char[]){g_ascii_isalnum(code) ? g_ascii_tolower(code) : '9', '\0'});
+    xml_text(xml, text);
+    xml_close(xml);
+}
+
+static bool is_numeric(const char *tag)
+{
+    return strspn(tag, "0123456789") == MARC_TAG_LENGTH;
+}
+
+void oai_marc_write_content(const marc_record *marc, xml_writer *xml)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(leader_parts); i++)
+        xml_attribute(xml, leader_parts[i].attribute,
+                      (char[]){marc->leader[leader_parts[i].position], '\0'});
+    if (!marc->controls) /* the schema wants at least one */
+        write_fixfield(marc->arena, "001", "", xml);
+    for (const marc_field *field = marc->controls; field; field = field->next)
+        write_fixfield(marc->arena, is_numeric(field->tag) ? field->tag : "009", field->text, xml);
+    for (const marc_field *field = marc->fields; field; field = field->next) {
+        xml_open(xml, "varfield");
+        xml_attribute(xml, "id", is_numeric(field->tag) ? field->tag : "887");
+        xml_attribute(xml, "i1", (char[]){field->indicators[0], '\0'});
+        xml_attribute(xml, "i2", (char[]){field->indicators[1], '\0'});
+        for (const marc_subfield *part = field->subfields; part; part = part->next)
+            write_subfield(part->code, part->text, xml);
+        if (!field->subfields)
+            write_subfield('a', "", xml);
+        xml_close(xml);
+    }
+}

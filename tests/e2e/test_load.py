@@ -311,3 +311,26 @@ def test_a_field_that_was_broken_in_two_is_joined(load, db):
     load(whole.replace(b"Title", b"Longer title").replace(b"\x1fc", b"\x1e  \x1fc"))
     assert collection(srugate("export", db).raw) == [
         ["001 a", "245 00 $aLonger title$bmore", "260    $aPlace$c2004", "650  0 $aArt"]]
+
+
+def test_a_deletion_from_an_agency_spares_a_record_that_names_none(load, db):
+    load(book("1", "Kept"))
+    assert "matched nothing" in load(deletion("001 1", "003 B")).out and titles(db) == ["Kept"]
+
+
+def test_of_two_versions_in_one_file_the_later_stays(load, db):
+    versions = [book("1", f"Atlas :$bprint {word}", "003 A", f"005 202{n}")
+                for n, word in enumerate(["run", "runs"])]
+    load(b"".join(versions))
+    assert srugate("export", "-f", "marc", db).raw == versions[1]
+
+
+def test_many_agencies_may_share_an_id(load, db):
+    load(b"".join(book("1", f"Title {n}", f"003 A{n}") for n in range(30)))
+    done = load(book("1", "Changed", "003 A28") + deletion("001 1", "003 A29"))
+    assert "1 replaced" in done.out and titles(db)[27:] == ["Title 27", "Changed"]
+
+
+def test_a_marc8_accent_may_stand_before_a_reference(load, db):
+    load(record(b"001 1", b"245 00 $a\xe2&#x03B1;", coding=" "))
+    assert titles(db) == ["ά"]

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from lxml import etree
 
-from support import DATA
+from support import DATA, oai
 
 from support.gateway import Gateway, srugate
 from support.marc import collection
@@ -114,3 +114,39 @@ def test_the_three_twins_read_alike(data, store):
     assert collection(srugate("export", marc8).raw) == collection(srugate("export", utf8).raw)
     original = (twins / "nbs-monograph.marc8.mrc").read_bytes()
     assert srugate("export", "-f", "marc", marc8).raw == original
+
+
+RECORDED = sorted(file for name in ("oai", "feeds") for file in (DATA / name).rglob("*.xml"))
+
+
+@pytest.mark.parametrize("file", RECORDED, ids=lambda file: file.name)
+def test_a_recorded_list_or_feed_gives_its_records(serve, scripted_sru, data, tmp_path, file):
+    raw = file.read_bytes()
+    server = scripted_sru(answer=lambda asked: oai.page([]) if "resumptionToken" in asked else raw)
+    gateway = serve({"s": {"url": f"sqlite:{tmp_path}/s.db", "harvest": server.url}})
+    top = etree.fromstring(raw.lstrip())
+    expected = len({each.getparent().findtext("{*}header/{*}identifier").strip()
+                    for each in top.iter("{*}metadata") if len(each)
+                    and each.getparent().find("{*}header").get("status") != "deleted"})
+    expected += len(list(top.iter("{*}item", "{*}entry"))) if file.parent.name == "feeds" else 0
+    code = top.find("{*}error")
+    has_records = expected > 0 or top.find(".//{*}record") is not None
+    is_list = has_records and top.find(".//{*}rfc1807") is None
+    if not is_list and (code is None or code.get("code") != "noRecordsMatch"):
+        assert f"{server.url}: page 1: " in srugate("harvest", "-c", gateway.config, status=1).err
+        return
+    srugate("harvest", "-c", gateway.config)
+    assert gateway.search("cql.allRecords=1", count=0).total == expected
+    assert_valid(data, "all-oai.xsd", [
+        oai.ask(gateway, "ListRecords", metadataPrefix=prefix).raw
+        for prefix in ("oai_dc", "marc21", "oai_marc")], tmp_path)
+
+
+def test_oai_replies_are_valid(library, data, tmp_path):
+    queries = [query for queries in oai.BAD_REQUESTS.values() for query in queries]
+    queries += ["verb=Identify", "verb=ListSets", "verb=ListMetadataFormats"]
+    queries += [f"verb={verb}&metadataPrefix={prefix}"
+                for verb in ("ListRecords", "ListIdentifiers")
+                for prefix in ("oai_dc", "marc21", "oai_marc")]
+    assert_valid(data, "all-oai.xsd", [library.request("GET", "/oai/store?" + query).content
+                                       for query in queries], tmp_path)

@@ -11,7 +11,7 @@ from support import wait_until
 from support.gateway import Gateway
 from support.marc import xml_record
 from support.servers import certify, free_port
-from support.sru import response
+from support.sru import diagnostic, response
 
 
 def records(count):
@@ -213,3 +213,27 @@ def test_every_recorded_reply_gives_its_records_or_its_diagnostic(serve, scripte
             assert reply.diagnostics and reply.states == {f"s{n}": "error"}, file
         else:
             assert (reply.total, reply.diagnostics) == (0, []), file
+
+
+ONE = [xml_record("a", "A")]
+
+
+@pytest.mark.parametrize("body", [
+    response(0, problem=[60]), response(1, ONE, problem=[16]),
+    response(0, problem=[61]).replace("</diagnostics>", diagnostic(16) + "</diagnostics>")])
+def test_a_complaint_is_never_taken_for_an_answer(serve, scripted_sru, body):
+    reply = serve({"s": scripted_sru(answer=lambda _: body).url}).search("a")
+    assert reply.diagnostics and reply.states["s"] != "ok"
+
+
+def test_hits_that_vanish_after_the_first_page_are_reported(serve, scripted_sru):
+    server = scripted_sru(answer=lambda asked: response(
+        *(30, ONE) if asked["startRecord"] == "1" else [0]))
+    reply = serve({"s": server.url}).search("a")
+    assert reply.summary.get("complete") == "false" and reply.sources["s"].get("hits") == "30"
+
+
+def test_a_charset_in_the_header_and_careless_ampersands(serve, scripted_sru):
+    body = response(1, [xml_record("a", "Šárka & &eacute;&x; <![CDATA[&]]>")]).encode("cp1250")
+    server = scripted_sru(answer=lambda _: (200, body, ("Content-Type", "text/xml;charset=cp1250")))
+    assert "245 00 $aŠárka & é&x; &" in serve({"s": server.url}).search("a").hits[0].marc

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import subprocess
 
 import pytest
 
@@ -190,3 +191,27 @@ def test_a_server_may_be_down_at_the_start_or_restart(serve, stack, store, kind)
         engine.stop()
         engine.start()
         assert gateway.found(word) == ["1"]
+
+
+@pytest.mark.parametrize("name, lock", [
+    ("postgresql", "BEGIN; LOCK t; SELECT 1;\n"), ("mariadb", "LOCK TABLES t WRITE; SELECT 1;\n")])
+def test_a_table_that_is_locked_at_the_start_stops_nothing(request, serve, name, lock):
+    engine = request.getfixturevalue(name)
+    database = engine.new()
+    database.create("t", {"id": "integer", "title": "text"}, [(1, "one")])
+    with subprocess.Popen(engine.client(database.name), stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE, text=True, bufsize=1) as holder:
+        holder.stdin.write(lock)
+        assert holder.stdout.readline() == "1\n"
+        gateway = serve({"t": database.source("t", fields={"title": "title"})})
+    assert "has not been checked" in gateway.log.read_text() and gateway.found("one") == ["1"]
+
+
+def test_the_dates_and_ids_that_only_mariadb_has(serve, mariadb, tmp_path):
+    database = mariadb.new()
+    database.create("t", {"id": "integer", "y": "year", "d": "date", "b": "binary(2)"},
+                    [(1, 2001, "2001-00-00", None), (2, 2002, "2000-05-06", None)])
+    gateway = serve({name: database.source("t", fields={"date": name}) for name in "yd"})
+    assert gateway.search("date>1999 sortBy date/descending", "y").ids == ["2", "1"]
+    assert (gateway.found("date=2001", "d"), gateway.found("date<2001", "d")) == (["1"], ["2"])
+    assert "holds bytes" in check(tmp_path, database.source("t", id="b", fields={"date": "y"}))

@@ -52,6 +52,16 @@ def test_it_may_start_from_dc_include_a_neighbour_and_read_itself(serve, store, 
     assert (made.text, dict(made.attrib)) == ("One", {"n": "7", "own": "here"})
 
 
+def test_an_imported_template_gets_its_parameters_and_entities_work(serve, store, sheet):
+    sheet("", '<xsl:template name="t"><xsl:param name="p"/><xsl:value-of select="$p"/>'
+          '</xsl:template>', name="parts.xsl")
+    file = sheet('<a><xsl:call-template name="t"><xsl:with-param name="p">x&gap;y</xsl:with-param>'
+                 '</xsl:call-template></a>', '<xsl:import href="parts.xsl"/>')
+    file.write_text('<!DOCTYPE x [<!ENTITY gap "&#160;">]>' + file.read_text())
+    gateway = serve({"s": store(book("b", "One"))}, schemas={"a": file})
+    assert gateway.search("one", recordSchema="a").hits[0].data[0].text == "x\u00a0y"
+
+
 def test_it_can_reach_no_file_or_server_and_a_failure_costs_one_record(
         serve, store, sheet, tmp_path, scripted_sru):
     (tmp_path / "secret.xml").write_text("<a>secret</a>")
@@ -76,10 +86,12 @@ def test_it_can_reach_no_file_or_server_and_a_failure_costs_one_record(
 @pytest.mark.parametrize("name, body, top, cause", [
     ("dc", "", "", "already"), ("a", "<open>", "", "line 1"),
     ("a", '<xsl:value-of select="a["/>', "", "a["),
-    ("a", "", '<xsl:include href="../outside.xsl"/>', "own folder")])
+    ("a", "", '<xsl:include href="../outside.xsl"/>', "own folder"),
+    ("a", "&secret;", "", "secret")])
 def test_a_wrong_stylesheet_is_reported_with_its_line(tmp_path, sheet, name, body, top, cause):
     sheet("", name="../outside.xsl")
-    (tmp_path / "c.yaml").write_text(
-        f"sources: {{z: 127.0.0.1:1/x}}\nschemas:\n  {name}: {sheet(body, top)}\n")
+    file = sheet(body, top)
+    file.write_text('<!DOCTYPE x [<!ENTITY secret SYSTEM "../outside.xsl">]>' + file.read_text())
+    (tmp_path / "c.yaml").write_text(f"sources: {{z: 127.0.0.1:1/x}}\nschemas:\n  {name}: {file}\n")
     message = srugate("check", "-c", "c.yaml", cwd=tmp_path, status=1).err
     assert message.startswith("c.yaml:3: ") and cause in message

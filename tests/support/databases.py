@@ -174,7 +174,7 @@ class MariaDB(Engine):
                 f"--socket={self.folder}/socket"]
 
     def client(self, database):
-        return ["mariadb", "--no-defaults", f"--socket={self.folder}/socket", "-u", "root", "-NB",
+        return ["mariadb", "--no-defaults", f"--socket={self.folder}/socket", "-u", "root", "-nNB",
                 "--default-character-set=utf8mb4", "--binary-mode",
                 "--init-command=SET sql_mode = 'NO_BACKSLASH_ESCAPES,STRICT_ALL_TABLES'", database]
 

@@ -121,7 +121,7 @@ TEST(records, a_damaged_record_is_refused_or_can_be_written_in_every_format)
         g_autoptr(GBytes) original = g_bytes_new(bytes->str, bytes->len);
         g_autoptr(GError) error = NULL;
         g_autoptr(record) found =
-            record_read(&(record_original){&format_iso2709, NULL, original, NULL}, &error);
+            record_read(&(record_original){&format_iso2709, .bytes = original}, &error);
         g_assert_true(!found != !error);
         if (found) {
             read++;

@@ -35,6 +35,8 @@ void db_fail(db *db, int code, const char *format, ...)
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     message[strcspn(message, "\n")] = '\0';
+    /* The server has heeded the deadline, perhaps while it waited for a lock. */
+    code = db_is_given_up(db) ? ERROR_UNREACHABLE : code;
     db->is_broken |= code == ERROR_UNREACHABLE;
     if (!db->failure)
         db->failure = g_error_new_literal(SRUGATE_ERROR, code, message);
@@ -51,6 +53,11 @@ static bool has_worked(db *db, GError **error)
 static milliseconds now(void)
 {
     return g_get_monotonic_time() / G_TIME_SPAN_MILLISECOND;
+}
+
+db_limit db_limit_in(milliseconds time, const atomic_bool *cancelled)
+{
+    return (db_limit){now() + time, cancelled};
 }
 
 bool db_is_given_up(const db *db)
@@ -89,6 +96,11 @@ void db_close(db *db)
 const sql_dialect *db_dialect(const db *db)
 {
     return db->dialect;
+}
+
+void db_heed(db *db, const atomic_bool *cancelled)
+{
+    db->limit.cancelled = cancelled;
 }
 
 bool db_begin(db *db, db_limit limit, GError **error)

@@ -42,11 +42,19 @@ typedef struct {
     const atomic_bool *cancelled;
 } db_limit;
 
+/* A limit that is reached after that long. */
+db_limit db_limit_in(milliseconds time, const atomic_bool *cancelled);
+
 db *db_open(const db_address *address, db_limit limit, GError **error);
 void db_close(db *db);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(db, db_close)
 
 const sql_dialect *db_dialect(const db *db);
+
+bool db_is_given_up(const db *db);
+
+/* For a connection that writes: every call gives up once the flag, unless NULL, is set. */
+void db_heed(db *db, const atomic_bool *cancelled);
 
 /* A transaction that only reads. db_end() tells whether the connection can be used again. */
 bool db_begin(db *db, db_limit limit, GError **error);

@@ -49,8 +49,6 @@ extern const db_driver driver_sqlite, driver_postgres, driver_odbc;
 /* Keeps the first line of the first failure. ERROR_UNREACHABLE also marks the connection broken. */
 void db_fail(db *db, int code, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-bool db_is_given_up(const db *db);
-
 /* A little more than is left, so that the gateway's own deadline comes first; 0 without one. */
 milliseconds db_time_left(const db *db);
 

@@ -149,6 +149,11 @@ static void start(db *db, const char *sql, const db_value *values, size_t count)
 static void list_tables(db *db)
 {
     connection *self = (connection *)db;
+    /* Its driver would list those of every database. */
+    if (db->dialect == &sql_mariadb) {
+        start(db, "SHOW TABLES", NULL, 0);
+        return;
+    }
     self->skipped = TABLE_NAME_COLUMN;
     if (new_statement(self) &&
         check(self, SQLTablesW(self->statement, NULL, 0, NULL, 0, NULL, 0,

@@ -4,12 +4,13 @@
 #include "base/error.h"
 #include "base/text.h"
 
+#include <errno.h>
 #include <string.h>
 
 #define TEMPORARY_PREFIX "sqlite:file:/srugate-"
 #define TEMPORARY_SUFFIX "?vfs=memdb"
 
-enum { PATIENCE_MS = 5000, STEPS_BETWEEN_CHECKS = 1000 };
+enum { PATIENCE_MS = 5000, GLANCE_MS = 5, STEPS_BETWEEN_CHECKS = 1000 };
 
 typedef struct {
     db db;
@@ -45,6 +46,9 @@ static void fail(connection *self)
                 "another program is writing to the %s", what);
     else if (code == SQLITE_NOTADB)
         db_fail(&self->db, ERROR_PLAIN, "the file is not a %s", what);
+    else if (code == SQLITE_CANTOPEN && self->db.access == DB_READ_STORE &&
+             sqlite3_system_errno(self->handle) == ENOENT)
+        db_fail(&self->db, ERROR_PLAIN, "nothing has been loaded or harvested into the store yet");
     else if (code == SQLITE_CANTOPEN && sqlite3_system_errno(self->handle))
         db_fail(&self->db, ERROR_PLAIN, "cannot open the %s: %s", what,
                 g_strerror(sqlite3_system_errno(self->handle)));
@@ -63,6 +67,12 @@ static void run(db *db, const char *script)
 static int is_given_up(void *db)
 {
     return db_is_given_up(db);
+}
+
+static int wait_for_lock(void *db, int tries)
+{
+    g_usleep(GLANCE_MS * G_TIME_SPAN_MILLISECOND);
+    return tries * GLANCE_MS < PATIENCE_MS && !db_is_given_up(db);
 }
 
 static void free_statement(void *statement)
@@ -89,7 +99,7 @@ static void open_file(db *db, const db_address *address)
         fail(self);
         return;
     }
-    sqlite3_busy_timeout(self->handle, PATIENCE_MS);
+    sqlite3_busy_handler(self->handle, wait_for_lock, db);
     sqlite3_progress_handler(self->handle, STEPS_BETWEEN_CHECKS, is_given_up, db);
     functions_register(self->handle);
     run(db, "SELECT 1 FROM sqlite_schema LIMIT 1");

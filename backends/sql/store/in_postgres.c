@@ -10,12 +10,13 @@ enum { LONGEST_TERM = 2000 };
 /* The same tables as in SQLite, and the functions of db/functions.c. `tokens` has no positions,
  * since a tsvector keeps too few of them: it finds candidates, and the text decides. */
 static const char schema[] =
-    "CREATE TABLE about(identity bigint NOT NULL, last_id bigint NOT NULL, format integer NOT "
+    "CREATE TABLE about(identity bigint NOT NULL, last_id bigint NOT NULL, last_change bigint NOT "
+    "NULL, format integer NOT "
     "NULL);"
-    "INSERT INTO about VALUES (random() * 1e18, 0, %d);"
+    "INSERT INTO about VALUES (random() * 1e18, 0, 0, %d);"
     "CREATE TABLE records(id bigint PRIMARY KEY, own_id" BYTEWISE ", digest bigint NOT NULL,"
     " first_day integer, last_day integer, format text NOT NULL, charset text, data bytea NOT "
-    "NULL);"
+    "NULL, origin text, agency text NOT NULL);"
     "CREATE INDEX ON records USING spgist(own_id);"
     "CREATE INDEX ON records(digest);"
     "CREATE INDEX ON records(first_day, last_day);"
@@ -25,6 +26,8 @@ static const char schema[] =
     " PRIMARY KEY, fields integer NOT NULL, display text NOT NULL);"
     "CREATE TABLE words(rowid bigint PRIMARY KEY, %s, tokens tsvector NOT NULL);"
     "CREATE INDEX ON words USING gin(tokens);"
+    "CREATE TABLE members(spec" BYTEWISE ", change bigint, PRIMARY KEY (spec, change));"
+    "%s"
 
     "CREATE FUNCTION admits(value text, comparison text, bound text) RETURNS boolean"
     " LANGUAGE sql IMMUTABLE AS $$ SELECT comparison IS NULL OR position("
@@ -67,16 +70,30 @@ static bool create(db *db, GError **error)
     if (db_dialect(db) != &sql_postgres)
         return error_fail(error, "a store needs a database whose encoding is UTF8");
     g_autofree char *columns = store_word_columns(BYTEWISE " NOT NULL");
-    g_autofree char *sql = g_strdup_printf(schema, STORE_FORMAT, columns);
+    g_autofree char *publishing = store_publishing_schema("bigint", BYTEWISE);
+    g_autofree char *sql = g_strdup_printf(schema, STORE_FORMAT, columns, publishing);
     /* An administrator may have made the schema for a user who could not. */
     return (db_one_number(db, "SELECT count(to_regnamespace('srugate'))") ||
             db_run(db, "CREATE SCHEMA srugate", error)) &&
            db_run(db, sql, error);
 }
 
-static bool commit(db *db, GError **error)
+static void tidy(db *db)
 {
-    return db_run(db, "ANALYZE records, filing, terms, headings, words (tokens); COMMIT", error);
+    db_run(db,
+           "SET LOCAL search_path = srugate; ANALYZE records, filing, terms, headings, words "
+           "(tokens), items, members, commits",
+           NULL);
 }
 
-const store_engine store_in_postgres = {read_format, lock, create, commit, true, LONGEST_TERM};
+static bool claim(db *db, const char *url, guint32 number, int *file, GError **error)
+{
+    (void)url;
+    *file = -1;
+    db_query(db, "SELECT 1 WHERE pg_try_advisory_lock(x'53525548'::integer, ?1)",
+             DB_NUMBER((gint32)number));
+    bool is_free = db_next(db);
+    return db_finish(db, error) && (is_free || error_fail(error, STORE_IS_CLAIMED));
+}
+
+const store_engine store_in_postgres = {read_format, lock, create, tidy, claim, true, LONGEST_TERM};

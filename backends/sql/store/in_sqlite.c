@@ -2,14 +2,18 @@
 
 #include "base/error.h"
 
+#include <errno.h>
+#include <fcntl.h>
+
 enum { APPLICATION_ID = 0x53525547 /* "SRUG" */ };
 
-/* `records` is the store. The other tables can be made again from it. */
 static const char schema[] =
-    "CREATE TABLE about(identity INTEGER NOT NULL, last_id INTEGER NOT NULL);"
-    "INSERT INTO about VALUES (random(), 0);"
+    "CREATE TABLE about(identity INTEGER NOT NULL, last_id INTEGER NOT NULL, last_change INTEGER "
+    "NOT NULL);"
+    "INSERT INTO about VALUES (random(), 0, 0);"
     "CREATE TABLE records(id INTEGER PRIMARY KEY, own_id TEXT, digest INTEGER NOT NULL,"
-    " first_day INTEGER, last_day INTEGER, format TEXT NOT NULL, charset TEXT, data BLOB NOT NULL);"
+    " first_day INTEGER, last_day INTEGER, format TEXT NOT NULL, charset TEXT, data BLOB NOT NULL, "
+    "origin TEXT, agency TEXT NOT NULL);"
     "CREATE INDEX records_by_own_id ON records(own_id);"
     "CREATE INDEX records_by_digest ON records(digest);"
     "CREATE INDEX records_by_date ON records(first_day, last_day);"
@@ -18,6 +22,8 @@ static const char schema[] =
     "CREATE TABLE headings(term TEXT PRIMARY KEY, fields INTEGER NOT NULL, display TEXT NOT NULL)"
     " WITHOUT ROWID;"
     "CREATE VIRTUAL TABLE words USING fts5(%s, tokenize = \"ascii tokenchars '" VALUE_EDGE "'\");"
+    "CREATE TABLE members(spec TEXT, change INTEGER, PRIMARY KEY (spec, change)) WITHOUT ROWID;"
+    "%s"
     "PRAGMA application_id = %d;"
     "PRAGMA user_version = %d;";
 
@@ -46,19 +52,32 @@ static bool lock(db *db, GError **error)
 static bool create(db *db, GError **error)
 {
     g_autofree char *columns = store_word_columns("");
-    g_autofree char *sql = g_strdup_printf(schema, columns, APPLICATION_ID, STORE_FORMAT);
+    g_autofree char *publishing = store_publishing_schema("INTEGER", "TEXT");
+    g_autofree char *sql =
+        g_strdup_printf(schema, columns, publishing, APPLICATION_ID, STORE_FORMAT);
     return db_run(db, sql, error);
 }
 
-static bool commit(db *db, GError **error)
+static void tidy(db *db)
 {
-    if (!db_run(db, "COMMIT", error))
-        return false;
     /* Back to one file, which can be copied and be read from a read-only folder. While a server
      * has the store open this fails, and the log stays, emptied. */
     db_run(db, "PRAGMA wal_checkpoint(TRUNCATE)", NULL);
     db_run(db, "PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE", NULL);
-    return true;
 }
 
-const store_engine store_in_sqlite = {read_format, lock, create, commit, false, G_MAXSIZE};
+/* The lock is in a file of its own: closing any descriptor of the store would undo SQLite's locks.
+ */
+static bool claim(db *db, const char *url, guint32 number, int *file, GError **error)
+{
+    (void)db;
+    g_autofree char *path = g_strconcat(db_sqlite_path(url), "-harvest", NULL);
+    *file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    if (*file < 0)
+        return error_fail(error, "cannot open %s: %s", path, g_strerror(errno));
+    return fcntl(*file, F_OFD_SETLK,
+                 &(struct flock){.l_type = F_WRLCK, .l_start = number, .l_len = 1}) == 0 ||
+           error_fail(error, STORE_IS_CLAIMED);
+}
+
+const store_engine store_in_sqlite = {read_format, lock, create, tidy, claim, false, G_MAXSIZE};

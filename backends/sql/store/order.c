@@ -136,6 +136,12 @@ static int by_key(const void *a, const void *b)
     return order ? order : by_id(a, b);
 }
 
+static int by_key_then_latest(const void *a, const void *b)
+{
+    int order = strcmp(((const keyed *)a)->key, ((const keyed *)b)->key);
+    return order ? order : by_id(b, a);
+}
+
 static void clear_keyed(void *each)
 {
     g_free(((keyed *)each)->key);
@@ -160,7 +166,9 @@ bool store_sort(db *db, const sort_order *order, GArray *ids, diag **problem, GE
         if (!db_finish(db, error))
             return false;
     }
-    g_array_sort(all, by_key);
+    /* Among books of one year, the newest are those that came last. */
+    bool is_newest_first = order->keys[0].field == FILE_BY_DATE && order->keys[0].descending;
+    g_array_sort(all, is_newest_first ? by_key_then_latest : by_key);
     g_array_set_size(ids, all->len);
     for (guint i = 0; i < all->len; i++)
         g_array_index(ids, gint64, i) = g_array_index(all, keyed, i).id;

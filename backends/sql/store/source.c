@@ -113,9 +113,10 @@ static source *open_store(const source_settings *settings, loop *loop, GError **
         (sql_source){.source = {&backend_store, settings},
                      .address = {settings->url, DB_READ_STORE, settings->user, settings->password},
                      .answer = answer};
-    if (!store_check_address(settings->url, error))
+    /* One that is harvested need not exist yet. */
+    if (!settings->harvests && !store_check_address(settings->url, error))
         g_free(self);
-    else if (!sql_source_start(self, loop, inspect, error))
+    else if (!sql_source_start(self, loop, settings->harvests ? NULL : inspect, error))
         close_store(&self->source);
     else
         return &self->source;
@@ -133,7 +134,7 @@ const backend backend_store = {
     .name = "store",
     .language = "sql",
     .claims = claims,
-    .keys = "user password connections",
+    .keys = "user password connections harvest every",
     .open = open_store,
     .close = close_store,
     .translate = translate,

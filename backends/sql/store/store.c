@@ -22,6 +22,24 @@ char *store_word_columns(const char *suffix)
     return g_string_free(columns, false);
 }
 
+char *store_publishing_schema(const char *key, const char *text)
+{
+    return g_strdup_printf(
+        "CREATE TABLE items(change %s PRIMARY KEY, name %s NOT NULL UNIQUE, record bigint UNIQUE, "
+        "sets text NOT NULL,"
+        " harvest bigint, origin %s, run bigint, stamp text, namespace text, harvested bigint);"
+        "CREATE UNIQUE INDEX items_by_origin ON items(harvest, origin) WHERE harvest IS NOT NULL;"
+        "CREATE TABLE commits(last_change %s PRIMARY KEY, stamp bigint);"
+        "CREATE INDEX commits_by_stamp ON commits(stamp, last_change);"
+        "CREATE TABLE harvests(id %s PRIMARY KEY, key text NOT NULL, base_url text, selection text,"
+        " since bigint, last_success bigint, last_full bigint, last_failure bigint, failure text, "
+        "run bigint,"
+        " is_running bigint, is_full bigint, is_doubtful bigint, started bigint, part bigint, "
+        "received bigint,"
+        " kept bigint, token text);",
+        key, text, text, key, key);
+}
+
 const char *store_label(const char *url)
 {
     return db_sqlite_path(url) ? db_sqlite_path(url) : "PostgreSQL";
@@ -64,12 +82,13 @@ db *store_open_to_read(const char *url, GError **error)
                : NULL;
 }
 
-db *store_open_to_write(const char *url, GError **error)
+db *store_open_to_write(db_address address, db_limit limit, GError **error)
 {
-    g_autoptr(db) store =
-        db_open(&(db_address){.url = url, .access = DB_WRITE_STORE}, (db_limit){0}, error);
+    address.access = DB_WRITE_STORE;
+    g_autoptr(db) store = db_open(&address, limit, error);
     if (!store)
         return NULL;
+    db_heed(store, limit.cancelled);
     const store_engine *engine = store_engine_of(store);
     gint64 format = 0;
     bool is_ready = engine->lock(store, error) && engine->read_format(store, &format, error) &&
@@ -83,10 +102,15 @@ record_original store_original(db *db)
     const char *charset = g_intern_string(db_text(db, 1));
     size_t length;
     const char *data = db_bytes(db, 2, &length);
+    /* A harvested record may have been given an id that is not in its bytes. */
+    const char *origin = db_text(db, 3);
+    const char *id = origin ? db_text(db, 4) : NULL;
     /* Bytes under a name that is not known will fail to read, as any damaged record does. */
     return (record_original){.format = format ? format : &format_iso2709,
                              .charset = charset,
-                             .bytes = g_bytes_new(data, length)};
+                             .bytes = g_bytes_new(data, length),
+                             .id = id && g_str_equal(id, origin) ? g_ref_string_new(id) : NULL,
+                             .origin = origin ? g_ref_string_new(origin) : NULL};
 }
 
 void store_select_among(db *db, const char *select, const gint64 *ids, size_t count)

@@ -14,7 +14,11 @@ typedef struct {
     /* Begins a transaction that keeps other writers out. */
     bool (*lock)(db *db, GError **error);
     bool (*create)(db *db, GError **error);
-    bool (*commit)(db *db, GError **error);
+    /* After the last commit. It may fail. */
+    void (*tidy)(db *db);
+    /* Takes a lock of that number for as long as the connection and `*file` are open, or fails at
+     * once. `*file` is -1 where there is none. */
+    bool (*claim)(db *db, const char *url, guint32 number, int *file, GError **error);
     bool lists_tokens;   /* `words` has a column of them, for its index */
     size_t longest_term; /* in bytes, in `terms` */
 } store_engine;
@@ -34,13 +38,19 @@ const char *store_label(const char *url);
 bool store_check_address(const char *url, GError **error);
 bool store_check(db *db, GError **error);
 
+#define STORE_IS_CLAIMED "another harvest of it is under way"
+
+/* The tables that are the same in both. `key` is the type of a number that is a table's key, and
+ * `text` that of text in the order of its bytes. The caller frees it. */
+char *store_publishing_schema(const char *key, const char *text);
+
 /* These begin a transaction. The second creates the store if need be. */
 db *store_open_to_read(const char *url, GError **error);
-db *store_open_to_write(const char *url, GError **error);
+db *store_open_to_write(db_address address, db_limit limit, GError **error);
 
 /* The record in a row that starts with these columns. The caller clears it. */
-#define STORE_ORIGINAL "format, charset, data"
-enum { STORE_ORIGINAL_COLUMNS = 3 };
+#define STORE_ORIGINAL "format, charset, data, records.origin, own_id"
+enum { STORE_ORIGINAL_COLUMNS = 5 };
 record_original store_original(db *db);
 
 /* Starts `select`, which ends in a column of record numbers, for up to STORE_CHUNK of them. */

@@ -7,12 +7,15 @@
 #include <string.h>
 
 enum { ROWS_AT_ONCE = 100, MOST_COLUMNS = 3 };
+/* Between transactions, a little is remembered, so that common words are not written with each. */
+enum { MAX_REMEMBERED = 4 * 1024 * 1024 };
 enum { MAX_WAITING = 32 * 1024 * 1024, ENTRY_OVERHEAD = 64, MAX_HEADING = 1000 };
 
 typedef struct {
     const char *term;
     const char *display;
     cql_fields fields;
+    cql_fields written;
 } entry;
 
 struct vocabulary {
@@ -46,7 +49,7 @@ static void note(vocabulary *self, GHashTable *list, const char *term, const cha
     entry *known = g_hash_table_lookup(list, term);
     if (!known) {
         known = arena_array(self->arena, entry, 1);
-        *known = (entry){arena_strdup(self->arena, term), arena_strdup(self->arena, display), 0};
+        *known = (entry){arena_strdup(self->arena, term), arena_strdup(self->arena, display), 0, 0};
         g_hash_table_insert(list, (char *)known->term, known);
         self->waiting += ENTRY_OVERHEAD + strlen(term) * (display ? 2 : 1);
     }
@@ -88,10 +91,22 @@ static char *write_insert(const char *table, size_t rows, size_t columns)
 }
 
 /* In order, so that the table's pages are visited once each. */
+static GList *take_unwritten(GHashTable *list)
+{
+    GList *entries = NULL;
+    GHashTableIter all;
+    g_hash_table_iter_init(&all, list);
+    for (void *value; g_hash_table_iter_next(&all, NULL, &value);) {
+        entry *each = value;
+        entries = each->written != each->fields ? g_list_prepend(entries, each) : entries;
+        each->written = each->fields;
+    }
+    return g_list_sort(entries, by_term);
+}
+
 static bool write_list(GHashTable *list, db *db, const char *table, size_t columns, GError **error)
 {
-    g_autoptr(GList) entries = g_list_sort(g_hash_table_get_values(list), by_term);
-    g_hash_table_remove_all(list);
+    g_autoptr(GList) entries = take_unwritten(list);
     for (const GList *link = entries; link;) {
         db_value values[ROWS_AT_ONCE * MOST_COLUMNS];
         size_t rows = 0;
@@ -117,6 +132,10 @@ bool vocabulary_flush(vocabulary *vocabulary, db *db, GError **error)
     if (!write_list(vocabulary->terms, db, "terms", 2, error) ||
         !write_list(vocabulary->headings, db, "headings", 3, error))
         return false;
+    if (vocabulary->waiting < MAX_REMEMBERED)
+        return true;
+    g_hash_table_remove_all(vocabulary->terms);
+    g_hash_table_remove_all(vocabulary->headings);
     arena_free(vocabulary->arena);
     vocabulary->arena = arena_new();
     vocabulary->waiting = 0;

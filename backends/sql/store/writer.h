@@ -1,32 +1,35 @@
-/* Adds records to a store, all in one transaction. */
+/* Writing to a store, in transactions. After a failure the writer can only be freed. */
 #pragma once
 
-#include "records/record.h"
+#include "backends/sql/store/vocabulary.h"
 
-typedef struct store_writer store_writer;
+typedef struct {
+    db *db;
+    gint64 last_id;
+    gint64 last_change; /* see items.h */
+    gint64 committed_change;
+    char *put_words;
+    record_words words;
+    vocabulary *vocabulary;
+} store_writer;
 
-typedef enum {
-    STORED_NEW,
-    STORED_BESIDE,  /* new, though a different record has its id */
-    STORED_OVER,    /* in place of its earlier self */
-    STORED_ALREADY, /* byte for byte */
-    STORED_LATER,   /* its later self is there, and stays */
-    /* The rest are for deletions. */
-    STORED_DELETED,
-    STORED_NONE_TO_DELETE,
-    STORED_SEVERAL_TO_DELETE, /* so that none is */
-    STORED_KINDS,
-} store_outcome;
-
-store_writer *store_writer_open(const char *url, GError **error);
+/* Creates the store if need be, and begins the first transaction. */
+store_writer *store_writer_open(db_address address, db_limit limit, GError **error);
 
 /* What has not been committed is undone. */
 void store_writer_free(store_writer *writer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(store_writer, store_writer_free)
 
-/* No record replaces one that came in the same file. */
-void store_writer_next_file(store_writer *writer);
-
-/* After a failure the writer can only be freed. */
-bool store_writer_add(store_writer *writer, record *record, store_outcome *outcome, GError **error);
+bool store_writer_begin(store_writer *writer, GError **error);
 bool store_writer_commit(store_writer *writer, GError **error);
+
+/* Call it after the last commit. Nothing is lost without it. */
+void store_writer_settle(store_writer *writer);
+
+/* A record's rows, which items.h publishes. `*id` is the record to replace, or 0 for a new one. */
+bool store_writer_put(store_writer *writer, record *record, gint64 digest, gint64 *id,
+                      GError **error);
+bool store_writer_drop(store_writer *writer, gint64 id, GError **error);
+
+gint64 store_digest(const record *record);
+db_value store_bytes(const record *record);

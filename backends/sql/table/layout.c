@@ -111,6 +111,19 @@ static bool find_column(table_layout *self, const described_column *columns, con
     return true;
 }
 
+static bool find_id(table_layout *self, const described_column *columns, GError **error)
+{
+    const sql_name *name = &self->settings->id;
+    if (!find_column(self, columns, name, &self->shape.id, error))
+        return false;
+    if (self->shape.id.kind != COLUMN_BYTES)
+        return true;
+    error_set(error,
+              "%s holds bytes, and an id is text or a number; make a view that has it in hex",
+              name->name);
+    return blame(name, error);
+}
+
 static bool find_fields(table_layout *self, const described_column *columns, GError **error)
 {
     table_column *fields = NULL;
@@ -140,8 +153,7 @@ table_layout *table_layout_new(db *db, const source_settings *settings, GError *
     const described_column *columns =
         table_describe(db, sql, settings->table.name, &self->from, error);
     bool is_found =
-        (columns || blame(&settings->table, error)) &&
-        find_column(self, columns, &settings->id, &self->shape.id, error) &&
+        (columns || blame(&settings->table, error)) && find_id(self, columns, error) &&
         (!settings->marc.name || find_column(self, columns, &settings->marc, &self->marc, error)) &&
         find_fields(self, columns, error);
     return is_found && g_steal_pointer(&sql) ? self : NULL;

@@ -168,7 +168,7 @@ static bool deliver_chunk(db *db, const table_layout *layout, char *const *ids, 
         if (!ids[i])
             batch_add_fault(out, "its row has no id");
         else if (!g_hash_table_lookup_extended(places, ids[i], NULL, &place))
-            batch_add_fault(out, "its row has been removed");
+            batch_add_fault(out, "its row has been removed, or is not found by its id");
         else if (!place)
             batch_add_fault(out, "several rows have its id; %s must be unique",
                             layout->settings->id.name);

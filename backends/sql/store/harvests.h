@@ -1,0 +1,33 @@
+/* What a store remembers of each place that it is harvested from. It is saved with each page. */
+#pragma once
+
+#include "backends/sql/db/db.h"
+
+/* Times are seconds since 1970, and 0 for never. Texts may be NULL. */
+typedef struct {
+    gint64 id;
+    const char *key;
+    const char *base_url;  /* for provenance */
+    const char *selection; /* the format and sets that were asked for */
+    gint64 since;          /* by the repository's clock, everything before this has been had */
+    gint64 last_success;
+    gint64 last_full;
+    gint64 last_failure;
+    const char *failure; /* since the last success */
+    gint64 run;
+
+    /* The run that is under way, if `is_running`. */
+    gint64 is_running;
+    gint64 is_full;
+    gint64 is_doubtful; /* it may have missed records, so that it must delete none */
+    gint64 started;     /* by the repository's clock */
+    gint64 part;        /* which of the sets it is in */
+    gint64 received;    /* of that part */
+    gint64 kept;        /* those of them that are not deleted */
+    const char *token;  /* where to go on */
+} harvest_state;
+
+/* One that is not known has the id 0, until it is saved. */
+bool harvest_state_read(db *db, arena *arena, const char *key, harvest_state *state,
+                        GError **error);
+bool harvest_state_save(db *db, harvest_state *state, GError **error);

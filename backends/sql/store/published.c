@@ -1,0 +1,91 @@
+#include "backends/sql/store/published.h"
+
+enum {
+    CHANGE = STORE_ORIGINAL_COLUMNS,
+    NAME,
+    STAMP,
+    SETS,
+    RECORD,
+    BASE_URL,
+    ORIGIN,
+    ORIGIN_STAMP,
+    NAMESPACE,
+    HARVESTED
+};
+
+/* The last change that is dated no later than `time`. */
+static const char *last_change_by(sql_writer *sql, gint64 time, gint64 now)
+{
+    if (time >= now)
+        return sql_bind_integer(sql, G_MAXINT64);
+    return sql_printf(sql,
+                      "COALESCE((SELECT last_change FROM commits WHERE stamp <= %s ORDER BY stamp "
+                      "DESC, last_change DESC LIMIT 1), 0)",
+                      sql_bind_integer(sql, time));
+}
+
+static const char *write_choice(sql_writer *sql, const item_selection *wanted)
+{
+    if (wanted->name)
+        return sql_printf(sql, "SELECT change FROM items WHERE name = %s",
+                          sql_bind(sql, wanted->name));
+    const char *from = last_change_by(sql, wanted->from - 1, wanted->now);
+    const char *after = sql_bind_integer(sql, wanted->after);
+    const char *until = last_change_by(sql, wanted->until, wanted->now);
+    /* One lower bound, so that the index is entered where the page begins. */
+    return sql_printf(
+        sql,
+        "SELECT change FROM %s change > CASE WHEN %s > %s THEN %s ELSE %s END AND change <= %s "
+        "ORDER BY change LIMIT %zu",
+        wanted->set ? sql_printf(sql, "members WHERE spec = %s AND", sql_bind(sql, wanted->set))
+                    : "items WHERE",
+        from, after, from, after, until, wanted->most);
+}
+
+void published_start(db *db, sql_writer *sql, const item_selection *selection)
+{
+    const char *text =
+        sql_printf(sql,
+                   "SELECT %s, i.change, name, (SELECT stamp FROM commits WHERE last_change >= "
+                   "i.change ORDER BY last_change LIMIT 1),"
+                   " sets, record, base_url, i.origin, i.stamp, namespace, harvested"
+                   " FROM items AS i %s LEFT JOIN harvests AS h ON h.id = harvest WHERE i.change "
+                   "IN (%s) ORDER BY i.change",
+                   selection->with_records ? STORE_ORIGINAL : "NULL, NULL, NULL, NULL, NULL",
+                   selection->with_records ? "LEFT JOIN records ON records.id = record" : "",
+                   write_choice(sql, selection));
+    db_start_written(db, sql, text);
+}
+
+published_item published_row(db *db, gint64 now)
+{
+    return (published_item){
+        .change = db_number(db, CHANGE),
+        .name = db_text(db, NAME),
+        .stamp = db_text(db, STAMP) ? MIN(db_number(db, STAMP), now) : now,
+        .sets = db_text(db, SETS),
+        .is_deleted = !db_text(db, RECORD),
+        .base_url = db_text(db, BASE_URL),
+        .origin = db_text(db, ORIGIN),
+        .origin_stamp = db_text(db, ORIGIN_STAMP),
+        .namespace = db_text(db, NAMESPACE),
+        .harvested = db_number(db, HARVESTED),
+    };
+}
+
+/* It steps from one set to the next, and does not read their members. */
+void published_start_sets(db *db)
+{
+    db_start(db,
+             "WITH RECURSIVE sets(spec) AS (SELECT min(spec) FROM members UNION ALL"
+             " SELECT (SELECT min(m.spec) FROM members AS m WHERE m.spec > sets.spec) FROM sets "
+             "WHERE spec IS NOT NULL)"
+             " SELECT spec FROM sets WHERE spec IS NOT NULL",
+             NULL, 0);
+}
+
+gint64 published_earliest(db *db, gint64 now)
+{
+    gint64 first = db_one_number(db, "SELECT min(stamp) FROM commits");
+    return first ? MIN(first, now) : now;
+}

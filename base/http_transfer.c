@@ -1,0 +1,64 @@
+#include "base/http_transfer.h"
+
+static size_t receive(char *bytes, size_t one, size_t length, void *context)
+{
+    (void)one;
+    http_transfer *self = context;
+    if (self->body->len + length > self->max_reply)
+        return 0;
+    g_string_append_len(self->body, bytes, (gssize)length);
+    return length;
+}
+
+void http_transfer_init(http_transfer *transfer, const http_options *options)
+{
+    CURL *handle = curl_easy_init();
+    *transfer = (http_transfer){handle, g_string_new(NULL), options->max_reply};
+    curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, receive);
+    curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer);
+    curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");
+    curl_easy_setopt(handle, CURLOPT_PROXY, "");
+    curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
+    /* Otherwise a cancelled call would wait until its look-up had ended. */
+    curl_easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L);
+    curl_easy_setopt(handle, CURLOPT_USERAGENT, PACKAGE_NAME "/" PACKAGE_VERSION);
+    curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, "");
+    if (options->ca_file) {
+        curl_easy_setopt(handle, CURLOPT_CAINFO, options->ca_file);
+        curl_easy_setopt(handle, CURLOPT_CAPATH, NULL);
+    }
+    if (options->user || options->password) {
+        curl_easy_setopt(handle, CURLOPT_USERNAME, options->user);
+        curl_easy_setopt(handle, CURLOPT_PASSWORD, options->password);
+    }
+}
+
+void http_transfer_clear(http_transfer *transfer)
+{
+    curl_easy_cleanup(transfer->handle);
+    g_string_free(transfer->body, true);
+}
+
+static const char *reason_for(CURLcode result)
+{
+    switch (result) {
+    case CURLE_OK:
+        return NULL;
+    case CURLE_WRITE_ERROR:
+        return "its reply is too large (limits: record-size)";
+    case CURLE_PEER_FAILED_VERIFICATION:
+        return "its certificate is out of date, for another host, or not from a trusted authority "
+               "(ca-file: can name one)";
+    default:
+        return curl_easy_strerror(result);
+    }
+}
+
+http_reply http_transfer_reply(const http_transfer *transfer, CURLcode result)
+{
+    http_reply reply = {.failure = reason_for(result), .body = transfer->body};
+    curl_easy_getinfo(transfer->handle, CURLINFO_RESPONSE_CODE, &reply.status);
+    curl_easy_getinfo(transfer->handle, CURLINFO_REDIRECT_URL, &reply.location);
+    curl_easy_getinfo(transfer->handle, CURLINFO_CONTENT_TYPE, &reply.type);
+    return reply;
+}

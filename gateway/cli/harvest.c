@@ -1,0 +1,71 @@
+#include "gateway/ingest/harvest/harvest.h"
+#include "base/log.h"
+#include "gateway/cli/command.h"
+#include "gateway/config/config_file.h"
+
+#include <signal.h>
+#include <stdio.h>
+
+static char *config_path;
+static gboolean full;
+
+static int harvest_store(const source_settings *store)
+{
+    static const atomic_bool never = false;
+    int status = STATUS_OK;
+    for (const harvest_settings *each = store->harvests; each; each = each->next) {
+        g_autoptr(GError) error = NULL;
+        g_autofree char *summary =
+            harvest_run(&(harvest_order){store, each, full, true, &never}, &error);
+        if (summary)
+            printf("%s: %s: %s\n", store->name, each->label, summary);
+        else
+            log_line("%s: %s", store->name, error->message);
+        fflush(stdout);
+        status = summary ? status : STATUS_FAILED;
+    }
+    return status;
+}
+
+static int run(char **names)
+{
+    if (!config_path)
+        return command_misuse("give the config file with -c");
+    g_autoptr(GError) error = NULL;
+    g_autoptr(config) settings = config_load(config_path, &error);
+    if (!settings)
+        return command_fail(error);
+    g_autoptr(GPtrArray) stores = g_ptr_array_new();
+    for (char **name = names; *name; name++) {
+        const source_settings *named = config_source(settings, *name);
+        if (!named || !named->harvests)
+            return command_misuse("%s has no source \"%s\" with a harvest:", config_path, *name);
+        g_ptr_array_add(stores, (void *)named);
+    }
+    for (guint i = 0; !*names && i < settings->everything.sources->len; i++)
+        if (((const source_settings *)settings->everything.sources->pdata[i])->harvests)
+            g_ptr_array_add(stores, settings->everything.sources->pdata[i]);
+    if (stores->len == 0)
+        return command_misuse("no source in %s has a harvest:", config_path);
+
+    signal(SIGPIPE, SIG_IGN);
+    int status = STATUS_OK;
+    for (guint i = 0; i < stores->len; i++)
+        status |= harvest_store(stores->pdata[i]);
+    return status;
+}
+
+const command command_harvest = {
+    .name = "harvest",
+    .arguments = "-c FILE [NAME...]",
+    .summary = "Bring stores up to date from OAI-PMH repositories, feeds and tables",
+    .details = "Without a NAME, it takes every source that has a harvest: in the config.\n"
+               "It may be stopped at any time, and goes on from there when it is run again.",
+    .options =
+        (const GOptionEntry[]){
+            CONFIG_OPTION(&config_path),
+            FLAG_OPTION("full", &full, "Ask for everything, and delete what is no longer there"),
+            {0},
+        },
+    .run = run,
+};

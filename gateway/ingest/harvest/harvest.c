@@ -1,0 +1,274 @@
+#include "gateway/ingest/harvest/harvest.h"
+
+#include "backends/sql/store/store.h"
+#include "base/error.h"
+#include "base/log.h"
+#include "base/moment.h"
+#include "gateway/ingest/harvest/intake.h"
+#include "gateway/ingest/progress.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum { MOST_RESTARTS = 3, MOST_EMPTY_PAGES = 1000, SECONDS_BETWEEN_REPORTS = 30 };
+
+typedef struct {
+    const harvest_order *order;
+    arena *arena;
+    store_writer *writer;
+    origin *origin;
+    harvest_state state;
+    char *token; /* what state.token points to */
+
+    GHashTable *digests; /* of the pages since the list began */
+    size_t pages;
+    size_t empty_pages; /* in a row */
+    size_t restarts;
+    intake_tally tally;
+    progress bar;
+    gint64 reported;
+} harvester;
+
+static void set_token(harvester *self, const char *token)
+{
+    char *copy = g_strdup(token);
+    g_free(self->token);
+    self->state.token = self->token = copy;
+}
+
+static void begin_list(harvester *self)
+{
+    set_token(self, NULL);
+    self->state.received = self->state.kept = 0;
+    g_hash_table_remove_all(self->digests);
+}
+
+static void begin_or_resume(harvester *self)
+{
+    harvest_state *state = &self->state;
+    const origin *from = self->origin;
+    bool is_other = g_strcmp0(state->selection, from->selection) != 0;
+    bool is_due = from->deletions == DELETIONS_BY_FULL ||
+                  (from->deletions == DELETIONS_UNTOLD &&
+                   (moment_now() - state->last_full) * 1000 >= self->order->settings->full_every);
+    state->base_url = from->base_url;
+    state->selection = from->selection;
+    state->since = is_other ? 0 : state->since;
+    set_token(self, state->token);
+    if (state->is_running && !is_other && (state->is_full || !self->order->is_full))
+        return;
+    state->run++;
+    state->is_running = true;
+    state->is_full = self->order->is_full || !state->since || is_due;
+    state->is_doubtful = state->started = state->part = 0;
+    begin_list(self);
+}
+
+static void read_on(const harvester *self, page_reader *reader, size_t part, const char *token)
+{
+    page_reader_start(reader,
+                      (harvest_position){part, self->state.is_full ? 0 : self->state.since, token});
+}
+
+/* A token may stay the same while the list moves on, or change while it does not. */
+static bool check_progress(harvester *self, const harvest_page *page, GError **error)
+{
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_MD5);
+    for (guint i = 0; i < page->entries->len; i++) {
+        const harvest_entry *each = &g_array_index(page->entries, harvest_entry, i);
+        const char *line =
+            arena_printf(page->arena, "%s %s\n", each->identifier ? each->identifier : "",
+                         each->stamp ? each->stamp : "");
+        g_checksum_update(sum, (const guchar *)line, -1);
+    }
+    self->empty_pages = page->entries->len > 0 ? 0 : self->empty_pages + 1;
+    bool is_new =
+        !page->token ||
+        g_hash_table_add(self->digests, g_strdup(page->entries->len > 0 ? g_checksum_get_string(sum)
+                                                                        : page->token));
+    return (is_new && self->empty_pages < MOST_EMPTY_PAGES) ||
+           error_fail(
+               error,
+               "its resumption token gives the same page again, so the list would never end");
+}
+
+/* A list that is empty, or falls well short of the size that it announced, may be a fault's. */
+static void end_list(harvester *self, const harvest_page *page)
+{
+    harvest_state *state = &self->state;
+    state->is_doubtful |=
+        page->is_cut || state->kept == 0 || (size_t)state->received * 10 < page->announced * 9;
+    state->part++;
+    begin_list(self);
+}
+
+static bool end_run(harvester *self, GError **error)
+{
+    harvest_state *state = &self->state;
+    bool sweeps = state->is_full && !self->origin->is_window;
+    if (sweeps && state->is_doubtful && state->last_success)
+        log_line("%s: its list was empty or short, so nothing is deleted for being absent",
+                 self->order->settings->label);
+    state->since = state->started;
+    state->last_success = moment_now();
+    state->last_full = sweeps ? state->last_success : state->last_full;
+    state->failure = NULL;
+    state->is_running = false;
+    return !sweeps || state->is_doubtful ||
+           items_sweep(self->writer, state->id, state->run, &self->tally.deleted, error);
+}
+
+static bool store_page(harvester *self, const harvest_page *page, gint64 asked_at, GError **error)
+{
+    harvest_state *state = &self->state;
+    intake into = {self->writer, state, self->order->settings->label, &self->tally, &self->bar};
+    if (!store_writer_begin(self->writer, error) || !intake_page(&into, page, error))
+        return false;
+    state->started = state->started ? state->started : page->date > 0 ? page->date : asked_at;
+    set_token(self, page->token);
+    if (!page->token)
+        end_list(self, page);
+    return ((size_t)state->part < self->origin->parts || end_run(self, error)) &&
+           harvest_state_save(self->writer->db, state, error) &&
+           store_writer_commit(self->writer, error);
+}
+
+static void show_progress(harvester *self, const harvest_page *page)
+{
+    size_t done = self->state.received;
+    if (self->order->shows_bar)
+        progress_show(&self->bar, MIN(done, page->announced), page->announced, done);
+    if (self->bar.drawn_at || moment_now() - self->reported < SECONDS_BETWEEN_REPORTS)
+        return;
+    self->reported = moment_now();
+    log_line(page->announced ? "%s: %zu records of %zu" : "%s: %zu records",
+             self->order->settings->label, done, page->announced);
+}
+
+/* Not every repository says badResumptionToken to one that an earlier harvest has left. */
+static bool may_restart(harvester *self, const harvest_page *page)
+{
+    return self->token && (page->is_expired || self->pages == 0) && !*self->order->cancelled &&
+           self->restarts++ < MOST_RESTARTS;
+}
+
+static bool take_pages(harvester *self, GError **error)
+{
+    gint64 asked_at = moment_now();
+    g_auto(page_reader) reader = {.origin = self->origin};
+    read_on(self, &reader, self->state.part, self->token);
+    while (self->state.is_running) {
+        g_autoptr(GError) fault = NULL;
+        g_autoptr(harvest_page) page = page_reader_take(&reader, &fault);
+        if (fault && may_restart(self, page)) {
+            progress_hide(&self->bar);
+            log_line("%s: page %zu: %s; the list is read again from its start",
+                     self->order->settings->label, self->pages + 1, fault->message);
+            begin_list(self);
+            read_on(self, &reader, self->state.part, NULL);
+            continue;
+        }
+        self->pages++;
+        if (fault) {
+            g_propagate_error(error, g_steal_pointer(&fault));
+            return false;
+        }
+        if (!check_progress(self, page, error))
+            return false;
+        size_t next_part = self->state.part + !page->token;
+        if (next_part < self->origin->parts)
+            read_on(self, &reader, next_part, page->token);
+        if (!store_page(self, page, asked_at, error))
+            return false;
+        show_progress(self, page);
+    }
+    return true;
+}
+
+static db_address address_of(const source_settings *store)
+{
+    return (db_address){store->url, DB_WRITE_STORE, store->user, store->password};
+}
+
+static store_writer *open_store(const harvest_order *order, arena *arena, harvest_state *state,
+                                GError **error)
+{
+    g_autoptr(store_writer) writer = store_writer_open(
+        address_of(order->store), (db_limit){.cancelled = order->cancelled}, error);
+    return writer && harvest_state_read(writer->db, arena, order->settings->key, state, error)
+               ? g_steal_pointer(&writer)
+               : NULL;
+}
+
+static bool harvest(harvester *self, GError **error)
+{
+    const harvest_order *order = self->order;
+    self->writer = open_store(order, self->arena, &self->state, error);
+    if (!self->writer || !harvest_state_save(self->writer->db, &self->state, error) ||
+        !store_writer_commit(self->writer, error))
+        return false;
+    origin_options options = {self->arena, order->settings, order->store->max_record,
+                              order->cancelled};
+    self->origin = (order->settings->table ? origin_in_table : origin_on_web)(&options, error);
+    if (!self->origin)
+        return false;
+    begin_or_resume(self);
+    if (!take_pages(self, error)) {
+        g_prefix_error(error, "page %zu: ", self->pages);
+        return false;
+    }
+    store_writer_settle(self->writer);
+    return true;
+}
+
+static void note_failure(const harvest_order *order, const char *message)
+{
+    g_autoptr(arena) scratch = arena_new();
+    harvest_state state;
+    g_autoptr(store_writer) writer = open_store(order, scratch, &state, NULL);
+    state.failure = arena_take(scratch, g_utf8_make_valid(message, -1));
+    state.last_failure = moment_now();
+    if (writer && harvest_state_save(writer->db, &state, NULL) && store_writer_commit(writer, NULL))
+        store_writer_settle(writer);
+}
+
+static char *run_claimed(const harvest_order *order, GError **error)
+{
+    g_autoptr(arena) memory = arena_new();
+    g_autoptr(GHashTable) digests = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    harvester self = {.order = order,
+                      .arena = memory,
+                      .digests = digests,
+                      .bar.label = order->store->name,
+                      .reported = moment_now()};
+    bool has_worked = harvest(&self, error);
+    progress_hide(&self.bar);
+    if (self.origin)
+        self.origin->close(self.origin);
+    bool had_store = self.writer;
+    g_clear_pointer(&self.writer, store_writer_free);
+    g_free(self.token);
+    if (!has_worked && had_store && !*order->cancelled)
+        note_failure(order, (*error)->message);
+    return has_worked ? intake_describe(&self.tally) : NULL;
+}
+
+char *harvest_run(const harvest_order *order, GError **error)
+{
+    db_address address = address_of(order->store);
+    db_limit limit = db_limit_in(order->store->timeout, order->cancelled);
+    g_autoptr(db) holder = db_open(&address, limit, error);
+    int file = -1;
+    bool is_claimed =
+        holder && store_engine_of(holder)->claim(holder, address.url,
+                                                 g_str_hash(order->settings->key), &file, error);
+    /* SQLite could not put its journal away while a second connection was open. */
+    if (file >= 0)
+        g_clear_pointer(&holder, db_close);
+    char *summary = is_claimed ? run_claimed(order, error) : NULL;
+    if (file >= 0)
+        close(file);
+    if (!summary)
+        g_prefix_error(error, "%s: ", order->settings->label);
+    return summary;
+}

@@ -1,0 +1,31 @@
+/* XML from one configured address, with patience: it waits as told, and backs off after faults. */
+#pragma once
+
+#include "base/http_transfer.h"
+#include "gateway/ingest/harvest/origin.h"
+
+enum {
+    HTTP_STATUS_OK = 200,
+    HTTP_STATUS_BUSY = 429,
+    HTTP_STATUS_FAILED = 500,
+    HTTP_STATUS_UNAVAILABLE = 503
+};
+
+typedef struct {
+    origin_options options;
+    http_transfer transfer;
+    long status; /* of the last reply; 0 if there was none */
+} web;
+
+web *web_new(const origin_options *options);
+void web_free(web *web);
+
+/* `query` is added to the address, unless it is NULL. Redirects are followed within its host. XML
+ * is returned even with an HTTP error, since repositories send their own errors so. */
+xmlDoc *web_get(web *web, const char *query, unsigned *repairs, GError **error);
+
+/* For a document that is not what was wanted. Returns false. */
+bool web_refuse(const web *web, const xmlDoc *document, const char *wanted, GError **error);
+
+/* The address without credentials or query. */
+const char *web_public_url(const web *web);

@@ -1,0 +1,155 @@
+#include "gateway/protocol/feed.h"
+
+#include "base/text.h"
+#include "gateway/protocol/rss.h"
+
+#include <string.h>
+
+enum { DEFAULT_ITEMS = 50, SHORT_NAME = 16 };
+
+typedef struct {
+    exchange *exchange;
+    rss_channel channel;
+    errand *errand;
+} feed_call;
+
+static void refuse(exchange *exchange, const diag *problem)
+{
+    g_autofree char *message = diag_message(problem);
+    bool is_clients = diag_is_about_query(problem) || problem->code == DIAG_PARAMETER_VALUE ||
+                      problem->code == DIAG_PARAMETER || problem->code == DIAG_START_OUT_OF_RANGE;
+    exchange_say(exchange, is_clients ? HTTP_BAD_REQUEST : HTTP_UNAVAILABLE, "%s", message);
+}
+
+static void on_page(void *context, const page *answer)
+{
+    feed_call *call = context;
+    exchange *exchange = call->exchange;
+    if (answer->problems->len > 0) {
+        refuse(exchange, answer->problems->pdata[0]);
+        return;
+    }
+    exchange_add_state_headers(exchange, answer);
+    rss_write(&call->channel, answer, exchange->reply);
+    g_autofree char *digest =
+        g_compute_checksum_for_string(G_CHECKSUM_MD5, exchange->reply->str, -1);
+    const char *tag = arena_printf(exchange->arena, "\"%s\"", digest);
+    const char *known = exchange->header(exchange, "If-None-Match");
+    exchange_add_header(exchange, "ETag", tag);
+    /* The server leaves the body out of a 304. */
+    exchange_finish(exchange,
+                    strstr(known, tag) || g_str_equal(known, "*") ? HTTP_NOT_MODIFIED : HTTP_OK,
+                    "application/rss+xml; charset=utf-8");
+}
+
+static void abandon(void *context)
+{
+    const feed_call *call = context;
+    call->errand->cancel(call->errand);
+}
+
+static const database_settings *find_database(exchange *exchange)
+{
+    const database_settings *database =
+        config_database(searcher_config(exchange->searcher), exchange->name);
+    if (!database)
+        exchange_say(exchange, HTTP_NOT_FOUND, "There is no database or source \"%s\".",
+                     exchange->name);
+    return database;
+}
+
+static void read_number(parameters *given, const char *name, size_t least, size_t *number)
+{
+    const char *text = parameters_get(given, name);
+    if (text && (!text_to_count(text, number) || *number < least))
+        diag_set(&given->problem, DIAG_PARAMETER_VALUE, name, "%s must be a number from %zu", name,
+                 least);
+}
+
+static void begin(feed_call *call, const database_settings *database, parameters *given)
+{
+    exchange *exchange = call->exchange;
+    const config *settings = searcher_config(exchange->searcher);
+    request asked = {.database = database,
+                     .start = 1,
+                     .count = DEFAULT_ITEMS,
+                     .caller = exchange->caller,
+                     .order = {.keys = {{.field = FILE_BY_DATE, .descending = true}}, .count = 1}};
+    const char *text = parameters_get(given, "query");
+    read_number(given, "start", 1, &asked.start);
+    read_number(given, "count", 0, &asked.count);
+    if (!text)
+        diag_set(&given->problem, DIAG_PARAMETER_VALUE, "query",
+                 "a feed needs a query, as in ?query=title%%3Dhistory");
+    g_autoptr(cql_query) query =
+        given->problem ? NULL : cql_parse(text, &settings->cql, &given->problem);
+    if (!query)
+        return;
+    g_autofree char *escaped = g_uri_escape_string(text, NULL, false);
+    call->channel = (rss_channel){
+        .title = database_title(database),
+        .query = text,
+        .url = arena_printf(exchange->arena, "%s?query=%s",
+                            exchange_url(exchange, "feed", database->name), escaped),
+        .search_url = arena_printf(exchange->arena, "%s?query=%s",
+                                   exchange_database_url(exchange, database), escaped),
+        .description_url = exchange_url(exchange, "opensearch", database->name),
+        .resolver = exchange_resolver(exchange),
+        .sources = database->sources};
+    asked.query = query;
+    call->errand = searcher_search(exchange->searcher, &asked, on_page, call, &given->problem);
+}
+
+void feed_serve(exchange *exchange)
+{
+    const database_settings *database = find_database(exchange);
+    if (!database)
+        return;
+    feed_call *call =
+        arena_memdup(exchange->arena, &(feed_call){.exchange = exchange}, sizeof *call);
+    parameters given = {.arena = exchange->arena};
+    exchange_read_form(exchange, &given);
+    begin(call, database, &given);
+    g_autoptr(diag) problem = given.problem;
+    exchange->abandon = abandon;
+    exchange->abandon_context = call;
+    if (problem)
+        refuse(exchange, problem);
+}
+
+static void write_template(xml_writer *xml, const char *type, const char *template)
+{
+    xml_open(xml, "Url");
+    xml_attribute(xml, "type", type);
+    xml_attribute(xml, "template", template);
+    xml_close(xml);
+}
+
+void opensearch_serve(exchange *exchange)
+{
+    const database_settings *database = find_database(exchange);
+    if (!database)
+        return;
+    arena *arena = exchange->arena;
+    const char *title = database_title(database);
+    g_auto(xml_writer) xml = xml_writer_on(g_string_assign(exchange->reply, XML_DECLARATION));
+    xml.indent = true;
+    xml_open(&xml, "OpenSearchDescription");
+    xml_attribute(&xml, "xmlns", OPENSEARCH_NAMESPACE);
+    xml_element(
+        &xml, "ShortName",
+        arena_take(arena, g_utf8_substring(title, 0, MIN(g_utf8_strlen(title, -1), SHORT_NAME))));
+    xml_element(&xml, "Description", arena_printf(arena, "Search %s with words or CQL", title));
+    write_template(&xml, "application/rss+xml",
+                   arena_printf(arena, "%s?query={searchTerms}&start={startIndex?}&count={count?}",
+                                exchange_url(exchange, "feed", database->name)));
+    write_template(
+        &xml, "application/sru+xml",
+        arena_printf(arena,
+                     "%s?query={searchTerms}&startRecord={startIndex?}&maximumRecords={count?}",
+                     exchange_database_url(exchange, database)));
+    xml_element(&xml, "InputEncoding", "UTF-8");
+    xml_element(&xml, "OutputEncoding", "UTF-8");
+    xml_close(&xml);
+    exchange_finish(exchange, HTTP_OK, OPENSEARCH_TYPE "; charset=utf-8");
+}

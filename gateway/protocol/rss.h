@@ -1,0 +1,19 @@
+/* A page of hits as RSS 2.0. Nothing in it depends on when it is written. */
+#pragma once
+
+#include "gateway/search/page.h"
+
+#define OPENSEARCH_NAMESPACE "http://a9.com/-/spec/opensearch/1.1/"
+#define OPENSEARCH_TYPE "application/opensearchdescription+xml"
+
+typedef struct {
+    const char *title;
+    const char *query;
+    const char *url;
+    const char *search_url;
+    const char *description_url;
+    const char *resolver;
+    const GPtrArray *sources; /* in order of priority */
+} rss_channel;
+
+void rss_write(const rss_channel *channel, const page *page, GString *out);
