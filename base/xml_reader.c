@@ -39,7 +39,8 @@ static void keep_first_error(void *context, xmlError *problem)
     error_set(error, "line %d: %s", problem->line, cause);
 }
 
-xmlDoc *xml_parse(const char *bytes, size_t length, const char *encoding, GError **error)
+static xmlDoc *parse(const char *bytes, size_t length, const char *encoding, int options,
+                     GError **error)
 {
     g_autoptr(GError) cause = NULL;
     g_autoptr(xmlParserCtxt) parser = xmlNewParserCtxt();
@@ -48,11 +49,16 @@ xmlDoc *xml_parse(const char *bytes, size_t length, const char *encoding, GError
     parser->sax->serror = keep_first_error;
 
     g_autoptr(xmlDoc) document =
-        xmlCtxtReadMemory(parser, bytes, (int)length, NULL, encoding, XML_READER_OPTIONS);
+        xmlCtxtReadMemory(parser, bytes, (int)length, NULL, encoding, XML_READER_OPTIONS | options);
     if (document && !cause)
         return g_steal_pointer(&document);
     error_set(error, "%s", cause ? cause->message : "there is no XML");
     return NULL;
+}
+
+xmlDoc *xml_parse(const char *bytes, size_t length, const char *encoding, GError **error)
+{
+    return parse(bytes, length, encoding, 0, error);
 }
 
 static gboolean mend_reference(const GMatchInfo *match, GString *out, void *repairs)
@@ -104,7 +110,7 @@ static char *as_declared(const char *bytes, size_t length, const char *media_typ
 xmlDoc *xml_parse_mending(const char *bytes, size_t length, const char *media_type,
                           unsigned *repairs, GError **error)
 {
-    xmlDoc *document = xml_parse(bytes, length, NULL, NULL);
+    xmlDoc *document = parse(bytes, length, NULL, XML_PARSE_COMPACT, NULL);
     if (document)
         return document;
     g_autoptr(arena) scratch = arena_new();
@@ -121,15 +127,37 @@ xmlDoc *xml_parse_mending(const char *bytes, size_t length, const char *media_ty
     return mended ? xml_parse(mended, strlen(mended), "UTF-8", error) : NULL;
 }
 
+static bool is_inherited(const xmlNs *namespace, const xmlNode *top)
+{
+    for (const xmlNode *above = top->parent; namespace && above && above->type == XML_ELEMENT_NODE;
+         above = above->parent)
+        for (const xmlNs *declared = above->nsDef; declared; declared = declared->next)
+            if (declared == namespace)
+                return true;
+    return false;
+}
+
+static bool inherits(xmlNode *element, const xmlNode *top)
+{
+    bool found = is_inherited(element->ns, top);
+    for (const xmlAttr *each = element->properties; each && !found; each = each->next)
+        found = is_inherited(each->ns, top);
+    for (xmlNode *child = xmlFirstElementChild(element); child && !found;
+         child = xmlNextElementSibling(child))
+        found = inherits(child, top);
+    return found;
+}
+
+/* A copy gets the declarations that it needs, but costs more than the writing. */
 GBytes *xml_serialise(xmlNode *element)
 {
-    g_autoptr(xmlDoc) document = xmlNewDoc(NULL);
-    xmlNode *copy = xmlDocCopyNode(element, document, true);
-    xmlDocSetRootElement(document, copy);
+    g_autoptr(xmlDoc) own = inherits(element, element) ? xmlNewDoc(NULL) : NULL;
+    if (own)
+        xmlDocSetRootElement(own, element = xmlDocCopyNode(element, own, true));
 
     g_autoptr(xmlBuffer) buffer = xmlBufferCreate();
     xmlBufferSetAllocationScheme(buffer, XML_BUFFER_ALLOC_DOUBLEIT);
-    xmlNodeDump(buffer, document, copy, 0, false);
+    xmlNodeDump(buffer, element->doc, element, 0, false);
     return g_bytes_new(xmlBufferContent(buffer), xmlBufferLength(buffer));
 }
 
@@ -160,12 +188,18 @@ static char *take(arena *arena, xmlChar *text)
 
 char *xml_content(arena *arena, const xmlNode *element)
 {
+    const xmlNode *only = element->children == element->last ? element->children : NULL;
+    if (only && only->type == XML_TEXT_NODE)
+        return arena_strdup(arena, (const char *)only->content);
     return take(arena, xmlNodeGetContent(element));
 }
 
 char *xml_property(arena *arena, const xmlNode *element, const char *local_name)
 {
-    return take(arena, xmlGetProp(element, (const xmlChar *)local_name));
+    for (const xmlAttr *each = element->properties; each; each = each->next)
+        if (g_str_equal(each->name, local_name))
+            return xml_content(arena, (const xmlNode *)each);
+    return NULL;
 }
 
 const char *xml_child_text(arena *arena, const xmlNode *parent, const char *local_name)

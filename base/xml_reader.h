@@ -21,7 +21,8 @@ xmlDoc *xml_parse(const char *bytes, size_t length, const char *encoding, GError
 
 /* The same for a source's reply. If that fails, it is read in the charset that it declares, or that
  * `media_type` does unless it is NULL, or else as UTF-8. Characters that XML does not allow are
- * then replaced and counted, HTML's entities are understood, and any other & is text. */
+ * then replaced and counted, HTML's entities are understood, and any other & is text. The document
+ * must not be changed. */
 xmlDoc *xml_parse_mending(const char *bytes, size_t length, const char *media_type,
                           unsigned *repairs, GError **error);
 

@@ -27,5 +27,7 @@ sources:
   # Fill it first: srugate load sqlite:catalogue.db export.mrc
   # catalogue: {url: "sqlite:catalogue.db"}
 
+# preprints: {url: "sqlite:preprints.db", harvest: "https://repo.example.org/oai", every: 6h}
+
 databases:
   books: {sources: [national]}

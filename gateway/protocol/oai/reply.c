@@ -8,7 +8,7 @@
 #define OAI "http://www.openarchives.org/OAI/2.0/"
 
 /* A page of large records ends early. */
-enum { LARGEST_PAGE = 4 * 1024 * 1024 };
+enum { LARGEST_PAGE = 2 * 1024 * 1024 };
 
 static const char *identifier_prefix(const oai_reply *self)
 {
