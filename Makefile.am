@@ -80,6 +80,7 @@ libsrugate_a_SOURCES = \
 	base/moment.c base/moment.h \
 	base/quantity.c base/quantity.h \
 	base/stream.c base/stream.h \
+	base/template.c base/template.h \
 	base/text.c base/text.h \
 	base/tls.c base/tls.h \
 	base/unfold.c base/unfold.h \
@@ -111,6 +112,7 @@ libsrugate_a_SOURCES = \
 	gateway/config/config.c gateway/config/config.h \
 	gateway/config/config_file.c gateway/config/config_file.h \
 	gateway/config/harvest_entry.c gateway/config/harvest_entry.h \
+	gateway/config/linking.c gateway/config/linking.h \
 	gateway/config/schema_entry.c gateway/config/schema_entry.h \
 	gateway/config/settings.c gateway/config/settings.h \
 	gateway/config/source_entry.c gateway/config/source_entry.h \
@@ -142,6 +144,14 @@ libsrugate_a_SOURCES = \
 	gateway/protocol/oai/provider.c gateway/protocol/oai/provider.h \
 	gateway/protocol/oai/reply.c gateway/protocol/oai/reply.h \
 	gateway/protocol/oai/request.c gateway/protocol/oai/request.h \
+	gateway/protocol/pages/hit_view.c gateway/protocol/pages/hit_view.h \
+	gateway/protocol/pages/integrate_page.c \
+	gateway/protocol/pages/pages.h \
+	gateway/protocol/pages/record_page.c \
+	gateway/protocol/pages/resolver_page.c \
+	gateway/protocol/pages/search_form.c gateway/protocol/pages/search_form.h \
+	gateway/protocol/pages/search_page.c \
+	gateway/protocol/pages/site.c gateway/protocol/pages/site.h \
 	gateway/protocol/parameters.c gateway/protocol/parameters.h \
 	gateway/protocol/restyling.c gateway/protocol/restyling.h \
 	gateway/protocol/rss.c gateway/protocol/rss.h \
@@ -155,6 +165,14 @@ libsrugate_a_SOURCES = \
 	gateway/protocol/sru_writer.c gateway/protocol/sru_writer.h \
 	gateway/protocol/status.c gateway/protocol/status.h \
 	gateway/protocol/wsdl.c gateway/protocol/wsdl.h \
+	gateway/resolver/coverage.c gateway/resolver/coverage.h \
+	gateway/resolver/delimited.c gateway/resolver/delimited.h \
+	gateway/resolver/finder.c gateway/resolver/finder.h \
+	gateway/resolver/kbart.c gateway/resolver/kbart.h \
+	gateway/resolver/knowledge.c gateway/resolver/knowledge.h \
+	gateway/resolver/likeness.c gateway/resolver/likeness.h \
+	gateway/resolver/services.c gateway/resolver/services.h \
+	gateway/resolver/spelt_date.c gateway/resolver/spelt_date.h \
 	gateway/search/assembly.c gateway/search/assembly.h \
 	gateway/search/bookmark.c gateway/search/bookmark.h \
 	gateway/search/branch.c gateway/search/branch.h \
@@ -197,6 +215,7 @@ libsrugate_a_SOURCES = \
 	records/formats.c records/formats.h \
 	records/holding.c records/holding.h \
 	records/iso2709.c records/iso2709.h \
+	records/link_template.c records/link_template.h \
 	records/marc.c records/marc.h \
 	records/marc_text.c records/marc_text.h \
 	records/marc_to_dc.c \
@@ -206,9 +225,12 @@ libsrugate_a_SOURCES = \
 	records/match/profile.c records/match/profile.h \
 	records/match/wording.c records/match/wording.h \
 	records/openurl.c records/openurl.h \
+	records/openurl_reader.c records/openurl_reader.h \
+	records/openurl_values.c records/openurl_values.h \
 	records/record.c records/record.h \
 	records/record_file.c records/record_file.h \
 	records/record_stream.c records/record_stream.h \
+	records/references.c records/references.h \
 	records/revision.c records/revision.h \
 	records/sorting.c records/sorting.h \
 	records/stylesheet.c records/stylesheet.h \
@@ -227,6 +249,7 @@ unit_tests_SOURCES = \
 	tests/unit/main.c \
 	tests/unit/paging.c \
 	tests/unit/records.c \
+	tests/unit/resolver.c \
 	tests/unit/simulation.c tests/unit/simulation.h \
 	tests/unit/unit.h
 
@@ -234,7 +257,7 @@ unit_tests_SOURCES = \
 nodist_libsoap_a_SOURCES = generated/srwC.c
 libsoap_a_CFLAGS = -w $(SANITIZERS)
 
-BUILT_SOURCES = generated/srwC.c generated/srw.wsdl.inc
+BUILT_SOURCES = generated/srwC.c generated/srw.wsdl.inc generated/pages.inc
 CLEANFILES = generated/*
 
 generated/srwC.c: gateway/protocol/srw.gsoap
@@ -243,6 +266,16 @@ generated/srwC.c: gateway/protocol/srw.gsoap
 
 generated/%.inc: gateway/protocol/%
 	$(AM_V_GEN)$(MKDIR_P) generated && od -An -v -tx1 $< | sed "s/ \(..\)/'\\\\x\1',/g" >$@
+
+# The pages' files are built in, and installed too, for a library to copy and change.
+pagesdir = $(pkgdatadir)/pages
+pages_DATA = $(wildcard $(srcdir)/etc/pages/*)
+
+generated/pages.inc: $(pages_DATA)
+	$(AM_V_GEN)$(MKDIR_P) generated && for file in $^; do \
+	    echo "{\"$${file##*/}\", (const char[]){" && \
+	    od -An -v -tx1 "$$file" | sed "s/ \(..\)/'\\\\x\1',/g" && echo "0}}," || exit 1; \
+	done >$@
 
 dist_doc_DATA = README.md etc/srugate.yaml
 EXTRA_DIST = gateway/protocol/srw.gsoap gateway/protocol/srw.wsdl quickstart bench docs etc tests \

@@ -52,8 +52,8 @@ typedef struct harvest_settings {
     size_t set_count;
     size_t retries;
     milliseconds timeout;
-    milliseconds every; /* 0 if only by command */
-    milliseconds full_every;
+    milliseconds every;      /* 0 if only by command */
+    milliseconds full_every; /* below 0 if it is not given */
     struct harvest_settings *next;
 } harvest_settings;
 
@@ -69,6 +69,7 @@ typedef struct source_settings {
     size_t connections;
     size_t max_record;
     milliseconds timeout;
+    const char *record_url; /* a template for a record's own page; or NULL */
     const char *known_item; /* CQL that must find something; or NULL */
 
     const char *charset; /* interned */

@@ -29,3 +29,25 @@ const char *language_marc_code(const char *text)
             return exceptions[i].bibliographic;
     return *code ? code : NULL;
 }
+
+const char *language_tag(const char *code)
+{
+    code = code ? language_marc_code(code) : NULL;
+    for (size_t i = 0; code && i < G_N_ELEMENTS(exceptions); i++)
+        code = g_str_equal(code, exceptions[i].bibliographic) ? exceptions[i].terminology : code;
+    char tag[ULOC_LANG_CAPACITY] = "";
+    uloc_getLanguage(code ? code : "und", tag, sizeof tag, &(UErrorCode){U_ZERO_ERROR});
+    return strlen(tag) == 2 ? g_intern_string(tag) : NULL;
+}
+
+char *language_name(const char *code)
+{
+    UChar name[ULOC_FULLNAME_CAPACITY];
+    UErrorCode status = U_ZERO_ERROR;
+    const char *tag = language_tag(code);
+    int32_t length =
+        uloc_getDisplayLanguage(tag ? tag : code, "en", name, G_N_ELEMENTS(name), &status);
+    return U_SUCCESS(status) && status != U_USING_DEFAULT_WARNING && length > 0
+               ? g_utf16_to_utf8(name, length, NULL, NULL, NULL)
+               : NULL;
+}

@@ -4,3 +4,8 @@
 /* The MARC code (ISO 639-2/B) for a two- or three-letter code or a tag such as "zh-Hans", as a
  * static string. NULL if `text` is none of these. */
 const char *language_marc_code(const char *text);
+
+/* For such a code: its tag for the web, such as "zh", and its name in English. NULL if it has none.
+ * The caller frees the name. */
+const char *language_tag(const char *code);
+char *language_name(const char *code);

@@ -151,3 +151,9 @@ const char *text_after(const char *text, const char *prefix)
     size_t length = strlen(prefix);
     return g_ascii_strncasecmp(text, prefix, length) == 0 ? text + length : NULL;
 }
+
+bool text_is_web_address(const char *text)
+{
+    const char *host = text_after(text, text_after(text, "https") ? "https://" : "http://");
+    return host && *host && !strchr("/\\ ", *host);
+}

@@ -40,5 +40,8 @@ bool text_to_flag(const char *text, bool *flag);
 /* Whether `text` is, ignoring ASCII case, one of the space-separated `words`. */
 bool text_is_one_of(const char *text, const char *words);
 
+/* Whether it starts with http:// or https://, and a host. */
+bool text_is_web_address(const char *text);
+
 /* What follows `prefix` in `text`, ignoring ASCII case; NULL if it does not start so. */
 const char *text_after(const char *text, const char *prefix);

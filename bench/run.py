@@ -9,7 +9,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
 from support import DATA  # noqa: E402
 
-NAMES = ["slow_target", "overload", "duplicates", "merge_cost", "ranking", "tables", "harvest"]
+NAMES = ["slow_target", "overload", "duplicates", "merge_cost", "ranking", "tables", "harvest",
+         "resolver"]
 
 met = True
 for name in sys.argv[1:] or NAMES:

@@ -2,6 +2,8 @@
 
 #include "cql/lexer.h"
 
+#include <string.h>
+
 /* Names and terms keep their backslashes in the tree, so quotes are all that they need. */
 void cql_write_text(GString *out, const char *text)
 {
@@ -11,6 +13,19 @@ void cql_write_text(GString *out, const char *text)
         g_string_append(out, text);
     else
         g_string_append_printf(out, "\"%s\"", text);
+}
+
+const char *cql_clause(arena *arena, const char *index, const char *term)
+{
+    return cql_clause_with(arena, index, "=", term);
+}
+
+const char *cql_clause_with(arena *arena, const char *index, const char *relation, const char *term)
+{
+    GString *out = g_string_new(NULL);
+    for (g_string_printf(out, "%s %s \"", index, relation); *term; term++)
+        g_string_append_printf(out, "%s%c", strchr("\"\\*?^", *term) ? "\\" : "", *term);
+    return arena_take(arena, g_string_free(g_string_append_c(out, '"'), false));
 }
 
 static void write_modifiers(GString *out, const cql_modifier *modifier)

@@ -10,6 +10,11 @@ char *cql_to_cql(const cql_query *query);
 void cql_write_text(GString *out, const char *text);
 void cql_write_relation(GString *out, const char *relation);
 
+/* Such as dc.title = "term", in which every character of the term is plain text. */
+const char *cql_clause(arena *arena, const char *index, const char *term);
+const char *cql_clause_with(arena *arena, const char *index, const char *relation,
+                            const char *term);
+
 /* The query that made the result set that `clause` names; or NULL and a diagnostic. */
 typedef const char *cql_set_fn(void *context, const cql_node *clause, diag **problem);
 

@@ -76,6 +76,8 @@ static void read_identifiers(citation *cited, const marc_record *marc)
         if (id.kind != IDENTIFIER_OTHER)
             set(cited, parts[id.kind], id.value);
         set(cited, CITE_OCLC, oclc_number(field));
+        const char *other = marc_is(field, "024") ? marc_subfield_text(field, 'a') : NULL;
+        set(cited, CITE_URN, other && text_after(other, "urn:nbn:") ? other : NULL);
 
         /* A link stands for the item unless its indicator or $3 says that it is to something else.
          */
@@ -142,8 +144,8 @@ static const char *imprint_part(const marc_record *marc, const marc_field *impri
     const char *text = marc_trim(marc, marc_subfield_text(imprint, code));
     if (!text)
         return NULL;
-    char *plain =
-        text_squeeze(marc->arena, g_strdelimit(arena_strdup(marc->arena, text), "[]", ' '));
+    g_auto(GStrv) pieces = g_strsplit_set(text, "[]", -1);
+    char *plain = text_squeeze(marc->arena, arena_take(marc->arena, g_strjoinv("", pieces)));
     bool unknown = strstr(plain, "not identified") || text_is_one_of(plain, "s.l. s.n. s.l s.n");
     return unknown ? NULL : plain;
 }

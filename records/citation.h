@@ -35,6 +35,24 @@ typedef enum {
     CITE_DOI,
     CITE_LCCN,
     CITE_OCLC,
+    CITE_URN,
+    /* The rest come only from OpenURLs. */
+    CITE_SHORT_HOST,
+    CITE_INITIALS,
+    CITE_SEASON,
+    CITE_QUARTER,
+    CITE_PART,
+    CITE_PAGES,
+    CITE_ARTICLE_NUMBER,
+    CITE_EISSN,
+    CITE_CODEN,
+    CITE_SICI,
+    CITE_BICI,
+    CITE_PMID,
+    CITE_BIBCODE,
+    CITE_OAI,
+    CITE_SENDER,
+    CITE_PRIVATE,
     CITE_COUNT,
 } citation_part;
 
@@ -42,6 +60,14 @@ typedef struct {
     citation_genre genre;
     const char *parts[CITE_COUNT]; /* NULL where unknown */
 } citation;
+
+/* In a link, a value has at most so many characters: servers refuse long addresses. */
+enum { LONGEST_CITED = 200 };
+
+static inline bool citation_is_part(const citation *cited)
+{
+    return cited->genre == GENRE_ARTICLE || cited->genre == GENRE_CHAPTER;
+}
 
 /* The texts belong to the record's arena. */
 citation citation_of(const marc_record *marc);

@@ -79,6 +79,7 @@ static const resource_kind kinds[] = {
     {"sound audio", 'i', 'm', ' '},
     {"map", 'e', 'm', ' '},
     {"software dataset interactiveresource", 'm', 'm', ' '},
+    {"webpage website", 'a', 'i', ' '},
     {"collection", 'p', 'c', ' '},
     {"physicalobject", 'r', 'm', ' '},
 };

@@ -93,3 +93,16 @@ const char *holding_status_name(const holding *item)
                                         [COPY_UNAVAILABLE] = "unavailable"};
     return names[item->status];
 }
+
+json_t *holdings_as_json(const GArray *holdings)
+{
+    json_t *copies = json_array();
+    for (guint i = 0; i < holdings->len; i++) {
+        const holding *copy = &g_array_index(holdings, holding, i);
+        json_array_append_new(copies,
+                              json_pack("{s:s*, s:s*, s:s*, s:s}", "library", copy->library,
+                                        "location", copy->location, "callNumber", copy->call_number,
+                                        "status", holding_status_name(copy)));
+    }
+    return copies;
+}

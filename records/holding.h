@@ -3,6 +3,8 @@
 
 #include "records/marc.h"
 
+#include <jansson.h>
+
 typedef enum { COPY_UNKNOWN, COPY_AVAILABLE, COPY_UNAVAILABLE } holding_status;
 
 /* Texts are NULL where they are not known. */
@@ -18,6 +20,8 @@ void holdings_add(GArray **holdings, const holding *item);
 
 /* The same for each 852, Koha 952 and Alma AVA. */
 void holdings_add_from(GArray **holdings, const marc_record *marc);
+
+json_t *holdings_as_json(const GArray *holdings);
 
 /* "available", "unavailable" or "unknown". */
 const char *holding_status_name(const holding *item);

@@ -2,85 +2,149 @@
 
 #include <string.h>
 
-/* Servers refuse very long addresses, and the start of a title is enough to find it. */
-enum { MAX_CHARACTERS = 200 };
-
 typedef enum { BOOK = 1, CHAPTER = 2, JOURNAL = 4, ARTICLE = 8, THESIS = 16, EVERY = 31 } kinds;
 
 static const struct {
     kinds kind;
     const char *format;
     const char *name;
+    const char *name_in_0_1;
 } genres[] = {
-    [GENRE_OTHER] = {BOOK, "book", "unknown"},
-    [GENRE_BOOK] = {BOOK, "book", "book"},
-    [GENRE_CHAPTER] = {CHAPTER, "book", "bookitem"},
-    [GENRE_JOURNAL] = {JOURNAL, "journal", "journal"},
-    [GENRE_ARTICLE] = {ARTICLE, "journal", "article"},
-    [GENRE_THESIS] = {THESIS, "dissertation", "dissertation"},
+    [GENRE_OTHER] = {BOOK, "book", "unknown", NULL},
+    [GENRE_BOOK] = {BOOK, "book", "book", "book"},
+    [GENRE_CHAPTER] = {CHAPTER, "book", "bookitem", "bookitem"},
+    [GENRE_JOURNAL] = {JOURNAL, "journal", "journal", "journal"},
+    [GENRE_ARTICLE] = {ARTICLE, "journal", "article", "article"},
+    [GENRE_THESIS] = {THESIS, "dissertation", "dissertation", "book"},
 };
 
-static const struct {
+typedef struct {
     citation_part part;
     unsigned kinds;
-    const char *key; /* up to where the value starts */
-} keys[] = {
-    {CITE_TITLE, BOOK, "rft.btitle="},
-    {CITE_TITLE, JOURNAL, "rft.jtitle="},
-    {CITE_TITLE, CHAPTER | ARTICLE, "rft.atitle="},
-    {CITE_TITLE, THESIS, "rft.title="},
-    {CITE_HOST, CHAPTER, "rft.btitle="},
-    {CITE_HOST, ARTICLE, "rft.jtitle="},
-    {CITE_LAST_NAME, EVERY, "rft.aulast="},
-    {CITE_FIRST_NAME, EVERY, "rft.aufirst="},
-    {CITE_AUTHOR, EVERY, "rft.au="},
-    {CITE_BODY, EVERY & ~THESIS, "rft.aucorp="},
+    const char *name;
+    const char *key;        /* up to where the value starts; NULL if it is not written */
+    const char *key_in_0_1; /* likewise */
+} link_key;
+
+#define IN_BOTH(name) name, "rft." name "=", name "="
+#define IN_1_0(name) name, "rft." name "=", NULL
+#define INFO(name) "rft_id=info%3A" name "%2F"
+
+static const link_key keys[] = {
+    {CITE_TITLE, BOOK, "btitle", "rft.btitle=", "title="},
+    {CITE_TITLE, JOURNAL, "jtitle", "rft.jtitle=", "title="},
+    {CITE_TITLE, CHAPTER | ARTICLE, IN_BOTH("atitle")},
+    {CITE_TITLE, THESIS, IN_BOTH("title")},
+    {CITE_HOST, CHAPTER, "btitle", "rft.btitle=", "title="},
+    {CITE_HOST, ARTICLE, "jtitle", "rft.jtitle=", "title="},
+    {CITE_SHORT_HOST, JOURNAL | ARTICLE, IN_BOTH("stitle")},
+    {CITE_LAST_NAME, EVERY, IN_BOTH("aulast")},
+    {CITE_FIRST_NAME, EVERY, IN_BOTH("aufirst")},
+    {CITE_INITIALS, EVERY, IN_BOTH("auinit")},
+    {CITE_AUTHOR, EVERY, IN_1_0("au")},
+    {CITE_BODY, EVERY & ~THESIS, IN_1_0("aucorp")},
     /* A journal's first year would be taken for the year that the reader wants. */
-    {CITE_DATE, EVERY & ~JOURNAL, "rft.date="},
-    {CITE_PUBLISHER, BOOK | CHAPTER, "rft.pub="},
-    {CITE_PLACE, BOOK | CHAPTER, "rft.place="},
-    {CITE_EDITION, BOOK | CHAPTER, "rft.edition="},
-    {CITE_SERIES, BOOK | CHAPTER, "rft.series="},
-    {CITE_VOLUME, ARTICLE, "rft.volume="},
-    {CITE_ISSUE, ARTICLE, "rft.issue="},
-    {CITE_FIRST_PAGE, CHAPTER | ARTICLE, "rft.spage="},
-    {CITE_LAST_PAGE, CHAPTER | ARTICLE, "rft.epage="},
-    {CITE_INSTITUTION, THESIS, "rft.inst="},
-    {CITE_DEGREE, THESIS, "rft.degree="},
-    {CITE_ISBN, BOOK | CHAPTER | THESIS, "rft.isbn="},
-    {CITE_ISSN, EVERY & ~THESIS, "rft.issn="},
-    {CITE_DOI, EVERY, "rft_id=info%3Adoi%2F"},
-    {CITE_OCLC, EVERY, "rft_id=info%3Aoclcnum%2F"},
-    {CITE_LCCN, EVERY, "rft_id=info%3Alccn%2F"},
+    {CITE_DATE, EVERY & ~JOURNAL, IN_BOTH("date")},
+    {CITE_SEASON, ARTICLE, IN_BOTH("ssn")},
+    {CITE_QUARTER, ARTICLE, IN_BOTH("quarter")},
+    {CITE_PUBLISHER, BOOK | CHAPTER, IN_1_0("pub")},
+    {CITE_PLACE, BOOK | CHAPTER, IN_1_0("place")},
+    {CITE_EDITION, BOOK | CHAPTER, IN_1_0("edition")},
+    {CITE_SERIES, BOOK | CHAPTER, IN_1_0("series")},
+    {CITE_VOLUME, ARTICLE, IN_BOTH("volume")},
+    {CITE_PART, ARTICLE, IN_BOTH("part")},
+    {CITE_ISSUE, ARTICLE, IN_BOTH("issue")},
+    {CITE_FIRST_PAGE, CHAPTER | ARTICLE, IN_BOTH("spage")},
+    {CITE_LAST_PAGE, CHAPTER | ARTICLE, IN_BOTH("epage")},
+    {CITE_PAGES, CHAPTER | ARTICLE, IN_BOTH("pages")},
+    {CITE_ARTICLE_NUMBER, ARTICLE, IN_BOTH("artnum")},
+    {CITE_INSTITUTION, THESIS, IN_1_0("inst")},
+    {CITE_DEGREE, THESIS, IN_1_0("degree")},
+    {CITE_ISBN, BOOK | CHAPTER | THESIS, IN_BOTH("isbn")},
+    {CITE_ISSN, EVERY & ~THESIS, IN_BOTH("issn")},
+    {CITE_EISSN, EVERY & ~THESIS, IN_BOTH("eissn")},
+    {CITE_CODEN, JOURNAL | ARTICLE, IN_BOTH("coden")},
+    {CITE_SICI, ARTICLE, IN_BOTH("sici")},
+    {CITE_BICI, BOOK | CHAPTER, IN_BOTH("bici")},
+    {CITE_DOI, EVERY, "doi", INFO("doi"), "id=doi%3A"},
+    {CITE_PMID, EVERY, "pmid", INFO("pmid"), "id=pmid%3A"},
+    {CITE_BIBCODE, EVERY, "bibcode", INFO("bibcode"), "id=bibcode%3A"},
+    {CITE_OAI, EVERY, "oai", "rft_id=", "id="},
+    {CITE_URN, EVERY, "urn", "rft_id=", NULL},
+    {CITE_OCLC, EVERY, "oclcnum", INFO("oclcnum"), NULL},
+    {CITE_LCCN, EVERY, "lccn", INFO("lccn"), NULL},
+    {CITE_SENDER, EVERY, "sid", NULL, NULL},
+    {CITE_PRIVATE, EVERY, "pid", NULL, NULL},
 };
+
+const char *const openurl_keys[] = {
+    "genre",  "atitle", "title",   "jtitle", "btitle",  "stitle", "aulast", "aufirst", "auinit",
+    "au",     "aucorp", "date",    "ssn",    "quarter", "pub",    "place",  "edition", "series",
+    "volume", "part",   "issue",   "spage",  "epage",   "pages",  "artnum", "inst",    "degree",
+    "isbn",   "issn",   "eissn",   "coden",  "sici",    "bici",   "doi",    "pmid",    "bibcode",
+    "oai",    "urn",    "oclcnum", "lccn",   "sid",     "pid",    NULL};
+
+const char *openurl_value(const citation *cited, const char *key)
+{
+    if (g_str_equal(key, "genre"))
+        return genres[cited->genre].name;
+    if (g_str_equal(key, "title"))
+        return cited->parts[citation_is_part(cited) ? CITE_HOST : CITE_TITLE];
+    for (const link_key *each = keys; each < keys + G_N_ELEMENTS(keys); each++) {
+        bool is_title = each->part == CITE_TITLE || each->part == CITE_HOST;
+        if (g_str_equal(key, each->name) && (!is_title || each->kinds & genres[cited->genre].kind))
+            return cited->parts[each->part];
+    }
+    return NULL;
+}
 
 static void append(GString *link, const char *key, const char *value)
 {
+    if (!key || !value)
+        return;
     g_string_append_c(link, '&');
     g_string_append(link, key);
-    g_autofree char *start = g_utf8_strlen(value, -1) > MAX_CHARACTERS
-                                 ? g_utf8_substring(value, 0, MAX_CHARACTERS)
-                                 : NULL;
+    g_autofree char *start =
+        g_utf8_strlen(value, -1) > LONGEST_CITED ? g_utf8_substring(value, 0, LONGEST_CITED) : NULL;
     g_string_append_uri_escaped(link, start ? start : value, NULL, false);
 }
 
-static const char *write_link(arena *arena, const citation *cited, const char *resolver)
+static void append_context(GString *link, const citation *cited, bool is_0_1)
 {
-    g_autoptr(GString) link = g_string_new(resolver);
-    if (!g_str_has_suffix(resolver, "?") && !g_str_has_suffix(resolver, "&"))
-        g_string_append_c(link, strchr(resolver, '?') ? '&' : '?');
-    g_string_append(link, "url_ver=Z39.88-2004&ctx_ver=Z39.88-2004"
-                          "&ctx_enc=info%3Aofi%2Fenc%3AUTF-8&rfr_id=info%3Asid%2Fsrugate");
-    append(link, "rft_val_fmt=info%3Aofi%2Ffmt%3Akev%3Amtx%3A", genres[cited->genre].format);
-    append(link, "rft.genre=", genres[cited->genre].name);
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
-        if (cited->parts[keys[i].part] && keys[i].kinds & genres[cited->genre].kind)
-            append(link, keys[i].key, cited->parts[keys[i].part]);
+    if (is_0_1) {
+        g_string_append(link, "sid=srugate%3Asearch");
+        append(link, "genre=", genres[cited->genre].name_in_0_1);
+        /* It has no key for a whole name. */
+        append(link, "aulast=", cited->parts[CITE_LAST_NAME] ? NULL : cited->parts[CITE_AUTHOR]);
+    } else {
+        g_string_append(link, "url_ver=Z39.88-2004&ctx_ver=Z39.88-2004&ctx_enc=info%3Aofi%2Fenc%"
+                              "3AUTF-8&rfr_id=info%3Asid%2Fsrugate");
+        append(link, "rft_val_fmt=info%3Aofi%2Ffmt%3Akev%3Amtx%3A", genres[cited->genre].format);
+        append(link, "rft.genre=", genres[cited->genre].name);
+    }
+    for (const link_key *each = keys; each < keys + G_N_ELEMENTS(keys); each++)
+        if (each->kinds & genres[cited->genre].kind)
+            append(link, is_0_1 ? each->key_in_0_1 : each->key, cited->parts[each->part]);
+}
+
+const char *openurl_context(arena *arena, const citation *cited)
+{
+    g_autoptr(GString) context = g_string_new(NULL);
+    append_context(context, cited, false);
+    return arena_strdup(arena, context->str);
+}
+
+const char *openurl_for(arena *arena, const citation *cited, link_resolver resolver)
+{
+    g_autoptr(GString) link = g_string_new(resolver.url);
+    if (!g_str_has_suffix(resolver.url, "?") && !g_str_has_suffix(resolver.url, "&"))
+        g_string_append_c(link, strchr(resolver.url, '?') ? '&' : '?');
+    append_context(link, cited, resolver.is_0_1);
     return arena_strdup(arena, link->str);
 }
 
-const char *openurl_of(record *record, const char *resolver)
+const char *openurl_of(record *record, link_resolver resolver)
 {
     citation cited = citation_of(record_marc(record));
-    return write_link(record->arena, &cited, resolver);
+    return openurl_for(record->arena, &cited, resolver);
 }

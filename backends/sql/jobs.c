@@ -49,6 +49,7 @@ void sql_source_stop(sql_source *source)
 {
     workers_free(source->workers);
     g_async_queue_unref(source->idle);
+    g_free(source->harvest_failure);
     g_free(source->last_logged);
 }
 

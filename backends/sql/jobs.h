@@ -18,6 +18,8 @@ typedef struct {
     workers *workers;
     GAsyncQueue *idle; /* connections */
     char *last_logged;
+    char *
+        harvest_failure; /* the loop's: of the last scheduled one, which a busy store cannot note */
 } sql_source;
 
 /* A search's hits, or the first of them. They are listed once, so that changes cannot move them. */

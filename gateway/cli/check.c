@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "gateway/cli/command.h"
 #include "gateway/config/config_file.h"
+#include "gateway/protocol/pages/site.h"
 
 #include <stdio.h>
 
@@ -92,14 +93,17 @@ static int run(char **arguments)
         return command_misuse("give the config file with -c, and nothing else");
     g_autoptr(GError) error = NULL;
     g_autoptr(config) settings = config_load(config_path, &error);
+    g_autoptr(site) pages = settings ? site_open(settings, &error) : NULL;
     g_auto(engine) running = {0};
-    if (!settings || !engine_start(&running, settings, &error))
+    if (!pages || !engine_start(&running, settings, &error))
         return command_fail(error);
 
     guint sources = settings->everything.sources->len;
     guint databases = settings->databases->len - sources;
     printf("%s is valid: %u source%s, %u database%s\n", config_path, sources,
            sources == 1 ? "" : "s", databases, databases == 1 ? "" : "s");
+    if (settings->linking.holdings)
+        printf("holdings: %zu rows\n", knowledge_size(pages->knowledge));
     return live ? try_sources(&running, settings->everything.sources) : STATUS_OK;
 }
 

@@ -31,19 +31,12 @@ static json_t *describe_dc(const dc_record *dc)
 
 static json_t *describe_holder(const holder *each)
 {
-    json_t *copies = each->holdings ? json_array() : NULL;
-    for (guint i = 0; copies && i < each->holdings->len; i++) {
-        const holding *copy = &g_array_index(each->holdings, holding, i);
-        json_array_append_new(copies,
-                              json_pack("{s:s*, s:s*, s:s*, s:s}", "library", copy->library,
-                                        "location", copy->location, "callNumber", copy->call_number,
-                                        "status", holding_status_name(copy)));
-    }
+    json_t *copies = each->holdings ? holdings_as_json(each->holdings) : NULL;
     return json_pack("{s:s, s:s*, s:s*, s:s*, s:o*}", "name", each->source->name, "id", each->id,
                      "origin", each->origin, "merged", each->reason, "holdings", copies);
 }
 
-static json_t *describe_hit(const hit *entry, size_t position, const char *resolver)
+static json_t *describe_hit(const hit *entry, size_t position, link_resolver resolver)
 {
     if (!entry)
         return json_pack("{s:I}", "position", (json_int_t)position);
@@ -55,7 +48,7 @@ static json_t *describe_hit(const hit *entry, size_t position, const char *resol
                      "openurl", openurl_of(found, resolver), "dc", describe_dc(record_dc(found)));
 }
 
-void page_print_json(const page *page, const char *resolver)
+void page_print_json(const page *page, link_resolver resolver)
 {
     json_t *sources = json_array();
     for (guint i = 0; i < page->reports->len; i++)

@@ -3,4 +3,4 @@
 
 #include "gateway/search/page.h"
 
-void page_print_json(const page *page, const char *resolver);
+void page_print_json(const page *page, link_resolver resolver);

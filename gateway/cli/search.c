@@ -18,7 +18,7 @@ static gint64 count = 10;
 
 typedef struct {
     const database_settings *database;
-    const char *resolver;
+    link_resolver resolver;
 } display;
 
 static int print_records(const display *how, const page *answer, const record_format *format)
@@ -134,7 +134,7 @@ static int run(char **words)
     if (!engine_start(&running, settings, &error))
         return command_fail(error);
     g_autofree char *own_url = listen_address_url(&settings->listen);
-    display how = {database, config_resolver(settings, settings->arena, own_url)};
+    display how = {database, config_resolver(settings, database, settings->arena, own_url)};
     request asked = {
         .database = database, .query = query, .start = start, .count = count, .caller = ""};
     return engine_search(&running, &asked, print_page, &how);

@@ -30,14 +30,16 @@ static int run(char **urls)
             return command_fail(error);
 
     signal(SIGPIPE, SIG_IGN);
+    g_autoptr(site) pages = site_open(settings, &error);
     g_auto(engine) running = {0};
-    if (!engine_start(&running, settings, &error))
+    if (!pages || !engine_start(&running, settings, &error))
         return command_fail(error);
-    g_autoptr(server) http = server_start(running.loop, running.searcher, &error);
+    g_autoptr(server) http = server_start(running.loop, running.searcher, pages, &error);
     if (!http)
         return command_fail(error);
 
     log_line("srugate is listening on %s/sru", server_url(http));
+    log_line("  %s/ is the search page", server_url(http));
     announce(settings, server_url(http));
     G_GNUC_UNUSED g_autoptr(schedule) harvests = schedule_start(running.loop, running.searcher);
     loop_run(running.loop);

@@ -31,6 +31,7 @@ config *config_new(void)
         .arena = memory,
         .listen = {"127.0.0.1", DEFAULT_PORT},
         .repository_id = "srugate.localhost",
+        .linking = linking_defaults(),
         .timeout = 8 * SECOND,
         .cql = {.max_length = 64 * KIB, .max_clauses = 1000, .max_nesting = 100},
         .limits = {.request_body = MIB,
@@ -195,11 +196,19 @@ bool config_read_listen(config *config, const char *text, GError **error)
     return true;
 }
 
-const char *config_resolver(const config *config, arena *arena, const char *own_url)
+link_resolver config_resolver(const config *config, const database_settings *database, arena *arena,
+                              const char *own_url)
 {
-    if (config->resolver)
-        return config->resolver;
-    return arena_printf(arena, "%s/openurl", config->public_url ? config->public_url : own_url);
+    link_resolver resolver = database->resolver;
+    if (!resolver.url)
+        resolver.url =
+            arena_printf(arena, "%s/openurl", config->public_url ? config->public_url : own_url);
+    return resolver;
+}
+
+const database_settings *config_linking_database(const config *config)
+{
+    return config_database(config, config->linking.database ? config->linking.database : "");
 }
 
 char *listen_address_url(const listen_address *address)

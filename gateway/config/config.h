@@ -3,6 +3,7 @@
 
 #include "backends/source.h"
 #include "cql/parser.h"
+#include "gateway/config/linking.h"
 #include "records/stylesheet.h"
 
 enum { DEFAULT_SOURCE_PAGE = 100 };
@@ -33,10 +34,11 @@ typedef struct {
     const char *title;
     GPtrArray *sources; /* of source_settings */
     merge_order merge;
-    bool matches;         /* duplicates become one hit */
-    const char *locale;   /* for sorting; or NULL */
-    bool link_in_record;  /* the OpenURL also stands in each record */
-    bool warn_of_partial; /* a failed source also gives diagnostic 59 */
+    bool matches;           /* duplicates become one hit */
+    const char *locale;     /* for sorting; or NULL */
+    link_resolver resolver; /* its url is NULL for the gateway's own */
+    bool link_in_record;    /* the OpenURL also stands in each record */
+    bool warn_of_partial;   /* a failed source also gives diagnostic 59 */
 } database_settings;
 
 /* A record schema that the user's own XSLT makes. */
@@ -51,8 +53,9 @@ typedef struct {
 typedef struct {
     arena *arena;
     listen_address listen;
-    const char *public_url;    /* without a slash at its end; or NULL */
-    const char *resolver;      /* or NULL */
+    const char *public_url; /* without a slash at its end; or NULL */
+    const char *templates;  /* the folder of those that take the place of srugate's own; or NULL */
+    linking_settings linking;
     const char *repository_id; /* in OAI identifiers */
     const char *admin_email;   /* or NULL */
     milliseconds timeout;
@@ -91,8 +94,12 @@ const user_schema *config_schema(const config *config, const char *name);
 
 bool config_read_listen(config *config, const char *text, GError **error);
 
-/* Where links lead. `own_url` is the gateway's address if the config gives none. */
-const char *config_resolver(const config *config, arena *arena, const char *own_url);
+/* Where a database's links lead. `own_url` is the gateway's address if the config gives none. */
+link_resolver config_resolver(const config *config, const database_settings *database, arena *arena,
+                              const char *own_url);
+
+/* What the resolver searches; NULL if there is none of the name that was given. */
+const database_settings *config_linking_database(const config *config);
 
 /* Such as http://127.0.0.1:8210. The caller frees it. */
 char *listen_address_url(const listen_address *address);

@@ -1,5 +1,6 @@
 #include "gateway/config/config_file.h"
 
+#include "base/error.h"
 #include "base/text.h"
 #include "gateway/config/harvest_entry.h"
 #include "gateway/config/schema_entry.h"
@@ -81,6 +82,22 @@ static bool read_locale(settings_reader *reader, const setting *key, yaml_node_t
             settings_fail(reader, value, "%s: expected a language such as cs or zh", key->name));
 }
 
+/* An address, or the name of one of the resolvers. */
+static bool read_resolver(settings_reader *reader, const setting *key, yaml_node_t *value,
+                          void *field)
+{
+    link_resolver *resolver = field;
+    for (const named_resolver *each = ((config *)reader->context)->linking.resolvers; each;
+         each = each->next) {
+        if (g_strcmp0(settings_text(value), each->name) == 0) {
+            *resolver = each->resolver;
+            return true;
+        }
+    }
+    resolver->is_0_1 = false;
+    return setting_web_address(reader, key, value, &resolver->url);
+}
+
 /* At the top of the file, these are for /sru and are the defaults of every database. */
 /* clang-format off */
 #define DATABASE_OPTIONS(at)                                                                       \
@@ -88,6 +105,8 @@ static bool read_locale(settings_reader *reader, const setting *key, yaml_node_t
     {"merge", read_merge, (at) + offsetof(database_settings, merge), 0},                           \
     {"match", setting_flag, (at) + offsetof(database_settings, matches), 0},                       \
     {"locale", read_locale, (at) + offsetof(database_settings, locale), 0},                        \
+    {"resolver", read_resolver, (at) + offsetof(database_settings, resolver), 0},                  \
+    {"openurl", setting_openurl_version, (at) + offsetof(database_settings, resolver.is_0_1), 0},  \
     {"link-in-record", setting_flag, (at) + offsetof(database_settings, link_in_record), 0},       \
     {"warn-of-partial", setting_flag, (at) + offsetof(database_settings, warn_of_partial), 0}
 /* clang-format on */
@@ -154,23 +173,10 @@ static bool read_listen(settings_reader *reader, const setting *key, yaml_node_t
            (config_read_listen(field, text, reader->error) || settings_blame(reader, key, value));
 }
 
-static bool read_web_address(settings_reader *reader, const setting *key, yaml_node_t *value,
-                             void *field)
-{
-    if (!setting_text(reader, key, value, field))
-        return false;
-    const char *url = *(const char **)field;
-    g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_ENCODED, NULL);
-    return (uri && text_is_one_of(g_uri_get_scheme(uri), "http https") && g_uri_get_host(uri) &&
-            *g_uri_get_host(uri) && !strpbrk(url, " #")) ||
-           settings_fail(reader, value, "%s: expected an address such as https://example.org/path",
-                         key->name);
-}
-
 static bool read_public_url(settings_reader *reader, const setting *key, yaml_node_t *value,
                             void *field)
 {
-    if (!read_web_address(reader, key, value, field))
+    if (!setting_web_address(reader, key, value, field))
         return false;
     char *url = *(char **)field;
     while (g_str_has_suffix(url, "/"))
@@ -203,7 +209,10 @@ static bool read_email(settings_reader *reader, const setting *key, yaml_node_t 
 static const setting top_keys[] = {
     {"listen", read_listen, 0, 0},
     {"public-url", read_public_url, offsetof(config, public_url), 0},
-    {"resolver", read_web_address, offsetof(config, resolver), 0},
+    {"resolvers", linking_read_resolvers, offsetof(config, linking), 0},
+    {"holdings", linking_read_holdings, offsetof(config, linking), 0},
+    {"linking", linking_read, offsetof(config, linking), 0},
+    {"templates", setting_path, offsetof(config, templates), 0},
     {"repository-id", read_domain, offsetof(config, repository_id), 0},
     {"admin-email", read_email, offsetof(config, admin_email), 0},
 
@@ -233,5 +242,8 @@ config *config_load(const char *path, GError **error)
         (self->everything.sources->len > 0 ||
          settings_fail(&reader, top, "there are no sources; list at least one under sources:"));
     yaml_document_delete(&reader.document);
+    if (read && !config_linking_database(self))
+        read = error_fail(error, "%s: linking: there is no database or source \"%s\"",
+                          self->linking.database_place, self->linking.database);
     return read ? g_steal_pointer(&self) : NULL;
 }

@@ -1,19 +1,14 @@
 #include "gateway/config/harvest_entry.h"
 
 #include "base/error.h"
-#include "base/moment.h"
+
 #include "base/text.h"
 
 #include <string.h>
 
 #define SECOND ((milliseconds)1000)
 
-enum { DEFAULT_RETRIES = 3, DEFAULT_TIMEOUT = 120, DAYS_BETWEEN_FULL = 7 };
-
-static bool is_web_address(const char *text)
-{
-    return text_after(text, "http://") || text_after(text, "https://");
-}
+enum { DEFAULT_RETRIES = 3, DEFAULT_TIMEOUT = 120 };
 
 static void add_set(arena *arena, harvest_settings *self, const char *spec)
 {
@@ -53,7 +48,7 @@ static bool read_url(settings_reader *reader, const setting *key, yaml_node_t *v
     if (!setting_text(reader, key, value, &text))
         return false;
     g_autoptr(GUri) uri =
-        is_web_address(text) ? g_uri_parse(text, G_URI_FLAGS_ENCODED, NULL) : NULL;
+        text_is_web_address(text) ? g_uri_parse(text, G_URI_FLAGS_ENCODED, NULL) : NULL;
     if (!uri || !g_uri_get_host(uri) || !*g_uri_get_host(uri) || strchr(text, ' '))
         return settings_fail(reader, value,
                              "%s: expected an address such as https://example.org/oai", key->name);
@@ -65,6 +60,9 @@ static bool read_url(settings_reader *reader, const setting *key, yaml_node_t *v
                                              path, query, NULL));
     self->label = arena_take(arena, g_uri_join(G_URI_FLAGS_ENCODED, g_uri_get_scheme(uri), NULL,
                                                host, g_uri_get_port(uri), path, query, NULL));
+    g_autoptr(GRegex) secrets = g_regex_new(
+        "([?&][^=&]*(?:key|token|pass|secret|auth)[^=&]*=)[^&]*", G_REGEX_CASELESS, 0, NULL);
+    self->label = arena_take(arena, g_regex_replace(secrets, self->label, -1, 0, "\\1*", 0, NULL));
     const char *rest = strstr(self->label, "://") + strlen("://");
     self->key = arena_strndup(arena, rest, strlen(rest) - g_str_has_suffix(rest, "/"));
     return true;
@@ -126,7 +124,7 @@ static bool add_harvest(settings_reader *reader, yaml_node_t *name, yaml_node_t 
                            .retries = DEFAULT_RETRIES,
                            .timeout = DEFAULT_TIMEOUT * SECOND,
                            .every = store->every,
-                           .full_every = DAYS_BETWEEN_FULL * SECOND * SECONDS_IN_DAY};
+                           .full_every = -1};
     if (value->type == YAML_MAPPING_NODE)
         return settings_read(reader, value, keys, added) &&
                (!added->url != !added->table_name ||

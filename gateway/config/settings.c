@@ -5,6 +5,7 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "base/tls.h"
+#include "records/charset.h"
 
 #include <string.h>
 
@@ -344,4 +345,26 @@ bool setting_ca_file(settings_reader *reader, const setting *key, yaml_node_t *v
         return settings_blame(reader, key, value);
     tls_trust_free(trust);
     return true;
+}
+
+bool setting_charset(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+{
+    const char **name = field;
+    if (!setting_text(reader, key, value, name))
+        return false;
+    *name = g_intern_string(*name);
+    return charset_check(*name, reader->error) || settings_blame(reader, key, value);
+}
+
+bool setting_web_address(settings_reader *reader, const setting *key, yaml_node_t *value,
+                         void *field)
+{
+    if (!setting_text(reader, key, value, field))
+        return false;
+    const char *url = *(const char **)field;
+    g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_ENCODED, NULL);
+    return (uri && text_is_one_of(g_uri_get_scheme(uri), "http https") && g_uri_get_host(uri) &&
+            *g_uri_get_host(uri) && !strpbrk(url, " #")) ||
+           settings_fail(reader, value, "%s: expected an address such as https://example.org/path",
+                         key->name);
 }

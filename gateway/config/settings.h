@@ -55,6 +55,9 @@ setting_fn setting_text, setting_flag, setting_duration, setting_count, setting_
 /* Text that keeps the spaces at its ends, as a password must; and the path of certificates. */
 setting_fn setting_verbatim, setting_ca_file;
 
+/* The name of a charset, interned; and an http or https address. */
+setting_fn setting_charset, setting_web_address;
+
 /* A duration above zero; and a path, which starts at the file's folder. */
 setting_fn setting_timeout, setting_path;
 const char *settings_folder(settings_reader *reader);

@@ -3,9 +3,8 @@
 #include "backends/backends.h"
 #include "base/text.h"
 #include "gateway/config/harvest_entry.h"
-#include "records/charset.h"
 
-#define KEYS_OF_EVERY_SOURCE "url title timeout known-item"
+#define KEYS_OF_EVERY_SOURCE "url title timeout known-item record-url"
 #define KEYS_OF_A_FILE "charset syntax"
 
 static bool read_url(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
@@ -15,16 +14,6 @@ static bool read_url(settings_reader *reader, const setting *key, yaml_node_t *v
         return false;
     *url = config_read_url(reader->context, *url, settings_folder(reader), reader->error);
     return *url || settings_blame(reader, key, value);
-}
-
-static bool read_charset(settings_reader *reader, const setting *key, yaml_node_t *value,
-                         void *field)
-{
-    const char **name = field;
-    if (!setting_text(reader, key, value, name))
-        return false;
-    *name = g_intern_string(*name);
-    return charset_check(*name, reader->error) || settings_blame(reader, key, value);
 }
 
 static bool read_query(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
@@ -164,15 +153,16 @@ static const setting keys[] = {
     {"url", read_url, AT(url), 0},
     {"title", setting_text, AT(title), 0},
     {"timeout", setting_timeout, AT(timeout), 0},
+    {"record-url", setting_link_template, AT(record_url), 0},
     {"known-item", read_query, AT(known_item), 0},
     {"user", setting_verbatim, AT(user), 0},
     {"password", setting_verbatim, AT(password), 0},
     {"group", setting_verbatim, AT(group), 0},
     {"ca-file", setting_ca_file, AT(ca_file), 0},
     {"connections", setting_count, AT(connections), 10000},
-    {"charset", read_charset, AT(charset), 0},
-    {"holdings-charset", read_charset, AT(holdings_charset), 0},
-    {"query-charset", read_charset, AT(query_charset), 0},
+    {"charset", setting_charset, AT(charset), 0},
+    {"holdings-charset", setting_charset, AT(holdings_charset), 0},
+    {"query-charset", setting_charset, AT(query_charset), 0},
     {"negotiate", setting_flag, AT(negotiates), 0},
     {"syntax", read_syntax, AT(syntax), 0},
     {"schema", setting_text, AT(schema), 0},

@@ -102,7 +102,7 @@ static const char *find_way(survey *self, GError **error)
 {
     static const char *const indexes[] = {"dc.title", "cql.serverChoice"};
     for (size_t i = 0;; i++) {
-        const char *query = trials_clause(&self->trials, indexes[i], common_words[0]);
+        const char *query = cql_clause(self->trials.arena, indexes[i], common_words[0]);
         g_auto(outcome) first = trials_search(&self->trials, query, 0);
         if (!first.problem)
             return indexes[i];
@@ -119,7 +119,7 @@ static const char *find_way(survey *self, GError **error)
 
 static void try_word(survey *self, const char *word)
 {
-    const char *query = trials_clause(&self->trials, self->word_index, word);
+    const char *query = cql_clause(self->trials.arena, self->word_index, word);
     g_auto(outcome) result = trials_search(&self->trials, query, 0);
     if (!self->query || result.hits > self->hits) {
         self->query = query;

@@ -109,7 +109,7 @@ static void find_record_charset(survey *self)
 static bool finds(survey *self, const char *word)
 {
     g_auto(outcome) result =
-        trials_search(&self->trials, trials_clause(&self->trials, self->word_index, word), FEW);
+        trials_search(&self->trials, cql_clause(self->trials.arena, self->word_index, word), FEW);
     g_autofree char *wanted = fold(word);
     for (guint i = 0; i < result.records->len; i++) {
         for (const dc_value *title = record_dc(result.records->pdata[i])->values[DC_TITLE]; title;

@@ -63,7 +63,7 @@ static verdict try_index(survey *self, const tried_index *index)
 {
     const char *known = known_term(self, index->element);
     g_auto(outcome) result = trials_search(
-        &self->trials, trials_clause(&self->trials, index->name, known ? known : index->any_term),
+        &self->trials, cql_clause(self->trials.arena, index->name, known ? known : index->any_term),
         0);
     if (result.problem)
         return diag_is_about_query(result.problem) ? IS_REFUSED : HAS_FAILED;
@@ -72,7 +72,7 @@ static verdict try_index(survey *self, const tried_index *index)
     /* The word may be from a part of the field that is not indexed. */
     const char *other = index->element == DC_CREATOR ? first_name(self) : index->any_term;
     g_auto(outcome) second = trials_search(
-        &self->trials, trials_clause(&self->trials, index->name, other ? other : index->any_term),
+        &self->trials, cql_clause(self->trials.arena, index->name, other ? other : index->any_term),
         0);
     return second.hits > 0 ? WORKS : FINDS_NOTHING;
 }
@@ -201,6 +201,6 @@ void survey_scan(survey *survey)
 {
     g_auto(outcome) result =
         trials_ask(&survey->trials, (question){.is_scan = true},
-                   trials_clause(&survey->trials, survey->word_index, "a"), SCANNED);
+                   cql_clause(survey->trials.arena, survey->word_index, "a"), SCANNED);
     entry_note(survey->entry, result.terms > 0 ? "Scan works." : "Scan does not work.");
 }

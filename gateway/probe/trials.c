@@ -116,11 +116,3 @@ outcome trials_search(trials *trials, const char *cql, size_t count)
 {
     return trials_ask(trials, (question){0}, cql, count);
 }
-
-const char *trials_clause(trials *trials, const char *index, const char *term)
-{
-    GString *out = g_string_new(index);
-    for (g_string_append(out, " = \""); *term; term++)
-        g_string_append_printf(out, "%s%c", strchr("\"\\*?^", *term) ? "\\" : "", *term);
-    return arena_take(trials->arena, g_string_free(g_string_append_c(out, '"'), false));
-}

@@ -1,6 +1,7 @@
 /* Questions to one source, one at a time, through the back end that will later search it. */
 #pragma once
 
+#include "cql/to_cql.h"
 #include "gateway/config/config.h"
 
 typedef struct {
@@ -37,6 +38,3 @@ void trials_wait(trials *trials, milliseconds time);
 /* `asked` is without its query. */
 outcome trials_ask(trials *trials, question asked, const char *cql, size_t count);
 outcome trials_search(trials *trials, const char *cql, size_t count);
-
-/* Such as dc.title = "term", in which the term is plain text. */
-const char *trials_clause(trials *trials, const char *index, const char *term);

@@ -10,13 +10,31 @@ void exchange_add_header(exchange *exchange, const char *name, const char *value
     g_ptr_array_add(exchange->headers, (char *)value);
 }
 
+static void begin_reply(exchange *self, unsigned status, const char *content_type)
+{
+    if (self->status)
+        return;
+    self->status = status;
+    exchange_add_header(self, "Content-Type", content_type);
+    exchange_add_header(self, "X-Content-Type-Options", "nosniff");
+}
+
 void exchange_finish(exchange *exchange, unsigned status, const char *content_type)
 {
-    exchange->status = status;
+    begin_reply(exchange, status, content_type);
     exchange->abandon = NULL;
-    exchange_add_header(exchange, "Content-Type", content_type);
-    exchange_add_header(exchange, "X-Content-Type-Options", "nosniff");
-    exchange->finished(exchange);
+    exchange->is_unfinished = false;
+    exchange->has_more(exchange);
+}
+
+void exchange_flush(exchange *exchange, const char *content_type)
+{
+    /* Otherwise nginx would hold it back. */
+    if (!exchange->status)
+        exchange_add_header(exchange, "X-Accel-Buffering", "no");
+    begin_reply(exchange, HTTP_OK, content_type);
+    exchange->is_unfinished = true;
+    exchange->has_more(exchange);
 }
 
 void exchange_say(exchange *exchange, unsigned status, const char *format, ...)
@@ -91,8 +109,8 @@ const char *exchange_database_url(const exchange *exchange, const database_setti
     return exchange_url(exchange, "sru", database->name);
 }
 
-const char *exchange_resolver(const exchange *exchange)
+link_resolver exchange_resolver(const exchange *exchange, const database_settings *database)
 {
-    return config_resolver(searcher_config(exchange->searcher), exchange->arena,
+    return config_resolver(searcher_config(exchange->searcher), database, exchange->arena,
                            exchange->base_url);
 }

@@ -6,6 +6,8 @@
 
 enum {
     HTTP_OK = 200,
+    HTTP_FOUND = 302,
+    HTTP_SEE_OTHER = 303,
     HTTP_NOT_MODIFIED = 304,
     HTTP_BAD_REQUEST = 400,
     HTTP_FORBIDDEN = 403,
@@ -21,7 +23,9 @@ typedef struct exchange exchange;
 
 struct exchange {
     arena *arena; /* lasts until the reply has been sent */
+    loop *loop;
     searcher *searcher;
+    const struct site *site;
 
     const char *method;
     const char *name;         /* what follows the protocol's own part of the path, decoded; or "" */
@@ -32,7 +36,8 @@ struct exchange {
     const char *base_url; /* how this client reaches the gateway; it must not be kept */
     const char *caller;
 
-    unsigned status; /* 0 until there is a reply */
+    unsigned status;    /* 0 until there is a reply */
+    bool is_unfinished; /* part of the reply has been flushed */
     GString *reply;
     GPtrArray *headers; /* names and values in turn */
 
@@ -42,7 +47,7 @@ struct exchange {
 
     /* These are the server's. A header that is absent is "". */
     const char *(*header)(const exchange *exchange, const char *name);
-    void (*finished)(exchange *exchange);
+    void (*has_more)(exchange *exchange);
 };
 
 typedef void exchange_fn(exchange *exchange);
@@ -53,7 +58,10 @@ void exchange_add_header(exchange *exchange, const char *name, const char *value
 /* Sends what has been written to `reply`. The exchange is not to be used afterwards. */
 void exchange_finish(exchange *exchange, unsigned status, const char *content_type);
 
-/* The same with one line of plain text. */
+/* Sends the headers and what has been written so far, with status 200. The exchange goes on. */
+void exchange_flush(exchange *exchange, const char *content_type);
+
+/* As exchange_finish(), with one line of plain text. */
 void exchange_say(exchange *exchange, unsigned status, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* Whether the body has one of these space-separated media types. */
@@ -73,4 +81,4 @@ const char *exchange_url(const exchange *exchange, const char *service, const ch
 
 /* The address of a database, and that of the resolver for links. */
 const char *exchange_database_url(const exchange *exchange, const database_settings *database);
-const char *exchange_resolver(const exchange *exchange);
+link_resolver exchange_resolver(const exchange *exchange, const database_settings *database);

@@ -94,7 +94,7 @@ static void begin(feed_call *call, const database_settings *database, parameters
         .search_url = arena_printf(exchange->arena, "%s?query=%s",
                                    exchange_database_url(exchange, database), escaped),
         .description_url = exchange_url(exchange, "opensearch", database->name),
-        .resolver = exchange_resolver(exchange),
+        .resolver = exchange_resolver(exchange, database),
         .sources = database->sources};
     asked.query = query;
     call->errand = searcher_search(exchange->searcher, &asked, on_page, call, &given->problem);

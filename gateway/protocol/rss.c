@@ -42,7 +42,7 @@ static void write_description(record *found, xml_writer *xml)
     for (size_t i = 0; i < G_N_ELEMENTS(shown); i++)
         xml_element(&inner, "p", dc_first(dc, shown[i]));
     for (const dc_value *each = dc->values[DC_IDENTIFIER]; each; each = each->next) {
-        if (!text_after(each->text, "http://") && !text_after(each->text, "https://"))
+        if (!text_is_web_address(each->text))
             continue;
         xml_open(&inner, "p");
         xml_open(&inner, "a");

@@ -12,7 +12,7 @@ typedef struct {
     const char *url;
     const char *search_url;
     const char *description_url;
-    const char *resolver;
+    link_resolver resolver;
     const GPtrArray *sources; /* in order of priority */
 } rss_channel;
 

@@ -23,7 +23,7 @@ static void write_record(const sru_reply *reply, const hit *entry, size_t positi
     xml_open(xml, "zs:record");
     if (entry) {
         g_autoptr(record) found = hit_record(entry);
-        const char *link = openurl_of(found, exchange_resolver(reply->exchange));
+        const char *link = openurl_of(found, exchange_resolver(reply->exchange, reply->database));
         shown_record shown = {request->format, found,
                               reply->database->link_in_record ? link : NULL};
         if (reply->restyling)

@@ -195,7 +195,7 @@ static void read_search(sru_request *self, const config *config)
         return;
     asked->has_lifetime = parameters_get(self->given, "resultSetTTL");
     asked->lifetime = (milliseconds)MIN(seconds, G_MAXINT) * 1000;
-    asked->wants_sample = self->facets.is_asked;
+    asked->sample = self->facets.is_asked ? config->limits.facet_records : 0;
 }
 
 static void read_scan(sru_request *self, const config *config)

@@ -81,6 +81,19 @@ static void finish(void *context)
     g_autoptr(GString) out = call->out;
     if (call->cancelled)
         return;
+    const GPtrArray *sources = searcher_config(call->searcher)->everything.sources;
+    for (guint i = 0; i < sources->len; i++) {
+        const source_settings *store = sources->pdata[i];
+        const char *failure =
+            store->harvests
+                ? ((sql_source *)searcher_source(call->searcher, store))->harvest_failure
+                : NULL;
+        if (failure)
+            add_line(out, "",
+                     arena_printf(call->exchange->arena,
+                                  "%s: its last scheduled harvest has failed: %s", store->name,
+                                  failure));
+    }
     g_string_assign(call->exchange->reply, out->len > 0 ? out->str : "No store is harvested.\n");
     exchange_finish(call->exchange, HTTP_OK, "text/plain; charset=utf-8");
 }

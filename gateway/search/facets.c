@@ -4,7 +4,7 @@
 #include "base/fold.h"
 #include "base/language.h"
 #include "base/text.h"
-#include "cql/index.h"
+#include "cql/to_cql.h"
 
 #include <string.h>
 
@@ -135,9 +135,6 @@ char *facet_clause(facet which, const char *value)
 {
     if (which == FACET_SOURCE)
         return NULL;
-    GString *clause = g_string_new(kinds[which].index);
-    g_string_append(clause, " = \"");
-    for (; *value; value++)
-        g_string_append_printf(clause, "%s%c", strchr("*?^\"\\", *value) ? "\\" : "", *value);
-    return g_string_free(g_string_append_c(clause, '"'), false);
+    g_autoptr(arena) scratch = arena_new();
+    return g_strdup(cql_clause(scratch, kinds[which].index, value));
 }

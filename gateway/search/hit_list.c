@@ -239,6 +239,33 @@ void hit_list_report(const hit_list *list, page *page)
         g_ptr_array_add(page->reports, &branch_at(list->branches, i)->report);
 }
 
+glimpse hit_list_glimpse(const hit_list *list, size_t most)
+{
+    glimpse seen = {g_ptr_array_new(), g_ptr_array_new(),
+                    g_ptr_array_new_with_free_func((GDestroyNotify)hit_free)};
+    for (guint i = 0; i < list->branches->len; i++) {
+        branch *each = branch_at(list->branches, i);
+        g_ptr_array_add(seen.reports, &each->report);
+        if (each->fetching)
+            g_ptr_array_add(seen.awaited, &each->report);
+    }
+    for (guint i = 0; i < list->placed->len && i < most; i++) {
+        const hit *placed = list->placed->pdata[i];
+        g_autoptr(record) found = hit_record(placed);
+        g_ptr_array_add(seen.hits, hit_new(found, placed->holders->source));
+    }
+    /* One from each source in turn. */
+    for (guint turn = 0; turn < most && list->placed->len == 0; turn++) {
+        for (guint i = 0; i < list->branches->len && seen.hits->len < most; i++) {
+            const branch *each = branch_at(list->branches, i);
+            if (each->arrived && turn < each->arrived->len && each->arrived->pdata[turn])
+                g_ptr_array_add(seen.hits,
+                                hit_new(each->arrived->pdata[turn], each->report.source));
+        }
+    }
+    return seen;
+}
+
 void hit_list_copy(const hit_list *list, size_t first, size_t last, GPtrArray *hits)
 {
     size_t head = list->placed->len;

@@ -52,6 +52,8 @@ size_t hit_list_memory(const hit_list *list);
 /* Adds each source's report to the page. */
 void hit_list_report(const hit_list *list, page *page);
 
+glimpse hit_list_glimpse(const hit_list *list, size_t most);
+
 /* Adds the hits at settled positions. */
 void hit_list_copy(const hit_list *list, size_t first, size_t last, GPtrArray *hits);
 

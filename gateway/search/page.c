@@ -92,3 +92,10 @@ char *report_shortfall(const source_report *report)
                                report->first_fault);
     return text->len > 0 ? g_strdup(text->str + 2) : NULL;
 }
+
+void glimpse_clear(glimpse *glimpse)
+{
+    g_ptr_array_unref(glimpse->reports);
+    g_ptr_array_unref(glimpse->awaited);
+    g_ptr_array_unref(glimpse->hits);
+}

@@ -60,6 +60,16 @@ typedef struct {
 
 typedef void page_fn(void *context, const page *page);
 
+/* A search that is still under way. It lasts until control goes back to the loop. */
+typedef struct {
+    GPtrArray *reports;
+    GPtrArray *awaited; /* those of the reports whose sources are being waited for */
+    GPtrArray *hits;    /* some that have come, in no order that will last */
+} glimpse;
+
+void glimpse_clear(glimpse *glimpse);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(glimpse, glimpse_clear)
+
 page page_new(size_t start);
 void page_clear(page *page);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(page, page_clear)

@@ -16,7 +16,7 @@ typedef struct {
     milliseconds timeout; /* shortens each source's */
     bool has_lifetime;
     milliseconds lifetime; /* of the result set's id */
-    bool wants_sample;     /* the first hits too, to count facets in */
+    size_t sample;         /* how many of the first hits it needs too, to count facets in */
 } request;
 
 /* A request that is under way. It ends when it is answered or cancelled. */

@@ -156,9 +156,7 @@ errand *result_set_read(result_set *set, const request *request, const set_label
                         .link.data = waiter,
                         .first = request->start,
                         .last = request->start + count - 1,
-                        .sample = request->wants_sample
-                                      ? MIN(set->limits->facet_records, set->limits->paging_depth)
-                                      : 0,
+                        .sample = MIN(request->sample, set->limits->paging_depth),
                         .label = *label,
                         .done = done,
                         .context = context};
@@ -168,6 +166,12 @@ errand *result_set_read(result_set *set, const request *request, const set_label
     g_queue_push_tail_link(&set->readings, &waiter->link);
     schedule_turn(set);
     return &waiter->errand;
+}
+
+glimpse result_set_glimpse(const errand *errand, size_t most)
+{
+    const reading *waiter = (const reading *)errand;
+    return hit_list_glimpse(waiter->set->list, waiter->first == 1 ? most : 0);
 }
 
 result_set *result_set_new(loop *loop, const config_limits *limits, const search_plan *plan,

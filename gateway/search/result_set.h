@@ -16,6 +16,9 @@ void result_set_free(result_set *set);
 errand *result_set_read(result_set *set, const request *request, const set_label *label,
                         page_fn *done, void *context);
 
+/* Of the set that such an errand is waiting for. */
+glimpse result_set_glimpse(const errand *errand, size_t most);
+
 bool result_set_is_busy(const result_set *set);
 
 /* Whether it has answered a request, and has something that later ones must agree with. */

@@ -1,9 +1,10 @@
 #include "gateway/server/routes.h"
 
-#include "backends/backends.h"
 #include "base/text.h"
 #include "gateway/protocol/feed.h"
 #include "gateway/protocol/oai/provider.h"
+#include "gateway/protocol/pages/pages.h"
+#include "gateway/protocol/pages/site.h"
 #include "gateway/protocol/sru.h"
 #include "gateway/protocol/status.h"
 
@@ -14,32 +15,6 @@
 static void serve_health(exchange *exchange)
 {
     exchange_say(exchange, HTTP_OK, "ok");
-}
-
-static void serve_index(exchange *exchange)
-{
-    const config *settings = searcher_config(exchange->searcher);
-    g_string_printf(exchange->reply, PACKAGE_STRING " answers SRU and SRW at:\n\n%s\n",
-                    exchange_database_url(exchange, &settings->everything));
-    for (guint i = 0; i < settings->databases->len; i++)
-        g_string_append_printf(exchange->reply, "%s\n",
-                               exchange_database_url(exchange, settings->databases->pdata[i]));
-    g_string_append(exchange->reply,
-                    "\nWith /feed for /sru, each gives RSS. Stores answer OAI-PMH at:\n\n");
-    for (guint i = 0; i < settings->everything.sources->len; i++) {
-        const source_settings *each = settings->everything.sources->pdata[i];
-        if (backend_for(each) == &backend_store)
-            g_string_append_printf(exchange->reply, "%s\n",
-                                   exchange_url(exchange, "oai", each->name));
-    }
-    exchange_finish(exchange, HTTP_OK, "text/plain; charset=utf-8");
-}
-
-static void serve_openurl(exchange *exchange)
-{
-    exchange_say(exchange, HTTP_NOT_FOUND,
-                 "This gateway has no link resolver. Its administrator can name one with "
-                 "\"resolver:\" in the config.");
 }
 
 static const struct {
@@ -53,9 +28,15 @@ static const struct {
     {"/feed", true, READ_ONLY, feed_serve},
     {"/opensearch", true, READ_ONLY, opensearch_serve},
     {"/status", false, READ_ONLY, status_serve},
-    {"/openurl", false, READ_ONLY " POST", serve_openurl},
+    {"/openurl", false, READ_ONLY " POST", openurl_serve},
+    {"/request", false, READ_ONLY, request_page_serve},
+    {"/resolvers", false, READ_ONLY " POST", site_serve_choice},
+    {"/record", false, READ_ONLY, record_page_serve},
+    {"/export", false, READ_ONLY, export_serve},
+    {"/integrate", false, READ_ONLY, integrate_page_serve},
+    {"/assets", true, READ_ONLY, site_serve_asset},
     {"/health", false, READ_ONLY, serve_health},
-    {"", false, READ_ONLY, serve_index},
+    {"", false, READ_ONLY, search_page_serve},
 };
 
 static void refuse_method(exchange *exchange, const char *methods)

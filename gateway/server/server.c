@@ -9,11 +9,17 @@
 #include <netdb.h>
 #include <string.h>
 
-enum { IDLE_SECONDS = 60, MOST_CONNECTIONS = 20000, ROOM_FOR_HEADERS = 32 * 1024 };
+enum {
+    IDLE_SECONDS = 60,
+    MOST_CONNECTIONS = 20000,
+    ROOM_FOR_HEADERS = 32 * 1024,
+    PART_SIZE = 16 * 1024
+};
 
 struct server {
     loop *loop;
     searcher *searcher;
+    const site *site;
     const config *config;
     char *url;
     GRegex *host_shape;
@@ -29,6 +35,7 @@ typedef struct {
     struct MHD_Connection *connection;
     enum { NEW, RECEIVING, HANDLED } stage;
     size_t received;
+    size_t sent; /* of a reply that goes in parts */
 
     /* While its connection is suspended. */
     bool is_waiting;
@@ -57,14 +64,17 @@ static void resume(visit *self)
     timer_start(self->server->next_run, 0);
 }
 
-static void on_finished(exchange *exchange)
+static void on_more(exchange *exchange)
 {
     resume((visit *)exchange);
 }
 
 static void abandon(visit *self)
 {
-    self->exchange.abandon(self->exchange.abandon_context);
+    loop_fn *give_up = self->exchange.abandon;
+    self->exchange.abandon = NULL;
+    if (give_up)
+        give_up(self->exchange.abandon_context);
     resume(self);
 }
 
@@ -94,11 +104,31 @@ static void suspend(visit *self)
     MHD_suspend_connection(self->connection);
 }
 
+static ssize_t send_part(void *context, uint64_t position, char *buffer, size_t room)
+{
+    (void)position;
+    visit *self = context;
+    const exchange *answer = &self->exchange;
+    size_t count = MIN(answer->reply->len - self->sent, room);
+    memcpy(buffer, answer->reply->str + self->sent, count);
+    self->sent += count;
+    if (count > 0)
+        return (ssize_t)count;
+    if (!answer->abandon)
+        return answer->is_unfinished ? MHD_CONTENT_READER_END_WITH_ERROR
+                                     : MHD_CONTENT_READER_END_OF_STREAM;
+    suspend(self);
+    return 0;
+}
+
 static enum MHD_Result send_reply(visit *self)
 {
     const exchange *answer = &self->exchange;
-    struct MHD_Response *response = MHD_create_response_from_buffer(
-        answer->reply->len, answer->reply->str, MHD_RESPMEM_PERSISTENT);
+    struct MHD_Response *response =
+        answer->is_unfinished
+            ? MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, PART_SIZE, send_part, self, NULL)
+            : MHD_create_response_from_buffer(answer->reply->len, answer->reply->str,
+                                              MHD_RESPMEM_PERSISTENT);
     for (guint i = 0; i < answer->headers->len; i += 2)
         MHD_add_response_header(response, answer->headers->pdata[i], answer->headers->pdata[i + 1]);
     enum MHD_Result result = MHD_queue_response(self->connection, answer->status, response);
@@ -201,13 +231,15 @@ static void *begin_visit(void *context, const char *uri, struct MHD_Connection *
     const char *query = uri ? strchr(uri, '?') : NULL;
     visit *self = arena_array(memory, visit, 1);
     *self = (visit){.exchange = {.arena = memory,
+                                 .loop = owner->loop,
                                  .searcher = owner->searcher,
+                                 .site = owner->site,
                                  .query = arena_strdup(memory, query ? query + 1 : ""),
                                  .body = g_string_new(NULL),
                                  .reply = g_string_new(NULL),
                                  .headers = g_ptr_array_new(),
                                  .header = header,
-                                 .finished = on_finished},
+                                 .has_more = on_more},
                     .server = owner,
                     .connection = connection,
                     .link.data = self};
@@ -221,6 +253,7 @@ static void end_visit(void *context, struct MHD_Connection *connection, void **s
     visit *self = g_steal_pointer(state);
     if (!self)
         return;
+    abandon(self);
     g_string_free(self->exchange.body, true);
     g_string_free(self->exchange.reply, true);
     g_ptr_array_unref(self->exchange.headers);
@@ -255,7 +288,7 @@ static struct MHD_Daemon *start_daemon(server *self, int fd)
     /* clang-format on */
 }
 
-server *server_start(loop *loop, searcher *searcher, GError **error)
+server *server_start(loop *loop, searcher *searcher, const site *site, GError **error)
 {
     const config *settings = searcher_config(searcher);
     listen_address address = settings->listen;
@@ -267,6 +300,7 @@ server *server_start(loop *loop, searcher *searcher, GError **error)
     *self = (server){
         .loop = loop,
         .searcher = searcher,
+        .site = site,
         .config = settings,
         .url = listen_address_url(&address),
         .host_shape = g_regex_new("^([\\w.-]{1,253}|\\[[[:xdigit:]:.]{2,45}\\])(:\\d{1,5})?\\z",

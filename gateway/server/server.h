@@ -1,11 +1,11 @@
 /* The HTTP server, on the loop. A request that waits for its sources holds no thread. */
 #pragma once
 
-#include "gateway/search/searcher.h"
+#include "gateway/protocol/pages/site.h"
 
 typedef struct server server;
 
-server *server_start(loop *loop, searcher *searcher, GError **error);
+server *server_start(loop *loop, searcher *searcher, const site *site, GError **error);
 
 /* Requests that are still waiting are dropped. */
 void server_stop(server *server);

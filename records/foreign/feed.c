@@ -51,8 +51,8 @@ static const char *own_text(const reader *self, xmlNode *parent, const char *nam
 static const char *prism_text(const reader *self, xmlNode *parent, const char *name)
 {
     for (xmlNode *each = xmlFirstElementChild(parent); each; each = xmlNextElementSibling(each)) {
-        bool is_wanted = strstr(xml_namespace(each), "prismstandard.org") &&
-                         text_is_one_of((const char *)each->name, name);
+        bool is_wanted =
+            strstr(xml_namespace(each), "prism") && text_is_one_of((const char *)each->name, name);
         const char *text = is_wanted ? feed_text(self->dc->arena, each) : NULL;
         if (text && !text_is_one_of(text, "n/a na - 0"))
             return text;
@@ -120,9 +120,12 @@ static void read_citation(const reader *self)
                                            {"startingPage", ", p. "},
                                            {"endingPage", "-"}};
     const char *journal = prism_of_journal(self, "publicationName");
+    /* The channel's issue is not that of an article that has no pages yet. */
+    bool is_in_issue = prism_text(self, self->item, "startingPage pageRange");
     g_autoptr(GString) place = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-        const char *text = prism_text(self, self->item, parts[i][0]);
+        const char *text = i < 2 && is_in_issue ? prism_of_journal(self, parts[i][0])
+                                                : prism_text(self, self->item, parts[i][0]);
         if (text && (*parts[i][1] != '-' || prism_text(self, self->item, "startingPage")))
             g_string_append_printf(place, "%s%s", parts[i][1], text);
     }
@@ -184,6 +187,10 @@ static void read_own(const reader *self)
     add_if_lacking(self, DC_DATE, feed_day(arena, own_text(self, self->item, "pubDate published")));
     add_if_lacking(self, DC_DATE, feed_day(arena, own_text(self, self->item, "updated")));
     add_if_lacking(self, DC_RIGHTS, own_text(self, self->item, "rights"));
+    /* Without a type, it would be taken for a book. */
+    bool is_published = self->dc->values[DC_PUBLISHER] || prism_text(self, self->item, "isbn");
+    add_if_lacking(self, DC_TYPE,
+                   self->dc->values[DC_IDENTIFIER] && !is_published ? "web page" : NULL);
 }
 
 /* Without an id, a link alone will not do: some feeds give all their items the same one. */

@@ -38,6 +38,12 @@ const char *feed_text(arena *arena, const xmlNode *element)
         is_atom ? g_strcmp0(type, "html") == 0
                 : !text_is_one_of((const char *)element->name, "link guid identifier url doi") &&
                       g_regex_match_simple(MARKUP, text->str, G_REGEX_CASELESS, 0);
+    g_autoptr(GRegex) stray = is_html ? g_regex_new("<(?!/?[a-z][a-z0-9:]*(?:\\s[^<>]*)?/?>|!--)",
+                                                    G_REGEX_CASELESS, 0, NULL)
+                                      : NULL;
+    if (stray)
+        g_string_assign(text, arena_take(arena, g_regex_replace_literal(stray, text->str, -1, 0,
+                                                                        "&lt;", 0, NULL)));
     g_autoptr(xmlDoc) html =
         is_html ? htmlReadMemory(text->str, (int)text->len, NULL, "UTF-8",
                                  HTML_PARSE_NONET | HTML_PARSE_NOERROR | HTML_PARSE_NOWARNING)
@@ -94,7 +100,7 @@ const char **feed_names(arena *arena, const char *text)
     g_auto(GStrv) direct = g_regex_split_simple(",\\s+(?:and\\s+)?", text, 0, 0);
     guint count = g_strv_length(direct);
     bool is_direct = all_match(direct, "\\S\\s+\\pL\\S*\\pL$") &&
-                     (count > 2 || g_regex_match_simple("^\\pL\\.", text, 0, 0));
+                     (count > 2 || g_regex_match_simple("^[^,]*\\b\\pL\\.", text, 0, 0));
     char **names = g_strv_length(listed) > 1                                              ? listed
                    : g_strv_length(inverted) > 1 && all_match(inverted, "^[^,]+, [^,]+$") ? inverted
                    : is_direct                                                            ? direct

@@ -60,7 +60,7 @@ def test_atom(harvested):
     (hit,) = harvested(ATOM, ATOM)
     assert hit.holders == [("s", "urn:two")] and hit.dc == {
         "title": ["图书 & more"], "creator": ["Li"], "subject": ["c"], "description": ["A B"],
-        "date": ["2020-01-02"], "identifier": ["https://example.org/a/2"]}
+        "date": ["2020-01-02"], "type": ["web page"], "identifier": ["https://example.org/a/2"]}
 
 
 def test_items_that_leave_a_feed_stay_and_those_with_one_link_are_told_apart(harvested):
@@ -68,6 +68,12 @@ def test_items_that_leave_a_feed_stay_and_those_with_one_link_are_told_apart(har
     assert [hit.dc["title"] for hit in hits] == [["One"], ["Two"], ["Three"]]
     assert [hits[0].dc[name] for name in ("creator", "date", "description")] == [
         ["Jan"], ["2001-09-25"], ["x \u00a0y"]]
+
+
+def test_a_less_than_sign_and_a_repeated_id_lose_nothing(harvested):
+    hits = harvested("<rss><channel><item><guid>x</guid><title>m&lt;M &amp;amp; more</title></item>"
+                     "<item><guid>x</guid><title>Other</title></item></channel></rss>")
+    assert [hit.dc["title"] for hit in hits] == [["Other"], ["m<M & more"]]
 
 
 def test_a_search_is_a_feed_with_the_newest_first(serve, store, tmp_path):

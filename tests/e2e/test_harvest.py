@@ -179,6 +179,44 @@ def test_a_full_harvest_finds_deletions_but_a_doubtful_one_makes_none(harvest, s
     assert "1 deleted" in harvest().out and harvest.titles() == ["A"]
 
 
+@pytest.mark.parametrize("ending", [page([]), error("noRecordsMatch")], ids=["empty", "error"])
+def test_a_list_that_ends_early_deletes_nothing_and_is_asked_for_again(harvest, source, ending):
+    every = [entry(name, name) for name in "abc"]
+    server = source(in_turn(page(every), page(every[:1], "t", size=3, date="2027-01-01T00:00:00Z"),
+                            ending, page([])))
+    harvest()
+    assert "ends early" in harvest("--full").err and harvest.titles() == list("abc")
+    harvest()
+    assert server.lists()[-1]["from"] == "2026-03-10T11:59:59Z"
+
+
+def test_a_set_that_was_always_empty_does_not_keep_deletions_back(harvest, source):
+    source(in_turn(page([entry("a", "A"), entry("b", "B"), entry("bad", "")]), page([]),
+                   page([entry("a", "A")]), page([])), {"sets": ["x", "y"]})
+    harvest()
+    assert "1 deleted" in harvest("--full").out
+
+
+def test_a_lost_reply_is_noticed_where_the_token_never_changes(harvest, source):
+    a, b, c, d = (page([entry(name, name)], "same" * (name != "d")) for name in "abcd")
+    source(in_turn(a, b, (502, ""), d, a, b, c, d), {"retries": 1})
+    harvest()
+    assert harvest.titles() == list("abcd")
+
+
+def test_no_secret_in_an_address_is_shown(harvest, scripted_sru):
+    server = scripted_sru(answer=lambda _: (302, "", ("Location", "/login")))
+    harvest.configure(server.url.replace("//", "//joe:hush@") + "?apikey=hush")
+    assert "hush" not in harvest(status=1).err
+
+
+def test_a_store_that_is_still_to_be_harvested_is_not_taken_for_empty(serve, harvest, source):
+    source(lambda _: error("badArgument"))
+    harvest(status=1)
+    gateway = serve({"s": {"url": harvest.url, "harvest": "http://127.0.0.1:1/x"}})
+    assert "harvested into the store yet" in gateway.search("a").message
+
+
 def test_sets_are_chosen_and_kept(harvest, source, serve):
     server = source(lambda asked: page([entry("both", "Both", sets=["a:x", "b c"]),
                                         entry(asked["set"], "One", sets=[asked["set"]])]),

@@ -1,6 +1,7 @@
 """Other people's records and schemas, where ../shared/data is there."""
 
 import os
+import random
 import re
 import subprocess
 
@@ -150,3 +151,24 @@ def test_oai_replies_are_valid(library, data, tmp_path):
                 for prefix in ("oai_dc", "marc21", "oai_marc")]
     assert_valid(data, "all-oai.xsd", [library.request("GET", "/oai/store?" + query).content
                                        for query in queries], tmp_path)
+
+
+def test_real_links_resolve_against_real_title_lists(serve, store, data):
+    lists = sorted((data / "kbart").glob("*.txt"))
+    gateway = serve({"s": store(data / "marc21/czech/mzk-41.xml")}, holdings=lists)
+    links = [line for file in sorted((data / "openurl").glob("*.txt"))
+             for line in file.read_text().splitlines()]
+    answers = [gateway.resolve(link) for link in links]
+    assert (len(lists), len(links)) == (20, 535) and {len(each) for each in answers} == {1}
+    kinds = [answer["services"][0]["type"] for (answer,) in answers if answer["services"]]
+    assert len(kinds) > 525 and kinds.count("fulltext") > 30
+
+
+def test_a_records_link_leads_back_to_it(serve, store, data):
+    names = ["gpo/monthly-2025-02.utf8.mrc", "gpo/serials-microfiche.utf8.mrc", "czech/mzk-41.xml",
+             "libraries/jazz-1000.marc8.mrc", "scripts/chinese-880.utf8.mrc"]
+    gateway = serve({"s": store(*(data / "marc21" / name for name in names))})
+    hits = [hit for page in gateway.pages("cql.allRecords=1", 1000) for hit in page.hits]
+    lost = [hit.link for hit in random.Random(88).sample(hits, 1000) if hit.holders[0][1] not in [
+        each.get("id") for each in gateway.resolve(hit.link.split("?")[1])[0]["services"]]]
+    assert len(lost) <= 10, "\n".join(lost)

@@ -4,8 +4,11 @@ import json
 import os
 import re
 import signal
+import string
 import subprocess
-from urllib.parse import parse_qs, urlsplit
+from contextlib import closing
+from http.client import HTTPConnection
+from urllib.parse import parse_qs, quote, urlsplit
 
 import requests
 from lxml import etree
@@ -141,3 +144,10 @@ class Gateway:
     def soap(self, body, version="1.1", header="", path="/sru"):
         return self.request("POST", path, data=envelope(body, version, header).encode(),
                             headers={"Content-Type": SOAP[version][1]})
+
+    def resolve(self, query):
+        """The query goes as it is, even with signs that a careful client would escape."""
+        with closing(HTTPConnection(urlsplit(self.base).netloc, timeout=PATIENCE)) as connection:
+            connection.request("GET", "/openurl?" + quote(query, string.punctuation),
+                               headers={"Accept": "application/json"})
+            return json.load(connection.getresponse())["citations"]

@@ -17,7 +17,7 @@ BAD_REQUESTS = {
             "metadataPrefix=oai_dc", "from=2001-02-30", "from=2001", "set=", "set=a::b",
             "from=2002-01-01&until=2001-01-01", "from=2001-01-01&until=2002-01-01T00:00:00Z"])],
     "badResumptionToken": ["verb=ListSets&resumptionToken=x", "verb=ListRecords&resumptionToken=<",
-                           "verb=ListRecords&resumptionToken=oai_dc,1,0,0,9,0,"],
+                           "verb=ListRecords&resumptionToken=oai_dc,1,0,0,9,0,0,"],
     "cannotDisseminateFormat": ["verb=ListRecords&metadataPrefix=x"],
     "idDoesNotExist": ["verb=GetRecord&metadataPrefix=oai_dc&identifier=oai:x:y",
                        "verb=ListMetadataFormats&identifier=oai:srugate.localhost:local/none"],

@@ -18,7 +18,7 @@ static const struct {
     NUMBER(id), TEXT(key), TEXT(base_url), TEXT(selection), NUMBER(since), NUMBER(last_success),
     NUMBER(last_full), NUMBER(last_failure), TEXT(failure), NUMBER(run), NUMBER(is_running),
     NUMBER(is_full), NUMBER(is_doubtful), NUMBER(started), NUMBER(part), NUMBER(received),
-    NUMBER(kept), TEXT(token),
+    NUMBER(kept), TEXT(token), NUMBER(filled), NUMBER(is_short), NUMBER(announced),
 };
 /* clang-format on */
 

@@ -15,13 +15,16 @@ typedef struct {
     gint64 last_failure;
     const char *failure; /* since the last success */
     gint64 run;
+    gint64 filled; /* a bit for each of its sets that has ever given a record */
 
     /* The run that is under way, if `is_running`. */
     gint64 is_running;
     gint64 is_full;
-    gint64 is_doubtful; /* it may have missed records, so that it must delete none */
+    gint64 is_doubtful; /* a list was empty, so that it must delete nothing */
+    gint64 is_short;    /* a list has ended early, so that the next must ask for the same again */
     gint64 started;     /* by the repository's clock */
     gint64 part;        /* which of the sets it is in */
+    gint64 announced;   /* for that part */
     gint64 received;    /* of that part */
     gint64 kept;        /* those of them that are not deleted */
     const char *token;  /* where to go on */

@@ -57,6 +57,18 @@ void published_start(db *db, sql_writer *sql, const item_selection *selection)
     db_start_written(db, sql, text);
 }
 
+size_t published_count(db *db, const item_selection *selection)
+{
+    item_selection all = *selection;
+    all.most = G_MAXINT64;
+    g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(db));
+    db_start_written(
+        db, sql, sql_printf(sql, "SELECT count(*) FROM (%s) AS chosen", write_choice(sql, &all)));
+    size_t count = db_next(db) ? db_number(db, 0) : 0;
+    db_finish(db, NULL);
+    return count;
+}
+
 published_item published_row(db *db, gint64 now)
 {
     return (published_item){

@@ -38,6 +38,9 @@ typedef struct {
 void published_start(db *db, sql_writer *sql, const item_selection *selection);
 published_item published_row(db *db, gint64 now);
 
+/* How many there are in all, whatever `most` is. */
+size_t published_count(db *db, const item_selection *selection);
+
 /* Begins a statement that lists the sets. */
 void published_start_sets(db *db);
 

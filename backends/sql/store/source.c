@@ -73,6 +73,11 @@ static bool answer(sql_job *job, db *db, GError **error)
     gint64 identity;
     if ((!job->found.ids && !store_check(db, error)) || !read_identity(db, &identity, error))
         return false;
+    if (!job->found.ids && job->search->cursor.source->settings->harvests &&
+        !db_one_number(
+            db,
+            "SELECT last_id + (SELECT count(*) FROM harvests WHERE last_success > 0) FROM about"))
+        return error_fail(error, "nothing has been harvested into the store yet");
     if (job->search->scan)
         return store_scan_run(job->search->scan, db, job->start, job->count, &job->batch, error);
     if (job->found.ids && identity != job->found.identity)

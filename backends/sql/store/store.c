@@ -1,6 +1,7 @@
 #include "backends/sql/store/store.h"
 
 #include "base/error.h"
+#include "base/text.h"
 #include "records/formats.h"
 
 const store_engine *store_engine_of(const db *db)
@@ -36,7 +37,7 @@ char *store_publishing_schema(const char *key, const char *text)
         "run bigint,"
         " is_running bigint, is_full bigint, is_doubtful bigint, started bigint, part bigint, "
         "received bigint,"
-        " kept bigint, token text);",
+        " kept bigint, token text, filled bigint, is_short bigint, announced bigint);",
         key, text, text, key, key);
 }
 
@@ -56,8 +57,7 @@ static bool check_format(gint64 format, GError **error)
 {
     if (format == 0)
         return error_fail(
-            error,
-            "the store is empty; fill it with \"srugate load\", or name a table with table:");
+            error, "the store is empty; load or harvest into it, or name a table with table:");
     return format == STORE_FORMAT ||
            error_fail(error,
                       "the store has format %" G_GINT64_FORMAT
@@ -104,12 +104,15 @@ record_original store_original(db *db)
     const char *data = db_bytes(db, 2, &length);
     /* A harvested record may have been given an id that is not in its bytes. */
     const char *origin = db_text(db, 3);
+    g_autoptr(arena) scratch = origin ? arena_new() : NULL;
     const char *id = origin ? db_text(db, 4) : NULL;
     /* Bytes under a name that is not known will fail to read, as any damaged record does. */
     return (record_original){.format = format ? format : &format_iso2709,
                              .charset = charset,
                              .bytes = g_bytes_new(data, length),
-                             .id = id && g_str_equal(id, origin) ? g_ref_string_new(id) : NULL,
+                             .id = id && g_str_equal(id, text_squeeze(scratch, origin))
+                                       ? g_ref_string_new(origin)
+                                       : NULL,
                              .origin = origin ? g_ref_string_new(origin) : NULL};
 }
 

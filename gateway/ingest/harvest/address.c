@@ -15,6 +15,7 @@ static bool read_feed(origin *origin, const harvest_position *at, harvest_page *
     (void)at, (void)error;
     const feed *self = (feed *)origin;
     g_autoptr(GPtrArray) items = feed_items(self->document);
+    g_autoptr(GHashTable) ids = g_hash_table_new(g_str_hash, g_str_equal);
     page->repairs = self->repairs;
     for (guint i = 0; i < items->len; i++) {
         harvest_entry entry = {
@@ -22,6 +23,12 @@ static bool read_feed(origin *origin, const harvest_position *at, harvest_page *
         const char *id = NULL;
         entry.record = feed_read_item(items->pdata[i], &id);
         entry.identifier = arena_strdup(page->arena, id);
+        /* Some feeds give different items one id. */
+        if (id && !g_hash_table_add(ids, (char *)entry.identifier))
+            entry.identifier = arena_printf(
+                page->arena, "%s#%s", id,
+                arena_take(page->arena, g_compute_checksum_for_bytes(
+                                            G_CHECKSUM_MD5, entry.record->original.bytes)));
         entry.fault = entry.record ? NULL : "it is empty";
         g_array_append_val(page->entries, entry);
     }

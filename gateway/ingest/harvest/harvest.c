@@ -10,7 +10,12 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_RESTARTS = 3, MOST_EMPTY_PAGES = 1000, SECONDS_BETWEEN_REPORTS = 30 };
+enum {
+    MOST_RESTARTS = 3,
+    MOST_EMPTY_PAGES = 1000,
+    SECONDS_BETWEEN_REPORTS = 30,
+    DAYS_BETWEEN_FULL = 7
+};
 
 typedef struct {
     const harvest_order *order;
@@ -24,6 +29,7 @@ typedef struct {
     size_t pages;
     size_t empty_pages; /* in a row */
     size_t restarts;
+    bool keeps_token; /* the repository moves on by itself, whatever becomes of its reply */
     intake_tally tally;
     progress bar;
     gint64 reported;
@@ -39,8 +45,18 @@ static void set_token(harvester *self, const char *token)
 static void begin_list(harvester *self)
 {
     set_token(self, NULL);
-    self->state.received = self->state.kept = 0;
+    self->state.announced = self->state.received = self->state.kept = 0;
     g_hash_table_remove_all(self->digests);
+}
+
+static bool is_full_due(const harvester *self)
+{
+    milliseconds every = self->order->settings->full_every;
+    gint64 age = moment_now() - self->state.last_full;
+    return self->origin->deletions == DELETIONS_BY_FULL ||
+           (every >= 0 ? age * 1000 >= every
+                       : self->origin->deletions == DELETIONS_UNTOLD &&
+                             age >= DAYS_BETWEEN_FULL * SECONDS_IN_DAY);
 }
 
 static void begin_or_resume(harvester *self)
@@ -48,9 +64,7 @@ static void begin_or_resume(harvester *self)
     harvest_state *state = &self->state;
     const origin *from = self->origin;
     bool is_other = g_strcmp0(state->selection, from->selection) != 0;
-    bool is_due = from->deletions == DELETIONS_BY_FULL ||
-                  (from->deletions == DELETIONS_UNTOLD &&
-                   (moment_now() - state->last_full) * 1000 >= self->order->settings->full_every);
+    state->filled = is_other && state->filled ? -1 : state->filled;
     state->base_url = from->base_url;
     state->selection = from->selection;
     state->since = is_other ? 0 : state->since;
@@ -59,8 +73,8 @@ static void begin_or_resume(harvester *self)
         return;
     state->run++;
     state->is_running = true;
-    state->is_full = self->order->is_full || !state->since || is_due;
-    state->is_doubtful = state->started = state->part = 0;
+    state->is_full = self->order->is_full || !state->since || is_full_due(self);
+    state->is_doubtful = state->is_short = state->started = state->part = 0;
     begin_list(self);
 }
 
@@ -92,12 +106,22 @@ static bool check_progress(harvester *self, const harvest_page *page, GError **e
                "its resumption token gives the same page again, so the list would never end");
 }
 
-/* A list that is empty, or falls well short of the size that it announced, may be a fault's. */
+/* A list that has become empty, or falls well short of the size that it announced, may be a
+ * fault's. */
 static void end_list(harvester *self, const harvest_page *page)
 {
     harvest_state *state = &self->state;
-    state->is_doubtful |=
-        page->is_cut || state->kept == 0 || (size_t)state->received * 10 < page->announced * 9;
+    gint64 bit = (gint64)1 << MIN(state->part, 62);
+    state->is_doubtful |= state->kept == 0 && state->filled & bit;
+    state->filled |= state->kept > 0 ? bit : 0;
+    if (page->is_cut || state->received * 10 < state->announced * 9) {
+        state->is_short = true;
+        progress_hide(&self->bar);
+        log_line("%s: its list ends early, after %" G_GINT64_FORMAT
+                 " records; nothing is deleted for being absent, and the next harvest asks for the "
+                 "same again",
+                 self->order->settings->label, state->received);
+    }
     state->part++;
     begin_list(self);
 }
@@ -105,11 +129,13 @@ static void end_list(harvester *self, const harvest_page *page)
 static bool end_run(harvester *self, GError **error)
 {
     harvest_state *state = &self->state;
-    bool sweeps = state->is_full && !self->origin->is_window;
-    if (sweeps && state->is_doubtful && state->last_success)
-        log_line("%s: its list was empty or short, so nothing is deleted for being absent",
+    if (!state->filled && self->tally.skipped > 0)
+        return error_fail(error, "none of its records can be read");
+    bool sweeps = state->is_full && !state->is_short && !self->origin->is_window;
+    if (sweeps && state->is_doubtful)
+        log_line("%s: a list has no records, so nothing is deleted for being absent",
                  self->order->settings->label);
-    state->since = state->started;
+    state->since = state->is_short ? state->since : state->started;
     state->last_success = moment_now();
     state->last_full = sweeps ? state->last_success : state->last_full;
     state->failure = NULL;
@@ -133,16 +159,17 @@ static bool store_page(harvester *self, const harvest_page *page, gint64 asked_a
            store_writer_commit(self->writer, error);
 }
 
-static void show_progress(harvester *self, const harvest_page *page)
+static void show_progress(harvester *self)
 {
+    size_t announced = self->state.announced;
     size_t done = self->state.received;
     if (self->order->shows_bar)
-        progress_show(&self->bar, MIN(done, page->announced), page->announced, done);
+        progress_show(&self->bar, MIN(done, announced), announced, done);
     if (self->bar.drawn_at || moment_now() - self->reported < SECONDS_BETWEEN_REPORTS)
         return;
     self->reported = moment_now();
-    log_line(page->announced ? "%s: %zu records of %zu" : "%s: %zu records",
-             self->order->settings->label, done, page->announced);
+    log_line(announced ? "%s: %zu records of %zu" : "%s: %zu records", self->order->settings->label,
+             done, announced);
 }
 
 /* Not every repository says badResumptionToken to one that an earlier harvest has left. */
@@ -150,6 +177,16 @@ static bool may_restart(harvester *self, const harvest_page *page)
 {
     return self->token && (page->is_expired || self->pages == 0) && !*self->order->cancelled &&
            self->restarts++ < MOST_RESTARTS;
+}
+
+/* Where the token never changes, a reply that was lost is a page that is lost. */
+static void check_for_gap(harvester *self, harvest_page *page, GError **error)
+{
+    self->keeps_token |= self->token && g_strcmp0(self->token, page->token) == 0;
+    if (!self->keeps_token || !self->token || (!page->was_retried && self->pages > 0))
+        return;
+    page->is_expired = true;
+    error_set(error, "its token does not say where to go on");
 }
 
 static bool take_pages(harvester *self, GError **error)
@@ -160,6 +197,8 @@ static bool take_pages(harvester *self, GError **error)
     while (self->state.is_running) {
         g_autoptr(GError) fault = NULL;
         g_autoptr(harvest_page) page = page_reader_take(&reader, &fault);
+        if (!fault)
+            check_for_gap(self, page, &fault);
         if (fault && may_restart(self, page)) {
             progress_hide(&self->bar);
             log_line("%s: page %zu: %s; the list is read again from its start",
@@ -180,7 +219,7 @@ static bool take_pages(harvester *self, GError **error)
             read_on(self, &reader, next_part, page->token);
         if (!store_page(self, page, asked_at, error))
             return false;
-        show_progress(self, page);
+        show_progress(self);
     }
     return true;
 }
@@ -207,8 +246,8 @@ static bool harvest(harvester *self, GError **error)
     if (!self->writer || !harvest_state_save(self->writer->db, &self->state, error) ||
         !store_writer_commit(self->writer, error))
         return false;
-    origin_options options = {self->arena, order->settings, order->store->max_record,
-                              order->cancelled};
+    origin_options options = {self->arena, order->settings, self->state.selection,
+                              order->store->max_record, order->cancelled};
     self->origin = (order->settings->table ? origin_in_table : origin_on_web)(&options, error);
     if (!self->origin)
         return false;
@@ -250,6 +289,8 @@ static char *run_claimed(const harvest_order *order, GError **error)
     g_free(self.token);
     if (!has_worked && had_store && !*order->cancelled)
         note_failure(order, (*error)->message);
+    if (!has_worked)
+        g_prefix_error(error, "%s: ", had_store ? order->settings->label : "the store");
     return has_worked ? intake_describe(&self.tally) : NULL;
 }
 
@@ -268,7 +309,9 @@ char *harvest_run(const harvest_order *order, GError **error)
     char *summary = is_claimed ? run_claimed(order, error) : NULL;
     if (file >= 0)
         close(file);
-    if (!summary)
-        g_prefix_error(error, "%s: ", order->settings->label);
+    if (!is_claimed)
+        g_prefix_error(error, "%s: ",
+                       g_str_equal((*error)->message, STORE_IS_CLAIMED) ? order->settings->label
+                                                                        : "the store");
     return summary;
 }

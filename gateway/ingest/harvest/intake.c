@@ -1,6 +1,5 @@
 #include "gateway/ingest/harvest/intake.h"
 
-#include "base/error.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "records/revision.h"
@@ -28,8 +27,7 @@ static void mark_origin(record *record, const char *identifier)
 static bool take_entry(const intake *self, arena *arena, const harvest_entry *entry, GError **error)
 {
     const char *given = entry->identifier ? entry->identifier : "";
-    const char *identifier =
-        text_squeeze(arena, text_clean(arena, given, strlen(given), &(unsigned){0}));
+    const char *identifier = text_clean(arena, given, strlen(given), &(unsigned){0});
     item_header header = {{0, self->state->id, identifier},
                           self->state->run,
                           entry->stamp,
@@ -62,10 +60,8 @@ bool intake_page(const intake *intake, const harvest_page *page, GError **error)
             return false;
     intake->state->received += page->entries->len;
     intake->tally->repairs += page->repairs;
-    /* A list in which nothing can be read is in the wrong format. */
-    bool is_useless = !page->token && intake->state->is_full && intake->state->kept == 0 &&
-                      intake->tally->skipped > 0;
-    return !is_useless || error_fail(error, "none of its records can be read");
+    intake->state->announced = MAX(intake->state->announced, (gint64)page->announced);
+    return true;
 }
 
 char *intake_describe(const intake_tally *tally)

@@ -30,7 +30,8 @@ typedef struct {
     gint64 date;       /* by the origin's clock; or 0 */
     size_t announced;  /* entries in the whole part; or 0 */
     unsigned repairs;
-    bool is_cut;     /* the list has ended without its last page */
+    bool is_cut; /* the list has ended without its last page */
+    bool was_retried;
     bool is_expired; /* with an error: it is the token that was refused */
 } harvest_page;
 
@@ -57,6 +58,7 @@ struct origin {
 typedef struct {
     arena *arena;
     const harvest_settings *settings;
+    const char *selection; /* that of the last harvest; or NULL */
     size_t max_record;
     const atomic_bool *cancelled;
 } origin_options;

@@ -53,7 +53,10 @@ static bool choose_format(repository *self, GError **error)
     const xmlNode *top = ask(self, "verb=ListMetadataFormats", &document, &(unsigned){0}, &fault);
     arena *arena = self->web->options.arena;
     size_t best = 0;
-    self->format = "oai_dc";
+    const char *earlier =
+        xml_child(top, "ListMetadataFormats") ? NULL : self->web->options.selection;
+    self->format =
+        earlier && *earlier ? arena_strndup(arena, earlier, strcspn(earlier, " ")) : "oai_dc";
     for (xmlNode *each = xmlFirstElementChild(xml_child(top, "ListMetadataFormats")); each;
          each = xmlNextElementSibling(each)) {
         const char *namespace = xml_child_text(arena, each, "metadataNamespace");
@@ -66,7 +69,7 @@ static bool choose_format(repository *self, GError **error)
             best = self->format == prefix ? MAX(best, rank) : best;
         }
     }
-    /* A passing fault must not change the format of a whole store. */
+    /* A passing fault must not choose the format of a whole store. */
     long status = self->web->status;
     if (top || (status > HTTP_STATUS_OK && status < HTTP_STATUS_BUSY))
         return true;
@@ -173,6 +176,7 @@ static bool read_page(origin *origin, const harvest_position *at, harvest_page *
         ask(self, write_request(self, page->arena, at), &document, &page->repairs, error);
     if (!top)
         return false;
+    page->was_retried = self->web->has_retried;
     page->date = moment_read_loosely(xml_child_text(page->arena, top, "responseDate"));
     xmlNode *list = xml_child(top, "record")
                         ? top

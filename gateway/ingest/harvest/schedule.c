@@ -15,6 +15,7 @@ typedef struct {
     timer *timer;
     unsigned failures; /* in a row */
     milliseconds delay;
+    char *failure;
 } appointment;
 
 struct schedule {
@@ -53,6 +54,7 @@ static void work(void *context)
     milliseconds retry = (milliseconds)FIRST_RETRY << MIN(self->failures, MOST_DOUBLINGS);
     self->failures = summary ? 0 : self->failures + 1;
     self->delay = summary ? order->settings->every : MIN(retry, order->settings->every);
+    self->failure = summary ? NULL : g_strdup(error->message);
     if (summary)
         log_line("source \"%s\": harvested %s: %s", order->store->name, order->settings->label,
                  summary);
@@ -63,6 +65,8 @@ static void work(void *context)
 static void wait_for_next(void *context)
 {
     appointment *self = context;
+    g_free(self->store->harvest_failure);
+    self->store->harvest_failure = g_steal_pointer(&self->failure);
     timer_start(self->timer, self->delay);
 }
 

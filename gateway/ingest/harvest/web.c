@@ -36,10 +36,18 @@ void web_free(web *web)
     g_free(web);
 }
 
+static const char *without_secrets(arena *arena, const char *url)
+{
+    g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_ENCODED | G_URI_FLAGS_PARSE_RELAXED, NULL);
+    return uri ? arena_take(arena,
+                            g_uri_to_string_partial(uri, G_URI_HIDE_USERINFO | G_URI_HIDE_QUERY |
+                                                             G_URI_HIDE_FRAGMENT))
+               : "an address that is not valid";
+}
+
 const char *web_public_url(const web *web)
 {
-    const char *label = web->options.settings->label;
-    return arena_strndup(web->options.arena, label, strcspn(label, "?"));
+    return without_secrets(web->options.arena, web->options.settings->url);
 }
 
 /* The same host and port, or the same host by https. */
@@ -92,9 +100,13 @@ static http_reply request_patiently(web *self, const char *url)
     for (size_t waits = 0, retries = 0;;) {
         CURLcode result;
         http_reply reply = request(self, url, &result);
+        self->has_retried = retries > 0;
         curl_off_t told = 0;
         if (reply.status == HTTP_STATUS_UNAVAILABLE || reply.status == HTTP_STATUS_BUSY)
             curl_easy_getinfo(self->transfer.handle, CURLINFO_RETRY_AFTER, &told);
+        if (told > LONGEST_WAIT)
+            log_line("%s: it asks for a wait of %ld s, and srugate waits an hour at most",
+                     settings->label, (long)told);
         if (!may_pass(&reply, result) || (told > 0 ? told > LONGEST_WAIT || waits++ == MOST_WAITS
                                                    : retries++ == settings->retries))
             return reply;
@@ -126,7 +138,7 @@ xmlDoc *web_get(web *web, const char *query, unsigned *repairs, GError **error)
     web->status = reply.failure ? 0 : reply.status;
     g_autoptr(GError) fault = NULL;
     xmlDoc *document =
-        reply.failure || reply.location || is_html(reply.body)
+        reply.failure || reply.location || reply.status >= HTTP_STATUS_FAILED || is_html(reply.body)
             ? NULL
             : xml_parse_mending(reply.body->str, reply.body->len, reply.type, repairs, &fault);
     if (document)
@@ -134,8 +146,8 @@ xmlDoc *web_get(web *web, const char *query, unsigned *repairs, GError **error)
     if (reply.failure)
         error_set(error, "%s", reply.failure);
     else if (reply.location)
-        error_set(error, "it redirects to %.*s; if that is right, put it in the config",
-                  (int)strcspn(reply.location, "?"), reply.location);
+        error_set(error, "it redirects to %s; if that is right, put it in the config",
+                  without_secrets(web->options.arena, reply.location));
     else if (reply.status != HTTP_STATUS_OK)
         error_set(error, "it answers with HTTP %ld", reply.status);
     else if (fault)

@@ -14,14 +14,15 @@ enum {
 typedef struct {
     origin_options options;
     http_transfer transfer;
-    long status; /* of the last reply; 0 if there was none */
+    long status;      /* of the last reply; 0 if there was none */
+    bool has_retried; /* for that reply */
 } web;
 
 web *web_new(const origin_options *options);
 void web_free(web *web);
 
 /* `query` is added to the address, unless it is NULL. Redirects are followed within its host. XML
- * is returned even with an HTTP error, since repositories send their own errors so. */
+ * is returned even with HTTP 4xx, since repositories send their own errors so. */
 xmlDoc *web_get(web *web, const char *query, unsigned *repairs, GError **error);
 
 /* For a document that is not what was wanted. Returns false. */

@@ -168,15 +168,24 @@ static bool write_list(oai_reply *self, db *db, xml_writer *xml, GError **error)
     }
     if (count == 0)
         oai_refuse(asked, "noRecordsMatch", "no record is in that set or has changed in that time");
+    if (!db_finish(db, error))
+        return false;
+    if (has_more && !asked->is_resumed)
+        asked->size = published_count(db, &(item_selection){.set = wanted.set,
+                                                            .from = wanted.from,
+                                                            .until = wanted.until,
+                                                            .now = wanted.now});
     if (has_more || asked->is_resumed) {
         xml_open(xml, "resumptionToken");
+        xml_number_attribute(xml, "completeListSize",
+                             MAX(asked->size, asked->cursor + count + has_more));
         xml_number_attribute(xml, "cursor", asked->cursor);
         xml_text(xml, has_more ? oai_token(self->arena, asked, store, wanted.after,
                                            asked->cursor + count)
                                : "");
         xml_close(xml);
     }
-    return db_finish(db, error);
+    return true;
 }
 
 static void write_start(const oai_reply *self, xml_writer *xml)

@@ -21,7 +21,7 @@ static const struct {
     [OAI_RECORDS] = {"ListRecords", {"metadataPrefix"}, {"from", "until", "set", TOKEN}},
 };
 
-enum { AT_PREFIX, AT_STORE, AT_AFTER, AT_FROM, AT_UNTIL, AT_CURSOR, AT_SET, TOKEN_PARTS };
+enum { AT_PREFIX, AT_STORE, AT_AFTER, AT_FROM, AT_UNTIL, AT_CURSOR, AT_SIZE, AT_SET, TOKEN_PARTS };
 
 const char *oai_verb_name(oai_verb verb)
 {
@@ -115,9 +115,9 @@ const char *oai_token(arena *arena, const oai_request *request, gint64 store, gi
     const item_selection *wanted = &request->selection;
     return arena_printf(arena,
                         "%s,%" G_GINT64_FORMAT ",%" G_GINT64_FORMAT ",%" G_GINT64_FORMAT
-                        ",%" G_GINT64_FORMAT ",%zu,%s",
+                        ",%" G_GINT64_FORMAT ",%zu,%zu,%s",
                         request->format->prefix, store, after, wanted->from, wanted->until, cursor,
-                        wanted->set ? wanted->set : "");
+                        request->size, wanted->set ? wanted->set : "");
 }
 
 static bool read_token(oai_request *self, arena *arena, const char *token)
@@ -126,7 +126,7 @@ static bool read_token(oai_request *self, arena *arena, const char *token)
     gint64 numbers[TOKEN_PARTS] = {0};
     bool is_sound = self->verb != OAI_SETS && g_strv_length(parts) == TOKEN_PARTS;
     for (int i = AT_STORE; is_sound && i < AT_SET; i++)
-        is_sound = g_ascii_string_to_signed(parts[i], 10, i == AT_CURSOR ? 0 : G_MININT64 + 1,
+        is_sound = g_ascii_string_to_signed(parts[i], 10, i >= AT_CURSOR ? 0 : G_MININT64 + 1,
                                             G_MAXINT64, &numbers[i], NULL);
     self->format = is_sound ? oai_format_find(parts[AT_PREFIX]) : NULL;
     if (!self->format)
@@ -134,6 +134,7 @@ static bool read_token(oai_request *self, arena *arena, const char *token)
     self->is_resumed = true;
     self->store = numbers[AT_STORE];
     self->cursor = numbers[AT_CURSOR];
+    self->size = numbers[AT_SIZE];
     self->selection =
         (item_selection){.after = numbers[AT_AFTER],
                          .from = numbers[AT_FROM],

@@ -27,6 +27,7 @@ typedef struct {
     bool is_resumed;
     gint64 store;  /* the identity of the one that the token is from */
     size_t cursor; /* how many came before */
+    size_t size;   /* of the whole list, when it began */
 } oai_request;
 
 oai_request oai_request_read(const parameters *given);

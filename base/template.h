@@ -1,0 +1,29 @@
+/* HTML from templates and JSON, in a part of Mustache's notation. Every value is escaped, and there
+ * is no way to ask otherwise.
+ *
+ *     {{name}}              a value, from the nearest object that has it; {{.}} is the present item
+ *     {{#name}}…{{/name}}   for each item of a list, or once if the value is there, and not false
+ * or ""
+ *     {{?name}}…{{/name}}   once if it is there, and is no empty list
+ *     {{^name}}…{{/name}}   once if it is not
+ *     {{>file}}             another template */
+#pragma once
+
+#include <glib.h>
+#include <jansson.h>
+#include <stdbool.h>
+
+typedef struct templates templates;
+
+templates *templates_new(void);
+void templates_free(templates *templates);
+
+/* It takes the place of any that has the name. `place` begins a message, before the line. */
+bool templates_add(templates *templates, const char *name, const char *text, const char *place,
+                   GError **error);
+
+/* Once all have been added: whether each that is included is there, and none includes itself. */
+bool templates_check(const templates *templates, GError **error);
+
+void templates_render(const templates *templates, const char *name, const json_t *values,
+                      GString *out);

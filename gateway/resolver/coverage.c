@@ -1,0 +1,141 @@
+#include "gateway/resolver/coverage.h"
+
+#include "base/date.h"
+
+#include <string.h>
+
+#define DIGITS "0123456789"
+
+enum { MONTH = 100, LARGEST_NUMBER = 999999, NEW_YEAR = 101, YEARS_END = 1231 };
+
+bool coverage_read_embargo(coverage *coverage, const char *text)
+{
+    while (*(text += strspn(text, " ;,"))) {
+        char kind = g_ascii_toupper(*text);
+        size_t digits = strspn(text + 1, DIGITS);
+        char unit = g_ascii_toupper(text[1 + digits]);
+        moving_wall *wall = kind == 'R' ? &coverage->starts : &coverage->ends;
+        if (!strchr("RP", kind) || digits == 0 || digits > 4 || !unit || !strchr("DMY", unit) ||
+            wall->unit)
+            return false;
+        *wall = (moving_wall){g_ascii_strtoull(text + 1, NULL, 10), unit};
+        text += digits + 2;
+    }
+    return true;
+}
+
+static gint32 roman(const char *text)
+{
+    static const char letters[] = "IVXLCDM";
+    static const int values[] = {1, 5, 10, 50, 100, 500, 1000};
+    gint32 total = 0;
+    for (int previous = 0; *text && total < LARGEST_NUMBER; text++) {
+        const char *letter = strchr(letters, g_ascii_toupper(*text));
+        if (!letter)
+            return 0;
+        int value = values[letter - letters];
+        total += value > previous ? value - 2 * previous : value;
+        previous = value;
+    }
+    return total;
+}
+
+/* One that starts otherwise, such as "S1" or "Supplement 2", is not in the same row of numbers. */
+gint32 coverage_number(const char *text, bool last)
+{
+    if (!text || !g_ascii_isdigit(*text))
+        return text ? roman(text) : 0;
+    char *end;
+    guint64 first = g_ascii_strtoull(text, &end, 10);
+    end += strspn(end, " ");
+    guint64 second = last && *end && strchr("/-", *end) ? g_ascii_strtoull(end + 1, NULL, 10) : 0;
+    return (gint32)MIN(MAX(first, second), LARGEST_NUMBER);
+}
+
+/* The first day of the latest `count` units. The unit is also the step by which the wall moves. */
+static gint32 start_of_latest(moving_wall wall, gint32 today)
+{
+    int back = wall.count - 1;
+    int months = today / DATE_YEAR * 12 + today / MONTH % MONTH - 1 - back;
+    if (wall.unit == 'Y')
+        return (today / DATE_YEAR - back) * DATE_YEAR + NEW_YEAR;
+    if (wall.unit == 'M')
+        return months / 12 * DATE_YEAR + (months % 12 + 1) * MONTH + 1;
+    GDate day = {0};
+    g_date_set_dmy(&day, today % MONTH, today / MONTH % MONTH, today / DATE_YEAR);
+    g_date_set_julian(&day, g_date_get_julian(&day) - back);
+    return g_date_get_year(&day) * DATE_YEAR + g_date_get_month(&day) * MONTH +
+           g_date_get_day(&day);
+}
+
+/* Whether the article lies beyond one end. `outward` is -1 for the first, and 1 for the last.
+ *
+ * In the end's own year, volume and issue are surer than dates, which publishers give loosely. In
+ * other years they are not, since a new series counts from 1 again. */
+static bool is_beyond(const coverage_end *end, int outward, const citation *article,
+                      const date_span *date)
+{
+    gint32 volume = coverage_number(article->parts[CITE_VOLUME], outward < 0);
+    gint32 issue = coverage_number(article->parts[CITE_ISSUE], outward < 0);
+    bool has_dates = date && end->day;
+    bool is_same_year = has_dates && date->first / DATE_YEAR == end->day / DATE_YEAR;
+    if ((!has_dates || is_same_year) && volume && end->volume && volume != end->volume)
+        return (volume - end->volume) * outward > 0;
+    bool is_same_volume = volume && end->volume
+                              ? volume == end->volume && (!has_dates || is_same_year)
+                              : is_same_year;
+    if (is_same_volume && issue && end->issue)
+        return (issue - end->issue) * outward > 0;
+    return has_dates && ((outward < 0 ? date->last : date->first) - end->day) * outward > 0;
+}
+
+coverage_verdict coverage_judge(const coverage *coverage, const citation *article, gint32 today)
+{
+    date_span span;
+    const date_span *date =
+        article->parts[CITE_DATE] && date_find(article->parts[CITE_DATE], &span) ? &span : NULL;
+    if (is_beyond(&coverage->first, -1, article, date))
+        return BEFORE_COVERAGE;
+    if (is_beyond(&coverage->last, 1, article, date))
+        return AFTER_COVERAGE;
+    if (date && coverage->starts.unit && date->last < start_of_latest(coverage->starts, today))
+        return BEHIND_WALL;
+    return date && coverage->ends.unit && date->first >= start_of_latest(coverage->ends, today)
+               ? EMBARGOED
+               : COVERED;
+}
+
+static void describe_end(GString *out, const char *word, const coverage_end *end, int whole_year)
+{
+    if (!end->day && !end->volume)
+        return;
+    g_string_append_printf(out, " %s ", word);
+    if (end->day)
+        g_string_append_printf(out, end->day % DATE_YEAR == whole_year ? "%d" : "%d-%02d",
+                               end->day / DATE_YEAR, end->day / MONTH % MONTH);
+    if (end->volume)
+        g_string_append_printf(out, "%svol. %d", end->day ? " (" : "", end->volume);
+    if (end->volume && end->issue)
+        g_string_append_printf(out, ", no. %d", end->issue);
+    g_string_append(out, end->day && end->volume ? ")" : "");
+}
+
+static void describe_wall(GString *out, const char *word, moving_wall wall)
+{
+    const char *unit = wall.unit == 'Y' ? "calendar year" : wall.unit == 'M' ? "month" : "day";
+    if (wall.unit && wall.count == 1)
+        g_string_append_printf(out, "%s %s the current %s", out->len ? "," : "", word, unit);
+    else if (wall.unit && wall.count > 1)
+        g_string_append_printf(out, "%s %s the latest %u %ss", out->len ? "," : "", word,
+                               wall.count, unit);
+}
+
+const char *coverage_describe(arena *arena, const coverage *coverage)
+{
+    g_autoptr(GString) out = g_string_new(NULL);
+    describe_end(out, "from", &coverage->first, NEW_YEAR);
+    describe_end(out, "to", &coverage->last, YEARS_END);
+    describe_wall(out, "only", coverage->starts);
+    describe_wall(out, "except", coverage->ends);
+    return arena_strdup(arena, out->str + (out->len > 0));
+}

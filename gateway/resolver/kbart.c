@@ -1,0 +1,241 @@
+#include "gateway/resolver/kbart.h"
+
+#include "base/error.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "gateway/resolver/delimited.h"
+#include "gateway/resolver/spelt_date.h"
+
+#include <string.h>
+
+enum { MOST_NAMED = 10, HEADER_WITHIN = 50 };
+
+enum {
+    TITLE,
+    PRINT_NUMBER,
+    ONLINE_NUMBER,
+    FIRST_DATE,
+    FIRST_VOLUME,
+    FIRST_ISSUE,
+    LAST_DATE,
+    LAST_VOLUME,
+    LAST_ISSUE,
+    URL,
+    AUTHOR,
+    TITLE_ID,
+    EMBARGO,
+    DEPTH,
+    PUBLISHER,
+    TYPE,
+    ACCESS,
+    COLUMNS
+};
+
+static const char *const column_names[COLUMNS] = {"publication_title",
+                                                  "print_identifier",
+                                                  "online_identifier",
+                                                  "date_first_issue_online",
+                                                  "num_first_vol_online",
+                                                  "num_first_issue_online",
+                                                  "date_last_issue_online",
+                                                  "num_last_vol_online",
+                                                  "num_last_issue_online",
+                                                  "title_url",
+                                                  "first_author",
+                                                  "title_id",
+                                                  "embargo_info",
+                                                  "coverage_depth",
+                                                  "publisher_name",
+                                                  "publication_type",
+                                                  "access_type"};
+
+typedef struct {
+    const holdings_settings *settings;
+    delimited *rows;
+    size_t columns[COLUMNS]; /* G_MAXSIZE for one that is absent */
+    arena *arena;            /* the row's */
+    size_t complaints;
+    size_t first_damaged;
+} reader;
+
+/* Case, spaces and signs do not count. */
+static bool is_named(const char *cell, const char *name)
+{
+    for (;; cell++, name++) {
+        while (*cell && !g_ascii_isalpha(*cell))
+            cell++;
+        name += *name == '_';
+        if (g_ascii_tolower(*cell) != *name || !*name)
+            return !*cell && !*name;
+    }
+}
+
+/* Takes the row's columns if it is a header. */
+static bool read_header(reader *self)
+{
+    size_t columns[COLUMNS];
+    size_t known = 0;
+    for (size_t i = 0; i < COLUMNS; i++) {
+        for (columns[i] = 0; columns[i] < self->rows->starts->len &&
+                             !is_named(delimited_cell(self->rows, columns[i]), column_names[i]);)
+            columns[i]++;
+        known += columns[i] < self->rows->starts->len;
+        columns[i] = columns[i] < self->rows->starts->len ? columns[i] : G_MAXSIZE;
+    }
+    if (known >= 2)
+        memcpy(self->columns, columns, sizeof columns);
+    return known >= 2;
+}
+
+static const char *cell(reader *self, size_t column)
+{
+    const char *text = delimited_cell(self->rows, self->columns[column]);
+    if (g_str_is_ascii(text) && !strpbrk(text, "\x01\x02"))
+        return text_is_one_of(text, "null n/a -") ? "" : text;
+    if (!self->first_damaged && !g_utf8_validate(text, -1, NULL))
+        self->first_damaged = self->rows->line;
+    return text_clean(self->arena, text, strlen(text), &(unsigned){0});
+}
+
+static bool complain(reader *self, size_t column, const char *fault, const char *cost)
+{
+    if (self->complaints++ < MOST_NAMED)
+        log_line("%s:%zu: %s: \"%.80s\" %s; %s", self->settings->path, self->rows->line,
+                 column_names[column], cell(self, column), fault, cost);
+    return false;
+}
+
+static bool refuse(reader *self, size_t column, const char *fault)
+{
+    return complain(self, column, fault, "the row is left out");
+}
+
+/* `column` is that of its date, which its volume and issue follow. */
+static bool read_end(reader *self, size_t column, coverage_end *end)
+{
+    bool is_last = column == LAST_DATE;
+    const char *text = cell(self, column);
+    date_span span = {0};
+    bool is_open = !*text || (is_last && text_is_one_of(text, "present current ongoing now"));
+    const char *fault = is_open ? NULL : spelt_date_read(text, self->settings->dates, &span);
+    /* Some write the latest volume so far as "12(present)". */
+    bool goes_on = is_last && strstr(cell(self, column + 1), "present");
+    if (!goes_on)
+        *end = (coverage_end){is_last ? span.last : span.first,
+                              coverage_number(cell(self, column + 1), is_last),
+                              coverage_number(cell(self, column + 2), is_last)};
+    return !fault || refuse(self, column, fault);
+}
+
+/* Its digits and any X. A spreadsheet drops the zeros at the start of a number. */
+static const char *read_number(reader *self, size_t column)
+{
+    const char *text = cell(self, column);
+    char *digits = arena_alloc(self->arena, strlen(text) + 1);
+    size_t length = 0;
+    for (const char *c = text; *c && !strchr(";,(", *c); c++)
+        if (g_ascii_isdigit(*c) || (length > 0 && g_ascii_toupper(*c) == 'X'))
+            digits[length++] = g_ascii_toupper(*c);
+    if (length > 4 && length < 10 && length != 8 && length == strlen(text))
+        return arena_printf(self->arena, "%.*s%s", (int)((length < 8 ? 8 : 10) - length), "000",
+                            digits);
+    if ((length == 8 || length == 10 || length == 13) && !strchr(text, '+'))
+        return digits;
+    if (*text)
+        complain(self, column,
+                 strchr(text, '+') ? "is what a spreadsheet has made of an ISBN"
+                                   : "is neither an ISSN nor an ISBN",
+                 "the row is kept without it");
+    return "";
+}
+
+static bool read_row(reader *self, kbart_row *row)
+{
+    const char *depth = cell(self, DEPTH);
+    if (!strcasestr(depth, "full") && !strcasestr(depth, "select") &&
+        (strcasestr(depth, "abstract") || text_is_one_of(depth, "print indexed toc")))
+        return false;
+    *row = (kbart_row){.title = cell(self, TITLE),
+                       .url = cell(self, URL),
+                       .title_id = cell(self, TITLE_ID),
+                       .author = cell(self, AUTHOR),
+                       .publisher = cell(self, PUBLISHER),
+                       .is_free = text_is_one_of(cell(self, ACCESS), "f free"),
+                       .is_selection = strcasestr(depth, "select") && !strcasestr(depth, "full")};
+    if (!coverage_read_embargo(&row->coverage, cell(self, EMBARGO)))
+        return refuse(self, EMBARGO, "is not an embargo such as P1Y or R10Y;P30D");
+    if (!read_end(self, FIRST_DATE, &row->coverage.first) ||
+        !read_end(self, LAST_DATE, &row->coverage.last))
+        return false;
+    if (*row->url && !text_is_web_address(row->url))
+        return refuse(self, URL, "is not an http or https address");
+    for (size_t i = 0; i < 2; i++)
+        row->numbers[i] = read_number(self, PRINT_NUMBER + i);
+    row->is_book = text_is_one_of(cell(self, TYPE), "monograph book") ||
+                   strlen(row->numbers[0]) > 8 || strlen(row->numbers[1]) > 8;
+    return *row->title || *row->numbers[0] || *row->numbers[1];
+}
+
+static void read_rows(reader *self, kbart_fn *take, void *context)
+{
+    while (delimited_next(self->rows)) {
+        if (strcasestr(delimited_cell(self->rows, 0), "_") ||
+            is_named(delimited_cell(self->rows, self->columns[TITLE]), column_names[TITLE]))
+            if (read_header(self))
+                continue;
+        g_autoptr(arena) scratch = self->arena = arena_new();
+        kbart_row row;
+        if (read_row(self, &row))
+            take(context, &row);
+    }
+    const char *path = self->settings->path;
+    if (self->complaints > MOST_NAMED)
+        log_line("%s: and %zu more cells like those", path, self->complaints - MOST_NAMED);
+    if (self->first_damaged)
+        log_line("%s:%zu: the file is not UTF-8, so some titles are damaged; save it as UTF-8, or "
+                 "name its charset:",
+                 path, self->first_damaged);
+}
+
+/* As UTF-8, without a byte order mark. */
+static GBytes *read_text(const holdings_settings *settings, GError **error)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new(settings->path, false, error);
+    if (!file)
+        return NULL;
+    const char *bytes = g_mapped_file_get_contents(file);
+    size_t length = g_mapped_file_get_length(file);
+    bool is_utf16 =
+        length >= 2 && (memcmp(bytes, "\xFF\xFE", 2) == 0 || memcmp(bytes, "\xFE\xFF", 2) == 0);
+    size_t mark = length >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    g_autoptr(GBytes) whole = g_mapped_file_get_bytes(file);
+    if (length == 0 || mark || (!is_utf16 && !settings->charset))
+        return g_bytes_new_from_bytes(whole, mark, length - mark);
+    char *text = g_convert(bytes, (gssize)length, "UTF-8", is_utf16 ? "UTF-16" : settings->charset,
+                           NULL, &length, error);
+    return text ? g_bytes_new_take(text, length) : NULL;
+}
+
+bool kbart_read(const holdings_settings *settings, kbart_fn *take, void *context, GError **error)
+{
+    g_autoptr(GBytes) text = read_text(settings, error);
+    for (const char *separator = "\t,;|"; text && *separator && g_bytes_get_size(text) > 0;
+         separator++) {
+        g_auto(delimited) rows =
+            delimited_new(g_bytes_get_data(text, NULL), g_bytes_get_size(text), *separator);
+        reader self = {.settings = settings, .rows = &rows};
+        while (delimited_next(&rows) && rows.line <= HEADER_WITHIN) {
+            if (read_header(&self)) {
+                read_rows(&self, take, context);
+                return true;
+            }
+        }
+    }
+    if (text)
+        error_set(error,
+                  "%s:1: there is no KBART header, with columns such as publication_title and "
+                  "print_identifier",
+                  settings->path);
+    g_prefix_error(error, "%s: holdings: ", settings->place);
+    return false;
+}

@@ -1,0 +1,185 @@
+#include "gateway/resolver/likeness.h"
+
+#include "base/identifier.h"
+#include "base/text.h"
+#include "records/marc_text.h"
+#include "records/match/wording.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_number(identifier id, const char *wanted)
+{
+    return wanted && id.value &&
+           (g_ascii_strcasecmp(id.value, wanted) == 0 || g_strcmp0(id.variant, wanted) == 0);
+}
+
+/* Whether any of its ISBNs or ISSNs is that one. */
+static bool has_number(record *record, const char *wanted)
+{
+    const marc_record *marc = record_marc(record);
+    for (const marc_field *field = marc->fields; field && wanted; field = field->next)
+        if (is_number(marc_identifier(marc, field), wanted))
+            return true;
+    return false;
+}
+
+/* Those that MARC has no field of its own for. */
+static bool has_other_identifier(record *record, const citation *wanted)
+{
+    static const struct {
+        citation_part part;
+        const char *starts;
+    } kinds[] = {{CITE_PMID, "pmid: ?|info:pmid/|\\(pmid\\)"},
+                 {CITE_BIBCODE, "bibcode:|info:bibcode/|"},
+                 {CITE_OAI, ""},
+                 {CITE_URN, ".*/|"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        const char *value = wanted->parts[kinds[i].part];
+        g_autofree char *escaped = value ? g_regex_escape_string(value, -1) : NULL;
+        const char *shape =
+            value ? arena_printf(record->arena, "^(?:%s)%s$", kinds[i].starts, escaped) : NULL;
+        for (const dc_value *each = record_dc(record)->values[DC_IDENTIFIER]; shape && each;
+             each = each->next)
+            if (g_regex_match_simple(shape, each->text, G_REGEX_CASELESS, 0))
+                return true;
+    }
+    const char *oai = wanted->parts[CITE_OAI];
+    return oai && g_strcmp0(record->original.origin, oai) == 0;
+}
+
+/* 1 if both have it and agree, -1 if they differ, and 0 if either lacks it. */
+static int compare(const citation *a, const citation *b, citation_part part)
+{
+    return !a->parts[part] || !b->parts[part]                        ? 0
+           : g_ascii_strcasecmp(a->parts[part], b->parts[part]) == 0 ? 1
+                                                                     : -1;
+}
+
+static title_likeness compare_titles(arena *arena, const char *wanted, const char *found)
+{
+    if (!wanted || !found)
+        return TITLES_DIFFER;
+    /* A link holds only the start of a long one. */
+    glong length = g_utf8_strlen(wanted, -1);
+    if (length >= LONGEST_CITED - 1 && g_utf8_strlen(found, -1) > length)
+        found = arena_take(arena, g_utf8_substring(found, 0, length));
+    title_form one = title_form_of(arena, wanted);
+    title_form other = title_form_of(arena, found);
+    return g_str_equal(one.letters, other.letters) && *one.letters ? TITLES_EQUAL
+                                                                   : title_compare(&one, &other);
+}
+
+/* The best of its titles, which may be in several scripts. */
+static title_likeness best_title(record *record, const char *wanted)
+{
+    title_likeness best = compare_titles(record->arena, wanted, marc_title(record_marc(record)));
+    for (const dc_value *each = record_dc(record)->values[DC_TITLE]; each; each = each->next) {
+        title_likeness own = compare_titles(record->arena, wanted, each->text);
+        best = MAX(best, own);
+    }
+    return best;
+}
+
+static int compare_authors(record *record, const citation *wanted)
+{
+    arena *arena = record->arena;
+    const char *name = wanted->parts[wanted->parts[CITE_LAST_NAME] ? CITE_LAST_NAME : CITE_AUTHOR];
+    const char *words = wording_of(arena, name ? name : "", "");
+    int verdict = 0;
+    for (dc_element element = DC_CREATOR; element <= DC_CONTRIBUTOR && *words;
+         element += DC_CONTRIBUTOR - DC_CREATOR)
+        for (const dc_value *each = record_dc(record)->values[element]; each && verdict < 1;
+             each = each->next)
+            verdict =
+                wording_shared(words, wording_of(arena, each->text, ""), OR_MISSPELT) > 0 ? 1 : -1;
+    return verdict;
+}
+
+/* Many bodies have an "Annual report". */
+static bool is_by_other_body(arena *arena, const citation *wanted, const citation *found)
+{
+    if (!wanted->parts[CITE_BODY] || !found->parts[CITE_BODY])
+        return false;
+    const char *one = wording_of(arena, wanted->parts[CITE_BODY], "");
+    const char *other = wording_of(arena, found->parts[CITE_BODY], "");
+    return !wording_is_within(one, other, OR_ABBREVIATED) && !wording_is_within(other, one, OR_ABBREVIATED);
+}
+
+/* An article may be online a year before its issue. Another year's book is another edition. */
+static int compare_years(const citation *wanted, const citation *found)
+{
+    if (!wanted->parts[CITE_DATE] || !found->parts[CITE_DATE] || found->genre == GENRE_JOURNAL)
+        return 0;
+    gint64 apart = llabs(g_ascii_strtoll(wanted->parts[CITE_DATE], NULL, 10) -
+                         g_ascii_strtoll(found->parts[CITE_DATE], NULL, 10));
+    return apart == 0 ? 1 : apart == 1 && citation_is_part(wanted) ? 0 : -1;
+}
+
+static bool has_issn(record *record, const citation *wanted)
+{
+    return has_number(record, wanted->parts[CITE_ISSN]) ||
+           has_number(record, wanted->parts[CITE_EISSN]);
+}
+
+static bool is_host(record *record, const citation *wanted, const citation *found)
+{
+    if (!citation_is_part(wanted) || citation_is_part(found))
+        return false;
+    if (has_number(record, wanted->parts[CITE_ISBN]) ||
+        (found->genre == GENRE_JOURNAL && has_issn(record, wanted)))
+        return true;
+    bool is_numbered =
+        wanted->genre == GENRE_ARTICLE
+            ? found->parts[CITE_ISSN] && (wanted->parts[CITE_ISSN] || wanted->parts[CITE_EISSN])
+            : found->parts[CITE_ISBN] && wanted->parts[CITE_ISBN];
+    return !is_numbered && (found->genre == GENRE_JOURNAL) == (wanted->genre == GENRE_ARTICLE) &&
+           compare_years(wanted, found) >= 0 &&
+           best_title(record, wanted->parts[CITE_HOST]) >= TITLES_SHORTENED;
+}
+
+static bool shares_number(record *record, const citation *wanted, const citation *found)
+{
+    if (compare(wanted, found, CITE_DOI) > 0 || compare(wanted, found, CITE_OCLC) > 0 ||
+        compare(wanted, found, CITE_LCCN) > 0 || has_other_identifier(record, wanted))
+        return true;
+    return !citation_is_part(wanted) && !citation_is_part(found) &&
+           (has_number(record, wanted->parts[CITE_ISBN]) ||
+            (found->genre == GENRE_JOURNAL && wanted->genre != GENRE_BOOK &&
+             has_issn(record, wanted)));
+}
+
+likeness likeness_of(const citation *wanted, record *record, int *details)
+{
+    citation found = citation_of(record_marc(record));
+    title_likeness title = best_title(record, wanted->parts[CITE_TITLE]);
+    int authors = compare_authors(record, wanted);
+    int years = compare_years(wanted, &found);
+    int place = compare(wanted, &found, CITE_VOLUME) + compare(wanted, &found, CITE_FIRST_PAGE);
+    *details = (title == TITLES_EQUAL) + authors + years + place +
+               compare(wanted, &found, CITE_DOI) + compare(wanted, &found, CITE_OCLC);
+    if (is_host(record, wanted, &found))
+        return LIKE_HOST;
+    if (shares_number(record, wanted, &found))
+        return LIKE_NUMBER;
+
+    /* Without a title of its own, an article is known by its place. */
+    bool is_same_host = compare(wanted, &found, CITE_ISSN) > 0 ||
+                        compare_titles(record->arena, wanted->parts[CITE_HOST],
+                                       found.parts[CITE_HOST]) >= TITLES_NEAR;
+    bool is_placed = !wanted->parts[CITE_TITLE] && citation_is_part(wanted) && is_same_host &&
+                     place == 2 && compare(wanted, &found, CITE_ISSUE) >= 0;
+    bool is_other_kind = wanted->genre != GENRE_OTHER &&
+                         (wanted->genre == GENRE_JOURNAL) != (found.genre == GENRE_JOURNAL);
+    bool is_other_number = compare(wanted, &found, CITE_DOI) < 0 ||
+                           (!citation_is_part(wanted) && wanted->parts[CITE_ISBN] &&
+                            found.parts[CITE_ISBN] && years <= 0) ||
+                           (found.genre == GENRE_JOURNAL && compare(wanted, &found, CITE_ISSN) < 0);
+    /* Many articles are called "Editorial". */
+    bool is_elsewhere =
+        citation_is_part(wanted) && authors <= 0 &&
+        (place < 0 || (!is_same_host && (wanted->parts[CITE_HOST] || wanted->parts[CITE_ISSN])));
+    bool is_like = (title >= TITLES_NEAR || is_placed) && authors >= 0 && years >= 0 &&
+                   !is_other_kind && !is_other_number && !is_elsewhere && !is_by_other_body(record->arena, wanted, &found);
+    return is_like ? LIKE_TITLE : UNLIKE;
+}

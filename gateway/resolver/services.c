@@ -1,0 +1,275 @@
+#include "gateway/resolver/services.h"
+
+#include "base/text.h"
+#include "records/holding.h"
+#include "records/link_template.h"
+
+#include <string.h>
+
+enum { MOST_COPIES = 20, MOST_TEXTS = 30 };
+
+typedef struct {
+    const resolver *resolver;
+    const linking_settings *settings;
+    arena *arena;
+    citation cited;
+    json_t *services;
+    json_t *reasons;
+} offer;
+
+bool citation_is_enough(const citation *cited)
+{
+    static const citation_part telling[] = {
+        CITE_TITLE, CITE_HOST,    CITE_SHORT_HOST, CITE_ISBN, CITE_ISSN, CITE_EISSN, CITE_DOI,
+        CITE_PMID,  CITE_BIBCODE, CITE_OAI,        CITE_URN,  CITE_OCLC, CITE_LCCN};
+    for (size_t i = 0; i < G_N_ELEMENTS(telling); i++)
+        if (cited->parts[telling[i]])
+            return true;
+    return false;
+}
+
+/* NULL if there is no address, or a service of that type has it already. */
+static json_t *add(offer *self, const char *type, const char *label, const char *url)
+{
+    size_t i;
+    const json_t *each;
+    json_array_foreach(
+        self->services, i,
+        each) if (g_strcmp0(json_string_value(json_object_get(each, "url")), url) == 0 &&
+                  g_str_equal(json_string_value(json_object_get(each, "type")), type)) return NULL;
+    json_t *service =
+        url ? json_pack("{s:s, s:s, s:s}", "type", type, "label", label, "url", url) : NULL;
+    json_array_append_new(self->services, service);
+    return service;
+}
+
+static void set_text(json_t *object, const char *key, const char *text)
+{
+    if (object && text && *text)
+        json_object_set_new(object, key, json_string(text));
+}
+
+/* From a record that surely is the item, or the only one that may be. */
+static void complete(citation *cited, const findings *found)
+{
+    const found_copy *copies = (const found_copy *)found->copies->data;
+    for (guint i = 0; i < found->copies->len; i++) {
+        const citation *own = &copies[i].cited;
+        if (copies[i].likeness == LIKE_HOST) {
+            cited->parts[CITE_HOST] =
+                cited->parts[CITE_HOST] ? cited->parts[CITE_HOST] : own->parts[CITE_TITLE];
+            continue;
+        }
+        bool has_rival = found->copies->len > 1 && copies[1].likeness == LIKE_TITLE &&
+                         copies[1].links != copies[0].links;
+        if (i > 0 || (copies[0].likeness == LIKE_TITLE && has_rival))
+            continue;
+        bool is_bare = !cited->parts[CITE_TITLE] && !cited->parts[CITE_HOST];
+        cited->genre = cited->genre == GENRE_OTHER || (is_bare && copies[0].likeness == LIKE_NUMBER)
+                           ? own->genre
+                           : cited->genre;
+        for (citation_part part = 0; part < CITE_COUNT; part++)
+            if (!cited->parts[part] && !(part == CITE_DATE && cited->genre == GENRE_JOURNAL))
+                cited->parts[part] = own->parts[part];
+    }
+}
+
+static const char *provider_of(arena *arena, const held_title *row)
+{
+    if (row->file->title || *row->publisher)
+        return row->file->title ? row->file->title : row->publisher;
+    g_autofree char *name = g_path_get_basename(row->file->path);
+    return arena_take(arena, g_utf8_make_valid(name, (gssize)strcspn(name, ".")));
+}
+
+static const char *address_of(const offer *self, const held_title *row, bool *is_the_item)
+{
+    link_values own = {.title_id = *row->title_id ? row->title_id : NULL,
+                       .title_url = *row->url ? row->url : NULL};
+    const char *url = NULL;
+    for (const link_templates *each = row->file->articles;
+         each && !url && (citation_is_part(&self->cited) || !own.title_url); each = each->next)
+        url = link_template_fill(self->arena, each->text, &self->cited, own);
+    *is_the_item = url || !citation_is_part(&self->cited);
+    url = url ? url : own.title_url;
+    const char *proxy =
+        url && row->file->is_proxied && !row->is_free ? self->settings->proxy : NULL;
+    if (proxy && strchr(proxy, '{'))
+        return link_template_fill(self->arena, proxy, NULL, (link_values){.url = url});
+    return proxy ? arena_printf(self->arena, "%s%s", proxy, url) : url;
+}
+
+static void add_held_text(offer *self, const held_title *row)
+{
+    static const char *const shortfalls[] = {[BEFORE_COVERAGE] = "this is earlier",
+                                             [AFTER_COVERAGE] = "this is later",
+                                             [BEHIND_WALL] = "this is too old",
+                                             [EMBARGOED] = "this is still under embargo"};
+    arena *arena = self->arena;
+    const char *provider = provider_of(arena, row);
+    const char *extent = coverage_describe(arena, &row->coverage);
+    coverage_verdict verdict =
+        self->cited.genre == GENRE_JOURNAL || row->is_book
+            ? COVERED
+            : coverage_judge(&row->coverage, &self->cited, self->resolver->today);
+    bool is_the_item;
+    const char *url = address_of(self, row, &is_the_item);
+    if (verdict != COVERED || !url) {
+        json_array_append_new(
+            self->reasons,
+            json_sprintf("%s has %s%s%s, but %s.", provider, row->title, *extent ? " " : "", extent,
+                         verdict != COVERED ? shortfalls[verdict] : "its list gives no address"));
+        return;
+    }
+    /* A journal may have a row for each stretch of its coverage. */
+    json_t *service = json_pack("{s:s, s:s, s:s, s:b}", "type", "fulltext", "label", provider,
+                                "url", url, "held", true);
+    set_text(service, "coverage", extent);
+    set_text(service, "note",
+             row->is_selection ? "It has only selected articles."
+             : is_the_item     ? NULL
+                               : "The link leads to the journal or book.");
+    size_t i;
+    const json_t *each;
+    json_array_foreach(self->services, i, each) if (service && json_equal(each, service))
+        g_clear_pointer(&service, json_decref);
+    json_array_append_new(self->services, service);
+}
+
+static void add_held_texts(offer *self)
+{
+    g_autoptr(GPtrArray) rows = knowledge_find(self->resolver->knowledge, &self->cited);
+    for (guint i = 0; i < rows->len && json_array_size(self->services) < MOST_TEXTS; i++)
+        add_held_text(self, rows->pdata[i]);
+    const char *const *parts = self->cited.parts;
+    bool names_whole = parts[citation_is_part(&self->cited) ? CITE_HOST : CITE_TITLE] ||
+                       parts[CITE_SHORT_HOST] || parts[CITE_ISSN] || parts[CITE_EISSN] ||
+                       parts[CITE_ISBN];
+    if (rows->len == 0)
+        json_array_append_new(
+            self->reasons,
+            json_string(names_whole ? "This title is not among the library's electronic holdings."
+                                    : "The link does not say which journal or book this is in."));
+}
+
+static const char *record_address(const offer *self, const found_copy *copy)
+{
+    arena *arena = self->arena;
+    const char *own = copy->source->record_url
+                          ? link_template_fill(arena, copy->source->record_url, &copy->cited,
+                                               (link_values){.id = copy->id})
+                          : NULL;
+    if (own)
+        return own;
+    GString *url = g_string_new(self->resolver->base_url);
+    const char *const pairs[][2] = {{"/record?query=", copy->query},
+                                    {"&db=", self->settings->database},
+                                    {"&source=", copy->source->name},
+                                    {"&id=", copy->id},
+                                    {"&at=", arena_printf(arena, "%zu", copy->position)}};
+    for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++)
+        if (pairs[i][1])
+            g_string_append_uri_escaped(g_string_append(url, pairs[i][0]), pairs[i][1], NULL,
+                                        false);
+    return arena_take(arena, g_string_free(url, false));
+}
+
+static void add_copies(offer *self, const findings *found)
+{
+    const found_copy *copies = (const found_copy *)found->copies->data;
+    guint count = MIN(found->copies->len, MOST_COPIES);
+    for (const found_copy *copy = copies; copy < copies + count; copy++) {
+        for (const char **link = copy->links;
+             *link && copy->likeness != LIKE_HOST && link < copy->links + MOST_COPIES; link++) {
+            g_autoptr(GUri) uri =
+                g_uri_parse(*link, G_URI_FLAGS_PARSE_RELAXED | G_URI_FLAGS_ENCODED, NULL);
+            const char *label =
+                arena_printf(self->arena, "Online copy at %s",
+                             uri && g_uri_get_host(uri) ? g_uri_get_host(uri) : "another site");
+            set_text(add(self, "fulltext", label, *link), "source", copy->source->name);
+        }
+    }
+    for (const found_copy *copy = copies; copy < copies + count; copy++) {
+        json_t *service =
+            add(self, "catalogue", copy->source->title ? copy->source->title : copy->source->name,
+                record_address(self, copy));
+        set_text(service, "source", copy->source->name);
+        set_text(service, "id", copy->id);
+        set_text(service, "title", copy->cited.parts[CITE_TITLE]);
+        set_text(service, "date", copy->cited.parts[CITE_DATE]);
+        set_text(service, "note",
+                 copy->likeness == LIKE_HOST ? "This is the journal or book that holds it." : NULL);
+        if (service && copy->holdings)
+            json_object_set_new(service, "holdings", holdings_as_json(copy->holdings));
+    }
+    for (guint i = 0; i < found->silent->len; i++)
+        json_array_append_new(
+            self->reasons, json_sprintf("%s did not answer, and may have a copy.",
+                                        ((const source_settings *)found->silent->pdata[i])->name));
+}
+
+static void add_others(offer *self)
+{
+    const linking_settings *settings = self->settings;
+    const char *const links[][2] = {{"The publisher's page (DOI)", settings->doi},
+                                    {"PubMed", settings->pubmed},
+                                    {"Astrophysics Data System", settings->ads},
+                                    {"National library (URN:NBN)", settings->urn}};
+    for (size_t i = 0; i < G_N_ELEMENTS(links); i++)
+        add(self, "identifier", links[i][0],
+            link_template_fill(self->arena, links[i][1], &self->cited, (link_values){0}));
+    add(self, "request", "Ask the library for it",
+        settings->request ? link_template_fill_all(self->arena, settings->request, &self->cited)
+                          : arena_printf(self->arena, "%s/request?%s", self->resolver->base_url,
+                                         openurl_context(self->arena, &self->cited)));
+}
+
+json_t *citation_as_json(const citation *cited)
+{
+    json_t *values = json_object();
+    for (const char *const *key = openurl_keys; *key; key++)
+        set_text(values, *key, openurl_value(cited, *key));
+    return values;
+}
+
+json_t *resolver_answer(const resolver *resolver, const citation *cited, const findings *found)
+{
+    g_autoptr(arena) scratch = arena_new();
+    offer self = {resolver,    &resolver->config->linking, scratch, *cited, json_array(),
+                  json_array()};
+    bool is_enough = citation_is_enough(cited);
+    if (found)
+        complete(&self.cited, found);
+    if (is_enough)
+        add_held_texts(&self);
+    if (found)
+        add_copies(&self, found);
+    if (is_enough)
+        add_others(&self);
+    else
+        json_array_append_new(
+            self.reasons,
+            json_string("The link has too little in it: it needs a title or an identifier."));
+    /* A reason is for the lack of full text. */
+    if (g_strcmp0(json_string_value(json_object_get(json_array_get(self.services, 0), "type")),
+                  "fulltext") == 0)
+        json_array_clear(self.reasons);
+    return json_pack("{s:o, s:o, s:o}", "citation", citation_as_json(&self.cited), "services",
+                     self.services, "reasons", self.reasons);
+}
+
+const char *resolver_sole_text(const json_t *answer)
+{
+    const char *sole = NULL;
+    size_t i;
+    const json_t *each;
+    json_array_foreach(json_object_get(answer, "services"), i, each)
+    {
+        const char *url =
+            json_object_get(each, "held") ? json_string_value(json_object_get(each, "url")) : NULL;
+        if (url && sole && !g_str_equal(url, sole))
+            return NULL;
+        sole = url ? url : sole;
+    }
+    return sole;
+}

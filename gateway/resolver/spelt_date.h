@@ -1,0 +1,9 @@
+/* Dates as people and spreadsheets write them. */
+#pragma once
+
+#include "base/date.h"
+#include "gateway/config/linking.h"
+
+/* Returns NULL, or else what is wrong, to follow the text in a message. `order` is for a date such
+ * as 01/02/2024, which is never guessed. */
+const char *spelt_date_read(const char *text, date_order order, date_span *span);

@@ -1,0 +1,170 @@
+#include "records/references.h"
+
+#include "base/fold.h"
+#include "base/text.h"
+#include "records/citation.h"
+#include "records/marc_text.h"
+
+#include <string.h>
+
+static const struct {
+    const char *ris;
+    const char *bibtex;
+    const char *host;
+} kinds[] = {
+    [GENRE_OTHER] = {"GEN", "misc", "booktitle"},
+    [GENRE_BOOK] = {"BOOK", "book", "booktitle"},
+    [GENRE_CHAPTER] = {"CHAP", "incollection", "booktitle"},
+    [GENRE_JOURNAL] = {"JFULL", "misc", "journal"},
+    [GENRE_ARTICLE] = {"JOUR", "article", "journal"},
+    [GENRE_THESIS] = {"THES", "phdthesis", "booktitle"},
+};
+
+/* A NULL name is not written in that format by this table. */
+static const struct {
+    citation_part part;
+    const char *ris;
+    const char *bibtex;
+} fields[] = {
+    {CITE_TITLE, "TI", "title"},   {CITE_HOST, "T2", NULL},
+    {CITE_DATE, "PY", "year"},     {CITE_VOLUME, "VL", "volume"},
+    {CITE_ISSUE, "IS", "number"},  {CITE_FIRST_PAGE, "SP", NULL},
+    {CITE_LAST_PAGE, "EP", NULL},  {CITE_EDITION, "ET", "edition"},
+    {CITE_SERIES, "T3", "series"}, {CITE_PUBLISHER, "PB", "publisher"},
+    {CITE_PLACE, "CY", "address"}, {CITE_INSTITUTION, NULL, "school"},
+    {CITE_DEGREE, "M3", "type"},   {CITE_ISBN, "SN", "isbn"},
+    {CITE_ISSN, "SN", "issn"},     {CITE_DOI, "DO", NULL},
+};
+
+const char **record_links(record *record)
+{
+    const char **links = NULL;
+    size_t count = 0;
+    for (const marc_field *field = record_marc(record)->fields; field; field = field->next) {
+        const char *link = marc_is(field, "856") && field->indicators[1] != '2'
+                               ? marc_subfield_text(field, 'u')
+                               : NULL;
+        const char *part = marc_subfield_text(field, '3');
+        bool is_about_it =
+            part && g_regex_match_simple(
+                        "contents|cover|description|biograph|sample|review|obsah|obálk|inhalt|目录",
+                        part, G_REGEX_CASELESS, 0);
+        if (!link || is_about_it || !text_is_web_address(text_squeeze(record->arena, link)))
+            continue;
+        links = arena_grow(record->arena, links, count, sizeof *links);
+        links[count++] = text_squeeze(record->arena, link);
+    }
+    links = arena_grow(record->arena, links, count, sizeof *links);
+    links[count] = NULL;
+    return links;
+}
+
+static const char *name_in(const marc_record *marc, const marc_field *field)
+{
+    bool is_name = !g_str_equal(field->tag, "880") &&
+                   text_is_one_of(field->tag, "100 110 111 700 710 711 720") &&
+                   !marc_subfield_text(field, 't');
+    return is_name ? marc_text(marc, field, field->tag[1] == '1' ? "ab" : "a") : NULL;
+}
+
+static void write_line(GString *out, const char *tag, const char *text)
+{
+    g_autofree char *line = tag && text ? text_one_line(text) : NULL;
+    if (line)
+        g_string_append_printf(out, "%s  - %s\r\n", tag, line);
+}
+
+void ris_write(record *record, GString *out)
+{
+    const marc_record *marc = record_marc(record);
+    citation cited = citation_of(marc);
+    write_line(out, "TY", kinds[cited.genre].ris);
+    for (const marc_field *field = marc->fields; field; field = field->next)
+        write_line(out, "AU", name_in(marc, field));
+    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
+        write_line(out, fields[i].ris, cited.parts[fields[i].part]);
+    for (const dc_value *each = record_dc(record)->values[DC_SUBJECT]; each; each = each->next)
+        write_line(out, "KW", each->text);
+    write_line(out, "AB", marc_prose(marc, marc_find(marc, "520"), "a"));
+    write_line(out, "LA", marc_languages(marc)[0]);
+    write_line(out, "UR", record_links(record)[0]);
+    g_string_append(out, "ER  - \r\n\r\n");
+}
+
+/* BibTeX counts braces even after a backslash, so they are written by name. */
+static const char *as_tex(arena *arena, const char *text)
+{
+    static const char signs[] = "\\{}~^<>";
+    static const char *const names[] = {"backslash",   "braceleft", "braceright", "asciitilde",
+                                        "asciicircum", "less",      "greater"};
+    g_autoptr(GString) out = g_string_new(NULL);
+    for (text = text_squeeze(arena, text); *text; text++) {
+        if (strchr(signs, *text))
+            g_string_append_printf(out, "\\text%s{}", names[strchr(signs, *text) - signs]);
+        else
+            g_string_append_printf(out, "%s%c", strchr("&%$#_", *text) ? "\\" : "", *text);
+    }
+    return arena_strdup(arena, out->str);
+}
+
+static void write_field(arena *arena, GString *out, const char *name, const char *text)
+{
+    if (name && text)
+        g_string_append_printf(out, ",\n  %s = {%s}", name, as_tex(arena, text));
+}
+
+static void write_address(GString *out, const char *name, const char *text)
+{
+    if (!text)
+        return;
+    g_string_append_printf(out, ",\n  %s = {", name);
+    g_string_append_uri_escaped(
+        out, text,
+        G_URI_RESERVED_CHARS_GENERIC_DELIMITERS G_URI_RESERVED_CHARS_SUBCOMPONENT_DELIMITERS "%<>",
+        true);
+    g_string_append_c(out, '}');
+}
+
+static const char *new_key(arena *arena, const citation *cited, GHashTable *keys)
+{
+    const char *name = cited->parts[cited->parts[CITE_AUTHOR] ? CITE_AUTHOR : CITE_TITLE];
+    const char *words = g_strchug(arena_take(arena, fold(name ? name : "")));
+    size_t length = strspn(words, "abcdefghijklmnopqrstuvwxyz");
+    const char *stem =
+        arena_printf(arena, "%s%s", length ? arena_strndup(arena, words, length) : "item",
+                     cited->parts[CITE_DATE] ? cited->parts[CITE_DATE] : "");
+    const char *key = stem;
+    for (int number = 2; g_hash_table_contains(keys, key); number++)
+        key = arena_printf(arena, "%s-%d", stem, number);
+    g_hash_table_add(keys, g_strdup(key));
+    return key;
+}
+
+void bibtex_write(record *record, GHashTable *keys, GString *out)
+{
+    arena *arena = record->arena;
+    const marc_record *marc = record_marc(record);
+    citation cited = citation_of(marc);
+    g_string_append_printf(out, "@%s{%s", kinds[cited.genre].bibtex, new_key(arena, &cited, keys));
+    size_t names = 0;
+    for (const marc_field *field = marc->fields; field; field = field->next) {
+        const char *name = name_in(marc, field);
+        /* Braces keep a body's name, or one with "and" in it, from being taken apart. */
+        bool is_whole = name && (field->tag[1] == '1' || strstr(name, " and ") ||
+                                 strchr(name, ',') != strrchr(name, ','));
+        if (name)
+            g_string_append_printf(out, is_whole ? "%s{%s}" : "%s%s",
+                                   names++ ? " and " : ",\n  author = {", as_tex(arena, name));
+    }
+    g_string_append(out, names ? "}" : "");
+    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
+        write_field(arena, out, fields[i].bibtex, cited.parts[fields[i].part]);
+    write_field(arena, out, kinds[cited.genre].host, cited.parts[CITE_HOST]);
+    const char *first = cited.parts[CITE_FIRST_PAGE];
+    const char *last = cited.parts[CITE_LAST_PAGE];
+    write_field(arena, out, "pages",
+                first && last ? arena_printf(arena, "%s--%s", first, last) : first);
+    write_address(out, "doi", cited.parts[CITE_DOI]);
+    write_address(out, "url", record_links(record)[0]);
+    g_string_append(out, "\n}\n\n");
+}

@@ -1,0 +1,61 @@
+"""Headless Chromium, and axe-core in it."""
+
+import os
+import shutil
+from pathlib import Path
+
+from selenium import webdriver
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.by import By
+
+from . import ROOT, wait_until
+
+AXE = Path(os.environ.get("AXE", ROOT / "build/axe/node_modules/axe-core/axe.min.js"))
+FLAGS = ("--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
+         " --disable-component-update --disable-sync --no-proxy-server --disable-dev-shm-usage")
+
+
+class Browser(webdriver.Chrome):
+    """It does not wait for a page to end, so that a preview can be seen. It finds no host by name."""
+
+    def __init__(self, folder):
+        options = webdriver.ChromeOptions()
+        options.binary_location = shutil.which("chromium")
+        options.page_load_strategy = "none"
+        for flag in [*FLAGS.split(), f"--user-data-dir={folder}", *["--no-sandbox"] * (os.geteuid() == 0),
+                     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]:
+            options.add_argument(flag)
+        options.ignore_local_proxy_environment_variables()
+        super().__init__(service=Service(shutil.which("chromedriver")), options=options)
+
+    def set_width(self, width, height=900):
+        self.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
+            "width": width, "height": height, "deviceScaleFactor": 1, "mobile": False})
+
+    def after(self, action):
+        """Does something that leads to another page, and waits for all of that."""
+        self.execute_script("window.isOld = true")
+        action()
+        wait_until(lambda: self.execute_script(
+            "return !window.isOld && document.readyState == 'complete'"))
+
+    def visit(self, url):
+        self.after(lambda: self.get(url))
+
+    def one(self, selector):
+        return self.find_element(By.CSS_SELECTOR, selector)
+
+    def follow(self, text):
+        self.after(self.find_element(By.PARTIAL_LINK_TEXT, text).click)
+
+    def texts(self, selector):
+        """Of those that can be seen."""
+        return self.execute_script(
+            "return [...document.querySelectorAll(arguments[0])]"
+            ".filter(each => each.checkVisibility()).map(each => each.innerText)", selector)
+
+    def violations(self):
+        self.execute_script(AXE.read_text())
+        found = self.execute_async_script("axe.run().then(arguments[0])")
+        assert found["passes"]
+        return [(each["id"], each["nodes"][0]["html"]) for each in found["violations"]]
