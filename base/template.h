@@ -2,8 +2,7 @@
  * is no way to ask otherwise.
  *
  *     {{name}}              a value, from the nearest object that has it; {{.}} is the present item
- *     {{#name}}…{{/name}}   for each item of a list, or once if the value is there, and not false
- * or ""
+ *     {{#name}}…{{/name}}   for each item of a list; or once, unless it is absent, false or ""
  *     {{?name}}…{{/name}}   once if it is there, and is no empty list
  *     {{^name}}…{{/name}}   once if it is not
  *     {{>file}}             another template */

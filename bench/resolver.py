@@ -31,16 +31,17 @@ def measure(folder, count):
     began = time.monotonic()
     with Gateway(folder, {"demo": DEMO / "local.xml"}, holdings="titles.txt",
                  linking={"search": False}) as gateway:
-        loading, before, chance = time.monotonic() - began, cpu_seconds(gateway.process), random.Random(1)
+        loading, before = time.monotonic() - began, cpu_seconds(gateway.process)
+        chance = random.Random(1)
         for _ in range(LOOKUPS):
             n = chance.randrange(count)
             journal = chance.choice([f"issn={issn(2 * n)}", f"title=Journal+of+topic{n}"])
             (answer,) = gateway.resolve(f"sid=a:b&genre=article&{journal}&atitle=On+newts"
-                                        "&aulast=Doe,+J.&date=20010501&volume=3&spage=5&id=doi:10.1/x")
+                                        "&aulast=Doe,+J.&date=20010501&volume=3&id=doi:10.1/x")
             assert answer["services"][0]["url"] == f"https://example.org/{n}"
         each = (cpu_seconds(gateway.process) - before) / LOOKUPS * 1000
         memory = int(Path(f"/proc/{gateway.process.pid}/statm").read_text().split()[1]) / 256
-    print(f"{count:,} rows: loaded in {loading:.1f} s and {memory:.0f} MiB; {each:.2f} ms a look-up")
+    print(f"{count:,} rows: {loading:.1f} s to load, {memory:.0f} MiB; {each:.2f} ms a look-up")
     return each
 
 

@@ -29,5 +29,10 @@ sources:
 
 # preprints: {url: "sqlite:preprints.db", harvest: "https://repo.example.org/oai", every: 6h}
 
+# Title lists for the link resolver.
+# holdings:
+#   - {kbart: jstor.txt, title: JSTOR}
+# linking: {proxy: "https://proxy.example.org/login?url="}
+
 databases:
   books: {sources: [national]}

@@ -33,10 +33,10 @@ static json_t *add(offer *self, const char *type, const char *label, const char 
 {
     size_t i;
     const json_t *each;
-    json_array_foreach(
-        self->services, i,
-        each) if (g_strcmp0(json_string_value(json_object_get(each, "url")), url) == 0 &&
-                  g_str_equal(json_string_value(json_object_get(each, "type")), type)) return NULL;
+    json_array_foreach (self->services, i, each)
+        if (g_strcmp0(json_string_value(json_object_get(each, "url")), url) == 0 &&
+            g_str_equal(json_string_value(json_object_get(each, "type")), type))
+            return NULL;
     json_t *service =
         url ? json_pack("{s:s, s:s, s:s}", "type", type, "label", label, "url", url) : NULL;
     json_array_append_new(self->services, service);
@@ -131,8 +131,9 @@ static void add_held_text(offer *self, const held_title *row)
                                : "The link leads to the journal or book.");
     size_t i;
     const json_t *each;
-    json_array_foreach(self->services, i, each) if (service && json_equal(each, service))
-        g_clear_pointer(&service, json_decref);
+    json_array_foreach (self->services, i, each)
+        if (service && json_equal(each, service))
+            g_clear_pointer(&service, json_decref);
     json_array_append_new(self->services, service);
 }
 
@@ -263,8 +264,7 @@ const char *resolver_sole_text(const json_t *answer)
     const char *sole = NULL;
     size_t i;
     const json_t *each;
-    json_array_foreach(json_object_get(answer, "services"), i, each)
-    {
+    json_array_foreach (json_object_get(answer, "services"), i, each) {
         const char *url =
             json_object_get(each, "held") ? json_string_value(json_object_get(each, "url")) : NULL;
         if (url && sole && !g_str_equal(url, sole))

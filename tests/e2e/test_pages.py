@@ -12,7 +12,8 @@ from support.marc import book, collection, numbered, write_marc
 RECORDS = [
     book("a", "Válka s mloky 100% {&}", "100 1  $aČapek, Karel", "020    $a0306406152",
          "260    $aPraha :$bBorový", "650  0 $aNewts", "852    $aMain$hPG 5038", year="1936"),
-    book("x", "<script>alert(1)</script> common", "100 1  $a\"><b>", "856 40 $ujavascript:alert(1)"),
+    book("x", "<script>alert(1)</script> common", "100 1  $a\"><b>",
+         "856 40 $ujavascript:alert(1)"),
     book("h", "מלחמה common", "100 1  $aצ'אפק", year="1990"), book("art", "What is art?"),
     *(book(f"o{n}", f"Common 图书 {n}", year="1950") for n in range(12)), *numbered("n", 11),
 ]
@@ -138,7 +139,8 @@ def test_exports(site):
         return site.request("GET", f"/export?query=mloky+100&format={name}")
     assert exported("ris").text.split("\r\n") == [
         "TY  - BOOK", "AU  - Čapek, Karel", "TI  - Válka s mloky 100% {&}", "PY  - 1936",
-        "PB  - Borový", "CY  - Praha", "SN  - 0306406152", "KW  - Newts", "LA  - eng", "ER  - ", "", ""]
+        "PB  - Borový", "CY  - Praha", "SN  - 0306406152", "KW  - Newts", "LA  - eng", "ER  - ",
+        "", ""]
     assert exported("bibtex").text.splitlines()[:3] == [
         "@book{capek1936,", "  author = {Čapek, Karel},",
         r"  title = {Válka s mloky 100\% \textbraceleft{}\&\textbraceright{}},"]

@@ -15,7 +15,8 @@ HEADER = ["publication_title", "print_identifier", "online_identifier", "date_fi
           "coverage_depth", "first_author", "access_type"]
 ROWS = [
     ["Časopis, \"nový\"", "0000-006X", "1234-5679", "1997-03-15", "3", "", "https://a.example/j"],
-    ["Elsewhere", "", "1234-5679", "1950", "", "1960-06", "https://b.example/e", "", "", "", "", "F"],
+    ["Elsewhere", "", "1234-5679", "1950", "", "1960-06", "https://b.example/e", "", "", "", "",
+     "F"],
     ["Walled", "0028-0836", "", "1900", "", "", "https://a.example/w", "R5Y;P6M", "w 1"],
     ["Only abstracts", "2222-2227", "", "", "", "", "https://a.example/x", "", "", "abstracts"],
     ["Poems", "978-0-306-40615-7", "", "", "", "", "https://a.example/poems", "", "", "", "Holan"],
@@ -42,7 +43,8 @@ def library(tmp_path_factory):
     srugate("load", folder / "s.db", dc_file(folder / "d.xml", article), write_marc(folder / "m", [
         book("why", 'Why "now"? A*', "852    $aMain$hQA 1", "856 40 $uhttps://open.example/why",
              "856 40 $ujavascript:alert(1)", "856 42 $uhttps://open.example/review"),
-        book("other", "Why now at all"), book("old", "Algebra", year="1990"), book("new", "Algebra"),
+        book("other", "Why now at all"), book("old", "Algebra", year="1990"),
+        book("new", "Algebra"),
         record("001 j", "022    $a0028-0836", "245 00 $aWalled", kind="as")]))
     with Gateway(folder, {"s": "sqlite:s.db"}, holdings=[{"kbart": "titles.txt"}]) as server:
         yield server
@@ -52,7 +54,8 @@ def library(tmp_path_factory):
     ("genre=article&issn=0000006X&volume=III&spage=&func=x&res_id=http://127.0.0.1:1/",
      {"genre": "article", "issn": "0000-006X", "volume": "III"}),
     ("sid=A:b&id=doi:10.1/x&id=pmid:12&id=bibcode:1999A%26A&id=oai:arXiv:1&pid=%3Cp%3E&auinit1=J&"
-     "auinitm=K&aulast=Doe&coden=NATUAS&eissn=12345679&stitle=J&part=B&pages=+5-9&artnum=e1&ssn=fall"
+     "auinitm=K&aulast=Doe&coden=NATUAS&eissn=12345679&stitle=J&part=B&pages=+5-9&artnum=e1"
+     "&ssn=fall"
      "&quarter=2&date=199905&atitle=T",
      {"genre": "article", "sid": "A:b", "doi": "10.1/x", "pmid": "12", "bibcode": "1999A&A",
       "oai": "oai:arXiv:1", "pid": "<p>", "auinit": "JK", "aulast": "Doe", "au": "Doe, JK",
@@ -118,12 +121,14 @@ def test_copies_are_found_by_the_very_characters_of_a_title(library):
     assert (copy["id"], copy["holdings"][0]["callNumber"]) == ("why", "QA 1")
     assert "QA 1" in library.request("GET", copy["url"][len(library.base):]).text
     assert "A*" in library.request("GET", urls(answer, "request")[0][len(library.base):]).text
-    assert [each.get("id") for each in library.resolve("title=Algebra&date=1990")[0]["services"]] == [
+    assert [each.get("id")
+            for each in library.resolve("title=Algebra&date=1990")[0]["services"]] == [
         "old", None]
 
 
 @pytest.mark.parametrize("query", ["id=doi:10.1000/NEWTS", "rft_id=urn:nbn:cz:x-1",
-                                   "atitle=On+newts&aulast=Novak", "issn=0000006X&volume=7&spage=10"])
+                                   "atitle=On+newts&aulast=Novak",
+                                   "issn=0000006X&volume=7&spage=10"])
 def test_a_sparse_citation_is_completed_and_then_has_full_text(library, query):
     (answer,) = library.resolve(query)
     assert answer["citation"].items() >= {
@@ -146,12 +151,13 @@ def test_templates_a_proxy_and_going_straight_to_a_sole_text(serve, store, tmp_p
     (tmp_path / "t.txt").write_text(saved([HEADER, *ROWS]))
     gateway = serve({"s": store(book("b", "B"))}, holdings=[{
         "kbart": tmp_path / "t.txt",
-        "article": ["https://a.example/doi/{doi}", "{title_url}/{volume}?p={spage?}&t={title_id?}"]}],
-        linking={"proxy": "https://proxy.example/?url=", "direct": True,
+        "article": ["https://a.example/doi/{doi}", "{title_url}/{volume}?p={spage?}&t={title_id?}"]
+    }], linking={"proxy": "https://proxy.example/?url=", "direct": True,
                  "request": "https://ill.example/?t={atitle}&v={volume}&i={issue}"})
 
     def target(query):
-        return gateway.request("GET", "/openurl?" + query, allow_redirects=False).headers.get("Location")
+        return gateway.request("GET", "/openurl?" + query,
+                               allow_redirects=False).headers.get("Location")
     proxy, query = "https://proxy.example/?url=https://a.example", "issn=0000-006X&date=2000"
     assert target(query + "&id=doi:10.1/a?b") == proxy + "/doi/10.1/a%3Fb"
     assert target(query + "&volume=@x/%0d%0a1") == proxy + "/j/%40x%2F%201?p=&t="
@@ -163,14 +169,16 @@ def test_templates_a_proxy_and_going_straight_to_a_sole_text(serve, store, tmp_p
 
 
 def test_links_for_other_resolvers_and_the_readers_choice(serve, store):
-    gateway = serve({"s": store(book("b", "Válka", "100 1  $aČapek, Karel", "020    $a0306406152"))},
-                    resolvers={"old one": {"url": "https://old.example/r?x=1", "openurl": "0.1"}},
-                    databases={"d": {"sources": ["s"], "resolver": "old one"}})
+    gateway = serve(
+        {"s": store(book("b", "Válka", "100 1  $aČapek, Karel", "020    $a0306406152"))},
+        resolvers={"old one": {"url": "https://old.example/r?x=1", "openurl": "0.1"}},
+        databases={"d": {"sources": ["s"], "resolver": "old one"}})
     link = gateway.search("valka", "d").hits[0].link
     assert parse_qs(urlsplit(link).query) == {
         "x": ["1"], "sid": ["srugate:search"], "genre": ["book"], "title": ["Válka"],
         "aulast": ["Čapek"], "aufirst": ["Karel"], "date": ["2000"], "isbn": ["0306406152"]}
-    chosen = gateway.request("POST", "/resolvers", data={"resolver": "old one"}, allow_redirects=False)
+    chosen = gateway.request("POST", "/resolvers", data={"resolver": "old one"},
+                             allow_redirects=False)
     cookie = {"Cookie": chosen.headers["Set-Cookie"].split(";")[0]}
     assert "https://old.example/r?" in gateway.request("GET", "/?query=valka", headers=cookie).text
     for headers, status in [(cookie, 302), ({"Cookie": "srugate-resolver=https://x.example"}, 200)]:
@@ -183,8 +191,10 @@ def respelt(date):
 
 
 @pytest.mark.parametrize("content", [
-    saved([HEADER, *ROWS], ending="\r\n").encode("utf-8-sig"), saved([HEADER, *ROWS]).encode("utf-16"),
-    saved([["Our titles"], [], [each.upper().replace("_", " ") for each in HEADER], ROWS[0], [""] * 5,
+    saved([HEADER, *ROWS], ending="\r\n").encode("utf-8-sig"),
+    saved([HEADER, *ROWS]).encode("utf-16"),
+    saved([["Our titles"], [], [each.upper().replace("_", " ") for each in HEADER], ROWS[0],
+           [""] * 5,
            HEADER, *ROWS[1:]], ";").encode(),
     saved([(row + [""] * 12)[11::-1] for row in [HEADER, *ROWS]], ",", "\r").encode(),
     *(saved(respelt(date)).encode() for date in [

@@ -16,13 +16,14 @@ FLAGS = ("--headless --disable-gpu --disable-quic --no-first-run --disable-backg
 
 
 class Browser(webdriver.Chrome):
-    """It does not wait for a page to end, so that a preview can be seen. It finds no host by name."""
+    """It waits for no page to end, so that a preview can be seen. It finds no host by name."""
 
     def __init__(self, folder):
         options = webdriver.ChromeOptions()
         options.binary_location = shutil.which("chromium")
         options.page_load_strategy = "none"
-        for flag in [*FLAGS.split(), f"--user-data-dir={folder}", *["--no-sandbox"] * (os.geteuid() == 0),
+        for flag in [*FLAGS.split(), f"--user-data-dir={folder}",
+                     *["--no-sandbox"] * (os.geteuid() == 0),
                      "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]:
             options.add_argument(flag)
         options.ignore_local_proxy_environment_variables()

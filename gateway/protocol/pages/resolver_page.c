@@ -34,8 +34,7 @@ static void group_services(json_t *answer)
 {
     size_t i;
     json_t *each;
-    json_array_foreach(json_object_get(answer, "services"), i, each)
-    {
+    json_array_foreach (json_object_get(answer, "services"), i, each) {
         const char *type = json_string_value(json_object_get(each, "type"));
         if (!json_object_get(answer, type))
             json_object_set_new(answer, type, json_array());
