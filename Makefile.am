@@ -253,6 +253,12 @@ unit_tests_SOURCES = \
 	tests/unit/simulation.c tests/unit/simulation.h \
 	tests/unit/unit.h
 
+# It needs clang, and CFLAGS=-fsanitize=fuzzer-no-link.
+EXTRA_PROGRAMS = fuzzer
+fuzzer_SOURCES = tests/fuzz/fuzz.h tests/fuzz/main.c tests/fuzz/parsers.c tests/fuzz/requests.c
+fuzzer_LDADD = $(srugate_LDADD)
+fuzzer_LDFLAGS = -fsanitize=fuzzer
+
 # gSOAP's library calls into its generated code, which is not ours to keep free of warnings.
 nodist_libsoap_a_SOURCES = generated/srwC.c
 libsoap_a_CFLAGS = -w $(SANITIZERS)
@@ -285,7 +291,8 @@ EXTRA_DIST = gateway/protocol/srw.gsoap gateway/protocol/srw.wsdl quickstart ben
 bench: srugate
 	SRUGATE=$(abs_builddir)/srugate /usr/bin/python3 $(srcdir)/bench/run.py
 
-OWN_CODE = $(filter %.c,$(srugate_SOURCES) $(libsrugate_a_SOURCES) $(unit_tests_SOURCES))
+OWN_CODE = $(filter %.c,$(srugate_SOURCES) $(libsrugate_a_SOURCES) $(unit_tests_SOURCES) \
+	$(fuzzer_SOURCES))
 tidy: $(OWN_CODE:%=tidy/%)
 tidy/%: % $(BUILT_SOURCES)
 	$(AM_V_at)clang-tidy --quiet $< -- $(DEFS) $(AM_CPPFLAGS) -std=c11 -fno-caret-diagnostics

@@ -56,7 +56,7 @@ void batch_clear(batch *batch)
 void batch_add(batch *batch, const record_format *format, const char *charset, const void *bytes,
                size_t length)
 {
-    delivery item = {.original = {format, charset, .bytes = g_bytes_new(bytes, length)}};
+    delivery item = {.original = {format, charset, g_bytes_new(bytes, length), NULL, NULL}};
     g_array_append_val(batch->deliveries, item);
 }
 
@@ -68,7 +68,7 @@ void batch_add_xml(batch *batch, xmlNode *element)
         batch_add_fault(batch, "it is XML of a kind that srugate does not read");
         return;
     }
-    delivery item = {.original = {format, NULL, xml_serialise(found), NULL}};
+    delivery item = {.original = {format, NULL, xml_serialise(found), NULL, NULL}};
     g_array_append_val(batch->deliveries, item);
 }
 

@@ -51,3 +51,13 @@ char *language_name(const char *code)
                ? g_utf16_to_utf8(name, length, NULL, NULL, NULL)
                : NULL;
 }
+
+bool language_is_romanised(const char *tag, const char *text)
+{
+    char full[ULOC_FULLNAME_CAPACITY] = "";
+    uloc_addLikelySubtags(tag, full, sizeof full - 1, &(UErrorCode){U_ZERO_ERROR});
+    while (*text && !g_unichar_isalpha(g_utf8_get_char(text)))
+        text = g_utf8_next_char(text);
+    return !strstr(full, "_Latn") &&
+           g_unichar_get_script(g_utf8_get_char(text)) == G_UNICODE_SCRIPT_LATIN;
+}

@@ -1,6 +1,8 @@
 /* Language codes. */
 #pragma once
 
+#include <stdbool.h>
+
 /* The MARC code (ISO 639-2/B) for a two- or three-letter code or a tag such as "zh-Hans", as a
  * static string. NULL if `text` is none of these. */
 const char *language_marc_code(const char *text);
@@ -9,3 +11,6 @@ const char *language_marc_code(const char *text);
  * The caller frees the name. */
 const char *language_tag(const char *code);
 char *language_name(const char *code);
+
+/* Whether the text is in Latin letters, and the language of that tag is not written so. */
+bool language_is_romanised(const char *tag, const char *text);

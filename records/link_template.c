@@ -54,12 +54,13 @@ static const char *fill(arena *arena, const char *template, const citation *cite
     for (const char *open; (open = strchr(template, '{')); template = strchr(open, '}') + 1) {
         const char *name = arena_strndup(arena, open + 1, strcspn(open + 1, "?}"));
         const char *value = value_for(arena, name, cited, more);
+        value = value && value[strspn(value, ".")] ? value : NULL;
         g_string_append_len(out, template, open - template);
         if (!value && is_strict && open[1 + strlen(name)] != '?')
             return NULL;
         /* A path such as 10.1/../../x would lead elsewhere on the host. */
-        bool keeps_slashes =
-            value && text_is_one_of(name, "doi urn oai title_id") && !strstr(value, "/.");
+        bool keeps_slashes = value && text_is_one_of(name, "doi urn oai title_id") &&
+                             *value != '.' && !strstr(value, "/.");
         if (value &&
             (g_str_equal(name, "openurl") || (g_str_equal(name, "title_url") && out->len == 0)))
             g_string_append(out, value);

@@ -68,6 +68,9 @@ static GString *join(const marc_record *marc, const marc_field *field, const cha
         if (*words && text->len > 0)
             separate(text, field, part->code);
         g_string_append(text, words);
+        /* Hebrew and Arabic records put a mark of direction after the punctuation. */
+        while (ends_in(text, "\u200E\u200F"))
+            g_string_truncate(text, text->len - strlen("\u200F"));
     }
     trim_separators(text);
     return text;

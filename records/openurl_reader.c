@@ -90,7 +90,7 @@ static bool is_another(const description *before, const description *next)
         if (g_hash_table_contains(before->values, key) && !g_str_has_prefix(key, "rft"))
             return true;
     return !has_any(before, markers) && has_any(before, identifiers) &&
-           (has_any(next, identifiers) || g_hash_table_contains(next->values, "sid"));
+           (has_any(next, identifiers) || has_any(next, (const char *[]){"sid", "genre", NULL}));
 }
 
 static void absorb(description *self, const description *more)

@@ -53,10 +53,13 @@ static const struct {
 } identifiers[] = {
     {CITE_DOI, "doi", "info:doi/|doi: *|https?://(?:dx\\.)?doi\\.org/",
      "10\\.\\d+(?:\\.\\d+)*/\\S.*"},
-    {CITE_PMID, "pmid", "info:pmid/|pmid: *", "\\d{1,10}"},
+    {CITE_PMID, "pmid",
+     "info:pmid/|pmid: "
+     "*|https?://(?:pubmed\\.ncbi\\.nlm\\.nih\\.gov|www\\.ncbi\\.nlm\\.nih\\.gov/pubmed)/",
+     "\\d{1,10}"},
     {CITE_BIBCODE, "bibcode", "info:bibcode/|bibcode:", "\\S+"},
     {CITE_OAI, "oai", "info:oai/|oai:(?=oai:)|(?=oai:)", "\\S{5,}"},
-    {CITE_URN, "urn", "(?=urn:nbn:)", "urn:nbn:\\S+"},
+    {CITE_URN, "urn", "(?:https?://\\S+?/)?(?=urn:nbn:)", "urn:nbn:\\S+"},
     {CITE_OCLC, "oclcnum", "info:oclcnum/(?:oc[mn]|on)?0*", "\\d+"},
     {CITE_LCCN, "lccn", "info:lccn/", "[a-z]*[\\d -]+"},
 };
@@ -108,8 +111,24 @@ static void set(reader *self, citation_part part, const char *text)
         self->cited.parts[part] = text;
 }
 
+/* With ASCII for full-width figures and for dashes. */
+static const char *narrow(const reader *self, const char *text)
+{
+    if (!text || g_str_is_ascii(text))
+        return text;
+    g_autoptr(GString) out = g_string_new(NULL);
+    g_autofree char *plain = g_utf8_normalize(text, -1, G_NORMALIZE_NFKC);
+    for (const char *c = plain; *c; c = g_utf8_next_char(c))
+        g_string_append_unichar(out,
+                                g_unichar_type(g_utf8_get_char(c)) == G_UNICODE_DASH_PUNCTUATION
+                                    ? '-'
+                                    : g_utf8_get_char(c));
+    return arena_strdup(self->arena, out->str);
+}
+
 static void set_number(reader *self, citation_part part, identifier_kind kind, const char *text)
 {
+    text = narrow(self, text);
     const char *found =
         find(self,
              kind == IDENTIFIER_ISSN
@@ -136,7 +155,7 @@ static void read_identifiers(reader *self)
         const char *optional = identifiers[i].part == CITE_DOI ? "?" : "";
         set(self, identifiers[i].part,
             find(self,
-                 arena_printf(self->arena, "^(?:%s)%s(%s)$", identifiers[i].starts, optional,
+                 arena_printf(self->arena, "^(?:%s)%s(%s)/?$", identifiers[i].starts, optional,
                               identifiers[i].shape),
                  *all ? all : NULL));
         set(self, identifiers[i].part,
@@ -156,6 +175,7 @@ static void read_identifiers(reader *self)
                *all ? find(self, "^(?:urn:|info:)?issn[:/ ](.*)", all) : NULL);
     set_number(self, CITE_ISBN, IDENTIFIER_ISBN,
                *all ? find(self, "^(?:urn:|info:)?isbn[:/ ](.*)", all) : NULL);
+    set_number(self, CITE_ISBN, IDENTIFIER_ISBN, find(self, "^(97[89][\\d-]{10,14})$", all));
     /* The print and the online number may stand in one value. */
     set_number(self, CITE_EISSN, IDENTIFIER_ISSN,
                find(self, "[\\dX][;,\\s]+(\\d{4}-?\\d{3}[\\dX])", values_of(self, "issn")));
@@ -164,6 +184,7 @@ static void read_identifiers(reader *self)
 /* As much of YYYY-MM-DD as it gives. */
 static void set_date(reader *self, const char *text)
 {
+    text = narrow(self, text);
     const char *digits = find(self, "^([12]\\d{3}(?:\\d\\d){1,2})$", text);
     if (digits)
         text = arena_printf(self->arena, "%.4s-%.2s-%s", digits, digits + 4, digits + 6);
@@ -237,11 +258,13 @@ static citation_genre find_genre(const reader *self)
     /* Some say "article" of a conference paper, and "book" or "journal" of the whole that holds
      * one. */
     if (has_own_title && (stated == GENRE_CHAPTER || (parts[CITE_ISBN] && !is_serial) ||
+                          (stated == GENRE_BOOK && value_of(self, "btitle title jtitle")) ||
                           (!is_serial && !stated && value_of(self, "btitle"))))
         return stated == GENRE_BOOK &&
                        g_strcmp0(value_of(self, "atitle"), value_of(self, "btitle title")) == 0
                    ? GENRE_BOOK
-                   : GENRE_CHAPTER;
+               : stated == GENRE_BOOK && is_serial && !parts[CITE_ISBN] ? GENRE_ARTICLE
+                                                                        : GENRE_CHAPTER;
     if (stated == GENRE_JOURNAL && has_own_title)
         return GENRE_ARTICLE;
     if (stated)

@@ -59,12 +59,72 @@ const char **record_links(record *record)
     return links;
 }
 
-static const char *name_in(const marc_record *marc, const marc_field *field)
+/* A name with no stated role is an author's. One with a role that is not here is not cited. */
+static const struct {
+    const char *ris;
+    const char *bibtex;
+    const char *stated;
+} roles[] = {
+    {"AU", "author", "^(aut|cre|dis|cmp|composer|070$|著|撰|编著|編著)"},
+    {"ED", "editor", "^(edt|edi|eds?\\b|com(piler|p\\b|$)|hrsg|340$|主?[编編])"},
+    {"A4", "translator", "^(trl|tr\\b|transl|překl|730$|[译譯])"},
+};
+
+static bool has_role(const marc_record *marc, const marc_field *field, size_t role)
 {
-    bool is_name = !g_str_equal(field->tag, "880") &&
-                   text_is_one_of(field->tag, "100 110 111 700 710 711 720") &&
-                   !marc_subfield_text(field, 't');
-    return is_name ? marc_text(marc, field, field->tag[1] == '1' ? "ab" : "a") : NULL;
+    bool is_stated = false;
+    for (const marc_subfield *part = field->subfields; part; part = part->next) {
+        if (part->code != '4' && part->code != (field->role[2] == '1' ? 'j' : 'e'))
+            continue;
+        is_stated = true;
+        const char *term = strrchr(part->text, '/') ? strrchr(part->text, '/') + 1 : part->text;
+        if (g_regex_match_simple(roles[role].stated, term, G_REGEX_CASELESS, 0))
+            return true;
+    }
+    /* Beside persons, a further body is the publisher or a sponsor. */
+    bool is_aside = marc_is(field, "710") && (marc_find(marc, "100") || marc_find(marc, "700"));
+    return role == 0 && !is_stated && !is_aside;
+}
+
+static const char *name_in(const marc_record *marc, const marc_field *field, size_t role)
+{
+    bool is_name = text_is_one_of(field->role, "100 110 111 700 710 711 720") &&
+                   !marc_subfield_text(field, 't') && has_role(marc, field, role);
+    return is_name ? marc_text(marc, field, field->role[1] == '1' ? "ab" : "a") : NULL;
+}
+
+/* The record with each 880 in the place of the romanised field that it is linked to. */
+static const marc_record *in_own_script(const marc_record *marc)
+{
+    g_autoptr(GHashTable) twins = g_hash_table_new(g_str_hash, g_str_equal);
+    for (const marc_field *field = marc->fields; field; field = field->next)
+        if (g_str_equal(field->tag, "880") && marc_subfield_text(field, '6'))
+            g_hash_table_insert(twins,
+                                arena_printf(marc->arena, "%.6s", marc_subfield_text(field, '6')),
+                                (void *)field);
+    marc_record *copy = arena_memdup(marc->arena, marc, sizeof *marc);
+    marc_field **end = &copy->fields;
+    for (const marc_field *field = marc->fields; field; field = field->next) {
+        const char *link = marc_subfield_text(field, '6');
+        link = link ? text_after(link, "880-") : NULL;
+        const marc_field *twin =
+            link
+                ? g_hash_table_lookup(twins, arena_printf(marc->arena, "%s-%.2s", field->tag, link))
+                : NULL;
+        if (g_str_equal(field->tag, "880"))
+            continue;
+        *end = arena_memdup(marc->arena, field, sizeof *field);
+        (*end)->subfields = twin ? twin->subfields : field->subfields;
+        end = &(*end)->next;
+    }
+    *end = NULL;
+    return copy;
+}
+
+static const char *romanised_title(record *record, const citation *cited)
+{
+    const char *title = marc_title(record_marc(record));
+    return g_strcmp0(title, cited->parts[CITE_TITLE]) != 0 ? title : NULL;
 }
 
 static void write_line(GString *out, const char *tag, const char *text)
@@ -76,11 +136,13 @@ static void write_line(GString *out, const char *tag, const char *text)
 
 void ris_write(record *record, GString *out)
 {
-    const marc_record *marc = record_marc(record);
+    const marc_record *marc = in_own_script(record_marc(record));
     citation cited = citation_of(marc);
     write_line(out, "TY", kinds[cited.genre].ris);
-    for (const marc_field *field = marc->fields; field; field = field->next)
-        write_line(out, "AU", name_in(marc, field));
+    for (size_t role = 0; role < G_N_ELEMENTS(roles); role++)
+        for (const marc_field *field = marc->fields; field; field = field->next)
+            write_line(out, roles[role].ris, name_in(marc, field, role));
+    write_line(out, "TT", romanised_title(record, &cited));
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
         write_line(out, fields[i].ris, cited.parts[fields[i].part]);
     for (const dc_value *each = record_dc(record)->values[DC_SUBJECT]; each; each = each->next)
@@ -140,23 +202,33 @@ static const char *new_key(arena *arena, const citation *cited, GHashTable *keys
     return key;
 }
 
+static void write_names(const marc_record *marc, size_t role, GString *out)
+{
+    size_t count = 0;
+    for (const marc_field *field = marc->fields; field; field = field->next) {
+        const char *name = name_in(marc, field, role);
+        if (!name)
+            continue;
+        /* Braces keep a body's name, or one with "and" in it, from being taken apart. */
+        bool is_whole = field->role[1] == '1' || strstr(name, " and ") ||
+                        strchr(name, ',') != strrchr(name, ',');
+        g_string_append_printf(out, count++ ? " and " : ",\n  %s = {", roles[role].bibtex);
+        g_string_append_printf(out, is_whole ? "{%s}" : "%s", as_tex(marc->arena, name));
+    }
+    g_string_append(out, count ? "}" : "");
+}
+
 void bibtex_write(record *record, GHashTable *keys, GString *out)
 {
     arena *arena = record->arena;
-    const marc_record *marc = record_marc(record);
+    const marc_record *marc = in_own_script(record_marc(record));
     citation cited = citation_of(marc);
-    g_string_append_printf(out, "@%s{%s", kinds[cited.genre].bibtex, new_key(arena, &cited, keys));
-    size_t names = 0;
-    for (const marc_field *field = marc->fields; field; field = field->next) {
-        const char *name = name_in(marc, field);
-        /* Braces keep a body's name, or one with "and" in it, from being taken apart. */
-        bool is_whole = name && (field->tag[1] == '1' || strstr(name, " and ") ||
-                                 strchr(name, ',') != strrchr(name, ','));
-        if (name)
-            g_string_append_printf(out, is_whole ? "%s{%s}" : "%s%s",
-                                   names++ ? " and " : ",\n  author = {", as_tex(arena, name));
-    }
-    g_string_append(out, names ? "}" : "");
+    citation romanised = citation_of(record_marc(record));
+    g_string_append_printf(out, "@%s{%s", kinds[cited.genre].bibtex,
+                           new_key(arena, &romanised, keys));
+    for (size_t role = 0; role < G_N_ELEMENTS(roles); role++)
+        write_names(marc, role, out);
+    write_field(arena, out, "titleaddon", romanised_title(record, &cited));
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
         write_field(arena, out, fields[i].bibtex, cited.parts[fields[i].part]);
     write_field(arena, out, kinds[cited.genre].host, cited.parts[CITE_HOST]);

@@ -111,7 +111,7 @@ static void *set_up_library(void *unused)
 stylesheet *stylesheet_compile(const char *path, GError **error)
 {
     static GOnce once = G_ONCE_INIT;
-    g_autoptr(GString) heard = complaints = g_string_new(NULL);
+    G_GNUC_UNUSED g_autoptr(GString) heard = complaints = g_string_new(NULL);
     g_once(&once, set_up_library, NULL);
     g_autoptr(xmlDoc) document = read_file(path, NULL, error);
     if (!document)
@@ -151,7 +151,7 @@ static char *write_element(xmlDoc *result, GError **error)
 
 char *stylesheet_apply(const stylesheet *stylesheet, const char *xml, GError **error)
 {
-    g_autoptr(GString) heard = complaints = g_string_new(NULL);
+    G_GNUC_UNUSED g_autoptr(GString) heard = complaints = g_string_new(NULL);
     g_autoptr(xmlDoc) input = xml_parse(xml, strlen(xml), "UTF-8", error);
     if (!input)
         return NULL;

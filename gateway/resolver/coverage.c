@@ -1,7 +1,9 @@
 #include "gateway/resolver/coverage.h"
 
 #include "base/date.h"
+#include "base/text.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define DIGITS "0123456789"
@@ -40,11 +42,27 @@ static gint32 roman(const char *text)
     return total;
 }
 
+static const char *after_caption(const char *text)
+{
+    static const char *const captions[] = {"volume", "vol",    "v",   "issue", "number", "no",
+                                           "nr",     "ročník", "roč", "č",     "číslo",  "sv",
+                                           "bd",     "t",      "第",  "[",     "#"};
+    for (size_t i = 0; i < G_N_ELEMENTS(captions); i++) {
+        const char *rest = text_after(text, captions[i]);
+        if (rest && g_ascii_isdigit(rest[strspn(rest, ". ")]))
+            return rest + strspn(rest, ". ");
+    }
+    return text;
+}
+
 /* One that starts otherwise, such as "S1" or "Supplement 2", is not in the same row of numbers. */
 gint32 coverage_number(const char *text, bool last)
 {
-    if (!text || !g_ascii_isdigit(*text))
-        return text ? roman(text) : 0;
+    g_autofree char *plain =
+        text && !g_str_is_ascii(text) ? g_utf8_normalize(text, -1, G_NORMALIZE_NFKC) : NULL;
+    text = after_caption(plain ? plain : text ? text : "");
+    if (!g_ascii_isdigit(*text))
+        return roman(text);
     char *end;
     guint64 first = g_ascii_strtoull(text, &end, 10);
     end += strspn(end, " ");
@@ -81,9 +99,9 @@ static bool is_beyond(const coverage_end *end, int outward, const citation *arti
     bool is_same_year = has_dates && date->first / DATE_YEAR == end->day / DATE_YEAR;
     if ((!has_dates || is_same_year) && volume && end->volume && volume != end->volume)
         return (volume - end->volume) * outward > 0;
-    bool is_same_volume = volume && end->volume
-                              ? volume == end->volume && (!has_dates || is_same_year)
-                              : is_same_year;
+    /* A volume may run into a second year. */
+    bool is_near = !has_dates || abs(date->first / DATE_YEAR - end->day / DATE_YEAR) <= 1;
+    bool is_same_volume = volume && end->volume ? volume == end->volume && is_near : is_same_year;
     if (is_same_volume && issue && end->issue)
         return (issue - end->issue) * outward > 0;
     return has_dates && ((outward < 0 ? date->last : date->first) - end->day) * outward > 0;

@@ -25,7 +25,8 @@ typedef struct {
 /* Reads an embargo such as R10Y;P30D, or "". */
 bool coverage_read_embargo(coverage *coverage, const char *text);
 
-/* The first number in a volume or issue such as "12/13" or "III", or with `last` the last; or 0. */
+/* The first number in a volume or issue such as "12/13", "Vol. 3" or "III", or with `last` the
+ * last; or 0. */
 gint32 coverage_number(const char *text, bool last);
 
 typedef enum { COVERED, BEFORE_COVERAGE, AFTER_COVERAGE, BEHIND_WALL, EMBARGOED } coverage_verdict;

@@ -111,7 +111,8 @@ static const char *title_clause(const finder *self, const char *title, const cha
 {
     char *start = title ? arena_strndup(self->arena, title, strcspn(title, ends)) : "";
     char *c = start;
-    for (int count = 0; *c && !(++count > MOST_CHARACTERS && (*c == ' ' || fold_has_unspaced(c)));)
+    bool is_unspaced = fold_has_unspaced(start);
+    for (int count = 0; *c && !(++count > MOST_CHARACTERS && (*c == ' ' || is_unspaced));)
         c = g_utf8_next_char(c);
     start = g_strchomp(arena_strndup(self->arena, start, c - start));
     g_autofree char *folded = fold(start);
@@ -135,7 +136,8 @@ static void ask_all(finder *self)
     ask(self, clause(self, "bath.isbn", parts[CITE_ISBN]));
     ask(self, both(self, title_clause(self, parts[CITE_TITLE], ""), clause(self, "dc.date", year)));
     ask(self, both(self, title_clause(self, parts[CITE_TITLE], ":=/"),
-                   clause(self, "dc.creator", parts[parts[CITE_LAST_NAME] ? CITE_LAST_NAME : CITE_BODY])));
+                   clause(self, "dc.creator",
+                          parts[parts[CITE_LAST_NAME] ? CITE_LAST_NAME : CITE_BODY])));
     ask(self, parts[CITE_ISBN] ? NULL : clause(self, "bath.issn", issn));
     ask(self, parts[CITE_ISBN] || issn ? NULL : title_clause(self, parts[CITE_HOST], ":"));
     ask(self, clause(self, "dc.identifier", parts[CITE_URN]));
@@ -206,6 +208,12 @@ static int by_likeness(const void *a, const void *b)
 
 const findings *finder_findings(finder *finder)
 {
-    g_array_sort(finder->findings.copies, by_likeness);
+    GArray *copies = finder->findings.copies;
+    g_array_sort(copies, by_likeness);
+    /* Beside a record that is surer, a namesake is some other work. */
+    for (guint i = copies->len; i-- > 0;)
+        if (g_array_index(copies, found_copy, i).likeness == LIKE_NAMESAKE &&
+            g_array_index(copies, found_copy, 0).likeness > LIKE_NAMESAKE)
+            g_array_remove_index(copies, i);
     return &finder->findings;
 }

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/moment.h"
 #include "base/text.h"
 #include "gateway/resolver/delimited.h"
 #include "gateway/resolver/spelt_date.h"
@@ -25,29 +26,22 @@ enum {
     TITLE_ID,
     EMBARGO,
     DEPTH,
-    PUBLISHER,
+
     TYPE,
     ACCESS,
     COLUMNS
 };
 
-static const char *const column_names[COLUMNS] = {"publication_title",
-                                                  "print_identifier",
-                                                  "online_identifier",
-                                                  "date_first_issue_online",
-                                                  "num_first_vol_online",
-                                                  "num_first_issue_online",
-                                                  "date_last_issue_online",
-                                                  "num_last_vol_online",
-                                                  "num_last_issue_online",
-                                                  "title_url",
-                                                  "first_author",
-                                                  "title_id",
-                                                  "embargo_info",
-                                                  "coverage_depth",
-                                                  "publisher_name",
-                                                  "publication_type",
-                                                  "access_type"};
+static const char *const column_names[COLUMNS] = {
+    "publication_title",      "print_identifier",
+    "online_identifier",      "date_first_issue_online",
+    "num_first_vol_online",   "num_first_issue_online",
+    "date_last_issue_online", "num_last_vol_online",
+    "num_last_issue_online",  "title_url",
+    "first_author",           "title_id",
+    "embargo_info",           "coverage_depth",
+
+    "publication_type",       "access_type"};
 
 typedef struct {
     const holdings_settings *settings;
@@ -110,6 +104,20 @@ static bool refuse(reader *self, size_t column, const char *fault)
     return complain(self, column, fault, "the row is left out");
 }
 
+/* 0 if there is none. A spreadsheet makes 01-Feb of 1-2. */
+static gint32 read_numbering(reader *self, size_t column, bool is_last)
+{
+    const char *text = cell(self, column);
+    const char *sign = strpbrk(text, "-+");
+    bool is_mangled = sign && (*sign == '+' || (g_ascii_isalpha(sign[1]) && strlen(sign) == 4));
+    return is_mangled ? 0 : coverage_number(text, is_last);
+}
+
+static bool is_unread(reader *self, size_t column, gint32 number)
+{
+    return number == 0 && cell(self, column)[strspn(cell(self, column), "0")];
+}
+
 /* `column` is that of its date, which its volume and issue follow. */
 static bool read_end(reader *self, size_t column, coverage_end *end)
 {
@@ -118,13 +126,51 @@ static bool read_end(reader *self, size_t column, coverage_end *end)
     date_span span = {0};
     bool is_open = !*text || (is_last && text_is_one_of(text, "present current ongoing now"));
     const char *fault = is_open ? NULL : spelt_date_read(text, self->settings->dates, &span);
+    if (fault)
+        return refuse(self, column, fault);
     /* Some write the latest volume so far as "12(present)". */
-    bool goes_on = is_last && strstr(cell(self, column + 1), "present");
-    if (!goes_on)
-        *end = (coverage_end){is_last ? span.last : span.first,
-                              coverage_number(cell(self, column + 1), is_last),
-                              coverage_number(cell(self, column + 2), is_last)};
-    return !fault || refuse(self, column, fault);
+    if (is_last && strstr(cell(self, column + 1), "present"))
+        return true;
+    *end =
+        (coverage_end){is_last ? span.last : span.first, read_numbering(self, column + 1, is_last),
+                       read_numbering(self, column + 2, is_last)};
+    /* Publishers write a month as its first day, and a year as its first month. */
+    if (is_last && end->day % 100 == 1)
+        end->day += end->day % DATE_YEAR == 101 && end->issue != 1 ? 1130 : 30;
+    if (is_open && is_unread(self, column + 1, end->volume))
+        return refuse(self, column + 1, "is not a number, and there is no date to go by");
+    for (size_t i = 1; i <= 2; i++)
+        if (is_unread(self, column + i, i == 1 ? end->volume : end->issue))
+            complain(self, column + i, "is not a number", "the row is kept without it");
+    return true;
+}
+
+static bool has_any(const char *text, const char *const *pieces)
+{
+    while (*pieces && !strcasestr(text, *pieces))
+        pieces++;
+    return *pieces;
+}
+
+static bool offers_text(reader *self)
+{
+    static const char *const texts[] = {"full", "select", "voll", "pln", "ebook", "全文", NULL};
+    static const char *const others[] = {"abstra", "index", "print", "toc", "摘要", "索引", NULL};
+    const char *depth = cell(self, DEPTH);
+    return !*depth || has_any(depth, texts) ||
+           (!has_any(depth, others) &&
+            refuse(self, DEPTH, "is not fulltext, selected articles or abstracts"));
+}
+
+/* For a book, some give the day on which its embargo ends. */
+static bool read_embargo(reader *self, kbart_row *row)
+{
+    const char *text = cell(self, EMBARGO);
+    if (row->is_book && date_parse(text, &(date_span){0}))
+        return strcmp(text, moment_write(self->arena, moment_now(), false)) <= 0 ||
+               refuse(self, EMBARGO, "has not come yet");
+    return coverage_read_embargo(&row->coverage, text) ||
+           refuse(self, EMBARGO, "is not an embargo such as P1Y or R10Y;P30D");
 }
 
 /* Its digits and any X. A spreadsheet drops the zeros at the start of a number. */
@@ -152,28 +198,30 @@ static const char *read_number(reader *self, size_t column)
 static bool read_row(reader *self, kbart_row *row)
 {
     const char *depth = cell(self, DEPTH);
-    if (!strcasestr(depth, "full") && !strcasestr(depth, "select") &&
-        (strcasestr(depth, "abstract") || text_is_one_of(depth, "print indexed toc")))
+    if (!offers_text(self))
         return false;
     *row = (kbart_row){.title = cell(self, TITLE),
                        .url = cell(self, URL),
                        .title_id = cell(self, TITLE_ID),
                        .author = cell(self, AUTHOR),
-                       .publisher = cell(self, PUBLISHER),
+
                        .is_free = text_is_one_of(cell(self, ACCESS), "f free"),
                        .is_selection = strcasestr(depth, "select") && !strcasestr(depth, "full")};
-    if (!coverage_read_embargo(&row->coverage, cell(self, EMBARGO)))
-        return refuse(self, EMBARGO, "is not an embargo such as P1Y or R10Y;P30D");
+
     if (!read_end(self, FIRST_DATE, &row->coverage.first) ||
         !read_end(self, LAST_DATE, &row->coverage.last))
         return false;
-    if (*row->url && !text_is_web_address(row->url))
-        return refuse(self, URL, "is not an http or https address");
+    if (row->coverage.last.day && row->coverage.last.day < row->coverage.first.day)
+        return refuse(self, LAST_DATE, "is before the first date");
+    if (*row->url && !text_is_web_address(row->url)) {
+        complain(self, URL, "is not an http or https address", "the row is kept without it");
+        row->url = "";
+    }
     for (size_t i = 0; i < 2; i++)
         row->numbers[i] = read_number(self, PRINT_NUMBER + i);
     row->is_book = text_is_one_of(cell(self, TYPE), "monograph book") ||
                    strlen(row->numbers[0]) > 8 || strlen(row->numbers[1]) > 8;
-    return *row->title || *row->numbers[0] || *row->numbers[1];
+    return read_embargo(self, row) && (*row->title || *row->numbers[0] || *row->numbers[1]);
 }
 
 static void read_rows(reader *self, kbart_fn *take, void *context)
@@ -183,7 +231,7 @@ static void read_rows(reader *self, kbart_fn *take, void *context)
             is_named(delimited_cell(self->rows, self->columns[TITLE]), column_names[TITLE]))
             if (read_header(self))
                 continue;
-        g_autoptr(arena) scratch = self->arena = arena_new();
+        G_GNUC_UNUSED g_autoptr(arena) scratch = self->arena = arena_new();
         kbart_row row;
         if (read_row(self, &row))
             take(context, &row);

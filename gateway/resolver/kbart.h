@@ -11,7 +11,7 @@ typedef struct {
     const char *url;
     const char *title_id;
     const char *author;
-    const char *publisher;
+
     coverage coverage;
     bool is_book;
     bool is_free;

@@ -1,5 +1,6 @@
 #include "gateway/resolver/knowledge.h"
 
+#include "gateway/resolver/likeness.h"
 #include "records/match/wording.h"
 
 #include <string.h>
@@ -47,7 +48,9 @@ static bool is_issn_key(guint64 key)
 
 static guint64 title_key(arena *arena, const char *title)
 {
-    const char *letters = title ? title_form_of(arena, title).letters : "";
+    /* "On paper" is not "Paper", so only articles and "and" are left out. */
+    const char *letters =
+        title ? wording_of(arena, title, "the a an and le la les l et der die das und") : "";
     guint8 digest[16];
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_MD5);
     g_checksum_update(sum, (const guchar *)letters, -1);
@@ -77,7 +80,7 @@ static void add_row(void *context, const kbart_row *row)
                        keep(self, row->url),
                        keep(self, row->title_id),
                        keep(self, row->author),
-                       g_string_chunk_insert_const(self->texts, row->publisher),
+
                        {number_key(row->numbers[0]), number_key(row->numbers[1])},
                        row->coverage,
                        row->is_book,
@@ -155,17 +158,21 @@ static void add_by_number(const knowledge *self, const char *number, GPtrArray *
                 add_rows(self, ((const held_title *)found->pdata[i])->keys[k], found);
 }
 
+static bool is_by_author(arena *arena, const held_title *row, const citation *cited)
+{
+    return cited->parts[CITE_AUTHOR] && *row->author && likeness_of_name(arena, cited, row->author);
+}
+
 static bool fits(arena *arena, const held_title *row, const citation *cited, bool has_number)
 {
     bool is_serial = cited->genre == GENRE_JOURNAL || cited->genre == GENRE_ARTICLE;
-    const char *name = cited->parts[cited->parts[CITE_LAST_NAME] ? CITE_LAST_NAME : CITE_AUTHOR];
+
     if ((has_number && (row->keys[0] || row->keys[1])) ||
         (cited->genre != GENRE_OTHER && row->is_book == is_serial &&
          (row->is_book || row->keys[0] || row->keys[1])))
         return false;
-    return !row->is_book || citation_is_part(cited) || !name || !*row->author ||
-           wording_shared(wording_of(arena, name, ""), wording_of(arena, row->author, ""),
-                          AS_SPELT) > 0;
+    return !row->is_book || citation_is_part(cited) || !cited->parts[CITE_AUTHOR] ||
+           !*row->author || is_by_author(arena, row, cited);
 }
 
 /* Where the citation or the row has no number. */
@@ -177,11 +184,15 @@ static void add_by_title(const knowledge *self, const citation *cited, bool has_
     const char *title = cited->parts[citation_is_part(cited) ? CITE_HOST : CITE_TITLE];
     title = title ? title : cited->parts[CITE_SHORT_HOST];
     add_rows(self, title_key(scratch, title), namesakes);
-    if (title && namesakes->len == 0 && strchr(title, ':'))
+    /* A list may leave out a subtitle; but so may another work lack it, unless the author agrees.
+     */
+    bool is_shortened = title && namesakes->len == 0 && strchr(title, ':');
+    if (is_shortened)
         add_rows(self, title_key(scratch, arena_strndup(scratch, title, strcspn(title, ":"))),
                  namesakes);
     for (guint i = 0; i < namesakes->len; i++)
         if (fits(scratch, namesakes->pdata[i], cited, has_number) &&
+            (!is_shortened || is_by_author(scratch, namesakes->pdata[i], cited)) &&
             !g_ptr_array_find(found, namesakes->pdata[i], NULL))
             g_ptr_array_add(found, namesakes->pdata[i]);
 }

@@ -13,7 +13,7 @@ typedef struct {
     const char *url;
     const char *title_id;
     const char *author;
-    const char *publisher;
+
     guint64 keys[2];
     coverage coverage;
     bool is_book;

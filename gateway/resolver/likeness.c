@@ -1,5 +1,6 @@
 #include "gateway/resolver/likeness.h"
 
+#include "base/fold.h"
 #include "base/identifier.h"
 #include "base/text.h"
 #include "records/marc_text.h"
@@ -81,29 +82,65 @@ static title_likeness best_title(record *record, const char *wanted)
     return best;
 }
 
+/* Of a name without a comma, the last word that is no initial. A Chinese one counts whole. */
+static const char *surname_in(arena *arena, const citation *cited)
+{
+    const char *last = cited->parts[CITE_LAST_NAME];
+    const char *name = last ? last : cited->parts[CITE_AUTHOR];
+    if (fold_has_unspaced(name))
+        return wording_of(arena, name, "");
+    g_auto(GStrv) words = g_strsplit(wording_of(arena, name, "et al jr"), " ", -1);
+    const char *surname = "";
+    for (char **word = words; *word; word++)
+        if (strlen(*word) > 2 || (**word && !*surname))
+            surname = arena_printf(arena, " %s", *word);
+    return surname;
+}
+
+bool likeness_of_name(arena *arena, const citation *wanted, const char *name)
+{
+    const char *words = wording_of(arena, name, "");
+    return wording_is_within(surname_in(arena, wanted), words, OR_MISSPELT) ||
+           (*words &&
+            wording_is_within(words, wording_of(arena, wanted->parts[CITE_AUTHOR], ""), AS_SPELT));
+}
+
 static int compare_authors(record *record, const citation *wanted)
 {
-    arena *arena = record->arena;
-    const char *name = wanted->parts[wanted->parts[CITE_LAST_NAME] ? CITE_LAST_NAME : CITE_AUTHOR];
-    const char *words = wording_of(arena, name ? name : "", "");
     int verdict = 0;
-    for (dc_element element = DC_CREATOR; element <= DC_CONTRIBUTOR && *words;
+    for (dc_element element = DC_CREATOR; element <= DC_CONTRIBUTOR && wanted->parts[CITE_AUTHOR];
          element += DC_CONTRIBUTOR - DC_CREATOR)
         for (const dc_value *each = record_dc(record)->values[element]; each && verdict < 1;
              each = each->next)
-            verdict =
-                wording_shared(words, wording_of(arena, each->text, ""), OR_MISSPELT) > 0 ? 1 : -1;
+            verdict = likeness_of_name(record->arena, wanted, each->text) ? 1 : -1;
     return verdict;
 }
 
 /* Many bodies have an "Annual report". */
-static bool is_by_other_body(arena *arena, const citation *wanted, const citation *found)
+static int compare_bodies(record *record, const citation *wanted)
 {
-    if (!wanted->parts[CITE_BODY] || !found->parts[CITE_BODY])
-        return false;
-    const char *one = wording_of(arena, wanted->parts[CITE_BODY], "");
-    const char *other = wording_of(arena, found->parts[CITE_BODY], "");
-    return !wording_is_within(one, other, OR_ABBREVIATED) && !wording_is_within(other, one, OR_ABBREVIATED);
+    const marc_record *marc = record_marc(record);
+    const char *body = wanted->parts[CITE_BODY];
+    const char *one = body ? wording_of(record->arena, body, "") : NULL;
+    int verdict = 0;
+    for (const marc_field *field = marc->fields; one && field && verdict < 1; field = field->next) {
+        const char *name =
+            marc_is(field, "110") || marc_is(field, "710") ? marc_text(marc, field, "ab") : NULL;
+        const char *other = name ? wording_of(record->arena, name, "") : NULL;
+        if (other)
+            verdict = wording_is_within(one, other, OR_ABBREVIATED) ||
+                              wording_is_within(other, one, OR_ABBREVIATED)
+                          ? 1
+                          : -1;
+    }
+    return verdict;
+}
+
+/* A Chinese word is about two characters. */
+static bool is_distinctive(arena *arena, const char *title)
+{
+    return title && wording_count(title_form_of(arena, title).words) >=
+                        (size_t)DISTINCTIVE_WORDS * (fold_has_unspaced(title) ? 2 : 1);
 }
 
 /* An article may be online a year before its issue. Another year's book is another edition. */
@@ -154,9 +191,10 @@ likeness likeness_of(const citation *wanted, record *record, int *details)
     citation found = citation_of(record_marc(record));
     title_likeness title = best_title(record, wanted->parts[CITE_TITLE]);
     int authors = compare_authors(record, wanted);
+    int bodies = compare_bodies(record, wanted);
     int years = compare_years(wanted, &found);
     int place = compare(wanted, &found, CITE_VOLUME) + compare(wanted, &found, CITE_FIRST_PAGE);
-    *details = (title == TITLES_EQUAL) + authors + years + place +
+    *details = (title == TITLES_EQUAL) + authors + bodies + years + place +
                compare(wanted, &found, CITE_DOI) + compare(wanted, &found, CITE_OCLC);
     if (is_host(record, wanted, &found))
         return LIKE_HOST;
@@ -180,6 +218,8 @@ likeness likeness_of(const citation *wanted, record *record, int *details)
         citation_is_part(wanted) && authors <= 0 &&
         (place < 0 || (!is_same_host && (wanted->parts[CITE_HOST] || wanted->parts[CITE_ISSN])));
     bool is_like = (title >= TITLES_NEAR || is_placed) && authors >= 0 && years >= 0 &&
-                   !is_other_kind && !is_other_number && !is_elsewhere && !is_by_other_body(record->arena, wanted, &found);
-    return is_like ? LIKE_TITLE : UNLIKE;
+                   !is_other_kind && !is_other_number && !is_elsewhere && bodies >= 0;
+    bool is_vouched_for = authors > 0 || bodies > 0 || is_same_host ||
+                          is_distinctive(record->arena, wanted->parts[CITE_TITLE]);
+    return !is_like ? UNLIKE : is_vouched_for ? LIKE_TITLE : LIKE_NAMESAKE;
 }

@@ -6,10 +6,14 @@
 
 typedef enum {
     UNLIKE,
-    LIKE_HOST,   /* it is the journal or book that holds the item */
-    LIKE_TITLE,  /* and nothing speaks against it */
-    LIKE_NUMBER, /* they share an identifier */
+    LIKE_HOST,     /* it is the journal or book that holds the item */
+    LIKE_NAMESAKE, /* it has the title, which is short; nothing else speaks for it or against it */
+    LIKE_TITLE,    /* and something more */
+    LIKE_NUMBER,   /* they share an identifier */
 } likeness;
+
+/* Whether a name, in either order, may be that of the cited author, of whom there is one. */
+bool likeness_of_name(arena *arena, const citation *wanted, const char *name);
 
 /* `details` is how many further things agree, to choose among records that are equally like. */
 likeness likeness_of(const citation *wanted, record *record, int *details);

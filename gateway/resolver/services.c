@@ -49,40 +49,69 @@ static void set_text(json_t *object, const char *key, const char *text)
         json_object_set_new(object, key, json_string(text));
 }
 
-/* From a record that surely is the item, or the only one that may be. */
+/* A namesake passes for the item only if it has no rival, and the link had nothing more to go by.
+ */
+static bool is_the_item(const citation *cited, const findings *found, const found_copy *copy)
+{
+    static const citation_part telling[] = {CITE_AUTHOR, CITE_BODY, CITE_ISBN, CITE_ISSN,
+                                            CITE_EISSN,  CITE_DOI,  CITE_OCLC, CITE_URN};
+    bool is_sure = true;
+    for (size_t i = 0; i < G_N_ELEMENTS(telling); i++)
+        is_sure &= !cited->parts[telling[i]];
+    for (guint i = 0; i < found->copies->len; i++) {
+        const found_copy *other = &g_array_index(found->copies, found_copy, i);
+        is_sure &= other->likeness != LIKE_NAMESAKE || other->links == copy->links;
+    }
+    return copy->likeness > LIKE_NAMESAKE || (copy->likeness == LIKE_NAMESAKE && is_sure);
+}
+
+/* What the likest record says, unless one that is as like says otherwise. */
+static const char *agreed_part(const findings *found, citation_part part)
+{
+    const found_copy *best = (const found_copy *)found->copies->data;
+    for (const found_copy *rival = best + 1; rival < best + found->copies->len; rival++)
+        if (rival->likeness == best->likeness && rival->details == best->details &&
+            rival->links != best->links && rival->cited.parts[part] &&
+            g_strcmp0(rival->cited.parts[part], best->cited.parts[part]) != 0)
+            return NULL;
+    return best->cited.parts[part];
+}
+
 static void complete(citation *cited, const findings *found)
 {
-    const found_copy *copies = (const found_copy *)found->copies->data;
-    for (guint i = 0; i < found->copies->len; i++) {
-        const citation *own = &copies[i].cited;
-        if (copies[i].likeness == LIKE_HOST) {
-            cited->parts[CITE_HOST] =
-                cited->parts[CITE_HOST] ? cited->parts[CITE_HOST] : own->parts[CITE_TITLE];
-            continue;
-        }
-        bool has_rival = found->copies->len > 1 && copies[1].likeness == LIKE_TITLE &&
-                         copies[1].links != copies[0].links;
-        if (i > 0 || (copies[0].likeness == LIKE_TITLE && has_rival))
-            continue;
+    const found_copy *best = (const found_copy *)found->copies->data;
+    if (found->copies->len > 0 && is_the_item(cited, found, best)) {
         bool is_bare = !cited->parts[CITE_TITLE] && !cited->parts[CITE_HOST];
-        cited->genre = cited->genre == GENRE_OTHER || (is_bare && copies[0].likeness == LIKE_NUMBER)
-                           ? own->genre
-                           : cited->genre;
-        for (citation_part part = 0; part < CITE_COUNT; part++)
-            if (!cited->parts[part] && !(part == CITE_DATE && cited->genre == GENRE_JOURNAL))
-                cited->parts[part] = own->parts[part];
+        bool has_author = cited->parts[CITE_AUTHOR];
+        if (cited->genre == GENRE_OTHER || (is_bare && best->likeness == LIKE_NUMBER))
+            cited->genre = best->cited.genre;
+        for (citation_part part = 0; part < CITE_COUNT; part++) {
+            bool is_name = part == CITE_LAST_NAME || part == CITE_FIRST_NAME;
+            if (!cited->parts[part] && !(is_name && has_author) &&
+                !(part == CITE_DATE && cited->genre == GENRE_JOURNAL))
+                cited->parts[part] = agreed_part(found, part);
+        }
     }
+    for (guint i = 0; i < found->copies->len && !cited->parts[CITE_HOST]; i++)
+        if (best[i].likeness == LIKE_HOST)
+            cited->parts[CITE_HOST] = best[i].cited.parts[CITE_TITLE];
+}
+
+static const char *host_of(arena *arena, const char *url)
+{
+    g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_PARSE_RELAXED | G_URI_FLAGS_ENCODED, NULL);
+    const char *host = uri ? g_uri_get_host(uri) : NULL;
+    return arena_strdup(arena, host && text_after(host, "www.") ? text_after(host, "www.") : host);
 }
 
 static const char *provider_of(arena *arena, const held_title *row)
 {
-    if (row->file->title || *row->publisher)
-        return row->file->title ? row->file->title : row->publisher;
+    const char *known = row->file->title ? row->file->title : host_of(arena, row->url);
     g_autofree char *name = g_path_get_basename(row->file->path);
-    return arena_take(arena, g_utf8_make_valid(name, (gssize)strcspn(name, ".")));
+    return known ? known : arena_take(arena, g_utf8_make_valid(name, (gssize)strcspn(name, ".")));
 }
 
-static const char *address_of(const offer *self, const held_title *row, bool *is_the_item)
+static const char *address_of(const offer *self, const held_title *row, bool *is_direct)
 {
     link_values own = {.title_id = *row->title_id ? row->title_id : NULL,
                        .title_url = *row->url ? row->url : NULL};
@@ -90,7 +119,7 @@ static const char *address_of(const offer *self, const held_title *row, bool *is
     for (const link_templates *each = row->file->articles;
          each && !url && (citation_is_part(&self->cited) || !own.title_url); each = each->next)
         url = link_template_fill(self->arena, each->text, &self->cited, own);
-    *is_the_item = url || !citation_is_part(&self->cited);
+    *is_direct = url || !citation_is_part(&self->cited);
     url = url ? url : own.title_url;
     const char *proxy =
         url && row->file->is_proxied && !row->is_free ? self->settings->proxy : NULL;
@@ -112,8 +141,8 @@ static void add_held_text(offer *self, const held_title *row)
         self->cited.genre == GENRE_JOURNAL || row->is_book
             ? COVERED
             : coverage_judge(&row->coverage, &self->cited, self->resolver->today);
-    bool is_the_item;
-    const char *url = address_of(self, row, &is_the_item);
+    bool is_direct;
+    const char *url = address_of(self, row, &is_direct);
     if (verdict != COVERED || !url) {
         json_array_append_new(
             self->reasons,
@@ -127,7 +156,7 @@ static void add_held_text(offer *self, const held_title *row)
     set_text(service, "coverage", extent);
     set_text(service, "note",
              row->is_selection ? "It has only selected articles."
-             : is_the_item     ? NULL
+             : is_direct       ? NULL
                                : "The link leads to the journal or book.");
     size_t i;
     const json_t *each;
@@ -175,18 +204,16 @@ static const char *record_address(const offer *self, const found_copy *copy)
     return arena_take(arena, g_string_free(url, false));
 }
 
-static void add_copies(offer *self, const findings *found)
+static void add_copies(offer *self, const citation *asked, const findings *found)
 {
     const found_copy *copies = (const found_copy *)found->copies->data;
     guint count = MIN(found->copies->len, MOST_COPIES);
     for (const found_copy *copy = copies; copy < copies + count; copy++) {
         for (const char **link = copy->links;
-             *link && copy->likeness != LIKE_HOST && link < copy->links + MOST_COPIES; link++) {
-            g_autoptr(GUri) uri =
-                g_uri_parse(*link, G_URI_FLAGS_PARSE_RELAXED | G_URI_FLAGS_ENCODED, NULL);
+             *link && is_the_item(asked, found, copy) && link < copy->links + MOST_COPIES; link++) {
+            const char *host = host_of(self->arena, *link);
             const char *label =
-                arena_printf(self->arena, "Online copy at %s",
-                             uri && g_uri_get_host(uri) ? g_uri_get_host(uri) : "another site");
+                arena_printf(self->arena, "Online copy at %s", host ? host : "another site");
             set_text(add(self, "fulltext", label, *link), "source", copy->source->name);
         }
     }
@@ -198,8 +225,13 @@ static void add_copies(offer *self, const findings *found)
         set_text(service, "id", copy->id);
         set_text(service, "title", copy->cited.parts[CITE_TITLE]);
         set_text(service, "date", copy->cited.parts[CITE_DATE]);
+        set_text(service, "creator",
+                 copy->cited.parts[copy->cited.parts[CITE_BODY] ? CITE_BODY : CITE_AUTHOR]);
+        set_text(service, "publisher", copy->cited.parts[CITE_PUBLISHER]);
         set_text(service, "note",
-                 copy->likeness == LIKE_HOST ? "This is the journal or book that holds it." : NULL);
+                 copy->likeness == LIKE_HOST       ? "This is the journal or book that holds it."
+                 : is_the_item(asked, found, copy) ? NULL
+                                                   : "It has the title, and may be another work.");
         if (service && copy->holdings)
             json_object_set_new(service, "holdings", holdings_as_json(copy->holdings));
     }
@@ -244,7 +276,7 @@ json_t *resolver_answer(const resolver *resolver, const citation *cited, const f
     if (is_enough)
         add_held_texts(&self);
     if (found)
-        add_copies(&self, found);
+        add_copies(&self, cited, found);
     if (is_enough)
         add_others(&self);
     else

@@ -7,7 +7,7 @@ from selenium.webdriver.common.keys import Keys
 from support import wait_until
 from support.browser import Browser
 from support.gateway import Gateway, Reply, srugate
-from support.marc import book, collection, numbered, write_marc
+from support.marc import book, collection, numbered, record, write_marc
 
 RECORDS = [
     book("a", "Válka s mloky 100% {&}", "100 1  $aČapek, Karel", "020    $a0306406152",
@@ -126,6 +126,31 @@ def test_text_stays_text_and_nothing_comes_from_elsewhere(site):
 def test_the_box_takes_words_as_people_type_them(site):
     for query in "what is art?", '"What is art', "title = art sortBy date":
         assert titles(page(site, "/", query=query, until="2000")) == ["What is art?"]
+
+
+def test_a_title_that_reads_as_cql_is_searched_as_words(serve, store):
+    gateway = serve({"s": store(book("a", "Against all odds"), book("e", "Why E=mc2"))})
+    for query, title in [("Against all odds", "Against all odds"), ("E=mc2", "Why E=mc2")]:
+        assert f"{title}</a>" in gateway.request("GET", "/", params={"query": query}).text
+
+
+def test_exports_have_roles_and_the_original_script(serve, store):
+    gateway = serve({"s": store(record(
+        "001 a", "008 260101s2000    xx                  chi d", "100 1  $6880-01$aYu, Feng",
+        "245 10 $6880-02$aYu le fa", "700 1  $aDoe, J.$4trl", "700 1  $aRoe, R.$eeditor.",
+        "700 1  $aPoe, P.$4ill", "710 2  $aSome Press", "880 1  $6100-01$a余锋",
+        "880 10 $6245-02$a娱乐法"))})
+    ris, bibtex, page = (gateway.request("GET", path + "query=fa").text for path in (
+        "/export?format=ris&", "/export?format=bibtex&", "/?"))
+    assert ris.split("\r\n")[1:6] == [
+        "AU  - 余锋", "ED  - Roe, R.", "A4  - Doe, J.", "TT  - Yu le fa", "TI  - 娱乐法"]
+    assert bibtex.startswith("@book{yu2000,\n  author = {余锋},\n  editor = {Roe, R.},\n")
+    assert 'lang="zh"' not in page
+
+
+def test_a_hebrew_title_loses_its_punctuation_too(serve, store):
+    gateway = serve({"s": store(book("h", "שיר :\u200f$bספר /\u200f$cx"))})
+    assert "שיר : ספר</a>" in gateway.request("GET", "/?query=ספר").text
 
 
 def test_a_hit_has_its_holders_and_a_coins(site):

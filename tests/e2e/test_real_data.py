@@ -164,6 +164,13 @@ def test_real_links_resolve_against_real_title_lists(serve, store, data):
     assert len(kinds) > 525 and kinds.count("fulltext") > 30
 
 
+def test_real_title_lists_keep_most_of_their_rows(data, tmp_path):
+    for file in (data / "kbart").glob("*.txt"):
+        (tmp_path / "c.yaml").write_text(f"sources: {{z: 127.0.0.1:1/x}}\nholdings: ['{file}']")
+        rows = int(srugate("check", "-c", tmp_path / "c.yaml").out.split()[-2])
+        assert rows >= 0.85 * (file.read_bytes().count(b"\n") - 1), file.name
+
+
 def test_a_records_link_leads_back_to_it(serve, store, data):
     names = ["gpo/monthly-2025-02.utf8.mrc", "gpo/serials-microfiche.utf8.mrc", "czech/mzk-41.xml",
              "libraries/jazz-1000.marc8.mrc", "scripts/chinese-880.utf8.mrc"]

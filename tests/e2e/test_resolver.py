@@ -106,6 +106,12 @@ def test_several_descriptions_by_get_or_post(library):
     (f"issn=0028-0836&date={datetime.date.today().year - 2}", "a", ""),
     (f"issn=0028-0836&date={datetime.date.today()}", "", "embargo"),
     ("issn=0028-0836&date=1990", "", "too old"),
+    ("genre=book&title=Poems:+1913-1956", "", "not among"),
+    ("genre=book&title=Poems:+1913-1956&au=Vladimír+Holan", "a", ""),
+    ("genre=book&title=Poems&au=Holan+Smith+Jones,+J.", "a", ""),
+    ("genre=book&title=On+poems", "", "not among"),
+    ("issn=0000–006X&date=１９９７&volume=Vol.+2", "", "earlier"),
+    ("issn=0000-006X&date=1997&volume=第２卷", "", "earlier"),
 ])
 def test_full_text_or_the_reason_why_not(library, query, hosts, reason):
     (answer,) = library.resolve(query)
@@ -136,6 +142,38 @@ def test_a_sparse_citation_is_completed_and_then_has_full_text(library, query):
     assert urls(answer) == ["https://a.example/j"] and urls(answer, "catalogue")
 
 
+def test_another_work_of_the_same_title_is_not_offered(serve, store):
+    def report(id, *fields):
+        return record(f"001 {id}", "245 00 $aAnnual report", f"856 40 $uhttps://{id}.example/",
+                      *fields, kind="as")
+    gateway = serve({"s": store(
+        report("a", "022    $a0028-0836"), report("b", "710 2  $aBank of Greece"),
+        report("c", "710 2  $aBank of Finland"), report("d"),
+        book("law", "娱乐法", "100 1  $a余锋", "856 40 $uhttps://l.example/"),
+        book("odes", "Odes", "100 1  $aSmith, John", "856 40 $uhttps://o.example/"),
+        *(book(year, f"Yearbook {year}", "020    $a0306406152", "250    $a2nd") for year in "12"))})
+    for query, hosts in [
+            ("genre=journal&title=Annual+report&issn=0028-0836", "a"), ("title=Annual+report", ""),
+            ("genre=journal&title=Annual+report&aucorp=Bank+of+Greece", "b"),
+            ("title=娱乐法&au=王锋", ""), ("title=娱乐法&au=余锋", "l"), ("title=Odes", "o"),
+            ("title=Odes&au=John+Keats", ""), ("title=Odes&au=J.+Smith", "o"),
+            ("title=Odes&isbn=9780131103627", "")]:
+        assert "".join(url[8] for url in urls(gateway.resolve(query)[0])) == hosts, query
+    cited = gateway.resolve("isbn=0306406152")[0]["citation"]
+    assert cited["edition"] == "2nd" and "title" not in cited
+
+
+@pytest.mark.parametrize("query, key, values", [
+    ("genre=conference&atitle=A+paper&title=Proceedings", "atitle", ["A paper"]),
+    ("sid=a:b&id=doi:10.1/x&&genre=book&title=B", "title", [None, "B"]),
+    ("rft_id=https://pubmed.ncbi.nlm.nih.gov/12/", "pmid", ["12"]),
+    ("rft_id=https://resolver.example/urn:nbn:cz:a-1", "urn", ["urn:nbn:cz:a-1"]),
+    ("rft.identifier=9780131103627", "isbn", ["9780131103627"]),
+])
+def test_odd_links(library, query, key, values):
+    assert [each["citation"].get(key) for each in library.resolve(query)] == values
+
+
 def test_an_articles_journal_is_found_in_the_catalogue(library):
     (answer,) = library.resolve("issn=0028-0836&atitle=Something&date=1950")
     assert answer["services"][0]["id"] == "j" and answer["citation"]["jtitle"] == "Walled"
@@ -162,6 +200,7 @@ def test_templates_a_proxy_and_going_straight_to_a_sole_text(serve, store, tmp_p
     assert target(query + "&id=doi:10.1/a?b") == proxy + "/doi/10.1/a%3Fb"
     assert target(query + "&volume=@x/%0d%0a1") == proxy + "/j/%40x%2F%201?p=&t="
     assert target(query + "&url=https://x.example&title_url=https://x.example") == proxy + "/j"
+    assert target(query + "&volume=..") == proxy + "/j"
     assert target("issn=0000-006X&date=1955") == "https://b.example/e"
     assert target("issn=0000-006X") is None and target(query + "&menu=1") is None
     assert urls(gateway.resolve("atitle=A%26B&volume=1")[0], "request") == [
@@ -184,6 +223,16 @@ def test_links_for_other_resolvers_and_the_readers_choice(serve, store):
     for headers, status in [(cookie, 302), ({"Cookie": "srugate-resolver=https://x.example"}, 200)]:
         reply = gateway.request("GET", "/openurl?title=x", headers=headers, allow_redirects=False)
         assert reply.status_code == status
+
+
+def test_a_last_date_on_the_first_stands_for_its_month_or_year(serve, store, tmp_path):
+    (tmp_path / "t.txt").write_text(saved([HEADER, *(
+        [title, "", "", "", "", last, "https://a.example/"]
+        for title, last in [("Yearly", "2022-01-01"), ("Monthly", "2022-06-01")])]))
+    gateway = serve({"s": store(book("b", "B"))}, holdings=[{"kbart": tmp_path / "t.txt"}])
+    assert [bool(urls(gateway.resolve(f"atitle=x&title={title}&date={date}")[0]))
+            for title in ("Yearly", "Monthly") for date in ("2022-06-15", "2022-09", "2023")] == [
+        True, True, False, True, False, False]
 
 
 def respelt(date):
@@ -214,11 +263,16 @@ def test_a_title_list_as_it_is_saved(serve, store, tmp_path, content):
     (respelt("01/02/1997"), "", 't.txt:2: date_first_issue_online: "01/02/1997" may have', 3),
     (respelt("01/02/1997"), ", dates: day-first", "", 4), (respelt("1997-02-30"), "", "t.txt:2", 3),
     (respelt("15/3/97"), "", "four digits", 3),
-    ([HEADER, *ROWS, ["x", "", "", "", "", "", "javascript:x"]], "", "t.txt:7: title_url", 4),
+    ([HEADER, *ROWS, ["x", "", "", "", "", "", "javascript:x"]], "", "t.txt:7: title_url", 5),
+    ([HEADER, *ROWS, ["x", "", "", "", "x!y"]], "", "t.txt:7: num_first_vol_online", 4),
+    ([HEADER, *ROWS, ["x", "", "", "1990", "01-Feb"]], "", '"01-Feb" is not a number', 5),
+    ([HEADER, *ROWS, ["x", "", "", "2010", "", "1990"]], "", "before the first date", 4),
+    ([HEADER, *ROWS, ["x", *[""] * 8, "some"], ["y", *[""] * 8, "摘要"]], "", "t.txt:7: cover", 4),
+    ([HEADER, *ROWS, ["x", "9780131103627", *[""] * 5, "2018-05-01"]], "", "", 5),
     ([HEADER, [*ROWS[0], "1 year"], *ROWS[1:]], "", "t.txt:2: embargo_info", 3),
     ([["title", "issn"]], "", "t.txt:1: there is no KBART header", None),
     ([HEADER], ", article: 'https://{issn}.example/'", "c.yaml:2: holdings: article", None),
-], ids=range(8))
+], ids=range(13))
 def test_a_bad_cell_costs_its_row_and_is_named(tmp_path, rows, settings, message, count):
     (tmp_path / "t.txt").write_text(saved(rows))
     (tmp_path / "c.yaml").write_text(

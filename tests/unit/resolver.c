@@ -39,7 +39,7 @@ TEST(resolver, volumes_and_issues_decide_in_the_first_and_last_year)
         {NULL, "IV", NULL, BEFORE_COVERAGE}, {NULL, "12", NULL, AFTER_COVERAGE},
         {"2003-12", "11", "4", COVERED},     {"2003-12", "11", NULL, AFTER_COVERAGE},
         {"2000", "1", "1", COVERED},         {"1996", "6", NULL, BEFORE_COVERAGE},
-        {NULL, "5", "S1", COVERED},
+        {NULL, "5", "S1", COVERED},          {"2004", "11", "4", COVERED},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         citation article = {.parts = {[CITE_DATE] = cases[i].date,

@@ -25,12 +25,13 @@ json_t *hit_view_brief(record *record)
     const dc_record *dc = record_dc(record);
     const marc_record *marc = record_marc(record);
     const dc_value *title = dc->values[DC_TITLE];
+    const char *tag = language_tag(marc_languages(marc)[0]);
     citation cited = citation_of(marc);
     return json_pack("{s:s, s:s?, s:s?, s:o, s:s?, s:s?, s:s?, s:s?, s:s?}", "title",
                      title ? title->text : "[No title]", "other_title",
                      title && title->next ? title->next->text : NULL, "lang",
-                     language_tag(marc_languages(marc)[0]), "creators",
-                     first_values(dc->values[DC_CREATOR], MOST_NAMES), "kind",
+                     tag && title && !language_is_romanised(tag, title->text) ? tag : NULL,
+                     "creators", first_values(dc->values[DC_CREATOR], MOST_NAMES), "kind",
                      kinds[cited.genre] ? kinds[cited.genre] : dc_first(dc, DC_TYPE), "year",
                      cited.parts[CITE_DATE], "edition", cited.parts[CITE_EDITION], "publisher",
                      cited.parts[CITE_PUBLISHER], "host",

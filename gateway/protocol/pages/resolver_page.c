@@ -76,6 +76,20 @@ static void on_found(void *context)
     reply(self);
 }
 
+static bool has_key(const exchange *exchange, const char *expression)
+{
+    return g_regex_match_simple(expression, exchange->query, G_REGEX_RAW, 0) ||
+           g_regex_match_simple(expression, exchange->body->str, G_REGEX_RAW, 0);
+}
+
+/* 0.1 has no key for some identifiers. */
+static bool survives(arena *arena, const char *link)
+{
+    const char *query = strchr(link, '?') + 1;
+    g_autoptr(GArray) read = openurl_read(arena, query, strlen(query), 2);
+    return citation_is_enough(&g_array_index(read, citation, 0));
+}
+
 /* Where the reader is to be sent without a page; or NULL. */
 static const char *find_shortcut(const resolution *self)
 {
@@ -83,12 +97,14 @@ static const char *find_shortcut(const resolution *self)
     const citation *cited = citation_at(self, 0);
     const named_resolver *chosen = site_chosen_resolver(exchange);
     if (self->wants_json || self->citations->len > 1 || !citation_is_enough(cited) ||
-        g_regex_match_simple("(^|&)menu=", exchange->query, G_REGEX_RAW, 0))
+        has_key(exchange, "(^|&)menu="))
         return NULL;
     /* With that, it stays at whichever resolver it reaches, even if that is this one. */
-    if (chosen && !strstr(exchange->query, "&srugate.sent=1"))
-        return arena_printf(exchange->arena, "%s&srugate.sent=1",
-                            openurl_for(exchange->arena, cited, chosen->resolver));
+    const char *onward = chosen && !has_key(exchange, "&srugate\\.sent=1")
+                             ? openurl_for(exchange->arena, cited, chosen->resolver)
+                             : NULL;
+    if (onward && survives(exchange->arena, onward))
+        return arena_printf(exchange->arena, "%s&srugate.sent=1", onward);
     json_auto_t *answer = self->resolver.config->linking.is_direct
                               ? resolver_answer(&self->resolver, cited, NULL)
                               : NULL;

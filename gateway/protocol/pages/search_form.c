@@ -46,17 +46,32 @@ const char *search_form_facet_key(facet which)
     return facet_keys[which];
 }
 
+/* To CQL, "Against all odds" and "E=mc2" name indexes. */
+static bool has_stray_index(const cql_node *node, const GPtrArray *sources)
+{
+    if (node->op != CQL_CLAUSE)
+        return has_stray_index(node->left, sources) || has_stray_index(node->right, sources);
+    bool is_known =
+        node->index || g_regex_match_simple("\\w\\.\\w", node->index_name.written, 0, 0);
+    for (guint i = 0; i < sources->len && !is_known; i++)
+        is_known = cql_index_map_find(((const source_settings *)sources->pdata[i])->indexes,
+                                      node->index_name.resolved);
+    return !is_known;
+}
+
 /* The box takes CQL, but most people type words: a question ends in ?, and a title may have "and"
  * or an odd quote in any place. */
 static const char *read_box(const search_form *self, const char *text)
 {
     arena *arena = self->given.arena;
     g_autoptr(diag) problem = NULL;
-    g_autoptr(cql_query) query =
-        cql_parse(text, &searcher_config(self->exchange->searcher)->cql, &problem);
+    const config *settings = searcher_config(self->exchange->searcher);
+    g_autoptr(cql_query) query = cql_parse(text, &settings->cql, &problem);
     bool is_cql = strpbrk(text, "=<>");
     bool is_question = g_regex_match_simple("[^\\\\]\\?\"?(\\s|$)", text, 0, 0);
-    if (is_cql || (query && !is_question))
+    if (query ? !has_stray_index(query->root, settings->everything.sources) &&
+                    (is_cql || !is_question)
+              : is_cql)
         return text;
     return cql_clause_with(arena, "cql.serverChoice", "all", text);
 }

@@ -1,0 +1,12 @@
+/* What the libFuzzer harnesses share. Beyond not crashing, each checks what its code promises. */
+#pragma once
+
+#include "records/record.h"
+
+/* The input has a NUL after its end. */
+typedef void harness_fn(const char *input, size_t length);
+
+harness_fn fuzz_cql, fuzz_sort_keys, fuzz_iso2709, fuzz_kbart, fuzz_openurl, fuzz_soap, fuzz_z3950;
+
+/* Ends the program unless the text is well-formed XML in UTF-8. */
+void fuzz_require_xml(const GString *text);

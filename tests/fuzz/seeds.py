@@ -1,0 +1,66 @@
+"""What each fuzzer starts from."""
+
+from support import marc, z3950 as z
+from support.gateway import envelope
+
+BOOK = marc.book(
+    "b1", "Válka s mloky /$cKarel Čapek", "020    $a0306406152", "100 1  $6880-01$aČapek, Karel",
+    "250    $a2nd ed.", "264  1 $aPraha :$bBorový,$c1936", "300    $a350 p.", "650  0 $aNewts",
+    "773 0  $tJournal$gVol. 3, no. 2, p. 5-9$x1234-5679", "852    $aA$bB$hC",
+    "856 40 $uhttps://example.org/a", "880 1  $6100-01$a恰佩克")
+MARC_8 = marc.record(b"001 m", b"245 10 $a\xe9Capek \x1b$1!0!\x1b(B &#x4E2D;", coding=" ")
+UNIMARC = marc.record("001 u", "100    $a20000101d2000    m  y0chiy50      ea", "101 0  $achi",
+                      "200 1  $a图书馆$f刘", "210    $aBeijing$d2000", "700  1 $a刘$b国钧")
+COLUMNS = ("publication_title print_identifier online_identifier date_first_issue_online "
+           "num_first_vol_online num_first_issue_online date_last_issue_online num_last_vol_online "
+           "title_url first_author embargo_info coverage_depth publication_type access_type")
+ROWS = [COLUMNS.split(),
+        "Časopis|1234-5679||1990-05-01|III|2|1.2.2010|12/13|https://a.example||R10Y;P30D|fulltext"
+        "|serial|P".split("|"),
+        '"A ""book"""|9780306406157|306406152|May 2001|||2024年1月||http://b.example|Doe||'
+        "selected articles|monograph|F".split("|")]
+TERM = z.tagged(1, z.tagged(45, b"term", False) + z.tagged(0, b"Term", False) + z.integer(2, 7))
+SCANNED = z.tagged(36, z.integer(4, 0) + z.integer(5, 1) + z.tagged(7, z.tagged(1, TERM)))
+RECORDS = z.record_list([BOOK, 14, (MARC_8, z.holding(b"Main", b"Stacks", b"A 1", 1)), UNIMARC])
+XML = z.record_list([f'<record xmlns="{marc.SLIM[1:-1]}">{marc.xml_record(1, "T")[8:]}'.encode()],
+                    "2a8648ce13056d0a")
+
+
+def request(name, body, version="1.1"):
+    return envelope(f'<{name}Request xmlns="http://www.loc.gov/zing/srw/"><version>1.2</version>'
+                    f"{body}</{name}Request>", version, '<s:Header><a s:mustUnderstand="0"/>'
+                    "</s:Header>")
+
+
+SEEDS = {
+    "cql": [
+        'dc.title any/stem "^čaj kav?a* 图书" and (creator == "a \\" b" not date within "1990 2000")',
+        '> x = "urn:x" x.y =/a.b=c d prox/unit=word/distance<=2/ordered e sortBy title/descending',
+        "isbn = 0-306-40615-2 or 10.1000/x or rec.id <> a or cql.allRecords = 1",
+        "resultset r1 and language = cze sortBy date/missingValue=1990/locale=cs creator",
+        '@and @attr 1=4 @attr 5=1 "a b" @prox 0 1 1 2 k 2 @attr 2=4 c d'],
+    "sort-keys": ['title,,0,1,highValue date,dc,1,0,"19\\"90"', "/dc:creator,,,,abort"],
+    "iso2709": [BOOK + MARC_8, UNIMARC, MARC_8 + b"\r\n" + UNIMARC[:60]],
+    "kbart": [separator.join(ROWS[0]) + "".join("\r\n" + separator.join(row) for row in ROWS[1:])
+              for separator in "\t,"] + ["\t".join(ROWS[0]).encode("utf-16")],
+    "openurl": [
+        "sid=a:b&genre=article&issn=1234-5679&atitle=%C8aj&aulast=Doe&date=2001-05&pages=5-9"
+        "&id=doi:10.1/x&pid=<a>b</a>&&id=pmid:1&isbn=0306406152",
+        "url_ver=Z39.88-2004&ctx_enc=info:ofi/enc:UTF-8&rft_val_fmt=info:ofi/fmt:kev:mtx:book"
+        "&rft.btitle=%E5%9B%BE&amp;rft.au=Doe,+J.&rft_id=info:oclcnum/1&rft_id=urn:nbn:cz:1",
+        "rft_val_fmt=info:ofi/fmt:kev:mtx:dc&rft.title=T&rft.source=J,+3(2):+5&rft.identifier=x",
+        "sici=1234-5679(200105)3:2<5:T>2.0.TX;2-A&id=bibcode:2001A%26A...3..5D&id=oai:a:b"],
+    "soap": [
+        request("searchRetrieve", "<query>a &amp; b</query><startRecord>2</startRecord><sortKeys>"
+                "title</sortKeys><recordPacking>string</recordPacking><extraRequestData><debug>1"
+                "</debug><authenticationToken>t</authenticationToken></extraRequestData>"),
+        request("scan", "<scanClause>title=a</scanClause><maximumTerms>3</maximumTerms>", "1.2"),
+        request("explain", "").encode("utf-16")],
+    "z3950": [
+        b"\0" + z.init_response() + z.search_response(4, rest=RECORDS),
+        b"\0" + z.init_response() + z.search_response(2) + 2 * z.present_response(XML),
+        b"\0" + z.init_response() + z.search_response(0, False, z.refusal(114, b"4")),
+        b"\0" + z.init_response(False), b"\1" + z.init_response() + SCANNED,
+        b"\2" + z.init_response() + z.search_response(4) + z.tagged(44, z.integer(3, 0))
+        + z.present_response(RECORDS)],
+}
