@@ -1,9 +1,10 @@
 # YAZ exports some cql_ names of its own, which ours must not replace.
 AM_CFLAGS = -std=c11 -fvisibility=hidden -Wall -Wextra $(WERROR) $(SANITIZERS)
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -isystem generated \
-	$(patsubst -I%,-isystem %,$(LIBRARIES_CFLAGS) $(GSOAP_CFLAGS) $(POSTGRES_CFLAGS) $(ODBC_CFLAGS))
+	$(patsubst -I%,-isystem %,$(LIBRARIES_CFLAGS) $(GSOAP_CFLAGS) $(POSTGRES_CFLAGS) $(ODBC_CFLAGS) \
+	$(REDIS_CFLAGS))
 ARFLAGS = cr
-LDADD = libsrugate.a $(LIBRARIES_LIBS) $(POSTGRES_LIBS) $(ODBC_LIBS)
+LDADD = libsrugate.a $(LIBRARIES_LIBS) $(POSTGRES_LIBS) $(ODBC_LIBS) $(REDIS_LIBS)
 srugate_LDADD = $(LDADD) libsoap.a $(GSOAP_LIBS)
 
 bin_PROGRAMS = srugate
@@ -22,6 +23,7 @@ srugate_SOURCES = \
 	gateway/cli/page_explain.c gateway/cli/page_explain.h \
 	gateway/cli/page_json.c gateway/cli/page_json.h \
 	gateway/cli/page_table.c gateway/cli/page_table.h \
+	gateway/cli/password.c \
 	gateway/cli/probe.c \
 	gateway/cli/search.c \
 	gateway/cli/serve.c
@@ -71,6 +73,7 @@ libsrugate_a_SOURCES = \
 	base/distance.c base/distance.h \
 	base/error.h \
 	base/fold.c base/fold.h \
+	base/histogram.h \
 	base/http_client.c base/http_client.h \
 	base/http_transfer.c base/http_transfer.h \
 	base/identifier.c base/identifier.h \
@@ -78,7 +81,10 @@ libsrugate_a_SOURCES = \
 	base/log.c base/log.h \
 	base/loop.c base/loop.h \
 	base/moment.c base/moment.h \
+	base/network.c base/network.h \
 	base/quantity.c base/quantity.h \
+	base/redis.h \
+	base/secret.c base/secret.h \
 	base/stream.c base/stream.h \
 	base/template.c base/template.h \
 	base/text.c base/text.h \
@@ -95,6 +101,7 @@ libsrugate_a_SOURCES = \
 	cql/lexer.c cql/lexer.h \
 	cql/meaning.c cql/meaning.h \
 	cql/parser.c cql/parser.h \
+	cql/properties.c cql/properties.h \
 	cql/scope.c cql/scope.h \
 	cql/sql/bounds.c cql/sql/bounds.h \
 	cql/sql/condition.c cql/sql/condition.h \
@@ -109,10 +116,14 @@ libsrugate_a_SOURCES = \
 	cql/to_remote.c cql/to_remote.h \
 	cql/to_xcql.c cql/to_xcql.h \
 	cql/tree.c cql/tree.h \
+	gateway/config/access.c gateway/config/access.h \
 	gateway/config/config.c gateway/config/config.h \
 	gateway/config/config_file.c gateway/config/config_file.h \
+	gateway/config/credentials.c gateway/config/credentials.h \
 	gateway/config/harvest_entry.c gateway/config/harvest_entry.h \
 	gateway/config/linking.c gateway/config/linking.h \
+	gateway/config/redis_entry.c gateway/config/redis_entry.h \
+	gateway/config/rights.c gateway/config/rights.h \
 	gateway/config/schema_entry.c gateway/config/schema_entry.h \
 	gateway/config/settings.c gateway/config/settings.h \
 	gateway/config/source_entry.c gateway/config/source_entry.h \
@@ -152,6 +163,7 @@ libsrugate_a_SOURCES = \
 	gateway/protocol/pages/search_form.c gateway/protocol/pages/search_form.h \
 	gateway/protocol/pages/search_page.c \
 	gateway/protocol/pages/site.c gateway/protocol/pages/site.h \
+	gateway/protocol/pages/status_page.c \
 	gateway/protocol/parameters.c gateway/protocol/parameters.h \
 	gateway/protocol/restyling.c gateway/protocol/restyling.h \
 	gateway/protocol/rss.c gateway/protocol/rss.h \
@@ -163,7 +175,6 @@ libsrugate_a_SOURCES = \
 	gateway/protocol/sru_request.c gateway/protocol/sru_request.h \
 	gateway/protocol/sru_sources.c gateway/protocol/sru_sources.h \
 	gateway/protocol/sru_writer.c gateway/protocol/sru_writer.h \
-	gateway/protocol/status.c gateway/protocol/status.h \
 	gateway/protocol/wsdl.c gateway/protocol/wsdl.h \
 	gateway/resolver/coverage.c gateway/resolver/coverage.h \
 	gateway/resolver/delimited.c gateway/resolver/delimited.h \
@@ -177,23 +188,42 @@ libsrugate_a_SOURCES = \
 	gateway/search/bookmark.c gateway/search/bookmark.h \
 	gateway/search/branch.c gateway/search/branch.h \
 	gateway/search/breaker.c gateway/search/breaker.h \
+	gateway/search/detour.c \
 	gateway/search/facets.c gateway/search/facets.h \
 	gateway/search/hit.c gateway/search/hit.h \
 	gateway/search/hit_list.c gateway/search/hit_list.h \
+	gateway/search/journal.c gateway/search/journal.h \
 	gateway/search/merger.c gateway/search/merger.h \
 	gateway/search/page.c gateway/search/page.h \
 	gateway/search/plan.h \
+	gateway/search/planning.c gateway/search/planning.h \
 	gateway/search/relevance.c gateway/search/relevance.h \
 	gateway/search/request.h \
 	gateway/search/result_set.c gateway/search/result_set.h \
 	gateway/search/scan.c gateway/search/scan.h \
 	gateway/search/searcher.c gateway/search/searcher.h \
+	gateway/search/seats.c gateway/search/seats.h \
 	gateway/search/set_cache.c gateway/search/set_cache.h \
 	gateway/search/sort_keys.c gateway/search/sort_keys.h \
+	gateway/search/step.c gateway/search/step.h \
 	gateway/search/tail.c gateway/search/tail.h \
+	gateway/server/access_log.c gateway/server/access_log.h \
+	gateway/server/caller.c gateway/server/caller.h \
+	gateway/server/certificate.c gateway/server/certificate.h \
+	gateway/server/cors.c gateway/server/cors.h \
+	gateway/server/daemon.c gateway/server/daemon.h \
+	gateway/server/edition.c gateway/server/edition.h \
+	gateway/server/gate.c gateway/server/gate.h \
+	gateway/server/guest.c gateway/server/guest.h \
+	gateway/server/house.h \
+	gateway/server/ledger.c gateway/server/ledger.h \
 	gateway/server/listener.c gateway/server/listener.h \
+	gateway/server/metrics.c gateway/server/metrics.h \
+	gateway/server/passwords.c gateway/server/passwords.h \
 	gateway/server/routes.c gateway/server/routes.h \
 	gateway/server/server.c gateway/server/server.h \
+	gateway/server/traffic.c gateway/server/traffic.h \
+	gateway/server/visit.c gateway/server/visit.h \
 	records/charset.c records/charset.h \
 	records/citation.c records/citation.h \
 	records/crosswalk.h \
@@ -238,6 +268,11 @@ libsrugate_a_SOURCES = \
 
 if WITH_POSTGRES
 libsrugate_a_SOURCES += backends/sql/db/postgres.c
+endif
+if WITH_REDIS
+libsrugate_a_SOURCES += base/redis.c
+else
+libsrugate_a_SOURCES += base/redis_absent.c
 endif
 if WITH_ODBC
 libsrugate_a_SOURCES += backends/sql/db/odbc.c

@@ -61,6 +61,8 @@ typedef struct source_settings {
     const char *name;
     const char *title;
     const char *place; /* where it was configured, to begin a message with */
+    const char
+        *fingerprint; /* a digest of all that is said of it, and of the files that it names */
     const char *url;
     const char *user;
     const char *password;

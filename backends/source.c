@@ -92,6 +92,21 @@ void batch_add_term(batch *batch, const char *value, const char *display, gint64
     g_array_append_val(batch->terms, term);
 }
 
+diag *batch_excess(const batch *batch, const source_settings *settings)
+{
+    size_t most = MAX(4 * settings->max_record, (size_t)64 << 20);
+    size_t size = 0;
+    for (guint i = 0; i < batch->deliveries->len; i++) {
+        GBytes *bytes = g_array_index(batch->deliveries, delivery, i).original.bytes;
+        size += bytes ? g_bytes_get_size(bytes) : 0;
+    }
+    return size <= most ? NULL
+                        : diag_new(DIAG_RECORD_TOO_LARGE, NULL,
+                                   "the records of one fetch take more than %zu bytes (limits: "
+                                   "record-size)",
+                                   most);
+}
+
 void batch_add_fault(batch *batch, const char *fault, ...)
 {
     va_list arguments;

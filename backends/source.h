@@ -29,7 +29,15 @@ typedef struct {
     size_t memory;         /* what it holds, in bytes */
     milliseconds deadline; /* the caller sets it before each fetch, and cancels the fetch then */
     atomic_bool is_queued; /* its fetch is waiting for its turn, and the source has not seen it */
+    bool is_sorted; /* the source is asked to sort, as it must be again if it searches again */
 } cursor;
+
+/* Of sessions or connections, and of the fetches that are waiting for one. */
+typedef struct {
+    size_t open;
+    size_t busy;
+    size_t waiting;
+} source_load;
 
 /* What stands at one position of a source's results. */
 typedef struct {
@@ -92,6 +100,11 @@ struct backend {
 
     /* No fetch may be out. */
     void (*release)(cursor *cursor);
+
+    source_load (*load)(source *source);
+    /* For a cap that nodes share, or else NULL: changes how many sessions it may have, which may be
+     * none. It closes any that are too many as soon as they are free. */
+    void (*allow)(source *source, size_t sessions);
 };
 
 /* Whether the config says that the source's own sort can be relied on for all the keys. */
@@ -108,4 +121,6 @@ void batch_add_xml(batch *batch, xmlNode *element);
 void batch_add_xml_text(batch *batch, const char *bytes, size_t length);
 /* Copies the texts. A negative `count` is not known. */
 void batch_add_term(batch *batch, const char *value, const char *display, gint64 count);
+/* Why no more are to be fetched into it, since a source sends too much; or NULL. */
+diag *batch_excess(const batch *batch, const source_settings *settings);
 void batch_add_fault(batch *batch, const char *fault, ...) G_GNUC_PRINTF(2, 3);

@@ -37,6 +37,23 @@ static void start_waiting_calls(http_client *self)
     }
 }
 
+void http_client_allow(http_client *client, size_t calls)
+{
+    client->options.connections = calls;
+    curl_multi_setopt(client->multi, CURLMOPT_MAXCONNECTS, (long)MAX(calls, 1));
+    start_waiting_calls(client);
+}
+
+size_t http_client_running(const http_client *client)
+{
+    return client->running;
+}
+
+size_t http_client_waiting(const http_client *client)
+{
+    return client->waiting.length;
+}
+
 static void withdraw(http_call *call)
 {
     http_client *client = call->client;

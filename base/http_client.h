@@ -23,6 +23,11 @@ http_client *http_client_new(loop *loop, const http_options *options);
 /* Every call must have ended. */
 void http_client_free(http_client *client);
 
+/* Changes how many calls may run at once, which may be none. Those that are running go on. */
+void http_client_allow(http_client *client, size_t calls);
+size_t http_client_running(const http_client *client);
+size_t http_client_waiting(const http_client *client);
+
 /* Copies the request. Calls `done` later, from the loop, unless the call is cancelled. There is no
  * time limit. */
 http_call *http_send(http_client *client, const http_request *request, http_fn *done,

@@ -4,18 +4,19 @@
 #include <event2/event.h>
 #include <signal.h>
 
-struct loop {
-    struct event_base *base;
-    struct evdns_base *resolver;
-    struct event *signals[2];
-    bool interrupted;
-};
-
 typedef struct {
     struct event *event;
     loop_fn *fire;
     void *context;
 } trigger;
+
+struct loop {
+    struct event_base *base;
+    struct evdns_base *resolver;
+    struct event *signals[2];
+    trigger hangup;
+    bool interrupted;
+};
 
 struct timer {
     trigger trigger;
@@ -54,6 +55,7 @@ void loop_free(loop *loop)
     }
     for (size_t i = 0; i < G_N_ELEMENTS(loop->signals); i++)
         event_free(loop->signals[i]);
+    g_clear_pointer(&loop->hangup.event, event_free);
     event_base_free(loop->base);
     g_free(loop);
 }
@@ -92,6 +94,13 @@ static void on_event(evutil_socket_t fd, short what, void *context)
     self->fire(self->context);
 }
 
+void loop_on_hangup(loop *loop, loop_fn *fire, void *context)
+{
+    loop->hangup =
+        (trigger){evsignal_new(loop->base, SIGHUP, on_event, &loop->hangup), fire, context};
+    event_add(loop->hangup.event, NULL);
+}
+
 timer *timer_new(loop *loop, loop_fn *fire, void *context)
 {
     timer *self = g_new(timer, 1);
@@ -108,6 +117,11 @@ void timer_start(timer *timer, milliseconds delay)
 void timer_stop(timer *timer)
 {
     evtimer_del(timer->trigger.event);
+}
+
+bool timer_is_running(const timer *timer)
+{
+    return evtimer_pending(timer->trigger.event, NULL);
 }
 
 void timer_free(timer *timer)

@@ -20,6 +20,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(loop, loop_free)
 bool loop_run(loop *loop);
 void loop_stop(loop *loop);
 
+/* Calls `fire` on each SIGHUP. Call it once. */
+void loop_on_hangup(loop *loop, loop_fn *fire, void *context);
+
 milliseconds loop_now(const loop *loop);
 
 /* The loop's resolver, for evdns_getaddrinfo(). */
@@ -29,6 +32,7 @@ struct evdns_base *loop_resolver(loop *loop);
 timer *timer_new(loop *loop, loop_fn *fire, void *context);
 void timer_start(timer *timer, milliseconds delay);
 void timer_stop(timer *timer);
+bool timer_is_running(const timer *timer);
 void timer_free(timer *timer);
 
 /* A watch fires whenever its descriptor is ready, until it is freed. */

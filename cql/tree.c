@@ -5,9 +5,17 @@
 
 #include <string.h>
 
+cql_query *cql_query_keep(const cql_query *query)
+{
+    cql_query *kept = (cql_query *)query;
+    kept->keepers++;
+    return kept;
+}
+
 void cql_query_free(cql_query *query)
 {
-    arena_free(query->arena);
+    if (query->keepers-- == 0)
+        arena_free(query->arena);
 }
 
 const char *cql_operator_name(cql_operator op)

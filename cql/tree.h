@@ -72,7 +72,11 @@ typedef struct {
     const cql_node *root;
     const cql_sort_key *sort_keys;
     size_t outer_prefixes; /* how many of the root's prefixes also cover the sort keys */
+    size_t keepers;
 } cql_query;
+
+/* The query then lasts until cql_query_free() has been called once more. For one thread. */
+cql_query *cql_query_keep(const cql_query *query);
 
 void cql_query_free(cql_query *query);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(cql_query, cql_query_free)

@@ -118,6 +118,7 @@ static void finish(void *context)
 {
     g_autofree sql_job *job = context;
     sql_search *search = job->search;
+    ((sql_source *)search->cursor.source)->jobs--;
     if (!job->cancelled) {
         search->job = NULL;
         if (job->error)
@@ -149,6 +150,7 @@ void sql_submit(cursor *cursor, size_t start, size_t count, batch_fn *done, void
         .context = context,
     };
     cursor->is_queued = true;
+    ((sql_source *)cursor->source)->jobs++;
     workers_submit(((sql_source *)cursor->source)->workers, work, finish, search->job);
 }
 
@@ -171,6 +173,14 @@ static void clear_search(void *data)
 void sql_release(cursor *cursor)
 {
     g_rc_box_release_full(cursor, clear_search);
+}
+
+source_load sql_load(source *source)
+{
+    const sql_source *self = (const sql_source *)source;
+    size_t busy = MIN(self->jobs, source->settings->connections);
+    size_t open = busy + g_async_queue_length(self->idle);
+    return (source_load){MIN(open, source->settings->connections), busy, self->jobs - busy};
 }
 
 sql_search *sql_search_new(source *source, const question *question, condition_scope scope,

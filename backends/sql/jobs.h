@@ -17,9 +17,10 @@ typedef struct {
     bool (*answer)(sql_job *job, db *db, GError **error);
     workers *workers;
     GAsyncQueue *idle; /* connections */
+    /* These are the loop's. */
+    size_t jobs;
     char *last_logged;
-    char *
-        harvest_failure; /* the loop's: of the last scheduled one, which a busy store cannot note */
+    char *harvest_failure; /* of the last scheduled one, which a busy store cannot note */
 } sql_source;
 
 /* A search's hits, or the first of them. They are listed once, so that changes cannot move them. */
@@ -80,3 +81,4 @@ cursor *sql_search_finish(sql_search *search, char *native);
 void sql_submit(cursor *cursor, size_t start, size_t count, batch_fn *done, void *context);
 void sql_cancel(cursor *cursor);
 void sql_release(cursor *cursor);
+source_load sql_load(source *source);

@@ -28,7 +28,7 @@ typedef struct {
     size_t sort_limit;
     size_t hits;
     bool partial;
-    bool sorted;
+
     reach reach;
     guint
         first_record; /* a hash of what stands at position 1, and of the position that it claims */
@@ -55,7 +55,7 @@ static void finish(server_search *search, diag *problem)
     result.hits = search->hits;
     result.reachable = search->reach.end;
     result.partial = search->partial;
-    result.order = search->sorted ? ORDER_CLAIMED : ORDER_OWN;
+    result.order = search->cursor.is_sorted ? ORDER_CLAIMED : ORDER_OWN;
     if (!problem) {
         search->server->version = search->version;
         search->server->edition = search->edition;
@@ -165,15 +165,16 @@ static diag *take_search(server_search *search, remote_reply *reply)
     search->counted = true;
     search->partial |= reply->problem && has_records && reply->problem->code == DIAG_PARTIAL;
 
-    if (search->sorted && reply->problem && has_records)
+    if (search->cursor.is_sorted && reply->problem && has_records)
         return diag_new(DIAG_SORT, NULL, "%s", reply->problem->reason);
-    if (search->sort_by && !search->sorted && search->next == 1 && hits > search->sort_limit) {
-        search->sorted = true;
+    if (search->sort_by && !search->cursor.is_sorted && search->next == 1 &&
+        hits > search->sort_limit) {
+        search->cursor.is_sorted = true;
         search->counted = false;
     } else {
         take_records(search, reply);
     }
-    return NULL;
+    return batch_excess(&search->batch, search->cursor.source->settings);
 }
 
 /* These would read as complaints about the client's own request. */
@@ -212,7 +213,7 @@ static void ask(server_search *search)
     g_autoptr(arena) scratch = arena_new();
     const source_settings *settings = search->cursor.source->settings;
     const char *query = arena_printf(scratch, "%s%s", search->queries[search->edition],
-                                     search->sorted ? search->sort_by : "");
+                                     search->cursor.is_sorted ? search->sort_by : "");
     size_t count = reach_trial(&search->reach) ? 1 : next_range(search);
     const char *for_scan[] = {"scanClause",
                               query,
@@ -355,6 +356,18 @@ static bool claims(const source_settings *settings)
     return text_after(settings->url, "http://") || text_after(settings->url, "https://");
 }
 
+static source_load load(source *source)
+{
+    const http_client *client = ((server *)source)->client;
+    return (source_load){http_client_running(client), http_client_running(client),
+                         http_client_waiting(client)};
+}
+
+static void allow(source *source, size_t sessions)
+{
+    http_client_allow(((server *)source)->client, sessions);
+}
+
 const backend backend_sru = {
     .name = "remote SRU server",
     .language = "cql",
@@ -367,4 +380,6 @@ const backend backend_sru = {
     .scan = scan,
     .cancel = cancel,
     .release = release,
+    .load = load,
+    .allow = allow,
 };

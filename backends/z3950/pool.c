@@ -58,14 +58,25 @@ static session *take_free(pool *self, const void *owner)
     return chosen;
 }
 
+static session *add_session(pool *self)
+{
+    session *fresh = session_new(self->loop, self->address, self->max_message);
+    g_ptr_array_add(self->sessions, fresh);
+    return fresh;
+}
+
+static void remove_session(pool *self, session *session)
+{
+    g_hash_table_remove(self->lent, session);
+    g_ptr_array_remove_fast(self->sessions, session);
+}
+
 void pool_acquire(pool *pool, pool_claim *claim)
 {
     if (pool->free.head) {
         lend(pool, claim, take_free(pool, claim->owner));
     } else if (pool->sessions->len < pool->cap) {
-        session *fresh = session_new(pool->loop, pool->address, pool->max_message);
-        g_ptr_array_add(pool->sessions, fresh);
-        lend(pool, claim, fresh);
+        lend(pool, claim, add_session(pool));
     } else {
         claim->link = (GList){.data = claim};
         claim->is_late = false;
@@ -98,11 +109,33 @@ void pool_release(pool *pool, session *session)
                         (milliseconds)GPOINTER_TO_SIZE(g_hash_table_lookup(pool->lent, session));
     if (session_is_open(session))
         pool->usual += (kept - pool->usual) / 4;
+    if (pool->sessions->len > pool->cap) {
+        remove_session(pool, session);
+        return;
+    }
     const pool_claim *claim = next_claim(pool);
     if (claim)
         lend(pool, claim, session);
     else
         g_queue_push_tail(&pool->free, session);
+}
+
+source_load pool_load(const pool *pool)
+{
+    size_t busy = pool->sessions->len - pool->free.length;
+    source_load load = {busy, busy, pool->waiting.length + pool->too_late.length};
+    for (const GList *link = pool->free.head; link; link = link->next)
+        load.open += session_is_open(link->data);
+    return load;
+}
+
+void pool_allow(pool *pool, size_t cap)
+{
+    pool->cap = cap;
+    while (pool->sessions->len > cap && pool->free.head)
+        remove_session(pool, g_queue_pop_head(&pool->free));
+    for (const pool_claim *claim; pool->sessions->len < cap && (claim = next_claim(pool));)
+        lend(pool, claim, add_session(pool));
 }
 
 void pool_forget(pool *pool, const void *owner)

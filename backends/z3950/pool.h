@@ -3,6 +3,7 @@
  * would go to a search that is about to be cut off. */
 #pragma once
 
+#include "backends/source.h"
 #include "backends/z3950/session.h"
 
 typedef struct pool pool;
@@ -25,6 +26,10 @@ void pool_free(pool *pool);
 void pool_acquire(pool *pool, pool_claim *claim);
 void pool_withdraw(pool *pool, pool_claim *claim);
 void pool_release(pool *pool, session *session);
+
+/* See the back end's `load` and `allow`. */
+source_load pool_load(const pool *pool);
+void pool_allow(pool *pool, size_t cap);
 
 /* Call it before an owner's memory is freed. */
 void pool_forget(pool *pool, const void *owner);

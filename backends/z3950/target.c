@@ -27,7 +27,7 @@ typedef struct {
     size_t sort_limit;
     size_t hits;
     bool partial;
-    bool sorted;
+
     reach reach;
 
     /* The fetch that is out. */
@@ -51,7 +51,7 @@ static void finish(target_search *search, diag *problem)
     result.hits = search->hits;
     result.reachable = search->reach.end;
     result.partial = search->partial;
-    result.order = search->sorted ? ORDER_CLAIMED : ORDER_OWN;
+    result.order = search->cursor.is_sorted ? ORDER_CLAIMED : ORDER_OWN;
     g_clear_pointer(&search->scan_request, g_bytes_unref);
     pool_release(search->target->pool, g_steal_pointer(&search->session));
     search->done(search->context, &result);
@@ -105,7 +105,11 @@ static void take_present(target_search *search, const Z_Records *records)
         reach_note_trial(&search->reach, z_has_records(records));
     else if (take_records(search, records) == 0)
         reach_note_refused(&search->reach, search->next, search->next + next_range(search) - 1);
-    proceed(search);
+    diag *problem = batch_excess(&search->batch, search->cursor.source->settings);
+    if (problem)
+        finish(search, problem);
+    else
+        proceed(search);
 }
 
 static void on_presented(void *context, const session_reply *reply)
@@ -152,8 +156,8 @@ static void take_result_set(target_search *search, const Z_SearchResponse *answe
     search->partial = answer->resultSetStatus && *answer->resultSetStatus < Z_SearchResponse_none;
     /* A search that is repeated must come in the order that it had. */
     if (search->next == 1)
-        search->sorted = search->order.count > 0 && search->hits > search->sort_limit;
-    if (search->sorted) {
+        search->cursor.is_sorted = search->order.count > 0 && search->hits > search->sort_limit;
+    if (search->cursor.is_sorted) {
         g_autoptr(GBytes) request = z_sort_request(&search->order);
         session_ask(search->session, request, Z_APDU_sortResponse, on_sorted, search);
         return;
@@ -314,6 +318,16 @@ static void close_target(source *source)
     arena_free(self->arena);
 }
 
+static source_load load(source *source)
+{
+    return pool_load(((target *)source)->pool);
+}
+
+static void allow(source *source, size_t sessions)
+{
+    pool_allow(((target *)source)->pool, sessions);
+}
+
 const backend backend_z3950 = {
     .name = "Z39.50 target",
     .language = "pqf",
@@ -328,4 +342,6 @@ const backend backend_z3950 = {
     .scan = scan,
     .cancel = cancel,
     .release = release,
+    .load = load,
+    .allow = allow,
 };

@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "gateway/cli/command.h"
 #include "gateway/config/config_file.h"
-#include "gateway/protocol/pages/site.h"
+#include "gateway/server/edition.h"
 
 #include <stdio.h>
 
@@ -92,10 +92,10 @@ static int run(char **arguments)
     if (!config_path || *arguments)
         return command_misuse("give the config file with -c, and nothing else");
     g_autoptr(GError) error = NULL;
-    g_autoptr(config) settings = config_load(config_path, &error);
-    g_autoptr(site) pages = settings ? site_open(settings, &error) : NULL;
+    config *settings = config_load(config_path, &error);
+    g_autoptr(edition) read = settings ? edition_read(settings, &error) : NULL;
     g_auto(engine) running = {0};
-    if (!pages || !engine_start(&running, settings, &error))
+    if (!read || !engine_start(&running, settings, &error))
         return command_fail(error);
 
     guint sources = settings->everything.sources->len;
@@ -103,7 +103,7 @@ static int run(char **arguments)
     printf("%s is valid: %u source%s, %u database%s\n", config_path, sources,
            sources == 1 ? "" : "s", databases, databases == 1 ? "" : "s");
     if (settings->linking.holdings)
-        printf("holdings: %zu rows\n", knowledge_size(pages->knowledge));
+        printf("holdings: %zu rows\n", knowledge_size(read->site->knowledge));
     return live ? try_sources(&running, settings->everything.sources) : STATUS_OK;
 }
 

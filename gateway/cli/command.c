@@ -2,7 +2,6 @@
 
 #include "backends/sql/db/db.h"
 #include "base/log.h"
-#include "gateway/ingest/load.h"
 
 int command_fail(const GError *error)
 {
@@ -38,11 +37,8 @@ char *command_store_url(const char *argument)
     return NULL;
 }
 
-bool engine_start(engine *engine, config *config, GError **error)
+bool engine_start(engine *engine, const config *config, GError **error)
 {
-    engine->temporary_stores = load_file_sources(config, error);
-    if (!engine->temporary_stores)
-        return false;
     engine->loop = loop_new();
     engine->searcher = searcher_open(config, engine->loop, error);
     return engine->searcher;
@@ -52,7 +48,6 @@ void engine_stop(engine *engine)
 {
     g_clear_pointer(&engine->searcher, searcher_close);
     g_clear_pointer(&engine->loop, loop_free);
-    g_clear_pointer(&engine->temporary_stores, g_ptr_array_unref);
 }
 
 typedef struct {

@@ -16,7 +16,7 @@ typedef struct {
 } command;
 
 extern const command command_serve, command_search, command_cql, command_check, command_probe,
-    command_load, command_export, command_harvest;
+    command_load, command_export, command_harvest, command_password;
 
 /* These write a message and return the exit status. */
 int command_fail(const GError *error);
@@ -40,12 +40,13 @@ char *command_store_url(const char *argument);
 
 /* A config's sources, opened on a loop. */
 typedef struct {
-    GPtrArray *temporary_stores;
+
     loop *loop;
     searcher *searcher;
 } engine;
 
-bool engine_start(engine *engine, config *config, GError **error);
+/* Its files have been loaded: see load_file_sources(). */
+bool engine_start(engine *engine, const config *config, GError **error);
 void engine_stop(engine *engine);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(engine, engine_stop)
 

@@ -9,8 +9,8 @@
 #include <yaz/log.h>
 
 static const command *const commands[] = {
-    &command_serve, &command_search, &command_cql,    &command_check,
-    &command_probe, &command_load,   &command_export, &command_harvest,
+    &command_serve, &command_search, &command_cql,     &command_check,    &command_probe,
+    &command_load,  &command_export, &command_harvest, &command_password,
 };
 
 static void print_usage(FILE *out)

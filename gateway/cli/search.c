@@ -5,6 +5,7 @@
 #include "gateway/cli/page_json.h"
 #include "gateway/cli/page_table.h"
 #include "gateway/config/config_file.h"
+#include "gateway/ingest/load.h"
 #include "records/formats.h"
 #include "records/openurl.h"
 #include "records/record_stream.h"
@@ -131,9 +132,9 @@ static int run(char **words)
         return command_refuse(problem);
 
     g_auto(engine) running = {0};
-    if (!engine_start(&running, settings, &error))
+    if (!load_file_sources(settings, &error) || !engine_start(&running, settings, &error))
         return command_fail(error);
-    g_autofree char *own_url = listen_address_url(&settings->listen);
+    g_autofree char *own_url = listen_address_url(&settings->listen, settings->access.certificate);
     display how = {database, config_resolver(settings, database, settings->arena, own_url)};
     request asked = {
         .database = database, .query = query, .start = start, .count = count, .caller = ""};

@@ -1,7 +1,7 @@
 #include "base/log.h"
 #include "gateway/cli/command.h"
 #include "gateway/config/config_file.h"
-#include "gateway/ingest/harvest/schedule.h"
+
 #include "gateway/server/server.h"
 
 #include <signal.h>
@@ -15,34 +15,35 @@ static void announce(const config *settings, const char *url)
         log_line("  %s/sru/%s", url, ((database_settings *)settings->databases->pdata[i])->name);
 }
 
+static config *read_config(void *urls, GError **error)
+{
+    g_autoptr(config) settings = config_load(config_path, error);
+    if (!settings || (listen_at && !config_read_listen(settings, listen_at, error)))
+        return NULL;
+    for (char **url = urls; *url; url++)
+        if (!config_add_url(settings, *url, error))
+            return NULL;
+    return g_steal_pointer(&settings);
+}
+
 static int run(char **urls)
 {
     if (!config_path && !*urls)
         return command_misuse("give a config file or at least one SOURCE");
     g_autoptr(GError) error = NULL;
-    g_autoptr(config) settings = config_load(config_path, &error);
-    if (!settings)
-        return command_fail(error);
-    if (listen_at && !config_read_listen(settings, listen_at, &error))
+    g_autoptr(config) defaults = config_new();
+    if (listen_at && !config_read_listen(defaults, listen_at, &error))
         return command_misuse("--listen: %s", error->message);
-    for (; *urls; urls++)
-        if (!config_add_url(settings, *urls, &error))
-            return command_fail(error);
 
     signal(SIGPIPE, SIG_IGN);
-    g_autoptr(site) pages = site_open(settings, &error);
-    g_auto(engine) running = {0};
-    if (!pages || !engine_start(&running, settings, &error))
+    config *settings = read_config(urls, &error);
+    g_autoptr(server) running = settings ? server_start(settings, read_config, urls, &error) : NULL;
+    if (!running)
         return command_fail(error);
-    g_autoptr(server) http = server_start(running.loop, running.searcher, pages, &error);
-    if (!http)
-        return command_fail(error);
-
-    log_line("srugate is listening on %s/sru", server_url(http));
-    log_line("  %s/ is the search page", server_url(http));
-    announce(settings, server_url(http));
-    G_GNUC_UNUSED g_autoptr(schedule) harvests = schedule_start(running.loop, running.searcher);
-    loop_run(running.loop);
+    log_line("srugate is listening on %s/sru", server_url(running));
+    log_line("  %s/ is the search page", server_url(running));
+    announce(settings, server_url(running));
+    server_run(running);
     return STATUS_OK;
 }
 

@@ -4,6 +4,7 @@
 #include "backends/sql/db/db.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "gateway/config/credentials.h"
 
 #include <string.h>
 
@@ -13,7 +14,7 @@
 
 enum { DEFAULT_PORT = 8210, DEFAULT_CONNECTIONS = 4 };
 
-static void clear_database(void *database)
+void database_clear(void *database)
 {
     g_ptr_array_unref(((database_settings *)database)->sources);
 }
@@ -23,12 +24,22 @@ static void clear_schema(void *schema)
     g_clear_pointer(&((user_schema *)schema)->stylesheet, stylesheet_free);
 }
 
+static void clear_view(void *view)
+{
+    database_clear(&((config *)view)->everything);
+    g_ptr_array_unref(((config *)view)->databases);
+}
+
 config *config_new(void)
 {
     arena *memory = arena_new();
     config *self = arena_array(memory, config, 1);
     *self = (config){
         .arena = memory,
+        .whole = self,
+        .views = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, clear_view),
+        .references = 1,
+        .access.users = g_hash_table_new(g_str_hash, g_str_equal),
         .listen = {"127.0.0.1", DEFAULT_PORT},
         .repository_id = "srugate.localhost",
         .linking = linking_defaults(),
@@ -44,23 +55,44 @@ config *config_new(void)
                    .source_failures = 3,
                    .result_memory = 256 * MIB,
                    .result_reuse = 30 * SECOND,
-                   .result_idle = 600 * SECOND},
+                   .result_idle = 600 * SECOND,
+                   .connections = 4000,
+                   .client_connections = 2500,
+                   .searches = 3000,
+                   .client_searches = 2000,
+                   .client_requests = 600000,
+                   .sign_in_failures = 10,
+                   .buffer_memory = 256 * MIB,
+                   .header_time = 10 * SECOND,
+                   .body_time = 60 * SECOND,
+                   .token_idle = 1800 * SECOND},
         .everything = {.name = "",
                        .sources = g_ptr_array_new(),
                        .matches = true,
                        .link_in_record = true},
-        .databases = g_ptr_array_new_with_free_func(clear_database),
+        .databases = g_ptr_array_new_with_free_func(database_clear),
         .schemas = g_ptr_array_new_with_free_func(clear_schema),
     };
     return self;
 }
 
-void config_free(config *config)
+const config *config_ref(const config *config)
 {
-    clear_database(&config->everything);
-    g_ptr_array_unref(config->databases);
-    g_ptr_array_unref(config->schemas);
-    arena_free(config->arena);
+    config->whole->references++;
+    return config;
+}
+
+void config_unref(const config *config)
+{
+    struct config *whole = config->whole;
+    if (--whole->references > 0)
+        return;
+    clear_view(whole);
+    g_hash_table_unref(whole->views);
+    g_hash_table_unref(whole->access.users);
+    g_ptr_array_unref(whole->schemas);
+    g_clear_pointer(&whole->temporary_stores, g_ptr_array_unref);
+    arena_free(whole->arena);
 }
 
 database_settings *config_add_database(config *config, const char *name)
@@ -92,10 +124,43 @@ source_settings *config_add_source(config *config, const char *name, const char 
     return settings;
 }
 
+static void digest_file(GChecksum *digest, const char *path)
+{
+    g_autoptr(GMappedFile) file = path ? g_mapped_file_new(path, false, NULL) : NULL;
+    if (file && g_mapped_file_get_length(file) > 0)
+        g_checksum_update(digest, (const guchar *)g_mapped_file_get_contents(file),
+                          (gssize)g_mapped_file_get_length(file));
+}
+
+void config_seal_source(config *config, source_settings *source, GChecksum *said)
+{
+    /* A path is left out, since nodes may keep the same files in different folders. */
+    bool is_local = !backend_for(source) || db_sqlite_path(source->url);
+    g_autofree char *defaults = g_strdup_printf("%" G_GINT64_FORMAT " %zu %zu", source->timeout,
+                                                source->max_record, config->limits.source_failures);
+    const char *texts[] = {source->name,  is_local ? NULL : source->url,
+                           source->user,  source->password,
+                           source->group, defaults};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        if (texts[i])
+            g_checksum_update(said, (const guchar *)texts[i], (gssize)strlen(texts[i]) + 1);
+    for (const cql_index_map *each = source->indexes; each; each = each->next) {
+        g_checksum_update(said, (const guchar *)each->name, -1);
+        for (size_t i = 0; i < each->count; i++) {
+            g_checksum_update(said, &(guchar){each->attributes[i].type}, 1);
+            g_checksum_update(said, (const guchar *)each->attributes[i].value, -1);
+        }
+    }
+    digest_file(said, backend_for(source) ? source->ca_file : source->url);
+    source->fingerprint = arena_strndup(config->arena, g_checksum_get_string(said), 16);
+    source_note_secrets(source);
+}
+
 const database_settings *config_database(const config *config, const char *name)
 {
     if (!*name)
-        return &config->everything;
+        return config->everything.sources->len > 0 || config == config->whole ? &config->everything
+                                                                              : NULL;
     for (guint i = 0; i < config->databases->len; i++) {
         const database_settings *database = config->databases->pdata[i];
         if (g_ascii_strcasecmp(database->name, name) == 0)
@@ -176,6 +241,8 @@ source_settings *config_add_url(config *config, const char *url, GError **error)
         name = arena_printf(config->arena, "%s-%u", stem, number);
     source_settings *settings = config_add_source(config, name, "");
     settings->url = url;
+    g_autoptr(GChecksum) said = g_checksum_new(G_CHECKSUM_SHA256);
+    config_seal_source(config, settings, said);
     return settings;
 }
 
@@ -211,7 +278,8 @@ const database_settings *config_linking_database(const config *config)
     return config_database(config, config->linking.database ? config->linking.database : "");
 }
 
-char *listen_address_url(const listen_address *address)
+char *listen_address_url(const listen_address *address, bool is_secure)
 {
-    return g_uri_join(G_URI_FLAGS_NONE, "http", NULL, address->host, address->port, "", NULL, NULL);
+    return g_uri_join(G_URI_FLAGS_NONE, is_secure ? "https" : "http", NULL, address->host,
+                      address->port, "", NULL, NULL);
 }

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "backends/source.h"
+#include "base/redis.h"
 #include "cql/parser.h"
+#include "gateway/config/access.h"
 #include "gateway/config/linking.h"
 #include "records/stylesheet.h"
 
@@ -25,7 +27,20 @@ typedef struct {
     size_t result_memory;
     milliseconds result_reuse;
     milliseconds result_idle;
+
+    size_t connections;
+    size_t client_connections;
+    size_t searches;
+    size_t client_searches;
+    size_t client_requests; /* these two are for a minute */
+    size_t sign_in_failures;
+    size_t buffer_memory;
+    milliseconds header_time;
+    milliseconds body_time;
+    milliseconds token_idle;
 } config_limits;
+
+typedef struct access_rule access_rule;
 
 typedef enum { MERGE_RELEVANCE, MERGE_INTERLEAVE, MERGE_PRIORITY } merge_order;
 
@@ -34,11 +49,13 @@ typedef struct {
     const char *title;
     GPtrArray *sources; /* of source_settings */
     merge_order merge;
-    bool matches;           /* duplicates become one hit */
-    const char *locale;     /* for sorting; or NULL */
-    link_resolver resolver; /* its url is NULL for the gateway's own */
-    bool link_in_record;    /* the OpenURL also stands in each record */
-    bool warn_of_partial;   /* a failed source also gives diagnostic 59 */
+    bool matches;             /* duplicates become one hit */
+    const char *locale;       /* for sorting; or NULL */
+    link_resolver resolver;   /* its url is NULL for the gateway's own */
+    bool link_in_record;      /* the OpenURL also stands in each record */
+    bool warn_of_partial;     /* a failed source also gives diagnostic 59 */
+    name_list allow;          /* as it is written; or NULL */
+    const access_rule *rules; /* see rights.h; NULL if nothing is said */
 } database_settings;
 
 /* A record schema that the user's own XSLT makes. */
@@ -50,9 +67,20 @@ typedef struct {
     stylesheet *stylesheet;
 } user_schema;
 
-typedef struct {
+/* It is counted by reference, since requests and sources outlast a reload. */
+typedef struct config {
     arena *arena;
+    struct config *whole; /* itself, unless it is one caller's view of that */
+    GHashTable *views;
+    size_t references;
+    GPtrArray *temporary_stores; /* of the sources that are files, once they have been loaded */
+
     listen_address listen;
+    access_settings access;
+    bool is_restricted;
+    redis_address redis;
+    const char *access_log; /* a path, or "-" for standard output; or NULL */
+    bool logs_queries;
     const char *public_url; /* without a slash at its end; or NULL */
     const char *templates;  /* the folder of those that take the place of srugate's own; or NULL */
     linking_settings linking;
@@ -68,12 +96,18 @@ typedef struct {
 
 /* The defaults, and no sources. */
 config *config_new(void);
-void config_free(config *config);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(config, config_free)
+const config *config_ref(const config *config);
+void config_unref(const config *config);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(config, config_unref)
+
+void database_clear(void *database);
 
 /* A new source with the config's defaults, and a database that has it alone. */
 source_settings *config_add_source(config *config, const char *name, const char *place);
 database_settings *config_add_database(config *config, const char *name);
+
+/* Completes a source that has been read. `said` has digested its entry, and is used up. */
+void config_seal_source(config *config, source_settings *source, GChecksum *said);
 
 /* A SOURCE from the command line, named after its database or file. */
 source_settings *config_add_url(config *config, const char *url, GError **error);
@@ -81,7 +115,7 @@ source_settings *config_add_url(config *config, const char *url, GError **error)
 /* Checks a SOURCE, and makes a path in it start at `folder`. A file's address is its full path. */
 const char *config_read_url(config *config, const char *url, const char *folder, GError **error);
 
-/* Ignores case. NULL if there is none. */
+/* Ignores case. NULL if there is none, as there is no "" in a view without sources. */
 const database_settings *config_database(const config *config, const char *name);
 
 const source_settings *config_source(const config *config, const char *name);
@@ -102,4 +136,4 @@ link_resolver config_resolver(const config *config, const database_settings *dat
 const database_settings *config_linking_database(const config *config);
 
 /* Such as http://127.0.0.1:8210. The caller frees it. */
-char *listen_address_url(const listen_address *address);
+char *listen_address_url(const listen_address *address, bool is_secure);

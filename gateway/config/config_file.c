@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "gateway/config/harvest_entry.h"
+#include "gateway/config/redis_entry.h"
+#include "gateway/config/rights.h"
 #include "gateway/config/schema_entry.h"
 #include "gateway/config/source_entry.h"
 
@@ -27,6 +29,9 @@ static bool add_source(settings_reader *reader, yaml_node_t *name, yaml_node_t *
         config_add_source(target, settings_text(name), settings_place(reader, name));
     if (!source_entry_read(reader, name, value, settings))
         return false;
+    g_autoptr(GChecksum) said = g_checksum_new(G_CHECKSUM_SHA256);
+    settings_digest(reader, value, "allow", said);
+    config_seal_source(target, settings, said);
     ((database_settings *)config_database(target, settings->name))->title = settings->title;
     return true;
 }
@@ -113,6 +118,7 @@ static bool read_resolver(settings_reader *reader, const setting *key, yaml_node
 
 static const setting database_keys[] = {
     {"sources", read_members, offsetof(database_settings, sources), 0},
+    {"allow", setting_groups, offsetof(database_settings, allow), 0},
     DATABASE_OPTIONS(0),
     {0},
 };
@@ -151,6 +157,16 @@ static const setting limit_keys[] = {
     {"result-memory", setting_size, offsetof(config, limits.result_memory), 0},
     {"result-reuse", setting_duration, offsetof(config, limits.result_reuse), 0},
     {"result-idle", setting_timeout, offsetof(config, limits.result_idle), 0},
+    {"connections", setting_count, offsetof(config, limits.connections), 0},
+    {"client-connections", setting_count, offsetof(config, limits.client_connections), 0},
+    {"searches", setting_count, offsetof(config, limits.searches), 0},
+    {"client-searches", setting_count, offsetof(config, limits.client_searches), 0},
+    {"client-requests", setting_count, offsetof(config, limits.client_requests), 0},
+    {"sign-in-failures", setting_count, offsetof(config, limits.sign_in_failures), 1000000},
+    {"buffer-memory", setting_size, offsetof(config, limits.buffer_memory), 0},
+    {"header-time", setting_timeout, offsetof(config, limits.header_time), 0},
+    {"body-time", setting_timeout, offsetof(config, limits.body_time), 0},
+    {"token-idle", setting_timeout, offsetof(config, limits.token_idle), 0},
     {0},
 };
 
@@ -205,6 +221,16 @@ static bool read_email(settings_reader *reader, const setting *key, yaml_node_t 
     return read_shaped(reader, key, value, field, "^\\S+@\\S+\\.\\S+\\z", "systems@example.org");
 }
 
+static bool read_log(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+{
+    const char *text = settings_text(value);
+    bool is_wanted = text && text_is_one_of(text, "- stdout");
+    if (!is_wanted && !(text && text_to_flag(text, &is_wanted)))
+        return setting_path(reader, key, value, field);
+    *(const char **)field = is_wanted ? "-" : NULL;
+    return true;
+}
+
 /* Sources and databases come last, since they take their defaults from the rest. */
 static const setting top_keys[] = {
     {"listen", read_listen, 0, 0},
@@ -215,6 +241,16 @@ static const setting top_keys[] = {
     {"templates", setting_path, offsetof(config, templates), 0},
     {"repository-id", read_domain, offsetof(config, repository_id), 0},
     {"admin-email", read_email, offsetof(config, admin_email), 0},
+    {"users", access_read_users, offsetof(config, access), 0},
+    {"groups", access_read_groups, offsetof(config, access), 0},
+    {"allow", setting_groups, offsetof(config, access.allow), 0},
+    {"monitors", setting_groups, offsetof(config, access.monitors), 0},
+    {"proxies", setting_networks, offsetof(config, access.proxies), 0},
+    {"cors", setting_origins, offsetof(config, access.origins), 0},
+    {"tls", access_read_tls, offsetof(config, access), 0},
+    {"access-log", read_log, offsetof(config, access_log), 0},
+    {"log-queries", setting_flag, offsetof(config, logs_queries), 0},
+    {"redis", redis_entry_read, offsetof(config, redis), 0},
 
     {"timeout", setting_timeout, offsetof(config, timeout), 0},
     {"strict", setting_flag, offsetof(config, cql.strict), 0},
@@ -245,5 +281,7 @@ config *config_load(const char *path, GError **error)
     if (read && !config_linking_database(self))
         read = error_fail(error, "%s: linking: there is no database or source \"%s\"",
                           self->linking.database_place, self->linking.database);
+    if (read)
+        rights_derive(self);
     return read ? g_steal_pointer(&self) : NULL;
 }

@@ -223,12 +223,66 @@ bool settings_each_item(settings_reader *reader, yaml_node_t *list, entry_fn *ta
     return true;
 }
 
+void settings_digest(settings_reader *reader, const yaml_node_t *node, const char *except,
+                     GChecksum *digest)
+{
+    if (node->type == YAML_SCALAR_NODE) {
+        g_checksum_update(digest, node->data.scalar.value, (gssize)node->data.scalar.length + 1);
+    } else if (node->type == YAML_SEQUENCE_NODE) {
+        for (const yaml_node_item_t *item = node->data.sequence.items.start;
+             item < node->data.sequence.items.top; item++)
+            settings_digest(reader, node_at(reader, *item), except, digest);
+    } else {
+        for (const yaml_node_pair_t *pair = node->data.mapping.pairs.start;
+             pair < node->data.mapping.pairs.top; pair++)
+            for (int i = 0; i < 2 && !is_key(node_at(reader, pair->key), except); i++)
+                settings_digest(reader, node_at(reader, i ? pair->value : pair->key), except,
+                                digest);
+    }
+}
+
+/* NULL after an error. */
+static char *read_from_elsewhere(settings_reader *reader, const setting *key, yaml_node_t *value)
+{
+    static const setting keys[] = {
+        {"env", setting_verbatim, 0, 0}, {"file", setting_path, sizeof(char *), 0}, {0}};
+    const char *names[2] = {NULL, NULL};
+    if (!settings_read(reader, value, keys, names))
+        return NULL;
+    char *text = names[0] ? g_strdup(g_getenv(names[0])) : NULL;
+    if (!names[0] && !g_file_get_contents(names[1], &text, NULL, reader->error)) {
+        settings_blame(reader, key, value);
+        return NULL;
+    }
+    text = arena_take(reader->arena, text);
+    for (size_t end = text ? strlen(text) : 0; end > 0 && strchr("\r\n", text[end - 1]);)
+        text[--end] = '\0';
+    if (text && g_str_has_prefix(text, "\uFEFF"))
+        text += strlen("\uFEFF");
+    if (text && *text && g_utf8_validate(text, -1, NULL))
+        return text;
+    settings_fail(reader, value, "%s: %s %s", key->name, names[names[0] ? 0 : 1],
+                  !text   ? "is not set in the environment"
+                  : *text ? "is not UTF-8"
+                          : "is empty");
+    return NULL;
+}
+
+bool setting_verbatim(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+{
+    bool is_elsewhere = (find_pair(reader, value, "env") || find_pair(reader, value, "file")) &&
+                        value->data.mapping.pairs.top - value->data.mapping.pairs.start == 1 &&
+                        settings_text(node_at(reader, value->data.mapping.pairs.start->value));
+    if (!is_elsewhere && !settings_text(value))
+        return settings_fail(reader, value, "%s: expected one value", key->name);
+    *(char **)field = is_elsewhere ? read_from_elsewhere(reader, key, value)
+                                   : arena_strdup(reader->arena, settings_text(value));
+    return *(char **)field;
+}
+
 bool setting_text(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
 {
-    if (!settings_text(value))
-        return settings_fail(reader, value, "%s: expected one value", key->name);
-    *(const char **)field = g_strstrip(arena_strdup(reader->arena, settings_text(value)));
-    return true;
+    return setting_verbatim(reader, key, value, field) && g_strstrip(*(char **)field);
 }
 
 static bool refuse(settings_reader *reader, const setting *key, yaml_node_t *value,
@@ -326,14 +380,6 @@ bool setting_size(settings_reader *reader, const setting *key, yaml_node_t *valu
     if (!settings_text(value) || !quantity_of_bytes(settings_text(value), field))
         return refuse(reader, key, value, "a size such as 64KiB or 256MiB");
     return check_range(reader, key, value, *(size_t *)field);
-}
-
-bool setting_verbatim(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
-{
-    if (!setting_text(reader, key, value, field))
-        return false;
-    *(const char **)field = arena_strdup(reader->arena, settings_text(value));
-    return true;
 }
 
 bool setting_ca_file(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)

@@ -49,7 +49,12 @@ yaml_node_t *settings_find_key(settings_reader *reader, yaml_node_t *mapping, co
 /* A node's text; NULL unless it is a single value that is not empty. */
 const char *settings_text(const yaml_node_t *node);
 
-/* Into a const char *, a bool, milliseconds, and two kinds of size_t. */
+/* Adds all that a node says to the digest, but for the key `except`. */
+void settings_digest(settings_reader *reader, const yaml_node_t *node, const char *except,
+                     GChecksum *digest);
+
+/* Into a const char *, a bool, milliseconds, and two kinds of size_t. In the place of a text,
+ * {env: NAME} or {file: PATH} says where to read it. */
 setting_fn setting_text, setting_flag, setting_duration, setting_count, setting_size;
 
 /* Text that keeps the spaces at its ends, as a password must; and the path of certificates. */

@@ -2,9 +2,10 @@
 
 #include "backends/backends.h"
 #include "base/text.h"
+#include "cql/properties.h"
 #include "gateway/config/harvest_entry.h"
 
-#define KEYS_OF_EVERY_SOURCE "url title timeout known-item record-url"
+#define KEYS_OF_EVERY_SOURCE "url title allow timeout known-item record-url"
 #define KEYS_OF_A_FILE "charset syntax"
 
 static bool read_url(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
@@ -38,10 +39,38 @@ static bool add_index(settings_reader *reader, yaml_node_t *name, yaml_node_t *v
             settings_blame(reader, &key, value));
 }
 
+static bool read_properties(settings_reader *reader, const setting *key, yaml_node_t *value,
+                            source_settings *settings)
+{
+    const char *path;
+    g_autofree char *text = NULL;
+    if (settings->url && backend_for(settings) == &backend_sru)
+        return settings_fail(reader, value, "%s: a file of attributes is for Z39.50", key->name);
+    if (!setting_path(reader, key, value, &path))
+        return false;
+    if (g_file_get_contents(path, &text, NULL, reader->error)) {
+        if (cql_properties_read(&settings->indexes, reader->arena,
+                                arena_take(reader->arena, g_utf8_make_valid(text, -1)),
+                                reader->error))
+            return true;
+        g_prefix_error(reader->error, "%s:", path);
+    }
+    return settings_blame(reader, key, value);
+}
+
+static bool read_allow(settings_reader *reader, const setting *key, yaml_node_t *value,
+                       void *settings)
+{
+    const database_settings *own =
+        config_database(reader->context, ((source_settings *)settings)->name);
+    return setting_groups(reader, key, value, &((database_settings *)own)->allow);
+}
+
 static bool read_indexes(settings_reader *reader, const setting *key, yaml_node_t *value,
                          void *settings)
 {
-    return settings_each(reader, key, value, add_index, settings);
+    return settings_text(value) ? read_properties(reader, key, value, settings)
+                                : settings_each(reader, key, value, add_index, settings);
 }
 
 static bool read_syntax(settings_reader *reader, const setting *key, yaml_node_t *value,
@@ -152,6 +181,7 @@ static bool read_fields(settings_reader *reader, const setting *key, yaml_node_t
 static const setting keys[] = {
     {"url", read_url, AT(url), 0},
     {"title", setting_text, AT(title), 0},
+    {"allow", read_allow, 0, 0},
     {"timeout", setting_timeout, AT(timeout), 0},
     {"record-url", setting_link_template, AT(record_url), 0},
     {"known-item", read_query, AT(known_item), 0},

@@ -153,9 +153,9 @@ static store_writer *load_temporary(config *config, source_settings *settings, G
     return g_steal_pointer(&store);
 }
 
-GPtrArray *load_file_sources(config *config, GError **error)
+bool load_file_sources(config *config, GError **error)
 {
-    g_autoptr(GPtrArray) stores = g_ptr_array_new_with_free_func((GDestroyNotify)store_writer_free);
+    config->temporary_stores = g_ptr_array_new_with_free_func((GDestroyNotify)store_writer_free);
     for (guint i = 0; i < config->everything.sources->len; i++) {
         source_settings *settings = config->everything.sources->pdata[i];
         if (backend_for(settings))
@@ -163,9 +163,9 @@ GPtrArray *load_file_sources(config *config, GError **error)
         store_writer *store = load_temporary(config, settings, error);
         if (!store) {
             g_prefix_error(error, "%s: ", settings->place);
-            return NULL;
+            return false;
         }
-        g_ptr_array_add(stores, store);
+        g_ptr_array_add(config->temporary_stores, store);
     }
-    return g_steal_pointer(&stores);
+    return true;
 }

@@ -23,5 +23,5 @@ bool load_file(store_writer *store, const char *path, const load_options *option
 size_t load_tally_good(const load_tally *tally);
 
 /* Loads each source that is a file into a store in memory, and gives it that store's address.
- * The stores last until the array is freed. */
-GPtrArray *load_file_sources(config *config, GError **error);
+ * The stores last as long as the config. */
+bool load_file_sources(config *config, GError **error);

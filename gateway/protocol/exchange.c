@@ -49,6 +49,13 @@ void exchange_say(exchange *exchange, unsigned status, const char *format, ...)
     exchange_finish(exchange, status, "text/plain; charset=utf-8");
 }
 
+void exchange_postpone(exchange *exchange, unsigned status, milliseconds wait, const char *reason)
+{
+    exchange_add_header(exchange, "Retry-After",
+                        arena_printf(exchange->arena, "%" G_GINT64_FORMAT, wait / 1000 + 1));
+    exchange_say(exchange, status, "%s", reason);
+}
+
 bool exchange_has_type(const exchange *exchange, const char *types)
 {
     const char *type = exchange->content_type;
@@ -111,6 +118,5 @@ const char *exchange_database_url(const exchange *exchange, const database_setti
 
 link_resolver exchange_resolver(const exchange *exchange, const database_settings *database)
 {
-    return config_resolver(searcher_config(exchange->searcher), database, exchange->arena,
-                           exchange->base_url);
+    return config_resolver(exchange->config, database, exchange->arena, exchange->base_url);
 }

@@ -10,11 +10,13 @@ enum {
     HTTP_SEE_OTHER = 303,
     HTTP_NOT_MODIFIED = 304,
     HTTP_BAD_REQUEST = 400,
+    HTTP_UNAUTHORIZED = 401,
     HTTP_FORBIDDEN = 403,
     HTTP_NOT_FOUND = 404,
     HTTP_BAD_METHOD = 405,
     HTTP_TOO_LARGE = 413,
     HTTP_BAD_MEDIA_TYPE = 415,
+    HTTP_TOO_MANY_REQUESTS = 429,
     HTTP_SERVER_ERROR = 500,
     HTTP_UNAVAILABLE = 503,
 };
@@ -26,6 +28,7 @@ struct exchange {
     loop *loop;
     searcher *searcher;
     const struct site *site;
+    const struct traffic *traffic;
 
     const char *method;
     const char *name;         /* what follows the protocol's own part of the path, decoded; or "" */
@@ -34,7 +37,17 @@ struct exchange {
     const char *accept;
     GString *body;
     const char *base_url; /* how this client reaches the gateway; it must not be kept */
+    const char *asked;    /* a query that came in the body, for the log; or NULL */
+
+    /* What the server has found out about the caller. */
+    const config *config; /* with only the sources and databases that it may use */
     const char *caller;
+    const char *user;  /* NULL unless it has signed in */
+    const char *token; /* or NULL */
+    bool is_monitor;
+    bool is_private;     /* others would get another reply */
+    const char *refusal; /* why it is not to be served; or NULL */
+    unsigned refusal_status;
 
     unsigned status;    /* 0 until there is a reply */
     bool is_unfinished; /* part of the reply has been flushed */
@@ -63,6 +76,9 @@ void exchange_flush(exchange *exchange, const char *content_type);
 
 /* As exchange_finish(), with one line of plain text. */
 void exchange_say(exchange *exchange, unsigned status, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* The same, and says to try again after `wait`, or a second. */
+void exchange_postpone(exchange *exchange, unsigned status, milliseconds wait, const char *reason);
 
 /* Whether the body has one of these space-separated media types. */
 bool exchange_has_type(const exchange *exchange, const char *types);

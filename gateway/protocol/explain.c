@@ -211,7 +211,7 @@ static void write_zeerex(xml_writer *xml, const void *context)
 void explain_write(const sru_reply *reply, xml_writer *xml)
 {
     const sru_request *request = reply->request;
-    const config *settings = searcher_config(reply->exchange->searcher);
+    const config *settings = reply->exchange->config;
     /* The schema wants a record even beside a diagnostic. */
     subject about = {reply->exchange, request,
                      reply->database ? reply->database : &settings->everything, settings};
@@ -220,5 +220,7 @@ void explain_write(const sru_reply *reply, xml_writer *xml)
     sru_write_record_data(xml, request, ZEEREX, write_zeerex, &about);
     xml_close(xml);
     sru_write_problems(xml, reply);
+    if (sru_open_extra_data(xml, reply))
+        xml_close(xml);
     xml_close(xml);
 }

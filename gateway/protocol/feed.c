@@ -50,8 +50,7 @@ static void abandon(void *context)
 
 static const database_settings *find_database(exchange *exchange)
 {
-    const database_settings *database =
-        config_database(searcher_config(exchange->searcher), exchange->name);
+    const database_settings *database = config_database(exchange->config, exchange->name);
     if (!database)
         exchange_say(exchange, HTTP_NOT_FOUND, "There is no database or source \"%s\".",
                      exchange->name);
@@ -69,7 +68,7 @@ static void read_number(parameters *given, const char *name, size_t least, size_
 static void begin(feed_call *call, const database_settings *database, parameters *given)
 {
     exchange *exchange = call->exchange;
-    const config *settings = searcher_config(exchange->searcher);
+    const config *settings = exchange->config;
     request asked = {.database = database,
                      .start = 1,
                      .count = DEFAULT_ITEMS,

@@ -9,6 +9,7 @@ typedef struct {
 
 struct restyling {
     errand errand;
+    const config *config; /* which has the schema */
     const user_schema *schema;
     GArray *gaps;
     GError *first_failure;
@@ -30,10 +31,11 @@ static void clear_gap(void *data)
     g_free(((gap *)data)->xml);
 }
 
-restyling *restyling_new(const sru_request *request)
+restyling *restyling_new(const sru_request *request, const config *config)
 {
     restyling *self = g_new(restyling, 1);
-    *self = (restyling){.errand = {cancel},
+    *self = (restyling){.errand.cancel = cancel,
+                        .config = config_ref(config),
                         .schema = request->user_schema,
                         .gaps = g_array_new(false, false, sizeof(gap)),
                         .request = request};
@@ -97,6 +99,7 @@ static void finish(void *context)
     }
     g_clear_error(&self->first_failure);
     g_array_unref(self->gaps);
+    config_unref(self->config);
 }
 
 errand *restyling_start(restyling *restyling, workers *workers, GString *reply, loop_fn *done,

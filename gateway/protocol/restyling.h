@@ -7,7 +7,7 @@
 typedef struct restyling restyling;
 
 /* The request lasts until the errand ends. */
-restyling *restyling_new(const sru_request *request);
+restyling *restyling_new(const sru_request *request, const config *config);
 
 /* Stands for sru_write_record_data(). `write` gives what the stylesheet reads. */
 void restyling_add(restyling *restyling, xml_writer *xml, sru_content_fn *write,

@@ -18,9 +18,10 @@ static const char *item_id(const rss_channel *channel, const hit *entry, record 
         return id;
     for (guint i = 0; i < channel->sources->len; i++) {
         for (const holder *each = entry->holders; each; each = each->next) {
-            const char *own = each->source != channel->sources->pdata[i] ? NULL
-                              : each->origin                             ? each->origin
-                                                                         : each->id;
+            const source_settings *source = channel->sources->pdata[i];
+            const char *own = !g_str_equal(each->source->name, source->name) ? NULL
+                              : each->origin                                 ? each->origin
+                                                                             : each->id;
             id = own ? arena_printf(arena, "urn:srugate:%s:%s", each->source->name, own) : NULL;
             if (id && g_hash_table_add(used, g_strdup(id)))
                 return id;

@@ -27,10 +27,10 @@ void scan_reply_write(const sru_reply *reply, xml_writer *xml)
     if (reply->page && reply->page->terms->len > 0)
         write_terms(reply->page, xml);
     sru_write_problems(xml, reply);
-    if (reply->page) {
-        xml_open(xml, "zs:extraResponseData");
-        sru_write_sources(xml, reply->page);
-        if (reply->request->debug)
+    if (sru_open_extra_data(xml, reply)) {
+        if (reply->page)
+            sru_write_sources(xml, reply->page);
+        if (reply->page && reply->request->debug)
             sru_write_debug(xml, reply->page);
         xml_close(xml);
     }

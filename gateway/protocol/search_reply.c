@@ -101,7 +101,7 @@ static void write_facets(const sru_reply *reply, const char *element, xml_writer
 
 static void write_extra_data(const sru_reply *reply, xml_writer *xml)
 {
-    xml_open(xml, "zs:extraResponseData");
+
     sru_write_sources(xml, reply->page);
     if (reply->request->facets.is_asked && reply->page->problems->len == 0)
         sru_write_facet_scope(xml, reply->page);
@@ -109,7 +109,6 @@ static void write_extra_data(const sru_reply *reply, xml_writer *xml)
         write_facets(reply, "facetedResults", xml);
     if (reply->request->debug)
         sru_write_debug(xml, reply->page);
-    xml_close(xml);
 }
 
 static void write_source_count(const sru_reply *reply, const source_report *report, xml_writer *xml)
@@ -174,8 +173,11 @@ void search_reply_write(const sru_reply *reply, xml_writer *xml)
         write_records(reply, xml);
     write_echo(reply->request, xml);
     sru_write_problems(xml, reply);
-    if (answer)
-        write_extra_data(reply, xml);
+    if (sru_open_extra_data(xml, reply)) {
+        if (answer)
+            write_extra_data(reply, xml);
+        xml_close(xml);
+    }
     if (answer && is_2_0 && answer->problems->len == 0)
         write_additions_of_2_0(reply, xml);
     xml_close(xml);

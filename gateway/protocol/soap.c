@@ -182,6 +182,15 @@ static void read_extensions(xmlNode *request, parameters *given)
     }
 }
 
+void soap_read_extensions(const exchange *exchange, parameters *given)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(xmlDoc) document =
+        xml_parse(exchange->body->str, exchange->body->len, exchange_charset(exchange), &error);
+    read_extensions(xmlFirstElementChild(find_child(xmlDocGetRootElement(document), "Body")),
+                    given);
+}
+
 static bool read_operation(const xmlNode *request, parameters *given, soap_binding *binding)
 {
     const char *name = request ? (const char *)request->name : "";

@@ -14,6 +14,9 @@ typedef struct {
 /* Reads the body into `given`. If it is no SRU request, answers with a fault and returns false. */
 bool soap_read_request(exchange *exchange, parameters *given, soap_binding *binding);
 
+/* Adds only the x- parameters, and refuses nothing. */
+void soap_read_extensions(const exchange *exchange, parameters *given);
+
 /* Appends an envelope to `out`, around what `write_body` appends to it. */
 void soap_write_reply(soap_version version, GString *out, loop_fn *write_body, void *context);
 

@@ -61,7 +61,9 @@ static void send_reply(void *context)
     sru_call *call = context;
     const char *type = media_type(call);
     clear_call(call);
-    exchange_finish(call->exchange, HTTP_OK, type);
+    /* Diagnostics go with 200, but many clients send a password only when they are challenged. */
+    bool challenges = call->exchange->refusal_status == HTTP_UNAUTHORIZED;
+    exchange_finish(call->exchange, challenges ? HTTP_UNAUTHORIZED : HTTP_OK, type);
 }
 
 static void reply(sru_call *call)
@@ -87,7 +89,7 @@ static void on_page(void *context, const page *answer)
     exchange_add_state_headers(call->exchange, answer);
     call->page = answer;
     if (call->request.user_schema && answer->hits->len > 0)
-        call->restyling = restyling_new(&call->request);
+        call->restyling = restyling_new(&call->request, call->exchange->config);
     reply(call);
 }
 
@@ -137,14 +139,28 @@ static bool read_parameters(sru_call *call)
     return true;
 }
 
+const char *sru_find_token(exchange *exchange)
+{
+    parameters given = {.arena = exchange->arena};
+    if (g_str_equal(exchange->method, "POST") && is_soap(exchange))
+        soap_read_extensions(exchange, &given);
+    else
+        exchange_read_form(exchange, &given);
+    diag_free(given.problem);
+    const char *token = parameters_get(&given, "x-authenticationToken");
+    token = token ? token : parameters_get(&given, "x-info-2-auth1.0-authenticationToken");
+    return token ? g_strstrip(arena_strdup(exchange->arena, token)) : NULL;
+}
+
 void sru_serve(exchange *exchange)
 {
-    const config *settings = searcher_config(exchange->searcher);
+    const config *settings = exchange->config;
     sru_call *call = arena_array(exchange->arena, sru_call, 1);
-    *call = (sru_call){.exchange = exchange,
-                       .database = config_database(settings, exchange->name),
-                       .binding = {SOAP_NONE, SRU_2_0},
-                       .given.arena = exchange->arena};
+    *call =
+        (sru_call){.exchange = exchange,
+                   .database = exchange->refusal ? NULL : config_database(settings, exchange->name),
+                   .binding = {SOAP_NONE, SRU_2_0},
+                   .given.arena = exchange->arena};
     if (!read_parameters(call)) {
         clear_call(call);
         return;
@@ -156,9 +172,12 @@ void sru_serve(exchange *exchange)
     }
 
     call->request = sru_request_read(&call->given, call->binding.highest, settings);
+    exchange->asked = call->request.query_text;
     if (!call->database) {
         diag_free(call->request.problem);
-        call->request.problem = diag_new(DIAG_DATABASE, exchange->name,
+        call->request.problem =
+            exchange->refusal ? diag_new(DIAG_AUTHENTICATION, NULL, "%s", exchange->refusal)
+                              : diag_new(DIAG_DATABASE, exchange->name,
                                          "there is no database or source \"%s\"", exchange->name);
     }
     bool needs_sources =

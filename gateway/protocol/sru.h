@@ -4,3 +4,6 @@
 #include "gateway/protocol/exchange.h"
 
 void sru_serve(exchange *exchange);
+
+/* The authentication token that the request brings; or NULL. */
+const char *sru_find_token(exchange *exchange);

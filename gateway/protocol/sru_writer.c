@@ -68,6 +68,29 @@ void sru_write_surrogate(xml_writer *xml, const sru_request *request, diag_code 
                           &(surrogate){request->version, problem});
 }
 
+static void write_of_token(xml_writer *xml, const char *element, const char *text)
+{
+    xml_open(xml, element);
+    xml_attribute(xml, "xmlns", "info:srw/extension/2/auth-1.0");
+    xml_text(xml, text);
+    xml_close(xml);
+}
+
+bool sru_open_extra_data(xml_writer *xml, const sru_reply *reply)
+{
+    const exchange *request = reply->exchange;
+    if (!reply->page && !request->token)
+        return false;
+    xml_open(xml, "zs:extraResponseData");
+    if (request->token) {
+        write_of_token(xml, "authenticationToken", request->token);
+        write_of_token(xml, "authenticationTokenIdleTime",
+                       arena_printf(request->arena, "%" G_GINT64_FORMAT,
+                                    request->config->limits.token_idle / 1000));
+    }
+    return true;
+}
+
 void sru_write_problems(xml_writer *xml, const sru_reply *reply)
 {
     const sru_request *request = reply->request;

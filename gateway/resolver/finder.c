@@ -18,6 +18,7 @@ typedef struct {
 struct finder {
     arena *arena;
     searcher *searcher;
+    const config *config;
     const citation *wanted;
     const char *caller;
     inquiry inquiries[MOST_INQUIRIES];
@@ -84,7 +85,7 @@ static void ask(finder *self, const char *text)
 {
     for (size_t i = 0; i < self->count && text; i++)
         text = g_str_equal(self->inquiries[i].query, text) ? NULL : text;
-    const config *settings = searcher_config(self->searcher);
+    const config *settings = self->config;
     g_autoptr(diag) problem = NULL;
     g_autoptr(cql_query) query =
         text && self->count < MOST_INQUIRIES ? cql_parse(text, &settings->cql, &problem) : NULL;
@@ -161,20 +162,21 @@ static void clear_copy(void *copy)
     g_clear_pointer(&((found_copy *)copy)->holdings, g_array_unref);
 }
 
-finder *finder_start(searcher *searcher, const citation *wanted, const char *caller, loop_fn *done,
-                     void *context)
+finder *finder_start(searcher *searcher, const config *config, const citation *wanted,
+                     const char *caller, loop_fn *done, void *context)
 {
     arena *memory = arena_new();
     finder *self = arena_array(memory, finder, 1);
     *self = (finder){.arena = memory,
                      .searcher = searcher,
+                     .config = config,
                      .wanted = wanted,
                      .caller = caller,
                      .findings = {g_array_new(false, false, sizeof(found_copy)), g_ptr_array_new()},
                      .done = done,
                      .context = context};
     g_array_set_clear_func(self->findings.copies, clear_copy);
-    if (searcher_config(searcher)->linking.searches)
+    if (config->linking.searches && config_linking_database(config))
         ask_all(self);
     return self;
 }

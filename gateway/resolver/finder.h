@@ -24,10 +24,10 @@ typedef struct {
 
 typedef struct finder finder;
 
-/* Calls `done` later, unless it has nothing to ask: then it is not busy. The citation outlives it.
- */
-finder *finder_start(searcher *searcher, const citation *wanted, const char *caller, loop_fn *done,
-                     void *context);
+/* Calls `done` later, unless it has nothing to ask: then it is not busy. `config` is the caller's
+ * view. That and the citation outlive it. */
+finder *finder_start(searcher *searcher, const config *config, const citation *wanted,
+                     const char *caller, loop_fn *done, void *context);
 bool finder_is_busy(const finder *finder);
 
 /* Cancels what is out. */

@@ -6,6 +6,7 @@
 struct assembly {
     merge_order merge;
     bool matches;
+    bool is_shared;
     keywords *wanted; /* when ranking */
     sorter *sorter;   /* when sorting */
     sort_order order;
@@ -183,6 +184,7 @@ void assembly_add_round(assembly *assembly, GPtrArray *branches, bool may_merge)
         if (frontier && compare_places(&entry->place, frontier) > 0)
             break;
         entry->is_placed = true;
+        entry->is_served = assembly->is_shared;
         g_ptr_array_add(assembly->placed, entry);
     }
     if (ready > 0)
@@ -209,7 +211,7 @@ bool assembly_leaves_out(const assembly *assembly)
     return false;
 }
 
-assembly *assembly_new(const search_plan *plan)
+assembly *assembly_new(const search_plan *plan, bool is_shared)
 {
     const question *asked = &plan->question;
     bool sorts = asked->order.count > 0;
@@ -217,6 +219,7 @@ assembly *assembly_new(const search_plan *plan)
     *self = (assembly){
         .merge = plan->database->merge,
         .matches = plan->database->matches,
+        .is_shared = is_shared,
         .wanted =
             !sorts && plan->database->merge == MERGE_RELEVANCE ? keywords_of(asked->query) : NULL,
         .sorter = sorts ? sorter_new(&asked->order) : NULL,

@@ -7,7 +7,8 @@
 
 typedef struct assembly assembly;
 
-assembly *assembly_new(const search_plan *plan);
+/* In a list that is shared, another node may have served any hit that has a position. */
+assembly *assembly_new(const search_plan *plan, bool is_shared);
 void assembly_free(assembly *assembly);
 
 /* Whether what has arrived is of no use without all that follows: a source that does not sort joins

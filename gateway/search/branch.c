@@ -14,6 +14,11 @@ static void free_record(void *record)
         record_free(record);
 }
 
+GPtrArray *branch_new_arrivals(void)
+{
+    return g_ptr_array_new_with_free_func(free_record);
+}
+
 static void stop_clock(branch *self)
 {
     milliseconds spent = loop_now(self->loop) - self->began;
@@ -55,6 +60,7 @@ static record *take_delivery(branch *self, const delivery *item, size_t position
         g_autofree char *too_long = g_strdup_printf(RECORD_TOO_LONG, report->source->max_record);
         const char *cause = item->fault ? item->fault : fault ? fault->message : too_long;
         report->first_fault = g_strdup_printf("record %zu: %s", position, cause);
+        secret_hide(&report->first_fault);
     }
     return found;
 }
@@ -80,7 +86,7 @@ static void take_records(branch *self, const batch *batch)
     self->order = batch->order;
     report->repairs += batch->repairs;
     if (!self->arrived)
-        self->arrived = g_ptr_array_new_full(deliveries->len, free_record);
+        self->arrived = branch_new_arrivals();
     for (guint i = self->purpose == ASKED_WITH_LAST_READ; i < deliveries->len; i++)
         g_ptr_array_add(self->arrived, take_delivery(self, &g_array_index(deliveries, delivery, i),
                                                      self->start + self->arrived->len));
@@ -98,7 +104,7 @@ static void take_records(branch *self, const batch *batch)
 /* The first `count` records of a batch, to look at. */
 static GPtrArray *peek(const branch *self, const batch *batch, size_t count)
 {
-    GPtrArray *records = g_ptr_array_new_with_free_func(free_record);
+    GPtrArray *records = branch_new_arrivals();
     for (guint i = 0; i < MIN(batch->deliveries->len, count); i++)
         g_ptr_array_add(records,
                         read_delivery(self, &g_array_index(batch->deliveries, delivery, i), NULL));
@@ -143,6 +149,14 @@ static void on_batch(void *context, const batch *batch)
 {
     branch *self = context;
     stop_clock(self);
+    source_tally *tally = breaker_tally(self->breaker);
+    histogram_add(&tally->times, loop_now(self->loop) - self->began);
+    tally->errors += batch->problem && !diag_is_about_query(batch->problem);
+    /* A source may repeat what it was sent. */
+    if (batch->problem) {
+        secret_hide(&batch->problem->details);
+        secret_hide(&batch->problem->reason);
+    }
     breaker_note(self->breaker, batch->problem);
     if (batch->problem)
         branch_fail(self, diag_copy(batch->problem));
@@ -166,6 +180,8 @@ static void time_out(branch *self)
     branch_fail(self,
                 diag_new(DIAG_UNAVAILABLE, NULL, "%s in %g s", what, (double)self->timeout / 1000));
     self->report.state = SOURCE_TIMEOUT;
+    breaker_tally(self->breaker)->timeouts++;
+    histogram_add(&breaker_tally(self->breaker)->times, loop_now(self->loop) - self->began);
     /* Our own queue, or a client's haste, says nothing about the source. */
     if (!was_queued && !self->was_answering && self->timeout == source->timeout)
         breaker_note(self->breaker, self->report.problem);
@@ -175,6 +191,7 @@ static void on_deadline(void *context)
 {
     branch *self = context;
     if (self->report.state == SOURCE_SKIPPED) {
+        breaker_tally(self->breaker)->skips++;
         stop_clock(self);
         g_clear_pointer(&self->arrived, g_ptr_array_unref);
     } else {

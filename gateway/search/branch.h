@@ -67,6 +67,9 @@ void branch_cancel(branch *branch);
 /* Takes over the diagnostic, and drops what has arrived. */
 void branch_fail(branch *branch, diag *problem);
 
+/* An empty array for `arrived`. */
+GPtrArray *branch_new_arrivals(void);
+
 /* Counts what has arrived as taken, and hands it over. Records that it has given before, which a
  * source does when its results shift, are made NULL. */
 GPtrArray *branch_take(branch *branch);

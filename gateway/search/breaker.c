@@ -17,6 +17,7 @@ struct breaker {
     timer *clock; /* for the next trial, or for the deadline of the one that is out */
     milliseconds pause;
     cursor *trial;
+    source_tally tally;
 };
 
 static void end_trial(breaker *self, bool is_out)
@@ -96,10 +97,20 @@ breaker *breaker_new(loop *loop, source *source, size_t most_failures)
     return self;
 }
 
-void breaker_free(breaker *breaker)
+void breaker_halt(breaker *breaker)
 {
     if (breaker->trial)
         end_trial(breaker, true);
+}
+
+source_tally *breaker_tally(breaker *breaker)
+{
+    return &breaker->tally;
+}
+
+void breaker_free(breaker *breaker)
+{
+    breaker_halt(breaker);
     breaker->source->backend->close(breaker->source);
     timer_free(breaker->clock);
     diag_free(breaker->fault);

@@ -3,12 +3,25 @@
 #pragma once
 
 #include "backends/source.h"
+#include "base/histogram.h"
 
 typedef struct breaker breaker;
 
 /* It takes over the source, and closes it when it is freed. */
 breaker *breaker_new(loop *loop, source *source, size_t most_failures);
 void breaker_free(breaker *breaker);
+
+/* Gives up any trial that is out. */
+void breaker_halt(breaker *breaker);
+
+/* How its fetches have gone since it was opened. Branches keep it. */
+typedef struct {
+    histogram times;
+    size_t errors;
+    size_t timeouts;
+    size_t skips;
+} source_tally;
+source_tally *breaker_tally(breaker *breaker);
 
 source *breaker_source(const breaker *breaker);
 

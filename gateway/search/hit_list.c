@@ -1,7 +1,7 @@
 #include "gateway/search/hit_list.h"
 
 #include "gateway/search/assembly.h"
-#include "gateway/search/tail.h"
+#include "gateway/search/step.h"
 
 /* A source's share of a round doubles from the first size to the largest. */
 enum { FIRST_ROUND = 20, LARGEST_ROUND = 500, BEFORE_TAIL = 300 };
@@ -12,6 +12,8 @@ struct hit_list {
     assembly *assembly;
     const GPtrArray *placed;
     tail *tail;
+    journal *journal;
+    enum { AGREED, ASKING, OFFERING } accord;
     bool has_begun; /* its first round is over */
     bool stalled;
     bool is_leaping; /* over positions that no one has asked for */
@@ -44,29 +46,38 @@ static void begin_tail(hit_list *self)
     }
 }
 
-static void finish_round(hit_list *self)
+static guint count_finders(const hit_list *self)
 {
     guint finders = 0;
+    for (guint i = 0; i < self->live->len; i++)
+        finders +=
+            !branch_at(self->live, i)->report.problem && branch_at(self->live, i)->first_hits > 0;
+    return finders;
+}
+
+static bool is_round_of_use(hit_list *self)
+{
     bool has_failure = false;
     bool is_doomed = false;
     for (guint i = 0; i < self->live->len; i++) {
         branch *each = branch_at(self->live, i);
         assembly_check(self->assembly, each);
         const diag *problem = each->report.problem;
-        finders += !problem && each->first_hits > 0;
         has_failure |= problem != NULL;
         /* A sound source is not given up because a leap is too long for one request. */
         is_doomed |= problem && (problem->code == DIAG_SORT_VALUE_MISSING ||
                                  (self->is_leaping && each->was_answering));
     }
-    self->stalled = is_doomed || (has_failure && finders == 0);
-    if (self->stalled)
-        return;
+    return !is_doomed && (!has_failure || count_finders(self) > 0);
+}
+
+static void add_round(hit_list *self)
+{
 
     for (guint i = self->live->len; i-- > 0;)
         if (branch_at(self->live, i)->report.problem)
             g_ptr_array_remove_index(self->live, i);
-    self->finders = self->has_begun ? self->finders : finders;
+    self->finders = self->has_begun ? self->finders : count_finders(self);
     assembly_add_round(self->assembly, self->live, self->finders > 1);
     self->first_total = self->has_begun ? self->first_total : hit_list_total(self);
     self->has_begun = true;
@@ -74,27 +85,68 @@ static void finish_round(hit_list *self)
         begin_tail(self);
 }
 
+static void on_journal(void *context, const GPtrArray *missed);
+
+static void catch_up(hit_list *self)
+{
+    self->accord = journal_offer(self->journal, NULL, on_journal, self) ? ASKING : AGREED;
+}
+
+static void on_journal(void *context, const GPtrArray *missed)
+{
+    hit_list *self = context;
+    if (self->accord == OFFERING && missed->len == 0 && !self->tail)
+        add_round(self);
+    else if (self->accord == OFFERING && missed->len > 0 && self->tail)
+        tail_empty(self->tail);
+    self->accord = AGREED;
+    for (guint i = 0; i < missed->len; i++) {
+        step_restore(missed->pdata[i], self->live, self->tail);
+        if (!self->tail)
+            add_round(self);
+    }
+    if (missed->len > 0)
+        catch_up(self);
+    self->changed(self->context);
+}
+
+static void take_step(hit_list *self)
+{
+    if (self->tail)
+        tail_take(self->tail);
+    g_autoptr(GBytes) step = self->journal ? step_write(self->live, self->tail) : NULL;
+    if (step && journal_offer(self->journal, step, on_journal, self))
+        self->accord = OFFERING;
+    else if (!self->tail)
+        add_round(self);
+}
+
 static void on_branch(void *context, branch *answered)
 {
     hit_list *self = context;
-    if (self->tail) {
-        self->stalled = !answered->arrived;
-        if (!self->stalled)
-            tail_take(self->tail);
-    } else if (assembly_needs_rest(self->assembly, answered)) {
+    if (!self->tail && assembly_needs_rest(self->assembly, answered)) {
         branch_fetch_more(answered, LARGEST_ROUND);
     } else if (!is_fetching(self)) {
-        finish_round(self);
+        self->stalled = self->tail ? !answered->arrived : !is_round_of_use(self);
+        if (!self->stalled)
+            take_step(self);
     }
     self->changed(self->context);
 }
 
-hit_list *hit_list_new(loop *loop, const search_plan *plan, loop_fn *changed, void *context)
+bool hit_list_is_in_doubt(const hit_list *list)
+{
+    return list->accord != AGREED;
+}
+
+hit_list *hit_list_new(loop *loop, const search_plan *plan, journal *journal, loop_fn *changed,
+                       void *context)
 {
     hit_list *self = g_new(hit_list, 1);
     *self = (hit_list){.branches = g_ptr_array_new_with_free_func((GDestroyNotify)branch_free),
                        .live = g_ptr_array_new(),
-                       .assembly = assembly_new(plan),
+                       .assembly = assembly_new(plan, journal),
+                       .journal = journal,
                        .matches = plan->database->matches,
                        .changed = changed,
                        .context = context};
@@ -186,6 +238,8 @@ void hit_list_grow(hit_list *list, size_t first, size_t last)
 void hit_list_renew(hit_list *list, milliseconds shorter)
 {
     branches_renew(list->live, shorter);
+    if (list->journal && list->accord == AGREED && !is_fetching(list))
+        catch_up(list);
 }
 
 void hit_list_pause(hit_list *list)

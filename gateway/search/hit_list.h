@@ -5,14 +5,19 @@
  * the pages that are asked for. */
 #pragma once
 
+#include "gateway/search/journal.h"
 #include "gateway/search/page.h"
-#include "gateway/search/plan.h"
 
 typedef struct hit_list hit_list;
 
-/* `changed` is called from the loop whenever a source has answered or failed. */
-hit_list *hit_list_new(loop *loop, const search_plan *plan, loop_fn *changed, void *context);
+/* `changed` is called from the loop whenever a source has answered or failed. `journal` may be
+ * NULL, and outlives it. */
+hit_list *hit_list_new(loop *loop, const search_plan *plan, journal *journal, loop_fn *changed,
+                       void *context);
 void hit_list_free(hit_list *list);
+
+/* Whether it is waiting for its journal. Until `changed` is called, it cannot be read or grown. */
+bool hit_list_is_in_doubt(const hit_list *list);
 
 /* Whether the positions are settled: each has its hit, or lies past the end. With `last` before
  * `first`, whether there is a count to give. */
@@ -21,7 +26,7 @@ bool hit_list_has(const hit_list *list, size_t first, size_t last);
 /* Takes the next step towards having them, unless one is under way. */
 void hit_list_grow(hit_list *list, size_t first, size_t last);
 
-/* For a new request: see branches_renew(). */
+/* For a new request: see branches_renew(). It also catches up with other nodes. */
 void hit_list_renew(hit_list *list, milliseconds shorter);
 
 /* Gives up the fetches that are out. Growing takes up from there. */

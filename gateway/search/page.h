@@ -1,6 +1,7 @@
 /* What the gateway answers a request with. */
 #pragma once
 
+#include "base/secret.h"
 #include "gateway/search/hit.h"
 #include "gateway/search/request.h"
 
@@ -31,11 +32,9 @@ typedef struct {
     milliseconds spent;
 } source_report;
 
-enum { SET_ID_SIZE = 34 };
-
 /* Which result set a page is from. */
 typedef struct {
-    char id[SET_ID_SIZE]; /* "" if it is not to be kept */
+    char id[SECRET_SIZE]; /* "" if it is not to be kept */
     milliseconds lifetime;
     const char *query; /* without sorting, and with no result set in it */
     bool rerun;        /* the set that earlier pages came from is gone */
@@ -61,7 +60,7 @@ typedef struct {
 typedef void page_fn(void *context, const page *page);
 
 /* A search that is still under way. It lasts until control goes back to the loop. */
-typedef struct {
+typedef struct glimpse {
     GPtrArray *reports;
     GPtrArray *awaited; /* those of the reports whose sources are being waited for */
     GPtrArray *hits;    /* some that have come, in no order that will last */

@@ -23,4 +23,5 @@ typedef struct {
 typedef struct errand errand;
 struct errand {
     void (*cancel)(errand *errand);
+    struct glimpse (*glimpse)(const errand *errand, size_t most_hits); /* only of a search */
 };

@@ -115,6 +115,8 @@ static bool serve_one(result_set *self)
 static void take_turn(void *context)
 {
     result_set *self = context;
+    if (hit_list_is_in_doubt(self->list))
+        return;
     bool served = false;
     while (serve_one(self))
         served = true;
@@ -146,12 +148,18 @@ static void cancel_reading(errand *errand)
     schedule_turn(waiter->set);
 }
 
+static glimpse take_glimpse(const errand *errand, size_t most)
+{
+    const reading *waiter = (const reading *)errand;
+    return hit_list_glimpse(waiter->set->list, waiter->first == 1 ? most : 0);
+}
+
 errand *result_set_read(result_set *set, const request *request, const set_label *label,
                         page_fn *done, void *context)
 {
     size_t count = MIN(request->count, set->limits->page_size);
     reading *waiter = g_new(reading, 1);
-    *waiter = (reading){.errand.cancel = cancel_reading,
+    *waiter = (reading){.errand = {cancel_reading, take_glimpse},
                         .set = set,
                         .link.data = waiter,
                         .first = request->start,
@@ -168,18 +176,12 @@ errand *result_set_read(result_set *set, const request *request, const set_label
     return &waiter->errand;
 }
 
-glimpse result_set_glimpse(const errand *errand, size_t most)
-{
-    const reading *waiter = (const reading *)errand;
-    return hit_list_glimpse(waiter->set->list, waiter->first == 1 ? most : 0);
-}
-
 result_set *result_set_new(loop *loop, const config_limits *limits, const search_plan *plan,
-                           loop_fn *rested, void *context)
+                           journal *journal, loop_fn *rested, void *context)
 {
     result_set *self = g_new(result_set, 1);
     *self = (result_set){.limits = limits,
-                         .list = hit_list_new(loop, plan, schedule_turn, self),
+                         .list = hit_list_new(loop, plan, journal, schedule_turn, self),
                          .turn = timer_new(loop, take_turn, self),
                          .rested = rested,
                          .context = context};

@@ -1,43 +1,118 @@
 #include "gateway/search/searcher.h"
 
 #include "backends/backends.h"
-#include "base/text.h"
-#include "cql/to_cql.h"
-#include "gateway/search/breaker.h"
+#include "gateway/search/planning.h"
 #include "gateway/search/scan.h"
-#include "gateway/search/set_cache.h"
-#include "gateway/search/sort_keys.h"
+#include "gateway/search/seats.h"
+
+/* What outlasts a reload. It is counted by reference. */
+typedef struct {
+    loop *loop;
+    redis *redis;
+    config_limits limits;
+    set_cache *sets;
+    seats *seats;
+    workers *workers;
+} commons;
+
+/* So is this, by the searchers that have the source. */
+typedef struct {
+    breaker *breaker;
+    const config *config; /* that holds its settings */
+    commons *commons;
+} open_source;
 
 struct searcher {
     const config *config;
-    loop *loop;
-    GHashTable *breakers; /* by their sources' settings */
-    set_cache *sets;
-    workers *workers;
+    commons *commons;
+    GHashTable *sources; /* of open_source, by name */
 };
+
+static void clear_source(void *data)
+{
+    const open_source *self = data;
+    set_cache_forget(self->commons->sets, self->breaker);
+    breaker_halt(self->breaker);
+    seats_leave(self->commons->seats, breaker_source(self->breaker));
+    breaker_free(self->breaker);
+    config_unref(self->config);
+}
+
+static void release_source(void *data)
+{
+    g_rc_box_release_full(data, clear_source);
+}
+
+static open_source *take_source(const searcher *self, const searcher *before,
+                                const source_settings *settings, GError **error)
+{
+    open_source *known = before ? g_hash_table_lookup(before->sources, settings->name) : NULL;
+    if (known &&
+        g_str_equal(breaker_source(known->breaker)->settings->fingerprint, settings->fingerprint))
+        return g_rc_box_acquire(known);
+    commons *shared = self->commons;
+    source *opened = backend_open(settings, shared->loop, error);
+    if (!opened)
+        return NULL;
+    seats_join(shared->seats, opened);
+    open_source *fresh = g_rc_box_new(open_source);
+    *fresh = (open_source){breaker_new(shared->loop, opened, self->config->limits.source_failures),
+                           config_ref(self->config), shared};
+    return fresh;
+}
+
+static searcher *open_sources(commons *shared, const searcher *before, const config *config,
+                              GError **error)
+{
+    g_autoptr(searcher) self = g_new(searcher, 1);
+    *self = (searcher){config_ref(config), shared,
+                       g_hash_table_new_full(g_str_hash, g_str_equal, NULL, release_source)};
+    for (guint i = 0; i < config->everything.sources->len; i++) {
+        const source_settings *settings = config->everything.sources->pdata[i];
+        open_source *each = take_source(self, before, settings, error);
+        if (!each)
+            return NULL;
+        g_hash_table_insert(self->sources, (char *)settings->name, each);
+    }
+    shared->limits = config->limits;
+    return g_steal_pointer(&self);
+}
+
+searcher *searcher_open_node(const config *config, loop *loop, redis *redis, const char *node,
+                             GError **error)
+{
+    commons *shared = g_rc_box_new(commons);
+    *shared = (commons){.loop = loop,
+                        .redis = redis,
+                        .sets = set_cache_new(loop, &shared->limits, redis),
+                        .seats = seats_new(loop, redis, node),
+                        .workers = workers_new(loop, g_get_num_processors())};
+    return open_sources(shared, NULL, config, error);
+}
 
 searcher *searcher_open(const config *config, loop *loop, GError **error)
 {
-    g_autoptr(searcher) self = g_new(searcher, 1);
-    *self = (searcher){
-        config, loop, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)breaker_free),
-        set_cache_new(loop, &config->limits), workers_new(loop, g_get_num_processors())};
-    for (guint i = 0; i < config->everything.sources->len; i++) {
-        source_settings *settings = config->everything.sources->pdata[i];
-        source *open = backend_open(settings, loop, error);
-        if (!open)
-            return NULL;
-        g_hash_table_insert(self->breakers, settings,
-                            breaker_new(loop, open, config->limits.source_failures));
-    }
-    return g_steal_pointer(&self);
+    return searcher_open_node(config, loop, NULL, "", error);
+}
+
+searcher *searcher_reopen(const searcher *before, const config *config, GError **error)
+{
+    return open_sources(g_rc_box_acquire(before->commons), before, config, error);
+}
+
+static void clear_commons(void *data)
+{
+    const commons *self = data;
+    workers_free(self->workers);
+    set_cache_free(self->sets);
+    seats_free(self->seats);
 }
 
 void searcher_close(searcher *searcher)
 {
-    workers_free(searcher->workers);
-    set_cache_free(searcher->sets);
-    g_hash_table_unref(searcher->breakers);
+    g_hash_table_unref(searcher->sources);
+    g_rc_box_release_full(searcher->commons, clear_commons);
+    config_unref(searcher->config);
     g_free(searcher);
 }
 
@@ -46,105 +121,49 @@ const config *searcher_config(const searcher *searcher)
     return searcher->config;
 }
 
+breaker *searcher_breaker(const searcher *searcher, const source_settings *settings)
+{
+    return ((const open_source *)g_hash_table_lookup(searcher->sources, settings->name))->breaker;
+}
+
 source *searcher_source(const searcher *searcher, const source_settings *settings)
 {
-    return breaker_source(g_hash_table_lookup(searcher->breakers, settings));
+    return breaker_source(searcher_breaker(searcher, settings));
+}
+
+set_cache *searcher_sets(const searcher *searcher)
+{
+    return searcher->commons->sets;
+}
+
+redis *searcher_redis(const searcher *searcher)
+{
+    return searcher->commons->redis;
 }
 
 workers *searcher_workers(const searcher *searcher)
 {
-    return searcher->workers;
+    return searcher->commons->workers;
 }
 
-static GPtrArray *breakers_of(const searcher *self, const database_settings *database)
+size_t searcher_memory(const searcher *searcher)
 {
-    GPtrArray *breakers = g_ptr_array_sized_new(database->sources->len);
-    for (guint i = 0; i < database->sources->len; i++)
-        g_ptr_array_add(breakers, g_hash_table_lookup(self->breakers, database->sources->pdata[i]));
-    return breakers;
-}
-
-typedef struct {
-    set_cache *sets;
-    const database_settings *database;
-    bool has_sets;
-} expansion;
-
-static const char *query_of_set(void *context, const cql_node *clause, diag **problem)
-{
-    expansion *self = context;
-    const char *id = clause->term.written;
-    if (clause->modifiers ||
-        !text_is_one_of(clause->relation.resolved, "cql.= cql.== cql.exact cql.scr")) {
-        diag_set(problem, DIAG_RELATION, clause->relation.written,
-                 "a result set is named with = alone");
-        return NULL;
-    }
-    const set_origin *origin = set_cache_find(self->sets, id);
-    if (!origin || origin->database != self->database) {
-        diag_set(problem, DIAG_NO_RESULT_SET, id,
-                 "it has expired, or is not one of this database's");
-        return NULL;
-    }
-    self->has_sets = true;
-    return origin->query;
-}
-
-static bool choose_order(const request *request, sort_order *order, diag **problem)
-{
-    *order = request->order;
-    if (order->count > 0 && request->query->sort_keys)
-        return diag_fail(problem, DIAG_TWO_SORTS, NULL, "give sortBy or sortKeys, and not both");
-    if (!sort_keys_from_query(request->query, order, problem))
-        return false;
-    for (sort_key *key = order->keys; key < order->keys + order->count; key++)
-        if (!*key->locale && request->database->locale)
-            g_strlcpy(key->locale, request->database->locale, sizeof key->locale);
-    return true;
-}
-
-/* A result set in a query stands for the query that made it, so every source can answer the whole.
- */
-errand *searcher_search(searcher *searcher, const request *request, page_fn *done, void *context,
-                        diag **problem)
-{
-    const config *settings = searcher->config;
-    question asked = {.query = request->query, .sort_limit = settings->limits.sort_records};
-    if (!choose_order(request, &asked.order, problem))
-        return NULL;
-    expansion sets = {searcher->sets, request->database, false};
-    g_autofree char *text =
-        cql_to_cql_unsorted(request->query, query_of_set, &sets, settings->cql.max_length, problem);
-    if (!text)
-        return NULL;
-    if (sets.has_sets && request->query->root->op == CQL_CLAUSE && asked.order.count == 0)
-        return set_cache_read_id(searcher->sets, request->query->root->term.written, request, done,
-                                 context);
-
-    g_autoptr(cql_query) expanded = sets.has_sets ? cql_parse(text, &settings->cql, problem) : NULL;
-    if (sets.has_sets && !expanded)
-        return NULL;
-    g_autofree char *plain = expanded ? cql_to_cql(expanded) : NULL;
-    asked.query = expanded ? expanded : request->query;
-    g_autoptr(GPtrArray) breakers = breakers_of(searcher, request->database);
-    search_plan plan = {request->database, breakers, asked, plain ? plain : text};
-    return set_cache_read(searcher->sets, &plan, request, done, context);
+    return set_cache_memory(searcher->commons->sets);
 }
 
 errand *searcher_scan(searcher *searcher, const request *request, page_fn *done, void *context,
                       diag **problem)
 {
-    g_autoptr(GPtrArray) breakers = breakers_of(searcher, request->database);
-    return scan_begin(searcher->loop, breakers, &searcher->config->limits, request, done, context,
-                      problem);
+    g_autoptr(GPtrArray) breakers = planning_breakers(searcher, request->database);
+    return scan_begin(searcher->commons->loop, breakers, &searcher->config->limits, request, done,
+                      context, problem);
 }
 
 bool searcher_can_take(searcher *searcher, const database_settings *database,
                        const question *question)
 {
-    g_autoptr(GPtrArray) breakers = breakers_of(searcher, database);
-    for (guint i = 0; i < breakers->len; i++) {
-        source *each = breaker_source(breakers->pdata[i]);
+    for (guint i = 0; i < database->sources->len; i++) {
+        source *each = searcher_source(searcher, database->sources->pdata[i]);
         g_autoptr(diag) problem = NULL;
         cursor *trial = each->backend->translate(each, question, &problem);
         if (trial) {

@@ -1,7 +1,9 @@
 /* The open sources of a config, and the way to search them. */
 #pragma once
 
+#include "base/redis.h"
 #include "base/workers.h"
+#include "gateway/search/breaker.h"
 #include "gateway/search/page.h"
 
 typedef struct searcher searcher;
@@ -10,16 +12,30 @@ typedef struct searcher searcher;
  */
 searcher *searcher_open(const config *config, loop *loop, GError **error);
 
-/* No errand may be out. */
+/* The same for one of several nodes: see seats.h. `redis` may be NULL, and outlives it. */
+searcher *searcher_open_node(const config *config, loop *loop, redis *redis, const char *node,
+                             GError **error);
+
+/* The same for a reload. A source that has not changed keeps its sessions and result sets. */
+searcher *searcher_reopen(const searcher *before, const config *config, GError **error);
+
+/* No errand of its own may be out. */
 void searcher_close(searcher *searcher);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(searcher, searcher_close)
 
+/* With every source. A request is to be answered from its caller's view of it: see rights.h. */
 const config *searcher_config(const searcher *searcher);
 
+breaker *searcher_breaker(const searcher *searcher, const source_settings *settings);
 source *searcher_source(const searcher *searcher, const source_settings *settings);
+struct set_cache *searcher_sets(const searcher *searcher);
+redis *searcher_redis(const searcher *searcher);
 
 /* For heavy work on what has been found. */
 workers *searcher_workers(const searcher *searcher);
+
+/* The bytes that result sets take. */
+size_t searcher_memory(const searcher *searcher);
 
 /* Each calls `done` later, unless the errand is cancelled. Each returns NULL, and a diagnostic, for
  * a request that is not worth asking any source. */

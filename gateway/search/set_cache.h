@@ -4,17 +4,25 @@
  * that the same caller last saw for that query. */
 #pragma once
 
+#include "gateway/search/breaker.h"
 #include "gateway/search/result_set.h"
 
 typedef struct set_cache set_cache;
 
-/* What a result set's id leads to. It lasts until the loop's next turn. */
-typedef struct {
-    const database_settings *database;
-    const char *query; /* see set_label */
-} set_origin;
+/* `redis` may be NULL. Both it and the limits outlive the cache. */
+set_cache *set_cache_new(loop *loop, const config_limits *limits, redis *redis);
 
-set_cache *set_cache_new(loop *loop, const config_limits *limits);
+size_t set_cache_memory(const set_cache *cache);
+
+/* Drops the sets that a source has a part in, none of which may be busy. */
+void set_cache_forget(set_cache *cache, const breaker *breaker);
+
+/* Adds the keys by which set_cache_read() will look for what the caller has seen. */
+void set_cache_add_keys(const search_plan *plan, const request *request, GPtrArray *keys);
+
+/* Makes such a key, or an id, lead to a set that any node may have begun. */
+void set_cache_adopt(set_cache *cache, const search_plan *plan, const char *key,
+                     const shared_claim *shared);
 
 /* No errand may be out. */
 void set_cache_free(set_cache *cache);
@@ -23,8 +31,9 @@ void set_cache_free(set_cache *cache);
 errand *set_cache_read(set_cache *cache, const search_plan *plan, const request *request,
                        page_fn *done, void *context);
 
-/* NULL if there is no such set, or its id has been idle for too long. This counts as using it. */
-const set_origin *set_cache_find(set_cache *cache, const char *id);
+/* The set's query, until the loop's next turn: see set_label. NULL if there is no such set in that
+ * scope, or its id has been idle for too long. This counts as using it. */
+const char *set_cache_find(set_cache *cache, const char *id, const char *scope);
 
 /* The same as set_cache_read(), for an id that has just been found. */
 errand *set_cache_read_id(set_cache *cache, const char *id, const request *request, page_fn *done,

@@ -89,10 +89,30 @@ hit *tail_hit(const tail *tail, size_t position)
     return g_hash_table_lookup(tail->hits, GSIZE_TO_POINTER(position));
 }
 
-void tail_trim(tail *tail)
+GArray *tail_marks(const tail *tail)
 {
-    if (g_hash_table_size(tail->hits) <= MOST_KEPT)
-        return;
+    GArray *marks = g_array_new(false, false, sizeof(guint64));
+    for (guint i = 0; i < tail->gaps->len; i++)
+        g_array_append_vals(marks, &(guint64){g_array_index(tail->gaps, size_t, i)}, 1);
+    return g_array_append_vals(marks, &(guint64){tail->furthest}, 1);
+}
+
+void tail_restore(tail *tail, const GArray *marks)
+{
+    g_array_set_size(tail->gaps, marks->len - 1);
+    for (guint i = 0; i < tail->gaps->len; i++)
+        g_array_index(tail->gaps, size_t, i) = g_array_index(marks, guint64, i);
+    tail->furthest = g_array_index(marks, guint64, marks->len - 1);
+}
+
+void tail_empty(tail *tail)
+{
     g_hash_table_remove_all(tail->hits);
     tail->memory = 0;
+}
+
+void tail_trim(tail *tail)
+{
+    if (g_hash_table_size(tail->hits) > MOST_KEPT)
+        tail_empty(tail);
 }

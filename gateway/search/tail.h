@@ -23,5 +23,10 @@ void tail_take(tail *tail);
 /* NULL if the record cannot be read, and positions after it have been given out already. */
 hit *tail_hit(const tail *tail, size_t position);
 
-/* Lets go of its records if it has many. */
+/* What decides its positions, as guint64, for another node's tail to take over. */
+GArray *tail_marks(const tail *tail);
+void tail_restore(tail *tail, const GArray *marks);
+
+/* Lets go of its records; or only if it has many. */
+void tail_empty(tail *tail);
 void tail_trim(tail *tail);

@@ -1,12 +1,13 @@
 #include "gateway/server/routes.h"
 
 #include "base/text.h"
+#include "gateway/config/rights.h"
 #include "gateway/protocol/feed.h"
 #include "gateway/protocol/oai/provider.h"
 #include "gateway/protocol/pages/pages.h"
 #include "gateway/protocol/pages/site.h"
 #include "gateway/protocol/sru.h"
-#include "gateway/protocol/status.h"
+#include "gateway/server/metrics.h"
 
 #include <string.h>
 
@@ -17,50 +18,97 @@ static void serve_health(exchange *exchange)
     exchange_say(exchange, HTTP_OK, "ok");
 }
 
-static const struct {
-    const char *path;
-    bool takes_name;
-    const char *methods;
-    exchange_fn *serve;
-} routes[] = {
-    {"/sru", true, READ_ONLY " POST", sru_serve},
-    {"/oai", true, READ_ONLY " POST", oai_serve},
-    {"/feed", true, READ_ONLY, feed_serve},
-    {"/opensearch", true, READ_ONLY, opensearch_serve},
-    {"/status", false, READ_ONLY, status_serve},
-    {"/openurl", false, READ_ONLY " POST", openurl_serve},
-    {"/request", false, READ_ONLY, request_page_serve},
-    {"/resolvers", false, READ_ONLY " POST", site_serve_choice},
-    {"/record", false, READ_ONLY, record_page_serve},
-    {"/export", false, READ_ONLY, export_serve},
-    {"/integrate", false, READ_ONLY, integrate_page_serve},
-    {"/assets", true, READ_ONLY, site_serve_asset},
-    {"/health", false, READ_ONLY, serve_health},
-    {"", false, READ_ONLY, search_page_serve},
+/* A browser sends a password only after it has been asked for one, and then with every page. */
+static void serve_sign_in(exchange *exchange)
+{
+    site_redirect(exchange, HTTP_SEE_OTHER,
+                  arena_printf(exchange->arena, "%s/", site_root(exchange)));
+}
+
+static const route routes[] = {
+    {"/sru", READ_ONLY " POST", sru_serve, FOR_CALLERS, NAMES_DATABASE, sru_find_token},
+    {"/oai", READ_ONLY " POST", oai_serve, FOR_CALLERS, NAMES_DATABASE, NULL},
+    {"/feed", READ_ONLY, feed_serve, FOR_CALLERS, NAMES_DATABASE, NULL},
+    {"/opensearch", READ_ONLY, opensearch_serve, FOR_CALLERS, NAMES_DATABASE, NULL},
+    {"/openurl", READ_ONLY " POST", openurl_serve, FOR_CALLERS, NAMES_NOTHING, NULL},
+    {"/request", READ_ONLY, request_page_serve, FOR_CALLERS, NAMES_NOTHING, NULL},
+    {"/resolvers", READ_ONLY " POST", site_serve_choice, FOR_CALLERS, NAMES_NOTHING, NULL},
+    {"/record", READ_ONLY, record_page_serve, FOR_CALLERS, NAMES_IN_FORM, NULL},
+    {"/export", READ_ONLY, export_serve, FOR_CALLERS, NAMES_IN_FORM, NULL},
+    {"/integrate", READ_ONLY, integrate_page_serve, FOR_CALLERS, NAMES_IN_FORM, NULL},
+    {"/sign-in", READ_ONLY, serve_sign_in, FOR_USERS, NAMES_NOTHING, NULL},
+    {"/status", READ_ONLY, status_serve, FOR_MONITORS, NAMES_NOTHING, NULL},
+    {"/metrics", READ_ONLY, metrics_serve, FOR_MONITORS, NAMES_NOTHING, NULL},
+    {"/assets", READ_ONLY, site_serve_asset, FOR_ANYONE, NAMES_FILE, NULL},
+    {"/health", READ_ONLY, serve_health, FOR_ANYONE, NAMES_NOTHING, NULL},
+    {"", READ_ONLY, search_page_serve, FOR_CALLERS, NAMES_IN_FORM, NULL},
 };
 
-static void refuse_method(exchange *exchange, const char *methods)
+static void tell_methods(exchange *exchange, const char *methods)
 {
     g_autoptr(GString) allowed = g_string_new(methods);
     g_string_replace(allowed, " ", ", ", 0);
     exchange_add_header(exchange, "Allow", arena_strdup(exchange->arena, allowed->str));
-    exchange_say(exchange, HTTP_BAD_METHOD, "The methods here are %s.", allowed->str);
+    exchange_say(exchange, g_str_equal(exchange->method, "OPTIONS") ? HTTP_OK : HTTP_BAD_METHOD,
+                 "The methods here are %s.", allowed->str);
 }
 
-void routes_dispatch(exchange *exchange, const char *path)
+const route *routes_find(exchange *exchange, const char *path)
 {
     path = arena_strndup(exchange->arena, path, strlen(path) - g_str_has_suffix(path, "/"));
-    for (size_t i = 0; i < G_N_ELEMENTS(routes); i++) {
-        const char *rest = text_after(path, routes[i].path);
-        if (!rest || (*rest && !(routes[i].takes_name && *rest == '/')))
+    for (const route *each = routes; each < routes + G_N_ELEMENTS(routes); each++) {
+        const char *rest = text_after(path, each->path);
+        bool takes_name = each->naming == NAMES_FILE || each->naming == NAMES_DATABASE;
+        if (!rest || (*rest && !(takes_name && *rest == '/')))
             continue;
         exchange->name = rest + (*rest == '/');
-        if (text_is_one_of(exchange->method, routes[i].methods))
-            routes[i].serve(exchange);
-        else
-            refuse_method(exchange, routes[i].methods);
-        return;
+        if (text_is_one_of(exchange->method, each->methods))
+            return each;
+        tell_methods(exchange, each->methods);
+        return NULL;
     }
     exchange_say(exchange, HTTP_NOT_FOUND, "There is nothing here. SRU is at %s/sru",
                  exchange->base_url);
+    return NULL;
+}
+
+static const char *database_in_form(const exchange *exchange)
+{
+    parameters given = {.arena = exchange->arena};
+    exchange_read_form(exchange, &given);
+    diag_free(given.problem);
+    return parameters_get(&given, "db") ? parameters_get(&given, "db") : "";
+}
+
+/* What the caller's config lacks cannot be had in any case. This only says why, and asks for a
+ * password. */
+static const char *find_refusal(const route *route, const exchange *exchange)
+{
+    if (route->audience == FOR_MONITORS && !exchange->is_monitor)
+        return "This is shown only on the gateway's own machine, and to the groups in monitors:";
+    if (route->audience == FOR_USERS && !exchange->user)
+        return "Sign in with your name and password";
+    if (!exchange->config->is_restricted || route->naming < NAMES_DATABASE ||
+        !rights_withhold(exchange->config, route->naming == NAMES_IN_FORM
+                                               ? database_in_form(exchange)
+                                               : exchange->name))
+        return NULL;
+    return exchange->user ? "Your groups may not use this" : "This is not open to everyone";
+}
+
+void routes_serve(const route *route, exchange *exchange)
+{
+    const config *settings = exchange->config;
+    if (!exchange->refusal && (exchange->refusal = find_refusal(route, exchange))) {
+        bool could_sign_in = !exchange->user && g_hash_table_size(settings->access.users) > 0 &&
+                             (route->audience != FOR_MONITORS || settings->access.monitors);
+        exchange->refusal_status = could_sign_in ? HTTP_UNAUTHORIZED : HTTP_FORBIDDEN;
+    }
+    if (exchange->refusal_status == HTTP_UNAUTHORIZED)
+        exchange_add_header(exchange, "WWW-Authenticate",
+                            "Basic realm=\"srugate\", charset=\"UTF-8\"");
+    if (exchange->refusal && !route->find_token)
+        exchange_say(exchange, exchange->refusal_status, "%s", exchange->refusal);
+    else
+        route->serve(exchange);
 }

@@ -1,15 +1,21 @@
-/* The HTTP server, on the loop. A request that waits for its sources holds no thread. */
+/* A running gateway: it serves, harvests on schedule, and reloads on SIGHUP. */
 #pragma once
 
-#include "gateway/protocol/pages/site.h"
+#include "gateway/config/config.h"
 
 typedef struct server server;
 
-server *server_start(loop *loop, searcher *searcher, const site *site, GError **error);
+/* Reads the config, at the start and then on another thread. */
+typedef config *config_fn(void *context, GError **error);
 
-/* Requests that are still waiting are dropped. */
-void server_stop(server *server);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(server, server_stop)
+/* Takes over `first`, which `reread` has given. */
+server *server_start(config *first, config_fn *reread, void *context, GError **error);
+
+/* Until SIGTERM or SIGINT, and then until what is in flight has finished, or a second comes. */
+void server_run(server *server);
+
+void server_free(server *server);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(server, server_free)
 
 /* Where it listens, such as http://127.0.0.1:8210. */
 const char *server_url(const server *server);

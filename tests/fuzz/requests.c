@@ -90,6 +90,7 @@ static void ask(const char *path, const char *query, const char *body, size_t le
                         .loop = events,
                         .searcher = sources,
                         .site = pages,
+                        .config = settings,
                         .method = body ? "POST" : "GET",
                         .query = query,
                         .content_type = "text/xml",
@@ -101,7 +102,10 @@ static void ask(const char *path, const char *query, const char *body, size_t le
                         .headers = headers,
                         .header = no_header,
                         .has_more = on_reply};
-    routes_dispatch(&request, path);
+    const route *way = routes_find(&request, path);
+    if (way->find_token)
+        way->find_token(&request);
+    routes_serve(way, &request);
     loop_run(events);
     g_assert_true(g_utf8_validate_len(reply->str, reply->len, NULL));
     if (g_str_equal(path, "/sru"))

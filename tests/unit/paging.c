@@ -121,7 +121,8 @@ static errand *send_request(client *self, size_t start, size_t count)
     static const cql_options options = {false, 99, 9, 9};
     g_autoptr(cql_query) query = cql_parse("common", &options, &(diag *){NULL});
     const scenario *s = self->scenario;
-    search_plan plan = {&s->database, self->breakers, {query, false, s->order, WORKS}, "common"};
+    search_plan plan = {&s->database, self->breakers, {query, false, s->order, WORKS},
+                        "common",     "common",       ""};
     self->asked = count;
     self->is_answered = false;
     return set_cache_read(self->cache, &plan,
@@ -151,7 +152,7 @@ static void free_bytes(void *bytes)
     g_bytes_unref(bytes);
 }
 
-static client connect_client(const scenario *s)
+static client connect_client(const scenario *s, redis *shared)
 {
     static const config_limits limits = {.page_size = 1000,
                                          .paging_depth = 100000,
@@ -159,7 +160,7 @@ static client connect_client(const scenario *s)
                                          .result_idle = G_MAXINT};
     client self = {s,
                    g_ptr_array_new_with_free_func((GDestroyNotify)breaker_free),
-                   set_cache_new(NULL, &limits),
+                   set_cache_new(NULL, &limits, shared),
                    g_array_new(false, true, sizeof(guint)),
                    g_ptr_array_new_with_free_func(free_bytes),
                    .lowest_total = G_MAXSIZE};
@@ -232,8 +233,8 @@ TEST(paging, there_is_no_gap_no_repeat_no_moved_position_and_no_count_too_low)
     for (int round = 0; round < CASES; round++) {
         scenario s;
         make_scenario(&s, random);
-        client one = connect_client(&s);
-        client other = connect_client(&s);
+        client one = connect_client(&s, NULL);
+        client other = connect_client(&s, NULL);
         read_all(&one, 25);
         read_all(&other, 400);
 
@@ -250,6 +251,38 @@ TEST(paging, there_is_no_gap_no_repeat_no_moved_position_and_no_count_too_low)
             g_array_unref(s.scripts[i].works);
     }
     g_assert_cmpint(finished, >, CASES * 3 / 4);
+}
+
+/* Each node's sources fail at other places, so that by themselves they would make other lists. */
+TEST(paging, nodes_that_grow_one_list_at_once_serve_the_same)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
+    size_t compared = 0;
+    for (int round = 0; round < CASES / 3; round++) {
+        scenario s[2];
+        make_scenario(&s[0], random);
+        s[1] = s[0];
+        s[1].scripts[0].fails_at = g_rand_int_range(random, 0, 100);
+        client nodes[] = {connect_client(&s[0], SIMULATION_REDIS),
+                          connect_client(&s[1], SIMULATION_REDIS)};
+        for (size_t start = 1; start < WORKS; start += g_rand_int_range(random, 1, 90)) {
+            send_request(&nodes[0], start, g_rand_int_range(random, 1, 60));
+            ask(&nodes[1], start, g_rand_int_range(random, 1, 60));
+            while (!nodes[0].is_answered)
+                g_assert_true(simulation_step());
+        }
+        for (guint i = 0; i < MIN(nodes[0].records->len, nodes[1].records->len); i++) {
+            GBytes *both[] = {nodes[0].records->pdata[i], nodes[1].records->pdata[i]};
+            compared += both[0] && both[1];
+            g_assert_true(!both[0] || !both[1] || g_bytes_equal(both[0], both[1]));
+        }
+        disconnect_client(&nodes[0]);
+        disconnect_client(&nodes[1]);
+        simulation_empty_journal();
+        for (size_t i = 0; i < s[0].source_count; i++)
+            g_array_unref(s[0].scripts[i].works);
+    }
+    g_assert_cmpuint(compared, >, 1000);
 }
 
 /* Adds and removes a few records, among those that have been read and those that have not. */
@@ -281,7 +314,7 @@ TEST(paging, a_source_that_changes_between_pages_has_no_record_missed_or_repeate
         while (newest < WORKS)
             g_array_append_vals(works, &(guint){++newest}, 1);
 
-        client one = connect_client(&s);
+        client one = connect_client(&s, NULL);
         bool is_gone[2 * WORKS] = {false};
         for (size_t start = 1; start == 1 || start <= one.total; start += one.count) {
             one.lowest_total = G_MAXSIZE;

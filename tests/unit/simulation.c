@@ -1,5 +1,6 @@
 #include "tests/unit/simulation.h"
 
+#include "gateway/search/journal.h"
 #include "records/formats.h"
 #include "records/iso2709.h"
 
@@ -56,6 +57,73 @@ bool simulation_step(void)
     now = next->due;
     next->fire(next->context);
     return true;
+}
+
+static GPtrArray *steps;
+
+struct journal {
+    guint known;
+    GPtrArray *missed;
+    timer *answer;
+    journal_fn *done;
+    void *context;
+};
+
+void simulation_empty_journal(void)
+{
+    g_clear_pointer(&steps, g_ptr_array_unref);
+}
+
+static void answer_offer(void *context)
+{
+    const journal *self = context;
+    g_autoptr(GPtrArray) missed = g_ptr_array_copy(self->missed, NULL, NULL);
+    self->done(self->context, missed);
+}
+
+journal *journal_join(redis *redis, const config_limits *limits, const char *name)
+{
+    (void)redis, (void)limits, (void)name;
+    steps = steps ? steps : g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    journal *self = g_new(journal, 1);
+    *self = (journal){.missed = g_ptr_array_new(), .answer = timer_new(NULL, answer_offer, self)};
+    return self;
+}
+
+journal *journal_begin(redis *redis, const config_limits *limits, const search_plan *plan)
+{
+    return redis ? journal_join(redis, limits, plan->scope) : NULL;
+}
+
+void journal_free(journal *journal)
+{
+    g_ptr_array_unref(journal->missed);
+    timer_free(journal->answer);
+    g_free(journal);
+}
+
+const char *journal_name(const journal *journal)
+{
+    (void)journal;
+    return "journal";
+}
+
+bool journal_offer(journal *journal, GBytes *step, journal_fn *done, void *context)
+{
+    g_ptr_array_set_size(journal->missed, 0);
+    while (journal->known < steps->len && journal->missed->len < 2)
+        g_ptr_array_add(journal->missed, steps->pdata[journal->known++]);
+    if (step && journal->missed->len == 0)
+        g_ptr_array_insert(steps, (int)journal->known++, g_bytes_ref(step));
+    journal->done = done;
+    journal->context = context;
+    timer_start(journal->answer, 3);
+    return true;
+}
+
+void journal_claim(redis *redis, const journal *journal, const char *key, milliseconds lifetime)
+{
+    (void)redis, (void)journal, (void)key, (void)lifetime;
 }
 
 typedef struct {

@@ -1,10 +1,16 @@
-/* Time and sources that exist only in a test. Linking this replaces base/loop.c. */
+/* Time, sources and journals that exist only in a test. Linking this replaces base/loop.c and
+ * gateway/search/journal.c. */
 #pragma once
 
 #include "gateway/search/breaker.h"
 
 /* Fires the next timer, moving the clock to it. False if there is none. */
 bool simulation_step(void);
+
+/* For set_cache_new(): caches that are given it have one journal between them, until it is emptied.
+ */
+#define SIMULATION_REDIS ((struct redis *)simulation_step)
+void simulation_empty_journal(void);
 
 typedef struct {
     GArray *works;   /* of guint: which books it finds. 0 is a record that cannot be read */

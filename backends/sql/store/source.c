@@ -147,4 +147,5 @@ const backend backend_store = {
     .scan = sql_submit,
     .cancel = sql_cancel,
     .release = sql_release,
+    .load = sql_load,
 };

@@ -99,4 +99,5 @@ const backend backend_table = {
     .fetch = sql_submit,
     .cancel = sql_cancel,
     .release = sql_release,
+    .load = sql_load,
 };

@@ -1,6 +1,7 @@
 #include "gateway/ingest/harvest/schedule.h"
 
 #include "backends/sql/jobs.h"
+#include "backends/sql/store/store.h"
 #include "base/log.h"
 #include "base/moment.h"
 #include "gateway/ingest/harvest/harvest.h"
@@ -51,6 +52,11 @@ static void work(void *context)
 
     g_autoptr(GError) error = NULL;
     g_autofree char *summary = harvest_run(order, &error);
+    /* Another node has it. Its end will show in the store, and so will its death. */
+    if (error && g_str_has_suffix(error->message, STORE_IS_CLAIMED)) {
+        self->delay = MIN(order->settings->every, FIRST_RETRY);
+        return;
+    }
     milliseconds retry = (milliseconds)FIRST_RETRY << MIN(self->failures, MOST_DOUBLINGS);
     self->failures = summary ? 0 : self->failures + 1;
     self->delay = summary ? order->settings->every : MIN(retry, order->settings->every);

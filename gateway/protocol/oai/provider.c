@@ -49,6 +49,7 @@ static void finish(void *context)
     }
     g_string_free(call->reply.out, true);
     g_clear_error(&call->error);
+    config_unref(call->reply.config);
     arena_free(call->reply.arena);
 }
 
@@ -59,7 +60,7 @@ static void abandon(void *context)
 
 void oai_serve(exchange *exchange)
 {
-    const config *settings = searcher_config(exchange->searcher);
+    const config *settings = exchange->config;
     const source_settings *store = config_source(settings, exchange->name);
     if (!store || backend_for(store) != &backend_store) {
         exchange_say(exchange, HTTP_NOT_FOUND,
@@ -72,7 +73,7 @@ void oai_serve(exchange *exchange)
     oai_call *call = arena_array(memory, oai_call, 1);
     *call = (oai_call){
         .reply = {.arena = memory,
-                  .config = settings,
+                  .config = config_ref(settings),
                   .store = store,
                   .base_url = arena_strdup(memory, exchange_url(exchange, "oai", store->name)),
                   .request = oai_request_read(&given),

@@ -43,8 +43,7 @@ static json_t *describe_query(exchange *exchange, const database_settings *datab
                               const char *text)
 {
     g_autoptr(diag) problem = NULL;
-    g_autoptr(cql_query) query =
-        cql_parse(text, &searcher_config(exchange->searcher)->cql, &problem);
+    g_autoptr(cql_query) query = cql_parse(text, &exchange->config->cql, &problem);
     g_autofree char *fault = problem ? diag_message(problem) : NULL;
     if (!query)
         return json_pack("{s:o}", "fault", site_text(fault));
@@ -79,14 +78,13 @@ void integrate_page_serve(exchange *exchange)
     search_form form = search_form_read(exchange);
     const database_settings *database = form.database;
     const char *text = parameters_get(&form.given, "query");
-    json_t *values =
-        json_pack("{s:s, s:s?, s:o, s:o, s:s, s:s, s:s, s:o}", "heading", "For integrators",
-                  "query", text, "fault", site_text(form.fault), "databases",
-                  search_form_databases(searcher_config(exchange->searcher), database), "address",
-                  exchange_database_url(exchange, database), "opensearch",
-                  exchange_url(exchange, "opensearch", database->name), "openurl",
-                  exchange_url(exchange, "openurl", ""), "repositories",
-                  list_repositories(exchange, database));
+    json_t *values = json_pack("{s:s, s:s?, s:o, s:o, s:s, s:s, s:s, s:o}", "heading",
+                               "For integrators", "query", text, "fault", site_text(form.fault),
+                               "databases", search_form_databases(exchange->config, database),
+                               "address", exchange_database_url(exchange, database), "opensearch",
+                               exchange_url(exchange, "opensearch", database->name), "openurl",
+                               exchange_url(exchange, "openurl", ""), "repositories",
+                               list_repositories(exchange, database));
     if (text && !form.fault)
         json_object_update_new(values, describe_query(exchange, database, text));
     site_reply(exchange, HTTP_OK, "integrate", values);

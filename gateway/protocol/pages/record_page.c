@@ -143,8 +143,7 @@ static bool look_up(record_call *call)
     exchange *exchange = call->form.exchange;
     const char *source = parameters_get(&call->form.given, "source");
     const char *id = parameters_get(&call->form.given, "id");
-    const database_settings *database =
-        source ? config_database(searcher_config(exchange->searcher), source) : NULL;
+    const database_settings *database = source ? config_database(exchange->config, source) : NULL;
     if (call->lookup.cql || !database || !id)
         return false;
     call->lookup = (search_form){.exchange = exchange,

@@ -54,17 +54,7 @@ static void reply(resolution *self)
         json_array_append_new(answers, answer);
     }
     clear_resolution(self);
-    json_t *values = json_pack("{s:o}", "citations", answers);
-    if (!self->wants_json) {
-        json_object_set_new(values, "heading", json_string("Find it"));
-        site_reply(exchange, HTTP_OK, "openurl", values);
-        return;
-    }
-    g_autofree char *text = json_dumps(values, JSON_COMPACT);
-    json_decref(values);
-    g_string_printf(exchange->reply, "%s\n", text);
-    exchange_add_header(exchange, "Vary", "Accept");
-    exchange_finish(exchange, HTTP_OK, "application/json");
+    site_answer(exchange, "openurl", "Find it", json_pack("{s:o}", "citations", answers));
 }
 
 static void on_found(void *context)
@@ -141,12 +131,11 @@ void openurl_serve(exchange *exchange)
     if (!citations)
         return;
     resolution *self = arena_array(exchange->arena, resolution, 1);
-    *self = (resolution){.exchange = exchange,
-                         .resolver = {searcher_config(exchange->searcher),
-                                      exchange->site->knowledge, exchange->base_url, today()},
-                         .citations = citations,
-                         .wants_json = strstr(exchange->accept, "application/json") &&
-                                       !strstr(exchange->accept, "text/html")};
+    *self = (resolution){
+        .exchange = exchange,
+        .resolver = {exchange->config, exchange->site->knowledge, exchange->base_url, today()},
+        .citations = citations,
+        .wants_json = site_is_asked_for_json(exchange)};
     const char *shortcut = find_shortcut(self);
     if (shortcut) {
         clear_resolution(self);
@@ -154,8 +143,8 @@ void openurl_serve(exchange *exchange)
         return;
     }
     for (guint i = 0; i < citations->len; i++)
-        self->finders[i] = finder_start(exchange->searcher, citation_at(self, i), exchange->caller,
-                                        on_found, self);
+        self->finders[i] = finder_start(exchange->searcher, exchange->config, citation_at(self, i),
+                                        exchange->caller, on_found, self);
     exchange->abandon = clear_resolution;
     exchange->abandon_context = self;
     on_found(self);

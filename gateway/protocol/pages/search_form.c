@@ -65,7 +65,7 @@ static const char *read_box(const search_form *self, const char *text)
 {
     arena *arena = self->given.arena;
     g_autoptr(diag) problem = NULL;
-    const config *settings = searcher_config(self->exchange->searcher);
+    const config *settings = self->exchange->config;
     g_autoptr(cql_query) query = cql_parse(text, &settings->cql, &problem);
     bool is_cql = strpbrk(text, "=<>");
     bool is_question = g_regex_match_simple("[^\\\\]\\?\"?(\\s|$)", text, 0, 0);
@@ -104,7 +104,7 @@ static const char *compose(const search_form *self)
 
 search_form search_form_read(exchange *exchange)
 {
-    const config *settings = searcher_config(exchange->searcher);
+    const config *settings = exchange->config;
     search_form self = {.exchange = exchange, .given.arena = exchange->arena, .start = 1};
     exchange_read_form(exchange, &self.given);
     g_autoptr(diag) problem = g_steal_pointer(&self.given.problem);
@@ -135,9 +135,7 @@ errand *search_form_ask(search_form *form, request asked, page_fn *done, void *c
     exchange *exchange = form->exchange;
     g_autoptr(diag) problem = NULL;
     g_autoptr(cql_query) query =
-        form->cql && !form->fault
-            ? cql_parse(form->cql, &searcher_config(exchange->searcher)->cql, &problem)
-            : NULL;
+        form->cql && !form->fault ? cql_parse(form->cql, &exchange->config->cql, &problem) : NULL;
     size_t order = query && !query->sort_keys ? chosen_order(form) : 0;
     asked.database = form->database;
     asked.query = query;
@@ -227,9 +225,9 @@ json_t *search_form_values(const search_form *form)
             json_object_set_new(typed, fields[i].key, json_string(value));
         words = words ? words : value;
     }
-    return json_pack(
-        "{s:s?, s:s?, s:b, s:o, s:o, s:o, s:o}", "heading", words, "query", value_of(form, "query"),
-        "is_advanced", json_object_size(typed) > 0, "typed", typed, "databases",
-        search_form_databases(searcher_config(form->exchange->searcher), form->database), "sorts",
-        sorts, "filters", describe_filters(form));
+    return json_pack("{s:s?, s:s?, s:b, s:o, s:o, s:o, s:o}", "heading", words, "query",
+                     value_of(form, "query"), "is_advanced", json_object_size(typed) > 0, "typed",
+                     typed, "databases",
+                     search_form_databases(form->exchange->config, form->database), "sorts", sorts,
+                     "filters", describe_filters(form));
 }

@@ -4,7 +4,6 @@
 #include "base/language.h"
 #include "gateway/protocol/pages/hit_view.h"
 #include "gateway/protocol/pages/pages.h"
-#include "gateway/search/result_set.h"
 
 #include <string.h>
 
@@ -58,7 +57,7 @@ static void show_glimpse(void *context)
 {
     search_call *call = context;
     exchange *exchange = call->form.exchange;
-    g_auto(glimpse) seen = result_set_glimpse(call->errand, HITS_IN_PAGE);
+    g_auto(glimpse) seen = call->errand->glimpse(call->errand, HITS_IN_PAGE);
     json_t *hits = json_array();
     for (guint i = 0; i < seen.hits->len; i++) {
         g_autoptr(record) found = hit_record(seen.hits->pdata[i]);
@@ -85,9 +84,7 @@ static json_t *describe_facet(const search_form *form, facet which, const GPtrAr
         const facet_value *each = values->pdata[i];
         g_autofree char *language = which == FACET_LANGUAGE ? language_name(each->text) : NULL;
         const database_settings *source =
-            which == FACET_SOURCE
-                ? config_database(searcher_config(form->exchange->searcher), each->text)
-                : NULL;
+            which == FACET_SOURCE ? config_database(form->exchange->config, each->text) : NULL;
         json_array_append_new(shown, json_pack("{s:s, s:I, s:s}", "value",
                                                language ? language
                                                : source ? database_title(source)
@@ -216,7 +213,7 @@ void search_page_serve(exchange *exchange)
     site_render(exchange, "search", search_form_values(form));
     request asked = {.start = form->start,
                      .count = HITS_IN_PAGE,
-                     .sample = sample_size(searcher_config(exchange->searcher), form->database)};
+                     .sample = sample_size(exchange->config, form->database)};
     call->errand = search_form_ask(form, asked, on_page, call);
     if (!call->errand) {
         site_reply(exchange, HTTP_BAD_REQUEST, "results",

@@ -94,7 +94,7 @@ json_t *site_text(const char *text)
 
 const char *site_root(const exchange *exchange)
 {
-    const char *url = searcher_config(exchange->searcher)->public_url;
+    const char *url = exchange->config->public_url;
     const char *path = url ? strchr(strstr(url, "://") + strlen("://"), '/') : NULL;
     return path ? path : "";
 }
@@ -104,7 +104,7 @@ const named_resolver *site_chosen_resolver(const exchange *exchange)
     const char *cookie = strstr(exchange->header(exchange, "Cookie"), COOKIE "=");
     cookie = cookie ? cookie + strlen(COOKIE "=") : "";
     g_autofree char *name = g_uri_unescape_segment(cookie, cookie + strcspn(cookie, "; "), NULL);
-    const named_resolver *each = searcher_config(exchange->searcher)->linking.resolvers;
+    const named_resolver *each = exchange->config->linking.resolvers;
     while (each && g_strcmp0(each->name, name) != 0)
         each = each->next;
     return each;
@@ -112,7 +112,7 @@ const named_resolver *site_chosen_resolver(const exchange *exchange)
 
 void site_render(exchange *exchange, const char *template, json_t *values)
 {
-    const config *settings = searcher_config(exchange->searcher);
+    const config *settings = exchange->config;
     if (exchange->reply->len == 0) {
         exchange_add_header(exchange, "Content-Security-Policy", POLICY);
         exchange_add_header(exchange, "Referrer-Policy", "strict-origin");
@@ -120,7 +120,9 @@ void site_render(exchange *exchange, const char *template, json_t *values)
     }
     json_auto_t *all = values;
     json_object_update_new(
-        all, json_pack("{s:s, s:s, s:b}", "root", site_root(exchange), "site",
+        all, json_pack("{s:s?, s:b, s:s, s:s, s:b}", "user", exchange->user, "may_sign_in",
+                       !exchange->user && g_hash_table_size(settings->access.users) > 0, "root",
+                       site_root(exchange), "site",
                        settings->everything.title ? settings->everything.title : "Library search",
                        "has_resolvers", settings->linking.resolvers != NULL));
     templates_render(exchange->site->templates, template, all, exchange->reply);
@@ -130,6 +132,25 @@ void site_reply(exchange *exchange, unsigned status, const char *template, json_
 {
     site_render(exchange, template, values);
     exchange_finish(exchange, status, HTML_TYPE);
+}
+
+bool site_is_asked_for_json(const exchange *exchange)
+{
+    return strstr(exchange->accept, "application/json") && !strstr(exchange->accept, "text/html");
+}
+
+void site_answer(exchange *exchange, const char *template, const char *heading, json_t *values)
+{
+    if (!site_is_asked_for_json(exchange)) {
+        json_object_set_new(values, "heading", json_string(heading));
+        site_reply(exchange, HTTP_OK, template, values);
+        return;
+    }
+    g_autofree char *text = json_dumps(values, JSON_COMPACT);
+    json_decref(values);
+    g_string_printf(exchange->reply, "%s\n", text);
+    exchange_add_header(exchange, "Vary", "Accept");
+    exchange_finish(exchange, HTTP_OK, "application/json");
 }
 
 void site_say(exchange *exchange, unsigned status, const char *heading, const char *message)
@@ -185,8 +206,7 @@ void site_serve_choice(exchange *exchange)
     }
     const named_resolver *chosen = site_chosen_resolver(exchange);
     json_t *all = json_array();
-    for (const named_resolver *each = searcher_config(exchange->searcher)->linking.resolvers; each;
-         each = each->next)
+    for (const named_resolver *each = exchange->config->linking.resolvers; each; each = each->next)
         json_array_append_new(all, json_pack("{s:s, s:s, s:b}", "name", each->name, "title",
                                              each->title, "is_chosen", each == chosen));
     site_reply(exchange, HTTP_OK, "resolvers",

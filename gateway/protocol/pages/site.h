@@ -23,6 +23,10 @@ void site_render(exchange *exchange, const char *template, json_t *values);
 
 /* The same, and finishes the exchange. */
 void site_reply(exchange *exchange, unsigned status, const char *template, json_t *values);
+/* As site_reply() with a heading, unless the client asks for the values themselves as JSON. */
+void site_answer(exchange *exchange, const char *template, const char *heading, json_t *values);
+bool site_is_asked_for_json(const exchange *exchange);
+
 void site_say(exchange *exchange, unsigned status, const char *heading, const char *message);
 void site_redirect(exchange *exchange, unsigned status, const char *url);
 

@@ -1,0 +1,173 @@
+#include "gateway/config/rights.h"
+
+#include "base/error.h"
+#include "base/log.h"
+#include "gateway/config/credentials.h"
+
+#include <string.h>
+
+/* A caller must meet each rule of a list. */
+struct access_rule {
+    name_list groups;
+    const access_rule *next;
+};
+
+static database_settings *own_database(const config *self, const source_settings *source)
+{
+    return (database_settings *)config_database(self, source->name);
+}
+
+static void add_rule(config *self, database_settings *database, name_list groups)
+{
+    if (groups)
+        database->rules =
+            arena_memdup(self->arena, &(access_rule){groups, database->rules}, sizeof(access_rule));
+}
+
+static bool is_mirror_of(const source_settings *store, const source_settings *table)
+{
+    const harvest_settings *each = store->harvests;
+    while (each && each->table != table)
+        each = each->next;
+    return each;
+}
+
+/* Its own groups; or those of its databases, unless one of them is open. */
+static name_list stated_groups(config *self, const source_settings *source)
+{
+    const database_settings *own = own_database(self, source);
+    name_list groups = NULL;
+    for (guint i = 0; i < self->databases->len && !own->allow; i++) {
+        const database_settings *each = self->databases->pdata[i];
+        if (each == own || !g_ptr_array_find(each->sources, source, NULL))
+            continue;
+        if (!each->allow)
+            return NULL;
+        groups = names_join(self->arena, groups, each->allow);
+    }
+    return own->allow ? own->allow : groups;
+}
+
+static bool is_the_same(const source_settings *a, const source_settings *b)
+{
+    return g_str_equal(a->url, b->url) && g_strcmp0(a->table.name, b->table.name) == 0 &&
+           g_strcmp0(a->user, b->user) == 0 && g_strcmp0(a->password, b->password) == 0;
+}
+
+/* Gives `heir` the rules of each source that has its records under another name, and so on from
+ * there. One with an allow: of its own speaks for those beyond it. */
+static void inherit(config *self, database_settings *heir, const source_settings *source,
+                    GHashTable *seen)
+{
+    g_hash_table_add(seen, (void *)source);
+    add_rule(self, heir, stated_groups(self, source));
+    const GPtrArray *sources = self->everything.sources;
+    for (guint i = 0; i < sources->len && !own_database(self, source)->allow; i++) {
+        const source_settings *other = sources->pdata[i];
+        bool only_mirror_speaks = is_mirror_of(other, source) && !heir->rules;
+        if (!g_hash_table_contains(seen, other) &&
+            (is_mirror_of(source, other) || is_the_same(source, other) || only_mirror_speaks))
+            inherit(self, heir, other, seen);
+    }
+}
+
+static void warn_of_empty_groups(const config *self, const char *name, name_list groups)
+{
+    for (; groups && *groups; groups++) {
+        bool is_known = g_str_equal(*groups, EVERYONE);
+        for (const network_group *each = self->access.groups; each; each = each->next)
+            is_known |= g_str_equal(each->name, *groups);
+        GHashTableIter users;
+        g_hash_table_iter_init(&users, self->access.users);
+        for (void *user; !is_known && g_hash_table_iter_next(&users, NULL, &user);)
+            is_known = names_meet((const char *[]){*groups, NULL}, ((user_settings *)user)->groups);
+        if (!is_known)
+            log_line("\"%s\" allows the group \"%s\", which has no user and no network", name,
+                     *groups);
+    }
+}
+
+void rights_derive(config *config)
+{
+    for (guint i = 0; i < config->databases->len; i++) {
+        database_settings *each = config->databases->pdata[i];
+        const source_settings *source = config_source(config, each->name);
+        g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+        if (source)
+            inherit(config, each, source, seen);
+        if (!each->rules)
+            add_rule(config, each, source ? config->access.allow : each->allow);
+        warn_of_empty_groups(config, each->name, each->allow);
+        config->is_restricted |= each->rules != NULL;
+    }
+}
+
+bool rights_check_exposure(const config *config, GError **error)
+{
+    ip_address address;
+    bool is_private = g_ascii_strcasecmp(config->listen.host, "localhost") == 0 ||
+                      (ip_read(config->listen.host, &address) && ip_is_loopback(address));
+    const GPtrArray *sources = config->everything.sources;
+    for (guint i = 0; i < sources->len && (!is_private || config->access.proxies); i++) {
+        const source_settings *source = sources->pdata[i];
+        if (!own_database(config, source)->rules && source_has_credentials(source))
+            return error_fail(error,
+                              "%s has credentials, and the gateway %s; say who may use it, with "
+                              "allow: [GROUP] or allow: [everyone] in a config file",
+                              source->place,
+                              is_private ? "trusts a proxy" : "listens beyond loopback");
+    }
+    return true;
+}
+
+static bool permits(const database_settings *database, name_list groups)
+{
+    const access_rule *rule = database->rules;
+    while (rule && names_meet(rule->groups, groups))
+        rule = rule->next;
+    return !rule;
+}
+
+static database_settings narrowed(const config *whole, const database_settings *database,
+                                  name_list groups)
+{
+    database_settings copy = *database;
+    copy.sources = g_ptr_array_new();
+    for (guint i = 0; i < database->sources->len && permits(database, groups); i++)
+        if (permits(own_database(whole, database->sources->pdata[i]), groups))
+            g_ptr_array_add(copy.sources, database->sources->pdata[i]);
+    return copy;
+}
+
+static config *new_view(const config *whole, name_list groups)
+{
+    config *view = arena_memdup(whole->arena, whole, sizeof *whole);
+    view->everything = narrowed(whole, &whole->everything, groups);
+    view->databases = g_ptr_array_new_with_free_func(database_clear);
+    for (guint i = 0; i < whole->databases->len; i++) {
+        database_settings copy = narrowed(whole, whole->databases->pdata[i], groups);
+        if (copy.sources->len > 0)
+            g_ptr_array_add(view->databases, arena_memdup(whole->arena, &copy, sizeof copy));
+        else
+            database_clear(&copy);
+    }
+    return view;
+}
+
+const config *rights_view(const config *whole, name_list groups)
+{
+    if (!whole->is_restricted)
+        return whole;
+    g_autofree char *verdicts = g_strnfill(whole->databases->len, '-');
+    for (guint i = 0; i < whole->databases->len; i++)
+        verdicts[i] = permits(whole->databases->pdata[i], groups) ? '+' : '-';
+    if (!g_hash_table_contains(whole->views, verdicts))
+        g_hash_table_insert(whole->views, arena_strdup(whole->arena, verdicts),
+                            new_view(whole, groups));
+    return g_hash_table_lookup(whole->views, verdicts);
+}
+
+bool rights_withhold(const config *view, const char *name)
+{
+    return !config_database(view, name) && config_database(view->whole, name);
+}

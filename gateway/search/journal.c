@@ -1,0 +1,184 @@
+#include "gateway/search/journal.h"
+
+#include "base/secret.h"
+
+#include <string.h>
+
+/* ARGV: name, steps known, idle time, most bytes for all sets, and perhaps a step. It gives "lost",
+ * or else "kept" and up to about 1 MiB of the steps that were not known. */
+static const char offer[] =
+    "local sets, sizes = " REDIS_PREFIX " .. 'sets', " REDIS_PREFIX " .. 'sizes'\n"
+    "local key, known = " REDIS_PREFIX " .. 'set:' .. ARGV[1], tonumber(ARGV[2])\n"
+    "local length, reply, size = redis.call('LLEN', key), {'kept'}, 0\n"
+    "if length < known then return {'lost'} end\n"
+    "while known + #reply <= length and size < 1000000 do\n"
+    "  reply[#reply + 1] = redis.call('LINDEX', key, known + #reply - 1)\n"
+    "  size = size + #reply[#reply]\n"
+    "end\n"
+    "local now = redis.call('TIME')\n"
+    "redis.call('ZADD', sets, now[1] * 1000000 + now[2], key)\n"
+    "if ARGV[5] and length == known then\n"
+    "  redis.call('RPUSH', key, ARGV[5])\n"
+    "  redis.call('HINCRBY', sizes, key, #ARGV[5] + 500)\n"
+    "  local total = redis.call('HINCRBY', sizes, 'all', #ARGV[5] + 500)\n"
+    "  while total > tonumber(ARGV[4]) do\n"
+    "    local oldest = redis.call('ZPOPMIN', sets)[1]\n"
+    "    if not oldest then redis.call('DEL', sizes) break end\n"
+    "    total = redis.call('HINCRBY', sizes, 'all', 0 - (redis.call('HGET', sizes, oldest) or "
+    "0))\n"
+    "    redis.call('HDEL', sizes, oldest)\n"
+    "    redis.call('DEL', oldest)\n"
+    "  end\n"
+    "end\n"
+    "for _, each in ipairs({key, sets, sizes}) do redis.call('PEXPIRE', each, ARGV[3]) end\n"
+    "return reply";
+
+/* ARGV: key, name, an id's lifetime, and how long the claim lasts. */
+static const char claim[] = "local key = " REDIS_PREFIX " .. 'claim:' .. ARGV[1]\n"
+                            "if ARGV[2] == '' then return redis.call('DEL', key) end\n"
+                            "redis.call('SET', key, ARGV[2] .. ' ' .. ARGV[3], 'PX', ARGV[4])";
+
+/* For each key in ARGV, it gives a name, a lifetime and a title page; or three empty texts. */
+static const char look_up[] =
+    "local reply = {}\n"
+    "for i, each in ipairs(ARGV) do\n"
+    "  local key = " REDIS_PREFIX " .. 'claim:' .. each\n"
+    "  local name, lifetime = string.match(redis.call('GET', key) or '', '(%w+) (%d+)')\n"
+    "  local title = name and redis.call('LINDEX', " REDIS_PREFIX " .. 'set:' .. name, 0)\n"
+    "  if title and lifetime ~= '0' then redis.call('PEXPIRE', key, lifetime) end\n"
+    "  reply[3 * i - 2], reply[3 * i - 1], reply[3 * i] = name or '', lifetime or '', title or ''\n"
+    "end\n"
+    "return reply";
+
+/* What stands before the steps. The query's text follows it. */
+typedef struct {
+    char scope[SCOPE_SIZE];
+    sort_order order;
+    milliseconds began; /* by the calendar's clock */
+} title_page;
+
+struct journal {
+    redis *redis;
+    const config_limits *limits;
+    char name[SECRET_SIZE];
+    size_t known;
+    bool is_alone; /* it has taken a step that the others have not been told of */
+    bool is_offering;
+    redis_call *call;
+    journal_fn *done;
+    void *context;
+};
+
+static milliseconds calendar_now(void)
+{
+    return g_get_real_time() / G_TIME_SPAN_MILLISECOND;
+}
+
+static redis_call *send_offer(journal *self, size_t known, GBytes *step, redis_fn *done)
+{
+    return redis_run(self->redis, offer,
+                     (const char *[]){self->name, REDIS_NUMBER(known),
+                                      REDIS_NUMBER(self->limits->result_idle),
+                                      REDIS_NUMBER(self->limits->result_memory), NULL},
+                     step, done, self);
+}
+
+journal *journal_join(redis *redis, const config_limits *limits, const char *name)
+{
+    journal *self = g_new(journal, 1);
+    *self = (journal){.redis = redis, .limits = limits, .known = 1};
+    g_strlcpy(self->name, name, sizeof self->name);
+    return self;
+}
+
+journal *journal_begin(redis *redis, const config_limits *limits, const search_plan *plan)
+{
+    if (!redis_is_up(redis))
+        return NULL;
+    journal *self = journal_join(redis, limits, "");
+    secret_make(self->name, 's');
+    size_t size = sizeof(title_page) + strlen(plan->query_text);
+    title_page *title = g_malloc0(size + 1);
+    g_strlcpy(title->scope, plan->scope, sizeof title->scope);
+    title->order = plan->question.order;
+    title->began = calendar_now();
+    g_stpcpy((char *)(title + 1), plan->query_text);
+    g_autoptr(GBytes) bytes = g_bytes_new_take(title, size);
+    send_offer(self, 0, bytes, NULL);
+    return self;
+}
+
+void journal_free(journal *journal)
+{
+    g_clear_pointer(&journal->call, redis_cancel);
+    g_free(journal);
+}
+
+const char *journal_name(const journal *journal)
+{
+    return journal->name;
+}
+
+static void on_answer(void *context, const GPtrArray *values)
+{
+    journal *self = context;
+    self->call = NULL;
+    g_autoptr(GPtrArray) missed = g_ptr_array_new();
+    for (guint i = 1; values && i < values->len; i++)
+        g_ptr_array_add(missed, values->pdata[i]);
+    self->is_alone = values ? !g_str_equal(redis_text(values, 0), "kept") : self->is_offering;
+    self->known += missed->len > 0 ? missed->len : self->is_offering;
+    self->done(self->context, missed);
+}
+
+bool journal_offer(journal *journal, GBytes *step, journal_fn *done, void *context)
+{
+    journal->is_offering = step;
+    journal->done = done;
+    journal->context = context;
+    journal->call = journal->is_alone ? NULL : send_offer(journal, journal->known, step, on_answer);
+    journal->is_alone |= step && !journal->call;
+    return journal->call;
+}
+
+/* A key may be long, and names a reader and a query. */
+static char *digest_of(const char *key)
+{
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, key, -1);
+}
+
+void journal_claim(redis *redis, const journal *journal, const char *key, milliseconds lifetime)
+{
+    if (!redis_is_up(redis))
+        return;
+    g_autofree char *digest = digest_of(key);
+    milliseconds lasts = lifetime > 0 || !journal ? lifetime : journal->limits->result_idle;
+    redis_run(redis, claim,
+              (const char *[]){digest, journal && !journal->is_alone ? journal->name : "",
+                               REDIS_NUMBER(lifetime), REDIS_NUMBER(lasts), NULL},
+              NULL, NULL, NULL);
+}
+
+redis_call *journal_look_up(redis *redis, const GPtrArray *keys, redis_fn *done, void *context)
+{
+    g_auto(GStrv) digests = g_new0(char *, keys->len + 1);
+    for (guint i = 0; i < keys->len; i++)
+        digests[i] = digest_of(keys->pdata[i]);
+    return redis_run(redis, look_up, (const char *const *)digests, NULL, done, context);
+}
+
+bool journal_claim_at(const GPtrArray *values, size_t index, shared_claim *claim)
+{
+    size_t at = 3 * index;
+    if (!values || at + 2 >= values->len ||
+        g_bytes_get_size(values->pdata[at + 2]) < sizeof(title_page))
+        return false;
+    const title_page *title = g_bytes_get_data(values->pdata[at + 2], NULL);
+    *claim = (shared_claim){.name = redis_text(values, at),
+                            .lifetime = redis_number(values, at + 1),
+                            .age = calendar_now() - title->began,
+                            .scope = title->scope,
+                            .query_text = (const char *)(title + 1),
+                            .order = title->order};
+    return true;
+}

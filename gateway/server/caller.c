@@ -1,0 +1,44 @@
+#include "gateway/server/caller.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+bool caller_header_is_relays(const char *name)
+{
+    return text_after(name, "X-Forwarded-") ||
+           text_is_one_of(name, "Forwarded Via X-Real-IP X-Client-IP True-Client-IP "
+                                "CF-Connecting-IP X-Original-Forwarded-For");
+}
+
+/* Some proxies add the port. */
+static ip_address read_hop(char *text)
+{
+    ip_address address;
+    text = g_strstrip(text);
+    if (!ip_read(text, &address)) {
+        text[strcspn(text, *text == '[' ? "]" : ":")] = '\0';
+        ip_read(text + (*text == '['), &address);
+    }
+    return address;
+}
+
+/* Each proxy adds its own client at the end, and whatever stands before a stranger's is hearsay. */
+caller caller_of(arena *arena, ip_address peer, const char *forwarded_for, bool is_relayed,
+                 const ip_range *proxies)
+{
+    ip_address address = peer;
+    char *hops = arena_strdup(arena, forwarded_for);
+    /* One that tells of its client in some other way is not itself the caller. */
+    if (is_relayed && !*hops && ip_is_among(peer, proxies))
+        address = (ip_address){0};
+    while (*hops && ip_is_among(address, proxies)) {
+        char *comma = strrchr(hops, ',');
+        address = read_hop(comma ? comma + 1 : hops);
+        *(comma ? comma : hops) = '\0';
+    }
+    const char *client = ip_write(arena, ip_subscriber(address));
+    if (is_relayed && ip_is_loopback(address))
+        address = (ip_address){0};
+    return (caller){address, client, ip_is_loopback(address)};
+}

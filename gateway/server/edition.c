@@ -1,0 +1,42 @@
+#include "gateway/server/edition.h"
+
+#include "gateway/config/rights.h"
+#include "gateway/ingest/load.h"
+
+#include <unistd.h>
+
+edition *edition_read(config *config, GError **error)
+{
+    g_autoptr(edition) self = g_rc_box_new(edition);
+    *self = (edition){.config = config, .access_log = -1};
+    const access_settings *access = &config->access;
+    if (!rights_check_exposure(config, error))
+        return NULL;
+    self->certificate =
+        access->certificate ? certificate_load(access->certificate, access->key, error) : NULL;
+    if (access->certificate && !self->certificate)
+        return NULL;
+    self->site = site_open(config, error);
+    return self->site && load_file_sources(config, error) ? g_steal_pointer(&self) : NULL;
+}
+
+edition *edition_ref(edition *edition)
+{
+    return g_rc_box_acquire(edition);
+}
+
+static void clear_edition(void *data)
+{
+    edition *self = data;
+    g_clear_pointer(&self->searcher, searcher_close);
+    g_clear_pointer(&self->site, site_close);
+    g_clear_pointer(&self->certificate, certificate_unref);
+    if (self->access_log >= 0)
+        close(self->access_log);
+    config_unref(self->config);
+}
+
+void edition_unref(edition *edition)
+{
+    g_rc_box_release_full(edition, clear_edition);
+}

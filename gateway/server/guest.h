@@ -1,0 +1,34 @@
+/* One client's connection: whether there is room for it, and how long it may take. */
+#pragma once
+
+#include "gateway/server/house.h"
+
+#include <microhttpd.h>
+
+enum { GUEST_IDLE_SECONDS = 60 };
+
+typedef enum {
+    GUEST_IDLE,
+    GUEST_SENDS_HEADERS,
+    GUEST_SENDS_BODY,
+    GUEST_WAITS,
+    GUEST_READS
+} guest_stage;
+
+typedef struct {
+    house *house;
+    int fd;
+    ip_address peer;
+    char *client;
+    const char *excess; /* why it is only to be told to come back later; or NULL */
+    certificate *certificate;
+    guest_stage stage;
+    timer *deadline;
+} guest;
+
+guest *guest_new(house *house, struct MHD_Connection *connection);
+void guest_free(guest *guest);
+
+/* Starts the time for that stage. `bytes` are those of a reply. libmicrohttpd's own timeout is only
+ * for silence, which a client that drips its bytes never meets. */
+void guest_begin(guest *guest, guest_stage stage, size_t bytes);

@@ -1,0 +1,347 @@
+#include "gateway/server/visit.h"
+
+#include "base/text.h"
+#include "gateway/server/access_log.h"
+#include "gateway/server/cors.h"
+
+#include <poll.h>
+#include <string.h>
+
+/* The last is nginx's word for a client that has left. */
+enum { PART_SIZE = 16 * 1024, SMALL = 64 * 1024, HTTP_DEPARTED = 499 };
+
+#define NO_BUFFERS "Too much is being sent and received (limits: buffer-memory)."
+
+struct visit {
+    exchange exchange;
+    house *house;
+    guest *guest;
+    edition *edition;
+    struct MHD_Connection *connection;
+    GList link;
+    milliseconds began;
+    const char *path; /* these two are for the log */
+    const char *version;
+    caller caller;
+    const route *route; /* or NULL */
+
+    enum { NEW, RECEIVING, HANDLED } stage;
+    size_t received;
+    size_t sent;     /* of a reply that goes in parts */
+    size_t buffered; /* its part of the traffic's */
+    bool is_counted; /* among the searches */
+    bool is_suspended;
+    watch *departure;
+};
+
+static const char *header(const exchange *request, const char *name)
+{
+    const visit *self = (const visit *)request;
+    const char *value = MHD_lookup_connection_value(self->connection, MHD_HEADER_KIND, name);
+    return value ? value : "";
+}
+
+static void count_search(visit *self, bool is_counted)
+{
+    if (self->is_counted != is_counted)
+        headcount_add(&self->house->traffic.searches, self->caller.client, is_counted ? 1 : -1);
+    self->is_counted = is_counted;
+}
+
+/* Returns false if there is no room. There always is for something small. */
+static bool take_buffer(visit *self, size_t bytes)
+{
+    traffic *all = &self->house->traffic;
+    if (self->buffered + bytes > SMALL &&
+        all->buffered - self->buffered > self->edition->config->limits.buffer_memory)
+        return false;
+    self->buffered += bytes;
+    all->buffered += bytes;
+    return true;
+}
+
+static void resume(visit *self)
+{
+    if (!self->is_suspended)
+        return;
+    self->is_suspended = false;
+    g_clear_pointer(&self->departure, watch_free);
+    MHD_resume_connection(self->connection);
+    timer_start(self->house->next_run, 0);
+}
+
+static void on_more(exchange *reply)
+{
+    visit *self = (visit *)reply;
+    if (!reply->is_unfinished) {
+        count_search(self, false);
+        guest_begin(self->guest, GUEST_READS, reply->reply->len);
+        if (!take_buffer(self, reply->reply->len) && self->sent == 0) {
+            g_string_free(reply->reply, true);
+            reply->reply = g_string_new(NULL);
+            reply->status = 0;
+            g_ptr_array_set_size(reply->headers, 0);
+            exchange_postpone(reply, HTTP_UNAVAILABLE, 0, NO_BUFFERS);
+        }
+    }
+    resume(self);
+}
+
+void visit_abandon(visit *visit)
+{
+    loop_fn *give_up = g_steal_pointer(&visit->exchange.abandon);
+    if (give_up)
+        give_up(visit->exchange.abandon_context);
+    resume(visit);
+}
+
+/* libmicrohttpd does not notice a client leaving a suspended connection. */
+static void check_departure(void *context)
+{
+    visit *self = context;
+    struct pollfd socket = {self->guest->fd, POLLRDHUP, 0};
+    if (poll(&socket, 1, 0) > 0)
+        visit_abandon(self);
+    else /* it is its next request */
+        g_clear_pointer(&self->departure, watch_free);
+}
+
+static void suspend(visit *self)
+{
+    self->is_suspended = true;
+    self->departure =
+        watch_new(self->house->loop, self->guest->fd, WATCH_READ, check_departure, self);
+    MHD_suspend_connection(self->connection);
+}
+
+static ssize_t send_part(void *context, uint64_t position, char *buffer, size_t room)
+{
+    (void)position;
+    visit *self = context;
+    const exchange *answer = &self->exchange;
+    size_t count = MIN(answer->reply->len - self->sent, room);
+    memcpy(buffer, answer->reply->str + self->sent, count);
+    self->sent += count;
+    if (count > 0)
+        return (ssize_t)count;
+    if (!answer->abandon)
+        return answer->is_unfinished ? MHD_CONTENT_READER_END_WITH_ERROR
+                                     : MHD_CONTENT_READER_END_OF_STREAM;
+    suspend(self);
+    return 0;
+}
+
+static enum MHD_Result send_reply(visit *self)
+{
+    exchange *answer = &self->exchange;
+    cors_add_headers(answer);
+    if (answer->is_private)
+        exchange_add_header(answer, "Cache-Control", "private");
+    if (self->house->is_closing || self->guest->excess)
+        exchange_add_header(answer, "Connection", "close");
+    struct MHD_Response *response =
+        answer->is_unfinished
+            ? MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, PART_SIZE, send_part, self, NULL)
+            : MHD_create_response_from_buffer(answer->reply->len, answer->reply->str,
+                                              MHD_RESPMEM_PERSISTENT);
+    for (guint i = 0; i < answer->headers->len; i += 2)
+        MHD_add_response_header(response, answer->headers->pdata[i], answer->headers->pdata[i + 1]);
+    enum MHD_Result result = MHD_queue_response(self->connection, answer->status, response);
+    MHD_destroy_response(response);
+    return result;
+}
+
+typedef struct {
+    GString *forwarded_for;
+    bool is_relayed;
+} relays;
+
+/* A proxy may add a line of its own after the client's. */
+static enum MHD_Result note_relay(void *context, enum MHD_ValueKind kind, const char *name,
+                                  const char *value)
+{
+    (void)kind;
+    relays *seen = context;
+    seen->is_relayed |= caller_header_is_relays(name);
+    if (text_is_one_of(name, "X-Forwarded-For"))
+        g_string_append_printf(seen->forwarded_for, ",%s", value);
+    return MHD_YES;
+}
+
+static caller find_caller(const visit *self)
+{
+    g_autoptr(GString) hops = g_string_new(NULL);
+    relays seen = {hops, false};
+    MHD_get_connection_values(self->connection, MHD_HEADER_KIND, note_relay, &seen);
+    return caller_of(self->exchange.arena, self->guest->peer, hops->str, seen.is_relayed,
+                     self->edition->config->access.proxies);
+}
+
+/* NULL if the request's Host is not fit to be put in a link. */
+static const char *base_url_of(const visit *self)
+{
+    const config *settings = self->edition->config;
+    const char *host = header(&self->exchange, MHD_HTTP_HEADER_HOST);
+    if (settings->public_url || !*host)
+        return settings->public_url ? settings->public_url : self->house->url;
+    bool is_secure = self->guest->certificate ||
+                     (ip_is_among(self->guest->peer, settings->access.proxies) &&
+                      text_is_one_of(header(&self->exchange, "X-Forwarded-Proto"), "https"));
+    const char *url = arena_printf(self->exchange.arena, "http%s://%s", is_secure ? "s" : "", host);
+    bool valid = g_regex_match(self->house->host_shape, host, 0, NULL) &&
+                 g_uri_is_valid(url, G_URI_FLAGS_ENCODED, NULL);
+    return valid ? url : NULL;
+}
+
+/* Sets that are being read cannot be dropped, so they may take more than their limit. */
+static const char *find_overload(const visit *self)
+{
+    const config_limits *limits = &self->edition->config->limits;
+    const headcount *searches = &self->house->traffic.searches;
+    if (searches->all >= limits->searches)
+        return "Too many searches are under way (limits: searches).";
+    if (headcount_of(searches, self->caller.client) >= limits->client_searches)
+        return "This address has too many searches under way (limits: client-searches).";
+    return searches->all > 0 && searcher_memory(self->edition->searcher) / 2 > limits->result_memory
+               ? "The searches under way take too much memory (limits: result-memory)."
+               : NULL;
+}
+
+static void admit(visit *self)
+{
+    bool may_search = self->route->audience == FOR_CALLERS;
+    const char *overload = may_search ? find_overload(self) : NULL;
+    if (overload) {
+        exchange_postpone(&self->exchange, HTTP_UNAVAILABLE, 0, overload);
+        return;
+    }
+    count_search(self, may_search);
+    gate_admit(&self->house->gate, &self->exchange, self->route, self->caller);
+}
+
+static void handle(visit *self, const char *path)
+{
+    exchange *request = &self->exchange;
+    size_t limit = request->config->limits.request_body;
+    self->stage = HANDLED;
+    guest_begin(self->guest, GUEST_WAITS, 0);
+    request->content_type = header(request, MHD_HTTP_HEADER_CONTENT_TYPE);
+    request->accept = header(request, MHD_HTTP_HEADER_ACCEPT);
+    request->base_url = base_url_of(self);
+    if (self->guest->excess)
+        exchange_postpone(request, HTTP_UNAVAILABLE, 0, self->guest->excess);
+    else if (self->received > limit)
+        exchange_say(request, HTTP_TOO_LARGE,
+                     "The body is longer than %zu bytes (limits: request-body).", limit);
+    else if (self->received > request->body->len)
+        exchange_postpone(request, HTTP_UNAVAILABLE, 0, NO_BUFFERS);
+    else if (!request->base_url)
+        exchange_say(request, HTTP_BAD_REQUEST, "The Host header is not a host name or address.");
+    else if ((self->route = routes_find(request, path)))
+        admit(self);
+}
+
+static enum MHD_Result receive(visit *self, const char *bytes, size_t *size)
+{
+    size_t limit = self->edition->config->limits.request_body;
+    self->received += *size;
+    if (self->received <= limit && take_buffer(self, *size))
+        g_string_append_len(self->exchange.body, bytes, (gssize)*size);
+    *size = 0;
+    /* No reply can be sent in the middle of a body, so one that never ends is cut off. */
+    return self->received <= 16 * limit ? MHD_YES : MHD_NO;
+}
+
+enum MHD_Result visit_proceed(visit *visit, const char *path, const char *method,
+                              const char *version, const char *bytes, size_t *size)
+{
+    exchange *request = &visit->exchange;
+    if (visit->stage == NEW) {
+        visit->stage = RECEIVING;
+        visit->version = arena_strdup(request->arena, version);
+        visit->caller = find_caller(visit);
+        request->method = arena_strdup(request->arena, method);
+        guest_begin(visit->guest, GUEST_SENDS_BODY, 0);
+        size_t announced =
+            g_ascii_strtoull(header(request, MHD_HTTP_HEADER_CONTENT_LENGTH), NULL, 10);
+        if (announced <= request->config->limits.request_body)
+            return MHD_YES;
+        visit->received = announced;
+    }
+    if (*size > 0)
+        return receive(visit, bytes, size);
+    if (visit->stage == HANDLED)
+        return request->status ? send_reply(visit) : MHD_NO;
+
+    handle(visit, path);
+    if (request->status)
+        return send_reply(visit);
+    suspend(visit);
+    return MHD_YES;
+}
+
+visit *visit_begin(guest *guest, struct MHD_Connection *connection, const char *target)
+{
+    house *owner = guest->house;
+    arena *memory = arena_new();
+    size_t length = strcspn(target, "?");
+    visit *self = arena_array(memory, visit, 1);
+    *self = (visit){.exchange = {.arena = memory,
+                                 .loop = owner->loop,
+                                 .searcher = owner->edition->searcher,
+                                 .site = owner->edition->site,
+                                 .traffic = &owner->traffic,
+                                 .config = owner->edition->config,
+                                 .query = arena_strdup(memory, target + length + !!target[length]),
+                                 .body = g_string_new(NULL),
+                                 .reply = g_string_new(NULL),
+                                 .headers = g_ptr_array_new(),
+                                 .header = header,
+                                 .has_more = on_more},
+                    .house = owner,
+                    .guest = guest,
+                    .edition = edition_ref(owner->edition),
+                    .connection = connection,
+                    .link.data = self,
+                    .began = loop_now(owner->loop),
+                    .path = arena_strndup(memory, target, length)};
+    g_queue_push_tail_link(&owner->visits, &self->link);
+    guest_begin(guest, GUEST_SENDS_HEADERS, 0);
+    return self;
+}
+
+static void record_visit(const visit *self)
+{
+    const exchange *request = &self->exchange;
+    unsigned status = request->status ? request->status : HTTP_DEPARTED;
+    milliseconds time = loop_now(self->house->loop) - self->began;
+    traffic_note(&self->house->traffic,
+                 !self->route         ? "other"
+                 : *self->route->path ? self->route->path
+                                      : "/",
+                 status, time);
+    const char *address = memcmp(&self->caller.address, &(ip_address){0}, sizeof(ip_address)) != 0
+                              ? ip_write(request->arena, self->caller.address)
+                              : self->caller.client;
+    if (self->house->edition->access_log >= 0)
+        access_log_write(self->house->edition->access_log,
+                         &(access_entry){request, address, self->path, self->version, status,
+                                         request->reply->len, time});
+}
+
+void visit_end(visit *visit)
+{
+    house *owner = visit->house;
+    visit_abandon(visit);
+    count_search(visit, false);
+    if (visit->stage != NEW)
+        record_visit(visit);
+    guest_begin(visit->guest, GUEST_IDLE, 0);
+    owner->traffic.buffered -= visit->buffered;
+    g_queue_unlink(&owner->visits, &visit->link);
+    g_string_free(visit->exchange.body, true);
+    g_string_free(visit->exchange.reply, true);
+    g_ptr_array_unref(visit->exchange.headers);
+    edition_unref(visit->edition);
+    arena_free(visit->exchange.arena);
+}
