@@ -318,9 +318,24 @@ generated/pages.inc: $(pages_DATA)
 	    od -An -v -tx1 "$$file" | sed "s/ \(..\)/'\\\\x\1',/g" && echo "0}}," || exit 1; \
 	done >$@
 
-dist_doc_DATA = README.md etc/srugate.yaml
-EXTRA_DIST = gateway/protocol/srw.gsoap gateway/protocol/srw.wsdl quickstart bench docs etc tests \
-	.clang-format .clang-tidy .flake8
+unitdir = $(prefix)/lib/systemd/system
+unit_DATA = generated/srugate.service
+generated/srugate.service: etc/srugate.service.in Makefile
+	$(AM_V_GEN)$(MKDIR_P) generated && \
+	sed -e 's|[@]bindir@|$(bindir)|' -e 's|[@]sysconfdir@|$(sysconfdir)|' $< >$@
+
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = etc/completion/srugate
+dist_man_MANS = etc/srugate.1
+dist_doc_DATA = README.md CHANGELOG.md etc/srugate.yaml
+manualdir = $(docdir)/docs
+manual_DATA = $(wildcard $(srcdir)/docs/*)
+
+dist-hook:
+	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +
+
+EXTRA_DIST = gateway/protocol/srw.gsoap gateway/protocol/srw.wsdl quickstart bench debian docs etc tests \
+	.ci .clang-format .clang-tidy .flake8
 
 .PHONY: bench tidy
 bench: srugate

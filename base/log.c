@@ -1,6 +1,5 @@
 #include "base/log.h"
 
-#include "base/secret.h"
 #include "base/text.h"
 
 #include <stdio.h>
@@ -12,7 +11,6 @@ void log_line(const char *format, ...)
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
 
-    secret_hide(&message);
     g_autofree char *line = text_one_line(message);
     fprintf(stderr, "%s\n", line);
 }

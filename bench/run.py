@@ -10,7 +10,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 from support import DATA  # noqa: E402
 
 NAMES = ["slow_target", "overload", "duplicates", "merge_cost", "ranking", "tables", "harvest",
-         "resolver"]
+         "resolver", "soak"]
 
 met = True
 for name in sys.argv[1:] or NAMES:

@@ -1,6 +1,7 @@
 #include "cql/to_cql.h"
 
-#include "cql/lexer.h"
+#include "base/text.h"
+#include "cql/lenient.h"
 
 #include <string.h>
 
@@ -70,7 +71,11 @@ static void write_clause(GString *out, const cql_node *clause)
         write_modifiers(out, clause->modifiers);
         g_string_append_c(out, ' ');
     }
-    cql_write_text(out, clause->term.written);
+    /* Without quotes, a relation that is not known would be read again as one of three words. */
+    if (relation && !strchr("=<>", *relation) && !text_is_one_of(relation, NAMED_RELATIONS))
+        g_string_append_printf(out, "\"%s\"", clause->term.written);
+    else
+        cql_write_text(out, clause->term.written);
 }
 
 typedef struct {

@@ -60,6 +60,11 @@ def store(tmp_path):
 
 
 @pytest.fixture
+def redis(tmp_path, stack):
+    return stack.enter_context(servers.Redis(tmp_path))
+
+
+@pytest.fixture
 def relay(stack):
     return lambda port: stack.enter_context(z3950.Relay(port))
 

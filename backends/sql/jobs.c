@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/secret.h"
 
 #include <string.h>
 
@@ -34,6 +35,8 @@ bool sql_source_start(sql_source *source, loop *loop,
         inspect(source, first, &fault);
     if (first)
         put_back(source, first);
+    if (fault)
+        secret_hide(&fault->message);
     if (is_unreachable(fault)) {
         log_line("%s cannot be reached now, so it has not been checked: %s", settings->place,
                  fault->message);
@@ -90,8 +93,9 @@ static void work(void *context)
 
 /* What somebody's database says may name its hosts, users or data, so that goes to the log alone.
  */
-static void report(sql_source *source, const GError *error, diag **problem)
+static void report(sql_source *source, GError *error, diag **problem)
 {
+    secret_hide(&error->message);
     if (error->code == ERROR_TOO_COSTLY) {
         diag_set(problem, DIAG_TOO_MANY_MASKS, NULL, "%s", error->message);
     } else if (source->address.access == DB_READ_STORE && !is_unreachable(error)) {

@@ -2,7 +2,7 @@
 
 /* A node reports at least so often, and one that is silent for 5 s has lost its seats. After Redis
  * has come back, nobody takes more until all have had time to say what they hold. */
-enum { TICK = 40, HEARTBEAT = 200, WANT_LASTS = 400, SETTLING = 2500 };
+enum { TICK = 40, COOLING = 60, HEARTBEAT = 200, WANT_LASTS = 400, SETTLING = 2500 };
 
 /* ARGV: source, node, cap, seats held, seats wanted. Gives the node's seats.
  *
@@ -57,12 +57,15 @@ struct seats {
 typedef struct {
     source *source;
     size_t allowed;
+    size_t was_held;
 } sitter;
 
 /* One catalogue's seats on this node. */
 typedef struct {
     seats *owner;
     GArray *sitters; /* the newest is last */
+    size_t cooling;  /* seats just given up: the target needs a moment to notice */
+    milliseconds cooled;
     size_t granted;
     bool was_granted;
     size_t wanted;
@@ -95,10 +98,20 @@ static size_t held_by(const sitter *each)
 
 static size_t count_held(const bench *self)
 {
-    size_t held = 0;
+    size_t held = loop_now(self->owner->loop) < self->cooled ? self->cooling : 0;
     for (guint i = 0; i < self->sitters->len; i++)
         held += held_by(sitter_at(self, i));
     return held;
+}
+
+static void note_held(bench *self, sitter *each, size_t held)
+{
+    milliseconds now = loop_now(self->owner->loop);
+    if (held < each->was_held) {
+        self->cooling = (now < self->cooled ? self->cooling : 0) + each->was_held - held;
+        self->cooled = now + COOLING;
+    }
+    each->was_held = held;
 }
 
 /* Older sources have only their last requests to finish, so they get what those need first. */
@@ -114,8 +127,10 @@ static void share_out(bench *self)
             i + 1 < self->sitters->len ? MIN(load.busy + load.waiting, unclaimed) : unclaimed;
         size_t others = count_held(self) - held_by(each);
         unclaimed -= due;
-        each->allowed = MIN(due, all - MIN(others, all));
+        size_t room = all - MIN(others, all);
+        each->allowed = MIN(due, MAX(each->allowed, room));
         each->source->backend->allow(each->source, each->allowed);
+        note_held(self, each, held_by(each));
     }
 }
 
@@ -174,7 +189,7 @@ static void tick(void *context)
         if (self->redis)
             report(each);
         if (self->redis || each->sitters->len > 1 ||
-            count_held(each) > settings_of(each)->connections)
+            sitter_at(each, 0)->allowed < settings_of(each)->connections)
             timer_start(self->clock, TICK);
     }
 }
@@ -216,7 +231,7 @@ void seats_join(seats *seats, source *source)
         *self = (bench){.owner = seats, .sitters = g_array_new(false, false, sizeof(sitter))};
         g_hash_table_insert(seats->benches, g_strdup(source->settings->name), self);
     }
-    g_array_append_vals(self->sitters, &(sitter){source, 0}, 1);
+    g_array_append_vals(self->sitters, &(sitter){.source = source}, 1);
     share_out(self);
     timer_start(seats->clock, 0);
 }
@@ -228,9 +243,11 @@ void seats_leave(seats *seats, source *source)
     if (!self)
         return;
     source->backend->allow(source, 0);
-    for (guint i = self->sitters->len; i-- > 0;)
-        if (sitter_at(self, i)->source == source)
-            g_array_remove_index(self->sitters, i);
+    guint at = 0;
+    while (sitter_at(self, at)->source != source)
+        at++;
+    note_held(self, sitter_at(self, at), 0);
+    g_array_remove_index(self->sitters, at);
     timer_start(seats->clock, 0);
     if (self->sitters->len > 0)
         return;

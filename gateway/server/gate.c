@@ -1,6 +1,5 @@
 #include "gateway/server/gate.h"
 
-#include "base/log.h"
 #include "base/secret.h"
 #include "base/text.h"
 #include "gateway/config/rights.h"

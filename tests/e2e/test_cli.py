@@ -82,10 +82,27 @@ def test_every_address_that_the_demo_prints_works(tmp_path):
                                   "Ctrl-C stops it.\n"))
             session = requests.Session()
             session.trust_env = False
-            replies = {url: Reply(session.get(url)) for url in re.findall(r"http://\S+", banner)}
+            replies = {url: session.get(url) for url in re.findall(r"http://\S+", banner)}
         finally:
             demo.terminate()
         assert demo.wait(PATIENCE) == 0
-    searches = [reply for url, reply in replies.items() if "query=" in url]
+    assert all(reply.ok for reply in replies.values())
+    searches = [Reply(reply) for url, reply in replies.items() if "/sru" in url and "query=" in url]
     assert len(searches) == 4
     assert all(reply.hits and set(reply.states.values()) == {"ok"} for reply in searches)
+
+
+def completions(*words):
+    script = ('. "$1"; shift; COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)); '
+              '_srugate "$1" "${@: -1}" "${@: -2:1}"; echo "${COMPREPLY[@]}"')
+    return subprocess.check_output(
+        ["bash", "-c", script, "-", DEMO.parent / "completion/srugate", PROGRAM, *words],
+        text=True).split()
+
+
+def test_completion_and_the_man_page_know_every_command_and_option():
+    page = (DEMO.parent / "srugate.1").read_text().replace("\\-", "-")
+    assert completions("se") == ["serve", "search"] and completions("cql", "--to", "p") == ["pqf"]
+    assert completions("serve", "--l") == ["--listen"]
+    for command in completions(""):
+        assert all(word in page for word in [command, *completions(command, "--")]), command

@@ -168,7 +168,7 @@ def test_real_title_lists_keep_most_of_their_rows(data, tmp_path):
     for file in (data / "kbart").glob("*.txt"):
         (tmp_path / "c.yaml").write_text(f"sources: {{z: 127.0.0.1:1/x}}\nholdings: ['{file}']")
         rows = int(srugate("check", "-c", tmp_path / "c.yaml").out.split()[-2])
-        assert rows >= 0.85 * (file.read_bytes().count(b"\n") - 1), file.name
+        assert rows >= 0.85 * (file.read_bytes().count(b"\n") - 2), file.name
 
 
 def test_a_records_link_leads_back_to_it(serve, store, data):

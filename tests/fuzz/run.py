@@ -26,7 +26,8 @@ def fuzz(build, seconds, name):
         env={**os.environ, "HARNESS": name, "G_SLICE": "always-malloc",
              "G_DEBUG": "fatal-criticals"})
     runs = re.search(r"^Done .*", done.stderr, re.MULTILINE)
-    print(f"{name}: {runs[0] if done.returncode == 0 else done.stderr[-6000:]}", flush=True)
+    report = re.sub(r"(?m)^#\d+\t.*\n", "", done.stderr)[-6000:]
+    print(f"{name}: {runs[0] if done.returncode == 0 else report}", flush=True)
     return done.returncode == 0
 
 

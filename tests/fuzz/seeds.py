@@ -34,6 +34,7 @@ def request(name, body, version="1.1"):
 
 SEEDS = {
     "cql": [
+        'x.y odd "a" b',
         'dc.title any/stem "^čaj kav?a* 图书" and (creator == "a \\" b" not date within "1990 2000")',
         '> x = "urn:x" x.y =/a.b=c d prox/unit=word/distance<=2/ordered e sortBy title/descending',
         "isbn = 0-306-40615-2 or 10.1000/x or rec.id <> a or cql.allRecords = 1",

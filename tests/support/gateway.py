@@ -48,8 +48,8 @@ class Hit:
 
 
 class Reply:
-    def __init__(self, response):
-        assert response.status_code == 200, response.text
+    def __init__(self, response, status=200):
+        assert response.status_code == status, response.text
         self.http = response
         self.document = etree.fromstring(response.content)
         body = self.document.find("{*}Body")
@@ -57,6 +57,7 @@ class Reply:
         self.total = self.number("numberOfRecords")
         self.next = self.number("nextRecordPosition")
         self.set_id = self.xml.findtext("{*}resultSetId")
+        self.token = self.xml.findtext(".//{info:srw/extension/2/auth-1.0}authenticationToken")
         self.terms = [(each.findtext("{*}value"), int(each.findtext("{*}numberOfRecords")))
                       for each in self.xml.iterfind("{*}terms/{*}term")]
         self.hits = [Hit(each) for each in self.xml.iterfind("{*}records/{*}record")]
@@ -89,15 +90,38 @@ class Gateway:
     def __init__(self, folder, sources, **settings):
         folder.mkdir(exist_ok=True)
         self.config = folder / "srugate.yaml"
-        settings = {"listen": "127.0.0.1:0", "timeout": PATIENCE, **with_dashes(settings)}
-        self.config.write_text(
-            json.dumps({**settings, "sources": sources}, default=str, ensure_ascii=False))
+        self.settings = {"listen": "127.0.0.1:0", "timeout": PATIENCE}
+        self.configure(sources=sources, **settings)
         self.log = folder / "log"
         with self.log.open("w") as log:
             self.process = subprocess.Popen([PROGRAM, "serve", "-c", self.config], stderr=log,
                                             env=ENVIRONMENT)
         self.base = wait_until(self.find_address)
         self.url = self.base + "/sru"
+
+    def configure(self, **changes):
+        self.settings.update(with_dashes(changes))
+        self.config.write_text(json.dumps(self.settings, default=str, ensure_ascii=False))
+
+    def reload(self, **changes):
+        """Returns what the server says of it."""
+        def verdicts():
+            return re.findall(r"srugate has (?:not )?reloaded.*", self.log.read_text())
+        if changes:
+            self.configure(**changes)
+        before = len(verdicts())
+        self.process.send_signal(signal.SIGHUP)
+        return wait_until(lambda: verdicts()[before:])[0]
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+        self.process.returncode = 0
+
+    def metrics(self):
+        lines = self.request("GET", "/metrics").text.splitlines()
+        return {name[len("srugate_"):]: float(value) for name, value in (
+            line.rsplit(" ", 1) for line in lines if line[0] != "#")}
 
     def find_address(self):
         assert self.process.poll() is None, self.log.read_text()
@@ -116,9 +140,9 @@ class Gateway:
             session.trust_env = False
             return session.request(method, self.base + path, timeout=2 * PATIENCE, **options)
 
-    def get(self, database="", **parameters):
-        parameters = with_dashes(parameters)
-        return Reply(self.request("GET", f"/sru/{database}".rstrip("/"), params=parameters))
+    def get(self, database="", auth=None, **parameters):
+        return Reply(self.request("GET", f"/sru/{database}".rstrip("/"), auth=auth,
+                                  params=with_dashes(parameters)))
 
     def search(self, query, database="", start=None, count=None, **parameters):
         parameters = {"version": "1.2", "operation": "searchRetrieve", **parameters}

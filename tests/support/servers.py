@@ -1,4 +1,4 @@
-"""Real Z39.50 and SRU servers on loopback."""
+"""Real Z39.50 and SRU servers, Redis and HAProxy, on loopback."""
 
 import os
 import shutil
@@ -115,3 +115,35 @@ class ZTest(Server):
     def __init__(self, *options):
         self.port = free_port()
         self.start(["yaz-ztest", "-l", os.devnull, *options, f"tcp:127.0.0.1:{self.port}"])
+
+
+class Redis(Server):
+    def __init__(self, folder, *options):
+        self.port = free_port()
+        self.address = f"redis://127.0.0.1:{self.port}"
+        self.command = ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--save",
+                        "",
+                        "--dir", folder, *options]
+        self.restart()
+
+    def restart(self):
+        self.start(self.command, stdout=subprocess.DEVNULL)
+
+    def ask(self, *words):
+        return subprocess.check_output(["redis-cli", "-p", str(self.port), *words], text=True)
+
+
+class HAProxy(Server):
+    """It deals each request to the next node, and to another if that one fails."""
+
+    def __init__(self, folder, *nodes):
+        self.port = free_port()
+        self.base = f"http://127.0.0.1:{self.port}"
+        (folder / "haproxy.cfg").write_text("\n  ".join([
+            "global", "maxconn 500\nlisten srugate", f"bind 127.0.0.1:{self.port}", "mode http",
+            "balance roundrobin", "option forwardfor", "option redispatch 1", "retries 3",
+            "retry-on conn-failure empty-response", "timeout connect 5s", "timeout client 90s",
+            "timeout server 90s",
+            *(f"server n{n} {node.base[len('http://'):]}" for n, node in enumerate(nodes))]) + "\n")
+        self.start([shutil.which("haproxy") or "/usr/sbin/haproxy", "-q", "-db", "-f",
+                    folder / "haproxy.cfg"])

@@ -1,6 +1,7 @@
 """Peers that watch Z39.50, or get it wrong on purpose."""
 
 import contextlib
+import select
 import socket
 import threading
 import time
@@ -113,6 +114,15 @@ def read_apdu(connection):
     return data
 
 
+def is_open(connection):
+    """Its thread may not have noticed yet that the other end has closed it."""
+    with contextlib.suppress(ValueError):
+        watch = select.poll()
+        watch.register(connection, select.POLLRDHUP)
+        return not watch.poll(0)
+    return False
+
+
 class Peer:
     """Counts what it is sent. `faults` says what to do instead of answering a kind of request.
 
@@ -142,7 +152,7 @@ class Peer:
                 connection = self.listener.accept()[0]
                 self.connections += 1
                 self.open.add(connection)
-                self.most_open = max(self.most_open, len(self.open))
+                self.most_open = max(self.most_open, sum(map(is_open, list(self.open))))
                 threading.Thread(target=self.converse, args=[connection], daemon=True).start()
 
     def converse(self, plain):

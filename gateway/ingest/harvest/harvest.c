@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/moment.h"
+#include "base/secret.h"
 #include "gateway/ingest/harvest/intake.h"
 #include "gateway/ingest/progress.h"
 
@@ -287,6 +288,8 @@ static char *run_claimed(const harvest_order *order, GError **error)
     bool had_store = self.writer;
     g_clear_pointer(&self.writer, store_writer_free);
     g_free(self.token);
+    if (!has_worked)
+        secret_hide(&(*error)->message);
     if (!has_worked && had_store && !*order->cancelled)
         note_failure(order, (*error)->message);
     if (!has_worked)
