@@ -334,7 +334,8 @@ manual_DATA = $(wildcard $(srcdir)/docs/*)
 dist-hook:
 	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +
 
-EXTRA_DIST = gateway/protocol/srw.gsoap gateway/protocol/srw.wsdl quickstart bench debian docs etc tests \
+EXTRA_DIST = gateway/protocol/srw.gsoap gateway/protocol/srw.wsdl quickstart $(wildcard $(srcdir)/bench/*.py) \
+	debian docs etc tests \
 	.ci .clang-format .clang-tidy .flake8
 
 .PHONY: bench tidy

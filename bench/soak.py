@@ -29,7 +29,7 @@ def usage(node):
 
 def is_valid(file):
     return subprocess.run(
-        ["xmllint", "--noout", "--nonet", "--schema", DATA / "schemas/all-sru12.xsd", file],
+        ["xmllint", "--noout", "--nonet", "--schema", DATA / "schemas/all-srw-1.2.xsd", file],
         env={**os.environ, "XML_CATALOG_FILES": str(DATA / "schemas/catalog.xml")},
         capture_output=True).returncode == 0
 
@@ -102,6 +102,6 @@ def run(folder):
         map(statistics.mean, zip(*part))
         for part in (samples[quarter:2 * quarter], samples[-quarter:]))
     print(f"{dict(outcomes)}; {turn} reloads of each node\nfrom the second quarter to the last: "
-          f"{early_memory:.0f} to {memory:.0f} MiB, and {early_files:.0f} to {files:.0f} descriptors "
-          "(goal: flat)")
+          f"{early_memory:.0f} to {memory:.0f} MiB, and {early_files:.0f} to {files:.0f} "
+          "descriptors (goal: flat)")
     return not outcomes["invalid"] and memory < 1.1 * early_memory and files < 1.1 * early_files
