@@ -5,13 +5,21 @@ listen: 127.0.0.1:8210
 # public-url: https://search.example.org
 # resolver: https://resolver.example.org/openurl
 timeout: 8s
+# access-log: /var/log/srugate/access.log
+
+# Who is in which group; see docs/security.md. "srugate password" makes a hash.
+# users:
+#   portal: {password: "$y$...", groups: [staff]}
+# groups:
+#   staff: {networks: [192.0.2.0/24]}
 
 sources:
   national:
     url: z3950://z.example.org:210/books
     connections: 4
     # user: library
-    # password: "..."
+    # password: {env: NATIONAL_PASSWORD}
+    # allow: [staff]
     # charset: windows-1250
     # indexes: {dc.creator: "1=1004"}
     # known-item: isbn = 0306406152
