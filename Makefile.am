@@ -64,6 +64,7 @@ libsrugate_a_SOURCES = \
 	backends/z3950/pool.c backends/z3950/pool.h \
 	backends/z3950/replies.c backends/z3950/replies.h \
 	backends/z3950/requests.c backends/z3950/requests.h \
+	backends/z3950/screening.c backends/z3950/screening.h \
 	backends/z3950/session.c backends/z3950/session.h \
 	backends/z3950/target.c \
 	backends/z3950/terms.c backends/z3950/terms.h \

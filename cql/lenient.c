@@ -4,6 +4,10 @@
 
 #include <string.h>
 
+#define NAMED_RELATIONS                                                                            \
+    "adj all any within encloses exact scr "                                                       \
+    "cql.adj cql.all cql.any cql.within cql.encloses cql.exact cql.scr"
+
 static cql_token after(cql_token token)
 {
     return cql_token_read(token.end, true);

@@ -3,10 +3,6 @@
 
 #include "cql/lexer.h"
 
-#define NAMED_RELATIONS                                                                            \
-    "adj all any within encloses exact scr "                                                       \
-    "cql.adj cql.all cql.any cql.within cql.encloses cql.exact cql.scr"
-
 /* Whether `token`, the first of a clause, is an index with a relation after it. */
 bool cql_lenient_starts_clause(cql_token token);
 

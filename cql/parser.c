@@ -130,7 +130,7 @@ static bool at_index(const parser *p)
 static bool parse_index_and_relation(parser *p, cql_node *clause)
 {
     clause->index_name = take_name(p, NAME_OF_INDEX);
-    clause->index = cql_index_find(clause->index_name.resolved, p->lenient);
+    clause->index = cql_index_find(clause->index_name.resolved, !p->options->strict);
     clause->relation = take_name(p, NAME_IN_CQL_SET);
     clause->modifiers = NULL;
     return parse_modifiers(p, NAME_IN_CQL_SET, &clause->modifiers);
@@ -376,14 +376,11 @@ bool cql_check_text(const char *text, const cql_options *options, diag **problem
     return true;
 }
 
-cql_query *cql_parse(const char *text, const cql_options *options, diag **problem)
+static cql_query *parse(const char *text, const cql_options *options, bool lenient, diag **problem)
 {
-    if (!cql_check_text(text, options, problem))
-        return NULL;
-
     parser p = {
         .options = options,
-        .lenient = !options->strict,
+        .lenient = lenient,
         .arena = arena_new(),
         .token = {TOKEN_END, text, text},
         .position = 1,
@@ -393,4 +390,15 @@ cql_query *cql_parse(const char *text, const cql_options *options, diag **proble
     query->arena = p.arena;
     advance(&p);
     return parse_sorted_query(&p, query) ? g_steal_pointer(&query) : NULL;
+}
+
+cql_query *cql_parse(const char *text, const cql_options *options, diag **problem)
+{
+    return cql_check_text(text, options, problem) ? parse(text, options, !options->strict, problem)
+                                                  : NULL;
+}
+
+cql_query *cql_parse_again(const char *text, const cql_options *options, diag **problem)
+{
+    return parse(text, options, false, problem);
 }

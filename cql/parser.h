@@ -14,5 +14,9 @@ typedef struct {
 /* Returns the query, or NULL and a diagnostic that gives the position. */
 cql_query *cql_parse(const char *text, const cql_options *options, diag **problem);
 
+/* The same for what cql_to_cql() has written: by the grammar alone, in which no clause can pass for
+ * a row of words, but with any aliases. Its length has been checked as it was typed. */
+cql_query *cql_parse_again(const char *text, const cql_options *options, diag **problem);
+
 /* The checks that cql_parse() makes before it reads anything: length and legal characters. */
 bool cql_check_text(const char *text, const cql_options *options, diag **problem);

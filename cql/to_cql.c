@@ -1,7 +1,6 @@
 #include "cql/to_cql.h"
 
-#include "base/text.h"
-#include "cql/lenient.h"
+#include "cql/lexer.h"
 
 #include <string.h>
 
@@ -71,12 +70,8 @@ static void write_clause(GString *out, const cql_node *clause)
         write_modifiers(out, clause->modifiers);
         g_string_append_c(out, ' ');
     }
-    /* Without quotes, a relation that is not known would be read again as one of three words. */
-    if (relation && !strchr("=<>", *relation) && !text_is_one_of(relation, NAMED_RELATIONS) &&
-        !g_str_has_suffix(clause->term.written, "\\"))
-        g_string_append_printf(out, "\"%s\"", clause->term.written);
-    else
-        cql_write_text(out, clause->term.written);
+
+    cql_write_text(out, clause->term.written);
 }
 
 typedef struct {

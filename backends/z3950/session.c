@@ -2,6 +2,7 @@
 
 #include "backends/z3950/replies.h"
 #include "backends/z3950/requests.h"
+#include "backends/z3950/screening.h"
 #include "base/stream.h"
 
 /* Targets have few sessions to give, and firewalls forget quiet connections. */
@@ -94,8 +95,10 @@ static void on_received(void *context, GByteArray *input)
 
     ODR odr = odr_createmem(ODR_DECODE);
     Z_APDU *apdu = NULL;
-    odr_setbuf(odr, (char *)input->data, MAX(length, 0), 0);
-    if (length < 0 || !z_APDU(odr, &apdu, 0, NULL)) {
+    g_autoptr(GByteArray) screened = g_byte_array_sized_new(input->len);
+    bool is_sound = length > 0 && screening_copy((const char *)input->data, length, screened);
+    odr_setbuf(odr, (char *)screened->data, (int)screened->len, 0);
+    if (!is_sound || screened->len == 0 || !z_APDU(odr, &apdu, 0, NULL)) {
         fail(self, diag_new(DIAG_SYSTEM, NULL, "the target's reply is not Z39.50"));
     } else {
         /* Nothing has been asked that more bytes could answer: they are a Close, or a repeat. */

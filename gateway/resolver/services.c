@@ -208,7 +208,8 @@ static void add_copies(offer *self, const citation *asked, const findings *found
 {
     const found_copy *copies = (const found_copy *)found->copies->data;
     guint count = MIN(found->copies->len, MOST_COPIES);
-    for (const found_copy *copy = copies; copy < copies + count; copy++) {
+    for (guint i = 0; i < count; i++) {
+        const found_copy *copy = &copies[i];
         for (const char **link = copy->links;
              *link && is_the_item(asked, found, copy) && link < copy->links + MOST_COPIES; link++) {
             const char *host = host_of(self->arena, *link);
@@ -217,7 +218,8 @@ static void add_copies(offer *self, const citation *asked, const findings *found
             set_text(add(self, "fulltext", label, *link), "source", copy->source->name);
         }
     }
-    for (const found_copy *copy = copies; copy < copies + count; copy++) {
+    for (guint i = 0; i < count; i++) {
+        const found_copy *copy = &copies[i];
         json_t *service =
             add(self, "catalogue", copy->source->title ? copy->source->title : copy->source->name,
                 record_address(self, copy));

@@ -4,8 +4,6 @@
 #include "cql/to_cql.h"
 #include "gateway/search/sort_keys.h"
 
-#include <string.h>
-
 /* A plan in the making. */
 typedef struct {
     search_plan plan;
@@ -101,12 +99,10 @@ void planning_adopt(const searcher *searcher, const request *request, const char
                     const shared_claim *claim)
 {
     g_auto(draft) self = draft_for(searcher, request);
-    /* It was within the limit as it was typed. */
-    cql_options options = searcher_config(searcher)->cql;
-    options.max_length = strlen(claim->query_text);
+    const cql_options *options = &searcher_config(searcher)->cql;
     g_autoptr(diag) problem = NULL;
     g_autoptr(cql_query) query = g_str_equal(claim->scope, self.plan.scope)
-                                     ? cql_parse(claim->query_text, &options, &problem)
+                                     ? cql_parse_again(claim->query_text, options, &problem)
                                      : NULL;
     self.plan.question.query = query;
     self.plan.question.order = claim->order;
@@ -141,7 +137,7 @@ errand *planning_search(const searcher *searcher, const request *request, page_f
         cql_to_cql_unsorted(request->query, query_of_set, &self, options->max_length, problem);
     if (text && request->query->root->op == CQL_CLAUSE && self.plan.question.order.count == 0)
         return set_cache_read_id(self.sets, self.ids->pdata[0], request, done, context);
-    g_autoptr(cql_query) expanded = text ? cql_parse(text, options, problem) : NULL;
+    g_autoptr(cql_query) expanded = text ? cql_parse_again(text, options, problem) : NULL;
     if (!expanded)
         return NULL;
     self.plan.question.query = expanded;

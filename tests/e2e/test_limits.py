@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import PATIENCE, wait_until
+from support import PATIENCE, wait_until, z3950
 from support.marc import book, numbered
 
 MIB = 1 << 20
@@ -83,6 +83,20 @@ def test_a_targets_records(capped, scripted):
     assert gateway.search("b", "under").ids == ["b"]
     assert "record-size" in gateway.search("b", "over").message
     assert "record-size" in gateway.search("b", "many", count=1000, start=400).message
+
+
+def nested(depth):
+    return b"".join(b"\x24\x84" + (6 * n).to_bytes(4, "big") for n in reversed(range(depth)))
+
+
+@pytest.mark.parametrize("member, state", [
+    (z3950.tagged(110, b""), "ok"), (z3950.tagged(110, b"\x04\x01a"), "error"),
+    (z3950.tagged(110, nested(200000)), "error"),
+], ids=["empty", "in pieces", "deep"])
+def test_a_targets_string_in_the_constructed_form(capped, scripted, member, state):
+    target = scripted(numbered("z", 1))
+    target.faults[z3950.INIT] = [z3950.tagged(21, z3950.decode(z3950.init_response())[1] + member)]
+    assert capped({"z": target.url()}).search("a").states == {"z": state}
 
 
 def test_paging_depth_and_result_memory(capped, store):

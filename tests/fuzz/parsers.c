@@ -40,7 +40,7 @@ static void translate(const cql_query *query, bool strict)
     const cql_options roomy = {strict, G_MAXINT, 5000, 1000};
     g_autoptr(diag) problem = NULL;
     g_autofree char *written = cql_to_cql(query);
-    g_autoptr(cql_query) again = cql_parse(written, &roomy, &problem);
+    g_autoptr(cql_query) again = cql_parse_again(written, &roomy, &problem);
     g_assert_nonnull(again);
     g_autofree char *rewritten = cql_to_cql(again);
     g_assert_cmpstr(written, ==, rewritten);
