@@ -2,9 +2,10 @@
 AM_CFLAGS = -std=c11 -fvisibility=hidden -Wall -Wextra $(WERROR) $(SANITIZERS)
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -isystem generated \
 	$(patsubst -I%,-isystem %,$(LIBRARIES_CFLAGS) $(GSOAP_CFLAGS) $(POSTGRES_CFLAGS) $(ODBC_CFLAGS) \
-	$(REDIS_CFLAGS))
+		$(REDIS_CFLAGS) $(POPPLER_CFLAGS) $(GSF_CFLAGS))
 ARFLAGS = cr
-LDADD = libsrugate.a $(LIBRARIES_LIBS) $(POSTGRES_LIBS) $(ODBC_LIBS) $(REDIS_LIBS)
+LDADD = libsrugate.a $(LIBRARIES_LIBS) $(POSTGRES_LIBS) $(ODBC_LIBS) $(REDIS_LIBS) \
+	$(POPPLER_LIBS) $(GSF_LIBS)
 srugate_LDADD = $(LDADD) libsoap.a $(GSOAP_LIBS)
 
 bin_PROGRAMS = srugate
@@ -16,6 +17,7 @@ srugate_SOURCES = \
 	gateway/cli/check.c \
 	gateway/cli/command.c gateway/cli/command.h \
 	gateway/cli/cql.c \
+	gateway/cli/describe.c \
 	gateway/cli/export.c \
 	gateway/cli/harvest.c \
 	gateway/cli/load.c \
@@ -26,7 +28,8 @@ srugate_SOURCES = \
 	gateway/cli/password.c \
 	gateway/cli/probe.c \
 	gateway/cli/search.c \
-	gateway/cli/serve.c
+	gateway/cli/serve.c \
+	gateway/cli/verify.c
 
 libsrugate_a_SOURCES = \
 	backends/backends.c backends/backends.h \
@@ -86,6 +89,7 @@ libsrugate_a_SOURCES = \
 	base/quantity.c base/quantity.h \
 	base/redis.h \
 	base/secret.c base/secret.h \
+	base/spelt_date.c base/spelt_date.h \
 	base/stream.c base/stream.h \
 	base/template.c base/template.h \
 	base/text.c base/text.h \
@@ -121,6 +125,7 @@ libsrugate_a_SOURCES = \
 	gateway/config/config.c gateway/config/config.h \
 	gateway/config/config_file.c gateway/config/config_file.h \
 	gateway/config/credentials.c gateway/config/credentials.h \
+	gateway/config/describing.c gateway/config/describing.h \
 	gateway/config/harvest_entry.c gateway/config/harvest_entry.h \
 	gateway/config/linking.c gateway/config/linking.h \
 	gateway/config/redis_entry.c gateway/config/redis_entry.h \
@@ -128,6 +133,17 @@ libsrugate_a_SOURCES = \
 	gateway/config/schema_entry.c gateway/config/schema_entry.h \
 	gateway/config/settings.c gateway/config/settings.h \
 	gateway/config/source_entry.c gateway/config/source_entry.h \
+	gateway/ingest/describe/authorities.c gateway/ingest/describe/authorities.h \
+	gateway/ingest/describe/checking.c gateway/ingest/describe/checking.h \
+	gateway/ingest/describe/document.c gateway/ingest/describe/document.h \
+	gateway/ingest/describe/extraction.c gateway/ingest/describe/extraction.h \
+	gateway/ingest/describe/extractor.c gateway/ingest/describe/extractor.h \
+	gateway/ingest/describe/html.c \
+	gateway/ingest/describe/keywords.c gateway/ingest/describe/keywords.h \
+	gateway/ingest/describe/rdf.c \
+	gateway/ingest/describe/reading.c gateway/ingest/describe/reading.h \
+	gateway/ingest/describe/shelf.c gateway/ingest/describe/shelf.h \
+	gateway/ingest/describe/urn.c gateway/ingest/describe/urn.h \
 	gateway/ingest/export.c gateway/ingest/export.h \
 	gateway/ingest/harvest/address.c \
 	gateway/ingest/harvest/harvest.c gateway/ingest/harvest/harvest.h \
@@ -156,6 +172,8 @@ libsrugate_a_SOURCES = \
 	gateway/protocol/oai/provider.c gateway/protocol/oai/provider.h \
 	gateway/protocol/oai/reply.c gateway/protocol/oai/reply.h \
 	gateway/protocol/oai/request.c gateway/protocol/oai/request.h \
+	gateway/protocol/pages/describe_form.c gateway/protocol/pages/describe_form.h \
+	gateway/protocol/pages/describe_page.c \
 	gateway/protocol/pages/hit_view.c gateway/protocol/pages/hit_view.h \
 	gateway/protocol/pages/integrate_page.c \
 	gateway/protocol/pages/pages.h \
@@ -184,7 +202,6 @@ libsrugate_a_SOURCES = \
 	gateway/resolver/knowledge.c gateway/resolver/knowledge.h \
 	gateway/resolver/likeness.c gateway/resolver/likeness.h \
 	gateway/resolver/services.c gateway/resolver/services.h \
-	gateway/resolver/spelt_date.c gateway/resolver/spelt_date.h \
 	gateway/search/assembly.c gateway/search/assembly.h \
 	gateway/search/bookmark.c gateway/search/bookmark.h \
 	gateway/search/branch.c gateway/search/branch.h \
@@ -258,6 +275,8 @@ libsrugate_a_SOURCES = \
 	records/openurl.c records/openurl.h \
 	records/openurl_reader.c records/openurl_reader.h \
 	records/openurl_values.c records/openurl_values.h \
+	records/qualified/forms.c records/qualified/forms.h \
+	records/qualified/terms.c records/qualified/terms.h \
 	records/record.c records/record.h \
 	records/record_file.c records/record_file.h \
 	records/record_stream.c records/record_stream.h \
@@ -274,6 +293,13 @@ if WITH_REDIS
 libsrugate_a_SOURCES += base/redis.c
 else
 libsrugate_a_SOURCES += base/redis_absent.c
+endif
+if WITH_POPPLER
+libsrugate_a_SOURCES += gateway/ingest/describe/pdf.c
+endif
+if WITH_GSF
+libsrugate_a_SOURCES += gateway/ingest/describe/container.c gateway/ingest/describe/container.h
+libsrugate_a_SOURCES += gateway/ingest/describe/ole.c gateway/ingest/describe/zip.c
 endif
 if WITH_ODBC
 libsrugate_a_SOURCES += backends/sql/db/odbc.c

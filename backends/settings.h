@@ -67,6 +67,7 @@ typedef struct source_settings {
     const char *user;
     const char *password;
     const char *group;
+    const char **secrets; /* all its passwords and keys, and its harvests', and then NULL */
     const char *ca_file;
     size_t connections;
     size_t max_record;

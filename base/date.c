@@ -79,6 +79,15 @@ bool date_find(const char *text, date_span *span)
     return false;
 }
 
+const char *date_write(arena *arena, date_span span)
+{
+    return arena_printf(arena,
+                        date_is_whole_years(span) ? "%04d"
+                        : span.first < span.last  ? "%04d-%02d"
+                                                  : "%04d-%02d-%02d",
+                        span.first / DATE_YEAR, span.first / 100 % 100, span.first % 100);
+}
+
 bool date_is_whole_years(date_span span)
 {
     return span.first % DATE_YEAR == NEW_YEAR && span.last % DATE_YEAR == YEARS_END;

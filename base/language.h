@@ -12,5 +12,9 @@ const char *language_marc_code(const char *text);
 const char *language_tag(const char *code);
 char *language_name(const char *code);
 
+/* The tag of RFC 5646 for a code, for a tag in any spelling, or for a language's name in English or
+ * in itself; or NULL. The caller frees it. */
+char *language_tag_of(const char *text);
+
 /* Whether the text is in Latin letters, and the language of that tag is not written so. */
 bool language_is_romanised(const char *tag, const char *text);

@@ -4,10 +4,8 @@
 #include <string.h>
 #include <sys/random.h>
 
+/* Any text holds a shorter one. */
 enum { SHORTEST = 4 };
-
-static GPtrArray *secrets;
-G_LOCK_DEFINE_STATIC(secrets);
 
 void secret_make(char text[SECRET_SIZE], char letter)
 {
@@ -18,32 +16,13 @@ void secret_make(char text[SECRET_SIZE], char letter)
                random[0], random[1]);
 }
 
-static int longest_first(const void *a, const void *b)
+void secret_hide(char **text, const char *const *secrets, const char *said)
 {
-    return (int)strlen(*(char *const *)b) - (int)strlen(*(char *const *)a);
-}
-
-void secret_note(const char *secret)
-{
-    if (!secret || strlen(secret) < SHORTEST)
-        return;
-    G_LOCK(secrets);
-    secrets = secrets ? secrets : g_ptr_array_new();
-    if (!g_ptr_array_find_with_equal_func(secrets, secret, g_str_equal, NULL))
-        g_ptr_array_add(secrets, g_strdup(secret));
-    g_ptr_array_sort(secrets, longest_first);
-    G_UNLOCK(secrets);
-}
-
-void secret_hide(char **text)
-{
-    G_LOCK(secrets);
-    for (guint i = 0; *text && secrets && i < secrets->len; i++) {
-        if (!strstr(*text, secrets->pdata[i]))
+    for (; *text && secrets && *secrets; secrets++) {
+        if (strlen(*secrets) < SHORTEST || (said && strcasestr(said, *secrets)))
             continue;
-        g_auto(GStrv) around = g_strsplit(*text, secrets->pdata[i], -1);
+        g_auto(GStrv) around = g_strsplit(*text, *secrets, -1);
         g_free(*text);
         *text = g_strjoinv("***", around);
     }
-    G_UNLOCK(secrets);
 }

@@ -1,4 +1,4 @@
-/* Making secrets, and keeping them out of messages. All of it is thread-safe. */
+/* Making secrets, and keeping them out of messages. */
 #pragma once
 
 enum { SECRET_SIZE = 34 };
@@ -6,8 +6,6 @@ enum { SECRET_SIZE = 34 };
 /* 128 random bits in hex, after a letter, so that it is one word in CQL. */
 void secret_make(char text[SECRET_SIZE], char letter);
 
-/* From now on, secret_hide() hides it. It ignores NULL, and one so short that any text holds it. */
-void secret_note(const char *secret);
-
-/* Puts *** for each secret in the g_malloc()ed text, which it may move. It takes NULL too. */
-void secret_hide(char **text);
+/* Puts *** for each of the secrets in the g_malloc()ed text, which it may move. One that is in
+ * `said` stays: hiding it would confirm a guess. Any of the three may be NULL. */
+void secret_hide(char **text, const char *const *secrets, const char *said);

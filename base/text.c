@@ -157,3 +157,13 @@ bool text_is_web_address(const char *text)
     const char *host = text_after(text, text_after(text, "https") ? "https://" : "http://");
     return host && *host && !strchr("/\\ ", *host);
 }
+
+const char *text_find(arena *arena, const char *expression, const char *text)
+{
+    g_autoptr(GRegex) regex =
+        text ? g_regex_new(expression, G_REGEX_CASELESS | G_REGEX_MULTILINE, 0, NULL) : NULL;
+    g_autoptr(GMatchInfo) match = NULL;
+    return regex && g_regex_match(regex, text, 0, &match)
+               ? arena_take(arena, g_match_info_fetch(match, 1))
+               : NULL;
+}

@@ -40,6 +40,10 @@ bool text_to_flag(const char *text, bool *flag);
 /* Whether `text` is, ignoring ASCII case, one of the space-separated `words`. */
 bool text_is_one_of(const char *text, const char *words);
 
+/* The first group of the first match, which ignores case and knows lines; or NULL. `text` is UTF-8,
+ * or NULL. */
+const char *text_find(arena *arena, const char *expression, const char *text);
+
 /* Whether it starts with http:// or https://, and a host. */
 bool text_is_web_address(const char *text);
 

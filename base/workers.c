@@ -6,6 +6,7 @@
 struct workers {
     GThreadPool *threads;
     GAsyncQueue *finished;
+    size_t pending;
     int bell;
     watch *bell_watch;
 };
@@ -33,13 +34,14 @@ static void finish_jobs(void *context)
     /* Only those that are waiting now: a chain of quick jobs must not keep the loop here. */
     for (int waiting = g_async_queue_length(self->finished); waiting > 0; waiting--) {
         g_autofree job *task = g_async_queue_pop(self->finished);
+        self->pending--;
         task->finish(task->context);
     }
 }
 
 workers *workers_new(loop *loop, size_t threads)
 {
-    workers *self = g_new(workers, 1);
+    workers *self = g_new0(workers, 1);
     self->threads = g_thread_pool_new(run_job, self, (int)threads, false, NULL);
     self->finished = g_async_queue_new();
     self->bell = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
@@ -57,9 +59,15 @@ void workers_free(workers *workers)
     g_free(workers);
 }
 
+size_t workers_pending(const workers *workers)
+{
+    return workers->pending;
+}
+
 void workers_submit(workers *workers, loop_fn *work, loop_fn *finish, void *context)
 {
     job *task = g_new(job, 1);
     *task = (job){work, finish, context};
+    workers->pending++;
     g_thread_pool_push(workers->threads, task, NULL);
 }

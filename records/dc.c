@@ -13,16 +13,21 @@ dc_record *dc_new(arena *arena)
     return dc;
 }
 
-void dc_add(dc_record *dc, dc_element element, const char *text, const char *language)
+void dc_add_value(dc_record *dc, dc_element element, dc_value value)
 {
     dc_value *last = dc->last[element];
-    if (!text || !*text ||
-        (last && g_str_equal(last->text, text) && g_strcmp0(last->language, language) == 0))
+    if (!value.text || !*value.text ||
+        (last && g_str_equal(last->text, value.text) && last->term == value.term &&
+         g_strcmp0(last->language, value.language) == 0))
         return;
-    dc_value *value = arena_array(dc->arena, dc_value, 1);
-    *value = (dc_value){text, language, NULL};
-    *(last ? &last->next : &dc->values[element]) = value;
-    dc->last[element] = value;
+    value.next = NULL;
+    dc->last[element] = arena_memdup(dc->arena, &value, sizeof value);
+    *(last ? &last->next : &dc->values[element]) = dc->last[element];
+}
+
+void dc_add(dc_record *dc, dc_element element, const char *text, const char *language)
+{
+    dc_add_value(dc, element, (dc_value){.text = text, .language = language});
 }
 
 const char *dc_first(const dc_record *dc, dc_element element)

@@ -1,4 +1,4 @@
-/* A record in simple Dublin Core. */
+/* A record in Dublin Core. Only descriptions that srugate makes have qualifiers. */
 #pragma once
 
 #include "base/arena.h"
@@ -26,7 +26,9 @@ typedef enum {
 
 typedef struct dc_value {
     const char *text;
-    const char *language; /* of the text, or NULL */
+    const char *language;       /* of the text, or NULL */
+    const struct dc_term *term; /* these two are qualifiers, or NULL: see qualified/terms.h */
+    const char *scheme;
     struct dc_value *next;
 } dc_value;
 
@@ -44,6 +46,8 @@ dc_record *dc_new(arena *arena);
 /* `text` is clean and belongs to the arena. NULL, "" and a repeat of the value before it add
  * nothing. */
 void dc_add(dc_record *dc, dc_element element, const char *text, const char *language);
+
+void dc_add_value(dc_record *dc, dc_element element, dc_value value);
 
 /* NULL if the record lacks the element. */
 const char *dc_first(const dc_record *dc, dc_element element);

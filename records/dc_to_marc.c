@@ -5,6 +5,7 @@
 #include "base/identifier.h"
 #include "base/language.h"
 #include "base/text.h"
+#include "records/qualified/terms.h"
 
 #include <string.h>
 
@@ -169,6 +170,8 @@ static void apply(marc_record *marc, const dc_record *dc, const crosswalk_rule *
         marc_add_subfield(marc, rule->tag[5], text);
         if (rule->extra)
             marc_add_subfield(marc, rule->extra[0], rule->extra + 1);
+        if (dc_is_suggested(value))
+            marc_add_subfield(marc, '7', DC_SUGGESTED);
     }
 }
 

@@ -2,26 +2,9 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "records/qualified/terms.h"
 
 #include <string.h>
-
-/* The terms that refine each element. Those that say what a record mainly is come first. */
-static const struct {
-    const char *main;
-    const char *other;
-} refinements[DC_COUNT] = {
-    [DC_TITLE] = {"", "alternative"},
-    [DC_DESCRIPTION] = {"abstract", "tableOfContents"},
-    [DC_DATE] = {"issued", "created valid available modified dateAccepted dateCopyrighted "
-                           "dateSubmitted"},
-    [DC_FORMAT] = {"", "extent medium"},
-    [DC_IDENTIFIER] = {"", "bibliographicCitation"},
-    [DC_RELATION] = {"", "isVersionOf hasVersion isReplacedBy replaces isRequiredBy requires "
-                         "isPartOf hasPart isReferencedBy references isFormatOf hasFormat "
-                         "conformsTo"},
-    [DC_COVERAGE] = {"", "spatial temporal"},
-    [DC_RIGHTS] = {"", "accessRights license rightsHolder"},
-};
 
 static bool is_in_dc(const xmlNode *element)
 {
@@ -39,16 +22,11 @@ bool dcxml_is_part(const xmlNode *element)
 
 dc_element dcxml_classify(const xmlNode *child, bool *lesser)
 {
-    const char *name = (const char *)child->name;
-    for (dc_element element = 0; element < DC_COUNT && dcxml_is_part(child); element++) {
-        const char *main = refinements[element].main;
-        *lesser = main && text_is_one_of(name, refinements[element].other);
-        if (*lesser || text_is_one_of(name, dc_name(element)) ||
-            (main && text_is_one_of(name, main)))
-            return element;
-    }
-    *lesser = true;
-    return DC_COUNT;
+    const dc_term *refinement = NULL;
+    dc_element element =
+        dcxml_is_part(child) ? dc_term_find((const char *)child->name, &refinement) : DC_COUNT;
+    *lesser = element == DC_COUNT || (refinement && refinement->is_lesser);
+    return element;
 }
 
 /* xml:lang must have the shape of a language tag. DSpace writes en_US. */

@@ -94,17 +94,6 @@ static const char *value_of(const reader *self, const char *keys)
     return first && !text_is_one_of(first, "n/a null undefined") ? first : NULL;
 }
 
-/* The first group of the first match, or NULL. `text` may be NULL. */
-static const char *find(const reader *self, const char *expression, const char *text)
-{
-    g_autoptr(GRegex) regex =
-        text ? g_regex_new(expression, G_REGEX_CASELESS | G_REGEX_MULTILINE, 0, NULL) : NULL;
-    g_autoptr(GMatchInfo) match = NULL;
-    return regex && g_regex_match(regex, text, 0, &match)
-               ? arena_take(self->arena, g_match_info_fetch(match, 1))
-               : NULL;
-}
-
 static void set(reader *self, citation_part part, const char *text)
 {
     if (!self->cited.parts[part] && text && *text)
@@ -130,11 +119,11 @@ static void set_number(reader *self, citation_part part, identifier_kind kind, c
 {
     text = narrow(self, text);
     const char *found =
-        find(self,
-             kind == IDENTIFIER_ISSN
-                 ? "(?<![\\d-])(\\d{4}[- ]?\\d{3}[\\dX])(?![\\d-])"
-                 : "(?<![\\d-])(97[89](?:[- ]?\\d){10}|\\d(?:-?\\d){8}-?[\\dX])(?!\\d)",
-             text);
+        text_find(self->arena,
+                  kind == IDENTIFIER_ISSN
+                      ? "(?<![\\d-])(\\d{4}[- ]?\\d{3}[\\dX])(?![\\d-])"
+                      : "(?<![\\d-])(97[89](?:[- ]?\\d){10}|\\d(?:-?\\d){8}-?[\\dX])(?!\\d)",
+                  text);
     if (found)
         set(self, part,
             identifier_read(self->arena, kind,
@@ -154,15 +143,15 @@ static void read_identifiers(reader *self)
         const char *own = value_of(self, identifiers[i].key);
         const char *optional = identifiers[i].part == CITE_DOI ? "?" : "";
         set(self, identifiers[i].part,
-            find(self,
-                 arena_printf(self->arena, "^(?:%s)%s(%s)/?$", identifiers[i].starts, optional,
-                              identifiers[i].shape),
-                 *all ? all : NULL));
+            text_find(self->arena,
+                      arena_printf(self->arena, "^(?:%s)%s(%s)/?$", identifiers[i].starts, optional,
+                                   identifiers[i].shape),
+                      *all ? all : NULL));
         set(self, identifiers[i].part,
-            own ? find(self,
-                       arena_printf(self->arena, "^(?:%s)?(%s)$", identifiers[i].starts,
-                                    identifiers[i].shape),
-                       own)
+            own ? text_find(self->arena,
+                            arena_printf(self->arena, "^(?:%s)?(%s)$", identifiers[i].starts,
+                                         identifiers[i].shape),
+                            own)
                 : NULL);
     }
     const char *oai = self->cited.parts[CITE_OAI];
@@ -172,43 +161,39 @@ static void read_identifiers(reader *self)
     set_number(self, CITE_EISSN, IDENTIFIER_ISSN, values_of(self, "eissn"));
     set_number(self, CITE_ISBN, IDENTIFIER_ISBN, values_of(self, "isbn eisbn"));
     set_number(self, CITE_ISSN, IDENTIFIER_ISSN,
-               *all ? find(self, "^(?:urn:|info:)?issn[:/ ](.*)", all) : NULL);
+               *all ? text_find(self->arena, "^(?:urn:|info:)?issn[:/ ](.*)", all) : NULL);
     set_number(self, CITE_ISBN, IDENTIFIER_ISBN,
-               *all ? find(self, "^(?:urn:|info:)?isbn[:/ ](.*)", all) : NULL);
-    set_number(self, CITE_ISBN, IDENTIFIER_ISBN, find(self, "^(97[89][\\d-]{10,14})$", all));
+               *all ? text_find(self->arena, "^(?:urn:|info:)?isbn[:/ ](.*)", all) : NULL);
+    set_number(self, CITE_ISBN, IDENTIFIER_ISBN,
+               text_find(self->arena, "^(97[89][\\d-]{10,14})$", all));
     /* The print and the online number may stand in one value. */
-    set_number(self, CITE_EISSN, IDENTIFIER_ISSN,
-               find(self, "[\\dX][;,\\s]+(\\d{4}-?\\d{3}[\\dX])", values_of(self, "issn")));
+    set_number(
+        self, CITE_EISSN, IDENTIFIER_ISSN,
+        text_find(self->arena, "[\\dX][;,\\s]+(\\d{4}-?\\d{3}[\\dX])", values_of(self, "issn")));
 }
 
 /* As much of YYYY-MM-DD as it gives. */
 static void set_date(reader *self, const char *text)
 {
     text = narrow(self, text);
-    const char *digits = find(self, "^([12]\\d{3}(?:\\d\\d){1,2})$", text);
+    const char *digits = text_find(self->arena, "^([12]\\d{3}(?:\\d\\d){1,2})$", text);
     if (digits)
         text = arena_printf(self->arena, "%.4s-%.2s-%s", digits, digits + 4, digits + 6);
     date_span span;
-    if (!text || !date_find(text, &span))
-        return;
-    const char *day = arena_printf(self->arena, "%d-%02d-%02d", span.first / DATE_YEAR,
-                                   span.first / 100 % 100, span.first % 100);
-    set(self, CITE_DATE,
-        arena_strndup(self->arena, day,
-                      strlen(date_is_whole_years(span) ? "YYYY"
-                             : span.first < span.last  ? "YYYY-MM"
-                                                       : "YYYY-MM-DD")));
+    if (text && date_find(text, &span))
+        set(self, CITE_DATE, date_write(self->arena, span));
 }
 
 /* Such as 0002-8231(199412)45:10<737:TIODIM>2.3.TX;2-M. */
 static void read_sici(reader *self)
 {
     const char *sici = self->cited.parts[CITE_SICI];
-    set_number(self, CITE_ISSN, IDENTIFIER_ISSN, find(self, "^(\\d{4}-\\d{3}[\\dX])\\(", sici));
-    set_date(self, find(self, "^[\\dX-]{9}\\((\\d+)", sici));
-    set(self, CITE_VOLUME, find(self, "^[\\dX-]{9}\\([^)]*\\)(\\w+)", sici));
-    set(self, CITE_ISSUE, find(self, "^[\\dX-]{9}\\([^)]*\\)\\w+:([\\w/]+)", sici));
-    set(self, CITE_FIRST_PAGE, find(self, "^[^<]*<(\\w+)", sici));
+    set_number(self, CITE_ISSN, IDENTIFIER_ISSN,
+               text_find(self->arena, "^(\\d{4}-\\d{3}[\\dX])\\(", sici));
+    set_date(self, text_find(self->arena, "^[\\dX-]{9}\\((\\d+)", sici));
+    set(self, CITE_VOLUME, text_find(self->arena, "^[\\dX-]{9}\\([^)]*\\)(\\w+)", sici));
+    set(self, CITE_ISSUE, text_find(self->arena, "^[\\dX-]{9}\\([^)]*\\)\\w+:([\\w/]+)", sici));
+    set(self, CITE_FIRST_PAGE, text_find(self->arena, "^[^<]*<(\\w+)", sici));
 }
 
 static void read_names(reader *self)
@@ -220,9 +205,9 @@ static void read_names(reader *self)
         first ? arena_printf(self->arena, "%s%s", first, middle ? middle : "") : NULL);
     /* A whole name may stand for the last, and a list for the whole. */
     const char *whole = parts[CITE_LAST_NAME] ? parts[CITE_LAST_NAME] : parts[CITE_AUTHOR];
-    if (find(self, "^([^,;]+),", whole)) {
-        set(self, CITE_FIRST_NAME, find(self, "^[^,;]+, *([^;]+)", whole));
-        parts[CITE_LAST_NAME] = find(self, "^([^,;]+),", whole);
+    if (text_find(self->arena, "^([^,;]+),", whole)) {
+        set(self, CITE_FIRST_NAME, text_find(self->arena, "^[^,;]+, *([^;]+)", whole));
+        parts[CITE_LAST_NAME] = text_find(self->arena, "^([^,;]+),", whole);
     }
     const char *given = parts[CITE_FIRST_NAME] ? parts[CITE_FIRST_NAME] : parts[CITE_INITIALS];
     /* Some senders give the first author in parts, and only the others whole. */
@@ -248,7 +233,7 @@ static citation_genre stated_genre(const reader *self)
 static citation_genre find_genre(const reader *self)
 {
     const char *const *parts = self->cited.parts;
-    const char *format = find(self, "mtx:(\\w+)", value_of(self, "rft_val_fmt"));
+    const char *format = text_find(self->arena, "mtx:(\\w+)", value_of(self, "rft_val_fmt"));
     citation_genre stated = stated_genre(self);
     bool has_own_title = value_of(self, "atitle");
     bool is_serial = parts[CITE_ISSN] || parts[CITE_EISSN] || parts[CITE_CODEN] ||
@@ -291,7 +276,7 @@ static void read_titles(reader *self)
         return;
     }
     /* In the dc format, `title` is the item's own. */
-    bool is_dc = find(self, "mtx:(dc)", value_of(self, "rft_val_fmt")) && !own;
+    bool is_dc = text_find(self->arena, "mtx:(dc)", value_of(self, "rft_val_fmt")) && !own;
     set(self, CITE_TITLE, is_dc ? value_of(self, "title") : own);
     set(self, CITE_HOST, is_dc ? value_of(self, "jtitle btitle source") : whole);
 }
@@ -301,15 +286,15 @@ citation citation_from_values(arena *arena, openurl_value_fn *look_up, void *con
     reader self = {arena, look_up, context, {0}};
     for (size_t i = 0; i < G_N_ELEMENTS(plain_keys); i++)
         set(&self, plain_keys[i].part, value_of(&self, plain_keys[i].keys));
-    set(&self, CITE_SENDER, find(&self, "^(?:info:sid/)*(.+)", value_of(&self, "rfr_id sid")));
+    set(&self, CITE_SENDER, text_find(arena, "^(?:info:sid/)*(.+)", value_of(&self, "rfr_id sid")));
     read_identifiers(&self);
     set_date(&self, value_of(&self, "date"));
     set_date(&self, value_of(&self, "year chron"));
     read_sici(&self);
     set(&self, CITE_FIRST_PAGE,
-        find(&self, "^(?:pp?\\. *)?(\\w*\\d+)", self.cited.parts[CITE_PAGES]));
+        text_find(arena, "^(?:pp?\\. *)?(\\w*\\d+)", self.cited.parts[CITE_PAGES]));
     set(&self, CITE_LAST_PAGE,
-        find(&self, "^[^-–]+[-–] *(\\w*\\d+)", self.cited.parts[CITE_PAGES]));
+        text_find(arena, "^[^-–]+[-–] *(\\w*\\d+)", self.cited.parts[CITE_PAGES]));
     read_names(&self);
     self.cited.genre = find_genre(&self);
     read_titles(&self);

@@ -36,7 +36,7 @@ bool sql_source_start(sql_source *source, loop *loop,
     if (first)
         put_back(source, first);
     if (fault)
-        secret_hide(&fault->message);
+        secret_hide(&fault->message, settings->secrets, NULL);
     if (is_unreachable(fault)) {
         log_line("%s cannot be reached now, so it has not been checked: %s", settings->place,
                  fault->message);
@@ -95,12 +95,13 @@ static void work(void *context)
  */
 static void report(sql_source *source, GError *error, diag **problem)
 {
-    secret_hide(&error->message);
+
     if (error->code == ERROR_TOO_COSTLY) {
         diag_set(problem, DIAG_TOO_MANY_MASKS, NULL, "%s", error->message);
     } else if (source->address.access == DB_READ_STORE && !is_unreachable(error)) {
         diag_set(problem, DIAG_SYSTEM, NULL, "%s", error->message);
     } else {
+        secret_hide(&error->message, source->source.settings->secrets, NULL);
         if (g_strcmp0(source->last_logged, error->message) != 0)
             log_line("source \"%s\": %s", source->source.settings->name, error->message);
         g_free(source->last_logged);

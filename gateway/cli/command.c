@@ -1,6 +1,6 @@
 #include "gateway/cli/command.h"
 
-#include "backends/sql/db/db.h"
+#include "backends/backends.h"
 #include "base/log.h"
 
 int command_fail(const GError *error)
@@ -35,6 +35,17 @@ char *command_store_url(const char *argument)
         return g_strconcat("sqlite:", path, NULL);
     command_misuse("a STORE is sqlite:PATH or postgresql://host/database");
     return NULL;
+}
+
+bool command_find_store(const config *config, const char *argument, db_address *store)
+{
+    const source_settings *named = config_source(config, argument);
+    if (named && backend_for(named) != &backend_store)
+        return !command_misuse("the source \"%s\" is not a store", argument);
+    *store = named
+                 ? (db_address){.url = named->url, .user = named->user, .password = named->password}
+                 : (db_address){.url = arena_take(config->arena, command_store_url(argument))};
+    return store->url;
 }
 
 bool engine_start(engine *engine, const config *config, GError **error)

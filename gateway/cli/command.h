@@ -1,6 +1,7 @@
 /* What the commands share. */
 #pragma once
 
+#include "backends/sql/db/db.h"
 #include "gateway/search/searcher.h"
 
 enum { STATUS_OK, STATUS_FAILED, STATUS_USAGE };
@@ -8,7 +9,7 @@ enum { STATUS_OK, STATUS_FAILED, STATUS_USAGE };
 typedef struct {
     const char *name;
     const char *arguments;
-    const char *summary;
+    const char *summary; /* NULL for one that is not for users */
     const char *details; /* after the options in its help */
     const GOptionEntry *options;
     /* Gets the arguments that are not options, and returns the exit status. */
@@ -16,7 +17,8 @@ typedef struct {
 } command;
 
 extern const command command_serve, command_search, command_cql, command_check, command_probe,
-    command_load, command_export, command_harvest, command_password;
+    command_load, command_export, command_harvest, command_password, command_describe,
+    command_extract, command_verify;
 
 /* These write a message and return the exit status. */
 int command_fail(const GError *error);
@@ -37,6 +39,9 @@ int command_refuse(const diag *problem);
 /* The address of a STORE, for which a bare path will do. The caller frees it. NULL, after a
  * message, if it is none. */
 char *command_store_url(const char *argument);
+
+/* The same for a STORE that may also be the name of one in the config, which then has its texts. */
+bool command_find_store(const config *config, const char *argument, db_address *store);
 
 /* A config's sources, opened on a loop. */
 typedef struct {

@@ -9,8 +9,9 @@
 #include <yaz/log.h>
 
 static const command *const commands[] = {
-    &command_serve, &command_search, &command_cql,     &command_check,    &command_probe,
-    &command_load,  &command_export, &command_harvest, &command_password,
+    &command_serve,    &command_search, &command_cql,      &command_check,
+    &command_probe,    &command_load,   &command_export,   &command_harvest,
+    &command_describe, &command_verify, &command_password, &command_extract,
 };
 
 static void print_usage(FILE *out)
@@ -19,7 +20,8 @@ static void print_usage(FILE *out)
           "Puts many library catalogues and databases behind one SRU/SRW address.\n\n",
           out);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        fprintf(out, "  %-9s%s\n", commands[i]->name, commands[i]->summary);
+        if (commands[i]->summary)
+            fprintf(out, "  %-9s%s\n", commands[i]->name, commands[i]->summary);
     fputs("\n\"srugate COMMAND --help\" describes one, and \"srugate --version\" gives the "
           "version.\n",
           out);

@@ -1,6 +1,7 @@
 #include "base/log.h"
 #include "gateway/cli/command.h"
 #include "gateway/config/config_file.h"
+#include "gateway/config/rights.h"
 
 #include "gateway/server/server.h"
 
@@ -23,6 +24,7 @@ static config *read_config(void *urls, GError **error)
     for (char **url = urls; *url; url++)
         if (!config_add_url(settings, *url, error))
             return NULL;
+    rights_derive(settings);
     return g_steal_pointer(&settings);
 }
 

@@ -49,6 +49,8 @@ config *config_new(void)
                    .page_size = 1000,
                    .oai_page = 500,
                    .record_size = 16 * MIB,
+                   .document_size = 64 * MIB,
+                   .document_time = 20 * SECOND,
                    .paging_depth = 100000,
                    .sort_records = 2000,
                    .facet_records = 200,
@@ -153,7 +155,7 @@ void config_seal_source(config *config, source_settings *source, GChecksum *said
     }
     digest_file(said, backend_for(source) ? source->ca_file : source->url);
     source->fingerprint = arena_strndup(config->arena, g_checksum_get_string(said), 16);
-    source_note_secrets(source);
+    source->secrets = source_list_secrets(config->arena, source);
 }
 
 const database_settings *config_database(const config *config, const char *name)

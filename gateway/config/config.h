@@ -4,7 +4,7 @@
 #include "backends/source.h"
 #include "base/redis.h"
 #include "cql/parser.h"
-#include "gateway/config/access.h"
+#include "gateway/config/describing.h"
 #include "gateway/config/linking.h"
 #include "records/stylesheet.h"
 
@@ -20,6 +20,8 @@ typedef struct {
     size_t page_size;
     size_t oai_page;
     size_t record_size;
+    size_t document_size;
+    milliseconds document_time;
     size_t paging_depth;
     size_t sort_records;
     size_t facet_records;
@@ -84,6 +86,8 @@ typedef struct config {
     const char *public_url; /* without a slash at its end; or NULL */
     const char *templates;  /* the folder of those that take the place of srugate's own; or NULL */
     linking_settings linking;
+    describing_settings describing;
+    urn_settings urn;
     const char *repository_id; /* in OAI identifiers */
     const char *admin_email;   /* or NULL */
     milliseconds timeout;

@@ -150,6 +150,8 @@ static const setting limit_keys[] = {
     {"page-size", setting_count, offsetof(config, limits.page_size), 100000},
     {"oai-page", setting_count, offsetof(config, limits.oai_page), 100000},
     {"record-size", setting_size, offsetof(config, limits.record_size), 128 << 20},
+    {"document-size", setting_size, offsetof(config, limits.document_size), 512 << 20},
+    {"document-time", setting_timeout, offsetof(config, limits.document_time), 0},
     {"paging-depth", setting_count, offsetof(config, limits.paging_depth), 0},
     {"sort-records", setting_count, offsetof(config, limits.sort_records), 0},
     {"facet-records", setting_count, offsetof(config, limits.facet_records), 100000},
@@ -231,7 +233,7 @@ static bool read_log(settings_reader *reader, const setting *key, yaml_node_t *v
     return true;
 }
 
-/* Sources and databases come last, since they take their defaults from the rest. */
+/* Sources and databases come late, since they take their defaults from the rest. */
 static const setting top_keys[] = {
     {"listen", read_listen, 0, 0},
     {"public-url", read_public_url, offsetof(config, public_url), 0},
@@ -259,6 +261,8 @@ static const setting top_keys[] = {
     {"schemas", schema_entries_read, 0, 0},
     {"sources", read_sources, 0, 0},
     {"databases", read_databases, 0, 0},
+    {"describe", describing_read, offsetof(config, describing), 0},
+    {"urn", describing_read_urn, offsetof(config, urn), 0},
     {0},
 };
 

@@ -1,14 +1,13 @@
 #include "gateway/config/credentials.h"
 
-#include "base/secret.h"
+#include "gateway/config/access.h"
 
 #include <string.h>
 
 /* A password before a host, a parameter with a telling name, or ODBC's PWD. */
-#define SECRET_IN_ADDRESS                                                                          \
-    "^[\\w.+-]+:(?://)?[^/:@]*:([^/]*)@|[?&;:][\\w.-]*(?:key|token|pass|secret|auth|pwd)[\\w.-]* " \
-    "*="                                                                                           \
-    "(\\{[^}]*\\}|[^&;]*)"
+#define BEFORE_HOST "^[\\w.+-]+:(?://)?[^/:@]*:([^/]*)@"
+#define TELLING_NAME "[\\w.-]*(?:key|token|pass|secret|auth|access|pwd)[\\w.-]*"
+#define SECRET_IN_ADDRESS BEFORE_HOST "|[?&;:]" TELLING_NAME " *=(\\{[^}]*\\}|[^&;]*)"
 #define USER_IN_ADDRESS "^[^/]*(//)?[^/]*@|[?&;:](x-)?(user|username|uid) *="
 
 static bool is_in_address(const char *url)
@@ -27,25 +26,28 @@ bool source_has_credentials(const source_settings *source)
     return source->user || source->password || source->group || is_in_address(source->url);
 }
 
-static void note_secrets(const char *url, const char *password)
+static name_list add_secrets(arena *arena, name_list all, const char *url, const char *password)
 {
-    secret_note(password);
+    all = names_join(arena, all, (const char *[]){password, NULL});
     g_autoptr(GRegex) regex =
         g_regex_new(SECRET_IN_ADDRESS, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(regex, is_in_address(url) ? url : "", 0, &match);
          g_match_info_matches(match); g_match_info_next(match, NULL)) {
-        g_autofree char *written =
-            g_match_info_fetch(match, g_match_info_get_match_count(match) - 1);
-        g_autofree char *plain = g_uri_unescape_string(written, NULL);
-        secret_note(written);
-        secret_note(plain);
+        char *written =
+            arena_take(arena, g_match_info_fetch(match, g_match_info_get_match_count(match) - 1));
+        all =
+            names_join(arena, all,
+                       (const char *[]){
+                           written, arena_take(arena, g_uri_unescape_string(written, NULL)), NULL});
     }
+    return all;
 }
 
-void source_note_secrets(const source_settings *source)
+const char **source_list_secrets(arena *arena, const source_settings *source)
 {
-    note_secrets(source->url, source->password);
+    name_list all = add_secrets(arena, NULL, source->url, source->password);
     for (const harvest_settings *each = source->harvests; each; each = each->next)
-        note_secrets(each->url, each->password);
+        all = add_secrets(arena, all, each->url, each->password);
+    return all;
 }

@@ -6,5 +6,5 @@
 /* Whether it is searched or harvested with any. */
 bool source_has_credentials(const source_settings *source);
 
-/* Keeps them out of logs and replies from now on. */
-void source_note_secrets(const source_settings *source);
+/* For its `secrets`. */
+const char **source_list_secrets(arena *arena, const source_settings *source);

@@ -1,6 +1,7 @@
 /* The resolver's settings: holdings:, linking: and resolvers: in a config file. */
 #pragma once
 
+#include "base/spelt_date.h"
 #include "gateway/config/settings.h"
 #include "records/openurl.h"
 
@@ -8,8 +9,6 @@ typedef struct link_templates {
     const char *text;
     struct link_templates *next;
 } link_templates;
-
-typedef enum { DATES_UNSTATED, DATES_DAY_FIRST, DATES_MONTH_FIRST } date_order;
 
 typedef struct holdings_settings {
     const char *place;

@@ -1,7 +1,7 @@
 #include "gateway/config/redis_entry.h"
 
 #include "base/redis.h"
-#include "base/secret.h"
+
 #include "base/text.h"
 
 #include <string.h>
@@ -41,11 +41,11 @@ bool redis_entry_read(settings_reader *reader, const setting *key, yaml_node_t *
         {"ca-file", setting_ca_file, offsetof(redis_address, ca_file), 0},
         {0},
     };
-    const redis_address *self = field;
+
     reader->subject = "redis: ";
     bool read = settings_find_key(reader, value, "url") ? settings_read(reader, value, keys, field)
                                                         : read_url(reader, key, value, field);
     reader->subject = "";
-    secret_note(self->password);
+
     return read;
 }

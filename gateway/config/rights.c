@@ -1,9 +1,11 @@
 #include "gateway/config/rights.h"
 
+#include "backends/sql/db/db.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "gateway/config/credentials.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* A caller must meet each rule of a list. */
@@ -48,27 +50,68 @@ static name_list stated_groups(config *self, const source_settings *source)
     return own->allow ? own->allow : groups;
 }
 
-static bool is_the_same(const source_settings *a, const source_settings *b)
+/* One spelling of an address. It errs towards taking two for the same. */
+static char *plain_address(const source_settings *source)
 {
-    return g_str_equal(a->url, b->url) && g_strcmp0(a->table.name, b->table.name) == 0 &&
-           g_strcmp0(a->user, b->user) == 0 && g_strcmp0(a->password, b->password) == 0;
+    const char *path = db_sqlite_path(source->url) ? db_sqlite_path(source->url) : source->url;
+    g_autofree char *real = *path == '/' ? realpath(path, NULL) : NULL;
+    g_autofree char *lower = g_ascii_strdown(real ? real : source->url, -1);
+    g_auto(GStrv) parts = g_regex_split_simple(
+        "^(?:[a-z0-9.]+://|tcp:|ssl:)|:(?:210|80|443|5432)(?=/|$)|/(?:default)?$", lower,
+        G_REGEX_RAW, 0);
+    return g_strjoinv("", parts);
 }
 
-/* Gives `heir` the rules of each source that has its records under another name, and so on from
- * there. One with an allow: of its own speaks for those beyond it. */
-static void inherit(config *self, database_settings *heir, const source_settings *source,
+typedef struct {
+    config *config;
+    GHashTable
+        *twins; /* for each source, a text that is the same for those with the same records */
+} kinship;
+
+static GHashTable *name_twins(const GPtrArray *sources)
+{
+    GHashTable *names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    for (guint i = 0; i < sources->len; i++) {
+        const source_settings *each = sources->pdata[i];
+        g_autofree char *address = plain_address(each);
+        g_autofree char *table = g_ascii_strdown(each->table.name ? each->table.name : "", -1);
+        g_hash_table_insert(names, (void *)each, g_strjoin("\n", address, table, each->user, NULL));
+    }
+    return names;
+}
+
+/* Gives `heir` the restrictions of each source that has its records under another name, and so on
+ * from there. One with an allow: of its own speaks for those beyond it. */
+static void inherit(const kinship *kin, database_settings *heir, const source_settings *source,
                     GHashTable *seen)
 {
+    config *self = kin->config;
+    name_list stated = stated_groups(self, source);
     g_hash_table_add(seen, (void *)source);
-    add_rule(self, heir, stated_groups(self, source));
+    add_rule(self, heir, names_meet(stated, NULL) ? NULL : stated);
     const GPtrArray *sources = self->everything.sources;
     for (guint i = 0; i < sources->len && !own_database(self, source)->allow; i++) {
         const source_settings *other = sources->pdata[i];
-        bool only_mirror_speaks = is_mirror_of(other, source) && !heir->rules;
         if (!g_hash_table_contains(seen, other) &&
-            (is_mirror_of(source, other) || is_the_same(source, other) || only_mirror_speaks))
-            inherit(self, heir, other, seen);
+            (is_mirror_of(source, other) || (is_mirror_of(other, source) && !stated) ||
+             g_str_equal(g_hash_table_lookup(kin->twins, source),
+                         g_hash_table_lookup(kin->twins, other))))
+            inherit(kin, heir, other, seen);
     }
+}
+
+static void derive_for_source(const kinship *kin, database_settings *own,
+                              const source_settings *source)
+{
+    config *self = kin->config;
+    add_rule(self, own, stated_groups(self, source));
+    for (const harvest_settings *each = source->harvests; each && !own->allow; each = each->next) {
+        name_list of_table = each->table ? stated_groups(self, each->table) : NULL;
+        add_rule(self, own, of_table || !each->table ? of_table : self->access.allow);
+    }
+    add_rule(self, own, own->rules ? NULL : self->access.allow);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    inherit(kin, own, source, seen);
 }
 
 static void warn_of_empty_groups(const config *self, const char *name, name_list groups)
@@ -89,21 +132,25 @@ static void warn_of_empty_groups(const config *self, const char *name, name_list
 
 void rights_derive(config *config)
 {
+    g_autoptr(GHashTable) twins = name_twins(config->everything.sources);
     for (guint i = 0; i < config->databases->len; i++) {
         database_settings *each = config->databases->pdata[i];
         const source_settings *source = config_source(config, each->name);
-        g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+        each->rules = NULL;
         if (source)
-            inherit(config, each, source, seen);
-        if (!each->rules)
-            add_rule(config, each, source ? config->access.allow : each->allow);
-        warn_of_empty_groups(config, each->name, each->allow);
+            derive_for_source(&(kinship){config, twins}, each, source);
+        else
+            add_rule(config, each, each->allow);
         config->is_restricted |= each->rules != NULL;
     }
 }
 
 bool rights_check_exposure(const config *config, GError **error)
 {
+    for (guint i = 0; i < config->databases->len; i++) {
+        const database_settings *each = config->databases->pdata[i];
+        warn_of_empty_groups(config, each->name, each->allow);
+    }
     ip_address address;
     bool is_private = g_ascii_strcasecmp(config->listen.host, "localhost") == 0 ||
                       (ip_read(config->listen.host, &address) && ip_is_loopback(address));

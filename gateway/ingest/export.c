@@ -18,7 +18,7 @@ static bool export_row(db *store, const record_stream *stream)
 
 bool export_store(const char *url, const record_stream *stream, size_t *skipped, GError **error)
 {
-    g_autoptr(db) store = store_open_to_read(url, error);
+    g_autoptr(db) store = store_open_to_read((db_address){.url = url}, error);
     if (!store)
         return false;
     record_stream_begin(stream);

@@ -56,6 +56,15 @@ void exchange_postpone(exchange *exchange, unsigned status, milliseconds wait, c
     exchange_say(exchange, status, "%s", reason);
 }
 
+const char *exchange_cookie(const exchange *exchange, const char *name)
+{
+    arena *arena = exchange->arena;
+    const char *all = arena_printf(arena, "; %s", exchange->header(exchange, "Cookie"));
+    const char *found = strstr(all, arena_printf(arena, " %s=", name));
+    found = found ? strchr(found, '=') + 1 : NULL;
+    return found ? arena_strndup(arena, found, strcspn(found, "; ")) : NULL;
+}
+
 bool exchange_has_type(const exchange *exchange, const char *types)
 {
     const char *type = exchange->content_type;

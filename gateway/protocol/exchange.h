@@ -29,6 +29,7 @@ struct exchange {
     searcher *searcher;
     const struct site *site;
     const struct traffic *traffic;
+    workers *upload_readers;
 
     const char *method;
     const char *name;         /* what follows the protocol's own part of the path, decoded; or "" */
@@ -36,12 +37,15 @@ struct exchange {
     const char *content_type; /* these two are "" if absent */
     const char *accept;
     GString *body;
+    bool is_upload;       /* then the body is the file alone */
     const char *base_url; /* how this client reaches the gateway; it must not be kept */
     const char *asked;    /* a query that came in the body, for the log; or NULL */
 
     /* What the server has found out about the caller. */
     const config *config; /* with only the sources and databases that it may use */
-    const char *caller;
+    const char *client;   /* its address, as it is counted */
+    const char *caller;   /* that and its user */
+    name_list groups;
     const char *user;  /* NULL unless it has signed in */
     const char *token; /* or NULL */
     bool is_monitor;
@@ -79,6 +83,9 @@ void exchange_say(exchange *exchange, unsigned status, const char *format, ...) 
 
 /* The same, and says to try again after `wait`, or a second. */
 void exchange_postpone(exchange *exchange, unsigned status, milliseconds wait, const char *reason);
+
+/* A cookie's value as it was sent; or NULL. */
+const char *exchange_cookie(const exchange *exchange, const char *name);
 
 /* Whether the body has one of these space-separated media types. */
 bool exchange_has_type(const exchange *exchange, const char *types);

@@ -3,9 +3,9 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/moment.h"
+#include "base/spelt_date.h"
 #include "base/text.h"
 #include "gateway/resolver/delimited.h"
-#include "gateway/resolver/spelt_date.h"
 
 #include <string.h>
 

@@ -60,7 +60,7 @@ static record *take_delivery(branch *self, const delivery *item, size_t position
         g_autofree char *too_long = g_strdup_printf(RECORD_TOO_LONG, report->source->max_record);
         const char *cause = item->fault ? item->fault : fault ? fault->message : too_long;
         report->first_fault = g_strdup_printf("record %zu: %s", position, cause);
-        secret_hide(&report->first_fault);
+        secret_hide(&report->first_fault, report->source->secrets, report->native);
     }
     return found;
 }
@@ -154,8 +154,8 @@ static void on_batch(void *context, const batch *batch)
     tally->errors += batch->problem && !diag_is_about_query(batch->problem);
     /* A source may repeat what it was sent. */
     if (batch->problem) {
-        secret_hide(&batch->problem->details);
-        secret_hide(&batch->problem->reason);
+        secret_hide(&batch->problem->details, self->report.source->secrets, self->report.native);
+        secret_hide(&batch->problem->reason, self->report.source->secrets, self->report.native);
     }
     breaker_note(self->breaker, batch->problem);
     if (batch->problem)

@@ -13,6 +13,8 @@ typedef struct {
     set_cache *sets;
     seats *seats;
     workers *workers;
+    GHashTable
+        *open; /* of open_source, by fingerprint. A scope thus stands for the same breakers */
 } commons;
 
 /* So is this, by the searchers that have the source. */
@@ -31,6 +33,7 @@ struct searcher {
 static void clear_source(void *data)
 {
     const open_source *self = data;
+    g_hash_table_remove(self->commons->open, breaker_source(self->breaker)->settings->fingerprint);
     set_cache_forget(self->commons->sets, self->breaker);
     breaker_halt(self->breaker);
     seats_leave(self->commons->seats, breaker_source(self->breaker));
@@ -43,14 +46,15 @@ static void release_source(void *data)
     g_rc_box_release_full(data, clear_source);
 }
 
-static open_source *take_source(const searcher *self, const searcher *before,
-                                const source_settings *settings, GError **error)
+static open_source *take_source(const searcher *self, const source_settings *settings,
+                                GError **error)
 {
-    open_source *known = before ? g_hash_table_lookup(before->sources, settings->name) : NULL;
-    if (known &&
-        g_str_equal(breaker_source(known->breaker)->settings->fingerprint, settings->fingerprint))
-        return g_rc_box_acquire(known);
     commons *shared = self->commons;
+    open_source *known = g_hash_table_lookup(shared->open, settings->fingerprint);
+    if (known) {
+        seats_join(shared->seats, breaker_source(known->breaker));
+        return g_rc_box_acquire(known);
+    }
     source *opened = backend_open(settings, shared->loop, error);
     if (!opened)
         return NULL;
@@ -58,18 +62,18 @@ static open_source *take_source(const searcher *self, const searcher *before,
     open_source *fresh = g_rc_box_new(open_source);
     *fresh = (open_source){breaker_new(shared->loop, opened, self->config->limits.source_failures),
                            config_ref(self->config), shared};
+    g_hash_table_insert(shared->open, (char *)settings->fingerprint, fresh);
     return fresh;
 }
 
-static searcher *open_sources(commons *shared, const searcher *before, const config *config,
-                              GError **error)
+static searcher *open_sources(commons *shared, const config *config, GError **error)
 {
     g_autoptr(searcher) self = g_new(searcher, 1);
     *self = (searcher){config_ref(config), shared,
                        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, release_source)};
     for (guint i = 0; i < config->everything.sources->len; i++) {
         const source_settings *settings = config->everything.sources->pdata[i];
-        open_source *each = take_source(self, before, settings, error);
+        open_source *each = take_source(self, settings, error);
         if (!each)
             return NULL;
         g_hash_table_insert(self->sources, (char *)settings->name, each);
@@ -86,8 +90,9 @@ searcher *searcher_open_node(const config *config, loop *loop, redis *redis, con
                         .redis = redis,
                         .sets = set_cache_new(loop, &shared->limits, redis),
                         .seats = seats_new(loop, redis, node),
-                        .workers = workers_new(loop, g_get_num_processors())};
-    return open_sources(shared, NULL, config, error);
+                        .workers = workers_new(loop, g_get_num_processors()),
+                        .open = g_hash_table_new(g_str_hash, g_str_equal)};
+    return open_sources(shared, config, error);
 }
 
 searcher *searcher_open(const config *config, loop *loop, GError **error)
@@ -97,7 +102,7 @@ searcher *searcher_open(const config *config, loop *loop, GError **error)
 
 searcher *searcher_reopen(const searcher *before, const config *config, GError **error)
 {
-    return open_sources(g_rc_box_acquire(before->commons), before, config, error);
+    return open_sources(g_rc_box_acquire(before->commons), config, error);
 }
 
 static void clear_commons(void *data)
@@ -106,6 +111,12 @@ static void clear_commons(void *data)
     workers_free(self->workers);
     set_cache_free(self->sets);
     seats_free(self->seats);
+    g_hash_table_unref(self->open);
+}
+
+void searcher_make_way(const searcher *searcher)
+{
+    seats_make_way(searcher->commons->seats);
 }
 
 void searcher_close(searcher *searcher)

@@ -19,6 +19,9 @@ searcher *searcher_open_node(const config *config, loop *loop, redis *redis, con
 /* The same for a reload. A source that has not changed keeps its sessions and result sets. */
 searcher *searcher_reopen(const searcher *before, const config *config, GError **error);
 
+/* The process is about to end: see seats_make_way(). */
+void searcher_make_way(const searcher *searcher);
+
 /* No errand of its own may be out. */
 void searcher_close(searcher *searcher);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(searcher, searcher_close)

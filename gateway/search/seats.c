@@ -221,6 +221,31 @@ void seats_free(seats *seats)
     g_free(seats);
 }
 
+void seats_make_way(seats *seats)
+{
+    g_autofree char *former = seats->node;
+    seats->node = g_strconcat(former, " ", REDIS_NUMBER(g_get_real_time()), NULL);
+    GHashTableIter all;
+    g_hash_table_iter_init(&all, seats->benches);
+    for (void *name, *value; g_hash_table_iter_next(&all, &name, &value);) {
+        bench *each = value;
+        g_clear_pointer(&each->call, redis_cancel);
+        each->reported_at = 0;
+        report(each);
+        /* The answer counts its own seats, under the former name, as another's. */
+        g_clear_pointer(&each->call, redis_cancel);
+        redis_run(seats->redis, leave, (const char *[]){name, former, NULL}, NULL, NULL, NULL);
+    }
+}
+
+static guint place_of(const bench *self, const source *source)
+{
+    guint at = 0;
+    while (at < self->sitters->len && sitter_at(self, at)->source != source)
+        at++;
+    return at;
+}
+
 void seats_join(seats *seats, source *source)
 {
     if (!source->backend->allow)
@@ -231,7 +256,11 @@ void seats_join(seats *seats, source *source)
         *self = (bench){.owner = seats, .sitters = g_array_new(false, false, sizeof(sitter))};
         g_hash_table_insert(seats->benches, g_strdup(source->settings->name), self);
     }
-    g_array_append_vals(self->sitters, &(sitter){.source = source}, 1);
+    guint at = place_of(self, source);
+    sitter joining = at < self->sitters->len ? *sitter_at(self, at) : (sitter){.source = source};
+    if (at < self->sitters->len)
+        g_array_remove_index(self->sitters, at);
+    g_array_append_val(self->sitters, joining);
     share_out(self);
     timer_start(seats->clock, 0);
 }
@@ -243,9 +272,7 @@ void seats_leave(seats *seats, source *source)
     if (!self)
         return;
     source->backend->allow(source, 0);
-    guint at = 0;
-    while (sitter_at(self, at)->source != source)
-        at++;
+    guint at = place_of(self, source);
     note_held(self, sitter_at(self, at), 0);
     g_array_remove_index(self->sitters, at);
     timer_start(seats->clock, 0);

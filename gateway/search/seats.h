@@ -14,6 +14,11 @@ typedef struct seats seats;
 seats *seats_new(loop *loop, redis *redis, const char *node);
 void seats_free(seats *seats);
 
-/* Sources of one name have one cap, which is that of the last. One leaves before it is closed. */
+/* Leaves the node's name to a process that is to take this one's place, and goes on under another.
+ */
+void seats_make_way(seats *seats);
+
+/* Sources of one name have one cap, which is that of the last to join, perhaps again. One leaves
+ * before it is closed. */
 void seats_join(seats *seats, source *source);
 void seats_leave(seats *seats, source *source);

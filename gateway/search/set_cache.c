@@ -299,6 +299,12 @@ size_t set_cache_memory(const set_cache *cache)
     return cache->memory;
 }
 
+void set_cache_outdate(set_cache *cache)
+{
+    for (GList *link = cache->entries.head; link; link = link->next)
+        ((entry *)link->data)->began = loop_now(cache->loop) - cache->limits->result_reuse;
+}
+
 void set_cache_forget(set_cache *cache, const breaker *breaker)
 {
     for (GList *link = cache->entries.head, *next; link; link = next) {

@@ -14,6 +14,9 @@ set_cache *set_cache_new(loop *loop, const config_limits *limits, redis *redis);
 
 size_t set_cache_memory(const set_cache *cache);
 
+/* A store has just been written to, so no set is as good as a new search. */
+void set_cache_outdate(set_cache *cache);
+
 /* Drops the sets that a source has a part in, none of which may be busy. */
 void set_cache_forget(set_cache *cache, const breaker *breaker);
 

@@ -5,11 +5,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { LONGEST = 4000 };
+/* A line then fits what a pipe takes at once. */
+enum { LONGEST = 1500 };
 
 int access_log_open(const char *path, GError **error)
 {
@@ -23,7 +25,9 @@ int access_log_open(const char *path, GError **error)
 static void append_text(GString *line, const char *text, const char *kept)
 {
     g_autofree char *start = g_strndup(text, MIN(strlen(text), LONGEST));
+    size_t most = MIN(line->len + LONGEST, 2 * LONGEST + LONGEST / 2);
     g_string_append_uri_escaped(line, start, kept, false);
+    g_string_truncate(line, most);
 }
 
 static bool names_secret(const char *pair)
@@ -61,6 +65,7 @@ void access_log_write(int log, const access_entry *entry)
     append_text(g_string_append_c(line, ' '), entry->version, "/");
     g_string_append_printf(line, "\" %u %zu %" G_GINT64_FORMAT "\n", entry->status, entry->bytes,
                            entry->time);
-    /* A full disk is no reason to stop serving. */
-    G_GNUC_UNUSED ssize_t written = write(log, line->str, line->len);
+    /* A full disk, or a reader that has stalled, is no reason to stop serving. */
+    G_GNUC_UNUSED bool is_written =
+        poll(&(struct pollfd){log, POLLOUT, 0}, 1, 0) > 0 && write(log, line->str, line->len) > 0;
 }

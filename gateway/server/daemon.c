@@ -40,20 +40,31 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     return visit_proceed(*state, path, method, version, bytes, size);
 }
 
+static guest *guest_at(struct MHD_Connection *connection)
+{
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+}
+
+/* The guest owns the visit, since libmicrohttpd does not tell of the end of every request. */
 static void *on_first_line(void *context, const char *target, struct MHD_Connection *connection)
 {
     (void)context;
-    guest *sender =
-        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
-    return visit_begin(sender, connection, target ? target : "");
+    guest *sender = guest_at(connection);
+    g_clear_pointer(&sender->visit, visit_end);
+    sender->visit = visit_begin(sender, connection, target ? target : "");
+    /* The visit has its copy. libmicrohttpd would parse the query next, and never answer if that
+     * used up the connection's memory. */
+    char *query = target ? strchr(target, '?') : NULL;
+    if (query)
+        query[1] = '\0';
+    return sender->visit;
 }
 
 static void on_completed(void *context, struct MHD_Connection *connection, void **state,
                          enum MHD_RequestTerminationCode reason)
 {
-    (void)context, (void)connection, (void)reason;
-    if (*state)
-        visit_end(g_steal_pointer(state));
+    (void)context, (void)state, (void)reason;
+    g_clear_pointer(&guest_at(connection)->visit, visit_end);
 }
 
 /* At its limit of connections the daemon stops accepting, and starts again only when it is run. */
@@ -65,6 +76,7 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
         *state = guest_new(owner, connection);
         return;
     }
+    g_clear_pointer(&((guest *)*state)->visit, visit_end);
     guest_free(*state);
     timer_start(owner->next_run, 0);
 }

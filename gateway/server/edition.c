@@ -1,6 +1,7 @@
 #include "gateway/server/edition.h"
 
 #include "gateway/config/rights.h"
+#include "gateway/ingest/describe/shelf.h"
 #include "gateway/ingest/load.h"
 
 #include <unistd.h>
@@ -16,6 +17,10 @@ edition *edition_read(config *config, GError **error)
         access->certificate ? certificate_load(access->certificate, access->key, error) : NULL;
     if (access->certificate && !self->certificate)
         return NULL;
+    const source_settings *store =
+        config->describing.into ? config_source(config, config->describing.into) : NULL;
+    if (store)
+        shelf_prepare((db_address){store->url, DB_WRITE_STORE, store->user, store->password});
     self->site = site_open(config, error);
     return self->site && load_file_sources(config, error) ? g_steal_pointer(&self) : NULL;
 }

@@ -19,12 +19,12 @@ typedef struct {
     const route *route;
     caller caller;
 
-    const char *password;
     const user_settings *user; /* who it claims to be; or NULL */
-    const char *hash;
+
     const char *tallies[TALLIES]; /* the keys of its failures */
     size_t tallies_seen;
-    bool is_charged;
+    password_check *check; /* if it is the first to bring a password that is not known */
+    milliseconds wait;
 } admission;
 
 static void end(admission *self)
@@ -60,12 +60,14 @@ static void let_in(admission *self)
     if (request) {
         name_list groups = groups_of(self);
         request->config = rights_view(self->config, groups);
+        request->groups = groups ? names_join(request->arena, NULL, groups) : NULL;
+        request->client = arena_strdup(request->arena, self->caller.client);
         request->user = self->user ? self->user->name : NULL;
         request->caller = arena_printf(request->arena, "%s %s", request->user ? request->user : "",
                                        self->caller.client);
         request->is_monitor =
             self->caller.is_local || names_meet(self->config->access.monitors, groups);
-        request->is_private = self->user || self->route->audience == FOR_MONITORS ||
+        request->is_private = self->user || self->route->audience >= FOR_DESCRIBERS ||
                               request->config != rights_view(self->config, NULL);
         request->abandon = NULL;
         routes_serve(self->route, request);
@@ -144,11 +146,16 @@ static void charge(const admission *self, gint64 amount)
         ledger_add(self->gate->ledger, self->tallies[i], amount, MINUTE, NULL, NULL);
 }
 
-static void on_checked(void *context, bool is_right)
+static void on_checked(void *context, password_verdict verdict)
 {
     admission *self = context;
-    bool has_failed = !is_right || !may_be_here(self);
-    if (has_failed != self->is_charged)
+    bool has_failed = verdict != PASSWORD_RIGHT || !may_be_here(self);
+    if (verdict == PASSWORD_UNTRIED) {
+        turn_away(self, HTTP_TOO_MANY_REQUESTS, self->wait,
+                  "Too many sign-ins have failed (limits: sign-in-failures).");
+        return;
+    }
+    if (has_failed != (self->check != NULL))
         charge(self, has_failed ? 1 : -1);
     if (has_failed)
         refuse(self, HTTP_UNAUTHORIZED, "The name or the password is wrong");
@@ -156,19 +163,13 @@ static void on_checked(void *context, bool is_right)
         welcome(self);
 }
 
+static void on_failures(void *context, const ledger_entry *entry);
+
 /* An attempt counts as failed until it is known not to be, or many could be made at once. */
-static void check_password(admission *self)
+static void count_failures(admission *self)
 {
-    password_state state = passwords_state(self->gate->passwords, self->password, self->hash);
-    self->is_charged = state == PASSWORD_UNTRIED;
-    if (self->is_charged)
-        charge(self, 1);
-    if (state == PASSWORD_NO_ROOM)
-        turn_away(self, HTTP_UNAVAILABLE, 0, "Too many passwords are waiting to be checked.");
-    else if (state == PASSWORD_RIGHT && may_be_here(self))
-        on_checked(self, true);
-    else
-        passwords_check(self->gate->passwords, self->password, self->hash, on_checked, self);
+    ledger_add(self->gate->ledger, self->tallies[self->tallies_seen], self->check != NULL, MINUTE,
+               on_failures, self);
 }
 
 static void on_failures(void *context, const ledger_entry *entry)
@@ -176,18 +177,14 @@ static void on_failures(void *context, const ledger_entry *entry)
     admission *self = context;
     size_t most = self->config->limits.sign_in_failures *
                   (self->tallies_seen == AS_ANYONE ? USERS_AT_AN_ADDRESS : 1);
-    /* The attempt that has filled the tally may be this very password, in another request. */
-    bool is_full = (size_t)entry->count >= most &&
-                   passwords_state(self->gate->passwords, self->password, self->hash) !=
-                       PASSWORD_BEING_CHECKED;
-    if (is_full || !self->exchange)
-        turn_away(self, HTTP_TOO_MANY_REQUESTS, entry->left,
-                  "Too many sign-ins have failed (limits: sign-in-failures).");
-    else if (++self->tallies_seen < TALLIES)
-        ledger_add(self->gate->ledger, self->tallies[self->tallies_seen], 0, MINUTE, on_failures,
-                   self);
+    bool is_full = (size_t)entry->count >= most + (self->check != NULL);
+    self->wait = entry->left;
+    if (!is_full && ++self->tallies_seen < TALLIES)
+        count_failures(self);
+    else if (self->check)
+        (is_full ? password_check_drop : password_check_start)(self->check);
     else
-        check_password(self);
+        on_checked(self, is_full ? PASSWORD_UNTRIED : PASSWORD_RIGHT);
 }
 
 /* A name that is not known takes as long to refuse as one that is. */
@@ -205,16 +202,20 @@ static void sign_in(admission *self, const char *encoded)
     g_autofree guchar *decoded = g_base64_decode(encoded, &length);
     char *name = arena_strndup(self->arena, (const char *)decoded, length);
     char *colon = strchr(name, ':');
-    self->password = colon ? colon + 1 : "";
+    const char *password = colon ? colon + 1 : "";
     name[strcspn(name, ":")] = '\0';
     self->user = g_hash_table_lookup(self->config->access.users, name);
-    self->hash = self->user ? self->user->hash : any_hash(self);
-    if (!self->user)
-        self->password = arena_printf(self->arena, "%s\n%s", name, self->password);
+    const char *hash = self->user ? self->user->hash : any_hash(self);
+    password = self->user ? password : arena_printf(self->arena, "%s\n%s", name, password);
     self->tallies[AS_ANYONE] = arena_printf(self->arena, "failures %s", self->caller.client);
     self->tallies[AS_THAT_USER] =
         arena_printf(self->arena, "%s %s", self->tallies[AS_ANYONE], digest_of(self, name));
-    ledger_add(self->gate->ledger, self->tallies[AS_THAT_USER], 0, MINUTE, on_failures, self);
+    passwords *checker = self->gate->passwords;
+    bool is_known = passwords_know(checker, password, hash);
+    if (!is_known && passwords_are_full(checker))
+        turn_away(self, HTTP_UNAVAILABLE, 0, "Too many passwords are waiting to be checked.");
+    else if (is_known || (self->check = passwords_await(checker, password, hash, on_checked, self)))
+        count_failures(self);
 }
 
 static void on_counted(void *context, const ledger_entry *entry)

@@ -33,12 +33,13 @@ void guest_begin(guest *guest, guest_stage stage, size_t bytes)
     const milliseconds times[] = {[GUEST_IDLE] = GUEST_IDLE_SECONDS * 1000 + limits->header_time,
                                   [GUEST_SENDS_HEADERS] = limits->header_time,
                                   [GUEST_SENDS_BODY] = limits->body_time,
-                                  [GUEST_READS] = limits->body_time +
-                                                  (milliseconds)(bytes / SLOWEST_BYTES_PER_MS)};
+                                  [GUEST_READS] = limits->body_time};
     if (stage == GUEST_WAITS)
         timer_stop(guest->deadline);
     else if (stage != guest->stage)
-        timer_start(guest->deadline, guest->excess ? EXCESS_TIME : times[stage]);
+        timer_start(guest->deadline,
+                    guest->excess ? EXCESS_TIME
+                                  : times[stage] + (milliseconds)(bytes / SLOWEST_BYTES_PER_MS));
     guest->stage = stage;
 }
 

@@ -24,11 +24,12 @@ typedef struct {
     certificate *certificate;
     guest_stage stage;
     timer *deadline;
+    struct visit *visit; /* its present request; or NULL */
 } guest;
 
 guest *guest_new(house *house, struct MHD_Connection *connection);
 void guest_free(guest *guest);
 
-/* Starts the time for that stage. `bytes` are those of a reply. libmicrohttpd's own timeout is only
- * for silence, which a client that drips its bytes never meets. */
+/* Starts the time for that stage. `bytes` are those of a body or reply. libmicrohttpd's own timeout
+ * is only for silence, which a client that drips its bytes never meets. */
 void guest_begin(guest *guest, guest_stage stage, size_t bytes);

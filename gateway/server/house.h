@@ -9,6 +9,7 @@ typedef struct {
     loop *loop;
     edition *edition; /* the newest */
     gate gate;
+    workers *upload_readers;
     traffic traffic;
     char *url; /* where it listens */
     GRegex *host_shape;

@@ -22,14 +22,14 @@ typedef struct {
     void *context;
 } waiter;
 
-typedef struct {
+struct password_check {
     passwords *owner;
     char *digest;
     char *password;
     char *hash;
-    bool is_right;
+    password_verdict verdict;
     GArray *waiters;
-} check;
+};
 
 passwords *passwords_new(loop *loop, ledger *ledger)
 {
@@ -56,35 +56,37 @@ static char *digest_of(const passwords *self, const char *password, const char *
                                      sizeof self->secret, both, -1);
 }
 
-password_state passwords_state(passwords *passwords, const char *password, const char *hash)
+bool passwords_know(passwords *passwords, const char *password, const char *hash)
 {
     g_autofree char *digest = digest_of(passwords, password, hash);
-    if (ledger_note(passwords->ledger, digest, NULL, REMEMBERED))
-        return PASSWORD_RIGHT;
-    if (g_hash_table_contains(passwords->checks, digest))
-        return PASSWORD_BEING_CHECKED;
-    return g_hash_table_size(passwords->checks) < MOST_CHECKS ? PASSWORD_UNTRIED : PASSWORD_NO_ROOM;
+    return ledger_note(passwords->ledger, digest, NULL, REMEMBERED);
+}
+
+bool passwords_are_full(const passwords *passwords)
+{
+    return g_hash_table_size(passwords->checks) >= MOST_CHECKS;
 }
 
 static void work(void *context)
 {
-    check *self = context;
+    password_check *self = context;
     g_autofree struct crypt_data *room = g_new0(struct crypt_data, 1);
     const char *made =
         self->owner->is_ending ? NULL : crypt_rn(self->password, self->hash, room, sizeof *room);
-    self->is_right = made && strlen(made) == strlen(self->hash) &&
-                     gnutls_memcmp(made, self->hash, strlen(made)) == 0;
+    bool is_right = made && strlen(made) == strlen(self->hash) &&
+                    gnutls_memcmp(made, self->hash, strlen(made)) == 0;
+    self->verdict = is_right ? PASSWORD_RIGHT : PASSWORD_WRONG;
 }
 
 static void finish(void *context)
 {
-    g_autofree check *self = context;
+    g_autofree password_check *self = context;
     g_hash_table_remove(self->owner->checks, self->digest);
-    if (self->is_right)
+    if (self->verdict == PASSWORD_RIGHT)
         ledger_note(self->owner->ledger, self->digest, "right", REMEMBERED);
     for (guint i = 0; i < self->waiters->len; i++) {
         const waiter *each = &g_array_index(self->waiters, waiter, i);
-        each->done(each->context, self->is_right);
+        each->done(each->context, self->verdict);
     }
     g_array_unref(self->waiters);
     g_free(self->digest);
@@ -92,21 +94,27 @@ static void finish(void *context)
     g_free(self->hash);
 }
 
-void passwords_check(passwords *passwords, const char *password, const char *hash,
-                     password_fn *done, void *context)
+password_check *passwords_await(passwords *passwords, const char *password, const char *hash,
+                                password_fn *done, void *context)
 {
     g_autofree char *digest = digest_of(passwords, password, hash);
-    check *self = g_hash_table_lookup(passwords->checks, digest);
+    password_check *self = g_hash_table_lookup(passwords->checks, digest);
     if (!self) {
-        self = g_new(check, 1);
-        *self = (check){passwords,
-                        g_strdup(digest),
-                        g_strdup(password),
-                        g_strdup(hash),
-                        false,
-                        g_array_new(false, false, sizeof(waiter))};
+        self = g_new(password_check, 1);
+        *self = (password_check){passwords,          g_strdup(digest),
+                                 g_strdup(password), g_strdup(hash),
+                                 PASSWORD_UNTRIED,   g_array_new(false, false, sizeof(waiter))};
         g_hash_table_insert(passwords->checks, self->digest, self);
-        workers_submit(passwords->workers, work, finish, self);
     }
-    g_array_append_vals(self->waiters, &(waiter){done, context}, 1);
+    return g_array_append_vals(self->waiters, &(waiter){done, context}, 1)->len == 1 ? self : NULL;
+}
+
+void password_check_start(password_check *check)
+{
+    workers_submit(check->owner->workers, work, finish, check);
+}
+
+void password_check_drop(password_check *check)
+{
+    finish(check);
 }

@@ -7,19 +7,22 @@ typedef struct passwords passwords;
 
 passwords *passwords_new(loop *loop, ledger *ledger);
 
-/* Checks that are out fail. */
+/* Checks that are out fail. Each must have been started or dropped. */
 void passwords_free(passwords *passwords);
 
-typedef enum {
-    PASSWORD_UNTRIED,
-    PASSWORD_BEING_CHECKED,
-    PASSWORD_RIGHT, /* it has been found so lately */
-    PASSWORD_NO_ROOM,
-} password_state;
+/* Whether it has been found right lately. */
+bool passwords_know(passwords *passwords, const char *password, const char *hash);
 
-password_state passwords_state(passwords *passwords, const char *password, const char *hash);
+/* Whether too many are waiting to be checked. */
+bool passwords_are_full(const passwords *passwords);
 
-/* Calls `done` later. Those who bring the same password meanwhile share the work. */
-typedef void password_fn(void *context, bool is_right);
-void passwords_check(passwords *passwords, const char *password, const char *hash,
-                     password_fn *done, void *context);
+typedef enum { PASSWORD_RIGHT, PASSWORD_WRONG, PASSWORD_UNTRIED } password_verdict;
+typedef void password_fn(void *context, password_verdict verdict);
+
+/* Those who bring the same password share one check. The first is given it, and must start it or
+ * drop it; the others get NULL. */
+typedef struct password_check password_check;
+password_check *passwords_await(passwords *passwords, const char *password, const char *hash,
+                                password_fn *done, void *context);
+void password_check_start(password_check *check);
+void password_check_drop(password_check *check);

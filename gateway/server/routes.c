@@ -36,6 +36,7 @@ static const route routes[] = {
     {"/record", READ_ONLY, record_page_serve, FOR_CALLERS, NAMES_IN_FORM, NULL},
     {"/export", READ_ONLY, export_serve, FOR_CALLERS, NAMES_IN_FORM, NULL},
     {"/integrate", READ_ONLY, integrate_page_serve, FOR_CALLERS, NAMES_IN_FORM, NULL},
+    {"/describe", READ_ONLY " POST", describe_page_serve, FOR_DESCRIBERS, NAMES_NOTHING, NULL},
     {"/sign-in", READ_ONLY, serve_sign_in, FOR_USERS, NAMES_NOTHING, NULL},
     {"/status", READ_ONLY, status_serve, FOR_MONITORS, NAMES_NOTHING, NULL},
     {"/metrics", READ_ONLY, metrics_serve, FOR_MONITORS, NAMES_NOTHING, NULL},
@@ -51,6 +52,11 @@ static void tell_methods(exchange *exchange, const char *methods)
     exchange_add_header(exchange, "Allow", arena_strdup(exchange->arena, allowed->str));
     exchange_say(exchange, g_str_equal(exchange->method, "OPTIONS") ? HTTP_OK : HTTP_BAD_METHOD,
                  "The methods here are %s.", allowed->str);
+}
+
+bool routes_take_upload(const char *path)
+{
+    return text_is_one_of(path, "/describe /describe/");
 }
 
 const route *routes_find(exchange *exchange, const char *path)
@@ -72,12 +78,15 @@ const route *routes_find(exchange *exchange, const char *path)
     return NULL;
 }
 
-static const char *database_in_form(const exchange *exchange)
+static bool form_names_withheld(const exchange *exchange)
 {
     parameters given = {.arena = exchange->arena};
     exchange_read_form(exchange, &given);
     diag_free(given.problem);
-    return parameters_get(&given, "db") ? parameters_get(&given, "db") : "";
+    const char *database = parameters_get(&given, "db");
+    const char *source = parameters_get(&given, "source");
+    return rights_withhold(exchange->config, database ? database : "") ||
+           (source && rights_withhold(exchange->config, source));
 }
 
 /* What the caller's config lacks cannot be had in any case. This only says why, and asks for a
@@ -88,10 +97,13 @@ static const char *find_refusal(const route *route, const exchange *exchange)
         return "This is shown only on the gateway's own machine, and to the groups in monitors:";
     if (route->audience == FOR_USERS && !exchange->user)
         return "Sign in with your name and password";
+    name_list describers = exchange->config->describing.allow;
+    if (route->audience == FOR_DESCRIBERS && describers &&
+        !names_meet(describers, exchange->groups))
+        return "This is only for the groups that describe: allows";
     if (!exchange->config->is_restricted || route->naming < NAMES_DATABASE ||
-        !rights_withhold(exchange->config, route->naming == NAMES_IN_FORM
-                                               ? database_in_form(exchange)
-                                               : exchange->name))
+        !(route->naming == NAMES_IN_FORM ? form_names_withheld(exchange)
+                                         : rights_withhold(exchange->config, exchange->name)))
         return NULL;
     return exchange->user ? "Your groups may not use this" : "This is not open to everyone";
 }

@@ -43,7 +43,9 @@ static const char *find_fixed_change(const config *a, const config *b)
         return "whether there is tls:";
     if (g_strcmp0(a->redis.host, b->redis.host) != 0 || a->redis.port != b->redis.port ||
         g_strcmp0(a->redis.database, b->redis.database) != 0 ||
-        g_strcmp0(a->redis.password, b->redis.password) != 0)
+        g_strcmp0(a->redis.password, b->redis.password) != 0 ||
+        a->redis.is_secure != b->redis.is_secure || g_strcmp0(a->redis.user, b->redis.user) != 0 ||
+        g_strcmp0(a->redis.ca_file, b->redis.ca_file) != 0)
         return "redis:";
     return a->cql.max_length != b->cql.max_length ? "query-length:" : NULL;
 }
@@ -102,7 +104,7 @@ static void on_hangup(void *context)
     self->reload = self->reload == RESTING ? READING : READING_AND_ASKED_AGAIN;
 }
 
-/* No two live processes have one address on one machine, and a restart keeps the name. */
+/* No two processes listen at one address on one machine, and a restart keeps the name. */
 static char *name_node(const char *url)
 {
     g_autofree char *boot = NULL;
@@ -135,6 +137,7 @@ server *server_start(config *first, config_fn *reread, void *context, GError **e
                      .context = context};
     house *house = &self->house;
     self->reader = workers_new(house->loop, 1);
+    house->upload_readers = workers_new(house->loop, 2);
     loop_on_hangup(house->loop, on_hangup, self);
     listen_address address = first->listen;
     house->edition = edition_read(first, error);
@@ -170,6 +173,7 @@ void server_run(server *server)
     house *house = &server->house;
     server->harvests = schedule_start(house->loop, house->edition->searcher);
     loop_run(house->loop);
+    searcher_make_way(house->edition->searcher);
     daemon_close_doors(server->daemon);
     timer *patience = timer_new(house->loop, give_up, house->loop);
     timer_start(patience, longest_timeout(house->edition->config) + CLOSING_GRACE);
@@ -184,6 +188,7 @@ void server_free(server *server)
     g_clear_pointer(&server->daemon, daemon_stop);
     g_clear_pointer(&server->harvests, schedule_stop);
     workers_free(server->reader);
+    workers_free(house->upload_readers);
     g_clear_pointer(&house->edition, edition_unref);
     /* Admissions that are still out end with these answers. */
     if (server->redis)

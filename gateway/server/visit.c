@@ -10,6 +10,9 @@
 /* The last is nginx's word for a client that has left. */
 enum { PART_SIZE = 16 * 1024, SMALL = 64 * 1024, HTTP_DEPARTED = 499 };
 
+/* A query takes about so many times its length while it is parsed, translated and echoed. */
+enum { QUERY_WEIGHT = 32 };
+
 #define NO_BUFFERS "Too much is being sent and received (limits: buffer-memory)."
 
 struct visit {
@@ -26,10 +29,13 @@ struct visit {
     const route *route; /* or NULL */
 
     enum { NEW, RECEIVING, HANDLED } stage;
+    struct MHD_PostProcessor *upload; /* or NULL */
+    size_t most_body;
     size_t received;
-    size_t sent;     /* of a reply that goes in parts */
-    size_t buffered; /* its part of the traffic's */
-    bool is_counted; /* among the searches */
+    bool is_cut_short; /* for lack of room */
+    size_t sent;       /* of a reply that goes in parts */
+    size_t buffered;   /* its part of the traffic's */
+    bool is_counted;   /* among the searches */
     bool is_suspended;
     watch *departure;
 };
@@ -137,6 +143,8 @@ static enum MHD_Result send_reply(visit *self)
     cors_add_headers(answer);
     if (answer->is_private)
         exchange_add_header(answer, "Cache-Control", "private");
+    else if (g_hash_table_size(answer->config->access.users) > 0)
+        exchange_add_header(answer, "Vary", "Authorization");
     if (self->house->is_closing || self->guest->excess)
         exchange_add_header(answer, "Connection", "close");
     struct MHD_Response *response =
@@ -209,8 +217,14 @@ static const char *find_overload(const visit *self)
 
 static void admit(visit *self)
 {
-    bool may_search = self->route->audience == FOR_CALLERS;
+    bool may_search =
+        self->route->audience == FOR_CALLERS || self->route->audience == FOR_DESCRIBERS;
     const char *overload = may_search ? find_overload(self) : NULL;
+    const exchange *request = &self->exchange;
+    size_t length =
+        MIN(strlen(request->query) + request->body->len, request->config->cql.max_length);
+    if (may_search && !overload && !take_buffer(self, QUERY_WEIGHT * length))
+        overload = NO_BUFFERS;
     if (overload) {
         exchange_postpone(&self->exchange, HTTP_UNAVAILABLE, 0, overload);
         return;
@@ -222,18 +236,18 @@ static void admit(visit *self)
 static void handle(visit *self, const char *path)
 {
     exchange *request = &self->exchange;
-    size_t limit = request->config->limits.request_body;
     self->stage = HANDLED;
+    g_clear_pointer(&self->upload, MHD_destroy_post_processor);
     guest_begin(self->guest, GUEST_WAITS, 0);
-    request->content_type = header(request, MHD_HTTP_HEADER_CONTENT_TYPE);
+
     request->accept = header(request, MHD_HTTP_HEADER_ACCEPT);
     request->base_url = base_url_of(self);
     if (self->guest->excess)
         exchange_postpone(request, HTTP_UNAVAILABLE, 0, self->guest->excess);
-    else if (self->received > limit)
-        exchange_say(request, HTTP_TOO_LARGE,
-                     "The body is longer than %zu bytes (limits: request-body).", limit);
-    else if (self->received > request->body->len)
+    else if (self->received > self->most_body)
+        exchange_say(request, HTTP_TOO_LARGE, "The body is longer than %zu bytes (limits: %s).",
+                     self->most_body, request->is_upload ? "document-size" : "request-body");
+    else if (self->is_cut_short)
         exchange_postpone(request, HTTP_UNAVAILABLE, 0, NO_BUFFERS);
     else if (!request->base_url)
         exchange_say(request, HTTP_BAD_REQUEST, "The Host header is not a host name or address.");
@@ -241,15 +255,41 @@ static void handle(visit *self, const char *path)
         admit(self);
 }
 
+static enum MHD_Result take_part(void *context, enum MHD_ValueKind kind, const char *name,
+                                 const char *file_name, const char *type, const char *encoding,
+                                 const char *bytes, uint64_t offset, size_t size)
+{
+    (void)kind, (void)name, (void)type, (void)encoding;
+    GString *body = context;
+    if (file_name && offset == body->len)
+        g_string_append_len(body, bytes, (gssize)size);
+    return MHD_YES;
+}
+
+static void expect_body(visit *self, const char *path)
+{
+    exchange *request = &self->exchange;
+    request->content_type = header(request, MHD_HTTP_HEADER_CONTENT_TYPE);
+    if (routes_take_upload(path) && exchange_has_type(request, "multipart/form-data"))
+        self->upload =
+            MHD_create_post_processor(self->connection, PART_SIZE, take_part, request->body);
+    request->is_upload = self->upload;
+    self->most_body =
+        self->upload ? request->config->limits.document_size : request->config->limits.request_body;
+}
+
 static enum MHD_Result receive(visit *self, const char *bytes, size_t *size)
 {
-    size_t limit = self->edition->config->limits.request_body;
     self->received += *size;
-    if (self->received <= limit && take_buffer(self, *size))
+    self->is_cut_short =
+        self->is_cut_short || self->received > self->most_body || !take_buffer(self, *size);
+    if (!self->is_cut_short && self->upload)
+        MHD_post_process(self->upload, bytes, *size);
+    else if (!self->is_cut_short)
         g_string_append_len(self->exchange.body, bytes, (gssize)*size);
     *size = 0;
     /* No reply can be sent in the middle of a body, so one that never ends is cut off. */
-    return self->received <= 16 * limit ? MHD_YES : MHD_NO;
+    return self->received <= 16 * self->most_body ? MHD_YES : MHD_NO;
 }
 
 enum MHD_Result visit_proceed(visit *visit, const char *path, const char *method,
@@ -261,10 +301,13 @@ enum MHD_Result visit_proceed(visit *visit, const char *path, const char *method
         visit->version = arena_strdup(request->arena, version);
         visit->caller = find_caller(visit);
         request->method = arena_strdup(request->arena, method);
-        guest_begin(visit->guest, GUEST_SENDS_BODY, 0);
+        expect_body(visit, path);
         size_t announced =
             g_ascii_strtoull(header(request, MHD_HTTP_HEADER_CONTENT_LENGTH), NULL, 10);
-        if (announced <= request->config->limits.request_body)
+        guest_begin(visit->guest, GUEST_SENDS_BODY,
+                    visit->upload ? MIN(announced, visit->most_body) : 0);
+        /* A browser shows a refusal only after it has sent its whole file. */
+        if (announced <= visit->most_body * (visit->upload ? 4 : 1))
             return MHD_YES;
         visit->received = announced;
     }
@@ -291,6 +334,7 @@ visit *visit_begin(guest *guest, struct MHD_Connection *connection, const char *
                                  .searcher = owner->edition->searcher,
                                  .site = owner->edition->site,
                                  .traffic = &owner->traffic,
+                                 .upload_readers = owner->upload_readers,
                                  .config = owner->edition->config,
                                  .query = arena_strdup(memory, target + length + !!target[length]),
                                  .body = g_string_new(NULL),
@@ -339,6 +383,7 @@ void visit_end(visit *visit)
     guest_begin(visit->guest, GUEST_IDLE, 0);
     owner->traffic.buffered -= visit->buffered;
     g_queue_unlink(&owner->visits, &visit->link);
+    g_clear_pointer(&visit->upload, MHD_destroy_post_processor);
     g_string_free(visit->exchange.body, true);
     g_string_free(visit->exchange.reply, true);
     g_ptr_array_unref(visit->exchange.headers);

@@ -77,6 +77,23 @@ def test_nobody_is_challenged_and_the_wrong_group_is_refused(guarded, name):
     assert Reply(guarded.soap(SEARCH.format(""), path=f"/sru/{name}"), 401).diagnostics == [3]
 
 
+@pytest.mark.parametrize("spelling", ["127.0.0.1:210/books", "tcp:127.0.0.1/Books"])
+def test_another_spelling_of_an_address_is_as_restricted(serve, spelling):
+    gateway = serve({"a": {"url": "z3950://127.0.0.1:210/books", **ONLY_STAFF}, "b": spelling})
+    assert gateway.request("GET", "/opensearch/b").status_code == 403
+
+
+@pytest.mark.parametrize("groups", [["everyone"], ["everyone", "staff"], ["staff", "everyone"]])
+def test_an_open_mirror_does_not_open_its_table(serve, guarded, groups):
+    table = {**guarded.settings["sources"]["table"],
+             "url": f"sqlite:{guarded.config.parent}/table.db"}
+    del table["allow"]
+    mirrors = {each: {"url": f"sqlite:{each}.db", "harvest": "t", "allow": each} for each in groups}
+    gateway = serve({"t": table, **mirrors}, **({} if groups[1:] else ONLY_STAFF))
+    assert [gateway.request("GET", f"/opensearch/{name}").status_code
+            for name in ("t", "everyone")] == [403, 200]
+
+
 def test_each_caller_searches_the_sources_that_it_may(guarded):
     assert list(guarded.search("common").sources) == ["open"]
     assert list(guarded.search("common", "mixed", auth=login("guest")).sources) == ["open"]
@@ -147,8 +164,10 @@ def test_monitors_may_look_from_afar(guarded, path):
             for user in (None, "staff", "čtenář")] == [401, 403, 200]
 
 
-def test_guessing_is_throttled_even_when_the_guess_is_right(serve, store):
-    gateway = serve({"s": store(book("b", "B"))}, users=users(), limits={"sign-in-failures": 3})
+@pytest.mark.parametrize("is_node", [False, True])
+def test_guessing_is_throttled_even_when_the_guess_is_right(serve, store, redis, is_node):
+    gateway = serve({"s": store(book("b", "B"))}, users=users(), limits={"sign-in-failures": 3},
+                    **({"redis": redis.address} if is_node else {}))
 
     def status(auth):
         return gateway.request("GET", "/sru", auth=auth).status_code
@@ -216,6 +235,7 @@ def test_secrets_come_from_elsewhere_and_go_only_to_the_target(serve, scripted, 
     assert b"library-7" in target.requests[0] and b"\x09swordfish" in target.requests[0]
     assert "swordfish" not in seen + gateway.log.read_text()
     assert "*** has expired" in seen
+    assert "***" not in gateway.search("swordfish").message  # which would confirm the guess
 
 
 def test_cors_is_for_listed_origins_and_a_star_for_what_is_public(serve, store):

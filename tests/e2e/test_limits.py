@@ -69,6 +69,11 @@ def test_a_body_an_address_and_a_page(capped, store, connect):
     huge = connect(gateway, b"POST /sru HTTP/1.1\r\nHost: a\r\nContent-Length: 9999999999\r\n\r\n")
     assert "request-body" in whole_reply(huge)
     assert gateway.request("POST", "/sru", data=iter([b"a" * MIB] * 10)).status_code == 413
+    assert "200 parameters" in gateway.request("GET", "/sru?"
+                                               + "&".join(map(str, range(9000)))).text
+    crumbs = connect(gateway, b"GET / HTTP/1.1\r\nHost: a\r\nCookie: " + b"a;" * 30000
+                     + b"\r\n\r\n")
+    crumbs.close()
     assert b" 414 " in connect(gateway, get("/sru?" + "a" * 230000)).recv(99)
     assert [len(gateway.search("common", count=n).hits) for n in (999, 10 ** 9)] == [999, 1000]
 

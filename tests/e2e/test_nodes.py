@@ -126,6 +126,25 @@ def test_searching_goes_on_within_the_cap_while_redis_goes_and_comes(nodes, redi
     assert target.most_open <= 3 and "Redis is back" in both[0].log.read_text()
 
 
+def test_a_cap_holds_while_a_node_hands_its_port_to_the_next(serve, redis, scripted):
+    target = scripted(numbered("z", 1))
+    target.gate.clear()
+    settings = {"redis": redis.address, "listen": f"127.0.0.1:{servers.free_port()}"}
+    sources = {"z": {"url": target.url(), "connections": 3}}
+    old = serve(sources, **settings)
+    with ThreadPoolExecutor(6) as pool:
+        searches = [pool.submit(old.search, f"old{n}") for n in range(3)]
+        wait_until(lambda: len(target.open) == 3)
+        old.process.terminate()
+        wait_until(lambda: len(redis.ask("hkeys", "srugate:1:seats:z").split()) == 4)
+        new = serve(sources, **settings)
+        searches += [pool.submit(new.search, f"new{n}") for n in range(3)]
+        wait_until(lambda: new.metrics()['source_waiting{source="z"}'] == 3)
+        target.gate.set()
+    assert [each.result().total for each in searches] == [1] * 6 and target.most_open == 3
+    old.process.wait()
+
+
 def test_a_node_starts_without_redis_and_with_its_password(serve, scripted, stack, tmp_path):
     redis = stack.enter_context(servers.Redis(tmp_path, "--requirepass", "swordfish"))
     sources = {"z": scripted(numbered("z", 1)).url()}

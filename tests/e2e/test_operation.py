@@ -100,6 +100,27 @@ def test_no_request_is_dropped_and_no_cap_is_passed_while_a_source_keeps_changin
     assert target.most_open == 3 < target.connections
 
 
+def test_a_source_may_change_and_change_back_under_an_old_request(serve, scripted):
+    slow, target = scripted([]), scripted(numbered("z", 60))
+    sources = {"slow": slow.url(), "z": target.url()}
+    gateway = serve(sources)
+    gateway.search("common", "z")
+    slow.gate.clear()
+    target.gate.clear()
+    with ThreadPoolExecutor() as pool:
+        old = pool.submit(gateway.search, "a", "slow")
+        wait_until(lambda: slow.requests)
+        gateway.reload(sources={**sources, "z": {"url": target.url(), "connections": 5}})
+        gateway.reload(sources=sources)
+        asked = len(target.requests)
+        later = pool.submit(gateway.search, "common", "z", 50, 1)
+        wait_until(lambda: len(target.requests) > asked)
+        slow.gate.set()
+        old.result()
+        target.gate.set()
+        assert later.result().ids == ["z50"]
+
+
 def test_sigterm_finishes_what_is_in_flight(serve, scripted):
     target = scripted(numbered("z", 3))
     target.gate.clear()

@@ -37,7 +37,9 @@ char *store_publishing_schema(const char *key, const char *text)
         "run bigint,"
         " is_running bigint, is_full bigint, is_doubtful bigint, started bigint, part bigint, "
         "received bigint,"
-        " kept bigint, token text, filled bigint, is_short bigint, announced bigint);",
+        " kept bigint, token text, filled bigint, is_short bigint, announced bigint);"
+        "CREATE TABLE documents(name text PRIMARY KEY, record bigint NOT NULL, location text, "
+        "sha256 text);",
         key, text, text, key, key);
 }
 
@@ -71,12 +73,12 @@ bool store_check(db *db, GError **error)
     return store_engine_of(db)->read_format(db, &format, error) && check_format(format, error);
 }
 
-db *store_open_to_read(const char *url, GError **error)
+db *store_open_to_read(db_address address, GError **error)
 {
-    if (!store_check_address(url, error))
+    address.access = DB_READ_STORE;
+    if (!store_check_address(address.url, error))
         return NULL;
-    g_autoptr(db) store =
-        db_open(&(db_address){.url = url, .access = DB_READ_STORE}, (db_limit){0}, error);
+    g_autoptr(db) store = db_open(&address, (db_limit){0}, error);
     return store && db_begin(store, (db_limit){0}, error) && store_check(store, error)
                ? g_steal_pointer(&store)
                : NULL;

@@ -45,7 +45,7 @@ bool store_check(db *db, GError **error);
 char *store_publishing_schema(const char *key, const char *text);
 
 /* These begin a transaction. The second creates the store if need be. */
-db *store_open_to_read(const char *url, GError **error);
+db *store_open_to_read(db_address address, GError **error);
 db *store_open_to_write(db_address address, db_limit limit, GError **error);
 
 /* The record in a row that starts with these columns. The caller clears it. */

@@ -289,7 +289,9 @@ static char *run_claimed(const harvest_order *order, GError **error)
     g_clear_pointer(&self.writer, store_writer_free);
     g_free(self.token);
     if (!has_worked)
-        secret_hide(&(*error)->message);
+        secret_hide(&(*error)->message,
+                    (order->settings->table ? order->settings->table : order->store)->secrets,
+                    NULL);
     if (!has_worked && had_store && !*order->cancelled)
         note_failure(order, (*error)->message);
     if (!has_worked)

@@ -65,7 +65,7 @@ site *site_open(const config *config, GError **error)
     g_autoptr(site) self = g_new(site, 1);
     *self = (site){
         templates_new(),
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref),
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref), NULL,
         NULL};
     for (size_t i = 0; i < G_N_ELEMENTS(own_files); i++)
         if (!add_file(self, own_files[i].name, own_files[i].text, strlen(own_files[i].text),
@@ -75,7 +75,8 @@ site *site_open(const config *config, GError **error)
         !templates_check(self->templates, error))
         return NULL;
     self->knowledge = knowledge_load(config->linking.holdings, error);
-    return self->knowledge ? g_steal_pointer(&self) : NULL;
+    self->authorities = self->knowledge ? authorities_load(&config->describing, error) : NULL;
+    return self->authorities ? g_steal_pointer(&self) : NULL;
 }
 
 void site_close(site *site)
@@ -83,6 +84,7 @@ void site_close(site *site)
     templates_free(site->templates);
     g_hash_table_unref(site->assets);
     g_clear_pointer(&site->knowledge, knowledge_free);
+    g_clear_pointer(&site->authorities, authorities_free);
     g_free(site);
 }
 
@@ -101,9 +103,7 @@ const char *site_root(const exchange *exchange)
 
 const named_resolver *site_chosen_resolver(const exchange *exchange)
 {
-    const char *cookie = strstr(exchange->header(exchange, "Cookie"), COOKIE "=");
-    cookie = cookie ? cookie + strlen(COOKIE "=") : "";
-    g_autofree char *name = g_uri_unescape_segment(cookie, cookie + strcspn(cookie, "; "), NULL);
+    g_autofree char *name = g_uri_unescape_string(exchange_cookie(exchange, COOKIE), NULL);
     const named_resolver *each = exchange->config->linking.resolvers;
     while (each && g_strcmp0(each->name, name) != 0)
         each = each->next;
@@ -120,7 +120,10 @@ void site_render(exchange *exchange, const char *template, json_t *values)
     }
     json_auto_t *all = values;
     json_object_update_new(
-        all, json_pack("{s:s?, s:b, s:s, s:s, s:b}", "user", exchange->user, "may_sign_in",
+        all, json_pack("{s:b, s:s?, s:b, s:s, s:s, s:b}", "may_describe",
+                       !settings->describing.allow ||
+                           names_meet(settings->describing.allow, exchange->groups),
+                       "user", exchange->user, "may_sign_in",
                        !exchange->user && g_hash_table_size(settings->access.users) > 0, "root",
                        site_root(exchange), "site",
                        settings->everything.title ? settings->everything.title : "Library search",

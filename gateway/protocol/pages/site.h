@@ -1,7 +1,9 @@
-/* What the pages share: their templates and other files, and the library's holdings. */
+/* What the pages share: their templates and other files, and the library's holdings and authority
+ * files. */
 #pragma once
 
 #include "base/template.h"
+#include "gateway/ingest/describe/authorities.h"
 #include "gateway/protocol/exchange.h"
 #include "gateway/resolver/knowledge.h"
 
@@ -11,6 +13,7 @@ typedef struct site {
     templates *templates;
     GHashTable *assets; /* of GBytes, by name */
     knowledge *knowledge;
+    authorities *authorities;
 } site;
 
 site *site_open(const config *config, GError **error);

@@ -3,7 +3,7 @@
 #include "backends/sql/store/harvests.h"
 #include "backends/sql/store/store.h"
 #include "base/moment.h"
-#include "base/secret.h"
+
 #include "gateway/protocol/pages/pages.h"
 #include "gateway/protocol/pages/site.h"
 
@@ -24,13 +24,6 @@ typedef struct {
     json_t *harvests;
     GError *error;
 } store_reading;
-
-static json_t *describe_fault(const char *text)
-{
-    g_autofree char *shown = g_strdup(text);
-    secret_hide(&shown);
-    return site_text(shown);
-}
 
 static json_t *describe_age(arena *arena, gint64 moment)
 {
@@ -64,7 +57,7 @@ static bool read_harvests(void *context, db *db, GError **error)
                       describe_age(scratch, state.last_success), "received",
                       state.is_running ? json_integer(state.received) : NULL, "failed",
                       describe_age(scratch, state.failure ? state.last_failure : 0), "failure",
-                      describe_fault(state.failure)));
+                      site_text(state.failure)));
     }
     return true;
 }
@@ -94,7 +87,7 @@ static void finish(void *context)
     json_object_set_new(self->source, "harvests", self->harvests);
     json_object_set_new(
         self->source, "store_fault",
-        describe_fault(self->error ? self->error->message : self->store->harvest_failure));
+        site_text(self->error ? self->error->message : self->store->harvest_failure));
     g_clear_error(&self->error);
     reply_when_done(self->call);
 }
@@ -106,7 +99,7 @@ static json_t *describe_source(const source_settings *settings, breaker *guard)
     source_load load = open->backend->load(open);
     return json_pack("{s:s, s:s, s:o, s:I, s:I, s:I, s:I, s:I, s:I, s:I}", "name", settings->name,
                      "kind", open->backend->name, "fault",
-                     describe_fault(breaker_fault(guard) ? breaker_fault(guard)->reason : NULL),
+                     site_text(breaker_fault(guard) ? breaker_fault(guard)->reason : NULL),
                      "fetches", (json_int_t)tally->times.count, "mean_ms",
                      (json_int_t)(tally->times.sum / MAX(tally->times.count, 1)), "errors",
                      (json_int_t)tally->errors, "timeouts", (json_int_t)tally->timeouts, "sessions",

@@ -1,5 +1,6 @@
-#include "gateway/resolver/spelt_date.h"
+#include "base/spelt_date.h"
 
+#include <glib.h>
 #include <string.h>
 
 #define DIGITS "0123456789"

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "base/date.h"
-#include "gateway/config/linking.h"
+
+typedef enum { DATES_UNSTATED, DATES_DAY_FIRST, DATES_MONTH_FIRST } date_order;
 
 /* Returns NULL, or else what is wrong, to follow the text in a message. `order` is for a date such
  * as 01/02/2024, which is never guessed. */

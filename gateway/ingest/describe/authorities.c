@@ -1,0 +1,182 @@
+#include "gateway/ingest/describe/authorities.h"
+
+#include "base/error.h"
+#include "base/fold.h"
+#include "base/text.h"
+#include "records/marc_text.h"
+#include "records/record_file.h"
+
+#include <libxml/xmlreader.h>
+#include <string.h>
+
+enum { MOST_WORDS = 12, MOST_CANDIDATES = 5000, GLANCE = 8192 };
+
+/* There is one for each word of each form of a heading. */
+typedef struct {
+    const char *word; /* in `form`, with the space before it and all that follows */
+    const char *form; /* folded */
+    const char *heading;
+    bool is_name;
+} entry;
+
+struct authorities {
+    GStringChunk *texts;
+    GArray *entries; /* sorted */
+};
+
+static void add_form(authorities *self, const char *form, const char *heading, bool is_name)
+{
+    if (!form || !heading)
+        return;
+    g_autofree char *folded = fold(form);
+    entry each = {NULL, g_string_chunk_insert(self->texts, folded),
+                  g_string_chunk_insert_const(self->texts, heading), is_name};
+    each.word = strchr(each.form, ' ');
+    for (int i = 0; each.word && i < MOST_WORDS; i++, each.word = strchr(each.word + 1, ' '))
+        g_array_append_val(self->entries, each);
+}
+
+static bool add_record(void *context, record *found, const file_place *place, const char *fault)
+{
+    (void)place, (void)fault;
+    const marc_record *marc = found ? record_marc(found) : NULL;
+    const marc_field *main =
+        marc && marc->leader[LEADER_TYPE] == 'z' ? marc_find(marc, "1XX") : NULL;
+    bool is_name = main && main->tag[1] <= '1';
+    for (const marc_field *field = main ? marc->fields : NULL; field; field = field->next)
+        if (field == main || marc_is(field, "4XX"))
+            add_form(context, marc_text(marc, field, "abcdqvxyz"),
+                     marc_text(marc, main, "abcdqvxyz"), is_name);
+    return true;
+}
+
+static const char *label_of(arena *arena, const xmlNode *label)
+{
+    const char *text = xml_content(arena, label);
+    return text_squeeze(arena, text_clean(arena, text, strlen(text), &(unsigned){0}));
+}
+
+/* Another label leads to the preferred one of its own language, or else to the first. */
+static void add_concept(authorities *self, arena *arena, xmlNode *concept)
+{
+    for (xmlNode *each = xmlFirstElementChild(concept); each; each = xmlNextElementSibling(each)) {
+        add_concept(self, arena, each);
+        if (!text_is_one_of((const char *)each->name, "prefLabel altLabel hiddenLabel") ||
+            xml_is_named(concept, "ConceptScheme"))
+            continue;
+        const xmlNode *preferred = xml_child(concept, "prefLabel");
+        for (const xmlNode *other = preferred; other; other = other->next)
+            if (xml_is_named(other, "prefLabel") &&
+                g_strcmp0(xml_property(arena, other, "lang"), xml_property(arena, each, "lang")) ==
+                    0)
+                preferred = other;
+        add_form(self, label_of(arena, each), preferred ? label_of(arena, preferred) : NULL, false);
+    }
+}
+
+static bool add_skos(authorities *self, const char *bytes, size_t length, GError **error)
+{
+    xmlTextReader *reader =
+        xmlReaderForMemory(bytes, (int)MIN(length, G_MAXINT), NULL, NULL, XML_READER_OPTIONS);
+    int state = xmlTextReaderRead(reader);
+    while (state == 1) {
+        g_autoptr(arena) scratch = arena_new();
+        xmlNode *node = xmlTextReaderDepth(reader) == 1 ? xmlTextReaderExpand(reader) : NULL;
+        add_concept(self, scratch, node);
+        state = (node ? xmlTextReaderNext : xmlTextReaderRead)(reader);
+    }
+    int line = xmlTextReaderGetParserLineNumber(reader);
+    xmlFreeTextReader(reader);
+    return state == 0 || error_fail(error, "its XML is damaged near line %d", line);
+}
+
+static bool add_file(authorities *self, const char *path, GError **error)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, error);
+    if (!file)
+        return false;
+    size_t length = g_mapped_file_get_length(file);
+    const char *bytes = length > 0 ? g_mapped_file_get_contents(file) : "";
+    guint before = self->entries->len;
+    if (g_strstr_len(bytes, (gssize)MIN(length, GLANCE), ":RDF")) {
+        if (!add_skos(self, bytes, length, error))
+            return false;
+    } else {
+        record_file_read(bytes, length,
+                         &(record_sink){NULL, SYNTAX_MARC21, G_MAXINT, add_record, self}, NULL);
+    }
+    return self->entries->len > before ||
+           error_fail(error, "it has neither SKOS in RDF/XML nor MARC 21 authority records");
+}
+
+static int by_word(const void *a, const void *b)
+{
+    return strcmp(((const entry *)a)->word, ((const entry *)b)->word);
+}
+
+authorities *authorities_load(const describing_settings *settings, GError **error)
+{
+    authorities *self = g_new(authorities, 1);
+    *self = (authorities){g_string_chunk_new(1 << 16), g_array_new(false, false, sizeof(entry))};
+    for (const path_list *each = settings->authorities; each; each = each->next) {
+        if (!add_file(self, each->path, error)) {
+            g_prefix_error(error, "%s: describe: %s: ", settings->place, each->path);
+            authorities_free(self);
+            return NULL;
+        }
+    }
+    g_array_sort(self->entries, by_word);
+    return self;
+}
+
+void authorities_free(authorities *authorities)
+{
+    g_string_chunk_free(authorities->texts);
+    g_array_unref(authorities->entries);
+    g_free(authorities);
+}
+
+static guint first_from(const authorities *self, const char *word)
+{
+    guint low = 0;
+    for (guint high = self->entries->len; low < high;) {
+        guint middle = (low + high) / 2;
+        if (strcmp(g_array_index(self->entries, entry, middle).word, word) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool has_all(const char *form, char **words)
+{
+    while (*words && strstr(form, *words))
+        words++;
+    return !*words;
+}
+
+/* Forms that begin with all that was typed come first, and then the others. */
+void authorities_suggest(const authorities *authorities, const char *typed, bool only_names,
+                         size_t most, GPtrArray *headings)
+{
+    g_autofree char *folded = fold(typed);
+    g_auto(GStrv) words = g_regex_split_simple("(?<=.)(?= )", folded, 0, 0);
+    const char *longest = "";
+    for (char **word = words; *word; word++)
+        longest = strlen(*word) > strlen(longest) ? *word : longest;
+    const GArray *entries = authorities->entries;
+    for (int pass = 0; pass < 2 && *longest; pass++) {
+        const char *key = pass == 0 ? folded : longest;
+        guint first = first_from(authorities, key);
+        for (guint i = first;
+             i < MIN(entries->len, first + MOST_CANDIDATES) && headings->len < most; i++) {
+            const entry *each = &g_array_index(entries, entry, i);
+            if (!g_str_has_prefix(each->word, key))
+                break;
+            if ((pass == 0 ? each->word == each->form : has_all(each->form, words)) &&
+                (each->is_name || !only_names) && !g_ptr_array_find(headings, each->heading, NULL))
+                g_ptr_array_add(headings, (char *)each->heading);
+        }
+    }
+}
