@@ -42,5 +42,9 @@ sources:
 #   - {kbart: jstor.txt, title: JSTOR}
 # linking: {proxy: "https://proxy.example.org/login?url="}
 
+# The template at /describe may save to a store, and give URNs.
+# describe: {into: catalogue, save: [staff]}
+# urn: {country: cz, prefix: nk, register: "sqlite:urns.db"}
+
 databases:
   books: {sources: [national]}

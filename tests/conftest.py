@@ -9,6 +9,7 @@ import pytest
 pytest.register_assert_rewrite("support")
 
 from support import DATA, DEMO, databases, servers, sru, z3950  # noqa: E402
+from support.browser import Browser  # noqa: E402
 from support.gateway import Gateway, srugate  # noqa: E402
 from support.marc import numbered, write_marc  # noqa: E402
 
@@ -105,6 +106,12 @@ def gateway(tmp_path_factory, zebra):
     databases = {"copy": {"sources": ["local"], "link-in-record": False, "title": "For <copying>"}}
     with Gateway(folder, sources, databases=databases) as server:
         yield server
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    with Browser(tmp_path_factory.mktemp("profile")) as driver:
+        yield driver
 
 
 @pytest.fixture(scope="session")

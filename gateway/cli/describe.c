@@ -29,6 +29,8 @@ static dc_record *describe(arena *arena, const config *settings, const char *nam
     dc_record *dc = document_fetch(&found, name, &settings->limits, error)
                         ? document_describe(arena, &found, charset, &settings->limits, notes, error)
                         : NULL;
+    if (dc && store.url)
+        shelf_recall(store, found.location, dc);
     if (!dc || (urn && !urn_assign(&settings->urn, dc,
                                    text_is_one_of(urn, "serial") ? URN_SERIAL : URN_FROM_CHECKSUM,
                                    NULL, error)))

@@ -40,6 +40,13 @@ struct visit {
     watch *departure;
 };
 
+/* An upload's limit is on the document, without the headers of its form. */
+static bool is_too_long(const visit *self)
+{
+    return self->received > self->most_body + (self->exchange.is_upload ? PART_SIZE : 0) ||
+           self->exchange.body->len > self->most_body;
+}
+
 static const char *header(const exchange *request, const char *name)
 {
     const visit *self = (const visit *)request;
@@ -244,7 +251,7 @@ static void handle(visit *self, const char *path)
     request->base_url = base_url_of(self);
     if (self->guest->excess)
         exchange_postpone(request, HTTP_UNAVAILABLE, 0, self->guest->excess);
-    else if (self->received > self->most_body)
+    else if (is_too_long(self))
         exchange_say(request, HTTP_TOO_LARGE, "The body is longer than %zu bytes (limits: %s).",
                      self->most_body, request->is_upload ? "document-size" : "request-body");
     else if (self->is_cut_short)
@@ -281,8 +288,7 @@ static void expect_body(visit *self, const char *path)
 static enum MHD_Result receive(visit *self, const char *bytes, size_t *size)
 {
     self->received += *size;
-    self->is_cut_short =
-        self->is_cut_short || self->received > self->most_body || !take_buffer(self, *size);
+    self->is_cut_short = self->is_cut_short || is_too_long(self) || !take_buffer(self, *size);
     if (!self->is_cut_short && self->upload)
         MHD_post_process(self->upload, bytes, *size);
     else if (!self->is_cut_short)

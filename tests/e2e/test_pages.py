@@ -5,7 +5,6 @@ from lxml import html
 from selenium.webdriver.common.keys import Keys
 
 from support import wait_until
-from support.browser import Browser
 from support.gateway import Gateway, Reply, srugate
 from support.marc import book, collection, numbered, record, write_marc
 
@@ -28,12 +27,6 @@ def site(tmp_path_factory, zebra):
     with Gateway(folder, {"shelf": "sqlite:s.db", "national": zebra.url("books")}, holdings="k.txt",
                  resolvers={"partner": "https://partner.example/r"}) as server:
         yield server
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    with Browser(tmp_path_factory.mktemp("profile")) as driver:
-        yield driver
 
 
 def page(site, path, **parameters):

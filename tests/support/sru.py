@@ -32,6 +32,7 @@ class Handler(BaseHTTPRequestHandler):
         form = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
         asked = dict(parse_qsl(form or urlsplit(self.path).query))
         server.requests.append({**asked, "method": self.command, "headers": self.headers})
+        asked["path"] = urlsplit(self.path).path
         server.open.add(self)
         server.most_open = max(server.most_open, len(server.open))
         server.gate.wait()
@@ -54,7 +55,7 @@ class Handler(BaseHTTPRequestHandler):
 class Scripted(ThreadingHTTPServer):
     """Finds the same records for every query, unless it is given an `answer`.
 
-    That takes the parameters, and gives a body, or a status with a body and any headers.
+    That takes the parameters and "path", and gives a body, or a status with a body and any headers.
     """
 
     request_queue_size = 100

@@ -53,10 +53,11 @@ static const char *check_identifier(arena *arena, dc_value *value)
     if (value->term)
         return NULL;
     identifier id = identifier_recognise(arena, value->text);
-    if (id.kind && id.kind != IDENTIFIER_LCCN &&
-        identifier_recognise(arena, id.value).kind != id.kind)
-        return id.kind == IDENTIFIER_DOI ? "is not a DOI, which starts with 10.NNNN/"
-                                         : "has a wrong length or check digit";
+    bool is_sound = id.kind && identifier_recognise(arena, id.value).kind == id.kind;
+    if (!is_sound && has_shape("^(doi\\b|info:doi/|https?://(dx\\.)?doi\\.org/)", value->text))
+        return "is not a DOI, which starts with 10.NNNN/";
+    if (!is_sound && id.kind && id.kind != IDENTIFIER_LCCN)
+        return "has a wrong length or check digit";
     if (text_after(value->text, "urn:nbn") &&
         !has_shape("^urn:nbn:[a-z]{2}(:[a-z0-9]+)*-\\S+$", value->text))
         return "is not of the form URN:NBN:cz-…";

@@ -28,6 +28,11 @@ static void keep_urns(dc_record *dc, const dc_record *earlier)
     }
 }
 
+static char *key_of(const char *name)
+{
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, name, -1);
+}
+
 static bool find_earlier(db *db, const char *name, dc_record *dc, gint64 *id, gint64 *digest,
                          GError **error)
 {
@@ -60,7 +65,7 @@ static record *record_of(const dc_record *dc, GError **error)
 bool shelf_save(db_address store, const dc_record *dc, const shelf_mark *mark, GError **error)
 {
     g_autoptr(store_writer) writer = store_writer_open(store, (db_limit){0}, error);
-    g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA256, mark->name, -1);
+    g_autofree char *name = key_of(mark->name);
     dc_record *sure = dc_without_guesses(dc, false);
     gint64 id = 0;
     gint64 digest = 0;
@@ -82,6 +87,15 @@ bool shelf_save(db_address store, const dc_record *dc, const shelf_mark *mark, G
         return false;
     store_writer_settle(writer);
     return true;
+}
+
+void shelf_recall(db_address store, const char *name, dc_record *dc)
+{
+    g_autoptr(GError) absence = NULL;
+    g_autoptr(db) open = store_open_to_read(store, &absence);
+    g_autofree char *key = key_of(name);
+    if (open)
+        find_earlier(open, key, dc, &(gint64){0}, &(gint64){0}, &absence);
 }
 
 void shelf_prepare(db_address store)

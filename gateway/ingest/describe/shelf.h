@@ -18,3 +18,6 @@ void shelf_prepare(db_address store);
 
 /* The marks of all that are there, whose texts are in the arena. */
 GArray *shelf_list(db_address store, arena *arena, GError **error);
+
+/* Adds the URNs of the description that is stored under that name, if there is one. */
+void shelf_recall(db_address store, const char *name, dc_record *dc);

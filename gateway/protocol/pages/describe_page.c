@@ -86,13 +86,13 @@ static void show(describe_call *call, unsigned status)
     json_t *values = describe_form_values(
         &call->form, settings->describing.authorities || scanned(exchange), call->offers);
     json_object_update_new(values, describe_result(call));
+    g_autofree char *most =
+        g_format_size_full(settings->limits.document_size, G_FORMAT_SIZE_IEC_UNITS);
     json_object_update_new(values,
-                           json_pack("{s:s, s:b, s:b, s:b, s:I}", "heading", "Describe a document",
+                           json_pack("{s:s, s:b, s:b, s:b, s:s}", "heading", "Describe a document",
                                      "gives_urns", settings->urn.country != NULL, "has_checksum",
                                      description_identifier(call->form.dc, "md5:") != NULL,
-                                     "may_save", may_save(exchange), "most_mib",
-                                     (json_int_t)(settings->limits.document_size >> 20)));
-
+                                     "may_save", may_save(exchange), "most_size", most));
     site_reply(exchange, status, "describe", values);
     end(call);
 }
