@@ -142,6 +142,7 @@ libsrugate_a_SOURCES = \
 	gateway/ingest/describe/keywords.c gateway/ingest/describe/keywords.h \
 	gateway/ingest/describe/rdf.c \
 	gateway/ingest/describe/reading.c gateway/ingest/describe/reading.h \
+	gateway/ingest/describe/renewal.c gateway/ingest/describe/renewal.h \
 	gateway/ingest/describe/shelf.c gateway/ingest/describe/shelf.h \
 	gateway/ingest/describe/urn.c gateway/ingest/describe/urn.h \
 	gateway/ingest/export.c gateway/ingest/export.h \

@@ -1,5 +1,7 @@
 #include "base/spelt_date.h"
 
+#include "base/text.h"
+
 #include <glib.h>
 #include <string.h>
 
@@ -21,10 +23,23 @@ static int month_named(const char *word, size_t length)
     static const char *const names[MONTHS] = {"january",   "february", "march",    "april",
                                               "may",       "june",     "july",     "august",
                                               "september", "october",  "november", "december"};
+    static const char *const czech[MONTHS] = {
+        "leden ledna",   "únor února",    "březen března",      "duben dubna",
+        "květen května", "červen června", "červenec července",  "srpen srpna",
+        "září",          "říjen října",   "listopad listopadu", "prosinec prosince"};
+    g_autofree char *lower = g_utf8_strdown(word, (gssize)length);
     for (int i = 0; i < MONTHS && length >= 3; i++)
-        if (g_ascii_strncasecmp(word, names[i], length) == 0)
+        if (g_ascii_strncasecmp(word, names[i], length) == 0 || text_is_one_of(lower, czech[i]))
             return i + 1;
     return 0;
+}
+
+static size_t latin_length(const char *text)
+{
+    const char *end = text;
+    while (g_unichar_get_script(g_utf8_get_char_validated(end, -1)) == G_UNICODE_SCRIPT_LATIN)
+        end = g_utf8_next_char(end);
+    return end - text;
 }
 
 /* It stops at a time of day. */
@@ -32,9 +47,7 @@ static bool take_apart(const char *text, spelling *found)
 {
     while (*text) {
         size_t digits = strspn(text, DIGITS);
-        size_t letters = 0;
-        while (g_ascii_isalpha(text[letters]))
-            letters++;
+        size_t letters = latin_length(text);
         if ((digits > 0 && text[digits] == ':') ||
             (letters == 1 && *text == 'T' && found->count > 0))
             return true;
@@ -51,7 +64,7 @@ static bool take_apart(const char *text, spelling *found)
             return false;
         found->has_dots |= *text == '.' && text[1];
         /* Of the rest, only Chinese may stand between the numbers: 2024年1月2日. */
-        if ((guchar)*text >= 0x80 && !g_str_has_prefix(text, "年") &&
+        if (letters == 0 && (guchar)*text >= 0x80 && !g_str_has_prefix(text, "年") &&
             !g_str_has_prefix(text, "月") && !g_str_has_prefix(text, "日") &&
             !g_str_has_prefix(text, "\u00A0"))
             return false;

@@ -21,16 +21,14 @@ static char *charset;
 static char *urn;
 static char *into;
 
-static dc_record *describe(arena *arena, const config *settings, const char *name, db_address store,
+static dc_record *describe(arena *arena, const config *settings, document *found, db_address store,
                            GError **error)
 {
-    g_auto(document) found = {0};
     g_autoptr(GPtrArray) notes = g_ptr_array_new();
-    dc_record *dc = document_fetch(&found, name, &settings->limits, error)
-                        ? document_describe(arena, &found, charset, &settings->limits, notes, error)
-                        : NULL;
-    if (dc && store.url)
-        shelf_recall(store, found.location, dc);
+    dc_record *dc = document_describe(arena, found, charset, &settings->limits, notes, error);
+    g_autofree char *sum = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, found->bytes);
+    shelf_mark mark = {found->location, sum, NULL};
+    dc = dc && store.url ? shelf_recall(store, dc, &mark) : dc;
     if (!dc || (urn && !urn_assign(&settings->urn, dc,
                                    text_is_one_of(urn, "serial") ? URN_SERIAL : URN_FROM_CHECKSUM,
                                    NULL, error)))
@@ -39,10 +37,8 @@ static dc_record *describe(arena *arena, const config *settings, const char *nam
     if (!dc->values[DC_TITLE] || dc_is_suggested(dc->values[DC_TITLE]))
         g_ptr_array_add(notes, "it states no title");
     for (guint i = 0; i < notes->len; i++)
-        log_line("%s: %s", *found.location == '/' ? name : found.location, (char *)notes->pdata[i]);
-    g_autofree char *sum = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, found.bytes);
-    if (!store.url ||
-        shelf_save(store, dc, &(shelf_mark){found.location, found.location, sum}, error))
+        log_line("%s: %s", found->location, (char *)notes->pdata[i]);
+    if (!store.url || shelf_save(store, dc, &mark, error))
         return dc;
     g_prefix_error(error, "it has not been stored: ");
     return NULL;
@@ -74,11 +70,14 @@ static int run(char **names)
     g_autoptr(GPtrArray) described = g_ptr_array_new();
     for (char **name = names; *name; name++) {
         g_autoptr(GError) fault = NULL;
-        dc_record *dc = describe(settings->arena, settings, *name, store, &fault);
+        g_auto(document) found = {0};
+        dc_record *dc = document_fetch(&found, *name, &settings->limits, &fault)
+                            ? describe(settings->arena, settings, &found, store, &fault)
+                            : NULL;
         if (dc)
             g_ptr_array_add(described, dc);
         else
-            log_line("%s: %s", *name, fault->message);
+            log_line("%s: %s", found.location ? found.location : *name, fault->message);
     }
     g_autoptr(GString) out = g_string_new(NULL);
     if (described->len > 0)

@@ -10,6 +10,7 @@
 #include <stdio.h>
 
 static char *config_path;
+static gboolean remove_gone;
 
 typedef enum { UNCHANGED, CHANGED, GONE, UNREACHABLE, UNPLACED, FATES } fate;
 
@@ -52,8 +53,13 @@ static int run(char **arguments)
         return command_fail(error);
     }
     size_t counts[FATES] = {0};
-    for (guint i = 0; i < marks->len; i++)
-        counts[look_at(&g_array_index(marks, shelf_mark, i), &settings->limits)]++;
+    for (guint i = 0; i < marks->len; i++) {
+        const shelf_mark *mark = &g_array_index(marks, shelf_mark, i);
+        fate found = look_at(mark, &settings->limits);
+        counts[found]++;
+        if (found == GONE && remove_gone && !shelf_remove(store, mark->location, &error))
+            return command_fail(error);
+    }
     g_autoptr(GString) summary = g_string_new(NULL);
     for (fate each = 0; each < FATES; each++)
         if (each == UNCHANGED || counts[each] > 0)
@@ -67,6 +73,12 @@ const command command_verify = {
     .name = "verify",
     .arguments = "STORE",
     .summary = "Report the described documents that have changed or gone",
-    .options = (const GOptionEntry[]){CONFIG_OPTION(&config_path), {0}},
+    .options =
+        (const GOptionEntry[]){
+            FLAG_OPTION("remove-gone", &remove_gone,
+                        "Delete the descriptions of those that have gone"),
+            CONFIG_OPTION(&config_path),
+            {0},
+        },
     .run = run,
 };

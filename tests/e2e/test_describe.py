@@ -104,6 +104,7 @@ def test_what_is_taken_from_the_text_is_marked_and_is_not_in_simple_dc(describe)
     ("windows-1250", '<meta http-equiv="Content-Type" content="text/html; charset=windows-1250">',
      "Příliš žluťoučký kůň"),
     ("gb18030", '<meta charset="GB18030">', "红楼梦 𠮷"),
+    ("gb18030", "<meta charset=gbk>", "学位"),
     ("gb18030", "<meta charset=gb2312>", "朱镕基 𠮷"),
     ("utf-8", '<meta charset="windows-1250">', "Příliš žluťoučký kůň"),
     ("utf-16", "", "红楼梦")])
@@ -136,6 +137,8 @@ def test_qualifiers_are_kept_and_values_put_in_their_standard_forms(describe):
 
 @pytest.mark.parametrize("element, text, note", [
     ("date", "03/04/2019", "may have the day or the month first"), ("date", "2019-02-30", ""),
+    ("date", "2019-13-45/2020", "not a range"), ("date", "2019-2018", "not a range"),
+    ("identifier", "978-0-306-40615-8", "check digit"),
     ("language", "Klingonish", "is not a language"),
     ("identifier", "ISBN 0306406153", "check digit"),
     ("identifier", "doi:abc", "is not a DOI"), ("identifier", "urn:nbn:x", "is not of the form")])
@@ -145,7 +148,51 @@ def test_a_wrong_value_is_kept_and_reported(describe, element, text, note):
     assert f'{element}: "{text}" ' in found.notes and note in found.notes
 
 
-@pytest.mark.parametrize("options", [[], ["--simple"]])
+@pytest.mark.parametrize("text, date", [
+    ("3. května 2019", "2019-05-03"), ("Červenec 2019", "2019-07"), ("2019年5月", "2019-05"),
+    ("Tue, 03 May 2016 10:00:00 GMT", "2016-05-03"), ("2019-05-03T29:00Z", "2019-05-03")])
+def test_spellings_of_dates(describe, text, date):
+    assert describe(web_page(("DC.date", text)))["date"] == [date]
+
+
+def test_lists_of_names(describe):
+    lists = {"John Smith and Jane Doe": 2, "Jan Novák a Petr Svoboda": 2, "Doe, J. and Roe, R.": 2,
+             "A. Nový, Vincent van Gogh, and B. Stará": 3, "鲁迅，茅盾": 2, "王，小明": 1, "欧阳, 修文": 1,
+             "Nováková Svobodová, Jana Marie": 1, "Le Guin, Ursula K.": 1,
+             "Univerzita Karlova, Filozofická fakulta": 1, "Ministry of Health and Social Care": 1}
+    assert {text: len(describe(web_page(author=text))["creator"]) for text in lists} == lists
+
+
+def test_a_repository_s_page_with_roles_and_dates_of_its_own(describe):
+    found = describe(web_page(
+        ("DCTERMS.alternative", "Carp"), ("DC.date.accessioned", "2021"),
+        ("DC.subject.lcsh", "Carp"),
+        ("DC.contributor.advisor", "Teacher"), ("DC.identifier", "doi:10.5555/1"),
+        ("DC.identifier", "0306406153", 'scheme="ISBN"'), author="Student",
+        citation_title="&Ccaron;esk&yacute; kapr &rcaron;&uring;", citation_date="2019"))
+    assert (found["title"], found["alternative"]) == (["Český kapr řů"], ["Carp"])
+    assert (found["creator"], found["contributor"]) == (["Student"], ["Teacher"])
+    assert [each["value"] for each in found.whole["date"]] == ["2019", "2021"]
+    assert found.whole["subject"][0]["scheme"] == "LCSH" and "check digit" in found.notes
+
+
+def test_rdf_with_entities_and_a_person_s_details(describe):
+    found = describe('<!DOCTYPE r [<!ENTITY dc "http://purl.org/dc/elements/1.1/">]>' + rdf(
+        '<rdf:Description xml:lang="cs"><dc:title>Kapr</dc:title><dc:creator><foaf:Person>'
+        "<foaf:givenName>Jan</foaf:givenName><foaf:familyName>Novák</foaf:familyName>"
+        "<foaf:mbox>jan@example.org</foaf:mbox></foaf:Person></dc:creator></rdf:Description>"
+    ).replace('"http://purl.org/dc/elements/1.1/"', '"&dc;"'))
+    assert (found.whole["title"], found["creator"]) == ([{"value": "Kapr", "language": "cs"}],
+                                                        ["Novák, Jan"])
+
+
+def test_a_page_that_carries_our_tags_gets_its_own_checksum(describe):
+    page = web_page(head=srugate("describe", "-f", "html", OFFICE / "pond.odt").out,
+                    body="<img src=a>")
+    assert describe(page).identifiers("md5:") == ["md5:" + hashlib.md5(page.encode()).hexdigest()]
+
+
+@pytest.mark.parametrize("options", [[],  ["--simple"]])
 @pytest.mark.parametrize("form", ["html", "xhtml", "dc", "rdf"])
 def test_describing_our_own_output_gives_the_same_record(tmp_path, describe, form, options):
     for content in RICH, (OFFICE / "pond.odt").read_bytes(), pdf("Untitled ponds and ponds"):
@@ -214,7 +261,11 @@ def test_an_unreadable_document_gets_its_cause(tmp_path, refusal):
                                       saved(tmp_path / "open.pdf", pdf(Title="T")), "-"])
     with zipfile.ZipFile(tmp_path / "other.zip", "w") as other:
         other.writestr("notes.txt", "text")
+    with zipfile.ZipFile(tmp_path / "locked.odt", "w") as other:
+        other.writestr("mimetype", "application/vnd.oasis.opendocument.text")
+        other.writestr("META-INF/manifest.xml", "<manifest:encryption-data/>")
     for content, cause in [
+            ((tmp_path / "locked.odt").read_bytes(), "is encrypted"), ("{\\rtf1 text}", "RTF"),
             (b"", "it is empty"), (b"\x89PNG\r\n\x1a\n\0\0", "it is not HTML, PDF"),
             (pdf()[:60], "the PDF is damaged"), (locked, "the PDF is encrypted"),
             (word[:600], "damaged"), ((OFFICE / "pond.docx").read_bytes()[:900], "damaged"),
@@ -224,7 +275,7 @@ def test_an_unreadable_document_gets_its_cause(tmp_path, refusal):
         assert cause in refusal(content)
 
 
-def test_limits_on_size_time_and_memory(tmp_path, describe, refusal, scripted_sru):
+def test_limits_on_size_and_time(tmp_path, describe, refusal, scripted_sru):
     def config(**limits):
         return "-c", saved(tmp_path / "c.yaml", json.dumps(
             {"sources": {"s": "sqlite:s.db"},
@@ -268,3 +319,7 @@ def test_verify_tells_changed_from_gone_from_unreachable(tmp_path, store_url, sc
     assert srugate("verify", store_url, status=1).out.splitlines() == [
         f"changed\t{files[1]}", f"gone\t{files[2]}", f"gone\t{site.url}?n=lost",
         f"unreachable\t{site.url}?n=down\tits server answers HTTP 503"]
+    srugate("verify", "--remove-gone", store_url, status=1)
+    assert "2 unchanged, 1 changed, 1 unreachable" in srugate("verify", store_url, status=1).err
+    assert "secret" not in srugate("describe", site.url.replace("//", "//u:secret@") + "?n=down",
+                                   status=1).err

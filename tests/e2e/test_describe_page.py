@@ -8,6 +8,7 @@ from lxml import html
 from selenium.webdriver.support.select import Select
 
 from support.documents import OFFICE, pdf, rdf, saved, web_page
+from support.gateway import srugate
 from support.marc import book, record, write_marc
 from support.users import login, users
 
@@ -111,6 +112,32 @@ def test_only_the_permitted_group_saves_and_only_from_our_own_form(site):
     assert site.found("forged") == []
     staff.token = own
     assert staff.send("save", row) == 200 and len(site.found("forged")) == 1
+
+
+def test_nothing_is_replaced_unasked_and_corrections_outlive_describing_again(site, tmp_path):
+    def press(action, title=None):
+        form = staff.page.forms[1]
+        if title:
+            form.xpath(".//*[@aria-label='Title 1']")[0].value = title
+        assert staff.post(data=[*form.form_values(), ("do", action)]) == 200
+
+    def titles():
+        return sorted(hit.dc["title"][0]
+                      for hit in site.search("cql.allRecords=1", "theses", recordSchema="dc").hits)
+    file = saved(tmp_path / "a.pdf", pdf(Title="Wrong"))
+    staff = Visitor(site, "staff")
+    staff.upload(file.read_bytes())
+    srugate("describe", "-c", site.config, "--into", "theses", file)
+    press("save", "Right")
+    assert "Nothing was saved" in staff.said and titles() == ["Wrong"]
+    press("save")
+    srugate("describe", "-c", site.config, "--into", "theses", file)
+    assert titles() == ["Right"]
+    staff.upload(file.read_bytes())
+    assert "Replace “Right” in theses" in staff.page.text_content()
+    press("another")
+    press("save", "Second")
+    assert titles() == ["Right", "Second"]
 
 
 def test_one_address_gets_thirty_urns_a_day_and_a_named_group_more(site):

@@ -80,13 +80,18 @@ def test_a_urn_is_searched_joins_copies_and_resolves(tmp_path, serve, scripted_s
                             == "fulltext"]
 
 
-def test_a_changed_document_keeps_its_serial_urn_in_the_store(tmp_path):
-    options = "-c", configure(tmp_path), "--into", "s"
+def test_a_urn_follows_its_work_and_never_passes_to_another(tmp_path):
+    options = "-c", configure(tmp_path), "--into", "s", "--urn", "serial"
     page = thesis(tmp_path, "a")
-    first, = urns(page, *options, "--urn", "serial")
-    assert urns(thesis(tmp_path, "a", "Corrected"), *options, "--urn", "serial") == [first]
+    first, = urns(page, *options)
+    assert urns(saved(page, page.read_text() + "corrected"), *options) == [first]
+    page = page.rename(tmp_path / "b.html")
+    assert urns(page, *options) == [first]
+    second, = urns(thesis(tmp_path, "b", "Another work"), *options)
     exported = srugate("export", "-f", "dc", tmp_path / "s.db").out
-    assert re.findall(r"URN:NBN:[\w-]+", exported) == [first] and "Corrected" in exported
+    assert re.findall(r"(?<=title>)\w[^<]*|URN:NBN:[\w-]+", exported) == ["Thesis", first,
+                                                                          "Another work", second]
+    assert first != second
 
 
 @pytest.mark.parametrize("change, message", [

@@ -38,8 +38,11 @@ char *store_publishing_schema(const char *key, const char *text)
         " is_running bigint, is_full bigint, is_doubtful bigint, started bigint, part bigint, "
         "received bigint,"
         " kept bigint, token text, filled bigint, is_short bigint, announced bigint);"
-        "CREATE TABLE documents(name text PRIMARY KEY, record bigint NOT NULL, location text, "
-        "sha256 text);",
+        "CREATE TABLE documents(record bigint PRIMARY KEY, place text, location text, sha256 text,"
+        " draft text);"
+        "CREATE INDEX documents_by_place ON documents(place);"
+        "CREATE INDEX documents_by_sha256 ON documents(sha256);"
+        "CREATE INDEX documents_by_draft ON documents(draft);",
         key, text, text, key, key);
 }
 

@@ -18,20 +18,35 @@ static bool has_shape(const char *expression, const char *text)
     return g_regex_match_simple(expression, text, G_REGEX_CASELESS, 0);
 }
 
+/* `end` is "" if the range is open. */
+static const char *check_range(const char *start, const char *end)
+{
+    date_span first;
+    date_span last;
+    return date_parse(start, &first) &&
+                   (!*end || (date_parse(end, &last) && last.last >= first.first))
+               ? NULL
+               : "is not a range from one date to a later one";
+}
+
 static const char *check_date(arena *arena, dc_value *value)
 {
-    if (has_shape("^(\\d{4}(-\\d\\d){0,2}/(\\d{4}(-\\d\\d){0,2})?|\\d{4}-\\d{4}|.*start=.*)$",
-                  value->text))
+    if (strstr(value->text, "start="))
         return NULL;
+    if (has_shape("^(\\d{4}(-\\d\\d){0,2}/(\\d{4}(-\\d\\d){0,2})?|\\d{4}-\\d{4})$", value->text)) {
+        size_t length = strcspn(value->text, strchr(value->text, '/') ? "/" : "-");
+        return check_range(arena_strndup(arena, value->text, length), value->text + length + 1);
+    }
     date_span span;
-    const char *day = text_find(arena, "^([\\d/-]{10})T", value->text);
+    const char *day = text_find(
+        arena, "^(?|([\\d/-]{10})T|(?:mon|tue|wed|thu|fri|sat|sun)\\w*,? (.*))", value->text);
     const char *fault = spelt_date_read(day ? day : value->text, DATES_UNSTATED, &span);
     if (fault)
         return strstr(fault, "first") ? "may have the day or the month first; write YYYY-MM-DD"
                                       : fault;
-    if (!has_shape(
-            "^\\d{4}-\\d\\d-\\d\\dT[0-2]\\d:[0-5]\\d(:[0-5]\\d(\\.\\d+)?)?(Z|[+-]\\d\\d:\\d\\d)$",
-            value->text))
+    if (!has_shape("^\\d{4}-\\d\\d-\\d\\dT([01]\\d|2[0-3]):[0-5]\\d(:[0-5]\\d(\\.\\d+)?)?(Z|[+-]"
+                   "\\d\\d:\\d\\d)$",
+                   value->text))
         value->text = date_write(arena, span);
     value->scheme = "W3CDTF";
     return NULL;
@@ -56,7 +71,8 @@ static const char *check_identifier(arena *arena, dc_value *value)
     bool is_sound = id.kind && identifier_recognise(arena, id.value).kind == id.kind;
     if (!is_sound && has_shape("^(doi\\b|info:doi/|https?://(dx\\.)?doi\\.org/)", value->text))
         return "is not a DOI, which starts with 10.NNNN/";
-    if (!is_sound && id.kind && id.kind != IDENTIFIER_LCCN)
+    if (!is_sound &&
+        ((id.kind && id.kind != IDENTIFIER_LCCN) || has_shape("^97[89](-?\\d){10}$", value->text)))
         return "has a wrong length or check digit";
     if (text_after(value->text, "urn:nbn") &&
         !has_shape("^urn:nbn:[a-z]{2}(:[a-z0-9]+)*-\\S+$", value->text))
@@ -123,7 +139,8 @@ static size_t rank_of(const dc_value *value)
     size_t rank = 0;
     while (rank < G_N_ELEMENTS(starts) && !text_after(value->text, starts[rank]))
         rank++;
-    return dc_is_suggested(value) ? G_MAXINT
+    return dc_is_suggested(value)                                    ? G_MAXINT
+           : value->term && g_str_equal(value->term->name, "issued") ? 0
            : value->term ? G_N_ELEMENTS(starts) + 1 + (size_t)(value->term - dc_refinements)
                          : rank;
 }

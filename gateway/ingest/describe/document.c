@@ -168,19 +168,21 @@ static bool add_linked(extraction *own, const document *page, const char *link,
     if (!more.is_description)
         return error_fail(error, "it is not RDF/XML or Dublin Core");
     dc_record *merged = dc_new(arena);
-    const dc_record *sure = dc_without_guesses(own->dc, false);
+    dc_record *guesses = dc_new(arena);
+    dc_record *offered = dc_new(arena);
     for (dc_element element = 0; element < DC_COUNT; element++) {
-        bool yields = element != DC_IDENTIFIER && more.dc->values[element] &&
-                      (!sure->values[element] || own->guessed & 1U << element);
+        for (const dc_value *each = own->dc->values[element]; each; each = each->next) {
+            bool is_guess = dc_is_suggested(each)
+                                ? element == DC_TITLE
+                                : own->guessed & 1U << element && reading_is_main(each);
+            dc_add_value(is_guess ? guesses : merged, element, *each);
+        }
         for (const dc_value *each = more.dc->values[element]; each; each = each->next)
-            if (yields || (element == DC_IDENTIFIER && !text_after(each->text, "md5:") &&
-                           !text_after(each->text, "sha256:")))
-                dc_add_value(merged, element, *each);
-        for (const dc_value *each = own->dc->values[element]; each; each = each->next)
-            if (!yields || (element == DC_SUBJECT && dc_is_suggested(each)))
-                dc_add_value(merged, element, *each);
-        own->guessed &= ~((unsigned)yields << element);
+            if (!text_after(each->text, "md5:") && !text_after(each->text, "sha256:"))
+                dc_add_value(offered, element, *each);
     }
+    reading_fill(merged, offered);
+    own->guessed = reading_fill(merged, guesses);
     own->dc = merged;
     return true;
 }

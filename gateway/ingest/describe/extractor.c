@@ -7,6 +7,7 @@
 #include "gateway/ingest/describe/reading.h"
 #include "records/qualified/forms.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -34,6 +35,13 @@ static bool text_read(reading *self, GError **error)
                       "it is not HTML, PDF, Word, PowerPoint, OpenDocument, RDF/XML or UTF-8 text");
 }
 
+static bool refuse_kind(reading *self, GError **error)
+{
+    (void)self;
+    return error_fail(error,
+                      "RTF and flat OpenDocument are not read; save it as .odt, .docx or PDF");
+}
+
 /* By how they start, with any NUL as a ~. */
 static const struct {
     const char *start;
@@ -41,12 +49,14 @@ static const struct {
     const char *library;
 } kinds[] = {
     {"^\\xD0\\xCF\\x11\\xE0", ole_read, "libgsf"},
+    {"^\\{\\\\rtf|<office:document\\s", refuse_kind, NULL},
     {"^PK\\x03\\x04", zip_read, "libgsf"},
     {"^[^<]{0,1024}%PDF-\\d", pdf_read, "Poppler"},
     {"^(\\xEF\\xBB\\xBF)?\\s*(<[?!](?!doctype "
      "html)[^>]*>[\\s\\]>]*)*<(\\w+:\\w|(metadata|dc|record|collection|rss|feed)\\b)",
      rdf_read, NULL},
-    {"<(!doctype html|html|head|meta|title|link|body|h1|p)[\\s>]|^(\\xFF\\xFE|\\xFE\\xFF)[~\\s]*<",
+    {"<(!doctype "
+     "html|html|head|meta|title|link|body|h1|p)[\\s>]|^\\s*<!--|^(\\xFF\\xFE|\\xFE\\xFF)[~\\s]*<",
      html_read, NULL},
     {"", text_read, NULL},
 };
@@ -123,9 +133,14 @@ static json_t *report(const reading *self)
     const char *text = text_clean(self->arena, g_strdelimit(self->text->str, "\r\a\v\f", '\n'),
                                   self->text->len, &(unsigned){0});
     /* No document can hold its own checksum, so one with nothing but metadata describes another. */
-    bool is_description = !self->media_type;
+    size_t sums = 0;
     for (const dc_value *each = self->dc->values[DC_IDENTIFIER]; each; each = each->next)
-        is_description |= is_checksum(each) && !*text_squeeze(self->arena, text);
+        sums += text_after(each->text, "sha256:") && !self->has_body &&
+                !*text_squeeze(self->arena, text);
+    if (sums > 1)
+        return json_pack("{s:s}", "fault", "it holds the descriptions of several documents");
+    bool is_description =
+        !self->media_type || (sums > 0 && g_str_equal(self->media_type, "text/html"));
     json_t *links = json_array();
     for (guint i = 0; i < self->links->len; i++)
         json_array_append_new(links, json_string(self->links->pdata[i]));
@@ -143,6 +158,7 @@ static void confine(void)
     setrlimit(RLIMIT_AS, &(struct rlimit){memory, memory});
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){0, 0});
+    prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
     prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
 }
 

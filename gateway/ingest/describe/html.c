@@ -1,6 +1,7 @@
 /* A web page. Its Dublin Core counts first, then its tags for Google Scholar and PRISM, and last
  * what any page has. */
 #include "base/error.h"
+#include "base/fold.h"
 #include "base/text.h"
 #include "gateway/ingest/describe/reading.h"
 #include "records/charset.h"
@@ -8,6 +9,9 @@
 #include <libxml/HTMLparser.h>
 #include <string.h>
 #include <unicode/ucnv.h>
+
+/* Among the tags, if a contributor has been given a role. */
+#define HAS_ROLES " roles"
 
 typedef enum { STATED, SCHOLARLY, SOCIAL, PLAIN, RANKS } rank;
 
@@ -52,30 +56,45 @@ static const char *tag(const page *self, const char *names)
     return found;
 }
 
-/* Such as DC.title, dcterms:issued, or DC.Date.created. Returns whether the name is of that kind.
- */
+/* What DSpace and others write after an element, and the term that it stands for. */
+static const char *term_for(const char *element, const char *qualifier)
+{
+    static const char *const own_words[][3] = {
+        {"contributor", "author", "creator"},   {"date", "accessioned", "available"},
+        {"date", "updated", "modified"},        {"date", "copyright", "dateCopyrighted"},
+        {"date", "submitted", "dateSubmitted"}, {"date", "accepted", "dateAccepted"},
+        {"source", "uri", "isPartOf"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(own_words); i++)
+        if (g_str_equal(element, own_words[i][0]) && g_str_equal(qualifier, own_words[i][1]))
+            return own_words[i][2];
+    const dc_term *refinement;
+    return dc_term_find(qualifier, &refinement) == dc_term_find(element, &(const dc_term *){0}) &&
+                   refinement
+               ? qualifier
+               : element;
+}
+
+/* Such as DC.title, dcterms:issued, or DC.Date.created. Returns whether it is of that kind. */
 static bool add_stated(const page *self, const xmlNode *node, const char *name, const char *text)
 {
     arena *arena = self->reading->arena;
     g_auto(GStrv) parts = g_strsplit_set(name, ".:", 3);
     if (!parts[0] || !parts[1] || !text_is_one_of(parts[0], self->prefixes->str))
         return false;
-    const char *term = parts[1];
     const char *more = parts[2] ? parts[2] : "";
-    const dc_term *refinement;
-    if (dc_term_find(more, &refinement) == dc_term_find(term, &(const dc_term *){0}) && refinement)
-        term = more;
-    if (text_is_one_of(more, "issn isbn")) {
+    const char *term = term_for(parts[1], more);
+    const char *scheme = xml_property(arena, node, "scheme");
+    scheme = scheme ? scheme : more;
+    if (text_is_one_of(scheme, "issn isbn") && g_ascii_isdigit(*text)) {
         term = "identifier";
-        text = arena_printf(arena, "%s %s", more, text);
-    } else if (text_is_one_of(term, "source") && text_is_one_of(more, "uri")) {
-        term = "isPartOf";
+        text = arena_printf(arena, "%s %s", scheme, text);
     }
+    if (g_str_equal(term, "contributor") && *more)
+        g_hash_table_insert(self->tags, HAS_ROLES, "");
     const char *language = xml_property(arena, node, "xml:lang");
     if (!g_regex_match_simple("address|mail|affiliation|volume|issue$|pagenumber", more, 0, 0))
         reading_add(self->found[STATED], term, text,
-                    language ? language : xml_property(arena, node, "lang"),
-                    xml_property(arena, node, "scheme"));
+                    language ? language : xml_property(arena, node, "lang"), scheme);
     return true;
 }
 
@@ -131,6 +150,7 @@ static void walk(const page *self, const xmlNode *node, bool is_prose)
             g_string_append(text, (const char *)node->content);
         if (node->type != XML_ELEMENT_NODE || text_is_one_of(name, "script style svg template"))
             continue;
+        self->reading->has_body |= !text_is_one_of(name, "html head meta link body");
         if (g_str_equal(name, "meta"))
             read_meta(self, node);
         else if (g_str_equal(name, "link"))
@@ -163,9 +183,12 @@ static void add_source(const page *self)
     for (size_t i = 0; source && i < G_N_ELEMENTS(parts); i++)
         if (tag(self, parts[i][1]) && (i < 3 || tag(self, parts[2][1])))
             source = arena_printf(dc->arena, "%s%s%s", source, parts[i][0], tag(self, parts[i][1]));
-    if (source)
-        dc->values[DC_SOURCE] = dc->last[DC_SOURCE] = NULL;
+    const dc_value *stated = g_steal_pointer(&dc->values[DC_SOURCE]);
+    dc->last[DC_SOURCE] = NULL;
     reading_add(dc, "source", source, NULL, NULL);
+    for (; stated; stated = stated->next)
+        if (!source || !strstr(stated->text, journal ? journal : book))
+            dc_add_value(dc, DC_SOURCE, *stated);
     reading_add(dc, "type",
                 journal                                          ? "Article"
                 : book                                           ? "Chapter"
@@ -196,7 +219,35 @@ static void promote_contributors(dc_record *dc)
     dc->last[DC_CREATOR] = g_steal_pointer(&dc->last[DC_CONTRIBUTOR]);
 }
 
-/* Pages are mislabelled as often as records, so here too what reads as UTF-8 is that. */
+/* libxml2 knows the entities of HTML 4, which lack Czech and Polish letters. */
+static gboolean spell_letter(const GMatchInfo *match, GString *out, void *unused)
+{
+    static const char *const marks[][2] = {
+        {"caron", "\u030C"}, {"acute", "\u0301"}, {"ring", "\u030A"},
+        {"ogon", "\u0328"},  {"cedil", "\u0327"}, {"dot", "\u0307"},
+        {"macr", "\u0304"},  {"breve", "\u0306"}, {"dblac", "\u030B"}};
+    (void)unused;
+    g_autofree char *entity = g_match_info_fetch(match, 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
+        if (g_str_has_prefix(entity + 2, marks[i][0])) {
+            g_string_append(g_string_append_c(out, entity[1]), marks[i][1]);
+            break;
+        }
+    }
+    return false;
+}
+
+static const char *spell_letters(arena *arena, const char *text)
+{
+    g_autoptr(GRegex) entity =
+        g_regex_new("&(?![stc]dot)[A-Za-z](caron|acute|ring|ogon|cedil|dot|macr|breve|dblac);",
+                    G_REGEX_RAW, 0, NULL);
+    return arena_take(arena,
+                      g_regex_replace_eval(entity, text, -1, 0, 0, spell_letter, NULL, NULL));
+}
+
+/* Pages are mislabelled as often as records, so here too what reads as UTF-8 is that. But a few
+ * Chinese words in GBK can read as Greek and Cyrillic. */
 static const char *decode(const reading *self, GError **error)
 {
     size_t length;
@@ -209,13 +260,14 @@ static const char *decode(const reading *self, GError **error)
                 : text_find(self->arena,
                             "<(?:meta[^<>]+charset|\\?xml[^<>]+encoding) *= *[\"']?([\\w.:-]+)",
                             start);
-    if (g_utf8_validate_len(bytes, length, NULL) ||
+    bool is_chance =
+        name && (text_after(name, "gb") || text_after(name, "big5")) && !fold_has_unspaced(start);
+    if ((g_utf8_validate_len(bytes, length, NULL) && !is_chance) ||
         ((!name || text_is_one_of(name, "utf-8 utf8")) && charset_is_mostly_utf8(bytes, length)))
         return start;
     if (!name || text_is_one_of(name, "utf-8 utf8")) {
-        error_set(
-            error,
-            "it is not UTF-8, and does not say what it is; add a <meta charset>, or use --charset");
+        error_set(error, "it is not UTF-8, and does not say what it is; add a <meta charset> (or, "
+                         "on the command line, use --charset)");
         return NULL;
     }
     /* Browsers take these names for the wider sets, and so do authors. */
@@ -235,6 +287,7 @@ bool html_read(reading *reading, GError **error)
     const char *text = decode(reading, error);
     if (!text)
         return false;
+    text = spell_letters(reading->arena, text);
     text += g_str_has_prefix(text, "\uFEFF") ? strlen("\uFEFF") : 0;
     g_autoptr(xmlDoc) document =
         htmlReadMemory(text, (int)strlen(text), NULL, "UTF-8",
@@ -251,7 +304,8 @@ bool html_read(reading *reading, GError **error)
                     tag(&self, single_tags[i].names), NULL, NULL);
     add_source(&self);
     reading_fill(reading->dc, self.found[SCHOLARLY]);
-    promote_contributors(reading->dc);
+    if (!tag(&self, "author") && !g_hash_table_contains(tags, HAS_ROLES))
+        promote_contributors(reading->dc);
     reading->guessed = reading_fill(reading->dc, self.found[SOCIAL]);
     reading->guessed |= reading_fill(reading->dc, self.found[PLAIN]);
     reading->media_type = "text/html";

@@ -48,12 +48,26 @@ static void survey(graph *self, xmlNode *node)
 
 static const char *language_of(const graph *self, const xmlNode *node)
 {
-    const char *tag = xml_property(self->dc->arena, node, "lang");
+    const char *tag = NULL;
+    for (; !tag && node && node->type == XML_ELEMENT_NODE; node = node->parent)
+        tag = xml_property(self->dc->arena, node, "lang");
     return tag && !text_is_one_of(tag, "x-default") ? tag : NULL;
 }
 
-/* `holder` is a property, or an item of its list. Its value is a text, or something with a label.
- */
+/* Its other properties, such as an address for mail, are not to be published. */
+static const char *name_of_agent(arena *arena, const xmlNode *agent)
+{
+    static const char *const parts[] = {"familyName", "family_name", "surname",  "lastName",
+                                        "givenName",  "givenname",   "firstName"};
+    const char *name = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        const char *part = xml_child_text(arena, agent, parts[i]);
+        name = name && part ? arena_printf(arena, "%s, %s", name, part) : part ? part : name;
+    }
+    return name;
+}
+
+/* `holder` is a property, or an item of its list. Its value is a text, or a thing with a label. */
 static void add_value(const graph *self, const char *term, xmlNode *holder)
 {
     static const char *const labels[] = {"value", "name", "label", "prefLabel", "title"};
@@ -76,8 +90,10 @@ static void add_value(const graph *self, const char *term, xmlNode *holder)
                          : inner    ? (const char *)inner->name
                                     : xml_property(arena, holder, "type");
     reading_add(self->dc, term,
-                !label && reference ? xml_property(arena, holder, "resource")
-                                    : xml_content(arena, label ? label : holder),
+                !label && inner && text_is_one_of(term, "creator contributor publisher")
+                    ? name_of_agent(arena, inner)
+                : !label && reference ? xml_property(arena, holder, "resource")
+                                      : xml_content(arena, label ? label : holder),
                 language_of(self, label ? label : holder),
                 scheme ? scheme : xml_property(arena, holder, "datatype"));
 }
@@ -88,7 +104,7 @@ static void add_subject(const graph *self, xmlNode *subject)
     for (const xmlAttr *each = subject->properties; each; each = each->next) {
         const char *text = xml_property(arena, subject, (const char *)each->name);
         if (is_dc_attribute(each))
-            reading_add(self->dc, (const char *)each->name, text, NULL, NULL);
+            reading_add(self->dc, (const char *)each->name, text, language_of(self, subject), NULL);
     }
     for (xmlNode *child = xmlFirstElementChild(subject); child;
          child = xmlNextElementSibling(child))
@@ -148,6 +164,5 @@ bool rdf_read(reading *reading, GError **error)
     g_autoptr(xmlDoc) document = reading_parse_xml(g_bytes_get_data(reading->bytes, NULL),
                                                    g_bytes_get_size(reading->bytes), error);
     xmlNode *top = xmlDocGetRootElement(document);
-
     return top && rdf_add(reading->dc, top, reading->about, error);
 }

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 
+#include <libxml/entities.h>
 #include <string.h>
 
 static const char *tidy(arena *arena, const char *text)
@@ -27,14 +28,26 @@ static void add_each(dc_record *dc, const char *name, const char *separator, con
         reading_add(dc, name, *part, NULL, NULL);
 }
 
-/* "Čapek, Karel" is one name, and "Karel Čapek, Josef Čapek" is two. */
+#define WHOLE_NAME "\\p{Lu}[^ ,;]*( (\\p{Lu}[^ ,;]*|v[ao]n|de[lnr]?|d[ai]))* \\p{Lu}[^ ,;]*\\pL"
+#define BETWEEN_NAMES ",? (?:and|a|und|&) |, ?"
+
+/* "Čapek, Karel" is one name, and "Karel Čapek, Josef Čapek" is two. The first shape that fits
+ * counts. */
 void reading_add_names(dc_record *dc, const char *text)
 {
+    static const char *const separators[][2] = {
+        {"[;；]|^\\S+(ová|ez) "
+         "\\S+,[^,]*$|^(欧阳|歐陽|司马|司馬|诸葛|諸葛|上官|司徒|慕容)[,，][^,，]*$",
+         "[;；]"},
+        {"^" WHOLE_NAME "((" BETWEEN_NAMES ")" WHOLE_NAME ")+$", BETWEEN_NAMES},
+        {"^[^,]+,[^,]+( and [^,]+,[^,]+)+$", " and "},
+        {"^\\p{Han}{2,4}([,，、 ] ?\\p{Han}{2,4})+$", "[,，、 ]"},
+        {"", "、"}};
     text = text ? tidy(dc->arena, text) : "";
-    bool has_whole_names = g_regex_match_simple(
-        "^([^, ]+ [^,]*\\pL\\pL(, ?|$)){2,}|^(\\p{Han}{2,4}(, ?|$)){2,}$", text, 0, 0);
-    add_each(dc, "creator", has_whole_names && !strchr(text, ';') ? ",( and )?| and " : "[;；、，]",
-             text);
+    size_t i = 0;
+    while (i + 1 < G_N_ELEMENTS(separators) && !g_regex_match_simple(separators[i][0], text, 0, 0))
+        i++;
+    add_each(dc, "creator", separators[i][1], text);
 }
 
 void reading_add_keywords(dc_record *dc, const char *text)
@@ -50,15 +63,30 @@ void reading_add_doi(dc_record *dc, const char *text, const char *scheme)
                 NULL, scheme);
 }
 
+bool reading_is_main(const dc_value *value)
+{
+    return !value->term || !value->term->is_lesser;
+}
+
+static const void *kind_of(const dc_value *value)
+{
+    return reading_is_main(value) ? NULL : value->term;
+}
+
 unsigned reading_fill(dc_record *dc, const dc_record *more)
 {
     unsigned filled = 0;
     for (dc_element element = 0; element < DC_COUNT; element++) {
-        if ((dc->values[element] && element != DC_IDENTIFIER) || !more->values[element])
-            continue;
-        for (const dc_value *each = more->values[element]; each; each = each->next)
+        g_autoptr(GHashTable) kinds = g_hash_table_new(NULL, NULL);
+        for (const dc_value *each = dc->values[element]; each; each = each->next)
+            if (element != DC_IDENTIFIER && !dc_is_suggested(each))
+                g_hash_table_add(kinds, (void *)kind_of(each));
+        for (const dc_value *each = more->values[element]; each; each = each->next) {
+            if (g_hash_table_contains(kinds, kind_of(each)))
+                continue;
             dc_add_value(dc, element, *each);
-        filled |= 1U << element;
+            filled |= (unsigned)reading_is_main(each) << element;
+        }
     }
     return filled;
 }
@@ -70,5 +98,17 @@ xmlDoc *reading_parse_xml(const void *bytes, size_t length, GError **error)
     if (!document)
         error_set(error, "its XML is damaged at line %d: %s", problem ? problem->line : 1,
                   problem ? g_strchomp(problem->message) : "there is none");
+    /* Editors of RDF name their namespaces with entities, which are otherwise left as they are. */
+    const xmlNode *top = xmlDocGetRootElement(document);
+    for (xmlNs *each = top ? top->nsDef : NULL; each; each = each->next) {
+        const char *address = each->href ? (const char *)each->href : "";
+        g_autofree char *name =
+            *address == '&' ? g_strndup(address + 1, strcspn(address + 1, ";")) : NULL;
+        const xmlEntity *entity = name ? xmlGetDocEntity(document, BAD_CAST name) : NULL;
+        if (entity && entity->content) {
+            xmlFree((void *)each->href);
+            each->href = xmlStrdup(entity->content);
+        }
+    }
     return document;
 }

@@ -17,6 +17,7 @@ typedef struct {
     unsigned guessed;       /* a bit for each element that comes from no statement of metadata */
     const char *media_type; /* NULL for a file of metadata */
     GString *text;
+    bool has_body;    /* there is more to it than metadata, even if that is not text */
     GPtrArray *links; /* to its metadata elsewhere */
 } reading;
 
@@ -36,8 +37,12 @@ void reading_add_keywords(dc_record *dc, const char *text);
 /* Adds the first DOI in the text, which may be NULL. */
 void reading_add_doi(dc_record *dc, const char *text, const char *scheme);
 
-/* Gives `dc` each element that it lacks and `more` has, and all its identifiers. Returns their
- * bits. */
+/* Whether the value is what its element mainly means, as a date of issue is and one of change is
+ * not. */
+bool reading_is_main(const dc_value *value);
+
+/* Gives `dc` each kind of value that it lacks and `more` has, and all its identifiers. Returns a
+ * bit for each element that got its main values so. */
 unsigned reading_fill(dc_record *dc, const dc_record *more);
 
 /* No entity or DTD is loaded. */

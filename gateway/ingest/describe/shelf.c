@@ -2,100 +2,164 @@
 
 #include "backends/sql/store/items.h"
 #include "backends/sql/store/store.h"
-#include "base/text.h"
 #include "gateway/ingest/describe/checking.h"
+#include "gateway/ingest/describe/reading.h"
+#include "gateway/ingest/describe/renewal.h"
 #include "records/formats.h"
 #include "records/qualified/forms.h"
-#include "records/qualified/terms.h"
 
 #include <string.h>
 
-/* One that was made from the checksum of other bytes names another version. */
-static void keep_urns(dc_record *dc, const dc_record *earlier)
+typedef struct {
+    gint64 id; /* 0 if there is none */
+    gint64 digest;
+    dc_record *dc;
+    bool is_corrected;
+    bool has_same_bytes;
+} entry;
+
+/* A file's name need not be UTF-8. */
+static const char *escaped(arena *arena, const char *location)
 {
-    const char *md5 = description_identifier(dc, "md5:");
-    static const dc_element elements[] = {DC_IDENTIFIER, DC_RELATION};
-    for (size_t i = 0; i < G_N_ELEMENTS(elements); i++) {
-        for (const dc_value *each = earlier->values[elements[i]]; each; each = each->next) {
-            const char *sum = text_find(dc->arena, "^urn:nbn:.*a-([0-9a-f]{32})$", each->text);
-            dc_value kept = {.text = arena_strdup(dc->arena, each->text)};
-            if (sum || (elements[i] == DC_IDENTIFIER && text_after(each->text, "urn:nbn:")))
-                dc_add_value(dc,
-                             sum && g_strcmp0(sum, md5) != 0 ? dc_term_find("replaces", &kept.term)
-                                                             : DC_IDENTIFIER,
-                             kept);
-        }
-    }
+    return location ? arena_take(arena, g_uri_escape_string(location, "/:", true)) : NULL;
 }
 
-static char *key_of(const char *name)
+/* An address may be longer than PostgreSQL can index. */
+static const char *key_of(arena *arena, const char *location)
 {
-    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, name, -1);
+    return location
+               ? arena_take(arena, g_compute_checksum_for_string(G_CHECKSUM_SHA256, location, -1))
+               : NULL;
 }
 
-static bool find_earlier(db *db, const char *name, dc_record *dc, gint64 *id, gint64 *digest,
-                         GError **error)
+static dc_record *read_stored(arena *arena, db *db)
 {
+    record_original original = store_original(db);
+    g_autoptr(xmlDoc) tree = reading_parse_xml(g_bytes_get_data(original.bytes, NULL),
+                                               g_bytes_get_size(original.bytes), NULL);
+    record_original_clear(&original);
+    dc_record *dc = dc_new(arena);
+    if (tree)
+        rdf_add(dc, xmlDocGetRootElement(tree), "", NULL);
+    return dc;
+}
+
+/* The same bytes in another place are a copy, unless the file has moved from there. */
+static bool is_copy(const char *place, const shelf_mark *mark)
+{
+    g_autofree char *path = g_uri_unescape_string(place, NULL);
+    return path && mark->location && !g_str_equal(path, mark->location) &&
+           (*path != '/' || g_file_test(path, G_FILE_TEST_EXISTS));
+}
+
+static bool find(db *db, arena *arena, const shelf_mark *mark, entry *found, GError **error)
+{
+    enum { ID = STORE_ORIGINAL_COLUMNS, DIGEST, LOCATION, SHA256, DRAFT };
     db_query(db,
-             "SELECT " STORE_ORIGINAL
-             ", id, digest FROM documents JOIN records ON id = record WHERE name = ?1",
-             DB_TEXT(name));
-    if (db_next(db)) {
-        record_original original = store_original(db);
-        g_autoptr(record) earlier = record_read(&original, NULL);
-        record_original_clear(&original);
-        if (earlier)
-            keep_urns(dc, record_dc(earlier));
-        *id = db_number(db, STORE_ORIGINAL_COLUMNS);
-        *digest = db_number(db, STORE_ORIGINAL_COLUMNS + 1);
-    }
+             "SELECT " STORE_ORIGINAL ", id, digest, location, sha256, draft FROM documents"
+             " JOIN records ON id = record WHERE place = ?1 OR draft = ?2 OR sha256 = ?3"
+             " ORDER BY CASE WHEN place = ?1 OR draft = ?2 THEN 0 ELSE 1 END, id",
+             DB_TEXT(key_of(arena, mark->location)), DB_TEXT(mark->draft), DB_TEXT(mark->sha256));
+    *found = (entry){0};
+    while (!found->id && db_next(db))
+        if (!is_copy(db_text(db, LOCATION), mark))
+            *found = (entry){db_number(db, ID), db_number(db, DIGEST), read_stored(arena, db),
+                             db_text(db, DRAFT) != NULL,
+                             g_strcmp0(db_text(db, SHA256), mark->sha256) == 0};
     return db_finish(db, error);
+}
+
+static entry look_up(db_address store, arena *arena, const shelf_mark *mark)
+{
+    g_autoptr(GError) absence = NULL;
+    g_autoptr(db) open = store_open_to_read(store, &absence);
+    entry found = {0};
+    if (open)
+        find(open, arena, mark, &found, &absence);
+    return found;
+}
+
+static bool is_same_work(const entry *earlier, const dc_record *dc)
+{
+    return earlier->id && (earlier->has_same_bytes || descriptions_share_title(earlier->dc, dc));
+}
+
+dc_record *shelf_find(db_address store, arena *arena, const shelf_mark *mark)
+{
+    return look_up(store, arena, mark).dc;
+}
+
+dc_record *shelf_recall(db_address store, dc_record *fresh, const shelf_mark *mark)
+{
+    entry earlier = look_up(store, fresh->arena, mark);
+    return is_same_work(&earlier, fresh)
+               ? description_renew(earlier.dc, earlier.is_corrected, fresh)
+               : fresh;
 }
 
 static record *record_of(const dc_record *dc, GError **error)
 {
     g_autoptr(GPtrArray) faults = g_ptr_array_new();
     g_autoptr(GString) xml = g_string_new(NULL);
-    descriptions_write((dc_record *[]){description_check(dc, faults)}, 1, "dc", false, xml);
+    descriptions_write((dc_record *[]){description_check(dc_without_guesses(dc, false), faults)}, 1,
+                       "dc", false, xml);
     g_autoptr(GBytes) bytes =
         g_bytes_new(xml->str + strlen(XML_DECLARATION), xml->len - strlen(XML_DECLARATION) - 1);
     return record_read(&(record_original){.format = &format_dc, .bytes = bytes}, error);
 }
 
-bool shelf_save(db_address store, const dc_record *dc, const shelf_mark *mark, GError **error)
+static bool put(store_writer *writer, const dc_record *dc, const entry *earlier, GError **error)
 {
-    g_autoptr(store_writer) writer = store_writer_open(store, (db_limit){0}, error);
-    g_autofree char *name = key_of(mark->name);
-    dc_record *sure = dc_without_guesses(dc, false);
-    gint64 id = 0;
-    gint64 digest = 0;
-    g_autoptr(record) made = writer && find_earlier(writer->db, name, sure, &id, &digest, error)
-                                 ? record_of(sure, error)
-                                 : NULL;
-    if (!made || (!(id && digest == store_digest(made)) &&
-                  !items_put_loaded(writer, made, store_digest(made), id, error)))
-        return false;
-    /* A file's name need not be UTF-8. */
-    g_autofree char *location =
-        mark->location ? g_uri_escape_string(mark->location, "/:", true) : NULL;
-    db_query(writer->db,
-             "INSERT INTO documents VALUES (?1, ?2, ?3, ?4) ON CONFLICT (name) DO UPDATE SET "
-             "record = ?2, sha256 = ?4",
-             DB_TEXT(name), DB_NUMBER(id ? id : writer->last_id), DB_TEXT(location),
-             DB_TEXT(mark->sha256));
+    g_autoptr(record) made = record_of(dc, error);
+    return made && ((earlier->id && earlier->digest == store_digest(made)) ||
+                    items_put_loaded(writer, made, store_digest(made), earlier->id, error));
+}
+
+static bool finish(store_writer *writer, GError **error)
+{
     if (!db_finish(writer->db, error) || !store_writer_commit(writer, error))
         return false;
     store_writer_settle(writer);
     return true;
 }
 
-void shelf_recall(db_address store, const char *name, dc_record *dc)
+bool shelf_save(db_address store, const dc_record *dc, const shelf_mark *mark, GError **error)
 {
-    g_autoptr(GError) absence = NULL;
-    g_autoptr(db) open = store_open_to_read(store, &absence);
-    g_autofree char *key = key_of(name);
-    if (open)
-        find_earlier(open, key, dc, &(gint64){0}, &(gint64){0}, &absence);
+    g_autoptr(store_writer) writer = store_writer_open(store, (db_limit){0}, error);
+    entry earlier;
+    if (!writer || !find(writer->db, dc->arena, mark, &earlier, error))
+        return false;
+    if (earlier.id && !mark->draft && !is_same_work(&earlier, dc) &&
+        (earlier.is_corrected || description_identifier(earlier.dc, "urn:nbn:"))) {
+        db_query(writer->db, "UPDATE documents SET place = NULL, location = NULL WHERE record = ?1",
+                 DB_NUMBER(earlier.id));
+        earlier.id = 0;
+        if (!db_finish(writer->db, error))
+            return false;
+    }
+    if (!put(writer, dc, &earlier, error))
+        return false;
+    db_query(writer->db,
+             "INSERT INTO documents VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT (record) DO UPDATE SET"
+             " place = coalesce(?2, documents.place), location = coalesce(?3, documents.location),"
+             " sha256 = coalesce(?4, documents.sha256), draft = coalesce(?5, documents.draft)",
+             DB_NUMBER(earlier.id ? earlier.id : writer->last_id),
+             DB_TEXT(key_of(dc->arena, mark->location)),
+             DB_TEXT(escaped(dc->arena, mark->location)), DB_TEXT(mark->sha256),
+             DB_TEXT(mark->draft));
+    return finish(writer, error);
+}
+
+bool shelf_remove(db_address store, const char *location, GError **error)
+{
+    g_autoptr(arena) scratch = arena_new();
+    g_autoptr(store_writer) writer = store_writer_open(store, (db_limit){0}, error);
+    entry found;
+    if (!writer || !find(writer->db, scratch, &(shelf_mark){.location = location}, &found, error) ||
+        (found.id && !items_delete(writer, &(item_key){.record = found.id}, NULL, error)))
+        return false;
+    db_query(writer->db, "DELETE FROM documents WHERE record = ?1", DB_NUMBER(found.id));
+    return finish(writer, error);
 }
 
 void shelf_prepare(db_address store)
@@ -114,16 +178,13 @@ GArray *shelf_list(db_address store, arena *arena, GError **error)
     if (!open)
         return NULL;
     g_autoptr(GArray) marks = g_array_new(false, false, sizeof(shelf_mark));
-    db_start(
-        open,
-        "SELECT own_id, location, sha256 FROM documents JOIN records ON id = record ORDER BY id",
-        NULL, 0);
+    db_start(open, "SELECT location, sha256 FROM documents JOIN records ON id = record ORDER BY id",
+             NULL, 0);
     while (db_next(open))
         g_array_append_vals(
             marks,
-            &(shelf_mark){arena_strdup(arena, db_text(open, 0)),
-                          arena_take(arena, g_uri_unescape_string(db_text(open, 1), NULL)),
-                          arena_strdup(arena, db_text(open, 2))},
+            &(shelf_mark){arena_take(arena, g_uri_unescape_string(db_text(open, 0), NULL)),
+                          arena_strdup(arena, db_text(open, 1)), NULL},
             1);
     return db_finish(open, error) ? g_steal_pointer(&marks) : NULL;
 }

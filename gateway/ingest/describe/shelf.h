@@ -4,20 +4,29 @@
 #include "backends/sql/db/db.h"
 #include "records/dc.h"
 
+/* What a stored description is found by again. Any of the three may be NULL. */
 typedef struct {
-    const char *name;     /* a description that is saved under it again takes its place */
-    const char *location; /* NULL where there is nothing to look at again */
+    const char *location;
     const char *sha256;
+    const char *draft; /* of the template; so it has been written or corrected by hand */
 } shelf_mark;
 
-/* Suggestions are not saved. The URNs of the one that it replaces are kept. */
+/* The description that shelf_save() would meet under that mark; or NULL. */
+dc_record *shelf_find(db_address store, arena *arena, const shelf_mark *mark);
+
+/* What a fresh description of a document becomes if an earlier one of the same work is stored: it
+ * keeps that one's URNs, and all that was corrected by hand. */
+dc_record *shelf_recall(db_address store, dc_record *fresh, const shelf_mark *mark);
+
+/* Suggestions are not saved. Where a location now holds another work, the earlier description gives
+ * way only if it has no URN and no corrections. */
 bool shelf_save(db_address store, const dc_record *dc, const shelf_mark *mark, GError **error);
+
+/* Deletes the description of the document at that location. */
+bool shelf_remove(db_address store, const char *location, GError **error);
 
 /* Creates the store, if it is not there and can be. */
 void shelf_prepare(db_address store);
 
 /* The marks of all that are there, whose texts are in the arena. */
 GArray *shelf_list(db_address store, arena *arena, GError **error);
-
-/* Adds the URNs of the description that is stored under that name, if there is one. */
-void shelf_recall(db_address store, const char *name, dc_record *dc);

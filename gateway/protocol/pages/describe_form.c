@@ -84,8 +84,8 @@ static void read_field(reader *self, const char *name, const char *text)
         form->is_simple = true;
     } else if (g_str_equal(name, "format")) {
         form->format = text_is_one_of(text, DESCRIPTION_FORMS) ? text : form->format;
-    } else if (text_is_one_of(name, "draft token")) {
-        *(*name == 'd' ? &form->draft : &form->token) = text;
+    } else if (text_is_one_of(name, "draft stored token")) {
+        *(*name == 'd' ? &form->draft : *name == 's' ? &form->stored : &form->token) = text;
     }
 }
 
@@ -106,9 +106,19 @@ static GPtrArray *read_fields(arena *arena, const GString *body)
     return error || fields->len > MOST_FIELDS ? NULL : g_steal_pointer(&fields);
 }
 
+/* What belongs to one document alone is left behind. */
+static void begin_another(describe_form *form)
+{
+    static const dc_element own[] = {DC_TITLE, DC_FORMAT, DC_IDENTIFIER};
+    for (size_t i = 0; i < G_N_ELEMENTS(own); i++)
+        form->dc->values[own[i]] = form->dc->last[own[i]] = NULL;
+    form->draft = form->stored = "";
+    form->row = (form_row){DC_TITLE, 0};
+}
+
 bool describe_form_read(describe_form *form, arena *arena, const GString *body)
 {
-    *form = (describe_form){dc_new(arena), "", "", "", "", "html", false, {DC_COUNT, 0}, ""};
+    *form = (describe_form){dc_new(arena), "", "", "", "", "", "html", false, {DC_COUNT, 0}, ""};
     g_autoptr(GPtrArray) fields = read_fields(arena, body);
     for (guint i = 0; fields && i < fields->len; i += 2) {
         const char *text = fields->pdata[i + 1];
@@ -129,6 +139,8 @@ bool describe_form_read(describe_form *form, arena *arena, const GString *body)
                            : DC_COUNT;
     if (added != DC_COUNT)
         form->row = (form_row){added, self.kept[added]};
+    if (g_str_equal(form->action, "another"))
+        begin_another(form);
     return fields;
 }
 
@@ -219,6 +231,7 @@ json_t *describe_form_values(const describe_form *form, bool can_suggest, const 
     json_t *choices = json_array();
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
         add_choice(choices, formats[i][0], formats[i][1], form->format);
-    return json_pack("{s:o, s:o, s:b, s:s, s:s}", "elements", groups, "formats", choices,
-                     "is_simple", form->is_simple, "draft", form->draft, "token", form->token);
+    return json_pack("{s:o, s:o, s:b, s:s, s:s, s:s?}", "elements", groups, "formats", choices,
+                     "is_simple", form->is_simple, "draft", form->draft, "token", form->token,
+                     "stored", *form->stored ? form->stored : NULL);
 }

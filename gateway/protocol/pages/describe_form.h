@@ -12,9 +12,11 @@ typedef struct {
 /* Its texts are in the description's arena, and are never NULL. */
 typedef struct {
     dc_record *dc;
-    const char *action;  /* the button that was pressed: add, suggest, use, urn, save or check */
+    const char
+        *action; /* the button that was pressed: add, suggest, use, urn, save, another or check */
     const char *details; /* what follows the colon in that */
     const char *draft;   /* what a description without a document is saved under */
+    const char *stored;  /* the title of the record that saving would replace */
     const char *token;
     const char *format;
     bool is_simple;

@@ -32,6 +32,7 @@ typedef struct {
     const char *client; /* to count URNs against; or NULL */
     GError *error;
     const char *news;
+    bool may_save;
     bool is_saved;
     atomic_bool cancelled;
 } describe_call;
@@ -43,13 +44,6 @@ static void end(describe_call *call)
     g_clear_error(&call->error);
     config_unref(call->config);
     arena_free(call->arena);
-}
-
-static bool may_save(const exchange *exchange)
-{
-    const describing_settings *settings = &exchange->config->describing;
-    return names_meet(settings->save, exchange->groups) &&
-           config_source(exchange->config, settings->into);
 }
 
 static const database_settings *scanned(const exchange *exchange)
@@ -92,9 +86,34 @@ static void show(describe_call *call, unsigned status)
                            json_pack("{s:s, s:b, s:b, s:b, s:s}", "heading", "Describe a document",
                                      "gives_urns", settings->urn.country != NULL, "has_checksum",
                                      description_identifier(call->form.dc, "md5:") != NULL,
-                                     "may_save", may_save(exchange), "most_size", most));
+                                     "may_save", call->may_save, "most_size", most));
     site_reply(exchange, status, "describe", values);
     end(call);
+}
+
+static db_address store_of(const describe_call *call)
+{
+    const source_settings *store = config_source(call->config, call->config->describing.into);
+    return (db_address){store->url, DB_WRITE_STORE, store->user, store->password};
+}
+
+static shelf_mark mark_of(const describe_call *call)
+{
+    return (shelf_mark){NULL, description_identifier(call->form.dc, "sha256:"), call->form.draft};
+}
+
+static void note_stored(describe_call *call, const dc_record *dc)
+{
+    call->form.stored = dc->values[DC_TITLE] ? dc_first(dc, DC_TITLE) : "(no title)";
+}
+
+static dc_record *find_stored(describe_call *call)
+{
+    shelf_mark mark = mark_of(call);
+    dc_record *stored = call->may_save ? shelf_find(store_of(call), call->arena, &mark) : NULL;
+    if (stored)
+        note_stored(call, stored);
+    return stored;
 }
 
 static void read_upload(describe_call *call)
@@ -109,8 +128,11 @@ static void read_upload(describe_call *call)
     }
     g_autoptr(GPtrArray) faults = g_ptr_array_new();
     call->form.dc = description_check(found.dc, faults);
+    dc_record *stored = find_stored(call);
+    call->form.dc = stored ? stored : call->form.dc;
     call->news =
-        *found.links
+        stored ? "This document has been described already. This is what is stored."
+        : *found.links
             ? "This is what the document says of itself. It links to more, which is not followed "
               "from here."
             : "This is what the document says of itself. Correct it, and add what is missing.";
@@ -137,13 +159,16 @@ static void give_urn(describe_call *call)
 
 static void save(describe_call *call)
 {
-    const source_settings *store = config_source(call->config, call->config->describing.into);
-    const char *sum = description_identifier(call->form.dc, "sha256:");
-    shelf_mark mark = {arena_printf(call->arena, "form %s", sum ? sum : call->form.draft), NULL,
-                       sum};
-    call->is_saved =
-        shelf_save((db_address){store->url, DB_WRITE_STORE, store->user, store->password},
-                   call->form.dc, &mark, &call->error);
+    if (!*call->form.stored && find_stored(call)) {
+        call->news =
+            "Nothing was saved: the store has a description of this already. To replace it, "
+            "save again.";
+        return;
+    }
+    shelf_mark mark = mark_of(call);
+    call->is_saved = shelf_save(store_of(call), call->form.dc, &mark, &call->error);
+    if (call->is_saved)
+        note_stored(call, dc_without_guesses(call->form.dc, false));
     keep_to_log(call, "It cannot be saved");
 }
 
@@ -258,7 +283,7 @@ static const char *find_objection(const describe_call *call, unsigned *status)
 {
     bool saves = g_str_equal(call->form.action, "save");
     *status = HTTP_FORBIDDEN;
-    if (saves ? !may_save(call->exchange) : !call->config->urn.country)
+    if (saves ? !call->may_save : !call->config->urn.country)
         return saves ? "Your groups may not save descriptions." : "This gateway gives no URNs.";
     *status = HTTP_BAD_REQUEST;
     g_autoptr(GPtrArray) faults = g_ptr_array_new();
@@ -299,6 +324,9 @@ void describe_page_serve(exchange *exchange)
     describe_call *call = arena_array(memory, describe_call, 1);
     *call = (describe_call){
         .arena = memory, .config = config_ref(exchange->config), .exchange = exchange};
+    const describing_settings *settings = &call->config->describing;
+    call->may_save =
+        names_meet(settings->save, exchange->groups) && config_source(call->config, settings->into);
     if (!names_meet(call->config->urn.unlimited, exchange->groups))
         call->client = arena_strdup(memory, exchange->client);
     exchange->abandon = abandon;
