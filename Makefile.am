@@ -71,6 +71,7 @@ libsrugate_a_SOURCES = \
 	backends/z3950/session.c backends/z3950/session.h \
 	backends/z3950/target.c \
 	backends/z3950/terms.c backends/z3950/terms.h \
+	base/append.h \
 	base/arena.c base/arena.h \
 	base/date.c base/date.h \
 	base/diag.c base/diag.h \
@@ -88,6 +89,7 @@ libsrugate_a_SOURCES = \
 	base/network.c base/network.h \
 	base/quantity.c base/quantity.h \
 	base/redis.h \
+	base/scan.h \
 	base/secret.c base/secret.h \
 	base/spelt_date.c base/spelt_date.h \
 	base/stream.c base/stream.h \

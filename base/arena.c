@@ -1,52 +1,93 @@
 #include "base/arena.h"
 
-#include <string.h>
-#include <yaz/nmem.h>
+#include <stdio.h>
 
-enum { FIRST_CAPACITY = 4 };
+enum { FIRST_CAPACITY = 4, FIRST_ROOM = 960, LARGEST_ROOM = 32 * 1024, SHORT_TEXT = 256 };
+
+typedef struct block {
+    struct block *earlier;
+    gint64 bytes[];
+} block;
+
+static size_t rounded(size_t size)
+{
+    return (size + sizeof(gint64) - 1) & -sizeof(gint64);
+}
+
+arena *arena_sized_new(size_t room)
+{
+    room = rounded(room);
+    arena *self = g_malloc(sizeof *self + room);
+    *self = (arena){(char *)(self + 1), (char *)(self + 1) + room, sizeof *self + room, NULL};
+    return self;
+}
 
 arena *arena_new(void)
 {
-    return nmem_create();
+    return arena_sized_new(FIRST_ROOM);
 }
 
 void arena_free(arena *arena)
 {
-    nmem_destroy(arena);
+    while (arena && arena->blocks) {
+        g_autofree block *last = arena->blocks;
+        arena->blocks = last->earlier;
+    }
+    g_free(arena);
 }
 
-size_t arena_size(arena *arena)
+size_t arena_size(const arena *arena)
 {
-    return nmem_total(arena);
+    return arena->size;
 }
 
-void *arena_alloc(arena *arena, size_t size)
+/* A large piece gets a block to itself, so that the present one is not given up for it. */
+void *arena_extend(arena *arena, size_t size)
 {
-    return memset(nmem_malloc(arena, size), 0, size);
+    size_t usual = rounded(MIN(arena->size / 2 + FIRST_ROOM, LARGEST_ROOM));
+    size_t room = size > usual / 2 ? size : usual;
+    block *added = g_malloc(sizeof *added + room);
+    added->earlier = arena->blocks;
+    arena->blocks = added;
+    arena->size += room;
+    if (room > size) {
+        arena->next = (char *)added->bytes + rounded(size);
+        arena->end = (char *)added->bytes + room;
+    }
+    return added->bytes;
 }
 
 void *arena_memdup(arena *arena, const void *bytes, size_t size)
 {
-    return size ? memcpy(nmem_malloc(arena, size), bytes, size) : NULL;
+    return size ? memcpy(arena_reserve(arena, size), bytes, size) : NULL;
 }
 
 char *arena_strdup(arena *arena, const char *text)
 {
-    return nmem_strdup_null(arena, text);
+    return text ? arena_strndup(arena, text, strlen(text)) : NULL;
 }
 
 char *arena_strndup(arena *arena, const char *text, size_t length)
 {
-    return nmem_strdupn(arena, text, length);
+    char *copy = memcpy(arena_reserve(arena, length + 1), text, length);
+    copy[length] = '\0';
+    return copy;
 }
 
 char *arena_printf(arena *arena, const char *format, ...)
 {
+    char start[SHORT_TEXT];
     va_list arguments;
     va_start(arguments, format);
-    char *text = g_strdup_vprintf(format, arguments);
+    size_t length = vsnprintf(start, sizeof start, format, arguments);
     va_end(arguments);
-    return arena_take(arena, text);
+    if (length < sizeof start)
+        return arena_strndup(arena, start, length);
+    char *text = arena_reserve(arena, length + 1);
+    va_start(arguments, format);
+    vsnprintf(text, length + 1, format, arguments);
+    va_end(arguments);
+    return text;
 }
 
 char *arena_take(arena *arena, char *text)
@@ -59,9 +100,9 @@ char *arena_take(arena *arena, char *text)
 void *arena_grow(arena *arena, void *items, size_t count, size_t item_size)
 {
     if (count == 0)
-        return nmem_malloc(arena, FIRST_CAPACITY * item_size);
+        return arena_reserve(arena, FIRST_CAPACITY * item_size);
     /* Capacities are powers of two, so the count alone tells when an array is full. */
     if (count < FIRST_CAPACITY || (count & (count - 1)) != 0)
         return items;
-    return memcpy(nmem_malloc(arena, 2 * count * item_size), items, count * item_size);
+    return memcpy(arena_reserve(arena, 2 * count * item_size), items, count * item_size);
 }

@@ -1,19 +1,44 @@
-/* A region of memory that is freed all at once. */
+/* A region of memory that is freed all at once. Reading a record allocates some 150 times, which is
+ * why this is inline and not YAZ's NMEM. */
 #pragma once
 
 #include <glib.h>
+#include <string.h>
 
-typedef struct nmem_control arena;
+/* Its fields are its own. */
+typedef struct {
+    char *next;
+    char *end;
+    size_t size;
+    void *blocks;
+} arena;
 
+/* The second has room for that many bytes from the start. */
 arena *arena_new(void);
+arena *arena_sized_new(size_t room);
 void arena_free(arena *arena);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(arena, arena_free)
 
-/* The bytes that have been asked of it. */
-size_t arena_size(arena *arena);
+/* The bytes that it takes. */
+size_t arena_size(const arena *arena);
+
+void *arena_extend(arena *arena, size_t size);
+
+/* The memory is not zeroed. */
+static inline void *arena_reserve(arena *arena, size_t size)
+{
+    if (size >= (size_t)(arena->end - arena->next))
+        return arena_extend(arena, size);
+    void *found = arena->next;
+    arena->next += (size + sizeof(gint64) - 1) & -sizeof(gint64);
+    return found;
+}
 
 /* The memory is zeroed. */
-void *arena_alloc(arena *arena, size_t size);
+static inline void *arena_alloc(arena *arena, size_t size)
+{
+    return memset(arena_reserve(arena, size), 0, size);
+}
 #define arena_array(arena, type, count) ((type *)arena_alloc(arena, sizeof(type) * (count)))
 
 void *arena_memdup(arena *arena, const void *bytes, size_t size);

@@ -1,5 +1,7 @@
 #include "base/fold.h"
 
+#include "base/append.h"
+
 #include <unicode/uchar.h>
 #include <unicode/ustring.h>
 #include <unicode/utrans.h>
@@ -89,36 +91,41 @@ static const char *look_up(gunichar c)
     return folded;
 }
 
-static inline void put(GString *out, char byte, bool *in_token)
+/* It does not branch, since where words end cannot be predicted. */
+static inline char *put(char *out, char byte, bool *in_token)
 {
-    if (byte != ' ') {
-        if (!*in_token)
-            g_string_append_c(out, ' ');
-        g_string_append_c(out, byte);
-    }
-    *in_token = byte != ' ';
+    bool is_part = byte != ' ';
+    *out = ' ';
+    out += is_part & !*in_token;
+    *out = byte;
+    *in_token = is_part;
+    return out + is_part;
 }
 
-static inline char fold_ascii(char c)
-{
-    if (g_ascii_isupper(c))
-        return (char)(c - 'A' + 'a');
-    if (g_ascii_isalnum(c) || c == MASK_ANY || c == MASK_ONE)
-        return c;
-    return ' ';
-}
+static const char folded_ascii[] = " " MASKS "                             "
+                                   "                0123456789      "
+                                   " abcdefghijklmnopqrstuvwxyz     "
+                                   " abcdefghijklmnopqrstuvwxyz     ";
+G_STATIC_ASSERT(sizeof folded_ascii == 0x80 + 1);
 
 void fold_append(GString *out, const char *text)
 {
+    const char *end = text + strlen(text);
     bool in_token = false;
-    for (; *text; text = g_utf8_next_char(text)) {
+    char *next = append_begin(out, end - text + 2);
+    while (text < end) {
         if ((guchar)*text < 0x80) {
-            put(out, fold_ascii(*text), &in_token);
+            next = put(next, folded_ascii[(guchar)*text++], &in_token);
             continue;
         }
-        for (const char *p = look_up(g_utf8_get_char(text)); *p; p++)
-            put(out, *p, &in_token);
+        const char *folded = look_up(g_utf8_get_char(text));
+        text = g_utf8_next_char(text);
+        append_end(out, next);
+        next = append_begin(out, strlen(folded) + end - text + 2);
+        while (*folded)
+            next = put(next, *folded++, &in_token);
     }
+    append_end(out, next);
 }
 
 char *fold(const char *text)
@@ -151,7 +158,7 @@ USet *fold_changed_characters(void)
 bool fold_has_unspaced(const char *text)
 {
     for (; *text; text = g_utf8_next_char(text))
-        if (is_unspaced(g_utf8_get_char(text)))
+        if ((guchar)*text >= 0x80 && is_unspaced(g_utf8_get_char(text)))
             return true;
     return false;
 }

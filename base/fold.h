@@ -7,6 +7,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <string.h>
 
 /* Stand-ins for a query's masks. Clean text cannot hold them, and they fold as letters. */
 #define MASK_ANY '\x01'
@@ -18,6 +19,16 @@ void fold_append(GString *out, const char *text);
 
 /* The same as a new string, which the caller frees. */
 char *fold(const char *text);
+
+/* The length of the token that starts there. */
+static inline size_t fold_token_length(const char *token)
+{
+    return strchrnul(token, ' ') - token;
+}
+
+/* Steps through folded text. */
+#define FOR_EACH_TOKEN(token, folded) \
+    for (const char *(token) = (folded); *(token) && ++(token); (token) += fold_token_length(token))
 
 /* A set with every letter that folds to something else, and few others. The caller closes it. */
 struct USet *fold_changed_characters(void);

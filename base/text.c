@@ -1,6 +1,9 @@
 #include "base/text.h"
 
-#include <string.h>
+#include "base/append.h"
+#include "base/scan.h"
+
+#include <unicode/uchar.h>
 #include <unicode/unorm2.h>
 #include <unicode/ustring.h>
 #include <unicode/utf8.h>
@@ -35,17 +38,24 @@ static char *compose(arena *arena, const GString *text)
     return arena_take(arena, g_utf16_to_utf8(composed, length, NULL, NULL, NULL));
 }
 
-static bool is_plain_ascii(const char *bytes, size_t length)
+static scan_block is_not_ascii(scan_block bytes)
 {
-    bool plain = true;
-    for (size_t i = 0; i < length; i++)
-        plain &= (guchar)(bytes[i] - ' ') < 0x60;
-    return plain;
+    return bytes <= 0;
+}
+
+bool text_is_utf8(const char *bytes, size_t length)
+{
+    for (const char *end = bytes + length; bytes < end;) {
+        bytes = (guchar)*bytes < 0x80 ? scan_until(bytes, end, is_not_ascii) : bytes;
+        if (bytes < end && text_next(&bytes, end) <= 0)
+            return false;
+    }
+    return true;
 }
 
 char *text_clean(arena *arena, const char *bytes, size_t length, unsigned *repairs)
 {
-    if (is_plain_ascii(bytes, length))
+    if (scan_until(bytes, bytes + length, scan_not_printable) == bytes + length)
         return arena_strndup(arena, bytes, length);
 
     g_autoptr(GString) text = g_string_sized_new(length);
@@ -54,8 +64,8 @@ char *text_clean(arena *arena, const char *bytes, size_t length, unsigned *repai
         const char *start = bytes;
         gint32 c = text_next(&bytes, end);
         if (text_is_legal(c)) {
-            g_string_append_len(text, start, bytes - start);
-            stable &= c < FIRST_UNSTABLE;
+            append_bytes(text, start, bytes - start);
+            stable &= c < FIRST_UNSTABLE || u_hasBinaryProperty(c, UCHAR_NFC_INERT);
         } else {
             g_string_append(text, TEXT_REPLACEMENT);
             ++*repairs;
@@ -82,20 +92,30 @@ static bool is_non_filing_mark(const char *text)
     return text[0] == '\xC2' && text[1] && strchr("\x88\x89\x98\x9C", text[1]);
 }
 
+size_t text_squeeze_into(char *out, const char *text)
+{
+    size_t length = 0;
+    bool after_space = true;
+    for (; *text; text++) {
+        if (G_UNLIKELY(*text == '\xC2') && is_non_filing_mark(text)) {
+            text++;
+            continue;
+        }
+        bool is_space = g_ascii_isspace(*text);
+        out[length] = is_space ? ' ' : *text;
+        length += !(is_space & after_space);
+        after_space = is_space;
+    }
+    length -= length > 0 && after_space;
+    out[length] = '\0';
+    return length;
+}
+
 char *text_squeeze(arena *arena, const char *text)
 {
-    char *copy = arena_strdup(arena, text);
-    size_t length = 0;
-    for (; *text; text++) {
-        if (is_non_filing_mark(text))
-            text++;
-        else if (!g_ascii_isspace(*text))
-            copy[length++] = *text;
-        else if (length > 0 && copy[length - 1] != ' ')
-            copy[length++] = ' ';
-    }
-    copy[length] = '\0';
-    return g_strchomp(copy);
+    char *copy = arena_reserve(arena, strlen(text) + 1);
+    text_squeeze_into(copy, text);
+    return copy;
 }
 
 char *text_resolve_references(const char *text)
@@ -134,22 +154,32 @@ bool text_to_flag(const char *text, bool *flag)
     return *flag || text_is_one_of(text, "false no off 0");
 }
 
+static inline char lower(char c)
+{
+    return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
+}
+
 bool text_is_one_of(const char *text, const char *words)
 {
-    size_t length = strlen(text);
-    while (*words) {
-        size_t word_length = strcspn(words, " ");
-        if (word_length == length && g_ascii_strncasecmp(text, words, length) == 0)
+    for (; *words; words++) {
+        const char *rest = text;
+        for (; *words != ' ' && *words && lower(*words) == lower(*rest); words++)
+            rest++;
+        if (!*rest && (*words == ' ' || !*words))
             return true;
-        words += word_length + (words[word_length] == ' ');
+        while (*words != ' ')
+            if (!*words++)
+                return false;
     }
     return false;
 }
 
 const char *text_after(const char *text, const char *prefix)
 {
-    size_t length = strlen(prefix);
-    return g_ascii_strncasecmp(text, prefix, length) == 0 ? text + length : NULL;
+    for (; *prefix; prefix++, text++)
+        if (lower(*text) != lower(*prefix))
+            return NULL;
+    return text;
 }
 
 bool text_is_web_address(const char *text)

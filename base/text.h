@@ -16,6 +16,9 @@ static inline bool text_is_legal(gint32 c)
 /* Reads the code point at `*cursor` and moves past it. Bad UTF-8 gives a negative value. */
 gint32 text_next(const char **cursor, const char *end);
 
+/* Whether the bytes are UTF-8, without a NUL. */
+bool text_is_utf8(const char *bytes, size_t length);
+
 /* Makes such text from bytes that claim to be UTF-8. Whatever is illegal becomes U+FFFD and adds
  * one to `*repairs`. */
 char *text_clean(arena *arena, const char *bytes, size_t length, unsigned *repairs);
@@ -26,6 +29,9 @@ char *text_one_line(const char *text);
 /* A copy with each run of white space as one space, and none at the ends. It also drops the marks
  * that MARC puts around non-filing words. */
 char *text_squeeze(arena *arena, const char *text);
+
+/* The same in `out`, which has room for `text`. Returns its length. */
+size_t text_squeeze_into(char *out, const char *text);
 
 /* A copy with the characters that &#228;, &#xE4; and &amp; stand for. The caller frees it. */
 char *text_resolve_references(const char *text);

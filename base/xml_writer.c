@@ -1,5 +1,7 @@
 #include "base/xml_writer.h"
 
+#include "base/append.h"
+#include "base/scan.h"
 #include "base/text.h"
 
 #include <libxml/uri.h>
@@ -13,25 +15,25 @@ static const char *const entities[0x80] = {
     ['\t'] = "&#9;", ['\n'] = "&#10;", ['\r'] = "&#13;",
 };
 
+static scan_block needs_care(scan_block bytes)
+{
+    return (bytes < ' ') | (bytes == '<') | (bytes == '>') | (bytes == '&') | (bytes == '"');
+}
+
 void xml_escape(GString *out, const char *text)
 {
     const char *end = text + strlen(text);
     const char *unwritten = text;
-    while (text < end) {
-        guchar byte = *text;
-        if (byte >= ' ' && byte < 0x80 && !entities[byte]) {
-            text++;
-            continue;
-        }
+    while (text < end && (text = (guchar)*text < 0x80 ? scan_until(text, end, needs_care) : text) < end) {
         const char *start = text;
         bool legal = text_is_legal(text_next(&text, end));
-        if (legal && byte >= 0x80)
+        if (legal && (guchar)*start >= 0x80)
             continue;
-        g_string_append_len(out, unwritten, start - unwritten);
-        g_string_append(out, legal ? entities[byte] : TEXT_REPLACEMENT);
+        append_bytes(out, unwritten, start - unwritten);
+        append_text(out, legal ? entities[(guchar)*start] : TEXT_REPLACEMENT);
         unwritten = text;
     }
-    g_string_append_len(out, unwritten, end - unwritten);
+    append_bytes(out, unwritten, end - unwritten);
 }
 
 bool xml_is_uri(const char *text)
@@ -70,7 +72,7 @@ void xml_open(xml_writer *xml, const char *name)
     if (xml->open->len > 0)
         new_line(xml);
     g_string_append_c(xml->out, '<');
-    g_string_append(xml->out, name);
+    append_text(xml->out, name);
     g_ptr_array_add(xml->open, (char *)name);
     xml->in_tag = true;
     xml->after_text = false;
@@ -84,8 +86,8 @@ void xml_close(xml_writer *xml)
     } else {
         if (!xml->after_text)
             new_line(xml);
-        g_string_append_len(xml->out, "</", 2);
-        g_string_append(xml->out, name);
+        append_text(xml->out, "</");
+        append_text(xml->out, name);
     }
     g_string_append_c(xml->out, '>');
     xml->in_tag = xml->after_text = false;
@@ -98,10 +100,19 @@ void xml_text(xml_writer *xml, const char *text)
     xml->after_text = true;
 }
 
+void xml_fixed_markup(xml_writer *xml, const char *markup, size_t length, int depth)
+{
+    finish_tag(xml);
+    if (xml->indent)
+        g_string_append_printf(xml->out, "\n%*s", ((int)xml->open->len + depth) * 2, "");
+    append_bytes(xml->out, markup, length);
+    xml->after_text = false;
+}
+
 void xml_markup(xml_writer *xml, const char *element)
 {
     xml_text(xml, "");
-    g_string_append(xml->out, element);
+    append_text(xml->out, element);
 }
 
 void xml_attribute(xml_writer *xml, const char *name, const char *value)
@@ -110,8 +121,8 @@ void xml_attribute(xml_writer *xml, const char *name, const char *value)
     if (!value)
         return;
     g_string_append_c(xml->out, ' ');
-    g_string_append(xml->out, name);
-    g_string_append_len(xml->out, "=\"", 2);
+    append_text(xml->out, name);
+    append_text(xml->out, "=\"");
     xml_escape(xml->out, value);
     g_string_append_c(xml->out, '"');
 }
@@ -141,7 +152,7 @@ void xml_number_element(xml_writer *xml, const char *name, size_t value)
 
 void xml_stylesheet(xml_writer *xml, const char *address)
 {
-    g_string_append(xml->out, "<?xml-stylesheet type=\"text/xsl\" href=\"");
+    append_text(xml->out, "<?xml-stylesheet type=\"text/xsl\" href=\"");
     xml_escape(xml->out, address);
-    g_string_append(xml->out, "\"?>\n");
+    append_text(xml->out, "\"?>\n");
 }

@@ -27,6 +27,10 @@ void xml_text(xml_writer *xml, const char *text);
 /* For an element that libxml2 has written and read back. */
 void xml_markup(xml_writer *xml, const char *element);
 
+/* For tags of the program's own, where there are too many to open and close each. In indented
+ * output they start a line, `depth` levels further in. */
+void xml_fixed_markup(xml_writer *xml, const char *markup, size_t length, int depth);
+
 /* These write nothing when the value is NULL. */
 void xml_attribute(xml_writer *xml, const char *name, const char *value);
 void xml_element(xml_writer *xml, const char *name, const char *text);

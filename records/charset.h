@@ -14,7 +14,7 @@ typedef struct {
     yaz_iconv_t marc8;
     yaz_iconv_t other; /* NULL unless the record is in the source's own charset */
     bool is_utf8;
-    bool has_references; /* MARC-8 writes what it lacks as &#x4E2D; */
+    bool has_references; /* MARC-8 writes what it lacks as &#x4E2D;. If not, ASCII is itself. */
 } charset_decoder;
 
 /* `configured` may be NULL. Declare the result with g_auto(charset_decoder). */

@@ -1,6 +1,7 @@
 #include "records/iso2709.h"
 
 #include "base/error.h"
+#include "base/scan.h"
 #include "records/charset.h"
 
 #include <string.h>
@@ -24,18 +25,20 @@ typedef struct {
     const char *data; /* what follows the directory's terminator */
     const char *end;
     long entry; /* the width of one in the directory */
+    char *copy; /* of the data, in which texts that need no decoding are cut apart */
 } reader;
 
 /* -1 unless all are digits. */
-static long number(const char *digits, size_t count)
+static inline long number(const char *digits, size_t count)
 {
     long value = 0;
+    bool are_digits = true;
+#pragma GCC unroll 5
     for (size_t i = 0; i < count; i++) {
-        if (!g_ascii_isdigit(digits[i]))
-            return -1;
+        are_digits &= (guchar)(digits[i] - '0') <= 9;
         value = value * 10 + (digits[i] - '0');
     }
-    return value;
+    return are_digits ? value : -1;
 }
 
 static const char *find(const char *start, const char *end, char byte)
@@ -53,14 +56,22 @@ static void read_subfields(reader *r, const char *delimiter, const char *end)
 {
     while (delimiter < end) {
         const char *code = delimiter + 1;
-        delimiter = find(code, end, DELIMITER);
+        delimiter = scan_until(code, r->end, scan_not_printable);
+        bool is_plain = delimiter == end || *delimiter == DELIMITER;
+        delimiter = is_plain ? delimiter : find(code, end, DELIMITER);
+        if (code == delimiter)
+            continue;
         /* Where the code was left out, its place holds the first byte of a letter. */
-        if (code < delimiter)
-            marc_add_subfield(r->marc, *code, decode(r, code + ((guchar)*code < 0x80), delimiter));
+        const char *start = code + ((guchar)*code < 0x80);
+        r->copy[delimiter - r->data] = '\0';
+        marc_add_subfield(r->marc, *code,
+                          is_plain && !r->decoder->has_references ? r->copy + (start - r->data)
+                                                                  : decode(r, start, delimiter));
     }
 }
 
-static void read_field(reader *r, const char *tag, const char *start, const char *end)
+/* A control field, or one that does not start as a data field should. */
+static void read_other_field(reader *r, const char *tag, const char *start, const char *end)
 {
     const char *delimiter = find(start, end, DELIMITER);
     if (marc_is_control_tag(tag) || (delimiter == end && g_ascii_isalpha(tag[0]))) {
@@ -79,6 +90,16 @@ static void read_field(reader *r, const char *tag, const char *start, const char
         r->marc->repairs++;
     }
     read_subfields(r, delimiter, end);
+}
+
+static void read_field(reader *r, const char *tag, const char *start, const char *end)
+{
+    if (!marc_is_control_tag(tag) && end - start > 2 && start[2] == DELIMITER && (gint8)start[0] >= ' ' && (gint8)start[1] >= ' ') {
+        marc_add_field(r->marc, tag, start[0], start[1]);
+        read_subfields(r, start + 2, end);
+    } else {
+        read_other_field(r, tag, start, end);
+    }
 }
 
 /* Where the directory's entry says that its field starts and ends, if a field does. */
@@ -197,7 +218,7 @@ marc_record *iso2709_read(arena *arena, const char *bytes, size_t length, const 
 
     g_auto(charset_decoder) decoder =
         charset_decoder_for(bytes, length, charset, bytes[LEADER_CODING] == 'a');
-    reader r = {marc_new(arena), &decoder, directory, directory_end + 1, end, ENTRY};
+    reader r = {marc_new(arena), &decoder, directory, directory_end + 1, end, ENTRY, arena_strndup(arena, directory_end + 1, end - directory_end - 1)};
     marc_set_leader(r.marc, bytes, MARC_LEADER_LENGTH);
     /* Where the leader has lost or gained a byte, the directory can be found from its end. */
     reader aligned = r;

@@ -7,6 +7,8 @@
 #define SEPARATORS "/:;,=／：；，＝"
 #define ABBREVIATIONS "jr sr inc co ltd etc ed eds dept corp bros st cm spol vyd"
 
+enum { LONGEST_ABBREVIATION = 4 };
+
 static const struct {
     const char *codes; /* leader/06 */
     const char *term;
@@ -15,78 +17,111 @@ static const struct {
     {"m", "Software"}, {"op", "Collection"},  {"r", "PhysicalObject"},
 };
 
-static bool ends_in(const GString *text, const char *characters)
+/* A text that is being put together, with room for all that it will get. */
+typedef struct {
+    char *start;
+    char *end;
+} line;
+
+/* The length of its last character, if that is one of these; or 0. */
+static inline size_t ends_in(const line *text, const char *characters)
 {
-    return text->len > 0 &&
-           g_utf8_strchr(characters, -1, g_utf8_get_char(g_utf8_prev_char(text->str + text->len)));
+    if (text->end == text->start)
+        return 0;
+    if ((guchar)text->end[-1] < 0x80)
+        return strchr(characters, text->end[-1]) != NULL;
+    const char *last = g_utf8_prev_char(text->end);
+    return memmem(characters, strlen(characters), last, text->end - last) ? text->end - last : 0;
 }
 
-static void trim_separators(GString *text)
+static void trim(line *text, const char *characters)
 {
-    while (ends_in(text, " " SEPARATORS))
-        g_string_truncate(text, g_utf8_prev_char(text->str + text->len) - text->str);
+    for (size_t length; (length = ends_in(text, characters));)
+        text->end -= length;
 }
 
 /* The stop after an initial, an abbreviation or two other stops belongs to the text. */
-static void trim_full_stop(GString *text)
+static void trim_full_stop(line *text)
 {
-    if (!ends_in(text, "."))
+    if (text->end == text->start || text->end[-1] != '.')
         return;
-    const char *stop = text->str + text->len - 1;
+    char *stop = text->end - 1;
     const char *word = stop;
-    while (word > text->str && !strchr(" .-", word[-1]))
+    while (word > text->start && word[-1] != ' ' && word[-1] != '.' && word[-1] != '-')
         word--;
-    g_autofree char *last = g_strndup(word, stop - word);
-    bool initial = g_utf8_strlen(last, -1) == 1 && g_unichar_isupper(g_utf8_get_char(last));
-    if (!initial && !g_str_has_suffix(text->str, "..") && !text_is_one_of(last, ABBREVIATIONS))
-        g_string_truncate(text, text->len - 1);
-    trim_separators(text);
+    *stop = '\0';
+    bool stays = word == stop ? word > text->start && word[-1] == '.'
+                 : g_utf8_next_char(word) == stop ? g_unichar_isupper(g_utf8_get_char(word))
+                 : stop - word <= LONGEST_ABBREVIATION && text_is_one_of(word, ABBREVIATIONS);
+    *stop = '.';
+    text->end -= !stays;
+    trim(text, " " SEPARATORS);
 }
 
 /* Many records leave their punctuation to whatever shows them. */
-static void separate(GString *text, const marc_field *field, char code)
+static void separate(line *text, const marc_field *field, char code)
 {
     if (marc_is(field, "6XX") && strchr("vxyz", code)) {
         trim_full_stop(text);
-        g_string_append(text, " --");
+        text->end = stpcpy(text->end, " --");
     } else if (marc_is(field, "24X") && !ends_in(text, ".?!" SEPARATORS)) {
-        g_string_append(text, code == 'b' ? " :" : code == 'n' || code == 'p' ? "." : "");
+        text->end = stpcpy(text->end, code == 'b' ? " :" : code == 'n' || code == 'p' ? "." : "");
     }
-    g_string_append_c(text, ' ');
+    *text->end++ = ' ';
 }
 
-static GString *join(const marc_record *marc, const marc_field *field, const char *codes)
+static bool is_medium(const marc_field *field, const marc_subfield *part)
 {
-    GString *text = g_string_new(NULL);
-    for (const marc_subfield *part = field ? field->subfields : NULL; part; part = part->next) {
-        if (part->code == 'h' && marc_is(field, "245") && text->len > 0) {
-            /* The medium is no part of the title, but the punctuation after it is. */
-            const char *bracket = strrchr(part->text, ']');
-            g_string_append(text, bracket ? bracket + 1 : "");
-        }
-        const char *words = strchr(codes, part->code) ? text_squeeze(marc->arena, part->text) : "";
-        if (*words && text->len > 0)
-            separate(text, field, part->code);
-        g_string_append(text, words);
+    return part->code == 'h' && marc_is(field, "245");
+}
+
+static line join(const marc_record *marc, const marc_field *field, const char *codes)
+{
+    enum { GAP = sizeof " -- " };
+    size_t room = 0;
+    for (const marc_subfield *part = field ? field->subfields : NULL; part; part = part->next)
+        if (strchr(codes, part->code) || is_medium(field, part))
+            room += (1 + is_medium(field, part)) * strlen(part->text) + GAP + 1;
+    if (room == 0)
+        return (line){0};
+    line text;
+    text.start = text.end = arena_reserve(marc->arena, room);
+    for (const marc_subfield *part = field->subfields; part; part = part->next) {
+        /* The medium is no part of the title, but the punctuation after it is. */
+        const char *bracket = is_medium(field, part) ? strrchr(part->text, ']') : NULL;
+        if (bracket && text.end > text.start)
+            text.end = stpcpy(text.end, bracket + 1);
+        char *words = text.end + (text.end > text.start ? GAP : 0);
+        size_t length = strchr(codes, part->code) ? text_squeeze_into(words, part->text) : 0;
+        if (length > 0 && text.end > text.start)
+            separate(&text, field, part->code);
+        if (length > 0)
+            text.end = (char *)memmove(text.end, words, length) + length;
         /* Hebrew and Arabic records put a mark of direction after the punctuation. */
-        while (ends_in(text, "\u200E\u200F"))
-            g_string_truncate(text, text->len - strlen("\u200F"));
+        trim(&text, "\u200E\u200F");
     }
-    trim_separators(text);
+    trim(&text, " " SEPARATORS);
     return text;
+}
+
+static const char *finish(line text)
+{
+    if (text.end == text.start)
+        return NULL;
+    *text.end = '\0';
+    return text.start;
 }
 
 const char *marc_prose(const marc_record *marc, const marc_field *field, const char *codes)
 {
-    g_autoptr(GString) text = join(marc, field, codes);
-    return text->len > 0 ? arena_strdup(marc->arena, text->str) : NULL;
+    return finish(join(marc, field, codes));
 }
 
 const char *marc_text(const marc_record *marc, const marc_field *field, const char *codes)
 {
-    g_autoptr(GString) text = join(marc, field, codes);
-    trim_full_stop(text);
-    return text->len > 0 ? arena_strdup(marc->arena, text->str) : NULL;
+    line text = join(marc, field, codes);
+    trim_full_stop(&text);
+    return finish(text);
 }
 
 const char *marc_trim(const marc_record *marc, const char *text)
@@ -205,7 +240,7 @@ const char *marc_type(const marc_record *marc)
 
 identifier marc_identifier(const marc_record *marc, const marc_field *field)
 {
-    const char *text = field->role[0] == '0' ? marc_subfield_text(field, 'a') : NULL;
+    const char *text = marc_is(field, "010") || marc_is(field, "02X") ? marc_subfield_text(field, 'a') : NULL;
     text = text ? text_squeeze(marc->arena, text) : "";
     if (*text && marc_is(field, "010"))
         return identifier_read(marc->arena, IDENTIFIER_LCCN, text);

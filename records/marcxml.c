@@ -1,5 +1,6 @@
 #include "records/marcxml.h"
 
+#include "base/append.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -66,25 +67,38 @@ marc_record *marcxml_read(arena *arena, const xmlNode *element, GError **error)
     return NULL;
 }
 
+#define MARKUP(text) text, sizeof(text) - 1
+
+/* Most of a reply is these tags. Of what goes into them, only a code can need escaping. */
 static void write_subfield(xml_writer *xml, char code, const char *text)
 {
-    xml_open(xml, "subfield");
-    xml_attribute(xml, "code", (char[]){code, '\0'});
-    xml_text(xml, text);
-    xml_close(xml);
+    char tag[] = "<subfield code=\"?\">";
+    enum { CODE = sizeof "<subfield code=\"" - 1 };
+    if (g_ascii_isalnum(code)) {
+        tag[CODE] = code;
+        xml_fixed_markup(xml, MARKUP(tag), 1);
+    } else {
+        xml_fixed_markup(xml, tag, CODE, 1);
+        xml_escape(xml->out, (char[]){code, '\0'});
+        append_text(xml->out, "\">");
+    }
+    xml_escape(xml->out, text);
+    append_text(xml->out, "</subfield>");
 }
 
 static void write_datafield(xml_writer *xml, const marc_field *field)
 {
-    xml_open(xml, "datafield");
-    xml_attribute(xml, "tag", field->tag);
-    xml_attribute(xml, "ind1", (char[]){field->indicators[0], '\0'});
-    xml_attribute(xml, "ind2", (char[]){field->indicators[1], '\0'});
+    char tag[] = "<datafield tag=\"???\" ind1=\"?\" ind2=\"?\">";
+    enum { TAG = 16, FIRST = 27, SECOND = 36 };
+    memcpy(tag + TAG, field->tag, MARC_TAG_LENGTH);
+    tag[FIRST] = field->indicators[0];
+    tag[SECOND] = field->indicators[1];
+    xml_fixed_markup(xml, MARKUP(tag), 0);
     for (const marc_subfield *part = field->subfields; part; part = part->next)
         write_subfield(xml, part->code, part->text);
     if (!field->subfields) /* the schema wants at least one */
         write_subfield(xml, 'a', "");
-    xml_close(xml);
+    xml_fixed_markup(xml, MARKUP("</datafield>"), 0);
 }
 
 /* The second indicator says "a related resource", so that no one takes it for the full text. */

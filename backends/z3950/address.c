@@ -4,7 +4,6 @@
 #include "base/text.h"
 
 #include <string.h>
-#include <yaz/nmem.h>
 
 enum { STANDARD_PORT = 210 };
 
@@ -64,14 +63,15 @@ bool z_address_read(arena *arena, const source_settings *settings, z_address *ad
     address->settings = settings;
 
     const char *path = authority + length + (authority[length] == '/');
-    int count = 0;
-    nmem_strsplit(arena, "+", *path ? path : "Default", &address->databases, &count);
-    address->database_count = count;
-    for (int i = 0; i < count; i++) {
-        char *plain = arena_take(arena, g_uri_unescape_string(address->databases[i], NULL));
-        address->databases[i] = plain ? plain : address->databases[i];
+    g_auto(GStrv) names = g_strsplit(*path ? path : "Default", "+", -1);
+    address->databases = arena_array(arena, char *, g_strv_length(names));
+    address->database_count = 0;
+    for (char **name = names; *name; name++) {
+        char *plain = arena_take(arena, g_uri_unescape_string(*name, NULL));
+        if (**name)
+            address->databases[address->database_count++] = plain ? plain : arena_strdup(arena, *name);
     }
-    if (count == 0)
+    if (address->database_count == 0)
         return error_fail(error, "the address names no database");
 
     if (!text_after(settings->url, "z3950s:") && !text_after(settings->url, "ssl:"))

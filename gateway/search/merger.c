@@ -2,8 +2,6 @@
 
 #include "records/match/match.h"
 
-#include <yaz/nmem.h>
-
 /* Under one key: how many hits are looked at, and how many of them are compared. */
 enum { MOST_PASSED = 256, MOST_COMPARED = 32, KEY_OVERHEAD = 24 };
 
@@ -34,7 +32,7 @@ void merger_free(merger *merger)
 
 size_t merger_memory(const merger *merger)
 {
-    return nmem_total(merger->arena) + (size_t)KEY_OVERHEAD * g_hash_table_size(merger->entries);
+    return arena_size(merger->arena) + (size_t)KEY_OVERHEAD * g_hash_table_size(merger->entries);
 }
 
 const profile *merger_profile(merger *merger, record *record)

@@ -40,13 +40,13 @@ static int find_words(scorer *s, const char *folded, cql_field field, int worth)
 {
     int words = 0;
     int covered = 0;
-    for (const char *word = folded; *word; word += strcspn(word, " "), words++) {
-        size_t length = strcspn(++word, " ");
+    FOR_EACH_TOKEN (word, folded) {
+        words++;
         bool is_wanted = false;
         for (size_t i = 0; i < s->wanted->count; i++) {
             const keyword *each = &s->wanted->words[i];
             if (*word != *each->text || !g_str_has_prefix(word, each->text) ||
-                (!each->is_prefix && strlen(each->text) != length))
+                (!each->is_prefix && strlen(each->text) != fold_token_length(word)))
                 continue;
             /* A word that was looked for elsewhere still counts for something here. */
             bool belongs = each->fields & 1U << field;
@@ -58,25 +58,36 @@ static int find_words(scorer *s, const char *folded, cql_field field, int worth)
     return words > 0 ? (int)((gint64)TITLE_COVERED * covered / words) : 0;
 }
 
-static int score_title(scorer *s, const marc_record *marc, const marc_field *field)
+/* For a query that is the title without its article, or without its subtitle. */
+static int score_part_of_title(scorer *s, const marc_record *marc, const marc_field *field)
 {
     GPtrArray *titles = s->wanted->titles;
     const char *filed = marc_filing_title(marc, field);
     const char *main = filed ? arena_strndup(marc->arena, filed, strcspn(filed, ":=")) : NULL;
-    int exact = is_listed(titles, refold(s, filed)) ? WHOLE_TITLE : 0;
-    if (!exact && (is_listed(titles, refold(s, main)) ||
-                   is_listed(titles, refold(s, marc_subfield_text(field, 'a')))))
-        exact = MAIN_TITLE;
+    if (is_listed(titles, refold(s, filed)))
+        return WHOLE_TITLE;
+    return is_listed(titles, refold(s, main)) ||
+                   is_listed(titles, refold(s, marc_subfield_text(field, 'a')))
+               ? MAIN_TITLE : 0;
+}
 
+static int score_title(scorer *s, const marc_record *marc, const marc_field *field)
+{
+    GPtrArray *titles = s->wanted->titles;
     const char *whole = refold(s, marc_text(marc, field, MARC_TITLE_CODES));
-    exact = is_listed(titles, whole) ? WHOLE_TITLE + 1 : exact;
     bool has_phrase = titles->len > 0 && strstr(whole, titles->pdata[0]);
-    return exact + has_phrase * PHRASE_IN_TITLE + find_words(s, whole, FIELD_TITLE, WORDS_IN_TITLE);
+    int score = has_phrase * PHRASE_IN_TITLE + find_words(s, whole, FIELD_TITLE, WORDS_IN_TITLE);
+    if (is_listed(titles, whole))
+        return score + WHOLE_TITLE + 1;
+    for (guint i = 0; i < titles->len; i++)
+        if (strstr(whole, (char *)titles->pdata[i] + strspn(titles->pdata[i], " ")))
+            return score + score_part_of_title(s, marc, field);
+    return score;
 }
 
 static void score_heading(scorer *s, const marc_field *field)
 {
-    bool is_name = strchr("17", field->role[0]) && field->role[1] <= '2';
+    bool is_name = (marc_is(field, "1XX") || marc_is(field, "7XX")) && field->role[1] <= '2';
     bool is_title = marc_is(field, "24X") || marc_is(field, "130");
     if (!is_name && !is_title && !marc_is(field, "6XX"))
         return;
@@ -106,7 +117,7 @@ static bool has_identifier(scorer *s, const marc_record *marc)
 int relevance_of(record *record, const keywords *wanted)
 {
     const marc_record *marc = record_marc(record);
-    g_autoptr(GString) folded = g_string_new(NULL);
+    g_autoptr(GString) folded = g_string_sized_new(500);
     scorer s = {.wanted = wanted, .folded = folded};
     int by_title = 0;
     for (const marc_field *field = marc->fields; field && wanted->count > 0; field = field->next) {

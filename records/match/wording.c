@@ -10,7 +10,7 @@
 #define SMALL_WORDS "the a an and of on in for der die das ein eine und le la les l et el los il y"
 #define KINDS_OF_CONTRIBUTION                                                                      \
     "abstract extended summary poster panel tutorial keynote invited demo demonstration"
-#define SUBTITLE_MARKS ":;=(/：（"
+#define SUBTITLE_MARKS ":;=(/：（—"
 
 /* A comparison takes time in proportion to the square of the words. */
 enum {
@@ -23,40 +23,45 @@ enum {
     WORDS_OF_A_PART = 2
 };
 
-static size_t word_length(const char *word)
+/* For a folded word that ends in a NUL. The list has a space between its words. */
+static const char *find_listed(const char *list, const char *word, size_t length)
 {
-    return strcspn(word, " ");
+    for (const char *found = list; (found = strstr(found, word)); found++)
+        if ((found == list || found[-1] == ' ') && (found[length] == ' ' || !found[length]))
+            return found;
+    return NULL;
 }
-
-/* Steps through words that each have a space before them. */
-#define FOR_EACH_WORD(word, words)                                                                 \
-    for (const char *(word) = (words); *(word) && ++(word); (word) += word_length(word))
 
 const char *wording_of(arena *arena, const char *text, const char *noise)
 {
+    if (!text || !*text)
+        return "";
     /* Text that was once on a web page keeps its character references. */
-    g_autofree char *plain = text && strchr(text, '&') ? text_resolve_references(text) : NULL;
-    g_autofree char *folded = fold(plain ? plain : text ? text : "");
-    char *kept = arena_alloc(arena, strlen(folded) + 1);
-    char *end = kept;
+    g_autofree char *plain = strchr(text, '&') ? text_resolve_references(text) : NULL;
+    g_autofree char *folded = fold(plain ? plain : text);
+    char *end = folded;
     size_t count = 0;
-    FOR_EACH_WORD (word, folded) {
-        char *copy = memcpy(end + 1, word, word_length(word));
-        copy[word_length(word)] = '\0';
+    for (char *word = folded, after = *word; after;) {
+        size_t length = fold_token_length(++word);
+        after = word[length];
+        word[length] = '\0';
         /* Past the limit only numbers count, since they may be all that differs. */
-        if (text_is_one_of(copy, noise) || (++count > MAX_WORDS && !g_ascii_isdigit(*word)) ||
-            count > 2 * MAX_WORDS)
-            continue;
-        *end = ' ';
-        end += 1 + word_length(word);
+        if (!(*noise && find_listed(noise, word, length)) &&
+            (++count <= MAX_WORDS || (g_ascii_isdigit(*word) && count <= 2 * MAX_WORDS))) {
+            *end++ = ' ';
+            end = (char *)memmove(end, word, length) + length;
+        }
+        word += length;
     }
-    return kept;
+    return arena_strndup(arena, folded, end - folded);
 }
 
 static bool is_same_word(const char *a, const char *b, leniency leniency)
 {
-    size_t shorter = MIN(word_length(a), word_length(b));
-    size_t longer = MAX(word_length(a), word_length(b));
+    if (*a != *b)
+        return false;
+    size_t shorter = MIN(fold_token_length(a), fold_token_length(b));
+    size_t longer = MAX(fold_token_length(a), fold_token_length(b));
     if (memcmp(a, b, shorter) == 0 &&
         (shorter == longer || (leniency == OR_ABBREVIATED && shorter >= SHORTEST_ABBREVIATION)))
         return true;
@@ -64,16 +69,16 @@ static bool is_same_word(const char *a, const char *b, leniency leniency)
         return true;
     bool may_slip =
         leniency == AS_FORENAME || (leniency == OR_MISSPELT && shorter >= SHORTEST_MISSPELLING);
-    if (!may_slip || longer - shorter > 1 || *a != *b)
+    if (!may_slip || longer - shorter > 1)
         return false;
-    g_autofree char *one = g_strndup(a, word_length(a));
-    g_autofree char *other = g_strndup(b, word_length(b));
+    g_autofree char *one = g_strndup(a, fold_token_length(a));
+    g_autofree char *other = g_strndup(b, fold_token_length(b));
     return g_str_is_ascii(one) && !strpbrk(one, DIGITS) && edit_distance(one, other, 1) <= 1;
 }
 
 static bool has_word(const char *words, const char *word, leniency leniency)
 {
-    FOR_EACH_WORD (each, words)
+    FOR_EACH_TOKEN (each, words)
         if (is_same_word(each, word, leniency))
             return true;
     return false;
@@ -82,14 +87,14 @@ static bool has_word(const char *words, const char *word, leniency leniency)
 size_t wording_shared(const char *a, const char *b, leniency leniency)
 {
     size_t count = 0;
-    FOR_EACH_WORD (word, a)
+    FOR_EACH_TOKEN (word, a)
         count += has_word(b, word, leniency);
     return count;
 }
 
 bool wording_is_within(const char *part, const char *whole, leniency leniency)
 {
-    FOR_EACH_WORD (word, part)
+    FOR_EACH_TOKEN (word, part)
         if (!has_word(whole, word, leniency))
             return false;
     return true;
@@ -107,7 +112,7 @@ size_t wording_count(const char *words)
 static int chinese_digit(const char *word, size_t length)
 {
     static const char digits[] = "一二三四五六七八九十";
-    const char *found = length == strlen("一") ? memmem(digits, sizeof digits, word, length) : NULL;
+    const char *found = length == strlen("一") && (guchar)*word >= 0x80 ? memmem(digits, sizeof digits, word, length) : NULL;
     return found ? 1 + (int)((found - digits) / length) : 0;
 }
 
@@ -115,53 +120,59 @@ static int chinese_digit(const char *word, size_t length)
 static int numeral_value(const char *word, size_t length)
 {
     static const char *const units[] = {"", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"};
+    if (*word != 'i' && *word != 'v' && *word != 'x')
+        return chinese_digit(word, length);
     size_t tens = MIN(strspn(word, "x"), 3);
     for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
         if (strlen(units[i]) == length - tens && memcmp(word + tens, units[i], length - tens) == 0)
             return (int)(10 * tens + i);
-    return chinese_digit(word, length);
+    return 0;
 }
 
 /* In English, German, French, Czech, Spanish and, for editions, Chinese. */
-static int ordinal_value(const char *word)
+static int ordinal_value(const char *word, size_t length)
 {
-    static const char *const ordinals[] = {
-        " one first erste premiere prvni primera 初",
-        " two second zweite deuxieme druhe druhy segunda 再",
-        " three third dritte troisieme treti tercera",
-        " four fourth vierte quatrieme ctvrte ctvrty cuarta",
-        " fifth funfte cinquieme pate quinta",
-        " sixth sechste sixieme seste sexta",
-        " seventh siebte septieme sedme",
-        " eighth achte huitieme osme",
-        " ninth neunte neuvieme devate",
-        " tenth zehnte dixieme desate",
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(ordinals); i++)
-        if (has_word(ordinals[i], word, AS_SPELT))
-            return (int)i + 1;
-    return 0;
+    static const char ordinals[] = "one first erste premiere prvni primera 初 , "
+        "two second zweite deuxieme druhe druhy segunda 再 , "
+        "three third dritte troisieme treti tercera , "
+        "four fourth vierte quatrieme ctvrte ctvrty cuarta , "
+        "fifth funfte cinquieme pate quinta , "
+        "sixth sechste sixieme seste sexta , "
+        "seventh siebte septieme sedme , "
+        "eighth achte huitieme osme , "
+        "ninth neunte neuvieme devate , "
+        "tenth zehnte dixieme desate";
+    char alone[sizeof "cinquieme"] = "";
+    const char *found = length >= strlen("one") && length < sizeof alone ? find_listed(ordinals, memcpy(alone, word, length), length) : NULL;
+    int value = found != NULL;
+    for (; found && found > ordinals; found--)
+        value += *found == ',';
+    return value;
 }
 
 static void append_numbers(GString *out, const char *word)
 {
-    size_t length = word_length(word);
-    int value = MAX(numeral_value(word, length), ordinal_value(word));
+    size_t length = fold_token_length(word);
+    int value = numeral_value(word, length);
+    value = value > 0 ? value : ordinal_value(word, length);
     if (value > 0)
         g_string_append_printf(out, " %d", value);
-    for (const char *end = word + length; (word += strcspn(word, DIGITS " ")) < end;) {
-        size_t digits = strspn(word, DIGITS);
-        size_t zeros = MIN(strspn(word, "0"), digits - 1);
-        g_string_append_printf(out, " %.*s", (int)(digits - zeros), word + zeros);
-        word += digits;
+    for (const char *end = word + length; word < end; word++) {
+        if (!g_ascii_isdigit(*word))
+            continue;
+        while (*word == '0' && g_ascii_isdigit(word[1]))
+            word++;
+        g_string_append_c(out, ' ');
+        for (; g_ascii_isdigit(*word); word++)
+            g_string_append_c(out, *word);
     }
 }
 
 /* 上, 中 and 下 are the first, middle and last volume, unless they begin a word such as 上海. */
 static bool names_chinese_volume(const char *word)
 {
-    const char *next = word + word_length(word);
-    return has_word(" 上 中 下", word, AS_SPELT) &&
+    const char *next = word + fold_token_length(word);
+    return (guchar)*word >= 0x80 && has_word(" 上 中 下", word, AS_SPELT) &&
            (!*next || has_word(" 册 卷 部 集 篇 编", next + 1, AS_SPELT));
 }
 
@@ -170,22 +181,24 @@ static void append_marks(GString *out, const char *word)
     size_t before = out->len;
     append_numbers(out, word);
     /* The s of a possessive is no mark. */
-    if ((out->len == before && word_length(word) == 1 && *word != 's') ||
+    if ((out->len == before && fold_token_length(word) == 1 && *word != 's') ||
         names_chinese_volume(word))
-        g_string_append_printf(out, " %.*s", (int)word_length(word), word);
+        g_string_append_printf(out, " %.*s", (int)fold_token_length(word), word);
 }
 
 const char *wording_numbers(arena *arena, const char *text)
 {
+    if (!*text)
+        return "";
     /* "v." is a caption, where "V" is five. */
     g_autoptr(GString) plain = g_string_new(text);
     g_string_replace(plain, "v.", " ", 0);
     g_autofree char *folded = fold(plain->str);
     g_autoptr(GString) numbers = g_string_new(NULL);
     int chinese = 0;
-    FOR_EACH_WORD (word, folded) {
-        int digit = chinese_digit(word, word_length(word));
-        const char *next = word + word_length(word);
+    FOR_EACH_TOKEN (word, folded) {
+        int digit = chinese_digit(word, fold_token_length(word));
+        const char *next = word + fold_token_length(word);
         if (digit == 0) {
             append_numbers(numbers, word);
             continue;
@@ -193,7 +206,7 @@ const char *wording_numbers(arena *arena, const char *text)
         /* 二十三 is 23, and so is 二三. */
         chinese %= 10000;
         chinese = digit == 10 ? 10 * MAX(chinese, 1) : chinese * (chinese % 10 ? 10 : 1) + digit;
-        if (!*next || !chinese_digit(next + 1, word_length(next + 1))) {
+        if (!*next || !chinese_digit(next + 1, fold_token_length(next + 1))) {
             g_string_append_printf(numbers, " %d", chinese);
             chinese = 0;
         }
@@ -205,7 +218,7 @@ static bool names_a_part(const char *note)
 {
     g_autofree char *folded = fold(note);
     g_autoptr(GString) marks = g_string_new(NULL);
-    FOR_EACH_WORD (word, folded)
+    FOR_EACH_TOKEN (word, folded)
         append_marks(marks, word);
     return marks->len > 0 && wording_count(folded) <= 2 * WORDS_OF_A_PART;
 }
@@ -238,8 +251,8 @@ static void blank_kind_of_contribution(char *title)
 static size_t main_title_bytes(const char *title)
 {
     for (const char *c = g_utf8_next_char(title); *title && *c; c = g_utf8_next_char(c))
-        if (g_utf8_strchr(SUBTITLE_MARKS, -1, g_utf8_get_char(c)) || g_str_has_prefix(c, " - ") ||
-            g_str_has_prefix(c, "--") || g_str_has_prefix(c, "—"))
+        if (!g_ascii_isalnum(*c) && (*c == ' ' ? c[1] == '-' && c[2] == ' '
+            : *c == '-' ? c[1] == '-' : g_utf8_strchr(SUBTITLE_MARKS, -1, g_utf8_get_char(c)) != NULL))
             return c - title;
     return strlen(title);
 }
@@ -247,6 +260,8 @@ static size_t main_title_bytes(const char *title)
 /* C, C++ and C# differ only in what is otherwise punctuation. */
 static char *with_signs_spelt(const char *title)
 {
+    if (!strpbrk(title, "&+#"))
+        return g_strdup(title);
     g_autofree char *plain = text_resolve_references(title);
     GString *text = g_string_new(plain);
     g_string_replace(text, "++", " plusplus ", 0);
@@ -263,8 +278,8 @@ title_form title_form_of(arena *arena, const char *title)
     title_form form = {.words = wording_of(arena, text, SMALL_WORDS)};
     g_autoptr(GString) letters = g_string_new(NULL);
     g_autoptr(GString) marks = g_string_new(NULL);
-    FOR_EACH_WORD (word, form.words) {
-        g_string_append_len(letters, word, (gssize)word_length(word));
+    FOR_EACH_TOKEN (word, form.words) {
+        g_string_append_len(letters, word, (gssize)fold_token_length(word));
         append_marks(marks, word);
     }
     form.letters = arena_strdup(arena, letters->str);
@@ -294,7 +309,7 @@ static bool is_continued(const title_form *part, const title_form *whole)
     g_autoptr(GString) marks = g_string_new(NULL);
     bool is_long = wording_count(part->words) >= UNMISTAKABLE_WORDS;
     int count = 0;
-    FOR_EACH_WORD (word, whole->words + length)
+    FOR_EACH_TOKEN (word, whole->words + length)
         if (count++ < WORDS_OF_A_PART && !(is_long && strspn(word, DIGITS) == strlen("YYYY")))
             append_marks(marks, word);
     return marks->len == 0;
@@ -303,12 +318,12 @@ static bool is_continued(const title_form *part, const title_form *whole)
 static bool has_main_words(const title_form *whole, const title_form *other)
 {
     size_t letters = 0;
-    FOR_EACH_WORD (word, other->words) {
+    FOR_EACH_TOKEN (word, other->words) {
         if (letters >= other->main_length)
             break;
         if (!has_word(whole->words, word, AS_SPELT))
             return false;
-        letters += word_length(word);
+        letters += fold_token_length(word);
     }
     return letters > 0;
 }

@@ -1,0 +1,55 @@
+"""Real records of the U.S. Government Publishing Office, and queries for them."""
+
+import collections
+import itertools
+import random
+import re
+
+from support import DATA
+from support.gateway import srugate
+from support.marc import collection
+
+FOLDER = DATA / "marc21/gpo"
+
+
+def distinct(folder):
+    """One version of each record, as (its bytes in UTF-8, id, title words)."""
+    srugate("load", folder / "all.db", *sorted(FOLDER.glob("*.mrc")))
+    xml = srugate("export", folder / "all.db").raw
+    (folder / "all.xml").write_bytes(xml)
+    srugate("load", folder / "utf8.db", folder / "all.xml")
+    recoded = srugate("export", "-f", "marc", folder / "utf8.db").raw.split(b"\x1d")
+    by_id = {}
+    for marc, lines in zip(recoded, collection(srugate("export", folder / "utf8.db").raw)):
+        title = next((line for line in lines if line.startswith("245")), "")
+        words = re.findall(r"\w+", " ".join(re.findall(r"\$[abnp]([^$]*)", title)).lower())
+        id = next(line[4:].strip() for line in lines if line.startswith("001"))
+        by_id[id] = (marc + b"\x1d", id, words)
+    return list(by_id.values())
+
+
+def copies(records, count):
+    """The records over and over, each with a new number in the place of its 001."""
+    real = [marc for marc, _, _ in records if marc[24:31] == b"0010010" and marc[5:6] != b"d"]
+    for number, marc in zip(range(count), itertools.cycle(real)):
+        start = int(marc[12:17]) + int(marc[31:36])
+        yield marc[:start] + b"%09d" % number + marc[start + 9:]
+
+
+def write(path, records):
+    with path.open("wb") as file:
+        file.writelines(records)
+    return path
+
+
+def title_words(records):
+    """The commonest first."""
+    counts = collections.Counter(word for _, _, words in records for word in set(words))
+    return [word for word, _ in sorted(counts.items(), key=lambda item: (-item[1], item[0]))
+            if re.fullmatch("[a-z]{3,}", word) and word not in ("and", "not", "all", "any", "adj", "set", "within")]
+
+
+def word_pairs(words):
+    pairs = list(itertools.permutations(words, 2))
+    random.Random(9).shuffle(pairs)
+    return pairs

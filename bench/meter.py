@@ -1,0 +1,98 @@
+"""Putting a server under load, and reading what that costs it."""
+
+import asyncio
+import contextlib
+import re
+import statistics
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+
+def cpu_seconds(process):
+    """User and system time of all its threads, by Linux's clock for that process."""
+    return time.clock_gettime(~process.pid << 3 | 2)
+
+
+def peak_mib(process):
+    found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
+    return int(found[1]) / 1024 if found else 0
+
+
+def watch_memory(process):
+    """Waits for it, and gives its peak. The kernel's figure at the end would count this script's."""
+    peak = 0
+    while process.poll() is None:
+        peak = max(peak, peak_mib(process))
+        time.sleep(0.02)
+    assert process.returncode == 0
+    return peak
+
+
+class Client:
+    """One HTTP connection, kept open."""
+
+    def __init__(self, port):
+        self.port, self.writer = port, None
+
+    async def ask(self, path, soap=None):
+        if not self.writer:
+            self.reader, self.writer = await asyncio.open_connection("127.0.0.1", self.port, limit=1 << 20)
+        about = f"Content-Type: text/xml\r\nContent-Length: {len(soap)}\r\n" if soap else ""
+        self.writer.write(f"{'POST' if soap else 'GET'} {path} HTTP/1.1\r\nHost: 127.0.0.1\r\n"
+                          f"{about}\r\n".encode() + (soap or b""))
+        head = await self.reader.readuntil(b"\r\n\r\n")
+        body = await self.reader.readexactly(int(re.search(rb"(?i)content-length: *(\d+)", head)[1]))
+        assert head[9:12] == b"200", head + body
+        return body
+
+    def close(self):
+        if self.writer:
+            self.writer.close()
+
+
+@dataclass
+class Cost:
+    cpu: float
+    rate: float
+    median: float
+    slowest: float
+    memory: float
+
+    HEADINGS = "CPU, ms | a second | median, ms | 99th percentile, ms | peak MiB"
+
+    def __str__(self):
+        return (f"{self.cpu:.2f} | {self.rate:,.0f} | {self.median:.1f} | {self.slowest:.1f} | "
+                f"{self.memory:.0f}")
+
+
+async def drive(clients, search, queries, seconds):
+    times, end = [], time.monotonic() + seconds
+
+    async def work(client):
+        while (began := time.monotonic()) < end and (query := next(queries, None)):
+            await search(client, query)
+            times.append(1000 * (time.monotonic() - began))
+    await asyncio.gather(*map(work, clients))
+    return times
+
+
+def measure(process, port, search, queries, clients=4, seconds=4, warm_up=1):
+    """`search(client, query)` asks and checks. No query is used twice, if `queries` has none twice."""
+    async def run():
+        with contextlib.ExitStack() as stack:
+            crowd = [stack.enter_context(contextlib.closing(Client(port))) for _ in range(clients)]
+            await drive(crowd, search, queries, warm_up)
+            cpu, began = cpu_seconds(process), time.monotonic()
+            times = await drive(crowd, search, queries, seconds)
+            return Cost(1000 * (cpu_seconds(process) - cpu) / len(times),
+                        len(times) / (time.monotonic() - began), statistics.median(times),
+                        statistics.quantiles(times, n=100, method="inclusive")[-1], peak_mib(process))
+    queries = iter(queries)
+    return asyncio.run(run())
+
+
+def judge(what, ratio, goal):
+    """The ratio is the peer's cost over srugate's."""
+    print(f"  {what}: {ratio:.1f} times (goal: {goal}){'' if ratio >= goal else ', MISSED'}")
+    return ratio >= goal

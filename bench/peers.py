@@ -1,0 +1,93 @@
+"""Metaproxy and Pazpar2, where they are on PATH, in the cheapest set-ups that we have found."""
+
+import os
+import re
+import shutil
+from urllib.parse import quote
+
+from support.servers import Server, ZebraWithXml, free_port
+
+FIVE_ELEMENTS = """<stylesheet version="1.0" xmlns="http://www.w3.org/1999/XSL/Transform"
+ xmlns:m="http://www.loc.gov/MARC21/slim" xmlns:dc="http://purl.org/dc/elements/1.1/"
+ xmlns:s="info:srw/schema/1/dc-schema"><template match="/m:record"><s:dc>%s</s:dc></template>
+</stylesheet>""" % "".join(
+    f"""<for-each select="m:datafield[@tag='{tag}']/m:subfield[@code='{code}']">"""
+    f'<dc:{name}><value-of select="."/></dc:{name}></for-each>'
+    for name, tag, code in [("title", 245, "a"), ("creator", 100, "a"), ("subject", 650, "a"),
+                            ("publisher", 264, "b"), ("date", 264, "c")])
+
+
+def address(url):
+    return url.removeprefix("z3950://")
+
+
+class Peer(Server):
+    @classmethod
+    def is_installed(cls):
+        return shutil.which(cls.__name__.lower()) is not None
+
+    def launch(self, folder, files):
+        folder.mkdir()
+        for name, text in files.items():
+            (folder / name).write_text(text)
+        program = type(self).__name__.lower()
+        self.start([program, "-v", "none", "-l", os.devnull, "-c" if program == "metaproxy" else "-f",
+                    "config.xml"], cwd=folder)
+
+
+class Metaproxy(Peer):
+    """Its database is "sru", so that it has srugate's address."""
+
+    def __init__(self, folder, targets, threads=16):
+        self.port = free_port()
+        to_xml = '<marc inputformat="marc" outputformat="marcxml" inputcharset="utf-8"/>'
+        listed = "".join(f"<target>{address(each)}</target>" for each in targets)
+        self.launch(folder, {"dc.xsl": FIVE_ELEMENTS, "cql.properties": ZebraWithXml.MAP, "config.xml": f"""
+<metaproxy xmlns="http://indexdata.com/metaproxy" version="1.0"><start route="r"/><routes><route id="r">
+<filter type="frontend_net"><threads>{threads}</threads><port>127.0.0.1:{self.port}</port></filter>
+<filter type="sru_z3950"/>
+<filter type="cql_rpn"><conversion file="cql.properties"/></filter>
+<filter type="session_shared"><resultset ttl="0" max="1"/><session max="2000"/></filter>
+<filter type="record_transform"><retrievalinfo xmlns="http://indexdata.com/yaz" version="1.0">
+ <retrieval syntax="xml" name="marcxml"><backend syntax="usmarc" name="F">{to_xml}</backend></retrieval>
+ <retrieval syntax="xml" name="dc"><backend syntax="usmarc" name="F">{to_xml}
+  <xslt stylesheet="dc.xsl"/></backend></retrieval>
+</retrievalinfo></filter>
+<filter type="virt_db"><virtual><database>sru</database>{listed}</virtual></filter>
+{'<filter type="multi"/>' * (len(targets) > 1)}
+<filter type="z3950_client"/><filter type="bounce"/>
+</route></routes></metaproxy>""".lstrip()})
+
+
+class Pazpar2(Peer):
+    """It fetches 20 records from each target, as srugate does, and reads them without XSLT."""
+
+    def __init__(self, folder, targets):
+        self.port = free_port()
+        settings = {"cclmap:term": "u=4 s=pw", "requestsyntax": "marc21", "elements": "F",
+                    "nativesyntax": "iso2709;utf-8", "xslt": "marc.mmap", "maxrecs": 20,
+                    "preferred": 1}
+        listed = "".join(f'<set target="{address(each)}" name="pz:{name}" value="{value}"/>'
+                         for each in targets for name, value in settings.items())
+        self.launch(folder, {
+            "marc.mmap": "001 $ id\n245 a title\n100 a author\n264 c date\n650 a subject\n",
+            "config.xml": f"""<pazpar2 xmlns="http://www.indexdata.com/pazpar2/1.0">
+<server><listen host="127.0.0.1" port="{self.port}"/><service>
+<timeout session="10"/><settings>{listed}</settings>
+<metadata name="id" brief="yes"/>
+<metadata name="title" brief="yes" merge="longest" rank="6" mergekey="required"/>
+<metadata name="author" brief="yes" merge="longest" rank="2" mergekey="optional"/>
+<metadata name="date" brief="yes" type="year" merge="range"/>
+<metadata name="subject" merge="unique" rank="3"/>
+</service></server></pazpar2>"""})
+
+    @staticmethod
+    async def search(client, words):
+        """A reader's whole session, up to the first page."""
+        session = re.search(rb"<session>(\d+)", await client.ask("/search.pz2?command=init"))[1]
+        base = f"/search.pz2?session={session.decode()}&command="
+        await client.ask(base + "search&query=" + quote(" or ".join(words)))
+        page = b""
+        while b"<activeclients>0<" not in page:
+            page = await client.ask(base + "show&num=10&block=preferred")
+        assert page.count(b"<hit>") == 10, page
