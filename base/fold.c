@@ -1,6 +1,7 @@
 #include "base/fold.h"
 
 #include "base/append.h"
+#include "base/scan.h"
 
 #include <unicode/uchar.h>
 #include <unicode/ustring.h>
@@ -108,9 +109,42 @@ static const char folded_ascii[] = " " MASKS "                             "
                                    " abcdefghijklmnopqrstuvwxyz     ";
 G_STATIC_ASSERT(sizeof folded_ascii == 0x80 + 1);
 
+/* Printable ASCII, by blocks: it is mapped into the far half of the room, and comes back from there
+ * without its runs of spaces. */
+static void fold_printable(GString *out, const char *text, size_t length)
+{
+    enum { BLOCK = sizeof(scan_block) };
+    char *start = append_begin(out, 2 * (length + 2 * BLOCK));
+    char *mapped = memcpy(start + length + 2 * BLOCK, text, length);
+    memset(mapped + length, 0, BLOCK);
+    scan_block bytes;
+    for (size_t i = 0; i < length; i += BLOCK) {
+        memcpy(&bytes, mapped + i, BLOCK);
+        scan_block small = bytes | ' ';
+        scan_block stays = ((small >= 'a') & (small <= 'z')) | ((bytes >= '0') & (bytes <= '9'));
+        bytes = (small & stays) | (~stays & ' ');
+        memcpy(mapped + i, &bytes, BLOCK);
+    }
+    char *next = start + 1;
+    *start = mapped[-1] = ' ';
+    for (size_t i = 0; i < length;) {
+        scan_block before;
+        memcpy(&before, mapped + i - 1, BLOCK);
+        memcpy(next, memcpy(&bytes, mapped + i, BLOCK), BLOCK);
+        size_t kept = scan_first((bytes == ' ') & (before == ' '));
+        next += MIN(kept, length - i);
+        i += kept + (kept < BLOCK);
+    }
+    append_end(out, next - (next[-1] == ' '));
+}
+
 void fold_append(GString *out, const char *text)
 {
     const char *end = text + strlen(text);
+    if (scan_until(text, end, scan_not_printable) == end) {
+        fold_printable(out, text, end - text);
+        return;
+    }
     bool in_token = false;
     char *next = append_begin(out, end - text + 2);
     while (text < end) {

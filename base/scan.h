@@ -8,7 +8,7 @@
 /* Being signed, the bytes beyond ASCII are less than a space, as the controls are. */
 typedef signed char scan_block __attribute__((vector_size(16)));
 
-/* Gives -1 in the place of each byte to stop at. It must stop at NUL. */
+/* Gives -1 in the place of each byte to stop at. */
 typedef scan_block scan_test(scan_block bytes);
 
 static inline int scan_first(scan_block marks)
@@ -29,9 +29,23 @@ G_ALWAYS_INLINE static inline const char *scan_until(const char *text, const cha
         if (first < sizeof bytes)
             return text + first;
     }
-    scan_block last = {0};
-    memcpy(&last, text, end - text);
-    return text + scan_first(stops(last));
+    while (text < end && !stops((scan_block){*text})[0])
+        text++;
+    return text;
+}
+
+/* Whether the byte follows itself anywhere. */
+static inline bool scan_has_twice(const char *text, const char *end, signed char byte)
+{
+    scan_block found = {0};
+    for (scan_block one, next; end - text > (gssize)sizeof one; text += sizeof one) {
+        memcpy(&one, text, sizeof one);
+        memcpy(&next, text + 1, sizeof next);
+        found |= (one == byte) & (next == byte);
+    }
+    for (; end - text > 1; text++)
+        found[0] |= (signed char)-((text[0] == byte) & (text[1] == byte));
+    return scan_first(found) < (int)sizeof found;
 }
 
 static inline scan_block scan_not_printable(scan_block bytes)

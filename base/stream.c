@@ -85,8 +85,11 @@ static void receive(void *context)
     gssize count = self->tls ? tls_receive(self->tls, buffer, sizeof buffer)
                              : recv(self->fd, buffer, sizeof buffer, 0);
     if (count > 0) {
-        g_byte_array_append(self->input, buffer, count);
-        self->handlers->received(self->context, self->input);
+        /* The handler may free the stream. And an idle one should hold no buffer. */
+        g_autoptr(GByteArray) input = g_byte_array_ref(g_byte_array_append(self->input, buffer, count));
+        self->handlers->received(self->context, input);
+        if (input->len == 0)
+            g_free(g_byte_array_steal(input, NULL));
     } else if (count == 0) {
         end(self, "Connection closed by peer");
     } else {

@@ -92,8 +92,20 @@ static bool is_non_filing_mark(const char *text)
     return text[0] == '\xC2' && text[1] && strchr("\x88\x89\x98\x9C", text[1]);
 }
 
+static bool is_squeezed(const char *text, const char *end)
+{
+    return text < end && *text != ' ' && end[-1] != ' ' &&
+           scan_until(text, end, scan_not_printable) == end && !scan_has_twice(text, end, ' ');
+}
+
 size_t text_squeeze_into(char *out, const char *text)
 {
+    const char *end = text + strlen(text);
+    if (is_squeezed(text, end))
+        {
+        memmove(out, text, end - text + 1);
+        return end - text;
+}
     size_t length = 0;
     bool after_space = true;
     for (; *text; text++) {

@@ -28,9 +28,13 @@ def distinct(folder):
     return list(by_id.values())
 
 
+def is_copied(record):
+    return record[0][24:31] == b"0010010" and record[0][5:6] != b"d"
+
+
 def copies(records, count):
     """The records over and over, each with a new number in the place of its 001."""
-    real = [marc for marc, _, _ in records if marc[24:31] == b"0010010" and marc[5:6] != b"d"]
+    real = [each[0] for each in records if is_copied(each)]
     for number, marc in zip(range(count), itertools.cycle(real)):
         start = int(marc[12:17]) + int(marc[31:36])
         yield marc[:start] + b"%09d" % number + marc[start + 9:]

@@ -1,11 +1,11 @@
 """What one search costs srugate, Metaproxy and Pazpar2, over Zebra targets with different records."""
 
-import json
+import contextlib
 import random
-from urllib.parse import urlsplit
 
+import chart
 import corpus
-from meter import Cost, judge, measure
+from meter import Contender, Cost, judge, measure
 from peers import Metaproxy, Pazpar2
 from searches import sru
 from support.gateway import Gateway
@@ -30,10 +30,20 @@ def start_targets(folder):
     return zebra, [zebra.url(name) for name in files], corpus.word_pairs(corpus.title_words(records)[:130])
 
 
-def measure_srugate(folder, targets, search, queries, source={}, settings={}, **load):
-    sources = {f"t{n}": {"url": url, **source} for n, url in enumerate(targets)}
-    with Gateway(folder, sources, **settings) as gateway:
-        return measure(gateway.process, urlsplit(gateway.base).port, search, queries, **load)
+def sources(targets, **settings):
+    return {f"t{n}": {"url": url, **settings} for n, url in enumerate(targets)}
+
+
+def compare(folder, targets, queries, options, kinds):
+    """The cost of each server, by its name."""
+    folder.mkdir()
+    with contextlib.ExitStack() as stack:
+        servers = {"srugate": stack.enter_context(Gateway(folder / "own", sources(targets)))}
+        for kind in kinds:
+            servers[kind.__name__] = stack.enter_context(kind(folder / kind.__name__, targets))
+        return dict(zip(servers, measure(*(
+            Contender(server, Pazpar2.search if name == "Pazpar2" else sru(**options), queries)
+            for name, server in servers.items()))))
 
 
 def run(folder):
@@ -41,16 +51,13 @@ def run(folder):
     met, figures = True, {}
     print(f"work | server | {Cost.HEADINGS}")
     with zebra:
-        for number, (name, count, options, goals) in enumerate(ROWS):
-            own = measure_srugate(folder / f"own-{number}", targets[:count], sru(**options), queries)
-            print(f"{name} | srugate | {own}")
-            figures[name] = {"srugate": own.cpu}
-            for kind in filter(lambda kind: kind.is_installed(), goals):
-                with kind(folder / f"{kind.__name__}-{number}", targets[:count]) as peer:
-                    search = Pazpar2.search if kind is Pazpar2 else sru(**options)
-                    cost = measure(peer.process, peer.port, search, queries)
-                print(f"{name} | {kind.__name__} | {cost}")
-                figures[name][kind.__name__] = cost.cpu
-                met &= judge("less CPU", cost.cpu / own.cpu, goals[kind])
-    print(json.dumps(figures))
+        for work, count, options, goals in ROWS:
+            kinds = [kind for kind in goals if kind.is_installed()]
+            costs = compare(folder / work, targets[:count], queries, options, kinds)
+            figures[work] = {name: cost.cpu for name, cost in costs.items()}
+            print("\n".join(f"{work} | {name} | {cost}" for name, cost in costs.items()))
+            for kind in kinds:
+                met &= judge(f"less CPU than {kind.__name__}",
+                             costs[kind.__name__].cpu / costs["srugate"].cpu, goals[kind])
+    chart.write(figures)
     return met

@@ -1,7 +1,6 @@
 """Putting a server under load, and reading what that costs it."""
 
 import asyncio
-import contextlib
 import re
 import statistics
 import time
@@ -44,11 +43,14 @@ class Client:
         head = await self.reader.readuntil(b"\r\n\r\n")
         body = await self.reader.readexactly(int(re.search(rb"(?i)content-length: *(\d+)", head)[1]))
         assert head[9:12] == b"200", head + body
+        if b"connection: close" in head.lower():
+            self.close()
         return body
 
     def close(self):
         if self.writer:
             self.writer.close()
+        self.writer = None
 
 
 @dataclass
@@ -77,18 +79,38 @@ async def drive(clients, search, queries, seconds):
     return times
 
 
-def measure(process, port, search, queries, clients=4, seconds=4, warm_up=1):
-    """`search(client, query)` asks and checks. No query is used twice, if `queries` has none twice."""
+class Contender:
+    """A server, and `search(client, query)`, which asks it and checks the reply."""
+
+    def __init__(self, server, search, queries, clients=4):
+        self.process = getattr(server, "worker", server.process)
+        self.search, self.queries = search, iter(queries)
+        self.clients = [Client(server.port) for _ in range(clients)]
+        self.times, self.cpu, self.seconds = [], 0, 0
+
+    async def take_turn(self, seconds):
+        cpu, began = cpu_seconds(self.process), time.monotonic()
+        self.times += await drive(self.clients, self.search, self.queries, seconds)
+        self.cpu += cpu_seconds(self.process) - cpu
+        self.seconds += time.monotonic() - began
+
+    def finish(self):
+        for client in self.clients:
+            client.close()
+        return Cost(1000 * self.cpu / len(self.times), len(self.times) / self.seconds,
+                    statistics.median(self.times),
+                    statistics.quantiles(self.times, n=100, method="inclusive")[-1],
+                    peak_mib(self.process))
+
+
+def measure(*contenders, turns=8, seconds=1, warm_up=1):
+    """They take turns, so that a machine whose speed drifts is as fast for each."""
     async def run():
-        with contextlib.ExitStack() as stack:
-            crowd = [stack.enter_context(contextlib.closing(Client(port))) for _ in range(clients)]
-            await drive(crowd, search, queries, warm_up)
-            cpu, began = cpu_seconds(process), time.monotonic()
-            times = await drive(crowd, search, queries, seconds)
-            return Cost(1000 * (cpu_seconds(process) - cpu) / len(times),
-                        len(times) / (time.monotonic() - began), statistics.median(times),
-                        statistics.quantiles(times, n=100, method="inclusive")[-1], peak_mib(process))
-    queries = iter(queries)
+        for each in contenders:
+            await drive(each.clients, each.search, each.queries, warm_up)
+        for each in contenders * turns:
+            await each.take_turn(seconds)
+        return [each.finish() for each in contenders]
     return asyncio.run(run())
 
 

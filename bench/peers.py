@@ -3,6 +3,8 @@
 import os
 import re
 import shutil
+from pathlib import Path
+from types import SimpleNamespace
 from urllib.parse import quote
 
 from support.servers import Server, ZebraWithXml, free_port
@@ -66,7 +68,7 @@ class Pazpar2(Peer):
         self.port = free_port()
         settings = {"cclmap:term": "u=4 s=pw", "requestsyntax": "marc21", "elements": "F",
                     "nativesyntax": "iso2709;utf-8", "xslt": "marc.mmap", "maxrecs": 20,
-                    "preferred": 1}
+                    "preferred": 1, "name": "target"}
         listed = "".join(f'<set target="{address(each)}" name="pz:{name}" value="{value}"/>'
                          for each in targets for name, value in settings.items())
         self.launch(folder, {
@@ -80,6 +82,8 @@ class Pazpar2(Peer):
 <metadata name="date" brief="yes" type="year" merge="range"/>
 <metadata name="subject" merge="unique" rank="3"/>
 </service></server></pazpar2>"""})
+        pid = self.process.pid
+        self.worker = SimpleNamespace(pid=int(Path(f"/proc/{pid}/task/{pid}/children").read_text()))
 
     @staticmethod
     async def search(client, words):

@@ -72,6 +72,8 @@ static void read_identifiers(citation *cited, const marc_record *marc)
                                           [IDENTIFIER_LCCN] = CITE_LCCN,
                                           [IDENTIFIER_DOI] = CITE_DOI};
     for (const marc_field *field = marc->fields; field; field = field->next) {
+        if (!marc_is(field, "0XX") && !marc_is(field, "856"))
+            continue;
         identifier id = marc_identifier(marc, field);
         if (id.kind != IDENTIFIER_OTHER)
             set(cited, parts[id.kind], id.value);
@@ -144,22 +146,32 @@ static const char *imprint_part(const marc_record *marc, const marc_field *impri
     const char *text = marc_trim(marc, marc_subfield_text(imprint, code));
     if (!text)
         return NULL;
-    g_auto(GStrv) pieces = g_strsplit_set(text, "[]", -1);
-    char *plain = text_squeeze(marc->arena, arena_take(marc->arena, g_strjoinv("", pieces)));
+    char *plain = arena_strdup(marc->arena, text);
+    char *end = plain;
+    for (; *text; text++)
+        if (*text != '[' && *text != ']')
+            *end++ = *text;
+    *end = '\0';
+    text_squeeze_into(plain, plain);
     bool unknown = strstr(plain, "not identified") || text_is_one_of(plain, "s.l. s.n. s.l s.n");
     return unknown ? NULL : plain;
 }
 
-citation citation_of(const marc_record *marc)
+citation citation_numbers_of(const marc_record *marc)
 {
     citation cited = {0};
-    set(&cited, CITE_TITLE, marc_title(marc));
-    read_names(&cited, marc);
     read_identifiers(&cited, marc);
-
     date_span span;
     if (marc_date_span(marc, &span))
         set(&cited, CITE_DATE, arena_printf(marc->arena, "%d", span.first / DATE_YEAR));
+    return cited;
+}
+
+citation citation_of(const marc_record *marc)
+{
+    citation cited = citation_numbers_of(marc);
+    set(&cited, CITE_TITLE, marc_title(marc));
+    read_names(&cited, marc);
     const marc_field *imprint = marc_imprint(marc);
     set(&cited, CITE_PLACE, imprint_part(marc, imprint, 'a'));
     set(&cited, CITE_PUBLISHER, imprint_part(marc, imprint, 'b'));

@@ -71,3 +71,6 @@ static inline bool citation_is_part(const citation *cited)
 
 /* The texts belong to the record's arena. */
 citation citation_of(const marc_record *marc);
+
+/* Only the identifiers and the year, and without those of any host. */
+citation citation_numbers_of(const marc_record *marc);

@@ -50,7 +50,7 @@ void holdings_add_from(GArray **holdings, const marc_record *marc)
 {
     for (const marc_field *field = marc->fields; field; field = field->next) {
         for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-            if (!g_str_equal(field->tag, kinds[i].tag))
+            if (memcmp(field->tag, kinds[i].tag, MARC_TAG_LENGTH) != 0)
                 continue;
             holding item = {read_part(marc->arena, field, kinds[i].library),
                             read_part(marc->arena, field, kinds[i].location),

@@ -114,27 +114,18 @@ static bool locate(const reader *r, const char *entry, const char **start, const
     return (*start)[-1] == END_OF_FIELD && **end == END_OF_FIELD;
 }
 
-/* A sound directory accounts for each byte of the data once. */
-static bool directory_is_sound(const reader *r)
+/* False unless the directory accounts for each byte of the data once. */
+static bool read_by_directory(reader *r)
 {
-    long listed = 0;
+    long unlisted = r->end - r->data;
     for (const char *entry = r->directory; entry < r->data - 1; entry += r->entry) {
         const char *start;
         const char *end;
-        if (!locate(r, entry, &start, &end))
+        if (!locate(r, entry, &start, &end) || (unlisted -= end + 1 - start) < 0)
             return false;
-        listed += end + 1 - start;
+        read_field(r, entry, start, end);
     }
-    return listed == r->end - r->data;
-}
-
-static void read_by_directory(reader *r)
-{
-    const char *start;
-    const char *end;
-    for (const char *entry = r->directory; entry < r->data - 1; entry += r->entry)
-        if (locate(r, entry, &start, &end))
-            read_field(r, entry, start, end);
+    return unlisted == 0;
 }
 
 /* Writers that overflow the directory's numbers either clip them or let them grow wider. */
@@ -200,6 +191,13 @@ static bool read_by_terminators(reader *r, GError **error)
            error_fail(error, "its directory does not match its fields");
 }
 
+static reader *afresh(reader *r, arena *arena, const char *leader)
+{
+    r->marc = marc_new(arena);
+    marc_set_leader(r->marc, leader, MARC_LEADER_LENGTH);
+    return r;
+}
+
 marc_record *iso2709_read(arena *arena, const char *bytes, size_t length, const char *charset,
                           GError **error)
 {
@@ -218,22 +216,20 @@ marc_record *iso2709_read(arena *arena, const char *bytes, size_t length, const 
 
     g_auto(charset_decoder) decoder =
         charset_decoder_for(bytes, length, charset, bytes[LEADER_CODING] == 'a');
-    reader r = {marc_new(arena), &decoder, directory, directory_end + 1, end, ENTRY, arena_strndup(arena, directory_end + 1, end - directory_end - 1)};
-    marc_set_leader(r.marc, bytes, MARC_LEADER_LENGTH);
-    /* Where the leader has lost or gained a byte, the directory can be found from its end. */
-    reader aligned = r;
-    aligned.directory = directory_end - (directory_end - directory + ENTRY / 2) / ENTRY * ENTRY;
+    const char *data = directory_end + 1;
+    reader r = {NULL, &decoder, directory, data, end, ENTRY, arena_strndup(arena, data, end - data)};
     /* CCF's entries have a part of their own, and the leader says how long it is. */
-    reader extended = r;
-    extended.entry += MAX(number(bytes + LEADER_OWN_PART, 1), 0);
-    if (extended.entry > ENTRY && (directory_end - directory) % extended.entry == 0 &&
-        directory_is_sound(&extended))
-        read_by_directory(&extended);
-    else if (directory_is_sound(&aligned))
-        read_by_directory(&aligned);
-    else if (!read_by_terminators(&r, error))
-        return NULL;
-    return r.marc;
+    r.entry += MAX(number(bytes + LEADER_OWN_PART, 1), 0);
+    if (r.entry > ENTRY && (directory_end - directory) % r.entry == 0 &&
+        read_by_directory(afresh(&r, arena, bytes)))
+        return r.marc;
+    /* Where the leader has lost or gained a byte, the directory can be found from its end. */
+    r.entry = ENTRY;
+    r.directory = directory_end - (directory_end - directory + ENTRY / 2) / ENTRY * ENTRY;
+    if (read_by_directory(afresh(&r, arena, bytes)))
+        return r.marc;
+    r.directory = directory;
+    return read_by_terminators(afresh(&r, arena, bytes), error) ? r.marc : NULL;
 }
 
 static bool is_leader(const char *bytes, const char *end)

@@ -20,7 +20,7 @@ marc_record *marc_new(arena *arena)
 /* Aleph and printed manuals make blanks visible. */
 static bool is_blank(char c)
 {
-    return c == '\0' || strchr(" #^-_\\|", c);
+    return c == '\0' || c == ' ' || strchr("#^-_\\|", c);
 }
 
 void marc_set_leader(marc_record *marc, const char *leader, size_t length)
@@ -43,6 +43,8 @@ bool marc_is_control_tag(const char *tag)
 
 static bool is_data_tag(const char *tag)
 {
+    if (g_ascii_isdigit(tag[0]) & g_ascii_isdigit(tag[1]) & g_ascii_isdigit(tag[2]))
+        return tag[0] != '0' || tag[1] != '0';
     bool upper = false;
     bool lower = false;
     for (size_t i = 0; i < MARC_TAG_LENGTH; i++) {
@@ -114,7 +116,7 @@ void marc_add_control(marc_record *marc, const char *tag, const char *text)
 
 static char legal_indicator(marc_record *marc, char indicator)
 {
-    if (g_ascii_isdigit(indicator) || g_ascii_islower(indicator) || indicator == ' ')
+    if (g_ascii_isdigit(indicator) | g_ascii_islower(indicator) | (indicator == ' '))
         return indicator;
     marc->repairs += !is_blank(indicator);
     return g_ascii_isupper(indicator) ? g_ascii_tolower(indicator) : ' ';

@@ -23,13 +23,21 @@ typedef struct {
     char *end;
 } line;
 
+/* For lists so short that strchr() costs more to call than to run. */
+static inline bool is_among(char c, const char *list)
+{
+    while (*list && *list != c)
+        list++;
+    return *list;
+}
+
 /* The length of its last character, if that is one of these; or 0. */
 static inline size_t ends_in(const line *text, const char *characters)
 {
     if (text->end == text->start)
         return 0;
     if ((guchar)text->end[-1] < 0x80)
-        return strchr(characters, text->end[-1]) != NULL;
+        return !g_ascii_isalnum(text->end[-1]) && is_among(text->end[-1], characters);
     const char *last = g_utf8_prev_char(text->end);
     return memmem(characters, strlen(characters), last, text->end - last) ? text->end - last : 0;
 }
@@ -80,7 +88,7 @@ static line join(const marc_record *marc, const marc_field *field, const char *c
     enum { GAP = sizeof " -- " };
     size_t room = 0;
     for (const marc_subfield *part = field ? field->subfields : NULL; part; part = part->next)
-        if (strchr(codes, part->code) || is_medium(field, part))
+        if (is_among(part->code, codes) || is_medium(field, part))
             room += (1 + is_medium(field, part)) * strlen(part->text) + GAP + 1;
     if (room == 0)
         return (line){0};
@@ -92,7 +100,7 @@ static line join(const marc_record *marc, const marc_field *field, const char *c
         if (bracket && text.end > text.start)
             text.end = stpcpy(text.end, bracket + 1);
         char *words = text.end + (text.end > text.start ? GAP : 0);
-        size_t length = strchr(codes, part->code) ? text_squeeze_into(words, part->text) : 0;
+        size_t length = is_among(part->code, codes) ? text_squeeze_into(words, part->text) : 0;
         if (length > 0 && text.end > text.start)
             separate(&text, field, part->code);
         if (length > 0)

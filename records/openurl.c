@@ -1,6 +1,8 @@
 #include "records/openurl.h"
 
-#include <string.h>
+#include "base/append.h"
+
+#define HEX "0123456789ABCDEF"
 
 typedef enum { BOOK = 1, CHAPTER = 2, JOURNAL = 4, ARTICLE = 8, THESIS = 16, EVERY = 31 } kinds;
 
@@ -102,11 +104,20 @@ static void append(GString *link, const char *key, const char *value)
 {
     if (!key || !value)
         return;
-    g_string_append_c(link, '&');
-    g_string_append(link, key);
-    g_autofree char *start =
-        g_utf8_strlen(value, -1) > LONGEST_CITED ? g_utf8_substring(value, 0, LONGEST_CITED) : NULL;
-    g_string_append_uri_escaped(link, start ? start : value, NULL, false);
+    /* GLib's own escaping takes a tenth of the time of a whole search. */
+    char *out = append_begin(link, 1 + strlen(key) + 3 * strlen(value));
+    *out++ = '&';
+    out = stpcpy(out, key);
+    for (size_t characters = 0; *value; value++) {
+        guchar byte = *value;
+        if ((byte & 0xC0) != 0x80 && characters++ == LONGEST_CITED)
+            break;
+        if (g_ascii_isalnum(byte) || byte == '-' || byte == '.' || byte == '_' || byte == '~')
+            *out++ = (char)byte;
+        else
+            out = mempcpy(out, (char[]){'%', HEX[byte >> 4], HEX[byte & 0xF]}, 3);
+    }
+    append_end(link, out);
 }
 
 static void append_context(GString *link, const citation *cited, bool is_0_1)
@@ -136,7 +147,7 @@ const char *openurl_context(arena *arena, const citation *cited)
 
 const char *openurl_for(arena *arena, const citation *cited, link_resolver resolver)
 {
-    g_autoptr(GString) link = g_string_new(resolver.url);
+    g_autoptr(GString) link = g_string_append(g_string_sized_new(1000), resolver.url);
     if (!g_str_has_suffix(resolver.url, "?") && !g_str_has_suffix(resolver.url, "&"))
         g_string_append_c(link, strchr(resolver.url, '?') ? '&' : '?');
     append_context(link, cited, resolver.is_0_1);

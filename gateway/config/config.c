@@ -60,6 +60,7 @@ config *config_new(void)
                    .result_idle = 600 * SECOND,
                    .connections = 4000,
                    .client_connections = 2500,
+                   .kept_connections = 100,
                    .searches = 3000,
                    .client_searches = 2000,
                    .client_requests = 600000,

@@ -32,6 +32,7 @@ typedef struct {
 
     size_t connections;
     size_t client_connections;
+    size_t kept_connections;
     size_t searches;
     size_t client_searches;
     size_t client_requests; /* these two are for a minute */

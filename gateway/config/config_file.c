@@ -161,6 +161,7 @@ static const setting limit_keys[] = {
     {"result-idle", setting_timeout, offsetof(config, limits.result_idle), 0},
     {"connections", setting_count, offsetof(config, limits.connections), 0},
     {"client-connections", setting_count, offsetof(config, limits.client_connections), 0},
+    {"kept-connections", setting_count, offsetof(config, limits.kept_connections), 0},
     {"searches", setting_count, offsetof(config, limits.searches), 0},
     {"client-searches", setting_count, offsetof(config, limits.client_searches), 0},
     {"client-requests", setting_count, offsetof(config, limits.client_requests), 0},

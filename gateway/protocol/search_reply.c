@@ -1,5 +1,6 @@
 #include "gateway/protocol/search_reply.h"
 
+#include "base/append.h"
 #include "cql/to_xcql.h"
 #include "gateway/protocol/restyling.h"
 #include "gateway/protocol/sru_sources.h"
@@ -41,10 +42,22 @@ static void write_record(const sru_reply *reply, const hit *entry, size_t positi
     xml_close(xml);
 }
 
+/* Growing a reply bit by bit would copy it over and over. */
+static size_t expected_size(const page *answer)
+{
+    size_t size = 0;
+    for (guint i = 0; i < answer->hits->len; i++) {
+        const hit *each = answer->hits->pdata[i];
+        size += each ? 2000 + 3 * MIN(g_bytes_get_size(each->original.bytes), 10000) : 0;
+    }
+    return size;
+}
+
 static void write_records(const sru_reply *reply, xml_writer *xml)
 {
     const page *answer = reply->page;
     if (answer->hits->len > 0) {
+        append_begin(xml->out, expected_size(answer));
         xml_open(xml, "zs:records");
         for (guint i = 0; i < answer->hits->len; i++)
             write_record(reply, answer->hits->pdata[i], answer->start + i, xml);
@@ -101,7 +114,6 @@ static void write_facets(const sru_reply *reply, const char *element, xml_writer
 
 static void write_extra_data(const sru_reply *reply, xml_writer *xml)
 {
-
     sru_write_sources(xml, reply->page);
     if (reply->request->facets.is_asked && reply->page->problems->len == 0)
         sru_write_facet_scope(xml, reply->page);

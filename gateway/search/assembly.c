@@ -104,6 +104,8 @@ static void move_frontier(const assembly *self, branch *from, record *found, con
 /* The fullest record is kept, until a reader has seen one or a sort has gone by it. */
 static holder *join(assembly *self, hit *twin, const branch *from, record *found, place *at)
 {
+    g_autoptr(record) kept = twin->fullness == 0 ? hit_record(twin) : NULL;
+    twin->fullness = kept ? record_fullness(kept) : twin->fullness;
     size_t fullness = record_fullness(found);
     bool instead = fullness > twin->fullness && !twin->is_served &&
                    !(self->sorter && twin->is_placed && !g_str_equal(at->text, twin->place.text));
@@ -120,9 +122,7 @@ static holder *join(assembly *self, hit *twin, const branch *from, record *found
 
 static void add_record(assembly *self, branch *from, record *found, place at, bool merges)
 {
-    const profile *described = merges ? merger_profile(self->merger, found) : NULL;
-    const char *reason = NULL;
-    hit *entry = merges ? merger_find(self->merger, described, from->report.source, &reason) : NULL;
+    hit *entry = merges ? merger_find(self->merger, found, from->report.source) : NULL;
     holder *added;
     if (entry) {
         self->memory -= hit_memory(entry);
@@ -131,15 +131,12 @@ static void add_record(assembly *self, branch *from, record *found, place at, bo
     } else {
         entry = hit_new(found, from->report.source);
         entry->place = at;
-        entry->fullness = merges ? record_fullness(found) : 0;
         added = entry->holders;
         g_ptr_array_add(self->waiting, entry);
     }
-    added->profile = described;
-    added->reason = reason;
     self->memory += hit_memory(entry);
     if (merges)
-        merger_add(self->merger, described, entry);
+        merger_add(self->merger, entry, added);
 }
 
 static void add_arrivals(assembly *self, branch *from, bool merges)

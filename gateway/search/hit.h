@@ -9,7 +9,7 @@ typedef struct holder {
     char *id;               /* the source's own, or NULL */
     char *origin;           /* a GRefString: its identifier where it was harvested; or NULL */
     GArray *holdings;       /* of holding; or NULL */
-    const profile *profile; /* NULL in a list that is not matched */
+    profile *profile; /* NULL in a list that is not matched */
     const char *reason;     /* why it was merged; NULL for the one that was found first */
     struct holder *next;
 } holder;
@@ -24,7 +24,7 @@ typedef struct {
 typedef struct {
     record_original original;
     holder *holders; /* the first is the source of the record */
-    size_t fullness;
+    size_t fullness; /* 0 until it has had a duplicate */
     place place;
     bool is_placed;
     bool is_served;

@@ -3,8 +3,9 @@
 #include "gateway/search/assembly.h"
 #include "gateway/search/step.h"
 
-/* A source's share of a round doubles from the first size to the largest. */
-enum { FIRST_ROUND = 20, LARGEST_ROUND = 500, BEFORE_TAIL = 300 };
+/* The first round is shared among the sources, within limits. A share then doubles, to the largest. */
+enum { FIRST_ROUND = 100, LEAST_FIRST_SHARE = 10, MOST_FIRST_SHARE = 20 };
+enum {  LARGEST_ROUND = 500, BEFORE_TAIL = 300 };
 
 struct hit_list {
     GPtrArray *branches;
@@ -224,6 +225,7 @@ void hit_list_grow(hit_list *list, size_t first, size_t last)
         tail_fetch(list->tail, first_missing_in_tail(list, first, last), last - list->placed->len);
         return;
     }
+    size_t share = CLAMP(FIRST_ROUND / MAX(list->branches->len, 1), LEAST_FIRST_SHARE, MOST_FIRST_SHARE);
     for (guint i = 0; i < list->live->len; i++) {
         branch *each = branch_at(list->live, i);
         bool is_needed = !list->has_begun || each->report.problem ||
@@ -231,7 +233,7 @@ void hit_list_grow(hit_list *list, size_t first, size_t last)
         if (assembly_needs_rest(list->assembly, each))
             branch_fetch_more(each, LARGEST_ROUND);
         else if (is_needed && !each->arrived)
-            branch_fetch(each, each->taken + 1, MIN(each->taken + FIRST_ROUND, LARGEST_ROUND));
+            branch_fetch(each, each->taken + 1, MIN(each->taken + share, LARGEST_ROUND));
     }
 }
 

@@ -14,12 +14,18 @@ struct merger {
     arena *arena;
     GHashTable *entries; /* by key, the newest first */
     size_t searches;
+
+    /* Of the record that was last looked for. */
+    profile *profile;
+    const char *reason;
+    guint keys[MAX_MATCH_KEYS];
+    size_t key_count;
 };
 
 merger *merger_new(void)
 {
     merger *self = g_new(merger, 1);
-    *self = (merger){arena_new(), g_hash_table_new(NULL, NULL), 0};
+    *self = (merger){.arena = arena_new(), .entries = g_hash_table_new(NULL, NULL)};
     return self;
 }
 
@@ -35,9 +41,31 @@ size_t merger_memory(const merger *merger)
     return arena_size(merger->arena) + (size_t)KEY_OVERHEAD * g_hash_table_size(merger->entries);
 }
 
-const profile *merger_profile(merger *merger, record *record)
+static const entry *entries_under(const merger *self, guint key)
 {
-    return profile_of(merger->arena, record);
+    return g_hash_table_lookup(self->entries, GUINT_TO_POINTER(key));
+}
+
+static void enter(merger *self, guint key, hit *hit)
+{
+    const entry *newest = entries_under(self, key);
+    if (!newest || newest->hit != hit)
+        g_hash_table_insert(self->entries, GUINT_TO_POINTER(key),
+                            arena_memdup(self->arena, &(entry){hit, newest}, sizeof(entry)));
+}
+
+/* A hit whose profile is a sketch has had no duplicate, so its record is that of the profile. */
+static void complete_hit(merger *self, hit *hit)
+{
+    profile *sketch = hit->holders->profile;
+    if (sketch->is_complete)
+        return;
+    g_autoptr(record) found = hit_record(hit);
+    profile_complete(sketch, self->arena, found);
+    guint keys[MAX_MATCH_KEYS];
+    for (size_t i = 0, count = match_keys(sketch, keys); i < count; i++)
+        if (!entries_under(self, keys[i]))
+            enter(self, keys[i], hit);
 }
 
 static bool is_held_by(const hit *candidate, const source_settings *source)
@@ -48,8 +76,13 @@ static bool is_held_by(const hit *candidate, const source_settings *source)
     return false;
 }
 
-static verdict compare_with_hit(const profile *newcomer, const hit *candidate)
+static verdict compare_with_hit(merger *self, record *record, hit *candidate)
 {
+    profile *newcomer = self->profile;
+    if (!candidate->holders->next && !match_is_possible(newcomer, candidate->holders->profile))
+        return (verdict){0};
+    profile_complete(newcomer, self->arena, record);
+    complete_hit(self, candidate);
     verdict best = {0};
     for (const holder *each = candidate->holders; each; each = each->next) {
         verdict found = match_compare(newcomer, each->profile);
@@ -60,23 +93,27 @@ static verdict compare_with_hit(const profile *newcomer, const hit *candidate)
     return best;
 }
 
-hit *merger_find(merger *merger, const profile *profile, const source_settings *source,
-                 const char **reason)
+hit *merger_find(merger *merger, record *record, const source_settings *source)
 {
-    guint keys[MAX_MATCH_KEYS];
-    size_t count = match_keys(profile, keys);
+    merger->profile = profile_sketch(merger->arena, record);
+    const entry *namesake = entries_under(merger, match_title_key(merger->profile));
+    if (namesake) {
+        profile_complete(merger->profile, merger->arena, record);
+        complete_hit(merger, namesake->hit);
+    }
+    merger->key_count = match_keys(merger->profile, merger->keys);
     hit *found = NULL;
     verdict best = {0};
     merger->searches++;
-    for (size_t i = 0; i < count; i++) {
-        const entry *each = g_hash_table_lookup(merger->entries, GUINT_TO_POINTER(keys[i]));
+    for (size_t i = 0; i < merger->key_count; i++) {
+        const entry *each = entries_under(merger, merger->keys[i]);
         for (int passed = 0, compared = 0; each && passed < MOST_PASSED && compared < MOST_COMPARED;
              each = each->next, passed++) {
             if (each->hit->last_compared == merger->searches || is_held_by(each->hit, source))
                 continue;
             each->hit->last_compared = merger->searches;
             compared++;
-            verdict result = compare_with_hit(profile, each->hit);
+            verdict result = compare_with_hit(merger, record, each->hit);
             /* Of equals, the one that came first. */
             if (result.strength > 0 && result.strength >= best.strength) {
                 best = result;
@@ -84,18 +121,16 @@ hit *merger_find(merger *merger, const profile *profile, const source_settings *
             }
         }
     }
-    *reason = best.reason;
+    merger->reason = best.reason;
     return found;
 }
 
-void merger_add(merger *merger, const profile *profile, hit *hit)
+void merger_add(merger *merger, hit *hit, holder *holder)
 {
-    guint keys[MAX_MATCH_KEYS];
-    size_t count = match_keys(profile, keys);
-    for (size_t i = 0; i < count; i++) {
-        const entry *newest = g_hash_table_lookup(merger->entries, GUINT_TO_POINTER(keys[i]));
-        if (!newest || newest->hit != hit)
-            g_hash_table_insert(merger->entries, GUINT_TO_POINTER(keys[i]),
-                                arena_memdup(merger->arena, &(entry){hit, newest}, sizeof(entry)));
-    }
+    holder->profile = merger->profile;
+    holder->reason = merger->reason;
+    if (merger->profile->is_complete)
+        merger->key_count = match_keys(merger->profile, merger->keys);
+    for (size_t i = 0; i < merger->key_count; i++)
+        enter(merger, merger->keys[i], hit);
 }

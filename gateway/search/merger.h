@@ -9,13 +9,10 @@ merger *merger_new(void);
 void merger_free(merger *merger);
 size_t merger_memory(const merger *merger);
 
-/* It lasts as long as the merger. */
-const profile *merger_profile(merger *merger, record *record);
-
 /* The hit that the record is surest to belong to, or NULL. It is never one that has a record from
  * the same source, or one that any of whose records forbids it. */
-hit *merger_find(merger *merger, const profile *profile, const source_settings *source,
-                 const char **reason);
+hit *merger_find(merger *merger, record *record, const source_settings *source);
 
-/* Lets later records find the hit by this one of its records. */
-void merger_add(merger *merger, const profile *profile, hit *hit);
+/* The record that was last looked for has become that holder of the hit. This gives the holder its
+ * profile and reason, and lets later records find the hit by it. */
+void merger_add(merger *merger, hit *hit, holder *holder);

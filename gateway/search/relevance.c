@@ -21,6 +21,7 @@ enum {
 typedef struct {
     const keywords *wanted;
     int worth[MAX_KEYWORDS]; /* of the best place in which each word has been found */
+    bool is_initial[256]; /* of a wanted word */
     GString *folded;
 } scorer;
 
@@ -42,6 +43,8 @@ static int find_words(scorer *s, const char *folded, cql_field field, int worth)
     int covered = 0;
     FOR_EACH_TOKEN (word, folded) {
         words++;
+        if (!s->is_initial[(guchar)*word])
+            continue;
         bool is_wanted = false;
         for (size_t i = 0; i < s->wanted->count; i++) {
             const keyword *each = &s->wanted->words[i];
@@ -85,11 +88,20 @@ static int score_title(scorer *s, const marc_record *marc, const marc_field *fie
     return score;
 }
 
+static bool can_gain(const scorer *s, int worth)
+{
+    for (size_t i = 0; i < s->wanted->count; i++)
+        if (s->worth[i] < worth)
+            return true;
+    return false;
+}
+
 static void score_heading(scorer *s, const marc_field *field)
 {
     bool is_name = (marc_is(field, "1XX") || marc_is(field, "7XX")) && field->role[1] <= '2';
     bool is_title = marc_is(field, "24X") || marc_is(field, "130");
-    if (!is_name && !is_title && !marc_is(field, "6XX"))
+    int worth = is_name && field->role[0] == '1' ? WORDS_IN_MAIN_NAME : WORDS_IN_OTHER_HEADINGS;
+    if ((!is_name && !is_title && !marc_is(field, "6XX")) || !can_gain(s, worth))
         return;
     g_string_truncate(s->folded, 0);
     for (const marc_subfield *part = field->subfields; part; part = part->next)
@@ -99,7 +111,7 @@ static void score_heading(scorer *s, const marc_field *field)
                is_name    ? FIELD_PERSON
                : is_title ? FIELD_TITLE
                           : FIELD_SUBJECT,
-               is_name && field->role[0] == '1' ? WORDS_IN_MAIN_NAME : WORDS_IN_OTHER_HEADINGS);
+               worth);
 }
 
 /* A cancelled number, or that of another edition, is not the record's own. */
@@ -119,6 +131,8 @@ int relevance_of(record *record, const keywords *wanted)
     const marc_record *marc = record_marc(record);
     g_autoptr(GString) folded = g_string_sized_new(500);
     scorer s = {.wanted = wanted, .folded = folded};
+    for (size_t i = 0; i < wanted->count; i++)
+        s.is_initial[(guchar)*wanted->words[i].text] = true;
     int by_title = 0;
     for (const marc_field *field = marc->fields; field && wanted->count > 0; field = field->next) {
         if (marc_is(field, "245")) {

@@ -61,6 +61,18 @@ static size_t count_excess(guest *self)
     return open->all - MIN(open->all, most);
 }
 
+/* libmicrohttpd clears all of a connection's memory before its second request. That has room for the
+ * longest query, and until then little of it has been touched. */
+bool guest_may_stay(guest *guest)
+{
+    size_t *kept = &guest->house->traffic.kept_connections;
+    if (!guest->is_kept && *kept < limits_of(guest)->kept_connections) {
+        guest->is_kept = true;
+        ++*kept;
+    }
+    return guest->is_kept && !guest->excess && !guest->house->is_closing;
+}
+
 guest *guest_new(house *house, struct MHD_Connection *connection)
 {
     g_autoptr(arena) scratch = arena_new();
@@ -89,6 +101,7 @@ guest *guest_new(house *house, struct MHD_Connection *connection)
 void guest_free(guest *guest)
 {
     headcount_add(&guest->house->traffic.connections, guest->client, -1);
+    guest->house->traffic.kept_connections -= guest->is_kept;
     g_clear_pointer(&guest->certificate, certificate_unref);
     timer_free(guest->deadline);
     g_free(guest->client);

@@ -22,6 +22,7 @@ typedef struct {
     char *client;
     const char *excess; /* why it is only to be told to come back later; or NULL */
     certificate *certificate;
+    bool is_kept;
     guest_stage stage;
     timer *deadline;
     struct visit *visit; /* its present request; or NULL */
@@ -29,6 +30,9 @@ typedef struct {
 
 guest *guest_new(house *house, struct MHD_Connection *connection);
 void guest_free(guest *guest);
+
+/* Whether its connection is kept for another request. */
+bool guest_may_stay(guest *guest);
 
 /* Starts the time for that stage. `bytes` are those of a body or reply. libmicrohttpd's own timeout
  * is only for silence, which a client that drips its bytes never meets. */

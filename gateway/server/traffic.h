@@ -19,6 +19,7 @@ typedef struct {
 
 typedef struct traffic {
     headcount connections;
+    size_t kept_connections;
     headcount searches;
     size_t buffered;    /* bytes of requests and replies */
     GHashTable *routes; /* of route_tally, by path */

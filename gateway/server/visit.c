@@ -152,7 +152,7 @@ static enum MHD_Result send_reply(visit *self)
         exchange_add_header(answer, "Cache-Control", "private");
     else if (g_hash_table_size(answer->config->access.users) > 0)
         exchange_add_header(answer, "Vary", "Authorization");
-    if (self->house->is_closing || self->guest->excess)
+    if (!guest_may_stay(self->guest))
         exchange_add_header(answer, "Connection", "close");
     struct MHD_Response *response =
         answer->is_unfinished

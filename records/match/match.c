@@ -15,6 +15,8 @@
     " erratum errata correction corrigendum retraction addendum comment comments commentary "      \
     "reply response"
 
+#define SCATTER G_GUINT64_CONSTANT(0x9E3779B97F4A7C15)
+
 enum { BY_IDENTIFIER = 100, SHORTEST_OWN_NUMBER = 4 };
 enum { KEY_LETTERS = 12, KEY_NAMES = 3 };
 
@@ -165,16 +167,35 @@ verdict match_compare(const profile *a, const profile *b)
                      by_name ? "same title, names and year" : "same title and details"};
 }
 
+bool match_is_possible(const profile *a, const profile *b)
+{
+    for (size_t i = 0; i < a->id_count; i++)
+        for (size_t j = 0; j < b->id_count; j++)
+            if (g_str_equal(a->ids[i].value, b->ids[j].value))
+                return true;
+    for (size_t i = 0; i < a->title_count; i++)
+        for (size_t j = 0; j < b->title_count; j++)
+            if (title_compare(&a->titles[i], &b->titles[j]) != TITLES_DIFFER)
+                return true;
+    return false;
+}
+
 static guint hash(guint seed, const char *text, size_t length)
 {
-    for (size_t i = 0; i < length && text[i]; i++)
-        seed = (seed ^ (guchar)text[i]) * 16777619U;
-    return seed + 1;
+    guint64 sum = seed;
+    guint64 eight;
+    for (; length >= sizeof eight; length -= sizeof eight, text += sizeof eight) {
+        memcpy(&eight, text, sizeof eight);
+        sum = (sum ^ sum >> 32 ^ GUINT64_FROM_LE(eight)) * SCATTER;
+    }
+    for (; length > 0; length--)
+        sum = (sum ^ sum >> 32 ^ (guchar)*text++) * SCATTER;
+    return (guint)((sum ^ sum >> 32) * SCATTER >> 32) + 1;
 }
 
 static guint hash_all(guint seed, const char *text)
 {
-    return hash(seed, text, G_MAXSIZE);
+    return hash(seed, text, strlen(text));
 }
 
 /* The ends of a title find those that are shortened, or have a slip. */
@@ -182,8 +203,9 @@ static guint *add_title_keys(const profile *self, const title_form *title, guint
 {
     size_t length = strlen(title->letters);
     guint whole = hash_all(self->year, title->letters);
+    if (self->is_complete)
     *keys++ =
-        hash_all(hash_all(hash(whole + self->pages, self->surnames, KEY_LETTERS), self->bodies),
+        hash_all(hash_all(hash(whole + self->pages, self->surnames, strnlen(self->surnames, KEY_LETTERS)), self->bodies),
                  self->numbering);
     *keys++ = whole;
     if (title->main_length < length)
@@ -197,13 +219,18 @@ static guint *add_title_keys(const profile *self, const title_form *title, guint
     return keys;
 }
 
+guint match_title_key(const profile *profile)
+{
+    return hash_all(profile->year, profile->title_count > 0 ? profile->titles[0].letters : "");
+}
+
 /* The narrowest come first. */
 size_t match_keys(const profile *profile, guint keys[MAX_MATCH_KEYS])
 {
     guint *next = keys;
     for (size_t i = 0; i < profile->id_count; i++)
         *next++ = hash_all(profile->ids[i].kind, profile->ids[i].value);
-    if (*profile->volume && *profile->first_page)
+    if (profile->is_complete && *profile->volume && *profile->first_page)
         *next++ = hash_all(hash_all(ID_KINDS, profile->volume), profile->first_page);
     if (*profile->own_numbers)
         *next++ =
@@ -211,7 +238,7 @@ size_t match_keys(const profile *profile, guint keys[MAX_MATCH_KEYS])
     for (size_t i = 0; i < profile->title_count; i++)
         next = add_title_keys(profile, &profile->titles[i], next);
 
-    const char *name = profile->surnames;
+    const char *name = profile->is_complete ? profile->surnames : "";
     for (int i = 0; i < KEY_NAMES && *name && is_part(profile); i++, name += strcspn(name, " ")) {
         name++;
         *next++ = hash(7 * profile->year, name, strcspn(name, " "));

@@ -12,6 +12,11 @@ typedef struct {
 
 verdict match_compare(const profile *a, const profile *b);
 
-/* Records that match share at least one of these numbers, so no others need be compared. */
+/* False if they are sure not to match. It takes sketches too. */
+bool match_is_possible(const profile *a, const profile *b);
+
+/* Records that match share at least one of these numbers, so no others need be compared. A sketch
+ * lacks only those that tell apart the records of one match_title_key(). */
 enum { MAX_MATCH_KEYS = PROFILE_IDS + 2 + 6 * PROFILE_TITLES + 3 };
 size_t match_keys(const profile *profile, guint keys[MAX_MATCH_KEYS]);
+guint match_title_key(const profile *profile);

@@ -80,6 +80,8 @@ static void read_ids(profile *self, arena *arena, const marc_record *marc, const
     add_id(self, arena, ID_OCLC, cited->parts[CITE_OCLC]);
     add_id(self, arena, ID_LCCN, cited->parts[CITE_LCCN]);
     for (const marc_field *field = marc->fields; field; field = field->next) {
+        if (!marc_is(field, "02X") && !marc_is(field, "856"))
+            continue;
         identifier id = marc_identifier(marc, field);
         if (id.kind == IDENTIFIER_ISBN && self->level != LEVEL_PART && strlen(id.value) >= 10 &&
             self->id_count < PROFILE_IDS && !is_of_the_set(marc, field))
@@ -100,8 +102,7 @@ static void read_titles(profile *self, arena *arena, const marc_record *marc)
         if (title && self->title_count < PROFILE_TITLES)
             self->titles[self->title_count++] = title_form_of(arena, title);
     }
-    self->part = wording_of(arena, marc_text(marc, marc_find(marc, "245"), "np"), "");
-}
+    }
 
 /* Müller and Mueller are one name. */
 static const char *name_words(arena *scratch, const char *name)
@@ -267,17 +268,20 @@ static void read_numbering(profile *self, arena *arena, const marc_record *marc)
 
     const char *scale = marc_subfield_text(marc_find(marc, "034"), 'b');
     self->scale = scale ? (int)MIN(g_ascii_strtoll(scale, NULL, 10), G_MAXINT) : 0;
+}
 
+static void read_own_numbers(profile *self, arena *arena, const marc_record *marc)
+{
     g_autoptr(GString) numbers = g_string_new(NULL);
-    for (const marc_field *field = marc->fields; field; field = field->next) {
-        if (!text_is_one_of(field->role, "027 028 086 088") || !marc_subfield_text(field, 'a') ||
-            numbers->len > 200)
+    for (const marc_field *field = marc->fields; field && numbers->len <= 200; field = field->next) {
+        if (!marc_is(field, "027") && !marc_is(field, "028") && !marc_is(field, "086") && !marc_is(field, "088"))
             continue;
         /* The name of a label or an agency before the number is given in many ways. */
-        g_autoptr(GString) number = g_string_new(
-            wording_of(marc->arena, strpbrk(marc_subfield_text(field, 'a'), DIGITS), ""));
-        g_string_replace(number, " ", "", 0);
-        g_string_append_printf(numbers, "%s%s", number->len > 0 ? " " : "", number->str);
+        const char *text = marc_subfield_text(field, 'a');
+        const char *words = wording_of(marc->arena, text ? strpbrk(text, DIGITS) : NULL, "");
+        for (const char *c = words; *c; c++)
+            if (*c != ' ' || c == words)
+                g_string_append_c(numbers, *c);
     }
     self->own_numbers = arena_strdup(arena, numbers->str);
 }
@@ -312,8 +316,6 @@ static void read_kind(profile *self, record *record)
         const char *type = dc_first(record_dc(record), DC_TYPE);
         bool is_book = type && text_is_one_of(type, "book monograph");
         self->level = self->level == LEVEL_WHOLE && !is_book ? 0 : self->level;
-    } else {
-        self->carrier = read_carrier(marc);
     }
     /* A manuscript is the same kind of thing as its printed counterpart. */
     const char *manuscripts = "tdf";
@@ -323,25 +325,51 @@ static void read_kind(profile *self, record *record)
         self->type = 0;
 }
 
-const profile *profile_of(arena *arena, record *record)
+static void read_details(profile *self, arena *arena, record *record, const citation *cited)
 {
     const marc_record *marc = record_marc(record);
-    citation cited = citation_of(marc);
-    profile *self = arena_array(arena, profile, 1);
-    read_kind(self, record);
-    read_titles(self, arena, marc);
+    self->carrier = record->is_dc ? 0 : read_carrier(marc);
+    self->part = wording_of(arena, marc_text(marc, marc_find(marc, "245"), "np"), "");
     read_names(self, arena, marc);
-    read_ids(self, arena, marc, &cited);
     read_edition(self, arena, marc, !record->is_dc);
     read_numbering(self, arena, marc);
     read_occasion_and_link(self, arena, marc);
-    read_place_in_host(self, arena, record, &cited);
+    read_place_in_host(self, arena, record, cited);
     self->publisher = wording_of(arena, marc_text(marc, marc_imprint(marc), "b"), PUBLISHER_NOISE);
     self->language = wording_of(arena, marc_languages(marc)[0], "und mul zxx");
+    self->is_complete = true;
+}
+
+profile *profile_sketch(arena *arena, record *record)
+{
+    const marc_record *marc = record_marc(record);
+    profile *self = arena_array(arena, profile, 1);
+    read_kind(self, record);
+    /* A part is looked for by its names and its place in its host too. */
+    bool may_be_part = self->level == LEVEL_PART || record->is_dc;
+    citation cited = may_be_part ? citation_of(marc) : citation_numbers_of(marc);
+    read_titles(self, arena, marc);
+    read_ids(self, arena, marc, &cited);
+    read_own_numbers(self, arena, marc);
     self->year =
         cited.parts[CITE_DATE] ? (int)g_ascii_strtoll(cited.parts[CITE_DATE], NULL, 10) : 0;
     bool has_pages = self->level == LEVEL_WHOLE && !record->is_dc && strchr("ac", self->type);
     self->pages = has_pages ? read_pages(marc) : 0;
+    if (may_be_part)
+        read_details(self, arena, record, &cited);
+    return self;
+}
+
+void profile_complete(profile *self, arena *arena, record *record)
+{
+    if (!self->is_complete)
+        read_details(self, arena, record, &(citation){0});
+}
+
+const profile *profile_of(arena *arena, record *record)
+{
+    profile *self = profile_sketch(arena, record);
+    profile_complete(self, arena, record);
     return self;
 }
 

@@ -23,13 +23,13 @@ enum {
     WORDS_OF_A_PART = 2
 };
 
-/* For a folded word that ends in a NUL. The list has a space between its words. */
-static const char *find_listed(const char *list, const char *word, size_t length)
+static bool is_noise(const char *word, size_t length, const char *noise)
 {
-    for (const char *found = list; (found = strstr(found, word)); found++)
-        if ((found == list || found[-1] == ' ') && (found[length] == ' ' || !found[length]))
-            return found;
-    return NULL;
+    for (const char *found = noise; (found = strchr(found, *word)); found++)
+        if ((found == noise || found[-1] == ' ') && strncmp(found, word, length) == 0 &&
+            (found[length] == ' ' || !found[length]))
+            return true;
+    return false;
 }
 
 const char *wording_of(arena *arena, const char *text, const char *noise)
@@ -41,16 +41,12 @@ const char *wording_of(arena *arena, const char *text, const char *noise)
     g_autofree char *folded = fold(plain ? plain : text);
     char *end = folded;
     size_t count = 0;
-    for (char *word = folded, after = *word; after;) {
-        size_t length = fold_token_length(++word);
-        after = word[length];
-        word[length] = '\0';
+    for (char *word = folded; *word++;) {
+        size_t length = fold_token_length(word);
         /* Past the limit only numbers count, since they may be all that differs. */
-        if (!(*noise && find_listed(noise, word, length)) &&
-            (++count <= MAX_WORDS || (g_ascii_isdigit(*word) && count <= 2 * MAX_WORDS))) {
-            *end++ = ' ';
-            end = (char *)memmove(end, word, length) + length;
-        }
+        if (!is_noise(word, length, noise) &&
+            (++count <= MAX_WORDS || (g_ascii_isdigit(*word) && count <= 2 * MAX_WORDS)))
+            end = (char *)memmove(end, word - 1, length + 1) + length + 1;
         word += length;
     }
     return arena_strndup(arena, folded, end - folded);
@@ -130,24 +126,37 @@ static int numeral_value(const char *word, size_t length)
 }
 
 /* In English, German, French, Czech, Spanish and, for editions, Chinese. */
+static void *index_ordinals(void *unused)
+{
+    static const char *const ordinals[] = {
+        "one first erste premiere prvni primera 初",
+        "two second zweite deuxieme druhe druhy segunda 再",
+        "three third dritte troisieme treti tercera",
+        "four fourth vierte quatrieme ctvrte ctvrty cuarta",
+        "fifth funfte cinquieme pate quinta",
+        "sixth sechste sixieme seste sexta",
+        "seventh siebte septieme sedme",
+        "eighth achte huitieme osme",
+        "ninth neunte neuvieme devate",
+        "tenth zehnte dixieme desate",
+    };
+    (void)unused;
+    GHashTable *values = g_hash_table_new(g_str_hash, g_str_equal);
+    for (int i = 0; i < (int)G_N_ELEMENTS(ordinals); i++) {
+        g_autofree char **words = g_strsplit(ordinals[i], " ", -1);
+        for (char **word = words; *word; word++)
+            g_hash_table_insert(values, *word, GINT_TO_POINTER(i + 1));
+    }
+    return values;
+}
+
 static int ordinal_value(const char *word, size_t length)
 {
-    static const char ordinals[] = "one first erste premiere prvni primera 初 , "
-        "two second zweite deuxieme druhe druhy segunda 再 , "
-        "three third dritte troisieme treti tercera , "
-        "four fourth vierte quatrieme ctvrte ctvrty cuarta , "
-        "fifth funfte cinquieme pate quinta , "
-        "sixth sechste sixieme seste sexta , "
-        "seventh siebte septieme sedme , "
-        "eighth achte huitieme osme , "
-        "ninth neunte neuvieme devate , "
-        "tenth zehnte dixieme desate";
+    static GOnce values = G_ONCE_INIT;
     char alone[sizeof "cinquieme"] = "";
-    const char *found = length >= strlen("one") && length < sizeof alone ? find_listed(ordinals, memcpy(alone, word, length), length) : NULL;
-    int value = found != NULL;
-    for (; found && found > ordinals; found--)
-        value += *found == ',';
-    return value;
+    if (length < strlen("one") || length >= sizeof alone)
+        return 0;
+    return GPOINTER_TO_INT(g_hash_table_lookup(g_once(&values, index_ordinals, NULL), memcpy(alone, word, length)));
 }
 
 static void append_numbers(GString *out, const char *word)
@@ -225,16 +234,14 @@ static bool names_a_part(const char *note)
 
 /* A note in brackets at the end, such as "[Chinese]", is the indexer's. Brackets around the whole
  * title say that it is supplied or translated. */
-static char *without_note(const char *title)
+static void drop_note(char *text)
 {
-    char *text = g_strdup(title);
     for (char *open; (open = strrchr(text, '[')) && open > text;) {
         const char *close = strchr(open, ']');
         if (!close || close[1 + strspn(close + 1, " .")] || names_a_part(open))
             break;
         *open = '\0';
     }
-    return text;
 }
 
 /* Indexers add such as "(poster abstract)", each in their own words and place. */
@@ -272,24 +279,28 @@ static char *with_signs_spelt(const char *title)
 
 title_form title_form_of(arena *arena, const char *title)
 {
-    g_autofree char *plain = with_signs_spelt(title);
-    g_autofree char *text = without_note(plain);
+    g_autofree char *text = with_signs_spelt(title);
+    drop_note(text);
     blank_kind_of_contribution(text);
     title_form form = {.words = wording_of(arena, text, SMALL_WORDS)};
-    g_autoptr(GString) letters = g_string_new(NULL);
+    char *letters = arena_reserve(arena, strlen(form.words) + 1);
+    size_t length = 0;
+    for (const char *c = form.words; (letters[length] = *c); c++)
+        length += *c != ' ';
+    form.letters = letters;
+    form.is_latin = g_str_is_ascii(letters);
     g_autoptr(GString) marks = g_string_new(NULL);
-    FOR_EACH_TOKEN (word, form.words) {
-        g_string_append_len(letters, word, (gssize)fold_token_length(word));
+    FOR_EACH_TOKEN (word, form.words)
         append_marks(marks, word);
-    }
-    form.letters = arena_strdup(arena, letters->str);
     form.marks = arena_strdup(arena, marks->str);
-    form.is_latin = g_str_is_ascii(form.letters);
 
-    text[main_title_bytes(text)] = '\0';
-    g_autoptr(arena) scratch = arena_new();
-    const char *main = wording_of(scratch, text, SMALL_WORDS);
-    form.main_length = MIN(strlen(main) - wording_count(main), letters->len);
+    char *subtitle = text + main_title_bytes(text);
+    form.main_length = length;
+    if (*subtitle) {
+        *subtitle = '\0';
+        const char *main = wording_of(arena, text, SMALL_WORDS);
+        form.main_length = MIN(strlen(main) - wording_count(main), length);
+    }
     return form;
 }
 

@@ -97,7 +97,7 @@ class Gateway:
             self.process = subprocess.Popen([PROGRAM, "serve", "-c", self.config], stderr=log,
                                             env=ENVIRONMENT)
         self.base = wait_until(self.find_address)
-        self.url = self.base + "/sru"
+        self.url, self.port = self.base + "/sru", urlsplit(self.base).port
 
     def configure(self, **changes):
         self.settings.update(with_dashes(changes))

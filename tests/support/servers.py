@@ -81,7 +81,7 @@ truncation.right = 5=1
 truncation.none = 5=100
 """
 
-    def __init__(self, zebra, folder):
+    def __init__(self, zebra, folder, *options):
         self.port = free_port()
         shutil.copytree(zebra.folder, folder)
         (folder / "cql.properties").write_text(self.MAP)
@@ -91,7 +91,7 @@ truncation.none = 5=100
             '<retrieval syntax="xml" name="marcxml"><backend syntax="usmarc" name="F">'
             '<marc inputformat="marc" outputformat="marcxml" inputcharset="utf-8"/></backend>'
             '</retrieval></retrievalinfo></server></yazgfs>')
-        self.start(["zebrasrv", "-l", os.devnull, "-f", "sru.xml"], cwd=folder)
+        self.start(["zebrasrv", *options, "-l", os.devnull, "-f", "sru.xml"], cwd=folder)
 
     def sru(self, database):
         return f"http://127.0.0.1:{self.port}/{database}"
