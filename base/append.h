@@ -1,5 +1,5 @@
-/* Appending to a GString in the loops that a search spends its time in. Until GLib 2.76, each append
- * of its own is a call that can also insert. */
+/* Appending to a GString in the loops that a search spends its time in. Until GLib 2.76, each
+ * append of its own is a call that can also insert. */
 #pragma once
 
 #include <glib.h>

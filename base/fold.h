@@ -27,7 +27,7 @@ static inline size_t fold_token_length(const char *token)
 }
 
 /* Steps through folded text. */
-#define FOR_EACH_TOKEN(token, folded) \
+#define FOR_EACH_TOKEN(token, folded)                                                              \
     for (const char *(token) = (folded); *(token) && ++(token); (token) += fold_token_length(token))
 
 /* A set with every letter that folds to something else, and few others. The caller closes it. */

@@ -21,7 +21,8 @@ static inline int scan_first(scan_block marks)
 }
 
 /* The first byte to stop at, or else `end`. */
-G_ALWAYS_INLINE static inline const char *scan_until(const char *text, const char *end, scan_test *stops)
+G_ALWAYS_INLINE static inline const char *scan_until(const char *text, const char *end,
+                                                     scan_test *stops)
 {
     for (scan_block bytes; end - text >= (gssize)sizeof bytes; text += sizeof bytes) {
         memcpy(&bytes, text, sizeof bytes);

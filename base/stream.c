@@ -86,7 +86,8 @@ static void receive(void *context)
                              : recv(self->fd, buffer, sizeof buffer, 0);
     if (count > 0) {
         /* The handler may free the stream. And an idle one should hold no buffer. */
-        g_autoptr(GByteArray) input = g_byte_array_ref(g_byte_array_append(self->input, buffer, count));
+        g_autoptr(GByteArray) input =
+            g_byte_array_ref(g_byte_array_append(self->input, buffer, count));
         self->handlers->received(self->context, input);
         if (input->len == 0)
             g_free(g_byte_array_steal(input, NULL));

@@ -101,11 +101,10 @@ static bool is_squeezed(const char *text, const char *end)
 size_t text_squeeze_into(char *out, const char *text)
 {
     const char *end = text + strlen(text);
-    if (is_squeezed(text, end))
-        {
+    if (is_squeezed(text, end)) {
         memmove(out, text, end - text + 1);
         return end - text;
-}
+    }
     size_t length = 0;
     bool after_space = true;
     for (; *text; text++) {

@@ -24,7 +24,8 @@ void xml_escape(GString *out, const char *text)
 {
     const char *end = text + strlen(text);
     const char *unwritten = text;
-    while (text < end && (text = (guchar)*text < 0x80 ? scan_until(text, end, needs_care) : text) < end) {
+    while (text < end &&
+           (text = (guchar)*text < 0x80 ? scan_until(text, end, needs_care) : text) < end) {
         const char *start = text;
         bool legal = text_is_legal(text_next(&text, end));
         if (legal && (guchar)*start >= 0x80)

@@ -50,7 +50,8 @@ def title_words(records):
     """The commonest first."""
     counts = collections.Counter(word for _, _, words in records for word in set(words))
     return [word for word, _ in sorted(counts.items(), key=lambda item: (-item[1], item[0]))
-            if re.fullmatch("[a-z]{3,}", word) and word not in ("and", "not", "all", "any", "adj", "set", "within")]
+            if re.fullmatch("[a-z]{3,}", word)
+            and word not in ("and", "not", "all", "any", "adj", "set", "within")]
 
 
 def word_pairs(words):

@@ -17,14 +17,16 @@ CLIENTS = 1000
 def cost_of(server, clients):
     queries = (f"dc.title=word{n}" for n in itertools.count())
     with server:
-        return measure(Contender(server, sru(), queries, clients), turns=1, seconds=20, warm_up=3)[0]
+        return measure(Contender(server, sru(), queries, clients), turns=1, seconds=20,
+                       warm_up=3)[0]
 
 
 def run(folder):
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
     print(f"clients | server | {Cost.HEADINGS}")
     with SlowCatalogues(folder, 4) as slow:
-        few, own = (cost_of(Gateway(folder / str(clients), gateways.sources(slow.urls, connections=clients),
+        few, own = (
+            cost_of(Gateway(folder / str(clients), gateways.sources(slow.urls, connections=clients),
                                     limits={"result-memory": "64MiB"}), clients)
                     for clients in (CLIENTS // 10, CLIENTS))
         print(f"{CLIENTS // 10} | srugate | {few}\n{CLIENTS} | srugate | {own}")
@@ -32,4 +34,5 @@ def run(folder):
             return True
         peer = cost_of(Metaproxy(folder / "peer", slow.urls, threads=CLIENTS), CLIENTS)
     print(f"{CLIENTS} | Metaproxy | {peer}")
-    return judge("the throughput", own.rate / peer.rate, 5) & judge("less memory", peer.memory / own.memory, 2)
+    return judge("the throughput", own.rate / peer.rate, 5) & judge("less memory",
+                                                                    peer.memory / own.memory, 2)

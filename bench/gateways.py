@@ -27,7 +27,8 @@ def start_targets(folder):
     files = {f"t{n}": corpus.write(folder / f"t{n}.mrc", (each[0] for each in records[n::TARGETS]))
              for n in range(TARGETS)}
     zebra = Zebra(folder / "zebra", **files)
-    return zebra, [zebra.url(name) for name in files], corpus.word_pairs(corpus.title_words(records)[:130])
+    return zebra, [zebra.url(name)
+                   for name in files], corpus.word_pairs(corpus.title_words(records)[:130])
 
 
 def sources(targets, **settings):

@@ -36,12 +36,14 @@ class Client:
 
     async def ask(self, path, soap=None):
         if not self.writer:
-            self.reader, self.writer = await asyncio.open_connection("127.0.0.1", self.port, limit=1 << 20)
+            self.reader, self.writer = await asyncio.open_connection("127.0.0.1", self.port,
+                                                                     limit=1 << 20)
         about = f"Content-Type: text/xml\r\nContent-Length: {len(soap)}\r\n" if soap else ""
         self.writer.write(f"{'POST' if soap else 'GET'} {path} HTTP/1.1\r\nHost: 127.0.0.1\r\n"
                           f"{about}\r\n".encode() + (soap or b""))
         head = await self.reader.readuntil(b"\r\n\r\n")
-        body = await self.reader.readexactly(int(re.search(rb"(?i)content-length: *(\d+)", head)[1]))
+        body = await self.reader.readexactly(
+            int(re.search(rb"(?i)content-length: *(\d+)", head)[1]))
         assert head[9:12] == b"200", head + body
         if b"connection: close" in head.lower():
             self.close()

@@ -33,7 +33,8 @@ class Peer(Server):
         for name, text in files.items():
             (folder / name).write_text(text)
         program = type(self).__name__.lower()
-        self.start([program, "-v", "none", "-l", os.devnull, "-c" if program == "metaproxy" else "-f",
+        self.start([program, "-v", "none", "-l", os.devnull, "-c" if program == "metaproxy"
+                    else "-f",
                     "config.xml"], cwd=folder)
 
 
@@ -44,7 +45,8 @@ class Metaproxy(Peer):
         self.port = free_port()
         to_xml = '<marc inputformat="marc" outputformat="marcxml" inputcharset="utf-8"/>'
         listed = "".join(f"<target>{address(each)}</target>" for each in targets)
-        self.launch(folder, {"dc.xsl": FIVE_ELEMENTS, "cql.properties": ZebraWithXml.MAP, "config.xml": f"""
+        self.launch(folder,
+                    {"dc.xsl": FIVE_ELEMENTS, "cql.properties": ZebraWithXml.MAP, "config.xml": f"""
 <metaproxy xmlns="http://indexdata.com/metaproxy" version="1.0"><start route="r"/><routes><route id="r">
 <filter type="frontend_net"><threads>{threads}</threads><port>127.0.0.1:{self.port}</port></filter>
 <filter type="sru_z3950"/>

@@ -12,7 +12,7 @@ MARKS = {"marcxml": b"</leader>", "dc": b"</dc:title>"}
 PARSED_ONE_IN = 50
 
 
-def sru(schema="marcxml", soap=False, path="/sru", start=1, count=10):
+def sru(schema="marcxml", soap=False, path="/sru", start=1, count=10, least=1):
     """Gives a search for meter.measure(). A query is CQL, or title words of which one must occur."""
     turns = itertools.count()
 
@@ -30,7 +30,8 @@ def sru(schema="marcxml", soap=False, path="/sru", start=1, count=10):
                 f"{key}={quote(str(value))}" for key, value in asked.items()))
         total = int(re.search(rb"numberOfRecords>(\d+)", reply)[1])
         expected = min(total - start + 1, count)
-        assert 0 < expected == reply.count(b"</zs:recordData>") <= reply.count(MARKS[schema]), (cql, reply)
+        assert least <= expected == reply.count(b"</zs:recordData>") <= reply.count(
+            MARKS[schema]), (cql, reply)
         assert b"zs:diagnostics>" not in reply and b'complete="false"' not in reply, reply
         if next(turns) % PARSED_ONE_IN == 0:
             etree.fromstring(reply)

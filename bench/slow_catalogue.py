@@ -40,7 +40,8 @@ class Session(asyncio.Protocol):
 
 
 def result_list(records):
-    return functools.cache(lambda start, count: z3950.record_list(records[start - 1:start - 1 + count]))
+    return functools.cache(lambda start,
+                           count: z3950.record_list(records[start - 1:start - 1 + count]))
 
 
 async def serve(listeners, records):
@@ -48,7 +49,8 @@ async def serve(listeners, records):
         own = records[number::len(listeners)]
         lists = [result_list(own[n::LISTS][:HITS]) for n in range(LISTS)]
         await asyncio.get_running_loop().create_server(
-            functools.partial(Session, lists, itertools.cycle(range(LISTS))), sock=listener, backlog=4096)
+            functools.partial(Session, lists, itertools.cycle(range(LISTS))), sock=listener,
+            backlog=4096)
     await asyncio.Event().wait()
 
 
@@ -57,7 +59,8 @@ class SlowCatalogues:
         listeners = [socket.create_server(("127.0.0.1", 0), backlog=4096) for _ in range(count)]
         self.urls = [f"z3950://127.0.0.1:{each.getsockname()[1]}/books" for each in listeners]
         records = [marc for marc, _, _ in corpus.distinct(folder)]
-        self.process = multiprocessing.Process(target=lambda: asyncio.run(serve(listeners, records)))
+        self.process = multiprocessing.Process(
+            target=lambda: asyncio.run(serve(listeners, records)))
         self.process.start()
 
     def __enter__(self):

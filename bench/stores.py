@@ -28,7 +28,7 @@ class RankingZebra(ZebraWithXml):
 
 
 def mixed_queries(records):
-    """Each is made of one record's title, and so finds something."""
+    """Each is made of one record's title, and so finds something; in Zebra, unless that is a part's title."""
     chance = random.Random(9)
     known = set(corpus.title_words(records))
     titles = [[word for word in words[:8] if word in known] for _, _, words in records]
@@ -45,9 +45,11 @@ def megabytes(paths):
 
 def load(store, file, count):
     began = time.monotonic()
-    memory = watch_memory(subprocess.Popen([PROGRAM, "load", store, file], stdout=subprocess.DEVNULL))
+    memory = watch_memory(subprocess.Popen([PROGRAM, "load", store, file],
+                                           stdout=subprocess.DEVNULL))
     rate, disk = count / (time.monotonic() - began), megabytes([store])
-    print(f"srugate loads {count:,}: {rate:,.0f} a second, into {disk:,.0f} MB, in {memory:.0f} MiB")
+    print(
+        f"srugate loads {count:,}: {rate:,.0f} a second, into {disk:,.0f} MB, in {memory:.0f} MiB")
     return rate, disk, memory
 
 
@@ -55,7 +57,8 @@ def search(folder, zebra, queries, word):
     with Gateway(folder, {"s": "sqlite:s.db"}, limits={"result-reuse": "1ms"}) as gateway, \
             RankingZebra(zebra, folder / "ranking") as peer:
         assert gateway.search("cql.allRecords=1").total == RECORDS
-        own, other = measure(Contender(gateway, sru(), queries), Contender(peer, sru(path="/s"), queries))
+        own, other = measure(Contender(gateway, sru(), queries),
+                             Contender(peer, sru(path="/s", least=0), queries))
         print(f"server | {Cost.HEADINGS}\nsrugate | {own}\nZebra | {other}")
         common, = measure(Contender(gateway, sru(), itertools.repeat(word), 1), turns=2)
         print(f'  "{word}", with {gateway.search(word).total:,} hits: {common.median:.1f} ms (goal: under 20)')
@@ -68,9 +71,11 @@ def run(folder):
     rate, disk, _ = load(folder / "s.db", file, RECORDS)
     began = time.monotonic()
     with Zebra(folder / "zebra", s=file) as zebra:
-        other_rate, other_disk = RECORDS / (time.monotonic() - began), megabytes(zebra.folder.glob("*.mf"))
+        other_rate, other_disk = RECORDS / (time.monotonic() - began), megabytes(
+            zebra.folder.glob("*.mf"))
     print(f"Zebra loads {RECORDS:,}: {other_rate:,.0f} a second, into {other_disk:,.0f} MB")
     met = judge("the rate", rate / other_rate, 5) & judge("less disk", other_disk / disk, 1)
-    met &= search(folder, zebra, mixed_queries([each for each in records if corpus.is_copied(each)]), "united")
+    met &= search(folder, zebra,
+                  mixed_queries([each for each in records if corpus.is_copied(each)]), "united")
     file = corpus.write(folder / "many.mrc", corpus.copies(records, 10 * RECORDS))
     return met & (load(folder / "many.db", file, 10 * RECORDS)[2] < 256e6 / 2**20)

@@ -38,14 +38,14 @@ charset_decoder charset_decoder_for(const char *record, size_t length, const cha
                                     bool declares_utf8)
 {
     charset_decoder decoder = {0};
-    if (text_is_utf8(record, length) ||
-        (configured && yaz_matchstr(configured, "UTF8") == 0))
+    if (text_is_utf8(record, length) || (configured && yaz_matchstr(configured, "UTF8") == 0))
         decoder.is_utf8 = true;
     else if (!configured)
         decoder.is_utf8 = charset_is_mostly_utf8(record, length);
     else if (yaz_matchstr(configured, "MARC8") != 0)
         decoder.other = yaz_iconv_open("UTF-8", configured);
-    decoder.has_references = !decoder.other && !(decoder.is_utf8 && declares_utf8) && memmem(record, length, "&#x", 3);
+    decoder.has_references =
+        !decoder.other && !(decoder.is_utf8 && declares_utf8) && memmem(record, length, "&#x", 3);
     return decoder;
 }
 

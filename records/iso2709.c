@@ -94,7 +94,8 @@ static void read_other_field(reader *r, const char *tag, const char *start, cons
 
 static void read_field(reader *r, const char *tag, const char *start, const char *end)
 {
-    if (!marc_is_control_tag(tag) && end - start > 2 && start[2] == DELIMITER && (gint8)start[0] >= ' ' && (gint8)start[1] >= ' ') {
+    if (!marc_is_control_tag(tag) && end - start > 2 && start[2] == DELIMITER &&
+        (gint8)start[0] >= ' ' && (gint8)start[1] >= ' ') {
         marc_add_field(r->marc, tag, start[0], start[1]);
         read_subfields(r, start + 2, end);
     } else {
@@ -217,7 +218,8 @@ marc_record *iso2709_read(arena *arena, const char *bytes, size_t length, const 
     g_auto(charset_decoder) decoder =
         charset_decoder_for(bytes, length, charset, bytes[LEADER_CODING] == 'a');
     const char *data = directory_end + 1;
-    reader r = {NULL, &decoder, directory, data, end, ENTRY, arena_strndup(arena, data, end - data)};
+    reader r = {
+        NULL, &decoder, directory, data, end, ENTRY, arena_strndup(arena, data, end - data)};
     /* CCF's entries have a part of their own, and the leader says how long it is. */
     r.entry += MAX(number(bytes + LEADER_OWN_PART, 1), 0);
     if (r.entry > ENTRY && (directory_end - directory) % r.entry == 0 &&

@@ -59,8 +59,9 @@ static void trim_full_stop(line *text)
         word--;
     *stop = '\0';
     bool stays = word == stop ? word > text->start && word[-1] == '.'
-                 : g_utf8_next_char(word) == stop ? g_unichar_isupper(g_utf8_get_char(word))
-                 : stop - word <= LONGEST_ABBREVIATION && text_is_one_of(word, ABBREVIATIONS);
+                 : g_utf8_next_char(word) == stop
+                     ? g_unichar_isupper(g_utf8_get_char(word))
+                     : stop - word <= LONGEST_ABBREVIATION && text_is_one_of(word, ABBREVIATIONS);
     *stop = '.';
     text->end -= !stays;
     trim(text, " " SEPARATORS);
@@ -248,7 +249,8 @@ const char *marc_type(const marc_record *marc)
 
 identifier marc_identifier(const marc_record *marc, const marc_field *field)
 {
-    const char *text = marc_is(field, "010") || marc_is(field, "02X") ? marc_subfield_text(field, 'a') : NULL;
+    const char *text =
+        marc_is(field, "010") || marc_is(field, "02X") ? marc_subfield_text(field, 'a') : NULL;
     text = text ? text_squeeze(marc->arena, text) : "";
     if (*text && marc_is(field, "010"))
         return identifier_read(marc->arena, IDENTIFIER_LCCN, text);

@@ -35,16 +35,16 @@ bool sql_source_start(sql_source *source, loop *loop,
         inspect(source, first, &fault);
     if (first)
         put_back(source, first);
-    if (fault)
-        secret_hide(&fault->message, settings->secrets, NULL);
-    if (is_unreachable(fault)) {
-        log_line("%s cannot be reached now, so it has not been checked: %s", settings->place,
-                 fault->message);
-        source->last_logged = g_strdup(fault->message);
-    } else if (fault) {
+    if (!fault)
+        return true;
+    secret_hide(&fault->message, settings->secrets, NULL);
+    if (!is_unreachable(fault)) {
         g_propagate_error(error, g_steal_pointer(&fault));
         return false;
     }
+    log_line("%s cannot be reached now, so it has not been checked: %s", settings->place,
+             fault->message);
+    source->last_logged = g_strdup(fault->message);
     return true;
 }
 

@@ -69,7 +69,8 @@ bool z_address_read(arena *arena, const source_settings *settings, z_address *ad
     for (char **name = names; *name; name++) {
         char *plain = arena_take(arena, g_uri_unescape_string(*name, NULL));
         if (**name)
-            address->databases[address->database_count++] = plain ? plain : arena_strdup(arena, *name);
+            address->databases[address->database_count++] =
+                plain ? plain : arena_strdup(arena, *name);
     }
     if (address->database_count == 0)
         return error_fail(error, "the address names no database");

@@ -6,11 +6,11 @@
 
 typedef struct holder {
     const source_settings *source;
-    char *id;               /* the source's own, or NULL */
-    char *origin;           /* a GRefString: its identifier where it was harvested; or NULL */
-    GArray *holdings;       /* of holding; or NULL */
-    profile *profile; /* NULL in a list that is not matched */
-    const char *reason;     /* why it was merged; NULL for the one that was found first */
+    char *id;           /* the source's own, or NULL */
+    char *origin;       /* a GRefString: its identifier where it was harvested; or NULL */
+    GArray *holdings;   /* of holding; or NULL */
+    profile *profile;   /* NULL in a list that is not matched */
+    const char *reason; /* why it was merged; NULL for the one that was found first */
     struct holder *next;
 } holder;
 

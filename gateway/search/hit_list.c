@@ -3,9 +3,10 @@
 #include "gateway/search/assembly.h"
 #include "gateway/search/step.h"
 
-/* The first round is shared among the sources, within limits. A share then doubles, to the largest. */
+/* The first round is shared among the sources, within limits. A share then doubles, to the largest.
+ */
 enum { FIRST_ROUND = 100, LEAST_FIRST_SHARE = 10, MOST_FIRST_SHARE = 20 };
-enum {  LARGEST_ROUND = 500, BEFORE_TAIL = 300 };
+enum { LARGEST_ROUND = 500, BEFORE_TAIL = 300 };
 
 struct hit_list {
     GPtrArray *branches;
@@ -225,7 +226,8 @@ void hit_list_grow(hit_list *list, size_t first, size_t last)
         tail_fetch(list->tail, first_missing_in_tail(list, first, last), last - list->placed->len);
         return;
     }
-    size_t share = CLAMP(FIRST_ROUND / MAX(list->branches->len, 1), LEAST_FIRST_SHARE, MOST_FIRST_SHARE);
+    size_t share =
+        CLAMP(FIRST_ROUND / MAX(list->branches->len, 1), LEAST_FIRST_SHARE, MOST_FIRST_SHARE);
     for (guint i = 0; i < list->live->len; i++) {
         branch *each = branch_at(list->live, i);
         bool is_needed = !list->has_begun || each->report.problem ||

@@ -21,7 +21,7 @@ enum {
 typedef struct {
     const keywords *wanted;
     int worth[MAX_KEYWORDS]; /* of the best place in which each word has been found */
-    bool is_initial[256]; /* of a wanted word */
+    bool is_initial[256];    /* of a wanted word */
     GString *folded;
 } scorer;
 
@@ -71,7 +71,8 @@ static int score_part_of_title(scorer *s, const marc_record *marc, const marc_fi
         return WHOLE_TITLE;
     return is_listed(titles, refold(s, main)) ||
                    is_listed(titles, refold(s, marc_subfield_text(field, 'a')))
-               ? MAIN_TITLE : 0;
+               ? MAIN_TITLE
+               : 0;
 }
 
 static int score_title(scorer *s, const marc_record *marc, const marc_field *field)

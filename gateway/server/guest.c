@@ -61,8 +61,8 @@ static size_t count_excess(guest *self)
     return open->all - MIN(open->all, most);
 }
 
-/* libmicrohttpd clears all of a connection's memory before its second request. That has room for the
- * longest query, and until then little of it has been touched. */
+/* libmicrohttpd clears all of a connection's memory before its second request. That has room for
+ * the longest query, and until then little of it has been touched. */
 bool guest_may_stay(guest *guest)
 {
     size_t *kept = &guest->house->traffic.kept_connections;

@@ -204,9 +204,10 @@ static guint *add_title_keys(const profile *self, const title_form *title, guint
     size_t length = strlen(title->letters);
     guint whole = hash_all(self->year, title->letters);
     if (self->is_complete)
-    *keys++ =
-        hash_all(hash_all(hash(whole + self->pages, self->surnames, strnlen(self->surnames, KEY_LETTERS)), self->bodies),
-                 self->numbering);
+        *keys++ = hash_all(hash_all(hash(whole + self->pages, self->surnames,
+                                         strnlen(self->surnames, KEY_LETTERS)),
+                                    self->bodies),
+                           self->numbering);
     *keys++ = whole;
     if (title->main_length < length)
         *keys++ = hash(self->year, title->letters, title->main_length);

@@ -102,7 +102,7 @@ static void read_titles(profile *self, arena *arena, const marc_record *marc)
         if (title && self->title_count < PROFILE_TITLES)
             self->titles[self->title_count++] = title_form_of(arena, title);
     }
-    }
+}
 
 /* Müller and Mueller are one name. */
 static const char *name_words(arena *scratch, const char *name)
@@ -273,8 +273,10 @@ static void read_numbering(profile *self, arena *arena, const marc_record *marc)
 static void read_own_numbers(profile *self, arena *arena, const marc_record *marc)
 {
     g_autoptr(GString) numbers = g_string_new(NULL);
-    for (const marc_field *field = marc->fields; field && numbers->len <= 200; field = field->next) {
-        if (!marc_is(field, "027") && !marc_is(field, "028") && !marc_is(field, "086") && !marc_is(field, "088"))
+    for (const marc_field *field = marc->fields; field && numbers->len <= 200;
+         field = field->next) {
+        if (!marc_is(field, "027") && !marc_is(field, "028") && !marc_is(field, "086") &&
+            !marc_is(field, "088"))
             continue;
         /* The name of a label or an agency before the number is given in many ways. */
         const char *text = marc_subfield_text(field, 'a');

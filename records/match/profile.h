@@ -68,8 +68,8 @@ typedef struct {
 /* Everything that it holds is in the arena, and outlives the record. */
 const profile *profile_of(arena *arena, record *record);
 
-/* The same in two steps, since most records are like no other. The first gives what match_keys() and
- * match_is_possible() need. The second does nothing to one that is complete. */
+/* The same in two steps, since most records are like no other. The first gives what match_keys()
+ * and match_is_possible() need. The second does nothing to one that is complete. */
 profile *profile_sketch(arena *arena, record *record);
 void profile_complete(profile *self, arena *arena, record *record);
 

@@ -108,7 +108,9 @@ size_t wording_count(const char *words)
 static int chinese_digit(const char *word, size_t length)
 {
     static const char digits[] = "一二三四五六七八九十";
-    const char *found = length == strlen("一") && (guchar)*word >= 0x80 ? memmem(digits, sizeof digits, word, length) : NULL;
+    const char *found = length == strlen("一") && (guchar)*word >= 0x80
+                            ? memmem(digits, sizeof digits, word, length)
+                            : NULL;
     return found ? 1 + (int)((found - digits) / length) : 0;
 }
 
@@ -156,7 +158,8 @@ static int ordinal_value(const char *word, size_t length)
     char alone[sizeof "cinquieme"] = "";
     if (length < strlen("one") || length >= sizeof alone)
         return 0;
-    return GPOINTER_TO_INT(g_hash_table_lookup(g_once(&values, index_ordinals, NULL), memcpy(alone, word, length)));
+    return GPOINTER_TO_INT(
+        g_hash_table_lookup(g_once(&values, index_ordinals, NULL), memcpy(alone, word, length)));
 }
 
 static void append_numbers(GString *out, const char *word)
@@ -258,8 +261,10 @@ static void blank_kind_of_contribution(char *title)
 static size_t main_title_bytes(const char *title)
 {
     for (const char *c = g_utf8_next_char(title); *title && *c; c = g_utf8_next_char(c))
-        if (!g_ascii_isalnum(*c) && (*c == ' ' ? c[1] == '-' && c[2] == ' '
-            : *c == '-' ? c[1] == '-' : g_utf8_strchr(SUBTITLE_MARKS, -1, g_utf8_get_char(c)) != NULL))
+        if (!g_ascii_isalnum(*c) &&
+            (*c == ' '   ? c[1] == '-' && c[2] == ' '
+             : *c == '-' ? c[1] == '-'
+                         : g_utf8_strchr(SUBTITLE_MARKS, -1, g_utf8_get_char(c)) != NULL))
             return c - title;
     return strlen(title);
 }

@@ -86,8 +86,8 @@ static bool is_stale(dc_element element, const dc_value *value)
 {
     /* Programs put the name of the file, or of a template, where an author has put no title. */
     static const char *const shapes[DC_COUNT] = {
-        [DC_TITLE] = "^(untitled|microsoft (word|powerpoint) - .*|powerpoint "
-                     "presentation|\\S+\\.(docx?|dvi|pdf|tex|indd))$",
+        [DC_TITLE] = ("^(untitled|microsoft (word|powerpoint) - .*|powerpoint presentation|"
+                      "\\S+\\.(docx?|dvi|pdf|tex|indd))$"),
         [DC_FORMAT] = "^(\\d+ bytes|[\\w.+-]+/[\\w.+-]+)$"};
     return dc_is_suggested(value) || is_checksum(value) ||
            (shapes[element] &&

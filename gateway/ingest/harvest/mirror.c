@@ -57,8 +57,8 @@ static bool read_page(origin *origin, const harvest_position *at, harvest_page *
     else if (self->next == 0 &&
              g_ptr_array_find_with_equal_func(self->ids, at->token, g_str_equal, &self->next))
         self->next++;
-    char *const *ids = (char *const *)self->ids->pdata + self->next;
     size_t count = MIN(self->ids->len - self->next, ROWS_IN_PAGE);
+    char *const *ids = count ? (char *const *)&self->ids->pdata[self->next] : NULL;
     g_auto(batch) rows = batch_empty();
     bool is_read = db_begin(self->db, limit_of(self), error) &&
                    rows_deliver(self->db, self->layout, ids, count, &rows, error);

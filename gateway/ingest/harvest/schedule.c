@@ -58,10 +58,10 @@ static void work(void *context)
         return;
     }
     milliseconds retry = (milliseconds)FIRST_RETRY << MIN(self->failures, MOST_DOUBLINGS);
-    self->failures = summary ? 0 : self->failures + 1;
-    self->delay = summary ? order->settings->every : MIN(retry, order->settings->every);
-    self->failure = summary ? NULL : g_strdup(error->message);
-    if (summary)
+    self->failures = error ? self->failures + 1 : 0;
+    self->delay = error ? MIN(retry, order->settings->every) : order->settings->every;
+    self->failure = error ? g_strdup(error->message) : NULL;
+    if (!error)
         log_line("source \"%s\": harvested %s: %s", order->store->name, order->settings->label,
                  summary);
     else if (!*order->cancelled)

@@ -66,6 +66,7 @@ const char *hit_view_link(const search_form *form, const hit *hit, size_t positi
 json_t *hit_view(const search_form *form, const hit *hit, record *record, size_t position)
 {
     json_t *holders = json_array();
+    g_assert(hit->holders);
     for (const holder *each = hit->holders; each; each = each->next)
         json_array_append_new(holders, describe_holder(each));
     const named_resolver *chosen = site_chosen_resolver(form->exchange);
