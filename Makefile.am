@@ -46,11 +46,13 @@ libsrugate_a_SOURCES = \
 	backends/sql/store/in_sqlite.c \
 	backends/sql/store/items.c backends/sql/store/items.h \
 	backends/sql/store/loading.c backends/sql/store/loading.h \
-	backends/sql/store/order.c backends/sql/store/order.h \
 	backends/sql/store/published.c backends/sql/store/published.h \
+	backends/sql/store/rank.c backends/sql/store/rank.h \
 	backends/sql/store/scan.c backends/sql/store/scan.h \
+	backends/sql/store/sort.c backends/sql/store/sort.h \
 	backends/sql/store/source.c \
 	backends/sql/store/store.c backends/sql/store/store.h \
+	backends/sql/store/titles.c backends/sql/store/titles.h \
 	backends/sql/store/vocabulary.c backends/sql/store/vocabulary.h \
 	backends/sql/store/writer.c backends/sql/store/writer.h \
 	backends/sql/table/hits.c backends/sql/table/hits.h \

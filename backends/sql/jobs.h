@@ -29,6 +29,7 @@ typedef struct {
     size_t hits;
     size_t memory;
     gint64 identity; /* of the store */
+    size_t ranked;   /* a store's hits after these may yet change places */
 } listing;
 
 /* It is counted by reference, since a cancelled job may outlive the cursor. */

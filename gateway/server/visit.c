@@ -89,7 +89,8 @@ static void on_more(exchange *reply)
     if (!reply->is_unfinished) {
         count_search(self, false);
         guest_begin(self->guest, GUEST_READS, reply->reply->len);
-        if (!take_buffer(self, reply->reply->len) && self->sent == 0) {
+        /* A small reply goes even without room, as the refusal itself must. */
+        if (!take_buffer(self, reply->reply->len) && reply->reply->len > SMALL && self->sent == 0) {
             g_string_free(reply->reply, true);
             reply->reply = g_string_new(NULL);
             reply->status = 0;

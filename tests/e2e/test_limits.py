@@ -187,7 +187,8 @@ def test_replies_that_are_not_read_and_bodies_that_never_end(capped, store, conn
     idlers = [connect(gateway, get("/sru?query=common&maximumRecords=100")) for _ in range(12)]
     assert sorted(each.recv(12)[9:] for each in idlers) == [b"200"] * 2 + [b"503"] * 10
     assert gateway.search("common", count=0).total == 100
-    assert "buffer-memory" in gateway.request("POST", "/sru", data=b"a" * MIB).text
+    for size in 2**16 - 1, 2**16 + 1, MIB:
+        assert "buffer-memory" in gateway.request("POST", "/sru", data=b"a" * size).text
     for each in idlers:
         each.close()
     head = b"POST /sru HTTP/1.1\r\nHost: a\r\nContent-Length: 1000000\r\n\r\n"

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MARGIN = 200 };
+enum { MARGIN = 200, ROWS_BETWEEN_CHECKS = 32 };
 
 static const struct {
     const char *schemes;
@@ -121,6 +121,7 @@ bool db_end(db *db)
 
 void db_start(db *db, const char *sql, const db_value *values, size_t count)
 {
+    db->rows = 0;
     db->driver->start(db, sql, values, count);
 }
 
@@ -139,7 +140,7 @@ void db_list_tables(db *db)
 
 bool db_next(db *db)
 {
-    if (db_is_given_up(db))
+    if (db->rows++ % ROWS_BETWEEN_CHECKS == 0 && db_is_given_up(db))
         db_fail(db, ERROR_UNREACHABLE, "it did not answer in time");
     return !db->failure && db->driver->next(db);
 }
@@ -163,6 +164,8 @@ const char *db_text(db *db, size_t column)
 
 gint64 db_number(db *db, size_t column)
 {
+    if (db->driver->number)
+        return db->driver->number(db, column);
     const char *text = db_text(db, column);
     return text ? g_ascii_strtoll(text, NULL, 10) : 0;
 }

@@ -13,6 +13,7 @@ struct db {
     db_limit limit;
     GError *failure; /* of the present statement */
     bool is_broken;
+    unsigned rows; /* read so far; the clock costs more than a row, so it is seldom read */
 };
 
 struct db_driver {
@@ -27,6 +28,7 @@ struct db_driver {
     bool (*next)(db *db);
     void (*finish)(db *db);
     const char *(*bytes)(db *db, size_t column, size_t *length);
+    gint64 (*number)(db *db, size_t column); /* NULL if numbers come as text */
     size_t (*column_count)(db *db);
     const char *(*column_name)(db *db, size_t column);
     column_kind (*column_kind)(db *db, size_t column);

@@ -80,12 +80,21 @@ static void free_statement(void *statement)
     sqlite3_finalize(statement);
 }
 
+/* SQLite would count its memory, under a lock that all threads share. */
+static void *configure(void *unused)
+{
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, false);
+    return unused;
+}
+
 static void open_file(db *db, const db_address *address)
 {
     /* A store that is read may be written where the file allows it, to clear up after a crash. */
     static const int modes[] = {[DB_READ_FOREIGN] = SQLITE_OPEN_READONLY,
                                 [DB_READ_STORE] = SQLITE_OPEN_READWRITE,
                                 [DB_WRITE_STORE] = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE};
+    static GOnce configured = G_ONCE_INIT;
+    g_once(&configured, configure, NULL);
     connection *self = (connection *)db;
     db->dialect = &sql_sqlite;
     self->prepared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_statement);
@@ -187,6 +196,11 @@ static const char *bytes(db *db, size_t column, size_t *length)
     return text;
 }
 
+static gint64 number(db *db, size_t column)
+{
+    return sqlite3_column_int64(((connection *)db)->statement, (int)column);
+}
+
 static size_t column_count(db *db)
 {
     return sqlite3_column_count(((connection *)db)->statement);
@@ -221,6 +235,7 @@ const db_driver driver_sqlite = {
     .next = next,
     .finish = finish,
     .bytes = bytes,
+    .number = number,
     .column_count = column_count,
     .column_name = column_name,
     .column_kind = kind_of_column,

@@ -26,6 +26,8 @@ static const char schema[] =
     " PRIMARY KEY, fields integer NOT NULL, display text NOT NULL);"
     "CREATE TABLE words(rowid bigint PRIMARY KEY, %s, tokens tsvector NOT NULL);"
     "CREATE INDEX ON words USING gin(tokens);"
+    "CREATE TABLE titles(rowid bigint PRIMARY KEY, tokens tsvector NOT NULL);"
+    "CREATE INDEX ON titles USING gin(tokens);"
     "CREATE TABLE members(spec" BYTEWISE ", change bigint, PRIMARY KEY (spec, change));"
     "%s"
 
@@ -82,7 +84,7 @@ static void tidy(db *db)
 {
     db_run(db,
            "SET LOCAL search_path = srugate; ANALYZE records, filing, terms, headings, words "
-           "(tokens), items, members, commits",
+           "(tokens), titles, items, members, commits",
            NULL);
 }
 
@@ -96,4 +98,14 @@ static bool claim(db *db, const char *url, guint32 number, int *file, GError **e
     return db_finish(db, error) && (is_free || error_fail(error, STORE_IS_CLAIMED));
 }
 
-const store_engine store_in_postgres = {read_format, lock, create, tidy, claim, true, LONGEST_TERM};
+const store_engine store_in_postgres = {
+    .read_format = read_format,
+    .lock = lock,
+    .create = create,
+    .tidy = tidy,
+    .claim = claim,
+    .lists_tokens = true,
+    .longest_term = LONGEST_TERM,
+    .titles = {"SELECT rowid FROM titles WHERE tokens @@ CAST(?1 AS tsquery) ORDER BY 1", " & ",
+               " | ", ":*"},
+};

@@ -7,6 +7,8 @@
 
 enum { APPLICATION_ID = 0x53525547 /* "SRUG" */ };
 
+#define FULL_TEXT "columnsize = 0, tokenize = \"ascii tokenchars '" VALUE_EDGE "'\""
+
 static const char schema[] =
     "CREATE TABLE about(identity INTEGER NOT NULL, last_id INTEGER NOT NULL, last_change INTEGER "
     "NOT NULL);"
@@ -21,7 +23,11 @@ static const char schema[] =
     "CREATE TABLE terms(term TEXT PRIMARY KEY, fields INTEGER NOT NULL) WITHOUT ROWID;"
     "CREATE TABLE headings(term TEXT PRIMARY KEY, fields INTEGER NOT NULL, display TEXT NOT NULL)"
     " WITHOUT ROWID;"
-    "CREATE VIRTUAL TABLE words USING fts5(%s, tokenize = \"ascii tokenchars '" VALUE_EDGE "'\");"
+    "CREATE VIRTUAL TABLE words USING fts5(%s, " FULL_TEXT ");"
+    "CREATE VIRTUAL TABLE titles USING fts5(tokens, detail = none, " FULL_TEXT ");"
+    /* Larger segments are merged less often. */
+    "INSERT INTO words(words, rank) VALUES ('hashsize', 33554432);"
+    "INSERT INTO titles(titles, rank) VALUES ('hashsize', 8388608);"
     "CREATE TABLE members(spec TEXT, change INTEGER, PRIMARY KEY (spec, change)) WITHOUT ROWID;"
     "%s"
     "PRAGMA application_id = %d;"
@@ -80,4 +86,12 @@ static bool claim(db *db, const char *url, guint32 number, int *file, GError **e
            error_fail(error, STORE_IS_CLAIMED);
 }
 
-const store_engine store_in_sqlite = {read_format, lock, create, tidy, claim, false, G_MAXSIZE};
+const store_engine store_in_sqlite = {
+    .read_format = read_format,
+    .lock = lock,
+    .create = create,
+    .tidy = tidy,
+    .claim = claim,
+    .longest_term = G_MAXSIZE,
+    .titles = {"SELECT rowid FROM titles WHERE titles MATCH ?1 ORDER BY 1", " AND ", " OR ", "*"},
+};

@@ -1,8 +1,9 @@
 /* The store as a back end. */
 #include "backends/backends.h"
 #include "backends/sql/jobs.h"
-#include "backends/sql/store/order.h"
+#include "backends/sql/store/rank.h"
 #include "backends/sql/store/scan.h"
+#include "backends/sql/store/sort.h"
 #include "backends/sql/store/store.h"
 #include "base/error.h"
 #include "cql/sql/for_store.h"
@@ -20,12 +21,24 @@ static bool list_hits(sql_job *job, db *db, gint64 identity, GError **error)
     db_start_written(db, sql, write_search(sql, search));
     while (db_next(db))
         g_array_append_vals(ids, &(gint64){db_number(db, 0)}, 1);
+    bool is_sorted = search->order.count > 0;
     if (!db_finish(db, error) ||
-        !(search->order.count > 0 ? store_sort(db, &search->order, ids, &job->batch.problem, error)
-                                  : store_rank(db, search->wanted, ids, error)))
+        (is_sorted && !store_sort(db, &search->order, ids, &job->batch.problem, error)))
         return false;
-    job->found = (listing){g_array_ref(ids), ids->len, ids->len * sizeof(gint64), identity};
+    job->found = (listing){g_array_ref(ids), ids->len, ids->len * sizeof(gint64), identity,
+                           is_sorted ? ids->len : 0};
     return true;
+}
+
+static bool rank_enough(sql_job *job, db *db, GError **error)
+{
+    listing *found = &job->found;
+    size_t needed = job->count ? MIN(job->start - 1 + job->count, found->hits) : 0;
+    if (found->ranked >= needed)
+        return true;
+    g_autoptr(GArray) shared = found->ids;
+    found->ids = g_array_copy(shared);
+    return store_rank(db, job->search->wanted, found->ids, needed, &found->ranked, error);
 }
 
 static bool read_chunk(db *db, const gint64 *ids, size_t count, batch *batch, GError **error)
@@ -82,7 +95,8 @@ static bool answer(sql_job *job, db *db, GError **error)
         return store_scan_run(job->search->scan, db, job->start, job->count, &job->batch, error);
     if (job->found.ids && identity != job->found.identity)
         return error_fail(error, "the store has been replaced since the search");
-    return (job->found.ids || list_hits(job, db, identity, error)) && read_records(job, db, error);
+    return (job->found.ids || list_hits(job, db, identity, error)) && rank_enough(job, db, error) &&
+           read_records(job, db, error);
 }
 
 static cursor *translate(source *source, const question *question, diag **problem)

@@ -7,6 +7,14 @@
 
 enum { STORE_FORMAT = 1 };
 
+/* A statement that finds rows by their tokens, and the words of the query that it takes. */
+typedef struct {
+    const char *select;
+    const char *and;
+    const char * or ;
+    const char *prefix; /* follows a token */
+} token_search;
+
 /* What differs between the two. */
 typedef struct {
     /* Gives the format's number, or 0 where there is no store yet. */
@@ -21,6 +29,7 @@ typedef struct {
     bool (*claim)(db *db, const char *url, guint32 number, int *file, GError **error);
     bool lists_tokens;   /* `words` has a column of them, for its index */
     size_t longest_term; /* in bytes, in `terms` */
+    token_search titles;
 } store_engine;
 
 extern const store_engine store_in_sqlite, store_in_postgres;

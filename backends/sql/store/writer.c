@@ -1,6 +1,7 @@
 #include "backends/sql/store/writer.h"
 
 #include "backends/sql/store/store.h"
+#include "backends/sql/store/titles.h"
 #include "base/moment.h"
 #include "cql/sql/for_store.h"
 #include "records/filing.h"
@@ -157,7 +158,8 @@ static bool put_filing(store_writer *self, record *record, gint64 id, GError **e
     db_query(self->db, "INSERT INTO filing VALUES (?1, ?2, ?3, ?4)", DB_NUMBER(id),
              DB_TEXT(under.values[FILE_BY_TITLE]), DB_TEXT(under.values[FILE_BY_CREATOR]),
              DB_TEXT(under.values[FILE_BY_DATE]));
-    return db_finish(self->db, error);
+    return db_finish(self->db, error) &&
+           titles_put(self->db, id, under.values[FILE_BY_TITLE], &self->words, error);
 }
 
 bool store_writer_drop(store_writer *writer, gint64 id, GError **error)
@@ -170,7 +172,7 @@ bool store_writer_drop(store_writer *writer, gint64 id, GError **error)
         if (!db_finish(writer->db, error))
             return false;
     }
-    return true;
+    return titles_drop(writer->db, id, error);
 }
 
 bool store_writer_put(store_writer *writer, record *record, gint64 digest, gint64 *id,

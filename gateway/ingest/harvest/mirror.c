@@ -58,7 +58,7 @@ static bool read_page(origin *origin, const harvest_position *at, harvest_page *
              g_ptr_array_find_with_equal_func(self->ids, at->token, g_str_equal, &self->next))
         self->next++;
     size_t count = MIN(self->ids->len - self->next, ROWS_IN_PAGE);
-    char *const *ids = count ? (char *const *)&self->ids->pdata[self->next] : NULL;
+    char *const *ids = (char *const *)self->ids->pdata + self->next;
     g_auto(batch) rows = batch_empty();
     bool is_read = db_begin(self->db, limit_of(self), error) &&
                    rows_deliver(self->db, self->layout, ids, count, &rows, error);
@@ -95,7 +95,7 @@ origin *origin_in_table(const origin_options *options, GError **error)
                                 .read = read_page,
                                 .close = close_mirror},
                      .options = *options,
-                     .ids = g_ptr_array_new()};
+                     .ids = g_ptr_array_sized_new(ROWS_IN_PAGE)};
     self->db = db_open(&(db_address){table->url, DB_READ_FOREIGN, table->user, table->password},
                        limit_of(self), error);
     if (self->db && db_begin(self->db, limit_of(self), error))

@@ -1,0 +1,92 @@
+/* A row's tokens are the titles' words, and for each whole title a hash with VALUE_EDGE before it.
+ * They only put hits in order, so it does no harm to cut them short or to confuse two. */
+#include "backends/sql/store/titles.h"
+
+#include "backends/sql/store/store.h"
+#include "cql/sql/pattern.h"
+
+#include <string.h>
+
+enum { LONGEST_WORD = 64, MOST_TEXT = 16 * 1024 }; /* in bytes */
+
+static void append_word(GString *out, const char *word, size_t length)
+{
+    const char *end = length > LONGEST_WORD ? g_utf8_find_prev_char(word, word + LONGEST_WORD + 1)
+                                            : word + length;
+    g_string_append_len(out, word, end - word);
+}
+
+/* FNV-1a, which is part of the store's format. */
+static void append_hash(GString *out, const char *title, size_t length)
+{
+    guint32 hash = 2166136261U;
+    for (size_t i = 0; i < length; i++)
+        hash = (hash ^ (guchar)title[i]) * 16777619U;
+    g_string_append_printf(out, VALUE_EDGE "%x", hash);
+}
+
+static void append_field(GString *out, const char *field)
+{
+    const char *title = strchr(field, ' ');
+    for (const char *at = title; at && out->len < MOST_TEXT; at = strchr(at + 1, ' ')) {
+        g_string_append_c(out, ' ');
+        if (at[1] == *VALUE_EDGE) {
+            append_hash(out, title, at - title);
+            title = at + strlen(" " VALUE_EDGE);
+        } else {
+            append_word(out, at + 1, strcspn(at + 1, " "));
+        }
+    }
+}
+
+bool titles_put(db *db, gint64 id, const char *title, const record_words *words, GError **error)
+{
+    g_autoptr(GString) tokens = g_string_new(NULL);
+    append_field(tokens, words->fields[FIELD_TITLE]->str);
+    append_field(tokens, words->fields[FIELD_UNIFORM_TITLE]->str);
+    glong length = title ? g_utf8_strlen(title, -1) : TITLE_LENGTHS;
+    db_query(db, "INSERT INTO titles(rowid, tokens) VALUES (?1, ?2)",
+             DB_NUMBER(id * TITLE_LENGTHS + MIN(length, TITLE_LENGTHS - 1)), DB_TEXT(tokens->str));
+    return db_finish(db, error);
+}
+
+bool titles_drop(db *db, gint64 id, GError **error)
+{
+    db_query(db, "DELETE FROM titles WHERE rowid >= ?1 AND rowid < ?2",
+             DB_NUMBER(id * TITLE_LENGTHS), DB_NUMBER((id + 1) * TITLE_LENGTHS));
+    return db_finish(db, error);
+}
+
+static GString *continue_query(GString *query, const token_search *search, cql_operator op)
+{
+    return g_string_append(query, query->len == 0 ? "" : op == CQL_OR ? search->or : search->and);
+}
+
+static bool start(db *db, arena *arena, const GString *query)
+{
+    if (query->len > 0)
+        db_query(db, store_engine_of(db)->titles.select, DB_TEXT(arena_strdup(arena, query->str)));
+    return query->len > 0;
+}
+
+bool titles_select_whole(db *db, arena *arena, const keywords *wanted)
+{
+    g_autoptr(GString) query = g_string_new(NULL);
+    for (guint i = 0; i < wanted->titles->len; i++)
+        append_hash(continue_query(query, &store_engine_of(db)->titles, CQL_OR),
+                    wanted->titles->pdata[i], strlen(wanted->titles->pdata[i]));
+    return start(db, arena, query);
+}
+
+bool titles_select_words(db *db, arena *arena, const keywords *wanted, cql_operator op)
+{
+    const token_search *search = &store_engine_of(db)->titles;
+    g_autoptr(GString) query = g_string_new(NULL);
+    for (const keyword *word = wanted->words; word < wanted->words + wanted->count; word++) {
+        if (!(word->fields & 1U << FIELD_TITLE))
+            continue;
+        append_word(continue_query(query, search, op), word->text, strlen(word->text));
+        g_string_append(query, word->is_prefix ? search->prefix : "");
+    }
+    return start(db, arena, query);
+}

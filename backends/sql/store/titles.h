@@ -1,0 +1,20 @@
+/* A second, small index, of titles alone, by which hits are ranked. A row's number holds the
+ * record's and the length of its title, so that a search gives both without reading any row. */
+#pragma once
+
+#include "backends/sql/db/db.h"
+#include "backends/sql/words.h"
+#include "cql/keywords.h"
+
+enum { TITLE_LENGTHS = 256 }; /* a row is the record's number times this, plus the length */
+
+#define TITLE_FIELDS (1U << FIELD_TITLE | 1U << FIELD_UNIFORM_TITLE)
+
+/* `title` is the one that the record is filed under, or NULL. */
+bool titles_put(db *db, gint64 id, const char *title, const record_words *words, GError **error);
+bool titles_drop(db *db, gint64 id, GError **error);
+
+/* Each starts a statement that gives rows' numbers in ascending order; or is false, if the query
+ * has nothing of that kind to look for. `op` is CQL_AND or CQL_OR. */
+bool titles_select_whole(db *db, arena *arena, const keywords *wanted);
+bool titles_select_words(db *db, arena *arena, const keywords *wanted, cql_operator op);
