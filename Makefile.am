@@ -41,6 +41,7 @@ libsrugate_a_SOURCES = \
 	backends/sql/db/functions.c backends/sql/db/functions.h \
 	backends/sql/db/sqlite.c \
 	backends/sql/jobs.c backends/sql/jobs.h \
+	backends/sql/store/entry.c backends/sql/store/entry.h \
 	backends/sql/store/harvests.c backends/sql/store/harvests.h \
 	backends/sql/store/in_postgres.c \
 	backends/sql/store/in_sqlite.c \
@@ -161,6 +162,7 @@ libsrugate_a_SOURCES = \
 	gateway/ingest/harvest/web.c gateway/ingest/harvest/web.h \
 	gateway/ingest/load.c gateway/ingest/load.h \
 	gateway/ingest/progress.c gateway/ingest/progress.h \
+	gateway/ingest/read_ahead.c gateway/ingest/read_ahead.h \
 	gateway/probe/database.c \
 	gateway/probe/entry.c gateway/probe/entry.h \
 	gateway/probe/explain.c gateway/probe/explain.h \

@@ -35,7 +35,7 @@ static void read_iso2709(const char *bytes, size_t length, const record_sink *si
             return;
 
         g_autoptr(GError) fault = NULL;
-        g_autoptr(record) found = NULL;
+        record *found = NULL;
         if ((size_t)(next - start) > sink->max_record) {
             error_set(&fault, RECORD_TOO_LONG, sink->max_record);
         } else {

@@ -13,7 +13,7 @@ typedef struct {
     const char *charset; /* interned, or NULL; XML declares its own */
     marc_syntax syntax;  /* of ISO 2709 records */
     size_t max_record;
-    /* Gets each record, or NULL and why it cannot be read. Returns false to stop. */
+    /* Gets each record to keep, or NULL and why it cannot be read. Returns false to stop. */
     bool (*take)(void *context, record *record, const file_place *place, const char *fault);
     void *context;
 } record_sink;

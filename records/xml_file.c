@@ -127,7 +127,7 @@ static void on_start(void *context, const xmlChar *name, const xmlChar *prefix, 
 static void deliver(reader *r, xmlParserCtxt *parser)
 {
     g_autoptr(GError) fault = NULL;
-    g_autoptr(record) found = record_from_element(r->format, r->record, &fault);
+    record *found = record_from_element(r->format, r->record, &fault);
     r->stopped = !r->sink->take(r->sink->context, found, &r->place, found ? NULL : fault->message);
     r->record = NULL;
     r->settled = offset_of(r, parser);

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "gateway/ingest/progress.h"
-#include "records/record_file.h"
+#include "gateway/ingest/read_ahead.h"
 
 #include <sys/mman.h>
 
@@ -47,20 +47,22 @@ static void release_pages(loader *self, size_t offset)
         madvise(start + self->released, RELEASE_EVERY, MADV_DONTNEED);
 }
 
-static bool take(void *context, record *record, const file_place *place, const char *fault)
+static bool take(void *context, const prepared_record *next)
 {
     loader *self = context;
+    const file_place *place = &next->place;
+    record *record = next->entry.record;
     size_t size = g_bytes_get_size(self->content);
     release_pages(self, MIN(place->offset, size));
     progress_show(&self->bar, MIN(place->offset, size), size, place->number);
     if (!record) {
-        report(self, place, "is skipped", fault);
+        report(self, place, "is skipped", next->fault);
         self->tally->bad_records++;
         return true;
     }
 
     store_outcome outcome;
-    if (!store_load(self->store, record, &outcome, &self->error))
+    if (!store_load(self->store, &next->entry, &outcome, &self->error))
         return false;
     self->tally->stored[outcome]++;
     self->repairs += record->repairs;
@@ -72,6 +74,12 @@ static bool take(void *context, record *record, const file_place *place, const c
     if (outcome == STORED_BESIDE && self->collisions++ < COLLISIONS_NAMED)
         report(self, place, "is kept beside another with the same id", record_id(record));
     return true;
+}
+
+static bool take_vocabulary(void *context, vocabulary *filled)
+{
+    loader *self = context;
+    return vocabulary_flush(filled, self->store->db, &self->error);
 }
 
 static GBytes *open_content(loader *self, GError **error)
@@ -93,8 +101,9 @@ static bool read_content(loader *self, const load_options *options, GError **err
     g_autoptr(GBytes) content = self->content = open_content(self, error);
     if (!content)
         return false;
-    record_sink sink = {options->charset, options->syntax, options->max_record, take, self};
-    if (record_file_read(g_bytes_get_data(content, NULL), g_bytes_get_size(content), &sink, error))
+    record_sink how = {
+        .charset = options->charset, .syntax = options->syntax, .max_record = options->max_record};
+    if (read_ahead(content, how, &(prepared_sink){take, take_vocabulary, self}, error))
         return true;
     g_prefix_error(error, "%s: ", self->path);
     return false;

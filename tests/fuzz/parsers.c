@@ -99,6 +99,7 @@ static bool use_record(void *context, record *found, const file_place *place, co
     const profile *described = profile_of(found->arena, found);
     match_keys(described, (guint[MAX_MATCH_KEYS]){0});
     match_compare(described, described);
+    record_free(found);
     return true;
 }
 

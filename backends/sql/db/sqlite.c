@@ -113,7 +113,7 @@ static void open_file(db *db, const db_address *address)
     functions_register(self->handle);
     run(db, "SELECT 1 FROM sqlite_schema LIMIT 1");
     if (db->access != DB_WRITE_STORE)
-        run(db, "PRAGMA query_only = 1");
+        run(db, "PRAGMA query_only = 1; PRAGMA cache_size = -8192");
 }
 
 static void close_file(db *db)

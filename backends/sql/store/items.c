@@ -1,7 +1,6 @@
 #include "backends/sql/store/items.h"
 
 #include "base/moment.h"
-#include "records/citation.h"
 
 #include <string.h>
 
@@ -103,21 +102,18 @@ static bool create(store_writer *writer, arena *arena, const char *name, gint64 
 }
 
 /* Every record is in the set of its kind, beside any that it came with. */
-static const char *all_sets(record *record, const char *given)
+static const char *all_sets(const store_entry *entry, const char *given)
 {
-    static const char *const kinds[] = {
-        [GENRE_OTHER] = "other",     [GENRE_BOOK] = "book",       [GENRE_CHAPTER] = "chapter",
-        [GENRE_JOURNAL] = "journal", [GENRE_ARTICLE] = "article", [GENRE_THESIS] = "thesis"};
-    const char *own =
-        arena_printf(record->arena, " kind-%s ", kinds[citation_of(record_marc(record)).genre]);
-    return strstr(arena_printf(record->arena, " %s", given), own)
+    arena *arena = entry->record->arena;
+    const char *own = arena_printf(arena, " %s ", entry->kind);
+    return strstr(arena_printf(arena, " %s", given), own)
                ? given
-               : arena_printf(record->arena, "%s%s", given, own + 1);
+               : arena_printf(arena, "%s%s", given, own + 1);
 }
 
-bool items_put_loaded(store_writer *writer, record *record, gint64 digest, gint64 id,
-                      GError **error)
+bool items_put_loaded(store_writer *writer, const store_entry *entry, gint64 id, GError **error)
 {
+    record *record = entry->record;
     const char *name = name_for(record->arena, record_id(record));
     item known;
     /* A record that comes back takes up its old name. */
@@ -127,9 +123,9 @@ bool items_put_loaded(store_writer *writer, record *record, gint64 digest, gint6
         db_query(writer->db, SELECT_ITEM "name = ?1 AND record IS NULL AND harvest IS NULL",
                  DB_TEXT(name));
     if (!read_item(writer->db, record->arena, &known, error) ||
-        !store_writer_put(writer, record, digest, &id, error))
+        !store_writer_put(writer, entry, &id, error))
         return false;
-    const char *sets = all_sets(record, "");
+    const char *sets = all_sets(entry, "");
     return known.change ? change(writer, &known, id, sets, error)
                         : create(writer, record->arena, name, id, sets, &(item_header){0}, error);
 }
@@ -157,15 +153,15 @@ bool items_put_harvested(store_writer *writer, record *record, const item_header
     item known;
     if (!find(writer->db, record->arena, &header->key, &known, error))
         return false;
-    gint64 digest = store_digest(record);
+    store_entry entry = store_writer_prepare(writer, record);
     gint64 id = known.record;
-    const char *sets = all_sets(record, header->sets);
-    *outcome = !id                                                       ? STORED_NEW
-               : digest == known.digest && g_str_equal(sets, known.sets) ? STORED_ALREADY
-                                                                         : STORED_OVER;
+    const char *sets = all_sets(&entry, header->sets);
+    *outcome = !id                                                             ? STORED_NEW
+               : entry.digest == known.digest && g_str_equal(sets, known.sets) ? STORED_ALREADY
+                                                                               : STORED_OVER;
     if (*outcome == STORED_ALREADY)
         return items_keep(writer, header, error);
-    if (!store_writer_put(writer, record, digest, &id, error))
+    if (!store_writer_put(writer, &entry, &id, error))
         return false;
     if (known.change)
         return change(writer, &known, id, sets, error) &&

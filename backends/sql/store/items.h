@@ -38,8 +38,7 @@ typedef struct {
 } item_header;
 
 /* `id` is the record to replace, or 0. */
-bool items_put_loaded(store_writer *writer, record *record, gint64 digest, gint64 id,
-                      GError **error);
+bool items_put_loaded(store_writer *writer, const store_entry *entry, gint64 id, GError **error);
 bool items_put_harvested(store_writer *writer, record *record, const item_header *header,
                          store_outcome *outcome, GError **error);
 

@@ -103,18 +103,19 @@ static bool apply_deletion(store_loading *self, record *deletion, store_outcome 
             items_delete(self->writer, &(item_key){.record = id}, NULL, error));
 }
 
-bool store_load(store_loading *loading, record *record, store_outcome *outcome, GError **error)
+bool store_load(store_loading *loading, const store_entry *entry, store_outcome *outcome,
+                GError **error)
 {
+    record *record = entry->record;
     if (record_is_deletion(record))
         return apply_deletion(loading, record, outcome, error);
-    gint64 digest = store_digest(record);
     gint64 id = 0;
     *outcome = STORED_NEW;
-    if (!find_copy(loading, record, digest, &id, outcome, error) ||
+    if (!find_copy(loading, record, entry->digest, &id, outcome, error) ||
         (!id && !find_earlier_self(loading, record, &id, outcome, error)))
         return false;
     if (id)
         g_hash_table_add(loading->revisited, GSIZE_TO_POINTER(id));
     return *outcome == STORED_ALREADY || *outcome == STORED_LATER ||
-           items_put_loaded(loading->writer, record, digest, id, error);
+           items_put_loaded(loading->writer, entry, id, error);
 }

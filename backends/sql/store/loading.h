@@ -15,4 +15,5 @@ store_loading store_loading_new(store_writer *writer);
 void store_loading_clear(store_loading *loading);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(store_loading, store_loading_clear)
 
-bool store_load(store_loading *loading, record *record, store_outcome *outcome, GError **error);
+bool store_load(store_loading *loading, const store_entry *entry, store_outcome *outcome,
+                GError **error);

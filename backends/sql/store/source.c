@@ -25,8 +25,9 @@ static bool list_hits(sql_job *job, db *db, gint64 identity, GError **error)
     if (!db_finish(db, error) ||
         (is_sorted && !store_sort(db, &search->order, ids, &job->batch.problem, error)))
         return false;
-    job->found = (listing){g_array_ref(ids), ids->len, ids->len * sizeof(gint64), identity,
-                           is_sorted ? ids->len : 0};
+    /* An array grows by doubling. */
+    size_t memory = (size_t)1 << g_bit_storage(ids->len * sizeof(gint64));
+    job->found = (listing){g_array_ref(ids), ids->len, memory, identity, is_sorted ? ids->len : 0};
     return true;
 }
 

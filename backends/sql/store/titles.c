@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { LONGEST_WORD = 64, MOST_TEXT = 16 * 1024 }; /* in bytes */
+enum { LONGEST_WORD = 64, MOST_TEXT = 4096 }; /* in bytes */
 
 static void append_word(GString *out, const char *word, size_t length)
 {
@@ -25,28 +25,37 @@ static void append_hash(GString *out, const char *title, size_t length)
     g_string_append_printf(out, VALUE_EDGE "%x", hash);
 }
 
+/* `out` has a space before and after each token, and none twice. */
 static void append_field(GString *out, const char *field)
 {
     const char *title = strchr(field, ' ');
     for (const char *at = title; at && out->len < MOST_TEXT; at = strchr(at + 1, ' ')) {
-        g_string_append_c(out, ' ');
+        size_t start = out->len;
         if (at[1] == *VALUE_EDGE) {
             append_hash(out, title, at - title);
             title = at + strlen(" " VALUE_EDGE);
         } else {
             append_word(out, at + 1, strcspn(at + 1, " "));
         }
+        const char *token = g_string_append_c(out, ' ')->str + start - 1;
+        if (memmem(out->str, start, token, out->len - start + 1))
+            g_string_truncate(out, start);
     }
 }
 
-bool titles_put(db *db, gint64 id, const char *title, const record_words *words, GError **error)
+const char *titles_tokens(arena *arena, const record_words *words)
 {
-    g_autoptr(GString) tokens = g_string_new(NULL);
+    g_autoptr(GString) tokens = g_string_new(" ");
     append_field(tokens, words->fields[FIELD_TITLE]->str);
     append_field(tokens, words->fields[FIELD_UNIFORM_TITLE]->str);
+    return arena_strdup(arena, tokens->str);
+}
+
+bool titles_put(db *db, gint64 id, const char *title, const char *tokens, GError **error)
+{
     glong length = title ? g_utf8_strlen(title, -1) : TITLE_LENGTHS;
     db_query(db, "INSERT INTO titles(rowid, tokens) VALUES (?1, ?2)",
-             DB_NUMBER(id * TITLE_LENGTHS + MIN(length, TITLE_LENGTHS - 1)), DB_TEXT(tokens->str));
+             DB_NUMBER(id * TITLE_LENGTHS + MIN(length, TITLE_LENGTHS - 1)), DB_TEXT(tokens));
     return db_finish(db, error);
 }
 

@@ -10,8 +10,10 @@ enum { TITLE_LENGTHS = 256 }; /* a row is the record's number times this, plus t
 
 #define TITLE_FIELDS (1U << FIELD_TITLE | 1U << FIELD_UNIFORM_TITLE)
 
+const char *titles_tokens(arena *arena, const record_words *words);
+
 /* `title` is the one that the record is filed under, or NULL. */
-bool titles_put(db *db, gint64 id, const char *title, const record_words *words, GError **error);
+bool titles_put(db *db, gint64 id, const char *title, const char *tokens, GError **error);
 bool titles_drop(db *db, gint64 id, GError **error);
 
 /* Each starts a statement that gives rows' numbers in ascending order; or is false, if the query

@@ -56,7 +56,7 @@ static void note(vocabulary *self, GHashTable *list, const char *term, const cha
     known->fields |= 1U << field;
 }
 
-bool vocabulary_add(vocabulary *vocabulary, db *db, record_words *words, GError **error)
+void vocabulary_add(vocabulary *vocabulary, record_words *words)
 {
     for (cql_field field = 0; field < FIELD_COUNT; field++) {
         char *rest = words->fields[field]->str;
@@ -71,7 +71,11 @@ bool vocabulary_add(vocabulary *vocabulary, db *db, record_words *words, GError 
         if (folded->len > 0 && folded->len <= MAX_HEADING)
             note(vocabulary, vocabulary->headings, folded->str + 1, each->text, each->field);
     }
-    return vocabulary->waiting < MAX_WAITING || vocabulary_flush(vocabulary, db, error);
+}
+
+bool vocabulary_is_full(const vocabulary *vocabulary)
+{
+    return vocabulary->waiting >= MAX_WAITING;
 }
 
 static int by_term(const void *a, const void *b)
@@ -107,6 +111,7 @@ static GList *take_unwritten(GHashTable *list)
 static bool write_list(GHashTable *list, db *db, const char *table, size_t columns, GError **error)
 {
     g_autoptr(GList) entries = take_unwritten(list);
+    g_autofree char *for_all = write_insert(table, ROWS_AT_ONCE, columns);
     for (const GList *link = entries; link;) {
         db_value values[ROWS_AT_ONCE * MOST_COLUMNS];
         size_t rows = 0;
@@ -119,8 +124,8 @@ static bool write_list(GHashTable *list, db *db, const char *table, size_t colum
         }
         if (rows == 0)
             break;
-        g_autofree char *sql = write_insert(table, rows, columns);
-        db_start(db, sql, values, rows * columns);
+        g_autofree char *for_rest = rows < ROWS_AT_ONCE ? write_insert(table, rows, columns) : NULL;
+        db_start(db, for_rest ? for_rest : for_all, values, rows * columns);
         if (!db_finish(db, error))
             return false;
     }

@@ -12,5 +12,6 @@ vocabulary *vocabulary_new(void);
 void vocabulary_free(vocabulary *vocabulary);
 
 /* This uses up the words. */
-bool vocabulary_add(vocabulary *vocabulary, db *db, record_words *words, GError **error);
+void vocabulary_add(vocabulary *vocabulary, record_words *words);
+bool vocabulary_is_full(const vocabulary *vocabulary);
 bool vocabulary_flush(vocabulary *vocabulary, db *db, GError **error);

@@ -4,7 +4,6 @@
 #include "backends/sql/store/titles.h"
 #include "base/moment.h"
 #include "cql/sql/for_store.h"
-#include "records/filing.h"
 #include "records/revision.h"
 
 #include <string.h>
@@ -95,11 +94,9 @@ void store_writer_settle(store_writer *writer)
         store_engine_of(writer->db)->tidy(writer->db);
 }
 
-gint64 store_digest(const record *record)
+store_entry store_writer_prepare(store_writer *writer, record *record)
 {
-    g_autofree char *hex = g_compute_checksum_for_bytes(G_CHECKSUM_MD5, record->original.bytes);
-    hex[15] = '\0';
-    return g_ascii_strtoll(hex, NULL, 16);
+    return store_entry_of(record, &writer->words, writer->vocabulary);
 }
 
 db_value store_bytes(const record *record)
@@ -108,28 +105,27 @@ db_value store_bytes(const record *record)
     return DB_BYTES(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
 }
 
-static bool put_record(store_writer *self, record *record, gint64 digest, gint64 id, GError **error)
+static bool put_record(store_writer *self, const store_entry *entry, gint64 id, GError **error)
 {
-    const record_words *words = &self->words;
+    record *record = entry->record;
     db_query(self->db,
              "INSERT INTO records(id, own_id, digest, first_day, last_day, format, charset, data, "
              "origin, agency)"
              " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
-             DB_NUMBER(id), DB_TEXT(record_id(record)), DB_NUMBER(digest),
-             words->has_date ? DB_NUMBER(words->date.first) : DB_TEXT(NULL),
-             words->has_date ? DB_NUMBER(words->date.last) : DB_TEXT(NULL),
+             DB_NUMBER(id), DB_TEXT(record_id(record)), DB_NUMBER(entry->digest),
+             entry->has_date ? DB_NUMBER(entry->date.first) : DB_TEXT(NULL),
+             entry->has_date ? DB_NUMBER(entry->date.last) : DB_TEXT(NULL),
              DB_TEXT(record->original.format->name), DB_TEXT(record->original.charset),
              store_bytes(record), DB_TEXT(record->original.origin), DB_TEXT(record_agency(record)));
     return db_finish(self->db, error);
 }
 
 /* A tsvector, as PostgreSQL reads one. Tokens hold only letters and digits. */
-static char *list_tokens(const record_words *words)
+static char *list_tokens(const store_entry *entry)
 {
     GString *out = g_string_new(NULL);
     for (cql_field field = 0; field < FIELD_COUNT; field++) {
-        for (const char *token = words->fields[field]->str;
-             *(token += strspn(token, " " VALUE_EDGE));) {
+        for (const char *token = entry->words[field]; *(token += strspn(token, " " VALUE_EDGE));) {
             size_t length = strcspn(token, " ");
             const char *end = length > LONGEST_LEXEME
                                   ? g_utf8_find_prev_char(token, token + LONGEST_LEXEME + 1)
@@ -141,25 +137,22 @@ static char *list_tokens(const record_words *words)
     return g_string_free(out->len > MOST_LEXEMES ? g_string_assign(out, ANY_LEXEME) : out, false);
 }
 
-static bool put_words(store_writer *self, gint64 id, GError **error)
+static bool put_words(store_writer *self, const store_entry *entry, gint64 id, GError **error)
 {
-    g_autofree char *tokens =
-        store_engine_of(self->db)->lists_tokens ? list_tokens(&self->words) : NULL;
+    g_autofree char *tokens = store_engine_of(self->db)->lists_tokens ? list_tokens(entry) : NULL;
     db_value values[FIELD_COUNT + 2] = {DB_NUMBER(id), [FIELD_COUNT + 1] = DB_TEXT(tokens)};
     for (cql_field field = 0; field < FIELD_COUNT; field++)
-        values[field + 1] = DB_TEXT(self->words.fields[field]->str);
+        values[field + 1] = DB_TEXT(entry->words[field]);
     db_start(self->db, self->put_words, values, G_N_ELEMENTS(values));
     return db_finish(self->db, error);
 }
 
-static bool put_filing(store_writer *self, record *record, gint64 id, GError **error)
+static bool put_filing(store_writer *self, const filing *under, gint64 id, GError **error)
 {
-    filing under = filing_of(record);
     db_query(self->db, "INSERT INTO filing VALUES (?1, ?2, ?3, ?4)", DB_NUMBER(id),
-             DB_TEXT(under.values[FILE_BY_TITLE]), DB_TEXT(under.values[FILE_BY_CREATOR]),
-             DB_TEXT(under.values[FILE_BY_DATE]));
-    return db_finish(self->db, error) &&
-           titles_put(self->db, id, under.values[FILE_BY_TITLE], &self->words, error);
+             DB_TEXT(under->values[FILE_BY_TITLE]), DB_TEXT(under->values[FILE_BY_CREATOR]),
+             DB_TEXT(under->values[FILE_BY_DATE]));
+    return db_finish(self->db, error);
 }
 
 bool store_writer_drop(store_writer *writer, gint64 id, GError **error)
@@ -175,14 +168,15 @@ bool store_writer_drop(store_writer *writer, gint64 id, GError **error)
     return titles_drop(writer->db, id, error);
 }
 
-bool store_writer_put(store_writer *writer, record *record, gint64 digest, gint64 *id,
-                      GError **error)
+bool store_writer_put(store_writer *writer, const store_entry *entry, gint64 *id, GError **error)
 {
     if (*id && !store_writer_drop(writer, *id, error))
         return false;
     *id = *id ? *id : ++writer->last_id;
-    words_of(record, &writer->words);
-    return put_record(writer, record, digest, *id, error) && put_words(writer, *id, error) &&
-           put_filing(writer, record, *id, error) &&
-           vocabulary_add(writer->vocabulary, writer->db, &writer->words, error);
+    return put_record(writer, entry, *id, error) && put_words(writer, entry, *id, error) &&
+           put_filing(writer, &entry->under, *id, error) &&
+           titles_put(writer->db, *id, entry->under.values[FILE_BY_TITLE], entry->title_tokens,
+                      error) &&
+           (!vocabulary_is_full(writer->vocabulary) ||
+            vocabulary_flush(writer->vocabulary, writer->db, error));
 }

@@ -1,7 +1,7 @@
 /* Writing to a store, in transactions. After a failure the writer can only be freed. */
 #pragma once
 
-#include "backends/sql/store/vocabulary.h"
+#include "backends/sql/store/entry.h"
 
 typedef struct {
     db *db;
@@ -26,10 +26,10 @@ bool store_writer_commit(store_writer *writer, GError **error);
 /* Call it after the last commit. Nothing is lost without it. */
 void store_writer_settle(store_writer *writer);
 
+store_entry store_writer_prepare(store_writer *writer, record *record);
+
 /* A record's rows, which items.h publishes. `*id` is the record to replace, or 0 for a new one. */
-bool store_writer_put(store_writer *writer, record *record, gint64 digest, gint64 *id,
-                      GError **error);
+bool store_writer_put(store_writer *writer, const store_entry *entry, gint64 *id, GError **error);
 bool store_writer_drop(store_writer *writer, gint64 id, GError **error);
 
-gint64 store_digest(const record *record);
 db_value store_bytes(const record *record);

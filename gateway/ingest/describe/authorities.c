@@ -36,9 +36,10 @@ static void add_form(authorities *self, const char *form, const char *heading, b
         g_array_append_val(self->entries, each);
 }
 
-static bool add_record(void *context, record *found, const file_place *place, const char *fault)
+static bool add_record(void *context, record *given, const file_place *place, const char *fault)
 {
     (void)place, (void)fault;
+    g_autoptr(record) found = given;
     const marc_record *marc = found ? record_marc(found) : NULL;
     const marc_field *main =
         marc && marc->leader[LEADER_TYPE] == 'z' ? marc_find(marc, "1XX") : NULL;

@@ -111,8 +111,10 @@ static record *record_of(const dc_record *dc, GError **error)
 static bool put(store_writer *writer, const dc_record *dc, const entry *earlier, GError **error)
 {
     g_autoptr(record) made = record_of(dc, error);
-    return made && ((earlier->id && earlier->digest == store_digest(made)) ||
-                    items_put_loaded(writer, made, store_digest(made), earlier->id, error));
+    if (!made || (earlier->id && earlier->digest == store_digest(made)))
+        return made;
+    store_entry prepared = store_writer_prepare(writer, made);
+    return items_put_loaded(writer, &prepared, earlier->id, error);
 }
 
 static bool finish(store_writer *writer, GError **error)
