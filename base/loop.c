@@ -4,7 +4,11 @@
 #include <event2/event.h>
 #include <signal.h>
 
+/* A few, so that a chain of them cannot keep sockets waiting. */
+enum { DUE_AT_ONCE = 4 };
+
 typedef struct {
+    loop *loop;
     struct event *event;
     loop_fn *fire;
     void *context;
@@ -15,11 +19,13 @@ struct loop {
     struct evdns_base *resolver;
     struct event *signals[2];
     trigger hangup;
+    GQueue due; /* timers that were started without a delay */
     bool interrupted;
 };
 
 struct timer {
     trigger trigger;
+    GList link; /* its data is set while it is among the due */
 };
 
 struct watch {
@@ -87,35 +93,61 @@ struct evdns_base *loop_resolver(loop *loop)
     return loop->resolver;
 }
 
+/* What an event has made due is done before the next event. Under load, requests then end one by one,
+ * and the others wait in the kernel's buffers and not, half done, in our memory. */
 static void on_event(evutil_socket_t fd, short what, void *context)
 {
     (void)fd, (void)what;
     const trigger *self = context;
+    loop *owner = self->loop;
     self->fire(self->context);
+    for (int i = 0; i < DUE_AT_ONCE && owner->due.head; i++) {
+        timer *next = owner->due.head->data;
+        timer_stop(next);
+        next->trigger.fire(next->trigger.context);
+    }
+}
+
+static void on_timer(evutil_socket_t fd, short what, void *context)
+{
+    timer_stop(context);
+    on_event(fd, what, context);
 }
 
 void loop_on_hangup(loop *loop, loop_fn *fire, void *context)
 {
     loop->hangup =
-        (trigger){evsignal_new(loop->base, SIGHUP, on_event, &loop->hangup), fire, context};
+        (trigger){loop, evsignal_new(loop->base, SIGHUP, on_event, &loop->hangup), fire, context};
     event_add(loop->hangup.event, NULL);
 }
 
 timer *timer_new(loop *loop, loop_fn *fire, void *context)
 {
-    timer *self = g_new(timer, 1);
-    self->trigger = (trigger){evtimer_new(loop->base, on_event, &self->trigger), fire, context};
+    timer *self = g_new0(timer, 1);
+    self->trigger = (trigger){loop, evtimer_new(loop->base, on_timer, self), fire, context};
     return self;
+}
+
+static void leave_due(timer *self)
+{
+    if (g_steal_pointer(&self->link.data))
+        g_queue_unlink(&self->trigger.loop->due, &self->link);
 }
 
 void timer_start(timer *timer, milliseconds delay)
 {
-    delay = MAX(delay, 0);
+    leave_due(timer);
+    if (delay <= 0) {
+        delay = 0;
+        timer->link.data = timer;
+        g_queue_push_tail_link(&timer->trigger.loop->due, &timer->link);
+    }
     evtimer_add(timer->trigger.event, (&(struct timeval){delay / 1000, delay % 1000 * 1000}));
 }
 
 void timer_stop(timer *timer)
 {
+    leave_due(timer);
     evtimer_del(timer->trigger.event);
 }
 
@@ -126,6 +158,7 @@ bool timer_is_running(const timer *timer)
 
 void timer_free(timer *timer)
 {
+    leave_due(timer);
     event_free(timer->trigger.event);
     g_free(timer);
 }
@@ -135,7 +168,7 @@ watch *watch_new(loop *loop, int fd, watch_kind kind, loop_fn *fire, void *conte
     watch *self = g_new(watch, 1);
     short what = (kind == WATCH_READ ? EV_READ : EV_WRITE) | EV_PERSIST;
     self->trigger =
-        (trigger){event_new(loop->base, fd, what, on_event, &self->trigger), fire, context};
+        (trigger){loop, event_new(loop->base, fd, what, on_event, &self->trigger), fire, context};
     event_add(self->trigger.event, NULL);
     return self;
 }
