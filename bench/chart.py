@@ -16,13 +16,15 @@ def write(figures):
             length = WIDTH * cpu / longest
             parts.append(f'<rect x="{LEFT}" y="{y}" width="{length:.1f}" height="{BAR - 2}" '
                          f'fill="{COLOURS[server]}"/>'
-                         f'<text x="{LEFT + length + 6:.1f}" y="{y + 13}">{server} {cpu:.1f}</text>')
+                         f'<text x="{LEFT + length + 6:.1f}" y="{y + 13}">'
+                         f'{server} {cpu:.1f}</text>')
             y += BAR
         y += GAP
     path = PROGRAM.with_name("cost.svg")
     path.write_text("\n".join([
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="740" height="{y}" font-family="sans-serif" '
-        'font-size="12">', '<rect width="100%" height="100%" fill="white"/>',
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="740" height="{y}" '
+        'font-family="sans-serif" font-size="12">',
+        '<rect width="100%" height="100%" fill="white"/>',
         '<text x="10" y="22" font-size="14" font-weight="bold">CPU for one search, in ms</text>',
         *parts, "</svg>\n"]))
     print(f"The chart is {path}")

@@ -1,4 +1,4 @@
-"""What one search costs srugate, Metaproxy and Pazpar2, over Zebra targets with different records."""
+"""What a search costs srugate, Metaproxy and Pazpar2, over Zebra targets with different records."""
 
 import contextlib
 import random
@@ -12,7 +12,6 @@ from support.gateway import Gateway
 from support.servers import Zebra
 
 NEEDS_DATA = True
-TARGETS = 16
 ROWS = [("1 source, MARCXML, GET", 1, {}, {Metaproxy: 10}),
         ("1 source, MARCXML, SOAP", 1, {"soap": True}, {Metaproxy: 10}),
         ("1 source, DC", 1, {"schema": "dc"}, {Metaproxy: 10}),
@@ -20,15 +19,15 @@ ROWS = [("1 source, MARCXML, GET", 1, {}, {Metaproxy: 10}),
         ("16 sources", 16, {}, {Metaproxy: 5, Pazpar2: 25})]
 
 
-def start_targets(folder):
+def start_targets(folder, count=16):
     """Zebra, the addresses of its databases, and queries that fill a first round from most."""
     records = corpus.distinct(folder)
     random.Random(9).shuffle(records)
-    files = {f"t{n}": corpus.write(folder / f"t{n}.mrc", (each[0] for each in records[n::TARGETS]))
-             for n in range(TARGETS)}
+    files = {f"t{n}": corpus.write(folder / f"t{n}.mrc", (each[0] for each in records[n::count]))
+             for n in range(count)}
     zebra = Zebra(folder / "zebra", **files)
-    return zebra, [zebra.url(name)
-                   for name in files], corpus.word_pairs(corpus.title_words(records)[:130])
+    queries = corpus.word_pairs(corpus.title_words(records)[:130])
+    return zebra, [zebra.url(name) for name in files], queries
 
 
 def sources(targets, **settings):

@@ -19,7 +19,7 @@ def peak_mib(process):
 
 
 def watch_memory(process):
-    """Waits for it, and gives its peak. The kernel's figure at the end would count this script's."""
+    """Waits for it, and gives its peak. The kernel's last figure would count this script's."""
     peak = 0
     while process.poll() is None:
         peak = max(peak, peak_mib(process))
@@ -120,3 +120,11 @@ def judge(what, ratio, goal):
     """The ratio is the peer's cost over srugate's."""
     print(f"  {what}: {ratio:.1f} times (goal: {goal}){'' if ratio >= goal else ', MISSED'}")
     return ratio >= goal
+
+
+def judge_growth(what, small, large):
+    """They are the milliseconds that some work takes, and ten times as much. Timing is noisy."""
+    is_met = large / small < 12
+    print(f"  {what}: {small:,.1f} and {large:,.1f} ms, {large / small:.1f} times as much "
+          f"(goal: about 10){'' if is_met else ', MISSED'}")
+    return is_met

@@ -33,9 +33,8 @@ class Peer(Server):
         for name, text in files.items():
             (folder / name).write_text(text)
         program = type(self).__name__.lower()
-        self.start([program, "-v", "none", "-l", os.devnull, "-c" if program == "metaproxy"
-                    else "-f",
-                    "config.xml"], cwd=folder)
+        option = "-c" if program == "metaproxy" else "-f"
+        self.start([program, "-v", "none", "-l", os.devnull, option, "config.xml"], cwd=folder)
 
 
 class Metaproxy(Peer):
@@ -47,13 +46,15 @@ class Metaproxy(Peer):
         listed = "".join(f"<target>{address(each)}</target>" for each in targets)
         self.launch(folder,
                     {"dc.xsl": FIVE_ELEMENTS, "cql.properties": ZebraWithXml.MAP, "config.xml": f"""
-<metaproxy xmlns="http://indexdata.com/metaproxy" version="1.0"><start route="r"/><routes><route id="r">
+<metaproxy xmlns="http://indexdata.com/metaproxy" version="1.0">
+<start route="r"/><routes><route id="r">
 <filter type="frontend_net"><threads>{threads}</threads><port>127.0.0.1:{self.port}</port></filter>
 <filter type="sru_z3950"/>
 <filter type="cql_rpn"><conversion file="cql.properties"/></filter>
 <filter type="session_shared"><resultset ttl="0" max="1"/><session max="2000"/></filter>
 <filter type="record_transform"><retrievalinfo xmlns="http://indexdata.com/yaz" version="1.0">
- <retrieval syntax="xml" name="marcxml"><backend syntax="usmarc" name="F">{to_xml}</backend></retrieval>
+ <retrieval syntax="xml" name="marcxml">
+  <backend syntax="usmarc" name="F">{to_xml}</backend></retrieval>
  <retrieval syntax="xml" name="dc"><backend syntax="usmarc" name="F">{to_xml}
   <xslt stylesheet="dc.xsl"/></backend></retrieval>
 </retrievalinfo></filter>
@@ -64,13 +65,14 @@ class Metaproxy(Peer):
 
 
 class Pazpar2(Peer):
-    """It fetches 20 records from each target, as srugate does, and reads them without XSLT."""
+    """It fetches as many records from each target as srugate does, and reads them without XSLT."""
 
     def __init__(self, folder, targets):
         self.port = free_port()
         settings = {"cclmap:term": "u=4 s=pw", "requestsyntax": "marc21", "elements": "F",
-                    "nativesyntax": "iso2709;utf-8", "xslt": "marc.mmap", "maxrecs": 20,
-                    "preferred": 1, "name": "target"}
+                    "nativesyntax": "iso2709;utf-8", "xslt": "marc.mmap",
+                    "maxrecs": min(max(100 // len(targets), 10), 20), "preferred": 1,
+                    "name": "target"}
         listed = "".join(f'<set target="{address(each)}" name="pz:{name}" value="{value}"/>'
                          for each in targets for name, value in settings.items())
         self.launch(folder, {

@@ -3,33 +3,18 @@
 import collections
 import json
 import random
-import re
 
-from support import DATA
+import corpus
 from support.gateway import Gateway, srugate
-from support.marc import collection, write_marc
 
 SAMPLE, STORES = 500, 4
 NEEDS_DATA = True
 
 
-def gpo_records(folder):
-    """One version of each record, as (bytes, id, title words)."""
-    srugate("load", folder / "all.db", *sorted((DATA / "marc21/gpo").glob("*.mrc")))
-    originals = srugate("export", "-f", "marc", folder / "all.db").raw.split(b"\x1d")
-    by_id = {}
-    for original, lines in zip(originals, collection(srugate("export", folder / "all.db").raw)):
-        title = next((line for line in lines if line.startswith("245")), "")
-        words = re.findall(r"\w+", " ".join(re.findall(r"\$[abnp]([^$]*)", title)).lower())
-        id = next(line[4:].strip() for line in lines if line.startswith("001"))
-        by_id[id] = (original + b"\x1d", id, words)
-    return list(by_id.values())
-
-
 def run(folder):
-    records = gpo_records(folder)
+    records = corpus.distinct(folder)
     for n in range(STORES):
-        part = write_marc(folder / f"{n}.mrc", [each[0] for each in records[n::STORES]])
+        part = corpus.write(folder / f"{n}.mrc", [each[0] for each in records[n::STORES]])
         srugate("load", folder / f"{n}.db", part)
     uses = collections.Counter(tuple(words) for _, _, words in records)
     unique = [each for each in records if each[2] and uses[tuple(each[2])] == 1]

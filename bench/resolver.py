@@ -1,10 +1,10 @@
 """The CPU that the server takes for one OpenURL, with a thousand and a million rows of holdings."""
 
-import os
 import random
 import time
 from pathlib import Path
 
+from meter import cpu_seconds
 from support import DEMO
 from support.gateway import Gateway
 
@@ -15,11 +15,6 @@ def issn(number):
     digits = f"{number:07}"
     check = -sum(int(digit) * (8 - i) for i, digit in enumerate(digits)) % 11
     return f"{digits[:4]}-{digits[4:]}{'0123456789X'[check]}"
-
-
-def cpu_seconds(process):
-    fields = Path(f"/proc/{process.pid}/stat").read_text().split()
-    return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
 
 
 def measure(folder, count):

@@ -7,10 +7,13 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
-from support import DATA  # noqa: E402
+from support import DATA, gateway  # noqa: E402
 
-NAMES = ["slow_target", "overload", "duplicates", "merge_cost", "ranking", "tables", "harvest",
-         "resolver", "soak"]
+NAMES = ["gateways", "crowd", "stores", "growth", "merge_cost", "slow_target", "overload",
+         "duplicates", "ranking", "tables", "harvest", "resolver", "soak"]
+
+# It is for finding leaks, and no user runs with it.
+del gateway.ENVIRONMENT["G_SLICE"]
 
 met = True
 for name in sys.argv[1:] or NAMES:

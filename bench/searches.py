@@ -13,7 +13,7 @@ PARSED_ONE_IN = 50
 
 
 def sru(schema="marcxml", soap=False, path="/sru", start=1, count=10, least=1):
-    """Gives a search for meter.measure(). A query is CQL, or title words of which one must occur."""
+    """Gives a search for a Contender. A query is CQL, or title words of which one must occur."""
     turns = itertools.count()
 
     async def search(client, query):

@@ -40,8 +40,8 @@ class Session(asyncio.Protocol):
 
 
 def result_list(records):
-    return functools.cache(lambda start,
-                           count: z3950.record_list(records[start - 1:start - 1 + count]))
+    return functools.cache(
+        lambda start, count: z3950.record_list(records[start - 1:start - 1 + count]))
 
 
 async def serve(listeners, records):

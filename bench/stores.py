@@ -1,12 +1,13 @@
-"""Loading 100,000 records and searching them, beside Zebra; and loading a million."""
+"""Loading 100,000 records and searching them, beside Zebra; and the same with a million."""
 
 import itertools
 import random
 import subprocess
 import time
+from types import SimpleNamespace
 
 import corpus
-from meter import Contender, Cost, judge, measure, watch_memory
+from meter import Contender, Cost, judge, judge_growth, measure, watch_memory
 from searches import sru
 from support import PROGRAM
 from support.gateway import Gateway
@@ -14,6 +15,7 @@ from support.servers import Zebra, ZebraWithXml
 
 NEEDS_DATA = True
 RECORDS = 100_000
+COMMONEST = "of"
 
 
 class RankingZebra(ZebraWithXml):
@@ -28,7 +30,7 @@ class RankingZebra(ZebraWithXml):
 
 
 def mixed_queries(records):
-    """Each is made of one record's title, and so finds something; in Zebra, unless that is a part's title."""
+    """Each is made of one record's title. Zebra does not index the title of a part."""
     chance = random.Random(9)
     known = set(corpus.title_words(records))
     titles = [[word for word in words[:8] if word in known] for _, _, words in records]
@@ -43,39 +45,55 @@ def megabytes(paths):
     return sum(each.stat().st_blocks for each in paths) * 512 / 1e6
 
 
-def load(store, file, count):
-    began = time.monotonic()
+def load(folder, records, count):
+    file = corpus.write(folder / f"{count}.mrc", corpus.copies(records, count))
+    store, began = file.with_suffix(".db"), time.monotonic()
     memory = watch_memory(subprocess.Popen([PROGRAM, "load", store, file],
                                            stdout=subprocess.DEVNULL))
-    rate, disk = count / (time.monotonic() - began), megabytes([store])
-    print(
-        f"srugate loads {count:,}: {rate:,.0f} a second, into {disk:,.0f} MB, in {memory:.0f} MiB")
-    return rate, disk, memory
+    seconds, disk = time.monotonic() - began, megabytes([store])
+    print(f"srugate loads {count:,}: {count / seconds:,.0f} a second, into {disk:,.0f} MB, "
+          f"in {memory:.0f} MiB")
+    return SimpleNamespace(file=file, store=store, seconds=seconds, disk=disk, memory=memory)
 
 
-def search(folder, zebra, queries, word):
-    with Gateway(folder, {"s": "sqlite:s.db"}, limits={"result-reuse": "1ms"}) as gateway, \
-            RankingZebra(zebra, folder / "ranking") as peer:
+def load_beside_zebra(folder, own):
+    began = time.monotonic()
+    with Zebra(folder / "zebra", s=own.file) as zebra:
+        seconds, disk = time.monotonic() - began, megabytes(zebra.folder.glob("*.mf"))
+    print(f"Zebra loads {RECORDS:,}: {RECORDS / seconds:,.0f} a second, into {disk:,.0f} MB")
+    return zebra, judge("the rate", seconds / own.seconds, 5) & judge("less disk", disk / own.disk,
+                                                                      1)
+
+
+def serve(loaded):
+    """No search is answered from the result set of an earlier one."""
+    return Gateway(loaded.store.with_suffix(""), {"s": f"sqlite:{loaded.store}"},
+                   limits={"result-reuse": "1ms"})
+
+
+def search_beside_zebra(folder, some, zebra, queries):
+    with serve(some) as gateway, RankingZebra(zebra, folder / "ranking") as peer:
         assert gateway.search("cql.allRecords=1").total == RECORDS
         own, other = measure(Contender(gateway, sru(), queries),
                              Contender(peer, sru(path="/s", least=0), queries))
         print(f"server | {Cost.HEADINGS}\nsrugate | {own}\nZebra | {other}")
-        common, = measure(Contender(gateway, sru(), itertools.repeat(word), 1), turns=2)
-        print(f'  "{word}", with {gateway.search(word).total:,} hits: {common.median:.1f} ms (goal: under 20)')
-    return judge("less CPU", other.cpu / own.cpu, 4) & (common.median < 20)
+        met = judge("less CPU", other.cpu / own.cpu, 4)
+        common, = measure(Contender(gateway, sru(), itertools.repeat(COMMONEST), 1), turns=3)
+        print(f'  "{COMMONEST}", with {gateway.search(COMMONEST).total:,} hits: '
+              f"{common.median:.1f} ms (goal: under 20)")
+    return met & (common.median < 20)
 
 
 def run(folder):
     records = corpus.distinct(folder)
-    file = corpus.write(folder / "some.mrc", corpus.copies(records, RECORDS))
-    rate, disk, _ = load(folder / "s.db", file, RECORDS)
-    began = time.monotonic()
-    with Zebra(folder / "zebra", s=file) as zebra:
-        other_rate, other_disk = RECORDS / (time.monotonic() - began), megabytes(
-            zebra.folder.glob("*.mf"))
-    print(f"Zebra loads {RECORDS:,}: {other_rate:,.0f} a second, into {other_disk:,.0f} MB")
-    met = judge("the rate", rate / other_rate, 5) & judge("less disk", other_disk / disk, 1)
-    met &= search(folder, zebra,
-                  mixed_queries([each for each in records if corpus.is_copied(each)]), "united")
-    file = corpus.write(folder / "many.mrc", corpus.copies(records, 10 * RECORDS))
-    return met & (load(folder / "many.db", file, 10 * RECORDS)[2] < 256e6 / 2**20)
+    queries = mixed_queries([each for each in records if corpus.is_copied(each)])
+    some = load(folder, records, RECORDS)
+    zebra, met = load_beside_zebra(folder, some)
+    met &= search_beside_zebra(folder, some, zebra, queries)
+
+    many = load(folder, records, 10 * RECORDS)
+    met &= many.memory < 256e6 / 2**20
+    met &= judge_growth("loading them", 1000 * some.seconds, 1000 * many.seconds)
+    with serve(some) as small, serve(many) as large:
+        costs = measure(Contender(small, sru(), queries), Contender(large, sru(), queries))
+    return met & judge_growth("searching them", *(cost.cpu for cost in costs))
