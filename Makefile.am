@@ -138,6 +138,8 @@ libsrugate_a_SOURCES = \
 	gateway/config/schema_entry.c gateway/config/schema_entry.h \
 	gateway/config/settings.c gateway/config/settings.h \
 	gateway/config/source_entry.c gateway/config/source_entry.h \
+	gateway/config/values.c gateway/config/values.h \
+	gateway/config/yaml_file.c gateway/config/yaml_file.h \
 	gateway/ingest/describe/authorities.c gateway/ingest/describe/authorities.h \
 	gateway/ingest/describe/checking.c gateway/ingest/describe/checking.h \
 	gateway/ingest/describe/document.c gateway/ingest/describe/document.h \
@@ -233,6 +235,7 @@ libsrugate_a_SOURCES = \
 	gateway/search/step.c gateway/search/step.h \
 	gateway/search/tail.c gateway/search/tail.h \
 	gateway/server/access_log.c gateway/server/access_log.h \
+	gateway/server/addresses.c gateway/server/addresses.h \
 	gateway/server/caller.c gateway/server/caller.h \
 	gateway/server/certificate.c gateway/server/certificate.h \
 	gateway/server/cors.c gateway/server/cors.h \
@@ -275,9 +278,13 @@ libsrugate_a_SOURCES = \
 	records/marc_text.c records/marc_text.h \
 	records/marc_to_dc.c \
 	records/marcxml.c records/marcxml.h \
+	records/match/carrier.c records/match/carrier.h \
 	records/match/evidence.c records/match/evidence.h \
+	records/match/fullness.c records/match/fullness.h \
 	records/match/match.c records/match/match.h \
+	records/match/numerals.c records/match/numerals.h \
 	records/match/profile.c records/match/profile.h \
+	records/match/title_form.c records/match/title_form.h \
 	records/match/wording.c records/match/wording.h \
 	records/openurl.c records/openurl.h \
 	records/openurl_reader.c records/openurl_reader.h \

@@ -4,6 +4,7 @@ import collections
 import itertools
 import random
 import re
+import unicodedata
 
 from support import DATA
 from support.gateway import srugate
@@ -21,7 +22,8 @@ def distinct(folder):
     recoded = srugate("export", "-f", "marc", folder / "utf8.db").raw.split(b"\x1d")
     by_id = {}
     for marc, lines in zip(recoded, collection(srugate("export", folder / "utf8.db").raw)):
-        title = next((line for line in lines if line.startswith("245")), "")
+        title = unicodedata.normalize(
+            "NFC", next((line for line in lines if line.startswith("245")), ""))
         words = re.findall(r"\w+", " ".join(re.findall(r"\$[abnp]([^$]*)", title)).lower())
         id = next(line[4:].strip() for line in lines if line.startswith("001"))
         by_id[id] = (marc + b"\x1d", id, words)

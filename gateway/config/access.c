@@ -1,6 +1,7 @@
 #include "gateway/config/access.h"
 
 #include "base/text.h"
+#include "gateway/config/values.h"
 
 #include <crypt.h>
 #include <string.h>

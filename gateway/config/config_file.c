@@ -7,6 +7,8 @@
 #include "gateway/config/rights.h"
 #include "gateway/config/schema_entry.h"
 #include "gateway/config/source_entry.h"
+#include "gateway/config/values.h"
+#include "gateway/config/yaml_file.h"
 
 #include <string.h>
 
@@ -275,7 +277,7 @@ config *config_load(const char *path, GError **error)
 
     settings_reader reader = {
         .path = path, .arena = self->arena, .subject = "", .context = self, .error = error};
-    yaml_node_t *top = settings_load(&reader);
+    yaml_node_t *top = yaml_file_load(&reader);
     if (!top)
         return NULL;
     bool read =

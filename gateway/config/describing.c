@@ -3,6 +3,7 @@
 #include "backends/backends.h"
 #include "backends/sql/db/db.h"
 #include "gateway/config/config.h"
+#include "gateway/config/values.h"
 
 enum { DEFAULT_DAILY = 30 };
 

@@ -3,6 +3,7 @@
 #include "base/error.h"
 
 #include "base/text.h"
+#include "gateway/config/values.h"
 
 #include <string.h>
 

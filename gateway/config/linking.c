@@ -1,5 +1,6 @@
 #include "gateway/config/linking.h"
 
+#include "gateway/config/values.h"
 #include "records/link_template.h"
 
 enum { DEFAULT_TIMEOUT = 3000 };

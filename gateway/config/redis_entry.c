@@ -3,6 +3,7 @@
 #include "base/redis.h"
 
 #include "base/text.h"
+#include "gateway/config/values.h"
 
 #include <string.h>
 

@@ -1,6 +1,7 @@
 #include "gateway/config/schema_entry.h"
 
 #include "gateway/config/config.h"
+#include "gateway/config/values.h"
 #include "records/formats.h"
 
 static bool read_stylesheet(settings_reader *reader, const setting *key, yaml_node_t *value,

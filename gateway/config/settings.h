@@ -28,9 +28,6 @@ struct setting {
     size_t most; /* for a number; 0 if there is no limit */
 };
 
-/* Returns the top node. If it does, the caller deletes the reader's document. */
-yaml_node_t *settings_load(settings_reader *reader);
-
 /* Reads a mapping in the order of `keys`, which ends with an empty entry. */
 bool settings_read(settings_reader *reader, yaml_node_t *mapping, const setting *keys,
                    void *target);
@@ -52,28 +49,6 @@ const char *settings_text(const yaml_node_t *node);
 /* Adds all that a node says to the digest, but for the key `except`. */
 void settings_digest(settings_reader *reader, const yaml_node_t *node, const char *except,
                      GChecksum *digest);
-
-/* Into a const char *, a bool, milliseconds, and two kinds of size_t. In the place of a text,
- * {env: NAME} or {file: PATH} says where to read it. */
-setting_fn setting_text, setting_flag, setting_duration, setting_count, setting_size;
-
-/* Text that keeps the spaces at its ends, as a password must; and the path of certificates. */
-setting_fn setting_verbatim, setting_ca_file;
-
-/* The name of a charset, interned; and an http or https address. */
-setting_fn setting_charset, setting_web_address;
-
-/* A duration above zero; and a path, which starts at the file's folder. */
-setting_fn setting_timeout, setting_path;
-const char *settings_folder(settings_reader *reader);
-
-/* Which of the space-separated `words` the value is, from 0; or -1, after an error. */
-int settings_choose(settings_reader *reader, const setting *key, yaml_node_t *value,
-                    const char *words);
-
-/* Sets the bit for each of the words that a list holds. */
-bool settings_choose_many(settings_reader *reader, const setting *key, yaml_node_t *list,
-                          const char *words, unsigned *bits);
 
 /* These return false. The second takes over an error from other code. */
 bool settings_fail(settings_reader *reader, const yaml_node_t *node, const char *format, ...)

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cql/properties.h"
 #include "gateway/config/harvest_entry.h"
+#include "gateway/config/values.h"
 
 #define KEYS_OF_EVERY_SOURCE "url title allow timeout known-item record-url"
 #define KEYS_OF_A_FILE "charset syntax"

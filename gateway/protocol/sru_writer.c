@@ -36,7 +36,7 @@ void sru_write_record_data(xml_writer *xml, const sru_request *request, const ch
     xml_close(xml);
 }
 
-void sru_write_diagnostic(xml_writer *xml, sru_version version, const diag *problem)
+static void write_diagnostic(xml_writer *xml, sru_version version, const diag *problem)
 {
     g_autofree char *uri = g_strdup_printf("info:srw/diagnostic/1/%d", problem->code);
     g_autofree char *message = diag_message(problem);
@@ -57,7 +57,7 @@ typedef struct {
 static void write_surrogate(xml_writer *xml, const void *context)
 {
     const surrogate *self = context;
-    sru_write_diagnostic(xml, self->version, self->problem);
+    write_diagnostic(xml, self->version, self->problem);
 }
 
 void sru_write_surrogate(xml_writer *xml, const sru_request *request, diag_code code,
@@ -106,8 +106,8 @@ void sru_write_problems(xml_writer *xml, const sru_reply *reply)
 
     xml_open(xml, "zs:diagnostics");
     if (lone)
-        sru_write_diagnostic(xml, request->version, lone);
+        write_diagnostic(xml, request->version, lone);
     for (guint i = 0; answer && i < answer->problems->len; i++)
-        sru_write_diagnostic(xml, request->version, answer->problems->pdata[i]);
+        write_diagnostic(xml, request->version, answer->problems->pdata[i]);
     xml_close(xml);
 }

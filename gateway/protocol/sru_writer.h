@@ -31,8 +31,6 @@ void sru_write_record_data(xml_writer *xml, const sru_request *request, const ch
 void sru_write_surrogate(xml_writer *xml, const sru_request *request, diag_code code,
                          const char *reason);
 
-void sru_write_diagnostic(xml_writer *xml, sru_version version, const diag *problem);
-
 /* Opens zs:extraResponseData, with the caller's token in it, if there is that or a page. Returns
  * whether it has. */
 bool sru_open_extra_data(xml_writer *xml, const sru_reply *reply);

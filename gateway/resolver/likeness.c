@@ -4,7 +4,7 @@
 #include "base/identifier.h"
 #include "base/text.h"
 #include "records/marc_text.h"
-#include "records/match/wording.h"
+#include "records/match/title_form.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,6 +2,7 @@
 
 #include "gateway/search/merger.h"
 #include "gateway/search/relevance.h"
+#include "records/match/fullness.h"
 
 struct assembly {
     merge_order merge;

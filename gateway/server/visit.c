@@ -1,7 +1,7 @@
 #include "gateway/server/visit.h"
 
-#include "base/text.h"
 #include "gateway/server/access_log.h"
+#include "gateway/server/addresses.h"
 #include "gateway/server/cors.h"
 
 #include <poll.h>
@@ -167,48 +167,6 @@ static enum MHD_Result send_reply(visit *self)
     return result;
 }
 
-typedef struct {
-    GString *forwarded_for;
-    bool is_relayed;
-} relays;
-
-/* A proxy may add a line of its own after the client's. */
-static enum MHD_Result note_relay(void *context, enum MHD_ValueKind kind, const char *name,
-                                  const char *value)
-{
-    (void)kind;
-    relays *seen = context;
-    seen->is_relayed |= caller_header_is_relays(name);
-    if (text_is_one_of(name, "X-Forwarded-For"))
-        g_string_append_printf(seen->forwarded_for, ",%s", value);
-    return MHD_YES;
-}
-
-static caller find_caller(const visit *self)
-{
-    g_autoptr(GString) hops = g_string_new(NULL);
-    relays seen = {hops, false};
-    MHD_get_connection_values(self->connection, MHD_HEADER_KIND, note_relay, &seen);
-    return caller_of(self->exchange.arena, self->guest->peer, hops->str, seen.is_relayed,
-                     self->edition->config->access.proxies);
-}
-
-/* NULL if the request's Host is not fit to be put in a link. */
-static const char *base_url_of(const visit *self)
-{
-    const config *settings = self->edition->config;
-    const char *host = header(&self->exchange, MHD_HTTP_HEADER_HOST);
-    if (settings->public_url || !*host)
-        return settings->public_url ? settings->public_url : self->house->url;
-    bool is_secure = self->guest->certificate ||
-                     (ip_is_among(self->guest->peer, settings->access.proxies) &&
-                      text_is_one_of(header(&self->exchange, "X-Forwarded-Proto"), "https"));
-    const char *url = arena_printf(self->exchange.arena, "http%s://%s", is_secure ? "s" : "", host);
-    bool valid = g_regex_match(self->house->host_shape, host, 0, NULL) &&
-                 g_uri_is_valid(url, G_URI_FLAGS_ENCODED, NULL);
-    return valid ? url : NULL;
-}
-
 /* Sets that are being read cannot be dropped, so they may take more than their limit. */
 static const char *find_overload(const visit *self)
 {
@@ -249,7 +207,7 @@ static void handle(visit *self, const char *path)
     guest_begin(self->guest, GUEST_WAITS, 0);
 
     request->accept = header(request, MHD_HTTP_HEADER_ACCEPT);
-    request->base_url = base_url_of(self);
+    request->base_url = addresses_find_base(request, self->guest);
     if (self->guest->excess)
         exchange_postpone(request, HTTP_UNAVAILABLE, 0, self->guest->excess);
     else if (is_too_long(self))
@@ -306,7 +264,7 @@ enum MHD_Result visit_proceed(visit *visit, const char *path, const char *method
     if (visit->stage == NEW) {
         visit->stage = RECEIVING;
         visit->version = arena_strdup(request->arena, version);
-        visit->caller = find_caller(visit);
+        visit->caller = addresses_find_caller(request, visit->guest, visit->connection);
         request->method = arena_strdup(request->arena, method);
         expect_body(visit, path);
         size_t announced =

@@ -5,6 +5,7 @@
 #include "records/citation.h"
 #include "records/enumeration.h"
 #include "records/marc_text.h"
+#include "records/match/numerals.h"
 
 #include <string.h>
 
@@ -27,20 +28,7 @@
     " rev new enlarged updated expanded corr abridged neu erw uberarb verb nouv augm nove opr "    \
     "dopl prepr rozs 修 增 订"
 
-enum { MAX_NAMES = 30, FIXED_FORM = 23, FIXED_VISUAL_FORM = 29 };
-
-static const struct {
-    const char *forms; /* codes in the 008 */
-    const char *words; /* in 300 $a, 245 $h or 338 $a */
-    carrier carrier;
-} carriers[] = {
-    {"osq", " online electronic electronique elektronische elektronicky ligne", CARRIER_ELECTRONIC},
-    {"abc", " microfiche microfilm microform mikrofiche mikrofis mikrofilm", CARRIER_MICROFORM},
-    {"", " disc disk videodisc dvd cd schallplatte deska", CARRIER_DISC},
-    {"", " cassette audiocassette videocassette kassette kazeta videokazeta", CARRIER_TAPE},
-    {"d", "", CARRIER_LARGE_PRINT},
-    {"f", " braille", CARRIER_BRAILLE},
-};
+enum { MAX_NAMES = 30 };
 
 static void add_id(profile *self, arena *arena, id_kind kind, const char *value)
 {
@@ -170,7 +158,7 @@ static void read_edition(profile *self, arena *arena, const marc_record *marc, b
     self->edition_words = wording_of(arena, text, EDITION_NOISE);
     bool is_revised = wording_shared(self->edition_words, REVISIONS, OR_ABBREVIATED) > 0;
     self->edition = is_revised ? -1 : is_catalogued;
-    int number = text ? (int)g_ascii_strtoll(wording_numbers(marc->arena, text), NULL, 10) : 0;
+    int number = text ? (int)g_ascii_strtoll(numerals_of(marc->arena, text), NULL, 10) : 0;
 
     /* A first revised edition is not the first. */
     if (number > (int)is_revised) {
@@ -196,49 +184,6 @@ static int read_pages(const marc_record *marc)
     return most > 1 ? (int)most : 0;
 }
 
-/* 0 if the text names none. */
-static carrier carrier_named(const marc_record *marc, const char *tag, char code)
-{
-    const char *text = marc_subfield_text(marc_find(marc, tag), code);
-    /* What follows a plus only accompanies it. */
-    const char *words = wording_of(
-        marc->arena, text ? arena_strndup(marc->arena, text, strcspn(text, "+")) : NULL, "");
-    for (size_t i = 0; i < G_N_ELEMENTS(carriers); i++)
-        if (wording_shared(carriers[i].words, words, OR_ABBREVIATED) > 0)
-            return carriers[i].carrier;
-    return g_str_equal(tag, "338") &&
-                   wording_shared(words, " volume sheet svazek list band", AS_SPELT)
-               ? CARRIER_PRINT
-               : 0;
-}
-
-/* A record that was copied from that of another carrier often keeps its codes, so words come first.
- */
-static carrier read_carrier(const marc_record *marc)
-{
-    carrier named = carrier_named(marc, "300", 'a');
-    named = named ? named : carrier_named(marc, "245", 'h');
-    carrier termed = carrier_named(marc, "338", 'a');
-    /* What is online has no height. */
-    bool has_size = marc_subfield_text(marc_find(marc, "300"), 'c');
-    named = named || (termed == CARRIER_ELECTRONIC && has_size) ? named : termed;
-    bool is_visual = strchr("efgkor", marc->leader[LEADER_TYPE]);
-    const char *form = marc_fixed(marc, is_visual ? FIXED_VISUAL_FORM : FIXED_FORM, 1);
-    for (size_t i = 0; i < G_N_ELEMENTS(carriers) && form; i++) {
-        bool is_a_volume = carriers[i].carrier >= CARRIER_LARGE_PRINT;
-        if (strchr(carriers[i].forms, *form) && (!named || (named == CARRIER_PRINT && is_a_volume)))
-            return carriers[i].carrier;
-    }
-    if (named)
-        return named;
-    /* A 007 may be about a copy that is only linked to, unless nothing physical is described. */
-    const char *physical = marc_control(marc, "007");
-    if (physical && strchr("ch", *physical) &&
-        !(marc_find(marc, "300") && marc_control(marc, "008")))
-        return *physical == 'c' ? CARRIER_ELECTRONIC : CARRIER_MICROFORM;
-    return strchr("gijm", marc->leader[LEADER_TYPE]) ? 0 : CARRIER_PRINT;
-}
-
 static void read_occasion_and_link(profile *self, arena *arena, const marc_record *marc)
 {
     const char *occasion = "";
@@ -247,7 +192,7 @@ static void read_occasion_and_link(profile *self, arena *arena, const marc_recor
         const char *note = marc_is(field, "518") ? marc_text(marc, field, "ad") : NULL;
         const char *address = marc_is(field, "856") ? marc_subfield_text(field, 'u') : NULL;
         if (note && !*occasion && strpbrk(note, DIGITS))
-            occasion = wording_numbers(arena, note);
+            occasion = numerals_of(arena, note);
         if (address && !link && field->indicators[1] == '0')
             link = strstr(address, "://");
     }
@@ -264,7 +209,7 @@ static void read_numbering(profile *self, arena *arena, const marc_record *marc)
     in_series = in_series ? in_series : marc_subfield_text(marc_find(marc, "830"), 'v');
     in_series = in_series ? in_series : marc_subfield_text(marc_find(marc, "440"), 'v');
     in_series = in_series || self->level == LEVEL_PART ? in_series : marc_subfield_text(host, 'g');
-    self->numbering = wording_numbers(arena, in_series ? in_series : "");
+    self->numbering = numerals_of(arena, in_series ? in_series : "");
 
     const char *scale = marc_subfield_text(marc_find(marc, "034"), 'b');
     self->scale = scale ? (int)MIN(g_ascii_strtoll(scale, NULL, 10), G_MAXINT) : 0;
@@ -301,9 +246,9 @@ static void read_place_in_host(profile *self, arena *arena, record *record, cons
         found = enumeration_read(record->arena, source);
     self->host =
         wording_of(arena, cited->parts[CITE_HOST] ? cited->parts[CITE_HOST] : source, BODY_NOISE);
-    self->volume = wording_numbers(arena, found.volume ? found.volume : "");
-    self->issue = wording_numbers(arena, found.issue ? found.issue : "");
-    self->first_page = wording_numbers(arena, found.first_page ? found.first_page : "");
+    self->volume = numerals_of(arena, found.volume ? found.volume : "");
+    self->issue = numerals_of(arena, found.issue ? found.issue : "");
+    self->first_page = numerals_of(arena, found.first_page ? found.first_page : "");
 }
 
 static void read_kind(profile *self, record *record)
@@ -330,7 +275,7 @@ static void read_kind(profile *self, record *record)
 static void read_details(profile *self, arena *arena, record *record, const citation *cited)
 {
     const marc_record *marc = record_marc(record);
-    self->carrier = record->is_dc ? 0 : read_carrier(marc);
+    self->carrier = record->is_dc ? 0 : carrier_of(marc);
     self->part = wording_of(arena, marc_text(marc, marc_find(marc, "245"), "np"), "");
     read_names(self, arena, marc);
     read_edition(self, arena, marc, !record->is_dc);
@@ -373,20 +318,4 @@ const profile *profile_of(arena *arena, record *record)
     profile *self = profile_sketch(arena, record);
     profile_complete(self, arena, record);
     return self;
-}
-
-size_t record_fullness(record *record)
-{
-    /* A field counts for more than its length, and local fields tell a reader nothing. */
-    enum { FOR_A_FIELD = 40, MOST_FOR_TEXT = 200 };
-    size_t fullness = 0;
-    for (const marc_field *field = record_marc(record)->fields; field; field = field->next) {
-        if (field->tag[0] >= '9' || text_is_one_of(field->tag, "035 040 049 852 876 877 878"))
-            continue;
-        size_t length = 0;
-        for (const marc_subfield *part = field->subfields; part; part = part->next)
-            length += strlen(part->text);
-        fullness += FOR_A_FIELD + MIN(length, MOST_FOR_TEXT);
-    }
-    return fullness;
 }

@@ -1,21 +1,13 @@
 /* What a record says that bears on whether another describes the same thing. */
 #pragma once
 
-#include "records/match/wording.h"
+#include "records/match/carrier.h"
+#include "records/match/title_form.h"
 #include "records/record.h"
 
 typedef enum { ID_DOI, ID_URN, ID_OCLC, ID_LCCN, ID_ISBN, ID_ISSN, ID_KINDS } id_kind;
 
-/* Zero is "not known" in each of these. */
-typedef enum {
-    CARRIER_PRINT = 1,
-    CARRIER_ELECTRONIC,
-    CARRIER_MICROFORM,
-    CARRIER_DISC,
-    CARRIER_TAPE,
-    CARRIER_LARGE_PRINT,
-    CARRIER_BRAILLE
-} carrier;
+/* Zero is "not known". */
 typedef enum { LEVEL_WHOLE = 1, LEVEL_SERIAL, LEVEL_PART } bibliographic_level;
 
 enum { PROFILE_TITLES = 2, PROFILE_IDS = 12 };
@@ -72,6 +64,3 @@ const profile *profile_of(arena *arena, record *record);
  * and match_is_possible() need. The second does nothing to one that is complete. */
 profile *profile_sketch(arena *arena, record *record);
 void profile_complete(profile *self, arena *arena, record *record);
-
-/* How much the record tells a reader, for choosing among duplicates. */
-size_t record_fullness(record *record);

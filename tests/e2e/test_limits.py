@@ -181,6 +181,17 @@ def test_a_client_that_drips_is_cut_off(capped, store, connect, start, limit):
     assert limit.encode() in b"".join(heard)
 
 
+def test_only_so_many_connections_are_kept_open(capped, store, connect):
+    gateway = capped({"s": store(book("b", "B"))}, **{"kept-connections": 2})
+
+    def is_closed(client):
+        return b"Connection: close" in client.recv(4096)
+    kept = [connect(gateway, get("/health")) for _ in range(2)]
+    assert not any(map(is_closed, kept)) and is_closed(connect(gateway, get("/health")))
+    kept[0].close()
+    wait_until(lambda: not is_closed(connect(gateway, get("/health"))))
+
+
 def test_replies_that_are_not_read_and_bodies_that_never_end(capped, store, connect):
     wordy = [book(f"b{n}", "Common", *["500    $a" + "x" * 9000] * 9) for n in range(100)]
     gateway = capped({"s": store(*wordy)}, **{"buffer-memory": "10MiB"})

@@ -2,6 +2,7 @@
 
 import pytest
 
+from support.gateway import srugate
 from support.marc import book, dc_file, fixed, numbered, record, write_marc
 from support.servers import Zebra
 
@@ -21,6 +22,38 @@ def test_one_relevance_order_across_sources(serve, store):
 def test_a_store_finds_its_exact_title_among_thousands(serve, store):
     records = [book(f"n{n}", f"图书馆 report {n}") for n in range(3000)] + [book("exact", "圖書館")]
     assert serve({"s": store(*records)}).search("图书馆").ids[0] == "exact"
+
+
+def test_a_store_gives_its_likeliest_first_however_it_is_paged(serve, store_url, tmp_path):
+    kinds = {"note": lambda id: book(id, "Peat", "520    $aRock salt"),
+             "half": lambda id: book(id, "Rock", "520    $aSalt"),
+             "subject": lambda id: book(id, "Peat", "650  0 $aRock salt"),
+             "long": lambda id: book(id, "On the salt that is in some kinds of rock"),
+             "short": lambda id: book(id, "Salt, rock"),
+             "exact": lambda id: book(id, "Rock salt")}
+    records = [make(f"{kind}-{n}") for n in range(70) for kind, make in kinds.items()]
+    srugate("load", store_url, write_marc(tmp_path / "all.mrc", records))
+    gateway = serve({"s": store_url}, merge="interleave", limits={"result-reuse": "1ms"})
+    expected = [f"{kind}-{n}" for kind in reversed(kinds) for n in range(70)]
+    assert gateway.search("rock and salt", count=420).ids == expected
+    assert [id for page in gateway.pages("rock and salt", 30) for id in page.ids] == expected
+    assert gateway.search("roc* and sal*").ids == [f"exact-{n}" for n in range(10)]
+
+
+def test_a_replaced_record_is_ranked_by_its_new_title(serve, store_url, tmp_path):
+    def load(title, *others):
+        srugate("load", store_url, write_marc(tmp_path / "all.mrc", [
+            *others, book("changed", title, "020    $a0306406152", "520    $aSalt")]))
+        return serve({"s": store_url}, merge="interleave").search("salt", count=50).ids
+    assert load("Salt", *(book(n, f"Salt {n}") for n in range(40)))[0] == "changed"
+    assert load("Peat")[-1] == "changed"
+
+
+@pytest.mark.parametrize("sources, share", [(1, 20), (5, 20), (8, 12), (12, 10)])
+def test_many_sources_share_the_first_round(serve, store, sources, share):
+    url = store(*numbered("b", 30))
+    reply = serve({f"s{n}": url for n in range(sources)}).search("bword7", x_debug=1)
+    assert reply.xml.xpath("//@fetched") == [str(share)] * sources
 
 
 def test_a_records_own_isbn_ranks_first(serve, scripted):

@@ -1,3 +1,4 @@
+#include "base/arena.h"
 #include "base/date.h"
 #include "base/distance.h"
 #include "base/fold.h"
@@ -162,4 +163,61 @@ TEST(base, unfolding_knows_every_character_that_gives_a_letter)
                 g_test_fail_printf("U+%04X gives U+%04X", c, letter);
         }
     }
+}
+
+static char *random_text(GRand *random, const char *alphabet)
+{
+    GString *text = g_string_new(NULL);
+    for (int left = g_rand_int_range(random, 0, 70); left > 0; left--)
+        g_string_append_c(text, alphabet[g_rand_int_range(random, 0, (int)strlen(alphabet))]);
+    return g_string_free(text, false);
+}
+
+/* A character that changes nothing keeps the text from the path that takes blocks of ASCII. */
+TEST(base, plain_text_is_folded_and_squeezed_as_any_other)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
+    for (int i = 0; i < 20000; i++) {
+        g_autoptr(arena) scratch = arena_new();
+        g_autofree char *text = random_text(random, i % 2 ? "aZ  " : "azAZ09 @[`{/:~\x7F");
+        g_autofree char *quick = fold(text);
+        g_autofree char *slow = fold(arena_printf(scratch, "\u200B%s", text));
+        g_assert_cmpstr(quick, ==, slow);
+        g_assert_cmpstr(text_squeeze(scratch, text), ==,
+                        text_squeeze(scratch, arena_printf(scratch, "%s\n", text)));
+    }
+}
+
+TEST(base, a_bad_byte_is_found_at_any_place_in_a_block)
+{
+    for (size_t length = 1; length < 50; length++) {
+        for (size_t at = 0; at < length; at++) {
+            g_autoptr(arena) scratch = arena_new();
+            g_autofree char *text = g_strnfill(length, 'a');
+            g_assert_true(text_is_utf8(text, length));
+            text[at] = '\xFF';
+            g_assert_false(text_is_utf8(text, length));
+            unsigned repairs = 0;
+            const char *clean = text_clean(scratch, text, length, &repairs);
+            g_assert_cmpuint(repairs, ==, 1);
+            g_assert_true(strstr(clean, TEXT_REPLACEMENT) == clean + at);
+        }
+    }
+}
+
+TEST(base, pieces_of_an_arena_are_aligned_and_apart)
+{
+    enum { PIECES = 2000 };
+    g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
+    g_autoptr(arena) memory = arena_sized_new(13);
+    guchar *pieces[PIECES];
+    size_t sizes[PIECES];
+    for (int i = 0; i < PIECES; i++) {
+        sizes[i] = g_rand_int_range(random, 0, i % 50 ? 100 : 70000);
+        pieces[i] = memset(arena_reserve(memory, sizes[i]), i % 256, sizes[i]);
+        g_assert_cmpuint(GPOINTER_TO_SIZE(pieces[i]) % sizeof(gint64), ==, 0);
+    }
+    for (int i = 0; i < PIECES; i++)
+        for (size_t at = 0; at < sizes[i]; at++)
+            g_assert_cmpuint(pieces[i][at], ==, i % 256);
 }
