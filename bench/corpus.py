@@ -4,7 +4,6 @@ import collections
 import itertools
 import random
 import re
-import unicodedata
 
 from support import DATA
 from support.gateway import srugate
@@ -22,9 +21,9 @@ def distinct(folder):
     recoded = srugate("export", "-f", "marc", folder / "utf8.db").raw.split(b"\x1d")
     by_id = {}
     for marc, lines in zip(recoded, collection(srugate("export", folder / "utf8.db").raw)):
-        title = unicodedata.normalize(
-            "NFC", next((line for line in lines if line.startswith("245")), ""))
-        words = re.findall(r"\w+", " ".join(re.findall(r"\$[abnp]([^$]*)", title)).lower())
+        title = next((line for line in lines if line.startswith("245")), "")
+        text = " ".join(re.findall(r"\$[abnp]([^$]*)", title))
+        words = re.findall(r"[\w\u0300-\u036f]+", text.lower())
         id = next(line[4:].strip() for line in lines if line.startswith("001"))
         by_id[id] = (marc + b"\x1d", id, words)
     return list(by_id.values())

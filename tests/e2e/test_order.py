@@ -52,7 +52,7 @@ def test_a_replaced_record_is_ranked_by_its_new_title(serve, store_url, tmp_path
 @pytest.mark.parametrize("sources, share", [(1, 20), (5, 20), (8, 12), (12, 10)])
 def test_many_sources_share_the_first_round(serve, store, sources, share):
     url = store(*numbered("b", 30))
-    reply = serve({f"s{n}": url for n in range(sources)}).search("bword7", x_debug=1)
+    reply = serve({f"s{n}": url for n in range(sources)}).search("cql.allRecords=1", x_debug=1)
     assert reply.xml.xpath("//@fetched") == [str(share)] * sources
 
 
