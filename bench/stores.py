@@ -93,7 +93,10 @@ def run(folder):
 
     many = load(folder, records, 10 * RECORDS)
     met &= many.memory < 256e6 / 2**20
-    met &= judge_growth("loading them", 1000 * some.seconds, 1000 * many.seconds)
+    # Before and after, since the machine's speed drifts.
+    some.store.unlink()
+    seconds = (some.seconds + load(folder, records, RECORDS).seconds) / 2
+    met &= judge_growth("loading them", 1000 * seconds, 1000 * many.seconds)
     with serve(some) as small, serve(many) as large:
         costs = measure(Contender(small, sru(), queries), Contender(large, sru(), queries))
     return met & judge_growth("searching them", *(cost.cpu for cost in costs))

@@ -13,7 +13,7 @@ const char *const cql_field_names[FIELD_COUNT] = {
 
 #define F(name) (1U << FIELD_##name)
 /* Codes are not words: "text" and "chi" would find every book and all that is Chinese. */
-#define EVERY_WORD (((1U << FIELD_COUNT) - 1) & ~(F(TYPE) | F(FORMAT) | F(LANGUAGE)))
+#define EVERY_WORD (((1U << FIELD_COUNT) - 1) & ~FIELDS_APART)
 #define CREATORS (F(PERSON) | F(BODY) | F(MEETING) | F(CREATOR))
 #define IDENTIFIERS (F(ISBN) | F(ISSN) | F(LCCN) | F(IDENTIFIER))
 

@@ -37,6 +37,9 @@ typedef enum {
 
 typedef unsigned cql_fields; /* a bit for each cql_field */
 
+/* Those that a search of any word leaves out. */
+#define FIELDS_APART (1U << FIELD_TYPE | 1U << FIELD_FORMAT | 1U << FIELD_LANGUAGE)
+
 extern const char *const cql_field_names[FIELD_COUNT];
 
 typedef enum {

@@ -45,24 +45,48 @@ static const char *list_fields(sql_writer *sql, cql_fields fields, const char *s
     return arena_take(sql->arena, g_string_free(out, false));
 }
 
-static const char *fts_query(sql_writer *sql, const condition *test)
+static const char *text_of(sql_writer *sql, cql_fields fields)
 {
-    return sql_printf(sql, "{%s}: (%s)", list_fields(sql, test->fields, " "),
-                      test->pattern.candidates);
+    const char *text = list_fields(sql, fields, " || ");
+    return sql->dialect == &sql_sqlite && fields & FIELDS_APART
+               ? sql_printf(sql, "replace(%s, '" APART_MARK "', '')", text)
+               : text;
+}
+
+static const char *with_marks(sql_writer *sql, const char *candidates)
+{
+    g_auto(GStrv) parts = g_strsplit(candidates, "\"", -1);
+    GString *out = g_string_new(parts[0]);
+    for (char **token = parts + 1; *token; token += 2)
+        g_string_append_printf(out, "\"%s%s\"%s", **token == *VALUE_EDGE ? "" : APART_MARK, *token,
+                               token[1]);
+    return arena_take(sql->arena, g_string_free(out, false));
+}
+
+static const char *fts_query(sql_writer *sql, cql_fields fields, const char *candidates)
+{
+    cql_fields apart = fields & FIELDS_APART;
+    if (apart && fields != apart)
+        return sql_printf(sql, "(%s OR %s)", fts_query(sql, apart, candidates),
+                          fts_query(sql, fields & ~apart, candidates));
+    if ((fields | FIELDS_APART) == (1U << FIELD_COUNT) - 1)
+        return sql_printf(sql, "(%s)", candidates);
+    return sql_printf(sql, "{%s}: (%s)", list_fields(sql, fields, " "),
+                      apart ? with_marks(sql, candidates) : candidates);
 }
 
 static const char *narrow_in_sqlite(sql_writer *sql, const condition *test)
 {
     if (test->pattern.candidates)
-        return sql_printf(sql, "words MATCH %s AND ", sql_bind(sql, fts_query(sql, test)));
+        return sql_printf(sql, "words MATCH %s AND ",
+                          sql_bind(sql, fts_query(sql, test->fields, test->pattern.candidates)));
     if (!test->pattern.glob)
         return "";
     const char *glob = sql_bind(sql, test->pattern.glob);
-    return sql_printf(
-        sql,
-        "rowid IN (SELECT w.rowid FROM terms CROSS JOIN words AS w WHERE "
-        "term GLOB %s AND w.words MATCH %s || term) AND ",
-        glob, sql_bind(sql, sql_printf(sql, "{%s}: ", list_fields(sql, test->fields, " "))));
+    return sql_printf(sql,
+                      "rowid IN (SELECT w.rowid FROM terms CROSS JOIN words AS w WHERE "
+                      "term GLOB %s AND w.words MATCH replace(%s, '@', term)) AND ",
+                      glob, sql_bind(sql, fts_query(sql, test->fields, "\"@\"")));
 }
 
 /* A tsquery for the tokens that a match must have, or NULL if none are known. */
@@ -99,9 +123,8 @@ static const char *select_words(sql_writer *sql, const condition *test)
 {
     const char *narrowing =
         (sql->dialect == &sql_sqlite ? narrow_in_sqlite : narrow_in_postgres)(sql, test);
-    return sql_printf(sql, SELECT_WORDS "%s(%s) %s %s", narrowing,
-                      list_fields(sql, test->fields, " || "), sql->dialect->matches,
-                      sql_bind(sql, test->pattern.regex));
+    return sql_printf(sql, SELECT_WORDS "%s(%s) %s %s", narrowing, text_of(sql, test->fields),
+                      sql->dialect->matches, sql_bind(sql, test->pattern.regex));
 }
 
 static const char *write_bound(sql_writer *sql, const cql_bound *bound)
@@ -129,8 +152,8 @@ static const char *select_test(sql_writer *sql, const condition *test)
     case TEST_WORDS:
         return select_words(sql, test);
     case TEST_VALUES:
-        return sql_printf(sql, SELECT_WORDS "has_value(%s, %s)",
-                          list_fields(sql, test->fields, " || "), write_bounds(sql, test));
+        return sql_printf(sql, SELECT_WORDS "has_value(%s, %s)", text_of(sql, test->fields),
+                          write_bounds(sql, test));
     case TEST_ID:
         return sql_printf(sql, SELECT_RECORDS " WHERE own_id = %s", sql_bind(sql, test->id));
     case TEST_ID_PATTERN:
@@ -211,7 +234,7 @@ static set combine(builder *b, set left, cql_operator op, set right)
 static set build(builder *b, const condition *test)
 {
     if (test->kind == TEST_WORDS && test->pattern.decided && b->sql->dialect == &sql_sqlite)
-        return new_set(fts_query(b->sql, test), true);
+        return new_set(fts_query(b->sql, test->fields, test->pattern.candidates), true);
     if (test->kind != TEST_BOOLEAN)
         return new_set(select_test(b->sql, test), false);
     set left = build(b, test->left);

@@ -8,5 +8,9 @@
 enum { LONGEST_LEXEME = 200 };
 #define ANY_LEXEME "*"
 
+/* In SQLite, it begins each token of FIELDS_APART. A search of all other fields then need not name
+ * them, which would halve its speed. */
+#define APART_MARK "~"
+
 /* A SELECT of the matching records' numbers, as id, in no order. */
 const char *sql_for_store(sql_writer *sql, const condition *condition);

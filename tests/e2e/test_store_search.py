@@ -65,6 +65,8 @@ def shelf(tmp_path_factory):
     ("dc.identifier=https://doi.org/10.1000/a.B", "lodz"), ("dc.identifier=10.1000/a", ""),
     ("rec.id=100%_x", "100%_x"), ("rec.id=1%", ""), ("rec.id=l*", "lodz"),
     ("language=cs", "nemoc dc"), ("language=chi", "tushu"), ("type=dataset", "dc"),
+    ("type=datas*", "dc"), ("type=*taset", "dc"), ("type=d?taset", "dc"), ("type==dataset", "dc"),
+    ("dataset", ""), ("datas*", ""), ("*taset", ""), ("study and type=dataset", "dc"),
     ("cql.allRecords=1", EVERY), ("white NOT rec.id=lodz", "plague"),
     ("nemoc or white and city", "lodz"), ("nemoc or (white and date>2000)", "nemoc lodz"),
 ])

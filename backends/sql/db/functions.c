@@ -1,5 +1,7 @@
 #include "backends/sql/db/functions.h"
 
+#include "base/append.h"
+
 #include "cql/sql/condition.h"
 
 static const char *text_of(sqlite3_value *value)
@@ -48,11 +50,31 @@ static void test_range(sqlite3_context *call, int count, sqlite3_value **argumen
     sqlite3_result_int(call, text && function->admits(bounds, text));
 }
 
+/* packed(number) is an aggregate: eight bytes for each, the most significant first. */
+static void pack(sqlite3_context *call, int count, sqlite3_value **arguments)
+{
+    (void)count;
+    GString **packed = sqlite3_aggregate_context(call, sizeof(GString *));
+    *packed = *packed ? *packed : g_string_new(NULL);
+    gint64 number = GINT64_TO_BE(sqlite3_value_int64(arguments[0]));
+    append_bytes(*packed, (const char *)&number, sizeof number);
+}
+
+static void finish_packing(sqlite3_context *call)
+{
+    GString **packed = sqlite3_aggregate_context(call, 0);
+    if (!packed)
+        return;
+    size_t length = (*packed)->len;
+    sqlite3_result_blob64(call, g_string_free(*packed, false), length, g_free);
+}
+
 void functions_register(sqlite3 *db)
 {
     static range_function ranges[] = {{"is_within", bounds_admit}, {"has_value", bounds_admit_one}};
     int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_DIRECTONLY;
     sqlite3_create_function(db, "regexp", 2, flags, NULL, regexp, NULL, NULL);
+    sqlite3_create_function(db, "packed", 1, flags, NULL, NULL, pack, finish_packing);
     for (size_t i = 0; i < G_N_ELEMENTS(ranges); i++)
         sqlite3_create_function(db, ranges[i].name, 5, flags, &ranges[i], test_range, NULL, NULL);
 }

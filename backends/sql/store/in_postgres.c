@@ -106,6 +106,6 @@ const store_engine store_in_postgres = {
     .claim = claim,
     .lists_tokens = true,
     .longest_term = LONGEST_TERM,
-    .titles = {"SELECT rowid FROM titles WHERE tokens @@ CAST(?1 AS tsquery) ORDER BY 1", " & ",
-               " | ", ":*"},
+    .packed_ids = "string_agg(int8send(id), '')",
+    .titles = {"tokens @@ CAST(%s AS tsquery)", " & ", " | ", ":*"},
 };

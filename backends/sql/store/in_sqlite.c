@@ -1,13 +1,14 @@
 #include "backends/sql/store/store.h"
 
 #include "base/error.h"
+#include "cql/sql/for_store.h"
 
 #include <errno.h>
 #include <fcntl.h>
 
 enum { APPLICATION_ID = 0x53525547 /* "SRUG" */ };
 
-#define FULL_TEXT "columnsize = 0, tokenize = \"ascii tokenchars '" VALUE_EDGE "'\""
+#define FULL_TEXT "columnsize = 0, tokenize = \"ascii tokenchars '" VALUE_EDGE APART_MARK "'\""
 
 static const char schema[] =
     "CREATE TABLE about(identity INTEGER NOT NULL, last_id INTEGER NOT NULL, last_change INTEGER "
@@ -94,5 +95,6 @@ const store_engine store_in_sqlite = {
     .tidy = tidy,
     .claim = claim,
     .longest_term = G_MAXSIZE,
-    .titles = {"SELECT rowid FROM titles WHERE titles MATCH ?1 ORDER BY 1", " AND ", " OR ", "*"},
+    .packed_ids = "packed(id)",
+    .titles = {"titles MATCH %s", " AND ", " OR ", "*"},
 };

@@ -2,6 +2,7 @@
  * the words, the shorter is more about them. */
 #include "backends/sql/store/rank.h"
 
+#include "backends/sql/store/store.h"
 #include "backends/sql/store/titles.h"
 #include "base/fold.h"
 #include "cql/sql/for_store.h"
@@ -41,45 +42,43 @@ static const condition *having_headings(arena *arena, const keywords *wanted)
 }
 
 /* Gives rows as titles.h does, with no lengths. */
-static bool select_records(db *db, sql_writer *sql, const condition *test)
+static const char *select_records(sql_writer *sql, const condition *test)
 {
-    if (test)
-        db_start_written(db, sql,
-                         sql_printf(sql, "SELECT id * %d FROM (%s) AS tier ORDER BY id",
-                                    TITLE_LENGTHS, sql_for_store(sql, test)));
-    return test;
+    return test ? sql_printf(sql, "SELECT id * %d AS id FROM (%s) AS tier", TITLE_LENGTHS,
+                             sql_for_store(sql, test))
+                : NULL;
 }
 
-static bool select_tier(db *db, sql_writer *sql, const keywords *wanted, tier which)
+/* NULL if the query has nothing for that tier. */
+static const char *select_tier(const db *db, sql_writer *sql, const keywords *wanted, tier which)
 {
     switch (which) {
     case IDENTIFIED:
-        return select_records(db, sql, having_identifier(sql->arena, wanted));
+        return select_records(sql, having_identifier(sql->arena, wanted));
     case WHOLE_TITLE:
-        return titles_select_whole(db, sql->arena, wanted);
+        return titles_select_whole(db, sql, wanted);
     case ALL_IN_TITLE:
-        return titles_select_words(db, sql->arena, wanted, CQL_AND);
+        return titles_select_words(db, sql, wanted, CQL_AND);
     case ALL_IN_HEADINGS:
-        return select_records(db, sql, having_headings(sql->arena, wanted));
+        return select_records(sql, having_headings(sql->arena, wanted));
     default:
-        return wanted->count > 1 && titles_select_words(db, sql->arena, wanted, CQL_OR);
+        return wanted->count > 1 ? titles_select_words(db, sql, wanted, CQL_OR) : NULL;
     }
 }
 
-/* Moves the ids that the statement gives to the front, by a counting sort; and says how many. */
-static size_t take_rows(db *db, gint64 *ids, size_t count)
+/* Moves the ids that have a row to the front, by a counting sort; and says how many. */
+static size_t take_rows(GArray *listed, gint64 *ids, size_t count)
 {
-    g_autofree gint64 *rows = g_new(gint64, count);
+    gint64 *rows = (gint64 *)listed->data;
     size_t starts[TITLE_LENGTHS + 1] = {0};
     size_t taken = 0;
     size_t at = 0;
-    while (at < count && db_next(db)) {
-        gint64 row = db_number(db, 0);
-        for (; at < count && ids[at] < row / TITLE_LENGTHS; at++)
+    for (size_t i = 0; i < listed->len; i++) {
+        for (; at < count && ids[at] < rows[i] / TITLE_LENGTHS; at++)
             ids[at - taken] = ids[at];
-        if (at < count && ids[at] == row / TITLE_LENGTHS) {
-            rows[taken++] = row;
-            starts[row % TITLE_LENGTHS + 1]++;
+        if (at < count && ids[at] == rows[i] / TITLE_LENGTHS) {
+            starts[rows[i] % TITLE_LENGTHS + 1]++;
+            rows[taken++] = rows[i];
             at++;
         }
     }
@@ -98,11 +97,13 @@ bool store_rank(db *db, const keywords *wanted, GArray *ids, size_t needed, size
         if (*ranked >= MIN(needed, ids->len))
             return true;
         g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(db));
-        if (!select_tier(db, sql, wanted, next))
+        const char *select = select_tier(db, sql, wanted, next);
+        if (!select)
             continue;
-        *ranked += take_rows(db, &g_array_index(ids, gint64, *ranked), ids->len - *ranked);
-        if (!db_finish(db, error))
+        g_autoptr(GArray) rows = store_list(db, sql, select, error);
+        if (!rows)
             return false;
+        *ranked += take_rows(rows, &g_array_index(ids, gint64, *ranked), ids->len - *ranked);
     }
     *ranked = ids->len;
     return true;

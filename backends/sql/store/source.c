@@ -8,22 +8,13 @@
 #include "base/error.h"
 #include "cql/sql/for_store.h"
 
-static const char *write_search(sql_writer *sql, const sql_search *search)
-{
-    return sql_printf(sql, "%s ORDER BY 1", sql_for_store(sql, search->condition));
-}
-
 static bool list_hits(sql_job *job, db *db, gint64 identity, GError **error)
 {
     const sql_search *search = job->search;
-    g_autoptr(GArray) ids = g_array_new(false, false, sizeof(gint64));
     g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(db));
-    db_start_written(db, sql, write_search(sql, search));
-    while (db_next(db))
-        g_array_append_vals(ids, &(gint64){db_number(db, 0)}, 1);
+    g_autoptr(GArray) ids = store_list(db, sql, sql_for_store(sql, search->condition), error);
     bool is_sorted = search->order.count > 0;
-    if (!db_finish(db, error) ||
-        (is_sorted && !store_sort(db, &search->order, ids, &job->batch.problem, error)))
+    if (!ids || (is_sorted && !store_sort(db, &search->order, ids, &job->batch.problem, error)))
         return false;
     /* An array grows by doubling. */
     size_t memory = (size_t)1 << g_bit_storage(ids->len * sizeof(gint64));
@@ -111,7 +102,8 @@ static cursor *translate(source *source, const question *question, diag **proble
         return NULL;
     }
     g_autoptr(sql_writer) sql = sql_writer_new(store_dialect(source->settings->url));
-    return search ? sql_search_finish(search, sql_show(sql, write_search(sql, search))) : NULL;
+    return search ? sql_search_finish(search, sql_show(sql, sql_for_store(sql, search->condition)))
+                  : NULL;
 }
 
 static void close_store(source *source)

@@ -121,6 +121,30 @@ record_original store_original(db *db)
                              .origin = origin ? g_ref_string_new(origin) : NULL};
 }
 
+static int ascending(const void *a, const void *b)
+{
+    return (*(const gint64 *)a > *(const gint64 *)b) - (*(const gint64 *)a < *(const gint64 *)b);
+}
+
+GArray *store_list(db *db, sql_writer *sql, const char *select, GError **error)
+{
+    g_autoptr(GArray) ids = g_array_new(false, false, sizeof(gint64));
+    db_start_written(
+        db, sql,
+        sql_printf(sql, "SELECT %s FROM (%s) AS listed", store_engine_of(db)->packed_ids, select));
+    size_t length = 0;
+    const char *packed = db_next(db) ? db_bytes(db, 0, &length) : NULL;
+    gint64 *all = (gint64 *)g_array_append_vals(ids, packed, length / sizeof *all)->data;
+    bool is_in_order = true;
+    for (size_t i = 0; i < ids->len; i++) {
+        all[i] = GINT64_FROM_BE(all[i]);
+        is_in_order &= i == 0 || all[i - 1] < all[i];
+    }
+    if (!is_in_order)
+        g_array_sort(ids, ascending);
+    return db_finish(db, error) ? g_steal_pointer(&ids) : NULL;
+}
+
 void store_select_among(db *db, const char *select, const gint64 *ids, size_t count)
 {
     g_autoptr(GString) sql = g_string_new(select);

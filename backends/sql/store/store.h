@@ -7,9 +7,9 @@
 
 enum { STORE_FORMAT = 1 };
 
-/* A statement that finds rows by their tokens, and the words of the query that it takes. */
+/* The test that finds rows by their tokens, with %s for the query; and the words of that query. */
 typedef struct {
-    const char *select;
+    const char *test;
     const char *and;
     const char * or ;
     const char *prefix; /* follows a token */
@@ -29,6 +29,8 @@ typedef struct {
     bool (*claim)(db *db, const char *url, guint32 number, int *file, GError **error);
     bool lists_tokens;   /* `words` has a column of them, for its index */
     size_t longest_term; /* in bytes, in `terms` */
+    const char
+        *packed_ids; /* an aggregate: eight bytes for each `id`, the most significant first */
     token_search titles;
 } store_engine;
 
@@ -61,6 +63,10 @@ db *store_open_to_write(db_address address, db_limit limit, GError **error);
 #define STORE_ORIGINAL "format, charset, data, records.origin, own_id"
 enum { STORE_ORIGINAL_COLUMNS = 5 };
 record_original store_original(db *db);
+
+/* The `id`s that `select` gives, as gint64s in ascending order; or NULL. They come as one value,
+ * since a row for each would take longer than the search. */
+GArray *store_list(db *db, sql_writer *sql, const char *select, GError **error);
 
 /* Starts `select`, which ends in a column of record numbers, for up to STORE_CHUNK of them. */
 enum { STORE_CHUNK = 500 };

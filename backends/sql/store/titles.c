@@ -71,23 +71,25 @@ static GString *continue_query(GString *query, const token_search *search, cql_o
     return g_string_append(query, query->len == 0 ? "" : op == CQL_OR ? search->or : search->and);
 }
 
-static bool start(db *db, arena *arena, const GString *query)
+static const char *select_rows(const db *db, sql_writer *sql, const GString *query)
 {
-    if (query->len > 0)
-        db_query(db, store_engine_of(db)->titles.select, DB_TEXT(arena_strdup(arena, query->str)));
-    return query->len > 0;
+    if (query->len == 0)
+        return NULL;
+    return sql_printf(sql, "SELECT rowid AS id FROM titles WHERE %s",
+                      sql_printf(sql, store_engine_of(db)->titles.test, sql_bind(sql, query->str)));
 }
 
-bool titles_select_whole(db *db, arena *arena, const keywords *wanted)
+const char *titles_select_whole(const db *db, sql_writer *sql, const keywords *wanted)
 {
     g_autoptr(GString) query = g_string_new(NULL);
     for (guint i = 0; i < wanted->titles->len; i++)
         append_hash(continue_query(query, &store_engine_of(db)->titles, CQL_OR),
                     wanted->titles->pdata[i], strlen(wanted->titles->pdata[i]));
-    return start(db, arena, query);
+    return select_rows(db, sql, query);
 }
 
-bool titles_select_words(db *db, arena *arena, const keywords *wanted, cql_operator op)
+const char *titles_select_words(const db *db, sql_writer *sql, const keywords *wanted,
+                                cql_operator op)
 {
     const token_search *search = &store_engine_of(db)->titles;
     g_autoptr(GString) query = g_string_new(NULL);
@@ -97,5 +99,5 @@ bool titles_select_words(db *db, arena *arena, const keywords *wanted, cql_opera
         append_word(continue_query(query, search, op), word->text, strlen(word->text));
         g_string_append(query, word->is_prefix ? search->prefix : "");
     }
-    return start(db, arena, query);
+    return select_rows(db, sql, query);
 }

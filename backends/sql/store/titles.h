@@ -16,7 +16,8 @@ const char *titles_tokens(arena *arena, const record_words *words);
 bool titles_put(db *db, gint64 id, const char *title, const char *tokens, GError **error);
 bool titles_drop(db *db, gint64 id, GError **error);
 
-/* Each starts a statement that gives rows' numbers in ascending order; or is false, if the query
- * has nothing of that kind to look for. `op` is CQL_AND or CQL_OR. */
-bool titles_select_whole(db *db, arena *arena, const keywords *wanted);
-bool titles_select_words(db *db, arena *arena, const keywords *wanted, cql_operator op);
+/* Each gives a SELECT of rows' numbers, for store_list(); or NULL, if the query has nothing of that
+ * kind to look for. `op` is CQL_AND or CQL_OR. */
+const char *titles_select_whole(const db *db, sql_writer *sql, const keywords *wanted);
+const char *titles_select_words(const db *db, sql_writer *sql, const keywords *wanted,
+                                cql_operator op);
