@@ -26,9 +26,9 @@ static const char schema[] =
     " WITHOUT ROWID;"
     "CREATE VIRTUAL TABLE words USING fts5(%s, " FULL_TEXT ");"
     "CREATE VIRTUAL TABLE titles USING fts5(tokens, detail = none, " FULL_TEXT ");"
-    /* Larger segments are merged less often. */
+    /* FTS5 then writes larger segments, and merges them less often. */
     "INSERT INTO words(words, rank) VALUES ('hashsize', 16777216), ('automerge', 16), "
-    "('crisismerge', 32), ('pgsz', 16000);"
+    "('crisismerge', 32);"
     "INSERT INTO titles(titles, rank) VALUES ('hashsize', 4194304);"
     "CREATE TABLE members(spec TEXT, change INTEGER, PRIMARY KEY (spec, change)) WITHOUT ROWID;"
     "%s"
