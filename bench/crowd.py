@@ -1,5 +1,6 @@
 """A thousand clients, and four targets that take 0.2 s over each search."""
 
+import contextlib
 import itertools
 import resource
 
@@ -14,30 +15,32 @@ NEEDS_DATA = True
 CLIENTS = 1000
 
 
-def cost_of(server, clients):
-    queries = (f"dc.title=word{n}" for n in itertools.count())
-    with server:
-        return measure(Contender(server, sru(), queries, clients), turns=1, seconds=20,
-                       warm_up=3)[0]
+def contender(server, clients):
+    return Contender(server, sru(), (f"dc.title=word{n}" for n in itertools.count()), clients)
 
 
-def own_cost(folder, targets, clients):
-    sources = gateways.sources(targets, connections=clients)
-    return cost_of(Gateway(folder / str(clients), sources, limits={"result-memory": "64MiB"}),
-                   clients)
+def start(folder, targets, clients):
+    return Gateway(folder / str(clients), gateways.sources(targets, connections=clients),
+                   limits={"result-memory": "64MiB"})
 
 
 def run(folder):
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+    with contextlib.ExitStack() as stack:
+        targets = stack.enter_context(SlowCatalogues(folder, 4)).urls
+        servers = [contender(stack.enter_context(start(folder, targets, clients)), clients)
+                   for clients in (CLIENTS // 10, CLIENTS)]
+        if Metaproxy.is_installed():
+            peer = stack.enter_context(Metaproxy(folder / "peer", targets, threads=CLIENTS))
+            servers.append(contender(peer, CLIENTS))
+        few, own, *peers = measure(*servers, turns=3, seconds=10, warm_up=3)
     print(f"clients | server | {Cost.HEADINGS}")
-    with SlowCatalogues(folder, 4) as slow:
-        few, own = (own_cost(folder, slow.urls, clients) for clients in (CLIENTS // 10, CLIENTS))
-        print(f"{CLIENTS // 10} | srugate | {few}\n{CLIENTS} | srugate | {own}")
-        met = judge_growth("a search by each of 100 and 1,000 clients", few.cpu * CLIENTS / 10,
-                           own.cpu * CLIENTS)
-        if not Metaproxy.is_installed():
-            return met
-        peer = cost_of(Metaproxy(folder / "peer", slow.urls, threads=CLIENTS), CLIENTS)
+    print(f"{CLIENTS // 10} | srugate | {few}\n{CLIENTS} | srugate | {own}")
+    met = judge_growth("a search by each of 100 and 1,000 clients", few.cpu * CLIENTS / 10,
+                       own.cpu * CLIENTS)
+    if not peers:
+        return met
+    peer, = peers
     print(f"{CLIENTS} | Metaproxy | {peer}")
     met &= judge("the throughput", own.rate / peer.rate, 5)
     return met & judge("less memory", peer.memory / own.memory, 2)

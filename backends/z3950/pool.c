@@ -1,22 +1,32 @@
 #include "backends/z3950/pool.h"
 
+/* Of the free sessions, so many are looked at for one that is open and holds no result set. */
+enum { MOST_TRIED = 16 };
+
+typedef struct {
+    session *session;
+    const void *borrower; /* the last, whose result set it may hold; or NULL */
+    milliseconds lent;
+    GList link; /* among the free, while its data is set */
+} slot;
+
 struct pool {
     loop *loop;
     const z_address *address;
     size_t cap;
     size_t max_message;
-    GPtrArray *sessions;
-    GQueue free; /* the one that has rested longest comes first */
+    GHashTable *slots;     /* by session */
+    GHashTable *borrowers; /* the slot that each had last */
+    GQueue free;           /* the one that has rested longest comes first */
     GQueue waiting;
     GQueue too_late;
-    GHashTable *lent;   /* when each session was last handed out */
     milliseconds usual; /* how long one is kept, on a moving average */
 };
 
-static void lend(pool *self, const pool_claim *claim, session *session)
+static void free_slot(void *data)
 {
-    g_hash_table_insert(self->lent, session, GSIZE_TO_POINTER(loop_now(self->loop)));
-    claim->ready(claim->owner, session);
+    session_free(((slot *)data)->session);
+    g_free(data);
 }
 
 pool *pool_new(loop *loop, const z_address *address, size_t cap, size_t max_message)
@@ -26,57 +36,91 @@ pool *pool_new(loop *loop, const z_address *address, size_t cap, size_t max_mess
                    .address = address,
                    .cap = cap,
                    .max_message = max_message,
-                   .lent = g_hash_table_new(NULL, NULL),
-                   .sessions = g_ptr_array_new_with_free_func((GDestroyNotify)session_free)};
+                   .slots = g_hash_table_new_full(NULL, NULL, NULL, free_slot),
+                   .borrowers = g_hash_table_new(NULL, NULL)};
     return self;
 }
 
 void pool_free(pool *pool)
 {
-    g_queue_clear(&pool->free);
-    g_hash_table_unref(pool->lent);
-    g_ptr_array_unref(pool->sessions);
+    g_hash_table_unref(pool->borrowers);
+    g_hash_table_unref(pool->slots);
     g_free(pool);
 }
 
+void pool_forget(pool *pool, const void *owner)
+{
+    slot *last = g_hash_table_lookup(pool->borrowers, owner);
+    if (!last)
+        return;
+    g_hash_table_remove(pool->borrowers, owner);
+    last->borrower = NULL;
+    session_set_owner(last->session, NULL);
+    if (last->link.data) {
+        g_queue_unlink(&pool->free, &last->link);
+        g_queue_push_head_link(&pool->free, &last->link);
+    }
+}
+
+static void lend(pool *self, const pool_claim *claim, slot *chosen)
+{
+    if (chosen->borrower != claim->owner) {
+        pool_forget(self, chosen->borrower);
+        pool_forget(self, claim->owner);
+        chosen->borrower = claim->owner;
+        g_hash_table_insert(self->borrowers, claim->owner, chosen);
+    }
+    chosen->lent = loop_now(self->loop);
+    claim->ready(claim->owner, chosen->session);
+}
+
 /* Opening a session costs the target more than repeating some other search later. */
-static int fitness(const session *candidate, const void *owner)
+static int fitness(const slot *candidate, const void *owner)
 {
-    if (!session_is_open(candidate))
+    const session *session = candidate->session;
+    if (!session_is_open(session))
         return 0;
-    return session_owner(candidate) == owner ? 3 : session_owner(candidate) ? 1 : 2;
+    return session_owner(session) == owner ? 3 : session_owner(session) ? 1 : 2;
 }
 
-static session *take_free(pool *self, const void *owner)
+static slot *take_free(pool *self, const void *owner)
 {
-    GList *best = self->free.head;
-    for (GList *link = best; link; link = link->next)
-        if (fitness(link->data, owner) > fitness(best->data, owner))
-            best = link;
-    session *chosen = best->data;
-    g_queue_delete_link(&self->free, best);
-    return chosen;
+    slot *own = g_hash_table_lookup(self->borrowers, owner);
+    slot *best = own && own->link.data ? own : self->free.head->data;
+    int tried = 0;
+    for (GList *link = self->free.head; link && tried++ < MOST_TRIED; link = link->next)
+        if (fitness(link->data, owner) > fitness(best, owner))
+            best = link->data;
+    g_queue_unlink(&self->free, &best->link);
+    best->link.data = NULL;
+    return best;
 }
 
-static session *add_session(pool *self)
+static size_t count(const pool *self)
 {
-    session *fresh = session_new(self->loop, self->address, self->max_message);
-    g_ptr_array_add(self->sessions, fresh);
+    return g_hash_table_size(self->slots);
+}
+
+static slot *add_slot(pool *self)
+{
+    slot *fresh = g_new0(slot, 1);
+    fresh->session = session_new(self->loop, self->address, self->max_message);
+    g_hash_table_insert(self->slots, fresh->session, fresh);
     return fresh;
 }
 
-static void remove_session(pool *self, session *session)
+static void remove_slot(pool *self, const slot *unwanted)
 {
-    g_hash_table_remove(self->lent, session);
-    g_ptr_array_remove_fast(self->sessions, session);
+    g_hash_table_remove(self->borrowers, unwanted->borrower);
+    g_hash_table_remove(self->slots, unwanted->session);
 }
 
 void pool_acquire(pool *pool, pool_claim *claim)
 {
     if (pool->free.head) {
         lend(pool, claim, take_free(pool, claim->owner));
-    } else if (pool->sessions->len < pool->cap) {
-        lend(pool, claim, add_session(pool));
+    } else if (count(pool) < pool->cap) {
+        lend(pool, claim, add_slot(pool));
     } else {
         claim->link = (GList){.data = claim};
         claim->is_late = false;
@@ -105,42 +149,36 @@ static pool_claim *next_claim(pool *self)
 
 void pool_release(pool *pool, session *session)
 {
-    milliseconds kept = loop_now(pool->loop) -
-                        (milliseconds)GPOINTER_TO_SIZE(g_hash_table_lookup(pool->lent, session));
+    slot *returned = g_hash_table_lookup(pool->slots, session);
     if (session_is_open(session))
-        pool->usual += (kept - pool->usual) / 4;
-    if (pool->sessions->len > pool->cap) {
-        remove_session(pool, session);
+        pool->usual += (loop_now(pool->loop) - returned->lent - pool->usual) / 4;
+    if (count(pool) > pool->cap) {
+        remove_slot(pool, returned);
         return;
     }
     const pool_claim *claim = next_claim(pool);
-    if (claim)
-        lend(pool, claim, session);
-    else
-        g_queue_push_tail(&pool->free, session);
+    if (claim) {
+        lend(pool, claim, returned);
+    } else {
+        returned->link.data = returned;
+        g_queue_push_tail_link(&pool->free, &returned->link);
+    }
 }
 
 source_load pool_load(const pool *pool)
 {
-    size_t busy = pool->sessions->len - pool->free.length;
+    size_t busy = count(pool) - pool->free.length;
     source_load load = {busy, busy, pool->waiting.length + pool->too_late.length};
     for (const GList *link = pool->free.head; link; link = link->next)
-        load.open += session_is_open(link->data);
+        load.open += session_is_open(((const slot *)link->data)->session);
     return load;
 }
 
 void pool_allow(pool *pool, size_t cap)
 {
     pool->cap = cap;
-    while (pool->sessions->len > cap && pool->free.head)
-        remove_session(pool, g_queue_pop_head(&pool->free));
-    for (const pool_claim *claim; pool->sessions->len < cap && (claim = next_claim(pool));)
-        lend(pool, claim, add_session(pool));
-}
-
-void pool_forget(pool *pool, const void *owner)
-{
-    for (guint i = 0; i < pool->sessions->len; i++)
-        if (session_owner(pool->sessions->pdata[i]) == owner)
-            session_set_owner(pool->sessions->pdata[i], NULL);
+    while (count(pool) > cap && pool->free.head)
+        remove_slot(pool, g_queue_pop_head_link(&pool->free)->data);
+    for (const pool_claim *claim; count(pool) < cap && (claim = next_claim(pool));)
+        lend(pool, claim, add_slot(pool));
 }

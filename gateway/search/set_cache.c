@@ -89,16 +89,14 @@ static void sweep(void *context)
 {
     set_cache *self = context;
     milliseconds now = loop_now(self->loop);
-    for (GList *link = self->entries.head, *next; link; link = next) {
-        next = link->next;
-        entry *oldest = link->data;
+    for (guint unseen = self->entries.length; unseen > 0; unseen--) {
+        entry *oldest = self->entries.head->data;
         milliseconds left = oldest->used + self->limits->result_idle - now;
         if (left > 0 && self->memory <= self->limits->result_memory) {
             timer_start(self->expiry, left);
             return;
         }
-        if (!result_set_is_busy(oldest->set))
-            drop(oldest);
+        (result_set_is_busy(oldest->set) ? touch : drop)(oldest);
     }
 }
 
