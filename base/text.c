@@ -74,6 +74,11 @@ char *text_clean(arena *arena, const char *bytes, size_t length, unsigned *repai
     return stable ? arena_strdup(arena, text->str) : compose(arena, text);
 }
 
+size_t text_cut(const char *text, size_t length, size_t most)
+{
+    return length > most ? (size_t)(g_utf8_find_prev_char(text, text + most + 1) - text) : length;
+}
+
 char *text_one_line(const char *text)
 {
     GString *line = g_string_new(NULL);

@@ -55,3 +55,6 @@ bool text_is_web_address(const char *text);
 
 /* What follows `prefix` in `text`, ignoring ASCII case; NULL if it does not start so. */
 const char *text_after(const char *text, const char *prefix);
+
+/* How many of its `length` bytes make whole characters and are no more than `most`. */
+size_t text_cut(const char *text, size_t length, size_t most);

@@ -30,7 +30,7 @@ class RankingZebra(ZebraWithXml):
 
 
 def mixed_queries(records):
-    """Each is made of one record's title. Zebra does not index the title of a part."""
+    """Each is made of one record's title. Zebra indexes less of that, and so may find nothing."""
     chance = random.Random(9)
     known = set(corpus.title_words(records))
     titles = [[word for word in words[:8] if word in known] for _, _, words in records]

@@ -36,9 +36,10 @@ typedef enum {
 } cql_field;
 
 typedef unsigned cql_fields; /* a bit for each cql_field */
+#define FIELD_BIT(name) (1U << FIELD_##name)
 
 /* Those that a search of any word leaves out. */
-#define FIELDS_APART (1U << FIELD_TYPE | 1U << FIELD_FORMAT | 1U << FIELD_LANGUAGE)
+#define FIELDS_APART (FIELD_BIT(TYPE) | FIELD_BIT(FORMAT) | FIELD_BIT(LANGUAGE))
 
 extern const char *const cql_field_names[FIELD_COUNT];
 

@@ -69,7 +69,8 @@ marc_record *marcxml_read(arena *arena, const xmlNode *element, GError **error)
 
 #define MARKUP(text) text, sizeof(text) - 1
 
-/* Most of a reply is these tags. Of what goes into them, only a code can need escaping. */
+/* Most of a reply is these tags. Of what goes into them, only a code can need escaping: marc.c lets
+ * no other tag or indicator into a record. */
 static void write_subfield(xml_writer *xml, char code, const char *text)
 {
     char tag[] = "<subfield code=\"?\">";
@@ -89,7 +90,11 @@ static void write_subfield(xml_writer *xml, char code, const char *text)
 static void write_datafield(xml_writer *xml, const marc_field *field)
 {
     char tag[] = "<datafield tag=\"???\" ind1=\"?\" ind2=\"?\">";
-    enum { TAG = 16, FIRST = 27, SECOND = 36 };
+    enum {
+        TAG = sizeof "<datafield tag=\"" - 1,
+        FIRST = TAG + sizeof "???\" ind1=\"" - 1,
+        SECOND = FIRST + sizeof "?\" ind2=\"" - 1
+    };
     memcpy(tag + TAG, field->tag, MARC_TAG_LENGTH);
     tag[FIRST] = field->indicators[0];
     tag[SECOND] = field->indicators[1];

@@ -1,8 +1,5 @@
 #include "backends/z3950/pool.h"
 
-/* Of the free sessions, so many are looked at for one that is open and holds no result set. */
-enum { MOST_TRIED = 16 };
-
 typedef struct {
     session *session;
     const void *borrower; /* the last, whose result set it may hold; or NULL */
@@ -17,7 +14,7 @@ struct pool {
     size_t max_message;
     GHashTable *slots;     /* by session */
     GHashTable *borrowers; /* the slot that each had last */
-    GQueue free;           /* the one that has rested longest comes first */
+    GQueue free; /* those that nobody may return to, and then the one that has rested longest */
     GQueue waiting;
     GQueue too_late;
     milliseconds usual; /* how long one is kept, on a moving average */
@@ -74,28 +71,6 @@ static void lend(pool *self, const pool_claim *claim, slot *chosen)
     claim->ready(claim->owner, chosen->session);
 }
 
-/* Opening a session costs the target more than repeating some other search later. */
-static int fitness(const slot *candidate, const void *owner)
-{
-    const session *session = candidate->session;
-    if (!session_is_open(session))
-        return 0;
-    return session_owner(session) == owner ? 3 : session_owner(session) ? 1 : 2;
-}
-
-static slot *take_free(pool *self, const void *owner)
-{
-    slot *own = g_hash_table_lookup(self->borrowers, owner);
-    slot *best = own && own->link.data ? own : self->free.head->data;
-    int tried = 0;
-    for (GList *link = self->free.head; link && tried++ < MOST_TRIED; link = link->next)
-        if (fitness(link->data, owner) > fitness(best, owner))
-            best = link->data;
-    g_queue_unlink(&self->free, &best->link);
-    best->link.data = NULL;
-    return best;
-}
-
 static size_t count(const pool *self)
 {
     return g_hash_table_size(self->slots);
@@ -115,10 +90,26 @@ static void remove_slot(pool *self, const slot *unwanted)
     g_hash_table_remove(self->slots, unwanted->session);
 }
 
+/* An open one, or NULL. Opening a session costs the target more than repeating a search later. */
+static slot *take_free(pool *self, const void *owner)
+{
+    while (self->free.head) {
+        slot *own = g_hash_table_lookup(self->borrowers, owner);
+        slot *next = own && own->link.data ? own : self->free.head->data;
+        g_queue_unlink(&self->free, &next->link);
+        next->link.data = NULL;
+        if (session_is_open(next->session))
+            return next;
+        remove_slot(self, next);
+    }
+    return NULL;
+}
+
 void pool_acquire(pool *pool, pool_claim *claim)
 {
-    if (pool->free.head) {
-        lend(pool, claim, take_free(pool, claim->owner));
+    slot *found = take_free(pool, claim->owner);
+    if (found) {
+        lend(pool, claim, found);
     } else if (count(pool) < pool->cap) {
         lend(pool, claim, add_slot(pool));
     } else {

@@ -12,6 +12,10 @@ typedef struct {
     const char *length;       /* in characters */
     const char *matches;      /* the operator for regular expressions; NULL if there is none */
     const char *day;          /* a date as YYYYMMDD; or NULL */
+    /* These three are for ODBC, which has a poorer way of its own where one is NULL. */
+    const char *set_timeout; /* in seconds */
+    const char *begin_reading;
+    const char *list_tables;
     bool has_limit;
     bool is_typed; /* a column holds only values of its type */
 } sql_dialect;

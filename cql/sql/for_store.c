@@ -45,6 +45,18 @@ static const char *list_fields(sql_writer *sql, cql_fields fields, const char *s
     return arena_take(sql->arena, g_string_free(out, false));
 }
 
+const char *sql_stored_words(arena *arena, const sql_dialect *dialect, cql_field field,
+                             const char *words)
+{
+    if (dialect != &sql_sqlite || !(FIELDS_APART & 1U << field))
+        return words;
+    char *marked = arena_reserve(arena, 2 * strlen(words) + 1);
+    for (char *out = marked; (*out++ = *words); words++)
+        if (*words == ' ' && words[1] != *VALUE_EDGE)
+            *out++ = *APART_MARK;
+    return marked;
+}
+
 static const char *text_of(sql_writer *sql, cql_fields fields)
 {
     const char *text = list_fields(sql, fields, " || ");

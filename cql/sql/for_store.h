@@ -12,5 +12,9 @@ enum { LONGEST_LEXEME = 200 };
  * them, which would halve its speed. */
 #define APART_MARK "~"
 
+/* A field's words as its column holds them. */
+const char *sql_stored_words(arena *arena, const sql_dialect *dialect, cql_field field,
+                             const char *words);
+
 /* A SELECT of the matching records' numbers, as id, in no order. */
 const char *sql_for_store(sql_writer *sql, const condition *condition);

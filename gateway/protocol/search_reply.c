@@ -43,21 +43,24 @@ static void write_record(const sru_reply *reply, const hit *entry, size_t positi
 }
 
 /* Growing a reply bit by bit would copy it over and over. */
-static size_t expected_size(const page *answer)
+static void make_room(GString *out, const page *answer)
 {
+    enum { AROUND_A_RECORD = 2000, GROWTH_IN_XML = 3, LONGEST_GUESSED = 10000 };
     size_t size = 0;
     for (guint i = 0; i < answer->hits->len; i++) {
         const hit *each = answer->hits->pdata[i];
-        size += each ? 2000 + 3 * MIN(g_bytes_get_size(each->original.bytes), 10000) : 0;
+        size += each ? AROUND_A_RECORD + GROWTH_IN_XML * MIN(g_bytes_get_size(each->original.bytes),
+                                                             LONGEST_GUESSED)
+                     : 0;
     }
-    return size;
+    append_end(out, append_begin(out, size));
 }
 
 static void write_records(const sru_reply *reply, xml_writer *xml)
 {
     const page *answer = reply->page;
     if (answer->hits->len > 0) {
-        append_begin(xml->out, expected_size(answer));
+        make_room(xml->out, answer);
         xml_open(xml, "zs:records");
         for (guint i = 0; i < answer->hits->len; i++)
             write_record(reply, answer->hits->pdata[i], answer->start + i, xml);

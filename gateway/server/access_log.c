@@ -22,7 +22,7 @@ int access_log_open(const char *path, GError **error)
     return log;
 }
 
-static void append_text(GString *line, const char *text, const char *kept)
+static void append_escaped(GString *line, const char *text, const char *kept)
 {
     g_autofree char *start = g_strndup(text, MIN(strlen(text), LONGEST));
     size_t most = MIN(line->len + LONGEST, 2 * LONGEST + LONGEST / 2);
@@ -46,7 +46,7 @@ static void append_query(GString *line, const exchange *request)
     if (request->asked && request->body->len > 0)
         g_string_append_uri_escaped(g_string_append(kept, kept->len ? "&query=" : "?query="),
                                     request->asked, NULL, false);
-    append_text(line, kept->str, G_URI_RESERVED_CHARS_ALLOWED_IN_PATH "%?");
+    append_escaped(line, kept->str, G_URI_RESERVED_CHARS_ALLOWED_IN_PATH "%?");
 }
 
 void access_log_write(int log, const access_entry *entry)
@@ -56,13 +56,13 @@ void access_log_write(int log, const access_entry *entry)
     strftime(when, sizeof when, " [%d/%b/%Y:%H:%M:%S +0000] \"",
              gmtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
     g_autoptr(GString) line = g_string_append(g_string_new(entry->address), " - ");
-    append_text(line, request->user ? request->user : "-", "@");
-    append_text(g_string_append(line, when), request->method, NULL);
-    append_text(g_string_append_c(line, ' '), entry->path,
-                G_URI_RESERVED_CHARS_ALLOWED_IN_PATH "%");
+    append_escaped(line, request->user ? request->user : "-", "@");
+    append_escaped(g_string_append(line, when), request->method, NULL);
+    append_escaped(g_string_append_c(line, ' '), entry->path,
+                   G_URI_RESERVED_CHARS_ALLOWED_IN_PATH "%");
     if (request->config->logs_queries)
         append_query(line, request);
-    append_text(g_string_append_c(line, ' '), entry->version, "/");
+    append_escaped(g_string_append_c(line, ' '), entry->version, "/");
     g_string_append_printf(line, "\" %u %zu %" G_GINT64_FORMAT "\n", entry->status, entry->bytes,
                            entry->time);
     /* A full disk, or a reader that has stalled, is no reason to stop serving. */

@@ -56,6 +56,14 @@ def test_many_sources_share_the_first_round(serve, store, sources, share):
     assert reply.xml.xpath("//@fetched") == [str(share)] * sources
 
 
+def test_sources_without_hits_leave_their_share_to_the_others(serve, store, scripted):
+    records = numbered("z", 14) + [book("exact", "Common")] + numbered("y", 30)
+    empty = store(book("other", "Peat"))
+    reply = serve({"z": scripted(records).url(), **{f"s{n}": empty for n in range(9)}}).search(
+        "common", x_debug=1)
+    assert reply.ids[0] == "exact" and reply.xml.xpath("//@fetched") == ["20"] + ["0"] * 9
+
+
 def test_a_records_own_isbn_ranks_first(serve, scripted):
     isbn = "9780306406157"
     gateway = serve({

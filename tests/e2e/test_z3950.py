@@ -60,6 +60,20 @@ def test_sessions_are_capped_and_each_search_gets_its_own_records(serve, zebra, 
     assert watch.connections == 3
 
 
+def test_one_session_serves_a_quiet_time_after_many_have_closed(serve, scripted):
+    target = scripted(numbered("z", 1))
+    gateway = serve({"z": {"url": target.url(), "connections": 30}})
+    target.gate.clear()
+    with ThreadPoolExecutor(30) as clients:
+        clients.map(gateway.search, map(str, range(30)))
+        wait_until(lambda: target.count(INIT) == 30)
+        target.gate.set()
+    target.hang_up()
+    wait_until(lambda: gateway.metrics()['source_sessions{source="z",state="idle"}'] == 0)
+    assert [gateway.search(f"q{n}").total for n in range(20)] == [1] * 20
+    assert target.connections == 31
+
+
 def test_paging_goes_on_after_another_search_has_had_the_session(serve, zebra):
     gateway = serve({"z": {"url": zebra.url("many"), "connections": 1}})
     gateway.search("common")

@@ -113,7 +113,7 @@ static bool new_statement(connection *self)
     self->arena = arena_new();
     if (!check(self, SQLAllocHandle(SQL_HANDLE_STMT, self->handle, &self->statement)))
         return false;
-    if (self->db.dialect != &sql_mariadb)
+    if (!self->db.dialect->set_timeout)
         SQLSetStmtAttr(self->statement, SQL_ATTR_QUERY_TIMEOUT, seconds_left(&self->db), 0);
     return true;
 }
@@ -149,9 +149,8 @@ static void start(db *db, const char *sql, const db_value *values, size_t count)
 static void list_tables(db *db)
 {
     connection *self = (connection *)db;
-    /* Its driver would list those of every database. */
-    if (db->dialect == &sql_mariadb) {
-        start(db, "SHOW TABLES", NULL, 0);
+    if (db->dialect->list_tables) {
+        start(db, db->dialect->list_tables, NULL, 0);
         return;
     }
     self->skipped = TABLE_NAME_COLUMN;
@@ -277,19 +276,21 @@ static void close_connection(db *db)
 
 static void begin(db *db)
 {
-    if (db->dialect != &sql_mariadb)
-        return;
-    milliseconds left = db_time_left(db);
-    g_autofree char *limit =
-        g_strdup_printf("SET max_statement_time = %d.%03d", (int)(left / 1000), (int)(left % 1000));
-    run(db, limit);
-    if (!db->failure)
-        run(db, "START TRANSACTION READ ONLY");
+    if (db->dialect->set_timeout) {
+        milliseconds left = db_time_left(db);
+        g_autofree char *seconds =
+            g_strdup_printf("%d.%03d", (int)(left / 1000), (int)(left % 1000));
+        g_autoptr(GString) sql = g_string_new(db->dialect->set_timeout);
+        g_string_replace(sql, "%", seconds, 0);
+        run(db, sql->str);
+    }
+    if (db->dialect->begin_reading && !db->failure)
+        run(db, db->dialect->begin_reading);
 }
 
 static void end(db *db)
 {
-    if (db->dialect == &sql_mariadb)
+    if (db->dialect->begin_reading)
         run(db, "ROLLBACK");
 }
 

@@ -9,9 +9,10 @@
 
 #include <string.h>
 
-#define F(name) (1U << FIELD_##name)
-#define HEADINGS (TITLE_FIELDS | F(PERSON) | F(BODY) | F(MEETING) | F(CREATOR) | F(SUBJECT))
-#define IDENTIFIERS (F(ISBN) | F(ISSN) | F(LCCN) | F(IDENTIFIER))
+#define HEADINGS                                                                                   \
+    (TITLE_FIELDS | FIELD_BIT(PERSON) | FIELD_BIT(BODY) | FIELD_BIT(MEETING) |                     \
+     FIELD_BIT(CREATOR) | FIELD_BIT(SUBJECT))
+#define IDENTIFIERS (FIELD_BIT(ISBN) | FIELD_BIT(ISSN) | FIELD_BIT(LCCN) | FIELD_BIT(IDENTIFIER))
 
 typedef enum { IDENTIFIED, WHOLE_TITLE, ALL_IN_TITLE, ALL_IN_HEADINGS, ANY_IN_TITLE, TIERS } tier;
 
@@ -34,7 +35,7 @@ static const condition *having_headings(arena *arena, const keywords *wanted)
     for (const keyword *word = wanted->words; word < wanted->words + wanted->count; word++) {
         const char *text =
             word->is_prefix ? arena_printf(arena, "%s%c", word->text, MASK_ANY) : word->text;
-        if (word->fields & F(TITLE))
+        if (word->fields & FIELD_BIT(TITLE))
             row = condition_join(arena, row, CQL_AND,
                                  condition_for_words(arena, HEADINGS, text, false));
     }

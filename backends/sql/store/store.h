@@ -10,8 +10,8 @@ enum { STORE_FORMAT = 1 };
 /* The test that finds rows by their tokens, with %s for the query; and the words of that query. */
 typedef struct {
     const char *test;
-    const char *and;
-    const char * or ;
+    const char *both;
+    const char *either;
     const char *prefix; /* follows a token */
 } token_search;
 

@@ -3,6 +3,7 @@
 #include "backends/sql/store/titles.h"
 
 #include "backends/sql/store/store.h"
+#include "base/text.h"
 #include "cql/sql/pattern.h"
 
 #include <string.h>
@@ -11,9 +12,7 @@ enum { LONGEST_WORD = 64, MOST_TEXT = 4096 }; /* in bytes */
 
 static void append_word(GString *out, const char *word, size_t length)
 {
-    const char *end = length > LONGEST_WORD ? g_utf8_find_prev_char(word, word + LONGEST_WORD + 1)
-                                            : word + length;
-    g_string_append_len(out, word, end - word);
+    g_string_append_len(out, word, (gssize)text_cut(word, length, LONGEST_WORD));
 }
 
 /* FNV-1a, which is part of the store's format. */
@@ -68,7 +67,9 @@ bool titles_drop(db *db, gint64 id, GError **error)
 
 static GString *continue_query(GString *query, const token_search *search, cql_operator op)
 {
-    return g_string_append(query, query->len == 0 ? "" : op == CQL_OR ? search->or : search->and);
+    return g_string_append(query, query->len == 0 ? ""
+                                  : op == CQL_OR  ? search->either
+                                                  : search->both);
 }
 
 static const char *select_rows(const db *db, sql_writer *sql, const GString *query)

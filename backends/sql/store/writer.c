@@ -3,6 +3,7 @@
 #include "backends/sql/store/store.h"
 #include "backends/sql/store/titles.h"
 #include "base/moment.h"
+#include "base/text.h"
 #include "cql/sql/for_store.h"
 #include "records/revision.h"
 
@@ -127,34 +128,22 @@ static char *list_tokens(const store_entry *entry)
     for (cql_field field = 0; field < FIELD_COUNT; field++) {
         for (const char *token = entry->words[field]; *(token += strspn(token, " " VALUE_EDGE));) {
             size_t length = strcspn(token, " ");
-            const char *end = length > LONGEST_LEXEME
-                                  ? g_utf8_find_prev_char(token, token + LONGEST_LEXEME + 1)
-                                  : token + length;
-            g_string_append_printf(out, "'%.*s' ", (int)(end - token), token);
+            g_string_append_printf(out, "'%.*s' ", (int)text_cut(token, length, LONGEST_LEXEME),
+                                   token);
             token += length;
         }
     }
     return g_string_free(out->len > MOST_LEXEMES ? g_string_assign(out, ANY_LEXEME) : out, false);
 }
 
-static const char *with_marks(arena *arena, const char *words)
-{
-    char *marked = arena_reserve(arena, 2 * strlen(words) + 1);
-    for (char *out = marked; (*out++ = *words); words++)
-        if (*words == ' ' && words[1] != *VALUE_EDGE)
-            *out++ = *APART_MARK;
-    return marked;
-}
-
 static bool put_words(store_writer *self, const store_entry *entry, gint64 id, GError **error)
 {
     g_autofree char *tokens = store_engine_of(self->db)->lists_tokens ? list_tokens(entry) : NULL;
-    cql_fields marked = db_dialect(self->db) == &sql_sqlite ? FIELDS_APART : 0;
+
     db_value values[FIELD_COUNT + 2] = {DB_NUMBER(id), [FIELD_COUNT + 1] = DB_TEXT(tokens)};
     for (cql_field field = 0; field < FIELD_COUNT; field++)
-        values[field + 1] =
-            DB_TEXT(marked & 1U << field ? with_marks(entry->record->arena, entry->words[field])
-                                         : entry->words[field]);
+        values[field + 1] = DB_TEXT(sql_stored_words(entry->record->arena, db_dialect(self->db),
+                                                     field, entry->words[field]));
     db_start(self->db, self->put_words, values, G_N_ELEMENTS(values));
     return db_finish(self->db, error);
 }

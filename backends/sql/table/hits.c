@@ -9,8 +9,6 @@
 enum { FIRST_WINDOW = 2000, GROWTH = 8, ID_OVERHEAD = 32 };
 enum { ID_COLUMN, IS_SURE_COLUMN, FIRST_SEARCHED };
 
-#define F(name) (1U << FIELD_##name)
-
 typedef struct {
     char *id;
     char *key; /* NULL where the database gives the order */
@@ -63,16 +61,17 @@ static lister plan(const sql_search *search, const table_layout *layout)
     if (search->order.count == 1 && key->field == FILE_BY_DATE && key->missing == MISSING_LAST)
         self.place = sql_table_date_order(sql, &layout->shape, key->descending);
     if (search->order.count == 0 && titles->len > 0) {
-        self.title =
-            condition_for_words(sql->arena, F(TITLE), titles->pdata[titles->len - 1], false);
+        self.title = condition_for_words(sql->arena, FIELD_BIT(TITLE),
+                                         titles->pdata[titles->len - 1], false);
         self.place = sql_table_rank(sql, &layout->shape, self.title);
     }
     self.sorts_here = search->order.count > 0 && !self.place;
     self.ranks_here = self.title && !self.place && self.filter.must == SQL_FALSE;
     if (!g_str_equal(self.filter.may, self.filter.must))
         self.read = condition_needs(search->condition);
-    self.read.fields |= self.sorts_here   ? F(TITLE) | F(CREATOR) | F(CONTRIBUTOR) | F(LANGUAGE)
-                        : self.ranks_here ? F(TITLE)
+    self.read.fields |= self.sorts_here ? FIELD_BIT(TITLE) | FIELD_BIT(CREATOR) |
+                                              FIELD_BIT(CONTRIBUTOR) | FIELD_BIT(LANGUAGE)
+                        : self.ranks_here ? FIELD_BIT(TITLE)
                                           : 0;
     self.read.has_date |= self.sorts_here;
     return self;
