@@ -80,11 +80,11 @@ static int run(char **arguments)
     load_tally tally = {0};
     load_options options = {g_intern_string(charset), stated->marc, settings->limits.record_size};
     bool loaded = load_files(url, arguments + 1, &options, &tally, &error);
-    /* SQLite has made an empty file if a new store got nothing. */
+    /* SQLite has made a file with no tables, of one page, if a new store got nothing. */
     const char *path = store_label(url);
     GStatBuf file;
     if (db_sqlite_path(url) && g_stat(path, &file) == 0 && S_ISREG(file.st_mode) &&
-        file.st_size == 0 && loaded)
+        file.st_size <= STORE_PAGE && loaded)
         g_unlink(path);
     if (!loaded) {
         log_line("%s: %s; nothing was loaded", path, error->message);

@@ -71,8 +71,8 @@ typedef struct {
 #define DB_NUMBER(value) ((db_value){.type = DB_IS_NUMBER, .number = (value)})
 #define DB_BYTES(start, size) ((db_value){.type = DB_IS_BYTES, .bytes = (start), .length = (size)})
 
-/* What the values point to must last until db_finish(), which reports any failure. In a store that
- * is being written, each statement is prepared once. */
+/* What the values point to must last until db_finish(), which reports any failure. A store's
+ * statements are kept prepared, in PostgreSQL only while it is being written. */
 void db_start(db *db, const char *sql, const db_value *values, size_t count);
 #define db_query(db, sql, ...)                                                                     \
     db_start(db, sql, (db_value[]){__VA_ARGS__},                                                   \

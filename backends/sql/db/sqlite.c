@@ -11,13 +11,15 @@
 #define TEMPORARY_SUFFIX "?vfs=memdb"
 
 enum { PATIENCE_MS = 5000, GLANCE_MS = 5, STEPS_BETWEEN_CHECKS = 1000 };
+enum { MOST_KEPT = 200, LONGEST_KEPT = 4096 }; /* statements; and the bytes of one */
 
 typedef struct {
     db db;
     sqlite3 *handle;
     sqlite3_stmt *statement;
     bool has_stepped;
-    GHashTable *prepared; /* for writing a store; by their text */
+    bool is_kept;         /* the statement is among these */
+    GHashTable *prepared; /* a store's, by their text */
 } connection;
 
 const char *db_sqlite_path(const char *url)
@@ -139,17 +141,25 @@ static void end(db *db)
         run(db, "ROLLBACK");
 }
 
+static void prepare(connection *self, const char *sql)
+{
+    self->is_kept = (self->statement = g_hash_table_lookup(self->prepared, sql));
+    if (self->is_kept)
+        return;
+    if (sqlite3_prepare_v2(self->handle, sql, -1, &self->statement, NULL) != SQLITE_OK) {
+        fail(self);
+    } else if (self->db.access != DB_READ_FOREIGN && strlen(sql) <= LONGEST_KEPT) {
+        if (g_hash_table_size(self->prepared) == MOST_KEPT)
+            g_hash_table_remove_all(self->prepared);
+        self->is_kept = g_hash_table_insert(self->prepared, g_strdup(sql), self->statement);
+    }
+}
+
 static void start(db *db, const char *sql, const db_value *values, size_t count)
 {
     connection *self = (connection *)db;
     self->has_stepped = false;
-    self->statement = g_hash_table_lookup(self->prepared, sql);
-    if (!self->statement) {
-        if (sqlite3_prepare_v2(self->handle, sql, -1, &self->statement, NULL) != SQLITE_OK)
-            fail(self);
-        else if (db->access == DB_WRITE_STORE)
-            g_hash_table_insert(self->prepared, g_strdup(sql), self->statement);
-    }
+    prepare(self, sql);
     for (int i = 0; i < (int)count && i < sqlite3_bind_parameter_count(self->statement); i++) {
         if (values[i].type == DB_IS_NUMBER)
             sqlite3_bind_int64(self->statement, i + 1, values[i].number);
@@ -184,8 +194,7 @@ static void finish(db *db)
     connection *self = (connection *)db;
     if (!self->has_stepped && !db->failure)
         next(db);
-    (db->access == DB_WRITE_STORE ? sqlite3_reset
-                                  : sqlite3_finalize)(g_steal_pointer(&self->statement));
+    (self->is_kept ? sqlite3_reset : sqlite3_finalize)(g_steal_pointer(&self->statement));
 }
 
 static const char *bytes(db *db, size_t column, size_t *length)

@@ -80,8 +80,9 @@ static bool create(db *db, GError **error)
            db_run(db, sql, error);
 }
 
-static void tidy(db *db)
+static void tidy(db *db, bool has_doubled)
 {
+    (void)has_doubled;
     db_run(db,
            "SET LOCAL search_path = srugate; ANALYZE records, filing, terms, headings, words "
            "(tokens), titles, items, members, commits",

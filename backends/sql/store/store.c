@@ -148,7 +148,11 @@ GArray *store_list(db *db, sql_writer *sql, const char *select, GError **error)
 void store_select_among(db *db, const char *select, const gint64 *ids, size_t count)
 {
     g_autoptr(GString) sql = g_string_new(select);
-    for (size_t i = 0; i < MIN(count, STORE_CHUNK); i++)
-        g_string_append_printf(sql, "%s%" G_GINT64_FORMAT, i == 0 ? " IN (" : ", ", ids[i]);
-    db_start(db, g_string_append_c(sql, ')')->str, NULL, 0);
+    db_value values[STORE_CHUNK];
+    count = MIN(count, STORE_CHUNK);
+    for (size_t i = 0; i < count; i++) {
+        g_string_append_printf(sql, "%s?%zu", i == 0 ? " IN (" : ", ", i + 1);
+        values[i] = DB_NUMBER(ids[i]);
+    }
+    db_start(db, g_string_append_c(sql, ')')->str, values, count);
 }

@@ -6,6 +6,7 @@
 #include "records/record.h"
 
 enum { STORE_FORMAT = 1 };
+#define STORE_PAGE 16384 /* bytes, in SQLite */
 
 /* The test that finds rows by their tokens, with %s for the query; and the words of that query. */
 typedef struct {
@@ -22,8 +23,9 @@ typedef struct {
     /* Begins a transaction that keeps other writers out. */
     bool (*lock)(db *db, GError **error);
     bool (*create)(db *db, GError **error);
-    /* After the last commit. It may fail. */
-    void (*tidy)(db *db);
+    /* After the last commit. It may fail. Work in proportion to the whole store is done only if it
+     * `has_doubled`. */
+    void (*tidy)(db *db, bool has_doubled);
     /* Takes a lock of that number for as long as the connection and `*file` are open, or fails at
      * once. `*file` is -1 where there is none. */
     bool (*claim)(db *db, const char *url, guint32 number, int *file, GError **error);

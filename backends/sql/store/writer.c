@@ -43,7 +43,10 @@ store_writer *store_writer_open(db_address address, db_limit limit, GError **err
                            .put_words = write_put_words(store_engine_of(store)->lists_tokens),
                            .words = words_new(),
                            .vocabulary = vocabulary_new()};
-    return read_counters(self, error) ? g_steal_pointer(&self) : NULL;
+    if (!read_counters(self, error))
+        return NULL;
+    self->earlier_ids = self->last_id;
+    return g_steal_pointer(&self);
 }
 
 void store_writer_free(store_writer *writer)
@@ -92,7 +95,7 @@ bool store_writer_commit(store_writer *writer, GError **error)
 void store_writer_settle(store_writer *writer)
 {
     if (store_writer_begin(writer, NULL) && store_writer_commit(writer, NULL))
-        store_engine_of(writer->db)->tidy(writer->db);
+        store_engine_of(writer->db)->tidy(writer->db, writer->last_id > 2 * writer->earlier_ids);
 }
 
 store_entry store_writer_prepare(store_writer *writer, record *record)

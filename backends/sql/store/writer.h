@@ -6,6 +6,7 @@
 typedef struct {
     db *db;
     gint64 last_id;
+    gint64 earlier_ids; /* those that it found when it opened */
     gint64 last_change; /* see items.h */
     gint64 committed_change;
     char *put_words;
