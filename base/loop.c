@@ -93,8 +93,8 @@ struct evdns_base *loop_resolver(loop *loop)
     return loop->resolver;
 }
 
-/* What an event has made due is done before the next event. Under load, requests then end one by one,
- * and the others wait in the kernel's buffers and not, half done, in our memory. */
+/* What an event has made due is done before the next event. Under load, requests then end one by
+ * one, and the others wait in the kernel's buffers and not, half done, in our memory. */
 static void on_event(evutil_socket_t fd, short what, void *context)
 {
     (void)fd, (void)what;
