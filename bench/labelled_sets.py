@@ -98,17 +98,24 @@ def swissbib():
     return records, pairs_in(groups.values()), None
 
 
-def swissbib_split_pairs():
-    """The labels are a program's, which left some books in several clusters. These are the pairs
-    across clusters that have a standard number and a year in common."""
-    records, true, _ = swissbib()
-    cluster = {id: frozenset([id]).union(*(pair for pair in true if id in pair)) for id in records}
+def swissbib_networks():
+    """The library network that each record came from, by the prefix of its first local number."""
+    return {row["docid"]: next(each.partition(")")[0] for each in row["035liste"]
+                               if not each.startswith("(OCoLC)"))
+            for row in swissbib_rows()}
+
+
+def swissbib_twins():
+    """Pairs with one standard number, title, year, edition and format, whatever their labels."""
     holders = {}
     for row in swissbib_rows():
         numbers = [each.split()[0].replace("-", "") for each in row["isbn"] + row["doi"]]
-        for number in numbers + [each for each in row["035liste"] if each.startswith("(OCoLC)")]:
-            holders.setdefault((number, row["pubyear"][:4]), set()).update(cluster[row["docid"]])
-    return pairs_in(holders.values()) - true
+        numbers += [each for each in row["035liste"] if each.startswith("(OCoLC)")]
+        title = re.sub(r"\W", "", "".join(row["ttlfull"]["245"]).casefold())
+        for number in numbers:
+            key = number, title, row["pubyear"][:4], row["edition"], row["format"][0]
+            holders.setdefault(key, set()).add(row["docid"])
+    return pairs_in(holders.values())
 
 
 def princeton():

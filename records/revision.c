@@ -62,7 +62,7 @@ static bool describe_one_thing(const evidence *e, bool has_same_title)
         return has_same_title || e->title > TITLES_DIFFER;
     return (has_same_title || (e->title == TITLES_CONTAINED && e->names == AGREE)) &&
            CONFLICTS(e->ids[ID_DOI], e->ids[ID_URN], e->ids[ID_OCLC], e->ids[ID_LCCN],
-                     e->ids[ID_ISBN], e->bodies, e->year, e->pages, e->publisher, e->numbering,
+                     e->ids[ID_ISBN], e->bodies, e->year, e->extent, e->publisher, e->numbering,
                      e->own_number, e->language, e->volume, e->first_page, e->link) == 0;
 }
 

@@ -7,15 +7,17 @@
 
 enum { FIXED_FORM = 23, FIXED_VISUAL_FORM = 29 };
 
+/* The first that fits counts: an "electronic optical disc" is a disc. */
 static const struct {
     const char *forms; /* codes in the 008 */
     const char *words; /* in 300 $a, 245 $h or 338 $a */
     carrier carrier;
 } carriers[] = {
-    {"osq", " online electronic electronique elektronische elektronicky ligne", CARRIER_ELECTRONIC},
+    {"osq", " online ligne", CARRIER_ELECTRONIC},
     {"abc", " microfiche microfilm microform mikrofiche mikrofis mikrofilm", CARRIER_MICROFORM},
     {"", " disc disk videodisc dvd cd schallplatte deska", CARRIER_DISC},
     {"", " cassette audiocassette videocassette kassette kazeta videokazeta", CARRIER_TAPE},
+    {"", " electronic electronique elektronische elektronicky", CARRIER_ELECTRONIC},
     {"d", "", CARRIER_LARGE_PRINT},
     {"f", " braille", CARRIER_BRAILLE},
 };

@@ -149,14 +149,24 @@ static agreement compare_parts(const profile *a, const profile *b, const evidenc
         return one_within_other(a->part, b->part, AS_SPELT);
     if (e->title == TITLES_EQUAL)
         return judge(has_hidden_part(a) || has_hidden_part(b), false);
-    return judge(!(e->other_scripts && *a->part && *b->part && e->pages == AGREE),
+    return judge(!(e->other_scripts && *a->part && *b->part && e->extent == AGREE),
                  g_str_equal(a->part, b->part));
+}
+
+static agreement compare_extents(const profile *a, const profile *b)
+{
+    if (compare_values(a->pieces, b->pieces) == CONFLICT)
+        return CONFLICT;
+    /* One record gives the time of the feature, and another that of the whole disc. */
+    if (compare_values(a->minutes, b->minutes) == AGREE)
+        return AGREE;
+    /* Cataloguers count unnumbered pages differently. */
+    int spare_pages = MIN(MIN(a->pages, b->pages) / PAGES_PER_SPARE_PAGE, MOST_SPARE_PAGES);
+    return judge(a->pages && b->pages, abs(a->pages - b->pages) <= spare_pages);
 }
 
 evidence evidence_of(const profile *a, const profile *b)
 {
-    /* Cataloguers count unnumbered pages differently. */
-    int spare_pages = MIN(MIN(a->pages, b->pages) / PAGES_PER_SPARE_PAGE, MOST_SPARE_PAGES);
     evidence e = {
         .years_apart = a->year && b->year ? abs(a->year - b->year) : 0,
         .kind = MIN(compare_values(a->type, b->type), compare_values(a->level, b->level)),
@@ -170,11 +180,12 @@ evidence evidence_of(const profile *a, const profile *b)
         .language = compare_texts(a->language, b->language),
         .bodies = one_within_other(a->bodies, b->bodies, OR_ABBREVIATED),
         .year = compare_values(a->year, b->year),
-        .pages = judge(a->pages && b->pages, abs(a->pages - b->pages) <= spare_pages),
+        .extent = compare_extents(a, b),
         .publisher = compare_publishers(a->publisher, b->publisher),
         .numbering = one_within_other(a->numbering, b->numbering, AS_SPELT),
         .own_number = share_a_word(a->own_numbers, b->own_numbers, AS_SPELT),
-        .host = share_a_word(a->host, b->host, OR_ABBREVIATED),
+        /* A journal's words are cut as short as forenames are: "J. Ecol." */
+        .host = one_within_other(a->host, b->host, AS_FORENAME),
         .volume = one_within_other(a->volume, b->volume, AS_SPELT),
         .issue = one_within_other(a->issue, b->issue, AS_SPELT),
         .first_page = compare_texts(a->first_page, b->first_page),

@@ -14,7 +14,7 @@ typedef struct {
     bool edition_in_doubt; /* one says something of its edition that is not understood */
     int years_apart;       /* 0 unless both are known */
     agreement kind, carrier, edition, part, scale, language;
-    agreement names, bodies, year, pages, publisher, numbering, own_number, occasion, link;
+    agreement names, bodies, year, extent, publisher, numbering, own_number, occasion, link;
     agreement host, volume, issue, first_page;
     agreement ids[ID_KINDS];
 } evidence;

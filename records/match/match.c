@@ -1,5 +1,6 @@
 #include "records/match/match.h"
 
+#include "base/fold.h"
 #include "records/match/evidence.h"
 
 #include <string.h>
@@ -14,6 +15,8 @@
 #define RESPONDING_WORDS                                                                           \
     " erratum errata correction corrigendum retraction addendum comment comments commentary "      \
     "reply response"
+
+#define BOOK_REVIEW " book review"
 
 #define SCATTER G_GUINT64_CONSTANT(0x9E3779B97F4A7C15)
 
@@ -40,11 +43,11 @@ static bool description_allows(const evidence *e, id_kind kind, bibliographic_le
 {
     bool is_reused = kind == ID_ISBN || (kind == ID_LCCN && level != LEVEL_SERIAL);
     bool may_be_other_volume =
-        e->pages != AGREE && (e->numbering == CONFLICT || e->title == TITLES_OVERLAP);
+        e->extent != AGREE && (e->numbering == CONFLICT || e->title == TITLES_OVERLAP);
     if ((is_reused && (e->years_apart > 1 || may_be_other_volume)) ||
         (e->first_page == CONFLICT && e->title < TITLES_NEAR))
         return false;
-    if (e->pages == CONFLICT &&
+    if (e->extent == CONFLICT &&
         (e->year == CONFLICT || e->title != TITLES_EQUAL || e->numbering == CONFLICT))
         return false;
     if (e->other_scripts)
@@ -58,7 +61,7 @@ static bool description_allows(const evidence *e, id_kind kind, bibliographic_le
 static bool description_conflicts(const evidence *e)
 {
     return e->names == CONFLICT || (e->bodies == CONFLICT && e->names != AGREE) ||
-           e->pages == CONFLICT || e->numbering == CONFLICT || e->own_number == CONFLICT ||
+           e->extent == CONFLICT || e->numbering == CONFLICT || e->own_number == CONFLICT ||
            e->language == CONFLICT || e->first_page == CONFLICT || e->ids[ID_ISBN] == CONFLICT ||
            e->ids[ID_ISSN] == CONFLICT || e->ids[ID_LCCN] == CONFLICT || e->occasion == CONFLICT ||
            e->link == CONFLICT;
@@ -81,6 +84,19 @@ static bool recurs(const profile *self)
     return generic > 0 && generic + 1 >= wording_count(words);
 }
 
+/* One index adds "book review" to the book's title, where another adds its authors. */
+static bool reviews_the_book_of(const profile *review, const profile *other)
+{
+    const char *words = review->titles[0].words;
+    if (!strstr(words, BOOK_REVIEW))
+        return false;
+    FOR_EACH_TOKEN (word, words)
+        if (!wording_has(BOOK_REVIEW, word, AS_SPELT) &&
+            !wording_has(other->titles[0].words, word, AS_SPELT))
+            return false;
+    return true;
+}
+
 /* For articles and chapters. */
 static bool parts_match(const profile *a, const profile *b, const evidence *e)
 {
@@ -94,12 +110,17 @@ static bool parts_match(const profile *a, const profile *b, const evidence *e)
         return false;
 
     size_t words = fewest_words(a, b);
+    bool has_coauthors = wording_count(a->surnames) > 1;
+    /* One index may add the theme of the issue. */
     if (recurs(a) || recurs(b))
-        return e->title == TITLES_EQUAL && e->same_names &&
-               (e->issue == AGREE || wording_count(a->surnames) > 1);
+        return e->same_names && (has_coauthors ? e->title >= TITLES_CONTAINED
+                                               : e->title == TITLES_EQUAL && e->issue == AGREE);
+    if (e->names == AGREE && (reviews_the_book_of(a, b) || reviews_the_book_of(b, a)))
+        return true;
     switch (e->title) {
     case TITLES_EQUAL:
-        return e->shares_a_name || e->volume == AGREE || words >= UNMISTAKABLE_WORDS;
+        return e->shares_a_name || e->volume == AGREE ||
+               words >= (e->host == AGREE ? DISTINCTIVE_WORDS : UNMISTAKABLE_WORDS);
     case TITLES_SHORTENED:
     case TITLES_NEAR:
         return e->names == AGREE || (e->shares_a_name && words >= UNMISTAKABLE_WORDS);
@@ -114,15 +135,18 @@ static bool parts_match(const profile *a, const profile *b, const evidence *e)
 
 static bool wholes_match(const profile *a, const profile *b, const evidence *e)
 {
-    if (e->title == TITLES_DIFFER || e->year == CONFLICT || e->edition_in_doubt ||
-        (e->publisher == CONFLICT && e->own_number != AGREE))
-        return false;
     bool by_name = e->names == AGREE || e->bodies == AGREE;
     bool by_number = e->own_number == AGREE && strlen(a->own_numbers) > SHORTEST_OWN_NUMBER;
-    int support = by_name + by_number + (e->pages == AGREE) + (e->publisher == AGREE) +
+    /* A score or recording is known by its publisher's number, whatever its edition is called. */
+    bool is_known_by_number = by_number && a->type != 'a';
+    if (e->title == TITLES_DIFFER || e->year == CONFLICT ||
+        (e->edition_in_doubt && !(is_known_by_number && e->year == AGREE)) ||
+        (e->publisher == CONFLICT && e->own_number != AGREE))
+        return false;
+    int support = by_name + by_number + (e->extent == AGREE) + (e->publisher == AGREE) +
                   (e->numbering == AGREE);
     /* Many reports of one agency differ in a word of the title, and in little else. */
-    bool is_pinned = (by_number && a->type != 'a') || (a->pages && a->pages == b->pages);
+    bool is_pinned = is_known_by_number || (a->pages && a->pages == b->pages);
     /* So do the catalogues of one gallery, in their subtitles. */
     if (e->title == TITLES_OVERLAP && !by_number)
         return false;
@@ -149,7 +173,7 @@ verdict match_compare(const profile *a, const profile *b)
         return (verdict){.forbidden = true};
 
     int strength = 4 * (int)e.title + e.same_names + (e.names == AGREE) + (e.year == AGREE) +
-                   (e.pages == AGREE) + (e.publisher == AGREE) + (e.first_page == AGREE) +
+                   (e.extent == AGREE) + (e.publisher == AGREE) + (e.first_page == AGREE) +
                    (e.host == AGREE);
     for (id_kind kind = 0; kind < ID_KINDS; kind++)
         if (e.ids[kind] == AGREE && description_allows(&e, kind, MAX(a->level, b->level)))
@@ -159,7 +183,7 @@ verdict match_compare(const profile *a, const profile *b)
         return (verdict){.forbidden = true};
     if (!(is_part(a) || is_part(b) ? parts_match : wholes_match)(a, b, &e))
         return (verdict){.forbidden = e.years_apart > 1 || (e.title == TITLES_DIFFER &&
-                                                            !e.other_scripts && e.pages != AGREE)};
+                                                            !e.other_scripts && e.extent != AGREE)};
     if (e.first_page == AGREE && e.volume == AGREE)
         return (verdict){strength, false, "same title, volume and page"};
     bool by_name = (e.shares_a_name || e.bodies == AGREE) && e.year == AGREE;

@@ -184,6 +184,22 @@ static int read_pages(const marc_record *marc)
     return most > 1 ? (int)most : 0;
 }
 
+/* As in "2 videodiscs (ca. 109 min.)". */
+static void read_playing_extent(profile *self, const marc_record *marc)
+{
+    if (self->carrier != CARRIER_DISC && self->carrier != CARRIER_TAPE)
+        return;
+    const char *words =
+        wording_of(marc->arena, marc_subfield_text(marc_find(marc, "300"), 'a'), "");
+    self->pieces = (int)MIN(g_ascii_strtoll(words, NULL, 10), G_MAXINT);
+    const char *before = "";
+    FOR_EACH_TOKEN (word, words) {
+        if (!self->minutes && g_str_has_prefix(word, "min"))
+            self->minutes = (int)MIN(g_ascii_strtoll(before, NULL, 10), G_MAXINT);
+        before = word;
+    }
+}
+
 static void read_occasion_and_link(profile *self, arena *arena, const marc_record *marc)
 {
     const char *occasion = "";
@@ -279,6 +295,7 @@ static void read_details(profile *self, arena *arena, record *record, const cita
     self->part = wording_of(arena, marc_text(marc, marc_find(marc, "245"), "np"), "");
     read_names(self, arena, marc);
     read_edition(self, arena, marc, !record->is_dc);
+    read_playing_extent(self, marc);
     read_numbering(self, arena, marc);
     read_occasion_and_link(self, arena, marc);
     read_place_in_host(self, arena, record, cited);

@@ -38,6 +38,8 @@ typedef struct {
     const char *occasion;      /* the numbers in the date of a sale, a recording or other event */
     const char *link;          /* to the thing itself, from its host's name on; not words */
     int pages;
+    int pieces;  /* how many discs or tapes */
+    int minutes; /* for which they play */
     int scale;
     const char *numbering;   /* in its series */
     const char *own_numbers; /* from its publisher or agency, such as a report's */

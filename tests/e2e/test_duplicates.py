@@ -8,6 +8,7 @@ from support.servers import ZTest
 
 ISBN_10, ISBN_13 = "020    $a0-306-40615-2 (pbk.)", "020    $a9780306406157"
 DOE, PAGES = "100 1  $aDoe, Jane,$d1950-", "300    $axii, 320 p. ;$c24 cm"
+ROE, PLATE = "700 1  $aRoe, Karel", "028 22 $aBA 45530"
 LONG = "Salt marshes of the northern Adriatic coast"
 
 
@@ -17,6 +18,10 @@ def item(title="Salt marshes", *fields, **options):
 
 def article(title=LONG, place="v. 3, no. 2, p. 10-20", *fields, **options):
     return item(title, DOE, f"773 0  $tEcology$g{place}", *fields, kind="ab", **options)
+
+
+def film(title, extent):
+    return item(title, DOE, f"300    $a{extent}", kind="gm")
 
 
 SAME = {
@@ -47,6 +52,19 @@ SAME = {
     "no year": (item("Salt", DOE, PAGES, year="uuuu"), item("Salt.", DOE, PAGES, year="uuuu")),
     "a book and its disc": (item("Salt", DOE, "300    $a320 p. + 1 CD"), item("Salt", DOE, PAGES)),
     "article with a slip": (article(), article(LONG.replace("Adriatic", "Adraitic") + " [Czech]")),
+    "a book review": (article("Salt marshes: a survey - Book Review", "2000"),
+                      article("Salt marshes: a survey, by Karel Roe", "2000")),
+    "an editorial and its theme": (article("Guest editorial", "2000", ROE),
+                                   article("Guest editorial: salt marshes", "2000", ROE)),
+    "an unsigned article": tuple(item("Salt marshes of northern Italy", f"773 0  $t{host}",
+                                      kind="ab")
+                                 for host in ("J. Coastal Ecol.", "Journal of Coastal Ecology")),
+    "a film's playing time": (film("Salt :$ba journey", "1 videodisc (82 min.)"),
+                              film("Salt", "1 DVD-Video (ca. 82 Min.)")),
+    "a CD-ROM": (item("Salt", ISBN_13, "300    $a1 CD-ROM", kind="mm"),
+                 item("Salt", ISBN_13, "300    $a1 electronic optical disc", kind="mm")),
+    "a score's plate number": (item("Salt", DOE, PLATE, "250    $aUrtext", kind="cm"),
+                               item("Salt", DOE, PLATE, kind="cm")),
 }
 DIFFERENT = {
     "volume": (item("Saga$n1", ISBN_13, DOE), item("Saga$n2", ISBN_13, DOE)),
@@ -112,6 +130,14 @@ DIFFERENT = {
     "Chinese publishers": (item("Salt", DOE, "260    $b人民文学出版社"),
                            item("Salt", DOE, "260    $b上海文艺出版社")),
     "C and C++": (item("Programming in C", DOE), item("Programming in C++", DOE)),
+    "one disc and two": (film("Salt", "1 videodisc (82 min.)"), film("Salt", "2 DVDs (82 min.)")),
+    "two reviews": (article("Salt marshes: a survey - Book Review", "2000"),
+                    article("Salt marshes: an atlas, by Karel Roe", "2000")),
+    "unsigned, in two journals": tuple(
+        item("Salt marshes of northern Italy", f"773 0  $tJournal of {host}", kind="ab")
+        for host in ("Ecology", "Geography")),
+    "a report's editions": (item("Salt", DOE, "088    $aR-12345", "250    $aTeachers' edition"),
+                            item("Salt", DOE, "088    $aR-12345")),
     "a column": (article("Editor's notes", "2000"), article("Editor's notes", "2000")),
 }
 
