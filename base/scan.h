@@ -44,9 +44,10 @@ static inline bool scan_has_twice(const char *text, const char *end, signed char
         memcpy(&next, text + 1, sizeof next);
         found |= (one == byte) & (next == byte);
     }
+    bool is_in_rest = false;
     for (; end - text > 1; text++)
-        found[0] |= (signed char)-((text[0] == byte) & (text[1] == byte));
-    return scan_first(found) < (int)sizeof found;
+        is_in_rest |= (text[0] == byte) & (text[1] == byte);
+    return is_in_rest || scan_first(found) < (int)sizeof found;
 }
 
 static inline scan_block scan_not_printable(scan_block bytes)

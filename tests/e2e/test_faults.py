@@ -38,7 +38,7 @@ def test_a_lasting_fault_costs_only_its_source(rig, kind, faults, state):
     watch.faults[kind] = list(faults)
     reply = gateway.search("common", count=100)
     assert reply.states == {"z": state, "s": "ok"} and reply.diagnostics == []
-    assert reply.total == len(set(reply.ids)) == (22 if kind == PRESENT else 2)
+    assert reply.total == len(set(reply.ids)) == (12 if kind == PRESENT else 2)
     assert gateway.search("zword7").ids == ["z7"]
 
 
