@@ -236,6 +236,7 @@ libsrugate_a_SOURCES = \
 	gateway/search/tail.c gateway/search/tail.h \
 	gateway/server/access_log.c gateway/server/access_log.h \
 	gateway/server/addresses.c gateway/server/addresses.h \
+	gateway/server/allowance.c gateway/server/allowance.h \
 	gateway/server/caller.c gateway/server/caller.h \
 	gateway/server/certificate.c gateway/server/certificate.h \
 	gateway/server/cors.c gateway/server/cors.h \

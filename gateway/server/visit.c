@@ -2,18 +2,14 @@
 
 #include "gateway/server/access_log.h"
 #include "gateway/server/addresses.h"
+#include "gateway/server/allowance.h"
 #include "gateway/server/cors.h"
 
 #include <poll.h>
 #include <string.h>
 
 /* The last is nginx's word for a client that has left. */
-enum { PART_SIZE = 16 * 1024, SMALL = 64 * 1024, HTTP_DEPARTED = 499 };
-
-/* A query takes about so many times its length while it is parsed, translated and echoed. */
-enum { QUERY_WEIGHT = 32 };
-
-#define NO_BUFFERS "Too much is being sent and received (limits: buffer-memory)."
+enum { PART_SIZE = 16 * 1024, HTTP_DEPARTED = 499 };
 
 struct visit {
     exchange exchange;
@@ -34,8 +30,7 @@ struct visit {
     size_t received;
     bool is_cut_short; /* for lack of room */
     size_t sent;       /* of a reply that goes in parts */
-    size_t buffered;   /* its part of the traffic's */
-    bool is_counted;   /* among the searches */
+    allowance allowance;
     bool is_suspended;
     watch *departure;
 };
@@ -54,25 +49,6 @@ static const char *header(const exchange *request, const char *name)
     return value ? value : "";
 }
 
-static void count_search(visit *self, bool is_counted)
-{
-    if (self->is_counted != is_counted)
-        headcount_add(&self->house->traffic.searches, self->caller.client, is_counted ? 1 : -1);
-    self->is_counted = is_counted;
-}
-
-/* Returns false if there is no room. There always is for something small. */
-static bool take_buffer(visit *self, size_t bytes)
-{
-    traffic *all = &self->house->traffic;
-    if (self->buffered + bytes > SMALL &&
-        all->buffered - self->buffered > self->edition->config->limits.buffer_memory)
-        return false;
-    self->buffered += bytes;
-    all->buffered += bytes;
-    return true;
-}
-
 static void resume(visit *self)
 {
     if (!self->is_suspended)
@@ -87,10 +63,9 @@ static void on_more(exchange *reply)
 {
     visit *self = (visit *)reply;
     if (!reply->is_unfinished) {
-        count_search(self, false);
+        allowance_end_search(&self->allowance);
         guest_begin(self->guest, GUEST_READS, reply->reply->len);
-        /* A small reply goes even without room, as the refusal itself must. */
-        if (!take_buffer(self, reply->reply->len) && reply->reply->len > SMALL && self->sent == 0) {
+        if (!allowance_take_reply(&self->allowance, reply->reply->len) && self->sent == 0) {
             g_string_free(reply->reply, true);
             reply->reply = g_string_new(NULL);
             reply->status = 0;
@@ -167,36 +142,18 @@ static enum MHD_Result send_reply(visit *self)
     return result;
 }
 
-/* Sets that are being read cannot be dropped, so they may take more than their limit. */
-static const char *find_overload(const visit *self)
-{
-    const config_limits *limits = &self->edition->config->limits;
-    const headcount *searches = &self->house->traffic.searches;
-    if (searches->all >= limits->searches)
-        return "Too many searches are under way (limits: searches).";
-    if (headcount_of(searches, self->caller.client) >= limits->client_searches)
-        return "This address has too many searches under way (limits: client-searches).";
-    return searches->all > 0 && searcher_memory(self->edition->searcher) / 2 > limits->result_memory
-               ? "The searches under way take too much memory (limits: result-memory)."
-               : NULL;
-}
-
 static void admit(visit *self)
 {
+    exchange *request = &self->exchange;
     bool may_search =
         self->route->audience == FOR_CALLERS || self->route->audience == FOR_DESCRIBERS;
-    const char *overload = may_search ? find_overload(self) : NULL;
-    const exchange *request = &self->exchange;
-    size_t length =
-        MIN(strlen(request->query) + request->body->len, request->config->cql.max_length);
-    if (may_search && !overload && !take_buffer(self, QUERY_WEIGHT * length))
-        overload = NO_BUFFERS;
-    if (overload) {
-        exchange_postpone(&self->exchange, HTTP_UNAVAILABLE, 0, overload);
-        return;
-    }
-    count_search(self, may_search);
-    gate_admit(&self->house->gate, &self->exchange, self->route, self->caller);
+    size_t length = strlen(request->query) + request->body->len;
+    const char *overload =
+        may_search ? allowance_begin_search(&self->allowance, self->caller.client, length) : NULL;
+    if (overload)
+        exchange_postpone(request, HTTP_UNAVAILABLE, 0, overload);
+    else
+        gate_admit(&self->house->gate, request, self->route, self->caller);
 }
 
 static void handle(visit *self, const char *path)
@@ -247,7 +204,8 @@ static void expect_body(visit *self, const char *path)
 static enum MHD_Result receive(visit *self, const char *bytes, size_t *size)
 {
     self->received += *size;
-    self->is_cut_short = self->is_cut_short || is_too_long(self) || !take_buffer(self, *size);
+    self->is_cut_short =
+        self->is_cut_short || is_too_long(self) || !allowance_take_buffer(&self->allowance, *size);
     if (!self->is_cut_short && self->upload)
         MHD_post_process(self->upload, bytes, *size);
     else if (!self->is_cut_short)
@@ -310,6 +268,7 @@ visit *visit_begin(guest *guest, struct MHD_Connection *connection, const char *
                     .house = owner,
                     .guest = guest,
                     .edition = edition_ref(owner->edition),
+                    .allowance = {.traffic = &owner->traffic, .edition = owner->edition},
                     .connection = connection,
                     .link.data = self,
                     .began = loop_now(owner->loop),
@@ -342,11 +301,10 @@ void visit_end(visit *visit)
 {
     house *owner = visit->house;
     visit_abandon(visit);
-    count_search(visit, false);
+    allowance_give_back(&visit->allowance);
     if (visit->stage != NEW)
         record_visit(visit);
     guest_begin(visit->guest, GUEST_IDLE, 0);
-    owner->traffic.buffered -= visit->buffered;
     g_queue_unlink(&owner->visits, &visit->link);
     g_clear_pointer(&visit->upload, MHD_destroy_post_processor);
     g_string_free(visit->exchange.body, true);
