@@ -36,6 +36,7 @@ libsrugate_a_SOURCES = \
 	backends/reach.c backends/reach.h \
 	backends/settings.h \
 	backends/source.c backends/source.h \
+	backends/sql/address.h \
 	backends/sql/db/db.c backends/sql/db/db.h \
 	backends/sql/db/driver.h \
 	backends/sql/db/functions.c backends/sql/db/functions.h \
@@ -83,6 +84,7 @@ libsrugate_a_SOURCES = \
 	base/fold.c base/fold.h \
 	base/histogram.h \
 	base/http_client.c base/http_client.h \
+	base/http_status.h \
 	base/http_transfer.c base/http_transfer.h \
 	base/identifier.c base/identifier.h \
 	base/language.c base/language.h \
@@ -146,6 +148,7 @@ libsrugate_a_SOURCES = \
 	gateway/ingest/describe/extraction.c gateway/ingest/describe/extraction.h \
 	gateway/ingest/describe/extractor.c gateway/ingest/describe/extractor.h \
 	gateway/ingest/describe/html.c \
+	gateway/ingest/describe/html_text.c gateway/ingest/describe/html_text.h \
 	gateway/ingest/describe/keywords.c gateway/ingest/describe/keywords.h \
 	gateway/ingest/describe/rdf.c \
 	gateway/ingest/describe/reading.c gateway/ingest/describe/reading.h \
@@ -187,6 +190,7 @@ libsrugate_a_SOURCES = \
 	gateway/protocol/pages/integrate_page.c \
 	gateway/protocol/pages/pages.h \
 	gateway/protocol/pages/record_page.c \
+	gateway/protocol/pages/resolver_choice.c gateway/protocol/pages/resolver_choice.h \
 	gateway/protocol/pages/resolver_page.c \
 	gateway/protocol/pages/search_form.c gateway/protocol/pages/search_form.h \
 	gateway/protocol/pages/search_page.c \
@@ -275,6 +279,7 @@ libsrugate_a_SOURCES = \
 	records/holding.c records/holding.h \
 	records/iso2709.c records/iso2709.h \
 	records/link_template.c records/link_template.h \
+	records/links.c records/links.h \
 	records/marc.c records/marc.h \
 	records/marc_text.c records/marc_text.h \
 	records/marc_to_dc.c \

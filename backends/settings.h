@@ -104,3 +104,9 @@ typedef struct source_settings {
     sql_name marc;
     mapped_column *fields;
 } source_settings;
+
+/* What readers are shown. */
+static inline const char *source_title(const source_settings *source)
+{
+    return source->title ? source->title : source->name;
+}

@@ -1,12 +1,9 @@
 #include "base/date.h"
 
 #include "base/fold.h"
+#include "base/text.h"
 
 #include <string.h>
-
-#define DIGITS "0123456789"
-
-enum { NEW_YEAR = 101, YEARS_END = 1231 };
 
 static int number(const char *digits, size_t count)
 {

@@ -12,6 +12,7 @@ typedef struct {
 } date_span;
 
 enum { DATE_YEAR = 10000 }; /* an end divided by this is its year */
+enum { NEW_YEAR = 101, YEARS_END = 1231 };
 
 /* Reads exactly YYYY, YYYY-MM or YYYY-MM-DD, or a year that ends in masks (19??, 19*). */
 bool date_parse(const char *text, date_span *span);

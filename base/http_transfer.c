@@ -1,5 +1,7 @@
 #include "base/http_transfer.h"
 
+enum { MOST_REDIRECTS = 10 };
+
 static size_t receive(char *bytes, size_t one, size_t length, void *context)
 {
     (void)one;
@@ -56,9 +58,23 @@ static const char *reason_for(CURLcode result)
 
 http_reply http_transfer_reply(const http_transfer *transfer, CURLcode result)
 {
-    http_reply reply = {.failure = reason_for(result), .body = transfer->body};
+    http_reply reply = {.result = result, .failure = reason_for(result), .body = transfer->body};
     curl_easy_getinfo(transfer->handle, CURLINFO_RESPONSE_CODE, &reply.status);
     curl_easy_getinfo(transfer->handle, CURLINFO_REDIRECT_URL, &reply.location);
     curl_easy_getinfo(transfer->handle, CURLINFO_CONTENT_TYPE, &reply.type);
     return reply;
+}
+
+http_reply http_transfer_get(http_transfer *transfer, char **url, http_redirect_fn *may_follow)
+{
+    for (int redirects = 0;; redirects++) {
+        g_string_truncate(transfer->body, 0);
+        curl_easy_setopt(transfer->handle, CURLOPT_URL, *url);
+        http_reply reply = http_transfer_reply(transfer, curl_easy_perform(transfer->handle));
+        if (reply.failure || !reply.location || redirects == MOST_REDIRECTS ||
+            !may_follow(*url, reply.location))
+            return reply;
+        g_free(*url);
+        *url = g_strdup(reply.location);
+    }
 }

@@ -1,7 +1,10 @@
 /* What every HTTP request has in common, whether it is on the loop or blocks. Certificates are
- * verified. No redirect is followed and no proxy is used, so it connects only where it is told to.
+ * verified. No redirect is followed unasked and no proxy is used, so it connects only where it is
+ * told to.
  */
 #pragma once
+
+#include "base/http_status.h"
 
 #include <curl/curl.h>
 #include <glib.h>
@@ -17,6 +20,7 @@ typedef struct {
 } http_options;
 
 typedef struct {
+    CURLcode result;
     const char *failure; /* why there is no reply, naming no address; or NULL */
     long status;
     const char *location; /* of a redirect; or NULL */
@@ -33,6 +37,13 @@ typedef struct {
 /* It must not move afterwards. */
 void http_transfer_init(http_transfer *transfer, const http_options *options);
 void http_transfer_clear(http_transfer *transfer);
+
+/* Whether a redirect from one address to the other may be followed. */
+typedef bool http_redirect_fn(const char *from, const char *to);
+
+/* Blocks. `*url`, which is g_malloc()ed, becomes the last address that was asked. A redirect that
+ * is not followed, or is one too many, is the reply. */
+http_reply http_transfer_get(http_transfer *transfer, char **url, http_redirect_fn *may_follow);
 
 /* It lasts until the transfer is used again. */
 http_reply http_transfer_reply(const http_transfer *transfer, CURLcode result);

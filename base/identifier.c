@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-#define DIGITS "0123456789"
-
 static const struct {
     const char *label;
     identifier_kind kind;
@@ -126,6 +124,8 @@ static bool is_doi(const char *text)
 
 identifier identifier_read(arena *arena, identifier_kind kind, const char *text)
 {
+    if (kind == IDENTIFIER_OTHER)
+        return identifier_recognise(arena, text);
     const char *bare = text;
     skip_label(&bare);
     if (kind == IDENTIFIER_LCCN)
@@ -137,7 +137,7 @@ identifier identifier_read(arena *arena, identifier_kind kind, const char *text)
     }
     const char *rest;
     const char *number = take_number(arena, bare, &rest);
-    if (kind == IDENTIFIER_OTHER || !strpbrk(number, DIGITS))
+    if (!strpbrk(number, DIGITS))
         return (identifier){kind, text, NULL};
     return kind == IDENTIFIER_ISBN ? make_isbn(arena, number) : make_issn(arena, number);
 }

@@ -18,7 +18,8 @@ typedef struct {
 } identifier;
 
 /* Reads `text` as an identifier of the given kind, even if its check digit is wrong. Labels before
- * it ("ISBN", "urn:isbn:") and qualifiers after it ("(pbk.)") are passed over. Masks are kept. */
+ * it ("ISBN", "urn:isbn:") and qualifiers after it ("(pbk.)") are passed over. Masks are kept.
+ * With IDENTIFIER_OTHER it is identifier_recognise(). */
 identifier identifier_read(arena *arena, identifier_kind kind, const char *text);
 
 /* Works out the kind from a label, or from shape and check digit. IDENTIFIER_OTHER keeps `text`. */

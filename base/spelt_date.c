@@ -5,7 +5,6 @@
 #include <glib.h>
 #include <string.h>
 
-#define DIGITS "0123456789"
 #define NO_DATE "is not a date; write YYYY-MM-DD"
 
 enum { MOST_PARTS = 3, MONTHS = 12 };

@@ -74,6 +74,17 @@ char *text_clean(arena *arena, const char *bytes, size_t length, unsigned *repai
     return stable ? arena_strdup(arena, text->str) : compose(arena, text);
 }
 
+char *text_mend(arena *arena, const char *text, unsigned *repairs)
+{
+    unsigned uncounted = 0;
+    return text ? text_clean(arena, text, strlen(text), repairs ? repairs : &uncounted) : NULL;
+}
+
+char *text_tidy(arena *arena, const char *text, unsigned *repairs)
+{
+    return text ? text_squeeze(arena, text_mend(arena, text, repairs)) : NULL;
+}
+
 size_t text_cut(const char *text, size_t length, size_t most)
 {
     return length > most ? (size_t)(g_utf8_find_prev_char(text, text + most + 1) - text) : length;
@@ -157,7 +168,7 @@ char *text_resolve_references(const char *text)
 
 bool text_to_count(const char *text, size_t *count)
 {
-    if (!*text || text[strspn(text, "0123456789")])
+    if (!*text || text[strspn(text, DIGITS)])
         return false;
     guint64 value = g_ascii_strtoull(text, NULL, 10);
     *count = MIN(value, SIZE_MAX / 4);

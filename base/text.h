@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 
+#define DIGITS "0123456789"
 #define TEXT_REPLACEMENT "\xEF\xBF\xBD" /* U+FFFD */
 
 /* Whether XML 1.0 allows the code point. Negative values, ICU's mark of bad UTF-8, are not. */
@@ -22,6 +23,11 @@ bool text_is_utf8(const char *bytes, size_t length);
 /* Makes such text from bytes that claim to be UTF-8. Whatever is illegal becomes U+FFFD and adds
  * one to `*repairs`. */
 char *text_clean(arena *arena, const char *bytes, size_t length, unsigned *repairs);
+
+/* The same for a string; and the second also does what text_squeeze() does. Both give NULL for
+ * NULL, and take NULL for `repairs`. */
+char *text_mend(arena *arena, const char *text, unsigned *repairs);
+char *text_tidy(arena *arena, const char *text, unsigned *repairs);
 
 /* A copy that is safe on a terminal or in a log. The caller frees it. */
 char *text_one_line(const char *text);

@@ -1,5 +1,7 @@
 #include "cql/from_pqf.h"
 
+#include "cql/to_cql.h"
+
 #include <string.h>
 #include <yaz/oid_db.h>
 #include <yaz/pquery.h>
@@ -93,11 +95,8 @@ static bool write_clause(GString *out, const Z_Operand *operand, diag **problem)
     const char *relation = c.relation ? c.relation : c.whole ? "==" : "adj";
     g_string_append_printf(out, "%s %s%s \"%s%s", c.index, relation, c.modifier,
                            c.first && !c.whole && !c.relation ? "^" : "", c.left ? "*" : "");
-    for (int i = 0; i < term->len; i++) {
-        if (strchr("*?^\"\\", term->buf[i]))
-            g_string_append_c(out, '\\');
-        g_string_append_c(out, term->buf[i]);
-    }
+    g_autofree char *text = g_strndup(term->buf, term->len);
+    cql_write_literal(out, text);
     g_string_append(out, c.right ? "*\"" : "\"");
     return true;
 }

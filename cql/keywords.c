@@ -15,8 +15,7 @@ static void add_text(keywords *self, GPtrArray *list, const char *folded)
 
 static void add_identifier(keywords *self, const cql_index *index, const char *text)
 {
-    identifier id = index->identifier ? identifier_read(self->arena, index->identifier, text)
-                                      : identifier_recognise(self->arena, text);
+    identifier id = identifier_read(self->arena, index->identifier, text);
     if (id.kind == IDENTIFIER_OTHER && index->kind == INDEX_ANYWHERE)
         return;
     add_text(self, self->identifiers, arena_take(self->arena, fold(id.value)));
@@ -49,7 +48,7 @@ static void add_clause(keywords *self, const cql_node *clause, GString *row)
     }
     if (index->kind <= INDEX_ANYWHERE)
         add_words(self, folded->str, index->fields);
-    if (index->fields & 1U << FIELD_TITLE) {
+    if (index->fields & FIELD_BIT(TITLE)) {
         add_text(self, self->titles, folded->str);
         g_string_append(row, folded->str);
     }

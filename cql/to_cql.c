@@ -15,6 +15,15 @@ void cql_write_text(GString *out, const char *text)
         g_string_append_printf(out, "\"%s\"", text);
 }
 
+void cql_write_literal(GString *out, const char *text)
+{
+    for (; *text; text++) {
+        if (strchr("\"\\*?^", *text))
+            g_string_append_c(out, '\\');
+        g_string_append_c(out, *text);
+    }
+}
+
 const char *cql_clause(arena *arena, const char *index, const char *term)
 {
     return cql_clause_with(arena, index, "=", term);
@@ -23,8 +32,8 @@ const char *cql_clause(arena *arena, const char *index, const char *term)
 const char *cql_clause_with(arena *arena, const char *index, const char *relation, const char *term)
 {
     GString *out = g_string_new(NULL);
-    for (g_string_printf(out, "%s %s \"", index, relation); *term; term++)
-        g_string_append_printf(out, "%s%c", strchr("\"\\*?^", *term) ? "\\" : "", *term);
+    g_string_printf(out, "%s %s \"", index, relation);
+    cql_write_literal(out, term);
     return arena_take(arena, g_string_free(g_string_append_c(out, '"'), false));
 }
 

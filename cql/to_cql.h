@@ -10,6 +10,9 @@ char *cql_to_cql(const cql_query *query);
 void cql_write_text(GString *out, const char *text);
 void cql_write_relation(GString *out, const char *relation);
 
+/* Appends text, for between quotes, so that none of it is a mask, an anchor or the end. */
+void cql_write_literal(GString *out, const char *text);
+
 /* Such as dc.title = "term", in which every character of the term is plain text. */
 const char *cql_clause(arena *arena, const char *index, const char *term);
 const char *cql_clause_with(arena *arena, const char *index, const char *relation,

@@ -78,11 +78,10 @@ static void write_simple(writer *w, const char *relation, const cql_word *word)
         g_string_append_c(w->out, ' ');
     }
     g_string_append(w->out, word->at_start ? "\"^" : "\"");
-    for (const char *c = word->text; *c; c++) {
-        if (strchr("*?^\"\\", *c))
-            g_string_append_c(w->out, '\\');
-        g_string_append_c(w->out, *c == MASK_ANY ? '*' : *c == MASK_ONE ? '?' : *c);
-    }
+    size_t start = w->out->len;
+    cql_write_literal(w->out, word->text);
+    g_strdelimit(w->out->str + start, (char[]){MASK_ANY, '\0'}, '*');
+    g_strdelimit(w->out->str + start, (char[]){MASK_ONE, '\0'}, '?');
     g_string_append(w->out, word->at_end ? "^\"" : "\"");
 }
 
@@ -103,9 +102,7 @@ static size_t respell(writer *w, const cql_match *match, const cql_word *unit, c
     if (match->kind == INDEX_LANGUAGE) {
         words[1].text = language_marc_code(unit->text);
     } else if (match->kind == INDEX_IDENTIFIER) {
-        identifier_kind kind = match->clause->index->identifier;
-        identifier id = kind ? identifier_read(w->arena, kind, unit->text)
-                             : identifier_recognise(w->arena, unit->text);
+        identifier id = identifier_read(w->arena, match->clause->index->identifier, unit->text);
         words[0] = (cql_word){.text = id.value};
         words[1] = (cql_word){.text = id.variant};
     }

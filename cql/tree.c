@@ -5,14 +5,14 @@
 
 #include <string.h>
 
-cql_query *cql_query_keep(const cql_query *query)
+cql_query *cql_query_ref(const cql_query *query)
 {
     cql_query *kept = (cql_query *)query;
     kept->keepers++;
     return kept;
 }
 
-void cql_query_free(cql_query *query)
+void cql_query_unref(cql_query *query)
 {
     if (query->keepers-- == 0)
         arena_free(query->arena);
@@ -64,7 +64,7 @@ cql_term cql_term_read(arena *arena, const char *written, size_t position, bool 
     unsigned repairs = 0;
     g_autoptr(GString) word_text = g_string_new(NULL);
 
-    for (const char *text = text_clean(arena, written, strlen(written), &repairs); *text;) {
+    for (const char *text = text_mend(arena, written, &repairs); *text;) {
         if (ends_word(text)) {
             text = g_utf8_next_char(text);
             continue;

@@ -75,11 +75,11 @@ typedef struct {
     size_t keepers;
 } cql_query;
 
-/* The query then lasts until cql_query_free() has been called once more. For one thread. */
-cql_query *cql_query_keep(const cql_query *query);
+/* The query then lasts until cql_query_unref() has been called once more. For one thread. */
+cql_query *cql_query_ref(const cql_query *query);
 
-void cql_query_free(cql_query *query);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(cql_query, cql_query_free)
+void cql_query_unref(cql_query *query);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(cql_query, cql_query_unref)
 
 /* "and", "or", "not" or "prox". */
 const char *cql_operator_name(cql_operator op);

@@ -62,7 +62,7 @@ static const char *oclc_number(const marc_field *field)
         return NULL;
     number += strspn(number, " ocmn");
     number += strspn(number, "0");
-    return number[strspn(number, "0123456789")] ? NULL : number;
+    return number[strspn(number, DIGITS)] ? NULL : number;
 }
 
 static void read_identifiers(citation *cited, const marc_record *marc)

@@ -132,8 +132,7 @@ static which classify_identifier(arena *arena, const char **text)
     };
     identifier id = identifier_recognise(arena, *text);
     *text = id.value;
-    bool address = text_after(*text, "http://") || text_after(*text, "https://");
-    return address ? ADDRESS : classes[id.kind];
+    return text_is_web_address(*text) ? ADDRESS : classes[id.kind];
 }
 
 /* The text that the rule takes from the value, or NULL. */

@@ -1,5 +1,7 @@
 #include "records/marc.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 #define BLANK_LEADER "00000nam a2200000   4500"
@@ -143,7 +145,7 @@ void marc_add_subfield(marc_record *marc, char code, const char *text)
     *(marc->last_subfield ? &marc->last_subfield->next : &field->subfields) = subfield;
     marc->last_subfield = subfield;
 
-    if (code == '6' && marc_is(field, "880") && strspn(text, "0123456789") >= MARC_TAG_LENGTH)
+    if (code == '6' && marc_is(field, "880") && strspn(text, DIGITS) >= MARC_TAG_LENGTH)
         memcpy(field->role, text, MARC_TAG_LENGTH);
 }
 

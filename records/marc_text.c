@@ -235,7 +235,7 @@ const char *marc_date(const marc_record *marc)
     const char *text = stated_date(marc);
     /* A year alone loses the cataloguer's marks, as in "[c1921?]". */
     const char *year = text ? text + strspn(text, "[cp©℗ ") : "";
-    bool alone = strspn(year, "0123456789") == 4 && !year[4 + strspn(year + 4, "]?.")];
+    bool alone = strspn(year, DIGITS) == 4 && !year[4 + strspn(year + 4, "]?.")];
     return alone ? arena_strndup(marc->arena, year, 4) : text;
 }
 

@@ -38,7 +38,7 @@ static const char *decode(arena *arena, const char *text, size_t length)
                                    converted ? strlen(converted) : (size_t)size, &(unsigned){0});
     curl_free(bytes);
     g_autofree char *resolved = text_resolve_references(plain);
-    return text_squeeze(arena, text_clean(arena, resolved, strlen(resolved), &(unsigned){0}));
+    return text_tidy(arena, resolved, NULL);
 }
 
 static void add_pair(description *self, const char *pair)

@@ -3,6 +3,7 @@
 #include "base/fold.h"
 #include "base/text.h"
 #include "records/citation.h"
+#include "records/links.h"
 #include "records/marc_text.h"
 
 #include <string.h>
@@ -35,29 +36,6 @@ static const struct {
     {CITE_DEGREE, "M3", "type"},   {CITE_ISBN, "SN", "isbn"},
     {CITE_ISSN, "SN", "issn"},     {CITE_DOI, "DO", NULL},
 };
-
-const char **record_links(record *record)
-{
-    const char **links = NULL;
-    size_t count = 0;
-    for (const marc_field *field = record_marc(record)->fields; field; field = field->next) {
-        const char *link = marc_is(field, "856") && field->indicators[1] != '2'
-                               ? marc_subfield_text(field, 'u')
-                               : NULL;
-        const char *part = marc_subfield_text(field, '3');
-        bool is_about_it =
-            part && g_regex_match_simple(
-                        "contents|cover|description|biograph|sample|review|obsah|obálk|inhalt|目录",
-                        part, G_REGEX_CASELESS, 0);
-        if (!link || is_about_it || !text_is_web_address(text_squeeze(record->arena, link)))
-            continue;
-        links = arena_grow(record->arena, links, count, sizeof *links);
-        links[count++] = text_squeeze(record->arena, link);
-    }
-    links = arena_grow(record->arena, links, count, sizeof *links);
-    links[count] = NULL;
-    return links;
-}
 
 /* A name with no stated role is an author's. One with a role that is not here is not cited. */
 static const struct {

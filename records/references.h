@@ -7,6 +7,3 @@ void ris_write(record *record, GString *out);
 
 /* `keys` is a set of the strings that have been used as keys, to which it adds. */
 void bibtex_write(record *record, GHashTable *keys, GString *out);
-
-/* The addresses in it that are http or https and lead to the item itself, and then NULL. */
-const char **record_links(record *record);

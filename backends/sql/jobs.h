@@ -4,7 +4,7 @@
 #pragma once
 
 #include "backends/source.h"
-#include "backends/sql/db/db.h"
+#include "backends/sql/address.h"
 #include "base/workers.h"
 #include "cql/keywords.h"
 

@@ -256,7 +256,7 @@ void words_of(record *record, record_words *words)
 
 cql_fields words_fields_of(dc_element element)
 {
-    cql_fields numbers = 1U << FIELD_ISBN | 1U << FIELD_ISSN | 1U << FIELD_LCCN;
+    cql_fields numbers = FIELD_BIT(ISBN) | FIELD_BIT(ISSN) | FIELD_BIT(LCCN);
     return 1U << dc_fields[element] | (element == DC_IDENTIFIER ? numbers : 0);
 }
 

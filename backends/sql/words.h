@@ -8,7 +8,7 @@
 #include "records/record.h"
 
 /* The fields whose whole values can be scanned. */
-#define HEADING_FIELDS (((1U << (FIELD_GENRE + 1)) - 1) | 1U << FIELD_PUBLISHER)
+#define HEADING_FIELDS (((1U << (FIELD_GENRE + 1)) - 1) | FIELD_BIT(PUBLISHER))
 
 typedef struct {
     cql_field field;

@@ -8,7 +8,6 @@
 #define DIAGNOSTIC_PREFIX "info:srw/diagnostic/1/"
 
 enum { MAX_SHOWN = 200, LAST_DIAGNOSTIC = 235 };
-enum { HTTP_OK = 200, HTTP_UNAUTHORISED = 401, HTTP_FORBIDDEN = 403 };
 
 /* "" if there is no such child. */
 static char *child_text(arena *arena, const xmlNode *parent, const char *name)
@@ -61,7 +60,7 @@ static const xmlNode *find_diagnostic(const xmlNode *element)
 
 static diag *explain_status(const http_reply *http)
 {
-    if (http->status == HTTP_UNAUTHORISED || http->status == HTTP_FORBIDDEN)
+    if (http->status == HTTP_UNAUTHORIZED || http->status == HTTP_FORBIDDEN)
         return diag_new(DIAG_AUTHENTICATION, NULL, "the server refuses access (HTTP %ld)",
                         http->status);
     return diag_new(DIAG_UNAVAILABLE, NULL, "the server answers HTTP %ld%s", http->status,

@@ -24,11 +24,12 @@ static const char *write_form(arena *arena, remote_version version, const char *
     return arena_strdup(arena, form->str);
 }
 
-static const char *write_envelope(arena *arena, remote_version version, const char *operation,
-                                  const char *const *parameters)
+const char *remote_envelope(arena *arena, remote_version version, const char *operation,
+                            const char *const *parameters)
 {
     g_autoptr(GString) out = g_string_new(XML_DECLARATION);
     g_auto(xml_writer) xml = xml_writer_on(out);
+    xml.indent = true;
     xml_open(&xml, "soap:Envelope");
     xml_attribute(&xml, "xmlns:soap", "http://schemas.xmlsoap.org/soap/envelope/");
     xml_open(&xml, "soap:Body");
@@ -55,7 +56,7 @@ http_request remote_request(arena *arena, const source_settings *settings, remot
                                                "SOAPAction: \"\"", NULL};
     const char *url = settings->url;
     if (settings->method == REMOTE_SOAP)
-        return (http_request){url, write_envelope(arena, version, operation, parameters),
+        return (http_request){url, remote_envelope(arena, version, operation, parameters),
                               soap_headers, NULL};
     const char *form = write_form(arena, version, operation, parameters);
     if (settings->method == REMOTE_POST || strlen(form) > LONGEST_GET)

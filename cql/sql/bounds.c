@@ -1,12 +1,13 @@
 #include "cql/sql/bounds.h"
 
+#include "base/text.h"
 #include "cql/sql/pattern.h"
 
 #include <string.h>
 
 bool bounds_is_number(const char *text)
 {
-    return *text && !text[strspn(text, "0123456789")];
+    return *text && !text[strspn(text, DIGITS)];
 }
 
 int bounds_compare(const char *value, const char *bound)

@@ -58,8 +58,7 @@ static const char *stored_spelling(translator *t, const cql_match *match, const 
         return language_marc_code(text);
     if (match->kind != INDEX_IDENTIFIER && match->kind != INDEX_ANYWHERE)
         return NULL;
-    identifier id =
-        kind ? identifier_read(t->arena, kind, text) : identifier_recognise(t->arena, text);
+    identifier id = identifier_read(t->arena, kind, text);
     return g_str_equal(id.value, text) ? NULL : id.value;
 }
 

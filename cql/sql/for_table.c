@@ -1,6 +1,7 @@
 #include "cql/sql/for_table.h"
 
 #include "base/fold.h"
+#include "base/text.h"
 #include "cql/sql/spelling.h"
 
 #include <string.h>
@@ -13,7 +14,7 @@ const char SQL_FALSE[] = "1 = 0";
 enum { MAX_EXPRESSIONS = 30, MAX_TESTS = 400, MAX_DEPTH = 12, MAX_DIGITS = 18 };
 
 /* The years that date_find() knows. */
-enum { FIRST_YEAR = 1000, LAST_YEAR = 2999, NEW_YEAR = 101, YEARS_END = 1231 };
+enum { FIRST_YEAR = 1000, LAST_YEAR = 2999 };
 
 static const sql_filter unknown = {SQL_TRUE, SQL_FALSE};
 static const sql_filter nothing = {SQL_FALSE, SQL_FALSE};
@@ -95,7 +96,7 @@ static bool needs_letters(const cql_phrases *tree)
     if (tree->op != CQL_CLAUSE)
         return needs_letters(tree->left) && needs_letters(tree->right);
     const char *first = tree->phrase.tokens[0];
-    return first[strspn(first, "0123456789" MASKS)] && !strpbrk(first, "0123456789");
+    return first[strspn(first, DIGITS MASKS)] && !strpbrk(first, DIGITS);
 }
 
 static sql_filter filter_words(builder *b, const table_column *column, const condition *test)
@@ -108,11 +109,11 @@ static sql_filter filter_words(builder *b, const table_column *column, const con
     arena *arena = b->sql->arena;
     const cql_phrases *phrases = test->pattern.phrases;
     cql_fields fields = column->fields & test->fields;
-    spelling_context context = column->is_marc                           ? HELD_AS_MARC
-                               : column->fields & 1U << FIELD_IDENTIFIER ? HELD_AS_IDENTIFIER
-                                                                         : HELD_AS_TEXT;
+    spelling_context context = column->is_marc                          ? HELD_AS_MARC
+                               : column->fields & FIELD_BIT(IDENTIFIER) ? HELD_AS_IDENTIFIER
+                                                                        : HELD_AS_TEXT;
     /* These are also searched by words that stand for codes. */
-    bool is_coded = fields & (1U << FIELD_LANGUAGE | (column->is_marc ? 1U << FIELD_TYPE : 0));
+    bool is_coded = fields & (FIELD_BIT(LANGUAGE) | (column->is_marc ? FIELD_BIT(TYPE) : 0));
     const char *possible = is_coded ? NULL : spelling_possible(arena, phrases, context);
     const char *certain = context == HELD_AS_TEXT && !b->shape->has_other_charset
                               ? spelling_certain(arena, phrases, column->separator)
@@ -286,7 +287,7 @@ sql_filter sql_for_table(sql_writer *sql, const table_shape *shape, const condit
 const char *sql_table_rank(sql_writer *sql, const table_shape *shape, const condition *words)
 {
     const table_column *title = shape->columns;
-    while (title < shape->columns + shape->count && !(title->fields & 1U << FIELD_TITLE))
+    while (title < shape->columns + shape->count && !(title->fields & FIELD_BIT(TITLE)))
         title++;
     if (title == shape->columns + shape->count || title->is_marc || words->kind != TEST_WORDS)
         return NULL;

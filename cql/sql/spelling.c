@@ -6,7 +6,6 @@
 
 #include <string.h>
 
-#define DIGITS "0123456789"
 #define NOT_ASCII_LETTER "[^0-9A-Za-z]"
 
 /* Ranges in which every character folds to letters, so that none can stand between two words. */

@@ -1,4 +1,5 @@
 /* A column map for somebody's table, from the names of its columns and its first rows. */
+#include "backends/sql/address.h"
 #include "backends/sql/store/store.h"
 #include "backends/sql/table/layout.h"
 #include "base/error.h"
@@ -88,10 +89,8 @@ static size_t score(arena *arena, const described_column *columns)
 
 static const char *choose_table(db *db, sql_writer *sql, GString *entry, GError **error)
 {
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (db_list_tables(db); db_next(db);)
-        g_ptr_array_add(names, arena_take(sql->arena, g_utf8_make_valid(db_text(db, 0), -1)));
-    if (!db_finish(db, error))
+    g_autoptr(GPtrArray) names = db_table_names(db, sql->arena, error);
+    if (!names)
         return NULL;
     g_autoptr(GString) all = g_string_new(NULL);
     const char *best = NULL;
@@ -232,10 +231,8 @@ static bool describe_table(db *db, sql_writer *sql, const char *table, GString *
 
 char *probe_database(const source_settings *settings, const char *table, GError **error)
 {
-    db_limit limit = db_limit_in(settings->timeout, NULL);
-    g_autoptr(db) db =
-        db_open(&(db_address){settings->url, DB_READ_FOREIGN, settings->user, settings->password},
-                limit, error);
+    db_address address = sql_address_of(settings, DB_READ_FOREIGN);
+    g_autoptr(db) db = db_open(&address, db_limit_in(settings->timeout, NULL), error);
     if (!db || !db_begin(db, (db_limit){0}, error))
         return NULL;
     g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(db));

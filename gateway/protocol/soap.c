@@ -160,18 +160,10 @@ static int parse(const char *envelope, parameters *given)
     return error;
 }
 
-static xmlNode *find_child(xmlNode *parent, const char *name)
-{
-    xmlNode *child = parent ? xmlFirstElementChild(parent) : NULL;
-    while (child && !xml_is_named(child, name))
-        child = xmlNextElementSibling(child);
-    return child;
-}
-
 /* What is x-name in an address is an element in extraRequestData here. */
 static void read_extensions(xmlNode *request, parameters *given)
 {
-    xmlNode *extra = find_child(request, "extraRequestData");
+    xmlNode *extra = xml_child(request, "extraRequestData");
     for (xmlNode *each = xmlFirstElementChild(extra ? extra : request); each;
          each = xmlNextElementSibling(each)) {
         const char *name = (const char *)each->name;
@@ -187,8 +179,7 @@ void soap_read_extensions(const exchange *exchange, parameters *given)
     g_autoptr(GError) error = NULL;
     g_autoptr(xmlDoc) document =
         xml_parse(exchange->body->str, exchange->body->len, exchange_charset(exchange), &error);
-    read_extensions(xmlFirstElementChild(find_child(xmlDocGetRootElement(document), "Body")),
-                    given);
+    read_extensions(xmlFirstElementChild(xml_child(xmlDocGetRootElement(document), "Body")), given);
 }
 
 static bool read_operation(const xmlNode *request, parameters *given, soap_binding *binding)
@@ -224,7 +215,7 @@ bool soap_read_request(exchange *exchange, parameters *given, soap_binding *bind
                       "The envelope is neither SOAP 1.1 nor 1.2");
     binding->version = text_is_one_of(xml_namespace(envelope), ENVELOPE_1_2) ? SOAP_1_2 : SOAP_1_1;
 
-    xmlNode *request = xmlFirstElementChild(find_child(envelope, "Body"));
+    xmlNode *request = xmlFirstElementChild(xml_child(envelope, "Body"));
     if (!read_operation(request, given, binding))
         return refuse(exchange, binding->version, NULL,
                       "The Body must hold an SRU request, such as a searchRetrieveRequest in the "

@@ -232,5 +232,5 @@ sru_request sru_request_read(const parameters *given, sru_version highest, const
 void sru_request_clear(sru_request *request)
 {
     g_clear_pointer(&request->problem, diag_free);
-    g_clear_pointer(&request->query, cql_query_free);
+    g_clear_pointer(&request->query, cql_query_unref);
 }

@@ -6,9 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define DIGITS "0123456789"
-
-enum { MONTH = 100, LARGEST_NUMBER = 999999, NEW_YEAR = 101, YEARS_END = 1231 };
+enum { MONTH = 100, LARGEST_NUMBER = 999999 };
 
 bool coverage_read_embargo(coverage *coverage, const char *text)
 {

@@ -2,7 +2,7 @@
 
 #include "base/fold.h"
 #include "cql/to_cql.h"
-#include "records/references.h"
+#include "records/links.h"
 
 #include <string.h>
 

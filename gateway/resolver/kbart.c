@@ -88,7 +88,7 @@ static const char *cell(reader *self, size_t column)
         return text_is_one_of(text, "null n/a -") ? "" : text;
     if (!self->first_damaged && !g_utf8_validate(text, -1, NULL))
         self->first_damaged = self->rows->line;
-    return text_clean(self->arena, text, strlen(text), &(unsigned){0});
+    return text_mend(self->arena, text, NULL);
 }
 
 static bool complain(reader *self, size_t column, const char *fault, const char *cost)

@@ -221,8 +221,7 @@ static void add_copies(offer *self, const citation *asked, const findings *found
     for (guint i = 0; i < count; i++) {
         const found_copy *copy = &copies[i];
         json_t *service =
-            add(self, "catalogue", copy->source->title ? copy->source->title : copy->source->name,
-                record_address(self, copy));
+            add(self, "catalogue", source_title(copy->source), record_address(self, copy));
         set_text(service, "source", copy->source->name);
         set_text(service, "id", copy->id);
         set_text(service, "title", copy->cited.parts[CITE_TITLE]);

@@ -14,7 +14,7 @@ typedef struct {
 
 static void free_detour(detour *self)
 {
-    cql_query_free((cql_query *)self->request.query);
+    cql_query_unref((cql_query *)self->request.query);
     g_free((char *)self->request.caller);
     g_ptr_array_unref(self->keys);
     g_free(self);
@@ -71,7 +71,7 @@ errand *searcher_search(searcher *searcher, const request *request, page_fn *don
         return NULL;
     detour *self = g_new(detour, 1);
     *self = (detour){{cancel, take_glimpse}, searcher, *request, keys, NULL, NULL, done, context};
-    self->request.query = cql_query_keep(request->query);
+    self->request.query = cql_query_ref(request->query);
     self->request.caller = g_strdup(request->caller);
     self->call = journal_look_up(shared, keys, on_claims, self);
     return &self->errand;

@@ -131,11 +131,16 @@ static void take_step(hit_list *self)
         add_round(self);
 }
 
+static void fetch_rest(branch *each)
+{
+    branch_fetch_more(each, MIN(branch_remaining(each) - each->arrived->len, LARGEST_ROUND));
+}
+
 static void on_branch(void *context, branch *answered)
 {
     hit_list *self = context;
     if (!self->tail && needs_rest(self, answered))
-        branch_fetch_more(answered, LARGEST_ROUND);
+        fetch_rest(answered);
     if (!is_fetching(self)) {
         self->stalled = self->tail ? !answered->arrived : !is_round_of_use(self);
         if (!self->stalled)
@@ -239,7 +244,7 @@ void hit_list_grow(hit_list *list, size_t first, size_t last)
         bool is_needed = !list->has_begun || each->report.problem ||
                          assembly_needs(list->assembly, list->live, each);
         if (needs_rest(list, each))
-            branch_fetch_more(each, LARGEST_ROUND);
+            fetch_rest(each);
         else if (is_needed && !each->arrived)
             branch_fetch(each, each->taken + 1, MIN(each->taken + FIRST_SHARE, LARGEST_ROUND));
     }

@@ -58,6 +58,11 @@ bool page_is_complete(const page *page)
     return true;
 }
 
+char *page_fault(const page *page)
+{
+    return page->problems->len > 0 ? diag_message(page->problems->pdata[0]) : NULL;
+}
+
 const char *page_precision(const page *page)
 {
     if (page_is_complete(page))

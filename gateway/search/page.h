@@ -80,6 +80,9 @@ void page_blame_sources(page *page);
 bool page_is_complete(const page *page);
 bool report_is_complete(const source_report *report);
 
+/* The message of its first problem, which the caller frees; or NULL. */
+char *page_fault(const page *page);
+
 /* How `total` stands to all that the sources have, in SRU's word for it. */
 const char *page_precision(const page *page);
 

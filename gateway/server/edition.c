@@ -1,5 +1,6 @@
 #include "gateway/server/edition.h"
 
+#include "backends/sql/address.h"
 #include "gateway/config/rights.h"
 #include "gateway/ingest/describe/shelf.h"
 #include "gateway/ingest/load.h"
@@ -20,7 +21,7 @@ edition *edition_read(config *config, GError **error)
     const source_settings *store =
         config->describing.into ? config_source(config, config->describing.into) : NULL;
     if (store)
-        shelf_prepare((db_address){store->url, DB_WRITE_STORE, store->user, store->password});
+        shelf_prepare(sql_address_of(store, DB_WRITE_STORE));
     self->site = site_open(config, error);
     return self->site && load_file_sources(config, error) ? g_steal_pointer(&self) : NULL;
 }

@@ -5,6 +5,7 @@
 #include "gateway/protocol/feed.h"
 #include "gateway/protocol/oai/provider.h"
 #include "gateway/protocol/pages/pages.h"
+#include "gateway/protocol/pages/resolver_choice.h"
 #include "gateway/protocol/pages/site.h"
 #include "gateway/protocol/sru.h"
 #include "gateway/server/metrics.h"
@@ -32,7 +33,7 @@ static const route routes[] = {
     {"/opensearch", READ_ONLY, opensearch_serve, FOR_CALLERS, NAMES_DATABASE, NULL},
     {"/openurl", READ_ONLY " POST", openurl_serve, FOR_CALLERS, NAMES_NOTHING, NULL},
     {"/request", READ_ONLY, request_page_serve, FOR_CALLERS, NAMES_NOTHING, NULL},
-    {"/resolvers", READ_ONLY " POST", site_serve_choice, FOR_CALLERS, NAMES_NOTHING, NULL},
+    {"/resolvers", READ_ONLY " POST", resolver_choice_serve, FOR_CALLERS, NAMES_NOTHING, NULL},
     {"/record", READ_ONLY, record_page_serve, FOR_CALLERS, NAMES_IN_FORM, NULL},
     {"/export", READ_ONLY, export_serve, FOR_CALLERS, NAMES_IN_FORM, NULL},
     {"/integrate", READ_ONLY, integrate_page_serve, FOR_CALLERS, NAMES_IN_FORM, NULL},

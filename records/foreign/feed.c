@@ -8,10 +8,13 @@
 
 #include <string.h>
 
+/* Each item looks through them. */
+enum { MOST_CHANNEL_ELEMENTS = 200 };
+
 typedef struct {
+    const feed *feed;
     dc_record *dc;
     xmlNode *item;
-    xmlNode *channel;
 } reader;
 
 bool feed_is(const xmlDoc *document)
@@ -21,16 +24,52 @@ bool feed_is(const xmlDoc *document)
            ((xml_is_named(top, "rss") || xml_is_named(top, "RDF")) && xml_child(top, "channel"));
 }
 
-GPtrArray *feed_items(const xmlDoc *document)
+static bool is_item(const xmlNode *element)
 {
-    GPtrArray *items = g_ptr_array_new();
+    return xml_is_named(element, "item") || xml_is_named(element, "entry");
+}
+
+static xmlNode *copy_without_items(xmlNode *channel)
+{
+    enum { WITH_CHILDREN = 1, ALONE = 2 };
+    xmlNode *copy = xmlCopyNode(channel, ALONE);
+    size_t count = 0;
+    for (xmlNode *each = xmlFirstElementChild(channel); each; each = xmlNextElementSibling(each))
+        if (!is_item(each) && count++ < MOST_CHANNEL_ELEMENTS)
+            xmlAddChild(copy, xmlCopyNode(each, WITH_CHILDREN));
+    return copy;
+}
+
+static size_t count_of_link(const feed *self, const char *link)
+{
+    return GPOINTER_TO_SIZE(g_hash_table_lookup(self->links, link));
+}
+
+feed feed_of(const xmlDoc *document)
+{
     xmlNode *top = xmlDocGetRootElement(document);
-    xmlNode *parent =
-        xml_child(top, "item") || !xml_child(top, "channel") ? top : xml_child(top, "channel");
-    for (xmlNode *each = xmlLastElementChild(parent); each; each = xmlPreviousElementSibling(each))
-        if (xml_is_named(each, "item") || xml_is_named(each, "entry"))
-            g_ptr_array_add(items, each);
-    return items;
+    xmlNode *channel = xml_child(top, "channel") ? xml_child(top, "channel") : top;
+    feed self = {g_ptr_array_new(), copy_without_items(channel),
+                 g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    g_autoptr(arena) scratch = arena_new();
+    for (xmlNode *each = xmlLastElementChild(xml_child(top, "item") ? top : channel); each;
+         each = xmlPreviousElementSibling(each)) {
+        const char *link =
+            xml_is_named(each, "item") ? xml_child_text(scratch, each, "link") : NULL;
+        if (link)
+            g_hash_table_insert(self.links, g_strdup(link),
+                                GSIZE_TO_POINTER(count_of_link(&self, link) + 1));
+        if (is_item(each))
+            g_ptr_array_add(self.items, each);
+    }
+    return self;
+}
+
+void feed_clear(feed *feed)
+{
+    g_ptr_array_unref(feed->items);
+    xmlFreeNode(feed->channel);
+    g_hash_table_unref(feed->links);
 }
 
 /* Whether it is one of those elements of the feed's own vocabulary. */
@@ -63,7 +102,7 @@ static const char *prism_text(const reader *self, xmlNode *parent, const char *n
 static const char *prism_of_journal(const reader *self, const char *name)
 {
     const char *text = prism_text(self, self->item, name);
-    return text ? text : prism_text(self, self->channel, name);
+    return text ? text : prism_text(self, self->feed->channel, name);
 }
 
 static void add(const reader *self, dc_element element, const char *text)
@@ -132,7 +171,7 @@ static void read_citation(const reader *self)
     if (prism_text(self, self->item, "pageRange") && !prism_text(self, self->item, "startingPage"))
         g_string_append_printf(place, ", p. %s", prism_text(self, self->item, "pageRange"));
     if (!journal && place->len > 0)
-        journal = own_text(self, self->channel, "title");
+        journal = own_text(self, self->feed->channel, "title");
     if (journal || place->len > 0)
         add(self, DC_SOURCE,
             arena_printf(self->dc->arena, "%s%s", journal ? journal : "",
@@ -207,12 +246,8 @@ static const char *read_id(const reader *self)
         return id;
     }
     const char *link = own_text(self, self->item, "link");
-    size_t sharing = 0;
-    for (xmlNode *each = xmlFirstElementChild(self->item->parent); link && each;
-         each = xmlNextElementSibling(each))
-        sharing +=
-            is_own(self, each, "item") && g_strcmp0(xml_child_text(arena, each, "link"), link) == 0;
-    if (link && sharing <= 1 && g_strcmp0(link, own_text(self, self->channel, "link")) != 0)
+    if (link && count_of_link(self->feed, link) <= 1 &&
+        g_strcmp0(link, own_text(self, self->feed->channel, "link")) != 0)
         return link;
     const char *text = dc_first(self->dc, self->dc->values[DC_TITLE] ? DC_TITLE : DC_DESCRIPTION);
     const char *date = dc_first(self->dc, DC_DATE);
@@ -224,11 +259,10 @@ static const char *read_id(const reader *self)
                        arena_printf(arena, "%s %s", text ? text : "", date ? date : ""), -1)));
 }
 
-record *feed_read_item(xmlNode *item, const char **id)
+record *feed_read_item(const feed *feed, xmlNode *item, const char **id)
 {
     g_autoptr(arena) scratch = arena_new();
-    xmlNode *channel = xml_child(item->parent, "channel");
-    reader self = {dc_new(scratch), item, channel ? channel : item->parent};
+    reader self = {feed, dc_new(scratch), item};
     read_citation(&self);
     read_dc(&self, false);
     read_dc(&self, true);

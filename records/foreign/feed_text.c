@@ -61,7 +61,7 @@ const char *feed_link(arena *arena, const xmlNode *element)
         xml_property(arena, element, xml_is_named(element, "link") ? "href" : "url");
     address = address ? address : feed_text(arena, element);
     xmlChar *base = xmlNodeGetBase(element->doc, element);
-    const char *whole = address && base
+    const char *whole = address && base && !g_uri_peek_scheme(address)
                             ? arena_take(arena, g_uri_resolve_relative((char *)base, address,
                                                                        G_URI_FLAGS_ENCODED, NULL))
                             : NULL;

@@ -35,8 +35,7 @@ static const mods_rule mods_to_dc[] = {
 
 static const char *read_text(dc_record *dc, const xmlNode *element)
 {
-    const char *text = xml_content(dc->arena, element);
-    return text_squeeze(dc->arena, text_clean(dc->arena, text, strlen(text), &dc->repairs));
+    return text_tidy(dc->arena, xml_content(dc->arena, element), &dc->repairs);
 }
 
 static bool has_attribute(const dc_record *dc, const xmlNode *element, const char *name,

@@ -36,8 +36,7 @@ static const char *read_tag(arena *arena, const xmlNode *element)
 
 static char *read_text(marc_record *marc, const xmlNode *element)
 {
-    const char *text = xml_content(marc->arena, element);
-    return text_clean(marc->arena, text, strlen(text), &marc->repairs);
+    return text_mend(marc->arena, xml_content(marc->arena, element), &marc->repairs);
 }
 
 /* Quotes keep its spaces. Aleph gives the leader as one of these. */
@@ -106,7 +105,7 @@ static void write_subfield(char code, const char *text, xml_writer *xml)
 
 static bool is_numeric(const char *tag)
 {
-    return strspn(tag, "0123456789") == MARC_TAG_LENGTH;
+    return strspn(tag, DIGITS) == MARC_TAG_LENGTH;
 }
 
 void oai_marc_write_content(const marc_record *marc, xml_writer *xml)

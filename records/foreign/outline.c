@@ -32,8 +32,7 @@ static const struct {
 
 static void add(dc_record *dc, dc_element element, const char *text)
 {
-    text = text_clean(dc->arena, text, strlen(text), &dc->repairs);
-    dc_add(dc, element, text_squeeze(dc->arena, text), NULL);
+    dc_add(dc, element, text_tidy(dc->arena, text, &dc->repairs), NULL);
 }
 
 static dc_record *unless_empty(dc_record *dc, GError **error)

@@ -76,7 +76,7 @@ bool unimarc_recognise(const marc_record *marc)
 {
     const char *data = general_data(marc, DATE_TYPE);
     return !marc_find(marc, "245") &&
-           (marc_find(marc, "200") || (data && strspn(data, "0123456789") >= DATE_TYPE));
+           (marc_find(marc, "200") || (data && strspn(data, DIGITS) >= DATE_TYPE));
 }
 
 const char *unimarc_charset(const marc_record *marc)

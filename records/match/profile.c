@@ -9,7 +9,6 @@
 
 #include <string.h>
 
-#define DIGITS "0123456789"
 #define NAME_NOISE "jr sr ii iii iv et al ed eds von van de der anonymous anon"
 #define BODY_NOISE "the of and for on de des du la le und fur der"
 #define PUBLISHER_NOISE                                                                              \

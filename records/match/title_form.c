@@ -7,7 +7,6 @@
 
 #include <string.h>
 
-#define DIGITS "0123456789"
 #define SMALL_WORDS "the a an and of on in for der die das ein eine und le la les l et el los il y"
 #define KINDS_OF_CONTRIBUTION                                                                      \
     "abstract extended summary poster panel tutorial keynote invited demo demonstration"

@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-#define DIGITS "0123456789"
-
 /* A comparison takes time in proportion to the square of the words. */
 enum { MAX_WORDS = 80, SHORTEST_ABBREVIATION = 3, SHORTEST_MISSPELLING = 6, MOST_INITIALS = 2 };
 

@@ -1,5 +1,7 @@
 """Feeds as something to harvest, and searches as feeds."""
 
+import re
+
 import feedparser
 import pytest
 from lxml import etree
@@ -61,6 +63,14 @@ def test_atom(harvested):
     assert hit.holders == [("s", "urn:two")] and hit.dc == {
         "title": ["图书 & more"], "creator": ["Li"], "subject": ["c"], "description": ["A B"],
         "date": ["2020-01-02"], "type": ["web page"], "identifier": ["https://example.org/a/2"]}
+
+
+def test_a_relative_link_leads_from_the_feeds_address(harvested):
+    (hit,) = harvested("<rss><channel><item><title>One</title><link>/a/1?x=y</link>"
+                       '<enclosure url="https://example.org/č.pdf"/></item></channel></rss>')
+    link, enclosure = hit.dc["identifier"]
+    assert re.fullmatch(r"http://127\.0\.0\.1:\d+/a/1\?x=y", link)
+    assert enclosure == "https://example.org/č.pdf"
 
 
 def test_items_that_leave_a_feed_stay_and_those_with_one_link_are_told_apart(harvested):

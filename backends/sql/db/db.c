@@ -133,9 +133,12 @@ void db_start_written(db *db, const sql_writer *writer, const char *sql)
     db_start(db, sql, values, writer->count);
 }
 
-void db_list_tables(db *db)
+GPtrArray *db_table_names(db *db, arena *arena, GError **error)
 {
-    db->driver->list_tables(db);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (db->driver->list_tables(db); db_next(db);)
+        g_ptr_array_add(names, arena_take(arena, g_utf8_make_valid(db_text(db, 0), -1)));
+    return db_finish(db, error) ? g_steal_pointer(&names) : NULL;
 }
 
 bool db_next(db *db)

@@ -95,5 +95,5 @@ column_kind db_column_kind(db *db, size_t column);
 bool db_run(db *db, const char *sql, GError **error);
 gint64 db_one_number(db *db, const char *sql);
 
-/* Starts a statement that lists the tables and views. */
-void db_list_tables(db *db);
+/* Those of its tables and views, in the arena; or NULL. The caller frees the array. */
+GPtrArray *db_table_names(db *db, arena *arena, GError **error);

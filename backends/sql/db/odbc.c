@@ -8,6 +8,7 @@
 #include <sql.h>
 #include <sqlext.h>
 #include <string.h>
+#include <unicode/ustring.h>
 
 enum { CHUNK = 16 * 1024, NAME_LENGTH = 512, TABLE_NAME_COLUMN = 2 };
 
@@ -43,8 +44,12 @@ static SQLWCHAR *widen(arena *arena, const char *text, SQLLEN *length)
 
 static char *narrow(const void *wide, size_t units)
 {
-    char *text = g_utf16_to_utf8(wide, (glong)units, NULL, NULL, NULL);
-    return text ? text : g_strdup(TEXT_REPLACEMENT);
+    /* A column of UTF-16 may cut a character in half. */
+    int32_t room = (int32_t)(3 * units + 1);
+    char *text = g_malloc0(room);
+    u_strToUTF8WithSub(text, room, NULL, wide, (int32_t)units, 0xFFFD, NULL,
+                       &(UErrorCode){U_ZERO_ERROR});
+    return text;
 }
 
 static bool check(connection *self, SQLRETURN result)

@@ -96,7 +96,7 @@ static bool claim(db *db, const char *url, guint32 number, int *file, GError **e
     db_query(db, "SELECT 1 WHERE pg_try_advisory_lock(x'53525548'::integer, ?1)",
              DB_NUMBER((gint32)number));
     bool is_free = db_next(db);
-    return db_finish(db, error) && (is_free || error_fail(error, STORE_IS_CLAIMED));
+    return db_finish(db, error) && (is_free || store_refuse_claim(error));
 }
 
 const store_engine store_in_postgres = {

@@ -94,7 +94,7 @@ static bool claim(db *db, const char *url, guint32 number, int *file, GError **e
         return error_fail(error, "cannot open %s: %s", path, g_strerror(errno));
     return fcntl(*file, F_OFD_SETLK,
                  &(struct flock){.l_type = F_WRLCK, .l_start = number, .l_len = 1}) == 0 ||
-           error_fail(error, STORE_IS_CLAIMED);
+           store_refuse_claim(error);
 }
 
 const store_engine store_in_sqlite = {

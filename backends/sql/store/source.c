@@ -121,10 +121,9 @@ static bool inspect(sql_source *source, db *db, GError **error)
 static source *open_store(const source_settings *settings, loop *loop, GError **error)
 {
     sql_source *self = g_new(sql_source, 1);
-    *self =
-        (sql_source){.source = {&backend_store, settings},
-                     .address = {settings->url, DB_READ_STORE, settings->user, settings->password},
-                     .answer = answer};
+    *self = (sql_source){.source = {&backend_store, settings},
+                         .address = sql_address_of(settings, DB_READ_STORE),
+                         .answer = answer};
     /* One that is harvested need not exist yet. */
     if (!settings->harvests && !store_check_address(settings->url, error))
         g_free(self);

@@ -51,6 +51,12 @@ const char *store_label(const char *url)
     return db_sqlite_path(url) ? db_sqlite_path(url) : "PostgreSQL";
 }
 
+bool store_refuse_claim(GError **error)
+{
+    g_set_error(error, SRUGATE_ERROR, ERROR_CLAIMED, "another harvest of it is under way");
+    return false;
+}
+
 bool store_check_address(const char *url, GError **error)
 {
     const char *path = db_sqlite_path(url);

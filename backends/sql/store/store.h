@@ -51,7 +51,8 @@ const char *store_label(const char *url);
 bool store_check_address(const char *url, GError **error);
 bool store_check(db *db, GError **error);
 
-#define STORE_IS_CLAIMED "another harvest of it is under way"
+/* For an engine whose `claim` finds the lock taken. The code is ERROR_CLAIMED. Returns false. */
+bool store_refuse_claim(GError **error);
 
 /* The tables that are the same in both. `key` is the type of a number that is a table's key, and
  * `text` that of text in the order of its bytes. The caller frees it. */

@@ -95,7 +95,7 @@ const char *titles_select_words(const db *db, sql_writer *sql, const keywords *w
     const token_search *search = &store_engine_of(db)->titles;
     g_autoptr(GString) query = g_string_new(NULL);
     for (const keyword *word = wanted->words; word < wanted->words + wanted->count; word++) {
-        if (!(word->fields & 1U << FIELD_TITLE))
+        if (!(word->fields & FIELD_BIT(TITLE)))
             continue;
         append_word(continue_query(query, search, op), word->text, strlen(word->text));
         g_string_append(query, word->is_prefix ? search->prefix : "");

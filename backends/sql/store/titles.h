@@ -8,7 +8,7 @@
 
 enum { TITLE_LENGTHS = 256 }; /* a row is the record's number times this, plus the length */
 
-#define TITLE_FIELDS (1U << FIELD_TITLE | 1U << FIELD_UNIFORM_TITLE)
+#define TITLE_FIELDS (FIELD_BIT(TITLE) | FIELD_BIT(UNIFORM_TITLE))
 
 const char *titles_tokens(arena *arena, const record_words *words);
 

@@ -58,11 +58,8 @@ static const char *quote_table(sql_writer *sql, const char *name)
 const described_column *table_describe(db *db, sql_writer *sql, const char *table,
                                        const char **from, GError **error)
 {
-    g_autoptr(GPtrArray) tables = g_ptr_array_new();
-    db_list_tables(db);
-    while (db_next(db))
-        g_ptr_array_add(tables, arena_take(sql->arena, g_utf8_make_valid(db_text(db, 0), -1)));
-    if (!db_finish(db, error))
+    g_autoptr(GPtrArray) tables = db_table_names(db, sql->arena, error);
+    if (!tables)
         return NULL;
     const char *listed = find_name(tables, table);
     *from = sql_printf(sql, "%s t", quote_table(sql, listed ? listed : table));
@@ -148,7 +145,7 @@ table_layout *table_layout_new(db *db, const source_settings *settings, GError *
     *self = (table_layout){
         .sql = sql,
         .settings = settings,
-        .shape = {.id.fields = 1U << FIELD_OTHER, .has_other_charset = settings->charset},
+        .shape = {.id.fields = FIELD_BIT(OTHER), .has_other_charset = settings->charset},
         .marc = {.fields = WHOLE_RECORDS.fields, .is_date = true, .is_marc = true}};
     const described_column *columns =
         table_describe(db, sql, settings->table.name, &self->from, error);

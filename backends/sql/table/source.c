@@ -73,10 +73,9 @@ static source *open_table(const source_settings *settings, loop *loop, GError **
     }
     unfold_prepare();
     table_source *self = g_new0(table_source, 1);
-    self->sql = (sql_source){
-        .source = {&backend_table, settings},
-        .address = {settings->url, DB_READ_FOREIGN, settings->user, settings->password},
-        .answer = answer};
+    self->sql = (sql_source){.source = {&backend_table, settings},
+                             .address = sql_address_of(settings, DB_READ_FOREIGN),
+                             .answer = answer};
     if (sql_source_start(&self->sql, loop, inspect, error))
         return &self->sql.source;
     close_table(&self->sql.source);

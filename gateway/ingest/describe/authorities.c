@@ -53,8 +53,7 @@ static bool add_record(void *context, record *given, const file_place *place, co
 
 static const char *label_of(arena *arena, const xmlNode *label)
 {
-    const char *text = xml_content(arena, label);
-    return text_squeeze(arena, text_clean(arena, text, strlen(text), &(unsigned){0}));
+    return text_tidy(arena, xml_content(arena, label), NULL);
 }
 
 /* Another label leads to the preferred one of its own language, or else to the first. */

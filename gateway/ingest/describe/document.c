@@ -11,7 +11,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { MOST_REDIRECTS = 10, MOST_LINKS = 5, PATIENCE_SECONDS = 120 };
+enum { MOST_LINKS = 5, PATIENCE_SECONDS = 120 };
 
 #define URI_FLAGS (G_URI_FLAGS_ENCODED | G_URI_FLAGS_PARSE_RELAXED | G_URI_FLAGS_SCHEME_NORMALIZE)
 
@@ -64,12 +64,12 @@ static bool is_same_origin(const char *one, const char *other)
 
 static bool take_reply(document *self, const http_reply *reply, GError **error)
 {
-    enum { OK = 200, NOT_FOUND = 404, GONE = 410 };
     if (reply->failure)
         return error_fail(error, "%s", reply->failure);
-    if (reply->status != OK) {
+    if (reply->status != HTTP_OK) {
         g_set_error(error, SRUGATE_ERROR,
-                    reply->status == NOT_FOUND || reply->status == GONE ? ERROR_GONE : ERROR_PLAIN,
+                    reply->status == HTTP_NOT_FOUND || reply->status == HTTP_GONE ? ERROR_GONE
+                                                                                  : ERROR_PLAIN,
                     reply->location ? "it redirects too far, with HTTP %ld"
                                     : "its server answers HTTP %ld",
                     reply->status);
@@ -83,8 +83,14 @@ static bool take_reply(document *self, const http_reply *reply, GError **error)
     return true;
 }
 
-/* With `stays`, it follows no redirect to another origin. */
-static bool download(document *self, const char *url, bool stays, size_t most, GError **error)
+static bool is_anywhere(const char *from, const char *to)
+{
+    (void)from, (void)to;
+    return true;
+}
+
+static bool download(document *self, const char *url, http_redirect_fn *may_follow, size_t most,
+                     GError **error)
 {
     g_autoptr(GUri) uri = g_uri_parse(url, URI_FLAGS, NULL);
     if (!uri)
@@ -94,20 +100,9 @@ static bool download(document *self, const char *url, bool stays, size_t most, G
     http_transfer transfer;
     http_transfer_init(&transfer, &(http_options){.max_reply = most});
     curl_easy_setopt(transfer.handle, CURLOPT_TIMEOUT, (long)PATIENCE_SECONDS);
-    CURLcode result;
-    http_reply reply;
-    for (int redirects = 0;; redirects++) {
-        curl_easy_setopt(transfer.handle, CURLOPT_URL, self->origin);
-        g_string_truncate(transfer.body, 0);
-        reply = http_transfer_reply(&transfer, result = curl_easy_perform(transfer.handle));
-        if (!reply.location || redirects == MOST_REDIRECTS ||
-            (stays && !is_same_origin(url, reply.location)))
-            break;
-        g_free(self->origin);
-        self->origin = g_strdup(reply.location);
-    }
-    bool has_come =
-        result == CURLE_WRITE_ERROR ? is_too_long(most, error) : take_reply(self, &reply, error);
+    http_reply reply = http_transfer_get(&transfer, &self->origin, may_follow);
+    bool has_come = reply.result == CURLE_WRITE_ERROR ? is_too_long(most, error)
+                                                      : take_reply(self, &reply, error);
     http_transfer_clear(&transfer);
     return has_come;
 }
@@ -115,8 +110,9 @@ static bool download(document *self, const char *url, bool stays, size_t most, G
 bool document_fetch(document *document, const char *name, const config_limits *limits,
                     GError **error)
 {
-    return text_is_web_address(name) ? download(document, name, false, limits->document_size, error)
-                                     : read_file(document, name, limits->document_size, error);
+    return text_is_web_address(name)
+               ? download(document, name, is_anywhere, limits->document_size, error)
+               : read_file(document, name, limits->document_size, error);
 }
 
 static bool fetch_linked(document *linked, const document *page, const char *link, size_t most,
@@ -128,7 +124,7 @@ static bool fetch_linked(document *linked, const document *page, const char *lin
     g_autofree char *url = g_uri_resolve_relative(base, link, URI_FLAGS, NULL);
     if (!is_file)
         return url && is_same_origin(base, url)
-                   ? download(linked, url, true, most, error)
+                   ? download(linked, url, is_same_origin, most, error)
                    : error_fail(error, "it is outside the document's origin");
     if (url)
         url[strcspn(url, "?#")] = '\0';

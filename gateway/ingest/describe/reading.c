@@ -6,15 +6,11 @@
 #include <libxml/entities.h>
 #include <string.h>
 
-static const char *tidy(arena *arena, const char *text)
-{
-    return text ? text_squeeze(arena, text_clean(arena, text, strlen(text), &(unsigned){0})) : NULL;
-}
-
 void reading_add(dc_record *dc, const char *name, const char *text, const char *language,
                  const char *scheme)
 {
-    dc_value value = {.text = tidy(dc->arena, text), .language = tidy(dc->arena, language)};
+    dc_value value = {.text = text_tidy(dc->arena, text, NULL),
+                      .language = text_tidy(dc->arena, language, NULL)};
     dc_element element = dc_term_find(name, &value.term);
     value.scheme = dc_scheme_find(element, scheme);
     if (element != DC_COUNT)
@@ -43,7 +39,7 @@ void reading_add_names(dc_record *dc, const char *text)
         {"^[^,]+,[^,]+( and [^,]+,[^,]+)+$", " and "},
         {"^\\p{Han}{2,4}([,，、 ] ?\\p{Han}{2,4})+$", "[,，、 ]"},
         {"", "、"}};
-    text = text ? tidy(dc->arena, text) : "";
+    text = text ? text_tidy(dc->arena, text, NULL) : "";
     size_t i = 0;
     while (i + 1 < G_N_ELEMENTS(separators) && !g_regex_match_simple(separators[i][0], text, 0, 0))
         i++;
@@ -52,14 +48,15 @@ void reading_add_names(dc_record *dc, const char *text)
 
 void reading_add_keywords(dc_record *dc, const char *text)
 {
-    text = text ? tidy(dc->arena, text) : "";
+    text = text ? text_tidy(dc->arena, text, NULL) : "";
     add_each(dc, "subject", strchr(text, ';') || strstr(text, "；") ? "[;；]" : "[,，、]", text);
 }
 
 void reading_add_doi(dc_record *dc, const char *text, const char *scheme)
 {
     reading_add(dc, "identifier",
-                text_find(dc->arena, "\\b(10\\.\\d{4,9}/[!#-~]*[a-z0-9])", tidy(dc->arena, text)),
+                text_find(dc->arena, "\\b(10\\.\\d{4,9}/[!#-~]*[a-z0-9])",
+                          text_tidy(dc->arena, text, NULL)),
                 NULL, scheme);
 }
 

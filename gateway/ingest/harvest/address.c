@@ -7,21 +7,22 @@ typedef struct {
     origin origin;
     xmlDoc *document;
     unsigned repairs;
-} feed;
+} feed_origin;
 
 static bool read_feed(origin *origin, const harvest_position *at, harvest_page *page,
                       GError **error)
 {
     (void)at, (void)error;
-    const feed *self = (feed *)origin;
-    g_autoptr(GPtrArray) items = feed_items(self->document);
+    const feed_origin *self = (feed_origin *)origin;
+    g_auto(feed) read = feed_of(self->document);
+    const GPtrArray *items = read.items;
     g_autoptr(GHashTable) ids = g_hash_table_new(g_str_hash, g_str_equal);
     page->repairs = self->repairs;
     for (guint i = 0; i < items->len; i++) {
         harvest_entry entry = {
             .sets = "", .namespace = arena_strdup(page->arena, xml_namespace(items->pdata[i]))};
         const char *id = NULL;
-        entry.record = feed_read_item(items->pdata[i], &id);
+        entry.record = feed_read_item(&read, items->pdata[i], &id);
         entry.identifier = arena_strdup(page->arena, id);
         /* Some feeds give different items one id. */
         if (id && !g_hash_table_add(ids, (char *)entry.identifier))
@@ -37,7 +38,7 @@ static bool read_feed(origin *origin, const harvest_position *at, harvest_page *
 
 static void close_feed(origin *origin)
 {
-    xmlFreeDoc(((feed *)origin)->document);
+    xmlFreeDoc(((feed_origin *)origin)->document);
 }
 
 /* The first request has no verb, to which a feed answers, and a repository may say anything. */
@@ -50,7 +51,7 @@ origin *origin_on_web(const origin_options *options, GError **error)
     g_autoptr(GError) fault = NULL;
     g_autoptr(xmlDoc) document = web_get(site, NULL, &repairs, &fault);
     bool is_feed = document && feed_is(document);
-    if (!is_feed && site->status != 0 && site->status != HTTP_STATUS_UNAVAILABLE)
+    if (!is_feed && site->status != 0 && site->status != HTTP_UNAVAILABLE)
         return repository_open(site, error);
     const char *base_url = web_public_url(site);
     if (!is_feed && document)
@@ -60,14 +61,15 @@ origin *origin_on_web(const origin_options *options, GError **error)
         g_propagate_error(error, g_steal_pointer(&fault));
         return NULL;
     }
-    feed *self = arena_array(options->arena, feed, 1);
-    *self = (feed){{.base_url = base_url,
-                    .selection = "",
-                    .parts = 1,
-                    .is_window = true,
-                    .read = read_feed,
-                    .close = close_feed},
-                   g_steal_pointer(&document),
-                   repairs};
+    document->URL = xmlStrdup(BAD_CAST base_url);
+    feed_origin *self = arena_array(options->arena, feed_origin, 1);
+    *self = (feed_origin){{.base_url = base_url,
+                           .selection = "",
+                           .parts = 1,
+                           .is_window = true,
+                           .read = read_feed,
+                           .close = close_feed},
+                          g_steal_pointer(&document),
+                          repairs};
     return &self->origin;
 }

@@ -1,5 +1,6 @@
 #include "gateway/ingest/harvest/harvest.h"
 
+#include "backends/sql/address.h"
 #include "backends/sql/store/store.h"
 #include "base/error.h"
 #include "base/log.h"
@@ -225,16 +226,12 @@ static bool take_pages(harvester *self, GError **error)
     return true;
 }
 
-static db_address address_of(const source_settings *store)
-{
-    return (db_address){store->url, DB_WRITE_STORE, store->user, store->password};
-}
-
 static store_writer *open_store(const harvest_order *order, arena *arena, harvest_state *state,
                                 GError **error)
 {
-    g_autoptr(store_writer) writer = store_writer_open(
-        address_of(order->store), (db_limit){.cancelled = order->cancelled}, error);
+    g_autoptr(store_writer) writer =
+        store_writer_open(sql_address_of(order->store, DB_WRITE_STORE),
+                          (db_limit){.cancelled = order->cancelled}, error);
     return writer && harvest_state_read(writer->db, arena, order->settings->key, state, error)
                ? g_steal_pointer(&writer)
                : NULL;
@@ -301,7 +298,7 @@ static char *run_claimed(const harvest_order *order, GError **error)
 
 char *harvest_run(const harvest_order *order, GError **error)
 {
-    db_address address = address_of(order->store);
+    db_address address = sql_address_of(order->store, DB_WRITE_STORE);
     db_limit limit = db_limit_in(order->store->timeout, order->cancelled);
     g_autoptr(db) holder = db_open(&address, limit, error);
     int file = -1;
@@ -315,8 +312,7 @@ char *harvest_run(const harvest_order *order, GError **error)
     if (file >= 0)
         close(file);
     if (!is_claimed)
-        g_prefix_error(error, "%s: ",
-                       g_str_equal((*error)->message, STORE_IS_CLAIMED) ? order->settings->label
-                                                                        : "the store");
+        g_prefix_error(
+            error, "%s: ", (*error)->code == ERROR_CLAIMED ? order->settings->label : "the store");
     return summary;
 }

@@ -27,7 +27,7 @@ static void mark_origin(record *record, const char *identifier)
 static bool take_entry(const intake *self, arena *arena, const harvest_entry *entry, GError **error)
 {
     const char *given = entry->identifier ? entry->identifier : "";
-    const char *identifier = text_clean(arena, given, strlen(given), &(unsigned){0});
+    const char *identifier = text_mend(arena, given, NULL);
     item_header header = {{0, self->state->id, identifier},
                           self->state->run,
                           entry->stamp,

@@ -1,5 +1,6 @@
 /* A mapped table as an origin. Its ids are listed at the start, and a token is the last one read.
  */
+#include "backends/sql/address.h"
 #include "backends/sql/table/rows.h"
 #include "base/error.h"
 #include "base/moment.h"
@@ -96,8 +97,8 @@ origin *origin_in_table(const origin_options *options, GError **error)
                                 .close = close_mirror},
                      .options = *options,
                      .ids = g_ptr_array_sized_new(ROWS_IN_PAGE)};
-    self->db = db_open(&(db_address){table->url, DB_READ_FOREIGN, table->user, table->password},
-                       limit_of(self), error);
+    db_address address = sql_address_of(table, DB_READ_FOREIGN);
+    self->db = db_open(&address, limit_of(self), error);
     if (self->db && db_begin(self->db, limit_of(self), error))
         self->layout = table_layout_new(self->db, table, error);
     if (self->layout && list_ids(self, error)) {

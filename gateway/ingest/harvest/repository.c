@@ -71,7 +71,7 @@ static bool choose_format(repository *self, GError **error)
     }
     /* A passing fault must not choose the format of a whole store. */
     long status = self->web->status;
-    if (top || (status > HTTP_STATUS_OK && status < HTTP_STATUS_BUSY))
+    if (top || (status > HTTP_OK && status < HTTP_TOO_MANY_REQUESTS))
         return true;
     g_propagate_error(error, g_steal_pointer(&fault));
     return false;

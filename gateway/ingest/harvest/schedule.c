@@ -2,6 +2,7 @@
 
 #include "backends/sql/jobs.h"
 #include "backends/sql/store/store.h"
+#include "base/error.h"
 #include "base/log.h"
 #include "base/moment.h"
 #include "gateway/ingest/harvest/harvest.h"
@@ -53,7 +54,7 @@ static void work(void *context)
     g_autoptr(GError) error = NULL;
     g_autofree char *summary = harvest_run(order, &error);
     /* Another node has it. Its end will show in the store, and so will its death. */
-    if (error && g_str_has_suffix(error->message, STORE_IS_CLAIMED)) {
+    if (g_error_matches(error, SRUGATE_ERROR, ERROR_CLAIMED)) {
         self->delay = MIN(order->settings->every, FIRST_RETRY);
         return;
     }

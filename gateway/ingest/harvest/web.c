@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { LEAST_REPLY = 64 * 1024 * 1024, MOST_REDIRECTS = 5 };
+enum { LEAST_REPLY = 64 * 1024 * 1024 };
 enum { MOST_WAITS = 20, LONGEST_WAIT = 3600, LONGEST_BACKOFF = 300, GLANCE_MS = 50 };
 
 static int is_cancelled(void *context, curl_off_t a, curl_off_t b, curl_off_t c, curl_off_t d)
@@ -62,22 +62,6 @@ static bool is_same_place(const char *from, const char *to)
             g_str_equal(g_uri_get_scheme(there), "https"));
 }
 
-static http_reply request(web *self, const char *address, CURLcode *result)
-{
-    g_autofree char *url = g_strdup(address);
-    for (int redirects = 0;; redirects++) {
-        g_string_truncate(self->transfer.body, 0);
-        curl_easy_setopt(self->transfer.handle, CURLOPT_URL, url);
-        *result = curl_easy_perform(self->transfer.handle);
-        http_reply reply = http_transfer_reply(&self->transfer, *result);
-        if (reply.failure || !reply.location || redirects == MOST_REDIRECTS ||
-            !is_same_place(url, reply.location))
-            return reply;
-        g_free(url);
-        url = g_strdup(reply.location);
-    }
-}
-
 static bool pause_for(const web *self, gint64 seconds)
 {
     gint64 end = g_get_monotonic_time() + seconds * G_USEC_PER_SEC;
@@ -86,29 +70,30 @@ static bool pause_for(const web *self, gint64 seconds)
     return !*self->options.cancelled;
 }
 
-static bool may_pass(const http_reply *reply, CURLcode result)
+static bool may_pass(const http_reply *reply)
 {
+    CURLcode result = reply->result;
     if (reply->failure)
         return result != CURLE_WRITE_ERROR && result != CURLE_PEER_FAILED_VERIFICATION &&
                result != CURLE_ABORTED_BY_CALLBACK;
-    return reply->status >= HTTP_STATUS_FAILED || reply->status == HTTP_STATUS_BUSY;
+    return reply->status >= HTTP_SERVER_ERROR || reply->status == HTTP_TOO_MANY_REQUESTS;
 }
 
 static http_reply request_patiently(web *self, const char *url)
 {
     const harvest_settings *settings = self->options.settings;
     for (size_t waits = 0, retries = 0;;) {
-        CURLcode result;
-        http_reply reply = request(self, url, &result);
+        g_autofree char *asked = g_strdup(url);
+        http_reply reply = http_transfer_get(&self->transfer, &asked, is_same_place);
         self->has_retried = retries > 0;
         curl_off_t told = 0;
-        if (reply.status == HTTP_STATUS_UNAVAILABLE || reply.status == HTTP_STATUS_BUSY)
+        if (reply.status == HTTP_UNAVAILABLE || reply.status == HTTP_TOO_MANY_REQUESTS)
             curl_easy_getinfo(self->transfer.handle, CURLINFO_RETRY_AFTER, &told);
         if (told > LONGEST_WAIT)
             log_line("%s: it asks for a wait of %ld s, and srugate waits an hour at most",
                      settings->label, (long)told);
-        if (!may_pass(&reply, result) || (told > 0 ? told > LONGEST_WAIT || waits++ == MOST_WAITS
-                                                   : retries++ == settings->retries))
+        if (!may_pass(&reply) || (told > 0 ? told > LONGEST_WAIT || waits++ == MOST_WAITS
+                                           : retries++ == settings->retries))
             return reply;
         gint64 seconds = told > 0 ? told : MIN(1 << (retries - 1), LONGEST_BACKOFF);
         g_autofree char *cause =
@@ -138,7 +123,7 @@ xmlDoc *web_get(web *web, const char *query, unsigned *repairs, GError **error)
     web->status = reply.failure ? 0 : reply.status;
     g_autoptr(GError) fault = NULL;
     xmlDoc *document =
-        reply.failure || reply.location || reply.status >= HTTP_STATUS_FAILED || is_html(reply.body)
+        reply.failure || reply.location || reply.status >= HTTP_SERVER_ERROR || is_html(reply.body)
             ? NULL
             : xml_parse_mending(reply.body->str, reply.body->len, reply.type, repairs, &fault);
     if (document)
@@ -148,7 +133,7 @@ xmlDoc *web_get(web *web, const char *query, unsigned *repairs, GError **error)
     else if (reply.location)
         error_set(error, "it redirects to %s; if that is right, put it in the config",
                   without_secrets(web->options.arena, reply.location));
-    else if (reply.status != HTTP_STATUS_OK)
+    else if (reply.status != HTTP_OK)
         error_set(error, "it answers with HTTP %ld", reply.status);
     else if (fault)
         error_set(error, "its reply is not well-formed XML: %s", fault->message);
@@ -159,7 +144,7 @@ xmlDoc *web_get(web *web, const char *query, unsigned *repairs, GError **error)
 
 bool web_refuse(const web *web, const xmlDoc *document, const char *wanted, GError **error)
 {
-    if (web->status != HTTP_STATUS_OK)
+    if (web->status != HTTP_OK)
         return error_fail(error, "it answers with HTTP %ld", web->status);
     return error_fail(error, "its reply is <%s>, and not %s", xmlDocGetRootElement(document)->name,
                       wanted);

@@ -4,13 +4,6 @@
 #include "base/http_transfer.h"
 #include "gateway/ingest/harvest/origin.h"
 
-enum {
-    HTTP_STATUS_OK = 200,
-    HTTP_STATUS_BUSY = 429,
-    HTTP_STATUS_FAILED = 500,
-    HTTP_STATUS_UNAVAILABLE = 503
-};
-
 typedef struct {
     origin_options options;
     http_transfer transfer;

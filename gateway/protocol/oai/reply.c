@@ -20,7 +20,7 @@ static bool write_identify(oai_reply *self, db *db, xml_writer *xml, GError **er
 {
     (void)error;
     const config *config = self->config;
-    xml_element(xml, "repositoryName", self->store->title ? self->store->title : self->store->name);
+    xml_element(xml, "repositoryName", source_title(self->store));
     xml_element(xml, "baseURL", self->base_url);
     xml_element(xml, "protocolVersion", "2.0");
     xml_element(xml, "adminEmail",

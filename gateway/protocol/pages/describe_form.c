@@ -100,8 +100,7 @@ static GPtrArray *read_fields(arena *arena, const GString *body)
          fields->len <= MOST_FIELDS && g_uri_params_iter_next(&each, &name, &value, &error);) {
         g_ptr_array_add(fields, arena_take(arena, name));
         value = arena_take(arena, value);
-        g_ptr_array_add(
-            fields, text_squeeze(arena, text_clean(arena, value, strlen(value), &(unsigned){0})));
+        g_ptr_array_add(fields, text_tidy(arena, value, NULL));
     }
     return error || fields->len > MOST_FIELDS ? NULL : g_steal_pointer(&fields);
 }

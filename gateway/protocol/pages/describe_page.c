@@ -1,4 +1,5 @@
 /* /describe. The whole description is in the form, so any node can take the next step. */
+#include "backends/sql/address.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -94,7 +95,7 @@ static void show(describe_call *call, unsigned status)
 static db_address store_of(const describe_call *call)
 {
     const source_settings *store = config_source(call->config, call->config->describing.into);
-    return (db_address){store->url, DB_WRITE_STORE, store->user, store->password};
+    return sql_address_of(store, DB_WRITE_STORE);
 }
 
 static shelf_mark mark_of(const describe_call *call)

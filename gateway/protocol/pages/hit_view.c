@@ -1,9 +1,10 @@
 #include "gateway/protocol/pages/hit_view.h"
 
 #include "base/language.h"
+#include "gateway/protocol/pages/resolver_choice.h"
 #include "records/holding.h"
+#include "records/links.h"
 #include "records/marc_text.h"
-#include "records/references.h"
 
 enum { MOST_NAMES = 4 };
 
@@ -48,8 +49,7 @@ static json_t *describe_holder(const holder *each)
         call_number = call_number ? call_number : copy->call_number;
     }
     return json_pack(
-        "{s:s, s:s?, s:s?, s:b, s:b, s:o}", "label",
-        each->source->title ? each->source->title : each->source->name, "id", each->id,
+        "{s:s, s:s?, s:s?, s:b, s:b, s:o}", "label", source_title(each->source), "id", each->id,
         "call_number", call_number, "is_available", counts[COPY_AVAILABLE] > 0, "is_out",
         counts[COPY_UNAVAILABLE] > 0 && counts[COPY_AVAILABLE] + counts[COPY_UNKNOWN] == 0,
         "holdings", each->holdings ? holdings_as_json(each->holdings) : json_array());
@@ -69,7 +69,7 @@ json_t *hit_view(const search_form *form, const hit *hit, record *record, size_t
     g_assert(hit->holders);
     for (const holder *each = hit->holders; each; each = each->next)
         json_array_append_new(holders, describe_holder(each));
-    const named_resolver *chosen = site_chosen_resolver(form->exchange);
+    const named_resolver *chosen = resolver_choice_of(form->exchange);
     citation cited = citation_of(record_marc(record));
     json_t *view = hit_view_brief(record);
     json_object_update_new(

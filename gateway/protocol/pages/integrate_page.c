@@ -1,5 +1,6 @@
 /* For integrators: what a query becomes at each source, and the requests that send it. */
 #include "backends/backends.h"
+#include "backends/sru/requests.h"
 #include "cql/to_cql.h"
 #include "gateway/protocol/pages/pages.h"
 #include "gateway/protocol/pages/search_form.h"
@@ -20,23 +21,10 @@ static json_t *translate(const searcher *searcher, const source_settings *settin
     return described;
 }
 
-static json_t *write_soap(const char *query)
+static json_t *write_soap(arena *arena, const char *query)
 {
-    g_autoptr(GString) out = g_string_new(XML_DECLARATION);
-    g_auto(xml_writer) xml = xml_writer_on(out);
-    xml.indent = true;
-    xml_open(&xml, "soap:Envelope");
-    xml_attribute(&xml, "xmlns:soap", "http://schemas.xmlsoap.org/soap/envelope/");
-    xml_open(&xml, "soap:Body");
-    xml_open(&xml, "searchRetrieveRequest");
-    xml_attribute(&xml, "xmlns", "http://www.loc.gov/zing/srw/");
-    xml_element(&xml, "version", "1.2");
-    xml_element(&xml, "query", query);
-    xml_element(&xml, "maximumRecords", "10");
-    xml_element(&xml, "recordSchema", "marcxml");
-    while (xml.open->len > 0)
-        xml_close(&xml);
-    return json_string(out->str);
+    const char *asked[] = {"query", query, "maximumRecords", "10", "recordSchema", "marcxml", NULL};
+    return json_string(remote_envelope(arena, REMOTE_1_2, "searchRetrieve", asked));
 }
 
 static json_t *describe_query(exchange *exchange, const database_settings *database,
@@ -59,7 +47,7 @@ static json_t *describe_query(exchange *exchange, const database_settings *datab
                                   "%s?version=1.2&operation=searchRetrieve&query=%s&maximumRecords="
                                   "10&recordSchema=marcxml",
                                   exchange_database_url(exchange, database), escaped),
-                     "soap", write_soap(text));
+                     "soap", write_soap(exchange->arena, text));
 }
 
 static json_t *list_repositories(const exchange *exchange, const database_settings *database)

@@ -165,8 +165,7 @@ static void on_hits(void *context, const page *answer)
             return;
         }
     }
-    g_autofree char *fault =
-        answer->problems->len > 0 ? diag_message(answer->problems->pdata[0]) : NULL;
+    g_autofree char *fault = page_fault(answer);
     if (!look_up(call))
         site_say(call->form.exchange, fault ? HTTP_UNAVAILABLE : HTTP_NOT_FOUND,
                  "The record was not found", fault ? fault : "Its source no longer gives it.");
@@ -205,8 +204,7 @@ void record_page_serve(exchange *exchange)
 static void on_export(void *context, const page *answer)
 {
     const record_call *call = context;
-    g_autofree char *fault =
-        answer->problems->len > 0 ? diag_message(answer->problems->pdata[0]) : NULL;
+    g_autofree char *fault = page_fault(answer);
     exchange_add_state_headers(call->form.exchange, answer);
     if (fault)
         site_say(call->form.exchange, HTTP_UNAVAILABLE, "Nothing was exported", fault);

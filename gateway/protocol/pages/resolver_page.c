@@ -1,5 +1,6 @@
 /* /openurl, as a page or as JSON; and the slip for asking the library. */
 #include "gateway/protocol/pages/pages.h"
+#include "gateway/protocol/pages/resolver_choice.h"
 #include "gateway/protocol/pages/site.h"
 #include "gateway/resolver/services.h"
 #include "records/openurl_reader.h"
@@ -85,7 +86,7 @@ static const char *find_shortcut(const resolution *self)
 {
     exchange *exchange = self->exchange;
     const citation *cited = citation_at(self, 0);
-    const named_resolver *chosen = site_chosen_resolver(exchange);
+    const named_resolver *chosen = resolver_choice_of(exchange);
     if (self->wants_json || self->citations->len > 1 || !citation_is_enough(cited) ||
         has_key(exchange, "(^|&)menu="))
         return NULL;

@@ -34,9 +34,8 @@ static json_t *describe_report(const source_report *report, bool is_awaited)
     g_autofree char *count =
         g_strdup_printf("%zu hit%s", report->hits, report->hits == 1 ? "" : "s");
     const char *state = is_awaited ? "searching" : report_is_complete(report) ? "done" : "missing";
-    return json_pack("{s:s, s:s, s:s, s:o}", "label",
-                     report->source->title ? report->source->title : report->source->name, "state",
-                     state, "outcome",
+    return json_pack("{s:s, s:s, s:s, s:o}", "label", source_title(report->source), "state", state,
+                     "outcome",
                      is_awaited && !report->counted              ? "searching…"
                      : !is_awaited && report->state != SOURCE_OK ? states[report->state]
                                                                  : count,
@@ -179,8 +178,7 @@ static void on_page(void *context, const page *answer)
     timer_free(call->clock);
     json_t *values = search_form_values(&call->form);
     json_object_update_new(values, describe_page(&call->form, answer));
-    g_autofree char *fault =
-        answer->problems->len > 0 ? diag_message(answer->problems->pdata[0]) : NULL;
+    g_autofree char *fault = page_fault(answer);
     json_object_set_new(values, "fault", site_text(fault));
     site_reply(exchange, HTTP_OK, "results", values);
 }
@@ -192,7 +190,7 @@ static void abandon(void *context)
     call->errand->cancel(call->errand);
 }
 
-/* A reader should not wait for a catalogue's further rounds only for the sake of the facets. */
+/* A reader should not wait for many of a catalogue's records only for the sake of the facets. */
 static size_t sample_size(const config *settings, const database_settings *database)
 {
     for (guint i = 0; i < database->sources->len; i++)

@@ -39,7 +39,4 @@ json_t *site_text(const char *text);
 /* What stands before the gateway's own paths: "", or the path of its public-url. */
 const char *site_root(const exchange *exchange);
 
-/* The one that the reader's cookie names; or NULL. */
-const named_resolver *site_chosen_resolver(const exchange *exchange);
-
-exchange_fn site_serve_asset, site_serve_choice;
+exchange_fn site_serve_asset;

@@ -1,0 +1,10 @@
+/* From a source's settings to its database. */
+#pragma once
+
+#include "backends/settings.h"
+#include "backends/sql/db/db.h"
+
+static inline db_address sql_address_of(const source_settings *settings, db_access access)
+{
+    return (db_address){settings->url, access, settings->user, settings->password};
+}

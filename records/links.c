@@ -1,0 +1,26 @@
+#include "records/links.h"
+
+#include "base/text.h"
+
+const char **record_links(record *record)
+{
+    const char **links = NULL;
+    size_t count = 0;
+    for (const marc_field *field = record_marc(record)->fields; field; field = field->next) {
+        const char *link = marc_is(field, "856") && field->indicators[1] != '2'
+                               ? marc_subfield_text(field, 'u')
+                               : NULL;
+        const char *part = marc_subfield_text(field, '3');
+        bool is_about_it =
+            part && g_regex_match_simple(
+                        "contents|cover|description|biograph|sample|review|obsah|obálk|inhalt|目录",
+                        part, G_REGEX_CASELESS, 0);
+        if (!link || is_about_it || !text_is_web_address(text_squeeze(record->arena, link)))
+            continue;
+        links = arena_grow(record->arena, links, count, sizeof *links);
+        links[count++] = text_squeeze(record->arena, link);
+    }
+    links = arena_grow(record->arena, links, count, sizeof *links);
+    links[count] = NULL;
+    return links;
+}
