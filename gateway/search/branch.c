@@ -275,7 +275,16 @@ void branches_renew(GPtrArray *branches, milliseconds shorter)
     }
     for (guint i = 0; i < branches->len; i++) {
         branch *each = branches->pdata[i];
-        each->cutoff = loop_now(each->loop) + longest + MAX(longest / GRACE_SHARE, LEAST_GRACE);
+        each->grace = MAX(longest / GRACE_SHARE, LEAST_GRACE);
+        each->cutoff = loop_now(each->loop) + longest + each->grace;
+    }
+}
+
+void branches_excuse(GPtrArray *branches)
+{
+    for (guint i = 0; i < branches->len; i++) {
+        branch *each = branches->pdata[i];
+        each->cutoff = MAX(each->cutoff, loop_now(each->loop) + each->grace);
     }
 }
 

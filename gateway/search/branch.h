@@ -41,6 +41,7 @@ struct branch {
     milliseconds timeout;
     milliseconds allowance;
     milliseconds cutoff;
+    milliseconds grace;
     branch_fn *done;
     void *context;
 };
@@ -53,6 +54,9 @@ void branch_free(branch *branch);
 /* Gives each its timeout again, or `shorter` if that is above 0, to spend on as many fetches as one
  * request needs. A source's clock stands still while others are waited for. */
 void branches_renew(GPtrArray *branches, milliseconds shorter);
+
+/* Leaves each some time for its next rounds, after a source that hung has used up the request's. */
+void branches_excuse(GPtrArray *branches);
 
 /* These also clear an earlier failure. */
 void branch_fetch(branch *branch, size_t start, size_t count);

@@ -84,9 +84,12 @@ static bool is_round_of_use(hit_list *self)
 static void add_round(hit_list *self)
 {
 
-    for (guint i = self->live->len; i-- > 0;)
+    guint before = self->live->len;
+    for (guint i = before; i-- > 0;)
         if (branch_at(self->live, i)->report.problem)
             g_ptr_array_remove_index(self->live, i);
+    if (self->live->len < before)
+        branches_excuse(self->live);
     self->finders = self->has_begun ? self->finders : count_finders(self);
     assembly_add_round(self->assembly, self->live, self->finders > 1);
     self->first_total = self->has_begun ? self->first_total : hit_list_total(self);
