@@ -71,7 +71,7 @@ class Pazpar2(Peer):
         self.port = free_port()
         settings = {"cclmap:term": "u=4 s=pw", "requestsyntax": "marc21", "elements": "F",
                     "nativesyntax": "iso2709;utf-8", "xslt": "marc.mmap",
-                    "maxrecs": 10, "preferred": 1,
+                    "maxrecs": min(max(100 // len(targets), 10), 20), "preferred": 1,
                     "name": "target"}
         listed = "".join(f'<set target="{address(each)}" name="pz:{name}" value="{value}"/>'
                          for each in targets for name, value in settings.items())

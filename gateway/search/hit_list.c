@@ -3,9 +3,10 @@
 #include "gateway/search/assembly.h"
 #include "gateway/search/step.h"
 
-/* A source's share doubles from round to round. One that has few hits gives them all in the first,
- * since a search for a known title should rank them all. */
-enum { FIRST_SHARE = 10, LARGEST_ROUND = 500, FEW_HITS = 20, BEFORE_TAIL = 300 };
+/* The first round is shared among the sources that have hits, within limits. A share then doubles,
+ * to the largest. */
+enum { FIRST_ROUND = 100, LEAST_FIRST_SHARE = 10, MOST_FIRST_SHARE = 20 };
+enum { LARGEST_ROUND = 500, BEFORE_TAIL = 300 };
 
 struct hit_list {
     GPtrArray *branches;
@@ -56,13 +57,22 @@ static guint count_finders(const hit_list *self)
     return finders;
 }
 
-/* Whether the round has to wait for all the rest of the branch's records. */
-static bool needs_rest(const hit_list *self, const branch *each)
+static size_t first_share(size_t sources)
 {
-    if (assembly_needs_rest(self->assembly, each))
-        return true;
-    return !self->has_begun && each->arrived && each->arrived->len < branch_remaining(each) &&
-           branch_remaining(each) <= FEW_HITS;
+    return CLAMP(FIRST_ROUND / MAX(sources, 1), LEAST_FIRST_SHARE, MOST_FIRST_SHARE);
+}
+
+/* When all have answered, some get the shares of those that have found nothing. */
+static void fill_first_round(hit_list *self)
+{
+    if (self->has_begun || is_fetching(self))
+        return;
+    size_t share = first_share(count_finders(self));
+    for (guint i = 0; i < self->live->len; i++) {
+        branch *each = branch_at(self->live, i);
+        if (each->arrived && each->arrived->len < MIN(share, branch_remaining(each)))
+            branch_fetch_more(each, share - each->arrived->len);
+    }
 }
 
 static bool is_round_of_use(hit_list *self)
@@ -83,7 +93,6 @@ static bool is_round_of_use(hit_list *self)
 
 static void add_round(hit_list *self)
 {
-
     guint before = self->live->len;
     for (guint i = before; i-- > 0;)
         if (branch_at(self->live, i)->report.problem)
@@ -142,8 +151,9 @@ static void fetch_rest(branch *each)
 static void on_branch(void *context, branch *answered)
 {
     hit_list *self = context;
-    if (!self->tail && needs_rest(self, answered))
+    if (!self->tail && assembly_needs_rest(self->assembly, answered))
         fetch_rest(answered);
+    fill_first_round(self);
     if (!is_fetching(self)) {
         self->stalled = self->tail ? !answered->arrived : !is_round_of_use(self);
         if (!self->stalled)
@@ -242,15 +252,17 @@ void hit_list_grow(hit_list *list, size_t first, size_t last)
         tail_fetch(list->tail, first_missing_in_tail(list, first, last), last - list->placed->len);
         return;
     }
+    size_t share = first_share(list->has_begun ? list->finders : list->branches->len);
     for (guint i = 0; i < list->live->len; i++) {
         branch *each = branch_at(list->live, i);
         bool is_needed = !list->has_begun || each->report.problem ||
                          assembly_needs(list->assembly, list->live, each);
-        if (needs_rest(list, each))
+        if (assembly_needs_rest(list->assembly, each))
             fetch_rest(each);
         else if (is_needed && !each->arrived)
-            branch_fetch(each, each->taken + 1, MIN(each->taken + FIRST_SHARE, LARGEST_ROUND));
+            branch_fetch(each, each->taken + 1, MIN(each->taken + share, LARGEST_ROUND));
     }
+    fill_first_round(list);
 }
 
 void hit_list_renew(hit_list *list, milliseconds shorter)

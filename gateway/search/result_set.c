@@ -2,9 +2,6 @@
 
 #include "gateway/search/hit_list.h"
 
-/* Koha asks for the count, and then for this many records, one at a time. */
-enum { AFTER_A_COUNT = 20 };
-
 struct result_set {
     const config_limits *limits;
     hit_list *list;
@@ -161,14 +158,13 @@ errand *result_set_read(result_set *set, const request *request, const set_label
                         page_fn *done, void *context)
 {
     size_t count = MIN(request->count, set->limits->page_size);
-    size_t sample = count == 0 && request->sample == 0 ? AFTER_A_COUNT : request->sample;
     reading *waiter = g_new(reading, 1);
     *waiter = (reading){.errand = {cancel_reading, take_glimpse},
                         .set = set,
                         .link.data = waiter,
                         .first = request->start,
                         .last = request->start + count - 1,
-                        .sample = MIN(sample, set->limits->paging_depth),
+                        .sample = MIN(request->sample, set->limits->paging_depth),
                         .label = *label,
                         .done = done,
                         .context = context};

@@ -38,8 +38,18 @@ def test_a_lasting_fault_costs_only_its_source(rig, kind, faults, state):
     watch.faults[kind] = list(faults)
     reply = gateway.search("common", count=100)
     assert reply.states == {"z": state, "s": "ok"} and reply.diagnostics == []
-    assert reply.total == len(set(reply.ids)) == (12 if kind == PRESENT else 2)
+    assert reply.total == len(set(reply.ids)) == (22 if kind == PRESENT else 2)
     assert gateway.search("zword7").ids == ["z7"]
+
+
+def test_sources_that_hang_in_turn_do_not_cost_a_sound_one(serve, zebra, relay):
+    watches = {name: relay(zebra.port) for name in ("first", "second", "sound")}
+    gateway = serve({name: watch.url("many") for name, watch in watches.items()}, timeout="2s")
+    watches["first"].faults[SEARCH] = ["hang"]
+    watches["second"].faults[PRESENT] = ["hang"]
+    reply = gateway.search("common", count=100)
+    assert reply.states == {"first": "timeout", "second": "timeout", "sound": "ok"}
+    assert len(reply.ids) == 100
 
 
 @pytest.mark.parametrize("change", [0, 3, -3])

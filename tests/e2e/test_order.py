@@ -49,16 +49,19 @@ def test_a_replaced_record_is_ranked_by_its_new_title(serve, store_url, tmp_path
     assert load("Peat")[-1] == "changed"
 
 
-@pytest.mark.parametrize("hits, fetched", [(9, 9), (11, 11), (20, 20), (21, 10)])
-def test_the_first_round_has_ten_from_each_source_or_all_of_a_few(serve, store, hits, fetched):
-    reply = serve({"a": store(*numbered("a", hits)), "b": store(*numbered("b", 30))}).search(
-        "cql.allRecords=1", x_debug=1)
-    assert reply.xml.xpath("//@fetched") == [str(fetched), "10"]
+@pytest.mark.parametrize("sources, share", [(1, 20), (5, 20), (8, 12), (12, 10)])
+def test_many_sources_share_the_first_round(serve, store, sources, share):
+    url = store(*numbered("b", 30))
+    reply = serve({f"s{n}": url for n in range(sources)}).search("cql.allRecords=1", x_debug=1)
+    assert reply.xml.xpath("//@fetched") == [str(share)] * sources
 
 
-def test_a_few_hits_are_all_ranked(serve, scripted):
-    records = numbered("z", 19) + [book("exact", "Common")]
-    assert serve({"z": scripted(records).url()}).search("common").ids[0] == "exact"
+def test_sources_without_hits_leave_their_share_to_the_others(serve, store, scripted):
+    records = numbered("z", 14) + [book("exact", "Common")] + numbered("y", 30)
+    empty = store(book("other", "Peat"))
+    reply = serve({"z": scripted(records).url(), **{f"s{n}": empty for n in range(9)}}).search(
+        "common", x_debug=1)
+    assert reply.ids[0] == "exact" and reply.xml.xpath("//@fetched") == ["20"] + ["0"] * 9
 
 
 def test_a_records_own_isbn_ranks_first(serve, scripted):
@@ -142,7 +145,7 @@ def test_a_target_is_fetched_whole_and_a_store_sorts_itself(serve, store, script
     gateway = serve({"z": scripted(dated("z", 150)).url(), "s": store(*dated("s", 900))},
                     limits={"sort-records": 150})
     assert gateway.search("common sortBy date", x_debug=1).xml.find(
-        ".//{*}debug/{*}source[@name='s']").get("fetched") == "10"
+        ".//{*}debug/{*}source[@name='s']").get("fetched") == "20"
     found = years(gateway, "common sortBy date")
     assert len(found) == 1050 and found == sorted(found)
 

@@ -29,9 +29,8 @@ def test_a_count_and_then_single_records_cost_one_search(serve, zebra, relay):
     watch = relay(zebra.port)
     gateway = serve({"z": watch.url("many")})
     assert gateway.search("common", count=0).total == 700
-    assert (watch.count(SEARCH), watch.count(PRESENT)) == (1, 1)
     assert len({gateway.search("common", start=n, count=1).ids[0] for n in range(1, 21)}) == 20
-    assert (watch.count(SEARCH), watch.count(PRESENT)) == (1, 1)
+    assert (watch.count(SEARCH), watch.count(PRESENT)) == (1, 0)
 
 
 def test_a_larger_page_than_the_limit_gets_the_limit(serve, store):
@@ -73,7 +72,7 @@ def test_second_page_is_unchanged_when_a_source_dies(serve, zebra, relay, store)
     watch.refusing = True
     watch.hang_up()
     rest = gateway.search("common", start=11, count=100)
-    assert rest.ids[:30] == first.ids[10:] and len(set(first.ids + rest.ids)) == rest.total == 80
+    assert rest.ids[:30] == first.ids[10:] and len(set(first.ids + rest.ids)) == rest.total == 70
     assert rest.states == {"z": "error", "s": "ok"} and rest.diagnostics == []
 
     beyond = gateway.search("common", start=700)

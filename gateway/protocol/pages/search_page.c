@@ -190,7 +190,7 @@ static void abandon(void *context)
     call->errand->cancel(call->errand);
 }
 
-/* A reader should not wait for many of a catalogue's records only for the sake of the facets. */
+/* A reader should not wait for a catalogue's further rounds only for the sake of the facets. */
 static size_t sample_size(const config *settings, const database_settings *database)
 {
     for (guint i = 0; i < database->sources->len; i++)
