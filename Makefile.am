@@ -286,6 +286,7 @@ libsrugate_a_SOURCES = \
 	records/marcxml.c records/marcxml.h \
 	records/match/carrier.c records/match/carrier.h \
 	records/match/evidence.c records/match/evidence.h \
+	records/match/extent.c records/match/extent.h \
 	records/match/fullness.c records/match/fullness.h \
 	records/match/match.c records/match/match.h \
 	records/match/numerals.c records/match/numerals.h \

@@ -1,5 +1,6 @@
 #include "records/foreign/feed_text.h"
 
+#include "base/identifier.h"
 #include "base/moment.h"
 #include "base/text.h"
 
@@ -60,11 +61,14 @@ const char *feed_link(arena *arena, const xmlNode *element)
     const char *address =
         xml_property(arena, element, xml_is_named(element, "link") ? "href" : "url");
     address = address ? address : feed_text(arena, element);
+    /* A bare DOI or host's name is no path. */
+    if (!address || g_uri_peek_scheme(address) || text_after(address, "www.") ||
+        identifier_recognise(arena, address).kind == IDENTIFIER_DOI)
+        return address;
     xmlChar *base = xmlNodeGetBase(element->doc, element);
-    const char *whole = address && base && !g_uri_peek_scheme(address)
-                            ? arena_take(arena, g_uri_resolve_relative((char *)base, address,
-                                                                       G_URI_FLAGS_ENCODED, NULL))
-                            : NULL;
+    const char *whole = base ? arena_take(arena, g_uri_resolve_relative((char *)base, address,
+                                                                        G_URI_FLAGS_ENCODED, NULL))
+                             : NULL;
     xmlFree(base);
     return whole ? whole : address;
 }

@@ -22,13 +22,17 @@ static const struct {
     {"f", " braille", CARRIER_BRAILLE},
 };
 
+/* What follows a plus only accompanies it. */
+static const char *main_words(const marc_record *marc, const char *text)
+{
+    return text ? wording_of(marc->arena, arena_strndup(marc->arena, text, strcspn(text, "+")), "")
+                : "";
+}
+
 /* 0 if the text names none. */
 static carrier carrier_named(const marc_record *marc, const char *tag, char code)
 {
-    const char *text = marc_subfield_text(marc_find(marc, tag), code);
-    /* What follows a plus only accompanies it. */
-    const char *words = wording_of(
-        marc->arena, text ? arena_strndup(marc->arena, text, strcspn(text, "+")) : NULL, "");
+    const char *words = main_words(marc, marc_subfield_text(marc_find(marc, tag), code));
     for (size_t i = 0; i < G_N_ELEMENTS(carriers); i++)
         if (wording_shared(carriers[i].words, words, OR_ABBREVIATED) > 0)
             return carriers[i].carrier;
@@ -63,4 +67,35 @@ carrier carrier_of(const marc_record *marc)
         !(marc_find(marc, "300") && marc_control(marc, "008")))
         return *physical == 'c' ? CARRIER_ELECTRONIC : CARRIER_MICROFORM;
     return strchr("gijm", marc->leader[LEADER_TYPE]) ? 0 : CARRIER_PRINT;
+}
+
+static disc_kind disc_kind_named(const char *words)
+{
+    static const char *const names[] = {
+        [DISC_GROOVED] = " lp analog vinyl rpm schallplatte schallplatten gramofonova gramofonove",
+        [DISC_CD] = " cd cds",
+        [DISC_DVD] = " dvd dvds",
+        [DISC_BLU_RAY] = " blu bluray",
+    };
+    for (disc_kind kind = DISC_BLU_RAY; kind; kind--)
+        if (wording_shared(names[kind], words, AS_SPELT) > 0)
+            return kind;
+    return 0;
+}
+
+disc_kind disc_kind_of(const marc_record *marc)
+{
+    static const struct {
+        const char *pattern; /* of the 007, by a sound disc's speed or a videodisc's format */
+        disc_kind kind;
+    } coded[] = {
+        {"sd?b*", DISC_GROOVED}, {"sd?c*", DISC_GROOVED}, {"sd?d*", DISC_GROOVED},
+        {"sd?f*", DISC_CD},      {"vd??v*", DISC_DVD},    {"vd??s*", DISC_BLU_RAY},
+    };
+    disc_kind named =
+        disc_kind_named(main_words(marc, marc_text(marc, marc_find(marc, "300"), "ab")));
+    const char *physical = marc_control(marc, "007");
+    for (size_t i = 0; i < G_N_ELEMENTS(coded) && physical && !named; i++)
+        named = g_pattern_match_simple(coded[i].pattern, physical) ? coded[i].kind : 0;
+    return named;
 }

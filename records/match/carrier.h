@@ -13,5 +13,8 @@ typedef enum {
     CARRIER_BRAILLE
 } carrier;
 
-/* 0 if the record does not say. */
+typedef enum { DISC_GROOVED = 1, DISC_CD, DISC_DVD, DISC_BLU_RAY } disc_kind;
+
+/* Each is 0 if the record does not say. */
 carrier carrier_of(const marc_record *marc);
+disc_kind disc_kind_of(const marc_record *marc);

@@ -153,12 +153,19 @@ static agreement compare_parts(const profile *a, const profile *b, const evidenc
                  g_str_equal(a->part, b->part));
 }
 
-static agreement compare_extents(const profile *a, const profile *b)
+/* One record gives the time of the feature, and another that of the whole disc, or of each. */
+static bool is_far_shorter(playing_extent a, playing_extent b)
 {
-    if (compare_values(a->pieces, b->pieces) == CONFLICT)
+    return a.minutes && 2 * (gint64)a.minutes * MAX(a.pieces, 1) < b.minutes;
+}
+
+static agreement compare_extents(const profile *a, const profile *b, const evidence *e)
+{
+    if (compare_values(a->playing.pieces, b->playing.pieces) == CONFLICT ||
+        is_far_shorter(a->playing, b->playing) || is_far_shorter(b->playing, a->playing))
         return CONFLICT;
-    /* One record gives the time of the feature, and another that of the whole disc. */
-    if (compare_values(a->minutes, b->minutes) == AGREE)
+    /* The episodes of a series are all of one length. */
+    if (e->names == AGREE && compare_values(a->playing.minutes, b->playing.minutes) == AGREE)
         return AGREE;
     /* Cataloguers count unnumbered pages differently. */
     int spare_pages = MIN(MIN(a->pages, b->pages) / PAGES_PER_SPARE_PAGE, MOST_SPARE_PAGES);
@@ -170,7 +177,8 @@ evidence evidence_of(const profile *a, const profile *b)
     evidence e = {
         .years_apart = a->year && b->year ? abs(a->year - b->year) : 0,
         .kind = MIN(compare_values(a->type, b->type), compare_values(a->level, b->level)),
-        .carrier = compare_values(a->carrier, b->carrier),
+        .carrier = a->disc && b->disc ? compare_values(a->disc, b->disc)
+                                      : compare_values(a->carrier, b->carrier),
         .edition = compare_editions(a, b),
         .assumes_edition = !a->names_edition || !b->names_edition,
         .edition_in_doubt = has_unknown_edition(a) != has_unknown_edition(b),
@@ -180,7 +188,7 @@ evidence evidence_of(const profile *a, const profile *b)
         .language = compare_texts(a->language, b->language),
         .bodies = one_within_other(a->bodies, b->bodies, OR_ABBREVIATED),
         .year = compare_values(a->year, b->year),
-        .extent = compare_extents(a, b),
+
         .publisher = compare_publishers(a->publisher, b->publisher),
         .numbering = one_within_other(a->numbering, b->numbering, AS_SPELT),
         .own_number = share_a_word(a->own_numbers, b->own_numbers, AS_SPELT),
@@ -189,11 +197,13 @@ evidence evidence_of(const profile *a, const profile *b)
         .volume = one_within_other(a->volume, b->volume, AS_SPELT),
         .issue = one_within_other(a->issue, b->issue, AS_SPELT),
         .first_page = compare_texts(a->first_page, b->first_page),
+        .when = one_within_other(a->when, b->when, OR_ABBREVIATED),
     };
     for (id_kind kind = 0; kind < ID_KINDS; kind++)
         e.ids[kind] = compare_ids(a, b, kind);
     weigh_names(&e, a, b);
     weigh_titles(&e, a, b);
+    e.extent = compare_extents(a, b, &e);
     e.part = compare_parts(a, b, &e);
     return e;
 }

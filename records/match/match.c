@@ -1,6 +1,5 @@
 #include "records/match/match.h"
 
-#include "base/fold.h"
 #include "records/match/evidence.h"
 
 #include <string.h>
@@ -15,8 +14,6 @@
 #define RESPONDING_WORDS                                                                           \
     " erratum errata correction corrigendum retraction addendum comment comments commentary "      \
     "reply response"
-
-#define BOOK_REVIEW " book review"
 
 #define SCATTER G_GUINT64_CONSTANT(0x9E3779B97F4A7C15)
 
@@ -84,17 +81,31 @@ static bool recurs(const profile *self)
     return generic > 0 && generic + 1 >= wording_count(words);
 }
 
-/* One index adds "book review" to the book's title, where another adds its authors. */
-static bool reviews_the_book_of(const profile *review, const profile *other)
+/* One index may add the theme of the issue to an "Editorial". */
+static bool recurring_parts_match(const profile *a, const evidence *e)
 {
-    const char *words = review->titles[0].words;
-    if (!strstr(words, BOOK_REVIEW))
+    if (!e->same_names || e->host == CONFLICT ||
+        e->title < (e->host == AGREE ? TITLES_SHORTENED : TITLES_EQUAL))
         return false;
-    FOR_EACH_TOKEN (word, words)
-        if (!wording_has(BOOK_REVIEW, word, AS_SPELT) &&
-            !wording_has(other->titles[0].words, word, AS_SPELT))
-            return false;
-    return true;
+    return e->issue == AGREE || (wording_count(a->surnames) > 1 && e->when != CONFLICT);
+}
+
+/* An index titles a review with the book's title and either such a label or the book's authors. */
+static bool has_reviewed_title(const title_form *other, const title_form *review)
+{
+    static const char *const labels[] = {" book review", " recenze", " rezension", " compte rendu",
+                                         " 书 评"};
+    for (size_t i = 0; i < G_N_ELEMENTS(labels); i++) {
+        if (!strstr(review->words, labels[i]))
+            continue;
+        g_autoptr(GString) book = g_string_new(review->words);
+        g_string_replace(book, labels[i], "", 1);
+        const char *found = strstr(other->words, book->str);
+        return found && strchr(" ", found[book->len]) &&
+               wording_count(book->str) >=
+                   (review->is_latin ? DISTINCTIVE_WORDS : UNMISTAKABLE_WORDS);
+    }
+    return false;
 }
 
 /* For articles and chapters. */
@@ -110,17 +121,16 @@ static bool parts_match(const profile *a, const profile *b, const evidence *e)
         return false;
 
     size_t words = fewest_words(a, b);
-    bool has_coauthors = wording_count(a->surnames) > 1;
-    /* One index may add the theme of the issue. */
     if (recurs(a) || recurs(b))
-        return e->same_names && (has_coauthors ? e->title >= TITLES_CONTAINED
-                                               : e->title == TITLES_EQUAL && e->issue == AGREE);
-    if (e->names == AGREE && (reviews_the_book_of(a, b) || reviews_the_book_of(b, a)))
+        return recurring_parts_match(a, e);
+    if (e->names == AGREE && e->host == AGREE && e->when != CONFLICT &&
+        (has_reviewed_title(a->titles, b->titles) || has_reviewed_title(b->titles, a->titles)))
         return true;
     switch (e->title) {
     case TITLES_EQUAL:
+        /* An unsigned column may have a long title too. */
         return e->shares_a_name || e->volume == AGREE ||
-               words >= (e->host == AGREE ? DISTINCTIVE_WORDS : UNMISTAKABLE_WORDS);
+               (words >= UNMISTAKABLE_WORDS && e->when != CONFLICT);
     case TITLES_SHORTENED:
     case TITLES_NEAR:
         return e->names == AGREE || (e->shares_a_name && words >= UNMISTAKABLE_WORDS);
@@ -135,18 +145,15 @@ static bool parts_match(const profile *a, const profile *b, const evidence *e)
 
 static bool wholes_match(const profile *a, const profile *b, const evidence *e)
 {
-    bool by_name = e->names == AGREE || e->bodies == AGREE;
-    bool by_number = e->own_number == AGREE && strlen(a->own_numbers) > SHORTEST_OWN_NUMBER;
-    /* A score or recording is known by its publisher's number, whatever its edition is called. */
-    bool is_known_by_number = by_number && a->type != 'a';
-    if (e->title == TITLES_DIFFER || e->year == CONFLICT ||
-        (e->edition_in_doubt && !(is_known_by_number && e->year == AGREE)) ||
+    if (e->title == TITLES_DIFFER || e->year == CONFLICT || e->edition_in_doubt ||
         (e->publisher == CONFLICT && e->own_number != AGREE))
         return false;
+    bool by_name = e->names == AGREE || e->bodies == AGREE;
+    bool by_number = e->own_number == AGREE && strlen(a->own_numbers) > SHORTEST_OWN_NUMBER;
     int support = by_name + by_number + (e->extent == AGREE) + (e->publisher == AGREE) +
                   (e->numbering == AGREE);
     /* Many reports of one agency differ in a word of the title, and in little else. */
-    bool is_pinned = is_known_by_number || (a->pages && a->pages == b->pages);
+    bool is_pinned = (by_number && a->type != 'a') || (a->pages && a->pages == b->pages);
     /* So do the catalogues of one gallery, in their subtitles. */
     if (e->title == TITLES_OVERLAP && !by_number)
         return false;

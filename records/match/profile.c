@@ -166,39 +166,6 @@ static void read_edition(profile *self, arena *arena, const marc_record *marc, b
     }
 }
 
-/* The longest run of pages, as in "xii, 325 p., [8] p. of plates" or "1 score (379 p.)". */
-static int read_pages(const marc_record *marc)
-{
-    const char *text = marc_subfield_text(marc_find(marc, "300"), 'a');
-    gint64 most = 0;
-    for (const char *at = text ? text : ""; (at = strpbrk(at, DIGITS));) {
-        char *end;
-        gint64 number = g_ascii_strtoll(at, &end, 10);
-        const char *unit = end + strspn(end, " ");
-        if (!text_is_one_of(arena_strndup(marc->arena, unit, MIN(strlen(unit), 2)), "cm mm kb mb"))
-            most = MAX(most, MIN(number, G_MAXINT));
-        at = end;
-    }
-    /* "1 volume (unpaged)" and "1 online resource" say nothing of length. */
-    return most > 1 ? (int)most : 0;
-}
-
-/* As in "2 videodiscs (ca. 109 min.)". */
-static void read_playing_extent(profile *self, const marc_record *marc)
-{
-    if (self->carrier != CARRIER_DISC && self->carrier != CARRIER_TAPE)
-        return;
-    const char *words =
-        wording_of(marc->arena, marc_subfield_text(marc_find(marc, "300"), 'a'), "");
-    self->pieces = (int)MIN(g_ascii_strtoll(words, NULL, 10), G_MAXINT);
-    const char *before = "";
-    FOR_EACH_TOKEN (word, words) {
-        if (!self->minutes && g_str_has_prefix(word, "min"))
-            self->minutes = (int)MIN(g_ascii_strtoll(before, NULL, 10), G_MAXINT);
-        before = word;
-    }
-}
-
 static void read_occasion_and_link(profile *self, arena *arena, const marc_record *marc)
 {
     const char *occasion = "";
@@ -261,6 +228,10 @@ static void read_place_in_host(profile *self, arena *arena, record *record, cons
         found = enumeration_read(record->arena, source);
     self->host =
         wording_of(arena, cited->parts[CITE_HOST] ? cited->parts[CITE_HOST] : source, BODY_NOISE);
+    const char *when = record->is_dc
+                           ? dc_first(record_dc(record), DC_DATE)
+                           : marc_subfield_text(marc_find(record_marc(record), "773"), 'g');
+    self->when = wording_of(arena, when, "");
     self->volume = numerals_of(arena, found.volume ? found.volume : "");
     self->issue = numerals_of(arena, found.issue ? found.issue : "");
     self->first_page = numerals_of(arena, found.first_page ? found.first_page : "");
@@ -294,7 +265,9 @@ static void read_details(profile *self, arena *arena, record *record, const cita
     self->part = wording_of(arena, marc_text(marc, marc_find(marc, "245"), "np"), "");
     read_names(self, arena, marc);
     read_edition(self, arena, marc, !record->is_dc);
-    read_playing_extent(self, marc);
+    if (self->carrier == CARRIER_DISC || self->carrier == CARRIER_TAPE)
+        self->playing = extent_in_play(marc);
+    self->disc = self->carrier == CARRIER_DISC ? disc_kind_of(marc) : 0;
     read_numbering(self, arena, marc);
     read_occasion_and_link(self, arena, marc);
     read_place_in_host(self, arena, record, cited);
@@ -317,7 +290,7 @@ profile *profile_sketch(arena *arena, record *record)
     self->year =
         cited.parts[CITE_DATE] ? (int)g_ascii_strtoll(cited.parts[CITE_DATE], NULL, 10) : 0;
     bool has_pages = self->level == LEVEL_WHOLE && !record->is_dc && strchr("ac", self->type);
-    self->pages = has_pages ? read_pages(marc) : 0;
+    self->pages = has_pages ? extent_in_pages(marc) : 0;
     if (may_be_part)
         read_details(self, arena, record, &cited);
     return self;

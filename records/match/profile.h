@@ -2,6 +2,7 @@
 #pragma once
 
 #include "records/match/carrier.h"
+#include "records/match/extent.h"
 #include "records/match/title_form.h"
 #include "records/record.h"
 
@@ -38,17 +39,18 @@ typedef struct {
     const char *occasion;      /* the numbers in the date of a sale, a recording or other event */
     const char *link;          /* to the thing itself, from its host's name on; not words */
     int pages;
-    int pieces;  /* how many discs or tapes */
-    int minutes; /* for which they play */
+    playing_extent playing;
     int scale;
     const char *numbering;   /* in its series */
     const char *own_numbers; /* from its publisher or agency, such as a report's */
     const char *volume;
     const char *issue;
     const char *first_page;
+    const char *when; /* a part's date or place in its host, which may name a month or season */
 
     char type; /* leader/06 */
     carrier carrier;
+    disc_kind disc;
     bibliographic_level level;
 
     struct {

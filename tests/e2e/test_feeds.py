@@ -73,6 +73,24 @@ def test_a_relative_link_leads_from_the_feeds_address(harvested):
     assert enclosure == "https://example.org/č.pdf"
 
 
+def test_a_relative_link_leads_from_where_a_redirect_ends(serve, scripted_sru, tmp_path):
+    feed = "<rss><channel><item><title>One</title><link>1.html</link></item></channel></rss>"
+    server = scripted_sru(answer=lambda asked: feed if asked["path"] == "/blog/rss"
+                          else (301, "", ("Location", "/blog/rss")))
+    gateway = serve({"s": {"url": f"sqlite:{tmp_path}/s.db", "harvest": server.url}},
+                    link_in_record=False)
+    srugate("harvest", "-c", gateway.config)
+    (hit,) = gateway.search("one", recordSchema="dc").hits
+    assert hit.dc["identifier"] == [server.url.replace("/cat", "/blog/1.html")]
+
+
+@pytest.mark.parametrize("link", ["10.1000/abc", "www.example.org/x"])
+def test_a_bare_doi_or_host_is_not_a_relative_link(harvested, link):
+    (hit,) = harvested(f"<rss><channel><item><title>One</title><link>{link}</link></item>"
+                       "</channel></rss>")
+    assert hit.dc["identifier"] == [link]
+
+
 def test_items_that_leave_a_feed_stay_and_those_with_one_link_are_told_apart(harvested):
     hits = harvested(rss("One"), rss("Two", "One"), rss("Three"))
     assert [hit.dc["title"] for hit in hits] == [["One"], ["Two"], ["Three"]]

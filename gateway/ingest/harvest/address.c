@@ -54,14 +54,16 @@ origin *origin_on_web(const origin_options *options, GError **error)
     if (!is_feed && site->status != 0 && site->status != HTTP_UNAVAILABLE)
         return repository_open(site, error);
     const char *base_url = web_public_url(site);
-    if (!is_feed && document)
+    if (is_feed)
+        document->URL = xmlStrdup(BAD_CAST web_reached_url(site));
+    else if (document)
         web_refuse(site, document, "a feed", &fault);
     web_free(site);
     if (!is_feed) {
         g_propagate_error(error, g_steal_pointer(&fault));
         return NULL;
     }
-    document->URL = xmlStrdup(BAD_CAST base_url);
+
     feed_origin *self = arena_array(options->arena, feed_origin, 1);
     *self = (feed_origin){{.base_url = base_url,
                            .selection = "",

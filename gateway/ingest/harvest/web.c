@@ -33,6 +33,7 @@ web *web_new(const origin_options *options)
 void web_free(web *web)
 {
     http_transfer_clear(&web->transfer);
+    g_free(web->reached);
     g_free(web);
 }
 
@@ -48,6 +49,11 @@ static const char *without_secrets(arena *arena, const char *url)
 const char *web_public_url(const web *web)
 {
     return without_secrets(web->options.arena, web->options.settings->url);
+}
+
+const char *web_reached_url(const web *web)
+{
+    return without_secrets(web->options.arena, web->reached);
 }
 
 /* The same host and port, or the same host by https. */
@@ -83,8 +89,9 @@ static http_reply request_patiently(web *self, const char *url)
 {
     const harvest_settings *settings = self->options.settings;
     for (size_t waits = 0, retries = 0;;) {
-        g_autofree char *asked = g_strdup(url);
-        http_reply reply = http_transfer_get(&self->transfer, &asked, is_same_place);
+        g_free(self->reached);
+        self->reached = g_strdup(url);
+        http_reply reply = http_transfer_get(&self->transfer, &self->reached, is_same_place);
         self->has_retried = retries > 0;
         curl_off_t told = 0;
         if (reply.status == HTTP_UNAVAILABLE || reply.status == HTTP_TOO_MANY_REQUESTS)

@@ -9,6 +9,7 @@ typedef struct {
     http_transfer transfer;
     long status;      /* of the last reply; 0 if there was none */
     bool has_retried; /* for that reply */
+    char *reached;    /* its address, after redirects */
 } web;
 
 web *web_new(const origin_options *options);
@@ -21,5 +22,6 @@ xmlDoc *web_get(web *web, const char *query, unsigned *repairs, GError **error);
 /* For a document that is not what was wanted. Returns false. */
 bool web_refuse(const web *web, const xmlDoc *document, const char *wanted, GError **error);
 
-/* The address without credentials or query. */
+/* The configured address, and that of the last reply, without credentials or query. */
 const char *web_public_url(const web *web);
+const char *web_reached_url(const web *web);

@@ -1,0 +1,61 @@
+#include "records/match/extent.h"
+
+#include "base/text.h"
+#include "records/match/wording.h"
+
+#include <string.h>
+
+#define HOURS " h hr hrs hour hours heure heures hod hodin hodina hodiny std stunde stunden 小"
+#define MINUTES " min mins minut minute minutes minuten minuty 分"
+
+enum { MINUTES_IN_HOUR = 60, LARGEST_NUMBER = 100000 };
+
+static const char *statement_of(const marc_record *marc)
+{
+    const char *text = marc_subfield_text(marc_find(marc, "300"), 'a');
+    return text ? text : "";
+}
+
+/* Leaves `*at` on what the number counts. */
+static int take_number(const char **at)
+{
+    char *end;
+    gint64 number = g_ascii_strtoll(*at, &end, 10);
+    *at = end + strspn(end, " ");
+    return (int)MIN(number, LARGEST_NUMBER);
+}
+
+int extent_in_pages(const marc_record *marc)
+{
+    int most = 0;
+    for (const char *at = statement_of(marc); (at = strpbrk(at, DIGITS));) {
+        int number = take_number(&at);
+        if (!text_is_one_of(arena_strndup(marc->arena, at, strnlen(at, 2)), "cm mm kb mb"))
+            most = MAX(most, number);
+    }
+    /* "1 volume (unpaged)" and "1 online resource" say nothing of length. */
+    return most > 1 ? most : 0;
+}
+
+static int count_minutes(const char *words)
+{
+    int minutes = 0;
+    for (const char *at = words; (at = strpbrk(at, DIGITS));) {
+        int number = take_number(&at);
+        /* "45:30 min." is one time, and "45, 30 min." two. */
+        if (g_ascii_isdigit(*at))
+            return 0;
+        if (wording_has(HOURS, at, AS_SPELT))
+            minutes += number * MINUTES_IN_HOUR;
+        else if (wording_has(MINUTES, at, AS_SPELT))
+            minutes += number;
+    }
+    return minutes;
+}
+
+playing_extent extent_in_play(const marc_record *marc)
+{
+    const char *words = wording_of(marc->arena, statement_of(marc), "");
+    const char *first = words;
+    return (playing_extent){take_number(&first), count_minutes(words)};
+}
