@@ -111,3 +111,21 @@ const char *spelt_date_read(const char *text, date_order order, date_span *span)
                "month-first";
     return make(n[2], n[is_day_first], n[!is_day_first], span);
 }
+
+int spelt_month_in(const char *text)
+{
+    for (const char *at = text; *at;) {
+        size_t digits = strspn(at, DIGITS);
+        size_t letters = latin_length(at);
+        bool follows_year = (size_t)(at - text) == strlen("YYYY-") && at[-1] == '-' &&
+                            strspn(text, DIGITS) == strlen("YYYY");
+        bool is_number = digits <= 2 && (follows_year || g_str_has_prefix(at + digits, "月"));
+        int month = letters > 0 ? month_named(at, letters)
+                    : is_number ? (int)g_ascii_strtoull(at, NULL, 10)
+                                : 0;
+        if (month >= 1 && month <= MONTHS)
+            return month;
+        at = digits + letters > 0 ? at + digits + letters : g_utf8_find_next_char(at, NULL);
+    }
+    return 0;
+}

@@ -72,7 +72,7 @@ carrier carrier_of(const marc_record *marc)
 static disc_kind disc_kind_named(const char *words)
 {
     static const char *const names[] = {
-        [DISC_GROOVED] = " lp analog vinyl rpm schallplatte schallplatten gramofonova gramofonove",
+        [DISC_GROOVED] = " lp vinyl rpm schallplatte schallplatten gramofonova gramofonove",
         [DISC_CD] = " cd cds",
         [DISC_DVD] = " dvd dvds",
         [DISC_BLU_RAY] = " blu bluray",
@@ -94,7 +94,11 @@ disc_kind disc_kind_of(const marc_record *marc)
     };
     disc_kind named =
         disc_kind_named(main_words(marc, marc_text(marc, marc_find(marc, "300"), "ab")));
-    const char *physical = marc_control(marc, "007");
+    /* A pack may have discs of several kinds. */
+    size_t codes = 0;
+    for (const marc_field *field = marc->controls; field; field = field->next)
+        codes += marc_is(field, "007");
+    const char *physical = codes == 1 ? marc_control(marc, "007") : NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(coded) && physical && !named; i++)
         named = g_pattern_match_simple(coded[i].pattern, physical) ? coded[i].kind : 0;
     return named;

@@ -159,14 +159,13 @@ static bool is_far_shorter(playing_extent a, playing_extent b)
     return a.minutes && 2 * (gint64)a.minutes * MAX(a.pieces, 1) < b.minutes;
 }
 
-static agreement compare_extents(const profile *a, const profile *b, const evidence *e)
+/* The same playing time shows nothing: the episodes of a series are all of one length. */
+static agreement compare_extents(const profile *a, const profile *b)
 {
     if (compare_values(a->playing.pieces, b->playing.pieces) == CONFLICT ||
         is_far_shorter(a->playing, b->playing) || is_far_shorter(b->playing, a->playing))
         return CONFLICT;
-    /* The episodes of a series are all of one length. */
-    if (e->names == AGREE && compare_values(a->playing.minutes, b->playing.minutes) == AGREE)
-        return AGREE;
+
     /* Cataloguers count unnumbered pages differently. */
     int spare_pages = MIN(MIN(a->pages, b->pages) / PAGES_PER_SPARE_PAGE, MOST_SPARE_PAGES);
     return judge(a->pages && b->pages, abs(a->pages - b->pages) <= spare_pages);
@@ -189,6 +188,7 @@ evidence evidence_of(const profile *a, const profile *b)
         .bodies = one_within_other(a->bodies, b->bodies, OR_ABBREVIATED),
         .year = compare_values(a->year, b->year),
 
+        .extent = compare_extents(a, b),
         .publisher = compare_publishers(a->publisher, b->publisher),
         .numbering = one_within_other(a->numbering, b->numbering, AS_SPELT),
         .own_number = share_a_word(a->own_numbers, b->own_numbers, AS_SPELT),
@@ -197,13 +197,13 @@ evidence evidence_of(const profile *a, const profile *b)
         .volume = one_within_other(a->volume, b->volume, AS_SPELT),
         .issue = one_within_other(a->issue, b->issue, AS_SPELT),
         .first_page = compare_texts(a->first_page, b->first_page),
-        .when = one_within_other(a->when, b->when, OR_ABBREVIATED),
+        .month = compare_values(a->month, b->month),
     };
     for (id_kind kind = 0; kind < ID_KINDS; kind++)
         e.ids[kind] = compare_ids(a, b, kind);
     weigh_names(&e, a, b);
     weigh_titles(&e, a, b);
-    e.extent = compare_extents(a, b, &e);
+
     e.part = compare_parts(a, b, &e);
     return e;
 }

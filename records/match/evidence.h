@@ -15,7 +15,7 @@ typedef struct {
     int years_apart;       /* 0 unless both are known */
     agreement kind, carrier, edition, part, scale, language;
     agreement names, bodies, year, extent, publisher, numbering, own_number, occasion, link;
-    agreement host, volume, issue, first_page, when;
+    agreement host, volume, issue, first_page, month;
     agreement ids[ID_KINDS];
 } evidence;
 

@@ -42,13 +42,12 @@ static int count_minutes(const char *words)
     int minutes = 0;
     for (const char *at = words; (at = strpbrk(at, DIGITS));) {
         int number = take_number(&at);
-        /* "45:30 min." is one time, and "45, 30 min." two. */
-        if (g_ascii_isdigit(*at))
-            return 0;
         if (wording_has(HOURS, at, AS_SPELT))
             minutes += number * MINUTES_IN_HOUR;
         else if (wording_has(MINUTES, at, AS_SPELT))
             minutes += number;
+        else
+            return 0; /* a part of the time would mislead, as of "45:30 min." */
     }
     return minutes;
 }
@@ -56,6 +55,6 @@ static int count_minutes(const char *words)
 playing_extent extent_in_play(const marc_record *marc)
 {
     const char *words = wording_of(marc->arena, statement_of(marc), "");
-    const char *first = words;
-    return (playing_extent){take_number(&first), count_minutes(words)};
+    int pieces = take_number(&words);
+    return (playing_extent){pieces, count_minutes(words)};
 }

@@ -81,29 +81,31 @@ static bool recurs(const profile *self)
     return generic > 0 && generic + 1 >= wording_count(words);
 }
 
-/* One index may add the theme of the issue to an "Editorial". */
 static bool recurring_parts_match(const profile *a, const evidence *e)
 {
-    if (!e->same_names || e->host == CONFLICT ||
-        e->title < (e->host == AGREE ? TITLES_SHORTENED : TITLES_EQUAL))
+    if (e->title != TITLES_EQUAL || !e->same_names)
         return false;
-    return e->issue == AGREE || (wording_count(a->surnames) > 1 && e->when != CONFLICT);
+    return e->issue == AGREE ||
+           (wording_count(a->surnames) > 1 && e->host != CONFLICT && e->month != CONFLICT);
 }
 
-/* An index titles a review with the book's title and either such a label or the book's authors. */
-static bool has_reviewed_title(const title_form *other, const title_form *review)
+/* One index titles a review "TITLE: book review", and another "TITLE, by AUTHOR". */
+static bool names_reviewed_book(const title_form *other, const title_form *review)
 {
-    static const char *const labels[] = {" book review", " recenze", " rezension", " compte rendu",
-                                         " 书 评"};
-    for (size_t i = 0; i < G_N_ELEMENTS(labels); i++) {
-        if (!strstr(review->words, labels[i]))
+    static const struct {
+        const char *label;
+        const char *by;
+    } forms[] = {{" book review", " by "},
+                 {" recenze", " od "},
+                 {" rezension", " von "},
+                 {" compte rendu", " par "}};
+    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
+        if (!strstr(review->words, forms[i].label))
             continue;
         g_autoptr(GString) book = g_string_new(review->words);
-        g_string_replace(book, labels[i], "", 1);
-        const char *found = strstr(other->words, book->str);
-        return found && strchr(" ", found[book->len]) &&
-               wording_count(book->str) >=
-                   (review->is_latin ? DISTINCTIVE_WORDS : UNMISTAKABLE_WORDS);
+        g_string_replace(book, forms[i].label, "", 1);
+        return wording_count(book->str) >= DISTINCTIVE_WORDS &&
+               strstr(other->words, g_string_append(book, forms[i].by)->str);
     }
     return false;
 }
@@ -123,14 +125,14 @@ static bool parts_match(const profile *a, const profile *b, const evidence *e)
     size_t words = fewest_words(a, b);
     if (recurs(a) || recurs(b))
         return recurring_parts_match(a, e);
-    if (e->names == AGREE && e->host == AGREE && e->when != CONFLICT &&
-        (has_reviewed_title(a->titles, b->titles) || has_reviewed_title(b->titles, a->titles)))
+    if (e->names == AGREE && e->host == AGREE && e->month != CONFLICT &&
+        (names_reviewed_book(a->titles, b->titles) || names_reviewed_book(b->titles, a->titles)))
         return true;
     switch (e->title) {
     case TITLES_EQUAL:
-        /* An unsigned column may have a long title too. */
-        return e->shares_a_name || e->volume == AGREE ||
-               (words >= UNMISTAKABLE_WORDS && e->when != CONFLICT);
+        /* An unsigned column comes back every month. */
+        return e->shares_a_name ||
+               (e->month != CONFLICT && (e->volume == AGREE || words >= UNMISTAKABLE_WORDS));
     case TITLES_SHORTENED:
     case TITLES_NEAR:
         return e->names == AGREE || (e->shares_a_name && words >= UNMISTAKABLE_WORDS);

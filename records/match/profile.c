@@ -1,6 +1,7 @@
 #include "records/match/profile.h"
 
 #include "base/fold.h"
+#include "base/spelt_date.h"
 #include "base/text.h"
 #include "records/citation.h"
 #include "records/enumeration.h"
@@ -231,7 +232,7 @@ static void read_place_in_host(profile *self, arena *arena, record *record, cons
     const char *when = record->is_dc
                            ? dc_first(record_dc(record), DC_DATE)
                            : marc_subfield_text(marc_find(record_marc(record), "773"), 'g');
-    self->when = wording_of(arena, when, "");
+    self->month = when ? spelt_month_in(when) : 0;
     self->volume = numerals_of(arena, found.volume ? found.volume : "");
     self->issue = numerals_of(arena, found.issue ? found.issue : "");
     self->first_page = numerals_of(arena, found.first_page ? found.first_page : "");

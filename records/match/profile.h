@@ -46,7 +46,7 @@ typedef struct {
     const char *volume;
     const char *issue;
     const char *first_page;
-    const char *when; /* a part's date or place in its host, which may name a month or season */
+    int month; /* of a part's issue */
 
     char type; /* leader/06 */
     carrier carrier;

@@ -55,15 +55,21 @@ SAME = {
     "a book review": (article(f"{LONG} - Book Review", "2000"),
                       article(f"{LONG}, by Karel Roe", "2000")),
     "a Czech book review": (article("Slaniska jižní Moravy dnes: recenze", "2000"),
-                            article("Slaniska jižní Moravy dnes: Karel Roe", "2000")),
-    "an editorial and its theme": (article("Guest editorial", "2000", ROE),
-                                   article("Guest editorial: salt marshes", "2000", ROE)),
-    "hours and minutes": (film("Salt :$ba journey", "1 CD (1 hod. 15 min.)"),
-                          film("Salt", "1 audio disc (75 min.)")),
+                            article("Slaniska jižní Moravy dnes: od Karla Roe", "2000")),
+    "an introduction's pages, spelt out": (article("Úvod", "březen 2000, s. 1-15", ROE),
+                                           article("Úvod", "2000年3月, pages 1-15", ROE)),
+    "an editorial in an abbreviated journal": tuple(
+        item("Editorial", DOE, f"773 0  $t{host}$gv. 3, no. 2", kind="ab")
+        for host in ("BMJ", "British Medical Journal")),
+    "hours and minutes": (film("Salt", "1 CD (2 hod. 15 min.)"),
+                          film("Salt", "1 audio disc (135 min.)")),
+    "hours that are not understood": (film("Salt", "1 CD (9 godz. 15 min)"),
+                                      film("Salt", "1 CD (555 min.)")),
+    "a pack of two kinds of disc": tuple(
+        item("Salt", ISBN_13, *(f"007 vd c{kind}aizq" for kind in kinds), "300    $a2 videodiscs",
+             kind="gm") for kinds in ("vs", "sv")),
     "the time of each disc": (film("Salt", "3 videodiscs (50 min. each)"),
                               film("Salt", "3 DVDs (150 min.)")),
-    "a film's playing time": (film("Salt :$ba journey", "1 videodisc (82 min.)"),
-                              film("Salt", "1 DVD-Video (ca. 82 Min.)")),
     "a CD-ROM": (item("Salt", ISBN_13, "300    $a1 CD-ROM", kind="mm"),
                  item("Salt", ISBN_13, "300    $a1 electronic optical disc", kind="mm")),
     }
@@ -138,15 +144,22 @@ DIFFERENT = {
                                           kind="jm") for code in ("sd bsmenn", "sd fsngnn")),
     "a selection": (film("Babička", "1 CD (1 hod. 15 min.)"),
                     film("Babička", "1 CD (9 hod. 15 min.)")),
-    "an episode": tuple(item(title, "260    $bBBC", "300    $a1 videodisc (50 min.)", kind="gm")
-                        for title in ("Planet Earth :$bCaves", "Planet Earth")),
+    "an episode": (film("Planet Earth :$bCaves", "1 DVD (50 min.)"),
+                   film("Planet Earth", "1 DVD (50 min.)")),
+    "episodes with the set's ISBN": tuple(
+        item(f"Planet Earth :$b{episode}", DOE, ISBN_13, "300    $a1 DVD (50 min.)", kind="gm")
+        for episode in ("Caves", "Deserts")),
+    "months of one volume": tuple(item("Events", f"773 0  $tEcology$gVol. 81 ({month} 2000)",
+                                       kind="ab")
+                                  for month in ("červen", "červenec")),
     "two reviews": (article("Salt marshes: a new survey - Book Review", "2000"),
                     article("Salt marshes: a new atlas, by Karel Roe", "2000")),
-    "a review and the reviewer's article": (article("Salt marshes (book review)", "2000"),
-                                            article("Salt marshes and sea level rise", "2000")),
-    "the same in another journal": (
+    "a review and the reviewer's article": (
+        article("Salt marshes and human migration: book review", "2000"),
+        article("Salt marshes and human migration: evidence from Bengal", "2000")),
+    "a review in another journal": (
         article(f"{LONG} - Book Review", "2000"),
-        item(f"{LONG} and their birds", DOE, "773 0  $tMarine Geology", kind="ab")),
+        item(f"{LONG}, by Karel Roe", DOE, "773 0  $tMarine Geology", kind="ab")),
     "an introduction and a chapter": (article("Úvod", "2000", ROE),
                                       article("Úvod do studia listin", "2000", ROE)),
     "introductions to two books": tuple(item("Introduction", DOE, ROE, f"773 0  $t{host}",
