@@ -10,15 +10,16 @@ const char **record_links(record *record)
         const char *link = marc_is(field, "856") && field->indicators[1] != '2'
                                ? marc_subfield_text(field, 'u')
                                : NULL;
-        const char *part = marc_subfield_text(field, '3');
+        const char *part = link ? marc_subfield_text(field, '3') : NULL;
         bool is_about_it =
             part && g_regex_match_simple(
                         "contents|cover|description|biograph|sample|review|obsah|obálk|inhalt|目录",
                         part, G_REGEX_CASELESS, 0);
-        if (!link || is_about_it || !text_is_web_address(text_squeeze(record->arena, link)))
+        link = link && !is_about_it ? text_squeeze(record->arena, link) : NULL;
+        if (!link || !text_is_web_address(link))
             continue;
         links = arena_grow(record->arena, links, count, sizeof *links);
-        links[count++] = text_squeeze(record->arena, link);
+        links[count++] = link;
     }
     links = arena_grow(record->arena, links, count, sizeof *links);
     links[count] = NULL;

@@ -187,7 +187,6 @@ evidence evidence_of(const profile *a, const profile *b)
         .language = compare_texts(a->language, b->language),
         .bodies = one_within_other(a->bodies, b->bodies, OR_ABBREVIATED),
         .year = compare_values(a->year, b->year),
-
         .extent = compare_extents(a, b),
         .publisher = compare_publishers(a->publisher, b->publisher),
         .numbering = one_within_other(a->numbering, b->numbering, AS_SPELT),
@@ -203,7 +202,6 @@ evidence evidence_of(const profile *a, const profile *b)
         e.ids[kind] = compare_ids(a, b, kind);
     weigh_names(&e, a, b);
     weigh_titles(&e, a, b);
-
     e.part = compare_parts(a, b, &e);
     return e;
 }

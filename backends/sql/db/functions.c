@@ -1,7 +1,6 @@
 #include "backends/sql/db/functions.h"
 
 #include "base/append.h"
-
 #include "cql/sql/condition.h"
 
 static const char *text_of(sqlite3_value *value)

@@ -31,8 +31,8 @@ typedef struct {
     bool (*claim)(db *db, const char *url, guint32 number, int *file, GError **error);
     bool lists_tokens;   /* `words` has a column of them, for its index */
     size_t longest_term; /* in bytes, in `terms` */
-    const char
-        *packed_ids; /* an aggregate: eight bytes for each `id`, the most significant first */
+    /* An aggregate: eight bytes for each `id`, the most significant first. */
+    const char *packed_ids;
     token_search titles;
 } store_engine;
 
