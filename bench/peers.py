@@ -7,7 +7,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import quote
 
-from support.servers import Server, ZebraWithXml, free_port
+from support.servers import Server, ZebraWithXml
 
 FIVE_ELEMENTS = """<stylesheet version="1.0" xmlns="http://www.w3.org/1999/XSL/Transform"
  xmlns:m="http://www.loc.gov/MARC21/slim" xmlns:dc="http://purl.org/dc/elements/1.1/"
@@ -41,7 +41,7 @@ class Metaproxy(Peer):
     """Its database is "sru", so that it has srugate's address."""
 
     def __init__(self, folder, targets, threads=16):
-        self.port = free_port()
+        super().__init__()
         to_xml = '<marc inputformat="marc" outputformat="marcxml" inputcharset="utf-8"/>'
         listed = "".join(f"<target>{address(each)}</target>" for each in targets)
         self.launch(folder,
@@ -68,7 +68,7 @@ class Pazpar2(Peer):
     """It fetches as many records from each target as srugate does, and reads them without XSLT."""
 
     def __init__(self, folder, targets):
-        self.port = free_port()
+        super().__init__()
         settings = {"cclmap:term": "u=4 s=pw", "requestsyntax": "marc21", "elements": "F",
                     "nativesyntax": "iso2709;utf-8", "xslt": "marc.mmap",
                     "maxrecs": min(max(100 // len(targets), 10), 20), "preferred": 1,

@@ -16,6 +16,7 @@ import requests
 from support import DATA, DEMO, servers, z3950
 from support.gateway import Gateway
 from support.marc import numbered, write_marc
+from support.ports import Port
 from support.users import login, users
 
 SECONDS = int(os.environ.get("SOAK", 600))
@@ -71,9 +72,10 @@ def run(folder):
             servers.Zebra(folder / "z", books=write_marc(folder / "z.mrc", numbered("z", 300))))
         flaky = stack.enter_context(z3950.Scripted(numbered("f", 60)))
         redis = stack.enter_context(servers.Redis(folder))
+        closed = stack.enter_context(Port())
 
         def sources(turn):
-            return {"zebra": zebra.url("books"), "down": "z3950://127.0.0.1:1/x",
+            return {"zebra": zebra.url("books"), "down": f"z3950://127.0.0.1:{closed.number}/x",
                     "flaky": {"url": flaky.url(), "timeout": "300ms", "title": turn // 3},
                     "file": folder / "s.mrc",
                     "store": {"url": DEMO / "local.xml", "allow": "staff"}}

@@ -12,6 +12,7 @@ from support import DATA, DEMO, databases, servers, sru, z3950  # noqa: E402
 from support.browser import Browser  # noqa: E402
 from support.gateway import Gateway, srugate  # noqa: E402
 from support.marc import numbered, write_marc  # noqa: E402
+from support.ports import Port  # noqa: E402
 
 
 def pytest_addoption(parser):
@@ -36,6 +37,12 @@ def data():
 def stack():
     with contextlib.ExitStack() as exits:
         yield exits
+
+
+@pytest.fixture
+def closed_port(stack):
+    """A port at which nothing listens, nor will while the test lasts."""
+    return stack.enter_context(Port()).number
 
 
 @pytest.fixture

@@ -10,7 +10,6 @@ import requests
 from support import DEMO, PATIENCE, PROGRAM
 from support.gateway import ENVIRONMENT, Reply, srugate
 from support.marc import book, collection, write_marc
-from support.servers import free_port
 
 LOCAL = DEMO / "local.xml"
 
@@ -52,8 +51,8 @@ def test_search_formats(zebra):
     assert dates == {"books": ["1855"], "local": ["1937"]}
 
 
-def test_search_reports_a_failed_source_on_standard_error():
-    down = f"127.0.0.1:{free_port()}/down"
+def test_search_reports_a_failed_source_on_standard_error(closed_port):
+    down = f"127.0.0.1:{closed_port}/down"
     done = srugate("search", "-s", down, "-s", LOCAL, "nemoc")
     assert "Bílá nemoc" in done.out and "Connection refused" in done.err
     assert srugate("search", "-s", down, "nemoc", status=1).out == ""

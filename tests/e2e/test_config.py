@@ -4,7 +4,6 @@ import pytest
 
 from support import DEMO, ROOT
 from support.gateway import srugate
-from support.servers import free_port
 
 SOURCE = "sources:\n  national:\n    url: z3950://127.0.0.1:210/books\n"
 
@@ -78,9 +77,9 @@ def test_paths_start_at_the_configs_folder(tmp_path):
     assert "(s: 2, f: 2)" in srugate("search", "-c", "etc/c.yaml", "capek", cwd=tmp_path).out
 
 
-def test_only_a_live_check_connects(check, zebra, relay):
+def test_only_a_live_check_connects(check, zebra, relay, closed_port):
     watch = relay(zebra.port)
-    text = f"sources:\n  up: {watch.url()}\n  down: 127.0.0.1:{free_port()}/x\n"
+    text = f"sources:\n  up: {watch.url()}\n  down: 127.0.0.1:{closed_port}/x\n"
     check(text)
     assert watch.connections == 0
     out = check(text, "--live", status=1).out

@@ -129,15 +129,15 @@ def test_searching_goes_on_within_the_cap_while_redis_goes_and_comes(nodes, redi
 def test_a_cap_holds_while_a_node_hands_its_port_to_the_next(serve, redis, scripted):
     target = scripted(numbered("z", 1))
     target.gate.clear()
-    settings = {"redis": redis.address, "listen": f"127.0.0.1:{servers.free_port()}"}
     sources = {"z": {"url": target.url(), "connections": 3}}
-    old = serve(sources, **settings)
+    old = serve(sources, redis=redis.address)
     with ThreadPoolExecutor(6) as pool:
         searches = [pool.submit(old.search, f"old{n}") for n in range(3)]
         wait_until(lambda: len(target.open) == 3)
         old.process.terminate()
         wait_until(lambda: len(redis.ask("hkeys", "srugate:1:seats:z").split()) == 4)
-        new = serve(sources, **settings)
+        wait_until(lambda: not old.held.listeners())
+        new = serve(sources, redis=redis.address, listen=old.settings["listen"])
         searches += [pool.submit(new.search, f"new{n}") for n in range(3)]
         wait_until(lambda: new.metrics()['source_waiting{source="z"}'] == 3)
         target.gate.set()

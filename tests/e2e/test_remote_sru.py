@@ -10,7 +10,7 @@ from lxml import etree
 from support import wait_until
 from support.gateway import Gateway
 from support.marc import xml_record
-from support.servers import certify, free_port
+from support.servers import certify
 from support.sru import diagnostic, response
 
 
@@ -148,10 +148,10 @@ def test_a_failure_is_never_zero_hits(serve, scripted_sru, answer, number, cause
     assert all("query" in asked for asked in server.requests)
 
 
-def test_a_server_that_is_down_or_hangs_costs_only_itself(serve, scripted_sru):
+def test_a_server_that_is_down_or_hangs_costs_only_itself(serve, scripted_sru, closed_port):
     hung = scripted_sru()
     hung.gate.clear()
-    reply = serve({"down": f"http://127.0.0.1:{free_port()}/", "up": scripted_sru(records(1)).url,
+    reply = serve({"down": f"http://127.0.0.1:{closed_port}/", "up": scripted_sru(records(1)).url,
                    "hung": {"url": hung.url, "timeout": "300ms"}}).search("a")
     assert reply.ids == ["r1"] and reply.states == {"down": "error", "up": "ok", "hung": "timeout"}
 

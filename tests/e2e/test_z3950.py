@@ -7,7 +7,6 @@ import pytest
 
 from support import wait_until, z3950
 from support.marc import numbered, record
-from support.servers import free_port
 from support.z3950 import INIT, PRESENT, SEARCH
 
 
@@ -101,8 +100,8 @@ def test_credentials_in_the_address(serve, scripted, password):
     assert b"p@ss" in target.requests[0]
 
 
-def test_a_failure_is_never_zero_hits(serve, gateway, zebra):
-    both = serve({"down": f"127.0.0.1:{free_port()}/x", "up": zebra.url("books")})
+def test_a_failure_is_never_zero_hits(serve, zebra, closed_port):
+    both = serve({"down": f"127.0.0.1:{closed_port}/x", "up": zebra.url("books")})
     reply = both.search("babicka")
     assert reply.ids == ["n3"] and reply.diagnostics == []
     assert reply.states == {"down": "error", "up": "ok"}

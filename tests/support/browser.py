@@ -9,10 +9,31 @@ from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 
 from . import ROOT, wait_until
+from .ports import Port
 
 AXE = Path(os.environ.get("AXE", ROOT / "build/axe/node_modules/axe-core/axe.min.js"))
 FLAGS = ("--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
          " --disable-component-update --disable-sync --no-proxy-server --disable-dev-shm-usage")
+
+
+class Driver(Service):
+    """Selenium itself would pick a port without holding it, and talk to whatever answers there."""
+
+    def __init__(self):
+        self.held = Port()
+        super().__init__(shutil.which("chromedriver"), port=self.held.number)
+
+    @property
+    def service_url(self):
+        return f"http://127.0.0.1:{self.port}"
+
+    def is_connectable(self):
+        return self.held.is_served_by(self.process)
+
+    def stop(self):
+        with self.held:
+            if self.process.poll() is None:
+                super().stop()
 
 
 class Browser(webdriver.Chrome):
@@ -27,7 +48,7 @@ class Browser(webdriver.Chrome):
                      "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]:
             options.add_argument(flag)
         options.ignore_local_proxy_environment_variables()
-        super().__init__(service=Service(shutil.which("chromedriver")), options=options)
+        super().__init__(service=Driver(), options=options)
 
     def set_width(self, width, height=900):
         self.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {

@@ -14,6 +14,7 @@ import requests
 from lxml import etree
 
 from . import PATIENCE, PROGRAM, marc, wait_until
+from .ports import Port
 
 # A sanitizer's finding must not pass for an ordinary failure, which exits with 1.
 ENVIRONMENT = {**os.environ, "ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99",
@@ -85,12 +86,16 @@ def with_dashes(settings):
 
 
 class Gateway:
-    """A server on a free port. It must end cleanly, which is when LeakSanitizer speaks."""
+    """A server on a port that stays its own if it is killed.
+
+    It must end cleanly, which is when LeakSanitizer speaks.
+    """
 
     def __init__(self, folder, sources, **settings):
         folder.mkdir(exist_ok=True)
         self.config = folder / "srugate.yaml"
-        self.settings = {"listen": "127.0.0.1:0", "timeout": PATIENCE}
+        self.held = Port()
+        self.settings = {"listen": f"127.0.0.1:{self.held.number}", "timeout": PATIENCE}
         self.configure(sources=sources, **settings)
         self.log = folder / "log"
         with self.log.open("w") as log:
@@ -133,7 +138,8 @@ class Gateway:
 
     def __exit__(self, *_):
         self.process.send_signal(signal.SIGTERM)
-        assert self.process.wait(PATIENCE) == 0, self.log.read_text()
+        with self.held:
+            assert self.process.wait(PATIENCE) == 0, self.log.read_text()
 
     def request(self, method, path, **options):
         with requests.Session() as session:

@@ -3,34 +3,45 @@
 import os
 import shutil
 import signal
-import socket
 import ssl
 import subprocess
 
 from . import DEMO, wait_until
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+from .ports import Port
 
 
 class Server:
-    """It forks for each connection, so it has a process group of its own."""
+    """It holds its port from first to last, even while it is stopped.
+
+    It may fork for each connection, so it has a process group of its own.
+    """
+
+    def __init__(self):
+        self.held = Port()
+        self.port = self.held.number
 
     def start(self, command, **options):
         self.process = subprocess.Popen(command, start_new_session=True, **options)
-        wait_until(self.answers)
+        try:
+            wait_until(self.is_listening)
+        except BaseException:
+            self.kill()
+            raise
 
-    def answers(self):
+    def is_listening(self):
         assert self.process.poll() is None, "the server has ended"
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+        return self.held.is_served_by(self.process)
 
-    def stop(self):
+    def kill(self):
         if self.process.poll() is None:
             os.killpg(self.process.pid, signal.SIGKILL)
             self.process.wait()
+
+    def stop(self):
+        """A child that has only just been forked may hold the listener a moment longer."""
+        if self.process.poll() is None:
+            self.kill()
+            wait_until(lambda: not self.held.listeners())
 
     def url(self, database):
         return f"z3950://127.0.0.1:{self.port}/{database}"
@@ -39,12 +50,13 @@ class Server:
         return self
 
     def __exit__(self, *_):
-        self.stop()
+        self.kill()
+        self.held.release()
 
 
 class Zebra(Server):
     def __init__(self, folder, script=DEMO / "zebra", **databases):
-        self.port = free_port()
+        super().__init__()
         self.folder = folder
         self.command = [script, folder, str(self.port)]
         self.start(self.command + [f"{name}={file}" for name, file in databases.items()])
@@ -82,7 +94,7 @@ truncation.none = 5=100
 """
 
     def __init__(self, zebra, folder, *options):
-        self.port = free_port()
+        super().__init__()
         shutil.copytree(zebra.folder, folder)
         (folder / "cql.properties").write_text(self.MAP)
         (folder / "sru.xml").write_text(
@@ -113,17 +125,17 @@ class ZTest(Server):
     """YAZ's test server. A query that starts with a number has that many hits."""
 
     def __init__(self, *options):
-        self.port = free_port()
-        self.start(["yaz-ztest", "-l", os.devnull, *options, f"tcp:127.0.0.1:{self.port}"])
+        super().__init__()
+        self.command = ["yaz-ztest", "-l", os.devnull, *options, f"tcp:127.0.0.1:{self.port}"]
+        self.start(self.command)
 
 
 class Redis(Server):
     def __init__(self, folder, *options):
-        self.port = free_port()
+        super().__init__()
         self.address = f"redis://127.0.0.1:{self.port}"
         self.command = ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--save",
-                        "",
-                        "--dir", folder, *options]
+                        "", "--dir", folder, *options]
         self.restart()
 
     def restart(self):
@@ -137,7 +149,7 @@ class HAProxy(Server):
     """It deals each request to the next node, and to another if that one fails."""
 
     def __init__(self, folder, *nodes):
-        self.port = free_port()
+        super().__init__()
         self.base = f"http://127.0.0.1:{self.port}"
         (folder / "haproxy.cfg").write_text("\n  ".join([
             "global", "maxconn 500\nlisten srugate", f"bind 127.0.0.1:{self.port}", "mode http",
