@@ -210,8 +210,8 @@ def test_no_secret_in_an_address_is_shown(harvest, scripted_sru):
     assert "hush" not in harvest(status=1).err
 
 
-def test_a_store_that_is_still_to_be_harvested_is_not_taken_for_empty(serve, harvest, source,
-                                                                  closed_port):
+def test_a_store_that_is_still_to_be_harvested_is_not_taken_for_empty(
+        serve, harvest, source, closed_port):
     source(lambda _: error("badArgument"))
     harvest(status=1)
     gateway = serve({"s": {"url": harvest.url, "harvest": f"http://127.0.0.1:{closed_port}/x"}})
