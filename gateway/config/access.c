@@ -132,6 +132,8 @@ static bool add_group(settings_reader *reader, yaml_node_t *name, yaml_node_t *v
                              NULL, self->groups};
     self->groups = group;
     reader->subject = arena_printf(reader->arena, "group \"%s\": ", group->name);
+    if (g_str_equal(group->name, EVERYONE))
+        return settings_fail(reader, name, "every caller is in this group; choose another name");
     return value->type == YAML_MAPPING_NODE
                ? settings_read(reader, value, keys, &group->networks)
                : setting_networks(reader, keys, value, &group->networks);

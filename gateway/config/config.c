@@ -266,6 +266,11 @@ bool config_read_listen(config *config, const char *text, GError **error)
     return true;
 }
 
+bool config_has_proxy(const config *config)
+{
+    return config->public_url || config->access.proxies;
+}
+
 link_resolver config_resolver(const config *config, const database_settings *database, arena *arena,
                               const char *own_url)
 {

@@ -133,6 +133,9 @@ const user_schema *config_schema(const config *config, const char *name);
 
 bool config_read_listen(config *config, const char *text, GError **error);
 
+/* Whether requests may come through a proxy, so that one from loopback could be anyone's. */
+bool config_has_proxy(const config *config);
+
 /* Where a database's links lead. `own_url` is the gateway's address if the config gives none. */
 link_resolver config_resolver(const config *config, const database_settings *database, arena *arena,
                               const char *own_url);

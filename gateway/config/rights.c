@@ -5,8 +5,9 @@
 #include "base/log.h"
 #include "gateway/config/credentials.h"
 
-#include <stdlib.h>
+#include <stdint.h>
 #include <string.h>
+#include <sys/stat.h>
 
 /* A caller must meet each rule of a list. */
 struct access_rule {
@@ -34,18 +35,22 @@ static bool is_mirror_of(const source_settings *store, const source_settings *ta
     return each;
 }
 
-/* Its own groups; or those of its databases, unless one of them is open. */
+static bool lists(const config *self, const database_settings *database,
+                  const source_settings *source)
+{
+    return database != own_database(self, source) &&
+           g_ptr_array_find(database->sources, source, NULL);
+}
+
+/* Its own groups, or else those of its databases; or NULL. */
 static name_list stated_groups(config *self, const source_settings *source)
 {
     const database_settings *own = own_database(self, source);
     name_list groups = NULL;
     for (guint i = 0; i < self->databases->len && !own->allow; i++) {
         const database_settings *each = self->databases->pdata[i];
-        if (each == own || !g_ptr_array_find(each->sources, source, NULL))
-            continue;
-        if (!each->allow)
-            return NULL;
-        groups = names_join(self->arena, groups, each->allow);
+        if (each->allow && lists(self, each, source))
+            groups = names_join(self->arena, groups, each->allow);
     }
     return own->allow ? own->allow : groups;
 }
@@ -54,8 +59,10 @@ static name_list stated_groups(config *self, const source_settings *source)
 static char *plain_address(const source_settings *source)
 {
     const char *path = db_sqlite_path(source->url) ? db_sqlite_path(source->url) : source->url;
-    g_autofree char *real = *path == '/' ? realpath(path, NULL) : NULL;
-    g_autofree char *lower = g_ascii_strdown(real ? real : source->url, -1);
+    struct stat file;
+    if (*path == '/' && stat(path, &file) == 0)
+        return g_strdup_printf("%ju %ju", (uintmax_t)file.st_dev, (uintmax_t)file.st_ino);
+    g_autofree char *lower = g_ascii_strdown(source->url, -1);
     g_auto(GStrv) parts = g_regex_split_simple(
         "^(?:[a-z0-9.]+://|tcp:|ssl:)|:(?:210|80|443|5432)(?=/|$)|/(?:default)?$", lower,
         G_REGEX_RAW, 0);
@@ -145,25 +152,55 @@ void rights_derive(config *config)
     }
 }
 
+/* Listing a source in one more database must not open it, and need not be meant to close that. */
+static bool check_databases_agree(const config *self, const source_settings *source, GError **error)
+{
+    const char *open = NULL;
+    const char *restricted = NULL;
+    for (guint i = 0; i < self->databases->len && !own_database(self, source)->allow; i++) {
+        const database_settings *each = self->databases->pdata[i];
+        if (lists(self, each, source))
+            *(!each->allow || names_meet(each->allow, NULL) ? &open : &restricted) = each->name;
+    }
+    return !open || !restricted ||
+           error_fail(error,
+                      "%s is in the restricted database \"%s\" and in the open database \"%s\"; "
+                      "give it its own allow: [GROUP] or allow: [everyone]",
+                      source->place, restricted, open);
+}
+
+/* How others than this machine's users can reach the gateway; or NULL. */
+static const char *find_exposure(const config *self)
+{
+    ip_address address;
+    bool is_private = g_ascii_strcasecmp(self->listen.host, "localhost") == 0 ||
+                      (ip_read(self->listen.host, &address) && ip_is_loopback(address));
+    return !is_private              ? "listens beyond loopback"
+           : config_has_proxy(self) ? "has a public-url or proxies"
+                                    : NULL;
+}
+
+static bool check_credentials(const config *self, const source_settings *source, GError **error)
+{
+    return !find_exposure(self) || own_database(self, source)->rules ||
+           !source_has_credentials(source) ||
+           error_fail(error,
+                      "%s has credentials, and the gateway %s; say who may use it, with "
+                      "allow: [GROUP] or allow: [everyone] in a config file",
+                      source->place, find_exposure(self));
+}
+
 bool rights_check_exposure(const config *config, GError **error)
 {
     for (guint i = 0; i < config->databases->len; i++) {
         const database_settings *each = config->databases->pdata[i];
         warn_of_empty_groups(config, each->name, each->allow);
     }
-    ip_address address;
-    bool is_private = g_ascii_strcasecmp(config->listen.host, "localhost") == 0 ||
-                      (ip_read(config->listen.host, &address) && ip_is_loopback(address));
     const GPtrArray *sources = config->everything.sources;
-    for (guint i = 0; i < sources->len && (!is_private || config->access.proxies); i++) {
-        const source_settings *source = sources->pdata[i];
-        if (!own_database(config, source)->rules && source_has_credentials(source))
-            return error_fail(error,
-                              "%s has credentials, and the gateway %s; say who may use it, with "
-                              "allow: [GROUP] or allow: [everyone] in a config file",
-                              source->place,
-                              is_private ? "trusts a proxy" : "listens beyond loopback");
-    }
+    for (guint i = 0; i < sources->len; i++)
+        if (!check_databases_agree(config, sources->pdata[i], error) ||
+            !check_credentials(config, sources->pdata[i], error))
+            return false;
     return true;
 }
 

@@ -7,8 +7,9 @@
 /* Works out each database's rules, once all have been read; and again if more are added. */
 void rights_derive(config *config);
 
-/* Fails if a source has credentials, nothing says who may use it, and others can reach the gateway.
- * It logs groups that have no members. */
+/* Fails where an omission would open a source: it is in a restricted database and an open one; or
+ * it has credentials, others can reach the gateway, and nothing says who may use it. It logs groups
+ * that have no members. */
 bool rights_check_exposure(const config *config, GError **error);
 
 /* The config as a member of `groups` has it, which may be NULL. It lasts as long as the whole. For

@@ -25,8 +25,7 @@ caller addresses_find_caller(const exchange *request, const guest *guest,
     g_autoptr(GString) hops = g_string_new(NULL);
     relays seen = {hops, false};
     MHD_get_connection_values(connection, MHD_HEADER_KIND, note_relay, &seen);
-    return caller_of(request->arena, guest->peer, hops->str, seen.is_relayed,
-                     request->config->access.proxies);
+    return caller_of(request->arena, guest->peer, hops->str, seen.is_relayed, request->config);
 }
 
 const char *addresses_find_base(const exchange *request, const guest *guest)

@@ -23,22 +23,29 @@ static ip_address read_hop(char *text)
     return address;
 }
 
+/* Whether the address may be a proxy's, whose rights its clients must not get. A proxy need not add
+ * any header. With `public-url` and no `proxies`, there may be one that the config does not list.
+ */
+static bool may_be_proxy(ip_address address, bool is_relayed, const config *config)
+{
+    if (config->public_url && !config->access.proxies)
+        return is_relayed || ip_is_loopback(address);
+    return ip_is_among(address, config->access.proxies) || (is_relayed && ip_is_loopback(address));
+}
+
 /* Each proxy adds its own client at the end, and whatever stands before a stranger's is hearsay. */
 caller caller_of(arena *arena, ip_address peer, const char *forwarded_for, bool is_relayed,
-                 const ip_range *proxies)
+                 const config *config)
 {
     ip_address address = peer;
     char *hops = arena_strdup(arena, forwarded_for);
-    /* One that tells of its client in some other way is not itself the caller. */
-    if (is_relayed && !*hops && ip_is_among(peer, proxies))
-        address = (ip_address){0};
-    while (*hops && ip_is_among(address, proxies)) {
+    while (*hops && ip_is_among(address, config->access.proxies)) {
         char *comma = strrchr(hops, ',');
         address = read_hop(comma ? comma + 1 : hops);
         *(comma ? comma : hops) = '\0';
     }
     const char *client = ip_write(arena, ip_subscriber(address));
-    if (is_relayed && ip_is_loopback(address))
+    if (may_be_proxy(address, is_relayed, config))
         address = (ip_address){0};
-    return (caller){address, client, ip_is_loopback(address)};
+    return (caller){address, client, ip_is_loopback(address) && !config_has_proxy(config)};
 }

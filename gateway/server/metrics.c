@@ -93,7 +93,7 @@ static void write_waiting(const writer *w, const char *labels, breaker *source)
     write_value(w, "", labels, load_of(source).waiting);
 }
 
-static void write_sources(writer *w, const searcher *searcher)
+static void write_sources(writer *w, const exchange *exchange)
 {
     static const struct {
         const char *name;
@@ -107,13 +107,13 @@ static void write_sources(writer *w, const searcher *searcher)
         {"source_sessions", "gauge", "Open sessions or connections.", write_sessions},
         {"source_waiting", "gauge", "Fetches that are waiting for a session.", write_waiting},
     };
-    const GPtrArray *sources = searcher_config(searcher)->everything.sources;
+    const GPtrArray *sources = exchange->config->everything.sources;
     for (size_t f = 0; f < G_N_ELEMENTS(families); f++) {
         begin(w, families[f].name, families[f].type, families[f].help);
         for (guint i = 0; i < sources->len; i++) {
             const source_settings *each = sources->pdata[i];
             families[f].write(w, with(w, "", "source", each->name),
-                              searcher_breaker(searcher, each));
+                              searcher_breaker(exchange->searcher, each));
         }
     }
 }
@@ -129,7 +129,7 @@ void metrics_serve(exchange *exchange)
     writer w = {exchange->reply, exchange->arena, NULL};
     const traffic *seen = exchange->traffic;
     write_requests(&w, seen);
-    write_sources(&w, exchange->searcher);
+    write_sources(&w, exchange);
     write_gauge(&w, "connections", "Clients' connections.", seen->connections.all);
     write_gauge(&w, "searches", "Requests that are being answered.", seen->searches.all);
     write_gauge(&w, "buffer_bytes", "Requests and replies on their way.", seen->buffered);

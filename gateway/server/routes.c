@@ -95,7 +95,10 @@ static bool form_names_withheld(const exchange *exchange)
 static const char *find_refusal(const route *route, const exchange *exchange)
 {
     if (route->audience == FOR_MONITORS && !exchange->is_monitor)
-        return "This is shown only on the gateway's own machine, and to the groups in monitors:";
+        return config_has_proxy(exchange->config)
+                   ? "With public-url: or proxies:, this is shown only to the groups in monitors:"
+                   : "This is shown only on the gateway's own machine, and to the groups in "
+                     "monitors:";
     if (route->audience == FOR_USERS && !exchange->user)
         return "Sign in with your name and password";
     name_list describers = exchange->config->describing.allow;

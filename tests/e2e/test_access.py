@@ -31,7 +31,8 @@ def guarded(tmp_path_factory):
         database.executescript(
             "CREATE TABLE t(id, title); INSERT INTO t VALUES ('r1', 'Common arcane')")
     sources = {
-        "open": "sqlite:open.db", "own": {"url": "sqlite:own.db", "title": "arcane", **ONLY_STAFF},
+        "open": {"url": "sqlite:open.db", "allow": "everyone"},
+        "own": {"url": "sqlite:own.db", "title": "arcane", **ONLY_STAFF},
         "alias": "sqlite:own.db", "member": "sqlite:member.db",
         "table": {"url": "sqlite:table.db", "table": "t", "id": "id", "fields": {"title": "title"},
                   **ONLY_STAFF},
@@ -196,7 +197,8 @@ def test_the_password_command_and_a_browsers_sign_in(serve, store):
     "{url: 'z3950://u:p@127.0.0.1:1/x'%s}",
     "{url: 'http://127.0.0.1:1/sru?apikey=k'%s}",
     "{url: 'sqlite:s.db', harvest: {url: 'http://127.0.0.1:1/oai', user: u, password: p}%s}"])
-@pytest.mark.parametrize("exposure", ["listen: 0.0.0.0:8210", "proxies: [127.0.0.1]"])
+@pytest.mark.parametrize("exposure", ["listen: 0.0.0.0:8210", "proxies: [127.0.0.1]",
+                                      "public-url: https://search.example.org"])
 def test_credentials_need_a_word_on_who_may_use_them(tmp_path, source, exposure):
     def check(text, status):
         (tmp_path / "c.yaml").write_text(text)
@@ -212,6 +214,7 @@ def test_credentials_need_a_word_on_who_may_use_them(tmp_path, source, exposure)
     ("users: {a: {password: swordfish}}", 'user "a": password: expected a crypt(3) hash'),
     ("users: {a: {password: {env: NO_SUCH}}}", "NO_SUCH is not set"),
     ("groups: {g: [192.0.2.0/33]}", '"192.0.2.0/33" is not an address'),
+    ("groups: {Everyone: [192.0.2.0/24]}", "every caller is in this group"),
     ("allow: a, b", "expected a list"), ("cors: ['https://a.example/x']", "no paths"),
     ("redis: http://a:swordfish@b", "redis://host"),
     ("tls: {certificate: c.yaml}", "cannot be used")])

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from support import servers, wait_until, z3950
-from support.gateway import Gateway
+from support.gateway import MONITOR, Gateway
 from support.marc import book, numbered
 from support.users import login, users
 
@@ -29,7 +29,7 @@ def test_paging_goes_on_behind_haproxy_while_a_node_is_killed(nodes, zebra, stor
     flaky = scripted(numbered("f", 50))
     flaky.faults[z3950.SEARCH] = [z3950.search_response(0, False, z3950.refusal(2))]
     both = nodes({"z": zebra.url("many"), "s": store(*numbered("s", 200)), "f": flaky.url()},
-                 proxies=["127.0.0.1"])
+                 proxies=["127.0.0.1"], groups={"ops": MONITOR}, monitors="ops")
     front = Gateway.__new__(Gateway)
     front.base = stack.enter_context(servers.HAProxy(tmp_path, *both)).base
     first = front.search("common", count=35)

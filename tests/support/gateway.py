@@ -19,6 +19,7 @@ from .ports import Port
 # A sanitizer's finding must not pass for an ordinary failure, which exits with 1.
 ENVIRONMENT = {**os.environ, "ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99",
                "G_SLICE": "always-malloc", "G_DEBUG": "fatal-criticals"}
+MONITOR = "192.0.2.9"
 OWN = "{urn:srugate:1}"
 SOAP = {"1.1": ("http://schemas.xmlsoap.org/soap/envelope/", "text/xml"),
         "1.2": ("http://www.w3.org/2003/05/soap-envelope", "application/soap+xml")}
@@ -124,7 +125,9 @@ class Gateway:
         self.process.returncode = 0
 
     def metrics(self):
-        lines = self.request("GET", "/metrics").text.splitlines()
+        """A gateway that has monitors is asked as if by a proxy, on behalf of MONITOR."""
+        headers = {"X-Forwarded-For": MONITOR} if "monitors" in self.settings else {}
+        lines = self.request("GET", "/metrics", headers=headers).text.splitlines()
         return {name[len("srugate_"):]: float(value) for name, value in (
             line.rsplit(" ", 1) for line in lines if line[0] != "#")}
 

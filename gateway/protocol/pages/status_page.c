@@ -40,6 +40,18 @@ static json_t *describe_age(arena *arena, gint64 moment)
                   : json_null();
 }
 
+/* A mirror may be open to a caller who must not learn of its table, by name or by its errors. */
+static bool is_withheld(const store_reading *self, const harvest_settings *harvest)
+{
+    return harvest->table && !config_source(self->call->config, harvest->table->name);
+}
+
+static json_t *describe_failure(const char *failure, bool is_withheld)
+{
+    return site_text(failure && is_withheld ? "the harvest has failed; srugate's log says why"
+                                            : failure);
+}
+
 static bool read_harvests(void *context, db *db, GError **error)
 {
     store_reading *self = context;
@@ -53,11 +65,12 @@ static bool read_harvests(void *context, db *db, GError **error)
             return false;
         json_array_append_new(
             self->harvests,
-            json_pack("{s:o, s:o, s:o?, s:o, s:o}", "origin", site_text(each->label), "harvested",
+            json_pack("{s:o, s:o, s:o?, s:o, s:o}", "origin",
+                      site_text(is_withheld(self, each) ? "a table" : each->label), "harvested",
                       describe_age(scratch, state.last_success), "received",
                       state.is_running ? json_integer(state.received) : NULL, "failed",
                       describe_age(scratch, state.failure ? state.last_failure : 0), "failure",
-                      site_text(state.failure)));
+                      describe_failure(state.failure, is_withheld(self, each))));
     }
     return true;
 }
@@ -85,9 +98,12 @@ static void finish(void *context)
 {
     g_autofree store_reading *self = context;
     json_object_set_new(self->source, "harvests", self->harvests);
-    json_object_set_new(
-        self->source, "store_fault",
-        site_text(self->error ? self->error->message : self->store->harvest_failure));
+    bool has_withheld = false;
+    for (const harvest_settings *each = self->settings->harvests; each; each = each->next)
+        has_withheld |= is_withheld(self, each);
+    json_object_set_new(self->source, "store_fault",
+                        self->error ? site_text(self->error->message)
+                                    : describe_failure(self->store->harvest_failure, has_withheld));
     g_clear_error(&self->error);
     reply_when_done(self->call);
 }
@@ -115,14 +131,14 @@ static void abandon(void *context)
 void status_serve(exchange *exchange)
 {
     const searcher *sources = exchange->searcher;
-    const config *whole = searcher_config(sources);
+    const config *view = exchange->config;
     json_t *described = json_array();
     status_call *call = g_new(status_call, 1);
     *call = (status_call){
         .exchange = exchange,
-        .config = config_ref(whole),
+        .config = config_ref(view),
         .values = json_pack("{s:s, s:s?, s:I, s:o}", "version", PACKAGE_VERSION, "redis",
-                            !whole->redis.host                     ? NULL
+                            !view->redis.host                      ? NULL
                             : redis_is_up(searcher_redis(sources)) ? "up"
                                                                    : "away",
                             "result_kib", (json_int_t)(searcher_memory(sources) / 1024), "sources",
@@ -130,8 +146,8 @@ void status_serve(exchange *exchange)
         .waiting = 1};
     exchange->abandon = abandon;
     exchange->abandon_context = call;
-    for (guint i = 0; i < whole->everything.sources->len; i++) {
-        const source_settings *each = whole->everything.sources->pdata[i];
+    for (guint i = 0; i < view->everything.sources->len; i++) {
+        const source_settings *each = view->everything.sources->pdata[i];
         json_array_append_new(described, describe_source(each, searcher_breaker(sources, each)));
         if (!each->harvests)
             continue;
