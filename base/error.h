@@ -7,7 +7,16 @@
 #define SRUGATE_ERROR g_quark_from_static_string("srugate")
 
 /* The codes, for the few callers that must tell one failure from another. */
-enum { ERROR_PLAIN, ERROR_PLACED, ERROR_UNREACHABLE, ERROR_TOO_COSTLY, ERROR_GONE, ERROR_CLAIMED };
+enum {
+    ERROR_PLAIN,
+    ERROR_PLACED,
+    ERROR_UNREACHABLE,
+    ERROR_TOO_COSTLY,
+    ERROR_GONE,
+    ERROR_CLAIMED,
+    ERROR_DAMAGED,
+    ERROR_TRY_AGAIN,
+};
 
 #define error_set(error, ...) g_set_error(error, SRUGATE_ERROR, ERROR_PLAIN, __VA_ARGS__)
 

@@ -54,10 +54,7 @@ static bool load_files(const char *url, char **files, const load_options *option
             return false;
     if (load_tally_good(tally) + tally->stored[STORED_DELETED] == 0)
         return true;
-    if (!store_writer_commit(store, error))
-        return false;
-    store_writer_settle(store);
-    return true;
+    return store_writer_commit(store, error) && store_writer_settle(store, error);
 }
 
 static int run(char **arguments)

@@ -157,7 +157,8 @@ static store_writer *load_temporary(config *config, source_settings *settings, G
         error_set(error, "no record could be read from %s", settings->url);
         return NULL;
     }
-    store_writer_settle(store);
+    if (!store_writer_settle(store, error))
+        return NULL;
     settings->url = url;
     return g_steal_pointer(&store);
 }

@@ -42,7 +42,18 @@ void db_fail(db *db, int code, const char *format, ...)
         db->failure = g_error_new_literal(SRUGATE_ERROR, code, message);
 }
 
-static bool has_worked(db *db, GError **error)
+void db_note_damage(db *db, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *finding = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    db_fail(db, ERROR_DAMAGED,
+            "the store is damaged (%s); put a backup in its place, or load a new store",
+            g_strdelimit(finding, "\n", ' '));
+}
+
+bool db_has_worked(db *db, GError **error)
 {
     if (!db->failure)
         return true;
@@ -83,7 +94,7 @@ db *db_open(const db_address *address, db_limit limit, GError **error)
     *self = (db){.driver = driver, .access = address->access, .limit = limit};
     driver->open(self, address);
     self->limit = (db_limit){0};
-    return has_worked(self, error) ? g_steal_pointer(&self) : NULL;
+    return db_has_worked(self, error) ? g_steal_pointer(&self) : NULL;
 }
 
 void db_close(db *db)
@@ -107,7 +118,7 @@ bool db_begin(db *db, db_limit limit, GError **error)
 {
     db->limit = limit;
     db->driver->begin(db);
-    return has_worked(db, error);
+    return db_has_worked(db, error);
 }
 
 bool db_end(db *db)
@@ -116,7 +127,7 @@ bool db_end(db *db)
     if (!db->is_broken)
         db->driver->end(db);
     db->limit = (db_limit){0};
-    return has_worked(db, NULL) && !db->is_broken;
+    return db_has_worked(db, NULL) && !db->is_broken;
 }
 
 void db_start(db *db, const char *sql, const db_value *values, size_t count)
@@ -151,7 +162,7 @@ bool db_next(db *db)
 bool db_finish(db *db, GError **error)
 {
     db->driver->finish(db);
-    return has_worked(db, error);
+    return db_has_worked(db, error);
 }
 
 const char *db_bytes(db *db, size_t column, size_t *length)
@@ -191,14 +202,14 @@ column_kind db_column_kind(db *db, size_t column)
 bool db_run(db *db, const char *sql, GError **error)
 {
     db->driver->run(db, sql);
-    return has_worked(db, error);
+    return db_has_worked(db, error);
 }
 
-gint64 db_one_number(db *db, const char *sql)
+bool db_one_number(db *db, const char *sql, gint64 *number, GError **error)
 {
     db_start(db, sql, NULL, 0);
-    gint64 number = db_next(db) ? db_number(db, 0) : 0;
-    return db_finish(db, NULL) ? number : 0;
+    *number = db_next(db) ? db_number(db, 0) : 0;
+    return db_finish(db, error);
 }
 
 char *db_number_marks(const char *sql, bool with_dollars, const db_value *values, GPtrArray *order)

@@ -91,9 +91,16 @@ size_t db_column_count(db *db);
 const char *db_column_name(db *db, size_t column);
 column_kind db_column_kind(db *db, size_t column);
 
-/* For statements without parameters. db_one_number() gives 0 if there is no row, or on failure. */
+/* For statements without parameters. db_one_number() gives 0 if there is no row. */
 bool db_run(db *db, const char *sql, GError **error);
-gint64 db_one_number(db *db, const char *sql);
+bool db_one_number(db *db, const char *sql, gint64 *number, GError **error);
+
+/* For a caller that finds a row to be wrong: the present statement fails with ERROR_DAMAGED, in a
+ * message that also gives the way out. db_damaged() gives the same error between statements, and
+ * returns false. */
+void db_note_damage(db *db, const char *format, ...) G_GNUC_PRINTF(2, 3);
+#define db_damaged(db, error, ...) (db_note_damage(db, __VA_ARGS__), db_has_worked(db, error))
+bool db_has_worked(db *db, GError **error);
 
 /* Those of its tables and views, in the arena; or NULL. The caller frees the array. */
 GPtrArray *db_table_names(db *db, arena *arena, GError **error);

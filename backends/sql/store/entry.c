@@ -1,13 +1,13 @@
 #include "backends/sql/store/entry.h"
 
+#include "backends/sql/store/store.h"
 #include "backends/sql/store/titles.h"
 #include "records/citation.h"
 
 gint64 store_digest(const record *record)
 {
-    g_autofree char *hex = g_compute_checksum_for_bytes(G_CHECKSUM_MD5, record->original.bytes);
-    hex[15] = '\0';
-    return g_ascii_strtoll(hex, NULL, 16);
+    GBytes *bytes = record->original.bytes;
+    return store_digest_of(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
 }
 
 store_entry store_entry_of(record *record, record_words *scratch, vocabulary *vocabulary)

@@ -53,8 +53,9 @@ bool harvest_state_read(db *db, arena *arena, const char *key, harvest_state *st
 
 bool harvest_state_save(db *db, harvest_state *state, GError **error)
 {
-    if (!state->id)
-        state->id = db_one_number(db, "SELECT max(id) FROM harvests") + 1;
+    if (!state->id &&
+        !db_one_number(db, "SELECT coalesce(max(id), 0) + 1 FROM harvests", &state->id, error))
+        return false;
     db_query(db, "DELETE FROM harvests WHERE id = ?1", DB_NUMBER(state->id));
     if (!db_finish(db, error))
         return false;

@@ -44,17 +44,10 @@ static const char schema[] =
     " AS $$ SELECT EXISTS (SELECT FROM unnest(string_to_array($1, '" VALUE_EDGE "')) AS value"
     "  WHERE btrim(value) <> '' AND srugate.is_within(btrim(value), $2, $3, $4, $5)) $$;";
 
-static bool read_number(db *db, const char *sql, gint64 *number, GError **error)
-{
-    db_start(db, sql, NULL, 0);
-    *number = db_next(db) ? db_number(db, 0) : 0;
-    return db_finish(db, error);
-}
-
 static bool read_format(db *db, gint64 *format, GError **error)
 {
-    return read_number(db, "SELECT count(to_regclass('srugate.about'))", format, error) &&
-           (*format == 0 || read_number(db, "SELECT format FROM srugate.about", format, error));
+    return db_one_number(db, "SELECT count(to_regclass('srugate.about'))", format, error) &&
+           (*format == 0 || db_one_number(db, "SELECT format FROM srugate.about", format, error));
 }
 
 /* A statement's plan is kept, and one made for an empty table would read all of a full one. */
@@ -75,9 +68,9 @@ static bool create(db *db, GError **error)
     g_autofree char *publishing = store_publishing_schema("bigint", BYTEWISE);
     g_autofree char *sql = g_strdup_printf(schema, STORE_FORMAT, columns, publishing);
     /* An administrator may have made the schema for a user who could not. */
-    return (db_one_number(db, "SELECT count(to_regnamespace('srugate'))") ||
-            db_run(db, "CREATE SCHEMA srugate", error)) &&
-           db_run(db, sql, error);
+    gint64 has_schema;
+    return db_one_number(db, "SELECT count(to_regnamespace('srugate'))", &has_schema, error) &&
+           (has_schema || db_run(db, "CREATE SCHEMA srugate", error)) && db_run(db, sql, error);
 }
 
 static void tidy(db *db, bool has_doubled)

@@ -37,12 +37,15 @@ static const char schema[] =
 
 static bool read_format(db *db, gint64 *format, GError **error)
 {
-    if (db_one_number(db, "PRAGMA application_id") == APPLICATION_ID) {
-        *format = db_one_number(db, "PRAGMA user_version");
-        return true;
-    }
+    gint64 program, tables;
     *format = 0;
-    return db_one_number(db, "SELECT count(*) = 0 FROM sqlite_schema") ||
+    if (!db_one_number(db, "PRAGMA application_id", &program, error))
+        return false;
+    if (program == APPLICATION_ID)
+        return db_one_number(db, "PRAGMA user_version", format, error);
+    if (!db_one_number(db, "SELECT count(*) FROM sqlite_schema", &tables, error))
+        return false;
+    return tables == 0 ||
            error_fail(error, "the file is some other program's database; to search a table in it, "
                              "see \"srugate probe\"");
 }

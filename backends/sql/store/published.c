@@ -51,22 +51,21 @@ void published_start(db *db, sql_writer *sql, const item_selection *selection)
                    " sets, record, base_url, i.origin, i.stamp, namespace, harvested"
                    " FROM items AS i %s LEFT JOIN harvests AS h ON h.id = harvest WHERE i.change "
                    "IN (%s) ORDER BY i.change",
-                   selection->with_records ? STORE_ORIGINAL : "NULL, NULL, NULL, NULL, NULL",
+                   selection->with_records ? STORE_ORIGINAL : STORE_NO_ORIGINAL,
                    selection->with_records ? "LEFT JOIN records ON records.id = record" : "",
                    write_choice(sql, selection));
     db_start_written(db, sql, text);
 }
 
-size_t published_count(db *db, const item_selection *selection)
+bool published_count(db *db, const item_selection *selection, size_t *count, GError **error)
 {
     item_selection all = *selection;
     all.most = G_MAXINT64;
     g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(db));
     db_start_written(
         db, sql, sql_printf(sql, "SELECT count(*) FROM (%s) AS chosen", write_choice(sql, &all)));
-    size_t count = db_next(db) ? db_number(db, 0) : 0;
-    db_finish(db, NULL);
-    return count;
+    *count = db_next(db) ? db_number(db, 0) : 0;
+    return db_finish(db, error);
 }
 
 published_item published_row(db *db, gint64 now)
@@ -96,8 +95,10 @@ void published_start_sets(db *db)
              NULL, 0);
 }
 
-gint64 published_earliest(db *db, gint64 now)
+bool published_earliest(db *db, gint64 now, gint64 *earliest, GError **error)
 {
-    gint64 first = db_one_number(db, "SELECT min(stamp) FROM commits");
-    return first ? MIN(first, now) : now;
+    if (!db_one_number(db, "SELECT min(stamp) FROM commits", earliest, error))
+        return false;
+    *earliest = *earliest ? MIN(*earliest, now) : now;
+    return true;
 }

@@ -39,9 +39,9 @@ void published_start(db *db, sql_writer *sql, const item_selection *selection);
 published_item published_row(db *db, gint64 now);
 
 /* How many there are in all, whatever `most` is. */
-size_t published_count(db *db, const item_selection *selection);
+bool published_count(db *db, const item_selection *selection, size_t *count, GError **error);
 
 /* Begins a statement that lists the sets. */
 void published_start_sets(db *db);
 
-gint64 published_earliest(db *db, gint64 now);
+bool published_earliest(db *db, gint64 now, gint64 *earliest, GError **error);

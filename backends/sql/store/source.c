@@ -65,24 +65,26 @@ static bool read_records(sql_job *job, db *db, GError **error)
     return true;
 }
 
-/* The identity tells this store from one that is later put in its place. */
-static bool read_identity(db *db, gint64 *identity, GError **error)
+static bool check_harvested(db *db, GError **error)
 {
-    db_start(db, "SELECT identity FROM about", NULL, 0);
-    *identity = db_next(db) ? db_number(db, 0) : 0;
-    return db_finish(db, error);
+    gint64 has_any;
+    return db_one_number(
+               db,
+               "SELECT last_id + (SELECT count(*) FROM harvests WHERE last_success > 0) FROM about",
+               &has_any, error) &&
+           (has_any || error_fail(error, "nothing has been harvested into the store yet"));
 }
 
 static bool answer(sql_job *job, db *db, GError **error)
 {
+    /* The identity tells this store from one that is later put in its place. */
     gint64 identity;
-    if ((!job->found.ids && !store_check(db, error)) || !read_identity(db, &identity, error))
+    if ((!job->found.ids && !store_check(db, error)) ||
+        !db_one_number(db, "SELECT identity FROM about", &identity, error))
         return false;
     if (!job->found.ids && job->search->cursor.source->settings->harvests &&
-        !db_one_number(
-            db,
-            "SELECT last_id + (SELECT count(*) FROM harvests WHERE last_success > 0) FROM about"))
-        return error_fail(error, "nothing has been harvested into the store yet");
+        !check_harvested(db, error))
+        return false;
     if (job->search->scan)
         return store_scan_run(job->search->scan, db, job->start, job->count, &job->batch, error);
     if (job->found.ids && identity != job->found.identity)

@@ -107,8 +107,26 @@ db *store_open_to_write(db_address address, db_limit limit, GError **error)
     return is_ready ? g_steal_pointer(&store) : NULL;
 }
 
+gint64 store_digest_of(const void *bytes, size_t length)
+{
+    g_autofree char *hex = g_compute_checksum_for_data(G_CHECKSUM_MD5, bytes, length);
+    hex[15] = '\0';
+    return g_ascii_strtoll(hex, NULL, 16);
+}
+
+bool store_original_is_intact(db *db)
+{
+    size_t length;
+    const char *data = db_bytes(db, 2, &length);
+    return data && db_text(db, 0) && store_digest_of(data, length) == db_number(db, 5);
+}
+
 record_original store_original(db *db)
 {
+    if (!store_original_is_intact(db)) {
+        db_note_damage(db, "a record's bytes are not those that were stored");
+        return (record_original){.format = &format_iso2709, .bytes = g_bytes_new_static("", 0)};
+    }
     const record_format *format = format_named(db_text(db, 0));
     const char *charset = g_intern_string(db_text(db, 1));
     size_t length;

@@ -62,10 +62,16 @@ char *store_publishing_schema(const char *key, const char *text);
 db *store_open_to_read(db_address address, GError **error);
 db *store_open_to_write(db_address address, db_limit limit, GError **error);
 
-/* The record in a row that starts with these columns. The caller clears it. */
-#define STORE_ORIGINAL "format, charset, data, records.origin, own_id"
-enum { STORE_ORIGINAL_COLUMNS = 5 };
+/* The record in a row that starts with these columns. The caller clears it. If its bytes are not
+ * those that were stored, the statement fails. */
+#define STORE_ORIGINAL "format, charset, data, records.origin, own_id, digest"
+#define STORE_NO_ORIGINAL "NULL, NULL, NULL, NULL, NULL, NULL"
+enum { STORE_ORIGINAL_COLUMNS = 6 };
 record_original store_original(db *db);
+bool store_original_is_intact(db *db);
+
+/* What `records.digest` holds for a record of those bytes. */
+gint64 store_digest_of(const void *bytes, size_t length);
 
 /* The `id`s that `select` gives, as gint64s in ascending order; or NULL. They come as one value,
  * since a row for each would take longer than the search. */

@@ -66,7 +66,9 @@ bool store_writer_begin(store_writer *writer, GError **error)
 /* Dates the earlier commits, which everyone can see by now. Never before one that they follow. */
 static bool date_commits(db *db, GError **error)
 {
-    gint64 latest = db_one_number(db, "SELECT max(stamp) FROM commits");
+    gint64 latest;
+    if (!db_one_number(db, "SELECT max(stamp) FROM commits", &latest, error))
+        return false;
     gint64 now = moment_now();
     db_query(db, "UPDATE commits SET stamp = ?1 WHERE stamp IS NULL", DB_NUMBER(MAX(now, latest)));
     return db_finish(db, error);
@@ -92,10 +94,12 @@ bool store_writer_commit(store_writer *writer, GError **error)
 }
 
 /* If another writer has come in between, it will do this. */
-void store_writer_settle(store_writer *writer)
+bool store_writer_settle(store_writer *writer, GError **error)
 {
+    (void)error;
     if (store_writer_begin(writer, NULL) && store_writer_commit(writer, NULL))
         store_engine_of(writer->db)->tidy(writer->db, writer->last_id > 2 * writer->earlier_ids);
+    return true;
 }
 
 store_entry store_writer_prepare(store_writer *writer, record *record)

@@ -24,8 +24,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(store_writer, store_writer_free)
 bool store_writer_begin(store_writer *writer, GError **error);
 bool store_writer_commit(store_writer *writer, GError **error);
 
-/* Call it after the last commit. Nothing is lost without it. */
-void store_writer_settle(store_writer *writer);
+/* Call it after the last commit, and report success only if it succeeds. */
+bool store_writer_settle(store_writer *writer, GError **error);
 
 store_entry store_writer_prepare(store_writer *writer, record *record);
 

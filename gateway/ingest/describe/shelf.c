@@ -119,10 +119,8 @@ static bool put(store_writer *writer, const dc_record *dc, const entry *earlier,
 
 static bool finish(store_writer *writer, GError **error)
 {
-    if (!db_finish(writer->db, error) || !store_writer_commit(writer, error))
-        return false;
-    store_writer_settle(writer);
-    return true;
+    return db_finish(writer->db, error) && store_writer_commit(writer, error) &&
+           store_writer_settle(writer, error);
 }
 
 bool shelf_save(db_address store, const dc_record *dc, const shelf_mark *mark, GError **error)
@@ -171,7 +169,7 @@ void shelf_prepare(db_address store)
     g_autoptr(db) found = store_open_to_read(store, &absence);
     g_autoptr(store_writer) writer = found ? NULL : store_writer_open(store, (db_limit){0}, &fault);
     if (writer && store_writer_commit(writer, &fault))
-        store_writer_settle(writer);
+        store_writer_settle(writer, &fault);
 }
 
 GArray *shelf_list(db_address store, arena *arena, GError **error)

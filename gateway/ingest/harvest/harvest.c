@@ -254,8 +254,7 @@ static bool harvest(harvester *self, GError **error)
         g_prefix_error(error, "page %zu: ", self->pages);
         return false;
     }
-    store_writer_settle(self->writer);
-    return true;
+    return store_writer_settle(self->writer, error);
 }
 
 static void note_failure(const harvest_order *order, const char *message)
@@ -266,7 +265,7 @@ static void note_failure(const harvest_order *order, const char *message)
     state.failure = arena_take(scratch, g_utf8_make_valid(message, -1));
     state.last_failure = moment_now();
     if (writer && harvest_state_save(writer->db, &state, NULL) && store_writer_commit(writer, NULL))
-        store_writer_settle(writer);
+        store_writer_settle(writer, NULL);
 }
 
 static char *run_claimed(const harvest_order *order, GError **error)

@@ -18,7 +18,9 @@ static const char *identifier_prefix(const oai_reply *self)
 
 static bool write_identify(oai_reply *self, db *db, xml_writer *xml, GError **error)
 {
-    (void)error;
+    gint64 earliest;
+    if (!published_earliest(db, self->now, &earliest, error))
+        return false;
     const config *config = self->config;
     xml_element(xml, "repositoryName", source_title(self->store));
     xml_element(xml, "baseURL", self->base_url);
@@ -27,8 +29,7 @@ static bool write_identify(oai_reply *self, db *db, xml_writer *xml, GError **er
                 config->admin_email
                     ? config->admin_email
                     : arena_printf(self->arena, "postmaster@%s", config->repository_id));
-    xml_element(xml, "earliestDatestamp",
-                moment_write(self->arena, published_earliest(db, self->now), false));
+    xml_element(xml, "earliestDatestamp", moment_write(self->arena, earliest, false));
     xml_element(xml, "deletedRecord", "persistent");
     xml_element(xml, "granularity", "YYYY-MM-DDThh:mm:ssZ");
     return true;
@@ -144,7 +145,9 @@ static bool write_formats(oai_reply *self, db *db, xml_writer *xml, GError **err
 static bool write_list(oai_reply *self, db *db, xml_writer *xml, GError **error)
 {
     oai_request *asked = &self->request;
-    gint64 store = db_one_number(db, "SELECT identity FROM about");
+    gint64 store;
+    if (!db_one_number(db, "SELECT identity FROM about", &store, error))
+        return false;
     if (asked->is_resumed && asked->store != store)
         return !oai_refuse(asked, "badResumptionToken", "it is from another store");
     size_t page_size = self->config->limits.oai_page;
@@ -170,11 +173,10 @@ static bool write_list(oai_reply *self, db *db, xml_writer *xml, GError **error)
         oai_refuse(asked, "noRecordsMatch", "no record is in that set or has changed in that time");
     if (!db_finish(db, error))
         return false;
-    if (has_more && !asked->is_resumed)
-        asked->size = published_count(db, &(item_selection){.set = wanted.set,
-                                                            .from = wanted.from,
-                                                            .until = wanted.until,
-                                                            .now = wanted.now});
+    item_selection all = {
+        .set = wanted.set, .from = wanted.from, .until = wanted.until, .now = wanted.now};
+    if (has_more && !asked->is_resumed && !published_count(db, &all, &asked->size, error))
+        return false;
     if (has_more || asked->is_resumed) {
         xml_open(xml, "resumptionToken");
         xml_number_attribute(xml, "completeListSize",
