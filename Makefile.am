@@ -165,6 +165,7 @@ libsrugate_a_SOURCES = \
 	gateway/ingest/harvest/repository.c gateway/ingest/harvest/repository.h \
 	gateway/ingest/harvest/schedule.c gateway/ingest/harvest/schedule.h \
 	gateway/ingest/harvest/web.c gateway/ingest/harvest/web.h \
+	gateway/ingest/file_charset.c gateway/ingest/file_charset.h \
 	gateway/ingest/load.c gateway/ingest/load.h \
 	gateway/ingest/progress.c gateway/ingest/progress.h \
 	gateway/ingest/read_ahead.c gateway/ingest/read_ahead.h \
@@ -258,6 +259,7 @@ libsrugate_a_SOURCES = \
 	gateway/server/traffic.c gateway/server/traffic.h \
 	gateway/server/visit.c gateway/server/visit.h \
 	records/charset.c records/charset.h \
+	records/charset_doubt.c records/charset_doubt.h \
 	records/citation.c records/citation.h \
 	records/crosswalk.h \
 	records/dc.c records/dc.h \

@@ -1,5 +1,6 @@
 #include "backends/source.h"
 
+#include "base/text.h"
 #include "records/formats.h"
 
 const source_syntax *source_syntax_named(const char *name)
@@ -80,6 +81,37 @@ void batch_add_xml_text(batch *batch, const char *bytes, size_t length)
         batch_add_xml(batch, xmlDocGetRootElement(document));
     else
         batch_add_fault(batch, "it is not well-formed XML: %s", error->message);
+}
+
+/* A fault for the delivery if its charset is in doubt; or NULL. The caller frees it. */
+static char *find_charset_doubt(const delivery *item, charset_tally *tally)
+{
+    const record_original *original = &item->original;
+    if (item->fault || original->charset || !format_is_iso2709(original->format) ||
+        text_is_utf8(g_bytes_get_data(original->bytes, NULL), g_bytes_get_size(original->bytes)))
+        return NULL;
+    g_autoptr(record) found = record_read(original, NULL);
+    const char *doubt = found ? charset_tally_add(tally, found) : NULL;
+    return doubt ? g_strdup_printf("%s; " CHARSET_SETTING_ADVICE, doubt) : NULL;
+}
+
+void batch_check_charset(batch *batch, size_t first, charset_tally *tally)
+{
+    if (charset_tally_is_settled(tally))
+        return;
+    g_autoptr(GPtrArray) faults = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = first; i < batch->deliveries->len; i++)
+        g_ptr_array_add(faults,
+                        find_charset_doubt(&g_array_index(batch->deliveries, delivery, i), tally));
+    if (charset_tally_confirms(tally))
+        return;
+    for (guint i = 0; i < faults->len; i++) {
+        delivery *item = &g_array_index(batch->deliveries, delivery, first + i);
+        if (faults->pdata[i]) {
+            clear_delivery(item);
+            *item = (delivery){.fault = g_steal_pointer(&faults->pdata[i])};
+        }
+    }
 }
 
 void batch_add_term(batch *batch, const char *value, const char *display, gint64 count)

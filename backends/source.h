@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backends/settings.h"
+#include "records/charset_doubt.h"
 #include "records/record.h"
 #include "records/sorting.h"
 
@@ -13,6 +14,7 @@ typedef struct backend backend;
 typedef struct {
     const backend *backend;
     const source_settings *settings;
+    charset_tally charset; /* of all the records that it has given */
 } source;
 
 typedef struct {
@@ -119,6 +121,9 @@ void batch_add(batch *batch, const record_format *format, const char *charset, c
 /* These add the first record in the XML, or else a fault. */
 void batch_add_xml(batch *batch, xmlNode *element);
 void batch_add_xml_text(batch *batch, const char *bytes, size_t length);
+/* Counts the records from index `first` on. Those whose charset is in doubt become faults, unless
+ * the tally confirms it. */
+void batch_check_charset(batch *batch, size_t first, charset_tally *tally);
 /* Copies the texts. A negative `count` is not known. */
 void batch_add_term(batch *batch, const char *value, const char *display, gint64 count);
 /* Why no more are to be fetched into it, since a source sends too much; or NULL. */

@@ -37,10 +37,14 @@ static bool read_iso2709(record *self, GError **error)
     const char *bytes = g_bytes_get_data(self->original.bytes, &length);
     const char *charset = self->original.charset;
     marc_record *marc = iso2709_read(self->arena, bytes ? bytes : "", length, charset, error);
+    if (!marc || charset || text_is_utf8(bytes, length) || charset_is_mostly_utf8(bytes, length))
+        return take_marc(self, marc);
+
     /* UNIMARC declares its charset in a field, which is known only now. */
-    if (marc && !charset && syntax_of(self, marc) == SYNTAX_UNIMARC &&
-        !charset_is_mostly_utf8(bytes, length))
-        marc = iso2709_read(self->arena, bytes, length, unimarc_charset(marc), error);
+    bool is_unimarc = syntax_of(self, marc) == SYNTAX_UNIMARC;
+    self->assumed_charset = is_unimarc ? unimarc_charset(marc) : "MARC-8";
+    if (is_unimarc)
+        marc = iso2709_read(self->arena, bytes, length, self->assumed_charset, error);
     return take_marc(self, marc);
 }
 

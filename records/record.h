@@ -39,7 +39,8 @@ struct record {
     record_original original;
     bool is_dc; /* it came as Dublin Core, so that its MARC is derived */
     unsigned repairs;
-    GArray *holdings; /* any that came beside it and not in it; see holding.h */
+    const char *assumed_charset; /* of ISO 2709 that is not UTF-8, if nobody named one */
+    GArray *holdings;            /* any that came beside it and not in it; see holding.h */
     marc_syntax syntax;
     const marc_record *foreign; /* as it came, if its syntax is not MARC 21 */
     marc_record *marc;          /* use record_marc() and record_dc() */

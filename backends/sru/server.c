@@ -338,7 +338,7 @@ static source *open_server(const source_settings *settings, loop *loop, GError *
     http_options options = {settings->connections, MAX(2 * settings->max_record, LEAST_REPLY),
                             settings->ca_file, settings->user, settings->password};
     server *self = g_new(server, 1);
-    *self = (server){{&backend_sru, settings},
+    *self = (server){{.backend = &backend_sru, .settings = settings},
                      http_client_new(loop, &options),
                      settings->version,
                      remote_edition(settings->version)};

@@ -87,6 +87,8 @@ static size_t take_records(target_search *search, const Z_Records *records)
 {
     size_t count =
         z_deliver(records, search->target->source.settings, still_wanted(search), &search->batch);
+    batch_check_charset(&search->batch, search->batch.deliveries->len - count,
+                        &search->target->source.charset);
     search->batch.most_at_once = MAX(search->batch.most_at_once, count);
     search->next += count;
     if (count > 0)
@@ -303,7 +305,7 @@ static source *open_target(const source_settings *settings, loop *loop, GError *
     target *self = arena_array(memory, target, 1);
     if (!z_address_read(memory, settings, &self->address, error))
         return NULL;
-    self->source = (source){&backend_z3950, settings};
+    self->source = (source){.backend = &backend_z3950, .settings = settings};
     self->pool = pool_new(loop, &self->address, settings->connections,
                           MAX(settings->max_record, LEAST_MESSAGE));
     self->arena = g_steal_pointer(&memory);

@@ -4,6 +4,7 @@
 #include "backends/sql/db/db.h"
 #include "base/error.h"
 #include "base/log.h"
+#include "gateway/ingest/file_charset.h"
 #include "gateway/ingest/progress.h"
 #include "gateway/ingest/read_ahead.h"
 
@@ -23,6 +24,7 @@ typedef struct {
     size_t repaired_records;
     size_t first_repaired;
     size_t collisions;
+    file_charset charset;
     GError *error;
 } loader;
 
@@ -58,6 +60,12 @@ static bool take(void *context, const prepared_record *next)
     if (!record) {
         report(self, place, "is skipped", next->fault);
         self->tally->bad_records++;
+        return true;
+    }
+
+    if (!file_charset_admits(&self->charset, record, place)) {
+        self->tally->bad_records++;
+        self->tally->lacks_charset = true;
         return true;
     }
 
@@ -103,6 +111,7 @@ static bool read_content(loader *self, const load_options *options, GError **err
         return false;
     record_sink how = {
         .charset = options->charset, .syntax = options->syntax, .max_record = options->max_record};
+    self->charset = (file_charset){.content = content, .how = how};
     if (read_ahead(content, how, &(prepared_sink){take, take_vocabulary, self}, error))
         return true;
     g_prefix_error(error, "%s: ", self->path);
@@ -122,12 +131,11 @@ bool load_file(store_writer *store, const char *path, const load_options *option
     progress_hide(&self.bar);
     if (fault)
         log_line("%s", fault->message);
+    file_charset_report(&self.charset, path);
     if (self.repairs > 0)
-        log_line(
-            "%s: illegal characters or codes: %zu, in %zu records, the first of them record %zu; "
-            "they will be shown replaced (if the file is neither UTF-8 nor MARC-8, name its "
-            "charset with --charset, or charset: in the config)",
-            path, self.repairs, self.repaired_records, self.first_repaired);
+        log_line("%s: illegal characters or codes: %zu, in %zu records, the first of them record "
+                 "%zu; they will be shown replaced",
+                 path, self.repairs, self.repaired_records, self.first_repaired);
     if (self.error)
         g_propagate_error(error, self.error);
     return !self.error;
@@ -151,6 +159,10 @@ static store_writer *load_temporary(config *config, source_settings *settings, G
     if (!store || !load_file(store, settings->url, &options, &tally, error) ||
         !store_writer_commit(store, error)) {
         g_prefix_error(error, "a file too large for memory needs \"srugate load\": ");
+        return NULL;
+    }
+    if (tally.lacks_charset) {
+        error_set(error, "the charset of %s is not known; " CHARSET_SETTING_ADVICE, settings->url);
         return NULL;
     }
     if (load_tally_good(&tally) == 0) {

@@ -8,6 +8,7 @@ typedef struct {
     size_t stored[STORED_KINDS];
     size_t bad_records;
     size_t bad_files;
+    bool lacks_charset; /* which is why some of the bad records were skipped */
 } load_tally;
 
 typedef struct {

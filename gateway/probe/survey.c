@@ -44,6 +44,8 @@ static source_settings plain_settings(const source_settings *given)
                              .password = given->password,
                              .group = given->group,
                              .ca_file = given->ca_file,
+                             /* With a charset, no record is withheld from the sample. */
+                             .charset = g_intern_static_string("marc-8"),
                              .connections = 1,
                              .max_record = given->max_record,
                              .timeout = given->timeout,

@@ -78,7 +78,7 @@ def test_simple_and_qualified_dc_come_back_whole(load, db, tmp_path):
 
 def test_the_charset_option_mends_an_earlier_misreading(load, db):
     content = record(b"001 1", "245 00 $aPříliš Ďábelský".encode("cp1250"))
-    assert "name its charset" in load(content).err
+    load(content, "--charset", "windows-1252")
     assert "1 replaced" in load(content, "--charset", "windows-1250").out
     assert titles(db) == ["Příliš Ďábelský"]
     assert "unknown charset" in load(content, "--charset", "klingon", status=2).err

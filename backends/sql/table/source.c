@@ -36,9 +36,12 @@ static bool answer(sql_job *job, db *db, GError **error)
     job->batch.hits = found->hits;
     job->batch.order = job->search->order.count > 0 ? ORDER_EXACT : ORDER_OWN;
     last = MIN(last, found->ids->len);
-    return last < job->start ||
-           rows_deliver(db, layout, &g_array_index(found->ids, char *, job->start - 1),
-                        last - job->start + 1, &job->batch, error);
+    if (last >= job->start &&
+        !rows_deliver(db, layout, &g_array_index(found->ids, char *, job->start - 1),
+                      last - job->start + 1, &job->batch, error))
+        return false;
+    batch_check_charset(&job->batch, 0, &self->sql.source.charset);
+    return true;
 }
 
 static cursor *translate(source *source, const question *question, diag **problem)

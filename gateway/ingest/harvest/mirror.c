@@ -15,6 +15,7 @@ typedef struct {
     table_layout *layout;
     GPtrArray *ids;
     guint next;
+    charset_tally charset;
     size_t nameless; /* rows without an id, which have yet to be reported */
 } mirror;
 
@@ -64,6 +65,7 @@ static bool read_page(origin *origin, const harvest_position *at, harvest_page *
     bool is_read = db_begin(self->db, limit_of(self), error) &&
                    rows_deliver(self->db, self->layout, ids, count, &rows, error);
     db_end(self->db);
+    batch_check_charset(&rows, 0, &self->charset);
     for (size_t i = 0; is_read && i < count; i++) {
         harvest_entry entry =
             read_entry(page->arena, ids[i], &g_array_index(rows.deliveries, delivery, i));

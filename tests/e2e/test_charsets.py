@@ -1,0 +1,179 @@
+"""Text is right, or the failure says how to name its charset."""
+
+import json
+import sqlite3
+
+import pytest
+import yaml
+
+from support.gateway import srugate
+from support.marc import collection, numbered, record, write_marc
+from support.servers import Zebra
+
+
+def marc21(id, title, coding=" "):
+    return record(f"001 {id}", b"245 00 $a" + title, coding=coding)
+
+
+def unimarc(id, title, declared="0103", language="fre"):
+    return record(f"001 {id}", f"100    $a20010203d1999    m  y0{language}y{declared}    ba",
+                  b"200 1  $a" + title, coding=" ")
+
+
+def titles(db):
+    return [line[9:] for lines in collection(srugate("export", db).raw) for line in lines
+            if line.startswith("245")]
+
+
+MISERABLES = marc21("m", "Les misérables".encode("latin-1"))
+# As Latin-1 this would be "Bedérich", so by itself it shows nothing.
+BEDRICH = marc21("b", b"Bed\xe9rich Smetana")
+MARC8 = {b"Caf\xe2e": "Café", b"Dvo\xe9r\xe2ak": "Dvořák", b"\xe9Capek": "Čapek",
+         b"M\xe8uller": "Müller", b"Espa\xe4na": "España", b"K\xb2benhavn": "København",
+         b"Fran\xf0cois": "François", b"Sofi\xebi\xeca": "Sofii͡a", b"\xb94.95": "£4.95",
+         b"Ha\xe9sek": "Hašek", b"Qur\xae\xe5an": "Qurʼān", b"\x1b(NmIR\x1b(B \xb1": "Мир ł"}
+SURE = [marc21(f"s{n}", title) for n, title in enumerate(MARC8)]
+OTHERS = [("latin-1", "Les misérables"), ("latin-1", "Länder"), ("latin-1", "España"),
+          ("latin-1", "São Paulo"), ("latin-1", "Noël"), ("cp1252", "Women’s work"),
+          ("cp1250", "Válka s mloky"), ("iso-8859-2", "Babička"), ("cp1251", "Война и мир"),
+          ("gb18030", "红楼梦研究"), ("big5", "中國圖書館學")]
+
+
+@pytest.mark.parametrize("charset, title, make", [
+    *((*other, make) for other in OTHERS for make in (marc21, unimarc)),
+    ("latin-1", "Les misérables", lambda *given: marc21(*given, coding="a")),
+    ("latin-1", "Études économiques", lambda *given: unimarc(*given, "50  ")),
+    ("cp1251", "Война и мир", lambda *given: unimarc(*given, "0102", "rus")),
+    ("big5", "中國文化史大要", lambda *given: unimarc(*given, "0110", "chi"))])
+def test_another_charset_is_refused_until_it_is_named(tmp_path, charset, title, make):
+    file = write_marc(tmp_path / "in.mrc", [*numbered("t", 3), make("x", title.encode(charset))])
+    db = tmp_path / "s.db"
+    done = srugate("load", db, file, status=1)
+    assert "record 4 is skipped" in done.err and "--charset" in done.err
+    assert len(titles(db)) == 3
+    srugate("load", "--charset", charset.replace("latin-1", "latin1"), db, file)
+    assert titles(db)[3:] == [title]
+
+
+@pytest.mark.parametrize("title", MARC8)
+def test_one_marc8_record_loads_whatever_its_leader_says(store, title):
+    assert titles(store(marc21("x", title, "a"))) == [MARC8[title]]
+
+
+def test_a_doubtful_record_is_believed_in_a_file_of_marc8(tmp_path):
+    file = write_marc(tmp_path / "in.mrc", [BEDRICH, *SURE])
+    assert "check record 1: its field 245" in srugate("load", tmp_path / "s.db", file).err
+    assert titles(tmp_path / "s.db") == ["Bedřich Smetana", *MARC8.values()]
+
+
+def test_a_doubtful_record_alone_needs_marc8_to_be_named(tmp_path):
+    file = write_marc(tmp_path / "in.mrc", [BEDRICH])
+    assert "marc-8" in srugate("load", tmp_path / "s.db", file, status=1).err
+    assert srugate("load", "--charset", "marc-8", tmp_path / "s.db", file).err == ""
+    assert titles(tmp_path / "s.db") == ["Bedřich Smetana"]
+
+
+def test_what_looks_like_marc8_by_chance_is_refused_with_the_rest_of_its_file(tmp_path):
+    french = ["Les misérables", "Poésie", "Le père Goriot"]
+    file = write_marc(tmp_path / "in.mrc", [*numbered("t", 1), *(
+        marc21(n, title.encode("latin-1")) for n, title in enumerate(french))])
+    done = srugate("load", tmp_path / "s.db", file, status=1)
+    assert "3 skipped" in done.out and done.err.count("\n") == 1
+
+
+def test_another_charset_is_noticed_after_many_records_of_marc8(tmp_path):
+    file = write_marc(tmp_path / "in.mrc", [
+        *(marc21(n, b"Caf\xe2e") for n in range(300)),
+        *(marc21(f"l{n}", "Café noir".encode("latin-1")) for n in range(300))])
+    assert "--charset" in srugate("load", tmp_path / "s.db", file, status=1).err
+
+
+def test_a_file_is_served_only_with_its_charset(serve, tmp_path):
+    file = write_marc(tmp_path / "in.mrc", [*numbered("t", 3), MISERABLES])
+    (tmp_path / "bad.yaml").write_text(json.dumps({"sources": {"f": str(file)}}))
+    done = srugate("search", "-c", tmp_path / "bad.yaml", "common", status=1)
+    assert "set the source's charset" in done.err
+    assert serve({"f": {"url": str(file), "charset": "cp1252"}}).found("miserables") == ["m"]
+
+
+def test_a_record_that_is_already_stored_is_not_questioned(serve, tmp_path):
+    db = tmp_path / "s.db"
+    srugate("load", "--charset", "marc-8", db, write_marc(tmp_path / "in.mrc", [BEDRICH]))
+    with sqlite3.connect(db) as connection:
+        connection.execute("UPDATE records SET charset = NULL")
+    connection.close()
+    assert titles(db) == ["Bedřich Smetana"]
+    assert serve({"s": f"sqlite:{db}"}).found("bedrich") == ["b"]
+
+
+@pytest.fixture(scope="module")
+def catalogue(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("charsets")
+    with Zebra(folder / "zebra",
+               latin=write_marc(folder / "latin.mrc", [marc21("a", b"Les amis"), MISERABLES]),
+               marc8=write_marc(folder / "marc8.mrc", [
+                   BEDRICH, *(marc21(n, b"Smetana " + t) for n, t in enumerate(MARC8))])) as zebra:
+        yield zebra
+
+
+def test_a_target_in_another_charset_is_reported(serve, catalogue):
+    gateway = serve({"unset": catalogue.url("latin"),
+                     "set": {"url": catalogue.url("latin"), "charset": "cp1252"}})
+    reply = gateway.search("les", "unset")
+    assert reply.ids == ["a"] and reply.sources["unset"].get("skipped") == "1"
+    assert "set the source's charset" in reply.sources["unset"].text
+    assert gateway.search("les", "set").hits[1].marc[1] == "245 00 $aLes misérables"
+
+
+def test_a_target_that_has_shown_marc8_is_believed_from_then_on(serve, catalogue):
+    gateway = serve({"z": catalogue.url("marc8")})
+    assert len(gateway.found("smetana")) == 1 + len(MARC8)
+    assert gateway.search("rec.id=b").hits[0].marc[1] == "245 00 $aBedřich Smetana"
+
+
+@pytest.fixture
+def table(sqlite):
+    def create(*records, **settings):
+        database = sqlite.new()
+        with sqlite3.connect(sqlite.folder / database.name) as connection:
+            connection.execute("CREATE TABLE t(id INTEGER, marc BLOB)")
+            connection.executemany("INSERT INTO t VALUES (?, ?)", enumerate(records))
+        connection.close()
+        return database.source("t", marc="marc", **settings)
+    return create
+
+
+def test_a_marc_column_in_another_charset_is_reported(serve, table):
+    records = marc21("a", b"Les amis"), MISERABLES
+    gateway = serve({"unset": table(*records), "set": table(*records, charset="cp1252"),
+                     "marc8": table(BEDRICH, *SURE)})
+    reply = gateway.search("les", "unset")
+    assert reply.ids == ["0"] and "set the source's charset" in reply.sources["unset"].text
+    assert "set the source's charset" in gateway.search("miserables", "unset").message
+    assert gateway.found("miserables", "set") == ["1"]
+    assert gateway.found("bedrich", "marc8") == ["0"]
+
+
+def test_a_mirror_does_not_store_a_marc_column_in_another_charset(table, tmp_path):
+    config = tmp_path / "mirror.yaml"
+    config.write_text(json.dumps({"sources": {"t": table(marc21("a", b"Les amis"), MISERABLES),
+                                              "s": {"url": "sqlite:s.db", "harvest": "t"}}}))
+    assert "set the source's charset" in srugate("harvest", "-c", config).err
+    assert titles(tmp_path / "s.db") == ["Les amis"]
+
+
+def probed(target):
+    text = srugate("probe", target.url()).out
+    (entry,) = yaml.safe_load(text)["sources"].values()
+    return entry.get("charset"), text
+
+
+def test_probe_leaves_marc8_alone_despite_its_typing_errors(scripted):
+    errors = [marc21(f"e{n}", title) for n, title in enumerate([b"Don\xe1t", b"Giv\xe2von \xd0"])]
+    charset, text = probed(scripted(SURE + errors))
+    assert charset is None and "guess" not in text
+
+
+def test_probe_writes_a_doubtful_guess_as_a_comment(scripted):
+    charset, text = probed(scripted([*numbered("t", 5), MISERABLES]))
+    assert charset is None and "# charset: " in text
