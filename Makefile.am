@@ -87,6 +87,7 @@ libsrugate_a_SOURCES = \
 	base/http_status.h \
 	base/http_transfer.c base/http_transfer.h \
 	base/identifier.c base/identifier.h \
+	base/input_file.c base/input_file.h \
 	base/language.c base/language.h \
 	base/log.c base/log.h \
 	base/loop.c base/loop.h \
@@ -103,6 +104,8 @@ libsrugate_a_SOURCES = \
 	base/tls.c base/tls.h \
 	base/unfold.c base/unfold.h \
 	base/workers.c base/workers.h \
+	base/xml_mending.c base/xml_mending.h \
+	base/xml_parser.c base/xml_parser.h \
 	base/xml_reader.c base/xml_reader.h \
 	base/xml_writer.c base/xml_writer.h \
 	cql/from_pqf.c cql/from_pqf.h \
@@ -336,7 +339,8 @@ unit_tests_SOURCES = \
 	tests/unit/records.c \
 	tests/unit/resolver.c \
 	tests/unit/simulation.c tests/unit/simulation.h \
-	tests/unit/unit.h
+	tests/unit/unit.h \
+	tests/unit/xml.c
 
 # It needs clang, and CFLAGS=-fsanitize=fuzzer-no-link.
 EXTRA_PROGRAMS = fuzzer

@@ -80,7 +80,7 @@ void batch_add_xml_text(batch *batch, const char *bytes, size_t length)
     if (document)
         batch_add_xml(batch, xmlDocGetRootElement(document));
     else
-        batch_add_fault(batch, "it is not well-formed XML: %s", error->message);
+        batch_add_fault(batch, "it is %s: %s", xml_fault_name(error), error->message);
 }
 
 /* A fault for the delivery if its charset is in doubt; or NULL. The caller frees it. */

@@ -16,6 +16,8 @@ enum {
     ERROR_CLAIMED,
     ERROR_DAMAGED,
     ERROR_TRY_AGAIN,
+    ERROR_CHANGED,
+    ERROR_XML_LIMIT
 };
 
 #define error_set(error, ...) g_set_error(error, SRUGATE_ERROR, ERROR_PLAIN, __VA_ARGS__)

@@ -1,10 +1,7 @@
 #include "base/xml_reader.h"
 
 #include "base/error.h"
-#include "base/text.h"
-
-#include <libxml/HTMLparser.h>
-#include <string.h>
+#include "base/xml_mending.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlBuffer, xmlBufferFree)
 
@@ -21,110 +18,32 @@ void xml_reader_init(void)
     xmlSetGenericErrorFunc(NULL, keep_quiet);
 }
 
-static void refuse_doctype(void *context, const xmlChar *name, const xmlChar *public_id,
-                           const xmlChar *system_id)
+xmlDoc *xml_parse(xml_kind kind, const char *bytes, size_t length, const char *encoding,
+                  GError **error)
 {
-    (void)name, (void)public_id, (void)system_id;
-    xmlParserCtxt *parser = context;
-    error_set(parser->_private, "a DOCTYPE is not allowed");
-    xmlStopParser(parser);
-}
-
-static void keep_first_error(void *context, xmlError *problem)
-{
-    GError **error = ((xmlParserCtxt *)context)->_private;
-    if (*error || problem->level < XML_ERR_ERROR)
-        return;
-    g_autofree char *cause = g_strchomp(g_strdup(problem->message));
-    error_set(error, "line %d: %s", problem->line, cause);
-}
-
-static xmlDoc *parse(const char *bytes, size_t length, const char *encoding, int options,
-                     GError **error)
-{
-    g_autoptr(GError) cause = NULL;
-    g_autoptr(xmlParserCtxt) parser = xmlNewParserCtxt();
-    parser->_private = &cause;
-    parser->sax->internalSubset = refuse_doctype;
-    parser->sax->serror = keep_first_error;
-
-    g_autoptr(xmlDoc) document =
-        xmlCtxtReadMemory(parser, bytes, (int)length, NULL, encoding, XML_READER_OPTIONS | options);
-    if (document && !cause)
-        return g_steal_pointer(&document);
-    error_set(error, "%s", cause ? cause->message : "there is no XML");
-    return NULL;
-}
-
-xmlDoc *xml_parse(const char *bytes, size_t length, const char *encoding, GError **error)
-{
-    return parse(bytes, length, encoding, 0, error);
-}
-
-static gboolean mend_reference(const GMatchInfo *match, GString *out, void *repairs)
-{
-    g_autofree char *reference = g_match_info_fetch(match, 0);
-    if (*reference == '<') {
-        g_string_append(out, reference);
-        return false;
-    }
-    if (reference[1] != '#') {
-        g_autofree char *name = g_match_info_fetch_named(match, "name");
-        const htmlEntityDesc *entity = name ? htmlEntityLookup((xmlChar *)name) : NULL;
-        g_string_append_printf(out, "&#%u;%s", entity ? entity->value : '&',
-                               entity ? "" : reference + 1);
-        return false;
-    }
-    bool is_hex = reference[2] == 'x';
-    guint64 code = g_ascii_strtoull(reference + 2 + is_hex, NULL, is_hex ? 16 : 10);
-    bool is_legal = code <= G_MAXINT32 && g_unichar_validate(code) && text_is_legal((gint32)code);
-    g_string_append(out, is_legal ? reference : TEXT_REPLACEMENT);
-    *(unsigned *)repairs += !is_legal;
-    return false;
-}
-
-static char *find_charset(const char *expression, const char *text, size_t length)
-{
-    g_autoptr(GRegex) regex = g_regex_new(expression, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    return g_regex_match_full(regex, text, (gssize)length, 0, 0, &match, NULL)
-               ? g_match_info_fetch(match, 1)
-               : NULL;
-}
-
-/* NULL unless a charset is declared, and the bytes can be converted from it. Web servers add one to
- * every type, so that is believed only for what is not UTF-8. */
-static char *as_declared(const char *bytes, size_t length, const char *media_type,
-                         size_t *converted_length)
-{
-    enum { DECLARATION = 200 };
-    g_autofree char *charset = find_charset("^\\s*<\\?xml[^>]*encoding\\s*=\\s*[\"']([\\w.-]+)",
-                                            bytes, MIN(length, DECLARATION));
-    if (!charset && media_type && !g_utf8_validate_len(bytes, length, NULL))
-        charset = find_charset("charset=\"?([\\w.-]+)", media_type, strlen(media_type));
-    return charset
-               ? g_convert(bytes, (gssize)length, "UTF-8", charset, NULL, converted_length, NULL)
-               : NULL;
+    g_autoptr(input_file) input = input_file_of_bytes(bytes, length);
+    return xml_parser_read(&(xml_parser){.kind = kind, .encoding = encoding, .input = input},
+                           error);
 }
 
 xmlDoc *xml_parse_mending(const char *bytes, size_t length, const char *media_type,
                           unsigned *repairs, GError **error)
 {
-    xmlDoc *document = parse(bytes, length, NULL, XML_PARSE_COMPACT, NULL);
+    g_autoptr(GError) fault = NULL;
+    xmlDoc *document = xml_parse(XML_KIND_REPLY, bytes, length, NULL, &fault);
     if (document)
         return document;
-    g_autoptr(arena) scratch = arena_new();
-    g_autoptr(GRegex) references =
-        g_regex_new("<!\\[CDATA\\[(?:[^]]++|](?!]>))*+|&(?!(?:amp|lt|gt|quot|apos);)(?:#(?:x[[:"
-                    "xdigit:]]+|[0-9]+);|(?<name>\\w+);)?",
-                    G_REGEX_RAW, 0, NULL);
-    size_t converted_length = 0;
-    g_autofree char *converted = as_declared(bytes, length, media_type, &converted_length);
-    const char *clean = g_strchug(text_clean(scratch, converted ? converted : bytes,
-                                             converted ? converted_length : length, repairs));
-    g_autofree char *mended =
-        g_regex_replace_eval(references, clean, -1, 0, 0, mend_reference, repairs, error);
-    return mended ? xml_parse(mended, strlen(mended), "UTF-8", error) : NULL;
+    if (fault->code == ERROR_XML_LIMIT) {
+        g_propagate_error(error, g_steal_pointer(&fault));
+        return NULL;
+    }
+    g_autoptr(GString) mended = xml_mend(bytes, length, media_type, repairs);
+    return xml_parse(XML_KIND_REPLY, mended->str, mended->len, "UTF-8", error);
+}
+
+const char *xml_fault_name(const GError *error)
+{
+    return error->code == ERROR_XML_LIMIT ? "too complex as XML" : "not well-formed XML";
 }
 
 static bool is_inherited(const xmlNs *namespace, const xmlNode *top)
@@ -196,6 +115,9 @@ char *xml_content(arena *arena, const xmlNode *element)
 
 char *xml_property(arena *arena, const xmlNode *element, const char *local_name)
 {
+    /* A short text node keeps its text where an element has its attributes. */
+    if (element->type != XML_ELEMENT_NODE)
+        return NULL;
     for (const xmlAttr *each = element->properties; each; each = each->next)
         if (g_str_equal(each->name, local_name))
             return xml_content(arena, (const xmlNode *)each);

@@ -1,23 +1,15 @@
-/* Reading XML from outside, with libxml2. No entity, DTD or address in it is ever loaded. */
+/* Reading XML into a tree, and finding things in that. */
 #pragma once
 
 #include "base/arena.h"
-
-#include <libxml/parser.h>
-#include <stdbool.h>
-
-#define XML_READER_OPTIONS                                                                         \
-    (XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING | XML_PARSE_NOCDATA)
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlDoc, xmlFreeDoc)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlParserCtxt, xmlFreeParserCtxt)
+#include "base/xml_parser.h"
 
 /* Call once, before any thread starts. */
 void xml_reader_init(void);
 
-/* Parses a whole document, and refuses one with a DOCTYPE. `encoding`, unless NULL, overrides what
- * the document declares. */
-xmlDoc *xml_parse(const char *bytes, size_t length, const char *encoding, GError **error);
+/* Parses a whole document. `encoding`, unless NULL, overrides what it declares. */
+xmlDoc *xml_parse(xml_kind kind, const char *bytes, size_t length, const char *encoding,
+                  GError **error);
 
 /* The same for a source's reply. If that fails, it is read in the charset that it declares, or that
  * `media_type` does unless it is NULL, or else as UTF-8. Characters that XML does not allow are
@@ -25,6 +17,9 @@ xmlDoc *xml_parse(const char *bytes, size_t length, const char *encoding, GError
  * must not be changed. */
 xmlDoc *xml_parse_mending(const char *bytes, size_t length, const char *media_type,
                           unsigned *repairs, GError **error);
+
+/* For a message about a failure of either: "not well-formed XML", unless it was past a limit. */
+const char *xml_fault_name(const GError *error);
 
 /* The element as UTF-8 that stands alone, with the namespaces that it inherits. */
 GBytes *xml_serialise(xmlNode *element);

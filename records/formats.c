@@ -52,7 +52,7 @@ static bool read_xml(record *self, GError **error)
 {
     size_t length;
     const char *bytes = g_bytes_get_data(self->original.bytes, &length);
-    g_autoptr(xmlDoc) document = xml_parse(bytes, length, NULL, error);
+    g_autoptr(xmlDoc) document = xml_parse(XML_KIND_OWN, bytes, length, NULL, error);
     return document &&
            self->original.format->read_element(self, xmlDocGetRootElement(document), error);
 }

@@ -1,6 +1,7 @@
 /* The records in a file of ISO 2709 or XML. One that is damaged costs only itself. */
 #pragma once
 
+#include "base/input_file.h"
 #include "records/record.h"
 
 typedef struct {
@@ -18,7 +19,8 @@ typedef struct {
     void *context;
 } record_sink;
 
-/* Fails only if the bytes are in none of these formats, or hold no record. */
-bool record_file_read(const char *bytes, size_t length, const record_sink *sink, GError **error);
+/* Fails if the file is in none of these formats or holds no record; or with ERROR_CHANGED, when the
+ * records that were given are only some of the file's. */
+bool record_file_read(input_file *file, const record_sink *sink, GError **error);
 
 #define RECORD_TOO_LONG "it is longer than %zu bytes (limits: record-size)"

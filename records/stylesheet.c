@@ -1,6 +1,7 @@
 #include "records/stylesheet.h"
 
 #include "base/error.h"
+#include "base/input_file.h"
 #include "base/text.h"
 #include "base/xml_reader.h"
 
@@ -52,7 +53,7 @@ static xmlDoc *read_file(const char *path, xmlDict *names, GError **error)
 {
     g_autofree char *bytes = NULL;
     size_t length;
-    if (!g_file_get_contents(path, &bytes, &length, error))
+    if (!input_file_read_all(path, &bytes, &length, error))
         return NULL;
     g_autoptr(xmlParserCtxt) parser = xmlNewParserCtxt();
     if (names) {
@@ -145,14 +146,14 @@ static char *write_element(xmlDoc *result, GError **error)
     g_autoptr(GBytes) bytes = xml_serialise(root);
     size_t length;
     const char *text = g_bytes_get_data(bytes, &length);
-    g_autoptr(xmlDoc) read_back = xml_parse(text, length, "UTF-8", error);
+    g_autoptr(xmlDoc) read_back = xml_parse(XML_KIND_OWN, text, length, "UTF-8", error);
     return read_back ? g_strndup(text, length) : NULL;
 }
 
 char *stylesheet_apply(const stylesheet *stylesheet, const char *xml, GError **error)
 {
     G_GNUC_UNUSED g_autoptr(GString) heard = complaints = g_string_new(NULL);
-    g_autoptr(xmlDoc) input = xml_parse(xml, strlen(xml), "UTF-8", error);
+    g_autoptr(xmlDoc) input = xml_parse(XML_KIND_OWN, xml, strlen(xml), "UTF-8", error);
     if (!input)
         return NULL;
     xsltTransformContext *run = xsltNewTransformContext(stylesheet->compiled, input);

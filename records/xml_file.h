@@ -3,6 +3,6 @@
 
 #include "records/record_file.h"
 
-/* The XML starts at `bytes + start`. `encoding`, unless NULL, overrides what it declares. */
-bool xml_file_read(const char *bytes, size_t length, size_t start, const char *encoding,
-                   const record_sink *sink, GError **error);
+/* The XML starts at `start`. `encoding`, unless NULL, overrides what it declares. */
+bool xml_file_read(input_file *file, size_t start, const char *encoding, const record_sink *sink,
+                   GError **error);

@@ -73,7 +73,7 @@ static diag *explain_other(const http_reply *http, const xmlNode *top, const GEr
         return explain_status(http);
     bool is_page = strcasestr(http->body->str, "<html") && !(top && xml_child(top, "records"));
     if (!top && !is_page)
-        return diag_new(DIAG_SYSTEM, NULL, "the server's reply is not well-formed XML: %s",
+        return diag_new(DIAG_SYSTEM, NULL, "the server's reply is %s: %s", xml_fault_name(error),
                         error->message);
     return diag_new(DIAG_SYSTEM, NULL, "the server answers with %s",
                     is_page                                ? "a web page, and not with SRU"
@@ -145,7 +145,9 @@ static void deliver_record(const xmlNode *record, batch *batch)
     xmlNode *data = xml_child(record, "recordData");
     xmlNode *content = xmlFirstElementChild(data);
     const char *text = data && !content ? g_strstrip(xml_content(scratch, data)) : "";
-    g_autoptr(xmlDoc) unpacked = *text ? xml_parse(text, strlen(text), "UTF-8", NULL) : NULL;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(xmlDoc) unpacked =
+        *text ? xml_parse(XML_KIND_REPLY, text, strlen(text), "UTF-8", &error) : NULL;
     if (unpacked)
         content = xmlDocGetRootElement(unpacked);
 
@@ -155,8 +157,10 @@ static void deliver_record(const xmlNode *record, batch *batch)
         batch_add_fault(batch, "%s", surrogate->reason);
     else if (content)
         batch_add_xml(batch, unpacked ? content : data);
+    else if (error)
+        batch_add_fault(batch, "it is %s: %s", xml_fault_name(error), error->message);
     else
-        batch_add_fault(batch, *text ? "it is not well-formed XML" : "it is empty");
+        batch_add_fault(batch, "it is empty");
 }
 
 size_t remote_deliver(const xmlNode *first, size_t room, batch *batch)

@@ -3,6 +3,7 @@
 #include "backends/backends.h"
 #include "backends/sql/db/db.h"
 #include "base/error.h"
+#include "base/input_file.h"
 #include "base/text.h"
 #include "gateway/config/credentials.h"
 
@@ -127,12 +128,15 @@ source_settings *config_add_source(config *config, const char *name, const char 
     return settings;
 }
 
+/* A pipe can be read only once. */
 static void digest_file(GChecksum *digest, const char *path)
 {
-    g_autoptr(GMappedFile) file = path ? g_mapped_file_new(path, false, NULL) : NULL;
-    if (file && g_mapped_file_get_length(file) > 0)
-        g_checksum_update(digest, (const guchar *)g_mapped_file_get_contents(file),
-                          (gssize)g_mapped_file_get_length(file));
+    g_autoptr(input_file) file =
+        path && g_file_test(path, G_FILE_TEST_IS_REGULAR) ? input_file_open(path, NULL) : NULL;
+    for (size_t offset = 0, length = 1; file && length > 0; offset += length) {
+        const char *bytes = input_file_view(file, offset, 1, &length);
+        g_checksum_update(digest, (const guchar *)bytes, (gssize)length);
+    }
 }
 
 void config_seal_source(config *config, source_settings *source, GChecksum *said)

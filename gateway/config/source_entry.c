@@ -1,6 +1,7 @@
 #include "gateway/config/source_entry.h"
 
 #include "backends/backends.h"
+#include "base/input_file.h"
 #include "base/text.h"
 #include "cql/properties.h"
 #include "gateway/config/harvest_entry.h"
@@ -49,7 +50,7 @@ static bool read_properties(settings_reader *reader, const setting *key, yaml_no
         return settings_fail(reader, value, "%s: a file of attributes is for Z39.50", key->name);
     if (!setting_path(reader, key, value, &path))
         return false;
-    if (g_file_get_contents(path, &text, NULL, reader->error)) {
+    if (input_file_read_all(path, &text, NULL, reader->error)) {
         if (cql_properties_read(&settings->indexes, reader->arena,
                                 arena_take(reader->arena, g_utf8_make_valid(text, -1)),
                                 reader->error))

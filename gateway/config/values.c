@@ -1,5 +1,6 @@
 #include "gateway/config/values.h"
 
+#include "base/input_file.h"
 #include "base/quantity.h"
 #include "base/text.h"
 #include "base/tls.h"
@@ -16,7 +17,7 @@ static char *read_from_elsewhere(settings_reader *reader, const setting *key, ya
     if (!settings_read(reader, value, keys, names))
         return NULL;
     char *text = names[0] ? g_strdup(g_getenv(names[0])) : NULL;
-    if (!names[0] && !g_file_get_contents(names[1], &text, NULL, reader->error)) {
+    if (!names[0] && !input_file_read_all(names[1], &text, NULL, reader->error)) {
         settings_blame(reader, key, value);
         return NULL;
     }

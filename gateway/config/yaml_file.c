@@ -1,6 +1,7 @@
 #include "gateway/config/yaml_file.h"
 
 #include "base/error.h"
+#include "base/input_file.h"
 
 #include <string.h>
 
@@ -45,7 +46,7 @@ yaml_node_t *yaml_file_load(settings_reader *reader)
 {
     g_autofree char *text = NULL;
     size_t length;
-    if (!g_file_get_contents(reader->path, &text, &length, reader->error))
+    if (!input_file_read_all(reader->path, &text, &length, reader->error))
         return NULL;
 
     yaml_parser_t parser;

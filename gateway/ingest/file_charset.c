@@ -17,8 +17,8 @@ static bool whole_file_confirms(const file_charset *self)
     record_sink counter = self->how;
     counter.take = count_record;
     counter.context = &whole;
-    record_file_read(g_bytes_get_data(self->content, NULL), g_bytes_get_size(self->content),
-                     &counter, NULL);
+    g_autoptr(input_file) again = input_file_share(self->file);
+    record_file_read(again, &counter, NULL);
     return charset_tally_confirms(&whole);
 }
 

@@ -5,7 +5,7 @@
 #include "records/record_file.h"
 
 typedef struct {
-    GBytes *content; /* the caller sets these two, as for reading the file */
+    const input_file *file; /* the caller sets these two, as for reading the file */
     record_sink how;
 
     charset_tally so_far;

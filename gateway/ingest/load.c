@@ -8,17 +8,13 @@
 #include "gateway/ingest/progress.h"
 #include "gateway/ingest/read_ahead.h"
 
-#include <sys/mman.h>
-
-enum { RELEASE_EVERY = 16 * 1024 * 1024, COLLISIONS_NAMED = 5 };
+enum { COLLISIONS_NAMED = 5 };
 
 typedef struct {
     store_loading *store;
     const char *path;
     load_tally *tally;
-    GBytes *content;
-    bool is_mapped;
-    size_t released;
+    size_t size;
     progress bar;
     size_t repairs;
     size_t repaired_records;
@@ -40,23 +36,12 @@ static void report(loader *self, const file_place *place, const char *what, cons
                  what, why);
 }
 
-/* What has been read of a mapped file would otherwise count as our memory. */
-static void release_pages(loader *self, size_t offset)
-{
-    char *start = (char *)g_bytes_get_data(self->content, NULL);
-    for (; self->is_mapped && self->released + RELEASE_EVERY < offset;
-         self->released += RELEASE_EVERY)
-        madvise(start + self->released, RELEASE_EVERY, MADV_DONTNEED);
-}
-
 static bool take(void *context, const prepared_record *next)
 {
     loader *self = context;
     const file_place *place = &next->place;
     record *record = next->entry.record;
-    size_t size = g_bytes_get_size(self->content);
-    release_pages(self, MIN(place->offset, size));
-    progress_show(&self->bar, MIN(place->offset, size), size, place->number);
+    progress_show(&self->bar, MIN(place->offset, self->size), self->size, place->number);
     if (!record) {
         report(self, place, "is skipped", next->fault);
         self->tally->bad_records++;
@@ -90,29 +75,18 @@ static bool take_vocabulary(void *context, vocabulary *filled)
     return vocabulary_flush(filled, self->store->db, &self->error);
 }
 
-static GBytes *open_content(loader *self, GError **error)
-{
-    const char *path = g_str_equal(self->path, "-") ? "/dev/stdin" : self->path;
-    self->is_mapped = g_file_test(path, G_FILE_TEST_IS_REGULAR);
-    if (self->is_mapped) {
-        g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, error);
-        return file ? g_mapped_file_get_bytes(file) : NULL;
-    }
-    char *bytes;
-    size_t length;
-    return g_file_get_contents(path, &bytes, &length, error) ? g_bytes_new_take(bytes, length)
-                                                             : NULL;
-}
-
 static bool read_content(loader *self, const load_options *options, GError **error)
 {
-    g_autoptr(GBytes) content = self->content = open_content(self, error);
-    if (!content)
+    g_autoptr(input_file) file =
+        input_file_open(g_str_equal(self->path, "-") ? "/dev/stdin" : self->path, error);
+    if (!file)
         return false;
+    self->size = input_file_size(file);
     record_sink how = {
         .charset = options->charset, .syntax = options->syntax, .max_record = options->max_record};
-    self->charset = (file_charset){.content = content, .how = how};
-    if (read_ahead(content, how, &(prepared_sink){take, take_vocabulary, self}, error))
+    self->charset = (file_charset){.file = file, .how = how};
+    if (read_ahead(file, how, &(prepared_sink){take, take_vocabulary, self}, error) &&
+        input_file_check(file, error))
         return true;
     g_prefix_error(error, "%s: ", self->path);
     return false;
@@ -129,6 +103,9 @@ bool load_file(store_writer *store, const char *path, const load_options *option
     tally->bad_files += !read_content(&self, options, &fault);
 
     progress_hide(&self.bar);
+    /* Part of a file must not pass for the whole. */
+    if (!self.error && g_error_matches(fault, SRUGATE_ERROR, ERROR_CHANGED))
+        self.error = g_steal_pointer(&fault);
     if (fault)
         log_line("%s", fault->message);
     file_charset_report(&self.charset, path);
@@ -158,7 +135,8 @@ static store_writer *load_temporary(config *config, source_settings *settings, G
     load_options options = {settings->charset, settings->syntax.marc, settings->max_record};
     if (!store || !load_file(store, settings->url, &options, &tally, error) ||
         !store_writer_commit(store, error)) {
-        g_prefix_error(error, "a file too large for memory needs \"srugate load\": ");
+        if (!g_error_matches(*error, SRUGATE_ERROR, ERROR_CHANGED))
+            g_prefix_error(error, "a file too large for memory needs \"srugate load\": ");
         return NULL;
     }
     if (tally.lacks_charset) {

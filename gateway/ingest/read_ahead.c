@@ -18,7 +18,7 @@ typedef struct {
     GAsyncQueue *used;
     atomic_bool is_stopped;
     /* These are the reading thread's. */
-    GBytes *content;
+    input_file *file;
     record_sink how;
     tray *tray;
     record_words words;
@@ -61,8 +61,7 @@ static void *read_all(void *context)
     self->tray = g_async_queue_pop(self->used);
     self->words = words_new();
     self->vocabulary = vocabulary_new();
-    record_file_read(g_bytes_get_data(self->content, NULL), g_bytes_get_size(self->content),
-                     &self->how, &self->error);
+    record_file_read(self->file, &self->how, &self->error);
     words_free(&self->words);
     self->tray->filled = self->vocabulary;
     self->tray->is_last = true;
@@ -78,14 +77,14 @@ static bool serve(const tray *full, const prepared_sink *sink)
     return !full->filled || sink->take_vocabulary(sink->context, full->filled);
 }
 
-bool read_ahead(GBytes *content, record_sink how, const prepared_sink *sink, GError **error)
+bool read_ahead(input_file *file, record_sink how, const prepared_sink *sink, GError **error)
 {
     g_autoptr(GAsyncQueue) full = g_async_queue_new();
     g_autoptr(GAsyncQueue) used = g_async_queue_new();
     g_autofree tray *trays = g_new0(tray, TRAYS);
     for (size_t i = 0; i < TRAYS; i++)
         g_async_queue_push(used, &trays[i]);
-    relay self = {.full = full, .used = used, .content = content, .how = how};
+    relay self = {.full = full, .used = used, .file = file, .how = how};
     self.how.take = prepare;
     self.how.context = &self;
 

@@ -19,4 +19,4 @@ typedef struct {
 } prepared_sink;
 
 /* As record_file_read(), with the options of `how`. */
-bool read_ahead(GBytes *content, record_sink how, const prepared_sink *sink, GError **error);
+bool read_ahead(input_file *file, record_sink how, const prepared_sink *sink, GError **error);

@@ -177,8 +177,8 @@ static void read_extensions(xmlNode *request, parameters *given)
 void soap_read_extensions(const exchange *exchange, parameters *given)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(xmlDoc) document =
-        xml_parse(exchange->body->str, exchange->body->len, exchange_charset(exchange), &error);
+    g_autoptr(xmlDoc) document = xml_parse(XML_KIND_REQUEST, exchange->body->str,
+                                           exchange->body->len, exchange_charset(exchange), &error);
     read_extensions(xmlFirstElementChild(xml_child(xmlDocGetRootElement(document), "Body")), given);
 }
 
@@ -195,13 +195,14 @@ static bool read_operation(const xmlNode *request, parameters *given, soap_bindi
 }
 
 /* gSOAP alone would take mismatched tags and bad UTF-8, and refuse UTF-16. So libxml2 reads the
- * body first, and gSOAP gets it from there. */
+ * body first, and gSOAP gets it from there. The limit on a request's nodes bounds gSOAP's lists of
+ * attributes and namespaces too. */
 bool soap_read_request(exchange *exchange, parameters *given, soap_binding *binding)
 {
     binding->version = exchange_has_type(exchange, "application/soap+xml") ? SOAP_1_2 : SOAP_1_1;
     g_autoptr(GError) error = NULL;
-    g_autoptr(xmlDoc) document =
-        xml_parse(exchange->body->str, exchange->body->len, exchange_charset(exchange), &error);
+    g_autoptr(xmlDoc) document = xml_parse(XML_KIND_REQUEST, exchange->body->str,
+                                           exchange->body->len, exchange_charset(exchange), &error);
     if (!document)
         return refuse(
             exchange, binding->version, NULL,

@@ -1,6 +1,7 @@
 #include "gateway/resolver/kbart.h"
 
 #include "base/error.h"
+#include "base/input_file.h"
 #include "base/log.h"
 #include "base/moment.h"
 #include "base/spelt_date.h"
@@ -245,30 +246,26 @@ static void read_rows(reader *self, kbart_fn *take, void *context)
                  path, self->first_damaged);
 }
 
-/* As UTF-8, without a byte order mark. */
-static GBytes *read_text(const holdings_settings *settings, GError **error)
+/* As UTF-8, without a byte order mark. It may be the file's own view. */
+static GBytes *read_text(const holdings_settings *settings, input_file *file, GError **error)
 {
-    g_autoptr(GMappedFile) file = g_mapped_file_new(settings->path, false, error);
-    if (!file)
-        return NULL;
-    const char *bytes = g_mapped_file_get_contents(file);
-    size_t length = g_mapped_file_get_length(file);
+    size_t length;
+    const char *bytes = input_file_view(file, 0, input_file_size(file), &length);
     bool is_utf16 =
         length >= 2 && (memcmp(bytes, "\xFF\xFE", 2) == 0 || memcmp(bytes, "\xFE\xFF", 2) == 0);
     size_t mark = length >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    g_autoptr(GBytes) whole = g_mapped_file_get_bytes(file);
     if (length == 0 || mark || (!is_utf16 && !settings->charset))
-        return g_bytes_new_from_bytes(whole, mark, length - mark);
+        return g_bytes_new_static(bytes + mark, length - mark);
     char *text = g_convert(bytes, (gssize)length, "UTF-8", is_utf16 ? "UTF-16" : settings->charset,
                            NULL, &length, error);
     return text ? g_bytes_new_take(text, length) : NULL;
 }
 
-bool kbart_read(const holdings_settings *settings, kbart_fn *take, void *context, GError **error)
+/* Returns whether there is a header. */
+static bool read_table(const holdings_settings *settings, GBytes *text, kbart_fn *take,
+                       void *context)
 {
-    g_autoptr(GBytes) text = read_text(settings, error);
-    for (const char *separator = "\t,;|"; text && *separator && g_bytes_get_size(text) > 0;
-         separator++) {
+    for (const char *separator = "\t,;|"; *separator && g_bytes_get_size(text) > 0; separator++) {
         g_auto(delimited) rows =
             delimited_new(g_bytes_get_data(text, NULL), g_bytes_get_size(text), *separator);
         reader self = {.settings = settings, .rows = &rows};
@@ -279,11 +276,32 @@ bool kbart_read(const holdings_settings *settings, kbart_fn *take, void *context
             }
         }
     }
-    if (text)
-        error_set(error,
-                  "%s:1: there is no KBART header, with columns such as publication_title and "
-                  "print_identifier",
-                  settings->path);
+    return false;
+}
+
+static bool read_file(const holdings_settings *settings, kbart_fn *take, void *context,
+                      GError **error)
+{
+    g_autoptr(input_file) file = input_file_open(settings->path, error);
+    g_autoptr(GBytes) text = file ? read_text(settings, file, error) : NULL;
+    if (!text)
+        return false;
+    bool has_header = read_table(settings, text, take, context);
+    if (!input_file_check(file, error)) {
+        g_prefix_error(error, "%s: ", settings->path);
+        return false;
+    }
+    return has_header ||
+           error_fail(error,
+                      "%s:1: there is no KBART header, with columns such as publication_title and "
+                      "print_identifier",
+                      settings->path);
+}
+
+bool kbart_read(const holdings_settings *settings, kbart_fn *take, void *context, GError **error)
+{
+    if (read_file(settings, take, context, error))
+        return true;
     g_prefix_error(error, "%s: holdings: ", settings->place);
     return false;
 }

@@ -5,7 +5,6 @@
 #include "base/text.h"
 
 #include <curl/curl.h>
-#include <libxml/HTMLparser.h>
 #include <string.h>
 
 #define BLOCKS "p div br li tr td th h1 h2 h3 h4 h5 h6 dt dd blockquote pre"
@@ -46,9 +45,7 @@ const char *feed_text(arena *arena, const xmlNode *element)
         g_string_assign(text, arena_take(arena, g_regex_replace_literal(stray, text->str, -1, 0,
                                                                         "&lt;", 0, NULL)));
     g_autoptr(xmlDoc) html =
-        is_html ? htmlReadMemory(text->str, (int)text->len, NULL, "UTF-8",
-                                 HTML_PARSE_NONET | HTML_PARSE_NOERROR | HTML_PARSE_NOWARNING)
-                : NULL;
+        is_html ? xml_parse(XML_KIND_HTML, text->str, text->len, "UTF-8", NULL) : NULL;
     if (html)
         append_text(g_string_truncate(text, 0), html->children);
     const char *line = text_squeeze(arena, text_clean(arena, text->str, text->len, &(unsigned){0}));

@@ -108,7 +108,8 @@ void fuzz_iso2709(const char *input, size_t length)
     record_sink sink = {.charset = length % 5 == 0 ? g_intern_string("gb18030") : NULL,
                         .max_record = 1 << 20,
                         .take = use_record};
-    record_file_read(input, length, &sink, NULL);
+    g_autoptr(input_file) file = input_file_of_bytes(input, length);
+    record_file_read(file, &sink, NULL);
 }
 
 void fuzz_kbart(const char *input, size_t length)

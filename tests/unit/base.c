@@ -137,7 +137,7 @@ TEST(base, any_bytes_are_written_as_xml_that_reads_back)
         xml_text(&xml, text->str);
         xml_close(&xml);
 
-        g_autoptr(xmlDoc) document = xml_parse(out->str, out->len, NULL, NULL);
+        g_autoptr(xmlDoc) document = xml_parse(XML_KIND_OWN, out->str, out->len, NULL, NULL);
         g_assert_nonnull(document);
         g_autoptr(arena) memory = arena_new();
         const char *expected = text_clean(memory, text->str, text->len, &(unsigned){0});

@@ -101,7 +101,7 @@ static void assert_writes_well(record *found, const record_format *format)
     g_auto(xml_writer) xml = xml_writer_on(out);
     format->write(found, openurl_of(found, (link_resolver){"http://resolver.example.org/", false}),
                   &xml);
-    g_autoptr(xmlDoc) document = xml_parse(out->str, out->len, NULL, NULL);
+    g_autoptr(xmlDoc) document = xml_parse(XML_KIND_OWN, out->str, out->len, NULL, NULL);
     g_assert_nonnull(document);
 }
 

@@ -3,10 +3,10 @@
 #include "base/error.h"
 #include "base/fold.h"
 #include "base/text.h"
+#include "base/xml_reader.h"
 #include "records/marc_text.h"
 #include "records/record_file.h"
 
-#include <libxml/xmlreader.h>
 #include <string.h>
 
 enum { MOST_WORDS = 12, MOST_CANDIDATES = 5000, GLANCE = 8192 };
@@ -74,37 +74,43 @@ static void add_concept(authorities *self, arena *arena, xmlNode *concept)
     }
 }
 
-static bool add_skos(authorities *self, const char *bytes, size_t length, GError **error)
+/* Each child of the top element is read when it ends, and then freed. */
+static void end_element(xml_parser *parser, xmlNode *element)
 {
-    xmlTextReader *reader =
-        xmlReaderForMemory(bytes, (int)MIN(length, G_MAXINT), NULL, NULL, XML_READER_OPTIONS);
-    int state = xmlTextReaderRead(reader);
-    while (state == 1) {
-        g_autoptr(arena) scratch = arena_new();
-        xmlNode *node = xmlTextReaderDepth(reader) == 1 ? xmlTextReaderExpand(reader) : NULL;
-        add_concept(self, scratch, node);
-        state = (node ? xmlTextReaderNext : xmlTextReaderRead)(reader);
-    }
-    int line = xmlTextReaderGetParserLineNumber(reader);
-    xmlFreeTextReader(reader);
-    return state == 0 || error_fail(error, "its XML is damaged near line %d", line);
+    if (element->parent != xmlDocGetRootElement(element->doc))
+        return;
+    g_autoptr(arena) scratch = arena_new();
+    add_concept(parser->context, scratch, element);
+    xml_parser_discard(element);
+}
+
+static bool add_skos(authorities *self, input_file *file, GError **error)
+{
+    xml_parser parser = {
+        .kind = XML_KIND_DOCUMENT, .input = file, .on_end = end_element, .context = self};
+    g_autoptr(GError) fault = NULL;
+    xmlFreeDoc(xml_parser_read(&parser, &fault));
+    return !fault || error_fail(error, "it is %s: %s", xml_fault_name(fault), fault->message);
 }
 
 static bool add_file(authorities *self, const char *path, GError **error)
 {
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, error);
+    g_autoptr(input_file) file = input_file_open(path, error);
     if (!file)
         return false;
-    size_t length = g_mapped_file_get_length(file);
-    const char *bytes = length > 0 ? g_mapped_file_get_contents(file) : "";
+    size_t length;
+    const char *start = input_file_view(file, 0, GLANCE, &length);
     guint before = self->entries->len;
-    if (g_strstr_len(bytes, (gssize)MIN(length, GLANCE), ":RDF")) {
-        if (!add_skos(self, bytes, length, error))
-            return false;
-    } else {
-        record_file_read(bytes, length,
-                         &(record_sink){NULL, SYNTAX_MARC21, G_MAXINT, add_record, self}, NULL);
-    }
+    g_autoptr(GError) fault = NULL;
+    if (g_strstr_len(start, (gssize)MIN(length, GLANCE), ":RDF"))
+        add_skos(self, file, &fault);
+    else
+        record_file_read(file, &(record_sink){NULL, SYNTAX_MARC21, G_MAXINT, add_record, self},
+                         NULL);
+    if (!input_file_check(file, error))
+        return false;
+    if (fault)
+        return error_fail(error, "%s", fault->message);
     return self->entries->len > before ||
            error_fail(error, "it has neither SKOS in RDF/XML nor MARC 21 authority records");
 }

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/http_transfer.h"
+#include "base/input_file.h"
 #include "base/text.h"
 #include "gateway/ingest/describe/extraction.h"
 #include "gateway/ingest/describe/reading.h"
@@ -44,7 +45,7 @@ static bool read_file(document *self, const char *path, size_t most, GError **er
                                      : error_fail(error, "it is not a file");
     char *bytes;
     size_t length;
-    if (!g_file_get_contents(path, &bytes, &length, error))
+    if (!input_file_read_all(path, &bytes, &length, error))
         return false;
     self->bytes = g_bytes_new_take(bytes, length);
     self->location = g_canonicalize_filename(path, NULL);

@@ -1,9 +1,9 @@
 /* A web page. Its Dublin Core counts first, then its tags for Google Scholar and PRISM, and last
  * what any page has. */
+#include "base/error.h"
 #include "base/text.h"
 #include "gateway/ingest/describe/html_text.h"
 
-#include <libxml/HTMLparser.h>
 #include <string.h>
 
 /* Among the tags, if a contributor has been given a role. */
@@ -220,10 +220,10 @@ bool html_read(reading *reading, GError **error)
     const char *text = html_text(reading, error);
     if (!text)
         return false;
-    g_autoptr(xmlDoc) document =
-        htmlReadMemory(text, (int)strlen(text), NULL, "UTF-8",
-                       HTML_PARSE_RECOVER | HTML_PARSE_NONET | HTML_PARSE_NOERROR |
-                           HTML_PARSE_NOWARNING | HTML_PARSE_IGNORE_ENC);
+    g_autoptr(GError) fault = NULL;
+    g_autoptr(xmlDoc) document = xml_parse(XML_KIND_HTML, text, strlen(text), "UTF-8", &fault);
+    if (g_error_matches(fault, SRUGATE_ERROR, ERROR_XML_LIMIT))
+        return error_fail(error, "its HTML is too complex at %s", fault->message);
     g_autoptr(GHashTable) tags = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GString) prefixes = g_string_new("dc dcterms dct");
     page self = {reading, {reading->dc}, tags, prefixes};

@@ -31,10 +31,14 @@ static dc_record *read_properties(arena *arena, PopplerDocument *document)
     return dc;
 }
 
-static void read_xmp(dc_record *dc, PopplerDocument *document)
+/* Damaged XMP is common, and is passed over. */
+static bool read_xmp(dc_record *dc, PopplerDocument *document, GError **error)
 {
     g_autofree char *xmp = poppler_document_get_metadata(document);
-    g_autoptr(xmlDoc) tree = xmp ? reading_parse_xml(xmp, strlen(xmp), NULL) : NULL;
+    g_autoptr(GError) fault = NULL;
+    g_autoptr(xmlDoc) tree = xmp ? reading_parse_xml(xmp, strlen(xmp), &fault) : NULL;
+    if (g_error_matches(fault, SRUGATE_ERROR, ERROR_XML_LIMIT))
+        return error_fail(error, "%s", fault->message);
     if (tree)
         rdf_add(dc, xmlDocGetRootElement(tree), "", NULL);
     /* Many programs copy the whole of the property Author into the list's one item. */
@@ -43,6 +47,7 @@ static void read_xmp(dc_record *dc, PopplerDocument *document)
         dc->values[DC_CREATOR] = dc->last[DC_CREATOR] = NULL;
         reading_add_names(dc, names->text);
     }
+    return true;
 }
 
 bool pdf_read(reading *reading, GError **error)
@@ -56,7 +61,8 @@ bool pdf_read(reading *reading, GError **error)
                                      ? "the PDF is encrypted; save a copy without a password"
                                      : "the PDF is damaged");
     reading->media_type = "application/pdf";
-    read_xmp(reading->dc, document);
+    if (!read_xmp(reading->dc, document, error))
+        return false;
     reading_fill(reading->dc, read_properties(reading->arena, document));
     int pages = poppler_document_get_n_pages(document);
     reading_add(reading->dc, "extent",

@@ -90,11 +90,11 @@ unsigned reading_fill(dc_record *dc, const dc_record *more)
 
 xmlDoc *reading_parse_xml(const void *bytes, size_t length, GError **error)
 {
-    xmlDoc *document = xmlReadMemory(bytes, (int)length, NULL, NULL, XML_READER_OPTIONS);
-    const xmlError *problem = document ? NULL : xmlGetLastError();
-    if (!document)
-        error_set(error, "its XML is damaged at line %d: %s", problem ? problem->line : 1,
-                  problem ? g_strchomp(problem->message) : "there is none");
+    g_autoptr(GError) fault = NULL;
+    xmlDoc *document = xml_parse(XML_KIND_DOCUMENT, bytes, length, NULL, &fault);
+    if (fault)
+        g_propagate_prefixed_error(error, g_error_copy(fault), "its XML is %s at ",
+                                   fault->code == ERROR_XML_LIMIT ? "too complex" : "damaged");
     /* Editors of RDF name their namespaces with entities, which are otherwise left as they are. */
     const xmlNode *top = xmlDocGetRootElement(document);
     for (xmlNs *each = top ? top->nsDef : NULL; each; each = each->next) {

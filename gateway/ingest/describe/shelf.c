@@ -35,8 +35,8 @@ static const char *key_of(arena *arena, const char *location)
 static dc_record *read_stored(arena *arena, db *db)
 {
     record_original original = store_original(db);
-    g_autoptr(xmlDoc) tree = reading_parse_xml(g_bytes_get_data(original.bytes, NULL),
-                                               g_bytes_get_size(original.bytes), NULL);
+    g_autoptr(xmlDoc) tree = xml_parse(XML_KIND_OWN, g_bytes_get_data(original.bytes, NULL),
+                                       g_bytes_get_size(original.bytes), NULL, NULL);
     record_original_clear(&original);
     dc_record *dc = dc_new(arena);
     if (tree)

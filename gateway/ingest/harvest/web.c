@@ -143,7 +143,7 @@ xmlDoc *web_get(web *web, const char *query, unsigned *repairs, GError **error)
     else if (reply.status != HTTP_OK)
         error_set(error, "it answers with HTTP %ld", reply.status);
     else if (fault)
-        error_set(error, "its reply is not well-formed XML: %s", fault->message);
+        error_set(error, "its reply is %s: %s", xml_fault_name(fault), fault->message);
     else
         error_set(error, "it sends an HTML page in place of XML");
     return NULL;

@@ -1,6 +1,7 @@
 #include "gateway/protocol/pages/site.h"
 
 #include "base/error.h"
+#include "base/input_file.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -52,7 +53,7 @@ static bool add_folder(site *self, const char *folder, GError **error)
         g_autofree char *bytes = NULL;
         size_t length;
         if (*name != '.' && (asset_type(name) || g_str_has_suffix(name, ".html")) &&
-            !(g_file_get_contents(path, &bytes, &length, error) &&
+            !(input_file_read_all(path, &bytes, &length, error) &&
               add_file(self, name, bytes, length, path, error)))
             return false;
     }
