@@ -40,7 +40,11 @@ libsrugate_a_SOURCES = \
 	backends/sql/db/db.c backends/sql/db/db.h \
 	backends/sql/db/driver.h \
 	backends/sql/db/functions.c backends/sql/db/functions.h \
-	backends/sql/db/sqlite.c \
+	backends/sql/db/sqlite.c backends/sql/db/sqlite_connection.h \
+	backends/sql/db/sqlite_guard.c backends/sql/db/sqlite_guard.h \
+	backends/sql/db/sqlite_logs.c backends/sql/db/sqlite_logs.h \
+	backends/sql/db/sqlite_pages.c backends/sql/db/sqlite_pages.h \
+	backends/sql/db/sqlite_store.c backends/sql/db/sqlite_store.h \
 	backends/sql/jobs.c backends/sql/jobs.h \
 	backends/sql/store/entry.c backends/sql/store/entry.h \
 	backends/sql/store/harvests.c backends/sql/store/harvests.h \
@@ -55,6 +59,7 @@ libsrugate_a_SOURCES = \
 	backends/sql/store/source.c \
 	backends/sql/store/store.c backends/sql/store/store.h \
 	backends/sql/store/titles.c backends/sql/store/titles.h \
+	backends/sql/store/verify.c backends/sql/store/verify.h \
 	backends/sql/store/vocabulary.c backends/sql/store/vocabulary.h \
 	backends/sql/store/writer.c backends/sql/store/writer.h \
 	backends/sql/table/hits.c backends/sql/table/hits.h \

@@ -38,12 +38,16 @@ bool sql_source_start(sql_source *source, loop *loop,
     if (!fault)
         return true;
     secret_hide(&fault->message, settings->secrets, NULL);
-    if (!is_unreachable(fault)) {
+    /* What is wrong with a store can be mended without a change to the config. */
+    bool is_of_store = source->address.access == DB_READ_STORE &&
+                       (first || db_kind_of(source->address.url) == DB_SQLITE);
+    if (!is_unreachable(fault) && !is_of_store) {
         g_propagate_error(error, g_steal_pointer(&fault));
         return false;
     }
-    log_line("%s cannot be reached now, so it has not been checked: %s", settings->place,
-             fault->message);
+    log_line(is_unreachable(fault) ? "%s cannot be reached now, so it has not been checked: %s"
+                                   : "%s is down: %s",
+             settings->place, fault->message);
     source->last_logged = g_strdup(fault->message);
     return true;
 }
@@ -68,7 +72,8 @@ bool sql_source_use(sql_source *source, db_limit limit, sql_use_fn *use, void *c
         bool has_worked = db_begin(connection, limit, error) && use(context, connection, error);
         bool is_too_late = db_is_given_up(connection);
         put_back(source, connection);
-        if (has_worked || !was_idle || !is_unreachable(*error) || is_too_late)
+        if (has_worked || is_too_late ||
+            ((*error)->code != ERROR_TRY_AGAIN && !(was_idle && is_unreachable(*error))))
             return has_worked;
         g_clear_error(error);
     }
@@ -91,6 +96,15 @@ static void work(void *context)
                        (db_limit){job->deadline, &job->cancelled}, answer, job, &job->error);
 }
 
+static void log_once(sql_source *source, GError *error)
+{
+    secret_hide(&error->message, source->source.settings->secrets, NULL);
+    if (g_strcmp0(source->last_logged, error->message) != 0)
+        log_line("source \"%s\": %s", source->source.settings->name, error->message);
+    g_free(source->last_logged);
+    source->last_logged = g_strdup(error->message);
+}
+
 /* What somebody's database says may name its hosts, users or data, so that goes to the log alone.
  */
 static void report(sql_source *source, GError *error, diag **problem)
@@ -99,13 +113,10 @@ static void report(sql_source *source, GError *error, diag **problem)
     if (error->code == ERROR_TOO_COSTLY) {
         diag_set(problem, DIAG_TOO_MANY_MASKS, NULL, "%s", error->message);
     } else if (source->address.access == DB_READ_STORE && !is_unreachable(error)) {
+        log_once(source, error);
         diag_set(problem, DIAG_SYSTEM, NULL, "%s", error->message);
     } else {
-        secret_hide(&error->message, source->source.settings->secrets, NULL);
-        if (g_strcmp0(source->last_logged, error->message) != 0)
-            log_line("source \"%s\": %s", source->source.settings->name, error->message);
-        g_free(source->last_logged);
-        source->last_logged = g_strdup(error->message);
+        log_once(source, error);
         diag_set(problem, is_unreachable(error) ? DIAG_UNAVAILABLE : DIAG_SYSTEM, NULL,
                  "the database %s; srugate's log says why",
                  is_unreachable(error) ? "cannot be reached" : "has failed");

@@ -61,13 +61,14 @@ struct sql_job {
 };
 
 /* Connects once, and lets `inspect` look at the database. With none, it does not connect. One that
- * cannot be reached is only logged. The source's `source`, `address` and `answer` have been set. */
+ * cannot be reached is only logged, as is a broken store. The source's `source`, `address` and
+ * `answer` have been set. */
 bool sql_source_start(sql_source *source, loop *loop,
                       bool (*inspect)(sql_source *source, db *db, GError **error), GError **error);
 void sql_source_stop(sql_source *source);
 
 /* On any thread: calls `use` in a transaction that only reads. It may be called again, if its
- * connection turns out to have been closed. */
+ * connection turns out to have been closed, or after ERROR_TRY_AGAIN. */
 typedef bool sql_use_fn(void *context, db *db, GError **error);
 bool sql_source_use(sql_source *source, db_limit limit, sql_use_fn *use, void *context,
                     GError **error);

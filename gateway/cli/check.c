@@ -1,6 +1,14 @@
+#include "backends/backends.h"
+#include "backends/sql/address.h"
+#include "backends/sql/store/store.h"
+#include "backends/sql/store/verify.h"
+#include "base/error.h"
+#include "base/log.h"
+#include "base/secret.h"
 #include "base/text.h"
 #include "gateway/cli/command.h"
 #include "gateway/config/config_file.h"
+#include "gateway/ingest/describe/urn.h"
 #include "gateway/server/edition.h"
 
 #include <stdio.h>
@@ -87,6 +95,36 @@ static int try_sources(const engine *running, const GPtrArray *sources)
     return status;
 }
 
+/* A database that cannot be reached is not the store's fault. Opening its source will log that. */
+static bool check_store(const source_settings *store, GString *report)
+{
+    g_autoptr(GError) error = NULL;
+    store_summary found;
+    if (store_verify(sql_address_of(store, DB_READ_STORE), db_limit_in(store->timeout, NULL),
+                     &found, &error))
+        g_string_append_printf(report,
+                               "store %s: %" G_GINT64_FORMAT " record%s, no damage found%s\n",
+                               store->name, found.records, found.records == 1 ? "" : "s",
+                               found.lacks_checksums ? " (its pages have no checksums)" : "");
+    if (!error || error->code == ERROR_UNREACHABLE ||
+        (error->code == ERROR_GONE && store->harvests))
+        return true;
+    secret_hide(&error->message, store->secrets, NULL);
+    log_line("%s: %s: %s", store->place, store_label(store->url), error->message);
+    return false;
+}
+
+static bool check_stores(const config *settings, GString *report)
+{
+    bool are_sound = true;
+    for (guint i = 0; i < settings->everything.sources->len; i++) {
+        const source_settings *each = settings->everything.sources->pdata[i];
+        if (backend_for(each) == &backend_store && !db_is_temporary(each->url))
+            are_sound &= check_store(each, report);
+    }
+    return are_sound;
+}
+
 static int run(char **arguments)
 {
     if (!config_path || *arguments)
@@ -94,14 +132,20 @@ static int run(char **arguments)
     g_autoptr(GError) error = NULL;
     config *settings = config_load(config_path, &error);
     g_autoptr(edition) read = settings ? edition_read(settings, &error) : NULL;
+    if (!read)
+        return command_fail(error);
+    g_autoptr(GString) stores = g_string_new(NULL);
+    if (!check_stores(settings, stores))
+        return STATUS_FAILED;
     g_auto(engine) running = {0};
-    if (!read || !engine_start(&running, settings, &error))
+    if (!urn_check_register(&settings->urn, &error) || !engine_start(&running, settings, &error))
         return command_fail(error);
 
     guint sources = settings->everything.sources->len;
     guint databases = settings->databases->len - sources;
     printf("%s is valid: %u source%s, %u database%s\n", config_path, sources,
            sources == 1 ? "" : "s", databases, databases == 1 ? "" : "s");
+    fputs(stores->str, stdout);
     if (settings->linking.holdings)
         printf("holdings: %zu rows\n", knowledge_size(read->site->knowledge));
     return live ? try_sources(&running, settings->everything.sources) : STATUS_OK;

@@ -28,7 +28,7 @@ static dc_record *describe(arena *arena, const config *settings, document *found
     dc_record *dc = document_describe(arena, found, charset, &settings->limits, notes, error);
     g_autofree char *sum = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, found->bytes);
     shelf_mark mark = {found->location, sum, NULL};
-    dc = dc && store.url ? shelf_recall(store, dc, &mark) : dc;
+    dc = dc && store.url ? shelf_recall(store, dc, &mark, error) : dc;
     if (!dc || (urn && !urn_assign(&settings->urn, dc,
                                    text_is_one_of(urn, "serial") ? URN_SERIAL : URN_FROM_CHECKSUM,
                                    NULL, error)))

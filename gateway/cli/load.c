@@ -42,19 +42,38 @@ static void print_tally(const char *path, const load_tally *tally)
     putchar('\n');
 }
 
-static bool load_files(const char *url, char **files, const load_options *options,
+static bool load_files(store_writer *store, char **files, const load_options *options,
+                       load_tally *tally, GError **error)
+{
+    for (; *files; files++)
+        if (!load_file(store, *files, options, tally, error))
+            return false;
+    return true;
+}
+
+/* SQLite has made a file with no tables, of one page, if a new store got nothing. */
+static void remove_if_empty(const char *path)
+{
+    GStatBuf file;
+    if (path && g_stat(path, &file) == 0 && S_ISREG(file.st_mode) && file.st_size <= STORE_PAGE)
+        g_unlink(path);
+}
+
+static bool load_store(const char *url, char **files, const load_options *options,
                        load_tally *tally, GError **error)
 {
     g_autoptr(store_writer) store =
         store_writer_open((db_address){.url = url}, (db_limit){0}, error);
-    if (!store)
-        return false;
-    for (; *files; files++)
-        if (!load_file(store, *files, options, tally, error))
-            return false;
-    if (load_tally_good(tally) + tally->stored[STORED_DELETED] == 0)
+    bool is_read = store && load_files(store, files, options, tally, error);
+    if (is_read && store->last_id == 0) {
+        g_clear_pointer(&store, store_writer_free);
+        remove_if_empty(db_sqlite_path(url));
         return true;
-    return store_writer_commit(store, error) && store_writer_settle(store, error);
+    }
+    if (is_read && store_writer_commit(store, error))
+        return store_writer_settle(store, error);
+    g_prefix_error(error, "nothing was loaded: ");
+    return false;
 }
 
 static int run(char **arguments)
@@ -76,15 +95,9 @@ static int run(char **arguments)
 
     load_tally tally = {0};
     load_options options = {g_intern_string(charset), stated->marc, settings->limits.record_size};
-    bool loaded = load_files(url, arguments + 1, &options, &tally, &error);
-    /* SQLite has made a file with no tables, of one page, if a new store got nothing. */
     const char *path = store_label(url);
-    GStatBuf file;
-    if (db_sqlite_path(url) && g_stat(path, &file) == 0 && S_ISREG(file.st_mode) &&
-        file.st_size <= STORE_PAGE && loaded)
-        g_unlink(path);
-    if (!loaded) {
-        log_line("%s: %s; nothing was loaded", path, error->message);
+    if (!load_store(url, arguments + 1, &options, &tally, &error)) {
+        log_line("%s: %s", path, error->message);
         return STATUS_FAILED;
     }
     print_tally(path, &tally);

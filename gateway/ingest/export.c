@@ -1,14 +1,32 @@
 #include "gateway/ingest/export.h"
 
+#include "backends/sql/db/sqlite_store.h"
 #include "backends/sql/store/store.h"
+#include "base/error.h"
 #include "base/log.h"
+
+typedef struct {
+    const record_stream *stream;
+    size_t *skipped;
+    db *copy;
+} exporter;
+
+static record *read_row(db *store, GError **error)
+{
+    if (!store_original_is_intact(store)) {
+        error_set(error, "the store is damaged, and its bytes are not those that were stored");
+        return NULL;
+    }
+    record_original original = store_original(store);
+    record *found = record_read(&original, error);
+    record_original_clear(&original);
+    return found;
+}
 
 static bool export_row(db *store, const record_stream *stream)
 {
     g_autoptr(GError) fault = NULL;
-    record_original original = store_original(store);
-    g_autoptr(record) found = record_read(&original, &fault);
-    record_original_clear(&original);
+    g_autoptr(record) found = read_row(store, &fault);
     if (found && record_stream_write(stream, found, NULL, &fault))
         return true;
     const char *id = db_text(store, STORE_ORIGINAL_COLUMNS);
@@ -16,17 +34,34 @@ static bool export_row(db *store, const record_stream *stream)
     return false;
 }
 
-bool export_store(const char *url, const record_stream *stream, size_t *skipped, GError **error)
+static bool export_rows(exporter *self, db *store, GError **error)
 {
-    g_autoptr(db) store = store_open_to_read((db_address){.url = url}, error);
-    if (!store)
-        return false;
-    record_stream_begin(stream);
+    record_stream_begin(self->stream);
     db_start(store, "SELECT " STORE_ORIGINAL ", own_id FROM records ORDER BY id", NULL, 0);
-    while (!ferror(stream->file) && db_next(store))
-        *skipped += !export_row(store, stream);
+    while (!ferror(self->stream->file) && db_next(store))
+        *self->skipped += !export_row(store, self->stream);
     if (!db_finish(store, error))
         return false;
-    record_stream_end(stream);
+    record_stream_end(self->stream);
     return true;
+}
+
+/* An open transaction keeps a load's changes out of an SQLite store's own file, and whoever takes
+ * the export may be slow. So the records are copied first. */
+static bool export_or_copy(void *context, db *store, GError **error)
+{
+    exporter *self = context;
+    if (store_engine_of(store) != &store_in_sqlite)
+        return export_rows(self, store, error);
+    self->copy = db_sqlite_copy_table(store, "records", error);
+    return self->copy;
+}
+
+bool export_store(const char *url, const record_stream *stream, size_t *skipped, GError **error)
+{
+    exporter self = {stream, skipped, NULL};
+    if (!store_read((db_address){.url = url}, (db_limit){0}, export_or_copy, &self, error))
+        return false;
+    g_autoptr(db) copy = self.copy;
+    return !copy || export_rows(&self, copy, error);
 }

@@ -49,8 +49,7 @@ void db_note_damage(db *db, const char *format, ...)
     g_autofree char *finding = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     db_fail(db, ERROR_DAMAGED,
-            "the store is damaged (%s); put a backup in its place, or load a new store",
-            g_strdelimit(finding, "\n", ' '));
+            "the store is damaged (%s); put a backup in its place, or load a new store", finding);
 }
 
 bool db_has_worked(db *db, GError **error)
@@ -61,25 +60,25 @@ bool db_has_worked(db *db, GError **error)
     return false;
 }
 
-static milliseconds now(void)
+milliseconds db_now(void)
 {
     return g_get_monotonic_time() / G_TIME_SPAN_MILLISECOND;
 }
 
 db_limit db_limit_in(milliseconds time, const atomic_bool *cancelled)
 {
-    return (db_limit){now() + time, cancelled};
+    return (db_limit){db_now() + time, cancelled};
 }
 
 bool db_is_given_up(const db *db)
 {
     return (db->limit.cancelled && *db->limit.cancelled) ||
-           (db->limit.deadline && now() >= db->limit.deadline + MARGIN);
+           (db->limit.deadline && db_now() >= db->limit.deadline + MARGIN);
 }
 
 milliseconds db_time_left(const db *db)
 {
-    return db->limit.deadline ? MAX(db->limit.deadline + MARGIN - now(), 1) : 0;
+    return db->limit.deadline ? MAX(db->limit.deadline + MARGIN - db_now(), 1) : 0;
 }
 
 db *db_open(const db_address *address, db_limit limit, GError **error)

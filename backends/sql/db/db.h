@@ -6,8 +6,9 @@
  *         use(db_text(db, 0));
  *     return db_finish(db, error);
  *
- * An error that another connection might not have has the code ERROR_UNREACHABLE. No message holds
- * a password. */
+ * An error that another connection might not have has the code ERROR_UNREACHABLE. After
+ * ERROR_TRY_AGAIN, a transaction that only reads is to be begun again. No message holds a password.
+ */
 #pragma once
 
 #include "base/loop.h"
@@ -27,7 +28,7 @@ const char *db_sqlite_path(const char *url);
 char *db_temporary_url(void);
 bool db_is_temporary(const char *url);
 
-typedef enum { DB_READ_FOREIGN, DB_READ_STORE, DB_WRITE_STORE } db_access;
+typedef enum { DB_READ_FOREIGN, DB_READ_STORE, DB_WRITE_STORE, DB_SCRATCH } db_access;
 
 typedef struct {
     const char *url;

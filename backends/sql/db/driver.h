@@ -51,6 +51,9 @@ extern const db_driver driver_sqlite, driver_postgres, driver_odbc;
 /* Keeps the first line of the first failure. ERROR_UNREACHABLE also marks the connection broken. */
 void db_fail(db *db, int code, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
+/* The loop's clock, from any thread. */
+milliseconds db_now(void);
+
 /* A little more than is left, so that the gateway's own deadline comes first; 0 without one. */
 milliseconds db_time_left(const db *db);
 

@@ -1,5 +1,6 @@
 #include "backends/sql/db/functions.h"
 
+#include "backends/sql/db/sqlite_logs.h"
 #include "base/append.h"
 #include "cql/sql/condition.h"
 
@@ -68,12 +69,23 @@ static void finish_packing(sqlite3_context *call)
     sqlite3_result_blob64(call, g_string_free(*packed, false), length, g_free);
 }
 
+/* next_stamp(rowid, identity, last_id, last_change), of a store's `about`. */
+static void next_stamp(sqlite3_context *call, int count, sqlite3_value **arguments)
+{
+    (void)count;
+    const about_row row = {sqlite3_value_int64(arguments[0]), sqlite3_value_int64(arguments[1]),
+                           sqlite3_value_int64(arguments[2]), sqlite3_value_int64(arguments[3])};
+    sqlite3_result_int64(call, about_next_stamp(&row));
+}
+
 void functions_register(sqlite3 *db)
 {
     static range_function ranges[] = {{"is_within", bounds_admit}, {"has_value", bounds_admit_one}};
     int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_DIRECTONLY;
     sqlite3_create_function(db, "regexp", 2, flags, NULL, regexp, NULL, NULL);
     sqlite3_create_function(db, "packed", 1, flags, NULL, NULL, pack, finish_packing);
+    sqlite3_create_function(db, "next_stamp", 4, flags & ~SQLITE_DETERMINISTIC, NULL, next_stamp,
+                            NULL, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(ranges); i++)
         sqlite3_create_function(db, ranges[i].name, 5, flags, &ranges[i], test_range, NULL, NULL);
 }

@@ -1,15 +1,16 @@
 #include "backends/sql/store/store.h"
 
+#include "backends/sql/db/sqlite_pages.h"
+#include "backends/sql/db/sqlite_store.h"
 #include "base/error.h"
 #include "cql/sql/for_store.h"
 
 #include <errno.h>
 #include <fcntl.h>
 
-enum { APPLICATION_ID = 0x53525547 /* "SRUG" */ };
-
 #define FULL_TEXT "columnsize = 0, tokenize = \"ascii tokenchars '" VALUE_EDGE APART_MARK "'\""
 
+/* `about` comes first, which puts it on ABOUT_PAGE. */
 static const char schema[] =
     "CREATE TABLE about(identity INTEGER NOT NULL, last_id INTEGER NOT NULL, last_change INTEGER "
     "NOT NULL);"
@@ -41,7 +42,7 @@ static bool read_format(db *db, gint64 *format, GError **error)
     *format = 0;
     if (!db_one_number(db, "PRAGMA application_id", &program, error))
         return false;
-    if (program == APPLICATION_ID)
+    if (program == STORE_APPLICATION_ID)
         return db_one_number(db, "PRAGMA user_version", format, error);
     if (!db_one_number(db, "SELECT count(*) FROM sqlite_schema", &tables, error))
         return false;
@@ -53,14 +54,15 @@ static bool read_format(db *db, gint64 *format, GError **error)
 /* A write-ahead log lets searches go on during a load. A new store has none to serve. */
 static bool lock(db *db, GError **error)
 {
+    static const char for_new[] =
+        "PRAGMA page_size = " G_STRINGIFY(STORE_PAGE) "; PRAGMA auto_vacuum = INCREMENTAL";
+    static const char stamp[] =
+        "UPDATE about SET rowid = next_stamp(rowid, identity, last_id, last_change)";
     gint64 format;
-    return read_format(db, &format, error) &&
-           (format != 0 || db_run(db,
-                                  "PRAGMA page_size = " G_STRINGIFY(
-                                      STORE_PAGE) "; PRAGMA auto_vacuum = INCREMENTAL",
-                                  error)) &&
-           (format != STORE_FORMAT || db_run(db, "PRAGMA journal_mode = WAL", error)) &&
-           db_run(db, "PRAGMA cache_size = -32768; BEGIN IMMEDIATE", error);
+    return read_format(db, &format, error) && (format != 0 || db_run(db, for_new, error)) &&
+           (format != STORE_FORMAT || db_sqlite_use_wal(db, error)) &&
+           db_run(db, "PRAGMA cache_size = -32768; BEGIN IMMEDIATE", error) &&
+           (format != STORE_FORMAT || db_run(db, stamp, error));
 }
 
 static bool create(db *db, GError **error)
@@ -68,22 +70,18 @@ static bool create(db *db, GError **error)
     g_autofree char *columns = store_word_columns("");
     g_autofree char *publishing = store_publishing_schema("INTEGER", "TEXT");
     g_autofree char *sql =
-        g_strdup_printf(schema, columns, publishing, APPLICATION_ID, STORE_FORMAT);
+        g_strdup_printf(schema, columns, publishing, STORE_APPLICATION_ID, STORE_FORMAT);
     return db_run(db, sql, error);
 }
 
 static void tidy(db *db, bool has_doubled)
 {
     /* A word is then looked up in one segment, which saves a search a fifth of its time. */
-    if (has_doubled)
+    if (has_doubled && lock(db, NULL))
         db_run(db,
                "INSERT INTO words(words) VALUES ('optimize');"
-               "INSERT INTO titles(titles) VALUES ('optimize'); PRAGMA incremental_vacuum",
+               "INSERT INTO titles(titles) VALUES ('optimize'); PRAGMA incremental_vacuum; COMMIT",
                NULL);
-    /* Back to one file, which can be copied and be read from a read-only folder. While a server
-     * has the store open this fails, and the log stays, emptied. */
-    db_run(db, "PRAGMA wal_checkpoint(TRUNCATE)", NULL);
-    db_run(db, "PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE", NULL);
 }
 
 /* The lock is in a file of its own: closing any descriptor of the store would undo SQLite's locks.
@@ -105,6 +103,7 @@ const store_engine store_in_sqlite = {
     .lock = lock,
     .create = create,
     .tidy = tidy,
+    .checkpoint = db_sqlite_checkpoint,
     .claim = claim,
     .longest_term = G_MAXSIZE,
     .packed_ids = "packed(id)",

@@ -39,7 +39,8 @@ bool store_sort(db *db, const sort_order *order, GArray *ids, diag **problem, GE
     for (size_t at = 0; at < ids->len && !*problem; at += STORE_CHUNK) {
         store_select_among(db, "SELECT title, creator, date, id FROM filing WHERE id",
                            &g_array_index(ids, gint64, at), ids->len - at);
-        while (db_next(db)) {
+        size_t rows = 0;
+        for (; db_next(db); rows++) {
             filing under = {0};
             for (filing_field field = 0; field < FILING_FIELDS; field++)
                 under.values[field] = db_text(db, field);
@@ -47,6 +48,8 @@ bool store_sort(db *db, const sort_order *order, GArray *ids, diag **problem, GE
             if (each.key)
                 g_array_append_val(all, each);
         }
+        if (rows != MIN(ids->len - at, STORE_CHUNK))
+            db_note_damage(db, "\"filing\" lacks a record that the index has");
         if (!db_finish(db, error))
             return false;
     }

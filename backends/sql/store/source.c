@@ -33,6 +33,15 @@ static bool rank_enough(sql_job *job, db *db, GError **error)
     return store_rank(db, job->search->wanted, found->ids, needed, &found->ranked, error);
 }
 
+/* Deleting a record takes its row of `filing` too, and damage does not. */
+static bool check_removed(db *db, gint64 id, GError **error)
+{
+    db_query(db, "SELECT 1 FROM filing WHERE id = ?1", DB_NUMBER(id));
+    if (db_next(db))
+        db_note_damage(db, "record %" G_GINT64_FORMAT " is missing", id);
+    return db_finish(db, error);
+}
+
 static bool read_chunk(db *db, const gint64 *ids, size_t count, batch *batch, GError **error)
 {
     record_original found[STORE_CHUNK] = {0};
@@ -43,13 +52,15 @@ static bool read_chunk(db *db, const gint64 *ids, size_t count, batch *batch, GE
             if (ids[i] == id)
                 found[i] = store_original(db);
     }
+    bool is_sound = db_finish(db, error);
     for (size_t i = 0; i < count; i++) {
+        is_sound = is_sound && (found[i].bytes || check_removed(db, ids[i], error));
         if (found[i].bytes)
             g_array_append_vals(batch->deliveries, &(delivery){.original = found[i]}, 1);
         else
             batch_add_fault(batch, "it has been removed from the store");
     }
-    return db_finish(db, error);
+    return is_sound;
 }
 
 static bool read_records(sql_job *job, db *db, GError **error)
@@ -116,8 +127,11 @@ static void close_store(source *source)
 
 static bool inspect(sql_source *source, db *db, GError **error)
 {
-    (void)source;
-    return store_check(db, error);
+    g_autoptr(GError) fault = NULL;
+    if (store_check(db, &fault) || (fault->code == ERROR_GONE && source->source.settings->harvests))
+        return true;
+    g_propagate_error(error, g_steal_pointer(&fault));
+    return false;
 }
 
 static source *open_store(const source_settings *settings, loop *loop, GError **error)
@@ -127,12 +141,11 @@ static source *open_store(const source_settings *settings, loop *loop, GError **
                          .address = sql_address_of(settings, DB_READ_STORE),
                          .answer = answer};
     /* One that is harvested need not exist yet. */
-    if (!settings->harvests && !store_check_address(settings->url, error))
-        g_free(self);
-    else if (!sql_source_start(self, loop, settings->harvests ? NULL : inspect, error))
-        close_store(&self->source);
-    else
+    const char *path = db_sqlite_path(settings->url);
+    bool is_awaited = settings->harvests && !(path && g_file_test(path, G_FILE_TEST_EXISTS));
+    if (sql_source_start(self, loop, is_awaited ? NULL : inspect, error))
         return &self->source;
+    close_store(&self->source);
     g_prefix_error(error, "%s: ", store_label(settings->url));
     return NULL;
 }

@@ -57,18 +57,13 @@ bool store_refuse_claim(GError **error)
     return false;
 }
 
-bool store_check_address(const char *url, GError **error)
-{
-    const char *path = db_sqlite_path(url);
-    return !path || db_is_temporary(url) || g_file_test(path, G_FILE_TEST_EXISTS) ||
-           error_fail(error, "there is no such store; create it with \"srugate load\"");
-}
-
 static bool check_format(gint64 format, GError **error)
 {
-    if (format == 0)
-        return error_fail(
-            error, "the store is empty; load or harvest into it, or name a table with table:");
+    if (format == 0) {
+        g_set_error(error, SRUGATE_ERROR, ERROR_GONE,
+                    "the store is empty; load or harvest into it, or name a table with table:");
+        return false;
+    }
     return format == STORE_FORMAT ||
            error_fail(error,
                       "the store has format %" G_GINT64_FORMAT
@@ -82,15 +77,23 @@ bool store_check(db *db, GError **error)
     return store_engine_of(db)->read_format(db, &format, error) && check_format(format, error);
 }
 
-db *store_open_to_read(db_address address, GError **error)
+bool store_read(db_address address, db_limit to_connect,
+                bool (*read)(void *context, db *db, GError **error), void *context, GError **error)
 {
+    enum { MOST_TRIES = 100 };
     address.access = DB_READ_STORE;
-    if (!store_check_address(address.url, error))
-        return NULL;
-    g_autoptr(db) store = db_open(&address, (db_limit){0}, error);
-    return store && db_begin(store, (db_limit){0}, error) && store_check(store, error)
-               ? g_steal_pointer(&store)
-               : NULL;
+    g_autoptr(db) store = db_open(&address, to_connect, error);
+    for (int tries = 1; store; tries++) {
+        g_autoptr(GError) fault = NULL;
+        if (db_begin(store, (db_limit){0}, &fault) && store_check(store, &fault) &&
+            read(context, store, &fault))
+            return true;
+        if (fault->code != ERROR_TRY_AGAIN || tries == MOST_TRIES || !db_end(store)) {
+            g_propagate_error(error, g_steal_pointer(&fault));
+            break;
+        }
+    }
+    return false;
 }
 
 db *store_open_to_write(db_address address, db_limit limit, GError **error)

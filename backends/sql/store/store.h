@@ -26,6 +26,8 @@ typedef struct {
     /* After the last commit. It may fail. Work in proportion to the whole store is done only if it
      * `has_doubled`. */
     void (*tidy)(db *db, bool has_doubled);
+    /* Where commits may lie outside the store's own file, or else NULL: brings them into it. */
+    bool (*checkpoint)(db *db, GError **error);
     /* Takes a lock of that number for as long as the connection and `*file` are open, or fails at
      * once. `*file` is -1 where there is none. */
     bool (*claim)(db *db, const char *url, guint32 number, int *file, GError **error);
@@ -47,8 +49,7 @@ char *store_word_columns(const char *suffix);
 /* What to call it in a message, since an address may hold a password. */
 const char *store_label(const char *url);
 
-/* Whether it can exist, without connecting; and whether it is a store that this srugate reads. */
-bool store_check_address(const char *url, GError **error);
+/* Whether it is a store that this srugate reads. The code is ERROR_GONE if there is none yet. */
 bool store_check(db *db, GError **error);
 
 /* For an engine whose `claim` finds the lock taken. The code is ERROR_CLAIMED. Returns false. */
@@ -58,8 +59,12 @@ bool store_refuse_claim(GError **error);
  * `text` that of text in the order of its bytes. The caller frees it. */
 char *store_publishing_schema(const char *key, const char *text);
 
-/* These begin a transaction. The second creates the store if need be. */
-db *store_open_to_read(db_address address, GError **error);
+/* Opens the store, and calls `read` in a transaction; and again, after ERROR_TRY_AGAIN. In SQLite a
+ * load's end waits for the transaction, so `read` must not wait for anybody. */
+bool store_read(db_address address, db_limit to_connect,
+                bool (*read)(void *context, db *db, GError **error), void *context, GError **error);
+
+/* Begins a transaction, and creates the store if need be. */
 db *store_open_to_write(db_address address, db_limit limit, GError **error);
 
 /* The record in a row that starts with these columns. The caller clears it. If its bytes are not

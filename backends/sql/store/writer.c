@@ -93,13 +93,13 @@ bool store_writer_commit(store_writer *writer, GError **error)
            db_run(writer->db, "COMMIT", error);
 }
 
-/* If another writer has come in between, it will do this. */
 bool store_writer_settle(store_writer *writer, GError **error)
 {
-    (void)error;
+    const store_engine *engine = store_engine_of(writer->db);
+    /* Nothing is lost if this fails. Another writer that has come in between will do it. */
     if (store_writer_begin(writer, NULL) && store_writer_commit(writer, NULL))
-        store_engine_of(writer->db)->tidy(writer->db, writer->last_id > 2 * writer->earlier_ids);
-    return true;
+        engine->tidy(writer->db, writer->last_id > 2 * writer->earlier_ids);
+    return !engine->checkpoint || engine->checkpoint(writer->db, error);
 }
 
 store_entry store_writer_prepare(store_writer *writer, record *record)

@@ -2,6 +2,7 @@
 
 #include "backends/sql/store/items.h"
 #include "backends/sql/store/store.h"
+#include "base/error.h"
 #include "gateway/ingest/describe/checking.h"
 #include "gateway/ingest/describe/reading.h"
 #include "gateway/ingest/describe/renewal.h"
@@ -69,14 +70,30 @@ static bool find(db *db, arena *arena, const shelf_mark *mark, entry *found, GEr
     return db_finish(db, error);
 }
 
-static entry look_up(db_address store, arena *arena, const shelf_mark *mark)
+typedef struct {
+    arena *arena;
+    const shelf_mark *mark;
+    entry *found;
+} lookup;
+
+static bool find_marked(void *context, db *db, GError **error)
 {
-    g_autoptr(GError) absence = NULL;
-    g_autoptr(db) open = store_open_to_read(store, &absence);
-    entry found = {0};
-    if (open)
-        find(open, arena, mark, &found, &absence);
-    return found;
+    const lookup *self = context;
+    return find(db, self->arena, self->mark, self->found, error);
+}
+
+/* A store that is not there yet holds nothing. One that cannot be read may hold URNs and
+ * corrections, which must not be overwritten. */
+static bool look_up(db_address store, arena *arena, const shelf_mark *mark, entry *found,
+                    GError **error)
+{
+    *found = (entry){0};
+    g_autoptr(GError) fault = NULL;
+    if (store_read(store, (db_limit){0}, find_marked, &(lookup){arena, mark, found}, &fault) ||
+        fault->code == ERROR_GONE)
+        return true;
+    g_propagate_prefixed_error(error, g_steal_pointer(&fault), "%s: ", store_label(store.url));
+    return false;
 }
 
 static bool is_same_work(const entry *earlier, const dc_record *dc)
@@ -84,14 +101,17 @@ static bool is_same_work(const entry *earlier, const dc_record *dc)
     return earlier->id && (earlier->has_same_bytes || descriptions_share_title(earlier->dc, dc));
 }
 
-dc_record *shelf_find(db_address store, arena *arena, const shelf_mark *mark)
+dc_record *shelf_find(db_address store, arena *arena, const shelf_mark *mark, GError **error)
 {
-    return look_up(store, arena, mark).dc;
+    entry found;
+    return look_up(store, arena, mark, &found, error) ? found.dc : NULL;
 }
 
-dc_record *shelf_recall(db_address store, dc_record *fresh, const shelf_mark *mark)
+dc_record *shelf_recall(db_address store, dc_record *fresh, const shelf_mark *mark, GError **error)
 {
-    entry earlier = look_up(store, fresh->arena, mark);
+    entry earlier;
+    if (!look_up(store, fresh->arena, mark, &earlier, error))
+        return NULL;
     return is_same_work(&earlier, fresh)
                ? description_renew(earlier.dc, earlier.is_corrected, fresh)
                : fresh;
@@ -162,29 +182,46 @@ bool shelf_remove(db_address store, const char *location, GError **error)
     return finish(writer, error);
 }
 
+static bool read_nothing(void *context, db *db, GError **error)
+{
+    (void)context, (void)db, (void)error;
+    return true;
+}
+
 void shelf_prepare(db_address store)
 {
     g_autoptr(GError) absence = NULL;
-    g_autoptr(GError) fault = NULL;
-    g_autoptr(db) found = store_open_to_read(store, &absence);
-    g_autoptr(store_writer) writer = found ? NULL : store_writer_open(store, (db_limit){0}, &fault);
-    if (writer && store_writer_commit(writer, &fault))
-        store_writer_settle(writer, &fault);
+    if (store_read(store, (db_limit){0}, read_nothing, NULL, &absence) ||
+        absence->code != ERROR_GONE)
+        return;
+    g_autoptr(store_writer) writer = store_writer_open(store, (db_limit){0}, NULL);
+    if (writer && store_writer_commit(writer, NULL))
+        store_writer_settle(writer, NULL);
+}
+
+typedef struct {
+    arena *arena;
+    GArray *marks;
+} mark_list;
+
+static bool list_marks(void *context, db *db, GError **error)
+{
+    const mark_list *self = context;
+    g_array_set_size(self->marks, 0);
+    db_start(db, "SELECT location, sha256 FROM documents JOIN records ON id = record ORDER BY id",
+             NULL, 0);
+    while (db_next(db)) {
+        shelf_mark mark = {arena_take(self->arena, g_uri_unescape_string(db_text(db, 0), NULL)),
+                           arena_strdup(self->arena, db_text(db, 1)), NULL};
+        g_array_append_val(self->marks, mark);
+    }
+    return db_finish(db, error);
 }
 
 GArray *shelf_list(db_address store, arena *arena, GError **error)
 {
-    g_autoptr(db) open = store_open_to_read(store, error);
-    if (!open)
-        return NULL;
     g_autoptr(GArray) marks = g_array_new(false, false, sizeof(shelf_mark));
-    db_start(open, "SELECT location, sha256 FROM documents JOIN records ON id = record ORDER BY id",
-             NULL, 0);
-    while (db_next(open))
-        g_array_append_vals(
-            marks,
-            &(shelf_mark){arena_take(arena, g_uri_unescape_string(db_text(open, 0), NULL)),
-                          arena_strdup(arena, db_text(open, 1)), NULL},
-            1);
-    return db_finish(open, error) ? g_steal_pointer(&marks) : NULL;
+    return store_read(store, (db_limit){0}, list_marks, &(mark_list){arena, marks}, error)
+               ? g_steal_pointer(&marks)
+               : NULL;
 }

@@ -11,12 +11,13 @@ typedef struct {
     const char *draft; /* of the template; so it has been written or corrected by hand */
 } shelf_mark;
 
-/* The description that shelf_save() would meet under that mark; or NULL. */
-dc_record *shelf_find(db_address store, arena *arena, const shelf_mark *mark);
+/* The description that shelf_save() would meet under that mark; or NULL, with an error if the store
+ * cannot be read. */
+dc_record *shelf_find(db_address store, arena *arena, const shelf_mark *mark, GError **error);
 
 /* What a fresh description of a document becomes if an earlier one of the same work is stored: it
  * keeps that one's URNs, and all that was corrected by hand. */
-dc_record *shelf_recall(db_address store, dc_record *fresh, const shelf_mark *mark);
+dc_record *shelf_recall(db_address store, dc_record *fresh, const shelf_mark *mark, GError **error);
 
 /* Suggestions are not saved. Where a location now holds another work, the earlier description gives
  * way only if it has no URN and no corrections. */

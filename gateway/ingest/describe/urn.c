@@ -1,6 +1,6 @@
 #include "gateway/ingest/describe/urn.h"
 
-#include "backends/sql/db/db.h"
+#include "backends/sql/db/sqlite_store.h"
 #include "base/error.h"
 #include "base/moment.h"
 #include "base/text.h"
@@ -74,7 +74,7 @@ static bool apply(application *self, GError **error)
 {
     const char *lock =
         db_dialect(self->db) == &sql_sqlite
-            ? "PRAGMA synchronous = EXTRA; BEGIN IMMEDIATE"
+            ? "BEGIN IMMEDIATE"
             : "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL synchronous_commit = on;"
               " SET LOCAL lock_timeout = 10000; SET LOCAL client_min_messages = warning;"
               " SELECT pg_advisory_xact_lock(x'55524E'::bigint)";
@@ -120,4 +120,18 @@ bool urn_assign(const urn_settings *settings, dc_record *dc, urn_form form, cons
     }
     dc_add(dc, DC_IDENTIFIER, self.urn, NULL);
     return true;
+}
+
+bool urn_check_register(const urn_settings *settings, GError **error)
+{
+    const char *path = settings->country ? db_sqlite_path(settings->register_url) : NULL;
+    if (!path || !g_file_test(path, G_FILE_TEST_EXISTS))
+        return true;
+    g_autoptr(db) file =
+        db_open(&(db_address){.url = settings->register_url, .access = DB_READ_STORE},
+                db_limit_in(PATIENCE, NULL), error);
+    if (file && db_sqlite_check(file, error))
+        return true;
+    g_prefix_error(error, "%s, the register of URNs: ", path);
+    return false;
 }

@@ -12,3 +12,6 @@ typedef enum { URN_SERIAL, URN_FROM_CHECKSUM } urn_form;
  * daily number: past that, the error has the code ERROR_TOO_COSTLY. It blocks. */
 bool urn_assign(const urn_settings *settings, dc_record *dc, urn_form form, const char *client,
                 GError **error);
+
+/* Looks for damage in a register that is an SQLite file. */
+bool urn_check_register(const urn_settings *settings, GError **error);

@@ -108,10 +108,22 @@ static void note_stored(describe_call *call, const dc_record *dc)
     call->form.stored = dc->values[DC_TITLE] ? dc_first(dc, DC_TITLE) : "(no title)";
 }
 
+/* What a database says may name its paths or hosts. */
+static void keep_to_log(describe_call *call, const char *what)
+{
+    if (!call->error || call->error->code == ERROR_TOO_COSTLY)
+        return;
+    log_line("/describe: %s", call->error->message);
+    g_clear_error(&call->error);
+    error_set(&call->error, "%s just now; srugate's log says why. Try again.", what);
+}
+
 static dc_record *find_stored(describe_call *call)
 {
     shelf_mark mark = mark_of(call);
-    dc_record *stored = call->may_save ? shelf_find(store_of(call), call->arena, &mark) : NULL;
+    dc_record *stored =
+        call->may_save ? shelf_find(store_of(call), call->arena, &mark, &call->error) : NULL;
+    keep_to_log(call, "The store cannot be read");
     if (stored)
         note_stored(call, stored);
     return stored;
@@ -130,6 +142,8 @@ static void read_upload(describe_call *call)
     g_autoptr(GPtrArray) faults = g_ptr_array_new();
     call->form.dc = description_check(found.dc, faults);
     dc_record *stored = find_stored(call);
+    if (call->error)
+        return;
     call->form.dc = stored ? stored : call->form.dc;
     call->news =
         stored ? "This document has been described already. This is what is stored."
@@ -137,16 +151,6 @@ static void read_upload(describe_call *call)
             ? "This is what the document says of itself. It links to more, which is not followed "
               "from here."
             : "This is what the document says of itself. Correct it, and add what is missing.";
-}
-
-/* What a database says may name its paths or hosts. */
-static void keep_to_log(describe_call *call, const char *what)
-{
-    if (!call->error || call->error->code == ERROR_TOO_COSTLY)
-        return;
-    log_line("/describe: %s", call->error->message);
-    g_clear_error(&call->error);
-    error_set(&call->error, "%s just now; srugate's log says why. Try again.", what);
 }
 
 static void give_urn(describe_call *call)
@@ -166,6 +170,8 @@ static void save(describe_call *call)
             "save again.";
         return;
     }
+    if (call->error)
+        return;
     shelf_mark mark = mark_of(call);
     call->is_saved = shelf_save(store_of(call), call->form.dc, &mark, &call->error);
     if (call->is_saved)
