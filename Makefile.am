@@ -301,7 +301,9 @@ libsrugate_a_SOURCES = \
 	records/match/match.c records/match/match.h \
 	records/match/numerals.c records/match/numerals.h \
 	records/match/profile.c records/match/profile.h \
+	records/match/signs.c records/match/signs.h \
 	records/match/title_form.c records/match/title_form.h \
+	records/match/title_notes.c records/match/title_notes.h \
 	records/match/wording.c records/match/wording.h \
 	records/openurl.c records/openurl.h \
 	records/openurl_reader.c records/openurl_reader.h \

@@ -1,6 +1,7 @@
 #include "records/match/match.h"
 
 #include "records/match/evidence.h"
+#include "records/match/title_notes.h"
 
 #include <string.h>
 
@@ -10,10 +11,6 @@
     "letter "                                                                                      \
     "letters news notes column index contents announcement announcements obituary report "         \
     "uvod uvodnik uvodem recenze zpravy vorwort"
-/* A title with one of these more is about the other. */
-#define RESPONDING_WORDS                                                                           \
-    " erratum errata correction corrigendum retraction addendum comment comments commentary "      \
-    "reply response"
 
 #define SCATTER G_GUINT64_CONSTANT(0x9E3779B97F4A7C15)
 
@@ -31,7 +28,7 @@ static bool is_forbidden(const evidence *e)
         e->edition == CONFLICT && !(e->assumes_edition && e->ids[ID_OCLC] == AGREE);
     return e->kind == CONFLICT || e->carrier == CONFLICT || is_other_edition ||
            e->part == CONFLICT || e->scale == CONFLICT || e->volume == CONFLICT ||
-           e->ids[ID_DOI] == CONFLICT;
+           e->ids[ID_DOI] == CONFLICT || e->other_signs;
 }
 
 /* Numbers get copied to the wrong record, a set's ISBN to all its volumes, and a book's to its
@@ -67,11 +64,6 @@ static bool description_conflicts(const evidence *e)
 static size_t fewest_words(const profile *a, const profile *b)
 {
     return MIN(wording_count(a->titles[0].words), wording_count(b->titles[0].words));
-}
-
-static bool has_one_of(const profile *self, const char *words)
-{
-    return wording_shared(self->titles[0].words, words, AS_SPELT) > 0;
 }
 
 static bool recurs(const profile *self)
@@ -113,8 +105,7 @@ static bool names_reviewed_book(const title_form *other, const title_form *revie
 /* For articles and chapters. */
 static bool parts_match(const profile *a, const profile *b, const evidence *e)
 {
-    if (e->title == TITLES_DIFFER ||
-        has_one_of(a, RESPONDING_WORDS) != has_one_of(b, RESPONDING_WORDS))
+    if (e->title == TITLES_DIFFER)
         return false;
     /* The year of an issue and that of its going online can differ. */
     if (e->volume == AGREE && e->first_page == AGREE)
@@ -175,10 +166,49 @@ static bool is_part(const profile *self)
     return self->level == LEVEL_PART || (!self->level && *self->host);
 }
 
+/* An erratum or a reply repeats the title of its article, and may share its DOI or its page. */
+static bool one_responds(const profile *a, const profile *b, const evidence *e)
+{
+    return (is_part(a) || is_part(b)) && e->title != TITLES_DIFFER && e->title != TITLES_EQUAL &&
+           title_notes_responses_differ(a->titles[0].words, b->titles[0].words);
+}
+
+/* Whether just one has a translated title, and both start on one page. It takes sketches too. */
+static bool may_be_translated(const profile *a, const profile *b)
+{
+    return a->title_count > 0 && b->title_count > 0 &&
+           a->titles[0].is_translation != b->titles[0].is_translation && a->is_complete &&
+           b->is_complete && is_part(a) && is_part(b) && *a->first_page &&
+           g_str_equal(a->first_page, b->first_page);
+}
+
+static bool has_several_pages(const profile *self)
+{
+    return *self->last_page && !g_str_equal(self->first_page, self->last_page);
+}
+
+/* MEDLINE writes 169-78 for 169-178. */
+static bool last_pages_conflict(const char *a, const char *b)
+{
+    return *a && *b && !g_str_has_suffix(a, b + 1) && !g_str_has_suffix(b, a + 1);
+}
+
+/* The titles cannot be compared, so the place decides. One page is not enough for that, since it
+ * may hold several abstracts by one author. */
+static bool is_translated_twin(const profile *a, const profile *b, const evidence *e)
+{
+    return may_be_translated(a, b) && e->host == AGREE && e->volume == AGREE &&
+           e->issue != CONFLICT && e->years_apart <= 1 && e->names == AGREE &&
+           (has_several_pages(a) || has_several_pages(b)) &&
+           !last_pages_conflict(a->last_page, b->last_page) &&
+           title_notes_is_clear_response(a->titles[0].words) ==
+               title_notes_is_clear_response(b->titles[0].words);
+}
+
 verdict match_compare(const profile *a, const profile *b)
 {
     evidence e = evidence_of(a, b);
-    if (is_forbidden(&e))
+    if (is_forbidden(&e) || one_responds(a, b, &e))
         return (verdict){.forbidden = true};
 
     int strength = 4 * (int)e.title + e.same_names + (e.names == AGREE) + (e.year == AGREE) +
@@ -188,6 +218,8 @@ verdict match_compare(const profile *a, const profile *b)
         if (e.ids[kind] == AGREE && description_allows(&e, kind, MAX(a->level, b->level)))
             return (verdict){BY_IDENTIFIER + strength, false, identifier_reasons[kind]};
 
+    if (e.title == TITLES_DIFFER && is_translated_twin(a, b, &e))
+        return (verdict){strength, false, "translated title; same journal, pages and names"};
     if (description_conflicts(&e))
         return (verdict){.forbidden = true};
     if (!(is_part(a) || is_part(b) ? parts_match : wholes_match)(a, b, &e))
@@ -210,7 +242,7 @@ bool match_is_possible(const profile *a, const profile *b)
         for (size_t j = 0; j < b->title_count; j++)
             if (title_compare(&a->titles[i], &b->titles[j]) != TITLES_DIFFER)
                 return true;
-    return false;
+    return may_be_translated(a, b);
 }
 
 static guint hash(guint seed, const char *text, size_t length)

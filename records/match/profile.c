@@ -222,7 +222,7 @@ static void read_place_in_host(profile *self, arena *arena, record *record, cons
     enumeration found = {cited->parts[CITE_VOLUME],
                          cited->parts[CITE_ISSUE],
                          cited->parts[CITE_FIRST_PAGE],
-                         NULL,
+                         cited->parts[CITE_LAST_PAGE],
                          NULL,
                          0};
     if (source)
@@ -236,6 +236,7 @@ static void read_place_in_host(profile *self, arena *arena, record *record, cons
     self->volume = numerals_of(arena, found.volume ? found.volume : "");
     self->issue = numerals_of(arena, found.issue ? found.issue : "");
     self->first_page = numerals_of(arena, found.first_page ? found.first_page : "");
+    self->last_page = numerals_of(arena, found.last_page ? found.last_page : "");
 }
 
 static void read_kind(profile *self, record *record)

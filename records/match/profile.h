@@ -46,6 +46,7 @@ typedef struct {
     const char *volume;
     const char *issue;
     const char *first_page;
+    const char *last_page;
     int month; /* of a part's issue */
 
     char type; /* leader/06 */

@@ -4,47 +4,15 @@
 #include "base/fold.h"
 #include "base/text.h"
 #include "records/match/numerals.h"
+#include "records/match/signs.h"
+#include "records/match/title_notes.h"
 
 #include <string.h>
 
 #define SMALL_WORDS "the a an and of on in for der die das ein eine und le la les l et el los il y"
-#define KINDS_OF_CONTRIBUTION                                                                      \
-    "abstract extended summary poster panel tutorial keynote invited demo demonstration"
 #define SUBTITLE_MARKS ":;=(/：（—"
 
 enum { LETTERS_PER_SLIP = 20, MOST_SLIPS = 4, WORDS_OF_A_PART = 2 };
-
-static bool names_a_part(const char *note)
-{
-    g_autofree char *folded = fold(note);
-    g_autoptr(GString) marks = g_string_new(NULL);
-    FOR_EACH_TOKEN (word, folded)
-        numerals_append_marks(marks, word);
-    return marks->len > 0 && wording_count(folded) <= 2 * WORDS_OF_A_PART;
-}
-
-/* A note in brackets at the end, such as "[Chinese]", is the indexer's. Brackets around the whole
- * title say that it is supplied or translated. */
-static void drop_note(char *text)
-{
-    for (char *open; (open = strrchr(text, '[')) && open > text;) {
-        const char *close = strchr(open, ']');
-        if (!close || close[1 + strspn(close + 1, " .")] || names_a_part(open))
-            break;
-        *open = '\0';
-    }
-}
-
-/* Indexers add such as "(poster abstract)", each in their own words and place. */
-static void blank_kind_of_contribution(char *title)
-{
-    for (char *open = title; (open = strchr(open, '(')); open++) {
-        g_autofree char *first = g_strndup(open + 1, MIN(strcspn(open + 1, " ()"), 20));
-        size_t length = strcspn(open + 1, "()") + 1;
-        if (open[length] == ')' && text_is_one_of(first, KINDS_OF_CONTRIBUTION))
-            memset(open, ' ', length + 1);
-    }
-}
 
 static size_t main_title_bytes(const char *title)
 {
@@ -57,25 +25,37 @@ static size_t main_title_bytes(const char *title)
     return strlen(title);
 }
 
-/* C, C++ and C# differ only in what is otherwise punctuation. */
-static char *with_signs_spelt(const char *title)
+static figure_position find_figure_position(const char *title)
 {
-    if (!strpbrk(title, "&+#"))
+    bool is_raised = false;
+    bool is_lowered = false;
+    for (const char *c = title; *c; c = g_utf8_next_char(c)) {
+        gunichar figure = (guchar)*c < 0x80 ? 0 : g_utf8_get_char(c);
+        is_raised |= figure && g_utf8_strchr("⁰¹²³⁴⁵⁶⁷⁸⁹", -1, figure);
+        is_lowered |= figure >= U'₀' && figure <= U'₉';
+    }
+    return is_raised - is_lowered;
+}
+
+/* Text that was once on a web page keeps its character references. */
+static char *with_references_resolved(const char *title)
+{
+    if (!strchr(title, '&'))
         return g_strdup(title);
-    g_autofree char *plain = text_resolve_references(title);
-    GString *text = g_string_new(plain);
-    g_string_replace(text, "++", " plusplus ", 0);
-    g_string_replace(text, "C#", "C sharp ", 0);
-    g_string_replace(text, "F#", "F sharp ", 0);
-    return g_string_free(text, false);
+    g_autoptr(GString) text = g_string_new(title);
+    g_string_replace(text, "&lt;", "<", 0);
+    g_string_replace(text, "&gt;", ">", 0);
+    return text_resolve_references(text->str);
 }
 
 title_form title_form_of(arena *arena, const char *title)
 {
-    g_autofree char *text = with_signs_spelt(title);
-    drop_note(text);
-    blank_kind_of_contribution(text);
-    title_form form = {.words = wording_of(arena, text, SMALL_WORDS)};
+    g_autofree char *plain = with_references_resolved(title);
+    title_notes_drop(plain);
+    g_autofree char *text = signs_spell(plain);
+    title_form form = {.words = wording_of(arena, text, SMALL_WORDS),
+                       .figures = find_figure_position(plain),
+                       .is_translation = title_notes_is_translation(plain)};
     char *letters = arena_reserve(arena, strlen(form.words) + 1);
     size_t length = 0;
     for (const char *c = form.words; (letters[length] = *c); c++)
@@ -108,7 +88,8 @@ static bool is_shortened(const title_form *part, const title_form *whole)
 static bool is_continued(const title_form *part, const title_form *whole)
 {
     size_t length = strlen(part->words);
-    if (!g_str_has_prefix(whole->words, part->words) || whole->words[length] != ' ')
+    if (!g_str_has_prefix(whole->words, part->words) || whole->words[length] != ' ' ||
+        signs_is_one(whole->words + length + 1))
         return false;
     g_autoptr(GString) marks = g_string_new(NULL);
     bool is_long = wording_count(part->words) >= UNMISTAKABLE_WORDS;
@@ -132,7 +113,7 @@ static bool has_main_words(const title_form *whole, const title_form *other)
     return letters > 0;
 }
 
-title_likeness title_compare(const title_form *a, const title_form *b)
+static title_likeness compare_words(const title_form *a, const title_form *b)
 {
     if (!*a->letters || !*b->letters)
         return TITLES_DIFFER;
@@ -155,4 +136,46 @@ title_likeness title_compare(const title_form *a, const title_form *b)
                      wording_is_within(b->marks, a->marks, AS_SPELT);
     return marks_fit && (has_main_words(a, b) || has_main_words(b, a)) ? TITLES_OVERLAP
                                                                        : TITLES_DIFFER;
+}
+
+/* Where one figure follows another, as in 1.5 and 15, it matters whether they are one number. Only
+ * thousands are written in both ways. */
+static bool starts_another_number(const char *gap)
+{
+    return *gap == ' ' && g_ascii_isdigit(gap[-1]) && g_ascii_isdigit(gap[1]) &&
+           strspn(gap + 1, DIGITS) != strlen("000");
+}
+
+/* Takes words that have the same letters. */
+static bool have_same_numbers(const char *a, const char *b)
+{
+    for (a++, b++; *a; a++, b++) {
+        if (starts_another_number(a) != starts_another_number(b))
+            return false;
+        a += *a == ' ';
+        b += *b == ' ';
+    }
+    return true;
+}
+
+static bool signs_conflict(const title_form *a, const title_form *b, title_likeness of_words)
+{
+    if (of_words == TITLES_DIFFER)
+        return false;
+    if (of_words == TITLES_EQUAL)
+        return a->figures * b->figures < 0 || !have_same_numbers(a->words, b->words);
+    /* The signs of a subtitle that only one of them has do not count. */
+    return of_words != TITLES_SHORTENED && !signs_agree(a->words, b->words) &&
+           !is_continued(a, b) && !is_continued(b, a);
+}
+
+title_likeness title_compare(const title_form *a, const title_form *b)
+{
+    title_likeness of_words = compare_words(a, b);
+    return signs_conflict(a, b, of_words) ? TITLES_DIFFER : of_words;
+}
+
+bool title_differs_only_in_signs(const title_form *a, const title_form *b)
+{
+    return signs_conflict(a, b, compare_words(a, b));
 }

@@ -3,12 +3,17 @@
 
 #include "records/match/wording.h"
 
+/* It tells x² from x₂. Either may be typed as x2. */
+typedef enum { FIGURES_LOWERED = -1, FIGURES_PLAIN, FIGURES_RAISED } figure_position;
+
 typedef struct {
     const char *words;   /* each with a space before it, and no articles or conjunctions */
     const char *letters; /* the same without spaces, since people divide words differently */
     const char *marks;   /* its numbers and single letters, which tell one part from another */
     size_t main_length;  /* how many of the letters come before any subtitle */
+    figure_position figures;
     bool is_latin;
+    bool is_translation; /* an indexer's, in brackets */
 } title_form;
 
 /* How many words make a title unlikely to be another's by chance; and all but impossible. */
@@ -26,3 +31,6 @@ typedef enum {
 
 title_form title_form_of(arena *arena, const char *title);
 title_likeness title_compare(const title_form *a, const title_form *b);
+
+/* Whether they would be alike, were it not for a sign such as that of C♯. */
+bool title_differs_only_in_signs(const title_form *a, const title_form *b);

@@ -177,3 +177,11 @@ def test_probe_leaves_marc8_alone_despite_its_typing_errors(scripted):
 def test_probe_writes_a_doubtful_guess_as_a_comment(scripted):
     charset, text = probed(scripted([*numbered("t", 5), MISERABLES]))
     assert charset is None and "# charset: " in text
+
+
+def test_a_real_marc8_catalogue_is_probed_and_served_as_marc8(serve, data, tmp_path):
+    with Zebra(tmp_path / "zebra", data.parent / "tools/zebra-target",
+               uva=data / "marc21/libraries/uva-2000.mrc") as zebra:
+        assert "charset:" not in srugate("probe", zebra.url("uva")).out
+        reply = serve({"z": zebra.url("uva")}).search("the", count=1000)
+        assert len(reply.hits) > 500 and reply.sources["z"].get("skipped") is None

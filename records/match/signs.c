@@ -1,0 +1,158 @@
+#include "records/match/signs.h"
+
+#include "base/fold.h"
+#include "base/text.h"
+#include "records/match/wording.h"
+
+/* In the order of Unicode, which has two sigmas. */
+#define GREEK_NAMES                                                                                \
+    " alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho "    \
+    "sigma sigma tau upsilon phi chi psi omega"
+#define SIGN_NAMES                                                                                 \
+    " sharp flat natural plus minus percent permille dollar euro pound less greater equal equals " \
+    "degrees prime star power infinity"
+/* A sign without a name is this word with its code point. */
+#define UNNAMED "sign"
+
+enum { LONGEST_GREEK_SYMBOL = 3 };
+
+/* At each place the first pattern that matches is taken. None may have a group that captures. */
+/* clang-format off */
+static const struct {
+    const char *pattern;
+    const char *words; /* NULL for a name that depends on the character */
+} spellings[] = {
+    {"</?(?i:i|b|em|sub|sup|inf)>",                             ""},
+    {"♯|(?<=\\b\\pL)[#＃]",                                     " sharp "},
+    {"♭|(?<=\\b[A-G])b(?=[ -](?i:maj|min|dur|moll))",           " flat "},
+    {"♮",                                                       " natural "},
+    {"±|\\+ ?/ ?[-−]",                                          " plus minus "},
+    {"(?<=\\pL\\pL )\\+(?= \\pL\\pL)",                          " and "},
+    {"[+＋⁺₊]",                                                 " plus "},
+    {"(?<=\\d)⁻",                                               " power minus "},
+    {"[⁻₋]|\\([-−–]\\)|(?<=\\w)−(?!\\w)",                       " minus "},
+    {"(?<![^ (=<>])(?<!\\d )[-−–](?=\\d{1,3}(?!\\d))",          " minus "}, /* at -20 */
+    {"(?<=\\pL\\d)[-–](?=[ ,/)]|$)",                            " minus "}, /* CD4- cells */
+    {"[≤⩽≦]|< ?(?:or |/)?=",                                    " less than or equal to "},
+    {"[≥⩾≧]|> ?(?:or |/)?=",                                    " greater than or equal to "},
+    {"<(?= ?[-−.$]?\\d(?![\\d-]*>))|(?<= )<(?= )|(?<=\\b\\w)<(?=\\w\\b)", " less than "},
+    {"(?<!>)>(?= ?[-−.$]?\\d)|(?<= )>(?= )|(?<=\\b\\w)>(?=\\w\\b)", " greater than "},
+    /* Between longer words, = introduces a title in another language. */
+    {"(?<=\\b\\w) ?= ?(?!\\p{Lu}\\p{Ll})(?=\\w{1,3}\\b)|(?<=\\w)=(?=\\d)", " equals "},
+    {"[%％]|(?<=\\d )(?i:per cent)\\b",                         " percent "},
+    {"‰",                                                       " permille "},
+    {"\\$(?=\\d)|(?<=\\d)\\$|(?<![^ S])\\$(?![^ ])",            " dollar "},
+    {"€",                                                       " euro "},
+    {"£",                                                       " pound "},
+    {"(?<=\\b[nN])°",                                           "o "},
+    {"°|(?<=\\d[ -])(?i:degree)\\b",                            " degrees "},
+    {"℃",                                                       " degrees C "},
+    {"′(?!\\pL)|(?<=\\b\\d|\\b\\d\\d)['’ʹ](?!\\pL)|(?<=\\b\\pL)['’](?=[-(])", " prime "},
+    {"(?<=\\pL)″",                                              " prime prime "},
+    {"(?<=\\p{Lu})\\*(?!\\w)",                                  " star "},  /* R*-trees */
+    {"(?<=[0-9])(?:\\^|(?=[⁰¹²³⁴-⁹]))",                         " power "},
+    {"(?=[¼-¾⅐-⅞])",                                            " "},
+    {"∞",                                                       " infinity "},
+    {"×",                                                       " x "},
+    {"µ",                                                       " mu "},
+    /* These symbols are used as punctuation or ornament, or stand for a lost character. */
+    {"[©®™℗℠№¦¬−∼⁄∕∙⋅∶∣★☆\\x{2500}-\\x{25FF}\\x{FF00}-\\x{FFFD}]", " "},
+    {"(?![ -~])[\\p{Sm}\\p{Sc}\\p{So}]|[α-ωΑ-Ω]",               NULL},
+};
+/* clang-format on */
+
+static void *compile_spellings(void *unused)
+{
+    (void)unused;
+    g_autoptr(GString) all = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++)
+        g_string_append_printf(all, "%s(%s)", i > 0 ? "|" : "", spellings[i].pattern);
+    return g_regex_new(all->str, G_REGEX_OPTIMIZE, 0, NULL);
+}
+
+static bool is_greek(gunichar c)
+{
+    return c >= 0x80 && g_unichar_get_script(c) == G_UNICODE_SCRIPT_GREEK;
+}
+
+/* In a Greek title the letters are not symbols. */
+static bool is_in_greek(const char *title)
+{
+    bool has_other_letter = false;
+    int run = 0;
+    for (; *title && run <= LONGEST_GREEK_SYMBOL; title = g_utf8_next_char(title)) {
+        gunichar c = g_utf8_get_char(title);
+        run = is_greek(c) ? run + 1 : 0;
+        has_other_letter |= run == 0 && g_unichar_isalpha(c);
+    }
+    return run > LONGEST_GREEK_SYMBOL || !has_other_letter;
+}
+
+static void append_greek_name(GString *out, gunichar letter)
+{
+    gunichar each = U'α';
+    FOR_EACH_TOKEN (name, GREEK_NAMES)
+        if (each++ == g_unichar_tolower(letter))
+            g_string_append_printf(out, " %.*s ", (int)fold_token_length(name), name);
+}
+
+static gboolean append_spelling(const GMatchInfo *match, GString *out, void *keeps_greek)
+{
+    /* The last group that has matched is the only one. */
+    int group = g_match_info_get_match_count(match) - 1;
+    g_autofree char *sign = g_match_info_fetch(match, 0);
+    gunichar c = g_utf8_get_char(sign);
+    if (spellings[group - 1].words)
+        g_string_append(out, spellings[group - 1].words);
+    else if (!g_unichar_isalpha(c))
+        g_string_append_printf(out, " " UNNAMED "%u ", c);
+    else if (*(bool *)keeps_greek)
+        g_string_append(out, sign);
+    else
+        append_greek_name(out, c);
+    return false;
+}
+
+/* Most titles need no regular expression. */
+static bool may_have_signs(const char *title)
+{
+    for (const char *c = title; *c; c++)
+        if (*c == 'b' && c > title && c[-1] >= 'A' && c[-1] <= 'G' && !g_ascii_isalpha(c[1]))
+            return true;
+    return strpbrk(title, "#$%*+<=>" DIGITS) || strstr(title, "'-") || strstr(title, "'(") ||
+           strstr(title, "(-)") || !g_str_is_ascii(title);
+}
+
+char *signs_spell(const char *title)
+{
+    static GOnce regex = G_ONCE_INIT;
+    if (!may_have_signs(title))
+        return g_strdup(title);
+    bool keeps_greek = is_in_greek(title);
+    char *spelt = g_regex_replace_eval(g_once(&regex, compile_spellings, NULL), title, -1, 0, 0,
+                                       append_spelling, &keeps_greek, NULL);
+    return spelt ? spelt : g_strdup(title);
+}
+
+bool signs_is_one(const char *word)
+{
+    const char *code = text_after(word, UNNAMED);
+    return (code && g_ascii_isdigit(*code)) || wording_has(SIGN_NAMES GREEK_NAMES, word, AS_SPELT);
+}
+
+static GString *list_signs(const char *words)
+{
+    GString *list = g_string_new(NULL);
+    FOR_EACH_TOKEN (word, words)
+        if (signs_is_one(word))
+            g_string_append_printf(list, " %c%.*s", word - 1 > words ? word[-2] : ' ',
+                                   (int)fold_token_length(word), word);
+    return list;
+}
+
+bool signs_agree(const char *a, const char *b)
+{
+    g_autoptr(GString) of_a = list_signs(a);
+    g_autoptr(GString) of_b = list_signs(b);
+    return g_string_equal(of_a, of_b);
+}
