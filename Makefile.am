@@ -46,19 +46,24 @@ libsrugate_a_SOURCES = \
 	backends/sql/db/sqlite_pages.c backends/sql/db/sqlite_pages.h \
 	backends/sql/db/sqlite_store.c backends/sql/db/sqlite_store.h \
 	backends/sql/jobs.c backends/sql/jobs.h \
+	backends/sql/store/absent.c backends/sql/store/absent.h \
 	backends/sql/store/entry.c backends/sql/store/entry.h \
 	backends/sql/store/harvests.c backends/sql/store/harvests.h \
+	backends/sql/store/held.c backends/sql/store/held.h \
 	backends/sql/store/in_postgres.c \
 	backends/sql/store/in_sqlite.c \
 	backends/sql/store/items.c backends/sql/store/items.h \
 	backends/sql/store/loading.c backends/sql/store/loading.h \
+	backends/sql/store/provenance.c backends/sql/store/provenance.h \
 	backends/sql/store/published.c backends/sql/store/published.h \
 	backends/sql/store/rank.c backends/sql/store/rank.h \
+	backends/sql/store/restriction.c backends/sql/store/restriction.h \
 	backends/sql/store/scan.c backends/sql/store/scan.h \
 	backends/sql/store/sort.c backends/sql/store/sort.h \
 	backends/sql/store/source.c \
 	backends/sql/store/store.c backends/sql/store/store.h \
 	backends/sql/store/titles.c backends/sql/store/titles.h \
+	backends/sql/store/transfer.c backends/sql/store/transfer.h \
 	backends/sql/store/verify.c backends/sql/store/verify.h \
 	backends/sql/store/vocabulary.c backends/sql/store/vocabulary.h \
 	backends/sql/store/writer.c backends/sql/store/writer.h \
@@ -148,6 +153,7 @@ libsrugate_a_SOURCES = \
 	gateway/config/schema_entry.c gateway/config/schema_entry.h \
 	gateway/config/settings.c gateway/config/settings.h \
 	gateway/config/source_entry.c gateway/config/source_entry.h \
+	gateway/config/store_rights.c gateway/config/store_rights.h \
 	gateway/config/values.c gateway/config/values.h \
 	gateway/config/yaml_file.c gateway/config/yaml_file.h \
 	gateway/ingest/describe/authorities.c gateway/ingest/describe/authorities.h \
@@ -165,9 +171,12 @@ libsrugate_a_SOURCES = \
 	gateway/ingest/describe/urn.c gateway/ingest/describe/urn.h \
 	gateway/ingest/export.c gateway/ingest/export.h \
 	gateway/ingest/harvest/address.c \
+	gateway/ingest/harvest/copies.c gateway/ingest/harvest/copies.h \
 	gateway/ingest/harvest/harvest.c gateway/ingest/harvest/harvest.h \
 	gateway/ingest/harvest/intake.c gateway/ingest/harvest/intake.h \
+	gateway/ingest/harvest/loss.c gateway/ingest/harvest/loss.h \
 	gateway/ingest/harvest/mirror.c \
+	gateway/ingest/harvest/move.c gateway/ingest/harvest/move.h \
 	gateway/ingest/harvest/origin.h \
 	gateway/ingest/harvest/reader.c gateway/ingest/harvest/reader.h \
 	gateway/ingest/harvest/repository.c gateway/ingest/harvest/repository.h \

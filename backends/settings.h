@@ -36,6 +36,14 @@ typedef struct mapped_column {
     struct mapped_column *next;
 } mapped_column;
 
+/* The key of a table's harvest is its source's name in quotes, after this. */
+#define TABLE_KEY_PREFIX "source "
+
+/* Who may use a store, as text. "staff,ops;campus;" admits those who are in staff or ops, and also
+ * in campus. */
+#define ALLOWED_TO_EVERYONE "everyone;"
+#define ALLOWED_TO_NOBODY ";"
+
 /* One of the places that a store is filled from. */
 typedef struct harvest_settings {
     const char *place;
@@ -96,7 +104,12 @@ typedef struct source_settings {
 
     /* A store */
     harvest_settings *harvests;
-    milliseconds every; /* the default of those */
+    milliseconds every;  /* the default of those */
+    const char *allowed; /* by the config, without its top-level allow:; "" if it says nothing */
+    /* The store's own restrictions that the gateway enforces, and then NULL: see restriction.h. It
+     * is NULL itself where they do not apply, as in a command. */
+    const char **enforced;
+    bool is_open_to_all; /* others can reach the gateway, and it says nothing of who may use this */
 
     /* A table */
     sql_name table;
@@ -109,4 +122,12 @@ typedef struct source_settings {
 static inline const char *source_title(const source_settings *source)
 {
     return source->title ? source->title : source->name;
+}
+
+static inline bool source_harvests(const source_settings *store, const char *key)
+{
+    const harvest_settings *each = store->harvests;
+    while (each && !g_str_equal(each->key, key))
+        each = each->next;
+    return each;
 }

@@ -151,6 +151,14 @@ void xml_number_element(xml_writer *xml, const char *name, size_t value)
     xml_element(xml, name, digits);
 }
 
+void xml_instruction(xml_writer *xml, const char *target, const char *text)
+{
+    finish_tag(xml);
+    g_string_append_printf(xml->out, "<?%s ", target);
+    xml_escape(xml->out, text);
+    append_text(xml->out, "?>");
+}
+
 void xml_stylesheet(xml_writer *xml, const char *address)
 {
     append_text(xml->out, "<?xml-stylesheet type=\"text/xsl\" href=\"");

@@ -38,6 +38,9 @@ void xml_element(xml_writer *xml, const char *name, const char *text);
 void xml_number_attribute(xml_writer *xml, const char *name, size_t value);
 void xml_number_element(xml_writer *xml, const char *name, size_t value);
 
+/* A processing instruction. Its text is escaped like any other, so it cannot end early. */
+void xml_instruction(xml_writer *xml, const char *target, const char *text);
+
 /* The processing instruction that names an XSLT stylesheet. */
 void xml_stylesheet(xml_writer *xml, const char *address);
 

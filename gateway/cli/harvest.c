@@ -8,15 +8,22 @@
 
 static char *config_path;
 static gboolean full;
+static gboolean accept_loss;
 
-static int harvest_store(const source_settings *store)
+static int harvest_store(const config *settings, const source_settings *store)
 {
     static const atomic_bool never = false;
     int status = STATUS_OK;
     for (const harvest_settings *each = store->harvests; each; each = each->next) {
         g_autoptr(GError) error = NULL;
-        g_autofree char *summary =
-            harvest_run(&(harvest_order){store, each, full, true, &never}, &error);
+        harvest_order order = {.config = settings,
+                               .store = store,
+                               .settings = each,
+                               .is_full = full || accept_loss,
+                               .accepts_loss = accept_loss,
+                               .shows_bar = true,
+                               .cancelled = &never};
+        g_autofree char *summary = harvest_run(&order, &error);
         if (summary)
             printf("%s: %s: %s\n", store->name, each->label, summary);
         else
@@ -51,7 +58,7 @@ static int run(char **names)
     signal(SIGPIPE, SIG_IGN);
     int status = STATUS_OK;
     for (guint i = 0; i < stores->len; i++)
-        status |= harvest_store(stores->pdata[i]);
+        status |= harvest_store(settings, stores->pdata[i]);
     return status;
 }
 
@@ -65,6 +72,8 @@ const command command_harvest = {
         (const GOptionEntry[]){
             CONFIG_OPTION(&config_path),
             FLAG_OPTION("full", &full, "Ask for everything, and delete what is no longer there"),
+            FLAG_OPTION("accept-loss", &accept_loss,
+                        "The same, even if unusually many records are gone"),
             {0},
         },
     .run = run,

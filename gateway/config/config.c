@@ -42,7 +42,7 @@ config *config_new(void)
         .references = 1,
         .access.users = g_hash_table_new(g_str_hash, g_str_equal),
         .listen = {"127.0.0.1", DEFAULT_PORT},
-        .repository_id = "srugate.localhost",
+        .repository_id = DEFAULT_REPOSITORY_ID,
         .linking = linking_defaults(),
         .timeout = 8 * SECOND,
         .cql = {.max_length = 64 * KIB, .max_clauses = 1000, .max_nesting = 100},
@@ -268,6 +268,12 @@ bool config_read_listen(config *config, const char *text, GError **error)
     config->listen =
         (listen_address){arena_strdup(config->arena, g_uri_get_host(uri)), g_uri_get_port(uri)};
     return true;
+}
+
+const char *config_oai_prefix(const config *config, const source_settings *store, arena *arena)
+{
+    g_autofree char *name = g_uri_escape_string(store->name, NULL, false);
+    return arena_printf(arena, "oai:%s:%s/", config->repository_id, name);
 }
 
 bool config_has_proxy(const config *config)

@@ -9,6 +9,7 @@
 #include "records/stylesheet.h"
 
 enum { DEFAULT_SOURCE_PAGE = 100 };
+#define DEFAULT_REPOSITORY_ID "srugate.localhost"
 
 typedef struct {
     const char *host;
@@ -78,6 +79,7 @@ typedef struct config {
     size_t references;
     GPtrArray *temporary_stores; /* of the sources that are files, once they have been loaded */
 
+    const char *path; /* of its file; or NULL */
     listen_address listen;
     access_settings access;
     bool is_restricted;
@@ -132,6 +134,9 @@ const char *database_title(const database_settings *database);
 const user_schema *config_schema(const config *config, const char *name);
 
 bool config_read_listen(config *config, const char *text, GError **error);
+
+/* What a store's OAI identifiers begin with. */
+const char *config_oai_prefix(const config *config, const source_settings *store, arena *arena);
 
 /* Whether requests may come through a proxy, so that one from loopback could be anyone's. */
 bool config_has_proxy(const config *config);

@@ -275,6 +275,7 @@ config *config_load(const char *path, GError **error)
     if (!path)
         return g_steal_pointer(&self);
 
+    self->path = arena_strdup(self->arena, path);
     settings_reader reader = {
         .path = path, .arena = self->arena, .subject = "", .context = self, .error = error};
     yaml_node_t *top = yaml_file_load(&reader);

@@ -17,11 +17,16 @@ static bool is_in_address(const char *url)
                                 G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
+bool harvest_has_credentials(const harvest_settings *harvest)
+{
+    return harvest->user || harvest->password || is_in_address(harvest->url) ||
+           (harvest->table && source_has_credentials(harvest->table));
+}
+
 bool source_has_credentials(const source_settings *source)
 {
     for (const harvest_settings *each = source->harvests; each; each = each->next)
-        if (each->user || each->password || is_in_address(each->url) ||
-            (each->table && source_has_credentials(each->table)))
+        if (harvest_has_credentials(each))
             return true;
     return source->user || source->password || source->group || is_in_address(source->url);
 }

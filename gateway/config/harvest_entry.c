@@ -144,13 +144,29 @@ bool harvest_entries_read(settings_reader *reader, const setting *key, yaml_node
     return settings_each_item(reader, value, add_harvest, field);
 }
 
+static const char *table_key(arena *arena, const source_settings *table)
+{
+    return arena_printf(arena, TABLE_KEY_PREFIX "\"%s\"", table->name);
+}
+
+const source_settings *harvest_table_of(const config *config, const char *key)
+{
+    g_autoptr(arena) scratch = arena_new();
+    for (guint i = 0; i < config->everything.sources->len; i++) {
+        const source_settings *each = config->everything.sources->pdata[i];
+        if (each->table.name && g_ascii_strcasecmp(table_key(scratch, each), key) == 0)
+            return each;
+    }
+    return NULL;
+}
+
 static bool find_table(config *config, harvest_settings *self, GError **error)
 {
     self->table = config_source(config, self->table_name);
     if (!self->table || !self->table->table.name)
         return error_fail(error, "%s: there is no source \"%s\" that is an SQL table", self->place,
                           self->table_name);
-    self->key = self->label = arena_printf(config->arena, "source \"%s\"", self->table->name);
+    self->key = self->label = table_key(config->arena, self->table);
     return true;
 }
 

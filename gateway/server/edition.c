@@ -2,6 +2,7 @@
 
 #include "backends/sql/address.h"
 #include "gateway/config/rights.h"
+#include "gateway/config/store_rights.h"
 #include "gateway/ingest/describe/shelf.h"
 #include "gateway/ingest/load.h"
 
@@ -14,6 +15,7 @@ edition *edition_read(config *config, GError **error)
     const access_settings *access = &config->access;
     if (!rights_check_exposure(config, error))
         return NULL;
+    store_rights_recall(config);
     self->certificate =
         access->certificate ? certificate_load(access->certificate, access->key, error) : NULL;
     if (access->certificate && !self->certificate)

@@ -6,29 +6,12 @@ import subprocess
 import time
 
 import pytest
-from lxml import etree
 
 from support import PROGRAM, oai, wait_until
 from support.gateway import srugate
+from support.harvester import Harvester
 from support.marc import book, collection, numbered, write_marc
 from support.oai import entry, error, page, repository
-
-
-class Harvester:
-    def __init__(self, folder, url):
-        self.config, self.url = folder / "harvest.yaml", url
-
-    def configure(self, harvest, **others):
-        self.config.write_text(json.dumps(
-            {"sources": {"s": {"url": self.url, "harvest": harvest}, **others}}))
-        return self
-
-    def __call__(self, *options, status=0):
-        return srugate("harvest", "-c", self.config, *options, status=status)
-
-    def titles(self):
-        exported = etree.fromstring(srugate("export", "-f", "dc", self.url).raw)
-        return sorted(each.text for each in exported.iter("{*}title"))
 
 
 @pytest.fixture
@@ -173,7 +156,7 @@ def test_a_full_harvest_finds_deletions_but_a_doubtful_one_makes_none(harvest, s
     a, b = entry("a", "A"), entry("b", "B")
     source(in_turn(page([a, b]), error("noRecordsMatch"), page([a], size=2), page([a], "t"),
                    (500, ""), page([entry("b", "")]), page([a])), {"full-every": 0}, deletions="no")
-    for status in 0, 0, 0, 1, 0:
+    for status in 0, 1, 0, 1, 0:
         harvest(status=status)
         assert harvest.titles() == ["A", "B"]
     assert "1 deleted" in harvest().out and harvest.titles() == ["A"]
@@ -249,7 +232,7 @@ def test_a_table_is_mirrored(harvest, database, serve):
     assert "1 changed, 1098 unchanged, 1 deleted" in harvest().out
     assert serve({"s": harvest.url}).search("zena").hits[0].marc[0] == "001 1050"
     database.run("DELETE FROM t;")
-    assert "0 deleted" in harvest().out
+    assert "1099 of its 1099" in harvest(status=1).err and len(harvest.titles()) == 1099
 
 
 def test_serve_harvests_on_schedule_and_shows_how_it_went(serve, scripted_sru, store_url):

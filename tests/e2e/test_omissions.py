@@ -6,7 +6,9 @@ import os
 import pytest
 
 from support.gateway import srugate
+from support.harvester import Harvester, make_like_first_release
 from support.marc import book
+from support.oai import entry, page, repository
 from support.users import login, users
 
 PUBLIC_URL = {"public_url": "https://search.example.org"}
@@ -91,3 +93,112 @@ def test_a_link_to_a_restricted_file_is_as_restricted(serve, store, tmp_path, li
     link(url[len("sqlite:"):], tmp_path / "link.db")
     gateway = serve({"s": {"url": url, "allow": "staff"}, "link": f"sqlite:{tmp_path}/link.db"})
     assert status(gateway, "/opensearch/link") == 403
+
+
+WAYS = ["/sru/s?query=row", "/sru?query=row", "/sru/s?scanClause=title%3Da", "/feed?query=row",
+        "/oai/s?verb=ListRecords&metadataPrefix=oai_dc", "/openurl?isbn=0306406152", "/?query=row",
+        "/record?source=s&id=1", "/export?query=row&format=ris"]
+
+
+def shows(gateway, user=None):
+    """Whether the mirror's row is shown, which must be the same in every way."""
+    seen = {way: "arcane" in gateway.request("GET", way, auth=user and login(user)).text.lower()
+            for way in WAYS}
+    assert len(set(seen.values())) == 1, seen
+    return seen[WAYS[0]]
+
+
+@pytest.fixture
+def table(sqlite):
+    made = sqlite.new()
+    made.create("t", {"id": "integer", "title": "text", "isbn": "text"},
+                [(1, "Arcane row", "0306406152")])
+    return lambda **rest: made.source("t", fields={"title": "title", "identifier": "isbn"}, **rest)
+
+
+@pytest.fixture
+def mirror(tmp_path, table):
+    """Mirrors a table with those settings, and gives the store's address."""
+    def harvest(url=f"sqlite:{tmp_path}/mirror.db", **settings):
+        Harvester(tmp_path, url).configure("t", t=table(**settings))()
+        return url
+    return harvest
+
+
+def test_a_mirror_stays_restricted_until_it_has_its_own_allow(serve, mirror, table, store_url):
+    mirror(store_url, allow="staff")
+    gateway = serve({"s": {"url": store_url, "harvest": "t"}, "t": table(allow="staff")},
+                    users=users())
+    for sources in {"s": store_url, "t": table(allow="staff")}, {"s": store_url}:
+        gateway.reload(sources=sources)
+        assert [shows(gateway, user) for user in (None, "guest", "staff")] == [False, False, True]
+    assert 'source "s" stays restricted to staff' in gateway.log.read_text()
+    gateway.reload(allow="everyone", databases={"d": {"sources": ["s"], "allow": "everyone"}})
+    assert not shows(gateway)
+    gateway.reload(sources={"s": {"url": store_url, "allow": "everyone"}})
+    assert shows(gateway)
+
+
+def test_a_harvest_never_opens_a_mirror_but_an_allow_does(
+        serve, mirror, table, scripted_sru, tmp_path):
+    url = mirror(allow="staff")
+    mirror()
+    server = scripted_sru(answer=repository(lambda _: page([entry("a", "Public")])))
+    harvest = Harvester(tmp_path, url)
+    harvest.configure(server.url)()
+    harvest.configure("renamed", renamed=table())()
+    gateway = serve({"s": url})
+    assert not shows(gateway)
+    harvest.configure("renamed", renamed=table(allow="everyone"))()
+    gateway.reload()
+    assert shows(gateway)
+
+
+def test_a_mirror_follows_its_table_even_if_that_was_open_when_harvested(serve, mirror, table):
+    gateway = serve({"s": mirror()})
+    assert shows(gateway)
+    gateway.reload(sources={**gateway.settings["sources"], "t": table(allow="staff")})
+    assert not shows(gateway)
+
+
+def test_a_mirror_of_the_first_release_is_closed_unless_its_table_tells(
+        serve, mirror, table, store_url):
+    make_like_first_release(mirror(store_url, allow="staff"))
+    gateway = serve({"s": store_url}, users=users())
+    assert not shows(gateway, "staff") and "say who may use it" in gateway.log.read_text()
+    gateway.reload(sources={"s": store_url, "t": table(allow="staff")})
+    assert (shows(gateway), shows(gateway, "staff")) == (False, True)
+
+
+def test_a_restricted_store_that_is_moved_into_place_answers_nobody_until_a_reload(
+        serve, mirror, store):
+    url = store(book("b", "B"))
+    gateway = serve({"s": url}, users=users())
+    os.rename(mirror(allow="staff")[len("sqlite:"):], url[len("sqlite:"):])
+    assert "reload the config" in gateway.search("row").message
+    assert not shows(gateway) and not shows(gateway, "staff")
+    gateway.reload()
+    assert (shows(gateway), shows(gateway, "staff")) == (False, True)
+
+
+def test_a_restricted_store_that_was_unreachable_at_the_start_stays_closed(
+        serve, mirror, postgresql):
+    database = postgresql.new()
+    mirror(database.url, allow="staff")
+    postgresql.run(f"ALTER DATABASE {database.name} ALLOW_CONNECTIONS false")
+    gateway = serve({"s": database.url})
+    postgresql.run(f"ALTER DATABASE {database.name} ALLOW_CONNECTIONS true")
+    assert "restricted records" in gateway.search("row").message and not shows(gateway)
+
+
+def test_what_was_harvested_with_a_password_is_not_opened_to_the_world(
+        serve, scripted_sru, tmp_path):
+    server = scripted_sru(answer=repository(lambda _: page([entry("a", "Licensed")])))
+    harvest = Harvester(tmp_path, f"sqlite:{tmp_path}/s.db")
+    harvest.configure({"url": server.url, "user": "library", "password": "swordfish"})()
+    gateway = serve({"s": harvest.url})
+    assert gateway.found("licensed") == ["a"]
+    gateway.reload(**PROXIES)
+    assert status(gateway, "/feed/s?query=licensed") == 403
+    gateway.reload(allow="everyone")
+    assert gateway.found("licensed") == ["a"]

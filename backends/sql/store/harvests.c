@@ -9,6 +9,7 @@
 #member, offsetof(harvest_state, member), false                                            \
     }
 
+/* In the order of the table's own. */
 /* clang-format off */
 static const struct {
     const char *name;
@@ -19,6 +20,7 @@ static const struct {
     NUMBER(last_full), NUMBER(last_failure), TEXT(failure), NUMBER(run), NUMBER(is_running),
     NUMBER(is_full), NUMBER(is_doubtful), NUMBER(started), NUMBER(part), NUMBER(received),
     NUMBER(kept), TEXT(token), NUMBER(filled), NUMBER(is_short), NUMBER(announced),
+    TEXT(allowed), NUMBER(has_credentials), NUMBER(lost), NUMBER(lost_since), NUMBER(has_copies),
 };
 /* clang-format on */
 
@@ -35,19 +37,50 @@ static GString *list_columns(const char *before)
     return sql;
 }
 
+bool harvest_columns_add(db *db, GError **error)
+{
+    db_start(db, "SELECT * FROM harvests LIMIT 0", NULL, 0);
+    db_next(db);
+    size_t present = db_column_count(db);
+    if (!db_finish(db, error))
+        return false;
+    if (present >= G_N_ELEMENTS(columns))
+        return true;
+    g_autoptr(GString) sql =
+        g_string_new("ALTER TABLE items ADD provenance text; ALTER TABLE items ADD root text;"
+                     "CREATE INDEX items_by_root ON items(root) WHERE root IS NOT NULL;");
+    for (size_t i = present; i < G_N_ELEMENTS(columns); i++)
+        g_string_append_printf(sql, "ALTER TABLE harvests ADD %s %s;", columns[i].name,
+                               columns[i].is_text ? "text" : "bigint");
+    return db_run(db, sql->str, error);
+}
+
+static harvest_state read_row(db *db, arena *arena)
+{
+    harvest_state state = {0};
+    for (size_t i = 0; i < MIN(db_column_count(db), G_N_ELEMENTS(columns)); i++) {
+        if (columns[i].is_text)
+            *(const char **)member(&state, i) = arena_strdup(arena, db_text(db, i));
+        else
+            *(gint64 *)member(&state, i) = db_number(db, i);
+    }
+    return state;
+}
+
+GArray *harvest_states_read(db *db, arena *arena, GError **error)
+{
+    g_autoptr(GArray) states = g_array_new(false, false, sizeof(harvest_state));
+    for (db_start(db, "SELECT * FROM harvests ORDER BY id", NULL, 0); db_next(db);) {
+        harvest_state state = read_row(db, arena);
+        g_array_append_val(states, state);
+    }
+    return db_finish(db, error) ? g_steal_pointer(&states) : NULL;
+}
+
 bool harvest_state_read(db *db, arena *arena, const char *key, harvest_state *state, GError **error)
 {
-    *state = (harvest_state){.key = key};
-    g_autoptr(GString) sql =
-        g_string_append(list_columns("SELECT "), " FROM harvests WHERE key = ?1");
-    db_query(db, sql->str, DB_TEXT(key));
-    bool is_known = db_next(db);
-    for (size_t i = 0; is_known && i < G_N_ELEMENTS(columns); i++) {
-        if (columns[i].is_text)
-            *(const char **)member(state, i) = arena_strdup(arena, db_text(db, i));
-        else
-            *(gint64 *)member(state, i) = db_number(db, i);
-    }
+    db_query(db, "SELECT * FROM harvests WHERE key = ?1", DB_TEXT(key));
+    *state = db_next(db) ? read_row(db, arena) : (harvest_state){.key = key};
     return db_finish(db, error);
 }
 

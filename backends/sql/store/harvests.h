@@ -15,12 +15,18 @@ typedef struct {
     gint64 last_failure;
     const char *failure; /* since the last success */
     gint64 run;
-    gint64 filled; /* a bit for each of its sets that has ever given a record */
+    gint64 filled;       /* a bit for each of its sets that has given a record */
+    const char *allowed; /* see restriction.h; NULL if version 0.1.0 has saved it last */
+    gint64 has_credentials;
+    gint64 lost;        /* records deleted for being absent, less those that have been new since */
+    gint64 lost_since;  /* when the first of those was deleted */
+    gint64 has_copies;  /* it has listed records that the store had from another place */
+    bool is_configured; /* for callers to fill in; it is not saved */
 
     /* The run that is under way, if `is_running`. */
     gint64 is_running;
     gint64 is_full;
-    gint64 is_doubtful; /* a list was empty, so that it must delete nothing */
+    gint64 is_doubtful; /* those bits of `filled` whose lists were empty */
     gint64 is_short;    /* a list has ended early, so that the next must ask for the same again */
     gint64 started;     /* by the repository's clock */
     gint64 part;        /* which of the sets it is in */
@@ -29,6 +35,13 @@ typedef struct {
     gint64 kept;        /* those of them that are not deleted */
     const char *token;  /* where to go on */
 } harvest_state;
+
+/* Adds the columns that harvests need to `harvests` and `items`, unless they are there. A store
+ * that lacks them is read as if they were NULL, and version 0.1.0 ignores them. */
+bool harvest_columns_add(db *db, GError **error);
+
+/* All of a store's, as an array of harvest_state; or NULL. */
+GArray *harvest_states_read(db *db, arena *arena, GError **error);
 
 /* One that is not known has the id 0, until it is saved. */
 bool harvest_state_read(db *db, arena *arena, const char *key, harvest_state *state,

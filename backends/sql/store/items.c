@@ -1,31 +1,31 @@
 #include "backends/sql/store/items.h"
 
+#include "backends/sql/store/provenance.h"
 #include "base/moment.h"
 
 #include <string.h>
 
-#define SELECT_ITEM                                                                                \
-    "SELECT change, record, sets, (SELECT digest FROM records WHERE id = record) FROM items "      \
-    "WHERE "
+#define SELECT_ITEM "SELECT change, record, sets FROM items WHERE "
 
 /* It is not among the characters that a name keeps unescaped. */
 #define NUMBER_MARK ";"
 
-enum { LONGEST_NAME = 1000, SWEPT_AT_ONCE = 1000 };
+enum { LONGEST_NAME = 1000 };
 
 typedef struct {
     gint64 change; /* 0 if there is no such item */
     gint64 record; /* 0 if it is deleted */
     const char *sets;
-    gint64 digest;
 } item;
+
+static item item_in_row(db *db, arena *arena)
+{
+    return (item){db_number(db, 0), db_number(db, 1), arena_strdup(arena, db_text(db, 2))};
+}
 
 static bool read_item(db *db, arena *arena, item *found, GError **error)
 {
-    *found = (item){0};
-    if (db_next(db))
-        *found = (item){db_number(db, 0), db_number(db, 1), arena_strdup(arena, db_text(db, 2)),
-                        db_number(db, 3)};
+    *found = db_next(db) ? item_in_row(db, arena) : (item){0};
     return db_finish(db, error);
 }
 
@@ -63,7 +63,7 @@ static bool change(store_writer *writer, item *changed, gint64 record, const cha
                    GError **error)
 {
     item before = *changed;
-    *changed = (item){++writer->last_change, record, sets, 0};
+    *changed = (item){++writer->last_change, record, sets};
     db_query(writer->db, "UPDATE items SET change = ?1, record = ?2, sets = ?3 WHERE change = ?4",
              DB_NUMBER(changed->change), record ? DB_NUMBER(record) : DB_TEXT(NULL), DB_TEXT(sets),
              DB_NUMBER(before.change));
@@ -75,7 +75,8 @@ static bool change(store_writer *writer, item *changed, gint64 record, const cha
 
 static const char *name_for(arena *arena, const char *id)
 {
-    const char *name = arena_take(arena, g_uri_escape_string(id ? id : "", ":/@=+$,", false));
+    const char *name =
+        arena_take(arena, g_uri_escape_string(id ? id : "", UNESCAPED_IN_NAMES, false));
     return strlen(name) <= LONGEST_NAME ? name : "";
 }
 
@@ -89,7 +90,7 @@ static bool create(store_writer *writer, arena *arena, const char *name, gint64 
         return false;
     if (taken.change || !*name)
         name = arena_printf(arena, "%s" NUMBER_MARK "%" G_GINT64_FORMAT, name, record);
-    item made = {++writer->last_change, record, sets, 0};
+    item made = {++writer->last_change, record, sets};
     db_query(writer->db,
              "INSERT INTO items(change, name, record, sets, harvest, origin, run, stamp, "
              "namespace, harvested)"
@@ -137,37 +138,58 @@ bool items_keep(store_writer *writer, const item_header *header, GError **error)
     return db_finish(writer->db, error);
 }
 
-static bool note_header(db *db, const item *changed, const item_header *header, GError **error)
+static bool note_header(store_writer *writer, arena *arena, const item_header *header,
+                        GError **error)
 {
     db_query(
-        db,
-        "UPDATE items SET run = ?1, stamp = ?2, namespace = ?3, harvested = ?4 WHERE change = ?5",
+        writer->db,
+        "UPDATE items SET run = ?1, stamp = ?2, namespace = ?3, harvested = ?4, provenance = ?5,"
+        " root = ?6 WHERE change = ?7",
         DB_NUMBER(header->run), DB_TEXT(header->stamp), DB_TEXT(header->namespace),
-        DB_NUMBER(moment_now()), DB_NUMBER(changed->change));
+        DB_NUMBER(moment_now()), DB_TEXT(header->provenance),
+        DB_TEXT(provenance_root_digest(arena, header->provenance)), DB_NUMBER(writer->last_change));
+    return db_finish(writer->db, error);
+}
+
+/* After a move, a record may still be stored with its former identifier. */
+static bool find_harvested(db *db, const store_entry *entry, const item_header *header, item *known,
+                           bool *is_unchanged, GError **error)
+{
+    enum { DIGEST = 3, ORIGIN, PROVENANCE };
+    db_query(db,
+             "SELECT change, record, sets, digest, records.origin, provenance FROM items LEFT JOIN"
+             " records ON id = record WHERE harvest = ?1 AND items.origin = ?2",
+             DB_NUMBER(header->key.harvest), DB_TEXT(header->key.origin));
+    *known = db_next(db) ? item_in_row(db, entry->record->arena) : (item){0};
+    *is_unchanged = known->record && db_number(db, DIGEST) == entry->digest &&
+                    g_strcmp0(db_text(db, ORIGIN), header->key.origin) == 0 &&
+                    g_strcmp0(db_text(db, PROVENANCE), header->provenance) == 0;
     return db_finish(db, error);
 }
 
 bool items_put_harvested(store_writer *writer, record *record, const item_header *header,
                          store_outcome *outcome, GError **error)
 {
-    item known;
-    if (!find(writer->db, record->arena, &header->key, &known, error))
-        return false;
     store_entry entry = store_writer_prepare(writer, record);
+    item known;
+    bool is_unchanged;
+    if (!find_harvested(writer->db, &entry, header, &known, &is_unchanged, error))
+        return false;
     gint64 id = known.record;
     const char *sets = all_sets(&entry, header->sets);
-    *outcome = !id                                                             ? STORED_NEW
-               : entry.digest == known.digest && g_str_equal(sets, known.sets) ? STORED_ALREADY
-                                                                               : STORED_OVER;
+    *outcome = !id                                             ? STORED_NEW
+               : is_unchanged && g_str_equal(sets, known.sets) ? STORED_ALREADY
+                                                               : STORED_OVER;
     if (*outcome == STORED_ALREADY)
         return items_keep(writer, header, error);
     if (!store_writer_put(writer, &entry, &id, error))
         return false;
     if (known.change)
         return change(writer, &known, id, sets, error) &&
-               note_header(writer->db, &known, header, error);
+               note_header(writer, record->arena, header, error);
     return create(writer, record->arena, name_for(record->arena, header->key.origin), id, sets,
-                  header, error);
+                  header, error) &&
+           (!header->provenance || note_header(writer, record->arena, header, error));
 }
 
 bool items_delete(store_writer *writer, const item_key *key, size_t *count, GError **error)
@@ -180,25 +202,4 @@ bool items_delete(store_writer *writer, const item_key *key, size_t *count, GErr
         *count += known.record != 0;
     return !known.record || (store_writer_drop(writer, known.record, error) &&
                              change(writer, &known, 0, known.sets, error));
-}
-
-bool items_sweep(store_writer *writer, gint64 harvest, gint64 run, size_t *count, GError **error)
-{
-    gint64 records[SWEPT_AT_ONCE];
-    gint64 last = 0;
-    for (size_t found = SWEPT_AT_ONCE; found == SWEPT_AT_ONCE;) {
-        /* The sums keep the planner to the index of records, in whose order they are wanted. */
-        db_query(writer->db,
-                 "SELECT record FROM items WHERE record > ?1 AND harvest + 0 = ?2 AND run + 0 < ?3 "
-                 "ORDER BY record LIMIT ?4",
-                 DB_NUMBER(last), DB_NUMBER(harvest), DB_NUMBER(run), DB_NUMBER(SWEPT_AT_ONCE));
-        for (found = 0; db_next(writer->db); found++)
-            last = records[found] = db_number(writer->db, 0);
-        if (!db_finish(writer->db, error))
-            return false;
-        for (size_t i = 0; i < found; i++)
-            if (!items_delete(writer, &(item_key){.record = records[i]}, count, error))
-                return false;
-    }
-    return true;
 }

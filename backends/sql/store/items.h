@@ -21,6 +21,8 @@ typedef enum {
 /* Both fit an entry of PostgreSQL's indexes. */
 enum { LONGEST_ORIGIN = 2000, LONGEST_SET = 500 };
 
+#define UNESCAPED_IN_NAMES ":/@=+$,"
+
 /* An item is found by its record, or else by the harvest and the identifier that it came with. */
 typedef struct {
     gint64 record;
@@ -34,7 +36,8 @@ typedef struct {
     gint64 run;        /* of the harvest */
     const char *stamp; /* in OAI-PMH's form; these two may be NULL */
     const char *namespace;
-    const char *sets; /* with a space after each */
+    const char *sets;       /* with a space after each */
+    const char *provenance; /* see provenance.h; NULL if it comes straight from its root */
 } item_header;
 
 /* `id` is the record to replace, or 0. */
@@ -45,6 +48,5 @@ bool items_put_harvested(store_writer *writer, record *record, const item_header
 /* Adds 1 to `*count`, unless it is NULL, if there was a record to delete. */
 bool items_delete(store_writer *writer, const item_key *key, size_t *count, GError **error);
 
-/* The second deletes the harvest's records that the run has not put or kept. */
+/* Notes that the run has seen it, so that it is not absent. */
 bool items_keep(store_writer *writer, const item_header *header, GError **error);
-bool items_sweep(store_writer *writer, gint64 harvest, gint64 run, size_t *count, GError **error);

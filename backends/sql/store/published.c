@@ -1,16 +1,23 @@
 #include "backends/sql/store/published.h"
 
+#include "backends/sql/store/provenance.h"
+
+/* From CHANGE on, these are the columns of `items`. A store may lack the last. */
 enum {
-    CHANGE = STORE_ORIGINAL_COLUMNS,
-    NAME,
-    STAMP,
-    SETS,
-    RECORD,
+    STAMP = STORE_ORIGINAL_COLUMNS,
     BASE_URL,
+    HARVEST_KEY,
+    CHANGE,
+    NAME,
+    RECORD,
+    SETS,
+    HARVEST,
     ORIGIN,
+    RUN,
     ORIGIN_STAMP,
     NAMESPACE,
-    HARVESTED
+    HARVESTED,
+    PROVENANCE
 };
 
 /* The last change that is dated no later than `time`. */
@@ -46,9 +53,9 @@ void published_start(db *db, sql_writer *sql, const item_selection *selection)
 {
     const char *text =
         sql_printf(sql,
-                   "SELECT %s, i.change, name, (SELECT stamp FROM commits WHERE last_change >= "
+                   "SELECT %s, (SELECT stamp FROM commits WHERE last_change >= "
                    "i.change ORDER BY last_change LIMIT 1),"
-                   " sets, record, base_url, i.origin, i.stamp, namespace, harvested"
+                   " base_url, key, i.*"
                    " FROM items AS i %s LEFT JOIN harvests AS h ON h.id = harvest WHERE i.change "
                    "IN (%s) ORDER BY i.change",
                    selection->with_records ? STORE_ORIGINAL : STORE_NO_ORIGINAL,
@@ -81,7 +88,19 @@ published_item published_row(db *db, gint64 now)
         .origin_stamp = db_text(db, ORIGIN_STAMP),
         .namespace = db_text(db, NAMESPACE),
         .harvested = db_number(db, HARVESTED),
+        .harvest_key = db_text(db, HARVEST_KEY),
+        .provenance = db_column_count(db) > PROVENANCE ? db_text(db, PROVENANCE) : NULL,
     };
+}
+
+const char *published_provenance(arena *arena, const published_item *item, gint64 identity)
+{
+    const char *here = provenance_store_step(arena, identity, item->name);
+    const char *before = item->provenance ? item->provenance
+                         : item->base_url
+                             ? provenance_web_step(arena, item->harvest_key, item->origin)
+                             : NULL;
+    return before ? arena_printf(arena, "%s %s", before, here) : here;
 }
 
 /* It steps from one set to the next, and does not read their members. */

@@ -31,12 +31,17 @@ typedef struct {
     const char *origin_stamp;
     const char *namespace;
     gint64 harvested;
+    const char *harvest_key;
+    const char *provenance; /* as it is stored */
 } published_item;
 
 /* Begins a statement, for db_next() and db_finish(), until which the writer must last. With
  * records, store_original() reads them. */
 void published_start(db *db, sql_writer *sql, const item_selection *selection);
 published_item published_row(db *db, gint64 now);
+
+/* All of it, up to the store with that identity: see provenance.h. */
+const char *published_provenance(arena *arena, const published_item *item, gint64 identity);
 
 /* How many there are in all, whatever `most` is. */
 bool published_count(db *db, const item_selection *selection, size_t *count, GError **error);

@@ -2,6 +2,7 @@
 #include "backends/backends.h"
 #include "backends/sql/jobs.h"
 #include "backends/sql/store/rank.h"
+#include "backends/sql/store/restriction.h"
 #include "backends/sql/store/scan.h"
 #include "backends/sql/store/sort.h"
 #include "backends/sql/store/store.h"
@@ -90,7 +91,9 @@ static bool answer(sql_job *job, db *db, GError **error)
 {
     /* The identity tells this store from one that is later put in its place. */
     gint64 identity;
-    if ((!job->found.ids && !store_check(db, error)) ||
+    if ((!job->found.ids &&
+         (!store_check(db, error) ||
+          !restriction_check(db, job->search->cursor.source->settings, error))) ||
         !db_one_number(db, "SELECT identity FROM about", &identity, error))
         return false;
     if (!job->found.ids && job->search->cursor.source->settings->harvests &&

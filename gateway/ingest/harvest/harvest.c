@@ -1,12 +1,15 @@
 #include "gateway/ingest/harvest/harvest.h"
 
 #include "backends/sql/address.h"
+#include "backends/sql/store/restriction.h"
 #include "backends/sql/store/store.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "base/moment.h"
 #include "base/secret.h"
-#include "gateway/ingest/harvest/intake.h"
+#include "gateway/config/credentials.h"
+#include "gateway/ingest/harvest/loss.h"
+#include "gateway/ingest/harvest/move.h"
 #include "gateway/ingest/progress.h"
 
 #include <string.h>
@@ -26,6 +29,8 @@ typedef struct {
     origin *origin;
     harvest_state state;
     char *token; /* what state.token points to */
+    intake intake;
+    const char *refusal; /* why the absent records have been kept; or NULL */
 
     GHashTable *digests; /* of the pages since the list began */
     size_t pages;
@@ -55,10 +60,11 @@ static bool is_full_due(const harvester *self)
 {
     milliseconds every = self->order->settings->full_every;
     gint64 age = moment_now() - self->state.last_full;
+    /* A copy that was left out is wanted after all if the other place drops the record. */
+    bool needs_full = self->origin->deletions == DELETIONS_UNTOLD || self->state.has_copies;
     return self->origin->deletions == DELETIONS_BY_FULL ||
            (every >= 0 ? age * 1000 >= every
-                       : self->origin->deletions == DELETIONS_UNTOLD &&
-                             age >= DAYS_BETWEEN_FULL * SECONDS_IN_DAY);
+                       : needs_full && age >= DAYS_BETWEEN_FULL * SECONDS_IN_DAY);
 }
 
 static void begin_or_resume(harvester *self)
@@ -114,7 +120,7 @@ static void end_list(harvester *self, const harvest_page *page)
 {
     harvest_state *state = &self->state;
     gint64 bit = (gint64)1 << MIN(state->part, 62);
-    state->is_doubtful |= state->kept == 0 && state->filled & bit;
+    state->is_doubtful |= state->kept == 0 ? state->filled & bit : 0;
     state->filled |= state->kept > 0 ? bit : 0;
     if (page->is_cut || state->received * 10 < state->announced * 9) {
         state->is_short = true;
@@ -134,23 +140,28 @@ static bool end_run(harvester *self, GError **error)
     if (!state->filled && self->tally.skipped > 0)
         return error_fail(error, "none of its records can be read");
     bool sweeps = state->is_full && !state->is_short && !self->origin->is_window;
-    if (sweeps && state->is_doubtful)
-        log_line("%s: a list has no records, so nothing is deleted for being absent",
-                 self->order->settings->label);
+    if (sweeps && !loss_apply(&self->intake, self->arena, &self->refusal, error))
+        return false;
+    state->is_running = false;
+    /* Without a date to start from, each run is a full one until the records are back or deleted.
+     */
+    if (self->refusal) {
+        state->since = 0;
+        return true;
+    }
     state->since = state->is_short ? state->since : state->started;
     state->last_success = moment_now();
     state->last_full = sweeps ? state->last_success : state->last_full;
     state->failure = NULL;
-    state->is_running = false;
-    return !sweeps || state->is_doubtful ||
-           items_sweep(self->writer, state->id, state->run, &self->tally.deleted, error);
+    return true;
 }
 
 static bool store_page(harvester *self, const harvest_page *page, gint64 asked_at, GError **error)
 {
     harvest_state *state = &self->state;
-    intake into = {self->writer, state, self->order->settings->label, &self->tally, &self->bar};
-    if (!store_writer_begin(self->writer, error) || !intake_page(&into, page, error))
+    if (!store_writer_begin(self->writer, error) ||
+        (state->is_full && !move_detect(&self->intake, page, error)) ||
+        !intake_page(&self->intake, page, error))
         return false;
     state->started = state->started ? state->started : page->date > 0 ? page->date : asked_at;
     set_token(self, page->token);
@@ -232,29 +243,81 @@ static store_writer *open_store(const harvest_order *order, arena *arena, harves
     g_autoptr(store_writer) writer =
         store_writer_open(sql_address_of(order->store, DB_WRITE_STORE),
                           (db_limit){.cancelled = order->cancelled}, error);
-    return writer && harvest_state_read(writer->db, arena, order->settings->key, state, error)
+    return writer && harvest_columns_add(writer->db, error) &&
+                   harvest_state_read(writer->db, arena, order->settings->key, state, error)
                ? g_steal_pointer(&writer)
                : NULL;
+}
+
+/* Several sources may name one store. */
+static bool is_configured(const harvest_order *order, const char *key)
+{
+    const GPtrArray *sources = order->config->everything.sources;
+    for (guint i = 0; i < sources->len; i++) {
+        const source_settings *each = sources->pdata[i];
+        if (g_str_equal(each->url, order->store->url) && source_harvests(each, key))
+            return true;
+    }
+    return false;
+}
+
+static bool start_intake(harvester *self, GError **error)
+{
+    intake *into = &self->intake;
+    *into = (intake){.order = self->order,
+                     .origin = self->origin,
+                     .writer = self->writer,
+                     .state = &self->state,
+                     .tally = &self->tally,
+                     .bar = &self->bar,
+                     .others = harvest_states_read(self->writer->db, self->arena, error)};
+    for (guint i = into->others ? into->others->len : 0; i-- > 0;) {
+        harvest_state *each = &g_array_index(into->others, harvest_state, i);
+        each->is_configured = is_configured(self->order, each->key);
+        if (each->id == self->state.id)
+            g_array_remove_index(into->others, i);
+    }
+    return into->others &&
+           db_one_number(self->writer->db, "SELECT identity FROM about", &into->identity, error);
+}
+
+/* The store may hold the records of both addresses, if the config once listed both. Only a full
+ * run shows which of those that are taken over have gone since. */
+static bool prepare_run(harvester *self, GError **error)
+{
+    if (!store_writer_begin(self->writer, error) || !start_intake(self, error))
+        return false;
+    guint before = self->intake.others->len;
+    if (!move_detect(&self->intake, NULL, error))
+        return false;
+    if (self->intake.others->len < before)
+        self->state.since = self->state.is_running = 0;
+    return harvest_state_save(self->writer->db, &self->state, error) &&
+           store_writer_commit(self->writer, error);
 }
 
 static bool harvest(harvester *self, GError **error)
 {
     const harvest_order *order = self->order;
     self->writer = open_store(order, self->arena, &self->state, error);
-    if (!self->writer || !harvest_state_save(self->writer->db, &self->state, error) ||
+    if (!self->writer)
+        return false;
+    restriction_remember(&self->state, order->store, harvest_has_credentials(order->settings));
+    if (!harvest_state_save(self->writer->db, &self->state, error) ||
         !store_writer_commit(self->writer, error))
         return false;
     origin_options options = {self->arena, order->settings, self->state.selection,
                               order->store->max_record, order->cancelled};
     self->origin = (order->settings->table ? origin_in_table : origin_on_web)(&options, error);
-    if (!self->origin)
+    if (!self->origin || !prepare_run(self, error))
         return false;
     begin_or_resume(self);
     if (!take_pages(self, error)) {
         g_prefix_error(error, "page %zu: ", self->pages);
         return false;
     }
-    return store_writer_settle(self->writer, error);
+    return store_writer_settle(self->writer, error) &&
+           (!self->refusal || error_fail(error, "%s", self->refusal));
 }
 
 static void note_failure(const harvest_order *order, const char *message)
@@ -284,6 +347,7 @@ static char *run_claimed(const harvest_order *order, GError **error)
     bool had_store = self.writer;
     g_clear_pointer(&self.writer, store_writer_free);
     g_free(self.token);
+    g_clear_pointer(&self.intake.others, g_array_unref);
     if (!has_worked)
         secret_hide(&(*error)->message,
                     (order->settings->table ? order->settings->table : order->store)->secrets,

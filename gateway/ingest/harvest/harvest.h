@@ -2,13 +2,15 @@
  * committed together with the place reached, so a harvest that is killed goes on from there. */
 #pragma once
 
-#include "backends/settings.h"
 #include "backends/sql/store/harvests.h"
+#include "gateway/config/config.h"
 
 typedef struct {
+    const config *config;
     const source_settings *store;
     const harvest_settings *settings;
     bool is_full;
+    bool accepts_loss; /* it deletes the absent records, however many they are */
     bool shows_bar;
     const atomic_bool *cancelled;
 } harvest_order;

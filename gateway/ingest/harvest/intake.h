@@ -3,20 +3,27 @@
 
 #include "backends/sql/store/harvests.h"
 #include "backends/sql/store/items.h"
+#include "gateway/ingest/harvest/harvest.h"
 #include "gateway/ingest/harvest/reader.h"
 #include "gateway/ingest/progress.h"
 
 typedef struct {
     size_t stored[STORED_KINDS];
     size_t deleted;
+    size_t own;    /* they have come back to the store that they were harvested from */
+    size_t copies; /* the store has them from another place */
     size_t skipped;
     size_t repairs;
 } intake_tally;
 
+/* One run's way into the store. */
 typedef struct {
+    const harvest_order *order;
+    const origin *origin;
     store_writer *writer;
+    gint64 identity; /* of the store */
     harvest_state *state;
-    const char *label;
+    GArray *others; /* the harvest_state of each of the store's other harvests */
     intake_tally *tally;
     progress *bar;
 } intake;

@@ -11,7 +11,9 @@ typedef struct {
     const char *identifier;
     const char *stamp; /* these two may be NULL */
     const char *namespace;
-    const char *sets; /* with a space after each */
+    const char *sets;       /* with a space after each */
+    const char *provenance; /* as another store tells it: see provenance.h; or NULL */
+    const char *earlier;    /* or else the steps in OAI-PMH's own provenance; or NULL */
     bool is_deleted;
     record *record; /* NULL if it is deleted, or has a fault */
     const char *fault;

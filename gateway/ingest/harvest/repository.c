@@ -1,6 +1,7 @@
 #include "gateway/ingest/harvest/repository.h"
 
 #include "backends/sql/store/items.h"
+#include "backends/sql/store/provenance.h"
 #include "base/error.h"
 #include "base/moment.h"
 #include "base/text.h"
@@ -117,6 +118,31 @@ static void read_metadata(const repository *self, arena *arena, xmlNode *metadat
     }
 }
 
+static const char *read_instruction(arena *arena, const xmlNode *record)
+{
+    for (const xmlNode *each = record->children; each; each = each->next)
+        if (each->type == XML_PI_NODE && each->content &&
+            xmlStrEqual(each->name, BAD_CAST PROVENANCE_INSTRUCTION))
+            return text_squeeze(arena, (const char *)each->content);
+    return NULL;
+}
+
+/* Each originDescription holds the one before it. */
+static const char *read_earlier_steps(arena *arena, xmlNode *record)
+{
+    g_autoptr(GString) steps = g_string_new(NULL);
+    for (xmlNode *about = xml_child(record, "about"); about; about = xmlNextElementSibling(about)) {
+        const xmlNode *place = xml_child(about, "provenance");
+        while ((place = xml_child(place, "originDescription"))) {
+            const char *identifier = xml_child_text(arena, place, "identifier");
+            if (identifier)
+                g_string_append_printf(steps, "%s%s", steps->len > 0 ? " " : "",
+                                       provenance_web_step(arena, NULL, identifier));
+        }
+    }
+    return steps->len > 0 ? arena_strdup(arena, steps->str) : NULL;
+}
+
 static harvest_entry read_entry(const repository *self, arena *arena, xmlNode *element)
 {
     xmlNode *header = xml_child(element, "header");
@@ -126,8 +152,10 @@ static harvest_entry read_entry(const repository *self, arena *arena, xmlNode *e
         .identifier = xml_child_text(arena, header, "identifier"),
         .stamp = moment > 0 ? moment_write(arena, moment, !strpbrk(stamp, "T ")) : NULL,
         .sets = read_sets(arena, header),
+        .provenance = read_instruction(arena, element),
         .is_deleted =
             g_strcmp0(xml_property(arena, header ? header : element, "status"), "deleted") == 0};
+    entry.earlier = entry.provenance ? NULL : read_earlier_steps(arena, element);
     if (!entry.is_deleted)
         read_metadata(self, arena, xml_child(element, "metadata"), &entry);
     return entry;

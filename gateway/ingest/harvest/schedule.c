@@ -104,11 +104,13 @@ schedule *schedule_start(loop *loop, const searcher *searcher)
             if (!pool)
                 g_ptr_array_add(self->pools, pool = workers_new(loop, 1));
             appointment *added = g_new(appointment, 1);
-            *added = (appointment){
-                .order = {.store = store, .settings = each, .cancelled = &self->cancelled},
-                .store = (sql_source *)searcher_source(searcher, store),
-                .workers = pool,
-                .timer = timer_new(loop, on_time, added)};
+            *added = (appointment){.order = {.config = searcher_config(searcher),
+                                             .store = store,
+                                             .settings = each,
+                                             .cancelled = &self->cancelled},
+                                   .store = (sql_source *)searcher_source(searcher, store),
+                                   .workers = pool,
+                                   .timer = timer_new(loop, on_time, added)};
             g_ptr_array_add(self->appointments, added);
             on_time(added);
         }

@@ -1,5 +1,7 @@
 #include "gateway/protocol/oai/reply.h"
 
+#include "backends/sql/store/provenance.h"
+#include "backends/sql/store/restriction.h"
 #include "base/log.h"
 #include "base/moment.h"
 
@@ -9,12 +11,6 @@
 
 /* A page of large records ends early. */
 enum { LARGEST_PAGE = 2 * 1024 * 1024 };
-
-static const char *identifier_prefix(const oai_reply *self)
-{
-    g_autofree char *store = g_uri_escape_string(self->store->name, NULL, false);
-    return arena_printf(self->arena, "oai:%s:%s/", self->config->repository_id, store);
-}
 
 static bool write_identify(oai_reply *self, db *db, xml_writer *xml, GError **error)
 {
@@ -107,13 +103,15 @@ static void write_record(const oai_reply *self, db *db, const char *prefix,
     }
     if (found && item->base_url)
         write_provenance(self, item, xml);
+    xml_instruction(xml, PROVENANCE_INSTRUCTION,
+                    published_provenance(self->arena, item, self->identity));
     xml_close(xml);
 }
 
 /* With a format, it writes the record. */
 static bool write_one(oai_reply *self, db *db, xml_writer *xml, GError **error)
 {
-    const char *prefix = identifier_prefix(self);
+    const char *prefix = config_oai_prefix(self->config, self->store, self->arena);
     const char *identifier = self->request.identifier;
     g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(db));
     published_start(db, sql,
@@ -145,10 +143,7 @@ static bool write_formats(oai_reply *self, db *db, xml_writer *xml, GError **err
 static bool write_list(oai_reply *self, db *db, xml_writer *xml, GError **error)
 {
     oai_request *asked = &self->request;
-    gint64 store;
-    if (!db_one_number(db, "SELECT identity FROM about", &store, error))
-        return false;
-    if (asked->is_resumed && asked->store != store)
+    if (asked->is_resumed && asked->store != self->identity)
         return !oai_refuse(asked, "badResumptionToken", "it is from another store");
     size_t page_size = self->config->limits.oai_page;
     item_selection wanted = asked->selection;
@@ -156,7 +151,7 @@ static bool write_list(oai_reply *self, db *db, xml_writer *xml, GError **error)
     wanted.most = page_size + 1;
     wanted.with_records = asked->verb == OAI_RECORDS;
 
-    const char *prefix = identifier_prefix(self);
+    const char *prefix = config_oai_prefix(self->config, self->store, self->arena);
     g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(db));
     published_start(db, sql, &wanted);
     size_t count = 0;
@@ -182,7 +177,7 @@ static bool write_list(oai_reply *self, db *db, xml_writer *xml, GError **error)
         xml_number_attribute(xml, "completeListSize",
                              MAX(asked->size, asked->cursor + count + has_more));
         xml_number_attribute(xml, "cursor", asked->cursor);
-        xml_text(xml, has_more ? oai_token(self->arena, asked, store, wanted.after,
+        xml_text(xml, has_more ? oai_token(self->arena, asked, self->identity, wanted.after,
                                            asked->cursor + count)
                                : "");
         xml_close(xml);
@@ -204,6 +199,12 @@ static void write_start(const oai_reply *self, xml_writer *xml)
     xml_close(xml);
 }
 
+static bool read_store(oai_reply *self, db *db, GError **error)
+{
+    return store_check(db, error) && restriction_check(db, self->store, error) &&
+           db_one_number(db, "SELECT identity FROM about", &self->identity, error);
+}
+
 bool oai_reply_write(oai_reply *reply, db *db, GError **error)
 {
     static bool (*const writers[])(oai_reply *, struct db *, xml_writer *, GError **) = {
@@ -215,7 +216,8 @@ bool oai_reply_write(oai_reply *reply, db *db, GError **error)
     size_t start = reply->out->len;
     if (!reply->request.error) {
         xml_open(&xml, oai_verb_name(reply->request.verb));
-        if (!store_check(db, error) || !writers[reply->request.verb](reply, db, &xml, error)) {
+        if (!read_store(reply, db, error) ||
+            !writers[reply->request.verb](reply, db, &xml, error)) {
             reply->request.error = NULL; /* for another try */
             return false;
         }

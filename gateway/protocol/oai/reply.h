@@ -9,7 +9,8 @@ typedef struct {
     const config *config;
     const source_settings *store;
     const char *base_url;
-    gint64 now; /* see published.h */
+    gint64 now;      /* see published.h */
+    gint64 identity; /* of the store, once it has been read */
     oai_request request;
     GString *out;
 } oai_reply;

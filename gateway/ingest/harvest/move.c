@@ -1,0 +1,171 @@
+#include "gateway/ingest/harvest/move.h"
+
+#include "backends/sql/store/held.h"
+#include "backends/sql/store/transfer.h"
+#include "base/log.h"
+#include "base/text.h"
+
+enum { STORED_SAMPLE = 1000, PAGE_SAMPLE = 100, ENOUGH_RECORDS = 5 };
+
+/* The start of an identifier that may change in a move: nothing, or the host in an OAI identifier,
+ * that with a store's name or a handle's prefix, or the host in a link. */
+static const char *const prefix_shapes[] = {"^", "^oai:[^:]*:", "^oai:[^:]*:[^/]*/",
+                                            "^https?://[^/]*/"};
+
+typedef struct {
+    const intake *intake;
+    arena *arena;
+    const harvest_state *former;
+    GArray *old_records; /* of held_item: a sample of the former harvest's */
+    GArray *new_records; /* the same of the page's */
+} comparison;
+
+typedef struct {
+    /* Titles or digests, so that many records called "Photograph" count as one. */
+    GHashTable *same;
+    size_t different;
+} evidence;
+
+static void weigh(evidence *found, const held_item *a, const held_item *b)
+{
+    if (a->digest == b->digest)
+        g_hash_table_add(found->same, g_strdup_printf("%" G_GINT64_FORMAT, a->digest));
+    else if (held_agrees(a, &b->under))
+        g_hash_table_add(found->same, g_strdup(a->under.values[FILE_BY_TITLE]));
+    else
+        found->different++;
+}
+
+/* Compares each record of the sample with the one that has its identifier in that harvest. */
+static bool compare(const comparison *self, const GArray *sample, prefix_change change,
+                    gint64 harvest, evidence *found, GError **error)
+{
+    for (guint i = 0; i < sample->len; i++) {
+        const held_item *each = &g_array_index(sample, held_item, i);
+        item_key key = {0, harvest, prefix_change_apply(self->arena, change, each->key.origin)};
+        g_autoptr(GArray) held = held_array_new();
+        if (!held_find_key(self->intake->writer->db, self->arena, &key, held, error))
+            return false;
+        if (held->len > 0 && g_array_index(held, held_item, 0).key.record)
+            weigh(found, each, &g_array_index(held, held_item, 0));
+    }
+    return true;
+}
+
+/* A feed shows only its latest items, so it may have few in common with its former self. */
+static bool is_proof(const comparison *self, const evidence *found)
+{
+    size_t same = g_hash_table_size(found->same);
+    return same > 2 * found->different &&
+           (same >= ENOUGH_RECORDS || 2 * same >= self->old_records->len ||
+            self->intake->origin->is_window);
+}
+
+static bool has_moved(const comparison *self, prefix_change change, bool *verdict, GError **error)
+{
+    g_autoptr(GHashTable) same = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    evidence found = {same, 0};
+    if (!compare(self, self->new_records, (prefix_change){change.after, change.before},
+                 self->former->id, &found, error))
+        return false;
+    bool adds_nothing = self->new_records->len > 0 && g_hash_table_size(same) == 0;
+    if (!adds_nothing &&
+        !compare(self, self->old_records, change, self->intake->state->id, &found, error))
+        return false;
+    *verdict = is_proof(self, &found);
+    return true;
+}
+
+/* NULL if the first record's identifier has no such start. */
+static const char *prefix_of(arena *arena, const GArray *sample, const char *shape)
+{
+    g_autoptr(GRegex) regex = g_regex_new(shape, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return sample->len > 0 &&
+                   g_regex_match(regex, g_array_index(sample, held_item, 0).key.origin, 0, &match)
+               ? arena_take(arena, g_match_info_fetch(match, 0))
+               : NULL;
+}
+
+static bool take_over(const intake *self, const harvest_state *former, prefix_change change,
+                      GError **error)
+{
+    harvest_state *state = self->state;
+    if (!*state->allowed && former->allowed)
+        state->allowed = former->allowed;
+    state->has_credentials |= former->has_credentials;
+    progress_hide(self->bar);
+    log_line("%s: it has the records that were harvested from %s, and takes them over",
+             self->order->settings->label, former->key);
+    return transfer_items(self->writer, former->id, state->id, change, error);
+}
+
+/* `current` has a record of the current harvest, to show what its identifiers are like. */
+static bool try_prefixes(const comparison *self, const GArray *current, bool *verdict,
+                         GError **error)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(prefix_shapes); i++) {
+        prefix_change change = {prefix_of(self->arena, self->old_records, prefix_shapes[i]),
+                                prefix_of(self->arena, current, prefix_shapes[i])};
+        if (!change.before || !change.after || (i > 0 && g_str_equal(change.before, change.after)))
+            continue;
+        if (!has_moved(self, change, verdict, error))
+            return false;
+        if (*verdict)
+            return take_over(self->intake, self->former, change, error);
+    }
+    return true;
+}
+
+/* It reads a copy, since filing a record fixes its MARC view, which has yet to be given an id. */
+static held_item sample_entry(arena *arena, const harvest_entry *entry)
+{
+    g_autoptr(record) copy = record_read(&entry->record->original, NULL);
+    held_item item = {.key.origin = text_mend(arena, entry->identifier, NULL),
+                      .digest = store_digest(entry->record)};
+    if (copy)
+        item.under = filing_of(copy);
+    for (filing_field field = 0; field < FILING_FIELDS; field++)
+        item.under.values[field] = arena_strdup(arena, item.under.values[field]);
+    return item;
+}
+
+static GArray *sample_page(arena *arena, const harvest_page *page)
+{
+    GArray *sample = held_array_new();
+    for (guint i = 0; page && i < page->entries->len && sample->len < PAGE_SAMPLE; i++) {
+        const harvest_entry *each = &g_array_index(page->entries, harvest_entry, i);
+        if (!each->record || !each->identifier || strlen(each->identifier) > LONGEST_ORIGIN)
+            continue;
+        held_item item = sample_entry(arena, each);
+        g_array_append_val(sample, item);
+    }
+    return sample;
+}
+
+static bool try_former(const intake *self, const harvest_state *former, const harvest_page *page,
+                       bool *verdict, GError **error)
+{
+    g_autoptr(arena) scratch = arena_new();
+    g_autoptr(GArray) old_records = held_array_new();
+    g_autoptr(GArray) new_records = sample_page(scratch, page);
+    g_autoptr(GArray) stored = held_array_new();
+    db *store = self->writer->db;
+    return held_find_latest(store, scratch, former->id, STORED_SAMPLE, old_records, error) &&
+           (page || held_find_latest(store, scratch, self->state->id, 1, stored, error)) &&
+           try_prefixes(&(comparison){self, scratch, former, old_records, new_records},
+                        page ? new_records : stored, verdict, error);
+}
+
+bool move_detect(const intake *intake, const harvest_page *page, GError **error)
+{
+    for (guint i = intake->others->len; i-- > 0;) {
+        const harvest_state *other = &g_array_index(intake->others, harvest_state, i);
+        bool verdict = false;
+        if (!other->is_configured && !try_former(intake, other, page, &verdict, error))
+            return false;
+        if (verdict)
+            g_array_remove_index(intake->others, i);
+    }
+    return true;
+}
