@@ -87,8 +87,11 @@ void batch_add_xml_text(batch *batch, const char *bytes, size_t length)
 static char *find_charset_doubt(const delivery *item, charset_tally *tally)
 {
     const record_original *original = &item->original;
-    if (item->fault || original->charset || !format_is_iso2709(original->format) ||
-        text_is_utf8(g_bytes_get_data(original->bytes, NULL), g_bytes_get_size(original->bytes)))
+    if (item->fault || original->charset || !format_is_iso2709(original->format))
+        return NULL;
+    size_t length;
+    const char *bytes = g_bytes_get_data(original->bytes, &length);
+    if (length == 0 || text_is_utf8(bytes, length))
         return NULL;
     g_autoptr(record) found = record_read(original, NULL);
     const char *doubt = found ? charset_tally_add(tally, found) : NULL;

@@ -10,8 +10,7 @@
 
 #define WESTERN "windows-1252"
 
-/* ICU gives its confidence out of 100. It calls any Latin text Western for want of a better idea.
- */
+/* ICU gives its confidence out of 100. Western is its answer for most Latin text. */
 enum { FEW = 5, ENOUGH_CONFIDENCE = 20, ENOUGH_FOR_WESTERN = 30 };
 
 static const char *const usual_charsets[] = {"marc-8",     "iso5426", WESTERN, "windows-1250",
@@ -105,8 +104,7 @@ static const char *detect(survey *self, int *confidence)
     return g_str_equal(name, "iso-8859-1") || !charset_check(name, NULL) ? WESTERN : name;
 }
 
-/* Takes the charset that reads best. That is sure if ICU agrees, or if all others read far worse.
- */
+/* Takes the charset that reads best. It is sure if ICU agrees, or if others read far worse. */
 static bool guess_charset(survey *self, size_t records)
 {
     int confidence;

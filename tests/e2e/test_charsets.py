@@ -96,6 +96,14 @@ def test_a_file_is_served_only_with_its_charset(serve, tmp_path):
     assert serve({"f": {"url": str(file), "charset": "cp1252"}}).found("miserables") == ["m"]
 
 
+def test_an_authority_file_in_another_charset_is_refused(tmp_path):
+    write_marc(tmp_path / "names.mrc", [record("100 1  $aMérimée".encode("latin-1"), kind="z ")])
+    config = tmp_path / "c.yaml"
+    config.write_text(json.dumps({"sources": {"t": "z3950://127.0.0.1:9/t"},
+                                  "describe": {"authorities": ["names.mrc"]}}))
+    assert "does not look like MARC-8" in srugate("check", "-c", config, status=1).err
+
+
 def test_a_record_that_is_already_stored_is_not_questioned(serve, tmp_path):
     db = tmp_path / "s.db"
     srugate("load", "--charset", "marc-8", db, write_marc(tmp_path / "in.mrc", [BEDRICH]))

@@ -4,6 +4,7 @@
 #include "base/fold.h"
 #include "base/text.h"
 #include "base/xml_reader.h"
+#include "records/charset_doubt.h"
 #include "records/marc_text.h"
 #include "records/record_file.h"
 
@@ -21,7 +22,8 @@ typedef struct {
 
 struct authorities {
     GStringChunk *texts;
-    GArray *entries; /* sorted */
+    GArray *entries;       /* sorted */
+    charset_tally charset; /* of the file that is being read */
 };
 
 static void add_form(authorities *self, const char *form, const char *heading, bool is_name)
@@ -40,6 +42,8 @@ static bool add_record(void *context, record *given, const file_place *place, co
 {
     (void)place, (void)fault;
     g_autoptr(record) found = given;
+    if (found)
+        charset_tally_add(&((authorities *)context)->charset, found);
     const marc_record *marc = found ? record_marc(found) : NULL;
     const marc_field *main =
         marc && marc->leader[LEADER_TYPE] == 'z' ? marc_find(marc, "1XX") : NULL;
@@ -101,6 +105,7 @@ static bool add_file(authorities *self, const char *path, GError **error)
     size_t length;
     const char *start = input_file_view(file, 0, GLANCE, &length);
     guint before = self->entries->len;
+    self->charset = (charset_tally){0};
     g_autoptr(GError) fault = NULL;
     if (g_strstr_len(start, (gssize)MIN(length, GLANCE), ":RDF"))
         add_skos(self, file, &fault);
@@ -111,6 +116,9 @@ static bool add_file(authorities *self, const char *path, GError **error)
         return false;
     if (fault)
         return error_fail(error, "%s", fault->message);
+    if (!charset_tally_confirms(&self->charset))
+        return error_fail(error, "it is not UTF-8, and does not look like MARC-8; convert it with "
+                                 "\"yaz-marcdump -f CHARSET -t utf-8 -o marc\"");
     return self->entries->len > before ||
            error_fail(error, "it has neither SKOS in RDF/XML nor MARC 21 authority records");
 }
@@ -123,7 +131,8 @@ static int by_word(const void *a, const void *b)
 authorities *authorities_load(const describing_settings *settings, GError **error)
 {
     authorities *self = g_new(authorities, 1);
-    *self = (authorities){g_string_chunk_new(1 << 16), g_array_new(false, false, sizeof(entry))};
+    *self = (authorities){.texts = g_string_chunk_new(1 << 16),
+                          .entries = g_array_new(false, false, sizeof(entry))};
     for (const path_list *each = settings->authorities; each; each = each->next) {
         if (!add_file(self, each->path, error)) {
             g_prefix_error(error, "%s: describe: %s: ", settings->place, each->path);
