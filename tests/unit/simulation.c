@@ -226,6 +226,6 @@ source *simulation_source(const source_settings *settings, const script *script)
                                       .cancel = cancel,
                                       .release = release};
     scripted_source *self = g_new(scripted_source, 1);
-    *self = (scripted_source){{&simulated, settings}, script};
+    *self = (scripted_source){{.backend = &simulated, .settings = settings}, script};
     return &self->source;
 }
