@@ -62,7 +62,7 @@ static bool read_url(settings_reader *reader, const setting *key, yaml_node_t *v
     self->label = arena_take(arena, g_uri_join(G_URI_FLAGS_ENCODED, g_uri_get_scheme(uri), NULL,
                                                host, g_uri_get_port(uri), path, query, NULL));
     g_autoptr(GRegex) secrets = g_regex_new(
-        "([?&][^=&]*(?:key|token|pass|secret|auth)[^=&]*=)[^&]*", G_REGEX_CASELESS, 0, NULL);
+        "([?&][^=&]*(?:key|token|pass|pwd|secret|auth)[^=&]*=)[^&]*", G_REGEX_CASELESS, 0, NULL);
     self->label = arena_take(arena, g_regex_replace(secrets, self->label, -1, 0, "\\1*", 0, NULL));
     const char *rest = strstr(self->label, "://") + strlen("://");
     self->key = arena_strndup(arena, rest, strlen(rest) - g_str_has_suffix(rest, "/"));

@@ -21,6 +21,15 @@ static GArray *read_harvests(const source_settings *store, arena *arena)
                : NULL;
 }
 
+static const char *describe_groups(arena *arena, const char *allowed)
+{
+    GString *text = g_string_new_len(allowed, (gssize)strlen(allowed) - 1);
+    g_string_replace(text, ",", " or ", 0);
+    g_string_replace(text, ";", " and to ", 0);
+    return arena_take(arena,
+                      g_string_free(text->len > 0 ? text : g_string_assign(text, "nobody"), false));
+}
+
 static void recall_harvest(config *config, source_settings *store, const harvest_state *state)
 {
     const source_settings *table =
@@ -33,9 +42,10 @@ static void recall_harvest(config *config, source_settings *store, const harvest
     store->enforced = names_join(config->arena, store->enforced, (const char *[]){groups, NULL});
     if (groups != state->key) {
         rights_restrict(config, store, groups);
-        log_line("%s stays restricted to %s as when it was harvested from %s; to change that, give "
-                 "it an allow:",
-                 store->place, groups, state->key);
+        log_line(
+            "%s stays restricted to %s, as when it was harvested from %s; to change that, give "
+            "it an allow:",
+            store->place, describe_groups(config->arena, groups), state->key);
     } else if (!table) {
         rights_restrict(config, store, ALLOWED_TO_NOBODY);
         log_line("%s is closed, since its records from %s may be restricted; say who may use it, "

@@ -189,7 +189,7 @@ def test_a_lost_reply_is_noticed_where_the_token_never_changes(harvest, source):
 
 def test_no_secret_in_an_address_is_shown(harvest, scripted_sru):
     server = scripted_sru(answer=lambda _: (302, "", ("Location", "/login")))
-    harvest.configure(server.url.replace("//", "//joe:hush@") + "?apikey=hush")
+    harvest.configure(server.url.replace("//", "//joe:hush@") + "?apikey=hush&pwd=hush")
     assert "hush" not in harvest(status=1).err
 
 

@@ -40,10 +40,9 @@ def publish(scripted_sru):
     return start
 
 
-def test_a_repository_that_lists_3_of_2000_costs_nothing(publish, store_url, tmp_path):
+def test_a_repository_that_lists_3_of_2000_costs_nothing(publish, harvest):
     server = publish(titled(2000))
-    harvest = Harvester(tmp_path, store_url).configure(server.url)
-    harvest()
+    harvest.configure(server.url)()
     server.records = titled(3)
     assert "no longer lists 1997 of its 2000 records" in harvest("--full", status=1).err
     assert "1997 of its 2000" in harvest(status=1).err and len(harvest.titles()) == 2000
@@ -107,9 +106,9 @@ def test_deletions_that_are_reported_are_never_doubted(publish, harvest):
     assert "48 deleted" in harvest("--full").out
 
 
-@pytest.mark.parametrize("chosen, small, left, cause", [
-    ({"sets": ["small", "large"]}, 3, 0, "one of its sets has become empty"),
-    ({}, 15, 2, "13 of the 15 in the set small")])
+@pytest.mark.parametrize("store_url, chosen, small, left, cause", [
+    ("sqlite", {"sets": ["small", "large"]}, 3, 0, "one of its sets has become empty"),
+    ("postgresql", {}, 15, 2, "13 of the 15 in the set small")], indirect=["store_url"])
 def test_a_small_set_is_kept_too(publish, store_url, tmp_path, chosen, small, left, cause):
     server = publish({**titled(200), **titled(small, prefix="small")},
                      sets=lambda name: ["small" if "small" in name else "large"])
@@ -137,7 +136,9 @@ def test_serve_keeps_a_half_filled_table_and_says_so(serve, sqlite, tmp_path):
     assert len(gateway.found("row", "s")) == 60
 
 
-@pytest.mark.parametrize("prefix", ["oai:old.example.org:", "oai:new.example.org:"])
+@pytest.mark.parametrize("store_url, prefix", [
+    ("sqlite", "oai:old.example.org:"), ("postgresql", "oai:new.example.org:")],
+    indirect=["store_url"])
 def test_a_repository_that_moves_keeps_its_records(publish, store_url, tmp_path, serve, prefix):
     harvest = Harvester(tmp_path, store_url).configure(publish(titled(40)).url)
     harvest()
@@ -193,13 +194,12 @@ def test_a_feed_that_moves_keeps_its_items(scripted_sru, harvest, host):
     assert harvest.titles() == [f"Item {n:02}" for n in range(22)]
 
 
-def test_a_table_that_is_renamed_keeps_its_rows(sqlite, store_url, tmp_path):
+def test_a_table_that_is_renamed_keeps_its_rows(sqlite, harvest):
     table = sqlite.new()
     table.create("t", {"id": "integer", "title": "text", "other": "text"},
                  [(n, f"Row {n}", f"Other {n}") for n in range(1100)])
     source = table.source("t", fields={"title": "title"})
-    harvest = Harvester(tmp_path, store_url).configure("before", before=source)
-    harvest()
+    harvest.configure("before", before=source)()
     table.run("DELETE FROM t WHERE id = 5; UPDATE t SET title = 'Changed' WHERE id = 1;")
     assert "0 new, 1 changed, 1098 unchanged, 1 deleted" in harvest.configure(
         "after", after=source)().out

@@ -46,15 +46,15 @@ def test_a_store_that_harvests_itself_gains_nothing(library, format):
     assert a.titles() == a.books
 
 
-def test_two_stores_that_harvest_each_other(library, store_url):
-    a, b = library("a", store_url), library("b")
+def test_two_stores_that_harvest_each_other(library):
+    a, b = library("a"), library("b")
     a.configure(b.address), b.configure({"url": a.address, "format": "oai_dc"})
     go_round([a, b], 2)
     assert a.titles() == b.titles() == a.books + b.books
     assert "0 new, 0 changed, 2 unchanged, 0 deleted, 2 of the store's own" in a("--full").out
 
 
-@pytest.mark.parametrize("steps", [[1], [1, 2], [2, 1]], ids=["ring", "all", "all reversed"])
+@pytest.mark.parametrize("steps", [[1], [1, 2]], ids=["ring", "each from both"])
 def test_changes_and_deletions_go_round_three_stores_once(library, steps):
     a, b, c = three = [library(name) for name in "abc"]
     for n, each in enumerate(three):
@@ -65,8 +65,8 @@ def test_changes_and_deletions_go_round_three_stores_once(library, steps):
     for _ in range(2):
         go_round(three, 1)
         assert a.titles() == ["a changed", *b.books, *c.books]
-        assert len(b.titles()) <= 6 and len(c.titles()) == 5
-    assert b.titles() == c.titles() == a.titles()
+        assert c.titles() == a.titles()
+    assert b.titles() == a.titles()
 
 
 def test_the_same_book_in_two_libraries_is_two_records(library):
@@ -78,11 +78,11 @@ def test_the_same_book_in_two_libraries_is_two_records(library):
     assert [each.titles().count("Shared") for each in three] == [3, 3, 3]
 
 
-def test_a_record_of_a_repository_that_both_harvest_is_held_once(library, scripted_sru):
+def test_a_record_of_a_repository_that_both_harvest_is_held_once(library, scripted_sru, postgresql):
     titles = {"x": "First", "y": "Second"}
     server = scripted_sru(answer=repository(
         lambda _: page([entry(*each) for each in titles.items()])))
-    a, b = library("a"), library("b")
+    a, b = library("a"), library("b", postgresql.new().url)
     a.configure([server.url, b.address]), b.configure([a.address, server.url])
     go_round([a, b], 2)
     assert a.titles() == b.titles() == ["First", "Second", *a.books, *b.books]

@@ -132,7 +132,7 @@ def test_a_mirror_stays_restricted_until_it_has_its_own_allow(serve, mirror, tab
     for sources in {"s": store_url, "t": table(allow="staff")}, {"s": store_url}:
         gateway.reload(sources=sources)
         assert [shows(gateway, user) for user in (None, "guest", "staff")] == [False, False, True]
-    assert 'source "s" stays restricted to staff' in gateway.log.read_text()
+    assert 'source "s" stays restricted to staff, as' in gateway.log.read_text()
     gateway.reload(allow="everyone", databases={"d": {"sources": ["s"], "allow": "everyone"}})
     assert not shows(gateway)
     gateway.reload(sources={"s": {"url": store_url, "allow": "everyone"}})

@@ -143,8 +143,7 @@ static bool end_run(harvester *self, GError **error)
     if (sweeps && !loss_apply(&self->intake, self->arena, &self->refusal, error))
         return false;
     state->is_running = false;
-    /* Without a date to start from, each run is a full one until the records are back or deleted.
-     */
+    /* With no date to start from, each run is a full one until the records are back or deleted. */
     if (self->refusal) {
         state->since = 0;
         return true;
@@ -249,43 +248,18 @@ static store_writer *open_store(const harvest_order *order, arena *arena, harves
                : NULL;
 }
 
-/* Several sources may name one store. */
-static bool is_configured(const harvest_order *order, const char *key)
-{
-    const GPtrArray *sources = order->config->everything.sources;
-    for (guint i = 0; i < sources->len; i++) {
-        const source_settings *each = sources->pdata[i];
-        if (g_str_equal(each->url, order->store->url) && source_harvests(each, key))
-            return true;
-    }
-    return false;
-}
-
-static bool start_intake(harvester *self, GError **error)
-{
-    intake *into = &self->intake;
-    *into = (intake){.order = self->order,
-                     .origin = self->origin,
-                     .writer = self->writer,
-                     .state = &self->state,
-                     .tally = &self->tally,
-                     .bar = &self->bar,
-                     .others = harvest_states_read(self->writer->db, self->arena, error)};
-    for (guint i = into->others ? into->others->len : 0; i-- > 0;) {
-        harvest_state *each = &g_array_index(into->others, harvest_state, i);
-        each->is_configured = is_configured(self->order, each->key);
-        if (each->id == self->state.id)
-            g_array_remove_index(into->others, i);
-    }
-    return into->others &&
-           db_one_number(self->writer->db, "SELECT identity FROM about", &into->identity, error);
-}
-
 /* The store may hold the records of both addresses, if the config once listed both. Only a full
  * run shows which of those that are taken over have gone since. */
 static bool prepare_run(harvester *self, GError **error)
 {
-    if (!store_writer_begin(self->writer, error) || !start_intake(self, error))
+    self->intake = (intake){.order = self->order,
+                            .origin = self->origin,
+                            .writer = self->writer,
+                            .state = &self->state,
+                            .tally = &self->tally,
+                            .bar = &self->bar};
+    if (!store_writer_begin(self->writer, error) ||
+        !intake_start(&self->intake, self->arena, error))
         return false;
     guint before = self->intake.others->len;
     if (!move_detect(&self->intake, NULL, error))

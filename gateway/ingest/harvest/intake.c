@@ -11,6 +11,33 @@
 
 enum { MOST_NAMED = 20, LONGEST_PROVENANCE = 16 * 1024 };
 
+/* Several sources may name one store. */
+static bool is_configured(const harvest_order *order, const char *key)
+{
+    const GPtrArray *sources = order->config->everything.sources;
+    for (guint i = 0; i < sources->len; i++) {
+        const source_settings *each = sources->pdata[i];
+        if (g_str_equal(each->url, order->store->url) && source_harvests(each, key))
+            return true;
+    }
+    return false;
+}
+
+bool intake_start(intake *intake, arena *arena, GError **error)
+{
+    db *store = intake->writer->db;
+    intake->others = harvest_states_read(store, arena, error);
+    if (!intake->others)
+        return false;
+    for (guint i = intake->others->len; i-- > 0;) {
+        harvest_state *each = &g_array_index(intake->others, harvest_state, i);
+        each->is_configured = is_configured(intake->order, each->key);
+        if (each->id == intake->state->id)
+            g_array_remove_index(intake->others, i);
+    }
+    return db_one_number(store, "SELECT identity FROM about", &intake->identity, error);
+}
+
 static void skip(const intake *self, const char *identifier, const char *why)
 {
     progress_hide(self->bar);

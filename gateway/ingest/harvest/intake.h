@@ -16,7 +16,7 @@ typedef struct {
     size_t repairs;
 } intake_tally;
 
-/* One run's way into the store. */
+/* What one run needs to store its pages. */
 typedef struct {
     const harvest_order *order;
     const origin *origin;
@@ -27,6 +27,9 @@ typedef struct {
     intake_tally *tally;
     progress *bar;
 } intake;
+
+/* Reads `identity` and `others`, once the rest is set. The caller frees `others`. */
+bool intake_start(intake *intake, arena *arena, GError **error);
 
 bool intake_page(const intake *intake, const harvest_page *page, GError **error);
 
