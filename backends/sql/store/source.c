@@ -140,7 +140,7 @@ static bool inspect(sql_source *source, db *db, GError **error)
 static source *open_store(const source_settings *settings, loop *loop, GError **error)
 {
     sql_source *self = g_new(sql_source, 1);
-    *self = (sql_source){.source = {&backend_store, settings},
+    *self = (sql_source){.source = {.backend = &backend_store, .settings = settings},
                          .address = sql_address_of(settings, DB_READ_STORE),
                          .answer = answer};
     /* One that is harvested need not exist yet. */

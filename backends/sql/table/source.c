@@ -76,7 +76,7 @@ static source *open_table(const source_settings *settings, loop *loop, GError **
     }
     unfold_prepare();
     table_source *self = g_new0(table_source, 1);
-    self->sql = (sql_source){.source = {&backend_table, settings},
+    self->sql = (sql_source){.source = {.backend = &backend_table, .settings = settings},
                              .address = sql_address_of(settings, DB_READ_FOREIGN),
                              .answer = answer};
     if (sql_source_start(&self->sql, loop, inspect, error))
