@@ -45,6 +45,7 @@ libsrugate_a_SOURCES = \
 	backends/sql/db/sqlite_logs.c backends/sql/db/sqlite_logs.h \
 	backends/sql/db/sqlite_pages.c backends/sql/db/sqlite_pages.h \
 	backends/sql/db/sqlite_store.c backends/sql/db/sqlite_store.h \
+	backends/sql/db/sqlite_vfs.c backends/sql/db/sqlite_vfs.h \
 	backends/sql/jobs.c backends/sql/jobs.h \
 	backends/sql/store/absent.c backends/sql/store/absent.h \
 	backends/sql/store/entry.c backends/sql/store/entry.h \

@@ -8,7 +8,7 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
-from support import DATA, DEMO, databases, servers, sru, z3950  # noqa: E402
+from support import DATA, DEMO, databases, faults, servers, sru, z3950  # noqa: E402
 from support.browser import Browser  # noqa: E402
 from support.gateway import Gateway, srugate  # noqa: E402
 from support.marc import numbered, write_marc  # noqa: E402
@@ -65,6 +65,11 @@ def store(tmp_path):
         srugate("load", f"sqlite:{path}.db", *files)
         return f"sqlite:{path}.db"
     return load
+
+
+@pytest.fixture(scope="session")
+def fault_library(tmp_path_factory):
+    return faults.build_library(tmp_path_factory.mktemp("faults"))
 
 
 @pytest.fixture

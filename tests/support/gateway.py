@@ -30,7 +30,7 @@ def srugate(*arguments, status=0, **options):
                           timeout=4 * PATIENCE, **options)
     done.raw = done.stdout
     done.out, done.err = done.stdout.decode(errors="replace"), done.stderr.decode()
-    assert done.returncode == status, done.err
+    assert done.returncode in (status if isinstance(status, tuple) else [status]), done.err
     return done
 
 

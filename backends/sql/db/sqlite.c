@@ -1,6 +1,5 @@
 #include "backends/sql/db/functions.h"
 #include "backends/sql/db/sqlite_connection.h"
-#include "backends/sql/db/sqlite_pages.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -38,12 +37,12 @@ static void note_guard_fault(connection *self, bool looks_at_file)
 {
     if (!self->guard)
         return;
-    guint32 page = guard_damaged_page(self->guard);
+    guint32 page = self->guard->damaged_page;
     if ((looks_at_file || page) && guard_is_replaced(self->guard))
         db_fail(&self->db, self->db.access == DB_READ_STORE ? ERROR_TRY_AGAIN : ERROR_PLAIN,
                 "the file was replaced, moved or removed while it was in use");
     else if (page)
-        db_note_damage(&self->db, "page %u is not as it was written", page);
+        db_note_damage(&self->db, "page %u is missing or not as it was written", page);
 }
 
 static void fail_to_open(connection *self, const char *what)
@@ -110,7 +109,7 @@ bool sqlite_must_stop(sqlite_connection *self)
 {
     if (self->next_look && db_now() >= self->next_look) {
         self->next_look = db_now() + LOOK_EVERY;
-        self->has_given_way |= !guard_has_wal(self->guard) && guard_has_writer(self->guard);
+        self->has_given_way |= !self->guard->has_wal && guard_has_writer(self->guard);
     }
     return self->has_given_way || db_is_given_up(&self->db);
 }
@@ -161,10 +160,11 @@ static void open_handle(connection *self)
         [DB_SCRATCH] = {SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, "PRAGMA journal_mode = OFF"},
     };
     db *db = &self->db;
-    self->guard = self->is_guarded ? guard_new(self->name) : NULL;
+    self->vfs = self->is_guarded ? guarded_vfs_new(self->name) : NULL;
+    self->guard = self->vfs ? &self->vfs->guard : NULL;
     if (sqlite3_open_v2(self->name, &self->handle,
                         ways[db->access].mode | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX,
-                        self->guard ? guard_vfs_name(self->guard) : NULL) != SQLITE_OK) {
+                        self->vfs ? self->vfs->vfs.zName : NULL) != SQLITE_OK) {
         sqlite_fail(self);
         return;
     }
@@ -182,7 +182,7 @@ static void open_handle(connection *self)
 
 static bool has_wal(const connection *self)
 {
-    return self->guard && guard_has_wal(self->guard);
+    return self->guard && self->guard->has_wal;
 }
 
 static void close_handle(connection *self)
@@ -191,12 +191,13 @@ static void close_handle(connection *self)
         sqlite3_finalize(g_steal_pointer(&self->statement));
     g_hash_table_remove_all(self->prepared);
     /* This succeeds for the last connection to a store, and takes that back to one file. */
-    if (has_wal(self) && guard_is_store(self->guard)) {
+    if (has_wal(self) && self->guard->header.is_store) {
         sqlite_try(self, "ROLLBACK", 0);
         sqlite_try(self, "PRAGMA query_only = 0; PRAGMA journal_mode = DELETE", 0);
     }
     sqlite3_close(g_steal_pointer(&self->handle));
-    g_clear_pointer(&self->guard, guard_free);
+    g_clear_pointer(&self->vfs, guarded_vfs_free);
+    self->guard = NULL;
 }
 
 /* The file may be replaced just as it is opened. And a reader that may not write can come upon a

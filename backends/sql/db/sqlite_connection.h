@@ -2,9 +2,7 @@
 #pragma once
 
 #include "backends/sql/db/driver.h"
-#include "backends/sql/db/sqlite_guard.h"
-
-#include <sqlite3.h>
+#include "backends/sql/db/sqlite_vfs.h"
 
 enum { LOCK_PATIENCE = 5000 }; /* ms */
 
@@ -12,8 +10,9 @@ typedef struct {
     db db;
     char *name;
     bool is_guarded;
-    sqlite3 *handle;   /* NULL while a store's reader has let go of the file */
-    file_guard *guard; /* for a store in a file */
+    sqlite3 *handle;  /* NULL while a store's reader has let go of the file */
+    guarded_vfs *vfs; /* these two are for a store in a file */
+    file_guard *guard;
     sqlite3_stmt *statement;
     bool has_stepped;
     bool is_kept;         /* the statement is among these */

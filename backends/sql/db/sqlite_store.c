@@ -12,7 +12,7 @@ enum { BYTES_READ_IN_MS = 20 * 1000, PAGES_AT_ONCE = 64 };
 /* srugate's longest reads copy the whole store, perhaps from a slow disk. */
 static milliseconds patience_with_readers(const sqlite_connection *self)
 {
-    return READER_PATIENCE + guard_file_size(self->guard) / BYTES_READ_IN_MS;
+    return READER_PATIENCE + (gint64)self->guard->seen.stx_size / BYTES_READ_IN_MS;
 }
 
 static bool pause_until(sqlite_connection *self, milliseconds pause, milliseconds deadline)
@@ -26,14 +26,14 @@ bool db_sqlite_use_wal(db *db, GError **error)
     sqlite_connection *self = (sqlite_connection *)db;
     milliseconds start = db_now();
     /* A reader may turn it off again, until this connection has read through it. */
-    while (self->guard && !guard_has_wal(self->guard) && !db->failure) {
+    while (self->guard && !self->guard->has_wal && !db->failure) {
         int result = sqlite_try(
             self, "PRAGMA journal_mode = WAL; SELECT 1 FROM sqlite_schema LIMIT 1", BRIEF_WAIT);
         bool has_writer = guard_has_writer(self->guard);
         milliseconds patience = has_writer ? LOCK_PATIENCE : patience_with_readers(self);
         if (result != SQLITE_OK && result != SQLITE_BUSY)
             sqlite_fail(self);
-        else if (!guard_has_wal(self->guard) && !pause_until(self, PAUSE, start + patience))
+        else if (!self->guard->has_wal && !pause_until(self, PAUSE, start + patience))
             db_fail(db, ERROR_PLAIN, "another program is %s the store",
                     has_writer ? "writing to" : "keeping a transaction open on");
     }
@@ -94,8 +94,7 @@ db *db_sqlite_copy(db *db, GError **error)
     while (result == SQLITE_OK && !sqlite_must_stop(self))
         result = sqlite3_backup_step(backup, PAGES_AT_ONCE);
     sqlite3_backup_finish(backup);
-    bool is_faulty =
-        self->guard && (guard_damaged_page(self->guard) || guard_is_replaced(self->guard));
+    bool is_faulty = self->guard && (self->guard->damaged_page || guard_is_replaced(self->guard));
     if (result == SQLITE_OK || is_faulty)
         sqlite_fail(self);
     else if (result != SQLITE_DONE)
