@@ -92,6 +92,7 @@ libsrugate_a_SOURCES = \
 	base/diag.c base/diag.h \
 	base/distance.c base/distance.h \
 	base/error.h \
+	base/fair_queue.c base/fair_queue.h \
 	base/fold.c base/fold.h \
 	base/histogram.h \
 	base/http_client.c base/http_client.h \
@@ -110,10 +111,12 @@ libsrugate_a_SOURCES = \
 	base/secret.c base/secret.h \
 	base/spelt_date.c base/spelt_date.h \
 	base/stream.c base/stream.h \
+	base/tasks.c base/tasks.h \
 	base/template.c base/template.h \
 	base/text.c base/text.h \
 	base/tls.c base/tls.h \
 	base/unfold.c base/unfold.h \
+	base/usage.c base/usage.h \
 	base/workers.c base/workers.h \
 	base/xml_mending.c base/xml_mending.h \
 	base/xml_parser.c base/xml_parser.h \
@@ -203,8 +206,11 @@ libsrugate_a_SOURCES = \
 	gateway/protocol/oai/provider.c gateway/protocol/oai/provider.h \
 	gateway/protocol/oai/reply.c gateway/protocol/oai/reply.h \
 	gateway/protocol/oai/request.c gateway/protocol/oai/request.h \
+	gateway/protocol/page_reply.c gateway/protocol/page_reply.h \
 	gateway/protocol/pages/describe_form.c gateway/protocol/pages/describe_form.h \
 	gateway/protocol/pages/describe_page.c \
+	gateway/protocol/pages/export_page.c \
+	gateway/protocol/pages/hit_file.c gateway/protocol/pages/hit_file.h \
 	gateway/protocol/pages/hit_view.c gateway/protocol/pages/hit_view.h \
 	gateway/protocol/pages/integrate_page.c \
 	gateway/protocol/pages/pages.h \
@@ -216,7 +222,6 @@ libsrugate_a_SOURCES = \
 	gateway/protocol/pages/site.c gateway/protocol/pages/site.h \
 	gateway/protocol/pages/status_page.c \
 	gateway/protocol/parameters.c gateway/protocol/parameters.h \
-	gateway/protocol/restyling.c gateway/protocol/restyling.h \
 	gateway/protocol/rss.c gateway/protocol/rss.h \
 	gateway/protocol/scan_reply.c gateway/protocol/scan_reply.h \
 	gateway/protocol/search_reply.c gateway/protocol/search_reply.h \
@@ -234,6 +239,7 @@ libsrugate_a_SOURCES = \
 	gateway/resolver/knowledge.c gateway/resolver/knowledge.h \
 	gateway/resolver/likeness.c gateway/resolver/likeness.h \
 	gateway/resolver/services.c gateway/resolver/services.h \
+	gateway/search/arrival.c gateway/search/arrival.h \
 	gateway/search/assembly.c gateway/search/assembly.h \
 	gateway/search/bookmark.c gateway/search/bookmark.h \
 	gateway/search/branch.c gateway/search/branch.h \
@@ -246,7 +252,10 @@ libsrugate_a_SOURCES = \
 	gateway/search/merger.c gateway/search/merger.h \
 	gateway/search/page.c gateway/search/page.h \
 	gateway/search/plan.h \
+	gateway/search/page_series.c gateway/search/page_series.h \
+	gateway/search/paging_history.c gateway/search/paging_history.h \
 	gateway/search/planning.c gateway/search/planning.h \
+	gateway/search/record_key.c gateway/search/record_key.h \
 	gateway/search/relevance.c gateway/search/relevance.h \
 	gateway/search/request.h \
 	gateway/search/result_set.c gateway/search/result_set.h \
@@ -311,6 +320,7 @@ libsrugate_a_SOURCES = \
 	records/match/match.c records/match/match.h \
 	records/match/numerals.c records/match/numerals.h \
 	records/match/profile.c records/match/profile.h \
+	records/match/profile_equal.c \
 	records/match/signs.c records/match/signs.h \
 	records/match/title_form.c records/match/title_form.h \
 	records/match/title_notes.c records/match/title_notes.h \

@@ -1,7 +1,10 @@
 #include "backends/source.h"
 
+#include "base/error.h"
 #include "base/text.h"
 #include "records/formats.h"
+
+enum { FULL_BATCH = 4 * 1024 * 1024 };
 
 const source_syntax *source_syntax_named(const char *name)
 {
@@ -54,11 +57,23 @@ void batch_clear(batch *batch)
     g_clear_pointer(&batch->terms, g_array_unref);
 }
 
+void batch_move_in(batch *batch, delivery *item)
+{
+    batch->size += item->original.bytes ? g_bytes_get_size(item->original.bytes) : 0;
+    g_array_append_val(batch->deliveries, *item);
+    *item = (delivery){0};
+}
+
 void batch_add(batch *batch, const record_format *format, const char *charset, const void *bytes,
                size_t length)
 {
-    delivery item = {.original = {format, charset, g_bytes_new(bytes, length), NULL, NULL}};
-    g_array_append_val(batch->deliveries, item);
+    batch_move_in(
+        batch, &(delivery){.original = {format, charset, g_bytes_new(bytes, length), NULL, NULL}});
+}
+
+void batch_add_unread_xml(batch *batch, const char *bytes, size_t length)
+{
+    batch_add(batch, NULL, NULL, bytes, length);
 }
 
 void batch_add_xml(batch *batch, xmlNode *element)
@@ -69,8 +84,7 @@ void batch_add_xml(batch *batch, xmlNode *element)
         batch_add_fault(batch, "it is XML of a kind that srugate does not read");
         return;
     }
-    delivery item = {.original = {format, NULL, xml_serialise(found), NULL, NULL}};
-    g_array_append_val(batch->deliveries, item);
+    batch_move_in(batch, &(delivery){.original = {format, NULL, xml_serialise(found), NULL, NULL}});
 }
 
 void batch_add_xml_text(batch *batch, const char *bytes, size_t length)
@@ -87,7 +101,8 @@ void batch_add_xml_text(batch *batch, const char *bytes, size_t length)
 static char *find_charset_doubt(const delivery *item, charset_tally *tally)
 {
     const record_original *original = &item->original;
-    if (item->fault || original->charset || !format_is_iso2709(original->format))
+    if (item->fault || original->charset || !original->format ||
+        !format_is_iso2709(original->format))
         return NULL;
     size_t length;
     const char *bytes = g_bytes_get_data(original->bytes, &length);
@@ -127,19 +142,14 @@ void batch_add_term(batch *batch, const char *value, const char *display, gint64
     g_array_append_val(batch->terms, term);
 }
 
-diag *batch_excess(const batch *batch, const source_settings *settings)
+bool batch_can_end(const batch *batch)
 {
-    size_t most = MAX(4 * settings->max_record, (size_t)64 << 20);
-    size_t size = 0;
-    for (guint i = 0; i < batch->deliveries->len; i++) {
-        GBytes *bytes = g_array_index(batch->deliveries, delivery, i).original.bytes;
-        size += bytes ? g_bytes_get_size(bytes) : 0;
-    }
-    return size <= most ? NULL
-                        : diag_new(DIAG_RECORD_TOO_LARGE, NULL,
-                                   "the records of one fetch take more than %zu bytes (limits: "
-                                   "record-size)",
-                                   most);
+    return batch->deliveries->len >= 2;
+}
+
+bool batch_is_full(const batch *batch)
+{
+    return batch->size >= FULL_BATCH && batch_can_end(batch);
 }
 
 void batch_add_fault(batch *batch, const char *fault, ...)
@@ -149,4 +159,27 @@ void batch_add_fault(batch *batch, const char *fault, ...)
     delivery item = {.fault = g_strdup_vprintf(fault, arguments)};
     va_end(arguments);
     g_array_append_val(batch->deliveries, item);
+}
+
+static record *read_unread_xml(GBytes *xml, GError **error)
+{
+    g_auto(batch) one = batch_empty();
+    batch_add_xml_text(&one, g_bytes_get_data(xml, NULL), g_bytes_get_size(xml));
+    record *found = delivery_read(&g_array_index(one.deliveries, delivery, 0), error);
+    if (found)
+        found->repairs += one.repairs;
+    return found;
+}
+
+record *delivery_read(const delivery *item, GError **error)
+{
+    if (item->fault) {
+        error_set(error, "%s", item->fault);
+        return NULL;
+    }
+    record *found = item->original.format ? record_read(&item->original, error)
+                                          : read_unread_xml(item->original.bytes, error);
+    if (found && item->holdings)
+        found->holdings = g_array_ref(item->holdings);
+    return found;
 }

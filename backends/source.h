@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backends/settings.h"
+#include "base/tasks.h"
 #include "records/charset_doubt.h"
 #include "records/record.h"
 #include "records/sorting.h"
@@ -27,9 +28,12 @@ typedef struct {
 /* One question at one source. */
 typedef struct {
     source *source;
-    char *native;          /* the query in the source's language */
-    size_t memory;         /* what it holds, in bytes */
-    milliseconds deadline; /* the caller sets it before each fetch, and cancels the fetch then */
+    char *native;  /* the query in the source's language */
+    size_t memory; /* what it holds, in bytes */
+    /* These three are set before each fetch, by whoever asks for it. */
+    milliseconds deadline; /* the fetch is cancelled then */
+    const char *caller;    /* whose share of the sessions it takes; it lasts until the fetch ends */
+    tasks *tasks;          /* for reading large replies */
     atomic_bool is_queued; /* its fetch is waiting for its turn, and the source has not seen it */
     bool is_sorted; /* the source is asked to sort, as it must be again if it searches again */
 } cursor;
@@ -43,9 +47,9 @@ typedef struct {
 
 /* What stands at one position of a source's results. */
 typedef struct {
-    record_original original;
-    GArray *holdings; /* any that came beside the record; or NULL */
-    char *fault;      /* why there is no record; then `original` is empty */
+    record_original original; /* without a format, it is XML that has not been looked at */
+    GArray *holdings;         /* any that came beside the record; or NULL */
+    char *fault;              /* why there is no record; then `original` is empty */
 } delivery;
 
 /* An entry of an index. */
@@ -67,8 +71,11 @@ typedef struct {
     size_t hits;
     size_t reachable; /* the source gives nothing after this position, whatever it counts */
     bool partial;     /* the source says that its search was cut short */
+    bool has_changed; /* the back end knows that the results are no longer what they were */
+    bool has_more;    /* it has stopped early, and the rest is to be had by another fetch */
     /* One for each position that was asked for and can be reached, in order. */
     GArray *deliveries;
+    size_t size;         /* of their bytes */
     size_t most_at_once; /* that came in one of the source's replies */
     batch_order order;
     GArray *terms;    /* from a scan */
@@ -118,6 +125,12 @@ void batch_clear(batch *batch);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(batch, batch_clear)
 void batch_add(batch *batch, const record_format *format, const char *charset, const void *bytes,
                size_t length);
+/* Takes over what the delivery holds. */
+void batch_move_in(batch *batch, delivery *item);
+
+/* Adds XML that delivery_read() will look at, where it holds up nobody. */
+void batch_add_unread_xml(batch *batch, const char *bytes, size_t length);
+
 /* These add the first record in the XML, or else a fault. */
 void batch_add_xml(batch *batch, xmlNode *element);
 void batch_add_xml_text(batch *batch, const char *bytes, size_t length);
@@ -126,6 +139,13 @@ void batch_add_xml_text(batch *batch, const char *bytes, size_t length);
 void batch_check_charset(batch *batch, size_t first, charset_tally *tally);
 /* Copies the texts. A negative `count` is not known. */
 void batch_add_term(batch *batch, const char *value, const char *display, gint64 count);
-/* Why no more are to be fetched into it, since a source sends too much; or NULL. */
-diag *batch_excess(const batch *batch, const source_settings *settings);
+/* Whether it is time to hand it over with `has_more`, so that its memory is counted. */
+bool batch_is_full(const batch *batch);
+
+/* Whether it has enough to be handed over with `has_more`. The next fetch begins with its last
+ * record again, so a batch of one would bring no progress. */
+bool batch_can_end(const batch *batch);
 void batch_add_fault(batch *batch, const char *fault, ...) G_GNUC_PRINTF(2, 3);
+
+/* The delivery's record with its holdings; or NULL, and why it cannot be read. On any thread. */
+record *delivery_read(const delivery *item, GError **error);

@@ -1,20 +1,22 @@
 #include "base/http_client.h"
 
+#include "base/fair_queue.h"
+
 struct http_client {
     loop *loop;
     http_options options;
     CURLM *multi;
     timer *clock;
     GHashTable *sockets; /* of watched_socket, by descriptor */
-    GQueue waiting;
-    size_t running;
+    fair_queue *queue;
 };
 
 struct http_call {
     http_client *client;
     http_transfer transfer;
     struct curl_slist *headers;
-    GList link;
+    fair_ticket ticket;
+    bool is_transferring;
     atomic_bool *is_waiting;
     http_fn *done;
     void *context;
@@ -27,64 +29,70 @@ typedef struct {
     watch *writable;
 } watched_socket;
 
-static void start_waiting_calls(http_client *self)
+static void start_call(void *owner)
 {
-    while (self->running < self->options.connections && self->waiting.head) {
-        http_call *call = g_queue_pop_head_link(&self->waiting)->data;
-        *call->is_waiting = false;
-        self->running++;
-        curl_multi_add_handle(self->multi, call->transfer.handle);
-    }
+    http_call *call = owner;
+    *call->is_waiting = false;
+    call->is_transferring = true;
+    curl_multi_add_handle(call->client->multi, call->transfer.handle);
+}
+
+static void stop_transfer(http_call *call)
+{
+    if (call->is_transferring)
+        curl_multi_remove_handle(call->client->multi, call->transfer.handle);
+    call->is_transferring = false;
+}
+
+static void interrupt_call(void *owner)
+{
+    http_call *call = owner;
+    stop_transfer(call);
+    g_string_truncate(call->transfer.body, 0);
+    *call->is_waiting = true;
+    fair_queue_put_back(call->client->queue, &call->ticket);
 }
 
 void http_client_allow(http_client *client, size_t calls)
 {
-    client->options.connections = calls;
+
     curl_multi_setopt(client->multi, CURLMOPT_MAXCONNECTS, (long)MAX(calls, 1));
-    start_waiting_calls(client);
+    fair_queue_resize(client->queue, calls);
 }
 
 size_t http_client_running(const http_client *client)
 {
-    return client->running;
+    return fair_queue_running(client->queue);
 }
 
 size_t http_client_waiting(const http_client *client)
 {
-    return client->waiting.length;
+    return fair_queue_waiting(client->queue);
 }
 
-static void withdraw(http_call *call)
+void http_end(http_call *call)
 {
-    http_client *client = call->client;
-    if (*call->is_waiting) {
-        g_queue_unlink(&client->waiting, &call->link);
-        return;
-    }
-    curl_multi_remove_handle(client->multi, call->transfer.handle);
-    client->running--;
-    start_waiting_calls(client);
-}
-
-static void free_call(http_call *call)
-{
+    bool is_answered = !call->ticket.can_restart;
+    stop_transfer(call);
+    (is_answered ? fair_queue_finish : fair_queue_remove)(call->client->queue, &call->ticket);
     http_transfer_clear(&call->transfer);
     curl_slist_free_all(call->headers);
     g_free(call);
 }
 
-void http_cancel(http_call *call)
+GString *http_take_body(http_call *call)
 {
-    withdraw(call);
-    free_call(call);
+    GString *body = call->transfer.body;
+    call->transfer.body = g_string_new(NULL);
+    return body;
 }
 
 static void finish(http_call *call, CURLcode result)
 {
     http_reply reply = http_transfer_reply(&call->transfer, result);
-    withdraw(call);
+    stop_transfer(call);
+    call->ticket.can_restart = false;
     call->done(call->context, &reply);
-    free_call(call);
 }
 
 static void drive(http_client *self, curl_socket_t fd, int events)
@@ -151,7 +159,7 @@ http_call *http_send(http_client *client, const http_request *request, http_fn *
                         /* Old servers do not answer "Expect: 100-continue". */
                         .headers = curl_slist_append(NULL, "Expect:"),
 
-                        .link.data = call,
+                        .ticket = {call, request->deadline, .can_restart = true},
                         .is_waiting = request->is_waiting,
                         .done = done,
                         .context = context};
@@ -166,18 +174,20 @@ http_call *http_send(http_client *client, const http_request *request, http_fn *
         curl_easy_setopt(call->transfer.handle, CURLOPT_COPYPOSTFIELDS, request->body);
 
     *call->is_waiting = true;
-    g_queue_push_tail_link(&client->waiting, &call->link);
-    start_waiting_calls(client);
+    fair_queue_add(client->queue, &call->ticket, request->caller);
     return call;
 }
 
-http_client *http_client_new(loop *loop, const http_options *options)
+http_client *http_client_new(loop *loop, const http_options *options, milliseconds patience)
 {
 
     http_client *self = g_new(http_client, 1);
     *self = (http_client){.loop = loop,
                           .options = *options,
                           .multi = curl_multi_init(),
+                          .queue =
+                              fair_queue_new(loop, options->connections,
+                                             (fair_rules){start_call, interrupt_call, patience, 0}),
                           .clock = timer_new(loop, on_clock, self),
                           .sockets = g_hash_table_new_full(NULL, NULL, NULL, free_socket)};
     curl_multi_setopt(self->multi, CURLMOPT_MAXCONNECTS, (long)options->connections);
@@ -193,5 +203,6 @@ void http_client_free(http_client *client)
     curl_multi_cleanup(client->multi);
     g_hash_table_unref(client->sockets);
     timer_free(client->clock);
+    fair_queue_free(client->queue);
     g_free(client);
 }

@@ -145,6 +145,12 @@ void timer_start(timer *timer, milliseconds delay)
     evtimer_add(timer->trigger.event, (&(struct timeval){delay / 1000, delay % 1000 * 1000}));
 }
 
+void timer_start_after_poll(timer *timer)
+{
+    leave_due(timer);
+    evtimer_add(timer->trigger.event, &(struct timeval){0});
+}
+
 void timer_stop(timer *timer)
 {
     leave_due(timer);

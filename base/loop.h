@@ -31,6 +31,8 @@ struct evdns_base *loop_resolver(loop *loop);
 /* A timer fires once for each start. Starting a running timer moves it. */
 timer *timer_new(loop *loop, loop_fn *fire, void *context);
 void timer_start(timer *timer, milliseconds delay);
+/* Fires once the loop has served every descriptor that is ready. */
+void timer_start_after_poll(timer *timer);
 void timer_stop(timer *timer);
 bool timer_is_running(const timer *timer);
 void timer_free(timer *timer);

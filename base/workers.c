@@ -1,58 +1,94 @@
 #include "base/workers.h"
 
+#include "base/fair_queue.h"
+
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+enum { PATIENCE = 50, LONG_RUN = 500 };
+
 struct workers {
+    fair_queue *queue;
     GThreadPool *threads;
     GAsyncQueue *finished;
-    size_t pending;
     int bell;
     watch *bell_watch;
 };
 
-typedef struct {
-    loop_fn *work;
-    loop_fn *finish;
-    void *context;
-} job;
+struct worker_job {
+    workers *pool;
+    work_order order;
+    fair_ticket ticket;
+    bool is_interrupted;
+};
 
 static void run_job(void *data, void *context)
 {
-    job *task = data;
+    worker_job *job = data;
     workers *self = context;
-    task->work(task->context);
-    g_async_queue_push(self->finished, task);
+    job->order.work(job->order.context);
+    g_async_queue_push(self->finished, job);
     eventfd_write(self->bell, 1);
 }
 
-static void finish_jobs(void *context)
+static void start_job(void *owner)
+{
+    worker_job *job = owner;
+    job->is_interrupted = false;
+    g_thread_pool_push(job->pool->threads, job, NULL);
+}
+
+static void interrupt_job(void *owner)
+{
+    worker_job *job = owner;
+    job->is_interrupted = true;
+    *job->order.must_stop = true;
+}
+
+static void end_job(worker_job *job)
+{
+    fair_queue_remove(job->pool->queue, &job->ticket);
+    job->order.finish(job->order.context);
+    g_free(job);
+}
+
+static void take_finished_job(workers *self)
+{
+    worker_job *job = g_async_queue_pop(self->finished);
+    if (job->is_interrupted && job->order.restart(job->order.context))
+        fair_queue_put_back(self->queue, &job->ticket);
+    else
+        end_job(job);
+}
+
+static void on_bell(void *context)
 {
     workers *self = context;
     eventfd_t rings;
     eventfd_read(self->bell, &rings);
     /* Only those that are waiting now: a chain of quick jobs must not keep the loop here. */
-    for (int waiting = g_async_queue_length(self->finished); waiting > 0; waiting--) {
-        g_autofree job *task = g_async_queue_pop(self->finished);
-        self->pending--;
-        task->finish(task->context);
-    }
+    for (int waiting = g_async_queue_length(self->finished); waiting > 0; waiting--)
+        take_finished_job(self);
 }
 
 workers *workers_new(loop *loop, size_t threads)
 {
     workers *self = g_new0(workers, 1);
+    self->queue =
+        fair_queue_new(loop, threads, (fair_rules){start_job, interrupt_job, PATIENCE, LONG_RUN});
     self->threads = g_thread_pool_new(run_job, self, (int)threads, false, NULL);
     self->finished = g_async_queue_new();
     self->bell = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
-    self->bell_watch = watch_new(loop, self->bell, WATCH_READ, finish_jobs, self);
+    self->bell_watch = watch_new(loop, self->bell, WATCH_READ, on_bell, self);
     return self;
 }
 
 void workers_free(workers *workers)
 {
+    while (workers_pending(workers) > 0)
+        take_finished_job(workers);
     g_thread_pool_free(workers->threads, false, true);
-    finish_jobs(workers);
+    fair_queue_free(workers->queue);
     watch_free(workers->bell_watch);
     close(workers->bell);
     g_async_queue_unref(workers->finished);
@@ -61,13 +97,29 @@ void workers_free(workers *workers)
 
 size_t workers_pending(const workers *workers)
 {
-    return workers->pending;
+    return fair_queue_running(workers->queue) + fair_queue_waiting(workers->queue);
+}
+
+size_t workers_pending_for(const workers *workers, const char *caller)
+{
+    return fair_queue_count_of(workers->queue, caller);
+}
+
+worker_job *workers_order(workers *workers, const work_order *order)
+{
+    worker_job *job = g_new(worker_job, 1);
+    *job = (worker_job){workers, *order, {.owner = job, .can_restart = order->restart}, false};
+    fair_queue_add(workers->queue, &job->ticket, order->caller);
+    return job;
+}
+
+void workers_withdraw(worker_job *job)
+{
+    if (job->ticket.state != TICKET_RUNNING)
+        end_job(job);
 }
 
 void workers_submit(workers *workers, loop_fn *work, loop_fn *finish, void *context)
 {
-    job *task = g_new(job, 1);
-    *task = (job){work, finish, context};
-    workers->pending++;
-    g_thread_pool_push(workers->threads, task, NULL);
+    workers_order(workers, &(work_order){.work = work, .finish = finish, .context = context});
 }

@@ -101,6 +101,18 @@ void xml_text(xml_writer *xml, const char *text)
     xml->after_text = true;
 }
 
+void xml_comment(xml_writer *xml, const char *text)
+{
+    g_autoptr(arena) scratch = arena_new();
+    g_autoptr(GString) safe = g_string_new(text_clean(scratch, text, strlen(text), &(unsigned){0}));
+    while (g_string_replace(safe, "--", "- -", 0) > 0)
+        continue;
+    finish_tag(xml);
+    new_line(xml);
+    g_string_append_printf(xml->out, "<!-- %s -->", safe->str);
+    xml->after_text = false;
+}
+
 void xml_fixed_markup(xml_writer *xml, const char *markup, size_t length, int depth)
 {
     finish_tag(xml);

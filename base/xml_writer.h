@@ -38,6 +38,9 @@ void xml_element(xml_writer *xml, const char *name, const char *text);
 void xml_number_attribute(xml_writer *xml, const char *name, size_t value);
 void xml_number_element(xml_writer *xml, const char *name, size_t value);
 
+/* Two hyphens, which a comment cannot hold, are written with a space between them. */
+void xml_comment(xml_writer *xml, const char *text);
+
 /* A processing instruction. Its text is escaped like any other, so it cannot end early. */
 void xml_instruction(xml_writer *xml, const char *target, const char *text);
 

@@ -94,6 +94,20 @@ const char *holding_status_name(const holding *item)
     return names[item->status];
 }
 
+size_t holdings_memory(const GArray *holdings)
+{
+    enum { TEXTS_OVERHEAD = 64 };
+    size_t memory = 0;
+    for (guint i = 0; holdings && i < holdings->len; i++) {
+        const holding *each = &g_array_index(holdings, holding, i);
+        const char *texts[] = {each->library, each->location, each->call_number};
+        memory += sizeof *each + TEXTS_OVERHEAD;
+        for (size_t t = 0; t < G_N_ELEMENTS(texts); t++)
+            memory += texts[t] ? strlen(texts[t]) : 0;
+    }
+    return memory;
+}
+
 json_t *holdings_as_json(const GArray *holdings)
 {
     json_t *copies = json_array();

@@ -21,6 +21,9 @@ void holdings_add(GArray **holdings, const holding *item);
 /* The same for each 852, Koha 952 and Alma AVA. */
 void holdings_add_from(GArray **holdings, const marc_record *marc);
 
+/* About how many bytes they take. It takes NULL too. */
+size_t holdings_memory(const GArray *holdings);
+
 json_t *holdings_as_json(const GArray *holdings);
 
 /* "available", "unavailable" or "unknown". */

@@ -16,6 +16,16 @@ void record_stream_end(const record_stream *stream)
         fprintf(stream->file, "</%s>\n", stream->format->collection);
 }
 
+bool record_stream_note(const record_stream *stream, const char *note)
+{
+    g_autoptr(GString) out = g_string_new(NULL);
+    g_auto(xml_writer) xml = xml_writer_on(out);
+    xml_comment(&xml, note);
+    if (stream->format->collection)
+        fprintf(stream->file, "%s\n", out->str);
+    return stream->format->collection;
+}
+
 static bool keeps_original(const record_stream *stream, record *record)
 {
     const record_format *own = record->original.format;

@@ -15,6 +15,9 @@ typedef struct {
 void record_stream_begin(const record_stream *stream);
 void record_stream_end(const record_stream *stream);
 
+/* Adds a comment between records. False if the format has no place for one. */
+bool record_stream_note(const record_stream *stream, const char *note);
+
 /* `link` may be NULL. Fails for a record that the format cannot hold. */
 bool record_stream_write(const record_stream *stream, record *record, const char *link,
                          GError **error);

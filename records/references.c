@@ -173,10 +173,13 @@ static const char *new_key(arena *arena, const citation *cited, GHashTable *keys
     const char *stem =
         arena_printf(arena, "%s%s", length ? arena_strndup(arena, words, length) : "item",
                      cited->parts[CITE_DATE] ? cited->parts[CITE_DATE] : "");
+    /* Each stem keeps its last number, so that thousands of one stem take no longer each. */
     const char *key = stem;
-    for (int number = 2; g_hash_table_contains(keys, key); number++)
-        key = arena_printf(arena, "%s-%d", stem, number);
-    g_hash_table_add(keys, g_strdup(key));
+    guint number = MAX(GPOINTER_TO_UINT(g_hash_table_lookup(keys, stem)), 1);
+    while (g_hash_table_contains(keys, key))
+        key = arena_printf(arena, "%s-%u", stem, ++number);
+    g_hash_table_insert(keys, g_strdup(key), NULL);
+    g_hash_table_insert(keys, g_strdup(stem), GUINT_TO_POINTER(number));
     return key;
 }
 

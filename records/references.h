@@ -5,5 +5,5 @@
 
 void ris_write(record *record, GString *out);
 
-/* `keys` is a set of the strings that have been used as keys, to which it adds. */
+/* `keys` has the strings that have been used as keys, and starts empty. It must free them. */
 void bibtex_write(record *record, GHashTable *keys, GString *out);

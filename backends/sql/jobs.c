@@ -79,6 +79,23 @@ bool sql_source_use(sql_source *source, db_limit limit, sql_use_fn *use, void *c
     }
 }
 
+size_t sql_job_position(const sql_job *job)
+{
+    return job->start + job->batch.deliveries->len;
+}
+
+size_t sql_job_next_count(sql_job *job, size_t last)
+{
+    enum { FIRST_COUNT = 20, MOST_COUNT = 500, BYTES_AT_ONCE = 1024 * 1024 };
+    size_t done = job->batch.deliveries->len;
+    size_t left = last + 1 - MIN(sql_job_position(job), last + 1);
+    job->batch.has_more = left > 0 && batch_is_full(&job->batch);
+    if (job->batch.has_more)
+        return 0;
+    size_t fitting = done > 0 ? BYTES_AT_ONCE / (job->batch.size / done + 1) : FIRST_COUNT;
+    return MIN(left, CLAMP(fitting, 1, MOST_COUNT));
+}
+
 static bool answer(void *context, db *db, GError **error)
 {
     sql_job *job = context;
@@ -91,9 +108,9 @@ static void work(void *context)
 {
     sql_job *job = context;
     job->search->cursor.is_queued = false;
-    if (!job->cancelled)
-        sql_source_use((sql_source *)job->search->cursor.source,
-                       (db_limit){job->deadline, &job->cancelled}, answer, job, &job->error);
+    job->has_worked = !job->must_stop && sql_source_use((sql_source *)job->search->cursor.source,
+                                                        (db_limit){job->deadline, &job->must_stop},
+                                                        answer, job, &job->error);
 }
 
 static void log_once(sql_source *source, GError *error)
@@ -130,12 +147,25 @@ static listing copy_listing(const listing *found)
     return *found;
 }
 
+static bool restart(void *context)
+{
+    sql_job *job = context;
+    if (job->is_cancelled || job->has_worked)
+        return false;
+    g_clear_error(&job->error);
+    g_clear_pointer(&job->found.ids, g_array_unref);
+    job->found = copy_listing(&job->search->found);
+    job->must_stop = false;
+    job->search->cursor.is_queued = true;
+    return true;
+}
+
 static void finish(void *context)
 {
     g_autofree sql_job *job = context;
     sql_search *search = job->search;
     ((sql_source *)search->cursor.source)->jobs--;
-    if (!job->cancelled) {
+    if (!job->is_cancelled) {
         search->job = NULL;
         if (job->error)
             report((sql_source *)search->cursor.source, job->error, &job->batch.problem);
@@ -167,14 +197,17 @@ void sql_submit(cursor *cursor, size_t start, size_t count, batch_fn *done, void
     };
     cursor->is_queued = true;
     ((sql_source *)cursor->source)->jobs++;
-    workers_submit(((sql_source *)cursor->source)->workers, work, finish, search->job);
+    search->job->on_worker = workers_order(
+        ((sql_source *)cursor->source)->workers,
+        &(work_order){cursor->caller, work, finish, search->job, &search->job->must_stop, restart});
 }
 
 void sql_cancel(cursor *cursor)
 {
-    sql_search *search = (sql_search *)cursor;
-    search->job->cancelled = true;
-    search->job = NULL;
+    sql_job *job = g_steal_pointer(&((sql_search *)cursor)->job);
+    job->is_cancelled = true;
+    job->must_stop = true;
+    workers_withdraw(job->on_worker);
 }
 
 static void clear_search(void *data)

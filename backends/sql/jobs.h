@@ -54,7 +54,10 @@ struct sql_job {
     batch batch;
 
     milliseconds deadline;
-    atomic_bool cancelled;
+    worker_job *on_worker;
+    atomic_bool must_stop; /* since it is cancelled, or another caller needs its worker */
+    bool is_cancelled;
+    bool has_worked;
     GError *error;
     batch_fn *done;
     void *context;
@@ -78,6 +81,13 @@ bool sql_source_use(sql_source *source, db_limit limit, sql_use_fn *use, void *c
 sql_search *sql_search_new(source *source, const question *question, condition_scope scope,
                            diag **problem);
 cursor *sql_search_finish(sql_search *search, char *native);
+
+/* The position of the job's next record. */
+size_t sql_job_position(const sql_job *job);
+
+/* How many records to read next, up to position `last`. It goes by the size of those before, so a
+ * batch of large ones stays small. 0 when the batch is complete, or is full and so `has_more`. */
+size_t sql_job_next_count(sql_job *job, size_t last);
 
 /* For the back ends' tables. */
 void sql_submit(cursor *cursor, size_t start, size_t count, batch_fn *done, void *context);

@@ -119,23 +119,14 @@ static bool read_number(const xmlNode *parent, const char *name, size_t *number)
     return text_to_count(child_text(scratch, parent, name), number);
 }
 
-bool remote_hits(const remote_reply *reply, size_t *hits)
+static char *digest_of(xmlNode *record)
 {
-    return read_number(reply->top, "numberOfRecords", hits);
-}
-
-xmlNode *remote_record(const remote_reply *reply, size_t index)
-{
-    xmlNode *each = xml_child(xml_child(reply->top, "records"), "record");
-    while (each && !(xml_is_named(each, "record") && index-- == 0))
-        each = each->next;
-    return xmlFirstElementChild(each) ? each : NULL;
-}
-
-size_t remote_position(const xmlNode *record)
-{
+    xmlNode *data = xml_child(record, "recordData");
+    g_autoptr(GBytes) bytes = xml_serialise(data ? data : record);
+    g_autofree char *digest = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);
     size_t position = 0;
-    return read_number(record, "recordPosition", &position) ? position : 0;
+    read_number(record, "recordPosition", &position);
+    return g_strdup_printf("%s %zu", digest, position);
 }
 
 /* A record may be packed as a string, whatever its recordPacking says. */
@@ -163,19 +154,14 @@ static void deliver_record(const xmlNode *record, batch *batch)
         batch_add_fault(batch, "it is empty");
 }
 
-size_t remote_deliver(const xmlNode *first, size_t room, batch *batch)
+static void deliver_records(const xmlNode *first, size_t most, batch *batch)
 {
-    size_t count = 0;
-    for (const xmlNode *each = first; each && count < room; each = each->next) {
-        if (xml_is_named(each, "record")) {
+    for (const xmlNode *each = first; each && batch->deliveries->len < most; each = each->next)
+        if (xml_is_named(each, "record"))
             deliver_record(each, batch);
-            count++;
-        }
-    }
-    return count;
 }
 
-void remote_deliver_terms(const remote_reply *reply, batch *batch)
+static void deliver_terms(const remote_reply *reply, batch *batch)
 {
     g_autoptr(arena) scratch = arena_new();
     for (const xmlNode *term = xml_child(xml_child(reply->top, "terms"), "term"); term;
@@ -187,4 +173,29 @@ void remote_deliver_terms(const remote_reply *reply, batch *batch)
         if (*value)
             batch_add_term(batch, value, *display ? display : NULL, counted ? (gint64)count : -1);
     }
+}
+
+remote_page remote_page_read(const http_reply *http, const char *operation, size_t most)
+{
+    g_auto(remote_reply) reply = remote_reply_read(http, operation);
+    remote_page page = {.is_response = reply.top,
+                        .problem = g_steal_pointer(&reply.problem),
+                        .content = batch_empty()};
+    page.has_hits = read_number(reply.top, "numberOfRecords", &page.hits);
+    page.content.repairs = reply.repairs;
+    deliver_terms(&reply, &page.content);
+
+    xmlNode *first = xml_child(xml_child(reply.top, "records"), "record");
+    if (xmlFirstElementChild(first)) {
+        page.first_record = digest_of(first);
+        deliver_records(first, most, &page.content);
+    }
+    return page;
+}
+
+void remote_page_clear(remote_page *page)
+{
+    g_clear_pointer(&page->problem, diag_free);
+    g_clear_pointer(&page->first_record, g_free);
+    batch_clear(&page->content);
 }

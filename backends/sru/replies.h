@@ -16,15 +16,17 @@ remote_reply remote_reply_read(const http_reply *http, const char *operation);
 void remote_reply_clear(remote_reply *reply);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(remote_reply, remote_reply_clear)
 
-/* Whether it states a number of hits. */
-bool remote_hits(const remote_reply *reply, size_t *hits);
+/* All that a search or scan needs of a reply, without the document. */
+typedef struct {
+    bool is_response; /* of the kind that was asked for */
+    diag *problem;
+    bool has_hits; /* it states their number */
+    size_t hits;
+    batch content; /* its records or terms */
+    /* A digest of its first record and of the position that this claims; NULL if it has none. */
+    char *first_record;
+} remote_page;
 
-/* A record's element, counting from 0; or NULL. */
-xmlNode *remote_record(const remote_reply *reply, size_t index);
-
-/* Its recordPosition, or 0. */
-size_t remote_position(const xmlNode *record);
-
-/* Adds up to `room` deliveries to the batch, from the `first` record on, and returns how many. */
-size_t remote_deliver(const xmlNode *first, size_t room, batch *batch);
-void remote_deliver_terms(const remote_reply *reply, batch *batch);
+/* It reads no more than `most` records. Any thread may call it. */
+remote_page remote_page_read(const http_reply *http, const char *operation, size_t most);
+void remote_page_clear(remote_page *page);

@@ -56,11 +56,11 @@ http_request remote_request(arena *arena, const source_settings *settings, remot
                                                "SOAPAction: \"\"", NULL};
     const char *url = settings->url;
     if (settings->method == REMOTE_SOAP)
-        return (http_request){url, remote_envelope(arena, version, operation, parameters),
-                              soap_headers, NULL};
+        return (http_request){
+            .url = url, remote_envelope(arena, version, operation, parameters), soap_headers};
     const char *form = write_form(arena, version, operation, parameters);
     if (settings->method == REMOTE_POST || strlen(form) > LONGEST_GET)
-        return (http_request){url, form, form_headers, NULL};
+        return (http_request){.url = url, form, form_headers};
     return (http_request){
         .url = arena_printf(arena, "%s%c%s", url, strchr(url, '?') ? '&' : '?', form)};
 }

@@ -30,13 +30,13 @@ typedef struct {
     bool partial;
 
     reach reach;
-    guint
-        first_record; /* a hash of what stands at position 1, and of the position that it claims */
+    char *first_record; /* of the page that starts at position 1 */
     remote_version version;
     cql_edition edition;
 
     /* The fetch that is out. */
     http_call *call;
+    task *reading; /* of its reply; or NULL */
     bool is_scan;
     size_t next; /* the positions still to get; for a scan, the numbers of terms before and after */
     size_t last;
@@ -45,6 +45,15 @@ typedef struct {
     batch_fn *done;
     void *context;
 } server_search;
+
+/* A reply that is being read. It may outlive the search, if that is cancelled. */
+typedef struct {
+    server_search *search;
+    http_reply http;
+    const char *operation;
+    size_t most;
+    remote_page page;
+} unread_reply;
 
 static void ask(server_search *search);
 
@@ -98,30 +107,29 @@ static bool step_down(server_search *search, diag_code code)
     return false;
 }
 
-/* The record at the position that was asked for, or NULL. A server that ignores startRecord gives
- * its first page for ever. */
-static const xmlNode *find_start(server_search *search, const remote_reply *reply)
+/* How many of its records stand before the position that was asked for. A server that ignores
+ * startRecord gives its first page for ever. */
+static size_t count_unwanted(server_search *search, const remote_page *reply)
 {
-    xmlNode *first = remote_record(reply, 0);
-    if (!first)
-        return NULL;
-    xmlNode *data = xml_child(first, "recordData");
-    g_autoptr(GBytes) bytes = xml_serialise(data ? data : first);
     size_t start = next_start(search);
-    guint hash = g_bytes_hash(bytes) + remote_position(first);
-    if (start == 1)
-        search->first_record = hash;
-    return hash == search->first_record ? remote_record(reply, start - 1) : first;
+    if (start == 1 && reply->first_record) {
+        g_free(search->first_record);
+        search->first_record = g_strdup(reply->first_record);
+    }
+    return g_strcmp0(reply->first_record, search->first_record) == 0 ? start - 1 : 0;
 }
 
-static void take_records(server_search *search, const remote_reply *reply)
+static void take_records(server_search *search, const remote_page *reply)
 {
-    const xmlNode *first = find_start(search, reply);
+    GArray *given = reply->content.deliveries;
+    size_t first = count_unwanted(search, reply);
     if (reach_trial(&search->reach)) {
-        reach_note_trial(&search->reach, first);
-    } else if (first) {
-        size_t count = remote_deliver(first, still_wanted(search), &search->batch);
-        search->batch.repairs += reply->repairs;
+        reach_note_trial(&search->reach, first < given->len);
+    } else if (first < given->len) {
+        size_t count = MIN(given->len - first, still_wanted(search));
+        for (size_t i = first; i < first + count; i++)
+            batch_move_in(&search->batch, &g_array_index(given, delivery, i));
+        search->batch.repairs += reply->content.repairs;
         search->batch.most_at_once = MAX(search->batch.most_at_once, count);
         search->next += count;
         if (count > 0)
@@ -145,22 +153,28 @@ static bool objects_to_query(const diag *problem)
 
 /* Returns why the search has failed, or NULL. Beside records, most diagnostics are only warnings.
  */
-static diag *take_search(server_search *search, remote_reply *reply)
+static diag *take_search(server_search *search, remote_page *reply)
 {
-    bool has_records = remote_record(reply, 0);
-    if (!reply->top || (reply->problem && (has_records ? objects_to_query(reply->problem)
-                                                       : !refuses_range(search, reply->problem))))
+    bool has_records = reply->first_record;
+    if (!reply->is_response ||
+        (reply->problem &&
+         (has_records ? objects_to_query(reply->problem) : !refuses_range(search, reply->problem))))
         return g_steal_pointer(&reply->problem);
 
-    size_t hits = 0;
-    bool is_stated = remote_hits(reply, &hits);
+    size_t hits = reply->has_hits ? reply->hits : 0;
     bool is_empty = !has_records && hits == 0;
     if (is_empty && next_start(search) > 1 && (reply->problem || search->counted))
         hits = search->hits; /* a refusal need not count, or even say that it is one */
     else if (is_empty && reply->problem && reply->problem->code != DIAG_START_OUT_OF_RANGE)
         return g_steal_pointer(&reply->problem);
-    else if (!is_stated || (hits == 0 && has_records))
+    else if (!reply->has_hits || (hits == 0 && has_records))
         return diag_new(DIAG_SYSTEM, NULL, "the server does not say how many hits it has");
+    /* Its results have changed since the last reply, so the next fetch must find its place anew. */
+    if (search->counted && MIN(hits, G_MAXINT32) != search->hits && batch_can_end(&search->batch)) {
+        search->batch.has_more = true;
+        return NULL;
+    }
+
     search->hits = MIN(hits, G_MAXINT32);
     search->counted = true;
     search->partial |= reply->problem && has_records && reply->problem->code == DIAG_PARTIAL;
@@ -174,7 +188,8 @@ static diag *take_search(server_search *search, remote_reply *reply)
     } else {
         take_records(search, reply);
     }
-    return batch_excess(&search->batch, search->cursor.source->settings);
+    search->batch.has_more = batch_is_full(&search->batch) && still_wanted(search) > 0;
+    return NULL;
 }
 
 /* These would read as complaints about the client's own request. */
@@ -186,26 +201,71 @@ static diag *as_fault_of_source(diag *problem)
     return problem;
 }
 
-static void on_reply(void *context, const http_reply *http)
+static void take_scan(server_search *search, remote_page *reply)
 {
-    server_search *search = context;
-    g_auto(remote_reply) reply =
-        remote_reply_read(http, search->is_scan ? "scan" : "searchRetrieve");
-    if (reply.problem && !remote_record(&reply, 0) && step_down(search, reply.problem->code)) {
+    search->batch.terms = g_steal_pointer(&reply->content.terms);
+    if (reply->problem && reply->problem->code == DIAG_OPERATION)
+        reply->problem->code = DIAG_QUERY_FEATURE;
+    finish(search,
+           search->batch.terms ? NULL : as_fault_of_source(g_steal_pointer(&reply->problem)));
+}
+
+static void take_reply(server_search *search, remote_page *reply)
+{
+    if (reply->problem && !reply->first_record && step_down(search, reply->problem->code)) {
         ask(search);
     } else if (search->is_scan) {
-        remote_deliver_terms(&reply, &search->batch);
-        if (reply.problem && reply.problem->code == DIAG_OPERATION)
-            reply.problem->code = DIAG_QUERY_FEATURE;
-        finish(search,
-               search->batch.terms ? NULL : as_fault_of_source(g_steal_pointer(&reply.problem)));
+        take_scan(search, reply);
     } else {
-        diag *problem = take_search(search, &reply);
-        if (!problem && still_wanted(search) > 0)
+        diag *problem = take_search(search, reply);
+        if (!problem && still_wanted(search) > 0 && !search->batch.has_more)
             ask(search);
         else
             finish(search, as_fault_of_source(problem));
     }
+}
+
+static void free_reply(void *context)
+{
+    unread_reply *self = context;
+    g_string_free((GString *)self->http.body, true);
+    g_free((char *)self->http.location);
+    g_free((char *)self->http.type);
+    remote_page_clear(&self->page);
+    g_free(self);
+}
+
+static bool read_reply(void *context)
+{
+    unread_reply *self = context;
+    self->page = remote_page_read(&self->http, self->operation, self->most);
+    return false;
+}
+
+/* The call has kept its turn until now, so replies come no faster than they are read. */
+static void on_read(void *context)
+{
+    unread_reply *self = context;
+    self->search->reading = NULL;
+    http_end(self->search->call);
+    take_reply(self->search, &self->page);
+    free_reply(self);
+}
+
+static void on_reply(void *context, const http_reply *http)
+{
+    server_search *search = context;
+    unread_reply *reply = g_new(unread_reply, 1);
+    *reply = (unread_reply){.search = search,
+                            .http = *http,
+                            .operation = search->is_scan ? "scan" : "searchRetrieve",
+                            .most = MAX(search->last, 1)};
+    reply->http.body = http_take_body(search->call);
+    reply->http.location = g_strdup(http->location);
+    reply->http.type = g_strdup(http->type);
+    search->reading =
+        task_start(search->cursor.tasks, &(task_order){search->cursor.caller, reply->http.body->len,
+                                                       read_reply, on_read, reply});
 }
 
 static void ask(server_search *search)
@@ -234,6 +294,8 @@ static void ask(server_search *search)
     http_request request = remote_request(scratch, settings, search->version,
                                           search->is_scan ? "scan" : "searchRetrieve",
                                           search->is_scan ? for_scan : for_search);
+    request.caller = search->cursor.caller;
+    request.deadline = search->cursor.deadline;
     request.is_waiting = &search->cursor.is_queued;
     search->call = http_send(search->server->client, &request, on_reply, search);
 }
@@ -262,7 +324,9 @@ static void scan(cursor *cursor, size_t before, size_t after, batch_fn *done, vo
 static void cancel(cursor *cursor)
 {
     server_search *search = (server_search *)cursor;
-    http_cancel(search->call);
+    if (search->reading)
+        task_abandon(g_steal_pointer(&search->reading), free_reply);
+    http_end(search->call);
     batch_clear(&search->batch);
 }
 
@@ -289,6 +353,7 @@ static void release(cursor *cursor)
     for (cql_edition edition = 0; edition < CQL_EDITIONS; edition++)
         g_free(search->queries[edition]);
     g_free(search->sort_by);
+    g_free(search->first_record);
     g_free(search);
 }
 
@@ -339,7 +404,7 @@ static source *open_server(const source_settings *settings, loop *loop, GError *
                             settings->ca_file, settings->user, settings->password};
     server *self = g_new(server, 1);
     *self = (server){{.backend = &backend_sru, .settings = settings},
-                     http_client_new(loop, &options),
+                     http_client_new(loop, &options, source_patience(settings)),
                      settings->version,
                      remote_edition(settings->version)};
     return &self->source;

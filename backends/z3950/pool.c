@@ -1,9 +1,9 @@
 #include "backends/z3950/pool.h"
 
-typedef struct {
+typedef struct pool_slot {
     session *session;
     const void *borrower; /* the last, whose result set it may hold; or NULL */
-    milliseconds lent;
+
     GList link; /* among the free, while its data is set */
 } slot;
 
@@ -15,9 +15,7 @@ struct pool {
     GHashTable *slots;     /* by session */
     GHashTable *borrowers; /* the slot that each had last */
     GQueue free; /* those that nobody may return to, and then the one that has rested longest */
-    GQueue waiting;
-    GQueue too_late;
-    milliseconds usual; /* how long one is kept, on a moving average */
+    fair_queue *queue;
 };
 
 static void free_slot(void *data)
@@ -26,20 +24,28 @@ static void free_slot(void *data)
     g_free(data);
 }
 
-pool *pool_new(loop *loop, const z_address *address, size_t cap, size_t max_message)
+static void lend(void *context);
+static void interrupt(void *context);
+
+pool *pool_new(loop *loop, const z_address *address, const source_settings *settings,
+               size_t max_message)
 {
     pool *self = g_new(pool, 1);
     *self = (pool){.loop = loop,
                    .address = address,
-                   .cap = cap,
+                   .cap = settings->connections,
                    .max_message = max_message,
                    .slots = g_hash_table_new_full(NULL, NULL, NULL, free_slot),
-                   .borrowers = g_hash_table_new(NULL, NULL)};
+                   .borrowers = g_hash_table_new(NULL, NULL),
+                   .queue =
+                       fair_queue_new(loop, settings->connections,
+                                      (fair_rules){lend, interrupt, source_patience(settings), 0})};
     return self;
 }
 
 void pool_free(pool *pool)
 {
+    fair_queue_free(pool->queue);
     g_hash_table_unref(pool->borrowers);
     g_hash_table_unref(pool->slots);
     g_free(pool);
@@ -57,18 +63,6 @@ void pool_forget(pool *pool, const void *owner)
         g_queue_unlink(&pool->free, &last->link);
         g_queue_push_head_link(&pool->free, &last->link);
     }
-}
-
-static void lend(pool *self, const pool_claim *claim, slot *chosen)
-{
-    if (chosen->borrower != claim->owner) {
-        pool_forget(self, chosen->borrower);
-        pool_forget(self, claim->owner);
-        chosen->borrower = claim->owner;
-        g_hash_table_insert(self->borrowers, claim->owner, chosen);
-    }
-    chosen->lent = loop_now(self->loop);
-    claim->ready(claim->owner, chosen->session);
 }
 
 static size_t count(const pool *self)
@@ -105,61 +99,59 @@ static slot *take_free(pool *self, const void *owner)
     return NULL;
 }
 
-void pool_acquire(pool *pool, pool_claim *claim)
+static void lend(void *context)
 {
-    slot *found = take_free(pool, claim->owner);
-    if (found) {
-        lend(pool, claim, found);
-    } else if (count(pool) < pool->cap) {
-        lend(pool, claim, add_slot(pool));
-    } else {
-        claim->link = (GList){.data = claim};
-        claim->is_late = false;
-        g_queue_push_tail_link(&pool->waiting, &claim->link);
+    pool_claim *claim = context;
+    pool *self = claim->pool;
+    slot *chosen = take_free(self, claim->owner);
+    claim->slot = chosen ? chosen : add_slot(self);
+    if (claim->slot->borrower != claim->owner) {
+        pool_forget(self, claim->slot->borrower);
+        pool_forget(self, claim->owner);
+        claim->slot->borrower = claim->owner;
+        g_hash_table_insert(self->borrowers, claim->owner, claim->slot);
     }
+    claim->ready(claim->owner, claim->slot->session);
 }
 
-void pool_withdraw(pool *pool, pool_claim *claim)
+static void take_back(pool *self, slot *returned)
 {
-    g_queue_unlink(claim->is_late ? &pool->too_late : &pool->waiting, &claim->link);
-}
-
-/* If none has time enough, the one with the most may yet be lucky. */
-static pool_claim *next_claim(pool *self)
-{
-    for (GList *link; (link = g_queue_pop_head_link(&self->waiting));) {
-        pool_claim *claim = link->data;
-        if (claim->deadline - loop_now(self->loop) >= self->usual + self->usual / 2)
-            return claim;
-        claim->is_late = true;
-        g_queue_push_tail_link(&self->too_late, link);
-    }
-    const GList *link = g_queue_pop_tail_link(&self->too_late);
-    return link ? link->data : NULL;
-}
-
-void pool_release(pool *pool, session *session)
-{
-    slot *returned = g_hash_table_lookup(pool->slots, session);
-    if (session_is_open(session))
-        pool->usual += (loop_now(pool->loop) - returned->lent - pool->usual) / 4;
-    if (count(pool) > pool->cap) {
-        remove_slot(pool, returned);
-        return;
-    }
-    const pool_claim *claim = next_claim(pool);
-    if (claim) {
-        lend(pool, claim, returned);
+    if (count(self) > self->cap) {
+        remove_slot(self, returned);
     } else {
         returned->link.data = returned;
-        g_queue_push_tail_link(&pool->free, &returned->link);
+        g_queue_push_tail_link(&self->free, &returned->link);
     }
+}
+
+static void interrupt(void *context)
+{
+    pool_claim *claim = context;
+    session_close(claim->slot->session);
+    take_back(claim->pool, g_steal_pointer(&claim->slot));
+    claim->interrupted(claim->owner);
+    fair_queue_put_back(claim->pool->queue, &claim->ticket);
+}
+
+void pool_acquire(pool *pool, pool_claim *claim, const char *caller)
+{
+    claim->pool = pool;
+    claim->ticket = (fair_ticket){claim, claim->deadline, .can_restart = true};
+    fair_queue_add(pool->queue, &claim->ticket, caller);
+}
+
+void pool_release(pool_claim *claim)
+{
+    bool has_worked = claim->slot && session_is_open(claim->slot->session);
+    if (claim->slot)
+        take_back(claim->pool, g_steal_pointer(&claim->slot));
+    (has_worked ? fair_queue_finish : fair_queue_remove)(claim->pool->queue, &claim->ticket);
 }
 
 source_load pool_load(const pool *pool)
 {
     size_t busy = count(pool) - pool->free.length;
-    source_load load = {busy, busy, pool->waiting.length + pool->too_late.length};
+    source_load load = {busy, busy, fair_queue_waiting(pool->queue)};
     for (const GList *link = pool->free.head; link; link = link->next)
         load.open += session_is_open(((const slot *)link->data)->session);
     return load;
@@ -170,6 +162,5 @@ void pool_allow(pool *pool, size_t cap)
     pool->cap = cap;
     while (count(pool) > cap && pool->free.head)
         remove_slot(pool, g_queue_pop_head_link(&pool->free)->data);
-    for (const pool_claim *claim; count(pool) < cap && (claim = next_claim(pool));)
-        lend(pool, claim, add_slot(pool));
+    fair_queue_resize(pool->queue, cap);
 }

@@ -1,31 +1,37 @@
-/* A target's sessions: never more than its cap, handed out in order of asking.
- * Under overload, those who could no longer finish in time are passed over. Otherwise every session
- * would go to a search that is about to be cut off. */
+/* A target's sessions: never more than its cap, and shared among callers as fair_queue.h says. */
+
 #pragma once
 
 #include "backends/source.h"
 #include "backends/z3950/session.h"
+#include "base/fair_queue.h"
 
 typedef struct pool pool;
 
-/* A place in the queue, which the caller keeps. */
+/* A place in the queue, which its owner keeps. The first four are the owner's to set. */
 typedef struct {
     void (*ready)(void *owner, session *session);
+    /* Its session has been closed for another caller's sake, and it is waiting again. */
+    loop_fn *interrupted;
     void *owner; /* gets the session that holds its result set, if that one is free */
     milliseconds deadline;
-    GList link;
-    bool is_late;
+
+    pool *pool;
+    fair_ticket ticket;
+    struct pool_slot *slot; /* NULL while it waits */
 } pool_claim;
 
-pool *pool_new(loop *loop, const z_address *address, size_t cap, size_t max_message);
+pool *pool_new(loop *loop, const z_address *address, const source_settings *settings,
+               size_t max_message);
 
 /* Every session must have been given back. */
 void pool_free(pool *pool);
 
-/* Calls `ready`, perhaps at once, unless the claim is withdrawn. */
-void pool_acquire(pool *pool, pool_claim *claim);
-void pool_withdraw(pool *pool, pool_claim *claim);
-void pool_release(pool *pool, session *session);
+/* Calls `ready`, perhaps at once, unless the claim is released first. */
+void pool_acquire(pool *pool, pool_claim *claim, const char *caller);
+
+/* Gives back its session, or its place in the queue. */
+void pool_release(pool_claim *claim);
 
 /* See the back end's `load` and `allow`. */
 source_load pool_load(const pool *pool);

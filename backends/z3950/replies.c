@@ -176,7 +176,7 @@ static void deliver_record(const Z_External *external, const source_settings *se
         batch_add_fault(batch, "it came as %s, which srugate does not read",
                         syntax ? yaz_oid_to_string_buf(syntax, NULL, name) : "an unnamed syntax");
     else if (is_xml)
-        batch_add_xml_text(batch, bytes->buf, bytes->len);
+        batch_add_unread_xml(batch, bytes->buf, bytes->len);
     else
         batch_add(batch, format_for_syntax(settings->syntax.marc), settings->charset, bytes->buf,
                   bytes->len);

@@ -33,7 +33,8 @@ typedef struct {
     /* The fetch that is out. */
     pool_claim claim;
     session *session; /* NULL while it waits for one */
-    size_t next;      /* the positions still to get */
+    size_t first;
+    size_t next; /* the positions still to get */
     size_t last;
     GBytes *scan_request; /* instead, for a scan */
     bool retried;
@@ -53,8 +54,18 @@ static void finish(target_search *search, diag *problem)
     result.partial = search->partial;
     result.order = search->cursor.is_sorted ? ORDER_CLAIMED : ORDER_OWN;
     g_clear_pointer(&search->scan_request, g_bytes_unref);
-    pool_release(search->target->pool, g_steal_pointer(&search->session));
+    search->session = NULL;
+    pool_release(&search->claim);
     search->done(search->context, &result);
+}
+
+/* A search that is repeated may find other records, which must not be mixed with the earlier ones.
+ */
+static void start_over(target_search *search)
+{
+    batch_clear(&search->batch);
+    search->batch = batch_empty();
+    search->next = search->first;
 }
 
 /* For faults that a new session usually cures. */
@@ -67,6 +78,7 @@ static void retry(target_search *search, diag *problem)
     }
     diag_free(problem);
     search->retried = true;
+    start_over(search);
     proceed(search);
 }
 
@@ -107,9 +119,9 @@ static void take_present(target_search *search, const Z_Records *records)
         reach_note_trial(&search->reach, z_has_records(records));
     else if (take_records(search, records) == 0)
         reach_note_refused(&search->reach, search->next, search->next + next_range(search) - 1);
-    diag *problem = batch_excess(&search->batch, search->cursor.source->settings);
-    if (problem)
-        finish(search, problem);
+    search->batch.has_more = batch_is_full(&search->batch) && still_wanted(search) > 0;
+    if (search->batch.has_more)
+        finish(search, NULL);
     else
         proceed(search);
 }
@@ -226,19 +238,29 @@ static void on_session(void *owner, session *session)
     proceed(search);
 }
 
+static void on_interrupted(void *owner)
+{
+    target_search *search = owner;
+    search->session = NULL;
+    search->cursor.is_queued = true;
+    start_over(search);
+}
+
 static void fetch(cursor *cursor, size_t start, size_t count, batch_fn *done, void *context)
 {
     target_search *search = (target_search *)cursor;
-    search->next = start;
+    search->first = search->next = start;
     search->last = start + count - 1;
     search->retried = false;
     search->batch = batch_empty();
     search->done = done;
     search->context = context;
-    search->claim =
-        (pool_claim){.ready = on_session, .owner = search, .deadline = cursor->deadline};
+    search->claim = (pool_claim){.ready = on_session,
+                                 .interrupted = on_interrupted,
+                                 .owner = search,
+                                 .deadline = cursor->deadline};
     cursor->is_queued = true;
-    pool_acquire(search->target->pool, &search->claim);
+    pool_acquire(search->target->pool, &search->claim, cursor->caller);
 }
 
 static void scan(cursor *cursor, size_t before, size_t after, batch_fn *done, void *context)
@@ -254,12 +276,8 @@ static void cancel(cursor *cursor)
     target_search *search = (target_search *)cursor;
     batch_clear(&search->batch);
     g_clear_pointer(&search->scan_request, g_bytes_unref);
-    if (search->session) {
-        session_close(search->session);
-        pool_release(search->target->pool, g_steal_pointer(&search->session));
-    } else {
-        pool_withdraw(search->target->pool, &search->claim);
-    }
+    g_clear_pointer(&search->session, session_close);
+    pool_release(&search->claim);
 }
 
 static cursor *translate(source *source, const question *question, diag **problem)
@@ -306,8 +324,7 @@ static source *open_target(const source_settings *settings, loop *loop, GError *
     if (!z_address_read(memory, settings, &self->address, error))
         return NULL;
     self->source = (source){.backend = &backend_z3950, .settings = settings};
-    self->pool = pool_new(loop, &self->address, settings->connections,
-                          MAX(settings->max_record, LEAST_MESSAGE));
+    self->pool = pool_new(loop, &self->address, settings, MAX(settings->max_record, LEAST_MESSAGE));
     self->arena = g_steal_pointer(&memory);
     return &self->source;
 }

@@ -2,6 +2,7 @@
 
 #include "backends/backends.h"
 #include "base/log.h"
+#include "gateway/search/page_series.h"
 
 int command_fail(const GError *error)
 {
@@ -63,7 +64,7 @@ void engine_stop(engine *engine)
 
 typedef struct {
     loop *loop;
-    errand *errand;
+    page_series *pages;
     page_taker *take;
     void *context;
     int status;
@@ -72,20 +73,24 @@ typedef struct {
 static void on_page(void *context, const page *answer)
 {
     waiter *self = context;
-    self->errand = NULL;
-    self->status = self->take(self->context, answer);
-    loop_stop(self->loop);
+    bool is_last = !page_series_has_more(self->pages);
+    int status = self->take(self->context, answer, is_last);
+    if (is_last || status != STATUS_OK) {
+        self->status = status;
+        loop_stop(self->loop);
+    } else {
+        page_series_continue(self->pages);
+    }
 }
 
 int engine_search(engine *engine, const request *request, page_taker *take, void *context)
 {
     g_autoptr(diag) problem = NULL;
     waiter self = {engine->loop, NULL, take, context, STATUS_FAILED};
-    self.errand = searcher_search(engine->searcher, request, on_page, &self, &problem);
+    self.pages = page_series_begin(engine->searcher, request, on_page, &self, &problem);
     if (problem)
         return command_refuse(problem);
     loop_run(engine->loop);
-    if (self.errand)
-        self.errand->cancel(self.errand);
+    page_series_free(self.pages);
     return self.status;
 }

@@ -55,6 +55,7 @@ bool engine_start(engine *engine, const config *config, GError **error);
 void engine_stop(engine *engine);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(engine, engine_stop)
 
-/* Runs the loop until the page has been handed to `take`, which returns the exit status. */
-typedef int page_taker(void *context, const page *page);
+/* Runs the loop, and hands `take` one page after another until the request has its count, or until
+ * the exit status that `take` returns is a failure. */
+typedef int page_taker(void *context, const page *page, bool is_last);
 int engine_search(engine *engine, const request *request, page_taker *take, void *context);

@@ -11,25 +11,28 @@ static void print_item(FILE *out, const char *label, const char *text)
     }
 }
 
-static void print_merges(FILE *out, const page *answer, const source_settings *source)
+void page_note_merges(const page *page, GHashTable *merges)
 {
-    for (guint i = 0; i < answer->hits->len; i++) {
-        const hit *entry = answer->hits->pdata[i];
+    for (guint i = 0; i < page->hits->len; i++) {
+        const hit *entry = page->hits->pdata[i];
         for (const holder *each = entry ? entry->holders : NULL; each; each = each->next) {
-            if (each->source != source || !each->reason)
+            if (!each->reason)
                 continue;
-            g_autofree char *text =
-                g_strdup_printf("%s is in hit %zu: %s", each->id ? each->id : "a record",
-                                answer->start + i, each->reason);
-            print_item(out, "merge", text);
+            if (!g_hash_table_contains(merges, each->source))
+                g_hash_table_insert(merges, (void *)each->source,
+                                    g_ptr_array_new_with_free_func(g_free));
+            g_ptr_array_add(g_hash_table_lookup(merges, each->source),
+                            g_strdup_printf("%s is in hit %zu: %s",
+                                            each->id ? each->id : "a record", page->start + i,
+                                            each->reason));
         }
     }
 }
 
-void page_explain(const page *page, FILE *out)
+void page_explain(const page *last, GHashTable *merges, FILE *out)
 {
-    for (guint i = 0; i < page->reports->len; i++) {
-        const source_report *report = page->reports->pdata[i];
+    for (guint i = 0; i < last->reports->len; i++) {
+        const source_report *report = last->reports->pdata[i];
         g_autofree char *shortfall = report_shortfall(report);
         g_autofree char *counts =
             g_strdup_printf("%zu hits, %zu fetched, %zu merged, %zu repairs", report->hits,
@@ -39,6 +42,8 @@ void page_explain(const page *page, FILE *out)
         print_item(out, "query", report->native);
         print_item(out, "records", report->counted ? counts : NULL);
         print_item(out, "missing", shortfall);
-        print_merges(out, page, report->source);
+        const GPtrArray *lines = g_hash_table_lookup(merges, report->source);
+        for (guint n = 0; lines && n < lines->len; n++)
+            print_item(out, "merge", lines->pdata[n]);
     }
 }

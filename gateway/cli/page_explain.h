@@ -5,4 +5,7 @@
 
 #include <stdio.h>
 
-void page_explain(const page *page, FILE *out);
+/* Adds to `merges`, which holds for each of the page's sources a GPtrArray of lines. */
+void page_note_merges(const page *page, GHashTable *merges);
+
+void page_explain(const page *last, GHashTable *merges, FILE *out);

@@ -48,19 +48,34 @@ static json_t *describe_hit(const hit *entry, size_t position, link_resolver res
                      "openurl", openurl_of(found, resolver), "dc", describe_dc(record_dc(found)));
 }
 
-void page_print_json(const page *page, link_resolver resolver)
+static void print_indented(json_t *value, const char *indent)
+{
+    json_auto_t *owned = value;
+    g_autofree char *text = json_dumps(owned, JSON_INDENT(2) | JSON_ENCODE_ANY);
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (char **line = lines; *line; line++)
+        printf("%s%s%s", line == lines ? "" : "\n", line == lines ? "" : indent, *line);
+}
+
+/* The records come first, since the count is best known after the last of them. */
+void page_print_json_hits(const page *page, size_t printed, link_resolver resolver)
+{
+    if (printed == 0)
+        printf("{\n  \"records\": [");
+    for (guint i = 0; i < page->hits->len; i++) {
+        printf("%s\n    ", printed + i > 0 ? "," : "");
+        print_indented(describe_hit(page->hits->pdata[i], page->start + i, resolver), "    ");
+    }
+}
+
+void page_print_json_end(const page *last)
 {
     json_t *sources = json_array();
-    for (guint i = 0; i < page->reports->len; i++)
-        json_array_append_new(sources, describe_report(page->reports->pdata[i]));
-    json_t *records = json_array();
-    for (guint i = 0; i < page->hits->len; i++)
-        json_array_append_new(records,
-                              describe_hit(page->hits->pdata[i], page->start + i, resolver));
-
-    json_auto_t *all = json_pack("{s:I, s:s, s:b, s:o, s:o}", "total", (json_int_t)page->total,
-                                 "precision", page_precision(page), "complete",
-                                 page_is_complete(page), "sources", sources, "records", records);
-    json_dumpf(all, stdout, JSON_INDENT(2));
-    putchar('\n');
+    for (guint i = 0; i < last->reports->len; i++)
+        json_array_append_new(sources, describe_report(last->reports->pdata[i]));
+    printf(
+        "\n  ],\n  \"total\": %zu,\n  \"precision\": \"%s\",\n  \"complete\": %s,\n  \"sources\": ",
+        last->total, page_precision(last), page_is_complete(last) ? "true" : "false");
+    print_indented(sources, "  ");
+    puts("\n}");
 }

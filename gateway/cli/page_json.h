@@ -1,6 +1,8 @@
-/* A page as JSON on standard output. docs/commands.md gives the form. */
+/* A list as JSON on standard output. docs/commands.md gives the form. */
 #pragma once
 
 #include "gateway/search/page.h"
 
-void page_print_json(const page *page, link_resolver resolver);
+/* `printed` is how many hits the pages before it had. */
+void page_print_json_hits(const page *page, size_t printed, link_resolver resolver);
+void page_print_json_end(const page *last);

@@ -99,7 +99,7 @@ static void print_rows(const row *rows, size_t count)
     }
 }
 
-void page_print_table(const page *page)
+void page_print_table_hits(const page *page, size_t printed)
 {
     g_autoptr(arena) scratch = arena_new();
     size_t count = page->hits->len;
@@ -107,15 +107,21 @@ void page_print_table(const page *page)
     rows[0] = (row){{"#", "Title", "Creator", "Date", "Source"}};
     for (size_t i = 0; i < count; i++)
         rows[i + 1] = make_row(scratch, page->hits->pdata[i], page->start + i);
-    if (count > 0) {
-        print_rows(rows, count + 1);
-        printf("\n%zu-%zu of ", page->start, page->start + count - 1);
-    }
+    if (count > 0)
+        print_rows(printed == 0 ? rows : rows + 1, count + (printed == 0));
+}
 
-    printf("%s%zu %s (", page->is_exact ? "" : "at most ", page->total,
-           page->total == 1 ? "hit" : "hits");
-    for (guint i = 0; i < page->reports->len; i++) {
-        const source_report *report = page->reports->pdata[i];
+void page_print_table_end(const page *last, size_t printed)
+{
+    g_autoptr(arena) scratch = arena_new();
+    size_t next = last->start + last->hits->len;
+    if (printed > 0)
+        printf("\n%zu-%zu of ", next - printed, next - 1);
+
+    printf("%s%zu %s (", last->is_exact ? "" : "at most ", last->total,
+           last->total == 1 ? "hit" : "hits");
+    for (guint i = 0; i < last->reports->len; i++) {
+        const source_report *report = last->reports->pdata[i];
         printf("%s%s: %s", i > 0 ? ", " : "", report->source->name,
                report->state == SOURCE_OK ? arena_printf(scratch, "%zu", report->hits)
                                           : report_state_name(report));

@@ -1,6 +1,10 @@
-/* A page as a table on standard output, fitted to the terminal if that is one. */
+/* A list as a table on standard output, fitted to the terminal if that is one. */
 #pragma once
 
 #include "gateway/search/page.h"
 
-void page_print_table(const page *page);
+/* `printed` is how many hits the pages before it had. Each page has its own column widths. */
+void page_print_table_hits(const page *page, size_t printed);
+
+/* `printed` now counts those of the last page too. */
+void page_print_table_end(const page *last, size_t printed);

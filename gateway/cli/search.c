@@ -20,26 +20,36 @@ static gint64 count = 10;
 typedef struct {
     const database_settings *database;
     link_resolver resolver;
+    record_stream stream; /* it has no format for a table or JSON */
+    GHashTable *merges;   /* see page_explain.h */
+    size_t printed;
+    bool has_skipped;
 } display;
 
-static int print_records(const display *how, const page *answer, const record_format *format)
+static void print_records(display *how, const page *answer)
 {
-    int status = STATUS_OK;
-    record_stream stream = {stdout, format, false};
-    record_stream_begin(&stream);
+    if (how->printed == 0)
+        record_stream_begin(&how->stream);
     for (guint i = 0; i < answer->hits->len; i++) {
         g_autoptr(GError) error = NULL;
         g_autoptr(record) found =
             answer->hits->pdata[i] ? hit_record(answer->hits->pdata[i]) : NULL;
         const char *link =
             found && how->database->link_in_record ? openurl_of(found, how->resolver) : NULL;
-        if (found && !record_stream_write(&stream, found, link, &error)) {
+        if (found && !record_stream_write(&how->stream, found, link, &error)) {
             log_line("record %zu is skipped: %s", answer->start + i, error->message);
-            status = STATUS_FAILED;
+            how->has_skipped = true;
         }
     }
-    record_stream_end(&stream);
-    return status;
+}
+
+/* A file that is incomplete, and has no place to say so, is a failure. */
+static int end_records(const display *how, const page *last)
+{
+    g_autofree char *missing = page_shortfall(last);
+    bool is_told = !missing || record_stream_note(&how->stream, missing);
+    record_stream_end(&how->stream);
+    return is_told && !how->has_skipped ? STATUS_OK : STATUS_FAILED;
 }
 
 static bool is_table(void)
@@ -47,35 +57,59 @@ static bool is_table(void)
     return !format_name || text_is_one_of(format_name, "table");
 }
 
-static int print_list(const display *how, const page *answer)
+static void print_hits(display *how, const page *answer)
 {
-    for (guint i = 0; i < answer->problems->len; i++)
-        command_refuse(answer->problems->pdata[i]);
-    if (answer->problems->len > 0)
-        return STATUS_FAILED;
-    for (guint i = 0; i < answer->reports->len; i++) {
-        const source_report *report = answer->reports->pdata[i];
+    if (how->stream.format)
+        print_records(how, answer);
+    else if (is_table())
+        page_print_table_hits(answer, how->printed);
+    else
+        page_print_json_hits(answer, how->printed, how->resolver);
+    how->printed += answer->hits->len;
+}
+
+static int end_list(const display *how, const page *last)
+{
+    for (guint i = 0; i < last->reports->len; i++) {
+        const source_report *report = last->reports->pdata[i];
         g_autofree char *shortfall = report_shortfall(report);
         if (shortfall)
             log_line("source \"%s\" is missing from the list, in whole or part: %s",
                      report->source->name, shortfall);
     }
-
+    if (how->stream.format)
+        return end_records(how, last);
     if (is_table())
-        page_print_table(answer);
-    else if (text_is_one_of(format_name, "json"))
-        page_print_json(answer, how->resolver);
+        page_print_table_end(last, how->printed);
     else
-        return print_records(how, answer, format_for_output(format_name));
+        page_print_json_end(last);
     return STATUS_OK;
 }
 
-static int print_page(void *context, const page *answer)
+/* What has been printed is left without its end, so that no program takes it for whole. */
+static int fail_list(const display *how, const page *answer)
 {
-    int status = print_list(context, answer);
+    for (guint i = 0; i < answer->problems->len; i++)
+        command_refuse(answer->problems->pdata[i]);
+    if (how->printed > 0)
+        log_line("the list is incomplete: it breaks off after %zu records", how->printed);
+    return STATUS_FAILED;
+}
+
+static int print_page(void *context, const page *answer, bool is_last)
+{
+    display *how = context;
+    if (answer->problems->len == 0)
+        print_hits(how, answer);
+    if (explain)
+        page_note_merges(answer, how->merges);
+    if (!is_last)
+        return ferror(stdout) ? STATUS_FAILED : STATUS_OK;
+
+    int status = answer->problems->len == 0 ? end_list(how, answer) : fail_list(how, answer);
     /* Output for programs must stay what it is. */
     if (explain)
-        page_explain(answer, is_table() ? stdout : stderr);
+        page_explain(answer, how->merges, is_table() ? stdout : stderr);
     return status;
 }
 
@@ -135,7 +169,12 @@ static int run(char **words)
     if (!load_file_sources(settings, &error) || !engine_start(&running, settings, &error))
         return command_fail(error);
     g_autofree char *own_url = listen_address_url(&settings->listen, settings->access.certificate);
-    display how = {database, config_resolver(settings, database, settings->arena, own_url)};
+    g_autoptr(GHashTable) merges =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    display how = {.database = database,
+                   .resolver = config_resolver(settings, database, settings->arena, own_url),
+                   .stream = {stdout, format_name ? format_for_output(format_name) : NULL, false},
+                   .merges = merges};
     request asked = {
         .database = database, .query = query, .start = start, .count = count, .caller = ""};
     return engine_search(&running, &asked, print_page, &how);

@@ -47,7 +47,7 @@ explanation explanation_of(trials *trials)
     const source_settings *settings = &trials->settings;
     http_options options = {1, settings->max_record, settings->ca_file, settings->user,
                             settings->password};
-    http_client *client = http_client_new(trials->loop, &options);
+    http_client *client = http_client_new(trials->loop, &options, source_patience(settings));
     http_request request = remote_request(trials->arena, settings, settings->version, "explain",
                                           (const char *[]){NULL});
     atomic_bool is_waiting = false;
@@ -55,8 +55,7 @@ explanation explanation_of(trials *trials)
     reader self = {trials, g_string_new(NULL), g_string_new(NULL), false};
     http_call *call = http_send(client, &request, on_reply, &self);
     trials_wait(trials, settings->timeout);
-    if (!self.is_done)
-        http_cancel(call);
+    http_end(call);
     http_client_free(client);
     return (explanation){arena_take(trials->arena, g_string_free(self.indexes, false)),
                          arena_take(trials->arena, g_string_free(self.schemas, false))};

@@ -55,9 +55,7 @@ static void on_batch(void *context, const batch *answer)
     result->terms = answer->terms ? answer->terms->len : 0;
     for (guint i = 0; i < answer->deliveries->len; i++) {
         const delivery *each = &g_array_index(answer->deliveries, delivery, i);
-        record *read = each->fault ? NULL : record_read(&each->original, NULL);
-        if (read && each->holdings)
-            read->holdings = g_array_ref(each->holdings);
+        record *read = delivery_read(each, NULL);
         if (read)
             g_ptr_array_add(result->records, read);
     }
@@ -82,6 +80,8 @@ static void fetch(trials *self, cursor *cursor, bool is_scan, size_t count, wait
     if (self->count++ > 0)
         trials_wait(self, PAUSE);
     cursor->deadline = loop_now(self->loop) + self->settings.timeout;
+    cursor->caller = "";
+    cursor->tasks = tasks_new(self->loop);
     (is_scan ? kind->scan : kind->fetch)(cursor, !is_scan, count, on_batch, waiting);
     trials_wait(self, self->settings.timeout);
     if (!waiting->is_done) {
@@ -90,6 +90,7 @@ static void fetch(trials *self, cursor *cursor, bool is_scan, size_t count, wait
     }
     self->silences = waiting->is_done ? 0 : self->silences + 1;
     self->is_ended |= self->silences == MOST_SILENCES;
+    tasks_free(cursor->tasks);
     kind->release(cursor);
 }
 

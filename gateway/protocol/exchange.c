@@ -10,18 +10,50 @@ void exchange_add_header(exchange *exchange, const char *name, const char *value
     g_ptr_array_add(exchange->headers, (char *)value);
 }
 
-static void begin_reply(exchange *self, unsigned status, const char *content_type)
+void exchange_on_end(exchange *exchange, loop_fn *release, void *context)
 {
-    if (self->status)
+    exchange->release = release;
+    exchange->release_context = context;
+}
+
+void exchange_clear(exchange *exchange)
+{
+    if (exchange->release)
+        exchange->release(exchange->release_context);
+    g_clear_pointer(&exchange->page, page_free);
+    g_string_free(exchange->body, true);
+    g_string_free(exchange->reply, true);
+    g_ptr_array_unref(exchange->headers);
+}
+
+void exchange_begin(exchange *exchange, unsigned status, const char *content_type)
+{
+    if (exchange->status)
         return;
-    self->status = status;
-    exchange_add_header(self, "Content-Type", content_type);
-    exchange_add_header(self, "X-Content-Type-Options", "nosniff");
+    exchange->status = status;
+    exchange_add_header(exchange, "Content-Type", content_type);
+    exchange_add_header(exchange, "X-Content-Type-Options", "nosniff");
+}
+
+bool exchange_take_back(exchange *exchange)
+{
+    if (exchange->is_unfinished)
+        return false;
+    exchange->status = 0;
+    g_string_truncate(exchange->reply, 0);
+    g_ptr_array_set_size(exchange->headers, 0);
+    return true;
+}
+
+void exchange_break_off(exchange *exchange)
+{
+    exchange->abandon = NULL;
+    exchange->has_more(exchange);
 }
 
 void exchange_finish(exchange *exchange, unsigned status, const char *content_type)
 {
-    begin_reply(exchange, status, content_type);
+    exchange_begin(exchange, status, content_type);
     exchange->abandon = NULL;
     exchange->is_unfinished = false;
     exchange->has_more(exchange);
@@ -32,7 +64,7 @@ void exchange_flush(exchange *exchange, const char *content_type)
     /* Otherwise nginx would hold it back. */
     if (!exchange->status)
         exchange_add_header(exchange, "X-Accel-Buffering", "no");
-    begin_reply(exchange, HTTP_OK, content_type);
+    exchange_begin(exchange, HTTP_OK, content_type);
     exchange->is_unfinished = true;
     exchange->has_more(exchange);
 }
@@ -94,6 +126,14 @@ void exchange_read_form(const exchange *exchange, parameters *given)
     parameters_add_form(given, form, length, exchange_charset(exchange));
 }
 
+static void set_header(exchange *self, const char *name, const char *value)
+{
+    for (guint i = 0; i < self->headers->len; i += 2)
+        if (g_str_equal(self->headers->pdata[i], name))
+            g_ptr_array_remove_range(self->headers, i, 2);
+    exchange_add_header(self, name, value);
+}
+
 void exchange_add_state_headers(exchange *exchange, const page *page)
 {
     g_autoptr(GString) missing = g_string_new(NULL);
@@ -107,10 +147,9 @@ void exchange_add_state_headers(exchange *exchange, const page *page)
                                report->state == SOURCE_OK ? "partial" : report_state_name(report));
     }
     if (missing->len > 0)
-        exchange_add_header(exchange, "Srugate-Incomplete",
-                            arena_strdup(exchange->arena, missing->str));
+        set_header(exchange, "Srugate-Incomplete", arena_strdup(exchange->arena, missing->str));
     if (page->set.rerun)
-        exchange_add_header(exchange, "Srugate-Rerun", "true");
+        set_header(exchange, "Srugate-Rerun", "true");
 }
 
 const char *exchange_url(const exchange *exchange, const char *service, const char *name)

@@ -45,16 +45,43 @@ struct exchange {
     /* A protocol that replies later sets this. It is called instead if the client leaves. */
     loop_fn *abandon;
     void *abandon_context;
+    loop_fn *release; /* see exchange_on_end() */
+    void *release_context;
+
+    /* These are for page_reply.h. */
+    page *page;
+    struct page_reply *page_reply;
+    task *task;         /* while this is out, the server touches neither reply nor headers */
+    loop_fn *when_sent; /* the server empties `reply` once that has gone, and calls this with the
+                           exchange */
 
     /* These are the server's. A header that is absent is "". */
     const char *(*header)(const exchange *exchange, const char *name);
     void (*has_more)(exchange *exchange);
+    /* Counts the memory of its page. If there is no room, it answers the exchange and gives false.
+     */
+    bool (*make_room)(exchange *exchange, size_t bytes);
 };
 
 typedef void exchange_fn(exchange *exchange);
 
 /* The value is ASCII without line breaks, and outlives the exchange or is in its arena. */
 void exchange_add_header(exchange *exchange, const char *name, const char *value);
+
+/* Has `release` called when the exchange has ended, in whatever way. */
+void exchange_on_end(exchange *exchange, loop_fn *release, void *context);
+
+/* For the server: frees what the protocol has left. No task may be out. */
+void exchange_clear(exchange *exchange);
+
+/* Sets the status and type. The functions below then ignore theirs, and take a type of NULL. */
+void exchange_begin(exchange *exchange, unsigned status, const char *content_type);
+
+/* Forgets the status, the headers and all that has been written. False if some has been flushed. */
+bool exchange_take_back(exchange *exchange);
+
+/* Sends the rest of a reply that has been flushed, and closes so that the client sees a failure. */
+void exchange_break_off(exchange *exchange);
 
 /* Sends what has been written to `reply`. The exchange is not to be used afterwards. */
 void exchange_finish(exchange *exchange, unsigned status, const char *content_type);
@@ -80,7 +107,7 @@ const char *exchange_charset(const exchange *exchange);
 /* Adds the parameters in the address, and in the body of a POST. */
 void exchange_read_form(const exchange *exchange, parameters *given);
 
-/* Says which sources are missing from the page. */
+/* Says which sources are missing from the page, in the place of any earlier page's word. */
 void exchange_add_state_headers(exchange *exchange, const page *page);
 
 /* Such as https://example.org/oai/NAME. `name` may be "". */

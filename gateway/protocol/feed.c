@@ -1,6 +1,7 @@
 #include "gateway/protocol/feed.h"
 
 #include "base/text.h"
+#include "gateway/protocol/page_reply.h"
 #include "gateway/protocol/rss.h"
 
 #include <string.h>
@@ -11,6 +12,8 @@ typedef struct {
     exchange *exchange;
     rss_channel channel;
     errand *errand;
+    rss_writer *writer;
+    GChecksum *digest; /* NULL once the feed has its ETag */
 } feed_call;
 
 static void refuse(exchange *exchange, const diag *problem)
@@ -21,25 +24,62 @@ static void refuse(exchange *exchange, const diag *problem)
     exchange_say(exchange, is_clients ? HTTP_BAD_REQUEST : HTTP_UNAVAILABLE, "%s", message);
 }
 
-static void on_page(void *context, const page *answer)
+static void begin_reply(exchange *exchange, const char *digest)
 {
-    feed_call *call = context;
-    exchange *exchange = call->exchange;
-    if (answer->problems->len > 0) {
-        refuse(exchange, answer->problems->pdata[0]);
-        return;
-    }
-    exchange_add_state_headers(exchange, answer);
-    rss_write(&call->channel, answer, exchange->reply);
-    g_autofree char *digest =
-        g_compute_checksum_for_string(G_CHECKSUM_MD5, exchange->reply->str, -1);
     const char *tag = arena_printf(exchange->arena, "\"%s\"", digest);
     const char *known = exchange->header(exchange, "If-None-Match");
     exchange_add_header(exchange, "ETag", tag);
     /* The server leaves the body out of a 304. */
-    exchange_finish(exchange,
-                    strstr(known, tag) || g_str_equal(known, "*") ? HTTP_NOT_MODIFIED : HTTP_OK,
-                    "application/rss+xml; charset=utf-8");
+    exchange_begin(exchange,
+                   strstr(known, tag) || g_str_equal(known, "*") ? HTTP_NOT_MODIFIED : HTTP_OK,
+                   "application/rss+xml; charset=utf-8");
+}
+
+static void clear_call(void *context)
+{
+    feed_call *call = context;
+    g_clear_pointer(&call->writer, rss_writer_free);
+    g_clear_pointer(&call->digest, g_checksum_free);
+}
+
+/* The ETag goes out before a long feed is whole, so the feed is first written for its digest alone.
+ */
+static bool write_more(void *context)
+{
+    feed_call *call = context;
+    exchange *exchange = call->exchange;
+    if (!call->writer)
+        call->writer = rss_writer_new(&call->channel, exchange->page, exchange->reply);
+    bool has_more = rss_writer_step(call->writer);
+    if (!call->digest)
+        return has_more;
+
+    g_checksum_update(call->digest, (const guchar *)exchange->reply->str,
+                      (gssize)exchange->reply->len);
+    g_string_truncate(exchange->reply, 0);
+    if (!has_more) {
+        begin_reply(exchange, g_checksum_get_string(call->digest));
+        clear_call(call);
+    }
+    return true;
+}
+
+static void end_reply(void *context)
+{
+    exchange_finish(((feed_call *)context)->exchange, HTTP_OK, NULL);
+}
+
+static void on_page(void *context, const page *answer)
+{
+    feed_call *call = context;
+    if (answer->problems->len > 0) {
+        refuse(call->exchange, answer->problems->pdata[0]);
+        return;
+    }
+    exchange_add_state_headers(call->exchange, answer);
+    exchange_on_end(call->exchange, clear_call, call);
+    call->digest = g_checksum_new(G_CHECKSUM_MD5);
+    page_reply_write(call->exchange, answer, (page_writer){write_more, end_reply, call, false});
 }
 
 static void abandon(void *context)

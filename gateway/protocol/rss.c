@@ -118,21 +118,47 @@ static void write_about(const rss_channel *channel, const page *answer, xml_writ
     xml_number_element(xml, "opensearch:itemsPerPage", answer->hits->len);
 }
 
-void rss_write(const rss_channel *channel, const page *page, GString *out)
+struct rss_writer {
+    const rss_channel *channel;
+    const page *page;
+    xml_writer xml;
+    GHashTable *used; /* the items' ids */
+    guint next;
+};
+
+rss_writer *rss_writer_new(const rss_channel *channel, const page *page, GString *out)
 {
-    g_auto(xml_writer) xml = xml_writer_on(g_string_append(out, XML_DECLARATION));
-    xml.indent = true;
-    xml_open(&xml, "rss");
-    xml_attribute(&xml, "version", "2.0");
-    xml_attribute(&xml, "xmlns:dc", DC_ELEMENTS_NAMESPACE);
-    xml_attribute(&xml, "xmlns:atom", "http://www.w3.org/2005/Atom");
-    xml_attribute(&xml, "xmlns:opensearch", OPENSEARCH_NAMESPACE);
-    xml_open(&xml, "channel");
-    write_about(channel, page, &xml);
-    g_autoptr(GHashTable) used = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < page->hits->len; i++)
-        if (page->hits->pdata[i])
-            write_item(channel, page->hits->pdata[i], used, &xml);
-    xml_close(&xml);
-    xml_close(&xml);
+    rss_writer *self = g_new(rss_writer, 1);
+    *self = (rss_writer){channel, page, xml_writer_on(g_string_append(out, XML_DECLARATION)),
+                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), 0};
+    xml_writer *xml = &self->xml;
+    xml->indent = true;
+    xml_open(xml, "rss");
+    xml_attribute(xml, "version", "2.0");
+    xml_attribute(xml, "xmlns:dc", DC_ELEMENTS_NAMESPACE);
+    xml_attribute(xml, "xmlns:atom", "http://www.w3.org/2005/Atom");
+    xml_attribute(xml, "xmlns:opensearch", OPENSEARCH_NAMESPACE);
+    xml_open(xml, "channel");
+    write_about(channel, page, xml);
+    return self;
+}
+
+void rss_writer_free(rss_writer *writer)
+{
+    xml_writer_clear(&writer->xml);
+    g_hash_table_unref(writer->used);
+    g_free(writer);
+}
+
+bool rss_writer_step(rss_writer *writer)
+{
+    if (writer->next == writer->page->hits->len) {
+        xml_close(&writer->xml);
+        xml_close(&writer->xml);
+        return false;
+    }
+    const hit *entry = writer->page->hits->pdata[writer->next++];
+    if (entry)
+        write_item(writer->channel, entry, writer->used, &writer->xml);
+    return true;
 }

@@ -16,4 +16,11 @@ typedef struct {
     const GPtrArray *sources; /* in order of priority */
 } rss_channel;
 
-void rss_write(const rss_channel *channel, const page *page, GString *out);
+typedef struct rss_writer rss_writer;
+
+/* All three outlive it. */
+rss_writer *rss_writer_new(const rss_channel *channel, const page *page, GString *out);
+void rss_writer_free(rss_writer *writer);
+
+/* Appends an item, or the end. Returns whether there is more. */
+bool rss_writer_step(rss_writer *writer);

@@ -2,7 +2,7 @@
 
 #include "base/append.h"
 #include "cql/to_xcql.h"
-#include "gateway/protocol/restyling.h"
+
 #include "gateway/protocol/sru_sources.h"
 #include "records/openurl.h"
 
@@ -18,17 +18,40 @@ static void write_content(xml_writer *xml, const void *context)
     shown->format->write(shown->record, shown->link, xml);
 }
 
-static void write_record(const sru_reply *reply, const hit *entry, size_t position, xml_writer *xml)
+static void write_markup(xml_writer *xml, const void *markup)
+{
+    xml_markup(xml, markup);
+}
+
+static void write_in_user_schema(xml_writer *xml, const sru_request *request,
+                                 const shown_record *shown, GError **failure)
+{
+    g_autoptr(GString) input = g_string_new(NULL);
+    g_auto(xml_writer) inner = xml_writer_on(input);
+    write_content(&inner, shown);
+    const user_schema *schema = request->user_schema;
+    g_autofree char *output =
+        stylesheet_apply(schema->stylesheet, input->str, *failure ? NULL : failure);
+    if (output)
+        sru_write_record_data(xml, request, schema->identifier, write_markup, output);
+    else
+        sru_write_surrogate(xml, request, DIAG_RECORD_NOT_IN_SCHEMA,
+                            "the stylesheet has failed; srugate's log says why");
+}
+
+void search_reply_add(const sru_reply *reply, size_t index, xml_writer *xml, GError **failure)
 {
     const sru_request *request = reply->request;
+    const hit *entry = reply->page->hits->pdata[index];
+    size_t position = reply->page->start + index;
     xml_open(xml, "zs:record");
     if (entry) {
         g_autoptr(record) found = hit_record(entry);
         const char *link = openurl_of(found, exchange_resolver(reply->exchange, reply->database));
         shown_record shown = {request->format, found,
                               reply->database->link_in_record ? link : NULL};
-        if (reply->restyling)
-            restyling_add(reply->restyling, xml, write_content, &shown);
+        if (request->user_schema)
+            write_in_user_schema(xml, request, &shown, failure);
         else
             sru_write_record_data(xml, request, request->format->schema, write_content, &shown);
         xml_number_element(xml, "zs:recordPosition", position);
@@ -45,9 +68,9 @@ static void write_record(const sru_reply *reply, const hit *entry, size_t positi
 /* Growing a reply bit by bit would copy it over and over. */
 static void make_room(GString *out, const page *answer)
 {
-    enum { AROUND_A_RECORD = 2000, GROWTH_IN_XML = 3, LONGEST_GUESSED = 10000 };
+    enum { AROUND_A_RECORD = 2000, GROWTH_IN_XML = 3, LONGEST_GUESSED = 10000, MOST_GUESSED = 50 };
     size_t size = 0;
-    for (guint i = 0; i < answer->hits->len; i++) {
+    for (guint i = 0; i < MIN(answer->hits->len, MOST_GUESSED); i++) {
         const hit *each = answer->hits->pdata[i];
         size += each ? AROUND_A_RECORD + GROWTH_IN_XML * MIN(g_bytes_get_size(each->original.bytes),
                                                              LONGEST_GUESSED)
@@ -56,16 +79,10 @@ static void make_room(GString *out, const page *answer)
     append_end(out, append_begin(out, size));
 }
 
-static void write_records(const sru_reply *reply, xml_writer *xml)
+static void end_records(const page *answer, xml_writer *xml)
 {
-    const page *answer = reply->page;
-    if (answer->hits->len > 0) {
-        make_room(xml->out, answer);
-        xml_open(xml, "zs:records");
-        for (guint i = 0; i < answer->hits->len; i++)
-            write_record(reply, answer->hits->pdata[i], answer->start + i, xml);
+    if (answer->hits->len > 0)
         xml_close(xml);
-    }
     size_t next = answer->start + answer->hits->len;
     if (next <= answer->total && answer->problems->len == 0)
         xml_number_element(xml, "zs:nextRecordPosition", next);
@@ -173,7 +190,7 @@ static void write_additions_of_2_0(const sru_reply *reply, xml_writer *xml)
     write_analysis(reply, xml);
 }
 
-void search_reply_write(const sru_reply *reply, xml_writer *xml)
+void search_reply_begin(const sru_reply *reply, xml_writer *xml)
 {
     const page *answer = reply->page;
     bool is_2_0 = reply->request->version == SRU_2_0;
@@ -184,8 +201,18 @@ void search_reply_write(const sru_reply *reply, xml_writer *xml)
         if (!is_2_0)
             xml_number_element(xml, "zs:resultSetIdleTime", lifetime_in_seconds(answer));
     }
+    if (answer && answer->hits->len > 0) {
+        make_room(xml->out, answer);
+        xml_open(xml, "zs:records");
+    }
+}
+
+void search_reply_end(const sru_reply *reply, xml_writer *xml)
+{
+    const page *answer = reply->page;
+    bool is_2_0 = reply->request->version == SRU_2_0;
     if (answer)
-        write_records(reply, xml);
+        end_records(answer, xml);
     write_echo(reply->request, xml);
     sru_write_problems(xml, reply);
     if (sru_open_extra_data(xml, reply)) {
@@ -196,4 +223,10 @@ void search_reply_write(const sru_reply *reply, xml_writer *xml)
     if (answer && is_2_0 && answer->problems->len == 0)
         write_additions_of_2_0(reply, xml);
     xml_close(xml);
+}
+
+void search_reply_write(const sru_reply *reply, xml_writer *xml)
+{
+    search_reply_begin(reply, xml);
+    search_reply_end(reply, xml);
 }

@@ -1,7 +1,8 @@
 #include "gateway/protocol/sru.h"
 
+#include "base/log.h"
 #include "gateway/protocol/explain.h"
-#include "gateway/protocol/restyling.h"
+#include "gateway/protocol/page_reply.h"
 #include "gateway/protocol/scan_reply.h"
 #include "gateway/protocol/search_reply.h"
 #include "gateway/protocol/soap.h"
@@ -16,12 +17,21 @@ typedef struct {
     parameters given;
     sru_request request;
     errand *errand;
-    const page *page;
-    restyling *restyling;
+    xml_writer xml;
+    const char *ending; /* what follows the reply's top element */
+    size_t body_start;  /* in a SOAP envelope */
+    size_t steps;
+    GError *stylesheet_failure;
 } sru_call;
 
-static void clear_call(sru_call *call)
+static void clear_call(void *context)
 {
+    sru_call *call = context;
+    if (call->stylesheet_failure)
+        log_line("schema \"%s\": %s", call->request.user_schema->name,
+                 call->stylesheet_failure->message);
+    g_clear_error(&call->stylesheet_failure);
+    xml_writer_clear(&call->xml);
     sru_request_clear(&call->request);
     g_clear_pointer(&call->given.problem, diag_free);
 }
@@ -41,63 +51,82 @@ static const char *media_type(const sru_call *call)
     return "application/sru+xml; charset=utf-8";
 }
 
-static void write_body(void *context)
+static void note_length(void *context)
+{
+    sru_call *call = context;
+    call->body_start = call->exchange->reply->len;
+}
+
+/* Writes what stands before the reply's top element. */
+static void begin_reply(sru_call *call)
+{
+    exchange *exchange = call->exchange;
+    /* Diagnostics go with 200, but many clients send a password only when they are challenged. */
+    bool challenges = exchange->refusal_status == HTTP_UNAUTHORIZED;
+    exchange_begin(exchange, challenges ? HTTP_UNAUTHORIZED : HTTP_OK, media_type(call));
+    if (call->binding.version == SOAP_NONE) {
+        g_string_append(exchange->reply, XML_DECLARATION);
+        call->ending = "\n";
+    } else {
+        soap_write_reply(call->binding.version, exchange->reply, note_length, call);
+        call->ending = arena_strdup(exchange->arena, exchange->reply->str + call->body_start);
+        g_string_truncate(exchange->reply, call->body_start);
+    }
+    if (call->request.stylesheet)
+        xml_stylesheet(&call->xml, call->request.stylesheet);
+}
+
+static void end_reply(void *context)
+{
+    const sru_call *call = context;
+    g_string_append(call->exchange->reply, call->ending);
+    exchange_finish(call->exchange, HTTP_OK, NULL);
+}
+
+/* For a reply that has no records. `answer` may be NULL. */
+static void reply_at_once(sru_call *call, const page *answer)
 {
     static void (*const writers[])(const sru_reply *,
                                    xml_writer *) = {[SRU_EXPLAIN] = explain_write,
                                                     [SRU_SEARCH] = search_reply_write,
                                                     [SRU_SCAN] = scan_reply_write};
-    const sru_call *call = context;
-    g_auto(xml_writer) xml = xml_writer_on(call->exchange->reply);
-    if (call->request.stylesheet)
-        xml_stylesheet(&xml, call->request.stylesheet);
+    begin_reply(call);
     writers[call->request.operation](
-        &(sru_reply){call->exchange, &call->request, call->database, call->page, call->restyling},
-        &xml);
+        &(sru_reply){call->exchange, &call->request, call->database, answer}, &call->xml);
+    end_reply(call);
 }
 
-static void send_reply(void *context)
+static bool write_more(void *context)
 {
     sru_call *call = context;
-    const char *type = media_type(call);
-    clear_call(call);
-    /* Diagnostics go with 200, but many clients send a password only when they are challenged. */
-    bool challenges = call->exchange->refusal_status == HTTP_UNAUTHORIZED;
-    exchange_finish(call->exchange, challenges ? HTTP_UNAUTHORIZED : HTTP_OK, type);
-}
-
-static void reply(sru_call *call)
-{
-    GString *out = call->exchange->reply;
-    if (call->binding.version != SOAP_NONE) {
-        soap_write_reply(call->binding.version, out, write_body, call);
-    } else {
-        g_string_append(out, XML_DECLARATION);
-        write_body(call);
-        g_string_append_c(out, '\n');
-    }
-    if (call->restyling)
-        call->errand = restyling_start(call->restyling, searcher_workers(call->exchange->searcher),
-                                       out, send_reply, call);
+    sru_reply reply = {call->exchange, &call->request, call->database, call->exchange->page};
+    size_t index = call->steps++;
+    if (index == 0)
+        search_reply_begin(&reply, &call->xml);
+    if (index < reply.page->hits->len)
+        search_reply_add(&reply, index, &call->xml, &call->stylesheet_failure);
     else
-        send_reply(call);
+        search_reply_end(&reply, &call->xml);
+    return index < reply.page->hits->len;
 }
 
 static void on_page(void *context, const page *answer)
 {
     sru_call *call = context;
     exchange_add_state_headers(call->exchange, answer);
-    call->page = answer;
-    if (call->request.user_schema && answer->hits->len > 0)
-        call->restyling = restyling_new(&call->request, call->exchange->config);
-    reply(call);
+    if (call->request.operation == SRU_SCAN) {
+        reply_at_once(call, answer);
+        return;
+    }
+    begin_reply(call);
+    page_reply_write(call->exchange, answer,
+                     (page_writer){write_more, end_reply, call, call->request.user_schema});
 }
 
 static void abandon(void *context)
 {
     sru_call *call = context;
     call->errand->cancel(call->errand);
-    clear_call(call);
 }
 
 static bool begin_errand(sru_call *call)
@@ -160,13 +189,12 @@ void sru_serve(exchange *exchange)
         (sru_call){.exchange = exchange,
                    .database = exchange->refusal ? NULL : config_database(settings, exchange->name),
                    .binding = {SOAP_NONE, SRU_2_0},
-                   .given.arena = exchange->arena};
-    if (!read_parameters(call)) {
-        clear_call(call);
+                   .given.arena = exchange->arena,
+                   .xml = xml_writer_on(exchange->reply)};
+    exchange_on_end(exchange, clear_call, call);
+    if (!read_parameters(call))
         return;
-    }
     if (call->database && parameters_has(&call->given, "wsdl")) {
-        clear_call(call);
         wsdl_serve(exchange, call->database);
         return;
     }
@@ -183,5 +211,5 @@ void sru_serve(exchange *exchange)
     bool needs_sources =
         call->database && !call->request.problem && call->request.operation != SRU_EXPLAIN;
     if (!needs_sources || !begin_errand(call))
-        reply(call);
+        reply_at_once(call, NULL);
 }

@@ -7,6 +7,9 @@
 
 enum { DEFAULT_LIMIT = 10 };
 
+/* Each value's link repeats the query. Past this many bytes of them, a facet's values have none. */
+enum { MOST_IN_LINKS = 64 * 1024 };
+
 static bool refuse(const char *name, diag **problem)
 {
     return diag_fail(
@@ -72,7 +75,7 @@ bool facet_request_read(const parameters *given, facet_request *request, diag **
     return true;
 }
 
-static void write_value(xml_writer *xml, facet which, const facet_value *value, const page *answer,
+static void write_links(xml_writer *xml, facet which, const facet_value *value, const page *answer,
                         const char *const urls[2])
 {
     g_autofree char *clause = facet_clause(which, value->text);
@@ -83,12 +86,8 @@ static void write_value(xml_writer *xml, facet which, const facet_value *value, 
         g_string_append_uri_escaped(g_string_append_c(url, '/'), value->text, NULL, false);
     g_string_append_uri_escaped(g_string_append(url, "?query="), query, NULL, false);
 
-    xml_open(xml, "term");
-    xml_element(xml, "actualTerm", value->text);
     xml_element(xml, "query", clause ? query : NULL);
     xml_element(xml, "requestUrl", url->str);
-    xml_number_element(xml, "count", value->count);
-    xml_close(xml);
 }
 
 static bool counts_all(const page *answer)
@@ -111,9 +110,16 @@ static void write_facet(xml_writer *xml, const facet_request *request, facet whi
     xml_element(xml, "index", facet_index(which));
     xml_element(xml, "relation", "=");
     xml_open(xml, "terms");
-    for (size_t i = request->start - 1;
-         i < MIN(values->len, request->start - 1 + request->limits[which]); i++)
-        write_value(xml, which, values->pdata[i], answer, urls);
+    size_t with_links = MOST_IN_LINKS / (strlen(answer->set.query) + 1);
+    for (size_t i = 0; i < MIN(values->len - (request->start - 1), request->limits[which]); i++) {
+        const facet_value *value = values->pdata[request->start - 1 + i];
+        xml_open(xml, "term");
+        xml_element(xml, "actualTerm", value->text);
+        if (i < with_links)
+            write_links(xml, which, value, answer, urls);
+        xml_number_element(xml, "count", value->count);
+        xml_close(xml);
+    }
     xml_close(xml);
     xml_close(xml);
 }

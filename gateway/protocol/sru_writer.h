@@ -16,7 +16,7 @@ typedef struct {
     const sru_request *request;
     const database_settings *database; /* NULL if there is none of that name */
     const page *page;                  /* NULL for explain, and if the request has a problem */
-    struct restyling *restyling; /* takes the records, if they are wanted in a user's schema */
+
 } sru_reply;
 
 /* Opens the reply's top element, for xml_close() to end. */

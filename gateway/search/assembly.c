@@ -4,6 +4,8 @@
 #include "gateway/search/relevance.h"
 #include "records/match/fullness.h"
 
+enum { ENOUGH_TO_FORESEE = 1000, WORK_OF_SORTING = 32 };
+
 struct assembly {
     merge_order merge;
     bool matches;
@@ -17,6 +19,15 @@ struct assembly {
     GPtrArray *waiting;
     size_t source_count;
     size_t memory;
+    size_t records;
+    size_t largest; /* of them, in bytes */
+
+    /* The work that is under way. */
+    GPtrArray *branches;
+    guint next_branch;
+    guint next_arrival;
+    bool is_checking;
+    bool merges;
 };
 
 static int compare_places(const place *a, const place *b)
@@ -38,17 +49,24 @@ static char *sort_key_of(const assembly *self, record *found, diag **problem)
     return sorter_key(self->sorter, &under, problem);
 }
 
-static diag *check_keys(const assembly *self, const branch *from)
+static bool has_rule_for_missing(const assembly *self, missing_action rule)
+{
+    for (size_t i = 0; i < self->order.count; i++)
+        if (self->order.keys[i].missing == rule)
+            return true;
+    return false;
+}
+
+static diag *check_key(const assembly *self, arrival *item, size_t position)
 {
     const hit *last = self->placed->len > 0 ? self->placed->pdata[self->placed->len - 1] : NULL;
+    record *found = last || has_rule_for_missing(self, MISSING_FAIL) ? arrival_open(item) : NULL;
     diag *problem = NULL;
-    for (guint i = 0; i < from->arrived->len && !problem; i++) {
-        record *found = from->arrived->pdata[i];
-        g_autofree char *key = found ? sort_key_of(self, found, &problem) : NULL;
-        if (key && last && strcmp(key, last->place.text) < 0)
-            diag_set(&problem, DIAG_SORT, NULL,
-                     "its record %zu belongs before some that have been listed", from->start + i);
-    }
+    g_autofree char *key = found ? sort_key_of(self, found, &problem) : NULL;
+    if (key && last && strcmp(key, last->place.text) < 0)
+        diag_set(&problem, DIAG_SORT, NULL,
+                 "its record %zu belongs before some that have been listed", position);
+    arrival_close(item);
     return problem;
 }
 
@@ -59,25 +77,32 @@ bool assembly_needs_rest(const assembly *assembly, const branch *branch)
            branch_remaining(branch) > branch->arrived->len;
 }
 
-void assembly_check(assembly *assembly, branch *branch)
+static diag *check_size(const assembly *self, const branch *from)
 {
-    if (!assembly->sorter || !branch->arrived)
-        return;
-    diag *problem = NULL;
-    if (branch->order == ORDER_OWN && branch->report.hits > assembly->sort_limit) {
-        g_autofree char *limit = g_strdup_printf("%zu", assembly->sort_limit);
-        problem = diag_new(
+    const source_report *report = &from->report;
+    if (from->order == ORDER_OWN && report->hits > self->sort_limit) {
+        g_autofree char *limit = g_strdup_printf("%zu", self->sort_limit);
+        return diag_new(
             DIAG_TOO_MANY_TO_SORT, limit,
             "it has %zu hits, and no more than %s are fetched for sorting (limits: sort-records)",
-            branch->report.hits, limit);
-    } else if (branch->order == ORDER_OWN && branch->report.reachable < branch->report.hits) {
-        problem =
-            diag_new(DIAG_SORT, NULL, "it gives only %zu of its %zu hits, and does not sort them",
-                     branch->report.reachable, branch->report.hits);
+            report->hits, limit);
     }
-    problem = problem ? problem : check_keys(assembly, branch);
+    if (from->order == ORDER_OWN && report->reachable < report->hits)
+        return diag_new(DIAG_SORT, NULL,
+                        "it gives only %zu of its %zu hits, and does not sort them",
+                        report->reachable, report->hits);
+    return NULL;
+}
+
+/* Returns whether the branch has more to check. */
+static bool check_arrival(const assembly *self, branch *from, guint i)
+{
+    diag *problem = i == 0 ? check_size(self, from) : NULL;
+    if (!problem && i < from->arrived->len)
+        problem = check_key(self, arrival_at(from->arrived, i), from->start + i);
     if (problem)
-        branch_fail(branch, problem);
+        branch_fail(from, problem);
+    return !problem && i < from->arrived->len;
 }
 
 /* Sources take turns among records that are otherwise equal. */
@@ -121,9 +146,9 @@ static holder *join(assembly *self, hit *twin, const branch *from, record *found
     return hit_join(twin, found, from->report.source, instead);
 }
 
-static void add_record(assembly *self, branch *from, record *found, place at, bool merges)
+static void add_record(assembly *self, branch *from, record *found, place at)
 {
-    hit *entry = merges ? merger_find(self->merger, found, from->report.source) : NULL;
+    hit *entry = self->merges ? merger_find(self->merger, found, from->rank) : NULL;
     holder *added;
     if (entry) {
         self->memory -= hit_memory(entry);
@@ -136,23 +161,38 @@ static void add_record(assembly *self, branch *from, record *found, place at, bo
         g_ptr_array_add(self->waiting, entry);
     }
     self->memory += hit_memory(entry);
-    if (merges)
+    self->records++;
+    self->largest = MAX(self->largest, g_bytes_get_size(found->original.bytes));
+    if (self->merges)
         merger_add(self->merger, entry, added);
 }
 
-static void add_arrivals(assembly *self, branch *from, bool merges)
+static void finish_branch(const assembly *self, branch *from)
 {
-    g_autoptr(GPtrArray) arrived = branch_take(from);
-    for (guint i = 0; i < arrived->len; i++) {
-        record *found = arrived->pdata[i];
-        place at = found ? place_of(self, from, found, from->start + i) : (place){0};
-        if (!found || (self->sorter && !at.text))
-            continue;
-        move_frontier(self, from, found, &at);
-        add_record(self, from, found, at, merges);
-    }
+    from->taken += from->arrived->len;
+    branch_set_arrived(from, NULL);
     if (!self->sorter)
         from->frontier = (place){NULL, (gint64)from->rank, G_MAXINT64};
+}
+
+/* Returns whether the branch has more to add. */
+static bool add_arrival(assembly *self, branch *from, guint i)
+{
+    if (i == from->arrived->len) {
+        finish_branch(self, from);
+        return false;
+    }
+    arrival *item = arrival_at(from->arrived, i);
+    record *found = branch_is_new(from, item) ? arrival_open(item) : NULL;
+    if (!item->fault)
+        key_table_put(from->keys, from->start + i, &item->key);
+    place at = found ? place_of(self, from, found, from->start + i) : (place){0};
+    if (found && (!self->sorter || at.text)) {
+        move_frontier(self, from, found, &at);
+        add_record(self, from, found, at);
+    }
+    arrival_close(item);
+    return true;
 }
 
 /* How far the list is certain: NULL if a round settles all that it brings. */
@@ -167,14 +207,10 @@ static const place *frontier_of(const assembly *self, const GPtrArray *branches)
     return nearest;
 }
 
-void assembly_add_round(assembly *assembly, GPtrArray *branches, bool may_merge)
+static void place_hits(assembly *self)
 {
-    for (guint i = 0; i < branches->len; i++)
-        if (((branch *)branches->pdata[i])->arrived)
-            add_arrivals(assembly, branches->pdata[i], may_merge && assembly->matches);
-
-    const place *frontier = frontier_of(assembly, branches);
-    GPtrArray *waiting = assembly->waiting;
+    const place *frontier = frontier_of(self, self->branches);
+    GPtrArray *waiting = self->waiting;
     g_ptr_array_sort(waiting, compare_hits);
     guint ready = 0;
     for (; ready < waiting->len; ready++) {
@@ -182,11 +218,53 @@ void assembly_add_round(assembly *assembly, GPtrArray *branches, bool may_merge)
         if (frontier && compare_places(&entry->place, frontier) > 0)
             break;
         entry->is_placed = true;
-        entry->is_served = assembly->is_shared;
-        g_ptr_array_add(assembly->placed, entry);
+        entry->is_served = self->is_shared;
+        g_ptr_array_add(self->placed, entry);
     }
     if (ready > 0)
         g_ptr_array_remove_range(waiting, 0, ready);
+}
+
+void assembly_begin_check(assembly *assembly, GPtrArray *branches)
+{
+    assembly->branches = branches;
+    assembly->next_branch = 0;
+    assembly->is_checking = true;
+}
+
+void assembly_begin_round(assembly *assembly, GPtrArray *branches, bool may_merge)
+{
+    assembly->branches = branches;
+    assembly->next_branch = 0;
+    assembly->is_checking = false;
+    assembly->merges = may_merge && assembly->matches;
+}
+
+bool assembly_step(assembly *assembly)
+{
+    if (assembly->next_branch == assembly->branches->len) {
+        if (!assembly->is_checking)
+            place_hits(assembly);
+        return false;
+    }
+    branch *from = assembly->branches->pdata[assembly->next_branch];
+    guint i = assembly->next_arrival++;
+    if (!from->arrived || !(assembly->is_checking ? check_arrival(assembly, from, i)
+                                                  : add_arrival(assembly, from, i))) {
+        assembly->next_branch++;
+        assembly->next_arrival = 0;
+    }
+    return true;
+}
+
+size_t assembly_work(const assembly *assembly)
+{
+    return assembly->largest + (size_t)WORK_OF_SORTING * assembly->waiting->len;
+}
+
+bool assembly_sorts(const assembly *assembly)
+{
+    return assembly->sorter;
 }
 
 bool assembly_needs(const assembly *assembly, GPtrArray *branches, const branch *branch)
@@ -203,10 +281,7 @@ bool assembly_allows_tail(const assembly *assembly, const branch *branch)
 
 bool assembly_leaves_out(const assembly *assembly)
 {
-    for (size_t i = 0; i < assembly->order.count; i++)
-        if (assembly->order.keys[i].missing == MISSING_OMIT)
-            return true;
-    return false;
+    return has_rule_for_missing(assembly, MISSING_OMIT);
 }
 
 assembly *assembly_new(const search_plan *plan, bool is_shared)
@@ -223,7 +298,7 @@ assembly *assembly_new(const search_plan *plan, bool is_shared)
         .sorter = sorts ? sorter_new(&asked->order) : NULL,
         .order = asked->order,
         .sort_limit = asked->sort_limit,
-        .merger = merger_new(),
+        .merger = merger_new(plan->breakers->len),
         .placed = g_ptr_array_new_with_free_func((GDestroyNotify)hit_free),
         .waiting = g_ptr_array_new(),
         .source_count = plan->breakers->len,
@@ -256,4 +331,16 @@ size_t assembly_memory(const assembly *assembly)
 {
     return sizeof *assembly + (assembly->wanted ? 2 * sizeof(keywords) : 0) + assembly->memory +
            merger_memory(assembly->merger);
+}
+
+/* The largest record is left out of the average, since one may be far larger than all others. */
+size_t assembly_foresee(const assembly *assembly, size_t hits, size_t unseen, size_t much)
+{
+    size_t had = assembly->placed->len + assembly->waiting->len;
+    size_t memory = assembly_memory(assembly);
+    memory -= MIN(memory, assembly->largest);
+    if (had == 0 || hits <= had || (assembly->records < ENOUGH_TO_FORESEE && memory < much))
+        return 0;
+    size_t needed = MIN(unseen, (hits - had) * assembly->records / had);
+    return memory / assembly->records * needed;
 }

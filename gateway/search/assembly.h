@@ -15,12 +15,21 @@ void assembly_free(assembly *assembly);
  * a sorted list whole, or not at all. */
 bool assembly_needs_rest(const assembly *assembly, const branch *branch);
 
-/* Fails a branch whose arrivals cannot be put in the list's order. */
-void assembly_check(assembly *assembly, branch *branch);
+/* Both of these begin work that assembly_step() then does. */
+
+/* Fails the branches whose arrivals cannot be put in the list's order. Only sorting needs it. */
+void assembly_begin_check(assembly *assembly, GPtrArray *branches);
+bool assembly_sorts(const assembly *assembly);
 
 /* Takes what has arrived at the branches, which are those that have not failed. `may_merge` is
  * false where only one source has hits. */
-void assembly_add_round(assembly *assembly, GPtrArray *branches, bool may_merge);
+void assembly_begin_round(assembly *assembly, GPtrArray *branches, bool may_merge);
+
+/* Deals with one record, and returns whether there is more to do. */
+bool assembly_step(assembly *assembly);
+
+/* The bytes that a round may go through, besides those that have arrived. */
+size_t assembly_work(const assembly *assembly);
 
 /* Whether the list cannot go on without more from that one of the branches. */
 bool assembly_needs(const assembly *assembly, GPtrArray *branches, const branch *branch);
@@ -36,3 +45,7 @@ const GPtrArray *assembly_placed(const assembly *assembly);
 size_t assembly_waiting(const assembly *assembly);
 
 size_t assembly_memory(const assembly *assembly);
+
+/* About how much more it would take to have that many hits, with no more than `unseen` further
+ * records. 0 if too few have been seen to tell; `much` is the memory that is enough to go by. */
+size_t assembly_foresee(const assembly *assembly, size_t hits, size_t unseen, size_t much);

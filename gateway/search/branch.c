@@ -1,97 +1,95 @@
 #include "gateway/search/branch.h"
 
-#include "records/record_file.h"
-
 /* A source whose first records are all unreadable has failed, however many more it has. */
 enum { PATIENCE = 100 };
 
 /* After one source has used all its time, the others may still have rounds to fetch. */
 enum { GRACE_SHARE = 4, LEAST_GRACE = 500 };
 
-static void free_record(void *record)
+/* A batch of this many bytes is counted at once, and not only when it has been read. */
+enum { LARGE_BATCH = 256 * 1024 };
+
+static milliseconds now(const branch *self)
 {
-    if (record)
-        record_free(record);
+    return loop_now(self->owner->loop);
 }
 
-GPtrArray *branch_new_arrivals(void)
+static void tell_owner(branch *self)
 {
-    return g_ptr_array_new_with_free_func(free_record);
+    self->owner->progressed(self->owner->context, self);
 }
 
 static void stop_clock(branch *self)
 {
-    milliseconds spent = loop_now(self->loop) - self->began;
+    milliseconds spent = now(self) - self->began;
     self->report.spent += spent;
     self->allowance -= spent;
-    self->fetching = false;
+    self->began += spent;
     timer_stop(self->deadline);
+}
+
+static void count_size(branch *self)
+{
+    self->size = arrivals_size(self->arrived) + arrivals_size(self->gathered);
+}
+
+void branch_set_arrived(branch *branch, GPtrArray *arrived)
+{
+    g_clear_pointer(&branch->arrived, g_ptr_array_unref);
+    g_clear_pointer(&branch->gathered, g_ptr_array_unref);
+    branch->arrived = arrived;
+    count_size(branch);
 }
 
 void branch_fail(branch *branch, diag *problem)
 {
     branch->report.state = diag_is_about_query(problem) ? SOURCE_UNSUPPORTED : SOURCE_ERROR;
     branch->report.problem = problem;
-    g_clear_pointer(&branch->arrived, g_ptr_array_unref);
+    branch->fetching = false;
+    branch_set_arrived(branch, NULL);
 }
 
-static record *read_delivery(const branch *self, const delivery *item, GError **fault)
+/* NULL unless a readable record is known to stand there. */
+static const record_key *key_at(const branch *self, size_t position)
 {
-    if (item->fault || g_bytes_get_size(item->original.bytes) > self->report.source->max_record)
-        return NULL;
-    record *found = record_read(&item->original, fault);
-    if (found && item->holdings)
-        found->holdings = g_array_ref(item->holdings);
-    return found;
+    if (!self->arrived || position < self->start || position - self->start >= self->arrived->len)
+        return key_table_at(self->keys, position);
+    const arrival *item = arrival_at(self->arrived, position - self->start);
+    return item->fault ? NULL : &item->key;
 }
 
-static record *take_delivery(branch *self, const delivery *item, size_t position)
+static void count_arrival(branch *self, const arrival *item, size_t position)
 {
     source_report *report = &self->report;
-    g_autoptr(GError) fault = NULL;
-    record *found = read_delivery(self, item, &fault);
     if (position <= self->furthest)
-        return found;
-
+        return;
     self->furthest = position;
     report->fetched++;
-    report->repairs += found ? found->repairs : 0;
-    if (!found && report->skipped++ == 0) {
-        g_autofree char *too_long = g_strdup_printf(RECORD_TOO_LONG, report->source->max_record);
-        const char *cause = item->fault ? item->fault : fault ? fault->message : too_long;
-        report->first_fault = g_strdup_printf("record %zu: %s", position, cause);
+    report->repairs += item->repairs;
+    if (item->fault && report->skipped++ == 0) {
+        report->first_fault = g_strdup_printf("record %zu: %s", position, item->fault);
         secret_hide(&report->first_fault, report->source->secrets, report->native);
     }
-    return found;
 }
 
 static void take_count(branch *self, const batch *batch)
 {
     source_report *report = &self->report;
-
-    if (self->taken == 0 && self->wanted.start == 1)
+    if (self->taken == 0 && !self->arrived && self->wanted.start == 1)
         self->first_hits = batch->hits;
-    report->changed |= batch->hits != self->first_hits;
+    report->changed |= batch->has_changed || batch->hits != self->first_hits;
     report->counted = true;
     report->hits = batch->hits;
     report->partial = batch->partial;
     report->reachable = MIN(batch->reachable, batch->hits);
 }
 
-static void take_records(branch *self, const batch *batch)
+static void ask(branch *self);
+static void ask_for_rest(branch *self, bool is_place_sure);
+
+static void check_records(branch *self)
 {
-    source_report *report = &self->report;
-    const GArray *deliveries = batch->deliveries;
-
-    self->order = batch->order;
-    report->repairs += batch->repairs;
-    if (!self->arrived)
-        self->arrived = branch_new_arrivals();
-    for (guint i = self->purpose == ASKED_WITH_LAST_READ; i < deliveries->len; i++)
-        g_ptr_array_add(self->arrived, take_delivery(self, &g_array_index(deliveries, delivery, i),
-                                                     self->start + self->arrived->len));
-    bookmark_move(&self->mark, self->start, self->arrived, report->hits);
-
+    const source_report *report = &self->report;
     if (report->hits > 0 && report->reachable == 0)
         branch_fail(self, diag_new(DIAG_SYSTEM, NULL, "it counts %zu hits and gives no records",
                                    report->hits));
@@ -101,79 +99,133 @@ static void take_records(branch *self, const batch *batch)
                                    report->first_fault));
 }
 
-/* The first `count` records of a batch, to look at. */
-static GPtrArray *peek(const branch *self, const batch *batch, size_t count)
+static void take_records(branch *self, const batch *batch, GPtrArray *arrivals)
 {
-    GPtrArray *records = branch_new_arrivals();
-    for (guint i = 0; i < MIN(batch->deliveries->len, count); i++)
-        g_ptr_array_add(records,
-                        read_delivery(self, &g_array_index(batch->deliveries, delivery, i), NULL));
-    return records;
+    self->order = batch->order;
+    self->report.repairs += batch->repairs;
+    self->arrived = self->arrived ? self->arrived : arrivals_new();
+    if (self->purpose == ASKED_WITH_LAST_READ)
+        g_ptr_array_remove_index(arrivals, 0);
+    for (guint i = 0; i < arrivals->len; i++) {
+        size_t position = self->start + self->arrived->len + i;
+        count_arrival(self, arrival_at(arrivals, i), position);
+        self->mark.position = arrival_at(arrivals, i)->fault ? self->mark.position : position;
+    }
+    g_ptr_array_extend_and_steal(self->arrived, g_ptr_array_ref(arrivals));
+    self->mark.hits = batch->hits;
+
+    self->fetching = batch->has_more;
+    check_records(self);
+    if (self->fetching)
+        ask_for_rest(self, false);
 }
 
-static bool may_have_moved(const branch *self, const batch *batch)
+static bool may_have_moved(const branch *self, const batch *batch, const GPtrArray *arrivals)
 {
+    size_t position = self->mark.position;
     if (self->purpose != ASKED_WITH_LAST_READ)
-        return self->mark.position > 0 && self->wanted.start > 1 && batch->hits != self->mark.hits;
-    g_autoptr(GPtrArray) first = peek(self, batch, 1);
-    return first->len == 0 || !bookmark_is_at(&self->mark, first->pdata[0]);
+        return position > 0 && batch->hits != self->mark.hits;
+    return arrivals->len == 0 || arrival_at(arrivals, 0)->fault ||
+           !record_key_matches(key_at(self, position), key_at(self, position - 1),
+                               &arrival_at(arrivals, 0)->key);
 }
 
-static void ask(branch *self);
-static void ask_for_wanted(branch *self);
-
-/* Returns whether the source has been asked again. */
-static bool take_batch(branch *self, const batch *batch)
+static void find_place(branch *self, const batch *batch)
 {
-    take_count(self, batch);
-    if (self->purpose == ASKED_FOR_THE_PLACE) {
-        g_autoptr(GPtrArray) around = peek(self, batch, self->asked.count);
-        if (bookmark_find(&self->mark, self->asked, around))
-            ask_for_wanted(self);
-        else
-            branch_fail(self, diag_new(DIAG_UNAVAILABLE, NULL,
-                                       "its results have changed too much to go on with; search "
-                                       "again from position 1"));
-    } else if (may_have_moved(self, batch)) {
+    const record_key *last_read[BOOKMARK_KEYS + 1] = {NULL};
+    for (size_t back = 0; back <= BOOKMARK_KEYS && back < self->mark.position; back++)
+        last_read[back] = key_at(self, self->mark.position - back);
+    g_autoptr(GPtrArray) around = g_steal_pointer(&self->gathered);
+    self->mark.hits = batch->hits;
+    if (bookmark_find(&self->mark, last_read, self->asked, around))
+        ask_for_rest(self, true);
+    else
+        branch_fail(self, diag_new(DIAG_UNAVAILABLE, NULL,
+                                   "its results have changed too much to go on with; search "
+                                   "again from position 1"));
+}
+
+static void gather(branch *self, const batch *batch, GPtrArray *arrivals)
+{
+    g_ptr_array_extend_and_steal(self->gathered, g_ptr_array_ref(arrivals));
+    self->report.changed |= batch->has_changed || batch->hits != self->first_hits;
+    if (batch->has_more) {
+        ask(self);
+    } else if (self->purpose == ASKED_FOR_THE_PLACE) {
+        take_count(self, batch);
+        find_place(self, batch);
+    } else {
+        branch_set_arrived(self, g_steal_pointer(&self->gathered));
+        self->fetching = false;
+    }
+}
+
+static void ask_to_gather(branch *self, span positions)
+{
+    self->asked = positions;
+    self->gathered = arrivals_new();
+    ask(self);
+}
+
+static void on_read(void *context, const batch *batch, GPtrArray *read)
+{
+    branch *self = context;
+    g_autoptr(GPtrArray) arrivals = read;
+    self->reader = NULL;
+    self->cutoff += now(self) - self->began;
+
+    if (self->gathered) {
+        gather(self, batch, arrivals);
+    } else if (may_have_moved(self, batch, arrivals)) {
         self->report.changed = true;
         self->purpose = ASKED_FOR_THE_PLACE;
-        self->asked = bookmark_surroundings(&self->mark, batch->hits);
-        ask(self);
+        ask_to_gather(self, bookmark_surroundings(&self->mark, batch->hits));
     } else {
-        take_records(self, batch);
+        take_count(self, batch);
+        take_records(self, batch, arrivals);
     }
-    return self->fetching;
+    count_size(self);
+    tell_owner(self);
 }
 
 static void on_batch(void *context, const batch *batch)
 {
     branch *self = context;
-    stop_clock(self);
+    const source_report *report = &self->report;
     source_tally *tally = breaker_tally(self->breaker);
-    histogram_add(&tally->times, loop_now(self->loop) - self->began);
+    histogram_add(&tally->times, now(self) - self->began);
     tally->errors += batch->problem && !diag_is_about_query(batch->problem);
+    self->is_at_source = false;
+    stop_clock(self);
+
     /* A source may repeat what it was sent. */
     if (batch->problem) {
-        secret_hide(&batch->problem->details, self->report.source->secrets, self->report.native);
-        secret_hide(&batch->problem->reason, self->report.source->secrets, self->report.native);
+        secret_hide(&batch->problem->details, report->source->secrets, report->native);
+        secret_hide(&batch->problem->reason, report->source->secrets, report->native);
     }
     breaker_note(self->breaker, batch->problem);
-    if (batch->problem)
+
+    if (batch->problem) {
         branch_fail(self, diag_copy(batch->problem));
-    else if (self->wanted.count == 0)
+    } else if (self->is_scan) {
         self->terms = batch->terms ? g_array_ref(batch->terms) : NULL;
-    else if (take_batch(self, batch))
-        return;
-    self->done(self->context, self);
+        self->fetching = false;
+    } else {
+        self->reader =
+            batch_reader_start(self->cursor, batch, report->source->max_record, on_read, self);
+    }
+    if (!self->fetching || batch->size > LARGE_BATCH)
+        tell_owner(self);
 }
 
 static void time_out(branch *self)
 {
     const source_settings *source = self->report.source;
     bool was_queued = self->cursor->is_queued;
-    self->was_answering =
-        self->report.counted && 2 * (loop_now(self->loop) - self->began) < self->timeout;
+    milliseconds waited = now(self) - self->began;
+    self->was_answering = self->report.counted && 2 * waited < self->timeout;
     branch_cancel(self);
+
     const char *what = was_queued            ? "no free session"
                        : self->was_answering ? "not all that was needed"
                                              : "no answer";
@@ -181,7 +233,8 @@ static void time_out(branch *self)
                 diag_new(DIAG_UNAVAILABLE, NULL, "%s in %g s", what, (double)self->timeout / 1000));
     self->report.state = SOURCE_TIMEOUT;
     breaker_tally(self->breaker)->timeouts++;
-    histogram_add(&breaker_tally(self->breaker)->times, loop_now(self->loop) - self->began);
+    histogram_add(&breaker_tally(self->breaker)->times, waited);
+
     /* Our own queue, or a client's haste, says nothing about the source. */
     if (!was_queued && !self->was_answering && self->timeout == source->timeout)
         breaker_note(self->breaker, self->report.problem);
@@ -192,43 +245,71 @@ static void on_deadline(void *context)
     branch *self = context;
     if (self->report.state == SOURCE_SKIPPED) {
         breaker_tally(self->breaker)->skips++;
-        stop_clock(self);
-        g_clear_pointer(&self->arrived, g_ptr_array_unref);
+        branch_cancel(self);
+        branch_set_arrived(self, NULL);
     } else {
         time_out(self);
     }
-    self->done(self->context, self);
+    tell_owner(self);
 }
 
-/* Returns whether the source is to be asked. */
-static bool start_clock(branch *self)
+static void ask_source(void *context)
+{
+    branch *self = context;
+    const backend *kind = self->cursor->source->backend;
+    size_t had = self->gathered ? self->gathered->len : 0;
+    self->starting = NULL;
+    self->is_at_source = true;
+    if (self->is_scan)
+        kind->scan(self->cursor, self->asked.start, self->asked.count, on_batch, self);
+    else
+        kind->fetch(self->cursor, self->asked.start + had, self->asked.count - had, on_batch, self);
+}
+
+/* Encoding a long query takes time, so each source is asked in a task of its own. */
+static void ask(branch *self)
 {
     const diag *fault = breaker_fault(self->breaker);
     diag_free(self->report.problem);
     self->report.problem = fault ? diag_copy(fault) : NULL;
     self->report.state = fault ? SOURCE_SKIPPED : SOURCE_OK;
     self->fetching = true;
-    self->began = loop_now(self->loop);
+    self->began = now(self);
     self->was_answering = false;
-    self->cursor->deadline = MIN(self->began + self->allowance, self->cutoff);
-    timer_start(self->deadline, fault ? 0 : self->cursor->deadline - self->began);
-    return !fault;
+
+    cursor *asking = self->cursor;
+    asking->deadline = MIN(self->began + self->allowance, self->cutoff);
+    asking->caller = self->owner->caller;
+    asking->tasks = self->owner->tasks;
+    asking->is_queued = true;
+    timer_start(self->deadline, fault ? 0 : asking->deadline - self->began);
+    if (!fault)
+        self->starting = task_start(
+            asking->tasks, &(task_order){asking->caller, .done = ask_source, .context = self});
 }
 
-static void ask(branch *self)
+/* The nearest record before `next` marks the place. After a leap, the last that was read does. */
+static void move_mark(branch *self, size_t next)
 {
-    if (start_clock(self))
-        self->cursor->source->backend->fetch(self->cursor, self->asked.start, self->asked.count,
-                                             on_batch, self);
+    for (size_t back = 1; back <= BOOKMARK_KEYS && back < next; back++) {
+        if (key_at(self, next - back)) {
+            self->mark.position = next - back;
+            return;
+        }
+    }
+    if (next == 1 || !key_at(self, self->mark.position))
+        self->mark.position = 0;
 }
 
 /* A fetch that follows on takes the last record again, which shows whether anything has moved. */
-static void ask_for_wanted(branch *self)
+static void ask_for_rest(branch *self, bool is_place_sure)
 {
-    bool follows = self->mark.position > 0 && self->wanted.start == self->mark.position + 1;
+    size_t next = self->start + (self->arrived ? self->arrived->len : 0);
+    move_mark(self, next);
+    bool follows = !is_place_sure && self->mark.position > 0 && next == self->mark.position + 1;
     self->purpose = follows ? ASKED_WITH_LAST_READ : ASKED_PLAINLY;
-    self->asked = (span){bookmark_translate(&self->mark, self->wanted.start - follows),
-                         self->wanted.count + follows};
+    self->asked = (span){bookmark_translate(&self->mark, next - follows),
+                         self->wanted.start + self->wanted.count - next + follows};
     ask(self);
 }
 
@@ -238,28 +319,49 @@ void branch_fetch(branch *branch, size_t start, size_t count)
         branch->mark.shift = 0;
     branch->start = start;
     branch->wanted = (span){start, count};
-    ask_for_wanted(branch);
+    ask_for_rest(branch, false);
 }
 
 void branch_fetch_more(branch *branch, size_t count)
 {
     branch->wanted = (span){branch->start + branch->arrived->len, count};
-    ask_for_wanted(branch);
+    ask_for_rest(branch, false);
+}
+
+void branch_fetch_again(branch *branch, span positions, size_t margin)
+{
+    size_t at = bookmark_translate(&branch->mark, positions.start);
+    size_t before = MIN(margin, MIN(at, positions.start) - 1);
+    branch->start = positions.start - before;
+    branch->wanted = positions;
+    branch->purpose = ASKED_AGAIN;
+    ask_to_gather(branch, (span){at - before, before + positions.count + margin});
 }
 
 void branch_scan(branch *branch, size_t before, size_t after)
 {
-    if (start_clock(branch))
-        branch->cursor->source->backend->scan(branch->cursor, before, after, on_batch, branch);
+    branch->asked = (span){before, after};
+    ask(branch);
 }
 
 void branch_cancel(branch *branch)
 {
     if (!branch->fetching)
         return;
-    stop_clock(branch);
-    if (branch->report.state != SOURCE_SKIPPED)
+    if (!branch->reader)
+        stop_clock(branch);
+    if (branch->is_at_source)
         branch->cursor->source->backend->cancel(branch->cursor);
+    g_clear_pointer(&branch->starting, task_cancel);
+    g_clear_pointer(&branch->reader, batch_reader_cancel);
+    branch->fetching = branch->is_at_source = false;
+
+    /* A round must not depend on how far a fetch had got. */
+    g_autoptr(GPtrArray) arrived = g_steal_pointer(&branch->arrived);
+    size_t earlier = arrived ? branch->wanted.start - branch->start : 0;
+    if (earlier > 0)
+        g_ptr_array_set_size(arrived, (int)earlier);
+    branch_set_arrived(branch, earlier > 0 ? g_steal_pointer(&arrived) : NULL);
 }
 
 void branches_renew(GPtrArray *branches, milliseconds shorter)
@@ -270,13 +372,14 @@ void branches_renew(GPtrArray *branches, milliseconds shorter)
         milliseconds own = each->report.source->timeout;
         each->timeout = shorter > 0 ? MIN(own, shorter) : own;
         /* A fetch that is out keeps its deadline, and will be charged for all its time. */
-        each->allowance = each->timeout + (each->fetching ? loop_now(each->loop) - each->began : 0);
+        each->allowance =
+            each->timeout + (each->fetching && !each->reader ? now(each) - each->began : 0);
         longest = MAX(longest, each->timeout);
     }
     for (guint i = 0; i < branches->len; i++) {
         branch *each = branches->pdata[i];
         each->grace = MAX(longest / GRACE_SHARE, LEAST_GRACE);
-        each->cutoff = loop_now(each->loop) + longest + each->grace;
+        each->cutoff = now(each) + longest + each->grace;
     }
 }
 
@@ -284,26 +387,19 @@ void branches_excuse(GPtrArray *branches)
 {
     for (guint i = 0; i < branches->len; i++) {
         branch *each = branches->pdata[i];
-        each->cutoff = MAX(each->cutoff, loop_now(each->loop) + each->grace);
+        each->cutoff = MAX(each->cutoff, now(each) + each->grace);
     }
 }
 
-GPtrArray *branch_take(branch *branch)
+void branches_postpone(GPtrArray *branches, milliseconds time)
 {
-    GPtrArray *arrived = g_steal_pointer(&branch->arrived);
-    g_autoptr(GHashTable) seen = branch->report.changed ? g_hash_table_new(NULL, NULL) : NULL;
-    for (guint i = 0; seen && i < branch->seen->len; i++)
-        g_hash_table_add(seen, GUINT_TO_POINTER(g_array_index(branch->seen, guint, i)));
+    for (guint i = 0; i < branches->len; i++)
+        ((branch *)branches->pdata[i])->cutoff += time;
+}
 
-    for (guint i = 0; i < arrived->len; i++) {
-        guint hash = arrived->pdata[i] ? record_hash(arrived->pdata[i]) : 0;
-        if (seen && g_hash_table_contains(seen, GUINT_TO_POINTER(hash)))
-            g_clear_pointer(&arrived->pdata[i], free_record);
-        else
-            g_array_append_val(branch->seen, hash);
-    }
-    branch->taken += arrived->len;
-    return arrived;
+bool branch_is_new(branch *branch, const arrival *item)
+{
+    return !item->fault && !(branch->report.changed && key_table_has(branch->keys, &item->key));
 }
 
 size_t branch_end(const branch *branch)
@@ -322,18 +418,28 @@ bool branch_has_more(const branch *branch)
     return branch->cursor && (!branch->report.counted || branch_remaining(branch) > 0);
 }
 
-branch *branch_new(loop *loop, breaker *breaker, const question *question, branch_fn *done,
-                   void *context)
+size_t branch_work(const branch *branch)
+{
+    return branch->size + (branch->report.changed ? key_table_memory(branch->keys) : 0);
+}
+
+size_t branch_memory(const branch *branch)
+{
+    return 2 * sizeof *branch + branch->size + key_table_memory(branch->keys) +
+           (branch->reader ? batch_reader_size(branch->reader) : 0) +
+           (branch->cursor ? branch->cursor->memory : 0);
+}
+
+branch *branch_new(const branch_owner *owner, breaker *breaker, const question *question)
 {
     source *asked = breaker_source(breaker);
     branch *self = g_new(branch, 1);
     *self = (branch){.report.source = asked->settings,
-                     .seen = g_array_new(false, false, sizeof(guint)),
+                     .keys = key_table_new(),
+                     .is_scan = question->is_scan,
+                     .owner = owner,
                      .breaker = breaker,
-                     .loop = loop,
-                     .deadline = timer_new(loop, on_deadline, self),
-                     .done = done,
-                     .context = context};
+                     .deadline = timer_new(owner->loop, on_deadline, self)};
     self->cursor = asked->backend->translate(asked, question, &self->report.problem);
     self->report.state = self->cursor ? SOURCE_OK : SOURCE_UNSUPPORTED;
     self->report.native = self->cursor ? self->cursor->native : NULL;
@@ -345,10 +451,9 @@ void branch_free(branch *branch)
     branch_cancel(branch);
     if (branch->cursor)
         branch->cursor->source->backend->release(branch->cursor);
-    g_clear_pointer(&branch->arrived, g_ptr_array_unref);
+    branch_set_arrived(branch, NULL);
     g_clear_pointer(&branch->terms, g_array_unref);
-    g_array_unref(branch->seen);
-    bookmark_clear(&branch->mark);
+    key_table_free(branch->keys);
     timer_free(branch->deadline);
     diag_free(branch->report.problem);
     g_free(branch->report.first_fault);

@@ -6,13 +6,18 @@
 /* It costs a catalogue little, and tells it nothing about any reader. */
 #define TRIAL_QUERY "srugate"
 
+/* It has a share of the sessions of its own. No reader has this name. */
+#define TRIAL_CALLER "trial"
+
 enum { FIRST_PAUSE = 1000, LONGEST_PAUSE = 30 * 1000 };
 
 struct breaker {
     loop *loop;
+    tasks *tasks;
     source *source;
     size_t most_failures;
     size_t failures;
+    diag *last_failure;
     diag *fault;  /* while it is open */
     timer *clock; /* for the next trial, or for the deadline of the one that is out */
     milliseconds pause;
@@ -33,12 +38,28 @@ static void wait_for_trial(breaker *self)
     self->pause = MIN(2 * self->pause, LONGEST_PAUSE);
 }
 
-static void close_again(breaker *self)
+static void note_answer(breaker *self)
 {
-    log_line("source \"%s\" is searched again", self->source->settings->name);
+    if (self->fault)
+        log_line("source \"%s\" is searched again", self->source->settings->name);
     g_clear_pointer(&self->fault, diag_free);
     timer_stop(self->clock);
     self->failures = 0;
+}
+
+static void note_failed_trial(breaker *self)
+{
+    if (!self->fault && self->failures >= self->most_failures) {
+        self->fault =
+            diag_new(self->last_failure->code, NULL, "skipped after %zu failures in a row: %s",
+                     self->failures, self->last_failure->reason);
+        log_line("source \"%s\" is %s", self->source->settings->name, self->fault->reason);
+        self->pause = FIRST_PAUSE;
+    }
+    if (self->fault)
+        wait_for_trial(self);
+    else
+        timer_stop(self->clock);
 }
 
 static void on_trial(void *context, const batch *batch)
@@ -46,31 +67,41 @@ static void on_trial(void *context, const batch *batch)
     breaker *self = context;
     end_trial(self, false);
     if (batch->problem && !diag_is_about_query(batch->problem))
-        wait_for_trial(self);
+        note_failed_trial(self);
     else
-        close_again(self);
+        note_answer(self);
 }
 
-static void on_clock(void *context)
+static void begin_trial(breaker *self)
 {
-    breaker *self = context;
-    if (self->trial) {
-        end_trial(self, true);
-        wait_for_trial(self);
-        return;
-    }
     static const cql_options roomy = {.max_length = sizeof TRIAL_QUERY, .max_clauses = 1};
     g_autoptr(diag) problem = NULL;
     g_autoptr(cql_query) query = cql_parse(TRIAL_QUERY, &roomy, &problem);
     self->trial =
         self->source->backend->translate(self->source, &(question){.query = query}, &problem);
     if (!self->trial) { /* then readers' searches must be the trial */
-        close_again(self);
+        note_answer(self);
         return;
     }
     timer_start(self->clock, self->source->settings->timeout);
     self->trial->deadline = loop_now(self->loop) + self->source->settings->timeout;
+    self->trial->caller = TRIAL_CALLER;
+    self->trial->tasks = self->tasks;
     self->source->backend->fetch(self->trial, 1, 1, on_trial, self);
+}
+
+static void on_clock(void *context)
+{
+    breaker *self = context;
+    if (!self->trial) {
+        begin_trial(self);
+        return;
+    }
+    /* Our own queue says nothing about the source. */
+    bool is_failure = !self->trial->is_queued || self->fault;
+    end_trial(self, true);
+    if (is_failure)
+        note_failed_trial(self);
 }
 
 void breaker_note(breaker *breaker, const diag *problem)
@@ -78,19 +109,19 @@ void breaker_note(breaker *breaker, const diag *problem)
     if (breaker->fault)
         return;
     breaker->failures = problem && !diag_is_about_query(problem) ? breaker->failures + 1 : 0;
-    if (!problem || breaker->failures < breaker->most_failures)
+    if (breaker->failures == 0 || breaker->failures < breaker->most_failures)
         return;
-    breaker->fault = diag_new(problem->code, NULL, "skipped after %zu failures in a row: %s",
-                              breaker->failures, problem->reason);
-    log_line("source \"%s\" is %s", breaker->source->settings->name, breaker->fault->reason);
-    breaker->pause = FIRST_PAUSE;
-    wait_for_trial(breaker);
+    diag_free(breaker->last_failure);
+    breaker->last_failure = diag_copy(problem);
+    if (!breaker->trial)
+        begin_trial(breaker);
 }
 
-breaker *breaker_new(loop *loop, source *source, size_t most_failures)
+breaker *breaker_new(loop *loop, tasks *tasks, source *source, size_t most_failures)
 {
     breaker *self = g_new(breaker, 1);
     *self = (breaker){.loop = loop,
+                      .tasks = tasks,
                       .source = source,
                       .most_failures = most_failures,
                       .clock = timer_new(loop, on_clock, self)};
@@ -114,6 +145,7 @@ void breaker_free(breaker *breaker)
     breaker->source->backend->close(breaker->source);
     timer_free(breaker->clock);
     diag_free(breaker->fault);
+    diag_free(breaker->last_failure);
     g_free(breaker);
 }
 

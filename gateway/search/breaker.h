@@ -1,4 +1,5 @@
-/* A source behind its breaker. After a few failures in a row it is skipped, so that no reader waits
+/* A source behind its breaker. After a few failures in a row it is sent a plain query, since the
+ * readers' own queries may be to blame. If that fails too, it is skipped, so that no reader waits
  * for it, and is tried in the background until it answers. */
 #pragma once
 
@@ -8,7 +9,7 @@
 typedef struct breaker breaker;
 
 /* It takes over the source, and closes it when it is freed. */
-breaker *breaker_new(loop *loop, source *source, size_t most_failures);
+breaker *breaker_new(loop *loop, tasks *tasks, source *source, size_t most_failures);
 void breaker_free(breaker *breaker);
 
 /* Gives up any trial that is out. */

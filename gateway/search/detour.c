@@ -33,8 +33,7 @@ static void cancel(errand *errand)
 static glimpse take_glimpse(const errand *errand, size_t most)
 {
     const detour *self = (const detour *)errand;
-    return self->reading ? self->reading->glimpse(self->reading, most)
-                         : (glimpse){g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new()};
+    return self->reading ? self->reading->glimpse(self->reading, most) : glimpse_new();
 }
 
 static void on_page(void *context, const page *answer)

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* A GBytes, an id or a holding's texts, and what malloc adds to each. */
+/* A GBytes or an id, and what malloc adds to each. */
 enum { OVERHEAD = 96 };
 
 static holder *new_holder(record *record, const source_settings *source)
@@ -19,26 +19,34 @@ static holder *new_holder(record *record, const source_settings *source)
     return self;
 }
 
+static size_t holder_memory(const holder *self)
+{
+    return sizeof *self + (self->id ? strlen(self->id) : 0) + holdings_memory(self->holdings);
+}
+
 hit *hit_new(record *record, const source_settings *source)
 {
     hit *self = g_new(hit, 1);
+    holder *first = new_holder(record, source);
     *self = (hit){.original = record_original_copy(&record->original),
-                  .holders = new_holder(record, source)};
+                  .holders = first,
+                  .last_holder = first,
+                  .holders_memory = holder_memory(first)};
     return self;
 }
 
 holder *hit_join(hit *hit, record *record, const source_settings *source, bool instead)
 {
-    holder **link = &hit->holders;
-    while (*link && !instead)
-        link = &(*link)->next;
     holder *joined = new_holder(record, source);
-    joined->next = *link;
-    if (instead) {
-        record_original_clear(&hit->original);
-        hit->original = record_original_copy(&record->original);
+    hit->holders_memory += holder_memory(joined) + OVERHEAD;
+    if (!instead) {
+        hit->last_holder->next = joined;
+        return hit->last_holder = joined;
     }
-    return *link = joined;
+    record_original_clear(&hit->original);
+    hit->original = record_original_copy(&record->original);
+    joined->next = hit->holders;
+    return hit->holders = joined;
 }
 
 void hit_free(hit *hit)
@@ -57,16 +65,40 @@ void hit_free(hit *hit)
     g_free(hit);
 }
 
+hit *hit_copy(arena *arena, const hit *original)
+{
+    if (!original)
+        return NULL;
+    hit *copy = arena_array(arena, hit, 1);
+    copy->original = record_original_copy(&original->original);
+    copy->holders_memory = original->holders_memory;
+    holder **link = &copy->holders;
+    for (const holder *each = original->holders; each; each = each->next, link = &(*link)->next) {
+        *link = arena_array(arena, holder, 1);
+        **link = (holder){.source = each->source,
+                          .id = arena_strdup(arena, each->id),
+                          .origin = arena_strdup(arena, each->origin),
+                          .holdings = each->holdings ? g_array_ref(each->holdings) : NULL,
+                          .reason = each->reason};
+    }
+    return copy;
+}
+
+void hit_copy_clear(hit *copy)
+{
+    if (!copy)
+        return;
+    for (holder *each = copy->holders; each; each = each->next)
+        g_clear_pointer(&each->holdings, g_array_unref);
+    record_original_clear(&copy->original);
+}
+
 size_t hit_memory(const hit *hit)
 {
     if (!hit)
         return OVERHEAD;
-    size_t memory = sizeof *hit + OVERHEAD + g_bytes_get_size(hit->original.bytes) +
-                    (hit->place.text ? strlen(hit->place.text) : 0);
-    for (const holder *each = hit->holders; each; each = each->next)
-        memory += sizeof *each +
-                  (sizeof(holding) + OVERHEAD) * (each->holdings ? each->holdings->len : 0);
-    return memory;
+    return sizeof *hit + OVERHEAD + g_bytes_get_size(hit->original.bytes) + hit->holders_memory +
+           (hit->place.text ? strlen(hit->place.text) : 0);
 }
 
 record *hit_record(const hit *hit)

@@ -10,27 +10,34 @@
 
 typedef struct hit_list hit_list;
 
-/* `changed` is called from the loop whenever a source has answered or failed. `journal` may be
- * NULL, and outlives it. */
-hit_list *hit_list_new(loop *loop, const search_plan *plan, journal *journal, loop_fn *changed,
-                       void *context);
+/* `changed` is called from the loop whenever it has done some work. `journal` may be NULL. It, the
+ * limits and the plan's breakers outlive the list. */
+hit_list *hit_list_new(loop *loop, const config_limits *limits, const search_plan *plan,
+                       journal *journal, loop_fn *changed, void *context);
 void hit_list_free(hit_list *list);
 
-/* Whether it is waiting for its journal. Until `changed` is called, it cannot be read or grown. */
-bool hit_list_is_in_doubt(const hit_list *list);
+/* Whether it is waiting for a task or for its journal. Until `changed` is called, it cannot be
+ * read or grown. It can still be renewed, and asked for its caller, memory, faults or a glimpse. */
+bool hit_list_is_working(const hit_list *list);
+
+/* Whom it works for: the first caller to renew it, and then the last to make it grow. */
+const char *hit_list_caller(const hit_list *list);
 
 /* Whether the positions are settled: each has its hit, or lies past the end. With `last` before
  * `first`, whether there is a count to give. */
 bool hit_list_has(const hit_list *list, size_t first, size_t last);
 
 /* Takes the next step towards having them, unless one is under way. */
-void hit_list_grow(hit_list *list, size_t first, size_t last);
+void hit_list_grow(hit_list *list, const char *caller, size_t first, size_t last);
 
 /* For a new request: see branches_renew(). It also catches up with other nodes. */
-void hit_list_renew(hit_list *list, milliseconds shorter);
+void hit_list_renew(hit_list *list, const char *caller, milliseconds shorter);
 
 /* Gives up the fetches that are out. Growing takes up from there. */
 void hit_list_pause(hit_list *list);
+
+/* The same, and lets go of all that can be fetched again. */
+void hit_list_shrink(hit_list *list);
 
 bool hit_list_has_hits(const hit_list *list);
 
@@ -44,8 +51,8 @@ bool hit_list_has_faults(const hit_list *list);
 /* Whether more than one source has hits, so that a position needs every record before it. */
 bool hit_list_is_merged(const hit_list *list);
 
-/* The same, or the order is not one that a lone source can be read in at any depth. */
-bool hit_list_must_hold_all(const hit_list *list);
+/* Whether it is bound to outgrow `result-memory` on its way to that position. */
+bool hit_list_will_outgrow(const hit_list *list, size_t last);
 
 /* An upper bound, which falls as the list grows; and the first that there was. */
 size_t hit_list_total(const hit_list *list);
@@ -53,6 +60,10 @@ size_t hit_list_first_total(const hit_list *list);
 bool hit_list_is_exact(const hit_list *list);
 
 size_t hit_list_memory(const hit_list *list);
+
+/* A digest of how it begins and of how its sources have fared, which is the same for two lists of
+ * one query if they have the same hits, as far as that can be told. The caller frees it. */
+char *hit_list_fingerprint(const hit_list *list);
 
 /* Adds each source's report to the page. */
 void hit_list_report(const hit_list *list, page *page);
@@ -62,5 +73,5 @@ glimpse hit_list_glimpse(const hit_list *list, size_t most);
 /* Adds the hits at settled positions. */
 void hit_list_copy(const hit_list *list, size_t first, size_t last, GPtrArray *hits);
 
-/* Lets go of what can be had again, after a page has been used. */
-void hit_list_trim(hit_list *list);
+/* Lets go of what can be had again, after a page has been used; but not of those positions. */
+void hit_list_trim(hit_list *list, size_t first, size_t last);

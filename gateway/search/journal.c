@@ -38,6 +38,16 @@ static const char claim[] = "local key = " REDIS_PREFIX " .. 'claim:' .. ARGV[1]
                             "if ARGV[2] == '' then return redis.call('DEL', key) end\n"
                             "redis.call('SET', key, ARGV[2] .. ' ' .. ARGV[3], 'PX', ARGV[4])";
 
+/* ARGV: reader, name, fingerprint, idle time, and the key of the claim for a mixed reading. */
+static const char note_reader[] =
+    "local key = " REDIS_PREFIX " .. 'reader:' .. ARGV[1]\n"
+    "local name, print = string.match(redis.call('GET', key) or '', '(%w+) (%w+)')\n"
+    "if name and name ~= ARGV[2] and print ~= ARGV[3] then\n"
+    "  redis.call('SET', " REDIS_PREFIX " .. 'claim:' .. ARGV[5], ARGV[2] .. ' 0',\n"
+    "             'PX', redis.call('PTTL', key) + 1)\n"
+    "end\n"
+    "redis.call('SET', key, ARGV[2] .. ' ' .. ARGV[3], 'PX', ARGV[4])";
+
 /* For each key in ARGV, it gives a name, a lifetime and a title page; or three empty texts. */
 static const char look_up[] =
     "local reply = {}\n"
@@ -156,6 +166,18 @@ void journal_claim(redis *redis, const journal *journal, const char *key, millis
     redis_run(redis, claim,
               (const char *[]){digest, journal && !journal->is_alone ? journal->name : "",
                                REDIS_NUMBER(lifetime), REDIS_NUMBER(lasts), NULL},
+              NULL, NULL, NULL);
+}
+
+void journal_note_reader(const journal *journal, const char *reader, const char *fingerprint,
+                         const char *mixed_key)
+{
+    if (journal->is_alone || !redis_is_up(journal->redis))
+        return;
+    g_autofree char *digest = digest_of(mixed_key);
+    redis_run(journal->redis, note_reader,
+              (const char *[]){reader, journal->name, fingerprint,
+                               REDIS_NUMBER(journal->limits->result_idle), digest, NULL},
               NULL, NULL, NULL);
 }
 

@@ -31,6 +31,10 @@ bool journal_offer(journal *journal, GBytes *step, journal_fn *done, void *conte
  * `lifetime` is an id's, or 0. */
 void journal_claim(redis *redis, const journal *journal, const char *key, milliseconds lifetime);
 
+/* paging_history_note() for all nodes. Where that would give true, `mixed_key` leads to the set. */
+void journal_note_reader(const journal *journal, const char *reader, const char *fingerprint,
+                         const char *mixed_key);
+
 /* Where a key leads. */
 typedef struct {
     const char *name; /* of the journal */

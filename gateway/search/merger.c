@@ -10,22 +10,39 @@ typedef struct entry {
     const struct entry *next;
 } entry;
 
+typedef struct listed_profile {
+    profile *profile;
+    const struct listed_profile *next;
+} listed_profile;
+
+/* A newcomer is compared with each different profile, so many copies of a record cost no more than
+ * one. */
+typedef struct match_state {
+    const listed_profile *profiles;
+    size_t last_compared;
+    guint8 sources[]; /* a bit for each that holds it */
+} match_state;
+
 struct merger {
     arena *arena;
+    size_t source_count;
     GHashTable *entries; /* by key, the newest first */
     size_t searches;
 
     /* Of the record that was last looked for. */
     profile *profile;
+    size_t source;
     const char *reason;
     guint keys[MAX_MATCH_KEYS];
     size_t key_count;
 };
 
-merger *merger_new(void)
+merger *merger_new(size_t source_count)
 {
     merger *self = g_new(merger, 1);
-    *self = (merger){.arena = arena_new(), .entries = g_hash_table_new(NULL, NULL)};
+    *self = (merger){.arena = arena_new(),
+                     .source_count = source_count,
+                     .entries = g_hash_table_new(NULL, NULL)};
     return self;
 }
 
@@ -57,7 +74,7 @@ static void enter(merger *self, guint key, hit *hit)
 /* A hit whose profile is a sketch has had no duplicate, so its record is that of the profile. */
 static void complete_hit(merger *self, hit *hit)
 {
-    profile *sketch = hit->holders->profile;
+    profile *sketch = hit->match->profiles->profile;
     if (sketch->is_complete)
         return;
     g_autoptr(record) found = hit_record(hit);
@@ -68,23 +85,21 @@ static void complete_hit(merger *self, hit *hit)
             enter(self, keys[i], hit);
 }
 
-static bool is_held_by(const hit *candidate, const source_settings *source)
+static bool is_held_by(const hit *candidate, size_t source)
 {
-    for (const holder *each = candidate->holders; each; each = each->next)
-        if (each->source == source)
-            return true;
-    return false;
+    return candidate->match->sources[source / CHAR_BIT] & 1U << source % CHAR_BIT;
 }
 
 static verdict compare_with_hit(merger *self, record *record, hit *candidate)
 {
     profile *newcomer = self->profile;
-    if (!candidate->holders->next && !match_is_possible(newcomer, candidate->holders->profile))
+    if (!candidate->holders->next &&
+        !match_is_possible(newcomer, candidate->match->profiles->profile))
         return (verdict){0};
     profile_complete(newcomer, self->arena, record);
     complete_hit(self, candidate);
     verdict best = {0};
-    for (const holder *each = candidate->holders; each; each = each->next) {
+    for (const listed_profile *each = candidate->match->profiles; each; each = each->next) {
         verdict found = match_compare(newcomer, each->profile);
         if (found.forbidden)
             return found;
@@ -93,8 +108,9 @@ static verdict compare_with_hit(merger *self, record *record, hit *candidate)
     return best;
 }
 
-hit *merger_find(merger *merger, record *record, const source_settings *source)
+hit *merger_find(merger *merger, record *record, size_t source)
 {
+    merger->source = source;
     merger->profile = profile_sketch(merger->arena, record);
     const entry *namesake = entries_under(merger, match_title_key(merger->profile));
     if (namesake) {
@@ -109,9 +125,10 @@ hit *merger_find(merger *merger, record *record, const source_settings *source)
         const entry *each = entries_under(merger, merger->keys[i]);
         for (int passed = 0, compared = 0; each && passed < MOST_PASSED && compared < MOST_COMPARED;
              each = each->next, passed++) {
-            if (each->hit->last_compared == merger->searches || is_held_by(each->hit, source))
+            if (each->hit->match->last_compared == merger->searches ||
+                is_held_by(each->hit, source))
                 continue;
-            each->hit->last_compared = merger->searches;
+            each->hit->match->last_compared = merger->searches;
             compared++;
             verdict result = compare_with_hit(merger, record, each->hit);
             /* Of equals, the one that came first. */
@@ -125,9 +142,22 @@ hit *merger_find(merger *merger, record *record, const source_settings *source)
     return found;
 }
 
+static void add_profile(merger *self, match_state *state)
+{
+    for (const listed_profile *each = state->profiles; each; each = each->next)
+        if (profile_equal(each->profile, self->profile))
+            return;
+    state->profiles = arena_memdup(self->arena, &(listed_profile){self->profile, state->profiles},
+                                   sizeof(listed_profile));
+}
+
 void merger_add(merger *merger, hit *hit, holder *holder)
 {
-    holder->profile = merger->profile;
+    if (!hit->match)
+        hit->match =
+            arena_alloc(merger->arena, sizeof(match_state) + merger->source_count / CHAR_BIT + 1);
+    hit->match->sources[merger->source / CHAR_BIT] |= 1U << merger->source % CHAR_BIT;
+    add_profile(merger, hit->match);
     holder->reason = merger->reason;
     if (merger->profile->is_complete)
         merger->key_count = match_keys(merger->profile, merger->keys);

@@ -5,14 +5,14 @@
 
 typedef struct merger merger;
 
-merger *merger_new(void);
+merger *merger_new(size_t source_count);
 void merger_free(merger *merger);
 size_t merger_memory(const merger *merger);
 
 /* The hit that the record is surest to belong to, or NULL. It is never one that has a record from
- * the same source, or one that any of whose records forbids it. */
-hit *merger_find(merger *merger, record *record, const source_settings *source);
+ * the same source, or one that any of whose records forbids it. Sources are numbered from 0. */
+hit *merger_find(merger *merger, record *record, size_t source);
 
 /* The record that was last looked for has become that holder of the hit. This gives the holder its
- * profile and reason, and lets later records find the hit by it. */
+ * reason, and lets later records find the hit by it. */
 void merger_add(merger *merger, hit *hit, holder *holder);

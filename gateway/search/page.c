@@ -1,5 +1,7 @@
 #include "gateway/search/page.h"
 
+#include <string.h>
+
 page page_new(size_t start)
 {
     return (page){.start = start,
@@ -17,6 +19,66 @@ void page_clear(page *page)
     g_ptr_array_unref(page->problems);
     g_ptr_array_unref(page->sample);
     g_ptr_array_unref(page->terms);
+}
+
+static source_report *copy_report(arena *arena, const source_report *original)
+{
+    source_report *copy = arena_memdup(arena, original, sizeof *copy);
+    const diag *problem = original->problem;
+    copy->native = arena_strdup(arena, original->native);
+    copy->first_fault = arena_strdup(arena, original->first_fault);
+    if (problem)
+        copy->problem = arena_memdup(arena,
+                                     &(diag){problem->code, arena_strdup(arena, problem->details),
+                                             arena_strdup(arena, problem->reason)},
+                                     sizeof *problem);
+    return copy;
+}
+
+static GPtrArray *copy_hits(arena *arena, const GPtrArray *hits)
+{
+    GPtrArray *copies = g_ptr_array_new_full(hits->len, (GDestroyNotify)hit_copy_clear);
+    for (guint i = 0; i < hits->len; i++)
+        g_ptr_array_add(copies, hit_copy(arena, hits->pdata[i]));
+    return copies;
+}
+
+page *page_copy(const page *original)
+{
+    arena *memory = arena_new();
+    page *copy = arena_memdup(memory, original, sizeof *copy);
+    copy->arena = memory;
+    copy->set.query = arena_strdup(memory, original->set.query);
+    copy->hits = copy_hits(memory, original->hits);
+    copy->sample = copy_hits(memory, original->sample);
+    copy->terms = g_ptr_array_new();
+    copy->reports = g_ptr_array_new();
+    for (guint i = 0; i < original->reports->len; i++)
+        g_ptr_array_add(copy->reports, copy_report(memory, original->reports->pdata[i]));
+    copy->problems = g_ptr_array_new_with_free_func((GDestroyNotify)diag_free);
+    for (guint i = 0; i < original->problems->len; i++)
+        g_ptr_array_add(copy->problems, diag_copy(original->problems->pdata[i]));
+    return copy;
+}
+
+void page_free(page *copy)
+{
+    page_clear(copy);
+    arena_free(copy->arena);
+}
+
+size_t page_memory(const page *page)
+{
+    size_t memory = page->set.query ? strlen(page->set.query) : 0;
+    for (guint i = 0; i < page->reports->len; i++) {
+        const source_report *report = page->reports->pdata[i];
+        memory += sizeof *report + (report->native ? strlen(report->native) : 0);
+    }
+    for (guint i = 0; i < page->hits->len; i++)
+        memory += hit_memory(page->hits->pdata[i]);
+    for (guint i = 0; i < page->sample->len; i++)
+        memory += hit_memory(page->sample->pdata[i]);
+    return memory;
 }
 
 /* Many sources may have the same objection to a query. */
@@ -63,6 +125,20 @@ char *page_fault(const page *page)
     return page->problems->len > 0 ? diag_message(page->problems->pdata[0]) : NULL;
 }
 
+char *page_shortfall(const page *page)
+{
+    if (page_is_complete(page))
+        return NULL;
+    GString *text = g_string_new("This list is incomplete.");
+    for (guint i = 0; i < page->reports->len; i++) {
+        const source_report *report = page->reports->pdata[i];
+        g_autofree char *missing = report_shortfall(report);
+        if (missing)
+            g_string_append_printf(text, " Source \"%s\": %s.", report->source->name, missing);
+    }
+    return g_string_free(text, false);
+}
+
 const char *page_precision(const page *page)
 {
     if (page_is_complete(page))
@@ -98,9 +174,15 @@ char *report_shortfall(const source_report *report)
     return text->len > 0 ? g_strdup(text->str + 2) : NULL;
 }
 
+glimpse glimpse_new(void)
+{
+    return (glimpse){g_ptr_array_new(), g_ptr_array_new(),
+                     g_ptr_array_new_with_free_func((GDestroyNotify)record_free)};
+}
+
 void glimpse_clear(glimpse *glimpse)
 {
     g_ptr_array_unref(glimpse->reports);
     g_ptr_array_unref(glimpse->awaited);
-    g_ptr_array_unref(glimpse->hits);
+    g_ptr_array_unref(glimpse->records);
 }

@@ -37,7 +37,7 @@ typedef struct {
     char id[SECRET_SIZE]; /* "" if it is not to be kept */
     milliseconds lifetime;
     const char *query; /* without sorting, and with no result set in it */
-    bool rerun;        /* the set that earlier pages came from is gone */
+    bool rerun;        /* earlier pages may have come from another list */
 } set_label;
 
 /* It lasts only as long as the call that hands it over. */
@@ -55,23 +55,33 @@ typedef struct {
     GPtrArray *terms; /* of scan_term, for a scan */
     bool has_first_term;
     bool has_last_term;
+    arena *arena; /* only a copy has one */
 } page;
 
 typedef void page_fn(void *context, const page *page);
 
-/* A search that is still under way. It lasts until control goes back to the loop. */
+/* A search that is still under way. It has no reports if there is nothing to tell just now. It
+ * lasts until control goes back to the loop. */
 typedef struct glimpse {
     GPtrArray *reports;
     GPtrArray *awaited; /* those of the reports whose sources are being waited for */
-    GPtrArray *hits;    /* some that have come, in no order that will last */
+    GPtrArray *records; /* some that have come, in no order that will last */
 } glimpse;
 
+glimpse glimpse_new(void);
 void glimpse_clear(glimpse *glimpse);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(glimpse, glimpse_clear)
 
 page page_new(size_t start);
 void page_clear(page *page);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(page, page_clear)
+
+/* A copy of a search's page that any thread may read, for as long as the searcher is open. */
+page *page_copy(const page *original);
+void page_free(page *copy);
+
+/* About how many bytes a copy keeps in memory. */
+size_t page_memory(const page *page);
 
 /* Makes the problems of its sources the page's own. */
 void page_blame_sources(page *page);
@@ -82,6 +92,9 @@ bool report_is_complete(const source_report *report);
 
 /* The message of its first problem, which the caller frees; or NULL. */
 char *page_fault(const page *page);
+
+/* A sentence for each source that is missing, in whole or part; or NULL. The caller frees it. */
+char *page_shortfall(const page *page);
 
 /* How `total` stands to all that the sources have, in SRU's word for it. */
 const char *page_precision(const page *page);

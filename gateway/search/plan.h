@@ -15,4 +15,5 @@ typedef struct {
     /* A digest of the database, of those of its sources that the caller may use, and of their
      * settings. A result set is of no use in another scope. */
     const char *scope;
+    tasks *tasks;
 } search_plan;

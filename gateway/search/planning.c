@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cql/to_cql.h"
 #include "gateway/search/sort_keys.h"
+#include "gateway/search/step.h"
 
 /* A plan in the making. */
 typedef struct {
@@ -31,8 +32,8 @@ GPtrArray *planning_breakers(const searcher *searcher, const database_settings *
 static const char *scope_of(arena *arena, const database_settings *database, size_t sort_limit)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, PACKAGE_VERSION " %s %d %d %zu ", database->name, database->merge,
-                    database->matches, sort_limit);
+    g_string_printf(text, PACKAGE_VERSION " " STEP_FORMAT " %s %d %d %zu ", database->name,
+                    database->merge, database->matches, sort_limit);
     for (guint i = 0; i < database->sources->len; i++)
         g_string_append(text, ((const source_settings *)database->sources->pdata[i])->fingerprint);
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1);
@@ -46,7 +47,8 @@ static draft draft_for(const searcher *searcher, const request *request)
     return (draft){{.database = request->database,
                     .breakers = planning_breakers(searcher, request->database),
                     .question = {.query = request->query, .sort_limit = sort_limit},
-                    .scope = scope_of(memory, request->database, sort_limit)},
+                    .scope = scope_of(memory, request->database, sort_limit),
+                    .tasks = searcher_tasks(searcher)},
                    searcher_sets(searcher),
                    memory,
                    g_ptr_array_new_with_free_func(g_free)};

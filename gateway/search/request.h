@@ -4,12 +4,12 @@
 #include "gateway/config/config.h"
 
 /* It is read only during the call that takes it. */
-typedef struct {
+typedef struct request {
     const database_settings *database;
     const cql_query *query;
     size_t start; /* from 1. In a scan, where the clause's term is to stand among the others */
     size_t count;
-    const char *caller; /* whose earlier pages this one must agree with */
+    const char *caller; /* whose share it takes, and whose earlier pages it must agree with */
 
     /* The rest may be left out. */
     sort_order order;     /* if the query has no sortBy */

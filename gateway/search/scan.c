@@ -8,8 +8,11 @@
 
 typedef struct {
     errand errand;
+    branch_owner owner;
     GPtrArray *branches;
-    timer *finishing;
+    task *merging; /* once all have answered */
+    guint merged_count;
+    GTree *merged;    /* of scan_term, by key */
     bool is_verbatim; /* record ids are not folded */
     char *start;
     bool skips_start;
@@ -22,8 +25,10 @@ typedef struct {
 static void free_scanning(errand *errand)
 {
     scanning *self = (scanning *)errand;
+    g_clear_pointer(&self->merging, task_cancel);
+    g_tree_unref(self->merged);
     g_ptr_array_unref(self->branches);
-    timer_free(self->finishing);
+    g_free(self->owner.caller);
     g_free(self->start);
     g_free(self);
 }
@@ -69,18 +74,25 @@ static void choose_terms(const scanning *self, GTree *merged, page *answer)
     answer->has_last_term = !first;
 }
 
+static bool merge_next(void *context)
+{
+    scanning *self = context;
+    if (self->merged_count == self->branches->len)
+        return false;
+    const branch *from = self->branches->pdata[self->merged_count++];
+    for (guint i = 0; from->terms && i < from->terms->len; i++)
+        add_term(self, self->merged, &g_array_index(from->terms, scan_term, i));
+    return true;
+}
+
 static void finish(void *context)
 {
     scanning *self = context;
-    g_autoptr(GTree) merged = g_tree_new_full(compare_keys, NULL, g_free, g_free);
+    self->merging = NULL;
     g_auto(page) answer = page_new(1);
-    for (guint i = 0; i < self->branches->len; i++) {
-        branch *each = self->branches->pdata[i];
-        g_ptr_array_add(answer.reports, &each->report);
-        for (guint j = 0; each->terms && j < each->terms->len; j++)
-            add_term(self, merged, &g_array_index(each->terms, scan_term, j));
-    }
-    choose_terms(self, merged, &answer);
+    for (guint i = 0; i < self->branches->len; i++)
+        g_ptr_array_add(answer.reports, &((branch *)self->branches->pdata[i])->report);
+    choose_terms(self, self->merged, &answer);
     if (answer.terms->len == 0)
         page_blame_sources(&answer);
     self->done(self->context, &answer);
@@ -90,11 +102,12 @@ static void finish(void *context)
 static void finish_when_all_have(void *context, branch *answered)
 {
     (void)answered;
-    const scanning *self = context;
+    scanning *self = context;
     for (guint i = 0; i < self->branches->len; i++)
         if (((branch *)self->branches->pdata[i])->fetching)
             return;
-    timer_start(self->finishing, 0);
+    self->merging = task_start(self->owner.tasks,
+                               &(task_order){self->owner.caller, 0, merge_next, finish, self});
 }
 
 static bool check_window(const request *request, const config_limits *limits, diag **problem)
@@ -108,7 +121,7 @@ static bool check_window(const request *request, const config_limits *limits, di
                      "responsePosition goes from 0 to maximumTerms + 1");
 }
 
-errand *scan_begin(loop *loop, GPtrArray *breakers, const config_limits *limits,
+errand *scan_begin(loop *loop, tasks *tasks, GPtrArray *breakers, const config_limits *limits,
                    const request *request, page_fn *done, void *context, diag **problem)
 {
     g_autoptr(arena) scratch = arena_new();
@@ -120,21 +133,22 @@ errand *scan_begin(loop *loop, GPtrArray *breakers, const config_limits *limits,
     const cql_index *index = request->query->root->index;
     size_t before = MAX(request->start, 1) - 1;
     scanning *self = g_new(scanning, 1);
-    *self = (scanning){.errand.cancel = free_scanning,
-                       .branches = g_ptr_array_new_with_free_func((GDestroyNotify)branch_free),
-                       .finishing = timer_new(loop, finish, self),
-                       .is_verbatim = index && index->kind == INDEX_RECORD_ID,
-                       .skips_start = request->start == 0,
-                       .before = before,
-                       .after = request->count - before,
-                       .done = done,
-                       .context = context};
+    *self =
+        (scanning){.errand.cancel = free_scanning,
+                   .branches = g_ptr_array_new_with_free_func((GDestroyNotify)branch_free),
+                   .owner = {loop, tasks, g_strdup(request->caller), finish_when_all_have, self},
+                   .merged = g_tree_new_full(compare_keys, NULL, g_free, g_free),
+                   .is_verbatim = index && index->kind == INDEX_RECORD_ID,
+                   .skips_start = request->start == 0,
+                   .before = before,
+                   .after = request->count - before,
+                   .done = done,
+                   .context = context};
     self->start = key_of(self, point.text);
 
     question asked = {.query = request->query, .is_scan = true};
     for (guint i = 0; i < breakers->len; i++)
-        g_ptr_array_add(self->branches,
-                        branch_new(loop, breakers->pdata[i], &asked, finish_when_all_have, self));
+        g_ptr_array_add(self->branches, branch_new(&self->owner, breakers->pdata[i], &asked));
     branches_renew(self->branches, request->timeout);
     /* One more at each end shows whether the list goes on there. */
     for (guint i = 0; i < breakers->len; i++)

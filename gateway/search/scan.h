@@ -4,5 +4,5 @@
 #include "gateway/search/page.h"
 
 /* Calls `done` later, unless the errand is cancelled. NULL, and a diagnostic, for a bad request. */
-errand *scan_begin(loop *loop, GPtrArray *breakers, const config_limits *limits,
+errand *scan_begin(loop *loop, tasks *tasks, GPtrArray *breakers, const config_limits *limits,
                    const request *request, page_fn *done, void *context, diag **problem);

@@ -13,6 +13,7 @@ typedef struct {
     set_cache *sets;
     seats *seats;
     workers *workers;
+    tasks *tasks;
     GHashTable
         *open; /* of open_source, by fingerprint. A scope thus stands for the same breakers */
 } commons;
@@ -60,8 +61,9 @@ static open_source *take_source(const searcher *self, const source_settings *set
         return NULL;
     seats_join(shared->seats, opened);
     open_source *fresh = g_rc_box_new(open_source);
-    *fresh = (open_source){breaker_new(shared->loop, opened, self->config->limits.source_failures),
-                           config_ref(self->config), shared};
+    *fresh = (open_source){
+        breaker_new(shared->loop, shared->tasks, opened, self->config->limits.source_failures),
+        config_ref(self->config), shared};
     g_hash_table_insert(shared->open, (char *)settings->fingerprint, fresh);
     return fresh;
 }
@@ -91,6 +93,7 @@ searcher *searcher_open_node(const config *config, loop *loop, redis *redis, con
                         .sets = set_cache_new(loop, &shared->limits, redis),
                         .seats = seats_new(loop, redis, node),
                         .workers = workers_new(loop, g_get_num_processors()),
+                        .tasks = tasks_new(loop),
                         .open = g_hash_table_new(g_str_hash, g_str_equal)};
     return open_sources(shared, config, error);
 }
@@ -110,6 +113,7 @@ static void clear_commons(void *data)
     const commons *self = data;
     workers_free(self->workers);
     set_cache_free(self->sets);
+    tasks_free(self->tasks);
     seats_free(self->seats);
     g_hash_table_unref(self->open);
 }
@@ -152,6 +156,11 @@ redis *searcher_redis(const searcher *searcher)
     return searcher->commons->redis;
 }
 
+tasks *searcher_tasks(const searcher *searcher)
+{
+    return searcher->commons->tasks;
+}
+
 workers *searcher_workers(const searcher *searcher)
 {
     return searcher->commons->workers;
@@ -166,8 +175,8 @@ errand *searcher_scan(searcher *searcher, const request *request, page_fn *done,
                       diag **problem)
 {
     g_autoptr(GPtrArray) breakers = planning_breakers(searcher, request->database);
-    return scan_begin(searcher->commons->loop, breakers, &searcher->config->limits, request, done,
-                      context, problem);
+    return scan_begin(searcher->commons->loop, searcher->commons->tasks, breakers,
+                      &searcher->config->limits, request, done, context, problem);
 }
 
 bool searcher_can_take(searcher *searcher, const database_settings *database,

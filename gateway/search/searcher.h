@@ -34,7 +34,8 @@ source *searcher_source(const searcher *searcher, const source_settings *setting
 struct set_cache *searcher_sets(const searcher *searcher);
 redis *searcher_redis(const searcher *searcher);
 
-/* For heavy work on what has been found. */
+/* For computing, and for work that blocks. */
+tasks *searcher_tasks(const searcher *searcher);
 workers *searcher_workers(const searcher *searcher);
 
 /* The bytes that result sets take. */

@@ -1,9 +1,17 @@
 #include "gateway/search/set_cache.h"
 
+#include "base/usage.h"
+#include "gateway/search/paging_history.h"
+
 #include <string.h>
 
 /* What a claim takes beyond its key, and an entry beyond its list. */
 enum { CLAIM_OVERHEAD = 160, ENTRY_OVERHEAD = 1024 };
+
+/* A caller that has more than this part of the memory of unused sets loses its own first. */
+enum { LARGE_SHARE = 4 };
+
+enum { READER_DIGITS = 32 };
 
 struct set_cache {
     loop *loop;
@@ -11,7 +19,10 @@ struct set_cache {
     redis *redis;
     GQueue entries;     /* the one that was used longest ago comes first */
     GHashTable *claims; /* by key */
-    size_t memory;
+    usage in_use;
+    usage unused;
+    paging_history *history;
+    guint64 sets_begun;
     timer *expiry;
 };
 
@@ -27,12 +38,19 @@ typedef struct {
     GSList *ids; /* those of its claims, one for each lifetime that has been asked for */
     milliseconds began;
     milliseconds used;
-    size_t memory;
+    guint64 number;
+    GQueue holds;
+    usage_item memory;
     size_t claim_memory;
 } entry;
 
-/* A way to a set. A search's key leads to its newest set; with a caller added, to the one that the
- * caller saw or had counted; and an id and a journal's name are keys too. */
+struct set_hold {
+    entry *entry; /* NULL once it has been broken */
+    GList link;
+};
+
+/* A way to a set. A search's key leads to its newest set; a reader's keys lead to those that it
+ * began, had counted, or has read up to a position; and an id and a journal's name are keys too. */
 typedef struct {
     char *key;
     entry *entry;
@@ -64,13 +82,25 @@ static claim *stake(entry *target, const char *key)
     return self;
 }
 
+static void break_holds(entry *self)
+{
+    while (self->holds.head)
+        ((set_hold *)g_queue_pop_head_link(&self->holds)->data)->entry = NULL;
+}
+
+static bool is_in_use(const entry *self)
+{
+    return result_set_is_busy(self->set) || self->holds.head;
+}
+
 static void drop(entry *self)
 {
+    break_holds(self);
     set_cache *cache = self->cache;
     while (self->claims.head)
         g_hash_table_remove(cache->claims, ((claim *)self->claims.head->data)->key);
     g_queue_unlink(&cache->entries, &self->link);
-    cache->memory -= self->memory;
+    usage_remove(&self->memory);
     result_set_free(self->set);
     g_clear_pointer(&self->journal, journal_free);
     g_ptr_array_unref(self->breakers);
@@ -85,42 +115,92 @@ static void touch(entry *self)
     g_queue_push_tail_link(&self->cache->entries, &self->link);
 }
 
-static void sweep(void *context)
+static void expire(set_cache *self)
 {
-    set_cache *self = context;
     milliseconds now = loop_now(self->loop);
     for (guint unseen = self->entries.length; unseen > 0; unseen--) {
         entry *oldest = self->entries.head->data;
         milliseconds left = oldest->used + self->limits->result_idle - now;
-        if (left > 0 && self->memory <= self->limits->result_memory) {
+        if (left > 0) {
             timer_start(self->expiry, left);
             return;
         }
-        (result_set_is_busy(oldest->set) ? touch : drop)(oldest);
+        (is_in_use(oldest) ? touch : drop)(oldest);
     }
+    if (self->entries.head)
+        timer_start(self->expiry, self->limits->result_idle);
+}
+
+static entry *oldest_unused(set_cache *self)
+{
+    const caller_usage *heaviest = usage_heaviest(&self->unused);
+    if (heaviest->amount > self->limits->result_memory / LARGE_SHARE)
+        return ((const usage_item *)heaviest->items.head->data)->owner;
+    while (((const entry *)self->entries.head->data)->memory.caller->table != &self->unused)
+        touch(self->entries.head->data);
+    return self->entries.head->data;
+}
+
+static void sweep(void *context)
+{
+    set_cache *self = context;
+    while (self->unused.total > self->limits->result_memory)
+        drop(oldest_unused(self));
+    expire(self);
 }
 
 static void account(entry *self)
 {
-    self->cache->memory -= self->memory;
-    self->memory =
-        ENTRY_OVERHEAD + strlen(self->query) + self->claim_memory + result_set_memory(self->set);
-    self->cache->memory += self->memory;
+    usage_set(is_in_use(self) ? &self->cache->in_use : &self->cache->unused, &self->memory,
+              result_set_caller(self->set),
+              ENTRY_OVERHEAD + strlen(self->query) + self->claim_memory +
+                  result_set_memory(self->set));
     touch(self);
+}
+
+static void stop_growing(entry *self)
+{
+    break_holds(self);
+    result_set_stop_growing(self->set);
+}
+
+/* The largest set of the caller who has the most gives way. That takes a moment, in which the
+ * caller's others may grow only so far. */
+static void limit_sets_in_use(entry *grown)
+{
+    const set_cache *cache = grown->cache;
+    size_t most = cache->limits->result_memory;
+    if (cache->in_use.total <= most)
+        return;
+    const caller_usage *heaviest = usage_heaviest(&cache->in_use);
+    stop_growing(usage_largest_item(heaviest)->owner);
+    if (cache->in_use.total > most + most / LARGE_SHARE && grown->memory.caller == heaviest)
+        stop_growing(grown);
+}
+
+/* A large set whose growth has failed is not worth the sets that would have to go for it. */
+static bool is_worth_keeping(const entry *self)
+{
+    size_t most = self->cache->limits->result_memory;
+    size_t most_own = result_set_has_outgrown(self->set) ? most / LARGE_SHARE : most;
+    return result_set_has_served(self->set) && self->claims.length > 0 &&
+           (self->cache->unused.total <= most || self->memory.amount <= most_own);
 }
 
 static void on_rested(void *context)
 {
     entry *self = context;
     set_cache *cache = self->cache;
-    bool is_busy = result_set_is_busy(self->set);
+    bool is_busy = is_in_use(self);
     account(self);
     for (GSList *link = self->ids; link; link = link->next) {
         claim *id = link->data;
         id->used = id->is_in_use ? self->used : id->used;
         id->is_in_use &= is_busy;
     }
-    if (!is_busy && !(result_set_has_served(self->set) && self->claims.length > 0))
+    if (is_busy)
+        limit_sets_in_use(self);
+    else if (!is_worth_keeping(self))
         drop(self);
     sweep(cache);
 }
@@ -159,8 +239,8 @@ static claim *id_for(entry *target, milliseconds lifetime)
     return lifetime > 0 ? add_id(target, text, lifetime) : NULL;
 }
 
-static errand *read_entry(entry *chosen, claim *id, bool rerun, const request *request,
-                          page_fn *done, void *context)
+static errand *read_entry(entry *chosen, claim *id, bool rerun, const char *reader,
+                          const request *request, page_fn *done, void *context)
 {
     set_label label = {.query = chosen->query, .rerun = rerun};
     if (id) {
@@ -169,8 +249,49 @@ static errand *read_entry(entry *chosen, claim *id, bool rerun, const request *r
         id->is_in_use = true;
         journal_claim(chosen->cache->redis, chosen->journal, id->key, id->lifetime);
     }
-    touch(chosen);
-    return result_set_read(chosen->set, request, &label, done, context);
+    errand *begun = result_set_read(chosen->set, request, &label, reader, done, context);
+    account(chosen);
+    return begun;
+}
+
+/* The caller frees it. */
+static char *reader_key(const char *kind, const char *reader, size_t position)
+{
+    return g_strdup_printf("%s %zu %s", kind, position, reader);
+}
+
+static void stake_everywhere(entry *target, const char *key)
+{
+    journal_claim(target->cache->redis, target->journal, stake(target, key)->key, 0);
+}
+
+static void unstake_everywhere(set_cache *self, const char *key)
+{
+    g_hash_table_remove(self->claims, key);
+    journal_claim(self->redis, NULL, key, 0);
+}
+
+static void on_serving(void *context, const char *reader, const char *fingerprint, page *answer)
+{
+    entry *self = context;
+    set_cache *cache = self->cache;
+    size_t next = answer->start + answer->hits->len;
+    g_autofree char *next_key = reader_key("next", reader, next);
+    g_autofree char *mixed_key = reader_key("mixed", reader, 0);
+    if (answer->hits->len > 0 && next <= answer->total)
+        stake_everywhere(self, next_key);
+    if (self->journal)
+        journal_note_reader(self->journal, reader, fingerprint, mixed_key);
+
+    served_page served = {reader,
+                          self->number,
+                          fingerprint,
+                          answer->hits->len < answer->total,
+                          loop_now(cache->loop),
+                          cache->limits->result_idle};
+    bool is_mixed = paging_history_note(cache->history, &served) ||
+                    g_hash_table_contains(cache->claims, mixed_key);
+    answer->set.rerun |= is_mixed && answer->start > 1;
 }
 
 static entry *add_entry(set_cache *self, const search_plan *plan, journal *journal)
@@ -181,9 +302,12 @@ static entry *add_entry(set_cache *self, const search_plan *plan, journal *journ
                      .breakers = g_ptr_array_ref(plan->breakers),
                      .journal = journal,
                      .link.data = fresh,
+                     .number = ++self->sets_begun,
+                     .memory.owner = fresh,
                      .began = loop_now(self->loop)};
     g_strlcpy(fresh->scope, plan->scope, sizeof fresh->scope);
-    fresh->set = result_set_new(self->loop, self->limits, plan, journal, on_rested, fresh);
+    fresh->set = result_set_new(self->loop, self->limits, plan, journal,
+                                (result_set_owner){on_rested, on_serving, fresh});
     g_queue_push_tail_link(&self->entries, &fresh->link);
     if (journal)
         stake(fresh, journal_name(journal));
@@ -226,50 +350,84 @@ static bool is_fresh(const entry *self)
            (is_recent(self) && !result_set_has_faults(self->set));
 }
 
-static char *key_for(const search_plan *plan, const char *kind, const char *whose,
-                     const char *query)
+/* A query may be long, and is in several keys. The caller frees the digest. */
+static char *digest_of_search(const search_plan *plan, const char *whose, const char *query)
 {
     g_autofree char *order = sort_order_describe(&plan->question.order);
-    return g_strjoin("\n", kind, whose, plan->scope, order, query, NULL);
+    g_autofree char *text = g_strjoin("\n", whose, plan->scope, order, query, NULL);
+    char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+    digest[READER_DIGITS] = '\0';
+    return digest;
 }
 
 void set_cache_add_keys(const search_plan *plan, const request *request, GPtrArray *keys)
 {
-    g_ptr_array_add(keys, key_for(plan, "seen", request->caller, plan->asked_text));
-    g_ptr_array_add(keys, key_for(plan, "counted", request->caller, plan->asked_text));
+    g_autofree char *reader = digest_of_search(plan, request->caller, plan->asked_text);
+    g_ptr_array_add(keys, reader_key("begun", reader, 0));
+    g_ptr_array_add(keys, reader_key("counted", reader, 0));
+    if (request->start > 1) {
+        g_ptr_array_add(keys, reader_key("next", reader, request->start));
+        g_ptr_array_add(keys, reader_key("mixed", reader, 0));
+    }
+}
+
+static entry *entry_under(const set_cache *self, const char *key)
+{
+    const claim *found = g_hash_table_lookup(self->claims, key);
+    return found ? found->entry : NULL;
+}
+
+static entry *find_or_begin(set_cache *self, const search_plan *plan, const request *request)
+{
+    /* Those who will wait for different times cannot share what they have waited for. */
+    g_autofree char *patience = g_strdup_printf("%" G_GINT64_FORMAT, request->timeout);
+    g_autofree char *key = digest_of_search(plan, patience, plan->query_text);
+    entry *newest = entry_under(self, key);
+    return newest && is_fresh(newest) ? newest : begin_search(self, key, plan);
+}
+
+/* The set whose last page for the reader ended just before that position; or NULL. */
+static entry *take_continued(set_cache *self, const char *reader, const request *request)
+{
+    g_autofree char *key = reader_key("next", reader, request->start);
+    entry *continued = request->count > 0 ? entry_under(self, key) : NULL;
+    if (continued)
+        unstake_everywhere(self, key);
+    return continued;
+}
+
+/* `*rerun` is set if the set that the reader's earlier pages came from is gone. */
+static entry *choose_set(set_cache *self, const search_plan *plan, const request *request,
+                         const char *reader, bool *rerun)
+{
+    g_autofree char *begun_key = reader_key("begun", reader, 0);
+    g_autofree char *counted_key = reader_key("counted", reader, 0);
+    entry *begun = entry_under(self, begun_key);
+    entry *counted = entry_under(self, counted_key);
+    entry *continued = take_continued(self, reader, request);
+    if (continued && begun && continued != begun)
+        return continued;
+
+    /* A first page must agree with the count before it, but a count does not disturb paging. */
+    entry *earlier = continued ? continued : begun ? begun : counted;
+    if (request->start == 1)
+        earlier = counted && request->count > 0 && is_recent(counted) ? counted : NULL;
+    *rerun = request->start > 1 && !earlier;
+    entry *chosen = earlier ? earlier : find_or_begin(self, plan, request);
+    stake_everywhere(chosen, request->count == 0 ? counted_key : begun_key);
+    if (request->count > 0 && counted && earlier == counted)
+        unstake_everywhere(self, counted_key);
+    return chosen;
 }
 
 errand *set_cache_read(set_cache *cache, const search_plan *plan, const request *request,
                        page_fn *done, void *context)
 {
-    /* Those who will wait for different times cannot share what they have waited for. */
-    g_autofree char *patience = g_strdup_printf("%" G_GINT64_FORMAT, request->timeout);
-    g_autofree char *key = key_for(plan, "newest", patience, plan->query_text);
-    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
-    set_cache_add_keys(plan, request, keys);
-    const char *own_key = keys->pdata[0];
-    const char *count_key = keys->pdata[1];
-    const claim *newest = g_hash_table_lookup(cache->claims, key);
-    const claim *seen = g_hash_table_lookup(cache->claims, own_key);
-    const claim *counted = g_hash_table_lookup(cache->claims, count_key);
-
-    /* A first page must agree with the count before it, but a count does not disturb paging. */
-    const claim *earlier = seen ? seen : counted;
-    if (request->start == 1)
-        earlier = counted && request->count > 0 && is_recent(counted->entry) ? counted : NULL;
-    bool rerun = request->start > 1 && !earlier;
-    entry *chosen = earlier                             ? earlier->entry
-                    : newest && is_fresh(newest->entry) ? newest->entry
-                                                        : begin_search(cache, key, plan);
-    bool uses_up_count = request->count > 0 && counted && earlier == counted;
-    journal_claim(cache->redis, chosen->journal,
-                  stake(chosen, request->count == 0 ? count_key : own_key)->key, 0);
-    if (uses_up_count) {
-        g_hash_table_remove(cache->claims, count_key);
-        journal_claim(cache->redis, NULL, count_key, 0);
-    }
-    return read_entry(chosen, id_for(chosen, lifetime_for(cache, request)), rerun, request, done,
-                      context);
+    g_autofree char *reader = digest_of_search(plan, request->caller, plan->asked_text);
+    bool rerun = false;
+    entry *chosen = choose_set(cache, plan, request, reader, &rerun);
+    return read_entry(chosen, id_for(chosen, lifetime_for(cache, request)), rerun,
+                      request->count > 0 ? reader : NULL, request, done, context);
 }
 
 const char *set_cache_find(set_cache *cache, const char *id, const char *scope)
@@ -289,12 +447,35 @@ errand *set_cache_read_id(set_cache *cache, const char *id, const request *reque
     claim *found = g_hash_table_lookup(cache->claims, id);
     if (request->has_lifetime)
         found->lifetime = MAX(found->lifetime, lifetime_for(cache, request));
-    return read_entry(found->entry, found, false, request, done, context);
+    return read_entry(found->entry, found, false, NULL, request, done, context);
+}
+
+set_hold *set_cache_hold(set_cache *cache, const char *id)
+{
+    set_hold *hold = g_new(set_hold, 1);
+    *hold = (set_hold){entry_under(cache, id), {.data = hold}};
+    if (hold->entry)
+        g_queue_push_tail_link(&hold->entry->holds, &hold->link);
+    return hold;
+}
+
+errand *set_hold_read(const set_hold *hold, const request *request, page_fn *done, void *context)
+{
+    return hold->entry ? read_entry(hold->entry, NULL, false, NULL, request, done, context) : NULL;
+}
+
+void set_hold_release(set_hold *hold)
+{
+    if (hold->entry) {
+        g_queue_unlink(&hold->entry->holds, &hold->link);
+        on_rested(hold->entry);
+    }
+    g_free(hold);
 }
 
 size_t set_cache_memory(const set_cache *cache)
 {
-    return cache->memory;
+    return cache->in_use.total + cache->unused.total;
 }
 
 void set_cache_outdate(set_cache *cache)
@@ -319,6 +500,9 @@ set_cache *set_cache_new(loop *loop, const config_limits *limits, redis *redis)
                         .limits = limits,
                         .redis = redis,
                         .claims = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_claim),
+                        .in_use = usage_new(),
+                        .unused = usage_new(),
+                        .history = paging_history_new(),
                         .expiry = timer_new(loop, sweep, self)};
     return self;
 }
@@ -328,6 +512,9 @@ void set_cache_free(set_cache *cache)
     while (cache->entries.head)
         drop(cache->entries.head->data);
     g_hash_table_unref(cache->claims);
+    usage_clear(&cache->in_use);
+    usage_clear(&cache->unused);
+    paging_history_free(cache->history);
     timer_free(cache->expiry);
     g_free(cache);
 }

@@ -2,10 +2,13 @@
  * at it. Only the same version of srugate reads them, since that is part of a plan's scope. */
 #pragma once
 
-#include "gateway/search/tail.h"
+#include "gateway/search/branch.h"
 
-/* `tail` may be NULL. */
-GBytes *step_write(const GPtrArray *branches, const tail *tail);
+/* Change it with the layout, so that builds of one version do not misread each other either. */
+#define STEP_FORMAT "2"
 
-/* Makes the branches and any tail as they were there. No fetch may be out. */
-void step_restore(GBytes *step, const GPtrArray *branches, tail *tail);
+/* Without `has_records`, it holds only their keys, which is all that a tail needs. */
+GBytes *step_write(const GPtrArray *branches, bool has_records);
+
+/* Makes the branches as they were there. No fetch may be out. */
+void step_restore(GBytes *step, const GPtrArray *branches);

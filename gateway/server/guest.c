@@ -10,6 +10,13 @@ static const config_limits *limits_of(const guest *self)
     return &self->house->edition->config->limits;
 }
 
+void guest_close(const guest *guest)
+{
+    if (guest->stage == GUEST_READS) /* or the kernel would go on holding the reply */
+        setsockopt(guest->fd, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger));
+    shutdown(guest->fd, SHUT_RDWR);
+}
+
 /* libmicrohttpd cannot answer a request that it has not had whole. It closes on finding the end. */
 static void cut_off(void *context)
 {
@@ -22,9 +29,7 @@ static void cut_off(void *context)
                             self->stage == GUEST_SENDS_BODY ? "body-time" : "header-time");
         send(self->fd, reply, strlen(reply), MSG_NOSIGNAL | MSG_DONTWAIT);
     }
-    if (self->stage == GUEST_READS) /* or the kernel would go on holding the reply */
-        setsockopt(self->fd, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger));
-    shutdown(self->fd, SHUT_RDWR);
+    guest_close(self);
 }
 
 void guest_begin(guest *guest, guest_stage stage, size_t bytes)
@@ -52,9 +57,11 @@ static size_t count_excess(guest *self)
     size_t most = MIN(settings->limits.connections, room - MIN(room / 2, MOST_EXCESS));
     size_t own =
         ip_is_among(self->peer, settings->access.proxies) ? 0 : headcount_of(open, self->client);
-    if (own > settings->limits.client_connections) {
+    /* Where descriptors are few, one client must still leave some for the others. */
+    size_t most_own = MIN(settings->limits.client_connections, room - room / 3);
+    if (own > most_own) {
         self->excess = "This address has too many connections (limits: client-connections).";
-        return own - settings->limits.client_connections;
+        return own - most_own;
     }
     self->excess =
         open->all > most ? "There are too many connections (limits: connections)." : NULL;

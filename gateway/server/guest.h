@@ -31,6 +31,9 @@ typedef struct {
 guest *guest_new(house *house, struct MHD_Connection *connection);
 void guest_free(guest *guest);
 
+/* Shuts its connection, which libmicrohttpd then finds ended. */
+void guest_close(const guest *guest);
+
 /* Whether its connection is kept for another request. */
 bool guest_may_stay(guest *guest);
 

@@ -132,7 +132,7 @@ void metrics_serve(exchange *exchange)
     write_sources(&w, exchange);
     write_gauge(&w, "connections", "Clients' connections.", seen->connections.all);
     write_gauge(&w, "searches", "Requests that are being answered.", seen->searches.all);
-    write_gauge(&w, "buffer_bytes", "Requests and replies on their way.", seen->buffered);
+    write_gauge(&w, "buffer_bytes", "Requests and replies on their way.", seen->buffers.total);
     write_gauge(&w, "result_bytes", "Result sets.", searcher_memory(exchange->searcher));
     if (exchange->config->redis.host)
         write_gauge(&w, "redis_up", "1 while Redis answers.",

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/histogram.h"
+#include "base/usage.h"
 
 /* A number in all, and for each client. */
 typedef struct {
@@ -21,7 +22,7 @@ typedef struct traffic {
     headcount connections;
     size_t kept_connections;
     headcount searches;
-    size_t buffered;    /* bytes of requests and replies */
+    usage buffers;      /* of requests and replies */
     GHashTable *routes; /* of route_tally, by path */
     size_t reloads;
     size_t failed_reloads;

@@ -29,8 +29,13 @@ struct visit {
     size_t most_body;
     size_t received;
     bool is_cut_short; /* for lack of room */
-    size_t sent;       /* of a reply that goes in parts */
     allowance allowance;
+
+    bool has_reply;  /* or its first part */
+    bool is_sending; /* the headers have gone to libmicrohttpd */
+    size_t page_memory;
+    size_t sent;        /* of what is in the exchange's reply, when that goes in parts */
+    size_t sent_before; /* that is no longer in it */
     bool is_suspended;
     watch *departure;
 };
@@ -59,25 +64,49 @@ static void resume(visit *self)
     timer_start(self->house->next_run, 0);
 }
 
-static void on_more(exchange *reply)
+/* Counts the reply's memory. If there is no room, it answers with a refusal in its place. */
+static bool hold_reply(visit *self)
 {
-    visit *self = (visit *)reply;
-    if (!reply->is_unfinished) {
+    exchange *answer = &self->exchange;
+    if (allowance_hold_reply(&self->allowance, self->page_memory + answer->reply->len,
+                             self->is_sending))
+        return true;
+    answer->is_unfinished = false;
+    answer->when_sent = NULL;
+    exchange_take_back(answer);
+    g_string_free(answer->reply, true);
+    answer->reply = g_string_new(NULL);
+    exchange_postpone(answer, HTTP_UNAVAILABLE, 0, NO_BUFFERS);
+    return false;
+}
+
+static bool make_room(exchange *request, size_t bytes)
+{
+    visit *self = (visit *)request;
+    self->page_memory = bytes;
+    return hold_reply(self);
+}
+
+static void on_more(exchange *answer)
+{
+    visit *self = (visit *)answer;
+    if (!answer->is_unfinished) {
         allowance_end_search(&self->allowance);
-        guest_begin(self->guest, GUEST_READS, reply->reply->len);
-        if (!allowance_take_reply(&self->allowance, reply->reply->len) && self->sent == 0) {
-            g_string_free(reply->reply, true);
-            reply->reply = g_string_new(NULL);
-            reply->status = 0;
-            g_ptr_array_set_size(reply->headers, 0);
-            exchange_postpone(reply, HTTP_UNAVAILABLE, 0, NO_BUFFERS);
-        }
+        g_clear_pointer(&answer->page, page_free);
+        self->page_memory = 0;
     }
+    if (!answer->abandon && !hold_reply(self))
+        return;
+    /* While the client is waited for, it has a limited time for each part. */
+    if (!answer->abandon)
+        guest_begin(self->guest, GUEST_READS, answer->reply->len - self->sent);
+    self->has_reply = true;
     resume(self);
 }
 
 void visit_abandon(visit *visit)
 {
+    g_clear_pointer(&visit->exchange.task, task_cancel);
     loop_fn *give_up = g_steal_pointer(&visit->exchange.abandon);
     if (give_up)
         give_up(visit->exchange.abandon_context);
@@ -89,18 +118,34 @@ static void check_departure(void *context)
 {
     visit *self = context;
     struct pollfd socket = {self->guest->fd, POLLRDHUP, 0};
-    if (poll(&socket, 1, 0) > 0)
+    if (!self->exchange.task && poll(&socket, 1, 0) > 0)
         visit_abandon(self);
-    else /* it is its next request */
+    else /* it is its next request; or a task is out, which soon ends and cannot stop at once */
         g_clear_pointer(&self->departure, watch_free);
+}
+
+static void watch_for_departure(visit *self)
+{
+    if (self->is_suspended && !self->exchange.task)
+        self->departure =
+            watch_new(self->house->loop, self->guest->fd, WATCH_READ, check_departure, self);
 }
 
 static void suspend(visit *self)
 {
     self->is_suspended = true;
-    self->departure =
-        watch_new(self->house->loop, self->guest->fd, WATCH_READ, check_departure, self);
+    watch_for_departure(self);
     MHD_suspend_connection(self->connection);
+}
+
+static void begin_next_part(visit *self)
+{
+    exchange *answer = &self->exchange;
+    self->sent_before += self->sent;
+    self->sent = 0;
+    g_string_truncate(answer->reply, 0);
+    guest_begin(self->guest, GUEST_WAITS, 0);
+    g_steal_pointer (&answer->when_sent)(answer);
 }
 
 static ssize_t send_part(void *context, uint64_t position, char *buffer, size_t room)
@@ -108,12 +153,16 @@ static ssize_t send_part(void *context, uint64_t position, char *buffer, size_t 
     (void)position;
     visit *self = context;
     const exchange *answer = &self->exchange;
-    size_t count = MIN(answer->reply->len - self->sent, room);
-    memcpy(buffer, answer->reply->str + self->sent, count);
-    self->sent += count;
-    if (count > 0)
+    if (!answer->task && answer->when_sent && self->sent == answer->reply->len)
+        begin_next_part(self);
+
+    size_t count = answer->task ? 0 : MIN(answer->reply->len - self->sent, room);
+    if (count > 0) {
+        memcpy(buffer, answer->reply->str + self->sent, count);
+        self->sent += count;
         return (ssize_t)count;
-    if (!answer->abandon)
+    }
+    if (!answer->task && !answer->abandon)
         return answer->is_unfinished ? MHD_CONTENT_READER_END_WITH_ERROR
                                      : MHD_CONTENT_READER_END_OF_STREAM;
     suspend(self);
@@ -123,6 +172,7 @@ static ssize_t send_part(void *context, uint64_t position, char *buffer, size_t 
 static enum MHD_Result send_reply(visit *self)
 {
     exchange *answer = &self->exchange;
+    self->is_sending = true;
     cors_add_headers(answer);
     if (answer->is_private)
         exchange_add_header(answer, "Cache-Control", "private");
@@ -142,18 +192,30 @@ static enum MHD_Result send_reply(visit *self)
     return result;
 }
 
+static void on_turn(void *context)
+{
+    visit *self = context;
+    self->exchange.task = NULL;
+    gate_admit(&self->house->gate, &self->exchange, self->route, self->caller);
+    watch_for_departure(self);
+}
+
+/* Reading a request takes time, so clients take turns at it. */
 static void admit(visit *self)
 {
     exchange *request = &self->exchange;
     bool may_search =
         self->route->audience == FOR_CALLERS || self->route->audience == FOR_DESCRIBERS;
     size_t length = strlen(request->query) + request->body->len;
-    const char *overload =
-        may_search ? allowance_begin_search(&self->allowance, self->caller.client, length) : NULL;
+    const char *overload = may_search ? allowance_begin_search(&self->allowance, length) : NULL;
     if (overload)
         exchange_postpone(request, HTTP_UNAVAILABLE, 0, overload);
-    else
+    else if (self->route->audience == FOR_ANYONE)
         gate_admit(&self->house->gate, request, self->route, self->caller);
+    else
+        request->task =
+            task_start(searcher_tasks(request->searcher),
+                       &(task_order){self->caller.client, .done = on_turn, .context = self});
 }
 
 static void handle(visit *self, const char *path)
@@ -223,6 +285,7 @@ enum MHD_Result visit_proceed(visit *visit, const char *path, const char *method
         visit->stage = RECEIVING;
         visit->version = arena_strdup(request->arena, version);
         visit->caller = addresses_find_caller(request, visit->guest, visit->connection);
+        visit->allowance.client = visit->caller.client;
         request->method = arena_strdup(request->arena, method);
         expect_body(visit, path);
         size_t announced =
@@ -236,11 +299,11 @@ enum MHD_Result visit_proceed(visit *visit, const char *path, const char *method
     }
     if (*size > 0)
         return receive(visit, bytes, size);
-    if (visit->stage == HANDLED)
-        return request->status ? send_reply(visit) : MHD_NO;
-
-    handle(visit, path);
-    if (request->status)
+    if (visit->stage != HANDLED)
+        handle(visit, path);
+    else if (!visit->has_reply)
+        return MHD_NO;
+    if (visit->has_reply && !request->task)
         return send_reply(visit);
     suspend(visit);
     return MHD_YES;
@@ -264,11 +327,12 @@ visit *visit_begin(guest *guest, struct MHD_Connection *connection, const char *
                                  .reply = g_string_new(NULL),
                                  .headers = g_ptr_array_new(),
                                  .header = header,
-                                 .has_more = on_more},
+                                 .has_more = on_more,
+                                 .make_room = make_room},
                     .house = owner,
                     .guest = guest,
                     .edition = edition_ref(owner->edition),
-                    .allowance = {.traffic = &owner->traffic, .edition = owner->edition},
+                    .allowance = {.guest = guest, .edition = owner->edition},
                     .connection = connection,
                     .link.data = self,
                     .began = loop_now(owner->loop),
@@ -281,7 +345,7 @@ visit *visit_begin(guest *guest, struct MHD_Connection *connection, const char *
 static void record_visit(const visit *self)
 {
     const exchange *request = &self->exchange;
-    unsigned status = request->status ? request->status : HTTP_DEPARTED;
+    unsigned status = self->has_reply ? request->status : HTTP_DEPARTED;
     milliseconds time = loop_now(self->house->loop) - self->began;
     traffic_note(&self->house->traffic,
                  !self->route         ? "other"
@@ -294,7 +358,7 @@ static void record_visit(const visit *self)
     if (self->house->edition->access_log >= 0)
         access_log_write(self->house->edition->access_log,
                          &(access_entry){request, address, self->path, self->version, status,
-                                         request->reply->len, time});
+                                         self->sent_before + request->reply->len, time});
 }
 
 void visit_end(visit *visit)
@@ -307,9 +371,7 @@ void visit_end(visit *visit)
     guest_begin(visit->guest, GUEST_IDLE, 0);
     g_queue_unlink(&owner->visits, &visit->link);
     g_clear_pointer(&visit->upload, MHD_destroy_post_processor);
-    g_string_free(visit->exchange.body, true);
-    g_string_free(visit->exchange.reply, true);
-    g_ptr_array_unref(visit->exchange.headers);
+    exchange_clear(&visit->exchange);
     edition_unref(visit->edition);
     arena_free(visit->exchange.arena);
 }

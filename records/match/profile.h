@@ -69,3 +69,7 @@ const profile *profile_of(arena *arena, record *record);
  * and match_is_possible() need. The second does nothing to one that is complete. */
 profile *profile_sketch(arena *arena, record *record);
 void profile_complete(profile *self, arena *arena, record *record);
+
+/* Whether both are complete and say the same, so that any third compares alike with them. It must
+ * look at every member. */
+bool profile_equal(const profile *a, const profile *b);

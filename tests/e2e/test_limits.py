@@ -84,10 +84,10 @@ def test_a_targets_records(capped, scripted):
     sources = {"under": scripted([big(MIB - 20000)]), "over": scripted([big(MIB) * 40]),
                "many": scripted([big(MIB - 20000)] * 2000, page=8)}
     gateway = capped({name: each.url() for name, each in sources.items()},
-                     **{"record-size": "1MiB"})
+                     **{"record-size": "1MiB", "result-memory": "64MiB"})
     assert gateway.search("b", "under").ids == ["b"]
     assert "record-size" in gateway.search("b", "over").message
-    assert "record-size" in gateway.search("b", "many", count=1000, start=400).message
+    assert "result-memory" in gateway.search("b", "many", count=1000, start=400).message
 
 
 def nested(depth):
@@ -196,10 +196,9 @@ def test_replies_that_are_not_read_and_bodies_that_never_end(capped, store, conn
     wordy = [book(f"b{n}", "Common", *["500    $a" + "x" * 9000] * 9) for n in range(100)]
     gateway = capped({"s": store(*wordy)}, **{"buffer-memory": "10MiB"})
     idlers = [connect(gateway, get("/sru?query=common&maximumRecords=100")) for _ in range(12)]
-    assert sorted(each.recv(12)[9:] for each in idlers) == [b"200"] * 2 + [b"503"] * 10
+    assert sorted(each.recv(12)[9:] for each in idlers) == [b"200"] + [b"503"] * 11
     assert gateway.search("common", count=0).total == 100
-    for size in 2**16 - 1, 2**16 + 1, MIB:
-        assert "buffer-memory" in gateway.request("POST", "/sru", data=b"a" * size).text
+    assert gateway.metrics()["buffer_bytes"] < 10 * MIB
     for each in idlers:
         each.close()
     head = b"POST /sru HTTP/1.1\r\nHost: a\r\nContent-Length: 1000000\r\n\r\n"

@@ -44,7 +44,8 @@ static script make_script(GRand *random, int pool, bool may_sort, bool may_fail)
                    G_MAXSIZE,
                    0,
                    g_rand_boolean(random),
-                   random};
+                   random,
+                   g_rand_boolean(random) ? 0 : g_rand_int_range(random, 8, 90)};
     double share = g_rand_int_range(random, 0, 6) / 5.0;
     for (guint work = 1; work <= (guint)pool; work++)
         if (g_rand_double(random) < share)
@@ -122,7 +123,8 @@ static errand *send_request(client *self, size_t start, size_t count)
     g_autoptr(cql_query) query = cql_parse("common", &options, &(diag *){NULL});
     const scenario *s = self->scenario;
     search_plan plan = {&s->database, self->breakers, {query, false, s->order, WORKS},
-                        "common",     "common",       ""};
+                        "common",     "common",       "",
+                        NULL};
     self->asked = count;
     self->is_answered = false;
     return set_cache_read(self->cache, &plan,
@@ -167,7 +169,7 @@ static client connect_client(const scenario *s, redis *shared)
     for (size_t i = 0; i < s->source_count; i++)
         g_ptr_array_add(
             self.breakers,
-            breaker_new(NULL, simulation_source(&s->settings[i], &s->scripts[i]), G_MAXSIZE));
+            breaker_new(NULL, NULL, simulation_source(&s->settings[i], &s->scripts[i]), G_MAXSIZE));
     return self;
 }
 

@@ -48,6 +48,11 @@ void timer_free(timer *timer)
     g_free(timer);
 }
 
+bool timer_is_running(const timer *timer)
+{
+    return g_list_find(running, timer);
+}
+
 bool simulation_step(void)
 {
     if (!running)
@@ -57,6 +62,48 @@ bool simulation_step(void)
     now = next->due;
     next->fire(next->context);
     return true;
+}
+
+struct task {
+    task_order order;
+    timer *turn;
+};
+
+/* Other things happen between a task's steps, as they do beside one on a worker. */
+static void take_steps(void *context)
+{
+    enum { STEPS_AT_ONCE = 40 };
+    task *self = context;
+    task_order order = self->order;
+    for (int i = 0; i < STEPS_AT_ONCE; i++) {
+        if (!order.step || !order.step(order.context)) {
+            task_cancel(self);
+            order.done(order.context);
+            return;
+        }
+    }
+    timer_start(self->turn, 1);
+}
+
+task *task_start(tasks *tasks, const task_order *order)
+{
+    (void)tasks;
+    task *self = g_new(task, 1);
+    *self = (task){*order, timer_new(NULL, take_steps, self)};
+    timer_start(self->turn, 0);
+    return self;
+}
+
+void task_cancel(task *task)
+{
+    timer_free(task->turn);
+    g_free(task);
+}
+
+void task_abandon(task *task, loop_fn *release)
+{
+    release(task->order.context);
+    task_cancel(task);
 }
 
 static GPtrArray *steps;
@@ -126,6 +173,12 @@ void journal_claim(redis *redis, const journal *journal, const char *key, millis
     (void)redis, (void)journal, (void)key, (void)lifetime;
 }
 
+void journal_note_reader(const journal *journal, const char *reader, const char *fingerprint,
+                         const char *mixed_key)
+{
+    (void)journal, (void)reader, (void)fingerprint, (void)mixed_key;
+}
+
 typedef struct {
     source source;
     const script *script;
@@ -181,6 +234,9 @@ static void answer(void *context)
          at < self->start + self->count && at <= MIN(result.hits, plan->reach); at++)
         add_work(&result, g_array_index(plan->works, guint, at - 1),
                  self->cursor.source->settings->name);
+    result.has_more = plan->most_at_once > 0 && result.deliveries->len > plan->most_at_once;
+    if (result.has_more)
+        g_array_set_size(result.deliveries, plan->most_at_once);
     self->done(self->context, &result);
 }
 

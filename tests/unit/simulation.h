@@ -1,5 +1,5 @@
-/* Time, sources and journals that exist only in a test. Linking this replaces base/loop.c and
- * gateway/search/journal.c. */
+/* Time, tasks, sources and journals that exist only in a test. Linking this replaces base/loop.c,
+ * base/tasks.c and gateway/search/journal.c. */
 #pragma once
 
 #include "gateway/search/breaker.h"
@@ -19,6 +19,7 @@ typedef struct {
     size_t fails_at; /* a fetch that covers this position fails; 0 for never */
     bool hangs;      /* in place of failing */
     GRand *delays;
+    guint most_at_once; /* in a batch, as with large records; 0 for any number */
 } script;
 
 /* The script and the settings outlive it. */

@@ -57,7 +57,7 @@ static bool read_chunk(db *db, const gint64 *ids, size_t count, batch *batch, GE
     for (size_t i = 0; i < count; i++) {
         is_sound = is_sound && (found[i].bytes || check_removed(db, ids[i], error));
         if (found[i].bytes)
-            g_array_append_vals(batch->deliveries, &(delivery){.original = found[i]}, 1);
+            batch_move_in(batch, &(delivery){.original = found[i]});
         else
             batch_add_fault(batch, "it has been removed from the store");
     }
@@ -70,9 +70,9 @@ static bool read_records(sql_job *job, db *db, GError **error)
     job->batch.hits = ids->len;
     job->batch.order = job->search->order.count > 0 ? ORDER_EXACT : ORDER_OWN;
     size_t end = MIN(job->start - 1 + job->count, ids->len);
-    for (size_t at = job->start - 1; at < end; at += STORE_CHUNK)
-        if (!read_chunk(db, &g_array_index(ids, gint64, at), MIN(end - at, STORE_CHUNK),
-                        &job->batch, error))
+    for (size_t count; (count = sql_job_next_count(job, end)) > 0;)
+        if (!read_chunk(db, &g_array_index(ids, gint64, sql_job_position(job) - 1),
+                        MIN(count, STORE_CHUNK), &job->batch, error))
             return false;
     return true;
 }

@@ -193,19 +193,62 @@ static void clear_id(void *id)
     g_free(*(char **)id);
 }
 
+static listing empty_listing(void)
+{
+    listing empty = {.ids = g_array_new(false, false, sizeof(char *))};
+    g_array_set_clear_func(empty.ids, clear_id);
+    return empty;
+}
+
+static void append_id(listing *to, const char *id)
+{
+    g_array_append_vals(to->ids, &(char *){g_strdup(id)}, 1);
+    to->memory += ID_OVERHEAD + (id ? strlen(id) : 0);
+}
+
 static listing take_listing(lister *self, size_t hits)
 {
     if (self->sorts_here || self->ranks_here)
         g_array_sort(self->rows, by_key);
-    listing found = {.ids = g_array_sized_new(false, false, sizeof(char *), self->rows->len),
-                     .hits = hits};
-    g_array_set_clear_func(found.ids, clear_id);
-    for (guint i = 0; i < self->rows->len; i++) {
-        char *id = g_steal_pointer(&g_array_index(self->rows, found_row, i).id);
-        g_array_append_val(found.ids, id);
-        found.memory += ID_OVERHEAD + (id ? strlen(id) : 0);
-    }
+    listing found = empty_listing();
+    found.hits = hits;
+    for (guint i = 0; i < self->rows->len; i++)
+        append_id(&found, g_array_index(self->rows, found_row, i).id);
     return found;
+}
+
+static const char *id_at(const listing *found, guint i)
+{
+    return g_array_index(found->ids, char *, i);
+}
+
+/* Adds to how often an id has been seen, and returns the earlier number. */
+static gssize count_id(GHashTable *counts, const char *id, gssize amount)
+{
+    gssize before = (gssize)g_hash_table_lookup(counts, id ? id : "");
+    g_hash_table_insert(counts, (char *)(id ? id : ""), (void *)(before + amount));
+    return before;
+}
+
+/* Rows may have changed since a shorter listing was made. Its ids keep their positions, and the
+ * others follow. Returns whether that is another order than the table now gives. */
+static bool extend_listing(listing *earlier, const listing *now)
+{
+    g_autoptr(GArray) kept = earlier->ids;
+    const listing before = *earlier;
+    g_autoptr(GHashTable) unmatched = g_hash_table_new(g_str_hash, g_str_equal);
+    *earlier = empty_listing();
+    bool has_changed = now->ids->len < kept->len;
+    for (guint i = 0; i < kept->len; i++) {
+        append_id(earlier, id_at(&before, i));
+        count_id(unmatched, id_at(&before, i), 1);
+        has_changed = has_changed || g_strcmp0(id_at(&before, i), id_at(now, i)) != 0;
+    }
+    for (guint i = 0; i < now->ids->len; i++)
+        if (count_id(unmatched, id_at(now, i), -1) <= 0)
+            append_id(earlier, id_at(now, i));
+    earlier->hits = earlier->ids->len + (now->hits - now->ids->len);
+    return has_changed;
 }
 
 bool table_list_hits(sql_job *job, db *db, const table_layout *layout, GError **error)
@@ -225,8 +268,13 @@ bool table_list_hits(sql_job *job, db *db, const table_layout *layout, GError **
         diag_set(&self.problem, DIAG_SYSTEM, NULL,
                  "rows that may be hits are in an unknown charset; " CHARSET_SETTING_ADVICE);
     job->batch.problem = g_steal_pointer(&self.problem);
-    g_clear_pointer(&job->found.ids, g_array_unref);
-    job->found = take_listing(&self, hits);
+    listing now = take_listing(&self, hits);
+    if (job->found.ids) {
+        job->batch.has_changed = extend_listing(&job->found, &now);
+        g_array_unref(now.ids);
+    } else {
+        job->found = now;
+    }
     return true;
 }
 

@@ -142,12 +142,6 @@ static const char *select_by_id(sql_writer *sql, const table_layout *layout, cha
                       marks->str);
 }
 
-static void move_delivery(delivery *item, batch *batch)
-{
-    g_array_append_val(batch->deliveries, *item);
-    *item = (delivery){0};
-}
-
 static bool deliver_chunk(db *db, const table_layout *layout, char *const *ids, size_t count,
                           batch *out, GError **error)
 {
@@ -173,8 +167,8 @@ static bool deliver_chunk(db *db, const table_layout *layout, char *const *ids, 
             batch_add_fault(out, "several rows have its id; %s must be unique",
                             layout->settings->id.name);
         else
-            move_delivery(&g_array_index(rows.deliveries, delivery, GPOINTER_TO_UINT(place) - 1),
-                          out);
+            batch_move_in(out,
+                          &g_array_index(rows.deliveries, delivery, GPOINTER_TO_UINT(place) - 1));
         if (place)
             g_hash_table_remove(places, ids[i]);
     }

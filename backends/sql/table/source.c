@@ -36,10 +36,11 @@ static bool answer(sql_job *job, db *db, GError **error)
     job->batch.hits = found->hits;
     job->batch.order = job->search->order.count > 0 ? ORDER_EXACT : ORDER_OWN;
     last = MIN(last, found->ids->len);
-    if (last >= job->start &&
-        !rows_deliver(db, layout, &g_array_index(found->ids, char *, job->start - 1),
-                      last - job->start + 1, &job->batch, error))
-        return false;
+    for (size_t count; (count = sql_job_next_count(job, last)) > 0;) {
+        char *const *ids = &g_array_index(found->ids, char *, sql_job_position(job) - 1);
+        if (!rows_deliver(db, layout, ids, count, &job->batch, error))
+            return false;
+    }
     batch_check_charset(&job->batch, 0, &self->sql.source.charset);
     return true;
 }

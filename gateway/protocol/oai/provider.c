@@ -13,6 +13,7 @@ typedef struct {
     oai_reply reply;
     sql_source *source;
     exchange *exchange;
+    worker_job *job;
     atomic_bool cancelled;
     GError *error;
 } oai_call;
@@ -55,7 +56,9 @@ static void finish(void *context)
 
 static void abandon(void *context)
 {
-    ((oai_call *)context)->cancelled = true;
+    oai_call *call = context;
+    call->cancelled = true;
+    workers_withdraw(call->job);
 }
 
 void oai_serve(exchange *exchange)
@@ -83,5 +86,6 @@ void oai_serve(exchange *exchange)
     diag_free(given.problem);
     exchange->abandon = abandon;
     exchange->abandon_context = call;
-    workers_submit(call->source->workers, work, finish, call);
+    call->job = workers_order(call->source->workers,
+                              &(work_order){exchange->caller, work, finish, .context = call});
 }

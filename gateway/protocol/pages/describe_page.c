@@ -224,12 +224,12 @@ static void submit(describe_call *call)
 {
     exchange *exchange = call->exchange;
     workers *pool = call->upload ? exchange->upload_readers : searcher_workers(exchange->searcher);
-    if (call->upload && workers_pending(pool) >= MOST_CHORES) {
+    if (call->upload && workers_pending_for(pool, exchange->client) >= MOST_CHORES) {
         exchange_add_header(exchange, "Retry-After", "10");
         refuse(call, HTTP_UNAVAILABLE, "Too many documents are being read. Try again in a moment.");
         return;
     }
-    workers_submit(pool, work, finish, call);
+    workers_order(pool, &(work_order){exchange->client, work, finish, .context = call});
 }
 
 static void on_terms(void *context, const page *answer)

@@ -1,69 +1,20 @@
-/* One hit in full, and hits as files. */
+/* One hit in full, as a page or a file. */
 #include "base/text.h"
 #include "cql/to_cql.h"
+#include "gateway/protocol/page_reply.h"
+#include "gateway/protocol/pages/hit_file.h"
 #include "gateway/protocol/pages/hit_view.h"
 #include "gateway/protocol/pages/pages.h"
-#include "records/formats.h"
-#include "records/references.h"
 
 #include <string.h>
-
-typedef enum { AS_RIS, AS_BIBTEX, AS_MARCXML, FILE_KINDS } file_kind;
-
-static const struct {
-    const char *name;
-    const char *type;
-    const char *disposition;
-} files[FILE_KINDS] = {
-    [AS_RIS] = {"ris", "application/x-research-info-systems; charset=utf-8",
-                "attachment; filename=\"records.ris\""},
-    [AS_BIBTEX] = {"bibtex", "application/x-bibtex; charset=utf-8",
-                   "attachment; filename=\"records.bib\""},
-    [AS_MARCXML] = {"marcxml", "application/marcxml+xml; charset=utf-8",
-                    "attachment; filename=\"records.xml\""},
-};
 
 typedef struct {
     search_form form;
     search_form lookup; /* by its id, where the search no longer leads to it */
     errand *errand;
     size_t at;
+    hit_file *file; /* NULL for a page */
 } record_call;
-
-static void send_file(const search_form *form, hit *const *hits, size_t count)
-{
-    exchange *exchange = form->exchange;
-    file_kind kind = 0;
-    while (kind < FILE_KINDS &&
-           g_strcmp0(files[kind].name, parameters_get(&form->given, "format")) != 0)
-        kind++;
-    if (kind == FILE_KINDS) {
-        site_say(exchange, HTTP_BAD_REQUEST, "No such format",
-                 "The formats are ris, bibtex and marcxml.");
-        return;
-    }
-    g_autoptr(GHashTable) keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_auto(xml_writer) xml = xml_writer_on(exchange->reply);
-    xml.indent = true;
-    if (kind == AS_MARCXML) {
-        g_string_append(exchange->reply, XML_DECLARATION);
-        xml_open(&xml, format_marcxml.collection);
-        xml_attribute(&xml, "xmlns", format_marcxml.namespace);
-    }
-    for (size_t i = 0; i < count; i++) {
-        g_autoptr(record) found = hits[i] ? hit_record(hits[i]) : NULL;
-        if (found && kind == AS_RIS)
-            ris_write(found, exchange->reply);
-        else if (found && kind == AS_BIBTEX)
-            bibtex_write(found, keys, exchange->reply);
-        else if (found)
-            format_marcxml.write(found, NULL, &xml);
-    }
-    if (kind == AS_MARCXML)
-        xml_close(&xml);
-    exchange_add_header(exchange, "Content-Disposition", files[kind].disposition);
-    exchange_finish(exchange, HTTP_OK, files[kind].type);
-}
 
 static json_t *describe_elements(const dc_record *dc)
 {
@@ -102,12 +53,8 @@ static json_t *describe_marc(const marc_record *marc)
     return fields;
 }
 
-static void show(const search_form *form, hit *entry, size_t position)
+static void render(const search_form *form, const hit *entry, size_t position)
 {
-    if (parameters_get(&form->given, "format")) {
-        send_file(form, &entry, 1);
-        return;
-    }
     g_autoptr(record) found = hit_record(entry);
     json_t *values = hit_view(form, entry, found, position);
     size_t start = (position - 1) / HITS_IN_PAGE * HITS_IN_PAGE + 1;
@@ -119,10 +66,37 @@ static void show(const search_form *form, hit *entry, size_t position)
                   form->cql ? search_form_link(form, "/", "start",
                                                arena_printf(found->arena, "%zu", start), NULL)
                             : NULL));
-    for (file_kind kind = 0; kind < FILE_KINDS; kind++)
-        json_object_set_new(values, files[kind].name,
-                            json_string(hit_view_link(form, entry, position, files[kind].name)));
-    site_reply(form->exchange, HTTP_OK, "record", values);
+    for (const char *const *format = hit_file_formats; *format; format++)
+        json_object_set_new(values, *format,
+                            json_string(hit_view_link(form, entry, position, *format)));
+    site_render(form->exchange, "record", values);
+    exchange_begin(form->exchange, HTTP_OK, HTML_TYPE);
+}
+
+static bool write_hit(void *context)
+{
+    const record_call *call = context;
+    const page *one = call->form.exchange->page;
+    if (!call->file) {
+        render(&call->form, one->hits->pdata[0], one->start);
+        return false;
+    }
+    hit_file_begin(call->file);
+    hit_file_add(call->file, one->hits->pdata[0]);
+    hit_file_end(call->file);
+    return false;
+}
+
+static void end_reply(void *context)
+{
+    exchange_finish(((record_call *)context)->form.exchange, HTTP_OK, NULL);
+}
+
+static void show(record_call *call, hit *entry, size_t position)
+{
+    g_auto(page) one = page_new(position);
+    g_ptr_array_add(one.hits, entry);
+    page_reply_write(call->form.exchange, &one, (page_writer){write_hit, end_reply, call, false});
 }
 
 static bool is_wanted(const record_call *call, const hit *entry, size_t position)
@@ -160,8 +134,7 @@ static void on_hits(void *context, const page *answer)
     record_call *call = context;
     for (guint i = 0; i < answer->hits->len; i++) {
         if (answer->hits->pdata[i] && is_wanted(call, answer->hits->pdata[i], answer->start + i)) {
-            show(&call->form, answer->hits->pdata[i],
-                 call->lookup.cql ? call->at : answer->start + i);
+            show(call, answer->hits->pdata[i], call->lookup.cql ? call->at : answer->start + i);
             return;
         }
     }
@@ -177,19 +150,18 @@ static void abandon(void *context)
     call->errand->cancel(call->errand);
 }
 
-static record_call *new_call(exchange *exchange)
-{
-    record_call *call = arena_memdup(
-        exchange->arena, &(record_call){.form = search_form_read(exchange), .at = 1}, sizeof *call);
-    exchange->abandon = abandon;
-    exchange->abandon_context = call;
-    return call;
-}
-
 /* It looks on both sides of the position, since a list that is made again may differ a little. */
 void record_page_serve(exchange *exchange)
 {
-    record_call *call = new_call(exchange);
+    record_call *call = arena_array(exchange->arena, record_call, 1);
+    call->form = search_form_read(exchange);
+    if (parameters_get(&call->form.given, "format")) {
+        if (!(call->file = hit_file_new(&call->form)))
+            return;
+        exchange_on_end(exchange, (loop_fn *)hit_file_free, call->file);
+    }
+    exchange->abandon = abandon;
+    exchange->abandon_context = call;
     const char *at = parameters_get(&call->form.given, "at");
     if (!at || !text_to_count(at, &call->at) || call->at == 0)
         call->at = 1;
@@ -199,28 +171,4 @@ void record_page_serve(exchange *exchange)
         call);
     if (!call->errand && !look_up(call))
         site_say(exchange, HTTP_BAD_REQUEST, "The record was not found", call->form.fault);
-}
-
-static void on_export(void *context, const page *answer)
-{
-    const record_call *call = context;
-    g_autofree char *fault = page_fault(answer);
-    exchange_add_state_headers(call->form.exchange, answer);
-    if (fault)
-        site_say(call->form.exchange, HTTP_UNAVAILABLE, "Nothing was exported", fault);
-    else
-        send_file(&call->form, (hit *const *)answer->hits->pdata, answer->hits->len);
-}
-
-void export_serve(exchange *exchange)
-{
-    record_call *call = new_call(exchange);
-    const char *text = parameters_get(&call->form.given, "count");
-    size_t count = HITS_IN_PAGE;
-    if (text && !text_to_count(text, &count))
-        call->form.fault = "The address has a count that is not a number.";
-    call->errand = search_form_ask(
-        &call->form, (request){.start = call->form.start, .count = count}, on_export, call);
-    if (!call->errand)
-        site_say(exchange, HTTP_BAD_REQUEST, "Nothing was exported", call->form.fault);
 }

@@ -130,24 +130,37 @@ static size_t chosen_order(const search_form *self)
     return i;
 }
 
-errand *search_form_ask(search_form *form, request asked, page_fn *done, void *context)
+cql_query *search_form_fill(const search_form *form, request *asked, diag **problem)
 {
-    exchange *exchange = form->exchange;
-    g_autoptr(diag) problem = NULL;
-    g_autoptr(cql_query) query =
-        form->cql && !form->fault ? cql_parse(form->cql, &exchange->config->cql, &problem) : NULL;
+    const exchange *exchange = form->exchange;
+    cql_query *query =
+        form->cql && !form->fault ? cql_parse(form->cql, &exchange->config->cql, problem) : NULL;
     size_t order = query && !query->sort_keys ? chosen_order(form) : 0;
-    asked.database = form->database;
-    asked.query = query;
-    asked.caller = exchange->caller;
-    asked.order = (sort_order){
+    asked->database = form->database;
+    asked->query = query;
+    asked->caller = exchange->caller;
+    asked->order = (sort_order){
         .keys = {{.field = orders[order].field, .descending = orders[order].descending}},
         .count = order > 0};
-    errand *begun =
-        query ? searcher_search(exchange->searcher, &asked, done, context, &problem) : NULL;
-    if (!begun && !form->fault)
-        form->fault = problem ? arena_take(exchange->arena, diag_message(problem))
+    return query;
+}
+
+const char *search_form_refuse(search_form *form, const diag *problem)
+{
+    if (!form->fault)
+        form->fault = problem ? arena_take(form->exchange->arena, diag_message(problem))
                               : "The address has no query.";
+    return form->fault;
+}
+
+errand *search_form_ask(search_form *form, request asked, page_fn *done, void *context)
+{
+    g_autoptr(diag) problem = NULL;
+    g_autoptr(cql_query) query = search_form_fill(form, &asked, &problem);
+    errand *begun =
+        query ? searcher_search(form->exchange->searcher, &asked, done, context, &problem) : NULL;
+    if (!begun)
+        search_form_refuse(form, problem);
     return begun;
 }
 

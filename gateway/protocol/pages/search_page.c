@@ -2,6 +2,7 @@
  * in the place of the one before. So the preview needs no script. */
 #include "backends/backends.h"
 #include "base/language.h"
+#include "gateway/protocol/page_reply.h"
 #include "gateway/protocol/pages/hit_view.h"
 #include "gateway/protocol/pages/pages.h"
 
@@ -20,7 +21,7 @@ typedef struct {
     search_form form;
     errand *errand;
     timer *clock;
-    guint shown; /* a hash of the last glimpse */
+    json_t *shown; /* the last glimpse */
     size_t glimpses;
 } search_call;
 
@@ -58,15 +59,13 @@ static void show_glimpse(void *context)
     exchange *exchange = call->form.exchange;
     g_auto(glimpse) seen = call->errand->glimpse(call->errand, HITS_IN_PAGE);
     json_t *hits = json_array();
-    for (guint i = 0; i < seen.hits->len; i++) {
-        g_autoptr(record) found = hit_record(seen.hits->pdata[i]);
-        json_array_append_new(hits, hit_view_brief(found));
-    }
+    for (guint i = 0; i < seen.records->len; i++)
+        json_array_append_new(hits, hit_view_brief(seen.records->pdata[i]));
     json_auto_t *values = json_pack("{s:o, s:o}", "sources",
                                     describe_reports(seen.reports, seen.awaited), "hits", hits);
-    g_autofree char *text = json_dumps(values, JSON_COMPACT);
-    if (call->shown != g_str_hash(text)) {
-        call->shown = g_str_hash(text);
+    if (seen.reports->len > 0 && !json_equal(call->shown, values)) {
+        json_decref(call->shown);
+        call->shown = json_deep_copy(values);
         call->glimpses++;
         site_render(exchange, "preview", json_incref(values));
         exchange_flush(exchange, HTML_TYPE);
@@ -171,22 +170,43 @@ static json_t *describe_page(const search_form *form, const page *answer)
     return values;
 }
 
+static bool write_results(void *context)
+{
+    const search_call *call = context;
+    exchange *exchange = call->form.exchange;
+    json_t *values = search_form_values(&call->form);
+    json_object_update_new(values, describe_page(&call->form, exchange->page));
+    g_autofree char *fault = page_fault(exchange->page);
+    json_object_set_new(values, "fault", site_text(fault));
+    json_object_set_new(values, "is_rerun", json_boolean(exchange->page->set.rerun));
+    site_render(exchange, "results", values);
+    return false;
+}
+
+static void end_reply(void *context)
+{
+    exchange_finish(((search_call *)context)->form.exchange, HTTP_OK, NULL);
+}
+
+static void stop_glimpses(search_call *call)
+{
+    timer_free(call->clock);
+    json_decref(call->shown);
+}
+
 static void on_page(void *context, const page *answer)
 {
     search_call *call = context;
-    exchange *exchange = call->form.exchange;
-    timer_free(call->clock);
-    json_t *values = search_form_values(&call->form);
-    json_object_update_new(values, describe_page(&call->form, answer));
-    g_autofree char *fault = page_fault(answer);
-    json_object_set_new(values, "fault", site_text(fault));
-    site_reply(exchange, HTTP_OK, "results", values);
+    stop_glimpses(call);
+    exchange_begin(call->form.exchange, HTTP_OK, HTML_TYPE);
+    page_reply_write(call->form.exchange, answer,
+                     (page_writer){write_results, end_reply, call, false});
 }
 
 static void abandon(void *context)
 {
     search_call *call = context;
-    timer_free(call->clock);
+    stop_glimpses(call);
     call->errand->cancel(call->errand);
 }
 

@@ -1,0 +1,136 @@
+#include "gateway/search/arrival.h"
+
+#include "records/holding.h"
+#include "records/record_file.h"
+
+enum { OVERHEAD = sizeof(arrival) + 96 };
+
+/* A parsed record is several times larger than its bytes. Keeping it saves parsing it again for its
+ * round, so that is done while all that are kept in the process take no more than this. */
+enum { MOST_KEPT = 16 * 1024 * 1024 };
+static atomic_size_t all_kept;
+
+struct batch_reader {
+    batch batch;
+    size_t max_record;
+    GPtrArray *arrivals;
+    task *task;
+    arrivals_fn *done;
+    void *context;
+};
+
+record *arrival_open(arrival *item)
+{
+    if (!item->parsed && item->original.bytes)
+        item->parsed = delivery_read(
+            &(delivery){.original = item->original, .holdings = item->holdings}, NULL);
+    return item->parsed;
+}
+
+void arrival_close(arrival *item)
+{
+    if (!item->parsed || item->kept)
+        return;
+    if (all_kept + arena_size(item->parsed->arena) > MOST_KEPT) {
+        g_clear_pointer(&item->parsed, record_free);
+        return;
+    }
+    item->kept = arena_size(item->parsed->arena);
+    all_kept += item->kept;
+}
+
+static void free_arrival(void *data)
+{
+    arrival *item = data;
+    all_kept -= item->kept;
+    g_clear_pointer(&item->parsed, record_free);
+    g_clear_pointer(&item->holdings, g_array_unref);
+    record_original_clear(&item->original);
+    g_free(item->fault);
+    g_free(item);
+}
+
+GPtrArray *arrivals_new(void)
+{
+    return g_ptr_array_new_with_free_func(free_arrival);
+}
+
+size_t arrivals_size(const GPtrArray *arrivals)
+{
+    size_t size = 0;
+    for (guint i = 0; arrivals && i < arrivals->len; i++) {
+        const arrival *each = arrival_at(arrivals, i);
+        size += OVERHEAD + (each->original.bytes ? g_bytes_get_size(each->original.bytes) : 0) +
+                holdings_memory(each->holdings);
+    }
+    return size;
+}
+
+static arrival *read_delivery(const delivery *given, size_t max_record)
+{
+    arrival *item = g_new0(arrival, 1);
+    if (!given->fault && g_bytes_get_size(given->original.bytes) > max_record) {
+        item->fault = g_strdup_printf(RECORD_TOO_LONG, max_record);
+        return item;
+    }
+    g_autoptr(GError) error = NULL;
+    item->parsed = delivery_read(given, &error);
+    if (!item->parsed) {
+        item->fault = g_strdup(error->message);
+        return item;
+    }
+    item->key = record_key_of(item->parsed);
+    item->original = record_original_copy(&item->parsed->original);
+    item->holdings = given->holdings ? g_array_ref(given->holdings) : NULL;
+    item->repairs = item->parsed->repairs;
+    arrival_close(item);
+    return item;
+}
+
+static bool read_next(void *context)
+{
+    batch_reader *self = context;
+    const GArray *deliveries = self->batch.deliveries;
+    if (self->arrivals->len < deliveries->len)
+        g_ptr_array_add(self->arrivals,
+                        read_delivery(&g_array_index(deliveries, delivery, self->arrivals->len),
+                                      self->max_record));
+    return self->arrivals->len < deliveries->len;
+}
+
+static void free_reader(void *context)
+{
+    batch_reader *self = context;
+    g_clear_pointer(&self->arrivals, g_ptr_array_unref);
+    batch_clear(&self->batch);
+    g_free(self);
+}
+
+static void on_read(void *context)
+{
+    batch_reader *self = context;
+    self->done(self->context, &self->batch, g_steal_pointer(&self->arrivals));
+    free_reader(self);
+}
+
+batch_reader *batch_reader_start(const cursor *from, const batch *batch, size_t max_record,
+                                 arrivals_fn *done, void *context)
+{
+    batch_reader *self = g_new(batch_reader, 1);
+    *self = (batch_reader){*batch, max_record, arrivals_new(), NULL, done, context};
+    self->batch.terms = NULL;
+    g_array_ref(self->batch.deliveries);
+    self->task =
+        task_start(from->tasks, &(task_order){from->caller, batch->size, read_next, on_read, self});
+    return self;
+}
+
+void batch_reader_cancel(batch_reader *reader)
+{
+    task_abandon(reader->task, free_reader);
+}
+
+size_t batch_reader_size(const batch_reader *reader)
+{
+    return reader->batch.size;
+}

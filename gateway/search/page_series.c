@@ -1,0 +1,87 @@
+#include "gateway/search/page_series.h"
+
+#include "gateway/search/set_cache.h"
+
+enum { FIRST_PAGE = 100, PAGE_MEMORY = 4 * 1024 * 1024 };
+
+struct page_series {
+    searcher *searcher;
+    char *caller;
+    size_t next; /* the position at which the next page starts */
+    size_t left; /* how many more are wanted; 0 once there are none */
+    size_t page_size;
+    errand *errand;
+    set_hold *hold;
+    task *failing;
+    page_fn *done;
+    void *context;
+};
+
+static void on_page(void *context, const page *answer)
+{
+    page_series *self = context;
+    size_t count = answer->hits->len;
+    self->errand = NULL;
+    self->next += count;
+    self->left = answer->problems->len > 0 || self->next > answer->total ? 0 : self->left - count;
+    self->page_size = MAX(PAGE_MEMORY * count / (page_memory(answer) + 1), 1);
+    if (self->left > 0 && !self->hold)
+        self->hold = set_cache_hold(searcher_sets(self->searcher), answer->set.id);
+    self->done(self->context, answer);
+}
+
+page_series *page_series_begin(searcher *searcher, const request *request, page_fn *done,
+                               void *context, diag **problem)
+{
+    page_series *self = g_new(page_series, 1);
+    *self = (page_series){.searcher = searcher,
+                          .caller = g_strdup(request->caller),
+                          .next = request->start,
+                          .left = request->count,
+                          .done = done,
+                          .context = context};
+    struct request first = *request;
+    first.count = MIN(request->count, FIRST_PAGE);
+    self->errand = searcher_search(searcher, &first, on_page, self, problem);
+    if (!self->errand)
+        g_clear_pointer(&self, page_series_free);
+    return self;
+}
+
+bool page_series_has_more(const page_series *series)
+{
+    return series->left > 0;
+}
+
+static void report_lost_set(void *context)
+{
+    page_series *self = context;
+    self->failing = NULL;
+    g_auto(page) failure = page_new(self->next);
+    g_ptr_array_add(failure.problems,
+                    diag_new(DIAG_NO_RESULT_SET, NULL,
+                             "the list had to make room for others (limits: result-memory)"));
+    on_page(self, &failure);
+}
+
+void page_series_continue(page_series *series)
+{
+    request asked = {.start = series->next,
+                     .count = MIN(series->left, series->page_size),
+                     .caller = series->caller};
+    series->errand = set_hold_read(series->hold, &asked, on_page, series);
+    if (!series->errand)
+        series->failing =
+            task_start(searcher_tasks(series->searcher),
+                       &(task_order){series->caller, .done = report_lost_set, .context = series});
+}
+
+void page_series_free(page_series *series)
+{
+    if (series->errand)
+        series->errand->cancel(series->errand);
+    g_clear_pointer(&series->failing, task_cancel);
+    g_clear_pointer(&series->hold, set_hold_release);
+    g_free(series->caller);
+    g_free(series);
+}
