@@ -72,7 +72,9 @@ static bool load_store(const char *url, char **files, const load_options *option
     }
     if (is_read && store_writer_commit(store, error))
         return store_writer_settle(store, error);
-    g_prefix_error(error, "nothing was loaded: ");
+    /* A commit that reports a failure may have taken effect. */
+    g_prefix_error(error, is_read ? "the load is not complete; run it again when this is mended: "
+                                  : "nothing was loaded: ");
     return false;
 }
 

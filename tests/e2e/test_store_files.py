@@ -169,6 +169,7 @@ def test_a_load_whose_store_is_replaced_fails_and_harms_nothing(db, new, faults,
         restore(db.parent, before)
         done = faults.run_with(step, lambda: put(new, db), *loading)
         assert done.returncode == 1 and "was replaced" in done.err and not done.out, step
+        assert os.listdir(db.parent) == ["store.db"]
         assert_holds(db, NEW)
 
 
@@ -213,6 +214,7 @@ def test_a_load_that_cannot_reach_the_file_fails_and_says_where_the_rest_is(db, 
     done = faults.run("full", step_after(steps, *["sync store.db-wal"] * 3), *loading)
     assert done.returncode == 1 and not done.out
     assert f"saved in {db}-wal" in done.err and "disk is full" in done.err
+    assert_holds(shutil.copy(db, db.parent.parent / "copy.db"), OLD)
     assert "10 already there" in srugate(*loading).out
     assert os.listdir(db.parent) == ["store.db"]
     assert_holds(db, OLD + MORE)
@@ -246,6 +248,23 @@ def test_a_load_waits_for_another_programs_transaction_and_searches_do_not(db, s
             reader.rollback()
     assert loader.returncode == 0
     assert_holds(db, OLD + MORE)
+
+
+def test_a_long_read_gives_way_to_a_load(db, loading):
+    # It has no end as long as the store has neither a -wal nor the new records.
+    with closing(sqlite3.connect(db)) as connection:
+        connection.executescript("""DROP TABLE documents;
+            CREATE VIEW documents(record, location, sha256) AS WITH RECURSIVE endless(n) AS (
+                SELECT 0 UNION ALL SELECT n - 1 FROM endless WHERE (SELECT last_id FROM about) = 30
+                AND (SELECT journal_mode FROM pragma_journal_mode) <> 'wal')
+            SELECT max(n), NULL, NULL FROM endless""")
+    with subprocess.Popen([PROGRAM, "verify", db], env=ENVIRONMENT) as reader:
+        try:
+            wait_until(lambda: f"READ {reader.pid} " in Path("/proc/locks").read_text())
+            srugate(*loading)
+            assert reader.wait(PATIENCE) == 0
+        finally:
+            reader.kill()
 
 
 def test_searches_see_whole_stores_through_loads_and_replacements(db, new, load, serve):

@@ -235,6 +235,12 @@ static void open_file(db *db, const db_address *address)
 static void close_file(db *db)
 {
     connection *self = (connection *)db;
+    /* Opening the file's successor removes our logs, which another program would replay onto it. */
+    if (db->access == DB_WRITE_STORE && self->guard && guard_is_replaced(self->guard)) {
+        close_handle(self);
+        db->access = DB_READ_STORE;
+        open_handle(self);
+    }
     close_handle(self);
     g_hash_table_unref(self->prepared);
     g_free(self->name);

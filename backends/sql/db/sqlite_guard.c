@@ -252,10 +252,29 @@ static int note_size(file_guard *self, int result, sqlite3_int64 size)
     return result;
 }
 
+void guard_begin_checkpoint(file_guard *guard)
+{
+    guard->is_writing = guard->lacks_room = false;
+}
+
+int guard_make_room(file_guard *guard, sqlite3_int64 size)
+{
+    if (!may_write(guard))
+        return SQLITE_IOERR_WRITE;
+    /* The system's VFS heeds the hint only when it has a chunk size. */
+    const sqlite3_io_methods *system = guard->file->pMethods;
+    system->xFileControl(guard->file, SQLITE_FCNTL_CHUNK_SIZE, &(int){1});
+    int result = system->xFileControl(guard->file, SQLITE_FCNTL_SIZE_HINT, &size);
+    guard->lacks_room = result != SQLITE_OK;
+    return note_size(guard, result, size);
+}
+
 int guard_write(file_guard *guard, guint8 *page, int size, gint64 offset)
 {
     if (!may_write(guard))
         return SQLITE_IOERR_WRITE;
+    if (guard->lacks_room)
+        return SQLITE_FULL;
     if (guard->sets_checksums)
         page_set_checksum(page, size, offset / size + 1);
     return note_size(guard, guard->file->pMethods->xWrite(guard->file, page, size, offset),

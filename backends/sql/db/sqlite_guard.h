@@ -32,6 +32,7 @@ typedef struct {
     bool hides_journal;
     bool is_writing; /* in this transaction or checkpoint */
     bool sets_checksums;
+    bool lacks_room; /* for this checkpoint */
 
     bool is_replaced;
     guint32 damaged_page; /* the first that was found, or 0 */
@@ -48,6 +49,11 @@ int guard_unlock(file_guard *guard, int level);
 int guard_read(file_guard *guard, guint8 *bytes, int size, gint64 offset);
 int guard_write(file_guard *guard, guint8 *page, int size, gint64 offset);
 int guard_truncate(file_guard *guard, gint64 size);
+
+/* A checkpoint begins with the first, and calls the second if the file must grow. Without the room
+ * it writes nothing, so a full disk leaves the file whole, in its earlier state. */
+void guard_begin_checkpoint(file_guard *guard);
+int guard_make_room(file_guard *guard, sqlite3_int64 size);
 
 /* Whether the name now stands for another file, or for none. The second also sees a file that has
  * been overwritten during the transaction. Once true, both stay true. */

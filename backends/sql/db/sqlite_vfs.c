@@ -47,7 +47,10 @@ static int truncate_store(sqlite3_file *file, sqlite3_int64 size)
 static int control(sqlite3_file *file, int operation, void *argument)
 {
     if (operation == SQLITE_FCNTL_CKPT_START)
-        guard_of(file)->is_writing = false;
+        guard_begin_checkpoint(guard_of(file));
+    if (operation == SQLITE_FCNTL_SIZE_HINT)
+        return guard_of(file)->has_wal ? guard_make_room(guard_of(file), *(sqlite3_int64 *)argument)
+                                       : SQLITE_OK;
     return PASS(xFileControl, file, operation, argument);
 }
 
