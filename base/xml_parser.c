@@ -136,12 +136,14 @@ static void declare_entity(void *libxml, const xmlChar *name, int type, const xm
         added->_private = GSIZE_TO_POINTER(length);
 }
 
-/* These texts are copied to each element or record that inherits them. */
+/* These texts are compared or copied for each element or record that inherits them. */
 static bool check_inherited(xml_parser *self, size_t namespace_count, const xmlChar **namespaces,
                             size_t attribute_count, const xmlChar **attributes)
 {
-    for (size_t i = 0; i < namespace_count; i++)
+    for (size_t i = 0; i < namespace_count; i++) {
+        is_within(self, xmlStrlen(namespaces[2 * i]), XML_MAX_PREFIX, "bytes in a prefix");
         check_shared_text(self, xmlStrlen(namespaces[2 * i + 1]));
+    }
     for (size_t i = 0; i < attribute_count; i++, attributes += ATTRIBUTE_SLOTS)
         if (attributes[PREFIX] == self->libxml->str_xml)
             check_shared_text(self, attributes[VALUE_END] - attributes[VALUE]);

@@ -15,6 +15,7 @@ enum {
     XML_MAX_NAMES = 10000,
     XML_MAX_SHARED_TEXT =
         2000, /* of a namespace's name, an entity, or an attribute such as xml:base */
+    XML_MAX_PREFIX = 100,
     XML_MAX_DOCTYPE = 32 * 1024,
     XML_MAX_REQUEST_NODES = 1000,
 };

@@ -223,6 +223,9 @@ bool soap_read_request(exchange *exchange, parameters *given, soap_binding *bind
                       "namespace " REQUESTS_1_X);
     read_extensions(request, given);
 
+    /* Without an encoding, each letter of an attribute beyond ASCII is written as a reference. */
+    if (!document->encoding)
+        document->encoding = xmlStrdup(BAD_CAST "UTF-8");
     g_autoptr(GBytes) clean = xml_serialise(envelope);
     int fault = parse(
         arena_strndup(given->arena, g_bytes_get_data(clean, NULL), g_bytes_get_size(clean)), given);

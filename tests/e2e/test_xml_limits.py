@@ -38,6 +38,10 @@ def namespace_name(length):
     return f'<x xmlns="{"urn:".ljust(length, "n")}"/>'
 
 
+def prefix(length):
+    return f'<x xmlns:{"p" * length}="urn:p"/>'
+
+
 def base(length):
     return f'<x xml:base="{"b" * length}"/>'
 
@@ -46,7 +50,8 @@ def base(length):
 LIMITS = [(attributes, 256, 257, "256 attributes"), (attributes, 1, 40000, "256 attributes"),
           (namespaces, 95, 101, "100 namespaces"), (namespaces, 1, 40000, "100 namespaces"),
           (levels, 94, 101, "100 levels"), (names, 9900, 10001, "10000 different names"),
-          (namespace_name, 2000, 2001, "2000 bytes"), (base, 2000, 2001, "2000 bytes")]
+          (namespace_name, 2000, 2001, "2000 bytes"), (base, 2000, 2001, "2000 bytes"),
+          (prefix, 100, 101, "100 bytes in a prefix")]
 each_limit = pytest.mark.parametrize("shape, under, over, limit", LIMITS)
 HEAVY, LIMIT = attributes(40000), "past the limit of 256 attributes"
 
