@@ -375,6 +375,14 @@ fuzzer_SOURCES = tests/fuzz/fuzz.h tests/fuzz/main.c tests/fuzz/parsers.c tests/
 fuzzer_LDADD = $(srugate_LDADD)
 fuzzer_LDFLAGS = -fsanitize=fuzzer
 
+if WITH_TSAN
+libsrugate_a_SOURCES += tests/tsan/glib.c
+WRAPPED = $(shell grep '^WRAP' $(srcdir)/tests/tsan/glib.c | grep -o '\<g_[a-z_]*')
+AM_LDFLAGS = $(WRAPPED:%=-Wl,--wrap=%)
+noinst_PROGRAMS = planted-race
+planted_race_SOURCES = tests/tsan/planted_race.c
+endif
+
 # gSOAP's library calls into its generated code, which is not ours to keep free of warnings.
 nodist_libsoap_a_SOURCES = generated/srwC.c
 libsoap_a_CFLAGS = -w $(SANITIZERS)

@@ -38,5 +38,9 @@ AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with A
 AS_IF([test "$enable_sanitizers" = yes],
       [AC_SUBST([SANITIZERS], ["-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])])
 
+AC_ARG_ENABLE([tsan], [AS_HELP_STRING([--enable-tsan], [build with ThreadSanitizer; needs clang])])
+AS_IF([test "$enable_tsan" = yes], [SANITIZERS="-fsanitize=thread"])
+AM_CONDITIONAL([WITH_TSAN], [test "$enable_tsan" = yes])
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

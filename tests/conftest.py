@@ -8,7 +8,7 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
-from support import DATA, DEMO, databases, faults, servers, sru, z3950  # noqa: E402
+from support import DATA, DEMO, PROGRAM, databases, faults, servers, sru, z3950  # noqa: E402
 from support.browser import Browser  # noqa: E402
 from support.gateway import Gateway, srugate  # noqa: E402
 from support.marc import numbered, write_marc  # noqa: E402
@@ -17,6 +17,11 @@ from support.ports import Port  # noqa: E402
 
 def pytest_addoption(parser):
     parser.addoption("--counts", help="a file for the numbers of tests that passed and failed")
+
+
+def pytest_collection_modifyitems(items):
+    if b"__tsan_init" not in PROGRAM.read_bytes():
+        items[:] = [each for each in items if not each.get_closest_marker("tsan_only")]
 
 
 def pytest_terminal_summary(terminalreporter, config):

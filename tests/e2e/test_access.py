@@ -166,6 +166,7 @@ def test_monitors_may_look_from_afar(guarded, path):
 
 
 @pytest.mark.parametrize("is_node", [False, True])
+@pytest.mark.threads
 def test_guessing_is_throttled_even_when_the_guess_is_right(serve, store, redis, is_node):
     gateway = serve({"s": store(book("b", "B"))}, users=users(), limits={"sign-in-failures": 3},
                     **({"redis": redis.address} if is_node else {}))

@@ -81,12 +81,13 @@ def written(path, content):
 
 @pytest.mark.parametrize("content", [iso2709, marcxml])
 @pytest.mark.parametrize("change", [shorten, overwrite])
+@pytest.mark.threads
 def test_a_load_fails_and_keeps_nothing_if_its_file_changes(tmp_path, store, content, change):
     url, file = store(book("old", "Old")), written(tmp_path / "input", content(9))
     with Stepped("load", url, file) as load:
         load.read_until("is skipped")
         change(file)
-        load.read_until(f"{file}: it {CHANGED}.*nothing was loaded")
+        load.read_until(f"nothing was loaded: {file}: it {CHANGED}")
         assert load.finish() == 1
     assert srugate("export", "-f", "marc", url).raw == book("old", "Old")
 
@@ -102,6 +103,7 @@ def test_a_file_that_is_replaced_by_renaming_is_read_whole(tmp_path):
 
 @pytest.mark.parametrize("name, content, complaint", [
     ("records", iso2709, "is skipped"), ("holdings", kbart, "never")])
+@pytest.mark.threads
 def test_a_reload_fails_if_a_file_is_shortened(tmp_path, name, content, complaint):
     written(tmp_path / "records", iso2709(0))
     written(tmp_path / "holdings", kbart(0))

@@ -114,6 +114,7 @@ def test_only_the_permitted_group_saves_and_only_from_our_own_form(site):
     assert staff.send("save", row) == 200 and len(site.found("forged")) == 1
 
 
+@pytest.mark.threads
 def test_nothing_is_replaced_unasked_and_corrections_outlive_describing_again(site, tmp_path):
     def press(action, title=None):
         form = staff.page.forms[1]
@@ -140,6 +141,7 @@ def test_nothing_is_replaced_unasked_and_corrections_outlive_describing_again(si
     assert titles() == ["Right", "Second"]
 
 
+@pytest.mark.threads
 def test_one_address_gets_thirty_urns_a_day_and_a_named_group_more(site):
     visitor = Visitor(site)
     assert [visitor.send("urn:serial", ("title", "T")) for _ in range(31)] == [200] * 30 + [429]
@@ -171,6 +173,7 @@ def test_an_upload_makes_the_server_fetch_and_open_nothing(site, tmp_path, scrip
     assert other.requests == []
 
 
+@pytest.mark.threads
 def test_a_bad_upload_gets_its_cause(site):
     visitor = Visitor(site)
     assert visitor.upload(pdf()[:60]) == 400 and "the PDF is damaged" in visitor.said

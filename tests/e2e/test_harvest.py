@@ -223,6 +223,7 @@ def test_two_harvests_of_one_source_cannot_overlap(scripted_sru, store_url, tmp_
     assert first.returncode == 0
 
 
+@pytest.mark.threads
 def test_a_table_is_mirrored(harvest, database, serve):
     database.create("t", {"id": "integer", "title": "text"},
                     [(n, f"Row {n}") for n in range(1, 1101)])
@@ -235,6 +236,7 @@ def test_a_table_is_mirrored(harvest, database, serve):
     assert "1099 of its 1099" in harvest(status=1).err and len(harvest.titles()) == 1099
 
 
+@pytest.mark.threads
 def test_serve_harvests_on_schedule_and_shows_how_it_went(serve, scripted_sru, store_url):
     answers = [page([entry("a", "First")])]
     server = scripted_sru(answer=repository(lambda _: answers[0]))

@@ -52,6 +52,7 @@ def test_metrics_and_status_show_requests_and_each_source(serve, store, scripted
     assert [each["errors"] for each in status["sources"]] == [0, 3, 0]
 
 
+@pytest.mark.threads
 def test_a_reload_keeps_requests_sessions_and_result_sets(serve, scripted, tmp_path):
     target = scripted(numbered("z", 30))
     file = write_marc(tmp_path / "f.mrc", numbered("f", 1))
@@ -81,12 +82,14 @@ def test_a_reload_keeps_requests_sessions_and_result_sets(serve, scripted, tmp_p
     ({"sources": {"s": {"url": "sqlite:absent.db", "table": "t", "id": "i", "marc": "m"}}},
      "cannot open"),
     ({"proxies": ["127.0.0.1"], "sources": {"z": "z3950://a:b@127.0.0.1:1/x"}}, "credentials")])
+@pytest.mark.threads
 def test_a_bad_file_leaves_the_old_one_serving(serve, store, change, message):
     gateway = serve({"s": store(book("b", "B"))})
     assert message in gateway.reload(**change)
     assert gateway.found("b") == ["b"] and gateway.metrics()['reloads_total{result="failed"}'] == 1
 
 
+@pytest.mark.threads
 def test_no_request_is_dropped_and_no_cap_is_passed_while_a_source_keeps_changing(serve, scripted):
     target = scripted(numbered("z", 3))
     target.delay = 0.005
@@ -100,6 +103,7 @@ def test_no_request_is_dropped_and_no_cap_is_passed_while_a_source_keeps_changin
     assert target.most_open == 3 < target.connections
 
 
+@pytest.mark.threads
 def test_a_source_may_change_and_change_back_under_an_old_request(serve, scripted):
     slow, target = scripted([]), scripted(numbered("z", 60))
     sources = {"slow": slow.url(), "z": target.url()}
@@ -121,6 +125,7 @@ def test_a_source_may_change_and_change_back_under_an_old_request(serve, scripte
         assert later.result().ids == ["z50"]
 
 
+@pytest.mark.threads
 def test_sigterm_finishes_what_is_in_flight(serve, scripted):
     target = scripted(numbered("z", 3))
     target.gate.clear()

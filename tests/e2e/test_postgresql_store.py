@@ -3,6 +3,8 @@
 import os
 import subprocess
 
+import pytest
+
 from support import DEMO, PROGRAM
 from support.gateway import srugate
 from support.marc import book, numbered, record, write_marc
@@ -36,6 +38,7 @@ def test_a_deletion_applies(serve, postgresql, tmp_path):
     assert serve({"p": url}).found("common") == ["n2"]
 
 
+@pytest.mark.threads
 def test_searches_go_on_during_a_load_and_a_killed_one_leaves_no_trace(serve, postgresql, tmp_path):
     database = postgresql.new()
     srugate("load", database.url, write_marc(tmp_path / "a.mrc", numbered("old", 2)))

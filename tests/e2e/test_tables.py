@@ -167,6 +167,7 @@ def test_a_query_is_cancelled_at_its_deadline(request, serve, name, slow):
     wait_until(lambda: engine.running() == [])
 
 
+@pytest.mark.threads
 def test_an_endless_sqlite_query_gives_up_its_connection(serve, sqlite):
     database = sqlite.new()
     database.run("CREATE VIEW v AS WITH RECURSIVE n(id) AS (SELECT 1 UNION ALL SELECT id + 1"

@@ -24,6 +24,7 @@ def sheet(tmp_path):
     return write
 
 
+@pytest.mark.threads
 def test_records_come_in_the_schema_by_every_binding(serve, store, sheet):
     file = sheet(f"<brief>{TITLE}</brief>", '<xsl:output encoding="iso-8859-2"/>')
     gateway = serve({"s": store(book("b", "Bílá & 图书"), *numbered("n", 30))},
@@ -62,6 +63,7 @@ def test_an_imported_template_gets_its_parameters_and_entities_work(serve, store
     assert gateway.search("one", recordSchema="a").hits[0].data[0].text == "x\u00a0y"
 
 
+@pytest.mark.threads
 def test_it_can_reach_no_file_or_server_and_a_failure_costs_one_record(
         serve, store, sheet, tmp_path, scripted_sru):
     (tmp_path / "secret.xml").write_text("<a>secret</a>")

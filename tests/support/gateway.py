@@ -18,6 +18,7 @@ from .ports import Port
 
 # A sanitizer's finding must not pass for an ordinary failure, which exits with 1.
 ENVIRONMENT = {**os.environ, "ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99",
+               "TSAN_OPTIONS": "exitcode=99 halt_on_error=1 atexit_sleep_ms=0",
                "G_SLICE": "always-malloc", "G_DEBUG": "fatal-criticals"}
 MONITOR = "192.0.2.9"
 OWN = "{urn:srugate:1}"
@@ -121,7 +122,7 @@ class Gateway:
 
     def kill(self):
         self.process.kill()
-        self.process.wait()
+        assert self.process.wait() == -signal.SIGKILL, self.log.read_text()
         self.process.returncode = 0
 
     def metrics(self):

@@ -133,7 +133,7 @@ static bool has_other_wal(const wal_user *user)
 static bool may_create_wal(const file_guard *self)
 {
     g_autofree char *folder = g_path_get_dirname(self->wal_path);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&wal_users_mutex);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&wal_users_mutex);
     return !self->is_read_only && faccessat(AT_FDCWD, folder, W_OK, AT_EACCESS) == 0 &&
            !has_other_wal(&(wal_user){self->seen, 0});
 }
@@ -305,7 +305,7 @@ void guard_note_file(file_guard *guard, sqlite3_file *file, const char *name, in
 
 bool guard_note_wal(file_guard *guard)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&wal_users_mutex);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&wal_users_mutex);
     guard->wal_user = (wal_user){guard->seen, look_at(guard->wal_path, false).stx_ino};
     guard->is_replaced |= has_other_wal(&guard->wal_user);
     guard->has_wal = !guard->is_replaced;
@@ -316,7 +316,7 @@ bool guard_note_wal(file_guard *guard)
 
 void guard_forget_wal(file_guard *guard)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&wal_users_mutex);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&wal_users_mutex);
     wal_users = g_slist_remove(wal_users, &guard->wal_user);
     guard->has_wal = false;
     note_state(guard);
