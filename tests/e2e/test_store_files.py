@@ -188,6 +188,7 @@ def test_a_server_in_mid_harvest_leaves_the_new_store_whole(db, new, load, serve
               "harvest": scripted_sru(answer=oai.repository(lists)).url}
     gateway = serve({"s": source}, limits=FRESH)
     wait_until(lambda: gateway.search("common").total == len(OLD) + 1)
+    assert "31 records, no damage found\n" in srugate("check", "-c", gateway.config).out
     put(with_wal_mode(new) if in_wal_mode else new, db)
     assert gateway.search("common").total == len(NEW)
     if put is move_in:

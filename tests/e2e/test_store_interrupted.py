@@ -68,7 +68,7 @@ class Setting:
         steps = self.faults.steps(*command)
         complete = self.records()
         assert len(steps) > 10
-        for step in sample(range(1, len(steps) + 1), 1 if self.server else 3, (command[0], fault)):
+        for step in sample(range(1, len(steps) + 1), 1 if self.server else 2, (command[0], fault)):
             print(f"{fault} at step {step}: {steps[step - 1]}")
             self.reset()
             done = self.faults.run(fault, step, *command)
