@@ -2,13 +2,15 @@
 
 import contextlib
 import itertools
+import socket
 from pathlib import Path
 
 import pytest
 
 pytest.register_assert_rewrite("support")
 
-from support import DATA, DEMO, PROGRAM, databases, faults, servers, sru, z3950  # noqa: E402
+from support import DATA, DEMO, PATIENCE, PROGRAM  # noqa: E402
+from support import databases, faults, servers, sru, z3950  # noqa: E402
 from support.browser import Browser  # noqa: E402
 from support.gateway import Gateway, srugate  # noqa: E402
 from support.marc import numbered, write_marc  # noqa: E402
@@ -75,6 +77,20 @@ def store(tmp_path):
 @pytest.fixture(scope="session")
 def fault_library(tmp_path_factory):
     return faults.build_library(tmp_path_factory.mktemp("faults"))
+
+
+@pytest.fixture
+def connect(stack):
+    """Opens a connection that reads little unless it is asked to."""
+    def open_one(gateway, sent=b"", source="127.0.0.1"):
+        client = stack.enter_context(socket.socket())
+        client.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+        client.settimeout(PATIENCE)
+        client.bind((source, 0))
+        client.connect(("127.0.0.1", int(gateway.base.split(":")[2])))
+        client.sendall(sent)
+        return client
+    return open_one
 
 
 @pytest.fixture

@@ -588,5 +588,6 @@ void hit_list_trim(hit_list *list, size_t first, size_t last)
 {
     size_t head = list->placed->len;
     if (list->tail)
-        tail_trim(list->tail, MAX(first, head + 1) - head, MAX(last, head) - head);
+        tail_trim(list->tail, MAX(first, head + 1) - head, MAX(last, head) - head,
+                  list->limits->result_memory / 8);
 }

@@ -2,7 +2,8 @@
 
 #include "gateway/search/set_cache.h"
 
-enum { FIRST_PAGE = 100, PAGE_MEMORY = 4 * 1024 * 1024 };
+/* Later pages go by the size of the records, and take this part of `result-memory`. */
+enum { FIRST_PAGE = 100, PAGE_SHARE = 64 };
 
 struct page_series {
     searcher *searcher;
@@ -24,7 +25,8 @@ static void on_page(void *context, const page *answer)
     self->errand = NULL;
     self->next += count;
     self->left = answer->problems->len > 0 || self->next > answer->total ? 0 : self->left - count;
-    self->page_size = MAX(PAGE_MEMORY * count / (page_memory(answer) + 1), 1);
+    size_t room = searcher_config(self->searcher)->limits.result_memory / PAGE_SHARE;
+    self->page_size = MAX(room * count / (page_memory(answer) + 1), 1);
     if (self->left > 0 && !self->hold)
         self->hold = set_cache_hold(searcher_sets(self->searcher), answer->set.id);
     self->done(self->context, answer);

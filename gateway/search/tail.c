@@ -1,6 +1,6 @@
 #include "gateway/search/tail.h"
 
-enum { LEAST_FETCH = 100, MOST_KEPT = 2000, MOST_MEMORY = 32 * 1024 * 1024 };
+enum { LEAST_FETCH = 100, MOST_KEPT = 2000 };
 
 /* How far on each side a record that was read before is looked for, in one fetch after another. */
 static const size_t margins[] = {0, 100, 1100};
@@ -250,8 +250,8 @@ void tail_empty(tail *tail, size_t first, size_t last)
     }
 }
 
-void tail_trim(tail *tail, size_t first, size_t last)
+void tail_trim(tail *tail, size_t first, size_t last, size_t most_memory)
 {
-    if (g_hash_table_size(tail->hits) > MOST_KEPT || tail->memory > MOST_MEMORY)
+    if (g_hash_table_size(tail->hits) > MOST_KEPT || tail->memory > most_memory)
         tail_empty(tail, first, last);
 }

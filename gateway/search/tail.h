@@ -34,4 +34,4 @@ hit *tail_hit(const tail *tail, size_t position);
 
 /* Lets go of its records but for those positions: always, or only if it has many. */
 void tail_empty(tail *tail, size_t first, size_t last);
-void tail_trim(tail *tail, size_t first, size_t last);
+void tail_trim(tail *tail, size_t first, size_t last, size_t most_memory);

@@ -1,8 +1,11 @@
 """A relay before a real Zebra goes wrong, and the list stays right."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
-from support import wait_until
+from support import sru, wait_until
 from support.gateway import srugate
 from support.marc import numbered, write_marc
 from support.servers import Zebra
@@ -70,13 +73,39 @@ def test_paging_across_a_restart_has_no_gap_and_no_repeat(serve, relay, stack, t
 def test_the_breaker_skips_a_source_and_tries_it_in_the_background(rig):
     watch, gateway = rig()
     watch.refusing = True
-    assert [gateway.search("common").states["z"] for _ in range(4)] == ["error"] * 3 + ["skipped"]
+    assert [gateway.search("common").states["z"] for _ in range(3)] == ["error"] * 3
+    wait_until(lambda: "is skipped" in gateway.log.read_text())
+    assert gateway.search("common").states["z"] == "skipped"
     assert gateway.search("common", "z").diagnostics == [2]
 
     watch.refusing = False
     wait_until(lambda: "searched again" in gateway.log.read_text())
     assert b"common" not in b"".join(watch.requests)
     assert gateway.search("common").total == 702
+
+
+def test_a_query_that_makes_a_target_drop_the_session_opens_no_breaker(serve, zebra):
+    gateway = serve({"z": zebra.url("many")})
+    ruinous = " prox ".join(["common"] * 1000)
+    assert {gateway.search(ruinous).states["z"] for _ in range(7)} == {"error"}
+    assert gateway.search("common").total == 700 and "skipped" not in gateway.log.read_text()
+
+
+def test_a_query_that_makes_a_server_hang_opens_no_breaker(serve, scripted_sru):
+    def answer(asked):
+        if "ruinous" in asked["query"]:
+            over.wait()
+        return sru.response(0)
+
+    over = threading.Event()
+    server = scripted_sru(answer=answer)
+    gateway = serve({"s": {"url": server.url, "timeout": "1s"}})
+    with ThreadPoolExecutor(4) as pool:
+        assert [each.states for each in pool.map(gateway.search, [
+            f"ruinous{n}" for n in range(4)])] == [{"s": "timeout"}] * 4
+    over.set()
+    wait_until(lambda: any("srugate" in each["query"] for each in server.requests))
+    assert gateway.search("a").states == {"s": "ok"} and "skipped" not in gateway.log.read_text()
 
 
 def test_objections_to_queries_do_not_trip_the_breaker(rig):

@@ -1,13 +1,13 @@
 """The server's limits, each just under and far over, with a cap on the gateway's memory."""
 
 import resource
-import socket
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
-from support import PATIENCE, wait_until, z3950
+from support import wait_until, z3950
+from support.gateway import get
 from support.marc import book, numbered
 
 MIB = 1 << 20
@@ -28,23 +28,6 @@ def capped(serve):
         return gateway
     yield start
     wait_until(lambda: started[0].request("GET", "/health").ok)
-
-
-@pytest.fixture
-def connect(stack):
-    def open_one(gateway, sent=b"", source="127.0.0.1"):
-        client = stack.enter_context(socket.socket())
-        client.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
-        client.settimeout(PATIENCE)
-        client.bind((source, 0))
-        client.connect(("127.0.0.1", int(gateway.base.split(":")[2])))
-        client.sendall(sent)
-        return client
-    return open_one
-
-
-def get(path):
-    return f"GET {path} HTTP/1.1\r\nHost: a\r\n\r\n".encode()
 
 
 def whole_reply(client):

@@ -37,6 +37,7 @@ def test_metrics_and_status_show_requests_and_each_source(serve, store, scripted
     gateway = serve({"馆": store(book("b", "B")), "down": down.url(), "up": up.url()})
     for n in range(5):
         gateway.search(f"word{n}")
+        wait_until(lambda: n != 2 or "is skipped" in gateway.log.read_text())
     wait_until(lambda: gateway.metrics().get('requests_total{route="/sru",status="200"}') == 5)
     assert gateway.metrics().items() >= {
         'request_duration_seconds_bucket{route="/sru",le="+Inf"}': 5,

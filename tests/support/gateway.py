@@ -1,5 +1,6 @@
 """Running srugate, and reading its replies."""
 
+import copy
 import json
 import os
 import re
@@ -83,8 +84,21 @@ def envelope(body, version="1.1", header=""):
     return f'<s:Envelope xmlns:s="{SOAP[version][0]}">{header}<s:Body>{body}</s:Body></s:Envelope>'
 
 
+def get(path):
+    return f"GET {path} HTTP/1.1\r\nHost: a\r\n\r\n".encode()
+
+
 def with_dashes(settings):
     return {key.replace("_", "-"): value for key, value in settings.items()}
+
+
+class FromAddress(requests.adapters.HTTPAdapter):
+    def __init__(self, address):
+        self.address = address
+        super().__init__()
+
+    def init_poolmanager(self, *args, **options):
+        super().init_poolmanager(*args, **options, source_address=(self.address, 0))
 
 
 class Gateway:
@@ -92,6 +106,8 @@ class Gateway:
 
     It must end cleanly, which is when LeakSanitizer speaks.
     """
+
+    client_address = None
 
     def __init__(self, folder, sources, **settings):
         folder.mkdir(exist_ok=True)
@@ -145,9 +161,17 @@ class Gateway:
         with self.held:
             assert self.process.wait(PATIENCE) == 0, self.log.read_text()
 
+    def seen_from(self, address):
+        """The same gateway, for a client at another address on loopback."""
+        view = copy.copy(self)
+        view.client_address = address
+        return view
+
     def request(self, method, path, **options):
         with requests.Session() as session:
             session.trust_env = False
+            if self.client_address:
+                session.mount("http://", FromAddress(self.client_address))
             return session.request(method, self.base + path, timeout=2 * PATIENCE, **options)
 
     def get(self, database="", auth=None, **parameters):

@@ -71,7 +71,8 @@ def lines(element):
 
 
 def collection(xml):
-    return [lines(each) for each in etree.fromstring(xml, etree.XMLParser(huge_tree=True))]
+    return [lines(each) for each in etree.fromstring(xml, etree.XMLParser(
+        huge_tree=True, remove_comments=True))]
 
 
 def dc_values(element):

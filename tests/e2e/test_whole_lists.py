@@ -1,0 +1,206 @@
+"""Lists lose and repeat nothing when sources change, and exports are complete or fail."""
+
+import itertools
+import json
+import re
+import string
+
+import pytest
+import requests
+from lxml import etree
+
+from support import sru, z3950
+from support.gateway import srugate
+from support.marc import book, collection, numbered, xml_record
+
+FAILURE = z3950.search_response(0, False, z3950.refusal(2))
+
+
+def read_on(gateway, start, query="common", count=100):
+    ids = []
+    while start:
+        reply = gateway.search(query, start=start, count=count)
+        assert reply.diagnostics == [], reply.message
+        ids, start = ids + reply.ids, reply.next
+    return ids
+
+
+def is_complete(reply):
+    return reply.summary.get("complete") == "true"
+
+
+@pytest.mark.parametrize("alone", [True, False])
+def test_short_ids_are_not_taken_for_one_another_when_a_target_gains_a_record(
+        serve, scripted, store, alone):
+    ids = ["X" + a + b for a, b in itertools.product(string.digits + string.ascii_uppercase,
+                                                     repeat=2)]
+    target = scripted([book(each, "Common") for each in ids])
+    gateway = serve({"z": target.url(), **({} if alone else {"s": store(*numbered("s", 1))})})
+    first = gateway.search("common").ids
+    target.records.insert(0, book("new", "Common"))
+    target.hang_up()
+    assert sorted(first + read_on(gateway, 11)) == sorted(ids + ([] if alone else ["s1"]))
+
+
+def test_records_that_share_an_id_are_not_taken_for_repeats(serve, scripted):
+    target = scripted([book("0", f"Common {n}") for n in range(90)])
+    gateway = serve({"z": target.url()})
+    gateway.search("common")
+    target.records.insert(0, book("new", "Common"))
+    target.hang_up()
+    titles = [hit.marc[2] for hit in gateway.search("common", count=90, start=2).hits]
+    assert sorted(titles) == sorted(f"245 00 $aCommon {n}" for n in range(1, 90))
+
+
+def test_a_server_that_changes_within_one_fetch_loses_nothing(serve, scripted_sru):
+    def answer(asked):
+        if len(server.requests) == 2:
+            del server.records[0]
+        return server.usual_answer(asked)
+
+    server = scripted_sru([xml_record(f"r{n}", "Common") for n in range(30)], page=5, answer=answer)
+    reply = serve({"s": server.url}).search("common", count=30)
+    assert reply.ids == [f"r{n}" for n in range(30)] and not is_complete(reply)
+
+
+def test_a_tables_rows_keep_their_places_when_they_are_retitled(serve, sqlite):
+    database = sqlite.new()
+    database.create("books", {"id": "integer", "title": "text"},
+                    [(n, "Common") for n in range(1, 2601)])
+    gateway = serve({"t": database.source("books", fields={"title": "title"})})
+    first = gateway.search("title=common", count=500).ids
+    database.run("UPDATE books SET title = 'Common, and now much longer' WHERE id <= 400")
+    ids = first + read_on(gateway, 501, "title=common", 700)
+    assert sorted(map(int, ids)) == list(range(1, 2601))
+    assert gateway.search("title=common", start=301, count=200).ids == first[300:]
+
+
+@pytest.mark.parametrize("change, is_lost", [
+    (lambda records: records.insert(0, book("new", "Common")), False),
+    (lambda records: records.__setitem__(slice(None), records[300:] + records[:300]), False),
+    (lambda records: records.pop(1000), True),
+], ids=["gained", "turned round", "removed"])
+def test_a_deep_position_that_is_read_again_has_the_same_record_or_none(serve, scripted, change,
+                                                                        is_lost):
+    target = scripted(numbered("z", 3500))
+    gateway = serve({"z": target.url()})
+    assert gateway.search("common", start=1001, count=3).ids == ["z1001", "z1002", "z1003"]
+    for start in 1501, 2501:
+        gateway.search("common", start=start, count=1000)
+    change(target.records)
+    target.hang_up()
+    again = gateway.search("common", start=1001, count=3)
+    assert again.ids == [None if is_lost else "z1001", "z1002", "z1003"] and not is_complete(again)
+
+
+@pytest.fixture(params=["one node", "two nodes"])
+def portal(request, serve, scripted, store):
+    """Readers A and B, whose portal is one address. A has page 1 from when a source had failed."""
+    flaky = scripted(numbered("f", 40))
+    flaky.faults[z3950.SEARCH] = [FAILURE]
+    sources = {"f": flaky.url(), "s": store(*numbered("s", 40))}
+    shared = {"redis": request.getfixturevalue("redis").address} if "two" in request.param else {}
+    a = serve(sources, **shared)
+    b = serve(sources, **shared) if shared else a
+    first = a.search("common")
+    assert first.states["f"] == "error"
+    return a, b, first.ids
+
+
+def test_two_readers_behind_one_address_are_told_when_their_lists_differ(portal):
+    a, b, _ = portal
+    assert is_complete(b.search("common"))
+    for reader in a, b:
+        reply = reader.search("common", start=11)
+        assert reply.summary.get("rerun") == reply.http.headers["Srugate-Rerun"] == "true"
+    assert a.seen_from("127.0.0.2").search("common").summary.get("rerun") is None
+
+
+def test_a_reader_who_is_further_on_keeps_the_list(portal):
+    a, b, ids = portal
+    ids += a.search("common", start=11).ids
+    b.search("common")
+    assert sorted(ids + read_on(a, 21, count=10)) == sorted(f"s{n}" for n in range(1, 41))
+
+
+def test_readers_are_not_told_of_a_new_search_that_gives_the_same_list(serve, store):
+    gateway = serve({"s": store(*numbered("s", 40))}, limits={"result-reuse": 0})
+    assert gateway.search("common").set_id != gateway.search("common").set_id
+    assert gateway.search("common", start=11).summary.get("rerun") is None
+
+
+def test_the_page_says_when_its_list_was_made_again(serve, store):
+    gateway = serve({"s": store(*numbered("s", 40))})
+    pages = [gateway.request("GET", f"/?query=common&start={n}").text for n in (11, 21)]
+    assert ["has been made again" in each for each in pages] == [True, False]
+
+
+def ids_in(text, format):
+    if format == "marcxml":
+        return [lines[0][4:] for lines in collection(text.encode())]
+    if format == "json":
+        return [each["sources"][0]["id"] for each in json.loads(text)["records"]]
+    return ["".join(each) for each in re.findall(r"Common (\w)word(\d+)", text)]
+
+
+def all_of(**counts):
+    return sorted(f"{name}{n}" for name, count in counts.items() for n in range(1, count + 1))
+
+
+@pytest.mark.parametrize("format", ["marc", "marcxml", "json", "table"])
+def test_search_gives_all_that_it_is_asked_for(zebra, store, format):
+    done = srugate("search", "-s", zebra.url("many"), "-s", store(*numbered("s", 971)),
+                   "-f", format, "-n", "5000", "common")
+    ids = ids_in(done.out, format)
+    assert sorted(set(ids) if format == "marc" else ids) == all_of(z=700, s=971)
+    assert format != "marc" or done.raw.count(b"\x1d") == 1671
+    assert format != "table" or "1-1671 of 1671 hits" in done.out
+
+
+@pytest.mark.parametrize("format", ["ris", "bibtex", "marcxml"])
+def test_an_export_has_all_that_it_is_asked_for(serve, zebra, store, format):
+    gateway = serve({"z": zebra.url("many"), "s": store(*numbered("s", 971))})
+    text = gateway.request("GET", f"/export?query=common&format={format}&count=5000").text
+    assert sorted(ids_in(text, format)) == all_of(z=700, s=971) and "incomplete" not in text
+    part = gateway.request("GET", f"/export?query=common&format={format}&count=1100&start=51").text
+    assert ids_in(part, format) == ids_in(text, format)[50:1150]
+
+
+def test_an_export_from_one_source_is_larger_than_result_memory(serve, store):
+    books = [book(f"s{n}", f"Common sword{n}", "500    $a" + "x" * 4000) for n in range(1, 3001)]
+    gateway = serve({"s": store(*books)}, limits={"result-memory": "8MiB"})
+    text = gateway.request("GET", "/export?query=common&format=marcxml&count=9999").text
+    assert sorted(ids_in(text, "marcxml")) == all_of(s=3000)
+
+
+@pytest.mark.parametrize("format, note", [
+    ("ris", "\n% This list"), ("bibtex", "\n% This list"), ("marcxml", "<!-- This list")])
+def test_an_export_says_in_the_file_which_source_is_missing(serve, scripted_sru, store, format,
+                                                            note):
+    refusing = scripted_sru(answer=lambda _: sru.response(0, problem=[16, "a--b @c"]))
+    gateway = serve({"r": refusing.url, "s": store(*numbered("s", 3))})
+    text = gateway.request("GET", f"/export?query=common&format={format}").text
+    assert sorted(ids_in(text, format)) == all_of(s=3)
+    assert f'{note} is incomplete. Source "r": ' in text
+    assert format != "bibtex" or text.count("@") == 3
+
+
+def test_search_says_so_in_the_file_or_else_fails(scripted, store):
+    down = scripted([])
+    down.refusing = True
+    sources = ["-s", down.url(), "-s", store(*numbered("s", 3))]
+    xml = etree.fromstring(srugate("search", *sources, "-f", "dc", "common").raw)
+    assert 'incomplete. Source "books"' in xml[-1].text
+    assert srugate("search", *sources, "-f", "marc", "common", status=1).raw.count(b"\x1d") == 3
+
+
+def test_an_export_that_cannot_be_finished_fails(serve, store):
+    gateway = serve({name: store(*numbered(name, 1500)) for name in "ab"},
+                    limits={"paging-depth": 2900})
+    short = gateway.request("GET", "/export?query=common&format=ris&count=5000")
+    assert short.status_code == 503 and "paging-depth" in short.text
+    with pytest.raises(requests.exceptions.ChunkedEncodingError):
+        gateway.request("GET", "/export?query=common&format=marcxml&count=5000")
+    done = srugate("search", "-c", gateway.config, "-f", "marcxml", "-n", "5000", "common",
+                   status=1)
+    assert "breaks off after 2900 records" in done.err and "</collection>" not in done.out
