@@ -82,8 +82,8 @@ def test_a_damaged_block_gives_an_error_or_the_right_answer(db, serve, harm):
         assert all(now in (None, before) for now, before in zip(found, right)), at
         done = srugate("export", "-f", "marc", db, status=(0, 1))
         assert done.returncode == 1 or done.raw == exported, at
-        # The first and third pages tell whether there are checksums, and so have no such check.
-        is_certain = "without" not in harm and at // PAGE not in (0, 2)
+        # A file's header and its checksum can be changed as another program would change them.
+        is_certain = "without" not in harm and not (harm == "one bit" and at < PAGE)
         must_fail = is_certain or None in found or done.returncode
         srugate("check", "-c", gateway.config, status=1 if must_fail else (0, 1))
 

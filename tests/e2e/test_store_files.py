@@ -137,6 +137,14 @@ def test_a_stores_own_wal_is_kept_when_the_folder_is_moved(db, faults, loading, 
     assert_holds(tmp_path / "elsewhere/store.db", OLD + MORE)
 
 
+def test_another_program_may_take_in_the_wal_of_a_killed_load(db, faults, tmp_path):
+    kill_after_commit(faults, ("load", db, write_marc(tmp_path / "one.mrc", NEW[:1])))
+    with closing(sqlite3.connect(db)) as connection:
+        connection.execute("SELECT 1 FROM records")
+    assert os.listdir(db.parent) == ["store.db"]
+    assert_holds(db, OLD + NEW[:1])
+
+
 def commit_as_version_0_1_0_and_die(path):
     """Deletes the last record of OLD, in the -wal only, and with no new stamp in `about`."""
     script = """PRAGMA journal_mode = WAL; BEGIN; DELETE FROM records WHERE own_id = 'old30';

@@ -9,7 +9,9 @@
 bool wal_belongs_to(int wal, sqlite3_file *file, const file_header *header);
 bool journal_belongs_to(int journal, sqlite3_file *file, const file_header *header);
 
-/* The row of a store's `about`. Its rowid is its stamp. */
+enum { ABOUT_PAGE = 3 };
+
+/* The one row of a store's `about`, which is on that page. Its rowid is its stamp. */
 typedef struct {
     gint64 stamp;
     gint64 identity;

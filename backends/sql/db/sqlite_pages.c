@@ -4,6 +4,7 @@
 
 enum { INDEX_INTERIOR = 2, TABLE_INTERIOR = 5, INDEX_LEAF = 10, TABLE_LEAF = 13 };
 enum { LEAF_HEADER = 8, INTERIOR_HEADER = 12, POINTER_MAP_ENTRY = 5 };
+enum { LOCKED_BYTES = 1 << 30 }; /* where they begin */
 enum { WRITE_VERSION = 18, READ_VERSION = 19, WITH_JOURNAL = 1, WITH_WAL = 2 };
 
 guint32 big_endian_32(const guint8 *bytes)
@@ -69,38 +70,43 @@ void checksum_add(guint32 sums[2], const guint8 *bytes, size_t size, bool is_big
     sums[1] = second;
 }
 
-/* It begins with the page's number, so that a page of zeros fails, and one in the wrong place. */
-static guint64 checksum_of(const guint8 *page, size_t size, guint32 number)
+/* It begins with the page's number, so that a page of zeros fails, and one in the wrong place. On
+ * the first page, its first half covers only the file's header. */
+static void compute_checksum(const guint8 *page, size_t size, guint32 number, guint32 stored[2])
 {
+    enum { HEADER_SUMMED = FILE_HEADER_SIZE / 8 * 8 };
     guint32 sums[2] = {number, 0};
-    checksum_add(sums, page, size - PAGE_CHECKSUM_SIZE, false);
-    return GUINT64_TO_BE((guint64)sums[0] << 32 | sums[1]);
+    checksum_add(sums, page, HEADER_SUMMED, false);
+    guint32 of_header = sums[1];
+    checksum_add(sums, page + HEADER_SUMMED, size - HEADER_SUMMED - PAGE_CHECKSUM_SIZE, false);
+    stored[0] = GUINT32_TO_BE(number == 1 ? of_header : sums[0]);
+    stored[1] = GUINT32_TO_BE(sums[1]);
 }
 
 void page_set_checksum(guint8 *page, size_t size, guint32 number)
 {
-    guint64 sum = checksum_of(page, size, number);
-    memcpy(page + size - PAGE_CHECKSUM_SIZE, &sum, PAGE_CHECKSUM_SIZE);
+    guint32 sums[2];
+    compute_checksum(page, size, number, sums);
+    memcpy(page + size - PAGE_CHECKSUM_SIZE, sums, PAGE_CHECKSUM_SIZE);
 }
 
-static bool has_right_checksum(const file_header *header, const guint8 *page, guint32 number)
+/* Compares that many of the checksum's bytes. */
+static bool matches_checksum(const file_header *header, const guint8 *page, guint32 number,
+                             size_t count)
 {
     if (header->reserved != PAGE_CHECKSUM_SIZE)
         return false;
-    guint64 sum = checksum_of(page, header->page_size, number);
-    return memcmp(page + header->page_size - PAGE_CHECKSUM_SIZE, &sum, PAGE_CHECKSUM_SIZE) == 0;
-}
-
-static bool has_stored_checksum(sqlite3_file *file, const file_header *header, guint32 number)
-{
-    g_autofree guint8 *page = page_read(file, header, number);
-    return has_right_checksum(header, page, number);
+    guint32 sums[2];
+    compute_checksum(page, header->page_size, number, sums);
+    return memcmp(page + header->page_size - PAGE_CHECKSUM_SIZE, sums, count) == 0;
 }
 
 bool file_has_checksums(sqlite3_file *file, const file_header *header)
 {
-    return header->reserved == PAGE_CHECKSUM_SIZE && has_stored_checksum(file, header, 1) &&
-           (!header->is_store || has_stored_checksum(file, header, ABOUT_PAGE));
+    if (header->reserved != PAGE_CHECKSUM_SIZE)
+        return false;
+    g_autofree guint8 *page = page_read(file, header, 1);
+    return matches_checksum(header, page, 1, PAGE_CHECKSUM_SIZE / 2);
 }
 
 static gint64 take_varint(const guint8 **at, const guint8 *end)
@@ -175,14 +181,15 @@ static bool has_possible_entries(const guint8 *page, size_t size)
 static bool begins_with_its_kind(const file_header *header, guint32 number)
 {
     size_t spacing = (header->page_size - header->reserved) / POINTER_MAP_ENTRY + 1;
+    guint32 place = number - ((number - 2) * header->page_size == LOCKED_BYTES);
     return number > 1 && header->page_count < 1 << 24 &&
-           !(header->has_pointer_maps && (number - 2) % spacing <= 1);
+           !(header->has_pointer_maps && (place - 2) % spacing == 0);
 }
 
 bool page_is_intact(sqlite3_file *file, const file_header *header, const guint8 *page,
                     guint32 number)
 {
-    if (has_right_checksum(header, page, number))
+    if (matches_checksum(header, page, number, PAGE_CHECKSUM_SIZE))
         return true;
     if (file_has_checksums(file, header))
         return false;

@@ -9,9 +9,6 @@
 enum { FILE_HEADER_SIZE = 100, PAGE_CHECKSUM_SIZE = 8, LARGEST_PAGE_SIZE = 65536 };
 enum { STORE_APPLICATION_ID = 0x53525547 /* "SRUG" */ };
 
-/* It holds the one row of a store's `about`, which each of srugate's transactions changes. */
-enum { ABOUT_PAGE = 3 };
-
 typedef struct {
     guint8 bytes[FILE_HEADER_SIZE];
     size_t page_size; /* 0 if the file has no header; then what follows means nothing */
@@ -48,8 +45,8 @@ typedef struct {
 size_t page_row_count(const guint8 *page, size_t size);
 page_row page_row_at(const guint8 *page, size_t size, size_t index);
 
-/* Other programs that write to a file leave its checksums behind. They change the first page or
- * ABOUT_PAGE as they do, so checksums count only while those of these two pages are right. */
+/* Other programs that write to a file leave its checksums behind. They change the header as they
+ * do, so checksums count only while the header's own is right. */
 bool file_has_checksums(sqlite3_file *file, const file_header *header);
 
 void page_set_checksum(guint8 *page, size_t size, guint32 number);

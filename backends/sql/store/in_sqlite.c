@@ -51,18 +51,27 @@ static bool read_format(db *db, gint64 *format, GError **error)
                              "see \"srugate probe\"");
 }
 
+/* The stamp ties the -wal to this file. The pragma changes nothing, but puts the header into the
+ * -wal, so that it shows if another program copies that into the file, without checksums. */
+static bool stamp(db *db, GError **error)
+{
+    g_autofree char *script = g_strdup_printf(
+        "UPDATE about SET rowid = next_stamp(rowid, identity, last_id, last_change);"
+        "PRAGMA application_id = %d",
+        STORE_APPLICATION_ID);
+    return db_run(db, script, error);
+}
+
 /* A write-ahead log lets searches go on during a load. A new store has none to serve. */
 static bool lock(db *db, GError **error)
 {
     static const char for_new[] =
         "PRAGMA page_size = " G_STRINGIFY(STORE_PAGE) "; PRAGMA auto_vacuum = INCREMENTAL";
-    static const char stamp[] =
-        "UPDATE about SET rowid = next_stamp(rowid, identity, last_id, last_change)";
     gint64 format;
     return read_format(db, &format, error) && (format != 0 || db_run(db, for_new, error)) &&
            (format != STORE_FORMAT || db_sqlite_use_wal(db, error)) &&
            db_run(db, "PRAGMA cache_size = -32768; BEGIN IMMEDIATE", error) &&
-           (format != STORE_FORMAT || db_run(db, stamp, error));
+           (format != STORE_FORMAT || stamp(db, error));
 }
 
 static bool create(db *db, GError **error)
