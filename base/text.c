@@ -11,6 +11,12 @@
 /* No character before the combining marks changes under NFC. */
 enum { FIRST_UNSTABLE = 0x300, NFC_MOST_GROWTH = 3 };
 
+/* Putting a run of marks in order takes the square of its length. So, as in Unicode's Stream-Safe
+ * Text Format (UAX #15), an invisible joiner ends each run that is longer than any language needs.
+ */
+enum { LONGEST_RUN_OF_MARKS = 30 };
+#define COMBINING_GRAPHEME_JOINER "\u034F"
+
 gint32 text_next(const char **cursor, const char *end)
 {
     const uint8_t *bytes = (const uint8_t *)*cursor;
@@ -53,6 +59,13 @@ bool text_is_utf8(const char *bytes, size_t length)
     return true;
 }
 
+/* The half-width voicing marks of Japanese become combining ones under NFKC. */
+static bool is_reordered(gint32 c)
+{
+    return u_getIntPropertyValue(c, UCHAR_LEAD_CANONICAL_COMBINING_CLASS) || c == 0xFF9E ||
+           c == 0xFF9F;
+}
+
 char *text_clean(arena *arena, const char *bytes, size_t length, unsigned *repairs)
 {
     if (scan_until(bytes, bytes + length, scan_not_printable) == bytes + length)
@@ -60,9 +73,15 @@ char *text_clean(arena *arena, const char *bytes, size_t length, unsigned *repai
 
     g_autoptr(GString) text = g_string_sized_new(length);
     bool stable = true;
+    int marks = 0;
     for (const char *end = bytes + length; bytes < end;) {
         const char *start = bytes;
         gint32 c = text_next(&bytes, end);
+        marks = c >= FIRST_UNSTABLE && is_reordered(c) ? marks + 1 : 0;
+        if (marks > LONGEST_RUN_OF_MARKS) {
+            g_string_append(text, COMBINING_GRAPHEME_JOINER);
+            marks = 1;
+        }
         if (text_is_legal(c)) {
             append_bytes(text, start, bytes - start);
             stable &= c < FIRST_UNSTABLE || u_hasBinaryProperty(c, UCHAR_NFC_INERT);

@@ -21,7 +21,7 @@ gint32 text_next(const char **cursor, const char *end);
 bool text_is_utf8(const char *bytes, size_t length);
 
 /* Makes such text from bytes that claim to be UTF-8. Whatever is illegal becomes U+FFFD and adds
- * one to `*repairs`. */
+ * one to `*repairs`. A run of combining marks gets U+034F after each 30. */
 char *text_clean(arena *arena, const char *bytes, size_t length, unsigned *repairs);
 
 /* The same for a string; and the second also does what text_squeeze() does. Both give NULL for

@@ -38,12 +38,16 @@ static const int relation_values[] = {
 static const int unit_codes[] = {
     [UNIT_WORD] = 2, [UNIT_SENTENCE] = 3, [UNIT_PARAGRAPH] = 4, [UNIT_ELEMENT] = 8};
 
+/* Each word of an any or all is a term of its own, which the limit on clauses does not count. */
+enum { MAX_FURTHER_WORDS = 4000 };
+
 typedef struct {
     GString *out;
     arena *arena;
     const cql_index_map *map;
     pqf_habits habits;
     diag **problem;
+    size_t further_words; /* of all clauses so far, beyond the first of each */
     /* The clause being written. */
     cql_match match;
     int use;
@@ -297,6 +301,11 @@ static bool write_clause(writer *w, const cql_node *clause, bool in_prox)
 
     if (match->kind == INDEX_ALL_RECORDS)
         return write_term(w, everything, "", false);
+    w->further_words += MAX(match->unit_count, 1) - 1;
+    if (w->further_words > MAX_FURTHER_WORDS)
+        return diag_fail(w->problem, DIAG_TOO_MANY_BOOLEANS, NULL,
+                         "the query comes to more than %d terms at a Z39.50 target",
+                         MAX_FURTHER_WORDS);
     if (match->options)
         return write_modified(w);
     if (match->relation == MATCH_ENCLOSES)

@@ -19,7 +19,7 @@ struct finder {
     arena *arena;
     searcher *searcher;
     const config *config;
-    const citation *wanted;
+    sought_item sought;
     const char *caller;
     inquiry inquiries[MOST_INQUIRIES];
     size_t count;
@@ -43,7 +43,7 @@ static void take_hit(finder *self, const char *query, size_t position, const hit
 {
     g_autoptr(record) found = hit_record(entry);
     found_copy copy = {.query = query, .position = position};
-    copy.likeness = likeness_of(self->wanted, found, &copy.details);
+    copy.likeness = likeness_of(&self->sought, found, &copy.details);
     if (copy.likeness == UNLIKE)
         return;
     copy.cited = citation_of(record_marc(found));
@@ -127,7 +127,7 @@ static const char *both(const finder *self, const char *one, const char *other)
 
 static void ask_all(finder *self)
 {
-    const citation *wanted = self->wanted;
+    const citation *wanted = &self->sought.cited;
     const char *const *parts = wanted->parts;
     const char *year = parts[CITE_DATE] && wanted->genre != GENRE_JOURNAL
                            ? arena_strndup(self->arena, parts[CITE_DATE], strlen("YYYY"))
@@ -170,7 +170,7 @@ finder *finder_start(searcher *searcher, const config *config, const citation *w
     *self = (finder){.arena = memory,
                      .searcher = searcher,
                      .config = config,
-                     .wanted = wanted,
+                     .sought = likeness_prepare(memory, wanted),
                      .caller = caller,
                      .findings = {g_array_new(false, false, sizeof(found_copy)), g_ptr_array_new()},
                      .done = done,

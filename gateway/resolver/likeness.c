@@ -4,10 +4,27 @@
 #include "base/identifier.h"
 #include "base/text.h"
 #include "records/marc_text.h"
-#include "records/match/title_form.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+enum { LONGEST_COMPARED = 2 * LONGEST_CITED };
+
+static sought_title prepare_title(arena *arena, const char *text)
+{
+    return text ? (sought_title){text, title_form_of(arena, text)} : (sought_title){0};
+}
+
+sought_item likeness_prepare(arena *arena, const citation *wanted)
+{
+    citation brief = *wanted;
+    for (citation_part part = 0; part < CITE_COUNT; part++)
+        if (brief.parts[part] && g_utf8_strlen(brief.parts[part], -1) > LONGEST_COMPARED)
+            brief.parts[part] =
+                arena_take(arena, g_utf8_substring(brief.parts[part], 0, LONGEST_COMPARED));
+    return (sought_item){brief, prepare_title(arena, brief.parts[CITE_TITLE]),
+                         prepare_title(arena, brief.parts[CITE_HOST])};
+}
 
 static bool is_number(identifier id, const char *wanted)
 {
@@ -57,22 +74,22 @@ static int compare(const citation *a, const citation *b, citation_part part)
                                                                      : -1;
 }
 
-static title_likeness compare_titles(arena *arena, const char *wanted, const char *found)
+static title_likeness compare_titles(arena *arena, const sought_title *wanted, const char *found)
 {
-    if (!wanted || !found)
+    if (!wanted->text || !found)
         return TITLES_DIFFER;
     /* A link holds only the start of a long one. */
-    glong length = g_utf8_strlen(wanted, -1);
+    glong length = g_utf8_strlen(wanted->text, -1);
     if (length >= LONGEST_CITED - 1 && g_utf8_strlen(found, -1) > length)
         found = arena_take(arena, g_utf8_substring(found, 0, length));
-    title_form one = title_form_of(arena, wanted);
+    title_form one = wanted->form;
     title_form other = title_form_of(arena, found);
     return g_str_equal(one.letters, other.letters) && *one.letters ? TITLES_EQUAL
                                                                    : title_compare(&one, &other);
 }
 
 /* The best of its titles, which may be in several scripts. */
-static title_likeness best_title(record *record, const char *wanted)
+static title_likeness best_title(record *record, const sought_title *wanted)
 {
     title_likeness best = compare_titles(record->arena, wanted, marc_title(record_marc(record)));
     for (const dc_value *each = record_dc(record)->values[DC_TITLE]; each; each = each->next) {
@@ -137,10 +154,10 @@ static int compare_bodies(record *record, const citation *wanted)
 }
 
 /* A Chinese word is about two characters. */
-static bool is_distinctive(arena *arena, const char *title)
+static bool is_distinctive(const sought_title *title)
 {
-    return title && wording_count(title_form_of(arena, title).words) >=
-                        (size_t)DISTINCTIVE_WORDS * (fold_has_unspaced(title) ? 2 : 1);
+    return title->text && wording_count(title->form.words) >=
+                              (size_t)DISTINCTIVE_WORDS * (fold_has_unspaced(title->text) ? 2 : 1);
 }
 
 /* An article may be online a year before its issue. Another year's book is another edition. */
@@ -159,8 +176,9 @@ static bool has_issn(record *record, const citation *wanted)
            has_number(record, wanted->parts[CITE_EISSN]);
 }
 
-static bool is_host(record *record, const citation *wanted, const citation *found)
+static bool is_host(record *record, const sought_item *sought, const citation *found)
 {
+    const citation *wanted = &sought->cited;
     if (!citation_is_part(wanted) || citation_is_part(found))
         return false;
     if (has_number(record, wanted->parts[CITE_ISBN]) ||
@@ -172,7 +190,7 @@ static bool is_host(record *record, const citation *wanted, const citation *foun
             : found->parts[CITE_ISBN] && wanted->parts[CITE_ISBN];
     return !is_numbered && (found->genre == GENRE_JOURNAL) == (wanted->genre == GENRE_ARTICLE) &&
            compare_years(wanted, found) >= 0 &&
-           best_title(record, wanted->parts[CITE_HOST]) >= TITLES_SHORTENED;
+           best_title(record, &sought->host) >= TITLES_SHORTENED;
 }
 
 static bool shares_number(record *record, const citation *wanted, const citation *found)
@@ -186,25 +204,26 @@ static bool shares_number(record *record, const citation *wanted, const citation
              has_issn(record, wanted)));
 }
 
-likeness likeness_of(const citation *wanted, record *record, int *details)
+likeness likeness_of(const sought_item *sought, record *record, int *details)
 {
+    const citation *wanted = &sought->cited;
     citation found = citation_of(record_marc(record));
-    title_likeness title = best_title(record, wanted->parts[CITE_TITLE]);
+    title_likeness title = best_title(record, &sought->title);
     int authors = compare_authors(record, wanted);
     int bodies = compare_bodies(record, wanted);
     int years = compare_years(wanted, &found);
     int place = compare(wanted, &found, CITE_VOLUME) + compare(wanted, &found, CITE_FIRST_PAGE);
     *details = (title == TITLES_EQUAL) + authors + bodies + years + place +
                compare(wanted, &found, CITE_DOI) + compare(wanted, &found, CITE_OCLC);
-    if (is_host(record, wanted, &found))
+    if (is_host(record, sought, &found))
         return LIKE_HOST;
     if (shares_number(record, wanted, &found))
         return LIKE_NUMBER;
 
     /* Without a title of its own, an article is known by its place. */
-    bool is_same_host = compare(wanted, &found, CITE_ISSN) > 0 ||
-                        compare_titles(record->arena, wanted->parts[CITE_HOST],
-                                       found.parts[CITE_HOST]) >= TITLES_NEAR;
+    bool is_same_host =
+        compare(wanted, &found, CITE_ISSN) > 0 ||
+        compare_titles(record->arena, &sought->host, found.parts[CITE_HOST]) >= TITLES_NEAR;
     bool is_placed = !wanted->parts[CITE_TITLE] && citation_is_part(wanted) && is_same_host &&
                      place == 2 && compare(wanted, &found, CITE_ISSUE) >= 0;
     bool is_other_kind = wanted->genre != GENRE_OTHER &&
@@ -219,7 +238,7 @@ likeness likeness_of(const citation *wanted, record *record, int *details)
         (place < 0 || (!is_same_host && (wanted->parts[CITE_HOST] || wanted->parts[CITE_ISSN])));
     bool is_like = (title >= TITLES_NEAR || is_placed) && authors >= 0 && years >= 0 &&
                    !is_other_kind && !is_other_number && !is_elsewhere && bodies >= 0;
-    bool is_vouched_for = authors > 0 || bodies > 0 || is_same_host ||
-                          is_distinctive(record->arena, wanted->parts[CITE_TITLE]);
+    bool is_vouched_for =
+        authors > 0 || bodies > 0 || is_same_host || is_distinctive(&sought->title);
     return !is_like ? UNLIKE : is_vouched_for ? LIKE_TITLE : LIKE_NAMESAKE;
 }

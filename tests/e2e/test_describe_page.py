@@ -153,7 +153,8 @@ def test_one_address_gets_thirty_urns_a_day_and_a_named_group_more(site):
 
 @pytest.mark.parametrize("kind, typed, offers", [
     ("subject", "ryb", ["rybníkářství", "Rybolov"]), ("subject", "KAPRU", ["rybníkářství"]),
-    ("subject", "养殖", ["淡水养殖"]), ("creator", "nemcova b", ["Němcová, Božena, 1820-1862"])])
+    ("subject", "养殖", ["淡水养殖"]), ("creator", "nemcova b", ["Němcová, Božena, 1820-1862"]),
+    ("creator", "bozena 1820 nemcova", ["Němcová, Božena, 1820-1862"])])
 def test_suggestions(site, kind, typed, offers):
     visitor = Visitor(site)
     assert visitor.send("suggest:0", (kind, typed)) == 200

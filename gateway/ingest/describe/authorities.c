@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-enum { MOST_WORDS = 12, MOST_CANDIDATES = 5000, GLANCE = 8192 };
+enum { MOST_WORDS = 12, MOST_CANDIDATES = 5000, GLANCE = 8192, LONGEST_TYPED = 500 };
 
 /* There is one for each word of each form of a heading. */
 typedef struct {
@@ -171,12 +171,25 @@ static bool has_all(const char *form, char **words)
     return !*words;
 }
 
+/* Each word keeps the space before it, so that it matches only at the start of another. */
+static char **split_before_spaces(const char *folded)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    for (size_t length; *folded; folded += length) {
+        length = 1 + strcspn(folded + 1, " ");
+        g_autofree char *word = g_strndup(folded, length);
+        g_strv_builder_add(words, word);
+    }
+    return g_strv_builder_end(words);
+}
+
 /* Forms that begin with all that was typed come first, and then the others. */
 void authorities_suggest(const authorities *authorities, const char *typed, bool only_names,
                          size_t most, GPtrArray *headings)
 {
-    g_autofree char *folded = fold(typed);
-    g_auto(GStrv) words = g_regex_split_simple("(?<=.)(?= )", folded, 0, 0);
+    g_autofree char *start = g_strndup(typed, text_cut(typed, strlen(typed), LONGEST_TYPED));
+    g_autofree char *folded = fold(start);
+    g_auto(GStrv) words = split_before_spaces(folded);
     const char *longest = "";
     for (char **word = words; *word; word++)
         longest = strlen(*word) > strlen(longest) ? *word : longest;
