@@ -279,6 +279,7 @@ libsrugate_a_SOURCES = \
 	gateway/server/house.h \
 	gateway/server/ledger.c gateway/server/ledger.h \
 	gateway/server/listener.c gateway/server/listener.h \
+	gateway/server/memory_trimmer.c gateway/server/memory_trimmer.h \
 	gateway/server/metrics.c gateway/server/metrics.h \
 	gateway/server/passwords.c gateway/server/passwords.h \
 	gateway/server/routes.c gateway/server/routes.h \
@@ -361,6 +362,7 @@ endif
 unit_tests_SOURCES = \
 	tests/unit/base.c \
 	tests/unit/cql.c \
+	tests/unit/fair_queue.c \
 	tests/unit/main.c \
 	tests/unit/paging.c \
 	tests/unit/records.c \

@@ -90,7 +90,8 @@ void batch_add_xml(batch *batch, xmlNode *element)
 void batch_add_xml_text(batch *batch, const char *bytes, size_t length)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(xmlDoc) document = xml_parse_mending(bytes, length, NULL, &batch->repairs, &error);
+    g_autoptr(xmlDoc) document =
+        xml_parse_mending(XML_KIND_RESULTS, bytes, length, NULL, &batch->repairs, &error);
     if (document)
         batch_add_xml(batch, xmlDocGetRootElement(document));
     else

@@ -22,6 +22,19 @@ struct fair_queue {
     const fair_ticket *stopping; /* it has been interrupted, and has yet to stop; or NULL */
 };
 
+/* It stands in for work that has been abandoned. */
+typedef struct {
+    fair_ticket ticket;
+    fair_queue *queue;
+    timer *end;
+} held_slot;
+
+static void free_held_slot(held_slot *held)
+{
+    timer_free(held->end);
+    g_free(held);
+}
+
 static void free_caller(void *data)
 {
     g_free(((fair_caller *)data)->name);
@@ -188,6 +201,8 @@ fair_queue *fair_queue_new(loop *loop, size_t slots, fair_rules rules)
 
 void fair_queue_free(fair_queue *queue)
 {
+    while (queue->running.head)
+        free_held_slot(g_queue_pop_head_link(&queue->running)->data);
     timer_free(queue->clock);
     g_hash_table_unref(queue->callers);
     g_free(queue);
@@ -236,6 +251,28 @@ void fair_queue_remove(fair_queue *queue, fair_ticket *ticket)
 void fair_queue_finish(fair_queue *queue, fair_ticket *ticket)
 {
     queue->usual += (loop_now(queue->loop) - ticket->since - queue->usual) / 4;
+    fair_queue_remove(queue, ticket);
+}
+
+static void release_held_slot(void *context)
+{
+    held_slot *held = context;
+    fair_queue_remove(held->queue, &held->ticket);
+    free_held_slot(held);
+}
+
+void fair_queue_abandon(fair_queue *queue, fair_ticket *ticket)
+{
+    milliseconds left = ticket->since + queue->rules.patience - loop_now(queue->loop);
+    if (ticket->state == TICKET_RUNNING && left > 0) {
+        held_slot *held = g_new(held_slot, 1);
+        *held = (held_slot){{.state = TICKET_RUNNING, .caller = ticket->caller, .link.data = held},
+                            queue,
+                            timer_new(queue->loop, release_held_slot, held)};
+        ticket->caller->running++;
+        g_queue_push_tail_link(&queue->running, &held->ticket.link);
+        timer_start(held->end, left);
+    }
     fair_queue_remove(queue, ticket);
 }
 

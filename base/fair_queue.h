@@ -43,12 +43,16 @@ void fair_queue_free(fair_queue *queue);
 /* There may be no slots at all. Work that is running goes on. */
 void fair_queue_resize(fair_queue *queue, size_t slots);
 
-/* This and the next three may call `start` at once, for any ticket. `caller` may be NULL. */
+/* This and the next four may call `start` at once, for any ticket. `caller` may be NULL. */
 void fair_queue_add(fair_queue *queue, fair_ticket *ticket, const char *caller);
 
 /* Both take the ticket out. The first also learns from it how long work usually takes. */
 void fair_queue_finish(fair_queue *queue, fair_ticket *ticket);
 void fair_queue_remove(fair_queue *queue, fair_ticket *ticket);
+
+/* The same for work that is given up here, but may go on at the other end. Its caller keeps the
+ * slot until it has had it for the rules' `patience`, or it could begin any amount of such work. */
+void fair_queue_abandon(fair_queue *queue, fair_ticket *ticket);
 
 /* Work that was interrupted waits again, first among its caller's. */
 void fair_queue_put_back(fair_queue *queue, fair_ticket *ticket);

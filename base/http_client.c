@@ -9,6 +9,7 @@ struct http_client {
     timer *clock;
     GHashTable *sockets; /* of watched_socket, by descriptor */
     fair_queue *queue;
+    size_t transfers;
 };
 
 struct http_call {
@@ -34,6 +35,7 @@ static void start_call(void *owner)
     http_call *call = owner;
     *call->is_waiting = false;
     call->is_transferring = true;
+    call->client->transfers++;
     curl_multi_add_handle(call->client->multi, call->transfer.handle);
 }
 
@@ -41,6 +43,7 @@ static void stop_transfer(http_call *call)
 {
     if (call->is_transferring)
         curl_multi_remove_handle(call->client->multi, call->transfer.handle);
+    call->client->transfers -= call->is_transferring;
     call->is_transferring = false;
 }
 
@@ -62,7 +65,7 @@ void http_client_allow(http_client *client, size_t calls)
 
 size_t http_client_running(const http_client *client)
 {
-    return fair_queue_running(client->queue);
+    return client->transfers;
 }
 
 size_t http_client_waiting(const http_client *client)
@@ -74,7 +77,7 @@ void http_end(http_call *call)
 {
     bool is_answered = !call->ticket.can_restart;
     stop_transfer(call);
-    (is_answered ? fair_queue_finish : fair_queue_remove)(call->client->queue, &call->ticket);
+    (is_answered ? fair_queue_finish : fair_queue_abandon)(call->client->queue, &call->ticket);
     http_transfer_clear(&call->transfer);
     curl_slist_free_all(call->headers);
     g_free(call);

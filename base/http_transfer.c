@@ -2,12 +2,24 @@
 
 enum { MOST_REDIRECTS = 10 };
 
+/* Growing a long body bit by bit would copy it over and over. */
+static void make_room(const http_transfer *self)
+{
+    curl_off_t announced = 0;
+    curl_easy_getinfo(self->handle, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &announced);
+    if (announced > 0)
+        g_string_truncate(g_string_set_size(self->body, MIN((size_t)announced, self->max_reply)),
+                          0);
+}
+
 static size_t receive(char *bytes, size_t one, size_t length, void *context)
 {
     (void)one;
     http_transfer *self = context;
     if (self->body->len + length > self->max_reply)
         return 0;
+    if (self->body->len == 0)
+        make_room(self);
     g_string_append_len(self->body, bytes, (gssize)length);
     return length;
 }

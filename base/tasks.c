@@ -2,7 +2,10 @@
 
 #include "base/workers.h"
 
-enum { LARGEST_ON_LOOP = 256 * 1024 };
+enum { LARGEST_ON_LOOP = 256 * 1024, LARGEST_FREED_AT_ONCE = 1024 * 1024 };
+
+/* What a step takes in memory while it runs is not counted, so few may run at once. */
+enum { MOST_WORKERS = 4 };
 
 /* In microseconds: a caller's turn on the loop and on a worker, and the time between polls. */
 enum { LOOP_TURN = 2000, WORKER_TURN = 10000, BETWEEN_POLLS = 4000 };
@@ -14,8 +17,14 @@ typedef struct {
     GList link;
 } task_list;
 
+typedef struct {
+    GDestroyNotify destroy;
+    void *data;
+} garbage;
+
 struct tasks {
     workers *workers;
+    GThreadPool *freeing;
     GHashTable *lists; /* by caller */
     GQueue turns;      /* of task_list; it is the first one's turn */
     gint64 turn_time;  /* that it has had */
@@ -179,10 +188,27 @@ void task_cancel(task *task)
     task_abandon(task, NULL);
 }
 
+static void free_garbage(void *data, void *unused)
+{
+    (void)unused;
+    g_autofree garbage *self = data;
+    self->destroy(self->data);
+}
+
+void tasks_discard(tasks *tasks, size_t size, GDestroyNotify destroy, void *data)
+{
+    if (data && size > LARGEST_FREED_AT_ONCE)
+        g_thread_pool_push(tasks->freeing, g_memdup2(&(garbage){destroy, data}, sizeof(garbage)),
+                           NULL);
+    else if (data)
+        destroy(data);
+}
+
 tasks *tasks_new(loop *loop)
 {
     tasks *self = g_new(tasks, 1);
-    *self = (tasks){.workers = workers_new(loop, MAX(g_get_num_processors(), 2)),
+    *self = (tasks){.workers = workers_new(loop, CLAMP(g_get_num_processors(), 2, MOST_WORKERS)),
+                    .freeing = g_thread_pool_new(free_garbage, NULL, 1, false, NULL),
                     .lists = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_list),
                     .next_run = timer_new(loop, run_on_loop, self),
                     .after_poll = timer_new(loop, on_polled, self)};
@@ -192,6 +218,7 @@ tasks *tasks_new(loop *loop)
 void tasks_free(tasks *tasks)
 {
     workers_free(tasks->workers);
+    g_thread_pool_free(tasks->freeing, false, true);
     timer_free(tasks->next_run);
     timer_free(tasks->after_poll);
     g_hash_table_unref(tasks->lists);

@@ -39,3 +39,7 @@ task *task_start(tasks *tasks, const task_order *order);
  * second does not, and instead calls `release` with the context when no step uses it any more. */
 void task_cancel(task *task);
 void task_abandon(task *task, loop_fn *release);
+
+/* Frees data of about that size: at once, or if it is large on a thread of its own, since that too
+ * takes time. Any thread may call it. `data` may be NULL. */
+void tasks_discard(tasks *tasks, size_t size, GDestroyNotify destroy, void *data);

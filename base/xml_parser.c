@@ -158,6 +158,16 @@ static void drop_costly_features(xmlParserCtxt *libxml)
     xmlHashFree(g_steal_pointer(&libxml->attsDefault), xmlHashDefaultDeallocator);
 }
 
+/* Each takes over 100 bytes of memory, however few it had in the text. */
+static bool check_nodes(xml_parser *self)
+{
+    if (self->kind == XML_KIND_REQUEST)
+        return is_within(self, self->nodes, XML_MAX_REQUEST_NODES,
+                         "elements and attributes in a request");
+    return self->kind != XML_KIND_RESULTS ||
+           is_within(self, self->nodes, XML_MAX_RESULT_NODES, "elements and attributes in a reply");
+}
+
 static void start_element(void *context, const xmlChar *name, const xmlChar *prefix,
                           const xmlChar *uri, int namespace_count, const xmlChar **namespaces,
                           int attribute_count, int defaulted_count, const xmlChar **attributes)
@@ -170,8 +180,7 @@ static void start_element(void *context, const xmlChar *name, const xmlChar *pre
     if (!check_attributes(self, attribute_count) || !check_tables(self, libxml) ||
         !is_within(self, libxml->nodeNr + 1, XML_MAX_DEPTH, "levels of elements") ||
         !check_inherited(self, namespace_count, namespaces, attribute_count, attributes) ||
-        (self->kind == XML_KIND_REQUEST && !is_within(self, self->nodes, XML_MAX_REQUEST_NODES,
-                                                      "elements and attributes in a request"))) {
+        !check_nodes(self)) {
         libxml->disableSAX = true;
         return;
     }
@@ -241,7 +250,7 @@ static xmlDoc *run_xml(xml_parser *self)
         sax->endElementNs = end_element;
     if (self->on_text)
         sax->characters = sax->ignorableWhitespace = pass_text;
-    if (self->kind == XML_KIND_REQUEST) {
+    if (self->kind == XML_KIND_REQUEST || self->kind == XML_KIND_RESULTS) {
         sax->comment = NULL;
         sax->processingInstruction = NULL;
     }

@@ -18,6 +18,7 @@ enum {
     XML_MAX_PREFIX = 100,
     XML_MAX_DOCTYPE = 32 * 1024,
     XML_MAX_REQUEST_NODES = 1000,
+    XML_MAX_RESULT_NODES = 1000000,
 };
 
 #define XML_READER_OPTIONS                                                                         \
@@ -29,6 +30,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlParserCtxt, xmlFreeParserCtxt)
 typedef enum {
     XML_KIND_REPLY,    /* It may have no DOCTYPE. */
     XML_KIND_REQUEST,  /* The same with few nodes. Comments and instructions are dropped. */
+    XML_KIND_RESULTS,  /* The same with as many nodes as a page of records has. */
     XML_KIND_OWN,      /* srugate wrote or stored it, perhaps under other limits, so none apply. */
     XML_KIND_RECORDS,  /* A DOCTYPE is passed over. */
     XML_KIND_DOCUMENT, /* Its own entities work, and mistakes in its namespaces are forgiven. */

@@ -26,11 +26,11 @@ xmlDoc *xml_parse(xml_kind kind, const char *bytes, size_t length, const char *e
                            error);
 }
 
-xmlDoc *xml_parse_mending(const char *bytes, size_t length, const char *media_type,
+xmlDoc *xml_parse_mending(xml_kind kind, const char *bytes, size_t length, const char *media_type,
                           unsigned *repairs, GError **error)
 {
     g_autoptr(GError) fault = NULL;
-    xmlDoc *document = xml_parse(XML_KIND_REPLY, bytes, length, NULL, &fault);
+    xmlDoc *document = xml_parse(kind, bytes, length, NULL, &fault);
     if (document)
         return document;
     if (fault->code == ERROR_XML_LIMIT) {
@@ -38,7 +38,7 @@ xmlDoc *xml_parse_mending(const char *bytes, size_t length, const char *media_ty
         return NULL;
     }
     g_autoptr(GString) mended = xml_mend(bytes, length, media_type, repairs);
-    return xml_parse(XML_KIND_REPLY, mended->str, mended->len, "UTF-8", error);
+    return xml_parse(kind, mended->str, mended->len, "UTF-8", error);
 }
 
 const char *xml_fault_name(const GError *error)

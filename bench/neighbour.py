@@ -59,7 +59,7 @@ def attacks(word):
     masks = " and ".join(f"*{letter}*" for letter in "eaionrstl")
     clauses = " or ".join(f"w{n}" for n in range(999))
     flood = post("/sru", envelope(f"<a{attributes(110_000)}/>"), "text/xml")
-    crowded = post("/sru", envelope(f"<a>{f'<b{attributes(30)}/>' * 5500}</a>"), "text/xml")
+    crowded = post("/sru", envelope(f"<a>{'&amp;' * 200_000}</a>"), "text/xml")
     return [
         Attack("SOAP with 110,000 attributes", 10, lambda n: flood),
         Attack("SOAP of 1 MiB, within the limits", 100, lambda n: crowded),
@@ -204,13 +204,16 @@ def run(folder):
     found = [each for each in records if word in each[2]]
     catalogue = corpus.write(folder / "catalogue.mrc", corpus.copies(found, 1900))
     flood = sru.response(1, [f"<a{attributes(400_000)}/>"]).encode()
-    long = sru.response(20, [xml_record(n, "<i/>" * 370_000) for n in range(20)]).encode()
+    long = sru.response(20, [xml_record(n, ("x" * 56 + "<i/>") * 25_000)
+                             for n in range(20)]).encode()
     chosen = os.environ.get("ATTACKS", "")
     with (Zebra(folder / "zebra", books=catalogue) as zebra,
+          Zebra(folder / "others", books=catalogue) as others,
           sru.Scripted(answer=lambda asked: flood if "flood" in asked["path"] else long) as server,
           ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as processes):
-        os.setpriority(os.PRIO_PGRP, zebra.process.pid, 19)
-        catalogues = {f"z{n}": zebra.url("books") for n in range(150)}
+        # Their 600 sessions would be on other machines too. The reader's catalogue is z0.
+        os.setpriority(os.PRIO_PGRP, others.process.pid, 19)
+        catalogues = {f"z{n}": (others if n else zebra).url("books") for n in range(150)}
         sources = {**make_stores(folder, records), **catalogues,
                    "attributes": server.url + "flood", "long": server.url}
         databases = {"usual": ["store", "z0"], "twice": ["store", "again"],

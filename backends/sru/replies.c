@@ -90,8 +90,8 @@ remote_reply remote_reply_read(const http_reply *http, const char *operation)
         return reply;
     }
     g_autoptr(GError) error = NULL;
-    reply.document =
-        xml_parse_mending(http->body->str, http->body->len, http->type, &reply.repairs, &error);
+    reply.document = xml_parse_mending(XML_KIND_RESULTS, http->body->str, http->body->len,
+                                       http->type, &reply.repairs, &error);
     xmlNode *top = reply.document ? xmlDocGetRootElement(reply.document) : NULL;
     if (xml_is_named(top, "Envelope") && xmlFirstElementChild(xml_child(top, "Body")))
         top = xmlFirstElementChild(xml_child(top, "Body"));
@@ -138,7 +138,7 @@ static void deliver_record(const xmlNode *record, batch *batch)
     const char *text = data && !content ? g_strstrip(xml_content(scratch, data)) : "";
     g_autoptr(GError) error = NULL;
     g_autoptr(xmlDoc) unpacked =
-        *text ? xml_parse(XML_KIND_REPLY, text, strlen(text), "UTF-8", &error) : NULL;
+        *text ? xml_parse(XML_KIND_RESULTS, text, strlen(text), "UTF-8", &error) : NULL;
     if (unpacked)
         content = xmlDocGetRootElement(unpacked);
 

@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-enum { LEAST_REPLY = 32 * 1024 * 1024 };
+enum { LEAST_REPLY = 32 * 1024 * 1024, USUAL_REPLY = 2 * 1024 * 1024 };
 
 typedef struct {
     source source;
@@ -242,12 +242,22 @@ static bool read_reply(void *context)
     return false;
 }
 
+/* Large records are asked for a few at a time, which keeps each reply within the limits. */
+static void fit_page_size(server_search *search, const unread_reply *reply)
+{
+    size_t count = reply->page.content.deliveries->len;
+    if (count > 0 && reply->http.body->len > USUAL_REPLY)
+        search->reach.most =
+            MIN(search->reach.most, count * USUAL_REPLY / reply->http.body->len + 1);
+}
+
 /* The call has kept its turn until now, so replies come no faster than they are read. */
 static void on_read(void *context)
 {
     unread_reply *self = context;
     self->search->reading = NULL;
     http_end(self->search->call);
+    fit_page_size(self->search, self);
     take_reply(self->search, &self->page);
     free_reply(self);
 }

@@ -142,10 +142,18 @@ void pool_acquire(pool *pool, pool_claim *claim, const char *caller)
 
 void pool_release(pool_claim *claim)
 {
-    bool has_worked = claim->slot && session_is_open(claim->slot->session);
-    if (claim->slot)
-        take_back(claim->pool, g_steal_pointer(&claim->slot));
+    bool has_worked = session_is_open(claim->slot->session);
+    take_back(claim->pool, g_steal_pointer(&claim->slot));
     (has_worked ? fair_queue_finish : fair_queue_remove)(claim->pool->queue, &claim->ticket);
+}
+
+void pool_abandon(pool_claim *claim)
+{
+    if (claim->slot) {
+        session_close(claim->slot->session);
+        take_back(claim->pool, g_steal_pointer(&claim->slot));
+    }
+    fair_queue_abandon(claim->pool->queue, &claim->ticket);
 }
 
 source_load pool_load(const pool *pool)

@@ -27,11 +27,13 @@ pool *pool_new(loop *loop, const z_address *address, const source_settings *sett
 /* Every session must have been given back. */
 void pool_free(pool *pool);
 
-/* Calls `ready`, perhaps at once, unless the claim is released first. */
+/* Calls `ready`, perhaps at once, unless the claim is abandoned first. */
 void pool_acquire(pool *pool, pool_claim *claim, const char *caller);
 
-/* Gives back its session, or its place in the queue. */
 void pool_release(pool_claim *claim);
+
+/* Gives up its place in the queue, or closes its session: see fair_queue_abandon(). */
+void pool_abandon(pool_claim *claim);
 
 /* See the back end's `load` and `allow`. */
 source_load pool_load(const pool *pool);

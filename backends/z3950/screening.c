@@ -5,10 +5,14 @@
 
 enum { DEEPEST = 64, LONG_LENGTH = 0x84, CONSTRUCTED = 0x20, EXPLICIT_0 = 0xA0 };
 
+/* A page of 100 records with 200 copies each has about as many. */
+enum { MOST_VALUES = 300000 };
+
 typedef struct {
     const char *next;
     const char *end;
     GByteArray *out;
+    size_t *values;
 } cursor;
 
 static bool copy_value(cursor *at, int depth, bool follows_oid);
@@ -45,7 +49,8 @@ static bool copy_value(cursor *at, int depth, bool follows_oid)
     int tag_size = ber_dectag(start, &(int){0}, &(int){0}, &(int){0}, (int)(at->end - start));
     int length_size =
         tag_size > 0 ? ber_declen(start + tag_size, &length, (int)(at->end - start - tag_size)) : 0;
-    if (length_size <= 0 || depth > DEEPEST || length > at->end - start - tag_size - length_size)
+    if (++*at->values > MOST_VALUES || length_size <= 0 || depth > DEEPEST ||
+        length > at->end - start - tag_size - length_size)
         return false;
     at->next += tag_size + length_size;
     GByteArray *out = at->out;
@@ -59,7 +64,7 @@ static bool copy_value(cursor *at, int depth, bool follows_oid)
     g_byte_array_append(out, (const guint8 *)start, tag_size);
     guint content = g_byte_array_append(out, (const guint8[]){LONG_LENGTH, 0, 0, 0, 0}, 5)->len;
     bool is_sequence = *start == (CONSTRUCTED | ODR_SEQUENCE);
-    cursor inside = {at->next, length < 0 ? at->end : at->next + length, out};
+    cursor inside = {at->next, length < 0 ? at->end : at->next + length, out, at->values};
     if (!copy_members(&inside, length < 0, depth,
                       is_sequence || (follows_oid && (guint8)*start == EXPLICIT_0)))
         return false;
@@ -73,5 +78,23 @@ static bool copy_value(cursor *at, int depth, bool follows_oid)
 
 bool screening_copy(const char *value, int length, GByteArray *out)
 {
-    return copy_value(&(cursor){value, value + length, out}, 0, false);
+    return copy_value(&(cursor){value, value + length, out, &(size_t){0}}, 0, false);
+}
+
+gssize screening_measure(screening_progress *progress, const char *bytes, size_t length)
+{
+    while (progress->length == 0 || progress->open > 0) {
+        const char *start = bytes + MIN(progress->length, length);
+        int left = (int)(bytes + length - start);
+        int content = 0;
+        int tag_size = ber_dectag(start, &(int){0}, &(int){0}, &(int){0}, left);
+        int length_size =
+            tag_size > 0 ? ber_declen(start + tag_size, &content, left - tag_size) : 0;
+        if (length_size <= 0)
+            return length_size < -1 ? -1 : 0;
+        progress->length += tag_size + length_size + MAX(content, 0);
+        progress->open += content < 0;
+        progress->open -= progress->open > 0 && !start[0] && !start[1];
+    }
+    return progress->length <= length ? (gssize)progress->length : 0;
 }

@@ -16,6 +16,7 @@ struct session {
     size_t max_message;
     session_state state;
     stream *stream;
+    screening_progress received;
     timer *idle;
     const void *owner;
 
@@ -30,6 +31,7 @@ void session_close(session *session)
     g_clear_pointer(&session->stream, stream_free);
     g_clear_pointer(&session->request, g_bytes_unref);
     timer_stop(session->idle);
+    session->received = (screening_progress){0};
     session->state = CLOSED;
     session->owner = NULL;
 }
@@ -83,8 +85,9 @@ static void on_received(void *context, GByteArray *input)
 {
     session *self = context;
     /* Every APDU has a constructed, context-specific tag. A web page would pass for a long one. */
-    int length =
-        (input->data[0] & 0xE0) == 0xA0 ? completeBER((char *)input->data, (int)input->len) : -1;
+    int length = (input->data[0] & 0xE0) == 0xA0
+                     ? (int)screening_measure(&self->received, (char *)input->data, input->len)
+                     : -1;
     if (length == 0) {
         if (input->len > 2 * self->max_message)
             fail(self, diag_new(DIAG_RECORD_TOO_LARGE, NULL,
@@ -93,13 +96,15 @@ static void on_received(void *context, GByteArray *input)
         return;
     }
 
+    self->received = (screening_progress){0};
     ODR odr = odr_createmem(ODR_DECODE);
     Z_APDU *apdu = NULL;
     g_autoptr(GByteArray) screened = g_byte_array_sized_new(input->len);
     bool is_sound = length > 0 && screening_copy((const char *)input->data, length, screened);
     odr_setbuf(odr, (char *)screened->data, (int)screened->len, 0);
     if (!is_sound || screened->len == 0 || !z_APDU(odr, &apdu, 0, NULL)) {
-        fail(self, diag_new(DIAG_SYSTEM, NULL, "the target's reply is not Z39.50"));
+        fail(self, diag_new(DIAG_SYSTEM, NULL,
+                            "the target's reply is not Z39.50, or has too many parts"));
     } else {
         /* Nothing has been asked that more bytes could answer: they are a Close, or a repeat. */
         g_byte_array_set_size(input, 0);

@@ -276,8 +276,8 @@ static void cancel(cursor *cursor)
     target_search *search = (target_search *)cursor;
     batch_clear(&search->batch);
     g_clear_pointer(&search->scan_request, g_bytes_unref);
-    g_clear_pointer(&search->session, session_close);
-    pool_release(&search->claim);
+    search->session = NULL;
+    pool_abandon(&search->claim);
 }
 
 static cursor *translate(source *source, const question *question, diag **problem)

@@ -16,11 +16,18 @@ void exchange_on_end(exchange *exchange, loop_fn *release, void *context)
     exchange->release_context = context;
 }
 
+void exchange_drop_page(exchange *exchange)
+{
+    tasks_discard(searcher_tasks(exchange->searcher), exchange->page_memory,
+                  (GDestroyNotify)page_free, g_steal_pointer(&exchange->page));
+    exchange->page_memory = 0;
+}
+
 void exchange_clear(exchange *exchange)
 {
     if (exchange->release)
         exchange->release(exchange->release_context);
-    g_clear_pointer(&exchange->page, page_free);
+    exchange_drop_page(exchange);
     g_string_free(exchange->body, true);
     g_string_free(exchange->reply, true);
     g_ptr_array_unref(exchange->headers);

@@ -50,6 +50,7 @@ struct exchange {
 
     /* These are for page_reply.h. */
     page *page;
+    size_t page_memory;
     struct page_reply *page_reply;
     task *task;         /* while this is out, the server touches neither reply nor headers */
     loop_fn *when_sent; /* the server empties `reply` once that has gone, and calls this with the
@@ -58,9 +59,9 @@ struct exchange {
     /* These are the server's. A header that is absent is "". */
     const char *(*header)(const exchange *exchange, const char *name);
     void (*has_more)(exchange *exchange);
-    /* Counts the memory of its page. If there is no room, it answers the exchange and gives false.
+    /* Counts its `page_memory`. If there is no room, it answers the exchange and gives false.
      */
-    bool (*make_room)(exchange *exchange, size_t bytes);
+    bool (*make_room)(exchange *exchange);
 };
 
 typedef void exchange_fn(exchange *exchange);
@@ -70,6 +71,8 @@ void exchange_add_header(exchange *exchange, const char *name, const char *value
 
 /* Has `release` called when the exchange has ended, in whatever way. */
 void exchange_on_end(exchange *exchange, loop_fn *release, void *context);
+
+void exchange_drop_page(exchange *exchange);
 
 /* For the server: frees what the protocol has left. No task may be out. */
 void exchange_clear(exchange *exchange);

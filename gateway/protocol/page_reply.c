@@ -54,16 +54,18 @@ static void go_on(void *context)
 
 void page_reply_write(exchange *exchange, const page *page, page_writer writer)
 {
-    size_t memory = page_memory(page);
+
     exchange->abandon = NULL;
-    g_clear_pointer(&exchange->page, page_free);
-    if (!exchange->make_room(exchange, memory))
+    exchange_drop_page(exchange);
+    exchange->page_memory = page_memory(page);
+    if (!exchange->make_room(exchange))
         return;
 
     exchange->page = page_copy(page);
     if (!exchange->page_reply)
         exchange->page_reply = arena_array(exchange->arena, page_reply, 1);
-    size_t work = memory + (page->set.query ? QUERY_REPEATS * strlen(page->set.query) : 0);
+    size_t work =
+        exchange->page_memory + (page->set.query ? QUERY_REPEATS * strlen(page->set.query) : 0);
     *exchange->page_reply = (page_reply){writer, writer.is_slow ? TASK_ON_WORKER : work, true};
     go_on(exchange);
 }

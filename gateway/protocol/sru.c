@@ -129,6 +129,18 @@ static void abandon(void *context)
     call->errand->cancel(call->errand);
 }
 
+/* A scan's terms are in no result set, so the most that they will take is counted beforehand. */
+static bool make_room_for_scan(const sru_call *call)
+{
+    enum { TERM_MEMORY = 200, COPIES_OF_CLAUSE = 4 };
+    exchange *exchange = call->exchange;
+    size_t terms = MIN(call->request.request.count, exchange->config->limits.page_size);
+    exchange->page_memory =
+        call->database->sources->len *
+        (terms * TERM_MEMORY + COPIES_OF_CLAUSE * arena_size(call->request.query->arena));
+    return exchange->make_room(exchange);
+}
+
 static bool begin_errand(sru_call *call)
 {
     exchange *exchange = call->exchange;
@@ -210,6 +222,8 @@ void sru_serve(exchange *exchange)
     }
     bool needs_sources =
         call->database && !call->request.problem && call->request.operation != SRU_EXPLAIN;
+    if (needs_sources && call->request.operation == SRU_SCAN && !make_room_for_scan(call))
+        return;
     if (!needs_sources || !begin_errand(call))
         reply_at_once(call, NULL);
 }

@@ -13,6 +13,7 @@ typedef struct {
     finder *finder;
     const char *query;
     errand *errand;
+    page *page; /* a copy, from when it has come until it has been read; or NULL */
 } inquiry;
 
 struct finder {
@@ -24,6 +25,10 @@ struct finder {
     inquiry inquiries[MOST_INQUIRIES];
     size_t count;
     size_t waiting;
+    task *reading; /* of the pages, once all have come */
+    size_t size;
+    size_t next_inquiry;
+    guint next_hit;
     findings findings;
     loop_fn *done;
     void *context;
@@ -63,22 +68,51 @@ static void take_hit(finder *self, const char *query, size_t position, const hit
     }
 }
 
-static void on_page(void *context, const page *answer)
+static void note_silent_sources(finder *self, const page *answer)
 {
-    inquiry *asked = context;
-    finder *self = asked->finder;
-    for (guint i = 0; i < answer->hits->len; i++)
-        if (answer->hits->pdata[i])
-            take_hit(self, asked->query, i + 1, answer->hits->pdata[i]);
     for (guint i = 0; i < answer->reports->len; i++) {
         const source_report *report = answer->reports->pdata[i];
         if (report->state > SOURCE_UNSUPPORTED &&
             !g_ptr_array_find(self->findings.silent, report->source, NULL))
             g_ptr_array_add(self->findings.silent, (void *)report->source);
     }
+}
+
+static bool read_next_hit(void *context)
+{
+    finder *self = context;
+    inquiry *asked = &self->inquiries[self->next_inquiry];
+    const GPtrArray *hits = asked->page ? asked->page->hits : NULL;
+    if (hits && self->next_hit < hits->len) {
+        const hit *entry = hits->pdata[self->next_hit++];
+        if (entry)
+            take_hit(self, asked->query, self->next_hit, entry);
+        return true;
+    }
+    g_clear_pointer(&asked->page, page_free);
+    self->next_hit = 0;
+    return ++self->next_inquiry < self->count;
+}
+
+static void on_read(void *context)
+{
+    finder *self = context;
+    self->reading = NULL;
+    self->done(self->context);
+}
+
+static void on_page(void *context, const page *answer)
+{
+    inquiry *asked = context;
+    finder *self = asked->finder;
     asked->errand = NULL;
+    asked->page = page_copy(answer);
+    self->size += page_memory(answer);
+    note_silent_sources(self, answer);
     if (--self->waiting == 0)
-        self->done(self->context);
+        self->reading =
+            task_start(searcher_tasks(self->searcher),
+                       &(task_order){self->caller, self->size, read_next_hit, on_read, self});
 }
 
 static void ask(finder *self, const char *text)
@@ -98,7 +132,8 @@ static void ask(finder *self, const char *text)
                      .caller = self->caller,
                      .timeout = settings->linking.timeout};
     inquiry *next = &self->inquiries[self->count++];
-    *next = (inquiry){self, text, searcher_search(self->searcher, &asked, on_page, next, &problem)};
+    *next = (inquiry){self, text, searcher_search(self->searcher, &asked, on_page, next, &problem),
+                      NULL};
     self->waiting += next->errand != NULL;
 }
 
@@ -183,14 +218,17 @@ finder *finder_start(searcher *searcher, const config *config, const citation *w
 
 bool finder_is_busy(const finder *finder)
 {
-    return finder->waiting > 0;
+    return finder->waiting > 0 || finder->reading;
 }
 
 void finder_free(finder *finder)
 {
-    for (size_t i = 0; i < finder->count; i++)
-        if (finder->inquiries[i].errand)
-            finder->inquiries[i].errand->cancel(finder->inquiries[i].errand);
+    g_clear_pointer(&finder->reading, task_cancel);
+    for (inquiry *each = finder->inquiries; each < finder->inquiries + finder->count; each++) {
+        if (each->errand)
+            each->errand->cancel(each->errand);
+        g_clear_pointer(&each->page, page_free);
+    }
     g_array_unref(finder->findings.copies);
     g_ptr_array_unref(finder->findings.silent);
     arena_free(finder->arena);

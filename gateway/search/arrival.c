@@ -14,6 +14,7 @@ struct batch_reader {
     batch batch;
     size_t max_record;
     GPtrArray *arrivals;
+    tasks *tasks;
     task *task;
     arrivals_fn *done;
     void *context;
@@ -106,18 +107,24 @@ static void free_reader(void *context)
     g_free(self);
 }
 
+static void discard_reader(void *context)
+{
+    batch_reader *self = context;
+    tasks_discard(self->tasks, self->batch.size, free_reader, self);
+}
+
 static void on_read(void *context)
 {
     batch_reader *self = context;
     self->done(self->context, &self->batch, g_steal_pointer(&self->arrivals));
-    free_reader(self);
+    discard_reader(self);
 }
 
 batch_reader *batch_reader_start(const cursor *from, const batch *batch, size_t max_record,
                                  arrivals_fn *done, void *context)
 {
     batch_reader *self = g_new(batch_reader, 1);
-    *self = (batch_reader){*batch, max_record, arrivals_new(), NULL, done, context};
+    *self = (batch_reader){*batch, max_record, arrivals_new(), from->tasks, NULL, done, context};
     self->batch.terms = NULL;
     g_array_ref(self->batch.deliveries);
     self->task =
@@ -127,7 +134,7 @@ batch_reader *batch_reader_start(const cursor *from, const batch *batch, size_t 
 
 void batch_reader_cancel(batch_reader *reader)
 {
-    task_abandon(reader->task, free_reader);
+    task_abandon(reader->task, discard_reader);
 }
 
 size_t batch_reader_size(const batch_reader *reader)

@@ -35,8 +35,11 @@ static void count_size(branch *self)
 
 void branch_set_arrived(branch *branch, GPtrArray *arrived)
 {
-    g_clear_pointer(&branch->arrived, g_ptr_array_unref);
-    g_clear_pointer(&branch->gathered, g_ptr_array_unref);
+    tasks_discard(branch->owner->tasks, branch->size, (GDestroyNotify)g_ptr_array_unref,
+                  branch->arrived);
+    tasks_discard(branch->owner->tasks, branch->size, (GDestroyNotify)g_ptr_array_unref,
+                  branch->gathered);
+    branch->gathered = NULL;
     branch->arrived = arrived;
     count_size(branch);
 }
@@ -357,11 +360,10 @@ void branch_cancel(branch *branch)
     branch->fetching = branch->is_at_source = false;
 
     /* A round must not depend on how far a fetch had got. */
-    g_autoptr(GPtrArray) arrived = g_steal_pointer(&branch->arrived);
-    size_t earlier = arrived ? branch->wanted.start - branch->start : 0;
+    size_t earlier = branch->arrived ? branch->wanted.start - branch->start : 0;
     if (earlier > 0)
-        g_ptr_array_set_size(arrived, (int)earlier);
-    branch_set_arrived(branch, earlier > 0 ? g_steal_pointer(&arrived) : NULL);
+        g_ptr_array_set_size(branch->arrived, (int)earlier);
+    branch_set_arrived(branch, earlier > 0 ? g_steal_pointer(&branch->arrived) : NULL);
 }
 
 void branches_renew(GPtrArray *branches, milliseconds shorter)

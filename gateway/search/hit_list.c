@@ -9,6 +9,9 @@
 enum { FIRST_ROUND = 100, LEAST_FIRST_SHARE = 10, MOST_FIRST_SHARE = 20 };
 enum { LARGEST_ROUND = 500, BEFORE_TAIL = 300, LARGEST_IN_GLIMPSE = 32 * 1024 };
 
+/* Translations are counted whenever they have grown by this many bytes. */
+enum { TRANSLATED_AT_ONCE = 256 * 1024 };
+
 typedef void list_fn(hit_list *list);
 
 struct hit_list {
@@ -16,6 +19,7 @@ struct hit_list {
     const GPtrArray *breakers;
     question question; /* its query is let go of once the branches have been made */
     branch_owner owner;
+    size_t translated; /* by the present task, in bytes */
     GPtrArray *branches;
     GPtrArray *live; /* those that have not been given up */
     assembly *assembly;
@@ -309,7 +313,8 @@ static bool add_branch(void *context)
     g_ptr_array_add(self->branches, added);
     if (added->cursor)
         g_ptr_array_add(self->live, added);
-    return true;
+    self->translated += branch_memory(added);
+    return self->translated < TRANSLATED_AT_ONCE;
 }
 
 static void drop_query(hit_list *self)
@@ -318,12 +323,22 @@ static void drop_query(hit_list *self)
         cql_query_unref((cql_query *)g_steal_pointer(&self->question.query));
 }
 
+static void finish_translating(hit_list *self)
+{
+    if (self->branches->len == self->breakers->len)
+        drop_query(self);
+}
+
+static void translate_more(hit_list *self)
+{
+    self->translated = 0;
+    start_task(self, 0, add_branch, finish_translating);
+}
+
 static void renew(hit_list *self)
 {
-    if (self->question.query) {
-        start_task(self, 0, add_branch, drop_query);
+    if (self->question.query)
         return;
-    }
     self->is_to_be_renewed = false;
     branches_renew(self->live, self->shorter_timeout);
     if (self->journal && !is_fetching(self))
@@ -335,7 +350,9 @@ void hit_list_renew(hit_list *list, const char *caller, milliseconds shorter)
     list->owner.caller = list->owner.caller ? list->owner.caller : g_strdup(caller);
     list->is_to_be_renewed = true;
     list->shorter_timeout = shorter;
-    if (list->state == LIST_READY)
+    if (list->state == LIST_READY && list->branches->len == 0 && list->question.query)
+        translate_more(list);
+    else if (list->state == LIST_READY)
         renew(list);
 }
 
@@ -375,8 +392,10 @@ void hit_list_free(hit_list *list)
     drop_query(list);
     g_queue_clear_full(&list->missed, (GDestroyNotify)g_bytes_unref);
     g_clear_pointer(&list->own_step, g_bytes_unref);
-    g_clear_pointer(&list->tail, tail_free);
-    assembly_free(list->assembly);
+    tasks_discard(list->owner.tasks, list->tail ? tail_memory(list->tail) : 0,
+                  (GDestroyNotify)tail_free, list->tail);
+    tasks_discard(list->owner.tasks, assembly_memory(list->assembly), (GDestroyNotify)assembly_free,
+                  list->assembly);
     g_ptr_array_unref(list->live);
     g_ptr_array_unref(list->branches);
     g_free(list->owner.caller);
@@ -418,7 +437,7 @@ static size_t first_missing_in_tail(const hit_list *self, size_t first, size_t l
 bool hit_list_has(const hit_list *list, size_t first, size_t last)
 {
     if (!list->has_begun)
-        return list->live->len == 0;
+        return !list->question.query && list->live->len == 0;
     if (list->tail)
         return first_missing_in_tail(list, first, last) == 0;
     size_t total = hit_list_total(list);
@@ -433,6 +452,10 @@ void hit_list_grow(hit_list *list, const char *caller, size_t first, size_t last
         return;
     g_free(list->owner.caller);
     list->owner.caller = g_strdup(caller);
+    if (list->question.query) {
+        translate_more(list);
+        return;
+    }
     list->stalled = false;
     list->is_leaping = first > list->placed->len + 1;
     if (list->tail) {

@@ -67,6 +67,9 @@ typedef struct {
     milliseconds began; /* by the calendar's clock */
 } title_page;
 
+/* Redis would keep every other request waiting while it took a larger step. */
+enum { LARGEST_STEP = 32 * 1024 * 1024 };
+
 struct journal {
     redis *redis;
     const config_limits *limits;
@@ -143,6 +146,7 @@ static void on_answer(void *context, const GPtrArray *values)
 
 bool journal_offer(journal *journal, GBytes *step, journal_fn *done, void *context)
 {
+    journal->is_alone |= step && g_bytes_get_size(step) > LARGEST_STEP;
     journal->is_offering = step;
     journal->done = done;
     journal->context = context;

@@ -181,8 +181,10 @@ static void on_failures(void *context, const ledger_entry *entry)
     self->wait = entry->left;
     if (!is_full && ++self->tallies_seen < TALLIES)
         count_failures(self);
+    else if (self->check && is_full)
+        password_check_drop(self->check);
     else if (self->check)
-        (is_full ? password_check_drop : password_check_start)(self->check);
+        password_check_start(self->check, self->caller.client);
     else
         on_checked(self, is_full ? PASSWORD_UNTRIED : PASSWORD_RIGHT);
 }

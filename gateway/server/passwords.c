@@ -109,9 +109,9 @@ password_check *passwords_await(passwords *passwords, const char *password, cons
     return g_array_append_vals(self->waiters, &(waiter){done, context}, 1)->len == 1 ? self : NULL;
 }
 
-void password_check_start(password_check *check)
+void password_check_start(password_check *check, const char *client)
 {
-    workers_submit(check->owner->workers, work, finish, check);
+    workers_order(check->owner->workers, &(work_order){client, work, finish, .context = check});
 }
 
 void password_check_drop(password_check *check)

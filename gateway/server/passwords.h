@@ -24,5 +24,5 @@ typedef void password_fn(void *context, password_verdict verdict);
 typedef struct password_check password_check;
 password_check *passwords_await(passwords *passwords, const char *password, const char *hash,
                                 password_fn *done, void *context);
-void password_check_start(password_check *check);
+void password_check_start(password_check *check, const char *client);
 void password_check_drop(password_check *check);

@@ -6,8 +6,8 @@
 #include "gateway/server/access_log.h"
 #include "gateway/server/daemon.h"
 #include "gateway/server/listener.h"
+#include "gateway/server/memory_trimmer.h"
 
-#include <malloc.h>
 #include <unistd.h>
 
 /* For a slow client to finish in, beyond the time of a search. */
@@ -18,6 +18,7 @@ struct server {
     http_daemon *daemon;
     redis *redis;
     schedule *harvests;
+    memory_trimmer *trimmer;
 
     config_fn *reread;
     void *context;
@@ -89,7 +90,7 @@ static void on_read(void *context)
         log_line("srugate has reloaded its config");
     else
         log_line("srugate has not reloaded, and goes on as it was: %s", error->message);
-    malloc_trim(0); /* the old holdings may have been large */
+
     bool is_asked_again = self->reload == READING_AND_ASKED_AGAIN;
     self->reload = RESTING;
     if (is_asked_again)
@@ -136,6 +137,7 @@ server *server_start(config *first, config_fn *reread, void *context, GError **e
                      .reread = reread,
                      .context = context};
     house *house = &self->house;
+    self->trimmer = memory_trimmer_new(house->loop);
     self->reader = workers_new(house->loop, 1);
     house->upload_readers = workers_new(house->loop, 2);
     loop_on_hangup(house->loop, on_hangup, self);
@@ -187,6 +189,7 @@ void server_free(server *server)
     house->is_closing = true;
     g_clear_pointer(&server->daemon, daemon_stop);
     g_clear_pointer(&server->harvests, schedule_stop);
+    memory_trimmer_free(server->trimmer);
     workers_free(server->reader);
     workers_free(house->upload_readers);
     g_clear_pointer(&house->edition, edition_unref);

@@ -33,7 +33,7 @@ struct visit {
 
     bool has_reply;  /* or its first part */
     bool is_sending; /* the headers have gone to libmicrohttpd */
-    size_t page_memory;
+
     size_t sent;        /* of what is in the exchange's reply, when that goes in parts */
     size_t sent_before; /* that is no longer in it */
     bool is_suspended;
@@ -65,10 +65,10 @@ static void resume(visit *self)
 }
 
 /* Counts the reply's memory. If there is no room, it answers with a refusal in its place. */
-static bool hold_reply(visit *self)
+static bool hold_reply(exchange *answer)
 {
-    exchange *answer = &self->exchange;
-    if (allowance_hold_reply(&self->allowance, self->page_memory + answer->reply->len,
+    visit *self = (visit *)answer;
+    if (allowance_hold_reply(&self->allowance, answer->page_memory + answer->reply->len,
                              self->is_sending))
         return true;
     answer->is_unfinished = false;
@@ -80,22 +80,14 @@ static bool hold_reply(visit *self)
     return false;
 }
 
-static bool make_room(exchange *request, size_t bytes)
-{
-    visit *self = (visit *)request;
-    self->page_memory = bytes;
-    return hold_reply(self);
-}
-
 static void on_more(exchange *answer)
 {
     visit *self = (visit *)answer;
     if (!answer->is_unfinished) {
         allowance_end_search(&self->allowance);
-        g_clear_pointer(&answer->page, page_free);
-        self->page_memory = 0;
+        exchange_drop_page(answer);
     }
-    if (!answer->abandon && !hold_reply(self))
+    if (!answer->abandon && !hold_reply(answer))
         return;
     /* While the client is waited for, it has a limited time for each part. */
     if (!answer->abandon)
@@ -328,7 +320,7 @@ visit *visit_begin(guest *guest, struct MHD_Connection *connection, const char *
                                  .headers = g_ptr_array_new(),
                                  .header = header,
                                  .has_more = on_more,
-                                 .make_room = make_room},
+                                 .make_room = hold_reply},
                     .house = owner,
                     .guest = guest,
                     .edition = edition_ref(owner->edition),

@@ -190,3 +190,28 @@ def test_facets_of_a_long_query_do_not_repeat_it_for_every_value(serve, store):
                                             facetLimit="1000:dc.subject")
     assert len(reply.xml.findall(".//{*}facet//{*}actualTerm")) == 150
     assert len(reply.xml.findall(".//{*}requestUrl")) == 3
+
+
+def test_scans_that_are_under_way_count_against_their_address(serve, scripted, connect):
+    target = scripted([])
+    target.gate.clear()
+    gateway = serve({"z": target.url()}, limits={"buffer-memory": "1MiB"})
+    scan = "/sru?scanClause=title%3Da&maximumTerms=1000"
+    for _ in range(5):
+        connect(gateway, get(scan))
+    wait_until(lambda: gateway.metrics()["buffer_bytes"] > MIB)
+    assert "buffer-memory" in gateway.request("GET", scan).text
+
+
+def test_an_sru_server_is_asked_for_large_records_a_few_at_a_time(serve, scripted_sru):
+    server = scripted_sru([xml_record(f"r{n}", "x" * 200_000) for n in range(60)])
+    assert len(serve({"s": server.url}).search("a", count=60).hits) == 60
+    assert [int(each["maximumRecords"]) for each in server.requests] == [20, 11, 11, 11, 10]
+
+
+def test_a_reply_of_too_many_parts_costs_only_its_source(serve, scripted, scripted_sru, store):
+    target = scripted([(book("b", "B"), *[z3950.holding(b"a", b"b", b"c")] * 80_000)])
+    server = scripted_sru([xml_record("r", "<i/>" * 1_000_000)])
+    reply = serve({"z": target.url(), "r": server.url, "s": store(book("s", "B"))}).search("b")
+    assert reply.ids == ["s"]
+    assert "too many parts" in reply.sources["z"].text and "1000000" in reply.sources["r"].text

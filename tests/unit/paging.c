@@ -23,6 +23,7 @@ typedef struct {
     set_cache *cache;
     GArray *works; /* by position from 0; 0 where none has been served */
     GPtrArray *records;
+    page_fn *on_page;
     size_t asked;
     bool is_answered;
     bool has_problem;
@@ -128,7 +129,8 @@ static errand *send_request(client *self, size_t start, size_t count)
     self->asked = count;
     self->is_answered = false;
     return set_cache_read(self->cache, &plan,
-                          &(request){.start = start, .count = count, .caller = ""}, on_page, self);
+                          &(request){.start = start, .count = count, .caller = ""}, self->on_page,
+                          self);
 }
 
 static void ask(client *self, size_t start, size_t count)
@@ -165,6 +167,7 @@ static client connect_client(const scenario *s, redis *shared)
                    set_cache_new(NULL, &limits, shared),
                    g_array_new(false, true, sizeof(guint)),
                    g_ptr_array_new_with_free_func(free_bytes),
+                   .on_page = on_page,
                    .lowest_total = G_MAXSIZE};
     for (size_t i = 0; i < s->source_count; i++)
         g_ptr_array_add(
@@ -331,4 +334,49 @@ TEST(paging, a_source_that_changes_between_pages_has_no_record_missed_or_repeate
             g_assert_true(times[work] || is_gone[work]);
         disconnect_client(&one);
     }
+}
+
+static void on_page_again(void *context, const page *answer)
+{
+    client *self = context;
+    self->is_answered = true;
+    g_assert_cmpuint(answer->problems->len, ==, 0);
+    self->count = answer->hits->len;
+    for (guint i = 0; i < answer->hits->len; i++) {
+        if (answer->hits->pdata[i])
+            note_hit(self, answer->start + i, answer->hits->pdata[i]);
+        else
+            g_assert_false(page_is_complete(answer));
+    }
+}
+
+TEST(paging, a_deep_position_never_has_another_record_however_its_source_changes)
+{
+    enum { MANY = 4000 };
+    g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
+    g_autoptr(GArray) works = g_array_new(false, false, sizeof(guint));
+    scenario s = {random,
+                  1,
+                  {{works, .reach = G_MAXSIZE, .delays = random, .most_at_once = 300}},
+                  {{.name = "a", .max_record = 9999, .timeout = 8000}},
+                  .database.name = ""};
+    guint newest = 0;
+    while (newest < MANY)
+        g_array_append_vals(works, &(guint){++newest}, 1);
+
+    client one = connect_client(&s, NULL);
+    one.on_page = on_page_again;
+    bool is_gone[2 * MANY] = {false};
+    for (int request = 0; request < 80; request++) {
+        size_t count = g_rand_int_range(random, 1, 600);
+        ask(&one, g_rand_int_range(random, 1, MANY - 800), count);
+        g_assert_cmpuint(one.count, ==, count);
+        change_source(s.scripts, &newest, is_gone);
+    }
+
+    guint times[2 * MANY] = {0};
+    for (guint i = 0; i < one.works->len; i++)
+        g_assert_true(++times[g_array_index(one.works, guint, i)] == 1 ||
+                      g_array_index(one.works, guint, i) == 0);
+    disconnect_client(&one);
 }

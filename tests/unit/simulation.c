@@ -106,6 +106,13 @@ void task_abandon(task *task, loop_fn *release)
     task_cancel(task);
 }
 
+void tasks_discard(tasks *tasks, size_t size, GDestroyNotify destroy, void *data)
+{
+    (void)tasks, (void)size;
+    if (data)
+        destroy(data);
+}
+
 static GPtrArray *steps;
 
 struct journal {

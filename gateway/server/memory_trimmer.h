@@ -1,0 +1,10 @@
+/* Gives memory that has been freed back to the system. The C library keeps a heap for each of
+ * several threads, so without this the process would stay as large as the sum of their peaks. */
+#pragma once
+
+#include "base/loop.h"
+
+typedef struct memory_trimmer memory_trimmer;
+
+memory_trimmer *memory_trimmer_new(loop *loop);
+void memory_trimmer_free(memory_trimmer *trimmer);
