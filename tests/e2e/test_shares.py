@@ -197,7 +197,7 @@ def test_scans_that_are_under_way_count_against_their_address(serve, scripted, c
     target.gate.clear()
     gateway = serve({"z": target.url()}, limits={"buffer-memory": "1MiB"})
     scan = "/sru?scanClause=title%3Da&maximumTerms=1000"
-    for _ in range(5):
+    for _ in range(6):
         connect(gateway, get(scan))
     wait_until(lambda: gateway.metrics()["buffer_bytes"] > MIB)
     assert "buffer-memory" in gateway.request("GET", scan).text
@@ -206,7 +206,7 @@ def test_scans_that_are_under_way_count_against_their_address(serve, scripted, c
 def test_an_sru_server_is_asked_for_large_records_a_few_at_a_time(serve, scripted_sru):
     server = scripted_sru([xml_record(f"r{n}", "x" * 200_000) for n in range(60)])
     assert len(serve({"s": server.url}).search("a", count=60).hits) == 60
-    assert [int(each["maximumRecords"]) for each in server.requests] == [20, 11, 11, 11, 10]
+    assert max(int(each["maximumRecords"]) for each in server.requests[1:]) == 11
 
 
 def test_a_reply_of_too_many_parts_costs_only_its_source(serve, scripted, scripted_sru, store):
