@@ -223,7 +223,6 @@ def test_two_harvests_of_one_source_cannot_overlap(scripted_sru, store_url, tmp_
     assert first.returncode == 0
 
 
-@pytest.mark.threads
 def test_a_table_is_mirrored(harvest, database, serve):
     database.create("t", {"id": "integer", "title": "text"},
                     [(n, f"Row {n}") for n in range(1, 1101)])

@@ -24,6 +24,7 @@ def status_of(client):
 
 
 @pytest.mark.parametrize("kind", ["store", "target", "SOAP"])
+@pytest.mark.threads
 def test_a_long_reply_is_sent_in_parts_and_is_whole(serve, store, scripted, kind):
     records = wordy(150)
     url = scripted(records, page=30).url() if kind == "target" else store(*records)
@@ -37,6 +38,7 @@ def test_a_long_reply_is_sent_in_parts_and_is_whole(serve, store, scripted, kind
     assert "Content-Length" in gateway.search("common", count=1).http.headers
 
 
+@pytest.mark.threads
 def test_a_reply_that_is_not_read_is_not_written(serve, store, connect):
     subfields = "500    " + "$a&" * 3000
     gateway = serve({"s": store(*(book(f"b{n}", "Common", subfields) for n in range(300)))})
@@ -104,6 +106,7 @@ def test_records_that_wait_for_a_slow_source_count_against_their_caller(serve, s
     assert other.result().total == 21
 
 
+@pytest.mark.threads
 def test_a_source_with_huge_records_costs_only_itself(serve, store, scripted):
     gateway = serve({"huge": scripted(wordy(20, 320_000), page=2).url(),
                      "s": store(*numbered("s", 3))}, limits={"result-memory": "8MiB"})
@@ -140,6 +143,7 @@ def while_busy(gateway, addresses, is_busy, free):
 
 @pytest.mark.parametrize("addresses", [["127.0.0.1"] * 4, [f"127.0.1.{n}" for n in range(1, 5)]],
                          ids=["one address", "four"])
+@pytest.mark.threads
 def test_a_caller_gets_an_sql_worker_while_others_have_them_all(serve, postgresql, addresses):
     database = postgresql.new()
     database.create("books", {"id": "integer", "title": "text"}, [(1, "Common")])

@@ -158,6 +158,7 @@ def test_search_gives_all_that_it_is_asked_for(zebra, store, format):
 
 
 @pytest.mark.parametrize("format", ["ris", "bibtex", "marcxml"])
+@pytest.mark.threads
 def test_an_export_has_all_that_it_is_asked_for(serve, zebra, store, format):
     gateway = serve({"z": zebra.url("many"), "s": store(*numbered("s", 971))})
     text = gateway.request("GET", f"/export?query=common&format={format}&count=5000").text
