@@ -130,7 +130,7 @@ static void deliver(reader *r, xml_parser *parser)
 static void on_end(xml_parser *parser, xmlNode *element)
 {
     reader *r = parser->context;
-    if (element == r->record && check_length(r, parser))
+    if (r->record && element == r->record && check_length(r, parser))
         deliver(r, parser);
     else if (r->record || GPOINTER_TO_SIZE(element->_private) >= r->settled)
         return;

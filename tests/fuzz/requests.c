@@ -63,10 +63,20 @@ static const char *no_header(const exchange *request, const char *name)
     return "";
 }
 
+/* The parts of a long reply are left together, so that the whole can be checked. */
 static void on_reply(exchange *request)
 {
-    if (!request->is_unfinished)
+    loop_fn *go_on = g_steal_pointer(&request->when_sent);
+    if (go_on)
+        go_on(request);
+    else if (!request->is_unfinished)
         loop_stop(request->loop);
+}
+
+static bool has_room(exchange *request)
+{
+    (void)request;
+    return true;
 }
 
 static void ask(const char *path, const char *query, const char *body, size_t length)
@@ -83,9 +93,7 @@ static void ask(const char *path, const char *query, const char *body, size_t le
     }
     g_autoptr(searcher) sources = searcher_open(settings, events, NULL);
     g_autoptr(arena) memory = arena_new();
-    g_autoptr(GString) sent = g_string_new_len(body, (gssize)length);
-    g_autoptr(GString) reply = g_string_new(NULL);
-    g_autoptr(GPtrArray) headers = g_ptr_array_new();
+    GString *reply = g_string_new(NULL);
     exchange request = {.arena = memory,
                         .loop = events,
                         .searcher = sources,
@@ -95,13 +103,14 @@ static void ask(const char *path, const char *query, const char *body, size_t le
                         .query = query,
                         .content_type = "text/xml",
                         .accept = length % 2 ? "application/json" : "",
-                        .body = sent,
+                        .body = g_string_new_len(body, (gssize)length),
                         .base_url = "http://localhost",
                         .caller = "",
                         .reply = reply,
-                        .headers = headers,
+                        .headers = g_ptr_array_new(),
                         .header = no_header,
-                        .has_more = on_reply};
+                        .has_more = on_reply,
+                        .make_room = has_room};
     const route *way = routes_find(&request, path);
     if (way->find_token)
         way->find_token(&request);
@@ -110,6 +119,7 @@ static void ask(const char *path, const char *query, const char *body, size_t le
     g_assert_true(g_utf8_validate_len(reply->str, reply->len, NULL));
     if (g_str_equal(path, "/sru"))
         fuzz_require_xml(reply);
+    exchange_clear(&request);
 }
 
 void fuzz_soap(const char *input, size_t length)

@@ -37,7 +37,7 @@ static bool read_xmp(dc_record *dc, PopplerDocument *document, GError **error)
     g_autofree char *xmp = poppler_document_get_metadata(document);
     g_autoptr(GError) fault = NULL;
     g_autoptr(xmlDoc) tree = xmp ? reading_parse_xml(xmp, strlen(xmp), &fault) : NULL;
-    if (g_error_matches(fault, SRUGATE_ERROR, ERROR_XML_LIMIT))
+    if (fault && fault->code == ERROR_XML_LIMIT)
         return error_fail(error, "%s", fault->message);
     if (tree)
         rdf_add(dc, xmlDocGetRootElement(tree), "", NULL);
