@@ -63,6 +63,8 @@ def attacks(word):
     return [
         Attack("SOAP with 110,000 attributes", 10, lambda n: flood),
         Attack("SOAP of 1 MiB, within the limits", 100, lambda n: crowded),
+        Attack("forms of 1 MiB", 100, lambda n: post(
+            ("/sru", "/describe", "/openurl")[n % 3], "a=b&" * 500 + "v=" + "%C5%BE" * 170_000)),
         Attack("a source's reply with 400,000 attributes", 10,
                lambda n: get("/sru/attributes", f"w{n}")),
         Attack("a source's reply of 30 MB", 10, lambda n: get("/sru/long", f"w{n}")),

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MAX_PARAMETERS = 200 };
+enum { MAX_PARAMETERS = 200, MAX_PAIRS = 1000, LONGEST_NAME = 200 };
 
 static const parameter *find(const parameters *all, const char *name)
 {
@@ -16,6 +16,11 @@ static const parameter *find(const parameters *all, const char *name)
 
 void parameters_add(parameters *all, const char *name, const char *value)
 {
+    if (strlen(name) > LONGEST_NAME) {
+        diag_set(&all->problem, DIAG_PARAMETER, NULL, "a parameter's name is longer than %d bytes",
+                 LONGEST_NAME);
+        return;
+    }
     const parameter *earlier = find(all, name);
     if (earlier) {
         all->repeated = earlier->name;
@@ -64,9 +69,15 @@ void parameters_add_form(parameters *all, const char *form, size_t length, const
 {
     if (charset && text_is_one_of(charset, "utf-8 utf8"))
         charset = NULL;
+    size_t pairs = 0;
     for (const char *end = form + length; form < end; form++) {
         const char *separator = memchr(form, '&', end - form);
         size_t size = (separator ? separator : end) - form;
+        if (size > 0 && ++pairs > MAX_PAIRS) {
+            diag_set(&all->problem, DIAG_PARAMETER, NULL,
+                     "there are more than %d parameters, counting repeats", MAX_PAIRS);
+            return;
+        }
         if (size > 0)
             add_pair(all, form, size, charset);
         form += size;

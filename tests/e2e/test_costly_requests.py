@@ -43,3 +43,12 @@ def test_headings_are_suggested_for_the_start_of_a_long_value(serve, store, tmp_
     page = gateway.request("POST", "/describe", data=[
         ("kind", "subject"), ("value", "pike " * 200000), ("do", "suggest:0")])
     assert "Pike fishing" in page.text
+
+
+@pytest.mark.parametrize("form, cause", [("&x-a=1" * 1000, "counting repeats"),
+                                         ("&x-" + "a" * 199, "longer than 200 bytes")])
+def test_a_form_has_only_so_many_pairs_and_names_so_long(serve, store, form, cause):
+    gateway = serve({"s": store(book("b", "B"))})
+    under, over = (gateway.request("POST", "/sru", data="query=b" + each).text
+                   for each in (form[:-6], form))
+    assert "numberOfRecords>1<" in under and cause in over

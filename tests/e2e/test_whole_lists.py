@@ -167,6 +167,12 @@ def test_an_export_has_all_that_it_is_asked_for(serve, zebra, store, format):
     assert ids_in(part, format) == ids_in(text, format)[50:1150]
 
 
+def test_an_export_keeps_the_boxs_order_beside_another_field(serve, store):
+    text = serve({"s": store(*numbered("s", 3))}).request("GET", "/export", params={
+        "query": "title=common sortBy title/sort.descending", "title": "common", "format": "ris"})
+    assert ids_in(text.text, "ris") == ["s3", "s2", "s1"]
+
+
 def test_an_export_from_one_source_is_larger_than_result_memory(serve, store):
     books = [book(f"s{n}", f"Common sword{n}", "500    $a" + "x" * 4000) for n in range(1, 3001)]
     gateway = serve({"s": store(*books)}, limits={"result-memory": "8MiB"})

@@ -97,9 +97,10 @@ static const char *compose(const search_form *self)
     if (!box || rest->len == 0)
         return rest->len > 0 ? arena_strdup(arena, rest->str) : box;
     /* Any sortBy must stay at the end. */
-    g_auto(GStrv) parts =
-        g_regex_split_simple("(?=\\s+sortBy\\s[^\"]*$)", box, G_REGEX_CASELESS, 0);
-    return arena_printf(arena, "(%s) and %s%s", parts[0], rest->str, parts[1] ? parts[1] : "");
+    const char *last_quote = strrchr(box, '"');
+    const char *sorting = strcasestr(last_quote ? last_quote : box, " sortBy ");
+    sorting = sorting ? sorting : box + strlen(box);
+    return arena_printf(arena, "(%.*s) and %s%s", (int)(sorting - box), box, rest->str, sorting);
 }
 
 search_form search_form_read(exchange *exchange)
