@@ -121,6 +121,8 @@ http_daemon *daemon_start(house *house, int listener, GError **error)
     int events = MHD_get_daemon_info(started, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
     *self = (http_daemon){house, started, watch_new(house->loop, events, WATCH_READ, run, self), 0};
     house->next_run = timer_new(house->loop, run, self);
+    house->run_now = run;
+    house->daemon = self;
     timer_start(house->next_run, 0);
     return self;
 }

@@ -15,6 +15,8 @@ typedef struct {
     GRegex *host_shape;
     size_t most_connections; /* that there are descriptors for */
     timer *next_run;         /* of libmicrohttpd */
+    loop_fn *run_now; /* runs it at once, given `daemon`; never from one of its own callbacks */
+    void *daemon;
     GQueue visits;
     bool is_closing;
 } house;

@@ -8,7 +8,7 @@
 enum { MIB = 1024 * 1024, INTERVAL = 500 };
 
 /* Trimming makes other threads wait, so it is done only after this much growth, or time. */
-enum { GROWTH = 256 * MIB, LONGEST_PAUSE = 30 * 1000 };
+enum { GROWTH = 128 * MIB, LONGEST_PAUSE = 30 * 1000 };
 
 struct memory_trimmer {
     workers *worker;

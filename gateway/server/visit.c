@@ -255,6 +255,25 @@ static void expect_body(visit *self, const char *path)
         self->upload ? request->config->limits.document_size : request->config->limits.request_body;
 }
 
+static void receive_more(void *context)
+{
+    visit *self = context;
+    house *owner = self->house;
+    self->exchange.task = NULL;
+    resume(self);
+    owner->run_now(owner->daemon);
+}
+
+/* libmicrohttpd would read from every connection in one go. So the rest of a long body is read a
+ * piece at a time, in its client's turn. */
+static void wait_for_turn(visit *self)
+{
+    self->exchange.task =
+        task_start(searcher_tasks(self->exchange.searcher),
+                   &(task_order){self->caller.client, .done = receive_more, .context = self});
+    suspend(self);
+}
+
 static enum MHD_Result receive(visit *self, const char *bytes, size_t *size)
 {
     self->received += *size;
@@ -265,8 +284,15 @@ static enum MHD_Result receive(visit *self, const char *bytes, size_t *size)
     else if (!self->is_cut_short)
         g_string_append_len(self->exchange.body, bytes, (gssize)*size);
     *size = 0;
+    /* libmicrohttpd hands over the chunks that it has read already, though it is to wait. */
+    if (self->is_suspended)
+        return MHD_YES;
     /* No reply can be sent in the middle of a body, so one that never ends is cut off. */
-    return self->received <= 16 * self->most_body ? MHD_YES : MHD_NO;
+    if (self->received > 16 * self->most_body)
+        return MHD_NO;
+    if (self->received > PART_SIZE)
+        wait_for_turn(self);
+    return MHD_YES;
 }
 
 enum MHD_Result visit_proceed(visit *visit, const char *path, const char *method,

@@ -61,6 +61,16 @@ def test_a_body_an_address_and_a_page(capped, store, connect):
     assert [len(gateway.search("common", count=n).hits) for n in (999, 10 ** 9)] == [999, 1000]
 
 
+@pytest.mark.parametrize("ending, status", [(b"0\r\n\r\n", b" 200 "), (b"nonsense\r\n", b" 400 ")])
+def test_a_long_body_in_many_chunks(capped, store, connect, ending, status):
+    gateway = capped({"s": store(book("b", "B"))})
+    head = b"POST /sru HTTP/1.1\r\nTransfer-Encoding: chunked\r\nConnection: close\r\n\r\n"
+    chunks = [b"x-a=", *[b"a" * 100] * 500, b"&query=b"]
+    reply = whole_reply(connect(gateway, head + b"".join(
+        b"%x\r\n%s\r\n" % (len(each), each) for each in chunks) + ending)).encode()
+    assert status in reply and (b"numberOfRecords>1<" in reply) == (status == b" 200 ")
+
+
 def test_a_targets_records(capped, scripted):
     def big(size):
         return book("b", "B", *["500    $a" + "x" * 9000] * (size // 9000))
