@@ -57,7 +57,7 @@ def test_a_bad_record_before_served_positions_does_not_move_them(serve, scripted
 
 
 @pytest.mark.parametrize("limit, number",
-                         [({"paging-depth": 100}, 61), ({"result-memory": "20k"}, 60)])
+                         [({"paging-depth": 100}, 61), ({"result-memory": "100k"}, 60)])
 def test_limits_of_a_merged_list(serve, zebra, store, limit, number):
     gateway = serve({"z": zebra.url("many"), "s": store(*numbered("s", 5))}, limits=limit)
     assert len(gateway.search("common").ids) == 10

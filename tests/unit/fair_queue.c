@@ -72,7 +72,8 @@ static void pass(milliseconds time)
 {
     bool has_rung = false;
     timer *alarm = timer_new(NULL, ring, &has_rung);
-    for (timer_start(alarm, time); !has_rung;)
+    timer_start(alarm, time);
+    while (!has_rung)
         simulation_step();
     timer_free(alarm);
 }
