@@ -248,6 +248,7 @@ libsrugate_a_SOURCES = \
 	gateway/search/facets.c gateway/search/facets.h \
 	gateway/search/hit.c gateway/search/hit.h \
 	gateway/search/hit_list.c gateway/search/hit_list.h \
+	gateway/search/hit_list_growth.c gateway/search/hit_list_private.h \
 	gateway/search/journal.c gateway/search/journal.h \
 	gateway/search/merger.c gateway/search/merger.h \
 	gateway/search/page.c gateway/search/page.h \
@@ -263,6 +264,7 @@ libsrugate_a_SOURCES = \
 	gateway/search/searcher.c gateway/search/searcher.h \
 	gateway/search/seats.c gateway/search/seats.h \
 	gateway/search/set_cache.c gateway/search/set_cache.h \
+	gateway/search/set_entry.c gateway/search/set_entry.h \
 	gateway/search/sort_keys.c gateway/search/sort_keys.h \
 	gateway/search/step.c gateway/search/step.h \
 	gateway/search/tail.c gateway/search/tail.h \

@@ -31,9 +31,8 @@ struct visit {
     bool is_cut_short; /* for lack of room */
     allowance allowance;
 
-    bool has_reply;  /* or its first part */
-    bool is_sending; /* the headers have gone to libmicrohttpd */
-
+    bool has_reply;     /* or its first part */
+    bool is_sending;    /* the headers have gone to libmicrohttpd */
     size_t sent;        /* of what is in the exchange's reply, when that goes in parts */
     size_t sent_before; /* that is no longer in it */
     bool is_suspended;
@@ -137,7 +136,8 @@ static void begin_next_part(visit *self)
     self->sent = 0;
     g_string_truncate(answer->reply, 0);
     guest_begin(self->guest, GUEST_WAITS, 0);
-    g_steal_pointer (&answer->when_sent)(answer);
+    loop_fn *go_on = g_steal_pointer(&answer->when_sent);
+    go_on(answer);
 }
 
 static ssize_t send_part(void *context, uint64_t position, char *buffer, size_t room)
