@@ -39,11 +39,6 @@ typedef struct mapped_column {
 /* The key of a table's harvest is its source's name in quotes, after this. */
 #define TABLE_KEY_PREFIX "source "
 
-/* Who may use a store, as text. "staff,ops;campus;" admits those who are in staff or ops, and also
- * in campus. */
-#define ALLOWED_TO_EVERYONE "everyone;"
-#define ALLOWED_TO_NOBODY ";"
-
 /* One of the places that a store is filled from. */
 typedef struct harvest_settings {
     const char *place;
@@ -104,12 +99,12 @@ typedef struct source_settings {
 
     /* A store */
     harvest_settings *harvests;
-    milliseconds every;  /* the default of those */
-    const char *allowed; /* by the config, without its top-level allow:; "" if it says nothing */
-    /* The store's own restrictions that the gateway enforces, and then NULL: see restriction.h. It
-     * is NULL itself where they do not apply, as in a command. */
-    const char **enforced;
-    bool is_open_to_all; /* others can reach the gateway, and it says nothing of who may use this */
+    milliseconds every; /* the default of those */
+    /* Whether the config names groups for it, and whether they leave anybody out. The top-level
+     * allow: is only a default, and counts for neither. */
+    bool has_groups;
+    bool is_restricted;
+    bool checks_restriction; /* it is served without an allow: of its own: see restriction.h */
 
     /* A table */
     sql_name table;

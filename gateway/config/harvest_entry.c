@@ -149,17 +149,6 @@ static const char *table_key(arena *arena, const source_settings *table)
     return arena_printf(arena, TABLE_KEY_PREFIX "\"%s\"", table->name);
 }
 
-const source_settings *harvest_table_of(const config *config, const char *key)
-{
-    g_autoptr(arena) scratch = arena_new();
-    for (guint i = 0; i < config->everything.sources->len; i++) {
-        const source_settings *each = config->everything.sources->pdata[i];
-        if (each->table.name && g_ascii_strcasecmp(table_key(scratch, each), key) == 0)
-            return each;
-    }
-    return NULL;
-}
-
 static bool find_table(config *config, harvest_settings *self, GError **error)
 {
     self->table = config_source(config, self->table_name);

@@ -9,6 +9,3 @@ setting_fn harvest_entries_read;
 
 /* When all sources have been read: finds the tables that are named, and refuses repeats. */
 bool harvest_entries_finish(config *config, GError **error);
-
-/* The table that a harvest with that key would mirror; or NULL. */
-const source_settings *harvest_table_of(const config *config, const char *key);

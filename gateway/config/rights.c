@@ -138,44 +138,19 @@ static void warn_of_empty_groups(const config *self, const char *name, name_list
     }
 }
 
-/* In the form that settings.h describes. The top-level allow: is only a default, so it is left out.
- */
-static const char *write_rules(const config *self, const access_rule *rules)
+static void summarise_rules(const config *self, const access_rule *rules, source_settings *source)
 {
-    const char *text = "";
-    bool is_stated = false;
-    name_list written = (const char *[]){NULL};
+    source->has_groups = source->is_restricted = false;
     for (const access_rule *rule = rules; rule; rule = rule->next) {
-        if (rule->groups == self->access.allow)
-            continue;
-        is_stated = true;
-        const char *groups = arena_take(self->arena, g_strjoinv(",", (char **)rule->groups));
-        if (names_meet(rule->groups, NULL) || g_strv_contains(written, groups))
-            continue;
-        written = names_join(self->arena, written, (const char *[]){groups, NULL});
-        text = arena_printf(self->arena, "%s%s;", text, groups);
-    }
-    return is_stated && !*text ? ALLOWED_TO_EVERYONE : text;
-}
-
-void rights_restrict(config *config, const source_settings *source, const char *allowed)
-{
-    g_auto(GStrv) rules = g_strsplit(allowed, ";", -1);
-    for (char **rule = rules; rule[0] && rule[1]; rule++) {
-        g_auto(GStrv) names = g_strsplit(*rule, ",", -1);
-        name_list groups = names_join(config->arena, NULL, (name_list)names);
-        for (name_list each = groups; *each; each++)
-            *each = arena_strdup(config->arena, *each);
-        add_rule(config, own_database(config, source), groups);
+        bool is_stated = rule->groups != self->access.allow;
+        source->has_groups |= is_stated;
+        source->is_restricted |= is_stated && !names_meet(rule->groups, NULL);
     }
 }
 
-void rights_restrict_like(config *config, const source_settings *source,
-                          const source_settings *other)
+void rights_close(config *config, const source_settings *source)
 {
-    for (const access_rule *rule = own_database(config, other)->rules; rule; rule = rule->next)
-        if (!names_meet(rule->groups, NULL))
-            add_rule(config, own_database(config, source), rule->groups);
+    add_rule(config, own_database(config, source), arena_array(config->arena, const char *, 1));
 }
 
 void rights_derive(config *config)
@@ -190,7 +165,7 @@ void rights_derive(config *config)
         else
             add_rule(config, each, each->allow);
         if (source)
-            source->allowed = write_rules(config, each->rules);
+            summarise_rules(config, each->rules, source);
     }
 }
 
@@ -222,14 +197,10 @@ static const char *find_exposure(const config *self)
                                     : NULL;
 }
 
-bool rights_leave_exposed(const config *config, const source_settings *source)
-{
-    return find_exposure(config) && !own_database(config, source)->rules;
-}
-
 static bool check_credentials(const config *self, const source_settings *source, GError **error)
 {
-    return !rights_leave_exposed(self, source) || !source_has_credentials(source) ||
+    return !find_exposure(self) || own_database(self, source)->rules ||
+           !source_has_credentials(source) ||
            error_fail(error,
                       "%s has credentials, and the gateway %s; say who may use it, with "
                       "allow: [GROUP] or allow: [everyone] in a config file",

@@ -7,14 +7,8 @@
 /* Works out each database's rules, once all have been read; and again if more are added. */
 void rights_derive(config *config);
 
-/* These add to a source's rules: those in a text such as its `allowed`, or those of another source.
- */
-void rights_restrict(config *config, const source_settings *source, const char *allowed);
-void rights_restrict_like(config *config, const source_settings *source,
-                          const source_settings *other);
-
-/* Whether others can reach the gateway, and nothing says who may use the source. */
-bool rights_leave_exposed(const config *config, const source_settings *source);
+/* Lets nobody use the source. */
+void rights_close(config *config, const source_settings *source);
 
 /* Fails where an omission would open a source: it is in a restricted database and an open one; or
  * it has credentials, others can reach the gateway, and nothing says who may use it. It logs groups

@@ -230,7 +230,8 @@ def test_a_table_is_mirrored(harvest, database, serve):
     assert "1100 new" in harvest().out
     database.run("DELETE FROM t WHERE id = 5; UPDATE t SET title = 'Žena' WHERE id = 1050;")
     assert "1 changed, 1098 unchanged, 1 deleted" in harvest().out
-    assert serve({"s": harvest.url}).search("zena").hits[0].marc[0] == "001 1050"
+    gateway = serve({"s": {"url": harvest.url, "allow": "everyone"}})
+    assert gateway.search("zena").hits[0].marc[0] == "001 1050"
     database.run("DELETE FROM t;")
     assert "1099 of its 1099" in harvest(status=1).err and len(harvest.titles()) == 1099
 

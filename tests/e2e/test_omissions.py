@@ -125,59 +125,72 @@ def mirror(tmp_path, table):
     return harvest
 
 
-def test_a_mirror_stays_restricted_until_it_has_its_own_allow(serve, mirror, table, store_url):
+def test_a_mirror_without_its_entry_is_closed_until_it_has_its_own_allow(
+        serve, mirror, table, store_url):
     mirror(store_url, allow="staff")
     gateway = serve({"s": {"url": store_url, "harvest": "t"}, "t": table(allow="staff")},
                     users=users())
+    assert (shows(gateway), shows(gateway, "staff")) == (False, True)
     for sources in {"s": store_url, "t": table(allow="staff")}, {"s": store_url}:
         gateway.reload(sources=sources)
-        assert [shows(gateway, user) for user in (None, "guest", "staff")] == [False, False, True]
-    assert 'source "s" stays restricted to staff, as' in gateway.log.read_text()
+        assert not shows(gateway) and status(gateway, "/feed/s?query=row", "staff") == 403
+    assert 'source "s" is closed, since its records from source "t"' in gateway.log.read_text()
     gateway.reload(allow="everyone", databases={"d": {"sources": ["s"], "allow": "everyone"}})
     assert not shows(gateway)
     gateway.reload(sources={"s": {"url": store_url, "allow": "everyone"}})
     assert shows(gateway)
 
 
-def test_a_harvest_never_opens_a_mirror_but_an_allow_does(
-        serve, mirror, table, scripted_sru, tmp_path):
-    url = mirror(allow="staff")
-    mirror()
-    server = scripted_sru(answer=repository(lambda _: page([entry("a", "Public")])))
-    harvest = Harvester(tmp_path, url)
-    harvest.configure(server.url)()
-    harvest.configure("renamed", renamed=table())()
-    gateway = serve({"s": url})
-    assert not shows(gateway)
-    harvest.configure("renamed", renamed=table(allow="everyone"))()
-    gateway.reload()
-    assert shows(gateway)
-
-
-def test_a_mirror_follows_its_table_even_if_that_was_open_when_harvested(serve, mirror, table):
-    gateway = serve({"s": mirror()})
-    assert shows(gateway)
-    gateway.reload(sources={**gateway.settings["sources"], "t": table(allow="staff")})
+@pytest.mark.parametrize("of_table, of_mirror, of_all", [
+    ({"allow": "staff"}, {}, {}), ({"allow": "staff"}, {"allow": "everyone"}, {}),
+    ({}, {}, {"allow": "staff"})], ids=["table", "open mirror", "top level"])
+def test_a_mirror_that_was_open_when_harvested_is_closed_when_its_lines_go(
+        serve, mirror, table, of_table, of_mirror, of_all):
+    url = mirror()
+    gateway = serve({"s": {"url": url, "harvest": "t", **of_mirror}, "t": table(**of_table)},
+                    **of_all)
+    if of_mirror or of_all:
+        srugate("harvest", "-c", gateway.config)
+    gateway.settings.pop("allow", None)
+    gateway.reload(sources={"s": url})
     assert not shows(gateway)
 
 
-def test_a_mirror_of_the_first_release_is_closed_unless_its_table_tells(
+def test_a_store_that_was_restricted_is_closed_when_its_allow_goes(serve, scripted_sru, tmp_path):
+    old, new = (scripted_sru(answer=repository(lambda _: page([
+        entry("a", "Minutes of the board's closed meeting")]))) for _ in range(2))
+    url = f"sqlite:{tmp_path}/s.db"
+    gateway = serve({"s": {"url": url, "harvest": old.url, "allow": "staff"}})
+    srugate("harvest", "-c", gateway.config)
+    for server in old, new:
+        Harvester(tmp_path, url).configure(server.url)()
+        gateway.reload(sources={"s": {"url": url, "harvest": server.url}})
+        assert status(gateway, "/feed/s?query=minutes") == 403
+
+
+def test_a_mirror_of_the_first_release_is_closed_without_its_entry(
         serve, mirror, table, store_url):
-    make_like_first_release(mirror(store_url, allow="staff"))
-    gateway = serve({"s": store_url}, users=users())
-    assert not shows(gateway, "staff") and "say who may use it" in gateway.log.read_text()
-    gateway.reload(sources={"s": store_url, "t": table(allow="staff")})
-    assert (shows(gateway), shows(gateway, "staff")) == (False, True)
+    make_like_first_release(mirror(store_url))
+    gateway = serve({"s": store_url})
+    assert not shows(gateway) and "say who may use it" in gateway.log.read_text()
+    gateway.reload(sources={"s": {"url": store_url, "harvest": "t"}, "t": table()})
+    assert shows(gateway)
 
 
-def test_a_restricted_store_that_is_moved_into_place_answers_nobody_until_a_reload(
-        serve, mirror, store):
+def test_a_table_that_gave_no_records_closes_nothing(serve, store, sqlite, tmp_path):
+    url = store(book("b", "Book"))
+    missing = sqlite.new().source("missing", fields={"title": "title"})
+    Harvester(tmp_path, url).configure("t", t=missing)(status=1)
+    assert serve({"s": url}).found("book") == ["b"]
+
+
+def test_a_mirror_that_is_moved_into_place_answers_nobody(serve, mirror, store):
     url = store(book("b", "B"))
     gateway = serve({"s": url}, users=users())
-    os.rename(mirror(allow="staff")[len("sqlite:"):], url[len("sqlite:"):])
-    assert "reload the config" in gateway.search("row").message
+    os.rename(mirror()[len("sqlite:"):], url[len("sqlite:"):])
+    assert "give the source an allow" in gateway.search("row").message
     assert not shows(gateway) and not shows(gateway, "staff")
-    gateway.reload()
+    gateway.reload(sources={"s": {"url": url, "allow": "staff"}})
     assert (shows(gateway), shows(gateway, "staff")) == (False, True)
 
 
@@ -197,8 +210,6 @@ def test_what_was_harvested_with_a_password_is_not_opened_to_the_world(
     harvest = Harvester(tmp_path, f"sqlite:{tmp_path}/s.db")
     harvest.configure({"url": server.url, "user": "library", "password": "swordfish"})()
     gateway = serve({"s": harvest.url})
-    assert gateway.found("licensed") == ["a"]
-    gateway.reload(**PROXIES)
     assert status(gateway, "/feed/s?query=licensed") == 403
-    gateway.reload(allow="everyone")
+    gateway.reload(sources={"s": {"url": harvest.url, "allow": "everyone"}})
     assert gateway.found("licensed") == ["a"]

@@ -20,7 +20,7 @@ static const struct {
     NUMBER(last_full), NUMBER(last_failure), TEXT(failure), NUMBER(run), NUMBER(is_running),
     NUMBER(is_full), NUMBER(is_doubtful), NUMBER(started), NUMBER(part), NUMBER(received),
     NUMBER(kept), TEXT(token), NUMBER(filled), NUMBER(is_short), NUMBER(announced),
-    TEXT(allowed), NUMBER(has_credentials), NUMBER(lost), NUMBER(lost_since), NUMBER(has_copies),
+    NUMBER(was_restricted), NUMBER(has_credentials), NUMBER(lost), NUMBER(lost_since), NUMBER(has_copies),
 };
 /* clang-format on */
 
@@ -75,6 +75,14 @@ GArray *harvest_states_read(db *db, arena *arena, GError **error)
         g_array_append_val(states, state);
     }
     return db_finish(db, error) ? g_steal_pointer(&states) : NULL;
+}
+
+bool harvest_has_records(db *db, const harvest_state *state, bool *has_any, GError **error)
+{
+    db_query(db, "SELECT 1 FROM items WHERE harvest = ?1 AND record + 0 IS NOT NULL LIMIT 1",
+             DB_NUMBER(state->id));
+    *has_any = db_next(db);
+    return db_finish(db, error);
 }
 
 bool harvest_state_read(db *db, arena *arena, const char *key, harvest_state *state, GError **error)

@@ -15,8 +15,8 @@ typedef struct {
     gint64 last_failure;
     const char *failure; /* since the last success */
     gint64 run;
-    gint64 filled;       /* a bit for each of its sets that has given a record */
-    const char *allowed; /* see restriction.h; NULL if version 0.1.0 has saved it last */
+    gint64 filled;         /* a bit for each of its sets that has given a record */
+    gint64 was_restricted; /* these two are for restriction.h */
     gint64 has_credentials;
     gint64 lost;        /* records deleted for being absent, less those that have been new since */
     gint64 lost_since;  /* when the first of those was deleted */
@@ -42,6 +42,8 @@ bool harvest_columns_add(db *db, GError **error);
 
 /* All of a store's, as an array of harvest_state; or NULL. */
 GArray *harvest_states_read(db *db, arena *arena, GError **error);
+
+bool harvest_has_records(db *db, const harvest_state *state, bool *has_any, GError **error);
 
 /* One that is not known has the id 0, until it is saved. */
 bool harvest_state_read(db *db, arena *arena, const char *key, harvest_state *state,

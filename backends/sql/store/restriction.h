@@ -1,17 +1,17 @@
-/* A store remembers who could use it when it was harvested, so that removing a line from the config
- * does not open it. Each harvest keeps its own `allowed`, in the form that settings.h describes. */
+/* Removing lines from the config must not open a harvested store. One without an allow: of its own
+ * is closed if it holds records:
+ *
+ * - of a table, or of a place with credentials, that is no longer in its harvest:; or
+ * - that were harvested while it was restricted, and the config now names no groups for it. */
 #pragma once
 
 #include "backends/settings.h"
 #include "backends/sql/store/harvests.h"
 
-/* Saves what the config says in the state. Where that is nothing, an earlier restriction stays. */
-void restriction_remember(harvest_state *state, const source_settings *store, bool has_credentials);
+/* Gives the key of a harvest whose records close the store, in the arena; or NULL. */
+bool restriction_find(db *db, arena *arena, const source_settings *store, const char **key,
+                      GError **error);
 
-/* The groups that the harvest's records are for, where the config no longer says so itself; or
- * NULL. It is the state's own `key` if they must be restricted and the groups are not known. */
-const char *restriction_of(const harvest_state *state, const source_settings *store);
-
-/* Fails if the store has a restriction that the gateway does not enforce. That happens when it
- * could not be read with the config, or another has taken its place since. */
+/* Fails if the store should be closed and is not. That happens when it could not be read with the
+ * config, or another has taken its place since. */
 bool restriction_check(db *db, const source_settings *store, GError **error);

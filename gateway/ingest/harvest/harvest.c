@@ -1,7 +1,6 @@
 #include "gateway/ingest/harvest/harvest.h"
 
 #include "backends/sql/address.h"
-#include "backends/sql/store/restriction.h"
 #include "backends/sql/store/store.h"
 #include "base/error.h"
 #include "base/log.h"
@@ -276,7 +275,8 @@ static bool harvest(harvester *self, GError **error)
     self->writer = open_store(order, self->arena, &self->state, error);
     if (!self->writer)
         return false;
-    restriction_remember(&self->state, order->store, harvest_has_credentials(order->settings));
+    self->state.was_restricted |= order->store->is_restricted;
+    self->state.has_credentials |= harvest_has_credentials(order->settings);
     if (!harvest_state_save(self->writer->db, &self->state, error) ||
         !store_writer_commit(self->writer, error))
         return false;

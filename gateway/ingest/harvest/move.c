@@ -91,8 +91,7 @@ static bool take_over(const intake *self, const harvest_state *former, prefix_ch
                       GError **error)
 {
     harvest_state *state = self->state;
-    if (!*state->allowed && former->allowed)
-        state->allowed = former->allowed;
+    state->was_restricted |= former->was_restricted;
     state->has_credentials |= former->has_credentials;
     progress_hide(self->bar);
     log_line("%s: it has the records that were harvested from %s, and takes them over",
