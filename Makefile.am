@@ -178,6 +178,7 @@ libsrugate_a_SOURCES = \
 	gateway/ingest/harvest/copies.c gateway/ingest/harvest/copies.h \
 	gateway/ingest/harvest/harvest.c gateway/ingest/harvest/harvest.h \
 	gateway/ingest/harvest/intake.c gateway/ingest/harvest/intake.h \
+	gateway/ingest/harvest/leftovers.c gateway/ingest/harvest/leftovers.h \
 	gateway/ingest/harvest/loss.c gateway/ingest/harvest/loss.h \
 	gateway/ingest/harvest/mirror.c \
 	gateway/ingest/harvest/move.c gateway/ingest/harvest/move.h \

@@ -1,7 +1,10 @@
 #include "gateway/ingest/harvest/harvest.h"
+#include "base/error.h"
 #include "base/log.h"
+#include "base/secret.h"
 #include "gateway/cli/command.h"
 #include "gateway/config/config_file.h"
+#include "gateway/ingest/harvest/leftovers.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -10,28 +13,41 @@ static char *config_path;
 static gboolean full;
 static gboolean accept_loss;
 
+static int review_leftovers(const harvest_order *order)
+{
+    g_autoptr(GError) error = NULL;
+    if (leftovers_review(order, &error))
+        return STATUS_OK;
+    secret_hide(&error->message, order->store->secrets, NULL);
+    log_line("%s: the store: %s", order->store->name, error->message);
+    return STATUS_FAILED;
+}
+
 static int harvest_store(const config *settings, const source_settings *store)
 {
     static const atomic_bool never = false;
+    harvest_order order = {.config = settings,
+                           .store = store,
+                           .is_full = full || accept_loss,
+                           .accepts_loss = accept_loss,
+                           .shows_bar = true,
+                           .cancelled = &never};
     int status = STATUS_OK;
-    for (const harvest_settings *each = store->harvests; each; each = each->next) {
+    bool has_read_all = true;
+    for (order.settings = store->harvests; order.settings; order.settings = order.settings->next) {
         g_autoptr(GError) error = NULL;
-        harvest_order order = {.config = settings,
-                               .store = store,
-                               .settings = each,
-                               .is_full = full || accept_loss,
-                               .accepts_loss = accept_loss,
-                               .shows_bar = true,
-                               .cancelled = &never};
         g_autofree char *summary = harvest_run(&order, &error);
         if (summary)
-            printf("%s: %s: %s\n", store->name, each->label, summary);
+            printf("%s: %s: %s\n", store->name, order.settings->label, summary);
         else
             log_line("%s: %s", store->name, error->message);
         fflush(stdout);
         status = summary ? status : STATUS_FAILED;
+        has_read_all &= summary || error->code == ERROR_UNUSUAL_LOSS;
     }
-    return status;
+    /* A place that has failed may yet prove to be a former one's new address. */
+    order.accepts_loss &= status == STATUS_OK;
+    return has_read_all ? status | review_leftovers(&order) : status;
 }
 
 static int run(char **names)
@@ -73,7 +89,7 @@ const command command_harvest = {
             CONFIG_OPTION(&config_path),
             FLAG_OPTION("full", &full, "Ask for everything, and delete what is no longer there"),
             FLAG_OPTION("accept-loss", &accept_loss,
-                        "The same, even if unusually many records are gone"),
+                        "The same, and delete what the last harvest reported and kept"),
             {0},
         },
     .run = run,

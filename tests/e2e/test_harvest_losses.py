@@ -61,6 +61,67 @@ def test_the_message_gives_the_command_that_accepts_the_loss(publish, harvest):
     assert "2 deleted" in harvest("--full").out and len(harvest.titles()) == 28
 
 
+def test_only_a_loss_that_was_reported_is_accepted(publish, harvest):
+    x, y = publish(titled(100)), publish(titled(100, 100))
+    harvest.configure([x.url, y.url])()
+    x.records = titled(50)
+    harvest("--full", status=1)
+    y.records = titled(3, 100)
+    done = harvest("--accept-loss", status=1)
+    assert "50 deleted" in done.out and "97 of its 100" in done.err
+    y.records = titled(100, 100)
+    harvest()
+    y.records = titled(3, 100)
+    harvest("--accept-loss", status=1)
+    assert len(harvest.titles()) == 150
+
+
+@pytest.mark.parametrize("left, status", [(45, 0), (44, 1)])
+def test_a_loss_that_has_grown_is_reported_again(publish, harvest, left, status):
+    server = publish(titled(100))
+    harvest.configure(server.url)()
+    server.records = titled(50)
+    harvest("--full", status=1)
+    server.records = titled(left)
+    harvest("--accept-loss", status=status)
+    assert len(harvest.titles()) == (100 if status else left)
+
+
+def test_records_that_come_back_after_an_accepted_loss_are_restored(publish, harvest):
+    server = publish(titled(100))
+    harvest.configure(server.url)()
+    server.records = titled(50)
+    harvest("--full", status=1), harvest("--accept-loss")
+    server.records = titled(70)
+    assert "20 new" in harvest().out
+    server.records = titled(100)
+    assert "0 new, 0 changed, 0 unchanged" in harvest().out
+    with closing(sqlite3.connect(harvest.url[len("sqlite:"):])) as store, store:
+        store.execute("UPDATE harvests SET last_full = last_full - 7 * 86400")
+    assert "30 new" in harvest().out
+
+
+def test_what_a_former_place_has_left_is_reported_and_can_be_deleted(publish, store_url, tmp_path):
+    old, new = publish(titled(40)), publish(titled(40, prefix="oai:old.example.org:123/"))
+    harvest = Harvester(tmp_path, store_url).configure(old.url)
+    harvest()
+    said = harvest.configure(new.url)("--accept-loss").err
+    assert "has left 40 records in the store" in said and len(harvest.titles()) == 80
+    command = re.search("run: srugate (.*)", said)[1]
+    assert "40 records, now deleted" in srugate(*shlex.split(command)).err
+    assert len(harvest.titles()) == 40 and harvest().err == ""
+    assert "40 new" in harvest.configure([old.url, new.url])().out
+
+
+def test_what_a_former_place_has_left_stays_while_another_fails(publish, harvest):
+    old, new = publish(titled(40)), publish(titled(40, 100))
+    harvest.configure(old.url)()
+    harvest.configure(new.url)()
+    new.records = {}
+    assert "has left 40 records in the store" in harvest("--accept-loss", status=1).err
+    assert len(harvest.titles()) == 80
+
+
 @pytest.mark.parametrize("held, left, status", [
     (100, 80, 0), (100, 79, 1), (30, 20, 0), (30, 19, 1), (8, 4, 0), (8, 3, 1), (1, 0, 1)])
 def test_what_loss_is_unusual(publish, harvest, held, left, status):

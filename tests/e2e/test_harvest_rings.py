@@ -97,7 +97,7 @@ def test_a_record_that_one_store_drops_is_taken_from_the_other(library, scripted
     a, b, union = (library(name) for name in ("a", "b", "union"))
     a.configure(server.url)(), b.configure(server.url)()
     assert "1 known from elsewhere" in union.configure([a.address, b.address])().out
-    a.configure({"url": server.url, "sets": "other"})("--accept-loss")
+    a.configure({"url": server.url, "sets": "other"})(status=1), a("--accept-loss")
     union("--full")
     assert union.titles().count("X") == 1
 

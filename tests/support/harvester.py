@@ -33,7 +33,8 @@ def make_like_first_release(url):
     script = "DROP INDEX items_by_root;" + "".join(
         f"ALTER TABLE {table} DROP COLUMN {column};" for table, columns in [
             ("items", "provenance root"),
-            ("harvests", "was_restricted has_credentials lost lost_since has_copies")]
+            ("harvests", "was_restricted has_credentials lost lost_since has_copies"
+                         " reported_absent reported_left")]
         for column in columns.split())
     if url.startswith("sqlite:"):
         with closing(sqlite3.connect(url[len("sqlite:"):])) as store:

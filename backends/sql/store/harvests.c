@@ -21,6 +21,7 @@ static const struct {
     NUMBER(is_full), NUMBER(is_doubtful), NUMBER(started), NUMBER(part), NUMBER(received),
     NUMBER(kept), TEXT(token), NUMBER(filled), NUMBER(is_short), NUMBER(announced),
     NUMBER(was_restricted), NUMBER(has_credentials), NUMBER(lost), NUMBER(lost_since), NUMBER(has_copies),
+    NUMBER(reported_absent), NUMBER(reported_left),
 };
 /* clang-format on */
 
@@ -109,4 +110,15 @@ bool harvest_state_save(db *db, harvest_state *state, GError **error)
     }
     db_start(db, sql->str, values, G_N_ELEMENTS(values));
     return db_finish(db, error);
+}
+
+bool harvest_state_reset(db *db, const harvest_state *state, GError **error)
+{
+    harvest_state fresh = {.id = state->id,
+                           .key = state->key,
+                           .base_url = state->base_url,
+                           .run = state->run,
+                           .was_restricted = state->was_restricted,
+                           .has_credentials = state->has_credentials};
+    return harvest_state_save(db, &fresh, error);
 }

@@ -18,10 +18,12 @@ typedef struct {
     gint64 filled;         /* a bit for each of its sets that has given a record */
     gint64 was_restricted; /* these two are for restriction.h */
     gint64 has_credentials;
-    gint64 lost;        /* records deleted for being absent, less those that have been new since */
-    gint64 lost_since;  /* when the first of those was deleted */
-    gint64 has_copies;  /* it has listed records that the store had from another place */
-    bool is_configured; /* for callers to fill in; it is not saved */
+    gint64 lost;       /* records deleted for being absent, less those that have been new since */
+    gint64 lost_since; /* when the first of those was deleted */
+    gint64 has_copies; /* it has listed records that the store had from another place */
+    gint64 reported_absent; /* the records that its latest refusal has kept; or 0 */
+    gint64 reported_left;   /* those that it was reported to have left, on leaving the config */
+    bool is_configured;     /* for callers to fill in; it is not saved */
 
     /* The run that is under way, if `is_running`. */
     gint64 is_running;
@@ -42,6 +44,9 @@ bool harvest_columns_add(db *db, GError **error);
 
 /* All of a store's, as an array of harvest_state; or NULL. */
 GArray *harvest_states_read(db *db, arena *arena, GError **error);
+
+/* For a harvest whose records have been taken away: if it is ever run again, it starts afresh. */
+bool harvest_state_reset(db *db, const harvest_state *state, GError **error);
 
 bool harvest_has_records(db *db, const harvest_state *state, bool *has_any, GError **error);
 

@@ -29,7 +29,7 @@ typedef struct {
     harvest_state state;
     char *token; /* what state.token points to */
     intake intake;
-    const char *refusal; /* why the absent records have been kept; or NULL */
+    loss_verdict loss;
 
     GHashTable *digests; /* of the pages since the list began */
     size_t pages;
@@ -59,8 +59,10 @@ static bool is_full_due(const harvester *self)
 {
     milliseconds every = self->order->settings->full_every;
     gint64 age = moment_now() - self->state.last_full;
-    /* A copy that was left out is wanted after all if the other place drops the record. */
-    bool needs_full = self->origin->deletions == DELETIONS_UNTOLD || self->state.has_copies;
+    /* A copy that was left out is wanted after all if the other place drops the record, and
+     * records that were absent may come back with their old datestamps. */
+    bool needs_full = self->origin->deletions == DELETIONS_UNTOLD || self->state.has_copies ||
+                      loss_is_recent(&self->state);
     return self->origin->deletions == DELETIONS_BY_FULL ||
            (every >= 0 ? age * 1000 >= every
                        : needs_full && age >= DAYS_BETWEEN_FULL * SECONDS_IN_DAY);
@@ -139,15 +141,14 @@ static bool end_run(harvester *self, GError **error)
     if (!state->filled && self->tally.skipped > 0)
         return error_fail(error, "none of its records can be read");
     bool sweeps = state->is_full && !state->is_short && !self->origin->is_window;
-    if (sweeps && !loss_apply(&self->intake, self->arena, &self->refusal, error))
+    if (sweeps && !loss_apply(&self->intake, self->arena, &self->loss, error))
         return false;
     state->is_running = false;
-    /* With no date to start from, each run is a full one until the records are back or deleted. */
-    if (self->refusal) {
-        state->since = 0;
+    state->reported_left = 0;
+    /* With no date to start from, the next run is a full one, and sees if the records are back. */
+    state->since = self->loss.is_unusual ? 0 : state->is_short ? state->since : state->started;
+    if (self->loss.refusal)
         return true;
-    }
-    state->since = state->is_short ? state->since : state->started;
     state->last_success = moment_now();
     state->last_full = sweeps ? state->last_success : state->last_full;
     state->failure = NULL;
@@ -290,8 +291,11 @@ static bool harvest(harvester *self, GError **error)
         g_prefix_error(error, "page %zu: ", self->pages);
         return false;
     }
-    return store_writer_settle(self->writer, error) &&
-           (!self->refusal || error_fail(error, "%s", self->refusal));
+    if (!store_writer_settle(self->writer, error))
+        return false;
+    if (self->loss.refusal)
+        g_set_error_literal(error, SRUGATE_ERROR, ERROR_UNUSUAL_LOSS, self->loss.refusal);
+    return !self->loss.refusal;
 }
 
 static void note_failure(const harvest_order *order, const char *message)

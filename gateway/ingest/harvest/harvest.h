@@ -10,11 +10,12 @@ typedef struct {
     const source_settings *store;
     const harvest_settings *settings;
     bool is_full;
-    bool accepts_loss; /* it deletes the absent records, however many they are */
+    bool accepts_loss; /* of the records that an earlier harvest has reported */
     bool shows_bar;
     const atomic_bool *cancelled;
 } harvest_order;
 
 /* Returns what it has done, in words, which the caller frees; or NULL. Records that cannot be read
- * are logged and skipped. A failure is also noted in the store. */
+ * are logged and skipped. A failure is also noted in the store. Its code is
+ * ERROR_UNUSUAL_LOSS if the only fault is that absent records were kept. */
 char *harvest_run(const harvest_order *order, GError **error);

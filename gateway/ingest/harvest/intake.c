@@ -12,7 +12,7 @@
 enum { MOST_NAMED = 20, LONGEST_PROVENANCE = 16 * 1024 };
 
 /* Several sources may name one store. */
-static bool is_configured(const harvest_order *order, const char *key)
+bool intake_is_configured(const harvest_order *order, const char *key)
 {
     const GPtrArray *sources = order->config->everything.sources;
     for (guint i = 0; i < sources->len; i++) {
@@ -31,7 +31,7 @@ bool intake_start(intake *intake, arena *arena, GError **error)
         return false;
     for (guint i = intake->others->len; i-- > 0;) {
         harvest_state *each = &g_array_index(intake->others, harvest_state, i);
-        each->is_configured = is_configured(intake->order, each->key);
+        each->is_configured = intake_is_configured(intake->order, each->key);
         if (each->id == intake->state->id)
             g_array_remove_index(intake->others, i);
     }

@@ -28,6 +28,9 @@ typedef struct {
     progress *bar;
 } intake;
 
+/* Whether the config still has the place with that key for the order's store. */
+bool intake_is_configured(const harvest_order *order, const char *key);
+
 /* Reads `identity` and `others`, once the rest is set. The caller frees `others`. */
 bool intake_start(intake *intake, arena *arena, GError **error);
 

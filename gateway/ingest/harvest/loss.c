@@ -3,7 +3,7 @@
 #include "backends/sql/store/absent.h"
 #include "base/moment.h"
 
-enum { USUAL_PERCENT = 20, FEW_RECORDS = 10, DAYS_REMEMBERED = 30 };
+enum { USUAL_PERCENT = 20, FEW_RECORDS = 10, DAYS_REMEMBERED = 30, LEEWAY_PERCENT = 10 };
 
 /* A few records are a usual loss even in a small collection, unless they are most of it. */
 static bool is_unusual(gint64 absent, gint64 held)
@@ -53,23 +53,37 @@ static const char *write_refusal(const harvest_order *order, arena *arena, const
                         all->absent, all->held, doubt, order->config->path, order->store->name);
 }
 
-bool loss_apply(const intake *intake, arena *arena, const char **refusal, GError **error)
+/* Nobody can have meant to accept a loss that they were not told of. */
+bool loss_is_accepted(const harvest_order *order, gint64 count, gint64 reported)
+{
+    return order->accepts_loss && count > 0 && count * 100 <= reported * (100 + LEEWAY_PERCENT);
+}
+
+bool loss_is_recent(const harvest_state *state)
+{
+    return moment_now() - state->lost_since <= DAYS_REMEMBERED * SECONDS_IN_DAY;
+}
+
+bool loss_apply(const intake *intake, arena *arena, loss_verdict *verdict, GError **error)
 {
     harvest_state *state = intake->state;
-    bool is_accepted = intake->order->accepts_loss;
-    if (moment_now() - state->lost_since > DAYS_REMEMBERED * SECONDS_IN_DAY)
-        state->lost = 0;
+    state->lost = loss_is_recent(state) ? state->lost : 0;
     absent_count all;
     const char *doubt = NULL;
     if (!absent_count_all(intake->writer->db, state, &all, error) ||
-        (all.absent > 0 && !is_accepted && !find_doubt(intake, arena, &all, &doubt, error)))
+        (all.absent > 0 && !find_doubt(intake, arena, &all, &doubt, error)))
         return false;
-    if (doubt) {
-        *refusal = write_refusal(intake->order, arena, &all, doubt);
+    verdict->is_unusual = doubt;
+    if (doubt && !loss_is_accepted(intake->order, all.absent, state->reported_absent)) {
+        verdict->refusal = write_refusal(intake->order, arena, &all, doubt);
+        state->reported_absent = all.absent;
         return true;
     }
+    state->reported_absent = 0;
     state->filled &= ~state->is_doubtful;
-    state->lost_since = state->lost > 0 ? state->lost_since : moment_now();
-    state->lost = is_accepted ? 0 : state->lost + all.absent;
-    return all.absent == 0 || absent_delete(intake->writer, state, &intake->tally->deleted, error);
+    if (all.absent == 0)
+        return true;
+    state->lost_since = state->lost > 0 && !doubt ? state->lost_since : moment_now();
+    state->lost = doubt ? 0 : state->lost + all.absent;
+    return absent_delete(intake->writer, state, &intake->tally->deleted, error);
 }
