@@ -1,7 +1,6 @@
 #include "backends/source.h"
 
 #include "base/error.h"
-#include "base/text.h"
 #include "records/formats.h"
 
 enum { FULL_BATCH = 4 * 1024 * 1024 };
@@ -96,41 +95,6 @@ void batch_add_xml_text(batch *batch, const char *bytes, size_t length)
         batch_add_xml(batch, xmlDocGetRootElement(document));
     else
         batch_add_fault(batch, "it is %s: %s", xml_fault_name(error), error->message);
-}
-
-/* A fault for the delivery if its charset is in doubt; or NULL. The caller frees it. */
-static char *find_charset_doubt(const delivery *item, charset_tally *tally)
-{
-    const record_original *original = &item->original;
-    if (item->fault || original->charset || !original->format ||
-        !format_is_iso2709(original->format))
-        return NULL;
-    size_t length;
-    const char *bytes = g_bytes_get_data(original->bytes, &length);
-    if (length == 0 || text_is_utf8(bytes, length))
-        return NULL;
-    g_autoptr(record) found = record_read(original, NULL);
-    const char *doubt = found ? charset_tally_add(tally, found) : NULL;
-    return doubt ? g_strdup_printf("%s; " CHARSET_SETTING_ADVICE, doubt) : NULL;
-}
-
-void batch_check_charset(batch *batch, size_t first, charset_tally *tally)
-{
-    if (charset_tally_is_settled(tally))
-        return;
-    g_autoptr(GPtrArray) faults = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = first; i < batch->deliveries->len; i++)
-        g_ptr_array_add(faults,
-                        find_charset_doubt(&g_array_index(batch->deliveries, delivery, i), tally));
-    if (charset_tally_confirms(tally))
-        return;
-    for (guint i = 0; i < faults->len; i++) {
-        delivery *item = &g_array_index(batch->deliveries, delivery, first + i);
-        if (faults->pdata[i]) {
-            clear_delivery(item);
-            *item = (delivery){.fault = g_steal_pointer(&faults->pdata[i])};
-        }
-    }
 }
 
 void batch_add_term(batch *batch, const char *value, const char *display, gint64 count)

@@ -3,7 +3,6 @@
 
 #include "backends/settings.h"
 #include "base/tasks.h"
-#include "records/charset_doubt.h"
 #include "records/record.h"
 #include "records/sorting.h"
 
@@ -15,7 +14,6 @@ typedef struct backend backend;
 typedef struct {
     const backend *backend;
     const source_settings *settings;
-    charset_tally charset; /* of all the records that it has given */
 } source;
 
 typedef struct {
@@ -88,7 +86,8 @@ struct backend {
     const char *name;
     const char *language; /* of its native queries */
     bool (*claims)(const source_settings *settings);
-    const char *keys; /* the settings that it reads, beyond those of every source */
+    const char *keys;    /* the settings that it reads, beyond those of every source */
+    bool doubts_charset; /* its ISO 2709 may be in any, whereas a store's was checked on loading */
 
     /* A source that is down still opens. An error begins with the place in the config if it has
      * one of its own, and then has the code ERROR_PLACED. The settings outlive the source, which
@@ -134,9 +133,6 @@ void batch_add_unread_xml(batch *batch, const char *bytes, size_t length);
 /* These add the first record in the XML, or else a fault. */
 void batch_add_xml(batch *batch, xmlNode *element);
 void batch_add_xml_text(batch *batch, const char *bytes, size_t length);
-/* Counts the records from index `first` on. Those whose charset is in doubt become faults, unless
- * the tally confirms it. */
-void batch_check_charset(batch *batch, size_t first, charset_tally *tally);
 /* Copies the texts. A negative `count` is not known. */
 void batch_add_term(batch *batch, const char *value, const char *display, gint64 count);
 /* Whether it is time to hand it over with `has_more`, so that its memory is counted. */

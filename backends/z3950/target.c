@@ -99,8 +99,6 @@ static size_t take_records(target_search *search, const Z_Records *records)
 {
     size_t count =
         z_deliver(records, search->target->source.settings, still_wanted(search), &search->batch);
-    batch_check_charset(&search->batch, search->batch.deliveries->len - count,
-                        &search->target->source.charset);
     search->batch.most_at_once = MAX(search->batch.most_at_once, count);
     search->next += count;
     if (count > 0)
@@ -351,6 +349,7 @@ const backend backend_z3950 = {
     .name = "Z39.50 target",
     .language = "pqf",
     .claims = z_is_target,
+    .doubts_charset = true,
     .keys = "user password group ca-file connections charset holdings-charset query-charset "
             "negotiate syntax schema page-size message-size piggyback sorts indexes attributes "
             "truncation",

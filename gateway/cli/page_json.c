@@ -8,8 +8,8 @@
 
 static json_t *describe_report(const source_report *report)
 {
-    g_autofree char *shortfall = report_shortfall(report);
-    g_autofree char *message = shortfall ? text_one_line(shortfall) : NULL;
+    g_autofree char *text = report_message(report);
+    g_autofree char *message = text ? text_one_line(text) : NULL;
     return json_pack("{s:s, s:s, s:o*, s:I, s:s*}", "name", report->source->name, "state",
                      report_state_name(report), "hits",
                      report->counted ? json_integer((json_int_t)report->hits) : NULL, "ms",

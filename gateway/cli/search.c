@@ -76,6 +76,9 @@ static int end_list(const display *how, const page *last)
         if (shortfall)
             log_line("source \"%s\" is missing from the list, in whole or part: %s",
                      report->source->name, shortfall);
+        g_autofree char *doubt = report_doubt(report);
+        if (doubt)
+            log_line("source \"%s\": %s", report->source->name, doubt);
     }
     if (how->stream.format)
         return end_records(how, last);

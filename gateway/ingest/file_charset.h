@@ -4,15 +4,21 @@
 #include "records/charset_doubt.h"
 #include "records/record_file.h"
 
+/* Records that have had one fate, and the first of them. */
+typedef struct {
+    size_t count;
+    size_t number;
+    char why[100];
+} doubted_records;
+
 typedef struct {
     const input_file *file; /* the caller sets these two, as for reading the file */
     record_sink how;
 
     charset_tally so_far;
-    enum { FILE_CHARSET_UNDECIDED, FILE_CHARSET_CONFIRMED, FILE_CHARSET_REFUSED } verdict;
-    size_t refused;
-    size_t first_number; /* of the first record that was in doubt, or refused if any is */
-    char first_doubt[100];
+    charset_tally whole; /* empty until it is needed */
+    doubted_records refused;
+    doubted_records loaded[CHARSET_VERDICTS];
 } file_charset;
 
 /* Takes each record in turn. It may read the whole file once more. */

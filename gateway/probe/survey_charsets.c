@@ -135,12 +135,12 @@ static void find_record_charset(survey *self)
     if (charset_tally_confirms(&tally))
         return;
 
-    bool is_sure = guess_charset(self, tally.doubtful);
+    bool is_sure = guess_charset(self, charset_tally_doubts(&tally));
     const char *charset = self->trials.settings.charset;
     const char *word = survey_word(self, DC_TITLE, false);
     entry_note(self->entry, "%s%s%s",
                is_sure ? "The charset is a guess."
-                       : "Some records will be left out until their charset is set. The next line "
+                       : "Some records may be left out until their charset is set. The next line "
                          "is a doubtful guess.",
                word ? " Check that this is a word: " : "", word ? word : "");
     if (is_sure)

@@ -24,9 +24,9 @@ static void write_report(xml_writer *xml, const source_report *report)
         xml_number_attribute(xml, "skipped", report->skipped);
     if (report->repairs > 0)
         xml_number_attribute(xml, "repairs", report->repairs);
-    g_autofree char *shortfall = report_shortfall(report);
-    if (shortfall)
-        xml_text(xml, shortfall);
+    g_autofree char *message = report_message(report);
+    if (message)
+        xml_text(xml, message);
     xml_close(xml);
 }
 

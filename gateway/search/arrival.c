@@ -1,5 +1,6 @@
 #include "gateway/search/arrival.h"
 
+#include "records/charset_doubt.h"
 #include "records/holding.h"
 #include "records/record_file.h"
 
@@ -13,6 +14,7 @@ static atomic_size_t all_kept;
 struct batch_reader {
     batch batch;
     size_t max_record;
+    bool doubts_charset;
     GPtrArray *arrivals;
     tasks *tasks;
     task *task;
@@ -67,11 +69,11 @@ size_t arrivals_size(const GPtrArray *arrivals)
     return size;
 }
 
-static arrival *read_delivery(const delivery *given, size_t max_record)
+static arrival *read_delivery(const batch_reader *reader, const delivery *given)
 {
     arrival *item = g_new0(arrival, 1);
-    if (!given->fault && g_bytes_get_size(given->original.bytes) > max_record) {
-        item->fault = g_strdup_printf(RECORD_TOO_LONG, max_record);
+    if (!given->fault && g_bytes_get_size(given->original.bytes) > reader->max_record) {
+        item->fault = g_strdup_printf(RECORD_TOO_LONG, reader->max_record);
         return item;
     }
     g_autoptr(GError) error = NULL;
@@ -80,10 +82,18 @@ static arrival *read_delivery(const delivery *given, size_t max_record)
         item->fault = g_strdup(error->message);
         return item;
     }
+    charset_doubt doubt =
+        reader->doubts_charset ? charset_doubt_of(item->parsed) : (charset_doubt){0};
+    if (doubt.verdict == CHARSET_WRONG) {
+        item->fault = g_strdup_printf("%s; " CHARSET_SETTING_ADVICE, doubt.why);
+        g_clear_pointer(&item->parsed, record_free);
+        return item;
+    }
+    item->is_doubted = doubt.why != NULL;
     item->key = record_key_of(item->parsed);
     item->original = record_original_copy(&item->parsed->original);
     item->holdings = given->holdings ? g_array_ref(given->holdings) : NULL;
-    item->repairs = item->parsed->repairs;
+    item->repairs = MAX(item->parsed->repairs, doubt.verdict == CHARSET_STRAY);
     arrival_close(item);
     return item;
 }
@@ -93,9 +103,8 @@ static bool read_next(void *context)
     batch_reader *self = context;
     const GArray *deliveries = self->batch.deliveries;
     if (self->arrivals->len < deliveries->len)
-        g_ptr_array_add(self->arrivals,
-                        read_delivery(&g_array_index(deliveries, delivery, self->arrivals->len),
-                                      self->max_record));
+        g_ptr_array_add(self->arrivals, read_delivery(self, &g_array_index(deliveries, delivery,
+                                                                           self->arrivals->len)));
     return self->arrivals->len < deliveries->len;
 }
 
@@ -124,7 +133,13 @@ batch_reader *batch_reader_start(const cursor *from, const batch *batch, size_t 
                                  arrivals_fn *done, void *context)
 {
     batch_reader *self = g_new(batch_reader, 1);
-    *self = (batch_reader){*batch, max_record, arrivals_new(), from->tasks, NULL, done, context};
+    *self = (batch_reader){.batch = *batch,
+                           .max_record = max_record,
+                           .doubts_charset = from->source->backend->doubts_charset,
+                           .arrivals = arrivals_new(),
+                           .tasks = from->tasks,
+                           .done = done,
+                           .context = context};
     self->batch.terms = NULL;
     g_array_ref(self->batch.deliveries);
     self->task =

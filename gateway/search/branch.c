@@ -69,6 +69,8 @@ static void count_arrival(branch *self, const arrival *item, size_t position)
     self->furthest = position;
     report->fetched++;
     report->repairs += item->repairs;
+    if (item->is_doubted && report->doubted++ == 0)
+        report->first_doubted = position;
     if (item->fault && report->skipped++ == 0) {
         report->first_fault = g_strdup_printf("record %zu: %s", position, item->fault);
         secret_hide(&report->first_fault, report->source->secrets, report->native);

@@ -1,5 +1,7 @@
 #include "gateway/search/page.h"
 
+#include "records/charset_doubt.h"
+
 #include <string.h>
 
 page page_new(size_t start)
@@ -172,6 +174,23 @@ char *report_shortfall(const source_report *report)
         g_string_append_printf(text, "; %zu left out, as with %s", report->skipped,
                                report->first_fault);
     return text->len > 0 ? g_strdup(text->str + 2) : NULL;
+}
+
+char *report_doubt(const source_report *report)
+{
+    if (report->doubted == 0 || report->problem)
+        return NULL;
+    return g_strdup_printf("%zu may have been read in the wrong charset, as with record %zu; if "
+                           "the text is wrong, " CHARSET_SETTING_ADVICE,
+                           report->doubted, report->first_doubted);
+}
+
+char *report_message(const source_report *report)
+{
+    g_autofree char *shortfall = report_shortfall(report);
+    g_autofree char *doubt = report_doubt(report);
+    return shortfall && doubt ? g_strconcat(shortfall, "; ", doubt, NULL)
+                              : g_strdup(shortfall ? shortfall : doubt);
 }
 
 glimpse glimpse_new(void)

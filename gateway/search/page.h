@@ -29,6 +29,8 @@ typedef struct {
     size_t skipped; /* records that could not be read */
     char *first_fault;
     size_t repairs;
+    size_t doubted; /* records that were served, and may be in another charset */
+    size_t first_doubted;
     milliseconds spent;
 } source_report;
 
@@ -104,3 +106,8 @@ const char *report_state_name(const source_report *report);
 
 /* What is missing from that source and why, or NULL. The caller frees it. */
 char *report_shortfall(const source_report *report);
+
+/* What may be wrong with the records that it gave; and that after its shortfall. Each is NULL if
+ * there is nothing to say. The caller frees them. */
+char *report_doubt(const source_report *report);
+char *report_message(const source_report *report);

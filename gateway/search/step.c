@@ -21,11 +21,13 @@ static const struct {
     size_t offset;
     size_t size;
 } plain_members[] = {
-    PLAIN(report.state),   PLAIN(report.counted), PLAIN(report.hits),    PLAIN(report.reachable),
-    PLAIN(report.partial), PLAIN(report.changed), PLAIN(report.fetched), PLAIN(report.skipped),
-    PLAIN(report.repairs), PLAIN(report.spent),   PLAIN(start),          PLAIN(order),
-    PLAIN(mark.position),  PLAIN(mark.hits),      PLAIN(mark.shift),     PLAIN(first_hits),
-    PLAIN(furthest),       PLAIN(wanted),         PLAIN(purpose),
+    PLAIN(report.state),     PLAIN(report.counted), PLAIN(report.hits),
+    PLAIN(report.reachable), PLAIN(report.partial), PLAIN(report.changed),
+    PLAIN(report.fetched),   PLAIN(report.skipped), PLAIN(report.repairs),
+    PLAIN(report.spent),     PLAIN(start),          PLAIN(order),
+    PLAIN(mark.position),    PLAIN(mark.hits),      PLAIN(mark.shift),
+    PLAIN(first_hits),       PLAIN(furthest),       PLAIN(wanted),
+    PLAIN(purpose),          PLAIN(report.doubted), PLAIN(report.first_doubted),
 };
 
 static GVariant *write_texts(const char *const *texts, size_t count)

@@ -28,14 +28,18 @@ def titles(db):
 MISERABLES = marc21("m", "Les misérables".encode("latin-1"))
 # As Latin-1 this would be "Bedérich", so by itself it shows nothing.
 BEDRICH = marc21("b", b"Bed\xe9rich Smetana")
+STRAY = record("001 n", "245 00 $aBe bop", b"505 0  $aI\xe1ll go -- It\xe1s you", coding=" ")
 MARC8 = {b"Caf\xe2e": "Café", b"Dvo\xe9r\xe2ak": "Dvořák", b"\xe9Capek": "Čapek",
          b"M\xe8uller": "Müller", b"Espa\xe4na": "España", b"K\xb2benhavn": "København",
          b"Fran\xf0cois": "François", b"Sofi\xebi\xeca": "Sofii͡a", b"\xb94.95": "£4.95",
-         b"Ha\xe9sek": "Hašek", b"Qur\xae\xe5an": "Qurʼān", b"\x1b(NmIR\x1b(B \xb1": "Мир ł"}
+         b"Cuppirama\xf2niya\xf6n": "Cuppiramaṇiyan̲", b"\xf6K\xf6h\xe5an": "K̲h̲ān",
+         b"B\xe5a\xf2hi\xf6s": "Bāḥis̲", b"\xe9Capek, Ha\xe9sek": "Čapek, Hašek",
+         b"Qur\xae\xe5an": "Qurʼān", b"\x1b(NmIR\x1b(B \xb1": "Мир ł"}
 SURE = [marc21(f"s{n}", title) for n, title in enumerate(MARC8)]
 OTHERS = [("latin-1", "Les misérables"), ("latin-1", "Länder"), ("latin-1", "España"),
           ("latin-1", "São Paulo"), ("latin-1", "Noël"), ("cp1252", "Women’s work"),
           ("cp1250", "Válka s mloky"), ("iso-8859-2", "Babička"), ("cp1251", "Война и мир"),
+          ("latin-1", "Rig-Véda"), ("latin-1", "Napoléon"), ("latin-1", "Musées"),
           ("gb18030", "红楼梦研究"), ("big5", "中國圖書館學")]
 
 
@@ -43,6 +47,7 @@ OTHERS = [("latin-1", "Les misérables"), ("latin-1", "Länder"), ("latin-1", "E
     *((*other, make) for other in OTHERS for make in (marc21, unimarc)),
     ("latin-1", "Les misérables", lambda *given: marc21(*given, coding="a")),
     ("latin-1", "Études économiques", lambda *given: unimarc(*given, "50  ")),
+    ("latin-1", "Périodiques", unimarc),
     ("cp1251", "Война и мир", lambda *given: unimarc(*given, "0102", "rus")),
     ("big5", "中國文化史大要", lambda *given: unimarc(*given, "0110", "chi"))])
 def test_another_charset_is_refused_until_it_is_named(tmp_path, charset, title, make):
@@ -56,21 +61,48 @@ def test_another_charset_is_refused_until_it_is_named(tmp_path, charset, title, 
 
 
 @pytest.mark.parametrize("title", MARC8)
-def test_one_marc8_record_loads_whatever_its_leader_says(store, title):
-    assert titles(store(marc21("x", title, "a"))) == [MARC8[title]]
+def test_one_marc8_record_loads_whatever_its_leader_says(tmp_path, title):
+    file = write_marc(tmp_path / "in.mrc", [marc21("x", title, "a")])
+    assert srugate("load", tmp_path / "s.db", file).err == ""
+    assert titles(tmp_path / "s.db") == [MARC8[title]]
 
 
-def test_a_doubtful_record_is_believed_in_a_file_of_marc8(tmp_path):
+def test_an_unsure_record_is_believed_in_a_file_of_marc8(tmp_path):
     file = write_marc(tmp_path / "in.mrc", [BEDRICH, *SURE])
-    assert "check record 1: its field 245" in srugate("load", tmp_path / "s.db", file).err
+    assert srugate("load", tmp_path / "s.db", file).err == ""
     assert titles(tmp_path / "s.db") == ["Bedřich Smetana", *MARC8.values()]
 
 
-def test_a_doubtful_record_alone_needs_marc8_to_be_named(tmp_path):
-    file = write_marc(tmp_path / "in.mrc", [BEDRICH])
-    assert "marc-8" in srugate("load", tmp_path / "s.db", file, status=1).err
+@pytest.mark.parametrize("marc, title", [
+    (BEDRICH, "Bedřich Smetana"), (STRAY, "Be bop"), (marc21("x", b"Ha\xe9sek"), "Hašek"),
+    (marc21("x", b"Pre\xe2face"), "Pref́ace")], ids=["Bedřich", "stray", "Hašek", "late accent"])
+def test_a_doubtful_record_alone_is_loaded_with_a_warning(tmp_path, marc, title):
+    file = write_marc(tmp_path / "in.mrc", [marc])
+    warning = srugate("load", tmp_path / "s.db", file).err
+    assert "check record 1" in warning and "--charset" in warning
+    assert titles(tmp_path / "s.db") == [title]
     assert srugate("load", "--charset", "marc-8", tmp_path / "s.db", file).err == ""
-    assert titles(tmp_path / "s.db") == ["Bedřich Smetana"]
+
+
+def test_a_note_in_another_charset_is_more_than_a_stray_byte(tmp_path):
+    file = write_marc(tmp_path / "in.mrc", [record(
+        "001 n", "245 00 $aParis", "520    $aAprès la fête".encode("latin-1"), coding=" ")])
+    assert "its field 520" in srugate("load", tmp_path / "s.db", file, status=1).err
+
+
+def test_a_majority_of_marc8_does_not_vouch_for_the_rest_of_a_file(tmp_path):
+    french = [marc21(f"l{n}", title.encode("latin-1"))
+              for n, title in enumerate(["Les misérables", "Poésie"])]
+    file = write_marc(tmp_path / "in.mrc", [*SURE[:7], *french, *SURE[7:]])
+    done = srugate("load", tmp_path / "s.db", file, status=1)
+    assert "2 skipped" in done.out and "--charset" in done.err
+    assert titles(tmp_path / "s.db") == list(MARC8.values())
+
+
+def test_a_rare_record_in_another_charset_is_loaded_and_named(tmp_path):
+    file = write_marc(tmp_path / "in.mrc", [*numbered("t", 20), *SURE, MISERABLES])
+    warning = srugate("load", tmp_path / "s.db", file).err
+    assert f"check record {21 + len(SURE)}: its field 245" in warning and "--charset" in warning
 
 
 def test_what_looks_like_marc8_by_chance_is_refused_with_the_rest_of_its_file(tmp_path):
@@ -120,7 +152,8 @@ def catalogue(tmp_path_factory):
     with Zebra(folder / "zebra",
                latin=write_marc(folder / "latin.mrc", [marc21("a", b"Les amis"), MISERABLES]),
                marc8=write_marc(folder / "marc8.mrc", [
-                   BEDRICH, *(marc21(n, b"Smetana " + t) for n, t in enumerate(MARC8))])) as zebra:
+                   BEDRICH, STRAY, MISERABLES,
+                   *(marc21(n, b"Smetana " + t) for n, t in enumerate(MARC8))])) as zebra:
         yield zebra
 
 
@@ -133,10 +166,32 @@ def test_a_target_in_another_charset_is_reported(serve, catalogue):
     assert gateway.search("les", "set").hits[1].marc[1] == "245 00 $aLes misérables"
 
 
-def test_a_target_that_has_shown_marc8_is_believed_from_then_on(serve, catalogue):
+@pytest.mark.parametrize("earlier", ["smetana", "les"])
+def test_each_record_of_a_target_is_judged_alone(serve, catalogue, earlier):
     gateway = serve({"z": catalogue.url("marc8")})
-    assert len(gateway.found("smetana")) == 1 + len(MARC8)
-    assert gateway.search("rec.id=b").hits[0].marc[1] == "245 00 $aBedřich Smetana"
+    gateway.search(earlier, count=50)
+    for id, title in enumerate(MARC8.values()):
+        reply = gateway.search(f"rec.id={id}")
+        assert reply.hits[0].marc[1] == f"245 00 $aSmetana {title}"
+        assert not reply.sources["z"].text
+
+    reply = gateway.search("rec.id=b")
+    assert reply.hits[0].marc[1] == "245 00 $aBedřich Smetana"
+    assert "set the source's charset" in reply.sources["z"].text
+
+    reply = gateway.search("bop")
+    assert reply.ids == ["n"] and reply.sources["z"].get("repairs") == "1"
+
+    reply = gateway.search("smetana or les", count=50)
+    assert len(reply.ids) == 1 + len(MARC8) and "m" not in reply.ids
+    assert reply.sources["z"].get("skipped") == "1"
+
+
+def test_the_command_line_names_the_charset_for_a_doubtful_record(catalogue):
+    done = srugate("search", "-s", catalogue.url("marc8"), "-f", "json", "rec.id=b")
+    found = json.loads(done.raw)
+    assert found["complete"] and "charset" in found["sources"][0]["message"]
+    assert "set the source's charset" in done.err
 
 
 @pytest.fixture
@@ -168,6 +223,14 @@ def test_a_mirror_does_not_store_a_marc_column_in_another_charset(table, tmp_pat
                                               "s": {"url": "sqlite:s.db", "harvest": "t"}}}))
     assert "set the source's charset" in srugate("harvest", "-c", config).err
     assert titles(tmp_path / "s.db") == ["Les amis"]
+
+
+def test_a_mirror_names_a_doubtful_row(table, tmp_path):
+    config = tmp_path / "mirror.yaml"
+    config.write_text(json.dumps({"sources": {"t": table(BEDRICH),
+                                              "s": {"url": "sqlite:s.db", "harvest": "t"}}}))
+    assert "check row 0" in srugate("harvest", "-c", config).err
+    assert titles(tmp_path / "s.db") == ["Bedřich Smetana"]
 
 
 def probed(target):

@@ -2,6 +2,7 @@
 
 #include "backends/sql/table/judge.h"
 #include "backends/sql/table/rows.h"
+#include "records/charset_doubt.h"
 
 #include <string.h>
 
@@ -29,7 +30,7 @@ typedef struct {
     sorter *sorter;
     GArray *rows;
     size_t seen;
-    size_t doubtful; /* rows that may have been searched in the wrong charset */
+    charset_tally charset; /* of the rows that were read before any was a hit */
     size_t unreadable;
     diag *problem;
 } lister;
@@ -106,11 +107,6 @@ static char *rank_key(lister *self, record *row)
     return g_strdup_printf("%010ld", title ? g_utf8_strlen(title, -1) : G_MAXINT32);
 }
 
-static charset_tally *charset_of(const lister *self)
-{
-    return &self->search->cursor.source->charset;
-}
-
 /* A record that cannot be read is kept only where it is sure, to be reported when it is reached. */
 static void take_row(lister *self, db *db)
 {
@@ -120,8 +116,8 @@ static void take_row(lister *self, db *db)
                                 : NULL;
     self->seen++;
     self->unreadable += !is_sure && !row;
-    if (row && !is_sure && !charset_tally_is_settled(charset_of(self)))
-        self->doubtful += charset_tally_add(charset_of(self), row) != NULL;
+    if (row && !is_sure && self->rows->len == 0)
+        charset_tally_add(&self->charset, row);
     if (row && !is_sure)
         judge_take(self->judge, row);
     if (!is_sure && !(row && judge_finds(self->judge, self->search->condition)))
@@ -264,7 +260,8 @@ bool table_list_hits(sql_job *job, db *db, const table_layout *layout, GError **
     if (hits == 0 && self.unreadable > 0 && self.unreadable == self.seen)
         diag_set(&self.problem, DIAG_SYSTEM, NULL,
                  "the rows that may be hits hold no MARC that can be read");
-    else if (hits == 0 && self.doubtful > 0 && !charset_tally_confirms(charset_of(&self)))
+    else if (hits == 0 && self.charset.of[CHARSET_WRONG] > 0 &&
+             !charset_tally_confirms(&self.charset))
         diag_set(&self.problem, DIAG_SYSTEM, NULL,
                  "rows that may be hits are in an unknown charset; " CHARSET_SETTING_ADVICE);
     job->batch.problem = g_steal_pointer(&self.problem);

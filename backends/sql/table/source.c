@@ -41,7 +41,6 @@ static bool answer(sql_job *job, db *db, GError **error)
         if (!rows_deliver(db, layout, ids, count, &job->batch, error))
             return false;
     }
-    batch_check_charset(&job->batch, 0, &self->sql.source.charset);
     return true;
 }
 
@@ -95,6 +94,7 @@ const backend backend_table = {
     .name = "table",
     .language = "sql",
     .claims = claims,
+    .doubts_charset = true,
     .keys = "user password connections table id fields marc charset syntax",
     .open = open_table,
     .close = close_table,

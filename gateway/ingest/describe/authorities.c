@@ -116,7 +116,7 @@ static bool add_file(authorities *self, const char *path, GError **error)
         return false;
     if (fault)
         return error_fail(error, "%s", fault->message);
-    if (!charset_tally_confirms(&self->charset))
+    if (!charset_tally_confirms(&self->charset) || charset_tally_refutes(&self->charset))
         return error_fail(error, "it is not UTF-8, and does not look like MARC-8; convert it with "
                                  "\"yaz-marcdump -f CHARSET -t utf-8 -o marc\"");
     return self->entries->len > before ||

@@ -3,8 +3,10 @@
 #include "backends/sql/address.h"
 #include "backends/sql/table/rows.h"
 #include "base/error.h"
+#include "base/log.h"
 #include "base/moment.h"
 #include "gateway/ingest/harvest/origin.h"
+#include "records/charset_doubt.h"
 
 enum { ROWS_IN_PAGE = 1000 };
 
@@ -15,7 +17,7 @@ typedef struct {
     table_layout *layout;
     GPtrArray *ids;
     guint next;
-    charset_tally charset;
+    bool has_warned; /* of a doubtful charset */
     size_t nameless; /* rows without an id, which have yet to be reported */
 } mirror;
 
@@ -50,6 +52,19 @@ static harvest_entry read_entry(arena *arena, const char *id, const delivery *ro
     return entry;
 }
 
+static void check_charset(mirror *self, arena *arena, harvest_entry *entry)
+{
+    charset_doubt doubt = charset_doubt_of(entry->record);
+    if (doubt.verdict == CHARSET_WRONG) {
+        entry->fault = arena_printf(arena, "%s; " CHARSET_SETTING_ADVICE, doubt.why);
+        g_clear_pointer(&entry->record, record_free);
+    } else if (doubt.why && !self->has_warned) {
+        self->has_warned = true;
+        log_line("source \"%s\": check row %s: %s; if its text is wrong, " CHARSET_SETTING_ADVICE,
+                 self->options.settings->table->name, entry->identifier, doubt.why);
+    }
+}
+
 static bool read_page(origin *origin, const harvest_position *at, harvest_page *page,
                       GError **error)
 {
@@ -65,10 +80,11 @@ static bool read_page(origin *origin, const harvest_position *at, harvest_page *
     bool is_read = db_begin(self->db, limit_of(self), error) &&
                    rows_deliver(self->db, self->layout, ids, count, &rows, error);
     db_end(self->db);
-    batch_check_charset(&rows, 0, &self->charset);
     for (size_t i = 0; is_read && i < count; i++) {
         harvest_entry entry =
             read_entry(page->arena, ids[i], &g_array_index(rows.deliveries, delivery, i));
+        if (entry.record)
+            check_charset(self, page->arena, &entry);
         g_array_append_val(page->entries, entry);
     }
     for (; self->nameless > 0; self->nameless--)
