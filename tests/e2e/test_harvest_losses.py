@@ -13,7 +13,7 @@ from support.harvester import Harvester, make_like_first_release
 from support.oai import entry, page, repository
 
 
-def titled(count, first=0, title="Title", prefix="oai:old.example.org:"):
+def titled(count, first=0, title="A history of the county, part", prefix="oai:old.example.org:"):
     return {f"{prefix}{n}": f"{title} {n}" for n in range(first, first + count)}
 
 
@@ -207,11 +207,12 @@ def test_a_repository_that_moves_keeps_its_records(publish, store_url, tmp_path,
     records = {**titled(20, 100, prefix=prefix), **titled(38, 2, prefix=prefix),
                prefix + "1": None, prefix + "5": "Corrected"}
     done = harvest.configure(publish(records, size=20).url)()
-    assert "takes them over" in done.err and "20 new" in done.out and "2 deleted" in done.out
-    assert harvest.titles() == sorted(filter(None, records.values()))
+    assert "takes them over" in done.err and "21 new" in done.out and "2 deleted" in done.out
+    assert harvest.titles() == sorted(filter(None, [*records.values(), *titled(1, 5).values()]))
+    assert "has left 1 record in" in done.err and "now deleted" in harvest("--accept-loss").err
     gateway = serve({"s": store_url})
     assert gateway.found("corrected") == gateway.found(f'rec.id="{prefix}5"') == [prefix + "5"]
-    assert {"oai:old.example.org:5", "-oai:old.example.org:0"} < set(oai.names(gateway))
+    assert {"oai:old.example.org:6", "-oai:old.example.org:0"} < set(oai.names(gateway))
 
 
 @pytest.mark.parametrize("size", [1, 3])
@@ -234,6 +235,30 @@ def test_another_repository_replaces_nothing(publish, harvest, old, new):
     assert harvest.titles() == sorted(title.strip() for title in [*old.values(), *new.values()])
 
 
+GENERIC = ["Editorial", "Contents", "Front matter", "Reviews", "Notes on contributors", "Cover"]
+
+
+@pytest.mark.parametrize("articles", [["On law", "On torts"], []])
+def test_generic_titles_are_no_sign_of_a_move(publish, harvest, articles):
+    old, new = GENERIC + ["On bees", "On wasps"], GENERIC + articles
+    for host, titles in ("old", old), ("new", new):
+        server = publish({f"oai:{host}.org:{n}": title for n, title in enumerate(titles)})
+        assert "takes them over" not in harvest.configure(server.url)().err
+    assert harvest.titles() == sorted(old + new)
+
+
+@pytest.mark.parametrize("were_both_listed", [False, True])
+def test_a_take_over_keeps_a_record_that_differs_from_its_successor(
+        publish, harvest, were_both_listed):
+    old = publish({**titled(9), "oai:old.example.org:9": "On bees"})
+    new = publish({**titled(9, prefix="oai:new.org:"), "oai:new.org:9": "On law"}, size=6)
+    harvest.configure([old.url, new.url][:1 + were_both_listed])()
+    assert "takes them over" in harvest.configure(new.url)().err
+    harvest("--full")
+    assert harvest.titles() == [*titled(9).values(), "On bees", "On law"]
+    assert "9 new, 0 changed, 1 unchanged" in harvest.configure([old.url, new.url])().out
+
+
 def test_two_addresses_are_two_repositories_until_one_is_removed(publish, store_url, tmp_path):
     old, new = publish(titled(30)), publish(titled(29))
     harvest = Harvester(tmp_path, store_url).configure([old.url, new.url])
@@ -246,13 +271,15 @@ def test_two_addresses_are_two_repositories_until_one_is_removed(publish, store_
 
 @pytest.mark.parametrize("host", ["old.example.org", "new.example.org"])
 def test_a_feed_that_moves_keeps_its_items(scripted_sru, harvest, host):
+    title = "News from the library, number"
+
     def feed(host, numbers):
-        items = "".join(f"<item><title>Item {n:02}</title><link>https://{host}/{n}</link></item>"
-                        for n in numbers)
+        items = "".join(f"<item><title>{title} {n:02}</title>"
+                        f"<link>https://{host}/{n}</link></item>" for n in numbers)
         return scripted_sru(answer=lambda _: f'<rss version="2.0"><channel>{items}</channel></rss>')
     harvest.configure(feed("old.example.org", range(20)).url)()
     harvest.configure(feed(host, range(18, 22)).url)()
-    assert harvest.titles() == [f"Item {n:02}" for n in range(22)]
+    assert harvest.titles() == [f"{title} {n:02}" for n in range(22)]
 
 
 def test_a_table_that_is_renamed_keeps_its_rows(sqlite, harvest):
@@ -262,8 +289,8 @@ def test_a_table_that_is_renamed_keeps_its_rows(sqlite, harvest):
     source = table.source("t", fields={"title": "title"})
     harvest.configure("before", before=source)()
     table.run("DELETE FROM t WHERE id = 5; UPDATE t SET title = 'Changed' WHERE id = 1;")
-    assert "0 new, 1 changed, 1098 unchanged, 1 deleted" in harvest.configure(
+    assert "1 new, 0 changed, 1098 unchanged, 1 deleted" in harvest.configure(
         "after", after=source)().out
     assert "1099 new" in harvest.configure("other", other=table.source(
         "t", fields={"title": "other"}))().out
-    assert len(harvest.titles()) == 2 * 1099
+    assert len(harvest.titles()) == 2 * 1099 + 1

@@ -73,3 +73,8 @@ bool held_agrees(const held_item *held, const filing *other)
     }
     return true;
 }
+
+bool held_is_same(const held_item *held, const held_item *other)
+{
+    return held->digest == other->digest || held_agrees(held, &other->under);
+}

@@ -24,3 +24,6 @@ bool held_any_provenance(db *db, bool *has_any, GError **error);
 
 /* Whether both have the same title, and neither's creator or date contradicts the other's. */
 bool held_agrees(const held_item *held, const filing *other);
+
+/* Whether both have the same bytes, or agree in that way. */
+bool held_is_same(const held_item *held, const held_item *other);

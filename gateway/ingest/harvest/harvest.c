@@ -159,7 +159,8 @@ static bool store_page(harvester *self, const harvest_page *page, gint64 asked_a
 {
     harvest_state *state = &self->state;
     if (!store_writer_begin(self->writer, error) ||
-        (state->is_full && !move_detect(&self->intake, page, error)) ||
+        (state->is_full && !move_detect(&self->intake, page, NULL, error)) ||
+        !move_check_successors(&self->intake, page, error) ||
         !intake_page(&self->intake, page, error))
         return false;
     state->started = state->started ? state->started : page->date > 0 ? page->date : asked_at;
@@ -261,10 +262,10 @@ static bool prepare_run(harvester *self, GError **error)
     if (!store_writer_begin(self->writer, error) ||
         !intake_start(&self->intake, self->arena, error))
         return false;
-    guint before = self->intake.others->len;
-    if (!move_detect(&self->intake, NULL, error))
+    bool has_moved = false;
+    if (!move_detect(&self->intake, NULL, &has_moved, error))
         return false;
-    if (self->intake.others->len < before)
+    if (has_moved)
         self->state.since = self->state.is_running = 0;
     return harvest_state_save(self->writer->db, &self->state, error) &&
            store_writer_commit(self->writer, error);
