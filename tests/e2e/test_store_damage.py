@@ -139,6 +139,26 @@ def test_an_export_names_a_record_whose_bytes_have_changed_and_gives_the_rest(db
     assert done.raw.count(b"\x1d") == 249 and b"Cannon" not in done.raw
 
 
+@pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
+def test_an_export_gives_what_is_left_and_fails_if_records_are_missing(request, tmp_path, kind):
+    database = request.getfixturevalue(kind).new()
+    srugate("load", database.url, write_marc(tmp_path / "in.mrc", numbered("n", 10)))
+    database.run("SET search_path = srugate;" * (kind == "postgresql")
+                 + "DELETE FROM records WHERE id IN (1, 5, 10)")
+    done = srugate("export", "-f", "marc", database.url, status=1)
+    assert "the store is damaged (only 7 of its 10 records" in done.err
+    assert done.raw.count(b"\x1d") == 7
+
+
+def test_an_export_gives_every_record_though_it_cannot_count_them(db):
+    with closing(sqlite3.connect(db)) as connection, open(db, "r+b") as file:
+        for page, in connection.execute(
+                "SELECT rootpage FROM sqlite_schema WHERE tbl_name = 'items'").fetchall():
+            os.pwrite(file.fileno(), bytes(PAGE), (page - 1) * PAGE)
+    done = srugate("export", "-f", "marc", db, status=1)
+    assert "records may be missing" in done.err and done.raw.count(b"\x1d") == 250
+
+
 @pytest.mark.parametrize("length, cause", [
     (-100, "is damaged"), (5 * PAGE, "is damaged"), (50, "is damaged"), (0, "is empty"),
     (None, "no such store")])
