@@ -210,6 +210,22 @@ def test_a_server_in_mid_harvest_leaves_the_new_store_whole(db, new, load, serve
     assert_holds(db, NEW + MORE)
 
 
+@pytest.mark.parametrize("put", [os.rename, shutil.copyfile])
+@pytest.mark.parametrize("reply", [oai.page([oai.entry("h2", "Late")]), oai.error("badArgument")],
+                         ids=["page", "error"])
+def test_a_harvest_does_not_note_its_failure_in_the_new_store(db, new, scripted_sru, tmp_path, put,
+                                                              reply):
+    before = new.read_bytes()
+
+    def lists(_):
+        put(new, db)
+        return reply
+    source = {"url": f"sqlite:{db}", "harvest": scripted_sru(answer=oai.repository(lists)).url}
+    config = saved(tmp_path / "c.yaml", json.dumps({"sources": {"s": source}}))
+    srugate("harvest", "-c", config, status=1)
+    assert db.read_bytes() == before
+
+
 def test_an_idle_server_sees_a_store_of_the_same_size_copied_over(db, load, serve, tmp_path):
     load(tmp_path / "twin.db", numbered("own", 30))
     gateway = serve({"s": f"sqlite:{db}"}, limits=FRESH)

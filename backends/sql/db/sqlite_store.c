@@ -163,3 +163,9 @@ bool db_sqlite_has_checksums(db *db)
     const sqlite_connection *self = (sqlite_connection *)db;
     return self->guard && guard_has_checksums(self->guard);
 }
+
+bool db_sqlite_is_replaced(db *db)
+{
+    sqlite_connection *self = (sqlite_connection *)db;
+    return self->guard && guard_is_replaced(self->guard);
+}

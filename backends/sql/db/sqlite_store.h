@@ -24,3 +24,6 @@ db *db_sqlite_copy_table(db *db, const char *table, GError **error);
 bool db_sqlite_check(db *db, GError **error);
 
 bool db_sqlite_has_checksums(db *db);
+
+/* Whether another file has taken the place of the one that was opened. */
+bool db_sqlite_is_replaced(db *db);

@@ -1,5 +1,6 @@
 #include "backends/sql/store/writer.h"
 
+#include "backends/sql/db/sqlite_store.h"
 #include "backends/sql/store/store.h"
 #include "backends/sql/store/titles.h"
 #include "base/moment.h"
@@ -100,6 +101,11 @@ bool store_writer_settle(store_writer *writer, GError **error)
     if (store_writer_begin(writer, NULL) && store_writer_commit(writer, NULL))
         engine->tidy(writer->db, writer->last_id > 2 * writer->earlier_ids);
     return !engine->checkpoint || engine->checkpoint(writer->db, error);
+}
+
+bool store_writer_is_replaced(const store_writer *writer)
+{
+    return store_engine_of(writer->db) == &store_in_sqlite && db_sqlite_is_replaced(writer->db);
 }
 
 store_entry store_writer_prepare(store_writer *writer, record *record)

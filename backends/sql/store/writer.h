@@ -27,6 +27,9 @@ bool store_writer_commit(store_writer *writer, GError **error);
 /* Call it after the last commit, and report success only if it succeeds. */
 bool store_writer_settle(store_writer *writer, GError **error);
 
+/* Whether its address now stands for another store. This may be asked after a failure too. */
+bool store_writer_is_replaced(const store_writer *writer);
+
 store_entry store_writer_prepare(store_writer *writer, record *record);
 
 /* A record's rows, which items.h publishes. `*id` is the record to replace, or 0 for a new one. */

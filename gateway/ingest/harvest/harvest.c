@@ -324,6 +324,7 @@ static char *run_claimed(const harvest_order *order, GError **error)
     if (self.origin)
         self.origin->close(self.origin);
     bool had_store = self.writer;
+    bool has_same_store = had_store && !store_writer_is_replaced(self.writer);
     g_clear_pointer(&self.writer, store_writer_free);
     g_free(self.token);
     g_clear_pointer(&self.intake.others, g_array_unref);
@@ -331,7 +332,7 @@ static char *run_claimed(const harvest_order *order, GError **error)
         secret_hide(&(*error)->message,
                     (order->settings->table ? order->settings->table : order->store)->secrets,
                     NULL);
-    if (!has_worked && had_store && !*order->cancelled)
+    if (!has_worked && has_same_store && !*order->cancelled)
         note_failure(order, (*error)->message);
     if (!has_worked)
         g_prefix_error(error, "%s: ", had_store ? order->settings->label : "the store");
