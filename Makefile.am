@@ -158,6 +158,7 @@ libsrugate_a_SOURCES = \
 	gateway/config/settings.c gateway/config/settings.h \
 	gateway/config/source_entry.c gateway/config/source_entry.h \
 	gateway/config/store_rights.c gateway/config/store_rights.h \
+	gateway/config/twins.c gateway/config/twins.h \
 	gateway/config/values.c gateway/config/values.h \
 	gateway/config/yaml_file.c gateway/config/yaml_file.h \
 	gateway/ingest/describe/authorities.c gateway/ingest/describe/authorities.h \
@@ -371,6 +372,7 @@ unit_tests_SOURCES = \
 	tests/unit/records.c \
 	tests/unit/resolver.c \
 	tests/unit/simulation.c tests/unit/simulation.h \
+	tests/unit/twins.c \
 	tests/unit/unit.h \
 	tests/unit/xml.c
 

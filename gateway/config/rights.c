@@ -1,13 +1,9 @@
 #include "gateway/config/rights.h"
 
-#include "backends/sql/db/db.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "gateway/config/credentials.h"
-
-#include <stdint.h>
-#include <string.h>
-#include <sys/stat.h>
+#include "gateway/config/twins.h"
 
 /* A caller must meet each rule of a list. */
 struct access_rule {
@@ -56,20 +52,6 @@ static name_list stated_groups(config *self, const source_settings *source)
     return own->allow ? own->allow : groups;
 }
 
-/* One spelling of an address. It errs towards taking two for the same. */
-static char *plain_address(const source_settings *source)
-{
-    const char *path = db_sqlite_path(source->url) ? db_sqlite_path(source->url) : source->url;
-    struct stat file;
-    if (*path == '/' && stat(path, &file) == 0)
-        return g_strdup_printf("%ju %ju", (uintmax_t)file.st_dev, (uintmax_t)file.st_ino);
-    g_autofree char *lower = g_ascii_strdown(source->url, -1);
-    g_auto(GStrv) parts = g_regex_split_simple(
-        "^(?:[a-z0-9.]+://|tcp:|ssl:)|:(?:210|80|443|5432)(?=/|$)|/(?:default)?$", lower,
-        G_REGEX_RAW, 0);
-    return g_strjoinv("", parts);
-}
-
 typedef struct {
     config *config;
     GHashTable
@@ -79,12 +61,8 @@ typedef struct {
 static GHashTable *name_twins(const GPtrArray *sources)
 {
     GHashTable *names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    for (guint i = 0; i < sources->len; i++) {
-        const source_settings *each = sources->pdata[i];
-        g_autofree char *address = plain_address(each);
-        g_autofree char *table = g_ascii_strdown(each->table.name ? each->table.name : "", -1);
-        g_hash_table_insert(names, (void *)each, g_strjoin("\n", address, table, each->user, NULL));
-    }
+    for (guint i = 0; i < sources->len; i++)
+        g_hash_table_insert(names, sources->pdata[i], twin_key(sources->pdata[i]));
     return names;
 }
 

@@ -95,6 +95,25 @@ def test_a_link_to_a_restricted_file_is_as_restricted(serve, store, tmp_path, li
     assert status(gateway, "/opensearch/link") == 403
 
 
+def test_a_server_is_restricted_under_another_name_for_loopback(serve, scripted_sru):
+    url, other = (scripted_sru(answer=lambda _: "").url for _ in range(2))
+    gateway = serve({"s": {"url": url, "allow": "staff"}, "other": other,
+                     "twin": url.replace("127.0.0.1", "LocalHost")})
+    assert [status(gateway, f"/opensearch/{name}") for name in ("twin", "other")] == [403, 200]
+
+
+def test_a_postgresql_store_is_restricted_under_every_spelling_of_its_address(serve, postgresql):
+    database, other = postgresql.new(), postgresql.new()
+    url, name = database.url, database.name
+    spellings = {"a": url.replace("postgresql:", "postgres:") + "&connect_timeout=5",
+                 "b": url.replace(f"/{name}?", f"/?dbname={name}&"),
+                 "c": url.replace("owner@", "") + "&user=owner",
+                 "d": url.replace("&port=5432", "")}
+    gateway = serve({"s": {"url": url, "allow": "staff"}, "other": other.url, **spellings})
+    assert [status(gateway, f"/opensearch/{each}") for each in [*spellings, "other"]] == [
+        403, 403, 403, 403, 200]
+
+
 WAYS = ["/sru/s?query=row", "/sru?query=row", "/sru/s?scanClause=title%3Da", "/feed?query=row",
         "/oai/s?verb=ListRecords&metadataPrefix=oai_dc", "/openurl?isbn=0306406152", "/?query=row",
         "/record?source=s&id=1", "/export?query=row&format=ris"]
