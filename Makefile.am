@@ -14,6 +14,7 @@ noinst_LIBRARIES = libsrugate.a libsoap.a
 TESTS = unit-tests
 
 srugate_SOURCES = \
+	gateway/cli/backup.c \
 	gateway/cli/check.c \
 	gateway/cli/command.c gateway/cli/command.h \
 	gateway/cli/cql.c \

@@ -82,13 +82,10 @@ static db *open_scratch(GError **error)
     return db_open(&(db_address){.url = "sqlite:", .access = DB_SCRATCH}, (db_limit){0}, error);
 }
 
-db *db_sqlite_copy(db *db, GError **error)
+static bool copy_pages(db *from, db *to, GError **error)
 {
-    sqlite_connection *self = (sqlite_connection *)db;
-    g_autoptr(db) copy = open_scratch(error);
-    if (!copy)
-        return NULL;
-    sqlite_connection *target = (sqlite_connection *)copy;
+    sqlite_connection *self = (sqlite_connection *)from;
+    sqlite_connection *target = (sqlite_connection *)to;
     sqlite3_backup *backup = sqlite3_backup_init(target->handle, "main", self->handle, "main");
     int result = backup ? SQLITE_OK : SQLITE_ERROR;
     while (result == SQLITE_OK && !sqlite_must_stop(self))
@@ -99,7 +96,26 @@ db *db_sqlite_copy(db *db, GError **error)
         sqlite_fail(self);
     else if (result != SQLITE_DONE)
         sqlite_fail(target);
-    return db_has_worked(db, error) && db_has_worked(copy, error) ? g_steal_pointer(&copy) : NULL;
+    return db_has_worked(from, error) && db_has_worked(to, error);
+}
+
+db *db_sqlite_copy(db *db, GError **error)
+{
+    g_autoptr(db) copy = open_scratch(error);
+    return copy && copy_pages(db, copy, error) ? g_steal_pointer(&copy) : NULL;
+}
+
+/* VACUUM makes room for a checksum in each page, which an empty file gets as it is written. */
+bool db_sqlite_save(db *copy, const char *path, const char *script, GError **error)
+{
+    sqlite3_file_control(((sqlite_connection *)copy)->handle, "main", SQLITE_FCNTL_RESERVE_BYTES,
+                         &(int){PAGE_CHECKSUM_SIZE});
+    if (!db_run(copy, "VACUUM", error) || !db_run(copy, script, error))
+        return false;
+    g_autofree char *url = g_strconcat("sqlite:", path, NULL);
+    g_autoptr(db) file =
+        db_open(&(db_address){.url = url, .access = DB_WRITE_STORE}, (db_limit){0}, error);
+    return file && copy_pages(copy, file, error);
 }
 
 static bool copy_definition(db *from, db *to, const char *table, GError **error)

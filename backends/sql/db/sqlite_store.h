@@ -20,6 +20,10 @@ bool db_sqlite_checkpoint(db *db, GError **error);
 db *db_sqlite_copy(db *db, GError **error);
 db *db_sqlite_copy_table(db *db, const char *table, GError **error);
 
+/* Writes a private copy into an empty file, with checksums. That renumbers rows which have no
+ * key, so it runs the script on the copy afterwards. */
+bool db_sqlite_save(db *copy, const char *path, const char *script, GError **error);
+
 /* SQLite's own check of every table and index. */
 bool db_sqlite_check(db *db, GError **error);
 

@@ -3,6 +3,12 @@
 #include "backends/sql/db/sqlite_store.h"
 #include "backends/sql/store/store.h"
 #include "backends/sql/store/titles.h"
+#include "base/error.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 /* Each of these has one row for each record. */
 static const struct {
@@ -126,4 +132,43 @@ bool store_verify(db_address address, db_limit to_connect, store_summary *summar
         return false;
     g_autoptr(db) copy = self.copy;
     return !copy || check_copy(copy, summary, error);
+}
+
+static bool create_like(const char *path, const char *model, GError **error)
+{
+    struct stat like;
+    int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (file < 0)
+        return error_fail(error, "cannot create %s: %s", path, g_strerror(errno));
+    /* Only root may give a file away, and the model's group may be another than the user's. */
+    if (stat(model, &like) == 0) {
+        bool has_group = fchown(file, like.st_uid, like.st_gid) == 0 ||
+                         fchown(file, (uid_t)-1, like.st_gid) == 0;
+        fchmod(file, (like.st_mode & (has_group ? 0666 : 0606)) | 0600);
+    }
+    close(file);
+    return true;
+}
+
+/* The pages are laid out anew, so the stamp changes: no -wal of the store may fit the new file. */
+static bool save_checked(const char *url, const char *path, store_summary *summary, GError **error)
+{
+    verification self = {summary, NULL};
+    if (!store_read((db_address){.url = url}, (db_limit){0}, check_or_copy, &self, error))
+        return false;
+    g_autoptr(db) copy = self.copy;
+    return check_copy(copy, summary, error) &&
+           db_sqlite_save(copy, path, "UPDATE about SET rowid = random() & 0x7fffffffffffffff",
+                          error);
+}
+
+bool store_back_up(const char *url, const char *path, store_summary *summary, GError **error)
+{
+    *summary = (store_summary){0};
+    if (!create_like(path, db_sqlite_path(url), error))
+        return false;
+    bool is_saved = save_checked(url, path, summary, error);
+    if (!is_saved)
+        unlink(path);
+    return is_saved;
 }
