@@ -52,9 +52,10 @@ static bool export_rows(exporter *self, db *store, GError **error)
                       found, self->listed);
 }
 
+/* Reading `items` would lock it in PostgreSQL, where a store's first harvest must alter it. */
 static bool count_listed(exporter *self, db *store, GError **error)
 {
-    return db_one_number(store, "SELECT count(record) FROM items", &self->listed, error);
+    return db_one_number(store, "SELECT count(*) FROM filing", &self->listed, error);
 }
 
 /* An open transaction keeps a load's changes out of an SQLite store's own file, and whoever takes

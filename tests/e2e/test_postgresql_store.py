@@ -5,8 +5,9 @@ import subprocess
 
 import pytest
 
-from support import DEMO, PROGRAM
+from support import DEMO, PROGRAM, oai
 from support.gateway import srugate
+from support.harvester import Harvester
 from support.marc import book, numbered, record, write_marc
 
 
@@ -56,3 +57,14 @@ def test_searches_go_on_during_a_load_and_a_killed_one_leaves_no_trace(serve, po
 def test_a_password_reaches_no_message(tmp_path):
     for url in "postgresql://me:se/cret@/x", f"postgresql://me:secret@/x?host={tmp_path}":
         assert "cret" not in srugate("export", url, status=1).err
+
+
+def test_an_export_does_not_hold_up_a_first_harvest(postgresql, scripted_sru, tmp_path):
+    url = postgresql.new().url
+    srugate("load", url, write_marc(tmp_path / "in.mrc", [
+        book(f"b{n}", "Long", "500    $a" + "note " * 1900) for n in range(20)]))
+    server = scripted_sru(answer=oai.repository(lambda _: oai.page([oai.entry("h", "New")])))
+    with subprocess.Popen([PROGRAM, "export", url], stdout=subprocess.PIPE) as export:
+        export.stdout.read(1)
+        assert "1 new" in Harvester(tmp_path, url).configure(server.url)().out
+        assert export.stdout.read().count(b"</record>") == 20

@@ -153,7 +153,7 @@ def test_an_export_gives_what_is_left_and_fails_if_records_are_missing(request, 
 def test_an_export_gives_every_record_though_it_cannot_count_them(db):
     with closing(sqlite3.connect(db)) as connection, open(db, "r+b") as file:
         for page, in connection.execute(
-                "SELECT rootpage FROM sqlite_schema WHERE tbl_name = 'items'").fetchall():
+                "SELECT rootpage FROM sqlite_schema WHERE tbl_name = 'filing'").fetchall():
             os.pwrite(file.fileno(), bytes(PAGE), (page - 1) * PAGE)
     done = srugate("export", "-f", "marc", db, status=1)
     assert "records may be missing" in done.err and done.raw.count(b"\x1d") == 250
