@@ -113,10 +113,11 @@ typedef struct source_settings {
     mapped_column *fields;
 } source_settings;
 
-/* How long a caller waits for a catalogue's session before it takes one from a caller with more. */
+/* How long a caller waits for a session or connection before it takes one from a caller with more.
+ */
 static inline milliseconds source_patience(const source_settings *source)
 {
-    return MIN(source->timeout / 4, 1000);
+    return CLAMP(source->timeout / 4, 1, 1000);
 }
 
 /* What readers are shown. */

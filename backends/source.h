@@ -48,6 +48,7 @@ typedef struct {
     record_original original; /* without a format, it is XML that has not been looked at */
     GArray *holdings;         /* any that came beside the record; or NULL */
     char *fault;              /* why there is no record; then `original` is empty */
+    bool is_outdated; /* it has been changed, and is no longer a hit or no longer sorts there */
 } delivery;
 
 /* An entry of an index. */
@@ -67,10 +68,11 @@ typedef enum {
 typedef struct {
     diag *problem; /* if the fetch failed; then the rest means nothing */
     size_t hits;
-    size_t reachable; /* the source gives nothing after this position, whatever it counts */
-    bool partial;     /* the source says that its search was cut short */
-    bool has_changed; /* the back end knows that the results are no longer what they were */
-    bool has_more;    /* it has stopped early, and the rest is to be had by another fetch */
+    size_t reachable;        /* the source gives nothing after this position, whatever it counts */
+    bool partial;            /* the source says that its search was cut short */
+    bool has_changed;        /* the back end knows that the results are no longer what they were */
+    bool is_from_new_search; /* which need not have found what the fetches before it did */
+    bool has_more;           /* it has stopped early, and the rest is to be had by another fetch */
     /* One for each position that was asked for and can be reached, in order. */
     GArray *deliveries;
     size_t size;         /* of their bytes */

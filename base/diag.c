@@ -55,3 +55,9 @@ bool diag_is_about_query(const diag *problem)
     return (problem->code >= DIAG_SYNTAX && problem->code <= DIAG_RESULT_SETS) ||
            (problem->code >= DIAG_SORT && problem->code <= DIAG_TWO_SORTS);
 }
+
+bool diag_is_about_request(const diag *problem)
+{
+    return diag_is_about_query(problem) || problem->code == DIAG_PARAMETER_VALUE ||
+           problem->code == DIAG_PARAMETER || problem->code == DIAG_START_OUT_OF_RANGE;
+}

@@ -93,3 +93,6 @@ char *diag_message(const diag *problem);
 
 /* Whether it objects to the query, as opposed to reporting a fault. */
 bool diag_is_about_query(const diag *problem);
+
+/* The same, or to the rest of the request, so that it is no use sending that again. */
+bool diag_is_about_request(const diag *problem);

@@ -102,8 +102,7 @@ static fair_ticket *next_of(const fair_queue *self, fair_caller *caller, millise
 /* Lower goes first. */
 static size_t priority_of(const fair_ticket *ticket)
 {
-    return 4 * ticket->caller->running + 2 * ticket->was_interrupted +
-           (ticket->state == TICKET_LATE);
+    return 2 * ticket->caller->running + (ticket->state == TICKET_LATE);
 }
 
 static bool goes_before(const fair_ticket *a, const fair_ticket *b)
@@ -159,31 +158,23 @@ static fair_ticket *choose_to_interrupt(const fair_queue *self)
     return chosen;
 }
 
-static bool may_interrupt(const fair_queue *self, const fair_ticket *waiting,
-                          const fair_ticket *running)
-{
-    milliseconds now = loop_now(self->loop);
-    if (now - waiting->since < self->rules.patience)
-        return false;
-    if (running->caller->running >= waiting->caller->running + 2)
-        return true;
-    /* With only one slot, long work would never end. */
-    return self->rules.long_run && self->slots > 1 && waiting->caller->running == 0 &&
-           !waiting->was_interrupted &&
-           (running->was_interrupted || now - running->since >= self->rules.long_run);
-}
-
-static void consider_interrupting(void *context)
+static void help_waiting(void *context)
 {
     fair_queue *self = context;
-    const fair_ticket *waiting = choose_next(self);
-    fair_ticket *running = choose_to_interrupt(self);
+    fair_ticket *waiting = choose_next(self);
     if (!waiting)
         return;
     timer_start(self->clock, self->rules.patience / 4 + 1);
-    if (running && !self->stopping && may_interrupt(self, waiting, running)) {
+    if (self->stopping || loop_now(self->loop) - waiting->since < self->rules.patience)
+        return;
+
+    fair_ticket *running = choose_to_interrupt(self);
+    if (running && running->caller->running >= waiting->caller->running + 2) {
         self->stopping = running;
         self->rules.interrupt(running->owner);
+    } else if (waiting->caller->running == 0 &&
+               self->running.length < self->slots + self->rules.spare_slots) {
+        start_ticket(self, waiting);
     }
 }
 
@@ -195,7 +186,7 @@ fair_queue *fair_queue_new(loop *loop, size_t slots, fair_rules rules)
                      .rules = rules,
                      .slots = slots,
                      .callers = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_caller),
-                     .clock = timer_new(loop, consider_interrupting, self)};
+                     .clock = timer_new(loop, help_waiting, self)};
     return self;
 }
 
@@ -229,14 +220,14 @@ static void begin_waiting(fair_queue *self, fair_ticket *ticket, bool is_first)
 void fair_queue_add(fair_queue *queue, fair_ticket *ticket, const char *caller)
 {
     ticket->caller = caller_named(queue, caller ? caller : "");
-    ticket->was_interrupted = false;
+
     begin_waiting(queue, ticket, false);
 }
 
 void fair_queue_put_back(fair_queue *queue, fair_ticket *ticket)
 {
     take_out(queue, ticket);
-    ticket->was_interrupted = true;
+
     begin_waiting(queue, ticket, true);
 }
 

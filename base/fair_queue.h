@@ -22,7 +22,7 @@ typedef struct {
     struct fair_caller *caller;
     GList link;
     milliseconds since;
-    bool was_interrupted;
+
 } fair_ticket;
 
 typedef struct {
@@ -31,8 +31,8 @@ typedef struct {
     loop_fn *interrupt;
     /* A caller that has waited this long interrupts one that has at least two slots more. */
     milliseconds patience;
-    /* Unless this is 0, a caller with no slot also interrupts any work that has run this long. */
-    milliseconds long_run;
+    /* If there is none, and it has no slot at all, it gets one of these further slots. */
+    size_t spare_slots;
 } fair_rules;
 
 fair_queue *fair_queue_new(loop *loop, size_t slots, fair_rules rules);

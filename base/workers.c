@@ -5,8 +5,6 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-enum { PATIENCE = 50, LONG_RUN = 500 };
-
 struct workers {
     fair_queue *queue;
     GThreadPool *threads;
@@ -71,16 +69,23 @@ static void on_bell(void *context)
         take_finished_job(self);
 }
 
-workers *workers_new(loop *loop, size_t threads)
+workers *workers_new_with_rules(loop *loop, size_t threads, milliseconds patience,
+                                size_t spare_threads)
 {
     workers *self = g_new0(workers, 1);
-    self->queue =
-        fair_queue_new(loop, threads, (fair_rules){start_job, interrupt_job, PATIENCE, LONG_RUN});
-    self->threads = g_thread_pool_new(run_job, self, (int)threads, false, NULL);
+    self->queue = fair_queue_new(
+        loop, threads,
+        (fair_rules){start_job, patience ? interrupt_job : NULL, patience, spare_threads});
+    self->threads = g_thread_pool_new(run_job, self, (int)(threads + spare_threads), false, NULL);
     self->finished = g_async_queue_new();
     self->bell = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
     self->bell_watch = watch_new(loop, self->bell, WATCH_READ, on_bell, self);
     return self;
+}
+
+workers *workers_new(loop *loop, size_t threads)
+{
+    return workers_new_with_rules(loop, threads, 0, 0);
 }
 
 void workers_free(workers *workers)

@@ -10,7 +10,10 @@
 typedef struct workers workers;
 typedef struct worker_job worker_job;
 
+/* The second is for work that can be interrupted: see fair_rules. */
 workers *workers_new(loop *loop, size_t threads);
+workers *workers_new_with_rules(loop *loop, size_t threads, milliseconds patience,
+                                size_t spare_threads);
 
 /* Waits for all submitted work, and calls its `finish`. Cancel what you can first. */
 void workers_free(workers *workers);

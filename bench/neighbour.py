@@ -24,7 +24,7 @@ from support.servers import Zebra
 
 NEEDS_DATA = True
 SECONDS = 12
-READER, NEIGHBOUR = "127.0.0.2", "127.0.0.3"
+READER = "127.0.0.2"
 
 # The figures of docs/deployment.md. The cap is on address space for data, which is larger.
 MOST_MIB, CAP_MIB, HEALTH_MS = 2048, 3072, 100
@@ -39,6 +39,7 @@ class Attack:
     request: callable
     database: str = "usual"  # the one that the reader searches meanwhile
     manner: str = "reads"  # or "idles", or "leaves"
+    addresses: int = 1
 
 
 def get(path, query, rest=""):
@@ -78,6 +79,8 @@ def attacks(word):
         Attack("startRecord=80000 in a merged list", 10,
                lambda n: get("/sru/twice", f"date > 1800 or w{n}", "&startRecord=80000")),
         Attack("masks on a store of 113,000", 40, lambda n: get("/sru/store", f"{masks} or w{n}")),
+        Attack("the same from 8 addresses", 40,
+               lambda n: get("/sru/store", f"{masks} or w{n}"), addresses=8),
         Attack("a prox of 1,000 clauses", 10,
                lambda n: get("/sru/z0", " prox ".join([word] * 999 + [f"w{n}"]))),
         Attack("facets over 150 identical catalogues", 10,
@@ -105,7 +108,7 @@ async def send(port, attack, number):
         client.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
     client.setblocking(False)
     with client:
-        client.bind((NEIGHBOUR, 0))
+        client.bind((f"127.0.1.{1 + number % attack.addresses}", 0))
         loop = asyncio.get_running_loop()
         await loop.sock_connect(client, ("127.0.0.1", port))
         await loop.sock_sendall(client, attack.request(number))

@@ -94,6 +94,14 @@ const char *holding_status_name(const holding *item)
     return names[item->status];
 }
 
+bool holdings_are_in(const marc_field *field)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        if (marc_is(field, kinds[i].tag))
+            return true;
+    return false;
+}
+
 size_t holdings_memory(const GArray *holdings)
 {
     enum { TEXTS_OVERHEAD = 64 };

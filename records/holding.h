@@ -21,6 +21,9 @@ void holdings_add(GArray **holdings, const holding *item);
 /* The same for each 852, Koha 952 and Alma AVA. */
 void holdings_add_from(GArray **holdings, const marc_record *marc);
 
+/* Whether the field is one of those. */
+bool holdings_are_in(const marc_field *field);
+
 /* About how many bytes they take. It takes NULL too. */
 size_t holdings_memory(const GArray *holdings);
 

@@ -21,11 +21,23 @@ static void put_back(sql_source *source, db *db)
         db_close(db);
 }
 
+/* Most searches of an SQLite store take milliseconds, and it has no server to protect. So a caller
+ * hardly waits there, even if each worker has a long search for another. */
+static workers *start_workers(const sql_source *source, loop *loop)
+{
+    enum { STORE_PATIENCE = 50, SPARE_FOR_EACH = 3 };
+    const source_settings *settings = source->source.settings;
+    size_t count = settings->connections;
+    if (source->address.access == DB_READ_STORE && db_kind_of(settings->url) == DB_SQLITE)
+        return workers_new_with_rules(loop, count, STORE_PATIENCE, SPARE_FOR_EACH * count);
+    return workers_new_with_rules(loop, count, source_patience(settings), 0);
+}
+
 bool sql_source_start(sql_source *source, loop *loop,
                       bool (*inspect)(sql_source *source, db *db, GError **error), GError **error)
 {
     const source_settings *settings = source->source.settings;
-    source->workers = workers_new(loop, settings->connections);
+    source->workers = start_workers(source, loop);
     source->idle = g_async_queue_new_full((GDestroyNotify)db_close);
 
     g_autoptr(GError) fault = NULL;

@@ -316,6 +316,7 @@ static void begin(server_search *search, size_t next, size_t last, batch_fn *don
     search->last = last;
     search->counted = false;
     search->batch = batch_empty();
+    search->batch.is_from_new_search = next > 1;
     search->done = done;
     search->context = context;
     ask(search);

@@ -165,6 +165,7 @@ static void on_sorted(void *context, const session_reply *reply)
 static void take_result_set(target_search *search, const Z_SearchResponse *answer)
 {
     search->hits = MIN(*answer->resultCount, G_MAXINT32);
+    search->batch.is_from_new_search = search->first > 1;
     search->partial = answer->resultSetStatus && *answer->resultSetStatus < Z_SearchResponse_none;
     /* A search that is repeated must come in the order that it had. */
     if (search->next == 1)

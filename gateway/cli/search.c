@@ -10,6 +10,8 @@
 #include "records/openurl.h"
 #include "records/record_stream.h"
 
+#include <errno.h>
+
 static char *config_path;
 static char **source_names;
 static char *format_name;
@@ -106,8 +108,13 @@ static int print_page(void *context, const page *answer, bool is_last)
         print_hits(how, answer);
     if (explain)
         page_note_merges(answer, how->merges);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        log_line("cannot write the output: %s", g_strerror(errno));
+        clearerr(stdout);
+        return STATUS_FAILED;
+    }
     if (!is_last)
-        return ferror(stdout) ? STATUS_FAILED : STATUS_OK;
+        return STATUS_OK;
 
     int status = answer->problems->len == 0 ? end_list(how, answer) : fail_list(how, answer);
     /* Output for programs must stay what it is. */

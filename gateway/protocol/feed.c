@@ -19,9 +19,9 @@ typedef struct {
 static void refuse(exchange *exchange, const diag *problem)
 {
     g_autofree char *message = diag_message(problem);
-    bool is_clients = diag_is_about_query(problem) || problem->code == DIAG_PARAMETER_VALUE ||
-                      problem->code == DIAG_PARAMETER || problem->code == DIAG_START_OUT_OF_RANGE;
-    exchange_say(exchange, is_clients ? HTTP_BAD_REQUEST : HTTP_UNAVAILABLE, "%s", message);
+
+    exchange_say(exchange, diag_is_about_request(problem) ? HTTP_BAD_REQUEST : HTTP_UNAVAILABLE,
+                 "%s", message);
 }
 
 static void begin_reply(exchange *exchange, const char *digest)
@@ -29,7 +29,7 @@ static void begin_reply(exchange *exchange, const char *digest)
     const char *tag = arena_printf(exchange->arena, "\"%s\"", digest);
     const char *known = exchange->header(exchange, "If-None-Match");
     exchange_add_header(exchange, "ETag", tag);
-    /* The server leaves the body out of a 304. */
+
     exchange_begin(exchange,
                    strstr(known, tag) || g_str_equal(known, "*") ? HTTP_NOT_MODIFIED : HTTP_OK,
                    "application/rss+xml; charset=utf-8");
@@ -61,7 +61,7 @@ static bool write_more(void *context)
         begin_reply(exchange, g_checksum_get_string(call->digest));
         clear_call(call);
     }
-    return true;
+    return exchange->status != HTTP_NOT_MODIFIED;
 }
 
 static void end_reply(void *context)

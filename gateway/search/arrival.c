@@ -91,6 +91,7 @@ static arrival *read_delivery(const batch_reader *reader, const delivery *given)
     }
     item->is_doubted = doubt.why != NULL;
     item->key = record_key_of(item->parsed);
+    item->is_outdated = given->is_outdated;
     item->original = record_original_copy(&item->parsed->original);
     item->holdings = given->holdings ? g_array_ref(given->holdings) : NULL;
     item->repairs = MAX(item->parsed->repairs, doubt.verdict == CHARSET_STRAY);

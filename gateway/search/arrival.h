@@ -11,7 +11,8 @@ typedef struct {
     record_original original; /* it has no bytes if another node has told only its key */
     GArray *holdings;         /* any that came beside it; or NULL */
     unsigned repairs;
-    bool is_doubted; /* it may be in another charset than was assumed */
+    bool is_outdated; /* see delivery; it then only marks its place, unless it has been listed */
+    bool is_doubted;  /* it may be in another charset than was assumed */
 
     record *parsed; /* or NULL */
     size_t kept;    /* the memory of that, if it is kept between uses */

@@ -98,7 +98,7 @@ static diag *check_size(const assembly *self, const branch *from)
 static bool check_arrival(const assembly *self, branch *from, guint i)
 {
     diag *problem = i == 0 ? check_size(self, from) : NULL;
-    if (!problem && i < from->arrived->len)
+    if (!problem && i < from->arrived->len && !arrival_at(from->arrived, i)->is_outdated)
         problem = check_key(self, arrival_at(from->arrived, i), from->start + i);
     if (problem)
         branch_fail(from, problem);

@@ -71,6 +71,7 @@ static void count_arrival(branch *self, const arrival *item, size_t position)
     report->repairs += item->repairs;
     if (item->is_doubted && report->doubted++ == 0)
         report->first_doubted = position;
+    report->changed |= item->is_outdated;
     if (item->fault && report->skipped++ == 0) {
         report->first_fault = g_strdup_printf("record %zu: %s", position, item->fault);
         secret_hide(&report->first_fault, report->source->secrets, report->native);
@@ -104,6 +105,48 @@ static void check_records(branch *self)
                                    report->first_fault));
 }
 
+static void ask_to_gather(branch *self, span positions)
+{
+    self->asked = positions;
+    self->gathered = arrivals_new();
+    ask(self);
+}
+
+/* The earlier position of the first record that has arrived for the second time; or 0. */
+static size_t find_repeat(const branch *self)
+{
+    for (size_t position = self->wanted.start; position < self->start + self->arrived->len;
+         position++) {
+        const record_key *key = key_at(self, position);
+        size_t earlier =
+            key && !key_table_at(self->keys, position) ? key_table_find(self->keys, key) : 0;
+        if (earlier)
+            return earlier;
+    }
+    return 0;
+}
+
+/* A new search may have moved a record, though the count and the last record are as they were. Or
+ * the catalogue has it twice, and then it still stands at its earlier position too. */
+static void look_for_twin(branch *self)
+{
+    size_t earlier = self->may_repeat && !self->report.changed ? find_repeat(self) : 0;
+
+    if (!earlier)
+        return;
+    self->purpose = ASKED_FOR_A_TWIN;
+    ask_to_gather(self, (span){bookmark_translate(&self->mark, earlier), 1});
+}
+
+static void take_twin(branch *self)
+{
+    g_autoptr(GPtrArray) twin = g_steal_pointer(&self->gathered);
+    self->report.changed |=
+        twin->len == 0 || arrival_at(twin, 0)->fault ||
+        !record_key_equal(&arrival_at(twin, 0)->key, key_table_at(self->keys, find_repeat(self)));
+    self->fetching = false;
+}
+
 static void take_records(branch *self, const batch *batch, GPtrArray *arrivals)
 {
     self->order = batch->order;
@@ -119,10 +162,14 @@ static void take_records(branch *self, const batch *batch, GPtrArray *arrivals)
     g_ptr_array_extend_and_steal(self->arrived, g_ptr_array_ref(arrivals));
     self->mark.hits = batch->hits;
 
+    self->may_repeat |= batch->is_from_new_search;
+
     self->fetching = batch->has_more;
     check_records(self);
     if (self->fetching)
         ask_for_rest(self, false);
+    else if (self->arrived)
+        look_for_twin(self);
 }
 
 static bool may_have_moved(const branch *self, const batch *batch, const GPtrArray *arrivals)
@@ -159,17 +206,12 @@ static void gather(branch *self, const batch *batch, GPtrArray *arrivals)
     } else if (self->purpose == ASKED_FOR_THE_PLACE) {
         take_count(self, batch);
         find_place(self, batch);
+    } else if (self->purpose == ASKED_FOR_A_TWIN) {
+        take_twin(self);
     } else {
         branch_set_arrived(self, g_steal_pointer(&self->gathered));
         self->fetching = false;
     }
-}
-
-static void ask_to_gather(branch *self, span positions)
-{
-    self->asked = positions;
-    self->gathered = arrivals_new();
-    ask(self);
 }
 
 static void on_read(void *context, const batch *batch, GPtrArray *read)
@@ -403,7 +445,8 @@ void branches_postpone(GPtrArray *branches, milliseconds time)
 
 bool branch_is_new(branch *branch, const arrival *item)
 {
-    return !item->fault && !(branch->report.changed && key_table_has(branch->keys, &item->key));
+    return !item->fault && !item->is_outdated &&
+           !(branch->report.changed && key_table_find(branch->keys, &item->key));
 }
 
 size_t branch_end(const branch *branch)

@@ -42,8 +42,15 @@ struct branch {
     bool is_scan;
     span wanted; /* by the last fetch */
     span asked;  /* of the source, in its own positions; for a scan, the terms before and after */
-    enum { ASKED_PLAINLY, ASKED_WITH_LAST_READ, ASKED_FOR_THE_PLACE, ASKED_AGAIN } purpose;
-    GPtrArray *gathered; /* what has come of `asked`, for the last two purposes */
+    enum {
+        ASKED_PLAINLY,
+        ASKED_WITH_LAST_READ,
+        ASKED_FOR_THE_PLACE,
+        ASKED_FOR_A_TWIN,
+        ASKED_AGAIN
+    } purpose;
+    GPtrArray *gathered; /* what has come of `asked`, for the last three purposes */
+    bool may_repeat;     /* it has had records from more than one search */
     bookmark mark;
     size_t first_hits;
     size_t furthest; /* the highest position that has ever arrived */
@@ -96,7 +103,7 @@ void branch_fail(branch *branch, diag *problem);
 /* Replaces what has arrived, and takes the array over. It may be NULL. */
 void branch_set_arrived(branch *branch, GPtrArray *arrived);
 
-/* Whether that is a record that it has not given before, as it does when its results shift. */
+/* Whether that record belongs in the list. A source whose results shift gives some again. */
 bool branch_is_new(branch *branch, const arrival *item);
 
 /* Its last position. Positions stay as they were first counted, though its results shift. */

@@ -8,6 +8,10 @@ enum { FIRST_PAGE = 100, PAGE_SHARE = 64 };
 struct page_series {
     searcher *searcher;
     char *caller;
+    size_t start;
+    size_t count;
+    bool is_gathering;
+    bool is_rerun;
     size_t next; /* the position at which the next page starts */
     size_t left; /* how many more are wanted; 0 once there are none */
     size_t page_size;
@@ -27,9 +31,24 @@ static void on_page(void *context, const page *answer)
     self->left = answer->problems->len > 0 || self->next > answer->total ? 0 : self->left - count;
     size_t room = searcher_config(self->searcher)->limits.result_memory / PAGE_SHARE;
     self->page_size = MAX(room * count / (page_memory(answer) + 1), 1);
-    if (self->left > 0 && !self->hold)
+    if (self->left > 0 && !self->hold) {
         self->hold = set_cache_hold(searcher_sets(self->searcher), answer->set.id);
-    self->done(self->context, answer);
+        self->is_gathering = !answer->is_exact;
+    }
+    self->is_rerun |= answer->set.rerun;
+
+    if (!self->is_gathering || answer->problems->len > 0) {
+        page labelled = *answer;
+        labelled.set.rerun = self->is_rerun;
+        self->done(self->context, &labelled);
+        return;
+    }
+    if (self->left == 0) {
+        self->is_gathering = false;
+        self->next = self->start;
+        self->left = self->count;
+    }
+    page_series_continue(self);
 }
 
 page_series *page_series_begin(searcher *searcher, const request *request, page_fn *done,
@@ -38,6 +57,8 @@ page_series *page_series_begin(searcher *searcher, const request *request, page_
     page_series *self = g_new(page_series, 1);
     *self = (page_series){.searcher = searcher,
                           .caller = g_strdup(request->caller),
+                          .start = request->start,
+                          .count = request->count,
                           .next = request->start,
                           .left = request->count,
                           .done = done,

@@ -1,4 +1,6 @@
-/* A run of hits of any length, such as an export, as one page after another from the same list. */
+/* A run of hits of any length, such as an export, as one page after another from the same list.
+ * Where duplicates may yet be found, it is first read through unseen, so each hit has its holders.
+ */
 
 #pragma once
 

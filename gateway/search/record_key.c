@@ -1,35 +1,53 @@
 #include "gateway/search/record_key.h"
 
+#include "base/append.h"
+#include "records/holding.h"
+
 #include <gnutls/crypto.h>
 #include <string.h>
 
-enum { SHA256_SIZE = 32, KEYS_IN_BLOCK = 32, BLOCK_OVERHEAD = 48, INDEX_OVERHEAD = 24 };
+enum { SHA256_SIZE = 32, KEYS_IN_BLOCK = 32, BLOCK_OVERHEAD = 48, INDEX_OVERHEAD = 32 };
 
-static guint64 hash_title(record *record)
+/* Its text, but for its copies, whose state changes all the time. */
+static void append_description(GString *out, const marc_record *marc)
 {
-    if (record->is_dc)
-        return record->dc->values[DC_TITLE] ? g_str_hash(dc_first(record->dc, DC_TITLE)) : 0;
-    guint64 hash = 0;
-    for (const marc_field *field = record->marc->fields; field; field = field->next) {
-        if (!marc_is(field, "245") && !marc_is(field, "250") && !marc_is(field, "26X"))
+    for (const marc_field *field = marc->fields; field; field = field->next) {
+        if (holdings_are_in(field))
             continue;
+        append_text(out, field->tag);
         for (const marc_subfield *part = field->subfields; part; part = part->next)
-            hash = hash * G_MAXUINT32 + g_str_hash(part->text);
+            append_bytes(out, part->text, strlen(part->text) + 1);
     }
-    return hash;
+}
+
+static void digest(void *start, size_t size, const void *bytes, size_t length)
+{
+    guint8 whole[SHA256_SIZE];
+    gnutls_hash_fast(GNUTLS_DIG_SHA256, bytes, length, whole);
+    memcpy(start, whole, size);
 }
 
 record_key record_key_of(record *record)
 {
+    record_key key = {0};
     const char *id = record_id(record);
-    gsize length = id ? strlen(id) : 0;
-    const void *bytes = id ? id : g_bytes_get_data(record->original.bytes, &length);
-    guint8 digest[SHA256_SIZE];
-    gnutls_hash_fast(GNUTLS_DIG_SHA256, bytes, length, digest);
-
+    if (id)
+        digest(key.id, sizeof key.id, id, strlen(id));
     /* An id that the source gives beside the record, such as a table's key, is unique. */
-    record_key key = {.title = record->original.id ? 0 : hash_title(record)};
-    memcpy(key.id, digest, sizeof key.id);
+    if (id && record->original.id)
+        return key;
+
+    gsize length;
+    const char *bytes = g_bytes_get_data(record->original.bytes, &length);
+    g_autoptr(GString) text = g_string_sized_new(length);
+    if (record->is_dc)
+        append_bytes(text, bytes, length);
+    else
+        append_description(text, record->marc);
+    if (id)
+        digest(&key.description, sizeof key.description, text->str, text->len);
+    else
+        digest(key.id, sizeof key.id, text->str, text->len);
     return key;
 }
 
@@ -37,7 +55,7 @@ guint record_key_hash(const void *key)
 {
     guint start;
     memcpy(&start, ((const record_key *)key)->id, sizeof start);
-    return start ^ g_int64_hash(&((const record_key *)key)->title);
+    return start ^ g_int64_hash(&((const record_key *)key)->description);
 }
 
 static bool has_same_id(const record_key *a, const record_key *b)
@@ -47,14 +65,15 @@ static bool has_same_id(const record_key *a, const record_key *b)
 
 gboolean record_key_equal(const void *a, const void *b)
 {
-    return has_same_id(a, b) && ((const record_key *)a)->title == ((const record_key *)b)->title;
+    return has_same_id(a, b) &&
+           ((const record_key *)a)->description == ((const record_key *)b)->description;
 }
 
 bool record_key_matches(const record_key *known, const record_key *previous,
                         const record_key *found)
 {
     return has_same_id(known, found) &&
-           (known->title == found->title || !previous || !has_same_id(known, previous));
+           (known->description == found->description || !previous || !has_same_id(known, previous));
 }
 
 typedef struct {
@@ -64,7 +83,7 @@ typedef struct {
 
 struct key_table {
     GHashTable *blocks; /* by their numbers */
-    GHashTable *index;  /* of all the keys; NULL until it is needed */
+    GHashTable *index;  /* of positions, by key; NULL until it is needed */
 };
 
 key_table *key_table_new(void)
@@ -102,7 +121,8 @@ void key_table_put(key_table *table, size_t position, const record_key *key)
     block->present |= 1U << position % KEYS_IN_BLOCK;
     block->keys[position % KEYS_IN_BLOCK] = *key;
     if (table->index)
-        g_hash_table_add(table->index, &block->keys[position % KEYS_IN_BLOCK]);
+        g_hash_table_insert(table->index, &block->keys[position % KEYS_IN_BLOCK],
+                            GSIZE_TO_POINTER(position));
 }
 
 const record_key *key_table_at(const key_table *table, size_t position)
@@ -114,18 +134,19 @@ const record_key *key_table_at(const key_table *table, size_t position)
 
 static void index_block(void *number, void *data, void *index)
 {
-    (void)number;
+
     key_block *block = data;
     for (size_t i = 0; i < KEYS_IN_BLOCK; i++)
         if (block->present & 1U << i)
-            g_hash_table_add(index, &block->keys[i]);
+            g_hash_table_insert(index, &block->keys[i],
+                                GSIZE_TO_POINTER(GPOINTER_TO_SIZE(number) * KEYS_IN_BLOCK + i));
 }
 
-bool key_table_has(key_table *table, const record_key *key)
+size_t key_table_find(key_table *table, const record_key *key)
 {
     if (!table->index) {
         table->index = g_hash_table_new(record_key_hash, record_key_equal);
         g_hash_table_foreach(table->blocks, index_block, table->index);
     }
-    return g_hash_table_contains(table->index, key);
+    return GPOINTER_TO_SIZE(g_hash_table_lookup(table->index, key));
 }

@@ -5,8 +5,8 @@
 #include "records/record.h"
 
 typedef struct {
-    guint8 id[16]; /* from the SHA-256 of its id, or of its bytes if it has none */
-    guint64 title; /* tells apart the records of a catalogue that has given them one id */
+    guint8 id[16];       /* from the SHA-256 of its id, or of its description if it has none */
+    guint64 description; /* tells apart the records of a catalogue that has given them one id */
 } record_key;
 
 record_key record_key_of(record *record);
@@ -15,7 +15,7 @@ record_key record_key_of(record *record);
 guint record_key_hash(const void *key);
 gboolean record_key_equal(const void *a, const void *b);
 
-/* Whether `found` is the `known` record, though its title may have been corrected since. The id
+/* Whether `found` is the `known` record, though it may have been corrected since. The id
  * alone decides unless the `previous` record, which may be NULL, has it too. */
 bool record_key_matches(const record_key *known, const record_key *previous,
                         const record_key *found);
@@ -30,5 +30,5 @@ size_t key_table_memory(const key_table *table);
 void key_table_put(key_table *table, size_t position, const record_key *key);
 const record_key *key_table_at(const key_table *table, size_t position);
 
-/* Whether any position has it. The first call takes time in proportion to the table. */
-bool key_table_has(key_table *table, const record_key *key);
+/* A position that has it, or 0. The first call takes time in proportion to the table. */
+size_t key_table_find(key_table *table, const record_key *key);

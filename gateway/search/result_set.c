@@ -107,9 +107,10 @@ static diag *explain_limit(const config_limits *limits, outcome reached)
                         "the records up to that position take more than %zu bytes (limits: "
                         "result-memory); narrow the query, or ask one source",
                         limits->result_memory);
-    return diag_new(DIAG_UNAVAILABLE, NULL,
-                    "the searches under way for this address take more than its share of memory "
-                    "(limits: result-memory); try again, or ask for fewer records");
+    return diag_new(
+        DIAG_UNAVAILABLE, NULL,
+        "the memory for searches under way is full, and this address has the most of it "
+        "(limits: result-memory); try again, or ask for fewer records");
 }
 
 static void compose(const reading *waiter, outcome reached, page *answer)

@@ -7,7 +7,7 @@
 
 #define TEXTS "amay"
 #define RECORD "(" TEXTS "aya(" TEXTS "i))"
-#define ARRIVAL "(aym" RECORD ")" /* its key, which is empty if it cannot be read */
+#define ARRIVAL "(aybm" RECORD ")" /* its key, which is empty if it cannot be read */
 #define BRANCH "(ay" TEXTS "ima" ARRIVAL ")"
 #define STEP "a" BRANCH
 
@@ -95,9 +95,9 @@ static GVariant *write_arrivals(const GPtrArray *arrivals, bool has_records)
     g_variant_builder_init(&all, G_VARIANT_TYPE("a" ARRIVAL));
     for (guint i = 0; i < arrivals->len; i++) {
         const arrival *each = arrival_at(arrivals, i);
-        g_variant_builder_add(&all, "(@aym@" RECORD ")",
-                              write_bytes(&each->key, each->fault ? 0 : sizeof each->key),
-                              has_records && !each->fault ? write_record(each) : NULL);
+        g_variant_builder_add(
+            &all, "(@aybm@" RECORD ")", write_bytes(&each->key, each->fault ? 0 : sizeof each->key),
+            each->is_outdated, has_records && !each->fault ? write_record(each) : NULL);
     }
     return g_variant_builder_end(&all);
 }
@@ -108,8 +108,10 @@ static GPtrArray *read_arrivals(GVariant *written)
     for (size_t i = 0; i < g_variant_n_children(written); i++) {
         g_autoptr(GVariant) key = NULL;
         g_autoptr(GVariant) found = NULL;
-        g_variant_get_child(written, i, "(@aym@" RECORD ")", &key, &found);
+        gboolean is_outdated;
+        g_variant_get_child(written, i, "(@aybm@" RECORD ")", &key, &is_outdated, &found);
         arrival *each = g_new0(arrival, 1);
+        each->is_outdated = is_outdated;
         if (g_variant_get_size(key) == sizeof each->key)
             memcpy(&each->key, g_variant_get_data(key), sizeof each->key);
         else

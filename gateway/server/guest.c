@@ -10,11 +10,20 @@ static const config_limits *limits_of(const guest *self)
     return &self->house->edition->config->limits;
 }
 
+void guest_reset(const guest *guest)
+{
+    /* This is how Linux resets a connection and leaves its descriptor open. */
+    if (connect(guest->fd, &(struct sockaddr){.sa_family = AF_UNSPEC}, sizeof(struct sockaddr)) !=
+        0)
+        shutdown(guest->fd, SHUT_RDWR);
+}
+
 void guest_close(const guest *guest)
 {
-    if (guest->stage == GUEST_READS) /* or the kernel would go on holding the reply */
-        setsockopt(guest->fd, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger));
-    shutdown(guest->fd, SHUT_RDWR);
+    if (guest->stage == GUEST_READS)
+        guest_reset(guest);
+    else
+        shutdown(guest->fd, SHUT_RDWR);
 }
 
 /* libmicrohttpd cannot answer a request that it has not had whole. It closes on finding the end. */

@@ -31,8 +31,10 @@ typedef struct {
 guest *guest_new(house *house, struct MHD_Connection *connection);
 void guest_free(guest *guest);
 
-/* Shuts its connection, which libmicrohttpd then finds ended. */
+/* Both shut its connection, which libmicrohttpd then finds ended. The second drops what has not
+ * been sent, and the client sees an error. So does the first, in the middle of a reply. */
 void guest_close(const guest *guest);
+void guest_reset(const guest *guest);
 
 /* Whether its connection is kept for another request. */
 bool guest_may_stay(guest *guest);

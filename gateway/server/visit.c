@@ -95,8 +95,18 @@ static void on_more(exchange *answer)
     resume(self);
 }
 
+/* Without chunks, an orderly close would pass for the end of the reply. */
+static void show_break(const visit *self)
+{
+    if (self->is_sending && self->exchange.is_unfinished &&
+        g_str_equal(self->version, MHD_HTTP_VERSION_1_0) &&
+        !g_str_equal(self->exchange.method, "HEAD"))
+        guest_reset(self->guest);
+}
+
 void visit_abandon(visit *visit)
 {
+    show_break(visit);
     g_clear_pointer(&visit->exchange.task, task_cancel);
     loop_fn *give_up = g_steal_pointer(&visit->exchange.abandon);
     if (give_up)
@@ -154,11 +164,13 @@ static ssize_t send_part(void *context, uint64_t position, char *buffer, size_t 
         self->sent += count;
         return (ssize_t)count;
     }
-    if (!answer->task && !answer->abandon)
-        return answer->is_unfinished ? MHD_CONTENT_READER_END_WITH_ERROR
-                                     : MHD_CONTENT_READER_END_OF_STREAM;
-    suspend(self);
-    return 0;
+    if (answer->task || answer->abandon) {
+        suspend(self);
+        return 0;
+    }
+    show_break(self);
+    return answer->is_unfinished ? MHD_CONTENT_READER_END_WITH_ERROR
+                                 : MHD_CONTENT_READER_END_OF_STREAM;
 }
 
 static enum MHD_Result send_reply(visit *self)
@@ -177,6 +189,9 @@ static enum MHD_Result send_reply(visit *self)
             ? MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, PART_SIZE, send_part, self, NULL)
             : MHD_create_response_from_buffer(answer->reply->len, answer->reply->str,
                                               MHD_RESPMEM_PERSISTENT);
+    /* libmicrohttpd would send the last chunk even in reply to HEAD. */
+    if (answer->is_unfinished && g_str_equal(answer->method, "HEAD"))
+        MHD_set_response_options(response, MHD_RF_HTTP_VERSION_1_0_ONLY, MHD_RO_END);
     for (guint i = 0; i < answer->headers->len; i += 2)
         MHD_add_response_header(response, answer->headers->pdata[i], answer->headers->pdata[i + 1]);
     enum MHD_Result result = MHD_queue_response(self->connection, answer->status, response);

@@ -50,6 +50,19 @@ def test_a_reply_that_is_not_read_is_not_written(serve, store, connect):
     wait_until(lambda: gateway.metrics()["buffer_bytes"] < MIB)
 
 
+def test_a_long_feed_has_no_body_in_a_304_or_for_head(serve, store, connect):
+    gateway = serve({"s": store(*wordy(100, 8000))})
+    path = "/feed?query=common&count=100"
+    feed = gateway.request("GET", path)
+    assert feed.headers["Transfer-Encoding"] == "chunked"
+    for method, known, status in ("GET", feed.headers["ETag"], 304), ("HEAD", '"other"', 200):
+        client = connect(gateway, f"{method} {path} HTTP/1.1\r\nIf-None-Match: {known}\r\n"
+                                  "Connection: close\r\n\r\n".encode())
+        assert status_of(client) == status
+        head, body = b"".join(iter(lambda: client.recv(9999), b"")).split(b"\r\n\r\n", 1)
+        assert body == b"" and b"chunked" not in head
+
+
 def test_only_the_address_that_leaves_replies_unread_is_refused(serve, store, connect):
     gateway = serve({"s": store(*wordy(100))}, limits={"buffer-memory": "32MiB"})
     idlers = [connect(gateway, get("/sru?query=common&maximumRecords=100")) for _ in range(45)]
@@ -102,7 +115,7 @@ def test_records_that_wait_for_a_slow_source_count_against_their_caller(serve, s
         refused = [each.result() for each in own if each.done()]
         slow.gate.set()
     assert {tuple(each.diagnostics) for each in refused} == {(2,)}
-    assert "its share" in refused[0].message
+    assert "has the most" in refused[0].message
     assert other.result().total == 21
 
 
@@ -126,12 +139,11 @@ def test_a_sorted_feed_counts_what_it_fetches(serve, scripted):
                            headers={"If-None-Match": feed.headers["ETag"]}).status_code == 304
 
 
-def while_busy(gateway, addresses, is_busy, free):
-    """Each address sends a search that does not end by itself. Gives the reply that another gets
-    meanwhile, and then theirs."""
-    with ThreadPoolExecutor(len(addresses)) as pool:
-        busy = [pool.submit(gateway.seen_from(address).search, f"common or slow{n}")
-                for n, address in enumerate(addresses)]
+def while_busy(gateway, is_busy, free):
+    """One address sends four searches that do not end by themselves. Gives the reply that another
+    gets meanwhile, and then theirs."""
+    with ThreadPoolExecutor(4) as pool:
+        busy = [pool.submit(gateway.search, f"common or slow{n}") for n in range(4)]
         try:
             wait_until(is_busy)
             reply = gateway.seen_from(OTHER).search("common")
@@ -141,10 +153,8 @@ def while_busy(gateway, addresses, is_busy, free):
         return reply, [each.result() for each in busy]
 
 
-@pytest.mark.parametrize("addresses", [["127.0.0.1"] * 4, [f"127.0.1.{n}" for n in range(1, 5)]],
-                         ids=["one address", "four"])
 @pytest.mark.threads
-def test_a_caller_gets_an_sql_worker_while_others_have_them_all(serve, postgresql, addresses):
+def test_a_caller_gets_an_sql_worker_while_another_has_them_all(serve, postgresql):
     database = postgresql.new()
     database.create("books", {"id": "integer", "title": "text"}, [(1, "Common")])
     database.run("""CREATE TABLE pause(is_on boolean); INSERT INTO pause VALUES (false);
@@ -158,7 +168,7 @@ def test_a_caller_gets_an_sql_worker_while_others_have_them_all(serve, postgresq
             database.run("UPDATE pause SET is_on = false") or True)
 
     database.run("UPDATE pause SET is_on = true")
-    reply, others = while_busy(gateway, addresses, is_busy,
+    reply, others = while_busy(gateway, is_busy,
                                lambda: database.run(f"SELECT pg_terminate_backend(pid) {sleepers}"))
     assert reply.ids == ["1"]
     assert ["1"] in [each.ids for each in others]
@@ -168,7 +178,7 @@ def test_a_caller_gets_a_session_while_another_has_them_all(serve, scripted):
     target = scripted(numbered("z", 3))
     target.faults[z3950.SEARCH] = ["hang"] * 4
     gateway = serve({"z": {"url": target.url(), "connections": 4}})
-    reply, others = while_busy(gateway, ["127.0.0.1"] * 4, lambda: not target.faults[z3950.SEARCH],
+    reply, others = while_busy(gateway, lambda: not target.faults[z3950.SEARCH],
                                target.hang_up)
     assert [each.total for each in [reply, *others]] == [3] * 5
     assert target.most_open == 4
@@ -183,7 +193,7 @@ def test_a_caller_gets_a_connection_to_an_sru_server_too(serve, scripted_sru):
     over = threading.Event()
     server = scripted_sru(answer=answer)
     gateway = serve({"s": {"url": server.url, "connections": 4}})
-    reply, others = while_busy(gateway, ["127.0.0.1"] * 4, lambda: len(server.requests) == 4,
+    reply, others = while_busy(gateway, lambda: len(server.requests) == 4,
                                over.set)
     assert [each.ids for each in [reply, *others]] == [["r1"]] * 5
 

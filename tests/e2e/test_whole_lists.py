@@ -4,14 +4,14 @@ import itertools
 import json
 import re
 import string
+import subprocess
 
 import pytest
-import requests
 from lxml import etree
 
 from support import sru, z3950
 from support.gateway import srugate
-from support.marc import book, collection, numbered, xml_record
+from support.marc import book, collection, numbered, record, xml_record
 
 FAILURE = z3950.search_response(0, False, z3950.refusal(2))
 
@@ -43,13 +43,13 @@ def test_short_ids_are_not_taken_for_one_another_when_a_target_gains_a_record(
 
 
 def test_records_that_share_an_id_are_not_taken_for_repeats(serve, scripted):
-    target = scripted([book("0", f"Common {n}") for n in range(90)])
+    target = scripted([book("0", "Common", f"500    $a{n}") for n in range(90)])
     gateway = serve({"z": target.url()})
     gateway.search("common")
     target.records.insert(0, book("new", "Common"))
     target.hang_up()
-    titles = [hit.marc[2] for hit in gateway.search("common", count=90, start=2).hits]
-    assert sorted(titles) == sorted(f"245 00 $aCommon {n}" for n in range(1, 90))
+    notes = [hit.marc[3] for hit in gateway.search("common", count=90, start=2).hits]
+    assert sorted(notes) == sorted(f"500    $a{n}" for n in range(1, 90))
 
 
 def test_a_server_that_changes_within_one_fetch_loses_nothing(serve, scripted_sru):
@@ -73,6 +73,46 @@ def test_a_tables_rows_keep_their_places_when_they_are_retitled(serve, sqlite):
     ids = first + read_on(gateway, 501, "title=common", 700)
     assert sorted(map(int, ids)) == list(range(1, 2601))
     assert gateway.search("title=common", start=301, count=200).ids == first[300:]
+
+
+@pytest.mark.parametrize("row", [202, 602, 2402])
+@pytest.mark.parametrize("query, change", [
+    ("title=common", "title = 'Cookery'"),
+    ("title=common sortBy title", "title = 'Aardvark common'"),
+    ("title=common sortBy date", "year = 900")])
+def test_a_row_that_no_longer_belongs_at_its_position_is_left_out(serve, sqlite, row, query,
+                                                                  change):
+    database = sqlite.new()
+    database.create("books", {"id": "integer", "title": "text", "year": "integer"},
+                    [(n, f"Common {n:04}", 1000 + n // 3) for n in range(1, 2501)])
+    gateway = serve({"t": database.source("books", fields={"title": "title", "date": "year"})})
+    first = gateway.search(query).ids
+    database.run(f"UPDATE books SET {change} WHERE id = {row}")
+    assert first + read_on(gateway, 11, query, 900) == [str(n) for n in range(1, 2501) if n != row]
+    assert not is_complete(gateway.search(query, start=2))
+
+
+@pytest.mark.parametrize("is_twin", [False, True])
+def test_a_record_that_comes_again_is_a_repeat_unless_the_target_has_it_twice(serve, scripted,
+                                                                              is_twin):
+    target = scripted(numbered("z", 90))
+    gateway = serve({"z": target.url()})
+    first = gateway.search("common", count=20).ids
+    target.records[4], target.records[70] = target.records[4 if is_twin else 70], target.records[4]
+    target.hang_up()
+    ids = first + read_on(gateway, 21)
+    assert (ids.count("z5"), len(ids)) == ((2, 90) if is_twin else (1, 89))
+    assert is_complete(gateway.search("common", start=2)) == is_twin
+
+
+def test_a_record_without_an_id_is_known_though_its_copies_change(serve, scripted):
+    target = scripted([record(f"245 00 $aCommon {n}") for n in range(50)])
+    gateway = serve({"z": target.url()})
+    gateway.search("common")
+    target.records[19] = record("245 00 $aCommon 19", "952    $aMain$q2027-01-01")
+    target.hang_up()
+    assert [hit.marc[0] for hit in gateway.search("common", start=20, count=2).hits] == [
+        "245 00 $aCommon 19", "245 00 $aCommon 20"]
 
 
 @pytest.mark.parametrize("change, is_lost", [
@@ -201,13 +241,32 @@ def test_search_says_so_in_the_file_or_else_fails(scripted, store):
     assert srugate("search", *sources, "-f", "marc", "common", status=1).raw.count(b"\x1d") == 3
 
 
-def test_an_export_that_cannot_be_finished_fails(serve, store):
-    gateway = serve({name: store(*numbered(name, 1500)) for name in "ab"},
-                    limits={"paging-depth": 2900})
-    short = gateway.request("GET", "/export?query=common&format=ris&count=5000")
-    assert short.status_code == 503 and "paging-depth" in short.text
-    with pytest.raises(requests.exceptions.ChunkedEncodingError):
-        gateway.request("GET", "/export?query=common&format=marcxml&count=5000")
-    done = srugate("search", "-c", gateway.config, "-f", "marcxml", "-n", "5000", "common",
-                   status=1)
-    assert "breaks off after 2900 records" in done.err and "</collection>" not in done.out
+def test_an_export_names_holders_that_are_found_after_their_hit(store):
+    books = [book(f"b{n}", f"Common word{n}", f"035    $a(OCoLC){n + 1}") for n in range(400)]
+    done = srugate("search", "-s", store(*books), "-s", store(*reversed(books)), "-f", "json",
+                   "-n", "999", "common")
+    assert [len(each["sources"]) for each in json.loads(done.out)["records"]] == [2] * 400
+
+
+def test_a_merged_export_that_cannot_be_finished_is_not_begun(serve, store):
+    gateway = serve({name: store(*numbered(name, 300)) for name in "ab"},
+                    limits={"paging-depth": 500})
+    refusal = gateway.request("GET", "/export?query=common&format=ris&count=5000")
+    assert refusal.status_code == 400 and "paging-depth" in refusal.text
+    done = srugate("search", "-c", gateway.config, "-f", "dc", "-n", "5000", "common", status=1)
+    assert "paging-depth" in done.err and done.out == ""
+
+
+def test_an_export_whose_source_fails_on_the_way_breaks_off(serve, scripted_sru):
+    def answer(asked):
+        return (500, "") if int(asked["startRecord"]) > 1500 else server.usual_answer(asked)
+
+    server = scripted_sru([xml_record(n, "Common " * 60) for n in range(2000)], answer=answer)
+    gateway = serve({"s": server.url})
+    for version in "--http1.1", "--http1.0":
+        done = subprocess.run(["curl", "-s", "--noproxy", "*", version, "-w", "%{http_code}",
+                               gateway.base + "/export?query=a&format=marcxml&count=5000"],
+                              capture_output=True)
+        assert done.returncode in (18, 56) and done.stdout.endswith(b"200")
+    done = srugate("search", "-c", gateway.config, "-f", "marcxml", "-n", "5000", "a", status=1)
+    assert "breaks off after" in done.err and "</collection>" not in done.out

@@ -3,7 +3,7 @@
 #include "tests/unit/simulation.h"
 #include "tests/unit/unit.h"
 
-enum { PATIENCE = 100, LONG_RUN = 1000, MOST_JOBS = 20 };
+enum { PATIENCE = 100, LONG = 10000, MOST_JOBS = 20 };
 
 typedef struct scene scene;
 
@@ -35,10 +35,10 @@ static void interrupt(void *owner)
     fair_queue_put_back(self->scene->queue, &self->ticket);
 }
 
-static scene begin(size_t slots, milliseconds long_run)
+static scene begin(size_t slots, size_t spare_slots)
 {
     return (scene){
-        .queue = fair_queue_new(NULL, slots, (fair_rules){start, interrupt, PATIENCE, long_run}),
+        .queue = fair_queue_new(NULL, slots, (fair_rules){start, interrupt, PATIENCE, spare_slots}),
         .log = g_string_new(NULL)};
 }
 
@@ -104,21 +104,23 @@ TEST(fair_queue, a_caller_that_has_waited_takes_up_to_half)
     add(&s, "reader", "WXYZ");
     pass(PATIENCE - 1);
     g_assert_cmpstr(s.log->str, ==, "abcd");
-    pass(10 * LONG_RUN);
+    pass(LONG);
     end_with(&s, fair_queue_finish, "a");
     g_assert_cmpstr(s.log->str, ==, "abcd-dW-cXc");
 }
 
-TEST(fair_queue, long_work_gives_way_to_a_caller_with_no_slot_but_not_to_other_long_work)
+TEST(fair_queue, a_callers_only_work_is_never_interrupted_but_another_may_have_a_spare_slot)
 {
-    g_auto(scene) s = begin(2, LONG_RUN);
-    add(&s, "first", "a");
-    add(&s, "second", "b");
-    add(&s, "reader", "X");
-    pass(LONG_RUN - 1);
-    g_assert_cmpstr(s.log->str, ==, "ab");
-    pass(10 * LONG_RUN);
-    g_assert_cmpstr(s.log->str, ==, "ab-bX");
+    g_auto(scene) s = begin(2, 1);
+    add(&s, "first", "ac");
+    end_with(&s, fair_queue_finish, "c");
+    add(&s, "second", "bd");
+    add(&s, "third", "X");
+    add(&s, "fourth", "Y");
+    pass(PATIENCE - 1);
+    g_assert_cmpstr(s.log->str, ==, "acb");
+    pass(LONG);
+    g_assert_cmpstr(s.log->str, ==, "acbX");
 }
 
 TEST(fair_queue, work_that_is_abandoned_keeps_its_slot_for_a_while)

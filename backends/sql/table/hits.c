@@ -12,7 +12,7 @@ enum { ID_COLUMN, IS_SURE_COLUMN, FIRST_SEARCHED };
 
 typedef struct {
     char *id;
-    char *key; /* NULL where the database gives the order */
+    char *key; /* what it is sorted by, or ranked by here; or NULL */
 } found_row;
 
 typedef struct {
@@ -75,7 +75,7 @@ static lister plan(const sql_search *search, const table_layout *layout)
                                               FIELD_BIT(CONTRIBUTOR) | FIELD_BIT(LANGUAGE)
                         : self.ranks_here ? FIELD_BIT(TITLE)
                                           : 0;
-    self.read.has_date |= self.sorts_here;
+    self.read.has_date |= search->order.count > 0;
     return self;
 }
 
@@ -111,7 +111,7 @@ static char *rank_key(lister *self, record *row)
 static void take_row(lister *self, db *db)
 {
     bool is_sure = db_number(db, IS_SURE_COLUMN);
-    g_autoptr(record) row = !is_sure || self->sorts_here
+    g_autoptr(record) row = !is_sure || self->sorter
                                 ? rows_read_searched(db, self->layout, self->read, FIRST_SEARCHED)
                                 : NULL;
     self->seen++;
@@ -124,7 +124,7 @@ static void take_row(lister *self, db *db)
         return;
 
     found_row found = {.key = self->ranks_here ? rank_key(self, row) : NULL};
-    if (self->sorts_here) {
+    if (self->sorter) {
         filing under = row ? filing_of(row) : (filing){0};
         found.key = sorter_key(self->sorter, &under, &self->problem);
         if (!found.key)
@@ -184,38 +184,32 @@ static int by_key(const void *a, const void *b)
     return g_strcmp0(((const found_row *)a)->key, ((const found_row *)b)->key);
 }
 
-static void clear_id(void *id)
+static GArray *new_rows(void)
 {
-    g_free(*(char **)id);
+    GArray *rows = g_array_new(false, false, sizeof(found_row));
+    g_array_set_clear_func(rows, clear_row);
+    return rows;
 }
 
-static listing empty_listing(void)
+static const found_row *row_at(const GArray *rows, size_t i)
 {
-    listing empty = {.ids = g_array_new(false, false, sizeof(char *))};
-    g_array_set_clear_func(empty.ids, clear_id);
-    return empty;
+    return &g_array_index(rows, found_row, i);
 }
 
-static void append_id(listing *to, const char *id)
+static size_t memory_of(const GArray *rows)
 {
-    g_array_append_vals(to->ids, &(char *){g_strdup(id)}, 1);
-    to->memory += ID_OVERHEAD + (id ? strlen(id) : 0);
+    size_t memory = 0;
+    for (guint i = 0; i < rows->len; i++) {
+        const found_row *each = row_at(rows, i);
+        memory += ID_OVERHEAD + (each->id ? strlen(each->id) : 0) +
+                  (each->key ? ID_OVERHEAD + strlen(each->key) : 0);
+    }
+    return memory;
 }
 
-static listing take_listing(lister *self, size_t hits)
+static void append_row(GArray *rows, const found_row *row)
 {
-    if (self->sorts_here || self->ranks_here)
-        g_array_sort(self->rows, by_key);
-    listing found = empty_listing();
-    found.hits = hits;
-    for (guint i = 0; i < self->rows->len; i++)
-        append_id(&found, g_array_index(self->rows, found_row, i).id);
-    return found;
-}
-
-static const char *id_at(const listing *found, guint i)
-{
-    return g_array_index(found->ids, char *, i);
+    g_array_append_vals(rows, &(found_row){g_strdup(row->id), g_strdup(row->key)}, 1);
 }
 
 /* Adds to how often an id has been seen, and returns the earlier number. */
@@ -226,34 +220,42 @@ static gssize count_id(GHashTable *counts, const char *id, gssize amount)
     return before;
 }
 
-/* Rows may have changed since a shorter listing was made. Its ids keep their positions, and the
- * others follow. Returns whether that is another order than the table now gives. */
-static bool extend_listing(listing *earlier, const listing *now)
+/* Rows may have changed since a shorter listing was made. Its rows keep their positions, and the
+ * others follow, but for those that a sorted list has already passed. */
+static GArray *extend_rows(const GArray *earlier, const lister *now, bool *has_left_out)
 {
-    g_autoptr(GArray) kept = earlier->ids;
-    const listing before = *earlier;
+    GArray *rows = new_rows();
     g_autoptr(GHashTable) unmatched = g_hash_table_new(g_str_hash, g_str_equal);
-    *earlier = empty_listing();
-    bool has_changed = now->ids->len < kept->len;
-    for (guint i = 0; i < kept->len; i++) {
-        append_id(earlier, id_at(&before, i));
-        count_id(unmatched, id_at(&before, i), 1);
-        has_changed = has_changed || g_strcmp0(id_at(&before, i), id_at(now, i)) != 0;
+    for (guint i = 0; i < earlier->len; i++) {
+        append_row(rows, row_at(earlier, i));
+        count_id(unmatched, row_at(earlier, i)->id, 1);
     }
-    for (guint i = 0; i < now->ids->len; i++)
-        if (count_id(unmatched, id_at(now, i), -1) <= 0)
-            append_id(earlier, id_at(now, i));
-    earlier->hits = earlier->ids->len + (now->hits - now->ids->len);
-    return has_changed;
+    const found_row *last =
+        now->sorter && earlier->len > 0 ? row_at(earlier, earlier->len - 1) : NULL;
+    for (guint i = 0; i < now->rows->len; i++) {
+        const found_row *each = row_at(now->rows, i);
+        if (count_id(unmatched, each->id, -1) > 0)
+            continue;
+        if (last && by_key(each, last) < 0)
+            *has_left_out = true;
+        else
+            append_row(rows, each);
+    }
+    return rows;
+}
+
+static lister begin_listing(const sql_search *search, const table_layout *layout)
+{
+    lister self = plan(search, layout);
+    self.judge = judge_new(layout->shape.id.kind == COLUMN_INTEGER);
+    self.sorter = search->order.count > 0 ? sorter_new(&search->order) : NULL;
+    self.rows = new_rows();
+    return self;
 }
 
 bool table_list_hits(sql_job *job, db *db, const table_layout *layout, GError **error)
 {
-    g_auto(lister) self = plan(job->search, layout);
-    self.judge = judge_new(layout->shape.id.kind == COLUMN_INTEGER);
-    self.sorter = self.sorts_here ? sorter_new(&job->search->order) : NULL;
-    self.rows = g_array_new(false, false, sizeof(found_row));
-    g_array_set_clear_func(self.rows, clear_row);
+    g_auto(lister) self = begin_listing(job->search, layout);
     size_t hits = 0;
     if (!find_rows(&self, db, job->start - 1 + job->count, &hits, error))
         return false;
@@ -265,14 +267,48 @@ bool table_list_hits(sql_job *job, db *db, const table_layout *layout, GError **
         diag_set(&self.problem, DIAG_SYSTEM, NULL,
                  "rows that may be hits are in an unknown charset; " CHARSET_SETTING_ADVICE);
     job->batch.problem = g_steal_pointer(&self.problem);
-    listing now = take_listing(&self, hits);
-    if (job->found.ids) {
-        job->batch.has_changed = extend_listing(&job->found, &now);
-        g_array_unref(now.ids);
-    } else {
-        job->found = now;
+    if (self.sorts_here || self.ranks_here)
+        g_array_sort(self.rows, by_key);
+
+    g_autoptr(GArray) earlier = job->found.ids;
+    GArray *rows =
+        earlier ? extend_rows(earlier, &self, &job->batch.has_changed) : g_array_ref(self.rows);
+    job->found = (listing){
+        .ids = rows, .hits = rows->len + hits - self.rows->len, .memory = memory_of(rows)};
+    return true;
+}
+
+/* It asks the question again, of those rows alone. */
+static bool mark_outdated(sql_job *job, db *db, const table_layout *layout, char *const *ids,
+                          size_t count, GError **error)
+{
+    g_auto(lister) self = begin_listing(job->search, layout);
+    const char *where = sql_printf(self.sql, "%s AND (%s)",
+                                   rows_having_ids(self.sql, layout, ids, count), self.filter.may);
+    if (!read_rows(&self, db, select_rows(&self, where), error))
+        return false;
+    g_autoptr(GHashTable) hits = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < self.rows->len; i++)
+        g_hash_table_insert(hits, row_at(self.rows, i)->id, (void *)row_at(self.rows, i));
+
+    GArray *deliveries = job->batch.deliveries;
+    for (size_t i = deliveries->len - count; i < deliveries->len; i++) {
+        const found_row *listed = row_at(job->found.ids, job->start - 1 + i);
+        const found_row *now = listed->id ? g_hash_table_lookup(hits, listed->id) : NULL;
+        g_array_index(deliveries, delivery, i).is_outdated =
+            !now || (self.sorter && by_key(now, listed) != 0);
     }
     return true;
+}
+
+bool table_deliver_hits(sql_job *job, db *db, const table_layout *layout, size_t count, bool checks,
+                        GError **error)
+{
+    g_autofree char **ids = g_new(char *, count);
+    for (size_t i = 0; i < count; i++)
+        ids[i] = row_at(job->found.ids, sql_job_position(job) - 1 + i)->id;
+    return rows_deliver(db, layout, ids, count, &job->batch, error) &&
+           (!checks || mark_outdated(job, db, layout, ids, count, error));
 }
 
 char *table_show_search(const sql_search *search, const table_layout *layout)

@@ -10,3 +10,8 @@ bool table_list_hits(sql_job *job, db *db, const table_layout *layout, GError **
 
 /* The first statement of that, for people. The caller frees it. */
 char *table_show_search(const sql_search *search, const table_layout *layout);
+
+/* Adds `count` of the listed rows to the job's batch, from its next position on. With `checks`,
+ * those are marked that no longer belong there. */
+bool table_deliver_hits(sql_job *job, db *db, const table_layout *layout, size_t count, bool checks,
+                        GError **error);

@@ -127,19 +127,25 @@ static void deliver_row(db *db, const table_layout *layout, batch *batch)
             g_ref_string_new(read_id(scratch, db, layout->settings));
 }
 
-static const char *select_by_id(sql_writer *sql, const table_layout *layout, char *const *ids,
-                                size_t count)
+const char *rows_having_ids(sql_writer *sql, const table_layout *layout, char *const *ids,
+                            size_t count)
 {
     const table_column *id = &layout->shape.id;
     g_autoptr(GString) marks = g_string_new("NULL");
     for (size_t i = 0; i < count; i++)
         if (ids[i])
             g_string_append_printf(marks, ", %s", sql_bind(sql, ids[i]));
-    return sql_printf(sql, "SELECT %s, %s FROM %s WHERE %s IN (%s)", id->sql,
+    return sql_printf(sql, "%s IN (%s)",
+                      id->kind == COLUMN_UNTYPED ? sql_column_text(sql, id) : id->sql, marks->str);
+}
+
+static const char *select_by_id(sql_writer *sql, const table_layout *layout, char *const *ids,
+                                size_t count)
+{
+    return sql_printf(sql, "SELECT %s, %s FROM %s WHERE %s", layout->shape.id.sql,
                       layout->marc.sql ? select_column(sql, &layout->marc)
                                        : rows_select_searched(sql, layout, WHOLE_RECORDS),
-                      layout->from, id->kind == COLUMN_UNTYPED ? sql_column_text(sql, id) : id->sql,
-                      marks->str);
+                      layout->from, rows_having_ids(sql, layout, ids, count));
 }
 
 static bool deliver_chunk(db *db, const table_layout *layout, char *const *ids, size_t count,

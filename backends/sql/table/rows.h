@@ -16,3 +16,7 @@ record *rows_read_searched(db *db, const table_layout *layout, condition_scope s
 /* Adds a delivery for each id. */
 bool rows_deliver(db *db, const table_layout *layout, char *const *ids, size_t count, batch *batch,
                   GError **error);
+
+/* The test for being one of those rows. */
+const char *rows_having_ids(sql_writer *sql, const table_layout *layout, char *const *ids,
+                            size_t count);

@@ -1,7 +1,7 @@
 /* Somebody's table or view as a back end. It is only ever read. */
 #include "backends/backends.h"
 #include "backends/sql/table/hits.h"
-#include "backends/sql/table/rows.h"
+
 #include "base/error.h"
 #include "base/unfold.h"
 
@@ -29,6 +29,7 @@ static bool answer(sql_job *job, db *db, GError **error)
     const table_layout *layout = g_atomic_pointer_get(&self->layout);
     const listing *found = &job->found;
     size_t last = job->start - 1 + job->count;
+    bool was_listed_before = found->ids;
     if ((!found->ids || found->ids->len < MIN(last, found->hits)) &&
         !table_list_hits(job, db, layout, error))
         return false;
@@ -36,11 +37,9 @@ static bool answer(sql_job *job, db *db, GError **error)
     job->batch.hits = found->hits;
     job->batch.order = job->search->order.count > 0 ? ORDER_EXACT : ORDER_OWN;
     last = MIN(last, found->ids->len);
-    for (size_t count; (count = sql_job_next_count(job, last)) > 0;) {
-        char *const *ids = &g_array_index(found->ids, char *, sql_job_position(job) - 1);
-        if (!rows_deliver(db, layout, ids, count, &job->batch, error))
+    for (size_t count; (count = sql_job_next_count(job, last)) > 0;)
+        if (!table_deliver_hits(job, db, layout, count, was_listed_before, error))
             return false;
-    }
     return true;
 }
 

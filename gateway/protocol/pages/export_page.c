@@ -52,11 +52,13 @@ static void on_written(void *context)
 }
 
 /* Once part of the file has been sent, the status can no longer tell of a failure. */
-static void fail(export_call *call, const char *fault)
+static void fail(export_call *call, const diag *problem)
 {
     exchange *exchange = call->form.exchange;
+    g_autofree char *fault = diag_message(problem);
     if (exchange_take_back(exchange)) {
-        site_say(exchange, HTTP_UNAVAILABLE, "Nothing was exported", fault);
+        site_say(exchange, diag_is_about_request(problem) ? HTTP_BAD_REQUEST : HTTP_UNAVAILABLE,
+                 "Nothing was exported", fault);
         return;
     }
     hit_file_note(call->file,
@@ -68,9 +70,8 @@ static void on_page(void *context, const page *answer)
 {
     export_call *call = context;
     exchange *exchange = call->form.exchange;
-    g_autofree char *fault = page_fault(answer);
-    if (fault) {
-        fail(call, fault);
+    if (answer->problems->len > 0) {
+        fail(call, answer->problems->pdata[0]);
         return;
     }
     if (!exchange->status)
