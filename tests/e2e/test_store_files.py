@@ -148,6 +148,7 @@ def test_another_program_may_take_in_the_wal_of_a_killed_load(db, faults, tmp_pa
 def commit_as_version_0_1_0_and_die(path):
     """Deletes the last record of OLD, in the -wal only, and with no new stamp in `about`."""
     script = """PRAGMA journal_mode = WAL; BEGIN; DELETE FROM records WHERE own_id = 'old30';
+        DELETE FROM filing WHERE id = 30;
         UPDATE about SET last_change = last_change + 1;
         INSERT INTO commits(last_change) SELECT last_change FROM about; COMMIT"""
     subprocess.run([sys.executable, "-c", "import os, sqlite3, sys; open = sqlite3.connect("
