@@ -1,9 +1,7 @@
 """How well duplicates are merged, on sets that other people have labelled."""
 
-import json
-
 import labelled_sets
-from support.gateway import srugate
+from support.gateway import Gateway
 from support.marc import write_marc
 
 GOALS = [("DBLP-ACM", labelled_sets.dblp_acm, 0.99, 0.97),
@@ -19,11 +17,10 @@ def merged_pairs(folder, records, sources=None):
         held.setdefault(sources[id] if sources else id, []).append(record)
     files = {f"s{n}": write_marc(folder / f"{n}.mrc", each).name
              for n, each in enumerate(held.values())}
-    config = folder / "merge.yaml"
-    config.write_text(json.dumps({"sources": files, "timeout": 600, "limits": {"page-size": 9999}}))
-    hits = json.loads(srugate("search", "-c", config, "-f", "json", "-n", "9999",
-                              "cql.allRecords=1").raw)["records"]
-    groups = [[source["id"] for source in hit["sources"]] for hit in hits]
+    # One page has every holder, whereas a hit of an earlier page lacks those found since.
+    with Gateway(folder, files, timeout=600, limits={"page-size": 9999}) as gateway:
+        hits = gateway.search("cql.allRecords=1", count=9999, recordSchema="dc").hits
+    groups = [[id for _, id in hit.holders] for hit in hits]
     assert sorted(id for group in groups for id in group) == sorted(records)
     return labelled_sets.pairs_in(groups)
 
