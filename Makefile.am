@@ -323,12 +323,14 @@ libsrugate_a_SOURCES = \
 	records/match/evidence.c records/match/evidence.h \
 	records/match/extent.c records/match/extent.h \
 	records/match/fullness.c records/match/fullness.h \
+	records/match/lone_letters.c records/match/lone_letters.h \
 	records/match/match.c records/match/match.h \
 	records/match/numerals.c records/match/numerals.h \
 	records/match/profile.c records/match/profile.h \
 	records/match/profile_equal.c \
 	records/match/signs.c records/match/signs.h \
 	records/match/title_form.c records/match/title_form.h \
+	records/match/title_labels.c records/match/title_labels.h \
 	records/match/title_notes.c records/match/title_notes.h \
 	records/match/wording.c records/match/wording.h \
 	records/openurl.c records/openurl.h \

@@ -91,13 +91,14 @@ static void weigh_titles(evidence *e, const profile *a, const profile *b)
             bool are_originals = !one->is_latin && !other->is_latin;
             title_likeness likeness = title_compare(one, other);
             by_script[are_originals] = MAX(by_script[are_originals], likeness);
-            e->other_signs |= likeness == TITLES_DIFFER && title_differs_only_in_signs(one, other);
+            e->other_detail |=
+                likeness == TITLES_DIFFER && title_differs_only_in_detail(one, other);
             have_originals |= are_originals;
             e->other_scripts &= one->is_latin != other->is_latin;
         }
     }
     e->title = by_script[have_originals];
-    e->other_signs &= e->title == TITLES_DIFFER;
+    e->other_detail &= e->title == TITLES_DIFFER;
 }
 
 static agreement compare_ids(const profile *a, const profile *b, id_kind kind)

@@ -8,7 +8,7 @@ typedef enum { CONFLICT = -1, UNKNOWN, AGREE } agreement;
 typedef struct {
     title_likeness title;
     bool other_scripts;    /* so that their titles cannot be compared */
-    bool other_signs;      /* but for which their titles would be alike */
+    bool other_detail;     /* but for which their titles would be alike */
     bool shares_a_name;    /* even where `names` is not known, because the lists differ */
     bool same_names;       /* each has all of the other's */
     bool assumes_edition;  /* one names none, and is taken for the first */

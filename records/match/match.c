@@ -28,7 +28,7 @@ static bool is_forbidden(const evidence *e)
         e->edition == CONFLICT && !(e->assumes_edition && e->ids[ID_OCLC] == AGREE);
     return e->kind == CONFLICT || e->carrier == CONFLICT || is_other_edition ||
            e->part == CONFLICT || e->scale == CONFLICT || e->volume == CONFLICT ||
-           e->ids[ID_DOI] == CONFLICT || e->other_signs;
+           e->ids[ID_DOI] == CONFLICT || e->other_detail;
 }
 
 /* Numbers get copied to the wrong record, a set's ISBN to all its volumes, and a book's to its

@@ -6,7 +6,8 @@
 static bool titles_equal(const title_form *a, const title_form *b)
 {
     return SAME_TEXT(words) && SAME_TEXT(letters) && SAME_TEXT(marks) && SAME(main_length) &&
-           SAME(is_latin) && SAME(figures) && SAME(is_translation);
+           SAME(is_latin) && SAME(figures) && SAME(is_translation) && SAME_TEXT(labels.all) &&
+           SAME_TEXT(labels.required) && SAME_TEXT(lone.all) && SAME_TEXT(lone.certain);
 }
 
 static bool persons_equal(const person *a, const person *b)

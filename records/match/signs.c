@@ -29,6 +29,7 @@ static const struct {
     {"±|\\+ ?/ ?[-−]",                                          " plus minus "},
     {"(?<=\\pL\\pL )\\+(?= \\pL\\pL)",                          " and "},
     {"[+＋⁺₊]",                                                 " plus "},
+    {"(?<=\\b\\p{Lu})--(?![^ ,:;.)])",                          " minus minus "},
     {"(?<=\\d)⁻",                                               " power minus "},
     {"[⁻₋]|\\([-−–]\\)|(?<=\\w)−(?!\\w)",                       " minus "},
     {"(?<![^ (=<>])(?<!\\d )[-−–](?=\\d{1,3}(?!\\d))",          " minus "}, /* at -20 */
@@ -120,7 +121,7 @@ static bool may_have_signs(const char *title)
         if (*c == 'b' && c > title && c[-1] >= 'A' && c[-1] <= 'G' && !g_ascii_isalpha(c[1]))
             return true;
     return strpbrk(title, "#$%*+<=>" DIGITS) || strstr(title, "'-") || strstr(title, "'(") ||
-           strstr(title, "(-)") || !g_str_is_ascii(title);
+           strstr(title, "(-)") || strstr(title, "--") || !g_str_is_ascii(title);
 }
 
 char *signs_spell(const char *title)

@@ -52,10 +52,13 @@ title_form title_form_of(arena *arena, const char *title)
 {
     g_autofree char *plain = with_references_resolved(title);
     title_notes_drop(plain);
+    title_labels labels = title_labels_take(arena, plain, SMALL_WORDS);
     g_autofree char *text = signs_spell(plain);
     title_form form = {.words = wording_of(arena, text, SMALL_WORDS),
+                       .labels = labels,
+                       .lone = lone_letters_of(arena, text),
                        .figures = find_figure_position(plain),
-                       .is_translation = title_notes_is_translation(plain)};
+                       .is_translation = title_labels_is_translation(plain)};
     char *letters = arena_reserve(arena, strlen(form.words) + 1);
     size_t length = 0;
     for (const char *c = form.words; (letters[length] = *c); c++)
@@ -158,24 +161,42 @@ static bool have_same_numbers(const char *a, const char *b)
     return true;
 }
 
-static bool signs_conflict(const title_form *a, const title_form *b, title_likeness of_words)
+/* As with "TNF-α" and "TNF-a". */
+static bool has_alpha_as_letter(const title_form *typed, const title_form *greek)
+{
+    if (!wording_has(greek->words, "alpha", AS_SPELT) ||
+        !g_str_equal(typed->lone.all, greek->lone.all))
+        return false;
+    g_autoptr(GString) rest = g_string_new(greek->words);
+    g_string_replace(rest, " alpha", "", 0);
+    return signs_agree(typed->words, rest->str);
+}
+
+static bool details_conflict(const title_form *a, const title_form *b, title_likeness of_words)
 {
     if (of_words == TITLES_DIFFER)
         return false;
+    if (title_labels_conflict(&a->labels, a->words, &b->labels, b->words) ||
+        lone_letters_conflict(&a->lone, &b->lone))
+        return true;
+    /* The signs and letters of a subtitle that only one of them has do not count. */
+    if (of_words == TITLES_SHORTENED || is_continued(a, b) || is_continued(b, a))
+        return false;
+    if (lone_letters_are_lost(&a->lone, &b->lone))
+        return true;
     if (of_words == TITLES_EQUAL)
         return a->figures * b->figures < 0 || !have_same_numbers(a->words, b->words);
-    /* The signs of a subtitle that only one of them has do not count. */
-    return of_words != TITLES_SHORTENED && !signs_agree(a->words, b->words) &&
-           !is_continued(a, b) && !is_continued(b, a);
+    return !signs_agree(a->words, b->words) && !has_alpha_as_letter(a, b) &&
+           !has_alpha_as_letter(b, a);
 }
 
 title_likeness title_compare(const title_form *a, const title_form *b)
 {
     title_likeness of_words = compare_words(a, b);
-    return signs_conflict(a, b, of_words) ? TITLES_DIFFER : of_words;
+    return details_conflict(a, b, of_words) ? TITLES_DIFFER : of_words;
 }
 
-bool title_differs_only_in_signs(const title_form *a, const title_form *b)
+bool title_differs_only_in_detail(const title_form *a, const title_form *b)
 {
-    return signs_conflict(a, b, compare_words(a, b));
+    return details_conflict(a, b, compare_words(a, b));
 }

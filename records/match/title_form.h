@@ -1,6 +1,8 @@
 /* A title as it is compared, and how alike two are. */
 #pragma once
 
+#include "records/match/lone_letters.h"
+#include "records/match/title_labels.h"
 #include "records/match/wording.h"
 
 /* It tells x² from x₂. Either may be typed as x2. */
@@ -11,6 +13,8 @@ typedef struct {
     const char *letters; /* the same without spaces, since people divide words differently */
     const char *marks;   /* its numbers and single letters, which tell one part from another */
     size_t main_length;  /* how many of the letters come before any subtitle */
+    title_labels labels;
+    lone_letters lone;
     figure_position figures;
     bool is_latin;
     bool is_translation; /* an indexer's, in brackets */
@@ -32,5 +36,5 @@ typedef enum {
 title_form title_form_of(arena *arena, const char *title);
 title_likeness title_compare(const title_form *a, const title_form *b);
 
-/* Whether they would be alike, were it not for a sign such as that of C♯. */
-bool title_differs_only_in_signs(const title_form *a, const title_form *b);
+/* Whether they would be alike, were it not for a sign such as that of C♯, a letter or a label. */
+bool title_differs_only_in_detail(const title_form *a, const title_form *b);

@@ -1,9 +1,9 @@
 #include "records/match/title_notes.h"
 
-#include "base/fold.h"
 #include "base/text.h"
-#include "records/match/numerals.h"
 #include "records/match/wording.h"
+
+#include <string.h>
 
 #define KINDS_OF_CONTRIBUTION                                                                      \
     "abstract extended summary poster panel tutorial keynote invited demo demonstration"
@@ -18,13 +18,13 @@
 /* Where a note begins that points to a later erratum, comment or reprint, or counts references. */
 #define LATER_ITEM                                                                                 \
     "(?:published )?(?:errat(?:um|a)|corrigendum|corrections?|retraction|retracted|comments?|"     \
-    "expression of concern|update|addendum|reprint(?:ed)?|(?:corrected and )?republished)"         \
+    "expression of concern|update|addendum|summary for patients|original "                         \
+    "report|reprint(?:ed)?|(?:corrected and )?republished)"                                        \
     "(?: appears?| published)? in\\b"
 #define POINTER                                                                                    \
-    "[[(] ?(?:" LATER_ITEM "|see comment|\\d+ refs|retracted article|with (?:comment|repl))|"      \
+    "[[(] ?(?:" LATER_ITEM "|see comment|\\d+ refs|retracted article|(?:update|reprint) "          \
+    "of|republished from|with (?:comment|repl))|"                                                  \
     "(?<=[.?] )" LATER_ITEM ":|\\.\\.\\. ?including comment"
-
-enum { LONGEST_LABEL = 4 };
 
 static void *compile_pointer(void *unused)
 {
@@ -46,41 +46,6 @@ static void drop_pointer(char *title)
         title[start] = '\0';
 }
 
-/* As "[Vol. II]", "[Author's reply]" or "[Retraction of …]". */
-static bool tells_items_apart(const char *note)
-{
-    g_autofree char *folded = fold(note);
-    if (wording_count(folded) > LONGEST_LABEL)
-        return wording_has(RESPONSES, folded + 1, AS_SPELT);
-    g_autoptr(GString) marks = g_string_new(NULL);
-    FOR_EACH_TOKEN (word, folded)
-        numerals_append_marks(marks, word);
-    return marks->len > 0 || wording_shared(folded, RESPONSES, AS_SPELT) > 0;
-}
-
-/* The bracket that opens the note with which the first `length` bytes end; or NULL. */
-static char *find_last_note(char *title, size_t length)
-{
-    while (length > 0 && strchr(" .", title[length - 1]))
-        length--;
-    if (length == 0 || title[length - 1] != ']')
-        return NULL;
-    for (long depth = 0; length-- > 0;) {
-        depth += (title[length] == ']') - (title[length] == '[');
-        if (depth == 0)
-            return title + length;
-    }
-    return NULL;
-}
-
-static void drop_last_notes(char *title)
-{
-    char *open = find_last_note(title, strlen(title));
-    for (; open && open > title && !tells_items_apart(open);
-         open = find_last_note(title, open - title))
-        *open = '\0';
-}
-
 /* Indexers add such as "(poster abstract)", each in their own words and place. */
 static void blank_kind_of_contribution(char *title)
 {
@@ -95,13 +60,7 @@ static void blank_kind_of_contribution(char *title)
 void title_notes_drop(char *title)
 {
     drop_pointer(title);
-    drop_last_notes(title);
     blank_kind_of_contribution(title);
-}
-
-bool title_notes_is_translation(const char *title)
-{
-    return *title == '[' && find_last_note((char *)title, strlen(title)) == title;
 }
 
 bool title_notes_responses_differ(const char *a, const char *b)

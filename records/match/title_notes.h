@@ -3,12 +3,9 @@
 
 #include <stdbool.h>
 
-/* Removes notes such as "[Chinese]" and "[Erratum appears in …]". One that says which part this is,
- * or that this is itself the erratum, stays. */
+/* Removes notes such as "[Erratum appears in …]" and "(poster abstract)". One that says that this
+ * is itself the erratum stays. */
 void title_notes_drop(char *title);
-
-/* Whether a title without its notes is all in brackets, as indexers give their translations. */
-bool title_notes_is_translation(const char *title);
 
 /* Whether one is an erratum, comment or reply, and the other is not of that kind. These take folded
  * words. The second is for titles in two languages, and ignores the likes of "immune response". */

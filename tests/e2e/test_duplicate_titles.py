@@ -1,4 +1,4 @@
-"""Signs and indexers' notes in titles: which of them keep two records apart."""
+"""Signs, letters and notes in titles: which of them keep two records apart."""
 
 import json
 
@@ -38,7 +38,7 @@ def count_hits(tmp_path):
 # Each row has titles that all differ.
 APART = [
     ["C minor", "C♯ minor", "C♭ minor", "C♮ minor", "C𝄪 minor"],
-    ["C", "C+", "C++", "C#", "C*"],
+    ["C", "C+", "C++", "C#", "C*", "C--"],
     ["C♯ and D", "C and D♯"],
     ["5", "5%", "5‰", "$5", "€5", "£5", "¥5", "5°", "-5", "±5", "+5", "√5", "5′"],
     ["n 5", "n < 5", "n > 5", "n = 5", "n ≠ 5", "n ≤ 5", "n ≥ 5", "n ≈ 5"],
@@ -48,6 +48,20 @@ APART = [
     ["x", "x²", "x³", "x₂"],
     ["15 tesla", "1.5 tesla"],
     ["blockers", "α-blockers", "β-blockers", "η-blockers"],
+    ["sonatas in A major", "sonatas in E major", "sonatas in B major"],
+    ["sonatas in a minor", "sonatas in e minor"],
+    ["Sonaten A-Dur", "Sonaten E-Dur"],
+    ["vitamin A", "vitamin B"],
+    ["vitamin A deficiency", "vitamin deficiency"],
+    ["hepatitis A in children", "hepatitis E in children"],
+    ["HEPATITIS A VIRUS", "HEPATITIS E VIRUS"],
+    ["generation X", "generation Y"],
+    ["songs", "songs [high voice]", "songs [low voice]", "songs [Supplement]"],
+    ["violins [score]", "violins [parts]", "violins [score and parts]"],
+    ["Ohio [text]", "Ohio [atlas]"],
+    ["health [Spanish]", "health [Chinese]"],
+    ["songs (high voice)", "songs (low voice)"],
+    ["airs [arranged for two flutes and harp]", "airs [arranged for two oboes and harp]"],
 ]
 # Each row has ways to write one title.
 ALIKE = [
@@ -67,6 +81,13 @@ ALIKE = [
     ["1990-1995", "1990 - 1995", "1990–1995", "1990 -1995", "<1990-1995>"],
     ["Java™ games!", "Java® games?", "<<Java>> games", "“Java” — games", "<i>Java</i> games"],
     ["no. 5", "n° 5"],
+    ["vitamin A and health", "Vitamin A And Health", "vitamin a and health", "vitamin-A & health"],
+    ["salt : a survey", "Salt: A Survey", "salt. A survey", "salt: survey", "salt--a survey"],
+    ["ways to a theory", "Ways To A Theory", "ways to theory"],
+    ["songs [high voice]", "songs (high voice)", "songs : high voice", "songs. [High voice]."],
+    ["salt", "salt [electronic resource]", "salt [Electronic resource]."],
+    ["sel", "sel [Texte imprimé]"],
+    ["sake", "sake [Japanese]", "sake. [Article in Japanese]", "sake [letter] [in Japanese]"],
     ["Ἡ ἀγορὰ στὴ Μεσόγειο", "Η αγορα στη Μεσογειο"],
 ]
 
@@ -80,6 +101,19 @@ def test_a_sign_keeps_titles_apart(count_hits, start, titles):
 @pytest.mark.parametrize("titles", ALIKE, ids=lambda titles: titles[0])
 def test_the_way_a_sign_is_typed_does_not(count_hits, titles):
     assert count_hits(*(book("id", f"Studies of {title}", DOE) for title in titles)) == 1
+
+
+@pytest.mark.parametrize("one, other, hits", [
+    ("TNF-α", "TNF-a", 1), ("TNF-α", "TNF", 2), ("TNF-β", "TNF-a", 2), ("TNF-α", "TNF-b", 2),
+    ("hepatitis A", "hepatitis E", 2), ("salt [score]", "salt [parts]", 2)])
+def test_articles_on_the_same_pages(count_hits, one, other, hits):
+    assert count_hits(*(article(f"Acute stroke and the role of {each}")
+                        for each in (one, other))) == hits
+
+
+@pytest.mark.parametrize("note", ["[das Buch zum Film]", "[1991]"])
+def test_a_supplied_subtitle_or_date_may_be_left_out(count_hits, note):
+    assert count_hits(score("Die Pinguine"), score(f"Die Pinguine : {note}")) == 1
 
 
 def test_a_title_without_the_sign_does_not_join_two_others(count_hits):
@@ -97,6 +131,8 @@ def test_a_subtitle_with_a_sign_may_be_left_out(count_hits):
     ".[Erratum appears in Brain Inj. 2013;27(3):377 Note: Dosage error in",
     "... [corrected][published erratum appears in Brain Inj. 2013 Mar;27(3):377]",
     ".[Retraction in Doe J. Brain Inj. 2014;28(1):1; PMID: 1]", ".[see comment]",
+    ".[Summary for patients in Ann Intern Med. 2011;1:I20]", " [In Process Citation]",
+    ".[Update of Cochrane Database Syst Rev. 2009;(2):CD000029]",
     ". [Review] [45 refs]", ". Erratum in: Brain Inj. 2013;27(3):377",
     " (Retracted article. See vol. 28, pg. 1, 2014)"])
 def test_a_databases_note_is_no_part_of_the_title(count_hits, note):

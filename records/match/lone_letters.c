@@ -1,0 +1,91 @@
+#include "records/match/lone_letters.h"
+
+#include "base/fold.h"
+#include "records/match/wording.h"
+
+/* A capital after a word, unless the next word has one too, as in "Towards A Theory". */
+#define CERTAIN_A "(?<![\\pL\\d])[\\pL\\d]++[ -]A(?![\\pL\\pM\\d'’.]| \\p{Lu})"
+
+enum { MOST_CERTAIN = 8 };
+
+/* Most titles have none, and need not be folded again. */
+static bool may_have_letters(const char *title)
+{
+    for (const char *c = title; *c; c++)
+        if (g_ascii_isalpha(*c) && (c == title || !g_ascii_isalnum(c[-1])) &&
+            !g_ascii_isalnum(c[1]))
+            return true;
+    return strstr(title, "alpha") || !g_str_is_ascii(title);
+}
+
+/* The s of a possessive is none, and α is often typed as a. */
+static bool is_letter(const char *word)
+{
+    return (fold_token_length(word) == 1 && g_ascii_isalpha(*word) && *word != 's') ||
+           wording_has(" alpha", word, AS_SPELT);
+}
+
+static void append_letters(GString *out, arena *arena, const char *text)
+{
+    const char *before = "";
+    FOR_EACH_TOKEN (word, wording_of(arena, text, "")) {
+        if (*before && is_letter(word))
+            g_string_append_printf(out, " %.*s%c", (int)fold_token_length(before), before, *word);
+        before = word;
+    }
+}
+
+static void *compile_certain(void *unused)
+{
+    (void)unused;
+    return g_regex_new(CERTAIN_A, G_REGEX_OPTIMIZE, 0, NULL);
+}
+
+static const char *find_certain(arena *arena, const char *title)
+{
+    static GOnce regex = G_ONCE_INIT;
+    if (!strstr(title, " A") && !strstr(title, "-A"))
+        return "";
+    g_autoptr(GString) found = g_string_new(NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_regex_match(g_once(&regex, compile_certain, NULL), title, 0, &match);
+    for (int i = 0; i < MOST_CERTAIN && g_match_info_matches(match); i++) {
+        g_autofree char *text = g_match_info_fetch(match, 0);
+        append_letters(found, arena, text);
+        g_match_info_next(match, NULL);
+    }
+    return arena_strdup(arena, found->str);
+}
+
+lone_letters lone_letters_of(arena *arena, const char *title)
+{
+    if (!may_have_letters(title))
+        return (lone_letters){"", ""};
+    g_autoptr(GString) all = g_string_new(NULL);
+    append_letters(all, arena, title);
+    return (lone_letters){arena_strdup(arena, all->str), find_certain(arena, title)};
+}
+
+static bool follow_same_word(const char *a, const char *b)
+{
+    size_t length = fold_token_length(a);
+    return length == fold_token_length(b) && memcmp(a, b, length - 1) == 0;
+}
+
+bool lone_letters_conflict(const lone_letters *a, const lone_letters *b)
+{
+    FOR_EACH_TOKEN (one, a->all) {
+        if (wording_has(b->all, one, AS_SPELT))
+            continue;
+        FOR_EACH_TOKEN (other, b->all)
+            if (follow_same_word(one, other) && !wording_has(a->all, other, AS_SPELT))
+                return true;
+    }
+    return false;
+}
+
+bool lone_letters_are_lost(const lone_letters *a, const lone_letters *b)
+{
+    return !wording_is_within(a->certain, b->all, AS_SPELT) ||
+           !wording_is_within(b->certain, a->all, AS_SPELT);
+}
