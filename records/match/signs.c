@@ -16,6 +16,12 @@
 
 enum { LONGEST_GREEK_SYMBOL = 3 };
 
+/* Where any of the patterns can begin. Trying them all at every letter would double a search's
+ * time. */
+#define POSSIBLE_START                                                                             \
+    "(?![ace-oq-z0-9,.])(?=[<>#+(=%$'*^-]| =|(?<=[A-G])b|(?<=\\d[ -])[dpDP]|[^ "                   \
+    "-~\\pL]|[α-ωΑ-Ωµʹ\\x{FF00}-\\x{FFFD}])"
+
 /* At each place the first pattern that matches is taken. None may have a group that captures. */
 /* clang-format off */
 static const struct {
@@ -65,10 +71,10 @@ static const struct {
 static void *compile_spellings(void *unused)
 {
     (void)unused;
-    g_autoptr(GString) all = g_string_new(NULL);
+    g_autoptr(GString) all = g_string_new(POSSIBLE_START "(?:");
     for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++)
         g_string_append_printf(all, "%s(%s)", i > 0 ? "|" : "", spellings[i].pattern);
-    return g_regex_new(all->str, G_REGEX_OPTIMIZE, 0, NULL);
+    return g_regex_new(g_string_append_c(all, ')')->str, G_REGEX_OPTIMIZE, 0, NULL);
 }
 
 static bool is_greek(gunichar c)
