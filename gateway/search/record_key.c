@@ -20,11 +20,23 @@ static void append_description(GString *out, const marc_record *marc)
     }
 }
 
-static void digest(void *start, size_t size, const void *bytes, size_t length)
+static void digest(guint8 id[RECORD_ID_SIZE], const void *bytes, size_t length)
 {
     guint8 whole[SHA256_SIZE];
     gnutls_hash_fast(GNUTLS_DIG_SHA256, bytes, length, whole);
-    memcpy(start, whole, size);
+    memcpy(id, whole, RECORD_ID_SIZE);
+}
+
+/* It only has to tell apart the few records that share an id. */
+static guint64 quick_hash(const char *bytes, size_t length)
+{
+    guint64 hash = length;
+    for (size_t at = 0; at < length; at += sizeof hash) {
+        guint64 eight = 0;
+        memcpy(&eight, bytes + at, MIN(length - at, sizeof eight));
+        hash = (hash ^ hash >> 32 ^ eight) * 0x9e3779b97f4a7c15;
+    }
+    return hash;
 }
 
 record_key record_key_of(record *record)
@@ -32,7 +44,7 @@ record_key record_key_of(record *record)
     record_key key = {0};
     const char *id = record_id(record);
     if (id)
-        digest(key.id, sizeof key.id, id, strlen(id));
+        digest(key.id, id, strlen(id));
     /* An id that the source gives beside the record, such as a table's key, is unique. */
     if (id && record->original.id)
         return key;
@@ -45,9 +57,9 @@ record_key record_key_of(record *record)
     else
         append_description(text, record->marc);
     if (id)
-        digest(&key.description, sizeof key.description, text->str, text->len);
+        key.description = quick_hash(text->str, text->len);
     else
-        digest(key.id, sizeof key.id, text->str, text->len);
+        digest(key.id, text->str, text->len);
     return key;
 }
 

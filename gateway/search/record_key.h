@@ -4,9 +4,12 @@
 
 #include "records/record.h"
 
+enum { RECORD_ID_SIZE = 16 };
+
 typedef struct {
-    guint8 id[16];       /* from the SHA-256 of its id, or of its description if it has none */
-    guint64 description; /* tells apart the records of a catalogue that has given them one id */
+    guint8
+        id[RECORD_ID_SIZE]; /* from the SHA-256 of its id, or of its description if it has none */
+    guint64 description;    /* tells apart the records of a catalogue that has given them one id */
 } record_key;
 
 record_key record_key_of(record *record);
