@@ -37,6 +37,8 @@ void http_transfer_init(http_transfer *transfer, const http_options *options)
     curl_easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L);
     curl_easy_setopt(handle, CURLOPT_USERAGENT, PACKAGE_NAME "/" PACKAGE_VERSION);
     curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, "");
+    /* libcurl fills this up to 100 times before it lets the loop go on. */
+    curl_easy_setopt(handle, CURLOPT_BUFFERSIZE, 4096L);
     if (options->ca_file) {
         curl_easy_setopt(handle, CURLOPT_CAINFO, options->ca_file);
         curl_easy_setopt(handle, CURLOPT_CAPATH, NULL);

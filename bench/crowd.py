@@ -20,8 +20,7 @@ def contender(server, clients):
 
 
 def start(folder, targets, clients):
-    return Gateway(folder / str(clients), gateways.sources(targets, connections=clients),
-                   limits={"result-memory": "64MiB"})
+    return Gateway(folder / str(clients), gateways.sources(targets, connections=clients))
 
 
 def run(folder):

@@ -3,18 +3,21 @@
 #include "base/workers.h"
 
 #include <malloc.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { MIB = 1024 * 1024, INTERVAL = 500 };
 
-/* Trimming makes other threads wait, so it is done only after this much growth, or time. */
-enum { GROWTH = 128 * MIB, LONGEST_PAUSE = 30 * 1000 };
+/* Trimming makes other threads wait. So a busy process is trimmed only when it is large and has
+ * grown again, and otherwise at a quiet moment, after a pause. */
+enum { LARGE = 1280 * MIB, GROWTH = 128 * MIB, PAUSE = 30 * 1000, MOST_QUIET_CPU = INTERVAL / 10 };
 
 struct memory_trimmer {
     workers *worker;
     timer *clock;
     size_t size; /* of the process, after it was last trimmed */
     milliseconds pause;
+    milliseconds cpu_time; /* of the process, one interval ago */
 };
 
 static size_t resident_size(void)
@@ -30,8 +33,11 @@ static size_t resident_size(void)
 static void trim_if_due(void *context)
 {
     memory_trimmer *self = context;
+    milliseconds cpu_time = clock() / (CLOCKS_PER_SEC / 1000);
+    bool is_quiet = cpu_time - self->cpu_time <= MOST_QUIET_CPU;
+    self->cpu_time = cpu_time;
     self->pause += INTERVAL;
-    if (self->pause < LONGEST_PAUSE && resident_size() < self->size + GROWTH)
+    if (!(is_quiet && self->pause >= PAUSE) && resident_size() < MAX(self->size + GROWTH, LARGE))
         return;
     malloc_trim(0);
     self->size = resident_size();
