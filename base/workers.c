@@ -3,7 +3,11 @@
 #include "base/fair_queue.h"
 
 #include <sys/eventfd.h>
+#include <sys/resource.h>
 #include <unistd.h>
+
+/* When the processor is full, the loop comes first: everyone waits for it. */
+enum { NICER_THAN_LOOP = 10 };
 
 struct workers {
     fair_queue *queue;
@@ -24,6 +28,8 @@ static void run_job(void *data, void *context)
 {
     worker_job *job = data;
     workers *self = context;
+    /* On Linux each thread has its own priority, and the process's id stands for the first. */
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, getpid()) + NICER_THAN_LOOP);
     job->order.work(job->order.context);
     g_async_queue_push(self->finished, job);
     eventfd_write(self->bell, 1);
