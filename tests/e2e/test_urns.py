@@ -13,7 +13,14 @@ from support import PROGRAM, wait_until
 from support.documents import Description, saved, web_page
 from support.gateway import ENVIRONMENT, srugate
 
-SERIES = f"URN:NBN:cz-nk{time.gmtime().tm_year}"
+
+@pytest.fixture
+def series():
+    """Serial numbers begin with the year, so a test waits if that is about to change."""
+    year = time.gmtime(time.time() + 120).tm_year
+    while time.gmtime().tm_year < year:
+        time.sleep(1)
+    return f"URN:NBN:cz-nk{year}"
 
 
 def configure(folder, register="sqlite:urns.db", **more):
@@ -30,20 +37,20 @@ def urns(*arguments):
     return Description(*arguments).identifiers("URN:NBN:")
 
 
-def test_both_forms_and_a_document_keeps_its_number(tmp_path, sqlite):
+def test_both_forms_and_a_document_keeps_its_number(tmp_path, sqlite, series):
     register = sqlite.new()
     options = "-c", configure(tmp_path, register.url), "--urn"
     a, b, c = (thesis(tmp_path, name) for name in "abc")
     assert [urns(each, *options, "serial") for each in (a, b, a)] == [
-        [SERIES + "1000"], [SERIES + "1001"], [SERIES + "1000"]]
+        [series + "1000"], [series + "1001"], [series + "1000"]]
     assert urns(a, *options, "checksum") == ["URN:NBN:cz-nka-"
                                              + hashlib.md5(a.read_bytes()).hexdigest()]
     register.run(f"UPDATE srugate_urns SET series = 'URN:NBN:cz-nk2001', urn = 'old' || urn "
-                 f"WHERE series = '{SERIES}'")
-    assert urns(c, *options, "serial") == [SERIES + "1000"]
+                 f"WHERE series = '{series}'")
+    assert urns(c, *options, "serial") == [series + "1000"]
 
 
-def test_twenty_processes_get_no_number_twice_while_some_are_killed(tmp_path, store_url):
+def test_twenty_processes_get_no_number_twice_while_some_are_killed(tmp_path, store_url, series):
     config = configure(tmp_path, store_url)
     files = [[thesis(tmp_path, f"{n}-{k}") for k in range(3)] for n in range(28)]
 
@@ -61,7 +68,7 @@ def test_twenty_processes_get_no_number_twice_while_some_are_killed(tmp_path, st
     again = [re.findall(r"URN:NBN:[\w-]+", each.communicate()[0])
              for each in [start(own) for own in files[:len(processes)]]]
     assert all(before in ([], now) for before, now in zip(given, again))
-    assert sorted(sum(again, [])) == [f"{SERIES}{1000 + n}" for n in range(3 * len(processes))]
+    assert sorted(sum(again, [])) == [f"{series}{1000 + n}" for n in range(3 * len(processes))]
 
 
 def test_a_urn_is_searched_joins_copies_and_resolves(tmp_path, serve, scripted_sru):
