@@ -252,6 +252,7 @@ libsrugate_a_SOURCES = \
 	gateway/search/hit.c gateway/search/hit.h \
 	gateway/search/hit_list.c gateway/search/hit_list.h \
 	gateway/search/hit_list_growth.c gateway/search/hit_list_private.h \
+	gateway/search/incoming.c gateway/search/incoming.h \
 	gateway/search/journal.c gateway/search/journal.h \
 	gateway/search/merger.c gateway/search/merger.h \
 	gateway/search/page.c gateway/search/page.h \

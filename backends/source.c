@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "records/formats.h"
 
+#include <string.h>
+
 enum { FULL_BATCH = 4 * 1024 * 1024 };
 
 const source_syntax *source_syntax_named(const char *name)
@@ -24,6 +26,12 @@ bool source_may_sort(const source_settings *settings, const sort_order *order)
         if (!(settings->sorts & 1U << order->keys[i].field))
             return false;
     return true;
+}
+
+void cursor_report_size(const cursor *cursor, void *context, size_t bytes)
+{
+    if (cursor->on_size)
+        cursor->on_size(context, bytes);
 }
 
 static void clear_delivery(void *data)
@@ -105,6 +113,7 @@ void batch_add_term(batch *batch, const char *value, const char *display, gint64
     }
     scan_term term = {g_strdup(value), g_strdup(display), count >= 0, MAX(count, 0)};
     g_array_append_val(batch->terms, term);
+    batch->size += sizeof term + strlen(value) + (display ? strlen(display) : 0);
 }
 
 bool batch_can_end(const batch *batch)

@@ -28,10 +28,12 @@ typedef struct {
     source *source;
     char *native;  /* the query in the source's language */
     size_t memory; /* what it holds, in bytes */
-    /* These three are set before each fetch, by whoever asks for it. */
+    /* These are set before each fetch, by whoever asks for it. */
     milliseconds deadline; /* the fetch is cancelled then */
     const char *caller;    /* whose share of the sessions it takes; it lasts until the fetch ends */
     tasks *tasks;          /* for reading large replies */
+    /* Is told how many bytes the fetch holds while its replies come in. It may be NULL. */
+    void (*on_size)(void *context, size_t bytes);
     atomic_bool is_queued; /* its fetch is waiting for its turn, and the source has not seen it */
     bool is_sorted; /* the source is asked to sort, as it must be again if it searches again */
 } cursor;
@@ -75,7 +77,7 @@ typedef struct {
     bool has_more;           /* it has stopped early, and the rest is to be had by another fetch */
     /* One for each position that was asked for and can be reached, in order. */
     GArray *deliveries;
-    size_t size;         /* of their bytes */
+    size_t size;         /* of their bytes, or of the terms */
     size_t most_at_once; /* that came in one of the source's replies */
     batch_order order;
     GArray *terms;    /* from a scan */
@@ -119,6 +121,9 @@ struct backend {
 
 /* Whether the config says that the source's own sort can be relied on for all the keys. */
 bool source_may_sort(const source_settings *settings, const sort_order *order);
+
+/* For back ends: calls the cursor's `on_size`, with the context of the fetch that is out. */
+void cursor_report_size(const cursor *cursor, void *context, size_t bytes);
 
 /* For back ends: a batch starts empty, and owns what is added to it. */
 batch batch_empty(void);

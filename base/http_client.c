@@ -51,7 +51,8 @@ static void interrupt_call(void *owner)
 {
     http_call *call = owner;
     stop_transfer(call);
-    g_string_truncate(call->transfer.body, 0);
+    g_string_free(http_take_body(call), true);
+    call->transfer.on_size(call->context, 0);
     *call->is_waiting = true;
     fair_queue_put_back(call->client->queue, &call->ticket);
 }
@@ -169,6 +170,8 @@ http_call *http_send(http_client *client, const http_request *request, http_fn *
     for (const char *const *line = request->headers; line && *line; line++)
         call->headers = curl_slist_append(call->headers, *line);
     http_transfer_init(&call->transfer, &client->options);
+    call->transfer.on_size = request->on_size;
+    call->transfer.context = context;
     curl_easy_setopt(call->transfer.handle, CURLOPT_URL, request->url);
     curl_easy_setopt(call->transfer.handle, CURLOPT_HTTPHEADER, call->headers);
     curl_easy_setopt(call->transfer.handle, CURLOPT_PRIVATE, call);

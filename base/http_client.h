@@ -17,6 +17,8 @@ typedef struct {
     atomic_bool *is_waiting; /* is kept up to date until the call ends */
     const char *caller;      /* see fair_queue.h for these two */
     milliseconds deadline;
+    /* Is told what the reply takes while it comes in. It must not end any call. */
+    void (*on_size)(void *context, size_t bytes);
 } http_request;
 
 typedef void http_fn(void *context, const http_reply *reply);

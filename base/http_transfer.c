@@ -21,13 +21,16 @@ static size_t receive(char *bytes, size_t one, size_t length, void *context)
     if (self->body->len == 0)
         make_room(self);
     g_string_append_len(self->body, bytes, (gssize)length);
+    if (self->on_size)
+        self->on_size(self->context, self->body->allocated_len);
     return length;
 }
 
 void http_transfer_init(http_transfer *transfer, const http_options *options)
 {
     CURL *handle = curl_easy_init();
-    *transfer = (http_transfer){handle, g_string_new(NULL), options->max_reply};
+    *transfer = (http_transfer){
+        .handle = handle, .body = g_string_new(NULL), .max_reply = options->max_reply};
     curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, receive);
     curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer);
     curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");

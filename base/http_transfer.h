@@ -32,6 +32,8 @@ typedef struct {
     CURL *handle;
     GString *body;
     size_t max_reply;
+    void (*on_size)(void *context, size_t bytes); /* is told what the body takes; or NULL */
+    void *context;
 } http_transfer;
 
 /* It must not move afterwards. */

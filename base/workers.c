@@ -12,7 +12,7 @@ enum { NICER_THAN_LOOP = 10 };
 struct workers {
     fair_queue *queue;
     GThreadPool *threads;
-    GAsyncQueue *finished;
+    GAsyncQueue *messages; /* for the loop */
     int bell;
     watch *bell_watch;
 };
@@ -24,6 +24,25 @@ struct worker_job {
     bool is_interrupted;
 };
 
+typedef struct {
+    loop_fn *fire;
+    void *context;
+} message;
+
+void workers_post(workers *workers, loop_fn *fire, void *context)
+{
+    g_async_queue_push(workers->messages, g_memdup2(&(message){fire, context}, sizeof(message)));
+    eventfd_write(workers->bell, 1);
+}
+
+static void take_message(workers *self)
+{
+    g_autofree message *next = g_async_queue_pop(self->messages);
+    next->fire(next->context);
+}
+
+static void on_job_done(void *context);
+
 static void run_job(void *data, void *context)
 {
     worker_job *job = data;
@@ -31,8 +50,7 @@ static void run_job(void *data, void *context)
     /* On Linux each thread has its own priority, and the process's id stands for the first. */
     setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, getpid()) + NICER_THAN_LOOP);
     job->order.work(job->order.context);
-    g_async_queue_push(self->finished, job);
-    eventfd_write(self->bell, 1);
+    workers_post(self, on_job_done, job);
 }
 
 static void start_job(void *owner)
@@ -56,11 +74,11 @@ static void end_job(worker_job *job)
     g_free(job);
 }
 
-static void take_finished_job(workers *self)
+static void on_job_done(void *context)
 {
-    worker_job *job = g_async_queue_pop(self->finished);
+    worker_job *job = context;
     if (job->is_interrupted && job->order.restart(job->order.context))
-        fair_queue_put_back(self->queue, &job->ticket);
+        fair_queue_put_back(job->pool->queue, &job->ticket);
     else
         end_job(job);
 }
@@ -71,8 +89,8 @@ static void on_bell(void *context)
     eventfd_t rings;
     eventfd_read(self->bell, &rings);
     /* Only those that are waiting now: a chain of quick jobs must not keep the loop here. */
-    for (int waiting = g_async_queue_length(self->finished); waiting > 0; waiting--)
-        take_finished_job(self);
+    for (int waiting = g_async_queue_length(self->messages); waiting > 0; waiting--)
+        take_message(self);
 }
 
 workers *workers_new_with_rules(loop *loop, size_t threads, milliseconds patience,
@@ -83,7 +101,7 @@ workers *workers_new_with_rules(loop *loop, size_t threads, milliseconds patienc
         loop, threads,
         (fair_rules){start_job, patience ? interrupt_job : NULL, patience, spare_threads});
     self->threads = g_thread_pool_new(run_job, self, (int)(threads + spare_threads), false, NULL);
-    self->finished = g_async_queue_new();
+    self->messages = g_async_queue_new();
     self->bell = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
     self->bell_watch = watch_new(loop, self->bell, WATCH_READ, on_bell, self);
     return self;
@@ -97,12 +115,12 @@ workers *workers_new(loop *loop, size_t threads)
 void workers_free(workers *workers)
 {
     while (workers_pending(workers) > 0)
-        take_finished_job(workers);
+        take_message(workers);
     g_thread_pool_free(workers->threads, false, true);
     fair_queue_free(workers->queue);
     watch_free(workers->bell_watch);
     close(workers->bell);
-    g_async_queue_unref(workers->finished);
+    g_async_queue_unref(workers->messages);
     g_free(workers);
 }
 

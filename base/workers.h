@@ -40,5 +40,8 @@ worker_job *workers_order(workers *workers, const work_order *order);
 /* If the job is waiting for a thread, this calls its `finish` at once and never its `work`. */
 void workers_withdraw(worker_job *job);
 
+/* For a job's `work`: calls `fire` on the loop, before that job's `finish`. */
+void workers_post(workers *workers, loop_fn *fire, void *context);
+
 /* The same as workers_order(), for the program's own work. */
 void workers_submit(workers *workers, loop_fn *work, loop_fn *finish, void *context);

@@ -69,6 +69,7 @@ def attacks(word):
         Attack("a source's reply with 400,000 attributes", 10,
                lambda n: get("/sru/attributes", f"w{n}")),
         Attack("a source's reply of 30 MB", 10, lambda n: get("/sru/long", f"w{n}")),
+        Attack("the same from 40 sources", 10, lambda n: get("/sru/all-long", f"w{n}")),
         Attack("1,000 records of 95 kB", 40,
                lambda n: get("/sru/large", f"common or w{n}", "&maximumRecords=1000"), "large"),
         Attack("the same, all with one query", 40,
@@ -219,10 +220,12 @@ def run(folder):
         # Their 600 sessions would be on other machines too. The reader's catalogue is z0.
         os.setpriority(os.PRIO_PGRP, others.process.pid, 19)
         catalogues = {f"z{n}": (others if n else zebra).url("books") for n in range(150)}
-        sources = {**make_stores(folder, records), **catalogues,
+        long_ones = {f"long{n}": f"{server.url}{n}" for n in range(40)}
+        sources = {**make_stores(folder, records), **catalogues, **long_ones,
                    "attributes": server.url + "flood", "long": server.url}
         databases = {"usual": ["store", "z0"], "twice": ["store", "again"],
-                     "fifty": list(catalogues)[:50], "all": list(catalogues)}
+                     "fifty": list(catalogues)[:50], "all": list(catalogues),
+                     "all-long": list(long_ones)}
         with Gateway(folder / "gateway", sources, timeout="8s", databases={
                 name: {"sources": names} for name, names in databases.items()}) as gateway:
             resource.prlimit(gateway.process.pid, resource.RLIMIT_DATA, (CAP_MIB << 20,) * 2)

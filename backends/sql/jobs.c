@@ -108,11 +108,27 @@ size_t sql_job_next_count(sql_job *job, size_t last)
     return MIN(left, CLAMP(fitting, 1, MOST_COUNT));
 }
 
+static void report_size(void *context)
+{
+    const sql_job *job = context;
+    if (!job->is_cancelled)
+        cursor_report_size(&job->search->cursor, job->context, job->size);
+}
+
+void sql_job_add_size(sql_job *job, size_t bytes)
+{
+    enum { REPORTED_AT_ONCE = 256 * 1024 };
+    size_t before = atomic_fetch_add(&job->size, bytes);
+    if (before / REPORTED_AT_ONCE < (before + bytes) / REPORTED_AT_ONCE)
+        workers_post(((sql_source *)job->search->cursor.source)->workers, report_size, job);
+}
+
 static bool answer(void *context, db *db, GError **error)
 {
     sql_job *job = context;
     batch_clear(&job->batch);
     job->batch = batch_empty();
+    job->size = 0;
     return ((sql_source *)job->search->cursor.source)->answer(job, db, error);
 }
 
@@ -167,6 +183,9 @@ static bool restart(void *context)
     g_clear_error(&job->error);
     g_clear_pointer(&job->found.ids, g_array_unref);
     job->found = copy_listing(&job->search->found);
+    batch_clear(&job->batch);
+    job->size = 0;
+    report_size(job);
     job->must_stop = false;
     job->search->cursor.is_queued = true;
     return true;

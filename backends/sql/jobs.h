@@ -52,6 +52,7 @@ struct sql_job {
     size_t count;
     listing found; /* the search's, or a new one in its place */
     batch batch;
+    atomic_size_t size; /* of the records that it has read */
 
     milliseconds deadline;
     worker_job *on_worker;
@@ -88,6 +89,9 @@ size_t sql_job_position(const sql_job *job);
 /* How many records to read next, up to position `last`. It goes by the size of those before, so a
  * batch of large ones stays small. 0 when the batch is complete, or is full and so `has_more`. */
 size_t sql_job_next_count(sql_job *job, size_t last);
+
+/* On its worker: counts a record that the job has read and holds. */
+void sql_job_add_size(sql_job *job, size_t bytes);
 
 /* For the back ends' tables. */
 void sql_submit(cursor *cursor, size_t start, size_t count, batch_fn *done, void *context);

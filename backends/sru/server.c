@@ -204,6 +204,7 @@ static diag *as_fault_of_source(diag *problem)
 static void take_scan(server_search *search, remote_page *reply)
 {
     search->batch.terms = g_steal_pointer(&reply->content.terms);
+    search->batch.size = reply->content.size;
     if (reply->problem && reply->problem->code == DIAG_OPERATION)
         reply->problem->code = DIAG_QUERY_FEATURE;
     finish(search,
@@ -278,6 +279,12 @@ static void on_reply(void *context, const http_reply *http)
                                                        read_reply, on_read, reply});
 }
 
+static void on_size(void *context, size_t bytes)
+{
+    const server_search *search = context;
+    cursor_report_size(&search->cursor, search->context, search->batch.size + bytes);
+}
+
 static void ask(server_search *search)
 {
     g_autoptr(arena) scratch = arena_new();
@@ -307,6 +314,8 @@ static void ask(server_search *search)
     request.caller = search->cursor.caller;
     request.deadline = search->cursor.deadline;
     request.is_waiting = &search->cursor.is_queued;
+    request.on_size = on_size;
+    on_size(search, 0);
     search->call = http_send(search->server->client, &request, on_reply, search);
 }
 

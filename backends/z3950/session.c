@@ -22,6 +22,7 @@ struct session {
 
     GBytes *request; /* held while the session opens */
     int expected;
+    session_size_fn *on_size;
     session_fn *done;
     void *context;
 };
@@ -81,6 +82,18 @@ static void take_apdu(session *self, Z_APDU *apdu)
     }
 }
 
+static void wait_for_rest(session *self, size_t received)
+{
+    if (self->state == IDLE)
+        session_close(self);
+    else if (received > 2 * self->max_message)
+        fail(self, diag_new(DIAG_RECORD_TOO_LARGE, NULL,
+                            "the target's reply is over %zu bytes (limits: record-size)",
+                            2 * self->max_message));
+    else
+        self->on_size(self->context, received);
+}
+
 static void on_received(void *context, GByteArray *input)
 {
     session *self = context;
@@ -89,10 +102,7 @@ static void on_received(void *context, GByteArray *input)
                      ? (int)screening_measure(&self->received, (char *)input->data, input->len)
                      : -1;
     if (length == 0) {
-        if (input->len > 2 * self->max_message)
-            fail(self, diag_new(DIAG_RECORD_TOO_LARGE, NULL,
-                                "the target's reply is over %zu bytes (limits: record-size)",
-                                2 * self->max_message));
+        wait_for_rest(self, input->len);
         return;
     }
 
@@ -118,10 +128,12 @@ static void on_ended(void *context, const char *reason)
     fail(context, diag_new(DIAG_UNAVAILABLE, NULL, "%s", reason));
 }
 
-void session_ask(session *session, GBytes *request, int expected, session_fn *done, void *context)
+void session_ask(session *session, GBytes *request, int expected, session_size_fn *on_size,
+                 session_fn *done, void *context)
 {
     static const stream_handlers handlers = {on_received, on_ended};
     session->expected = expected;
+    session->on_size = on_size;
     session->done = done;
     session->context = context;
     timer_stop(session->idle);

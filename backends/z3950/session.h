@@ -16,12 +16,16 @@ typedef struct {
 
 typedef void session_fn(void *context, const session_reply *reply);
 
+/* Is told how many bytes of a reply have come, while there are more to come. */
+typedef void session_size_fn(void *context, size_t bytes);
+
 session *session_new(loop *loop, const z_address *address, size_t max_message);
 void session_free(session *session);
 
 /* Calls `done` from the loop, unless the session is closed first. A problem closes it.
  * `expected` is one of Z_APDU's choices. */
-void session_ask(session *session, GBytes *request, int expected, session_fn *done, void *context);
+void session_ask(session *session, GBytes *request, int expected, session_size_fn *on_size,
+                 session_fn *done, void *context);
 
 void session_close(session *session);
 bool session_is_open(const session *session);

@@ -45,6 +45,18 @@ typedef struct {
 
 static void proceed(target_search *search);
 
+static void on_size(void *context, size_t bytes)
+{
+    const target_search *search = context;
+    cursor_report_size(&search->cursor, search->context, search->batch.size + bytes);
+}
+
+static void ask(target_search *search, GBytes *request, int expected, session_fn *done)
+{
+    session_ask(search->session, request, expected, on_size, done, search);
+    on_size(search, 0);
+}
+
 static void finish(target_search *search, diag *problem)
 {
     g_auto(batch) result = search->batch;
@@ -172,7 +184,7 @@ static void take_result_set(target_search *search, const Z_SearchResponse *answe
         search->cursor.is_sorted = search->order.count > 0 && search->hits > search->sort_limit;
     if (search->cursor.is_sorted) {
         g_autoptr(GBytes) request = z_sort_request(&search->order);
-        session_ask(search->session, request, Z_APDU_sortResponse, on_sorted, search);
+        ask(search, request, Z_APDU_sortResponse, on_sorted);
         return;
     }
     session_set_owner(search->session, search);
@@ -207,20 +219,20 @@ static void proceed(target_search *search)
 {
     const source_settings *settings = search->cursor.source->settings;
     if (search->scan_request) {
-        session_ask(search->session, search->scan_request, Z_APDU_scanResponse, on_scanned, search);
+        ask(search, search->scan_request, Z_APDU_scanResponse, on_scanned);
     } else if (session_owner(search->session) != search) {
         size_t piggybacked =
             search->next == 1 && settings->piggybacks ? MIN(search->last, search->reach.most) : 0;
         g_autoptr(GBytes) request =
             z_search_request(&search->target->address, search->pqf, piggybacked, settings);
         session_set_owner(search->session, NULL);
-        session_ask(search->session, request, Z_APDU_searchResponse, on_searched, search);
+        ask(search, request, Z_APDU_searchResponse, on_searched);
     } else if (still_wanted(search) > 0) {
         size_t trial = reach_trial(&search->reach);
         g_autoptr(GBytes) request =
             trial ? z_present_request(trial, 1, settings)
                   : z_present_request(search->next, next_range(search), settings);
-        session_ask(search->session, request, Z_APDU_presentResponse, on_presented, search);
+        ask(search, request, Z_APDU_presentResponse, on_presented);
     } else {
         finish(search, NULL);
     }
@@ -243,6 +255,7 @@ static void on_interrupted(void *owner)
     search->session = NULL;
     search->cursor.is_queued = true;
     start_over(search);
+    on_size(search, 0);
 }
 
 static void fetch(cursor *cursor, size_t start, size_t count, batch_fn *done, void *context)

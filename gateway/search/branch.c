@@ -235,6 +235,24 @@ static void on_read(void *context, const batch *batch, GPtrArray *read)
     tell_owner(self);
 }
 
+static void on_size(void *context, size_t bytes)
+{
+    branch *self = context;
+    incoming_count(self->owner->incoming, &self->incoming, self->owner->caller, bytes);
+}
+
+/* This is no fault of the source, so its breaker is not told. */
+static void give_up_reply(void *context)
+{
+    branch *self = context;
+    branch_cancel(self);
+    g_clear_pointer(&self->terms, g_array_unref);
+    branch_fail(self, diag_new(DIAG_UNAVAILABLE, NULL,
+                               "too many large replies are coming in, and this address has the "
+                               "most of them (limits: buffer-memory)"));
+    tell_owner(self);
+}
+
 static void on_batch(void *context, const batch *batch)
 {
     branch *self = context;
@@ -243,6 +261,7 @@ static void on_batch(void *context, const batch *batch)
     histogram_add(&tally->times, now(self) - self->began);
     tally->errors += batch->problem && !diag_is_about_query(batch->problem);
     self->is_at_source = false;
+    incoming_forget(&self->incoming);
     stop_clock(self);
 
     /* A source may repeat what it was sent. */
@@ -256,6 +275,7 @@ static void on_batch(void *context, const batch *batch)
         branch_fail(self, diag_copy(batch->problem));
     } else if (self->is_scan) {
         self->terms = batch->terms ? g_array_ref(batch->terms) : NULL;
+        on_size(self, batch->size);
         self->fetching = false;
     } else {
         self->reader =
@@ -328,6 +348,7 @@ static void ask(branch *self)
     asking->deadline = MIN(self->began + self->allowance, self->cutoff);
     asking->caller = self->owner->caller;
     asking->tasks = self->owner->tasks;
+    asking->on_size = on_size;
     asking->is_queued = true;
     timer_start(self->deadline, fault ? 0 : asking->deadline - self->began);
     if (!fault)
@@ -393,6 +414,7 @@ void branch_scan(branch *branch, size_t before, size_t after)
 
 void branch_cancel(branch *branch)
 {
+    incoming_forget(&branch->incoming);
     if (!branch->fetching)
         return;
     if (!branch->reader)
@@ -486,6 +508,7 @@ branch *branch_new(const branch_owner *owner, breaker *breaker, const question *
                      .is_scan = question->is_scan,
                      .owner = owner,
                      .breaker = breaker,
+                     .incoming = {.give_up = give_up_reply, .context = self},
                      .deadline = timer_new(owner->loop, on_deadline, self)};
     self->cursor = asked->backend->translate(asked, question, &self->report.problem);
     self->report.state = self->cursor ? SOURCE_OK : SOURCE_UNSUPPORTED;

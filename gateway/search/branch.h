@@ -4,6 +4,7 @@
 
 #include "gateway/search/bookmark.h"
 #include "gateway/search/breaker.h"
+#include "gateway/search/incoming.h"
 #include "gateway/search/page.h"
 
 typedef struct branch branch;
@@ -13,6 +14,7 @@ typedef void branch_fn(void *context, branch *branch);
 typedef struct {
     loop *loop;
     tasks *tasks;
+    incoming_replies *incoming;
     char *caller; /* whom they work for now; it may change while no fetch is out */
     /* Called from the loop after each fetch, whether it worked or failed; and during a large one,
      * as the memory that it takes grows. */
@@ -58,9 +60,10 @@ struct branch {
 
     const branch_owner *owner;
     breaker *breaker;
-    task *starting;       /* before the source is asked; or NULL */
-    bool is_at_source;    /* then */
-    batch_reader *reader; /* and after it has answered; or NULL */
+    task *starting;          /* before the source is asked; or NULL */
+    bool is_at_source;       /* then */
+    batch_reader *reader;    /* and after it has answered; or NULL */
+    incoming_reply incoming; /* while it is at the source; for a scan, until it is merged */
     timer *deadline;
     milliseconds began;
     milliseconds timeout;

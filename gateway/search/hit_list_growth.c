@@ -312,7 +312,7 @@ hit_list *hit_list_new(loop *loop, const config_limits *limits, const search_pla
     *self = (hit_list){.limits = limits,
                        .breakers = plan->breakers,
                        .question = plan->question,
-                       .owner = {loop, plan->tasks, NULL, on_branch, self},
+                       .owner = {loop, plan->tasks, plan->incoming, NULL, on_branch, self},
                        .branches = g_ptr_array_new_with_free_func((GDestroyNotify)branch_free),
                        .live = g_ptr_array_new(),
                        .assembly = assembly_new(plan, journal),

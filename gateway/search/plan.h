@@ -1,6 +1,7 @@
 /* One search as it is to be run, once its result sets and sort keys have been worked out. */
 #pragma once
 
+#include "gateway/search/incoming.h"
 #include "gateway/search/request.h"
 
 enum { SCOPE_SIZE = 33 };
@@ -16,4 +17,5 @@ typedef struct {
      * settings. A result set is of no use in another scope. */
     const char *scope;
     tasks *tasks;
+    incoming_replies *incoming;
 } search_plan;

@@ -48,7 +48,8 @@ static draft draft_for(const searcher *searcher, const request *request)
                     .breakers = planning_breakers(searcher, request->database),
                     .question = {.query = request->query, .sort_limit = sort_limit},
                     .scope = scope_of(memory, request->database, sort_limit),
-                    .tasks = searcher_tasks(searcher)},
+                    .tasks = searcher_tasks(searcher),
+                    .incoming = searcher_incoming(searcher)},
                    searcher_sets(searcher),
                    memory,
                    g_ptr_array_new_with_free_func(g_free)};

@@ -106,6 +106,8 @@ static void finish_when_all_have(void *context, branch *answered)
     for (guint i = 0; i < self->branches->len; i++)
         if (((branch *)self->branches->pdata[i])->fetching)
             return;
+    for (guint i = 0; i < self->branches->len; i++)
+        incoming_forget(&((branch *)self->branches->pdata[i])->incoming);
     self->merging = task_start(self->owner.tasks,
                                &(task_order){self->owner.caller, 0, merge_next, finish, self});
 }
@@ -121,8 +123,9 @@ static bool check_window(const request *request, const config_limits *limits, di
                      "responsePosition goes from 0 to maximumTerms + 1");
 }
 
-errand *scan_begin(loop *loop, tasks *tasks, GPtrArray *breakers, const config_limits *limits,
-                   const request *request, page_fn *done, void *context, diag **problem)
+errand *scan_begin(loop *loop, tasks *tasks, incoming_replies *incoming, GPtrArray *breakers,
+                   const config_limits *limits, const request *request, page_fn *done,
+                   void *context, diag **problem)
 {
     g_autoptr(arena) scratch = arena_new();
     cql_scan_point point;
@@ -133,17 +136,17 @@ errand *scan_begin(loop *loop, tasks *tasks, GPtrArray *breakers, const config_l
     const cql_index *index = request->query->root->index;
     size_t before = MAX(request->start, 1) - 1;
     scanning *self = g_new(scanning, 1);
-    *self =
-        (scanning){.errand.cancel = free_scanning,
-                   .branches = g_ptr_array_new_with_free_func((GDestroyNotify)branch_free),
-                   .owner = {loop, tasks, g_strdup(request->caller), finish_when_all_have, self},
-                   .merged = g_tree_new_full(compare_keys, NULL, g_free, g_free),
-                   .is_verbatim = index && index->kind == INDEX_RECORD_ID,
-                   .skips_start = request->start == 0,
-                   .before = before,
-                   .after = request->count - before,
-                   .done = done,
-                   .context = context};
+    *self = (scanning){
+        .errand.cancel = free_scanning,
+        .branches = g_ptr_array_new_with_free_func((GDestroyNotify)branch_free),
+        .owner = {loop, tasks, incoming, g_strdup(request->caller), finish_when_all_have, self},
+        .merged = g_tree_new_full(compare_keys, NULL, g_free, g_free),
+        .is_verbatim = index && index->kind == INDEX_RECORD_ID,
+        .skips_start = request->start == 0,
+        .before = before,
+        .after = request->count - before,
+        .done = done,
+        .context = context};
     self->start = key_of(self, point.text);
 
     question asked = {.query = request->query, .is_scan = true};

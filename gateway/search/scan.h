@@ -1,8 +1,10 @@
 /* A scan of one index at every source, as one list of terms. */
 #pragma once
 
+#include "gateway/search/incoming.h"
 #include "gateway/search/page.h"
 
 /* Calls `done` later, unless the errand is cancelled. NULL, and a diagnostic, for a bad request. */
-errand *scan_begin(loop *loop, tasks *tasks, GPtrArray *breakers, const config_limits *limits,
-                   const request *request, page_fn *done, void *context, diag **problem);
+errand *scan_begin(loop *loop, tasks *tasks, incoming_replies *incoming, GPtrArray *breakers,
+                   const config_limits *limits, const request *request, page_fn *done,
+                   void *context, diag **problem);

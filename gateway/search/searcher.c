@@ -14,6 +14,7 @@ typedef struct {
     seats *seats;
     workers *workers;
     tasks *tasks;
+    incoming_replies incoming;
     GHashTable
         *open; /* of open_source, by fingerprint. A scope thus stands for the same breakers */
 } commons;
@@ -94,6 +95,7 @@ searcher *searcher_open_node(const config *config, loop *loop, redis *redis, con
                         .seats = seats_new(loop, redis, node),
                         .workers = workers_new(loop, g_get_num_processors()),
                         .tasks = tasks_new(loop),
+                        .incoming = {loop, &shared->limits, usage_new()},
                         .open = g_hash_table_new(g_str_hash, g_str_equal)};
     return open_sources(shared, config, error);
 }
@@ -110,10 +112,11 @@ searcher *searcher_reopen(const searcher *before, const config *config, GError *
 
 static void clear_commons(void *data)
 {
-    const commons *self = data;
+    commons *self = data;
     workers_free(self->workers);
     set_cache_free(self->sets);
     tasks_free(self->tasks);
+    usage_clear(&self->incoming.memory);
     seats_free(self->seats);
     g_hash_table_unref(self->open);
 }
@@ -161,6 +164,11 @@ tasks *searcher_tasks(const searcher *searcher)
     return searcher->commons->tasks;
 }
 
+incoming_replies *searcher_incoming(const searcher *searcher)
+{
+    return &searcher->commons->incoming;
+}
+
 workers *searcher_workers(const searcher *searcher)
 {
     return searcher->commons->workers;
@@ -175,8 +183,9 @@ errand *searcher_scan(searcher *searcher, const request *request, page_fn *done,
                       diag **problem)
 {
     g_autoptr(GPtrArray) breakers = planning_breakers(searcher, request->database);
-    return scan_begin(searcher->commons->loop, searcher->commons->tasks, breakers,
-                      &searcher->config->limits, request, done, context, problem);
+    return scan_begin(searcher->commons->loop, searcher->commons->tasks,
+                      searcher_incoming(searcher), breakers, &searcher->config->limits, request,
+                      done, context, problem);
 }
 
 bool searcher_can_take(searcher *searcher, const database_settings *database,

@@ -4,6 +4,7 @@
 #include "base/redis.h"
 #include "base/workers.h"
 #include "gateway/search/breaker.h"
+#include "gateway/search/incoming.h"
 #include "gateway/search/page.h"
 
 typedef struct searcher searcher;
@@ -33,6 +34,7 @@ breaker *searcher_breaker(const searcher *searcher, const source_settings *setti
 source *searcher_source(const searcher *searcher, const source_settings *settings);
 struct set_cache *searcher_sets(const searcher *searcher);
 redis *searcher_redis(const searcher *searcher);
+incoming_replies *searcher_incoming(const searcher *searcher);
 
 /* For computing, and for work that blocks. */
 tasks *searcher_tasks(const searcher *searcher);

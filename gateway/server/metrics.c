@@ -133,6 +133,8 @@ void metrics_serve(exchange *exchange)
     write_gauge(&w, "connections", "Clients' connections.", seen->connections.all);
     write_gauge(&w, "searches", "Requests that are being answered.", seen->searches.all);
     write_gauge(&w, "buffer_bytes", "Requests and replies on their way.", seen->buffers.total);
+    write_gauge(&w, "incoming_bytes", "Large replies that are coming in from sources.",
+                searcher_incoming(exchange->searcher)->memory.total);
     write_gauge(&w, "result_bytes", "Result sets.", searcher_memory(exchange->searcher));
     if (exchange->config->redis.host)
         write_gauge(&w, "redis_up", "1 while Redis answers.",

@@ -1,6 +1,8 @@
 """Each caller has a share of the buffers, workers, sessions and result memory."""
 
+import contextlib
 import threading
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -229,3 +231,61 @@ def test_a_reply_of_too_many_parts_costs_only_its_source(serve, scripted, script
     reply = serve({"z": target.url(), "r": server.url, "s": store(book("s", "B"))}).search("b")
     assert reply.ids == ["s"]
     assert "too many parts" in reply.sources["z"].text and "1000000" in reply.sources["r"].text
+
+
+class Unfinished(z3950.Peer):
+    """Sends that many bytes of a longer reply, and then nothing."""
+
+    def __init__(self, kind, size):
+        self.is_http, self.size = kind == "SRU server", size
+        super().__init__()
+
+    def url(self):
+        return f"http://127.0.0.1:{self.port}/cat" if self.is_http else super().url()
+
+    def converse(self, connection):
+        head = b"HTTP/1.1 200 OK\r\n\r\n" if self.is_http else b"\xb5\x84\x00\xff\xff\xff"
+        with connection, contextlib.suppress(OSError):
+            connection.sendall(head + b" " * self.size)
+            while connection.recv(9999):
+                pass
+
+
+@pytest.mark.parametrize("kind", ["target", "SRU server"])
+@pytest.mark.threads
+def test_replies_that_are_coming_in_count_against_their_caller(serve, stack, kind):
+    server = stack.enter_context(Unfinished(kind, 3 * MIB))
+    gateway = serve({"s": {"url": server.url(), "connections": 11}},
+                    limits={"buffer-memory": "16MiB", "source-failures": 1})
+    with ThreadPoolExecutor(11) as pool:
+        other = pool.submit(gateway.seen_from(OTHER).search, "common")
+        wait_until(lambda: gateway.metrics()["incoming_bytes"] >= 3 * MIB)
+        own = [pool.submit(gateway.search, f"common or w{n}") for n in range(10)]
+        wait_until(lambda: sum(each.done() for each in own) >= 6)
+        refused = [each.result() for each in own if each.done()]
+        assert 9 * MIB <= gateway.metrics()["incoming_bytes"] <= 16 * MIB
+        assert not other.done() and gateway.metrics()['source_breaker_open{source="s"}'] == 0
+        server.hang_up()
+    assert all(each.diagnostics == [2] and "buffer-memory" in each.message for each in refused)
+    assert gateway.metrics()["incoming_bytes"] == 0
+
+
+@pytest.mark.parametrize("kind", ["store", "table"])
+@pytest.mark.threads
+def test_records_that_are_being_read_from_sql_count_too(serve, stack, store, sqlite, kind):
+    table = sqlite.new()
+    table.create("t", {"id": "integer", "title": "text"},
+                 [(n, "Common " + "x" * 400_000) for n in range(20)])
+    server = stack.enter_context(Unfinished("target", MIB))
+    gateway = serve({"z": server.url(), "s": store(*wordy(20, 400_000)) if kind == "store" else
+                     table.source("t", fields={"title": "title"})},
+                    limits={"buffer-memory": "4MiB"})
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(gateway.seen_from(OTHER).request, "GET", "/sru/z?query=common")
+        wait_until(lambda: gateway.metrics()["incoming_bytes"] >= MIB)
+        # The worker may have read them all before the loop hears of it.
+        wait_until(lambda: "large replies" in gateway.request(
+            "GET", f"/sru/s?maximumRecords=1&query=common or {uuid.uuid4().hex}").text)
+        server.hang_up()
+    wait_until(lambda: gateway.metrics()["incoming_bytes"] == 0)
+    assert gateway.request("GET", "/sru/s?maximumRecords=0&query=common").text.count(">20<") > 0

@@ -123,9 +123,9 @@ static errand *send_request(client *self, size_t start, size_t count)
     static const cql_options options = {false, 99, 9, 9};
     g_autoptr(cql_query) query = cql_parse("common", &options, &(diag *){NULL});
     const scenario *s = self->scenario;
-    search_plan plan = {&s->database, self->breakers, {query, false, s->order, WORKS},
-                        "common",     "common",       "",
-                        NULL};
+    search_plan plan = {
+        &s->database, self->breakers, {query, false, s->order, WORKS}, "common", "common", "", NULL,
+        NULL};
     self->asked = count;
     self->is_answered = false;
     return set_cache_read(self->cache, &plan,

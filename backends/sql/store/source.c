@@ -43,23 +43,26 @@ static bool check_removed(db *db, gint64 id, GError **error)
     return db_finish(db, error);
 }
 
-static bool read_chunk(db *db, const gint64 *ids, size_t count, batch *batch, GError **error)
+static bool read_chunk(db *db, const gint64 *ids, size_t count, sql_job *job, GError **error)
 {
     record_original found[STORE_CHUNK] = {0};
     store_select_among(db, "SELECT " STORE_ORIGINAL ", id FROM records WHERE id", ids, count);
     while (db_next(db)) {
         gint64 id = db_number(db, STORE_ORIGINAL_COLUMNS);
-        for (size_t i = 0; i < count; i++)
-            if (ids[i] == id)
+        for (size_t i = 0; i < count; i++) {
+            if (ids[i] == id) {
                 found[i] = store_original(db);
+                sql_job_add_size(job, g_bytes_get_size(found[i].bytes));
+            }
+        }
     }
     bool is_sound = db_finish(db, error);
     for (size_t i = 0; i < count; i++) {
         is_sound = is_sound && (found[i].bytes || check_removed(db, ids[i], error));
         if (found[i].bytes)
-            batch_move_in(batch, &(delivery){.original = found[i]});
+            batch_move_in(&job->batch, &(delivery){.original = found[i]});
         else
-            batch_add_fault(batch, "it has been removed from the store");
+            batch_add_fault(&job->batch, "it has been removed from the store");
     }
     return is_sound;
 }
@@ -72,7 +75,7 @@ static bool read_records(sql_job *job, db *db, GError **error)
     size_t end = MIN(job->start - 1 + job->count, ids->len);
     for (size_t count; (count = sql_job_next_count(job, end)) > 0;)
         if (!read_chunk(db, &g_array_index(ids, gint64, sql_job_position(job) - 1),
-                        MIN(count, STORE_CHUNK), &job->batch, error))
+                        MIN(count, STORE_CHUNK), job, error))
             return false;
     return true;
 }

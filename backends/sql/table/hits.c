@@ -307,7 +307,7 @@ bool table_deliver_hits(sql_job *job, db *db, const table_layout *layout, size_t
     g_autofree char **ids = g_new(char *, count);
     for (size_t i = 0; i < count; i++)
         ids[i] = row_at(job->found.ids, sql_job_position(job) - 1 + i)->id;
-    return rows_deliver(db, layout, ids, count, &job->batch, error) &&
+    return rows_deliver(db, layout, ids, count, &job->batch, job, error) &&
            (!checks || mark_outdated(job, db, layout, ids, count, error));
 }
 

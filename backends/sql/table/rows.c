@@ -149,7 +149,7 @@ static const char *select_by_id(sql_writer *sql, const table_layout *layout, cha
 }
 
 static bool deliver_chunk(db *db, const table_layout *layout, char *const *ids, size_t count,
-                          batch *out, GError **error)
+                          batch *out, sql_job *job, GError **error)
 {
     g_autoptr(sql_writer) sql = sql_writer_new(layout->sql->dialect);
     g_auto(batch) rows = batch_empty();
@@ -158,8 +158,11 @@ static bool deliver_chunk(db *db, const table_layout *layout, char *const *ids, 
     db_start_written(db, sql, select_by_id(sql, layout, ids, count));
     while (db_next(db)) {
         bool is_first = !g_hash_table_contains(places, db_text(db, 0));
+        size_t size_before = rows.size;
         if (is_first)
             deliver_row(db, layout, &rows);
+        if (job)
+            sql_job_add_size(job, rows.size - size_before);
         g_hash_table_insert(places, g_strdup(db_text(db, 0)),
                             GUINT_TO_POINTER(is_first ? rows.deliveries->len : 0));
     }
@@ -183,10 +186,10 @@ static bool deliver_chunk(db *db, const table_layout *layout, char *const *ids, 
 }
 
 bool rows_deliver(db *db, const table_layout *layout, char *const *ids, size_t count, batch *batch,
-                  GError **error)
+                  sql_job *job, GError **error)
 {
     for (size_t at = 0; at < count; at += CHUNK)
-        if (!deliver_chunk(db, layout, ids + at, MIN(count - at, CHUNK), batch, error))
+        if (!deliver_chunk(db, layout, ids + at, MIN(count - at, CHUNK), batch, job, error))
             return false;
     return true;
 }

@@ -1,7 +1,7 @@
 /* A table's rows as records. */
 #pragma once
 
-#include "backends/source.h"
+#include "backends/sql/jobs.h"
 #include "backends/sql/table/layout.h"
 
 /* What to select for the functions below, after the id: the searched columns, with NULL for those
@@ -13,9 +13,9 @@ const char *rows_select_searched(sql_writer *sql, const table_layout *layout,
  * cannot be read. */
 record *rows_read_searched(db *db, const table_layout *layout, condition_scope scope, size_t first);
 
-/* Adds a delivery for each id. */
+/* Adds a delivery for each id, and counts them against the job unless that is NULL. */
 bool rows_deliver(db *db, const table_layout *layout, char *const *ids, size_t count, batch *batch,
-                  GError **error);
+                  sql_job *job, GError **error);
 
 /* The test for being one of those rows. */
 const char *rows_having_ids(sql_writer *sql, const table_layout *layout, char *const *ids,
