@@ -54,22 +54,23 @@ static name_list stated_groups(config *self, const source_settings *source)
 
 typedef struct {
     config *config;
-    GHashTable
-        *twins; /* for each source, a text that is the same for those with the same records */
+    GHashTable *places; /* of source_places, by source */
 } kinship;
 
-static GHashTable *name_twins(const GPtrArray *sources)
+static GHashTable *find_places(const GPtrArray *sources)
 {
-    GHashTable *names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    GHashTable *places =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)source_places_free);
     for (guint i = 0; i < sources->len; i++)
-        g_hash_table_insert(names, sources->pdata[i], twin_key(sources->pdata[i]));
-    return names;
+        g_hash_table_insert(places, sources->pdata[i], source_places_new(sources->pdata[i]));
+    return places;
 }
 
 /* Gives `heir` the restrictions of each source that has its records under another name, and so on
- * from there. One with an allow: of its own speaks for those beyond it. */
+ * from there. One with an allow: of its own speaks for those beyond it. Overlapping does not carry
+ * on: host/a overlaps host/a+b, which overlaps host/b. */
 static void inherit(const kinship *kin, database_settings *heir, const source_settings *source,
-                    GHashTable *seen)
+                    bool is_reached_by_overlap, GHashTable *seen)
 {
     config *self = kin->config;
     name_list stated = stated_groups(self, source);
@@ -78,11 +79,14 @@ static void inherit(const kinship *kin, database_settings *heir, const source_se
     const GPtrArray *sources = self->everything.sources;
     for (guint i = 0; i < sources->len && !own_database(self, source)->allow; i++) {
         const source_settings *other = sources->pdata[i];
-        if (!g_hash_table_contains(seen, other) &&
-            (is_mirror_of(source, other) || (is_mirror_of(other, source) && !stated) ||
-             g_str_equal(g_hash_table_lookup(kin->twins, source),
-                         g_hash_table_lookup(kin->twins, other))))
-            inherit(kin, heir, other, seen);
+        if (g_hash_table_contains(seen, other))
+            continue;
+        if (is_mirror_of(source, other) || (is_mirror_of(other, source) && !stated))
+            inherit(kin, heir, other, false, seen);
+        else if (!is_reached_by_overlap &&
+                 source_places_overlap(g_hash_table_lookup(kin->places, source),
+                                       g_hash_table_lookup(kin->places, other)))
+            inherit(kin, heir, other, true, seen);
     }
 }
 
@@ -97,7 +101,7 @@ static void derive_for_source(const kinship *kin, database_settings *own,
     }
     add_rule(self, own, own->rules ? NULL : self->access.allow);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    inherit(kin, own, source, seen);
+    inherit(kin, own, source, false, seen);
 }
 
 static void warn_of_empty_groups(const config *self, const char *name, name_list groups)
@@ -133,13 +137,13 @@ void rights_close(config *config, const source_settings *source)
 
 void rights_derive(config *config)
 {
-    g_autoptr(GHashTable) twins = name_twins(config->everything.sources);
+    g_autoptr(GHashTable) places = find_places(config->everything.sources);
     for (guint i = 0; i < config->databases->len; i++) {
         database_settings *each = config->databases->pdata[i];
         source_settings *source = (source_settings *)config_source(config, each->name);
         each->rules = NULL;
         if (source)
-            derive_for_source(&(kinship){config, twins}, each, source);
+            derive_for_source(&(kinship){config, places}, each, source);
         else
             add_rule(config, each, each->allow);
         if (source)

@@ -13,6 +13,11 @@
     "(?|\\[(?<host>[^]]*)\\](?=[:/?]|$)|(?<host>[^/?]*?))(?::0*(?<port>\\d*))?"                    \
     "(?:/+(?<path>[^?]*?)/*)?(?:\\?(?<query>.*))?$"
 
+struct source_places {
+    GPtrArray *places; /* a text for each file or database, whatever its address's spelling */
+    const char *table; /* or NULL */
+};
+
 typedef struct {
     const char *user;
     const char *host;
@@ -71,36 +76,81 @@ static const char *plain_host(arena *arena, const char *host)
     return is_local ? "" : name;
 }
 
-static const char *key_of_server(arena *arena, const source_settings *source)
+static const char *name_database(arena *arena, const address_parts *parts, const char *user,
+                                 const char *database)
+{
+    return arena_printf(arena, "%s\n%s\n%s\n%s\n%s", user, plain_host(arena, parts->host),
+                        text_is_one_of(parts->port, "210 80 443 5432") ? "" : parts->port,
+                        g_ascii_strcasecmp(database, "default") == 0 ? "" : database, parts->query);
+}
+
+static void add_place(source_places *self, const char *place)
+{
+    g_ptr_array_add(self->places, g_ascii_strdown(place, -1));
+}
+
+/* A store has the same records for every login, and its tables are in a schema of their own. */
+static void add_postgres_database(source_places *self, arena *arena, const source_settings *source)
 {
     address_parts parts = split_address(arena, source->url);
-    bool is_postgres = db_kind_of(source->url) == DB_POSTGRES;
-    if (is_postgres)
-        apply_postgres_parameters(arena, &parts);
+    apply_postgres_parameters(arena, &parts);
     const char *user = source->user ? source->user : parts.user;
-    const char *path = is_postgres && !*parts.path ? user : parts.path;
-    /* A store has the same records for every login. */
-    bool is_store = is_postgres && !source->table.name;
-    return arena_printf(arena, "%s\n%s\n%s\n%s\n%s", is_store ? "" : user,
-                        plain_host(arena, parts.host),
-                        text_is_one_of(parts.port, "210 80 443 5432") ? "" : parts.port,
-                        g_ascii_strcasecmp(path, "default") == 0 ? "" : path, parts.query);
+    bool is_store = !self->table || text_after(self->table, "srugate.");
+    add_place(self, name_database(arena, &parts, is_store ? "\tstore" : user,
+                                  *parts.path ? parts.path : user));
 }
 
-static const char *key_of_address(arena *arena, const source_settings *source)
+/* A Z39.50 address may list several databases, as in host/books+serials. */
+static void add_server_databases(source_places *self, arena *arena, const source_settings *source)
 {
-    const char *path = db_sqlite_path(source->url) ? db_sqlite_path(source->url) : source->url;
-    struct stat file;
-    if (*path == '/' && stat(path, &file) == 0)
-        return arena_printf(arena, "%ju %ju", (uintmax_t)file.st_dev, (uintmax_t)file.st_ino);
-    return *path == '/' ? arena_take(arena, g_canonicalize_filename(path, NULL))
-                        : key_of_server(arena, source);
+    address_parts parts = split_address(arena, source->url);
+    const char *user = source->user ? source->user : parts.user;
+    g_auto(GStrv) names = g_strsplit(parts.path, "+", -1);
+    for (char **name = names; *name; name++)
+        if (**name)
+            add_place(self, name_database(arena, &parts, user, *name));
+    if (self->places->len == 0)
+        add_place(self, name_database(arena, &parts, user, ""));
 }
 
-char *twin_key(const source_settings *source)
+static void add_file(source_places *self, arena *arena, const char *path)
+{
+    struct stat file;
+    add_place(self,
+              stat(path, &file) == 0
+                  ? arena_printf(arena, "%ju %ju", (uintmax_t)file.st_dev, (uintmax_t)file.st_ino)
+                  : arena_take(arena, g_canonicalize_filename(path, NULL)));
+}
+
+source_places *source_places_new(const source_settings *source)
 {
     g_autoptr(arena) scratch = arena_new();
-    const char *table = source->table.name ? source->table.name : "";
-    return g_ascii_strdown(arena_printf(scratch, "%s\n%s", key_of_address(scratch, source), table),
-                           -1);
+    source_places *self = g_new(source_places, 1);
+    *self = (source_places){g_ptr_array_new_with_free_func(g_free), source->table.name};
+    const char *path = db_sqlite_path(source->url) ? db_sqlite_path(source->url) : source->url;
+    if (*path == '/')
+        add_file(self, scratch, path);
+    else if (db_kind_of(source->url) == DB_POSTGRES)
+        add_postgres_database(self, scratch, source);
+    else
+        add_server_databases(self, scratch, source);
+    return self;
+}
+
+void source_places_free(source_places *places)
+{
+    g_ptr_array_unref(places->places);
+    g_free(places);
+}
+
+/* A store has the records of every table in its place. */
+bool source_places_overlap(const source_places *one, const source_places *other)
+{
+    if (one->table && other->table && g_ascii_strcasecmp(one->table, other->table) != 0)
+        return false;
+    for (guint i = 0; i < one->places->len; i++)
+        if (g_ptr_array_find_with_equal_func(other->places, one->places->pdata[i], g_str_equal,
+                                             NULL))
+            return true;
+    return false;
 }

@@ -102,6 +102,21 @@ def test_a_server_is_restricted_under_another_name_for_loopback(serve, scripted_
     assert [status(gateway, f"/opensearch/{name}") for name in ("twin", "other")] == [403, 200]
 
 
+def test_a_list_of_databases_is_as_restricted_as_each_of_them(serve, scripted):
+    target = scripted([])
+    gateway = serve({"a": {"url": target.url("a"), "allow": "staff"}, "twice": target.url("a+a"),
+                     "both": target.url("b+A"), "b": target.url("b")})
+    assert [status(gateway, f"/opensearch/{name}") for name in ("twice", "both", "b")] == [
+        403, 403, 200]
+
+
+def test_a_stores_own_table_is_as_restricted_as_the_store(serve, store):
+    url = store(book("b", "B"))
+    gateway = serve({"s": {"url": url, "allow": "staff"},
+                     "t": {"url": url, "table": "records", "id": "id", "marc": "data"}})
+    assert status(gateway, "/opensearch/t") == 403
+
+
 def test_a_postgresql_store_is_restricted_under_every_spelling_of_its_address(serve, postgresql):
     database, other = postgresql.new(), postgresql.new()
     url, name = database.url, database.name

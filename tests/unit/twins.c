@@ -1,7 +1,17 @@
 #include "gateway/config/twins.h"
 #include "tests/unit/unit.h"
 
-TEST(twins, spellings_of_one_address_have_one_key)
+static bool overlap(const char *url, const char *table, const char *other_url,
+                    const char *other_table)
+{
+    g_autoptr(source_places) one =
+        source_places_new(&(source_settings){.url = url, .table.name = table});
+    g_autoptr(source_places) other =
+        source_places_new(&(source_settings){.url = other_url, .table.name = other_table});
+    return source_places_overlap(one, other);
+}
+
+TEST(twins, spellings_of_one_address_overlap)
 {
     static const struct {
         const char *one;
@@ -13,6 +23,9 @@ TEST(twins, spellings_of_one_address_have_one_key)
         {"z3950://z.example.org:210/Default", "z3950://Z.example.org", true},
         {"z3950://z.example.org/a", "z3950://z.example.org:2100/a", false},
         {"z3950://z.example.org/a", "z3950://z.example.org/ab", false},
+        {"z3950://z.example.org/b", "z3950://z.example.org/b+b", true},
+        {"z3950://z.example.org/a+B", "z3950://z.example.org/c+b", true},
+        {"z3950://z.example.org/a+b", "z3950://z.example.org/c+d", false},
         {"z3950://z.example.org/a", "z3950://y.example.org/a", false},
         {"http://[2001:db8::1]:80/f?x=1", "https://[2001:DB8:0::1]/%66/?x=1", true},
         {"http://example.org/f?x=1", "http://example.org/f?x=2", false},
@@ -26,12 +39,15 @@ TEST(twins, spellings_of_one_address_have_one_key)
         {"odbc:DSN=one;UID=ann", "odbc:dsn=ONE;uid=ann", true},
         {"odbc:DSN=one", "odbc:DSN=two", false},
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree char *one = twin_key(&(source_settings){.url = cases[i].one});
-        g_autofree char *other = twin_key(&(source_settings){.url = cases[i].other});
-        if (cases[i].is_same)
-            g_assert_cmpstr(one, ==, other);
-        else
-            g_assert_cmpstr(one, !=, other);
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        g_assert_cmpint(overlap(cases[i].one, NULL, cases[i].other, NULL), ==, cases[i].is_same);
+}
+
+TEST(twins, a_store_overlaps_its_own_tables_and_no_others)
+{
+    g_assert_true(overlap("sqlite:/a.db", NULL, "sqlite:/a.db", "filing"));
+    g_assert_false(overlap("sqlite:/a.db", "loans", "sqlite:/a.db", "books"));
+    g_assert_true(overlap("postgresql:///a", NULL, "postgresql://ann@/a", "srugate.records"));
+    g_assert_false(overlap("postgresql://ann@/a", NULL, "postgresql://ann@/a", "books"));
+    g_assert_false(overlap("postgresql:///a", NULL, "postgresql:///a", "books"));
 }
