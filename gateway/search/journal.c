@@ -4,33 +4,55 @@
 
 #include <string.h>
 
-/* ARGV: name, steps known, idle time, most bytes for all sets, and perhaps a step. It gives "lost",
- * or else "kept" and up to about 1 MiB of the steps that were not known. */
+/* ARGV: name, steps known, idle time, most bytes for all sets, the caller who began it, and perhaps
+ * a step. It gives "lost", or else "kept" and up to about 1 MiB of the steps that were not known.
+ *
+ * `sets` orders all sets by their last use, and `sets:CALLER` those of one caller. When they take
+ * too much, the oldest goes, but first that of a caller who has over a quarter. */
 static const char offer[] =
-    "local sets, sizes = " REDIS_PREFIX " .. 'sets', " REDIS_PREFIX " .. 'sizes'\n"
-    "local key, known = " REDIS_PREFIX " .. 'set:' .. ARGV[1], tonumber(ARGV[2])\n"
+    "local prefix, most = " REDIS_PREFIX ", tonumber(ARGV[4])\n"
+    "local sets, sizes, callers = prefix .. 'sets', prefix .. 'sizes', prefix .. 'callers'\n"
+    "local key, known = prefix .. 'set:' .. ARGV[1], tonumber(ARGV[2])\n"
+    "local function count(set, caller, bytes)\n"
+    "  redis.call('HINCRBY', sizes, set, bytes)\n"
+    "  if tonumber(redis.call('ZINCRBY', callers, bytes, caller)) <= 0 then\n"
+    "    redis.call('ZREM', callers, caller)\n"
+    "  end\n"
+    "  return redis.call('HINCRBY', sizes, 'all', bytes)\n"
+    "end\n"
+    "local function drop_oldest()\n"
+    "  local top = redis.call('ZRANGE', callers, -1, -1, 'WITHSCORES')\n"
+    "  local set = top[1] and tonumber(top[2]) > most / 4 and\n"
+    "    redis.call('ZRANGE', sets .. ':' .. top[1], 0, 0)[1] or redis.call('ZRANGE', sets, 0, "
+    "0)[1]\n"
+    "  if not set then redis.call('DEL', sizes, callers) return 0 end\n"
+    "  local caller = redis.call('HGET', sizes, 'of:' .. set) or ''\n"
+    "  local total = count(set, caller, 0 - (redis.call('HGET', sizes, set) or 0))\n"
+    "  for _, owner in ipairs({caller, top[1]}) do redis.call('ZREM', sets .. ':' .. owner, set) "
+    "end\n"
+    "  redis.call('ZREM', sets, set)\n"
+    "  redis.call('HDEL', sizes, set, 'of:' .. set)\n"
+    "  redis.call('DEL', set)\n"
+    "  return total\n"
+    "end\n"
     "local length, reply, size = redis.call('LLEN', key), {'kept'}, 0\n"
     "if length < known then return {'lost'} end\n"
     "while known + #reply <= length and size < 1000000 do\n"
     "  reply[#reply + 1] = redis.call('LINDEX', key, known + #reply - 1)\n"
     "  size = size + #reply[#reply]\n"
     "end\n"
-    "local now = redis.call('TIME')\n"
-    "redis.call('ZADD', sets, now[1] * 1000000 + now[2], key)\n"
-    "if ARGV[5] and length == known then\n"
-    "  redis.call('RPUSH', key, ARGV[5])\n"
-    "  redis.call('HINCRBY', sizes, key, #ARGV[5] + 500)\n"
-    "  local total = redis.call('HINCRBY', sizes, 'all', #ARGV[5] + 500)\n"
-    "  while total > tonumber(ARGV[4]) do\n"
-    "    local oldest = redis.call('ZPOPMIN', sets)[1]\n"
-    "    if not oldest then redis.call('DEL', sizes) break end\n"
-    "    total = redis.call('HINCRBY', sizes, 'all', 0 - (redis.call('HGET', sizes, oldest) or "
-    "0))\n"
-    "    redis.call('HDEL', sizes, oldest)\n"
-    "    redis.call('DEL', oldest)\n"
-    "  end\n"
+    "redis.call('HSETNX', sizes, 'of:' .. key, ARGV[5])\n"
+    "local caller, now = redis.call('HGET', sizes, 'of:' .. key), redis.call('TIME')\n"
+    "local own = sets .. ':' .. caller\n"
+    "for _, each in ipairs({sets, own}) do redis.call('ZADD', each, now[1] * 1000000 + now[2], "
+    "key) end\n"
+    "if ARGV[6] and length == known then\n"
+    "  redis.call('RPUSH', key, ARGV[6])\n"
+    "  local total = count(key, caller, #ARGV[6] + 500)\n"
+    "  while total > most do total = drop_oldest() end\n"
     "end\n"
-    "for _, each in ipairs({key, sets, sizes}) do redis.call('PEXPIRE', each, ARGV[3]) end\n"
+    "for _, each in ipairs({key, sets, own, sizes, callers}) do redis.call('PEXPIRE', each, "
+    "ARGV[3]) end\n"
     "return reply";
 
 /* ARGV: key, name, an id's lifetime, and how long the claim lasts. */
@@ -82,17 +104,24 @@ struct journal {
     void *context;
 };
 
+/* Keys may be long, and they and callers name readers. */
+static char *digest_of(const char *key)
+{
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, key, -1);
+}
+
 static milliseconds calendar_now(void)
 {
     return g_get_real_time() / G_TIME_SPAN_MILLISECOND;
 }
 
-static redis_call *send_offer(journal *self, size_t known, GBytes *step, redis_fn *done)
+static redis_call *send_offer(journal *self, size_t known, const char *caller, GBytes *step,
+                              redis_fn *done)
 {
     return redis_run(self->redis, offer,
                      (const char *[]){self->name, REDIS_NUMBER(known),
                                       REDIS_NUMBER(self->limits->result_idle),
-                                      REDIS_NUMBER(self->limits->result_memory), NULL},
+                                      REDIS_NUMBER(self->limits->result_memory), caller, NULL},
                      step, done, self);
 }
 
@@ -104,7 +133,8 @@ journal *journal_join(redis *redis, const config_limits *limits, const char *nam
     return self;
 }
 
-journal *journal_begin(redis *redis, const config_limits *limits, const search_plan *plan)
+journal *journal_begin(redis *redis, const config_limits *limits, const search_plan *plan,
+                       const char *caller)
 {
     if (!redis_is_up(redis))
         return NULL;
@@ -117,7 +147,8 @@ journal *journal_begin(redis *redis, const config_limits *limits, const search_p
     title->began = calendar_now();
     g_stpcpy((char *)(title + 1), plan->query_text);
     g_autoptr(GBytes) bytes = g_bytes_new_take(title, size);
-    send_offer(self, 0, bytes, NULL);
+    g_autofree char *owner = digest_of(caller);
+    send_offer(self, 0, owner, bytes, NULL);
     return self;
 }
 
@@ -150,15 +181,10 @@ bool journal_offer(journal *journal, GBytes *step, journal_fn *done, void *conte
     journal->is_offering = step;
     journal->done = done;
     journal->context = context;
-    journal->call = journal->is_alone ? NULL : send_offer(journal, journal->known, step, on_answer);
+    journal->call =
+        journal->is_alone ? NULL : send_offer(journal, journal->known, "", step, on_answer);
     journal->is_alone |= step && !journal->call;
     return journal->call;
-}
-
-/* A key may be long, and names a reader and a query. */
-static char *digest_of(const char *key)
-{
-    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, key, -1);
 }
 
 void journal_claim(redis *redis, const journal *journal, const char *key, milliseconds lifetime)

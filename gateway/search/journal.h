@@ -9,8 +9,10 @@
 
 typedef struct journal journal;
 
-/* Begins one. NULL if Redis is away or `redis` is NULL. The limits outlive it. */
-journal *journal_begin(redis *redis, const config_limits *limits, const search_plan *plan);
+/* Begins one, in that caller's share of Redis. NULL if Redis is away or `redis` is NULL. The limits
+ * outlive it. */
+journal *journal_begin(redis *redis, const config_limits *limits, const search_plan *plan,
+                       const char *caller);
 
 /* One that another node has begun. */
 journal *journal_join(redis *redis, const config_limits *limits, const char *name);

@@ -114,9 +114,10 @@ static entry *add_entry(set_cache *self, const search_plan *plan, journal *journ
     return fresh;
 }
 
-static entry *begin_search(set_cache *self, const char *key, const search_plan *plan)
+static entry *begin_search(set_cache *self, const char *key, const search_plan *plan,
+                           const char *caller)
 {
-    entry *fresh = add_entry(self, plan, journal_begin(self->redis, self->limits, plan));
+    entry *fresh = add_entry(self, plan, journal_begin(self->redis, self->limits, plan, caller));
     entry_add_claim(fresh, key);
     return fresh;
 }
@@ -184,7 +185,7 @@ static entry *find_or_begin(set_cache *self, const search_plan *plan, const requ
     g_autofree char *patience = g_strdup_printf("%" G_GINT64_FORMAT, request->timeout);
     g_autofree char *key = digest_of_search(plan, patience, plan->query_text);
     entry *newest = entry_under(self, key);
-    return newest && is_fresh(newest) ? newest : begin_search(self, key, plan);
+    return newest && is_fresh(newest) ? newest : begin_search(self, key, plan, request->caller);
 }
 
 /* The set whose last page for the reader ended just before that position; or NULL. */

@@ -161,6 +161,15 @@ def test_redis_holds_no_more_than_result_memory(nodes, redis, store):
     assert [b.search(f"cql.resultSetId={ids[n]}").diagnostics for n in (0, -1)] == [[51], []]
 
 
+def test_a_caller_that_fills_redis_loses_only_its_own_sets(nodes, store):
+    a, b = nodes({"s": store(*numbered("s", 30))}, limits={"result-memory": "100KiB"})
+    others = [a.seen_from("127.0.0.2").search("common").set_id]
+    for n in range(80):
+        a.search(f"common or w{n}")
+    others.append(a.seen_from("127.0.0.3").search("common or x").set_id)
+    assert [b.search(f"cql.resultSetId={each}").total for each in others] == [30, 30]
+
+
 def test_one_node_harvests_for_all(nodes, serve, store, postgresql):
     origin = serve({"o": store(*numbered("o", 30))}, limits={"oai-page": 2})
     both = nodes(

@@ -144,8 +144,10 @@ journal *journal_join(redis *redis, const config_limits *limits, const char *nam
     return self;
 }
 
-journal *journal_begin(redis *redis, const config_limits *limits, const search_plan *plan)
+journal *journal_begin(redis *redis, const config_limits *limits, const search_plan *plan,
+                       const char *caller)
 {
+    (void)caller;
     return redis ? journal_join(redis, limits, plan->scope) : NULL;
 }
 
