@@ -9,7 +9,8 @@ struct http_client {
     timer *clock;
     GHashTable *sockets; /* of watched_socket, by descriptor */
     fair_queue *queue;
-    size_t transfers;
+    GQueue transfers; /* of http_call; the newest is last */
+    task *clock_turn; /* or NULL */
 };
 
 struct http_call {
@@ -17,8 +18,10 @@ struct http_call {
     http_transfer transfer;
     struct curl_slist *headers;
     fair_ticket ticket;
-    bool is_transferring;
+    GList link; /* among the transfers, while its data is set */
     atomic_bool *is_waiting;
+    tasks *tasks;
+    const char *caller;
     http_fn *done;
     void *context;
 };
@@ -28,23 +31,36 @@ typedef struct {
     curl_socket_t fd;
     watch *readable;
     watch *writable;
+    tasks *tasks; /* NULL while no call uses it */
+    char *caller;
+    task *turn; /* or NULL */
 } watched_socket;
+
+/* The clock waits for a turn again, under another call's caller. */
+static void give_up_clock_turn(http_client *self)
+{
+    if (self->clock_turn)
+        timer_start(self->clock, 0);
+    g_clear_pointer(&self->clock_turn, task_cancel);
+}
 
 static void start_call(void *owner)
 {
     http_call *call = owner;
     *call->is_waiting = false;
-    call->is_transferring = true;
-    call->client->transfers++;
+    call->link.data = call;
+    g_queue_push_tail_link(&call->client->transfers, &call->link);
+    give_up_clock_turn(call->client);
     curl_multi_add_handle(call->client->multi, call->transfer.handle);
 }
 
 static void stop_transfer(http_call *call)
 {
-    if (call->is_transferring)
-        curl_multi_remove_handle(call->client->multi, call->transfer.handle);
-    call->client->transfers -= call->is_transferring;
-    call->is_transferring = false;
+    if (!g_steal_pointer(&call->link.data))
+        return;
+    g_queue_unlink(&call->client->transfers, &call->link);
+    curl_multi_remove_handle(call->client->multi, call->transfer.handle);
+    give_up_clock_turn(call->client);
 }
 
 static void interrupt_call(void *owner)
@@ -66,7 +82,7 @@ void http_client_allow(http_client *client, size_t calls)
 
 size_t http_client_running(const http_client *client)
 {
-    return client->transfers;
+    return client->transfers.length;
 }
 
 size_t http_client_waiting(const http_client *client)
@@ -109,15 +125,41 @@ static void drive(http_client *self, curl_socket_t fd, int events)
     }
 }
 
-static void on_clock(void *context)
+static void use_clock(void *context)
 {
-    drive(context, CURL_SOCKET_TIMEOUT, 0);
+    http_client *self = context;
+    self->clock_turn = NULL;
+    drive(self, CURL_SOCKET_TIMEOUT, 0);
 }
 
+/* libcurl also sets its clock to go on reading a long reply. */
+static void on_clock(void *context)
+{
+    http_client *self = context;
+    const http_call *newest = g_queue_peek_tail(&self->transfers);
+    if (!newest || !newest->tasks)
+        use_clock(self);
+    else if (!self->clock_turn)
+        self->clock_turn = task_start(
+            newest->tasks, &(task_order){newest->caller, .done = use_clock, .context = self});
+}
+
+static void use_socket(void *context)
+{
+    watched_socket *socket = context;
+    socket->turn = NULL;
+    drive(socket->client, socket->fd, 0);
+}
+
+/* Many sockets may be ready at once, each with much to read. */
 static void on_ready(void *context)
 {
-    const watched_socket *socket = context;
-    drive(socket->client, socket->fd, 0);
+    watched_socket *socket = context;
+    if (!socket->tasks)
+        use_socket(socket);
+    else if (!socket->turn)
+        socket->turn = task_start(
+            socket->tasks, &(task_order){socket->caller, .done = use_socket, .context = socket});
 }
 
 static int set_clock(CURLM *multi, long delay, void *context)
@@ -136,21 +178,28 @@ static void free_socket(void *data)
     watched_socket *socket = data;
     g_clear_pointer(&socket->readable, watch_free);
     g_clear_pointer(&socket->writable, watch_free);
+    g_clear_pointer(&socket->turn, task_cancel);
+    g_free(socket->caller);
     g_free(socket);
 }
 
 static int watch_socket(CURL *transfer, curl_socket_t fd, int what, void *context, void *unused)
 {
-    (void)transfer, (void)unused;
+    (void)unused;
     http_client *self = context;
     g_hash_table_remove(self->sockets, GINT_TO_POINTER(fd));
     if (what == CURL_POLL_REMOVE)
         return 0;
+    const http_call *call = NULL;
+    curl_easy_getinfo(transfer, CURLINFO_PRIVATE, &call);
     watched_socket *socket = g_new(watched_socket, 1);
     *socket = (watched_socket){
-        self, fd,
+        self,
+        fd,
         what & CURL_POLL_IN ? watch_new(self->loop, fd, WATCH_READ, on_ready, socket) : NULL,
-        what & CURL_POLL_OUT ? watch_new(self->loop, fd, WATCH_WRITE, on_ready, socket) : NULL};
+        what & CURL_POLL_OUT ? watch_new(self->loop, fd, WATCH_WRITE, on_ready, socket) : NULL,
+        .tasks = call ? call->tasks : NULL,
+        .caller = call ? g_strdup(call->caller) : NULL};
     g_hash_table_insert(self->sockets, GINT_TO_POINTER(fd), socket);
     return 0;
 }
@@ -165,6 +214,8 @@ http_call *http_send(http_client *client, const http_request *request, http_fn *
 
                         .ticket = {call, request->deadline, .can_restart = true},
                         .is_waiting = request->is_waiting,
+                        .tasks = request->tasks,
+                        .caller = request->caller,
                         .done = done,
                         .context = context};
     for (const char *const *line = request->headers; line && *line; line++)

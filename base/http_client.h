@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/http_transfer.h"
-#include "base/loop.h"
+#include "base/tasks.h"
 
 #include <stdatomic.h>
 
@@ -17,6 +17,7 @@ typedef struct {
     atomic_bool *is_waiting; /* is kept up to date until the call ends */
     const char *caller;      /* see fair_queue.h for these two */
     milliseconds deadline;
+    tasks *tasks; /* the reply is read in the caller's turns; or with NULL, at once */
     /* Is told what the reply takes while it comes in. It must not end any call. */
     void (*on_size)(void *context, size_t bytes);
 } http_request;

@@ -23,6 +23,9 @@ struct stream {
     watch *shaking;  /* during TLS's handshake */
     watch *readable; /* there once connected */
     watch *writable;
+    tasks *tasks; /* or NULL */
+    const char *caller;
+    task *turn; /* to read; or NULL */
     GByteArray *input;
     GByteArray *output;
     timer *ending;
@@ -31,6 +34,7 @@ struct stream {
 
 static void close_socket(stream *self)
 {
+    g_clear_pointer(&self->turn, task_cancel);
     g_clear_pointer(&self->readable, watch_free);
     g_clear_pointer(&self->writable, watch_free);
     g_clear_pointer(&self->shaking, watch_free);
@@ -81,6 +85,7 @@ static void flush(void *context)
 static void receive(void *context)
 {
     stream *self = context;
+    self->turn = NULL;
     guint8 buffer[READ_SIZE];
     gssize count = self->tls ? tls_receive(self->tls, buffer, sizeof buffer)
                              : recv(self->fd, buffer, sizeof buffer, 0);
@@ -98,9 +103,27 @@ static void receive(void *context)
     }
 }
 
+/* Many streams may be ready at once, each with much to read. */
+static void on_readable(void *context)
+{
+    stream *self = context;
+    if (!self->tasks)
+        receive(self);
+    else if (!self->turn)
+        self->turn =
+            task_start(self->tasks, &(task_order){self->caller, .done = receive, .context = self});
+}
+
+void stream_take_turns(stream *stream, tasks *tasks, const char *caller)
+{
+    g_clear_pointer(&stream->turn, task_cancel);
+    stream->tasks = tasks;
+    stream->caller = caller;
+}
+
 static void begin_traffic(stream *self)
 {
-    self->readable = watch_new(self->loop, self->fd, WATCH_READ, receive, self);
+    self->readable = watch_new(self->loop, self->fd, WATCH_READ, on_readable, self);
     if (self->output->len > 0)
         flush(self);
 }

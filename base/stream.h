@@ -1,7 +1,7 @@
 /* An outgoing TCP connection on the loop. Neither the look-up nor anything after it blocks. */
 #pragma once
 
-#include "base/loop.h"
+#include "base/tasks.h"
 #include "base/tls.h"
 
 typedef struct stream stream;
@@ -19,6 +19,10 @@ typedef struct {
 stream *stream_connect(loop *loop, const char *host, int port, tls_trust *trust,
                        const stream_handlers *handlers, void *context);
 void stream_free(stream *stream);
+
+/* From now on it reads in that caller's turns; or with NULL for both, at once. They must last until
+ * the next call, or until the stream is freed. */
+void stream_take_turns(stream *stream, tasks *tasks, const char *caller);
 
 /* Queues the bytes, even before the connection stands. */
 void stream_send(stream *stream, const void *bytes, size_t length);

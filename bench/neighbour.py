@@ -17,7 +17,7 @@ from urllib.parse import quote
 
 import corpus
 from meter import peak_mib
-from support import sru
+from support import sru, z3950
 from support.gateway import Gateway, envelope, srugate
 from support.marc import book, xml_record
 from support.servers import Zebra
@@ -70,6 +70,7 @@ def attacks(word):
                lambda n: get("/sru/attributes", f"w{n}")),
         Attack("a source's reply of 30 MB", 10, lambda n: get("/sru/long", f"w{n}")),
         Attack("the same from 40 sources", 10, lambda n: get("/sru/all-long", f"w{n}")),
+        Attack("the same from 40 Z39.50 targets", 10, lambda n: get("/sru/all-targets", f"w{n}")),
         Attack("1,000 records of 95 kB", 40,
                lambda n: get("/sru/large", f"common or w{n}", "&maximumRecords=1000"), "large"),
         Attack("the same, all with one query", 40,
@@ -203,29 +204,52 @@ def make_stores(folder, records):
             "huge": load("huge", padded(12, 1600))}
 
 
+def serve_hostile_sources(parent):
+    os.nice(19)
+    flood = sru.response(1, [f"<a{attributes(400_000)}/>"]).encode()
+    long = sru.response(20, [xml_record(n, ("x" * 56 + "<i/>") * 25_000)
+                             for n in range(20)]).encode()
+    present = z3950.present_response(z3950.record_list([b"x" * 1_500_000] * 20))
+    server = sru.Scripted(answer=lambda asked: flood if "flood" in asked["path"] else long)
+    target = z3950.Scripted([], hits=20)
+    target.faults[z3950.PRESENT] = [present] * 10_000
+    parent.send((server.url, target.url()))
+    parent.recv()
+
+
+@contextlib.contextmanager
+def hostile_sources():
+    """Gives the addresses of an SRU server and a target, in a process of their own."""
+    ours, theirs = multiprocessing.Pipe()
+    process = multiprocessing.Process(target=serve_hostile_sources, args=[theirs])
+    process.start()
+    try:
+        yield ours.recv()
+    finally:
+        process.kill()
+
+
 def run(folder):
     resource.setrlimit(resource.RLIMIT_NOFILE, [resource.getrlimit(resource.RLIMIT_NOFILE)[1]] * 2)
     records = corpus.distinct(folder)
     word = corpus.title_words(records)[0]
     found = [each for each in records if word in each[2]]
     catalogue = corpus.write(folder / "catalogue.mrc", corpus.copies(found, 1900))
-    flood = sru.response(1, [f"<a{attributes(400_000)}/>"]).encode()
-    long = sru.response(20, [xml_record(n, ("x" * 56 + "<i/>") * 25_000)
-                             for n in range(20)]).encode()
     chosen = os.environ.get("ATTACKS", "")
     with (Zebra(folder / "zebra", books=catalogue) as zebra,
           Zebra(folder / "others", books=catalogue) as others,
-          sru.Scripted(answer=lambda asked: flood if "flood" in asked["path"] else long) as server,
+          hostile_sources() as (server, target),
           ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as processes):
         # Their 600 sessions would be on other machines too. The reader's catalogue is z0.
         os.setpriority(os.PRIO_PGRP, others.process.pid, 19)
         catalogues = {f"z{n}": (others if n else zebra).url("books") for n in range(150)}
-        long_ones = {f"long{n}": f"{server.url}{n}" for n in range(40)}
-        sources = {**make_stores(folder, records), **catalogues, **long_ones,
-                   "attributes": server.url + "flood", "long": server.url}
+        long_ones = {f"long{n}": f"{server}{n}" for n in range(40)}
+        targets = {f"target{n}": f"{target}{n}" for n in range(40)}
+        sources = {**make_stores(folder, records), **catalogues, **long_ones, **targets,
+                   "attributes": server + "flood", "long": server}
         databases = {"usual": ["store", "z0"], "twice": ["store", "again"],
                      "fifty": list(catalogues)[:50], "all": list(catalogues),
-                     "all-long": list(long_ones)}
+                     "all-long": list(long_ones), "all-targets": list(targets)}
         with Gateway(folder / "gateway", sources, timeout="8s", databases={
                 name: {"sources": names} for name, names in databases.items()}) as gateway:
             resource.prlimit(gateway.process.pid, resource.RLIMIT_DATA, (CAP_MIB << 20,) * 2)

@@ -314,6 +314,7 @@ static void ask(server_search *search)
     request.caller = search->cursor.caller;
     request.deadline = search->cursor.deadline;
     request.is_waiting = &search->cursor.is_queued;
+    request.tasks = search->cursor.tasks;
     request.on_size = on_size;
     on_size(search, 0);
     search->call = http_send(search->server->client, &request, on_reply, search);

@@ -20,17 +20,13 @@ struct session {
     timer *idle;
     const void *owner;
 
-    GBytes *request; /* held while the session opens */
-    int expected;
-    session_size_fn *on_size;
-    session_fn *done;
-    void *context;
+    session_request request; /* its bytes are held only while the session opens */
 };
 
 void session_close(session *session)
 {
     g_clear_pointer(&session->stream, stream_free);
-    g_clear_pointer(&session->request, g_bytes_unref);
+    g_clear_pointer(&session->request.bytes, g_bytes_unref);
     timer_stop(session->idle);
     session->received = (screening_progress){0};
     session->state = CLOSED;
@@ -48,7 +44,7 @@ static void fail(session *self, diag *cause)
     session_state was = self->state;
     session_close(self);
     if (was != IDLE)
-        self->done(self->context, &(session_reply){NULL, problem, was == ASKING});
+        self->request.done(self->request.context, &(session_reply){NULL, problem, was == ASKING});
 }
 
 static void send_request(session *self, GBytes *request)
@@ -62,7 +58,7 @@ static void finish_opening(session *self, Z_InitResponse *reply)
         fail(self, z_init_problem(reply));
         return;
     }
-    g_autoptr(GBytes) request = g_steal_pointer(&self->request);
+    g_autoptr(GBytes) request = g_steal_pointer(&self->request.bytes);
     self->state = ASKING;
     send_request(self, request);
 }
@@ -73,10 +69,11 @@ static void take_apdu(session *self, Z_APDU *apdu)
         fail(self, diag_new(DIAG_UNAVAILABLE, NULL, "the target ended the session"));
     } else if (self->state == OPENING && apdu->which == Z_APDU_initResponse) {
         finish_opening(self, apdu->u.initResponse);
-    } else if (self->state == ASKING && apdu->which == self->expected) {
+    } else if (self->state == ASKING && apdu->which == self->request.expected) {
         self->state = IDLE;
+        stream_take_turns(self->stream, NULL, NULL);
         timer_start(self->idle, IDLE_LIFE);
-        self->done(self->context, &(session_reply){apdu, NULL, true});
+        self->request.done(self->request.context, &(session_reply){apdu, NULL, true});
     } else {
         fail(self, diag_new(DIAG_SYSTEM, NULL, "the target answered out of turn"));
     }
@@ -91,7 +88,7 @@ static void wait_for_rest(session *self, size_t received)
                             "the target's reply is over %zu bytes (limits: record-size)",
                             2 * self->max_message));
     else
-        self->on_size(self->context, received);
+        self->request.on_size(self->request.context, received);
 }
 
 static void on_received(void *context, GByteArray *input)
@@ -128,27 +125,25 @@ static void on_ended(void *context, const char *reason)
     fail(context, diag_new(DIAG_UNAVAILABLE, NULL, "%s", reason));
 }
 
-void session_ask(session *session, GBytes *request, int expected, session_size_fn *on_size,
-                 session_fn *done, void *context)
+void session_ask(session *session, const session_request *request)
 {
     static const stream_handlers handlers = {on_received, on_ended};
-    session->expected = expected;
-    session->on_size = on_size;
-    session->done = done;
-    session->context = context;
+    session->request = *request;
+    session->request.bytes = NULL;
     timer_stop(session->idle);
     if (session->state == IDLE) {
         session->state = ASKING;
-        send_request(session, request);
-        return;
+        send_request(session, request->bytes);
+    } else {
+        const z_address *address = session->address;
+        session->state = OPENING;
+        session->request.bytes = g_bytes_ref(request->bytes);
+        session->stream = stream_connect(session->loop, address->host, address->port,
+                                         address->trust, &handlers, session);
+        g_autoptr(GBytes) init = z_init_request(address, session->max_message);
+        send_request(session, init);
     }
-    const z_address *address = session->address;
-    session->state = OPENING;
-    session->request = g_bytes_ref(request);
-    session->stream = stream_connect(session->loop, address->host, address->port, address->trust,
-                                     &handlers, session);
-    g_autoptr(GBytes) init = z_init_request(address, session->max_message);
-    send_request(session, init);
+    stream_take_turns(session->stream, request->tasks, request->caller);
 }
 
 session *session_new(loop *loop, const z_address *address, size_t max_message)

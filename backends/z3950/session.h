@@ -16,16 +16,22 @@ typedef struct {
 
 typedef void session_fn(void *context, const session_reply *reply);
 
-/* Is told how many bytes of a reply have come, while there are more to come. */
-typedef void session_size_fn(void *context, size_t bytes);
+typedef struct {
+    GBytes *bytes;
+    int expected; /* one of Z_APDU's choices */
+    tasks *tasks; /* the reply is read in the caller's turns */
+    const char *caller;
+    /* Is told how many bytes of the reply have come, while there are more to come. */
+    void (*on_size)(void *context, size_t bytes);
+    session_fn *done;
+    void *context;
+} session_request;
 
 session *session_new(loop *loop, const z_address *address, size_t max_message);
 void session_free(session *session);
 
-/* Calls `done` from the loop, unless the session is closed first. A problem closes it.
- * `expected` is one of Z_APDU's choices. */
-void session_ask(session *session, GBytes *request, int expected, session_size_fn *on_size,
-                 session_fn *done, void *context);
+/* Calls `done` from the loop, unless the session is closed first. A problem closes it. */
+void session_ask(session *session, const session_request *request);
 
 void session_close(session *session);
 bool session_is_open(const session *session);

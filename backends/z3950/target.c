@@ -53,7 +53,8 @@ static void on_size(void *context, size_t bytes)
 
 static void ask(target_search *search, GBytes *request, int expected, session_fn *done)
 {
-    session_ask(search->session, request, expected, on_size, done, search);
+    session_ask(search->session, &(session_request){request, expected, search->cursor.tasks,
+                                                    search->cursor.caller, on_size, done, search});
     on_size(search, 0);
 }
 
