@@ -1,11 +1,11 @@
 /* What the config says about a source. docs/configuration.md describes each setting. */
 #pragma once
 
-#include "base/loop.h"
+#include "base/io/loop.h"
 #include "cql/to_pqf.h"
 #include "cql/to_remote.h"
-#include "records/dc.h"
-#include "records/marc.h"
+#include "records/dc/dc.h"
+#include "records/marc/marc.h"
 
 /* What a source is asked for, and how its ISO 2709 records are read. */
 typedef struct {

@@ -1,7 +1,7 @@
 #include "backends/source.h"
 
 #include "base/error.h"
-#include "records/formats.h"
+#include "records/formats/formats.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/settings.h"
-#include "base/tasks.h"
+#include "base/io/tasks.h"
 #include "records/record.h"
 #include "records/sorting.h"
 

@@ -1,6 +1,6 @@
 #include "cql/index.h"
 
-#include "base/text.h"
+#include "base/text/text.h"
 
 #include <string.h>
 

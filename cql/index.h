@@ -2,7 +2,7 @@
  * store that each one searches. */
 #pragma once
 
-#include "base/identifier.h"
+#include "base/text/identifier.h"
 
 #include <stdbool.h>
 

@@ -1,8 +1,8 @@
 #include "cql/index_map.h"
 
-#include "base/distance.h"
 #include "base/error.h"
-#include "base/text.h"
+#include "base/text/edit_distance.h"
+#include "base/text/text.h"
 
 #include <string.h>
 

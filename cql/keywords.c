@@ -1,7 +1,7 @@
 #include "cql/keywords.h"
 
-#include "base/fold.h"
-#include "base/text.h"
+#include "base/text/fold.h"
+#include "base/text/text.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "cql/lexer.h"
 
-#include "base/text.h"
+#include "base/text/text.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
  * same at every source, and no modifier goes unread. */
 #pragma once
 
-#include "base/date.h"
+#include "base/text/date.h"
 #include "cql/tree.h"
 
 typedef enum {

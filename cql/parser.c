@@ -7,7 +7,7 @@
  */
 #include "cql/parser.h"
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "cql/lenient.h"
 #include "cql/scope.h"
 

@@ -1,7 +1,7 @@
 #include "cql/properties.h"
 
 #include "base/error.h"
-#include "base/text.h"
+#include "base/text/text.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "cql/to_pqf.h"
 
-#include "base/fold.h"
-#include "base/language.h"
+#include "base/text/fold.h"
+#include "base/text/language.h"
 #include "cql/meaning.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "cql/to_remote.h"
 
-#include "base/fold.h"
-#include "base/language.h"
-#include "base/text.h"
+#include "base/text/fold.h"
+#include "base/text/language.h"
+#include "base/text/text.h"
 #include "cql/meaning.h"
 #include "cql/to_cql.h"
 

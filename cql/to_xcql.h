@@ -1,7 +1,7 @@
 /* A tree as XCQL, of which there are three layouts. */
 #pragma once
 
-#include "base/xml_writer.h"
+#include "base/xml/writer.h"
 #include "cql/tree.h"
 
 typedef enum {

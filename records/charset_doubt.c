@@ -1,6 +1,6 @@
 #include "records/charset_doubt.h"
 
-#include "base/text.h"
+#include "base/text/text.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "records/filing.h"
 
-#include "base/language.h"
-#include "base/text.h"
-#include "records/marc_text.h"
+#include "base/text/language.h"
+#include "base/text/text.h"
+#include "records/marc/marc_text.h"
 
 #include <string.h>
 

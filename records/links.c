@@ -1,6 +1,6 @@
 #include "records/links.h"
 
-#include "base/text.h"
+#include "base/text/text.h"
 
 const char **record_links(record *record)
 {

@@ -1,7 +1,7 @@
 #include "records/record.h"
 
-#include "base/text.h"
-#include "records/crosswalk.h"
+#include "base/text/text.h"
+#include "records/dc/crosswalk.h"
 
 record_original record_original_copy(const record_original *original)
 {

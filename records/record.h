@@ -1,10 +1,10 @@
 /* A record: the bytes that a source gave, and the views that are derived from them. */
 #pragma once
 
-#include "base/xml_reader.h"
-#include "base/xml_writer.h"
-#include "records/dc.h"
-#include "records/marc.h"
+#include "base/xml/reader.h"
+#include "base/xml/writer.h"
+#include "records/dc/dc.h"
+#include "records/marc/marc.h"
 
 typedef struct record record;
 

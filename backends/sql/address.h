@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/settings.h"
-#include "backends/sql/db/db.h"
+#include "db/db.h"
 
 static inline db_address sql_address_of(const source_settings *settings, db_access access)
 {

@@ -1,7 +1,7 @@
 #include "backends/sql/jobs.h"
 
 #include "base/error.h"
-#include "base/log.h"
+#include "base/io/log.h"
 #include "base/secret.h"
 
 #include <string.h>

@@ -5,7 +5,7 @@
 
 #include "backends/source.h"
 #include "backends/sql/address.h"
-#include "base/workers.h"
+#include "base/io/workers.h"
 #include "cql/keywords.h"
 
 typedef struct sql_job sql_job;

@@ -1,6 +1,6 @@
 #include "backends/sru/replies.h"
 
-#include "base/text.h"
+#include "base/text/text.h"
 
 #include <string.h>
 #include <yaz/srw.h>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "backends/source.h"
-#include "base/http_client.h"
+#include "base/io/http_client.h"
 
 typedef struct {
     xmlDoc *document;

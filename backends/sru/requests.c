@@ -1,6 +1,6 @@
 #include "backends/sru/requests.h"
 
-#include "base/xml_writer.h"
+#include "base/xml/writer.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/source.h"
-#include "base/http_client.h"
+#include "base/io/http_client.h"
 
 /* The operation's own parameters: names and values in turn, in the order of the SOAP schema, and
  * then NULL. One whose value is NULL is left out. The request's texts are in the arena. */

@@ -1,11 +1,11 @@
 /* The back end for other SRU servers. Each request repeats the query, so none depends on another.
  */
-#include "backends/backends.h"
-#include "backends/reach.h"
+#include "backends/readable_range.h"
+#include "backends/registry.h"
 #include "backends/sru/replies.h"
 #include "backends/sru/requests.h"
 #include "base/error.h"
-#include "base/text.h"
+#include "base/text/text.h"
 #include "cql/to_remote.h"
 
 #include <string.h>

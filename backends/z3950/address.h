@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/source.h"
-#include "base/tls.h"
+#include "base/io/tls.h"
 
 typedef struct {
     const char *host;

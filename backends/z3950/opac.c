@@ -1,9 +1,9 @@
 #include "backends/z3950/opac.h"
 
-#include "base/text.h"
-#include "records/charset.h"
-#include "records/holding.h"
-#include "records/iso2709.h"
+#include "base/text/text.h"
+#include "records/marc/charset.h"
+#include "records/marc/holding.h"
+#include "records/marc/iso2709.h"
 
 #include <string.h>
 

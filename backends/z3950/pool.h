@@ -4,7 +4,7 @@
 
 #include "backends/source.h"
 #include "backends/z3950/session.h"
-#include "base/fair_queue.h"
+#include "base/io/fair_queue.h"
 
 typedef struct pool pool;
 

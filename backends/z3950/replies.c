@@ -1,9 +1,9 @@
 #include "backends/z3950/replies.h"
 
 #include "backends/z3950/opac.h"
-#include "base/text.h"
-#include "records/charset.h"
-#include "records/formats.h"
+#include "base/text/text.h"
+#include "records/formats/formats.h"
+#include "records/marc/charset.h"
 
 #include <yaz/diagbib1.h>
 #include <yaz/oid_db.h>

@@ -3,7 +3,7 @@
 #include "backends/z3950/replies.h"
 #include "backends/z3950/requests.h"
 #include "backends/z3950/screening.h"
-#include "base/stream.h"
+#include "base/io/stream.h"
 
 /* Targets have few sessions to give, and firewalls forget quiet connections. */
 enum { IDLE_LIFE = 120 * 1000 };

@@ -1,7 +1,7 @@
 /* The Z39.50 back end. A fetch takes a session from the pool, searches unless the session still
  * holds its result set, and presents until it has its records. */
-#include "backends/backends.h"
-#include "backends/reach.h"
+#include "backends/readable_range.h"
+#include "backends/registry.h"
 #include "backends/z3950/pool.h"
 #include "backends/z3950/replies.h"
 #include "backends/z3950/requests.h"

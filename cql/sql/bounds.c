@@ -1,6 +1,6 @@
 #include "cql/sql/bounds.h"
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "cql/sql/pattern.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "cql/sql/condition.h"
 
-#include "base/fold.h"
-#include "base/language.h"
+#include "base/text/fold.h"
+#include "base/text/language.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "cql/sql/pattern.h"
 
-#include "base/fold.h"
+#include "base/text/fold.h"
 
 #include <string.h>
 

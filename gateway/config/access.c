@@ -1,6 +1,6 @@
 #include "gateway/config/access.h"
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "gateway/config/values.h"
 
 #include <crypt.h>

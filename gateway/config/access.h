@@ -1,7 +1,7 @@
 /* Who may call, and how they are known: the keys that docs/security.md describes. */
 #pragma once
 
-#include "base/network.h"
+#include "base/io/ip_address.h"
 #include "gateway/config/settings.h"
 
 #define EVERYONE "everyone"

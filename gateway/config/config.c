@@ -1,10 +1,10 @@
 #include "gateway/config/config.h"
 
-#include "backends/backends.h"
-#include "backends/sql/db/db.h"
+#include "backends/registry.h"
 #include "base/error.h"
-#include "base/input_file.h"
-#include "base/text.h"
+#include "base/io/input_file.h"
+#include "base/text/text.h"
+#include "db/db.h"
 #include "gateway/config/credentials.h"
 
 #include <string.h>

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "backends/source.h"
-#include "base/redis.h"
+#include "base/io/redis.h"
 #include "cql/parser.h"
 #include "gateway/config/describing.h"
 #include "gateway/config/linking.h"
-#include "records/stylesheet.h"
+#include "records/formats/stylesheet.h"
 
 enum { DEFAULT_SOURCE_PAGE = 100 };
 #define DEFAULT_REPOSITORY_ID "srugate.localhost"

@@ -1,7 +1,7 @@
 #include "gateway/config/config_file.h"
 
 #include "base/error.h"
-#include "base/text.h"
+#include "base/text/text.h"
 #include "gateway/config/harvest_entry.h"
 #include "gateway/config/redis_entry.h"
 #include "gateway/config/rights.h"

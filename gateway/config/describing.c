@@ -1,7 +1,7 @@
 #include "gateway/config/describing.h"
 
-#include "backends/backends.h"
-#include "backends/sql/db/db.h"
+#include "backends/registry.h"
+#include "db/db.h"
 #include "gateway/config/config.h"
 #include "gateway/config/values.h"
 

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "gateway/config/values.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "gateway/config/linking.h"
 
 #include "gateway/config/values.h"
-#include "records/link_template.h"
+#include "records/citation/link_template.h"
 
 enum { DEFAULT_TIMEOUT = 3000 };
 

@@ -1,9 +1,9 @@
 /* The resolver's settings: holdings:, linking: and resolvers: in a config file. */
 #pragma once
 
-#include "base/spelt_date.h"
+#include "base/text/date_parser.h"
 #include "gateway/config/settings.h"
-#include "records/openurl.h"
+#include "records/citation/openurl.h"
 
 typedef struct link_templates {
     const char *text;

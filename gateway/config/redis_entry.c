@@ -1,8 +1,8 @@
 #include "gateway/config/redis_entry.h"
 
-#include "base/redis.h"
+#include "base/io/redis.h"
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "gateway/config/values.h"
 
 #include <string.h>

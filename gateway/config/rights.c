@@ -1,7 +1,7 @@
 #include "gateway/config/rights.h"
 
 #include "base/error.h"
-#include "base/log.h"
+#include "base/io/log.h"
 #include "gateway/config/credentials.h"
 #include "gateway/config/twins.h"
 

@@ -2,7 +2,7 @@
 
 #include "gateway/config/config.h"
 #include "gateway/config/values.h"
-#include "records/formats.h"
+#include "records/formats/formats.h"
 
 static bool read_stylesheet(settings_reader *reader, const setting *key, yaml_node_t *value,
                             void *field)

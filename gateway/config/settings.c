@@ -1,8 +1,8 @@
 #include "gateway/config/settings.h"
 
-#include "base/distance.h"
 #include "base/error.h"
-#include "base/text.h"
+#include "base/text/edit_distance.h"
+#include "base/text/text.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "gateway/config/source_entry.h"
 
-#include "backends/backends.h"
-#include "base/input_file.h"
-#include "base/text.h"
+#include "backends/registry.h"
+#include "base/io/input_file.h"
+#include "base/text/text.h"
 #include "cql/properties.h"
 #include "gateway/config/harvest_entry.h"
 #include "gateway/config/values.h"

@@ -1,11 +1,11 @@
 #include "gateway/config/store_rights.h"
 
-#include "backends/backends.h"
+#include "backends/registry.h"
 #include "backends/sql/address.h"
-#include "backends/sql/store/restriction.h"
-#include "backends/sql/store/store.h"
-#include "base/log.h"
+#include "base/io/log.h"
 #include "gateway/config/rights.h"
+#include "store/restriction.h"
+#include "store/store.h"
 
 enum { LONGEST_WAIT_MS = 3000 };
 

@@ -1,4 +1,4 @@
-/* Closing the stores that need an allow: of their own: see backends/sql/store/restriction.h. */
+/* Closing the stores that need an allow: of their own: see store/restriction.h. */
 #pragma once
 
 #include "gateway/config/config.h"

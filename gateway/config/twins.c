@@ -1,8 +1,8 @@
 #include "gateway/config/twins.h"
 
-#include "backends/sql/db/db.h"
-#include "base/network.h"
-#include "base/text.h"
+#include "base/io/ip_address.h"
+#include "base/text/text.h"
+#include "db/db.h"
 
 #include <stdint.h>
 #include <sys/stat.h>

@@ -1,10 +1,10 @@
 #include "gateway/config/values.h"
 
-#include "base/input_file.h"
-#include "base/quantity.h"
-#include "base/text.h"
-#include "base/tls.h"
-#include "records/charset.h"
+#include "base/io/input_file.h"
+#include "base/io/tls.h"
+#include "base/text/quantity.h"
+#include "base/text/text.h"
+#include "records/marc/charset.h"
 
 #include <string.h>
 

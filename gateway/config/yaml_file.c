@@ -1,7 +1,7 @@
 #include "gateway/config/yaml_file.h"
 
 #include "base/error.h"
-#include "base/input_file.h"
+#include "base/io/input_file.h"
 
 #include <string.h>
 

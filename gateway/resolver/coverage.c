@@ -1,7 +1,7 @@
 #include "gateway/resolver/coverage.h"
 
-#include "base/date.h"
-#include "base/text.h"
+#include "base/text/date.h"
+#include "base/text/text.h"
 
 #include <stdlib.h>
 #include <string.h>

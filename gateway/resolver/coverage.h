@@ -1,7 +1,7 @@
 /* Which part of a journal a library has, and whether an article is in it. Days are YYYYMMDD. */
 #pragma once
 
-#include "records/citation.h"
+#include "records/citation/citation.h"
 
 typedef struct {
     guint16 count;

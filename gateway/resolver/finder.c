@@ -1,6 +1,6 @@
 #include "gateway/resolver/finder.h"
 
-#include "base/fold.h"
+#include "base/text/fold.h"
 #include "cql/to_cql.h"
 #include "records/links.h"
 

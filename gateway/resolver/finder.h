@@ -1,7 +1,7 @@
 /* Looks for a cited item, and for what holds it, in the sources. */
 #pragma once
 
-#include "gateway/resolver/likeness.h"
+#include "gateway/resolver/citation_match.h"
 #include "gateway/search/searcher.h"
 
 /* One source's record of it. */

@@ -1,11 +1,11 @@
 #include "gateway/resolver/kbart.h"
 
 #include "base/error.h"
-#include "base/input_file.h"
-#include "base/log.h"
-#include "base/moment.h"
-#include "base/spelt_date.h"
-#include "base/text.h"
+#include "base/io/input_file.h"
+#include "base/io/log.h"
+#include "base/text/date_parser.h"
+#include "base/text/text.h"
+#include "base/timestamp.h"
 #include "gateway/resolver/delimited.h"
 
 #include <string.h>

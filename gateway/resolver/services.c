@@ -1,8 +1,8 @@
 #include "gateway/resolver/services.h"
 
-#include "base/text.h"
-#include "records/holding.h"
-#include "records/link_template.h"
+#include "base/text/text.h"
+#include "records/citation/link_template.h"
+#include "records/marc/holding.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gateway/resolver/finder.h"
-#include "gateway/resolver/knowledge.h"
+#include "gateway/resolver/knowledge_base.h"
 
 #include <jansson.h>
 

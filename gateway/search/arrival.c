@@ -1,8 +1,8 @@
 #include "gateway/search/arrival.h"
 
 #include "records/charset_doubt.h"
-#include "records/holding.h"
-#include "records/record_file.h"
+#include "records/formats/record_file.h"
+#include "records/marc/holding.h"
 
 enum { OVERHEAD = sizeof(arrival) + 96 };
 

@@ -1,6 +1,6 @@
 #include "gateway/search/breaker.h"
 
-#include "base/log.h"
+#include "base/io/log.h"
 #include "cql/parser.h"
 
 /* It costs a catalogue little, and tells it nothing about any reader. */

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "backends/source.h"
-#include "base/histogram.h"
+#include "base/io/histogram.h"
 
 typedef struct breaker breaker;
 

@@ -1,9 +1,9 @@
 #include "gateway/search/facets.h"
 
-#include "base/date.h"
-#include "base/fold.h"
-#include "base/language.h"
-#include "base/text.h"
+#include "base/text/date.h"
+#include "base/text/fold.h"
+#include "base/text/language.h"
+#include "base/text/text.h"
 #include "cql/to_cql.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "gateway/search/hit.h"
 
-#include "records/holding.h"
+#include "records/marc/holding.h"
 
 #include <string.h>
 

@@ -5,7 +5,7 @@
  * the pages that are asked for. */
 #pragma once
 
-#include "gateway/search/journal.h"
+#include "gateway/cluster/journal.h"
 #include "gateway/search/page.h"
 
 typedef struct hit_list hit_list;

@@ -1,7 +1,7 @@
 /* How a list grows. When its branches have fetched a round, any sorting is checked, the round is
  * offered to other nodes, and it is then made into hits. Each of those is a task or a wait. */
 #include "gateway/search/hit_list_private.h"
-#include "gateway/search/step.h"
+#include "gateway/search/journal_entry.h"
 
 /* Translations are counted whenever they have grown by this many bytes. */
 enum { TRANSLATED_AT_ONCE = 256 * 1024 };

@@ -1,8 +1,8 @@
 /* What hit_list_growth.c makes, and hit_list.c reads. */
 #pragma once
 
-#include "gateway/search/assembly.h"
 #include "gateway/search/hit_list.h"
+#include "gateway/search/hit_ordering.h"
 #include "gateway/search/tail.h"
 
 /* The first round is shared among the sources that have hits, within limits. A share then doubles,

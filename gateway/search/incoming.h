@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "base/usage.h"
+#include "base/memory_usage.h"
 #include "gateway/config/config.h"
 
 typedef struct {

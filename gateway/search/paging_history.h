@@ -6,7 +6,7 @@
 
 #pragma once
 
-#include "base/loop.h"
+#include "base/io/loop.h"
 
 typedef struct paging_history paging_history;
 

@@ -1,9 +1,9 @@
 #include "gateway/search/planning.h"
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "cql/to_cql.h"
+#include "gateway/search/journal_entry.h"
 #include "gateway/search/sort_keys.h"
-#include "gateway/search/step.h"
 
 /* A plan in the making. */
 typedef struct {

@@ -1,7 +1,7 @@
 #include "gateway/search/record_key.h"
 
 #include "base/append.h"
-#include "records/holding.h"
+#include "records/marc/holding.h"
 
 #include <gnutls/crypto.h>
 #include <string.h>

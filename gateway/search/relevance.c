@@ -1,8 +1,8 @@
 #include "gateway/search/relevance.h"
 
-#include "base/fold.h"
+#include "base/text/fold.h"
 #include "records/filing.h"
-#include "records/marc_text.h"
+#include "records/marc/marc_text.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* One search's list, and the requests that are waiting for pages of it. */
 #pragma once
 
-#include "gateway/search/journal.h"
+#include "gateway/cluster/journal.h"
 #include "gateway/search/page.h"
 
 typedef struct result_set result_set;

@@ -1,8 +1,8 @@
 #include "gateway/search/scan.h"
 
-#include "base/fold.h"
+#include "base/text/fold.h"
 #include "cql/meaning.h"
-#include "gateway/search/branch.h"
+#include "gateway/search/source_search.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 #include "gateway/search/searcher.h"
 
-#include "backends/backends.h"
+#include "backends/registry.h"
+#include "gateway/cluster/session_quota.h"
 #include "gateway/search/planning.h"
 #include "gateway/search/scan.h"
-#include "gateway/search/seats.h"
 
 /* What outlasts a reload. It is counted by reference. */
 typedef struct {

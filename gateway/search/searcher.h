@@ -1,8 +1,8 @@
 /* The open sources of a config, and the way to search them. */
 #pragma once
 
-#include "base/redis.h"
-#include "base/workers.h"
+#include "base/io/redis.h"
+#include "base/io/workers.h"
 #include "gateway/search/breaker.h"
 #include "gateway/search/incoming.h"
 #include "gateway/search/page.h"
@@ -13,7 +13,7 @@ typedef struct searcher searcher;
  */
 searcher *searcher_open(const config *config, loop *loop, GError **error);
 
-/* The same for one of several nodes: see seats.h. `redis` may be NULL, and outlives it. */
+/* The same for one of several nodes: see session_quota.h. `redis` may be NULL, and outlives it. */
 searcher *searcher_open_node(const config *config, loop *loop, redis *redis, const char *node,
                              GError **error);
 

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "base/usage.h"
+#include "base/memory_usage.h"
 #include "gateway/search/paging_history.h"
 #include "gateway/search/set_cache.h"
 

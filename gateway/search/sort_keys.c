@@ -1,7 +1,7 @@
 #include "gateway/search/sort_keys.h"
 
-#include "base/date.h"
-#include "base/text.h"
+#include "base/text/date.h"
+#include "base/text/text.h"
 
 #include <string.h>
 

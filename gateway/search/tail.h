@@ -6,7 +6,7 @@
 
 #pragma once
 
-#include "gateway/search/branch.h"
+#include "gateway/search/source_search.h"
 
 typedef struct tail tail;
 

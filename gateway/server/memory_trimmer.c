@@ -1,6 +1,6 @@
 #include "gateway/server/memory_trimmer.h"
 
-#include "base/workers.h"
+#include "base/io/workers.h"
 
 #include <malloc.h>
 #include <time.h>

@@ -2,7 +2,7 @@
  * several threads, so without this the process would stay as large as the sum of their peaks. */
 #pragma once
 
-#include "base/loop.h"
+#include "base/io/loop.h"
 
 typedef struct memory_trimmer memory_trimmer;
 

@@ -1,14 +1,14 @@
 #include "gateway/server/routes.h"
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "gateway/config/rights.h"
-#include "gateway/protocol/feed.h"
-#include "gateway/protocol/oai/provider.h"
-#include "gateway/protocol/pages/pages.h"
-#include "gateway/protocol/pages/resolver_choice.h"
-#include "gateway/protocol/pages/site.h"
-#include "gateway/protocol/sru.h"
-#include "gateway/server/metrics.h"
+#include "gateway/frontends/feed/feed.h"
+#include "gateway/frontends/oai/provider.h"
+#include "gateway/frontends/sru/sru.h"
+#include "gateway/frontends/web/metrics.h"
+#include "gateway/frontends/web/pages.h"
+#include "gateway/frontends/web/resolver_choice.h"
+#include "gateway/frontends/web/site.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Which protocol answers at which path, and the check that stands before them all. */
 #pragma once
 
-#include "gateway/protocol/exchange.h"
+#include "gateway/frontends/exchange.h"
 
 typedef struct {
     const char *path;

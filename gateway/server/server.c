@@ -1,11 +1,11 @@
 #include "gateway/server/server.h"
 
 #include "base/error.h"
-#include "base/log.h"
-#include "gateway/ingest/harvest/schedule.h"
-#include "gateway/server/access_log.h"
-#include "gateway/server/daemon.h"
-#include "gateway/server/listener.h"
+#include "base/io/log.h"
+#include "gateway/http/access_log.h"
+#include "gateway/http/daemon.h"
+#include "gateway/http/listener.h"
+#include "gateway/server/harvest_schedule.h"
 #include "gateway/server/memory_trimmer.h"
 
 #include <unistd.h>

@@ -1,6 +1,6 @@
 #include "records/match/carrier.h"
 
-#include "records/marc_text.h"
+#include "records/marc/marc_text.h"
 #include "records/match/wording.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* What a publication is on. Two records of one text on different carriers are not duplicates. */
 #pragma once
 
-#include "records/marc.h"
+#include "records/marc/marc.h"
 
 typedef enum {
     CARRIER_PRINT = 1,

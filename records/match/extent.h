@@ -1,7 +1,7 @@
 /* How much there is of a publication, from its 300 $a. */
 #pragma once
 
-#include "records/marc.h"
+#include "records/marc/marc.h"
 
 /* Each is 0 where the record does not say. */
 typedef struct {

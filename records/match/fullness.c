@@ -1,6 +1,6 @@
 #include "records/match/fullness.h"
 
-#include "base/text.h"
+#include "base/text/text.h"
 
 #include <string.h>
 

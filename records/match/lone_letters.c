@@ -1,6 +1,6 @@
 #include "records/match/lone_letters.h"
 
-#include "base/fold.h"
+#include "base/text/fold.h"
 #include "records/match/wording.h"
 
 /* A capital after a word, unless the next word has one too, as in "Towards A Theory". */

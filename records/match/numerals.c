@@ -1,6 +1,6 @@
 #include "records/match/numerals.h"
 
-#include "base/fold.h"
+#include "base/text/fold.h"
 #include "records/match/wording.h"
 
 #include <string.h>

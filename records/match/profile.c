@@ -1,11 +1,11 @@
 #include "records/match/profile.h"
 
-#include "base/fold.h"
-#include "base/spelt_date.h"
-#include "base/text.h"
-#include "records/citation.h"
-#include "records/enumeration.h"
-#include "records/marc_text.h"
+#include "base/text/date_parser.h"
+#include "base/text/fold.h"
+#include "base/text/text.h"
+#include "records/citation/citation.h"
+#include "records/citation/enumeration.h"
+#include "records/marc/marc_text.h"
 #include "records/match/numerals.h"
 
 #include <string.h>

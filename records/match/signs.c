@@ -1,7 +1,7 @@
 #include "records/match/signs.h"
 
-#include "base/fold.h"
-#include "base/text.h"
+#include "base/text/fold.h"
+#include "base/text/text.h"
 #include "records/match/wording.h"
 
 /* In the order of Unicode, which has two sigmas. */

@@ -1,8 +1,8 @@
 #include "records/match/title_form.h"
 
-#include "base/distance.h"
-#include "base/fold.h"
-#include "base/text.h"
+#include "base/text/edit_distance.h"
+#include "base/text/fold.h"
+#include "base/text/text.h"
 #include "records/match/numerals.h"
 #include "records/match/signs.h"
 #include "records/match/title_notes.h"

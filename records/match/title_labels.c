@@ -1,7 +1,7 @@
 #include "records/match/title_labels.h"
 
-#include "base/fold.h"
-#include "base/text.h"
+#include "base/text/fold.h"
+#include "base/text/text.h"
 #include "records/match/wording.h"
 
 #include <unicode/uloc.h>

@@ -1,6 +1,6 @@
 #include "records/match/title_notes.h"
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "records/match/wording.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "records/match/wording.h"
 
-#include "base/distance.h"
-#include "base/fold.h"
-#include "base/text.h"
+#include "base/text/edit_distance.h"
+#include "base/text/fold.h"
+#include "base/text/text.h"
 
 #include <string.h>
 

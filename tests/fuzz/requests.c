@@ -1,7 +1,7 @@
 /* Whole requests to a gateway with one Z39.50 target. The streams here take the place of
- * base/stream.c, and answer each message with the next of the input's. */
-#include "base/stream.h"
-#include "gateway/protocol/pages/site.h"
+ * base/io/stream.c, and answer each message with the next of the input's. */
+#include "base/io/stream.h"
+#include "gateway/frontends/web/site.h"
 #include "gateway/server/routes.h"
 #include "tests/fuzz/fuzz.h"
 

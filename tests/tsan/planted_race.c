@@ -3,7 +3,7 @@
  *   planted-race number|table|string early|late
  *
  * Both touch the thing that is named. "early" does so before the job is handed back: a race. */
-#include "base/workers.h"
+#include "base/io/workers.h"
 
 #include <stdatomic.h>
 

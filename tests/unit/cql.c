@@ -1,7 +1,7 @@
 #include "cql/parser.h"
-#include "cql/sql/for_store.h"
 #include "cql/to_cql.h"
 #include "cql/to_pqf.h"
+#include "store/query.h"
 #include "tests/unit/unit.h"
 
 #include <yaz/pquery.h>

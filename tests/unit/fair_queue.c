@@ -1,5 +1,5 @@
 /* Sharing slots among callers, on the simulated clock. */
-#include "base/fair_queue.h"
+#include "base/io/fair_queue.h"
 #include "tests/unit/simulation.h"
 #include "tests/unit/unit.h"
 

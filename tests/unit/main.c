@@ -1,4 +1,4 @@
-#include "base/xml_reader.h"
+#include "base/xml/reader.h"
 #include "tests/unit/unit.h"
 
 typedef struct {

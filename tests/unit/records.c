@@ -1,9 +1,9 @@
-#include "base/text.h"
-#include "records/charset.h"
-#include "records/enumeration.h"
-#include "records/formats.h"
-#include "records/iso2709.h"
-#include "records/openurl.h"
+#include "base/text/text.h"
+#include "records/citation/enumeration.h"
+#include "records/citation/openurl.h"
+#include "records/formats/formats.h"
+#include "records/marc/charset.h"
+#include "records/marc/iso2709.h"
 #include "tests/unit/unit.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "tests/unit/simulation.h"
 
-#include "gateway/search/journal.h"
-#include "records/formats.h"
-#include "records/iso2709.h"
+#include "gateway/cluster/journal.h"
+#include "records/formats/formats.h"
+#include "records/marc/iso2709.h"
 
 struct timer {
     loop_fn *fire;

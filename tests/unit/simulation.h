@@ -1,5 +1,5 @@
-/* Time, tasks, sources and journals that exist only in a test. Linking this replaces base/loop.c,
- * base/tasks.c and gateway/search/journal.c. */
+/* Time, tasks, sources and journals that exist only in a test. Linking this replaces
+ * base/io/loop.c, base/io/tasks.c and gateway/cluster/journal.c. */
 #pragma once
 
 #include "gateway/search/breaker.h"

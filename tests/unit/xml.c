@@ -1,5 +1,5 @@
 /* libxml2 is fed in pieces, which must give what it makes of the whole. */
-#include "base/xml_reader.h"
+#include "base/xml/reader.h"
 #include "tests/unit/unit.h"
 
 #include <libxml/HTMLparser.h>

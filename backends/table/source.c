@@ -1,0 +1,105 @@
+/* Somebody's table or view as a back end. It is only ever read. */
+#include "backends/registry.h"
+#include "backends/table/hits.h"
+
+#include "base/error.h"
+#include "base/text/unfold.h"
+
+typedef struct {
+    sql_source sql;
+    table_layout *layout; /* NULL until the database has been reached; set atomically */
+} table_source;
+
+static bool inspect(sql_source *source, db *db, GError **error)
+{
+    table_source *self = (table_source *)source;
+    if (g_atomic_pointer_get(&self->layout))
+        return true;
+    table_layout *layout = table_layout_new(db, source->source.settings, error);
+    if (layout && !g_atomic_pointer_compare_and_exchange(&self->layout, NULL, layout))
+        table_layout_free(layout);
+    return g_atomic_pointer_get(&self->layout) && !*error;
+}
+
+static bool answer(sql_job *job, db *db, GError **error)
+{
+    table_source *self = (table_source *)job->search->cursor.source;
+    if (!inspect(&self->sql, db, error))
+        return false;
+    const table_layout *layout = g_atomic_pointer_get(&self->layout);
+    const listing *found = &job->found;
+    size_t last = job->start - 1 + job->count;
+    bool was_listed_before = found->ids;
+    if ((!found->ids || found->ids->len < MIN(last, found->hits)) &&
+        !table_list_hits(job, db, layout, error))
+        return false;
+
+    job->batch.hits = found->hits;
+    job->batch.order = job->search->order.count > 0 ? ORDER_EXACT : ORDER_OWN;
+    last = MIN(last, found->ids->len);
+    for (size_t count; (count = sql_job_next_count(job, last)) > 0;)
+        if (!table_deliver_hits(job, db, layout, count, was_listed_before, error))
+            return false;
+    return true;
+}
+
+static cursor *translate(source *source, const question *question, diag **problem)
+{
+    if (question->is_scan) {
+        diag_set(problem, DIAG_QUERY_FEATURE, NULL, "a table has no lists of terms to scan");
+        return NULL;
+    }
+    sql_search *search = sql_search_new(source, question, table_scope(source->settings), problem);
+    const table_layout *layout = g_atomic_pointer_get(&((table_source *)source)->layout);
+    if (!search)
+        return NULL;
+    return sql_search_finish(
+        search, layout ? table_show_search(search, layout)
+                       : g_strdup("-- It is written when the database has been reached."));
+}
+
+static void close_table(source *source)
+{
+    table_source *self = (table_source *)source;
+    sql_source_stop(&self->sql);
+    g_clear_pointer(&self->layout, table_layout_free);
+    g_free(self);
+}
+
+static source *open_table(const source_settings *settings, loop *loop, GError **error)
+{
+    if (!settings->table.name || !settings->id.name || !(settings->fields || settings->marc.name)) {
+        error_set(error,
+                  "it needs table:, id:, and fields: or marc:; \"srugate probe\" proposes them");
+        return NULL;
+    }
+    unfold_prepare();
+    table_source *self = g_new0(table_source, 1);
+    self->sql = (sql_source){.source = {.backend = &backend_table, .settings = settings},
+                             .address = sql_address_of(settings, DB_READ_FOREIGN),
+                             .answer = answer};
+    if (sql_source_start(&self->sql, loop, inspect, error))
+        return &self->sql.source;
+    close_table(&self->sql.source);
+    return NULL;
+}
+
+static bool claims(const source_settings *settings)
+{
+    return db_kind_of(settings->url) != DB_NONE;
+}
+
+const backend backend_table = {
+    .name = "table",
+    .language = "sql",
+    .claims = claims,
+    .doubts_charset = true,
+    .keys = "user password connections table id fields marc charset syntax",
+    .open = open_table,
+    .close = close_table,
+    .translate = translate,
+    .fetch = sql_submit,
+    .cancel = sql_cancel,
+    .release = sql_release,
+    .load = sql_load,
+};

@@ -1,0 +1,226 @@
+#include "base/io/tasks.h"
+
+#include "base/io/workers.h"
+
+enum { LARGEST_ON_LOOP = 256 * 1024, LARGEST_FREED_AT_ONCE = 1024 * 1024 };
+
+/* What a step takes in memory while it runs is not counted, so few may run at once. */
+enum { MOST_WORKERS = 4 };
+
+/* In microseconds: a caller's turn on the loop and on a worker, and the time between polls. */
+enum { LOOP_TURN = 2000, WORKER_TURN = 10000, BETWEEN_POLLS = 4000 };
+
+/* One caller's tasks on the loop. */
+typedef struct {
+    char *caller;
+    GQueue tasks;
+    GList link;
+} task_list;
+
+typedef struct {
+    GDestroyNotify destroy;
+    void *data;
+} garbage;
+
+struct tasks {
+    workers *workers;
+    GThreadPool *freeing;
+    GHashTable *lists; /* by caller */
+    GQueue turns;      /* of task_list; it is the first one's turn */
+    gint64 turn_time;  /* that it has had */
+    gint64 time_since_poll;
+    timer *next_run;
+    timer *after_poll;
+};
+
+struct task {
+    tasks *owner;
+    task_order order;
+
+    task_list *list; /* NULL for one on a worker */
+    GList link;
+
+    worker_job *job;
+    GMutex stepping;
+    atomic_bool is_cancelled;
+    bool has_more;
+    loop_fn *release;
+};
+
+static void free_list(void *data)
+{
+    g_free(((task_list *)data)->caller);
+    g_free(data);
+}
+
+static void take_step_on_loop(task *self)
+{
+    if (self->order.step && self->order.step(self->order.context))
+        return;
+    g_queue_unlink(&self->list->tasks, &self->link);
+    self->order.done(self->order.context);
+    g_free(self);
+}
+
+static void end_turn(tasks *self)
+{
+    task_list *list = g_queue_pop_head_link(&self->turns)->data;
+    self->turn_time = 0;
+    if (list->tasks.head)
+        g_queue_push_tail_link(&self->turns, &list->link);
+    else
+        g_hash_table_remove(self->lists, list->caller);
+}
+
+static void run_on_loop(void *context)
+{
+    tasks *self = context;
+    gint64 now = g_get_monotonic_time();
+    while (self->turns.head && self->time_since_poll < BETWEEN_POLLS) {
+        const task_list *list = self->turns.head->data;
+        if (list->tasks.head)
+            take_step_on_loop(list->tasks.head->data);
+
+        gint64 taken = g_get_monotonic_time() - now;
+        now += taken;
+        self->time_since_poll += taken;
+        self->turn_time += taken;
+        if (!list->tasks.head || self->turn_time >= LOOP_TURN)
+            end_turn(self);
+    }
+    timer_stop(self->next_run);
+    if (self->time_since_poll >= BETWEEN_POLLS)
+        timer_start_after_poll(self->after_poll);
+}
+
+static void on_polled(void *context)
+{
+    ((tasks *)context)->time_since_poll = 0;
+    run_on_loop(context);
+}
+
+static void queue_on_loop(tasks *self, task *added)
+{
+    task_list *list = g_hash_table_lookup(self->lists, added->order.caller);
+    if (!list) {
+        list = g_new(task_list, 1);
+        *list = (task_list){.caller = g_strdup(added->order.caller), .link.data = list};
+        g_hash_table_insert(self->lists, list->caller, list);
+        g_queue_push_tail_link(&self->turns, &list->link);
+    }
+    added->list = list;
+    g_queue_push_tail_link(&list->tasks, &added->link);
+    if (!timer_is_running(self->after_poll) && !timer_is_running(self->next_run))
+        timer_start(self->next_run, 0);
+}
+
+static void take_turn_on_worker(void *context)
+{
+    task *self = context;
+    gint64 end = g_get_monotonic_time() + WORKER_TURN;
+    g_mutex_lock(&self->stepping);
+    while (!self->is_cancelled && (self->has_more = self->order.step(self->order.context)) &&
+           g_get_monotonic_time() < end)
+        continue;
+    g_mutex_unlock(&self->stepping);
+}
+
+static void queue_on_worker(task *self);
+
+static void after_turn_on_worker(void *context)
+{
+    task *self = context;
+    if (!self->is_cancelled && self->has_more) {
+        queue_on_worker(self);
+        return;
+    }
+    loop_fn *last = self->is_cancelled ? self->release : self->order.done;
+    if (last)
+        last(self->order.context);
+    g_mutex_clear(&self->stepping);
+    g_free((char *)self->order.caller);
+    g_free(self);
+}
+
+static void queue_on_worker(task *self)
+{
+    self->job = workers_order(self->owner->workers, &(work_order){.caller = self->order.caller,
+                                                                  .work = take_turn_on_worker,
+                                                                  .finish = after_turn_on_worker,
+                                                                  .context = self});
+}
+
+task *task_start(tasks *tasks, const task_order *order)
+{
+    task *self = g_new(task, 1);
+    *self = (task){.owner = tasks, .order = *order, .link.data = self};
+    if (order->size <= LARGEST_ON_LOOP) {
+        queue_on_loop(tasks, self);
+        return self;
+    }
+    self->order.caller = g_strdup(order->caller);
+    g_mutex_init(&self->stepping);
+    queue_on_worker(self);
+    return self;
+}
+
+void task_abandon(task *task, loop_fn *release)
+{
+    if (!task->list) {
+        task->is_cancelled = true;
+        task->release = release;
+        workers_withdraw(task->job);
+        return;
+    }
+    g_queue_unlink(&task->list->tasks, &task->link);
+    if (release)
+        release(task->order.context);
+    g_free(task);
+}
+
+void task_cancel(task *task)
+{
+    if (!task->list) {
+        task->is_cancelled = true;
+        g_mutex_lock(&task->stepping);
+        g_mutex_unlock(&task->stepping);
+    }
+    task_abandon(task, NULL);
+}
+
+static void free_garbage(void *data, void *unused)
+{
+    (void)unused;
+    g_autofree garbage *self = data;
+    self->destroy(self->data);
+}
+
+void tasks_discard(tasks *tasks, size_t size, GDestroyNotify destroy, void *data)
+{
+    if (data && size > LARGEST_FREED_AT_ONCE)
+        g_thread_pool_push(tasks->freeing, g_memdup2(&(garbage){destroy, data}, sizeof(garbage)),
+                           NULL);
+    else if (data)
+        destroy(data);
+}
+
+tasks *tasks_new(loop *loop)
+{
+    tasks *self = g_new(tasks, 1);
+    *self = (tasks){.workers = workers_new(loop, CLAMP(g_get_num_processors(), 2, MOST_WORKERS)),
+                    .freeing = g_thread_pool_new(free_garbage, NULL, 1, false, NULL),
+                    .lists = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_list),
+                    .next_run = timer_new(loop, run_on_loop, self),
+                    .after_poll = timer_new(loop, on_polled, self)};
+    return self;
+}
+
+void tasks_free(tasks *tasks)
+{
+    workers_free(tasks->workers);
+    g_thread_pool_free(tasks->freeing, false, true);
+    timer_free(tasks->next_run);
+    timer_free(tasks->after_poll);
+    g_hash_table_unref(tasks->lists);
+    g_free(tasks);
+}

@@ -1,0 +1,77 @@
+#include "base/memory_usage.h"
+
+static void free_caller(void *data)
+{
+    g_free(((caller_usage *)data)->name);
+    g_free(data);
+}
+
+usage usage_new(void)
+{
+    return (usage){.callers = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_caller)};
+}
+
+void usage_clear(usage *table)
+{
+    g_hash_table_unref(table->callers);
+}
+
+static caller_usage *caller_named(usage *table, const char *name)
+{
+    caller_usage *found = g_hash_table_lookup(table->callers, name);
+    if (!found) {
+        found = g_new(caller_usage, 1);
+        *found = (caller_usage){.table = table, .name = g_strdup(name)};
+        g_hash_table_insert(table->callers, found->name, found);
+    }
+    return found;
+}
+
+/* `kept` is not forgotten, even if it has no item left. */
+static void take_out(usage_item *item, const caller_usage *kept)
+{
+    caller_usage *caller = g_steal_pointer(&item->caller);
+    if (!caller)
+        return;
+    g_queue_unlink(&caller->items, &item->link);
+    caller->amount -= item->amount;
+    caller->table->total -= item->amount;
+    item->amount = 0;
+    if (!caller->items.head && caller != kept)
+        g_hash_table_remove(caller->table->callers, caller->name);
+}
+
+void usage_set(usage *table, usage_item *item, const char *caller, size_t amount)
+{
+    caller_usage *user = caller_named(table, caller);
+    take_out(item, user);
+    *item = (usage_item){item->owner, amount, user, {.data = item}};
+    g_queue_push_tail_link(&user->items, &item->link);
+    user->amount += amount;
+    table->total += amount;
+}
+
+void usage_remove(usage_item *item)
+{
+    take_out(item, NULL);
+}
+
+const caller_usage *usage_heaviest(const usage *table)
+{
+    const caller_usage *heaviest = NULL;
+    GHashTableIter callers;
+    g_hash_table_iter_init(&callers, table->callers);
+    for (void *each; g_hash_table_iter_next(&callers, NULL, &each);)
+        if (!heaviest || ((const caller_usage *)each)->amount > heaviest->amount)
+            heaviest = each;
+    return heaviest;
+}
+
+const usage_item *usage_largest_item(const caller_usage *caller)
+{
+    const usage_item *largest = NULL;
+    for (const GList *link = caller->items.head; link; link = link->next)
+        if (!largest || ((const usage_item *)link->data)->amount > largest->amount)
+            largest = link->data;
+    return largest;
+}

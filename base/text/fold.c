@@ -1,0 +1,198 @@
+#include "base/text/fold.h"
+
+#include "base/append.h"
+#include "base/simd.h"
+
+#include <unicode/uchar.h>
+#include <unicode/ustring.h>
+#include <unicode/utrans.h>
+
+static const UChar rules[] = u"::NFKD;"
+                             "::[[:Mn:]&[[:Inherited:][:Hebrew:]]] Remove;"
+                             "::[ʹʺʻʼ] Remove;"
+                             "::Latin-ASCII;"
+                             "::Hant-Hans;"
+                             "::NFC;";
+
+/* Transliteration is slow, and has rules that look at the neighbours, under which a word could
+ * fold one way in a title and another in a query. So each character is folded alone, once. */
+static char *folded_characters[UCHAR_MAX_VALUE + 1];
+static UTransliterator *transliterator;
+static GMutex transliterator_lock;
+
+static bool is_letter(gunichar c)
+{
+    return (U_GET_GC_MASK((UChar32)c) & (U_GC_L_MASK | U_GC_M_MASK | U_GC_N_MASK)) != 0;
+}
+
+static bool is_unspaced(gunichar c)
+{
+    switch (u_getIntPropertyValue((UChar32)c, UCHAR_LINE_BREAK)) {
+    case U_LB_IDEOGRAPHIC:
+    case U_LB_CONDITIONAL_JAPANESE_STARTER:
+    case U_LB_NONSTARTER:
+    case U_LB_COMPLEX_CONTEXT:
+    case U_LB_H2:
+    case U_LB_H3:
+        return is_letter(c);
+    default:
+        return false;
+    }
+}
+
+static char *transliterate(gunichar c)
+{
+    UErrorCode status = U_ZERO_ERROR;
+    if (!transliterator)
+        transliterator = utrans_openU(u"fold", -1, UTRANS_FORWARD, rules, -1, NULL, &status);
+
+    UChar wide[64];
+    UChar32 character = (UChar32)c;
+    int32_t length = 0;
+    u_strFromUTF32(wide, G_N_ELEMENTS(wide), &length, &character, 1, &status);
+    int32_t limit = length;
+    utrans_transUChars(transliterator, wide, &length, G_N_ELEMENTS(wide), 0, &limit, &status);
+    if (U_FAILURE(status))
+        g_error("ICU cannot fold text: %s", u_errorName(status));
+
+    g_autofree char *plain = g_utf16_to_utf8(wide, length, NULL, NULL, NULL);
+    return g_utf8_casefold(plain, -1);
+}
+
+/* What the character adds to a token, with a space wherever a token ends. */
+static char *fold_character(gunichar c)
+{
+    if (!is_letter(c)) {
+        bool invisible = u_charType((UChar32)c) == U_FORMAT_CHAR || g_unichar_iscntrl(c);
+        return g_strdup(invisible ? "" : " ");
+    }
+    g_autofree char *plain = transliterate(c);
+    GString *folded = g_string_new(NULL);
+    for (const char *p = plain; *p; p = g_utf8_next_char(p)) {
+        gunichar part = g_utf8_get_char(p);
+        const char *edge = is_unspaced(part) ? " " : "";
+        g_string_append(folded, edge);
+        g_string_append_unichar(folded, is_letter(part) ? part : ' ');
+        g_string_append(folded, edge);
+    }
+    return g_string_free(folded, false);
+}
+
+static const char *look_up(gunichar c)
+{
+    const char *folded = g_atomic_pointer_get(&folded_characters[c]);
+    if (folded)
+        return folded;
+
+    g_mutex_lock(&transliterator_lock);
+    if (!folded_characters[c])
+        g_atomic_pointer_set(&folded_characters[c], fold_character(c));
+    folded = folded_characters[c];
+    g_mutex_unlock(&transliterator_lock);
+    return folded;
+}
+
+/* It does not branch, since where words end cannot be predicted. */
+static inline char *put(char *out, char byte, bool *in_token)
+{
+    bool is_part = byte != ' ';
+    *out = ' ';
+    out += is_part & !*in_token;
+    *out = byte;
+    *in_token = is_part;
+    return out + is_part;
+}
+
+static const char folded_ascii[] = " " MASKS "                             "
+                                   "                0123456789      "
+                                   " abcdefghijklmnopqrstuvwxyz     "
+                                   " abcdefghijklmnopqrstuvwxyz     ";
+G_STATIC_ASSERT(sizeof folded_ascii == 0x80 + 1);
+
+/* Printable ASCII, by blocks: it is mapped into the far half of the room, and comes back from there
+ * without its runs of spaces. */
+static void fold_printable(GString *out, const char *text, size_t length)
+{
+    enum { BLOCK = sizeof(scan_block) };
+    char *start = append_begin(out, 2 * (length + 2 * BLOCK));
+    char *mapped = memcpy(start + length + 2 * BLOCK, text, length);
+    memset(mapped + length, 0, BLOCK);
+    scan_block bytes;
+    for (size_t i = 0; i < length; i += BLOCK) {
+        memcpy(&bytes, mapped + i, BLOCK);
+        scan_block small = bytes | ' ';
+        scan_block stays = ((small >= 'a') & (small <= 'z')) | ((bytes >= '0') & (bytes <= '9'));
+        bytes = (small & stays) | (~stays & ' ');
+        memcpy(mapped + i, &bytes, BLOCK);
+    }
+    char *next = start + 1;
+    *start = mapped[-1] = ' ';
+    for (size_t i = 0; i < length;) {
+        scan_block before;
+        memcpy(&before, mapped + i - 1, BLOCK);
+        memcpy(next, memcpy(&bytes, mapped + i, BLOCK), BLOCK);
+        size_t kept = scan_first((bytes == ' ') & (before == ' '));
+        next += MIN(kept, length - i);
+        i += kept + (kept < BLOCK);
+    }
+    append_end(out, next - (next[-1] == ' '));
+}
+
+void fold_append(GString *out, const char *text)
+{
+    const char *end = text + strlen(text);
+    if (scan_until(text, end, scan_not_printable) == end) {
+        fold_printable(out, text, end - text);
+        return;
+    }
+    bool in_token = false;
+    char *next = append_begin(out, end - text + 2);
+    while (text < end) {
+        if ((guchar)*text < 0x80) {
+            next = put(next, folded_ascii[(guchar)*text++], &in_token);
+            continue;
+        }
+        const char *folded = look_up(g_utf8_get_char(text));
+        text = g_utf8_next_char(text);
+        append_end(out, next);
+        next = append_begin(out, strlen(folded) + end - text + 2);
+        while (*folded)
+            next = put(next, *folded++, &in_token);
+    }
+    append_end(out, next);
+}
+
+char *fold(const char *text)
+{
+    GString *out = g_string_new(NULL);
+    fold_append(out, text);
+    return g_string_free(out, false);
+}
+
+USet *fold_changed_characters(void)
+{
+    UErrorCode status = U_ZERO_ERROR;
+    USet *changed = uset_openPattern(u"[[[:^dt=none:][:Changes_When_NFKC_Casefolded:][:Latin:][:"
+                                     u"Cased:][:N:]]&[[:L:][:M:][:N:]]]",
+                                     -1, &status);
+    UTransliterator *table = utrans_openU(u"Hant-Hans", -1, UTRANS_FORWARD, NULL, 0, NULL, &status);
+    USet *traditional = utrans_getSourceSet(table, true, NULL, &status);
+    if (U_FAILURE(status))
+        g_error("ICU cannot fold text: %s", u_errorName(status));
+    uset_addAll(changed, traditional);
+    uset_close(traditional);
+    utrans_close(table);
+    uset_removeAllStrings(changed);
+    uset_removeRange(changed, 0, 'A' - 1);
+    uset_removeRange(changed, 0xAC00,
+                     0xD7A3); /* Hangul, which is only taken apart and put together */
+    return changed;
+}
+
+bool fold_has_unspaced(const char *text)
+{
+    for (; *text; text = g_utf8_next_char(text))
+        if ((guchar)*text >= 0x80 && is_unspaced(g_utf8_get_char(text)))
+            return true;
+    return false;
+}

@@ -1,0 +1,102 @@
+#include "base/text/language.h"
+
+#include <glib.h>
+#include <string.h>
+#include <unicode/uloc.h>
+
+/* ICU gives the terminology codes. These are the languages whose bibliographic code differs. */
+static const struct {
+    const char *terminology;
+    const char *bibliographic;
+} exceptions[] = {
+    {"bod", "tib"}, {"ces", "cze"}, {"cym", "wel"}, {"deu", "ger"}, {"ell", "gre"},
+    {"eus", "baq"}, {"fas", "per"}, {"fra", "fre"}, {"hye", "arm"}, {"isl", "ice"},
+    {"kat", "geo"}, {"mkd", "mac"}, {"mri", "mao"}, {"msa", "may"}, {"mya", "bur"},
+    {"nld", "dut"}, {"ron", "rum"}, {"slk", "slo"}, {"sqi", "alb"}, {"zho", "chi"},
+};
+
+const char *language_marc_code(const char *text)
+{
+    size_t length = strcspn(text, "-_");
+    if (length < 2 || length > 3)
+        return NULL;
+
+    g_autofree char *language = g_ascii_strdown(text, (gssize)length);
+    const char *code = uloc_getISO3Language(language);
+    for (size_t i = 0; i < G_N_ELEMENTS(exceptions); i++)
+        if (g_str_equal(code, exceptions[i].terminology) ||
+            g_str_equal(language, exceptions[i].bibliographic))
+            return exceptions[i].bibliographic;
+    return *code ? code : NULL;
+}
+
+const char *language_tag(const char *code)
+{
+    code = code ? language_marc_code(code) : NULL;
+    for (size_t i = 0; code && i < G_N_ELEMENTS(exceptions); i++)
+        code = g_str_equal(code, exceptions[i].bibliographic) ? exceptions[i].terminology : code;
+    char tag[ULOC_LANG_CAPACITY] = "";
+    uloc_getLanguage(code ? code : "und", tag, sizeof tag, &(UErrorCode){U_ZERO_ERROR});
+    return strlen(tag) == 2 ? g_intern_string(tag) : NULL;
+}
+
+static char *name_in(const char *code, const char *language)
+{
+    UChar name[ULOC_FULLNAME_CAPACITY];
+    UErrorCode status = U_ZERO_ERROR;
+    const char *tag = language_tag(code);
+    int32_t length =
+        uloc_getDisplayLanguage(tag ? tag : code, language, name, G_N_ELEMENTS(name), &status);
+    return U_SUCCESS(status) && status != U_USING_DEFAULT_WARNING && length > 0
+               ? g_utf16_to_utf8(name, length, NULL, NULL, NULL)
+               : NULL;
+}
+
+char *language_name(const char *code)
+{
+    return name_in(code, "en");
+}
+
+static void *list_names(void *unused)
+{
+    (void)unused;
+    GHashTable *codes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (const char *const *code = uloc_getISOLanguages(); *code; code++) {
+        for (int i = 0; i < 2 && strlen(*code) == 2; i++) {
+            g_autofree char *name = name_in(*code, i ? *code : "en");
+            if (name)
+                g_hash_table_insert(codes, g_utf8_strdown(name, -1), (char *)*code);
+        }
+    }
+    return codes;
+}
+
+static const char *code_for_name(const char *text)
+{
+    static GOnce names = G_ONCE_INIT;
+    g_autofree char *name = g_utf8_strdown(text, -1);
+    return g_hash_table_lookup(g_once(&names, list_names, NULL), name);
+}
+
+char *language_tag_of(const char *text)
+{
+    if (!g_regex_match_simple("^[a-z]{2,3}([-_][a-z0-9]{2,8}){0,3}\\z", text, G_REGEX_CASELESS, 0))
+        return g_strdup(code_for_name(text));
+    const char *language = language_tag(text) ? language_tag(text) : language_marc_code(text);
+    g_autofree char *whole =
+        language ? g_strconcat(language, text + strcspn(text, "-_"), NULL) : NULL;
+    char tag[ULOC_FULLNAME_CAPACITY] = "";
+    if (whole)
+        uloc_toLanguageTag(whole, tag, sizeof tag - 1, false, &(UErrorCode){U_ZERO_ERROR});
+    return whole ? g_strdup(tag) : NULL;
+}
+
+bool language_is_romanised(const char *tag, const char *text)
+{
+    char full[ULOC_FULLNAME_CAPACITY] = "";
+    uloc_addLikelySubtags(tag, full, sizeof full - 1, &(UErrorCode){U_ZERO_ERROR});
+    while (*text && !g_unichar_isalpha(g_utf8_get_char(text)))
+        text = g_utf8_next_char(text);
+    return !strstr(full, "_Latn") &&
+           g_unichar_get_script(g_utf8_get_char(text)) == G_UNICODE_SCRIPT_LATIN;
+}

@@ -1,0 +1,245 @@
+#include "base/text/text.h"
+
+#include "base/append.h"
+#include "base/simd.h"
+
+#include <unicode/uchar.h>
+#include <unicode/unorm2.h>
+#include <unicode/ustring.h>
+#include <unicode/utf8.h>
+
+/* No character before the combining marks changes under NFC. */
+enum { FIRST_UNSTABLE = 0x300, NFC_MOST_GROWTH = 3 };
+
+/* Putting a run of marks in order takes the square of its length. So, as in Unicode's Stream-Safe
+ * Text Format (UAX #15), an invisible joiner ends each run that is longer than any language needs.
+ */
+enum { LONGEST_RUN_OF_MARKS = 30 };
+#define COMBINING_GRAPHEME_JOINER "\u034F"
+
+gint32 text_next(const char **cursor, const char *end)
+{
+    const uint8_t *bytes = (const uint8_t *)*cursor;
+    int32_t length = (int32_t)MIN(end - *cursor, U8_MAX_LENGTH);
+    int32_t used = 0;
+    UChar32 c;
+    U8_NEXT(bytes, used, length, c);
+    *cursor += used;
+    return c;
+}
+
+static char *compose(arena *arena, const GString *text)
+{
+    UErrorCode status = U_ZERO_ERROR;
+    int32_t length = (int32_t)text->len;
+    int32_t capacity = length * NFC_MOST_GROWTH + 1;
+    g_autofree UChar *wide = g_new(UChar, length + 1);
+    g_autofree UChar *composed = g_new(UChar, capacity);
+
+    u_strFromUTF8(wide, length + 1, &length, text->str, length, &status);
+    const UNormalizer2 *nfc = unorm2_getNFCInstance(&status);
+    length = unorm2_normalize(nfc, wide, length, composed, capacity, &status);
+    if (U_FAILURE(status))
+        g_error("ICU cannot normalise text: %s", u_errorName(status));
+    return arena_take(arena, g_utf16_to_utf8(composed, length, NULL, NULL, NULL));
+}
+
+static scan_block is_not_ascii(scan_block bytes)
+{
+    return bytes <= 0;
+}
+
+bool text_is_utf8(const char *bytes, size_t length)
+{
+    for (const char *end = bytes + length; bytes < end;) {
+        bytes = (guchar)*bytes < 0x80 ? scan_until(bytes, end, is_not_ascii) : bytes;
+        if (bytes < end && text_next(&bytes, end) <= 0)
+            return false;
+    }
+    return true;
+}
+
+/* The half-width voicing marks of Japanese become combining ones under NFKC. */
+static bool is_reordered(gint32 c)
+{
+    return u_getIntPropertyValue(c, UCHAR_LEAD_CANONICAL_COMBINING_CLASS) || c == 0xFF9E ||
+           c == 0xFF9F;
+}
+
+char *text_clean(arena *arena, const char *bytes, size_t length, unsigned *repairs)
+{
+    if (scan_until(bytes, bytes + length, scan_not_printable) == bytes + length)
+        return arena_strndup(arena, bytes, length);
+
+    g_autoptr(GString) text = g_string_sized_new(length);
+    bool stable = true;
+    int marks = 0;
+    for (const char *end = bytes + length; bytes < end;) {
+        const char *start = bytes;
+        gint32 c = text_next(&bytes, end);
+        marks = c >= FIRST_UNSTABLE && is_reordered(c) ? marks + 1 : 0;
+        if (marks > LONGEST_RUN_OF_MARKS) {
+            g_string_append(text, COMBINING_GRAPHEME_JOINER);
+            marks = 1;
+        }
+        if (text_is_legal(c)) {
+            append_bytes(text, start, bytes - start);
+            stable &= c < FIRST_UNSTABLE || u_hasBinaryProperty(c, UCHAR_NFC_INERT);
+        } else {
+            g_string_append(text, TEXT_REPLACEMENT);
+            ++*repairs;
+        }
+    }
+    return stable ? arena_strdup(arena, text->str) : compose(arena, text);
+}
+
+char *text_mend(arena *arena, const char *text, unsigned *repairs)
+{
+    unsigned uncounted = 0;
+    return text ? text_clean(arena, text, strlen(text), repairs ? repairs : &uncounted) : NULL;
+}
+
+char *text_tidy(arena *arena, const char *text, unsigned *repairs)
+{
+    return text ? text_squeeze(arena, text_mend(arena, text, repairs)) : NULL;
+}
+
+size_t text_cut(const char *text, size_t length, size_t most)
+{
+    return length > most ? (size_t)(g_utf8_find_prev_char(text, text + most + 1) - text) : length;
+}
+
+char *text_one_line(const char *text)
+{
+    GString *line = g_string_new(NULL);
+    for (const char *end = text + strlen(text); text < end;) {
+        gint32 c = text_next(&text, end);
+        if (c < 0)
+            g_string_append(line, TEXT_REPLACEMENT);
+        else
+            g_string_append_unichar(line, g_unichar_iscntrl(c) ? ' ' : c);
+    }
+    return g_string_free(line, false);
+}
+
+static bool is_non_filing_mark(const char *text)
+{
+    return text[0] == '\xC2' && text[1] && strchr("\x88\x89\x98\x9C", text[1]);
+}
+
+static bool is_squeezed(const char *text, const char *end)
+{
+    return text < end && *text != ' ' && end[-1] != ' ' &&
+           scan_until(text, end, scan_not_printable) == end && !scan_has_twice(text, end, ' ');
+}
+
+size_t text_squeeze_into(char *out, const char *text)
+{
+    const char *end = text + strlen(text);
+    if (is_squeezed(text, end)) {
+        memmove(out, text, end - text + 1);
+        return end - text;
+    }
+    size_t length = 0;
+    bool after_space = true;
+    for (; *text; text++) {
+        if (G_UNLIKELY(*text == '\xC2') && is_non_filing_mark(text)) {
+            text++;
+            continue;
+        }
+        bool is_space = g_ascii_isspace(*text);
+        out[length] = is_space ? ' ' : *text;
+        length += !(is_space & after_space);
+        after_space = is_space;
+    }
+    length -= length > 0 && after_space;
+    out[length] = '\0';
+    return length;
+}
+
+char *text_squeeze(arena *arena, const char *text)
+{
+    char *copy = arena_reserve(arena, strlen(text) + 1);
+    text_squeeze_into(copy, text);
+    return copy;
+}
+
+char *text_resolve_references(const char *text)
+{
+    GString *out = g_string_new(NULL);
+    while (*text) {
+        const char *number = *text == '&' ? text_after(text, "&#") : NULL;
+        bool is_hex = number && g_ascii_tolower(*number) == 'x';
+        char *after = NULL;
+        guint64 c = number && g_ascii_isxdigit(number[is_hex])
+                        ? g_ascii_strtoull(number + is_hex, &after, is_hex ? 16 : 10)
+                        : 0;
+        if (c > 0 && *after == ';' && c <= G_MAXINT32 && g_unichar_validate(c)) {
+            g_string_append_unichar(out, c);
+            text = after + 1;
+        } else {
+            g_string_append_c(out, *text);
+            text += g_str_has_prefix(text, "&amp;") ? strlen("&amp;") : 1;
+        }
+    }
+    return g_string_free(out, false);
+}
+
+bool text_to_count(const char *text, size_t *count)
+{
+    if (!*text || text[strspn(text, DIGITS)])
+        return false;
+    guint64 value = g_ascii_strtoull(text, NULL, 10);
+    *count = MIN(value, SIZE_MAX / 4);
+    return true;
+}
+
+bool text_to_flag(const char *text, bool *flag)
+{
+    *flag = text_is_one_of(text, "true yes on 1");
+    return *flag || text_is_one_of(text, "false no off 0");
+}
+
+static inline char lower(char c)
+{
+    return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
+}
+
+bool text_is_one_of(const char *text, const char *words)
+{
+    for (; *words; words++) {
+        const char *rest = text;
+        for (; *words != ' ' && *words && lower(*words) == lower(*rest); words++)
+            rest++;
+        if (!*rest && (*words == ' ' || !*words))
+            return true;
+        while (*words != ' ')
+            if (!*words++)
+                return false;
+    }
+    return false;
+}
+
+const char *text_after(const char *text, const char *prefix)
+{
+    for (; *prefix; prefix++, text++)
+        if (lower(*text) != lower(*prefix))
+            return NULL;
+    return text;
+}
+
+bool text_is_web_address(const char *text)
+{
+    const char *host = text_after(text, text_after(text, "https") ? "https://" : "http://");
+    return host && *host && !strchr("/\\ ", *host);
+}
+
+const char *text_find(arena *arena, const char *expression, const char *text)
+{
+    g_autoptr(GRegex) regex =
+        text ? g_regex_new(expression, G_REGEX_CASELESS | G_REGEX_MULTILINE, 0, NULL) : NULL;
+    g_autoptr(GMatchInfo) match = NULL;
+    return regex && g_regex_match(regex, text, 0, &match)
+               ? arena_take(arena, g_match_info_fetch(match, 1))
+               : NULL;
+}

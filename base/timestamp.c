@@ -1,0 +1,37 @@
+#include "base/timestamp.h"
+
+#include <string.h>
+
+gint64 moment_now(void)
+{
+    return g_get_real_time() / G_USEC_PER_SEC;
+}
+
+const char *moment_write(arena *arena, gint64 moment, bool as_day)
+{
+    g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(moment);
+    return time ? arena_take(arena, g_date_time_format(time, as_day ? "%F" : "%FT%TZ")) : NULL;
+}
+
+static GDateTime *parse(const char *text)
+{
+    g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
+    g_autofree char *whole = g_strconcat(text, strpbrk(text, "T ") ? "" : "T00:00:00", NULL);
+    return g_date_time_new_from_iso8601(whole, utc);
+}
+
+bool moment_read(const char *text, gint64 *moment, bool *is_day)
+{
+    bool has_shape = g_regex_match_simple("^\\d{4}-\\d\\d-\\d\\d(T\\d\\d:\\d\\d:[0-5]\\dZ)?\\z",
+                                          text, G_REGEX_RAW, 0);
+    g_autoptr(GDateTime) time = has_shape ? parse(text) : NULL;
+    *moment = time ? g_date_time_to_unix(time) : 0;
+    *is_day = !strchr(text, 'T');
+    return time;
+}
+
+gint64 moment_read_loosely(const char *text)
+{
+    g_autoptr(GDateTime) time = text ? parse(text) : NULL;
+    return time ? g_date_time_to_unix(time) : 0;
+}

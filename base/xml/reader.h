@@ -1,0 +1,40 @@
+/* Reading XML into a tree, and finding things in that. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/xml/parser.h"
+
+/* Call once, before any thread starts. */
+void xml_reader_init(void);
+
+/* Parses a whole document. `encoding`, unless NULL, overrides what it declares. */
+xmlDoc *xml_parse(xml_kind kind, const char *bytes, size_t length, const char *encoding,
+                  GError **error);
+
+/* The same for a source's reply. If that fails, it is read in the charset that it declares, or that
+ * `media_type` does unless it is NULL, or else as UTF-8. Characters that XML does not allow are
+ * then replaced and counted, HTML's entities are understood, and any other & is text. The document
+ * must not be changed. */
+xmlDoc *xml_parse_mending(xml_kind kind, const char *bytes, size_t length, const char *media_type,
+                          unsigned *repairs, GError **error);
+
+/* For a message about a failure of either: "not well-formed XML", unless it was past a limit. */
+const char *xml_fault_name(const GError *error);
+
+/* The element as UTF-8 that stands alone, with the namespaces that it inherits. */
+GBytes *xml_serialise(xmlNode *element);
+
+bool xml_is_named(const xmlNode *node, const char *local_name);
+
+/* The first child of that name, or NULL. `parent` may be NULL. */
+xmlNode *xml_child(const xmlNode *parent, const char *local_name);
+
+/* The text of that child without the space around it; NULL if there is none, or it is empty. */
+const char *xml_child_text(arena *arena, const xmlNode *parent, const char *local_name);
+
+/* "" for an element in no namespace. */
+const char *xml_namespace(const xmlNode *element);
+
+/* All the text inside an element, and an attribute's value (NULL if absent). */
+char *xml_content(arena *arena, const xmlNode *element);
+char *xml_property(arena *arena, const xmlNode *element, const char *local_name);

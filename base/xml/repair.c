@@ -1,0 +1,117 @@
+#include "base/xml/repair.h"
+
+#include "base/text/text.h"
+
+#include <libxml/HTMLparser.h>
+#include <string.h>
+
+enum { LONGEST_ENTITY_NAME = 8, LAST_ENTITY_CODE = 0x2666 };
+
+static char *find_charset(const char *expression, const char *text, size_t length)
+{
+    g_autoptr(GRegex) regex = g_regex_new(expression, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match_full(regex, text, (gssize)length, 0, 0, &match, NULL)
+               ? g_match_info_fetch(match, 1)
+               : NULL;
+}
+
+/* NULL unless a charset is declared, and the bytes can be converted from it. Web servers add one to
+ * every type, so that is believed only for what is not UTF-8. */
+static char *as_declared(const char *bytes, size_t length, const char *media_type,
+                         size_t *converted_length)
+{
+    enum { DECLARATION = 200 };
+    g_autofree char *charset = find_charset("^\\s*<\\?xml[^>]*encoding\\s*=\\s*[\"']([\\w.-]+)",
+                                            bytes, MIN(length, DECLARATION));
+    if (!charset && media_type && !g_utf8_validate_len(bytes, length, NULL))
+        charset = find_charset("charset=\"?([\\w.-]+)", media_type, strlen(media_type));
+    return charset
+               ? g_convert(bytes, (gssize)length, "UTF-8", charset, NULL, converted_length, NULL)
+               : NULL;
+}
+
+/* From each name to its numeric reference. libxml2 would search its whole list for each. */
+static void *list_html_entities(void *unused)
+{
+    (void)unused;
+    GHashTable *references = g_hash_table_new(g_str_hash, g_str_equal);
+    for (unsigned code = 0; code <= LAST_ENTITY_CODE; code++) {
+        const htmlEntityDesc *entity = htmlEntityValueLookup(code);
+        if (entity)
+            g_hash_table_insert(references, (char *)entity->name, g_strdup_printf("&#%u;", code));
+    }
+    return references;
+}
+
+/* These two take what follows an &. They return where it ends, or NULL if it is no reference. */
+static const char *mend_name(GString *out, const char *text)
+{
+    static GOnce entities = G_ONCE_INIT;
+    char name[LONGEST_ENTITY_NAME + 1] = "";
+    size_t length = 0;
+    for (; length < LONGEST_ENTITY_NAME && g_ascii_isalnum(text[length]); length++)
+        name[length] = text[length];
+    const char *reference =
+        text[length] == ';' ? g_hash_table_lookup(g_once(&entities, list_html_entities, NULL), name)
+                            : NULL;
+    if (!reference)
+        return NULL;
+    g_string_append(out, reference);
+    return text + length + 1;
+}
+
+static const char *mend_number(GString *out, const char *text, unsigned *repairs)
+{
+    bool is_hex = text[1] == 'x';
+    const char *digits = text + 1 + is_hex;
+    const char *end = digits + strspn(digits, is_hex ? "0123456789abcdefABCDEF" : "0123456789");
+    if (end == digits || *end != ';')
+        return NULL;
+    guint64 code = g_ascii_strtoull(digits, NULL, is_hex ? 16 : 10);
+    if (code <= G_MAXINT32 && g_unichar_validate(code) && text_is_legal((gint32)code)) {
+        g_string_append_len(g_string_append_c(out, '&'), text, end + 1 - text);
+    } else {
+        g_string_append(out, TEXT_REPLACEMENT);
+        ++*repairs;
+    }
+    return end + 1;
+}
+
+static const char *mend_reference(GString *out, const char *text, unsigned *repairs)
+{
+    const char *end = *text == '#' ? mend_number(out, text, repairs) : mend_name(out, text);
+    if (!end)
+        g_string_append(out, "&amp;");
+    return end ? end : text;
+}
+
+/* The length of what needs no mending: a CDATA section, or else up to the next & or <. */
+static size_t plain_length(const char *text, const char *end)
+{
+    if (strncmp(text, "<![CDATA[", strlen("<![CDATA[")) != 0)
+        return 1 + strcspn(text + 1, "&<");
+    const char *closing = memmem(text, end - text, "]]>", strlen("]]>"));
+    return (closing ? closing : end) - text;
+}
+
+GString *xml_mend(const char *bytes, size_t length, const char *media_type, unsigned *repairs)
+{
+    g_autoptr(arena) scratch = arena_new();
+    size_t converted_length = 0;
+    g_autofree char *converted = as_declared(bytes, length, media_type, &converted_length);
+    const char *text = g_strchug(text_clean(scratch, converted ? converted : bytes,
+                                            converted ? converted_length : length, repairs));
+    const char *end = text + strlen(text);
+    GString *out = g_string_sized_new(end - text);
+    while (text < end) {
+        if (*text == '&') {
+            text = mend_reference(out, text + 1, repairs);
+        } else {
+            size_t plain = plain_length(text, end);
+            g_string_append_len(out, text, (gssize)plain);
+            text += plain;
+        }
+    }
+    return out;
+}

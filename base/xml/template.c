@@ -1,0 +1,183 @@
+#include "base/xml/template.h"
+
+#include "base/arena.h"
+#include "base/error.h"
+#include "base/xml/writer.h"
+
+#include <string.h>
+
+enum { DEEPEST = 32 };
+
+typedef struct node {
+    char kind; /* the sign after {{; a space for a value; or 0 for text */
+    const char *text;
+    const char *place;
+    struct node *inside;
+    struct node *next;
+} node;
+
+struct templates {
+    arena *arena;
+    GHashTable *by_name; /* of their first nodes */
+};
+
+typedef struct scope {
+    const json_t *value;
+    const struct scope *outer;
+} scope;
+
+typedef struct {
+    arena *arena;
+    const char *next;
+    const char *place;
+    size_t line;
+    GError **error;
+} parser;
+
+templates *templates_new(void)
+{
+    return g_memdup2(&(templates){arena_new(), g_hash_table_new(g_str_hash, g_str_equal)},
+                     sizeof(templates));
+}
+
+void templates_free(templates *templates)
+{
+    g_hash_table_unref(templates->by_name);
+    arena_free(templates->arena);
+    g_free(templates);
+}
+
+static node *read_node(parser *self)
+{
+    const char *start = self->next;
+    bool is_tag = g_str_has_prefix(start, "{{");
+    const char *end = strstr(start, is_tag ? "}}" : "{{");
+    node *made = arena_array(self->arena, node, 1);
+    made->place = arena_printf(self->arena, "%s:%zu", self->place, self->line);
+    self->next = !end ? start + strlen(start) : is_tag ? end + 2 : end;
+    for (const char *c = start; c < self->next; c++)
+        self->line += *c == '\n';
+    if (!is_tag) {
+        made->text = arena_strndup(self->arena, start, self->next - start);
+        return made;
+    }
+    made->kind = end && strchr("#?^/>", start[2]) ? start[2] : ' ';
+    start += 2 + (made->kind != ' ');
+    made->text = end ? g_strstrip(arena_strndup(self->arena, start, end - start)) : "";
+    if (g_regex_match_simple("^[\\w.-]+$", made->text, G_REGEX_RAW, 0))
+        return made;
+    error_set(self->error, "%s: expected a tag such as {{title}}", made->place);
+    return NULL;
+}
+
+/* Reads up to the end of `section`, or with NULL of the text. */
+static bool read_nodes(parser *self, const node *section, node **link, int depth)
+{
+    while (*self->next) {
+        node *made = read_node(self);
+        if (!made)
+            return false;
+        if (made->kind == '/')
+            return (section && g_str_equal(section->text, made->text)) ||
+                   error_fail(self->error, "%s: {{/%s}} ends nothing that is open", made->place,
+                              made->text);
+        if (depth == DEEPEST)
+            return error_fail(self->error, "%s: the sections are too deep", made->place);
+        if (made->kind && strchr("#?^", made->kind) &&
+            !read_nodes(self, made, &made->inside, depth + 1))
+            return false;
+        *link = made;
+        link = &made->next;
+    }
+    return !section ||
+           error_fail(self->error, "%s: there is no {{/%s}}", section->place, section->text);
+}
+
+bool templates_add(templates *templates, const char *name, const char *text, const char *place,
+                   GError **error)
+{
+    node *first = NULL;
+    bool is_read = read_nodes(&(parser){templates->arena, text, place, 1, error}, NULL, &first, 0);
+    g_hash_table_insert(templates->by_name, arena_strdup(templates->arena, name), first);
+    return is_read;
+}
+
+static bool check_nodes(const templates *self, const node *each, int depth, GError **error)
+{
+    for (; each; each = each->next) {
+        if (each->kind == '>' &&
+            (depth == DEEPEST || !g_hash_table_contains(self->by_name, each->text)))
+            return error_fail(
+                error, depth == DEEPEST ? "%s: %s includes itself" : "%s: there is no template %s",
+                each->place, each->text);
+        if (!check_nodes(self,
+                         each->kind == '>' ? g_hash_table_lookup(self->by_name, each->text)
+                                           : each->inside,
+                         depth + (each->kind == '>'), error))
+            return false;
+    }
+    return true;
+}
+
+bool templates_check(const templates *templates, GError **error)
+{
+    GHashTableIter all;
+    g_hash_table_iter_init(&all, templates->by_name);
+    for (void *first; g_hash_table_iter_next(&all, NULL, &first);)
+        if (!check_nodes(templates, first, 0, error))
+            return false;
+    return true;
+}
+
+static const json_t *look_up(const scope *within, const char *name)
+{
+    if (g_str_equal(name, "."))
+        return within->value;
+    while (within->outer && !json_object_get(within->value, name))
+        within = within->outer;
+    return json_object_get(within->value, name);
+}
+
+static bool is_there(const json_t *value)
+{
+    return value && !json_is_null(value) && !json_is_false(value) &&
+           !(json_is_string(value) && json_string_length(value) == 0) &&
+           !(json_is_array(value) && json_array_size(value) == 0);
+}
+
+/* An attribute may stand in either kind of quotes. */
+static void append_escaped(GString *out, const char *text)
+{
+    g_autoptr(GString) escaped = g_string_new(NULL);
+    xml_escape(escaped, text ? text : "");
+    g_string_replace(escaped, "'", "&#39;", 0);
+    g_string_append(out, escaped->str);
+}
+
+static void render(const templates *self, const node *each, const scope *within, GString *out)
+{
+    for (; each; each = each->next) {
+        const json_t *value = each->kind ? look_up(within, each->text) : NULL;
+        if (!each->kind)
+            g_string_append(out, each->text);
+        else if (each->kind == '>')
+            render(self, g_hash_table_lookup(self->by_name, each->text), within, out);
+        else if (each->kind == ' ' && json_is_integer(value))
+            g_string_append_printf(out, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+        else if (each->kind == ' ')
+            append_escaped(out, json_string_value(value));
+        else if (each->kind != '#' && is_there(value) == (each->kind == '?'))
+            render(self, each->inside, within, out);
+        else if (each->kind == '#' && is_there(value))
+            for (size_t i = 0; i < (json_is_array(value) ? json_array_size(value) : 1); i++)
+                render(self, each->inside,
+                       &(scope){json_is_array(value) ? json_array_get(value, i) : value, within},
+                       out);
+    }
+}
+
+void templates_render(const templates *templates, const char *name, const json_t *values,
+                      GString *out)
+{
+    render(templates, g_hash_table_lookup(templates->by_name, name), &(scope){values, NULL}, out);
+}

@@ -1,0 +1,179 @@
+#include "base/xml/writer.h"
+
+#include "base/append.h"
+#include "base/simd.h"
+#include "base/text/text.h"
+
+#include <libxml/uri.h>
+#include <string.h>
+
+enum { NUMBER_SIZE = sizeof "18446744073709551615" };
+
+/* White space is escaped because parsers would normalise it. */
+static const char *const entities[0x80] = {
+    ['<'] = "&lt;",  ['>'] = "&gt;",   ['&'] = "&amp;",  ['"'] = "&quot;",
+    ['\t'] = "&#9;", ['\n'] = "&#10;", ['\r'] = "&#13;",
+};
+
+static scan_block needs_care(scan_block bytes)
+{
+    return (bytes < ' ') | (bytes == '<') | (bytes == '>') | (bytes == '&') | (bytes == '"');
+}
+
+void xml_escape(GString *out, const char *text)
+{
+    const char *end = text + strlen(text);
+    const char *unwritten = text;
+    while (text < end &&
+           (text = (guchar)*text < 0x80 ? scan_until(text, end, needs_care) : text) < end) {
+        const char *start = text;
+        bool legal = text_is_legal(text_next(&text, end));
+        if (legal && (guchar)*start >= 0x80)
+            continue;
+        append_bytes(out, unwritten, start - unwritten);
+        append_text(out, legal ? entities[(guchar)*start] : TEXT_REPLACEMENT);
+        unwritten = text;
+    }
+    append_bytes(out, unwritten, end - unwritten);
+}
+
+bool xml_is_uri(const char *text)
+{
+    xmlURI *uri = xmlParseURI(text);
+    xmlFreeURI(uri);
+    return uri != NULL;
+}
+
+xml_writer xml_writer_on(GString *out)
+{
+    return (xml_writer){.out = out, .open = g_ptr_array_new()};
+}
+
+void xml_writer_clear(xml_writer *xml)
+{
+    g_ptr_array_unref(xml->open);
+}
+
+static void finish_tag(xml_writer *xml)
+{
+    if (xml->in_tag)
+        g_string_append_c(xml->out, '>');
+    xml->in_tag = false;
+}
+
+static void new_line(xml_writer *xml)
+{
+    if (xml->indent)
+        g_string_append_printf(xml->out, "\n%*s", (int)xml->open->len * 2, "");
+}
+
+void xml_open(xml_writer *xml, const char *name)
+{
+    finish_tag(xml);
+    if (xml->open->len > 0)
+        new_line(xml);
+    g_string_append_c(xml->out, '<');
+    append_text(xml->out, name);
+    g_ptr_array_add(xml->open, (char *)name);
+    xml->in_tag = true;
+    xml->after_text = false;
+}
+
+void xml_close(xml_writer *xml)
+{
+    const char *name = g_ptr_array_steal_index(xml->open, xml->open->len - 1);
+    if (xml->in_tag) {
+        g_string_append_c(xml->out, '/');
+    } else {
+        if (!xml->after_text)
+            new_line(xml);
+        append_text(xml->out, "</");
+        append_text(xml->out, name);
+    }
+    g_string_append_c(xml->out, '>');
+    xml->in_tag = xml->after_text = false;
+}
+
+void xml_text(xml_writer *xml, const char *text)
+{
+    finish_tag(xml);
+    xml_escape(xml->out, text);
+    xml->after_text = true;
+}
+
+void xml_comment(xml_writer *xml, const char *text)
+{
+    g_autoptr(arena) scratch = arena_new();
+    g_autoptr(GString) safe = g_string_new(text_clean(scratch, text, strlen(text), &(unsigned){0}));
+    while (g_string_replace(safe, "--", "- -", 0) > 0)
+        continue;
+    finish_tag(xml);
+    new_line(xml);
+    g_string_append_printf(xml->out, "<!-- %s -->", safe->str);
+    xml->after_text = false;
+}
+
+void xml_fixed_markup(xml_writer *xml, const char *markup, size_t length, int depth)
+{
+    finish_tag(xml);
+    if (xml->indent)
+        g_string_append_printf(xml->out, "\n%*s", ((int)xml->open->len + depth) * 2, "");
+    append_bytes(xml->out, markup, length);
+    xml->after_text = false;
+}
+
+void xml_markup(xml_writer *xml, const char *element)
+{
+    xml_text(xml, "");
+    append_text(xml->out, element);
+}
+
+void xml_attribute(xml_writer *xml, const char *name, const char *value)
+{
+    g_assert(xml->in_tag);
+    if (!value)
+        return;
+    g_string_append_c(xml->out, ' ');
+    append_text(xml->out, name);
+    append_text(xml->out, "=\"");
+    xml_escape(xml->out, value);
+    g_string_append_c(xml->out, '"');
+}
+
+void xml_element(xml_writer *xml, const char *name, const char *text)
+{
+    if (!text)
+        return;
+    xml_open(xml, name);
+    xml_text(xml, text);
+    xml_close(xml);
+}
+
+void xml_number_attribute(xml_writer *xml, const char *name, size_t value)
+{
+    char digits[NUMBER_SIZE];
+    g_snprintf(digits, sizeof digits, "%zu", value);
+    xml_attribute(xml, name, digits);
+}
+
+void xml_number_element(xml_writer *xml, const char *name, size_t value)
+{
+    char digits[NUMBER_SIZE];
+    g_snprintf(digits, sizeof digits, "%zu", value);
+    xml_element(xml, name, digits);
+}
+
+void xml_instruction(xml_writer *xml, const char *target, const char *text)
+{
+    finish_tag(xml);
+    g_string_append_printf(xml->out, "<?%s ", target);
+    xml_escape(xml->out, text);
+    append_text(xml->out, "?>");
+}
+
+void xml_stylesheet(xml_writer *xml, const char *address)
+{
+    append_text(xml->out, "<?xml-stylesheet type=\"text/xsl\" href=\"");
+    xml_escape(xml->out, address);
+    append_text(xml->out, "\"?>\n");
+}

@@ -1,0 +1,165 @@
+#include "backends/registry.h"
+#include "backends/sql/address.h"
+#include "base/error.h"
+#include "base/io/log.h"
+#include "base/secret.h"
+#include "base/text/text.h"
+#include "cli/command.h"
+#include "gateway/config/config_file.h"
+#include "gateway/server/config_generation.h"
+#include "ingest/describe/urn.h"
+#include "store/store.h"
+#include "store/verify.h"
+
+#include <stdio.h>
+
+/* Any catalogue can take it, and many have a record to show for it. */
+#define TRIAL_QUERY "history"
+
+static char *config_path;
+static gboolean live;
+
+typedef struct {
+    const source_settings *source;
+    loop *loop;
+    size_t *waiting;
+    errand *errand;
+    char *verdict;
+    bool is_ok;
+} trial;
+
+static const char *query_for(const source_settings *source)
+{
+    return source->known_item ? source->known_item : TRIAL_QUERY;
+}
+
+static void on_page(void *context, const page *answer)
+{
+    trial *self = context;
+    const source_report *report = answer->reports->pdata[0];
+    g_autofree char *shortfall = report_shortfall(report);
+    bool has_record = answer->hits->len > 0 && answer->hits->pdata[0];
+    self->is_ok = report->state == SOURCE_OK &&
+                  (has_record || (report->hits == 0 && !self->source->known_item));
+    if (report->state != SOURCE_OK)
+        self->verdict = g_strdup_printf("%s: %s", report_state_name(report), shortfall);
+    else
+        self->verdict =
+            g_strdup_printf("%s, %zu hit%s for \"%s\" in %" G_GINT64_FORMAT " ms%s%s",
+                            self->is_ok    ? "ok"
+                            : report->hits ? "no record can be read"
+                                           : "the known item is missing",
+                            report->hits, report->hits == 1 ? "" : "s", query_for(self->source),
+                            report->spent, shortfall ? "; " : "", shortfall ? shortfall : "");
+    self->errand = NULL;
+    if (--*self->waiting == 0)
+        loop_stop(self->loop);
+}
+
+static void begin(trial *self, searcher *searcher)
+{
+    const config *settings = searcher_config(searcher);
+    g_autoptr(diag) problem = NULL;
+    g_autoptr(cql_query) query = cql_parse(query_for(self->source), &settings->cql, &problem);
+    request asked = {.database = config_database(settings, self->source->name),
+                     .query = query,
+                     .start = 1,
+                     .count = 1,
+                     .caller = ""};
+    self->errand = query ? searcher_search(searcher, &asked, on_page, self, &problem) : NULL;
+    self->verdict = problem ? diag_message(problem) : NULL;
+    *self->waiting += !problem;
+}
+
+static int try_sources(const engine *running, const GPtrArray *sources)
+{
+    size_t waiting = 0;
+    g_autofree trial *trials = g_new(trial, sources->len);
+    for (guint i = 0; i < sources->len; i++) {
+        trials[i] =
+            (trial){.source = sources->pdata[i], .loop = running->loop, .waiting = &waiting};
+        begin(&trials[i], running->searcher);
+    }
+    if (waiting > 0)
+        loop_run(running->loop);
+
+    int status = STATUS_OK;
+    for (trial *each = trials; each < trials + sources->len; each++) {
+        if (each->errand)
+            each->errand->cancel(each->errand);
+        g_autofree char *line = text_one_line(each->verdict ? each->verdict : "interrupted");
+        printf("%s: %s\n", each->source->name, line);
+        status = each->is_ok ? status : STATUS_FAILED;
+        g_free(each->verdict);
+    }
+    return status;
+}
+
+/* A database that cannot be reached is not the store's fault. Opening its source will log that. */
+static bool check_store(const source_settings *store, GString *report)
+{
+    g_autoptr(GError) error = NULL;
+    store_summary found;
+    if (store_verify(sql_address_of(store, DB_READ_STORE), db_limit_in(store->timeout, NULL),
+                     &found, &error))
+        g_string_append_printf(report,
+                               "store %s: %" G_GINT64_FORMAT " record%s, no damage found%s\n",
+                               store->name, found.records, found.records == 1 ? "" : "s",
+                               found.lacks_checksums ? " (its pages have no checksums)" : "");
+    if (!error || error->code == ERROR_UNREACHABLE ||
+        (error->code == ERROR_GONE && store->harvests))
+        return true;
+    secret_hide(&error->message, store->secrets, NULL);
+    log_line("%s: %s: %s", store->place, store_label(store->url), error->message);
+    return false;
+}
+
+static bool check_stores(const config *settings, GString *report)
+{
+    bool are_sound = true;
+    for (guint i = 0; i < settings->everything.sources->len; i++) {
+        const source_settings *each = settings->everything.sources->pdata[i];
+        if (backend_for(each) == &backend_store && !db_is_temporary(each->url))
+            are_sound &= check_store(each, report);
+    }
+    return are_sound;
+}
+
+static int run(char **arguments)
+{
+    if (!config_path || *arguments)
+        return command_misuse("give the config file with -c, and nothing else");
+    g_autoptr(GError) error = NULL;
+    config *settings = config_load(config_path, &error);
+    g_autoptr(edition) read = settings ? edition_read(settings, &error) : NULL;
+    if (!read)
+        return command_fail(error);
+    g_autoptr(GString) stores = g_string_new(NULL);
+    if (!check_stores(settings, stores))
+        return STATUS_FAILED;
+    g_auto(engine) running = {0};
+    if (!urn_check_register(&settings->urn, &error) || !engine_start(&running, settings, &error))
+        return command_fail(error);
+
+    guint sources = settings->everything.sources->len;
+    guint databases = settings->databases->len - sources;
+    printf("%s is valid: %u source%s, %u database%s\n", config_path, sources,
+           sources == 1 ? "" : "s", databases, databases == 1 ? "" : "s");
+    fputs(stores->str, stdout);
+    if (settings->linking.holdings)
+        printf("holdings: %zu rows\n", knowledge_size(read->site->knowledge));
+    return live ? try_sources(&running, settings->everything.sources) : STATUS_OK;
+}
+
+const command command_check = {
+    .name = "check",
+    .arguments = "-c FILE",
+    .summary = "Check a config file, and the databases and files that it names",
+    .options =
+        (const GOptionEntry[]){
+            CONFIG_OPTION(&config_path),
+            FLAG_OPTION("live", &live, "Also try a search at every source"),
+            {0},
+        },
+    .run = run,
+};

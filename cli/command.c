@@ -1,0 +1,96 @@
+#include "cli/command.h"
+
+#include "backends/registry.h"
+#include "base/io/log.h"
+#include "gateway/search/page_series.h"
+
+int command_fail(const GError *error)
+{
+    log_line("%s", error->message);
+    return STATUS_FAILED;
+}
+
+int command_misuse(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    log_line("%s: %s (see \"%s --help\")", g_get_prgname(), message, g_get_prgname());
+    return STATUS_USAGE;
+}
+
+int command_refuse(const diag *problem)
+{
+    g_autofree char *message = diag_message(problem);
+    log_line("%s (info:srw/diagnostic/1/%d)", message, problem->code);
+    return STATUS_FAILED;
+}
+
+char *command_store_url(const char *argument)
+{
+    const char *path = db_sqlite_path(argument) ? db_sqlite_path(argument) : argument;
+    if (db_kind_of(argument) == DB_POSTGRES)
+        return g_strdup(argument);
+    if (*path && !g_uri_peek_scheme(path))
+        return g_strconcat("sqlite:", path, NULL);
+    command_misuse("a STORE is sqlite:PATH or postgresql://host/database");
+    return NULL;
+}
+
+bool command_find_store(const config *config, const char *argument, db_address *store)
+{
+    const source_settings *named = config_source(config, argument);
+    if (named && backend_for(named) != &backend_store)
+        return !command_misuse("the source \"%s\" is not a store", argument);
+    *store = named
+                 ? (db_address){.url = named->url, .user = named->user, .password = named->password}
+                 : (db_address){.url = arena_take(config->arena, command_store_url(argument))};
+    return store->url;
+}
+
+bool engine_start(engine *engine, const config *config, GError **error)
+{
+    engine->loop = loop_new();
+    engine->searcher = searcher_open(config, engine->loop, error);
+    return engine->searcher;
+}
+
+void engine_stop(engine *engine)
+{
+    g_clear_pointer(&engine->searcher, searcher_close);
+    g_clear_pointer(&engine->loop, loop_free);
+}
+
+typedef struct {
+    loop *loop;
+    page_series *pages;
+    page_taker *take;
+    void *context;
+    int status;
+} waiter;
+
+static void on_page(void *context, const page *answer)
+{
+    waiter *self = context;
+    bool is_last = !page_series_has_more(self->pages);
+    int status = self->take(self->context, answer, is_last);
+    if (is_last || status != STATUS_OK) {
+        self->status = status;
+        loop_stop(self->loop);
+    } else {
+        page_series_continue(self->pages);
+    }
+}
+
+int engine_search(engine *engine, const request *request, page_taker *take, void *context)
+{
+    g_autoptr(diag) problem = NULL;
+    waiter self = {engine->loop, NULL, take, context, STATUS_FAILED};
+    self.pages = page_series_begin(engine->searcher, request, on_page, &self, &problem);
+    if (problem)
+        return command_refuse(problem);
+    loop_run(engine->loop);
+    page_series_free(self.pages);
+    return self.status;
+}

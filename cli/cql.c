@@ -1,0 +1,143 @@
+#include "backends/registry.h"
+#include "base/io/log.h"
+#include "base/text/text.h"
+#include "cli/command.h"
+#include "cql/to_cql.h"
+#include "cql/to_pqf.h"
+#include "cql/to_remote.h"
+#include "cql/to_xcql.h"
+#include "gateway/config/config_file.h"
+#include "store/query.h"
+#include "store/store.h"
+
+#include <stdio.h>
+
+static char *config_path;
+static char *source_name;
+static char *language;
+static gboolean strict;
+
+/* `source` may be NULL. */
+typedef char *translation_fn(const cql_query *query, const source_settings *source, diag **problem);
+
+static char *as_xcql(const cql_query *query, const source_settings *source, diag **problem)
+{
+    (void)source, (void)problem;
+    GString *out = g_string_new(NULL);
+    g_auto(xml_writer) xml = xml_writer_on(out);
+    xml.indent = true;
+    cql_to_xcql(query, XCQL_DOCUMENT, &xml);
+    return g_string_free(out, false);
+}
+
+static char *as_cql(const cql_query *query, const source_settings *source, diag **problem)
+{
+    if (!source || backend_for(source) != &backend_sru)
+        return cql_to_cql(query);
+    return cql_to_remote(query, source->indexes, remote_edition(source->version), problem);
+}
+
+static char *as_pqf(const cql_query *query, const source_settings *source, diag **problem)
+{
+    return cql_to_pqf(query, source ? source->indexes : NULL,
+                      source ? source->habits : (pqf_habits){0}, problem);
+}
+
+/* A table's SQL depends on the types of its columns, so its database is asked for those. */
+static char *as_sql_for_table(const cql_query *query, const source_settings *settings,
+                              diag **problem)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(loop) events = loop_new();
+    source *table = backend_open(settings, events, &error);
+    if (!table) {
+        diag_set(problem, DIAG_SYSTEM, NULL, "%s", error->message);
+        return NULL;
+    }
+    cursor *search = backend_table.translate(table, &(question){.query = query}, problem);
+    char *native = search ? g_strdup(search->native) : NULL;
+    if (search)
+        backend_table.release(search);
+    backend_table.close(table);
+    return native;
+}
+
+static char *as_sql(const cql_query *query, const source_settings *source, diag **problem)
+{
+    if (source && backend_for(source) == &backend_table)
+        return as_sql_for_table(query, source, problem);
+    g_autoptr(sql_writer) sql = sql_writer_new(store_dialect(source ? source->url : ""));
+    const condition *test = condition_of(sql->arena, query, WHOLE_RECORDS, problem);
+    return test ? sql_show(sql, sql_for_store(sql, test)) : NULL;
+}
+
+static const struct {
+    const char *name;
+    translation_fn *translate;
+    bool drops_sorting;
+} languages[] = {
+    {"xcql", as_xcql, false}, {"cql", as_cql, false}, {"pqf", as_pqf, true}, {"sql", as_sql, true}};
+
+static int translate(const cql_query *query, const source_settings *source)
+{
+    const char *own = !source               ? "xcql"
+                      : backend_for(source) ? backend_for(source)->language
+                                            : "sql";
+    for (size_t i = 0; i < G_N_ELEMENTS(languages); i++) {
+        if (!text_is_one_of(language ? language : own, languages[i].name))
+            continue;
+        g_autoptr(diag) problem = NULL;
+        g_autofree char *text = languages[i].translate(query, source, &problem);
+        if (!text)
+            return command_refuse(problem);
+        puts(text);
+        if (query->sort_keys && languages[i].drops_sorting)
+            log_line("sortBy is no part of the query that a source is sent");
+    }
+    return STATUS_OK;
+}
+
+static int run(char **words)
+{
+    if (!*words)
+        return command_misuse("give a QUERY");
+    if (language && !text_is_one_of(language, "xcql pqf sql cql"))
+        return command_misuse("--to takes xcql, pqf, sql or cql");
+    if (source_name && !config_path)
+        return command_misuse("-s names a source of a config file; give that with -c");
+
+    g_autoptr(GError) error = NULL;
+    g_autoptr(config) settings = config_load(config_path, &error);
+    if (!settings)
+        return command_fail(error);
+    const database_settings *named = source_name ? config_database(settings, source_name) : NULL;
+    if (source_name && (!named || named->sources->len != 1)) {
+        log_line("%s has no source \"%s\"", config_path, source_name);
+        return STATUS_FAILED;
+    }
+
+    settings->cql.strict |= strict;
+    g_autofree char *text = g_strjoinv(" ", words);
+    g_autoptr(diag) problem = NULL;
+    g_autoptr(cql_query) query = cql_parse(text, &settings->cql, &problem);
+    return query ? translate(query, named ? named->sources->pdata[0] : NULL)
+                 : command_refuse(problem);
+}
+
+const command command_cql = {
+    .name = "cql",
+    .arguments = "QUERY",
+    .summary = "Show how a CQL query is read, and what a source is sent",
+    .details = "Example:\n  srugate cql --to pqf 'dc.creator = \"Doe, Jane\"'",
+    .options =
+        (const GOptionEntry[]){
+            TEXT_OPTION("to", 't', &language,
+                        "xcql, pqf, sql or cql (default: the source's own, or xcql)", "NAME"),
+            FLAG_OPTION("strict", &strict, "Accept only what CQL's grammar allows"),
+            CONFIG_OPTION(&config_path),
+            TEXT_OPTION("source", 's', &source_name, "Translate for this source of the config",
+                        "NAME"),
+            {0},
+        },
+    .run = run,
+};

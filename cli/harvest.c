@@ -1,0 +1,96 @@
+#include "ingest/harvest/harvest.h"
+#include "base/error.h"
+#include "base/io/log.h"
+#include "base/secret.h"
+#include "cli/command.h"
+#include "gateway/config/config_file.h"
+#include "ingest/harvest/leftovers.h"
+
+#include <signal.h>
+#include <stdio.h>
+
+static char *config_path;
+static gboolean full;
+static gboolean accept_loss;
+
+static int review_leftovers(const harvest_order *order)
+{
+    g_autoptr(GError) error = NULL;
+    if (leftovers_review(order, &error))
+        return STATUS_OK;
+    secret_hide(&error->message, order->store->secrets, NULL);
+    log_line("%s: the store: %s", order->store->name, error->message);
+    return STATUS_FAILED;
+}
+
+static int harvest_store(const config *settings, const source_settings *store)
+{
+    static const atomic_bool never = false;
+    harvest_order order = {.config = settings,
+                           .store = store,
+                           .is_full = full || accept_loss,
+                           .accepts_loss = accept_loss,
+                           .shows_bar = true,
+                           .cancelled = &never};
+    int status = STATUS_OK;
+    bool has_read_all = true;
+    for (order.settings = store->harvests; order.settings; order.settings = order.settings->next) {
+        g_autoptr(GError) error = NULL;
+        g_autofree char *summary = harvest_run(&order, &error);
+        if (summary)
+            printf("%s: %s: %s\n", store->name, order.settings->label, summary);
+        else
+            log_line("%s: %s", store->name, error->message);
+        fflush(stdout);
+        status = summary ? status : STATUS_FAILED;
+        has_read_all &= summary || error->code == ERROR_UNUSUAL_LOSS;
+    }
+    /* A place that has failed may yet prove to be a former one's new address. */
+    order.accepts_loss &= status == STATUS_OK;
+    return has_read_all ? status | review_leftovers(&order) : status;
+}
+
+static int run(char **names)
+{
+    if (!config_path)
+        return command_misuse("give the config file with -c");
+    g_autoptr(GError) error = NULL;
+    g_autoptr(config) settings = config_load(config_path, &error);
+    if (!settings)
+        return command_fail(error);
+    g_autoptr(GPtrArray) stores = g_ptr_array_new();
+    for (char **name = names; *name; name++) {
+        const source_settings *named = config_source(settings, *name);
+        if (!named || !named->harvests)
+            return command_misuse("%s has no source \"%s\" with a harvest:", config_path, *name);
+        g_ptr_array_add(stores, (void *)named);
+    }
+    for (guint i = 0; !*names && i < settings->everything.sources->len; i++)
+        if (((const source_settings *)settings->everything.sources->pdata[i])->harvests)
+            g_ptr_array_add(stores, settings->everything.sources->pdata[i]);
+    if (stores->len == 0)
+        return command_misuse("no source in %s has a harvest:", config_path);
+
+    signal(SIGPIPE, SIG_IGN);
+    int status = STATUS_OK;
+    for (guint i = 0; i < stores->len; i++)
+        status |= harvest_store(settings, stores->pdata[i]);
+    return status;
+}
+
+const command command_harvest = {
+    .name = "harvest",
+    .arguments = "-c FILE [NAME...]",
+    .summary = "Bring stores up to date from OAI-PMH repositories, feeds and tables",
+    .details = "Without a NAME, it takes every source that has a harvest: in the config.\n"
+               "It may be stopped at any time, and goes on from there when it is run again.",
+    .options =
+        (const GOptionEntry[]){
+            CONFIG_OPTION(&config_path),
+            FLAG_OPTION("full", &full, "Ask for everything, and delete what is no longer there"),
+            FLAG_OPTION("accept-loss", &accept_loss,
+                        "The same, and delete what the last harvest reported and kept"),
+            {0},
+        },
+    .run = run,
+};

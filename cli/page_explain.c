@@ -1,0 +1,49 @@
+#include "cli/page_explain.h"
+
+#include "base/text/text.h"
+
+static void print_item(FILE *out, const char *label, const char *text)
+{
+    g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", -1);
+    for (char **line = lines; *line; line++) {
+        g_autofree char *safe = text_one_line(*line);
+        fprintf(out, "  %-9s%s\n", line == lines ? label : "", safe);
+    }
+}
+
+void page_note_merges(const page *page, GHashTable *merges)
+{
+    for (guint i = 0; i < page->hits->len; i++) {
+        const hit *entry = page->hits->pdata[i];
+        for (const holder *each = entry ? entry->holders : NULL; each; each = each->next) {
+            if (!each->reason)
+                continue;
+            if (!g_hash_table_contains(merges, each->source))
+                g_hash_table_insert(merges, (void *)each->source,
+                                    g_ptr_array_new_with_free_func(g_free));
+            g_ptr_array_add(g_hash_table_lookup(merges, each->source),
+                            g_strdup_printf("%s is in hit %zu: %s",
+                                            each->id ? each->id : "a record", page->start + i,
+                                            each->reason));
+        }
+    }
+}
+
+void page_explain(const page *last, GHashTable *merges, FILE *out)
+{
+    for (guint i = 0; i < last->reports->len; i++) {
+        const source_report *report = last->reports->pdata[i];
+        g_autofree char *shortfall = report_shortfall(report);
+        g_autofree char *counts =
+            g_strdup_printf("%zu hits, %zu fetched, %zu merged, %zu repairs", report->hits,
+                            report->fetched, report->merged, report->repairs);
+        fprintf(out, "\n%s: %s, %" G_GINT64_FORMAT " ms\n", report->source->name,
+                report_state_name(report), report->spent);
+        print_item(out, "query", report->native);
+        print_item(out, "records", report->counted ? counts : NULL);
+        print_item(out, "missing", shortfall);
+        const GPtrArray *lines = g_hash_table_lookup(merges, report->source);
+        for (guint n = 0; lines && n < lines->len; n++)
+            print_item(out, "merge", lines->pdata[n]);
+    }
+}

@@ -1,0 +1,130 @@
+#include "cli/page_table.h"
+
+#include "base/text/text.h"
+
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { POSITION, TITLE, CREATOR, DATE, SOURCES, COLUMNS };
+enum { GAP = 2, NARROWEST = 12, WIDEST_PADDED = 60 };
+
+typedef struct {
+    const char *cells[COLUMNS];
+} row;
+
+static size_t character_width(const char *text)
+{
+    gunichar c = g_utf8_get_char(text);
+    return g_unichar_iszerowidth(c) ? 0 : g_unichar_iswide(c) ? 2 : 1;
+}
+
+static size_t text_width(const char *text)
+{
+    size_t width = 0;
+    for (; *text; text = g_utf8_next_char(text))
+        width += character_width(text);
+    return width;
+}
+
+static row make_row(arena *arena, const hit *entry, size_t position)
+{
+    row made = {
+        {arena_printf(arena, "%zu", position), "(the source cannot give this record)", "", "", ""}};
+    if (!entry)
+        return made;
+    g_autoptr(record) found = hit_record(entry);
+    const dc_element shown[] = {[TITLE] = DC_TITLE, [CREATOR] = DC_CREATOR, [DATE] = DC_DATE};
+    for (int column = TITLE; column <= DATE; column++) {
+        const char *text = dc_first(record_dc(found), shown[column]);
+        /* A MARC record's last title is the one in its own script. */
+        if (column == TITLE && text && !found->is_dc)
+            text = record_dc(found)->last[DC_TITLE]->text;
+        made.cells[column] = arena_take(arena, text_one_line(text ? text : ""));
+    }
+    for (const holder *each = entry->holders; each; each = each->next)
+        made.cells[SOURCES] = arena_printf(arena, "%s%s%s", made.cells[SOURCES],
+                                           each == entry->holders ? "" : ", ", each->source->name);
+    return made;
+}
+
+/* Narrows the widest column until the table fits. A title is allowed twice the room of the rest. */
+static void fit(size_t widths[COLUMNS], size_t room)
+{
+    for (;;) {
+        size_t total = (size_t)GAP * (COLUMNS - 1);
+        int widest = TITLE;
+        for (int column = 0; column < COLUMNS; column++) {
+            total += widths[column];
+            if (2 * widths[column] > (widest == TITLE ? 1 : 2) * widths[widest] &&
+                column != TITLE && widths[column] > NARROWEST)
+                widest = column;
+        }
+        if (total <= room || widths[widest] <= NARROWEST)
+            return;
+        widths[widest]--;
+    }
+}
+
+static void append_cell(GString *line, const char *text, size_t width, bool cut)
+{
+    size_t used = text_width(text);
+    if (cut && used > width) {
+        for (used = 1; used + character_width(text) <= width; text = g_utf8_next_char(text)) {
+            used += character_width(text);
+            g_string_append_unichar(line, g_utf8_get_char(text));
+        }
+        text = "…";
+    }
+    g_string_append_printf(line, "%s%*s", text, (int)(MAX(width, used) - used + GAP), "");
+}
+
+static void print_rows(const row *rows, size_t count)
+{
+    struct winsize terminal = {0};
+    bool cut = ioctl(STDOUT_FILENO, TIOCGWINSZ, &terminal) == 0 && terminal.ws_col > 0;
+    size_t widths[COLUMNS] = {0};
+    for (size_t i = 0; i < count; i++)
+        for (int column = 0; column < COLUMNS; column++)
+            widths[column] = MAX(widths[column], MIN(text_width(rows[i].cells[column]),
+                                                     cut ? terminal.ws_col : WIDEST_PADDED));
+    if (cut)
+        fit(widths, terminal.ws_col);
+
+    for (size_t i = 0; i < count; i++) {
+        g_autoptr(GString) line = g_string_new(NULL);
+        for (int column = 0; column < COLUMNS; column++)
+            append_cell(line, rows[i].cells[column], widths[column], cut);
+        puts(g_strchomp(line->str));
+    }
+}
+
+void page_print_table_hits(const page *page, size_t printed)
+{
+    g_autoptr(arena) scratch = arena_new();
+    size_t count = page->hits->len;
+    row *rows = arena_array(scratch, row, count + 1);
+    rows[0] = (row){{"#", "Title", "Creator", "Date", "Source"}};
+    for (size_t i = 0; i < count; i++)
+        rows[i + 1] = make_row(scratch, page->hits->pdata[i], page->start + i);
+    if (count > 0)
+        print_rows(printed == 0 ? rows : rows + 1, count + (printed == 0));
+}
+
+void page_print_table_end(const page *last, size_t printed)
+{
+    g_autoptr(arena) scratch = arena_new();
+    size_t next = last->start + last->hits->len;
+    if (printed > 0)
+        printf("\n%zu-%zu of ", next - printed, next - 1);
+
+    printf("%s%zu %s (", last->is_exact ? "" : "at most ", last->total,
+           last->total == 1 ? "hit" : "hits");
+    for (guint i = 0; i < last->reports->len; i++) {
+        const source_report *report = last->reports->pdata[i];
+        printf("%s%s: %s", i > 0 ? ", " : "", report->source->name,
+               report->state == SOURCE_OK ? arena_printf(scratch, "%zu", report->hits)
+                                          : report_state_name(report));
+    }
+    puts(")");
+}

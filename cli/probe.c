@@ -1,0 +1,57 @@
+#include "cli/probe/probe.h"
+#include "backends/registry.h"
+#include "cli/command.h"
+#include "db/db.h"
+#include "gateway/config/config_file.h"
+
+#include <stdio.h>
+
+static char *config_path;
+static char *word;
+static char *table;
+
+static int run(char **arguments)
+{
+    if (!arguments[0] || arguments[1])
+        return command_misuse("give one SOURCE");
+    g_autoptr(GError) error = NULL;
+    g_autoptr(config) settings = config_load(config_path, &error);
+    if (!settings)
+        return command_fail(error);
+    const database_settings *named = *arguments[0] ? config_database(settings, arguments[0]) : NULL;
+    const source_settings *source =
+        named ? named->sources->pdata[0] : config_add_url(settings, arguments[0], &error);
+    if (!source)
+        return command_fail(error);
+    if (!backend_for(source) || (named && named->sources->len > 1))
+        return command_misuse("give one server or SQL database");
+    bool is_sql = db_kind_of(source->url) != DB_NONE;
+    if (is_sql ? word : table)
+        return command_misuse("--word is for catalogues, and --table for SQL databases");
+    if (word && !g_utf8_validate(word, -1, NULL))
+        return command_misuse("--word is not UTF-8");
+
+    g_autofree char *entry =
+        is_sql ? probe_database(source, table ? table : source->table.name, &error)
+               : probe_catalogue(settings, source, word, &error);
+    if (!entry)
+        return command_fail(error);
+    fputs(entry, stdout);
+    return STATUS_OK;
+}
+
+const command command_probe = {
+    .name = "probe",
+    .arguments = "SOURCE",
+    .summary = "Find out what a source can do, and print its config entry",
+    .details =
+        "With -c, SOURCE may be a name in that file, whose address and credentials are used.",
+    .options =
+        (const GOptionEntry[]){
+            CONFIG_OPTION(&config_path),
+            TEXT_OPTION("word", 'w', &word, "A word of its titles, best one with accents", "WORD"),
+            TEXT_OPTION("table", 't', &table, "The table or view of an SQL database", "NAME"),
+            {0},
+        },
+    .run = run,
+};

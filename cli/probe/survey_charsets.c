@@ -1,0 +1,213 @@
+/* The charsets of a target's records and terms. */
+#include "base/text/fold.h"
+#include "cli/probe/survey.h"
+#include "records/charset_doubt.h"
+#include "records/formats/formats.h"
+#include "records/marc/charset.h"
+
+#include <string.h>
+#include <unicode/ucsdet.h>
+
+#define WESTERN "windows-1252"
+
+/* ICU gives its confidence out of 100. Western is its answer for most Latin text. */
+enum { FEW = 5, ENOUGH_CONFIDENCE = 20, ENOUGH_FOR_WESTERN = 30 };
+
+static const char *const usual_charsets[] = {"marc-8",     "iso5426", WESTERN, "windows-1250",
+                                             "iso-8859-2", "gb18030", "big5",  "windows-1251"};
+
+/* What a wrong charset leaves: accents that fit no letter, and signs, capitals or letters of
+ * another script within words. `c` is not ASCII. */
+static bool is_odd(gunichar previous, gunichar c, gunichar next)
+{
+    bool is_in_word = g_unichar_isalpha(previous) && g_unichar_isalpha(next);
+    if (!g_unichar_isalpha(c))
+        return g_unichar_ismark(c) || (is_in_word && !g_unichar_iswide(c));
+    bool is_latin = g_unichar_get_script(c) == G_UNICODE_SCRIPT_LATIN;
+    return g_unichar_islower(previous) && (!g_unichar_islower(c) || (previous < 0x80 && !is_latin));
+}
+
+static size_t count_oddities(record *record)
+{
+    size_t odd = record->repairs;
+    for (dc_element element = DC_TITLE; element <= DC_CONTRIBUTOR; element++) {
+        for (const dc_value *value = record_dc(record)->values[element]; value;
+             value = value->next) {
+            gunichar previous = ' ';
+            for (const char *p = value->text; *p; p = g_utf8_next_char(p)) {
+                gunichar c = g_utf8_get_char(p);
+                odd += c >= 0x80 && is_odd(previous, c, g_utf8_get_char(g_utf8_next_char(p)));
+                previous = c;
+            }
+        }
+    }
+    return odd;
+}
+
+/* Has the sample, and all later records, read in that charset. It may be NULL. */
+static void use_charset(survey *self, const char *charset)
+{
+    g_autoptr(GPtrArray) before = self->sample;
+    self->sample = g_ptr_array_new_with_free_func((GDestroyNotify)record_free);
+    self->trials.settings.charset = g_intern_string(charset);
+    for (guint i = 0; i < before->len; i++) {
+        record_original original = ((const record *)before->pdata[i])->original;
+        original.charset = self->trials.settings.charset;
+        record *read = record_read(&original, NULL);
+        if (read)
+            g_ptr_array_add(self->sample, read);
+    }
+}
+
+static size_t count_oddities_with(survey *self, const char *charset)
+{
+    use_charset(self, charset);
+    size_t count = 0;
+    for (guint i = 0; i < self->sample->len; i++)
+        count += count_oddities(self->sample->pdata[i]);
+    return count;
+}
+
+/* The words that are not ASCII, of the records whose charset had to be assumed. With the other
+ * words, ICU would take a Czech name in an English record for Western text. */
+static GString *collect_unknown_text(survey *self)
+{
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < self->sample->len; i++) {
+        const record *each = self->sample->pdata[i];
+        if (!each->assumed_charset)
+            continue;
+        size_t length;
+        const char *bytes = g_bytes_get_data(each->original.bytes, &length);
+        g_auto(GStrv) words = g_regex_split_simple(
+            "[ \x1E]|\x1F.", arena_strndup(self->trials.arena, bytes, length), G_REGEX_RAW, 0);
+        for (char **word = words; *word; word++)
+            if (!g_str_is_ascii(*word))
+                g_string_append_printf(text, "%s ", *word);
+    }
+    return text;
+}
+
+/* ICU's opinion of that text. It does not know MARC-8, and so is asked only about other text. */
+static const char *detect(survey *self, int *confidence)
+{
+    g_autoptr(GString) text = collect_unknown_text(self);
+    UErrorCode status = U_ZERO_ERROR;
+    UCharsetDetector *detector = ucsdet_open(&status);
+    ucsdet_setText(detector, text->str, (int32_t)text->len, &status);
+    const UCharsetMatch *match = ucsdet_detect(detector, &status);
+    *confidence = match ? ucsdet_getConfidence(match, &status) : 0;
+    const char *name = arena_take(self->trials.arena,
+                                  g_ascii_strdown(match ? ucsdet_getName(match, &status) : "", -1));
+    ucsdet_close(detector);
+    /* Records outside the sample may have the signs that Windows adds. */
+    return g_str_equal(name, "iso-8859-1") || !charset_check(name, NULL) ? WESTERN : name;
+}
+
+/* Takes the charset that reads best. It is sure if ICU agrees, or if others read far worse. */
+static bool guess_charset(survey *self, size_t records)
+{
+    int confidence;
+    const char *detected = detect(self, &confidence);
+    const char *best = detected;
+    size_t least = count_oddities_with(self, detected);
+    size_t next_least = G_MAXSIZE;
+    for (size_t i = 0; i < G_N_ELEMENTS(usual_charsets); i++) {
+        if (g_str_equal(usual_charsets[i], detected))
+            continue;
+        size_t oddities = count_oddities_with(self, usual_charsets[i]);
+        best = oddities < least ? usual_charsets[i] : best;
+        next_least = MIN(MAX(oddities, least), next_least);
+        least = MIN(oddities, least);
+    }
+    use_charset(self, best);
+    int enough = g_str_equal(detected, WESTERN) ? ENOUGH_FOR_WESTERN : ENOUGH_CONFIDENCE;
+    return records >= FEW &&
+           ((best == detected && confidence >= enough) || (least == 0 && next_least >= records));
+}
+
+static void find_record_charset(survey *self)
+{
+    use_charset(self, NULL);
+    charset_tally tally = {0};
+    for (guint i = 0; i < self->sample->len; i++)
+        charset_tally_add(&tally, self->sample->pdata[i]);
+    if (charset_tally_confirms(&tally))
+        return;
+
+    bool is_sure = guess_charset(self, charset_tally_doubts(&tally));
+    const char *charset = self->trials.settings.charset;
+    const char *word = survey_word(self, DC_TITLE, false);
+    entry_note(self->entry, "%s%s%s",
+               is_sure ? "The charset is a guess."
+                       : "Some records may be left out until their charset is set. The next line "
+                         "is a doubtful guess.",
+               word ? " Check that this is a word: " : "", word ? word : "");
+    if (is_sure)
+        entry_set(self->entry, "charset", charset);
+    else
+        entry_note(self->entry, "charset: %s", charset);
+}
+
+/* A term in the wrong charset may fall apart into scraps that have hits of their own. */
+static bool finds(survey *self, const char *word)
+{
+    g_auto(outcome) result =
+        trials_search(&self->trials, cql_clause(self->trials.arena, self->word_index, word), FEW);
+    g_autofree char *wanted = fold(word);
+    for (guint i = 0; i < result.records->len; i++) {
+        for (const dc_value *title = record_dc(result.records->pdata[i])->values[DC_TITLE]; title;
+             title = title->next) {
+            g_autofree char *folded = fold(title->text);
+            if (strstr(folded, wanted))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool finds_after_negotiating(survey *self, const char *word)
+{
+    self->trials.settings.negotiates = true;
+    trials_reopen(&self->trials, NULL);
+    if (finds(self, word))
+        return true;
+    self->trials.settings.negotiates = false;
+    trials_reopen(&self->trials, NULL);
+    return false;
+}
+
+static void find_query_charset(survey *self, const char *word)
+{
+    source_settings *settings = &self->trials.settings;
+    if (finds(self, word)) {
+        entry_note(self->entry, "It finds %s in UTF-8.", word);
+        return;
+    }
+    if (self->is_z3950 && finds_after_negotiating(self, word)) {
+        entry_set(self->entry, "negotiate", "true");
+        return;
+    }
+    for (size_t i = !settings->charset; self->is_z3950 && i <= G_N_ELEMENTS(usual_charsets); i++) {
+        settings->query_charset = i == 0 ? settings->charset : usual_charsets[i - 1];
+        if (finds(self, word)) {
+            entry_set(self->entry, "query-charset", settings->query_charset);
+            return;
+        }
+    }
+    settings->query_charset = NULL;
+    entry_note(self->entry, "It does not find %s, in any charset that was tried.", word);
+}
+
+void survey_charsets(survey *survey)
+{
+    if (survey->is_z3950)
+        find_record_charset(survey);
+    const char *word = survey->word && !g_str_is_ascii(survey->word)
+                           ? survey->word
+                           : survey_word(survey, DC_TITLE, false);
+    if (word)
+        find_query_charset(survey, word);
+    else
+        entry_note(survey->entry, "Only ASCII terms were tried; give --word one with accents.");
+}

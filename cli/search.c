@@ -1,0 +1,211 @@
+#include "base/io/log.h"
+#include "base/text/text.h"
+#include "cli/command.h"
+#include "cli/page_explain.h"
+#include "cli/page_json.h"
+#include "cli/page_table.h"
+#include "gateway/config/config_file.h"
+#include "ingest/load.h"
+#include "records/citation/openurl.h"
+#include "records/formats/formats.h"
+#include "records/formats/record_stream.h"
+
+#include <errno.h>
+
+static char *config_path;
+static char **source_names;
+static char *format_name;
+static gboolean explain;
+static gint64 start = 1;
+static gint64 count = 10;
+
+typedef struct {
+    const database_settings *database;
+    link_resolver resolver;
+    record_stream stream; /* it has no format for a table or JSON */
+    GHashTable *merges;   /* see page_explain.h */
+    size_t printed;
+    bool has_skipped;
+} display;
+
+static void print_records(display *how, const page *answer)
+{
+    if (how->printed == 0)
+        record_stream_begin(&how->stream);
+    for (guint i = 0; i < answer->hits->len; i++) {
+        g_autoptr(GError) error = NULL;
+        g_autoptr(record) found =
+            answer->hits->pdata[i] ? hit_record(answer->hits->pdata[i]) : NULL;
+        const char *link =
+            found && how->database->link_in_record ? openurl_of(found, how->resolver) : NULL;
+        if (found && !record_stream_write(&how->stream, found, link, &error)) {
+            log_line("record %zu is skipped: %s", answer->start + i, error->message);
+            how->has_skipped = true;
+        }
+    }
+}
+
+/* A file that is incomplete, and has no place to say so, is a failure. */
+static int end_records(const display *how, const page *last)
+{
+    g_autofree char *missing = page_shortfall(last);
+    bool is_told = !missing || record_stream_note(&how->stream, missing);
+    record_stream_end(&how->stream);
+    return is_told && !how->has_skipped ? STATUS_OK : STATUS_FAILED;
+}
+
+static bool is_table(void)
+{
+    return !format_name || text_is_one_of(format_name, "table");
+}
+
+static void print_hits(display *how, const page *answer)
+{
+    if (how->stream.format)
+        print_records(how, answer);
+    else if (is_table())
+        page_print_table_hits(answer, how->printed);
+    else
+        page_print_json_hits(answer, how->printed, how->resolver);
+    how->printed += answer->hits->len;
+}
+
+static int end_list(const display *how, const page *last)
+{
+    for (guint i = 0; i < last->reports->len; i++) {
+        const source_report *report = last->reports->pdata[i];
+        g_autofree char *shortfall = report_shortfall(report);
+        if (shortfall)
+            log_line("source \"%s\" is missing from the list, in whole or part: %s",
+                     report->source->name, shortfall);
+        g_autofree char *doubt = report_doubt(report);
+        if (doubt)
+            log_line("source \"%s\": %s", report->source->name, doubt);
+    }
+    if (how->stream.format)
+        return end_records(how, last);
+    if (is_table())
+        page_print_table_end(last, how->printed);
+    else
+        page_print_json_end(last);
+    return STATUS_OK;
+}
+
+/* What has been printed is left without its end, so that no program takes it for whole. */
+static int fail_list(const display *how, const page *answer)
+{
+    for (guint i = 0; i < answer->problems->len; i++)
+        command_refuse(answer->problems->pdata[i]);
+    if (how->printed > 0)
+        log_line("the list is incomplete: it breaks off after %zu records", how->printed);
+    return STATUS_FAILED;
+}
+
+static int print_page(void *context, const page *answer, bool is_last)
+{
+    display *how = context;
+    if (answer->problems->len == 0)
+        print_hits(how, answer);
+    if (explain)
+        page_note_merges(answer, how->merges);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        log_line("cannot write the output: %s", g_strerror(errno));
+        clearerr(stdout);
+        return STATUS_FAILED;
+    }
+    if (!is_last)
+        return STATUS_OK;
+
+    int status = answer->problems->len == 0 ? end_list(how, answer) : fail_list(how, answer);
+    /* Output for programs must stay what it is. */
+    if (explain)
+        page_explain(answer, how->merges, is_table() ? stdout : stderr);
+    return status;
+}
+
+static void add_once(GPtrArray *sources, void *source)
+{
+    if (!g_ptr_array_find(sources, source, NULL))
+        g_ptr_array_add(sources, source);
+}
+
+/* Leaves the config with only the sources that were asked for, so that no other is opened. */
+static const database_settings *select_sources(config *settings, GError **error)
+{
+    if (!source_names)
+        return &settings->everything;
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+    const database_settings *named = NULL;
+    for (char **name = source_names; *name; name++) {
+        named = config_path ? config_database(settings, *name) : NULL;
+        source_settings *added = named ? NULL : config_add_url(settings, *name, error);
+        if (!named && !added) {
+            if (config_path)
+                g_prefix_error(error, "%s has no source or database of that name, and ",
+                               config_path);
+            return NULL;
+        }
+        for (guint i = 0; i < (named ? named->sources->len : 1); i++)
+            add_once(chosen, named ? named->sources->pdata[i] : added);
+    }
+    g_ptr_array_unref(settings->everything.sources);
+    settings->everything.sources = g_steal_pointer(&chosen);
+    return named && !source_names[1] ? named : &settings->everything;
+}
+
+static int run(char **words)
+{
+    if (!*words || (!config_path && !source_names))
+        return command_misuse(*words ? "give a config file or at least one -s SOURCE"
+                                     : "give a QUERY");
+    if (format_name && !text_is_one_of(format_name, "table json") &&
+        !format_for_output(format_name))
+        return command_misuse("there is no format \"%s\"", format_name);
+    if (start < 1 || count < 0)
+        return command_misuse("--start counts from 1, and --count from 0");
+
+    g_autoptr(GError) error = NULL;
+    g_autoptr(config) settings = config_load(config_path, &error);
+    const database_settings *database = settings ? select_sources(settings, &error) : NULL;
+    if (!database)
+        return command_fail(error);
+    g_autofree char *text = g_strjoinv(" ", words);
+    g_autoptr(diag) problem = NULL;
+    g_autoptr(cql_query) query = cql_parse(text, &settings->cql, &problem);
+    if (!query)
+        return command_refuse(problem);
+
+    g_auto(engine) running = {0};
+    if (!load_file_sources(settings, &error) || !engine_start(&running, settings, &error))
+        return command_fail(error);
+    g_autofree char *own_url = listen_address_url(&settings->listen, settings->access.certificate);
+    g_autoptr(GHashTable) merges =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    display how = {.database = database,
+                   .resolver = config_resolver(settings, database, settings->arena, own_url),
+                   .stream = {stdout, format_name ? format_for_output(format_name) : NULL, false},
+                   .merges = merges};
+    request asked = {
+        .database = database, .query = query, .start = start, .count = count, .caller = ""};
+    return engine_search(&running, &asked, print_page, &how);
+}
+
+const command command_search = {
+    .name = "search",
+    .arguments = "QUERY",
+    .summary = "Search sources with a CQL query, and print the merged list",
+    .details = "Example:\n  srugate search -s books.mrc 'title = \"bila nemoc\" and date < 1950'",
+    .options =
+        (const GOptionEntry[]){
+            CONFIG_OPTION(&config_path),
+            {"source", 's', 0, G_OPTION_ARG_FILENAME_ARRAY, &source_names,
+             "A source, or a name in the config; may be repeated", "SOURCE"},
+            TEXT_OPTION("format", 'f', &format_name,
+                        "table (default), dc, marcxml, marc, mods, marcxchange or json", "NAME"),
+            FLAG_OPTION("explain", &explain, "Also show what each source was sent and gave"),
+            {"start", 0, 0, G_OPTION_ARG_INT64, &start, "The first position (default: 1)", "N"},
+            {"count", 'n', 0, G_OPTION_ARG_INT64, &count, "How many records (default: 10)", "N"},
+            {0},
+        },
+    .run = run,
+};

@@ -1,0 +1,84 @@
+#include "base/error.h"
+#include "base/io/log.h"
+#include "base/text/text.h"
+#include "cli/command.h"
+#include "gateway/config/config_file.h"
+#include "ingest/describe/document.h"
+#include "ingest/describe/document_store.h"
+#include "store/store.h"
+
+#include <stdio.h>
+
+static char *config_path;
+static gboolean remove_gone;
+
+typedef enum { UNCHANGED, CHANGED, GONE, UNREACHABLE, UNPLACED, FATES } fate;
+
+static const char *const fate_names[FATES] = {"unchanged", "changed", "gone", "unreachable",
+                                              "without a location"};
+
+static fate look_at(const shelf_mark *mark, const config_limits *limits)
+{
+    if (!mark->location)
+        return UNPLACED;
+    g_auto(document) found = {0};
+    g_autoptr(GError) error = NULL;
+    g_autofree char *sum = document_fetch(&found, mark->location, limits, &error)
+                               ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, found.bytes)
+                               : NULL;
+    fate verdict = sum ? g_str_equal(sum, mark->sha256) ? UNCHANGED : CHANGED
+                   : g_error_matches(error, SRUGATE_ERROR, ERROR_GONE) ? GONE
+                                                                       : UNREACHABLE;
+    g_autofree char *location = text_one_line(mark->location);
+    if (verdict != UNCHANGED)
+        printf("%s\t%s%s%s\n", fate_names[verdict], location, verdict == UNREACHABLE ? "\t" : "",
+               verdict == UNREACHABLE ? error->message : "");
+    return verdict;
+}
+
+static int run(char **arguments)
+{
+    if (g_strv_length(arguments) != 1)
+        return command_misuse("give one STORE, such as sqlite:catalogue.db");
+    g_autoptr(GError) error = NULL;
+    g_autoptr(config) settings = config_load(config_path, &error);
+    if (!settings)
+        return command_fail(error);
+    db_address store;
+    if (!command_find_store(settings, arguments[0], &store))
+        return STATUS_USAGE;
+    g_autoptr(GArray) marks = shelf_list(store, settings->arena, &error);
+    if (!marks) {
+        g_prefix_error(&error, "%s: ", store_label(store.url));
+        return command_fail(error);
+    }
+    size_t counts[FATES] = {0};
+    for (guint i = 0; i < marks->len; i++) {
+        const shelf_mark *mark = &g_array_index(marks, shelf_mark, i);
+        fate found = look_at(mark, &settings->limits);
+        counts[found]++;
+        if (found == GONE && remove_gone && !shelf_remove(store, mark->location, &error))
+            return command_fail(error);
+    }
+    g_autoptr(GString) summary = g_string_new(NULL);
+    for (fate each = 0; each < FATES; each++)
+        if (each == UNCHANGED || counts[each] > 0)
+            g_string_append_printf(summary, "%s%zu %s", each > 0 ? ", " : "", counts[each],
+                                   fate_names[each]);
+    log_line("%s", summary->str);
+    return counts[UNCHANGED] + counts[UNPLACED] == marks->len ? STATUS_OK : STATUS_FAILED;
+}
+
+const command command_verify = {
+    .name = "verify",
+    .arguments = "STORE",
+    .summary = "Report the described documents that have changed or gone",
+    .options =
+        (const GOptionEntry[]){
+            FLAG_OPTION("remove-gone", &remove_gone,
+                        "Delete the descriptions of those that have gone"),
+            CONFIG_OPTION(&config_path),
+            {0},
+        },
+    .run = run,
+};

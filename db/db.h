@@ -1,0 +1,107 @@
+/* A connection to SQLite, PostgreSQL or ODBC. Its calls block. It is for one thread and one
+ * statement at a time:
+ *
+ *     db_query(db, "SELECT a FROM t WHERE b = ?1", DB_TEXT(b));
+ *     while (db_next(db))
+ *         use(db_text(db, 0));
+ *     return db_finish(db, error);
+ *
+ * An error that another connection might not have has the code ERROR_UNREACHABLE. After
+ * ERROR_TRY_AGAIN, a transaction that only reads is to be begun again. No message holds a password.
+ */
+#pragma once
+
+#include "backends/table/query.h"
+#include "base/io/loop.h"
+
+#include <stdatomic.h>
+
+typedef struct db db;
+
+typedef enum { DB_NONE, DB_SQLITE, DB_POSTGRES, DB_ODBC } db_kind;
+db_kind db_kind_of(const char *url);
+
+/* The path in an address such as sqlite:books.db; NULL if it is not of that form. */
+const char *db_sqlite_path(const char *url);
+
+/* The address of a new database in memory, which lasts while any connection to it does. */
+char *db_temporary_url(void);
+bool db_is_temporary(const char *url);
+
+typedef enum { DB_READ_FOREIGN, DB_READ_STORE, DB_WRITE_STORE, DB_SCRATCH } db_access;
+
+typedef struct {
+    const char *url;
+    db_access access;
+    const char *user; /* these two may be NULL */
+    const char *password;
+} db_address;
+
+/* When to give up. Either may be left out. */
+typedef struct {
+    milliseconds deadline; /* on the loop's clock */
+    const atomic_bool *cancelled;
+} db_limit;
+
+/* A limit that is reached after that long. */
+db_limit db_limit_in(milliseconds time, const atomic_bool *cancelled);
+
+db *db_open(const db_address *address, db_limit limit, GError **error);
+void db_close(db *db);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(db, db_close)
+
+const sql_dialect *db_dialect(const db *db);
+
+bool db_is_given_up(const db *db);
+
+/* For a connection that writes: every call gives up once the flag, unless NULL, is set. */
+void db_heed(db *db, const atomic_bool *cancelled);
+
+/* A transaction that only reads. db_end() tells whether the connection can be used again. */
+bool db_begin(db *db, db_limit limit, GError **error);
+bool db_end(db *db);
+
+typedef struct {
+    enum { DB_IS_TEXT, DB_IS_NUMBER, DB_IS_BYTES } type;
+    const void *bytes; /* text that is NULL is SQL's */
+    size_t length;
+    gint64 number;
+} db_value;
+
+#define DB_TEXT(text) ((db_value){.type = DB_IS_TEXT, .bytes = (text)})
+#define DB_NUMBER(value) ((db_value){.type = DB_IS_NUMBER, .number = (value)})
+#define DB_BYTES(start, size) ((db_value){.type = DB_IS_BYTES, .bytes = (start), .length = (size)})
+
+/* What the values point to must last until db_finish(), which reports any failure. A store's
+ * statements are kept prepared, in PostgreSQL only while it is being written. */
+void db_start(db *db, const char *sql, const db_value *values, size_t count);
+#define db_query(db, sql, ...)                                                                     \
+    db_start(db, sql, (db_value[]){__VA_ARGS__},                                                   \
+             sizeof((db_value[]){__VA_ARGS__}) / sizeof(db_value))
+void db_start_written(db *db, const sql_writer *writer, const char *sql);
+bool db_next(db *db);
+bool db_finish(db *db, GError **error);
+
+/* These last until the next row. Bytes are followed by a NUL, and are NULL for SQL's NULL. */
+const char *db_bytes(db *db, size_t column, size_t *length);
+const char *db_text(db *db, size_t column);
+gint64 db_number(db *db, size_t column);
+
+/* Known after db_next(), even if that found no row. */
+size_t db_column_count(db *db);
+const char *db_column_name(db *db, size_t column);
+column_kind db_column_kind(db *db, size_t column);
+
+/* For statements without parameters. db_one_number() gives 0 if there is no row. */
+bool db_run(db *db, const char *sql, GError **error);
+bool db_one_number(db *db, const char *sql, gint64 *number, GError **error);
+
+/* For a caller that finds a row to be wrong: the present statement fails with ERROR_DAMAGED, in a
+ * message that also gives the way out. db_damaged() gives the same error between statements, and
+ * returns false. */
+void db_note_damage(db *db, const char *format, ...) G_GNUC_PRINTF(2, 3);
+#define db_damaged(db, error, ...) (db_note_damage(db, __VA_ARGS__), db_has_worked(db, error))
+bool db_has_worked(db *db, GError **error);
+
+/* Those of its tables and views, in the arena; or NULL. The caller frees the array. */
+GPtrArray *db_table_names(db *db, arena *arena, GError **error);

@@ -1,0 +1,62 @@
+/* What db.c needs of each kind of database. */
+#pragma once
+
+#include "db/db.h"
+
+typedef struct db_driver db_driver;
+
+/* A driver's own connection starts with this. */
+struct db {
+    const db_driver *driver;
+    const sql_dialect *dialect;
+    db_access access;
+    db_limit limit;
+    GError *failure; /* of the present statement */
+    bool is_broken;
+    unsigned rows; /* read so far; the clock costs more than a row, so it is seldom read */
+};
+
+struct db_driver {
+    size_t size; /* of its connection, which starts zeroed and is closed even if it fails to open */
+    void (*open)(db *db, const db_address *address);
+    void (*close)(db *db);
+    void (*begin)(db *db);
+    void (*end)(db *db);
+    void (*run)(db *db, const char *script);
+    void (*start)(db *db, const char *sql, const db_value *values, size_t count);
+    void (*list_tables)(db *db);
+    bool (*next)(db *db);
+    void (*finish)(db *db);
+    const char *(*bytes)(db *db, size_t column, size_t *length);
+    gint64 (*number)(db *db, size_t column); /* NULL if numbers come as text */
+    size_t (*column_count)(db *db);
+    const char *(*column_name)(db *db, size_t column);
+    column_kind (*column_kind)(db *db, size_t column);
+};
+
+extern const db_driver driver_sqlite, driver_postgres, driver_odbc;
+
+#ifdef HAVE_POSTGRES
+#define POSTGRES_DRIVER (&driver_postgres)
+#else
+#define POSTGRES_DRIVER NULL
+#endif
+
+#ifdef HAVE_ODBC
+#define ODBC_DRIVER (&driver_odbc)
+#else
+#define ODBC_DRIVER NULL
+#endif
+
+/* Keeps the first line of the first failure. ERROR_UNREACHABLE also marks the connection broken. */
+void db_fail(db *db, int code, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* The loop's clock, from any thread. */
+milliseconds db_now(void);
+
+/* A little more than is left, so that the gateway's own deadline comes first; 0 without one. */
+milliseconds db_time_left(const db *db);
+
+/* The statement with each ?N as $1, $2 and so on, or as a bare ?. `order` gets the value for each,
+ * as a pointer. The caller frees the result. */
+char *db_number_marks(const char *sql, bool with_dollars, const db_value *values, GPtrArray *order);

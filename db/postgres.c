@@ -1,0 +1,285 @@
+/* PostgreSQL through libpq. It never waits inside libpq, so that it can give up at any time: then
+ * the connection is closed, and the server drops the query when it notices, or at its deadline. */
+#include "db/driver.h"
+
+#include "base/error.h"
+#include "base/text/text.h"
+
+#include <libpq-fe.h>
+#include <poll.h>
+#include <string.h>
+
+enum { GLANCE_MS = 50 };
+enum { BYTEA = 17, INT8 = 20, INT2 = 21, INT4 = 23, TEXT = 25, BPCHAR = 1042, VARCHAR = 1043 };
+enum { DATE = 1082, TIMESTAMP = 1114, TIMESTAMPTZ = 1184, TEXT_ARRAY = 1009, VARCHAR_ARRAY = 1015 };
+enum { INT2_ARRAY = 1005, INT4_ARRAY = 1007, BPCHAR_ARRAY = 1014, INT8_ARRAY = 1016 };
+
+typedef struct {
+    db db;
+    PGconn *handle;
+    PGresult *result;     /* the latest */
+    bool is_busy;         /* more results are to come */
+    arena *row;           /* holds the bytes that have been decoded */
+    GHashTable *prepared; /* for writing a store: their names, by their text */
+} connection;
+
+static bool wait_for(connection *self, short events)
+{
+    while (!db_is_given_up(&self->db))
+        if (poll(&(struct pollfd){PQsocket(self->handle), events, 0}, 1, GLANCE_MS) > 0)
+            return true;
+    db_fail(&self->db, ERROR_UNREACHABLE, "it did not answer in time");
+    return false;
+}
+
+static bool lose(connection *self)
+{
+    db_fail(&self->db, ERROR_UNREACHABLE, "%s", PQerrorMessage(self->handle));
+    return false;
+}
+
+static void note_failure(connection *self)
+{
+    const char *state = PQresultErrorField(self->result, PG_DIAG_SQLSTATE);
+    const char *message = PQresultErrorField(self->result, PG_DIAG_MESSAGE_PRIMARY);
+    if (!state || text_after(state, "08") || text_after(state, "57P"))
+        db_fail(&self->db, ERROR_UNREACHABLE, "%s",
+                message ? message : PQerrorMessage(self->handle));
+    else if (g_str_equal(state, "2201B"))
+        db_fail(&self->db, ERROR_TOO_COSTLY, TOO_COSTLY_TO_MATCH);
+    else if (g_str_equal(state, "55P03") && self->db.access == DB_WRITE_STORE)
+        db_fail(&self->db, ERROR_PLAIN, "another program is writing to the store");
+    else
+        db_fail(&self->db, ERROR_PLAIN, "%s", message);
+}
+
+static bool await_result(connection *self)
+{
+    for (int unsent; (unsent = PQflush(self->handle)) != 0 || PQisBusy(self->handle);) {
+        if (unsent >= 0 && !wait_for(self, unsent ? POLLIN | POLLOUT : POLLIN))
+            return false;
+        if (unsent < 0 || !PQconsumeInput(self->handle))
+            return lose(self);
+    }
+    return true;
+}
+
+static bool next(db *db)
+{
+    connection *self = (connection *)db;
+    g_clear_pointer(&self->row, arena_free);
+    PGresult *result = self->is_busy && await_result(self) ? PQgetResult(self->handle) : NULL;
+    self->is_busy = result;
+    if (!result)
+        return false;
+    PQclear(self->result);
+    self->result = result;
+    if (PQresultStatus(result) == PGRES_FATAL_ERROR)
+        note_failure(self);
+    return PQresultStatus(result) == PGRES_SINGLE_TUPLE;
+}
+
+static void finish(db *db)
+{
+    while (((connection *)db)->is_busy && !db->is_broken)
+        next(db);
+}
+
+static void note_sent(connection *self, bool was_sent)
+{
+    self->is_busy = was_sent || lose(self);
+}
+
+static void run(db *db, const char *script)
+{
+    note_sent((connection *)db, PQsendQuery(((connection *)db)->handle, script));
+    finish(db);
+}
+
+static const char *prepare(connection *self, const char *sql)
+{
+    char *name = g_hash_table_lookup(self->prepared, sql);
+    if (name)
+        return name;
+    name = g_strdup_printf("s%u", g_hash_table_size(self->prepared));
+    g_hash_table_insert(self->prepared, g_strdup(sql), name);
+    note_sent(self, PQsendPrepare(self->handle, name, sql, 0, NULL));
+    finish(&self->db);
+    return name;
+}
+
+static void start(db *db, const char *sql, const db_value *values, size_t count)
+{
+    (void)count;
+    connection *self = (connection *)db;
+    g_autoptr(arena) scratch = arena_new();
+    g_autoptr(GPtrArray) order = g_ptr_array_new();
+    const char *text = arena_take(scratch, db_number_marks(sql, true, values, order));
+    int used = (int)order->len;
+    const char **texts = arena_array(scratch, const char *, used + 1);
+    int *lengths = arena_array(scratch, int, used + 1);
+    int *are_binary = arena_array(scratch, int, used + 1);
+    for (int i = 0; i < used; i++) {
+        const db_value *value = order->pdata[i];
+        texts[i] = value->type == DB_IS_NUMBER
+                       ? arena_printf(scratch, "%" G_GINT64_FORMAT, value->number)
+                       : value->bytes;
+        lengths[i] = (int)value->length;
+        are_binary[i] = value->type == DB_IS_BYTES;
+    }
+    note_sent(self, db->access == DB_WRITE_STORE
+                        ? PQsendQueryPrepared(self->handle, prepare(self, text), used, texts,
+                                              lengths, are_binary, false)
+                        : PQsendQueryParams(self->handle, text, used, NULL, texts, lengths,
+                                            are_binary, false));
+    PQsetSingleRowMode(self->handle);
+}
+
+static void list_tables(db *db)
+{
+    start(db,
+          "SELECT CASE WHEN pg_table_is_visible(c.oid) THEN '' ELSE nspname || '.' END || relname"
+          " FROM pg_class AS c JOIN pg_namespace AS n ON n.oid = relnamespace"
+          " WHERE relkind IN ('r', 'v', 'm', 'p', 'f') AND NOT relispartition"
+          " AND nspname NOT IN ('pg_catalog', 'information_schema', 'srugate') ORDER BY 1",
+          NULL, 0);
+}
+
+static void ignore_notice(void *unused, const char *message)
+{
+    (void)unused, (void)message;
+}
+
+static void connect_to(connection *self, const db_address *address)
+{
+    const char *keys[] = {
+        "dbname", "user", "password", "client_encoding", "fallback_application_name", NULL};
+    const char *values[] = {address->url, address->user, address->password,
+                            "UTF8",       PACKAGE_NAME,  NULL};
+    self->handle = PQconnectStartParams(keys, values, true);
+    PQsetNoticeProcessor(self->handle, ignore_notice, NULL);
+    PostgresPollingStatusType state =
+        PQstatus(self->handle) == CONNECTION_BAD ? PGRES_POLLING_FAILED : PGRES_POLLING_WRITING;
+    while (state != PGRES_POLLING_OK && state != PGRES_POLLING_FAILED &&
+           wait_for(self, state == PGRES_POLLING_READING ? POLLIN : POLLOUT))
+        state = PQconnectPoll(self->handle);
+    if (state != PGRES_POLLING_OK)
+        lose(self);
+}
+
+/* libpq's own messages would repeat the address, or take part of a password for the host. */
+static bool is_sound(const char *url)
+{
+    PQconninfoOption *options = PQconninfoParse(url, NULL);
+    PQconninfoFree(options);
+    const char *authority = strstr(url, "://") + strlen("://");
+    const char *at = memrchr(authority, '@', strcspn(authority, "?"));
+    return options && (!at || at == strpbrk(authority, "@/"));
+}
+
+static void open_connection(db *db, const db_address *address)
+{
+    connection *self = (connection *)db;
+    self->prepared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    if (!is_sound(address->url))
+        db_fail(db, ERROR_PLAIN,
+                "the address is wrong; write postgresql://user@host/database, and any password as "
+                "password:");
+    else
+        connect_to(self, address);
+    if (db->failure)
+        return;
+    PQsetnonblocking(self->handle, true);
+    bool is_unicode = g_strcmp0(PQparameterStatus(self->handle, "server_encoding"), "UTF8") == 0;
+    db->dialect = is_unicode ? &sql_postgres : &sql_postgres_without_unicode;
+    /* Servers before 14, and those on Windows, refuse this. */
+    run(db, "SET client_connection_check_interval = 250");
+    if (!db->is_broken)
+        g_clear_error(&db->failure);
+}
+
+static void close_connection(db *db)
+{
+    connection *self = (connection *)db;
+    PQclear(self->result);
+    PQfinish(self->handle);
+    g_clear_pointer(&self->row, arena_free);
+    g_hash_table_unref(self->prepared);
+}
+
+static void begin(db *db)
+{
+    g_autofree char *script = g_strdup_printf(
+        "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL DateStyle = ISO;"
+        " SET LOCAL jit = off; SET LOCAL statement_timeout = %d;%s",
+        (int)MIN(db_time_left(db), G_MAXINT32),
+        db->access == DB_READ_FOREIGN ? "" : " SET LOCAL search_path = srugate");
+    run(db, script);
+}
+
+static void end(db *db)
+{
+    run(db, "ROLLBACK");
+}
+
+static const char *bytes(db *db, size_t column, size_t *length)
+{
+    connection *self = (connection *)db;
+    if (PQgetisnull(self->result, 0, (int)column))
+        return NULL;
+    const char *text = PQgetvalue(self->result, 0, (int)column);
+    *length = PQgetlength(self->result, 0, (int)column);
+    if (PQftype(self->result, (int)column) != BYTEA)
+        return text;
+    unsigned char *decoded = PQunescapeBytea((const unsigned char *)text, length);
+    self->row = self->row ? self->row : arena_new();
+    const char *copy = memcpy(arena_alloc(self->row, *length + 1), decoded, *length);
+    PQfreemem(decoded);
+    return copy;
+}
+
+static size_t column_count(db *db)
+{
+    return PQnfields(((connection *)db)->result);
+}
+
+static const char *column_name(db *db, size_t column)
+{
+    return PQfname(((connection *)db)->result, (int)column);
+}
+
+static column_kind kind_of_column(db *db, size_t column)
+{
+    static const struct {
+        Oid type;
+        column_kind kind;
+    } kinds[] = {
+        {TEXT, COLUMN_TEXT},       {VARCHAR, COLUMN_TEXT},       {BPCHAR, COLUMN_TEXT},
+        {INT2, COLUMN_INTEGER},    {INT4, COLUMN_INTEGER},       {INT8, COLUMN_INTEGER},
+        {DATE, COLUMN_DATE},       {TIMESTAMP, COLUMN_DATE},     {TIMESTAMPTZ, COLUMN_DATE},
+        {TEXT_ARRAY, COLUMN_LIST}, {VARCHAR_ARRAY, COLUMN_LIST}, {BPCHAR_ARRAY, COLUMN_LIST},
+        {INT2_ARRAY, COLUMN_LIST}, {INT4_ARRAY, COLUMN_LIST},    {INT8_ARRAY, COLUMN_LIST},
+        {BYTEA, COLUMN_BYTES},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        if (kinds[i].type == PQftype(((connection *)db)->result, (int)column))
+            return kinds[i].kind;
+    return COLUMN_OTHER;
+}
+
+const db_driver driver_postgres = {
+    .size = sizeof(connection),
+    .open = open_connection,
+    .close = close_connection,
+    .begin = begin,
+    .end = end,
+    .run = run,
+    .start = start,
+    .list_tables = list_tables,
+    .next = next,
+    .finish = finish,
+    .bytes = bytes,
+    .column_count = column_count,
+    .column_name = column_name,
+    .column_kind = kind_of_column,
+};

@@ -1,0 +1,412 @@
+#include "base/error.h"
+#include "base/text/text.h"
+#include "db/functions.h"
+#include "db/sqlite_connection.h"
+
+#include <errno.h>
+#include <string.h>
+
+#define TEMPORARY_PREFIX "sqlite:file:/srugate-"
+#define TEMPORARY_SUFFIX "?vfs=memdb"
+
+enum { LOCK_PAUSE = 1, LOOK_EVERY = 20, WRITER_PATIENCE = 1000, OPENING_PAUSE = 5 }; /* ms */
+enum { STEPS_BETWEEN_CHECKS = 1000, MOST_OPENINGS = 10 };
+enum { MOST_KEPT = 200, LONGEST_KEPT = 4096 }; /* statements; and the bytes of one */
+
+typedef sqlite_connection connection;
+
+const char *db_sqlite_path(const char *url)
+{
+    const char *path = text_after(url, "sqlite:");
+    return path && text_after(path, "//") ? path + 2 : path;
+}
+
+char *db_temporary_url(void)
+{
+    static unsigned count;
+    return g_strdup_printf(TEMPORARY_PREFIX "%u" TEMPORARY_SUFFIX, ++count);
+}
+
+bool db_is_temporary(const char *url)
+{
+    return g_str_has_prefix(url, TEMPORARY_PREFIX) && g_str_has_suffix(url, TEMPORARY_SUFFIX);
+}
+
+/* SQLite sees the guard's refusals as I/O errors, and not every part of it passes those on. */
+static void note_guard_fault(connection *self, bool looks_at_file)
+{
+    if (!self->guard)
+        return;
+    guint32 page = self->guard->damaged_page;
+    if ((looks_at_file || page) && guard_is_replaced(self->guard))
+        db_fail(&self->db, self->db.access == DB_READ_STORE ? ERROR_TRY_AGAIN : ERROR_PLAIN,
+                "the file was replaced, moved or removed while it was in use");
+    else if (page)
+        db_note_damage(&self->db, "page %u is missing or not as it was written", page);
+}
+
+static void fail_to_open(connection *self, const char *what)
+{
+    int cause = sqlite3_system_errno(self->handle);
+    if (self->db.access == DB_READ_STORE && !g_file_test(self->name, G_FILE_TEST_EXISTS))
+        db_fail(&self->db, ERROR_GONE,
+                "there is no such store; nothing has been loaded or harvested into it yet");
+    else
+        db_fail(&self->db, ERROR_PLAIN, "cannot open the %s: %s", what,
+                cause ? g_strerror(cause) : sqlite3_errmsg(self->handle));
+}
+
+void sqlite_fail(sqlite_connection *self)
+{
+    db *db = &self->db;
+    bool is_foreign = db->access == DB_READ_FOREIGN;
+    const char *what = is_foreign ? "database" : "store";
+    int code = sqlite3_errcode(self->handle);
+    int cause = sqlite3_system_errno(self->handle);
+    const char *message = sqlite3_errmsg(self->handle);
+    note_guard_fault(self, true);
+    if (self->has_given_way)
+        db_fail(db, ERROR_TRY_AGAIN, "another program is writing to the store");
+    else if (code == SQLITE_BUSY)
+        db_fail(db, is_foreign ? ERROR_UNREACHABLE : ERROR_PLAIN,
+                "another program is writing to the %s", what);
+    else if (code == SQLITE_NOTADB)
+        db_fail(db, ERROR_PLAIN, "the file is not a %s, or its beginning is damaged", what);
+    else if (code == SQLITE_CORRUPT && !is_foreign)
+        db_note_damage(db, "%s", message);
+    else if (db->access == DB_SCRATCH &&
+             (code == SQLITE_FULL || code == SQLITE_IOERR || code == SQLITE_CANTOPEN))
+        db_fail(
+            db, ERROR_PLAIN,
+            "cannot write a temporary copy (%s); set TMPDIR to a folder with room for the store",
+            message);
+    else if (code == SQLITE_CANTOPEN)
+        fail_to_open(self, what);
+    else if (code == SQLITE_IOERR && cause)
+        db_fail(db, ERROR_PLAIN, "%s (%s)", message, g_strerror(cause));
+    else
+        db_fail(db, code == SQLITE_TOOBIG ? ERROR_TOO_COSTLY : ERROR_PLAIN, "%s", message);
+}
+
+static void run(db *db, const char *script)
+{
+    connection *self = (connection *)db;
+    if (sqlite3_exec(self->handle, script, NULL, NULL, NULL) != SQLITE_OK)
+        sqlite_fail(self);
+    note_guard_fault(self, true);
+}
+
+int sqlite_try(sqlite_connection *self, const char *script, milliseconds patience)
+{
+    self->patience = patience;
+    int result = sqlite3_exec(self->handle, script, NULL, NULL, NULL);
+    self->patience = LOCK_PATIENCE;
+    return result;
+}
+
+/* A writer can turn the -wal on only while nobody reads, so a long read makes way for it. */
+bool sqlite_must_stop(sqlite_connection *self)
+{
+    if (self->next_look && db_now() >= self->next_look) {
+        self->next_look = db_now() + LOOK_EVERY;
+        self->has_given_way |= !self->guard->has_wal && guard_has_writer(self->guard);
+    }
+    return self->has_given_way || db_is_given_up(&self->db);
+}
+
+static int on_progress(void *self)
+{
+    return sqlite_must_stop(self);
+}
+
+static int wait_for_lock(void *context, int tries)
+{
+    connection *self = context;
+    self->waiting_since = tries == 0 ? db_now() : self->waiting_since;
+    if (db_now() - self->waiting_since >= self->patience || db_is_given_up(&self->db))
+        return false;
+    g_usleep(LOCK_PAUSE * G_TIME_SPAN_MILLISECOND);
+    return true;
+}
+
+static void free_statement(void *statement)
+{
+    sqlite3_finalize(statement);
+}
+
+/* SQLite would count its memory, under a lock that all threads share. */
+static void *configure(void *unused)
+{
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, false);
+    return unused;
+}
+
+static void open_handle(connection *self)
+{
+    /* A store that is read may be written where the file allows it, to clear up after a crash. */
+    static const struct {
+        int mode;
+        const char *setup;
+    } ways[] = {
+        [DB_READ_FOREIGN] = {SQLITE_OPEN_READONLY,
+                             "PRAGMA query_only = 1; PRAGMA cache_size = -8192"},
+        [DB_READ_STORE] =
+            {SQLITE_OPEN_READWRITE,
+             "PRAGMA query_only = 1; PRAGMA cache_size = -8192; PRAGMA cell_size_check = 1"},
+        /* Without secure_delete, a page that is freed may never be written, nor get a checksum. */
+        [DB_WRITE_STORE] =
+            {SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE,
+             "PRAGMA synchronous = EXTRA; PRAGMA secure_delete = 1; PRAGMA cell_size_check = 1"},
+        [DB_SCRATCH] = {SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, "PRAGMA journal_mode = OFF"},
+    };
+    db *db = &self->db;
+    self->vfs = self->is_guarded ? guarded_vfs_new(self->name) : NULL;
+    self->guard = self->vfs ? &self->vfs->guard : NULL;
+    if (sqlite3_open_v2(self->name, &self->handle,
+                        ways[db->access].mode | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX,
+                        self->vfs ? self->vfs->vfs.zName : NULL) != SQLITE_OK) {
+        sqlite_fail(self);
+        return;
+    }
+    /* This has an effect only on a file that is still empty. */
+    if (self->guard)
+        sqlite3_file_control(self->handle, "main", SQLITE_FCNTL_RESERVE_BYTES,
+                             &(int){PAGE_CHECKSUM_SIZE});
+    sqlite3_busy_handler(self->handle, wait_for_lock, self);
+    sqlite3_progress_handler(self->handle, STEPS_BETWEEN_CHECKS, on_progress, self);
+    functions_register(self->handle);
+    run(db, "SELECT 1 FROM sqlite_schema LIMIT 1");
+    if (!db->failure)
+        run(db, ways[db->access].setup);
+}
+
+static bool has_wal(const connection *self)
+{
+    return self->guard && self->guard->has_wal;
+}
+
+static void close_handle(connection *self)
+{
+    if (!self->is_kept)
+        sqlite3_finalize(g_steal_pointer(&self->statement));
+    g_hash_table_remove_all(self->prepared);
+    /* This succeeds for the last connection to a store, and takes that back to one file. */
+    if (has_wal(self) && self->guard->header.is_store) {
+        sqlite_try(self, "ROLLBACK", 0);
+        sqlite_try(self, "PRAGMA query_only = 0; PRAGMA journal_mode = DELETE", 0);
+    }
+    sqlite3_close(g_steal_pointer(&self->handle));
+    g_clear_pointer(&self->vfs, guarded_vfs_free);
+    self->guard = NULL;
+}
+
+/* The file may be replaced just as it is opened. And a reader that may not write can come upon a
+ * -wal whose -shm the writer has yet to make. */
+static void open_anew(connection *self)
+{
+    for (int tries = 1;; tries++) {
+        close_handle(self);
+        open_handle(self);
+        const GError *fault = self->db.failure;
+        if (!fault || tries == MOST_OPENINGS || self->db.is_broken ||
+            (fault->code != ERROR_TRY_AGAIN && !has_wal(self)))
+            return;
+        g_clear_error(&self->db.failure);
+        g_usleep(OPENING_PAUSE * G_TIME_SPAN_MILLISECOND);
+    }
+}
+
+static void open_file(db *db, const db_address *address)
+{
+    static GOnce configured = G_ONCE_INIT;
+    g_once(&configured, configure, NULL);
+    connection *self = (connection *)db;
+    db->dialect = &sql_sqlite;
+    self->patience = LOCK_PATIENCE;
+    self->prepared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_statement);
+    /* A full path cannot be taken for a URI, or for one of SQLite's special names. */
+    const char *path = db_sqlite_path(address->url);
+    bool is_file = db->access != DB_SCRATCH && !db_is_temporary(address->url);
+    self->name = is_file ? g_canonicalize_filename(path, NULL) : g_strdup(path);
+    self->is_guarded = is_file && db->access != DB_READ_FOREIGN;
+    open_anew(self);
+}
+
+static void close_file(db *db)
+{
+    connection *self = (connection *)db;
+    /* Opening the file's successor removes our logs, which another program would replay onto it. */
+    if (db->access == DB_WRITE_STORE && self->guard && guard_is_replaced(self->guard)) {
+        close_handle(self);
+        db->access = DB_READ_STORE;
+        open_handle(self);
+    }
+    close_handle(self);
+    g_hash_table_unref(self->prepared);
+    g_free(self->name);
+}
+
+/* False for a writer that stays without turning the -wal on, which must be another program. */
+static bool wait_for_writer(connection *self)
+{
+    for (milliseconds end = db_now() + WRITER_PATIENCE; guard_has_writer(self->guard);) {
+        if (db_now() >= end || db_is_given_up(&self->db))
+            return false;
+        g_usleep(LOCK_PAUSE * G_TIME_SPAN_MILLISECOND);
+    }
+    return true;
+}
+
+static void begin_on_store(connection *self)
+{
+    bool gives_way = !self->has_given_way || !self->guard || wait_for_writer(self);
+    self->has_given_way = false;
+    if (!self->handle || guard_is_stale(self->guard))
+        open_anew(self);
+    if (self->db.failure) {
+        self->db.is_broken = true;
+        return;
+    }
+    run(&self->db, "BEGIN");
+    self->next_look = gives_way ? db_now() + LOOK_EVERY : 0;
+}
+
+static void begin(db *db)
+{
+    connection *self = (connection *)db;
+    if (self->is_guarded) {
+        begin_on_store(self);
+        return;
+    }
+    int moved = 0;
+    sqlite3_file_control(self->handle, NULL, SQLITE_FCNTL_HAS_MOVED, &moved);
+    if (moved)
+        db_fail(db, ERROR_UNREACHABLE, "the file has been moved");
+    else
+        run(db, "BEGIN");
+}
+
+static void end(db *db)
+{
+    connection *self = (connection *)db;
+    bool has_given_way = self->has_given_way;
+    self->has_given_way = false;
+    self->next_look = 0;
+    if (!sqlite3_get_autocommit(self->handle) &&
+        sqlite_try(self, "ROLLBACK", LOCK_PATIENCE) != SQLITE_OK)
+        sqlite_fail(self);
+    self->has_given_way = has_given_way;
+    if (has_wal(self))
+        close_handle(self);
+}
+
+static void prepare(connection *self, const char *sql)
+{
+    self->is_kept = (self->statement = g_hash_table_lookup(self->prepared, sql));
+    if (self->is_kept)
+        return;
+    if (sqlite3_prepare_v2(self->handle, sql, -1, &self->statement, NULL) != SQLITE_OK) {
+        sqlite_fail(self);
+    } else if (self->db.access != DB_READ_FOREIGN && strlen(sql) <= LONGEST_KEPT) {
+        if (g_hash_table_size(self->prepared) == MOST_KEPT)
+            g_hash_table_remove_all(self->prepared);
+        self->is_kept = g_hash_table_insert(self->prepared, g_strdup(sql), self->statement);
+    }
+}
+
+static void start(db *db, const char *sql, const db_value *values, size_t count)
+{
+    connection *self = (connection *)db;
+    self->has_stepped = false;
+    prepare(self, sql);
+    for (int i = 0; i < (int)count && i < sqlite3_bind_parameter_count(self->statement); i++) {
+        if (values[i].type == DB_IS_NUMBER)
+            sqlite3_bind_int64(self->statement, i + 1, values[i].number);
+        else if (values[i].type == DB_IS_BYTES)
+            sqlite3_bind_blob64(self->statement, i + 1, values[i].bytes, values[i].length,
+                                SQLITE_STATIC);
+        else
+            sqlite3_bind_text(self->statement, i + 1, values[i].bytes, -1, SQLITE_STATIC);
+    }
+}
+
+static void list_tables(db *db)
+{
+    start(db,
+          "SELECT name FROM sqlite_schema WHERE type IN ('table', 'view')"
+          " AND name NOT GLOB 'sqlite_*' ORDER BY 1",
+          NULL, 0);
+}
+
+static bool next(db *db)
+{
+    connection *self = (connection *)db;
+    self->has_stepped = true;
+    int result = sqlite3_step(self->statement);
+    if (result != SQLITE_ROW && result != SQLITE_DONE)
+        sqlite_fail(self);
+    return result == SQLITE_ROW;
+}
+
+static void finish(db *db)
+{
+    connection *self = (connection *)db;
+    if (!self->has_stepped && !db->failure)
+        next(db);
+    (self->is_kept ? sqlite3_reset : sqlite3_finalize)(g_steal_pointer(&self->statement));
+    /* A writer's many statements are judged by their COMMIT. */
+    note_guard_fault(self, db->access == DB_READ_STORE);
+}
+
+static const char *bytes(db *db, size_t column, size_t *length)
+{
+    sqlite3_stmt *row = ((connection *)db)->statement;
+    const char *text = (const char *)sqlite3_column_text(row, (int)column);
+    *length = sqlite3_column_bytes(row, (int)column);
+    return text;
+}
+
+static gint64 number(db *db, size_t column)
+{
+    return sqlite3_column_int64(((connection *)db)->statement, (int)column);
+}
+
+static size_t column_count(db *db)
+{
+    return sqlite3_column_count(((connection *)db)->statement);
+}
+
+static const char *column_name(db *db, size_t column)
+{
+    return sqlite3_column_name(((connection *)db)->statement, (int)column);
+}
+
+/* By SQLite's own rules for a column's affinity. */
+static column_kind kind_of_column(db *db, size_t column)
+{
+    const char *type = sqlite3_column_decltype(((connection *)db)->statement, (int)column);
+    if (!type)
+        return COLUMN_UNTYPED;
+    if (strcasestr(type, "INT"))
+        return COLUMN_INTEGER;
+    bool is_text = strcasestr(type, "CHAR") || strcasestr(type, "CLOB") || strcasestr(type, "TEXT");
+    return is_text ? COLUMN_TEXT : COLUMN_UNTYPED;
+}
+
+const db_driver driver_sqlite = {
+    .size = sizeof(connection),
+    .open = open_file,
+    .close = close_file,
+    .begin = begin,
+    .end = end,
+    .run = run,
+    .start = start,
+    .list_tables = list_tables,
+    .next = next,
+    .finish = finish,
+    .bytes = bytes,
+    .number = number,
+    .column_count = column_count,
+    .column_name = column_name,
+    .column_kind = kind_of_column,
+};

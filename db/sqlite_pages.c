@@ -1,0 +1,206 @@
+#include "db/sqlite_pages.h"
+
+#include <string.h>
+
+enum { INDEX_INTERIOR = 2, TABLE_INTERIOR = 5, INDEX_LEAF = 10, TABLE_LEAF = 13 };
+enum { LEAF_HEADER = 8, INTERIOR_HEADER = 12, POINTER_MAP_ENTRY = 5 };
+enum { LOCKED_BYTES = 1 << 30 }; /* where they begin */
+enum { WRITE_VERSION = 18, READ_VERSION = 19, WITH_JOURNAL = 1, WITH_WAL = 2 };
+
+guint32 big_endian_32(const guint8 *bytes)
+{
+    guint32 number;
+    memcpy(&number, bytes, sizeof number);
+    return GUINT32_FROM_BE(number);
+}
+
+static size_t big_endian_16(const guint8 *bytes)
+{
+    return bytes[0] << 8 | bytes[1];
+}
+
+file_header file_header_of(const guint8 *bytes)
+{
+    static const char magic[] = "SQLite format 3";
+    size_t size = big_endian_16(bytes + 16) == 1 ? LARGEST_PAGE_SIZE : big_endian_16(bytes + 16);
+    if (memcmp(bytes, magic, sizeof magic) != 0 || size < 512 || (size & (size - 1)))
+        return (file_header){0};
+    file_header header = {.page_size = size,
+                          .uses_wal = bytes[READ_VERSION] == WITH_WAL,
+                          .reserved = bytes[20],
+                          .change_counter = big_endian_32(bytes + 24),
+                          .page_count = big_endian_32(bytes + 28),
+                          .has_pointer_maps = big_endian_32(bytes + 52) != 0,
+                          .is_store = big_endian_32(bytes + 68) == STORE_APPLICATION_ID};
+    memcpy(header.bytes, bytes, FILE_HEADER_SIZE);
+    return header;
+}
+
+file_header file_header_read(sqlite3_file *file)
+{
+    guint8 bytes[FILE_HEADER_SIZE] = {0};
+    file->pMethods->xRead(file, bytes, sizeof bytes, 0);
+    return file_header_of(bytes);
+}
+
+void file_header_drop_wal(guint8 *page)
+{
+    page[WRITE_VERSION] = page[READ_VERSION] = WITH_JOURNAL;
+}
+
+guint8 *page_read(sqlite3_file *file, const file_header *header, guint32 number)
+{
+    guint8 *page = g_malloc0(header->page_size);
+    file->pMethods->xRead(file, page, (int)header->page_size,
+                          (gint64)(number - 1) * (gint64)header->page_size);
+    return page;
+}
+
+void checksum_add(guint32 sums[2], const guint8 *bytes, size_t size, bool is_big_endian)
+{
+    guint32 first = sums[0];
+    guint32 second = sums[1];
+    for (const guint8 *end = bytes + size; bytes < end; bytes += 2 * sizeof(guint32)) {
+        guint32 words[2];
+        memcpy(words, bytes, sizeof words);
+        first += (is_big_endian ? GUINT32_FROM_BE(words[0]) : GUINT32_FROM_LE(words[0])) + second;
+        second += (is_big_endian ? GUINT32_FROM_BE(words[1]) : GUINT32_FROM_LE(words[1])) + first;
+    }
+    sums[0] = first;
+    sums[1] = second;
+}
+
+/* It begins with the page's number, so that a page of zeros fails, and one in the wrong place. On
+ * the first page, its first half covers only the file's header. */
+static void compute_checksum(const guint8 *page, size_t size, guint32 number, guint32 stored[2])
+{
+    enum { HEADER_SUMMED = FILE_HEADER_SIZE / 8 * 8 };
+    guint32 sums[2] = {number, 0};
+    checksum_add(sums, page, HEADER_SUMMED, false);
+    guint32 of_header = sums[1];
+    checksum_add(sums, page + HEADER_SUMMED, size - HEADER_SUMMED - PAGE_CHECKSUM_SIZE, false);
+    stored[0] = GUINT32_TO_BE(number == 1 ? of_header : sums[0]);
+    stored[1] = GUINT32_TO_BE(sums[1]);
+}
+
+void page_set_checksum(guint8 *page, size_t size, guint32 number)
+{
+    guint32 sums[2];
+    compute_checksum(page, size, number, sums);
+    memcpy(page + size - PAGE_CHECKSUM_SIZE, sums, PAGE_CHECKSUM_SIZE);
+}
+
+/* Compares that many of the checksum's bytes. */
+static bool matches_checksum(const file_header *header, const guint8 *page, guint32 number,
+                             size_t count)
+{
+    if (header->reserved != PAGE_CHECKSUM_SIZE)
+        return false;
+    guint32 sums[2];
+    compute_checksum(page, header->page_size, number, sums);
+    return memcmp(page + header->page_size - PAGE_CHECKSUM_SIZE, sums, count) == 0;
+}
+
+bool file_has_checksums(sqlite3_file *file, const file_header *header)
+{
+    if (header->reserved != PAGE_CHECKSUM_SIZE)
+        return false;
+    g_autofree guint8 *page = page_read(file, header, 1);
+    return matches_checksum(header, page, 1, PAGE_CHECKSUM_SIZE / 2);
+}
+
+static gint64 take_varint(const guint8 **at, const guint8 *end)
+{
+    guint64 number = 0;
+    for (int count = 1; *at < end; count++) {
+        guint8 byte = *(*at)++;
+        number = count == 9 ? number << 8 | byte : number << 7 | (byte & 0x7f);
+        if (count == 9 || byte < 0x80)
+            break;
+    }
+    return (gint64)number;
+}
+
+static size_t header_size(const guint8 *page)
+{
+    return *page == TABLE_LEAF || *page == INDEX_LEAF ? LEAF_HEADER : INTERIOR_HEADER;
+}
+
+static size_t cell_count(const guint8 *page, size_t size)
+{
+    return MIN(big_endian_16(page + 3), (size - header_size(page)) / 2);
+}
+
+/* What follows the number of the child page, in a cell that has one. */
+static const guint8 *cell_at(const guint8 *page, size_t size, size_t index)
+{
+    size_t offset = big_endian_16(page + header_size(page) + 2 * index);
+    return page + MIN(offset + header_size(page) - LEAF_HEADER, size);
+}
+
+size_t page_row_count(const guint8 *page, size_t size)
+{
+    return *page == TABLE_LEAF ? cell_count(page, size) : 0;
+}
+
+page_row page_row_at(const guint8 *page, size_t size, size_t index)
+{
+    const guint8 *at = cell_at(page, size, index);
+    size_t length = *page == TABLE_LEAF ? take_varint(&at, page + size) : 0;
+    gint64 rowid = take_varint(&at, page + size);
+    return (page_row){rowid, at, MIN(length, (size_t)(page + size - at))};
+}
+
+static bool has_ascending_rows(const guint8 *page, size_t size)
+{
+    gint64 previous = 0;
+    for (size_t i = 0; i < cell_count(page, size); i++) {
+        page_row row = page_row_at(page, size, i);
+        if ((i > 0 && row.rowid <= previous) || (*page == TABLE_LEAF && row.size == 0))
+            return false;
+        previous = row.rowid;
+    }
+    return true;
+}
+
+/* An entry is its size, and then a list of its columns' types that begins with its own size. */
+static bool has_possible_entries(const guint8 *page, size_t size)
+{
+    for (size_t i = 0; i < cell_count(page, size); i++) {
+        const guint8 *at = cell_at(page, size, i);
+        gint64 length = take_varint(&at, page + size);
+        gint64 types = take_varint(&at, page + size);
+        if (types < 2 || types > length)
+            return false;
+    }
+    return true;
+}
+
+/* A pointer map may begin with any byte, and so may an overflow page in a huge file. One pointer
+ * map comes a page late, if its place is taken by the bytes that SQLite locks. */
+static bool begins_with_its_kind(const file_header *header, guint32 number)
+{
+    size_t spacing = (header->page_size - header->reserved) / POINTER_MAP_ENTRY + 1;
+    guint32 place = number - ((number - 2) * header->page_size == LOCKED_BYTES);
+    return number > 1 && header->page_count < 1 << 24 &&
+           !(header->has_pointer_maps && (place - 2) % spacing == 0);
+}
+
+bool page_is_intact(sqlite3_file *file, const file_header *header, const guint8 *page,
+                    guint32 number)
+{
+    if (matches_checksum(header, page, number, PAGE_CHECKSUM_SIZE))
+        return true;
+    if (file_has_checksums(file, header))
+        return false;
+    switch (begins_with_its_kind(header, number) ? *page : 0) {
+    case TABLE_INTERIOR:
+    case TABLE_LEAF:
+        return has_ascending_rows(page, header->page_size);
+    case INDEX_INTERIOR:
+    case INDEX_LEAF:
+        return has_possible_entries(page, header->page_size);
+    default:
+        return true;
+    }
+}

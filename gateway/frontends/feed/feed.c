@@ -1,0 +1,194 @@
+#include "gateway/frontends/feed/feed.h"
+
+#include "base/text/text.h"
+#include "gateway/frontends/feed/rss.h"
+#include "gateway/frontends/page_reply.h"
+
+#include <string.h>
+
+enum { DEFAULT_ITEMS = 50, SHORT_NAME = 16 };
+
+typedef struct {
+    exchange *exchange;
+    rss_channel channel;
+    errand *errand;
+    rss_writer *writer;
+    GChecksum *digest; /* NULL once the feed has its ETag */
+} feed_call;
+
+static void refuse(exchange *exchange, const diag *problem)
+{
+    g_autofree char *message = diag_message(problem);
+
+    exchange_say(exchange, diag_is_about_request(problem) ? HTTP_BAD_REQUEST : HTTP_UNAVAILABLE,
+                 "%s", message);
+}
+
+static void begin_reply(exchange *exchange, const char *digest)
+{
+    const char *tag = arena_printf(exchange->arena, "\"%s\"", digest);
+    const char *known = exchange->header(exchange, "If-None-Match");
+    exchange_add_header(exchange, "ETag", tag);
+
+    exchange_begin(exchange,
+                   strstr(known, tag) || g_str_equal(known, "*") ? HTTP_NOT_MODIFIED : HTTP_OK,
+                   "application/rss+xml; charset=utf-8");
+}
+
+static void clear_call(void *context)
+{
+    feed_call *call = context;
+    g_clear_pointer(&call->writer, rss_writer_free);
+    g_clear_pointer(&call->digest, g_checksum_free);
+}
+
+/* The ETag goes out before a long feed is whole, so the feed is first written for its digest alone.
+ */
+static bool write_more(void *context)
+{
+    feed_call *call = context;
+    exchange *exchange = call->exchange;
+    if (!call->writer)
+        call->writer = rss_writer_new(&call->channel, exchange->page, exchange->reply);
+    bool has_more = rss_writer_step(call->writer);
+    if (!call->digest)
+        return has_more;
+
+    g_checksum_update(call->digest, (const guchar *)exchange->reply->str,
+                      (gssize)exchange->reply->len);
+    g_string_truncate(exchange->reply, 0);
+    if (!has_more) {
+        begin_reply(exchange, g_checksum_get_string(call->digest));
+        clear_call(call);
+    }
+    return exchange->status != HTTP_NOT_MODIFIED;
+}
+
+static void end_reply(void *context)
+{
+    exchange_finish(((feed_call *)context)->exchange, HTTP_OK, NULL);
+}
+
+static void on_page(void *context, const page *answer)
+{
+    feed_call *call = context;
+    if (answer->problems->len > 0) {
+        refuse(call->exchange, answer->problems->pdata[0]);
+        return;
+    }
+    exchange_add_state_headers(call->exchange, answer);
+    exchange_on_end(call->exchange, clear_call, call);
+    call->digest = g_checksum_new(G_CHECKSUM_MD5);
+    page_reply_write(call->exchange, answer, (page_writer){write_more, end_reply, call, false});
+}
+
+static void abandon(void *context)
+{
+    const feed_call *call = context;
+    call->errand->cancel(call->errand);
+}
+
+static const database_settings *find_database(exchange *exchange)
+{
+    const database_settings *database = config_database(exchange->config, exchange->name);
+    if (!database)
+        exchange_say(exchange, HTTP_NOT_FOUND, "There is no database or source \"%s\".",
+                     exchange->name);
+    return database;
+}
+
+static void read_number(parameters *given, const char *name, size_t least, size_t *number)
+{
+    const char *text = parameters_get(given, name);
+    if (text && (!text_to_count(text, number) || *number < least))
+        diag_set(&given->problem, DIAG_PARAMETER_VALUE, name, "%s must be a number from %zu", name,
+                 least);
+}
+
+static void begin(feed_call *call, const database_settings *database, parameters *given)
+{
+    exchange *exchange = call->exchange;
+    const config *settings = exchange->config;
+    request asked = {.database = database,
+                     .start = 1,
+                     .count = DEFAULT_ITEMS,
+                     .caller = exchange->caller,
+                     .order = {.keys = {{.field = FILE_BY_DATE, .descending = true}}, .count = 1}};
+    const char *text = parameters_get(given, "query");
+    read_number(given, "start", 1, &asked.start);
+    read_number(given, "count", 0, &asked.count);
+    if (!text)
+        diag_set(&given->problem, DIAG_PARAMETER_VALUE, "query",
+                 "a feed needs a query, as in ?query=title%%3Dhistory");
+    g_autoptr(cql_query) query =
+        given->problem ? NULL : cql_parse(text, &settings->cql, &given->problem);
+    if (!query)
+        return;
+    g_autofree char *escaped = g_uri_escape_string(text, NULL, false);
+    call->channel = (rss_channel){
+        .title = database_title(database),
+        .query = text,
+        .url = arena_printf(exchange->arena, "%s?query=%s",
+                            exchange_url(exchange, "feed", database->name), escaped),
+        .search_url = arena_printf(exchange->arena, "%s?query=%s",
+                                   exchange_database_url(exchange, database), escaped),
+        .description_url = exchange_url(exchange, "opensearch", database->name),
+        .resolver = exchange_resolver(exchange, database),
+        .sources = database->sources};
+    asked.query = query;
+    call->errand = searcher_search(exchange->searcher, &asked, on_page, call, &given->problem);
+}
+
+void feed_serve(exchange *exchange)
+{
+    const database_settings *database = find_database(exchange);
+    if (!database)
+        return;
+    feed_call *call =
+        arena_memdup(exchange->arena, &(feed_call){.exchange = exchange}, sizeof *call);
+    parameters given = {.arena = exchange->arena};
+    exchange_read_form(exchange, &given);
+    begin(call, database, &given);
+    g_autoptr(diag) problem = given.problem;
+    exchange->abandon = abandon;
+    exchange->abandon_context = call;
+    if (problem)
+        refuse(exchange, problem);
+}
+
+static void write_template(xml_writer *xml, const char *type, const char *template)
+{
+    xml_open(xml, "Url");
+    xml_attribute(xml, "type", type);
+    xml_attribute(xml, "template", template);
+    xml_close(xml);
+}
+
+void opensearch_serve(exchange *exchange)
+{
+    const database_settings *database = find_database(exchange);
+    if (!database)
+        return;
+    arena *arena = exchange->arena;
+    const char *title = database_title(database);
+    g_auto(xml_writer) xml = xml_writer_on(g_string_assign(exchange->reply, XML_DECLARATION));
+    xml.indent = true;
+    xml_open(&xml, "OpenSearchDescription");
+    xml_attribute(&xml, "xmlns", OPENSEARCH_NAMESPACE);
+    xml_element(
+        &xml, "ShortName",
+        arena_take(arena, g_utf8_substring(title, 0, MIN(g_utf8_strlen(title, -1), SHORT_NAME))));
+    xml_element(&xml, "Description", arena_printf(arena, "Search %s with words or CQL", title));
+    write_template(&xml, "application/rss+xml",
+                   arena_printf(arena, "%s?query={searchTerms}&start={startIndex?}&count={count?}",
+                                exchange_url(exchange, "feed", database->name)));
+    write_template(
+        &xml, "application/sru+xml",
+        arena_printf(arena,
+                     "%s?query={searchTerms}&startRecord={startIndex?}&maximumRecords={count?}",
+                     exchange_database_url(exchange, database)));
+    xml_element(&xml, "InputEncoding", "UTF-8");
+    xml_element(&xml, "OutputEncoding", "UTF-8");
+    xml_close(&xml);
+    exchange_finish(exchange, HTTP_OK, OPENSEARCH_TYPE "; charset=utf-8");
+}

@@ -1,0 +1,164 @@
+#include "gateway/frontends/feed/rss.h"
+
+#include "base/text/text.h"
+#include "records/citation/openurl.h"
+#include "records/dc/dcxml.h"
+#include "records/marc/marc_text.h"
+
+/* Its DOI, which stays as holders come and go; or else its id at the first source that has it. */
+static const char *item_id(const rss_channel *channel, const hit *entry, record *found,
+                           GHashTable *used)
+{
+    arena *arena = found->arena;
+    const char *doi = citation_of(record_marc(found)).parts[CITE_DOI];
+    const char *id =
+        doi ? arena_printf(arena, "info:doi/%s", arena_take(arena, g_ascii_strdown(doi, -1)))
+            : NULL;
+    if (id && g_hash_table_add(used, g_strdup(id)))
+        return id;
+    for (guint i = 0; i < channel->sources->len; i++) {
+        for (const holder *each = entry->holders; each; each = each->next) {
+            const source_settings *source = channel->sources->pdata[i];
+            const char *own = !g_str_equal(each->source->name, source->name) ? NULL
+                              : each->origin                                 ? each->origin
+                                                                             : each->id;
+            id = own ? arena_printf(arena, "urn:srugate:%s:%s", each->source->name, own) : NULL;
+            if (id && g_hash_table_add(used, g_strdup(id)))
+                return id;
+        }
+    }
+    return arena_printf(
+        arena, "urn:srugate:md5:%s",
+        arena_take(arena, g_compute_checksum_for_bytes(G_CHECKSUM_MD5, entry->original.bytes)));
+}
+
+/* Readers take a description for HTML. */
+static void write_description(record *found, xml_writer *xml)
+{
+    static const dc_element shown[] = {DC_CREATOR, DC_SOURCE, DC_PUBLISHER, DC_DATE,
+                                       DC_DESCRIPTION};
+    g_autoptr(GString) html = g_string_new(NULL);
+    g_auto(xml_writer) inner = xml_writer_on(html);
+    const dc_record *dc = record_dc(found);
+    for (size_t i = 0; i < G_N_ELEMENTS(shown); i++)
+        xml_element(&inner, "p", dc_first(dc, shown[i]));
+    for (const dc_value *each = dc->values[DC_IDENTIFIER]; each; each = each->next) {
+        if (!text_is_web_address(each->text))
+            continue;
+        xml_open(&inner, "p");
+        xml_open(&inner, "a");
+        xml_attribute(&inner, "href", each->text);
+        xml_text(&inner, each->text);
+        xml_close(&inner);
+        xml_close(&inner);
+    }
+    xml_element(xml, "description", html->str);
+}
+
+static void write_date(record *found, xml_writer *xml)
+{
+    date_span span;
+    if (!marc_date_span(record_marc(found), &span))
+        return;
+    g_autoptr(GDateTime) day = g_date_time_new_utc(span.first / DATE_YEAR, span.first / 100 % 100,
+                                                   span.first % 100, 0, 0, 0);
+    g_autofree char *text = day ? g_date_time_format(day, "%a, %d %b %Y %T GMT") : NULL;
+    xml_element(xml, "pubDate", text);
+}
+
+static void write_item(const rss_channel *channel, const hit *entry, GHashTable *used,
+                       xml_writer *xml)
+{
+    g_autoptr(record) found = hit_record(entry);
+    const dc_record *dc = record_dc(found);
+    xml_open(xml, "item");
+    xml_element(xml, "title", dc_first(dc, DC_TITLE));
+    xml_element(xml, "link", openurl_of(found, channel->resolver));
+    xml_open(xml, "guid");
+    xml_attribute(xml, "isPermaLink", "false");
+    xml_text(xml, item_id(channel, entry, found, used));
+    xml_close(xml);
+    write_date(found, xml);
+    write_description(found, xml);
+    /* Readers would take these two for the item's own title and description. */
+    for (dc_element element = 0; element < DC_COUNT; element++)
+        for (const dc_value *each = dc->values[element];
+             each && element != DC_TITLE && element != DC_DESCRIPTION; each = each->next)
+            xml_element(xml, dc_prefixed_name(element), each->text);
+    xml_close(xml);
+}
+
+static void write_link(xml_writer *xml, const char *relation, const char *type, const char *url)
+{
+    xml_open(xml, "atom:link");
+    xml_attribute(xml, "rel", relation);
+    xml_attribute(xml, "type", type);
+    xml_attribute(xml, "href", url);
+    xml_close(xml);
+}
+
+static void write_about(const rss_channel *channel, const page *answer, xml_writer *xml)
+{
+    g_autofree char *title = g_strdup_printf("%s: %s", channel->title, channel->query);
+    g_autoptr(GString) about = g_string_new("The newest records for ");
+    xml_escape(about, channel->query);
+    for (guint i = 0; i < answer->reports->len; i++) {
+        const source_report *report = answer->reports->pdata[i];
+        if (!report_is_complete(report))
+            g_string_append_printf(about, "; %s is missing, in whole or part (%s)",
+                                   report->source->name, report_state_name(report));
+    }
+    xml_element(xml, "title", title);
+    xml_element(xml, "link", channel->search_url);
+    xml_element(xml, "description", about->str);
+    write_link(xml, "self", "application/rss+xml", channel->url);
+    write_link(xml, "search", OPENSEARCH_TYPE, channel->description_url);
+    xml_number_element(xml, "opensearch:totalResults", answer->total);
+    xml_number_element(xml, "opensearch:startIndex", answer->start);
+    xml_number_element(xml, "opensearch:itemsPerPage", answer->hits->len);
+}
+
+struct rss_writer {
+    const rss_channel *channel;
+    const page *page;
+    xml_writer xml;
+    GHashTable *used; /* the items' ids */
+    guint next;
+};
+
+rss_writer *rss_writer_new(const rss_channel *channel, const page *page, GString *out)
+{
+    rss_writer *self = g_new(rss_writer, 1);
+    *self = (rss_writer){channel, page, xml_writer_on(g_string_append(out, XML_DECLARATION)),
+                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), 0};
+    xml_writer *xml = &self->xml;
+    xml->indent = true;
+    xml_open(xml, "rss");
+    xml_attribute(xml, "version", "2.0");
+    xml_attribute(xml, "xmlns:dc", DC_ELEMENTS_NAMESPACE);
+    xml_attribute(xml, "xmlns:atom", "http://www.w3.org/2005/Atom");
+    xml_attribute(xml, "xmlns:opensearch", OPENSEARCH_NAMESPACE);
+    xml_open(xml, "channel");
+    write_about(channel, page, xml);
+    return self;
+}
+
+void rss_writer_free(rss_writer *writer)
+{
+    xml_writer_clear(&writer->xml);
+    g_hash_table_unref(writer->used);
+    g_free(writer);
+}
+
+bool rss_writer_step(rss_writer *writer)
+{
+    if (writer->next == writer->page->hits->len) {
+        xml_close(&writer->xml);
+        xml_close(&writer->xml);
+        return false;
+    }
+    const hit *entry = writer->page->hits->pdata[writer->next++];
+    if (entry)
+        write_item(writer->channel, entry, writer->used, &writer->xml);
+    return true;
+}

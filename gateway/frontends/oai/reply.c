@@ -1,0 +1,236 @@
+#include "gateway/frontends/oai/reply.h"
+
+#include "base/io/log.h"
+#include "base/timestamp.h"
+#include "store/provenance.h"
+#include "store/restriction.h"
+
+#include <string.h>
+
+#define OAI "http://www.openarchives.org/OAI/2.0/"
+
+/* A page of large records ends early. */
+enum { LARGEST_PAGE = 2 * 1024 * 1024 };
+
+static bool write_identify(oai_reply *self, db *db, xml_writer *xml, GError **error)
+{
+    gint64 earliest;
+    if (!published_earliest(db, self->now, &earliest, error))
+        return false;
+    const config *config = self->config;
+    xml_element(xml, "repositoryName", source_title(self->store));
+    xml_element(xml, "baseURL", self->base_url);
+    xml_element(xml, "protocolVersion", "2.0");
+    xml_element(xml, "adminEmail",
+                config->admin_email
+                    ? config->admin_email
+                    : arena_printf(self->arena, "postmaster@%s", config->repository_id));
+    xml_element(xml, "earliestDatestamp", moment_write(self->arena, earliest, false));
+    xml_element(xml, "deletedRecord", "persistent");
+    xml_element(xml, "granularity", "YYYY-MM-DDThh:mm:ssZ");
+    return true;
+}
+
+static bool write_sets(oai_reply *self, db *db, xml_writer *xml, GError **error)
+{
+    size_t count = 0;
+    for (published_start_sets(db); db_next(db); count++) {
+        xml_open(xml, "set");
+        xml_element(xml, "setSpec", db_text(db, 0));
+        xml_element(xml, "setName", db_text(db, 0));
+        xml_close(xml);
+    }
+    if (count == 0)
+        oai_refuse(&self->request, "noSetHierarchy", "the store has no records yet");
+    return db_finish(db, error);
+}
+
+static void write_header(const oai_reply *self, const char *prefix, const published_item *item,
+                         xml_writer *xml)
+{
+    xml_open(xml, "header");
+    xml_attribute(xml, "status", item->is_deleted ? "deleted" : NULL);
+    xml_element(xml, "identifier", arena_printf(self->arena, "%s%s", prefix, item->name));
+    xml_element(xml, "datestamp", moment_write(self->arena, item->stamp, false));
+    g_auto(GStrv) sets = g_strsplit(item->sets, " ", -1);
+    for (char **spec = sets; *spec && **spec; spec++)
+        xml_element(xml, "setSpec", *spec);
+    xml_close(xml);
+}
+
+static const char *as_uri(arena *arena, const char *text)
+{
+    return xml_is_uri(text) ? text : arena_take(arena, g_uri_escape_string(text, NULL, false));
+}
+
+static void write_provenance(const oai_reply *self, const published_item *item, xml_writer *xml)
+{
+    const char *harvested = moment_write(self->arena, item->harvested, false);
+    const char *namespace = item->namespace ? item->namespace : "";
+    xml_open(xml, "about");
+    xml_open(xml, "provenance");
+    xml_attribute(xml, "xmlns", OAI "provenance");
+    xml_attribute(xml, "xsi:schemaLocation", OAI "provenance " OAI "provenance.xsd");
+    xml_open(xml, "originDescription");
+    xml_attribute(xml, "harvestDate", harvested);
+    xml_attribute(xml, "altered",
+                  g_str_equal(namespace, self->request.format->namespace) ? "false" : "true");
+    xml_element(xml, "baseURL", item->base_url);
+    xml_element(xml, "identifier", as_uri(self->arena, item->origin));
+    xml_element(xml, "datestamp", item->origin_stamp ? item->origin_stamp : harvested);
+    xml_element(xml, "metadataNamespace", as_uri(self->arena, namespace));
+    xml_close(xml);
+    xml_close(xml);
+    xml_close(xml);
+}
+
+static void write_record(const oai_reply *self, db *db, const char *prefix,
+                         const published_item *item, xml_writer *xml)
+{
+    xml_open(xml, "record");
+    write_header(self, prefix, item, xml);
+    record_original original = item->is_deleted ? (record_original){0} : store_original(db);
+    g_autoptr(GError) fault = NULL;
+    g_autoptr(record) found = item->is_deleted ? NULL : record_read(&original, &fault);
+    record_original_clear(&original);
+    if (fault)
+        log_line("source \"%s\": record %s cannot be read: %s", self->store->name, item->name,
+                 fault->message);
+    if (found) {
+        xml_open(xml, "metadata");
+        oai_format_write(self->request.format, found, xml);
+        xml_close(xml);
+    }
+    if (found && item->base_url)
+        write_provenance(self, item, xml);
+    xml_instruction(xml, PROVENANCE_INSTRUCTION,
+                    published_provenance(self->arena, item, self->identity));
+    xml_close(xml);
+}
+
+/* With a format, it writes the record. */
+static bool write_one(oai_reply *self, db *db, xml_writer *xml, GError **error)
+{
+    const char *prefix = config_oai_prefix(self->config, self->store, self->arena);
+    const char *identifier = self->request.identifier;
+    g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(db));
+    published_start(db, sql,
+                    &(item_selection){.name = g_str_has_prefix(identifier, prefix)
+                                                  ? identifier + strlen(prefix)
+                                                  : "",
+                                      .with_records = true});
+    if (!db_next(db)) {
+        oai_refuse(&self->request, "idDoesNotExist", "the store has never had such a record");
+    } else if (self->request.format) {
+        published_item item = published_row(db, self->now);
+        write_record(self, db, prefix, &item, xml);
+    }
+    return db_finish(db, error);
+}
+
+static bool write_formats(oai_reply *self, db *db, xml_writer *xml, GError **error)
+{
+    for (const oai_format *each = oai_formats; each->prefix; each++) {
+        xml_open(xml, "metadataFormat");
+        xml_element(xml, "metadataPrefix", each->prefix);
+        xml_element(xml, "schema", each->schema);
+        xml_element(xml, "metadataNamespace", each->namespace);
+        xml_close(xml);
+    }
+    return !self->request.identifier || write_one(self, db, xml, error);
+}
+
+static bool write_list(oai_reply *self, db *db, xml_writer *xml, GError **error)
+{
+    oai_request *asked = &self->request;
+    if (asked->is_resumed && asked->store != self->identity)
+        return !oai_refuse(asked, "badResumptionToken", "it is from another store");
+    size_t page_size = self->config->limits.oai_page;
+    item_selection wanted = asked->selection;
+    wanted.now = self->now;
+    wanted.most = page_size + 1;
+    wanted.with_records = asked->verb == OAI_RECORDS;
+
+    const char *prefix = config_oai_prefix(self->config, self->store, self->arena);
+    g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(db));
+    published_start(db, sql, &wanted);
+    size_t count = 0;
+    bool has_more;
+    for (; (has_more = db_next(db)) && count < page_size && xml->out->len < LARGEST_PAGE; count++) {
+        published_item item = published_row(db, self->now);
+        if (wanted.with_records)
+            write_record(self, db, prefix, &item, xml);
+        else
+            write_header(self, prefix, &item, xml);
+        wanted.after = item.change;
+    }
+    if (count == 0)
+        oai_refuse(asked, "noRecordsMatch", "no record is in that set or has changed in that time");
+    if (!db_finish(db, error))
+        return false;
+    item_selection all = {
+        .set = wanted.set, .from = wanted.from, .until = wanted.until, .now = wanted.now};
+    if (has_more && !asked->is_resumed && !published_count(db, &all, &asked->size, error))
+        return false;
+    if (has_more || asked->is_resumed) {
+        xml_open(xml, "resumptionToken");
+        xml_number_attribute(xml, "completeListSize",
+                             MAX(asked->size, asked->cursor + count + has_more));
+        xml_number_attribute(xml, "cursor", asked->cursor);
+        xml_text(xml, has_more ? oai_token(self->arena, asked, self->identity, wanted.after,
+                                           asked->cursor + count)
+                               : "");
+        xml_close(xml);
+    }
+    return true;
+}
+
+static void write_start(const oai_reply *self, xml_writer *xml)
+{
+    xml_open(xml, "OAI-PMH");
+    xml_attribute(xml, "xmlns", OAI);
+    xml_attribute(xml, "xmlns:xsi", XSI_NAMESPACE);
+    xml_attribute(xml, "xsi:schemaLocation", OAI " " OAI "OAI-PMH.xsd");
+    xml_element(xml, "responseDate", moment_write(self->arena, self->now, false));
+    xml_open(xml, "request");
+    for (const parameter *each = self->request.given; each; each = each->next)
+        xml_attribute(xml, each->name, each->value);
+    xml_text(xml, self->base_url);
+    xml_close(xml);
+}
+
+static bool read_store(oai_reply *self, db *db, GError **error)
+{
+    return store_check(db, error) && restriction_check(db, self->store, error) &&
+           db_one_number(db, "SELECT identity FROM about", &self->identity, error);
+}
+
+bool oai_reply_write(oai_reply *reply, db *db, GError **error)
+{
+    static bool (*const writers[])(oai_reply *, struct db *, xml_writer *, GError **) = {
+        [OAI_IDENTIFY] = write_identify, [OAI_FORMATS] = write_formats,
+        [OAI_SETS] = write_sets,         [OAI_RECORD] = write_one,
+        [OAI_IDENTIFIERS] = write_list,  [OAI_RECORDS] = write_list};
+    g_auto(xml_writer) xml = xml_writer_on(g_string_assign(reply->out, XML_DECLARATION));
+    write_start(reply, &xml);
+    size_t start = reply->out->len;
+    if (!reply->request.error) {
+        xml_open(&xml, oai_verb_name(reply->request.verb));
+        if (!read_store(reply, db, error) ||
+            !writers[reply->request.verb](reply, db, &xml, error)) {
+            reply->request.error = NULL; /* for another try */
+            return false;
+        }
+        xml_close(&xml);
+    }
+    if (reply->request.error) {
+        g_string_truncate(reply->out, start);
+        xml_open(&xml, "error");
+        xml_attribute(&xml, "code", reply->request.error);
+        xml_text(&xml, reply->request.message);
+        xml_close(&xml);
+    }
+    xml_close(&xml);
+    g_string_append_c(reply->out, '\n');
+    return true;
+}

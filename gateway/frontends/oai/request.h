@@ -1,0 +1,42 @@
+/* What an OAI-PMH request asks for. */
+#pragma once
+
+#include "gateway/frontends/oai/formats.h"
+#include "gateway/http/parameters.h"
+#include "store/published.h"
+
+typedef enum {
+    OAI_IDENTIFY,
+    OAI_FORMATS,
+    OAI_SETS,
+    OAI_RECORD,
+    OAI_IDENTIFIERS,
+    OAI_RECORDS
+} oai_verb;
+
+/* Its texts are in the parameters' arena. */
+typedef struct {
+    const parameter *given; /* to be echoed; NULL if they are wrong */
+    oai_verb verb;
+    const char *error; /* the protocol's code; or NULL */
+    const char *message;
+
+    const char *identifier;
+    const oai_format *format;
+    item_selection selection; /* its set, after, from and until */
+    bool is_resumed;
+    gint64 store;  /* the identity of the one that the token is from */
+    size_t cursor; /* how many came before */
+    size_t size;   /* of the whole list, when it began */
+} oai_request;
+
+oai_request oai_request_read(const parameters *given);
+
+const char *oai_verb_name(oai_verb verb);
+
+/* Always returns false. */
+bool oai_refuse(oai_request *request, const char *code, const char *message);
+
+/* A token holds all that is needed to go on, so it survives a restart and never expires. */
+const char *oai_token(arena *arena, const oai_request *request, gint64 store, gint64 after,
+                      size_t cursor);

@@ -1,0 +1,71 @@
+#include "gateway/frontends/page_reply.h"
+
+#include <string.h>
+
+enum { PART_SIZE = 512 * 1024 };
+
+/* A reply repeats its query, in links and echoes, up to about this often. */
+enum { QUERY_REPEATS = 100 };
+
+typedef struct page_reply {
+    page_writer writer;
+    size_t work;
+    bool has_more;
+} page_reply;
+
+static bool has_whole_part(const exchange *exchange)
+{
+    return exchange->reply->len >= PART_SIZE;
+}
+
+static bool write_part(void *context)
+{
+    const exchange *exchange = context;
+    page_reply *self = exchange->page_reply;
+    self->has_more = self->writer.step(self->writer.context);
+    return self->has_more && !has_whole_part(exchange);
+}
+
+static void go_on(void *context);
+
+static void on_written(void *context)
+{
+    exchange *exchange = context;
+    exchange->task = NULL;
+    if (has_whole_part(exchange)) {
+        exchange->when_sent = go_on;
+        exchange_flush(exchange, NULL);
+    } else {
+        go_on(exchange);
+    }
+}
+
+static void go_on(void *context)
+{
+    exchange *exchange = context;
+    const page_reply *self = exchange->page_reply;
+    if (self->has_more)
+        exchange->task = task_start(
+            searcher_tasks(exchange->searcher),
+            &(task_order){exchange->caller, self->work, write_part, on_written, exchange});
+    else
+        self->writer.done(self->writer.context);
+}
+
+void page_reply_write(exchange *exchange, const page *page, page_writer writer)
+{
+
+    exchange->abandon = NULL;
+    exchange_drop_page(exchange);
+    exchange->page_memory = page_memory(page);
+    if (!exchange->make_room(exchange))
+        return;
+
+    exchange->page = page_copy(page);
+    if (!exchange->page_reply)
+        exchange->page_reply = arena_array(exchange->arena, page_reply, 1);
+    size_t work =
+        exchange->page_memory + (page->set.query ? QUERY_REPEATS * strlen(page->set.query) : 0);
+    *exchange->page_reply = (page_reply){writer, writer.is_slow ? TASK_ON_WORKER : work, true};
+    go_on(exchange);
+}

@@ -1,0 +1,229 @@
+#include "gateway/frontends/sru/sru.h"
+
+#include "base/io/log.h"
+#include "gateway/frontends/page_reply.h"
+#include "gateway/frontends/sru/explain.h"
+#include "gateway/frontends/sru/scan_reply.h"
+#include "gateway/frontends/sru/search_reply.h"
+#include "gateway/frontends/sru/soap.h"
+#include "gateway/frontends/sru/wsdl.h"
+
+#include <string.h>
+
+typedef struct {
+    exchange *exchange;
+    const database_settings *database;
+    soap_binding binding;
+    parameters given;
+    sru_request request;
+    errand *errand;
+    xml_writer xml;
+    const char *ending; /* what follows the reply's top element */
+    size_t body_start;  /* in a SOAP envelope */
+    size_t steps;
+    GError *stylesheet_failure;
+} sru_call;
+
+static void clear_call(void *context)
+{
+    sru_call *call = context;
+    if (call->stylesheet_failure)
+        log_line("schema \"%s\": %s", call->request.user_schema->name,
+                 call->stylesheet_failure->message);
+    g_clear_error(&call->stylesheet_failure);
+    xml_writer_clear(&call->xml);
+    sru_request_clear(&call->request);
+    g_clear_pointer(&call->given.problem, diag_free);
+}
+
+/* Browsers show XML, and apply a stylesheet, only under the types that they know. */
+static const char *media_type(const sru_call *call)
+{
+    if (call->binding.version != SOAP_NONE)
+        return soap_media_type(call->binding.version);
+    const char *asked = parameters_get(&call->given, "httpAccept");
+    const char *accept = asked ? asked : call->exchange->accept;
+    if (call->request.version != SRU_2_0)
+        return "text/xml; charset=utf-8";
+    if (!strstr(accept, "sru+xml") && (call->request.stylesheet || strstr(accept, "/xml")))
+        return strstr(accept, "text/xml") ? "text/xml; charset=utf-8"
+                                          : "application/xml; charset=utf-8";
+    return "application/sru+xml; charset=utf-8";
+}
+
+static void note_length(void *context)
+{
+    sru_call *call = context;
+    call->body_start = call->exchange->reply->len;
+}
+
+/* Writes what stands before the reply's top element. */
+static void begin_reply(sru_call *call)
+{
+    exchange *exchange = call->exchange;
+    /* Diagnostics go with 200, but many clients send a password only when they are challenged. */
+    bool challenges = exchange->refusal_status == HTTP_UNAUTHORIZED;
+    exchange_begin(exchange, challenges ? HTTP_UNAUTHORIZED : HTTP_OK, media_type(call));
+    if (call->binding.version == SOAP_NONE) {
+        g_string_append(exchange->reply, XML_DECLARATION);
+        call->ending = "\n";
+    } else {
+        soap_write_reply(call->binding.version, exchange->reply, note_length, call);
+        call->ending = arena_strdup(exchange->arena, exchange->reply->str + call->body_start);
+        g_string_truncate(exchange->reply, call->body_start);
+    }
+    if (call->request.stylesheet)
+        xml_stylesheet(&call->xml, call->request.stylesheet);
+}
+
+static void end_reply(void *context)
+{
+    const sru_call *call = context;
+    g_string_append(call->exchange->reply, call->ending);
+    exchange_finish(call->exchange, HTTP_OK, NULL);
+}
+
+/* For a reply that has no records. `answer` may be NULL. */
+static void reply_at_once(sru_call *call, const page *answer)
+{
+    static void (*const writers[])(const sru_reply *,
+                                   xml_writer *) = {[SRU_EXPLAIN] = explain_write,
+                                                    [SRU_SEARCH] = search_reply_write,
+                                                    [SRU_SCAN] = scan_reply_write};
+    begin_reply(call);
+    writers[call->request.operation](
+        &(sru_reply){call->exchange, &call->request, call->database, answer}, &call->xml);
+    end_reply(call);
+}
+
+static bool write_more(void *context)
+{
+    sru_call *call = context;
+    sru_reply reply = {call->exchange, &call->request, call->database, call->exchange->page};
+    size_t index = call->steps++;
+    if (index == 0)
+        search_reply_begin(&reply, &call->xml);
+    if (index < reply.page->hits->len)
+        search_reply_add(&reply, index, &call->xml, &call->stylesheet_failure);
+    else
+        search_reply_end(&reply, &call->xml);
+    return index < reply.page->hits->len;
+}
+
+static void on_page(void *context, const page *answer)
+{
+    sru_call *call = context;
+    exchange_add_state_headers(call->exchange, answer);
+    if (call->request.operation == SRU_SCAN) {
+        reply_at_once(call, answer);
+        return;
+    }
+    begin_reply(call);
+    page_reply_write(call->exchange, answer,
+                     (page_writer){write_more, end_reply, call, call->request.user_schema});
+}
+
+static void abandon(void *context)
+{
+    sru_call *call = context;
+    call->errand->cancel(call->errand);
+}
+
+/* A scan's terms are in no result set, so the most that they will take is counted beforehand. */
+static bool make_room_for_scan(const sru_call *call)
+{
+    enum { TERM_MEMORY = 200, COPIES_OF_CLAUSE = 4 };
+    exchange *exchange = call->exchange;
+    size_t terms = MIN(call->request.request.count, exchange->config->limits.page_size);
+    exchange->page_memory =
+        call->database->sources->len *
+        (terms * TERM_MEMORY + COPIES_OF_CLAUSE * arena_size(call->request.query->arena));
+    return exchange->make_room(exchange);
+}
+
+static bool begin_errand(sru_call *call)
+{
+    exchange *exchange = call->exchange;
+    sru_request *asked = &call->request;
+    if (!parameters_get(&call->given, "x-diagnostics"))
+        asked->warn_of_partial = call->database->warn_of_partial;
+    asked->request.database = call->database;
+    asked->request.caller = exchange->caller;
+    call->errand = (asked->operation == SRU_SCAN ? searcher_scan : searcher_search)(
+        exchange->searcher, &asked->request, on_page, call, &asked->problem);
+    exchange->abandon = abandon;
+    exchange->abandon_context = call;
+    return call->errand;
+}
+
+/* Clients label their bodies carelessly, and no form starts with < or a byte order mark. */
+static bool is_soap(const exchange *exchange)
+{
+    const char *start = exchange->body->str + strspn(exchange->body->str, " \t\r\n");
+    return *start == '<' || (guchar)*start >= 0xEF ||
+           exchange_has_type(exchange, "text/xml application/soap+xml");
+}
+
+/* Returns false if that has already been answered. */
+static bool read_parameters(sru_call *call)
+{
+    exchange *exchange = call->exchange;
+    bool has_body = g_str_equal(exchange->method, "POST");
+    if (has_body && is_soap(exchange))
+        return soap_read_request(exchange, &call->given, &call->binding);
+    if (has_body && exchange_has_type(exchange, "multipart/form-data application/json")) {
+        exchange_say(exchange, HTTP_BAD_MEDIA_TYPE,
+                     "Send a form as application/x-www-form-urlencoded, or send SOAP.");
+        return false;
+    }
+    exchange_read_form(exchange, &call->given);
+    return true;
+}
+
+const char *sru_find_token(exchange *exchange)
+{
+    parameters given = {.arena = exchange->arena};
+    if (g_str_equal(exchange->method, "POST") && is_soap(exchange))
+        soap_read_extensions(exchange, &given);
+    else
+        exchange_read_form(exchange, &given);
+    diag_free(given.problem);
+    const char *token = parameters_get(&given, "x-authenticationToken");
+    token = token ? token : parameters_get(&given, "x-info-2-auth1.0-authenticationToken");
+    return token ? g_strstrip(arena_strdup(exchange->arena, token)) : NULL;
+}
+
+void sru_serve(exchange *exchange)
+{
+    const config *settings = exchange->config;
+    sru_call *call = arena_array(exchange->arena, sru_call, 1);
+    *call =
+        (sru_call){.exchange = exchange,
+                   .database = exchange->refusal ? NULL : config_database(settings, exchange->name),
+                   .binding = {SOAP_NONE, SRU_2_0},
+                   .given.arena = exchange->arena,
+                   .xml = xml_writer_on(exchange->reply)};
+    exchange_on_end(exchange, clear_call, call);
+    if (!read_parameters(call))
+        return;
+    if (call->database && parameters_has(&call->given, "wsdl")) {
+        wsdl_serve(exchange, call->database);
+        return;
+    }
+
+    call->request = sru_request_read(&call->given, call->binding.highest, settings);
+    exchange->asked = call->request.query_text;
+    if (!call->database) {
+        diag_free(call->request.problem);
+        call->request.problem =
+            exchange->refusal ? diag_new(DIAG_AUTHENTICATION, NULL, "%s", exchange->refusal)
+                              : diag_new(DIAG_DATABASE, exchange->name,
+                                         "there is no database or source \"%s\"", exchange->name);
+    }
+    bool needs_sources =
+        call->database && !call->request.problem && call->request.operation != SRU_EXPLAIN;
+    if (needs_sources && call->request.operation == SRU_SCAN && !make_room_for_scan(call))
+        return;
+    if (!needs_sources || !begin_errand(call))
+        reply_at_once(call, NULL);
+}

@@ -1,0 +1,370 @@
+/* /describe. The whole description is in the form, so any node can take the next step. */
+#include "backends/sql/address.h"
+#include "base/error.h"
+#include "base/io/log.h"
+#include "base/text/text.h"
+#include "cql/to_cql.h"
+#include "gateway/frontends/web/describe_form.h"
+#include "gateway/frontends/web/pages.h"
+#include "gateway/search/set_cache.h"
+#include "ingest/describe/checking.h"
+#include "ingest/describe/document_store.h"
+#include "ingest/describe/extraction.h"
+#include "ingest/describe/urn.h"
+#include "records/dc/qualified_terms.h"
+#include "records/dc/qualified_writer.h"
+
+#include <string.h>
+
+#define COOKIE "srugate-form"
+
+enum { MOST_OFFERS = 10, MOST_CHORES = 6 };
+
+/* It has an arena of its own, since the client may leave while a worker has it. */
+typedef struct {
+    arena *arena;
+    const config *config;
+    exchange *exchange;
+    describe_form form;
+    GPtrArray *offers; /* or NULL */
+    errand *errand;
+
+    GBytes *upload;
+    const char *client; /* to count URNs against; or NULL */
+    GError *error;
+    const char *news;
+    bool may_save;
+    bool is_saved;
+    atomic_bool cancelled;
+} describe_call;
+
+static void end(describe_call *call)
+{
+    g_clear_pointer(&call->offers, g_ptr_array_unref);
+    g_clear_pointer(&call->upload, g_bytes_unref);
+    g_clear_error(&call->error);
+    config_unref(call->config);
+    arena_free(call->arena);
+}
+
+static const database_settings *scanned(const exchange *exchange)
+{
+    const char *name = exchange->config->describing.scan;
+    return name ? config_database(exchange->config, name) : NULL;
+}
+
+static json_t *describe_result(const describe_call *call)
+{
+    g_autoptr(GPtrArray) faults = g_ptr_array_new();
+    dc_record *checked = description_check(dc_without_guesses(call->form.dc, false), faults);
+    g_autoptr(GString) text = g_string_new(NULL);
+    descriptions_write(&checked, 1, call->form.format, call->form.is_simple, text);
+    json_t *messages = json_array();
+    if (call->error)
+        json_array_append_new(messages, site_text(call->error->message));
+    for (guint i = 0; i < faults->len; i++)
+        json_array_append_new(messages, site_text(faults->pdata[i]));
+    const char *title = dc_first(checked, DC_TITLE);
+    g_autofree char *found =
+        call->is_saved
+            ? g_uri_escape_string(cql_clause(call->arena, "dc.title", title), NULL, false)
+            : NULL;
+    return json_pack("{s:s, s:o, s:s?, s:s?, s:s?}", "result", text->str, "faults", messages,
+                     "news", call->news, "saved_query", found, "store",
+                     call->config->describing.into);
+}
+
+static void show(describe_call *call, unsigned status)
+{
+    exchange *exchange = call->exchange;
+    const config *settings = exchange->config;
+    json_t *values = describe_form_values(
+        &call->form, settings->describing.authorities || scanned(exchange), call->offers);
+    json_object_update_new(values, describe_result(call));
+    g_autofree char *most =
+        g_format_size_full(settings->limits.document_size, G_FORMAT_SIZE_IEC_UNITS);
+    json_object_update_new(values,
+                           json_pack("{s:s, s:b, s:b, s:b, s:s}", "heading", "Describe a document",
+                                     "gives_urns", settings->urn.country != NULL, "has_checksum",
+                                     description_identifier(call->form.dc, "md5:") != NULL,
+                                     "may_save", call->may_save, "most_size", most));
+    site_reply(exchange, status, "describe", values);
+    end(call);
+}
+
+static db_address store_of(const describe_call *call)
+{
+    const source_settings *store = config_source(call->config, call->config->describing.into);
+    return sql_address_of(store, DB_WRITE_STORE);
+}
+
+static shelf_mark mark_of(const describe_call *call)
+{
+    return (shelf_mark){NULL, description_identifier(call->form.dc, "sha256:"), call->form.draft};
+}
+
+static void note_stored(describe_call *call, const dc_record *dc)
+{
+    call->form.stored = dc->values[DC_TITLE] ? dc_first(dc, DC_TITLE) : "(no title)";
+}
+
+/* What a database says may name its paths or hosts. */
+static void keep_to_log(describe_call *call, const char *what)
+{
+    if (!call->error || call->error->code == ERROR_TOO_COSTLY)
+        return;
+    log_line("/describe: %s", call->error->message);
+    g_clear_error(&call->error);
+    error_set(&call->error, "%s just now; srugate's log says why. Try again.", what);
+}
+
+static dc_record *find_stored(describe_call *call)
+{
+    shelf_mark mark = mark_of(call);
+    dc_record *stored =
+        call->may_save ? shelf_find(store_of(call), call->arena, &mark, &call->error) : NULL;
+    keep_to_log(call, "The store cannot be read");
+    if (stored)
+        note_stored(call, stored);
+    return stored;
+}
+
+static void read_upload(describe_call *call)
+{
+    extraction found;
+    if (!extraction_run(
+            call->arena,
+            &(extraction_order){.bytes = call->upload, .time = call->config->limits.document_time},
+            &found, &call->error)) {
+        g_prefix_error(&call->error, "The document cannot be read: ");
+        return;
+    }
+    g_autoptr(GPtrArray) faults = g_ptr_array_new();
+    call->form.dc = description_check(found.dc, faults);
+    dc_record *stored = find_stored(call);
+    if (call->error)
+        return;
+    call->form.dc = stored ? stored : call->form.dc;
+    call->news =
+        stored ? "This document has been described already. This is what is stored."
+        : *found.links
+            ? "This is what the document says of itself. It links to more, which is not followed "
+              "from here."
+            : "This is what the document says of itself. Correct it, and add what is missing.";
+}
+
+static void give_urn(describe_call *call)
+{
+    bool is_serial = !g_str_equal(call->form.details, "checksum");
+    if (urn_assign(&call->config->urn, call->form.dc, is_serial ? URN_SERIAL : URN_FROM_CHECKSUM,
+                   call->client, &call->error))
+        call->news = "The URN is among the identifiers.";
+    keep_to_log(call, "No URN can be given");
+}
+
+static void save(describe_call *call)
+{
+    if (!*call->form.stored && find_stored(call)) {
+        call->news =
+            "Nothing was saved: the store has a description of this already. To replace it, "
+            "save again.";
+        return;
+    }
+    if (call->error)
+        return;
+    shelf_mark mark = mark_of(call);
+    call->is_saved = shelf_save(store_of(call), call->form.dc, &mark, &call->error);
+    if (call->is_saved)
+        note_stored(call, dc_without_guesses(call->form.dc, false));
+    keep_to_log(call, "It cannot be saved");
+}
+
+static void work(void *context)
+{
+    describe_call *call = context;
+    if (!call->cancelled)
+        (call->upload                             ? read_upload
+         : g_str_equal(call->form.action, "save") ? save
+                                                  : give_urn)(call);
+}
+
+static void finish(void *context)
+{
+    describe_call *call = context;
+    if (call->cancelled) {
+        end(call);
+        return;
+    }
+    if (call->is_saved)
+        set_cache_outdate(searcher_sets(call->exchange->searcher));
+    show(call, !call->error                            ? HTTP_OK
+               : call->upload                          ? HTTP_BAD_REQUEST
+               : call->error->code == ERROR_TOO_COSTLY ? HTTP_TOO_MANY_REQUESTS
+                                                       : HTTP_UNAVAILABLE);
+}
+
+static void abandon(void *context)
+{
+    describe_call *call = context;
+    call->cancelled = true;
+    if (call->errand) {
+        call->errand->cancel(call->errand);
+        end(call);
+    }
+}
+
+static void refuse(describe_call *call, unsigned status, const char *reason)
+{
+    error_set(&call->error, "%s", reason);
+    show(call, status);
+}
+
+/* Uploads have workers of their own, since each may take its whole time. */
+static void submit(describe_call *call)
+{
+    exchange *exchange = call->exchange;
+    workers *pool = call->upload ? exchange->upload_readers : searcher_workers(exchange->searcher);
+    if (call->upload && workers_pending_for(pool, exchange->client) >= MOST_CHORES) {
+        exchange_add_header(exchange, "Retry-After", "10");
+        refuse(call, HTTP_UNAVAILABLE, "Too many documents are being read. Try again in a moment.");
+        return;
+    }
+    workers_order(pool, &(work_order){exchange->client, work, finish, .context = call});
+}
+
+static void on_terms(void *context, const page *answer)
+{
+    describe_call *call = context;
+    for (guint i = 0; i < answer->terms->len && call->offers->len < MOST_OFFERS; i++) {
+        const scan_term *term = answer->terms->pdata[i];
+        char *heading = arena_strdup(call->arena, term->display ? term->display : term->value);
+        if (!g_ptr_array_find_with_equal_func(call->offers, heading, g_str_equal, NULL))
+            g_ptr_array_add(call->offers, heading);
+    }
+    if (answer->problems->len > 0)
+        error_set(&call->error, "%s", ((const diag *)answer->problems->pdata[0])->reason);
+    show(call, HTTP_OK);
+}
+
+static void suggest(describe_call *call)
+{
+    exchange *exchange = call->exchange;
+    bool is_name = call->form.row.element != DC_SUBJECT;
+    call->offers = g_ptr_array_new();
+    authorities_suggest(exchange->site->authorities, call->form.typed, is_name, MOST_OFFERS,
+                        call->offers);
+    g_autoptr(diag) problem = NULL;
+    g_autoptr(cql_query) query =
+        scanned(exchange) && *call->form.typed
+            ? cql_parse(cql_clause_with(call->arena, is_name ? "dc.creator" : "dc.subject",
+                                        "==", call->form.typed),
+                        &call->config->cql, &problem)
+            : NULL;
+    request asked = {.database = scanned(exchange),
+                     .query = query,
+                     .start = 1,
+                     .count = MOST_OFFERS,
+                     .caller = exchange->caller};
+    call->errand =
+        query ? searcher_scan(exchange->searcher, &asked, on_terms, call, &problem) : NULL;
+    if (!call->errand)
+        show(call, HTTP_OK);
+}
+
+/* A browser sends its password, and is on its network, whichever site has made it ask. So the form
+ * must repeat a cookie that other sites cannot read; nor may the browser say that it comes from
+ * one. */
+static bool is_own_form(const describe_call *call, const char *cookie)
+{
+    const exchange *exchange = call->exchange;
+    const char *site = exchange->header(exchange, "Sec-Fetch-Site");
+    const char *origin = exchange->header(exchange, "Origin");
+    const char *host = text_find(call->arena, "://([^/]+)", exchange->base_url);
+    bool is_foreign =
+        *site ? !g_str_equal(site, "same-origin")
+              : *origin && !g_str_has_suffix(origin, arena_printf(call->arena, "://%s", host));
+    return !is_foreign && g_str_equal(call->form.token, cookie);
+}
+
+static const char *find_objection(const describe_call *call, unsigned *status)
+{
+    bool saves = g_str_equal(call->form.action, "save");
+    *status = HTTP_FORBIDDEN;
+    if (saves ? !call->may_save : !call->config->urn.country)
+        return saves ? "Your groups may not save descriptions." : "This gateway gives no URNs.";
+    *status = HTTP_BAD_REQUEST;
+    g_autoptr(GPtrArray) faults = g_ptr_array_new();
+    const dc_record *checked = description_check(dc_without_guesses(call->form.dc, false), faults);
+    if (faults->len > 0)
+        return "First correct what is wrong.";
+    if (!checked->values[DC_TITLE])
+        return "First give it a title.";
+    return !saves && g_str_equal(call->form.details, "checksum") &&
+                   !description_identifier(checked, "md5:")
+               ? "There is no document, and so no checksum to make a URN from."
+               : NULL;
+}
+
+static const char *new_secret(arena *arena)
+{
+    char *text = arena_alloc(arena, SECRET_SIZE);
+    secret_make(text, 'f');
+    return text;
+}
+
+static const char *find_cookie(const describe_call *call)
+{
+    exchange *exchange = call->exchange;
+    const char *token = arena_strdup(call->arena, exchange_cookie(exchange, COOKIE));
+    if (token && g_regex_match_simple("^f[0-9a-f]{32}\\z", token, G_REGEX_RAW, 0))
+        return token;
+    token = new_secret(call->arena);
+    exchange_add_header(
+        exchange, "Set-Cookie",
+        arena_printf(exchange->arena, COOKIE "=%s; Path=/; HttpOnly; SameSite=Lax", token));
+    return token;
+}
+
+void describe_page_serve(exchange *exchange)
+{
+    arena *memory = arena_new();
+    describe_call *call = arena_array(memory, describe_call, 1);
+    *call = (describe_call){
+        .arena = memory, .config = config_ref(exchange->config), .exchange = exchange};
+    const describing_settings *settings = &call->config->describing;
+    call->may_save =
+        names_meet(settings->save, exchange->groups) && config_source(call->config, settings->into);
+    if (!names_meet(call->config->urn.unlimited, exchange->groups))
+        call->client = arena_strdup(memory, exchange->client);
+    exchange->abandon = abandon;
+    exchange->abandon_context = call;
+
+    bool is_read = describe_form_read(&call->form, memory,
+                                      exchange->is_upload ? &(GString){"", 0, 0} : exchange->body);
+    const char *cookie = find_cookie(call);
+    bool is_own = is_own_form(call, cookie);
+    call->form.token = cookie;
+    call->form.draft = *call->form.draft ? call->form.draft : new_secret(memory);
+    unsigned status = HTTP_OK;
+    if (exchange->is_upload) {
+        call->upload = g_string_free_to_bytes(g_steal_pointer(&exchange->body));
+        exchange->body = g_string_new(NULL);
+        submit(call);
+    } else if (!is_read) {
+        refuse(call, HTTP_BAD_REQUEST, "The form is damaged, or has too many values.");
+    } else if (g_str_equal(call->form.action, "suggest")) {
+        suggest(call);
+    } else if (!text_is_one_of(call->form.action, "save urn")) {
+        show(call, HTTP_OK);
+    } else if (!is_own) {
+        refuse(call, HTTP_FORBIDDEN,
+               "Nothing was done: the form did not come from this page, or cookies are off. If it "
+               "is yours, send it again.");
+    } else {
+        const char *objection = find_objection(call, &status);
+        if (objection)
+            refuse(call, status, objection);
+        else
+            submit(call);
+    }
+}

@@ -1,0 +1,105 @@
+/* /export: any number of hits as one file. */
+
+#include "base/text/text.h"
+#include "gateway/frontends/page_reply.h"
+#include "gateway/frontends/web/hit_file.h"
+#include "gateway/frontends/web/pages.h"
+#include "gateway/search/page_series.h"
+
+typedef struct {
+    search_form form;
+    hit_file *file;
+    page_series *pages;
+    guint next; /* of the page's hits */
+} export_call;
+
+static void stop_searching(void *context)
+{
+    g_clear_pointer(&((export_call *)context)->pages, page_series_free);
+}
+
+static void release(void *context)
+{
+    stop_searching(context);
+    hit_file_free(((export_call *)context)->file);
+}
+
+static bool write_next(void *context)
+{
+    export_call *call = context;
+    const GPtrArray *hits = call->form.exchange->page->hits;
+    const hit *entry = call->next < hits->len ? hits->pdata[call->next++] : NULL;
+    if (entry)
+        hit_file_add(call->file, entry);
+    return call->next < hits->len;
+}
+
+static void on_written(void *context)
+{
+    export_call *call = context;
+    exchange *exchange = call->form.exchange;
+    if (page_series_has_more(call->pages)) {
+        exchange->abandon = stop_searching;
+        exchange->abandon_context = call;
+        page_series_continue(call->pages);
+        return;
+    }
+    g_autofree char *missing = page_shortfall(exchange->page);
+    hit_file_note(call->file, missing);
+    hit_file_end(call->file);
+
+    exchange_finish(exchange, HTTP_OK, NULL);
+}
+
+/* Once part of the file has been sent, the status can no longer tell of a failure. */
+static void fail(export_call *call, const diag *problem)
+{
+    exchange *exchange = call->form.exchange;
+    g_autofree char *fault = diag_message(problem);
+    if (exchange_take_back(exchange)) {
+        site_say(exchange, diag_is_about_request(problem) ? HTTP_BAD_REQUEST : HTTP_UNAVAILABLE,
+                 "Nothing was exported", fault);
+        return;
+    }
+    hit_file_note(call->file,
+                  arena_printf(exchange->arena, "The export has failed here. %s", fault));
+    exchange_break_off(exchange);
+}
+
+static void on_page(void *context, const page *answer)
+{
+    export_call *call = context;
+    exchange *exchange = call->form.exchange;
+    if (answer->problems->len > 0) {
+        fail(call, answer->problems->pdata[0]);
+        return;
+    }
+    if (!exchange->status)
+        hit_file_begin(call->file);
+    exchange_add_state_headers(exchange, answer);
+    call->next = 0;
+    page_reply_write(exchange, answer, (page_writer){write_next, on_written, call, false});
+}
+
+void export_serve(exchange *exchange)
+{
+    export_call *call = arena_array(exchange->arena, export_call, 1);
+    call->form = search_form_read(exchange);
+    if (!(call->file = hit_file_new(&call->form)))
+        return;
+    exchange_on_end(exchange, release, call);
+
+    const char *count = parameters_get(&call->form.given, "count");
+    request asked = {.start = call->form.start, .count = HITS_IN_PAGE};
+    if (count && !text_to_count(count, &asked.count))
+        call->form.fault = "The address has a count that is not a number.";
+    g_autoptr(diag) problem = NULL;
+    g_autoptr(cql_query) query = search_form_fill(&call->form, &asked, &problem);
+    call->pages =
+        query ? page_series_begin(exchange->searcher, &asked, on_page, call, &problem) : NULL;
+    exchange->abandon = stop_searching;
+    exchange->abandon_context = call;
+    if (!call->pages)
+        site_say(exchange, HTTP_BAD_REQUEST, "Nothing was exported",
+                 search_form_refuse(&call->form, problem));
+}

@@ -1,0 +1,79 @@
+/* For integrators: what a query becomes at each source, and the requests that send it. */
+#include "backends/registry.h"
+#include "backends/sru/requests.h"
+#include "cql/to_cql.h"
+#include "gateway/frontends/web/pages.h"
+#include "gateway/frontends/web/search_form.h"
+
+static json_t *translate(const searcher *searcher, const source_settings *settings,
+                         const cql_query *query)
+{
+    source *each = searcher_source(searcher, settings);
+    g_autoptr(diag) problem = NULL;
+    cursor *search = each->backend->translate(each, &(question){.query = query}, &problem);
+    g_autofree char *fault = problem ? diag_message(problem) : NULL;
+    g_autofree char *language = g_ascii_strup(each->backend->language, -1);
+    json_t *described =
+        json_pack("{s:s, s:s, s:o, s:o}", "name", settings->name, "language", language, "native",
+                  site_text(search ? search->native : NULL), "refusal", site_text(fault));
+    if (search)
+        each->backend->release(search);
+    return described;
+}
+
+static json_t *write_soap(arena *arena, const char *query)
+{
+    const char *asked[] = {"query", query, "maximumRecords", "10", "recordSchema", "marcxml", NULL};
+    return json_string(remote_envelope(arena, REMOTE_1_2, "searchRetrieve", asked));
+}
+
+static json_t *describe_query(exchange *exchange, const database_settings *database,
+                              const char *text)
+{
+    g_autoptr(diag) problem = NULL;
+    g_autoptr(cql_query) query = cql_parse(text, &exchange->config->cql, &problem);
+    g_autofree char *fault = problem ? diag_message(problem) : NULL;
+    if (!query)
+        return json_pack("{s:o}", "fault", site_text(fault));
+    json_t *translations = json_array();
+    for (guint i = 0; i < database->sources->len; i++)
+        json_array_append_new(translations,
+                              translate(exchange->searcher, database->sources->pdata[i], query));
+    g_autofree char *strict = cql_to_cql(query);
+    g_autofree char *escaped = g_uri_escape_string(text, NULL, false);
+    return json_pack("{s:o, s:o, s:s, s:o}", "cql", site_text(strict), "translations", translations,
+                     "sru",
+                     arena_printf(exchange->arena,
+                                  "%s?version=1.2&operation=searchRetrieve&query=%s&maximumRecords="
+                                  "10&recordSchema=marcxml",
+                                  exchange_database_url(exchange, database), escaped),
+                     "soap", write_soap(exchange->arena, text));
+}
+
+static json_t *list_repositories(const exchange *exchange, const database_settings *database)
+{
+    json_t *urls = json_array();
+    for (guint i = 0; i < database->sources->len; i++) {
+        const source_settings *each = database->sources->pdata[i];
+        if (backend_for(each) == &backend_store)
+            json_array_append_new(urls, json_string(exchange_url(exchange, "oai", each->name)));
+    }
+    return urls;
+}
+
+void integrate_page_serve(exchange *exchange)
+{
+    search_form form = search_form_read(exchange);
+    const database_settings *database = form.database;
+    const char *text = parameters_get(&form.given, "query");
+    json_t *values = json_pack("{s:s, s:s?, s:o, s:o, s:s, s:s, s:s, s:o}", "heading",
+                               "For integrators", "query", text, "fault", site_text(form.fault),
+                               "databases", search_form_databases(exchange->config, database),
+                               "address", exchange_database_url(exchange, database), "opensearch",
+                               exchange_url(exchange, "opensearch", database->name), "openurl",
+                               exchange_url(exchange, "openurl", ""), "repositories",
+                               list_repositories(exchange, database));
+    if (text && !form.fault)
+        json_object_update_new(values, describe_query(exchange, database, text));
+    site_reply(exchange, HTTP_OK, "integrate", values);
+}

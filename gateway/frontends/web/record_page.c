@@ -1,0 +1,174 @@
+/* One hit in full, as a page or a file. */
+#include "base/text/text.h"
+#include "cql/to_cql.h"
+#include "gateway/frontends/page_reply.h"
+#include "gateway/frontends/web/hit_file.h"
+#include "gateway/frontends/web/hit_view.h"
+#include "gateway/frontends/web/pages.h"
+
+#include <string.h>
+
+typedef struct {
+    search_form form;
+    search_form lookup; /* by its id, where the search no longer leads to it */
+    errand *errand;
+    size_t at;
+    hit_file *file; /* NULL for a page */
+} record_call;
+
+static json_t *describe_elements(const dc_record *dc)
+{
+    static const char *const labels[DC_COUNT] = {
+        "Title",       "Author",   "Subject", "Description",   "Publisher",
+        "Contributor", "Date",     "Type",    "Format",        "Identifier",
+        "In",          "Language", "Related", "Place or time", "Rights"};
+    json_t *elements = json_array();
+    for (dc_element element = 0; element < DC_COUNT; element++) {
+        json_t *values = dc->values[element] ? json_array() : NULL;
+        for (const dc_value *each = dc->values[element]; each; each = each->next)
+            json_array_append_new(
+                values, json_pack("{s:s, s:b}", "text", each->text, "is_link",
+                                  text_is_web_address(each->text) && !strchr(each->text, ' ')));
+        if (values)
+            json_array_append_new(
+                elements, json_pack("{s:s, s:o}", "label", labels[element], "values", values));
+    }
+    return elements;
+}
+
+static json_t *describe_marc(const marc_record *marc)
+{
+    json_t *fields = json_pack("[{s:s, s:s}]", "tag", "LDR", "text", marc->leader);
+    for (const marc_field *field = marc->controls; field; field = field->next)
+        json_array_append_new(fields,
+                              json_pack("{s:s, s:s}", "tag", field->tag, "text", field->text));
+    for (const marc_field *field = marc->fields; field; field = field->next) {
+        json_t *parts = json_array();
+        for (const marc_subfield *part = field->subfields; part; part = part->next)
+            json_array_append_new(
+                parts, json_pack("{s:s#, s:s}", "code", &part->code, 1, "value", part->text));
+        json_array_append_new(fields, json_pack("{s:s, s:s#, s:o}", "tag", field->tag, "indicators",
+                                                field->indicators, 2, "subfields", parts));
+    }
+    return fields;
+}
+
+static void render(const search_form *form, const hit *entry, size_t position)
+{
+    g_autoptr(record) found = hit_record(entry);
+    json_t *values = hit_view(form, entry, found, position);
+    size_t start = (position - 1) / HITS_IN_PAGE * HITS_IN_PAGE + 1;
+    json_object_update_new(
+        values,
+        json_pack("{s:O, s:o, s:o, s:s?}", "heading", json_object_get(values, "title"), "elements",
+                  describe_elements(record_dc(found)), "marc", describe_marc(record_marc(found)),
+                  "back",
+                  form->cql ? search_form_link(form, "/", "start",
+                                               arena_printf(found->arena, "%zu", start), NULL)
+                            : NULL));
+    for (const char *const *format = hit_file_formats; *format; format++)
+        json_object_set_new(values, *format,
+                            json_string(hit_view_link(form, entry, position, *format)));
+    site_render(form->exchange, "record", values);
+    exchange_begin(form->exchange, HTTP_OK, HTML_TYPE);
+}
+
+static bool write_hit(void *context)
+{
+    const record_call *call = context;
+    const page *one = call->form.exchange->page;
+    if (!call->file) {
+        render(&call->form, one->hits->pdata[0], one->start);
+        return false;
+    }
+    hit_file_begin(call->file);
+    hit_file_add(call->file, one->hits->pdata[0]);
+    hit_file_end(call->file);
+    return false;
+}
+
+static void end_reply(void *context)
+{
+    exchange_finish(((record_call *)context)->form.exchange, HTTP_OK, NULL);
+}
+
+static void show(record_call *call, hit *entry, size_t position)
+{
+    g_auto(page) one = page_new(position);
+    g_ptr_array_add(one.hits, entry);
+    page_reply_write(call->form.exchange, &one, (page_writer){write_hit, end_reply, call, false});
+}
+
+static bool is_wanted(const record_call *call, const hit *entry, size_t position)
+{
+    const char *source = parameters_get(&call->form.given, "source");
+    const char *id = parameters_get(&call->form.given, "id");
+    for (const holder *each = entry->holders; each; each = each->next)
+        if ((!source || g_ascii_strcasecmp(each->source->name, source) == 0) &&
+            (id ? g_strcmp0(each->id, id) == 0 : position == call->at))
+            return true;
+    return false;
+}
+
+static void on_hits(void *context, const page *answer);
+
+static bool look_up(record_call *call)
+{
+    exchange *exchange = call->form.exchange;
+    const char *source = parameters_get(&call->form.given, "source");
+    const char *id = parameters_get(&call->form.given, "id");
+    const database_settings *database = source ? config_database(exchange->config, source) : NULL;
+    if (call->lookup.cql || !database || !id)
+        return false;
+    call->lookup = (search_form){.exchange = exchange,
+                                 .given.arena = exchange->arena,
+                                 .database = database,
+                                 .cql = cql_clause(exchange->arena, "rec.id", id)};
+    call->errand =
+        search_form_ask(&call->lookup, (request){.start = 1, .count = HITS_IN_PAGE}, on_hits, call);
+    return call->errand;
+}
+
+static void on_hits(void *context, const page *answer)
+{
+    record_call *call = context;
+    for (guint i = 0; i < answer->hits->len; i++) {
+        if (answer->hits->pdata[i] && is_wanted(call, answer->hits->pdata[i], answer->start + i)) {
+            show(call, answer->hits->pdata[i], call->lookup.cql ? call->at : answer->start + i);
+            return;
+        }
+    }
+    g_autofree char *fault = page_fault(answer);
+    if (!look_up(call))
+        site_say(call->form.exchange, fault ? HTTP_UNAVAILABLE : HTTP_NOT_FOUND,
+                 "The record was not found", fault ? fault : "Its source no longer gives it.");
+}
+
+static void abandon(void *context)
+{
+    const record_call *call = context;
+    call->errand->cancel(call->errand);
+}
+
+/* It looks on both sides of the position, since a list that is made again may differ a little. */
+void record_page_serve(exchange *exchange)
+{
+    record_call *call = arena_array(exchange->arena, record_call, 1);
+    call->form = search_form_read(exchange);
+    if (parameters_get(&call->form.given, "format")) {
+        if (!(call->file = hit_file_new(&call->form)))
+            return;
+        exchange_on_end(exchange, (loop_fn *)hit_file_free, call->file);
+    }
+    exchange->abandon = abandon;
+    exchange->abandon_context = call;
+    const char *at = parameters_get(&call->form.given, "at");
+    if (!at || !text_to_count(at, &call->at) || call->at == 0)
+        call->at = 1;
+    size_t start = call->at - MIN(call->at - 1, HITS_IN_PAGE);
+    call->errand = search_form_ask(
+        &call->form, (request){.start = start, .count = call->at - start + HITS_IN_PAGE}, on_hits,
+        call);
+    if (!call->errand && !look_up(call))
+        site_say(exchange, HTTP_BAD_REQUEST, "The record was not found", call->form.fault);
+}

@@ -1,0 +1,46 @@
+#include "gateway/frontends/web/resolver_choice.h"
+
+#include "gateway/frontends/web/site.h"
+
+#define COOKIE "srugate-resolver"
+
+const named_resolver *resolver_choice_of(const exchange *exchange)
+{
+    g_autofree char *name = g_uri_unescape_string(exchange_cookie(exchange, COOKIE), NULL);
+    const named_resolver *each = exchange->config->linking.resolvers;
+    while (each && g_strcmp0(each->name, name) != 0)
+        each = each->next;
+    return each;
+}
+
+static void remember_choice(exchange *exchange)
+{
+    enum { YEAR = 365 * 24 * 60 * 60 };
+    parameters given = {.arena = exchange->arena};
+    exchange_read_form(exchange, &given);
+    diag_free(given.problem);
+    const char *name = parameters_get(&given, "resolver");
+    g_autofree char *escaped = g_uri_escape_string(name ? name : "", NULL, false);
+    exchange_add_header(exchange, "Set-Cookie",
+                        arena_printf(exchange->arena,
+                                     COOKIE "=%.300s; Path=/; Max-Age=%d; HttpOnly; SameSite=Lax",
+                                     escaped, name ? YEAR : 0));
+    site_redirect(exchange, HTTP_SEE_OTHER,
+                  arena_printf(exchange->arena, "%s/resolvers", site_root(exchange)));
+}
+
+void resolver_choice_serve(exchange *exchange)
+{
+    if (g_str_equal(exchange->method, "POST")) {
+        remember_choice(exchange);
+        return;
+    }
+    const named_resolver *chosen = resolver_choice_of(exchange);
+    json_t *all = json_array();
+    for (const named_resolver *each = exchange->config->linking.resolvers; each; each = each->next)
+        json_array_append_new(all, json_pack("{s:s, s:s, s:b}", "name", each->name, "title",
+                                             each->title, "is_chosen", each == chosen));
+    site_reply(exchange, HTTP_OK, "resolvers",
+               json_pack("{s:s, s:o, s:s?}", "heading", "Your library", "resolvers", all, "chosen",
+                         chosen ? chosen->title : NULL));
+}

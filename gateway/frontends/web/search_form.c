@@ -1,0 +1,247 @@
+#include "gateway/frontends/web/search_form.h"
+
+#include "base/text/language.h"
+#include "base/text/text.h"
+#include "cql/to_cql.h"
+
+#include <string.h>
+
+static const struct {
+    const char *key;
+    const char *index;
+    const char *relation;
+} fields[] = {
+    {"title", "dc.title", "all"},     {"creator", "dc.creator", "all"},
+    {"subject", "dc.subject", "all"}, {"identifier", "dc.identifier", "="},
+    {"from", "dc.date", ">="},        {"until", "dc.date", "<="},
+};
+
+static const char *const facet_keys[FACET_COUNT] = {
+    [FACET_CREATOR] = "with-creator", [FACET_SUBJECT] = "with-subject",
+    [FACET_DATE] = "with-date",       [FACET_LANGUAGE] = "with-language",
+    [FACET_TYPE] = "with-type",       [FACET_SOURCE] = "db"};
+
+static const struct {
+    const char *name;
+    const char *label;
+    filing_field field;
+    bool descending;
+} orders[] = {
+    {NULL, "Relevance", 0, false},
+    {"newest", "Newest", FILE_BY_DATE, true},
+    {"oldest", "Oldest", FILE_BY_DATE, false},
+    {"title", "Title", FILE_BY_TITLE, false},
+    {"creator", "Author", FILE_BY_CREATOR, false},
+};
+
+static const char *value_of(const search_form *self, const char *key)
+{
+    const char *value = parameters_get(&self->given, key);
+    value = value ? text_squeeze(self->given.arena, value) : "";
+    return *value ? value : NULL;
+}
+
+const char *search_form_facet_key(facet which)
+{
+    return facet_keys[which];
+}
+
+/* To CQL, "Against all odds" and "E=mc2" name indexes. */
+static bool has_stray_index(const cql_node *node, const GPtrArray *sources)
+{
+    if (node->op != CQL_CLAUSE)
+        return has_stray_index(node->left, sources) || has_stray_index(node->right, sources);
+    bool is_known =
+        node->index || g_regex_match_simple("\\w\\.\\w", node->index_name.written, 0, 0);
+    for (guint i = 0; i < sources->len && !is_known; i++)
+        is_known = cql_index_map_find(((const source_settings *)sources->pdata[i])->indexes,
+                                      node->index_name.resolved);
+    return !is_known;
+}
+
+/* The box takes CQL, but most people type words: a question ends in ?, and a title may have "and"
+ * or an odd quote in any place. */
+static const char *read_box(const search_form *self, const char *text)
+{
+    arena *arena = self->given.arena;
+    g_autoptr(diag) problem = NULL;
+    const config *settings = self->exchange->config;
+    g_autoptr(cql_query) query = cql_parse(text, &settings->cql, &problem);
+    bool is_cql = strpbrk(text, "=<>");
+    bool is_question = g_regex_match_simple("[^\\\\]\\?\"?(\\s|$)", text, 0, 0);
+    if (query ? !has_stray_index(query->root, settings->everything.sources) &&
+                    (is_cql || !is_question)
+              : is_cql)
+        return text;
+    return cql_clause_with(arena, "cql.serverChoice", "all", text);
+}
+
+static void add_clause(GString *out, const char *clause)
+{
+    g_string_append_printf(out, "%s%s", out->len > 0 ? " and " : "", clause);
+}
+
+static const char *compose(const search_form *self)
+{
+    arena *arena = self->given.arena;
+    g_autoptr(GString) rest = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
+        if (value_of(self, fields[i].key))
+            add_clause(rest, cql_clause_with(arena, fields[i].index, fields[i].relation,
+                                             value_of(self, fields[i].key)));
+    for (facet each = 0; each < FACET_SOURCE; each++)
+        if (value_of(self, facet_keys[each]))
+            add_clause(rest,
+                       arena_take(arena, facet_clause(each, value_of(self, facet_keys[each]))));
+    const char *box = value_of(self, "query") ? read_box(self, value_of(self, "query")) : NULL;
+    if (!box || rest->len == 0)
+        return rest->len > 0 ? arena_strdup(arena, rest->str) : box;
+    /* Any sortBy must stay at the end. */
+    const char *last_quote = strrchr(box, '"');
+    const char *sorting = strcasestr(last_quote ? last_quote : box, " sortBy ");
+    sorting = sorting ? sorting : box + strlen(box);
+    return arena_printf(arena, "(%.*s) and %s%s", (int)(sorting - box), box, rest->str, sorting);
+}
+
+search_form search_form_read(exchange *exchange)
+{
+    const config *settings = exchange->config;
+    search_form self = {.exchange = exchange, .given.arena = exchange->arena, .start = 1};
+    exchange_read_form(exchange, &self.given);
+    g_autoptr(diag) problem = g_steal_pointer(&self.given.problem);
+    const char *name = value_of(&self, "db");
+    const char *start = value_of(&self, "start");
+    self.database = config_database(settings, name ? name : "");
+    self.cql = compose(&self);
+    if (problem)
+        self.fault = arena_strdup(exchange->arena, problem->reason);
+    else if (!self.database)
+        self.fault = arena_printf(exchange->arena, "There is no database \"%s\".", name);
+    else if (start && (!text_to_count(start, &self.start) || self.start == 0))
+        self.fault = "The address has a start that is not a number from 1.";
+    self.database = self.database ? self.database : &settings->everything;
+    return self;
+}
+
+static size_t chosen_order(const search_form *self)
+{
+    size_t i = G_N_ELEMENTS(orders) - 1;
+    while (i > 0 && g_strcmp0(orders[i].name, value_of(self, "sort")) != 0)
+        i--;
+    return i;
+}
+
+cql_query *search_form_fill(const search_form *form, request *asked, diag **problem)
+{
+    const exchange *exchange = form->exchange;
+    cql_query *query =
+        form->cql && !form->fault ? cql_parse(form->cql, &exchange->config->cql, problem) : NULL;
+    size_t order = query && !query->sort_keys ? chosen_order(form) : 0;
+    asked->database = form->database;
+    asked->query = query;
+    asked->caller = exchange->caller;
+    asked->order = (sort_order){
+        .keys = {{.field = orders[order].field, .descending = orders[order].descending}},
+        .count = order > 0};
+    return query;
+}
+
+const char *search_form_refuse(search_form *form, const diag *problem)
+{
+    if (!form->fault)
+        form->fault = problem ? arena_take(form->exchange->arena, diag_message(problem))
+                              : "The address has no query.";
+    return form->fault;
+}
+
+errand *search_form_ask(search_form *form, request asked, page_fn *done, void *context)
+{
+    g_autoptr(diag) problem = NULL;
+    g_autoptr(cql_query) query = search_form_fill(form, &asked, &problem);
+    errand *begun =
+        query ? searcher_search(form->exchange->searcher, &asked, done, context, &problem) : NULL;
+    if (!begun)
+        search_form_refuse(form, problem);
+    return begun;
+}
+
+static void add_pair(GString *link, const char *name, const char *value)
+{
+    if (!value || !*value)
+        return;
+    g_string_append_c(link, strchr(link->str, '?') ? '&' : '?');
+    g_string_append_uri_escaped(link, name, NULL, false);
+    g_string_append_uri_escaped(g_string_append_c(link, '='), value, NULL, false);
+}
+
+const char *search_form_link(const search_form *form, const char *path, ...)
+{
+    g_autoptr(GString) link = g_string_append(g_string_new(site_root(form->exchange)), path);
+    g_autoptr(GPtrArray) changes = g_ptr_array_new();
+    g_autoptr(GString) dropped = g_string_new("start at source id format");
+    va_list arguments;
+    va_start(arguments, path);
+    for (char *name; (name = va_arg(arguments, char *));) {
+        g_string_append_printf(dropped, " %s", name);
+        g_ptr_array_add(changes, name);
+        g_ptr_array_add(changes, va_arg(arguments, char *));
+    }
+    va_end(arguments);
+    for (const parameter *each = form->given.first; each; each = each->next)
+        add_pair(link, each->name, text_is_one_of(each->name, dropped->str) ? NULL : each->value);
+    for (guint i = 0; i < changes->len; i += 2)
+        add_pair(link, changes->pdata[i], changes->pdata[i + 1]);
+    return arena_strdup(form->given.arena, link->str);
+}
+
+json_t *search_form_databases(const config *config, const database_settings *chosen)
+{
+    json_t *all = json_array();
+    for (guint i = 0; i < config->databases->len && config->databases->len > 1; i++) {
+        const database_settings *each = config->databases->pdata[i];
+        json_array_append_new(all, json_pack("{s:s, s:s, s:b}", "name", each->name, "label",
+                                             database_title(each), "is_chosen", each == chosen));
+    }
+    return all;
+}
+
+static json_t *describe_filters(const search_form *self)
+{
+    json_t *all = json_array();
+    for (facet each = 0; each < FACET_COUNT; each++) {
+        const char *value = value_of(self, facet_keys[each]);
+        g_autofree char *language = value && each == FACET_LANGUAGE ? language_name(value) : NULL;
+        if (value)
+            json_array_append_new(
+                all, json_pack("{s:s, s:s, s:s}", "label", facet_label(each), "value",
+                               language               ? language
+                               : each == FACET_SOURCE ? database_title(self->database)
+                                                      : value,
+                               "link", search_form_link(self, "/", facet_keys[each], "", NULL)));
+    }
+    return all;
+}
+
+json_t *search_form_values(const search_form *form)
+{
+    json_t *sorts = json_array();
+    for (size_t i = 0; i < G_N_ELEMENTS(orders); i++)
+        json_array_append_new(
+            sorts, json_pack("{s:s, s:s, s:b}", "label", orders[i].label, "link",
+                             search_form_link(form, "/", "sort",
+                                              orders[i].name ? orders[i].name : "", NULL),
+                             "is_chosen", i == chosen_order(form)));
+    json_t *typed = json_object();
+    const char *words = value_of(form, "query");
+    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
+        const char *value = value_of(form, fields[i].key);
+        if (value)
+            json_object_set_new(typed, fields[i].key, json_string(value));
+        words = words ? words : value;
+    }
+    return json_pack("{s:s?, s:s?, s:b, s:o, s:o, s:o, s:o}", "heading", words, "query",
+                     value_of(form, "query"), "is_advanced", json_object_size(typed) > 0, "typed",
+                     typed, "databases",
+                     search_form_databases(form->exchange->config, form->database), "sorts", sorts,
+                     "filters", describe_filters(form));
+}

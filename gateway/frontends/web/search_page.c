@@ -1,0 +1,245 @@
+/* The search page. While sources are out, it is sent in parts, each of which the stylesheet shows
+ * in the place of the one before. So the preview needs no script. */
+#include "backends/registry.h"
+#include "base/text/language.h"
+#include "gateway/frontends/page_reply.h"
+#include "gateway/frontends/web/hit_view.h"
+#include "gateway/frontends/web/pages.h"
+
+#include <string.h>
+
+enum {
+    FIRST_GLIMPSE = 400,
+    BETWEEN_GLIMPSES = 250,
+    MOST_GLIMPSES = 40,
+    FACET_VALUES = 6,
+    PAGES_AROUND = 2,
+    SAMPLE_OF_A_CATALOGUE = 20
+};
+
+typedef struct {
+    search_form form;
+    errand *errand;
+    timer *clock;
+    json_t *shown; /* the last glimpse */
+    size_t glimpses;
+} search_call;
+
+static json_t *describe_report(const source_report *report, bool is_awaited)
+{
+    static const char *const states[] = {[SOURCE_UNSUPPORTED] = "cannot search this",
+                                         [SOURCE_TIMEOUT] = "did not answer in time",
+                                         [SOURCE_ERROR] = "failed",
+                                         [SOURCE_SKIPPED] = "is down"};
+    g_autofree char *shortfall = is_awaited ? NULL : report_shortfall(report);
+    g_autofree char *count =
+        g_strdup_printf("%zu hit%s", report->hits, report->hits == 1 ? "" : "s");
+    const char *state = is_awaited ? "searching" : report_is_complete(report) ? "done" : "missing";
+    return json_pack("{s:s, s:s, s:s, s:o}", "label", source_title(report->source), "state", state,
+                     "outcome",
+                     is_awaited && !report->counted              ? "searching…"
+                     : !is_awaited && report->state != SOURCE_OK ? states[report->state]
+                                                                 : count,
+                     "shortfall", site_text(shortfall));
+}
+
+static json_t *describe_reports(const GPtrArray *reports, GPtrArray *awaited)
+{
+    json_t *all = json_array();
+    for (guint i = 0; i < reports->len; i++)
+        json_array_append_new(
+            all, describe_report(reports->pdata[i],
+                                 awaited && g_ptr_array_find(awaited, reports->pdata[i], NULL)));
+    return all;
+}
+
+static void show_glimpse(void *context)
+{
+    search_call *call = context;
+    exchange *exchange = call->form.exchange;
+    g_auto(glimpse) seen = call->errand->glimpse(call->errand, HITS_IN_PAGE);
+    json_t *hits = json_array();
+    for (guint i = 0; i < seen.records->len; i++)
+        json_array_append_new(hits, hit_view_brief(seen.records->pdata[i]));
+    json_auto_t *values = json_pack("{s:o, s:o}", "sources",
+                                    describe_reports(seen.reports, seen.awaited), "hits", hits);
+    if (seen.reports->len > 0 && !json_equal(call->shown, values)) {
+        json_decref(call->shown);
+        call->shown = json_deep_copy(values);
+        call->glimpses++;
+        site_render(exchange, "preview", json_incref(values));
+        exchange_flush(exchange, HTML_TYPE);
+    }
+    if (call->glimpses < MOST_GLIMPSES)
+        timer_start(call->clock, BETWEEN_GLIMPSES);
+}
+
+static json_t *describe_facet(const search_form *form, facet which, const GPtrArray *values)
+{
+    const char *key = search_form_facet_key(which);
+    json_t *shown = json_array();
+    for (guint i = 0; i < values->len && i < FACET_VALUES; i++) {
+        const facet_value *each = values->pdata[i];
+        g_autofree char *language = which == FACET_LANGUAGE ? language_name(each->text) : NULL;
+        const database_settings *source =
+            which == FACET_SOURCE ? config_database(form->exchange->config, each->text) : NULL;
+        json_array_append_new(shown, json_pack("{s:s, s:I, s:s}", "value",
+                                               language ? language
+                                               : source ? database_title(source)
+                                                        : each->text,
+                                               "count", (json_int_t)each->count, "link",
+                                               search_form_link(form, "/", key, each->text, NULL)));
+    }
+    return json_pack("{s:s, s:o}", "label", facet_label(which), "values", shown);
+}
+
+/* One that is in use, or has a single value, cannot narrow the list. */
+static json_t *describe_facets(const search_form *form, const page *answer)
+{
+    g_autoptr(facets) counted = facets_of(answer->sample);
+    json_t *all = json_array();
+    for (facet each = 0; each < FACET_COUNT; each++) {
+        const GPtrArray *values = counted->values[each];
+        bool narrows = values->len > 1 ||
+                       (values->len == 1 &&
+                        ((const facet_value *)values->pdata[0])->count < answer->sample->len);
+        if (narrows &&
+            (each == FACET_SOURCE || !parameters_get(&form->given, search_form_facet_key(each))))
+            json_array_append_new(all, describe_facet(form, each, values));
+    }
+    return all;
+}
+
+static const char *link_to(const search_form *form, const char *path, size_t start,
+                           const char *format)
+{
+    return search_form_link(form, path, "start",
+                            start > 1 ? arena_printf(form->given.arena, "%zu", start) : "",
+                            "format", format, NULL);
+}
+
+static json_t *describe_paging(const search_form *form, size_t total)
+{
+    size_t present = (form->start + HITS_IN_PAGE - 1) / HITS_IN_PAGE;
+    size_t last = MIN((total + HITS_IN_PAGE - 1) / HITS_IN_PAGE, present + PAGES_AROUND);
+    json_t *pages = json_array();
+    for (size_t number = present - MIN(present - 1, PAGES_AROUND);
+         number <= last && total > HITS_IN_PAGE; number++)
+        json_array_append_new(pages,
+                              json_pack("{s:I, s:s, s:b}", "number", (json_int_t)number, "link",
+                                        link_to(form, "/", (number - 1) * HITS_IN_PAGE + 1, ""),
+                                        "is_chosen", number == present));
+    return json_pack(
+        "{s:o, s:s?, s:s?}", "pages", pages, "previous",
+        form->start > 1 ? link_to(form, "/", form->start - MIN(form->start - 1, HITS_IN_PAGE), "")
+                        : NULL,
+        "next",
+        form->start + HITS_IN_PAGE <= total ? link_to(form, "/", form->start + HITS_IN_PAGE, "")
+                                            : NULL);
+}
+
+static json_t *describe_exports(const search_form *form)
+{
+    exchange *exchange = form->exchange;
+    g_autofree char *query = g_uri_escape_string(form->cql, NULL, false);
+    return json_pack("{s:s, s:s, s:s, s:s}", "ris", link_to(form, "/export", form->start, "ris"),
+                     "bibtex", link_to(form, "/export", form->start, "bibtex"), "marcxml",
+                     link_to(form, "/export", form->start, "marcxml"), "feed",
+                     arena_printf(exchange->arena, "%s?query=%s",
+                                  exchange_url(exchange, "feed", form->database->name), query));
+}
+
+static json_t *describe_page(const search_form *form, const page *answer)
+{
+    json_t *hits = json_array();
+    for (guint i = 0; i < answer->hits->len; i++) {
+        const hit *entry = answer->hits->pdata[i];
+        g_autoptr(record) found = entry ? hit_record(entry) : NULL;
+        if (found)
+            json_array_append_new(hits, hit_view(form, entry, found, answer->start + i));
+    }
+    json_t *values = json_pack(
+        "{s:o, s:I, s:I, s:I, s:b, s:b, s:o, s:o, s:o?}", "hits", hits, "first",
+        (json_int_t)answer->start, "last", (json_int_t)(answer->start + answer->hits->len - 1),
+        "total", (json_int_t)answer->total, "is_exact", answer->is_exact, "is_complete",
+        page_is_complete(answer), "sources", describe_reports(answer->reports, NULL), "facets",
+        describe_facets(form, answer), "counted",
+        answer->sample->len < answer->total ? json_integer(answer->sample->len) : NULL);
+    json_object_update_new(values, describe_paging(form, answer->total));
+    json_object_update_new(values, describe_exports(form));
+    return values;
+}
+
+static bool write_results(void *context)
+{
+    const search_call *call = context;
+    exchange *exchange = call->form.exchange;
+    json_t *values = search_form_values(&call->form);
+    json_object_update_new(values, describe_page(&call->form, exchange->page));
+    g_autofree char *fault = page_fault(exchange->page);
+    json_object_set_new(values, "fault", site_text(fault));
+    json_object_set_new(values, "is_rerun", json_boolean(exchange->page->set.rerun));
+    site_render(exchange, "results", values);
+    return false;
+}
+
+static void end_reply(void *context)
+{
+    exchange_finish(((search_call *)context)->form.exchange, HTTP_OK, NULL);
+}
+
+static void stop_glimpses(search_call *call)
+{
+    timer_free(call->clock);
+    json_decref(call->shown);
+}
+
+static void on_page(void *context, const page *answer)
+{
+    search_call *call = context;
+    stop_glimpses(call);
+    exchange_begin(call->form.exchange, HTTP_OK, HTML_TYPE);
+    page_reply_write(call->form.exchange, answer,
+                     (page_writer){write_results, end_reply, call, false});
+}
+
+static void abandon(void *context)
+{
+    search_call *call = context;
+    stop_glimpses(call);
+    call->errand->cancel(call->errand);
+}
+
+/* A reader should not wait for a catalogue's further rounds only for the sake of the facets. */
+static size_t sample_size(const config *settings, const database_settings *database)
+{
+    for (guint i = 0; i < database->sources->len; i++)
+        if (!g_str_equal(backend_for(database->sources->pdata[i])->language, "sql"))
+            return MIN(settings->limits.facet_records, SAMPLE_OF_A_CATALOGUE);
+    return settings->limits.facet_records;
+}
+
+void search_page_serve(exchange *exchange)
+{
+    search_call *call = arena_memdup(
+        exchange->arena, &(search_call){.form = search_form_read(exchange)}, sizeof *call);
+    search_form *form = &call->form;
+    if (!form->cql && !form->fault) {
+        site_reply(exchange, HTTP_OK, "home", search_form_values(form));
+        return;
+    }
+    site_render(exchange, "search", search_form_values(form));
+    request asked = {.start = form->start,
+                     .count = HITS_IN_PAGE,
+                     .sample = sample_size(exchange->config, form->database)};
+    call->errand = search_form_ask(form, asked, on_page, call);
+    if (!call->errand) {
+        site_reply(exchange, HTTP_BAD_REQUEST, "results",
+                   json_pack("{s:o}", "fault", site_text(form->fault)));
+        return;
+    }
+    call->clock = timer_new(exchange->loop, show_glimpse, call);
+    timer_start(call->clock, FIRST_GLIMPSE);
+    exchange->abandon = abandon;
+    exchange->abandon_context = call;
+}

@@ -1,0 +1,42 @@
+/* What the pages share: their templates and other files, and the library's holdings and authority
+ * files. */
+#pragma once
+
+#include "base/xml/template.h"
+#include "gateway/frontends/exchange.h"
+#include "gateway/resolver/knowledge_base.h"
+#include "ingest/describe/authorities.h"
+
+#define HTML_TYPE "text/html; charset=utf-8"
+
+typedef struct site {
+    templates *templates;
+    GHashTable *assets; /* of GBytes, by name */
+    knowledge *knowledge;
+    authorities *authorities;
+} site;
+
+site *site_open(const config *config, GError **error);
+void site_close(site *site);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(site, site_close)
+
+/* Adds a template's output to the reply, with the values that every page has. It takes `values`
+ * over. */
+void site_render(exchange *exchange, const char *template, json_t *values);
+
+/* The same, and finishes the exchange. */
+void site_reply(exchange *exchange, unsigned status, const char *template, json_t *values);
+/* As site_reply() with a heading, unless the client asks for the values themselves as JSON. */
+void site_answer(exchange *exchange, const char *template, const char *heading, json_t *values);
+bool site_is_asked_for_json(const exchange *exchange);
+
+void site_say(exchange *exchange, unsigned status, const char *heading, const char *message);
+void site_redirect(exchange *exchange, unsigned status, const char *url);
+
+/* Any text as a JSON string; JSON's null for NULL. */
+json_t *site_text(const char *text);
+
+/* What stands before the gateway's own paths: "", or the path of its public-url. */
+const char *site_root(const exchange *exchange);
+
+exchange_fn site_serve_asset;

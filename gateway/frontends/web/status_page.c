@@ -1,0 +1,165 @@
+/* /status: how each source and harvest is faring, as a page or as JSON. */
+#include "backends/sql/jobs.h"
+#include "base/timestamp.h"
+#include "store/harvests.h"
+#include "store/store.h"
+
+#include "gateway/frontends/web/pages.h"
+#include "gateway/frontends/web/site.h"
+
+/* The client may leave while workers have it. */
+typedef struct {
+    exchange *exchange;
+    const config *config;
+    json_t *values;
+    size_t waiting;
+    atomic_bool cancelled;
+} status_call;
+
+typedef struct {
+    status_call *call;
+    const source_settings *settings;
+    sql_source *store;
+    json_t *source;
+    json_t *harvests;
+    GError *error;
+} store_reading;
+
+static json_t *describe_age(arena *arena, gint64 moment)
+{
+    static const struct {
+        gint64 seconds;
+        const char *name;
+    } units[] = {{SECONDS_IN_DAY, "days"}, {3600, "h"}, {60, "min"}, {1, "s"}};
+    gint64 age = MAX(moment_now() - moment, 0);
+    size_t i = 0;
+    while (units[i].seconds > 1 && age < 2 * units[i].seconds)
+        i++;
+    return moment ? json_sprintf("%" G_GINT64_FORMAT " %s ago (%s)", age / units[i].seconds,
+                                 units[i].name, moment_write(arena, moment, false))
+                  : json_null();
+}
+
+/* A mirror may be open to a caller who must not learn of its table, by name or by its errors. */
+static bool is_withheld(const store_reading *self, const harvest_settings *harvest)
+{
+    return harvest->table && !config_source(self->call->config, harvest->table->name);
+}
+
+static json_t *describe_failure(const char *failure, bool is_withheld)
+{
+    return site_text(failure && is_withheld ? "the harvest has failed; srugate's log says why"
+                                            : failure);
+}
+
+static bool read_harvests(void *context, db *db, GError **error)
+{
+    store_reading *self = context;
+    g_autoptr(arena) scratch = arena_new();
+    json_array_clear(self->harvests);
+    if (!store_check(db, error))
+        return false;
+    for (const harvest_settings *each = self->settings->harvests; each; each = each->next) {
+        harvest_state state;
+        if (!harvest_state_read(db, scratch, each->key, &state, error))
+            return false;
+        json_array_append_new(
+            self->harvests,
+            json_pack("{s:o, s:o, s:o?, s:o, s:o}", "origin",
+                      site_text(is_withheld(self, each) ? "a table" : each->label), "harvested",
+                      describe_age(scratch, state.last_success), "received",
+                      state.is_running ? json_integer(state.received) : NULL, "failed",
+                      describe_age(scratch, state.failure ? state.last_failure : 0), "failure",
+                      describe_failure(state.failure, is_withheld(self, each))));
+    }
+    return true;
+}
+
+static void work(void *context)
+{
+    store_reading *self = context;
+    sql_source_use(self->store, db_limit_in(self->settings->timeout, &self->call->cancelled),
+                   read_harvests, self, &self->error);
+}
+
+static void reply_when_done(status_call *call)
+{
+    if (--call->waiting > 0)
+        return;
+    if (call->cancelled)
+        json_decref(call->values);
+    else
+        site_answer(call->exchange, "status", "Status", call->values);
+    config_unref(call->config);
+    g_free(call);
+}
+
+static void finish(void *context)
+{
+    g_autofree store_reading *self = context;
+    json_object_set_new(self->source, "harvests", self->harvests);
+    bool has_withheld = false;
+    for (const harvest_settings *each = self->settings->harvests; each; each = each->next)
+        has_withheld |= is_withheld(self, each);
+    json_object_set_new(self->source, "store_fault",
+                        self->error ? site_text(self->error->message)
+                                    : describe_failure(self->store->harvest_failure, has_withheld));
+    g_clear_error(&self->error);
+    reply_when_done(self->call);
+}
+
+static json_t *describe_source(const source_settings *settings, breaker *guard)
+{
+    source *open = breaker_source(guard);
+    const source_tally *tally = breaker_tally(guard);
+    source_load load = open->backend->load(open);
+    return json_pack("{s:s, s:s, s:o, s:I, s:I, s:I, s:I, s:I, s:I, s:I}", "name", settings->name,
+                     "kind", open->backend->name, "fault",
+                     site_text(breaker_fault(guard) ? breaker_fault(guard)->reason : NULL),
+                     "fetches", (json_int_t)tally->times.count, "mean_ms",
+                     (json_int_t)(tally->times.sum / MAX(tally->times.count, 1)), "errors",
+                     (json_int_t)tally->errors, "timeouts", (json_int_t)tally->timeouts, "sessions",
+                     (json_int_t)load.open, "cap", (json_int_t)settings->connections, "waiting",
+                     (json_int_t)load.waiting);
+}
+
+static void abandon(void *context)
+{
+    ((status_call *)context)->cancelled = true;
+}
+
+void status_serve(exchange *exchange)
+{
+    const searcher *sources = exchange->searcher;
+    const config *view = exchange->config;
+    json_t *described = json_array();
+    status_call *call = g_new(status_call, 1);
+    *call = (status_call){
+        .exchange = exchange,
+        .config = config_ref(view),
+        .values = json_pack("{s:s, s:s?, s:I, s:o}", "version", PACKAGE_VERSION, "redis",
+                            !view->redis.host                      ? NULL
+                            : redis_is_up(searcher_redis(sources)) ? "up"
+                                                                   : "away",
+                            "result_kib", (json_int_t)(searcher_memory(sources) / 1024), "sources",
+                            described),
+        .waiting = 1};
+    exchange->abandon = abandon;
+    exchange->abandon_context = call;
+    for (guint i = 0; i < view->everything.sources->len; i++) {
+        const source_settings *each = view->everything.sources->pdata[i];
+        json_array_append_new(described, describe_source(each, searcher_breaker(sources, each)));
+        if (!each->harvests)
+            continue;
+        store_reading *reading = g_new(store_reading, 1);
+        *reading = (store_reading){call,
+                                   each,
+                                   (sql_source *)searcher_source(sources, each),
+                                   json_array_get(described, i),
+                                   json_array(),
+                                   NULL};
+        call->waiting++;
+        workers_submit(reading->store->workers, work, finish, reading);
+    }
+    reply_when_done(call);
+}

@@ -1,0 +1,71 @@
+#include "gateway/http/access_log.h"
+
+#include "base/error.h"
+#include "base/text/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+/* A line then fits what a pipe takes at once. */
+enum { LONGEST = 1500 };
+
+int access_log_open(const char *path, GError **error)
+{
+    int log = g_str_equal(path, "-") ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
+                                     : open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0640);
+    if (log < 0)
+        error_set(error, "access-log: cannot write to %s: %s", path, g_strerror(errno));
+    return log;
+}
+
+static void append_escaped(GString *line, const char *text, const char *kept)
+{
+    g_autofree char *start = g_strndup(text, MIN(strlen(text), LONGEST));
+    size_t most = MIN(line->len + LONGEST, 2 * LONGEST + LONGEST / 2);
+    g_string_append_uri_escaped(line, start, kept, false);
+    g_string_truncate(line, most);
+}
+
+static bool names_secret(const char *pair)
+{
+    g_autofree char *name = g_uri_unescape_segment(pair, pair + strcspn(pair, "="), NULL);
+    return !name || strcasestr(name, "token") || strcasestr(name, "passw");
+}
+
+static void append_query(GString *line, const exchange *request)
+{
+    g_auto(GStrv) pairs = g_strsplit(request->query, "&", -1);
+    g_autoptr(GString) kept = g_string_new(NULL);
+    for (char **pair = pairs; *pair; pair++)
+        if (!names_secret(*pair))
+            g_string_append_printf(kept, "%c%s", kept->len ? '&' : '?', *pair);
+    if (request->asked && request->body->len > 0)
+        g_string_append_uri_escaped(g_string_append(kept, kept->len ? "&query=" : "?query="),
+                                    request->asked, NULL, false);
+    append_escaped(line, kept->str, G_URI_RESERVED_CHARS_ALLOWED_IN_PATH "%?");
+}
+
+void access_log_write(int log, const access_entry *entry)
+{
+    const exchange *request = entry->exchange;
+    char when[40];
+    strftime(when, sizeof when, " [%d/%b/%Y:%H:%M:%S +0000] \"",
+             gmtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
+    g_autoptr(GString) line = g_string_append(g_string_new(entry->address), " - ");
+    append_escaped(line, request->user ? request->user : "-", "@");
+    append_escaped(g_string_append(line, when), request->method, NULL);
+    append_escaped(g_string_append_c(line, ' '), entry->path,
+                   G_URI_RESERVED_CHARS_ALLOWED_IN_PATH "%");
+    if (request->config->logs_queries)
+        append_query(line, request);
+    append_escaped(g_string_append_c(line, ' '), entry->version, "/");
+    g_string_append_printf(line, "\" %u %zu %" G_GINT64_FORMAT "\n", entry->status, entry->bytes,
+                           entry->time);
+    /* A full disk, or a reader that has stalled, is no reason to stop serving. */
+    G_GNUC_UNUSED bool is_written =
+        poll(&(struct pollfd){log, POLLOUT, 0}, 1, 0) > 0 && write(log, line->str, line->len) > 0;
+}

@@ -1,6 +1,0 @@
-/* The explainResponse: a ZeeRex record of what one database can do. */
-#pragma once
-
-#include "gateway/protocol/sru_writer.h"
-
-void explain_write(const sru_reply *reply, xml_writer *xml);

@@ -1,6 +1,0 @@
-/* OAI-PMH 2.0 at /oai/NAME, for each store. */
-#pragma once
-
-#include "gateway/protocol/exchange.h"
-
-exchange_fn oai_serve;

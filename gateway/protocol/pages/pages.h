@@ -1,7 +1,0 @@
-/* The pages that readers and integrators see. */
-#pragma once
-
-#include "gateway/protocol/exchange.h"
-
-exchange_fn search_page_serve, record_page_serve, export_serve, integrate_page_serve, openurl_serve,
-    request_page_serve, status_serve, describe_page_serve;

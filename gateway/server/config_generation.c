@@ -1,0 +1,50 @@
+#include "gateway/server/config_generation.h"
+
+#include "backends/sql/address.h"
+#include "gateway/config/rights.h"
+#include "gateway/config/store_rights.h"
+#include "ingest/describe/document_store.h"
+#include "ingest/load.h"
+
+#include <unistd.h>
+
+edition *edition_read(config *config, GError **error)
+{
+    g_autoptr(edition) self = g_rc_box_new(edition);
+    *self = (edition){.config = config, .access_log = -1};
+    const access_settings *access = &config->access;
+    if (!rights_check_exposure(config, error))
+        return NULL;
+    store_rights_recall(config);
+    self->certificate =
+        access->certificate ? certificate_load(access->certificate, access->key, error) : NULL;
+    if (access->certificate && !self->certificate)
+        return NULL;
+    const source_settings *store =
+        config->describing.into ? config_source(config, config->describing.into) : NULL;
+    if (store)
+        shelf_prepare(sql_address_of(store, DB_WRITE_STORE));
+    self->site = site_open(config, error);
+    return self->site && load_file_sources(config, error) ? g_steal_pointer(&self) : NULL;
+}
+
+edition *edition_ref(edition *edition)
+{
+    return g_rc_box_acquire(edition);
+}
+
+static void clear_edition(void *data)
+{
+    edition *self = data;
+    g_clear_pointer(&self->searcher, searcher_close);
+    g_clear_pointer(&self->site, site_close);
+    g_clear_pointer(&self->certificate, certificate_unref);
+    if (self->access_log >= 0)
+        close(self->access_log);
+    config_unref(self->config);
+}
+
+void edition_unref(edition *edition)
+{
+    g_rc_box_release_full(edition, clear_edition);
+}

@@ -1,7 +1,0 @@
-/* Lets scripts of the origins in cors: read replies. */
-#pragma once
-
-#include "gateway/protocol/exchange.h"
-
-/* Adds the headers to a reply, which may be that to a preflight request. */
-void cors_add_headers(exchange *exchange);

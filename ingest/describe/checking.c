@@ -1,0 +1,182 @@
+#include "ingest/describe/checking.h"
+
+#include "base/text/date_parser.h"
+#include "base/text/identifier.h"
+#include "base/text/language.h"
+#include "base/text/text.h"
+#include "records/dc/qualified_terms.h"
+
+#include <string.h>
+
+#define DOI_ADDRESS "https://doi.org/"
+
+/* Each mends the value, or says what is wrong with it. */
+typedef const char *check_fn(arena *arena, dc_value *value);
+
+static bool has_shape(const char *expression, const char *text)
+{
+    return g_regex_match_simple(expression, text, G_REGEX_CASELESS, 0);
+}
+
+/* `end` is "" if the range is open. */
+static const char *check_range(const char *start, const char *end)
+{
+    date_span first;
+    date_span last;
+    return date_parse(start, &first) &&
+                   (!*end || (date_parse(end, &last) && last.last >= first.first))
+               ? NULL
+               : "is not a range from one date to a later one";
+}
+
+static const char *check_date(arena *arena, dc_value *value)
+{
+    if (strstr(value->text, "start="))
+        return NULL;
+    if (has_shape("^(\\d{4}(-\\d\\d){0,2}/(\\d{4}(-\\d\\d){0,2})?|\\d{4}-\\d{4})$", value->text)) {
+        size_t length = strcspn(value->text, strchr(value->text, '/') ? "/" : "-");
+        return check_range(arena_strndup(arena, value->text, length), value->text + length + 1);
+    }
+    date_span span;
+    const char *day = text_find(
+        arena, "^(?|([\\d/-]{10})T|(?:mon|tue|wed|thu|fri|sat|sun)\\w*,? (.*))", value->text);
+    const char *fault = spelt_date_read(day ? day : value->text, DATES_UNSTATED, &span);
+    if (fault)
+        return strstr(fault, "first") ? "may have the day or the month first; write YYYY-MM-DD"
+                                      : fault;
+    if (!has_shape("^\\d{4}-\\d\\d-\\d\\dT([01]\\d|2[0-3]):[0-5]\\d(:[0-5]\\d(\\.\\d+)?)?(Z|[+-]"
+                   "\\d\\d:\\d\\d)$",
+                   value->text))
+        value->text = date_write(arena, span);
+    value->scheme = "W3CDTF";
+    return NULL;
+}
+
+static const char *check_language(arena *arena, dc_value *value)
+{
+    const char *tag = arena_take(arena, language_tag_of(value->text));
+    if (!tag)
+        return "is not a language; write a code such as cs, zh-Hans or en-GB";
+    *value = (dc_value){.text = tag, .scheme = "RFC5646"};
+    return NULL;
+}
+
+static const char *check_identifier(arena *arena, dc_value *value)
+{
+    static const char *const labels[] = {
+        [IDENTIFIER_ISBN] = "urn:isbn:", [IDENTIFIER_ISSN] = "urn:issn:"};
+    if (value->term)
+        return NULL;
+    identifier id = identifier_recognise(arena, value->text);
+    bool is_sound = id.kind && identifier_recognise(arena, id.value).kind == id.kind;
+    if (!is_sound && has_shape("^(doi\\b|info:doi/|https?://(dx\\.)?doi\\.org/)", value->text))
+        return "is not a DOI, which starts with 10.NNNN/";
+    if (!is_sound &&
+        ((id.kind && id.kind != IDENTIFIER_LCCN) || has_shape("^97[89](-?\\d){10}$", value->text)))
+        return "has a wrong length or check digit";
+    if (text_after(value->text, "urn:nbn") &&
+        !has_shape("^urn:nbn:[a-z]{2}(:[a-z0-9]+)*-\\S+$", value->text))
+        return "is not of the form URN:NBN:cz-…";
+    if (has_shape("^(md5:(?![0-9a-f]{32}$)|sha256:(?![0-9a-f]{64}$))", value->text))
+        return "has not the digits of such a checksum";
+    if (id.kind == IDENTIFIER_DOI)
+        value->text =
+            arena_printf(arena, DOI_ADDRESS "%s",
+                         arena_take(arena, g_uri_escape_string(id.value, "/:;()+,=@", true)));
+    else if (id.kind == IDENTIFIER_ISBN || id.kind == IDENTIFIER_ISSN)
+        value->text = arena_printf(arena, "%s%s", labels[id.kind], id.value);
+    if (has_shape("^(https?://|urn:|info:)\\S+$", value->text))
+        value->scheme = "URI";
+    return NULL;
+}
+
+static const char *check_format(arena *arena, dc_value *value)
+{
+    (void)arena;
+    value->scheme = has_shape("^[a-z]+/[\\w.+-]+$", value->text) ? "IMT" : NULL;
+    return NULL;
+}
+
+static const char *check_type(arena *arena, dc_value *value)
+{
+    const char *type =
+        text_find(arena,
+                  "^(?-i)(Collection|Dataset|Event|Image|InteractiveResource|MovingImage|"
+                  "PhysicalObject|Service|Software|Sound|StillImage|Text)$",
+                  value->text);
+    value->scheme = type ? "DCMIType" : NULL;
+    return NULL;
+}
+
+static dc_value check_value(arena *arena, dc_element element, dc_value value, GPtrArray *faults)
+{
+    static check_fn *const checks[DC_COUNT] = {[DC_DATE] = check_date,
+                                               [DC_LANGUAGE] = check_language,
+                                               [DC_IDENTIFIER] = check_identifier,
+                                               [DC_FORMAT] = check_format,
+                                               [DC_TYPE] = check_type};
+    bool is_suggested = dc_is_suggested(&value);
+    const char *language = value.language && *value.language ? value.language : NULL;
+    value.language = language && (!checks[element] || element == DC_TYPE)
+                         ? arena_take(arena, language_tag_of(language))
+                         : NULL;
+    if (language && !value.language && !checks[element])
+        g_ptr_array_add(faults, arena_printf(arena, "%s: \"%s\" is not a language",
+                                             dc_name(element), language));
+    value.scheme = dc_scheme_find(element, value.scheme);
+    const char *fault = checks[element] ? checks[element](arena, &value) : NULL;
+    if (fault)
+        g_ptr_array_add(faults,
+                        arena_printf(arena, "%s: \"%s\" %s", dc_name(element), value.text, fault));
+    value.scheme = is_suggested ? DC_SUGGESTED : value.scheme;
+    return value;
+}
+
+/* A record is known by its first identifier, and filed by its first title and date. */
+static size_t rank_of(const dc_value *value)
+{
+    static const char *const starts[] = {DOI_ADDRESS, "urn:nbn:", "http", "urn:isbn:", "sha256:"};
+    size_t rank = 0;
+    while (rank < G_N_ELEMENTS(starts) && !text_after(value->text, starts[rank]))
+        rank++;
+    return dc_is_suggested(value)                                    ? G_MAXINT
+           : value->term && g_str_equal(value->term->name, "issued") ? 0
+           : value->term ? G_N_ELEMENTS(starts) + 1 + (size_t)(value->term - dc_refinements)
+                         : rank;
+}
+
+static int by_rank(const void *a, const void *b)
+{
+    return (rank_of(a) > rank_of(b)) - (rank_of(a) < rank_of(b));
+}
+
+dc_record *description_check(const dc_record *dc, GPtrArray *faults)
+{
+    dc_record *checked = dc_new(dc->arena);
+    for (dc_element element = 0; element < DC_COUNT; element++) {
+        g_autoptr(GArray) values = g_array_new(false, false, sizeof(dc_value));
+        g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+        for (const dc_value *each = dc->values[element]; each; each = each->next)
+            g_array_append_vals(values,
+                                (dc_value[]){check_value(dc->arena, element, *each, faults)}, 1);
+        g_array_sort(values, by_rank);
+        for (guint i = 0; i < values->len; i++) {
+            const dc_value *each = &g_array_index(values, dc_value, i);
+            /* Two authors may have one name. */
+            if (g_hash_table_add(seen,
+                                 arena_printf(dc->arena, "%s %s",
+                                              each->term ? each->term->name : "", each->text)) ||
+                element == DC_CREATOR)
+                dc_add_value(checked, element, *each);
+        }
+    }
+    return checked;
+}
+
+const char *description_identifier(const dc_record *dc, const char *label)
+{
+    for (const dc_value *each = dc->values[DC_IDENTIFIER]; each; each = each->next)
+        if (text_after(each->text, label) && !dc_is_suggested(each))
+            return text_after(each->text, label);
+    return NULL;
+}

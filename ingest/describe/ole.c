@@ -1,0 +1,116 @@
+/* Word and PowerPoint files from before 2007. libgsf reads their streams and properties, and leaves
+ * the text, which is needed only for keywords, to us. */
+#include "base/error.h"
+#include "base/text/text.h"
+#include "ingest/describe/container.h"
+
+#include <string.h>
+
+#define ENCRYPTED "the document is encrypted; save a copy without a password"
+
+/* Little-endian; 0 past the end. */
+static guint32 number_at(GBytes *stream, size_t at, size_t size)
+{
+    guint32 number = 0;
+    const void *bytes = stream ? g_bytes_get_region(stream, size, at, 1) : NULL;
+    if (bytes)
+        memcpy(&number, bytes, size);
+    return GUINT32_FROM_LE(number);
+}
+
+static void add_text(GString *text, GBytes *stream, size_t at, size_t length, const char *charset)
+{
+    length = MIN(length, MOST_TEXT);
+    const char *bytes = length > 0 ? g_bytes_get_region(stream, length, at, 1) : NULL;
+    g_autofree char *plain =
+        bytes ? g_convert(bytes, (gssize)length, "UTF-8", charset, NULL, NULL, NULL) : NULL;
+    g_string_append(text, plain ? plain : "");
+}
+
+/* The header points to a table of the pieces that the text is in. */
+static bool read_word(reading *self, GsfInfile *file, GBytes *word, GError **error)
+{
+    enum { FLAGS = 0x0A, IS_ENCRYPTED = 0x100, SECOND_TABLE = 0x200, TABLE_START = 0x1A2 };
+    enum { FORMATTING = 1, PIECE_SIZE = 8, IS_NARROW = 0x40000000 };
+    guint32 flags = number_at(word, FLAGS, 2);
+    g_autoptr(GBytes) table = container_part(file, flags & SECOND_TABLE ? "1Table" : "0Table");
+    size_t at = number_at(word, TABLE_START, 4);
+    while (number_at(table, at, 1) == FORMATTING)
+        at += 3 + number_at(table, at + 1, 2);
+    size_t count = number_at(table, at + 1, 4) / (4 + PIECE_SIZE);
+    size_t ends = at + 5;
+    for (size_t i = 0; i < MIN(count, MOST_TEXT) && self->text->len < MOST_TEXT; i++) {
+        size_t length = number_at(table, ends + 4 * i + 4, 4) - number_at(table, ends + 4 * i, 4);
+        guint32 start = number_at(table, ends + 4 * (count + 1) + PIECE_SIZE * i + 2, 4);
+        if (start & IS_NARROW)
+            add_text(self->text, word, (start - IS_NARROW) / 2, length, "WINDOWS-1252");
+        else
+            add_text(self->text, word, start, 2 * length, "UTF-16LE");
+    }
+    self->media_type = "application/msword";
+    return !(flags & IS_ENCRYPTED) || error_fail(error, ENCRYPTED);
+}
+
+/* It is a row of records, some of which hold others. */
+static bool read_slides(reading *self, GsfInfile *file, GBytes *slides, GError **error)
+{
+    enum { HEADER = 8, HOLDS_OTHERS = 0xF, MASTER = 1016, WIDE_TEXT = 4000, NARROW_TEXT = 4008 };
+    for (size_t at = 0; at < g_bytes_get_size(slides) && self->text->len < MOST_TEXT;
+         at += HEADER) {
+        guint32 type = number_at(slides, at + 2, 2);
+        size_t length = number_at(slides, at + 4, 4);
+        if (type == WIDE_TEXT || type == NARROW_TEXT) {
+            add_text(self->text, slides, at + HEADER, length,
+                     type == WIDE_TEXT ? "UTF-16LE" : "ISO-8859-1");
+            g_string_append_c(self->text, '\n');
+        }
+        at += (number_at(slides, at, 1) & 0xF) == HOLDS_OTHERS && type != MASTER ? 0 : length;
+    }
+    self->media_type = "application/vnd.ms-powerpoint";
+    g_autoptr(GBytes) user = container_part(file, "Current User");
+    return number_at(user, HEADER + 4, 4) != 0xF3D1C4DF || error_fail(error, ENCRYPTED);
+}
+
+static void add_property(void *key, void *property, void *dc)
+{
+    const GValue *value = gsf_doc_prop_get_val(property);
+    if (G_VALUE_HOLDS_STRING(value)) {
+        container_add_property(dc, key, g_value_get_string(value));
+    } else if (VAL_IS_GSF_TIMESTAMP(value)) {
+        g_autofree char *moment = gsf_timestamp_as_string(g_value_get_boxed(value));
+        /* One that was never set counts from 1601 or 1970, or comes out as this moment. */
+        if (strcmp(moment, "1971") > 0 && strcmp(moment, "2200") < 0 &&
+            !g_str_has_prefix(moment, "2009-04-22T19:24:48"))
+            container_add_property(
+                dc, g_str_equal(key, GSF_META_NAME_DATE_MODIFIED) ? "modified" : key, moment);
+    }
+}
+
+static void read_properties(dc_record *dc, GsfInfile *file, const char *name)
+{
+    g_autoptr(GObject) stream = G_OBJECT(gsf_infile_child_by_name(file, name));
+    g_autoptr(GObject) all = G_OBJECT(gsf_doc_meta_data_new());
+    g_autoptr(GError) fault =
+        stream ? gsf_doc_meta_data_read_from_msole(GSF_DOC_META_DATA(all), GSF_INPUT(stream))
+               : NULL;
+    if (!fault)
+        gsf_doc_meta_data_foreach(GSF_DOC_META_DATA(all), add_property, dc);
+}
+
+bool ole_read(reading *reading, GError **error)
+{
+    g_autoptr(GObject) opened = container_open(reading->bytes, gsf_infile_msole_new, error);
+    if (!opened)
+        return false;
+    GsfInfile *file = GSF_INFILE(opened);
+    read_properties(reading->dc, file, "\05SummaryInformation");
+    read_properties(reading->dc, file, "\05DocumentSummaryInformation");
+    g_autoptr(GBytes) word = container_part(file, "WordDocument");
+    g_autoptr(GBytes) slides = container_part(file, "PowerPoint Document");
+    g_autoptr(GBytes) cipher = container_part(file, "EncryptionInfo");
+    if (word || slides)
+        return word ? read_word(reading, file, word, error)
+                    : read_slides(reading, file, slides, error);
+    return error_fail(error,
+                      cipher ? ENCRYPTED : "it is an Office file, but not of Word or PowerPoint");
+}

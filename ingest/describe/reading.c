@@ -1,0 +1,111 @@
+#include "ingest/describe/reading.h"
+
+#include "base/error.h"
+#include "base/text/text.h"
+
+#include <libxml/entities.h>
+#include <string.h>
+
+void reading_add(dc_record *dc, const char *name, const char *text, const char *language,
+                 const char *scheme)
+{
+    dc_value value = {.text = text_tidy(dc->arena, text, NULL),
+                      .language = text_tidy(dc->arena, language, NULL)};
+    dc_element element = dc_term_find(name, &value.term);
+    value.scheme = dc_scheme_find(element, scheme);
+    if (element != DC_COUNT)
+        dc_add_value(dc, element, value);
+}
+
+static void add_each(dc_record *dc, const char *name, const char *separator, const char *text)
+{
+    g_auto(GStrv) parts = g_regex_split_simple(separator, text, 0, 0);
+    for (char **part = parts; *part; part++)
+        reading_add(dc, name, *part, NULL, NULL);
+}
+
+#define WHOLE_NAME "\\p{Lu}[^ ,;]*( (\\p{Lu}[^ ,;]*|v[ao]n|de[lnr]?|d[ai]))* \\p{Lu}[^ ,;]*\\pL"
+#define BETWEEN_NAMES ",? (?:and|a|und|&) |, ?"
+
+/* "Čapek, Karel" is one name, and "Karel Čapek, Josef Čapek" is two. The first shape that fits
+ * counts. */
+void reading_add_names(dc_record *dc, const char *text)
+{
+    static const char *const separators[][2] = {
+        {"[;；]|^\\S+(ová|ez) "
+         "\\S+,[^,]*$|^(欧阳|歐陽|司马|司馬|诸葛|諸葛|上官|司徒|慕容)[,，][^,，]*$",
+         "[;；]"},
+        {"^" WHOLE_NAME "((" BETWEEN_NAMES ")" WHOLE_NAME ")+$", BETWEEN_NAMES},
+        {"^[^,]+,[^,]+( and [^,]+,[^,]+)+$", " and "},
+        {"^\\p{Han}{2,4}([,，、 ] ?\\p{Han}{2,4})+$", "[,，、 ]"},
+        {"", "、"}};
+    text = text ? text_tidy(dc->arena, text, NULL) : "";
+    size_t i = 0;
+    while (i + 1 < G_N_ELEMENTS(separators) && !g_regex_match_simple(separators[i][0], text, 0, 0))
+        i++;
+    add_each(dc, "creator", separators[i][1], text);
+}
+
+void reading_add_keywords(dc_record *dc, const char *text)
+{
+    text = text ? text_tidy(dc->arena, text, NULL) : "";
+    add_each(dc, "subject", strchr(text, ';') || strstr(text, "；") ? "[;；]" : "[,，、]", text);
+}
+
+void reading_add_doi(dc_record *dc, const char *text, const char *scheme)
+{
+    reading_add(dc, "identifier",
+                text_find(dc->arena, "\\b(10\\.\\d{4,9}/[!#-~]*[a-z0-9])",
+                          text_tidy(dc->arena, text, NULL)),
+                NULL, scheme);
+}
+
+bool reading_is_main(const dc_value *value)
+{
+    return !value->term || !value->term->is_lesser;
+}
+
+static const void *kind_of(const dc_value *value)
+{
+    return reading_is_main(value) ? NULL : value->term;
+}
+
+unsigned reading_fill(dc_record *dc, const dc_record *more)
+{
+    unsigned filled = 0;
+    for (dc_element element = 0; element < DC_COUNT; element++) {
+        g_autoptr(GHashTable) kinds = g_hash_table_new(NULL, NULL);
+        for (const dc_value *each = dc->values[element]; each; each = each->next)
+            if (element != DC_IDENTIFIER && !dc_is_suggested(each))
+                g_hash_table_add(kinds, (void *)kind_of(each));
+        for (const dc_value *each = more->values[element]; each; each = each->next) {
+            if (g_hash_table_contains(kinds, kind_of(each)))
+                continue;
+            dc_add_value(dc, element, *each);
+            filled |= (unsigned)reading_is_main(each) << element;
+        }
+    }
+    return filled;
+}
+
+xmlDoc *reading_parse_xml(const void *bytes, size_t length, GError **error)
+{
+    g_autoptr(GError) fault = NULL;
+    xmlDoc *document = xml_parse(XML_KIND_DOCUMENT, bytes, length, NULL, &fault);
+    if (fault)
+        g_propagate_prefixed_error(error, g_error_copy(fault), "its XML is %s at ",
+                                   fault->code == ERROR_XML_LIMIT ? "too complex" : "damaged");
+    /* Editors of RDF name their namespaces with entities, which are otherwise left as they are. */
+    const xmlNode *top = xmlDocGetRootElement(document);
+    for (xmlNs *each = top ? top->nsDef : NULL; each; each = each->next) {
+        const char *address = each->href ? (const char *)each->href : "";
+        g_autofree char *name =
+            *address == '&' ? g_strndup(address + 1, strcspn(address + 1, ";")) : NULL;
+        const xmlEntity *entity = name ? xmlGetDocEntity(document, BAD_CAST name) : NULL;
+        if (entity && entity->content) {
+            xmlFree((void *)each->href);
+            each->href = xmlStrdup(entity->content);
+        }
+    }
+    return document;
+}

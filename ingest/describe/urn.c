@@ -1,0 +1,137 @@
+#include "ingest/describe/urn.h"
+
+#include "base/error.h"
+#include "base/text/text.h"
+#include "base/timestamp.h"
+#include "db/sqlite_store.h"
+#include "ingest/describe/checking.h"
+
+#include <string.h>
+
+enum { FIRST_NUMBER = 1000, PATIENCE = 10 * 1000 };
+
+static const char schema[] =
+    "CREATE TABLE IF NOT EXISTS srugate_urns(urn text PRIMARY KEY, series text NOT NULL,"
+    " number bigint NOT NULL, document text UNIQUE, client text, given bigint NOT NULL);"
+    "CREATE UNIQUE INDEX IF NOT EXISTS srugate_urns_by_number ON srugate_urns(series, number);"
+    "CREATE INDEX IF NOT EXISTS srugate_urns_by_client ON srugate_urns(client, given) WHERE client "
+    "IS NOT NULL";
+
+typedef struct {
+    arena *arena;
+    db *db;
+    const char *series;   /* all that stands before the number or the checksum */
+    const char *md5;      /* NULL for a serial one */
+    const char *document; /* what it is known by again; or NULL */
+    const char *client;
+    size_t daily;
+    const char *urn;
+} application;
+
+static bool read_one(application *self, const char **value, GError **error)
+{
+    *value = db_next(self->db) ? arena_strdup(self->arena, db_text(self->db, 0)) : NULL;
+    return db_finish(self->db, error);
+}
+
+/* An address is forgotten once it no longer counts. */
+static bool check_client(application *self, GError **error)
+{
+    db_query(self->db,
+             "UPDATE srugate_urns SET client = NULL WHERE client IS NOT NULL AND given <= ?1",
+             DB_NUMBER(moment_now() - SECONDS_IN_DAY));
+    if (!db_finish(self->db, error))
+        return false;
+    const char *count;
+    db_query(self->db, "SELECT count(*) FROM srugate_urns WHERE client = ?1",
+             DB_TEXT(self->client));
+    if (!read_one(self, &count, error))
+        return false;
+    if (!self->client || g_ascii_strtoull(count, NULL, 10) < self->daily)
+        return true;
+    g_set_error(error, SRUGATE_ERROR, ERROR_TOO_COSTLY,
+                "this address has had %zu URNs in 24 hours (urn: daily)", self->daily);
+    return false;
+}
+
+static bool enter(application *self, GError **error)
+{
+    const char *last;
+    db_query(self->db, "SELECT max(number) FROM srugate_urns WHERE series = ?1",
+             DB_TEXT(self->series));
+    if (!read_one(self, &last, error))
+        return false;
+    gint64 number = last ? g_ascii_strtoll(last, NULL, 10) + 1 : FIRST_NUMBER;
+    self->urn = self->md5 ? arena_printf(self->arena, "%s%s", self->series, self->md5)
+                          : arena_printf(self->arena, "%s%" G_GINT64_FORMAT, self->series, number);
+    db_query(self->db, "INSERT INTO srugate_urns VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
+             DB_TEXT(self->urn), DB_TEXT(self->series), DB_NUMBER(number), DB_TEXT(self->document),
+             DB_TEXT(self->client), DB_NUMBER(moment_now()));
+    return db_finish(self->db, error);
+}
+
+static bool apply(application *self, GError **error)
+{
+    const char *lock =
+        db_dialect(self->db) == &sql_sqlite
+            ? "BEGIN IMMEDIATE"
+            : "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL synchronous_commit = on;"
+              " SET LOCAL lock_timeout = 10000; SET LOCAL client_min_messages = warning;"
+              " SELECT pg_advisory_xact_lock(x'55524E'::bigint)";
+    if (!db_run(self->db, lock, error) || !db_run(self->db, schema, error))
+        return false;
+    db_query(self->db, "SELECT urn FROM srugate_urns WHERE document = ?1", DB_TEXT(self->document));
+    return read_one(self, &self->urn, error) &&
+           (self->urn || (check_client(self, error) && enter(self, error))) &&
+           db_run(self->db, "COMMIT", error);
+}
+
+bool urn_assign(const urn_settings *settings, dc_record *dc, urn_form form, const char *client,
+                GError **error)
+{
+    arena *arena = dc->arena;
+    const char *agency = arena_printf(arena, "URN:NBN:%s-%s", settings->country, settings->prefix);
+    const char *sum = description_identifier(dc, form == URN_SERIAL ? "sha256:" : "md5:");
+    sum = sum ? arena_take(arena, g_ascii_strdown(sum, -1)) : NULL;
+    if (form == URN_FROM_CHECKSUM && !text_find(arena, "^([0-9a-f]{32})\\z", sum))
+        return error_fail(error, "there is no document, and so no checksum to make a URN from");
+    for (const dc_value *each = dc->values[DC_IDENTIFIER]; each && form == URN_SERIAL;
+         each = each->next)
+        if (text_find(arena, "^(\\d{8,})$", text_after(each->text, agency)))
+            return true;
+
+    g_autoptr(db) file =
+        db_open(&(db_address){.url = settings->register_url, .access = DB_WRITE_STORE},
+                db_limit_in(PATIENCE, NULL), error);
+    application self = {
+        .arena = arena,
+        .db = file,
+        .series = form == URN_SERIAL ? arena_printf(arena, "%s%.4s", agency,
+                                                    moment_write(arena, moment_now(), true))
+                                     : arena_printf(arena, "%sa-", agency),
+        .md5 = form == URN_SERIAL ? NULL : sum,
+        .document = sum ? arena_printf(arena, "%s %d %.64s", agency, form, sum) : NULL,
+        .client = client,
+        .daily = settings->daily};
+    if (!file || !apply(&self, error)) {
+        if ((*error)->code != ERROR_TOO_COSTLY)
+            g_prefix_error(error, "the register of URNs: ");
+        return false;
+    }
+    dc_add(dc, DC_IDENTIFIER, self.urn, NULL);
+    return true;
+}
+
+bool urn_check_register(const urn_settings *settings, GError **error)
+{
+    const char *path = settings->country ? db_sqlite_path(settings->register_url) : NULL;
+    if (!path || !g_file_test(path, G_FILE_TEST_EXISTS))
+        return true;
+    g_autoptr(db) file =
+        db_open(&(db_address){.url = settings->register_url, .access = DB_READ_STORE},
+                db_limit_in(PATIENCE, NULL), error);
+    if (file && db_sqlite_check(file, error))
+        return true;
+    g_prefix_error(error, "%s, the register of URNs: ", path);
+    return false;
+}

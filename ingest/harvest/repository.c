@@ -1,0 +1,254 @@
+#include "ingest/harvest/repository.h"
+
+#include "base/error.h"
+#include "base/text/text.h"
+#include "base/timestamp.h"
+#include "records/formats/formats.h"
+#include "records/formats/record_file.h"
+#include "store/items.h"
+#include "store/provenance.h"
+
+#include <string.h>
+
+typedef struct {
+    origin origin;
+    web *web;
+    const char *format;
+    bool has_seconds;
+} repository;
+
+/* Version 1 named its replies after their verbs. */
+static xmlNode *ask(repository *self, const char *query, xmlDoc **document, unsigned *repairs,
+                    GError **error)
+{
+    *document = web_get(self->web, query, repairs, error);
+    xmlNode *top = *document ? xmlDocGetRootElement(*document) : NULL;
+    if (!top || xml_is_named(top, "OAI-PMH") ||
+        text_after(xml_namespace(top), "http://www.openarchives.org/OAI/1."))
+        return top;
+    web_refuse(self->web, *document, "OAI-PMH, RSS or Atom", error);
+    return NULL;
+}
+
+static bool identify(repository *self, GError **error)
+{
+    g_autoptr(xmlDoc) document = NULL;
+    const xmlNode *top = ask(self, "verb=Identify", &document, &(unsigned){0}, error);
+    arena *arena = self->web->options.arena;
+    const xmlNode *about = xml_child(top, "Identify");
+    bool keeps_deletions =
+        g_strcmp0(xml_child_text(arena, about, "deletedRecord"), "persistent") == 0;
+    self->origin.deletions = keeps_deletions ? DELETIONS_TOLD : DELETIONS_UNTOLD;
+    self->has_seconds =
+        g_strcmp0(xml_child_text(arena, about, "granularity"), "YYYY-MM-DDThh:mm:ssZ") == 0;
+    return top;
+}
+
+/* The fullest of those that it lists. Among equals, one with a usual name: others may be extracts.
+ */
+static bool choose_format(repository *self, GError **error)
+{
+    static const char *const preferred[] = {"loc.gov/MARC21/slim", "marcxchange", "oai_marc"};
+    g_autoptr(xmlDoc) document = NULL;
+    g_autoptr(GError) fault = NULL;
+    const xmlNode *top = ask(self, "verb=ListMetadataFormats", &document, &(unsigned){0}, &fault);
+    arena *arena = self->web->options.arena;
+    size_t best = 0;
+    const char *earlier =
+        xml_child(top, "ListMetadataFormats") ? NULL : self->web->options.selection;
+    self->format =
+        earlier && *earlier ? arena_strndup(arena, earlier, strcspn(earlier, " ")) : "oai_dc";
+    for (xmlNode *each = xmlFirstElementChild(xml_child(top, "ListMetadataFormats")); each;
+         each = xmlNextElementSibling(each)) {
+        const char *namespace = xml_child_text(arena, each, "metadataNamespace");
+        const char *prefix = xml_child_text(arena, each, "metadataPrefix");
+        for (size_t i = 0; namespace && prefix && i < G_N_ELEMENTS(preferred); i++) {
+            size_t rank = 2 * (G_N_ELEMENTS(preferred) - i) +
+                          text_is_one_of(prefix, "marc21 marcxml marc21-xml marc");
+            self->format =
+                strcasestr(namespace, preferred[i]) && rank > best ? prefix : self->format;
+            best = self->format == prefix ? MAX(best, rank) : best;
+        }
+    }
+    /* A passing fault must not choose the format of a whole store. */
+    long status = self->web->status;
+    if (top || (status > HTTP_OK && status < HTTP_TOO_MANY_REQUESTS))
+        return true;
+    g_propagate_error(error, g_steal_pointer(&fault));
+    return false;
+}
+
+/* The sets that it names, in the characters that OAI-PMH allows them. */
+static const char *read_sets(arena *arena, xmlNode *header)
+{
+    g_autoptr(GString) sets = g_string_new(NULL);
+    for (xmlNode *each = xmlFirstElementChild(header); each; each = xmlNextElementSibling(each)) {
+        char *spec = xml_is_named(each, "setSpec") ? g_strstrip(xml_content(arena, each)) : NULL;
+        if (!spec || !*spec || strlen(spec) > LONGEST_SET)
+            continue;
+        for (char *c = spec; *c; c++) {
+            bool is_legal = *c == ':' ? c > spec && c[-1] != ':' && c[1]
+                                      : g_ascii_isalnum(*c) || strchr("-_.!~*'()", *c);
+            *c = is_legal ? *c : '_';
+        }
+        g_string_append_printf(sets, "%s ", spec);
+    }
+    return arena_strdup(arena, sets->str);
+}
+
+static void read_metadata(const repository *self, arena *arena, xmlNode *metadata,
+                          harvest_entry *entry)
+{
+    xmlNode *found = NULL;
+    const record_format *format = metadata ? format_find(metadata, &found) : NULL;
+    g_autoptr(GError) fault = NULL;
+    if (!format) {
+        entry->fault = xmlFirstElementChild(metadata)
+                           ? "it is XML of a kind that srugate does not read"
+                           : "it has no metadata";
+        return;
+    }
+    entry->namespace = arena_strdup(arena, xml_namespace(found));
+    entry->record = record_from_element(format, found, &fault);
+    entry->fault = fault ? arena_strdup(arena, fault->message) : NULL;
+    size_t most = self->web->options.max_record;
+    if (entry->record && g_bytes_get_size(entry->record->original.bytes) > most) {
+        g_clear_pointer(&entry->record, record_free);
+        entry->fault = arena_printf(arena, RECORD_TOO_LONG, most);
+    }
+}
+
+static const char *read_instruction(arena *arena, const xmlNode *record)
+{
+    for (const xmlNode *each = record->children; each; each = each->next)
+        if (each->type == XML_PI_NODE && each->content &&
+            xmlStrEqual(each->name, BAD_CAST PROVENANCE_INSTRUCTION))
+            return text_squeeze(arena, (const char *)each->content);
+    return NULL;
+}
+
+/* Each originDescription holds the one before it. */
+static const char *read_earlier_steps(arena *arena, xmlNode *record)
+{
+    g_autoptr(GString) steps = g_string_new(NULL);
+    for (xmlNode *about = xml_child(record, "about"); about; about = xmlNextElementSibling(about)) {
+        const xmlNode *place = xml_child(about, "provenance");
+        while ((place = xml_child(place, "originDescription"))) {
+            const char *identifier = xml_child_text(arena, place, "identifier");
+            if (identifier)
+                g_string_append_printf(steps, "%s%s", steps->len > 0 ? " " : "",
+                                       provenance_web_step(arena, NULL, identifier));
+        }
+    }
+    return steps->len > 0 ? arena_strdup(arena, steps->str) : NULL;
+}
+
+static harvest_entry read_entry(const repository *self, arena *arena, xmlNode *element)
+{
+    xmlNode *header = xml_child(element, "header");
+    const char *stamp = xml_child_text(arena, header, "datestamp");
+    gint64 moment = moment_read_loosely(stamp);
+    harvest_entry entry = {
+        .identifier = xml_child_text(arena, header, "identifier"),
+        .stamp = moment > 0 ? moment_write(arena, moment, !strpbrk(stamp, "T ")) : NULL,
+        .sets = read_sets(arena, header),
+        .provenance = read_instruction(arena, element),
+        .is_deleted =
+            g_strcmp0(xml_property(arena, header ? header : element, "status"), "deleted") == 0};
+    entry.earlier = entry.provenance ? NULL : read_earlier_steps(arena, element);
+    if (!entry.is_deleted)
+        read_metadata(self, arena, xml_child(element, "metadata"), &entry);
+    return entry;
+}
+
+static const char *write_request(const repository *self, arena *arena, const harvest_position *at)
+{
+    const harvest_settings *settings = self->web->options.settings;
+    GString *query = g_string_new("verb=ListRecords&");
+    g_string_append(query, at->token ? "resumptionToken=" : "metadataPrefix=");
+    g_string_append_uri_escaped(query, at->token ? at->token : self->format, NULL, false);
+    if (!at->token && settings->set_count > 0)
+        g_string_append_uri_escaped(g_string_append(query, "&set="), settings->sets[at->part], NULL,
+                                    false);
+    /* One unit of overlap. */
+    if (!at->token && at->since)
+        g_string_append_uri_escaped(
+            g_string_append(query, "&from="),
+            moment_write(arena, at->since - (self->has_seconds ? 1 : SECONDS_IN_DAY),
+                         !self->has_seconds),
+            NULL, false);
+    return arena_take(arena, g_string_free(query, false));
+}
+
+static void read_list(const repository *self, xmlNode *list, harvest_page *page)
+{
+    for (xmlNode *each = xmlFirstElementChild(list); each; each = xmlNextElementSibling(each)) {
+        if (xml_is_named(each, "record")) {
+            harvest_entry entry = read_entry(self, page->arena, each);
+            g_array_append_val(page->entries, entry);
+        }
+    }
+    const xmlNode *token = xml_child(list, "resumptionToken");
+    const char *size = token ? xml_property(page->arena, token, "completeListSize") : NULL;
+    if (size)
+        text_to_count(size, &page->announced);
+    page->token = xml_child_text(page->arena, list, "resumptionToken");
+}
+
+static bool read_page(origin *origin, const harvest_position *at, harvest_page *page,
+                      GError **error)
+{
+    repository *self = (repository *)origin;
+    g_autoptr(xmlDoc) document = NULL;
+    xmlNode *top =
+        ask(self, write_request(self, page->arena, at), &document, &page->repairs, error);
+    if (!top)
+        return false;
+    page->was_retried = self->web->has_retried;
+    page->date = moment_read_loosely(xml_child_text(page->arena, top, "responseDate"));
+    xmlNode *list = xml_child(top, "record")
+                        ? top
+                        : xml_child(top, xml_child(top, "GetRecord") ? "GetRecord" : "ListRecords");
+    const xmlNode *problem = xml_child(top, "error");
+    const char *code = problem ? xml_property(page->arena, problem, "code") : NULL;
+    if (!problem) {
+        read_list(self, list, page);
+        return list || error_fail(error, "its reply has no list of records");
+    }
+    page->is_expired = g_strcmp0(code, "badResumptionToken") == 0;
+    page->is_cut = at->token;
+    if (g_strcmp0(code, "badArgument") == 0 && at->since && !at->token && self->has_seconds) {
+        self->has_seconds = false;
+        return read_page(origin, at, page, error);
+    }
+    return g_strcmp0(code, "noRecordsMatch") == 0 ||
+           error_fail(error, "it answers %s: %s", code ? code : "with an error",
+                      text_squeeze(page->arena, xml_content(page->arena, problem)));
+}
+
+static void close_repository(origin *origin)
+{
+    web_free(((repository *)origin)->web);
+}
+
+origin *repository_open(web *web, GError **error)
+{
+    const harvest_settings *settings = web->options.settings;
+    arena *arena = web->options.arena;
+    repository *self = arena_array(arena, repository, 1);
+    *self = (repository){.origin = {.base_url = web_public_url(web),
+                                    .parts = MAX(settings->set_count, 1),
+                                    .read = read_page,
+                                    .close = close_repository},
+                         .web = web,
+                         .format = settings->format};
+    if (!identify(self, error) || (!self->format && !choose_format(self, error))) {
+        web_free(web);
+        return NULL;
+    }
+    self->origin.selection = self->format;
+    for (size_t i = 0; i < settings->set_count; i++)
+        self->origin.selection =
+            arena_printf(arena, "%s %s", self->origin.selection, settings->sets[i]);
+    return &self->origin;
+}

@@ -1,0 +1,76 @@
+/* What it takes to cite an item, or to ask a resolver for it. */
+#pragma once
+
+#include "records/marc/marc.h"
+
+typedef enum {
+    GENRE_OTHER,
+    GENRE_BOOK,
+    GENRE_CHAPTER,
+    GENRE_JOURNAL,
+    GENRE_ARTICLE,
+    GENRE_THESIS,
+} citation_genre;
+
+typedef enum {
+    CITE_TITLE,
+    CITE_HOST, /* the title of the journal or book that holds it */
+    CITE_AUTHOR,
+    CITE_LAST_NAME,
+    CITE_FIRST_NAME,
+    CITE_BODY,
+    CITE_DATE,
+    CITE_PUBLISHER,
+    CITE_PLACE,
+    CITE_EDITION,
+    CITE_SERIES,
+    CITE_VOLUME,
+    CITE_ISSUE,
+    CITE_FIRST_PAGE,
+    CITE_LAST_PAGE,
+    CITE_INSTITUTION,
+    CITE_DEGREE,
+    CITE_ISBN,
+    CITE_ISSN,
+    CITE_DOI,
+    CITE_LCCN,
+    CITE_OCLC,
+    CITE_URN,
+    /* The rest come only from OpenURLs. */
+    CITE_SHORT_HOST,
+    CITE_INITIALS,
+    CITE_SEASON,
+    CITE_QUARTER,
+    CITE_PART,
+    CITE_PAGES,
+    CITE_ARTICLE_NUMBER,
+    CITE_EISSN,
+    CITE_CODEN,
+    CITE_SICI,
+    CITE_BICI,
+    CITE_PMID,
+    CITE_BIBCODE,
+    CITE_OAI,
+    CITE_SENDER,
+    CITE_PRIVATE,
+    CITE_COUNT,
+} citation_part;
+
+typedef struct {
+    citation_genre genre;
+    const char *parts[CITE_COUNT]; /* NULL where unknown */
+} citation;
+
+/* In a link, a value has at most so many characters: servers refuse long addresses. */
+enum { LONGEST_CITED = 200 };
+
+static inline bool citation_is_part(const citation *cited)
+{
+    return cited->genre == GENRE_ARTICLE || cited->genre == GENRE_CHAPTER;
+}
+
+/* The texts belong to the record's arena. */
+citation citation_of(const marc_record *marc);
+
+/* Only the identifiers and the year, and without those of any host. */
+citation citation_numbers_of(const marc_record *marc);

@@ -1,0 +1,58 @@
+#include "records/citation/enumeration.h"
+
+#include <stdbool.h>
+
+enum { MAX_LENGTH = 1000 };
+
+#define CAPTION(words) "(?<![\\pL\\d])\\[?(?:" words ")(?:\\.\\]?\\s*|\\]?\\s+)"
+#define NUMBER "\\d+(?:[-/]\\d+)?|(?-i:[IVXLC]+)(?!\\pL)"
+#define PAGES "(?<first>[a-z]?\\d+)\\]?(?:\\s*[-–]+\\s*\\[?(?<last>[a-z]?\\d+))?"
+
+/* Captions in English, Czech, German, French and Chinese; then the forms that have none. The
+ * first expression to give a part wins. */
+static const char *const expressions[] = {
+    CAPTION("v|vol|volume|roč|ročník|sv|svazek|jg|jahrg|bd|band|t|tome") "(?<volume>" NUMBER ")",
+    CAPTION("n|no|nos|nr|num|number|issue|iss|č|čís|číslo|h|heft|fasc") "(?<issue>" NUMBER ")",
+    CAPTION("p|pp|page|pages|s|str") "\\[?" PAGES,
+    "第?\\s*(?<volume>\\d+)\\s*卷",
+    "第?\\s*(?<issue>\\d+)\\s*期",
+    "第?\\s*" PAGES "\\s*[页頁]",
+    "(?<![\\d.])(?<volume>\\d{1,3})\\s*\\((?<issue>\\d{1,3})\\)(?:\\s*[:,]\\s*" PAGES ")?",
+    "[(,]\\s*(?:[\\pL.]+\\s+)?(?<year>(?:1[5-9]|20)\\d\\d)(?:[-/]\\d+)?\\s*(?:[),.年]|$)",
+};
+
+static GRegex *compiled(size_t i)
+{
+    static GRegex *regexes[G_N_ELEMENTS(expressions)];
+    if (g_once_init_enter(&regexes[i]))
+        g_once_init_leave(&regexes[i], g_regex_new(expressions[i], G_REGEX_CASELESS, 0, NULL));
+    return regexes[i];
+}
+
+static void take(arena *arena, const GMatchInfo *match, const char *name, const char **part)
+{
+    const char *text = arena_take(arena, g_match_info_fetch_named(match, name));
+    if (!*part && text && *text)
+        *part = text;
+}
+
+enumeration enumeration_read(arena *arena, const char *text)
+{
+    enumeration found = {0};
+    bool any = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(expressions) && strlen(text) <= MAX_LENGTH; i++) {
+        g_autoptr(GMatchInfo) match = NULL;
+        int start;
+        if (!g_regex_match(compiled(i), text, 0, &match) ||
+            !g_match_info_fetch_pos(match, 0, &start, NULL))
+            continue;
+        take(arena, match, "volume", &found.volume);
+        take(arena, match, "issue", &found.issue);
+        take(arena, match, "first", &found.first_page);
+        take(arena, match, "last", &found.last_page);
+        take(arena, match, "year", &found.year);
+        found.start = any ? MIN(found.start, (size_t)start) : (size_t)start;
+        any = true;
+    }
+    return found;
+}

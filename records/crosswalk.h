@@ -1,8 +1,0 @@
-/* Each schema from the other. The result is in the same arena. */
-#pragma once
-
-#include "records/dc.h"
-#include "records/marc.h"
-
-dc_record *crosswalk_to_dc(const marc_record *marc);
-marc_record *crosswalk_to_marc(const dc_record *dc);

@@ -1,0 +1,46 @@
+#include "records/dc/dc.h"
+
+static const char *const names[DC_COUNT] = {
+    "dc:title",       "dc:creator",  "dc:subject",  "dc:description", "dc:publisher",
+    "dc:contributor", "dc:date",     "dc:type",     "dc:format",      "dc:identifier",
+    "dc:source",      "dc:language", "dc:relation", "dc:coverage",    "dc:rights",
+};
+
+dc_record *dc_new(arena *arena)
+{
+    dc_record *dc = arena_array(arena, dc_record, 1);
+    dc->arena = arena;
+    return dc;
+}
+
+void dc_add_value(dc_record *dc, dc_element element, dc_value value)
+{
+    dc_value *last = dc->last[element];
+    if (!value.text || !*value.text ||
+        (last && g_str_equal(last->text, value.text) && last->term == value.term &&
+         g_strcmp0(last->language, value.language) == 0))
+        return;
+    value.next = NULL;
+    dc->last[element] = arena_memdup(dc->arena, &value, sizeof value);
+    *(last ? &last->next : &dc->values[element]) = dc->last[element];
+}
+
+void dc_add(dc_record *dc, dc_element element, const char *text, const char *language)
+{
+    dc_add_value(dc, element, (dc_value){.text = text, .language = language});
+}
+
+const char *dc_first(const dc_record *dc, dc_element element)
+{
+    return dc->values[element] ? dc->values[element]->text : NULL;
+}
+
+const char *dc_name(dc_element element)
+{
+    return names[element] + sizeof "dc:" - 1;
+}
+
+const char *dc_prefixed_name(dc_element element)
+{
+    return names[element];
+}

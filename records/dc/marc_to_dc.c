@@ -1,0 +1,143 @@
+#include "records/dc/crosswalk.h"
+
+#include "base/text/text.h"
+#include "records/marc/marc_text.h"
+
+#include <string.h>
+
+#define LETTERS "abcdefghijklmnopqrstuvwxyz"
+#define HEADING "abcdfgklmnopqrstvxyz"
+
+typedef enum {
+    AS_LINE,   /* the subfields together */
+    AS_PROSE,  /* the same, with its full stop */
+    AS_EACH,   /* a value for each subfield */
+    AS_IS,     /* the same, with its punctuation */
+    AS_IMPRINT /* the same, if the field is about publication */
+} manner;
+
+typedef struct {
+    const char *tag;
+    const char *codes;
+    dc_element element;
+    manner manner;
+} crosswalk_rule;
+
+/* A field follows the rules for its own tag if there are any, and otherwise those with an X. */
+static const crosswalk_rule marc21_to_dc[] = {
+    {"245", MARC_TITLE_CODES, DC_TITLE, AS_LINE},
+    {"100", "abcdq", DC_CREATOR, AS_LINE},
+    {"110", "abcdn", DC_CREATOR, AS_LINE},
+    {"111", "acdenq", DC_CREATOR, AS_LINE},
+    {"700", "abcdq", DC_CREATOR, AS_LINE},
+    {"710", "abcdn", DC_CREATOR, AS_LINE},
+    {"711", "acdenq", DC_CREATOR, AS_LINE},
+    {"720", "a", DC_CREATOR, AS_LINE},
+    {"600", HEADING, DC_SUBJECT, AS_LINE},
+    {"610", HEADING, DC_SUBJECT, AS_LINE},
+    {"611", HEADING, DC_SUBJECT, AS_LINE},
+    {"630", HEADING, DC_SUBJECT, AS_LINE},
+    {"650", HEADING, DC_SUBJECT, AS_LINE},
+    {"653", "a", DC_SUBJECT, AS_EACH},
+    {"648", HEADING, DC_COVERAGE, AS_LINE},
+    {"651", HEADING, DC_COVERAGE, AS_LINE},
+    {"752", "abcd", DC_COVERAGE, AS_LINE},
+    {"522", "a", DC_COVERAGE, AS_PROSE},
+    {"655", "a", DC_TYPE, AS_LINE},
+    {"260", "b", DC_PUBLISHER, AS_IMPRINT},
+    {"264", "b", DC_PUBLISHER, AS_IMPRINT},
+    {"300", "abce", DC_FORMAT, AS_PROSE},
+    {"856", "q", DC_FORMAT, AS_IS},
+    {"856", "u", DC_IDENTIFIER, AS_IS},
+    {"773", "atg", DC_SOURCE, AS_LINE},
+    {"786", "ant", DC_SOURCE, AS_LINE},
+    {"440", "anpv", DC_RELATION, AS_LINE},
+    {"490", "av", DC_RELATION, AS_LINE},
+    {"530", "abcdu", DC_RELATION, AS_PROSE},
+    {"76X", "anot", DC_RELATION, AS_LINE},
+    {"77X", "anot", DC_RELATION, AS_LINE},
+    {"78X", "anot", DC_RELATION, AS_LINE},
+    {"506", "abcdefu", DC_RIGHTS, AS_PROSE},
+    {"540", "abcdfu", DC_RIGHTS, AS_PROSE},
+    /* Acquisition, provenance, processing and local notes are about one copy, and often private. */
+    {"541", "", DC_DESCRIPTION, AS_PROSE},
+    {"561", "", DC_DESCRIPTION, AS_PROSE},
+    {"583", "", DC_DESCRIPTION, AS_PROSE},
+    {"59X", "", DC_DESCRIPTION, AS_PROSE},
+    {"250", "ab", DC_DESCRIPTION, AS_PROSE},
+    {"5XX", LETTERS, DC_DESCRIPTION, AS_PROSE},
+};
+
+static const char *const identifier_prefixes[] = {
+    [IDENTIFIER_OTHER] = "",
+    [IDENTIFIER_ISBN] = "urn:isbn:",
+    [IDENTIFIER_ISSN] = "urn:issn:",
+    [IDENTIFIER_LCCN] = "info:lccn/",
+    [IDENTIFIER_DOI] = "https://doi.org/",
+};
+
+static void add_each(dc_record *dc, const marc_record *marc, const marc_field *field,
+                     const crosswalk_rule *rule)
+{
+    for (const marc_subfield *part = field->subfields; part; part = part->next) {
+        if (!strchr(rule->codes, part->code))
+            continue;
+
+        dc_add(dc, rule->element,
+               rule->manner == AS_IS ? text_squeeze(dc->arena, part->text)
+                                     : marc_trim(marc, part->text),
+               NULL);
+    }
+}
+
+static void apply(dc_record *dc, const marc_record *marc, const marc_field *field,
+                  const crosswalk_rule *rule)
+{
+    if (rule->manner == AS_LINE)
+        dc_add(dc, rule->element, marc_text(marc, field, rule->codes), NULL);
+    else if (rule->manner == AS_PROSE)
+        dc_add(dc, rule->element, marc_prose(marc, field, rule->codes), NULL);
+    else if (rule->manner != AS_IMPRINT || marc_is_imprint(field))
+        add_each(dc, marc, field, rule);
+}
+
+static void add_field(dc_record *dc, const marc_record *marc, const marc_field *field)
+{
+    bool ruled = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(marc21_to_dc); i++) {
+        const crosswalk_rule *rule = &marc21_to_dc[i];
+        if (marc_is(field, rule->tag) && !(ruled && rule->tag[2] == 'X')) {
+            apply(dc, marc, field, rule);
+            ruled = true;
+        }
+    }
+    identifier id = marc_identifier(marc, field);
+    if (id.value)
+        dc_add(dc, DC_IDENTIFIER,
+               arena_printf(dc->arena, "%s%s", identifier_prefixes[id.kind], id.value), NULL);
+}
+
+/* The first date is the one that searches go by. The imprint may have another, or another calendar.
+ */
+static void add_dates(dc_record *dc, const marc_record *marc)
+{
+    const char *text = marc_date(marc);
+    date_span span;
+    date_span stated;
+    if (marc_date_span(marc, &span) &&
+        !(text && date_find(text, &stated) && stated.first == span.first))
+        dc_add(dc, DC_DATE, arena_printf(dc->arena, "%d", span.first / DATE_YEAR), NULL);
+    dc_add(dc, DC_DATE, text, NULL);
+}
+
+dc_record *crosswalk_to_dc(const marc_record *marc)
+{
+    dc_record *dc = dc_new(marc->arena);
+    dc_add(dc, DC_TYPE, marc_type(marc), NULL);
+    add_dates(dc, marc);
+    for (const char **code = marc_languages(marc); *code; code++)
+        dc_add(dc, DC_LANGUAGE, *code, NULL);
+    for (const marc_field *field = marc->fields; field; field = field->next)
+        add_field(dc, marc, field);
+    return dc;
+}

@@ -1,0 +1,40 @@
+#include "records/formats/ccf.h"
+
+#include "base/text/date.h"
+#include "records/formats/marc_conversion.h"
+
+/* clang-format off */
+static const conversion_rule ccf_to_marc21_rules[] = {
+    {"100", "020  ", "Aa"},           {"101", "022  ", "Aa"},
+    {"040", "041  ", "Aa"},           {"300", "1001 ", "Aa Ba,"},
+    {"200", "24500", "Aa; Bc/"},      {"260", "250  ", "Aa"},
+    {"400", "260  ", "Aa; Bb:"},      {"460", "300  ", "Aa Bb: Cc;"},
+    {"500", "500  ", "Aa"},           {"600", "520  ", "Aa"},
+    {"620", "650 4", "Aa"},           {"310", "7102 ", "Aa Bb."},
+    {0},
+};
+/* clang-format on */
+
+marc_record *ccf_to_marc21(const marc_record *ccf)
+{
+    /* Systems differ in the case of their subfield codes. */
+    marc_record *upper = marc_new(ccf->arena);
+    for (const marc_field *field = ccf->fields; field; field = field->next) {
+        marc_add_field(upper, field->tag, field->indicators[0], field->indicators[1]);
+        for (const marc_subfield *part = field->subfields; part; part = part->next)
+            marc_add_subfield(upper, g_ascii_toupper(part->code), part->text);
+    }
+
+    marc_record *marc = marc_new(ccf->arena);
+    marc->leader[LEADER_STATUS] = conversion_code(ccf->leader[LEADER_STATUS], "bc", "cd", 'n');
+    marc->leader[LEADER_LEVEL] = conversion_code(ccf->leader[LEADER_LEVEL], "acs", "acs", 'm');
+    fixed_data fixed = {.language = marc_subfield_text(marc_find(upper, "040"), 'A')};
+    const char *date = marc_subfield_text(marc_find(upper, "440"), 'A');
+    date_span span;
+    /* It is written YYYYMMDD, with zeros for what is not known. */
+    if (date && date_find(arena_strndup(ccf->arena, date, 4), &span))
+        fixed.dates = arena_printf(ccf->arena, "s%d", span.first / DATE_YEAR);
+    conversion_add_controls(marc, ccf, fixed);
+    conversion_apply(marc, upper, ccf_to_marc21_rules, "ccf");
+    return marc;
+}

@@ -1,0 +1,127 @@
+/* MODS is read as Dublin Core with a few additions, which is all that matching and links use. */
+#include "records/formats/mods.h"
+
+#include "base/error.h"
+#include "base/text/text.h"
+#include "records/dc/crosswalk.h"
+
+#include <string.h>
+
+typedef struct {
+    const char *parent;
+    const char *children; /* NULL for the parent's own text */
+    dc_element element;
+    const char *separator; /* NULL for a value from each child */
+} mods_rule;
+
+static const mods_rule mods_to_dc[] = {
+    {"titleInfo", "nonSort title subTitle partNumber partName", DC_TITLE, " : "},
+    {"name", "namePart", DC_CREATOR, ", "},
+    {"subject", "topic name titleInfo geographic temporal genre", DC_SUBJECT, " -- "},
+    {"abstract", NULL, DC_DESCRIPTION, NULL},
+    {"tableOfContents", NULL, DC_DESCRIPTION, NULL},
+    {"note", NULL, DC_DESCRIPTION, NULL},
+    {"originInfo", "publisher", DC_PUBLISHER, NULL},
+    {"originInfo", "dateIssued dateCreated copyrightDate", DC_DATE, NULL},
+    {"typeOfResource", NULL, DC_TYPE, NULL},
+    {"genre", NULL, DC_TYPE, NULL},
+    {"physicalDescription", "extent internetMediaType", DC_FORMAT, NULL},
+    {"identifier", NULL, DC_IDENTIFIER, NULL},
+    {"location", "url", DC_IDENTIFIER, NULL},
+    {"language", "languageTerm", DC_LANGUAGE, NULL},
+    {"relatedItem", "titleInfo part", DC_RELATION, ", "},
+    {"accessCondition", NULL, DC_RIGHTS, NULL},
+};
+
+static const char *read_text(dc_record *dc, const xmlNode *element)
+{
+    return text_tidy(dc->arena, xml_content(dc->arena, element), &dc->repairs);
+}
+
+static bool has_attribute(const dc_record *dc, const xmlNode *element, const char *name,
+                          const char *values)
+{
+    const char *value = xml_property(dc->arena, element, name);
+    return value && text_is_one_of(value, values);
+}
+
+static const char *own_text(dc_record *dc, const xmlNode *element)
+{
+    const char *text = read_text(dc, element);
+    if (has_attribute(dc, element, "type", "lccn"))
+        return arena_printf(dc->arena, "info:lccn/%s", text);
+    return has_attribute(dc, element, "invalid", "yes") ? NULL : text;
+}
+
+static void apply(dc_record *dc, const xmlNode *element, const mods_rule *rule)
+{
+    if (!rule->children) {
+        dc_add(dc, rule->element, own_text(dc, element), NULL);
+        return;
+    }
+    g_autoptr(GString) joined = g_string_new(NULL);
+    const char *separator = "";
+    for (const xmlNode *child = element->children; child; child = child->next) {
+        if (child->type != XML_ELEMENT_NODE ||
+            !text_is_one_of((const char *)child->name, rule->children))
+            continue;
+        const char *text = read_text(dc, child);
+        if (!rule->separator) {
+            dc_add(dc, rule->element, text, NULL);
+        } else if (*text) {
+            g_string_append_printf(joined, "%s%s", separator, text);
+            bool is_elided = g_str_has_suffix(text, "'");
+            separator = !xml_is_named(child, "nonSort") ? rule->separator : is_elided ? "" : " ";
+        }
+    }
+    bool is_host = rule->element == DC_RELATION && has_attribute(dc, element, "type", "host");
+    dc_add(dc, is_host ? DC_SOURCE : rule->element, arena_strdup(dc->arena, joined->str), NULL);
+}
+
+/* A title with a type, such as a uniform or a translated one, is not the main one. */
+static void read_values(dc_record *dc, const xmlNode *mods, bool lesser_ones)
+{
+    for (const xmlNode *child = mods->children; child; child = child->next) {
+        bool is_lesser = xml_is_named(child, "titleInfo") && xml_property(dc->arena, child, "type");
+        for (size_t i = 0; is_lesser == lesser_ones && i < G_N_ELEMENTS(mods_to_dc); i++)
+            if (xml_is_named(child, mods_to_dc[i].parent))
+                apply(dc, child, &mods_to_dc[i]);
+    }
+}
+
+static const char *find_text(dc_record *dc, const xmlNode *mods, const char *parent,
+                             const char *name)
+{
+    for (const xmlNode *group = mods->children; group; group = group->next) {
+        const xmlNode *found = xml_is_named(group, parent) ? xml_child(group, name) : NULL;
+        if (found)
+            return read_text(dc, found);
+    }
+    return NULL;
+}
+
+marc_record *mods_read(arena *arena, const xmlNode *element, GError **error)
+{
+    dc_record *dc = dc_new(arena);
+    read_values(dc, element, false);
+    read_values(dc, element, true);
+    const char *id = find_text(dc, element, "recordInfo", "recordIdentifier");
+    if (!id && !dc_first(dc, DC_TITLE) && !dc_first(dc, DC_IDENTIFIER)) {
+        error_set(error, "it has no title and no identifier");
+        return NULL;
+    }
+
+    marc_record *marc = crosswalk_to_marc(dc);
+    const char *issuance = find_text(dc, element, "originInfo", "issuance");
+    if (issuance && text_is_one_of(issuance, "serial continuing"))
+        marc->leader[LEADER_LEVEL] = 's';
+    if (id)
+        marc_add_control(marc, "001", id);
+    const char *edition = find_text(dc, element, "originInfo", "edition");
+    if (edition) {
+        marc_add_field(marc, "250", ' ', ' ');
+        marc_add_subfield(marc, 'a', edition);
+    }
+    marc->repairs += dc->repairs;
+    return marc;
+}

@@ -1,0 +1,147 @@
+#include "records/formats/record_file.h"
+
+#include "base/error.h"
+#include "records/formats/formats.h"
+#include "records/formats/xml_file.h"
+#include "records/marc/iso2709.h"
+
+#include <string.h>
+
+/* A directory ends within this many bytes. */
+enum { SAMPLE = 128 * 1024 };
+
+static const struct {
+    const char *start;
+    const char *advice;
+} other_kinds[] = {
+    {"\x1F\x8B", "it is compressed; unpack it with gunzip"},
+    {"PK\x03\x04", "it is a zip archive; unpack it"},
+    {"SQLite format", "it is a SQLite database; a store is named as sqlite:PATH"},
+    {"=LDR", "it is MarcEdit's text form; compile it to .mrc with MarcMaker"},
+};
+
+static size_t skip_blanks(input_file *file, size_t offset)
+{
+    size_t length;
+    while (g_ascii_isspace(*input_file_view(file, offset, 1, &length)))
+        offset++;
+    return offset;
+}
+
+static size_t skip_past_terminator(input_file *file, size_t offset)
+{
+    for (size_t length = 1; length > 0; offset += length) {
+        const char *bytes = input_file_view(file, offset, 1, &length);
+        const char *terminator = memchr(bytes, '\x1D', length);
+        if (terminator)
+            return offset + (terminator + 1 - bytes);
+    }
+    return offset;
+}
+
+/* Moves `*start` to the next record and returns its length, or 0 if there is none. A record's end
+ * is certain only with the next leader in view, so the view grows until it is. */
+static size_t find_record(input_file *file, size_t *start, size_t max_record)
+{
+    for (size_t wanted = SAMPLE;;) {
+        size_t length;
+        const char *view = input_file_view(file, *start, wanted, &length);
+        const char *end = view + length;
+        const char *first = view;
+        const char *next = iso2709_next(&first, end);
+        bool is_last_view = length < wanted || *start + length == input_file_size(file);
+        *start += first - view;
+        if (is_last_view || (end - first >= SAMPLE && end - next > MARC_LEADER_LENGTH))
+            return next - first;
+        if ((size_t)(next - first) > max_record + SAMPLE)
+            return skip_past_terminator(file, *start + (next - first) - 1) - *start;
+        wanted = MAX(SAMPLE, 2 * (size_t)(next - first));
+    }
+}
+
+static record *read_record(input_file *file, size_t start, size_t length, const record_sink *sink,
+                           GError **error)
+{
+    if (length > sink->max_record) {
+        error_set(error, RECORD_TOO_LONG, sink->max_record);
+        return NULL;
+    }
+    /* find_record() has left it in view. */
+    g_autoptr(GBytes) original =
+        g_bytes_new(input_file_view(file, start, length, &(size_t){0}), length);
+    return record_read(
+        &(record_original){format_for_syntax(sink->syntax), sink->charset, .bytes = original},
+        error);
+}
+
+static void read_iso2709(input_file *file, const record_sink *sink)
+{
+    file_place place = {.number = 1};
+    for (size_t length; (length = find_record(file, &place.offset, sink->max_record));
+         place.offset += length, place.number++) {
+        g_autoptr(GError) fault = NULL;
+        record *found = read_record(file, place.offset, length, sink, &fault);
+        if (!sink->take(sink->context, found, &place, found ? NULL : fault->message))
+            return;
+    }
+}
+
+/* Only where markup is single bytes can reading take up again after a damaged record. */
+static bool read_utf16(input_file *file, const record_sink *sink, GError **error)
+{
+    size_t length;
+    const char *bytes = input_file_view(file, 0, input_file_size(file), &length);
+    g_autofree char *text =
+        g_convert(bytes, (gssize)(length & ~1UL), "UTF-8", "UTF-16", &(size_t){0}, &length, error);
+    if (!text)
+        return false;
+    g_autoptr(input_file) converted = input_file_of_bytes(text, length);
+    return xml_file_read(converted, skip_blanks(converted, 0), "UTF-8", sink, error);
+}
+
+static bool file_has(input_file *file, size_t offset, const char *text)
+{
+    size_t length;
+    const char *bytes = input_file_view(file, offset, strlen(text), &length);
+    return length >= strlen(text) && memcmp(bytes, text, strlen(text)) == 0;
+}
+
+static bool is_iso2709(input_file *file)
+{
+    size_t length;
+    const char *bytes = input_file_view(file, 0, SAMPLE, &length);
+    length = MIN(length, SAMPLE);
+    return memchr(bytes, '\x1E', length) &&
+           (memchr(bytes, '\x1F', length) || memmem(bytes, length, "\x1E\x1D", 2));
+}
+
+static bool read_any_kind(input_file *file, const record_sink *sink, GError **error)
+{
+    size_t start = skip_blanks(file, file_has(file, 0, "\xEF\xBB\xBF") ? 3 : 0);
+    if (start == input_file_size(file))
+        return error_fail(error, "the file is empty");
+    if (file_has(file, 0, "\xFF\xFE") || file_has(file, 0, "\xFE\xFF"))
+        return read_utf16(file, sink, error);
+    if (file_has(file, start, "<"))
+        return xml_file_read(file, start, NULL, sink, error);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(other_kinds); i++)
+        if (file_has(file, start, other_kinds[i].start))
+            return error_fail(error, "%s", other_kinds[i].advice);
+    if (!is_iso2709(file))
+        return error_fail(error, "it is not ISO 2709, MARCXML or DC XML");
+    read_iso2709(file, sink);
+    return true;
+}
+
+bool record_file_read(input_file *file, const record_sink *sink, GError **error)
+{
+    g_autoptr(GError) fault = NULL;
+    bool is_read = read_any_kind(file, sink, &fault);
+    /* A change is the cause of whatever else went wrong. */
+    if (!input_file_check(file, error))
+        return false;
+    if (!is_read)
+        g_propagate_error(error, g_steal_pointer(&fault));
+    return is_read;
+}

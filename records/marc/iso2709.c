@@ -1,0 +1,300 @@
+#include "records/marc/iso2709.h"
+
+#include "base/error.h"
+#include "base/simd.h"
+#include "records/marc/charset.h"
+
+#include <string.h>
+
+#define END_OF_RECORD '\x1D'
+#define END_OF_FIELD '\x1E'
+#define DELIMITER '\x1F'
+
+enum {
+    LENGTH_DIGITS = 4,
+    OFFSET_DIGITS = 5,
+    ENTRY = MARC_TAG_LENGTH + LENGTH_DIGITS + OFFSET_DIGITS
+};
+enum { LEADER_COUNTS = 10, LEADER_BASE = 12, LEADER_LAYOUT = 20, LEADER_OWN_PART = 22 };
+enum { MAX_FIELD = 9999, MAX_RECORD = 99999 };
+
+typedef struct {
+    marc_record *marc;
+    charset_decoder *decoder;
+    const char *directory;
+    const char *data; /* what follows the directory's terminator */
+    const char *end;
+    long entry; /* the width of one in the directory */
+    char *copy; /* of the data, in which texts that need no decoding are cut apart */
+} reader;
+
+/* -1 unless all are digits. */
+static inline long number(const char *digits, size_t count)
+{
+    long value = 0;
+    bool are_digits = true;
+#pragma GCC unroll 5
+    for (size_t i = 0; i < count; i++) {
+        are_digits &= (guchar)(digits[i] - '0') <= 9;
+        value = value * 10 + (digits[i] - '0');
+    }
+    return are_digits ? value : -1;
+}
+
+static const char *find(const char *start, const char *end, char byte)
+{
+    const char *found = memchr(start, byte, end - start);
+    return found ? found : end;
+}
+
+static const char *decode(reader *r, const char *start, const char *end)
+{
+    return charset_decode(r->decoder, r->marc->arena, start, end - start, &r->marc->repairs);
+}
+
+static void read_subfields(reader *r, const char *delimiter, const char *end)
+{
+    while (delimiter < end) {
+        const char *code = delimiter + 1;
+        delimiter = scan_until(code, r->end, scan_not_printable);
+        bool is_plain = delimiter == end || *delimiter == DELIMITER;
+        delimiter = is_plain ? delimiter : find(code, end, DELIMITER);
+        if (code == delimiter)
+            continue;
+        /* Where the code was left out, its place holds the first byte of a letter. */
+        const char *start = code + ((guchar)*code < 0x80);
+        r->copy[delimiter - r->data] = '\0';
+        marc_add_subfield(r->marc, *code,
+                          is_plain && !r->decoder->has_references ? r->copy + (start - r->data)
+                                                                  : decode(r, start, delimiter));
+    }
+}
+
+/* A control field, or one that does not start as a data field should. */
+static void read_other_field(reader *r, const char *tag, const char *start, const char *end)
+{
+    const char *delimiter = find(start, end, DELIMITER);
+    if (marc_is_control_tag(tag) || (delimiter == end && g_ascii_isalpha(tag[0]))) {
+        marc_add_control(r->marc, tag, decode(r, start, end));
+        return;
+    }
+    /* Text before the first delimiter is kept as a subfield, and so is text for indicators. */
+    const char *text = start;
+    while (text < delimiter && text < start + 2 && (guchar)*text < 0x80)
+        text++;
+    if (delimiter - start > 2 && (g_ascii_isalpha(start[0]) || g_ascii_isalpha(start[1])))
+        text = start;
+    marc_add_field(r->marc, tag, text > start ? start[0] : ' ', text > start + 1 ? start[1] : ' ');
+    if (text < delimiter) {
+        marc_add_subfield(r->marc, 'a', decode(r, text, delimiter));
+        r->marc->repairs++;
+    }
+    read_subfields(r, delimiter, end);
+}
+
+static void read_field(reader *r, const char *tag, const char *start, const char *end)
+{
+    if (!marc_is_control_tag(tag) && end - start > 2 && start[2] == DELIMITER &&
+        (gint8)start[0] >= ' ' && (gint8)start[1] >= ' ') {
+        marc_add_field(r->marc, tag, start[0], start[1]);
+        read_subfields(r, start + 2, end);
+    } else {
+        read_other_field(r, tag, start, end);
+    }
+}
+
+/* Where the directory's entry says that its field starts and ends, if a field does. */
+static bool locate(const reader *r, const char *entry, const char **start, const char **end)
+{
+    long length = number(entry + MARC_TAG_LENGTH, LENGTH_DIGITS);
+    long offset = number(entry + MARC_TAG_LENGTH + LENGTH_DIGITS, OFFSET_DIGITS);
+    if (length < 1 || offset < 0 || offset + length > r->end - r->data)
+        return false;
+    *start = r->data + offset;
+    *end = *start + length - 1;
+    return (*start)[-1] == END_OF_FIELD && **end == END_OF_FIELD;
+}
+
+/* False unless the directory accounts for each byte of the data once. */
+static bool read_by_directory(reader *r)
+{
+    long unlisted = r->end - r->data;
+    for (const char *entry = r->directory; entry < r->data - 1; entry += r->entry) {
+        const char *start;
+        const char *end;
+        if (!locate(r, entry, &start, &end) || (unlisted -= end + 1 - start) < 0)
+            return false;
+        read_field(r, entry, start, end);
+    }
+    return unlisted == 0;
+}
+
+/* Writers that overflow the directory's numbers either clip them or let them grow wider. */
+static size_t entry_width(const reader *r, const char *entry, const char *start, const char *end)
+{
+    char wide[48];
+    size_t length = g_snprintf(wide, sizeof wide, "%04td%05td", end + 1 - start, start - r->data);
+    const char *numbers = entry + MARC_TAG_LENGTH;
+    bool grown = numbers + length < r->data && memcmp(numbers, wide, length) == 0;
+    return grown ? MARC_TAG_LENGTH + length : ENTRY;
+}
+
+/* How many more fields there are than entries. */
+static long count_surplus(const reader *r)
+{
+    long surplus = -((r->data - r->directory) / ENTRY);
+    for (const char *c = r->data; c < r->end; c++)
+        surplus += *c == END_OF_FIELD;
+    return surplus;
+}
+
+/* Some converters break a field in two, and list only the first part. Few whole fields start with
+ * another subfield than $a. Returns where the next field starts. */
+static const char *read_broken_off(reader *r, const char *start, long *surplus)
+{
+    enum { CODE = 3 };
+    for (; *surplus > 0 && r->end - start > CODE && start[CODE - 1] == DELIMITER &&
+           start[CODE] != 'a';
+         --*surplus) {
+        const char *end = find(start, r->end, END_OF_FIELD);
+        read_subfields(r, start + CODE - 1, end);
+        r->marc->repairs++;
+        start = end + (end < r->end);
+    }
+    return start;
+}
+
+/* Lengths go wrong when a record outgrows the format or is converted carelessly. The terminators
+ * still show the fields, and the directory their tags. */
+static bool read_by_terminators(reader *r, GError **error)
+{
+    const char *entry = r->directory;
+    const char *start = r->data;
+    long surplus = count_surplus(r);
+    while (entry + ENTRY < r->data && start < r->end) {
+        const char *end = find(start, r->end, END_OF_FIELD);
+        /* A terminator may have strayed into the field. */
+        long length = number(entry + MARC_TAG_LENGTH, LENGTH_DIGITS);
+        if (length > end - start && length <= r->end - start && start[length - 1] == END_OF_FIELD)
+            for (; end < start + length - 1; surplus--)
+                end = find(end + 1, r->end, END_OF_FIELD);
+        read_field(r, entry, start, end);
+        bool has_subfields = !marc_is_control_tag(entry) && find(start, end, DELIMITER) < end;
+        entry += entry_width(r, entry, start, end);
+        start = end + (end < r->end);
+        start = has_subfields ? read_broken_off(r, start, &surplus) : start;
+    }
+    if (entry + ENTRY < r->data)
+        return error_fail(error,
+                          "it is cut short: the directory lists a field %.3s that is missing",
+                          g_ascii_isalnum(*entry) ? entry : "");
+    return (entry == r->data - 1 && start == r->end) ||
+           error_fail(error, "its directory does not match its fields");
+}
+
+static reader *afresh(reader *r, arena *arena, const char *leader)
+{
+    r->marc = marc_new(arena);
+    marc_set_leader(r->marc, leader, MARC_LEADER_LENGTH);
+    return r;
+}
+
+marc_record *iso2709_read(arena *arena, const char *bytes, size_t length, const char *charset,
+                          GError **error)
+{
+    bool terminated = length > 0 && bytes[length - 1] == END_OF_RECORD;
+    const char *end = bytes + length - terminated;
+    const char *directory = bytes + MIN(MARC_LEADER_LENGTH, end - bytes);
+    const char *directory_end = find(directory, end, END_OF_FIELD);
+    if (directory_end == end || directory_end - directory < ENTRY) {
+        error_set(error, "it has no ISO 2709 leader and directory");
+        return NULL;
+    }
+    if (!terminated && end[-1] != END_OF_FIELD) {
+        error_set(error, "it is cut short inside a field");
+        return NULL;
+    }
+
+    g_auto(charset_decoder) decoder =
+        charset_decoder_for(bytes, length, charset, bytes[LEADER_CODING] == 'a');
+    const char *data = directory_end + 1;
+    reader r = {
+        NULL, &decoder, directory, data, end, ENTRY, arena_strndup(arena, data, end - data)};
+    /* CCF's entries have a part of their own, and the leader says how long it is. */
+    r.entry += MAX(number(bytes + LEADER_OWN_PART, 1), 0);
+    if (r.entry > ENTRY && (directory_end - directory) % r.entry == 0 &&
+        read_by_directory(afresh(&r, arena, bytes)))
+        return r.marc;
+    /* Where the leader has lost or gained a byte, the directory can be found from its end. */
+    r.entry = ENTRY;
+    r.directory = directory_end - (directory_end - directory + ENTRY / 2) / ENTRY * ENTRY;
+    if (read_by_directory(afresh(&r, arena, bytes)))
+        return r.marc;
+    r.directory = directory;
+    return read_by_terminators(afresh(&r, arena, bytes), error) ? r.marc : NULL;
+}
+
+static bool is_leader(const char *bytes, const char *end)
+{
+    return end - bytes > MARC_LEADER_LENGTH && g_ascii_isalpha(bytes[LEADER_TYPE]) &&
+           number(bytes, OFFSET_DIGITS) > 0 && memcmp(bytes + LEADER_COUNTS, "22", 2) == 0 &&
+           number(bytes + LEADER_BASE, OFFSET_DIGITS) > 0 &&
+           memcmp(bytes + LEADER_LAYOUT, "45", 2) == 0;
+}
+
+const char *iso2709_next(const char **start, const char *end)
+{
+    /* Line ends, padding, a byte order mark and DOS's end-of-file mark come between records. */
+    while (*start < end && ((guchar) * *start <= ' ' || strchr("\xEF\xBB\xBF", **start)))
+        ++*start;
+
+    const char *first = *start;
+    long declared = end - first > MARC_LEADER_LENGTH ? number(first, OFFSET_DIGITS) : 0;
+    if (declared > 0 && declared <= end - first &&
+        find(first, first + declared, END_OF_RECORD) == first + declared - 1)
+        return first + declared;
+
+    for (const char *next = first + 1; next < end; next++)
+        if (next[-1] == END_OF_RECORD || is_leader(next, end))
+            return next;
+    return end;
+}
+
+static bool write_fields(const marc_field *field, GString *directory, GString *data, GError **error)
+{
+    for (; field; field = field->next) {
+        size_t offset = data->len;
+        if (field->text)
+            g_string_append(data, field->text);
+        else
+            g_string_append_len(data, field->indicators, sizeof field->indicators);
+        for (const marc_subfield *part = field->subfields; part; part = part->next)
+            g_string_append_printf(data, "%c%c%s", DELIMITER, part->code, part->text);
+        g_string_append_c(data, END_OF_FIELD);
+
+        if (data->len - offset > MAX_FIELD)
+            return error_fail(error,
+                              "its field %s is longer than the %d bytes that ISO 2709 allows",
+                              field->tag, MAX_FIELD);
+        g_string_append_printf(directory, "%s%04zu%05zu", field->tag, data->len - offset, offset);
+    }
+    return true;
+}
+
+bool iso2709_write(const marc_record *marc, GString *out, GError **error)
+{
+    g_autoptr(GString) directory = g_string_new(NULL);
+    g_autoptr(GString) data = g_string_new(NULL);
+    if (!write_fields(marc->controls, directory, data, error) ||
+        !write_fields(marc->fields, directory, data, error))
+        return false;
+
+    size_t base = MARC_LEADER_LENGTH + directory->len + 1;
+    size_t length = base + data->len + 1;
+    if (length > MAX_RECORD)
+        return error_fail(error, "it is longer than the %d bytes that ISO 2709 allows", MAX_RECORD);
+    g_string_append_printf(out, "%05zu%.7s%05zu%s%s%c%s%c", length, marc->leader + OFFSET_DIGITS,
+                           base, marc->leader + LEADER_BASE + OFFSET_DIGITS, directory->str,
+                           END_OF_FIELD, data->str, END_OF_RECORD);
+    return true;
+}

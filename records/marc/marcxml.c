@@ -1,0 +1,158 @@
+#include "records/marc/marcxml.h"
+
+#include "base/append.h"
+#include "base/error.h"
+#include "base/text/text.h"
+
+#include <string.h>
+
+bool marcxml_is_part(const xmlNode *element)
+{
+    return xml_is_named(element, "leader") || xml_is_named(element, "controlfield") ||
+           xml_is_named(element, "datafield");
+}
+
+static const char *read_text(marc_record *marc, const xmlNode *element)
+{
+    return text_mend(marc->arena, xml_content(marc->arena, element), &marc->repairs);
+}
+
+/* An attribute of that exact length, or else something that the record will refuse and count. */
+static const char *read_code(marc_record *marc, const xmlNode *element, const char *name,
+                             size_t length)
+{
+    const char *code = xml_property(marc->arena, element, name);
+    if (code && strlen(code) == length)
+        return code;
+    return code && *code ? "\x7F\x7F\x7F" : "   ";
+}
+
+static void read_datafield(marc_record *marc, const xmlNode *element)
+{
+    const char *tag = read_code(marc, element, "tag", MARC_TAG_LENGTH);
+    if (marc_is_control_tag(tag)) {
+        marc_add_control(marc, tag, text_squeeze(marc->arena, read_text(marc, element)));
+        return;
+    }
+    marc_add_field(marc, tag, *read_code(marc, element, "ind1", 1),
+                   *read_code(marc, element, "ind2", 1));
+    for (const xmlNode *child = element->children; child; child = child->next) {
+        if (xml_is_named(child, "subfield")) {
+            marc_add_subfield(marc, *read_code(marc, child, "code", 1), read_text(marc, child));
+        } else if (child->type <= XML_TEXT_NODE && !xmlIsBlankNode(child)) {
+            marc_add_subfield(marc, 'a', read_text(marc, child));
+            marc->repairs++;
+        }
+    }
+}
+
+marc_record *marcxml_read(arena *arena, const xmlNode *element, GError **error)
+{
+    marc_record *marc = marc_new(arena);
+    for (const xmlNode *child = element->children; child; child = child->next) {
+        if (xml_is_named(child, "leader")) {
+            const char *leader = xml_content(arena, child);
+            marc_set_leader(marc, leader, strlen(leader));
+        } else if (xml_is_named(child, "controlfield")) {
+            marc_add_control(marc, read_code(marc, child, "tag", MARC_TAG_LENGTH),
+                             read_text(marc, child));
+        } else if (xml_is_named(child, "datafield")) {
+            read_datafield(marc, child);
+        }
+    }
+    if (marc->controls || marc->fields)
+        return marc;
+    error_set(error, "it has no fields");
+    return NULL;
+}
+
+#define MARKUP(text) text, sizeof(text) - 1
+
+/* Most of a reply is these tags. Of what goes into them, only a code can need escaping: marc.c lets
+ * no other tag or indicator into a record. */
+static void write_subfield(xml_writer *xml, char code, const char *text)
+{
+    char tag[] = "<subfield code=\"?\">";
+    enum { CODE = sizeof "<subfield code=\"" - 1 };
+    if (g_ascii_isalnum(code)) {
+        tag[CODE] = code;
+        xml_fixed_markup(xml, MARKUP(tag), 1);
+    } else {
+        xml_fixed_markup(xml, tag, CODE, 1);
+        xml_escape(xml->out, (char[]){code, '\0'});
+        append_text(xml->out, "\">");
+    }
+    xml_escape(xml->out, text);
+    append_text(xml->out, "</subfield>");
+}
+
+static void write_datafield(xml_writer *xml, const marc_field *field)
+{
+    char tag[] = "<datafield tag=\"???\" ind1=\"?\" ind2=\"?\">";
+    enum {
+        TAG = sizeof "<datafield tag=\"" - 1,
+        FIRST = TAG + sizeof "???\" ind1=\"" - 1,
+        SECOND = FIRST + sizeof "?\" ind2=\"" - 1
+    };
+    memcpy(tag + TAG, field->tag, MARC_TAG_LENGTH);
+    tag[FIRST] = field->indicators[0];
+    tag[SECOND] = field->indicators[1];
+    xml_fixed_markup(xml, MARKUP(tag), 0);
+    for (const marc_subfield *part = field->subfields; part; part = part->next)
+        write_subfield(xml, part->code, part->text);
+    if (!field->subfields) /* the schema wants at least one */
+        write_subfield(xml, 'a', "");
+    xml_fixed_markup(xml, MARKUP("</datafield>"), 0);
+}
+
+/* The second indicator says "a related resource", so that no one takes it for the full text. */
+static void write_link(xml_writer *xml, const char *link)
+{
+    marc_subfield label = {'y', "OpenURL", NULL};
+    marc_subfield address = {'u', link, &label};
+    write_datafield(xml, &(marc_field){.tag = "856", .indicators = "42", .subfields = &address});
+}
+
+static void write_fields(const marc_record *marc, xml_writer *xml)
+{
+    for (const marc_field *field = marc->controls; field; field = field->next) {
+        xml_open(xml, "controlfield");
+        xml_attribute(xml, "tag", field->tag);
+        xml_text(xml, field->text);
+        xml_close(xml);
+    }
+    for (const marc_field *field = marc->fields; field; field = field->next)
+        write_datafield(xml, field);
+}
+
+void marcxml_write_content(const marc_record *marc, xml_writer *xml)
+{
+    xml_element(xml, "leader", marc->leader);
+    write_fields(marc, xml);
+}
+
+void marcxml_write(const marc_record *marc, const char *link, xml_writer *xml)
+{
+    xml_open(xml, "record");
+    xml_attribute(xml, "xmlns", MARCXML_NAMESPACE);
+    marcxml_write_content(marc, xml);
+    if (link)
+        write_link(xml, link);
+    xml_close(xml);
+}
+
+void marcxchange_write(const marc_record *marc, marc_syntax syntax, xml_writer *xml)
+{
+    static const char *const names[] = {
+        "MARC21", [SYNTAX_MARC21] = "MARC21", [SYNTAX_UNIMARC] = "UNIMARC", [SYNTAX_CCF] = "CCF"};
+    char *leader = arena_strdup(marc->arena, marc->leader);
+    if (syntax > SYNTAX_MARC21) /* only MARC 21 defines these */
+        leader[LEADER_CODING] = leader[MARC_LEADER_LENGTH - 1] = ' ';
+    xml_open(xml, "record");
+    xml_attribute(xml, "xmlns", MARCXCHANGE_NAMESPACE);
+    xml_attribute(xml, "format", names[syntax]);
+    xml_attribute(xml, "type", "Bibliographic");
+    xml_element(xml, "leader", leader);
+    write_fields(marc, xml);
+    xml_close(xml);
+}

@@ -1,0 +1,129 @@
+#include "records/match/revision.h"
+
+#include "base/text/edit_distance.h"
+#include "base/text/identifier.h"
+#include "records/match/evidence.h"
+
+#include <string.h>
+
+/* In a short title, one letter makes another word. */
+enum { ENTRY_DATE_LENGTH = 6, SHORTEST_CORRECTED_TITLE = 8 };
+
+/* 0 unless both have the field. */
+static int compare_controls(const marc_record *a, const marc_record *b, const char *tag)
+{
+    const char *one = marc_control(a, tag);
+    const char *other = marc_control(b, tag);
+    return one && other && *one && *other ? g_ascii_strcasecmp(one, other) : 0;
+}
+
+/* A catalogue never changes the day on which a record was entered, or by whom. */
+static bool were_entered_together(const marc_record *a, const marc_record *b)
+{
+    const char *entered = marc_fixed(a, 0, ENTRY_DATE_LENGTH);
+    const char *one = marc_subfield_text(marc_find(a, "040"), 'a');
+    const char *other = marc_subfield_text(marc_find(b, "040"), 'a');
+    return (!one || !other || g_str_equal(one, other)) && entered &&
+           strpbrk(entered, "123456789") &&
+           g_strcmp0(entered, marc_fixed(b, 0, ENTRY_DATE_LENGTH)) == 0;
+}
+
+static bool is_corrected_title(const profile *a, const profile *b)
+{
+    const title_form *one = a->titles;
+    const title_form *other = b->titles;
+    return a->title_count > 0 && b->title_count > 0 && one->is_latin &&
+           strlen(one->letters) >= SHORTEST_CORRECTED_TITLE &&
+           g_str_equal(one->marks, other->marks) &&
+           edit_distance(one->letters, other->letters, 1) <= 1;
+}
+
+static int count_conflicts(const agreement *findings, size_t count)
+{
+    int conflicts = 0;
+    for (size_t i = 0; i < count; i++)
+        conflicts += findings[i] == CONFLICT;
+    return conflicts;
+}
+
+#define CONFLICTS(...)                                                                             \
+    count_conflicts((agreement[]){__VA_ARGS__},                                                    \
+                    sizeof(agreement[]){__VA_ARGS__} / sizeof(agreement))
+
+/* For an id whose agency is in doubt: the descriptions must agree, and nothing may conflict. */
+static bool describe_one_thing(const evidence *e, bool has_same_title)
+{
+    bool shares_number = false;
+    for (id_kind kind = 0; kind < ID_ISSN; kind++)
+        shares_number |= e->ids[kind] == AGREE;
+    if (CONFLICTS(e->kind, e->carrier, e->edition, e->part, e->occasion, e->names) > 0)
+        return false;
+    if (shares_number)
+        return has_same_title || e->title > TITLES_DIFFER;
+    return (has_same_title || (e->title == TITLES_CONTAINED && e->names == AGREE)) &&
+           CONFLICTS(e->ids[ID_DOI], e->ids[ID_URN], e->ids[ID_OCLC], e->ids[ID_LCCN],
+                     e->ids[ID_ISBN], e->bodies, e->year, e->extent, e->publisher, e->numbering,
+                     e->own_number, e->language, e->volume, e->first_page, e->link) == 0;
+}
+
+/* For one agency's id, any one sign will do. */
+static bool shows_a_sign(const marc_record *a, const marc_record *b, const evidence *e,
+                         bool has_same_title)
+{
+    bool shares_number = false;
+    for (id_kind kind = 0; kind < ID_KINDS; kind++)
+        shares_number |= e->ids[kind] == AGREE;
+    return g_strcmp0(marc_control(a, "003"), marc_control(b, "003")) == 0 &&
+           (has_same_title || shares_number || were_entered_together(a, b));
+}
+
+const char *record_agency(record *record)
+{
+    const char *agency = record->is_dc ? NULL : marc_control(record_marc(record), "003");
+    return agency ? arena_take(record->arena, g_ascii_strdown(agency, -1)) : "";
+}
+
+bool record_is_other_version(record *one, record *other)
+{
+    return *record_agency(one) && g_str_equal(record_agency(one), record_agency(other)) &&
+           compare_controls(record_marc(one), record_marc(other), "005") != 0;
+}
+
+bool record_is_deletion(record *record)
+{
+    return !record->is_dc && record_marc(record)->leader[LEADER_STATUS] == 'd';
+}
+
+bool record_deletes(record *deletion, record *stored)
+{
+    const marc_record *marc = record_marc(deletion);
+    if (marc_find(marc, "245"))
+        return record_revision(deletion, stored, &(bool){false}) == REVISION_LATER;
+    return (!*record_agency(deletion) ||
+            g_str_equal(record_agency(deletion), record_agency(stored))) &&
+           compare_controls(marc, record_marc(stored), "005") >= 0;
+}
+
+revision record_revision(record *incoming, record *stored, bool *is_likeliest)
+{
+    const marc_record *a = record_marc(incoming);
+    const marc_record *b = record_marc(stored);
+    /* The first identifier of a DC record may be its journal's. */
+    bool has_borrowed_id =
+        incoming->is_dc && a->leader[LEADER_LEVEL] != 's' &&
+        identifier_recognise(incoming->arena, record_id(incoming)).kind == IDENTIFIER_ISSN;
+    *is_likeliest = false;
+    if (has_borrowed_id || compare_controls(a, b, "003") != 0)
+        return REVISION_NONE;
+
+    g_autoptr(arena) scratch = arena_new();
+    const profile *one = profile_of(scratch, incoming);
+    const profile *other = profile_of(scratch, stored);
+    evidence e = evidence_of(one, other);
+    bool has_same_title = e.title >= TITLES_NEAR || is_corrected_title(one, other);
+    *is_likeliest = describe_one_thing(&e, has_same_title);
+    if (!*is_likeliest &&
+        (incoming->is_dc || stored->is_dc || !shows_a_sign(a, b, &e, has_same_title)))
+        return REVISION_NONE;
+    return compare_controls(a, b, "005") < 0 ? REVISION_EARLIER : REVISION_LATER;
+}

@@ -1,0 +1,48 @@
+#include "store/provenance.h"
+
+#include "store/items.h"
+
+#define STORE_PLACE "store:"
+
+const char *provenance_store_step(arena *arena, gint64 identity, const char *name)
+{
+    return arena_printf(arena, STORE_PLACE "%" G_GINT64_FORMAT "/%s", identity, name);
+}
+
+const char *provenance_web_step(arena *arena, const char *key, const char *identifier)
+{
+    g_autofree char *place = key ? g_compute_checksum_for_string(G_CHECKSUM_MD5, key, -1) : NULL;
+    g_autofree char *name = g_uri_escape_string(identifier, UNESCAPED_IN_NAMES, false);
+    return arena_printf(arena, "%s/%s", place ? place : "", name);
+}
+
+const char *provenance_name(arena *arena, const char *steps)
+{
+    const char *end = steps + strcspn(steps, " ");
+    const char *slash = memchr(steps, '/', end - steps);
+    char *name = slash ? arena_take(arena, g_uri_unescape_segment(slash + 1, end, NULL)) : NULL;
+    return name && g_utf8_validate(name, -1, NULL) ? name : NULL;
+}
+
+bool provenance_starts_in_store(const char *steps)
+{
+    return g_str_has_prefix(steps, STORE_PLACE);
+}
+
+size_t provenance_count_stores(const char *provenance)
+{
+    size_t count = 0;
+    for (const char *step = provenance; step; step = strchr(step, ' ')) {
+        step += *step == ' ';
+        count += strncmp(step, STORE_PLACE, strlen(STORE_PLACE)) == 0;
+    }
+    return count;
+}
+
+const char *provenance_root_digest(arena *arena, const char *provenance)
+{
+    return provenance
+               ? arena_take(arena, g_compute_checksum_for_string(G_CHECKSUM_SHA256, provenance,
+                                                                 (gssize)strcspn(provenance, " ")))
+               : NULL;
+}

@@ -1,0 +1,266 @@
+/* Each test is a set of record numbers. SQLite's full-text queries are joined into one while that
+ * stays shallow, which lets FTS5 skip through its lists. The rest are compound SELECTs. A group
+ * becomes a named table, because SQLite's parser cannot nest as deep as a query may. */
+#include "store/query.h"
+
+#include "base/text/fold.h"
+
+#include <string.h>
+
+#define SELECT_RECORDS "SELECT id FROM records"
+#define SELECT_WORDS "SELECT rowid AS id FROM words WHERE "
+
+enum { MAX_MATCH_DEPTH = 16, MAX_MATCH_OPERANDS = 1000, MAX_COMPOUND = 200 };
+
+static const char *const match_operators[] = {
+    [CQL_AND] = " AND ", [CQL_OR] = " OR ", [CQL_NOT] = " NOT "};
+static const char *const set_operators[] = {
+    [CQL_AND] = " INTERSECT ", [CQL_OR] = " UNION ", [CQL_NOT] = " EXCEPT "};
+
+typedef struct {
+    GString *text;
+    bool is_match;
+    cql_operator last; /* the boolean at its top */
+    unsigned depth;
+    unsigned operands;
+} set;
+
+typedef struct {
+    sql_writer *sql;
+    GString *tables;
+    unsigned table_count;
+} builder;
+
+static set new_set(const char *text, bool is_match)
+{
+    return (set){g_string_new(text), is_match, CQL_CLAUSE, 0, 1};
+}
+
+static const char *list_fields(sql_writer *sql, cql_fields fields, const char *separator)
+{
+    GString *out = g_string_new(NULL);
+    for (cql_field field = 0; field < FIELD_COUNT; field++)
+        if (fields & 1U << field)
+            g_string_append_printf(out, "%s%s", out->len ? separator : "", cql_field_names[field]);
+    return arena_take(sql->arena, g_string_free(out, false));
+}
+
+const char *sql_stored_words(arena *arena, const sql_dialect *dialect, cql_field field,
+                             const char *words)
+{
+    if (dialect != &sql_sqlite || !(FIELDS_APART & 1U << field))
+        return words;
+    char *marked = arena_reserve(arena, 2 * strlen(words) + 1);
+    for (char *out = marked; (*out++ = *words); words++)
+        if (*words == ' ' && words[1] != *VALUE_EDGE)
+            *out++ = *APART_MARK;
+    return marked;
+}
+
+static const char *text_of(sql_writer *sql, cql_fields fields)
+{
+    const char *text = list_fields(sql, fields, " || ");
+    return sql->dialect == &sql_sqlite && fields & FIELDS_APART
+               ? sql_printf(sql, "replace(%s, '" APART_MARK "', '')", text)
+               : text;
+}
+
+static const char *with_marks(sql_writer *sql, const char *candidates)
+{
+    g_auto(GStrv) parts = g_strsplit(candidates, "\"", -1);
+    GString *out = g_string_new(parts[0]);
+    for (char **token = parts + 1; *token; token += 2)
+        g_string_append_printf(out, "\"%s%s\"%s", **token == *VALUE_EDGE ? "" : APART_MARK, *token,
+                               token[1]);
+    return arena_take(sql->arena, g_string_free(out, false));
+}
+
+static const char *fts_query(sql_writer *sql, cql_fields fields, const char *candidates)
+{
+    cql_fields apart = fields & FIELDS_APART;
+    if (apart && fields != apart)
+        return sql_printf(sql, "(%s OR %s)", fts_query(sql, apart, candidates),
+                          fts_query(sql, fields & ~apart, candidates));
+    if ((fields | FIELDS_APART) == (1U << FIELD_COUNT) - 1)
+        return sql_printf(sql, "(%s)", candidates);
+    return sql_printf(sql, "{%s}: (%s)", list_fields(sql, fields, " "),
+                      apart ? with_marks(sql, candidates) : candidates);
+}
+
+static const char *narrow_in_sqlite(sql_writer *sql, const condition *test)
+{
+    if (test->pattern.candidates)
+        return sql_printf(sql, "words MATCH %s AND ",
+                          sql_bind(sql, fts_query(sql, test->fields, test->pattern.candidates)));
+    if (!test->pattern.glob)
+        return "";
+    const char *glob = sql_bind(sql, test->pattern.glob);
+    return sql_printf(sql,
+                      "rowid IN (SELECT w.rowid FROM terms CROSS JOIN words AS w WHERE "
+                      "term GLOB %s AND w.words MATCH replace(%s, '@', term)) AND ",
+                      glob, sql_bind(sql, fts_query(sql, test->fields, "\"@\"")));
+}
+
+/* A tsquery for the tokens that a match must have, or NULL if none are known. */
+static const char *lexemes(sql_writer *sql, const cql_phrases *tree)
+{
+    if (tree->op != CQL_CLAUSE) {
+        const char *left = lexemes(sql, tree->left);
+        const char *right = lexemes(sql, tree->right);
+        if (left && right)
+            return sql_printf(sql, "(%s %c %s)", left, tree->op == CQL_OR ? '|' : '&', right);
+        return tree->op == CQL_OR ? NULL : left ? left : right;
+    }
+    enum { ENOUGH = 8 };
+    g_autoptr(GString) out = g_string_new(NULL);
+    for (size_t i = 0, used = 0; i < tree->phrase.count && used < ENOUGH; i++) {
+        const char *token = tree->phrase.tokens[i];
+        int length = (int)strcspn(token, MASKS);
+        if (length > 0 && length < LONGEST_LEXEME - 4)
+            g_string_append_printf(out, "%s'%.*s'%s", used++ ? " & " : "", length, token,
+                                   token[length] ? ":*" : "");
+    }
+    return out->len > 0 ? sql_printf(sql, "(%s)", out->str) : NULL;
+}
+
+static const char *narrow_in_postgres(sql_writer *sql, const condition *test)
+{
+    const char *query = lexemes(sql, test->pattern.phrases);
+    return !query ? ""
+                  : sql_printf(sql, "tokens @@ CAST(%s AS tsquery) AND ",
+                               sql_bind(sql, sql_printf(sql, "%s | '" ANY_LEXEME "'", query)));
+}
+
+static const char *select_words(sql_writer *sql, const condition *test)
+{
+    const char *narrowing =
+        (sql->dialect == &sql_sqlite ? narrow_in_sqlite : narrow_in_postgres)(sql, test);
+    return sql_printf(sql, SELECT_WORDS "%s(%s) %s %s", narrowing, text_of(sql, test->fields),
+                      sql->dialect->matches, sql_bind(sql, test->pattern.regex));
+}
+
+static const char *write_bound(sql_writer *sql, const cql_bound *bound)
+{
+    return !bound->comparison
+               ? "NULL, NULL"
+               : sql_printf(sql, "'%s', %s", bound->comparison, sql_bind(sql, bound->value));
+}
+
+static const char *write_bounds(sql_writer *sql, const condition *test)
+{
+    const char *first = write_bound(sql, &test->bounds[0]);
+    return sql_printf(sql, "%s, %s", first, write_bound(sql, &test->bounds[1]));
+}
+
+static const char *write_days(sql_writer *sql, const char *column, date_span days)
+{
+    const char *first = sql_bind_integer(sql, days.first);
+    return sql_printf(sql, "%s BETWEEN %s AND %s", column, first, sql_bind_integer(sql, days.last));
+}
+
+static const char *select_test(sql_writer *sql, const condition *test)
+{
+    switch (test->kind) {
+    case TEST_WORDS:
+        return select_words(sql, test);
+    case TEST_VALUES:
+        return sql_printf(sql, SELECT_WORDS "has_value(%s, %s)", text_of(sql, test->fields),
+                          write_bounds(sql, test));
+    case TEST_ID:
+        return sql_printf(sql, SELECT_RECORDS " WHERE own_id = %s", sql_bind(sql, test->id));
+    case TEST_ID_PATTERN:
+        return sql_printf(sql, SELECT_RECORDS " WHERE own_id %s %s", sql->dialect->matches,
+                          sql_bind(sql, test->pattern.regex));
+    case TEST_ID_RANGE:
+        return sql_printf(sql, SELECT_RECORDS " WHERE is_within(own_id, %s)",
+                          write_bounds(sql, test));
+    case TEST_DATE: {
+        const char *first = write_days(sql, "first_day", test->first);
+        return sql_printf(sql, SELECT_RECORDS " WHERE %s AND %s", first,
+                          write_days(sql, "last_day", test->last));
+    }
+    default:
+        return test->kind == TEST_EVERYTHING ? SELECT_RECORDS : SELECT_RECORDS " WHERE 1 = 0";
+    }
+}
+
+static void become(set *operand, const char *select)
+{
+    *operand = (set){g_string_assign(operand->text, select), false, CQL_CLAUSE, 0, 1};
+}
+
+static void make_select(builder *b, set *operand)
+{
+    if (operand->is_match)
+        become(operand, sql_printf(b->sql, SELECT_WORDS "words MATCH %s",
+                                   sql_bind(b->sql, operand->text->str)));
+}
+
+static void make_table(builder *b, set *operand)
+{
+    unsigned number = ++b->table_count;
+    g_string_append_printf(b->tables, "%s set%u AS %s(%s)", number == 1 ? "WITH" : ",", number,
+                           b->sql->dialect == &sql_sqlite ? "" : "MATERIALIZED ",
+                           operand->text->str);
+    become(operand, sql_printf(b->sql, "SELECT id FROM set%u", number));
+}
+
+static void group(set *operand)
+{
+    if (operand->last == CQL_CLAUSE)
+        return;
+    g_string_append_c(g_string_prepend_c(operand->text, '('), ')');
+    operand->depth++;
+}
+
+static bool can_join_matches(const set *left, const set *right)
+{
+    return left->is_match && right->is_match && MAX(left->depth, right->depth) < MAX_MATCH_DEPTH &&
+           left->operands + right->operands <= MAX_MATCH_OPERANDS;
+}
+
+static set combine(builder *b, set left, cql_operator op, set right)
+{
+    if (can_join_matches(&left, &right)) {
+        if (left.last != op || op == CQL_NOT)
+            group(&left);
+        group(&right);
+        left.depth = MAX(left.depth, right.depth);
+    } else {
+        make_select(b, &left);
+        make_select(b, &right);
+        /* PostgreSQL gives INTERSECT precedence. */
+        if (left.operands >= MAX_COMPOUND || (op == CQL_AND && left.last > CQL_AND))
+            make_table(b, &left);
+        if (right.operands > 1)
+            make_table(b, &right);
+    }
+    g_string_append(left.text, (left.is_match ? match_operators : set_operators)[op]);
+    g_string_append(left.text, right.text->str);
+    g_string_free(right.text, true);
+    left.last = op;
+    left.operands += right.operands;
+    return left;
+}
+
+static set build(builder *b, const condition *test)
+{
+    if (test->kind == TEST_WORDS && test->pattern.decided && b->sql->dialect == &sql_sqlite)
+        return new_set(fts_query(b->sql, test->fields, test->pattern.candidates), true);
+    if (test->kind != TEST_BOOLEAN)
+        return new_set(select_test(b->sql, test), false);
+    set left = build(b, test->left);
+    return combine(b, left, test->op, build(b, test->right));
+}
+
+const char *sql_for_store(sql_writer *sql, const condition *condition)
+{
+    g_autoptr(GString) tables = g_string_new(NULL);
+    builder b = {sql, tables, 0};
+    set all = build(&b, condition);
+    make_select(&b, &all);
+    if (all.operands > 1)
+        make_table(&b, &all);
+    g_autoptr(GString) text = all.text;
+    return sql_printf(sql, "%s%s%s", tables->str, b.table_count ? " " : "", text->str);
+}

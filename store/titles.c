@@ -1,0 +1,104 @@
+/* A row's tokens are the titles' words, and for each whole title a hash with VALUE_EDGE before it.
+ * They only put hits in order, so it does no harm to cut them short or to confuse two. */
+#include "store/titles.h"
+
+#include "base/text/text.h"
+#include "cql/sql/pattern.h"
+#include "store/store.h"
+
+#include <string.h>
+
+enum { LONGEST_WORD = 64, MOST_TEXT = 4096 }; /* in bytes */
+
+static void append_word(GString *out, const char *word, size_t length)
+{
+    g_string_append_len(out, word, (gssize)text_cut(word, length, LONGEST_WORD));
+}
+
+/* FNV-1a, which is part of the store's format. */
+static void append_hash(GString *out, const char *title, size_t length)
+{
+    guint32 hash = 2166136261U;
+    for (size_t i = 0; i < length; i++)
+        hash = (hash ^ (guchar)title[i]) * 16777619U;
+    g_string_append_printf(out, VALUE_EDGE "%x", hash);
+}
+
+/* `out` has a space before and after each token, and none twice. */
+static void append_field(GString *out, const char *field)
+{
+    const char *title = strchr(field, ' ');
+    for (const char *at = title; at && out->len < MOST_TEXT; at = strchr(at + 1, ' ')) {
+        size_t start = out->len;
+        if (at[1] == *VALUE_EDGE) {
+            append_hash(out, title, at - title);
+            title = at + strlen(" " VALUE_EDGE);
+        } else {
+            append_word(out, at + 1, strcspn(at + 1, " "));
+        }
+        const char *token = g_string_append_c(out, ' ')->str + start - 1;
+        if (memmem(out->str, start, token, out->len - start + 1))
+            g_string_truncate(out, start);
+    }
+}
+
+const char *titles_tokens(arena *arena, const record_words *words)
+{
+    g_autoptr(GString) tokens = g_string_new(" ");
+    append_field(tokens, words->fields[FIELD_TITLE]->str);
+    append_field(tokens, words->fields[FIELD_UNIFORM_TITLE]->str);
+    return arena_strdup(arena, tokens->str);
+}
+
+bool titles_put(db *db, gint64 id, const char *title, const char *tokens, GError **error)
+{
+    glong length = title ? g_utf8_strlen(title, -1) : TITLE_LENGTHS;
+    db_query(db, "INSERT INTO titles(rowid, tokens) VALUES (?1, ?2)",
+             DB_NUMBER(id * TITLE_LENGTHS + MIN(length, TITLE_LENGTHS - 1)), DB_TEXT(tokens));
+    return db_finish(db, error);
+}
+
+bool titles_drop(db *db, gint64 id, GError **error)
+{
+    db_query(db, "DELETE FROM titles WHERE rowid >= ?1 AND rowid < ?2",
+             DB_NUMBER(id * TITLE_LENGTHS), DB_NUMBER((id + 1) * TITLE_LENGTHS));
+    return db_finish(db, error);
+}
+
+static GString *continue_query(GString *query, const token_search *search, cql_operator op)
+{
+    return g_string_append(query, query->len == 0 ? ""
+                                  : op == CQL_OR  ? search->either
+                                                  : search->both);
+}
+
+static const char *select_rows(const db *db, sql_writer *sql, const GString *query)
+{
+    if (query->len == 0)
+        return NULL;
+    return sql_printf(sql, "SELECT rowid AS id FROM titles WHERE %s",
+                      sql_printf(sql, store_engine_of(db)->titles.test, sql_bind(sql, query->str)));
+}
+
+const char *titles_select_whole(const db *db, sql_writer *sql, const keywords *wanted)
+{
+    g_autoptr(GString) query = g_string_new(NULL);
+    for (guint i = 0; i < wanted->titles->len; i++)
+        append_hash(continue_query(query, &store_engine_of(db)->titles, CQL_OR),
+                    wanted->titles->pdata[i], strlen(wanted->titles->pdata[i]));
+    return select_rows(db, sql, query);
+}
+
+const char *titles_select_words(const db *db, sql_writer *sql, const keywords *wanted,
+                                cql_operator op)
+{
+    const token_search *search = &store_engine_of(db)->titles;
+    g_autoptr(GString) query = g_string_new(NULL);
+    for (const keyword *word = wanted->words; word < wanted->words + wanted->count; word++) {
+        if (!(word->fields & FIELD_BIT(TITLE)))
+            continue;
+        append_word(continue_query(query, search, op), word->text, strlen(word->text));
+        g_string_append(query, word->is_prefix ? search->prefix : "");
+    }
+    return select_rows(db, sql, query);
+}

@@ -1,0 +1,148 @@
+#include "store/vocabulary.h"
+
+#include "base/text/fold.h"
+#include "cql/sql/pattern.h"
+#include "store/store.h"
+
+#include <string.h>
+
+enum { ROWS_AT_ONCE = 100, MOST_COLUMNS = 3 };
+/* Between transactions, a little is remembered, so that common words are not written with each. */
+enum { MAX_REMEMBERED = 4 * 1024 * 1024 };
+enum { MAX_WAITING = 32 * 1024 * 1024, ENTRY_OVERHEAD = 64, MAX_HEADING = 1000 };
+
+typedef struct {
+    const char *term;
+    const char *display;
+    cql_fields fields;
+    cql_fields written;
+} entry;
+
+struct vocabulary {
+    arena *arena;
+    GHashTable *terms;
+    GHashTable *headings;
+    GString *folded;
+    size_t waiting; /* bytes */
+};
+
+vocabulary *vocabulary_new(void)
+{
+    vocabulary *self = g_new(vocabulary, 1);
+    *self = (vocabulary){arena_new(), g_hash_table_new(g_str_hash, g_str_equal),
+                         g_hash_table_new(g_str_hash, g_str_equal), g_string_new(NULL), 0};
+    return self;
+}
+
+void vocabulary_free(vocabulary *vocabulary)
+{
+    arena_free(vocabulary->arena);
+    g_hash_table_unref(vocabulary->terms);
+    g_hash_table_unref(vocabulary->headings);
+    g_string_free(vocabulary->folded, true);
+    g_free(vocabulary);
+}
+
+static void note(vocabulary *self, GHashTable *list, const char *term, const char *display,
+                 cql_field field)
+{
+    entry *known = g_hash_table_lookup(list, term);
+    if (!known) {
+        known = arena_array(self->arena, entry, 1);
+        *known = (entry){arena_strdup(self->arena, term), arena_strdup(self->arena, display), 0, 0};
+        g_hash_table_insert(list, (char *)known->term, known);
+        self->waiting += ENTRY_OVERHEAD + strlen(term) * (display ? 2 : 1);
+    }
+    known->fields |= 1U << field;
+}
+
+void vocabulary_add(vocabulary *vocabulary, record_words *words)
+{
+    for (cql_field field = 0; field < FIELD_COUNT; field++) {
+        char *rest = words->fields[field]->str;
+        for (const char *term; (term = strsep(&rest, " "));)
+            if (*term && *term != *VALUE_EDGE)
+                note(vocabulary, vocabulary->terms, term, NULL, field);
+    }
+    for (guint i = 0; i < words->headings->len; i++) {
+        const heading *each = &g_array_index(words->headings, heading, i);
+        GString *folded = g_string_truncate(vocabulary->folded, 0);
+        fold_append(folded, each->text);
+        if (folded->len > 0 && folded->len <= MAX_HEADING)
+            note(vocabulary, vocabulary->headings, folded->str + 1, each->text, each->field);
+    }
+}
+
+bool vocabulary_is_full(const vocabulary *vocabulary)
+{
+    return vocabulary->waiting >= MAX_WAITING;
+}
+
+static int by_term(const void *a, const void *b)
+{
+    return strcmp(((const entry *)a)->term, ((const entry *)b)->term);
+}
+
+static char *write_insert(const char *table, size_t rows, size_t columns)
+{
+    GString *sql = g_string_new(NULL);
+    g_string_printf(sql, "INSERT INTO %s AS t VALUES (?1", table);
+    for (size_t i = 1; i < rows * columns; i++)
+        g_string_append_printf(sql, "%s?%zu", i % columns ? ", " : "), (", i + 1);
+    g_string_append(sql, ") ON CONFLICT (term) DO UPDATE SET fields = t.fields | excluded.fields"
+                         " WHERE t.fields | excluded.fields <> t.fields");
+    return g_string_free(sql, false);
+}
+
+/* In order, so that the table's pages are visited once each. */
+static GList *take_unwritten(GHashTable *list)
+{
+    GList *entries = NULL;
+    GHashTableIter all;
+    g_hash_table_iter_init(&all, list);
+    for (void *value; g_hash_table_iter_next(&all, NULL, &value);) {
+        entry *each = value;
+        entries = each->written != each->fields ? g_list_prepend(entries, each) : entries;
+        each->written = each->fields;
+    }
+    return g_list_sort(entries, by_term);
+}
+
+static bool write_list(GHashTable *list, db *db, const char *table, size_t columns, GError **error)
+{
+    g_autoptr(GList) entries = take_unwritten(list);
+    g_autofree char *for_all = write_insert(table, ROWS_AT_ONCE, columns);
+    for (const GList *link = entries; link;) {
+        db_value values[ROWS_AT_ONCE * MOST_COLUMNS];
+        size_t rows = 0;
+        for (; link && rows < ROWS_AT_ONCE; link = link->next) {
+            const entry *each = link->data;
+            const db_value row[] = {DB_TEXT(each->term), DB_NUMBER(each->fields),
+                                    DB_TEXT(each->display)};
+            if (strlen(each->term) <= store_engine_of(db)->longest_term)
+                memcpy(values + columns * rows++, row, columns * sizeof *row);
+        }
+        if (rows == 0)
+            break;
+        g_autofree char *for_rest = rows < ROWS_AT_ONCE ? write_insert(table, rows, columns) : NULL;
+        db_start(db, for_rest ? for_rest : for_all, values, rows * columns);
+        if (!db_finish(db, error))
+            return false;
+    }
+    return true;
+}
+
+bool vocabulary_flush(vocabulary *vocabulary, db *db, GError **error)
+{
+    if (!write_list(vocabulary->terms, db, "terms", 2, error) ||
+        !write_list(vocabulary->headings, db, "headings", 3, error))
+        return false;
+    if (vocabulary->waiting < MAX_REMEMBERED)
+        return true;
+    g_hash_table_remove_all(vocabulary->terms);
+    g_hash_table_remove_all(vocabulary->headings);
+    arena_free(vocabulary->arena);
+    vocabulary->arena = arena_new();
+    vocabulary->waiting = 0;
+    return true;
+}
