@@ -2,17 +2,17 @@
 
 #include <glib.h>
 
-reach reach_new(size_t most)
+readable_range readable_range_new(size_t most)
 {
-    return (reach){.end = G_MAXSIZE, .most = most};
+    return (readable_range){.end = G_MAXSIZE, .most = most};
 }
 
-void reach_note_given(reach *reach, size_t position)
+void readable_range_note_given(readable_range *range, size_t position)
 {
-    reach->given = MAX(reach->given, position);
+    range->given = MAX(range->given, position);
 }
 
-static void conclude(reach *self)
+static void conclude(readable_range *self)
 {
     if (self->given + 1 < self->above)
         return;
@@ -25,21 +25,21 @@ static void conclude(reach *self)
     self->refused = 0;
 }
 
-void reach_note_refused(reach *reach, size_t first, size_t last)
+void readable_range_note_refused(readable_range *range, size_t first, size_t last)
 {
-    reach->refused = last;
-    reach->above = last + 1;
-    reach->length = last - first + 1;
-    conclude(reach);
+    range->refused = last;
+    range->above = last + 1;
+    range->length = last - first + 1;
+    conclude(range);
 }
 
-size_t reach_trial(const reach *reach)
+size_t readable_range_trial(const readable_range *range)
 {
-    return reach->refused ? reach->given + (reach->above - reach->given) / 2 : 0;
+    return range->refused ? range->given + (range->above - range->given) / 2 : 0;
 }
 
-void reach_note_trial(reach *reach, bool was_given)
+void readable_range_note_trial(readable_range *range, bool was_given)
 {
-    *(was_given ? &reach->given : &reach->above) = reach_trial(reach);
-    conclude(reach);
+    *(was_given ? &range->given : &range->above) = readable_range_trial(range);
+    conclude(range);
 }

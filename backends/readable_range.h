@@ -13,14 +13,14 @@ typedef struct {
     size_t refused; /* while bisecting: the last position of the range that was refused; else 0 */
     size_t above;   /* and one more than the highest that is still in question */
     size_t length;
-} reach;
+} readable_range;
 
-reach reach_new(size_t most);
+readable_range readable_range_new(size_t most);
 
 /* Tells of records that came, up to that position; and of a range that was refused. */
-void reach_note_given(reach *reach, size_t position);
-void reach_note_refused(reach *reach, size_t first, size_t last);
+void readable_range_note_given(readable_range *range, size_t position);
+void readable_range_note_refused(readable_range *range, size_t first, size_t last);
 
 /* The one position to ask for next, or 0 if none is in question. */
-size_t reach_trial(const reach *reach);
-void reach_note_trial(reach *reach, bool was_given);
+size_t readable_range_trial(const readable_range *range);
+void readable_range_note_trial(readable_range *range, bool was_given);

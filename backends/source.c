@@ -34,9 +34,9 @@ void cursor_report_size(const cursor *cursor, void *context, size_t bytes)
         cursor->on_size(context, bytes);
 }
 
-static void clear_delivery(void *data)
+static void clear_fetched(void *data)
 {
-    delivery *item = data;
+    fetched_record *item = data;
     record_original_clear(&item->original);
     g_clear_pointer(&item->holdings, g_array_unref);
     g_free(item->fault);
@@ -52,30 +52,30 @@ static void clear_term(void *data)
 batch batch_empty(void)
 {
     batch empty = {.reachable = G_MAXSIZE,
-                   .deliveries = g_array_new(false, false, sizeof(delivery))};
-    g_array_set_clear_func(empty.deliveries, clear_delivery);
+                   .records = g_array_new(false, false, sizeof(fetched_record))};
+    g_array_set_clear_func(empty.records, clear_fetched);
     return empty;
 }
 
 void batch_clear(batch *batch)
 {
     g_clear_pointer(&batch->problem, diag_free);
-    g_clear_pointer(&batch->deliveries, g_array_unref);
+    g_clear_pointer(&batch->records, g_array_unref);
     g_clear_pointer(&batch->terms, g_array_unref);
 }
 
-void batch_move_in(batch *batch, delivery *item)
+void batch_move_in(batch *batch, fetched_record *item)
 {
     batch->size += item->original.bytes ? g_bytes_get_size(item->original.bytes) : 0;
-    g_array_append_val(batch->deliveries, *item);
-    *item = (delivery){0};
+    g_array_append_val(batch->records, *item);
+    *item = (fetched_record){0};
 }
 
 void batch_add(batch *batch, const record_format *format, const char *charset, const void *bytes,
                size_t length)
 {
-    batch_move_in(
-        batch, &(delivery){.original = {format, charset, g_bytes_new(bytes, length), NULL, NULL}});
+    batch_move_in(batch, &(fetched_record){.original = {format, charset, g_bytes_new(bytes, length),
+                                                        NULL, NULL}});
 }
 
 void batch_add_unread_xml(batch *batch, const char *bytes, size_t length)
@@ -91,14 +91,15 @@ void batch_add_xml(batch *batch, xmlNode *element)
         batch_add_fault(batch, "it is XML of a kind that srugate does not read");
         return;
     }
-    batch_move_in(batch, &(delivery){.original = {format, NULL, xml_serialise(found), NULL, NULL}});
+    batch_move_in(batch,
+                  &(fetched_record){.original = {format, NULL, xml_serialise(found), NULL, NULL}});
 }
 
 void batch_add_xml_text(batch *batch, const char *bytes, size_t length)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(xmlDoc) document =
-        xml_parse_mending(XML_KIND_RESULTS, bytes, length, NULL, &batch->repairs, &error);
+        xml_parse_repairing(XML_KIND_RESULTS, bytes, length, NULL, &batch->repairs, &error);
     if (document)
         batch_add_xml(batch, xmlDocGetRootElement(document));
     else
@@ -118,7 +119,7 @@ void batch_add_term(batch *batch, const char *value, const char *display, gint64
 
 bool batch_can_end(const batch *batch)
 {
-    return batch->deliveries->len >= 2;
+    return batch->records->len >= 2;
 }
 
 bool batch_is_full(const batch *batch)
@@ -130,22 +131,22 @@ void batch_add_fault(batch *batch, const char *fault, ...)
 {
     va_list arguments;
     va_start(arguments, fault);
-    delivery item = {.fault = g_strdup_vprintf(fault, arguments)};
+    fetched_record item = {.fault = g_strdup_vprintf(fault, arguments)};
     va_end(arguments);
-    g_array_append_val(batch->deliveries, item);
+    g_array_append_val(batch->records, item);
 }
 
 static record *read_unread_xml(GBytes *xml, GError **error)
 {
     g_auto(batch) one = batch_empty();
     batch_add_xml_text(&one, g_bytes_get_data(xml, NULL), g_bytes_get_size(xml));
-    record *found = delivery_read(&g_array_index(one.deliveries, delivery, 0), error);
+    record *found = fetched_record_read(&g_array_index(one.records, fetched_record, 0), error);
     if (found)
         found->repairs += one.repairs;
     return found;
 }
 
-record *delivery_read(const delivery *item, GError **error)
+record *fetched_record_read(const fetched_record *item, GError **error)
 {
     if (item->fault) {
         error_set(error, "%s", item->fault);

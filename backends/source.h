@@ -21,7 +21,7 @@ typedef struct {
     bool is_scan;
     sort_order order;
     size_t sort_limit; /* with no more hits than this, the gateway will sort them itself */
-} question;
+} source_query;
 
 /* One question at one source. */
 typedef struct {
@@ -51,7 +51,7 @@ typedef struct {
     GArray *holdings;         /* any that came beside the record; or NULL */
     char *fault;              /* why there is no record; then `original` is empty */
     bool is_outdated; /* it has been changed, and is no longer a hit or no longer sorts there */
-} delivery;
+} fetched_record;
 
 /* An entry of an index. */
 typedef struct {
@@ -76,7 +76,7 @@ typedef struct {
     bool is_from_new_search; /* which need not have found what the fetches before it did */
     bool has_more;           /* it has stopped early, and the rest is to be had by another fetch */
     /* One for each position that was asked for and can be reached, in order. */
-    GArray *deliveries;
+    GArray *records;
     size_t size;         /* of their bytes, or of the terms */
     size_t most_at_once; /* that came in one of the source's replies */
     batch_order order;
@@ -100,7 +100,7 @@ struct backend {
     void (*close)(source *source);
 
     /* Does no I/O. Gives a cursor, or NULL and the reason why the source cannot take the query. */
-    cursor *(*translate)(source *source, const question *question, diag **problem);
+    cursor *(*translate)(source *source, const source_query *asked, diag **problem);
 
     /* Searches if it has to, and gets `count` records from position `start`, which counts from 1.
      * Calls `done` later, from the loop, unless it is cancelled. One fetch at a time. */
@@ -132,9 +132,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(batch, batch_clear)
 void batch_add(batch *batch, const record_format *format, const char *charset, const void *bytes,
                size_t length);
 /* Takes over what the delivery holds. */
-void batch_move_in(batch *batch, delivery *item);
+void batch_move_in(batch *batch, fetched_record *item);
 
-/* Adds XML that delivery_read() will look at, where it holds up nobody. */
+/* Adds XML that fetched_record_read() will look at, where it holds up nobody. */
 void batch_add_unread_xml(batch *batch, const char *bytes, size_t length);
 
 /* These add the first record in the XML, or else a fault. */
@@ -151,4 +151,4 @@ bool batch_can_end(const batch *batch);
 void batch_add_fault(batch *batch, const char *fault, ...) G_GNUC_PRINTF(2, 3);
 
 /* The delivery's record with its holdings; or NULL, and why it cannot be read. On any thread. */
-record *delivery_read(const delivery *item, GError **error);
+record *fetched_record_read(const fetched_record *item, GError **error);

@@ -6,17 +6,18 @@ static void free_caller(void *data)
     g_free(data);
 }
 
-usage usage_new(void)
+memory_usage memory_usage_new(void)
 {
-    return (usage){.callers = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_caller)};
+    return (memory_usage){.callers =
+                              g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_caller)};
 }
 
-void usage_clear(usage *table)
+void memory_usage_clear(memory_usage *table)
 {
     g_hash_table_unref(table->callers);
 }
 
-static caller_usage *caller_named(usage *table, const char *name)
+static caller_usage *caller_named(memory_usage *table, const char *name)
 {
     caller_usage *found = g_hash_table_lookup(table->callers, name);
     if (!found) {
@@ -28,7 +29,7 @@ static caller_usage *caller_named(usage *table, const char *name)
 }
 
 /* `kept` is not forgotten, even if it has no item left. */
-static void take_out(usage_item *item, const caller_usage *kept)
+static void take_out(memory_usage_item *item, const caller_usage *kept)
 {
     caller_usage *caller = g_steal_pointer(&item->caller);
     if (!caller)
@@ -41,22 +42,23 @@ static void take_out(usage_item *item, const caller_usage *kept)
         g_hash_table_remove(caller->table->callers, caller->name);
 }
 
-void usage_set(usage *table, usage_item *item, const char *caller, size_t amount)
+void memory_usage_set(memory_usage *table, memory_usage_item *item, const char *caller,
+                      size_t amount)
 {
     caller_usage *user = caller_named(table, caller);
     take_out(item, user);
-    *item = (usage_item){item->owner, amount, user, {.data = item}};
+    *item = (memory_usage_item){item->owner, amount, user, {.data = item}};
     g_queue_push_tail_link(&user->items, &item->link);
     user->amount += amount;
     table->total += amount;
 }
 
-void usage_remove(usage_item *item)
+void memory_usage_remove(memory_usage_item *item)
 {
     take_out(item, NULL);
 }
 
-const caller_usage *usage_heaviest(const usage *table)
+const caller_usage *memory_usage_heaviest(const memory_usage *table)
 {
     const caller_usage *heaviest = NULL;
     GHashTableIter callers;
@@ -67,11 +69,11 @@ const caller_usage *usage_heaviest(const usage *table)
     return heaviest;
 }
 
-const usage_item *usage_largest_item(const caller_usage *caller)
+const memory_usage_item *memory_usage_largest_item(const caller_usage *caller)
 {
-    const usage_item *largest = NULL;
+    const memory_usage_item *largest = NULL;
     for (const GList *link = caller->items.head; link; link = link->next)
-        if (!largest || ((const usage_item *)link->data)->amount > largest->amount)
+        if (!largest || ((const memory_usage_item *)link->data)->amount > largest->amount)
             largest = link->data;
     return largest;
 }

@@ -2,14 +2,14 @@
 
 #include <string.h>
 
-gint64 moment_now(void)
+gint64 timestamp_now(void)
 {
     return g_get_real_time() / G_USEC_PER_SEC;
 }
 
-const char *moment_write(arena *arena, gint64 moment, bool as_day)
+const char *timestamp_write(arena *arena, gint64 timestamp, bool as_day)
 {
-    g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(moment);
+    g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(timestamp);
     return time ? arena_take(arena, g_date_time_format(time, as_day ? "%F" : "%FT%TZ")) : NULL;
 }
 
@@ -20,17 +20,17 @@ static GDateTime *parse(const char *text)
     return g_date_time_new_from_iso8601(whole, utc);
 }
 
-bool moment_read(const char *text, gint64 *moment, bool *is_day)
+bool timestamp_read(const char *text, gint64 *timestamp, bool *is_day)
 {
     bool has_shape = g_regex_match_simple("^\\d{4}-\\d\\d-\\d\\d(T\\d\\d:\\d\\d:[0-5]\\dZ)?\\z",
                                           text, G_REGEX_RAW, 0);
     g_autoptr(GDateTime) time = has_shape ? parse(text) : NULL;
-    *moment = time ? g_date_time_to_unix(time) : 0;
+    *timestamp = time ? g_date_time_to_unix(time) : 0;
     *is_day = !strchr(text, 'T');
     return time;
 }
 
-gint64 moment_read_loosely(const char *text)
+gint64 timestamp_read_loosely(const char *text)
 {
     g_autoptr(GDateTime) time = text ? parse(text) : NULL;
     return time ? g_date_time_to_unix(time) : 0;

@@ -23,7 +23,7 @@ typedef struct {
     const source_settings *source;
     loop *loop;
     size_t *waiting;
-    errand *errand;
+    pending_search *pending;
     char *verdict;
     bool is_ok;
 } trial;
@@ -33,7 +33,7 @@ static const char *query_for(const source_settings *source)
     return source->known_item ? source->known_item : TRIAL_QUERY;
 }
 
-static void on_page(void *context, const page *answer)
+static void on_page(void *context, const result_page *answer)
 {
     trial *self = context;
     const source_report *report = answer->reports->pdata[0];
@@ -51,7 +51,7 @@ static void on_page(void *context, const page *answer)
                                            : "the known item is missing",
                             report->hits, report->hits == 1 ? "" : "s", query_for(self->source),
                             report->spent, shortfall ? "; " : "", shortfall ? shortfall : "");
-    self->errand = NULL;
+    self->pending = NULL;
     if (--*self->waiting == 0)
         loop_stop(self->loop);
 }
@@ -61,12 +61,12 @@ static void begin(trial *self, searcher *searcher)
     const config *settings = searcher_config(searcher);
     g_autoptr(diag) problem = NULL;
     g_autoptr(cql_query) query = cql_parse(query_for(self->source), &settings->cql, &problem);
-    request asked = {.database = config_database(settings, self->source->name),
-                     .query = query,
-                     .start = 1,
-                     .count = 1,
-                     .caller = ""};
-    self->errand = query ? searcher_search(searcher, &asked, on_page, self, &problem) : NULL;
+    search_request asked = {.database = config_database(settings, self->source->name),
+                            .query = query,
+                            .start = 1,
+                            .count = 1,
+                            .caller = ""};
+    self->pending = query ? searcher_search(searcher, &asked, on_page, self, &problem) : NULL;
     self->verdict = problem ? diag_message(problem) : NULL;
     *self->waiting += !problem;
 }
@@ -85,8 +85,8 @@ static int try_sources(const engine *running, const GPtrArray *sources)
 
     int status = STATUS_OK;
     for (trial *each = trials; each < trials + sources->len; each++) {
-        if (each->errand)
-            each->errand->cancel(each->errand);
+        if (each->pending)
+            each->pending->cancel(each->pending);
         g_autofree char *line = text_one_line(each->verdict ? each->verdict : "interrupted");
         printf("%s: %s\n", each->source->name, line);
         status = each->is_ok ? status : STATUS_FAILED;
@@ -131,7 +131,7 @@ static int run(char **arguments)
         return command_misuse("give the config file with -c, and nothing else");
     g_autoptr(GError) error = NULL;
     config *settings = config_load(config_path, &error);
-    g_autoptr(edition) read = settings ? edition_read(settings, &error) : NULL;
+    g_autoptr(config_generation) read = settings ? config_generation_read(settings, &error) : NULL;
     if (!read)
         return command_fail(error);
     g_autoptr(GString) stores = g_string_new(NULL);
@@ -147,7 +147,7 @@ static int run(char **arguments)
            sources == 1 ? "" : "s", databases, databases == 1 ? "" : "s");
     fputs(stores->str, stdout);
     if (settings->linking.holdings)
-        printf("holdings: %zu rows\n", knowledge_size(read->site->knowledge));
+        printf("holdings: %zu rows\n", knowledge_base_size(read->site->knowledge));
     return live ? try_sources(&running, settings->everything.sources) : STATUS_OK;
 }
 

@@ -70,7 +70,7 @@ typedef struct {
     int status;
 } waiter;
 
-static void on_page(void *context, const page *answer)
+static void on_page(void *context, const result_page *answer)
 {
     waiter *self = context;
     bool is_last = !page_series_has_more(self->pages);
@@ -83,7 +83,7 @@ static void on_page(void *context, const page *answer)
     }
 }
 
-int engine_search(engine *engine, const request *request, page_taker *take, void *context)
+int engine_search(engine *engine, const search_request *request, page_taker *take, void *context)
 {
     g_autoptr(diag) problem = NULL;
     waiter self = {engine->loop, NULL, take, context, STATUS_FAILED};

@@ -57,5 +57,5 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(engine, engine_stop)
 
 /* Runs the loop, and hands `take` one page after another until the request has its count, or until
  * the exit status that `take` returns is a failure. */
-typedef int page_taker(void *context, const page *page, bool is_last);
-int engine_search(engine *engine, const request *request, page_taker *take, void *context);
+typedef int page_taker(void *context, const result_page *page, bool is_last);
+int engine_search(engine *engine, const search_request *request, page_taker *take, void *context);

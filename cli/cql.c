@@ -54,7 +54,7 @@ static char *as_sql_for_table(const cql_query *query, const source_settings *set
         diag_set(problem, DIAG_SYSTEM, NULL, "%s", error->message);
         return NULL;
     }
-    cursor *search = backend_table.translate(table, &(question){.query = query}, problem);
+    cursor *search = backend_table.translate(table, &(source_query){.query = query}, problem);
     char *native = search ? g_strdup(search->native) : NULL;
     if (search)
         backend_table.release(search);

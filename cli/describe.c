@@ -27,8 +27,8 @@ static dc_record *describe(arena *arena, const config *settings, document *found
     g_autoptr(GPtrArray) notes = g_ptr_array_new();
     dc_record *dc = document_describe(arena, found, charset, &settings->limits, notes, error);
     g_autofree char *sum = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, found->bytes);
-    shelf_mark mark = {found->location, sum, NULL};
-    dc = dc && store.url ? shelf_recall(store, dc, &mark, error) : dc;
+    document_store_mark mark = {found->location, sum, NULL};
+    dc = dc && store.url ? document_store_recall(store, dc, &mark, error) : dc;
     if (!dc || (urn && !urn_assign(&settings->urn, dc,
                                    text_is_one_of(urn, "serial") ? URN_SERIAL : URN_FROM_CHECKSUM,
                                    NULL, error)))
@@ -38,7 +38,7 @@ static dc_record *describe(arena *arena, const config *settings, document *found
         g_ptr_array_add(notes, "it states no title");
     for (guint i = 0; i < notes->len; i++)
         log_line("%s: %s", found->location, (char *)notes->pdata[i]);
-    if (!store.url || shelf_save(store, dc, &mark, error))
+    if (!store.url || document_store_save(store, dc, &mark, error))
         return dc;
     g_prefix_error(error, "it has not been stored: ");
     return NULL;

@@ -11,7 +11,7 @@ static void print_item(FILE *out, const char *label, const char *text)
     }
 }
 
-void page_note_merges(const page *page, GHashTable *merges)
+void page_note_merges(const result_page *page, GHashTable *merges)
 {
     for (guint i = 0; i < page->hits->len; i++) {
         const hit *entry = page->hits->pdata[i];
@@ -29,7 +29,7 @@ void page_note_merges(const page *page, GHashTable *merges)
     }
 }
 
-void page_explain(const page *last, GHashTable *merges, FILE *out)
+void page_explain(const result_page *last, GHashTable *merges, FILE *out)
 {
     for (guint i = 0; i < last->reports->len; i++) {
         const source_report *report = last->reports->pdata[i];

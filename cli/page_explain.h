@@ -6,6 +6,6 @@
 #include <stdio.h>
 
 /* Adds to `merges`, which holds for each of the page's sources a GPtrArray of lines. */
-void page_note_merges(const page *page, GHashTable *merges);
+void page_note_merges(const result_page *page, GHashTable *merges);
 
-void page_explain(const page *last, GHashTable *merges, FILE *out);
+void page_explain(const result_page *last, GHashTable *merges, FILE *out);

@@ -58,7 +58,7 @@ static void print_indented(json_t *value, const char *indent)
 }
 
 /* The records come first, since the count is best known after the last of them. */
-void page_print_json_hits(const page *page, size_t printed, link_resolver resolver)
+void page_print_json_hits(const result_page *page, size_t printed, link_resolver resolver)
 {
     if (printed == 0)
         printf("{\n  \"records\": [");
@@ -68,7 +68,7 @@ void page_print_json_hits(const page *page, size_t printed, link_resolver resolv
     }
 }
 
-void page_print_json_end(const page *last)
+void page_print_json_end(const result_page *last)
 {
     json_t *sources = json_array();
     for (guint i = 0; i < last->reports->len; i++)

@@ -4,5 +4,5 @@
 #include "gateway/search/page.h"
 
 /* `printed` is how many hits the pages before it had. */
-void page_print_json_hits(const page *page, size_t printed, link_resolver resolver);
-void page_print_json_end(const page *last);
+void page_print_json_hits(const result_page *page, size_t printed, link_resolver resolver);
+void page_print_json_end(const result_page *last);

@@ -99,7 +99,7 @@ static void print_rows(const row *rows, size_t count)
     }
 }
 
-void page_print_table_hits(const page *page, size_t printed)
+void page_print_table_hits(const result_page *page, size_t printed)
 {
     g_autoptr(arena) scratch = arena_new();
     size_t count = page->hits->len;
@@ -111,7 +111,7 @@ void page_print_table_hits(const page *page, size_t printed)
         print_rows(printed == 0 ? rows : rows + 1, count + (printed == 0));
 }
 
-void page_print_table_end(const page *last, size_t printed)
+void page_print_table_end(const result_page *last, size_t printed)
 {
     g_autoptr(arena) scratch = arena_new();
     size_t next = last->start + last->hits->len;

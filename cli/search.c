@@ -28,7 +28,7 @@ typedef struct {
     bool has_skipped;
 } display;
 
-static void print_records(display *how, const page *answer)
+static void print_records(display *how, const result_page *answer)
 {
     if (how->printed == 0)
         record_stream_begin(&how->stream);
@@ -46,7 +46,7 @@ static void print_records(display *how, const page *answer)
 }
 
 /* A file that is incomplete, and has no place to say so, is a failure. */
-static int end_records(const display *how, const page *last)
+static int end_records(const display *how, const result_page *last)
 {
     g_autofree char *missing = page_shortfall(last);
     bool is_told = !missing || record_stream_note(&how->stream, missing);
@@ -59,7 +59,7 @@ static bool is_table(void)
     return !format_name || text_is_one_of(format_name, "table");
 }
 
-static void print_hits(display *how, const page *answer)
+static void print_hits(display *how, const result_page *answer)
 {
     if (how->stream.format)
         print_records(how, answer);
@@ -70,7 +70,7 @@ static void print_hits(display *how, const page *answer)
     how->printed += answer->hits->len;
 }
 
-static int end_list(const display *how, const page *last)
+static int end_list(const display *how, const result_page *last)
 {
     for (guint i = 0; i < last->reports->len; i++) {
         const source_report *report = last->reports->pdata[i];
@@ -92,7 +92,7 @@ static int end_list(const display *how, const page *last)
 }
 
 /* What has been printed is left without its end, so that no program takes it for whole. */
-static int fail_list(const display *how, const page *answer)
+static int fail_list(const display *how, const result_page *answer)
 {
     for (guint i = 0; i < answer->problems->len; i++)
         command_refuse(answer->problems->pdata[i]);
@@ -101,7 +101,7 @@ static int fail_list(const display *how, const page *answer)
     return STATUS_FAILED;
 }
 
-static int print_page(void *context, const page *answer, bool is_last)
+static int print_page(void *context, const result_page *answer, bool is_last)
 {
     display *how = context;
     if (answer->problems->len == 0)
@@ -185,7 +185,7 @@ static int run(char **words)
                    .resolver = config_resolver(settings, database, settings->arena, own_url),
                    .stream = {stdout, format_name ? format_for_output(format_name) : NULL, false},
                    .merges = merges};
-    request asked = {
+    search_request asked = {
         .database = database, .query = query, .start = start, .count = count, .caller = ""};
     return engine_search(&running, &asked, print_page, &how);
 }

@@ -17,7 +17,7 @@ typedef enum { UNCHANGED, CHANGED, GONE, UNREACHABLE, UNPLACED, FATES } fate;
 static const char *const fate_names[FATES] = {"unchanged", "changed", "gone", "unreachable",
                                               "without a location"};
 
-static fate look_at(const shelf_mark *mark, const config_limits *limits)
+static fate look_at(const document_store_mark *mark, const config_limits *limits)
 {
     if (!mark->location)
         return UNPLACED;
@@ -47,17 +47,17 @@ static int run(char **arguments)
     db_address store;
     if (!command_find_store(settings, arguments[0], &store))
         return STATUS_USAGE;
-    g_autoptr(GArray) marks = shelf_list(store, settings->arena, &error);
+    g_autoptr(GArray) marks = document_store_list(store, settings->arena, &error);
     if (!marks) {
         g_prefix_error(&error, "%s: ", store_label(store.url));
         return command_fail(error);
     }
     size_t counts[FATES] = {0};
     for (guint i = 0; i < marks->len; i++) {
-        const shelf_mark *mark = &g_array_index(marks, shelf_mark, i);
+        const document_store_mark *mark = &g_array_index(marks, document_store_mark, i);
         fate found = look_at(mark, &settings->limits);
         counts[found]++;
-        if (found == GONE && remove_gone && !shelf_remove(store, mark->location, &error))
+        if (found == GONE && remove_gone && !document_store_remove(store, mark->location, &error))
             return command_fail(error);
     }
     g_autoptr(GString) summary = g_string_new(NULL);

@@ -64,7 +64,7 @@ cql_term cql_term_read(arena *arena, const char *written, size_t position, bool 
     unsigned repairs = 0;
     g_autoptr(GString) word_text = g_string_new(NULL);
 
-    for (const char *text = text_mend(arena, written, &repairs); *text;) {
+    for (const char *text = text_repair(arena, written, &repairs); *text;) {
         if (ends_word(text)) {
             text = g_utf8_next_char(text);
             continue;

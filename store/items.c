@@ -98,7 +98,7 @@ static bool create(store_writer *writer, arena *arena, const char *name, gint64 
              DB_NUMBER(made.change), DB_TEXT(name), DB_NUMBER(record), DB_TEXT(sets),
              header->key.harvest ? DB_NUMBER(header->key.harvest) : DB_TEXT(NULL),
              DB_TEXT(header->key.origin), DB_NUMBER(header->run), DB_TEXT(header->stamp),
-             DB_TEXT(header->namespace), DB_NUMBER(moment_now()));
+             DB_TEXT(header->namespace), DB_NUMBER(timestamp_now()));
     return db_finish(writer->db, error) && join_sets(writer->db, &made, error);
 }
 
@@ -146,7 +146,7 @@ static bool note_header(store_writer *writer, arena *arena, const item_header *h
         "UPDATE items SET run = ?1, stamp = ?2, namespace = ?3, harvested = ?4, provenance = ?5,"
         " root = ?6 WHERE change = ?7",
         DB_NUMBER(header->run), DB_TEXT(header->stamp), DB_TEXT(header->namespace),
-        DB_NUMBER(moment_now()), DB_TEXT(header->provenance),
+        DB_NUMBER(timestamp_now()), DB_TEXT(header->provenance),
         DB_TEXT(provenance_root_digest(arena, header->provenance)), DB_NUMBER(writer->last_change));
     return db_finish(writer->db, error);
 }

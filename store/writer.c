@@ -70,7 +70,7 @@ static bool date_commits(db *db, GError **error)
     gint64 latest;
     if (!db_one_number(db, "SELECT max(stamp) FROM commits", &latest, error))
         return false;
-    gint64 now = moment_now();
+    gint64 now = timestamp_now();
     db_query(db, "UPDATE commits SET stamp = ?1 WHERE stamp IS NULL", DB_NUMBER(MAX(now, latest)));
     return db_finish(db, error);
 }

@@ -1,31 +1,83 @@
-"""Fails if a folder includes from one that comes after it in the architecture's order."""
+"""Checks which files include which.
 
+A folder includes only from those that come before it in ORDER, and only their public headers. No
+files include each other in a circle; for that, a .c file and its header count as one.
+"""
+
+import graphlib
 import re
 import sys
 from pathlib import Path
 
-ORDER = [
-    "base", "cql", "records", "backends", "gateway/config", "gateway/search", "gateway/ingest",
-    "gateway/probe", "gateway/resolver", "gateway/protocol", "gateway/server", "gateway/cli",
-]
-TOP_FOLDERS = sorted({layer.split("/")[0] for layer in ORDER})
+# An entry that is not a folder is a single .c file with its header.
+ORDER = """
+    base base/text base/io base/xml
+    cql cql/sql
+    records/marc records/dc records records/formats records/citation records/match
+    db
+    store
+    backends backends/sql backends/z3950 backends/sru backends/table backends/store
+    backends/registry
+    ingest ingest/harvest ingest/describe
+    gateway/config gateway/cluster gateway/search gateway/resolver gateway/access gateway/http
+    gateway/frontends gateway/frontends/sru gateway/frontends/oai gateway/frontends/feed
+    gateway/frontends/web
+    gateway/server
+    cli/probe cli
+""".split()
+
+# These folders show only the headers named here. The others show all but *_private.h.
+PUBLIC = {
+    "store": {"store.h"},
+}
 
 
-def rank(path):
-    return next((i for i, layer in enumerate(ORDER) if path.startswith(layer + "/")), None)
+def layer_of(name):
+    path = Path(name)
+    return next((each for each in (path.with_suffix("").as_posix(), path.parent.as_posix())
+                 if each in ORDER), None)
+
+
+def is_public(header):
+    path = Path(header)
+    shown = PUBLIC.get(path.parent.as_posix())
+    return path.name in shown if shown else not path.stem.endswith("_private")
+
+
+def includes(file):
+    for number, line in enumerate(file.read_text().splitlines(), 1):
+        if found := re.match(r'\s*#\s*include\s*["<](.*)[">]', line):
+            yield number, found[1]
+
+
+def objection(name, included):
+    """Why the file may not include that; or None."""
+    if ".." in included:
+        return "write the path from the top"
+    if not layer_of(included) or layer_of(included) == layer_of(name):
+        return None
+    if ORDER.index(layer_of(included)) > ORDER.index(layer_of(name)):
+        return "its folder comes later"
+    return None if is_public(included) else "it is private to its folder"
 
 
 def faults(root):
-    for file in sorted(file for top in TOP_FOLDERS for file in (root / top).rglob("*.[ch]")):
+    tops = sorted({layer.split("/")[0] for layer in ORDER})
+    modules = graphlib.TopologicalSorter()
+    for file in sorted(file for top in tops for file in (root / top).rglob("*.[ch]")):
         name = file.relative_to(root).as_posix()
-        if rank(name) is None:
+        if not layer_of(name):
             yield f"{name}: its folder has no place in tests/layers.py"
             continue
-        for number, line in enumerate(file.read_text().splitlines(), 1):
-            found = re.match(r'\s*#\s*include\s*["<](.*)[">]', line)
-            included = found[1] if found else ""
-            if ".." in included or (rank(included) or 0) > rank(name):
-                yield f"{name}:{number}: it may not include {included}"
+        for number, included in includes(file):
+            if reason := objection(name, included):
+                yield f"{name}:{number}: it may not include {included}: {reason}"
+            elif layer_of(included) and included[:-2] != name[:-2]:
+                modules.add(name[:-2], included[:-2])
+    try:
+        modules.prepare()
+    except graphlib.CycleError as circle:
+        yield "these include each other: " + " -> ".join(reversed(circle.args[1]))
 
 
 if __name__ == "__main__":

@@ -93,13 +93,13 @@ bool sql_source_use(sql_source *source, db_limit limit, sql_use_fn *use, void *c
 
 size_t sql_job_position(const sql_job *job)
 {
-    return job->start + job->batch.deliveries->len;
+    return job->start + job->batch.records->len;
 }
 
 size_t sql_job_next_count(sql_job *job, size_t last)
 {
     enum { FIRST_COUNT = 20, MOST_COUNT = 500, BYTES_AT_ONCE = 1024 * 1024 };
-    size_t done = job->batch.deliveries->len;
+    size_t done = job->batch.records->len;
     size_t left = last + 1 - MIN(sql_job_position(job), last + 1);
     job->batch.has_more = left > 0 && batch_is_full(&job->batch);
     if (job->batch.has_more)
@@ -263,21 +263,21 @@ source_load sql_load(source *source)
     return (source_load){MIN(open, source->settings->connections), busy, self->jobs - busy};
 }
 
-sql_search *sql_search_new(source *source, const question *question, condition_scope scope,
+sql_search *sql_search_new(source *source, const source_query *asked, condition_scope scope,
                            diag **problem)
 {
     sql_search *search = g_rc_box_new0(sql_search);
     search->cursor.source = source;
     search->arena = arena_new();
-    search->order = question->order;
-    if (question->is_scan)
+    search->order = asked->order;
+    if (asked->is_scan)
         return search;
-    search->condition = condition_of(search->arena, question->query, scope, problem);
+    search->condition = condition_of(search->arena, asked->query, scope, problem);
     if (!search->condition) {
         sql_release(&search->cursor);
         return NULL;
     }
-    search->wanted = keywords_of(question->query);
+    search->wanted = keywords_of(asked->query);
     return search;
 }
 

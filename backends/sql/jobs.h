@@ -79,7 +79,7 @@ bool sql_source_use(sql_source *source, db_limit limit, sql_use_fn *use, void *c
 
 /* NULL if the question cannot be asked of that scope. A scan is left to the caller, as is `native`.
  */
-sql_search *sql_search_new(source *source, const question *question, condition_scope scope,
+sql_search *sql_search_new(source *source, const source_query *asked, condition_scope scope,
                            diag **problem);
 cursor *sql_search_finish(sql_search *search, char *native);
 

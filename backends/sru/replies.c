@@ -90,8 +90,8 @@ remote_reply remote_reply_read(const http_reply *http, const char *operation)
         return reply;
     }
     g_autoptr(GError) error = NULL;
-    reply.document = xml_parse_mending(XML_KIND_RESULTS, http->body->str, http->body->len,
-                                       http->type, &reply.repairs, &error);
+    reply.document = xml_parse_repairing(XML_KIND_RESULTS, http->body->str, http->body->len,
+                                         http->type, &reply.repairs, &error);
     xmlNode *top = reply.document ? xmlDocGetRootElement(reply.document) : NULL;
     if (xml_is_named(top, "Envelope") && xmlFirstElementChild(xml_child(top, "Body")))
         top = xmlFirstElementChild(xml_child(top, "Body"));
@@ -156,7 +156,7 @@ static void deliver_record(const xmlNode *record, batch *batch)
 
 static void deliver_records(const xmlNode *first, size_t most, batch *batch)
 {
-    for (const xmlNode *each = first; each && batch->deliveries->len < most; each = each->next)
+    for (const xmlNode *each = first; each && batch->records->len < most; each = each->next)
         if (xml_is_named(each, "record"))
             deliver_record(each, batch);
 }

@@ -47,8 +47,9 @@ const char *remote_envelope(arena *arena, remote_version version, const char *op
     return arena_strdup(arena, out->str);
 }
 
-http_request remote_request(arena *arena, const source_settings *settings, remote_version version,
-                            const char *operation, const char *const *parameters)
+http_client_request remote_request(arena *arena, const source_settings *settings,
+                                   remote_version version, const char *operation,
+                                   const char *const *parameters)
 {
     static const char *const form_headers[] = {
         "Content-Type: application/x-www-form-urlencoded; charset=utf-8", NULL};
@@ -56,11 +57,11 @@ http_request remote_request(arena *arena, const source_settings *settings, remot
                                                "SOAPAction: \"\"", NULL};
     const char *url = settings->url;
     if (settings->method == REMOTE_SOAP)
-        return (http_request){
+        return (http_client_request){
             .url = url, remote_envelope(arena, version, operation, parameters), soap_headers};
     const char *form = write_form(arena, version, operation, parameters);
     if (settings->method == REMOTE_POST || strlen(form) > LONGEST_GET)
-        return (http_request){.url = url, form, form_headers};
-    return (http_request){
+        return (http_client_request){.url = url, form, form_headers};
+    return (http_client_request){
         .url = arena_printf(arena, "%s%c%s", url, strchr(url, '?') ? '&' : '?', form)};
 }

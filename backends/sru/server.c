@@ -29,7 +29,7 @@ typedef struct {
     size_t hits;
     bool partial;
 
-    reach reach;
+    readable_range range;
     char *first_record; /* of the page that starts at position 1 */
     remote_version version;
     cql_edition edition;
@@ -62,7 +62,7 @@ static void finish(server_search *search, diag *problem)
     g_auto(batch) result = search->batch;
     result.problem = problem;
     result.hits = search->hits;
-    result.reachable = search->reach.end;
+    result.reachable = search->range.end;
     result.partial = search->partial;
     result.order = search->cursor.is_sorted ? ORDER_CLAIMED : ORDER_OWN;
     if (!problem) {
@@ -75,19 +75,19 @@ static void finish(server_search *search, diag *problem)
 static size_t still_wanted(const server_search *search)
 {
     size_t last =
-        MIN(search->last, MIN(search->counted ? search->hits : G_MAXSIZE, search->reach.end));
+        MIN(search->last, MIN(search->counted ? search->hits : G_MAXSIZE, search->range.end));
     return last >= search->next ? last - search->next + 1 : 0;
 }
 
 /* One at least, since some servers refuse to be asked for none. */
 static size_t next_range(const server_search *search)
 {
-    return CLAMP(still_wanted(search), 1, search->reach.most);
+    return CLAMP(still_wanted(search), 1, search->range.most);
 }
 
 static size_t next_start(const server_search *search)
 {
-    size_t trial = reach_trial(&search->reach);
+    size_t trial = readable_range_trial(&search->range);
     return trial ? trial : still_wanted(search) > 0 ? search->next : 1;
 }
 
@@ -121,21 +121,22 @@ static size_t count_unwanted(server_search *search, const remote_page *reply)
 
 static void take_records(server_search *search, const remote_page *reply)
 {
-    GArray *given = reply->content.deliveries;
+    GArray *given = reply->content.records;
     size_t first = count_unwanted(search, reply);
-    if (reach_trial(&search->reach)) {
-        reach_note_trial(&search->reach, first < given->len);
+    if (readable_range_trial(&search->range)) {
+        readable_range_note_trial(&search->range, first < given->len);
     } else if (first < given->len) {
         size_t count = MIN(given->len - first, still_wanted(search));
         for (size_t i = first; i < first + count; i++)
-            batch_move_in(&search->batch, &g_array_index(given, delivery, i));
+            batch_move_in(&search->batch, &g_array_index(given, fetched_record, i));
         search->batch.repairs += reply->content.repairs;
         search->batch.most_at_once = MAX(search->batch.most_at_once, count);
         search->next += count;
         if (count > 0)
-            reach_note_given(&search->reach, search->next - 1);
+            readable_range_note_given(&search->range, search->next - 1);
     } else if (still_wanted(search) > 0) {
-        reach_note_refused(&search->reach, search->next, search->next + next_range(search) - 1);
+        readable_range_note_refused(&search->range, search->next,
+                                    search->next + next_range(search) - 1);
     }
 }
 
@@ -246,10 +247,10 @@ static bool read_reply(void *context)
 /* Large records are asked for a few at a time, which keeps each reply within the limits. */
 static void fit_page_size(server_search *search, const unread_reply *reply)
 {
-    size_t count = reply->page.content.deliveries->len;
+    size_t count = reply->page.content.records->len;
     if (count > 0 && reply->http.body->len > USUAL_REPLY)
-        search->reach.most =
-            MIN(search->reach.most, count * USUAL_REPLY / reply->http.body->len + 1);
+        search->range.most =
+            MIN(search->range.most, count * USUAL_REPLY / reply->http.body->len + 1);
 }
 
 /* The call has kept its turn until now, so replies come no faster than they are read. */
@@ -291,7 +292,7 @@ static void ask(server_search *search)
     const source_settings *settings = search->cursor.source->settings;
     const char *query = arena_printf(scratch, "%s%s", search->queries[search->edition],
                                      search->cursor.is_sorted ? search->sort_by : "");
-    size_t count = reach_trial(&search->reach) ? 1 : next_range(search);
+    size_t count = readable_range_trial(&search->range) ? 1 : next_range(search);
     const char *for_scan[] = {"scanClause",
                               query,
                               "responsePosition",
@@ -308,9 +309,9 @@ static void ask(server_search *search)
                                 "recordSchema",
                                 settings->schema ? settings->schema : "marcxml",
                                 NULL};
-    http_request request = remote_request(scratch, settings, search->version,
-                                          search->is_scan ? "scan" : "searchRetrieve",
-                                          search->is_scan ? for_scan : for_search);
+    http_client_request request = remote_request(scratch, settings, search->version,
+                                                 search->is_scan ? "scan" : "searchRetrieve",
+                                                 search->is_scan ? for_scan : for_search);
     request.caller = search->cursor.caller;
     request.deadline = search->cursor.deadline;
     request.is_waiting = &search->cursor.is_queued;
@@ -378,21 +379,21 @@ static void release(cursor *cursor)
     g_free(search);
 }
 
-static cursor *translate(source *source, const question *question, diag **problem)
+static cursor *translate(source *source, const source_query *asked, diag **problem)
 {
     server *self = (server *)source;
     server_search *search = g_new(server_search, 1);
     *search = (server_search){.cursor = {.source = source, .memory = sizeof *search},
                               .server = self,
-                              .sort_by = write_sort_keys(self, &question->order),
-                              .sort_limit = question->sort_limit,
-                              .reach = reach_new(source->settings->page_size),
+                              .sort_by = write_sort_keys(self, &asked->order),
+                              .sort_limit = asked->sort_limit,
+                              .range = readable_range_new(source->settings->page_size),
                               .version = self->version,
                               .edition = self->edition,
-                              .is_scan = question->is_scan};
+                              .is_scan = asked->is_scan};
     for (cql_edition edition = 0; edition < CQL_EDITIONS; edition++) {
-        search->queries[edition] = (question->is_scan ? cql_to_remote_scan : cql_to_remote)(
-            question->query, source->settings->indexes, edition, problem);
+        search->queries[edition] = (asked->is_scan ? cql_to_remote_scan : cql_to_remote)(
+            asked->query, source->settings->indexes, edition, problem);
         if (!search->queries[edition]) {
             release(&search->cursor);
             return NULL;

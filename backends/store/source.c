@@ -60,7 +60,7 @@ static bool read_chunk(db *db, const gint64 *ids, size_t count, sql_job *job, GE
     for (size_t i = 0; i < count; i++) {
         is_sound = is_sound && (found[i].bytes || check_removed(db, ids[i], error));
         if (found[i].bytes)
-            batch_move_in(&job->batch, &(delivery){.original = found[i]});
+            batch_move_in(&job->batch, &(fetched_record){.original = found[i]});
         else
             batch_add_fault(&job->batch, "it has been removed from the store");
     }
@@ -110,11 +110,11 @@ static bool answer(sql_job *job, db *db, GError **error)
            read_records(job, db, error);
 }
 
-static cursor *translate(source *source, const question *question, diag **problem)
+static cursor *translate(source *source, const source_query *asked, diag **problem)
 {
-    sql_search *search = sql_search_new(source, question, WHOLE_RECORDS, problem);
-    if (search && question->is_scan) {
-        search->scan = store_scan_new(search->arena, question->query, problem);
+    sql_search *search = sql_search_new(source, asked, WHOLE_RECORDS, problem);
+    if (search && asked->is_scan) {
+        search->scan = store_scan_new(search->arena, asked->query, problem);
         if (search->scan)
             return sql_search_finish(search, store_scan_show(search->scan));
         sql_release(&search->cursor);

@@ -26,7 +26,7 @@ typedef struct {
     bool ranks_here;
     condition_scope read; /* what srugate needs of each row */
 
-    judge *judge;
+    row_filter *row_test;
     sorter *sorter;
     GArray *rows;
     size_t seen;
@@ -44,7 +44,7 @@ static void clear_row(void *data)
 static void clear_lister(lister *self)
 {
     sql_writer_free(self->sql);
-    g_clear_pointer(&self->judge, judge_free);
+    g_clear_pointer(&self->row_test, row_filter_free);
     g_clear_pointer(&self->sorter, sorter_free);
     g_clear_pointer(&self->rows, g_array_unref);
     diag_free(self->problem);
@@ -103,7 +103,8 @@ static const char *select_window(const lister *self, size_t window)
 /* As in sql_table_rank(): the shortest titles that have the words come first. */
 static char *rank_key(lister *self, record *row)
 {
-    const char *title = row && judge_finds(self->judge, self->title) ? filing_title(row) : NULL;
+    const char *title =
+        row && row_filter_finds(self->row_test, self->title) ? filing_title(row) : NULL;
     return g_strdup_printf("%010ld", title ? g_utf8_strlen(title, -1) : G_MAXINT32);
 }
 
@@ -119,8 +120,8 @@ static void take_row(lister *self, db *db)
     if (row && !is_sure && self->rows->len == 0)
         charset_tally_add(&self->charset, row);
     if (row && !is_sure)
-        judge_take(self->judge, row);
-    if (!is_sure && !(row && judge_finds(self->judge, self->search->condition)))
+        row_filter_take(self->row_test, row);
+    if (!is_sure && !(row && row_filter_finds(self->row_test, self->search->condition)))
         return;
 
     found_row found = {.key = self->ranks_here ? rank_key(self, row) : NULL};
@@ -139,7 +140,7 @@ static bool read_rows(lister *self, db *db, const char *select, GError **error)
     db_start_written(db, self->sql, select);
     while (db_next(db))
         take_row(self, db);
-    return db_finish(db, error) && judge_has_worked(self->judge, error);
+    return db_finish(db, error) && row_filter_has_worked(self->row_test, error);
 }
 
 static bool count_hits(lister *self, db *db, size_t *hits, GError **error)
@@ -247,7 +248,7 @@ static GArray *extend_rows(const GArray *earlier, const lister *now, bool *has_l
 static lister begin_listing(const sql_search *search, const table_layout *layout)
 {
     lister self = plan(search, layout);
-    self.judge = judge_new(layout->shape.id.kind == COLUMN_INTEGER);
+    self.row_test = row_filter_new(layout->shape.id.kind == COLUMN_INTEGER);
     self.sorter = search->order.count > 0 ? sorter_new(&search->order) : NULL;
     self.rows = new_rows();
     return self;
@@ -291,11 +292,11 @@ static bool mark_outdated(sql_job *job, db *db, const table_layout *layout, char
     for (guint i = 0; i < self.rows->len; i++)
         g_hash_table_insert(hits, row_at(self.rows, i)->id, (void *)row_at(self.rows, i));
 
-    GArray *deliveries = job->batch.deliveries;
-    for (size_t i = deliveries->len - count; i < deliveries->len; i++) {
+    GArray *records = job->batch.records;
+    for (size_t i = records->len - count; i < records->len; i++) {
         const found_row *listed = row_at(job->found.ids, job->start - 1 + i);
         const found_row *now = listed->id ? g_hash_table_lookup(hits, listed->id) : NULL;
-        g_array_index(deliveries, delivery, i).is_outdated =
+        g_array_index(records, fetched_record, i).is_outdated =
             !now || (self.sorter && by_key(now, listed) != 0);
     }
     return true;

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "records/index_words.h"
 
-struct judge {
+struct row_filter {
     bool numeric_ids;
     GHashTable *compiled; /* by their conditions */
     bool has_failed;
@@ -12,32 +12,32 @@ struct judge {
     GString *text;
 };
 
-judge *judge_new(bool numeric_ids)
+row_filter *row_filter_new(bool numeric_ids)
 {
-    judge *self = g_new(judge, 1);
-    *self =
-        (judge){.numeric_ids = numeric_ids,
-                .compiled = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_regex_unref),
-                .words = words_new(),
-                .text = g_string_new(NULL)};
+    row_filter *self = g_new(row_filter, 1);
+    *self = (row_filter){.numeric_ids = numeric_ids,
+                         .compiled =
+                             g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_regex_unref),
+                         .words = words_new(),
+                         .text = g_string_new(NULL)};
     return self;
 }
 
-void judge_free(judge *judge)
+void row_filter_free(row_filter *row_test)
 {
-    g_hash_table_unref(judge->compiled);
-    words_free(&judge->words);
-    g_string_free(judge->text, true);
-    g_free(judge);
+    g_hash_table_unref(row_test->compiled);
+    words_free(&row_test->words);
+    g_string_free(row_test->text, true);
+    g_free(row_test);
 }
 
-void judge_take(judge *judge, record *record)
+void row_filter_take(row_filter *row_test, record *record)
 {
-    words_of(record, &judge->words);
-    judge->id = record_id(record);
+    words_of(record, &row_test->words);
+    row_test->id = record_id(record);
 }
 
-static const char *text_of(judge *self, cql_fields fields)
+static const char *text_of(row_filter *self, cql_fields fields)
 {
     g_string_truncate(self->text, 0);
     for (cql_field field = 0; field < FIELD_COUNT; field++)
@@ -46,7 +46,7 @@ static const char *text_of(judge *self, cql_fields fields)
     return self->text->str;
 }
 
-static bool matches(judge *self, const condition *test, const char *text)
+static bool matches(row_filter *self, const condition *test, const char *text)
 {
     g_autoptr(GError) error = NULL;
     GRegex *regex = g_hash_table_lookup(self->compiled, test);
@@ -62,24 +62,25 @@ static bool is_in(int day, date_span span)
     return day >= span.first && day <= span.last;
 }
 
-bool judge_finds(judge *judge, const condition *condition)
+bool row_filter_finds(row_filter *row_test, const condition *condition)
 {
-    const record_words *words = &judge->words;
-    const char *id = judge->id;
+    const record_words *words = &row_test->words;
+    const char *id = row_test->id;
     switch (condition->kind) {
     case TEST_BOOLEAN:
         if (condition->op == CQL_OR)
-            return judge_finds(judge, condition->left) || judge_finds(judge, condition->right);
-        return judge_finds(judge, condition->left) &&
-               judge_finds(judge, condition->right) == (condition->op == CQL_AND);
+            return row_filter_finds(row_test, condition->left) ||
+                   row_filter_finds(row_test, condition->right);
+        return row_filter_finds(row_test, condition->left) &&
+               row_filter_finds(row_test, condition->right) == (condition->op == CQL_AND);
     case TEST_WORDS:
-        return matches(judge, condition, text_of(judge, condition->fields));
+        return matches(row_test, condition, text_of(row_test, condition->fields));
     case TEST_VALUES:
-        return bounds_admit_one(condition->bounds, text_of(judge, condition->fields));
+        return bounds_admit_one(condition->bounds, text_of(row_test, condition->fields));
     case TEST_ID:
-        return id && (judge->numeric_ids ? bounds_compare : g_strcmp0)(id, condition->id) == 0;
+        return id && (row_test->numeric_ids ? bounds_compare : g_strcmp0)(id, condition->id) == 0;
     case TEST_ID_PATTERN:
-        return id && matches(judge, condition, id);
+        return id && matches(row_test, condition, id);
     case TEST_ID_RANGE:
         return id && bounds_admit(condition->bounds, id);
     case TEST_DATE:
@@ -90,9 +91,9 @@ bool judge_finds(judge *judge, const condition *condition)
     }
 }
 
-bool judge_has_worked(const judge *judge, GError **error)
+bool row_filter_has_worked(const row_filter *row_test, GError **error)
 {
-    if (judge->has_failed)
+    if (row_test->has_failed)
         g_set_error_literal(error, SRUGATE_ERROR, ERROR_TOO_COSTLY, TOO_COSTLY_TO_MATCH);
-    return !judge->has_failed;
+    return !row_test->has_failed;
 }

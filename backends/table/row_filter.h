@@ -5,16 +5,16 @@
 #include "cql/sql/condition.h"
 #include "records/record.h"
 
-typedef struct judge judge;
+typedef struct row_filter row_filter;
 
 /* With `numeric_ids`, the id 7 is also 007. */
-judge *judge_new(bool numeric_ids);
-void judge_free(judge *judge);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(judge, judge_free)
+row_filter *row_filter_new(bool numeric_ids);
+void row_filter_free(row_filter *row_test);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(row_filter, row_filter_free)
 
 /* The record must last while it is being judged. */
-void judge_take(judge *judge, record *record);
-bool judge_finds(judge *judge, const condition *condition);
+void row_filter_take(row_filter *row_test, record *record);
+bool row_filter_finds(row_filter *row_test, const condition *condition);
 
 /* Whether every test so far could be made. */
-bool judge_has_worked(const judge *judge, GError **error);
+bool row_filter_has_worked(const row_filter *row_test, GError **error);

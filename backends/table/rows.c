@@ -84,9 +84,9 @@ static const char *read_id(arena *arena, db *db, const source_settings *settings
     return bytes ? decode(arena, bytes, length, settings->charset, &(unsigned){0}) : "";
 }
 
-static delivery *last_delivery(const batch *batch)
+static fetched_record *last_fetched(const batch *batch)
 {
-    return &g_array_index(batch->deliveries, delivery, batch->deliveries->len - 1);
+    return &g_array_index(batch->records, fetched_record, batch->records->len - 1);
 }
 
 record *rows_read_searched(db *db, const table_layout *layout, condition_scope scope, size_t first)
@@ -97,8 +97,7 @@ record *rows_read_searched(db *db, const table_layout *layout, condition_scope s
     } else {
         g_auto(batch) one = batch_empty();
         deliver_marc(db, first, layout->settings, &one);
-        found =
-            last_delivery(&one)->fault ? NULL : record_read(&last_delivery(&one)->original, NULL);
+        found = last_fetched(&one)->fault ? NULL : record_read(&last_fetched(&one)->original, NULL);
     }
     if (found)
         record_set_id(found, read_id(found->arena, db, layout->settings));
@@ -122,9 +121,8 @@ static void deliver_row(db *db, const table_layout *layout, batch *batch)
     else
         deliver_fields(db, layout, batch);
     g_autoptr(arena) scratch = arena_new();
-    if (!last_delivery(batch)->fault)
-        last_delivery(batch)->original.id =
-            g_ref_string_new(read_id(scratch, db, layout->settings));
+    if (!last_fetched(batch)->fault)
+        last_fetched(batch)->original.id = g_ref_string_new(read_id(scratch, db, layout->settings));
 }
 
 const char *rows_having_ids(sql_writer *sql, const table_layout *layout, char *const *ids,
@@ -164,7 +162,7 @@ static bool deliver_chunk(db *db, const table_layout *layout, char *const *ids, 
         if (job)
             sql_job_add_size(job, rows.size - size_before);
         g_hash_table_insert(places, g_strdup(db_text(db, 0)),
-                            GUINT_TO_POINTER(is_first ? rows.deliveries->len : 0));
+                            GUINT_TO_POINTER(is_first ? rows.records->len : 0));
     }
     for (size_t i = 0; i < count; i++) {
         void *place = NULL;
@@ -176,8 +174,8 @@ static bool deliver_chunk(db *db, const table_layout *layout, char *const *ids, 
             batch_add_fault(out, "several rows have its id; %s must be unique",
                             layout->settings->id.name);
         else
-            batch_move_in(out,
-                          &g_array_index(rows.deliveries, delivery, GPOINTER_TO_UINT(place) - 1));
+            batch_move_in(
+                out, &g_array_index(rows.records, fetched_record, GPOINTER_TO_UINT(place) - 1));
         if (place)
             g_hash_table_remove(places, ids[i]);
     }

@@ -43,13 +43,13 @@ static bool answer(sql_job *job, db *db, GError **error)
     return true;
 }
 
-static cursor *translate(source *source, const question *question, diag **problem)
+static cursor *translate(source *source, const source_query *asked, diag **problem)
 {
-    if (question->is_scan) {
+    if (asked->is_scan) {
         diag_set(problem, DIAG_QUERY_FEATURE, NULL, "a table has no lists of terms to scan");
         return NULL;
     }
-    sql_search *search = sql_search_new(source, question, table_scope(source->settings), problem);
+    sql_search *search = sql_search_new(source, asked, table_scope(source->settings), problem);
     const table_layout *layout = g_atomic_pointer_get(&((table_source *)source)->layout);
     if (!search)
         return NULL;

@@ -162,9 +162,9 @@ static void deliver_record(const Z_External *external, const source_settings *se
 {
     if (external->which == Z_External_OPAC && external->u.opac->bibliographicRecord) {
         deliver_record(external->u.opac->bibliographicRecord, settings, batch);
-        GArray *deliveries = batch->deliveries;
+        GArray *records = batch->records;
         opac_add_holdings(external->u.opac, settings,
-                          &g_array_index(deliveries, delivery, deliveries->len - 1).holdings);
+                          &g_array_index(records, fetched_record, records->len - 1).holdings);
         return;
     }
     const Odr_oid *syntax = external->direct_reference;

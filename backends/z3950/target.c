@@ -28,7 +28,7 @@ typedef struct {
     size_t hits;
     bool partial;
 
-    reach reach;
+    readable_range range;
 
     /* The fetch that is out. */
     pool_claim claim;
@@ -63,7 +63,7 @@ static void finish(target_search *search, diag *problem)
     g_auto(batch) result = search->batch;
     result.problem = problem;
     result.hits = search->hits;
-    result.reachable = search->reach.end;
+    result.reachable = search->range.end;
     result.partial = search->partial;
     result.order = search->cursor.is_sorted ? ORDER_CLAIMED : ORDER_OWN;
     g_clear_pointer(&search->scan_request, g_bytes_unref);
@@ -104,7 +104,7 @@ static bool is_answer(target_search *search, const session_reply *reply)
 
 static size_t still_wanted(const target_search *search)
 {
-    size_t last = MIN(search->last, MIN(search->hits, search->reach.end));
+    size_t last = MIN(search->last, MIN(search->hits, search->range.end));
     return last >= search->next ? last - search->next + 1 : 0;
 }
 
@@ -115,21 +115,22 @@ static size_t take_records(target_search *search, const Z_Records *records)
     search->batch.most_at_once = MAX(search->batch.most_at_once, count);
     search->next += count;
     if (count > 0)
-        reach_note_given(&search->reach, search->next - 1);
+        readable_range_note_given(&search->range, search->next - 1);
     return count;
 }
 
 static size_t next_range(const target_search *search)
 {
-    return MIN(still_wanted(search), search->reach.most);
+    return MIN(still_wanted(search), search->range.most);
 }
 
 static void take_present(target_search *search, const Z_Records *records)
 {
-    if (reach_trial(&search->reach))
-        reach_note_trial(&search->reach, z_has_records(records));
+    if (readable_range_trial(&search->range))
+        readable_range_note_trial(&search->range, z_has_records(records));
     else if (take_records(search, records) == 0)
-        reach_note_refused(&search->reach, search->next, search->next + next_range(search) - 1);
+        readable_range_note_refused(&search->range, search->next,
+                                    search->next + next_range(search) - 1);
     search->batch.has_more = batch_is_full(&search->batch) && still_wanted(search) > 0;
     if (search->batch.has_more)
         finish(search, NULL);
@@ -223,13 +224,13 @@ static void proceed(target_search *search)
         ask(search, search->scan_request, Z_APDU_scanResponse, on_scanned);
     } else if (session_owner(search->session) != search) {
         size_t piggybacked =
-            search->next == 1 && settings->piggybacks ? MIN(search->last, search->reach.most) : 0;
+            search->next == 1 && settings->piggybacks ? MIN(search->last, search->range.most) : 0;
         g_autoptr(GBytes) request =
             z_search_request(&search->target->address, search->pqf, piggybacked, settings);
         session_set_owner(search->session, NULL);
         ask(search, request, Z_APDU_searchResponse, on_searched);
     } else if (still_wanted(search) > 0) {
-        size_t trial = reach_trial(&search->reach);
+        size_t trial = readable_range_trial(&search->range);
         g_autoptr(GBytes) request =
             trial ? z_present_request(trial, 1, settings)
                   : z_present_request(search->next, next_range(search), settings);
@@ -293,15 +294,15 @@ static void cancel(cursor *cursor)
     pool_abandon(&search->claim);
 }
 
-static cursor *translate(source *source, const question *question, diag **problem)
+static cursor *translate(source *source, const source_query *asked, diag **problem)
 {
     target *self = (target *)source;
-    g_autofree char *pqf = (question->is_scan ? cql_to_pqf_scan : cql_to_pqf)(
-        question->query, source->settings->indexes, source->settings->habits, problem);
+    g_autofree char *pqf = (asked->is_scan ? cql_to_pqf_scan : cql_to_pqf)(
+        asked->query, source->settings->indexes, source->settings->habits, problem);
     g_autofree char *encoded =
         pqf ? z_encode_terms(pqf, source->settings->query_charset, problem) : NULL;
     g_autoptr(GBytes) trial = !encoded ? NULL
-                              : question->is_scan
+                              : asked->is_scan
                                   ? z_scan_request(&self->address, encoded, 0, 1)
                                   : z_search_request(&self->address, encoded, 0, source->settings);
     if (!trial) {
@@ -310,13 +311,13 @@ static cursor *translate(source *source, const question *question, diag **proble
     }
     target_search *search = g_new0(target_search, 1);
     search->target = self;
-    search->sort_limit = question->sort_limit;
-    if (source_may_sort(source->settings, &question->order))
-        search->order = question->order;
+    search->sort_limit = asked->sort_limit;
+    if (source_may_sort(source->settings, &asked->order))
+        search->order = asked->order;
     search->cursor = (cursor){
         .source = source, .native = pqf, .memory = sizeof *search + strlen(pqf) + strlen(encoded)};
     search->pqf = g_steal_pointer(&encoded);
-    search->reach = reach_new(source->settings->page_size);
+    search->range = readable_range_new(source->settings->page_size);
     pqf = NULL;
     return &search->cursor;
 }

@@ -204,7 +204,8 @@ static int watch_socket(CURL *transfer, curl_socket_t fd, int what, void *contex
     return 0;
 }
 
-http_call *http_send(http_client *client, const http_request *request, http_fn *done, void *context)
+http_call *http_send(http_client *client, const http_client_request *request, http_fn *done,
+                     void *context)
 {
     http_call *call = g_new(http_call, 1);
     *call = (http_call){.client = client,

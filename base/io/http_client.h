@@ -20,7 +20,7 @@ typedef struct {
     tasks *tasks; /* the reply is read in the caller's turns; or with NULL, at once */
     /* Is told what the reply takes while it comes in. It must not end any call. */
     void (*on_size)(void *context, size_t bytes);
-} http_request;
+} http_client_request;
 
 typedef void http_fn(void *context, const http_reply *reply);
 
@@ -37,7 +37,7 @@ size_t http_client_waiting(const http_client *client);
 
 /* Copies the request. Calls `done` later, from the loop, unless the call is ended first. There is
  * no time limit. The call keeps its turn and its reply until it is ended. */
-http_call *http_send(http_client *client, const http_request *request, http_fn *done,
+http_call *http_send(http_client *client, const http_client_request *request, http_fn *done,
                      void *context);
 void http_end(http_call *call);
 

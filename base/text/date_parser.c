@@ -83,7 +83,7 @@ static const char *make(int year, int month, int day, date_span *span)
     return date_parse(text, span) ? NULL : NO_DATE;
 }
 
-const char *spelt_date_read(const char *text, date_order order, date_span *span)
+const char *date_parse_typed(const char *text, date_order order, date_span *span)
 {
     spelling found = {0};
     if (!take_apart(text, &found) || found.count == 0)
@@ -112,7 +112,7 @@ const char *spelt_date_read(const char *text, date_order order, date_span *span)
     return make(n[2], n[is_day_first], n[!is_day_first], span);
 }
 
-int spelt_month_in(const char *text)
+int date_month_in(const char *text)
 {
     for (const char *at = text; *at;) {
         size_t digits = strspn(at, DIGITS);

@@ -93,7 +93,7 @@ char *text_clean(arena *arena, const char *bytes, size_t length, unsigned *repai
     return stable ? arena_strdup(arena, text->str) : compose(arena, text);
 }
 
-char *text_mend(arena *arena, const char *text, unsigned *repairs)
+char *text_repair(arena *arena, const char *text, unsigned *repairs)
 {
     unsigned uncounted = 0;
     return text ? text_clean(arena, text, strlen(text), repairs ? repairs : &uncounted) : NULL;
@@ -101,7 +101,7 @@ char *text_mend(arena *arena, const char *text, unsigned *repairs)
 
 char *text_tidy(arena *arena, const char *text, unsigned *repairs)
 {
-    return text ? text_squeeze(arena, text_mend(arena, text, repairs)) : NULL;
+    return text ? text_squeeze(arena, text_repair(arena, text, repairs)) : NULL;
 }
 
 size_t text_cut(const char *text, size_t length, size_t most)

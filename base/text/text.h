@@ -26,7 +26,7 @@ char *text_clean(arena *arena, const char *bytes, size_t length, unsigned *repai
 
 /* The same for a string; and the second also does what text_squeeze() does. Both give NULL for
  * NULL, and take NULL for `repairs`. */
-char *text_mend(arena *arena, const char *text, unsigned *repairs);
+char *text_repair(arena *arena, const char *text, unsigned *repairs);
 char *text_tidy(arena *arena, const char *text, unsigned *repairs);
 
 /* A copy that is safe on a terminal or in a log. The caller frees it. */

@@ -26,8 +26,8 @@ xmlDoc *xml_parse(xml_kind kind, const char *bytes, size_t length, const char *e
                            error);
 }
 
-xmlDoc *xml_parse_mending(xml_kind kind, const char *bytes, size_t length, const char *media_type,
-                          unsigned *repairs, GError **error)
+xmlDoc *xml_parse_repairing(xml_kind kind, const char *bytes, size_t length, const char *media_type,
+                            unsigned *repairs, GError **error)
 {
     g_autoptr(GError) fault = NULL;
     xmlDoc *document = xml_parse(kind, bytes, length, NULL, &fault);
@@ -37,7 +37,7 @@ xmlDoc *xml_parse_mending(xml_kind kind, const char *bytes, size_t length, const
         g_propagate_error(error, g_steal_pointer(&fault));
         return NULL;
     }
-    g_autoptr(GString) mended = xml_mend(bytes, length, media_type, repairs);
+    g_autoptr(GString) mended = xml_repair(bytes, length, media_type, repairs);
     return xml_parse(kind, mended->str, mended->len, "UTF-8", error);
 }
 

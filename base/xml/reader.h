@@ -15,8 +15,8 @@ xmlDoc *xml_parse(xml_kind kind, const char *bytes, size_t length, const char *e
  * `media_type` does unless it is NULL, or else as UTF-8. Characters that XML does not allow are
  * then replaced and counted, HTML's entities are understood, and any other & is text. The document
  * must not be changed. */
-xmlDoc *xml_parse_mending(xml_kind kind, const char *bytes, size_t length, const char *media_type,
-                          unsigned *repairs, GError **error);
+xmlDoc *xml_parse_repairing(xml_kind kind, const char *bytes, size_t length, const char *media_type,
+                            unsigned *repairs, GError **error);
 
 /* For a message about a failure of either: "not well-formed XML", unless it was past a limit. */
 const char *xml_fault_name(const GError *error);

@@ -95,7 +95,7 @@ static size_t plain_length(const char *text, const char *end)
     return (closing ? closing : end) - text;
 }
 
-GString *xml_mend(const char *bytes, size_t length, const char *media_type, unsigned *repairs)
+GString *xml_repair(const char *bytes, size_t length, const char *media_type, unsigned *repairs)
 {
     g_autoptr(arena) scratch = arena_new();
     size_t converted_length = 0;

@@ -3,5 +3,5 @@
 
 #include <glib.h>
 
-/* Gives UTF-8, as xml_parse_mending() describes. `media_type` may be NULL. */
-GString *xml_mend(const char *bytes, size_t length, const char *media_type, unsigned *repairs);
+/* Gives UTF-8, as xml_parse_repairing() describes. `media_type` may be NULL. */
+GString *xml_repair(const char *bytes, size_t length, const char *media_type, unsigned *repairs);

@@ -48,8 +48,8 @@ explanation explanation_of(trials *trials)
     http_options options = {1, settings->max_record, settings->ca_file, settings->user,
                             settings->password};
     http_client *client = http_client_new(trials->loop, &options, source_patience(settings));
-    http_request request = remote_request(trials->arena, settings, settings->version, "explain",
-                                          (const char *[]){NULL});
+    http_client_request request = remote_request(trials->arena, settings, settings->version,
+                                                 "explain", (const char *[]){NULL});
     atomic_bool is_waiting = false;
     request.is_waiting = &is_waiting;
     reader self = {trials, g_string_new(NULL), g_string_new(NULL), false};

@@ -164,7 +164,8 @@ void survey_truncation(survey *survey)
 /* By srugate's own keys, since its hits are to be merged with others. */
 static bool sorts(survey *self, filing_field field, bool descending)
 {
-    question asked = {.order = {.keys = {{.field = field, .descending = descending}}, .count = 1}};
+    source_query asked = {
+        .order = {.keys = {{.field = field, .descending = descending}}, .count = 1}};
     g_auto(outcome) result =
         trials_ask(&self->trials, asked, self->query, MIN(self->hits, SORTED_SAMPLE));
     g_autoptr(sorter) keys = sorter_new(&asked.order);
@@ -200,7 +201,7 @@ void survey_sorting(survey *survey)
 void survey_scan(survey *survey)
 {
     g_auto(outcome) result =
-        trials_ask(&survey->trials, (question){.is_scan = true},
+        trials_ask(&survey->trials, (source_query){.is_scan = true},
                    cql_clause(survey->trials.arena, survey->word_index, "a"), SCANNED);
     entry_note(survey->entry, result.terms > 0 ? "Scan works." : "Scan does not work.");
 }

@@ -53,9 +53,9 @@ static void on_batch(void *context, const batch *answer)
     result->most_at_once = answer->most_at_once;
     result->is_sorted = answer->order != ORDER_OWN;
     result->terms = answer->terms ? answer->terms->len : 0;
-    for (guint i = 0; i < answer->deliveries->len; i++) {
-        const delivery *each = &g_array_index(answer->deliveries, delivery, i);
-        record *read = delivery_read(each, NULL);
+    for (guint i = 0; i < answer->records->len; i++) {
+        const fetched_record *each = &g_array_index(answer->records, fetched_record, i);
+        record *read = fetched_record_read(each, NULL);
         if (read)
             g_ptr_array_add(result->records, read);
     }
@@ -94,7 +94,7 @@ static void fetch(trials *self, cursor *cursor, bool is_scan, size_t count, wait
     kind->release(cursor);
 }
 
-outcome trials_ask(trials *trials, question asked, const char *cql, size_t count)
+outcome trials_ask(trials *trials, source_query asked, const char *cql, size_t count)
 {
     waiter waiting = {.loop = trials->loop,
                       .outcome.records =
@@ -115,5 +115,5 @@ outcome trials_ask(trials *trials, question asked, const char *cql, size_t count
 
 outcome trials_search(trials *trials, const char *cql, size_t count)
 {
-    return trials_ask(trials, (question){0}, cql, count);
+    return trials_ask(trials, (source_query){0}, cql, count);
 }

@@ -36,5 +36,5 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(trials, trials_clear)
 void trials_wait(trials *trials, milliseconds time);
 
 /* `asked` is without its query. */
-outcome trials_ask(trials *trials, question asked, const char *cql, size_t count);
+outcome trials_ask(trials *trials, source_query asked, const char *cql, size_t count);
 outcome trials_search(trials *trials, const char *cql, size_t count);

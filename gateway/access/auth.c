@@ -13,7 +13,7 @@ enum { AS_THAT_USER, AS_ANYONE, TALLIES };
 /* It has an arena of its own, since the client may leave while Redis or a worker is waited for. */
 typedef struct {
     arena *arena;
-    const gate *gate;
+    const auth *auth;
     const config *config;
     exchange *exchange; /* NULL once the client has left */
     const route *route;
@@ -103,7 +103,7 @@ static const char *bearer_of(const admission *self)
     return arena_printf(self->arena, "%s:%s", digest_of(self, self->user->hash), self->user->name);
 }
 
-static void on_token(void *context, const ledger_entry *entry)
+static void on_token(void *context, const expiring_table_entry *entry)
 {
     admission *self = context;
     const char *name = entry->text ? strchr(entry->text, ':') : NULL;
@@ -117,8 +117,8 @@ static void on_token(void *context, const ledger_entry *entry)
 static void keep_token(admission *self, const char *token, const char *bearer)
 {
     self->exchange->token = arena_strdup(self->exchange->arena, token);
-    ledger_keep(self->gate->ledger, digest_of(self, token), bearer, self->config->limits.token_idle,
-                on_token, self);
+    expiring_table_keep(self->auth->table, digest_of(self, token), bearer,
+                        self->config->limits.token_idle, on_token, self);
 }
 
 /* A client that sends its password every time keeps one token. */
@@ -131,11 +131,11 @@ static void welcome(admission *self)
     const char *key =
         arena_printf(self->arena, "token of %s %s", self->caller.client, bearer_of(self));
     milliseconds idle = self->config->limits.token_idle;
-    const char *token = ledger_note(self->gate->ledger, key, NULL, idle);
+    const char *token = expiring_table_note(self->auth->table, key, NULL, idle);
     char fresh[SECRET_SIZE];
     if (!token) {
         secret_make(fresh, 't');
-        token = ledger_note(self->gate->ledger, key, fresh, idle);
+        token = expiring_table_note(self->auth->table, key, fresh, idle);
     }
     keep_token(self, token, bearer_of(self));
 }
@@ -143,7 +143,7 @@ static void welcome(admission *self)
 static void charge(const admission *self, gint64 amount)
 {
     for (size_t i = 0; i < TALLIES; i++)
-        ledger_add(self->gate->ledger, self->tallies[i], amount, MINUTE, NULL, NULL);
+        expiring_table_add(self->auth->table, self->tallies[i], amount, MINUTE, NULL, NULL);
 }
 
 static void on_checked(void *context, password_verdict verdict)
@@ -163,16 +163,16 @@ static void on_checked(void *context, password_verdict verdict)
         welcome(self);
 }
 
-static void on_failures(void *context, const ledger_entry *entry);
+static void on_failures(void *context, const expiring_table_entry *entry);
 
 /* An attempt counts as failed until it is known not to be, or many could be made at once. */
 static void count_failures(admission *self)
 {
-    ledger_add(self->gate->ledger, self->tallies[self->tallies_seen], self->check != NULL, MINUTE,
-               on_failures, self);
+    expiring_table_add(self->auth->table, self->tallies[self->tallies_seen], self->check != NULL,
+                       MINUTE, on_failures, self);
 }
 
-static void on_failures(void *context, const ledger_entry *entry)
+static void on_failures(void *context, const expiring_table_entry *entry)
 {
     admission *self = context;
     size_t most = self->config->limits.sign_in_failures *
@@ -212,7 +212,7 @@ static void sign_in(admission *self, const char *encoded)
     self->tallies[AS_ANYONE] = arena_printf(self->arena, "failures %s", self->caller.client);
     self->tallies[AS_THAT_USER] =
         arena_printf(self->arena, "%s %s", self->tallies[AS_ANYONE], digest_of(self, name));
-    passwords *checker = self->gate->passwords;
+    passwords *checker = self->auth->passwords;
     bool is_known = passwords_know(checker, password, hash);
     if (!is_known && passwords_are_full(checker))
         turn_away(self, HTTP_UNAVAILABLE, 0, "Too many passwords are waiting to be checked.");
@@ -220,7 +220,7 @@ static void sign_in(admission *self, const char *encoded)
         count_failures(self);
 }
 
-static void on_counted(void *context, const ledger_entry *entry)
+static void on_counted(void *context, const expiring_table_entry *entry)
 {
     admission *self = context;
     exchange *request = self->exchange;
@@ -243,12 +243,12 @@ static void on_counted(void *context, const ledger_entry *entry)
         let_in(self);
 }
 
-void gate_admit(const gate *gate, exchange *exchange, const route *route, caller caller)
+void auth_admit(const auth *auth, exchange *exchange, const route *route, caller caller)
 {
     arena *memory = arena_new();
     admission *self = arena_array(memory, admission, 1);
     *self = (admission){.arena = memory,
-                        .gate = gate,
+                        .auth = auth,
                         .config = config_ref(searcher_config(exchange->searcher)),
                         .exchange = exchange,
                         .route = route,
@@ -259,6 +259,6 @@ void gate_admit(const gate *gate, exchange *exchange, const route *route, caller
     if (route->audience == FOR_ANYONE)
         let_in(self);
     else
-        ledger_add(gate->ledger, arena_printf(memory, "requests %s", caller.client), 1, MINUTE,
-                   on_counted, self);
+        expiring_table_add(auth->table, arena_printf(memory, "requests %s", caller.client), 1,
+                           MINUTE, on_counted, self);
 }

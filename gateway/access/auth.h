@@ -7,10 +7,10 @@
 #include "gateway/server/routes.h"
 
 typedef struct {
-    ledger *ledger;
+    expiring_table *table;
     passwords *passwords;
-} gate;
+} auth;
 
 /* Gives the exchange its caller and its view of the config, and then has the route serve it: at
  * once or later. */
-void gate_admit(const gate *gate, exchange *exchange, const route *route, caller caller);
+void auth_admit(const auth *auth, exchange *exchange, const route *route, caller caller);

@@ -10,7 +10,7 @@
 enum { MOST_CHECKS = 200, REMEMBERED = 10 * 60 * 1000 };
 
 struct passwords {
-    ledger *ledger;
+    expiring_table *table;
     workers *workers;
     GHashTable *checks; /* by their digests */
     char secret[SECRET_SIZE];
@@ -31,10 +31,10 @@ struct password_check {
     GArray *waiters;
 };
 
-passwords *passwords_new(loop *loop, ledger *ledger)
+passwords *passwords_new(loop *loop, expiring_table *table)
 {
     passwords *self = g_new(passwords, 1);
-    *self = (passwords){.ledger = ledger,
+    *self = (passwords){.table = table,
                         .workers = workers_new(loop, 1),
                         .checks = g_hash_table_new(g_str_hash, g_str_equal)};
     secret_make(self->secret, 'k');
@@ -59,7 +59,7 @@ static char *digest_of(const passwords *self, const char *password, const char *
 bool passwords_know(passwords *passwords, const char *password, const char *hash)
 {
     g_autofree char *digest = digest_of(passwords, password, hash);
-    return ledger_note(passwords->ledger, digest, NULL, REMEMBERED);
+    return expiring_table_note(passwords->table, digest, NULL, REMEMBERED);
 }
 
 bool passwords_are_full(const passwords *passwords)
@@ -83,7 +83,7 @@ static void finish(void *context)
     g_autofree password_check *self = context;
     g_hash_table_remove(self->owner->checks, self->digest);
     if (self->verdict == PASSWORD_RIGHT)
-        ledger_note(self->owner->ledger, self->digest, "right", REMEMBERED);
+        expiring_table_note(self->owner->table, self->digest, "right", REMEMBERED);
     for (guint i = 0; i < self->waiters->len; i++) {
         const waiter *each = &g_array_index(self->waiters, waiter, i);
         each->done(each->context, self->verdict);

@@ -5,7 +5,7 @@
 
 typedef struct passwords passwords;
 
-passwords *passwords_new(loop *loop, ledger *ledger);
+passwords *passwords_new(loop *loop, expiring_table *table);
 
 /* Checks that are out fail. Each must have been started or dropped. */
 void passwords_free(passwords *passwords);

@@ -12,26 +12,26 @@
 
 /* The first three are its owner's to set, and outlive it. */
 typedef struct {
-    guest *guest;
-    const edition *edition;
+    http_connection *conn;
+    const config_generation *generation;
     const char *client;
 
-    usage_item buffers;
+    memory_usage_item buffers;
     size_t reply; /* how much of that is for the reply */
     bool is_searching;
-} allowance;
+} request_quota;
 
 /* Returns false if there is no room. There always is for something small. */
-bool allowance_take_buffer(allowance *allowance, size_t bytes);
+bool request_quota_take_buffer(request_quota *quota, size_t bytes);
 
 /* The same for all that its reply now takes. A small one goes even without room, as the refusal
  * itself must; and so does one that `has_begun`. */
-bool allowance_hold_reply(allowance *allowance, size_t bytes, bool has_begun);
+bool request_quota_hold_reply(request_quota *quota, size_t bytes, bool has_begun);
 
 /* Returns NULL, or else why there is no room for it. */
-const char *allowance_begin_search(allowance *allowance, size_t query_length);
+const char *request_quota_begin_search(request_quota *quota, size_t query_length);
 
 /* Does nothing unless one has begun. */
-void allowance_end_search(allowance *allowance);
+void request_quota_end_search(request_quota *quota);
 
-void allowance_give_back(allowance *allowance);
+void request_quota_give_back(request_quota *quota);

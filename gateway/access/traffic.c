@@ -26,7 +26,7 @@ traffic traffic_new(void)
     return (traffic){
         .connections.by_client = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .searches.by_client = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .buffers = usage_new(),
+        .buffers = memory_usage_new(),
         .routes = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_tally)};
 }
 
@@ -34,7 +34,7 @@ void traffic_clear(traffic *traffic)
 {
     g_hash_table_unref(traffic->connections.by_client);
     g_hash_table_unref(traffic->searches.by_client);
-    usage_clear(&traffic->buffers);
+    memory_usage_clear(&traffic->buffers);
     g_hash_table_unref(traffic->routes);
 }
 

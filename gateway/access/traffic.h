@@ -22,8 +22,8 @@ typedef struct traffic {
     headcount connections;
     size_t kept_connections;
     headcount searches;
-    usage buffers;      /* of requests and replies */
-    GHashTable *routes; /* of route_tally, by path */
+    memory_usage buffers; /* of requests and replies */
+    GHashTable *routes;   /* of route_tally, by path */
     size_t reloads;
     size_t failed_reloads;
 } traffic;

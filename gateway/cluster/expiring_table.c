@@ -17,7 +17,7 @@ static const char keep[] = "local key = " REDIS_PREFIX " .. 'text:' .. ARGV[1]\n
                            "if text then redis.call('SET', key, text, 'PX', ARGV[3]) end\n"
                            "return {text or ''}";
 
-struct ledger {
+struct expiring_table {
     loop *loop;
     redis *redis;
     GHashTable *lines;
@@ -31,10 +31,10 @@ typedef struct {
 } line;
 
 typedef struct {
-    ledger *ledger;
+    expiring_table *table;
     char *key;
     milliseconds life; /* of a text; 0 for a count */
-    ledger_fn *done;
+    expiring_table_fn *done;
     void *context;
 } inquiry;
 
@@ -52,34 +52,35 @@ static gboolean has_ended(void *key, void *value, void *now)
 
 static void sweep(void *context)
 {
-    ledger *self = context;
+    expiring_table *self = context;
     g_hash_table_foreach_remove(self->lines, has_ended, &(milliseconds){loop_now(self->loop)});
     timer_start(self->sweeper, SWEEP);
 }
 
-ledger *ledger_new(loop *loop, redis *redis)
+expiring_table *expiring_table_new(loop *loop, redis *redis)
 {
-    ledger *self = g_new(ledger, 1);
-    *self = (ledger){loop, redis, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_line),
-                     timer_new(loop, sweep, self)};
+    expiring_table *self = g_new(expiring_table, 1);
+    *self = (expiring_table){loop, redis,
+                             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_line),
+                             timer_new(loop, sweep, self)};
     sweep(self);
     return self;
 }
 
-void ledger_free(ledger *ledger)
+void expiring_table_free(expiring_table *table)
 {
-    g_hash_table_unref(ledger->lines);
-    timer_free(ledger->sweeper);
-    g_free(ledger);
+    g_hash_table_unref(table->lines);
+    timer_free(table->sweeper);
+    g_free(table);
 }
 
-static line *find(const ledger *self, const char *key)
+static line *find(const expiring_table *self, const char *key)
 {
     line *found = g_hash_table_lookup(self->lines, key);
     return found && found->ends > loop_now(self->loop) ? found : NULL;
 }
 
-static line *begin_line(ledger *self, const char *key, const char *text, milliseconds life)
+static line *begin_line(expiring_table *self, const char *key, const char *text, milliseconds life)
 {
     line *fresh = g_new(line, 1);
     *fresh = (line){0, g_strdup(text), loop_now(self->loop) + life};
@@ -87,11 +88,12 @@ static line *begin_line(ledger *self, const char *key, const char *text, millise
     return fresh;
 }
 
-static ledger_entry own_entry(const ledger *self, const char *key)
+static expiring_table_entry own_entry(const expiring_table *self, const char *key)
 {
     const line *found = find(self, key);
-    return found ? (ledger_entry){found->count, found->text, found->ends - loop_now(self->loop)}
-                 : (ledger_entry){0};
+    return found ? (expiring_table_entry){found->count, found->text,
+                                          found->ends - loop_now(self->loop)}
+                 : (expiring_table_entry){0};
 }
 
 static void on_answer(void *context, const GPtrArray *values)
@@ -99,10 +101,10 @@ static void on_answer(void *context, const GPtrArray *values)
     g_autofree inquiry *asked = context;
     g_autofree char *key = asked->key;
     if (asked->life > 0 && *redis_text(values, 0))
-        ledger_note(asked->ledger, key, redis_text(values, 0), asked->life);
-    ledger_entry entry = own_entry(asked->ledger, key);
+        expiring_table_note(asked->table, key, redis_text(values, 0), asked->life);
+    expiring_table_entry entry = own_entry(asked->table, key);
     if (asked->life == 0 && values)
-        entry = (ledger_entry){redis_number(values, 0), NULL, redis_number(values, 1)};
+        entry = (expiring_table_entry){redis_number(values, 0), NULL, redis_number(values, 1)};
     if (asked->done)
         asked->done(asked->context, &entry);
 }
@@ -111,33 +113,34 @@ static void ask(inquiry asked, const char *script, const char *const *arguments)
 {
     inquiry *copy = g_memdup2(&asked, sizeof asked);
     copy->key = g_strdup(arguments[0]);
-    if (!redis_run(asked.ledger->redis, script, arguments, NULL, on_answer, copy))
+    if (!redis_run(asked.table->redis, script, arguments, NULL, on_answer, copy))
         on_answer(copy, NULL);
 }
 
-void ledger_add(ledger *ledger, const char *key, gint64 amount, milliseconds window,
-                ledger_fn *done, void *context)
+void expiring_table_add(expiring_table *table, const char *key, gint64 amount, milliseconds window,
+                        expiring_table_fn *done, void *context)
 {
-    line *own = find(ledger, key);
-    own = own || amount <= 0 ? own : begin_line(ledger, key, NULL, window);
+    line *own = find(table, key);
+    own = own || amount <= 0 ? own : begin_line(table, key, NULL, window);
     if (own && (own->count += amount) <= 0)
-        g_hash_table_remove(ledger->lines, key);
-    ask((inquiry){ledger, NULL, 0, done, context}, add,
+        g_hash_table_remove(table->lines, key);
+    ask((inquiry){table, NULL, 0, done, context}, add,
         (const char *[]){key, REDIS_NUMBER(amount), REDIS_NUMBER(window), NULL});
 }
 
-const char *ledger_note(ledger *ledger, const char *key, const char *text, milliseconds life)
+const char *expiring_table_note(expiring_table *table, const char *key, const char *text,
+                                milliseconds life)
 {
-    line *own = text ? begin_line(ledger, key, text, life) : find(ledger, key);
+    line *own = text ? begin_line(table, key, text, life) : find(table, key);
     if (own)
-        own->ends = loop_now(ledger->loop) + life;
+        own->ends = loop_now(table->loop) + life;
     return own ? own->text : NULL;
 }
 
-void ledger_keep(ledger *ledger, const char *key, const char *text, milliseconds life,
-                 ledger_fn *done, void *context)
+void expiring_table_keep(expiring_table *table, const char *key, const char *text,
+                         milliseconds life, expiring_table_fn *done, void *context)
 {
-    const char *own = ledger_note(ledger, key, text, life);
-    ask((inquiry){ledger, NULL, life, done, context}, keep,
+    const char *own = expiring_table_note(table, key, text, life);
+    ask((inquiry){table, NULL, life, done, context}, keep,
         (const char *[]){key, own ? own : "", REDIS_NUMBER(life), NULL});
 }

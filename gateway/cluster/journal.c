@@ -143,7 +143,7 @@ journal *journal_begin(redis *redis, const config_limits *limits, const search_p
     size_t size = sizeof(title_page) + strlen(plan->query_text);
     title_page *title = g_malloc0(size + 1);
     g_strlcpy(title->scope, plan->scope, sizeof title->scope);
-    title->order = plan->question.order;
+    title->order = plan->asked.order;
     title->began = calendar_now();
     g_stpcpy((char *)(title + 1), plan->query_text);
     g_autoptr(GBytes) bytes = g_bytes_new_take(title, size);

@@ -45,7 +45,7 @@ static const char deal[] =
 
 static const char leave[] = "redis.call('HDEL', " REDIS_PREFIX " .. 'seats:' .. ARGV[1], ARGV[2])";
 
-struct seats {
+struct session_quota {
     loop *loop;
     redis *redis;
     char *node;
@@ -62,7 +62,7 @@ typedef struct {
 
 /* One catalogue's seats on this node. */
 typedef struct {
-    seats *owner;
+    session_quota *owner;
     GArray *sitters; /* the newest is last */
     size_t cooling;  /* seats just given up: the target needs a moment to notice */
     milliseconds cooled;
@@ -149,7 +149,7 @@ static void on_dealt(void *context, const GPtrArray *values)
 
 static void report(bench *self)
 {
-    const seats *owner = self->owner;
+    const session_quota *owner = self->owner;
     milliseconds now = loop_now(owner->loop);
     size_t wanted = 0;
     for (guint i = 0; i < self->sitters->len; i++)
@@ -174,7 +174,7 @@ static void report(bench *self)
 
 static void tick(void *context)
 {
-    seats *self = context;
+    session_quota *self = context;
     bool is_away = self->redis && !redis_is_up(self->redis);
     if (is_away)
         self->settled = loop_now(self->loop) + SETTLING;
@@ -202,31 +202,32 @@ static void free_bench(void *data)
     g_free(self);
 }
 
-seats *seats_new(loop *loop, redis *redis, const char *node)
+session_quota *session_quota_new(loop *loop, redis *redis, const char *node)
 {
-    seats *self = g_new(seats, 1);
-    *self = (seats){.loop = loop,
-                    .redis = redis,
-                    .node = g_strdup(node),
-                    .benches = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_bench),
-                    .clock = timer_new(loop, tick, self)};
+    session_quota *self = g_new(session_quota, 1);
+    *self = (session_quota){.loop = loop,
+                            .redis = redis,
+                            .node = g_strdup(node),
+                            .benches =
+                                g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_bench),
+                            .clock = timer_new(loop, tick, self)};
     return self;
 }
 
-void seats_free(seats *seats)
+void session_quota_free(session_quota *quota)
 {
-    g_hash_table_unref(seats->benches);
-    timer_free(seats->clock);
-    g_free(seats->node);
-    g_free(seats);
+    g_hash_table_unref(quota->benches);
+    timer_free(quota->clock);
+    g_free(quota->node);
+    g_free(quota);
 }
 
-void seats_make_way(seats *seats)
+void session_quota_make_way(session_quota *quota)
 {
-    g_autofree char *former = seats->node;
-    seats->node = g_strconcat(former, " ", REDIS_NUMBER(g_get_real_time()), NULL);
+    g_autofree char *former = quota->node;
+    quota->node = g_strconcat(former, " ", REDIS_NUMBER(g_get_real_time()), NULL);
     GHashTableIter all;
-    g_hash_table_iter_init(&all, seats->benches);
+    g_hash_table_iter_init(&all, quota->benches);
     for (void *name, *value; g_hash_table_iter_next(&all, &name, &value);) {
         bench *each = value;
         g_clear_pointer(&each->call, redis_cancel);
@@ -234,7 +235,7 @@ void seats_make_way(seats *seats)
         report(each);
         /* The answer counts its own seats, under the former name, as another's. */
         g_clear_pointer(&each->call, redis_cancel);
-        redis_run(seats->redis, leave, (const char *[]){name, former, NULL}, NULL, NULL, NULL);
+        redis_run(quota->redis, leave, (const char *[]){name, former, NULL}, NULL, NULL, NULL);
     }
 }
 
@@ -246,15 +247,15 @@ static guint place_of(const bench *self, const source *source)
     return at;
 }
 
-void seats_join(seats *seats, source *source)
+void session_quota_join(session_quota *quota, source *source)
 {
     if (!source->backend->allow)
         return;
-    bench *self = g_hash_table_lookup(seats->benches, source->settings->name);
+    bench *self = g_hash_table_lookup(quota->benches, source->settings->name);
     if (!self) {
         self = g_new(bench, 1);
-        *self = (bench){.owner = seats, .sitters = g_array_new(false, false, sizeof(sitter))};
-        g_hash_table_insert(seats->benches, g_strdup(source->settings->name), self);
+        *self = (bench){.owner = quota, .sitters = g_array_new(false, false, sizeof(sitter))};
+        g_hash_table_insert(quota->benches, g_strdup(source->settings->name), self);
     }
     guint at = place_of(self, source);
     sitter joining = at < self->sitters->len ? *sitter_at(self, at) : (sitter){.source = source};
@@ -262,22 +263,22 @@ void seats_join(seats *seats, source *source)
         g_array_remove_index(self->sitters, at);
     g_array_append_val(self->sitters, joining);
     share_out(self);
-    timer_start(seats->clock, 0);
+    timer_start(quota->clock, 0);
 }
 
-void seats_leave(seats *seats, source *source)
+void session_quota_leave(session_quota *quota, source *source)
 {
     const char *name = source->settings->name;
-    bench *self = source->backend->allow ? g_hash_table_lookup(seats->benches, name) : NULL;
+    bench *self = source->backend->allow ? g_hash_table_lookup(quota->benches, name) : NULL;
     if (!self)
         return;
     source->backend->allow(source, 0);
     guint at = place_of(self, source);
     note_held(self, sitter_at(self, at), 0);
     g_array_remove_index(self->sitters, at);
-    timer_start(seats->clock, 0);
+    timer_start(quota->clock, 0);
     if (self->sitters->len > 0)
         return;
-    redis_run(seats->redis, leave, (const char *[]){name, seats->node, NULL}, NULL, NULL, NULL);
-    g_hash_table_remove(seats->benches, name);
+    redis_run(quota->redis, leave, (const char *[]){name, quota->node, NULL}, NULL, NULL, NULL);
+    g_hash_table_remove(quota->benches, name);
 }

@@ -8,17 +8,17 @@
 #include "backends/source.h"
 #include "base/io/redis.h"
 
-typedef struct seats seats;
+typedef struct session_quota session_quota;
 
 /* `redis` may be NULL. `node` is a name that no other has, and that a restart does not change. */
-seats *seats_new(loop *loop, redis *redis, const char *node);
-void seats_free(seats *seats);
+session_quota *session_quota_new(loop *loop, redis *redis, const char *node);
+void session_quota_free(session_quota *quota);
 
 /* Leaves the node's name to a process that is to take this one's place, and goes on under another.
  */
-void seats_make_way(seats *seats);
+void session_quota_make_way(session_quota *quota);
 
 /* Sources of one name have one cap, which is that of the last to join, perhaps again. One leaves
  * before it is closed. */
-void seats_join(seats *seats, source *source);
-void seats_leave(seats *seats, source *source);
+void session_quota_join(session_quota *quota, source *source);
+void session_quota_leave(session_quota *quota, source *source);

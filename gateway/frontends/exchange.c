@@ -141,7 +141,7 @@ static void set_header(exchange *self, const char *name, const char *value)
     exchange_add_header(self, name, value);
 }
 
-void exchange_add_state_headers(exchange *exchange, const page *page)
+void exchange_add_state_headers(exchange *exchange, const result_page *page)
 {
     g_autoptr(GString) missing = g_string_new(NULL);
     for (guint i = 0; i < page->reports->len; i++) {

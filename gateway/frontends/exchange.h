@@ -49,7 +49,7 @@ struct exchange {
     void *release_context;
 
     /* These are for page_reply.h. */
-    page *page;
+    result_page *page;
     size_t page_memory;
     struct page_reply *page_reply;
     task *task;         /* while this is out, the server touches neither reply nor headers */
@@ -111,7 +111,7 @@ const char *exchange_charset(const exchange *exchange);
 void exchange_read_form(const exchange *exchange, parameters *given);
 
 /* Says which sources are missing from the page, in the place of any earlier page's word. */
-void exchange_add_state_headers(exchange *exchange, const page *page);
+void exchange_add_state_headers(exchange *exchange, const result_page *page);
 
 /* Such as https://example.org/oai/NAME. `name` may be "". */
 const char *exchange_url(const exchange *exchange, const char *service, const char *name);

@@ -52,7 +52,7 @@ static void go_on(void *context)
         self->writer.done(self->writer.context);
 }
 
-void page_reply_write(exchange *exchange, const page *page, page_writer writer)
+void page_reply_write(exchange *exchange, const result_page *page, page_writer writer)
 {
 
     exchange->abandon = NULL;

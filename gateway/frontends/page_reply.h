@@ -17,4 +17,4 @@ typedef struct {
 
 /* The exchange must be begun, at the latest by the first step. If the server has no room for the
  * page, this answers the exchange itself, and neither function is called. */
-void page_reply_write(exchange *exchange, const page *page, page_writer writer);
+void page_reply_write(exchange *exchange, const result_page *page, page_writer writer);

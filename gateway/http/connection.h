@@ -5,40 +5,40 @@
 
 #include <microhttpd.h>
 
-enum { GUEST_IDLE_SECONDS = 60 };
+enum { HTTP_CONNECTION_IDLE_SECONDS = 60 };
 
 typedef enum {
-    GUEST_IDLE,
-    GUEST_SENDS_HEADERS,
-    GUEST_SENDS_BODY,
-    GUEST_WAITS,
-    GUEST_READS
-} guest_stage;
+    HTTP_CONNECTION_IDLE,
+    HTTP_CONNECTION_SENDS_HEADERS,
+    HTTP_CONNECTION_SENDS_BODY,
+    HTTP_CONNECTION_WAITS,
+    HTTP_CONNECTION_READS
+} http_connection_stage;
 
 typedef struct {
-    house *house;
+    server_state *state;
     int fd;
     ip_address peer;
     char *client;
     const char *excess; /* why it is only to be told to come back later; or NULL */
     certificate *certificate;
     bool is_kept;
-    guest_stage stage;
+    http_connection_stage stage;
     timer *deadline;
-    struct visit *visit; /* its present request; or NULL */
-} guest;
+    struct http_request *served; /* its present request; or NULL */
+} http_connection;
 
-guest *guest_new(house *house, struct MHD_Connection *connection);
-void guest_free(guest *guest);
+http_connection *http_connection_new(server_state *state, struct MHD_Connection *connection);
+void http_connection_free(http_connection *conn);
 
 /* Both shut its connection, which libmicrohttpd then finds ended. The second drops what has not
  * been sent, and the client sees an error. So does the first, in the middle of a reply. */
-void guest_close(const guest *guest);
-void guest_reset(const guest *guest);
+void http_connection_close(const http_connection *conn);
+void http_connection_reset(const http_connection *conn);
 
 /* Whether its connection is kept for another request. */
-bool guest_may_stay(guest *guest);
+bool http_connection_may_stay(http_connection *conn);
 
 /* Starts the time for that stage. `bytes` are those of a body or reply. libmicrohttpd's own timeout
  * is only for silence, which a client that drips its bytes never meets. */
-void guest_begin(guest *guest, guest_stage stage, size_t bytes);
+void http_connection_begin(http_connection *conn, http_connection_stage stage, size_t bytes);

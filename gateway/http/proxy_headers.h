@@ -3,8 +3,8 @@
 
 #include "gateway/http/connection.h"
 
-caller addresses_find_caller(const exchange *request, const guest *guest,
+caller addresses_find_caller(const exchange *request, const http_connection *conn,
                              struct MHD_Connection *connection);
 
 /* Where the gateway's own links begin. NULL if the request's Host is not fit to be put in one. */
-const char *addresses_find_base(const exchange *request, const guest *guest);
+const char *addresses_find_base(const exchange *request, const http_connection *conn);

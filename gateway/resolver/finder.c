@@ -12,8 +12,8 @@ enum { MOST_INQUIRIES = 8, RECORDS_SEEN = 20, MOST_CHARACTERS = LONGEST_CITED - 
 typedef struct {
     finder *finder;
     const char *query;
-    errand *errand;
-    page *page; /* a copy, from when it has come until it has been read; or NULL */
+    pending_search *pending;
+    result_page *page; /* a copy, from when it has come until it has been read; or NULL */
 } inquiry;
 
 struct finder {
@@ -68,7 +68,7 @@ static void take_hit(finder *self, const char *query, size_t position, const hit
     }
 }
 
-static void note_silent_sources(finder *self, const page *answer)
+static void note_silent_sources(finder *self, const result_page *answer)
 {
     for (guint i = 0; i < answer->reports->len; i++) {
         const source_report *report = answer->reports->pdata[i];
@@ -101,11 +101,11 @@ static void on_read(void *context)
     self->done(self->context);
 }
 
-static void on_page(void *context, const page *answer)
+static void on_page(void *context, const result_page *answer)
 {
     inquiry *asked = context;
     finder *self = asked->finder;
-    asked->errand = NULL;
+    asked->pending = NULL;
     asked->page = page_copy(answer);
     self->size += page_memory(answer);
     note_silent_sources(self, answer);
@@ -125,16 +125,16 @@ static void ask(finder *self, const char *text)
         text && self->count < MOST_INQUIRIES ? cql_parse(text, &settings->cql, &problem) : NULL;
     if (!query)
         return;
-    request asked = {.database = config_linking_database(settings),
-                     .query = query,
-                     .start = 1,
-                     .count = RECORDS_SEEN,
-                     .caller = self->caller,
-                     .timeout = settings->linking.timeout};
+    search_request asked = {.database = config_linking_database(settings),
+                            .query = query,
+                            .start = 1,
+                            .count = RECORDS_SEEN,
+                            .caller = self->caller,
+                            .timeout = settings->linking.timeout};
     inquiry *next = &self->inquiries[self->count++];
     *next = (inquiry){self, text, searcher_search(self->searcher, &asked, on_page, next, &problem),
                       NULL};
-    self->waiting += next->errand != NULL;
+    self->waiting += next->pending != NULL;
 }
 
 static const char *clause(const finder *self, const char *index, const char *term)
@@ -225,8 +225,8 @@ void finder_free(finder *finder)
 {
     g_clear_pointer(&finder->reading, task_cancel);
     for (inquiry *each = finder->inquiries; each < finder->inquiries + finder->count; each++) {
-        if (each->errand)
-            each->errand->cancel(each->errand);
+        if (each->pending)
+            each->pending->cancel(each->pending);
         g_clear_pointer(&each->page, page_free);
     }
     g_array_unref(finder->findings.copies);

@@ -89,7 +89,7 @@ static const char *cell(reader *self, size_t column)
         return text_is_one_of(text, "null n/a -") ? "" : text;
     if (!self->first_damaged && !g_utf8_validate(text, -1, NULL))
         self->first_damaged = self->rows->line;
-    return text_mend(self->arena, text, NULL);
+    return text_repair(self->arena, text, NULL);
 }
 
 static bool complain(reader *self, size_t column, const char *fault, const char *cost)
@@ -126,7 +126,7 @@ static bool read_end(reader *self, size_t column, coverage_end *end)
     const char *text = cell(self, column);
     date_span span = {0};
     bool is_open = !*text || (is_last && text_is_one_of(text, "present current ongoing now"));
-    const char *fault = is_open ? NULL : spelt_date_read(text, self->settings->dates, &span);
+    const char *fault = is_open ? NULL : date_parse_typed(text, self->settings->dates, &span);
     if (fault)
         return refuse(self, column, fault);
     /* Some write the latest volume so far as "12(present)". */
@@ -168,7 +168,7 @@ static bool read_embargo(reader *self, kbart_row *row)
 {
     const char *text = cell(self, EMBARGO);
     if (row->is_book && date_parse(text, &(date_span){0}))
-        return strcmp(text, moment_write(self->arena, moment_now(), false)) <= 0 ||
+        return strcmp(text, timestamp_write(self->arena, timestamp_now(), false)) <= 0 ||
                refuse(self, EMBARGO, "has not come yet");
     return coverage_read_embargo(&row->coverage, text) ||
            refuse(self, EMBARGO, "is not an embargo such as P1Y or R10Y;P30D");

@@ -17,7 +17,7 @@ typedef struct {
     guint32 row;
 } entry;
 
-struct knowledge {
+struct knowledge_base {
     GStringChunk *texts;
     GArray *rows;
     GArray *index;                 /* sorted */
@@ -60,20 +60,20 @@ static guint64 title_key(arena *arena, const char *title)
     return *letters ? key | TITLE_BIT : 0;
 }
 
-static void add_key(knowledge *self, guint64 key)
+static void add_key(knowledge_base *self, guint64 key)
 {
     if (key)
         g_array_append_vals(self->index, &(entry){key, self->rows->len}, 1);
 }
 
-static const char *keep(knowledge *self, const char *text)
+static const char *keep(knowledge_base *self, const char *text)
 {
     return *text ? g_string_chunk_insert(self->texts, text) : "";
 }
 
 static void add_row(void *context, const kbart_row *row)
 {
-    knowledge *self = context;
+    knowledge_base *self = context;
     g_autoptr(arena) scratch = arena_new();
     held_title held = {self->file,
                        keep(self, row->title),
@@ -100,14 +100,15 @@ static int by_key(const void *a, const void *b)
                                   : (one->row > other->row) - (one->row < other->row);
 }
 
-knowledge *knowledge_load(const holdings_settings *files, GError **error)
+knowledge_base *knowledge_base_load(const holdings_settings *files, GError **error)
 {
-    knowledge *self = g_new(knowledge, 1);
-    *self = (knowledge){g_string_chunk_new(1 << 16), g_array_new(false, false, sizeof(held_title)),
-                        g_array_new(false, false, sizeof(entry)), files};
+    knowledge_base *self = g_new(knowledge_base, 1);
+    *self =
+        (knowledge_base){g_string_chunk_new(1 << 16), g_array_new(false, false, sizeof(held_title)),
+                         g_array_new(false, false, sizeof(entry)), files};
     for (; self->file; self->file = self->file->next) {
         if (!kbart_read(self->file, add_row, self, error)) {
-            knowledge_free(self);
+            knowledge_base_free(self);
             return NULL;
         }
     }
@@ -115,7 +116,7 @@ knowledge *knowledge_load(const holdings_settings *files, GError **error)
     return self;
 }
 
-void knowledge_free(knowledge *knowledge)
+void knowledge_base_free(knowledge_base *knowledge)
 {
     g_string_chunk_free(knowledge->texts);
     g_array_unref(knowledge->rows);
@@ -123,12 +124,12 @@ void knowledge_free(knowledge *knowledge)
     g_free(knowledge);
 }
 
-size_t knowledge_size(const knowledge *knowledge)
+size_t knowledge_base_size(const knowledge_base *knowledge)
 {
     return knowledge->rows->len;
 }
 
-static void add_rows(const knowledge *self, guint64 key, GPtrArray *found)
+static void add_rows(const knowledge_base *self, guint64 key, GPtrArray *found)
 {
     const entry *entries = (const entry *)self->index->data;
     size_t low = 0;
@@ -147,7 +148,7 @@ static void add_rows(const knowledge *self, guint64 key, GPtrArray *found)
 }
 
 /* One row may give both numbers of a title, and another only one of them. */
-static void add_by_number(const knowledge *self, const char *number, GPtrArray *found)
+static void add_by_number(const knowledge_base *self, const char *number, GPtrArray *found)
 {
     guint first = found->len;
     add_rows(self, number_key(number), found);
@@ -176,7 +177,7 @@ static bool fits(arena *arena, const held_title *row, const citation *cited, boo
 }
 
 /* Where the citation or the row has no number. */
-static void add_by_title(const knowledge *self, const citation *cited, bool has_number,
+static void add_by_title(const knowledge_base *self, const citation *cited, bool has_number,
                          GPtrArray *found)
 {
     g_autoptr(arena) scratch = arena_new();
@@ -204,7 +205,7 @@ static int by_address(const void *a, const void *b)
     return (one > other) - (one < other);
 }
 
-GPtrArray *knowledge_find(const knowledge *knowledge, const citation *cited)
+GPtrArray *knowledge_base_find(const knowledge_base *knowledge, const citation *cited)
 {
     const char *const *parts = cited->parts;
     GPtrArray *found = g_ptr_array_new();

@@ -4,7 +4,7 @@
 
 #include "gateway/resolver/kbart.h"
 
-typedef struct knowledge knowledge;
+typedef struct knowledge_base knowledge_base;
 
 /* Its texts are "" where there are none. */
 typedef struct {
@@ -21,11 +21,11 @@ typedef struct {
     bool is_selection;
 } held_title;
 
-knowledge *knowledge_load(const holdings_settings *files, GError **error);
-void knowledge_free(knowledge *knowledge);
+knowledge_base *knowledge_base_load(const holdings_settings *files, GError **error);
+void knowledge_base_free(knowledge_base *knowledge);
 
-size_t knowledge_size(const knowledge *knowledge);
+size_t knowledge_base_size(const knowledge_base *knowledge);
 
 /* The rows for the journal or book that is cited, or that holds what is, in the order of the files.
  * The caller frees the array. */
-GPtrArray *knowledge_find(const knowledge *knowledge, const citation *cited);
+GPtrArray *knowledge_base_find(const knowledge_base *knowledge, const citation *cited);

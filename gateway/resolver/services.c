@@ -168,7 +168,7 @@ static void add_held_text(offer *self, const held_title *row)
 
 static void add_held_texts(offer *self)
 {
-    g_autoptr(GPtrArray) rows = knowledge_find(self->resolver->knowledge, &self->cited);
+    g_autoptr(GPtrArray) rows = knowledge_base_find(self->resolver->knowledge, &self->cited);
     for (guint i = 0; i < rows->len && json_array_size(self->services) < MOST_TEXTS; i++)
         add_held_text(self, rows->pdata[i]);
     const char *const *parts = self->cited.parts;

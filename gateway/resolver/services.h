@@ -8,7 +8,7 @@
 
 typedef struct {
     const config *config;
-    const knowledge *knowledge;
+    const knowledge_base *knowledge;
     const char *base_url; /* the gateway's own */
     gint32 today;
 } resolver;

@@ -25,8 +25,8 @@ struct batch_reader {
 record *arrival_open(arrival *item)
 {
     if (!item->parsed && item->original.bytes)
-        item->parsed = delivery_read(
-            &(delivery){.original = item->original, .holdings = item->holdings}, NULL);
+        item->parsed = fetched_record_read(
+            &(fetched_record){.original = item->original, .holdings = item->holdings}, NULL);
     return item->parsed;
 }
 
@@ -69,7 +69,7 @@ size_t arrivals_size(const GPtrArray *arrivals)
     return size;
 }
 
-static arrival *read_delivery(const batch_reader *reader, const delivery *given)
+static arrival *read_fetched(const batch_reader *reader, const fetched_record *given)
 {
     arrival *item = g_new0(arrival, 1);
     if (!given->fault && g_bytes_get_size(given->original.bytes) > reader->max_record) {
@@ -77,7 +77,7 @@ static arrival *read_delivery(const batch_reader *reader, const delivery *given)
         return item;
     }
     g_autoptr(GError) error = NULL;
-    item->parsed = delivery_read(given, &error);
+    item->parsed = fetched_record_read(given, &error);
     if (!item->parsed) {
         item->fault = g_strdup(error->message);
         return item;
@@ -102,11 +102,11 @@ static arrival *read_delivery(const batch_reader *reader, const delivery *given)
 static bool read_next(void *context)
 {
     batch_reader *self = context;
-    const GArray *deliveries = self->batch.deliveries;
-    if (self->arrivals->len < deliveries->len)
-        g_ptr_array_add(self->arrivals, read_delivery(self, &g_array_index(deliveries, delivery,
-                                                                           self->arrivals->len)));
-    return self->arrivals->len < deliveries->len;
+    const GArray *records = self->batch.records;
+    if (self->arrivals->len < records->len)
+        g_ptr_array_add(self->arrivals, read_fetched(self, &g_array_index(records, fetched_record,
+                                                                          self->arrivals->len)));
+    return self->arrivals->len < records->len;
 }
 
 static void free_reader(void *context)
@@ -142,7 +142,7 @@ batch_reader *batch_reader_start(const cursor *from, const batch *batch, size_t 
                            .done = done,
                            .context = context};
     self->batch.terms = NULL;
-    g_array_ref(self->batch.deliveries);
+    g_array_ref(self->batch.records);
     self->task =
         task_start(from->tasks, &(task_order){from->caller, batch->size, read_next, on_read, self});
     return self;

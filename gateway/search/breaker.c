@@ -78,7 +78,7 @@ static void begin_trial(breaker *self)
     g_autoptr(diag) problem = NULL;
     g_autoptr(cql_query) query = cql_parse(TRIAL_QUERY, &roomy, &problem);
     self->trial =
-        self->source->backend->translate(self->source, &(question){.query = query}, &problem);
+        self->source->backend->translate(self->source, &(source_query){.query = query}, &problem);
     if (!self->trial) { /* then readers' searches must be the trial */
         note_answer(self);
         return;

@@ -2,12 +2,12 @@
 #include "gateway/search/planning.h"
 
 typedef struct {
-    errand errand;
+    pending_search pending;
     const searcher *searcher;
-    request request;
+    search_request request;
     GPtrArray *keys;
     redis_call *call;
-    errand *reading; /* once it has been answered */
+    pending_search *reading; /* once it has been answered */
     page_fn *done;
     void *context;
 } detour;
@@ -20,9 +20,9 @@ static void free_detour(detour *self)
     g_free(self);
 }
 
-static void cancel(errand *errand)
+static void cancel(pending_search *pending)
 {
-    detour *self = (detour *)errand;
+    detour *self = (detour *)pending;
     if (self->reading)
         self->reading->cancel(self->reading);
     else
@@ -30,13 +30,13 @@ static void cancel(errand *errand)
     free_detour(self);
 }
 
-static glimpse take_glimpse(const errand *errand, size_t most)
+static search_progress take_progress(const pending_search *pending, size_t most)
 {
-    const detour *self = (const detour *)errand;
-    return self->reading ? self->reading->glimpse(self->reading, most) : glimpse_new();
+    const detour *self = (const detour *)pending;
+    return self->reading ? self->reading->progress(self->reading, most) : search_progress_new();
 }
 
-static void on_page(void *context, const page *answer)
+static void on_page(void *context, const result_page *answer)
 {
     detour *self = context;
     self->done(self->context, answer);
@@ -54,13 +54,13 @@ static void on_claims(void *context, const GPtrArray *values)
     self->reading = planning_search(self->searcher, &self->request, on_page, self, &problem);
     if (self->reading)
         return;
-    g_auto(page) refusal = page_new(self->request.start);
+    g_auto(result_page) refusal = page_new(self->request.start);
     g_ptr_array_add(refusal.problems, problem);
     on_page(self, &refusal);
 }
 
-errand *searcher_search(searcher *searcher, const request *request, page_fn *done, void *context,
-                        diag **problem)
+pending_search *searcher_search(searcher *searcher, const search_request *request, page_fn *done,
+                                void *context, diag **problem)
 {
     redis *shared = searcher_redis(searcher);
     if (!redis_is_up(shared))
@@ -69,9 +69,9 @@ errand *searcher_search(searcher *searcher, const request *request, page_fn *don
     if (!keys)
         return NULL;
     detour *self = g_new(detour, 1);
-    *self = (detour){{cancel, take_glimpse}, searcher, *request, keys, NULL, NULL, done, context};
+    *self = (detour){{cancel, take_progress}, searcher, *request, keys, NULL, NULL, done, context};
     self->request.query = cql_query_ref(request->query);
     self->request.caller = g_strdup(request->caller);
     self->call = journal_look_up(shared, keys, on_claims, self);
-    return &self->errand;
+    return &self->pending;
 }

@@ -1,7 +1,7 @@
 /* What a list has so far. */
 #include "gateway/search/hit_list_private.h"
 
-enum { LARGEST_IN_GLIMPSE = 32 * 1024 };
+enum { LARGEST_IN_PROGRESS = 32 * 1024 };
 
 bool hit_list_is_working(const hit_list *list)
 {
@@ -17,7 +17,7 @@ static size_t count_unseen(const hit_list *self)
 {
     size_t count = 0;
     for (guint i = 0; i < self->live->len; i++)
-        count += branch_remaining(branch_at(self->live, i));
+        count += source_search_remaining(source_search_at(self->live, i));
     return count;
 }
 
@@ -25,7 +25,7 @@ size_t hit_list_total(const hit_list *list)
 {
     if (list->tail)
         return list->placed->len + tail_length(list->tail);
-    return list->placed->len + assembly_waiting(list->assembly) + count_unseen(list);
+    return list->placed->len + hit_ordering_waiting(list->ordering) + count_unseen(list);
 }
 
 size_t hit_list_first_total(const hit_list *list)
@@ -36,7 +36,7 @@ size_t hit_list_first_total(const hit_list *list)
 bool hit_list_is_exact(const hit_list *list)
 {
     return count_unseen(list) == 0 ||
-           ((list->finders < 2 || !list->matches) && !assembly_leaves_out(list->assembly));
+           ((list->finders < 2 || !list->matches) && !hit_ordering_leaves_out(list->ordering));
 }
 
 size_t hit_list_missing_in_tail(const hit_list *list, size_t first, size_t last)
@@ -48,12 +48,12 @@ size_t hit_list_missing_in_tail(const hit_list *list, size_t first, size_t last)
 bool hit_list_has(const hit_list *list, size_t first, size_t last)
 {
     if (!list->has_begun)
-        return !list->question.query && list->live->len == 0;
+        return !list->asked.query && list->live->len == 0;
     if (list->tail)
         return hit_list_missing_in_tail(list, first, last) == 0;
     size_t total = hit_list_total(list);
     /* A count is not given while every record so far has been unreadable. */
-    bool has_count = total == 0 || list->placed->len + assembly_waiting(list->assembly) > 0;
+    bool has_count = total == 0 || list->placed->len + hit_ordering_waiting(list->ordering) > 0;
     return has_count && (last < first || first > total || MIN(last, total) <= list->placed->len);
 }
 
@@ -71,8 +71,8 @@ bool hit_list_has_faults(const hit_list *list)
 {
     if (list->state == LIST_IN_TASK)
         return list->had_faults_before_task;
-    for (guint i = 0; i < list->branches->len; i++)
-        if (branch_at(list->branches, i)->report.state > SOURCE_UNSUPPORTED)
+    for (guint i = 0; i < list->searches->len; i++)
+        if (source_search_at(list->searches, i)->report.state > SOURCE_UNSUPPORTED)
             return true;
     return false;
 }
@@ -86,10 +86,11 @@ size_t hit_list_memory(const hit_list *list)
 {
     if (list->state == LIST_IN_TASK)
         return list->memory_before_task;
-    size_t memory = assembly_memory(list->assembly) + (list->tail ? tail_memory(list->tail) : 0);
-    for (guint i = 0; i < list->branches->len; i++)
-        memory += branch_memory(branch_at(list->branches, i));
-    return memory + (list->question.query ? arena_size(list->question.query->arena) : 0) +
+    size_t memory =
+        hit_ordering_memory(list->ordering) + (list->tail ? tail_memory(list->tail) : 0);
+    for (guint i = 0; i < list->searches->len; i++)
+        memory += source_search_memory(source_search_at(list->searches, i));
+    return memory + (list->asked.query ? arena_size(list->asked.query->arena) : 0) +
            (list->own_step ? g_bytes_get_size(list->own_step) : 0);
 }
 
@@ -97,7 +98,7 @@ size_t hit_list_memory(const hit_list *list)
 static bool must_hold_all(const hit_list *self)
 {
     return hit_list_is_merged(self) ||
-           (!self->tail && self->placed->len + assembly_waiting(self->assembly) > BEFORE_TAIL);
+           (!self->tail && self->placed->len + hit_ordering_waiting(self->ordering) > BEFORE_TAIL);
 }
 
 bool hit_list_will_outgrow(const hit_list *list, size_t last)
@@ -105,16 +106,16 @@ bool hit_list_will_outgrow(const hit_list *list, size_t last)
     size_t most = list->limits->result_memory;
 
     return must_hold_all(list) &&
-           assembly_memory(list->assembly) +
-                   assembly_foresee(list->assembly, last, count_unseen(list), most / 8) >
+           hit_ordering_memory(list->ordering) +
+                   hit_ordering_foresee(list->ordering, last, count_unseen(list), most / 8) >
                most;
 }
 
 char *hit_list_fingerprint(const hit_list *list)
 {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_MD5);
-    for (guint i = 0; i < list->branches->len; i++) {
-        const branch *each = branch_at(list->branches, i);
+    for (guint i = 0; i < list->searches->len; i++) {
+        const source_search *each = source_search_at(list->searches, i);
         size_t facts[] = {each->first_hits, each->report.changed,
                           each->report.problem ? each->taken + 1 : 0};
         g_checksum_update(sum, (const guchar *)facts, sizeof facts);
@@ -127,42 +128,42 @@ char *hit_list_fingerprint(const hit_list *list)
 }
 
 /* A glimpse is made on the loop, and often, so it does without large records. */
-static void add_to_glimpse(glimpse *seen, const record_original *original, size_t most)
+static void add_to_progress(search_progress *seen, const record_original *original, size_t most)
 {
     if (seen->records->len < most && original->bytes &&
-        g_bytes_get_size(original->bytes) <= LARGEST_IN_GLIMPSE)
+        g_bytes_get_size(original->bytes) <= LARGEST_IN_PROGRESS)
         g_ptr_array_add(seen->records, record_read(original, NULL));
 }
 
-glimpse hit_list_glimpse(const hit_list *list, size_t most)
+search_progress hit_list_progress(const hit_list *list, size_t most)
 {
-    glimpse seen = glimpse_new();
+    search_progress seen = search_progress_new();
     if (list->state == LIST_IN_TASK)
         return seen;
-    for (guint i = 0; i < list->branches->len; i++) {
-        branch *each = branch_at(list->branches, i);
+    for (guint i = 0; i < list->searches->len; i++) {
+        source_search *each = source_search_at(list->searches, i);
         g_ptr_array_add(seen.reports, &each->report);
         if (each->fetching)
             g_ptr_array_add(seen.awaited, &each->report);
     }
     for (guint i = 0; i < list->placed->len && i < most; i++)
-        add_to_glimpse(&seen, &((const hit *)list->placed->pdata[i])->original, most);
+        add_to_progress(&seen, &((const hit *)list->placed->pdata[i])->original, most);
 
     /* One from each source in turn. */
     for (guint turn = 0; turn < most && list->placed->len == 0; turn++) {
-        for (guint i = 0; i < list->branches->len; i++) {
-            const GPtrArray *arrived = branch_at(list->branches, i)->arrived;
+        for (guint i = 0; i < list->searches->len; i++) {
+            const GPtrArray *arrived = source_search_at(list->searches, i)->arrived;
             if (arrived && turn < arrived->len)
-                add_to_glimpse(&seen, &arrival_at(arrived, turn)->original, most);
+                add_to_progress(&seen, &arrival_at(arrived, turn)->original, most);
         }
     }
     return seen;
 }
 
-void hit_list_report(const hit_list *list, page *page)
+void hit_list_report(const hit_list *list, result_page *page)
 {
-    for (guint i = 0; i < list->branches->len; i++)
-        g_ptr_array_add(page->reports, &branch_at(list->branches, i)->report);
+    for (guint i = 0; i < list->searches->len; i++)
+        g_ptr_array_add(page->reports, &source_search_at(list->searches, i)->report);
 }
 
 void hit_list_copy(const hit_list *list, size_t first, size_t last, GPtrArray *hits)

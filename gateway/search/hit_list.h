@@ -30,7 +30,7 @@ bool hit_list_has(const hit_list *list, size_t first, size_t last);
 /* Takes the next step towards having them, unless one is under way. */
 void hit_list_grow(hit_list *list, const char *caller, size_t first, size_t last);
 
-/* For a new request: see branches_renew(). It also catches up with other nodes. */
+/* For a new request: see source_searches_renew(). It also catches up with other nodes. */
 void hit_list_renew(hit_list *list, const char *caller, milliseconds shorter);
 
 /* Gives up the fetches that are out. Growing takes up from there. */
@@ -66,9 +66,9 @@ size_t hit_list_memory(const hit_list *list);
 char *hit_list_fingerprint(const hit_list *list);
 
 /* Adds each source's report to the page. */
-void hit_list_report(const hit_list *list, page *page);
+void hit_list_report(const hit_list *list, result_page *page);
 
-glimpse hit_list_glimpse(const hit_list *list, size_t most);
+search_progress hit_list_progress(const hit_list *list, size_t most);
 
 /* Adds the hits at settled positions. */
 void hit_list_copy(const hit_list *list, size_t first, size_t last, GPtrArray *hits);

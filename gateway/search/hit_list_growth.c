@@ -9,7 +9,7 @@ enum { TRANSLATED_AT_ONCE = 256 * 1024 };
 static bool is_fetching(const hit_list *self)
 {
     for (guint i = 0; i < self->live->len; i++)
-        if (branch_at(self->live, i)->fetching)
+        if (source_search_at(self->live, i)->fetching)
             return true;
     return false;
 }
@@ -17,8 +17,8 @@ static bool is_fetching(const hit_list *self)
 static void begin_tail(hit_list *self)
 {
     for (guint i = 0; i < self->live->len; i++) {
-        branch *each = branch_at(self->live, i);
-        if (each->taken >= BEFORE_TAIL && assembly_allows_tail(self->assembly, each))
+        source_search *each = source_search_at(self->live, i);
+        if (each->taken >= BEFORE_TAIL && hit_ordering_allows_tail(self->ordering, each))
             self->tail = tail_new(each);
     }
 }
@@ -27,8 +27,8 @@ static guint count_finders(const hit_list *self)
 {
     guint finders = 0;
     for (guint i = 0; i < self->live->len; i++)
-        finders +=
-            !branch_at(self->live, i)->report.problem && branch_at(self->live, i)->first_hits > 0;
+        finders += !source_search_at(self->live, i)->report.problem &&
+                   source_search_at(self->live, i)->first_hits > 0;
     return finders;
 }
 
@@ -39,9 +39,9 @@ static void fill_first_round(hit_list *self)
         return;
     size_t share = first_share(count_finders(self));
     for (guint i = 0; i < self->live->len; i++) {
-        branch *each = branch_at(self->live, i);
-        if (each->arrived && each->arrived->len < MIN(share, branch_remaining(each)))
-            branch_fetch_more(each, share - each->arrived->len);
+        source_search *each = source_search_at(self->live, i);
+        if (each->arrived && each->arrived->len < MIN(share, source_search_remaining(each)))
+            source_search_fetch_more(each, share - each->arrived->len);
     }
 }
 
@@ -50,7 +50,7 @@ static bool is_round_of_use(hit_list *self)
     bool has_failure = false;
     bool is_doomed = false;
     for (guint i = 0; i < self->live->len; i++) {
-        branch *each = branch_at(self->live, i);
+        source_search *each = source_search_at(self->live, i);
 
         const diag *problem = each->report.problem;
         has_failure |= problem != NULL;
@@ -63,9 +63,9 @@ static bool is_round_of_use(hit_list *self)
 
 static size_t count_work(const hit_list *self)
 {
-    size_t size = self->tail ? 0 : assembly_work(self->assembly);
+    size_t size = self->tail ? 0 : hit_ordering_work(self->ordering);
     for (guint i = 0; i < self->live->len; i++)
-        size += branch_work(branch_at(self->live, i));
+        size += source_search_work(source_search_at(self->live, i));
     return size;
 }
 
@@ -83,7 +83,7 @@ static void on_task_done(void *context)
     hit_list *self = context;
     self->task = NULL;
     self->state = LIST_READY;
-    branches_postpone(self->live, loop_now(self->owner.loop) - self->task_began);
+    source_searches_postpone(self->live, loop_now(self->owner.loop) - self->task_began);
     self->after_task(self);
     tell_of_change(self);
 }
@@ -101,7 +101,7 @@ static void start_task(hit_list *self, size_t size, step_fn *step, list_fn *afte
 
 static bool assemble(void *context)
 {
-    return assembly_step(((hit_list *)context)->assembly);
+    return hit_ordering_step(((hit_list *)context)->ordering);
 }
 
 static bool extend_tail(void *context)
@@ -113,10 +113,10 @@ static void give_up_failed(hit_list *self)
 {
     guint before = self->live->len;
     for (guint i = before; i-- > 0;)
-        if (branch_at(self->live, i)->report.problem)
+        if (source_search_at(self->live, i)->report.problem)
             g_ptr_array_remove_index(self->live, i);
     if (self->live->len < before)
-        branches_excuse(self->live);
+        source_searches_excuse(self->live);
 }
 
 static void finish_round(hit_list *self)
@@ -149,7 +149,7 @@ static void take_step(hit_list *self)
     if (!self->tail) {
         give_up_failed(self);
         self->finders = self->has_begun ? self->finders : count_finders(self);
-        assembly_begin_round(self->assembly, self->live, self->finders > 1);
+        hit_ordering_begin_round(self->ordering, self->live, self->finders > 1);
     }
     start_task(self, count_work(self), self->tail ? extend_tail : assemble, finish_step);
 }
@@ -209,40 +209,41 @@ static void decide_on_step(hit_list *self)
         take_step(self);
 }
 
-static void finish_fetching(hit_list *self, const branch *last)
+static void finish_fetching(hit_list *self, const source_search *last)
 {
-    if (self->tail || !assembly_sorts(self->assembly)) {
+    if (self->tail || !hit_ordering_sorts(self->ordering)) {
         self->stalled = self->tail && !last->arrived;
         decide_on_step(self);
         return;
     }
-    assembly_begin_check(self->assembly, self->live);
+    hit_ordering_begin_check(self->ordering, self->live);
     start_task(self, count_work(self), assemble, decide_on_step);
 }
 
-static void fetch_rest(branch *each)
+static void fetch_rest(source_search *each)
 {
-    branch_fetch_more(each, MIN(branch_remaining(each) - each->arrived->len, LARGEST_ROUND));
+    source_search_fetch_more(
+        each, MIN(source_search_remaining(each) - each->arrived->len, LARGEST_ROUND));
 }
 
 /* One source with huge records must not cost the others their place in the list. */
-static void check_size(const hit_list *self, branch *each)
+static void check_size(const hit_list *self, source_search *each)
 {
     size_t most = self->limits->result_memory / 2;
     if (each->size <= most || self->live->len == 1 || (self->has_begun && self->finders < 2))
         return;
-    branch_cancel(each);
-    branch_fail(each, diag_new(DIAG_RECORD_TOO_LARGE, NULL,
-                               "the records of one round take more than %zu bytes (half of "
-                               "limits: result-memory)",
-                               most));
+    source_search_cancel(each);
+    source_search_fail(each, diag_new(DIAG_RECORD_TOO_LARGE, NULL,
+                                      "the records of one round take more than %zu bytes (half of "
+                                      "limits: result-memory)",
+                                      most));
 }
 
-static void on_branch(void *context, branch *answered)
+static void on_search(void *context, source_search *answered)
 {
     hit_list *self = context;
     check_size(self, answered);
-    if (!answered->fetching && !self->tail && assembly_needs_rest(self->assembly, answered))
+    if (!answered->fetching && !self->tail && hit_ordering_needs_rest(self->ordering, answered))
         fetch_rest(answered);
     fill_first_round(self);
     if (!is_fetching(self))
@@ -251,45 +252,46 @@ static void on_branch(void *context, branch *answered)
 }
 
 /* Translating a long query takes time, so each source has a step of its own. */
-static bool add_branch(void *context)
+static bool add_search(void *context)
 {
     hit_list *self = context;
-    guint rank = self->branches->len;
+    guint rank = self->searches->len;
     if (rank == self->breakers->len)
         return false;
-    branch *added = branch_new(&self->owner, self->breakers->pdata[rank], &self->question);
+    source_search *added =
+        source_search_new(&self->owner, self->breakers->pdata[rank], &self->asked);
     added->rank = rank;
-    g_ptr_array_add(self->branches, added);
+    g_ptr_array_add(self->searches, added);
     if (added->cursor)
         g_ptr_array_add(self->live, added);
-    self->translated += branch_memory(added);
+    self->translated += source_search_memory(added);
     return self->translated < TRANSLATED_AT_ONCE;
 }
 
 static void drop_query(hit_list *self)
 {
-    if (self->question.query)
-        cql_query_unref((cql_query *)g_steal_pointer(&self->question.query));
+    if (self->asked.query)
+        cql_query_unref((cql_query *)g_steal_pointer(&self->asked.query));
 }
 
 static void finish_translating(hit_list *self)
 {
-    if (self->branches->len == self->breakers->len)
+    if (self->searches->len == self->breakers->len)
         drop_query(self);
 }
 
 static void translate_more(hit_list *self)
 {
     self->translated = 0;
-    start_task(self, 0, add_branch, finish_translating);
+    start_task(self, 0, add_search, finish_translating);
 }
 
 static void renew(hit_list *self)
 {
-    if (self->question.query)
+    if (self->asked.query)
         return;
     self->is_to_be_renewed = false;
-    branches_renew(self->live, self->shorter_timeout);
+    source_searches_renew(self->live, self->shorter_timeout);
     if (self->journal && !is_fetching(self))
         ask_journal(self);
 }
@@ -299,7 +301,7 @@ void hit_list_renew(hit_list *list, const char *caller, milliseconds shorter)
     list->owner.caller = list->owner.caller ? list->owner.caller : g_strdup(caller);
     list->is_to_be_renewed = true;
     list->shorter_timeout = shorter;
-    if (list->state == LIST_READY && list->branches->len == 0 && list->question.query)
+    if (list->state == LIST_READY && list->searches->len == 0 && list->asked.query)
         translate_more(list);
     else if (list->state == LIST_READY)
         renew(list);
@@ -309,19 +311,20 @@ hit_list *hit_list_new(loop *loop, const config_limits *limits, const search_pla
                        journal *journal, loop_fn *changed, void *context)
 {
     hit_list *self = g_new(hit_list, 1);
-    *self = (hit_list){.limits = limits,
-                       .breakers = plan->breakers,
-                       .question = plan->question,
-                       .owner = {loop, plan->tasks, plan->incoming, NULL, on_branch, self},
-                       .branches = g_ptr_array_new_with_free_func((GDestroyNotify)branch_free),
-                       .live = g_ptr_array_new(),
-                       .assembly = assembly_new(plan, journal),
-                       .journal = journal,
-                       .matches = plan->database->matches,
-                       .changed = changed,
-                       .context = context};
-    self->question.query = cql_query_ref(plan->question.query);
-    self->placed = assembly_placed(self->assembly);
+    *self =
+        (hit_list){.limits = limits,
+                   .breakers = plan->breakers,
+                   .asked = plan->asked,
+                   .owner = {loop, plan->tasks, plan->incoming, NULL, on_search, self},
+                   .searches = g_ptr_array_new_with_free_func((GDestroyNotify)source_search_free),
+                   .live = g_ptr_array_new(),
+                   .ordering = hit_ordering_new(plan, journal),
+                   .journal = journal,
+                   .matches = plan->database->matches,
+                   .changed = changed,
+                   .context = context};
+    self->asked.query = cql_query_ref(plan->asked.query);
+    self->placed = hit_ordering_placed(self->ordering);
     return self;
 }
 
@@ -333,10 +336,10 @@ void hit_list_free(hit_list *list)
     g_clear_pointer(&list->own_step, g_bytes_unref);
     tasks_discard(list->owner.tasks, list->tail ? tail_memory(list->tail) : 0,
                   (GDestroyNotify)tail_free, list->tail);
-    tasks_discard(list->owner.tasks, assembly_memory(list->assembly), (GDestroyNotify)assembly_free,
-                  list->assembly);
+    tasks_discard(list->owner.tasks, hit_ordering_memory(list->ordering),
+                  (GDestroyNotify)hit_ordering_free, list->ordering);
     g_ptr_array_unref(list->live);
-    g_ptr_array_unref(list->branches);
+    g_ptr_array_unref(list->searches);
     g_free(list->owner.caller);
     g_free(list);
 }
@@ -347,7 +350,7 @@ void hit_list_grow(hit_list *list, const char *caller, size_t first, size_t last
         return;
     g_free(list->owner.caller);
     list->owner.caller = g_strdup(caller);
-    if (list->question.query) {
+    if (list->asked.query) {
         translate_more(list);
         return;
     }
@@ -358,15 +361,15 @@ void hit_list_grow(hit_list *list, const char *caller, size_t first, size_t last
                    last - list->placed->len);
         return;
     }
-    size_t share = first_share(list->has_begun ? list->finders : list->branches->len);
+    size_t share = first_share(list->has_begun ? list->finders : list->searches->len);
     for (guint i = 0; i < list->live->len; i++) {
-        branch *each = branch_at(list->live, i);
+        source_search *each = source_search_at(list->live, i);
         bool is_needed = !list->has_begun || each->report.problem ||
-                         assembly_needs(list->assembly, list->live, each);
-        if (assembly_needs_rest(list->assembly, each))
+                         hit_ordering_needs(list->ordering, list->live, each);
+        if (hit_ordering_needs_rest(list->ordering, each))
             fetch_rest(each);
         else if (is_needed && !each->arrived)
-            branch_fetch(each, each->taken + 1, MIN(each->taken + share, LARGEST_ROUND));
+            source_search_fetch(each, each->taken + 1, MIN(each->taken + share, LARGEST_ROUND));
     }
     fill_first_round(list);
 }
@@ -374,14 +377,14 @@ void hit_list_grow(hit_list *list, const char *caller, size_t first, size_t last
 void hit_list_pause(hit_list *list)
 {
     for (guint i = 0; i < list->live->len; i++)
-        branch_cancel(branch_at(list->live, i));
+        source_search_cancel(source_search_at(list->live, i));
 }
 
 void hit_list_shrink(hit_list *list)
 {
     hit_list_pause(list);
     for (guint i = 0; i < list->live->len; i++)
-        branch_set_arrived(branch_at(list->live, i), NULL);
+        source_search_set_arrived(source_search_at(list->live, i), NULL);
     if (list->tail)
         tail_empty(list->tail, 1, 0);
 }

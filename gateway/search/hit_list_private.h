@@ -15,12 +15,12 @@ typedef void list_fn(hit_list *list);
 struct hit_list {
     const config_limits *limits;
     const GPtrArray *breakers;
-    question question; /* its query is let go of once the branches have been made */
-    branch_owner owner;
+    source_query asked; /* its query is let go of once the branches have been made */
+    source_search_owner owner;
     size_t translated; /* by the present task, in bytes */
-    GPtrArray *branches;
+    GPtrArray *searches;
     GPtrArray *live; /* those that have not been given up */
-    assembly *assembly;
+    hit_ordering *ordering;
     const GPtrArray *placed;
     tail *tail;
     journal *journal;
@@ -45,9 +45,9 @@ struct hit_list {
     void *context;
 };
 
-static inline branch *branch_at(const GPtrArray *branches, guint i)
+static inline source_search *source_search_at(const GPtrArray *searches, guint i)
 {
-    return branches->pdata[i];
+    return searches->pdata[i];
 }
 
 static inline size_t first_share(size_t sources)

@@ -6,7 +6,7 @@
 
 enum { ENOUGH_TO_FORESEE = 1000, WORK_OF_SORTING = 32 };
 
-struct assembly {
+struct hit_ordering {
     merge_order merge;
     bool matches;
     bool is_shared;
@@ -23,8 +23,8 @@ struct assembly {
     size_t largest; /* of them, in bytes */
 
     /* The work that is under way. */
-    GPtrArray *branches;
-    guint next_branch;
+    GPtrArray *searches;
+    guint next_search;
     guint next_arrival;
     bool is_checking;
     bool merges;
@@ -43,13 +43,13 @@ static int compare_hits(const void *a, const void *b)
     return compare_places(&(*(hit *const *)a)->place, &(*(hit *const *)b)->place);
 }
 
-static char *sort_key_of(const assembly *self, record *found, diag **problem)
+static char *sort_key_of(const hit_ordering *self, record *found, diag **problem)
 {
     filing under = filing_of(found);
     return sorter_key(self->sorter, &under, problem);
 }
 
-static bool has_rule_for_missing(const assembly *self, missing_action rule)
+static bool has_rule_for_missing(const hit_ordering *self, missing_action rule)
 {
     for (size_t i = 0; i < self->order.count; i++)
         if (self->order.keys[i].missing == rule)
@@ -57,7 +57,7 @@ static bool has_rule_for_missing(const assembly *self, missing_action rule)
     return false;
 }
 
-static diag *check_key(const assembly *self, arrival *item, size_t position)
+static diag *check_key(const hit_ordering *self, arrival *item, size_t position)
 {
     const hit *last = self->placed->len > 0 ? self->placed->pdata[self->placed->len - 1] : NULL;
     record *found = last || has_rule_for_missing(self, MISSING_FAIL) ? arrival_open(item) : NULL;
@@ -70,14 +70,14 @@ static diag *check_key(const assembly *self, arrival *item, size_t position)
     return problem;
 }
 
-bool assembly_needs_rest(const assembly *assembly, const branch *branch)
+bool hit_ordering_needs_rest(const hit_ordering *ordering, const source_search *search)
 {
-    return assembly->sorter && branch->arrived && branch->order == ORDER_OWN &&
-           branch->report.hits <= assembly->sort_limit &&
-           branch_remaining(branch) > branch->arrived->len;
+    return ordering->sorter && search->arrived && search->order == ORDER_OWN &&
+           search->report.hits <= ordering->sort_limit &&
+           source_search_remaining(search) > search->arrived->len;
 }
 
-static diag *check_size(const assembly *self, const branch *from)
+static diag *check_size(const hit_ordering *self, const source_search *from)
 {
     const source_report *report = &from->report;
     if (from->order == ORDER_OWN && report->hits > self->sort_limit) {
@@ -95,18 +95,19 @@ static diag *check_size(const assembly *self, const branch *from)
 }
 
 /* Returns whether the branch has more to check. */
-static bool check_arrival(const assembly *self, branch *from, guint i)
+static bool check_arrival(const hit_ordering *self, source_search *from, guint i)
 {
     diag *problem = i == 0 ? check_size(self, from) : NULL;
     if (!problem && i < from->arrived->len && !arrival_at(from->arrived, i)->is_outdated)
         problem = check_key(self, arrival_at(from->arrived, i), from->start + i);
     if (problem)
-        branch_fail(from, problem);
+        source_search_fail(from, problem);
     return !problem && i < from->arrived->len;
 }
 
 /* Sources take turns among records that are otherwise equal. */
-static place place_of(const assembly *self, const branch *from, record *found, size_t position)
+static place place_of(const hit_ordering *self, const source_search *from, record *found,
+                      size_t position)
 {
     gint64 turn = (gint64)(position * self->source_count + from->rank);
     if (self->sorter)
@@ -117,7 +118,8 @@ static place place_of(const assembly *self, const branch *from, record *found, s
 }
 
 /* A source that sorts by its own rules may put records without a value anywhere. */
-static void move_frontier(const assembly *self, branch *from, record *found, const place *at)
+static void move_frontier(const hit_ordering *self, source_search *from, record *found,
+                          const place *at)
 {
     bool tells = from->order == ORDER_EXACT || (from->order == ORDER_CLAIMED &&
                                                 filing_of(found).values[self->order.keys[0].field]);
@@ -128,7 +130,8 @@ static void move_frontier(const assembly *self, branch *from, record *found, con
 }
 
 /* The fullest record is kept, until a reader has seen one or a sort has gone by it. */
-static holder *join(assembly *self, hit *twin, const branch *from, record *found, place *at)
+static holder *join(hit_ordering *self, hit *twin, const source_search *from, record *found,
+                    place *at)
 {
     g_autoptr(record) kept = twin->fullness == 0 ? hit_record(twin) : NULL;
     twin->fullness = kept ? record_fullness(kept) : twin->fullness;
@@ -146,7 +149,7 @@ static holder *join(assembly *self, hit *twin, const branch *from, record *found
     return hit_join(twin, found, from->report.source, instead);
 }
 
-static void add_record(assembly *self, branch *from, record *found, place at)
+static void add_record(hit_ordering *self, source_search *from, record *found, place at)
 {
     hit *entry = self->merges ? merger_find(self->merger, found, from->rank) : NULL;
     holder *added;
@@ -167,23 +170,23 @@ static void add_record(assembly *self, branch *from, record *found, place at)
         merger_add(self->merger, entry, added);
 }
 
-static void finish_branch(const assembly *self, branch *from)
+static void finish_search(const hit_ordering *self, source_search *from)
 {
     from->taken += from->arrived->len;
-    branch_set_arrived(from, NULL);
+    source_search_set_arrived(from, NULL);
     if (!self->sorter)
         from->frontier = (place){NULL, (gint64)from->rank, G_MAXINT64};
 }
 
 /* Returns whether the branch has more to add. */
-static bool add_arrival(assembly *self, branch *from, guint i)
+static bool add_arrival(hit_ordering *self, source_search *from, guint i)
 {
     if (i == from->arrived->len) {
-        finish_branch(self, from);
+        finish_search(self, from);
         return false;
     }
     arrival *item = arrival_at(from->arrived, i);
-    record *found = branch_is_new(from, item) ? arrival_open(item) : NULL;
+    record *found = source_search_is_new(from, item) ? arrival_open(item) : NULL;
     if (!item->fault)
         key_table_put(from->keys, from->start + i, &item->key);
     place at = found ? place_of(self, from, found, from->start + i) : (place){0};
@@ -196,20 +199,21 @@ static bool add_arrival(assembly *self, branch *from, guint i)
 }
 
 /* How far the list is certain: NULL if a round settles all that it brings. */
-static const place *frontier_of(const assembly *self, const GPtrArray *branches)
+static const place *frontier_of(const hit_ordering *self, const GPtrArray *searches)
 {
     const place *nearest = NULL;
-    for (guint i = 0; i < branches->len && (self->sorter || self->merge == MERGE_PRIORITY); i++) {
-        const branch *each = branches->pdata[i];
-        if (branch_has_more(each) && (!nearest || compare_places(&each->frontier, nearest) < 0))
+    for (guint i = 0; i < searches->len && (self->sorter || self->merge == MERGE_PRIORITY); i++) {
+        const source_search *each = searches->pdata[i];
+        if (source_search_has_more(each) &&
+            (!nearest || compare_places(&each->frontier, nearest) < 0))
             nearest = &each->frontier;
     }
     return nearest;
 }
 
-static void place_hits(assembly *self)
+static void place_hits(hit_ordering *self)
 {
-    const place *frontier = frontier_of(self, self->branches);
+    const place *frontier = frontier_of(self, self->searches);
     GPtrArray *waiting = self->waiting;
     g_ptr_array_sort(waiting, compare_hits);
     guint ready = 0;
@@ -225,71 +229,72 @@ static void place_hits(assembly *self)
         g_ptr_array_remove_range(waiting, 0, ready);
 }
 
-void assembly_begin_check(assembly *assembly, GPtrArray *branches)
+void hit_ordering_begin_check(hit_ordering *ordering, GPtrArray *searches)
 {
-    assembly->branches = branches;
-    assembly->next_branch = 0;
-    assembly->is_checking = true;
+    ordering->searches = searches;
+    ordering->next_search = 0;
+    ordering->is_checking = true;
 }
 
-void assembly_begin_round(assembly *assembly, GPtrArray *branches, bool may_merge)
+void hit_ordering_begin_round(hit_ordering *ordering, GPtrArray *searches, bool may_merge)
 {
-    assembly->branches = branches;
-    assembly->next_branch = 0;
-    assembly->is_checking = false;
-    assembly->merges = may_merge && assembly->matches;
+    ordering->searches = searches;
+    ordering->next_search = 0;
+    ordering->is_checking = false;
+    ordering->merges = may_merge && ordering->matches;
 }
 
-bool assembly_step(assembly *assembly)
+bool hit_ordering_step(hit_ordering *ordering)
 {
-    if (assembly->next_branch == assembly->branches->len) {
-        if (!assembly->is_checking)
-            place_hits(assembly);
+    if (ordering->next_search == ordering->searches->len) {
+        if (!ordering->is_checking)
+            place_hits(ordering);
         return false;
     }
-    branch *from = assembly->branches->pdata[assembly->next_branch];
-    guint i = assembly->next_arrival++;
-    if (!from->arrived || !(assembly->is_checking ? check_arrival(assembly, from, i)
-                                                  : add_arrival(assembly, from, i))) {
-        assembly->next_branch++;
-        assembly->next_arrival = 0;
+    source_search *from = ordering->searches->pdata[ordering->next_search];
+    guint i = ordering->next_arrival++;
+    if (!from->arrived || !(ordering->is_checking ? check_arrival(ordering, from, i)
+                                                  : add_arrival(ordering, from, i))) {
+        ordering->next_search++;
+        ordering->next_arrival = 0;
     }
     return true;
 }
 
-size_t assembly_work(const assembly *assembly)
+size_t hit_ordering_work(const hit_ordering *ordering)
 {
-    return assembly->largest + (size_t)WORK_OF_SORTING * assembly->waiting->len;
+    return ordering->largest + (size_t)WORK_OF_SORTING * ordering->waiting->len;
 }
 
-bool assembly_sorts(const assembly *assembly)
+bool hit_ordering_sorts(const hit_ordering *ordering)
 {
-    return assembly->sorter;
+    return ordering->sorter;
 }
 
-bool assembly_needs(const assembly *assembly, GPtrArray *branches, const branch *branch)
+bool hit_ordering_needs(const hit_ordering *ordering, GPtrArray *searches,
+                        const source_search *search)
 {
-    const place *frontier = frontier_of(assembly, branches);
-    return branch_has_more(branch) &&
-           (!frontier || compare_places(&branch->frontier, frontier) == 0);
+    const place *frontier = frontier_of(ordering, searches);
+    return source_search_has_more(search) &&
+           (!frontier || compare_places(&search->frontier, frontier) == 0);
 }
 
-bool assembly_allows_tail(const assembly *assembly, const branch *branch)
+bool hit_ordering_allows_tail(const hit_ordering *ordering, const source_search *search)
 {
-    return assembly->waiting->len == 0 && (!assembly->sorter || branch->order == ORDER_EXACT);
+    return ordering->waiting->len == 0 && (!ordering->sorter || search->order == ORDER_EXACT);
 }
 
-bool assembly_leaves_out(const assembly *assembly)
+bool hit_ordering_leaves_out(const hit_ordering *ordering)
 {
-    return has_rule_for_missing(assembly, MISSING_OMIT);
+    return has_rule_for_missing(ordering, MISSING_OMIT);
 }
 
-assembly *assembly_new(const search_plan *plan, bool is_shared)
+hit_ordering *hit_ordering_new(const search_plan *plan, bool is_shared)
 {
-    const question *asked = &plan->question;
+    const source_query *asked = &plan->asked;
     bool sorts = asked->order.count > 0;
-    assembly *self = g_new(assembly, 1);
-    *self = (assembly){
+    hit_ordering *self = g_new(hit_ordering, 1);
+    *self = (hit_ordering){
         .merge = plan->database->merge,
         .matches = plan->database->matches,
         .is_shared = is_shared,
@@ -306,41 +311,41 @@ assembly *assembly_new(const search_plan *plan, bool is_shared)
     return self;
 }
 
-void assembly_free(assembly *assembly)
+void hit_ordering_free(hit_ordering *ordering)
 {
-    g_ptr_array_set_free_func(assembly->waiting, (GDestroyNotify)hit_free);
-    g_ptr_array_unref(assembly->waiting);
-    g_ptr_array_unref(assembly->placed);
-    g_clear_pointer(&assembly->wanted, keywords_free);
-    g_clear_pointer(&assembly->sorter, sorter_free);
-    merger_free(assembly->merger);
-    g_free(assembly);
+    g_ptr_array_set_free_func(ordering->waiting, (GDestroyNotify)hit_free);
+    g_ptr_array_unref(ordering->waiting);
+    g_ptr_array_unref(ordering->placed);
+    g_clear_pointer(&ordering->wanted, keywords_free);
+    g_clear_pointer(&ordering->sorter, sorter_free);
+    merger_free(ordering->merger);
+    g_free(ordering);
 }
 
-const GPtrArray *assembly_placed(const assembly *assembly)
+const GPtrArray *hit_ordering_placed(const hit_ordering *ordering)
 {
-    return assembly->placed;
+    return ordering->placed;
 }
 
-size_t assembly_waiting(const assembly *assembly)
+size_t hit_ordering_waiting(const hit_ordering *ordering)
 {
-    return assembly->waiting->len;
+    return ordering->waiting->len;
 }
 
-size_t assembly_memory(const assembly *assembly)
+size_t hit_ordering_memory(const hit_ordering *ordering)
 {
-    return sizeof *assembly + (assembly->wanted ? 2 * sizeof(keywords) : 0) + assembly->memory +
-           merger_memory(assembly->merger);
+    return sizeof *ordering + (ordering->wanted ? 2 * sizeof(keywords) : 0) + ordering->memory +
+           merger_memory(ordering->merger);
 }
 
 /* The largest record is left out of the average, since one may be far larger than all others. */
-size_t assembly_foresee(const assembly *assembly, size_t hits, size_t unseen, size_t much)
+size_t hit_ordering_foresee(const hit_ordering *ordering, size_t hits, size_t unseen, size_t much)
 {
-    size_t had = assembly->placed->len + assembly->waiting->len;
-    size_t memory = assembly_memory(assembly);
-    memory -= MIN(memory, assembly->largest);
-    if (had == 0 || hits <= had || (assembly->records < ENOUGH_TO_FORESEE && memory < much))
+    size_t had = ordering->placed->len + ordering->waiting->len;
+    size_t memory = hit_ordering_memory(ordering);
+    memory -= MIN(memory, ordering->largest);
+    if (had == 0 || hits <= had || (ordering->records < ENOUGH_TO_FORESEE && memory < much))
         return 0;
-    size_t needed = MIN(unseen, (hits - had) * assembly->records / had);
-    return memory / assembly->records * needed;
+    size_t needed = MIN(unseen, (hits - had) * ordering->records / had);
+    return memory / ordering->records * needed;
 }

@@ -7,18 +7,19 @@ void incoming_count(incoming_replies *all, incoming_reply *reply, const char *ca
     if (reply->giving_up)
         return;
     if (bytes <= SMALL) {
-        usage_remove(&reply->memory);
+        memory_usage_remove(&reply->memory);
         return;
     }
     reply->memory.owner = reply;
-    usage_set(&all->memory, &reply->memory, caller, bytes);
+    memory_usage_set(&all->memory, &reply->memory, caller, bytes);
 
     /* One that is larger than the limit can be read while it is alone. */
     while (all->memory.total > all->limits->buffer_memory) {
-        incoming_reply *largest = usage_largest_item(usage_heaviest(&all->memory))->owner;
+        incoming_reply *largest =
+            memory_usage_largest_item(memory_usage_heaviest(&all->memory))->owner;
         if (largest->memory.amount == all->memory.total)
             return;
-        usage_remove(&largest->memory);
+        memory_usage_remove(&largest->memory);
         largest->giving_up = timer_new(all->loop, largest->give_up, largest->context);
         timer_start(largest->giving_up, 0);
     }
@@ -26,6 +27,6 @@ void incoming_count(incoming_replies *all, incoming_reply *reply, const char *ca
 
 void incoming_forget(incoming_reply *reply)
 {
-    usage_remove(&reply->memory);
+    memory_usage_remove(&reply->memory);
     g_clear_pointer(&reply->giving_up, timer_free);
 }

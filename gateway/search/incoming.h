@@ -9,14 +9,14 @@
 typedef struct {
     loop *loop;
     const config_limits *limits;
-    usage memory;
+    memory_usage memory;
 } incoming_replies;
 
 /* Its owner keeps it, starts it zeroed, and sets the first two. */
 typedef struct {
     loop_fn *give_up; /* called later, from the loop, if it is the one that has to go */
     void *context;
-    usage_item memory;
+    memory_usage_item memory;
     timer *giving_up; /* or NULL */
 } incoming_reply;
 

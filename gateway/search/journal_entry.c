@@ -13,7 +13,7 @@
 
 #define PLAIN(member)                                                                              \
     {                                                                                              \
-        offsetof(branch, member), sizeof(((branch *)NULL)->member)                                 \
+        offsetof(source_search, member), sizeof(((source_search *)NULL)->member)                   \
     }
 
 /* The members that hold no pointers, and that a fetch changes. */
@@ -123,7 +123,7 @@ static GPtrArray *read_arrivals(GVariant *written)
     return all;
 }
 
-static GVariant *write_branch(const branch *from, bool has_records)
+static GVariant *write_search(const source_search *from, bool has_records)
 {
     g_autoptr(GArray) plain = g_array_new(false, false, 1);
     for (size_t i = 0; i < G_N_ELEMENTS(plain_members); i++)
@@ -138,7 +138,7 @@ static GVariant *write_branch(const branch *from, bool has_records)
                          from->arrived ? write_arrivals(from->arrived, has_records) : NULL);
 }
 
-static void restore_branch(branch *to, GVariant *written)
+static void restore_search(source_search *to, GVariant *written)
 {
     g_autoptr(GVariant) members = NULL;
     g_autoptr(GVariant) texts = NULL;
@@ -155,25 +155,25 @@ static void restore_branch(branch *to, GVariant *written)
     to->report.first_fault = g_strdup(text_at(texts, 0));
     diag_free(to->report.problem);
     to->report.problem = code ? diag_new(code, text_at(texts, 1), "%s", text_at(texts, 2)) : NULL;
-    branch_set_arrived(to, arrived ? read_arrivals(arrived) : NULL);
+    source_search_set_arrived(to, arrived ? read_arrivals(arrived) : NULL);
 }
 
-GBytes *step_write(const GPtrArray *branches, bool has_records)
+GBytes *step_write(const GPtrArray *searches, bool has_records)
 {
     GVariantBuilder all;
     g_variant_builder_init(&all, G_VARIANT_TYPE(STEP));
-    for (guint i = 0; i < branches->len; i++)
-        g_variant_builder_add_value(&all, write_branch(branches->pdata[i], has_records));
+    for (guint i = 0; i < searches->len; i++)
+        g_variant_builder_add_value(&all, write_search(searches->pdata[i], has_records));
     g_autoptr(GVariant) step = g_variant_ref_sink(g_variant_builder_end(&all));
     return g_variant_get_data_as_bytes(step);
 }
 
-void step_restore(GBytes *step, const GPtrArray *branches)
+void step_restore(GBytes *step, const GPtrArray *searches)
 {
     g_autoptr(GVariant) written =
         g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(STEP), step, false));
-    for (guint i = 0; i < branches->len; i++) {
+    for (guint i = 0; i < searches->len; i++) {
         g_autoptr(GVariant) each = g_variant_get_child_value(written, i);
-        restore_branch(branches->pdata[i], each);
+        restore_search(searches->pdata[i], each);
     }
 }

@@ -8,7 +8,7 @@
 #define STEP_FORMAT "2"
 
 /* Without `has_records`, it holds only their keys, which is all that a tail needs. */
-GBytes *step_write(const GPtrArray *branches, bool has_records);
+GBytes *step_write(const GPtrArray *searches, bool has_records);
 
 /* Makes the branches as they were there. No fetch may be out. */
-void step_restore(GBytes *step, const GPtrArray *branches);
+void step_restore(GBytes *step, const GPtrArray *searches);

@@ -4,17 +4,17 @@
 
 #include <string.h>
 
-page page_new(size_t start)
+result_page page_new(size_t start)
 {
-    return (page){.start = start,
-                  .sample = g_ptr_array_new(),
-                  .terms = g_ptr_array_new(),
-                  .hits = g_ptr_array_new(),
-                  .reports = g_ptr_array_new(),
-                  .problems = g_ptr_array_new_with_free_func((GDestroyNotify)diag_free)};
+    return (result_page){.start = start,
+                         .sample = g_ptr_array_new(),
+                         .terms = g_ptr_array_new(),
+                         .hits = g_ptr_array_new(),
+                         .reports = g_ptr_array_new(),
+                         .problems = g_ptr_array_new_with_free_func((GDestroyNotify)diag_free)};
 }
 
-void page_clear(page *page)
+void page_clear(result_page *page)
 {
     g_ptr_array_unref(page->hits);
     g_ptr_array_unref(page->reports);
@@ -45,10 +45,10 @@ static GPtrArray *copy_hits(arena *arena, const GPtrArray *hits)
     return copies;
 }
 
-page *page_copy(const page *original)
+result_page *page_copy(const result_page *original)
 {
     arena *memory = arena_new();
-    page *copy = arena_memdup(memory, original, sizeof *copy);
+    result_page *copy = arena_memdup(memory, original, sizeof *copy);
     copy->arena = memory;
     copy->set.query = arena_strdup(memory, original->set.query);
     copy->hits = copy_hits(memory, original->hits);
@@ -63,13 +63,13 @@ page *page_copy(const page *original)
     return copy;
 }
 
-void page_free(page *copy)
+void page_free(result_page *copy)
 {
     page_clear(copy);
     arena_free(copy->arena);
 }
 
-size_t page_memory(const page *page)
+size_t page_memory(const result_page *page)
 {
     size_t memory = page->set.query ? strlen(page->set.query) : 0;
     for (guint i = 0; i < page->reports->len; i++) {
@@ -94,7 +94,7 @@ static bool is_listed(const GPtrArray *problems, const diag *problem)
     return false;
 }
 
-void page_blame_sources(page *page)
+void page_blame_sources(result_page *page)
 {
     for (guint i = 0; i < page->reports->len; i++) {
         const source_report *report = page->reports->pdata[i];
@@ -114,7 +114,7 @@ bool report_is_complete(const source_report *report)
            !report->changed && report->skipped == 0;
 }
 
-bool page_is_complete(const page *page)
+bool page_is_complete(const result_page *page)
 {
     for (guint i = 0; i < page->reports->len; i++)
         if (!report_is_complete(page->reports->pdata[i]))
@@ -122,12 +122,12 @@ bool page_is_complete(const page *page)
     return true;
 }
 
-char *page_fault(const page *page)
+char *page_fault(const result_page *page)
 {
     return page->problems->len > 0 ? diag_message(page->problems->pdata[0]) : NULL;
 }
 
-char *page_shortfall(const page *page)
+char *page_shortfall(const result_page *page)
 {
     if (page_is_complete(page))
         return NULL;
@@ -141,7 +141,7 @@ char *page_shortfall(const page *page)
     return g_string_free(text, false);
 }
 
-const char *page_precision(const page *page)
+const char *page_precision(const result_page *page)
 {
     if (page_is_complete(page))
         return page->is_exact ? "exact" : "maximum";
@@ -193,15 +193,15 @@ char *report_message(const source_report *report)
                               : g_strdup(shortfall ? shortfall : doubt);
 }
 
-glimpse glimpse_new(void)
+search_progress search_progress_new(void)
 {
-    return (glimpse){g_ptr_array_new(), g_ptr_array_new(),
-                     g_ptr_array_new_with_free_func((GDestroyNotify)record_free)};
+    return (search_progress){g_ptr_array_new(), g_ptr_array_new(),
+                             g_ptr_array_new_with_free_func((GDestroyNotify)record_free)};
 }
 
-void glimpse_clear(glimpse *glimpse)
+void search_progress_clear(search_progress *progress)
 {
-    g_ptr_array_unref(glimpse->reports);
-    g_ptr_array_unref(glimpse->awaited);
-    g_ptr_array_unref(glimpse->records);
+    g_ptr_array_unref(progress->reports);
+    g_ptr_array_unref(progress->awaited);
+    g_ptr_array_unref(progress->records);
 }

@@ -58,48 +58,48 @@ typedef struct {
     bool has_first_term;
     bool has_last_term;
     arena *arena; /* only a copy has one */
-} page;
+} result_page;
 
-typedef void page_fn(void *context, const page *page);
+typedef void page_fn(void *context, const result_page *page);
 
 /* A search that is still under way. It has no reports if there is nothing to tell just now. It
  * lasts until control goes back to the loop. */
-typedef struct glimpse {
+typedef struct search_progress {
     GPtrArray *reports;
     GPtrArray *awaited; /* those of the reports whose sources are being waited for */
     GPtrArray *records; /* some that have come, in no order that will last */
-} glimpse;
+} search_progress;
 
-glimpse glimpse_new(void);
-void glimpse_clear(glimpse *glimpse);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(glimpse, glimpse_clear)
+search_progress search_progress_new(void);
+void search_progress_clear(search_progress *progress);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(search_progress, search_progress_clear)
 
-page page_new(size_t start);
-void page_clear(page *page);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(page, page_clear)
+result_page page_new(size_t start);
+void page_clear(result_page *page);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(result_page, page_clear)
 
 /* A copy of a search's page that any thread may read, for as long as the searcher is open. */
-page *page_copy(const page *original);
-void page_free(page *copy);
+result_page *page_copy(const result_page *original);
+void page_free(result_page *copy);
 
 /* About how many bytes a copy keeps in memory. */
-size_t page_memory(const page *page);
+size_t page_memory(const result_page *page);
 
 /* Makes the problems of its sources the page's own. */
-void page_blame_sources(page *page);
+void page_blame_sources(result_page *page);
 
 /* Whether every source gave all that it has. */
-bool page_is_complete(const page *page);
+bool page_is_complete(const result_page *page);
 bool report_is_complete(const source_report *report);
 
 /* The message of its first problem, which the caller frees; or NULL. */
-char *page_fault(const page *page);
+char *page_fault(const result_page *page);
 
 /* A sentence for each source that is missing, in whole or part; or NULL. The caller frees it. */
-char *page_shortfall(const page *page);
+char *page_shortfall(const result_page *page);
 
 /* How `total` stands to all that the sources have, in SRU's word for it. */
-const char *page_precision(const page *page);
+const char *page_precision(const result_page *page);
 
 /* "ok", "unsupported", "timeout", "error" or "skipped". */
 const char *report_state_name(const source_report *report);

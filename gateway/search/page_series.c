@@ -15,18 +15,18 @@ struct page_series {
     size_t next; /* the position at which the next page starts */
     size_t left; /* how many more are wanted; 0 once there are none */
     size_t page_size;
-    errand *errand;
+    pending_search *pending;
     set_hold *hold;
     task *failing;
     page_fn *done;
     void *context;
 };
 
-static void on_page(void *context, const page *answer)
+static void on_page(void *context, const result_page *answer)
 {
     page_series *self = context;
     size_t count = answer->hits->len;
-    self->errand = NULL;
+    self->pending = NULL;
     self->next += count;
     self->left = answer->problems->len > 0 || self->next > answer->total ? 0 : self->left - count;
     size_t room = searcher_config(self->searcher)->limits.result_memory / PAGE_SHARE;
@@ -38,7 +38,7 @@ static void on_page(void *context, const page *answer)
     self->is_rerun |= answer->set.rerun;
 
     if (!self->is_gathering || answer->problems->len > 0) {
-        page labelled = *answer;
+        result_page labelled = *answer;
         labelled.set.rerun = self->is_rerun;
         self->done(self->context, &labelled);
         return;
@@ -51,7 +51,7 @@ static void on_page(void *context, const page *answer)
     page_series_continue(self);
 }
 
-page_series *page_series_begin(searcher *searcher, const request *request, page_fn *done,
+page_series *page_series_begin(searcher *searcher, const search_request *request, page_fn *done,
                                void *context, diag **problem)
 {
     page_series *self = g_new(page_series, 1);
@@ -63,10 +63,10 @@ page_series *page_series_begin(searcher *searcher, const request *request, page_
                           .left = request->count,
                           .done = done,
                           .context = context};
-    struct request first = *request;
+    struct search_request first = *request;
     first.count = MIN(request->count, FIRST_PAGE);
-    self->errand = searcher_search(searcher, &first, on_page, self, problem);
-    if (!self->errand)
+    self->pending = searcher_search(searcher, &first, on_page, self, problem);
+    if (!self->pending)
         g_clear_pointer(&self, page_series_free);
     return self;
 }
@@ -80,7 +80,7 @@ static void report_lost_set(void *context)
 {
     page_series *self = context;
     self->failing = NULL;
-    g_auto(page) failure = page_new(self->next);
+    g_auto(result_page) failure = page_new(self->next);
     g_ptr_array_add(failure.problems,
                     diag_new(DIAG_NO_RESULT_SET, NULL,
                              "the list had to make room for others (limits: result-memory)"));
@@ -89,11 +89,11 @@ static void report_lost_set(void *context)
 
 void page_series_continue(page_series *series)
 {
-    request asked = {.start = series->next,
-                     .count = MIN(series->left, series->page_size),
-                     .caller = series->caller};
-    series->errand = set_hold_read(series->hold, &asked, on_page, series);
-    if (!series->errand)
+    search_request asked = {.start = series->next,
+                            .count = MIN(series->left, series->page_size),
+                            .caller = series->caller};
+    series->pending = set_hold_read(series->hold, &asked, on_page, series);
+    if (!series->pending)
         series->failing =
             task_start(searcher_tasks(series->searcher),
                        &(task_order){series->caller, .done = report_lost_set, .context = series});
@@ -101,8 +101,8 @@ void page_series_continue(page_series *series)
 
 void page_series_free(page_series *series)
 {
-    if (series->errand)
-        series->errand->cancel(series->errand);
+    if (series->pending)
+        series->pending->cancel(series->pending);
     g_clear_pointer(&series->failing, task_cancel);
     g_clear_pointer(&series->hold, set_hold_release);
     g_free(series->caller);

@@ -11,7 +11,7 @@ typedef struct page_series page_series;
 /* The request's count has no limit. Calls `done` later with the first page. A page that has
  * problems is the last, and means that the run is incomplete. NULL, and a diagnostic, as for a
  * search. */
-page_series *page_series_begin(searcher *searcher, const request *request, page_fn *done,
+page_series *page_series_begin(searcher *searcher, const search_request *request, page_fn *done,
                                void *context, diag **problem);
 
 /* Whether another page follows the one that `done` was last given. */

@@ -9,7 +9,7 @@ enum { SCOPE_SIZE = 33 };
 typedef struct {
     const database_settings *database;
     GPtrArray *breakers; /* one for each of the database's sources */
-    question question;
+    source_query asked;
     const char *query_text; /* see set_label */
     const char *asked_text; /* the same with the ids of its result sets, and not their queries */
 

@@ -40,13 +40,13 @@ static const char *scope_of(arena *arena, const database_settings *database, siz
     return arena_strndup(arena, digest, SCOPE_SIZE - 1);
 }
 
-static draft draft_for(const searcher *searcher, const request *request)
+static draft draft_for(const searcher *searcher, const search_request *request)
 {
     arena *memory = arena_new();
     size_t sort_limit = searcher_config(searcher)->limits.sort_records;
     return (draft){{.database = request->database,
                     .breakers = planning_breakers(searcher, request->database),
-                    .question = {.query = request->query, .sort_limit = sort_limit},
+                    .asked = {.query = request->query, .sort_limit = sort_limit},
                     .scope = scope_of(memory, request->database, sort_limit),
                     .tasks = searcher_tasks(searcher),
                     .incoming = searcher_incoming(searcher)},
@@ -55,7 +55,7 @@ static draft draft_for(const searcher *searcher, const request *request)
                    g_ptr_array_new_with_free_func(g_free)};
 }
 
-static bool choose_order(const request *request, sort_order *order, diag **problem)
+static bool choose_order(const search_request *request, sort_order *order, diag **problem)
 {
     *order = request->order;
     if (order->count > 0 && request->query->sort_keys)
@@ -81,15 +81,16 @@ static const char *note_set(void *context, const cql_node *clause, diag **proble
     return arena_printf(self->arena, "<%s>", clause->term.written);
 }
 
-static bool read_request(draft *self, const request *request, size_t max_length, diag **problem)
+static bool read_request(draft *self, const search_request *request, size_t max_length,
+                         diag **problem)
 {
-    if (choose_order(request, &self->plan.question.order, problem))
+    if (choose_order(request, &self->plan.asked.order, problem))
         self->plan.asked_text = self->plan.query_text = arena_take(
             self->arena, cql_to_cql_unsorted(request->query, note_set, self, max_length, problem));
     return self->plan.asked_text;
 }
 
-GPtrArray *planning_keys(const searcher *searcher, const request *request, diag **problem)
+GPtrArray *planning_keys(const searcher *searcher, const search_request *request, diag **problem)
 {
     g_auto(draft) self = draft_for(searcher, request);
     if (!read_request(&self, request, searcher_config(searcher)->cql.max_length, problem))
@@ -98,7 +99,7 @@ GPtrArray *planning_keys(const searcher *searcher, const request *request, diag 
     return g_steal_pointer(&self.ids);
 }
 
-void planning_adopt(const searcher *searcher, const request *request, const char *key,
+void planning_adopt(const searcher *searcher, const search_request *request, const char *key,
                     const shared_claim *claim)
 {
     g_auto(draft) self = draft_for(searcher, request);
@@ -107,8 +108,8 @@ void planning_adopt(const searcher *searcher, const request *request, const char
     g_autoptr(cql_query) query = g_str_equal(claim->scope, self.plan.scope)
                                      ? cql_parse_again(claim->query_text, options, &problem)
                                      : NULL;
-    self.plan.question.query = query;
-    self.plan.question.order = claim->order;
+    self.plan.asked.query = query;
+    self.plan.asked.order = claim->order;
     self.plan.query_text = claim->query_text;
     if (query)
         set_cache_adopt(self.sets, &self.plan, key, claim);
@@ -126,8 +127,8 @@ static const char *query_of_set(void *context, const cql_node *clause, diag **pr
 
 /* A result set in a query stands for the query that made it, so every source can answer the whole.
  */
-errand *planning_search(const searcher *searcher, const request *request, page_fn *done,
-                        void *context, diag **problem)
+pending_search *planning_search(const searcher *searcher, const search_request *request,
+                                page_fn *done, void *context, diag **problem)
 {
     const cql_options *options = &searcher_config(searcher)->cql;
     g_auto(draft) self = draft_for(searcher, request);
@@ -138,12 +139,12 @@ errand *planning_search(const searcher *searcher, const request *request, page_f
 
     g_autofree char *text =
         cql_to_cql_unsorted(request->query, query_of_set, &self, options->max_length, problem);
-    if (text && request->query->root->op == CQL_CLAUSE && self.plan.question.order.count == 0)
+    if (text && request->query->root->op == CQL_CLAUSE && self.plan.asked.order.count == 0)
         return set_cache_read_id(self.sets, self.ids->pdata[0], request, done, context);
     g_autoptr(cql_query) expanded = text ? cql_parse_again(text, options, problem) : NULL;
     if (!expanded)
         return NULL;
-    self.plan.question.query = expanded;
+    self.plan.asked.query = expanded;
     self.plan.query_text = arena_take(self.arena, cql_to_cql(expanded));
     return set_cache_read(self.sets, &self.plan, request, done, context);
 }

@@ -4,7 +4,7 @@
 #include "gateway/config/config.h"
 
 /* It is read only during the call that takes it. */
-typedef struct request {
+typedef struct search_request {
     const database_settings *database;
     const cql_query *query;
     size_t start; /* from 1. In a scan, where the clause's term is to stand among the others */
@@ -17,11 +17,12 @@ typedef struct request {
     bool has_lifetime;
     milliseconds lifetime; /* of the result set's id */
     size_t sample;         /* how many of the first hits it needs too, to count facets in */
-} request;
+} search_request;
 
 /* A request that is under way. It ends when it is answered or cancelled. */
-typedef struct errand errand;
-struct errand {
-    void (*cancel)(errand *errand);
-    struct glimpse (*glimpse)(const errand *errand, size_t most_hits); /* only of a search */
+typedef struct pending_search pending_search;
+struct pending_search {
+    void (*cancel)(pending_search *pending);
+    struct search_progress (*progress)(const pending_search *pending,
+                                       size_t most_hits); /* only of a search */
 };

@@ -17,7 +17,7 @@ struct result_set {
 };
 
 typedef struct {
-    errand errand;
+    pending_search pending;
     result_set *set;
     GList link;
     size_t first;
@@ -59,7 +59,7 @@ static bool has_sample(const reading *waiter)
     return hit_list_has(waiter->set->list, 1, waiter->sample);
 }
 
-static void fill(const reading *waiter, page *answer)
+static void fill(const reading *waiter, result_page *answer)
 {
     const hit_list *list = waiter->set->list;
     answer->total = hit_list_total(list);
@@ -113,7 +113,7 @@ static diag *explain_limit(const config_limits *limits, outcome reached)
         "(limits: result-memory); try again, or ask for fewer records");
 }
 
-static void compose(const reading *waiter, outcome reached, page *answer)
+static void compose(const reading *waiter, outcome reached, result_page *answer)
 {
     const result_set *set = waiter->set;
     hit_list_report(set->list, answer);
@@ -154,7 +154,7 @@ static void let_another_go_first(result_set *self, const char *caller)
 static void serve(reading *waiter, outcome reached)
 {
     result_set *set = waiter->set;
-    g_auto(page) answer = page_new(waiter->first);
+    g_auto(result_page) answer = page_new(waiter->first);
     compose(waiter, reached, &answer);
     set->has_served |= answer.problems->len == 0 || hit_list_has_hits(set->list);
     set->has_outgrown = reached >= IS_TOO_LARGE;
@@ -223,26 +223,27 @@ static void schedule_turn(void *context)
                                                   .done = take_turn, .context = self});
 }
 
-static void cancel_reading(errand *errand)
+static void cancel_reading(pending_search *pending)
 {
-    reading *waiter = (reading *)errand;
+    reading *waiter = (reading *)pending;
     g_queue_unlink(&waiter->set->readings, &waiter->link);
     schedule_turn(waiter->set);
     free_reading(waiter);
 }
 
-static glimpse take_glimpse(const errand *errand, size_t most)
+static search_progress take_progress(const pending_search *pending, size_t most)
 {
-    const reading *waiter = (const reading *)errand;
-    return hit_list_glimpse(waiter->set->list, waiter->first == 1 ? most : 0);
+    const reading *waiter = (const reading *)pending;
+    return hit_list_progress(waiter->set->list, waiter->first == 1 ? most : 0);
 }
 
-errand *result_set_read(result_set *set, const request *request, const set_label *label,
-                        const char *reader, page_fn *done, void *context)
+pending_search *result_set_read(result_set *set, const search_request *request,
+                                const set_label *label, const char *reader, page_fn *done,
+                                void *context)
 {
     size_t count = MIN(request->count, set->limits->page_size);
     reading *waiter = g_new(reading, 1);
-    *waiter = (reading){.errand = {cancel_reading, take_glimpse},
+    *waiter = (reading){.pending = {cancel_reading, take_progress},
                         .set = set,
                         .link.data = waiter,
                         .first = request->start,
@@ -259,7 +260,7 @@ errand *result_set_read(result_set *set, const request *request, const set_label
     g_queue_push_tail_link(&set->readings, &waiter->link);
     if (!hit_list_is_working(set->list))
         schedule_turn(set);
-    return &waiter->errand;
+    return &waiter->pending;
 }
 
 result_set *result_set_new(loop *loop, const config_limits *limits, const search_plan *plan,

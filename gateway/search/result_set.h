@@ -11,7 +11,7 @@ typedef struct {
     /* It has done some work. This may free it if it is not busy. */
     loop_fn *rested;
     /* That page, of a list with that fingerprint, is about to go to a request that has a reader. */
-    void (*serving)(void *context, const char *reader, const char *fingerprint, page *page);
+    void (*serving)(void *context, const char *reader, const char *fingerprint, result_page *page);
     void *context;
 } result_set_owner;
 
@@ -24,8 +24,9 @@ void result_set_free(result_set *set);
 
 /* Calls `done` later, from the loop, unless the errand is cancelled. `reader` is for the owner, and
  * may be NULL. */
-errand *result_set_read(result_set *set, const request *request, const set_label *label,
-                        const char *reader, page_fn *done, void *context);
+pending_search *result_set_read(result_set *set, const search_request *request,
+                                const set_label *label, const char *reader, page_fn *done,
+                                void *context);
 
 /* Whether a request is waiting for it, or it has work in hand. */
 bool result_set_is_busy(const result_set *set);

@@ -7,9 +7,9 @@
 #include <string.h>
 
 typedef struct {
-    errand errand;
-    branch_owner owner;
-    GPtrArray *branches;
+    pending_search pending;
+    source_search_owner owner;
+    GPtrArray *searches;
     task *merging; /* once all have answered */
     guint merged_count;
     GTree *merged;    /* of scan_term, by key */
@@ -22,12 +22,12 @@ typedef struct {
     void *context;
 } scanning;
 
-static void free_scanning(errand *errand)
+static void free_scanning(pending_search *pending)
 {
-    scanning *self = (scanning *)errand;
+    scanning *self = (scanning *)pending;
     g_clear_pointer(&self->merging, task_cancel);
     g_tree_unref(self->merged);
-    g_ptr_array_unref(self->branches);
+    g_ptr_array_unref(self->searches);
     g_free(self->owner.caller);
     g_free(self->start);
     g_free(self);
@@ -58,7 +58,7 @@ static void add_term(const scanning *self, GTree *merged, const scan_term *term)
     }
 }
 
-static void choose_terms(const scanning *self, GTree *merged, page *answer)
+static void choose_terms(const scanning *self, GTree *merged, result_page *answer)
 {
     GTreeNode *first =
         (self->skips_start ? g_tree_upper_bound : g_tree_lower_bound)(merged, self->start);
@@ -77,9 +77,9 @@ static void choose_terms(const scanning *self, GTree *merged, page *answer)
 static bool merge_next(void *context)
 {
     scanning *self = context;
-    if (self->merged_count == self->branches->len)
+    if (self->merged_count == self->searches->len)
         return false;
-    const branch *from = self->branches->pdata[self->merged_count++];
+    const source_search *from = self->searches->pdata[self->merged_count++];
     for (guint i = 0; from->terms && i < from->terms->len; i++)
         add_term(self, self->merged, &g_array_index(from->terms, scan_term, i));
     return true;
@@ -89,30 +89,30 @@ static void finish(void *context)
 {
     scanning *self = context;
     self->merging = NULL;
-    g_auto(page) answer = page_new(1);
-    for (guint i = 0; i < self->branches->len; i++)
-        g_ptr_array_add(answer.reports, &((branch *)self->branches->pdata[i])->report);
+    g_auto(result_page) answer = page_new(1);
+    for (guint i = 0; i < self->searches->len; i++)
+        g_ptr_array_add(answer.reports, &((source_search *)self->searches->pdata[i])->report);
     choose_terms(self, self->merged, &answer);
     if (answer.terms->len == 0)
         page_blame_sources(&answer);
     self->done(self->context, &answer);
-    free_scanning(&self->errand);
+    free_scanning(&self->pending);
 }
 
-static void finish_when_all_have(void *context, branch *answered)
+static void finish_when_all_have(void *context, source_search *answered)
 {
     (void)answered;
     scanning *self = context;
-    for (guint i = 0; i < self->branches->len; i++)
-        if (((branch *)self->branches->pdata[i])->fetching)
+    for (guint i = 0; i < self->searches->len; i++)
+        if (((source_search *)self->searches->pdata[i])->fetching)
             return;
-    for (guint i = 0; i < self->branches->len; i++)
-        incoming_forget(&((branch *)self->branches->pdata[i])->incoming);
+    for (guint i = 0; i < self->searches->len; i++)
+        incoming_forget(&((source_search *)self->searches->pdata[i])->incoming);
     self->merging = task_start(self->owner.tasks,
                                &(task_order){self->owner.caller, 0, merge_next, finish, self});
 }
 
-static bool check_window(const request *request, const config_limits *limits, diag **problem)
+static bool check_window(const search_request *request, const config_limits *limits, diag **problem)
 {
     g_autofree char *most = g_strdup_printf("%zu", limits->page_size);
     if (request->count > limits->page_size)
@@ -123,9 +123,10 @@ static bool check_window(const request *request, const config_limits *limits, di
                      "responsePosition goes from 0 to maximumTerms + 1");
 }
 
-errand *scan_begin(loop *loop, tasks *tasks, incoming_replies *incoming, GPtrArray *breakers,
-                   const config_limits *limits, const request *request, page_fn *done,
-                   void *context, diag **problem)
+pending_search *scan_begin(loop *loop, tasks *tasks, incoming_replies *incoming,
+                           GPtrArray *breakers, const config_limits *limits,
+                           const search_request *request, page_fn *done, void *context,
+                           diag **problem)
 {
     g_autoptr(arena) scratch = arena_new();
     cql_scan_point point;
@@ -137,8 +138,8 @@ errand *scan_begin(loop *loop, tasks *tasks, incoming_replies *incoming, GPtrArr
     size_t before = MAX(request->start, 1) - 1;
     scanning *self = g_new(scanning, 1);
     *self = (scanning){
-        .errand.cancel = free_scanning,
-        .branches = g_ptr_array_new_with_free_func((GDestroyNotify)branch_free),
+        .pending.cancel = free_scanning,
+        .searches = g_ptr_array_new_with_free_func((GDestroyNotify)source_search_free),
         .owner = {loop, tasks, incoming, g_strdup(request->caller), finish_when_all_have, self},
         .merged = g_tree_new_full(compare_keys, NULL, g_free, g_free),
         .is_verbatim = index && index->kind == INDEX_RECORD_ID,
@@ -149,15 +150,16 @@ errand *scan_begin(loop *loop, tasks *tasks, incoming_replies *incoming, GPtrArr
         .context = context};
     self->start = key_of(self, point.text);
 
-    question asked = {.query = request->query, .is_scan = true};
+    source_query asked = {.query = request->query, .is_scan = true};
     for (guint i = 0; i < breakers->len; i++)
-        g_ptr_array_add(self->branches, branch_new(&self->owner, breakers->pdata[i], &asked));
-    branches_renew(self->branches, request->timeout);
+        g_ptr_array_add(self->searches,
+                        source_search_new(&self->owner, breakers->pdata[i], &asked));
+    source_searches_renew(self->searches, request->timeout);
     /* One more at each end shows whether the list goes on there. */
     for (guint i = 0; i < breakers->len; i++)
-        if (((branch *)self->branches->pdata[i])->cursor)
-            branch_scan(self->branches->pdata[i], self->before + 1,
-                        self->after + self->skips_start + 1);
+        if (((source_search *)self->searches->pdata[i])->cursor)
+            source_search_scan(self->searches->pdata[i], self->before + 1,
+                               self->after + self->skips_start + 1);
     finish_when_all_have(self, NULL);
-    return &self->errand;
+    return &self->pending;
 }

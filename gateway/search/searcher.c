@@ -11,34 +11,34 @@ typedef struct {
     redis *redis;
     config_limits limits;
     set_cache *sets;
-    seats *seats;
+    session_quota *quota;
     workers *workers;
     tasks *tasks;
     incoming_replies incoming;
     GHashTable
         *open; /* of open_source, by fingerprint. A scope thus stands for the same breakers */
-} commons;
+} searcher_shared;
 
 /* So is this, by the searchers that have the source. */
 typedef struct {
     breaker *breaker;
     const config *config; /* that holds its settings */
-    commons *commons;
+    searcher_shared *shared;
 } open_source;
 
 struct searcher {
     const config *config;
-    commons *commons;
+    searcher_shared *shared;
     GHashTable *sources; /* of open_source, by name */
 };
 
 static void clear_source(void *data)
 {
     const open_source *self = data;
-    g_hash_table_remove(self->commons->open, breaker_source(self->breaker)->settings->fingerprint);
-    set_cache_forget(self->commons->sets, self->breaker);
+    g_hash_table_remove(self->shared->open, breaker_source(self->breaker)->settings->fingerprint);
+    set_cache_forget(self->shared->sets, self->breaker);
     breaker_halt(self->breaker);
-    seats_leave(self->commons->seats, breaker_source(self->breaker));
+    session_quota_leave(self->shared->quota, breaker_source(self->breaker));
     breaker_free(self->breaker);
     config_unref(self->config);
 }
@@ -51,16 +51,16 @@ static void release_source(void *data)
 static open_source *take_source(const searcher *self, const source_settings *settings,
                                 GError **error)
 {
-    commons *shared = self->commons;
+    searcher_shared *shared = self->shared;
     open_source *known = g_hash_table_lookup(shared->open, settings->fingerprint);
     if (known) {
-        seats_join(shared->seats, breaker_source(known->breaker));
+        session_quota_join(shared->quota, breaker_source(known->breaker));
         return g_rc_box_acquire(known);
     }
     source *opened = backend_open(settings, shared->loop, error);
     if (!opened)
         return NULL;
-    seats_join(shared->seats, opened);
+    session_quota_join(shared->quota, opened);
     open_source *fresh = g_rc_box_new(open_source);
     *fresh = (open_source){
         breaker_new(shared->loop, shared->tasks, opened, self->config->limits.source_failures),
@@ -69,7 +69,7 @@ static open_source *take_source(const searcher *self, const source_settings *set
     return fresh;
 }
 
-static searcher *open_sources(commons *shared, const config *config, GError **error)
+static searcher *open_sources(searcher_shared *shared, const config *config, GError **error)
 {
     g_autoptr(searcher) self = g_new(searcher, 1);
     *self = (searcher){config_ref(config), shared,
@@ -88,15 +88,15 @@ static searcher *open_sources(commons *shared, const config *config, GError **er
 searcher *searcher_open_node(const config *config, loop *loop, redis *redis, const char *node,
                              GError **error)
 {
-    commons *shared = g_rc_box_new(commons);
-    *shared = (commons){.loop = loop,
-                        .redis = redis,
-                        .sets = set_cache_new(loop, &shared->limits, redis),
-                        .seats = seats_new(loop, redis, node),
-                        .workers = workers_new(loop, g_get_num_processors()),
-                        .tasks = tasks_new(loop),
-                        .incoming = {loop, &shared->limits, usage_new()},
-                        .open = g_hash_table_new(g_str_hash, g_str_equal)};
+    searcher_shared *shared = g_rc_box_new(searcher_shared);
+    *shared = (searcher_shared){.loop = loop,
+                                .redis = redis,
+                                .sets = set_cache_new(loop, &shared->limits, redis),
+                                .quota = session_quota_new(loop, redis, node),
+                                .workers = workers_new(loop, g_get_num_processors()),
+                                .tasks = tasks_new(loop),
+                                .incoming = {loop, &shared->limits, memory_usage_new()},
+                                .open = g_hash_table_new(g_str_hash, g_str_equal)};
     return open_sources(shared, config, error);
 }
 
@@ -107,29 +107,29 @@ searcher *searcher_open(const config *config, loop *loop, GError **error)
 
 searcher *searcher_reopen(const searcher *before, const config *config, GError **error)
 {
-    return open_sources(g_rc_box_acquire(before->commons), config, error);
+    return open_sources(g_rc_box_acquire(before->shared), config, error);
 }
 
-static void clear_commons(void *data)
+static void clear_shared(void *data)
 {
-    commons *self = data;
+    searcher_shared *self = data;
     workers_free(self->workers);
     set_cache_free(self->sets);
     tasks_free(self->tasks);
-    usage_clear(&self->incoming.memory);
-    seats_free(self->seats);
+    memory_usage_clear(&self->incoming.memory);
+    session_quota_free(self->quota);
     g_hash_table_unref(self->open);
 }
 
 void searcher_make_way(const searcher *searcher)
 {
-    seats_make_way(searcher->commons->seats);
+    session_quota_make_way(searcher->shared->quota);
 }
 
 void searcher_close(searcher *searcher)
 {
     g_hash_table_unref(searcher->sources);
-    g_rc_box_release_full(searcher->commons, clear_commons);
+    g_rc_box_release_full(searcher->shared, clear_shared);
     config_unref(searcher->config);
     g_free(searcher);
 }
@@ -151,50 +151,49 @@ source *searcher_source(const searcher *searcher, const source_settings *setting
 
 set_cache *searcher_sets(const searcher *searcher)
 {
-    return searcher->commons->sets;
+    return searcher->shared->sets;
 }
 
 redis *searcher_redis(const searcher *searcher)
 {
-    return searcher->commons->redis;
+    return searcher->shared->redis;
 }
 
 tasks *searcher_tasks(const searcher *searcher)
 {
-    return searcher->commons->tasks;
+    return searcher->shared->tasks;
 }
 
 incoming_replies *searcher_incoming(const searcher *searcher)
 {
-    return &searcher->commons->incoming;
+    return &searcher->shared->incoming;
 }
 
 workers *searcher_workers(const searcher *searcher)
 {
-    return searcher->commons->workers;
+    return searcher->shared->workers;
 }
 
 size_t searcher_memory(const searcher *searcher)
 {
-    return set_cache_memory(searcher->commons->sets);
+    return set_cache_memory(searcher->shared->sets);
 }
 
-errand *searcher_scan(searcher *searcher, const request *request, page_fn *done, void *context,
-                      diag **problem)
+pending_search *searcher_scan(searcher *searcher, const search_request *request, page_fn *done,
+                              void *context, diag **problem)
 {
     g_autoptr(GPtrArray) breakers = planning_breakers(searcher, request->database);
-    return scan_begin(searcher->commons->loop, searcher->commons->tasks,
-                      searcher_incoming(searcher), breakers, &searcher->config->limits, request,
-                      done, context, problem);
+    return scan_begin(searcher->shared->loop, searcher->shared->tasks, searcher_incoming(searcher),
+                      breakers, &searcher->config->limits, request, done, context, problem);
 }
 
 bool searcher_can_take(searcher *searcher, const database_settings *database,
-                       const question *question)
+                       const source_query *asked)
 {
     for (guint i = 0; i < database->sources->len; i++) {
         source *each = searcher_source(searcher, database->sources->pdata[i]);
         g_autoptr(diag) problem = NULL;
-        cursor *trial = each->backend->translate(each, question, &problem);
+        cursor *trial = each->backend->translate(each, asked, &problem);
         if (trial) {
             each->backend->release(trial);
             return true;

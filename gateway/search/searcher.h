@@ -20,7 +20,7 @@ searcher *searcher_open_node(const config *config, loop *loop, redis *redis, con
 /* The same for a reload. A source that has not changed keeps its sessions and result sets. */
 searcher *searcher_reopen(const searcher *before, const config *config, GError **error);
 
-/* The process is about to end: see seats_make_way(). */
+/* The process is about to end: see session_quota_make_way(). */
 void searcher_make_way(const searcher *searcher);
 
 /* No errand of its own may be out. */
@@ -45,11 +45,11 @@ size_t searcher_memory(const searcher *searcher);
 
 /* Each calls `done` later, unless the errand is cancelled. Each returns NULL, and a diagnostic, for
  * a request that is not worth asking any source. */
-errand *searcher_search(searcher *searcher, const request *request, page_fn *done, void *context,
-                        diag **problem);
-errand *searcher_scan(searcher *searcher, const request *request, page_fn *done, void *context,
-                      diag **problem);
+pending_search *searcher_search(searcher *searcher, const search_request *request, page_fn *done,
+                                void *context, diag **problem);
+pending_search *searcher_scan(searcher *searcher, const search_request *request, page_fn *done,
+                              void *context, diag **problem);
 
 /* Whether any source of the database can take the question, as far as is known without asking. */
 bool searcher_can_take(searcher *searcher, const database_settings *database,
-                       const question *question);
+                       const source_query *asked);

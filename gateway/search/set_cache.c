@@ -18,7 +18,7 @@ static bool has_expired(const claim *id)
     return !id->is_in_use && loop_now(id->entry->cache->loop) - id->used > id->lifetime;
 }
 
-static milliseconds lifetime_for(const set_cache *self, const request *request)
+static milliseconds lifetime_for(const set_cache *self, const search_request *request)
 {
     return request->has_lifetime ? MIN(request->lifetime, self->limits->result_idle)
                                  : self->limits->result_idle;
@@ -39,8 +39,8 @@ static claim *id_for(entry *target, milliseconds lifetime)
     return lifetime > 0 ? add_id(target, text, lifetime) : NULL;
 }
 
-static errand *read_entry(entry *chosen, claim *id, bool rerun, const char *reader,
-                          const request *request, page_fn *done, void *context)
+static pending_search *read_entry(entry *chosen, claim *id, bool rerun, const char *reader,
+                                  const search_request *request, page_fn *done, void *context)
 {
     set_label label = {.query = chosen->query, .rerun = rerun};
     if (id) {
@@ -49,7 +49,7 @@ static errand *read_entry(entry *chosen, claim *id, bool rerun, const char *read
         id->is_in_use = true;
         journal_claim(chosen->cache->redis, chosen->journal, id->key, id->lifetime);
     }
-    errand *begun = result_set_read(chosen->set, request, &label, reader, done, context);
+    pending_search *begun = result_set_read(chosen->set, request, &label, reader, done, context);
     entry_account(chosen);
     return begun;
 }
@@ -71,7 +71,8 @@ static void drop_claim_everywhere(set_cache *self, const char *key)
     journal_claim(self->redis, NULL, key, 0);
 }
 
-static void on_serving(void *context, const char *reader, const char *fingerprint, page *answer)
+static void on_serving(void *context, const char *reader, const char *fingerprint,
+                       result_page *answer)
 {
     entry *self = context;
     set_cache *cache = self->cache;
@@ -155,14 +156,14 @@ static bool is_fresh(const entry *self)
 /* A query may be long, and is in several keys. The caller frees the digest. */
 static char *digest_of_search(const search_plan *plan, const char *whose, const char *query)
 {
-    g_autofree char *order = sort_order_describe(&plan->question.order);
+    g_autofree char *order = sort_order_describe(&plan->asked.order);
     g_autofree char *text = g_strjoin("\n", whose, plan->scope, order, query, NULL);
     char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
     digest[READER_DIGITS] = '\0';
     return digest;
 }
 
-void set_cache_add_keys(const search_plan *plan, const request *request, GPtrArray *keys)
+void set_cache_add_keys(const search_plan *plan, const search_request *request, GPtrArray *keys)
 {
     g_autofree char *reader = digest_of_search(plan, request->caller, plan->asked_text);
     g_ptr_array_add(keys, reader_key("begun", reader, 0));
@@ -179,7 +180,7 @@ static entry *entry_under(const set_cache *self, const char *key)
     return found ? found->entry : NULL;
 }
 
-static entry *find_or_begin(set_cache *self, const search_plan *plan, const request *request)
+static entry *find_or_begin(set_cache *self, const search_plan *plan, const search_request *request)
 {
     /* Those who will wait for different times cannot share what they have waited for. */
     g_autofree char *patience = g_strdup_printf("%" G_GINT64_FORMAT, request->timeout);
@@ -189,7 +190,7 @@ static entry *find_or_begin(set_cache *self, const search_plan *plan, const requ
 }
 
 /* The set whose last page for the reader ended just before that position; or NULL. */
-static entry *take_continued(set_cache *self, const char *reader, const request *request)
+static entry *take_continued(set_cache *self, const char *reader, const search_request *request)
 {
     g_autofree char *key = reader_key("next", reader, request->start);
     entry *continued = request->count > 0 ? entry_under(self, key) : NULL;
@@ -199,7 +200,7 @@ static entry *take_continued(set_cache *self, const char *reader, const request 
 }
 
 /* `*rerun` is set if the set that the reader's earlier pages came from is gone. */
-static entry *choose_set(set_cache *self, const search_plan *plan, const request *request,
+static entry *choose_set(set_cache *self, const search_plan *plan, const search_request *request,
                          const char *reader, bool *rerun)
 {
     g_autofree char *begun_key = reader_key("begun", reader, 0);
@@ -222,8 +223,8 @@ static entry *choose_set(set_cache *self, const search_plan *plan, const request
     return chosen;
 }
 
-errand *set_cache_read(set_cache *cache, const search_plan *plan, const request *request,
-                       page_fn *done, void *context)
+pending_search *set_cache_read(set_cache *cache, const search_plan *plan,
+                               const search_request *request, page_fn *done, void *context)
 {
     g_autofree char *reader = digest_of_search(plan, request->caller, plan->asked_text);
     bool rerun = false;
@@ -243,8 +244,8 @@ const char *set_cache_find(set_cache *cache, const char *id, const char *scope)
     return found->entry->query;
 }
 
-errand *set_cache_read_id(set_cache *cache, const char *id, const request *request, page_fn *done,
-                          void *context)
+pending_search *set_cache_read_id(set_cache *cache, const char *id, const search_request *request,
+                                  page_fn *done, void *context)
 {
     claim *found = g_hash_table_lookup(cache->claims, id);
     if (request->has_lifetime)
@@ -261,7 +262,8 @@ set_hold *set_cache_hold(set_cache *cache, const char *id)
     return hold;
 }
 
-errand *set_hold_read(const set_hold *hold, const request *request, page_fn *done, void *context)
+pending_search *set_hold_read(const set_hold *hold, const search_request *request, page_fn *done,
+                              void *context)
 {
     return hold->entry ? read_entry(hold->entry, NULL, false, NULL, request, done, context) : NULL;
 }

@@ -25,7 +25,7 @@ void set_cache_outdate(set_cache *cache);
 void set_cache_forget(set_cache *cache, const breaker *breaker);
 
 /* Adds the keys by which set_cache_read() will look for what the caller has seen. */
-void set_cache_add_keys(const search_plan *plan, const request *request, GPtrArray *keys);
+void set_cache_add_keys(const search_plan *plan, const search_request *request, GPtrArray *keys);
 
 /* Makes such a key, or an id, lead to a set that any node may have begun. */
 void set_cache_adopt(set_cache *cache, const search_plan *plan, const char *key,
@@ -35,16 +35,16 @@ void set_cache_adopt(set_cache *cache, const search_plan *plan, const char *key,
 void set_cache_free(set_cache *cache);
 
 /* See result_set_read(). */
-errand *set_cache_read(set_cache *cache, const search_plan *plan, const request *request,
-                       page_fn *done, void *context);
+pending_search *set_cache_read(set_cache *cache, const search_plan *plan,
+                               const search_request *request, page_fn *done, void *context);
 
 /* The set's query, until the loop's next turn: see set_label. NULL if there is no such set in that
  * scope, or its id has been idle for too long. This counts as using it. */
 const char *set_cache_find(set_cache *cache, const char *id, const char *scope);
 
 /* The same as set_cache_read(), for an id that has just been found. */
-errand *set_cache_read_id(set_cache *cache, const char *id, const request *request, page_fn *done,
-                          void *context);
+pending_search *set_cache_read_id(set_cache *cache, const char *id, const search_request *request,
+                                  page_fn *done, void *context);
 
 /* Counts a set as in use until it is released, for reading page after page. The id is that of the
  * page that is being handed over. */
@@ -53,4 +53,5 @@ set_hold *set_cache_hold(set_cache *cache, const char *id);
 void set_hold_release(set_hold *hold);
 
 /* See result_set_read(). NULL if the set has had to give way all the same. */
-errand *set_hold_read(const set_hold *hold, const request *request, page_fn *done, void *context);
+pending_search *set_hold_read(const set_hold *hold, const search_request *request, page_fn *done,
+                              void *context);

@@ -46,7 +46,7 @@ static void drop(entry *self)
     while (self->claims.head)
         g_hash_table_remove(cache->claims, ((claim *)self->claims.head->data)->key);
     g_queue_unlink(&cache->entries, &self->link);
-    usage_remove(&self->memory);
+    memory_usage_remove(&self->memory);
     result_set_free(self->set);
     g_clear_pointer(&self->journal, journal_free);
     g_ptr_array_unref(self->breakers);
@@ -79,9 +79,9 @@ static void expire(set_cache *self)
 
 static entry *oldest_unused(set_cache *self)
 {
-    const caller_usage *heaviest = usage_heaviest(&self->unused);
+    const caller_usage *heaviest = memory_usage_heaviest(&self->unused);
     if (heaviest->amount > self->limits->result_memory / LARGE_SHARE)
-        return ((const usage_item *)heaviest->items.head->data)->owner;
+        return ((const memory_usage_item *)heaviest->items.head->data)->owner;
     while (((const entry *)self->entries.head->data)->memory.caller->table != &self->unused)
         entry_touch(self->entries.head->data);
     return self->entries.head->data;
@@ -97,10 +97,10 @@ static void sweep(void *context)
 
 void entry_account(entry *self)
 {
-    usage_set(is_in_use(self) ? &self->cache->in_use : &self->cache->unused, &self->memory,
-              result_set_caller(self->set),
-              ENTRY_OVERHEAD + strlen(self->query) + self->claim_memory +
-                  result_set_memory(self->set));
+    memory_usage_set(is_in_use(self) ? &self->cache->in_use : &self->cache->unused, &self->memory,
+                     result_set_caller(self->set),
+                     ENTRY_OVERHEAD + strlen(self->query) + self->claim_memory +
+                         result_set_memory(self->set));
     entry_touch(self);
 }
 
@@ -118,8 +118,8 @@ static void limit_sets_in_use(entry *grown)
     size_t most = cache->limits->result_memory;
     if (cache->in_use.total <= most)
         return;
-    const caller_usage *heaviest = usage_heaviest(&cache->in_use);
-    stop_growing(usage_largest_item(heaviest)->owner);
+    const caller_usage *heaviest = memory_usage_heaviest(&cache->in_use);
+    stop_growing(memory_usage_largest_item(heaviest)->owner);
     if (cache->in_use.total > most + most / LARGE_SHARE && grown->memory.caller == heaviest)
         stop_growing(grown);
 }
@@ -172,8 +172,8 @@ set_cache *set_cache_new(loop *loop, const config_limits *limits, redis *redis)
                         .limits = limits,
                         .redis = redis,
                         .claims = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_claim),
-                        .in_use = usage_new(),
-                        .unused = usage_new(),
+                        .in_use = memory_usage_new(),
+                        .unused = memory_usage_new(),
                         .history = paging_history_new(),
                         .expiry = timer_new(loop, sweep, self)};
     return self;
@@ -184,8 +184,8 @@ void set_cache_free(set_cache *cache)
     while (cache->entries.head)
         drop(cache->entries.head->data);
     g_hash_table_unref(cache->claims);
-    usage_clear(&cache->in_use);
-    usage_clear(&cache->unused);
+    memory_usage_clear(&cache->in_use);
+    memory_usage_clear(&cache->unused);
     paging_history_free(cache->history);
     timer_free(cache->expiry);
     g_free(cache);

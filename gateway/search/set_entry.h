@@ -12,8 +12,8 @@ struct set_cache {
     redis *redis;
     GQueue entries;     /* the one that was used longest ago comes first */
     GHashTable *claims; /* by key */
-    usage in_use;
-    usage unused;
+    memory_usage in_use;
+    memory_usage unused;
     paging_history *history;
     guint64 sets_begun;
     timer *expiry;
@@ -33,7 +33,7 @@ typedef struct {
     milliseconds used;
     guint64 number;
     GQueue holds;
-    usage_item memory;
+    memory_usage_item memory;
     size_t claim_memory;
 } entry;
 

@@ -9,17 +9,17 @@ enum { GRACE_SHARE = 4, LEAST_GRACE = 500 };
 /* A batch of this many bytes is counted at once, and not only when it has been read. */
 enum { LARGE_BATCH = 256 * 1024 };
 
-static milliseconds now(const branch *self)
+static milliseconds now(const source_search *self)
 {
     return loop_now(self->owner->loop);
 }
 
-static void tell_owner(branch *self)
+static void tell_owner(source_search *self)
 {
     self->owner->progressed(self->owner->context, self);
 }
 
-static void stop_clock(branch *self)
+static void stop_clock(source_search *self)
 {
     milliseconds spent = now(self) - self->began;
     self->report.spent += spent;
@@ -28,32 +28,32 @@ static void stop_clock(branch *self)
     timer_stop(self->deadline);
 }
 
-static void count_size(branch *self)
+static void count_size(source_search *self)
 {
     self->size = arrivals_size(self->arrived) + arrivals_size(self->gathered);
 }
 
-void branch_set_arrived(branch *branch, GPtrArray *arrived)
+void source_search_set_arrived(source_search *search, GPtrArray *arrived)
 {
-    tasks_discard(branch->owner->tasks, branch->size, (GDestroyNotify)g_ptr_array_unref,
-                  branch->arrived);
-    tasks_discard(branch->owner->tasks, branch->size, (GDestroyNotify)g_ptr_array_unref,
-                  branch->gathered);
-    branch->gathered = NULL;
-    branch->arrived = arrived;
-    count_size(branch);
+    tasks_discard(search->owner->tasks, search->size, (GDestroyNotify)g_ptr_array_unref,
+                  search->arrived);
+    tasks_discard(search->owner->tasks, search->size, (GDestroyNotify)g_ptr_array_unref,
+                  search->gathered);
+    search->gathered = NULL;
+    search->arrived = arrived;
+    count_size(search);
 }
 
-void branch_fail(branch *branch, diag *problem)
+void source_search_fail(source_search *search, diag *problem)
 {
-    branch->report.state = diag_is_about_query(problem) ? SOURCE_UNSUPPORTED : SOURCE_ERROR;
-    branch->report.problem = problem;
-    branch->fetching = false;
-    branch_set_arrived(branch, NULL);
+    search->report.state = diag_is_about_query(problem) ? SOURCE_UNSUPPORTED : SOURCE_ERROR;
+    search->report.problem = problem;
+    search->fetching = false;
+    source_search_set_arrived(search, NULL);
 }
 
 /* NULL unless a readable record is known to stand there. */
-static const record_key *key_at(const branch *self, size_t position)
+static const record_key *key_at(const source_search *self, size_t position)
 {
     if (!self->arrived || position < self->start || position - self->start >= self->arrived->len)
         return key_table_at(self->keys, position);
@@ -61,7 +61,7 @@ static const record_key *key_at(const branch *self, size_t position)
     return item->fault ? NULL : &item->key;
 }
 
-static void count_arrival(branch *self, const arrival *item, size_t position)
+static void count_arrival(source_search *self, const arrival *item, size_t position)
 {
     source_report *report = &self->report;
     if (position <= self->furthest)
@@ -78,7 +78,7 @@ static void count_arrival(branch *self, const arrival *item, size_t position)
     }
 }
 
-static void take_count(branch *self, const batch *batch)
+static void take_count(source_search *self, const batch *batch)
 {
     source_report *report = &self->report;
     if (self->taken == 0 && !self->arrived && self->wanted.start == 1)
@@ -90,22 +90,23 @@ static void take_count(branch *self, const batch *batch)
     report->reachable = MIN(batch->reachable, batch->hits);
 }
 
-static void ask(branch *self);
-static void ask_for_rest(branch *self, bool is_place_sure);
+static void ask(source_search *self);
+static void ask_for_rest(source_search *self, bool is_place_sure);
 
-static void check_records(branch *self)
+static void check_records(source_search *self)
 {
     const source_report *report = &self->report;
     if (report->hits > 0 && report->reachable == 0)
-        branch_fail(self, diag_new(DIAG_SYSTEM, NULL, "it counts %zu hits and gives no records",
-                                   report->hits));
+        source_search_fail(self, diag_new(DIAG_SYSTEM, NULL,
+                                          "it counts %zu hits and gives no records", report->hits));
     else if (report->skipped > 0 && report->skipped == self->furthest &&
              self->furthest >= MIN(report->reachable, PATIENCE))
-        branch_fail(self, diag_new(DIAG_SYSTEM, NULL, "its records cannot be read, as with %s",
-                                   report->first_fault));
+        source_search_fail(self,
+                           diag_new(DIAG_SYSTEM, NULL, "its records cannot be read, as with %s",
+                                    report->first_fault));
 }
 
-static void ask_to_gather(branch *self, span positions)
+static void ask_to_gather(source_search *self, span positions)
 {
     self->asked = positions;
     self->gathered = arrivals_new();
@@ -113,7 +114,7 @@ static void ask_to_gather(branch *self, span positions)
 }
 
 /* The earlier position of the first record that has arrived for the second time; or 0. */
-static size_t find_repeat(const branch *self)
+static size_t find_repeat(const source_search *self)
 {
     for (size_t position = self->wanted.start; position < self->start + self->arrived->len;
          position++) {
@@ -128,7 +129,7 @@ static size_t find_repeat(const branch *self)
 
 /* A new search may have moved a record, though the count and the last record are as they were. Or
  * the catalogue has it twice, and then it still stands at its earlier position too. */
-static void look_for_twin(branch *self)
+static void look_for_twin(source_search *self)
 {
     size_t earlier = self->may_repeat && !self->report.changed ? find_repeat(self) : 0;
 
@@ -138,7 +139,7 @@ static void look_for_twin(branch *self)
     ask_to_gather(self, (span){bookmark_translate(&self->mark, earlier), 1});
 }
 
-static void take_twin(branch *self)
+static void take_twin(source_search *self)
 {
     g_autoptr(GPtrArray) twin = g_steal_pointer(&self->gathered);
     self->report.changed |=
@@ -147,7 +148,7 @@ static void take_twin(branch *self)
     self->fetching = false;
 }
 
-static void take_records(branch *self, const batch *batch, GPtrArray *arrivals)
+static void take_records(source_search *self, const batch *batch, GPtrArray *arrivals)
 {
     self->order = batch->order;
     self->report.repairs += batch->repairs;
@@ -172,7 +173,7 @@ static void take_records(branch *self, const batch *batch, GPtrArray *arrivals)
         look_for_twin(self);
 }
 
-static bool may_have_moved(const branch *self, const batch *batch, const GPtrArray *arrivals)
+static bool may_have_moved(const source_search *self, const batch *batch, const GPtrArray *arrivals)
 {
     size_t position = self->mark.position;
     if (self->purpose != ASKED_WITH_LAST_READ)
@@ -182,7 +183,7 @@ static bool may_have_moved(const branch *self, const batch *batch, const GPtrArr
                                &arrival_at(arrivals, 0)->key);
 }
 
-static void find_place(branch *self, const batch *batch)
+static void find_place(source_search *self, const batch *batch)
 {
     const record_key *last_read[BOOKMARK_KEYS + 1] = {NULL};
     for (size_t back = 0; back <= BOOKMARK_KEYS && back < self->mark.position; back++)
@@ -192,12 +193,12 @@ static void find_place(branch *self, const batch *batch)
     if (bookmark_find(&self->mark, last_read, self->asked, around))
         ask_for_rest(self, true);
     else
-        branch_fail(self, diag_new(DIAG_UNAVAILABLE, NULL,
-                                   "its results have changed too much to go on with; search "
-                                   "again from position 1"));
+        source_search_fail(self, diag_new(DIAG_UNAVAILABLE, NULL,
+                                          "its results have changed too much to go on with; search "
+                                          "again from position 1"));
 }
 
-static void gather(branch *self, const batch *batch, GPtrArray *arrivals)
+static void gather(source_search *self, const batch *batch, GPtrArray *arrivals)
 {
     g_ptr_array_extend_and_steal(self->gathered, g_ptr_array_ref(arrivals));
     self->report.changed |= batch->has_changed || batch->hits != self->first_hits;
@@ -209,14 +210,14 @@ static void gather(branch *self, const batch *batch, GPtrArray *arrivals)
     } else if (self->purpose == ASKED_FOR_A_TWIN) {
         take_twin(self);
     } else {
-        branch_set_arrived(self, g_steal_pointer(&self->gathered));
+        source_search_set_arrived(self, g_steal_pointer(&self->gathered));
         self->fetching = false;
     }
 }
 
 static void on_read(void *context, const batch *batch, GPtrArray *read)
 {
-    branch *self = context;
+    source_search *self = context;
     g_autoptr(GPtrArray) arrivals = read;
     self->reader = NULL;
     self->cutoff += now(self) - self->began;
@@ -237,25 +238,26 @@ static void on_read(void *context, const batch *batch, GPtrArray *read)
 
 static void on_size(void *context, size_t bytes)
 {
-    branch *self = context;
+    source_search *self = context;
     incoming_count(self->owner->incoming, &self->incoming, self->owner->caller, bytes);
 }
 
 /* This is no fault of the source, so its breaker is not told. */
 static void give_up_reply(void *context)
 {
-    branch *self = context;
-    branch_cancel(self);
+    source_search *self = context;
+    source_search_cancel(self);
     g_clear_pointer(&self->terms, g_array_unref);
-    branch_fail(self, diag_new(DIAG_UNAVAILABLE, NULL,
-                               "too many large replies are coming in, and this address has the "
-                               "most of them (limits: buffer-memory)"));
+    source_search_fail(self,
+                       diag_new(DIAG_UNAVAILABLE, NULL,
+                                "too many large replies are coming in, and this address has the "
+                                "most of them (limits: buffer-memory)"));
     tell_owner(self);
 }
 
 static void on_batch(void *context, const batch *batch)
 {
-    branch *self = context;
+    source_search *self = context;
     const source_report *report = &self->report;
     source_tally *tally = breaker_tally(self->breaker);
     histogram_add(&tally->times, now(self) - self->began);
@@ -272,7 +274,7 @@ static void on_batch(void *context, const batch *batch)
     breaker_note(self->breaker, batch->problem);
 
     if (batch->problem) {
-        branch_fail(self, diag_copy(batch->problem));
+        source_search_fail(self, diag_copy(batch->problem));
     } else if (self->is_scan) {
         self->terms = batch->terms ? g_array_ref(batch->terms) : NULL;
         on_size(self, batch->size);
@@ -285,19 +287,19 @@ static void on_batch(void *context, const batch *batch)
         tell_owner(self);
 }
 
-static void time_out(branch *self)
+static void time_out(source_search *self)
 {
     const source_settings *source = self->report.source;
     bool was_queued = self->cursor->is_queued;
     milliseconds waited = now(self) - self->began;
     self->was_answering = self->report.counted && 2 * waited < self->timeout;
-    branch_cancel(self);
+    source_search_cancel(self);
 
     const char *what = was_queued            ? "no free session"
                        : self->was_answering ? "not all that was needed"
                                              : "no answer";
-    branch_fail(self,
-                diag_new(DIAG_UNAVAILABLE, NULL, "%s in %g s", what, (double)self->timeout / 1000));
+    source_search_fail(
+        self, diag_new(DIAG_UNAVAILABLE, NULL, "%s in %g s", what, (double)self->timeout / 1000));
     self->report.state = SOURCE_TIMEOUT;
     breaker_tally(self->breaker)->timeouts++;
     histogram_add(&breaker_tally(self->breaker)->times, waited);
@@ -309,11 +311,11 @@ static void time_out(branch *self)
 
 static void on_deadline(void *context)
 {
-    branch *self = context;
+    source_search *self = context;
     if (self->report.state == SOURCE_SKIPPED) {
         breaker_tally(self->breaker)->skips++;
-        branch_cancel(self);
-        branch_set_arrived(self, NULL);
+        source_search_cancel(self);
+        source_search_set_arrived(self, NULL);
     } else {
         time_out(self);
     }
@@ -322,7 +324,7 @@ static void on_deadline(void *context)
 
 static void ask_source(void *context)
 {
-    branch *self = context;
+    source_search *self = context;
     const backend *kind = self->cursor->source->backend;
     size_t had = self->gathered ? self->gathered->len : 0;
     self->starting = NULL;
@@ -334,7 +336,7 @@ static void ask_source(void *context)
 }
 
 /* Encoding a long query takes time, so each source is asked in a task of its own. */
-static void ask(branch *self)
+static void ask(source_search *self)
 {
     const diag *fault = breaker_fault(self->breaker);
     diag_free(self->report.problem);
@@ -357,7 +359,7 @@ static void ask(branch *self)
 }
 
 /* The nearest record before `next` marks the place. After a leap, the last that was read does. */
-static void move_mark(branch *self, size_t next)
+static void move_mark(source_search *self, size_t next)
 {
     for (size_t back = 1; back <= BOOKMARK_KEYS && back < next; back++) {
         if (key_at(self, next - back)) {
@@ -370,7 +372,7 @@ static void move_mark(branch *self, size_t next)
 }
 
 /* A fetch that follows on takes the last record again, which shows whether anything has moved. */
-static void ask_for_rest(branch *self, bool is_place_sure)
+static void ask_for_rest(source_search *self, bool is_place_sure)
 {
     size_t next = self->start + (self->arrived ? self->arrived->len : 0);
     move_mark(self, next);
@@ -381,62 +383,62 @@ static void ask_for_rest(branch *self, bool is_place_sure)
     ask(self);
 }
 
-void branch_fetch(branch *branch, size_t start, size_t count)
+void source_search_fetch(source_search *search, size_t start, size_t count)
 {
     if (start == 1)
-        branch->mark.shift = 0;
-    branch->start = start;
-    branch->wanted = (span){start, count};
-    ask_for_rest(branch, false);
+        search->mark.shift = 0;
+    search->start = start;
+    search->wanted = (span){start, count};
+    ask_for_rest(search, false);
 }
 
-void branch_fetch_more(branch *branch, size_t count)
+void source_search_fetch_more(source_search *search, size_t count)
 {
-    branch->wanted = (span){branch->start + branch->arrived->len, count};
-    ask_for_rest(branch, false);
+    search->wanted = (span){search->start + search->arrived->len, count};
+    ask_for_rest(search, false);
 }
 
-void branch_fetch_again(branch *branch, span positions, size_t margin)
+void source_search_fetch_again(source_search *search, span positions, size_t margin)
 {
-    size_t at = bookmark_translate(&branch->mark, positions.start);
+    size_t at = bookmark_translate(&search->mark, positions.start);
     size_t before = MIN(margin, MIN(at, positions.start) - 1);
-    branch->start = positions.start - before;
-    branch->wanted = positions;
-    branch->purpose = ASKED_AGAIN;
-    ask_to_gather(branch, (span){at - before, before + positions.count + margin});
+    search->start = positions.start - before;
+    search->wanted = positions;
+    search->purpose = ASKED_AGAIN;
+    ask_to_gather(search, (span){at - before, before + positions.count + margin});
 }
 
-void branch_scan(branch *branch, size_t before, size_t after)
+void source_search_scan(source_search *search, size_t before, size_t after)
 {
-    branch->asked = (span){before, after};
-    ask(branch);
+    search->asked = (span){before, after};
+    ask(search);
 }
 
-void branch_cancel(branch *branch)
+void source_search_cancel(source_search *search)
 {
-    incoming_forget(&branch->incoming);
-    if (!branch->fetching)
+    incoming_forget(&search->incoming);
+    if (!search->fetching)
         return;
-    if (!branch->reader)
-        stop_clock(branch);
-    if (branch->is_at_source)
-        branch->cursor->source->backend->cancel(branch->cursor);
-    g_clear_pointer(&branch->starting, task_cancel);
-    g_clear_pointer(&branch->reader, batch_reader_cancel);
-    branch->fetching = branch->is_at_source = false;
+    if (!search->reader)
+        stop_clock(search);
+    if (search->is_at_source)
+        search->cursor->source->backend->cancel(search->cursor);
+    g_clear_pointer(&search->starting, task_cancel);
+    g_clear_pointer(&search->reader, batch_reader_cancel);
+    search->fetching = search->is_at_source = false;
 
     /* A round must not depend on how far a fetch had got. */
-    size_t earlier = branch->arrived ? branch->wanted.start - branch->start : 0;
+    size_t earlier = search->arrived ? search->wanted.start - search->start : 0;
     if (earlier > 0)
-        g_ptr_array_set_size(branch->arrived, (int)earlier);
-    branch_set_arrived(branch, earlier > 0 ? g_steal_pointer(&branch->arrived) : NULL);
+        g_ptr_array_set_size(search->arrived, (int)earlier);
+    source_search_set_arrived(search, earlier > 0 ? g_steal_pointer(&search->arrived) : NULL);
 }
 
-void branches_renew(GPtrArray *branches, milliseconds shorter)
+void source_searches_renew(GPtrArray *searches, milliseconds shorter)
 {
     milliseconds longest = 0;
-    for (guint i = 0; i < branches->len; i++) {
-        branch *each = branches->pdata[i];
+    for (guint i = 0; i < searches->len; i++) {
+        source_search *each = searches->pdata[i];
         milliseconds own = each->report.source->timeout;
         each->timeout = shorter > 0 ? MIN(own, shorter) : own;
         /* A fetch that is out keeps its deadline, and will be charged for all its time. */
@@ -444,89 +446,90 @@ void branches_renew(GPtrArray *branches, milliseconds shorter)
             each->timeout + (each->fetching && !each->reader ? now(each) - each->began : 0);
         longest = MAX(longest, each->timeout);
     }
-    for (guint i = 0; i < branches->len; i++) {
-        branch *each = branches->pdata[i];
+    for (guint i = 0; i < searches->len; i++) {
+        source_search *each = searches->pdata[i];
         each->grace = MAX(longest / GRACE_SHARE, LEAST_GRACE);
         each->cutoff = now(each) + longest + each->grace;
     }
 }
 
-void branches_excuse(GPtrArray *branches)
+void source_searches_excuse(GPtrArray *searches)
 {
-    for (guint i = 0; i < branches->len; i++) {
-        branch *each = branches->pdata[i];
+    for (guint i = 0; i < searches->len; i++) {
+        source_search *each = searches->pdata[i];
         each->cutoff = MAX(each->cutoff, now(each) + each->grace);
     }
 }
 
-void branches_postpone(GPtrArray *branches, milliseconds time)
+void source_searches_postpone(GPtrArray *searches, milliseconds time)
 {
-    for (guint i = 0; i < branches->len; i++)
-        ((branch *)branches->pdata[i])->cutoff += time;
+    for (guint i = 0; i < searches->len; i++)
+        ((source_search *)searches->pdata[i])->cutoff += time;
 }
 
-bool branch_is_new(branch *branch, const arrival *item)
+bool source_search_is_new(source_search *search, const arrival *item)
 {
     return !item->fault && !item->is_outdated &&
-           !(branch->report.changed && key_table_find(branch->keys, &item->key));
+           !(search->report.changed && key_table_find(search->keys, &item->key));
 }
 
-size_t branch_end(const branch *branch)
+size_t source_search_end(const source_search *search)
 {
-    return MAX((gssize)branch->report.reachable - branch->mark.shift, 0);
+    return MAX((gssize)search->report.reachable - search->mark.shift, 0);
 }
 
-size_t branch_remaining(const branch *branch)
+size_t source_search_remaining(const source_search *search)
 {
-    size_t at_hand = branch->taken + (branch->arrived ? branch->arrived->len : 0);
-    return MAX(branch_end(branch), at_hand) - branch->taken;
+    size_t at_hand = search->taken + (search->arrived ? search->arrived->len : 0);
+    return MAX(source_search_end(search), at_hand) - search->taken;
 }
 
-bool branch_has_more(const branch *branch)
+bool source_search_has_more(const source_search *search)
 {
-    return branch->cursor && (!branch->report.counted || branch_remaining(branch) > 0);
+    return search->cursor && (!search->report.counted || source_search_remaining(search) > 0);
 }
 
-size_t branch_work(const branch *branch)
+size_t source_search_work(const source_search *search)
 {
-    return branch->size + (branch->report.changed ? key_table_memory(branch->keys) : 0);
+    return search->size + (search->report.changed ? key_table_memory(search->keys) : 0);
 }
 
-size_t branch_memory(const branch *branch)
+size_t source_search_memory(const source_search *search)
 {
-    return 2 * sizeof *branch + branch->size + key_table_memory(branch->keys) +
-           (branch->reader ? batch_reader_size(branch->reader) : 0) +
-           (branch->cursor ? branch->cursor->memory : 0);
+    return 2 * sizeof *search + search->size + key_table_memory(search->keys) +
+           (search->reader ? batch_reader_size(search->reader) : 0) +
+           (search->cursor ? search->cursor->memory : 0);
 }
 
-branch *branch_new(const branch_owner *owner, breaker *breaker, const question *question)
+source_search *source_search_new(const source_search_owner *owner, breaker *breaker,
+                                 const source_query *asked)
 {
-    source *asked = breaker_source(breaker);
-    branch *self = g_new(branch, 1);
-    *self = (branch){.report.source = asked->settings,
-                     .keys = key_table_new(),
-                     .is_scan = question->is_scan,
-                     .owner = owner,
-                     .breaker = breaker,
-                     .incoming = {.give_up = give_up_reply, .context = self},
-                     .deadline = timer_new(owner->loop, on_deadline, self)};
-    self->cursor = asked->backend->translate(asked, question, &self->report.problem);
+    source *source = breaker_source(breaker);
+    source_search *self = g_new(source_search, 1);
+    *self = (source_search){.report.source = source->settings,
+                            .keys = key_table_new(),
+                            .is_scan = asked->is_scan,
+                            .owner = owner,
+                            .breaker = breaker,
+                            .incoming = {.give_up = give_up_reply, .context = self},
+                            .deadline = timer_new(owner->loop, on_deadline, self)};
+    self->cursor = source->backend->translate(source, asked, &self->report.problem);
     self->report.state = self->cursor ? SOURCE_OK : SOURCE_UNSUPPORTED;
     self->report.native = self->cursor ? self->cursor->native : NULL;
     return self;
 }
 
-void branch_free(branch *branch)
+void source_search_free(source_search *search)
 {
-    branch_cancel(branch);
-    if (branch->cursor)
-        branch->cursor->source->backend->release(branch->cursor);
-    branch_set_arrived(branch, NULL);
-    g_clear_pointer(&branch->terms, g_array_unref);
-    key_table_free(branch->keys);
-    timer_free(branch->deadline);
-    diag_free(branch->report.problem);
-    g_free(branch->report.first_fault);
-    g_free(branch->frontier.text);
-    g_free(branch);
+    source_search_cancel(search);
+    if (search->cursor)
+        search->cursor->source->backend->release(search->cursor);
+    source_search_set_arrived(search, NULL);
+    g_clear_pointer(&search->terms, g_array_unref);
+    key_table_free(search->keys);
+    timer_free(search->deadline);
+    diag_free(search->report.problem);
+    g_free(search->report.first_fault);
+    g_free(search->frontier.text);
+    g_free(search);
 }

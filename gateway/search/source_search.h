@@ -7,8 +7,8 @@
 #include "gateway/search/incoming.h"
 #include "gateway/search/page.h"
 
-typedef struct branch branch;
-typedef void branch_fn(void *context, branch *branch);
+typedef struct source_search source_search;
+typedef void source_search_fn(void *context, source_search *search);
 
 /* What the branches of one search have in common. It outlives them. */
 typedef struct {
@@ -18,11 +18,11 @@ typedef struct {
     char *caller; /* whom they work for now; it may change while no fetch is out */
     /* Called from the loop after each fetch, whether it worked or failed; and during a large one,
      * as the memory that it takes grows. */
-    branch_fn *progressed;
+    source_search_fn *progressed;
     void *context;
-} branch_owner;
+} source_search_owner;
 
-struct branch {
+struct source_search {
     source_report report;
     cursor *cursor; /* NULL if the source cannot take the query */
     bool fetching;
@@ -58,7 +58,7 @@ struct branch {
     size_t furthest; /* the highest position that has ever arrived */
     size_t size;     /* of all its arrivals */
 
-    const branch_owner *owner;
+    const source_search_owner *owner;
     breaker *breaker;
     task *starting;          /* before the source is asked; or NULL */
     bool is_at_source;       /* then */
@@ -72,52 +72,53 @@ struct branch {
     milliseconds grace;
 };
 
-branch *branch_new(const branch_owner *owner, breaker *breaker, const question *question);
-void branch_free(branch *branch);
+source_search *source_search_new(const source_search_owner *owner, breaker *breaker,
+                                 const source_query *asked);
+void source_search_free(source_search *search);
 
 /* Gives each its timeout again, or `shorter` if that is above 0, to spend on as many fetches as one
  * request needs. A source's clock stands still while others are waited for. */
-void branches_renew(GPtrArray *branches, milliseconds shorter);
+void source_searches_renew(GPtrArray *searches, milliseconds shorter);
 
 /* Leaves each some time for its next rounds, after a source that hung has used up the request's. */
-void branches_excuse(GPtrArray *branches);
+void source_searches_excuse(GPtrArray *searches);
 
 /* Gives them back the time that the gateway's own work has taken of the request's. */
-void branches_postpone(GPtrArray *branches, milliseconds time);
+void source_searches_postpone(GPtrArray *searches, milliseconds time);
 
 /* These also clear an earlier failure. */
-void branch_fetch(branch *branch, size_t start, size_t count);
-void branch_scan(branch *branch, size_t before, size_t after);
+void source_search_fetch(source_search *search, size_t start, size_t count);
+void source_search_scan(source_search *search, size_t before, size_t after);
 
 /* Adds the next records to those that have arrived. */
-void branch_fetch_more(branch *branch, size_t count);
+void source_search_fetch_more(source_search *search, size_t count);
 
 /* Fetches positions that were read before, and `margin` more on each side in case they have moved.
  * Nothing is counted or checked, and `start` is where the first would stand if nothing had moved.
  */
-void branch_fetch_again(branch *branch, span positions, size_t margin);
+void source_search_fetch_again(source_search *search, span positions, size_t margin);
 
 /* Does nothing unless a fetch is out. What that has brought so far is dropped. */
-void branch_cancel(branch *branch);
+void source_search_cancel(source_search *search);
 
 /* Takes over the diagnostic, and drops what has arrived. No fetch may be out. */
-void branch_fail(branch *branch, diag *problem);
+void source_search_fail(source_search *search, diag *problem);
 
 /* Replaces what has arrived, and takes the array over. It may be NULL. */
-void branch_set_arrived(branch *branch, GPtrArray *arrived);
+void source_search_set_arrived(source_search *search, GPtrArray *arrived);
 
 /* Whether that record belongs in the list. A source whose results shift gives some again. */
-bool branch_is_new(branch *branch, const arrival *item);
+bool source_search_is_new(source_search *search, const arrival *item);
 
 /* Its last position. Positions stay as they were first counted, though its results shift. */
-size_t branch_end(const branch *branch);
+size_t source_search_end(const source_search *search);
 
 /* At most how many records it has still to give, counting those that have arrived. */
-size_t branch_remaining(const branch *branch);
+size_t source_search_remaining(const source_search *search);
 
 /* Whether it has any, or has yet to say. */
-bool branch_has_more(const branch *branch);
+bool source_search_has_more(const source_search *search);
 
 /* The bytes that a task goes through to take what has arrived; and all that the branch holds. */
-size_t branch_work(const branch *branch);
-size_t branch_memory(const branch *branch);
+size_t source_search_work(const source_search *search);
+size_t source_search_memory(const source_search *search);

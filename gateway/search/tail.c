@@ -7,7 +7,7 @@ static const size_t margins[] = {0, 100, 1100};
 
 /* Within this file, `at` is a position at the source, as it was first counted. */
 struct tail {
-    branch *branch;
+    source_search *search;
     GHashTable *hits; /* by `at`; NULL for a record that cannot be had */
     GArray *gaps;     /* each `at` that was left out, in order */
     size_t furthest;  /* nothing up to here can be left out any more */
@@ -19,10 +19,10 @@ struct tail {
     GHashTable *wanted; /* while that is taken: each `at` that is missing, by its key */
 };
 
-tail *tail_new(branch *branch)
+tail *tail_new(source_search *search)
 {
     tail *self = g_new(tail, 1);
-    *self = (tail){.branch = branch,
+    *self = (tail){.search = search,
                    .hits = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)hit_free),
                    .gaps = g_array_new(false, false, sizeof(size_t))};
     return self;
@@ -38,8 +38,8 @@ void tail_free(tail *tail)
 
 size_t tail_length(const tail *tail)
 {
-    size_t passed = tail->branch->taken + tail->gaps->len;
-    return MAX(MAX(branch_end(tail->branch), tail->furthest), passed) - passed;
+    size_t passed = tail->search->taken + tail->gaps->len;
+    return MAX(MAX(source_search_end(tail->search), tail->furthest), passed) - passed;
 }
 
 size_t tail_memory(const tail *tail)
@@ -50,7 +50,7 @@ size_t tail_memory(const tail *tail)
 /* It finds by bisection how many gaps stand before the position. */
 static size_t at_of(const tail *self, size_t position)
 {
-    size_t without_gaps = self->branch->taken + position;
+    size_t without_gaps = self->search->taken + position;
     size_t low = 0;
     for (size_t high = self->gaps->len; low < high;) {
         size_t middle = (low + high) / 2;
@@ -79,7 +79,7 @@ static bool is_at_hand(const tail *self, size_t at)
 
 static const record_key *key_at(const tail *self, size_t at)
 {
-    return key_table_at(self->branch->keys, at);
+    return key_table_at(self->search->keys, at);
 }
 
 size_t tail_missing(const tail *tail, size_t first, size_t last)
@@ -94,7 +94,7 @@ void tail_fetch(tail *tail, size_t first, size_t last)
 {
     size_t start = at_of(tail, first);
     if (!key_at(tail, start)) {
-        branch_fetch(tail->branch, start, MAX(last - first + 1, LEAST_FETCH));
+        source_search_fetch(tail->search, start, MAX(last - first + 1, LEAST_FETCH));
         return;
     }
     size_t end = start + 1;
@@ -103,12 +103,12 @@ void tail_fetch(tail *tail, size_t first, size_t last)
     if (start < tail->sought.start || start >= tail->sought.start + tail->sought.count)
         tail->attempts = 0;
     tail->sought = (span){start, end - start};
-    branch_fetch_again(tail->branch, tail->sought, margins[tail->attempts]);
+    source_search_fetch_again(tail->search, tail->sought, margins[tail->attempts]);
 }
 
 bool tail_is_rereading(const tail *tail)
 {
-    return tail->branch->purpose == ASKED_AGAIN;
+    return tail->search->purpose == ASKED_AGAIN;
 }
 
 /* `item` is NULL for a record that cannot be had. */
@@ -117,7 +117,7 @@ static void keep(tail *self, size_t at, arrival *item)
     record *found = item && !is_at_hand(self, at) ? arrival_open(item) : NULL;
     if (is_at_hand(self, at) || (item && !found))
         return;
-    hit *entry = found ? hit_new(found, self->branch->report.source) : NULL;
+    hit *entry = found ? hit_new(found, self->search->report.source) : NULL;
     g_hash_table_insert(self->hits, GSIZE_TO_POINTER(at), entry);
     self->memory += hit_memory(entry);
     if (item)
@@ -134,7 +134,7 @@ static bool is_in_place(const tail *self, size_t at, const arrival *item)
  */
 static void notice_moves(const tail *self)
 {
-    branch *from = self->branch;
+    source_search *from = self->search;
     for (guint i = 0; i < from->arrived->len; i++) {
         const arrival *item = arrival_at(from->arrived, i);
         from->report.changed |=
@@ -149,10 +149,10 @@ static void take_new(tail *self, size_t at, arrival *item)
             keep(self, at, item);
         return;
     }
-    bool is_new = branch_is_new(self->branch, item);
+    bool is_new = source_search_is_new(self->search, item);
     /* A record that is left out as a repeat still marks the place for the next fetch. */
     if (is_new || (!item->fault && at > self->furthest))
-        key_table_put(self->branch->keys, at, &item->key);
+        key_table_put(self->search->keys, at, &item->key);
     if (is_new || at <= self->furthest)
         keep(self, at, is_new ? item : NULL);
     else
@@ -163,7 +163,7 @@ static void take_new(tail *self, size_t at, arrival *item)
 /* The source may now end before positions that were given out. */
 static void finish_new(tail *self)
 {
-    const branch *from = self->branch;
+    const source_search *from = self->search;
     size_t end = MIN(from->wanted.start + from->wanted.count, self->furthest + 1);
     for (size_t at = from->start + from->arrived->len; at < end; at++)
         if (!key_at(self, at) && !is_gap(self, at))
@@ -190,7 +190,7 @@ static void take_again(tail *self, size_t at, arrival *item)
         keep(self, at, item);
     } else if (!item->fault) {
         size_t was_at = GPOINTER_TO_SIZE(g_hash_table_lookup(self->wanted, &item->key));
-        self->branch->report.changed |= was_at && is_missing(self, was_at);
+        self->search->report.changed |= was_at && is_missing(self, was_at);
         if (was_at)
             keep(self, was_at, item);
     }
@@ -205,14 +205,14 @@ static void finish_again(tail *self)
         if (is_last_attempt && is_missing(self, at))
             keep(self, at, NULL);
     }
-    self->branch->report.changed |= has_missing;
+    self->search->report.changed |= has_missing;
     self->attempts = has_missing && !is_last_attempt ? self->attempts : 0;
     g_clear_pointer(&self->wanted, g_hash_table_unref);
 }
 
 bool tail_take_step(tail *tail)
 {
-    branch *from = tail->branch;
+    source_search *from = tail->search;
     bool is_rereading = tail_is_rereading(tail);
     if (tail->next == 0 && is_rereading)
         list_wanted(tail);
@@ -226,7 +226,7 @@ bool tail_take_step(tail *tail)
         return true;
     }
     (is_rereading ? finish_again : finish_new)(tail);
-    branch_set_arrived(from, NULL);
+    source_search_set_arrived(from, NULL);
     tail->next = 0;
     return false;
 }

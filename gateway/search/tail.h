@@ -11,7 +11,7 @@
 typedef struct tail tail;
 
 /* The tail is what the branch has not yet had taken. */
-tail *tail_new(branch *branch);
+tail *tail_new(source_search *search);
 void tail_free(tail *tail);
 
 size_t tail_length(const tail *tail);

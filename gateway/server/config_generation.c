@@ -8,10 +8,10 @@
 
 #include <unistd.h>
 
-edition *edition_read(config *config, GError **error)
+config_generation *config_generation_read(config *config, GError **error)
 {
-    g_autoptr(edition) self = g_rc_box_new(edition);
-    *self = (edition){.config = config, .access_log = -1};
+    g_autoptr(config_generation) self = g_rc_box_new(config_generation);
+    *self = (config_generation){.config = config, .access_log = -1};
     const access_settings *access = &config->access;
     if (!rights_check_exposure(config, error))
         return NULL;
@@ -23,19 +23,19 @@ edition *edition_read(config *config, GError **error)
     const source_settings *store =
         config->describing.into ? config_source(config, config->describing.into) : NULL;
     if (store)
-        shelf_prepare(sql_address_of(store, DB_WRITE_STORE));
+        document_store_prepare(sql_address_of(store, DB_WRITE_STORE));
     self->site = site_open(config, error);
     return self->site && load_file_sources(config, error) ? g_steal_pointer(&self) : NULL;
 }
 
-edition *edition_ref(edition *edition)
+config_generation *config_generation_ref(config_generation *generation)
 {
-    return g_rc_box_acquire(edition);
+    return g_rc_box_acquire(generation);
 }
 
-static void clear_edition(void *data)
+static void clear_generation(void *data)
 {
-    edition *self = data;
+    config_generation *self = data;
     g_clear_pointer(&self->searcher, searcher_close);
     g_clear_pointer(&self->site, site_close);
     g_clear_pointer(&self->certificate, certificate_unref);
@@ -44,7 +44,7 @@ static void clear_edition(void *data)
     config_unref(self->config);
 }
 
-void edition_unref(edition *edition)
+void config_generation_unref(config_generation *generation)
 {
-    g_rc_box_release_full(edition, clear_edition);
+    g_rc_box_release_full(generation, clear_generation);
 }

@@ -12,11 +12,11 @@ typedef struct {
     /* Whoever serves it opens these. */
     int access_log; /* or -1 */
     searcher *searcher;
-} edition;
+} config_generation;
 
 /* Takes the config over, and does all that is slow: any thread may call it. */
-edition *edition_read(config *config, GError **error);
+config_generation *config_generation_read(config *config, GError **error);
 
-edition *edition_ref(edition *edition);
-void edition_unref(edition *edition);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(edition, edition_unref)
+config_generation *config_generation_ref(config_generation *generation);
+void config_generation_unref(config_generation *generation);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(config_generation, config_generation_unref)

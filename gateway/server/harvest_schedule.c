@@ -35,8 +35,9 @@ static bool find_delay(void *context, db *db, GError **error)
     if (!harvest_state_read(db, scratch, self->order.settings->key, &state, error))
         return false;
     milliseconds every = self->order.settings->every;
-    self->delay =
-        state.is_running ? 0 : CLAMP(every - (moment_now() - state.last_success) * 1000, 0, every);
+    self->delay = state.is_running
+                      ? 0
+                      : CLAMP(every - (timestamp_now() - state.last_success) * 1000, 0, every);
     return true;
 }
 

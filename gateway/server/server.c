@@ -14,7 +14,7 @@
 enum { CLOSING_GRACE = 15 * 1000 };
 
 struct server {
-    house house;
+    server_state state;
     http_daemon *daemon;
     redis *redis;
     schedule *harvests;
@@ -24,11 +24,11 @@ struct server {
     void *context;
     workers *reader;
     enum { RESTING, READING, READING_AND_ASKED_AGAIN } reload;
-    edition *next; /* these two are the reader's while it reads */
+    config_generation *next; /* these two are the reader's while it reads */
     GError *fault;
 };
 
-static bool open_log(edition *fresh, GError **error)
+static bool open_log(config_generation *fresh, GError **error)
 {
     const char *path = fresh->config->access_log;
     fresh->access_log = path ? access_log_open(path, error) : -1;
@@ -51,9 +51,9 @@ static const char *find_fixed_change(const config *a, const config *b)
     return a->cql.max_length != b->cql.max_length ? "query-length:" : NULL;
 }
 
-static bool take_over(server *self, edition *fresh, GError **error)
+static bool take_over(server *self, config_generation *fresh, GError **error)
 {
-    edition *before = self->house.edition;
+    config_generation *before = self->state.generation;
     const char *fixed = find_fixed_change(before->config, fresh->config);
     if (fixed)
         return error_fail(error, "%s can change only at a restart", fixed);
@@ -61,9 +61,9 @@ static bool take_over(server *self, edition *fresh, GError **error)
         !(fresh->searcher = searcher_reopen(before->searcher, fresh->config, error)))
         return false;
     schedule_stop(self->harvests);
-    self->harvests = schedule_start(self->house.loop, fresh->searcher);
-    self->house.edition = edition_ref(fresh);
-    edition_unref(before);
+    self->harvests = schedule_start(self->state.loop, fresh->searcher);
+    self->state.generation = config_generation_ref(fresh);
+    config_generation_unref(before);
     return true;
 }
 
@@ -71,7 +71,7 @@ static void read_next(void *context)
 {
     server *self = context;
     config *settings = self->reread(self->context, &self->fault);
-    self->next = settings ? edition_read(settings, &self->fault) : NULL;
+    self->next = settings ? config_generation_read(settings, &self->fault) : NULL;
 }
 
 static void on_hangup(void *context);
@@ -79,13 +79,13 @@ static void on_hangup(void *context);
 static void on_read(void *context)
 {
     server *self = context;
-    g_autoptr(edition) fresh = g_steal_pointer(&self->next);
+    g_autoptr(config_generation) fresh = g_steal_pointer(&self->next);
     g_autoptr(GError) error = g_steal_pointer(&self->fault);
-    if (self->house.is_closing)
+    if (self->state.is_closing)
         return;
     bool has_worked = fresh && take_over(self, fresh, &error);
-    self->house.traffic.reloads += has_worked;
-    self->house.traffic.failed_reloads += !has_worked;
+    self->state.traffic.reloads += has_worked;
+    self->state.traffic.failed_reloads += !has_worked;
     if (has_worked)
         log_line("srugate has reloaded its config");
     else
@@ -115,44 +115,46 @@ static char *name_node(const char *url)
 
 static bool open_sources(server *self, GError **error)
 {
-    house *house = &self->house;
-    const config *settings = house->edition->config;
-    if (settings->redis.host && !(self->redis = redis_new(house->loop, &settings->redis, error)))
+    server_state *state = &self->state;
+    const config *settings = state->generation->config;
+    if (settings->redis.host && !(self->redis = redis_new(state->loop, &settings->redis, error)))
         return false;
-    house->gate.ledger = ledger_new(house->loop, self->redis);
-    house->gate.passwords = passwords_new(house->loop, house->gate.ledger);
-    g_autofree char *node = name_node(house->url);
-    house->edition->searcher = searcher_open_node(settings, house->loop, self->redis, node, error);
-    return house->edition->searcher;
+    state->auth.table = expiring_table_new(state->loop, self->redis);
+    state->auth.passwords = passwords_new(state->loop, state->auth.table);
+    g_autofree char *node = name_node(state->url);
+    state->generation->searcher =
+        searcher_open_node(settings, state->loop, self->redis, node, error);
+    return state->generation->searcher;
 }
 
 server *server_start(config *first, config_fn *reread, void *context, GError **error)
 {
     g_autoptr(server) self = g_new(server, 1);
-    *self = (server){.house = {.loop = loop_new(),
+    *self = (server){.state = {.loop = loop_new(),
                                .traffic = traffic_new(),
                                .host_shape = g_regex_new(
                                    "^([\\w.-]{1,253}|\\[[[:xdigit:]:.]{2,45}\\])(:\\d{1,5})?\\z",
                                    G_REGEX_RAW, 0, NULL)},
                      .reread = reread,
                      .context = context};
-    house *house = &self->house;
-    self->trimmer = memory_trimmer_new(house->loop);
-    self->reader = workers_new(house->loop, 1);
-    house->upload_readers = workers_new(house->loop, 2);
-    loop_on_hangup(house->loop, on_hangup, self);
+    server_state *state = &self->state;
+    self->trimmer = memory_trimmer_new(state->loop);
+    self->reader = workers_new(state->loop, 1);
+    state->upload_readers = workers_new(state->loop, 2);
+    loop_on_hangup(state->loop, on_hangup, self);
     listen_address address = first->listen;
-    house->edition = edition_read(first, error);
-    int listener =
-        house->edition && open_log(house->edition, error) ? listener_open(&address, error) : -1;
+    state->generation = config_generation_read(first, error);
+    int listener = state->generation && open_log(state->generation, error)
+                       ? listener_open(&address, error)
+                       : -1;
     if (listener < 0)
         return NULL;
-    house->url = listen_address_url(&address, house->edition->certificate);
+    state->url = listen_address_url(&address, state->generation->certificate);
     if (!open_sources(self, error)) {
         close(listener);
         return NULL;
     }
-    self->daemon = daemon_start(house, listener, error);
+    self->daemon = daemon_start(state, listener, error);
     return self->daemon ? g_steal_pointer(&self) : NULL;
 }
 
@@ -172,41 +174,41 @@ static void give_up(void *loop)
 
 void server_run(server *server)
 {
-    house *house = &server->house;
-    server->harvests = schedule_start(house->loop, house->edition->searcher);
-    loop_run(house->loop);
-    searcher_make_way(house->edition->searcher);
+    server_state *state = &server->state;
+    server->harvests = schedule_start(state->loop, state->generation->searcher);
+    loop_run(state->loop);
+    searcher_make_way(state->generation->searcher);
     daemon_close_doors(server->daemon);
-    timer *patience = timer_new(house->loop, give_up, house->loop);
-    timer_start(patience, longest_timeout(house->edition->config) + CLOSING_GRACE);
-    loop_run(house->loop);
+    timer *patience = timer_new(state->loop, give_up, state->loop);
+    timer_start(patience, longest_timeout(state->generation->config) + CLOSING_GRACE);
+    loop_run(state->loop);
     timer_free(patience);
 }
 
 void server_free(server *server)
 {
-    house *house = &server->house;
-    house->is_closing = true;
+    server_state *state = &server->state;
+    state->is_closing = true;
     g_clear_pointer(&server->daemon, daemon_stop);
     g_clear_pointer(&server->harvests, schedule_stop);
     memory_trimmer_free(server->trimmer);
     workers_free(server->reader);
-    workers_free(house->upload_readers);
-    g_clear_pointer(&house->edition, edition_unref);
+    workers_free(state->upload_readers);
+    g_clear_pointer(&state->generation, config_generation_unref);
     /* Admissions that are still out end with these answers. */
     if (server->redis)
         redis_close(server->redis);
-    g_clear_pointer(&house->gate.passwords, passwords_free);
-    g_clear_pointer(&house->gate.ledger, ledger_free);
+    g_clear_pointer(&state->auth.passwords, passwords_free);
+    g_clear_pointer(&state->auth.table, expiring_table_free);
     g_clear_pointer(&server->redis, redis_free);
-    traffic_clear(&house->traffic);
-    g_regex_unref(house->host_shape);
-    g_free(house->url);
-    loop_free(house->loop);
+    traffic_clear(&state->traffic);
+    g_regex_unref(state->host_shape);
+    g_free(state->url);
+    loop_free(state->loop);
     g_free(server);
 }
 
 const char *server_url(const server *server)
 {
-    return server->house.url;
+    return server->state.url;
 }

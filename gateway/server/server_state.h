@@ -7,8 +7,8 @@
 
 typedef struct {
     loop *loop;
-    edition *edition; /* the newest */
-    gate gate;
+    config_generation *generation; /* the newest */
+    auth auth;
     workers *upload_readers;
     traffic traffic;
     char *url; /* where it listens */
@@ -19,4 +19,4 @@ typedef struct {
     void *daemon;
     GQueue visits;
     bool is_closing;
-} house;
+} server_state;

@@ -40,7 +40,7 @@ static const char *check_date(arena *arena, dc_value *value)
     date_span span;
     const char *day = text_find(
         arena, "^(?|([\\d/-]{10})T|(?:mon|tue|wed|thu|fri|sat|sun)\\w*,? (.*))", value->text);
-    const char *fault = spelt_date_read(day ? day : value->text, DATES_UNSTATED, &span);
+    const char *fault = date_parse_typed(day ? day : value->text, DATES_UNSTATED, &span);
     if (fault)
         return strstr(fault, "first") ? "may have the day or the month first; write YYYY-MM-DD"
                                       : fault;

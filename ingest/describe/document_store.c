@@ -46,14 +46,15 @@ static dc_record *read_stored(arena *arena, db *db)
 }
 
 /* The same bytes in another place are a copy, unless the file has moved from there. */
-static bool is_copy(const char *place, const shelf_mark *mark)
+static bool is_copy(const char *place, const document_store_mark *mark)
 {
     g_autofree char *path = g_uri_unescape_string(place, NULL);
     return path && mark->location && !g_str_equal(path, mark->location) &&
            (*path != '/' || g_file_test(path, G_FILE_TEST_EXISTS));
 }
 
-static bool find(db *db, arena *arena, const shelf_mark *mark, entry *found, GError **error)
+static bool find(db *db, arena *arena, const document_store_mark *mark, entry *found,
+                 GError **error)
 {
     enum { ID = STORE_ORIGINAL_COLUMNS, DIGEST, LOCATION, SHA256, DRAFT };
     db_query(db,
@@ -72,7 +73,7 @@ static bool find(db *db, arena *arena, const shelf_mark *mark, entry *found, GEr
 
 typedef struct {
     arena *arena;
-    const shelf_mark *mark;
+    const document_store_mark *mark;
     entry *found;
 } lookup;
 
@@ -84,7 +85,7 @@ static bool find_marked(void *context, db *db, GError **error)
 
 /* A store that is not there yet holds nothing. One that cannot be read may hold URNs and
  * corrections, which must not be overwritten. */
-static bool look_up(db_address store, arena *arena, const shelf_mark *mark, entry *found,
+static bool look_up(db_address store, arena *arena, const document_store_mark *mark, entry *found,
                     GError **error)
 {
     *found = (entry){0};
@@ -101,13 +102,15 @@ static bool is_same_work(const entry *earlier, const dc_record *dc)
     return earlier->id && (earlier->has_same_bytes || descriptions_share_title(earlier->dc, dc));
 }
 
-dc_record *shelf_find(db_address store, arena *arena, const shelf_mark *mark, GError **error)
+dc_record *document_store_find(db_address store, arena *arena, const document_store_mark *mark,
+                               GError **error)
 {
     entry found;
     return look_up(store, arena, mark, &found, error) ? found.dc : NULL;
 }
 
-dc_record *shelf_recall(db_address store, dc_record *fresh, const shelf_mark *mark, GError **error)
+dc_record *document_store_recall(db_address store, dc_record *fresh,
+                                 const document_store_mark *mark, GError **error)
 {
     entry earlier;
     if (!look_up(store, fresh->arena, mark, &earlier, error))
@@ -143,7 +146,8 @@ static bool finish(store_writer *writer, GError **error)
            store_writer_settle(writer, error);
 }
 
-bool shelf_save(db_address store, const dc_record *dc, const shelf_mark *mark, GError **error)
+bool document_store_save(db_address store, const dc_record *dc, const document_store_mark *mark,
+                         GError **error)
 {
     g_autoptr(store_writer) writer = store_writer_open(store, (db_limit){0}, error);
     entry earlier;
@@ -170,12 +174,13 @@ bool shelf_save(db_address store, const dc_record *dc, const shelf_mark *mark, G
     return finish(writer, error);
 }
 
-bool shelf_remove(db_address store, const char *location, GError **error)
+bool document_store_remove(db_address store, const char *location, GError **error)
 {
     g_autoptr(arena) scratch = arena_new();
     g_autoptr(store_writer) writer = store_writer_open(store, (db_limit){0}, error);
     entry found;
-    if (!writer || !find(writer->db, scratch, &(shelf_mark){.location = location}, &found, error) ||
+    if (!writer ||
+        !find(writer->db, scratch, &(document_store_mark){.location = location}, &found, error) ||
         (found.id && !items_delete(writer, &(item_key){.record = found.id}, NULL, error)))
         return false;
     db_query(writer->db, "DELETE FROM documents WHERE record = ?1", DB_NUMBER(found.id));
@@ -188,7 +193,7 @@ static bool read_nothing(void *context, db *db, GError **error)
     return true;
 }
 
-void shelf_prepare(db_address store)
+void document_store_prepare(db_address store)
 {
     g_autoptr(GError) absence = NULL;
     if (store_read(store, (db_limit){0}, read_nothing, NULL, &absence) ||
@@ -211,16 +216,17 @@ static bool list_marks(void *context, db *db, GError **error)
     db_start(db, "SELECT location, sha256 FROM documents JOIN records ON id = record ORDER BY id",
              NULL, 0);
     while (db_next(db)) {
-        shelf_mark mark = {arena_take(self->arena, g_uri_unescape_string(db_text(db, 0), NULL)),
-                           arena_strdup(self->arena, db_text(db, 1)), NULL};
+        document_store_mark mark = {
+            arena_take(self->arena, g_uri_unescape_string(db_text(db, 0), NULL)),
+            arena_strdup(self->arena, db_text(db, 1)), NULL};
         g_array_append_val(self->marks, mark);
     }
     return db_finish(db, error);
 }
 
-GArray *shelf_list(db_address store, arena *arena, GError **error)
+GArray *document_store_list(db_address store, arena *arena, GError **error)
 {
-    g_autoptr(GArray) marks = g_array_new(false, false, sizeof(shelf_mark));
+    g_autoptr(GArray) marks = g_array_new(false, false, sizeof(document_store_mark));
     return store_read(store, (db_limit){0}, list_marks, &(mark_list){arena, marks}, error)
                ? g_steal_pointer(&marks)
                : NULL;

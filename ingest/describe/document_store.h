@@ -9,25 +9,28 @@ typedef struct {
     const char *location;
     const char *sha256;
     const char *draft; /* of the template; so it has been written or corrected by hand */
-} shelf_mark;
+} document_store_mark;
 
-/* The description that shelf_save() would meet under that mark; or NULL, with an error if the store
- * cannot be read. */
-dc_record *shelf_find(db_address store, arena *arena, const shelf_mark *mark, GError **error);
+/* The description that document_store_save() would meet under that mark; or NULL, with an error if
+ * the store cannot be read. */
+dc_record *document_store_find(db_address store, arena *arena, const document_store_mark *mark,
+                               GError **error);
 
 /* What a fresh description of a document becomes if an earlier one of the same work is stored: it
  * keeps that one's URNs, and all that was corrected by hand. */
-dc_record *shelf_recall(db_address store, dc_record *fresh, const shelf_mark *mark, GError **error);
+dc_record *document_store_recall(db_address store, dc_record *fresh,
+                                 const document_store_mark *mark, GError **error);
 
 /* Suggestions are not saved. Where a location now holds another work, the earlier description gives
  * way only if it has no URN and no corrections. */
-bool shelf_save(db_address store, const dc_record *dc, const shelf_mark *mark, GError **error);
+bool document_store_save(db_address store, const dc_record *dc, const document_store_mark *mark,
+                         GError **error);
 
 /* Deletes the description of the document at that location. */
-bool shelf_remove(db_address store, const char *location, GError **error);
+bool document_store_remove(db_address store, const char *location, GError **error);
 
 /* Creates the store, if it is not there and can be. */
-void shelf_prepare(db_address store);
+void document_store_prepare(db_address store);
 
 /* The marks of all that are there, whose texts are in the arena. */
-GArray *shelf_list(db_address store, arena *arena, GError **error);
+GArray *document_store_list(db_address store, arena *arena, GError **error);

@@ -77,12 +77,12 @@ static void add_property(void *key, void *property, void *dc)
     if (G_VALUE_HOLDS_STRING(value)) {
         container_add_property(dc, key, g_value_get_string(value));
     } else if (VAL_IS_GSF_TIMESTAMP(value)) {
-        g_autofree char *moment = gsf_timestamp_as_string(g_value_get_boxed(value));
+        g_autofree char *timestamp = gsf_timestamp_as_string(g_value_get_boxed(value));
         /* One that was never set counts from 1601 or 1970, or comes out as this moment. */
-        if (strcmp(moment, "1971") > 0 && strcmp(moment, "2200") < 0 &&
-            !g_str_has_prefix(moment, "2009-04-22T19:24:48"))
+        if (strcmp(timestamp, "1971") > 0 && strcmp(timestamp, "2200") < 0 &&
+            !g_str_has_prefix(timestamp, "2009-04-22T19:24:48"))
             container_add_property(
-                dc, g_str_equal(key, GSF_META_NAME_DATE_MODIFIED) ? "modified" : key, moment);
+                dc, g_str_equal(key, GSF_META_NAME_DATE_MODIFIED) ? "modified" : key, timestamp);
     }
 }
 

@@ -39,7 +39,7 @@ static bool check_client(application *self, GError **error)
 {
     db_query(self->db,
              "UPDATE srugate_urns SET client = NULL WHERE client IS NOT NULL AND given <= ?1",
-             DB_NUMBER(moment_now() - SECONDS_IN_DAY));
+             DB_NUMBER(timestamp_now() - SECONDS_IN_DAY));
     if (!db_finish(self->db, error))
         return false;
     const char *count;
@@ -66,7 +66,7 @@ static bool enter(application *self, GError **error)
                           : arena_printf(self->arena, "%s%" G_GINT64_FORMAT, self->series, number);
     db_query(self->db, "INSERT INTO srugate_urns VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
              DB_TEXT(self->urn), DB_TEXT(self->series), DB_NUMBER(number), DB_TEXT(self->document),
-             DB_TEXT(self->client), DB_NUMBER(moment_now()));
+             DB_TEXT(self->client), DB_NUMBER(timestamp_now()));
     return db_finish(self->db, error);
 }
 
@@ -107,7 +107,7 @@ bool urn_assign(const urn_settings *settings, dc_record *dc, urn_form form, cons
         .arena = arena,
         .db = file,
         .series = form == URN_SERIAL ? arena_printf(arena, "%s%.4s", agency,
-                                                    moment_write(arena, moment_now(), true))
+                                                    timestamp_write(arena, timestamp_now(), true))
                                      : arena_printf(arena, "%sa-", agency),
         .md5 = form == URN_SERIAL ? NULL : sum,
         .document = sum ? arena_printf(arena, "%s %d %.64s", agency, form, sum) : NULL,

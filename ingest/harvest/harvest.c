@@ -58,7 +58,7 @@ static void begin_list(harvester *self)
 static bool is_full_due(const harvester *self)
 {
     milliseconds every = self->order->settings->full_every;
-    gint64 age = moment_now() - self->state.last_full;
+    gint64 age = timestamp_now() - self->state.last_full;
     /* A copy that was left out is wanted after all if the other place drops the record, and
      * records that were absent may come back with their old datestamps. */
     bool needs_full = self->origin->deletions == DELETIONS_UNTOLD || self->state.has_copies ||
@@ -149,7 +149,7 @@ static bool end_run(harvester *self, GError **error)
     state->since = self->loss.is_unusual ? 0 : state->is_short ? state->since : state->started;
     if (self->loss.refusal)
         return true;
-    state->last_success = moment_now();
+    state->last_success = timestamp_now();
     state->last_full = sweeps ? state->last_success : state->last_full;
     state->failure = NULL;
     return true;
@@ -178,9 +178,9 @@ static void show_progress(harvester *self)
     size_t done = self->state.received;
     if (self->order->shows_bar)
         progress_show(&self->bar, MIN(done, announced), announced, done);
-    if (self->bar.drawn_at || moment_now() - self->reported < SECONDS_BETWEEN_REPORTS)
+    if (self->bar.drawn_at || timestamp_now() - self->reported < SECONDS_BETWEEN_REPORTS)
         return;
-    self->reported = moment_now();
+    self->reported = timestamp_now();
     log_line(announced ? "%s: %zu records of %zu" : "%s: %zu records", self->order->settings->label,
              done, announced);
 }
@@ -204,7 +204,7 @@ static void check_for_gap(harvester *self, harvest_page *page, GError **error)
 
 static bool take_pages(harvester *self, GError **error)
 {
-    gint64 asked_at = moment_now();
+    gint64 asked_at = timestamp_now();
     g_auto(page_reader) reader = {.origin = self->origin};
     read_on(self, &reader, self->state.part, self->token);
     while (self->state.is_running) {
@@ -305,7 +305,7 @@ static void note_failure(const harvest_order *order, const char *message)
     harvest_state state;
     g_autoptr(store_writer) writer = open_store(order, scratch, &state, NULL);
     state.failure = arena_take(scratch, g_utf8_make_valid(message, -1));
-    state.last_failure = moment_now();
+    state.last_failure = timestamp_now();
     if (writer && harvest_state_save(writer->db, &state, NULL) && store_writer_commit(writer, NULL))
         store_writer_settle(writer, NULL);
 }
@@ -318,7 +318,7 @@ static char *run_claimed(const harvest_order *order, GError **error)
                       .arena = memory,
                       .digests = digests,
                       .bar.label = order->store->name,
-                      .reported = moment_now()};
+                      .reported = timestamp_now()};
     bool has_worked = harvest(&self, error);
     progress_hide(&self.bar);
     if (self.origin)

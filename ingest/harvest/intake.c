@@ -99,7 +99,7 @@ static bool take_entry(const intake *self, arena *arena, const harvest_entry *en
                        bool holds_passed_on, GError **error)
 {
     const char *given = entry->identifier ? entry->identifier : "";
-    const char *identifier = text_mend(arena, given, NULL);
+    const char *identifier = text_repair(arena, given, NULL);
     if (!*identifier || strlen(identifier) > LONGEST_ORIGIN) {
         skip(self, identifier, *identifier ? "its identifier is too long" : "it has no identifier");
         return true;

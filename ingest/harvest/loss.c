@@ -35,7 +35,7 @@ static bool find_doubt(const intake *self, arena *arena, const absent_count *all
         *doubt = ", and one of its sets has become empty";
     else if (is_unusual(all->absent + state->lost, all->held + state->lost))
         *doubt = arena_printf(arena, ", after %" G_GINT64_FORMAT " others since %s", state->lost,
-                              moment_write(arena, state->lost_since, true));
+                              timestamp_write(arena, state->lost_since, true));
     if (*doubt || all->absent <= FEW_RECORDS)
         return true;
     g_autoptr(GArray) counts = absent_count_by_set(self->writer->db, arena, state, error);
@@ -61,7 +61,7 @@ bool loss_is_accepted(const harvest_order *order, gint64 count, gint64 reported)
 
 bool loss_is_recent(const harvest_state *state)
 {
-    return moment_now() - state->lost_since <= DAYS_REMEMBERED * SECONDS_IN_DAY;
+    return timestamp_now() - state->lost_since <= DAYS_REMEMBERED * SECONDS_IN_DAY;
 }
 
 bool loss_apply(const intake *intake, arena *arena, loss_verdict *verdict, GError **error)
@@ -83,7 +83,7 @@ bool loss_apply(const intake *intake, arena *arena, loss_verdict *verdict, GErro
     state->filled &= ~state->is_doubtful;
     if (all.absent == 0)
         return true;
-    state->lost_since = state->lost > 0 && !doubt ? state->lost_since : moment_now();
+    state->lost_since = state->lost > 0 && !doubt ? state->lost_since : timestamp_now();
     state->lost = doubt ? 0 : state->lost + all.absent;
     return absent_delete(intake->writer, state, &intake->tally->deleted, error);
 }

@@ -42,7 +42,7 @@ static bool list_ids(mirror *self, GError **error)
     return db_finish(self->db, error);
 }
 
-static harvest_entry read_entry(arena *arena, const char *id, const delivery *row)
+static harvest_entry read_entry(arena *arena, const char *id, const fetched_record *row)
 {
     g_autoptr(GError) fault = NULL;
     harvest_entry entry = {
@@ -82,7 +82,7 @@ static bool read_page(origin *origin, const harvest_position *at, harvest_page *
     db_end(self->db);
     for (size_t i = 0; is_read && i < count; i++) {
         harvest_entry entry =
-            read_entry(page->arena, ids[i], &g_array_index(rows.deliveries, delivery, i));
+            read_entry(page->arena, ids[i], &g_array_index(rows.records, fetched_record, i));
         if (entry.record)
             check_charset(self, page->arena, &entry);
         g_array_append_val(page->entries, entry);

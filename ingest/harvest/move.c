@@ -143,7 +143,7 @@ static bool try_prefixes(const comparison *self, const GArray *current, bool *ve
 static held_item sample_entry(arena *arena, const harvest_entry *entry)
 {
     g_autoptr(record) copy = record_read(&entry->record->original, NULL);
-    held_item item = {.key.origin = text_mend(arena, entry->identifier, NULL),
+    held_item item = {.key.origin = text_repair(arena, entry->identifier, NULL),
                       .digest = store_digest(entry->record)};
     if (copy)
         item.under = filing_of(copy);
@@ -196,7 +196,7 @@ bool move_detect(const intake *intake, const harvest_page *page, bool *has_any, 
 static bool check_successor(const intake *self, arena *arena, const harvest_entry *entry,
                             GError **error)
 {
-    item_key key = {0, self->state->id, text_mend(arena, entry->identifier, NULL)};
+    item_key key = {0, self->state->id, text_repair(arena, entry->identifier, NULL)};
     bool is_pending;
     g_autoptr(GArray) found = held_array_new();
     if (!transfer_is_pending(self->writer->db, &key, &is_pending, error) ||

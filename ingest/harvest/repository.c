@@ -147,10 +147,10 @@ static harvest_entry read_entry(const repository *self, arena *arena, xmlNode *e
 {
     xmlNode *header = xml_child(element, "header");
     const char *stamp = xml_child_text(arena, header, "datestamp");
-    gint64 moment = moment_read_loosely(stamp);
+    gint64 timestamp = timestamp_read_loosely(stamp);
     harvest_entry entry = {
         .identifier = xml_child_text(arena, header, "identifier"),
-        .stamp = moment > 0 ? moment_write(arena, moment, !strpbrk(stamp, "T ")) : NULL,
+        .stamp = timestamp > 0 ? timestamp_write(arena, timestamp, !strpbrk(stamp, "T ")) : NULL,
         .sets = read_sets(arena, header),
         .provenance = read_instruction(arena, element),
         .is_deleted =
@@ -174,8 +174,8 @@ static const char *write_request(const repository *self, arena *arena, const har
     if (!at->token && at->since)
         g_string_append_uri_escaped(
             g_string_append(query, "&from="),
-            moment_write(arena, at->since - (self->has_seconds ? 1 : SECONDS_IN_DAY),
-                         !self->has_seconds),
+            timestamp_write(arena, at->since - (self->has_seconds ? 1 : SECONDS_IN_DAY),
+                            !self->has_seconds),
             NULL, false);
     return arena_take(arena, g_string_free(query, false));
 }
@@ -205,7 +205,7 @@ static bool read_page(origin *origin, const harvest_position *at, harvest_page *
     if (!top)
         return false;
     page->was_retried = self->web->has_retried;
-    page->date = moment_read_loosely(xml_child_text(page->arena, top, "responseDate"));
+    page->date = timestamp_read_loosely(xml_child_text(page->arena, top, "responseDate"));
     xmlNode *list = xml_child(top, "record")
                         ? top
                         : xml_child(top, xml_child(top, "GetRecord") ? "GetRecord" : "ListRecords");

@@ -132,8 +132,8 @@ xmlDoc *web_get(web *web, const char *query, unsigned *repairs, GError **error)
     xmlDoc *document =
         reply.failure || reply.location || reply.status >= HTTP_SERVER_ERROR || is_html(reply.body)
             ? NULL
-            : xml_parse_mending(XML_KIND_REPLY, reply.body->str, reply.body->len, reply.type,
-                                repairs, &fault);
+            : xml_parse_repairing(XML_KIND_REPLY, reply.body->str, reply.body->len, reply.type,
+                                  repairs, &fault);
     if (document)
         return document;
     if (reply.failure)

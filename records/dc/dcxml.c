@@ -56,7 +56,7 @@ static void read_value(dc_record *dc, dc_element element, const xmlNode *child)
     const char *resource = *text ? NULL : xml_property(dc->arena, child, "resource");
     const char *value = resource ? resource : text;
     const char *language = read_language(dc->arena, child);
-    dc_add(dc, element, text_mend(dc->arena, value, &dc->repairs), language);
+    dc_add(dc, element, text_repair(dc->arena, value, &dc->repairs), language);
 
     dc->simplified |= !g_str_equal(xml_namespace(child), DC_ELEMENTS_NAMESPACE) ||
                       !g_str_equal(child->name, dc_name(element)) ||
@@ -84,7 +84,7 @@ dc_record *dcxml_read(arena *arena, const xmlNode *element)
 
     const char *about = xml_property(arena, element, "about");
     if (about && *about) {
-        dc_add(dc, DC_IDENTIFIER, text_mend(arena, about, &dc->repairs), NULL);
+        dc_add(dc, DC_IDENTIFIER, text_repair(arena, about, &dc->repairs), NULL);
         dc->simplified = true;
     }
     return dc;

@@ -136,7 +136,7 @@ json_t *description_to_json(const dc_record *description)
 
 static const char *text_at(arena *arena, const json_t *object, const char *key)
 {
-    return text_mend(arena, json_string_value(json_object_get(object, key)), NULL);
+    return text_repair(arena, json_string_value(json_object_get(object, key)), NULL);
 }
 
 dc_record *description_from_json(arena *arena, const json_t *json)

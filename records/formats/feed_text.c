@@ -80,8 +80,8 @@ const char *feed_day(arena *arena, const char *text)
     g_autofree char *day = g_regex_match(shape, text, 0, &match)
                                ? g_match_info_expand_references(match, "\\1 \\2 \\3", NULL)
                                : NULL;
-    time_t moment = day ? curl_getdate(day, NULL) : -1;
-    return moment == -1 ? text : moment_write(arena, moment, true);
+    time_t timestamp = day ? curl_getdate(day, NULL) : -1;
+    return timestamp == -1 ? text : timestamp_write(arena, timestamp, true);
 }
 
 static bool all_match(char **parts, const char *expression)

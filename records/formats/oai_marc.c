@@ -36,7 +36,7 @@ static const char *read_tag(arena *arena, const xmlNode *element)
 
 static char *read_text(marc_record *marc, const xmlNode *element)
 {
-    return text_mend(marc->arena, xml_content(marc->arena, element), &marc->repairs);
+    return text_repair(marc->arena, xml_content(marc->arena, element), &marc->repairs);
 }
 
 /* Quotes keep its spaces. Aleph gives the leader as one of these. */

@@ -194,7 +194,7 @@ char *charset_decode(charset_decoder *decoder, arena *arena, const char *bytes, 
     }
     const char *clean = text_clean(arena, text->str, text->len, repairs);
     g_autofree char *resolved = has_reference ? resolve_references(clean) : NULL;
-    return resolved ? text_mend(arena, resolved, repairs) : (char *)clean;
+    return resolved ? text_repair(arena, resolved, repairs) : (char *)clean;
 }
 
 char *charset_decode_alone(arena *arena, const char *bytes, size_t length, const char *configured)

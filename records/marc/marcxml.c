@@ -14,7 +14,7 @@ bool marcxml_is_part(const xmlNode *element)
 
 static const char *read_text(marc_record *marc, const xmlNode *element)
 {
-    return text_mend(marc->arena, xml_content(marc->arena, element), &marc->repairs);
+    return text_repair(marc->arena, xml_content(marc->arena, element), &marc->repairs);
 }
 
 /* An attribute of that exact length, or else something that the record will refuse and count. */

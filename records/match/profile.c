@@ -232,7 +232,7 @@ static void read_place_in_host(profile *self, arena *arena, record *record, cons
     const char *when = record->is_dc
                            ? dc_first(record_dc(record), DC_DATE)
                            : marc_subfield_text(marc_find(record_marc(record), "773"), 'g');
-    self->month = when ? spelt_month_in(when) : 0;
+    self->month = when ? date_month_in(when) : 0;
     self->volume = numerals_of(arena, found.volume ? found.volume : "");
     self->issue = numerals_of(arena, found.issue ? found.issue : "");
     self->first_page = numerals_of(arena, found.first_page ? found.first_page : "");

@@ -121,10 +121,10 @@ void fuzz_kbart(const char *input, size_t length)
     g_autoptr(arena) scratch = arena_new();
     holdings_settings settings = {.place = "", .path = arena_printf(scratch, "/dev/fd/%d", file)};
     g_autoptr(GError) error = NULL;
-    knowledge *known = knowledge_load(&settings, &error);
+    knowledge_base *known = knowledge_base_load(&settings, &error);
     close(file);
     g_assert_true(!known != !error);
-    g_autoptr(GPtrArray) rows = known ? knowledge_find(known, &cited) : NULL;
+    g_autoptr(GPtrArray) rows = known ? knowledge_base_find(known, &cited) : NULL;
     for (guint i = 0; rows && i < rows->len; i++) {
         const held_title *row = rows->pdata[i];
         g_assert_true(g_utf8_validate(row->title, -1, NULL));
@@ -132,5 +132,5 @@ void fuzz_kbart(const char *input, size_t length)
         coverage_judge(&row->coverage, &cited, 20200101);
         coverage_describe(scratch, &row->coverage);
     }
-    g_clear_pointer(&known, knowledge_free);
+    g_clear_pointer(&known, knowledge_base_free);
 }

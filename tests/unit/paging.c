@@ -100,7 +100,7 @@ static void note_hit(client *self, size_t position, const hit *entry)
     }
 }
 
-static void on_page(void *context, const page *answer)
+static void on_page(void *context, const result_page *answer)
 {
     client *self = context;
     self->is_answered = true;
@@ -118,7 +118,7 @@ static void on_page(void *context, const page *answer)
         note_hit(self, answer->start + i, answer->hits->pdata[i]);
 }
 
-static errand *send_request(client *self, size_t start, size_t count)
+static pending_search *send_request(client *self, size_t start, size_t count)
 {
     static const cql_options options = {false, 99, 9, 9};
     g_autoptr(cql_query) query = cql_parse("common", &options, &(diag *){NULL});
@@ -129,8 +129,8 @@ static errand *send_request(client *self, size_t start, size_t count)
     self->asked = count;
     self->is_answered = false;
     return set_cache_read(self->cache, &plan,
-                          &(request){.start = start, .count = count, .caller = ""}, self->on_page,
-                          self);
+                          &(search_request){.start = start, .count = count, .caller = ""},
+                          self->on_page, self);
 }
 
 static void ask(client *self, size_t start, size_t count)
@@ -143,7 +143,7 @@ static void ask(client *self, size_t start, size_t count)
 /* A client that leaves at some point of the work. */
 static void ask_and_leave(client *self, size_t start, size_t count)
 {
-    errand *out = send_request(self, start, count);
+    pending_search *out = send_request(self, start, count);
     for (int steps = g_rand_int_range(self->scenario->random, 0, 6);
          steps > 0 && !self->is_answered; steps--)
         simulation_step();
@@ -336,7 +336,7 @@ TEST(paging, a_source_that_changes_between_pages_has_no_record_missed_or_repeate
     }
 }
 
-static void on_page_again(void *context, const page *answer)
+static void on_page_again(void *context, const result_page *answer)
 {
     client *self = context;
     self->is_answered = true;

@@ -243,15 +243,15 @@ static void answer(void *context)
          at < self->start + self->count && at <= MIN(result.hits, plan->reach); at++)
         add_work(&result, g_array_index(plan->works, guint, at - 1),
                  self->cursor.source->settings->name);
-    result.has_more = plan->most_at_once > 0 && result.deliveries->len > plan->most_at_once;
+    result.has_more = plan->most_at_once > 0 && result.records->len > plan->most_at_once;
     if (result.has_more)
-        g_array_set_size(result.deliveries, plan->most_at_once);
+        g_array_set_size(result.records, plan->most_at_once);
     self->done(self->context, &result);
 }
 
-static cursor *translate(source *source, const question *question, diag **problem)
+static cursor *translate(source *source, const source_query *asked, diag **problem)
 {
-    (void)question, (void)problem;
+    (void)asked, (void)problem;
     scripted_search *self = g_new0(scripted_search, 1);
     self->cursor.source = source;
     self->script = ((scripted_source *)source)->script;

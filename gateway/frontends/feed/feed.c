@@ -11,7 +11,7 @@ enum { DEFAULT_ITEMS = 50, SHORT_NAME = 16 };
 typedef struct {
     exchange *exchange;
     rss_channel channel;
-    errand *errand;
+    pending_search *pending;
     rss_writer *writer;
     GChecksum *digest; /* NULL once the feed has its ETag */
 } feed_call;
@@ -69,7 +69,7 @@ static void end_reply(void *context)
     exchange_finish(((feed_call *)context)->exchange, HTTP_OK, NULL);
 }
 
-static void on_page(void *context, const page *answer)
+static void on_page(void *context, const result_page *answer)
 {
     feed_call *call = context;
     if (answer->problems->len > 0) {
@@ -85,7 +85,7 @@ static void on_page(void *context, const page *answer)
 static void abandon(void *context)
 {
     const feed_call *call = context;
-    call->errand->cancel(call->errand);
+    call->pending->cancel(call->pending);
 }
 
 static const database_settings *find_database(exchange *exchange)
@@ -109,11 +109,12 @@ static void begin(feed_call *call, const database_settings *database, parameters
 {
     exchange *exchange = call->exchange;
     const config *settings = exchange->config;
-    request asked = {.database = database,
-                     .start = 1,
-                     .count = DEFAULT_ITEMS,
-                     .caller = exchange->caller,
-                     .order = {.keys = {{.field = FILE_BY_DATE, .descending = true}}, .count = 1}};
+    search_request asked = {
+        .database = database,
+        .start = 1,
+        .count = DEFAULT_ITEMS,
+        .caller = exchange->caller,
+        .order = {.keys = {{.field = FILE_BY_DATE, .descending = true}}, .count = 1}};
     const char *text = parameters_get(given, "query");
     read_number(given, "start", 1, &asked.start);
     read_number(given, "count", 0, &asked.count);
@@ -136,7 +137,7 @@ static void begin(feed_call *call, const database_settings *database, parameters
         .resolver = exchange_resolver(exchange, database),
         .sources = database->sources};
     asked.query = query;
-    call->errand = searcher_search(exchange->searcher, &asked, on_page, call, &given->problem);
+    call->pending = searcher_search(exchange->searcher, &asked, on_page, call, &given->problem);
 }
 
 void feed_serve(exchange *exchange)

@@ -97,7 +97,7 @@ static void write_link(xml_writer *xml, const char *relation, const char *type, 
     xml_close(xml);
 }
 
-static void write_about(const rss_channel *channel, const page *answer, xml_writer *xml)
+static void write_about(const rss_channel *channel, const result_page *answer, xml_writer *xml)
 {
     g_autofree char *title = g_strdup_printf("%s: %s", channel->title, channel->query);
     g_autoptr(GString) about = g_string_new("The newest records for ");
@@ -120,13 +120,13 @@ static void write_about(const rss_channel *channel, const page *answer, xml_writ
 
 struct rss_writer {
     const rss_channel *channel;
-    const page *page;
+    const result_page *page;
     xml_writer xml;
     GHashTable *used; /* the items' ids */
     guint next;
 };
 
-rss_writer *rss_writer_new(const rss_channel *channel, const page *page, GString *out)
+rss_writer *rss_writer_new(const rss_channel *channel, const result_page *page, GString *out)
 {
     rss_writer *self = g_new(rss_writer, 1);
     *self = (rss_writer){channel, page, xml_writer_on(g_string_append(out, XML_DECLARATION)),

@@ -19,7 +19,7 @@ typedef struct {
 typedef struct rss_writer rss_writer;
 
 /* All three outlive it. */
-rss_writer *rss_writer_new(const rss_channel *channel, const page *page, GString *out);
+rss_writer *rss_writer_new(const rss_channel *channel, const result_page *page, GString *out);
 void rss_writer_free(rss_writer *writer);
 
 /* Appends an item, or the end. Returns whether there is more. */

@@ -26,7 +26,7 @@ static bool write_reply(void *context, db *db, GError **error)
 static void work(void *context)
 {
     oai_call *call = context;
-    call->reply.now = moment_now();
+    call->reply.now = timestamp_now();
     db_limit limit = db_limit_in(call->reply.store->timeout, &call->cancelled);
     if (call->reply.request.error)
         oai_reply_write(&call->reply, NULL, NULL);

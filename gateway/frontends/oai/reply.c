@@ -25,7 +25,7 @@ static bool write_identify(oai_reply *self, db *db, xml_writer *xml, GError **er
                 config->admin_email
                     ? config->admin_email
                     : arena_printf(self->arena, "postmaster@%s", config->repository_id));
-    xml_element(xml, "earliestDatestamp", moment_write(self->arena, earliest, false));
+    xml_element(xml, "earliestDatestamp", timestamp_write(self->arena, earliest, false));
     xml_element(xml, "deletedRecord", "persistent");
     xml_element(xml, "granularity", "YYYY-MM-DDThh:mm:ssZ");
     return true;
@@ -51,7 +51,7 @@ static void write_header(const oai_reply *self, const char *prefix, const publis
     xml_open(xml, "header");
     xml_attribute(xml, "status", item->is_deleted ? "deleted" : NULL);
     xml_element(xml, "identifier", arena_printf(self->arena, "%s%s", prefix, item->name));
-    xml_element(xml, "datestamp", moment_write(self->arena, item->stamp, false));
+    xml_element(xml, "datestamp", timestamp_write(self->arena, item->stamp, false));
     g_auto(GStrv) sets = g_strsplit(item->sets, " ", -1);
     for (char **spec = sets; *spec && **spec; spec++)
         xml_element(xml, "setSpec", *spec);
@@ -65,7 +65,7 @@ static const char *as_uri(arena *arena, const char *text)
 
 static void write_provenance(const oai_reply *self, const published_item *item, xml_writer *xml)
 {
-    const char *harvested = moment_write(self->arena, item->harvested, false);
+    const char *harvested = timestamp_write(self->arena, item->harvested, false);
     const char *namespace = item->namespace ? item->namespace : "";
     xml_open(xml, "about");
     xml_open(xml, "provenance");
@@ -191,7 +191,7 @@ static void write_start(const oai_reply *self, xml_writer *xml)
     xml_attribute(xml, "xmlns", OAI);
     xml_attribute(xml, "xmlns:xsi", XSI_NAMESPACE);
     xml_attribute(xml, "xsi:schemaLocation", OAI " " OAI "OAI-PMH.xsd");
-    xml_element(xml, "responseDate", moment_write(self->arena, self->now, false));
+    xml_element(xml, "responseDate", timestamp_write(self->arena, self->now, false));
     xml_open(xml, "request");
     for (const parameter *each = self->request.given; each; each = each->next)
         xml_attribute(xml, each->name, each->value);

@@ -86,8 +86,8 @@ static bool read_dates(oai_request *self, const parameters *given)
     const char *until = parameters_get(given, "until");
     item_selection *wanted = &self->selection;
     bool is_day = false;
-    if ((from && !moment_read(from, &wanted->from, &is_day)) ||
-        (until && !moment_read(until, &wanted->until, &is_day)))
+    if ((from && !timestamp_read(from, &wanted->from, &is_day)) ||
+        (until && !timestamp_read(until, &wanted->until, &is_day)))
         return bad_argument(self, given, "a date", "is YYYY-MM-DD or YYYY-MM-DDThh:mm:ssZ");
     wanted->until += until && is_day ? SECONDS_IN_DAY - 1 : 0;
     if (from && until && strlen(from) != strlen(until))

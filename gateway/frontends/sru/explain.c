@@ -46,7 +46,7 @@ static bool can_take(const subject *about, const char *text, bool is_scan)
     g_autoptr(diag) problem = NULL;
     g_autoptr(cql_query) query = cql_parse(text, &roomy, &problem);
     return query && searcher_can_take(about->exchange->searcher, about->database,
-                                      &(question){.query = query, .is_scan = is_scan});
+                                      &(source_query){.query = query, .is_scan = is_scan});
 }
 
 static void write_server(xml_writer *xml, const subject *about)

@@ -75,8 +75,8 @@ bool facet_request_read(const parameters *given, facet_request *request, diag **
     return true;
 }
 
-static void write_links(xml_writer *xml, facet which, const facet_value *value, const page *answer,
-                        const char *const urls[2])
+static void write_links(xml_writer *xml, facet which, const facet_value *value,
+                        const result_page *answer, const char *const urls[2])
 {
     g_autofree char *clause = facet_clause(which, value->text);
     g_autofree char *query = clause ? g_strdup_printf("(%s) and %s", answer->set.query, clause)
@@ -90,13 +90,13 @@ static void write_links(xml_writer *xml, facet which, const facet_value *value, 
     xml_element(xml, "requestUrl", url->str);
 }
 
-static bool counts_all(const page *answer)
+static bool counts_all(const result_page *answer)
 {
     return answer->sample->len == answer->total;
 }
 
 static void write_facet(xml_writer *xml, const facet_request *request, facet which,
-                        GPtrArray *values, const page *answer, const char *const urls[2])
+                        GPtrArray *values, const result_page *answer, const char *const urls[2])
 {
     g_autofree char *scope = g_strdup_printf(
         counts_all(answer) ? "Counts all %u hits" : "Counts the first %u hits fetched",
@@ -124,7 +124,7 @@ static void write_facet(xml_writer *xml, const facet_request *request, facet whi
     xml_close(xml);
 }
 
-void sru_write_facets(xml_writer *xml, const facet_request *request, const page *page,
+void sru_write_facets(xml_writer *xml, const facet_request *request, const result_page *page,
                       const char *element, const char *const urls[2])
 {
     g_autoptr(facets) counted = facets_of(page->sample);
@@ -143,7 +143,7 @@ void sru_write_facets(xml_writer *xml, const facet_request *request, const page 
         xml_close(xml);
 }
 
-void sru_write_facet_scope(xml_writer *xml, const page *page)
+void sru_write_facet_scope(xml_writer *xml, const result_page *page)
 {
     xml_open(xml, "facets");
     xml_attribute(xml, "xmlns", SRUGATE_NAMESPACE);

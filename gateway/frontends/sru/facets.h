@@ -17,8 +17,8 @@ bool facet_request_read(const parameters *given, facet_request *request, diag **
 
 /* Writes nothing if there are no values. `urls` are the database's address, then the one that a
  * source's name is added to. */
-void sru_write_facets(xml_writer *xml, const facet_request *request, const page *page,
+void sru_write_facets(xml_writer *xml, const facet_request *request, const result_page *page,
                       const char *element, const char *const urls[2]);
 
 /* srugate's own element, which says for programs which hits were counted. */
-void sru_write_facet_scope(xml_writer *xml, const page *page);
+void sru_write_facet_scope(xml_writer *xml, const result_page *page);

@@ -183,7 +183,7 @@ static bool read_query(sru_request *self, const cql_options *options)
 
 static void read_search(sru_request *self, const config *config)
 {
-    request *asked = &self->request;
+    search_request *asked = &self->request;
     const char *sort_keys = parameters_get(self->given, "sortKeys");
     size_t seconds = 0;
     asked->count = SRU_DEFAULT_PAGE;

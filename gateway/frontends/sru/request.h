@@ -17,7 +17,7 @@ typedef struct {
 
     cql_query *query;
     const char *query_text; /* as CQL */
-    request request;        /* without its database and caller */
+    search_request request; /* without its database and caller */
     facet_request facets;
     const record_format *format;
     const user_schema *user_schema; /* that is made from `format`; or NULL */

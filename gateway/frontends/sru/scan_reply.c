@@ -2,7 +2,7 @@
 
 #include "gateway/frontends/sru/source_reports.h"
 
-static void write_terms(const page *answer, xml_writer *xml)
+static void write_terms(const result_page *answer, xml_writer *xml)
 {
     static const char *const places[2][2] = {{"inner", "last"}, {"first", "only"}};
     xml_open(xml, "zs:terms");

@@ -66,7 +66,7 @@ void search_reply_add(const sru_reply *reply, size_t index, xml_writer *xml, GEr
 }
 
 /* Growing a reply bit by bit would copy it over and over. */
-static void make_room(GString *out, const page *answer)
+static void make_room(GString *out, const result_page *answer)
 {
     enum { AROUND_A_RECORD = 2000, GROWTH_IN_XML = 3, LONGEST_GUESSED = 10000, MOST_GUESSED = 50 };
     size_t size = 0;
@@ -79,7 +79,7 @@ static void make_room(GString *out, const page *answer)
     append_end(out, append_begin(out, size));
 }
 
-static void end_records(const page *answer, xml_writer *xml)
+static void end_records(const result_page *answer, xml_writer *xml)
 {
     if (answer->hits->len > 0)
         xml_close(xml);
@@ -114,12 +114,12 @@ static void write_echo(const sru_request *request, xml_writer *xml)
     xml_close(xml);
 }
 
-static bool has_id(const page *answer)
+static bool has_id(const result_page *answer)
 {
     return *answer->set.id && answer->problems->len == 0;
 }
 
-static size_t lifetime_in_seconds(const page *answer)
+static size_t lifetime_in_seconds(const result_page *answer)
 {
     return MAX(answer->set.lifetime / 1000, 1);
 }
@@ -192,7 +192,7 @@ static void write_additions_of_2_0(const sru_reply *reply, xml_writer *xml)
 
 void search_reply_begin(const sru_reply *reply, xml_writer *xml)
 {
-    const page *answer = reply->page;
+    const result_page *answer = reply->page;
     bool is_2_0 = reply->request->version == SRU_2_0;
     sru_open_reply(xml, reply->request);
     xml_number_element(xml, "zs:numberOfRecords", answer ? answer->total : 0);
@@ -209,7 +209,7 @@ void search_reply_begin(const sru_reply *reply, xml_writer *xml)
 
 void search_reply_end(const sru_reply *reply, xml_writer *xml)
 {
-    const page *answer = reply->page;
+    const result_page *answer = reply->page;
     bool is_2_0 = reply->request->version == SRU_2_0;
     if (answer)
         end_records(answer, xml);

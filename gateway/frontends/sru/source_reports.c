@@ -30,7 +30,7 @@ static void write_report(xml_writer *xml, const source_report *report)
     xml_close(xml);
 }
 
-void sru_write_sources(xml_writer *xml, const page *page)
+void sru_write_sources(xml_writer *xml, const result_page *page)
 {
     xml_open(xml, "sources");
     xml_attribute(xml, "xmlns", SRUGATE_NAMESPACE);
@@ -41,7 +41,7 @@ void sru_write_sources(xml_writer *xml, const page *page)
     xml_close(xml);
 }
 
-static void write_merges(xml_writer *xml, const page *answer, const source_settings *source)
+static void write_merges(xml_writer *xml, const result_page *answer, const source_settings *source)
 {
     for (guint i = 0; i < answer->hits->len; i++) {
         const hit *entry = answer->hits->pdata[i];
@@ -57,7 +57,7 @@ static void write_merges(xml_writer *xml, const page *answer, const source_setti
     }
 }
 
-void sru_write_debug(xml_writer *xml, const page *page)
+void sru_write_debug(xml_writer *xml, const result_page *page)
 {
     xml_open(xml, "debug");
     xml_attribute(xml, "xmlns", SRUGATE_NAMESPACE);

@@ -16,7 +16,7 @@ typedef struct {
     soap_binding binding;
     parameters given;
     sru_request request;
-    errand *errand;
+    pending_search *pending;
     xml_writer xml;
     const char *ending; /* what follows the reply's top element */
     size_t body_start;  /* in a SOAP envelope */
@@ -84,7 +84,7 @@ static void end_reply(void *context)
 }
 
 /* For a reply that has no records. `answer` may be NULL. */
-static void reply_at_once(sru_call *call, const page *answer)
+static void reply_at_once(sru_call *call, const result_page *answer)
 {
     static void (*const writers[])(const sru_reply *,
                                    xml_writer *) = {[SRU_EXPLAIN] = explain_write,
@@ -110,7 +110,7 @@ static bool write_more(void *context)
     return index < reply.page->hits->len;
 }
 
-static void on_page(void *context, const page *answer)
+static void on_page(void *context, const result_page *answer)
 {
     sru_call *call = context;
     exchange_add_state_headers(call->exchange, answer);
@@ -126,7 +126,7 @@ static void on_page(void *context, const page *answer)
 static void abandon(void *context)
 {
     sru_call *call = context;
-    call->errand->cancel(call->errand);
+    call->pending->cancel(call->pending);
 }
 
 /* A scan's terms are in no result set, so the most that they will take is counted beforehand. */
@@ -141,7 +141,7 @@ static bool make_room_for_scan(const sru_call *call)
     return exchange->make_room(exchange);
 }
 
-static bool begin_errand(sru_call *call)
+static bool begin_pending(sru_call *call)
 {
     exchange *exchange = call->exchange;
     sru_request *asked = &call->request;
@@ -149,11 +149,11 @@ static bool begin_errand(sru_call *call)
         asked->warn_of_partial = call->database->warn_of_partial;
     asked->request.database = call->database;
     asked->request.caller = exchange->caller;
-    call->errand = (asked->operation == SRU_SCAN ? searcher_scan : searcher_search)(
+    call->pending = (asked->operation == SRU_SCAN ? searcher_scan : searcher_search)(
         exchange->searcher, &asked->request, on_page, call, &asked->problem);
     exchange->abandon = abandon;
     exchange->abandon_context = call;
-    return call->errand;
+    return call->pending;
 }
 
 /* Clients label their bodies carelessly, and no form starts with < or a byte order mark. */
@@ -224,6 +224,6 @@ void sru_serve(exchange *exchange)
         call->database && !call->request.problem && call->request.operation != SRU_EXPLAIN;
     if (needs_sources && call->request.operation == SRU_SCAN && !make_room_for_scan(call))
         return;
-    if (!needs_sources || !begin_errand(call))
+    if (!needs_sources || !begin_pending(call))
         reply_at_once(call, NULL);
 }

@@ -94,7 +94,7 @@ bool sru_open_extra_data(xml_writer *xml, const sru_reply *reply)
 void sru_write_problems(xml_writer *xml, const sru_reply *reply)
 {
     const sru_request *request = reply->request;
-    const page *answer = reply->page;
+    const result_page *answer = reply->page;
     /* Common clients discard a page that has any diagnostic, so this one must be asked for. */
     bool warns = answer && answer->problems->len == 0 && request->warn_of_partial &&
                  !page_is_complete(answer);

@@ -15,7 +15,7 @@ typedef struct {
     const exchange *exchange;
     const sru_request *request;
     const database_settings *database; /* NULL if there is none of that name */
-    const page *page;                  /* NULL for explain, and if the request has a problem */
+    const result_page *page;           /* NULL for explain, and if the request has a problem */
 
 } sru_reply;
 

@@ -27,7 +27,7 @@ typedef struct {
     exchange *exchange;
     describe_form form;
     GPtrArray *offers; /* or NULL */
-    errand *errand;
+    pending_search *pending;
 
     GBytes *upload;
     const char *client; /* to count URNs against; or NULL */
@@ -98,9 +98,10 @@ static db_address store_of(const describe_call *call)
     return sql_address_of(store, DB_WRITE_STORE);
 }
 
-static shelf_mark mark_of(const describe_call *call)
+static document_store_mark mark_of(const describe_call *call)
 {
-    return (shelf_mark){NULL, description_identifier(call->form.dc, "sha256:"), call->form.draft};
+    return (document_store_mark){NULL, description_identifier(call->form.dc, "sha256:"),
+                                 call->form.draft};
 }
 
 static void note_stored(describe_call *call, const dc_record *dc)
@@ -120,9 +121,10 @@ static void keep_to_log(describe_call *call, const char *what)
 
 static dc_record *find_stored(describe_call *call)
 {
-    shelf_mark mark = mark_of(call);
-    dc_record *stored =
-        call->may_save ? shelf_find(store_of(call), call->arena, &mark, &call->error) : NULL;
+    document_store_mark mark = mark_of(call);
+    dc_record *stored = call->may_save
+                            ? document_store_find(store_of(call), call->arena, &mark, &call->error)
+                            : NULL;
     keep_to_log(call, "The store cannot be read");
     if (stored)
         note_stored(call, stored);
@@ -172,8 +174,8 @@ static void save(describe_call *call)
     }
     if (call->error)
         return;
-    shelf_mark mark = mark_of(call);
-    call->is_saved = shelf_save(store_of(call), call->form.dc, &mark, &call->error);
+    document_store_mark mark = mark_of(call);
+    call->is_saved = document_store_save(store_of(call), call->form.dc, &mark, &call->error);
     if (call->is_saved)
         note_stored(call, dc_without_guesses(call->form.dc, false));
     keep_to_log(call, "It cannot be saved");
@@ -207,8 +209,8 @@ static void abandon(void *context)
 {
     describe_call *call = context;
     call->cancelled = true;
-    if (call->errand) {
-        call->errand->cancel(call->errand);
+    if (call->pending) {
+        call->pending->cancel(call->pending);
         end(call);
     }
 }
@@ -232,7 +234,7 @@ static void submit(describe_call *call)
     workers_order(pool, &(work_order){exchange->client, work, finish, .context = call});
 }
 
-static void on_terms(void *context, const page *answer)
+static void on_terms(void *context, const result_page *answer)
 {
     describe_call *call = context;
     for (guint i = 0; i < answer->terms->len && call->offers->len < MOST_OFFERS; i++) {
@@ -260,14 +262,14 @@ static void suggest(describe_call *call)
                                         "==", call->form.typed),
                         &call->config->cql, &problem)
             : NULL;
-    request asked = {.database = scanned(exchange),
-                     .query = query,
-                     .start = 1,
-                     .count = MOST_OFFERS,
-                     .caller = exchange->caller};
-    call->errand =
+    search_request asked = {.database = scanned(exchange),
+                            .query = query,
+                            .start = 1,
+                            .count = MOST_OFFERS,
+                            .caller = exchange->caller};
+    call->pending =
         query ? searcher_scan(exchange->searcher, &asked, on_terms, call, &problem) : NULL;
-    if (!call->errand)
+    if (!call->pending)
         show(call, HTTP_OK);
 }
 

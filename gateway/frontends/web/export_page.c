@@ -66,7 +66,7 @@ static void fail(export_call *call, const diag *problem)
     exchange_break_off(exchange);
 }
 
-static void on_page(void *context, const page *answer)
+static void on_page(void *context, const result_page *answer)
 {
     export_call *call = context;
     exchange *exchange = call->form.exchange;
@@ -90,7 +90,7 @@ void export_serve(exchange *exchange)
     exchange_on_end(exchange, release, call);
 
     const char *count = parameters_get(&call->form.given, "count");
-    request asked = {.start = call->form.start, .count = HITS_IN_PAGE};
+    search_request asked = {.start = call->form.start, .count = HITS_IN_PAGE};
     if (count && !text_to_count(count, &asked.count))
         call->form.fault = "The address has a count that is not a number.";
     g_autoptr(diag) problem = NULL;

@@ -10,7 +10,7 @@ static json_t *translate(const searcher *searcher, const source_settings *settin
 {
     source *each = searcher_source(searcher, settings);
     g_autoptr(diag) problem = NULL;
-    cursor *search = each->backend->translate(each, &(question){.query = query}, &problem);
+    cursor *search = each->backend->translate(each, &(source_query){.query = query}, &problem);
     g_autofree char *fault = problem ? diag_message(problem) : NULL;
     g_autofree char *language = g_ascii_strup(each->backend->language, -1);
     json_t *described =

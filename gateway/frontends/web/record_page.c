@@ -11,7 +11,7 @@
 typedef struct {
     search_form form;
     search_form lookup; /* by its id, where the search no longer leads to it */
-    errand *errand;
+    pending_search *pending;
     size_t at;
     hit_file *file; /* NULL for a page */
 } record_call;
@@ -76,7 +76,7 @@ static void render(const search_form *form, const hit *entry, size_t position)
 static bool write_hit(void *context)
 {
     const record_call *call = context;
-    const page *one = call->form.exchange->page;
+    const result_page *one = call->form.exchange->page;
     if (!call->file) {
         render(&call->form, one->hits->pdata[0], one->start);
         return false;
@@ -94,7 +94,7 @@ static void end_reply(void *context)
 
 static void show(record_call *call, hit *entry, size_t position)
 {
-    g_auto(page) one = page_new(position);
+    g_auto(result_page) one = page_new(position);
     g_ptr_array_add(one.hits, entry);
     page_reply_write(call->form.exchange, &one, (page_writer){write_hit, end_reply, call, false});
 }
@@ -110,7 +110,7 @@ static bool is_wanted(const record_call *call, const hit *entry, size_t position
     return false;
 }
 
-static void on_hits(void *context, const page *answer);
+static void on_hits(void *context, const result_page *answer);
 
 static bool look_up(record_call *call)
 {
@@ -124,12 +124,12 @@ static bool look_up(record_call *call)
                                  .given.arena = exchange->arena,
                                  .database = database,
                                  .cql = cql_clause(exchange->arena, "rec.id", id)};
-    call->errand =
-        search_form_ask(&call->lookup, (request){.start = 1, .count = HITS_IN_PAGE}, on_hits, call);
-    return call->errand;
+    call->pending = search_form_ask(
+        &call->lookup, (search_request){.start = 1, .count = HITS_IN_PAGE}, on_hits, call);
+    return call->pending;
 }
 
-static void on_hits(void *context, const page *answer)
+static void on_hits(void *context, const result_page *answer)
 {
     record_call *call = context;
     for (guint i = 0; i < answer->hits->len; i++) {
@@ -147,7 +147,7 @@ static void on_hits(void *context, const page *answer)
 static void abandon(void *context)
 {
     const record_call *call = context;
-    call->errand->cancel(call->errand);
+    call->pending->cancel(call->pending);
 }
 
 /* It looks on both sides of the position, since a list that is made again may differ a little. */
@@ -166,9 +166,9 @@ void record_page_serve(exchange *exchange)
     if (!at || !text_to_count(at, &call->at) || call->at == 0)
         call->at = 1;
     size_t start = call->at - MIN(call->at - 1, HITS_IN_PAGE);
-    call->errand = search_form_ask(
-        &call->form, (request){.start = start, .count = call->at - start + HITS_IN_PAGE}, on_hits,
-        call);
-    if (!call->errand && !look_up(call))
+    call->pending = search_form_ask(
+        &call->form, (search_request){.start = start, .count = call->at - start + HITS_IN_PAGE},
+        on_hits, call);
+    if (!call->pending && !look_up(call))
         site_say(exchange, HTTP_BAD_REQUEST, "The record was not found", call->form.fault);
 }

@@ -131,7 +131,7 @@ static size_t chosen_order(const search_form *self)
     return i;
 }
 
-cql_query *search_form_fill(const search_form *form, request *asked, diag **problem)
+cql_query *search_form_fill(const search_form *form, search_request *asked, diag **problem)
 {
     const exchange *exchange = form->exchange;
     cql_query *query =
@@ -154,11 +154,12 @@ const char *search_form_refuse(search_form *form, const diag *problem)
     return form->fault;
 }
 
-errand *search_form_ask(search_form *form, request asked, page_fn *done, void *context)
+pending_search *search_form_ask(search_form *form, search_request asked, page_fn *done,
+                                void *context)
 {
     g_autoptr(diag) problem = NULL;
     g_autoptr(cql_query) query = search_form_fill(form, &asked, &problem);
-    errand *begun =
+    pending_search *begun =
         query ? searcher_search(form->exchange->searcher, &asked, done, context, &problem) : NULL;
     if (!begun)
         search_form_refuse(form, problem);

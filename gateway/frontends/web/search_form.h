@@ -21,11 +21,12 @@ search_form search_form_read(exchange *exchange);
 
 /* `asked` has its positions, and the rest is filled in. NULL, with the fault set, if it is refused.
  */
-errand *search_form_ask(search_form *form, request asked, page_fn *done, void *context);
+pending_search *search_form_ask(search_form *form, search_request asked, page_fn *done,
+                                void *context);
 
 /* Its two halves. The first fills the request in, and gives its query for the caller to free; or
  * NULL. The second then sets the fault, unless there is one, and returns it. */
-cql_query *search_form_fill(const search_form *form, request *asked, diag **problem);
+cql_query *search_form_fill(const search_form *form, search_request *asked, diag **problem);
 const char *search_form_refuse(search_form *form, const diag *problem);
 
 /* The same search at `path`, from its start, with the parameters that follow changed: names and

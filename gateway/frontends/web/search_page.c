@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum {
-    FIRST_GLIMPSE = 400,
+    FIRST_PROGRESS = 400,
     BETWEEN_GLIMPSES = 250,
     MOST_GLIMPSES = 40,
     FACET_VALUES = 6,
@@ -19,7 +19,7 @@ enum {
 
 typedef struct {
     search_form form;
-    errand *errand;
+    pending_search *pending;
     timer *clock;
     json_t *shown; /* the last glimpse */
     size_t glimpses;
@@ -53,11 +53,11 @@ static json_t *describe_reports(const GPtrArray *reports, GPtrArray *awaited)
     return all;
 }
 
-static void show_glimpse(void *context)
+static void show_progress(void *context)
 {
     search_call *call = context;
     exchange *exchange = call->form.exchange;
-    g_auto(glimpse) seen = call->errand->glimpse(call->errand, HITS_IN_PAGE);
+    g_auto(search_progress) seen = call->pending->progress(call->pending, HITS_IN_PAGE);
     json_t *hits = json_array();
     for (guint i = 0; i < seen.records->len; i++)
         json_array_append_new(hits, hit_view_brief(seen.records->pdata[i]));
@@ -94,7 +94,7 @@ static json_t *describe_facet(const search_form *form, facet which, const GPtrAr
 }
 
 /* One that is in use, or has a single value, cannot narrow the list. */
-static json_t *describe_facets(const search_form *form, const page *answer)
+static json_t *describe_facets(const search_form *form, const result_page *answer)
 {
     g_autoptr(facets) counted = facets_of(answer->sample);
     json_t *all = json_array();
@@ -149,7 +149,7 @@ static json_t *describe_exports(const search_form *form)
                                   exchange_url(exchange, "feed", form->database->name), query));
 }
 
-static json_t *describe_page(const search_form *form, const page *answer)
+static json_t *describe_page(const search_form *form, const result_page *answer)
 {
     json_t *hits = json_array();
     for (guint i = 0; i < answer->hits->len; i++) {
@@ -194,7 +194,7 @@ static void stop_glimpses(search_call *call)
     json_decref(call->shown);
 }
 
-static void on_page(void *context, const page *answer)
+static void on_page(void *context, const result_page *answer)
 {
     search_call *call = context;
     stop_glimpses(call);
@@ -207,7 +207,7 @@ static void abandon(void *context)
 {
     search_call *call = context;
     stop_glimpses(call);
-    call->errand->cancel(call->errand);
+    call->pending->cancel(call->pending);
 }
 
 /* A reader should not wait for a catalogue's further rounds only for the sake of the facets. */
@@ -229,17 +229,17 @@ void search_page_serve(exchange *exchange)
         return;
     }
     site_render(exchange, "search", search_form_values(form));
-    request asked = {.start = form->start,
-                     .count = HITS_IN_PAGE,
-                     .sample = sample_size(exchange->config, form->database)};
-    call->errand = search_form_ask(form, asked, on_page, call);
-    if (!call->errand) {
+    search_request asked = {.start = form->start,
+                            .count = HITS_IN_PAGE,
+                            .sample = sample_size(exchange->config, form->database)};
+    call->pending = search_form_ask(form, asked, on_page, call);
+    if (!call->pending) {
         site_reply(exchange, HTTP_BAD_REQUEST, "results",
                    json_pack("{s:o}", "fault", site_text(form->fault)));
         return;
     }
-    call->clock = timer_new(exchange->loop, show_glimpse, call);
-    timer_start(call->clock, FIRST_GLIMPSE);
+    call->clock = timer_new(exchange->loop, show_progress, call);
+    timer_start(call->clock, FIRST_PROGRESS);
     exchange->abandon = abandon;
     exchange->abandon_context = call;
 }

@@ -74,7 +74,7 @@ site *site_open(const config *config, GError **error)
     if ((config->templates && !add_folder(self, config->templates, error)) ||
         !templates_check(self->templates, error))
         return NULL;
-    self->knowledge = knowledge_load(config->linking.holdings, error);
+    self->knowledge = knowledge_base_load(config->linking.holdings, error);
     self->authorities = self->knowledge ? authorities_load(&config->describing, error) : NULL;
     return self->authorities ? g_steal_pointer(&self) : NULL;
 }
@@ -83,7 +83,7 @@ void site_close(site *site)
 {
     templates_free(site->templates);
     g_hash_table_unref(site->assets);
-    g_clear_pointer(&site->knowledge, knowledge_free);
+    g_clear_pointer(&site->knowledge, knowledge_base_free);
     g_clear_pointer(&site->authorities, authorities_free);
     g_free(site);
 }

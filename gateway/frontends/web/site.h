@@ -12,7 +12,7 @@
 typedef struct site {
     templates *templates;
     GHashTable *assets; /* of GBytes, by name */
-    knowledge *knowledge;
+    knowledge_base *knowledge;
     authorities *authorities;
 } site;
 

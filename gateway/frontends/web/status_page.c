@@ -25,19 +25,19 @@ typedef struct {
     GError *error;
 } store_reading;
 
-static json_t *describe_age(arena *arena, gint64 moment)
+static json_t *describe_age(arena *arena, gint64 timestamp)
 {
     static const struct {
         gint64 seconds;
         const char *name;
     } units[] = {{SECONDS_IN_DAY, "days"}, {3600, "h"}, {60, "min"}, {1, "s"}};
-    gint64 age = MAX(moment_now() - moment, 0);
+    gint64 age = MAX(timestamp_now() - timestamp, 0);
     size_t i = 0;
     while (units[i].seconds > 1 && age < 2 * units[i].seconds)
         i++;
-    return moment ? json_sprintf("%" G_GINT64_FORMAT " %s ago (%s)", age / units[i].seconds,
-                                 units[i].name, moment_write(arena, moment, false))
-                  : json_null();
+    return timestamp ? json_sprintf("%" G_GINT64_FORMAT " %s ago (%s)", age / units[i].seconds,
+                                    units[i].name, timestamp_write(arena, timestamp, false))
+                     : json_null();
 }
 
 /* A mirror may be open to a caller who must not learn of its table, by name or by its errors. */
