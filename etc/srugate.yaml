@@ -1,13 +1,20 @@
-# A config to start from. Only `sources` is required; docs/configuration.md has every key.
-# Relative paths start at this file's folder.
+# This is a config to start from. Only `sources` is required, and docs/configuration.md lists
+# every key. Relative paths start at this file's folder. To use an example, remove its "# ".
 
+# This address serves only this machine. Read docs/deployment.md before you open it to others.
 listen: 127.0.0.1:8210
 # public-url: https://search.example.org
+
+# OpenURLs lead to srugate's own link resolver, unless you name another.
 # resolver: https://resolver.example.org/openurl
+
+# Each source has this long for one request.
 timeout: 8s
+
 # access-log: /var/log/srugate/access.log
 
-# Who is in which group; see docs/security.md. "srugate password" makes a hash.
+# A caller is in a group by signing in as a user, or by its network. A source's `allow` names the
+# groups that may use it; see docs/security.md. "srugate password" makes a password's hash.
 # users:
 #   portal: {password: "$y$...", groups: [staff]}
 # groups:
@@ -32,19 +39,21 @@ sources:
   #   id: thesis_no
   #   fields: {title: title, creator: author, date: year}
 
-  # Fill it first: srugate load sqlite:catalogue.db export.mrc
+  # This is a store. Fill it first with: srugate load sqlite:catalogue.db export.mrc
   # catalogue: {url: "sqlite:catalogue.db"}
 
-# preprints: {url: "sqlite:preprints.db", harvest: "https://repo.example.org/oai", every: 6h}
+  # This store fills itself from an OAI-PMH repository.
+  # preprints: {url: "sqlite:preprints.db", harvest: "https://repo.example.org/oai", every: 6h}
 
-# Title lists for the link resolver.
+# The link resolver learns from KBART title lists what your readers can get online.
 # holdings:
 #   - {kbart: jstor.txt, title: JSTOR}
 # linking: {proxy: "https://proxy.example.org/login?url="}
 
-# The template at /describe may save to a store, and give URNs.
+# The form at /describe can save its descriptions in a store, and give each document a URN.
 # describe: {into: catalogue, save: [staff]}
 # urn: {country: cz, prefix: nk, register: "sqlite:urns.db"}
 
+# A database is a group of sources that are searched together. This one is at /sru/books.
 databases:
   books: {sources: [national]}
