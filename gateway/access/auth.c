@@ -1,196 +1,163 @@
 #include "gateway/access/auth.h"
 
 #include "base/secret.h"
-#include "base/text/text.h"
-#include "gateway/config/rights.h"
+#include "gateway/access/passwords.h"
 
 #include <string.h>
 
-/* One address may fail for several users: a portal's readers, or a whole campus. */
-enum { MINUTE = 60 * 1000, USERS_AT_AN_ADDRESS = 10 };
-enum { AS_THAT_USER, AS_ANYONE, TALLIES };
+enum { MINUTE = 60 * 1000 };
 
-/* It has an arena of its own, since the client may leave while Redis or a worker is waited for. */
-typedef struct {
+/* Wrong passwords are counted for each user at a client, and for the client as a whole. The whole
+ * may have more, since one address can stand for a portal's readers or for a campus. */
+enum { FAILURES_OF_USER, FAILURES_OF_CLIENT, FAILURE_COUNTS };
+enum { USERS_AT_A_CLIENT = 10 };
+
+struct auth {
+    expiring_table *table;
+    passwords *passwords;
+};
+
+/* It has an arena of its own, since it goes on after it is cancelled. Otherwise a client could
+ * guess passwords without being counted, by leaving early. */
+struct auth_attempt {
     arena *arena;
-    const auth *auth;
+    auth *auth;
     const config *config;
-    exchange *exchange; /* NULL once the client has left */
-    const route *route;
-    caller caller;
+    client_address client;
+    credentials given;
+    auth_fn *done; /* It is NULL once the attempt has been cancelled. */
+    void *context;
 
-    const user_settings *user; /* who it claims to be; or NULL */
+    const user_settings *user; /* The user whom the credentials name, or NULL. */
+    const char *failure_keys[FAILURE_COUNTS];
+    size_t counts_read;
+    password_check *check; /* It is set if this attempt has to start the check of its password. */
+    milliseconds retry_after;
+};
 
-    const char *tallies[TALLIES]; /* the keys of its failures */
-    size_t tallies_seen;
-    password_check *check; /* if it is the first to bring a password that is not known */
-    milliseconds wait;
-} admission;
-
-static void end(admission *self)
+static void finish(auth_attempt *self, auth_result result)
 {
+    if (self->done)
+        self->done(self->context, &result);
     config_unref(self->config);
     arena_free(self->arena);
 }
 
-static void on_departure(void *context)
+static void accept_user(auth_attempt *self)
 {
-    ((admission *)context)->exchange = NULL;
+    finish(self, (auth_result){AUTH_ACCEPTED, self->user, .token = self->given.token});
 }
 
-static void turn_away(admission *self, unsigned status, milliseconds wait, const char *reason)
+static void refuse(auth_attempt *self, auth_status status, const char *reason)
 {
-    if (self->exchange)
-        exchange_postpone(self->exchange, status, wait, reason);
-    end(self);
+    finish(self, (auth_result){status, .reason = reason, .retry_after = self->retry_after});
 }
 
-static name_list groups_of(const admission *self)
-{
-    name_list groups = self->user ? self->user->groups : NULL;
-    for (const network_group *each = self->config->access.groups; each; each = each->next)
-        if (ip_is_among(self->caller.address, each->networks))
-            groups = names_join(self->arena, groups, (const char *[]){each->name, NULL});
-    return groups;
-}
-
-static void let_in(admission *self)
-{
-    exchange *request = self->exchange;
-    if (request) {
-        name_list groups = groups_of(self);
-        request->config = rights_view(self->config, groups);
-        request->groups = groups ? names_join(request->arena, NULL, groups) : NULL;
-        request->client = arena_strdup(request->arena, self->caller.client);
-        request->user = self->user ? self->user->name : NULL;
-        request->caller = arena_printf(request->arena, "%s %s", request->user ? request->user : "",
-                                       self->caller.client);
-        request->is_monitor =
-            self->caller.is_local || names_meet(self->config->access.monitors, groups);
-        request->is_private = self->user || self->route->audience >= FOR_DESCRIBERS ||
-                              request->config != rights_view(self->config, NULL);
-        request->abandon = NULL;
-        routes_serve(self->route, request);
-    }
-    end(self);
-}
-
-static void refuse(admission *self, unsigned status, const char *reason)
-{
-    self->user = NULL;
-    if (self->exchange) {
-        self->exchange->token = NULL;
-        self->exchange->refusal = reason;
-        self->exchange->refusal_status = status;
-    }
-    let_in(self);
-}
-
-static const char *digest_of(const admission *self, const char *text)
+static const char *digest_of(const auth_attempt *self, const char *text)
 {
     return arena_take(self->arena, g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1));
 }
 
-static bool may_be_here(const admission *self)
+static bool is_user_allowed_here(const auth_attempt *self)
 {
     return self->user &&
-           (!self->user->networks || ip_is_among(self->caller.address, self->user->networks));
+           (!self->user->networks || ip_is_among(self->client.address, self->user->networks));
 }
 
-/* What a token stands for. A new password ends the tokens that the old one was given. */
-static const char *bearer_of(const admission *self)
+/* What is kept under a token. It names the user's hash too, so a new password ends old tokens. */
+static const char *token_owner(const auth_attempt *self)
 {
     return arena_printf(self->arena, "%s:%s", digest_of(self, self->user->hash), self->user->name);
 }
 
-static void on_token(void *context, const expiring_table_entry *entry)
+static void on_token_owner(void *context, const expiring_value *owner)
 {
-    admission *self = context;
-    const char *name = entry->text ? strchr(entry->text, ':') : NULL;
-    self->user = name ? g_hash_table_lookup(self->config->access.users, name + 1) : NULL;
-    if (may_be_here(self) && g_strcmp0(entry->text, bearer_of(self)) == 0)
-        let_in(self);
+    auth_attempt *self = context;
+    const char *colon = owner->text ? strchr(owner->text, ':') : NULL;
+    self->user = colon ? g_hash_table_lookup(self->config->access.users, colon + 1) : NULL;
+    if (is_user_allowed_here(self) && g_strcmp0(owner->text, token_owner(self)) == 0)
+        accept_user(self);
     else
-        refuse(self, HTTP_FORBIDDEN, "The token is not known, or has expired; sign in again");
+        refuse(self, AUTH_UNKNOWN_TOKEN, "The token is not known, or has expired; sign in again");
 }
 
-static void keep_token(admission *self, const char *token, const char *bearer)
+/* With an `owner` this registers the token, and with NULL it looks the token up. */
+static void renew_token(auth_attempt *self, const char *owner)
 {
-    self->exchange->token = arena_strdup(self->exchange->arena, token);
-    expiring_table_keep(self->auth->table, digest_of(self, token), bearer,
-                        self->config->limits.token_idle, on_token, self);
+    expiring_table_renew(self->auth->table, digest_of(self, self->given.token), owner,
+                         self->config->limits.token_idle, on_token_owner, self);
 }
 
-/* A client that sends its password every time keeps one token. */
-static void welcome(admission *self)
+/* A client that sends its password with every request is given the same token each time. */
+static void give_token(auth_attempt *self)
 {
-    if (!self->exchange || !self->route->find_token) {
-        let_in(self);
-        return;
-    }
+    expiring_table *table = self->auth->table;
     const char *key =
-        arena_printf(self->arena, "token of %s %s", self->caller.client, bearer_of(self));
+        arena_printf(self->arena, "token of %s %s", self->client.name, token_owner(self));
     milliseconds idle = self->config->limits.token_idle;
-    const char *token = expiring_table_note(self->auth->table, key, NULL, idle);
+    const char *token = expiring_table_renew_locally(table, key, NULL, idle);
     char fresh[SECRET_SIZE];
     if (!token) {
         secret_make(fresh, 't');
-        token = expiring_table_note(self->auth->table, key, fresh, idle);
+        token = expiring_table_renew_locally(table, key, fresh, idle);
     }
-    keep_token(self, token, bearer_of(self));
+    self->given.token = arena_strdup(self->arena, token);
+    renew_token(self, token_owner(self));
 }
 
-static void charge(const admission *self, gint64 amount)
+static void add_failures(const auth_attempt *self, gint64 amount)
 {
-    for (size_t i = 0; i < TALLIES; i++)
-        expiring_table_add(self->auth->table, self->tallies[i], amount, MINUTE, NULL, NULL);
+    for (size_t i = 0; i < FAILURE_COUNTS; i++)
+        expiring_table_add(self->auth->table, self->failure_keys[i], amount, MINUTE, NULL, NULL);
 }
 
-static void on_checked(void *context, password_verdict verdict)
+static void on_password_checked(void *context, password_result result)
 {
-    admission *self = context;
-    bool has_failed = verdict != PASSWORD_RIGHT || !may_be_here(self);
-    if (verdict == PASSWORD_UNTRIED) {
-        turn_away(self, HTTP_TOO_MANY_REQUESTS, self->wait,
-                  "Too many sign-ins have failed (limits: sign-in-failures).");
+    auth_attempt *self = context;
+    if (result == PASSWORD_NOT_CHECKED) {
+        refuse(self, AUTH_TOO_OFTEN, "Too many sign-ins have failed (limits: sign-in-failures).");
         return;
     }
-    if (has_failed != (self->check != NULL))
-        charge(self, has_failed ? 1 : -1);
+    bool has_failed = result != PASSWORD_RIGHT || !is_user_allowed_here(self);
+    bool was_counted_as_failed = self->check;
+    if (has_failed != was_counted_as_failed)
+        add_failures(self, has_failed ? 1 : -1);
     if (has_failed)
-        refuse(self, HTTP_UNAUTHORIZED, "The name or the password is wrong");
+        refuse(self, AUTH_WRONG_PASSWORD, "The name or the password is wrong");
+    else if (self->done && self->given.wants_token)
+        give_token(self);
     else
-        welcome(self);
+        accept_user(self);
 }
 
-static void on_failures(void *context, const expiring_table_entry *entry);
+static void on_failure_count(void *context, const expiring_value *failures);
 
-/* An attempt counts as failed until it is known not to be, or many could be made at once. */
-static void count_failures(admission *self)
+/* A new password counts as wrong until its check has ended. Otherwise a client could send many
+ * guesses at once, before the first had been counted. */
+static void read_failure_count(auth_attempt *self)
 {
-    expiring_table_add(self->auth->table, self->tallies[self->tallies_seen], self->check != NULL,
-                       MINUTE, on_failures, self);
+    expiring_table_add(self->auth->table, self->failure_keys[self->counts_read],
+                       self->check != NULL, MINUTE, on_failure_count, self);
 }
 
-static void on_failures(void *context, const expiring_table_entry *entry)
+static void on_failure_count(void *context, const expiring_value *failures)
 {
-    admission *self = context;
-    size_t most = self->config->limits.sign_in_failures *
-                  (self->tallies_seen == AS_ANYONE ? USERS_AT_AN_ADDRESS : 1);
-    bool is_full = (size_t)entry->count >= most + (self->check != NULL);
-    self->wait = entry->left;
-    if (!is_full && ++self->tallies_seen < TALLIES)
-        count_failures(self);
-    else if (self->check && is_full)
-        password_check_drop(self->check);
+    auth_attempt *self = context;
+    size_t limit = self->config->limits.sign_in_failures *
+                   (self->counts_read == FAILURES_OF_CLIENT ? USERS_AT_A_CLIENT : 1);
+    bool is_over_limit = (size_t)failures->count >= limit + (self->check != NULL);
+    self->retry_after = failures->time_left;
+    if (!is_over_limit && ++self->counts_read < FAILURE_COUNTS)
+        read_failure_count(self);
+    else if (self->check && is_over_limit)
+        password_check_refuse_now(self->check);
     else if (self->check)
-        password_check_start(self->check, self->caller.client);
+        password_check_start(self->check, self->client.name);
     else
-        on_checked(self, is_full ? PASSWORD_UNTRIED : PASSWORD_RIGHT);
+        on_password_checked(self, is_over_limit ? PASSWORD_NOT_CHECKED : PASSWORD_RIGHT);
 }
 
-/* A name that is not known takes as long to refuse as one that is. */
-static const char *any_hash(const admission *self)
+static const char *hash_of_any_user(const auth_attempt *self)
 {
     GHashTableIter users;
     void *user = NULL;
@@ -198,67 +165,81 @@ static const char *any_hash(const admission *self)
     return g_hash_table_iter_next(&users, NULL, &user) ? ((user_settings *)user)->hash : "";
 }
 
-static void sign_in(admission *self, const char *encoded)
+static void check_password(auth_attempt *self)
 {
-    gsize length;
-    g_autofree guchar *decoded = g_base64_decode(encoded, &length);
-    char *name = arena_strndup(self->arena, (const char *)decoded, length);
-    char *colon = strchr(name, ':');
-    const char *password = colon ? colon + 1 : "";
-    name[strcspn(name, ":")] = '\0';
+    const char *name = self->given.user;
     self->user = g_hash_table_lookup(self->config->access.users, name);
-    const char *hash = self->user ? self->user->hash : any_hash(self);
-    password = self->user ? password : arena_printf(self->arena, "%s\n%s", name, password);
-    self->tallies[AS_ANYONE] = arena_printf(self->arena, "failures %s", self->caller.client);
-    self->tallies[AS_THAT_USER] =
-        arena_printf(self->arena, "%s %s", self->tallies[AS_ANYONE], digest_of(self, name));
+    const char *of_client = arena_printf(self->arena, "failures %s", self->client.name);
+    self->failure_keys[FAILURES_OF_CLIENT] = of_client;
+    self->failure_keys[FAILURES_OF_USER] =
+        arena_printf(self->arena, "%s %s", of_client, digest_of(self, name));
+
+    /* An unknown name is checked against some user's hash, so that it takes as long to refuse. */
+    const char *hash = self->user ? self->user->hash : hash_of_any_user(self);
+    const char *password = self->user
+                               ? self->given.password
+                               : arena_printf(self->arena, "%s\n%s", name, self->given.password);
     passwords *checker = self->auth->passwords;
-    bool is_known = passwords_know(checker, password, hash);
-    if (!is_known && passwords_are_full(checker))
-        turn_away(self, HTTP_UNAVAILABLE, 0, "Too many passwords are waiting to be checked.");
-    else if (is_known || (self->check = passwords_await(checker, password, hash, on_checked, self)))
-        count_failures(self);
+    if (passwords_was_right_lately(checker, password, hash))
+        read_failure_count(self);
+    else if (passwords_queue_is_full(checker))
+        refuse(self, AUTH_TOO_BUSY, "Too many passwords are waiting to be checked.");
+    else if ((self->check = passwords_await(checker, password, hash, on_password_checked, self)))
+        read_failure_count(self);
 }
 
-static void on_counted(void *context, const expiring_table_entry *entry)
+static void on_request_count(void *context, const expiring_value *requests)
 {
-    admission *self = context;
-    exchange *request = self->exchange;
-    if (!request || (size_t)entry->count > self->config->limits.client_requests) {
-        turn_away(self, HTTP_TOO_MANY_REQUESTS, entry->left,
-                  "This address has made too many requests in a minute (limits: client-requests).");
-        return;
+    auth_attempt *self = context;
+    if (!self->done || (size_t)requests->count > self->config->limits.client_requests) {
+        self->retry_after = requests->time_left;
+        refuse(self, AUTH_TOO_OFTEN,
+               "This address has made too many requests in a minute (limits: client-requests).");
+    } else if (self->given.user) {
+        check_password(self);
+    } else if (self->given.token) {
+        renew_token(self, NULL);
+    } else {
+        accept_user(self);
     }
-    /* Without users, a password is meant for some proxy on the way. */
-    bool has_users = g_hash_table_size(self->config->access.users) > 0;
-    const char *basic =
-        has_users ? text_after(request->header(request, "Authorization"), "Basic ") : NULL;
-    const char *token =
-        has_users && !basic && self->route->find_token ? self->route->find_token(request) : NULL;
-    if (basic)
-        sign_in(self, basic);
-    else if (token)
-        keep_token(self, token, NULL);
-    else
-        let_in(self);
 }
 
-void auth_admit(const auth *auth, exchange *exchange, const route *route, caller caller)
+auth_attempt *auth_begin(auth *auth, const config *config, const client_address *client,
+                         const credentials *given, auth_fn *done, void *context)
 {
     arena *memory = arena_new();
-    admission *self = arena_array(memory, admission, 1);
-    *self = (admission){.arena = memory,
-                        .auth = auth,
-                        .config = config_ref(searcher_config(exchange->searcher)),
-                        .exchange = exchange,
-                        .route = route,
-                        .caller = caller};
-    self->caller.client = arena_strdup(memory, caller.client);
-    exchange->abandon = on_departure;
-    exchange->abandon_context = self;
-    if (route->audience == FOR_ANYONE)
-        let_in(self);
-    else
-        expiring_table_add(auth->table, arena_printf(memory, "requests %s", caller.client), 1,
-                           MINUTE, on_counted, self);
+    auth_attempt *self = arena_array(memory, auth_attempt, 1);
+    *self = (auth_attempt){
+        .arena = memory,
+        .auth = auth,
+        .config = config_ref(config),
+        .client = {client->address, arena_strdup(memory, client->name), client->is_local},
+        .given = {arena_strdup(memory, given->user), arena_strdup(memory, given->password),
+                  given->user ? NULL : arena_strdup(memory, given->token), given->wants_token},
+        .done = done,
+        .context = context};
+    expiring_table_add(auth->table, arena_printf(memory, "requests %s", client->name), 1, MINUTE,
+                       on_request_count, self);
+    return self;
+}
+
+void auth_cancel(auth_attempt *attempt)
+{
+    attempt->done = NULL;
+}
+
+auth *auth_new(loop *loop, redis *redis)
+{
+    auth *self = g_new(auth, 1);
+    self->table = expiring_table_new(loop, redis);
+    self->passwords = passwords_new(loop, self->table);
+    return self;
+}
+
+void auth_free(auth *auth)
+{
+    expiring_table_answer_now(auth->table);
+    passwords_free(auth->passwords);
+    expiring_table_free(auth->table);
+    g_free(auth);
 }

@@ -15,7 +15,7 @@ typedef struct page_reply {
 
 static bool has_whole_part(const exchange *exchange)
 {
-    return exchange->reply->len >= PART_SIZE;
+    return exchange->http->reply->len >= PART_SIZE;
 }
 
 static bool write_part(void *context)
@@ -31,10 +31,10 @@ static void go_on(void *context);
 static void on_written(void *context)
 {
     exchange *exchange = context;
-    exchange->task = NULL;
+    exchange->http->task = NULL;
     if (has_whole_part(exchange)) {
-        exchange->when_sent = go_on;
-        exchange_flush(exchange, NULL);
+        exchange->http->when_sent = (http_callback){go_on, exchange};
+        http_message_flush(exchange->http, NULL);
     } else {
         go_on(exchange);
     }
@@ -45,27 +45,31 @@ static void go_on(void *context)
     exchange *exchange = context;
     const page_reply *self = exchange->page_reply;
     if (self->has_more)
-        exchange->task = task_start(
-            searcher_tasks(exchange->searcher),
-            &(task_order){exchange->caller, self->work, write_part, on_written, exchange});
+        exchange->http->task = task_start(
+            searcher_tasks(exchange->services->searcher),
+            &(task_order){exchange->caller.name, self->work, write_part, on_written, exchange});
     else
         self->writer.done(self->writer.context);
 }
 
+static void drop_page(void *context)
+{
+    exchange *exchange = context;
+    tasks_discard(searcher_tasks(exchange->services->searcher), exchange->http->held_bytes,
+                  (GDestroyNotify)page_free, g_steal_pointer(&exchange->page));
+}
+
 void page_reply_write(exchange *exchange, const result_page *page, page_writer writer)
 {
-
-    exchange->abandon = NULL;
-    exchange_drop_page(exchange);
-    exchange->page_memory = page_memory(page);
-    if (!exchange->make_room(exchange))
+    http_message_wait(exchange->http, NULL, NULL);
+    size_t memory = page_memory(page);
+    if (!http_message_hold(exchange->http, memory, drop_page, exchange))
         return;
 
     exchange->page = page_copy(page);
     if (!exchange->page_reply)
         exchange->page_reply = arena_array(exchange->arena, page_reply, 1);
-    size_t work =
-        exchange->page_memory + (page->set.query ? QUERY_REPEATS * strlen(page->set.query) : 0);
+    size_t work = memory + (page->set.query ? QUERY_REPEATS * strlen(page->set.query) : 0);
     *exchange->page_reply = (page_reply){writer, writer.is_slow ? TASK_ON_WORKER : work, true};
     go_on(exchange);
 }

@@ -10,7 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
-/* A line then fits what a pipe takes at once. */
+/* Each field is cut at this length, so that a whole line fits into one write to a pipe. */
 enum { LONGEST = 1500 };
 
 int access_log_open(const char *path, GError **error)
@@ -36,35 +36,42 @@ static bool names_secret(const char *pair)
     return !name || strcasestr(name, "token") || strcasestr(name, "passw");
 }
 
-static void append_query(GString *line, const exchange *request)
+static void append_query(GString *line, const http_message *request)
 {
     g_auto(GStrv) pairs = g_strsplit(request->query, "&", -1);
     g_autoptr(GString) kept = g_string_new(NULL);
     for (char **pair = pairs; *pair; pair++)
         if (!names_secret(*pair))
             g_string_append_printf(kept, "%c%s", kept->len ? '&' : '?', *pair);
-    if (request->asked && request->body->len > 0)
+    if (request->posted_query && request->body->len > 0)
         g_string_append_uri_escaped(g_string_append(kept, kept->len ? "&query=" : "?query="),
-                                    request->asked, NULL, false);
+                                    request->posted_query, NULL, false);
     append_escaped(line, kept->str, G_URI_RESERVED_CHARS_ALLOWED_IN_PATH "%?");
 }
 
-void access_log_write(int log, const access_entry *entry)
+static const char *address_of(const http_message *request)
 {
-    const exchange *request = entry->exchange;
+    const client_address *client = &request->client;
+    bool is_known = memcmp(&client->address, &(ip_address){0}, sizeof(ip_address)) != 0;
+    return is_known ? ip_write(request->arena, client->address) : client->name;
+}
+
+void access_log_write(int log, const logged_request *logged)
+{
+    const http_message *request = logged->message;
     char when[40];
     strftime(when, sizeof when, " [%d/%b/%Y:%H:%M:%S +0000] \"",
              gmtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
-    g_autoptr(GString) line = g_string_append(g_string_new(entry->address), " - ");
+    g_autoptr(GString) line = g_string_append(g_string_new(address_of(request)), " - ");
     append_escaped(line, request->user ? request->user : "-", "@");
     append_escaped(g_string_append(line, when), request->method, NULL);
-    append_escaped(g_string_append_c(line, ' '), entry->path,
+    append_escaped(g_string_append_c(line, ' '), logged->path,
                    G_URI_RESERVED_CHARS_ALLOWED_IN_PATH "%");
-    if (request->config->logs_queries)
+    if (logged->shows_query)
         append_query(line, request);
-    append_escaped(g_string_append_c(line, ' '), entry->version, "/");
-    g_string_append_printf(line, "\" %u %zu %" G_GINT64_FORMAT "\n", entry->status, entry->bytes,
-                           entry->time);
+    append_escaped(g_string_append_c(line, ' '), logged->version, "/");
+    g_string_append_printf(line, "\" %u %zu %" G_GINT64_FORMAT "\n", logged->status, logged->bytes,
+                           logged->time);
     /* A full disk, or a reader that has stalled, is no reason to stop serving. */
     G_GNUC_UNUSED bool is_written =
         poll(&(struct pollfd){log, POLLOUT, 0}, 1, 0) > 0 && write(log, line->str, line->len) > 0;

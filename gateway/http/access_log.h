@@ -1,19 +1,19 @@
-/* A line for each request, in the Common Log Format with the milliseconds after it. */
+/* Writes a line for each request, in the Common Log Format with the milliseconds after it. */
 #pragma once
 
-#include "gateway/frontends/exchange.h"
+#include "gateway/http/message.h"
 
 /* Returns a descriptor, or -1. `path` is "-" for standard output. */
 int access_log_open(const char *path, GError **error);
 
 typedef struct {
-    const exchange *exchange;
-    const char *address;
-    const char *path; /* as it was sent */
+    const http_message *message;
+    const char *path; /* As it was sent. */
     const char *version;
     unsigned status;
     size_t bytes;
     milliseconds time;
-} access_entry;
+    bool shows_query;
+} logged_request;
 
-void access_log_write(int log, const access_entry *entry);
+void access_log_write(int log, const logged_request *logged);

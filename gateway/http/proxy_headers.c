@@ -2,43 +2,93 @@
 
 #include "base/text/text.h"
 
-typedef struct {
-    GString *forwarded_for;
-    bool is_relayed;
-} relays;
+#include <string.h>
 
-/* A proxy may add a line of its own after the client's. */
-static enum MHD_Result note_relay(void *context, enum MHD_ValueKind kind, const char *name,
-                                  const char *value)
+typedef struct {
+    GString *forwarded_for; /* All its X-Forwarded-For lines, each after a comma. */
+    bool has_any;           /* It has a header that only proxies add. */
+} forwarding_headers;
+
+static enum MHD_Result note_header(void *context, enum MHD_ValueKind kind, const char *name,
+                                   const char *value)
 {
     (void)kind;
-    relays *seen = context;
-    seen->is_relayed |= caller_header_is_relays(name);
+    forwarding_headers *seen = context;
+    seen->has_any |= text_after(name, "X-Forwarded-") ||
+                     text_is_one_of(name, "Forwarded Via X-Real-IP X-Client-IP True-Client-IP "
+                                          "CF-Connecting-IP X-Original-Forwarded-For");
     if (text_is_one_of(name, "X-Forwarded-For"))
         g_string_append_printf(seen->forwarded_for, ",%s", value);
     return MHD_YES;
 }
 
-caller addresses_find_caller(const exchange *request, const http_connection *conn,
-                             struct MHD_Connection *connection)
+/* Some proxies add the port to the address. */
+static ip_address read_hop(char *text)
 {
-    g_autoptr(GString) hops = g_string_new(NULL);
-    relays seen = {hops, false};
-    MHD_get_connection_values(connection, MHD_HEADER_KIND, note_relay, &seen);
-    return caller_of(request->arena, conn->peer, hops->str, seen.is_relayed, request->config);
+    ip_address address;
+    text = g_strstrip(text);
+    if (!ip_read(text, &address)) {
+        text[strcspn(text, *text == '[' ? "]" : ":")] = '\0';
+        ip_read(text + (*text == '['), &address);
+    }
+    return address;
 }
 
-const char *addresses_find_base(const exchange *request, const http_connection *conn)
+/* Each proxy adds its own client at the end of the list. So the list is read backwards, as far as
+ * the first address that is not a listed proxy. That client could have made up whatever comes
+ * before. */
+static ip_address skip_proxies(ip_address peer, char *hops, const config *config)
 {
-    const config *settings = request->config;
-    const char *host = request->header(request, MHD_HTTP_HEADER_HOST);
-    if (settings->public_url || !*host)
-        return settings->public_url ? settings->public_url : conn->state->url;
-    bool is_secure = conn->certificate ||
-                     (ip_is_among(conn->peer, settings->access.proxies) &&
-                      text_is_one_of(request->header(request, "X-Forwarded-Proto"), "https"));
-    const char *url = arena_printf(request->arena, "http%s://%s", is_secure ? "s" : "", host);
-    bool valid = g_regex_match(conn->state->host_shape, host, 0, NULL) &&
-                 g_uri_is_valid(url, G_URI_FLAGS_ENCODED, NULL);
-    return valid ? url : NULL;
+    ip_address address = peer;
+    while (*hops && ip_is_among(address, config->access.proxies)) {
+        char *comma = strrchr(hops, ',');
+        address = read_hop(comma + 1);
+        *comma = '\0';
+    }
+    return address;
+}
+
+/* A proxy's clients must not get the rights of the proxy's own address. A proxy need not add any
+ * header, and with `public-url` and no `proxies` there may be one that the config does not list. */
+static bool may_be_proxy(ip_address address, bool is_forwarded, const config *config)
+{
+    if (config->public_url && !config->access.proxies)
+        return is_forwarded || ip_is_loopback(address);
+    return ip_is_among(address, config->access.proxies) ||
+           (is_forwarded && ip_is_loopback(address));
+}
+
+client_address proxy_headers_find_client(arena *arena, const http_connection *connection,
+                                         const config *config)
+{
+    g_autoptr(GString) hops = g_string_new(NULL);
+    forwarding_headers seen = {hops, false};
+    MHD_get_connection_values(connection->handle, MHD_HEADER_KIND, note_header, &seen);
+    ip_address address = skip_proxies(connection->peer, hops->str, config);
+    const char *name = client_name(arena, address);
+    if (may_be_proxy(address, seen.has_any, config))
+        address = (ip_address){0};
+    return (client_address){address, name, ip_is_loopback(address) && !config_has_proxy(config)};
+}
+
+static bool is_host_and_port(const char *text)
+{
+    static GRegex *shape;
+    if (!shape)
+        shape = g_regex_new("^([\\w.-]{1,253}|\\[[[:xdigit:]:.]{2,45}\\])(:\\d{1,5})?\\z",
+                            G_REGEX_RAW, 0, NULL);
+    return g_regex_match(shape, text, 0, NULL);
+}
+
+const char *proxy_headers_find_base_url(const http_message *message,
+                                        const http_connection *connection, const config *config)
+{
+    const char *host = http_message_header(message, MHD_HTTP_HEADER_HOST);
+    if (config->public_url || !*host)
+        return config->public_url ? config->public_url : connection->server->url;
+    bool is_secure = connection->certificate ||
+                     (ip_is_among(connection->peer, config->access.proxies) &&
+                      text_is_one_of(http_message_header(message, "X-Forwarded-Proto"), "https"));
+    const char *url = arena_printf(message->arena, "http%s://%s", is_secure ? "s" : "", host);
+    return is_host_and_port(host) && g_uri_is_valid(url, G_URI_FLAGS_ENCODED, NULL) ? url : NULL;
 }

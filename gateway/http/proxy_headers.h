@@ -1,10 +1,13 @@
-/* Who a request is from and where it was sent, by its headers and any proxy that is trusted. */
+/* Where a request comes from and which address it was sent to, by its headers. What a proxy says is
+ * believed only if the config lists that proxy. */
 #pragma once
 
 #include "gateway/http/connection.h"
 
-caller addresses_find_caller(const exchange *request, const http_connection *conn,
-                             struct MHD_Connection *connection);
+client_address proxy_headers_find_client(arena *arena, const http_connection *connection,
+                                         const config *config);
 
-/* Where the gateway's own links begin. NULL if the request's Host is not fit to be put in one. */
-const char *addresses_find_base(const exchange *request, const http_connection *conn);
+/* Where the gateway's own links begin. NULL if the request's Host is not fit to be put in a link.
+ */
+const char *proxy_headers_find_base_url(const http_message *message,
+                                        const http_connection *connection, const config *config);

@@ -1,6 +1,5 @@
 #include "gateway/http/request.h"
 
-#include "gateway/access/request_quota.h"
 #include "gateway/http/access_log.h"
 #include "gateway/http/cors.h"
 #include "gateway/http/proxy_headers.h"
@@ -8,49 +7,42 @@
 #include <poll.h>
 #include <string.h>
 
-/* The last is nginx's word for a client that has left. */
-enum { PART_SIZE = 16 * 1024, HTTP_DEPARTED = 499 };
+enum { PIECE_SIZE = 16 * 1024 };
+
+/* This is what nginx logs for a client that has left. */
+enum { HTTP_CLIENT_LEFT = 499 };
 
 struct http_request {
-    exchange exchange;
-    server_state *state;
-    http_connection *conn;
-    config_generation *generation;
-    struct MHD_Connection *connection;
+    http_message message;
+    http_server *server;
+    http_connection *connection;
+    const config *config; /* The newest when the request began. */
+    void *handler_state;
     GList link;
     milliseconds began;
-    const char *path; /* these two are for the log */
+    const char *sent_path;
     const char *version;
-    caller caller;
-    const route *route; /* or NULL */
 
-    enum { NEW, RECEIVING, HANDLED } stage;
+    enum { AWAITING_HEADERS, RECEIVING_BODY, RECEIVED } stage;
     struct MHD_PostProcessor *upload; /* or NULL */
-    size_t most_body;
+    size_t body_limit;
     size_t received;
-    bool is_cut_short; /* for lack of room */
-    request_quota quota;
+    bool is_body_dropped; /* It is too long, or there is no room for it. */
 
-    bool has_reply;     /* or its first part */
-    bool is_sending;    /* the headers have gone to libmicrohttpd */
-    size_t sent;        /* of what is in the exchange's reply, when that goes in parts */
-    size_t sent_before; /* that is no longer in it */
+    bool has_reply;  /* The reply, or its first part, is ready. */
+    bool is_sending; /* The headers have gone to libmicrohttpd. */
+    size_t sent_of_part;
+    size_t sent_before_part;
     bool is_suspended;
-    watch *departure;
+    watch *client_watch; /* or NULL */
+    http_callback after_turn;
 };
 
-/* An upload's limit is on the document, without the headers of its form. */
-static bool is_too_long(const http_request *self)
-{
-    return self->received > self->most_body + (self->exchange.is_upload ? PART_SIZE : 0) ||
-           self->exchange.body->len > self->most_body;
-}
+/* Waiting */
 
-static const char *header(const exchange *request, const char *name)
+static bool is_waiting(const http_message *message)
 {
-    const http_request *self = (const http_request *)request;
-    const char *value = MHD_lookup_connection_value(self->connection, MHD_HEADER_KIND, name);
-    return value ? value : "";
+    return message->when_client_leaves.fire;
 }
 
 static void resume(http_request *self)
@@ -58,198 +50,229 @@ static void resume(http_request *self)
     if (!self->is_suspended)
         return;
     self->is_suspended = false;
-    g_clear_pointer(&self->departure, watch_free);
-    MHD_resume_connection(self->connection);
-    timer_start(self->state->next_run, 0);
+    g_clear_pointer(&self->client_watch, watch_free);
+    MHD_resume_connection(self->connection->handle);
+    timer_start(self->server->next_run, 0);
 }
 
-/* Counts the reply's memory. If there is no room, it answers with a refusal in its place. */
-static bool hold_reply(exchange *answer)
+/* HTTP/1.0 has no chunks, so there an orderly close would pass for the end of the reply. */
+static void reset_if_cut_short(const http_request *self)
 {
-    http_request *self = (http_request *)answer;
-    if (request_quota_hold_reply(&self->quota, answer->page_memory + answer->reply->len,
-                                 self->is_sending))
-        return true;
-    answer->is_unfinished = false;
-    answer->when_sent = NULL;
-    exchange_take_back(answer);
-    g_string_free(answer->reply, true);
-    answer->reply = g_string_new(NULL);
-    exchange_postpone(answer, HTTP_UNAVAILABLE, 0, NO_BUFFERS);
-    return false;
-}
-
-static void on_more(exchange *answer)
-{
-    http_request *self = (http_request *)answer;
-    if (!answer->is_unfinished) {
-        request_quota_end_search(&self->quota);
-        exchange_drop_page(answer);
-    }
-    if (!answer->abandon && !hold_reply(answer))
-        return;
-    /* While the client is waited for, it has a limited time for each part. */
-    if (!answer->abandon)
-        http_connection_begin(self->conn, HTTP_CONNECTION_READS, answer->reply->len - self->sent);
-    self->has_reply = true;
-    resume(self);
-}
-
-/* Without chunks, an orderly close would pass for the end of the reply. */
-static void show_break(const http_request *self)
-{
-    if (self->is_sending && self->exchange.is_unfinished &&
+    if (self->is_sending && self->message.is_unfinished &&
         g_str_equal(self->version, MHD_HTTP_VERSION_1_0) &&
-        !g_str_equal(self->exchange.method, "HEAD"))
-        http_connection_reset(self->conn);
+        !g_str_equal(self->message.method, "HEAD"))
+        http_connection_reset(self->connection);
 }
 
-void http_request_abandon(http_request *served)
+void http_request_cancel(http_request *request)
 {
-    show_break(served);
-    g_clear_pointer(&served->exchange.task, task_cancel);
-    loop_fn *give_up = g_steal_pointer(&served->exchange.abandon);
-    if (give_up)
-        give_up(served->exchange.abandon_context);
-    resume(served);
+    http_message *message = &request->message;
+    reset_if_cut_short(request);
+    g_clear_pointer(&message->task, task_cancel);
+    loop_fn *cancel = g_steal_pointer(&message->when_client_leaves.fire);
+    if (cancel)
+        cancel(message->when_client_leaves.context);
+    resume(request);
 }
 
-/* libmicrohttpd does not notice a client leaving a suspended connection. */
-static void check_departure(void *context)
+/* The socket is also readable when the client sends its next request early. A task that is out is
+ * left to end, since it cannot be stopped at once. */
+static void on_client_readable(void *context)
 {
     http_request *self = context;
-    struct pollfd socket = {self->conn->fd, POLLRDHUP, 0};
-    if (!self->exchange.task && poll(&socket, 1, 0) > 0)
-        http_request_abandon(self);
-    else /* it is its next request; or a task is out, which soon ends and cannot stop at once */
-        g_clear_pointer(&self->departure, watch_free);
+    struct pollfd socket = {self->connection->fd, POLLRDHUP, 0};
+    if (!self->message.task && poll(&socket, 1, 0) > 0)
+        http_request_cancel(self);
+    else
+        g_clear_pointer(&self->client_watch, watch_free);
 }
 
-static void watch_for_departure(http_request *self)
+/* libmicrohttpd does not notice when a client leaves a suspended connection. */
+static void watch_client(http_request *self)
 {
-    if (self->is_suspended && !self->exchange.task)
-        self->departure =
-            watch_new(self->state->loop, self->conn->fd, WATCH_READ, check_departure, self);
+    if (self->is_suspended && !self->message.task && !self->client_watch)
+        self->client_watch = watch_new(self->server->loop, self->connection->fd, WATCH_READ,
+                                       on_client_readable, self);
 }
 
 static void suspend(http_request *self)
 {
     self->is_suspended = true;
-    watch_for_departure(self);
-    MHD_suspend_connection(self->connection);
+    watch_client(self);
+    MHD_suspend_connection(self->connection->handle);
+}
+
+static void start_turn(http_request *self, loop_fn *done)
+{
+    self->message.task =
+        task_start(self->server->settings.tasks,
+                   &(task_order){self->message.client.name, .done = done, .context = self});
+}
+
+static void on_handlers_turn(void *context)
+{
+    http_request *self = context;
+    self->message.task = NULL;
+    self->after_turn.fire(self->after_turn.context);
+    watch_client(self);
+}
+
+static void wait_for_turn(http_message *message, loop_fn *go_on, void *context)
+{
+    http_request *self = (http_request *)message;
+    self->after_turn = (http_callback){go_on, context};
+    start_turn(self, on_handlers_turn);
+}
+
+/* Sending the reply */
+
+/* If there is no room for the reply, a refusal takes its place. */
+static bool count_memory(http_message *message)
+{
+    if (request_quota_set_reply_size(&message->quota, message->held_bytes + message->reply->len,
+                                     ((http_request *)message)->is_sending))
+        return true;
+    message->is_unfinished = false;
+    message->when_sent.fire = NULL;
+    http_message_discard_reply(message);
+    g_string_free(message->reply, true);
+    message->reply = g_string_new(NULL);
+    http_message_retry_later(message, HTTP_UNAVAILABLE, 0, NO_BUFFERS);
+    return false;
+}
+
+static void on_reply_written(http_message *message)
+{
+    http_request *self = (http_request *)message;
+    if (!message->is_unfinished) {
+        request_quota_end_search(&message->quota);
+        http_message_release_held(message);
+    }
+    /* Once only the client is waited for, it has a limited time for each part. */
+    if (!is_waiting(message)) {
+        if (!count_memory(message))
+            return;
+        http_connection_set_stage(self->connection, STAGE_SENDING_REPLY,
+                                  message->reply->len - self->sent_of_part);
+    }
+    self->has_reply = true;
+    resume(self);
 }
 
 static void begin_next_part(http_request *self)
 {
-    exchange *answer = &self->exchange;
-    self->sent_before += self->sent;
-    self->sent = 0;
-    g_string_truncate(answer->reply, 0);
-    http_connection_begin(self->conn, HTTP_CONNECTION_WAITS, 0);
-    loop_fn *go_on = g_steal_pointer(&answer->when_sent);
-    go_on(answer);
+    http_message *message = &self->message;
+    self->sent_before_part += self->sent_of_part;
+    self->sent_of_part = 0;
+    g_string_truncate(message->reply, 0);
+    http_connection_set_stage(self->connection, STAGE_PREPARING_REPLY, 0);
+    loop_fn *write_more = g_steal_pointer(&message->when_sent.fire);
+    write_more(message->when_sent.context);
 }
 
-static ssize_t send_part(void *context, uint64_t position, char *buffer, size_t room)
+static ssize_t send_piece(void *context, uint64_t position, char *buffer, size_t room)
 {
     (void)position;
     http_request *self = context;
-    const exchange *answer = &self->exchange;
-    if (!answer->task && answer->when_sent && self->sent == answer->reply->len)
+    const http_message *message = &self->message;
+    if (!message->task && message->when_sent.fire && self->sent_of_part == message->reply->len)
         begin_next_part(self);
 
-    size_t count = answer->task ? 0 : MIN(answer->reply->len - self->sent, room);
+    size_t count = message->task ? 0 : MIN(message->reply->len - self->sent_of_part, room);
     if (count > 0) {
-        memcpy(buffer, answer->reply->str + self->sent, count);
-        self->sent += count;
+        memcpy(buffer, message->reply->str + self->sent_of_part, count);
+        self->sent_of_part += count;
         return (ssize_t)count;
     }
-    if (answer->task || answer->abandon) {
+    if (message->task || is_waiting(message)) {
         suspend(self);
         return 0;
     }
-    show_break(self);
-    return answer->is_unfinished ? MHD_CONTENT_READER_END_WITH_ERROR
-                                 : MHD_CONTENT_READER_END_OF_STREAM;
+    reset_if_cut_short(self);
+    return message->is_unfinished ? MHD_CONTENT_READER_END_WITH_ERROR
+                                  : MHD_CONTENT_READER_END_OF_STREAM;
+}
+
+static void add_common_headers(http_request *self)
+{
+    http_message *message = &self->message;
+    cors_add_headers(message, self->config->access.origins);
+    if (message->is_private)
+        http_message_add_header(message, "Cache-Control", "private");
+    else if (g_hash_table_size(self->config->access.users) > 0)
+        http_message_add_header(message, "Vary", "Authorization");
+    if (!http_connection_keep_alive(self->connection))
+        http_message_add_header(message, "Connection", "close");
 }
 
 static enum MHD_Result send_reply(http_request *self)
 {
-    exchange *answer = &self->exchange;
+    const http_message *message = &self->message;
     self->is_sending = true;
-    cors_add_headers(answer);
-    if (answer->is_private)
-        exchange_add_header(answer, "Cache-Control", "private");
-    else if (g_hash_table_size(answer->config->access.users) > 0)
-        exchange_add_header(answer, "Vary", "Authorization");
-    if (!http_connection_may_stay(self->conn))
-        exchange_add_header(answer, "Connection", "close");
+    add_common_headers(self);
     struct MHD_Response *response =
-        answer->is_unfinished
-            ? MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, PART_SIZE, send_part, self, NULL)
-            : MHD_create_response_from_buffer(answer->reply->len, answer->reply->str,
+        message->is_unfinished
+            ? MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, PIECE_SIZE, send_piece, self,
+                                                NULL)
+            : MHD_create_response_from_buffer(message->reply->len, message->reply->str,
                                               MHD_RESPMEM_PERSISTENT);
     /* libmicrohttpd would send the last chunk even in reply to HEAD. */
-    if (answer->is_unfinished && g_str_equal(answer->method, "HEAD"))
+    if (message->is_unfinished && g_str_equal(message->method, "HEAD"))
         MHD_set_response_options(response, MHD_RF_HTTP_VERSION_1_0_ONLY, MHD_RO_END);
-    for (guint i = 0; i < answer->headers->len; i += 2)
-        MHD_add_response_header(response, answer->headers->pdata[i], answer->headers->pdata[i + 1]);
-    enum MHD_Result result = MHD_queue_response(self->connection, answer->status, response);
+    for (guint i = 0; i < message->headers->len; i += 2)
+        MHD_add_response_header(response, message->headers->pdata[i],
+                                message->headers->pdata[i + 1]);
+    enum MHD_Result result =
+        MHD_queue_response(self->connection->handle, message->status, response);
     MHD_destroy_response(response);
     return result;
 }
 
-static void on_turn(void *context)
+/* Receiving the request */
+
+static const char *find_header(const http_message *message, const char *name)
 {
-    http_request *self = context;
-    self->exchange.task = NULL;
-    auth_admit(&self->state->auth, &self->exchange, self->route, self->caller);
-    watch_for_departure(self);
+    const http_request *self = (const http_request *)message;
+    const char *value =
+        MHD_lookup_connection_value(self->connection->handle, MHD_HEADER_KIND, name);
+    return value ? value : "";
 }
 
-/* Reading a request takes time, so clients take turns at it. */
-static void admit(http_request *self)
+/* An upload's limit is on the document, without the headers of its form. */
+static bool is_body_too_long(const http_request *self)
 {
-    exchange *request = &self->exchange;
-    bool may_search =
-        self->route->audience == FOR_CALLERS || self->route->audience == FOR_DESCRIBERS;
-    size_t length = strlen(request->query) + request->body->len;
-    const char *overload = may_search ? request_quota_begin_search(&self->quota, length) : NULL;
-    if (overload)
-        exchange_postpone(request, HTTP_UNAVAILABLE, 0, overload);
-    else if (self->route->audience == FOR_ANYONE)
-        auth_admit(&self->state->auth, request, self->route, self->caller);
-    else
-        request->task =
-            task_start(searcher_tasks(request->searcher),
-                       &(task_order){self->caller.client, .done = on_turn, .context = self});
+    return self->received > self->body_limit + (self->message.is_upload ? PIECE_SIZE : 0) ||
+           self->message.body->len > self->body_limit;
 }
 
-static void handle(http_request *self, const char *path)
+static void serve_or_refuse(http_request *self, const char *path)
 {
-    exchange *request = &self->exchange;
-    self->stage = HANDLED;
+    http_message *message = &self->message;
+    self->stage = RECEIVED;
     g_clear_pointer(&self->upload, MHD_destroy_post_processor);
-    http_connection_begin(self->conn, HTTP_CONNECTION_WAITS, 0);
+    http_connection_set_stage(self->connection, STAGE_PREPARING_REPLY, 0);
 
-    request->accept = header(request, MHD_HTTP_HEADER_ACCEPT);
-    request->base_url = addresses_find_base(request, self->conn);
-    if (self->conn->excess)
-        exchange_postpone(request, HTTP_UNAVAILABLE, 0, self->conn->excess);
-    else if (is_too_long(self))
-        exchange_say(request, HTTP_TOO_LARGE, "The body is longer than %zu bytes (limits: %s).",
-                     self->most_body, request->is_upload ? "document-size" : "request-body");
-    else if (self->is_cut_short)
-        exchange_postpone(request, HTTP_UNAVAILABLE, 0, NO_BUFFERS);
-    else if (!request->base_url)
-        exchange_say(request, HTTP_BAD_REQUEST, "The Host header is not a host name or address.");
-    else if ((self->route = routes_find(request, path)))
-        admit(self);
+    message->base_url = proxy_headers_find_base_url(message, self->connection, self->config);
+    if (self->connection->refusal)
+        http_message_retry_later(message, HTTP_UNAVAILABLE, 0, self->connection->refusal);
+    else if (is_body_too_long(self))
+        http_message_send_text(message, HTTP_TOO_LARGE,
+                               "The body is longer than %zu bytes (limits: %s).", self->body_limit,
+                               message->is_upload ? "document-size" : "request-body");
+    else if (self->is_body_dropped)
+        http_message_retry_later(message, HTTP_UNAVAILABLE, 0, NO_BUFFERS);
+    else if (!message->base_url)
+        http_message_send_text(message, HTTP_BAD_REQUEST,
+                               "The Host header is not a host name or address.");
+    else
+        self->server->handler.serve(self->handler_state, path);
 }
 
-static enum MHD_Result take_part(void *context, enum MHD_ValueKind kind, const char *name,
-                                 const char *file_name, const char *type, const char *encoding,
-                                 const char *bytes, uint64_t offset, size_t size)
+/* Only the form's first file is kept. */
+static enum MHD_Result take_uploaded_piece(void *context, enum MHD_ValueKind kind, const char *name,
+                                           const char *file_name, const char *type,
+                                           const char *encoding, const char *bytes, uint64_t offset,
+                                           size_t size)
 {
     (void)kind, (void)name, (void)type, (void)encoding;
     GString *body = context;
@@ -258,155 +281,138 @@ static enum MHD_Result take_part(void *context, enum MHD_ValueKind kind, const c
     return MHD_YES;
 }
 
-static void expect_body(http_request *self, const char *path)
-{
-    exchange *request = &self->exchange;
-    request->content_type = header(request, MHD_HTTP_HEADER_CONTENT_TYPE);
-    if (routes_take_upload(path) && exchange_has_type(request, "multipart/form-data"))
-        self->upload =
-            MHD_create_post_processor(self->connection, PART_SIZE, take_part, request->body);
-    request->is_upload = self->upload;
-    self->most_body =
-        self->upload ? request->config->limits.document_size : request->config->limits.request_body;
-}
-
-static void receive_more(void *context)
+static void on_turn_to_receive(void *context)
 {
     http_request *self = context;
-    server_state *owner = self->state;
-    self->exchange.task = NULL;
+    http_server *server = self->server;
+    self->message.task = NULL;
     resume(self);
-    owner->run_now(owner->daemon);
+    server->run_now(server);
 }
 
-/* libmicrohttpd would read from every connection in one go. So the rest of a long body is read a
- * piece at a time, in its client's turn. */
-static void wait_for_turn(http_request *self)
-{
-    self->exchange.task =
-        task_start(searcher_tasks(self->exchange.searcher),
-                   &(task_order){self->caller.client, .done = receive_more, .context = self});
-    suspend(self);
-}
-
-static enum MHD_Result receive(http_request *self, const char *bytes, size_t *size)
+static enum MHD_Result receive_piece(http_request *self, const char *bytes, size_t *size)
 {
     self->received += *size;
-    self->is_cut_short =
-        self->is_cut_short || is_too_long(self) || !request_quota_take_buffer(&self->quota, *size);
-    if (!self->is_cut_short && self->upload)
+    self->is_body_dropped = self->is_body_dropped || is_body_too_long(self) ||
+                            !request_quota_take_buffer(&self->message.quota, *size);
+    if (!self->is_body_dropped && self->upload)
         MHD_post_process(self->upload, bytes, *size);
-    else if (!self->is_cut_short)
-        g_string_append_len(self->exchange.body, bytes, (gssize)*size);
+    else if (!self->is_body_dropped)
+        g_string_append_len(self->message.body, bytes, (gssize)*size);
     *size = 0;
-    /* libmicrohttpd hands over the chunks that it has read already, though it is to wait. */
+    /* libmicrohttpd hands over the chunks that it has read already, even while suspended. */
     if (self->is_suspended)
         return MHD_YES;
-    /* No reply can be sent in the middle of a body, so one that never ends is cut off. */
-    if (self->received > 16 * self->most_body)
+    /* No reply can be sent in the middle of a body, so a body that never ends is cut off. */
+    if (self->received > 16 * self->body_limit)
         return MHD_NO;
-    if (self->received > PART_SIZE)
-        wait_for_turn(self);
+    /* libmicrohttpd would read from every connection in one go. So the rest of a long body is read
+     * a piece at a time, in its client's turns. */
+    if (self->received > PIECE_SIZE) {
+        start_turn(self, on_turn_to_receive);
+        suspend(self);
+    }
     return MHD_YES;
 }
 
-enum MHD_Result http_request_proceed(http_request *served, const char *path, const char *method,
+/* Returns false if the body is announced as so long that it is refused unread. */
+static bool take_headers(http_request *self, const char *path, const char *method,
+                         const char *version)
+{
+    http_message *message = &self->message;
+    self->stage = RECEIVING_BODY;
+    self->version = arena_strdup(message->arena, version);
+    message->method = arena_strdup(message->arena, method);
+    message->client = proxy_headers_find_client(message->arena, self->connection, self->config);
+    message->quota.client = message->client.name;
+    message->content_type = find_header(message, MHD_HTTP_HEADER_CONTENT_TYPE);
+    if (self->server->handler.takes_upload(path) &&
+        http_message_has_type(message, "multipart/form-data"))
+        self->upload = MHD_create_post_processor(self->connection->handle, PIECE_SIZE,
+                                                 take_uploaded_piece, message->body);
+    message->is_upload = self->upload;
+    self->body_limit =
+        self->upload ? self->config->limits.document_size : self->config->limits.request_body;
+
+    size_t announced =
+        g_ascii_strtoull(find_header(message, MHD_HTTP_HEADER_CONTENT_LENGTH), NULL, 10);
+    http_connection_set_stage(self->connection, STAGE_RECEIVING_BODY,
+                              self->upload ? MIN(announced, self->body_limit) : 0);
+    /* A browser shows a refusal only after it has sent its whole file, so that is read for a while.
+     */
+    if (announced <= self->body_limit * (self->upload ? 4 : 1))
+        return true;
+    self->received = announced;
+    return false;
+}
+
+/* From beginning to end */
+
+enum MHD_Result http_request_proceed(http_request *request, const char *path, const char *method,
                                      const char *version, const char *bytes, size_t *size)
 {
-    exchange *request = &served->exchange;
-    if (served->stage == NEW) {
-        served->stage = RECEIVING;
-        served->version = arena_strdup(request->arena, version);
-        served->caller = addresses_find_caller(request, served->conn, served->connection);
-        served->quota.client = served->caller.client;
-        request->method = arena_strdup(request->arena, method);
-        expect_body(served, path);
-        size_t announced =
-            g_ascii_strtoull(header(request, MHD_HTTP_HEADER_CONTENT_LENGTH), NULL, 10);
-        http_connection_begin(served->conn, HTTP_CONNECTION_SENDS_BODY,
-                              served->upload ? MIN(announced, served->most_body) : 0);
-        /* A browser shows a refusal only after it has sent its whole file. */
-        if (announced <= served->most_body * (served->upload ? 4 : 1))
-            return MHD_YES;
-        served->received = announced;
-    }
+    if (request->stage == AWAITING_HEADERS && take_headers(request, path, method, version))
+        return MHD_YES;
     if (*size > 0)
-        return receive(served, bytes, size);
-    if (served->stage != HANDLED)
-        handle(served, path);
-    else if (!served->has_reply)
+        return receive_piece(request, bytes, size);
+    if (request->stage != RECEIVED)
+        serve_or_refuse(request, path);
+    else if (!request->has_reply) /* It was resumed because it has been cancelled. */
         return MHD_NO;
-    if (served->has_reply && !request->task)
-        return send_reply(served);
-    suspend(served);
+    if (request->has_reply && !request->message.task)
+        return send_reply(request);
+    suspend(request);
     return MHD_YES;
 }
 
-http_request *http_request_begin(http_connection *conn, struct MHD_Connection *connection,
-                                 const char *target)
+static void close_connection(void *context)
 {
-    server_state *owner = conn->state;
+    http_connection_close(context);
+}
+
+http_request *http_request_begin(http_connection *connection, const char *target)
+{
+    static const http_transport transport = {find_header, on_reply_written, count_memory,
+                                             wait_for_turn};
+    http_server *server = connection->server;
     arena *memory = arena_new();
-    size_t length = strcspn(target, "?");
+    size_t path_length = strcspn(target, "?");
     http_request *self = arena_array(memory, http_request, 1);
-    *self = (http_request){
-        .exchange = {.arena = memory,
-                     .loop = owner->loop,
-                     .searcher = owner->generation->searcher,
-                     .site = owner->generation->site,
-                     .traffic = &owner->traffic,
-                     .upload_readers = owner->upload_readers,
-                     .config = owner->generation->config,
-                     .query = arena_strdup(memory, target + length + !!target[length]),
-                     .body = g_string_new(NULL),
-                     .reply = g_string_new(NULL),
-                     .headers = g_ptr_array_new(),
-                     .header = header,
-                     .has_more = on_more,
-                     .make_room = hold_reply},
-        .state = owner,
-        .conn = conn,
-        .generation = config_generation_ref(owner->generation),
-        .quota = {.conn = conn, .generation = owner->generation},
-        .connection = connection,
-        .link.data = self,
-        .began = loop_now(owner->loop),
-        .path = arena_strndup(memory, target, length)};
-    g_queue_push_tail_link(&owner->visits, &self->link);
-    http_connection_begin(conn, HTTP_CONNECTION_SENDS_HEADERS, 0);
+    *self = (http_request){.message = http_message_new(&transport, memory),
+                           .server = server,
+                           .connection = connection,
+                           .config = server->settings.config,
+                           .link.data = self,
+                           .began = loop_now(server->loop),
+                           .sent_path = arena_strndup(memory, target, path_length)};
+    self->message.query = arena_strdup(memory, target + path_length + !!target[path_length]);
+    self->message.quota = (request_quota){server->quotas, self->config,
+                                          .close_now = close_connection, .context = connection};
+    self->handler_state = server->handler.begin(server->handler.context, &self->message);
+    g_queue_push_tail_link(&server->requests, &self->link);
+    http_connection_set_stage(connection, STAGE_RECEIVING_HEADERS, 0);
     return self;
 }
 
-static void record_served(const http_request *self)
+void http_request_end(http_request *request)
 {
-    const exchange *request = &self->exchange;
-    unsigned status = self->has_reply ? request->status : HTTP_DEPARTED;
-    milliseconds time = loop_now(self->state->loop) - self->began;
-    traffic_note(&self->state->traffic,
-                 !self->route         ? "other"
-                 : *self->route->path ? self->route->path
-                                      : "/",
-                 status, time);
-    const char *address = memcmp(&self->caller.address, &(ip_address){0}, sizeof(ip_address)) != 0
-                              ? ip_write(request->arena, self->caller.address)
-                              : self->caller.client;
-    if (self->state->generation->access_log >= 0)
-        access_log_write(self->state->generation->access_log,
-                         &(access_entry){request, address, self->path, self->version, status,
-                                         self->sent_before + request->reply->len, time});
-}
-
-void http_request_end(http_request *served)
-{
-    server_state *owner = served->state;
-    http_request_abandon(served);
-    request_quota_give_back(&served->quota);
-    if (served->stage != NEW)
-        record_served(served);
-    http_connection_begin(served->conn, HTTP_CONNECTION_IDLE, 0);
-    g_queue_unlink(&owner->visits, &served->link);
-    g_clear_pointer(&served->upload, MHD_destroy_post_processor);
-    exchange_clear(&served->exchange);
-    config_generation_unref(served->generation);
-    arena_free(served->exchange.arena);
+    http_server *server = request->server;
+    http_message *message = &request->message;
+    http_request_cancel(request);
+    request_quota_release(&message->quota);
+    unsigned status = request->stage == AWAITING_HEADERS ? 0
+                      : request->has_reply               ? message->status
+                                                         : HTTP_CLIENT_LEFT;
+    milliseconds time = loop_now(server->loop) - request->began;
+    if (status && server->settings.access_log >= 0)
+        access_log_write(server->settings.access_log,
+                         &(logged_request){message, request->sent_path, request->version, status,
+                                           request->sent_before_part + message->reply->len, time,
+                                           request->config->logs_queries});
+    http_connection_set_stage(request->connection, STAGE_IDLE, 0);
+    g_queue_unlink(&server->requests, &request->link);
+    g_clear_pointer(&request->upload, MHD_destroy_post_processor);
+    server->handler.end(request->handler_state, status, time);
+    http_message_clear(message);
+    arena_free(message->arena);
 }

@@ -36,7 +36,7 @@ config_generation *config_generation_ref(config_generation *generation)
 static void clear_generation(void *data)
 {
     config_generation *self = data;
-    g_clear_pointer(&self->searcher, searcher_close);
+    g_clear_pointer(&self->services.searcher, searcher_close);
     g_clear_pointer(&self->site, site_close);
     g_clear_pointer(&self->certificate, certificate_unref);
     if (self->access_log >= 0)

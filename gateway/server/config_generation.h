@@ -1,5 +1,5 @@
-/* A config with everything that has been read or opened for it. It is counted by reference: after a
- * reload, requests that have begun finish with the one before. */
+/* One config, with everything that has been read or opened for it. A reload makes a new generation.
+ * It is counted by reference, since requests that have begun finish with the one before. */
 #pragma once
 
 #include "gateway/frontends/web/site.h"
@@ -9,12 +9,14 @@ typedef struct {
     config *config;
     site *site;
     certificate *certificate; /* or NULL */
-    /* Whoever serves it opens these. */
+
+    /* The server sets these before it serves from the generation, which then owns the log and the
+     * searcher. */
     int access_log; /* or -1 */
-    searcher *searcher;
+    services services;
 } config_generation;
 
-/* Takes the config over, and does all that is slow: any thread may call it. */
+/* Takes the config over, and does all the slow reading of files. Any thread may call it. */
 config_generation *config_generation_read(config *config, GError **error);
 
 config_generation *config_generation_ref(config_generation *generation);

@@ -16,7 +16,7 @@
 
 static void serve_health(exchange *exchange)
 {
-    exchange_say(exchange, HTTP_OK, "ok");
+    http_message_send_text(exchange->http, HTTP_OK, "ok");
 }
 
 /* A browser sends a password only after it has been asked for one, and then with every page. */
@@ -50,9 +50,10 @@ static void tell_methods(exchange *exchange, const char *methods)
 {
     g_autoptr(GString) allowed = g_string_new(methods);
     g_string_replace(allowed, " ", ", ", 0);
-    exchange_add_header(exchange, "Allow", arena_strdup(exchange->arena, allowed->str));
-    exchange_say(exchange, g_str_equal(exchange->method, "OPTIONS") ? HTTP_OK : HTTP_BAD_METHOD,
-                 "The methods here are %s.", allowed->str);
+    http_message_add_header(exchange->http, "Allow", arena_strdup(exchange->arena, allowed->str));
+    http_message_send_text(
+        exchange->http, g_str_equal(exchange->http->method, "OPTIONS") ? HTTP_OK : HTTP_BAD_METHOD,
+        "The methods here are %s.", allowed->str);
 }
 
 bool routes_take_upload(const char *path)
@@ -69,62 +70,61 @@ const route *routes_find(exchange *exchange, const char *path)
         if (!rest || (*rest && !(takes_name && *rest == '/')))
             continue;
         exchange->name = rest + (*rest == '/');
-        if (text_is_one_of(exchange->method, each->methods))
+        if (text_is_one_of(exchange->http->method, each->methods))
             return each;
         tell_methods(exchange, each->methods);
         return NULL;
     }
-    exchange_say(exchange, HTTP_NOT_FOUND, "There is nothing here. SRU is at %s/sru",
-                 exchange->base_url);
+    http_message_send_text(exchange->http, HTTP_NOT_FOUND,
+                           "There is nothing here. SRU is at %s/sru", exchange->http->base_url);
     return NULL;
 }
 
 static bool form_names_withheld(const exchange *exchange)
 {
     parameters given = {.arena = exchange->arena};
-    exchange_read_form(exchange, &given);
+    http_message_read_form(exchange->http, &given);
     diag_free(given.problem);
     const char *database = parameters_get(&given, "db");
     const char *source = parameters_get(&given, "source");
-    return rights_withhold(exchange->config, database ? database : "") ||
-           (source && rights_withhold(exchange->config, source));
+    return rights_withhold(exchange->caller.config, database ? database : "") ||
+           (source && rights_withhold(exchange->caller.config, source));
 }
 
-/* What the caller's config lacks cannot be had in any case. This only says why, and asks for a
- * password. */
+/* A database that the caller may not use is missing from its config, so no front end could serve
+ * it. Refusing it here only gives a clearer reason, and lets the client be asked for a password. */
 static const char *find_refusal(const route *route, const exchange *exchange)
 {
-    if (route->audience == FOR_MONITORS && !exchange->is_monitor)
-        return config_has_proxy(exchange->config)
+    if (route->audience == FOR_MONITORS && !exchange->caller.is_monitor)
+        return config_has_proxy(exchange->caller.config)
                    ? "With public-url: or proxies:, this is shown only to the groups in monitors:"
                    : "This is shown only on the gateway's own machine, and to the groups in "
                      "monitors:";
-    if (route->audience == FOR_USERS && !exchange->user)
+    if (route->audience == FOR_USERS && !exchange->caller.user)
         return "Sign in with your name and password";
-    name_list describers = exchange->config->describing.allow;
-    if (route->audience == FOR_DESCRIBERS && describers &&
-        !names_meet(describers, exchange->groups))
+    if (route->audience == FOR_DESCRIBERS && !caller_may_describe(&exchange->caller))
         return "This is only for the groups that describe: allows";
-    if (!exchange->config->is_restricted || route->naming < NAMES_DATABASE ||
-        !(route->naming == NAMES_IN_FORM ? form_names_withheld(exchange)
-                                         : rights_withhold(exchange->config, exchange->name)))
+    if (!exchange->caller.config->is_restricted || route->naming < NAMES_DATABASE ||
+        !(route->naming == NAMES_IN_FORM
+              ? form_names_withheld(exchange)
+              : rights_withhold(exchange->caller.config, exchange->name)))
         return NULL;
-    return exchange->user ? "Your groups may not use this" : "This is not open to everyone";
+    return exchange->caller.user ? "Your groups may not use this" : "This is not open to everyone";
 }
 
 void routes_serve(const route *route, exchange *exchange)
 {
-    const config *settings = exchange->config;
+    const config *settings = exchange->caller.config;
     if (!exchange->refusal && (exchange->refusal = find_refusal(route, exchange))) {
-        bool could_sign_in = !exchange->user && g_hash_table_size(settings->access.users) > 0 &&
+        bool could_sign_in = caller_could_sign_in(&exchange->caller) &&
                              (route->audience != FOR_MONITORS || settings->access.monitors);
         exchange->refusal_status = could_sign_in ? HTTP_UNAUTHORIZED : HTTP_FORBIDDEN;
     }
     if (exchange->refusal_status == HTTP_UNAUTHORIZED)
-        exchange_add_header(exchange, "WWW-Authenticate",
-                            "Basic realm=\"srugate\", charset=\"UTF-8\"");
+        http_message_add_header(exchange->http, "WWW-Authenticate",
+                                "Basic realm=\"srugate\", charset=\"UTF-8\"");
     if (exchange->refusal && !route->find_token)
-        exchange_say(exchange, exchange->refusal_status, "%s", exchange->refusal);
+        http_message_send_text(exchange->http, exchange->refusal_status, "%s", exchange->refusal);
     else
         route->serve(exchange);
 }

@@ -1,4 +1,4 @@
-/* Which protocol answers at which path, and the check that stands before them all. */
+/* Which front end answers at which path, and who may use it. */
 #pragma once
 
 #include "gateway/frontends/exchange.h"
@@ -8,7 +8,7 @@ typedef struct {
     const char *methods;
     exchange_fn *serve;
     enum {
-        FOR_ANYONE, /* it tells nothing, so that callers are neither counted nor signed in */
+        FOR_ANYONE, /* It reveals nothing, so its requests are neither counted nor authenticated. */
         FOR_CALLERS,
         FOR_USERS,
         FOR_DESCRIBERS,
@@ -16,19 +16,20 @@ typedef struct {
     } audience;
     enum {
         NAMES_NOTHING,
-        NAMES_FILE,     /* in the rest of its path */
-        NAMES_DATABASE, /* likewise */
-        NAMES_IN_FORM,  /* as `db` or `source` */
+        NAMES_FILE,     /* The rest of the path is a file's name. */
+        NAMES_DATABASE, /* The rest of the path is a database's name. */
+        NAMES_IN_FORM,  /* The parameters `db` and `source` name databases. */
     } naming;
-    /* Only SRU has tokens, and a form of its own for a refusal. */
+    /* Only SRU has this. It gives out tokens, and writes a refusal in a form of its own. */
     const char *(*find_token)(exchange *exchange);
 } route;
 
 /* Whether a request for that path may bring a file. */
 bool routes_take_upload(const char *path);
 
-/* `path` is decoded. Sets the exchange's name; or answers it, and returns NULL. */
+/* Finds the route for a decoded path, and sets the exchange's `name`. If there is none, or the
+ * method is wrong, it answers the request and returns NULL. */
 const route *routes_find(exchange *exchange, const char *path);
 
-/* Once the caller is known: serves the exchange, or refuses it. */
+/* Once the caller is known, this serves the request or refuses it. */
 void routes_serve(const route *route, exchange *exchange);

@@ -3,39 +3,64 @@
 #include "base/error.h"
 #include "base/io/log.h"
 #include "gateway/http/access_log.h"
-#include "gateway/http/daemon.h"
 #include "gateway/http/listener.h"
+#include "gateway/http/server.h"
+#include "gateway/server/dispatch.h"
 #include "gateway/server/harvest_schedule.h"
 #include "gateway/server/memory_trimmer.h"
 
 #include <unistd.h>
 
-/* For a slow client to finish in, beyond the time of a search. */
+/* When the server stops, a slow client has this long to finish, beyond the time of a search. */
 enum { CLOSING_GRACE = 15 * 1000 };
 
+enum { MOST_CONNECTIONS = 1000000, UPLOAD_READERS = 2 };
+
 struct server {
-    server_state state;
-    http_daemon *daemon;
-    redis *redis;
+    loop *loop;
+    char *url;
+    redis *redis; /* or NULL */
+    quotas quotas;
+    dispatcher dispatcher;
+    http_server *http;
+    workers *upload_readers;
     schedule *harvests;
     memory_trimmer *trimmer;
+    bool is_closing;
 
-    config_fn *reread;
+    enum { NOT_RELOADING, RELOADING, RELOADING_AND_ASKED_AGAIN } reload;
+    config_fn *read_config;
     void *context;
-    workers *reader;
-    enum { RESTING, READING, READING_AND_ASKED_AGAIN } reload;
-    config_generation *next; /* these two are the reader's while it reads */
-    GError *fault;
+    workers *config_reader;
+    /* What the config reader has made, or else why it has failed. Only it touches them meanwhile.
+     */
+    config_generation *next;
+    GError *reload_error;
 };
 
-static bool open_log(config_generation *fresh, GError **error)
+static bool open_access_log(config_generation *fresh, GError **error)
 {
     const char *path = fresh->config->access_log;
     fresh->access_log = path ? access_log_open(path, error) : -1;
     return !path || fresh->access_log >= 0;
 }
 
-/* The first key that differs, of those that the socket, the daemon and Redis were set up with. */
+/* `searcher` is NULL if it could not be opened, and then this returns false. */
+static bool set_services(server *self, config_generation *fresh, searcher *searcher)
+{
+    fresh->services = (services){self->loop,           searcher,      fresh->site,
+                                 self->upload_readers, &self->quotas, &self->dispatcher.counts};
+    return searcher;
+}
+
+static http_settings http_settings_of(const config_generation *generation)
+{
+    return (http_settings){generation->config, generation->certificate, generation->access_log,
+                           searcher_tasks(generation->services.searcher)};
+}
+
+/* The socket, the HTTP server and Redis are set up once. This names the first of their settings
+ * that differs, or gives NULL. */
 static const char *find_fixed_change(const config *a, const config *b)
 {
     if (!g_str_equal(a->listen.host, b->listen.host) || a->listen.port != b->listen.port)
@@ -51,48 +76,50 @@ static const char *find_fixed_change(const config *a, const config *b)
     return a->cql.max_length != b->cql.max_length ? "query-length:" : NULL;
 }
 
-static bool take_over(server *self, config_generation *fresh, GError **error)
+static bool switch_to(server *self, config_generation *fresh, GError **error)
 {
-    config_generation *before = self->state.generation;
+    config_generation *before = self->dispatcher.generation;
     const char *fixed = find_fixed_change(before->config, fresh->config);
     if (fixed)
         return error_fail(error, "%s can change only at a restart", fixed);
-    if (!open_log(fresh, error) ||
-        !(fresh->searcher = searcher_reopen(before->searcher, fresh->config, error)))
+    if (!open_access_log(fresh, error) ||
+        !set_services(self, fresh,
+                      searcher_reopen(before->services.searcher, fresh->config, error)))
         return false;
     schedule_stop(self->harvests);
-    self->harvests = schedule_start(self->state.loop, fresh->searcher);
-    self->state.generation = config_generation_ref(fresh);
+    self->harvests = schedule_start(self->loop, fresh->services.searcher);
+    self->dispatcher.generation = config_generation_ref(fresh);
+    http_server_reconfigure(self->http, http_settings_of(fresh));
     config_generation_unref(before);
     return true;
 }
 
-static void read_next(void *context)
+static void read_next_generation(void *context)
 {
     server *self = context;
-    config *settings = self->reread(self->context, &self->fault);
-    self->next = settings ? config_generation_read(settings, &self->fault) : NULL;
+    config *settings = self->read_config(self->context, &self->reload_error);
+    self->next = settings ? config_generation_read(settings, &self->reload_error) : NULL;
 }
 
 static void on_hangup(void *context);
 
-static void on_read(void *context)
+static void on_generation_read(void *context)
 {
     server *self = context;
     g_autoptr(config_generation) fresh = g_steal_pointer(&self->next);
-    g_autoptr(GError) error = g_steal_pointer(&self->fault);
-    if (self->state.is_closing)
+    g_autoptr(GError) error = g_steal_pointer(&self->reload_error);
+    if (self->is_closing)
         return;
-    bool has_worked = fresh && take_over(self, fresh, &error);
-    self->state.traffic.reloads += has_worked;
-    self->state.traffic.failed_reloads += !has_worked;
+    bool has_worked = fresh && switch_to(self, fresh, &error);
+    self->dispatcher.counts.reloads += has_worked;
+    self->dispatcher.counts.failed_reloads += !has_worked;
     if (has_worked)
         log_line("srugate has reloaded its config");
     else
         log_line("srugate has not reloaded, and goes on as it was: %s", error->message);
 
-    bool is_asked_again = self->reload == READING_AND_ASKED_AGAIN;
-    self->reload = RESTING;
+    bool is_asked_again = self->reload == RELOADING_AND_ASKED_AGAIN;
+    self->reload = NOT_RELOADING;
     if (is_asked_again)
         on_hangup(self);
 }
@@ -100,12 +127,13 @@ static void on_read(void *context)
 static void on_hangup(void *context)
 {
     server *self = context;
-    if (self->reload == RESTING)
-        workers_submit(self->reader, read_next, on_read, self);
-    self->reload = self->reload == RESTING ? READING : READING_AND_ASKED_AGAIN;
+    if (self->reload == NOT_RELOADING)
+        workers_submit(self->config_reader, read_next_generation, on_generation_read, self);
+    self->reload = self->reload == NOT_RELOADING ? RELOADING : RELOADING_AND_ASKED_AGAIN;
 }
 
-/* No two processes listen at one address on one machine, and a restart keeps the name. */
+/* The name by which other nodes know this one. It is unique, since no two processes listen at one
+ * address on one machine, and it stays the same after a restart. */
 static char *name_node(const char *url)
 {
     g_autofree char *boot = NULL;
@@ -113,49 +141,52 @@ static char *name_node(const char *url)
     return g_strjoin(" ", g_get_host_name(), url, boot ? g_strchomp(boot) : NULL, NULL);
 }
 
-static bool open_sources(server *self, GError **error)
+static bool open_sources(server *self, config_generation *first, GError **error)
 {
-    server_state *state = &self->state;
-    const config *settings = state->generation->config;
-    if (settings->redis.host && !(self->redis = redis_new(state->loop, &settings->redis, error)))
+    const config *settings = first->config;
+    if (settings->redis.host && !(self->redis = redis_new(self->loop, &settings->redis, error)))
         return false;
-    state->auth.table = expiring_table_new(state->loop, self->redis);
-    state->auth.passwords = passwords_new(state->loop, state->auth.table);
-    g_autofree char *node = name_node(state->url);
-    state->generation->searcher =
-        searcher_open_node(settings, state->loop, self->redis, node, error);
-    return state->generation->searcher;
+    self->dispatcher.auth = auth_new(self->loop, self->redis);
+    g_autofree char *node = name_node(self->url);
+    return set_services(self, first,
+                        searcher_open_node(settings, self->loop, self->redis, node, error));
 }
 
-server *server_start(config *first, config_fn *reread, void *context, GError **error)
+static bool start_serving(server *self, config_generation *first, GError **error)
 {
-    g_autoptr(server) self = g_new(server, 1);
-    *self = (server){.state = {.loop = loop_new(),
-                               .traffic = traffic_new(),
-                               .host_shape = g_regex_new(
-                                   "^([\\w.-]{1,253}|\\[[[:xdigit:]:.]{2,45}\\])(:\\d{1,5})?\\z",
-                                   G_REGEX_RAW, 0, NULL)},
-                     .reread = reread,
-                     .context = context};
-    server_state *state = &self->state;
-    self->trimmer = memory_trimmer_new(state->loop);
-    self->reader = workers_new(state->loop, 1);
-    state->upload_readers = workers_new(state->loop, 2);
-    loop_on_hangup(state->loop, on_hangup, self);
-    listen_address address = first->listen;
-    state->generation = config_generation_read(first, error);
-    int listener = state->generation && open_log(state->generation, error)
-                       ? listener_open(&address, error)
-                       : -1;
+    listen_address address = first->config->listen;
+    int listener = open_access_log(first, error) ? listener_open(&address, error) : -1;
     if (listener < 0)
-        return NULL;
-    state->url = listen_address_url(&address, state->generation->certificate);
-    if (!open_sources(self, error)) {
+        return false;
+    self->url = listen_address_url(&address, first->certificate);
+    if (!open_sources(self, first, error)) {
         close(listener);
-        return NULL;
+        return false;
     }
-    self->daemon = daemon_start(state, listener, error);
-    return self->daemon ? g_steal_pointer(&self) : NULL;
+    self->http =
+        http_server_start(self->loop, listener, self->url, &self->quotas, http_settings_of(first),
+                          dispatcher_handler(&self->dispatcher), error);
+    return self->http;
+}
+
+server *server_start(config *first, config_fn *read_config, void *context, GError **error)
+{
+    loop *events = loop_new();
+    g_autoptr(server) self = g_new(server, 1);
+    /* Half of the descriptors are left for the sources. */
+    *self = (server){.loop = events,
+                     .quotas = quotas_new(MIN(listener_most_files() / 2, MOST_CONNECTIONS)),
+                     .dispatcher.counts = request_counts_new(),
+                     .upload_readers = workers_new(events, UPLOAD_READERS),
+                     .trimmer = memory_trimmer_new(events),
+                     .read_config = read_config,
+                     .context = context,
+                     .config_reader = workers_new(events, 1)};
+    loop_on_hangup(events, on_hangup, self);
+    self->dispatcher.generation = config_generation_read(first, error);
+    return self->dispatcher.generation && start_serving(self, self->dispatcher.generation, error)
+               ? g_steal_pointer(&self)
+               : NULL;
 }
 
 static milliseconds longest_timeout(const config *settings)
@@ -167,48 +198,48 @@ static milliseconds longest_timeout(const config *settings)
     return longest;
 }
 
-static void give_up(void *loop)
+static void stop_loop(void *loop)
 {
     loop_stop(loop);
 }
 
 void server_run(server *server)
 {
-    server_state *state = &server->state;
-    server->harvests = schedule_start(state->loop, state->generation->searcher);
-    loop_run(state->loop);
-    searcher_make_way(state->generation->searcher);
-    daemon_close_doors(server->daemon);
-    timer *patience = timer_new(state->loop, give_up, state->loop);
-    timer_start(patience, longest_timeout(state->generation->config) + CLOSING_GRACE);
-    loop_run(state->loop);
-    timer_free(patience);
+    server->harvests =
+        schedule_start(server->loop, server->dispatcher.generation->services.searcher);
+    loop_run(server->loop);
+
+    const config_generation *last = server->dispatcher.generation;
+    server->is_closing = true;
+    searcher_make_way(last->services.searcher);
+    http_server_stop_accepting(server->http);
+    timer *deadline = timer_new(server->loop, stop_loop, server->loop);
+    timer_start(deadline, longest_timeout(last->config) + CLOSING_GRACE);
+    loop_run(server->loop);
+    timer_free(deadline);
 }
 
 void server_free(server *server)
 {
-    server_state *state = &server->state;
-    state->is_closing = true;
-    g_clear_pointer(&server->daemon, daemon_stop);
+    server->is_closing = true;
+    g_clear_pointer(&server->http, http_server_free);
     g_clear_pointer(&server->harvests, schedule_stop);
     memory_trimmer_free(server->trimmer);
-    workers_free(server->reader);
-    workers_free(state->upload_readers);
-    g_clear_pointer(&state->generation, config_generation_unref);
-    /* Admissions that are still out end with these answers. */
+    workers_free(server->config_reader);
+    workers_free(server->upload_readers);
+    g_clear_pointer(&server->dispatcher.generation, config_generation_unref);
     if (server->redis)
         redis_close(server->redis);
-    g_clear_pointer(&state->auth.passwords, passwords_free);
-    g_clear_pointer(&state->auth.table, expiring_table_free);
+    g_clear_pointer(&server->dispatcher.auth, auth_free);
     g_clear_pointer(&server->redis, redis_free);
-    traffic_clear(&state->traffic);
-    g_regex_unref(state->host_shape);
-    g_free(state->url);
-    loop_free(state->loop);
+    request_counts_clear(&server->dispatcher.counts);
+    quotas_clear(&server->quotas);
+    g_free(server->url);
+    loop_free(server->loop);
     g_free(server);
 }
 
 const char *server_url(const server *server)
 {
-    return server->state.url;
+    return server->url;
 }

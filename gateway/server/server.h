@@ -5,13 +5,14 @@
 
 typedef struct server server;
 
-/* Reads the config, at the start and then on another thread. */
+/* Reads the config. For a reload, it is called on another thread. */
 typedef config *config_fn(void *context, GError **error);
 
-/* Takes over `first`, which `reread` has given. */
-server *server_start(config *first, config_fn *reread, void *context, GError **error);
+/* Takes over `first`, which `read_config` has given. */
+server *server_start(config *first, config_fn *read_config, void *context, GError **error);
 
-/* Until SIGTERM or SIGINT, and then until what is in flight has finished, or a second comes. */
+/* Serves until SIGTERM or SIGINT. It then finishes the requests that are under way, unless another
+ * such signal comes. */
 void server_run(server *server);
 
 void server_free(server *server);

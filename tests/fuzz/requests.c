@@ -57,69 +57,65 @@ void stream_free(stream *stream)
     g_free(stream);
 }
 
-static const char *no_header(const exchange *request, const char *name)
+typedef struct {
+    http_message message;
+    loop *loop;
+} fuzzed_request;
+
+static const char *find_header(const http_message *message, const char *name)
 {
-    (void)request, (void)name;
-    return "";
+    return g_str_equal(name, "Accept") && message->body->len % 2 ? "application/json" : "";
 }
 
 /* The parts of a long reply are left together, so that the whole can be checked. */
-static void on_reply(exchange *request)
+static void on_reply(http_message *message)
 {
-    loop_fn *go_on = g_steal_pointer(&request->when_sent);
-    if (go_on)
-        go_on(request);
-    else if (!request->is_unfinished)
-        loop_stop(request->loop);
+    loop_fn *write_more = g_steal_pointer(&message->when_sent.fire);
+    if (write_more)
+        write_more(message->when_sent.context);
+    else if (!message->is_unfinished)
+        loop_stop(((fuzzed_request *)message)->loop);
 }
 
-static bool has_room(exchange *request)
+static bool has_room(http_message *message)
 {
-    (void)request;
+    (void)message;
     return true;
 }
 
 static void ask(const char *path, const char *query, const char *body, size_t length)
 {
+    static const http_transport transport = {find_header, on_reply, has_room, NULL};
     static config *settings;
-    static const site *pages;
-    static loop *events;
+    static services shared;
     if (!settings) {
         settings = config_new();
         settings->limits.sort_records = 3;
         config_add_url(settings, "z3950://localhost/books", NULL)->sorts = ~0U;
-        pages = site_open(settings, NULL);
-        events = loop_new();
+        shared = (services){.loop = loop_new(), .site = site_open(settings, NULL)};
     }
-    g_autoptr(searcher) sources = searcher_open(settings, events, NULL);
+    g_autoptr(searcher) sources = searcher_open(settings, shared.loop, NULL);
+    shared.searcher = sources;
     g_autoptr(arena) memory = arena_new();
-    GString *reply = g_string_new(NULL);
-    exchange request = {.arena = memory,
-                        .loop = events,
-                        .searcher = sources,
-                        .site = pages,
-                        .config = settings,
-                        .method = body ? "POST" : "GET",
-                        .query = query,
-                        .content_type = "text/xml",
-                        .accept = length % 2 ? "application/json" : "",
-                        .body = g_string_new_len(body, (gssize)length),
-                        .base_url = "http://localhost",
-                        .caller = "",
-                        .reply = reply,
-                        .headers = g_ptr_array_new(),
-                        .header = no_header,
-                        .has_more = on_reply,
-                        .make_room = has_room};
-    const route *way = routes_find(&request, path);
+    fuzzed_request request = {http_message_new(&transport, memory), shared.loop};
+    http_message *http = &request.message;
+    http->method = body ? "POST" : "GET";
+    http->query = query;
+    http->content_type = "text/xml";
+    http->base_url = "http://localhost";
+    g_string_append_len(http->body, body, (gssize)length);
+    exchange served = {http, caller_new(memory, settings, &(client_address){.name = ""}, NULL),
+                       &shared, .arena = memory};
+    const route *way = routes_find(&served, path);
     if (way->find_token)
-        way->find_token(&request);
-    routes_serve(way, &request);
-    loop_run(events);
-    g_assert_true(g_utf8_validate_len(reply->str, reply->len, NULL));
+        way->find_token(&served);
+    routes_serve(way, &served);
+    loop_run(shared.loop);
+    g_assert_true(g_utf8_validate_len(http->reply->str, http->reply->len, NULL));
     if (g_str_equal(path, "/sru"))
-        fuzz_require_xml(reply);
-    exchange_clear(&request);
+        fuzz_require_xml(http->reply);
+    exchange_clear(&served);
+    http_message_clear(http);
 }
 
 void fuzz_soap(const char *input, size_t length)

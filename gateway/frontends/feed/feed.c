@@ -20,19 +20,20 @@ static void refuse(exchange *exchange, const diag *problem)
 {
     g_autofree char *message = diag_message(problem);
 
-    exchange_say(exchange, diag_is_about_request(problem) ? HTTP_BAD_REQUEST : HTTP_UNAVAILABLE,
-                 "%s", message);
+    http_message_send_text(exchange->http,
+                           diag_is_about_request(problem) ? HTTP_BAD_REQUEST : HTTP_UNAVAILABLE,
+                           "%s", message);
 }
 
 static void begin_reply(exchange *exchange, const char *digest)
 {
     const char *tag = arena_printf(exchange->arena, "\"%s\"", digest);
-    const char *known = exchange->header(exchange, "If-None-Match");
-    exchange_add_header(exchange, "ETag", tag);
+    const char *known = http_message_header(exchange->http, "If-None-Match");
+    http_message_add_header(exchange->http, "ETag", tag);
 
-    exchange_begin(exchange,
-                   strstr(known, tag) || g_str_equal(known, "*") ? HTTP_NOT_MODIFIED : HTTP_OK,
-                   "application/rss+xml; charset=utf-8");
+    http_message_begin(exchange->http,
+                       strstr(known, tag) || g_str_equal(known, "*") ? HTTP_NOT_MODIFIED : HTTP_OK,
+                       "application/rss+xml; charset=utf-8");
 }
 
 static void clear_call(void *context)
@@ -49,24 +50,24 @@ static bool write_more(void *context)
     feed_call *call = context;
     exchange *exchange = call->exchange;
     if (!call->writer)
-        call->writer = rss_writer_new(&call->channel, exchange->page, exchange->reply);
+        call->writer = rss_writer_new(&call->channel, exchange->page, exchange->http->reply);
     bool has_more = rss_writer_step(call->writer);
     if (!call->digest)
         return has_more;
 
-    g_checksum_update(call->digest, (const guchar *)exchange->reply->str,
-                      (gssize)exchange->reply->len);
-    g_string_truncate(exchange->reply, 0);
+    g_checksum_update(call->digest, (const guchar *)exchange->http->reply->str,
+                      (gssize)exchange->http->reply->len);
+    g_string_truncate(exchange->http->reply, 0);
     if (!has_more) {
         begin_reply(exchange, g_checksum_get_string(call->digest));
         clear_call(call);
     }
-    return exchange->status != HTTP_NOT_MODIFIED;
+    return exchange->http->status != HTTP_NOT_MODIFIED;
 }
 
 static void end_reply(void *context)
 {
-    exchange_finish(((feed_call *)context)->exchange, HTTP_OK, NULL);
+    http_message_finish(((feed_call *)context)->exchange->http, HTTP_OK, NULL);
 }
 
 static void on_page(void *context, const result_page *answer)
@@ -90,10 +91,10 @@ static void abandon(void *context)
 
 static const database_settings *find_database(exchange *exchange)
 {
-    const database_settings *database = config_database(exchange->config, exchange->name);
+    const database_settings *database = config_database(exchange->caller.config, exchange->name);
     if (!database)
-        exchange_say(exchange, HTTP_NOT_FOUND, "There is no database or source \"%s\".",
-                     exchange->name);
+        http_message_send_text(exchange->http, HTTP_NOT_FOUND,
+                               "There is no database or source \"%s\".", exchange->name);
     return database;
 }
 
@@ -108,12 +109,12 @@ static void read_number(parameters *given, const char *name, size_t least, size_
 static void begin(feed_call *call, const database_settings *database, parameters *given)
 {
     exchange *exchange = call->exchange;
-    const config *settings = exchange->config;
+    const config *settings = exchange->caller.config;
     search_request asked = {
         .database = database,
         .start = 1,
         .count = DEFAULT_ITEMS,
-        .caller = exchange->caller,
+        .caller = exchange->caller.name,
         .order = {.keys = {{.field = FILE_BY_DATE, .descending = true}}, .count = 1}};
     const char *text = parameters_get(given, "query");
     read_number(given, "start", 1, &asked.start);
@@ -137,7 +138,8 @@ static void begin(feed_call *call, const database_settings *database, parameters
         .resolver = exchange_resolver(exchange, database),
         .sources = database->sources};
     asked.query = query;
-    call->pending = searcher_search(exchange->searcher, &asked, on_page, call, &given->problem);
+    call->pending =
+        searcher_search(exchange->services->searcher, &asked, on_page, call, &given->problem);
 }
 
 void feed_serve(exchange *exchange)
@@ -148,11 +150,10 @@ void feed_serve(exchange *exchange)
     feed_call *call =
         arena_memdup(exchange->arena, &(feed_call){.exchange = exchange}, sizeof *call);
     parameters given = {.arena = exchange->arena};
-    exchange_read_form(exchange, &given);
+    http_message_read_form(exchange->http, &given);
     begin(call, database, &given);
     g_autoptr(diag) problem = given.problem;
-    exchange->abandon = abandon;
-    exchange->abandon_context = call;
+    http_message_wait(exchange->http, abandon, call);
     if (problem)
         refuse(exchange, problem);
 }
@@ -172,7 +173,7 @@ void opensearch_serve(exchange *exchange)
         return;
     arena *arena = exchange->arena;
     const char *title = database_title(database);
-    g_auto(xml_writer) xml = xml_writer_on(g_string_assign(exchange->reply, XML_DECLARATION));
+    g_auto(xml_writer) xml = xml_writer_on(g_string_assign(exchange->http->reply, XML_DECLARATION));
     xml.indent = true;
     xml_open(&xml, "OpenSearchDescription");
     xml_attribute(&xml, "xmlns", OPENSEARCH_NAMESPACE);
@@ -191,5 +192,5 @@ void opensearch_serve(exchange *exchange)
     xml_element(&xml, "InputEncoding", "UTF-8");
     xml_element(&xml, "OutputEncoding", "UTF-8");
     xml_close(&xml);
-    exchange_finish(exchange, HTTP_OK, OPENSEARCH_TYPE "; charset=utf-8");
+    http_message_finish(exchange->http, HTTP_OK, OPENSEARCH_TYPE "; charset=utf-8");
 }

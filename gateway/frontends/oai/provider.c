@@ -39,14 +39,14 @@ static void finish(void *context)
     oai_call *call = context;
     if (!call->cancelled && call->error) {
         log_line("source \"%s\": %s", call->reply.store->name, call->error->message);
-        exchange_add_header(call->exchange, "Retry-After", "30");
-        exchange_say(call->exchange, HTTP_UNAVAILABLE,
-                     "The store cannot be read now; srugate's log says why.");
+        http_message_add_header(call->exchange->http, "Retry-After", "30");
+        http_message_send_text(call->exchange->http, HTTP_UNAVAILABLE,
+                               "The store cannot be read now; srugate's log says why.");
     } else if (!call->cancelled) {
-        GString *unused = call->exchange->reply;
-        call->exchange->reply = call->reply.out;
+        GString *unused = call->exchange->http->reply;
+        call->exchange->http->reply = call->reply.out;
         call->reply.out = unused;
-        exchange_finish(call->exchange, HTTP_OK, "text/xml; charset=utf-8");
+        http_message_finish(call->exchange->http, HTTP_OK, "text/xml; charset=utf-8");
     }
     g_string_free(call->reply.out, true);
     g_clear_error(&call->error);
@@ -63,16 +63,17 @@ static void abandon(void *context)
 
 void oai_serve(exchange *exchange)
 {
-    const config *settings = exchange->config;
+    const config *settings = exchange->caller.config;
     const source_settings *store = config_source(settings, exchange->name);
     if (!store || backend_for(store) != &backend_store) {
-        exchange_say(exchange, HTTP_NOT_FOUND,
-                     "OAI-PMH is at /oai/NAME for each source that is a store, and this is none.");
+        http_message_send_text(
+            exchange->http, HTTP_NOT_FOUND,
+            "OAI-PMH is at /oai/NAME for each source that is a store, and this is none.");
         return;
     }
     arena *memory = arena_new();
     parameters given = {.arena = memory};
-    exchange_read_form(exchange, &given);
+    http_message_read_form(exchange->http, &given);
     oai_call *call = arena_array(memory, oai_call, 1);
     *call = (oai_call){
         .reply = {.arena = memory,
@@ -81,11 +82,10 @@ void oai_serve(exchange *exchange)
                   .base_url = arena_strdup(memory, exchange_url(exchange, "oai", store->name)),
                   .request = oai_request_read(&given),
                   .out = g_string_new(NULL)},
-        .source = (sql_source *)searcher_source(exchange->searcher, store),
+        .source = (sql_source *)searcher_source(exchange->services->searcher, store),
         .exchange = exchange};
     diag_free(given.problem);
-    exchange->abandon = abandon;
-    exchange->abandon_context = call;
+    http_message_wait(exchange->http, abandon, call);
     call->job = workers_order(call->source->workers,
-                              &(work_order){exchange->caller, work, finish, .context = call});
+                              &(work_order){exchange->caller.name, work, finish, .context = call});
 }

@@ -45,7 +45,7 @@ static bool can_take(const subject *about, const char *text, bool is_scan)
     static const cql_options roomy = {.max_length = 1000, .max_clauses = 10, .max_nesting = 10};
     g_autoptr(diag) problem = NULL;
     g_autoptr(cql_query) query = cql_parse(text, &roomy, &problem);
-    return query && searcher_can_take(about->exchange->searcher, about->database,
+    return query && searcher_can_take(about->exchange->services->searcher, about->database,
                                       &(source_query){.query = query, .is_scan = is_scan});
 }
 
@@ -211,7 +211,7 @@ static void write_zeerex(xml_writer *xml, const void *context)
 void explain_write(const sru_reply *reply, xml_writer *xml)
 {
     const sru_request *request = reply->request;
-    const config *settings = reply->exchange->config;
+    const config *settings = reply->exchange->caller.config;
     /* The schema wants a record even beside a diagnostic. */
     subject about = {reply->exchange, request,
                      reply->database ? reply->database : &settings->everything, settings};

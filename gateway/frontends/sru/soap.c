@@ -109,10 +109,10 @@ static bool refuse(exchange *exchange, soap_version version, const char *code, c
     if (is_senders)
         code = version == SOAP_1_2 ? "SOAP-ENV:Sender" : "SOAP-ENV:Client";
     g_autofree char *line = text_one_line(reason);
-    soap_write_reply(version, exchange->reply, write_fault, (const char *[]){code, line});
-    exchange_finish(exchange,
-                    version == SOAP_1_2 && is_senders ? HTTP_BAD_REQUEST : HTTP_SERVER_ERROR,
-                    soap_media_type(version));
+    soap_write_reply(version, exchange->http->reply, write_fault, (const char *[]){code, line});
+    http_message_finish(exchange->http,
+                        version == SOAP_1_2 && is_senders ? HTTP_BAD_REQUEST : HTTP_SERVER_ERROR,
+                        soap_media_type(version));
     return false;
 }
 
@@ -177,8 +177,9 @@ static void read_extensions(xmlNode *request, parameters *given)
 void soap_read_extensions(const exchange *exchange, parameters *given)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(xmlDoc) document = xml_parse(XML_KIND_REQUEST, exchange->body->str,
-                                           exchange->body->len, exchange_charset(exchange), &error);
+    g_autoptr(xmlDoc) document =
+        xml_parse(XML_KIND_REQUEST, exchange->http->body->str, exchange->http->body->len,
+                  http_message_charset(exchange->http), &error);
     read_extensions(xmlFirstElementChild(xml_child(xmlDocGetRootElement(document), "Body")), given);
 }
 
@@ -199,10 +200,12 @@ static bool read_operation(const xmlNode *request, parameters *given, soap_bindi
  * attributes and namespaces too. */
 bool soap_read_request(exchange *exchange, parameters *given, soap_binding *binding)
 {
-    binding->version = exchange_has_type(exchange, "application/soap+xml") ? SOAP_1_2 : SOAP_1_1;
+    binding->version =
+        http_message_has_type(exchange->http, "application/soap+xml") ? SOAP_1_2 : SOAP_1_1;
     g_autoptr(GError) error = NULL;
-    g_autoptr(xmlDoc) document = xml_parse(XML_KIND_REQUEST, exchange->body->str,
-                                           exchange->body->len, exchange_charset(exchange), &error);
+    g_autoptr(xmlDoc) document =
+        xml_parse(XML_KIND_REQUEST, exchange->http->body->str, exchange->http->body->len,
+                  http_message_charset(exchange->http), &error);
     if (!document)
         return refuse(
             exchange, binding->version, NULL,

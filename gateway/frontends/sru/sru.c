@@ -42,7 +42,7 @@ static const char *media_type(const sru_call *call)
     if (call->binding.version != SOAP_NONE)
         return soap_media_type(call->binding.version);
     const char *asked = parameters_get(&call->given, "httpAccept");
-    const char *accept = asked ? asked : call->exchange->accept;
+    const char *accept = asked ? asked : http_message_header(call->exchange->http, "Accept");
     if (call->request.version != SRU_2_0)
         return "text/xml; charset=utf-8";
     if (!strstr(accept, "sru+xml") && (call->request.stylesheet || strstr(accept, "/xml")))
@@ -54,7 +54,7 @@ static const char *media_type(const sru_call *call)
 static void note_length(void *context)
 {
     sru_call *call = context;
-    call->body_start = call->exchange->reply->len;
+    call->body_start = call->exchange->http->reply->len;
 }
 
 /* Writes what stands before the reply's top element. */
@@ -63,14 +63,14 @@ static void begin_reply(sru_call *call)
     exchange *exchange = call->exchange;
     /* Diagnostics go with 200, but many clients send a password only when they are challenged. */
     bool challenges = exchange->refusal_status == HTTP_UNAUTHORIZED;
-    exchange_begin(exchange, challenges ? HTTP_UNAUTHORIZED : HTTP_OK, media_type(call));
+    http_message_begin(exchange->http, challenges ? HTTP_UNAUTHORIZED : HTTP_OK, media_type(call));
     if (call->binding.version == SOAP_NONE) {
-        g_string_append(exchange->reply, XML_DECLARATION);
+        g_string_append(exchange->http->reply, XML_DECLARATION);
         call->ending = "\n";
     } else {
-        soap_write_reply(call->binding.version, exchange->reply, note_length, call);
-        call->ending = arena_strdup(exchange->arena, exchange->reply->str + call->body_start);
-        g_string_truncate(exchange->reply, call->body_start);
+        soap_write_reply(call->binding.version, exchange->http->reply, note_length, call);
+        call->ending = arena_strdup(exchange->arena, exchange->http->reply->str + call->body_start);
+        g_string_truncate(exchange->http->reply, call->body_start);
     }
     if (call->request.stylesheet)
         xml_stylesheet(&call->xml, call->request.stylesheet);
@@ -79,8 +79,8 @@ static void begin_reply(sru_call *call)
 static void end_reply(void *context)
 {
     const sru_call *call = context;
-    g_string_append(call->exchange->reply, call->ending);
-    exchange_finish(call->exchange, HTTP_OK, NULL);
+    g_string_append(call->exchange->http->reply, call->ending);
+    http_message_finish(call->exchange->http, HTTP_OK, NULL);
 }
 
 /* For a reply that has no records. `answer` may be NULL. */
@@ -134,11 +134,11 @@ static bool make_room_for_scan(const sru_call *call)
 {
     enum { TERM_MEMORY = 200, COPIES_OF_CLAUSE = 4 };
     exchange *exchange = call->exchange;
-    size_t terms = MIN(call->request.request.count, exchange->config->limits.page_size);
-    exchange->page_memory =
+    size_t terms = MIN(call->request.request.count, exchange->caller.config->limits.page_size);
+    size_t memory =
         call->database->sources->len *
         (terms * TERM_MEMORY + COPIES_OF_CLAUSE * arena_size(call->request.query->arena));
-    return exchange->make_room(exchange);
+    return http_message_hold(exchange->http, memory, NULL, NULL);
 }
 
 static bool begin_pending(sru_call *call)
@@ -148,45 +148,44 @@ static bool begin_pending(sru_call *call)
     if (!parameters_get(&call->given, "x-diagnostics"))
         asked->warn_of_partial = call->database->warn_of_partial;
     asked->request.database = call->database;
-    asked->request.caller = exchange->caller;
+    asked->request.caller = exchange->caller.name;
     call->pending = (asked->operation == SRU_SCAN ? searcher_scan : searcher_search)(
-        exchange->searcher, &asked->request, on_page, call, &asked->problem);
-    exchange->abandon = abandon;
-    exchange->abandon_context = call;
+        exchange->services->searcher, &asked->request, on_page, call, &asked->problem);
+    http_message_wait(exchange->http, abandon, call);
     return call->pending;
 }
 
 /* Clients label their bodies carelessly, and no form starts with < or a byte order mark. */
 static bool is_soap(const exchange *exchange)
 {
-    const char *start = exchange->body->str + strspn(exchange->body->str, " \t\r\n");
+    const char *start = exchange->http->body->str + strspn(exchange->http->body->str, " \t\r\n");
     return *start == '<' || (guchar)*start >= 0xEF ||
-           exchange_has_type(exchange, "text/xml application/soap+xml");
+           http_message_has_type(exchange->http, "text/xml application/soap+xml");
 }
 
 /* Returns false if that has already been answered. */
 static bool read_parameters(sru_call *call)
 {
     exchange *exchange = call->exchange;
-    bool has_body = g_str_equal(exchange->method, "POST");
+    bool has_body = g_str_equal(exchange->http->method, "POST");
     if (has_body && is_soap(exchange))
         return soap_read_request(exchange, &call->given, &call->binding);
-    if (has_body && exchange_has_type(exchange, "multipart/form-data application/json")) {
-        exchange_say(exchange, HTTP_BAD_MEDIA_TYPE,
-                     "Send a form as application/x-www-form-urlencoded, or send SOAP.");
+    if (has_body && http_message_has_type(exchange->http, "multipart/form-data application/json")) {
+        http_message_send_text(exchange->http, HTTP_BAD_MEDIA_TYPE,
+                               "Send a form as application/x-www-form-urlencoded, or send SOAP.");
         return false;
     }
-    exchange_read_form(exchange, &call->given);
+    http_message_read_form(exchange->http, &call->given);
     return true;
 }
 
 const char *sru_find_token(exchange *exchange)
 {
     parameters given = {.arena = exchange->arena};
-    if (g_str_equal(exchange->method, "POST") && is_soap(exchange))
+    if (g_str_equal(exchange->http->method, "POST") && is_soap(exchange))
         soap_read_extensions(exchange, &given);
     else
-        exchange_read_form(exchange, &given);
+        http_message_read_form(exchange->http, &given);
     diag_free(given.problem);
     const char *token = parameters_get(&given, "x-authenticationToken");
     token = token ? token : parameters_get(&given, "x-info-2-auth1.0-authenticationToken");
@@ -195,14 +194,14 @@ const char *sru_find_token(exchange *exchange)
 
 void sru_serve(exchange *exchange)
 {
-    const config *settings = exchange->config;
+    const config *settings = exchange->caller.config;
     sru_call *call = arena_array(exchange->arena, sru_call, 1);
     *call =
         (sru_call){.exchange = exchange,
                    .database = exchange->refusal ? NULL : config_database(settings, exchange->name),
                    .binding = {SOAP_NONE, SRU_2_0},
                    .given.arena = exchange->arena,
-                   .xml = xml_writer_on(exchange->reply)};
+                   .xml = xml_writer_on(exchange->http->reply)};
     exchange_on_end(exchange, clear_call, call);
     if (!read_parameters(call))
         return;
@@ -212,7 +211,7 @@ void sru_serve(exchange *exchange)
     }
 
     call->request = sru_request_read(&call->given, call->binding.highest, settings);
-    exchange->asked = call->request.query_text;
+    exchange->http->posted_query = call->request.query_text;
     if (!call->database) {
         diag_free(call->request.problem);
         call->request.problem =

@@ -78,15 +78,15 @@ static void write_of_token(xml_writer *xml, const char *element, const char *tex
 
 bool sru_open_extra_data(xml_writer *xml, const sru_reply *reply)
 {
-    const exchange *request = reply->exchange;
-    if (!reply->page && !request->token)
+    const exchange *exchange = reply->exchange;
+    if (!reply->page && !exchange->caller.token)
         return false;
     xml_open(xml, "zs:extraResponseData");
-    if (request->token) {
-        write_of_token(xml, "authenticationToken", request->token);
+    if (exchange->caller.token) {
+        write_of_token(xml, "authenticationToken", exchange->caller.token);
         write_of_token(xml, "authenticationTokenIdleTime",
-                       arena_printf(request->arena, "%" G_GINT64_FORMAT,
-                                    request->config->limits.token_idle / 1000));
+                       arena_printf(exchange->arena, "%" G_GINT64_FORMAT,
+                                    exchange->caller.config->limits.token_idle / 1000));
     }
     return true;
 }

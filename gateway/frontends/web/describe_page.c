@@ -49,8 +49,8 @@ static void end(describe_call *call)
 
 static const database_settings *scanned(const exchange *exchange)
 {
-    const char *name = exchange->config->describing.scan;
-    return name ? config_database(exchange->config, name) : NULL;
+    const char *name = exchange->caller.config->describing.scan;
+    return name ? config_database(exchange->caller.config, name) : NULL;
 }
 
 static json_t *describe_result(const describe_call *call)
@@ -77,7 +77,7 @@ static json_t *describe_result(const describe_call *call)
 static void show(describe_call *call, unsigned status)
 {
     exchange *exchange = call->exchange;
-    const config *settings = exchange->config;
+    const config *settings = exchange->caller.config;
     json_t *values = describe_form_values(
         &call->form, settings->describing.authorities || scanned(exchange), call->offers);
     json_object_update_new(values, describe_result(call));
@@ -198,7 +198,7 @@ static void finish(void *context)
         return;
     }
     if (call->is_saved)
-        set_cache_outdate(searcher_sets(call->exchange->searcher));
+        set_cache_outdate(searcher_sets(call->exchange->services->searcher));
     show(call, !call->error                            ? HTTP_OK
                : call->upload                          ? HTTP_BAD_REQUEST
                : call->error->code == ERROR_TOO_COSTLY ? HTTP_TOO_MANY_REQUESTS
@@ -225,13 +225,14 @@ static void refuse(describe_call *call, unsigned status, const char *reason)
 static void submit(describe_call *call)
 {
     exchange *exchange = call->exchange;
-    workers *pool = call->upload ? exchange->upload_readers : searcher_workers(exchange->searcher);
-    if (call->upload && workers_pending_for(pool, exchange->client) >= MOST_CHORES) {
-        exchange_add_header(exchange, "Retry-After", "10");
+    workers *pool = call->upload ? exchange->services->upload_readers
+                                 : searcher_workers(exchange->services->searcher);
+    if (call->upload && workers_pending_for(pool, exchange->caller.client) >= MOST_CHORES) {
+        http_message_add_header(exchange->http, "Retry-After", "10");
         refuse(call, HTTP_UNAVAILABLE, "Too many documents are being read. Try again in a moment.");
         return;
     }
-    workers_order(pool, &(work_order){exchange->client, work, finish, .context = call});
+    workers_order(pool, &(work_order){exchange->caller.client, work, finish, .context = call});
 }
 
 static void on_terms(void *context, const result_page *answer)
@@ -253,8 +254,8 @@ static void suggest(describe_call *call)
     exchange *exchange = call->exchange;
     bool is_name = call->form.row.element != DC_SUBJECT;
     call->offers = g_ptr_array_new();
-    authorities_suggest(exchange->site->authorities, call->form.typed, is_name, MOST_OFFERS,
-                        call->offers);
+    authorities_suggest(exchange->services->site->authorities, call->form.typed, is_name,
+                        MOST_OFFERS, call->offers);
     g_autoptr(diag) problem = NULL;
     g_autoptr(cql_query) query =
         scanned(exchange) && *call->form.typed
@@ -266,9 +267,10 @@ static void suggest(describe_call *call)
                             .query = query,
                             .start = 1,
                             .count = MOST_OFFERS,
-                            .caller = exchange->caller};
+                            .caller = exchange->caller.name};
     call->pending =
-        query ? searcher_scan(exchange->searcher, &asked, on_terms, call, &problem) : NULL;
+        query ? searcher_scan(exchange->services->searcher, &asked, on_terms, call, &problem)
+              : NULL;
     if (!call->pending)
         show(call, HTTP_OK);
 }
@@ -279,9 +281,9 @@ static void suggest(describe_call *call)
 static bool is_own_form(const describe_call *call, const char *cookie)
 {
     const exchange *exchange = call->exchange;
-    const char *site = exchange->header(exchange, "Sec-Fetch-Site");
-    const char *origin = exchange->header(exchange, "Origin");
-    const char *host = text_find(call->arena, "://([^/]+)", exchange->base_url);
+    const char *site = http_message_header(exchange->http, "Sec-Fetch-Site");
+    const char *origin = http_message_header(exchange->http, "Origin");
+    const char *host = text_find(call->arena, "://([^/]+)", exchange->http->base_url);
     bool is_foreign =
         *site ? !g_str_equal(site, "same-origin")
               : *origin && !g_str_has_suffix(origin, arena_printf(call->arena, "://%s", host));
@@ -317,12 +319,12 @@ static const char *new_secret(arena *arena)
 static const char *find_cookie(const describe_call *call)
 {
     exchange *exchange = call->exchange;
-    const char *token = arena_strdup(call->arena, exchange_cookie(exchange, COOKIE));
+    const char *token = arena_strdup(call->arena, http_message_cookie(exchange->http, COOKIE));
     if (token && g_regex_match_simple("^f[0-9a-f]{32}\\z", token, G_REGEX_RAW, 0))
         return token;
     token = new_secret(call->arena);
-    exchange_add_header(
-        exchange, "Set-Cookie",
+    http_message_add_header(
+        exchange->http, "Set-Cookie",
         arena_printf(exchange->arena, COOKIE "=%s; Path=/; HttpOnly; SameSite=Lax", token));
     return token;
 }
@@ -332,25 +334,25 @@ void describe_page_serve(exchange *exchange)
     arena *memory = arena_new();
     describe_call *call = arena_array(memory, describe_call, 1);
     *call = (describe_call){
-        .arena = memory, .config = config_ref(exchange->config), .exchange = exchange};
+        .arena = memory, .config = config_ref(exchange->caller.config), .exchange = exchange};
     const describing_settings *settings = &call->config->describing;
-    call->may_save =
-        names_meet(settings->save, exchange->groups) && config_source(call->config, settings->into);
-    if (!names_meet(call->config->urn.unlimited, exchange->groups))
-        call->client = arena_strdup(memory, exchange->client);
-    exchange->abandon = abandon;
-    exchange->abandon_context = call;
+    call->may_save = names_meet(settings->save, exchange->caller.groups) &&
+                     config_source(call->config, settings->into);
+    if (!names_meet(call->config->urn.unlimited, exchange->caller.groups))
+        call->client = arena_strdup(memory, exchange->caller.client);
+    http_message_wait(exchange->http, abandon, call);
 
-    bool is_read = describe_form_read(&call->form, memory,
-                                      exchange->is_upload ? &(GString){"", 0, 0} : exchange->body);
+    bool is_read =
+        describe_form_read(&call->form, memory,
+                           exchange->http->is_upload ? &(GString){"", 0, 0} : exchange->http->body);
     const char *cookie = find_cookie(call);
     bool is_own = is_own_form(call, cookie);
     call->form.token = cookie;
     call->form.draft = *call->form.draft ? call->form.draft : new_secret(memory);
     unsigned status = HTTP_OK;
-    if (exchange->is_upload) {
-        call->upload = g_string_free_to_bytes(g_steal_pointer(&exchange->body));
-        exchange->body = g_string_new(NULL);
+    if (exchange->http->is_upload) {
+        call->upload = g_string_free_to_bytes(g_steal_pointer(&exchange->http->body));
+        exchange->http->body = g_string_new(NULL);
         submit(call);
     } else if (!is_read) {
         refuse(call, HTTP_BAD_REQUEST, "The form is damaged, or has too many values.");

@@ -39,8 +39,7 @@ static void on_written(void *context)
     export_call *call = context;
     exchange *exchange = call->form.exchange;
     if (page_series_has_more(call->pages)) {
-        exchange->abandon = stop_searching;
-        exchange->abandon_context = call;
+        http_message_wait(exchange->http, stop_searching, call);
         page_series_continue(call->pages);
         return;
     }
@@ -48,7 +47,7 @@ static void on_written(void *context)
     hit_file_note(call->file, missing);
     hit_file_end(call->file);
 
-    exchange_finish(exchange, HTTP_OK, NULL);
+    http_message_finish(exchange->http, HTTP_OK, NULL);
 }
 
 /* Once part of the file has been sent, the status can no longer tell of a failure. */
@@ -56,14 +55,14 @@ static void fail(export_call *call, const diag *problem)
 {
     exchange *exchange = call->form.exchange;
     g_autofree char *fault = diag_message(problem);
-    if (exchange_take_back(exchange)) {
+    if (http_message_discard_reply(exchange->http)) {
         site_say(exchange, diag_is_about_request(problem) ? HTTP_BAD_REQUEST : HTTP_UNAVAILABLE,
                  "Nothing was exported", fault);
         return;
     }
     hit_file_note(call->file,
                   arena_printf(exchange->arena, "The export has failed here. %s", fault));
-    exchange_break_off(exchange);
+    http_message_abort(exchange->http);
 }
 
 static void on_page(void *context, const result_page *answer)
@@ -74,7 +73,7 @@ static void on_page(void *context, const result_page *answer)
         fail(call, answer->problems->pdata[0]);
         return;
     }
-    if (!exchange->status)
+    if (!exchange->http->status)
         hit_file_begin(call->file);
     exchange_add_state_headers(exchange, answer);
     call->next = 0;
@@ -96,9 +95,9 @@ void export_serve(exchange *exchange)
     g_autoptr(diag) problem = NULL;
     g_autoptr(cql_query) query = search_form_fill(&call->form, &asked, &problem);
     call->pages =
-        query ? page_series_begin(exchange->searcher, &asked, on_page, call, &problem) : NULL;
-    exchange->abandon = stop_searching;
-    exchange->abandon_context = call;
+        query ? page_series_begin(exchange->services->searcher, &asked, on_page, call, &problem)
+              : NULL;
+    http_message_wait(exchange->http, stop_searching, call);
     if (!call->pages)
         site_say(exchange, HTTP_BAD_REQUEST, "Nothing was exported",
                  search_form_refuse(&call->form, problem));

@@ -41,7 +41,7 @@ hit_file *hit_file_new(const search_form *form)
     hit_file *self = g_new(hit_file, 1);
     *self = (hit_file){form->exchange, kind,
                        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                       xml_writer_on(form->exchange->reply)};
+                       xml_writer_on(form->exchange->http->reply)};
     self->xml.indent = true;
     return self;
 }
@@ -55,8 +55,9 @@ void hit_file_free(hit_file *file)
 
 void hit_file_begin(hit_file *file)
 {
-    exchange_add_header(file->exchange, "Content-Disposition", files[file->kind].disposition);
-    exchange_begin(file->exchange, HTTP_OK, files[file->kind].type);
+    http_message_add_header(file->exchange->http, "Content-Disposition",
+                            files[file->kind].disposition);
+    http_message_begin(file->exchange->http, HTTP_OK, files[file->kind].type);
     if (file->kind != AS_MARCXML)
         return;
     g_string_append(file->xml.out, XML_DECLARATION);
@@ -68,9 +69,9 @@ void hit_file_add(hit_file *file, const hit *entry)
 {
     g_autoptr(record) found = hit_record(entry);
     if (file->kind == AS_RIS)
-        ris_write(found, file->exchange->reply);
+        ris_write(found, file->exchange->http->reply);
     else if (file->kind == AS_BIBTEX)
-        bibtex_write(found, file->keys, file->exchange->reply);
+        bibtex_write(found, file->keys, file->exchange->http->reply);
     else
         format_marcxml.write(found, NULL, &file->xml);
 }
@@ -82,7 +83,7 @@ void hit_file_note(hit_file *file, const char *note)
     if (line && file->kind == AS_MARCXML)
         xml_comment(&file->xml, line);
     else if (line)
-        g_string_append_printf(file->exchange->reply, "%% %s%s", g_strdelimit(line, "@", ' '),
+        g_string_append_printf(file->exchange->http->reply, "%% %s%s", g_strdelimit(line, "@", ' '),
                                file->kind == AS_RIS ? "\r\n" : "\n");
 }
 

@@ -31,14 +31,14 @@ static json_t *describe_query(exchange *exchange, const database_settings *datab
                               const char *text)
 {
     g_autoptr(diag) problem = NULL;
-    g_autoptr(cql_query) query = cql_parse(text, &exchange->config->cql, &problem);
+    g_autoptr(cql_query) query = cql_parse(text, &exchange->caller.config->cql, &problem);
     g_autofree char *fault = problem ? diag_message(problem) : NULL;
     if (!query)
         return json_pack("{s:o}", "fault", site_text(fault));
     json_t *translations = json_array();
     for (guint i = 0; i < database->sources->len; i++)
-        json_array_append_new(translations,
-                              translate(exchange->searcher, database->sources->pdata[i], query));
+        json_array_append_new(translations, translate(exchange->services->searcher,
+                                                      database->sources->pdata[i], query));
     g_autofree char *strict = cql_to_cql(query);
     g_autofree char *escaped = g_uri_escape_string(text, NULL, false);
     return json_pack("{s:o, s:o, s:s, s:o}", "cql", site_text(strict), "translations", translations,
@@ -66,13 +66,14 @@ void integrate_page_serve(exchange *exchange)
     search_form form = search_form_read(exchange);
     const database_settings *database = form.database;
     const char *text = parameters_get(&form.given, "query");
-    json_t *values = json_pack("{s:s, s:s?, s:o, s:o, s:s, s:s, s:s, s:o}", "heading",
-                               "For integrators", "query", text, "fault", site_text(form.fault),
-                               "databases", search_form_databases(exchange->config, database),
-                               "address", exchange_database_url(exchange, database), "opensearch",
-                               exchange_url(exchange, "opensearch", database->name), "openurl",
-                               exchange_url(exchange, "openurl", ""), "repositories",
-                               list_repositories(exchange, database));
+    json_t *values =
+        json_pack("{s:s, s:s?, s:o, s:o, s:s, s:s, s:s, s:o}", "heading", "For integrators",
+                  "query", text, "fault", site_text(form.fault), "databases",
+                  search_form_databases(exchange->caller.config, database), "address",
+                  exchange_database_url(exchange, database), "opensearch",
+                  exchange_url(exchange, "opensearch", database->name), "openurl",
+                  exchange_url(exchange, "openurl", ""), "repositories",
+                  list_repositories(exchange, database));
     if (text && !form.fault)
         json_object_update_new(values, describe_query(exchange, database, text));
     site_reply(exchange, HTTP_OK, "integrate", values);

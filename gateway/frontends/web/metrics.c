@@ -1,7 +1,5 @@
 #include "gateway/frontends/web/metrics.h"
 
-#include "gateway/access/traffic.h"
-
 /* No label's value needs escaping: each is a route's path, a source's name, or a word. */
 typedef struct {
     GString *out;
@@ -39,14 +37,14 @@ static void write_histogram(const writer *w, const char *labels, const histogram
     write_value(w, "_count", labels, times->count);
 }
 
-static void write_requests(writer *w, const traffic *seen)
+static void write_requests(writer *w, const request_counts *seen)
 {
     GHashTableIter routes;
     begin(w, "requests_total", "counter", "Requests, by route and HTTP status.");
     g_hash_table_iter_init(&routes, seen->routes);
     for (void *route, *tally; g_hash_table_iter_next(&routes, &route, &tally);) {
         GHashTableIter statuses;
-        g_hash_table_iter_init(&statuses, ((route_tally *)tally)->statuses);
+        g_hash_table_iter_init(&statuses, ((route_counts *)tally)->statuses);
         for (void *status, *count; g_hash_table_iter_next(&statuses, &status, &count);)
             write_value(w, "",
                         with(w, with(w, "", "route", route), "status",
@@ -56,7 +54,7 @@ static void write_requests(writer *w, const traffic *seen)
     begin(w, "request_duration_seconds", "histogram", "From a request's first line to its end.");
     g_hash_table_iter_init(&routes, seen->routes);
     for (void *route, *tally; g_hash_table_iter_next(&routes, &route, &tally);)
-        write_histogram(w, with(w, "", "route", route), &((route_tally *)tally)->times);
+        write_histogram(w, with(w, "", "route", route), &((route_counts *)tally)->times);
 }
 
 static void write_times(const writer *w, const char *labels, breaker *source)
@@ -107,13 +105,13 @@ static void write_sources(writer *w, const exchange *exchange)
         {"source_sessions", "gauge", "Open sessions or connections.", write_sessions},
         {"source_waiting", "gauge", "Fetches that are waiting for a session.", write_waiting},
     };
-    const GPtrArray *sources = exchange->config->everything.sources;
+    const GPtrArray *sources = exchange->caller.config->everything.sources;
     for (size_t f = 0; f < G_N_ELEMENTS(families); f++) {
         begin(w, families[f].name, families[f].type, families[f].help);
         for (guint i = 0; i < sources->len; i++) {
             const source_settings *each = sources->pdata[i];
             families[f].write(w, with(w, "", "source", each->name),
-                              searcher_breaker(exchange->searcher, each));
+                              searcher_breaker(exchange->services->searcher, each));
         }
     }
 }
@@ -126,21 +124,22 @@ static void write_gauge(writer *w, const char *name, const char *help, size_t va
 
 void metrics_serve(exchange *exchange)
 {
-    writer w = {exchange->reply, exchange->arena, NULL};
-    const traffic *seen = exchange->traffic;
+    writer w = {exchange->http->reply, exchange->arena, NULL};
+    const request_counts *seen = exchange->services->counts;
+    const quotas *quotas = exchange->services->quotas;
     write_requests(&w, seen);
     write_sources(&w, exchange);
-    write_gauge(&w, "connections", "Clients' connections.", seen->connections.all);
-    write_gauge(&w, "searches", "Requests that are being answered.", seen->searches.all);
-    write_gauge(&w, "buffer_bytes", "Requests and replies on their way.", seen->buffers.total);
+    write_gauge(&w, "connections", "Clients' connections.", quotas->connections.total);
+    write_gauge(&w, "searches", "Requests that are being answered.", quotas->searches.total);
+    write_gauge(&w, "buffer_bytes", "Requests and replies on their way.", quotas->buffers.total);
     write_gauge(&w, "incoming_bytes", "Large replies that are coming in from sources.",
-                searcher_incoming(exchange->searcher)->memory.total);
-    write_gauge(&w, "result_bytes", "Result sets.", searcher_memory(exchange->searcher));
-    if (exchange->config->redis.host)
+                searcher_incoming(exchange->services->searcher)->memory.total);
+    write_gauge(&w, "result_bytes", "Result sets.", searcher_memory(exchange->services->searcher));
+    if (exchange->caller.config->redis.host)
         write_gauge(&w, "redis_up", "1 while Redis answers.",
-                    redis_is_up(searcher_redis(exchange->searcher)));
+                    redis_is_up(searcher_redis(exchange->services->searcher)));
     begin(&w, "reloads_total", "counter", "Reloads of the config.");
     write_value(&w, "", with(&w, "", "result", "ok"), seen->reloads);
     write_value(&w, "", with(&w, "", "result", "failed"), seen->failed_reloads);
-    exchange_finish(exchange, HTTP_OK, "text/plain; version=0.0.4; charset=utf-8");
+    http_message_finish(exchange->http, HTTP_OK, "text/plain; version=0.0.4; charset=utf-8");
 }

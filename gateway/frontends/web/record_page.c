@@ -70,7 +70,7 @@ static void render(const search_form *form, const hit *entry, size_t position)
         json_object_set_new(values, *format,
                             json_string(hit_view_link(form, entry, position, *format)));
     site_render(form->exchange, "record", values);
-    exchange_begin(form->exchange, HTTP_OK, HTML_TYPE);
+    http_message_begin(form->exchange->http, HTTP_OK, HTML_TYPE);
 }
 
 static bool write_hit(void *context)
@@ -89,7 +89,7 @@ static bool write_hit(void *context)
 
 static void end_reply(void *context)
 {
-    exchange_finish(((record_call *)context)->form.exchange, HTTP_OK, NULL);
+    http_message_finish(((record_call *)context)->form.exchange->http, HTTP_OK, NULL);
 }
 
 static void show(record_call *call, hit *entry, size_t position)
@@ -117,7 +117,8 @@ static bool look_up(record_call *call)
     exchange *exchange = call->form.exchange;
     const char *source = parameters_get(&call->form.given, "source");
     const char *id = parameters_get(&call->form.given, "id");
-    const database_settings *database = source ? config_database(exchange->config, source) : NULL;
+    const database_settings *database =
+        source ? config_database(exchange->caller.config, source) : NULL;
     if (call->lookup.cql || !database || !id)
         return false;
     call->lookup = (search_form){.exchange = exchange,
@@ -160,8 +161,7 @@ void record_page_serve(exchange *exchange)
             return;
         exchange_on_end(exchange, (loop_fn *)hit_file_free, call->file);
     }
-    exchange->abandon = abandon;
-    exchange->abandon_context = call;
+    http_message_wait(exchange->http, abandon, call);
     const char *at = parameters_get(&call->form.given, "at");
     if (!at || !text_to_count(at, &call->at) || call->at == 0)
         call->at = 1;

@@ -6,8 +6,9 @@
 
 const named_resolver *resolver_choice_of(const exchange *exchange)
 {
-    g_autofree char *name = g_uri_unescape_string(exchange_cookie(exchange, COOKIE), NULL);
-    const named_resolver *each = exchange->config->linking.resolvers;
+    g_autofree char *name =
+        g_uri_unescape_string(http_message_cookie(exchange->http, COOKIE), NULL);
+    const named_resolver *each = exchange->caller.config->linking.resolvers;
     while (each && g_strcmp0(each->name, name) != 0)
         each = each->next;
     return each;
@@ -17,27 +18,28 @@ static void remember_choice(exchange *exchange)
 {
     enum { YEAR = 365 * 24 * 60 * 60 };
     parameters given = {.arena = exchange->arena};
-    exchange_read_form(exchange, &given);
+    http_message_read_form(exchange->http, &given);
     diag_free(given.problem);
     const char *name = parameters_get(&given, "resolver");
     g_autofree char *escaped = g_uri_escape_string(name ? name : "", NULL, false);
-    exchange_add_header(exchange, "Set-Cookie",
-                        arena_printf(exchange->arena,
-                                     COOKIE "=%.300s; Path=/; Max-Age=%d; HttpOnly; SameSite=Lax",
-                                     escaped, name ? YEAR : 0));
+    http_message_add_header(
+        exchange->http, "Set-Cookie",
+        arena_printf(exchange->arena, COOKIE "=%.300s; Path=/; Max-Age=%d; HttpOnly; SameSite=Lax",
+                     escaped, name ? YEAR : 0));
     site_redirect(exchange, HTTP_SEE_OTHER,
                   arena_printf(exchange->arena, "%s/resolvers", site_root(exchange)));
 }
 
 void resolver_choice_serve(exchange *exchange)
 {
-    if (g_str_equal(exchange->method, "POST")) {
+    if (g_str_equal(exchange->http->method, "POST")) {
         remember_choice(exchange);
         return;
     }
     const named_resolver *chosen = resolver_choice_of(exchange);
     json_t *all = json_array();
-    for (const named_resolver *each = exchange->config->linking.resolvers; each; each = each->next)
+    for (const named_resolver *each = exchange->caller.config->linking.resolvers; each;
+         each = each->next)
         json_array_append_new(all, json_pack("{s:s, s:s, s:b}", "name", each->name, "title",
                                              each->title, "is_chosen", each == chosen));
     site_reply(exchange, HTTP_OK, "resolvers",

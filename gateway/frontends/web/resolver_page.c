@@ -69,8 +69,8 @@ static void on_found(void *context)
 
 static bool has_key(const exchange *exchange, const char *expression)
 {
-    return g_regex_match_simple(expression, exchange->query, G_REGEX_RAW, 0) ||
-           g_regex_match_simple(expression, exchange->body->str, G_REGEX_RAW, 0);
+    return g_regex_match_simple(expression, exchange->http->query, G_REGEX_RAW, 0) ||
+           g_regex_match_simple(expression, exchange->http->body->str, G_REGEX_RAW, 0);
 }
 
 /* 0.1 has no key for some identifiers. */
@@ -112,17 +112,18 @@ static gint32 today(void)
 /* NULL if it has been refused. */
 static GArray *read_citations(exchange *exchange)
 {
-    const char *body = exchange->body->str;
-    const char *text = arena_printf(exchange->arena, "%s%s%s", exchange->query,
-                                    *exchange->query && *body ? "&" : "", body);
+    const char *body = exchange->http->body->str;
+    const char *text = arena_printf(exchange->arena, "%s%s%s", exchange->http->query,
+                                    *exchange->http->query && *body ? "&" : "", body);
     GArray *citations = strlen(text) <= LONGEST_OPENURL
                             ? openurl_read(exchange->arena, text, strlen(text), MOST_CITATIONS + 1)
                             : NULL;
     if (citations && citations->len <= MOST_CITATIONS)
         return citations;
     g_clear_pointer(&citations, g_array_unref);
-    exchange_say(exchange, HTTP_TOO_LARGE, "An OpenURL may have %d descriptions, and %d bytes.",
-                 MOST_CITATIONS, LONGEST_OPENURL);
+    http_message_send_text(exchange->http, HTTP_TOO_LARGE,
+                           "An OpenURL may have %d descriptions, and %d bytes.", MOST_CITATIONS,
+                           LONGEST_OPENURL);
     return NULL;
 }
 
@@ -132,11 +133,11 @@ void openurl_serve(exchange *exchange)
     if (!citations)
         return;
     resolution *self = arena_array(exchange->arena, resolution, 1);
-    *self = (resolution){
-        .exchange = exchange,
-        .resolver = {exchange->config, exchange->site->knowledge, exchange->base_url, today()},
-        .citations = citations,
-        .wants_json = site_is_asked_for_json(exchange)};
+    *self = (resolution){.exchange = exchange,
+                         .resolver = {exchange->caller.config, exchange->services->site->knowledge,
+                                      exchange->http->base_url, today()},
+                         .citations = citations,
+                         .wants_json = site_is_asked_for_json(exchange)};
     const char *shortcut = find_shortcut(self);
     if (shortcut) {
         clear_resolution(self);
@@ -144,10 +145,10 @@ void openurl_serve(exchange *exchange)
         return;
     }
     for (guint i = 0; i < citations->len; i++)
-        self->finders[i] = finder_start(exchange->searcher, exchange->config, citation_at(self, i),
-                                        exchange->caller, on_found, self);
-    exchange->abandon = clear_resolution;
-    exchange->abandon_context = self;
+        self->finders[i] =
+            finder_start(exchange->services->searcher, exchange->caller.config,
+                         citation_at(self, i), exchange->caller.name, on_found, self);
+    http_message_wait(exchange->http, clear_resolution, self);
     on_found(self);
 }
 

@@ -65,7 +65,7 @@ static const char *read_box(const search_form *self, const char *text)
 {
     arena *arena = self->given.arena;
     g_autoptr(diag) problem = NULL;
-    const config *settings = self->exchange->config;
+    const config *settings = self->exchange->caller.config;
     g_autoptr(cql_query) query = cql_parse(text, &settings->cql, &problem);
     bool is_cql = strpbrk(text, "=<>");
     bool is_question = g_regex_match_simple("[^\\\\]\\?\"?(\\s|$)", text, 0, 0);
@@ -105,9 +105,9 @@ static const char *compose(const search_form *self)
 
 search_form search_form_read(exchange *exchange)
 {
-    const config *settings = exchange->config;
+    const config *settings = exchange->caller.config;
     search_form self = {.exchange = exchange, .given.arena = exchange->arena, .start = 1};
-    exchange_read_form(exchange, &self.given);
+    http_message_read_form(exchange->http, &self.given);
     g_autoptr(diag) problem = g_steal_pointer(&self.given.problem);
     const char *name = value_of(&self, "db");
     const char *start = value_of(&self, "start");
@@ -134,12 +134,13 @@ static size_t chosen_order(const search_form *self)
 cql_query *search_form_fill(const search_form *form, search_request *asked, diag **problem)
 {
     const exchange *exchange = form->exchange;
-    cql_query *query =
-        form->cql && !form->fault ? cql_parse(form->cql, &exchange->config->cql, problem) : NULL;
+    cql_query *query = form->cql && !form->fault
+                           ? cql_parse(form->cql, &exchange->caller.config->cql, problem)
+                           : NULL;
     size_t order = query && !query->sort_keys ? chosen_order(form) : 0;
     asked->database = form->database;
     asked->query = query;
-    asked->caller = exchange->caller;
+    asked->caller = exchange->caller.name;
     asked->order = (sort_order){
         .keys = {{.field = orders[order].field, .descending = orders[order].descending}},
         .count = order > 0};
@@ -160,7 +161,8 @@ pending_search *search_form_ask(search_form *form, search_request asked, page_fn
     g_autoptr(diag) problem = NULL;
     g_autoptr(cql_query) query = search_form_fill(form, &asked, &problem);
     pending_search *begun =
-        query ? searcher_search(form->exchange->searcher, &asked, done, context, &problem) : NULL;
+        query ? searcher_search(form->exchange->services->searcher, &asked, done, context, &problem)
+              : NULL;
     if (!begun)
         search_form_refuse(form, problem);
     return begun;
@@ -243,6 +245,6 @@ json_t *search_form_values(const search_form *form)
     return json_pack("{s:s?, s:s?, s:b, s:o, s:o, s:o, s:o}", "heading", words, "query",
                      value_of(form, "query"), "is_advanced", json_object_size(typed) > 0, "typed",
                      typed, "databases",
-                     search_form_databases(form->exchange->config, form->database), "sorts", sorts,
-                     "filters", describe_filters(form));
+                     search_form_databases(form->exchange->caller.config, form->database), "sorts",
+                     sorts, "filters", describe_filters(form));
 }

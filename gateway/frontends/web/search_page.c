@@ -68,7 +68,7 @@ static void show_progress(void *context)
         call->shown = json_deep_copy(values);
         call->glimpses++;
         site_render(exchange, "preview", json_incref(values));
-        exchange_flush(exchange, HTML_TYPE);
+        http_message_flush(exchange->http, HTML_TYPE);
     }
     if (call->glimpses < MOST_GLIMPSES)
         timer_start(call->clock, BETWEEN_GLIMPSES);
@@ -82,7 +82,8 @@ static json_t *describe_facet(const search_form *form, facet which, const GPtrAr
         const facet_value *each = values->pdata[i];
         g_autofree char *language = which == FACET_LANGUAGE ? language_name(each->text) : NULL;
         const database_settings *source =
-            which == FACET_SOURCE ? config_database(form->exchange->config, each->text) : NULL;
+            which == FACET_SOURCE ? config_database(form->exchange->caller.config, each->text)
+                                  : NULL;
         json_array_append_new(shown, json_pack("{s:s, s:I, s:s}", "value",
                                                language ? language
                                                : source ? database_title(source)
@@ -185,7 +186,7 @@ static bool write_results(void *context)
 
 static void end_reply(void *context)
 {
-    exchange_finish(((search_call *)context)->form.exchange, HTTP_OK, NULL);
+    http_message_finish(((search_call *)context)->form.exchange->http, HTTP_OK, NULL);
 }
 
 static void stop_glimpses(search_call *call)
@@ -198,7 +199,7 @@ static void on_page(void *context, const result_page *answer)
 {
     search_call *call = context;
     stop_glimpses(call);
-    exchange_begin(call->form.exchange, HTTP_OK, HTML_TYPE);
+    http_message_begin(call->form.exchange->http, HTTP_OK, HTML_TYPE);
     page_reply_write(call->form.exchange, answer,
                      (page_writer){write_results, end_reply, call, false});
 }
@@ -231,15 +232,14 @@ void search_page_serve(exchange *exchange)
     site_render(exchange, "search", search_form_values(form));
     search_request asked = {.start = form->start,
                             .count = HITS_IN_PAGE,
-                            .sample = sample_size(exchange->config, form->database)};
+                            .sample = sample_size(exchange->caller.config, form->database)};
     call->pending = search_form_ask(form, asked, on_page, call);
     if (!call->pending) {
         site_reply(exchange, HTTP_BAD_REQUEST, "results",
                    json_pack("{s:o}", "fault", site_text(form->fault)));
         return;
     }
-    call->clock = timer_new(exchange->loop, show_progress, call);
+    call->clock = timer_new(exchange->services->loop, show_progress, call);
     timer_start(call->clock, FIRST_PROGRESS);
-    exchange->abandon = abandon;
-    exchange->abandon_context = call;
+    http_message_wait(exchange->http, abandon, call);
 }

@@ -96,41 +96,40 @@ json_t *site_text(const char *text)
 
 const char *site_root(const exchange *exchange)
 {
-    const char *url = exchange->config->public_url;
+    const char *url = exchange->caller.config->public_url;
     const char *path = url ? strchr(strstr(url, "://") + strlen("://"), '/') : NULL;
     return path ? path : "";
 }
 
 void site_render(exchange *exchange, const char *template, json_t *values)
 {
-    const config *settings = exchange->config;
-    if (exchange->reply->len == 0) {
-        exchange_add_header(exchange, "Content-Security-Policy", POLICY);
-        exchange_add_header(exchange, "Referrer-Policy", "strict-origin");
-        exchange_add_header(exchange, "Vary", "Accept, Cookie");
+    const config *settings = exchange->caller.config;
+    if (exchange->http->reply->len == 0) {
+        http_message_add_header(exchange->http, "Content-Security-Policy", POLICY);
+        http_message_add_header(exchange->http, "Referrer-Policy", "strict-origin");
+        http_message_add_header(exchange->http, "Vary", "Accept, Cookie");
     }
     json_auto_t *all = values;
     json_object_update_new(
         all, json_pack("{s:b, s:s?, s:b, s:s, s:s, s:b}", "may_describe",
-                       !settings->describing.allow ||
-                           names_meet(settings->describing.allow, exchange->groups),
-                       "user", exchange->user, "may_sign_in",
-                       !exchange->user && g_hash_table_size(settings->access.users) > 0, "root",
+                       caller_may_describe(&exchange->caller), "user", exchange->caller.user,
+                       "may_sign_in", caller_could_sign_in(&exchange->caller), "root",
                        site_root(exchange), "site",
                        settings->everything.title ? settings->everything.title : "Library search",
                        "has_resolvers", settings->linking.resolvers != NULL));
-    templates_render(exchange->site->templates, template, all, exchange->reply);
+    templates_render(exchange->services->site->templates, template, all, exchange->http->reply);
 }
 
 void site_reply(exchange *exchange, unsigned status, const char *template, json_t *values)
 {
     site_render(exchange, template, values);
-    exchange_finish(exchange, status, HTML_TYPE);
+    http_message_finish(exchange->http, status, HTML_TYPE);
 }
 
 bool site_is_asked_for_json(const exchange *exchange)
 {
-    return strstr(exchange->accept, "application/json") && !strstr(exchange->accept, "text/html");
+    return strstr(http_message_header(exchange->http, "Accept"), "application/json") &&
+           !strstr(http_message_header(exchange->http, "Accept"), "text/html");
 }
 
 void site_answer(exchange *exchange, const char *template, const char *heading, json_t *values)
@@ -142,9 +141,9 @@ void site_answer(exchange *exchange, const char *template, const char *heading, 
     }
     g_autofree char *text = json_dumps(values, JSON_COMPACT);
     json_decref(values);
-    g_string_printf(exchange->reply, "%s\n", text);
-    exchange_add_header(exchange, "Vary", "Accept");
-    exchange_finish(exchange, HTTP_OK, "application/json");
+    g_string_printf(exchange->http->reply, "%s\n", text);
+    http_message_add_header(exchange->http, "Vary", "Accept");
+    http_message_finish(exchange->http, HTTP_OK, "application/json");
 }
 
 void site_say(exchange *exchange, unsigned status, const char *heading, const char *message)
@@ -155,23 +154,23 @@ void site_say(exchange *exchange, unsigned status, const char *heading, const ch
 
 void site_redirect(exchange *exchange, unsigned status, const char *url)
 {
-    exchange_add_header(
-        exchange, "Location",
+    http_message_add_header(
+        exchange->http, "Location",
         arena_take(exchange->arena, g_uri_escape_string(url, ":/?#[]@!$&'()*+,;=%", false)));
-    exchange_add_header(exchange, "Cache-Control", "no-store");
-    exchange_say(exchange, status, "%s", url);
+    http_message_add_header(exchange->http, "Cache-Control", "no-store");
+    http_message_send_text(exchange->http, status, "%s", url);
 }
 
 void site_serve_asset(exchange *exchange)
 {
-    GBytes *bytes = g_hash_table_lookup(exchange->site->assets, exchange->name);
+    GBytes *bytes = g_hash_table_lookup(exchange->services->site->assets, exchange->name);
     if (!bytes) {
-        exchange_say(exchange, HTTP_NOT_FOUND, "There is no such file.");
+        http_message_send_text(exchange->http, HTTP_NOT_FOUND, "There is no such file.");
         return;
     }
-    g_string_append_len(exchange->reply, g_bytes_get_data(bytes, NULL),
+    g_string_append_len(exchange->http->reply, g_bytes_get_data(bytes, NULL),
                         (gssize)g_bytes_get_size(bytes));
-    exchange_add_header(exchange, "Cache-Control", "max-age=600");
-    exchange_add_header(exchange, "Content-Security-Policy", POLICY);
-    exchange_finish(exchange, HTTP_OK, asset_type(exchange->name));
+    http_message_add_header(exchange->http, "Cache-Control", "max-age=600");
+    http_message_add_header(exchange->http, "Content-Security-Policy", POLICY);
+    http_message_finish(exchange->http, HTTP_OK, asset_type(exchange->name));
 }

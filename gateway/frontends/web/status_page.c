@@ -130,8 +130,8 @@ static void abandon(void *context)
 
 void status_serve(exchange *exchange)
 {
-    const searcher *sources = exchange->searcher;
-    const config *view = exchange->config;
+    const searcher *sources = exchange->services->searcher;
+    const config *view = exchange->caller.config;
     json_t *described = json_array();
     status_call *call = g_new(status_call, 1);
     *call = (status_call){
@@ -144,8 +144,7 @@ void status_serve(exchange *exchange)
                             "result_kib", (json_int_t)(searcher_memory(sources) / 1024), "sources",
                             described),
         .waiting = 1};
-    exchange->abandon = abandon;
-    exchange->abandon_context = call;
+    http_message_wait(exchange->http, abandon, call);
     for (guint i = 0; i < view->everything.sources->len; i++) {
         const source_settings *each = view->everything.sources->pdata[i];
         json_array_append_new(described, describe_source(each, searcher_breaker(sources, each)));

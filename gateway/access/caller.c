@@ -1,0 +1,43 @@
+#include "gateway/access/caller.h"
+
+#include "gateway/config/rights.h"
+
+const char *client_name(arena *arena, ip_address address)
+{
+    return ip_write(arena, ip_subscriber(address));
+}
+
+static name_list find_groups(arena *arena, const config *config, ip_address address,
+                             const user_settings *user)
+{
+    name_list groups = user ? user->groups : NULL;
+    for (const network_group *each = config->access.groups; each; each = each->next)
+        if (ip_is_among(address, each->networks))
+            groups = names_join(arena, groups, (const char *[]){each->name, NULL});
+    return groups;
+}
+
+caller caller_new(arena *arena, const config *config, const client_address *client,
+                  const user_settings *user)
+{
+    name_list groups = find_groups(arena, config, client->address, user);
+    const struct config *view = rights_view(config, groups);
+    return (caller){.config = view,
+                    .client = client->name,
+                    .name = arena_printf(arena, "%s %s", user ? user->name : "", client->name),
+                    .user = user ? user->name : NULL,
+                    .groups = groups,
+                    .is_monitor = client->is_local || names_meet(config->access.monitors, groups),
+                    .is_privileged = user || view != rights_view(config, NULL)};
+}
+
+bool caller_could_sign_in(const caller *caller)
+{
+    return !caller->user && g_hash_table_size(caller->config->access.users) > 0;
+}
+
+bool caller_may_describe(const caller *caller)
+{
+    name_list allowed = caller->config->describing.allow;
+    return !allowed || names_meet(allowed, caller->groups);
+}

@@ -1,0 +1,20 @@
+/* The HTTP server: libmicrohttpd on the loop, within the limits on connections, time and memory. It
+ * hands each request to a handler, and knows nothing of what is served. */
+#pragma once
+
+#include "gateway/http/handler.h"
+
+typedef struct http_server http_server;
+
+/* Takes the listening socket over. `url` is where that listens. It and `quotas` outlive the server.
+ */
+http_server *http_server_start(loop *loop, int listener, const char *url, quotas *quotas,
+                               http_settings settings, http_handler handler, GError **error);
+
+void http_server_reconfigure(http_server *server, http_settings settings);
+
+/* Takes no more connections, and stops the loop when the last request has been answered. */
+void http_server_stop_accepting(http_server *server);
+
+/* Requests that are still waiting are dropped. */
+void http_server_free(http_server *server);
