@@ -5,6 +5,17 @@ void exchange_on_end(exchange *exchange, loop_fn *release, void *context)
     exchange->release = (http_callback){release, context};
 }
 
+static void cancel_search(void *context)
+{
+    pending_search *search = context;
+    search->cancel(search);
+}
+
+void exchange_wait_for(exchange *exchange, pending_search *search)
+{
+    http_message_wait(exchange->http, cancel_search, search);
+}
+
 void exchange_clear(exchange *exchange)
 {
     if (exchange->release.fire)

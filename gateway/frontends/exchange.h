@@ -28,6 +28,9 @@ typedef void exchange_fn(exchange *exchange);
 /* Has `release` called when the request has ended, in whatever way. */
 void exchange_on_end(exchange *exchange, loop_fn *release, void *context);
 
+/* Says that the reply waits for that search, which is cancelled if the client leaves. */
+void exchange_wait_for(exchange *exchange, pending_search *search);
+
 /* Frees what the front end has left. No task may be out. */
 void exchange_clear(exchange *exchange);
 

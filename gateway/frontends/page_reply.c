@@ -26,21 +26,21 @@ static bool write_part(void *context)
     return self->has_more && !has_whole_part(exchange);
 }
 
-static void go_on(void *context);
+static void write_next_part(void *context);
 
 static void on_written(void *context)
 {
     exchange *exchange = context;
     exchange->http->task = NULL;
     if (has_whole_part(exchange)) {
-        exchange->http->when_sent = (http_callback){go_on, exchange};
+        exchange->http->when_sent = (http_callback){write_next_part, exchange};
         http_message_flush(exchange->http, NULL);
     } else {
-        go_on(exchange);
+        write_next_part(exchange);
     }
 }
 
-static void go_on(void *context)
+static void write_next_part(void *context)
 {
     exchange *exchange = context;
     const page_reply *self = exchange->page_reply;
@@ -71,5 +71,5 @@ void page_reply_write(exchange *exchange, const result_page *page, page_writer w
         exchange->page_reply = arena_array(exchange->arena, page_reply, 1);
     size_t work = memory + (page->set.query ? QUERY_REPEATS * strlen(page->set.query) : 0);
     *exchange->page_reply = (page_reply){writer, writer.is_slow ? TASK_ON_WORKER : work, true};
-    go_on(exchange);
+    write_next_part(exchange);
 }

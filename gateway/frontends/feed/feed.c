@@ -11,7 +11,6 @@ enum { DEFAULT_ITEMS = 50, SHORT_NAME = 16 };
 typedef struct {
     exchange *exchange;
     rss_channel channel;
-    pending_search *pending;
     rss_writer *writer;
     GChecksum *digest; /* NULL once the feed has its ETag */
 } feed_call;
@@ -43,8 +42,8 @@ static void clear_call(void *context)
     g_clear_pointer(&call->digest, g_checksum_free);
 }
 
-/* The ETag goes out before a long feed is whole, so the feed is first written for its digest alone.
- */
+/* The feed is written twice. The ETag has to go out before a long feed is whole, so the first time
+ * serves only to work out its digest. */
 static bool write_more(void *context)
 {
     feed_call *call = context;
@@ -83,12 +82,6 @@ static void on_page(void *context, const result_page *answer)
     page_reply_write(call->exchange, answer, (page_writer){write_more, end_reply, call, false});
 }
 
-static void abandon(void *context)
-{
-    const feed_call *call = context;
-    call->pending->cancel(call->pending);
-}
-
 static const database_settings *find_database(exchange *exchange)
 {
     const database_settings *database = config_database(exchange->caller.config, exchange->name);
@@ -106,7 +99,7 @@ static void read_number(parameters *given, const char *name, size_t least, size_
                  least);
 }
 
-static void begin(feed_call *call, const database_settings *database, parameters *given)
+static void begin_search(feed_call *call, const database_settings *database, parameters *given)
 {
     exchange *exchange = call->exchange;
     const config *settings = exchange->caller.config;
@@ -138,8 +131,10 @@ static void begin(feed_call *call, const database_settings *database, parameters
         .resolver = exchange_resolver(exchange, database),
         .sources = database->sources};
     asked.query = query;
-    call->pending =
+    pending_search *search =
         searcher_search(exchange->services->searcher, &asked, on_page, call, &given->problem);
+    if (search)
+        exchange_wait_for(exchange, search);
 }
 
 void feed_serve(exchange *exchange)
@@ -151,14 +146,13 @@ void feed_serve(exchange *exchange)
         arena_memdup(exchange->arena, &(feed_call){.exchange = exchange}, sizeof *call);
     parameters given = {.arena = exchange->arena};
     http_message_read_form(exchange->http, &given);
-    begin(call, database, &given);
+    begin_search(call, database, &given);
     g_autoptr(diag) problem = given.problem;
-    http_message_wait(exchange->http, abandon, call);
     if (problem)
         refuse(exchange, problem);
 }
 
-static void write_template(xml_writer *xml, const char *type, const char *template)
+static void write_url_template(xml_writer *xml, const char *type, const char *template)
 {
     xml_open(xml, "Url");
     xml_attribute(xml, "type", type);
@@ -181,10 +175,11 @@ void opensearch_serve(exchange *exchange)
         &xml, "ShortName",
         arena_take(arena, g_utf8_substring(title, 0, MIN(g_utf8_strlen(title, -1), SHORT_NAME))));
     xml_element(&xml, "Description", arena_printf(arena, "Search %s with words or CQL", title));
-    write_template(&xml, "application/rss+xml",
-                   arena_printf(arena, "%s?query={searchTerms}&start={startIndex?}&count={count?}",
-                                exchange_url(exchange, "feed", database->name)));
-    write_template(
+    write_url_template(&xml, "application/rss+xml",
+                       arena_printf(arena,
+                                    "%s?query={searchTerms}&start={startIndex?}&count={count?}",
+                                    exchange_url(exchange, "feed", database->name)));
+    write_url_template(
         &xml, "application/sru+xml",
         arena_printf(arena,
                      "%s?query={searchTerms}&startRecord={startIndex?}&maximumRecords={count?}",

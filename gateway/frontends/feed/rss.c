@@ -5,8 +5,10 @@
 #include "records/dc/dcxml.h"
 #include "records/marc/marc_text.h"
 
-/* Its DOI, which stays as holders come and go; or else its id at the first source that has it. */
-static const char *item_id(const rss_channel *channel, const hit *entry, record *found,
+/* A feed reader shows an item as new when its id changes. So the id is the DOI if there is one,
+ * since that stays the same when holders come and go. Otherwise it is the record's id at the first
+ * source that has it. No id is used twice in one feed. */
+static const char *item_id(const rss_channel *channel, const hit *hit, record *found,
                            GHashTable *used)
 {
     arena *arena = found->arena;
@@ -17,7 +19,7 @@ static const char *item_id(const rss_channel *channel, const hit *entry, record 
     if (id && g_hash_table_add(used, g_strdup(id)))
         return id;
     for (guint i = 0; i < channel->sources->len; i++) {
-        for (const holder *each = entry->holders; each; each = each->next) {
+        for (const holder *each = hit->holders; each; each = each->next) {
             const source_settings *source = channel->sources->pdata[i];
             const char *own = !g_str_equal(each->source->name, source->name) ? NULL
                               : each->origin                                 ? each->origin
@@ -29,10 +31,10 @@ static const char *item_id(const rss_channel *channel, const hit *entry, record 
     }
     return arena_printf(
         arena, "urn:srugate:md5:%s",
-        arena_take(arena, g_compute_checksum_for_bytes(G_CHECKSUM_MD5, entry->original.bytes)));
+        arena_take(arena, g_compute_checksum_for_bytes(G_CHECKSUM_MD5, hit->original.bytes)));
 }
 
-/* Readers take a description for HTML. */
+/* Feed readers treat the description as HTML. */
 static void write_description(record *found, xml_writer *xml)
 {
     static const dc_element shown[] = {DC_CREATOR, DC_SOURCE, DC_PUBLISHER, DC_DATE,
@@ -66,21 +68,21 @@ static void write_date(record *found, xml_writer *xml)
     xml_element(xml, "pubDate", text);
 }
 
-static void write_item(const rss_channel *channel, const hit *entry, GHashTable *used,
+static void write_item(const rss_channel *channel, const hit *hit, GHashTable *used,
                        xml_writer *xml)
 {
-    g_autoptr(record) found = hit_record(entry);
+    g_autoptr(record) found = hit_record(hit);
     const dc_record *dc = record_dc(found);
     xml_open(xml, "item");
     xml_element(xml, "title", dc_first(dc, DC_TITLE));
     xml_element(xml, "link", openurl_of(found, channel->resolver));
     xml_open(xml, "guid");
     xml_attribute(xml, "isPermaLink", "false");
-    xml_text(xml, item_id(channel, entry, found, used));
+    xml_text(xml, item_id(channel, hit, found, used));
     xml_close(xml);
     write_date(found, xml);
     write_description(found, xml);
-    /* Readers would take these two for the item's own title and description. */
+    /* Feed readers would show dc:title and dc:description in the place of the item's own. */
     for (dc_element element = 0; element < DC_COUNT; element++)
         for (const dc_value *each = dc->values[element];
              each && element != DC_TITLE && element != DC_DESCRIPTION; each = each->next)
@@ -97,7 +99,8 @@ static void write_link(xml_writer *xml, const char *relation, const char *type, 
     xml_close(xml);
 }
 
-static void write_about(const rss_channel *channel, const result_page *answer, xml_writer *xml)
+static void write_channel_details(const rss_channel *channel, const result_page *answer,
+                                  xml_writer *xml)
 {
     g_autofree char *title = g_strdup_printf("%s: %s", channel->title, channel->query);
     g_autoptr(GString) about = g_string_new("The newest records for ");
@@ -139,7 +142,7 @@ rss_writer *rss_writer_new(const rss_channel *channel, const result_page *page, 
     xml_attribute(xml, "xmlns:atom", "http://www.w3.org/2005/Atom");
     xml_attribute(xml, "xmlns:opensearch", OPENSEARCH_NAMESPACE);
     xml_open(xml, "channel");
-    write_about(channel, page, xml);
+    write_channel_details(channel, page, xml);
     return self;
 }
 
@@ -157,8 +160,8 @@ bool rss_writer_step(rss_writer *writer)
         xml_close(&writer->xml);
         return false;
     }
-    const hit *entry = writer->page->hits->pdata[writer->next++];
-    if (entry)
-        write_item(writer->channel, entry, writer->used, &writer->xml);
+    const hit *hit = writer->page->hits->pdata[writer->next++];
+    if (hit)
+        write_item(writer->channel, hit, writer->used, &writer->xml);
     return true;
 }

@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct rss_writer rss_writer;
 
-/* All three outlive it. */
+/* The arguments must outlive the writer. */
 rss_writer *rss_writer_new(const rss_channel *channel, const result_page *page, GString *out);
 void rss_writer_free(rss_writer *writer);
 

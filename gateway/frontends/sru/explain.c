@@ -14,9 +14,9 @@ typedef struct {
     const sru_request *request;
     const database_settings *database;
     const config *config;
-} subject;
+} explained_database;
 
-/* Something is listed if a source of the database can take its query. */
+/* A feature is listed if some source of the database can take its sample query. */
 static const struct {
     const char *type;
     const char *name;
@@ -40,16 +40,17 @@ static const struct {
     {"anchoring", "", "title = ^a"},
 };
 
-static bool can_take(const subject *about, const char *text, bool is_scan)
+static bool can_take(const explained_database *about, const char *text, bool is_scan)
 {
-    static const cql_options roomy = {.max_length = 1000, .max_clauses = 10, .max_nesting = 10};
+    static const cql_options generous_limits = {
+        .max_length = 1000, .max_clauses = 10, .max_nesting = 10};
     g_autoptr(diag) problem = NULL;
-    g_autoptr(cql_query) query = cql_parse(text, &roomy, &problem);
+    g_autoptr(cql_query) query = cql_parse(text, &generous_limits, &problem);
     return query && searcher_can_take(about->exchange->services->searcher, about->database,
                                       &(source_query){.query = query, .is_scan = is_scan});
 }
 
-static void write_server(xml_writer *xml, const subject *about)
+static void write_server(xml_writer *xml, const explained_database *about)
 {
     const char *url = exchange_database_url(about->exchange, about->database);
     g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_ENCODED, NULL);
@@ -108,20 +109,20 @@ static void write_index(xml_writer *xml, const char *title, const char *names, b
     xml_close(xml);
 }
 
-/* Those that only an index map in the config defines. */
+/* Writes the indexes that are defined only by an index map in the config. */
 static void write_own_indexes(xml_writer *xml, const database_settings *database)
 {
     g_autoptr(GHashTable) written = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < database->sources->len; i++) {
         const source_settings *source = database->sources->pdata[i];
-        for (const cql_index_map *entry = source->indexes; entry; entry = entry->next)
-            if ((entry->count > 0 || entry->renamed) && !cql_index_find(entry->name, false) &&
-                g_hash_table_add(written, (char *)entry->name))
-                write_index(xml, entry->name, entry->name, true, false);
+        for (const cql_index_map *map = source->indexes; map; map = map->next)
+            if ((map->count > 0 || map->renamed) && !cql_index_find(map->name, false) &&
+                g_hash_table_add(written, (char *)map->name))
+                write_index(xml, map->name, map->name, true, false);
     }
 }
 
-static void write_indexes(xml_writer *xml, const subject *about)
+static void write_indexes(xml_writer *xml, const explained_database *about)
 {
     arena *scratch = about->exchange->arena;
     xml_open(xml, "indexInfo");
@@ -174,7 +175,7 @@ static void write_typed(xml_writer *xml, const char *element, const char *type, 
     xml_close(xml);
 }
 
-static void write_configuration(xml_writer *xml, const subject *about)
+static void write_configuration(xml_writer *xml, const explained_database *about)
 {
     xml_open(xml, "configInfo");
     write_typed(xml, "default", "numberOfRecords",
@@ -197,7 +198,7 @@ static void write_configuration(xml_writer *xml, const subject *about)
 
 static void write_zeerex(xml_writer *xml, const void *context)
 {
-    const subject *about = context;
+    const explained_database *about = context;
     xml_open(xml, "explain");
     xml_attribute(xml, "xmlns", ZEEREX);
     write_server(xml, about);
@@ -213,8 +214,9 @@ void explain_write(const sru_reply *reply, xml_writer *xml)
     const sru_request *request = reply->request;
     const config *settings = reply->exchange->caller.config;
     /* The schema wants a record even beside a diagnostic. */
-    subject about = {reply->exchange, request,
-                     reply->database ? reply->database : &settings->everything, settings};
+    explained_database about = {reply->exchange, request,
+                                reply->database ? reply->database : &settings->everything,
+                                settings};
     sru_open_reply(xml, request);
     xml_open(xml, "zs:record");
     sru_write_record_data(xml, request, ZEEREX, write_zeerex, &about);

@@ -1,4 +1,4 @@
-/* The explainResponse: a ZeeRex record of what one database can do. */
+/* Writes an explainResponse, which is a ZeeRex record of what one database can do. */
 #pragma once
 
 #include "gateway/frontends/sru/writer.h"

@@ -1,24 +1,19 @@
-/* SRU 2.0's facets: their parameters, and their part of the reply. */
+/* Writes the facets of an SRU reply. */
 #pragma once
 
 #include "base/xml/writer.h"
-#include "gateway/http/parameters.h"
-#include "gateway/search/facets.h"
+#include "gateway/frontends/sru/facet_request.h"
 #include "gateway/search/page.h"
 
+/* Where the links of a facet's values begin. */
 typedef struct {
-    bool is_asked;
-    size_t limits[FACET_COUNT]; /* 0 for a facet that is not wanted */
-    size_t start;
-    bool by_text;
-} facet_request;
+    const char *database;
+    const char *all_sources; /* A source's name is added to this. */
+} facet_urls;
 
-bool facet_request_read(const parameters *given, facet_request *request, diag **problem);
-
-/* Writes nothing if there are no values. `urls` are the database's address, then the one that a
- * source's name is added to. */
+/* Writes nothing if there are no values. */
 void sru_write_facets(xml_writer *xml, const facet_request *request, const result_page *page,
-                      const char *element, const char *const urls[2]);
+                      const char *element, facet_urls urls);
 
-/* srugate's own element, which says for programs which hits were counted. */
+/* Writes srugate's own element, which tells programs how many hits were counted. */
 void sru_write_facet_scope(xml_writer *xml, const result_page *page);

@@ -44,7 +44,7 @@ static bool refuse_missing(sru_request *self, const char *name)
     return diag_fail(&self->problem, DIAG_PARAMETER_MISSING, name, "the request needs %s", name);
 }
 
-/* The version asked for is a ceiling. */
+/* A client is answered in the latest version that is not later than the one that it asks for. */
 static void read_version(sru_request *self, sru_version highest)
 {
     const char *text = parameters_get(self->given, "version");
@@ -82,7 +82,7 @@ static void read_operation(sru_request *self)
         refuse_missing(self, "operation");
 }
 
-/* Clients send one operation's parameters with another too, where they can change nothing. */
+/* Another operation's parameters are accepted, since clients send them and they change nothing. */
 static bool check_names(sru_request *self)
 {
     for (const parameter *each = self->given->first; each; each = each->next)

@@ -1,7 +1,8 @@
 /* What an SRU or SRW request asks for, in any version. */
 #pragma once
 
-#include "gateway/frontends/sru/facets.h"
+#include "gateway/frontends/sru/facet_request.h"
+#include "gateway/search/request.h"
 
 typedef enum { SRU_1_1, SRU_1_2, SRU_2_0 } sru_version;
 typedef enum { SRU_EXPLAIN, SRU_SEARCH, SRU_SCAN } sru_operation;
@@ -16,12 +17,12 @@ typedef struct {
     diag *problem;
 
     cql_query *query;
-    const char *query_text; /* as CQL */
-    search_request request; /* without its database and caller */
+    const char *query_text; /* It is CQL, even if the client sent PQF. */
+    search_request request; /* Its database and caller are still to be set. */
     facet_request facets;
     const record_format *format;
-    const user_schema *user_schema; /* that is made from `format`; or NULL */
-    bool as_string;
+    const user_schema *user_schema; /* The schema that XSLT makes from `format`, or NULL. */
+    bool as_string; /* Records are to be escaped as text, and not embedded as XML. */
     const char *stylesheet;
     bool warn_of_partial;
     bool debug;

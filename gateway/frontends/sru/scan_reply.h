@@ -1,4 +1,4 @@
-/* The scanResponse. */
+/* Writes a scanResponse. */
 #pragma once
 
 #include "gateway/frontends/sru/writer.h"

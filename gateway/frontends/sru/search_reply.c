@@ -2,7 +2,7 @@
 
 #include "base/append.h"
 #include "cql/to_xcql.h"
-
+#include "gateway/frontends/sru/facets.h"
 #include "gateway/frontends/sru/source_reports.h"
 #include "records/citation/openurl.h"
 
@@ -42,11 +42,11 @@ static void write_in_user_schema(xml_writer *xml, const sru_request *request,
 void search_reply_add(const sru_reply *reply, size_t index, xml_writer *xml, GError **failure)
 {
     const sru_request *request = reply->request;
-    const hit *entry = reply->page->hits->pdata[index];
+    const hit *hit = reply->page->hits->pdata[index];
     size_t position = reply->page->start + index;
     xml_open(xml, "zs:record");
-    if (entry) {
-        g_autoptr(record) found = hit_record(entry);
+    if (hit) {
+        g_autoptr(record) found = hit_record(hit);
         const char *link = openurl_of(found, exchange_resolver(reply->exchange, reply->database));
         shown_record shown = {request->format, found,
                               reply->database->link_in_record ? link : NULL};
@@ -56,7 +56,7 @@ void search_reply_add(const sru_reply *reply, size_t index, xml_writer *xml, GEr
             sru_write_record_data(xml, request, request->format->schema, write_content, &shown);
         xml_number_element(xml, "zs:recordPosition", position);
         xml_open(xml, "zs:extraRecordData");
-        sru_write_provenance(xml, entry, link);
+        sru_write_provenance(xml, hit, link);
         xml_close(xml);
     } else {
         sru_write_surrogate(xml, request, DIAG_RECORD_UNAVAILABLE, "the source cannot give it");
@@ -66,7 +66,7 @@ void search_reply_add(const sru_reply *reply, size_t index, xml_writer *xml, GEr
 }
 
 /* Growing a reply bit by bit would copy it over and over. */
-static void make_room(GString *out, const result_page *answer)
+static void reserve_reply(GString *out, const result_page *answer)
 {
     enum { AROUND_A_RECORD = 2000, GROWTH_IN_XML = 3, LONGEST_GUESSED = 10000, MOST_GUESSED = 50 };
     size_t size = 0;
@@ -88,7 +88,8 @@ static void end_records(const result_page *answer, xml_writer *xml)
         xml_number_element(xml, "zs:nextRecordPosition", next);
 }
 
-/* The 1.1 schema, and so clients that are built from it, want xQuery in any echo. */
+/* SRU 1.1's schema requires xQuery in an echo, and so do clients that are generated from it. A
+ * query that XCQL cannot express therefore gets no echo. */
 static void write_echo(const sru_request *request, xml_writer *xml)
 {
     bool is_2_0 = request->version == SRU_2_0;
@@ -126,8 +127,8 @@ static size_t lifetime_in_seconds(const result_page *answer)
 
 static void write_facets(const sru_reply *reply, const char *element, xml_writer *xml)
 {
-    const char *urls[] = {exchange_database_url(reply->exchange, reply->database),
-                          exchange_database_url(reply->exchange, &(database_settings){.name = ""})};
+    facet_urls urls = {exchange_database_url(reply->exchange, reply->database),
+                       exchange_database_url(reply->exchange, &(database_settings){.name = ""})};
     if (reply->request->facets.is_asked)
         sru_write_facets(xml, &reply->request->facets, reply->page, element, urls);
 }
@@ -163,7 +164,7 @@ static void write_source_count(const sru_reply *reply, const source_report *repo
 }
 
 /* The standard has no place here for a source that failed. */
-static void write_analysis(const sru_reply *reply, xml_writer *xml)
+static void write_source_counts(const sru_reply *reply, xml_writer *xml)
 {
     bool is_open = false;
     for (guint i = 0; i < reply->page->reports->len; i++) {
@@ -187,7 +188,7 @@ static void write_additions_of_2_0(const sru_reply *reply, xml_writer *xml)
                                              page_precision(reply->page), NULL);
     xml_element(xml, "zs:resultCountPrecision", precision);
     write_facets(reply, "zs:facetedResults", xml);
-    write_analysis(reply, xml);
+    write_source_counts(reply, xml);
 }
 
 void search_reply_begin(const sru_reply *reply, xml_writer *xml)
@@ -202,7 +203,7 @@ void search_reply_begin(const sru_reply *reply, xml_writer *xml)
             xml_number_element(xml, "zs:resultSetIdleTime", lifetime_in_seconds(answer));
     }
     if (answer && answer->hits->len > 0) {
-        make_room(xml->out, answer);
+        reserve_reply(xml->out, answer);
         xml_open(xml, "zs:records");
     }
 }

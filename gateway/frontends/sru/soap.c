@@ -11,8 +11,8 @@
     "http://docs.oasis-open.org/ns/search-ws/sruRequest "                                          \
     "http://docs.oasis-open.org/ns/search-ws/scan"
 
-/* Elements that mean nothing in SOAP, or that are read from the tree. */
-#define PASSED_OVER                                                                                \
+/* gSOAP passes over these. They mean nothing in SOAP, or are read from libxml2's tree. */
+#define IGNORED_ELEMENTS                                                                           \
     "stylesheet extraRequestData httpAccept renderedBy responseType implementationId"
 
 /* gSOAP finds this table by its name. */
@@ -59,8 +59,8 @@ static int append_output(struct soap *soap, const char *bytes, size_t length)
     return SOAP_OK;
 }
 
-/* A context is large, so there is one. */
-static struct soap *codec(void)
+/* A gSOAP context is large, so all requests share one. */
+static struct soap *soap_context(void)
 {
     static struct soap *soap;
     if (!soap) {
@@ -79,7 +79,7 @@ const char *soap_media_type(soap_version version)
 
 void soap_write_reply(soap_version version, GString *out, loop_fn *write_body, void *context)
 {
-    struct soap *soap = codec();
+    struct soap *soap = soap_context();
     soap->user = out;
     soap->error = SOAP_OK;
     soap_set_version(soap, (short)version);
@@ -97,9 +97,9 @@ void soap_write_reply(soap_version version, GString *out, loop_fn *write_body, v
 static void write_fault(void *code_and_reason)
 {
     const char **texts = code_and_reason;
-    *soap_faultcode(codec()) = texts[0];
-    *soap_faultstring(codec()) = texts[1];
-    soap_putfault(codec());
+    *soap_faultcode(soap_context()) = texts[0];
+    *soap_faultstring(soap_context()) = texts[1];
+    soap_putfault(soap_context());
 }
 
 /* A NULL `code` blames the sender. */
@@ -127,7 +127,8 @@ static int note_unknown(struct soap *soap, const char *tag)
     const char *name = local_name(tag);
     if (soap->mustUnderstand && !soap->other)
         return SOAP_MUSTUNDERSTAND;
-    if (soap->part == SOAP_IN_BODY && !text_is_one_of(name, PASSED_OVER) && !text_after(name, "x-"))
+    if (soap->part == SOAP_IN_BODY && !text_is_one_of(name, IGNORED_ELEMENTS) &&
+        !text_after(name, "x-"))
         diag_set(&given->problem, DIAG_PARAMETER, name,
                  "\"%s\" is repeated, or is no parameter of SRU", name);
     return SOAP_OK;
@@ -135,7 +136,7 @@ static int note_unknown(struct soap *soap, const char *tag)
 
 static int parse(const char *envelope, parameters *given)
 {
-    struct soap *soap = codec();
+    struct soap *soap = soap_context();
     struct srw__request request;
     soap_begin(soap);
     soap->is = envelope;
@@ -160,7 +161,7 @@ static int parse(const char *envelope, parameters *given)
     return error;
 }
 
-/* What is x-name in an address is an element in extraRequestData here. */
+/* The parameter x-debug of a GET is the element <debug> in extraRequestData here, and so on. */
 static void read_extensions(xmlNode *request, parameters *given)
 {
     xmlNode *extra = xml_child(request, "extraRequestData");

@@ -8,7 +8,7 @@ typedef enum { SOAP_NONE, SOAP_1_1, SOAP_1_2 } soap_version;
 
 typedef struct {
     soap_version version;
-    sru_version highest; /* that the request's namespace allows */
+    sru_version highest; /* The latest that the request's namespace allows. */
 } soap_binding;
 
 /* Reads the body into `given`. If it is no SRU request, answers with a fault and returns false. */

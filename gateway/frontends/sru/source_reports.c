@@ -44,8 +44,8 @@ void sru_write_sources(xml_writer *xml, const result_page *page)
 static void write_merges(xml_writer *xml, const result_page *answer, const source_settings *source)
 {
     for (guint i = 0; i < answer->hits->len; i++) {
-        const hit *entry = answer->hits->pdata[i];
-        for (const holder *each = entry ? entry->holders : NULL; each; each = each->next) {
+        const hit *hit = answer->hits->pdata[i];
+        for (const holder *each = hit ? hit->holders : NULL; each; each = each->next) {
             if (each->source != source || !each->reason)
                 continue;
             xml_open(xml, "merge");

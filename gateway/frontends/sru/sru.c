@@ -16,11 +16,10 @@ typedef struct {
     soap_binding binding;
     parameters given;
     sru_request request;
-    pending_search *pending;
     xml_writer xml;
-    const char *ending; /* what follows the reply's top element */
-    size_t body_start;  /* in a SOAP envelope */
-    size_t steps;
+    const char *ending; /* What follows the reply's top element. */
+    size_t body_start;  /* Where that element goes in a SOAP envelope. */
+    size_t next_hit;
     GError *stylesheet_failure;
 } sru_call;
 
@@ -51,7 +50,7 @@ static const char *media_type(const sru_call *call)
     return "application/sru+xml; charset=utf-8";
 }
 
-static void note_length(void *context)
+static void note_body_start(void *context)
 {
     sru_call *call = context;
     call->body_start = call->exchange->http->reply->len;
@@ -61,14 +60,14 @@ static void note_length(void *context)
 static void begin_reply(sru_call *call)
 {
     exchange *exchange = call->exchange;
-    /* Diagnostics go with 200, but many clients send a password only when they are challenged. */
+    /* SRU sends diagnostics with status 200. But many clients send a password only after a 401. */
     bool challenges = exchange->refusal_status == HTTP_UNAUTHORIZED;
     http_message_begin(exchange->http, challenges ? HTTP_UNAUTHORIZED : HTTP_OK, media_type(call));
     if (call->binding.version == SOAP_NONE) {
         g_string_append(exchange->http->reply, XML_DECLARATION);
         call->ending = "\n";
     } else {
-        soap_write_reply(call->binding.version, exchange->http->reply, note_length, call);
+        soap_write_reply(call->binding.version, exchange->http->reply, note_body_start, call);
         call->ending = arena_strdup(exchange->arena, exchange->http->reply->str + call->body_start);
         g_string_truncate(exchange->http->reply, call->body_start);
     }
@@ -83,8 +82,8 @@ static void end_reply(void *context)
     http_message_finish(call->exchange->http, HTTP_OK, NULL);
 }
 
-/* For a reply that has no records. `answer` may be NULL. */
-static void reply_at_once(sru_call *call, const result_page *answer)
+/* `answer` is the page of a scan, or NULL. */
+static void write_reply_without_records(sru_call *call, const result_page *answer)
 {
     static void (*const writers[])(const sru_reply *,
                                    xml_writer *) = {[SRU_EXPLAIN] = explain_write,
@@ -96,11 +95,11 @@ static void reply_at_once(sru_call *call, const result_page *answer)
     end_reply(call);
 }
 
-static bool write_more(void *context)
+static bool write_next_hit(void *context)
 {
     sru_call *call = context;
     sru_reply reply = {call->exchange, &call->request, call->database, call->exchange->page};
-    size_t index = call->steps++;
+    size_t index = call->next_hit++;
     if (index == 0)
         search_reply_begin(&reply, &call->xml);
     if (index < reply.page->hits->len)
@@ -115,22 +114,16 @@ static void on_page(void *context, const result_page *answer)
     sru_call *call = context;
     exchange_add_state_headers(call->exchange, answer);
     if (call->request.operation == SRU_SCAN) {
-        reply_at_once(call, answer);
+        write_reply_without_records(call, answer);
         return;
     }
     begin_reply(call);
     page_reply_write(call->exchange, answer,
-                     (page_writer){write_more, end_reply, call, call->request.user_schema});
-}
-
-static void abandon(void *context)
-{
-    sru_call *call = context;
-    call->pending->cancel(call->pending);
+                     (page_writer){write_next_hit, end_reply, call, call->request.user_schema});
 }
 
 /* A scan's terms are in no result set, so the most that they will take is counted beforehand. */
-static bool make_room_for_scan(const sru_call *call)
+static bool count_scan_memory(const sru_call *call)
 {
     enum { TERM_MEMORY = 200, COPIES_OF_CLAUSE = 4 };
     exchange *exchange = call->exchange;
@@ -141,7 +134,7 @@ static bool make_room_for_scan(const sru_call *call)
     return http_message_hold(exchange->http, memory, NULL, NULL);
 }
 
-static bool begin_pending(sru_call *call)
+static bool ask_sources(sru_call *call)
 {
     exchange *exchange = call->exchange;
     sru_request *asked = &call->request;
@@ -149,10 +142,11 @@ static bool begin_pending(sru_call *call)
         asked->warn_of_partial = call->database->warn_of_partial;
     asked->request.database = call->database;
     asked->request.caller = exchange->caller.name;
-    call->pending = (asked->operation == SRU_SCAN ? searcher_scan : searcher_search)(
+    pending_search *search = (asked->operation == SRU_SCAN ? searcher_scan : searcher_search)(
         exchange->services->searcher, &asked->request, on_page, call, &asked->problem);
-    http_message_wait(exchange->http, abandon, call);
-    return call->pending;
+    if (search)
+        exchange_wait_for(exchange, search);
+    return search;
 }
 
 /* Clients label their bodies carelessly, and no form starts with < or a byte order mark. */
@@ -163,7 +157,7 @@ static bool is_soap(const exchange *exchange)
            http_message_has_type(exchange->http, "text/xml application/soap+xml");
 }
 
-/* Returns false if that has already been answered. */
+/* Returns false if the request cannot be read, and has been answered for that reason. */
 static bool read_parameters(sru_call *call)
 {
     exchange *exchange = call->exchange;
@@ -221,8 +215,8 @@ void sru_serve(exchange *exchange)
     }
     bool needs_sources =
         call->database && !call->request.problem && call->request.operation != SRU_EXPLAIN;
-    if (needs_sources && call->request.operation == SRU_SCAN && !make_room_for_scan(call))
+    if (needs_sources && call->request.operation == SRU_SCAN && !count_scan_memory(call))
         return;
-    if (!needs_sources || !begin_pending(call))
-        reply_at_once(call, NULL);
+    if (!needs_sources || !ask_sources(call))
+        write_reply_without_records(call, NULL);
 }

@@ -52,11 +52,11 @@ static void write_diagnostic(xml_writer *xml, sru_version version, const diag *p
 typedef struct {
     sru_version version;
     const diag *problem;
-} surrogate;
+} surrogate_diagnostic;
 
 static void write_surrogate(xml_writer *xml, const void *context)
 {
-    const surrogate *self = context;
+    const surrogate_diagnostic *self = context;
     write_diagnostic(xml, self->version, self->problem);
 }
 
@@ -65,10 +65,10 @@ void sru_write_surrogate(xml_writer *xml, const sru_request *request, diag_code 
 {
     g_autoptr(diag) problem = diag_new(code, NULL, "%s", reason);
     sru_write_record_data(xml, request, DIAGNOSTICS_SCHEMA, write_surrogate,
-                          &(surrogate){request->version, problem});
+                          &(surrogate_diagnostic){request->version, problem});
 }
 
-static void write_of_token(xml_writer *xml, const char *element, const char *text)
+static void write_token_element(xml_writer *xml, const char *element, const char *text)
 {
     xml_open(xml, element);
     xml_attribute(xml, "xmlns", "info:srw/extension/2/auth-1.0");
@@ -83,10 +83,10 @@ bool sru_open_extra_data(xml_writer *xml, const sru_reply *reply)
         return false;
     xml_open(xml, "zs:extraResponseData");
     if (exchange->caller.token) {
-        write_of_token(xml, "authenticationToken", exchange->caller.token);
-        write_of_token(xml, "authenticationTokenIdleTime",
-                       arena_printf(exchange->arena, "%" G_GINT64_FORMAT,
-                                    exchange->caller.config->limits.token_idle / 1000));
+        write_token_element(xml, "authenticationToken", exchange->caller.token);
+        write_token_element(xml, "authenticationTokenIdleTime",
+                            arena_printf(exchange->arena, "%" G_GINT64_FORMAT,
+                                         exchange->caller.config->limits.token_idle / 1000));
     }
     return true;
 }

@@ -16,7 +16,6 @@ typedef struct {
     const sru_request *request;
     const database_settings *database; /* NULL if there is none of that name */
     const result_page *page;           /* NULL for explain, and if the request has a problem */
-
 } sru_reply;
 
 /* Opens the reply's top element, for xml_close() to end. */
@@ -27,13 +26,13 @@ typedef void sru_content_fn(xml_writer *xml, const void *context);
 void sru_write_record_data(xml_writer *xml, const sru_request *request, const char *schema,
                            sru_content_fn *write, const void *context);
 
-/* The same with a diagnostic in the record's place. */
+/* Writes a diagnostic in the place of a record's data. */
 void sru_write_surrogate(xml_writer *xml, const sru_request *request, diag_code code,
                          const char *reason);
 
-/* Opens zs:extraResponseData, with the caller's token in it, if there is that or a page. Returns
- * whether it has. */
+/* If the reply has a page or the caller has a token, this opens zs:extraResponseData, writes any
+ * token and returns true. */
 bool sru_open_extra_data(xml_writer *xml, const sru_reply *reply);
 
-/* Those of the request or the page, if there are any. */
+/* Writes the diagnostics of the request or of the page, if there are any. */
 void sru_write_problems(xml_writer *xml, const sru_reply *reply);

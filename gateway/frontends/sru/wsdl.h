@@ -1,4 +1,4 @@
-/* The WSDL of one database. */
+/* Serves the WSDL of one database. */
 #pragma once
 
 #include "gateway/frontends/exchange.h"

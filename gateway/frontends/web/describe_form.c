@@ -31,18 +31,18 @@ static const struct {
     [DC_RIGHTS] = {"Rights", NULL, true, false},
 };
 
-/* A row's fields come in this order: its kind, which is a term or "element/scheme"; any language;
- * and its value. Rows are counted as the page had them, with the empty ones. */
+/* The browser sends a row's fields in this order: its kind, which is a term or "element/scheme";
+ * its language, if it has one; and its value. */
 typedef struct {
     describe_form *form;
     dc_element element;
     dc_value value;
-    size_t rows;
-    size_t kept[DC_COUNT];
-    size_t pressed; /* the row of the button */
-} reader;
+    size_t rows;           /* How many have been read, counting the empty ones. */
+    size_t kept[DC_COUNT]; /* How many values each element has got. */
+    size_t pressed;        /* The row whose button was pressed. */
+} form_reader;
 
-static void read_kind(reader *self, const char *kind)
+static void read_kind(form_reader *self, const char *kind)
 {
     const char *slash = strchr(kind, '/');
     self->value = (dc_value){0};
@@ -51,7 +51,7 @@ static void read_kind(reader *self, const char *kind)
     self->value.scheme = dc_scheme_find(self->element, slash);
 }
 
-static void add_row(reader *self, const char *text)
+static void add_row(form_reader *self, const char *text)
 {
     describe_form *form = self->form;
     if (self->element == DC_COUNT)
@@ -69,7 +69,7 @@ static void add_row(reader *self, const char *text)
     self->kept[self->element] += form->dc->last[self->element] != last;
 }
 
-static void read_field(reader *self, const char *name, const char *text)
+static void read_field(form_reader *self, const char *name, const char *text)
 {
     describe_form *form = self->form;
     if (g_str_equal(name, "kind")) {
@@ -105,7 +105,7 @@ static GPtrArray *read_fields(arena *arena, const GString *body)
     return error || fields->len > MOST_FIELDS ? NULL : g_steal_pointer(&fields);
 }
 
-/* What belongs to one document alone is left behind. */
+/* The next description starts as a copy, without what can only be true of the last document. */
 static void begin_another(describe_form *form)
 {
     static const dc_element own[] = {DC_TITLE, DC_FORMAT, DC_IDENTIFIER};
@@ -126,11 +126,11 @@ bool describe_form_read(describe_form *form, arena *arena, const GString *body)
         form->action = arena_strndup(arena, text, strcspn(text, ":"));
         form->details = strchr(text, ':') ? strchr(text, ':') + 1 : "";
     }
-    reader self = {.form = form,
-                   .element = DC_COUNT,
-                   .pressed = text_is_one_of(form->action, "suggest use")
-                                  ? g_ascii_strtoull(form->details, NULL, 10)
-                                  : G_MAXSIZE};
+    form_reader self = {.form = form,
+                        .element = DC_COUNT,
+                        .pressed = text_is_one_of(form->action, "suggest use")
+                                       ? g_ascii_strtoull(form->details, NULL, 10)
+                                       : G_MAXSIZE};
     for (guint i = 0; fields && i < fields->len; i += 2)
         read_field(&self, fields->pdata[i], fields->pdata[i + 1]);
     dc_element added = g_str_equal(form->action, "add")
@@ -156,7 +156,7 @@ static void add_choice(json_t *choices, const char *kind, const char *label, con
                                              "is_chosen", g_str_equal(kind, chosen)));
 }
 
-/* None if the element has no qualifier. */
+/* The list is empty if the element has no qualifiers. */
 static json_t *list_kinds(arena *arena, dc_element element, const dc_value *value)
 {
     const char *chosen = kind_of(arena, element, value);
@@ -178,9 +178,9 @@ typedef struct {
     const describe_form *form;
     const GPtrArray *offers;
     size_t rows;
-} writer;
+} form_renderer;
 
-static json_t *describe_row(writer *self, form_row row, const dc_value *value)
+static json_t *row_values(form_renderer *self, form_row row, const dc_value *value)
 {
     const describe_form *form = self->form;
     arena *arena = form->dc->arena;
@@ -198,18 +198,18 @@ static json_t *describe_row(writer *self, form_row row, const dc_value *value)
         is_pressed && self->offers && self->offers->len == 0);
 }
 
-static json_t *describe_rows(writer *self, dc_element element)
+static json_t *list_rows(form_renderer *self, dc_element element)
 {
     json_t *rows = json_array();
     bool has_own = false;
     for (const dc_value *each = self->form->dc->values[element]; each; each = each->next) {
         json_array_append_new(rows,
-                              describe_row(self, (form_row){element, json_array_size(rows)}, each));
+                              row_values(self, (form_row){element, json_array_size(rows)}, each));
         has_own |= !dc_is_suggested(each);
     }
     form_row next = {element, json_array_size(rows)};
     if (!has_own || (self->form->row.element == element && self->form->row.number == next.number))
-        json_array_append_new(rows, describe_row(self, next, &(dc_value){.text = ""}));
+        json_array_append_new(rows, row_values(self, next, &(dc_value){.text = ""}));
     return rows;
 }
 
@@ -218,7 +218,7 @@ json_t *describe_form_values(const describe_form *form, bool can_suggest, const 
     static const char *const formats[][2] = {
         {"html", "HTML meta tags"}, {"xhtml", "XHTML meta tags"}, {"dc", "DC XML"},
         {"rdf", "RDF/XML"},         {"marcxml", "MARCXML"},       {"json", "JSON"}};
-    writer self = {form, offers, 0};
+    form_renderer self = {form, offers, 0};
     json_t *groups = json_array();
     for (dc_element element = 0; element < DC_COUNT; element++)
         json_array_append_new(groups, json_pack("{s:s, s:s, s:s?, s:b, s:b, s:o}", "element",
@@ -226,7 +226,7 @@ json_t *describe_form_values(const describe_form *form, bool can_suggest, const 
                                                 "hint", elements[element].hint, "has_language",
                                                 elements[element].has_language, "can_suggest",
                                                 can_suggest && elements[element].has_authority,
-                                                "rows", describe_rows(&self, element)));
+                                                "rows", list_rows(&self, element)));
     json_t *choices = json_array();
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
         add_choice(choices, formats[i][0], formats[i][1], form->format);

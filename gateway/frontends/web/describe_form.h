@@ -1,4 +1,4 @@
-/* A description as the fields of the template page. */
+/* Reads a description from the form of /describe, and gives the values that show it there again. */
 #pragma once
 
 #include "gateway/frontends/web/site.h"
@@ -12,16 +12,17 @@ typedef struct {
 /* Its texts are in the description's arena, and are never NULL. */
 typedef struct {
     dc_record *dc;
-    const char
-        *action; /* the button that was pressed: add, suggest, use, urn, save, another or check */
-    const char *details; /* what follows the colon in that */
-    const char *draft;   /* what a description without a document is saved under */
-    const char *stored;  /* the title of the record that saving would replace */
-    const char *token;
+    /* The button that was pressed: add, suggest, use, urn, save, another or check. */
+    const char *action;
+    const char *details; /* What follows the colon in the button's value. */
+    const char *draft;   /* The key that a description without a document is saved under. */
+    const char *stored;  /* The title of the record that saving would replace. */
+    const char *token;   /* It must equal the cookie, so that another site cannot send the form. */
     const char *format;
     bool is_simple;
 
-    /* For add, suggest and use. The row is the one after the last if it was empty. */
+    /* For add, suggest and use: the row of the button, and what was typed in it. An empty row
+     * counts as the one after the last. */
     form_row row;
     const char *typed;
 } describe_form;

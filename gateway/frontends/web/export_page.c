@@ -1,5 +1,4 @@
-/* /export: any number of hits as one file. */
-
+/* /export: any number of hits as one file. It is fetched and sent a page at a time. */
 #include "base/text/text.h"
 #include "gateway/frontends/page_reply.h"
 #include "gateway/frontends/web/hit_file.h"
@@ -10,7 +9,7 @@ typedef struct {
     search_form form;
     hit_file *file;
     page_series *pages;
-    guint next; /* of the page's hits */
+    guint next; /* The index of the next hit to write, in the present page. */
 } export_call;
 
 static void stop_searching(void *context)
@@ -18,7 +17,7 @@ static void stop_searching(void *context)
     g_clear_pointer(&((export_call *)context)->pages, page_series_free);
 }
 
-static void release(void *context)
+static void clear_call(void *context)
 {
     stop_searching(context);
     hit_file_free(((export_call *)context)->file);
@@ -28,9 +27,9 @@ static bool write_next(void *context)
 {
     export_call *call = context;
     const GPtrArray *hits = call->form.exchange->page->hits;
-    const hit *entry = call->next < hits->len ? hits->pdata[call->next++] : NULL;
-    if (entry)
-        hit_file_add(call->file, entry);
+    const hit *hit = call->next < hits->len ? hits->pdata[call->next++] : NULL;
+    if (hit)
+        hit_file_add(call->file, hit);
     return call->next < hits->len;
 }
 
@@ -46,12 +45,11 @@ static void on_written(void *context)
     g_autofree char *missing = page_shortfall(exchange->page);
     hit_file_note(call->file, missing);
     hit_file_end(call->file);
-
     http_message_finish(exchange->http, HTTP_OK, NULL);
 }
 
 /* Once part of the file has been sent, the status can no longer tell of a failure. */
-static void fail(export_call *call, const diag *problem)
+static void report_failure(export_call *call, const diag *problem)
 {
     exchange *exchange = call->form.exchange;
     g_autofree char *fault = diag_message(problem);
@@ -70,7 +68,7 @@ static void on_page(void *context, const result_page *answer)
     export_call *call = context;
     exchange *exchange = call->form.exchange;
     if (answer->problems->len > 0) {
-        fail(call, answer->problems->pdata[0]);
+        report_failure(call, answer->problems->pdata[0]);
         return;
     }
     if (!exchange->http->status)
@@ -86,7 +84,7 @@ void export_serve(exchange *exchange)
     call->form = search_form_read(exchange);
     if (!(call->file = hit_file_new(&call->form)))
         return;
-    exchange_on_end(exchange, release, call);
+    exchange_on_end(exchange, clear_call, call);
 
     const char *count = parameters_get(&call->form.given, "count");
     search_request asked = {.start = call->form.start, .count = HITS_IN_PAGE};

@@ -23,7 +23,7 @@ static const struct {
 struct hit_file {
     exchange *exchange;
     file_kind kind;
-    GHashTable *keys; /* BibTeX's */
+    GHashTable *bibtex_keys; /* Those that have been used. */
     xml_writer xml;
 };
 
@@ -48,7 +48,7 @@ hit_file *hit_file_new(const search_form *form)
 
 void hit_file_free(hit_file *file)
 {
-    g_hash_table_unref(file->keys);
+    g_hash_table_unref(file->bibtex_keys);
     xml_writer_clear(&file->xml);
     g_free(file);
 }
@@ -65,13 +65,13 @@ void hit_file_begin(hit_file *file)
     xml_attribute(&file->xml, "xmlns", format_marcxml.namespace);
 }
 
-void hit_file_add(hit_file *file, const hit *entry)
+void hit_file_add(hit_file *file, const hit *hit)
 {
-    g_autoptr(record) found = hit_record(entry);
+    g_autoptr(record) found = hit_record(hit);
     if (file->kind == AS_RIS)
         ris_write(found, file->exchange->http->reply);
     else if (file->kind == AS_BIBTEX)
-        bibtex_write(found, file->keys, file->exchange->http->reply);
+        bibtex_write(found, file->bibtex_keys, file->exchange->http->reply);
     else
         format_marcxml.write(found, NULL, &file->xml);
 }

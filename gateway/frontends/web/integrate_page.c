@@ -1,34 +1,33 @@
-/* For integrators: what a query becomes at each source, and the requests that send it. */
+/* /integrate: what a query becomes at each source, and the SRU and SOAP requests that send it. */
 #include "backends/registry.h"
 #include "backends/sru/requests.h"
 #include "cql/to_cql.h"
 #include "gateway/frontends/web/pages.h"
 #include "gateway/frontends/web/search_form.h"
 
-static json_t *translate(const searcher *searcher, const source_settings *settings,
-                         const cql_query *query)
+static json_t *translation_values(const searcher *searcher, const source_settings *settings,
+                                  const cql_query *query)
 {
     source *each = searcher_source(searcher, settings);
     g_autoptr(diag) problem = NULL;
     cursor *search = each->backend->translate(each, &(source_query){.query = query}, &problem);
     g_autofree char *fault = problem ? diag_message(problem) : NULL;
     g_autofree char *language = g_ascii_strup(each->backend->language, -1);
-    json_t *described =
+    json_t *values =
         json_pack("{s:s, s:s, s:o, s:o}", "name", settings->name, "language", language, "native",
                   site_text(search ? search->native : NULL), "refusal", site_text(fault));
     if (search)
         each->backend->release(search);
-    return described;
+    return values;
 }
 
-static json_t *write_soap(arena *arena, const char *query)
+static json_t *soap_example(arena *arena, const char *query)
 {
     const char *asked[] = {"query", query, "maximumRecords", "10", "recordSchema", "marcxml", NULL};
     return json_string(remote_envelope(arena, REMOTE_1_2, "searchRetrieve", asked));
 }
 
-static json_t *describe_query(exchange *exchange, const database_settings *database,
-                              const char *text)
+static json_t *query_values(exchange *exchange, const database_settings *database, const char *text)
 {
     g_autoptr(diag) problem = NULL;
     g_autoptr(cql_query) query = cql_parse(text, &exchange->caller.config->cql, &problem);
@@ -37,8 +36,8 @@ static json_t *describe_query(exchange *exchange, const database_settings *datab
         return json_pack("{s:o}", "fault", site_text(fault));
     json_t *translations = json_array();
     for (guint i = 0; i < database->sources->len; i++)
-        json_array_append_new(translations, translate(exchange->services->searcher,
-                                                      database->sources->pdata[i], query));
+        json_array_append_new(translations, translation_values(exchange->services->searcher,
+                                                               database->sources->pdata[i], query));
     g_autofree char *strict = cql_to_cql(query);
     g_autofree char *escaped = g_uri_escape_string(text, NULL, false);
     return json_pack("{s:o, s:o, s:s, s:o}", "cql", site_text(strict), "translations", translations,
@@ -47,7 +46,7 @@ static json_t *describe_query(exchange *exchange, const database_settings *datab
                                   "%s?version=1.2&operation=searchRetrieve&query=%s&maximumRecords="
                                   "10&recordSchema=marcxml",
                                   exchange_database_url(exchange, database), escaped),
-                     "soap", write_soap(exchange->arena, text));
+                     "soap", soap_example(exchange->arena, text));
 }
 
 static json_t *list_repositories(const exchange *exchange, const database_settings *database)
@@ -75,6 +74,6 @@ void integrate_page_serve(exchange *exchange)
                   exchange_url(exchange, "openurl", ""), "repositories",
                   list_repositories(exchange, database));
     if (text && !form.fault)
-        json_object_update_new(values, describe_query(exchange, database, text));
+        json_object_update_new(values, query_values(exchange, database, text));
     site_reply(exchange, HTTP_OK, "integrate", values);
 }

@@ -1,22 +1,21 @@
-/* One hit in full, as a page or a file. */
+/* /record: one hit in full, as a page or as a file. */
 #include "base/text/text.h"
 #include "cql/to_cql.h"
 #include "gateway/frontends/page_reply.h"
 #include "gateway/frontends/web/hit_file.h"
-#include "gateway/frontends/web/hit_view.h"
+#include "gateway/frontends/web/hit_values.h"
 #include "gateway/frontends/web/pages.h"
 
 #include <string.h>
 
 typedef struct {
     search_form form;
-    search_form lookup; /* by its id, where the search no longer leads to it */
-    pending_search *pending;
-    size_t at;
-    hit_file *file; /* NULL for a page */
+    search_form lookup; /* A search for its id, if the first search no longer finds it. */
+    size_t at;          /* The position that the link names. */
+    hit_file *file;     /* NULL for a page */
 } record_call;
 
-static json_t *describe_elements(const dc_record *dc)
+static json_t *element_values(const dc_record *dc)
 {
     static const char *const labels[DC_COUNT] = {
         "Title",       "Author",   "Subject", "Description",   "Publisher",
@@ -36,7 +35,7 @@ static json_t *describe_elements(const dc_record *dc)
     return elements;
 }
 
-static json_t *describe_marc(const marc_record *marc)
+static json_t *marc_values(const marc_record *marc)
 {
     json_t *fields = json_pack("[{s:s, s:s}]", "tag", "LDR", "text", marc->leader);
     for (const marc_field *field = marc->controls; field; field = field->next)
@@ -53,22 +52,20 @@ static json_t *describe_marc(const marc_record *marc)
     return fields;
 }
 
-static void render(const search_form *form, const hit *entry, size_t position)
+static void render(const search_form *form, const hit *hit, size_t position)
 {
-    g_autoptr(record) found = hit_record(entry);
-    json_t *values = hit_view(form, entry, found, position);
+    g_auto(hit_view) view = hit_view_new(hit, position);
+    json_t *values = hit_values(form, &view);
     size_t start = (position - 1) / HITS_IN_PAGE * HITS_IN_PAGE + 1;
     json_object_update_new(
         values,
         json_pack("{s:O, s:o, s:o, s:s?}", "heading", json_object_get(values, "title"), "elements",
-                  describe_elements(record_dc(found)), "marc", describe_marc(record_marc(found)),
-                  "back",
+                  element_values(view.dc), "marc", marc_values(record_marc(view.record)), "back",
                   form->cql ? search_form_link(form, "/", "start",
-                                               arena_printf(found->arena, "%zu", start), NULL)
+                                               arena_printf(view.record->arena, "%zu", start), NULL)
                             : NULL));
     for (const char *const *format = hit_file_formats; *format; format++)
-        json_object_set_new(values, *format,
-                            json_string(hit_view_link(form, entry, position, *format)));
+        json_object_set_new(values, *format, json_string(hit_link(form, &view, *format)));
     site_render(form->exchange, "record", values);
     http_message_begin(form->exchange->http, HTTP_OK, HTML_TYPE);
 }
@@ -92,18 +89,18 @@ static void end_reply(void *context)
     http_message_finish(((record_call *)context)->form.exchange->http, HTTP_OK, NULL);
 }
 
-static void show(record_call *call, hit *entry, size_t position)
+static void reply_with(record_call *call, hit *hit, size_t position)
 {
     g_auto(result_page) one = page_new(position);
-    g_ptr_array_add(one.hits, entry);
+    g_ptr_array_add(one.hits, hit);
     page_reply_write(call->form.exchange, &one, (page_writer){write_hit, end_reply, call, false});
 }
 
-static bool is_wanted(const record_call *call, const hit *entry, size_t position)
+static bool is_wanted(const record_call *call, const hit *hit, size_t position)
 {
     const char *source = parameters_get(&call->form.given, "source");
     const char *id = parameters_get(&call->form.given, "id");
-    for (const holder *each = entry->holders; each; each = each->next)
+    for (const holder *each = hit->holders; each; each = each->next)
         if ((!source || g_ascii_strcasecmp(each->source->name, source) == 0) &&
             (id ? g_strcmp0(each->id, id) == 0 : position == call->at))
             return true;
@@ -112,7 +109,16 @@ static bool is_wanted(const record_call *call, const hit *entry, size_t position
 
 static void on_hits(void *context, const result_page *answer);
 
-static bool look_up(record_call *call)
+static bool search(record_call *call, search_form *form, size_t start, size_t count)
+{
+    pending_search *begun =
+        search_form_ask(form, (search_request){.start = start, .count = count}, on_hits, call);
+    if (begun)
+        exchange_wait_for(form->exchange, begun);
+    return begun;
+}
+
+static bool search_by_id(record_call *call)
 {
     exchange *exchange = call->form.exchange;
     const char *source = parameters_get(&call->form.given, "source");
@@ -125,9 +131,7 @@ static bool look_up(record_call *call)
                                  .given.arena = exchange->arena,
                                  .database = database,
                                  .cql = cql_clause(exchange->arena, "rec.id", id)};
-    call->pending = search_form_ask(
-        &call->lookup, (search_request){.start = 1, .count = HITS_IN_PAGE}, on_hits, call);
-    return call->pending;
+    return search(call, &call->lookup, 1, HITS_IN_PAGE);
 }
 
 static void on_hits(void *context, const result_page *answer)
@@ -135,20 +139,15 @@ static void on_hits(void *context, const result_page *answer)
     record_call *call = context;
     for (guint i = 0; i < answer->hits->len; i++) {
         if (answer->hits->pdata[i] && is_wanted(call, answer->hits->pdata[i], answer->start + i)) {
-            show(call, answer->hits->pdata[i], call->lookup.cql ? call->at : answer->start + i);
+            reply_with(call, answer->hits->pdata[i],
+                       call->lookup.cql ? call->at : answer->start + i);
             return;
         }
     }
     g_autofree char *fault = page_fault(answer);
-    if (!look_up(call))
+    if (!search_by_id(call))
         site_say(call->form.exchange, fault ? HTTP_UNAVAILABLE : HTTP_NOT_FOUND,
                  "The record was not found", fault ? fault : "Its source no longer gives it.");
-}
-
-static void abandon(void *context)
-{
-    const record_call *call = context;
-    call->pending->cancel(call->pending);
 }
 
 /* It looks on both sides of the position, since a list that is made again may differ a little. */
@@ -161,14 +160,10 @@ void record_page_serve(exchange *exchange)
             return;
         exchange_on_end(exchange, (loop_fn *)hit_file_free, call->file);
     }
-    http_message_wait(exchange->http, abandon, call);
     const char *at = parameters_get(&call->form.given, "at");
     if (!at || !text_to_count(at, &call->at) || call->at == 0)
         call->at = 1;
     size_t start = call->at - MIN(call->at - 1, HITS_IN_PAGE);
-    call->pending = search_form_ask(
-        &call->form, (search_request){.start = start, .count = call->at - start + HITS_IN_PAGE},
-        on_hits, call);
-    if (!call->pending && !look_up(call))
+    if (!search(call, &call->form, start, call->at - start + HITS_IN_PAGE) && !search_by_id(call))
         site_say(exchange, HTTP_BAD_REQUEST, "The record was not found", call->form.fault);
 }

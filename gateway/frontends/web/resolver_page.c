@@ -1,4 +1,4 @@
-/* /openurl, as a page or as JSON; and the slip for asking the library. */
+/* /openurl, as a page or as JSON; and /request, the form for asking the library for a document. */
 #include "gateway/frontends/web/pages.h"
 #include "gateway/frontends/web/resolver_choice.h"
 #include "gateway/frontends/web/site.h"
@@ -15,17 +15,17 @@ typedef struct {
     GArray *citations;
     finder *finders[MOST_CITATIONS];
     bool wants_json;
-} resolution;
+} resolver_call;
 
-static void clear_resolution(void *context)
+static void clear_call(void *context)
 {
-    resolution *self = context;
+    resolver_call *self = context;
     for (size_t i = 0; i < MOST_CITATIONS; i++)
         g_clear_pointer(&self->finders[i], finder_free);
     g_array_unref(self->citations);
 }
 
-static const citation *citation_at(const resolution *self, guint i)
+static const citation *citation_at(const resolver_call *self, guint i)
 {
     return &g_array_index(self->citations, citation, i);
 }
@@ -43,7 +43,7 @@ static void group_services(json_t *answer)
     }
 }
 
-static void reply(resolution *self)
+static void write_reply(resolver_call *self)
 {
     exchange *exchange = self->exchange;
     json_t *answers = json_array();
@@ -54,27 +54,28 @@ static void reply(resolution *self)
             group_services(answer);
         json_array_append_new(answers, answer);
     }
-    clear_resolution(self);
+    clear_call(self);
     site_answer(exchange, "openurl", "Find it", json_pack("{s:o}", "citations", answers));
 }
 
 static void on_found(void *context)
 {
-    resolution *self = context;
+    resolver_call *self = context;
     for (guint i = 0; i < self->citations->len; i++)
         if (finder_is_busy(self->finders[i]))
             return;
-    reply(self);
+    write_reply(self);
 }
 
-static bool has_key(const exchange *exchange, const char *expression)
+static bool request_matches(const exchange *exchange, const char *expression)
 {
     return g_regex_match_simple(expression, exchange->http->query, G_REGEX_RAW, 0) ||
            g_regex_match_simple(expression, exchange->http->body->str, G_REGEX_RAW, 0);
 }
 
-/* 0.1 has no key for some identifiers. */
-static bool survives(arena *arena, const char *link)
+/* Whether the citation can still be resolved from the link. OpenURL 0.1 has no key for some
+ * identifiers, so a link in that version may have lost too much. */
+static bool is_link_enough(arena *arena, const char *link)
 {
     const char *query = strchr(link, '?') + 1;
     g_autoptr(GArray) read = openurl_read(arena, query, strlen(query), 2);
@@ -82,19 +83,20 @@ static bool survives(arena *arena, const char *link)
 }
 
 /* Where the reader is to be sent without a page; or NULL. */
-static const char *find_shortcut(const resolution *self)
+static const char *find_redirect(const resolver_call *self)
 {
     exchange *exchange = self->exchange;
     const citation *cited = citation_at(self, 0);
     const named_resolver *chosen = resolver_choice_of(exchange);
     if (self->wants_json || self->citations->len > 1 || !citation_is_enough(cited) ||
-        has_key(exchange, "(^|&)menu="))
+        request_matches(exchange, "(^|&)menu="))
         return NULL;
-    /* With that, it stays at whichever resolver it reaches, even if that is this one. */
-    const char *onward = chosen && !has_key(exchange, "&srugate\\.sent=1")
+    /* A link that has been sent on carries srugate.sent=1, and is not sent on again. Otherwise it
+     * would go round for ever if the reader's resolver is this one. */
+    const char *onward = chosen && !request_matches(exchange, "&srugate\\.sent=1")
                              ? openurl_for(exchange->arena, cited, chosen->resolver)
                              : NULL;
-    if (onward && survives(exchange->arena, onward))
+    if (onward && is_link_enough(exchange->arena, onward))
         return arena_printf(exchange->arena, "%s&srugate.sent=1", onward);
     json_auto_t *answer = self->resolver.config->linking.is_direct
                               ? resolver_answer(&self->resolver, cited, NULL)
@@ -109,7 +111,7 @@ static gint32 today(void)
            g_date_time_get_day_of_month(now);
 }
 
-/* NULL if it has been refused. */
+/* Returns NULL if the link is too long, and has been refused. */
 static GArray *read_citations(exchange *exchange)
 {
     const char *body = exchange->http->body->str;
@@ -132,23 +134,24 @@ void openurl_serve(exchange *exchange)
     GArray *citations = read_citations(exchange);
     if (!citations)
         return;
-    resolution *self = arena_array(exchange->arena, resolution, 1);
-    *self = (resolution){.exchange = exchange,
-                         .resolver = {exchange->caller.config, exchange->services->site->knowledge,
-                                      exchange->http->base_url, today()},
-                         .citations = citations,
-                         .wants_json = site_is_asked_for_json(exchange)};
-    const char *shortcut = find_shortcut(self);
-    if (shortcut) {
-        clear_resolution(self);
-        site_redirect(exchange, HTTP_FOUND, shortcut);
+    resolver_call *self = arena_array(exchange->arena, resolver_call, 1);
+    *self =
+        (resolver_call){.exchange = exchange,
+                        .resolver = {exchange->caller.config, exchange->services->site->knowledge,
+                                     exchange->http->base_url, today()},
+                        .citations = citations,
+                        .wants_json = site_is_asked_for_json(exchange)};
+    const char *redirect = find_redirect(self);
+    if (redirect) {
+        clear_call(self);
+        site_redirect(exchange, HTTP_FOUND, redirect);
         return;
     }
     for (guint i = 0; i < citations->len; i++)
         self->finders[i] =
             finder_start(exchange->services->searcher, exchange->caller.config,
                          citation_at(self, i), exchange->caller.name, on_found, self);
-    http_message_wait(exchange->http, clear_resolution, self);
+    http_message_wait(exchange->http, clear_call, self);
     on_found(self);
 }
 

@@ -34,7 +34,7 @@ static const struct {
     {"creator", "Author", FILE_BY_CREATOR, false},
 };
 
-static const char *value_of(const search_form *self, const char *key)
+static const char *typed_value(const search_form *self, const char *key)
 {
     const char *value = parameters_get(&self->given, key);
     value = value ? text_squeeze(self->given.arena, value) : "";
@@ -46,11 +46,12 @@ const char *search_form_facet_key(facet which)
     return facet_keys[which];
 }
 
-/* To CQL, "Against all odds" and "E=mc2" name indexes. */
-static bool has_stray_index(const cql_node *node, const GPtrArray *sources)
+/* Typed words can pass for CQL by chance: "Against all odds" searches the index "Against", and
+ * "E=mc2" the index "E". */
+static bool has_unknown_index(const cql_node *node, const GPtrArray *sources)
 {
     if (node->op != CQL_CLAUSE)
-        return has_stray_index(node->left, sources) || has_stray_index(node->right, sources);
+        return has_unknown_index(node->left, sources) || has_unknown_index(node->right, sources);
     bool is_known =
         node->index || g_regex_match_simple("\\w\\.\\w", node->index_name.written, 0, 0);
     for (guint i = 0; i < sources->len && !is_known; i++)
@@ -59,9 +60,10 @@ static bool has_stray_index(const cql_node *node, const GPtrArray *sources)
     return !is_known;
 }
 
-/* The box takes CQL, but most people type words: a question ends in ?, and a title may have "and"
- * or an odd quote in any place. */
-static const char *read_box(const search_form *self, const char *text)
+/* Returns the CQL that the box stands for. The box takes CQL, but most people type plain words.
+ * Those may end in a question mark that is not meant as a mask, or have "and" or a lone quote
+ * anywhere. */
+static const char *read_search_box(const search_form *self, const char *text)
 {
     arena *arena = self->given.arena;
     g_autoptr(diag) problem = NULL;
@@ -69,7 +71,7 @@ static const char *read_box(const search_form *self, const char *text)
     g_autoptr(cql_query) query = cql_parse(text, &settings->cql, &problem);
     bool is_cql = strpbrk(text, "=<>");
     bool is_question = g_regex_match_simple("[^\\\\]\\?\"?(\\s|$)", text, 0, 0);
-    if (query ? !has_stray_index(query->root, settings->everything.sources) &&
+    if (query ? !has_unknown_index(query->root, settings->everything.sources) &&
                     (is_cql || !is_question)
               : is_cql)
         return text;
@@ -81,19 +83,20 @@ static void add_clause(GString *out, const char *clause)
     g_string_append_printf(out, "%s%s", out->len > 0 ? " and " : "", clause);
 }
 
-static const char *compose(const search_form *self)
+static const char *compose_cql(const search_form *self)
 {
     arena *arena = self->given.arena;
     g_autoptr(GString) rest = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
-        if (value_of(self, fields[i].key))
+        if (typed_value(self, fields[i].key))
             add_clause(rest, cql_clause_with(arena, fields[i].index, fields[i].relation,
-                                             value_of(self, fields[i].key)));
+                                             typed_value(self, fields[i].key)));
     for (facet each = 0; each < FACET_SOURCE; each++)
-        if (value_of(self, facet_keys[each]))
+        if (typed_value(self, facet_keys[each]))
             add_clause(rest,
-                       arena_take(arena, facet_clause(each, value_of(self, facet_keys[each]))));
-    const char *box = value_of(self, "query") ? read_box(self, value_of(self, "query")) : NULL;
+                       arena_take(arena, facet_clause(each, typed_value(self, facet_keys[each]))));
+    const char *box =
+        typed_value(self, "query") ? read_search_box(self, typed_value(self, "query")) : NULL;
     if (!box || rest->len == 0)
         return rest->len > 0 ? arena_strdup(arena, rest->str) : box;
     /* Any sortBy must stay at the end. */
@@ -109,10 +112,10 @@ search_form search_form_read(exchange *exchange)
     search_form self = {.exchange = exchange, .given.arena = exchange->arena, .start = 1};
     http_message_read_form(exchange->http, &self.given);
     g_autoptr(diag) problem = g_steal_pointer(&self.given.problem);
-    const char *name = value_of(&self, "db");
-    const char *start = value_of(&self, "start");
+    const char *name = typed_value(&self, "db");
+    const char *start = typed_value(&self, "start");
     self.database = config_database(settings, name ? name : "");
-    self.cql = compose(&self);
+    self.cql = compose_cql(&self);
     if (problem)
         self.fault = arena_strdup(exchange->arena, problem->reason);
     else if (!self.database)
@@ -126,7 +129,7 @@ search_form search_form_read(exchange *exchange)
 static size_t chosen_order(const search_form *self)
 {
     size_t i = G_N_ELEMENTS(orders) - 1;
-    while (i > 0 && g_strcmp0(orders[i].name, value_of(self, "sort")) != 0)
+    while (i > 0 && g_strcmp0(orders[i].name, typed_value(self, "sort")) != 0)
         i--;
     return i;
 }
@@ -208,11 +211,11 @@ json_t *search_form_databases(const config *config, const database_settings *cho
     return all;
 }
 
-static json_t *describe_filters(const search_form *self)
+static json_t *list_filters(const search_form *self)
 {
     json_t *all = json_array();
     for (facet each = 0; each < FACET_COUNT; each++) {
-        const char *value = value_of(self, facet_keys[each]);
+        const char *value = typed_value(self, facet_keys[each]);
         g_autofree char *language = value && each == FACET_LANGUAGE ? language_name(value) : NULL;
         if (value)
             json_array_append_new(
@@ -235,16 +238,16 @@ json_t *search_form_values(const search_form *form)
                                               orders[i].name ? orders[i].name : "", NULL),
                              "is_chosen", i == chosen_order(form)));
     json_t *typed = json_object();
-    const char *words = value_of(form, "query");
+    const char *words = typed_value(form, "query");
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
-        const char *value = value_of(form, fields[i].key);
+        const char *value = typed_value(form, fields[i].key);
         if (value)
             json_object_set_new(typed, fields[i].key, json_string(value));
         words = words ? words : value;
     }
     return json_pack("{s:s?, s:s?, s:b, s:o, s:o, s:o, s:o}", "heading", words, "query",
-                     value_of(form, "query"), "is_advanced", json_object_size(typed) > 0, "typed",
-                     typed, "databases",
+                     typed_value(form, "query"), "is_advanced", json_object_size(typed) > 0,
+                     "typed", typed, "databases",
                      search_form_databases(form->exchange->caller.config, form->database), "sorts",
-                     sorts, "filters", describe_filters(form));
+                     sorts, "filters", list_filters(form));
 }

@@ -1,4 +1,4 @@
-/* The search that a page's address stands for: its box, its advanced fields, its facets and order.
+/* The search that a page's address stands for: its search box, advanced fields, facets and order.
  */
 #pragma once
 
@@ -12,25 +12,29 @@ typedef struct {
     exchange *exchange;
     parameters given;
     const database_settings *database;
-    const char *cql; /* NULL if nothing is asked */
+    const char *cql; /* It is NULL if the form is empty. */
     size_t start;
-    const char *fault; /* why it cannot be asked; or NULL */
+    const char *fault; /* Why the search cannot be made, or NULL. */
 } search_form;
 
 search_form search_form_read(exchange *exchange);
 
-/* `asked` has its positions, and the rest is filled in. NULL, with the fault set, if it is refused.
- */
+/* Begins the search, of which `asked` gives only the positions. If the search is refused, this sets
+ * the form's fault and returns NULL. */
 pending_search *search_form_ask(search_form *form, search_request asked, page_fn *done,
                                 void *context);
 
-/* Its two halves. The first fills the request in, and gives its query for the caller to free; or
- * NULL. The second then sets the fault, unless there is one, and returns it. */
+/* Fills in the request's database, query, caller and order. It returns the query, which the caller
+ * frees; or NULL if there is none. */
 cql_query *search_form_fill(const search_form *form, search_request *asked, diag **problem);
+
+/* Makes the problem, which may be NULL, the form's fault unless that is set. It returns the fault.
+ */
 const char *search_form_refuse(search_form *form, const diag *problem);
 
-/* The same search at `path`, from its start, with the parameters that follow changed: names and
- * values in turn, and then NULL. A value of "" removes one. */
+/* A link to `path` with the form's parameters, apart from its position and format. The parameters
+ * to change follow, as names and values in turn and then NULL. A value of "" removes a parameter.
+ */
 const char *search_form_link(const search_form *form, const char *path, ...) G_GNUC_NULL_TERMINATED;
 
 /* The parameter that narrows by a facet. */

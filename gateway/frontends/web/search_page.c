@@ -1,17 +1,17 @@
-/* The search page. While sources are out, it is sent in parts, each of which the stylesheet shows
- * in the place of the one before. So the preview needs no script. */
+/* The search page. While sources are still being waited for, it is sent in parts. Each part is a
+ * preview, which the stylesheet shows in the place of the one before, so no script is needed. */
 #include "backends/registry.h"
 #include "base/text/language.h"
 #include "gateway/frontends/page_reply.h"
-#include "gateway/frontends/web/hit_view.h"
+#include "gateway/frontends/web/hit_values.h"
 #include "gateway/frontends/web/pages.h"
 
 #include <string.h>
 
 enum {
-    FIRST_PROGRESS = 400,
-    BETWEEN_GLIMPSES = 250,
-    MOST_GLIMPSES = 40,
+    FIRST_PREVIEW_AFTER = 400,
+    PREVIEW_INTERVAL = 250,
+    MOST_PREVIEWS = 40,
     FACET_VALUES = 6,
     PAGES_AROUND = 2,
     SAMPLE_OF_A_CATALOGUE = 20
@@ -20,12 +20,12 @@ enum {
 typedef struct {
     search_form form;
     pending_search *pending;
-    timer *clock;
-    json_t *shown; /* the last glimpse */
-    size_t glimpses;
+    timer *preview_timer;
+    json_t *shown; /* The values of the last preview. */
+    size_t previews;
 } search_call;
 
-static json_t *describe_report(const source_report *report, bool is_awaited)
+static json_t *report_values(const source_report *report, bool is_awaited)
 {
     static const char *const states[] = {[SOURCE_UNSUPPORTED] = "cannot search this",
                                          [SOURCE_TIMEOUT] = "did not answer in time",
@@ -43,38 +43,40 @@ static json_t *describe_report(const source_report *report, bool is_awaited)
                      "shortfall", site_text(shortfall));
 }
 
-static json_t *describe_reports(const GPtrArray *reports, GPtrArray *awaited)
+static json_t *list_reports(const GPtrArray *reports, GPtrArray *awaited)
 {
     json_t *all = json_array();
     for (guint i = 0; i < reports->len; i++)
         json_array_append_new(
-            all, describe_report(reports->pdata[i],
-                                 awaited && g_ptr_array_find(awaited, reports->pdata[i], NULL)));
+            all, report_values(reports->pdata[i],
+                               awaited && g_ptr_array_find(awaited, reports->pdata[i], NULL)));
     return all;
 }
 
-static void show_progress(void *context)
+static void show_preview(void *context)
 {
     search_call *call = context;
     exchange *exchange = call->form.exchange;
     g_auto(search_progress) seen = call->pending->progress(call->pending, HITS_IN_PAGE);
     json_t *hits = json_array();
-    for (guint i = 0; i < seen.records->len; i++)
-        json_array_append_new(hits, hit_view_brief(seen.records->pdata[i]));
-    json_auto_t *values = json_pack("{s:o, s:o}", "sources",
-                                    describe_reports(seen.reports, seen.awaited), "hits", hits);
+    for (guint i = 0; i < seen.records->len; i++) {
+        hit_view view = hit_view_of_record(seen.records->pdata[i]);
+        json_array_append_new(hits, hit_values_brief(&view));
+    }
+    json_auto_t *values =
+        json_pack("{s:o, s:o}", "sources", list_reports(seen.reports, seen.awaited), "hits", hits);
     if (seen.reports->len > 0 && !json_equal(call->shown, values)) {
         json_decref(call->shown);
         call->shown = json_deep_copy(values);
-        call->glimpses++;
+        call->previews++;
         site_render(exchange, "preview", json_incref(values));
         http_message_flush(exchange->http, HTML_TYPE);
     }
-    if (call->glimpses < MOST_GLIMPSES)
-        timer_start(call->clock, BETWEEN_GLIMPSES);
+    if (call->previews < MOST_PREVIEWS)
+        timer_start(call->preview_timer, PREVIEW_INTERVAL);
 }
 
-static json_t *describe_facet(const search_form *form, facet which, const GPtrArray *values)
+static json_t *facet_values(const search_form *form, facet which, const GPtrArray *values)
 {
     const char *key = search_form_facet_key(which);
     json_t *shown = json_array();
@@ -94,8 +96,9 @@ static json_t *describe_facet(const search_form *form, facet which, const GPtrAr
     return json_pack("{s:s, s:o}", "label", facet_label(which), "values", shown);
 }
 
-/* One that is in use, or has a single value, cannot narrow the list. */
-static json_t *describe_facets(const search_form *form, const result_page *answer)
+/* A facet is left out if it cannot narrow the list: it has been chosen already, or all hits have
+ * its one value. */
+static json_t *list_facets(const search_form *form, const result_page *answer)
 {
     g_autoptr(facets) counted = facets_of(answer->sample);
     json_t *all = json_array();
@@ -106,7 +109,7 @@ static json_t *describe_facets(const search_form *form, const result_page *answe
                         ((const facet_value *)values->pdata[0])->count < answer->sample->len);
         if (narrows &&
             (each == FACET_SOURCE || !parameters_get(&form->given, search_form_facet_key(each))))
-            json_array_append_new(all, describe_facet(form, each, values));
+            json_array_append_new(all, facet_values(form, each, values));
     }
     return all;
 }
@@ -119,7 +122,7 @@ static const char *link_to(const search_form *form, const char *path, size_t sta
                             "format", format, NULL);
 }
 
-static json_t *describe_paging(const search_form *form, size_t total)
+static json_t *paging_values(const search_form *form, size_t total)
 {
     size_t present = (form->start + HITS_IN_PAGE - 1) / HITS_IN_PAGE;
     size_t last = MIN((total + HITS_IN_PAGE - 1) / HITS_IN_PAGE, present + PAGES_AROUND);
@@ -139,7 +142,7 @@ static json_t *describe_paging(const search_form *form, size_t total)
                                             : NULL);
 }
 
-static json_t *describe_exports(const search_form *form)
+static json_t *export_values(const search_form *form)
 {
     exchange *exchange = form->exchange;
     g_autofree char *query = g_uri_escape_string(form->cql, NULL, false);
@@ -150,24 +153,24 @@ static json_t *describe_exports(const search_form *form)
                                   exchange_url(exchange, "feed", form->database->name), query));
 }
 
-static json_t *describe_page(const search_form *form, const result_page *answer)
+static json_t *page_values(const search_form *form, const result_page *answer)
 {
     json_t *hits = json_array();
     for (guint i = 0; i < answer->hits->len; i++) {
-        const hit *entry = answer->hits->pdata[i];
-        g_autoptr(record) found = entry ? hit_record(entry) : NULL;
-        if (found)
-            json_array_append_new(hits, hit_view(form, entry, found, answer->start + i));
+        if (!answer->hits->pdata[i])
+            continue;
+        g_auto(hit_view) view = hit_view_new(answer->hits->pdata[i], answer->start + i);
+        json_array_append_new(hits, hit_values(form, &view));
     }
     json_t *values = json_pack(
         "{s:o, s:I, s:I, s:I, s:b, s:b, s:o, s:o, s:o?}", "hits", hits, "first",
         (json_int_t)answer->start, "last", (json_int_t)(answer->start + answer->hits->len - 1),
         "total", (json_int_t)answer->total, "is_exact", answer->is_exact, "is_complete",
-        page_is_complete(answer), "sources", describe_reports(answer->reports, NULL), "facets",
-        describe_facets(form, answer), "counted",
+        page_is_complete(answer), "sources", list_reports(answer->reports, NULL), "facets",
+        list_facets(form, answer), "counted",
         answer->sample->len < answer->total ? json_integer(answer->sample->len) : NULL);
-    json_object_update_new(values, describe_paging(form, answer->total));
-    json_object_update_new(values, describe_exports(form));
+    json_object_update_new(values, paging_values(form, answer->total));
+    json_object_update_new(values, export_values(form));
     return values;
 }
 
@@ -176,7 +179,7 @@ static bool write_results(void *context)
     const search_call *call = context;
     exchange *exchange = call->form.exchange;
     json_t *values = search_form_values(&call->form);
-    json_object_update_new(values, describe_page(&call->form, exchange->page));
+    json_object_update_new(values, page_values(&call->form, exchange->page));
     g_autofree char *fault = page_fault(exchange->page);
     json_object_set_new(values, "fault", site_text(fault));
     json_object_set_new(values, "is_rerun", json_boolean(exchange->page->set.rerun));
@@ -189,29 +192,30 @@ static void end_reply(void *context)
     http_message_finish(((search_call *)context)->form.exchange->http, HTTP_OK, NULL);
 }
 
-static void stop_glimpses(search_call *call)
+static void stop_previews(search_call *call)
 {
-    timer_free(call->clock);
+    timer_free(call->preview_timer);
     json_decref(call->shown);
 }
 
 static void on_page(void *context, const result_page *answer)
 {
     search_call *call = context;
-    stop_glimpses(call);
+    stop_previews(call);
     http_message_begin(call->form.exchange->http, HTTP_OK, HTML_TYPE);
     page_reply_write(call->form.exchange, answer,
                      (page_writer){write_results, end_reply, call, false});
 }
 
-static void abandon(void *context)
+static void cancel_search(void *context)
 {
     search_call *call = context;
-    stop_glimpses(call);
+    stop_previews(call);
     call->pending->cancel(call->pending);
 }
 
-/* A reader should not wait for a catalogue's further rounds only for the sake of the facets. */
+/* How many hits the facets count. With a remote catalogue it is no more than the first fetch
+ * brings, since a reader should not wait for more fetches only for the sake of the facets. */
 static size_t sample_size(const config *settings, const database_settings *database)
 {
     for (guint i = 0; i < database->sources->len; i++)
@@ -239,7 +243,7 @@ void search_page_serve(exchange *exchange)
                    json_pack("{s:o}", "fault", site_text(form->fault)));
         return;
     }
-    call->clock = timer_new(exchange->services->loop, show_progress, call);
-    timer_start(call->clock, FIRST_PROGRESS);
-    http_message_wait(exchange->http, abandon, call);
+    call->preview_timer = timer_new(exchange->services->loop, show_preview, call);
+    timer_start(call->preview_timer, FIRST_PREVIEW_AFTER);
+    http_message_wait(exchange->http, cancel_search, call);
 }

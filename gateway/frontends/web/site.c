@@ -6,14 +6,14 @@
 
 #include <string.h>
 
-#define POLICY                                                                                     \
+#define CONTENT_SECURITY_POLICY                                                                    \
     "default-src 'none'; style-src 'self'; img-src 'self'; font-src 'self'; form-action 'self'; "  \
     "base-uri 'none'; frame-ancestors 'none'"
 
 static const struct {
     const char *name;
     const char *text;
-} own_files[] = {
+} built_in_files[] = {
 #include "pages.inc"
 };
 
@@ -67,9 +67,9 @@ site *site_open(const config *config, GError **error)
         templates_new(),
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref), NULL,
         NULL};
-    for (size_t i = 0; i < G_N_ELEMENTS(own_files); i++)
-        if (!add_file(self, own_files[i].name, own_files[i].text, strlen(own_files[i].text),
-                      own_files[i].name, error))
+    for (size_t i = 0; i < G_N_ELEMENTS(built_in_files); i++)
+        if (!add_file(self, built_in_files[i].name, built_in_files[i].text,
+                      strlen(built_in_files[i].text), built_in_files[i].name, error))
             return NULL;
     if ((config->templates && !add_folder(self, config->templates, error)) ||
         !templates_check(self->templates, error))
@@ -105,7 +105,7 @@ void site_render(exchange *exchange, const char *template, json_t *values)
 {
     const config *settings = exchange->caller.config;
     if (exchange->http->reply->len == 0) {
-        http_message_add_header(exchange->http, "Content-Security-Policy", POLICY);
+        http_message_add_header(exchange->http, "Content-Security-Policy", CONTENT_SECURITY_POLICY);
         http_message_add_header(exchange->http, "Referrer-Policy", "strict-origin");
         http_message_add_header(exchange->http, "Vary", "Accept, Cookie");
     }
@@ -171,6 +171,6 @@ void site_serve_asset(exchange *exchange)
     g_string_append_len(exchange->http->reply, g_bytes_get_data(bytes, NULL),
                         (gssize)g_bytes_get_size(bytes));
     http_message_add_header(exchange->http, "Cache-Control", "max-age=600");
-    http_message_add_header(exchange->http, "Content-Security-Policy", POLICY);
+    http_message_add_header(exchange->http, "Content-Security-Policy", CONTENT_SECURITY_POLICY);
     http_message_finish(exchange->http, HTTP_OK, asset_type(exchange->name));
 }

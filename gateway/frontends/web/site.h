@@ -24,12 +24,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(site, site_close)
  * over. */
 void site_render(exchange *exchange, const char *template, json_t *values);
 
-/* The same, and finishes the exchange. */
+/* Renders the template and finishes the reply. */
 void site_reply(exchange *exchange, unsigned status, const char *template, json_t *values);
-/* As site_reply() with a heading, unless the client asks for the values themselves as JSON. */
+
+/* Replies with the page under that heading, or with the bare values if the client asks for JSON. */
 void site_answer(exchange *exchange, const char *template, const char *heading, json_t *values);
 bool site_is_asked_for_json(const exchange *exchange);
 
+/* Replies with a page that has only a message. */
 void site_say(exchange *exchange, unsigned status, const char *heading, const char *message);
 void site_redirect(exchange *exchange, unsigned status, const char *url);
 
@@ -39,4 +41,5 @@ json_t *site_text(const char *text);
 /* What stands before the gateway's own paths: "", or the path of its public-url. */
 const char *site_root(const exchange *exchange);
 
+/* /assets: the stylesheet, images and fonts. */
 exchange_fn site_serve_asset;

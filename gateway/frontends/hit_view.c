@@ -1,0 +1,97 @@
+#include "gateway/frontends/hit_view.h"
+
+#include "base/text/language.h"
+#include "records/marc/holding.h"
+#include "records/marc/marc_text.h"
+
+static const char *const genre_names[] = {[GENRE_BOOK] = "Book",
+                                          [GENRE_CHAPTER] = "Chapter",
+                                          [GENRE_JOURNAL] = "Journal",
+                                          [GENRE_ARTICLE] = "Article",
+                                          [GENRE_THESIS] = "Thesis"};
+
+static void set_titles(hit_view *view)
+{
+    const dc_value *title = view->dc->values[DC_TITLE];
+    if (!title)
+        return;
+    const char *tag = language_tag(marc_languages(record_marc(view->record))[0]);
+    view->title = title->text;
+    view->other_title = title->next ? title->next->text : NULL;
+    /* The crosswalk from MARC puts the title of an 880 last. */
+    view->title_in_script = view->record->is_dc ? title->text : view->dc->last[DC_TITLE]->text;
+    view->title_language = tag && !language_is_romanised(tag, title->text) ? tag : NULL;
+}
+
+hit_view hit_view_of_record(record *record)
+{
+    hit_view view = {
+        .record = record, .dc = record_dc(record), .citation = citation_of(record_marc(record))};
+    set_titles(&view);
+    const char *genre = genre_names[view.citation.genre];
+    view.kind = genre ? genre : dc_first(view.dc, DC_TYPE);
+    view.host = citation_is_part(&view.citation) ? dc_first(view.dc, DC_SOURCE) : NULL;
+    return view;
+}
+
+hit_view hit_view_new(const hit *hit, size_t position)
+{
+    hit_view view = hit_view_of_record(hit_record(hit));
+    view.holders = hit->holders;
+    view.position = position;
+    return view;
+}
+
+void hit_view_clear(hit_view *view)
+{
+    record_free(view->record);
+}
+
+const char *hit_view_openurl(const hit_view *view, link_resolver resolver)
+{
+    return openurl_for(view->record->arena, &view->citation, resolver);
+}
+
+holder_summary holder_summarise(const holder *holder)
+{
+    size_t counts[COPY_UNAVAILABLE + 1] = {0};
+    const char *call_number = NULL;
+    for (guint i = 0; holder->holdings && i < holder->holdings->len; i++) {
+        const holding *copy = &g_array_index(holder->holdings, holding, i);
+        counts[copy->status]++;
+        call_number = call_number ? call_number : copy->call_number;
+    }
+    return (holder_summary){call_number, counts[COPY_AVAILABLE] > 0,
+                            counts[COPY_UNAVAILABLE] > 0 &&
+                                counts[COPY_AVAILABLE] + counts[COPY_UNKNOWN] == 0};
+}
+
+static json_t *dc_as_json(const dc_record *dc)
+{
+    json_t *elements = json_object();
+    for (dc_element element = 0; element < DC_COUNT; element++) {
+        json_t *values = dc->values[element] ? json_array() : NULL;
+        for (const dc_value *value = dc->values[element]; value; value = value->next)
+            json_array_append_new(values, json_string(value->text));
+        if (values)
+            json_object_set_new(elements, dc_name(element), values);
+    }
+    return elements;
+}
+
+static json_t *holder_as_json(const holder *each)
+{
+    json_t *copies = each->holdings ? holdings_as_json(each->holdings) : NULL;
+    return json_pack("{s:s, s:s*, s:s*, s:s*, s:o*}", "name", each->source->name, "id", each->id,
+                     "origin", each->origin, "merged", each->reason, "holdings", copies);
+}
+
+json_t *hit_view_as_json(const hit_view *view, link_resolver resolver)
+{
+    json_t *holders = json_array();
+    for (const holder *each = view->holders; each; each = each->next)
+        json_array_append_new(holders, holder_as_json(each));
+    return json_pack("{s:I, s:o, s:s, s:o}", "position", (json_int_t)view->position, "sources",
+                     holders, "openurl", hit_view_openurl(view, resolver), "dc",
+                     dc_as_json(view->dc));
+}

@@ -1,0 +1,72 @@
+#include "gateway/frontends/sru/facet_request.h"
+
+#include "base/text/text.h"
+
+#include <string.h>
+
+enum { DEFAULT_LIMIT = 10 };
+
+static bool refuse(const char *name, diag **problem)
+{
+    return diag_fail(
+        problem, DIAG_PARAMETER_VALUE, name,
+        "facets are asked for as in facetLimit=10,5:dc.subject&facetStart=1&facetSort=recordCount, "
+        "on creator, subject, date, language, type and source");
+}
+
+/* With a NULL `index`, the limit is for every facet that has not been named. */
+static bool set_limit(facet_request *self, bool named[FACET_COUNT], const char *index,
+                      const char *number)
+{
+    size_t limit = DEFAULT_LIMIT;
+    facet only = index ? facet_named(index) : 0;
+    if ((number && !text_to_count(number, &limit)) || only == FACET_COUNT)
+        return false;
+    for (facet each = 0; each < FACET_COUNT; each++)
+        if (index ? each == only : !named[each])
+            self->limits[each] = limit;
+    named[only] |= index != NULL;
+    return true;
+}
+
+/* Items are "10", "5:dc.subject" or "dc.subject". */
+static bool read_limits(facet_request *self, bool named[FACET_COUNT], const char *text)
+{
+    g_auto(GStrv) items = g_strsplit(text, ",", -1);
+    for (char **item = items; *item; item++) {
+        char *colon = strchr(g_strstrip(*item), ':');
+        if (colon)
+            *colon = '\0';
+        bool is_number = g_ascii_isdigit(**item);
+        if (!set_limit(self, named,
+                       colon       ? colon + 1
+                       : is_number ? NULL
+                                   : *item,
+                       colon || is_number ? *item : NULL))
+            return false;
+    }
+    return true;
+}
+
+bool facet_request_read(const parameters *given, facet_request *request, diag **problem)
+{
+    bool named[FACET_COUNT] = {0};
+    *request = (facet_request){.start = 1};
+    for (const parameter *each = given->first; each; each = each->next) {
+        const char *index = text_after(each->name, "facetLimit:");
+        if (*each->value && (index ? !set_limit(request, named, index, each->value)
+                                   : text_is_one_of(each->name, "facetLimit") &&
+                                         !read_limits(request, named, each->value)))
+            return refuse("facetLimit", problem);
+    }
+    const char *start = parameters_get(given, "facetStart");
+    const char *order = parameters_get(given, "facetSort");
+    if (start && (!text_to_count(start, &request->start) || request->start == 0))
+        return refuse("facetStart", problem);
+    if (order && !text_is_one_of(order, "recordCount alphanumeric"))
+        return refuse("facetSort", problem);
+    request->by_text = order && text_is_one_of(order, "alphanumeric");
+    for (facet each = 0; each < FACET_COUNT; each++)
+        request->is_asked |= request->limits[each] > 0;
+    return true;
+}

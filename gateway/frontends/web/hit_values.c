@@ -1,0 +1,56 @@
+#include "gateway/frontends/web/hit_values.h"
+
+#include "gateway/frontends/web/resolver_choice.h"
+#include "records/links.h"
+#include "records/marc/holding.h"
+
+enum { MOST_CREATORS = 4 };
+
+json_t *hit_values_brief(const hit_view *view)
+{
+    json_t *creators = json_array();
+    for (const dc_value *each = view->dc->values[DC_CREATOR];
+         each && json_array_size(creators) < MOST_CREATORS; each = each->next)
+        json_array_append_new(creators, json_string(each->text));
+    const char *const *parts = view->citation.parts;
+    return json_pack("{s:s, s:s?, s:s?, s:o, s:s?, s:s?, s:s?, s:s?, s:s?}", "title",
+                     view->title ? view->title : "[No title]", "other_title", view->other_title,
+                     "lang", view->title_language, "creators", creators, "kind", view->kind, "year",
+                     parts[CITE_DATE], "edition", parts[CITE_EDITION], "publisher",
+                     parts[CITE_PUBLISHER], "host", view->host);
+}
+
+static json_t *holder_values(const holder *each)
+{
+    holder_summary copies = holder_summarise(each);
+    return json_pack("{s:s, s:s?, s:s?, s:b, s:b, s:o}", "label", source_title(each->source), "id",
+                     each->id, "call_number", copies.call_number, "is_available",
+                     copies.is_available, "is_out", copies.is_out, "holdings",
+                     each->holdings ? holdings_as_json(each->holdings) : json_array());
+}
+
+const char *hit_link(const search_form *form, const hit_view *view, const char *format)
+{
+    const holder *first = view->holders;
+    return search_form_link(
+        form, "/record", "at", arena_printf(form->given.arena, "%zu", view->position), "source",
+        first->source->name, "id", first->id ? first->id : "", "format", format, NULL);
+}
+
+json_t *hit_values(const search_form *form, const hit_view *view)
+{
+    const char *link = hit_link(form, view, "");
+    json_t *holders = json_array();
+    for (const holder *each = view->holders; each; each = each->next)
+        json_array_append_new(holders, holder_values(each));
+    const named_resolver *chosen = resolver_choice_of(form->exchange);
+    link_resolver resolver =
+        chosen ? chosen->resolver : exchange_resolver(form->exchange, form->database);
+    json_t *values = hit_values_brief(view);
+    json_object_update_new(
+        values, json_pack("{s:I, s:s, s:s, s:s, s:s?, s:o}", "position", (json_int_t)view->position,
+                          "link", link, "find_it", hit_view_openurl(view, resolver), "coins",
+                          openurl_context(view->record->arena, &view->citation), "online",
+                          record_links(view->record)[0], "holders", holders));
+    return values;
+}

@@ -1,0 +1,16 @@
+/* A hit as the values of a page's template. */
+#pragma once
+
+#include "gateway/frontends/hit_view.h"
+#include "gateway/frontends/web/search_form.h"
+
+/* Enough to know the hit by, for a preview. */
+json_t *hit_values_brief(const hit_view *view);
+
+/* Adds its holders, its COinS and its links. A record's own link is given only if it is http or
+ * https. */
+json_t *hit_values(const search_form *form, const hit_view *view);
+
+/* The link to its page, or with a `format` other than "" to its file. The link names a holder too,
+ * in case the hit is no longer at that position when it is followed. */
+const char *hit_link(const search_form *form, const hit_view *view, const char *format);
