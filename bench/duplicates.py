@@ -1,12 +1,11 @@
-"""How well duplicates are merged, on sets that other people have labelled."""
+"""How well duplicates are merged, on public sets with known duplicates."""
 
 import labelled_sets
 from support.gateway import Gateway
 from support.marc import write_marc
 
 GOALS = [("DBLP-ACM", labelled_sets.dblp_acm, 0.99, 0.97),
-         ("Stroke", labelled_sets.stroke, 0.995, 0.98),
-         ("Swissbib", labelled_sets.swissbib, 0.98, 0.85)]
+         ("Stroke", labelled_sets.stroke, 0.995, 0.98)]
 NEEDS_DATA = True
 
 
@@ -47,12 +46,16 @@ def run(folder):
     for name, read, least_precision, least_recall in GOALS:
         records, true, sources = read()
         merged = merged_pairs(folder, records, sources)
-        if read is labelled_sets.swissbib:
-            merged, true = across_networks(merged, true)
         precision, recall = accuracy(merged, true)
         print(f"{name}: {len(records)} records, {len(true)} pairs; precision {precision:.4f}, "
               f"recall {recall:.4f} (goals: {least_precision}, {least_recall})")
         met &= precision >= least_precision and recall >= least_recall
+
+    # Swissbib's labels are one program's output, so agreeing with them is no goal.
+    records, true, sources = labelled_sets.swissbib()
+    merged, true = across_networks(merged_pairs(folder, records, sources), true)
+    print("Swissbib: {} records, {} pairs; precision {:.4f}, recall {:.4f}"
+          .format(len(records), len(true), *accuracy(merged, true)))
 
     records, match, distinct = labelled_sets.princeton()
     merged = merged_pairs(folder, records)
