@@ -1,5 +1,6 @@
 #include "backends/table/rows.h"
 
+#include "base/text/decode.h"
 #include "base/text/text.h"
 #include "records/dc/dcxml.h"
 #include "records/formats/formats.h"
@@ -27,11 +28,17 @@ const char *rows_select_searched(sql_writer *sql, const table_layout *layout, co
     return arena_take(sql->arena, g_string_free(out, false));
 }
 
+/* A table has one `charset` for all its columns, but the drivers deliver text columns as UTF-8
+ * whatever the database holds. So the setting is for the values that are not UTF-8. */
 static char *decode(arena *arena, const char *bytes, size_t length, const char *charset,
                     unsigned *repairs)
 {
-    if (!charset || g_utf8_validate_len(bytes, length, NULL))
+    if (!charset || text_is_utf8(bytes, length))
         return text_clean(arena, bytes, length, repairs);
+    g_autoptr(GBytes) text = text_decode(bytes, length, charset, repairs);
+    if (text)
+        return text_clean(arena, g_bytes_get_data(text, NULL), g_bytes_get_size(text), repairs);
+    /* The setting may also name one of MARC's own charsets, such as marc-8. */
     g_auto(charset_decoder) decoder = charset_decoder_for(bytes, length, charset, true);
     return charset_decode(&decoder, arena, bytes, length, repairs);
 }
@@ -67,7 +74,8 @@ static void deliver_marc(db *db, size_t column, const source_settings *settings,
 {
     size_t length;
     const char *bytes = db_bytes(db, column, &length);
-    size_t blank = bytes ? strspn(bytes, " \t\r\n\xEF\xBB\xBF") : 0;
+    size_t mark = bytes ? utf8_mark_length(bytes, length) : 0;
+    size_t blank = bytes ? mark + strspn(bytes + mark, " \t\r\n") : 0;
     if (!bytes || blank == length)
         batch_add_fault(batch, "its %s is empty", settings->marc.name);
     else if (bytes[blank] == '<')

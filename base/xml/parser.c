@@ -4,8 +4,8 @@
 #include "base/xml/parser.h"
 
 #include "base/error.h"
+#include "base/text/decode.h"
 
-#include <libxml/HTMLparser.h>
 #include <libxml/SAX2.h>
 #include <libxml/parserInternals.h>
 #include <string.h>
@@ -46,7 +46,7 @@ static bool is_within(xml_parser *self, size_t count, int limit, const char *wha
 {
     if (count <= (size_t)limit || self->kind == XML_KIND_OWN)
         return true;
-    xml_parser_fail(self, ERROR_XML_LIMIT, "it is past the limit of %d %s", limit, what);
+    xml_parser_fail(self, ERROR_XML_LIMIT, XML_PAST_LIMIT, limit, what);
     return false;
 }
 
@@ -70,7 +70,7 @@ static bool check_tables(xml_parser *self, const xmlParserCtxt *libxml)
 
 static bool check_doctype(xml_parser *self)
 {
-    return !self->libxml->inSubset || self->kind == XML_KIND_HTML ||
+    return !self->libxml->inSubset ||
            is_within(self, self->fed - self->doctype_start, XML_MAX_DOCTYPE, "bytes in a DOCTYPE");
 }
 
@@ -208,33 +208,14 @@ static void pass_text(void *context, const xmlChar *text, int length)
         owner(libxml)->on_text(owner(libxml), libxml->node, (const char *)text, length);
 }
 
-static void start_html_element(void *libxml, const xmlChar *name, const xmlChar **attributes)
-{
-    size_t count = 0;
-    while (attributes && attributes[2 * count])
-        count++;
-    drop_costly_features(libxml);
-    if (check_attributes(owner(libxml), count) && check_tables(owner(libxml), libxml))
-        xmlSAX2StartElement(libxml, name, attributes);
-}
-
-static xmlDoc *run_html(xml_parser *self)
-{
-    self->libxml->sax->startElement = start_html_element;
-    return htmlCtxtReadIO(self->libxml, feed, NULL, self, NULL, self->encoding,
-                          HTML_PARSE_RECOVER | HTML_PARSE_NONET | HTML_PARSE_NOERROR |
-                              HTML_PARSE_NOWARNING | HTML_PARSE_IGNORE_ENC | HTML_PARSE_COMPACT);
-}
-
-/* A byte order mark outranks the name of an encoding, as RFC 7303 says. libxml2 passes over one
- * only if it is left to find the encoding itself. */
+/* A byte-order mark outranks the name of an encoding, as RFC 7303 says. libxml2 passes over a mark
+ * only if it is left to find the encoding itself, and it does not know those of UTF-32. */
 static bool has_byte_order_mark(input_file *input)
 {
-    char start[4] = "";
-    input_file_copy(input, 0, start, sizeof start);
-    bool is_utf32 = memcmp(start, "\xFF\xFE\0\0", 4) == 0;
-    return memcmp(start, "\xEF\xBB\xBF", 3) == 0 || memcmp(start, "\xFE\xFF", 2) == 0 ||
-           (memcmp(start, "\xFF\xFE", 2) == 0 && !is_utf32);
+    char start[4];
+    const char *charset =
+        byte_order_mark_find(start, input_file_copy(input, 0, start, sizeof start)).charset;
+    return charset && !g_str_has_prefix(charset, "UTF-32");
 }
 
 static xmlDoc *run_xml(xml_parser *self)
@@ -263,11 +244,10 @@ static xmlDoc *run_xml(xml_parser *self)
 
 xmlDoc *xml_parser_run(xml_parser *parser)
 {
-    bool is_html = parser->kind == XML_KIND_HTML;
-    g_autoptr(xmlParserCtxt) libxml = is_html ? htmlNewParserCtxt() : xmlNewParserCtxt();
+    g_autoptr(xmlParserCtxt) libxml = xmlNewParserCtxt();
     libxml->_private = parser;
     parser->libxml = libxml;
-    g_autoptr(xmlDoc) document = is_html ? run_html(parser) : run_xml(parser);
+    g_autoptr(xmlDoc) document = run_xml(parser);
     if (!document)
         xml_parser_fail(parser, ERROR_PLAIN, "there is no XML");
     parser->libxml = NULL;

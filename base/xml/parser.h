@@ -21,6 +21,8 @@ enum {
     XML_MAX_RESULT_NODES = 1000000,
 };
 
+#define XML_PAST_LIMIT "it is past the limit of %d %s"
+
 #define XML_READER_OPTIONS                                                                         \
     (XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING | XML_PARSE_NOCDATA)
 
@@ -34,7 +36,7 @@ typedef enum {
     XML_KIND_OWN,      /* srugate wrote or stored it, perhaps under other limits, so none apply. */
     XML_KIND_RECORDS,  /* A DOCTYPE is passed over. */
     XML_KIND_DOCUMENT, /* Its own entities work, and mistakes in its namespaces are forgiven. */
-    XML_KIND_HTML,     /* Every mistake is forgiven. */
+    XML_KIND_HTML,     /* For xml_parse() alone, which gives the text of html_to_text(). */
 } xml_kind;
 
 typedef struct xml_parser xml_parser;

@@ -1,6 +1,8 @@
 #include "base/xml/reader.h"
 
 #include "base/error.h"
+#include "base/text/decode.h"
+#include "base/xml/html.h"
 #include "base/xml/repair.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlBuffer, xmlBufferFree)
@@ -21,24 +23,50 @@ void xml_reader_init(void)
 xmlDoc *xml_parse(xml_kind kind, const char *bytes, size_t length, const char *encoding,
                   GError **error)
 {
+    if (kind == XML_KIND_HTML) {
+        g_autofree char *text = html_to_text(bytes);
+        xmlDoc *document = xmlNewDoc(NULL);
+        xmlDocSetRootElement(document,
+                             xmlNewDocRawNode(document, NULL, BAD_CAST "p", BAD_CAST text));
+        return document;
+    }
     g_autoptr(input_file) input = input_file_of_bytes(bytes, length);
     return xml_parser_read(&(xml_parser){.kind = kind, .encoding = encoding, .input = input},
                            error);
 }
 
+/* The document's own word comes before the media type's, unlike in RFC 7303, because web servers
+ * add one default charset to every reply. A label that is not known is passed over. */
+static const char *declared_charset(const char *bytes, size_t length, const char *media_type)
+{
+    g_autofree char *in_document = charset_in_xml_declaration(bytes, length);
+    const char *charset = byte_order_mark_find(bytes, length).charset;
+    charset = charset ? charset : charset_find(in_document);
+    g_autofree char *in_header = charset ? NULL : charset_in_media_type(media_type);
+    return charset ? charset : charset_find(in_header);
+}
+
 xmlDoc *xml_parse_repairing(xml_kind kind, const char *bytes, size_t length, const char *media_type,
                             unsigned *repairs, GError **error)
 {
+    /* UTF-8 needs no decoding, and xml_repair() replaces what is not valid in it. */
+    const char *charset = declared_charset(bytes, length, media_type);
+    g_autoptr(GBytes) decoded = charset && !g_str_equal(charset, "UTF-8")
+                                    ? text_decode_file(bytes, length, charset, repairs)
+                                    : NULL;
+    if (decoded)
+        bytes = g_bytes_get_data(decoded, &length);
+
     g_autoptr(GError) fault = NULL;
-    xmlDoc *document = xml_parse(kind, bytes, length, NULL, &fault);
+    xmlDoc *document = xml_parse(kind, bytes, length, decoded ? "UTF-8" : NULL, &fault);
     if (document)
         return document;
     if (fault->code == ERROR_XML_LIMIT) {
         g_propagate_error(error, g_steal_pointer(&fault));
         return NULL;
     }
-    g_autoptr(GString) mended = xml_repair(bytes, length, media_type, repairs);
-    return xml_parse(kind, mended->str, mended->len, "UTF-8", error);
+    g_autoptr(GString) repaired = xml_repair(bytes, length, repairs);
+    return xml_parse(kind, repaired->str, repaired->len, "UTF-8", error);
 }
 
 const char *xml_fault_name(const GError *error)

@@ -11,10 +11,10 @@ void xml_reader_init(void);
 xmlDoc *xml_parse(xml_kind kind, const char *bytes, size_t length, const char *encoding,
                   GError **error);
 
-/* The same for a source's reply. If that fails, it is read in the charset that it declares, or that
- * `media_type` does unless it is NULL, or else as UTF-8. Characters that XML does not allow are
- * then replaced and counted, HTML's entities are understood, and any other & is text. The document
- * must not be changed. */
+/* Parses a source's reply. Its charset is that of its byte-order mark, or else of its XML
+ * declaration, or else of `media_type` (which may be NULL), or else UTF-8. Bytes that are not valid
+ * in that are replaced and added to `*repairs`. If the reply is not well-formed, it is repaired as
+ * base/xml/repair.h describes, and parsed again. The document must not be changed. */
 xmlDoc *xml_parse_repairing(xml_kind kind, const char *bytes, size_t length, const char *media_type,
                             unsigned *repairs, GError **error);
 

@@ -1,35 +1,12 @@
 #include "base/xml/repair.h"
 
+#include "base/text/decode.h"
 #include "base/text/text.h"
 
 #include <libxml/HTMLparser.h>
 #include <string.h>
 
 enum { LONGEST_ENTITY_NAME = 8, LAST_ENTITY_CODE = 0x2666 };
-
-static char *find_charset(const char *expression, const char *text, size_t length)
-{
-    g_autoptr(GRegex) regex = g_regex_new(expression, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    return g_regex_match_full(regex, text, (gssize)length, 0, 0, &match, NULL)
-               ? g_match_info_fetch(match, 1)
-               : NULL;
-}
-
-/* NULL unless a charset is declared, and the bytes can be converted from it. Web servers add one to
- * every type, so that is believed only for what is not UTF-8. */
-static char *as_declared(const char *bytes, size_t length, const char *media_type,
-                         size_t *converted_length)
-{
-    enum { DECLARATION = 200 };
-    g_autofree char *charset = find_charset("^\\s*<\\?xml[^>]*encoding\\s*=\\s*[\"']([\\w.-]+)",
-                                            bytes, MIN(length, DECLARATION));
-    if (!charset && media_type && !g_utf8_validate_len(bytes, length, NULL))
-        charset = find_charset("charset=\"?([\\w.-]+)", media_type, strlen(media_type));
-    return charset
-               ? g_convert(bytes, (gssize)length, "UTF-8", charset, NULL, converted_length, NULL)
-               : NULL;
-}
 
 /* From each name to its numeric reference. libxml2 would search its whole list for each. */
 static void *list_html_entities(void *unused)
@@ -95,13 +72,11 @@ static size_t plain_length(const char *text, const char *end)
     return (closing ? closing : end) - text;
 }
 
-GString *xml_repair(const char *bytes, size_t length, const char *media_type, unsigned *repairs)
+GString *xml_repair(const char *bytes, size_t length, unsigned *repairs)
 {
     g_autoptr(arena) scratch = arena_new();
-    size_t converted_length = 0;
-    g_autofree char *converted = as_declared(bytes, length, media_type, &converted_length);
-    const char *text = g_strchug(text_clean(scratch, converted ? converted : bytes,
-                                            converted ? converted_length : length, repairs));
+    size_t mark = utf8_mark_length(bytes, length);
+    const char *text = g_strchug(text_clean(scratch, bytes + mark, length - mark, repairs));
     const char *end = text + strlen(text);
     GString *out = g_string_sized_new(end - text);
     while (text < end) {

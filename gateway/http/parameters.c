@@ -1,10 +1,11 @@
 #include "gateway/http/parameters.h"
 
+#include "base/text/form.h"
 #include "base/text/text.h"
 
 #include <string.h>
 
-enum { MAX_PARAMETERS = 200, MAX_PAIRS = 1000, LONGEST_NAME = 200 };
+enum { MAX_PARAMETERS = 200, MAX_FIELDS = 1000, LONGEST_NAME = 200 };
 
 static const parameter *find(const parameters *all, const char *name)
 {
@@ -14,7 +15,8 @@ static const parameter *find(const parameters *all, const char *name)
     return NULL;
 }
 
-void parameters_add(parameters *all, const char *name, const char *value)
+/* Both texts are already in the arena. */
+static void add_without_copying(parameters *all, const char *name, const char *value)
 {
     if (strlen(name) > LONGEST_NAME) {
         diag_set(&all->problem, DIAG_PARAMETER, NULL, "a parameter's name is longer than %d bytes",
@@ -38,49 +40,39 @@ void parameters_add(parameters *all, const char *name, const char *value)
     while (*end)
         end = &(*end)->next;
     *end = arena_array(all->arena, parameter, 1);
-    **end = (parameter){arena_strdup(all->arena, name), arena_strdup(all->arena, value), NULL};
+    **end = (parameter){name, value, NULL};
 }
 
-static char *decode(const char *text, size_t length, const char *charset)
+void parameters_add(parameters *all, const char *name, const char *value)
 {
-    g_autofree char *spaced = g_strdelimit(g_strndup(text, length), "+", ' ');
-    g_autofree char *bytes =
-        memchr(text, '\0', length) ? NULL : g_uri_unescape_string(spaced, NULL);
-    if (bytes && charset)
-        return g_convert(bytes, -1, "UTF-8", charset, NULL, NULL, NULL);
-    return bytes && g_utf8_validate(bytes, -1, NULL) ? g_steal_pointer(&bytes) : NULL;
+    add_without_copying(all, arena_strdup(all->arena, name), arena_strdup(all->arena, value));
 }
 
-static void add_pair(parameters *all, const char *pair, size_t length, const char *charset)
+static void add_field(parameters *all, const form_field *field, const char *charset)
 {
-    const char *equals = memchr(pair, '=', length);
-    size_t name_length = equals ? (size_t)(equals - pair) : length;
-    g_autofree char *name = decode(pair, name_length, charset);
-    g_autofree char *value =
-        equals ? decode(equals + 1, length - name_length - 1, charset) : g_strdup("");
-    if (name && value)
-        parameters_add(all, name, value);
+    form_text name = form_decode(all->arena, field->name, charset);
+    form_text value = form_decode(all->arena, field->value, charset);
+    const char *known_name = form_text_is_sound(name) ? name.text : NULL;
+    if (known_name && form_text_is_sound(value))
+        add_without_copying(all, name.text, value.text);
     else
-        diag_set(&all->problem, DIAG_PARAMETER_VALUE, name, "%s is not percent-encoded %s",
-                 name ? name : "a parameter's name", charset ? charset : "UTF-8");
+        diag_set(&all->problem, DIAG_PARAMETER_VALUE, known_name, "%s is not percent-encoded %s",
+                 known_name ? known_name : "a parameter's name", charset ? charset : "UTF-8");
 }
 
 void parameters_add_form(parameters *all, const char *form, size_t length, const char *charset)
 {
-    if (charset && text_is_one_of(charset, "utf-8 utf8"))
+    if (charset && (!*charset || text_is_one_of(charset, "utf-8 utf8")))
         charset = NULL;
-    size_t pairs = 0;
-    for (const char *end = form + length; form < end; form++) {
-        const char *separator = memchr(form, '&', end - form);
-        size_t size = (separator ? separator : end) - form;
-        if (size > 0 && ++pairs > MAX_PAIRS) {
+    form_span rest = {form, length};
+    form_field field;
+    for (size_t count = 1; form_next_field(&rest, &field); count++) {
+        if (count > MAX_FIELDS) {
             diag_set(&all->problem, DIAG_PARAMETER, NULL,
-                     "there are more than %d parameters, counting repeats", MAX_PAIRS);
+                     "there are more than %d parameters, counting repeats", MAX_FIELDS);
             return;
         }
-        if (size > 0)
-            add_pair(all, form, size, charset);
-        form += size;
+        add_field(all, &field, charset);
     }
 }
 

@@ -1,4 +1,5 @@
-/* A request's named values, from its address, its form or its SOAP body. */
+/* The named values of a request, from its query string, its form or its SOAP body. Adding never
+ * fails: a parameter that cannot be accepted is left out, and the caller finds why in `problem`. */
 #pragma once
 
 #include "base/arena.h"
@@ -21,9 +22,11 @@ typedef struct {
 /* A name may be repeated with the same value. Both texts are copied. */
 void parameters_add(parameters *all, const char *name, const char *value);
 
-/* Adds those of a query string or a form. `charset` is NULL for UTF-8. */
+/* Adds the fields of a query string or a form. `charset` is NULL for UTF-8. */
 void parameters_add_form(parameters *all, const char *form, size_t length, const char *charset);
 
-/* Names ignore case. An empty value counts as absent, and gives NULL, but is still there. */
+/* Returns the value, or NULL if it is absent or empty. The case of the name is ignored. */
 const char *parameters_get(const parameters *all, const char *name);
+
+/* Whether the name was given at all, even with no value, as in "?wsdl". */
 bool parameters_has(const parameters *all, const char *name);

@@ -4,6 +4,7 @@
 #include "base/io/input_file.h"
 #include "base/io/log.h"
 #include "base/text/date_parser.h"
+#include "base/text/decode.h"
 #include "base/text/text.h"
 #include "base/timestamp.h"
 #include "gateway/resolver/delimited.h"
@@ -50,6 +51,7 @@ typedef struct {
     size_t columns[COLUMNS]; /* G_MAXSIZE for one that is absent */
     arena *arena;            /* the row's */
     size_t complaints;
+    const char *wrong_charset; /* that some of the file is not valid in; or NULL */
     size_t first_damaged;
 } reader;
 
@@ -87,7 +89,7 @@ static const char *cell(reader *self, size_t column)
     const char *text = delimited_cell(self->rows, self->columns[column]);
     if (g_str_is_ascii(text) && !strpbrk(text, "\x01\x02"))
         return text_is_one_of(text, "null n/a -") ? "" : text;
-    if (!self->first_damaged && !g_utf8_validate(text, -1, NULL))
+    if (!self->first_damaged && self->wrong_charset && strstr(text, TEXT_REPLACEMENT))
         self->first_damaged = self->rows->line;
     return text_repair(self->arena, text, NULL);
 }
@@ -241,34 +243,40 @@ static void read_rows(reader *self, kbart_fn *take, void *context)
     if (self->complaints > MOST_NAMED)
         log_line("%s: and %zu more cells like those", path, self->complaints - MOST_NAMED);
     if (self->first_damaged)
-        log_line("%s:%zu: the file is not UTF-8, so some titles are damaged; save it as UTF-8, or "
+        log_line("%s:%zu: the file is not %s, so some titles are damaged; save it as UTF-8, or "
                  "name its charset:",
-                 path, self->first_damaged);
+                 path, self->first_damaged, self->wrong_charset);
 }
 
-/* As UTF-8, without a byte order mark. It may be the file's own view. */
-static GBytes *read_text(const holdings_settings *settings, input_file *file, GError **error)
+/* Returns the file as UTF-8, which may point into `file`. Bytes that are not valid in the `charset`
+ * setting show that it is wrong, and fail. Where the setting does not apply, they are replaced, and
+ * `*wrong_charset` is set. */
+static GBytes *read_text(const holdings_settings *settings, input_file *file,
+                         const char **wrong_charset, GError **error)
 {
     size_t length;
     const char *bytes = input_file_view(file, 0, input_file_size(file), &length);
-    bool is_utf16 =
-        length >= 2 && (memcmp(bytes, "\xFF\xFE", 2) == 0 || memcmp(bytes, "\xFE\xFF", 2) == 0);
-    size_t mark = length >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    if (length == 0 || mark || (!is_utf16 && !settings->charset))
-        return g_bytes_new_static(bytes + mark, length - mark);
-    char *text = g_convert(bytes, (gssize)length, "UTF-8", is_utf16 ? "UTF-16" : settings->charset,
-                           NULL, &length, error);
-    return text ? g_bytes_new_take(text, length) : NULL;
+    const char *marked = byte_order_mark_find(bytes, length).charset;
+    unsigned repairs = 0;
+    g_autoptr(GBytes) text = text_decode_file(bytes, length, settings->charset, &repairs);
+    if (!text || (repairs && settings->charset && !marked)) {
+        error_set(error, "%s cannot be read as %s; correct its charset, or save it as UTF-8",
+                  settings->path, settings->charset);
+        return NULL;
+    }
+    if (repairs)
+        *wrong_charset = marked ? marked : "UTF-8";
+    return g_steal_pointer(&text);
 }
 
 /* Returns whether there is a header. */
-static bool read_table(const holdings_settings *settings, GBytes *text, kbart_fn *take,
-                       void *context)
+static bool read_table(const holdings_settings *settings, GBytes *text, const char *wrong_charset,
+                       kbart_fn *take, void *context)
 {
     for (const char *separator = "\t,;|"; *separator && g_bytes_get_size(text) > 0; separator++) {
         g_auto(delimited) rows =
             delimited_new(g_bytes_get_data(text, NULL), g_bytes_get_size(text), *separator);
-        reader self = {.settings = settings, .rows = &rows};
+        reader self = {.settings = settings, .rows = &rows, .wrong_charset = wrong_charset};
         while (delimited_next(&rows) && rows.line <= HEADER_WITHIN) {
             if (read_header(&self)) {
                 read_rows(&self, take, context);
@@ -283,10 +291,11 @@ static bool read_file(const holdings_settings *settings, kbart_fn *take, void *c
                       GError **error)
 {
     g_autoptr(input_file) file = input_file_open(settings->path, error);
-    g_autoptr(GBytes) text = file ? read_text(settings, file, error) : NULL;
+    const char *wrong_charset = NULL;
+    g_autoptr(GBytes) text = file ? read_text(settings, file, &wrong_charset, error) : NULL;
     if (!text)
         return false;
-    bool has_header = read_table(settings, text, take, context);
+    bool has_header = read_table(settings, text, wrong_charset, take, context);
     if (!input_file_check(file, error)) {
         g_prefix_error(error, "%s: ", settings->path);
         return false;

@@ -1,6 +1,7 @@
 #include "ingest/describe/extractor.h"
 
 #include "base/error.h"
+#include "base/text/decode.h"
 #include "base/text/text.h"
 #include "ingest/describe/extraction.h"
 #include "ingest/describe/keywords.h"
@@ -29,8 +30,9 @@ static bool text_read(reading *self, GError **error)
     size_t length;
     const char *bytes = g_bytes_get_data(self->bytes, &length);
     self->media_type = "text/plain";
-    g_string_append_len(self->text, bytes, (gssize)MIN(length, MOST_TEXT));
-    return g_utf8_validate_len(bytes, length, NULL) ||
+    size_t mark = utf8_mark_length(bytes, length);
+    g_string_append_len(self->text, bytes + mark, (gssize)MIN(length - mark, MOST_TEXT));
+    return text_is_utf8(bytes, length) ||
            error_fail(error,
                       "it is not HTML, PDF, Word, PowerPoint, OpenDocument, RDF/XML or UTF-8 text");
 }
@@ -52,24 +54,35 @@ static const struct {
     {"^\\{\\\\rtf|<office:document\\s", refuse_kind, NULL},
     {"^PK\\x03\\x04", zip_read, "libgsf"},
     {"^[^<]{0,1024}%PDF-\\d", pdf_read, "Poppler"},
-    {"^(\\xEF\\xBB\\xBF)?\\s*(<[?!](?!doctype "
-     "html)[^>]*>[\\s\\]>]*)*<(\\w+:\\w|(metadata|dc|record|collection|rss|feed)\\b)",
+    {"^\\s*(<[?!](?!doctype html)[^>]*>[\\s\\]>]*)*"
+     "<(\\w+:\\w|(metadata|dc|record|collection|rss|feed)\\b)",
      rdf_read, NULL},
-    {"<(!doctype "
-     "html|html|head|meta|title|link|body|h1|p)[\\s>]|^\\s*<!--|^(\\xFF\\xFE|\\xFE\\xFF)[~\\s]*<",
-     html_read, NULL},
+    {"<(!doctype html|html|head|meta|title|link|body|h1|p)[\\s>]|^\\s*<!--", html_read, NULL},
     {"", text_read, NULL},
 };
 
-static bool read_document(reading *self, GError **error)
+/* Returns the start of the file as a string to match `kinds` with. It is decoded only if it has a
+ * byte-order mark, since it may be binary. */
+static const char *sample_start(const reading *self)
 {
     size_t length = MIN(g_bytes_get_size(self->bytes), GLANCE);
-    if (length == 0)
+    const char *bytes = g_bytes_get_data(self->bytes, NULL);
+    g_autoptr(GBytes) decoded = byte_order_mark_find(bytes, length).charset
+                                    ? text_decode_file(bytes, length, NULL, &(unsigned){0})
+                                    : NULL;
+    if (decoded)
+        bytes = g_bytes_get_data(decoded, &length);
+    char *start = arena_alloc(self->arena, length + 1);
+    for (size_t i = 0; i < length; i++)
+        start[i] = bytes[i] ? bytes[i] : '~';
+    return start;
+}
+
+static bool read_document(reading *self, GError **error)
+{
+    if (g_bytes_get_size(self->bytes) == 0)
         return error_fail(error, "it is empty");
-    char *start =
-        memcpy(arena_alloc(self->arena, length + 1), g_bytes_get_data(self->bytes, NULL), length);
-    for (char *nul; (nul = memchr(start, '\0', length));)
-        *nul = '~';
+    const char *start = sample_start(self);
     size_t i = 0;
     while (!g_regex_match_simple(kinds[i].start, start, G_REGEX_RAW | G_REGEX_CASELESS, 0))
         i++;

@@ -1,13 +1,19 @@
 /* A web page. Its Dublin Core counts first, then its tags for Google Scholar and PRISM, and last
  * what any page has. */
+#include "base/xml/html.h"
 #include "base/error.h"
+#include "base/text/decode.h"
 #include "base/text/text.h"
-#include "ingest/describe/html_text.h"
+#include "ingest/describe/reading.h"
 
+#include <gumbo.h>
 #include <string.h>
 
 /* Among the tags, if a contributor has been given a role. */
 #define HAS_ROLES " roles"
+
+/* Elements that lie deeper are passed over, which bounds the recursion of walk(). */
+enum { DEEPEST = 256 };
 
 typedef enum { STATED, SCHOLARLY, SOCIAL, PLAIN, RANKS } rank;
 
@@ -52,6 +58,13 @@ static const char *tag(const page *self, const char *names)
     return found;
 }
 
+/* Returns a copy of the value without the space around it, or NULL. */
+static char *attribute(const page *self, const GumboElement *element, const char *name)
+{
+    const GumboAttribute *found = gumbo_get_attribute(&element->attributes, name);
+    return found ? g_strstrip(arena_strdup(self->reading->arena, found->value)) : NULL;
+}
+
 /* What DSpace and others write after an element, and the term that it stands for. */
 static const char *term_for(const char *element, const char *qualifier)
 {
@@ -71,7 +84,8 @@ static const char *term_for(const char *element, const char *qualifier)
 }
 
 /* Such as DC.title, dcterms:issued, or DC.Date.created. Returns whether it is of that kind. */
-static bool add_stated(const page *self, const xmlNode *node, const char *name, const char *text)
+static bool add_stated(const page *self, const GumboElement *element, const char *name,
+                       const char *text)
 {
     arena *arena = self->reading->arena;
     g_auto(GStrv) parts = g_strsplit_set(name, ".:", 3);
@@ -79,7 +93,7 @@ static bool add_stated(const page *self, const xmlNode *node, const char *name, 
         return false;
     const char *more = parts[2] ? parts[2] : "";
     const char *term = term_for(parts[1], more);
-    const char *scheme = xml_property(arena, node, "scheme");
+    const char *scheme = attribute(self, element, "scheme");
     scheme = scheme ? scheme : more;
     if (text_is_one_of(scheme, "issn isbn") && g_ascii_isdigit(*text)) {
         term = "identifier";
@@ -87,26 +101,26 @@ static bool add_stated(const page *self, const xmlNode *node, const char *name, 
     }
     if (g_str_equal(term, "contributor") && *more)
         g_hash_table_insert(self->tags, HAS_ROLES, "");
-    const char *language = xml_property(arena, node, "xml:lang");
+    const char *language = attribute(self, element, "xml:lang");
     if (!g_regex_match_simple("address|mail|affiliation|volume|issue$|pagenumber", more, 0, 0))
         reading_add(self->found[STATED], term, text,
-                    language ? language : xml_property(arena, node, "lang"), scheme);
+                    language ? language : attribute(self, element, "lang"), scheme);
     return true;
 }
 
-static const char *lower_property(const page *self, const xmlNode *node, const char *name)
+static const char *lower_attribute(const page *self, const GumboElement *element, const char *name)
 {
-    const char *value = xml_property(self->reading->arena, node, name);
-    return value ? g_strstrip(arena_take(self->reading->arena, g_ascii_strdown(value, -1))) : NULL;
+    const char *value = attribute(self, element, name);
+    return value ? arena_take(self->reading->arena, g_ascii_strdown(value, -1)) : NULL;
 }
 
-static void read_meta(const page *self, const xmlNode *node)
+static void read_meta(const page *self, const GumboElement *element)
 {
-    const char *name = lower_property(self, node, "name");
-    name = name ? name : lower_property(self, node, "property");
-    name = name ? name : lower_property(self, node, "http-equiv");
-    char *text = xml_property(self->reading->arena, node, "content");
-    if (!name || !text || !*g_strstrip(text) || add_stated(self, node, name, text))
+    const char *name = lower_attribute(self, element, "name");
+    name = name ? name : lower_attribute(self, element, "property");
+    name = name ? name : lower_attribute(self, element, "http-equiv");
+    char *text = attribute(self, element, "content");
+    if (!name || !text || !*text || add_stated(self, element, name, text))
         return;
     if (!g_hash_table_contains(self->tags, name))
         g_hash_table_insert(self->tags, (char *)name, text);
@@ -119,12 +133,12 @@ static void read_meta(const page *self, const xmlNode *node)
         reading_add_keywords(to, text);
 }
 
-static void read_link(const page *self, const xmlNode *node)
+static void read_link(const page *self, const GumboElement *element)
 {
-    const char *relation = lower_property(self, node, "rel");
-    const char *type = lower_property(self, node, "type");
-    char *address = xml_property(self->reading->arena, node, "href");
-    if (!relation || !address || add_stated(self, node, relation, g_strstrip(address)))
+    const char *relation = lower_attribute(self, element, "rel");
+    const char *type = lower_attribute(self, element, "type");
+    char *address = attribute(self, element, "href");
+    if (!relation || !address || add_stated(self, element, relation, address))
         return;
     if (text_after(relation, "schema.") && strstr(address, "://purl.org/dc/"))
         g_string_append_printf(self->prefixes, " %s", text_after(relation, "schema."));
@@ -137,32 +151,59 @@ static void read_link(const page *self, const xmlNode *node)
         g_ptr_array_add(self->reading->links, address);
 }
 
-static void walk(const page *self, const xmlNode *node, bool is_prose)
+static bool is_text(const GumboNode *node)
+{
+    return node->type == GUMBO_NODE_TEXT || node->type == GUMBO_NODE_WHITESPACE;
+}
+
+static void append_content(GString *out, const GumboElement *element, int depth)
+{
+    for (unsigned i = 0; i < element->children.length; i++) {
+        const GumboNode *child = element->children.data[i];
+        if (is_text(child))
+            g_string_append(out, child->v.text.text);
+        else if (child->type == GUMBO_NODE_ELEMENT && depth < DEEPEST)
+            append_content(out, &child->v.element, depth + 1);
+    }
+}
+
+static void read_element(const page *self, const GumboElement *element, int depth)
+{
+    dc_record *plain = self->found[PLAIN];
+    GumboTag tag = element->tag;
+    if (tag == GUMBO_TAG_META) {
+        read_meta(self, element);
+    } else if (tag == GUMBO_TAG_LINK) {
+        read_link(self, element);
+    } else if (tag == GUMBO_TAG_HTML) {
+        const char *language = attribute(self, element, "lang");
+        reading_add(plain, "language", language ? language : attribute(self, element, "xml:lang"),
+                    NULL, NULL);
+    } else if ((tag == GUMBO_TAG_TITLE || tag == GUMBO_TAG_H1) && !plain->values[DC_TITLE]) {
+        g_autoptr(GString) title = g_string_new(NULL);
+        append_content(title, element, depth);
+        reading_add(plain, "title", title->str, NULL, NULL);
+    }
+}
+
+/* Collects the metadata, and the prose that keywords are suggested from. */
+static void walk(const page *self, const GumboNode *node, bool is_prose, int depth)
 {
     GString *text = self->reading->text;
-    for (; node; node = node->next) {
-        const char *name = (const char *)node->name;
-        if (node->type == XML_TEXT_NODE && is_prose && text->len < MOST_TEXT)
-            g_string_append(text, (const char *)node->content);
-        if (node->type != XML_ELEMENT_NODE || text_is_one_of(name, "script style svg template"))
-            continue;
-        self->reading->has_body |= !text_is_one_of(name, "html head meta link body");
-        if (g_str_equal(name, "meta"))
-            read_meta(self, node);
-        else if (g_str_equal(name, "link"))
-            read_link(self, node);
-        else if (g_str_equal(name, "html"))
-            reading_add(self->found[PLAIN], "language",
-                        xml_property(self->reading->arena, node,
-                                     xmlHasProp(node, BAD_CAST "lang") ? "lang" : "xml:lang"),
-                        NULL, NULL);
-        else if (text_is_one_of(name, "title h1") && !self->found[PLAIN]->values[DC_TITLE])
-            reading_add(self->found[PLAIN], "title", xml_content(self->reading->arena, node), NULL,
-                        NULL);
-        walk(self, node->children,
-             is_prose && !text_is_one_of(name, "title nav footer aside form"));
-        g_string_append(text, text_is_one_of(name, "a b i em span strong sub sup") ? "" : "\n");
-    }
+    if (is_text(node) && is_prose && text->len < MOST_TEXT)
+        g_string_append(text, node->v.text.text);
+    if (node->type != GUMBO_NODE_ELEMENT || depth > DEEPEST)
+        return;
+    const GumboElement *element = &node->v.element;
+    const char *name = gumbo_normalized_tagname(element->tag);
+    if (text_is_one_of(name, "script style svg"))
+        return;
+    self->reading->has_body |= !text_is_one_of(name, "html head meta link body");
+    read_element(self, element, depth);
+    is_prose = is_prose && !text_is_one_of(name, "title nav footer aside form iframe");
+    for (unsigned i = 0; i < element->children.length; i++)
+        walk(self, element->children.data[i], is_prose, depth + 1);
+    g_string_append(text, text_is_one_of(name, "a b i em span strong sub sup") ? "" : "\n");
 }
 
 /* In the words that records/citation/enumeration.c reads. */
@@ -215,21 +256,70 @@ static void promote_contributors(dc_record *dc)
     dc->last[DC_CREATOR] = g_steal_pointer(&dc->last[DC_CONTRIBUTOR]);
 }
 
-bool html_read(reading *reading, GError **error)
+/* Returns the label of the page's charset, in a browser's order, or NULL if none is declared. */
+static const char *declared_charset(const reading *reading, const char *bytes, size_t length)
 {
-    const char *text = html_text(reading, error);
-    if (!text)
-        return false;
-    g_autoptr(GError) fault = NULL;
-    g_autoptr(xmlDoc) document = xml_parse(XML_KIND_HTML, text, strlen(text), "UTF-8", &fault);
-    if (g_error_matches(fault, SRUGATE_ERROR, ERROR_XML_LIMIT))
-        return error_fail(error, "its HTML is too complex at %s", fault->message);
+    const char *labels[] = {byte_order_mark_find(bytes, length).charset, reading->charset,
+                            arena_take(reading->arena, charset_in_html_meta(bytes, length)),
+                            arena_take(reading->arena, charset_in_xml_declaration(bytes, length))};
+    const char *unknown = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(labels); i++) {
+        if (charset_find(labels[i]))
+            return labels[i];
+        unknown = unknown ? unknown : labels[i];
+    }
+    return unknown;
+}
+
+/* Returns the page as UTF-8. A page that declares no known charset must be valid UTF-8. In any
+ * other, bytes that are not valid are replaced, and `*damaged_in` is set to the charset. */
+static const char *decode(const reading *reading, const char **damaged_in, GError **error)
+{
+    size_t length;
+    const char *bytes = g_bytes_get_data(reading->bytes, &length);
+    const char *label = declared_charset(reading, bytes, length);
+    const char *charset = charset_find(label);
+    unsigned repairs = 0;
+    g_autoptr(GBytes) text = text_decode_file(bytes, length, charset, &repairs);
+    if (text && (charset || !repairs)) {
+        *damaged_in = repairs ? label : NULL;
+        /* This replaces any NUL, at which the string would end. */
+        bytes = g_bytes_get_data(text, &length);
+        return arena_take(reading->arena, g_utf8_make_valid(bytes, (gssize)length));
+    }
+    if (label)
+        error_set(error, "its charset, %s, is not one that srugate knows", label);
+    else
+        error_set(error, "it is not UTF-8, and does not say what it is; add a <meta charset> (or, "
+                         "on the command line, use --charset)");
+    return NULL;
+}
+
+static bool has_replacement(const dc_record *dc)
+{
+    for (dc_element element = 0; element < DC_COUNT; element++)
+        for (const dc_value *each = dc->values[element]; each; each = each->next)
+            if (strstr(each->text, TEXT_REPLACEMENT))
+                return true;
+    return false;
+}
+
+/* The tree is never freed. This process is about to end, and Gumbo would recurse to any depth. */
+static const GumboNode *parse(const char *text)
+{
+    GumboOptions options = kGumboDefaultOptions;
+    options.max_errors = 0;
+    return gumbo_parse_with_options(&options, text, strlen(text))->root;
+}
+
+static void read_page(reading *reading, const GumboNode *root)
+{
     g_autoptr(GHashTable) tags = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GString) prefixes = g_string_new("dc dcterms dct");
     page self = {reading, {reading->dc}, tags, prefixes};
     for (rank each = SCHOLARLY; each < RANKS; each++)
         self.found[each] = dc_new(reading->arena);
-    walk(&self, xmlDocGetRootElement(document), true);
+    walk(&self, root, true, 1);
     for (size_t i = 0; i < G_N_ELEMENTS(single_tags); i++)
         reading_add(self.found[single_tags[i].rank], single_tags[i].term,
                     tag(&self, single_tags[i].names), NULL, NULL);
@@ -239,6 +329,26 @@ bool html_read(reading *reading, GError **error)
         promote_contributors(reading->dc);
     reading->guessed = reading_fill(reading->dc, self.found[SOCIAL]);
     reading->guessed |= reading_fill(reading->dc, self.found[PLAIN]);
+}
+
+bool html_read(reading *reading, GError **error)
+{
+    const char *damaged_in = NULL;
+    const char *text = decode(reading, &damaged_in, error);
+    if (!text)
+        return false;
+    if (!html_check_limits(text, error)) {
+        g_prefix_error(error, "its HTML is too complex at ");
+        return false;
+    }
     reading->media_type = "text/html";
+    read_page(reading, parse(text));
+    /* A stray byte elsewhere on the page does the description no harm. */
+    if (damaged_in && has_replacement(reading->dc))
+        return error_fail(
+            error,
+            "its metadata is not valid in its charset, %s; correct its <meta charset> "
+            "(or, on the command line, use --charset)",
+            damaged_in);
     return true;
 }

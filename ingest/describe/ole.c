@@ -1,6 +1,7 @@
 /* Word and PowerPoint files from before 2007. libgsf reads their streams and properties, and leaves
  * the text, which is needed only for keywords, to us. */
 #include "base/error.h"
+#include "base/text/decode.h"
 #include "base/text/text.h"
 #include "ingest/describe/container.h"
 
@@ -22,9 +23,9 @@ static void add_text(GString *text, GBytes *stream, size_t at, size_t length, co
 {
     length = MIN(length, MOST_TEXT);
     const char *bytes = length > 0 ? g_bytes_get_region(stream, length, at, 1) : NULL;
-    g_autofree char *plain =
-        bytes ? g_convert(bytes, (gssize)length, "UTF-8", charset, NULL, NULL, NULL) : NULL;
-    g_string_append(text, plain ? plain : "");
+    g_autoptr(GBytes) utf8 = bytes ? text_decode(bytes, length, charset, &(unsigned){0}) : NULL;
+    if (utf8)
+        g_string_append_len(text, g_bytes_get_data(utf8, NULL), (gssize)g_bytes_get_size(utf8));
 }
 
 /* The header points to a table of the pieces that the text is in. */

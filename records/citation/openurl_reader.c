@@ -1,16 +1,18 @@
 #include "records/citation/openurl_reader.h"
 
+#include "base/text/decode.h"
+#include "base/text/form.h"
 #include "base/text/text.h"
 #include "records/citation/openurl_values.h"
 
-#include <curl/curl.h>
 #include <string.h>
 
 /* One description's values. Those of a repeated key are joined by line breaks. */
 typedef struct {
     arena *arena;
-    GHashTable *values; /* of GString, by key in lower case */
-    GString *last;
+    const char *charset; /* that the link declares; or NULL */
+    GHashTable *values;  /* of GString, by key in lower case */
+    GString *last;       /* the value of the field just read, if it had one */
 } description;
 
 static void free_string(void *text)
@@ -18,44 +20,61 @@ static void free_string(void *text)
     g_string_free(text, true);
 }
 
-static description description_new(arena *arena)
+static description description_new(arena *arena, const char *charset)
 {
-    return (description){arena, g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_string),
-                         NULL};
+    return (description){arena, charset,
+                         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_string), NULL};
 }
 
-/* Senders declare one charset and write the other, so the bytes decide. A stray % is itself. */
-static const char *decode(arena *arena, const char *text, size_t length)
+/* Returns the charset in such as ctx_enc=info:ofi/enc:ISO-8859-1, or NULL if there is none that
+ * is known. */
+static const char *declared_charset(arena *arena, const char *query)
 {
-    g_autofree char *spaced = g_strdelimit(g_strndup(text, length), "+", ' ');
-    int size = 0;
-    char *bytes = curl_easy_unescape(NULL, spaced, 0, &size);
-    g_autofree char *converted =
-        g_utf8_validate(bytes, size, NULL)
-            ? NULL
-            : g_convert(bytes, size, "UTF-8", "WINDOWS-1252", NULL, NULL, NULL);
-    const char *plain = text_clean(arena, converted ? converted : bytes,
-                                   converted ? strlen(converted) : (size_t)size, &(unsigned){0});
-    curl_free(bytes);
-    g_autofree char *resolved = text_resolve_references(plain);
-    return text_tidy(arena, resolved, NULL);
+    const char *key = strcasestr(query, "ctx_enc=");
+    form_field field;
+    if (!key || !form_next_field(&(form_span){key, strlen(key)}, &field))
+        return NULL;
+    const char *value = form_decode(arena, field.value, NULL).text;
+    return charset_find(strrchr(value, ':') ? strrchr(value, ':') + 1 : value);
 }
 
-static void add_pair(description *self, const char *pair)
+/* OpenURL 0.1 has no way to declare a charset, and real links come both in UTF-8 and in
+ * windows-1252. So where there is no ctx_enc, a value that is not UTF-8 is read as windows-1252. */
+static const char *decode(const description *self, form_span encoded)
 {
-    const char *equals = strchr(pair, '=');
-    /* An & that was not escaped, as in "Gilded Age & Progressive Era". */
-    if (!equals && self->last && (text_after(pair, "%20") || (*pair && strchr(" +", *pair))))
-        g_string_append_printf(self->last, " & %s", decode(self->arena, pair, strlen(pair)));
+    form_text decoded = form_decode(self->arena, encoded, self->charset);
+    if (decoded.repairs && !self->charset)
+        decoded = form_decode(self->arena, encoded, "windows-1252");
+    g_autofree char *resolved = text_resolve_references(decoded.text ? decoded.text : "");
+    return text_tidy(self->arena, resolved, NULL);
+}
+
+/* Senders leave the & of "Gilded Age & Progressive Era" unescaped, which makes a field of the
+ * title's second half. */
+static bool is_rest_of_value(const form_field *field)
+{
+    const char *name = field->name.start;
+    return !field->value.start && (*name == ' ' || *name == '+' || text_after(name, "%20"));
+}
+
+/* Senders also leave the "amp;" of HTML, or the "?" of the address, before a key. */
+static char *read_key(const description *self, form_span name)
+{
+    const char *key = decode(self, name);
+    key = text_after(key, "amp;") ? text_after(key, "amp;") : key;
+    return arena_take(self->arena, g_ascii_strdown(key + (*key == '?'), -1));
+}
+
+static void add_field(description *self, const form_field *field)
+{
+    if (self->last && is_rest_of_value(field))
+        g_string_append_printf(self->last, " & %s", decode(self, field->name));
     self->last = NULL;
-    pair = text_after(pair, "amp;") ? text_after(pair, "amp;") : pair;
-    const char *value = equals ? decode(self->arena, equals + 1, strlen(equals + 1)) : "";
-    /* Such as id=doi: is empty too. */
+    const char *value = decode(self, field->value);
+    /* A value such as "doi:", with nothing after its prefix, counts as empty. */
     if (!*value || g_regex_match_simple("^(info:\\w+/|doi:|pmid:)$", value, 0, 0))
         return;
-    char *key = arena_take(self->arena, g_ascii_strdown(decode(self->arena, pair + (*pair == '?'),
-                                                               equals - pair - (*pair == '?')),
-                                                        -1));
+    char *key = read_key(self, field->name);
     self->last = g_hash_table_lookup(self->values, key);
     if (self->last)
         g_string_append_printf(self->last, "\n%s", value);
@@ -63,12 +82,12 @@ static void add_pair(description *self, const char *pair)
         g_hash_table_insert(self->values, key, self->last = g_string_new(value));
 }
 
-static description read_description(arena *arena, const char *text)
+static description read_description(arena *arena, const char *text, const char *charset)
 {
-    description self = description_new(arena);
-    g_auto(GStrv) pairs = g_strsplit(text, "&", -1);
-    for (char **pair = pairs; *pair; pair++)
-        add_pair(&self, *pair);
+    description self = description_new(arena, charset);
+    form_span rest = {text, strlen(text)};
+    for (form_field field; form_next_field(&rest, &field);)
+        add_field(&self, &field);
     return self;
 }
 
@@ -123,13 +142,15 @@ static void finish(description *self, GArray *citations)
 GArray *openurl_read(arena *arena, const char *query, size_t length, size_t most)
 {
     GArray *citations = g_array_new(false, false, sizeof(citation));
-    g_auto(GStrv) parts = g_strsplit(arena_strndup(arena, query, length), "&&", -1);
-    description present = description_new(arena);
+    const char *link = arena_strndup(arena, query, length);
+    const char *charset = declared_charset(arena, link);
+    g_auto(GStrv) parts = g_strsplit(link, "&&", -1);
+    description present = description_new(arena, charset);
     for (char **part = parts; *part && citations->len + 1 < most; part++) {
-        description next = read_description(arena, *part);
+        description next = read_description(arena, *part, charset);
         if (is_another(&present, &next)) {
             finish(&present, citations);
-            present = description_new(arena);
+            present = description_new(arena, charset);
         }
         absorb(&present, &next);
         g_hash_table_unref(next.values);

@@ -1,6 +1,7 @@
 #include "records/formats/record_file.h"
 
 #include "base/error.h"
+#include "base/text/decode.h"
 #include "records/formats/formats.h"
 #include "records/formats/xml_file.h"
 #include "records/marc/iso2709.h"
@@ -86,16 +87,20 @@ static void read_iso2709(input_file *file, const record_sink *sink)
     }
 }
 
-/* Only where markup is single bytes can reading take up again after a damaged record. */
-static bool read_utf16(input_file *file, const record_sink *sink, GError **error)
+/* After a damaged record, xml_file_read() looks for the next start tag byte by byte. So a file in
+ * UTF-16 or UTF-32 is first turned into UTF-8. If it was cut short, half a character is dropped. */
+static bool read_wide_xml(input_file *file, const char *charset, const record_sink *sink,
+                          GError **error)
 {
     size_t length;
     const char *bytes = input_file_view(file, 0, input_file_size(file), &length);
-    g_autofree char *text =
-        g_convert(bytes, (gssize)(length & ~1UL), "UTF-8", "UTF-16", &(size_t){0}, &length, error);
-    if (!text)
-        return false;
-    g_autoptr(input_file) converted = input_file_of_bytes(text, length);
+    unsigned repairs = 0;
+    g_autoptr(GBytes) text = text_decode_file(bytes, length & ~1UL, NULL, &repairs);
+    if (repairs)
+        return error_fail(error, "it starts as %s, but is not valid in that; save it as UTF-8",
+                          charset);
+    g_autoptr(input_file) converted =
+        input_file_of_bytes(g_bytes_get_data(text, NULL), g_bytes_get_size(text));
     return xml_file_read(converted, skip_blanks(converted, 0), "UTF-8", sink, error);
 }
 
@@ -117,11 +122,14 @@ static bool is_iso2709(input_file *file)
 
 static bool read_any_kind(input_file *file, const record_sink *sink, GError **error)
 {
-    size_t start = skip_blanks(file, file_has(file, 0, "\xEF\xBB\xBF") ? 3 : 0);
+    char first[4];
+    byte_order_mark mark =
+        byte_order_mark_find(first, input_file_copy(file, 0, first, sizeof first));
+    size_t start = skip_blanks(file, mark.length);
     if (start == input_file_size(file))
         return error_fail(error, "the file is empty");
-    if (file_has(file, 0, "\xFF\xFE") || file_has(file, 0, "\xFE\xFF"))
-        return read_utf16(file, sink, error);
+    if (mark.charset && !g_str_equal(mark.charset, "UTF-8"))
+        return read_wide_xml(file, mark.charset, sink, error);
     if (file_has(file, start, "<"))
         return xml_file_read(file, start, NULL, sink, error);
 

@@ -106,7 +106,8 @@ def test_what_is_taken_from_the_text_is_marked_and_is_not_in_simple_dc(describe)
     ("gb18030", '<meta charset="GB18030">', "红楼梦 𠮷"),
     ("gb18030", "<meta charset=gbk>", "学位"),
     ("gb18030", "<meta charset=gb2312>", "朱镕基 𠮷"),
-    ("utf-8", '<meta charset="windows-1250">', "Příliš žluťoučký kůň"),
+    ("utf-8-sig", '<meta charset="windows-1250">', "Příliš žluťoučký kůň"),
+    ("cp1252", "<meta charset=iso-8859-1>", "Women’s œuvre"),
     ("utf-16", "", "红楼梦")])
 def test_charsets(describe, charset, label, title):
     assert describe(web_page(head=f"<title>{title}</title>{label}").encode(charset))["title"] == [
@@ -120,6 +121,22 @@ def test_a_page_that_names_no_charset_is_not_guessed_at(describe, refusal, scrip
                                           ("Content-Type", "text/html; charset=cp1250")))
     for found in describe(content, "--charset", "windows-1250"), Description(site.url):
         assert found["title"] == ["Příliš žluťoučký kůň"]
+
+
+def test_a_charset_that_a_page_misstates_is_corrected_on_the_command_line(describe, refusal):
+    def page(label):
+        return web_page(head=f"<title>Příliš žluťoučký kůň</title><meta charset={label}>")
+
+    assert "is not valid in its charset, utf-8" in refusal(page("utf-8").encode("cp1250"))
+    assert "its charset, x-none, is not one" in refusal(page("x-none").encode("cp1250"))
+    for label, charset in ("utf-8", "cp1250"), ("windows-1250", "utf-8"):
+        assert describe(page(label).encode(charset), "--charset", charset)["title"] == [
+            "Příliš žluťoučký kůň"]
+
+
+def test_a_stray_byte_outside_the_metadata_costs_nothing(describe):
+    content = web_page(head="<meta charset=utf-8><title>Kůň</title>", body="<p>@</p>").encode()
+    assert describe(content.replace(b"@", b"\xff"))["title"] == ["Kůň"]
 
 
 def test_qualifiers_are_kept_and_values_put_in_their_standard_forms(describe):

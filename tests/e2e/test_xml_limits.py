@@ -203,7 +203,7 @@ def test_a_document_within_the_limits(tmp_path):
     nested = saved(tmp_path / "a", entities("Pike", "&e0; pond"))
     assert Description(nested)["title"] == ["Pike pond"]
     page = web_page(body=attributes(256) + "".join(f'<p id="i{n}">' for n in range(20000)),
-                    head="<title>Pike</title>")
+                    head=f'<title>Pike</title><meta name=abstract content="{"a " * 300}p < 1">')
     assert Description(saved(tmp_path / "b", page))["title"] == ["Pike"]
 
 

@@ -1,8 +1,9 @@
-/* libxml2 is fed in pieces, which must give what it makes of the whole. */
+/* Tests of base/xml/. libxml2 is fed in pieces, which must give what it makes of the whole. */
+#include "base/text/text.h"
+#include "base/xml/html.h"
 #include "base/xml/reader.h"
 #include "tests/unit/unit.h"
 
-#include <libxml/HTMLparser.h>
 #include <string.h>
 
 enum { ROUNDS = 90 };
@@ -27,21 +28,6 @@ static const piece xml_pieces[] = {{"", "plain words ", ""},
                                    {"<e a='", "ascii", "' b='c'/>"},
                                    {"<e a = \"1\"", " ", "b='图'/>"},
                                    {"<e>text</e", "\n", ">"}};
-
-static const piece html_pieces[] = {{"", "plain words ", ""},
-                                    {"", "Žluťoučký kůň ", ""},
-                                    {"", "图书馆𠀀", ""},
-                                    {"", "\r\n", ""},
-                                    {"", "&nbsp;&#x4E2D;& ", ""},
-                                    {"", "<br><p></div>", ""},
-                                    {"", "a < b", ""},
-                                    {"<!--", " a - ž ", "-->"},
-                                    {"<?do ", "ž", "?>"},
-                                    {"<script>", "if (a<b) c('ž');", "</script>"},
-                                    {"<style>", "a>b{}", "</style>"},
-                                    {"<meta name=DC.title content='", "ž &amp; 图", "' checked>"},
-                                    {"<img src=", "ascii", " alt=a>"},
-                                    {"<a href=\"x?a&b\"", " ", ">ž</a  >"}};
 
 static GString *generate(GRand *random, const piece *pieces, int count)
 {
@@ -105,15 +91,86 @@ TEST(xml, is_read_alike_wherever_the_pieces_end)
     }
 }
 
-TEST(xml, html_is_read_alike_wherever_the_pieces_end)
+TEST(xml, a_reply_is_read_in_the_charset_that_is_declared_first)
 {
+    static const struct {
+        const char *bytes, *media_type, *text;
+        unsigned repairs;
+    } cases[] = {
+        {"<a>ž</a>", NULL, "ž", 0},
+        {"<a>\x9E</a>", "text/xml", "\uFFFD", 1},
+        {"<a>\x9E</a>", "text/xml; charset=\"cp1250\"", "ž", 0},
+        {"<a>ž</a>", "text/xml; charset=cp1250", "Ĺľ", 0},
+        {"<a>ž</a>", "text/xml; charset=none", "ž", 0},
+        {"\uFEFF <?xml version='1.0'?><a>ž</a>", "text/xml; charset=cp1250", "ž", 0},
+        {"<?xml version='1.0' encoding='utf-8'?><a>ž</a>", "text/xml; charset=latin1", "ž", 0},
+        {"<?xml version='1.0' encoding='utf-16'?><a>ž</a>", NULL, "ž", 0},
+        {"\n<?xml version='1.0' encoding='ISO-8859-1'?><a>\x92 & \xE9</a>", NULL, "’ & é", 0},
+        {"<?xml version='1.0' encoding='gb2312'?><a>\xCD\xBC\xFF</a>", NULL, "图\uFFFD", 1},
+    };
+    g_autoptr(arena) memory = arena_new();
+    FOR_EACH (row, cases) {
+        unsigned repairs = 0;
+        g_autoptr(xmlDoc) document = xml_parse_repairing(
+            XML_KIND_REPLY, row->bytes, strlen(row->bytes), row->media_type, &repairs, NULL);
+        g_assert_nonnull(document);
+        g_assert_cmpstr(xml_content(memory, xmlDocGetRootElement(document)), ==, row->text);
+        g_assert_cmpuint(repairs, ==, row->repairs);
+    }
+}
+
+TEST(xml, html_gives_its_text)
+{
+    static const char *const cases[][2] = {
+        {"", ""},
+        {"<p>one</p><P>t<b>w</b>o<br/>three", "one two three"},
+        {"&Zcaron;ena &amp;amp; &#x4E2D; &#150; &unknown; R&D", "Žena &amp; 中 – &unknown; R&D"},
+        {"a < b, a<b, <3 and <me@example.org>", "a < b, a<b, <3 and <me@example.org>"},
+        {"a<img alt='x > y < z' src=z>b", "ab"},
+        {"a<!-- <p> -->b<!-- open", "ab"},
+        {"a<script>if (a<b) c('<p>')</SCRIPT>b<style>p{}</style>c<script/>d", "abcd"},
+    };
+    g_autoptr(arena) memory = arena_new();
+    FOR_EACH (row, cases)
+        g_assert_cmpstr(text_squeeze(memory, arena_take(memory, html_to_text((*row)[0]))), ==,
+                        (*row)[1]);
+}
+
+TEST(xml, no_html_hides_the_text_before_it)
+{
+    static const char *const pieces[] = {"<",
+                                         ">",
+                                         "</",
+                                         "<a",
+                                         " ",
+                                         "=",
+                                         "\"",
+                                         "'",
+                                         "/",
+                                         "&",
+                                         "&#",
+                                         "&#x",
+                                         "9999999",
+                                         ";",
+                                         "&amp",
+                                         "<!--",
+                                         "-->",
+                                         "ž",
+                                         "\r",
+                                         "\f",
+                                         "\xFF",
+                                         "<script",
+                                         "<table>",
+                                         "&#4294967295;",
+                                         "&#4294967040;",
+                                         "<svg>"};
     g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
-    for (int i = 0; i < ROUNDS; i++) {
-        g_autoptr(GString) text = generate(random, html_pieces, G_N_ELEMENTS(html_pieces));
-        g_autoptr(xmlDoc) whole =
-            htmlReadMemory(text->str, (int)text->len, NULL, "UTF-8",
-                           HTML_PARSE_RECOVER | HTML_PARSE_NOERROR | HTML_PARSE_NOWARNING);
-        g_autoptr(xmlDoc) fed = xml_parse(XML_KIND_HTML, text->str, text->len, "UTF-8", NULL);
-        assert_same(whole, fed);
+    for (int i = 0; i < 20000; i++) {
+        g_autoptr(GString) html = g_string_new("start ");
+        for (int count = g_rand_int_range(random, 1, 12); count > 0; count--)
+            g_string_append(html, PICK(random, pieces));
+        g_autofree char *text = html_to_text(html->str);
+        g_assert_true(g_str_has_prefix(text, "start "));
+        g_assert_true(html_check_limits(html->str, NULL));
     }
 }

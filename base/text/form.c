@@ -1,0 +1,63 @@
+#include "base/text/form.h"
+
+#include "base/text/decode.h"
+
+#include <string.h>
+
+bool form_next_field(form_span *rest, form_field *field)
+{
+    const char *start = rest->start;
+    const char *end = start + rest->length;
+    while (start < end && *start == '&')
+        start++;
+    if (start == end)
+        return false;
+    const char *ampersand = memchr(start, '&', end - start);
+    const char *stop = ampersand ? ampersand : end;
+    const char *equals = memchr(start, '=', stop - start);
+    *field = equals ? (form_field){{start, equals - start}, {equals + 1, stop - equals - 1}}
+                    : (form_field){.name = {start, stop - start}};
+    *rest = (form_span){stop, end - stop};
+    return true;
+}
+
+/* Returns the byte that the %XX at the start of the span stands for, or 0 if there is none. */
+static char escaped_byte(const char *at, size_t length)
+{
+    if (length < 3 || *at != '%' || !g_ascii_isxdigit(at[1]) || !g_ascii_isxdigit(at[2]))
+        return 0;
+    return (char)(g_ascii_xdigit_value(at[1]) * 16 + g_ascii_xdigit_value(at[2]));
+}
+
+/* Returns how many bytes it wrote. GLib's function would give up at the first bad escape. */
+static size_t unescape(form_span encoded, char *out, unsigned *bad_escapes)
+{
+    size_t length = 0;
+    for (size_t i = 0; i < encoded.length; i++) {
+        char c = encoded.start[i];
+        char escaped = escaped_byte(encoded.start + i, encoded.length - i);
+        if (escaped) {
+            out[length++] = escaped;
+            i += 2;
+        } else {
+            out[length++] = c == '+' ? ' ' : c;
+            *bad_escapes += c == '%' || c == '\0';
+        }
+    }
+    return length;
+}
+
+form_text form_decode(arena *arena, form_span encoded, const char *charset)
+{
+    form_text decoded = {0};
+    g_autofree char *bytes = g_malloc(encoded.length);
+    size_t length = unescape(encoded, bytes, &decoded.bad_escapes);
+    g_autoptr(GBytes) utf8 = text_decode(bytes, length, charset, &decoded.repairs);
+    if (!utf8)
+        return decoded;
+    const char *text = g_bytes_get_data(utf8, &length);
+    /* A charset such as UTF-7 can spell a NUL, at which the text would end unnoticed. */
+    decoded.bad_escapes += charset && memchr(text, '\0', length);
+    decoded.text = arena_strndup(arena, text, length);
+    return decoded;
+}
