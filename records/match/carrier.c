@@ -7,10 +7,10 @@
 
 enum { FIXED_FORM = 23, FIXED_VISUAL_FORM = 29 };
 
-/* The first that fits counts: an "electronic optical disc" is a disc. */
+/* The first row that fits counts, so an "electronic optical disc" is a disc. */
 static const struct {
-    const char *forms; /* codes in the 008 */
-    const char *words; /* in 300 $a, 245 $h or 338 $a */
+    const char *forms; /* Codes for the form of item in the 008. */
+    const char *words; /* Words in 300 $a, 245 $h or 338 $a. */
     carrier carrier;
 } carriers[] = {
     {"osq", " online ligne", CARRIER_ELECTRONIC},
@@ -22,14 +22,14 @@ static const struct {
     {"f", " braille", CARRIER_BRAILLE},
 };
 
-/* What follows a plus only accompanies it. */
+/* Leaves out accompanying material: "320 p. + 1 CD" is a book. */
 static const char *main_words(const marc_record *marc, const char *text)
 {
     return text ? wording_of(marc->arena, arena_strndup(marc->arena, text, strcspn(text, "+")), "")
                 : "";
 }
 
-/* 0 if the text names none. */
+/* Returns 0 if the subfield names no carrier. */
 static carrier carrier_named(const marc_record *marc, const char *tag, char code)
 {
     const char *words = main_words(marc, marc_subfield_text(marc_find(marc, tag), code));
@@ -42,16 +42,16 @@ static carrier carrier_named(const marc_record *marc, const char *tag, char code
                : 0;
 }
 
-/* A record that was copied from that of another carrier often keeps its codes, so words come first.
- */
+/* Words count for more than codes, because a record that was copied from that of another carrier
+ * often keeps its codes. "1 microfiche" is a microform, whatever the 008 says. */
 carrier carrier_of(const marc_record *marc)
 {
     carrier named = carrier_named(marc, "300", 'a');
     named = named ? named : carrier_named(marc, "245", 'h');
-    carrier termed = carrier_named(marc, "338", 'a');
-    /* What is online has no height. */
+    carrier from_338 = carrier_named(marc, "338", 'a');
+    /* An online item has no size, so "24 cm" in 300 $c overrules "online resource" in a 338. */
     bool has_size = marc_subfield_text(marc_find(marc, "300"), 'c');
-    named = named || (termed == CARRIER_ELECTRONIC && has_size) ? named : termed;
+    named = named || (from_338 == CARRIER_ELECTRONIC && has_size) ? named : from_338;
     bool is_visual = strchr("efgkor", marc->leader[LEADER_TYPE]);
     const char *form = marc_fixed(marc, is_visual ? FIXED_VISUAL_FORM : FIXED_FORM, 1);
     for (size_t i = 0; i < G_N_ELEMENTS(carriers) && form; i++) {
@@ -61,7 +61,8 @@ carrier carrier_of(const marc_record *marc)
     }
     if (named)
         return named;
-    /* A 007 may be about a copy that is only linked to, unless nothing physical is described. */
+    /* A printed book's record may have a 007 for an online copy that it links to. So the 007 counts
+     * only if the 300 or the 008 is missing. */
     const char *physical = marc_control(marc, "007");
     if (physical && strchr("ch", *physical) &&
         !(marc_find(marc, "300") && marc_control(marc, "008")))
@@ -86,7 +87,8 @@ static disc_kind disc_kind_named(const char *words)
 disc_kind disc_kind_of(const marc_record *marc)
 {
     static const struct {
-        const char *pattern; /* of the 007, by a sound disc's speed or a videodisc's format */
+        /* A 007 gives the speed of a sound disc, or the format of a videodisc. */
+        const char *pattern;
         disc_kind kind;
     } coded[] = {
         {"sd?b*", DISC_GROOVED}, {"sd?c*", DISC_GROOVED}, {"sd?d*", DISC_GROOVED},
@@ -94,7 +96,7 @@ disc_kind disc_kind_of(const marc_record *marc)
     };
     disc_kind named =
         disc_kind_named(main_words(marc, marc_text(marc, marc_find(marc, "300"), "ab")));
-    /* A pack may have discs of several kinds. */
+    /* A pack with a DVD and a Blu-ray disc has two 007s, and then neither counts. */
     size_t codes = 0;
     for (const marc_field *field = marc->controls; field; field = field->next)
         codes += marc_is(field, "007");

@@ -1,4 +1,5 @@
-/* What a publication is on. Two records of one text on different carriers are not duplicates. */
+/* The carrier is what a publication is on, such as paper or a disc. Records of one text on
+ * different carriers are not duplicates. */
 #pragma once
 
 #include "records/marc/marc.h"
@@ -15,6 +16,9 @@ typedef enum {
 
 typedef enum { DISC_GROOVED = 1, DISC_CD, DISC_DVD, DISC_BLU_RAY } disc_kind;
 
-/* Each is 0 if the record does not say. */
+/* Returns 0 for a film, a recording or a computer file whose record does not say. Anything else is
+ * taken to be print unless its record says otherwise. */
 carrier carrier_of(const marc_record *marc);
+
+/* Returns 0 if the record does not say. */
 disc_kind disc_kind_of(const marc_record *marc);

@@ -16,7 +16,7 @@ static const char *statement_of(const marc_record *marc)
     return text ? text : "";
 }
 
-/* Leaves `*at` on what the number counts. */
+/* Reads a number, and moves `*at` to the word after it, such as "min". */
 static int take_number(const char **at)
 {
     char *end;
@@ -47,7 +47,7 @@ static int count_minutes(const char *words)
         else if (wording_has(MINUTES, at, AS_SPELT))
             minutes += number;
         else
-            return 0; /* a part of the time would mislead, as of "45:30 min." */
+            return 0; /* A part of the time would mislead: "45:30 min." is not 30 minutes. */
     }
     return minutes;
 }

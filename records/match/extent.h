@@ -1,16 +1,16 @@
-/* How much there is of a publication, from its 300 $a. */
+/* Reads the extent of a publication, in pages or in playing time, from its 300 $a. */
 #pragma once
 
 #include "records/marc/marc.h"
 
-/* Each is 0 where the record does not say. */
+/* Each member is 0 where the record does not say. */
 typedef struct {
-    int pieces;  /* how many discs or tapes */
-    int minutes; /* for which they play */
+    int pieces;  /* The number of discs or tapes. */
+    int minutes; /* Their playing time. */
 } playing_extent;
 
-/* The longest run of pages, as in "xii, 325 p., [8] p. of plates" or "1 score (379 p.)". */
+/* Returns the longest run of pages, or 0: "xii, 325 p., [8] p. of plates" gives 325. */
 int extent_in_pages(const marc_record *marc);
 
-/* As in "2 videodiscs (ca. 109 min.)" or "1 CD (9 hod. 15 min.)". */
+/* Reads a statement such as "2 videodiscs (ca. 109 min.)" or "1 CD (9 hod. 15 min.)". */
 playing_extent extent_in_play(const marc_record *marc);

@@ -6,16 +6,17 @@
 
 size_t record_fullness(record *record)
 {
-    /* A field counts for more than its length, and local fields tell a reader nothing. */
-    enum { FOR_A_FIELD = 40, MOST_FOR_TEXT = 200 };
-    size_t fullness = 0;
+    /* Each field earns some points, and one more for each byte up to a limit, so that one long note
+     * does not outweigh many fields. Local fields, control numbers and holdings earn none. */
+    enum { POINTS_PER_FIELD = 40, MOST_POINTS_FOR_TEXT = 200 };
+    size_t score = 0;
     for (const marc_field *field = record_marc(record)->fields; field; field = field->next) {
         if (field->tag[0] >= '9' || text_is_one_of(field->tag, "035 040 049 852 876 877 878"))
             continue;
         size_t length = 0;
         for (const marc_subfield *part = field->subfields; part; part = part->next)
             length += strlen(part->text);
-        fullness += FOR_A_FIELD + MIN(length, MOST_FOR_TEXT);
+        score += POINTS_PER_FIELD + MIN(length, MOST_POINTS_FOR_TEXT);
     }
-    return fullness;
+    return score;
 }

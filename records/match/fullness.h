@@ -1,4 +1,5 @@
-/* How much a record tells a reader, for choosing among duplicates. */
+/* Scores how much a record tells a reader. Of several duplicates, the one with the highest score is
+ * shown. */
 #pragma once
 
 #include "records/record.h"

@@ -3,12 +3,13 @@
 #include "base/text/fold.h"
 #include "records/match/wording.h"
 
-/* A capital after a word, unless the next word has one too, as in "Towards A Theory". */
+/* A capital A after a word is a letter, as in "vitamin A deficiency". If the next word has a
+ * capital too, as in "Towards A Theory", it may be the article. */
 #define CERTAIN_A "(?<![\\pL\\d])[\\pL\\d]++[ -]A(?![\\pL\\pM\\d'’.]| \\p{Lu})"
 
 enum { MOST_CERTAIN = 8 };
 
-/* Most titles have none, and need not be folded again. */
+/* This quick test saves most titles from being folded again. */
 static bool may_have_letters(const char *title)
 {
     for (const char *c = title; *c; c++)
@@ -18,7 +19,7 @@ static bool may_have_letters(const char *title)
     return strstr(title, "alpha") || !g_str_is_ascii(title);
 }
 
-/* The s of a possessive is none, and α is often typed as a. */
+/* The s of "Doe's" is no lone letter. α counts as a, because it is often typed so. */
 static bool is_letter(const char *word)
 {
     return (fold_token_length(word) == 1 && g_ascii_isalpha(*word) && *word != 's') ||

@@ -6,17 +6,20 @@
 
 #include <stdbool.h>
 
-/* Each letter is joined to the word before it, and has a space before that: " vitamina". */
+/* Both members are word lists, in which each letter is joined to the word before it: "Vitamin A"
+ * gives " vitamina". */
 typedef struct {
     const char *all;
-    const char *certain; /* each A that cannot be the article */
+    const char *certain; /* Each capital A that cannot be the English article. */
 } lone_letters;
 
-/* It takes a title whose signs have been spelt. */
+/* The title must have been through signs_spell(). */
 lone_letters lone_letters_of(arena *arena, const char *title);
 
-/* Whether they have different letters after one word. */
+/* Whether the titles have different letters after the same word, as "hepatitis A" and "hepatitis E"
+ * do. */
 bool lone_letters_conflict(const lone_letters *a, const lone_letters *b);
 
-/* Whether one lacks a letter that is certain in the other. */
+/* Whether one title lacks a letter that is certain in the other, as with "vitamin deficiency" and
+ * "vitamin A deficiency". */
 bool lone_letters_are_lost(const lone_letters *a, const lone_letters *b);

@@ -1,22 +1,33 @@
-/* Whether two records describe the same thing. docs/duplicates.md gives the rules in words.
- * A wrong merge is worse than a duplicate, so doubt counts against. */
+/* Decides whether two records describe the same thing. docs/duplicates.md gives the rules in words.
+ * A wrong merge is worse than a duplicate, so a doubtful pair does not match.
+ *
+ * A caller with many records takes these steps, from the cheapest to the dearest. It makes a
+ * partial profile of each record, and looks up the earlier ones that share one of its match_keys().
+ * If match_is_possible() with one of those, it completes both profiles and calls
+ * match_compare(). */
 #pragma once
 
 #include "records/match/profile.h"
 
 typedef struct {
-    int strength;       /* above 0 for a match, and higher for a surer one */
-    bool forbidden;     /* they must not be joined even through a third record */
-    const char *reason; /* for a match; a static text */
+    int strength;       /* It is 0 if they do not match, and higher for a surer match. */
+    bool forbidden;     /* They must not be joined, even by a third record that matches both. */
+    const char *reason; /* For a match, a static text such as "same ISBN". */
 } verdict;
 
+/* Both profiles must be complete. */
 verdict match_compare(const profile *a, const profile *b);
 
-/* False if they are sure not to match. It takes sketches too. */
+/* Returns false if the records are sure not to match. The profiles may be partial. */
 bool match_is_possible(const profile *a, const profile *b);
 
-/* Records that match share at least one of these numbers, so no others need be compared. A sketch
- * lacks only those that tell apart the records of one match_title_key(). */
 enum { MAX_MATCH_KEYS = PROFILE_IDS + 2 + 6 * PROFILE_TITLES + 3 };
+
+/* Fills `keys` with hash values, and returns how many there are. Records that match share at least
+ * one, so no others need be compared. The keys that fewest records share come first. */
 size_t match_keys(const profile *profile, guint keys[MAX_MATCH_KEYS]);
+
+/* Returns the key for the title and the year alone. Many records may share it, such as all the
+ * "Poems" of 1920. A complete profile has further keys that tell those apart, so complete a profile
+ * whose title key has been seen before. */
 guint match_title_key(const profile *profile);

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* From 1 to 10, or 0. */
+/* Returns the value from 1 to 10 of a Chinese digit, or 0 for any other word. */
 static int chinese_digit(const char *word, size_t length)
 {
     static const char digits[] = "一二三四五六七八九十";
@@ -15,7 +15,8 @@ static int chinese_digit(const char *word, size_t length)
     return found ? 1 + (int)((found - digits) / length) : 0;
 }
 
-/* Roman numerals to 39, which no common word spells; and Chinese digits. 0 if it is neither. */
+/* Returns the value of a Roman numeral or a Chinese digit, or 0. Roman numerals stop at 39, since
+ * higher ones such as "di" and "mix" are also common words. */
 static int numeral_value(const char *word, size_t length)
 {
     static const char *const units[] = {"", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"};
@@ -28,7 +29,8 @@ static int numeral_value(const char *word, size_t length)
     return 0;
 }
 
-/* In English, German, French, Czech, Spanish and, for editions, Chinese. */
+/* The words are English, German, French, Czech and Spanish. 初 and 再 are Chinese for the first and
+ * the second edition. */
 static void *index_ordinals(void *unused)
 {
     static const char *const ordinals[] = {
@@ -89,11 +91,11 @@ static bool names_chinese_volume(const char *word)
            (!*next || wording_has(" 册 卷 部 集 篇 编", next + 1, AS_SPELT));
 }
 
-void numerals_append_marks(GString *out, const char *word)
+void numerals_append_designators(GString *out, const char *word)
 {
     size_t before = out->len;
     append_numbers(out, word);
-    /* The s of a possessive is no mark. */
+    /* The s that folding splits off "Doe's" names no part. */
     if ((out->len == before && fold_token_length(word) == 1 && *word != 's') ||
         names_chinese_volume(word))
         g_string_append_printf(out, " %.*s", (int)fold_token_length(word), word);

@@ -1,11 +1,13 @@
-/* The numbers in titles, editions and volumes, however they are written. */
+/* Reads the numbers in titles, editions and volumes, however they are written: "2", "II", "second"
+ * and "二" are one number. */
 #pragma once
 
 #include "base/arena.h"
 
-/* The numbers in a text, in arabic figures and each with a space before it. */
+/* Returns the numbers in a text as a word list in arabic figures: "Vol. II, no. 03" gives " 2
+ * 3". */
 const char *numerals_of(arena *arena, const char *text);
 
-/* What one folded word adds to tell a part from the others: its numbers, or itself if it is a
- * letter. */
-void numerals_append_marks(GString *out, const char *word);
+/* Appends whatever in one folded word can tell a part of a work from the other parts. That is its
+ * numbers, or the word itself if it is a single letter or names a Chinese volume. */
+void numerals_append_designators(GString *out, const char *word);

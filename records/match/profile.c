@@ -10,20 +10,20 @@
 
 #include <string.h>
 
-#define NAME_NOISE "jr sr ii iii iv et al ed eds von van de der anonymous anon"
-#define BODY_NOISE "the of and for on de des du la le und fur der"
-#define PUBLISHER_NOISE                                                                              \
-    BODY_NOISE                                                                                       \
+#define NAME_STOP_WORDS "jr sr ii iii iv et al ed eds von van de der anonymous anon"
+#define BODY_STOP_WORDS "the of and for on de des du la le und fur der"
+#define PUBLISHER_STOP_WORDS                                                                         \
+    BODY_STOP_WORDS                                                                                  \
     " a by inc ltd co company corp gmbh ag press pub publ publisher publishers "                     \
     "publishing publications books verlag verl editions edition ed editore nakladatelstvi "          \
     "vydavatelstvi sro spol s n r o chu ban she 出 版 社 not identified university univ presses " \
     "universite universitat universitatsverlag univerzita college"
-#define EDITION_NOISE                                                                              \
+#define EDITION_STOP_WORDS                                                                         \
     "ed edition aufl auflage ausg ausgabe vyd vydani orig original originalausg originalausgabe "  \
     "erstausg erstausgabe"
 #define SET_WORDS " set soubor komplet gesamtwerk 套"
 
-/* The beginnings of words by which an edition without a number says that its text is another. */
+/* An edition statement with a word that begins like one of these says that the text was revised. */
 #define REVISIONS                                                                                  \
     " rev new enlarged updated expanded corr abridged neu erw uberarb verb nouv augm nove opr "    \
     "dopl prepr rozs 修 增 订"
@@ -39,7 +39,8 @@ static void add_id(profile *self, arena *arena, id_kind kind, const char *value)
         kind == ID_URN ? arena_strdup(arena, value) : arena_take(arena, g_ascii_strdown(value, -1));
 }
 
-/* Only its prefix ignores case. It may stand inside a resolver's address. */
+/* Adds the URN:NBN in the text, which may be a resolver's address. Case is ignored only up to the
+ * first hyphen: "URN:NBN:CZ-nk1" equals "urn:nbn:cz-nk1", but not "urn:nbn:cz-NK1". */
 static void add_urn(profile *self, arena *arena, const char *text)
 {
     const char *found = text ? strcasestr(text, "urn:nbn:") : NULL;
@@ -51,7 +52,8 @@ static void add_urn(profile *self, arena *arena, const char *text)
     add_id(self, arena, ID_URN, urn);
 }
 
-/* A volume that has an ISBN of its own is told by that. */
+/* Whether the 020 gives the ISBN of a whole set, as in "9780306406157 (set)", while another 020
+ * gives one that tells this volume from the others. */
 static bool is_of_the_set(const marc_record *marc, const marc_field *field)
 {
     bool has_other = false;
@@ -61,7 +63,8 @@ static bool is_of_the_set(const marc_record *marc, const marc_field *field)
                                        SET_WORDS, AS_SPELT) > 0;
 }
 
-/* A part has its host's ISBN, and a book its series' ISSN. Cancelled numbers do not count. */
+/* A chapter's ISBN is that of its book, and a book's ISSN is that of its series, so those do not
+ * count. Nor do cancelled numbers ($z). */
 static void read_ids(profile *self, arena *arena, const marc_record *marc, const citation *cited)
 {
     add_id(self, arena, ID_DOI, cited->parts[CITE_DOI]);
@@ -95,13 +98,14 @@ static void read_titles(profile *self, arena *arena, const marc_record *marc)
 /* Müller and Mueller are one name. */
 static const char *name_words(arena *scratch, const char *name)
 {
-    g_autoptr(GString) words = g_string_new(wording_of(scratch, name, NAME_NOISE));
+    g_autoptr(GString) words = g_string_new(wording_of(scratch, name, NAME_STOP_WORDS));
     for (const char *vowel = "aou"; *vowel; vowel++)
         g_string_replace(words, (char[]){*vowel, 'e', '\0'}, (char[]){*vowel, '\0'}, 0);
     return arena_strdup(scratch, words->str);
 }
 
-/* "Novák, Jan" and "Jan Novák" give novak. A Chinese name is one word. */
+/* Both "Novák, Jan" and "Jan Novák" give the surname "novak". A Chinese name is kept whole, as one
+ * word. */
 static void add_person(profile *self, arena *arena, const marc_record *marc, const char *name)
 {
     const char *comma = fold_has_unspaced(name) ? NULL : strchr(name, ',');
@@ -112,7 +116,7 @@ static void add_person(profile *self, arena *arena, const marc_record *marc, con
     }
     const char *family =
         comma ? name_words(marc->arena, arena_strndup(marc->arena, name, comma - name)) : rest->str;
-    /* Initials and numbers that follow a name are not it. */
+    /* The surname is the last word that is neither an initial nor a number, as in "Novak J". */
     const char *last = NULL;
     size_t length = 0;
     for (const char *word = strchr(family, ' '); word; word = strchr(word + 1, ' ')) {
@@ -123,16 +127,15 @@ static void add_person(profile *self, arena *arena, const marc_record *marc, con
     }
     if (!last)
         return;
-    person found = {arena_strndup(arena, last, length),
-                    comma && rest->len > 0 ? arena_strdup(arena, family) : NULL,
-                    arena_strdup(arena, rest->len > 0 ? rest->str : family), self->persons};
+    personal_name found = {arena_strndup(arena, last, length),
+                           comma && rest->len > 0 ? arena_strdup(arena, family) : NULL,
+                           arena_strdup(arena, rest->len > 0 ? rest->str : family), self->persons};
     self->persons = arena_memdup(arena, &found, sizeof found);
 }
 
 static void read_names(profile *self, arena *arena, const marc_record *marc)
 {
     g_autoptr(GString) surnames = g_string_new(NULL);
-
     g_autoptr(GString) bodies = g_string_new(NULL);
     size_t count = 0;
     for (const marc_field *field = marc->fields; field && count < MAX_NAMES; field = field->next) {
@@ -142,10 +145,10 @@ static void read_names(profile *self, arena *arena, const marc_record *marc)
             add_person(self, arena, marc, name);
         else if (name && text_is_one_of(kind, "10 11"))
             g_string_append(bodies,
-                            wording_of(marc->arena, marc_text(marc, field, "ab"), BODY_NOISE));
+                            wording_of(marc->arena, marc_text(marc, field, "ab"), BODY_STOP_WORDS));
         count += name && text_is_one_of(kind, "00 20 10 11");
     }
-    for (const person *each = self->persons; each; each = each->next)
+    for (const personal_name *each = self->persons; each; each = each->next)
         g_string_prepend(surnames, each->surname);
     self->surnames = arena_strdup(arena, surnames->str);
     self->bodies = arena_strdup(arena, bodies->str);
@@ -155,31 +158,31 @@ static void read_edition(profile *self, arena *arena, const marc_record *marc, b
 {
     const char *text = marc_text(marc, marc_find(marc, "250"), "a");
     self->names_edition = text != NULL;
-    self->edition_words = wording_of(arena, text, EDITION_NOISE);
+    self->edition_words = wording_of(arena, text, EDITION_STOP_WORDS);
     bool is_revised = wording_shared(self->edition_words, REVISIONS, OR_ABBREVIATED) > 0;
-    self->edition = is_revised ? -1 : is_catalogued;
+    self->edition = is_revised ? REVISED_EDITION : is_catalogued;
     int number = text ? (int)g_ascii_strtoll(numerals_of(marc->arena, text), NULL, 10) : 0;
 
-    /* A first revised edition is not the first. */
+    /* "2nd rev. ed." is edition 2, but "1st rev. ed." is not edition 1. */
     if (number > (int)is_revised) {
         self->edition = number;
         self->edition_words = "";
     }
 }
 
-static void read_occasion_and_link(profile *self, arena *arena, const marc_record *marc)
+static void read_event_date_and_link(profile *self, arena *arena, const marc_record *marc)
 {
-    const char *occasion = "";
+    const char *event_date = "";
     const char *link = NULL;
     for (const marc_field *field = marc->fields; field; field = field->next) {
         const char *note = marc_is(field, "518") ? marc_text(marc, field, "ad") : NULL;
         const char *address = marc_is(field, "856") ? marc_subfield_text(field, 'u') : NULL;
-        if (note && !*occasion && strpbrk(note, DIGITS))
-            occasion = numerals_of(arena, note);
+        if (note && !*event_date && strpbrk(note, DIGITS))
+            event_date = numerals_of(arena, note);
         if (address && !link && field->indicators[1] == '0')
             link = strstr(address, "://");
     }
-    self->occasion = occasion;
+    self->event_date = event_date;
     self->link = link && self->carrier == CARRIER_ELECTRONIC
                      ? arena_strdup(arena, link + strlen("://"))
                      : "";
@@ -206,7 +209,8 @@ static void read_own_numbers(profile *self, arena *arena, const marc_record *mar
         if (!marc_is(field, "027") && !marc_is(field, "028") && !marc_is(field, "086") &&
             !marc_is(field, "088"))
             continue;
-        /* The name of a label or an agency before the number is given in many ways. */
+        /* The name of a label or an agency before the number is given in many ways, so "BA 45-530"
+         * is kept as "45530". */
         const char *text = marc_subfield_text(field, 'a');
         const char *words = wording_of(marc->arena, text ? strpbrk(text, DIGITS) : NULL, "");
         for (const char *c = words; *c; c++)
@@ -227,8 +231,8 @@ static void read_place_in_host(profile *self, arena *arena, record *record, cons
                          0};
     if (source)
         found = enumeration_read(record->arena, source);
-    self->host =
-        wording_of(arena, cited->parts[CITE_HOST] ? cited->parts[CITE_HOST] : source, BODY_NOISE);
+    self->host = wording_of(arena, cited->parts[CITE_HOST] ? cited->parts[CITE_HOST] : source,
+                            BODY_STOP_WORDS);
     const char *when = record->is_dc
                            ? dc_first(record_dc(record), DC_DATE)
                            : marc_subfield_text(marc_find(record_marc(record), "773"), 'g');
@@ -247,7 +251,8 @@ static void read_kind(profile *self, record *record)
                   : strchr("si", level) ? LEVEL_SERIAL
                                         : LEVEL_WHOLE;
     if (record->is_dc) {
-        /* The crosswalk calls a book whatever does not say what it is. */
+        /* The crosswalk makes a book of any record whose type it does not know. Believe that only
+         * if the record itself says so. */
         const char *type = dc_first(record_dc(record), DC_TYPE);
         bool is_book = type && text_is_one_of(type, "book monograph");
         self->level = self->level == LEVEL_WHOLE && !is_book ? 0 : self->level;
@@ -271,9 +276,10 @@ static void read_details(profile *self, arena *arena, record *record, const cita
         self->playing = extent_in_play(marc);
     self->disc = self->carrier == CARRIER_DISC ? disc_kind_of(marc) : 0;
     read_numbering(self, arena, marc);
-    read_occasion_and_link(self, arena, marc);
+    read_event_date_and_link(self, arena, marc);
     read_place_in_host(self, arena, record, cited);
-    self->publisher = wording_of(arena, marc_text(marc, marc_imprint(marc), "b"), PUBLISHER_NOISE);
+    self->publisher =
+        wording_of(arena, marc_text(marc, marc_imprint(marc), "b"), PUBLISHER_STOP_WORDS);
     self->language = wording_of(arena, marc_languages(marc)[0], "und mul zxx");
     self->is_complete = true;
 }
@@ -283,7 +289,8 @@ profile *profile_sketch(arena *arena, record *record)
     const marc_record *marc = record_marc(record);
     profile *self = arena_array(arena, profile, 1);
     read_kind(self, record);
-    /* A part is looked for by its names and its place in its host too. */
+    /* The keys of an article include its authors and its place in its journal, so its profile is
+     * completed at once. */
     bool may_be_part = self->level == LEVEL_PART || record->is_dc;
     citation cited = may_be_part ? citation_of(marc) : citation_numbers_of(marc);
     read_titles(self, arena, marc);
@@ -309,4 +316,54 @@ const profile *profile_of(arena *arena, record *record)
     profile *self = profile_sketch(arena, record);
     profile_complete(self, arena, record);
     return self;
+}
+
+#define SAME(member) (a->member == b->member)
+#define SAME_TEXT(member) (g_strcmp0(a->member, b->member) == 0)
+
+static bool titles_equal(const title_form *a, const title_form *b)
+{
+    return SAME_TEXT(words) && SAME_TEXT(letters) && SAME_TEXT(designators) && SAME(main_length) &&
+           SAME(is_latin) && SAME(figures) && SAME(is_translation) && SAME_TEXT(labels.all) &&
+           SAME_TEXT(labels.required) && SAME_TEXT(lone.all) && SAME_TEXT(lone.certain);
+}
+
+static bool persons_equal(const personal_name *a, const personal_name *b)
+{
+    for (; a && b; a = a->next, b = b->next)
+        if (!SAME_TEXT(surname) || !SAME_TEXT(family) || !SAME_TEXT(forenames))
+            return false;
+    return !a && !b;
+}
+
+static bool lists_equal(const profile *a, const profile *b)
+{
+    bool is_equal = SAME(title_count) && SAME(id_count) && persons_equal(a->persons, b->persons);
+    for (size_t i = 0; is_equal && i < a->title_count; i++)
+        is_equal = titles_equal(&a->titles[i], &b->titles[i]);
+    for (size_t i = 0; is_equal && i < a->id_count; i++)
+        is_equal = SAME(ids[i].kind) && SAME_TEXT(ids[i].value);
+    return is_equal;
+}
+
+static bool texts_equal(const profile *a, const profile *b)
+{
+    return SAME_TEXT(part) && SAME_TEXT(surnames) && SAME_TEXT(bodies) && SAME_TEXT(publisher) &&
+           SAME_TEXT(host) && SAME_TEXT(language) && SAME_TEXT(edition_words) &&
+           SAME_TEXT(event_date) && SAME_TEXT(link) && SAME_TEXT(numbering) &&
+           SAME_TEXT(own_numbers) && SAME_TEXT(volume) && SAME_TEXT(issue) &&
+           SAME_TEXT(first_page) && SAME_TEXT(last_page);
+}
+
+static bool numbers_equal(const profile *a, const profile *b)
+{
+    return SAME(year) && SAME(edition) && SAME(names_edition) && SAME(pages) &&
+           SAME(playing.pieces) && SAME(playing.minutes) && SAME(scale) && SAME(month) &&
+           SAME(type) && SAME(carrier) && SAME(disc) && SAME(level);
+}
+
+bool profile_equal(const profile *a, const profile *b)
+{
+    return a->is_complete && b->is_complete && numbers_equal(a, b) && texts_equal(a, b) &&
+           lists_equal(a, b);
 }

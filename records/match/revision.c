@@ -2,14 +2,17 @@
 
 #include "base/text/edit_distance.h"
 #include "base/text/identifier.h"
-#include "records/match/evidence.h"
+#include "records/match/comparison.h"
 
 #include <string.h>
 
-/* In a short title, one letter makes another word. */
-enum { ENTRY_DATE_LENGTH = 6, SHORTEST_CORRECTED_TITLE = 8 };
+enum { ENTRY_DATE_LENGTH = 6 };
 
-/* 0 unless both have the field. */
+/* In a short title one letter makes another word, as in "Salt" and "Silt", and is no correction. */
+enum { SHORTEST_CORRECTED_TITLE = 8 };
+
+/* Compares a control field as strcmp() does, but ignoring case. Returns 0 if either record lacks
+ * it. */
 static int compare_controls(const marc_record *a, const marc_record *b, const char *tag)
 {
     const char *one = marc_control(a, tag);
@@ -17,7 +20,8 @@ static int compare_controls(const marc_record *a, const marc_record *b, const ch
     return one && other && *one && *other ? g_ascii_strcasecmp(one, other) : 0;
 }
 
-/* A catalogue never changes the day on which a record was entered, or by whom. */
+/* A catalogue never changes the day on which a record was entered (008/00-05), or who entered it
+ * (040 $a). */
 static bool were_entered_together(const marc_record *a, const marc_record *b)
 {
     const char *entered = marc_fixed(a, 0, ENTRY_DATE_LENGTH);
@@ -34,7 +38,7 @@ static bool is_corrected_title(const profile *a, const profile *b)
     const title_form *other = b->titles;
     return a->title_count > 0 && b->title_count > 0 && one->is_latin &&
            strlen(one->letters) >= SHORTEST_CORRECTED_TITLE &&
-           g_str_equal(one->marks, other->marks) &&
+           g_str_equal(one->designators, other->designators) &&
            edit_distance(one->letters, other->letters, 1) <= 1;
 }
 
@@ -50,29 +54,35 @@ static int count_conflicts(const agreement *findings, size_t count)
     count_conflicts((agreement[]){__VA_ARGS__},                                                    \
                     sizeof(agreement[]){__VA_ARGS__} / sizeof(agreement))
 
-/* For an id whose agency is in doubt: the descriptions must agree, and nothing may conflict. */
-static bool describe_one_thing(const evidence *e, bool has_same_title)
+/* This is the strict test, which holds even if the records may be from two catalogues. The titles
+ * must agree. The year, the publisher and the like may differ only if the records share a standard
+ * number, such as an ISBN. */
+static bool describe_one_thing(const profile_comparison *cmp, bool has_same_title)
 {
     bool shares_number = false;
     for (id_kind kind = 0; kind < ID_ISSN; kind++)
-        shares_number |= e->ids[kind] == AGREE;
-    if (CONFLICTS(e->kind, e->carrier, e->edition, e->part, e->occasion, e->names) > 0)
+        shares_number |= cmp->ids[kind] == AGREE;
+    if (CONFLICTS(cmp->kind, cmp->carrier, cmp->edition, cmp->part, cmp->event_date, cmp->names) >
+        0)
         return false;
     if (shares_number)
-        return has_same_title || e->title > TITLES_DIFFER;
-    return (has_same_title || (e->title == TITLES_CONTAINED && e->names == AGREE)) &&
-           CONFLICTS(e->ids[ID_DOI], e->ids[ID_URN], e->ids[ID_OCLC], e->ids[ID_LCCN],
-                     e->ids[ID_ISBN], e->bodies, e->year, e->extent, e->publisher, e->numbering,
-                     e->own_number, e->language, e->volume, e->first_page, e->link) == 0;
+        return has_same_title || cmp->title > TITLES_DIFFER;
+    return (has_same_title || (cmp->title == TITLES_CONTAINED && cmp->names == AGREE)) &&
+           CONFLICTS(cmp->ids[ID_DOI], cmp->ids[ID_URN], cmp->ids[ID_OCLC], cmp->ids[ID_LCCN],
+                     cmp->ids[ID_ISBN], cmp->bodies, cmp->year, cmp->extent, cmp->publisher,
+                     cmp->numbering, cmp->own_number, cmp->language, cmp->volume, cmp->first_page,
+                     cmp->link) == 0;
 }
 
-/* For one agency's id, any one sign will do. */
-static bool shows_a_sign(const marc_record *a, const marc_record *b, const evidence *e,
-                         bool has_same_title)
+/* This is the lenient test, for MARC records that have the same 003 or both have none. The same
+ * title, a shared number or the same date of entry is enough, so a cataloguer may rewrite the title
+ * of a record and still replace it. */
+static bool share_any_detail(const marc_record *a, const marc_record *b,
+                             const profile_comparison *cmp, bool has_same_title)
 {
     bool shares_number = false;
     for (id_kind kind = 0; kind < ID_KINDS; kind++)
-        shares_number |= e->ids[kind] == AGREE;
+        shares_number |= cmp->ids[kind] == AGREE;
     return g_strcmp0(marc_control(a, "003"), marc_control(b, "003")) == 0 &&
            (has_same_title || shares_number || were_entered_together(a, b));
 }
@@ -108,7 +118,8 @@ revision record_revision(record *incoming, record *stored, bool *is_likeliest)
 {
     const marc_record *a = record_marc(incoming);
     const marc_record *b = record_marc(stored);
-    /* The first identifier of a DC record may be its journal's. */
+    /* The id of a DC record is its first identifier. If that is an ISSN, all the journal's articles
+     * may have it. */
     bool has_borrowed_id =
         incoming->is_dc && a->leader[LEADER_LEVEL] != 's' &&
         identifier_recognise(incoming->arena, record_id(incoming)).kind == IDENTIFIER_ISSN;
@@ -119,11 +130,11 @@ revision record_revision(record *incoming, record *stored, bool *is_likeliest)
     g_autoptr(arena) scratch = arena_new();
     const profile *one = profile_of(scratch, incoming);
     const profile *other = profile_of(scratch, stored);
-    evidence e = evidence_of(one, other);
-    bool has_same_title = e.title >= TITLES_NEAR || is_corrected_title(one, other);
-    *is_likeliest = describe_one_thing(&e, has_same_title);
+    profile_comparison cmp = profiles_compare(one, other);
+    bool has_same_title = cmp.title >= TITLES_NEAR || is_corrected_title(one, other);
+    *is_likeliest = describe_one_thing(&cmp, has_same_title);
     if (!*is_likeliest &&
-        (incoming->is_dc || stored->is_dc || !shows_a_sign(a, b, &e, has_same_title)))
+        (incoming->is_dc || stored->is_dc || !share_any_detail(a, b, &cmp, has_same_title)))
         return REVISION_NONE;
     return compare_controls(a, b, "005") < 0 ? REVISION_EARLIER : REVISION_LATER;
 }

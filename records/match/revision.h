@@ -1,26 +1,30 @@
-/* Ids collide: two catalogues both count from 1. So an id alone does not let one record take
- * another's place. */
+/* Decides whether an incoming record is another version of a stored record that has the same id.
+ * The id alone does not show that, because two catalogues may both number their records from 1. */
 #pragma once
 
 #include "records/record.h"
 
 typedef enum {
-    REVISION_NONE, /* they describe different things, or may */
-    REVISION_LATER,
-    REVISION_EARLIER,
+    REVISION_NONE,    /* They describe different things, or they may. */
+    REVISION_LATER,   /* The incoming record is as new as the stored one, or newer. */
+    REVISION_EARLIER, /* Its 005 shows that the incoming record is older. */
 } revision;
 
-/* Whether it only says that a record is to be deleted; and whether that is `stored`, which has the
- * same id. */
+/* Whether the record is a notice of deletion, with "d" as the status in its leader. */
 bool record_is_deletion(record *record);
+
+/* Whether a notice of deletion is meant for `stored`, which has the same id. A notice with a title
+ * must be a later revision of it. A notice without one must not be older, and must name the same
+ * agency or none. */
 bool record_deletes(record *deletion, record *stored);
 
-/* Its 003 in lower case, or "". Records whose agencies are both known and differ are unrelated. */
+/* Returns the 003 in lower case, or "". Records from two different agencies are unrelated, even if
+ * they have the same id. */
 const char *record_agency(record *record);
 
-/* Whether both are stamped by one agency, at different times. */
+/* Whether both name the same agency in their 003, and have different times in their 005. */
 bool record_is_other_version(record *one, record *other);
 
-/* How a record stands to a stored one that has the same id. `is_likeliest` tells whether their
- * whole descriptions bear that out, so that no other stored record need be looked at. */
+/* Tells how the incoming record relates to a stored one with the same id. `*is_likeliest` becomes
+ * true if their whole descriptions agree, so that no other stored record need be looked at. */
 revision record_revision(record *incoming, record *stored, bool *is_likeliest);

@@ -4,20 +4,20 @@
 #include "base/text/text.h"
 #include "records/match/wording.h"
 
-/* In the order of Unicode, which has two sigmas. */
+/* The names are in the order of the letters in Unicode, which has two sigmas. */
 #define GREEK_NAMES                                                                                \
     " alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho "    \
     "sigma sigma tau upsilon phi chi psi omega"
 #define SIGN_NAMES                                                                                 \
     " sharp flat natural plus minus percent permille dollar euro pound less greater equal equals " \
     "degrees prime star power infinity"
-/* A sign without a name is this word with its code point. */
+/* A sign without a name is spelt as this word with its code point: √ becomes "sign8730". */
 #define UNNAMED "sign"
 
 enum { LONGEST_GREEK_SYMBOL = 3 };
 
-/* Where any of the patterns can begin. Trying them all at every letter would double a search's
- * time. */
+/* This matches wherever one of the patterns below can begin. Trying them all at every letter would
+ * double the time of a search. */
 #define POSSIBLE_START                                                                             \
     "(?![ace-oq-z0-9,.])(?=[<>#+(=%$'*^-]| =|(?<=[A-G])b|(?<=\\d[ -])[dpDP]|[^ "                   \
     "-~\\pL]|[α-ωΑ-Ωµʹ\\x{FF00}-\\x{FFFD}])"
@@ -26,7 +26,7 @@ enum { LONGEST_GREEK_SYMBOL = 3 };
 /* clang-format off */
 static const struct {
     const char *pattern;
-    const char *words; /* NULL for a name that depends on the character */
+    const char *words; /* It is NULL where the name depends on the character. */
 } spellings[] = {
     {"</?(?i:i|b|em|sub|sup|inf)>",                             ""},
     {"♯|(?<=\\b\\pL)[#＃]",                                     " sharp "},
@@ -82,7 +82,8 @@ static bool is_greek(gunichar c)
     return c >= 0x80 && g_unichar_get_script(c) == G_UNICODE_SCRIPT_GREEK;
 }
 
-/* In a Greek title the letters are not symbols. */
+/* Whether the title is written in Greek, so that its letters are not symbols. It is if it has four
+ * Greek letters in a row, or no letters of another script. */
 static bool is_in_greek(const char *title)
 {
     bool has_other_letter = false;
@@ -105,7 +106,7 @@ static void append_greek_name(GString *out, gunichar letter)
 
 static gboolean append_spelling(const GMatchInfo *match, GString *out, void *keeps_greek)
 {
-    /* The last group that has matched is the only one. */
+    /* Only one group matches, so the count of groups tells which pattern it was. */
     int group = g_match_info_get_match_count(match) - 1;
     g_autofree char *sign = g_match_info_fetch(match, 0);
     gunichar c = g_utf8_get_char(sign);
@@ -120,7 +121,7 @@ static gboolean append_spelling(const GMatchInfo *match, GString *out, void *kee
     return false;
 }
 
-/* Most titles need no regular expression. */
+/* This quick test saves most titles from the regular expression. */
 static bool may_have_signs(const char *title)
 {
     for (const char *c = title; *c; c++)
@@ -147,6 +148,7 @@ bool signs_is_one(const char *word)
     return (code && g_ascii_isdigit(*code)) || wording_has(SIGN_NAMES GREEK_NAMES, word, AS_SPELT);
 }
 
+/* Lists each sign with the last letter before it: " c sharp minor" gives " csharp". */
 static GString *list_signs(const char *words)
 {
     GString *list = g_string_new(NULL);

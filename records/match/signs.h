@@ -4,10 +4,13 @@
 
 #include <stdbool.h>
 
-/* The title with its signs as English words. The caller frees it. */
+/* Returns the title with its signs as English words: "C++" gives "C plus plus". The caller frees
+ * it. */
 char *signs_spell(const char *title);
 
-/* These take the folded words of such titles. */
+/* Whether a folded word is one that signs_spell() writes for a sign, such as "sharp" or "beta". */
 bool signs_is_one(const char *word);
-/* Whether both have the same signs, each after the same letter. */
+
+/* Whether two word lists have the same signs, each after the same letter. "C sharp and D" does not
+ * agree with "C and D sharp". */
 bool signs_agree(const char *a, const char *b);

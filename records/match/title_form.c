@@ -12,7 +12,7 @@
 #define SMALL_WORDS "the a an and of on in for der die das ein eine und le la les l et el los il y"
 #define SUBTITLE_MARKS ":;=(/：（—"
 
-enum { LETTERS_PER_SLIP = 20, MOST_SLIPS = 4, WORDS_OF_A_PART = 2 };
+enum { LETTERS_PER_TYPO = 20, MOST_TYPOS = 4, WORDS_OF_A_PART = 2 };
 
 static size_t main_title_bytes(const char *title)
 {
@@ -65,10 +65,10 @@ title_form title_form_of(arena *arena, const char *title)
         length += *c != ' ';
     form.letters = letters;
     form.is_latin = g_str_is_ascii(letters);
-    g_autoptr(GString) marks = g_string_new(NULL);
+    g_autoptr(GString) designators = g_string_new(NULL);
     FOR_EACH_TOKEN (word, form.words)
-        numerals_append_marks(marks, word);
-    form.marks = arena_strdup(arena, marks->str);
+        numerals_append_designators(designators, word);
+    form.designators = arena_strdup(arena, designators->str);
 
     char *subtitle = text + main_title_bytes(text);
     form.main_length = length;
@@ -86,23 +86,26 @@ static bool is_shortened(const title_form *part, const title_form *whole)
            g_str_has_prefix(whole->letters, part->letters);
 }
 
-/* Whether `whole` goes on after `part` with a subtitle whose numbers name no part: they come too
- * late for that, or are the year of a meeting that has been named at length. */
+/* Whether `whole` is `part` followed by more words that do not name a part of it. "Salt marshes of
+ * Europe" continues "Salt marshes", but "Salt marshes, vol. 2" does not, since a number is among
+ * the first two further words. After a long title, such as that of a conference, a year is allowed
+ * there. */
 static bool is_continued(const title_form *part, const title_form *whole)
 {
     size_t length = strlen(part->words);
     if (!g_str_has_prefix(whole->words, part->words) || whole->words[length] != ' ' ||
         signs_is_one(whole->words + length + 1))
         return false;
-    g_autoptr(GString) marks = g_string_new(NULL);
+    g_autoptr(GString) designators = g_string_new(NULL);
     bool is_long = wording_count(part->words) >= UNMISTAKABLE_WORDS;
     int count = 0;
     FOR_EACH_TOKEN (word, whole->words + length)
         if (count++ < WORDS_OF_A_PART && !(is_long && strspn(word, DIGITS) == strlen("YYYY")))
-            numerals_append_marks(marks, word);
-    return marks->len == 0;
+            numerals_append_designators(designators, word);
+    return designators->len == 0;
 }
 
+/* Whether `whole` has every word that `other` has before its subtitle. */
 static bool has_main_words(const title_form *whole, const title_form *other)
 {
     size_t letters = 0;
@@ -120,36 +123,36 @@ static title_likeness compare_words(const title_form *a, const title_form *b)
 {
     if (!*a->letters || !*b->letters)
         return TITLES_DIFFER;
-    bool same_marks = g_str_equal(a->marks, b->marks);
+    bool same_designators = g_str_equal(a->designators, b->designators);
     if (g_str_equal(a->letters, b->letters))
         return TITLES_EQUAL;
-    if (same_marks && (is_shortened(a, b) || is_shortened(b, a)))
+    if (same_designators && (is_shortened(a, b) || is_shortened(b, a)))
         return TITLES_SHORTENED;
 
-    /* One Chinese character is a word, and no slip. */
-    size_t slips = a->is_latin ? MIN(strlen(a->letters) / LETTERS_PER_SLIP, MOST_SLIPS) : 0;
-    if (same_marks && edit_distance(a->letters, b->letters, slips) <= slips)
+    /* Only Latin titles may have typos, since one Chinese character is a whole word. */
+    size_t typos = a->is_latin ? MIN(strlen(a->letters) / LETTERS_PER_TYPO, MOST_TYPOS) : 0;
+    if (same_designators && edit_distance(a->letters, b->letters, typos) <= typos)
         return TITLES_NEAR;
-    if (same_marks && (wording_is_within(a->words, b->words, OR_MISSPELT) ||
-                       wording_is_within(b->words, a->words, OR_MISSPELT)))
+    if (same_designators && (wording_is_within(a->words, b->words, OR_MISSPELT) ||
+                             wording_is_within(b->words, a->words, OR_MISSPELT)))
         return TITLES_CONTAINED;
     if (is_continued(a, b) || is_continued(b, a))
         return TITLES_CONTAINED;
-    bool marks_fit = wording_is_within(a->marks, b->marks, AS_SPELT) ||
-                     wording_is_within(b->marks, a->marks, AS_SPELT);
-    return marks_fit && (has_main_words(a, b) || has_main_words(b, a)) ? TITLES_OVERLAP
-                                                                       : TITLES_DIFFER;
+    bool designators_fit = wording_is_within(a->designators, b->designators, AS_SPELT) ||
+                           wording_is_within(b->designators, a->designators, AS_SPELT);
+    return designators_fit && (has_main_words(a, b) || has_main_words(b, a)) ? TITLES_OVERLAP
+                                                                             : TITLES_DIFFER;
 }
 
-/* Where one figure follows another, as in 1.5 and 15, it matters whether they are one number. Only
- * thousands are written in both ways. */
+/* Whether this is a space between two numbers. Folding makes "1 5" of 1.5, which must not equal 15.
+ * But "10 000" is one number, and equals 10000. */
 static bool starts_another_number(const char *gap)
 {
     return *gap == ' ' && g_ascii_isdigit(gap[-1]) && g_ascii_isdigit(gap[1]) &&
            strspn(gap + 1, DIGITS) != strlen("000");
 }
 
-/* Takes words that have the same letters. */
+/* The two word lists must have the same letters, and may differ only in their spaces. */
 static bool have_same_numbers(const char *a, const char *b)
 {
     for (a++, b++; *a; a++, b++) {
@@ -161,7 +164,7 @@ static bool have_same_numbers(const char *a, const char *b)
     return true;
 }
 
-/* As with "TNF-α" and "TNF-a". */
+/* Whether `typed` has the letter a where `greek` has α, as in "TNF-a" and "TNF-α". */
 static bool has_alpha_as_letter(const title_form *typed, const title_form *greek)
 {
     if (!wording_has(greek->words, "alpha", AS_SPELT) ||
@@ -172,6 +175,7 @@ static bool has_alpha_as_letter(const title_form *typed, const title_form *greek
     return signs_agree(typed->words, rest->str);
 }
 
+/* Whether a label, a lone letter or a sign separates two titles whose words are similar. */
 static bool details_conflict(const title_form *a, const title_form *b, title_likeness of_words)
 {
     if (of_words == TITLES_DIFFER)
@@ -179,7 +183,8 @@ static bool details_conflict(const title_form *a, const title_form *b, title_lik
     if (title_labels_conflict(&a->labels, a->words, &b->labels, b->words) ||
         lone_letters_conflict(&a->lone, &b->lone))
         return true;
-    /* The signs and letters of a subtitle that only one of them has do not count. */
+    /* Signs and letters do not count in a subtitle that only one title has, so "Salt: the β phase"
+     * is still "Salt". */
     if (of_words == TITLES_SHORTENED || is_continued(a, b) || is_continued(b, a))
         return false;
     if (lone_letters_are_lost(&a->lone, &b->lone))

@@ -1,40 +1,48 @@
-/* A title as it is compared, and how alike two are. */
+/* The form in which a title is compared, and how similar two titles are. The examples are for "The
+ * salt marshes, part II: a survey". */
 #pragma once
 
 #include "records/match/lone_letters.h"
 #include "records/match/title_labels.h"
 #include "records/match/wording.h"
 
-/* It tells x² from x₂. Either may be typed as x2. */
+/* This tells x² from x₂. Either of them may be typed as x2, which matches both. */
 typedef enum { FIGURES_LOWERED = -1, FIGURES_PLAIN, FIGURES_RAISED } figure_position;
 
 typedef struct {
-    const char *words;   /* each with a space before it, and no articles or conjunctions */
-    const char *letters; /* the same without spaces, since people divide words differently */
-    const char *marks;   /* its numbers and single letters, which tell one part from another */
-    size_t main_length;  /* how many of the letters come before any subtitle */
+    /* A word list without articles and conjunctions: " salt marshes part ii survey". */
+    const char *words;
+    /* The words run together, since people divide them differently: "saltmarshespartiisurvey". */
+    const char *letters;
+    /* The numbers and single letters, which tell one part of a work from another: " 2". */
+    const char *designators;
+    size_t main_length; /* How many bytes of `letters` come before the subtitle. */
     title_labels labels;
     lone_letters lone;
     figure_position figures;
     bool is_latin;
-    bool is_translation; /* an indexer's, in brackets */
+    bool is_translation; /* The whole title is in brackets, as an indexer's translation is. */
 } title_form;
 
-/* How many words make a title unlikely to be another's by chance; and all but impossible. */
+/* Two works are unlikely to share a title of DISTINCTIVE_WORDS by chance, and almost never share
+ * one of UNMISTAKABLE_WORDS. */
 enum { DISTINCTIVE_WORDS = 4, UNMISTAKABLE_WORDS = 6 };
 
-/* From the least alike. */
+/* The values rise with the similarity, so they can be compared with < and >. */
 typedef enum {
     TITLES_DIFFER,
-    TITLES_OVERLAP,   /* the words of one's main title are all in the other */
-    TITLES_CONTAINED, /* all of one's words are */
-    TITLES_NEAR,      /* a slip of the pen apart */
-    TITLES_SHORTENED, /* one lacks the other's subtitle */
+    /* One has all the words of the other's main title: "Art: Paris" and "Art: Sofia". */
+    TITLES_OVERLAP,
+    /* One has all the words of the other: "Salt marshes" and "Old salt marshes". */
+    TITLES_CONTAINED,
+    TITLES_NEAR,      /* They differ by a typo, of which one is allowed in every 20 letters. */
+    TITLES_SHORTENED, /* One lacks the other's subtitle: "Salt" and "Salt: a survey". */
     TITLES_EQUAL,
 } title_likeness;
 
 title_form title_form_of(arena *arena, const char *title);
 title_likeness title_compare(const title_form *a, const title_form *b);
 
-/* Whether they would be alike, were it not for a sign such as that of C♯, a letter or a label. */
+/* Whether the titles would be similar, were it not for a sign ("C" and "C♯"), a lone letter ("A
+ * major" and "E major") or a label ("[score]" and "[parts]"). */
 bool title_differs_only_in_detail(const title_form *a, const title_form *b);

@@ -22,11 +22,12 @@
     "elektronicky zdroj zvukovy zaznam videozaznam hudebnina "                                     \
     "texto impreso recurso electronico grabacion sonora videograbacion"
 
-/* Indexes have these names, and ICU has others. */
+/* Indexes use these names of languages, for which ICU has other names. */
 #define OTHER_LANGUAGES " farsi flemish serbo slovene"
 
 enum { LONGEST_LABEL = 3, MOST_LABELS = 8, LANGUAGE_SIZE = 64 };
 
+/* The optional words are indexers' words, media, and the English names of languages. */
 static void *list_optional_words(void *unused)
 {
     (void)unused;
@@ -52,14 +53,16 @@ static bool is_optional(const char *words)
     return wording_is_within(words, g_once(&optional, list_optional_words, NULL), AS_SPELT);
 }
 
-/* One cataloguer may supply a subtitle or a date where another does not. */
-static bool is_label(const char *words)
+/* A year such as "[1991]", or a longer text such as "[das Buch zum Film]", is a date or a subtitle
+ * that one cataloguer supplied and another may not have. */
+static bool is_required_label(const char *words)
 {
     bool is_year = strlen(words) == strlen(" YYYY") && strspn(words + 1, DIGITS) == strlen("YYYY");
     return !is_year && wording_count(words) <= LONGEST_LABEL;
 }
 
-/* The bracket that opens the note with which the first `length` bytes end; or NULL. */
+/* If the first `length` bytes of the title end with a note in these brackets, returns its opening
+ * bracket. Otherwise returns NULL. */
 static char *find_last_note(char *title, size_t length, const char *brackets)
 {
     while (length > 0 && strchr(" .", title[length - 1]))
@@ -90,7 +93,7 @@ title_labels title_labels_take(arena *arena, char *title, const char *small_word
         const char *words = wording_of(arena, note, small_words);
         if (!wording_is_within(words, INDEXERS_WORDS, AS_SPELT))
             labels.all = join(arena, words, labels.all);
-        if (!is_optional(words) && is_label(wording_of(arena, note, "")))
+        if (!is_optional(words) && is_required_label(wording_of(arena, note, "")))
             labels.required = join(arena, words, labels.required);
         if (is_optional(words) && !title[end])
             *open = '\0';
@@ -104,6 +107,7 @@ title_labels title_labels_take(arena *arena, char *title, const char *small_word
     return labels;
 }
 
+/* Whether a word of `wanted` is neither among a title's labels nor among its words. */
 static bool lacks(const title_labels *labels, const char *words, const char *wanted)
 {
     FOR_EACH_TOKEN (word, wanted)

@@ -1,23 +1,28 @@
-/* The brackets at the end of a title. Most tell one item from another, as "[high voice]" does. Some
- * only say what a cataloguer or indexer may as well leave unsaid. */
+/* A label is a note in brackets at the end of a title. Most labels, such as "[high voice]", tell
+ * one item from another. Some, such as "[electronic resource]" or "[Japanese]", are optional:
+ * another record of the same item may well lack them. */
 #pragma once
 
 #include "base/arena.h"
 
 #include <stdbool.h>
 
-/* These are folded words. */
+/* Both members are word lists. */
 typedef struct {
-    const char *all;      /* but for an indexer's notes */
-    const char *required; /* those that another title of the same item would have too */
+    const char *all;      /* The words of all labels, except an indexer's such as "[Review]". */
+    const char *required; /* The words that any other title of the same item must have too. */
 } title_labels;
 
-/* Also cuts off the last brackets if they hold an indexer's note, a medium or a language. */
+/* Reads the labels, without the `small_words`. It also cuts optional labels off the end of
+ * `title`. */
 title_labels title_labels_take(arena *arena, char *title, const char *small_words);
 
-/* Each title comes with its folded words, since it may say the same without brackets. */
+/* Whether one title lacks a label that the other requires, or each has a label that the other
+ * lacks, as with "[Spanish]" and "[Chinese]". The words of each title are given too, because
+ * "Songs: high voice" says the same as "Songs [high voice]". */
 bool title_labels_conflict(const title_labels *a, const char *words_of_a, const title_labels *b,
                            const char *words_of_b);
 
-/* Whether a title without its labels is all in brackets, as indexers give their translations. */
+/* Whether the whole title is in brackets, which is how indexers mark their translations. Call it
+ * after title_labels_take(). */
 bool title_labels_is_translation(const char *title);

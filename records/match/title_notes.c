@@ -15,38 +15,41 @@
 #define CLEAR_RESPONSES CORRECTIONS RETRACTIONS COMMENTS REPLIES
 #define RESPONSES CLEAR_RESPONSES " correction response re"
 
-/* Where a note begins that points to a later erratum, comment or reprint, or counts references. */
+/* These match the start of a note that points to another item, such as "[Erratum appears in" or
+ * "[see comment", or that counts references, such as "[45 refs". */
 #define LATER_ITEM                                                                                 \
     "(?:published )?(?:errat(?:um|a)|corrigendum|corrections?|retraction|retracted|comments?|"     \
     "expression of concern|update|addendum|summary for patients|original "                         \
     "report|reprint(?:ed)?|(?:corrected and )?republished)"                                        \
     "(?: appears?| published)? in\\b"
-#define POINTER                                                                                    \
+#define CROSS_REFERENCE                                                                            \
     "[[(] ?(?:" LATER_ITEM "|see comment|\\d+ refs|retracted article|(?:update|reprint) "          \
     "of|republished from|with (?:comment|repl))|"                                                  \
     "(?<=[.?] )" LATER_ITEM ":|\\.\\.\\. ?including comment"
 
-static void *compile_pointer(void *unused)
+static void *compile_cross_reference(void *unused)
 {
     (void)unused;
-    return g_regex_new(POINTER, G_REGEX_CASELESS | G_REGEX_OPTIMIZE, 0, NULL);
+    return g_regex_new(CROSS_REFERENCE, G_REGEX_CASELESS | G_REGEX_OPTIMIZE, 0, NULL);
 }
 
-/* Such a note runs to the end, even where the database has cut off its closing bracket. */
-static void drop_pointer(char *title)
+/* The note is taken to run to the end of the title, since a database may have cut off its closing
+ * bracket. */
+static void drop_cross_reference(char *title)
 {
     static GOnce regex = G_ONCE_INIT;
     if (!strpbrk(title, "[(") && !strstr(title, " in:") && !strstr(title, "..."))
         return;
     g_autoptr(GMatchInfo) match = NULL;
     int start;
-    if (g_regex_match_full(g_once(&regex, compile_pointer, NULL), title, -1,
+    if (g_regex_match_full(g_once(&regex, compile_cross_reference, NULL), title, -1,
                            (int)(g_utf8_next_char(title) - title), 0, &match, NULL) &&
         g_match_info_fetch_pos(match, 0, &start, NULL))
         title[start] = '\0';
 }
 
-/* Indexers add such as "(poster abstract)", each in their own words and place. */
+/* Indexers add notes such as "(poster abstract)", each in their own words and at their own
+ * place. */
 static void blank_kind_of_contribution(char *title)
 {
     for (char *open = title; (open = strchr(open, '(')); open++) {
@@ -59,7 +62,7 @@ static void blank_kind_of_contribution(char *title)
 
 void title_notes_drop(char *title)
 {
-    drop_pointer(title);
+    drop_cross_reference(title);
     blank_kind_of_contribution(title);
 }
 
@@ -67,7 +70,8 @@ bool title_notes_responses_differ(const char *a, const char *b)
 {
     static const char *const kinds[] = {CORRECTIONS " correction", RETRACTIONS, COMMENTS " re",
                                         REPLIES " response"};
-    /* They are counted, since the title that is responded to may have such a word too. */
+    /* The words are counted, since the article's own title may have one too: "Response to: The
+     * immune response" has two, and its article has one. */
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
         if (wording_shared(a, kinds[i], AS_SPELT) != wording_shared(b, kinds[i], AS_SPELT))
             return true;

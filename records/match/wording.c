@@ -6,19 +6,21 @@
 
 #include <string.h>
 
-/* A comparison takes time in proportion to the square of the words. */
-enum { MAX_WORDS = 80, SHORTEST_ABBREVIATION = 3, SHORTEST_MISSPELLING = 6, MOST_INITIALS = 2 };
+/* A comparison takes time in proportion to the square of the number of words, so lists are cut. */
+enum { MAX_WORDS = 80 };
 
-static bool is_noise(const char *word, size_t length, const char *noise)
+enum { SHORTEST_ABBREVIATION = 3, SHORTEST_MISSPELLING = 6, MOST_INITIALS = 2 };
+
+static bool is_stop_word(const char *word, size_t length, const char *stop_words)
 {
-    for (const char *found = noise; (found = strchr(found, *word)); found++)
-        if ((found == noise || found[-1] == ' ') && strncmp(found, word, length) == 0 &&
+    for (const char *found = stop_words; (found = strchr(found, *word)); found++)
+        if ((found == stop_words || found[-1] == ' ') && strncmp(found, word, length) == 0 &&
             (found[length] == ' ' || !found[length]))
             return true;
     return false;
 }
 
-const char *wording_of(arena *arena, const char *text, const char *noise)
+const char *wording_of(arena *arena, const char *text, const char *stop_words)
 {
     if (!text || !*text)
         return "";
@@ -29,8 +31,9 @@ const char *wording_of(arena *arena, const char *text, const char *noise)
     size_t count = 0;
     for (char *word = folded; *word++;) {
         size_t length = fold_token_length(word);
-        /* Past the limit only numbers count, since they may be all that differs. */
-        if (!is_noise(word, length, noise) &&
+        /* Past the limit only numbers are kept, since "volume 2" may be all that tells two titles
+         * apart. */
+        if (!is_stop_word(word, length, stop_words) &&
             (++count <= MAX_WORDS || (g_ascii_isdigit(*word) && count <= 2 * MAX_WORDS)))
             end = (char *)memmove(end, word - 1, length + 1) + length + 1;
         word += length;
@@ -38,46 +41,46 @@ const char *wording_of(arena *arena, const char *text, const char *noise)
     return arena_strndup(arena, folded, end - folded);
 }
 
-static bool is_same_word(const char *a, const char *b, leniency leniency)
+static bool is_same_word(const char *a, const char *b, word_tolerance tolerance)
 {
     if (*a != *b)
         return false;
     size_t shorter = MIN(fold_token_length(a), fold_token_length(b));
     size_t longer = MAX(fold_token_length(a), fold_token_length(b));
     if (memcmp(a, b, shorter) == 0 &&
-        (shorter == longer || (leniency == OR_ABBREVIATED && shorter >= SHORTEST_ABBREVIATION)))
+        (shorter == longer || (tolerance == OR_ABBREVIATED && shorter >= SHORTEST_ABBREVIATION)))
         return true;
-    if (leniency == AS_FORENAME && memcmp(a, b, shorter > MOST_INITIALS ? shorter : 1) == 0)
+    if (tolerance == AS_FORENAME && memcmp(a, b, shorter > MOST_INITIALS ? shorter : 1) == 0)
         return true;
-    bool may_slip =
-        leniency == AS_FORENAME || (leniency == OR_MISSPELT && shorter >= SHORTEST_MISSPELLING);
-    if (!may_slip || longer - shorter > 1)
+    bool allows_typo =
+        tolerance == AS_FORENAME || (tolerance == OR_MISSPELT && shorter >= SHORTEST_MISSPELLING);
+    if (!allows_typo || longer - shorter > 1)
         return false;
     g_autofree char *one = g_strndup(a, fold_token_length(a));
     g_autofree char *other = g_strndup(b, fold_token_length(b));
     return g_str_is_ascii(one) && !strpbrk(one, DIGITS) && edit_distance(one, other, 1) <= 1;
 }
 
-bool wording_has(const char *words, const char *word, leniency leniency)
+bool wording_has(const char *words, const char *word, word_tolerance tolerance)
 {
     FOR_EACH_TOKEN (each, words)
-        if (is_same_word(each, word, leniency))
+        if (is_same_word(each, word, tolerance))
             return true;
     return false;
 }
 
-size_t wording_shared(const char *a, const char *b, leniency leniency)
+size_t wording_shared(const char *a, const char *b, word_tolerance tolerance)
 {
     size_t count = 0;
     FOR_EACH_TOKEN (word, a)
-        count += wording_has(b, word, leniency);
+        count += wording_has(b, word, tolerance);
     return count;
 }
 
-bool wording_is_within(const char *part, const char *whole, leniency leniency)
+bool wording_is_within(const char *part, const char *whole, word_tolerance tolerance)
 {
     FOR_EACH_TOKEN (word, part)
-        if (!wording_has(whole, word, leniency))
+        if (!wording_has(whole, word, tolerance))
             return false;
     return true;
 }

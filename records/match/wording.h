@@ -1,22 +1,30 @@
-/* Words as they are compared: folded, and without what cataloguers vary. */
+/* Word lists, and tolerant ways to compare them. A word list is a string of folded words, each with
+ * a space before it: "Salt-Marshes" becomes " salt marshes". */
 #pragma once
 
 #include "base/arena.h"
 
 #include <stdbool.h>
 
-/* The folded words of a text, each with a space before it, except those in `noise`. */
-const char *wording_of(arena *arena, const char *text, const char *noise);
+/* Makes a word list of the text, which may be NULL. It leaves out the `stop_words`, which have
+ * spaces between them. */
+const char *wording_of(arena *arena, const char *text, const char *stop_words);
 
+/* How much two words may differ and still count as the same. Their first letters must be equal. */
 typedef enum {
     AS_SPELT,
-    OR_ABBREVIATED, /* a word also counts as one that it begins */
-    OR_MISSPELT,    /* or as one that is a letter off, if it is long enough for that to be a slip */
-    AS_FORENAME,    /* or as its initial, a short form, or one that is a letter off */
-} leniency;
+    OR_ABBREVIATED, /* "univ" is "university". The shorter needs three letters. */
+    OR_MISSPELT,    /* "marshes" is "marshas". Both need six letters. */
+    AS_FORENAME,    /* "j" is "jane", "chris" is "christopher", and "jon" is "jan". */
+} word_tolerance;
 
-/* These take such words. The first gives how many of `a`'s are in `b`. */
-size_t wording_shared(const char *a, const char *b, leniency leniency);
-bool wording_has(const char *words, const char *word, leniency leniency);
-bool wording_is_within(const char *part, const char *whole, leniency leniency);
+/* Returns how many of the words of `a` are in `b`. */
+size_t wording_shared(const char *a, const char *b, word_tolerance tolerance);
+
+/* `word` has no space before it, and ends at a space or at the end of its string. */
+bool wording_has(const char *words, const char *word, word_tolerance tolerance);
+
+/* Whether every word of `part` is in `whole`, in any order. */
+bool wording_is_within(const char *part, const char *whole, word_tolerance tolerance);
+
 size_t wording_count(const char *words);

@@ -212,9 +212,8 @@ static bool share_a_key(const profile *a, const profile *b)
     return false;
 }
 
-/* Takes the steps that match.h prescribes. A pair that the rules match, but that a search would
- * never bring together, has no strength. */
-static verdict compare_records(marc_lines one, marc_lines other)
+/* Also checks that a search would bring together a pair that the rules match. */
+static verdict compare_records(const char *name, marc_lines one, marc_lines other)
 {
     g_autoptr(arena) memory = arena_new();
     g_autoptr(record) first = read_marc_lines(one);
@@ -225,18 +224,22 @@ static verdict compare_records(marc_lines one, marc_lines other)
     profile_complete(a, memory, first);
     profile_complete(b, memory, second);
     verdict result = match_compare(a, b);
-    result.strength = is_found ? result.strength : 0;
+    if (result.strength > 0 && !is_found) {
+        g_test_message("case \"%s\": the records match, but would never be compared", name);
+        g_test_fail();
+    }
     return result;
 }
 
 /* A record joins a hit if it matches one of the hit's records, and none of them forbids it. */
-static bool joins_hit(const marc_lines *records, const size_t *hit_of, size_t newcomer, size_t hit)
+static bool joins_hit(const char *name, const marc_lines *records, const size_t *hit_of,
+                      size_t newcomer, size_t hit)
 {
     bool matches = false;
     for (size_t i = 0; i < newcomer; i++) {
         if (hit_of[i] != hit)
             continue;
-        verdict result = compare_records(records[newcomer], records[i]);
+        verdict result = compare_records(name, records[newcomer], records[i]);
         if (result.forbidden)
             return false;
         matches |= result.strength > 0;
@@ -251,7 +254,7 @@ void expect_hits(const char *name, size_t expected, const marc_lines *records)
     for (size_t i = 0; records[i]; i++) {
         g_assert_cmpuint(i, <, MOST_RECORDS);
         size_t hit = 0;
-        while (hit < hits && !joins_hit(records, hit_of, i, hit))
+        while (hit < hits && !joins_hit(name, records, hit_of, i, hit))
             hit++;
         hit_of[i] = hit;
         hits = MAX(hits, hit + 1);

@@ -1,64 +1,67 @@
-#include "records/match/evidence.h"
+#include "records/match/comparison.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+/* Page counts may differ by one in 25, but by no more than 4: 320 agrees with 324, but 20 does not
+ * agree with 21. */
 enum { PAGES_PER_SPARE_PAGE = 25, MOST_SPARE_PAGES = 4 };
 
-static agreement judge(bool both_known, bool same)
+static agreement agreement_of(bool both_known, bool same)
 {
     return !both_known ? UNKNOWN : same ? AGREE : CONFLICT;
 }
 
 static agreement compare_values(int a, int b)
 {
-    return judge(a && b, a == b);
+    return agreement_of(a && b, a == b);
 }
 
 static agreement compare_texts(const char *a, const char *b)
 {
-    return judge(*a && *b, g_str_equal(a, b));
+    return agreement_of(*a && *b, g_str_equal(a, b));
 }
 
-/* Words in two scripts say nothing against each other. */
+/* Texts in two scripts, such as "Liu" and "刘", neither agree nor conflict. */
 static bool are_comparable(const char *a, const char *b)
 {
     return *a && *b && g_str_is_ascii(a) == g_str_is_ascii(b);
 }
 
-static agreement share_a_word(const char *a, const char *b, leniency leniency)
+static agreement share_a_word(const char *a, const char *b, word_tolerance tolerance)
 {
-    return wording_shared(a, b, leniency) > 0 ? AGREE : judge(are_comparable(a, b), false);
+    return wording_shared(a, b, tolerance) > 0 ? AGREE : agreement_of(are_comparable(a, b), false);
 }
 
-static agreement one_within_other(const char *a, const char *b, leniency leniency)
+static agreement one_within_other(const char *a, const char *b, word_tolerance tolerance)
 {
-    bool within = wording_is_within(a, b, leniency) || wording_is_within(b, a, leniency);
-    return judge(*a && *b && (within || are_comparable(a, b)), within);
+    bool within = wording_is_within(a, b, tolerance) || wording_is_within(b, a, tolerance);
+    return agreement_of(*a && *b && (within || are_comparable(a, b)), within);
 }
 
-static bool has_surname_of(const person *one, const person *other)
+static bool has_surname_of(const personal_name *one, const personal_name *other)
 {
     return wording_is_within(other->surname, one->forenames, OR_MISSPELT) ||
            (one->family && wording_is_within(other->surname, one->family, OR_MISSPELT));
 }
 
-static bool could_be(const person *a, const person *b)
+/* "Doe, J." and "Jane Doe" could be "Doe, Jane", but "Čapek, Josef" could not be "Čapek, Karel". */
+static bool could_be(const personal_name *a, const personal_name *b)
 {
     if (!a->family || !b->family)
         return has_surname_of(b, a);
     if (wording_is_within(a->surname, b->family, OR_MISSPELT))
         return !are_comparable(a->forenames, b->forenames) ||
                wording_shared(a->forenames, b->forenames, AS_FORENAME) > 0;
-    /* One of them may have been inverted at the wrong place. */
+    /* One name may have been inverted at the wrong place, as "Jane, Doe" for "Doe, Jane". */
     return has_surname_of(b, a) && has_surname_of(a, b);
 }
 
 static size_t count_shared_persons(const profile *a, const profile *b)
 {
     size_t count = 0;
-    for (const person *one = a->persons; one; one = one->next) {
-        const person *other = b->persons;
+    for (const personal_name *one = a->persons; one; one = one->next) {
+        const personal_name *other = b->persons;
         while (other && !could_be(one, other))
             other = other->next;
         count += other != NULL;
@@ -66,39 +69,43 @@ static size_t count_shared_persons(const profile *a, const profile *b)
     return count;
 }
 
-/* Catalogues differ in how many names they give. */
-static void weigh_names(evidence *e, const profile *a, const profile *b)
+/* Catalogues differ in how many names they give. So the names agree if more than half of either
+ * record's persons are in the other, as with "Doe" and "Doe; Roe; Poe". They conflict only if no
+ * person is shared. */
+static void compare_names(profile_comparison *cmp, const profile *a, const profile *b)
 {
     size_t of_a = count_shared_persons(a, b);
     size_t of_b = count_shared_persons(b, a);
-    e->shares_a_name = of_a + of_b > 0;
-    e->same_names = e->shares_a_name && of_a == wording_count(a->surnames) &&
-                    of_b == wording_count(b->surnames);
+    cmp->shares_a_name = of_a + of_b > 0;
+    cmp->same_names = cmp->shares_a_name && of_a == wording_count(a->surnames) &&
+                      of_b == wording_count(b->surnames);
     if (2 * of_a > wording_count(a->surnames) || 2 * of_b > wording_count(b->surnames))
-        e->names = AGREE;
+        cmp->names = AGREE;
     else
-        e->names = judge(!e->shares_a_name && are_comparable(a->surnames, b->surnames), false);
+        cmp->names =
+            agreement_of(!cmp->shares_a_name && are_comparable(a->surnames, b->surnames), false);
 }
 
-/* Romanised titles can be alike where the characters are not, and then these decide. */
-static void weigh_titles(evidence *e, const profile *a, const profile *b)
+/* If both records have a title in a script other than Latin, those titles decide. 权利 and 权力 are
+ * different words, though both are romanised as "Quan li". */
+static void compare_titles(profile_comparison *cmp, const profile *a, const profile *b)
 {
     title_likeness by_script[2] = {TITLES_DIFFER, TITLES_DIFFER};
     bool have_originals = false;
-    e->other_scripts = a->title_count > 0 && b->title_count > 0;
+    cmp->titles_in_other_scripts = a->title_count > 0 && b->title_count > 0;
     for (const title_form *one = a->titles; one < a->titles + a->title_count; one++) {
         for (const title_form *other = b->titles; other < b->titles + b->title_count; other++) {
             bool are_originals = !one->is_latin && !other->is_latin;
             title_likeness likeness = title_compare(one, other);
             by_script[are_originals] = MAX(by_script[are_originals], likeness);
-            e->other_detail |=
+            cmp->differ_in_title_detail |=
                 likeness == TITLES_DIFFER && title_differs_only_in_detail(one, other);
             have_originals |= are_originals;
-            e->other_scripts &= one->is_latin != other->is_latin;
+            cmp->titles_in_other_scripts &= one->is_latin != other->is_latin;
         }
     }
-    e->title = by_script[have_originals];
-    e->other_detail &= e->title == TITLES_DIFFER;
+    cmp->title = by_script[have_originals];
+    cmp->differ_in_title_detail &= cmp->title == TITLES_DIFFER;
 }
 
 static agreement compare_ids(const profile *a, const profile *b, id_kind kind)
@@ -113,7 +120,7 @@ static agreement compare_ids(const profile *a, const profile *b, id_kind kind)
 
 static agreement compare_editions(const profile *a, const profile *b)
 {
-    /* Without numbers they may still be, say, the American and the British. */
+    /* Editions without numbers may still differ, as "American ed." and "British ed." do. */
     if (a->edition == b->edition && *a->edition_words && *b->edition_words)
         return one_within_other(a->edition_words, b->edition_words, OR_ABBREVIATED);
     return compare_values(a->edition, b->edition);
@@ -121,48 +128,58 @@ static agreement compare_editions(const profile *a, const profile *b)
 
 static bool has_unknown_edition(const profile *self)
 {
-    return self->edition != -1 && *self->edition_words;
+    return self->edition != REVISED_EDITION && *self->edition_words;
 }
 
-/* One Chinese character is shared by chance. */
+/* Publishers agree if they share a word, as "Odeon" and "Odeon Praha" do. Each Chinese character
+ * counts as a word and is often shared by chance, so there one name must have all the characters of
+ * the other. */
 static agreement compare_publishers(const char *a, const char *b)
 {
     return (g_str_is_ascii(a) || g_str_is_ascii(b) ? share_a_word
                                                    : one_within_other)(a, b, OR_ABBREVIATED);
 }
 
-/* A site keeps one document at one address, but other sites have copies. */
+/* Links count only if they are to one host. example.org/1.pdf and example.org/2.pdf are two
+ * documents, but a link to another host may be to a copy. */
 static agreement compare_links(const char *a, const char *b)
 {
-    return judge(*a && strncmp(a, b, strcspn(a, "/") + 1) == 0, g_str_equal(a, b));
+    return agreement_of(*a && strncmp(a, b, strcspn(a, "/") + 1) == 0, g_str_equal(a, b));
 }
 
-/* Titles are compared without such as "A" and "[Prehistory]". */
+/* Whether the part was left out of the title's words. That happens to "Chemistry $n A", because "a"
+ * is dropped as an article. */
 static bool has_hidden_part(const profile *self)
 {
     return *self->part && wording_shared(self->part, self->titles[0].words, AS_SPELT) == 0;
 }
 
-/* One record may have in its title what the other has as a part. */
-static agreement compare_parts(const profile *a, const profile *b, const evidence *e)
+/* Compares 245 $n and $p. "Saga $n 2" does not conflict with "Saga 2", because one record may have
+ * in its title what the other has as a part. */
+static agreement compare_parts(const profile *a, const profile *b, const profile_comparison *cmp)
 {
     if (!*a->part && !*b->part)
         return UNKNOWN;
-    if (e->title == TITLES_EQUAL && *a->part && *b->part)
+    if (cmp->title == TITLES_EQUAL && *a->part && *b->part)
         return one_within_other(a->part, b->part, AS_SPELT);
-    if (e->title == TITLES_EQUAL)
-        return judge(has_hidden_part(a) || has_hidden_part(b), false);
-    return judge(!(e->other_scripts && *a->part && *b->part && e->extent == AGREE),
-                 g_str_equal(a->part, b->part));
+    if (cmp->title == TITLES_EQUAL)
+        return agreement_of(has_hidden_part(a) || has_hidden_part(b), false);
+    return agreement_of(
+        !(cmp->titles_in_other_scripts && *a->part && *b->part && cmp->extent == AGREE),
+        g_str_equal(a->part, b->part));
 }
 
-/* One record gives the time of the feature, and another that of the whole disc, or of each. */
+/* One record gives the time of the feature, and another that of the whole disc with its extras, or
+ * that of each disc. So times conflict only when one is more than twice the other for every disc:
+ * "1 CD (75 min.)" conflicts with 555 minutes, but "3 videodiscs (50 min. each)" does not conflict
+ * with 150. */
 static bool is_far_shorter(playing_extent a, playing_extent b)
 {
     return a.minutes && 2 * (gint64)a.minutes * MAX(a.pieces, 1) < b.minutes;
 }
 
-/* The same playing time shows nothing: the episodes of a series are all of one length. */
+/* Playing times can conflict but never agree, since all the episodes of a series are of one
+ * length. */
 static agreement compare_extents(const profile *a, const profile *b)
 {
     if (compare_values(a->playing.pieces, b->playing.pieces) == CONFLICT ||
@@ -171,12 +188,12 @@ static agreement compare_extents(const profile *a, const profile *b)
 
     /* Cataloguers count unnumbered pages differently. */
     int spare_pages = MIN(MIN(a->pages, b->pages) / PAGES_PER_SPARE_PAGE, MOST_SPARE_PAGES);
-    return judge(a->pages && b->pages, abs(a->pages - b->pages) <= spare_pages);
+    return agreement_of(a->pages && b->pages, abs(a->pages - b->pages) <= spare_pages);
 }
 
-evidence evidence_of(const profile *a, const profile *b)
+profile_comparison profiles_compare(const profile *a, const profile *b)
 {
-    evidence e = {
+    profile_comparison cmp = {
         .years_apart = a->year && b->year ? abs(a->year - b->year) : 0,
         .kind = MIN(compare_values(a->type, b->type), compare_values(a->level, b->level)),
         .carrier = a->disc && b->disc ? compare_values(a->disc, b->disc)
@@ -184,7 +201,7 @@ evidence evidence_of(const profile *a, const profile *b)
         .edition = compare_editions(a, b),
         .assumes_edition = !a->names_edition || !b->names_edition,
         .edition_in_doubt = has_unknown_edition(a) != has_unknown_edition(b),
-        .occasion = one_within_other(a->occasion, b->occasion, AS_SPELT),
+        .event_date = one_within_other(a->event_date, b->event_date, AS_SPELT),
         .link = compare_links(a->link, b->link),
         .scale = compare_values(a->scale, b->scale),
         .language = compare_texts(a->language, b->language),
@@ -194,7 +211,7 @@ evidence evidence_of(const profile *a, const profile *b)
         .publisher = compare_publishers(a->publisher, b->publisher),
         .numbering = one_within_other(a->numbering, b->numbering, AS_SPELT),
         .own_number = share_a_word(a->own_numbers, b->own_numbers, AS_SPELT),
-        /* A journal's words are cut as short as forenames are: "J. Ecol." */
+        /* The words of a journal's title are cut as short as forenames are, as in "J. Ecol." */
         .host = one_within_other(a->host, b->host, AS_FORENAME),
         .volume = one_within_other(a->volume, b->volume, AS_SPELT),
         .issue = one_within_other(a->issue, b->issue, AS_SPELT),
@@ -202,9 +219,9 @@ evidence evidence_of(const profile *a, const profile *b)
         .month = compare_values(a->month, b->month),
     };
     for (id_kind kind = 0; kind < ID_KINDS; kind++)
-        e.ids[kind] = compare_ids(a, b, kind);
-    weigh_names(&e, a, b);
-    weigh_titles(&e, a, b);
-    e.part = compare_parts(a, b, &e);
-    return e;
+        cmp.ids[kind] = compare_ids(a, b, kind);
+    compare_names(&cmp, a, b);
+    compare_titles(&cmp, a, b);
+    cmp.part = compare_parts(a, b, &cmp);
+    return cmp;
 }
