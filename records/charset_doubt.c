@@ -11,62 +11,74 @@
 #define VOWEL "[aeiouyAEIOUYáéíóúýāēīōūĀĒĪŌŪ]"
 #define CONSONANT "(?i:[b-df-hj-np-tv-xz])"
 
-/* Real MARC-8 has typing errors, and stray records in other charsets. */
+/* Even a catalogue that is in MARC-8 has some typing errors, and a few records in other
+ * charsets. */
 enum { RIGHT_FOR_EACH_DOUBT = 2, RIGHT_FOR_EACH_WRONG = 4, RECORDS_FOR_EACH_WRONG = 25 };
 
-typedef enum { FOR, NEITHER, AGAINST } testimony;
+typedef enum { PLAUSIBLE, INCONCLUSIVE, GARBLED } plausibility;
 
-/* MARC-8 puts an accent before its letter, so it reads a Latin-1 vowel as an accent on what
- * follows, which is mostly a consonant after another. At each place the first pattern that matches
- * is taken. None may have a group that captures. */
+/* These patterns sort the characters of a decoded text that are not ASCII. At each place the first
+ * pattern that matches is taken. None may have a group that captures.
+ *
+ * MARC-8 puts an accent before its letter, and its accents have the codes of Latin-1's accented
+ * vowels. So such a vowel is lost, and puts an accent on the next letter: "sér" becomes "sř". That
+ * mostly gives an accented consonant after another consonant, which few languages have. */
 /* clang-format off */
 static const struct {
-    testimony says;
+    plausibility rating;
     const char *pattern;
 } patterns[] = {
-    {AGAINST, "(?<=\\p{Ll})(?![A-Z])\\p{Lu}"},             /* a capital inside a word */
-    {AGAINST, "(?<=\\pL)(?![A-Z])\\p{Lu}(?=[a-z]{2})(?<!\\b[A-Z][ŠŽČ])"},
-    {AGAINST, "(?<=\\pL)[£©℗°±®·€¿¡Þþ](?=\\pL)(?<!l·)"},   /* a sign there */
+    /* A capital or a sign stands inside a word, as in "GarcŁa" or "ksi£zka". */
+    {GARBLED,      "(?<=\\p{Ll})(?![A-Z])\\p{Lu}"},
+    {GARBLED,      "(?<=\\pL)(?![A-Z])\\p{Lu}(?=[a-z]{2})(?<!\\b[A-Z][ŠŽČ])"},
+    {GARBLED,      "(?<=\\pL)[£©℗°±®·€¿¡Þþ](?=\\pL)(?<!l·)"},
 
-    /* The marks of ALA-LC romanisation. */
-    {FOR,     "(?i:t\u0361s|i\u0361[aeou]|z\u0361h|n\u0360g|[a-z]ʹ)"},
-    {FOR,     "(?i:[kgszc]\u0332h\u0332|[lr]\u0325\u0304?|[mn]\u0310|[ḥṭṣḍẓṃṇṛḷḳṿ])"},
-    {FOR,     "(?<=" VOWEL "|\\pM)(?i:[dhlnrstz]\u0332|[ṅṁ])|\\b[A-Z][\u0332\u0324]"},
-    {FOR,     "(?<![^a-zA-Zā -])[ʻʼ](?=[a-zA-Zāī])"},
-    {NEITHER, "(?<=" VOWEL "|\\pM)(?i:[hlstz][\u0324\u0333]|[dlt]\u0315)|\\b[lnrstz]\u0332"},
+    /* These are the marks of ALA-LC romanisation, as in "t͡sarʹ", "Muḥammad" and "ʻAlī". */
+    {PLAUSIBLE,    "(?i:t\u0361s|i\u0361[aeou]|z\u0361h|n\u0360g|[a-z]ʹ)"},
+    {PLAUSIBLE,    "(?i:[kgszc]\u0332h\u0332|[lr]\u0325\u0304?|[mn]\u0310|[ḥṭṣḍẓṃṇṛḷḳṿ])"},
+    {PLAUSIBLE,    "(?<=" VOWEL "|\\pM)(?i:[dhlnrstz]\u0332|[ṅṁ])|\\b[A-Z][\u0332\u0324]"},
+    {PLAUSIBLE,    "(?<![^a-zA-Zā -])[ʻʼ](?=[a-zA-Zāī])"},
+    {INCONCLUSIVE, "(?<=" VOWEL "|\\pM)(?i:[hlstz][\u0324\u0333]|[dlt]\u0315)|\\b[lnrstz]\u0332"},
 
-    /* Ordinary spelling. */
-    {FOR,     "(?i:[áéíóúýàèìòùâêîûäëïöüÿāēīōūăĕĭŏŭãõåůőűėơưạ-ỹ]|ô(?=\\pL))"},
-    {FOR,     "(?<=" VOWEL ")[ñńćśźğż]|(?i:[çşžșț])"},
-    {FOR,     "(?<!\\pL)[ÑĆŚŹČŠŘŻŁÆŒ](?=[a-zA-Záéíóú])"},
-    {FOR,     "(?<=[a-zA-Z])(?:[øłß]|[æœ](?![ao]))|\\b[æœ](?=[a-z]{3})"},
-    {FOR,     "[£©℗] ?[A-Z]?\\d|\\d[°ʹʺ]|\\b[A-G][♭♯]|[a-z]{2}®|[¿¡] ?[A-Z]|[«»]|(?<=[nN\\d]) \u030A"},
-    {FOR,     "[\\x{98}\\x{9C}](?=[A-Z]|(?<=[ '].)\\w)"},  /* the marks around an article */
-    {FOR,     "\\p{Han}{2,}|[а-я]{3,}"},                   /* in a charset that UNIMARC declares */
+    /* This is ordinary spelling, as in "café", "España", "Łukasz", "Søren" and "©1999". */
+    {PLAUSIBLE,    "(?i:[áéíóúýàèìòùâêîûäëïöüÿāēīōūăĕĭŏŭãõåůőűėơưạ-ỹ]|ô(?=\\pL))"},
+    {PLAUSIBLE,    "(?<=" VOWEL ")[ñńćśźğż]|(?i:[çşžșț])"},
+    {PLAUSIBLE,    "(?<!\\pL)[ÑĆŚŹČŠŘŻŁÆŒ](?=[a-zA-Záéíóú])"},
+    {PLAUSIBLE,    "(?<=[a-zA-Z])(?:[øłß]|[æœ](?![ao]))|\\b[æœ](?=[a-z]{3})"},
+    {PLAUSIBLE,    "[£©℗] ?[A-Z]?\\d|\\d[°ʹʺ]|\\b[A-G][♭♯]|[a-z]{2}®|[¿¡] ?[A-Z]|[«»]|(?<=[nN\\d]) \u030A"},
+    /* MARC may put these marks around an article that is not filed. */
+    {PLAUSIBLE,    "[\\x{98}\\x{9C}](?=[A-Z]|(?<=[ '].)\\w)"},
+    /* Runs of Chinese or Cyrillic come from a charset that UNIMARC declares. */
+    {PLAUSIBLE,    "\\p{Han}{2,}|[а-я]{3,}"},
 
-    /* Cataloguers put an accent one letter late, or take a similar one. */
-    {NEITHER, "(?<=" VOWEL ")(?:[a-z ][\u0301\u0304\u0306]|[ḿṕŕẃḱǵḡǐ])|[cC][\u031C\u0326]"},
-    {NEITHER, "\u0361(?=\\pL)|[\u0323\u0325\u0310]"},
+    /* Cataloguers put an accent one letter late, as in "Peŕez", or take one that looks similar. */
+    {INCONCLUSIVE, "(?<=" VOWEL ")(?:[a-z ][\u0301\u0304\u0306]|[ḿṕŕẃḱǵḡǐ])|[cC][\u031C\u0326]"},
+    {INCONCLUSIVE, "\u0361(?=\\pL)|[\u0323\u0325\u0310]"},
 
-    {AGAINST, "[\\x{FFFD}\\p{Co}\\x{2500}-\\x{259F}]"},    /* undefined codes, and parts of boxes */
-    {AGAINST, "(?<=[a-zA-Z])[\\x{200C}\\x{200D}](?=[a-z])"},
-    {AGAINST, "\\pM"},                                     /* an accent that does not fit its letter */
-    {AGAINST, "[ǹẁỳḿṕŕẃḱǵĉĝĥĵŝŵẑḧẅẍẗṽḡǩȟǰǧǎǐǒǔȧȯǫḻṉṟṯḇḏḵ]"}, /* or fits it only in a rare alphabet */
-    /* No language has these letters after those. */
-    {AGAINST, "(?<=" CONSONANT ")(?:(?<![szr])[ďťň]|ñ)|[ďťň][ei]|(?<=\\b(?i:[djlnr]))[čš]"},
-    {AGAINST, "(?<=(?i:[cjlnrsx])|tt)ř|(?<=(?i:[cghjklrsxz]))ě|(?<=(?i:[cdlnrt]))ľ"},
-    {AGAINST, "(?<=[aeouAEOU])(?:[ąęô]|æ[ao])|(?<=\\bS)ô(?= [A-Z])"},  /* Latin-1's ña, ñe and ão */
+    /* These come from undefined codes, or are pieces for drawing boxes. */
+    {GARBLED,      "[\\x{FFFD}\\p{Co}\\x{2500}-\\x{259F}]"},
+    {GARBLED,      "(?<=[a-zA-Z])[\\x{200C}\\x{200D}](?=[a-z])"},
+    /* The accent does not fit its letter ("q̈"), or does so only in a rare alphabet ("ŝ"). */
+    {GARBLED,      "\\pM"},
+    {GARBLED,      "[ǹẁỳḿṕŕẃḱǵĉĝĥĵŝŵẑḧẅẍẗṽḡǩȟǰǧǎǐǒǔȧȯǫḻṉṟṯḇḏḵ]"},
+    /* No language has these letters after those, as in "misřables" and "gňřal" (général). */
+    {GARBLED,      "(?<=" CONSONANT ")(?:(?<![szr])[ďťň]|ñ)|[ďťň][ei]|(?<=\\b(?i:[djlnr]))[čš]"},
+    {GARBLED,      "(?<=(?i:[cjlnrsx])|tt)ř|(?<=(?i:[cghjklrsxz]))ě|(?<=(?i:[cdlnrt]))ľ"},
+    /* Latin-1's ña, ñe and ão come out like this: "España" as "Espaą" and "São Paulo" as
+     * "Sô Paulo". */
+    {GARBLED,      "(?<=[aeouAEOU])(?:[ąęô]|æ[ao])|(?<=\\bS)ô(?= [A-Z])"},
 };
 /* clang-format on */
 
 typedef struct {
-    size_t in_favour;
-    size_t against;
-    size_t strays;         /* in notes, with the same accent as the first there */
-    gunichar stray;        /* that accent */
-    const char *first_tag; /* of a field that is not ASCII; or NULL */
-    const char *worst_tag; /* of the first that speaks against the charset; or NULL */
-} text_evidence;
+    size_t plausible;
+    size_t garbled;
+    /* The garbled places in notes that have `stray_accent`. `garbled` omits them. */
+    size_t strays;
+    gunichar stray_accent;   /* The accent of the first garbled place in a note. */
+    const char *first_tag;   /* The tag of the first field that is not ASCII, or NULL. */
+    const char *garbled_tag; /* The tag of the first field that is garbled, or NULL. */
+} spelling_counts;
 
 static void *compile_patterns(void *unused)
 {
@@ -77,7 +89,7 @@ static void *compile_patterns(void *unused)
     return g_regex_new(all->str, G_REGEX_OPTIMIZE, 0, NULL);
 }
 
-/* The accent of the match's first letter, or else that character itself. */
+/* Returns the accent of the match's first character, or that character itself if it has none. */
 static gunichar accent_of(const GMatchInfo *match)
 {
     g_autofree char *text = g_match_info_fetch(match, 0);
@@ -86,47 +98,50 @@ static gunichar accent_of(const GMatchInfo *match)
     return g_unichar_decompose(g_utf8_get_char(text), &letter, &accent) ? accent : letter;
 }
 
-static void weigh_subfield(text_evidence *found, const char *tag, bool is_note, const char *text)
+static void count_in_subfield(spelling_counts *found, const char *tag, bool is_note,
+                              const char *text)
 {
     static GOnce regex = G_ONCE_INIT;
     found->first_tag = found->first_tag ? found->first_tag : tag;
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(g_once(&regex, compile_patterns, NULL), text, 0, &match);
          g_match_info_matches(match); g_match_info_next(match, NULL)) {
-        /* The last group that has matched is the only one. */
-        testimony says = patterns[g_match_info_get_match_count(match) - 2].says;
-        found->in_favour += says == FOR;
-        if (says != AGAINST)
+        /* Only one group matches, so the count of groups tells which pattern it was. */
+        plausibility rating = patterns[g_match_info_get_match_count(match) - 2].rating;
+        found->plausible += rating == PLAUSIBLE;
+        if (rating != GARBLED)
             continue;
-        found->worst_tag = found->worst_tag ? found->worst_tag : tag;
-        if (is_note && !found->stray)
-            found->stray = accent_of(match);
-        if (is_note && found->stray == accent_of(match))
+        found->garbled_tag = found->garbled_tag ? found->garbled_tag : tag;
+        if (is_note && !found->stray_accent)
+            found->stray_accent = accent_of(match);
+        if (is_note && found->stray_accent == accent_of(match))
             found->strays++;
         else
-            found->against++;
+            found->garbled++;
     }
 }
 
-/* Numbers, holdings and local fields count as notes. */
+/* One odd code is tolerated in a note such as a 520, but not in a title or a name. Numbers,
+ * holdings and local fields count as notes too. */
 static bool is_note(const record *record, const char *tag)
 {
     return *tag == '0' || *tag == (record->syntax == SYNTAX_UNIMARC ? '3' : '5') ||
            (strcmp(tag, "850") >= 0 && !g_str_equal(tag, "880"));
 }
 
-static text_evidence weigh_text(const record *record)
+static spelling_counts count_in_record(const record *record)
 {
     const marc_record *marc = record->foreign ? record->foreign : record->marc;
-    text_evidence found = {0};
+    spelling_counts found = {0};
     for (const marc_field *field = marc->fields; field; field = field->next)
         for (const marc_subfield *part = field->subfields; part; part = part->next)
             if (!g_str_is_ascii(part->text))
-                weigh_subfield(&found, field->tag, is_note(record, field->tag), part->text);
+                count_in_subfield(&found, field->tag, is_note(record, field->tag), part->text);
     return found;
 }
 
-/* ISO 5426 drops the codes that it lacks, so that only the bytes may show that there were any. */
+/* This looks at the bytes and not at the text, because decoding ISO 5426 drops the codes that it
+ * lacks. "café" in another charset might come out as plain "caf". */
 static bool has_high_byte_in_subfields(const char *bytes, size_t length)
 {
     bool is_in_subfield = false;
@@ -138,23 +153,27 @@ static bool has_high_byte_in_subfields(const char *bytes, size_t length)
     return false;
 }
 
-/* They become U+FFFD in any charset, and so speak against none. */
-static void excuse_illegal_controls(text_evidence *found, const char *bytes, size_t length)
+/* A control character such as 0x01 becomes U+FFFD in any charset, and so has been counted as
+ * garbled. It shows nothing about the charset, so it is taken off again. */
+static void discount_illegal_controls(spelling_counts *found, const char *bytes, size_t length)
 {
     for (size_t i = 0; i < length; i++) {
-        size_t *count = found->against > 0 ? &found->against : &found->strays;
+        size_t *count = found->garbled > 0 ? &found->garbled : &found->strays;
         *count -= *count > 0 && (guchar)bytes[i] < ESCAPE && !text_is_legal(bytes[i]);
     }
 }
 
-static charset_verdict verdict_on(const text_evidence *found)
+/* A record is right with more than two plausible places for each garbled one. So with one garbled
+ * place in its title, three plausible ones make it right, one or two make it unsure, and none makes
+ * it wrong. If that place is in a note, the record is at worst stray. */
+static charset_verdict judge_counts(const spelling_counts *found)
 {
-    size_t garbled = found->against + found->strays;
-    if (found->in_favour > RIGHT_FOR_EACH_DOUBT * garbled)
+    size_t all_garbled = found->garbled + found->strays;
+    if (found->plausible > RIGHT_FOR_EACH_DOUBT * all_garbled)
         return CHARSET_RIGHT;
-    if (found->against == 0 && found->strays > 0)
+    if (found->garbled == 0 && found->strays > 0)
         return CHARSET_STRAY;
-    return garbled > found->in_favour || !found->first_tag ? CHARSET_WRONG : CHARSET_UNSURE;
+    return all_garbled > found->plausible || !found->first_tag ? CHARSET_WRONG : CHARSET_UNSURE;
 }
 
 charset_doubt charset_doubt_of(const record *record)
@@ -168,16 +187,16 @@ charset_doubt charset_doubt_of(const record *record)
         record->assumed_charset ? g_bytes_get_data(record->original.bytes, &length) : NULL;
     if (!bytes || !has_high_byte_in_subfields(bytes, length))
         return (charset_doubt){CHARSET_NOT_ASSUMED, NULL};
-    /* The charsets that get mistaken for MARC-8 have no escapes. */
+    /* Latin-1 and the other charsets that get mistaken for MARC-8 have no escape sequences. */
     if (memchr(bytes, ESCAPE, length))
         return (charset_doubt){CHARSET_RIGHT, NULL};
 
-    text_evidence found = weigh_text(record);
-    excuse_illegal_controls(&found, bytes, length);
-    charset_verdict verdict = verdict_on(&found);
+    spelling_counts found = count_in_record(record);
+    discount_illegal_controls(&found, bytes, length);
+    charset_verdict verdict = judge_counts(&found);
     if (verdict == CHARSET_RIGHT)
         return (charset_doubt){verdict, NULL};
-    const char *tag = found.worst_tag ? found.worst_tag : found.first_tag;
+    const char *tag = found.garbled_tag ? found.garbled_tag : found.first_tag;
     return (charset_doubt){verdict, arena_printf(record->arena, "its %s%s %s %s",
                                                  tag ? "field " : "text", tag ? tag : "",
                                                  findings[verdict], record->assumed_charset)};

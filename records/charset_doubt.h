@@ -1,42 +1,51 @@
-/* Whether to believe the charset that was assumed for an ISO 2709 record, since nobody named one.
+/* Judges whether the charset that was assumed for an ISO 2709 record is right. One is assumed when
+ * the record is not UTF-8 and the configuration names none. It is MARC-8, or what a UNIMARC record
+ * declares.
  *
- * Nearly any bytes can be read as MARC-8: Latin-1's "misérables" gives "misřables". So each record
- * is judged by the text that comes out. No other charset is ever guessed. */
+ * Nearly any bytes can be read as MARC-8 without an error: "misérables" in Latin-1 comes out as
+ * "misřables". So each record is judged by whether the text that comes out is plausible. No other
+ * charset is ever guessed. */
 #pragma once
 
 #include "records/record.h"
 
 typedef enum {
-    CHARSET_NOT_ASSUMED, /* or all its text is ASCII */
-    CHARSET_RIGHT,
-    CHARSET_UNSURE, /* as with "Bedřich", whose bytes are Latin-1's "Bedérich" */
-    CHARSET_STRAY,  /* one code is out of place, and only in notes */
-    CHARSET_WRONG,
+    CHARSET_NOT_ASSUMED, /* No charset was assumed, or all the text is ASCII. */
+    CHARSET_RIGHT,       /* The text is plausible, as "Dvořák" is. */
+    CHARSET_UNSURE, /* It could be either: "Bedřich" has the bytes of Latin-1's "Bedérich". */
+    CHARSET_STRAY,  /* One kind of code is out of place, and only in notes. */
+    CHARSET_WRONG,  /* The text is garbled, as "misřables" is. */
     CHARSET_VERDICTS
 } charset_verdict;
 
 typedef struct {
     charset_verdict verdict;
-    const char *why; /* from CHARSET_UNSURE on; it is in the record's arena */
+    /* A message for the user if the record is unsure, stray or wrong, and otherwise NULL. It is in
+     * the record's arena. */
+    const char *why;
 } charset_doubt;
 
 charset_doubt charset_doubt_of(const record *record);
 
-/* The verdicts on the records of one file or sample. */
+/* Counts the records of one file or sample by how they were judged. It starts as all zeros. */
 typedef struct {
     size_t all;
     size_t of[CHARSET_VERDICTS];
 } charset_tally;
 
+/* Judges the record, and counts it. */
 charset_doubt charset_tally_add(charset_tally *tally, const record *record);
 
-/* The number of records that are unsure, stray or wrong. */
+/* Returns the number of records that are unsure, stray or wrong. */
 size_t charset_tally_doubts(const charset_tally *tally);
 
-/* Whether the right ones far outnumber those. */
+/* Whether at least two records are right for each one in doubt. 10 right and 5 unsure confirm the
+ * charset, but 10 and 6 do not. */
 bool charset_tally_confirms(const charset_tally *tally);
 
-/* Whether more are wrong than the few that real catalogues in MARC-8 have. */
+/* Whether more records are wrong than the few that real catalogues in MARC-8 have. That is more
+ * than one for every 4 that are right, or more than one in 25 of all. So in a file of 1,000 with
+ * 100 right, 25 wrong ones are tolerated and 26 are not. */
 bool charset_tally_refutes(const charset_tally *tally);
 
 #define CHARSET_EXAMPLES "such as windows-1252, gb18030, marc-8 or iso5426"

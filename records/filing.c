@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-/* Dublin Core cannot mark an article, so the record's language tells. */
+/* Dublin Core cannot mark an article, so the language decides: "Die" is skipped in a German title,
+ * but not in "Die hard". */
 static const struct {
     const char *language;
     const char *articles;
@@ -31,7 +32,8 @@ static const char *skip_article(const char *title, const char *language)
     return title;
 }
 
-/* Some catalogues put marks around the article in place of counting it. */
+/* Some catalogues put marks around the article, as in "<<The>> salt", where others count its
+ * characters in an indicator. */
 static const char *skip_marked(const char *text)
 {
     static const char *const marks[][2] = {

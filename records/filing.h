@@ -1,12 +1,13 @@
-/* What a record is filed under. Stores keep these texts: a change to them needs a new format. */
+/* Finds the title, the creator and the date by which a record is sorted, or "filed" as librarians
+ * say. Stores keep these texts, so a change to them needs a new store format. */
 #pragma once
 
 #include "records/record.h"
 
 typedef enum { FILE_BY_TITLE, FILE_BY_CREATOR, FILE_BY_DATE, FILING_FIELDS } filing_field;
 
-/* Each is NULL if the record has none. The title is without its non-filing characters, and the date
- * is YYYYMMDD. */
+/* A value is NULL if the record has none. The title is without its leading article, and the date is
+ * YYYYMMDD. */
 typedef struct {
     const char *values[FILING_FIELDS];
 } filing;

@@ -12,20 +12,22 @@
 #define HEADING "abcdfgklmnopqrstvxyz"
 
 typedef enum {
-    WHOLE,    /* the subfields are one value */
-    AND_MAIN, /* and $a alone is another, so that == finds a title without its subtitle */
-    EACH,     /* each subfield is a value */
-    NUMBERS,  /* each is an identifier */
-} manner;
+    WHOLE, /* The subfields together are one value. */
+    /* As WHOLE, and $a alone is a value too, so that == finds a title without its subtitle. */
+    AND_MAIN,
+    EACH,    /* Each subfield is a value. */
+    NUMBERS, /* Each subfield is an identifier, which is indexed in its normal forms. */
+} subfield_indexing;
 
 typedef struct {
     const char *tag;
     const char *codes;
     cql_field field;
-    manner manner;
+    subfield_indexing indexing;
 } index_rule;
 
-/* A field follows the rules for its own tag if there are any, and otherwise the first with an X. */
+/* A field follows all the rules for its own tag. If there are none, it follows the first rule with
+ * an X that fits. */
 static const index_rule rules[] = {
     {"010", "az", FIELD_LCCN, NUMBERS},
     {"020", "az", FIELD_ISBN, NUMBERS},
@@ -124,7 +126,7 @@ static void end_value(GString *field, size_t start)
         g_string_prepend(field, VALUE_EDGE);
 }
 
-static void add(record_words *words, cql_field field, const char *text)
+static void add_value(record_words *words, cql_field field, const char *text)
 {
     size_t start = words->fields[field]->len;
     fold_append(words->fields[field], text ? text : "");
@@ -143,8 +145,8 @@ static void add_identifier(record_words *words, arena *arena, cql_field field, c
     for (identifier_kind kind = IDENTIFIER_ISBN; kind <= IDENTIFIER_LCCN; kind++)
         if (identifier_fields[kind] == field)
             id = identifier_read(arena, kind, text);
-    add(words, identifier_fields[id.kind], id.value);
-    add(words, identifier_fields[id.kind], id.variant);
+    add_value(words, identifier_fields[id.kind], id.value);
+    add_value(words, identifier_fields[id.kind], id.variant);
 }
 
 /* Leaves out the first `skipped` characters, and returns how many subfields there were. */
@@ -174,28 +176,28 @@ static void add_with_main(record_words *words, const marc_field *field, const in
         add_subfields(words, field, rule->field, "a", skipped);
 }
 
-static void apply(record_words *words, const marc_record *marc, const marc_field *field,
-                  const index_rule *rule)
+static void apply_rule(record_words *words, const marc_record *marc, const marc_field *field,
+                       const index_rule *rule)
 {
     arena *arena = marc->arena;
-    if (rule->manner == WHOLE) {
+    if (rule->indexing == WHOLE) {
         add_subfields(words, field, rule->field, rule->codes, 0);
-    } else if (rule->manner == AND_MAIN) {
+    } else if (rule->indexing == AND_MAIN) {
         add_with_main(words, field, rule, 0);
         if (marc_is(field, "245") && marc_non_filing(field) > 0)
             add_with_main(words, field, rule, marc_non_filing(field));
     }
-    if (rule->manner <= AND_MAIN && HEADING_FIELDS & 1U << rule->field)
+    if (rule->indexing <= AND_MAIN && HEADING_FIELDS & 1U << rule->field)
         add_heading(words, rule->field,
                     marc_is(field, "245") ? marc_filing_title(marc, field)
                                           : marc_text(marc, field, rule->codes));
 
     for (const marc_subfield *part = field->subfields; part; part = part->next) {
-        if (rule->manner == EACH && strchr(rule->codes, part->code)) {
-            add(words, rule->field, part->text);
+        if (rule->indexing == EACH && strchr(rule->codes, part->code)) {
+            add_value(words, rule->field, part->text);
             add_heading(words, rule->field,
                         HEADING_FIELDS & 1U << rule->field ? marc_trim(marc, part->text) : NULL);
-        } else if (rule->manner == NUMBERS && strchr(rule->codes, part->code))
+        } else if (rule->indexing == NUMBERS && strchr(rule->codes, part->code))
             add_identifier(words, arena, rule->field, part->text);
     }
 }
@@ -203,21 +205,22 @@ static void apply(record_words *words, const marc_record *marc, const marc_field
 static void add_marc(record_words *words, const marc_record *marc)
 {
     for (const marc_field *field = marc->fields; field; field = field->next) {
-        bool ruled = false;
+        bool has_rule = false;
         for (const index_rule *rule = rules; rule < rules + G_N_ELEMENTS(rules); rule++) {
-            if (marc_is(field, rule->tag) && !(ruled && rule->tag[2] == 'X')) {
-                apply(words, marc, field, rule);
-                ruled = true;
+            if (marc_is(field, rule->tag) && !(has_rule && rule->tag[2] == 'X')) {
+                apply_rule(words, marc, field, rule);
+                has_rule = true;
             }
         }
     }
     for (const char **code = marc_languages(marc); *code; code++)
-        add(words, FIELD_LANGUAGE, *code);
-    add(words, FIELD_TYPE, marc_type(marc));
-    add(words, FIELD_OTHER, marc_control(marc, "001"));
+        add_value(words, FIELD_LANGUAGE, *code);
+    add_value(words, FIELD_TYPE, marc_type(marc));
+    add_value(words, FIELD_OTHER, marc_control(marc, "001"));
     words->has_date = marc_date_span(marc, &words->date);
     if (words->has_date)
-        add(words, FIELD_OTHER, arena_printf(marc->arena, "%d", words->date.first / DATE_YEAR));
+        add_value(words, FIELD_OTHER,
+                  arena_printf(marc->arena, "%d", words->date.first / DATE_YEAR));
 }
 
 static void add_dc_value(record_words *words, arena *arena, dc_element element, const char *text)
@@ -226,12 +229,12 @@ static void add_dc_value(record_words *words, arena *arena, dc_element element, 
         add_identifier(words, arena, FIELD_IDENTIFIER, text);
         return;
     }
-    add(words, dc_fields[element], text);
+    add_value(words, dc_fields[element], text);
     add_heading(words, dc_fields[element], text);
     if (element == DC_LANGUAGE)
-        add(words, FIELD_LANGUAGE, language_marc_code(text));
+        add_value(words, FIELD_LANGUAGE, language_marc_code(text));
     if (element == DC_TITLE && strchr(text, ':'))
-        add(words, FIELD_TITLE, arena_strndup(arena, text, strcspn(text, ":")));
+        add_value(words, FIELD_TITLE, arena_strndup(arena, text, strcspn(text, ":")));
     if (element == DC_DATE && !words->has_date)
         words->has_date = date_find(text, &words->date);
 }
@@ -249,9 +252,9 @@ void words_of(record *record, record_words *words)
     for (dc_element element = 0; element < DC_COUNT; element++)
         for (const dc_value *value = record_dc(record)->values[element]; value; value = value->next)
             add_dc_value(words, record->arena, element, value->text);
-    add(words, FIELD_OTHER, record_dc(record)->id);
+    add_value(words, FIELD_OTHER, record_dc(record)->id);
     if (g_strcmp0(filing_title(record), dc_first(record_dc(record), DC_TITLE)) != 0)
-        add(words, FIELD_TITLE, filing_title(record));
+        add_value(words, FIELD_TITLE, filing_title(record));
 }
 
 cql_fields words_fields_of(dc_element element)

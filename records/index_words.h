@@ -1,21 +1,21 @@
-/* What a store can find a record by: its text, folded and dealt into the fields of cql/index.h in
- * the form that cql/sql/pattern.h describes. A change to what comes out needs a new store format.
- */
+/* Extracts the words by which a store finds a record. They are folded, and sorted into the fields
+ * of cql/index.h in the form that cql/sql/pattern.h describes. Stores keep them, so a change to
+ * what comes out needs a new store format. */
 #pragma once
 
 #include "base/text/date.h"
 #include "cql/index.h"
 #include "records/record.h"
 
-/* The fields whose whole values can be scanned. */
+/* A scan can list the whole values of these fields. */
 #define HEADING_FIELDS (((1U << (FIELD_GENRE + 1)) - 1) | FIELD_BIT(PUBLISHER))
 
 typedef struct {
     cql_field field;
-    const char *text; /* as people read it; it belongs to the record */
+    const char *text; /* The text is not folded, and belongs to the record. */
 } heading;
 
-/* One can be used for many records in turn. */
+/* This can be used for many records in turn, which saves allocating its strings again. */
 typedef struct {
     GString *fields[FIELD_COUNT];
     GArray *headings;
@@ -26,7 +26,8 @@ typedef struct {
 record_words words_new(void);
 void words_free(record_words *words);
 
+/* Replaces what `words` holds with the words of the record. */
 void words_of(record *record, record_words *words);
 
-/* The fields into which the values of an element may go. */
+/* Returns the fields into which the values of a Dublin Core element may go. */
 cql_fields words_fields_of(dc_element element);

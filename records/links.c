@@ -11,11 +11,11 @@ const char **record_links(record *record)
                                ? marc_subfield_text(field, 'u')
                                : NULL;
         const char *part = link ? marc_subfield_text(field, '3') : NULL;
-        bool is_about_it =
+        bool is_about_item =
             part && g_regex_match_simple(
                         "contents|cover|description|biograph|sample|review|obsah|obálk|inhalt|目录",
                         part, G_REGEX_CASELESS, 0);
-        link = link && !is_about_it ? text_squeeze(record->arena, link) : NULL;
+        link = link && !is_about_item ? text_squeeze(record->arena, link) : NULL;
         if (!link || !text_is_web_address(link))
             continue;
         links = arena_grow(record->arena, links, count, sizeof *links);

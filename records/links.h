@@ -1,7 +1,8 @@
-/* Where a record says that its item is online. */
+/* Finds the links in a record that lead to its item online. */
 #pragma once
 
 #include "records/record.h"
 
-/* The addresses in it that are http or https and lead to the item itself, and then NULL. */
+/* Returns the http and https addresses of the item itself, in a list that ends with NULL. Links to
+ * its cover, its table of contents or a review are left out. The list belongs to the record. */
 const char **record_links(record *record);

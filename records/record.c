@@ -19,7 +19,8 @@ void record_original_clear(record_original *original)
 
 static record *create(record_original original)
 {
-    /* Enough for most records, with their fields and a few texts that are made of them. */
+    /* This is enough for most records, with their fields and a few texts that are made from
+     * them. */
     arena *memory = arena_sized_new(1024 + 4 * MIN(g_bytes_get_size(original.bytes), 8192));
     record *self = arena_array(memory, record, 1);
     self->arena = memory;

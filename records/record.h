@@ -1,4 +1,5 @@
-/* A record: the bytes that a source gave, and the views that are derived from them. */
+/* A record is the bytes that a source gave, together with two views of them: MARC 21 and Dublin
+ * Core. Reading fills one view, and the other is derived from it when it is first asked for. */
 #pragma once
 
 #include "base/xml/reader.h"
@@ -9,41 +10,45 @@
 typedef struct record record;
 
 typedef struct {
-    const char *name; /* stores hold it */
+    const char *name; /* Stores keep this name with each record, so it must never change. */
     const char *title;
     bool (*read_bytes)(record *record, GError **error);
-    marc_syntax syntax; /* where it is not left to each record to show */
+    marc_syntax syntax; /* It is SYNTAX_UNSTATED if each record's own fields must show it. */
 
-    /* The rest is for formats that are XML. Those are the schemas that a client can ask for. */
+    /* The remaining members are for XML formats. A client can ask for those that have a
+     * `schema`. */
     const char *schema;
-    const char *aliases;
+    const char *aliases; /* Other names for the schema, with spaces between them. */
     const char *namespace;
-    const char *element; /* of one record */
-    const char *collection;
+    const char *element;    /* The name of the element that holds one record. */
+    const char *collection; /* The name of the element that holds many. */
+    /* Whether an element is one that stands inside a record, such as a MARCXML datafield. */
     bool (*is_part)(const xmlNode *element);
     bool (*read_element)(record *record, const xmlNode *element, GError **error);
     void (*write)(record *record, const char *link, xml_writer *xml);
 } record_format;
 
-/* All that is kept of a record between uses. */
+/* This is all that is kept of a record between uses. record_read() makes the record from it. */
 typedef struct {
     const record_format *format;
-    const char *charset; /* the source's, as an interned string; or NULL */
+    const char *charset; /* The source's charset as an interned string, or NULL. */
     GBytes *bytes;
-    char *id;     /* a GRefString that takes the place of any id in the bytes; or NULL */
-    char *origin; /* a GRefString: its identifier where it was harvested; or NULL */
+    char *id;     /* A GRefString that replaces any id in the bytes, or NULL. */
+    char *origin; /* A GRefString with its identifier where it was harvested, or NULL. */
 } record_original;
 
 struct record {
-    arena *arena; /* holds the record and all its texts */
+    arena *arena; /* It holds the record and all its texts. */
     record_original original;
-    bool is_dc; /* it came as Dublin Core, so that its MARC is derived */
-    unsigned repairs;
-    const char *assumed_charset; /* of ISO 2709 that is not UTF-8, if nobody named one */
-    GArray *holdings;            /* any that came beside it and not in it; see holding.h */
+    bool is_dc;       /* It came as Dublin Core, and its MARC is derived. */
+    unsigned repairs; /* How many illegal codes and characters were replaced. */
+    /* The charset that was assumed for it, or NULL. See charset_doubt.h. */
+    const char *assumed_charset;
+    GArray *holdings; /* Holdings that came beside the record and not in it. See holding.h. */
     marc_syntax syntax;
-    const marc_record *foreign; /* as it came, if its syntax is not MARC 21 */
-    marc_record *marc;          /* use record_marc() and record_dc() */
+    /* The record as it came if that was UNIMARC or CCF, and otherwise NULL. */
+    const marc_record *foreign;
+    marc_record *marc; /* Read the two views through record_marc() and record_dc(). */
     dc_record *dc;
 };
 
@@ -53,10 +58,10 @@ record *record_read(const record_original *original, GError **error);
 /* Reads an element of a document that has been parsed already. */
 record *record_from_element(const record_format *format, xmlNode *element, GError **error);
 
-/* A record that has no original. It takes over the arena of `dc`. */
+/* Makes a record that has no original bytes. It takes over the arena of `dc`. */
 record *record_from_dc(dc_record *dc);
 
-/* Makes `id` its 001. One that it had before becomes a 035. */
+/* Makes `id` the record's id. In MARC, an earlier 001 moves to a 035. */
 void record_set_id(record *record, const char *id);
 
 void record_free(record *record);
@@ -65,7 +70,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(record, record_free)
 const marc_record *record_marc(record *record);
 const dc_record *record_dc(record *record);
 
-/* Its id at its source: the 001, or the first identifier of a DC record. NULL if it has none. */
+/* Returns its id at its source, which is the 001 or the first identifier of a DC record. Returns
+ * NULL if it has none. */
 const char *record_id(record *record);
 
 record_original record_original_copy(const record_original *original);

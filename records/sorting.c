@@ -4,8 +4,10 @@
 #include <unicode/ucol.h>
 #include <unicode/uloc.h>
 
-/* Bytes of ICU's keys are never 0. Each becomes two from LOWEST on, so that a key can be turned
- * upside down and still end in something lower or higher than all of them. */
+/* A key has a part for each field of the order. A part is the single byte BEFORE or AFTER for a
+ * missing value, or else PRESENT followed by ICU's key. Each byte of that is inverted for a
+ * descending order, and is written as two from LOWEST to HIGHEST. That leaves room for a last byte
+ * below or above them all, so "Salt" comes before "Salt marshes", or after it when descending. */
 enum { BEFORE = 1, PRESENT, AFTER, LOWEST = 0x40, HIGHEST = 0x4F, MAX_CHARACTERS = 200 };
 
 struct sorter {
@@ -32,7 +34,7 @@ static UCollator *open_collator(const sort_key *key)
 {
     UErrorCode status = U_ZERO_ERROR;
     UCollator *collator = ucol_open(key->field == FILE_BY_DATE ? "" : key->locale, &status);
-    if (!collator) { /* a keyword that ICU does not know */
+    if (!collator) { /* The locale has a keyword that ICU does not know. */
         status = U_ZERO_ERROR;
         collator = ucol_open("", &status);
     }
@@ -60,7 +62,7 @@ void sorter_free(sorter *sorter)
     g_free(sorter);
 }
 
-/* Libraries file word by word, and without punctuation. */
+/* Libraries file word by word and ignore punctuation, so "New York" comes before "Newark". */
 static int32_t filing_characters(const char *text, UChar out[2 * MAX_CHARACTERS])
 {
     int32_t length = 0;

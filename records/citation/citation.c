@@ -81,8 +81,8 @@ static void read_identifiers(citation *cited, const marc_record *marc)
         const char *other = marc_is(field, "024") ? marc_subfield_text(field, 'a') : NULL;
         set(cited, CITE_URN, other && text_after(other, "urn:nbn:") ? other : NULL);
 
-        /* A link stands for the item unless its indicator or $3 says that it is to something else.
-         */
+        /* A DOI in a link is the item's, unless the indicator or a $3 says that the link is to
+         * something else. */
         const char *link = marc_is(field, "856") ? marc_subfield_text(field, 'u') : NULL;
         if (link && field->indicators[1] != '2' && !marc_subfield_text(field, '3')) {
             id = identifier_recognise(marc->arena, link);
@@ -139,8 +139,8 @@ static void read_thesis(citation *cited, const marc_record *marc)
     set(cited, CITE_INSTITUTION, cited->parts[CITE_PUBLISHER]);
 }
 
-/* The first subfield with that code, without the brackets that cataloguers put around what they
- * supply. Those that say "not identified" say nothing. */
+/* Returns the first subfield with that code, without the brackets that cataloguers put around what
+ * they supply. Returns NULL for "[s.l.]", "[publisher not identified]" and the like. */
 static const char *imprint_part(const marc_record *marc, const marc_field *imprint, char code)
 {
     const char *text = marc_trim(marc, marc_subfield_text(imprint, code));

@@ -1,4 +1,5 @@
-/* What it takes to cite an item, or to ask a resolver for it. */
+/* A citation has the details that are needed to cite an item, or to ask a link resolver for it. It
+ * is made from a record or from an OpenURL. */
 #pragma once
 
 #include "records/marc/marc.h"
@@ -14,7 +15,7 @@ typedef enum {
 
 typedef enum {
     CITE_TITLE,
-    CITE_HOST, /* the title of the journal or book that holds it */
+    CITE_HOST, /* The title of the journal or book that the item is in. */
     CITE_AUTHOR,
     CITE_LAST_NAME,
     CITE_FIRST_NAME,
@@ -58,10 +59,10 @@ typedef enum {
 
 typedef struct {
     citation_genre genre;
-    const char *parts[CITE_COUNT]; /* NULL where unknown */
+    const char *parts[CITE_COUNT]; /* A part is NULL if it is not known. */
 } citation;
 
-/* In a link, a value has at most so many characters: servers refuse long addresses. */
+/* A value in a link is cut to this many characters, because servers refuse long addresses. */
 enum { LONGEST_CITED = 200 };
 
 static inline bool citation_is_part(const citation *cited)
@@ -72,5 +73,5 @@ static inline bool citation_is_part(const citation *cited)
 /* The texts belong to the record's arena. */
 citation citation_of(const marc_record *marc);
 
-/* Only the identifiers and the year, and without those of any host. */
+/* Reads only the item's own identifiers and its year, which is quicker than citation_of(). */
 citation citation_numbers_of(const marc_record *marc);

@@ -8,8 +8,9 @@ enum { MAX_LENGTH = 1000 };
 #define NUMBER "\\d+(?:[-/]\\d+)?|(?-i:[IVXLC]+)(?!\\pL)"
 #define PAGES "(?<first>[a-z]?\\d+)\\]?(?:\\s*[-–]+\\s*\\[?(?<last>[a-z]?\\d+))?"
 
-/* Captions in English, Czech, German, French and Chinese; then the forms that have none. The
- * first expression to give a part wins. */
+/* First come the captions, such as "vol.", in English, Czech, German, French and Chinese. Then come
+ * the forms without captions, such as "176(1): 101-108". The first expression that finds a part
+ * wins. */
 static const char *const expressions[] = {
     CAPTION("v|vol|volume|roč|ročník|sv|svazek|jg|jahrg|bd|band|t|tome") "(?<volume>" NUMBER ")",
     CAPTION("n|no|nos|nr|num|number|issue|iss|č|čís|číslo|h|heft|fasc") "(?<issue>" NUMBER ")",

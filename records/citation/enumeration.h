@@ -1,17 +1,17 @@
-/* Where in a journal or book a part stands, from text such as "Roč. 22, č. 4 (2008), s. 365-377".
- */
+/* Finds the volume, issue, pages and year in a text such as "Vol. 22, no. 4 (2008), p. 365-377".
+ * Librarians call those its enumeration. */
 #pragma once
 
 #include "base/arena.h"
 
-/* Each is NULL where the text does not give it. */
+/* A text is NULL if it was not found. */
 typedef struct {
     const char *volume;
     const char *issue;
     const char *first_page;
     const char *last_page;
     const char *year;
-    size_t start; /* of the first of these in the text; 0 if there is none */
+    size_t start; /* The offset of the first of them in the text, or 0 if none was found. */
 } enumeration;
 
 enumeration enumeration_read(arena *arena, const char *text);

@@ -4,10 +4,10 @@
 
 #define HEX "0123456789ABCDEF"
 
-typedef enum { BOOK = 1, CHAPTER = 2, JOURNAL = 4, ARTICLE = 8, THESIS = 16, EVERY = 31 } kinds;
+typedef enum { BOOK = 1, CHAPTER = 2, JOURNAL = 4, ARTICLE = 8, THESIS = 16, EVERY = 31 } genre_bit;
 
 static const struct {
-    kinds kind;
+    genre_bit bit;
     const char *format;
     const char *name;
     const char *name_in_0_1;
@@ -22,10 +22,11 @@ static const struct {
 
 typedef struct {
     citation_part part;
-    unsigned kinds;
+    unsigned genre_bits; /* The genres whose links have this key. */
     const char *name;
-    const char *key;        /* up to where the value starts; NULL if it is not written */
-    const char *key_in_0_1; /* likewise */
+    const char *key; /* What a Z39.88-2004 link has before the value, or NULL to leave it out. */
+    /* What an OpenURL 0.1 link has before the value, or NULL to leave it out. */
+    const char *key_in_0_1;
 } link_key;
 
 #define IN_BOTH(name) name, "rft." name "=", name "="
@@ -94,7 +95,8 @@ const char *openurl_value(const citation *cited, const char *key)
         return cited->parts[citation_is_part(cited) ? CITE_HOST : CITE_TITLE];
     for (const link_key *each = keys; each < keys + G_N_ELEMENTS(keys); each++) {
         bool is_title = each->part == CITE_TITLE || each->part == CITE_HOST;
-        if (g_str_equal(key, each->name) && (!is_title || each->kinds & genres[cited->genre].kind))
+        if (g_str_equal(key, each->name) &&
+            (!is_title || each->genre_bits & genres[cited->genre].bit))
             return cited->parts[each->part];
     }
     return NULL;
@@ -125,7 +127,7 @@ static void append_context(GString *link, const citation *cited, bool is_0_1)
     if (is_0_1) {
         g_string_append(link, "sid=srugate%3Asearch");
         append(link, "genre=", genres[cited->genre].name_in_0_1);
-        /* It has no key for a whole name. */
+        /* OpenURL 0.1 has no key for a whole name, so one that cannot be split is the last name. */
         append(link, "aulast=", cited->parts[CITE_LAST_NAME] ? NULL : cited->parts[CITE_AUTHOR]);
     } else {
         g_string_append(link, "url_ver=Z39.88-2004&ctx_ver=Z39.88-2004&ctx_enc=info%3Aofi%2Fenc%"
@@ -134,7 +136,7 @@ static void append_context(GString *link, const citation *cited, bool is_0_1)
         append(link, "rft.genre=", genres[cited->genre].name);
     }
     for (const link_key *each = keys; each < keys + G_N_ELEMENTS(keys); each++)
-        if (each->kinds & genres[cited->genre].kind)
+        if (each->genre_bits & genres[cited->genre].bit)
             append(link, is_0_1 ? each->key_in_0_1 : each->key, cited->parts[each->part]);
 }
 

@@ -11,7 +11,7 @@ typedef struct {
     openurl_value_fn *look_up;
     void *context;
     citation cited;
-} reader;
+} openurl_interpreter;
 
 static const struct {
     citation_part part;
@@ -44,11 +44,12 @@ static const struct {
     {CITE_PRIVATE, "pid rft_dat"},
 };
 
-/* By what an identifier starts with. The shape is of the rest, unless it keeps its start. */
+/* `prefixes` is an expression for what may stand before an identifier, such as "info:doi/". `shape`
+ * is an expression for the identifier itself. */
 static const struct {
     citation_part part;
     const char *key;
-    const char *starts;
+    const char *prefixes;
     const char *shape;
 } identifiers[] = {
     {CITE_DOI, "doi", "info:doi/|doi: *|https?://(?:dx\\.)?doi\\.org/",
@@ -75,8 +76,9 @@ static const struct {
     {"dissertation thesis dissertationstheses", GENRE_THESIS},
 };
 
-/* All the values of the first of the keys that has any. With "rft." it comes before one without. */
-static const char *values_of(const reader *self, const char *keys)
+/* Returns all the values of the first of the keys that has any. "rft.title" is tried before
+ * "title". */
+static const char *values_of(const openurl_interpreter *self, const char *keys)
 {
     g_auto(GStrv) names = g_strsplit(keys, " ", -1);
     const char *found = NULL;
@@ -87,21 +89,21 @@ static const char *values_of(const reader *self, const char *keys)
     return found;
 }
 
-static const char *value_of(const reader *self, const char *keys)
+static const char *value_of(const openurl_interpreter *self, const char *keys)
 {
     const char *all = values_of(self, keys);
     const char *first = all ? arena_strndup(self->arena, all, strcspn(all, "\n")) : NULL;
     return first && !text_is_one_of(first, "n/a null undefined") ? first : NULL;
 }
 
-static void set(reader *self, citation_part part, const char *text)
+static void set(openurl_interpreter *self, citation_part part, const char *text)
 {
     if (!self->cited.parts[part] && text && *text)
         self->cited.parts[part] = text;
 }
 
-/* With ASCII for full-width figures and for dashes. */
-static const char *narrow(const reader *self, const char *text)
+/* Replaces full-width figures and all kinds of dash with ASCII. */
+static const char *as_ascii_digits(const openurl_interpreter *self, const char *text)
 {
     if (!text || g_str_is_ascii(text))
         return text;
@@ -115,9 +117,10 @@ static const char *narrow(const reader *self, const char *text)
     return arena_strdup(self->arena, out->str);
 }
 
-static void set_number(reader *self, citation_part part, identifier_kind kind, const char *text)
+static void set_number(openurl_interpreter *self, citation_part part, identifier_kind kind,
+                       const char *text)
 {
-    text = narrow(self, text);
+    text = as_ascii_digits(self, text);
     const char *found =
         text_find(self->arena,
                   kind == IDENTIFIER_ISSN
@@ -131,7 +134,7 @@ static void set_number(reader *self, citation_part part, identifier_kind kind, c
                 .value);
 }
 
-static void read_identifiers(reader *self)
+static void read_identifiers(openurl_interpreter *self)
 {
     static const char *const keys[] = {"rft_id", "id", "identifier"};
     const char *all = "";
@@ -144,12 +147,12 @@ static void read_identifiers(reader *self)
         const char *optional = identifiers[i].part == CITE_DOI ? "?" : "";
         set(self, identifiers[i].part,
             text_find(self->arena,
-                      arena_printf(self->arena, "^(?:%s)%s(%s)/?$", identifiers[i].starts, optional,
-                                   identifiers[i].shape),
+                      arena_printf(self->arena, "^(?:%s)%s(%s)/?$", identifiers[i].prefixes,
+                                   optional, identifiers[i].shape),
                       *all ? all : NULL));
         set(self, identifiers[i].part,
             own ? text_find(self->arena,
-                            arena_printf(self->arena, "^(?:%s)?(%s)$", identifiers[i].starts,
+                            arena_printf(self->arena, "^(?:%s)?(%s)$", identifiers[i].prefixes,
                                          identifiers[i].shape),
                             own)
                 : NULL);
@@ -172,10 +175,10 @@ static void read_identifiers(reader *self)
         text_find(self->arena, "[\\dX][;,\\s]+(\\d{4}-?\\d{3}[\\dX])", values_of(self, "issn")));
 }
 
-/* As much of YYYY-MM-DD as it gives. */
-static void set_date(reader *self, const char *text)
+/* The date is kept as YYYY, YYYY-MM or YYYY-MM-DD. */
+static void set_date(openurl_interpreter *self, const char *text)
 {
-    text = narrow(self, text);
+    text = as_ascii_digits(self, text);
     const char *digits = text_find(self->arena, "^([12]\\d{3}(?:\\d\\d){1,2})$", text);
     if (digits)
         text = arena_printf(self->arena, "%.4s-%.2s-%s", digits, digits + 4, digits + 6);
@@ -184,8 +187,9 @@ static void set_date(reader *self, const char *text)
         set(self, CITE_DATE, date_write(self->arena, span));
 }
 
-/* Such as 0002-8231(199412)45:10<737:TIODIM>2.3.TX;2-M. */
-static void read_sici(reader *self)
+/* A SICI, such as 0002-8231(199412)45:10<737:TIODIM>2.3.TX;2-M, has the ISSN, the date, the volume,
+ * the issue and the first page. */
+static void read_sici(openurl_interpreter *self)
 {
     const char *sici = self->cited.parts[CITE_SICI];
     set_number(self, CITE_ISSN, IDENTIFIER_ISSN,
@@ -196,14 +200,15 @@ static void read_sici(reader *self)
     set(self, CITE_FIRST_PAGE, text_find(self->arena, "^[^<]*<(\\w+)", sici));
 }
 
-static void read_names(reader *self)
+static void read_names(openurl_interpreter *self)
 {
     const char **parts = self->cited.parts;
     const char *first = value_of(self, "auinit1");
     const char *middle = value_of(self, "auinitm");
     set(self, CITE_INITIALS,
         first ? arena_printf(self->arena, "%s%s", first, middle ? middle : "") : NULL);
-    /* A whole name may stand for the last, and a list for the whole. */
+    /* aulast may hold a whole name, such as "Doe, Jane", and au a list, such as
+     * "Doe, J.; Roe, K." */
     const char *whole = parts[CITE_LAST_NAME] ? parts[CITE_LAST_NAME] : parts[CITE_AUTHOR];
     if (text_find(self->arena, "^([^,;]+),", whole)) {
         set(self, CITE_FIRST_NAME, text_find(self->arena, "^[^,;]+, *([^;]+)", whole));
@@ -217,7 +222,7 @@ static void read_names(reader *self)
                                           given ? ", " : "", given ? given : "");
 }
 
-static citation_genre stated_genre(const reader *self)
+static citation_genre stated_genre(const openurl_interpreter *self)
 {
     const char *stated = value_of(self, "genre type");
     g_autoptr(GString) letters = g_string_new(NULL);
@@ -230,7 +235,25 @@ static citation_genre stated_genre(const reader *self)
     return GENRE_OTHER;
 }
 
-static citation_genre find_genre(const reader *self)
+/* For an item that has an atitle. Returns GENRE_OTHER unless there are signs of a book. Senders
+ * say "article" of a paper in a book, and "book" when they mean the whole that holds the item. */
+static citation_genre genre_in_book(const openurl_interpreter *self, citation_genre stated,
+                                    bool is_serial)
+{
+    bool has_isbn = self->cited.parts[CITE_ISBN];
+    bool is_in_book = stated == GENRE_CHAPTER || (has_isbn && !is_serial) ||
+                      (stated == GENRE_BOOK && value_of(self, "btitle title jtitle")) ||
+                      (!is_serial && !stated && value_of(self, "btitle"));
+    if (!is_in_book)
+        return GENRE_OTHER;
+    if (stated != GENRE_BOOK)
+        return GENRE_CHAPTER;
+    if (g_strcmp0(value_of(self, "atitle"), value_of(self, "btitle title")) == 0)
+        return GENRE_BOOK;
+    return is_serial && !has_isbn ? GENRE_ARTICLE : GENRE_CHAPTER;
+}
+
+static citation_genre find_genre(const openurl_interpreter *self)
 {
     const char *const *parts = self->cited.parts;
     const char *format = text_find(self->arena, "mtx:(\\w+)", value_of(self, "rft_val_fmt"));
@@ -240,16 +263,9 @@ static citation_genre find_genre(const reader *self)
                      value_of(self, "jtitle stitle");
     if (stated == GENRE_THESIS || g_strcmp0(format, "dissertation") == 0)
         return GENRE_THESIS;
-    /* Some say "article" of a conference paper, and "book" or "journal" of the whole that holds
-     * one. */
-    if (has_own_title && (stated == GENRE_CHAPTER || (parts[CITE_ISBN] && !is_serial) ||
-                          (stated == GENRE_BOOK && value_of(self, "btitle title jtitle")) ||
-                          (!is_serial && !stated && value_of(self, "btitle"))))
-        return stated == GENRE_BOOK &&
-                       g_strcmp0(value_of(self, "atitle"), value_of(self, "btitle title")) == 0
-                   ? GENRE_BOOK
-               : stated == GENRE_BOOK && is_serial && !parts[CITE_ISBN] ? GENRE_ARTICLE
-                                                                        : GENRE_CHAPTER;
+    citation_genre in_book = has_own_title ? genre_in_book(self, stated, is_serial) : GENRE_OTHER;
+    if (in_book)
+        return in_book;
     if (stated == GENRE_JOURNAL && has_own_title)
         return GENRE_ARTICLE;
     if (stated)
@@ -265,7 +281,7 @@ static citation_genre find_genre(const reader *self)
     return parts[CITE_VOLUME] && parts[CITE_FIRST_PAGE] ? GENRE_ARTICLE : GENRE_OTHER;
 }
 
-static void read_titles(reader *self)
+static void read_titles(openurl_interpreter *self)
 {
     citation_genre genre = self->cited.genre;
     bool is_serial = genre == GENRE_JOURNAL || genre == GENRE_ARTICLE;
@@ -283,7 +299,7 @@ static void read_titles(reader *self)
 
 citation citation_from_values(arena *arena, openurl_value_fn *look_up, void *context)
 {
-    reader self = {arena, look_up, context, {0}};
+    openurl_interpreter self = {arena, look_up, context, {0}};
     for (size_t i = 0; i < G_N_ELEMENTS(plain_keys); i++)
         set(&self, plain_keys[i].part, value_of(&self, plain_keys[i].keys));
     set(&self, CITE_SENDER, text_find(arena, "^(?:info:sid/)*(.+)", value_of(&self, "rfr_id sid")));

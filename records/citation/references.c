@@ -12,7 +12,7 @@ static const struct {
     const char *ris;
     const char *bibtex;
     const char *host;
-} kinds[] = {
+} entry_types[] = {
     [GENRE_OTHER] = {"GEN", "misc", "booktitle"},
     [GENRE_BOOK] = {"BOOK", "book", "booktitle"},
     [GENRE_CHAPTER] = {"CHAP", "incollection", "booktitle"},
@@ -21,7 +21,7 @@ static const struct {
     [GENRE_THESIS] = {"THES", "phdthesis", "booktitle"},
 };
 
-/* A NULL name is not written in that format by this table. */
+/* Where a name is NULL, that format leaves the part out or writes it in a way of its own. */
 static const struct {
     citation_part part;
     const char *ris;
@@ -37,7 +37,8 @@ static const struct {
     {CITE_ISSN, "SN", "issn"},     {CITE_DOI, "DO", NULL},
 };
 
-/* A name with no stated role is an author's. One with a role that is not here is not cited. */
+/* A name without a stated role is an author's. A name with a role that is not here, such as an
+ * illustrator's, is left out. */
 static const struct {
     const char *ris;
     const char *bibtex;
@@ -60,8 +61,8 @@ static bool has_role(const marc_record *marc, const marc_field *field, size_t ro
             return true;
     }
     /* Beside persons, a further body is the publisher or a sponsor. */
-    bool is_aside = marc_is(field, "710") && (marc_find(marc, "100") || marc_find(marc, "700"));
-    return role == 0 && !is_stated && !is_aside;
+    bool is_sponsor = marc_is(field, "710") && (marc_find(marc, "100") || marc_find(marc, "700"));
+    return role == 0 && !is_stated && !is_sponsor;
 }
 
 static const char *name_in(const marc_record *marc, const marc_field *field, size_t role)
@@ -71,13 +72,13 @@ static const char *name_in(const marc_record *marc, const marc_field *field, siz
     return is_name ? marc_text(marc, field, field->role[1] == '1' ? "ab" : "a") : NULL;
 }
 
-/* The record with each 880 in the place of the romanised field that it is linked to. */
+/* Returns a copy in which each romanised field has the text of the 880 that is linked to it. */
 static const marc_record *in_own_script(const marc_record *marc)
 {
-    g_autoptr(GHashTable) twins = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) by_link = g_hash_table_new(g_str_hash, g_str_equal);
     for (const marc_field *field = marc->fields; field; field = field->next)
         if (g_str_equal(field->tag, "880") && marc_subfield_text(field, '6'))
-            g_hash_table_insert(twins,
+            g_hash_table_insert(by_link,
                                 arena_printf(marc->arena, "%.6s", marc_subfield_text(field, '6')),
                                 (void *)field);
     marc_record *copy = arena_memdup(marc->arena, marc, sizeof *marc);
@@ -85,14 +86,14 @@ static const marc_record *in_own_script(const marc_record *marc)
     for (const marc_field *field = marc->fields; field; field = field->next) {
         const char *link = marc_subfield_text(field, '6');
         link = link ? text_after(link, "880-") : NULL;
-        const marc_field *twin =
-            link
-                ? g_hash_table_lookup(twins, arena_printf(marc->arena, "%s-%.2s", field->tag, link))
-                : NULL;
+        const marc_field *in_script =
+            link ? g_hash_table_lookup(by_link,
+                                       arena_printf(marc->arena, "%s-%.2s", field->tag, link))
+                 : NULL;
         if (g_str_equal(field->tag, "880"))
             continue;
         *end = arena_memdup(marc->arena, field, sizeof *field);
-        (*end)->subfields = twin ? twin->subfields : field->subfields;
+        (*end)->subfields = in_script ? in_script->subfields : field->subfields;
         end = &(*end)->next;
     }
     *end = NULL;
@@ -116,7 +117,7 @@ void ris_write(record *record, GString *out)
 {
     const marc_record *marc = in_own_script(record_marc(record));
     citation cited = citation_of(marc);
-    write_line(out, "TY", kinds[cited.genre].ris);
+    write_line(out, "TY", entry_types[cited.genre].ris);
     for (size_t role = 0; role < G_N_ELEMENTS(roles); role++)
         for (const marc_field *field = marc->fields; field; field = field->next)
             write_line(out, roles[role].ris, name_in(marc, field, role));
@@ -173,7 +174,8 @@ static const char *new_key(arena *arena, const citation *cited, GHashTable *keys
     const char *stem =
         arena_printf(arena, "%s%s", length ? arena_strndup(arena, words, length) : "item",
                      cited->parts[CITE_DATE] ? cited->parts[CITE_DATE] : "");
-    /* Each stem keeps its last number, so that thousands of one stem take no longer each. */
+    /* The table has the last number for each stem, so that the thousandth "doe2000" is found
+     * without trying the others. */
     const char *key = stem;
     guint number = MAX(GPOINTER_TO_UINT(g_hash_table_lookup(keys, stem)), 1);
     while (g_hash_table_contains(keys, key))
@@ -205,14 +207,14 @@ void bibtex_write(record *record, GHashTable *keys, GString *out)
     const marc_record *marc = in_own_script(record_marc(record));
     citation cited = citation_of(marc);
     citation romanised = citation_of(record_marc(record));
-    g_string_append_printf(out, "@%s{%s", kinds[cited.genre].bibtex,
+    g_string_append_printf(out, "@%s{%s", entry_types[cited.genre].bibtex,
                            new_key(arena, &romanised, keys));
     for (size_t role = 0; role < G_N_ELEMENTS(roles); role++)
         write_names(marc, role, out);
     write_field(arena, out, "titleaddon", romanised_title(record, &cited));
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
         write_field(arena, out, fields[i].bibtex, cited.parts[fields[i].part]);
-    write_field(arena, out, kinds[cited.genre].host, cited.parts[CITE_HOST]);
+    write_field(arena, out, entry_types[cited.genre].host, cited.parts[CITE_HOST]);
     const char *first = cited.parts[CITE_FIRST_PAGE];
     const char *last = cited.parts[CITE_LAST_PAGE];
     write_field(arena, out, "pages",

@@ -1,9 +1,10 @@
-/* Records for reference managers. */
+/* Writes records as RIS and BibTeX, which reference managers import. */
 #pragma once
 
 #include "records/record.h"
 
 void ris_write(record *record, GString *out);
 
-/* `keys` has the strings that have been used as keys, and starts empty. It must free them. */
+/* `keys` remembers the citation keys that have been used in this file, so that each is unique. The
+ * caller creates it empty, as a table that frees its string keys. */
 void bibtex_write(record *record, GHashTable *keys, GString *out);

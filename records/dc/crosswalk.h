@@ -1,4 +1,5 @@
-/* Each schema from the other. The result is in the same arena. */
+/* The crosswalks convert between MARC 21 and Dublin Core. The result is in the same arena as the
+ * record that it was made from. */
 #pragma once
 
 #include "records/dc/dc.h"

@@ -1,4 +1,5 @@
-/* A record in Dublin Core. Only descriptions that srugate makes have qualifiers. */
+/* A Dublin Core record in memory. Only the records that srugate makes to describe a document have
+ * qualifiers. Those from sources are simple Dublin Core. */
 #pragma once
 
 #include "base/arena.h"
@@ -26,32 +27,35 @@ typedef enum {
 
 typedef struct dc_value {
     const char *text;
-    const char *language;       /* of the text, or NULL */
-    const struct dc_term *term; /* these two are qualifiers, or NULL: see qualified/terms.h */
-    const char *scheme;
+    const char *language; /* The language of the text, or NULL. */
+    /* A refinement such as "abstract", or NULL. See qualified_terms.h. */
+    const struct dc_term *term;
+    const char *scheme; /* A scheme such as "LCSH", or NULL. */
     struct dc_value *next;
 } dc_value;
 
 typedef struct {
     arena *arena;
-    const char *id; /* at its source, where that is not its first identifier; or NULL */
+    const char *id; /* Its id at its source, or NULL if that is its first identifier. */
     dc_value *values[DC_COUNT];
     dc_value *last[DC_COUNT];
-    bool simplified; /* it was read from XML that said more than simple DC can */
+    bool simplified; /* It was read from XML that said more than simple DC can. */
     unsigned repairs;
 } dc_record;
 
 dc_record *dc_new(arena *arena);
 
-/* `text` is clean and belongs to the arena. NULL, "" and a repeat of the value before it add
- * nothing. */
+/* `text` must have been through text_clean(), and must live as long as the arena. Nothing is added
+ * for NULL, for "", or for a repeat of the element's last value. */
 void dc_add(dc_record *dc, dc_element element, const char *text, const char *language);
 
 void dc_add_value(dc_record *dc, dc_element element, dc_value value);
 
-/* NULL if the record lacks the element. */
+/* Returns NULL if the record lacks the element. */
 const char *dc_first(const dc_record *dc, dc_element element);
 
-/* Such as "title"; and the same with the prefix dc:. */
+/* Returns a name such as "title". */
 const char *dc_name(dc_element element);
+
+/* Returns a name such as "dc:title". */
 const char *dc_prefixed_name(dc_element element);

@@ -1,3 +1,4 @@
+/* The crosswalk from Dublin Core to MARC 21. */
 #include "records/dc/crosswalk.h"
 
 #include "base/text/date.h"
@@ -9,6 +10,9 @@
 
 #include <string.h>
 
+/* Which of an element's values a rule takes. ISBN to OTHER_ID are kinds of identifier. OF_PART
+ * takes the values if the record is an article or a chapter, and OF_WHOLE takes them if it is
+ * not. */
 typedef enum {
     ANY,
     FIRST,
@@ -21,18 +25,18 @@ typedef enum {
     OTHER_ID,
     OF_PART,
     OF_WHOLE
-} which;
+} value_selection;
 
 typedef struct {
     dc_element element;
-    which values;
-    const char *tag;   /* with its indicators and a subfield code */
-    const char *extra; /* another subfield: its code, then its text */
-} crosswalk_rule;
+    value_selection values;
+    const char *tag;   /* A tag, two indicators and a subfield code. */
+    const char *extra; /* The code and the text of a further subfield, or NULL. */
+} dc_to_marc_rule;
 
-/* In the order of the fields. DC does not say whether a name is a person's, but common clients
- * read authors only from 100 and 700. */
-static const crosswalk_rule dc_to_marc21[] = {
+/* The rules are in the order of the fields that they make. DC does not say whether a name is a
+ * person's, but common clients read authors only from 100 and 700. */
+static const dc_to_marc_rule dc_to_marc21[] = {
     {DC_IDENTIFIER, LCCN, "010  a", NULL},
     {DC_IDENTIFIER, ISBN, "020  a", NULL},
     {DC_IDENTIFIER, ISSN, "022  a", NULL},
@@ -59,15 +63,16 @@ static const crosswalk_rule dc_to_marc21[] = {
 };
 
 typedef struct {
-    const char *words; /* as folded, with or without the spaces between them */
-    char type;
-    char level;
-    char contents;
+    const char *words; /* Folded names, each with its words run together. */
+    char type;         /* The code for leader/06. */
+    char level;        /* The code for leader/07. */
+    char contents;     /* The code for 008/24, which is m for a thesis. */
 } resource_kind;
 
-/* The first row that one of the record's types ends in. They cover the DCMI, COAR and info:eu-repo
- * vocabularies, and the Czech and Chinese words that repositories use. */
-static const resource_kind kinds[] = {
+/* A record has the kind of the first row with a name that one of its types ends in. The rows cover
+ * the DCMI, COAR and info:eu-repo vocabularies, and the Czech and Chinese words that repositories
+ * use. */
+static const resource_kind resource_kinds[] = {
     {"thesis dissertation theses diplomovaprace bakalarskaprace disertacniprace dizertacniprace "
      "rigorozniprace habilitacniprace 学位论文 博士论文 硕士论文",
      'a', 'm', 'm'},
@@ -90,7 +95,7 @@ static bool names_kind(const char *type, const resource_kind *kind)
     g_autofree char *folded = fold(type);
     g_autoptr(GString) words = g_string_new(folded);
     g_string_replace(words, " ", "", 0);
-    /* "Thesis (PhD)" starts with its word, and "doctoralThesis" ends with it. */
+    /* "doctoralThesis" ends in its name. A thesis may also start with it, as in "Thesis (PhD)". */
     g_auto(GStrv) names = g_strsplit(kind->words, " ", -1);
     for (char **name = names; *name; name++) {
         const char *rest = *folded ? text_after(folded + 1, *name) : NULL;
@@ -103,10 +108,10 @@ static bool names_kind(const char *type, const resource_kind *kind)
 static const resource_kind *find_kind(const dc_record *dc)
 {
     static const resource_kind book = {"", 'a', 'm', ' '};
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(resource_kinds); i++)
         for (const dc_value *type = dc->values[DC_TYPE]; type; type = type->next)
-            if (names_kind(type->text, &kinds[i]))
-                return &kinds[i];
+            if (names_kind(type->text, &resource_kinds[i]))
+                return &resource_kinds[i];
     return &book;
 }
 
@@ -124,9 +129,9 @@ static void add_fixed_field(marc_record *marc, const dc_record *dc, const resour
                                   language ? language : "und"));
 }
 
-static which classify_identifier(arena *arena, const char **text)
+static value_selection classify_identifier(arena *arena, const char **text)
 {
-    static const which classes[] = {
+    static const value_selection classes[] = {
         [IDENTIFIER_ISBN] = ISBN, [IDENTIFIER_ISSN] = ISSN,      [IDENTIFIER_LCCN] = LCCN,
         [IDENTIFIER_DOI] = DOI,   [IDENTIFIER_OTHER] = OTHER_ID,
     };
@@ -135,9 +140,9 @@ static which classify_identifier(arena *arena, const char **text)
     return text_is_web_address(*text) ? ADDRESS : classes[id.kind];
 }
 
-/* The text that the rule takes from the value, or NULL. */
+/* Returns the text that the rule takes from the value, or NULL if the rule does not apply. */
 static const char *select_text(const marc_record *marc, const dc_record *dc,
-                               const crosswalk_rule *rule, const dc_value *value)
+                               const dc_to_marc_rule *rule, const dc_value *value)
 {
     const char *text = value->text;
     bool is_part = strchr("ab", marc->leader[LEADER_LEVEL]);
@@ -156,7 +161,7 @@ static const char *select_text(const marc_record *marc, const dc_record *dc,
     }
 }
 
-static void apply(marc_record *marc, const dc_record *dc, const crosswalk_rule *rule)
+static void apply_rule(marc_record *marc, const dc_record *dc, const dc_to_marc_rule *rule)
 {
     for (const dc_value *value = dc->values[rule->element]; value; value = value->next) {
         const char *text = select_text(marc, dc, rule, value);
@@ -184,6 +189,6 @@ marc_record *crosswalk_to_marc(const dc_record *dc)
         marc_add_control(marc, "001", dc->id);
     add_fixed_field(marc, dc, kind);
     for (size_t i = 0; i < G_N_ELEMENTS(dc_to_marc21); i++)
-        apply(marc, dc, &dc_to_marc21[i]);
+        apply_rule(marc, dc, &dc_to_marc21[i]);
     return marc;
 }

@@ -36,13 +36,13 @@ static const char *read_language(arena *arena, const xmlNode *child)
     if (!tag)
         return NULL;
     g_strdelimit(tag, "_", '-');
-    bool sound = g_regex_match_simple("^[a-z]{1,8}(-[a-z0-9]{1,8})*\\z", tag,
-                                      G_REGEX_CASELESS | G_REGEX_RAW, 0);
-    return sound ? tag : NULL;
+    bool is_valid = g_regex_match_simple("^[a-z]{1,8}(-[a-z0-9]{1,8})*\\z", tag,
+                                         G_REGEX_CASELESS | G_REGEX_RAW, 0);
+    return is_valid ? tag : NULL;
 }
 
-/* RDF may describe a value, and give its text among other properties. */
-static const xmlNode *holder_of_text(const xmlNode *child)
+/* In RDF, a value may be a nested description that has the text in its rdf:value or its name. */
+static const xmlNode *element_with_text(const xmlNode *child)
 {
     const xmlNode *described = xmlFirstElementChild((xmlNode *)child);
     const xmlNode *text = xml_child(described, "value");
@@ -52,7 +52,7 @@ static const xmlNode *holder_of_text(const xmlNode *child)
 
 static void read_value(dc_record *dc, dc_element element, const xmlNode *child)
 {
-    char *text = g_strstrip(xml_content(dc->arena, holder_of_text(child)));
+    char *text = g_strstrip(xml_content(dc->arena, element_with_text(child)));
     const char *resource = *text ? NULL : xml_property(dc->arena, child, "resource");
     const char *value = resource ? resource : text;
     const char *language = read_language(dc->arena, child);

@@ -1,4 +1,4 @@
-/* Dublin Core records as XML. */
+/* Reads and writes Dublin Core records as XML. */
 #pragma once
 
 #include "base/xml/reader.h"
@@ -9,14 +9,16 @@
 
 #define DC_ELEMENTS_NAMESPACE "http://purl.org/dc/elements/1.1/"
 
-/* Whether the element is a property of a record, which may itself have any name. */
+/* Whether the element is a Dublin Core property, such as dc:title. Its parent is then a record,
+ * whatever name that has. */
 bool dcxml_is_part(const xmlNode *element);
 
-/* Qualified terms become the elements that they refine, and foreign ones descriptions. */
+/* A qualified term becomes the element that it refines, so dcterms:abstract is a description. An
+ * element from another vocabulary becomes a description too. */
 dc_record *dcxml_read(arena *arena, const xmlNode *element);
 
-/* Which element a child stands for; DC_COUNT if it is no term of DC. A lesser refinement, such as
- * a date of change, should follow the other values. */
+/* Returns the element that a child stands for, or DC_COUNT if it is no term of DC. `*lesser` tells
+ * whether its value should follow the element's other values: see dc_term. */
 dc_element dcxml_classify(const xmlNode *child, bool *lesser);
 
 /* Declares the prefix dc on the open element, and writes the values inside it. */

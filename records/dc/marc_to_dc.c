@@ -1,3 +1,4 @@
+/* The crosswalk from MARC 21 to Dublin Core. */
 #include "records/dc/crosswalk.h"
 
 #include "base/text/text.h"
@@ -9,22 +10,23 @@
 #define HEADING "abcdfgklmnopqrstvxyz"
 
 typedef enum {
-    AS_LINE,   /* the subfields together */
-    AS_PROSE,  /* the same, with its full stop */
-    AS_EACH,   /* a value for each subfield */
-    AS_IS,     /* the same, with its punctuation */
-    AS_IMPRINT /* the same, if the field is about publication */
-} manner;
+    AS_LINE,   /* The subfields together are one value, without its final punctuation. */
+    AS_PROSE,  /* The subfields together are one value, which keeps its full stop. */
+    AS_EACH,   /* Each subfield is a value, without its final punctuation. */
+    AS_IS,     /* Each subfield is a value, which keeps its punctuation. */
+    AS_IMPRINT /* As AS_EACH, but only if the field is about publication. */
+} subfield_joining;
 
 typedef struct {
     const char *tag;
     const char *codes;
     dc_element element;
-    manner manner;
-} crosswalk_rule;
+    subfield_joining joining;
+} marc_to_dc_rule;
 
-/* A field follows the rules for its own tag if there are any, and otherwise those with an X. */
-static const crosswalk_rule marc21_to_dc[] = {
+/* A field follows all the rules for its own tag. If there are none, it follows the first rule with
+ * an X that fits. A rule without codes leaves the field out. */
+static const marc_to_dc_rule marc21_to_dc[] = {
     {"245", MARC_TITLE_CODES, DC_TITLE, AS_LINE},
     {"100", "abcdq", DC_CREATOR, AS_LINE},
     {"110", "abcdn", DC_CREATOR, AS_LINE},
@@ -77,38 +79,37 @@ static const char *const identifier_prefixes[] = {
 };
 
 static void add_each(dc_record *dc, const marc_record *marc, const marc_field *field,
-                     const crosswalk_rule *rule)
+                     const marc_to_dc_rule *rule)
 {
     for (const marc_subfield *part = field->subfields; part; part = part->next) {
         if (!strchr(rule->codes, part->code))
             continue;
-
         dc_add(dc, rule->element,
-               rule->manner == AS_IS ? text_squeeze(dc->arena, part->text)
-                                     : marc_trim(marc, part->text),
+               rule->joining == AS_IS ? text_squeeze(dc->arena, part->text)
+                                      : marc_trim(marc, part->text),
                NULL);
     }
 }
 
-static void apply(dc_record *dc, const marc_record *marc, const marc_field *field,
-                  const crosswalk_rule *rule)
+static void apply_rule(dc_record *dc, const marc_record *marc, const marc_field *field,
+                       const marc_to_dc_rule *rule)
 {
-    if (rule->manner == AS_LINE)
+    if (rule->joining == AS_LINE)
         dc_add(dc, rule->element, marc_text(marc, field, rule->codes), NULL);
-    else if (rule->manner == AS_PROSE)
+    else if (rule->joining == AS_PROSE)
         dc_add(dc, rule->element, marc_prose(marc, field, rule->codes), NULL);
-    else if (rule->manner != AS_IMPRINT || marc_is_imprint(field))
+    else if (rule->joining != AS_IMPRINT || marc_is_imprint(field))
         add_each(dc, marc, field, rule);
 }
 
 static void add_field(dc_record *dc, const marc_record *marc, const marc_field *field)
 {
-    bool ruled = false;
+    bool has_rule = false;
     for (size_t i = 0; i < G_N_ELEMENTS(marc21_to_dc); i++) {
-        const crosswalk_rule *rule = &marc21_to_dc[i];
-        if (marc_is(field, rule->tag) && !(ruled && rule->tag[2] == 'X')) {
-            apply(dc, marc, field, rule);
-            ruled = true;
+        const marc_to_dc_rule *rule = &marc21_to_dc[i];
+        if (marc_is(field, rule->tag) && !(has_rule && rule->tag[2] == 'X')) {
+            apply_rule(dc, marc, field, rule);
+            has_rule = true;
         }
     }
     identifier id = marc_identifier(marc, field);
@@ -117,8 +118,8 @@ static void add_field(dc_record *dc, const marc_record *marc, const marc_field *
                arena_printf(dc->arena, "%s%s", identifier_prefixes[id.kind], id.value), NULL);
 }
 
-/* The first date is the one that searches go by. The imprint may have another, or another calendar.
- */
+/* The first date is the one that searches use. The imprint's date follows if it is different, as
+ * with "1996" and "min guo 85". */
 static void add_dates(dc_record *dc, const marc_record *marc)
 {
     const char *text = marc_date(marc);

@@ -5,25 +5,30 @@
 
 #define DC_TERMS_NAMESPACE "http://purl.org/dc/terms/"
 
-/* In the place of a scheme: srugate has guessed the value from the text. */
+/* A value has this as its scheme if srugate has guessed it from the text of a document. */
 #define DC_SUGGESTED "suggested"
 
 typedef struct dc_term {
     const char *name;
     dc_element element;
-    bool is_lesser; /* it should follow the values that say what a record mainly is */
+    /* Its values go after the element's main ones, so that the first date is the date of issue and
+     * not that of the last change. */
+    bool is_lesser;
 } dc_term;
 
-/* In the order in which their values stand. It ends with a NULL name. */
+/* The refinements are in the order in which their values are listed. The last has a NULL name. */
 extern const dc_term dc_refinements[];
 
-/* For the name of an element or of a refinement, in any case; DC_COUNT if it is neither. */
+/* Finds an element or a refinement by its name, in any case, and returns the element. `*refinement`
+ * is NULL for a plain element. Returns DC_COUNT if the name is unknown. */
 dc_element dc_term_find(const char *name, const dc_term **refinement);
 
-/* The schemes that an element's values can be said to be from, and then NULL. */
+/* Returns the vocabularies that an element's values may come from, in a list that ends with
+ * NULL. */
 const char *const *dc_vocabularies(dc_element element);
 
-/* The static name of such a scheme, with or without a prefix, or DC_SUGGESTED; or NULL. */
+/* Returns the static name of one of the element's vocabularies: "dcterms:lcsh" gives "LCSH". It
+ * also knows DC_SUGGESTED, and returns NULL for anything else. */
 const char *dc_scheme_find(dc_element element, const char *name);
 
 static inline bool dc_is_suggested(const dc_value *value)
@@ -31,5 +36,6 @@ static inline bool dc_is_suggested(const dc_value *value)
     return g_strcmp0(value->scheme, DC_SUGGESTED) == 0;
 }
 
-/* A copy in the same arena. It keeps suggested subjects if `keeps_subjects`, and no other guess. */
+/* Returns a copy without the suggested values, in the same arena. With `keeps_subjects`, suggested
+ * subjects stay. */
 dc_record *dc_without_guesses(const dc_record *dc, bool keeps_subjects);

@@ -22,7 +22,7 @@ static const char *name_of(const dc_record *dc, dc_element element, const dc_val
                        : dc_prefixed_name(element);
 }
 
-static void write_xml(const dc_record *dc, xml_writer *xml)
+static void write_qualified_xml(const dc_record *dc, xml_writer *xml)
 {
     xml_open(xml, "metadata");
     xml_attribute(xml, "xmlns:dc", DC_ELEMENTS_NAMESPACE);
@@ -43,17 +43,8 @@ static void write_xml(const dc_record *dc, xml_writer *xml)
     xml_close(xml);
 }
 
-static void write_simple_xml(const dc_record *dc, xml_writer *xml)
-{
-    dcxml_write(dc, NULL, xml);
-}
-
-static void write_marc(const dc_record *dc, xml_writer *xml)
-{
-    marcxml_write(crosswalk_to_marc(dc_without_guesses(dc, true)), NULL, xml);
-}
-
-/* A scheme is a vocabulary that the value is a member of, or else the syntax that it has. */
+/* RDF gives a scheme that is a syntax, such as W3CDTF, as the value's datatype. It gives a
+ * vocabulary, such as LCSH, as something that the value is a member of. */
 static void write_rdf_value(const dc_record *dc, const dc_value *value, xml_writer *xml)
 {
     const char *scheme = value->scheme ? arena_printf(dc->arena, "%s%s",
@@ -180,31 +171,43 @@ static void open_collection(const char *form, size_t count, xml_writer *xml)
     }
 }
 
-void descriptions_write(dc_record *const *descriptions, size_t count, const char *form,
-                        bool is_simple, GString *out)
+static void write_xml_document(dc_record *const *descriptions, size_t count, const char *form,
+                               bool is_simple, GString *out)
 {
-    void (*write)(const dc_record *, xml_writer *) = text_is_one_of(form, "rdf")       ? write_rdf
-                                                     : text_is_one_of(form, "marcxml") ? write_marc
-                                                     : text_is_one_of(form, "dc")
-                                                         ? is_simple ? write_simple_xml : write_xml
-                                                         : NULL;
     g_auto(xml_writer) xml = xml_writer_on(out);
     xml.indent = true;
-    if (write)
-        open_collection(form, count, &xml);
+    open_collection(form, count, &xml);
     for (size_t i = 0; i < count; i++) {
         const dc_record *dc = is_simple ? simplified(descriptions[i]) : descriptions[i];
-        if (write) {
-            write(dc, &xml);
-        } else if (text_is_one_of(form, "json")) {
-            json_auto_t *json = description_to_json(dc);
-            g_string_append_printf(out, "%s\n", arena_take(dc->arena, json_dumps(json, 0)));
-        } else {
-            write_meta_tags(dc, text_is_one_of(form, "xhtml"), is_simple,
-                            g_string_append(out, i > 0 ? "\n" : ""));
-        }
+        if (text_is_one_of(form, "rdf"))
+            write_rdf(dc, &xml);
+        else if (text_is_one_of(form, "marcxml"))
+            marcxml_write(crosswalk_to_marc(dc_without_guesses(dc, true)), NULL, &xml);
+        else if (is_simple)
+            dcxml_write(dc, NULL, &xml);
+        else
+            write_qualified_xml(dc, &xml);
     }
     if (xml.open->len > 0)
         xml_close(&xml);
-    g_string_append(out, write ? "\n" : "");
+    g_string_append_c(out, '\n');
+}
+
+void descriptions_write(dc_record *const *descriptions, size_t count, const char *form,
+                        bool is_simple, GString *out)
+{
+    if (text_is_one_of(form, "dc rdf marcxml")) {
+        write_xml_document(descriptions, count, form, is_simple, out);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const dc_record *dc = is_simple ? simplified(descriptions[i]) : descriptions[i];
+        if (text_is_one_of(form, "json")) {
+            json_auto_t *json = description_to_json(dc);
+            g_string_append_printf(out, "%s\n", arena_take(dc->arena, json_dumps(json, 0)));
+        } else {
+            g_string_append(out, i > 0 ? "\n" : "");
+            write_meta_tags(dc, text_is_one_of(form, "xhtml"), is_simple, out);
+        }
+    }
 }

@@ -31,7 +31,7 @@ marc_record *ccf_to_marc21(const marc_record *ccf)
     fixed_data fixed = {.language = marc_subfield_text(marc_find(upper, "040"), 'A')};
     const char *date = marc_subfield_text(marc_find(upper, "440"), 'A');
     date_span span;
-    /* It is written YYYYMMDD, with zeros for what is not known. */
+    /* The date is written as YYYYMMDD, with zeros for what is not known. */
     if (date && date_find(arena_strndup(ccf->arena, date, 4), &span))
         fixed.dates = arena_printf(ccf->arena, "s%d", span.first / DATE_YEAR);
     conversion_add_controls(marc, ccf, fixed);

@@ -1,4 +1,5 @@
-/* UNESCO's Common Communication Format. docs/records.md says how far its tags are known. */
+/* Converts records in UNESCO's Common Communication Format to MARC 21. docs/records.md says which
+ * of its tags are known. */
 #pragma once
 
 #include "records/marc/marc.h"

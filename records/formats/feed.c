@@ -8,14 +8,14 @@
 
 #include <string.h>
 
-/* Each item looks through them. */
+/* The channel's elements are searched again for each item, so their number is limited. */
 enum { MOST_CHANNEL_ELEMENTS = 200 };
 
 typedef struct {
     const feed *feed;
     dc_record *dc;
     xmlNode *item;
-} reader;
+} feed_item_reader;
 
 bool feed_is(const xmlDoc *document)
 {
@@ -72,22 +72,23 @@ void feed_clear(feed *feed)
     g_hash_table_unref(feed->links);
 }
 
-/* Whether it is one of those elements of the feed's own vocabulary. */
-static bool is_own(const reader *self, const xmlNode *element, const char *names)
+/* Whether the element has one of these names and is native, which means that it is in the namespace
+ * of RSS or Atom itself. */
+static bool is_native(const feed_item_reader *self, const xmlNode *element, const char *names)
 {
     return g_str_equal(xml_namespace(element), xml_namespace(self->item)) &&
            text_is_one_of((const char *)element->name, names);
 }
 
-static const char *own_text(const reader *self, xmlNode *parent, const char *names)
+static const char *native_text(const feed_item_reader *self, xmlNode *parent, const char *names)
 {
     for (xmlNode *each = xmlFirstElementChild(parent); each; each = xmlNextElementSibling(each))
-        if (is_own(self, each, names) && feed_text(self->dc->arena, each))
+        if (is_native(self, each, names) && feed_text(self->dc->arena, each))
             return feed_text(self->dc->arena, each);
     return NULL;
 }
 
-static const char *prism_text(const reader *self, xmlNode *parent, const char *name)
+static const char *prism_text(const feed_item_reader *self, xmlNode *parent, const char *name)
 {
     for (xmlNode *each = xmlFirstElementChild(parent); each; each = xmlNextElementSibling(each)) {
         bool is_wanted =
@@ -99,31 +100,31 @@ static const char *prism_text(const reader *self, xmlNode *parent, const char *n
     return NULL;
 }
 
-static const char *prism_of_journal(const reader *self, const char *name)
+static const char *prism_of_journal(const feed_item_reader *self, const char *name)
 {
     const char *text = prism_text(self, self->item, name);
     return text ? text : prism_text(self, self->feed->channel, name);
 }
 
-static void add(const reader *self, dc_element element, const char *text)
+static void add(const feed_item_reader *self, dc_element element, const char *text)
 {
     for (const dc_value *each = self->dc->values[element]; each && text; each = each->next)
         text = g_str_equal(each->text, text) ? NULL : text;
     dc_add(self->dc, element, text, NULL);
 }
 
-static void add_if_lacking(const reader *self, dc_element element, const char *text)
+static void add_if_lacking(const feed_item_reader *self, dc_element element, const char *text)
 {
     add(self, element, self->dc->values[element] ? NULL : text);
 }
 
-static void add_names(const reader *self, dc_element element, const char *text)
+static void add_names(const feed_item_reader *self, dc_element element, const char *text)
 {
     for (const char **name = feed_names(self->dc->arena, text); *name; name++)
         add(self, element, *name);
 }
 
-static void read_dc(const reader *self, bool lesser_ones)
+static void read_dc(const feed_item_reader *self, bool lesser_ones)
 {
     arena *arena = self->dc->arena;
     for (xmlNode *each = xmlFirstElementChild(self->item); each;
@@ -139,7 +140,7 @@ static void read_dc(const reader *self, bool lesser_ones)
     }
 }
 
-static void add_number(const reader *self, const char *label, const char *number)
+static void add_number(const feed_item_reader *self, const char *label, const char *number)
 {
     arena *arena = self->dc->arena;
     const char *text = !number || identifier_recognise(arena, number).kind
@@ -151,15 +152,16 @@ static void add_number(const reader *self, const char *label, const char *number
     add(self, DC_IDENTIFIER, text);
 }
 
-/* The journal and the place in it become the first source, in the form that enumeration.h reads. */
-static void read_citation(const reader *self)
+/* The journal and the place in it become the first dc:source, such as
+ * "Nature, vol. 5, no. 2, p. 10-20". enumeration_read() understands that form. */
+static void read_citation(const feed_item_reader *self)
 {
     static const char *const parts[][2] = {{"volume", ", vol. "},
                                            {"number", ", no. "},
                                            {"startingPage", ", p. "},
                                            {"endingPage", "-"}};
     const char *journal = prism_of_journal(self, "publicationName");
-    /* The channel's issue is not that of an article that has no pages yet. */
+    /* An article without pages is not in the channel's issue yet, and does not get its numbers. */
     bool is_in_issue = prism_text(self, self->item, "startingPage pageRange");
     g_autoptr(GString) place = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
@@ -171,7 +173,7 @@ static void read_citation(const reader *self)
     if (prism_text(self, self->item, "pageRange") && !prism_text(self, self->item, "startingPage"))
         g_string_append_printf(place, ", p. %s", prism_text(self, self->item, "pageRange"));
     if (!journal && place->len > 0)
-        journal = own_text(self, self->feed->channel, "title");
+        journal = native_text(self, self->feed->channel, "title");
     if (journal || place->len > 0)
         add(self, DC_SOURCE,
             arena_printf(self->dc->arena, "%s%s", journal ? journal : "",
@@ -180,7 +182,7 @@ static void read_citation(const reader *self)
         feed_day(self->dc->arena, prism_text(self, self->item, "coverDate publicationDate")));
 }
 
-static void read_prism(const reader *self)
+static void read_prism(const feed_item_reader *self)
 {
     add_number(self, "doi:", prism_text(self, self->item, "doi"));
     add_number(self, "ISSN ", prism_of_journal(self, "issn"));
@@ -202,41 +204,43 @@ static const char *read_person(arena *arena, xmlNode *element)
     return open ? arena_strndup(arena, open + 1, strcspn(open + 1, ")")) : text;
 }
 
-static void read_own(const reader *self)
+static void read_native(const feed_item_reader *self)
 {
     arena *arena = self->dc->arena;
     bool has_creators = self->dc->values[DC_CREATOR];
     for (xmlNode *each = xmlFirstElementChild(self->item); each;
          each = xmlNextElementSibling(each)) {
         const char *relation = xml_property(arena, each, "rel");
-        if (is_own(self, each, "link enclosure") &&
+        if (is_native(self, each, "link enclosure") &&
             (!relation || text_is_one_of(relation, "alternate enclosure related")))
             add(self, DC_IDENTIFIER, feed_link(arena, each));
-        else if (is_own(self, each, "category"))
+        else if (is_native(self, each, "category"))
             add(self, DC_SUBJECT, feed_text(arena, each));
-        else if (is_own(self, each, "author") && !has_creators)
+        else if (is_native(self, each, "author") && !has_creators)
             add(self, DC_CREATOR, read_person(arena, each));
-        else if (is_own(self, each, "contributor"))
+        else if (is_native(self, each, "contributor"))
             add(self, DC_CONTRIBUTOR, read_person(arena, each));
     }
-    add_if_lacking(self, DC_TITLE, own_text(self, self->item, "title"));
-    add_if_lacking(self, DC_DESCRIPTION, own_text(self, self->item, "description summary"));
-    add_if_lacking(self, DC_DESCRIPTION, own_text(self, self->item, "content"));
+    add_if_lacking(self, DC_TITLE, native_text(self, self->item, "title"));
+    add_if_lacking(self, DC_DESCRIPTION, native_text(self, self->item, "description summary"));
+    add_if_lacking(self, DC_DESCRIPTION, native_text(self, self->item, "content"));
     add_if_lacking(self, DC_DESCRIPTION, feed_text(arena, xml_child(self->item, "encoded")));
-    add_if_lacking(self, DC_DATE, feed_day(arena, own_text(self, self->item, "pubDate published")));
-    add_if_lacking(self, DC_DATE, feed_day(arena, own_text(self, self->item, "updated")));
-    add_if_lacking(self, DC_RIGHTS, own_text(self, self->item, "rights"));
-    /* Without a type, it would be taken for a book. */
+    add_if_lacking(self, DC_DATE,
+                   feed_day(arena, native_text(self, self->item, "pubDate published")));
+    add_if_lacking(self, DC_DATE, feed_day(arena, native_text(self, self->item, "updated")));
+    add_if_lacking(self, DC_RIGHTS, native_text(self, self->item, "rights"));
+    /* Without a type, the crosswalk to MARC would take the item for a book. */
     bool is_published = self->dc->values[DC_PUBLISHER] || prism_text(self, self->item, "isbn");
     add_if_lacking(self, DC_TYPE,
                    self->dc->values[DC_IDENTIFIER] && !is_published ? "web page" : NULL);
 }
 
-/* Without an id, a link alone will not do: some feeds give all their items the same one. */
-static const char *read_id(const reader *self)
+/* An item without an id is known by its link. But some feeds give all their items the same link,
+ * and then a digest of the title and the date is added to it. */
+static const char *read_id(const feed_item_reader *self)
 {
     arena *arena = self->dc->arena;
-    const char *id = own_text(self, self->item, "guid id");
+    const char *id = native_text(self, self->item, "guid id");
     id = id ? id : xml_property(arena, self->item, "about");
     if (id && *id) {
         const xmlNode *guid = xml_child(self->item, "guid");
@@ -245,9 +249,9 @@ static const char *read_id(const reader *self)
         add(self, DC_IDENTIFIER, is_link ? id : NULL);
         return id;
     }
-    const char *link = own_text(self, self->item, "link");
+    const char *link = native_text(self, self->item, "link");
     if (link && count_of_link(self->feed, link) <= 1 &&
-        g_strcmp0(link, own_text(self, self->feed->channel, "link")) != 0)
+        g_strcmp0(link, native_text(self, self->feed->channel, "link")) != 0)
         return link;
     const char *text = dc_first(self->dc, self->dc->values[DC_TITLE] ? DC_TITLE : DC_DESCRIPTION);
     const char *date = dc_first(self->dc, DC_DATE);
@@ -262,12 +266,12 @@ static const char *read_id(const reader *self)
 record *feed_read_item(const feed *feed, xmlNode *item, const char **id)
 {
     g_autoptr(arena) scratch = arena_new();
-    reader self = {feed, dc_new(scratch), item};
+    feed_item_reader self = {feed, dc_new(scratch), item};
     read_citation(&self);
     read_dc(&self, false);
     read_dc(&self, true);
     read_prism(&self);
-    read_own(&self);
+    read_native(&self);
     const char *own_id = read_id(&self);
 
     g_autoptr(GString) text = g_string_new(NULL);

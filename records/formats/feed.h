@@ -1,4 +1,5 @@
-/* The items of RSS 1.0, RSS 2.0 and Atom feeds, with their DC and PRISM fields, as DC records. */
+/* Reads the items of RSS 1.0, RSS 2.0 and Atom feeds as Dublin Core records. It also uses the DC
+ * and PRISM elements that journals add to their feeds. */
 #pragma once
 
 #include "records/record.h"
@@ -6,16 +7,17 @@
 bool feed_is(const xmlDoc *document);
 
 typedef struct {
-    GPtrArray *items;  /* their elements, oldest first */
-    xmlNode *channel;  /* a copy of what it says of itself */
-    GHashTable *links; /* how many items have each */
+    /* The items' elements, from the last in the feed to the first, which is oldest first. */
+    GPtrArray *items;
+    xmlNode *channel;  /* A copy of the channel's element, without the items. */
+    GHashTable *links; /* For each link, how many items have it. */
 } feed;
 
-/* The document outlives it. Links are relative to the document's URL. */
+/* The document must outlive the result. Relative links are resolved against the document's URL. */
 feed feed_of(const xmlDoc *document);
 void feed_clear(feed *feed);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(feed, feed_clear)
 
-/* `*id`, which belongs to the record, stays the same when the feed is read again. NULL if the item
- * says nothing. */
+/* Returns NULL if the item is empty. `*id` belongs to the record, and stays the same when the feed
+ * is read again. */
 record *feed_read_item(const feed *feed, xmlNode *item, const char **id);

@@ -58,7 +58,7 @@ const char *feed_link(arena *arena, const xmlNode *element)
     const char *address =
         xml_property(arena, element, xml_is_named(element, "link") ? "href" : "url");
     address = address ? address : feed_text(arena, element);
-    /* A bare DOI or host's name is no path. */
+    /* "10.1000/x" and "www.example.org" are not relative paths. */
     if (!address || g_uri_peek_scheme(address) || text_after(address, "www.") ||
         identifier_recognise(arena, address).kind == IDENTIFIER_DOI)
         return address;
@@ -92,8 +92,9 @@ static bool all_match(char **parts, const char *expression)
     return true;
 }
 
-/* "Doe, J., Roe, R. J." and "Jane Doe, Richard Roe" are two names each. "van Gogh, Vincent Willem"
- * is one, and cannot be told from two, so a list of that kind needs an initial or three names. */
+/* "Doe, J., Roe, R. J." and "J. Doe, Richard Roe" are two names each. "van Gogh, Vincent Willem" is
+ * one name, but looks like two. So names in direct order are split at commas only if the first has
+ * an initial, or there are at least three. */
 const char **feed_names(arena *arena, const char *text)
 {
     g_auto(GStrv) listed = g_regex_split_simple("\\s*[;；、]\\s*", text, 0, 0);

@@ -1,17 +1,20 @@
-/* The texts in feeds, as they are really written. Each function gives NULL for NULL. */
+/* Reads the texts, links, dates and names in feeds, which often do not follow their standards. */
 #pragma once
 
 #include "base/xml/reader.h"
 
-/* An element's text on one line, without any HTML; NULL if it has none. */
+/* Returns an element's text on one line, without any HTML. Returns NULL if it has none, or if the
+ * element is NULL. */
 const char *feed_text(arena *arena, const xmlNode *element);
 
-/* The absolute address that a link element gives, in an attribute or as its text. */
+/* Returns the absolute address that a link element gives in an attribute or as its text, or
+ * NULL. */
 const char *feed_link(arena *arena, const xmlNode *element);
 
-/* YYYY-MM-DD, in the writer's own time zone, for a date as mail or ISO 8601 has it; else the text.
- */
+/* Returns the day as YYYY-MM-DD, in the feed's own time zone: "Tue, 5 Mar 2024 23:30 -0500" gives
+ * "2024-03-05". ISO 8601 is understood too. Any other text, or NULL, is returned as it is. */
 const char *feed_day(arena *arena, const char *text);
 
-/* The names in a list of them, and then NULL. `text` is not NULL. */
+/* Splits a text into the names that it lists. The result ends with NULL. `text` must not be
+ * NULL. */
 const char **feed_names(arena *arena, const char *text);

@@ -4,9 +4,10 @@
 #include "base/text/text.h"
 #include "records/dc/dcxml.h"
 #include "records/formats/ccf.h"
+#include "records/formats/isad.h"
 #include "records/formats/mods.h"
 #include "records/formats/oai_marc.h"
-#include "records/formats/other_schemas.h"
+#include "records/formats/pica.h"
 #include "records/formats/unimarc.h"
 #include "records/marc/charset.h"
 #include "records/marc/iso2709.h"
@@ -18,7 +19,8 @@ static marc_syntax syntax_of(const record *self, const marc_record *marc)
     return stated ? stated : unimarc_recognise(marc) ? SYNTAX_UNIMARC : SYNTAX_MARC21;
 }
 
-/* `marc` is NULL if reading has failed. */
+/* Makes `marc` the record's MARC view, converting it if it is not MARC 21. It is NULL if reading
+ * has failed. */
 static bool take_marc(record *self, marc_record *marc)
 {
     if (!marc)
@@ -40,7 +42,8 @@ static bool read_iso2709(record *self, GError **error)
     if (!marc || charset || text_is_utf8(bytes, length) || charset_is_mostly_utf8(bytes, length))
         return take_marc(self, marc);
 
-    /* UNIMARC declares its charset in a field, which is known only now. */
+    /* UNIMARC declares its charset in its field 100, so such a record must be read a second
+     * time. */
     bool is_unimarc = syntax_of(self, marc) == SYNTAX_UNIMARC;
     self->assumed_charset = is_unimarc ? unimarc_charset(marc) : "MARC-8";
     if (is_unimarc)
@@ -98,16 +101,21 @@ static bool read_dc(record *self, const xmlNode *element, GError **error)
     return self->original.id || error_fail(error, "all its elements are empty");
 }
 
+static bool take_dc(record *self, dc_record *dc, GError **error)
+{
+    self->dc = dc;
+    return dc->values[DC_TITLE] || dc->values[DC_IDENTIFIER] ||
+           error_fail(error, "it has neither a title nor an identifier");
+}
+
 static bool read_pica(record *self, const xmlNode *element, GError **error)
 {
-    self->dc = pica_read(self->arena, element, error);
-    return self->dc;
+    return take_dc(self, pica_read(self->arena, element), error);
 }
 
 static bool read_isad(record *self, const xmlNode *element, GError **error)
 {
-    self->dc = isad_read(self->arena, element, error);
-    return self->dc;
+    return take_dc(self, isad_read(self->arena, element), error);
 }
 
 static void write_dc(record *self, const char *link, xml_writer *xml)
@@ -121,7 +129,7 @@ const record_format format_iso2709 = {
     .read_bytes = read_iso2709,
 };
 
-static const record_format stated[] = {
+static const record_format iso2709_formats[] = {
     [SYNTAX_MARC21] = {"marc21", "MARC 21 in ISO 2709", read_iso2709, .syntax = SYNTAX_MARC21},
     [SYNTAX_UNIMARC] = {"unimarc", "UNIMARC in ISO 2709", read_iso2709, .syntax = SYNTAX_UNIMARC},
     [SYNTAX_CCF] = {"ccf", "CCF in ISO 2709", read_iso2709, .syntax = SYNTAX_CCF},
@@ -211,16 +219,22 @@ static const record_format format_isad = {
     .read_element = read_isad,
 };
 
-const record_format *const record_formats[] = {&format_marcxml,        &format_dc,
-                                               &format_mods,           &format_marcxchange,
-                                               &format_oai_marc,       &format_pica,
-                                               &format_isad,           &format_iso2709,
-                                               &stated[SYNTAX_MARC21], &stated[SYNTAX_UNIMARC],
-                                               &stated[SYNTAX_CCF],    NULL};
+const record_format *const record_formats[] = {&format_marcxml,
+                                               &format_dc,
+                                               &format_mods,
+                                               &format_marcxchange,
+                                               &format_oai_marc,
+                                               &format_pica,
+                                               &format_isad,
+                                               &format_iso2709,
+                                               &iso2709_formats[SYNTAX_MARC21],
+                                               &iso2709_formats[SYNTAX_UNIMARC],
+                                               &iso2709_formats[SYNTAX_CCF],
+                                               NULL};
 
 const record_format *format_for_syntax(marc_syntax syntax)
 {
-    return syntax ? &stated[syntax] : &format_iso2709;
+    return syntax ? &iso2709_formats[syntax] : &format_iso2709;
 }
 
 bool format_is_iso2709(const record_format *format)

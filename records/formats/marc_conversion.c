@@ -21,7 +21,7 @@ static const char *find_move(const char *moves, char code)
     return NULL;
 }
 
-/* MARC 21 counts the characters that the others put between marks. */
+/* Other syntaxes put marks around a leading article, where MARC 21 counts its characters. */
 static char non_filing_indicator(const char *title)
 {
     const char *close = strstr(title, "\xC2\x9C");
@@ -31,7 +31,8 @@ static char non_filing_indicator(const char *title)
     return (char)('0' + (count <= MOST_NON_FILING ? count : 0));
 }
 
-/* A record has one main entry and one title; a second title is the first in another script. */
+/* MARC 21 allows one 245 and one 1XX. A second title is taken for the first in another script, and
+ * becomes an 880. A second main name becomes a 7XX. */
 static void begin_field(marc_record *to, const char *target, const char *text)
 {
     bool is_title = g_str_has_prefix(target, "245");
@@ -63,7 +64,8 @@ static void move_text(marc_record *to, char code, char mark, const char *text)
         marc_add_subfield(to, code, text);
 }
 
-/* Joining copies the text so far, so a field of endless subfields is not joined to its end. */
+/* Each join copies the text so far. Past this length, subfields stay apart, so that a field with
+ * thousands of them does not take quadratic time. */
 enum { MOST_JOINED = 2000 };
 
 static bool convert_field(marc_record *to, const marc_field *field, const conversion_rule *rule)
@@ -83,8 +85,8 @@ static bool convert_field(marc_record *to, const marc_field *field, const conver
     return has_begun;
 }
 
-static bool is_ruled_by(const marc_field *field, const conversion_rule *rule,
-                        const conversion_rule *rules)
+static bool rule_applies(const marc_field *field, const conversion_rule *rule,
+                         const conversion_rule *rules)
 {
     if (!marc_is(field, rule->from))
         return false;
@@ -110,7 +112,7 @@ void conversion_apply(marc_record *to, const marc_record *from, const conversion
     g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
     for (const conversion_rule *rule = rules; rule->from; rule++)
         for (marc_field *field = from->fields; field; field = field->next)
-            if (is_ruled_by(field, rule, rules) && convert_field(to, field, rule))
+            if (rule_applies(field, rule, rules) && convert_field(to, field, rule))
                 g_hash_table_add(taken, field);
     for (const marc_field *field = from->fields; field; field = field->next)
         if (!g_hash_table_contains(taken, field))

@@ -1,13 +1,15 @@
-/* Another MARC as MARC 21, by a table. */
+/* Converts a record from another MARC syntax, such as UNIMARC or CCF, to MARC 21 by a table. */
 #pragma once
 
 #include "records/marc/marc.h"
 
 typedef struct {
-    const char *from; /* a tag, which may end in X or XX; those rules yield to more exact ones */
-    const char *to;   /* a tag and its indicators */
-    /* For each subfield, its code there and here, then any punctuation that goes before it. With
-     * punctuation, it joins a subfield of the same code that it follows. */
+    /* A tag, which may end in X or XX. A rule for the exact tag overrules those. */
+    const char *from;
+    const char *to; /* The tag in MARC 21, and its two indicators. */
+    /* A word for each subfield: its old code, its new code, and any punctuation that goes before
+     * it. If it has punctuation and follows a subfield with the same new code, it joins that one.
+     * So "aa ba," turns "$aDoe$bJane" into "$aDoe, Jane". */
     const char *moves;
 } conversion_rule;
 
@@ -16,16 +18,17 @@ typedef struct {
 void conversion_apply(marc_record *to, const marc_record *from, const conversion_rule *rules,
                       const char *format_code);
 
-/* Each of these may be NULL. */
+/* What goes into the 008. Each member may be NULL or 0. */
 typedef struct {
-    const char *entered; /* YYMMDD */
-    const char *dates;   /* their type, and two years */
+    const char *entered; /* The date of entry, as YYMMDD. */
+    const char *dates;   /* The type of date and two years, such as "m19901995". */
     const char *language;
-    char form;
+    char form; /* The form of item, such as 's' for electronic. */
 } fixed_data;
 
 /* Copies the 001, 003 and 005, and makes the 008. */
 void conversion_add_controls(marc_record *to, const marc_record *from, fixed_data data);
 
-/* What stands in `to` at the place that `code` has in `from`; `otherwise` if it has none. */
+/* Translates a code as tr(1) does: 'b' from "abc" to "xyz" is 'y'. Returns `otherwise` if the code
+ * is not in `from`. */
 char conversion_code(char code, const char *from, const char *to, char otherwise);

@@ -1,4 +1,4 @@
-/* MODS, to and from MARC 21. */
+/* Reads MODS records into MARC 21, and writes them from it. */
 #pragma once
 
 #include "base/xml/reader.h"

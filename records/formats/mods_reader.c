@@ -1,4 +1,5 @@
-/* MODS is read as Dublin Core with a few additions, which is all that matching and links use. */
+/* Reads MODS as Dublin Core, and converts that to MARC 21. The id, the edition and the issuance are
+ * then added, because matching and links need them. */
 #include "records/formats/mods.h"
 
 #include "base/error.h"
@@ -9,12 +10,12 @@
 
 typedef struct {
     const char *parent;
-    const char *children; /* NULL for the parent's own text */
+    const char *children; /* If it is NULL, the parent's own text is taken. */
     dc_element element;
-    const char *separator; /* NULL for a value from each child */
-} mods_rule;
+    const char *separator; /* It joins the children. If it is NULL, each child is a value. */
+} mods_to_dc_rule;
 
-static const mods_rule mods_to_dc[] = {
+static const mods_to_dc_rule mods_to_dc[] = {
     {"titleInfo", "nonSort title subTitle partNumber partName", DC_TITLE, " : "},
     {"name", "namePart", DC_CREATOR, ", "},
     {"subject", "topic name titleInfo geographic temporal genre", DC_SUBJECT, " -- "},
@@ -53,7 +54,7 @@ static const char *own_text(dc_record *dc, const xmlNode *element)
     return has_attribute(dc, element, "invalid", "yes") ? NULL : text;
 }
 
-static void apply(dc_record *dc, const xmlNode *element, const mods_rule *rule)
+static void apply_rule(dc_record *dc, const xmlNode *element, const mods_to_dc_rule *rule)
 {
     if (!rule->children) {
         dc_add(dc, rule->element, own_text(dc, element), NULL);
@@ -85,7 +86,7 @@ static void read_values(dc_record *dc, const xmlNode *mods, bool lesser_ones)
         bool is_lesser = xml_is_named(child, "titleInfo") && xml_property(dc->arena, child, "type");
         for (size_t i = 0; is_lesser == lesser_ones && i < G_N_ELEMENTS(mods_to_dc); i++)
             if (xml_is_named(child, mods_to_dc[i].parent))
-                apply(dc, child, &mods_to_dc[i]);
+                apply_rule(dc, child, &mods_to_dc[i]);
     }
 }
 

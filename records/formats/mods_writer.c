@@ -1,3 +1,4 @@
+/* Writes MARC 21 records as MODS. */
 #include "records/formats/mods.h"
 
 #include "base/text/text.h"
@@ -11,10 +12,10 @@ typedef struct {
     const char *tags;
     const char *codes;
     const char *path[MOST_DEPTH];
-    const char *type; /* of the outermost element */
-} mods_rule;
+    const char *type; /* The type attribute of the outermost element, or NULL. */
+} marc_to_mods_rule;
 
-static const mods_rule marc21_to_mods[] = {
+static const marc_to_mods_rule marc21_to_mods[] = {
     {"130 240", "anp", {"titleInfo", "title"}, "uniform"},
     {"246", "abnp", {"titleInfo", "title"}, "alternative"},
     {"100 700 720", "abcdq", {"name", "namePart"}, "personal"},
@@ -132,7 +133,7 @@ static void write_field(const marc_record *marc, const marc_field *field, xml_wr
     if (marc_is(field, "856"))
         write_address(xml, marc_subfield_text(field, 'u'));
     for (size_t i = 0; i < G_N_ELEMENTS(marc21_to_mods); i++) {
-        const mods_rule *rule = &marc21_to_mods[i];
+        const marc_to_mods_rule *rule = &marc21_to_mods[i];
         if (text_is_one_of(field->role, rule->tags))
             write_nested(
                 xml, rule->path, rule->type,

@@ -39,7 +39,8 @@ static char *read_text(marc_record *marc, const xmlNode *element)
     return text_repair(marc->arena, xml_content(marc->arena, element), &marc->repairs);
 }
 
-/* Quotes keep its spaces. Aleph gives the leader as one of these. */
+/* The text of a control field stands in quotes, which protect its spaces. Aleph gives the leader as
+ * a control field with the tag LDR. */
 static void read_fixfield(marc_record *marc, const xmlNode *element)
 {
     char *text = read_text(marc, element);
@@ -113,7 +114,7 @@ void oai_marc_write_content(const marc_record *marc, xml_writer *xml)
     for (size_t i = 0; i < G_N_ELEMENTS(leader_parts); i++)
         xml_attribute(xml, leader_parts[i].attribute,
                       (char[]){marc->leader[leader_parts[i].position], '\0'});
-    if (!marc->controls) /* the schema wants at least one */
+    if (!marc->controls) /* The schema requires at least one control field. */
         write_fixfield(marc->arena, "001", "", xml);
     for (const marc_field *field = marc->controls; field; field = field->next)
         write_fixfield(marc->arena, is_numeric(field->tag) ? field->tag : "009", field->text, xml);

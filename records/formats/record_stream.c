@@ -31,7 +31,7 @@ static bool keeps_original(const record_stream *stream, record *record)
     const record_format *own = record->original.format;
     if (format_is_iso2709(stream->format))
         return stream->as_loaded && format_is_iso2709(own);
-    /* Reading these has simplified them. */
+    /* Reading loses parts of qualified DC, and of XML formats that are not MARC, such as MODS. */
     return stream->as_loaded && stream->format == own &&
            (record->is_dc ? record_dc(record)->simplified : !record->syntax);
 }

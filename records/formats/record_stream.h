@@ -1,4 +1,4 @@
-/* Many records as one file: ISO 2709, or a collection in an XML format. */
+/* Writes many records as one file, in ISO 2709 or as a collection in an XML format. */
 #pragma once
 
 #include "records/record.h"
@@ -8,14 +8,15 @@
 typedef struct {
     FILE *file;
     const record_format *format;
-    /* Give the bytes that came in wherever they are in this format and say more than we would. */
+    /* Write a record's original bytes if they are in this format, and either it is ISO 2709 or
+     * reading them has lost something. */
     bool as_loaded;
 } record_stream;
 
 void record_stream_begin(const record_stream *stream);
 void record_stream_end(const record_stream *stream);
 
-/* Adds a comment between records. False if the format has no place for one. */
+/* Adds a comment between records. Returns false if the format has no comments. */
 bool record_stream_note(const record_stream *stream, const char *note);
 
 /* `link` may be NULL. Fails for a record that the format cannot hold. */

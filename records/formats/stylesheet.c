@@ -14,29 +14,31 @@
 #include <string.h>
 
 /* A transformation cannot be interrupted, so its steps are counted. */
-enum { MAX_STEPS = 5 * 1000 * 1000, MAX_COMPLAINT = 400 };
+enum { MAX_STEPS = 5 * 1000 * 1000, MAX_MESSAGES_LENGTH = 400 };
 
 struct stylesheet {
     xsltStylesheet *compiled;
 };
 
 /* libxslt's hooks for messages and files are global, and have no context. */
-static _Thread_local GString *complaints;
-static _Thread_local const char *own_folder; /* while one is being compiled */
+static _Thread_local GString *messages;
 
-G_GNUC_PRINTF(2, 3) static void complain(void *unused, const char *format, ...)
+/* The folder of the stylesheet that is being compiled. */
+static _Thread_local const char *own_folder;
+
+G_GNUC_PRINTF(2, 3) static void collect_message(void *unused, const char *format, ...)
 {
     (void)unused;
     va_list arguments;
     va_start(arguments, format);
-    if (complaints->len < MAX_COMPLAINT)
-        g_string_append_vprintf(complaints, format, arguments);
+    if (messages->len < MAX_MESSAGES_LENGTH)
+        g_string_append_vprintf(messages, format, arguments);
     va_end(arguments);
 }
 
-static void report_complaints(GError **error)
+static void report_messages(GError **error)
 {
-    g_autofree char *line = text_one_line(g_strstrip(complaints->str));
+    g_autofree char *line = text_one_line(g_strstrip(messages->str));
     error_set(error, "%s", *line ? line : "it is not XSLT 1.0");
 }
 
@@ -89,8 +91,8 @@ static xmlDoc *load(const xmlChar *uri, xmlDict *names, int options, void *conte
     xmlDoc *document =
         path && g_str_has_prefix(path, own_folder) ? read_file(path, names, &error) : NULL;
     if (!document)
-        complain(NULL, "%s; ",
-                 error ? error->message : "it may include only files in its own folder");
+        collect_message(NULL, "%s; ",
+                        error ? error->message : "it may include only files in its own folder");
     return document;
 }
 
@@ -98,7 +100,7 @@ static void *set_up_library(void *unused)
 {
     xsltInit();
     exsltRegisterAll();
-    xsltSetGenericErrorFunc(NULL, complain);
+    xsltSetGenericErrorFunc(NULL, collect_message);
     xsltSetLoaderFunc(load);
     static const xsltSecurityOption writes[] = {
         XSLT_SECPREF_WRITE_FILE, XSLT_SECPREF_CREATE_DIRECTORY, XSLT_SECPREF_WRITE_NETWORK};
@@ -112,7 +114,7 @@ static void *set_up_library(void *unused)
 stylesheet *stylesheet_compile(const char *path, GError **error)
 {
     static GOnce once = G_ONCE_INIT;
-    G_GNUC_UNUSED g_autoptr(GString) heard = complaints = g_string_new(NULL);
+    G_GNUC_UNUSED g_autoptr(GString) owned_messages = messages = g_string_new(NULL);
     g_once(&once, set_up_library, NULL);
     g_autoptr(xmlDoc) document = read_file(path, NULL, error);
     if (!document)
@@ -122,7 +124,7 @@ stylesheet *stylesheet_compile(const char *path, GError **error)
     own_folder = folder;
     xsltStylesheet *compiled = xsltParseStylesheetDoc(document);
     if (!compiled) {
-        report_complaints(error);
+        report_messages(error);
         return NULL;
     }
     document = NULL;
@@ -135,7 +137,7 @@ void stylesheet_free(stylesheet *stylesheet)
     g_free(stylesheet);
 }
 
-/* It is read back, since disable-output-escaping can write anything. */
+/* The result is parsed again to check it, since disable-output-escaping can write anything. */
 static char *write_element(xmlDoc *result, GError **error)
 {
     xmlNode *root = xmlDocGetRootElement(result);
@@ -152,7 +154,7 @@ static char *write_element(xmlDoc *result, GError **error)
 
 char *stylesheet_apply(const stylesheet *stylesheet, const char *xml, GError **error)
 {
-    G_GNUC_UNUSED g_autoptr(GString) heard = complaints = g_string_new(NULL);
+    G_GNUC_UNUSED g_autoptr(GString) owned_messages = messages = g_string_new(NULL);
     g_autoptr(xmlDoc) input = xml_parse(XML_KIND_OWN, xml, strlen(xml), "UTF-8", error);
     if (!input)
         return NULL;
@@ -164,6 +166,6 @@ char *stylesheet_apply(const stylesheet *stylesheet, const char *xml, GError **e
     xsltFreeTransformContext(run);
     if (has_worked)
         return write_element(result, error);
-    report_complaints(error);
+    report_messages(error);
     return NULL;
 }

@@ -1,5 +1,6 @@
-/* A user's XSLT 1.0, with EXSLT. While it is compiled it may include files in or below its own
- * folder. While it runs it can read and write nothing. */
+/* Compiles and runs a user's XSLT 1.0 stylesheet, with EXSLT. While it is compiled, it may include
+ * files in or below its own folder. While it runs, it can neither read nor write any file or
+ * address. */
 #pragma once
 
 #include <glib.h>
@@ -9,5 +10,5 @@ typedef struct stylesheet stylesheet;
 stylesheet *stylesheet_compile(const char *path, GError **error);
 void stylesheet_free(stylesheet *stylesheet);
 
-/* Gives one well-formed element, which the caller frees. Thread-safe. */
+/* Returns one well-formed element, which the caller frees. It is thread-safe. */
 char *stylesheet_apply(const stylesheet *stylesheet, const char *xml, GError **error);

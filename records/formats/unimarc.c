@@ -23,12 +23,12 @@ static const conversion_rule unimarc_to_marc21_rules[] = {
     {"801", "040  ", "ba"},           {"101", "041  ", "aa ch db"},
     {"680", "050 4", "aa bb"},        {"675", "080  ", "aa v2"},
     {"676", "08204", "aa v2"},        {"686", "084  ", "aa 22"},
-    {"690", "084  ", "aa"}, /* the Chinese Library Classification */
+    {"690", "084  ", "aa"}, /* This is the Chinese Library Classification. */
     {"700", "1001 ", PERSON},         {"710", "1102 ", BODY},
     {"720", "1003 ", "aa fd"},        {"531", "2101 ", "aa bb"},
     {"530", "222 0", "aa bb"},        {"500", "24010", "aa hn ip kf ml"},
     {"200", "24500", "aa; bh ca. db= eb: hn. ip, fc/ gc;"},
-    {"200", "24633", "9a Aa"}, /* CNMARC's pinyin */
+    {"200", "24633", "9a Aa"}, /* CNMARC gives the title in pinyin here. */
     {"510", "24631", "aa eb: hn ip"}, {"51X", "2463 ", "aa eb: hn ip"},
     {"532", "2463 ", "aa"},           {"540", "2463 ", "aa"},
     {"541", "24200", "aa eb:"},       {"205", "250  ", "aa ba, fb/ gb;"},
@@ -60,7 +60,7 @@ static const conversion_rule unimarc_to_marc21_rules[] = {
     {"452", "7760 ", LINK},           {"43X", "78000", LINK},
     {"44X", "78500", LINK},           {"488", "7870 ", LINK},
     {"852", "852  ", "aa bb jh"},
-    {"995", "852  ", "ba eb kh fp"}, /* French libraries' copies */
+    {"995", "852  ", "ba eb kh fp"}, /* French libraries list their copies here. */
     {"856", "8564 ", "uu qq zz 2y"},
     {0},
 };
@@ -96,7 +96,8 @@ const char *unimarc_charset(const marc_record *marc)
     return data && g_str_has_prefix(data + CATALOGUED_IN, "chi") ? "GB18030" : "ISO5426";
 }
 
-/* The code that a link field's own subfields have for one of a field that it embeds. */
+/* Takes a subfield of an embedded field, and returns the code that the same data has as a plain
+ * subfield of a link field, or 0. For example, the title in an embedded 200 $a is $t. */
 static char standard_code(const char *tag, char code)
 {
     if (g_str_has_prefix(tag, "200") || *tag == '5')
@@ -106,7 +107,8 @@ static char standard_code(const char *tag, char code)
     return *tag == '7' && code == 'a' ? 'a' : 0;
 }
 
-/* A link field may hold whole fields, each begun by a $1. */
+/* A link field (4XX) may embed whole fields, each begun by a $1 with its tag. The copy has plain
+ * subfields in their place. */
 static void copy_field(marc_record *to, const marc_field *field)
 {
     const char *embedded = NULL;
@@ -141,7 +143,8 @@ marc_record *unimarc_to_marc21(const marc_record *unimarc)
     const char *leader = unimarc->leader;
     marc->leader[LEADER_STATUS] = conversion_code(leader[LEADER_STATUS], "cdp", "cdp", 'n');
     marc->leader[LEADER_LEVEL] = conversion_code(leader[LEADER_LEVEL], "acis", "acis", 'm');
-    /* An electronic resource is text, as far as the leader tells. */
+    /* UNIMARC's type "l", an electronic resource, becomes text. The 008 says that it is
+     * electronic. */
     marc->leader[LEADER_TYPE] =
         conversion_code(leader[LEADER_TYPE], "bcdefgijkmr", "tcdefgijkor", 'a');
     conversion_add_controls(marc, unimarc, read_fixed_data(unimarc));

@@ -1,4 +1,5 @@
-/* UNIMARC, and CNMARC and RUSMARC, which follow it. */
+/* Recognises UNIMARC records and converts them to MARC 21. That includes CNMARC and RUSMARC, which
+ * are based on it. */
 #pragma once
 
 #include "records/marc/marc.h"
@@ -6,7 +7,7 @@
 /* Whether its fields are those of UNIMARC and not of MARC 21. */
 bool unimarc_recognise(const marc_record *marc);
 
-/* The charset that its 100 declares, for a record that is not UTF-8. */
+/* Returns the charset that field 100 declares. Use it only for a record that is not UTF-8. */
 const char *unimarc_charset(const marc_record *marc);
 
 marc_record *unimarc_to_marc21(const marc_record *unimarc);

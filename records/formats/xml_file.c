@@ -1,5 +1,6 @@
-/* An XML parser cannot go on after an error. So a new one is started at the next record, and is
- * first given the file's opening again, which has the encoding and the namespaces. */
+/* An XML parser cannot go on after an error, so a new one is started at the next record. It is
+ * first given the file's opening again, which is everything before the first record. That has the
+ * encoding and the namespaces. */
 #include "records/formats/xml_file.h"
 
 #include "base/error.h"
@@ -7,8 +8,9 @@
 
 #include <string.h>
 
-/* The opening is read again for each damaged record, which must not outweigh the file itself. */
-enum { REPLAY_ALLOWANCE = 64 << 20, REPLAY_FACTOR = 32 };
+/* The opening is read again for each damaged record. A huge opening and many damaged records would
+ * take quadratic time, so reading gives up after 64 MiB plus 32 times the size of the file. */
+enum { REREAD_BYTES = 64 << 20, REREAD_FILE_SIZES = 32 };
 
 typedef struct {
     input_file *file;
@@ -16,40 +18,42 @@ typedef struct {
     size_t start;
     const char *encoding;
     const record_sink *sink;
-    file_place place; /* of the last record begun */
+    file_place place; /* The place of the last record that was begun. */
     bool stopped;
-    size_t opening_end; /* where the first record starts */
-    char *start_tag;    /* "<" and a record's name */
-    size_t all_replayed;
+    size_t opening_end; /* Where the first record starts. */
+    char *start_tag;    /* The start of a record's tag, such as "<marc:record". */
+    size_t opening_bytes_read;
 
-    /* One parser's run. It reads the opening up to `replayed`, then the file from `resumed`. */
-    size_t replayed;
-    size_t resumed;
-    size_t settled; /* everything before this has been dealt with */
+    /* The remaining members are for the current parser. It reads `opening_length` bytes of the
+     * opening, which is 0 for the first parser, and then the file from `resume_offset`. */
+    size_t opening_length;
+    size_t resume_offset;
+    size_t handled_up_to; /* Everything before this offset has been dealt with. */
     xmlNode *record;
     const record_format *format;
     bool needs_new_parser;
     GError *fault;
     size_t fault_offset;
-} reader;
+} xml_file_reader;
 
-static size_t feed(xml_parser *parser, char *buffer, size_t room)
+static size_t read_input(xml_parser *parser, char *buffer, size_t room)
 {
-    const reader *r = parser->context;
-    if (parser->fed < r->replayed)
+    const xml_file_reader *r = parser->context;
+    if (parser->fed < r->opening_length)
         return input_file_copy(r->file, r->start + parser->fed, buffer,
-                               MIN(room, r->replayed - parser->fed));
-    return input_file_copy(r->file, r->resumed + parser->fed - r->replayed, buffer, room);
+                               MIN(room, r->opening_length - parser->fed));
+    return input_file_copy(r->file, r->resume_offset + parser->fed - r->opening_length, buffer,
+                           room);
 }
 
-static size_t offset_of(const reader *r, const xml_parser *parser)
+static size_t offset_of(const xml_file_reader *r, const xml_parser *parser)
 {
     long consumed = xmlByteConsumed(parser->libxml);
-    size_t past_opening = MAX(consumed, (long)r->replayed) - r->replayed;
-    return MIN(r->resumed + past_opening, r->length);
+    size_t past_opening = MAX(consumed, (long)r->opening_length) - r->opening_length;
+    return MIN(r->resume_offset + past_opening, r->length);
 }
 
-static void move_place(reader *r, size_t offset)
+static void move_place(xml_file_reader *r, size_t offset)
 {
     for (size_t length = 1; r->place.offset < offset && length > 0; r->place.offset += length) {
         const char *bytes = input_file_view(r->file, r->place.offset, 1, &length);
@@ -61,42 +65,43 @@ static void move_place(reader *r, size_t offset)
 
 static void on_failure(xml_parser *parser)
 {
-    reader *r = parser->context;
+    xml_file_reader *r = parser->context;
     r->fault_offset = offset_of(r, parser);
 }
 
-/* Elements outside records remember where their start tag ends. */
-static void begin_record(reader *r, xmlNode *element, const record_format *format)
+/* The element's _private holds the offset at which its start tag ends. on_start() put it there. */
+static void begin_record(xml_file_reader *r, xmlNode *element, const record_format *format)
 {
     r->record = element;
     r->format = format;
-    r->settled = GPOINTER_TO_SIZE(element->_private);
+    r->handled_up_to = GPOINTER_TO_SIZE(element->_private);
     r->place.number++;
-    move_place(r, r->settled);
+    move_place(r, r->handled_up_to);
     if (r->start_tag)
         return;
     const char *prefix = element->ns && element->ns->prefix ? (char *)element->ns->prefix : "";
     r->start_tag = g_strconcat("<", prefix, *prefix ? ":" : "", element->name, NULL);
     size_t length;
-    const char *opening = input_file_view(r->file, 0, r->settled, &length);
-    const char *tag = memrchr(opening, '<', MIN(length, r->settled));
+    const char *opening = input_file_view(r->file, 0, r->handled_up_to, &length);
+    const char *tag = memrchr(opening, '<', MIN(length, r->handled_up_to));
     r->opening_end = tag ? (size_t)(tag - opening) : r->start;
 }
 
-static bool check_length(reader *r, xml_parser *parser)
+static bool check_length(xml_file_reader *r, xml_parser *parser)
 {
-    /* What has been fed is never far ahead of the parser, and is cheaper to know. */
-    size_t limit = r->settled + r->sink->max_record;
-    if (r->resumed + parser->fed <= limit || offset_of(r, parser) <= limit)
+    /* The number of bytes fed is cheaper to get than the parser's offset, and is never less. */
+    size_t limit = r->handled_up_to + r->sink->max_record;
+    if (r->resume_offset + parser->fed <= limit || offset_of(r, parser) <= limit)
         return true;
     xml_parser_fail(parser, ERROR_PLAIN, RECORD_TOO_LONG, r->sink->max_record);
     return false;
 }
 
-/* A record is also known by what it holds, since its own name may be anything. */
+/* A record is recognised by its own name or by that of a child, since a DC record's element may
+ * have any name. */
 static void on_start(xml_parser *parser, xmlNode *element)
 {
-    reader *r = parser->context;
+    xml_file_reader *r = parser->context;
     if (!check_length(r, parser))
         return;
     if (r->record) {
@@ -113,14 +118,15 @@ static void on_start(xml_parser *parser, xmlNode *element)
         begin_record(r, element, format);
 }
 
-static void deliver(reader *r, xml_parser *parser)
+static void deliver(xml_file_reader *r, xml_parser *parser)
 {
     g_autoptr(GError) fault = NULL;
     record *found = record_from_element(r->format, r->record, &fault);
     r->stopped = !r->sink->take(r->sink->context, found, &r->place, found ? NULL : fault->message);
     r->record = NULL;
-    r->settled = offset_of(r, parser);
-    /* Some writers coin a prefix for each record, and those must not add up to the limit. */
+    r->handled_up_to = offset_of(r, parser);
+    /* Some programs make up a new namespace prefix for each record. Start a new parser before those
+     * add up to the limit on names. */
     r->needs_new_parser =
         parser->libxml->node && xmlDictSize(parser->libxml->dict) > XML_MAX_NAMES / 2;
     if (r->stopped || r->needs_new_parser)
@@ -129,33 +135,33 @@ static void deliver(reader *r, xml_parser *parser)
 
 static void on_end(xml_parser *parser, xmlNode *element)
 {
-    reader *r = parser->context;
+    xml_file_reader *r = parser->context;
     if (r->record && element == r->record && check_length(r, parser))
         deliver(r, parser);
-    else if (r->record || GPOINTER_TO_SIZE(element->_private) >= r->settled)
+    else if (r->record || GPOINTER_TO_SIZE(element->_private) >= r->handled_up_to)
         return;
     /* The element is a record or has held one. */
     xml_parser_discard(element);
 }
 
-static void run_parser(reader *r)
+static void run_parser(xml_file_reader *r)
 {
     xml_parser parser = {.kind = XML_KIND_RECORDS,
                          .encoding = r->encoding,
-                         .read = feed,
+                         .read = read_input,
                          .on_start = on_start,
                          .on_end = on_end,
                          .on_failure = on_failure,
                          .context = r};
-    r->settled = r->resumed;
+    r->handled_up_to = r->resume_offset;
     r->record = NULL;
     r->needs_new_parser = false;
     xmlFreeDoc(xml_parser_run(&parser));
     r->fault = parser.error;
 }
 
-/* Where the next record starts, or the file's length. */
-static size_t find_start_tag(const reader *r, size_t from)
+/* Returns where the next record starts, or the file's length if there is none. */
+static size_t find_start_tag(const xml_file_reader *r, size_t from)
 {
     size_t size = strlen(r->start_tag);
     for (size_t length;; from += length - size) {
@@ -170,14 +176,14 @@ static size_t find_start_tag(const reader *r, size_t from)
 }
 
 /* Reports the fault, and returns where to go on. */
-static size_t recover(reader *r)
+static size_t recover(xml_file_reader *r)
 {
     g_autoptr(GError) fault = g_steal_pointer(&r->fault);
     /* Each new parser starts further on than the last. */
-    size_t next = find_start_tag(r, MAX(r->settled, r->resumed + (r->record != NULL)));
-    if (!r->record && r->replayed > 0 && next == r->length)
-        return next; /* end tags that no longer pair up */
-    /* The damage may be between records, or at a record's start, before it could be known. */
+    size_t next = find_start_tag(r, MAX(r->handled_up_to, r->resume_offset + (r->record != NULL)));
+    if (!r->record && r->opening_length > 0 && next == r->length)
+        return next; /* Only the closing tags are left, which no longer pair up. */
+    /* The damage may be between records, or in a record's first tags, before it was recognised. */
     bool at_start = !r->record && next < r->length && next <= r->fault_offset;
     if (at_start) {
         r->place.number++;
@@ -193,30 +199,35 @@ static size_t recover(reader *r)
 }
 
 /* Returns whether there is more to read. */
-static bool prepare_next_parser(reader *r)
+static bool prepare_next_parser(xml_file_reader *r)
 {
     if (r->stopped || !r->start_tag || (!r->fault && !r->needs_new_parser) ||
         !input_file_check(r->file, NULL))
         return false;
-    r->resumed = r->fault ? recover(r) : r->settled;
-    r->replayed = r->opening_end - r->start;
-    r->all_replayed += r->replayed;
-    return !r->stopped && r->resumed < r->length;
+    r->resume_offset = r->fault ? recover(r) : r->handled_up_to;
+    r->opening_length = r->opening_end - r->start;
+    r->opening_bytes_read += r->opening_length;
+    return !r->stopped && r->resume_offset < r->length;
 }
 
 bool xml_file_read(input_file *file, size_t start, const char *encoding, const record_sink *sink,
                    GError **error)
 {
-    reader r = {file, input_file_size(file), start,           encoding,
-                sink, .place.line = 1,       .resumed = start};
-    size_t most_replayed = REPLAY_ALLOWANCE + REPLAY_FACTOR * r.length;
+    xml_file_reader r = {file,
+                         input_file_size(file),
+                         start,
+                         encoding,
+                         sink,
+                         .place.line = 1,
+                         .resume_offset = start};
+    size_t most_opening_bytes = REREAD_BYTES + REREAD_FILE_SIZES * r.length;
     do
         run_parser(&r);
-    while (prepare_next_parser(&r) && r.all_replayed <= most_replayed);
+    while (prepare_next_parser(&r) && r.opening_bytes_read <= most_opening_bytes);
 
     g_autoptr(GError) fault = r.fault;
     g_autofree char *start_tag = r.start_tag;
-    if (r.all_replayed > most_replayed)
+    if (r.opening_bytes_read > most_opening_bytes)
         return error_fail(error, "too many of its records are damaged; it was read up to line %zu",
                           r.place.line);
     if (start_tag)

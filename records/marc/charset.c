@@ -7,7 +7,8 @@
 #include <yaz/matchstr.h>
 
 #define ESCAPE '\x1B'
-/* text_clean() replaces and counts it. */
+/* This stands for bytes that cannot be converted. text_clean() then replaces it, and counts a
+ * repair. */
 #define UNREADABLE '\x1A'
 
 enum { ASCII = 'B', ANSEL = 'E', EACC = '1', FIRST_COMBINING = 0xE0, MOST_GROWTH = 4 };
@@ -93,7 +94,8 @@ static void convert_other(yaz_iconv_t converter, const char *bytes, const char *
 typedef struct {
     const char *next;
     const char *end;
-    char sets[2]; /* in force for the lower and the upper half of the bytes */
+    /* The character sets that are in force for bytes below 0x80, and from 0x80 on. */
+    char sets[2];
 } marc8_scanner;
 
 static bool scan_escape(marc8_scanner *scan)
@@ -107,7 +109,8 @@ static bool scan_escape(marc8_scanner *scan)
     return scan->sets[upper] && strchr("BsEgbp2NQ34S1", scan->sets[upper]);
 }
 
-/* Returns the number of characters passed, or -1 after an escape that names no set. */
+/* Moves past one letter and its accents. Returns how many characters they should give, or -1 after
+ * an escape that names no known set. */
 static long scan_letter(marc8_scanner *scan)
 {
     long count = 0;
@@ -160,7 +163,8 @@ static void convert_escapes(yaz_iconv_t converter, const char *bytes, const char
     }
 }
 
-/* An accent that came before a reference has been put after its &, and belongs after its ;. */
+/* MARC-8 puts an accent before its letter, and conversion moves it behind the next character. If
+ * the letter is a reference such as &#x4E2D;, the accent lands after the &. Move it after the ;. */
 static char *resolve_references(const char *text)
 {
     g_autoptr(GRegex) accented = g_regex_new("&(\\pM+)(#x[[:xdigit:]]+;)", 0, 0, NULL);

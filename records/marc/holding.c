@@ -6,7 +6,8 @@
 
 static holding_status koha_status(const marc_field *field)
 {
-    /* A due date; or a number that is not 0 for withdrawn, lost, damaged or not for loan. */
+    /* $q is a due date. $0, $1, $4 and $7 are not 0 if the copy is withdrawn, lost, damaged or not
+     * for loan. */
     for (const marc_subfield *part = field->subfields; part; part = part->next)
         if (strchr("q0147", part->code) && part->text[strspn(part->text, "0- ")])
             return COPY_UNAVAILABLE;
@@ -21,14 +22,15 @@ static holding_status alma_status(const marc_field *field)
     return COPY_UNKNOWN;
 }
 
-/* Each part is the first of its codes that the field has, or with a + all of them. */
+/* The texts are subfield codes. "ba" means $b, or $a if there is no $b. "+bc" means $b and $c
+ * joined. */
 static const struct {
     const char *tag;
     const char *library;
     const char *location;
     const char *call_number;
     holding_status (*status)(const marc_field *field);
-} kinds[] = {
+} holding_fields[] = {
     {"852", "a", "+bc", "+khijlm", NULL},
     {"952", "ba", "c", "o", koha_status},
     {"AVA", "qba", "cj", "d", alma_status},
@@ -49,13 +51,14 @@ static const char *read_part(arena *arena, const marc_field *field, const char *
 void holdings_add_from(GArray **holdings, const marc_record *marc)
 {
     for (const marc_field *field = marc->fields; field; field = field->next) {
-        for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-            if (memcmp(field->tag, kinds[i].tag, MARC_TAG_LENGTH) != 0)
+        for (size_t i = 0; i < G_N_ELEMENTS(holding_fields); i++) {
+            if (memcmp(field->tag, holding_fields[i].tag, MARC_TAG_LENGTH) != 0)
                 continue;
-            holding item = {read_part(marc->arena, field, kinds[i].library),
-                            read_part(marc->arena, field, kinds[i].location),
-                            read_part(marc->arena, field, kinds[i].call_number),
-                            kinds[i].status ? kinds[i].status(field) : COPY_UNKNOWN};
+            holding item = {read_part(marc->arena, field, holding_fields[i].library),
+                            read_part(marc->arena, field, holding_fields[i].location),
+                            read_part(marc->arena, field, holding_fields[i].call_number),
+                            holding_fields[i].status ? holding_fields[i].status(field)
+                                                     : COPY_UNKNOWN};
             if (*item.library || *item.location || *item.call_number)
                 holdings_add(holdings, &item);
         }
@@ -96,8 +99,8 @@ const char *holding_status_name(const holding *item)
 
 bool holdings_are_in(const marc_field *field)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-        if (marc_is(field, kinds[i].tag))
+    for (size_t i = 0; i < G_N_ELEMENTS(holding_fields); i++)
+        if (marc_is(field, holding_fields[i].tag))
             return true;
     return false;
 }

@@ -13,7 +13,7 @@
 enum {
     LENGTH_DIGITS = 4,
     OFFSET_DIGITS = 5,
-    ENTRY = MARC_TAG_LENGTH + LENGTH_DIGITS + OFFSET_DIGITS
+    ENTRY_SIZE = MARC_TAG_LENGTH + LENGTH_DIGITS + OFFSET_DIGITS
 };
 enum { LEADER_COUNTS = 10, LEADER_BASE = 12, LEADER_LAYOUT = 20, LEADER_OWN_PART = 22 };
 enum { MAX_FIELD = 9999, MAX_RECORD = 99999 };
@@ -22,14 +22,14 @@ typedef struct {
     marc_record *marc;
     charset_decoder *decoder;
     const char *directory;
-    const char *data; /* what follows the directory's terminator */
+    const char *data; /* The fields, which follow the directory's terminator. */
     const char *end;
-    long entry; /* the width of one in the directory */
-    char *copy; /* of the data, in which texts that need no decoding are cut apart */
-} reader;
+    long entry_size; /* The size of one entry in the directory. */
+    char *copy; /* A copy of `data`. Subfields that need no decoding are cut out of it in place. */
+} iso2709_reader;
 
-/* -1 unless all are digits. */
-static inline long number(const char *digits, size_t count)
+/* Returns -1 unless all of them are digits. */
+static inline long read_digits(const char *digits, size_t count)
 {
     long value = 0;
     bool are_digits = true;
@@ -47,12 +47,12 @@ static const char *find(const char *start, const char *end, char byte)
     return found ? found : end;
 }
 
-static const char *decode(reader *r, const char *start, const char *end)
+static const char *decode(iso2709_reader *r, const char *start, const char *end)
 {
     return charset_decode(r->decoder, r->marc->arena, start, end - start, &r->marc->repairs);
 }
 
-static void read_subfields(reader *r, const char *delimiter, const char *end)
+static void read_subfields(iso2709_reader *r, const char *delimiter, const char *end)
 {
     while (delimiter < end) {
         const char *code = delimiter + 1;
@@ -61,7 +61,8 @@ static void read_subfields(reader *r, const char *delimiter, const char *end)
         delimiter = is_plain ? delimiter : find(code, end, DELIMITER);
         if (code == delimiter)
             continue;
-        /* Where the code was left out, its place holds the first byte of a letter. */
+        /* If the code was left out, its place may hold the first byte of a letter. Keep that
+         * byte. */
         const char *start = code + ((guchar)*code < 0x80);
         r->copy[delimiter - r->data] = '\0';
         marc_add_subfield(r->marc, *code,
@@ -70,15 +71,16 @@ static void read_subfields(reader *r, const char *delimiter, const char *end)
     }
 }
 
-/* A control field, or one that does not start as a data field should. */
-static void read_other_field(reader *r, const char *tag, const char *start, const char *end)
+/* Reads a control field, or a field that does not start with two indicators and a subfield. */
+static void read_other_field(iso2709_reader *r, const char *tag, const char *start, const char *end)
 {
     const char *delimiter = find(start, end, DELIMITER);
     if (marc_is_control_tag(tag) || (delimiter == end && g_ascii_isalpha(tag[0]))) {
         marc_add_control(r->marc, tag, decode(r, start, end));
         return;
     }
-    /* Text before the first delimiter is kept as a subfield, and so is text for indicators. */
+    /* Text before the first delimiter is kept as $a. So are letters in the place of the indicators,
+     * if more text follows them. */
     const char *text = start;
     while (text < delimiter && text < start + 2 && (guchar)*text < 0x80)
         text++;
@@ -92,7 +94,7 @@ static void read_other_field(reader *r, const char *tag, const char *start, cons
     read_subfields(r, delimiter, end);
 }
 
-static void read_field(reader *r, const char *tag, const char *start, const char *end)
+static void read_field(iso2709_reader *r, const char *tag, const char *start, const char *end)
 {
     if (!marc_is_control_tag(tag) && end - start > 2 && start[2] == DELIMITER &&
         (gint8)start[0] >= ' ' && (gint8)start[1] >= ' ') {
@@ -103,11 +105,13 @@ static void read_field(reader *r, const char *tag, const char *start, const char
     }
 }
 
-/* Where the directory's entry says that its field starts and ends, if a field does. */
-static bool locate(const reader *r, const char *entry, const char **start, const char **end)
+/* Finds where a directory entry says that its field starts and ends. Returns false if there are no
+ * field terminators at those places. */
+static bool locate_field(const iso2709_reader *r, const char *entry, const char **start,
+                         const char **end)
 {
-    long length = number(entry + MARC_TAG_LENGTH, LENGTH_DIGITS);
-    long offset = number(entry + MARC_TAG_LENGTH + LENGTH_DIGITS, OFFSET_DIGITS);
+    long length = read_digits(entry + MARC_TAG_LENGTH, LENGTH_DIGITS);
+    long offset = read_digits(entry + MARC_TAG_LENGTH + LENGTH_DIGITS, OFFSET_DIGITS);
     if (length < 1 || offset < 0 || offset + length > r->end - r->data)
         return false;
     *start = r->data + offset;
@@ -115,42 +119,46 @@ static bool locate(const reader *r, const char *entry, const char **start, const
     return (*start)[-1] == END_OF_FIELD && **end == END_OF_FIELD;
 }
 
-/* False unless the directory accounts for each byte of the data once. */
-static bool read_by_directory(reader *r)
+/* Reads the fields where the directory says that they are. Returns false unless their lengths add
+ * up to that of the data. */
+static bool read_by_directory(iso2709_reader *r)
 {
     long unlisted = r->end - r->data;
-    for (const char *entry = r->directory; entry < r->data - 1; entry += r->entry) {
+    for (const char *entry = r->directory; entry < r->data - 1; entry += r->entry_size) {
         const char *start;
         const char *end;
-        if (!locate(r, entry, &start, &end) || (unlisted -= end + 1 - start) < 0)
+        if (!locate_field(r, entry, &start, &end) || (unlisted -= end + 1 - start) < 0)
             return false;
         read_field(r, entry, start, end);
     }
     return unlisted == 0;
 }
 
-/* Writers that overflow the directory's numbers either clip them or let them grow wider. */
-static size_t entry_width(const reader *r, const char *entry, const char *start, const char *end)
+/* A field of 10,000 bytes overflows the four digits for its length. Some programs then clip the
+ * number, and others write a wider entry. Returns the size that this entry really has. */
+static size_t entry_width(const iso2709_reader *r, const char *entry, const char *start,
+                          const char *end)
 {
     char wide[48];
     size_t length = g_snprintf(wide, sizeof wide, "%04td%05td", end + 1 - start, start - r->data);
     const char *numbers = entry + MARC_TAG_LENGTH;
     bool grown = numbers + length < r->data && memcmp(numbers, wide, length) == 0;
-    return grown ? MARC_TAG_LENGTH + length : ENTRY;
+    return grown ? MARC_TAG_LENGTH + length : ENTRY_SIZE;
 }
 
-/* How many more fields there are than entries. */
-static long count_surplus(const reader *r)
+/* Returns how many more fields there are than entries in the directory. */
+static long count_surplus(const iso2709_reader *r)
 {
-    long surplus = -((r->data - r->directory) / ENTRY);
+    long surplus = -((r->data - r->directory) / ENTRY_SIZE);
     for (const char *c = r->data; c < r->end; c++)
         surplus += *c == END_OF_FIELD;
     return surplus;
 }
 
-/* Some converters break a field in two, and list only the first part. Few whole fields start with
- * another subfield than $a. Returns where the next field starts. */
-static const char *read_broken_off(reader *r, const char *start, long *surplus)
+/* Some converters break a field in two, and list only the first part in the directory. While there
+ * are more fields than entries, one that does not start with $a is taken for such a second part,
+ * and joins the field before it. Returns where the next field starts. */
+static const char *read_continuations(iso2709_reader *r, const char *start, long *surplus)
 {
     enum { CODE = 3 };
     for (; *surplus > 0 && r->end - start > CODE && start[CODE - 1] == DELIMITER &&
@@ -164,17 +172,18 @@ static const char *read_broken_off(reader *r, const char *start, long *surplus)
     return start;
 }
 
-/* Lengths go wrong when a record outgrows the format or is converted carelessly. The terminators
- * still show the fields, and the directory their tags. */
-static bool read_by_terminators(reader *r, GError **error)
+/* Reads a record whose directory has wrong lengths, as happens when it outgrows the format or is
+ * converted carelessly. The terminators still show where the fields end, and the directory gives
+ * their tags. */
+static bool read_by_terminators(iso2709_reader *r, GError **error)
 {
     const char *entry = r->directory;
     const char *start = r->data;
     long surplus = count_surplus(r);
-    while (entry + ENTRY < r->data && start < r->end) {
+    while (entry + ENTRY_SIZE < r->data && start < r->end) {
         const char *end = find(start, r->end, END_OF_FIELD);
         /* A terminator may have strayed into the field. */
-        long length = number(entry + MARC_TAG_LENGTH, LENGTH_DIGITS);
+        long length = read_digits(entry + MARC_TAG_LENGTH, LENGTH_DIGITS);
         if (length > end - start && length <= r->end - start && start[length - 1] == END_OF_FIELD)
             for (; end < start + length - 1; surplus--)
                 end = find(end + 1, r->end, END_OF_FIELD);
@@ -182,9 +191,9 @@ static bool read_by_terminators(reader *r, GError **error)
         bool has_subfields = !marc_is_control_tag(entry) && find(start, end, DELIMITER) < end;
         entry += entry_width(r, entry, start, end);
         start = end + (end < r->end);
-        start = has_subfields ? read_broken_off(r, start, &surplus) : start;
+        start = has_subfields ? read_continuations(r, start, &surplus) : start;
     }
-    if (entry + ENTRY < r->data)
+    if (entry + ENTRY_SIZE < r->data)
         return error_fail(error,
                           "it is cut short: the directory lists a field %.3s that is missing",
                           g_ascii_isalnum(*entry) ? entry : "");
@@ -192,7 +201,7 @@ static bool read_by_terminators(reader *r, GError **error)
            error_fail(error, "its directory does not match its fields");
 }
 
-static reader *afresh(reader *r, arena *arena, const char *leader)
+static iso2709_reader *start_again(iso2709_reader *r, arena *arena, const char *leader)
 {
     r->marc = marc_new(arena);
     marc_set_leader(r->marc, leader, MARC_LEADER_LENGTH);
@@ -206,7 +215,7 @@ marc_record *iso2709_read(arena *arena, const char *bytes, size_t length, const 
     const char *end = bytes + length - terminated;
     const char *directory = bytes + MIN(MARC_LEADER_LENGTH, end - bytes);
     const char *directory_end = find(directory, end, END_OF_FIELD);
-    if (directory_end == end || directory_end - directory < ENTRY) {
+    if (directory_end == end || directory_end - directory < ENTRY_SIZE) {
         error_set(error, "it has no ISO 2709 leader and directory");
         return NULL;
     }
@@ -218,27 +227,28 @@ marc_record *iso2709_read(arena *arena, const char *bytes, size_t length, const 
     g_auto(charset_decoder) decoder =
         charset_decoder_for(bytes, length, charset, bytes[LEADER_CODING] == 'a');
     const char *data = directory_end + 1;
-    reader r = {
-        NULL, &decoder, directory, data, end, ENTRY, arena_strndup(arena, data, end - data)};
-    /* CCF's entries have a part of their own, and the leader says how long it is. */
-    r.entry += MAX(number(bytes + LEADER_OWN_PART, 1), 0);
-    if (r.entry > ENTRY && (directory_end - directory) % r.entry == 0 &&
-        read_by_directory(afresh(&r, arena, bytes)))
+    iso2709_reader r = {
+        NULL, &decoder, directory, data, end, ENTRY_SIZE, arena_strndup(arena, data, end - data)};
+    /* CCF's directory entries have an extra part, whose length is in the leader. */
+    r.entry_size += MAX(read_digits(bytes + LEADER_OWN_PART, 1), 0);
+    if (r.entry_size > ENTRY_SIZE && (directory_end - directory) % r.entry_size == 0 &&
+        read_by_directory(start_again(&r, arena, bytes)))
         return r.marc;
     /* Where the leader has lost or gained a byte, the directory can be found from its end. */
-    r.entry = ENTRY;
-    r.directory = directory_end - (directory_end - directory + ENTRY / 2) / ENTRY * ENTRY;
-    if (read_by_directory(afresh(&r, arena, bytes)))
+    r.entry_size = ENTRY_SIZE;
+    r.directory =
+        directory_end - (directory_end - directory + ENTRY_SIZE / 2) / ENTRY_SIZE * ENTRY_SIZE;
+    if (read_by_directory(start_again(&r, arena, bytes)))
         return r.marc;
     r.directory = directory;
-    return read_by_terminators(afresh(&r, arena, bytes), error) ? r.marc : NULL;
+    return read_by_terminators(start_again(&r, arena, bytes), error) ? r.marc : NULL;
 }
 
 static bool is_leader(const char *bytes, const char *end)
 {
     return end - bytes > MARC_LEADER_LENGTH && g_ascii_isalpha(bytes[LEADER_TYPE]) &&
-           number(bytes, OFFSET_DIGITS) > 0 && memcmp(bytes + LEADER_COUNTS, "22", 2) == 0 &&
-           number(bytes + LEADER_BASE, OFFSET_DIGITS) > 0 &&
+           read_digits(bytes, OFFSET_DIGITS) > 0 && memcmp(bytes + LEADER_COUNTS, "22", 2) == 0 &&
+           read_digits(bytes + LEADER_BASE, OFFSET_DIGITS) > 0 &&
            memcmp(bytes + LEADER_LAYOUT, "45", 2) == 0;
 }
 
@@ -249,7 +259,7 @@ const char *iso2709_next(const char **start, const char *end)
         ++*start;
 
     const char *first = *start;
-    long declared = end - first > MARC_LEADER_LENGTH ? number(first, OFFSET_DIGITS) : 0;
+    long declared = end - first > MARC_LEADER_LENGTH ? read_digits(first, OFFSET_DIGITS) : 0;
     if (declared > 0 && declared <= end - first &&
         find(first, first + declared, END_OF_RECORD) == first + declared - 1)
         return first + declared;

@@ -5,11 +5,12 @@
 #include <string.h>
 
 #define BLANK_LEADER "00000nam a2200000   4500"
-/* What MARCXML allows at each position: 9 a digit, a a letter or digit, _ those or a blank.
- * The rest describe the layout and the charset, and so are ours to say. */
+/* This shows what MARCXML allows at each position of the leader: 9 is a digit, a is a letter or a
+ * digit, and _ is one of those or a blank. The positions with a dot describe the layout and the
+ * charset, and always keep the values of BLANK_LEADER. */
 #define LEADER_SHAPE "99999_a__...99999___...."
 
-/* "Non-MARC information" takes in a field whose tag is no tag. */
+/* A field with an illegal tag is kept as an 887, which is for "Non-MARC information". */
 #define STRAY_TAG "887"
 
 marc_record *marc_new(arena *arena)
@@ -19,7 +20,7 @@ marc_record *marc_new(arena *arena)
     return marc;
 }
 
-/* Aleph and printed manuals make blanks visible. */
+/* Aleph and printed manuals write a blank as a visible character, such as ^ or #. */
 static bool is_blank(char c)
 {
     return c == '\0' || c == ' ' || strchr("#^-_\\|", c);

@@ -1,5 +1,6 @@
-/* A MARC record in UTF-8: MARC 21, unless it is said to be another. Whatever it is built from, it
- * is valid as MARCXML. */
+/* A MARC record in memory, in UTF-8. Its tags are those of MARC 21, unless its owner says
+ * otherwise. Illegal codes are replaced as it is built, so it can always be written as valid
+ * MARCXML. */
 #pragma once
 
 #include "base/arena.h"
@@ -20,9 +21,11 @@ typedef struct marc_subfield {
 
 typedef struct marc_field {
     char tag[MARC_TAG_LENGTH + 1];
-    char role[MARC_TAG_LENGTH + 1]; /* the tag, or for an 880 the one that it gives in its script */
+    /* The tag that the field stands for. It is "245" in an 880 that gives the title in another
+     * script, and otherwise equals `tag`. */
+    char role[MARC_TAG_LENGTH + 1];
     char indicators[2];
-    const char *text; /* of a control field; NULL in a data field */
+    const char *text; /* A control field's text. It is NULL in a data field. */
     marc_subfield *subfields;
     struct marc_field *next;
 } marc_field;
@@ -32,14 +35,15 @@ typedef struct {
     char leader[MARC_LEADER_LENGTH + 1];
     marc_field *controls;
     marc_field *fields;
-    unsigned repairs; /* illegal codes and characters that were replaced */
-    /* Where the next of each is added. */
+    unsigned repairs; /* How many illegal codes and characters were replaced. */
+    /* These are the ends of the lists, where the next field or subfield is added. */
     marc_field *last_control;
     marc_field *last_field;
     marc_subfield *last_subfield;
 } marc_record;
 
-/* Building. Texts are clean and belong to the arena. A tag need not end in a NUL. */
+/* These functions build a record. The texts must have been through text_clean(), and must live as
+ * long as the arena. A tag need not end in a NUL. A subfield goes into the last field. */
 marc_record *marc_new(arena *arena);
 void marc_set_leader(marc_record *marc, const char *leader, size_t length);
 bool marc_is_control_tag(const char *tag);
@@ -47,7 +51,7 @@ void marc_add_control(marc_record *marc, const char *tag, const char *text);
 void marc_add_field(marc_record *marc, const char *tag, char first, char second);
 void marc_add_subfield(marc_record *marc, char code, const char *text);
 
-/* Makes `id` the 001. Another that it had goes into a 035, with its 003. */
+/* Makes `id` the 001. An earlier 001 moves to a 035, together with its 003, as in "(DLC)123". */
 void marc_set_id(marc_record *marc, const char *id);
 
 /* Whether the field stands for a tag such as "245" or "5XX". */
@@ -57,12 +61,12 @@ static inline bool marc_is(const marc_field *field, const char *tag)
            (field->role[2] == tag[2] || tag[2] == 'X');
 }
 
-/* These give the first that there is, or NULL, and take NULL for a field. marc_find() turns to an
- * 880 only where the field itself is missing. */
+/* These return the first match, or NULL. marc_find() returns an 880 only if the field that it
+ * stands for is missing. marc_subfield_text() accepts NULL for the field. */
 const char *marc_control(const marc_record *marc, const char *tag);
 const marc_field *marc_find(const marc_record *marc, const char *tag);
 const char *marc_subfield_text(const marc_field *field, char code);
 
-/* Some positions of the 008, or NULL if it is too short or they are not filled in. */
+/* Returns `length` characters of the 008, or NULL if it is too short or they are not filled in. */
 const char *marc_fixed(const marc_record *marc, size_t start, size_t length);
 enum { FIXED_YEAR = 7, FIXED_CONTENTS = 24, FIXED_LANGUAGE = 35 };

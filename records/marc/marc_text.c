@@ -10,20 +10,20 @@
 enum { LONGEST_ABBREVIATION = 4 };
 
 static const struct {
-    const char *codes; /* leader/06 */
+    const char *codes; /* The codes in leader/06. */
     const char *term;
 } types[] = {
     {"acdt", "Text"},  {"efk", "StillImage"}, {"g", "MovingImage"},    {"ij", "Sound"},
     {"m", "Software"}, {"op", "Collection"},  {"r", "PhysicalObject"},
 };
 
-/* A text that is being put together, with room for all that it will get. */
+/* A text that is being put together. It is allocated with room for all that will be added. */
 typedef struct {
     char *start;
     char *end;
-} line;
+} text_buffer;
 
-/* For lists so short that strchr() costs more to call than to run. */
+/* The lists are so short that a call to strchr() would cost more than this loop. */
 static inline bool is_among(char c, const char *list)
 {
     while (*list && *list != c)
@@ -31,8 +31,8 @@ static inline bool is_among(char c, const char *list)
     return *list;
 }
 
-/* The length of its last character, if that is one of these; or 0. */
-static inline size_t ends_in(const line *text, const char *characters)
+/* Returns the length in bytes of the text's last character if that is among `characters`, or 0. */
+static inline size_t ends_in(const text_buffer *text, const char *characters)
 {
     if (text->end == text->start)
         return 0;
@@ -42,14 +42,15 @@ static inline size_t ends_in(const line *text, const char *characters)
     return memmem(characters, strlen(characters), last, text->end - last) ? text->end - last : 0;
 }
 
-static void trim(line *text, const char *characters)
+static void trim(text_buffer *text, const char *characters)
 {
     for (size_t length; (length = ends_in(text, characters));)
         text->end -= length;
 }
 
-/* The stop after an initial, an abbreviation or two other stops belongs to the text. */
-static void trim_full_stop(line *text)
+/* Drops a final full stop, unless it belongs to the text, as in "Doe, J.", "Smith Ltd." or
+ * "...". */
+static void trim_full_stop(text_buffer *text)
 {
     if (text->end == text->start || text->end[-1] != '.')
         return;
@@ -67,8 +68,9 @@ static void trim_full_stop(line *text)
     trim(text, " " SEPARATORS);
 }
 
-/* Many records leave their punctuation to whatever shows them. */
-static void separate(line *text, const marc_field *field, char code)
+/* Writes what goes before a subfield. Many records have no punctuation of their own, so
+ * "$aSalt$ba survey" needs a colon, and the subject "$aSalt$zChina" a dash. */
+static void separate(text_buffer *text, const marc_field *field, char code)
 {
     if (marc_is(field, "6XX") && strchr("vxyz", code)) {
         trim_full_stop(text);
@@ -84,7 +86,7 @@ static bool is_medium(const marc_field *field, const marc_subfield *part)
     return part->code == 'h' && marc_is(field, "245");
 }
 
-static line join(const marc_record *marc, const marc_field *field, const char *codes)
+static text_buffer join(const marc_record *marc, const marc_field *field, const char *codes)
 {
     enum { GAP = sizeof " -- " };
     size_t room = 0;
@@ -92,11 +94,11 @@ static line join(const marc_record *marc, const marc_field *field, const char *c
         if (is_among(part->code, codes) || is_medium(field, part))
             room += (1 + is_medium(field, part)) * strlen(part->text) + GAP + 1;
     if (room == 0)
-        return (line){0};
-    line text;
+        return (text_buffer){0};
+    text_buffer text;
     text.start = text.end = arena_reserve(marc->arena, room);
     for (const marc_subfield *part = field->subfields; part; part = part->next) {
-        /* The medium is no part of the title, but the punctuation after it is. */
+        /* In "$aSalt$h[microform] :$ba survey", the medium is dropped but the colon is kept. */
         const char *bracket = is_medium(field, part) ? strrchr(part->text, ']') : NULL;
         if (bracket && text.end > text.start)
             text.end = stpcpy(text.end, bracket + 1);
@@ -113,7 +115,7 @@ static line join(const marc_record *marc, const marc_field *field, const char *c
     return text;
 }
 
-static const char *finish(line text)
+static const char *finish(text_buffer text)
 {
     if (text.end == text.start)
         return NULL;
@@ -128,7 +130,7 @@ const char *marc_prose(const marc_record *marc, const marc_field *field, const c
 
 const char *marc_text(const marc_record *marc, const marc_field *field, const char *codes)
 {
-    line text = join(marc, field, codes);
+    text_buffer text = join(marc, field, codes);
     trim_full_stop(&text);
     return finish(text);
 }
@@ -149,8 +151,8 @@ size_t marc_non_filing(const marc_field *title)
     const char *text = marc_subfield_text(title, 'a');
     if (!text || !g_ascii_isdigit(title->indicators[1]))
         return 0;
-    /* MARC counts an accent as a character, and cataloguers miscount. An article ends at the last
-     * break between words that the count reaches. */
+    /* MARC counts an accent as a character, and cataloguers miscount. So the article ends at the
+     * last break between words that the count reaches: "The salt" with a count of 5 gives 4. */
     size_t length = 0;
     for (size_t i = 1; i <= (size_t)(title->indicators[1] - '0') && *text; i++) {
         gunichar c = g_utf8_get_char(text);
@@ -170,7 +172,7 @@ const char **marc_languages(const marc_record *marc)
 
     const marc_field *field = marc_find(marc, "041");
     for (const marc_subfield *part = field ? field->subfields : NULL; part; part = part->next) {
-        /* Older records run their codes together. */
+        /* Older records run their codes together, as in "chieng". */
         size_t length = strlen(part->text);
         size_t step = length % 3 == 0 && g_str_is_ascii(part->text) ? 3 : length;
         for (size_t at = 0; part->code == 'a' && at < length; at += step) {

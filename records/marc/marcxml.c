@@ -17,7 +17,8 @@ static const char *read_text(marc_record *marc, const xmlNode *element)
     return text_repair(marc->arena, xml_content(marc->arena, element), &marc->repairs);
 }
 
-/* An attribute of that exact length, or else something that the record will refuse and count. */
+/* Returns the attribute if it has exactly that length. If it is missing, returns blanks. Otherwise
+ * returns an illegal code, which marc.c will replace and count as a repair. */
 static const char *read_code(marc_record *marc, const xmlNode *element, const char *name,
                              size_t length)
 {
@@ -68,8 +69,9 @@ marc_record *marcxml_read(arena *arena, const xmlNode *element, GError **error)
 
 #define MARKUP(text) text, sizeof(text) - 1
 
-/* Most of a reply is these tags. Of what goes into them, only a code can need escaping: marc.c lets
- * no other tag or indicator into a record. */
+/* Subfield and datafield tags make up most of a reply, so they are written from templates for
+ * speed. Only a subfield code can need escaping, since marc.c allows no signs in tags or
+ * indicators. */
 static void write_subfield(xml_writer *xml, char code, const char *text)
 {
     char tag[] = "<subfield code=\"?\">";
@@ -100,7 +102,7 @@ static void write_datafield(xml_writer *xml, const marc_field *field)
     xml_fixed_markup(xml, MARKUP(tag), 0);
     for (const marc_subfield *part = field->subfields; part; part = part->next)
         write_subfield(xml, part->code, part->text);
-    if (!field->subfields) /* the schema wants at least one */
+    if (!field->subfields) /* The schema requires at least one subfield. */
         write_subfield(xml, 'a', "");
     xml_fixed_markup(xml, MARKUP("</datafield>"), 0);
 }
@@ -146,7 +148,7 @@ void marcxchange_write(const marc_record *marc, marc_syntax syntax, xml_writer *
     static const char *const names[] = {
         "MARC21", [SYNTAX_MARC21] = "MARC21", [SYNTAX_UNIMARC] = "UNIMARC", [SYNTAX_CCF] = "CCF"};
     char *leader = arena_strdup(marc->arena, marc->leader);
-    if (syntax > SYNTAX_MARC21) /* only MARC 21 defines these */
+    if (syntax > SYNTAX_MARC21) /* Only MARC 21 defines these positions. */
         leader[LEADER_CODING] = leader[MARC_LEADER_LENGTH - 1] = ' ';
     xml_open(xml, "record");
     xml_attribute(xml, "xmlns", MARCXCHANGE_NAMESPACE);

@@ -1,4 +1,4 @@
-/* MARC records as MARCXML. */
+/* Reads and writes MARC records as MARCXML, and as MarcXchange, which has the same elements. */
 #pragma once
 
 #include "base/xml/reader.h"
@@ -8,7 +8,8 @@
 #define MARCXML_NAMESPACE "http://www.loc.gov/MARC21/slim"
 #define MARCXCHANGE_NAMESPACE "info:lc/xmlns/marcxchange-v1"
 
-/* Whether the element is one of those inside a record. Exports often lack the namespace. */
+/* Whether the element is a leader or a field. Its namespace is ignored, since exports often lack
+ * it. */
 bool marcxml_is_part(const xmlNode *element);
 
 marc_record *marcxml_read(arena *arena, const xmlNode *element, GError **error);
@@ -16,8 +17,8 @@ marc_record *marcxml_read(arena *arena, const xmlNode *element, GError **error);
 /* `link`, unless NULL, is added as a last 856. */
 void marcxml_write(const marc_record *marc, const char *link, xml_writer *xml);
 
-/* What stands inside the record's element. */
+/* Writes the leader and the fields, inside an element that the caller has opened. */
 void marcxml_write_content(const marc_record *marc, xml_writer *xml);
 
-/* The same elements, for a record in any MARC, to which nothing is added. */
+/* Writes a record in any MARC syntax as MarcXchange. */
 void marcxchange_write(const marc_record *marc, marc_syntax syntax, xml_writer *xml);

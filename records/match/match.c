@@ -95,8 +95,8 @@ static bool recurring_parts_match(const profile *a, const profile_comparison *cm
            (wording_count(a->surnames) > 1 && cmp->host != CONFLICT && cmp->month != CONFLICT);
 }
 
-/* Whether `other` is the same review as `review` in another index's style. One index writes "Salt
- * marshes of Europe: book review", and another "Salt marshes of Europe, by Karel Roe". */
+/* Whether `other` is the same review as `review` in another index's style. One index writes
+ * "Salt marshes of Europe: book review", and another "Salt marshes of Europe, by Karel Roe". */
 static bool names_reviewed_book(const title_form *other, const title_form *review)
 {
     static const struct {
@@ -168,8 +168,8 @@ static bool wholes_match(const profile *a, const profile *b, const profile_compa
     /* Many reports of one agency differ in one word of the title, such as "Iran" and "Iraq", and in
      * little else. So titles that differ need a detail that is exactly the same. */
     bool has_exact_detail = (by_number && a->type != 'a') || (a->pages && a->pages == b->pages);
-    /* The catalogues of one gallery differ only in their subtitles, as "Art abroad: Paris" and "Art
-     * abroad: Sofia" do. */
+    /* The catalogues of one gallery differ only in their subtitles, as "Art abroad: Paris" and
+     * "Art abroad: Sofia" do. */
     if (cmp->title == TITLES_OVERLAP && !by_number)
         return false;
     if (cmp->title < TITLES_SHORTENED)

@@ -4,8 +4,8 @@
 
 #include "base/arena.h"
 
-/* Returns the numbers in a text as a word list in arabic figures: "Vol. II, no. 03" gives " 2
- * 3". */
+/* Returns the numbers in a text as a word list in arabic figures: "Vol. II, no. 03" gives
+ * " 2 3". */
 const char *numerals_of(arena *arena, const char *text);
 
 /* Appends whatever in one folded word can tell a part of a work from the other parts. That is its

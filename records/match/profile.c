@@ -12,12 +12,12 @@
 
 #define NAME_STOP_WORDS "jr sr ii iii iv et al ed eds von van de der anonymous anon"
 #define BODY_STOP_WORDS "the of and for on de des du la le und fur der"
-#define PUBLISHER_STOP_WORDS                                                                         \
-    BODY_STOP_WORDS                                                                                  \
-    " a by inc ltd co company corp gmbh ag press pub publ publisher publishers "                     \
-    "publishing publications books verlag verl editions edition ed editore nakladatelstvi "          \
-    "vydavatelstvi sro spol s n r o chu ban she 出 版 社 not identified university univ presses " \
-    "universite universitat universitatsverlag univerzita college"
+#define PUBLISHER_STOP_WORDS                                                                       \
+    BODY_STOP_WORDS                                                                                \
+    " a by inc ltd co company corp gmbh ag press pub publ publisher publishers "                   \
+    "publishing publications books verlag verl editions edition ed editore nakladatelstvi "        \
+    "vydavatelstvi sro spol s n r o chu ban she not identified university univ presses "           \
+    "universite universitat universitatsverlag univerzita college 出 版 社"
 #define EDITION_STOP_WORDS                                                                         \
     "ed edition aufl auflage ausg ausgabe vyd vydani orig original originalausg originalausgabe "  \
     "erstausg erstausgabe"

@@ -4,8 +4,8 @@
 
 #include <stdbool.h>
 
-/* Returns the title with its signs as English words: "C++" gives "C plus plus". The caller frees
- * it. */
+/* Returns the title with its signs as English words, such as "plus" for each + of "C++". The caller
+ * frees it. */
 char *signs_spell(const char *title);
 
 /* Whether a folded word is one that signs_spell() writes for a sign, such as "sharp" or "beta". */

@@ -86,10 +86,10 @@ static bool is_shortened(const title_form *part, const title_form *whole)
            g_str_has_prefix(whole->letters, part->letters);
 }
 
-/* Whether `whole` is `part` followed by more words that do not name a part of it. "Salt marshes of
- * Europe" continues "Salt marshes", but "Salt marshes, vol. 2" does not, since a number is among
- * the first two further words. After a long title, such as that of a conference, a year is allowed
- * there. */
+/* Whether `whole` is `part` followed by more words that do not name a part of it.
+ * "Salt marshes of Europe" continues "Salt marshes", but "Salt marshes, vol. 2" does not, since a
+ * number is among the first two further words. After a long title, such as that of a conference, a
+ * year is allowed there. */
 static bool is_continued(const title_form *part, const title_form *whole)
 {
     size_t length = strlen(part->words);

@@ -1,5 +1,5 @@
-/* The form in which a title is compared, and how similar two titles are. The examples are for "The
- * salt marshes, part II: a survey". */
+/* The form in which a title is compared, and how similar two titles are. The examples are for
+ * "The salt marshes, part II: a survey". */
 #pragma once
 
 #include "records/match/lone_letters.h"
@@ -43,6 +43,6 @@ typedef enum {
 title_form title_form_of(arena *arena, const char *title);
 title_likeness title_compare(const title_form *a, const title_form *b);
 
-/* Whether the titles would be similar, were it not for a sign ("C" and "C♯"), a lone letter ("A
- * major" and "E major") or a label ("[score]" and "[parts]"). */
+/* Whether the titles would be similar, were it not for a sign ("C" and "C♯"), a lone letter
+ * ("A major" and "E major") or a label ("[score]" and "[parts]"). */
 bool title_differs_only_in_detail(const title_form *a, const title_form *b);

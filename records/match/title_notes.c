@@ -70,8 +70,8 @@ bool title_notes_responses_differ(const char *a, const char *b)
 {
     static const char *const kinds[] = {CORRECTIONS " correction", RETRACTIONS, COMMENTS " re",
                                         REPLIES " response"};
-    /* The words are counted, since the article's own title may have one too: "Response to: The
-     * immune response" has two, and its article has one. */
+    /* The words are counted, since the article's own title may have one too:
+     * "Response to: The immune response" has two, and its article has one. */
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
         if (wording_shared(a, kinds[i], AS_SPELT) != wording_shared(b, kinds[i], AS_SPELT))
             return true;
