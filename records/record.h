@@ -9,14 +9,14 @@
 
 typedef struct record record;
 
+/* A way to read records, and perhaps to write them. formats/formats.c has the table of them. */
 typedef struct {
     const char *name; /* Stores keep this name with each record, so it must never change. */
     const char *title;
     bool (*read_bytes)(record *record, GError **error);
     marc_syntax syntax; /* It is SYNTAX_UNSTATED if each record's own fields must show it. */
 
-    /* The remaining members are for XML formats. A client can ask for those that have a
-     * `schema`. */
+    /* The rest is for XML formats. A client can ask for those that have a `schema`. */
     const char *schema;
     const char *aliases; /* Other names for the schema, with spaces between them. */
     const char *namespace;
