@@ -4,12 +4,17 @@
 
 #include <string.h>
 
-/* ARGV: name, steps known, idle time, most bytes for all sets, the caller who began it, and perhaps
- * a step. It gives "lost", or else "kept" and up to about 1 MiB of the steps that were not known.
+/* ARGV: the journal's name, how many of its items the node has, the idle time, the most bytes for
+ * all journals, the caller who began it, and perhaps a new item.
  *
- * `sets` orders all sets by their last use, and `sets:CALLER` those of one caller. When they take
- * too much, the oldest goes, but first that of a caller who has over a quarter. */
-static const char offer[] =
+ * It returns "lost" if Redis no longer has the items that the node has. Otherwise it returns "kept"
+ * and up to about 1 MB of the items that the node lacks. The new item is appended only if the node
+ * lacks none.
+ *
+ * `sets` orders all journals by their last use, and `sets:CALLER` orders those of one caller. When
+ * they take too much memory, a caller who has over a quarter of it loses its oldest journal. If
+ * there is no such caller, the oldest of all is dropped. */
+static const char offer_script[] =
     "local prefix, most = " REDIS_PREFIX ", tonumber(ARGV[4])\n"
     "local sets, sizes, callers = prefix .. 'sets', prefix .. 'sizes', prefix .. 'callers'\n"
     "local key, known = prefix .. 'set:' .. ARGV[1], tonumber(ARGV[2])\n"
@@ -55,100 +60,84 @@ static const char offer[] =
     "ARGV[3]) end\n"
     "return reply";
 
-/* ARGV: key, name, an id's lifetime, and how long the claim lasts. */
-static const char claim[] = "local key = " REDIS_PREFIX " .. 'claim:' .. ARGV[1]\n"
-                            "if ARGV[2] == '' then return redis.call('DEL', key) end\n"
-                            "redis.call('SET', key, ARGV[2] .. ' ' .. ARGV[3], 'PX', ARGV[4])";
-
-/* ARGV: reader, name, fingerprint, idle time, and the key of the claim for a mixed reading. */
-static const char note_reader[] =
-    "local key = " REDIS_PREFIX " .. 'reader:' .. ARGV[1]\n"
-    "local name, print = string.match(redis.call('GET', key) or '', '(%w+) (%w+)')\n"
-    "if name and name ~= ARGV[2] and print ~= ARGV[3] then\n"
-    "  redis.call('SET', " REDIS_PREFIX " .. 'claim:' .. ARGV[5], ARGV[2] .. ' 0',\n"
-    "             'PX', redis.call('PTTL', key) + 1)\n"
-    "end\n"
-    "redis.call('SET', key, ARGV[2] .. ' ' .. ARGV[3], 'PX', ARGV[4])";
-
-/* For each key in ARGV, it gives a name, a lifetime and a title page; or three empty texts. */
-static const char look_up[] =
-    "local reply = {}\n"
-    "for i, each in ipairs(ARGV) do\n"
-    "  local key = " REDIS_PREFIX " .. 'claim:' .. each\n"
-    "  local name, lifetime = string.match(redis.call('GET', key) or '', '(%w+) (%d+)')\n"
-    "  local title = name and redis.call('LINDEX', " REDIS_PREFIX " .. 'set:' .. name, 0)\n"
-    "  if title and lifetime ~= '0' then redis.call('PEXPIRE', key, lifetime) end\n"
-    "  reply[3 * i - 2], reply[3 * i - 1], reply[3 * i] = name or '', lifetime or '', title or ''\n"
-    "end\n"
-    "return reply";
-
-/* What stands before the steps. The query's text follows it. */
+/* The first item of a journal's list. */
 typedef struct {
-    char scope[SCOPE_SIZE];
     sort_order order;
-    milliseconds began; /* by the calendar's clock */
-} title_page;
+    milliseconds began; /* by the wall clock, which the nodes share */
+    char texts[];       /* the scope and the query, each ended by NUL */
+} stored_header;
 
-/* Redis would keep every other request waiting while it took a larger step. */
-enum { LARGEST_STEP = 32 * 1024 * 1024 };
+/* Redis would keep every other request waiting while it received a larger entry. */
+enum { LARGEST_ENTRY = 32 * 1024 * 1024 };
 
 struct journal {
     redis *redis;
     const config_limits *limits;
     char name[SECRET_SIZE];
-    size_t known;
-    bool is_alone; /* it has taken a step that the others have not been told of */
-    bool is_offering;
-    redis_call *call;
+    size_t items_known; /* the header, and the entries that this node has written or read */
+    bool is_detached;
+
+    redis_call *call; /* the pending offer, or NULL */
+    bool call_has_entry;
     journal_fn *done;
     void *context;
 };
 
-/* Keys may be long, and they and callers name readers. */
-static char *digest_of(const char *key)
-{
-    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, key, -1);
-}
-
-static milliseconds calendar_now(void)
+static milliseconds wall_clock(void)
 {
     return g_get_real_time() / G_TIME_SPAN_MILLISECOND;
 }
 
-static redis_call *send_offer(journal *self, size_t known, const char *caller, GBytes *step,
+static GBytes *write_header(const journal_header *header)
+{
+    size_t size = sizeof(stored_header) + strlen(header->scope) + strlen(header->query_text) + 2;
+    stored_header *stored = g_malloc0(size);
+    stored->order = header->order;
+    stored->began = wall_clock();
+    g_stpcpy(g_stpcpy(stored->texts, header->scope) + 1, header->query_text);
+    return g_bytes_new_take(stored, size);
+}
+
+bool journal_read_header(GBytes *item, journal_header *header, milliseconds *age)
+{
+    gsize size;
+    const stored_header *stored = g_bytes_get_data(item, &size);
+    if (size <= sizeof *stored || strlen(stored->texts) + 1 >= size - sizeof *stored)
+        return false;
+    *header = (journal_header){stored->texts, strchr(stored->texts, '\0') + 1, stored->order};
+    *age = wall_clock() - stored->began;
+    return true;
+}
+
+static redis_call *send_offer(journal *self, size_t items_known, const char *caller, GBytes *item,
                               redis_fn *done)
 {
-    return redis_run(self->redis, offer,
-                     (const char *[]){self->name, REDIS_NUMBER(known),
+    return redis_run(self->redis, offer_script,
+                     (const char *[]){self->name, REDIS_NUMBER(items_known),
                                       REDIS_NUMBER(self->limits->result_idle),
                                       REDIS_NUMBER(self->limits->result_memory), caller, NULL},
-                     step, done, self);
+                     item, done, self);
 }
 
 journal *journal_join(redis *redis, const config_limits *limits, const char *name)
 {
     journal *self = g_new(journal, 1);
-    *self = (journal){.redis = redis, .limits = limits, .known = 1};
+    *self = (journal){.redis = redis, .limits = limits, .items_known = 1};
     g_strlcpy(self->name, name, sizeof self->name);
     return self;
 }
 
-journal *journal_begin(redis *redis, const config_limits *limits, const search_plan *plan,
+journal *journal_begin(redis *redis, const config_limits *limits, const journal_header *header,
                        const char *caller)
 {
     if (!redis_is_up(redis))
         return NULL;
     journal *self = journal_join(redis, limits, "");
     secret_make(self->name, 's');
-    size_t size = sizeof(title_page) + strlen(plan->query_text);
-    title_page *title = g_malloc0(size + 1);
-    g_strlcpy(title->scope, plan->scope, sizeof title->scope);
-    title->order = plan->asked.order;
-    title->began = calendar_now();
-    g_stpcpy((char *)(title + 1), plan->query_text);
-    g_autoptr(GBytes) bytes = g_bytes_new_take(title, size);
-    g_autofree char *owner = digest_of(caller);
-    send_offer(self, 0, owner, bytes, NULL);
+    g_autoptr(GBytes) item = write_header(header);
+    /* A caller's name may identify a person, so Redis gets only its digest. */
+    g_autofree char *owner = g_compute_checksum_for_string(G_CHECKSUM_SHA256, caller, -1);
+    send_offer(self, 0, owner, item, NULL);
     return self;
 }
 
@@ -163,6 +152,11 @@ const char *journal_name(const journal *journal)
     return journal->name;
 }
 
+bool journal_is_detached(const journal *journal)
+{
+    return journal->is_detached;
+}
+
 static void on_answer(void *context, const GPtrArray *values)
 {
     journal *self = context;
@@ -170,67 +164,21 @@ static void on_answer(void *context, const GPtrArray *values)
     g_autoptr(GPtrArray) missed = g_ptr_array_new();
     for (guint i = 1; values && i < values->len; i++)
         g_ptr_array_add(missed, values->pdata[i]);
-    self->is_alone = values ? !g_str_equal(redis_text(values, 0), "kept") : self->is_offering;
-    self->known += missed->len > 0 ? missed->len : self->is_offering;
+    /* If Redis went away during the call, nobody knows whether it kept the entry. */
+    self->is_detached = values ? !g_str_equal(redis_text(values, 0), "kept") : self->call_has_entry;
+    self->items_known += missed->len > 0 ? missed->len : self->call_has_entry;
     self->done(self->context, missed);
 }
 
-bool journal_offer(journal *journal, GBytes *step, journal_fn *done, void *context)
+bool journal_offer(journal *journal, GBytes *entry, journal_fn *done, void *context)
 {
-    journal->is_alone |= step && g_bytes_get_size(step) > LARGEST_STEP;
-    journal->is_offering = step;
+    journal->is_detached |= entry && g_bytes_get_size(entry) > LARGEST_ENTRY;
+    if (journal->is_detached)
+        return false;
+    journal->call_has_entry = entry;
     journal->done = done;
     journal->context = context;
-    journal->call =
-        journal->is_alone ? NULL : send_offer(journal, journal->known, "", step, on_answer);
-    journal->is_alone |= step && !journal->call;
+    journal->call = send_offer(journal, journal->items_known, "", entry, on_answer);
+    journal->is_detached = entry && !journal->call;
     return journal->call;
-}
-
-void journal_claim(redis *redis, const journal *journal, const char *key, milliseconds lifetime)
-{
-    if (!redis_is_up(redis))
-        return;
-    g_autofree char *digest = digest_of(key);
-    milliseconds lasts = lifetime > 0 || !journal ? lifetime : journal->limits->result_idle;
-    redis_run(redis, claim,
-              (const char *[]){digest, journal && !journal->is_alone ? journal->name : "",
-                               REDIS_NUMBER(lifetime), REDIS_NUMBER(lasts), NULL},
-              NULL, NULL, NULL);
-}
-
-void journal_note_reader(const journal *journal, const char *reader, const char *fingerprint,
-                         const char *mixed_key)
-{
-    if (journal->is_alone || !redis_is_up(journal->redis))
-        return;
-    g_autofree char *digest = digest_of(mixed_key);
-    redis_run(journal->redis, note_reader,
-              (const char *[]){reader, journal->name, fingerprint,
-                               REDIS_NUMBER(journal->limits->result_idle), digest, NULL},
-              NULL, NULL, NULL);
-}
-
-redis_call *journal_look_up(redis *redis, const GPtrArray *keys, redis_fn *done, void *context)
-{
-    g_auto(GStrv) digests = g_new0(char *, keys->len + 1);
-    for (guint i = 0; i < keys->len; i++)
-        digests[i] = digest_of(keys->pdata[i]);
-    return redis_run(redis, look_up, (const char *const *)digests, NULL, done, context);
-}
-
-bool journal_claim_at(const GPtrArray *values, size_t index, shared_claim *claim)
-{
-    size_t at = 3 * index;
-    if (!values || at + 2 >= values->len ||
-        g_bytes_get_size(values->pdata[at + 2]) < sizeof(title_page))
-        return false;
-    const title_page *title = g_bytes_get_data(values->pdata[at + 2], NULL);
-    *claim = (shared_claim){.name = redis_text(values, at),
-                            .lifetime = redis_number(values, at + 1),
-                            .age = calendar_now() - title->began,
-                            .scope = title->scope,
-                            .query_text = (const char *)(title + 1),
-                            .order = title->order};
-    return true;
 }

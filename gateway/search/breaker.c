@@ -3,10 +3,10 @@
 #include "base/io/log.h"
 #include "cql/parser.h"
 
-/* It costs a catalogue little, and tells it nothing about any reader. */
+/* This query costs a catalogue little, and tells it nothing about any client. */
 #define TRIAL_QUERY "srugate"
 
-/* It has a share of the sessions of its own. No reader has this name. */
+/* Trials have their own share of a source's sessions, since no client has this name. */
 #define TRIAL_CALLER "trial"
 
 enum { FIRST_PAUSE = 1000, LONGEST_PAUSE = 30 * 1000 };
@@ -16,18 +16,18 @@ struct breaker {
     tasks *tasks;
     source *source;
     size_t most_failures;
-    size_t failures;
+    size_t failures; /* in a row */
     diag *last_failure;
-    diag *fault;  /* while it is open */
-    timer *clock; /* for the next trial, or for the deadline of the one that is out */
+    diag *fault;  /* NULL unless the source is being skipped */
+    timer *clock; /* for the next trial, or for the deadline of a pending one */
     milliseconds pause;
-    cursor *trial;
+    cursor *trial; /* NULL unless one is pending */
     source_tally tally;
 };
 
-static void end_trial(breaker *self, bool is_out)
+static void end_trial(breaker *self, bool is_pending)
 {
-    if (is_out)
+    if (is_pending)
         self->source->backend->cancel(self->trial);
     self->source->backend->release(g_steal_pointer(&self->trial));
 }
@@ -74,12 +74,12 @@ static void on_trial(void *context, const batch *batch)
 
 static void begin_trial(breaker *self)
 {
-    static const cql_options roomy = {.max_length = sizeof TRIAL_QUERY, .max_clauses = 1};
+    static const cql_options options = {.max_length = sizeof TRIAL_QUERY, .max_clauses = 1};
     g_autoptr(diag) problem = NULL;
-    g_autoptr(cql_query) query = cql_parse(TRIAL_QUERY, &roomy, &problem);
+    g_autoptr(cql_query) query = cql_parse(TRIAL_QUERY, &options, &problem);
     self->trial =
         self->source->backend->translate(self->source, &(source_query){.query = query}, &problem);
-    if (!self->trial) { /* then readers' searches must be the trial */
+    if (!self->trial) { /* then the clients' searches must serve as trials */
         note_answer(self);
         return;
     }
@@ -97,7 +97,7 @@ static void on_clock(void *context)
         begin_trial(self);
         return;
     }
-    /* Our own queue says nothing about the source. */
+    /* A trial that was still in the gateway's own queue is no reason to switch the source off. */
     bool is_failure = !self->trial->is_queued || self->fault;
     end_trial(self, true);
     if (is_failure)

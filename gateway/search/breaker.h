@@ -1,6 +1,8 @@
-/* A source behind its breaker. After a few failures in a row it is sent a plain query, since the
- * readers' own queries may be to blame. If that fails too, it is skipped, so that no reader waits
- * for it, and is tried in the background until it answers. */
+/* A circuit breaker, which switches a failing source off so that no client has to wait for it.
+ *
+ * After several failures in a row, the breaker sends the source a simple query of its own, because
+ * the clients' queries may be to blame. Only if this trial fails too is the source skipped. It is
+ * then tried again in the background, at growing intervals of up to 30 s, until it answers. */
 #pragma once
 
 #include "backends/source.h"
@@ -8,14 +10,14 @@
 
 typedef struct breaker breaker;
 
-/* It takes over the source, and closes it when it is freed. */
+/* The breaker takes over the source, and closes it when it is freed. */
 breaker *breaker_new(loop *loop, tasks *tasks, source *source, size_t most_failures);
 void breaker_free(breaker *breaker);
 
-/* Gives up any trial that is out. */
+/* Cancels the trial, if one is pending. */
 void breaker_halt(breaker *breaker);
 
-/* How its fetches have gone since it was opened. Branches keep it. */
+/* How the source's fetches have gone since it was opened. source_search.c does the counting. */
 typedef struct {
     histogram times;
     size_t errors;
@@ -29,5 +31,6 @@ source *breaker_source(const breaker *breaker);
 /* Why the source is being skipped, or NULL if it is not. */
 const diag *breaker_fault(const breaker *breaker);
 
-/* Tells how a fetch went. NULL, or an objection to the query, shows that the source is alive. */
+/* Tells the breaker how a fetch went. No problem, or one that is about the query, shows that the
+ * source is alive. */
 void breaker_note(breaker *breaker, const diag *problem);

@@ -23,23 +23,23 @@ static const struct {
 
 typedef struct {
     facets *all;
-    GHashTable *known[FACET_COUNT];
-} counter;
+    GHashTable *known[FACET_COUNT]; /* of facet_value, by key */
+} facet_counter;
 
-static void count(counter *c, facet which, const char *text, const hit *entry)
+static void count_value(facet_counter *counter, facet which, const char *text, const hit *counted)
 {
     g_autofree char *key = which == FACET_SOURCE ? g_strdup(text) : fold(text);
-    facet_value *value = g_hash_table_lookup(c->known[which], key);
+    facet_value *value = g_hash_table_lookup(counter->known[which], key);
     if (!value && *key) {
-        value = arena_array(c->all->arena, facet_value, 1);
-        value->text = text_squeeze(c->all->arena, text);
-        value->key = arena_strdup(c->all->arena, key);
-        g_hash_table_insert(c->known[which], (char *)value->key, value);
-        g_ptr_array_add(c->all->values[which], value);
+        value = arena_array(counter->all->arena, facet_value, 1);
+        value->text = text_squeeze(counter->all->arena, text);
+        value->key = arena_strdup(counter->all->arena, key);
+        g_hash_table_insert(counter->known[which], (char *)value->key, value);
+        g_ptr_array_add(counter->all->values[which], value);
     }
-    if (value && value->last != entry) {
+    if (value && value->last_counted != counted) {
         value->count++;
-        value->last = entry;
+        value->last_counted = counted;
     }
 }
 
@@ -55,16 +55,16 @@ static const char *value_of(arena *arena, facet which, const char *text)
     return which == FACET_LANGUAGE && language_marc_code(text) ? language_marc_code(text) : text;
 }
 
-static void count_hit(counter *c, const hit *entry)
+static void count_hit(facet_counter *counter, const hit *counted)
 {
-    g_autoptr(record) found = hit_record(entry);
+    g_autoptr(record) found = hit_record(counted);
     for (facet which = 0; which < FACET_SOURCE; which++) {
         const dc_value *value = record_dc(found)->values[kinds[which].element];
         for (; value; value = which == FACET_DATE ? NULL : value->next)
-            count(c, which, value_of(found->arena, which, value->text), entry);
+            count_value(counter, which, value_of(found->arena, which, value->text), counted);
     }
-    for (const holder *each = entry->holders; each; each = each->next)
-        count(c, FACET_SOURCE, each->source->name, entry);
+    for (const holder *each = counted->holders; each; each = each->next)
+        count_value(counter, FACET_SOURCE, each->source->name, counted);
 }
 
 static int by_text(const void *a, const void *b)
@@ -82,20 +82,20 @@ static int by_count(const void *a, const void *b)
 facets *facets_of(const GPtrArray *hits)
 {
     arena *memory = arena_new();
-    counter c = {.all = arena_array(memory, facets, 1)};
-    c.all->arena = memory;
+    facet_counter counter = {.all = arena_array(memory, facets, 1)};
+    counter.all->arena = memory;
     for (facet which = 0; which < FACET_COUNT; which++) {
-        c.all->values[which] = g_ptr_array_new();
-        c.known[which] = g_hash_table_new(g_str_hash, g_str_equal);
+        counter.all->values[which] = g_ptr_array_new();
+        counter.known[which] = g_hash_table_new(g_str_hash, g_str_equal);
     }
     for (guint i = 0; i < hits->len; i++)
         if (hits->pdata[i])
-            count_hit(&c, hits->pdata[i]);
+            count_hit(&counter, hits->pdata[i]);
     for (facet which = 0; which < FACET_COUNT; which++) {
-        g_ptr_array_sort(c.all->values[which], by_count);
-        g_hash_table_unref(c.known[which]);
+        g_ptr_array_sort(counter.all->values[which], by_count);
+        g_hash_table_unref(counter.known[which]);
     }
-    return c.all;
+    return counter.all;
 }
 
 void facets_free(facets *facets)

@@ -1,4 +1,4 @@
-/* Which creators, subjects and so on are commonest among some hits. */
+/* Counts which creators, subjects, years and so on are commonest among some hits. */
 #pragma once
 
 #include "gateway/search/hit.h"
@@ -15,9 +15,9 @@ typedef enum {
 
 typedef struct {
     const char *text;
-    size_t count;    /* of hits, so that a merged one counts once */
-    const char *key; /* what it sorts by */
-    const hit *last;
+    size_t count;    /* of hits; a merged hit counts once */
+    const char *key; /* the text as it is compared and sorted */
+    const hit *last_counted;
 } facet_value;
 
 typedef struct {
@@ -25,19 +25,22 @@ typedef struct {
     arena *arena;
 } facets;
 
-/* The hits may include NULL. */
+/* The array may hold NULL, which is skipped. */
 facets *facets_of(const GPtrArray *hits);
 void facets_free(facets *facets);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(facets, facets_free)
 
 void facet_sort_by_text(GPtrArray *values);
 
-/* Such as "dc.creator", and "Creator". */
+/* The facet's CQL index, such as "dc.creator". */
 const char *facet_index(facet which);
+
+/* The facet's name for people, such as "Creator". */
 const char *facet_label(facet which);
 
-/* FACET_COUNT if the name is of no facet. */
+/* Returns FACET_COUNT if no facet has that name. */
 facet facet_named(const char *name);
 
-/* The clause that finds the hits with that value; NULL for a source. The caller frees it. */
+/* Returns the CQL clause that finds the hits with that value, which the caller frees. Returns NULL
+ * for FACET_SOURCE, which has no index. */
 char *facet_clause(facet which, const char *value);

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* A GBytes or an id, and what malloc adds to each. */
+/* About the bytes of a record's GBytes or of a holder's id, with what malloc adds. */
 enum { OVERHEAD = 96 };
 
 static holder *new_holder(record *record, const source_settings *source)
@@ -61,7 +61,7 @@ void hit_free(hit *hit)
         g_free(first->id);
     }
     record_original_clear(&hit->original);
-    g_free(hit->place.text);
+    g_free(hit->rank.text);
     g_free(hit);
 }
 
@@ -98,7 +98,7 @@ size_t hit_memory(const hit *hit)
     if (!hit)
         return OVERHEAD;
     return sizeof *hit + OVERHEAD + g_bytes_get_size(hit->original.bytes) + hit->holders_memory +
-           (hit->place.text ? strlen(hit->place.text) : 0);
+           (hit->rank.text ? strlen(hit->rank.text) : 0);
 }
 
 record *hit_record(const hit *hit)

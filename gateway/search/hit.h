@@ -1,11 +1,14 @@
-/* One position in a result set: one intact record, and the sources that hold it. */
+/* A hit is what stands at one position of a result set: one intact record, and every source that
+ * holds a duplicate of it. It keeps the record as its original bytes, which are several times
+ * smaller than the parsed form. */
 #pragma once
 
 #include "backends/source.h"
 
+/* One source's copy of a hit. */
 typedef struct holder {
     const source_settings *source;
-    char *id;         /* the source's own, or NULL */
+    char *id;         /* the record's id at that source; or NULL */
     char *origin;     /* a GRefString: its identifier where it was harvested; or NULL */
     GArray *holdings; /* of holding; or NULL */
 
@@ -13,40 +16,43 @@ typedef struct holder {
     struct holder *next;
 } holder;
 
-/* Where a hit is to stand among those that have no position yet. Less comes first. */
+/* Decides the order of hits that have no position yet. The members are compared in this order, and
+ * the lower key comes first. */
 typedef struct {
-    char *text; /* or NULL */
+    char *text; /* the sort key, in a sorted list; or NULL */
     gint64 major;
     gint64 minor;
-} place;
+} rank_key;
 
 typedef struct {
     record_original original;
-    holder *holders; /* the first is the source of the record */
+    holder *holders; /* the first is the source of `original` */
+
+    /* The rest is for the list that owns the hit. */
     holder *last_holder;
     size_t holders_memory;
-    size_t fullness; /* 0 until it has had a duplicate */
-    place place;
-    bool is_placed;
-    bool is_served;
-    struct match_state *match; /* the merger's; NULL in a list that is not matched */
+    size_t fullness; /* see record_fullness(); 0 until the hit has had a duplicate */
+    rank_key rank;
+    bool has_position;
+    bool is_served;            /* a client may have seen it, so its record must not be replaced */
+    struct match_state *match; /* the merger's; NULL in a list that does not merge duplicates */
 } hit;
 
 hit *hit_new(record *record, const source_settings *source);
 
-/* Takes NULL too. */
+/* `hit` may be NULL. */
 void hit_free(hit *hit);
 
-/* Adds the holder of a duplicate. With `instead`, its record becomes the hit's. */
+/* Adds the holder of a duplicate. With `instead`, the duplicate's record replaces the hit's. */
 holder *hit_join(hit *hit, record *record, const source_settings *source, bool instead);
 
-/* A copy that does not change as its list grows. It is in the arena, but for what hit_copy_clear()
- * lets go of. Both take NULL too. */
+/* Makes a copy in the arena that does not change as the list grows. The copy also holds references,
+ * which hit_copy_clear() releases. Both functions accept NULL. */
 hit *hit_copy(arena *arena, const hit *original);
 void hit_copy_clear(hit *copy);
 
-/* About how many bytes it takes. */
+/* About how many bytes it takes. `hit` may be NULL. */
 size_t hit_memory(const hit *hit);
 
-/* Its record, which was read once before and so cannot fail. The caller frees it. */
+/* Parses the hit's record, which cannot fail since it was parsed before. The caller frees it. */
 record *hit_record(const hit *hit);

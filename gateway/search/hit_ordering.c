@@ -4,33 +4,37 @@
 #include "gateway/search/relevance.h"
 #include "records/match/fullness.h"
 
-enum { ENOUGH_TO_FORESEE = 1000, WORK_OF_SORTING = 32 };
+enum { ENOUGH_TO_PREDICT = 1000 };
+
+/* Sorting a waiting hit takes about as long as going through this many bytes. */
+enum { WORK_OF_SORTING = 32 };
 
 struct hit_ordering {
     merge_order merge;
-    bool matches;
+    bool merges_duplicates;
     bool is_shared;
-    keywords *wanted; /* when ranking */
-    sorter *sorter;   /* when sorting */
+    keywords *wanted; /* NULL unless the list is ranked by relevance */
+    sorter *sorter;   /* NULL unless the list is sorted */
     sort_order order;
     size_t sort_limit;
+    size_t source_count;
     merger *merger;
+
     GPtrArray *placed;
     GPtrArray *waiting;
-    size_t source_count;
-    size_t memory;
-    size_t records;
-    size_t largest; /* of them, in bytes */
+    size_t memory;         /* of all hits */
+    size_t record_count;   /* in all hits, including duplicates */
+    size_t largest_record; /* in bytes */
 
-    /* The work that is under way. */
-    GPtrArray *searches;
-    guint next_search;
-    guint next_arrival;
+    /* The check or the round that is under way. */
+    const GPtrArray *sources;
+    guint next_source;
+    guint next_record;
     bool is_checking;
-    bool merges;
+    bool round_merges;
 };
 
-static int compare_places(const place *a, const place *b)
+static int compare_ranks(const rank_key *a, const rank_key *b)
 {
     int by_text = g_strcmp0(a->text, b->text);
     if (by_text != 0 || a->major != b->major)
@@ -40,13 +44,13 @@ static int compare_places(const place *a, const place *b)
 
 static int compare_hits(const void *a, const void *b)
 {
-    return compare_places(&(*(hit *const *)a)->place, &(*(hit *const *)b)->place);
+    return compare_ranks(&(*(hit *const *)a)->rank, &(*(hit *const *)b)->rank);
 }
 
 static char *sort_key_of(const hit_ordering *self, record *found, diag **problem)
 {
-    filing under = filing_of(found);
-    return sorter_key(self->sorter, &under, problem);
+    filing values = filing_of(found);
+    return sorter_key(self->sorter, &values, problem);
 }
 
 static bool has_rule_for_missing(const hit_ordering *self, missing_action rule)
@@ -57,213 +61,225 @@ static bool has_rule_for_missing(const hit_ordering *self, missing_action rule)
     return false;
 }
 
-static diag *check_key(const hit_ordering *self, arrival *item, size_t position)
+/* Returns a diagnostic if the record has no sort key and must have one, or if it belongs before
+ * hits that already have positions; or NULL. */
+static diag *check_key(const hit_ordering *self, received_record *item, size_t position)
 {
     const hit *last = self->placed->len > 0 ? self->placed->pdata[self->placed->len - 1] : NULL;
-    record *found = last || has_rule_for_missing(self, MISSING_FAIL) ? arrival_open(item) : NULL;
+    record *found =
+        last || has_rule_for_missing(self, MISSING_FAIL) ? received_record_open(item) : NULL;
     diag *problem = NULL;
     g_autofree char *key = found ? sort_key_of(self, found, &problem) : NULL;
-    if (key && last && strcmp(key, last->place.text) < 0)
+    if (key && last && strcmp(key, last->rank.text) < 0)
         diag_set(&problem, DIAG_SORT, NULL,
                  "its record %zu belongs before some that have been listed", position);
-    arrival_close(item);
+    received_record_close(item);
     return problem;
 }
 
-bool hit_ordering_needs_rest(const hit_ordering *ordering, const source_search *search)
+bool hit_ordering_needs_rest(const hit_ordering *ordering, const source_search *from)
 {
-    return ordering->sorter && search->arrived && search->order == ORDER_OWN &&
-           search->report.hits <= ordering->sort_limit &&
-           source_search_remaining(search) > search->arrived->len;
+    return ordering->sorter && from->received && from->fetch.order == ORDER_OWN &&
+           from->report.hits <= ordering->sort_limit &&
+           source_search_remaining(from) > from->received->len;
 }
 
-static diag *check_size(const hit_ordering *self, const source_search *from)
+/* Returns a diagnostic if the source does not sort, and cannot be fetched whole; or NULL. */
+static diag *check_count(const hit_ordering *self, const source_search *from)
 {
     const source_report *report = &from->report;
-    if (from->order == ORDER_OWN && report->hits > self->sort_limit) {
+    if (from->fetch.order == ORDER_OWN && report->hits > self->sort_limit) {
         g_autofree char *limit = g_strdup_printf("%zu", self->sort_limit);
         return diag_new(
             DIAG_TOO_MANY_TO_SORT, limit,
             "it has %zu hits, and no more than %s are fetched for sorting (limits: sort-records)",
             report->hits, limit);
     }
-    if (from->order == ORDER_OWN && report->reachable < report->hits)
+    if (from->fetch.order == ORDER_OWN && report->reachable < report->hits)
         return diag_new(DIAG_SORT, NULL,
                         "it gives only %zu of its %zu hits, and does not sort them",
                         report->reachable, report->hits);
     return NULL;
 }
 
-/* Returns whether the branch has more to check. */
-static bool check_arrival(const hit_ordering *self, source_search *from, guint i)
+/* Returns whether the source has more to check. */
+static bool check_received(const hit_ordering *self, source_search *from, guint i)
 {
-    diag *problem = i == 0 ? check_size(self, from) : NULL;
-    if (!problem && i < from->arrived->len && !arrival_at(from->arrived, i)->is_outdated)
-        problem = check_key(self, arrival_at(from->arrived, i), from->start + i);
+    diag *problem = i == 0 ? check_count(self, from) : NULL;
+    if (!problem && i < from->received->len && !received_record_at(from->received, i)->is_outdated)
+        problem = check_key(self, received_record_at(from->received, i), from->fetch.start + i);
     if (problem)
         source_search_fail(from, problem);
-    return !problem && i < from->arrived->len;
+    return !problem && i < from->received->len;
 }
 
 /* Sources take turns among records that are otherwise equal. */
-static place place_of(const hit_ordering *self, const source_search *from, record *found,
-                      size_t position)
+static rank_key rank_of(const hit_ordering *self, const source_search *from, record *found,
+                        size_t position)
 {
-    gint64 turn = (gint64)(position * self->source_count + from->rank);
+    gint64 turn = (gint64)(position * self->source_count + from->number);
     if (self->sorter)
-        return (place){sort_key_of(self, found, &(diag *){NULL}), 0, turn};
+        return (rank_key){sort_key_of(self, found, &(diag *){NULL}), 0, turn};
     if (self->merge == MERGE_PRIORITY)
-        return (place){NULL, (gint64)from->rank, (gint64)position};
-    return (place){NULL, self->wanted ? -relevance_of(found, self->wanted) : 0, turn};
+        return (rank_key){NULL, (gint64)from->number, (gint64)position};
+    return (rank_key){NULL, self->wanted ? -relevance_of(found, self->wanted) : 0, turn};
 }
 
-/* A source that sorts by its own rules may put records without a value anywhere. */
-static void move_frontier(const hit_ordering *self, source_search *from, record *found,
-                          const place *at)
+/* A source that sorts gives nothing later that belongs before this record. But one that sorts by
+ * its own rules may put records without a value anywhere, so those say nothing about the rest. */
+static void raise_lower_bound(const hit_ordering *self, source_search *from, record *found,
+                              const rank_key *rank)
 {
-    bool tells = from->order == ORDER_EXACT || (from->order == ORDER_CLAIMED &&
-                                                filing_of(found).values[self->order.keys[0].field]);
-    if (!tells)
+    bool is_reliable =
+        from->fetch.order == ORDER_EXACT ||
+        (from->fetch.order == ORDER_CLAIMED && filing_of(found).values[self->order.keys[0].field]);
+    if (!is_reliable)
         return;
-    g_free(from->frontier.text);
-    from->frontier = (place){g_strdup(at->text), G_MAXINT64, 0};
+    g_free(from->lower_bound.text);
+    from->lower_bound = (rank_key){g_strdup(rank->text), G_MAXINT64, 0};
 }
 
-/* The fullest record is kept, until a reader has seen one or a sort has gone by it. */
-static holder *join(hit_ordering *self, hit *twin, const source_search *from, record *found,
-                    place *at)
+/* Adds a duplicate to a hit, and frees or keeps the text of `rank`. The fuller record becomes the
+ * hit's, unless a client has seen the present one, or the hit's position was decided by another
+ * sort key. In a list that is not sorted, a hit without a position takes the better of the two
+ * ranks. */
+static holder *merge_into(hit_ordering *self, hit *existing, const source_search *from,
+                          record *found, rank_key *rank)
 {
-    g_autoptr(record) kept = twin->fullness == 0 ? hit_record(twin) : NULL;
-    twin->fullness = kept ? record_fullness(kept) : twin->fullness;
+    g_autoptr(record) kept = existing->fullness == 0 ? hit_record(existing) : NULL;
+    existing->fullness = kept ? record_fullness(kept) : existing->fullness;
     size_t fullness = record_fullness(found);
-    bool instead = fullness > twin->fullness && !twin->is_served &&
-                   !(self->sorter && twin->is_placed && !g_str_equal(at->text, twin->place.text));
+    bool instead =
+        fullness > existing->fullness && !existing->is_served &&
+        !(self->sorter && existing->has_position && !g_str_equal(rank->text, existing->rank.text));
     if (instead)
-        twin->fullness = fullness;
-    if (!twin->is_placed && (self->sorter ? instead : compare_places(at, &twin->place) < 0)) {
-        place earlier = twin->place;
-        twin->place = *at;
-        *at = earlier;
+        existing->fullness = fullness;
+    if (!existing->has_position &&
+        (self->sorter ? instead : compare_ranks(rank, &existing->rank) < 0)) {
+        rank_key earlier = existing->rank;
+        existing->rank = *rank;
+        *rank = earlier;
     }
-    g_free(at->text);
-    return hit_join(twin, found, from->report.source, instead);
+    g_free(rank->text);
+    return hit_join(existing, found, from->report.source, instead);
 }
 
-static void add_record(hit_ordering *self, source_search *from, record *found, place at)
+static void add_record(hit_ordering *self, source_search *from, record *found, rank_key rank)
 {
-    hit *entry = self->merges ? merger_find(self->merger, found, from->rank) : NULL;
+    hit *target = self->round_merges ? merger_find(self->merger, found, from->number) : NULL;
     holder *added;
-    if (entry) {
-        self->memory -= hit_memory(entry);
-        added = join(self, entry, from, found, &at);
+    if (target) {
+        self->memory -= hit_memory(target);
+        added = merge_into(self, target, from, found, &rank);
         from->report.merged++;
     } else {
-        entry = hit_new(found, from->report.source);
-        entry->place = at;
-        added = entry->holders;
-        g_ptr_array_add(self->waiting, entry);
+        target = hit_new(found, from->report.source);
+        target->rank = rank;
+        added = target->holders;
+        g_ptr_array_add(self->waiting, target);
     }
-    self->memory += hit_memory(entry);
-    self->records++;
-    self->largest = MAX(self->largest, g_bytes_get_size(found->original.bytes));
-    if (self->merges)
-        merger_add(self->merger, entry, added);
+    self->memory += hit_memory(target);
+    self->record_count++;
+    self->largest_record = MAX(self->largest_record, g_bytes_get_size(found->original.bytes));
+    if (self->round_merges)
+        merger_add(self->merger, target, added);
 }
 
-static void finish_search(const hit_ordering *self, source_search *from)
+static void finish_source(const hit_ordering *self, source_search *from)
 {
-    from->taken += from->arrived->len;
-    source_search_set_arrived(from, NULL);
+    from->taken += from->received->len;
+    source_search_set_received(from, NULL);
     if (!self->sorter)
-        from->frontier = (place){NULL, (gint64)from->rank, G_MAXINT64};
+        from->lower_bound = (rank_key){NULL, (gint64)from->number, G_MAXINT64};
 }
 
-/* Returns whether the branch has more to add. */
-static bool add_arrival(hit_ordering *self, source_search *from, guint i)
+/* Returns whether the source has more to add. */
+static bool add_received(hit_ordering *self, source_search *from, guint i)
 {
-    if (i == from->arrived->len) {
-        finish_search(self, from);
+    if (i == from->received->len) {
+        finish_source(self, from);
         return false;
     }
-    arrival *item = arrival_at(from->arrived, i);
-    record *found = source_search_is_new(from, item) ? arrival_open(item) : NULL;
+    received_record *item = received_record_at(from->received, i);
+    record *found = source_search_is_new(from, item) ? received_record_open(item) : NULL;
     if (!item->fault)
-        key_table_put(from->keys, from->start + i, &item->key);
-    place at = found ? place_of(self, from, found, from->start + i) : (place){0};
-    if (found && (!self->sorter || at.text)) {
-        move_frontier(self, from, found, &at);
-        add_record(self, from, found, at);
+        key_table_put(from->keys, from->fetch.start + i, &item->key);
+    rank_key rank = found ? rank_of(self, from, found, from->fetch.start + i) : (rank_key){0};
+    if (found && (!self->sorter || rank.text)) {
+        raise_lower_bound(self, from, found, &rank);
+        add_record(self, from, found, rank);
     }
-    arrival_close(item);
+    received_record_close(item);
     return true;
 }
 
-/* How far the list is certain: NULL if a round settles all that it brings. */
-static const place *frontier_of(const hit_ordering *self, const GPtrArray *searches)
+/* Returns the rank up to which no more records can come. Returns NULL if every hit can be given its
+ * position now, as it always can in a list that is ranked or interleaved round by round. */
+static const rank_key *lowest_bound(const hit_ordering *self, const GPtrArray *sources)
 {
-    const place *nearest = NULL;
-    for (guint i = 0; i < searches->len && (self->sorter || self->merge == MERGE_PRIORITY); i++) {
-        const source_search *each = searches->pdata[i];
+    const rank_key *lowest = NULL;
+    for (guint i = 0; i < sources->len && (self->sorter || self->merge == MERGE_PRIORITY); i++) {
+        const source_search *each = source_search_at(sources, i);
         if (source_search_has_more(each) &&
-            (!nearest || compare_places(&each->frontier, nearest) < 0))
-            nearest = &each->frontier;
+            (!lowest || compare_ranks(&each->lower_bound, lowest) < 0))
+            lowest = &each->lower_bound;
     }
-    return nearest;
+    return lowest;
 }
 
 static void place_hits(hit_ordering *self)
 {
-    const place *frontier = frontier_of(self, self->searches);
+    const rank_key *lower_bound = lowest_bound(self, self->sources);
     GPtrArray *waiting = self->waiting;
     g_ptr_array_sort(waiting, compare_hits);
     guint ready = 0;
     for (; ready < waiting->len; ready++) {
-        hit *entry = waiting->pdata[ready];
-        if (frontier && compare_places(&entry->place, frontier) > 0)
+        hit *next = waiting->pdata[ready];
+        if (lower_bound && compare_ranks(&next->rank, lower_bound) > 0)
             break;
-        entry->is_placed = true;
-        entry->is_served = self->is_shared;
-        g_ptr_array_add(self->placed, entry);
+        next->has_position = true;
+        next->is_served = self->is_shared;
+        g_ptr_array_add(self->placed, next);
     }
     if (ready > 0)
         g_ptr_array_remove_range(waiting, 0, ready);
 }
 
-void hit_ordering_begin_check(hit_ordering *ordering, GPtrArray *searches)
+void hit_ordering_begin_check(hit_ordering *ordering, const GPtrArray *sources)
 {
-    ordering->searches = searches;
-    ordering->next_search = 0;
+    ordering->sources = sources;
+    ordering->next_source = 0;
     ordering->is_checking = true;
 }
 
-void hit_ordering_begin_round(hit_ordering *ordering, GPtrArray *searches, bool may_merge)
+void hit_ordering_begin_round(hit_ordering *ordering, const GPtrArray *sources, bool may_merge)
 {
-    ordering->searches = searches;
-    ordering->next_search = 0;
+    ordering->sources = sources;
+    ordering->next_source = 0;
     ordering->is_checking = false;
-    ordering->merges = may_merge && ordering->matches;
+    ordering->round_merges = may_merge && ordering->merges_duplicates;
 }
 
 bool hit_ordering_step(hit_ordering *ordering)
 {
-    if (ordering->next_search == ordering->searches->len) {
+    if (ordering->next_source == ordering->sources->len) {
         if (!ordering->is_checking)
             place_hits(ordering);
         return false;
     }
-    source_search *from = ordering->searches->pdata[ordering->next_search];
-    guint i = ordering->next_arrival++;
-    if (!from->arrived || !(ordering->is_checking ? check_arrival(ordering, from, i)
-                                                  : add_arrival(ordering, from, i))) {
-        ordering->next_search++;
-        ordering->next_arrival = 0;
+    source_search *from = ordering->sources->pdata[ordering->next_source];
+    guint i = ordering->next_record++;
+    if (!from->received || !(ordering->is_checking ? check_received(ordering, from, i)
+                                                   : add_received(ordering, from, i))) {
+        ordering->next_source++;
+        ordering->next_record = 0;
     }
     return true;
 }
 
 size_t hit_ordering_work(const hit_ordering *ordering)
 {
-    return ordering->largest + (size_t)WORK_OF_SORTING * ordering->waiting->len;
+    return ordering->largest_record + (size_t)WORK_OF_SORTING * ordering->waiting->len;
 }
 
 bool hit_ordering_sorts(const hit_ordering *ordering)
@@ -271,20 +287,20 @@ bool hit_ordering_sorts(const hit_ordering *ordering)
     return ordering->sorter;
 }
 
-bool hit_ordering_needs(const hit_ordering *ordering, GPtrArray *searches,
-                        const source_search *search)
+bool hit_ordering_needs(const hit_ordering *ordering, const GPtrArray *sources,
+                        const source_search *from)
 {
-    const place *frontier = frontier_of(ordering, searches);
-    return source_search_has_more(search) &&
-           (!frontier || compare_places(&search->frontier, frontier) == 0);
+    const rank_key *lower_bound = lowest_bound(ordering, sources);
+    return source_search_has_more(from) &&
+           (!lower_bound || compare_ranks(&from->lower_bound, lower_bound) == 0);
 }
 
-bool hit_ordering_allows_tail(const hit_ordering *ordering, const source_search *search)
+bool hit_ordering_allows_tail(const hit_ordering *ordering, const source_search *from)
 {
-    return ordering->waiting->len == 0 && (!ordering->sorter || search->order == ORDER_EXACT);
+    return ordering->waiting->len == 0 && (!ordering->sorter || from->fetch.order == ORDER_EXACT);
 }
 
-bool hit_ordering_leaves_out(const hit_ordering *ordering)
+bool hit_ordering_omits_records(const hit_ordering *ordering)
 {
     return has_rule_for_missing(ordering, MISSING_OMIT);
 }
@@ -296,7 +312,7 @@ hit_ordering *hit_ordering_new(const search_plan *plan, bool is_shared)
     hit_ordering *self = g_new(hit_ordering, 1);
     *self = (hit_ordering){
         .merge = plan->database->merge,
-        .matches = plan->database->matches,
+        .merges_duplicates = plan->database->matches,
         .is_shared = is_shared,
         .wanted =
             !sorts && plan->database->merge == MERGE_RELEVANCE ? keywords_of(asked->query) : NULL,
@@ -339,13 +355,14 @@ size_t hit_ordering_memory(const hit_ordering *ordering)
 }
 
 /* The largest record is left out of the average, since one may be far larger than all others. */
-size_t hit_ordering_foresee(const hit_ordering *ordering, size_t hits, size_t unseen, size_t much)
+size_t hit_ordering_predict_growth(const hit_ordering *ordering, size_t hits, size_t unseen,
+                                   size_t enough)
 {
     size_t had = ordering->placed->len + ordering->waiting->len;
     size_t memory = hit_ordering_memory(ordering);
-    memory -= MIN(memory, ordering->largest);
-    if (had == 0 || hits <= had || (ordering->records < ENOUGH_TO_FORESEE && memory < much))
+    memory -= MIN(memory, ordering->largest_record);
+    if (had == 0 || hits <= had || (ordering->record_count < ENOUGH_TO_PREDICT && memory < enough))
         return 0;
-    size_t needed = MIN(unseen, (hits - had) * ordering->records / had);
-    return memory / ordering->records * needed;
+    size_t needed = MIN(unseen, (hits - had) * ordering->record_count / had);
+    return memory / ordering->record_count * needed;
 }

@@ -1,5 +1,8 @@
-/* Turns the records that arrive into hits, and gives each its position as soon as nothing that is
- * still to come could belong before it. */
+/* Makes hits of the records that the sources have received. It merges duplicates, ranks or sorts
+ * the hits, and gives each its position as soon as no record that is still to come could belong
+ * before it.
+ *
+ * `sources` is always the array of source_search that the list still uses. */
 #pragma once
 
 #include "gateway/search/plan.h"
@@ -7,46 +10,50 @@
 
 typedef struct hit_ordering hit_ordering;
 
-/* In a list that is shared, another node may have served any hit that has a position. */
+/* `is_shared` says that other nodes have the same list. Any of them may have served a hit that has
+ * a position, so such a hit keeps its record even if a fuller duplicate comes. */
 hit_ordering *hit_ordering_new(const search_plan *plan, bool is_shared);
 void hit_ordering_free(hit_ordering *ordering);
 
-/* Whether what has arrived is of no use without all that follows: a source that does not sort joins
- * a sorted list whole, or not at all. */
-bool hit_ordering_needs_rest(const hit_ordering *ordering, const source_search *search);
-
-/* Both of these begin work that hit_ordering_step() then does. */
-
-/* Fails the branches whose arrivals cannot be put in the list's order. Only sorting needs it. */
-void hit_ordering_begin_check(hit_ordering *ordering, GPtrArray *searches);
+/* Whether the client has asked for a sorted list. */
 bool hit_ordering_sorts(const hit_ordering *ordering);
 
-/* Takes what has arrived at the branches, which are those that have not failed. `may_merge` is
- * false where only one source has hits. */
-void hit_ordering_begin_round(hit_ordering *ordering, GPtrArray *searches, bool may_merge);
+/* Whether the sort leaves out records that lack a value. */
+bool hit_ordering_omits_records(const hit_ordering *ordering);
 
-/* Deals with one record, and returns whether there is more to do. */
+/* Whether the list needs more records from that source before it can grow. */
+bool hit_ordering_needs(const hit_ordering *ordering, const GPtrArray *sources,
+                        const source_search *from);
+
+/* Whether the source must fetch all its remaining records in this round. A source that does not
+ * sort can join a sorted list only as a whole. */
+bool hit_ordering_needs_rest(const hit_ordering *ordering, const source_search *from);
+
+/* Whether the rest of a lone source's records can follow in the order in which it gives them. */
+bool hit_ordering_allows_tail(const hit_ordering *ordering, const source_search *from);
+
+/* Begins the work of failing each source whose records do not fit into the sorted list. */
+void hit_ordering_begin_check(hit_ordering *ordering, const GPtrArray *sources);
+
+/* Begins the work of taking the records that the sources have received. None of them may have
+ * failed. `may_merge` is false if only one source has hits. */
+void hit_ordering_begin_round(hit_ordering *ordering, const GPtrArray *sources, bool may_merge);
+
+/* Does the work for one record, and returns whether there is more to do. */
 bool hit_ordering_step(hit_ordering *ordering);
 
-/* The bytes that a round may go through, besides those that have arrived. */
+/* The bytes that a round may go through, besides the records that have been received. */
 size_t hit_ordering_work(const hit_ordering *ordering);
 
-/* Whether the list cannot go on without more from that one of the branches. */
-bool hit_ordering_needs(const hit_ordering *ordering, GPtrArray *searches,
-                        const source_search *search);
-
-/* Whether the rest of a lone branch's records can follow in the order in which they come. */
-bool hit_ordering_allows_tail(const hit_ordering *ordering, const source_search *search);
-
-/* Whether its order leaves out records that lack a value. */
-bool hit_ordering_leaves_out(const hit_ordering *ordering);
-
-/* The hits that have positions, and the number of those that are waiting for one. */
+/* The hits that have positions, in order. The array grows, and lasts as long as the ordering. */
 const GPtrArray *hit_ordering_placed(const hit_ordering *ordering);
+
+/* The number of hits that have no position yet. */
 size_t hit_ordering_waiting(const hit_ordering *ordering);
 
 size_t hit_ordering_memory(const hit_ordering *ordering);
 
-/* About how much more it would take to have that many hits, with no more than `unseen` further
- * records. 0 if too few have been seen to tell; `much` is the memory that is enough to go by. */
-size_t hit_ordering_foresee(const hit_ordering *ordering, size_t hits, size_t unseen, size_t much);
+/* Estimates the further bytes that it would take to have that many hits, if at most `unseen` more
+ * records can come. Returns 0 until it has 1,000 records, or `enough` bytes of them, to go by. */
+size_t hit_ordering_predict_growth(const hit_ordering *ordering, size_t hits, size_t unseen,
+                                   size_t enough);

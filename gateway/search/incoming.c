@@ -13,7 +13,7 @@ void incoming_count(incoming_replies *all, incoming_reply *reply, const char *ca
     reply->memory.owner = reply;
     memory_usage_set(&all->memory, &reply->memory, caller, bytes);
 
-    /* One that is larger than the limit can be read while it is alone. */
+    /* A reply that is larger than the limit may still come in, as long as it is the only one. */
     while (all->memory.total > all->limits->buffer_memory) {
         incoming_reply *largest =
             memory_usage_largest_item(memory_usage_heaviest(&all->memory))->owner;

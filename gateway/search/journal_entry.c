@@ -1,34 +1,84 @@
 #include "gateway/search/journal_entry.h"
 
+#include "gateway/search/source_search.h"
 #include "records/formats/formats.h"
 #include "records/marc/holding.h"
 
 #include <string.h>
 
+/* The layout, as GVariant types. */
+
+/* Byte strings, each of which may be NULL. */
 #define TEXTS "amay"
-#define RECORD "(" TEXTS "aya(" TEXTS "i))"
-#define ARRIVAL "(aybm" RECORD ")" /* its key, which is empty if it cannot be read */
-#define BRANCH "(ay" TEXTS "ima" ARRIVAL ")"
-#define STEP "a" BRANCH
+/* Its library, location and call number; and its status. */
+#define HOLDING "(" TEXTS "i)"
+/* Its format, charset, id and origin; its bytes; and its holdings. */
+#define RECORD "(" TEXTS "aya" HOLDING ")"
+/* Its record_key, which is empty if it is unreadable; whether it is outdated; and its record. */
+#define RECEIVED "(aybm" RECORD ")"
+/* Its source_snapshot; the report's first fault and the problem's details and reason; the problem's
+ * code or 0; and what it has received. */
+#define SOURCE "(ay" TEXTS "ima" RECEIVED ")"
+#define ENTRY "a" SOURCE
 
-#define PLAIN(member)                                                                              \
-    {                                                                                              \
-        offsetof(source_search, member), sizeof(((source_search *)NULL)->member)                   \
-    }
+/* Everything but texts and records that a fetch changes in a source_search. It is sent as raw
+ * bytes. What changes only when a round is added to the list, each node works out for itself. */
+typedef struct {
+    fetch_state fetch;
 
-/* The members that hold no pointers, and that a fetch changes. */
-static const struct {
-    size_t offset;
-    size_t size;
-} plain_members[] = {
-    PLAIN(report.state),     PLAIN(report.counted), PLAIN(report.hits),
-    PLAIN(report.reachable), PLAIN(report.partial), PLAIN(report.changed),
-    PLAIN(report.fetched),   PLAIN(report.skipped), PLAIN(report.repairs),
-    PLAIN(report.spent),     PLAIN(start),          PLAIN(order),
-    PLAIN(mark.position),    PLAIN(mark.hits),      PLAIN(mark.shift),
-    PLAIN(first_hits),       PLAIN(furthest),       PLAIN(wanted),
-    PLAIN(purpose),          PLAIN(report.doubted), PLAIN(report.first_doubted),
-};
+    /* These are from the source_report. */
+    size_t hits;
+    size_t reachable;
+    size_t fetched;
+    size_t skipped;
+    size_t repairs;
+    size_t doubted;
+    size_t first_doubted;
+    milliseconds spent;
+    source_state state;
+    bool counted;
+    bool partial;
+    bool changed;
+    bool unused; /* it fills the padding, so that every byte that is sent has been set */
+} source_snapshot;
+
+static source_snapshot take_snapshot(const source_search *from)
+{
+    const source_report *report = &from->report;
+    return (source_snapshot){.fetch = from->fetch,
+                             .hits = report->hits,
+                             .reachable = report->reachable,
+                             .fetched = report->fetched,
+                             .skipped = report->skipped,
+                             .repairs = report->repairs,
+                             .doubted = report->doubted,
+                             .first_doubted = report->first_doubted,
+                             .spent = report->spent,
+                             .state = report->state,
+                             .counted = report->counted,
+                             .partial = report->partial,
+                             .changed = report->changed};
+}
+
+static void apply_snapshot(source_search *to, const source_snapshot *snapshot)
+{
+    source_report *report = &to->report;
+    to->fetch = snapshot->fetch;
+    report->hits = snapshot->hits;
+    report->reachable = snapshot->reachable;
+    report->fetched = snapshot->fetched;
+    report->skipped = snapshot->skipped;
+    report->repairs = snapshot->repairs;
+    report->doubted = snapshot->doubted;
+    report->first_doubted = snapshot->first_doubted;
+    report->spent = snapshot->spent;
+    report->state = snapshot->state;
+    report->counted = snapshot->counted;
+    report->partial = snapshot->partial;
+    report->changed = snapshot->changed;
+    /* If the source sorted for the other node, it must sort when this node searches it too. */
+    to->cursor->is_sorted = snapshot->fetch.order == ORDER_CLAIMED;
+}
 
 static GVariant *write_texts(const char *const *texts, size_t count)
 {
@@ -39,7 +89,7 @@ static GVariant *write_texts(const char *const *texts, size_t count)
     return g_variant_builder_end(&all);
 }
 
-/* It lasts as long as the step's bytes. */
+/* The text lasts as long as the entry's bytes. */
 static const char *text_at(GVariant *texts, size_t index)
 {
     g_autoptr(GVariant) text = NULL;
@@ -47,11 +97,11 @@ static const char *text_at(GVariant *texts, size_t index)
     return text ? g_variant_get_bytestring(text) : NULL;
 }
 
-static GVariant *write_record(const arrival *found)
+static GVariant *write_record(const received_record *found)
 {
     const record_original *original = &found->original;
     GVariantBuilder holdings;
-    g_variant_builder_init(&holdings, G_VARIANT_TYPE("a(" TEXTS "i)"));
+    g_variant_builder_init(&holdings, G_VARIANT_TYPE("a" HOLDING));
     for (guint i = 0; found->holdings && i < found->holdings->len; i++) {
         const holding *each = &g_array_index(found->holdings, holding, i);
         const char *texts[] = {each->library, each->location, each->call_number};
@@ -60,12 +110,12 @@ static GVariant *write_record(const arrival *found)
     }
     const char *texts[] = {original->format->name, original->charset, original->id,
                            original->origin};
-    return g_variant_new("(@" TEXTS "@aya(" TEXTS "i))", write_texts(texts, G_N_ELEMENTS(texts)),
+    return g_variant_new("(@" TEXTS "@aya" HOLDING ")", write_texts(texts, G_N_ELEMENTS(texts)),
                          g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, original->bytes, true),
                          &holdings);
 }
 
-static void read_record(arrival *to, GVariant *written)
+static void read_record(received_record *to, GVariant *written)
 {
     g_autoptr(GVariant) texts = g_variant_get_child_value(written, 0);
     g_autoptr(GVariant) bytes = g_variant_get_child_value(written, 1);
@@ -89,28 +139,28 @@ static GVariant *write_bytes(const void *bytes, size_t length)
     return g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, bytes, length, 1);
 }
 
-static GVariant *write_arrivals(const GPtrArray *arrivals, bool has_records)
+static GVariant *write_received(const GPtrArray *records, bool with_records)
 {
     GVariantBuilder all;
-    g_variant_builder_init(&all, G_VARIANT_TYPE("a" ARRIVAL));
-    for (guint i = 0; i < arrivals->len; i++) {
-        const arrival *each = arrival_at(arrivals, i);
+    g_variant_builder_init(&all, G_VARIANT_TYPE("a" RECEIVED));
+    for (guint i = 0; i < records->len; i++) {
+        const received_record *each = received_record_at(records, i);
         g_variant_builder_add(
             &all, "(@aybm@" RECORD ")", write_bytes(&each->key, each->fault ? 0 : sizeof each->key),
-            each->is_outdated, has_records && !each->fault ? write_record(each) : NULL);
+            each->is_outdated, with_records && !each->fault ? write_record(each) : NULL);
     }
     return g_variant_builder_end(&all);
 }
 
-static GPtrArray *read_arrivals(GVariant *written)
+static GPtrArray *read_received(GVariant *written)
 {
-    GPtrArray *all = arrivals_new();
+    GPtrArray *all = received_records_new();
     for (size_t i = 0; i < g_variant_n_children(written); i++) {
         g_autoptr(GVariant) key = NULL;
         g_autoptr(GVariant) found = NULL;
         gboolean is_outdated;
         g_variant_get_child(written, i, "(@aybm@" RECORD ")", &key, &is_outdated, &found);
-        arrival *each = g_new0(arrival, 1);
+        received_record *each = g_new0(received_record, 1);
         each->is_outdated = is_outdated;
         if (g_variant_get_size(key) == sizeof each->key)
             memcpy(&each->key, g_variant_get_data(key), sizeof each->key);
@@ -123,57 +173,52 @@ static GPtrArray *read_arrivals(GVariant *written)
     return all;
 }
 
-static GVariant *write_search(const source_search *from, bool has_records)
+static GVariant *write_source(const source_search *from, bool with_records)
 {
-    g_autoptr(GArray) plain = g_array_new(false, false, 1);
-    for (size_t i = 0; i < G_N_ELEMENTS(plain_members); i++)
-        g_array_append_vals(plain, (const char *)from + plain_members[i].offset,
-                            plain_members[i].size);
-
+    source_snapshot snapshot = take_snapshot(from);
     const diag *problem = from->report.problem;
     const char *texts[] = {from->report.first_fault, problem ? problem->details : NULL,
                            problem ? problem->reason : NULL};
-    return g_variant_new("(@ay@" TEXTS "im@a" ARRIVAL ")", write_bytes(plain->data, plain->len),
+    return g_variant_new("(@ay@" TEXTS "im@a" RECEIVED ")", write_bytes(&snapshot, sizeof snapshot),
                          write_texts(texts, G_N_ELEMENTS(texts)), problem ? problem->code : 0,
-                         from->arrived ? write_arrivals(from->arrived, has_records) : NULL);
+                         from->received ? write_received(from->received, with_records) : NULL);
 }
 
-static void restore_search(source_search *to, GVariant *written)
+static void restore_source(source_search *to, GVariant *written)
 {
-    g_autoptr(GVariant) members = NULL;
+    g_autoptr(GVariant) raw = NULL;
     g_autoptr(GVariant) texts = NULL;
-    g_autoptr(GVariant) arrived = NULL;
+    g_autoptr(GVariant) received = NULL;
     int code;
-    g_variant_get(written, "(@ay@" TEXTS "im@a" ARRIVAL ")", &members, &texts, &code, &arrived);
+    g_variant_get(written, "(@ay@" TEXTS "im@a" RECEIVED ")", &raw, &texts, &code, &received);
 
-    const char *plain = g_variant_get_data(members);
-    for (size_t i = 0; i < G_N_ELEMENTS(plain_members); plain += plain_members[i++].size)
-        memcpy((char *)to + plain_members[i].offset, plain, plain_members[i].size);
-    to->cursor->is_sorted = to->order == ORDER_CLAIMED;
+    source_snapshot snapshot;
+    memcpy(&snapshot, g_variant_get_data(raw), sizeof snapshot);
+    apply_snapshot(to, &snapshot);
 
     g_free(to->report.first_fault);
     to->report.first_fault = g_strdup(text_at(texts, 0));
     diag_free(to->report.problem);
     to->report.problem = code ? diag_new(code, text_at(texts, 1), "%s", text_at(texts, 2)) : NULL;
-    source_search_set_arrived(to, arrived ? read_arrivals(arrived) : NULL);
+    source_search_set_received(to, received ? read_received(received) : NULL);
 }
 
-GBytes *step_write(const GPtrArray *searches, bool has_records)
+GBytes *journal_entry_write(const GPtrArray *sources, bool with_records)
 {
     GVariantBuilder all;
-    g_variant_builder_init(&all, G_VARIANT_TYPE(STEP));
-    for (guint i = 0; i < searches->len; i++)
-        g_variant_builder_add_value(&all, write_search(searches->pdata[i], has_records));
-    g_autoptr(GVariant) step = g_variant_ref_sink(g_variant_builder_end(&all));
-    return g_variant_get_data_as_bytes(step);
+    g_variant_builder_init(&all, G_VARIANT_TYPE(ENTRY));
+    for (guint i = 0; i < sources->len; i++)
+        g_variant_builder_add_value(&all, write_source(sources->pdata[i], with_records));
+    g_autoptr(GVariant) entry = g_variant_ref_sink(g_variant_builder_end(&all));
+    return g_variant_get_data_as_bytes(entry);
 }
 
-void step_restore(GBytes *step, const GPtrArray *searches)
+void journal_entry_restore(GBytes *bytes, const GPtrArray *sources)
 {
     g_autoptr(GVariant) written =
-        g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(STEP), step, false));
-    for (guint i = 0; i < searches->len; i++) {
+        g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(ENTRY), bytes, false));
+    for (guint i = 0; i < sources->len; i++) {
         g_autoptr(GVariant) each = g_variant_get_child_value(written, i);
-        restore_search(searches->pdata[i], each);
+        restore_source(sources->pdata[i], each);
     }
 }

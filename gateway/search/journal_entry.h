@@ -1,14 +1,19 @@
-/* One step in a list's growth, as bytes for a journal: how each branch stands, and what has arrived
- * at it. Only the same version of srugate reads them, since that is part of a plan's scope. */
+/* One round of a hit list as the bytes of a journal's entry: for each source, the state of its
+ * search and the records that it has received.
+ *
+ * Only the same version of srugate ever reads an entry, because the version and the format below
+ * are part of a plan's scope. `sources` is an array of source_search, none of which is fetching. */
 #pragma once
 
-#include "gateway/search/source_search.h"
+#include <glib.h>
+#include <stdbool.h>
 
-/* Change it with the layout, so that builds of one version do not misread each other either. */
-#define STEP_FORMAT "2"
+/* Change this whenever the layout changes, so that two builds of one version do not mix either. */
+#define JOURNAL_ENTRY_FORMAT "3"
 
-/* Without `has_records`, it holds only their keys, which is all that a tail needs. */
-GBytes *step_write(const GPtrArray *searches, bool has_records);
+/* Without `with_records`, the entry holds only the records' keys. That is enough for a sparse tail,
+ * which fetches a record again when it is needed. */
+GBytes *journal_entry_write(const GPtrArray *sources, bool with_records);
 
-/* Makes the branches as they were there. No fetch may be out. */
-void step_restore(GBytes *step, const GPtrArray *searches);
+/* Puts the sources in the state that they had at the node that wrote the entry. */
+void journal_entry_restore(GBytes *bytes, const GPtrArray *sources);

@@ -2,34 +2,36 @@
 
 #include "records/match/match.h"
 
-/* Under one key: how many hits are looked at, and how many of them are compared. */
-enum { MOST_PASSED = 256, MOST_COMPARED = 32, KEY_OVERHEAD = 24 };
+/* Under one key, at most this many hits are looked at, and at most this many are compared. */
+enum { MOST_PASSED = 256, MOST_COMPARED = 32 };
 
-typedef struct entry {
+enum { KEY_OVERHEAD = 24 };
+
+typedef struct hit_link {
     hit *hit;
-    const struct entry *next;
-} entry;
+    const struct hit_link *next;
+} hit_link;
 
-typedef struct listed_profile {
+typedef struct profile_link {
     profile *profile;
-    const struct listed_profile *next;
-} listed_profile;
+    const struct profile_link *next;
+} profile_link;
 
-/* A newcomer is compared with each different profile, so many copies of a record cost no more than
- * one. */
+/* What the merger knows of one hit. Equal profiles are listed once, so many copies of a record cost
+ * no more comparisons than one. */
 typedef struct match_state {
-    const listed_profile *profiles;
-    size_t last_compared;
-    guint8 sources[]; /* a bit for each that holds it */
+    const profile_link *profiles;
+    size_t last_compared; /* the lookup that last compared a record with it */
+    guint8 sources[];     /* a bit for each source that holds it */
 } match_state;
 
 struct merger {
     arena *arena;
     size_t source_count;
-    GHashTable *entries; /* by key, the newest first */
-    size_t searches;
+    GHashTable *hits_by_key; /* of hit_link, with the newest hit first */
+    size_t lookups;          /* how often merger_find() has been called */
 
-    /* Of the record that was last looked for. */
+    /* What the last merger_find() leaves for merger_add(). */
     profile *profile;
     size_t source;
     const char *reason;
@@ -42,36 +44,38 @@ merger *merger_new(size_t source_count)
     merger *self = g_new(merger, 1);
     *self = (merger){.arena = arena_new(),
                      .source_count = source_count,
-                     .entries = g_hash_table_new(NULL, NULL)};
+                     .hits_by_key = g_hash_table_new(NULL, NULL)};
     return self;
 }
 
 void merger_free(merger *merger)
 {
-    g_hash_table_unref(merger->entries);
+    g_hash_table_unref(merger->hits_by_key);
     arena_free(merger->arena);
     g_free(merger);
 }
 
 size_t merger_memory(const merger *merger)
 {
-    return arena_size(merger->arena) + (size_t)KEY_OVERHEAD * g_hash_table_size(merger->entries);
+    return arena_size(merger->arena) +
+           (size_t)KEY_OVERHEAD * g_hash_table_size(merger->hits_by_key);
 }
 
-static const entry *entries_under(const merger *self, guint key)
+static const hit_link *hits_under(const merger *self, guint key)
 {
-    return g_hash_table_lookup(self->entries, GUINT_TO_POINTER(key));
+    return g_hash_table_lookup(self->hits_by_key, GUINT_TO_POINTER(key));
 }
 
-static void enter(merger *self, guint key, hit *hit)
+static void index_hit(merger *self, guint key, hit *hit)
 {
-    const entry *newest = entries_under(self, key);
+    const hit_link *newest = hits_under(self, key);
     if (!newest || newest->hit != hit)
-        g_hash_table_insert(self->entries, GUINT_TO_POINTER(key),
-                            arena_memdup(self->arena, &(entry){hit, newest}, sizeof(entry)));
+        g_hash_table_insert(self->hits_by_key, GUINT_TO_POINTER(key),
+                            arena_memdup(self->arena, &(hit_link){hit, newest}, sizeof(hit_link)));
 }
 
-/* A hit whose profile is a sketch has had no duplicate, so its record is that of the profile. */
+/* A profile begins as a cheap sketch, and is completed only when another record may match it. A
+ * hit that still has a sketch has had no duplicate, so its record is the one that was sketched. */
 static void complete_hit(merger *self, hit *hit)
 {
     profile *sketch = hit->match->profiles->profile;
@@ -81,8 +85,8 @@ static void complete_hit(merger *self, hit *hit)
     profile_complete(sketch, self->arena, found);
     guint keys[MAX_MATCH_KEYS];
     for (size_t i = 0, count = match_keys(sketch, keys); i < count; i++)
-        if (!entries_under(self, keys[i]))
-            enter(self, keys[i], hit);
+        if (!hits_under(self, keys[i]))
+            index_hit(self, keys[i], hit);
 }
 
 static bool is_held_by(const hit *candidate, size_t source)
@@ -92,15 +96,15 @@ static bool is_held_by(const hit *candidate, size_t source)
 
 static verdict compare_with_hit(merger *self, record *record, hit *candidate)
 {
-    profile *newcomer = self->profile;
+    profile *incoming = self->profile;
     if (!candidate->holders->next &&
-        !match_is_possible(newcomer, candidate->match->profiles->profile))
+        !match_is_possible(incoming, candidate->match->profiles->profile))
         return (verdict){0};
-    profile_complete(newcomer, self->arena, record);
+    profile_complete(incoming, self->arena, record);
     complete_hit(self, candidate);
     verdict best = {0};
-    for (const listed_profile *each = candidate->match->profiles; each; each = each->next) {
-        verdict found = match_compare(newcomer, each->profile);
+    for (const profile_link *each = candidate->match->profiles; each; each = each->next) {
+        verdict found = match_compare(incoming, each->profile);
         if (found.forbidden)
             return found;
         best = found.strength > best.strength ? found : best;
@@ -112,26 +116,25 @@ hit *merger_find(merger *merger, record *record, size_t source)
 {
     merger->source = source;
     merger->profile = profile_sketch(merger->arena, record);
-    const entry *namesake = entries_under(merger, match_title_key(merger->profile));
-    if (namesake) {
+    const hit_link *same_title = hits_under(merger, match_title_key(merger->profile));
+    if (same_title) {
         profile_complete(merger->profile, merger->arena, record);
-        complete_hit(merger, namesake->hit);
+        complete_hit(merger, same_title->hit);
     }
     merger->key_count = match_keys(merger->profile, merger->keys);
     hit *found = NULL;
     verdict best = {0};
-    merger->searches++;
+    merger->lookups++;
     for (size_t i = 0; i < merger->key_count; i++) {
-        const entry *each = entries_under(merger, merger->keys[i]);
+        const hit_link *each = hits_under(merger, merger->keys[i]);
         for (int passed = 0, compared = 0; each && passed < MOST_PASSED && compared < MOST_COMPARED;
              each = each->next, passed++) {
-            if (each->hit->match->last_compared == merger->searches ||
-                is_held_by(each->hit, source))
+            if (each->hit->match->last_compared == merger->lookups || is_held_by(each->hit, source))
                 continue;
-            each->hit->match->last_compared = merger->searches;
+            each->hit->match->last_compared = merger->lookups;
             compared++;
             verdict result = compare_with_hit(merger, record, each->hit);
-            /* Of equals, the one that came first. */
+            /* Of equally strong matches under one key, the oldest is seen last, and wins. */
             if (result.strength > 0 && result.strength >= best.strength) {
                 best = result;
                 found = each->hit;
@@ -144,11 +147,11 @@ hit *merger_find(merger *merger, record *record, size_t source)
 
 static void add_profile(merger *self, match_state *state)
 {
-    for (const listed_profile *each = state->profiles; each; each = each->next)
+    for (const profile_link *each = state->profiles; each; each = each->next)
         if (profile_equal(each->profile, self->profile))
             return;
-    state->profiles = arena_memdup(self->arena, &(listed_profile){self->profile, state->profiles},
-                                   sizeof(listed_profile));
+    state->profiles = arena_memdup(self->arena, &(profile_link){self->profile, state->profiles},
+                                   sizeof(profile_link));
 }
 
 void merger_add(merger *merger, hit *hit, holder *holder)
@@ -162,5 +165,5 @@ void merger_add(merger *merger, hit *hit, holder *holder)
     if (merger->profile->is_complete)
         merger->key_count = match_keys(merger->profile, merger->keys);
     for (size_t i = 0; i < merger->key_count; i++)
-        enter(merger, merger->keys[i], hit);
+        index_hit(merger, merger->keys[i], hit);
 }

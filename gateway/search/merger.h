@@ -1,4 +1,5 @@
-/* Finds a record's duplicate among the hits of one list, at a cost that does not grow with it. */
+/* Finds a record's duplicate among the hits of one list. The time that this takes does not grow
+ * with the list, because a record is compared only with a few hits that share a match key. */
 #pragma once
 
 #include "gateway/search/hit.h"
@@ -9,10 +10,12 @@ merger *merger_new(size_t source_count);
 void merger_free(merger *merger);
 size_t merger_memory(const merger *merger);
 
-/* The hit that the record is surest to belong to, or NULL. It is never one that has a record from
- * the same source, or one that any of whose records forbids it. Sources are numbered from 0. */
+/* Returns the hit that the record most surely duplicates, or NULL. It never returns a hit that has
+ * a record from the same source, or one that has a record which must not be merged with this one.
+ * Sources are numbered from 0. */
 hit *merger_find(merger *merger, record *record, size_t source);
 
-/* The record that was last looked for has become that holder of the hit. This gives the holder its
- * reason, and lets later records find the hit by it. */
+/* Call this after each merger_find(), when the record has become that holder of a new or an
+ * existing hit. It sets the holder's reason, and lets later records find the hit by this record's
+ * keys. */
 void merger_add(merger *merger, hit *hit, holder *holder);

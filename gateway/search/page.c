@@ -83,7 +83,7 @@ size_t page_memory(const result_page *page)
     return memory;
 }
 
-/* Many sources may have the same objection to a query. */
+/* Many sources may have the same objection to a query, and it is listed only once. */
 static bool is_listed(const GPtrArray *problems, const diag *problem)
 {
     for (guint i = 0; i < problems->len; i++) {

@@ -1,4 +1,5 @@
-/* What the gateway answers a request with. */
+/* The answer to a search or a scan: a page of hits or terms, a report on each source, and the words
+ * in which every front end says what is missing. */
 #pragma once
 
 #include "base/secret.h"
@@ -10,7 +11,7 @@ typedef enum {
     SOURCE_UNSUPPORTED,
     SOURCE_TIMEOUT,
     SOURCE_ERROR,
-    SOURCE_SKIPPED, /* by its breaker */
+    SOURCE_SKIPPED, /* its breaker has switched it off */
 } source_state;
 
 /* How one source has fared in a search. */
@@ -18,31 +19,31 @@ typedef struct {
     const source_settings *source;
     const char *native; /* the query that it was sent, or NULL */
     source_state state;
-    diag *problem; /* unless it is SOURCE_OK */
-    bool counted;  /* it has told its hits */
+    diag *problem; /* NULL if the state is SOURCE_OK */
+    bool counted;  /* it has given its count, which is `hits` */
     size_t hits;
     size_t reachable; /* less than `hits` if the source goes no further */
     bool partial;     /* it cut its own search short */
-    bool changed;     /* it had to search again, and found other records */
+    bool changed;     /* its results changed while they were being read */
     size_t fetched;
-    size_t merged;  /* records that joined another source's */
-    size_t skipped; /* records that could not be read */
-    char *first_fault;
-    size_t repairs;
-    size_t doubted; /* records that were served, and may be in another charset */
-    size_t first_doubted;
+    size_t merged;        /* records that were merged into another source's hit */
+    size_t skipped;       /* records that could not be read */
+    char *first_fault;    /* why the first of those could not; or NULL */
+    size_t repairs;       /* faults in its records that were mended */
+    size_t doubted;       /* records that were served, and may be in another charset */
+    size_t first_doubted; /* the position of the first of those */
     milliseconds spent;
 } source_report;
 
 /* Which result set a page is from. */
 typedef struct {
-    char id[SECRET_SIZE]; /* "" if it is not to be kept */
+    char id[SECRET_SIZE]; /* "" if the client has asked for a lifetime of 0 */
     milliseconds lifetime;
     const char *query; /* without sorting, and with no result set in it */
     bool rerun;        /* earlier pages may have come from another list */
 } set_label;
 
-/* It lasts only as long as the call that hands it over. */
+/* A page is valid only during the call that is given it. Use page_copy() to keep it. */
 typedef struct {
     GPtrArray *reports;  /* of source_report */
     GPtrArray *problems; /* of diag: why there is no list; empty if there is one */
@@ -51,23 +52,23 @@ typedef struct {
     bool is_exact; /* no duplicate is left to be found */
     size_t start;
     GPtrArray *hits;   /* NULL stands for a record that can no longer be had */
-    GPtrArray *sample; /* the same from position 1, if that was asked for */
+    GPtrArray *sample; /* the hits from position 1 on, if the request asked for a sample */
     set_label set;
 
-    GPtrArray *terms; /* of scan_term, for a scan */
-    bool has_first_term;
-    bool has_last_term;
-    arena *arena; /* only a copy has one */
+    GPtrArray *terms;    /* of scan_term, for a scan */
+    bool has_first_term; /* the page begins with the index's first term */
+    bool has_last_term;  /* the page ends with the index's last term */
+    arena *arena;        /* only a copy has one */
 } result_page;
 
 typedef void page_fn(void *context, const result_page *page);
 
-/* A search that is still under way. It has no reports if there is nothing to tell just now. It
- * lasts until control goes back to the loop. */
+/* How a pending search stands. It has no reports if there is nothing to tell just now. It is valid
+ * until control returns to the loop. */
 typedef struct search_progress {
     GPtrArray *reports;
     GPtrArray *awaited; /* those of the reports whose sources are being waited for */
-    GPtrArray *records; /* some that have come, in no order that will last */
+    GPtrArray *records; /* some that have come; their order may still change */
 } search_progress;
 
 search_progress search_progress_new(void);
@@ -78,18 +79,20 @@ result_page page_new(size_t start);
 void page_clear(result_page *page);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(result_page, page_clear)
 
-/* A copy of a search's page that any thread may read, for as long as the searcher is open. */
+/* Copies a search's page. Any thread may read the copy, for as long as the searcher is open. */
 result_page *page_copy(const result_page *original);
 void page_free(result_page *copy);
 
 /* About how many bytes a copy keeps in memory. */
 size_t page_memory(const result_page *page);
 
-/* Makes the problems of its sources the page's own. */
+/* Adds the sources' problems to the page's own, which makes the page a failure. */
 void page_blame_sources(result_page *page);
 
 /* Whether every source gave all that it has. */
 bool page_is_complete(const result_page *page);
+
+/* Whether the source answered, and none of its records is missing. */
 bool report_is_complete(const source_report *report);
 
 /* The message of its first problem, which the caller frees; or NULL. */
@@ -98,7 +101,8 @@ char *page_fault(const result_page *page);
 /* A sentence for each source that is missing, in whole or part; or NULL. The caller frees it. */
 char *page_shortfall(const result_page *page);
 
-/* How `total` stands to all that the sources have, in SRU's word for it. */
+/* Says in SRU's words how `total` relates to the true number: "exact", "maximum", "minimum" or
+ * "estimate". */
 const char *page_precision(const result_page *page);
 
 /* "ok", "unsupported", "timeout", "error" or "skipped". */
@@ -107,7 +111,8 @@ const char *report_state_name(const source_report *report);
 /* What is missing from that source and why, or NULL. The caller frees it. */
 char *report_shortfall(const source_report *report);
 
-/* What may be wrong with the records that it gave; and that after its shortfall. Each is NULL if
- * there is nothing to say. The caller frees them. */
+/* Says that its records may be in the wrong charset, or returns NULL. The caller frees it. */
 char *report_doubt(const source_report *report);
+
+/* Joins report_shortfall() and report_doubt(), or returns NULL. The caller frees it. */
 char *report_message(const source_report *report);

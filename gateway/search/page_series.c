@@ -2,49 +2,49 @@
 
 #include "gateway/search/set_cache.h"
 
-/* Later pages go by the size of the records, and take this part of `result-memory`. */
-enum { FIRST_PAGE = 100, PAGE_SHARE = 64 };
+/* The first page has this many hits. Later pages are sized to take 1/64 of `result-memory`. */
+enum { FIRST_PAGE = 100, PAGE_MEMORY_DIVISOR = 64 };
 
 struct page_series {
     searcher *searcher;
     char *caller;
     size_t start;
     size_t count;
-    bool is_gathering;
+    bool is_reading_ahead; /* to find duplicates; these pages are not handed over */
     bool is_rerun;
     size_t next; /* the position at which the next page starts */
     size_t left; /* how many more are wanted; 0 once there are none */
     size_t page_size;
     pending_search *pending;
     set_hold *hold;
-    task *failing;
+    task *failing; /* it will report that the set has been lost; or NULL */
     page_fn *done;
     void *context;
 };
 
-static void on_page(void *context, const result_page *answer)
+static void on_page(void *context, const result_page *page)
 {
     page_series *self = context;
-    size_t count = answer->hits->len;
+    size_t count = page->hits->len;
     self->pending = NULL;
     self->next += count;
-    self->left = answer->problems->len > 0 || self->next > answer->total ? 0 : self->left - count;
-    size_t room = searcher_config(self->searcher)->limits.result_memory / PAGE_SHARE;
-    self->page_size = MAX(room * count / (page_memory(answer) + 1), 1);
+    self->left = page->problems->len > 0 || self->next > page->total ? 0 : self->left - count;
+    size_t room = searcher_config(self->searcher)->limits.result_memory / PAGE_MEMORY_DIVISOR;
+    self->page_size = MAX(room * count / (page_memory(page) + 1), 1);
     if (self->left > 0 && !self->hold) {
-        self->hold = set_cache_hold(searcher_sets(self->searcher), answer->set.id);
-        self->is_gathering = !answer->is_exact;
+        self->hold = set_cache_hold(searcher_sets(self->searcher), page->set.id);
+        self->is_reading_ahead = !page->is_exact;
     }
-    self->is_rerun |= answer->set.rerun;
+    self->is_rerun |= page->set.rerun;
 
-    if (!self->is_gathering || answer->problems->len > 0) {
-        result_page labelled = *answer;
+    if (!self->is_reading_ahead || page->problems->len > 0) {
+        result_page labelled = *page;
         labelled.set.rerun = self->is_rerun;
         self->done(self->context, &labelled);
         return;
     }
     if (self->left == 0) {
-        self->is_gathering = false;
+        self->is_reading_ahead = false;
         self->next = self->start;
         self->left = self->count;
     }
@@ -63,7 +63,7 @@ page_series *page_series_begin(searcher *searcher, const search_request *request
                           .left = request->count,
                           .done = done,
                           .context = context};
-    struct search_request first = *request;
+    search_request first = *request;
     first.count = MIN(request->count, FIRST_PAGE);
     self->pending = searcher_search(searcher, &first, on_page, self, problem);
     if (!self->pending)

@@ -1,9 +1,9 @@
-/* Which list each reader was last given a page of.
+/* Remembers which result set last gave a page to each caller's query.
  *
- * A reader here is a caller with a query, so all the people behind a portal who send one query are
- * one reader. If they have been given different lists, a later page cannot be sure to continue the
- * right one, and must say so. This is kept apart from the result sets, since it outlasts them. */
-
+ * All the people behind a portal are one caller. Suppose that two of them send the same query a few
+ * minutes apart, and get different lists. A request for page 2 could then be from either, so its
+ * page must say that it may not continue page 1. This is kept apart from the result sets because it
+ * has to outlast them. */
 #pragma once
 
 #include "base/io/loop.h"
@@ -14,14 +14,14 @@ paging_history *paging_history_new(void);
 void paging_history_free(paging_history *history);
 
 typedef struct {
-    const char *reader;      /* a digest */
-    guint64 list;            /* a number that no other list has */
-    const char *fingerprint; /* see hit_list_fingerprint() */
-    bool has_other_pages;
+    const char *client_query; /* a digest of the caller and the query */
+    guint64 set_number;       /* no other result set has had it */
+    const char *fingerprint;  /* see hit_list_fingerprint() */
+    bool has_other_pages;     /* the page is not the whole list */
     milliseconds now;
-    milliseconds lifetime; /* how long a reader may stay away and still go on */
+    milliseconds lifetime; /* how long a client may stay away and still go on paging */
 } served_page;
 
-/* Returns whether the reader has also been given another list, which somebody may still be reading.
- */
+/* Records the page. Returns whether that client's query has also been answered from a different
+ * list, which somebody may still be reading. */
 bool paging_history_note(paging_history *history, const served_page *served);

@@ -1,8 +1,11 @@
-/* One search as it is to be run, once its result sets and sort keys have been worked out. */
+/* One search as it is to be run. searcher.c makes it from a request, by working out the sort order
+ * and by replacing any result set in the query with that set's own query.
+ *
+ * A plan is valid only during the call that is given it. */
 #pragma once
 
+#include "backends/source.h"
 #include "gateway/search/incoming.h"
-#include "gateway/search/request.h"
 
 enum { SCOPE_SIZE = 33 };
 
@@ -10,11 +13,12 @@ typedef struct {
     const database_settings *database;
     GPtrArray *breakers; /* one for each of the database's sources */
     source_query asked;
-    const char *query_text; /* see set_label */
-    const char *asked_text; /* the same with the ids of its result sets, and not their queries */
+    const char *query_text; /* the query in CQL, without sorting and without result sets */
+    const char
+        *client_text; /* like `query_text`, but with the result sets' ids as they were sent */
 
     /* A digest of the database, of those of its sources that the caller may use, and of their
-     * settings. A result set is of no use in another scope. */
+     * settings. A result set may be read only in the scope in which it was begun. */
     const char *scope;
     tasks *tasks;
     incoming_replies *incoming;

@@ -8,7 +8,7 @@
 
 enum { SHA256_SIZE = 32, KEYS_IN_BLOCK = 32, BLOCK_OVERHEAD = 48, INDEX_OVERHEAD = 32 };
 
-/* Its text, but for its copies, whose state changes all the time. */
+/* Appends the record's text without its holdings, which change whenever a copy is lent. */
 static void append_description(GString *out, const marc_record *marc)
 {
     for (const marc_field *field = marc->fields; field; field = field->next) {
@@ -89,7 +89,7 @@ bool record_key_matches(const record_key *known, const record_key *previous,
 }
 
 typedef struct {
-    guint32 present; /* a bit for each */
+    guint32 present; /* a bit for each key that has been put */
     record_key keys[KEYS_IN_BLOCK];
 } key_block;
 
@@ -146,7 +146,6 @@ const record_key *key_table_at(const key_table *table, size_t position)
 
 static void index_block(void *number, void *data, void *index)
 {
-
     key_block *block = data;
     for (size_t i = 0; i < KEYS_IN_BLOCK; i++)
         if (block->present & 1U << i)

@@ -1,4 +1,5 @@
-/* What a record is known by when a source gives it again, and the keys of a source's positions. */
+/* The key by which a record is recognised when its source gives it again, and a table of the keys
+ * at a source's positions. These keys play no part in finding duplicates between sources. */
 
 #pragma once
 
@@ -7,9 +8,10 @@
 enum { RECORD_ID_SIZE = 16 };
 
 typedef struct {
-    guint8
-        id[RECORD_ID_SIZE]; /* from the SHA-256 of its id, or of its description if it has none */
-    guint64 description;    /* tells apart the records of a catalogue that has given them one id */
+    /* The start of the SHA-256 of the record's id, or of its description if it has no id. */
+    guint8 id[RECORD_ID_SIZE];
+    /* A hash of its description, since some catalogues give several records the same id. */
+    guint64 description;
 } record_key;
 
 record_key record_key_of(record *record);
@@ -18,8 +20,8 @@ record_key record_key_of(record *record);
 guint record_key_hash(const void *key);
 gboolean record_key_equal(const void *a, const void *b);
 
-/* Whether `found` is the `known` record, though it may have been corrected since. The id
- * alone decides unless the `previous` record, which may be NULL, has it too. */
+/* Whether `found` is the `known` record, which may have been edited since. The id alone decides,
+ * unless the record before the known one has that id too. `previous` is its key, or NULL. */
 bool record_key_matches(const record_key *known, const record_key *previous,
                         const record_key *found);
 
@@ -29,9 +31,11 @@ key_table *key_table_new(void);
 void key_table_free(key_table *table);
 size_t key_table_memory(const key_table *table);
 
-/* A position's key is put once, and is NULL until then. */
+/* A position may be given a key only once. */
 void key_table_put(key_table *table, size_t position, const record_key *key);
+
+/* Returns NULL if the position has been given no key. */
 const record_key *key_table_at(const key_table *table, size_t position);
 
-/* A position that has it, or 0. The first call takes time in proportion to the table. */
+/* Returns a position that has the key, or 0. The first call builds an index of the whole table. */
 size_t key_table_find(key_table *table, const record_key *key);

@@ -1,5 +1,5 @@
-/* How well a record answers a query. It goes by the record alone, so that scores from different
- * sources can be compared. */
+/* Scores how well a record answers a query. The score depends on the record alone, and not on the
+ * rest of its source's results, so that scores from different sources can be compared. */
 #pragma once
 
 #include "cql/keywords.h"

@@ -1,84 +1,88 @@
 #include "gateway/search/result_set.h"
 
-#include "gateway/search/hit_list.h"
-
 struct result_set {
     const config_limits *limits;
-    hit_list *list;
-    GQueue readings;
     tasks *tasks;
-    task *turn; /* or NULL */
-    bool has_served;
-    size_t memory; /* when the turn began */
-    bool is_to_be_trimmed;
-    bool must_stop_growing;
-    bool has_outgrown;
     result_set_owner owner;
+    hit_list *list;
+    size_t memory;  /* of the list, when the present turn began */
+    GQueue waiters; /* of page_waiter; the list grows for the first */
+    task *turn;     /* the next call of take_turn(), or NULL */
+    bool has_served;
+    bool ran_out_of_memory;
+
+    /* What is to be done before the list next grows. */
+    bool must_trim;
+    bool must_stop_growing;
 };
 
+/* A request that is waiting for its page. */
 typedef struct {
     pending_search pending;
     result_set *set;
     GList link;
     size_t first;
-    size_t last;   /* `first` - 1 if it is only for the count */
+    size_t last;   /* `first` - 1 if the request is only for the count */
     size_t sample; /* how many hits from position 1 it needs too */
     set_label label;
     char *caller;
-    char *reader;
-    bool has_waited; /* for a step, so that a stall is news about it */
+    char *client_query;
+    /* The list has tried to grow since this request came. Until then, a stall is left over from an
+     * earlier request, and the sources are asked again. */
+    bool has_waited;
     page_fn *done;
     void *context;
-} reading;
+} page_waiter;
 
 typedef enum {
     MUST_WAIT,
     HAS_PAGE,
-    IS_TOO_DEEP,
     SOURCES_HAVE_FAILED,
-    IS_TOO_LARGE,
-    IS_OVER_SHARE,
-} outcome;
+    IS_TOO_DEEP,   /* the page lies beyond `paging-depth` */
+    IS_TOO_LARGE,  /* this list alone would exceed `result-memory` */
+    IS_OVER_SHARE, /* all lists together exceed it, and this caller has the most */
+} waiter_status;
 
-static bool is_too_deep(const reading *waiter)
+static bool is_too_deep(const page_waiter *waiter)
 {
     const result_set *set = waiter->set;
     return hit_list_is_merged(set->list) && waiter->first > set->limits->paging_depth &&
            waiter->first <= MIN(waiter->last, hit_list_total(set->list));
 }
 
-static size_t last_allowed(const reading *waiter)
+static size_t last_allowed(const page_waiter *waiter)
 {
     const result_set *set = waiter->set;
     return hit_list_is_merged(set->list) ? MIN(waiter->last, set->limits->paging_depth)
                                          : waiter->last;
 }
 
-static bool has_sample(const reading *waiter)
+static bool has_sample(const page_waiter *waiter)
 {
     return hit_list_has(waiter->set->list, 1, waiter->sample);
 }
 
-static void fill(const reading *waiter, result_page *answer)
+static void fill_page(const page_waiter *waiter, result_page *page)
 {
     const hit_list *list = waiter->set->list;
-    answer->total = hit_list_total(list);
-    answer->is_exact = hit_list_is_exact(list);
-    if (answer->total == 0)
-        page_blame_sources(answer);
-    size_t announced = MAX(hit_list_first_total(list), answer->total);
-    if (answer->problems->len == 0 && waiter->first > MAX(announced, 1) &&
+    page->total = hit_list_total(list);
+    page->is_exact = hit_list_is_exact(list);
+    if (page->total == 0)
+        page_blame_sources(page);
+    /* A page past the end is no error if it lies within a count that was once announced. */
+    size_t announced = MAX(hit_list_first_total(list), page->total);
+    if (page->problems->len == 0 && waiter->first > MAX(announced, 1) &&
         waiter->last >= waiter->first)
-        g_ptr_array_add(answer->problems, diag_new(DIAG_START_OUT_OF_RANGE, NULL,
-                                                   "there are %zu records", answer->total));
-    hit_list_copy(list, 1, waiter->sample, answer->sample);
-    hit_list_copy(list, waiter->first, last_allowed(waiter), answer->hits);
-    for (guint i = 0; i < answer->hits->len; i++)
-        if (answer->hits->pdata[i])
-            ((hit *)answer->hits->pdata[i])->is_served = true;
+        g_ptr_array_add(page->problems, diag_new(DIAG_START_OUT_OF_RANGE, NULL,
+                                                 "there are %zu records", page->total));
+    hit_list_get(list, 1, waiter->sample, page->sample);
+    hit_list_get(list, waiter->first, last_allowed(waiter), page->hits);
+    for (guint i = 0; i < page->hits->len; i++)
+        if (page->hits->pdata[i])
+            ((hit *)page->hits->pdata[i])->is_served = true;
 }
 
-static outcome outcome_for(const reading *waiter)
+static waiter_status status_of(const page_waiter *waiter)
 {
     const result_set *set = waiter->set;
     if (is_too_deep(waiter))
@@ -95,14 +99,14 @@ static outcome outcome_for(const reading *waiter)
                : MUST_WAIT;
 }
 
-static diag *explain_limit(const config_limits *limits, outcome reached)
+static diag *explain_limit(const config_limits *limits, waiter_status status)
 {
-    if (reached == IS_TOO_DEEP)
+    if (status == IS_TOO_DEEP)
         return diag_new(DIAG_START_OUT_OF_RANGE, NULL,
                         "a merged list ends at position %zu (limits: paging-depth); narrow "
                         "the query, or ask one source",
                         limits->paging_depth);
-    if (reached == IS_TOO_LARGE)
+    if (status == IS_TOO_LARGE)
         return diag_new(DIAG_TOO_MANY_RECORDS, NULL,
                         "the records up to that position take more than %zu bytes (limits: "
                         "result-memory); narrow the query, or ask one source",
@@ -113,64 +117,64 @@ static diag *explain_limit(const config_limits *limits, outcome reached)
         "(limits: result-memory); try again, or ask for fewer records");
 }
 
-static void compose(const reading *waiter, outcome reached, result_page *answer)
+static void compose_page(const page_waiter *waiter, waiter_status status, result_page *page)
 {
     const result_set *set = waiter->set;
-    hit_list_report(set->list, answer);
-    answer->set = waiter->label;
-    answer->total = reached == IS_TOO_DEEP ? hit_list_total(set->list) : 0;
-    if (reached == HAS_PAGE)
-        fill(waiter, answer);
-    else if (reached == SOURCES_HAVE_FAILED)
-        page_blame_sources(answer);
+    hit_list_report(set->list, page);
+    page->set = waiter->label;
+    page->total = status == IS_TOO_DEEP ? hit_list_total(set->list) : 0;
+    if (status == HAS_PAGE)
+        fill_page(waiter, page);
+    else if (status == SOURCES_HAVE_FAILED)
+        page_blame_sources(page);
     else
-        g_ptr_array_add(answer->problems, explain_limit(set->limits, reached));
+        g_ptr_array_add(page->problems, explain_limit(set->limits, status));
 
-    if (reached == HAS_PAGE && waiter->reader) {
+    if (status == HAS_PAGE && waiter->client_query) {
         g_autofree char *fingerprint = hit_list_fingerprint(set->list);
-        set->owner.serving(set->owner.context, waiter->reader, fingerprint, answer);
+        set->owner.before_page(set->owner.context, waiter->client_query, fingerprint, page);
     }
 }
 
-static void free_reading(reading *waiter)
+static void free_waiter(page_waiter *waiter)
 {
     g_free(waiter->caller);
-    g_free(waiter->reader);
+    g_free(waiter->client_query);
     g_free(waiter);
 }
 
-/* Callers that share a set take turns in it. */
+/* Callers who share a set take turns, so that one with many requests cannot hold up the others. */
 static void let_another_go_first(result_set *self, const char *caller)
 {
-    for (GList *link = self->readings.head; link; link = link->next) {
-        if (!g_str_equal(((const reading *)link->data)->caller, caller)) {
-            g_queue_unlink(&self->readings, link);
-            g_queue_push_head_link(&self->readings, link);
+    for (GList *link = self->waiters.head; link; link = link->next) {
+        if (!g_str_equal(((const page_waiter *)link->data)->caller, caller)) {
+            g_queue_unlink(&self->waiters, link);
+            g_queue_push_head_link(&self->waiters, link);
             return;
         }
     }
 }
 
-static void serve(reading *waiter, outcome reached)
+static void serve(page_waiter *waiter, waiter_status status)
 {
     result_set *set = waiter->set;
-    g_auto(result_page) answer = page_new(waiter->first);
-    compose(waiter, reached, &answer);
-    set->has_served |= answer.problems->len == 0 || hit_list_has_hits(set->list);
-    set->has_outgrown = reached >= IS_TOO_LARGE;
-    g_queue_unlink(&set->readings, &waiter->link);
+    g_auto(result_page) page = page_new(waiter->first);
+    compose_page(waiter, status, &page);
+    set->has_served |= page.problems->len == 0 || hit_list_has_hits(set->list);
+    set->ran_out_of_memory = status == IS_TOO_LARGE || status == IS_OVER_SHARE;
+    g_queue_unlink(&set->waiters, &waiter->link);
     let_another_go_first(set, waiter->caller);
-    waiter->done(waiter->context, &answer);
-    free_reading(waiter);
+    waiter->done(waiter->context, &page);
+    free_waiter(waiter);
 }
 
 static bool serve_one(result_set *self)
 {
     self->memory = hit_list_memory(self->list);
-    for (GList *link = self->readings.head; link; link = link->next) {
-        outcome reached = outcome_for(link->data);
-        if (reached != MUST_WAIT) {
-            serve(link->data, reached);
+    for (GList *link = self->waiters.head; link; link = link->next) {
+        waiter_status status = status_of(link->data);
+        if (status != MUST_WAIT) {
+            serve(link->data, status);
             return true;
         }
     }
@@ -179,13 +183,13 @@ static bool serve_one(result_set *self)
 
 static void grow_for_next(result_set *self)
 {
-    const reading *next = g_queue_peek_head(&self->readings);
-    if (self->must_stop_growing || (self->has_outgrown && !next))
+    const page_waiter *next = g_queue_peek_head(&self->waiters);
+    if (self->must_stop_growing || (self->ran_out_of_memory && !next))
         hit_list_shrink(self->list);
     self->must_stop_growing = false;
-    if (self->is_to_be_trimmed)
+    if (self->must_trim)
         hit_list_trim(self->list, next ? next->first : 1, next ? next->last : 0);
-    self->is_to_be_trimmed = false;
+    self->must_trim = false;
 
     if (!next)
         hit_list_pause(self->list);
@@ -193,71 +197,72 @@ static void grow_for_next(result_set *self)
         hit_list_grow(self->list, next->caller, 1, next->sample);
     else
         hit_list_grow(self->list, next->caller, next->first, last_allowed(next));
-    for (GList *link = self->readings.head; link; link = link->next)
-        ((reading *)link->data)->has_waited = true;
+    for (GList *link = self->waiters.head; link; link = link->next)
+        ((page_waiter *)link->data)->has_waited = true;
 }
 
 static void schedule_turn(void *context);
 
-/* A turn serves one request at most, so that many cannot hold up the loop. */
+/* A turn answers at most one request, so that a long queue cannot hold up the loop. When no more
+ * can be answered, the list is told to grow. */
 static void take_turn(void *context)
 {
     result_set *self = context;
     self->turn = NULL;
     bool has_served = !hit_list_is_working(self->list) && serve_one(self);
-    self->is_to_be_trimmed |= has_served;
-    if (has_served && self->readings.head)
+    self->must_trim |= has_served;
+    if (has_served && self->waiters.head)
         schedule_turn(self);
     else if (!hit_list_is_working(self->list))
         grow_for_next(self);
-    self->owner.rested(self->owner.context);
+    self->owner.worked(self->owner.context);
 }
 
 static void schedule_turn(void *context)
 {
     result_set *self = context;
-    const reading *next = g_queue_peek_head(&self->readings);
+    const page_waiter *next = g_queue_peek_head(&self->waiters);
     if (!self->turn)
         self->turn =
             task_start(self->tasks, &(task_order){next ? next->caller : hit_list_caller(self->list),
                                                   .done = take_turn, .context = self});
 }
 
-static void cancel_reading(pending_search *pending)
+static void cancel_waiter(pending_search *pending)
 {
-    reading *waiter = (reading *)pending;
-    g_queue_unlink(&waiter->set->readings, &waiter->link);
+    page_waiter *waiter = (page_waiter *)pending;
+    g_queue_unlink(&waiter->set->waiters, &waiter->link);
     schedule_turn(waiter->set);
-    free_reading(waiter);
+    free_waiter(waiter);
 }
 
-static search_progress take_progress(const pending_search *pending, size_t most)
+static search_progress progress_of_waiter(const pending_search *pending, size_t most)
 {
-    const reading *waiter = (const reading *)pending;
+    const page_waiter *waiter = (const page_waiter *)pending;
     return hit_list_progress(waiter->set->list, waiter->first == 1 ? most : 0);
 }
 
 pending_search *result_set_read(result_set *set, const search_request *request,
-                                const set_label *label, const char *reader, page_fn *done,
+                                const set_label *label, const char *client_query, page_fn *done,
                                 void *context)
 {
     size_t count = MIN(request->count, set->limits->page_size);
-    reading *waiter = g_new(reading, 1);
-    *waiter = (reading){.pending = {cancel_reading, take_progress},
-                        .set = set,
-                        .link.data = waiter,
-                        .first = request->start,
-                        .last = request->start + count - 1,
-                        .sample = MIN(request->sample, set->limits->paging_depth),
-                        .label = *label,
-                        .caller = g_strdup(request->caller),
-                        .reader = g_strdup(reader),
-                        .done = done,
-                        .context = context};
-    /* One client's haste must not cut short what another is waiting for. */
-    if (!set->readings.head || request->timeout == 0)
+    page_waiter *waiter = g_new(page_waiter, 1);
+    *waiter = (page_waiter){.pending = {cancel_waiter, progress_of_waiter},
+                            .set = set,
+                            .link.data = waiter,
+                            .first = request->start,
+                            .last = request->start + count - 1,
+                            .sample = MIN(request->sample, set->limits->paging_depth),
+                            .label = *label,
+                            .caller = g_strdup(request->caller),
+                            .client_query = g_strdup(client_query),
+                            .done = done,
+                            .context = context};
+    /* A request with a shortened timeout must not shorten the time of those that are waiting. */
+    if (!set->waiters.head || request->timeout == 0)
         hit_list_renew(set->list, request->caller, request->timeout);
-    g_queue_push_tail_link(&set->readings, &waiter->link);
+    g_queue_push_tail_link(&set->waiters, &waiter->link);
     if (!hit_list_is_working(set->list))
         schedule_turn(set);
     return &waiter->pending;
@@ -276,7 +281,7 @@ result_set *result_set_new(loop *loop, const config_limits *limits, const search
 
 void result_set_free(result_set *set)
 {
-    g_assert(!set->readings.head);
+    g_assert(!set->waiters.head);
     hit_list_free(set->list);
     g_clear_pointer(&set->turn, task_cancel);
     g_free(set);
@@ -284,7 +289,7 @@ void result_set_free(result_set *set)
 
 bool result_set_is_busy(const result_set *set)
 {
-    return set->readings.head || set->turn || hit_list_is_working(set->list);
+    return set->waiters.head || set->turn || hit_list_is_working(set->list);
 }
 
 void result_set_stop_growing(result_set *set)
@@ -294,9 +299,9 @@ void result_set_stop_growing(result_set *set)
         schedule_turn(set);
 }
 
-bool result_set_has_outgrown(const result_set *set)
+bool result_set_ran_out_of_memory(const result_set *set)
 {
-    return set->has_outgrown;
+    return set->ran_out_of_memory;
 }
 
 const char *result_set_caller(const result_set *set)

@@ -9,31 +9,31 @@
 typedef struct {
     pending_search pending;
     source_search_owner owner;
-    GPtrArray *searches;
-    task *merging; /* once all have answered */
-    guint merged_count;
-    GTree *merged;    /* of scan_term, by key */
-    bool is_verbatim; /* record ids are not folded */
-    char *start;
-    bool skips_start;
-    size_t before;
-    size_t after;
+    GPtrArray *sources; /* of source_search */
+    task *merging;      /* NULL until all sources have answered */
+    guint next_source;  /* to be merged */
+    GTree *merged;      /* of scan_term, by key_of() */
+    bool is_verbatim;   /* the terms are record ids, which are not folded */
+    char *start;        /* the key of the query's term */
+    bool skips_start;   /* the page begins just after that term */
+    size_t before;      /* how many terms are wanted before that term */
+    size_t after;       /* how many are wanted from it on */
     page_fn *done;
     void *context;
-} scanning;
+} pending_scan;
 
-static void free_scanning(pending_search *pending)
+static void free_scan(pending_search *pending)
 {
-    scanning *self = (scanning *)pending;
+    pending_scan *self = (pending_scan *)pending;
     g_clear_pointer(&self->merging, task_cancel);
     g_tree_unref(self->merged);
-    g_ptr_array_unref(self->searches);
+    g_ptr_array_unref(self->sources);
     g_free(self->owner.caller);
     g_free(self->start);
     g_free(self);
 }
 
-static char *key_of(const scanning *self, const char *text)
+static char *key_of(const pending_scan *self, const char *text)
 {
     return self->is_verbatim ? g_strdup(text) : fold(text);
 }
@@ -44,72 +44,91 @@ static int compare_keys(const void *a, const void *b, void *unused)
     return strcmp(a, b);
 }
 
-/* Terms that fold alike are one. Its count is a sum, so duplicates make it an upper bound. */
-static void add_term(const scanning *self, GTree *merged, const scan_term *term)
+/* Terms with the same key are one term. Its count is the sum of theirs, which is too high if the
+ * sources have records in common. */
+static void add_term(const pending_scan *self, const scan_term *term)
 {
     g_autofree char *key = key_of(self, term->value);
-    scan_term *known = g_tree_lookup(merged, key);
+    scan_term *known = g_tree_lookup(self->merged, key);
     if (known) {
         known->counted &= term->counted;
         known->count += term->count;
         known->display = known->display ? known->display : term->display;
     } else if (*key) {
-        g_tree_insert(merged, g_steal_pointer(&key), g_memdup2(term, sizeof *term));
+        g_tree_insert(self->merged, g_steal_pointer(&key), g_memdup2(term, sizeof *term));
     }
 }
 
-static void choose_terms(const scanning *self, GTree *merged, result_page *answer)
+static void choose_terms(const pending_scan *self, result_page *page)
 {
     GTreeNode *first =
-        (self->skips_start ? g_tree_upper_bound : g_tree_lower_bound)(merged, self->start);
+        (self->skips_start ? g_tree_upper_bound : g_tree_lower_bound)(self->merged, self->start);
     size_t count = self->after;
     for (size_t i = 0; i < self->before; i++) {
-        GTreeNode *earlier = first ? g_tree_node_previous(first) : g_tree_node_last(merged);
+        GTreeNode *earlier = first ? g_tree_node_previous(first) : g_tree_node_last(self->merged);
         first = earlier ? earlier : first;
         count += earlier != NULL;
     }
-    answer->has_first_term = first && !g_tree_node_previous(first);
+    page->has_first_term = first && !g_tree_node_previous(first);
     for (; first && count > 0; first = g_tree_node_next(first), count--)
-        g_ptr_array_add(answer->terms, g_tree_node_value(first));
-    answer->has_last_term = !first;
+        g_ptr_array_add(page->terms, g_tree_node_value(first));
+    page->has_last_term = !first;
 }
 
 static bool merge_next(void *context)
 {
-    scanning *self = context;
-    if (self->merged_count == self->searches->len)
+    pending_scan *self = context;
+    if (self->next_source == self->sources->len)
         return false;
-    const source_search *from = self->searches->pdata[self->merged_count++];
+    const source_search *from = self->sources->pdata[self->next_source++];
     for (guint i = 0; from->terms && i < from->terms->len; i++)
-        add_term(self, self->merged, &g_array_index(from->terms, scan_term, i));
+        add_term(self, &g_array_index(from->terms, scan_term, i));
     return true;
 }
 
 static void finish(void *context)
 {
-    scanning *self = context;
+    pending_scan *self = context;
     self->merging = NULL;
-    g_auto(result_page) answer = page_new(1);
-    for (guint i = 0; i < self->searches->len; i++)
-        g_ptr_array_add(answer.reports, &((source_search *)self->searches->pdata[i])->report);
-    choose_terms(self, self->merged, &answer);
-    if (answer.terms->len == 0)
-        page_blame_sources(&answer);
-    self->done(self->context, &answer);
-    free_scanning(&self->pending);
+    g_auto(result_page) page = page_new(1);
+    source_searches_report(self->sources, page.reports);
+    choose_terms(self, &page);
+    if (page.terms->len == 0)
+        page_blame_sources(&page);
+    self->done(self->context, &page);
+    free_scan(&self->pending);
 }
 
-static void finish_when_all_have(void *context, source_search *answered)
+static void merge_if_all_have_answered(pending_scan *self)
 {
-    (void)answered;
-    scanning *self = context;
-    for (guint i = 0; i < self->searches->len; i++)
-        if (((source_search *)self->searches->pdata[i])->fetching)
-            return;
-    for (guint i = 0; i < self->searches->len; i++)
-        incoming_forget(&((source_search *)self->searches->pdata[i])->incoming);
+    if (source_searches_any_fetching(self->sources))
+        return;
+    for (guint i = 0; i < self->sources->len; i++)
+        incoming_forget(&source_search_at(self->sources, i)->incoming);
     self->merging = task_start(self->owner.tasks,
                                &(task_order){self->owner.caller, 0, merge_next, finish, self});
+}
+
+static void on_source_progress(void *context, source_search *from)
+{
+    (void)from;
+    merge_if_all_have_answered(context);
+}
+
+static void ask_sources(pending_scan *self, const GPtrArray *breakers,
+                        const search_request *request)
+{
+    source_query asked = {.query = request->query, .is_scan = true};
+    for (guint i = 0; i < breakers->len; i++)
+        g_ptr_array_add(self->sources, source_search_new(&self->owner, breakers->pdata[i], &asked));
+    source_searches_renew(self->sources, request->timeout);
+    for (guint i = 0; i < self->sources->len; i++) {
+        source_search *each = source_search_at(self->sources, i);
+        /* One more term at each end shows whether the index goes on there. */
+        if (each->cursor)
+            source_search_scan(each, self->before + 1, self->after + self->skips_start + 1);
+    }
+    merge_if_all_have_answered(self);
 }
 
 static bool check_window(const search_request *request, const config_limits *limits, diag **problem)
@@ -136,11 +155,11 @@ pending_search *scan_begin(loop *loop, tasks *tasks, incoming_replies *incoming,
 
     const cql_index *index = request->query->root->index;
     size_t before = MAX(request->start, 1) - 1;
-    scanning *self = g_new(scanning, 1);
-    *self = (scanning){
-        .pending.cancel = free_scanning,
-        .searches = g_ptr_array_new_with_free_func((GDestroyNotify)source_search_free),
-        .owner = {loop, tasks, incoming, g_strdup(request->caller), finish_when_all_have, self},
+    pending_scan *self = g_new(pending_scan, 1);
+    *self = (pending_scan){
+        .pending.cancel = free_scan,
+        .sources = g_ptr_array_new_with_free_func((GDestroyNotify)source_search_free),
+        .owner = {loop, tasks, incoming, g_strdup(request->caller), on_source_progress, self},
         .merged = g_tree_new_full(compare_keys, NULL, g_free, g_free),
         .is_verbatim = index && index->kind == INDEX_RECORD_ID,
         .skips_start = request->start == 0,
@@ -149,17 +168,6 @@ pending_search *scan_begin(loop *loop, tasks *tasks, incoming_replies *incoming,
         .done = done,
         .context = context};
     self->start = key_of(self, point.text);
-
-    source_query asked = {.query = request->query, .is_scan = true};
-    for (guint i = 0; i < breakers->len; i++)
-        g_ptr_array_add(self->searches,
-                        source_search_new(&self->owner, breakers->pdata[i], &asked));
-    source_searches_renew(self->searches, request->timeout);
-    /* One more at each end shows whether the list goes on there. */
-    for (guint i = 0; i < breakers->len; i++)
-        if (((source_search *)self->searches->pdata[i])->cursor)
-            source_search_scan(self->searches->pdata[i], self->before + 1,
-                               self->after + self->skips_start + 1);
-    finish_when_all_have(self, NULL);
+    ask_sources(self, breakers, request);
     return &self->pending;
 }

@@ -1,10 +1,11 @@
-/* A scan of one index at every source, as one list of terms. */
+/* Scans one index at every source, and merges their terms into one list. */
 #pragma once
 
 #include "gateway/search/incoming.h"
 #include "gateway/search/page.h"
 
-/* Calls `done` later, unless the errand is cancelled. NULL, and a diagnostic, for a bad request. */
+/* Calls `done` later, unless the scan is cancelled. Returns NULL and a diagnostic for a bad
+ * request. `breakers` has one for each source, and is read only during the call. */
 pending_search *scan_begin(loop *loop, tasks *tasks, incoming_replies *incoming,
                            GPtrArray *breakers, const config_limits *limits,
                            const search_request *request, page_fn *done, void *context,

@@ -5,12 +5,13 @@
 
 #include <string.h>
 
+/* The parts of one key in the sortKeys parameter. */
 enum { PATH, SCHEMA, ASCENDING, CASE_SENSITIVE, MISSING, PARTS };
 
 static const char *const sortable[FILING_FIELDS] = {
     [FILE_BY_TITLE] = "dc.title", [FILE_BY_CREATOR] = "dc.creator", [FILE_BY_DATE] = "dc.date"};
 
-/* As a CQL modifier, and as a part of sortKeys. */
+/* Each action's name as a CQL modifier, and its name in sortKeys. */
 static const char *const missing_actions[] = {
     [MISSING_LAST] = "",
     [MISSING_HIGH] = "sort.missinghigh highValue",
@@ -19,7 +20,7 @@ static const char *const missing_actions[] = {
     [MISSING_FAIL] = "sort.missingfail abort",
 };
 
-/* FILING_FIELDS if there is none. */
+/* Returns FILING_FIELDS if records cannot be sorted by that index. */
 static filing_field field_of(const cql_index *index)
 {
     filing_field field = 0;
@@ -113,7 +114,7 @@ bool sort_keys_from_query(const cql_query *query, sort_order *order, diag **prob
     return true;
 }
 
-/* One part of a key, which may be quoted. */
+/* Reads one part of a key, which may be quoted, and moves `*text` past it. */
 static const char *read_part(arena *arena, const char **text, bool *quoted)
 {
     g_autoptr(GString) part = g_string_new(NULL);

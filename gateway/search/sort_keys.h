@@ -1,13 +1,14 @@
-/* The two ways in which a client asks for an order. */
+/* Reads the order that a client asks for, from a query's sortBy or from SRU's sortKeys parameter.
+ * The keys are added to `order`. A key that cannot be honoured gives false and a diagnostic. */
 #pragma once
 
 #include "cql/tree.h"
 #include "records/sorting.h"
 
+/* Whether records can be sorted by that index. `index` may be NULL. */
 bool sort_keys_include(const cql_index *index);
 
-/* From a query's sortBy. */
 bool sort_keys_from_query(const cql_query *query, sort_order *order, diag **problem);
 
-/* From SRU's sortKeys parameter: "path,schema,ascending,caseSensitive,missingValue ...". */
+/* The text is a list of "path,schema,ascending,caseSensitive,missingValue", separated by spaces. */
 bool sort_keys_from_parameter(const char *text, sort_order *order, diag **problem);

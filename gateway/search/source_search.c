@@ -1,13 +1,15 @@
 #include "gateway/search/source_search.h"
 
-/* A source whose first records are all unreadable has failed, however many more it has. */
-enum { PATIENCE = 100 };
+/* A source has failed if this many of its first records are all unreadable. */
+enum { MOST_UNREADABLE = 100 };
 
-/* After one source has used all its time, the others may still have rounds to fetch. */
-enum { GRACE_SHARE = 4, LEAST_GRACE = 500 };
+/* See source_searches_renew(). */
+enum { GRACE_DIVISOR = 4, LEAST_GRACE = 500 };
 
-/* A batch of this many bytes is counted at once, and not only when it has been read. */
+/* The owner is told of a batch of this many bytes before it is parsed, so that it is counted. */
 enum { LARGE_BATCH = 256 * 1024 };
+
+static void call_backend(source_search *self);
 
 static milliseconds now(const source_search *self)
 {
@@ -19,54 +21,52 @@ static void tell_owner(source_search *self)
     self->owner->progressed(self->owner->context, self);
 }
 
-static void stop_clock(source_search *self)
-{
-    milliseconds spent = now(self) - self->began;
-    self->report.spent += spent;
-    self->allowance -= spent;
-    self->began += spent;
-    timer_stop(self->deadline);
-}
+/* ---- The records that have been received ---- */
 
 static void count_size(source_search *self)
 {
-    self->size = arrivals_size(self->arrived) + arrivals_size(self->gathered);
+    self->size = received_records_size(self->received) + received_records_size(self->gathered);
 }
 
-void source_search_set_arrived(source_search *search, GPtrArray *arrived)
+static size_t count_received(const source_search *self)
 {
-    tasks_discard(search->owner->tasks, search->size, (GDestroyNotify)g_ptr_array_unref,
-                  search->arrived);
-    tasks_discard(search->owner->tasks, search->size, (GDestroyNotify)g_ptr_array_unref,
-                  search->gathered);
-    search->gathered = NULL;
-    search->arrived = arrived;
-    count_size(search);
+    return self->received ? self->received->len : 0;
 }
 
-void source_search_fail(source_search *search, diag *problem)
+void source_search_set_received(source_search *self, GPtrArray *received)
 {
-    search->report.state = diag_is_about_query(problem) ? SOURCE_UNSUPPORTED : SOURCE_ERROR;
-    search->report.problem = problem;
-    search->fetching = false;
-    source_search_set_arrived(search, NULL);
+    tasks *freeing = self->owner->tasks;
+    tasks_discard(freeing, self->size, (GDestroyNotify)g_ptr_array_unref, self->received);
+    tasks_discard(freeing, self->size, (GDestroyNotify)g_ptr_array_unref, self->gathered);
+    self->gathered = NULL;
+    self->received = received;
+    count_size(self);
 }
 
-/* NULL unless a readable record is known to stand there. */
+void source_search_fail(source_search *self, diag *problem)
+{
+    self->report.state = diag_is_about_query(problem) ? SOURCE_UNSUPPORTED : SOURCE_ERROR;
+    self->report.problem = problem;
+    source_search_set_received(self, NULL);
+}
+
+/* Returns NULL unless a readable record is known to stand at that position. */
 static const record_key *key_at(const source_search *self, size_t position)
 {
-    if (!self->arrived || position < self->start || position - self->start >= self->arrived->len)
+    size_t start = self->fetch.start;
+    if (position < start || position - start >= count_received(self))
         return key_table_at(self->keys, position);
-    const arrival *item = arrival_at(self->arrived, position - self->start);
+    const received_record *item = received_record_at(self->received, position - start);
     return item->fault ? NULL : &item->key;
 }
 
-static void count_arrival(source_search *self, const arrival *item, size_t position)
+/* A position that is fetched twice is counted only once. */
+static void report_record(source_search *self, const received_record *item, size_t position)
 {
     source_report *report = &self->report;
-    if (position <= self->furthest)
+    if (position <= self->fetch.furthest)
         return;
-    self->furthest = position;
+    self->fetch.furthest = position;
     report->fetched++;
     report->repairs += item->repairs;
     if (item->is_doubted && report->doubted++ == 0)
@@ -78,46 +78,138 @@ static void count_arrival(source_search *self, const arrival *item, size_t posit
     }
 }
 
-static void take_count(source_search *self, const batch *batch)
+static void report_count(source_search *self, const batch *batch)
 {
     source_report *report = &self->report;
-    if (self->taken == 0 && !self->arrived && self->wanted.start == 1)
-        self->first_hits = batch->hits;
-    report->changed |= batch->has_changed || batch->hits != self->first_hits;
+    if (self->taken == 0 && !self->received && self->fetch.wanted.start == 1)
+        self->fetch.first_hits = batch->hits;
+    report->changed |= batch->has_changed || batch->hits != self->fetch.first_hits;
     report->counted = true;
     report->hits = batch->hits;
     report->partial = batch->partial;
     report->reachable = MIN(batch->reachable, batch->hits);
 }
 
-static void ask(source_search *self);
-static void ask_for_rest(source_search *self, bool is_place_sure);
-
-static void check_records(source_search *self)
+/* Returns a diagnostic if the source has hits but gives nothing that can be used; or NULL. */
+static diag *check_records(const source_search *self)
 {
     const source_report *report = &self->report;
+    size_t furthest = self->fetch.furthest;
     if (report->hits > 0 && report->reachable == 0)
-        source_search_fail(self, diag_new(DIAG_SYSTEM, NULL,
-                                          "it counts %zu hits and gives no records", report->hits));
-    else if (report->skipped > 0 && report->skipped == self->furthest &&
-             self->furthest >= MIN(report->reachable, PATIENCE))
-        source_search_fail(self,
-                           diag_new(DIAG_SYSTEM, NULL, "its records cannot be read, as with %s",
-                                    report->first_fault));
+        return diag_new(DIAG_SYSTEM, NULL, "it counts %zu hits and gives no records", report->hits);
+    if (report->skipped > 0 && report->skipped == furthest &&
+        furthest >= MIN(report->reachable, MOST_UNREADABLE))
+        return diag_new(DIAG_SYSTEM, NULL, "its records cannot be read, as with %s",
+                        report->first_fault);
+    return NULL;
 }
 
-static void ask_to_gather(source_search *self, span positions)
+/* ---- What to ask for ---- */
+
+/* Puts the bookmark on the nearest readable record before `next`. After a jump ahead there is none
+ * nearby, and the bookmark stays on the last record that was read. */
+static void move_bookmark(source_search *self, size_t next)
 {
-    self->asked = positions;
-    self->gathered = arrivals_new();
-    ask(self);
+    bookmark *mark = &self->fetch.mark;
+    for (size_t back = 1; back <= BOOKMARK_KEYS && back < next; back++) {
+        if (key_at(self, next - back)) {
+            mark->position = next - back;
+            return;
+        }
+    }
+    if (next == 1 || !key_at(self, mark->position))
+        mark->position = 0;
 }
 
-/* The earlier position of the first record that has arrived for the second time; or 0. */
+/* Asks for what the fetch still lacks. No overlap is needed if the bookmark has just been found. */
+static void ask_for_next(source_search *self, bool may_overlap)
+{
+    fetch_state *fetch = &self->fetch;
+    size_t next = fetch->start + count_received(self);
+    move_bookmark(self, next);
+    bool overlaps = may_overlap && fetch->mark.position > 0 && next == fetch->mark.position + 1;
+    fetch->purpose = overlaps ? PURPOSE_NEXT_WITH_OVERLAP : PURPOSE_NEXT;
+    self->asked = (position_range){bookmark_translate(&fetch->mark, next - overlaps),
+                                   fetch->wanted.start + fetch->wanted.count - next + overlaps};
+    call_backend(self);
+}
+
+/* Asks for records that are collected in `gathered`, and looked at when all of them have come. */
+static void ask_to_gather(source_search *self, fetch_purpose purpose, position_range positions)
+{
+    self->fetch.purpose = purpose;
+    self->asked = positions;
+    self->gathered = received_records_new();
+    call_backend(self);
+}
+
+void source_search_fetch(source_search *self, size_t start, size_t count)
+{
+    if (start == 1)
+        self->fetch.mark.shift = 0;
+    self->fetch.start = start;
+    self->fetch.wanted = (position_range){start, count};
+    ask_for_next(self, true);
+}
+
+void source_search_fetch_more(source_search *self, size_t count)
+{
+    self->fetch.wanted = (position_range){self->fetch.start + self->received->len, count};
+    ask_for_next(self, true);
+}
+
+void source_search_refetch(source_search *self, position_range positions, size_t margin)
+{
+    size_t at = bookmark_translate(&self->fetch.mark, positions.start);
+    size_t before = MIN(margin, MIN(at, positions.start) - 1);
+    self->fetch.start = positions.start - before;
+    self->fetch.wanted = positions;
+    ask_to_gather(self, PURPOSE_REFETCH,
+                  (position_range){at - before, before + positions.count + margin});
+}
+
+void source_search_scan(source_search *self, size_t before, size_t after)
+{
+    self->asked = (position_range){before, after};
+    call_backend(self);
+}
+
+/* ---- Results that shift between fetches ---- */
+
+static bool may_have_shifted(const source_search *self, const batch *batch,
+                             const GPtrArray *records)
+{
+    const bookmark *mark = &self->fetch.mark;
+    if (self->fetch.purpose != PURPOSE_NEXT_WITH_OVERLAP)
+        return mark->position > 0 && batch->hits != mark->hits;
+    const received_record *overlap = records->len > 0 ? received_record_at(records, 0) : NULL;
+    return !overlap || overlap->fault ||
+           !record_key_matches(key_at(self, mark->position), key_at(self, mark->position - 1),
+                               &overlap->key);
+}
+
+static void finish_finding_bookmark(source_search *self, const batch *batch)
+{
+    bookmark *mark = &self->fetch.mark;
+    report_count(self, batch);
+    const record_key *last_read[BOOKMARK_KEYS + 1] = {NULL};
+    for (size_t back = 0; back <= BOOKMARK_KEYS && back < mark->position; back++)
+        last_read[back] = key_at(self, mark->position - back);
+    g_autoptr(GPtrArray) around = g_steal_pointer(&self->gathered);
+    mark->hits = batch->hits;
+    if (bookmark_find(mark, last_read, self->asked, around))
+        ask_for_next(self, false);
+    else
+        source_search_fail(self, diag_new(DIAG_UNAVAILABLE, NULL,
+                                          "its results have changed too much to go on with; search "
+                                          "again from position 1"));
+}
+
+/* Returns the earlier position of the first record that has come for the second time; or 0. */
 static size_t find_repeat(const source_search *self)
 {
-    for (size_t position = self->wanted.start; position < self->start + self->arrived->len;
-         position++) {
+    size_t end = self->fetch.start + self->received->len;
+    for (size_t position = self->fetch.wanted.start; position < end; position++) {
         const record_key *key = key_at(self, position);
         size_t earlier =
             key && !key_table_at(self->keys, position) ? key_table_find(self->keys, key) : 0;
@@ -127,123 +219,105 @@ static size_t find_repeat(const source_search *self)
     return 0;
 }
 
-/* A new search may have moved a record, though the count and the last record are as they were. Or
- * the catalogue has it twice, and then it still stands at its earlier position too. */
-static void look_for_twin(source_search *self)
+/* When the back end has searched again, a record may have moved although the count and the overlap
+ * are unchanged. But the catalogue may also simply have that record twice. In that case, it still
+ * stands at its earlier position too. */
+static void check_for_repeat(source_search *self)
 {
     size_t earlier = self->may_repeat && !self->report.changed ? find_repeat(self) : 0;
-
-    if (!earlier)
-        return;
-    self->purpose = ASKED_FOR_A_TWIN;
-    ask_to_gather(self, (span){bookmark_translate(&self->mark, earlier), 1});
+    if (earlier)
+        ask_to_gather(self, PURPOSE_CHECK_REPEAT,
+                      (position_range){bookmark_translate(&self->fetch.mark, earlier), 1});
 }
 
-static void take_twin(source_search *self)
+static void finish_checking_repeat(source_search *self)
 {
-    g_autoptr(GPtrArray) twin = g_steal_pointer(&self->gathered);
+    g_autoptr(GPtrArray) gathered = g_steal_pointer(&self->gathered);
+    const received_record *found = gathered->len > 0 ? received_record_at(gathered, 0) : NULL;
     self->report.changed |=
-        twin->len == 0 || arrival_at(twin, 0)->fault ||
-        !record_key_equal(&arrival_at(twin, 0)->key, key_table_at(self->keys, find_repeat(self)));
-    self->fetching = false;
+        !found || found->fault ||
+        !record_key_equal(&found->key, key_table_at(self->keys, find_repeat(self)));
 }
 
-static void take_records(source_search *self, const batch *batch, GPtrArray *arrivals)
+/* ---- The back end's answers ---- */
+
+static void add_to_received(source_search *self, const batch *batch, GPtrArray *records)
 {
-    self->order = batch->order;
+    fetch_state *fetch = &self->fetch;
+    fetch->order = batch->order;
+    fetch->mark.hits = batch->hits;
     self->report.repairs += batch->repairs;
-    self->arrived = self->arrived ? self->arrived : arrivals_new();
-    if (self->purpose == ASKED_WITH_LAST_READ)
-        g_ptr_array_remove_index(arrivals, 0);
-    for (guint i = 0; i < arrivals->len; i++) {
-        size_t position = self->start + self->arrived->len + i;
-        count_arrival(self, arrival_at(arrivals, i), position);
-        self->mark.position = arrival_at(arrivals, i)->fault ? self->mark.position : position;
-    }
-    g_ptr_array_extend_and_steal(self->arrived, g_ptr_array_ref(arrivals));
-    self->mark.hits = batch->hits;
-
     self->may_repeat |= batch->is_from_new_search;
-
-    self->fetching = batch->has_more;
-    check_records(self);
-    if (self->fetching)
-        ask_for_rest(self, false);
-    else if (self->arrived)
-        look_for_twin(self);
-}
-
-static bool may_have_moved(const source_search *self, const batch *batch, const GPtrArray *arrivals)
-{
-    size_t position = self->mark.position;
-    if (self->purpose != ASKED_WITH_LAST_READ)
-        return position > 0 && batch->hits != self->mark.hits;
-    return arrivals->len == 0 || arrival_at(arrivals, 0)->fault ||
-           !record_key_matches(key_at(self, position), key_at(self, position - 1),
-                               &arrival_at(arrivals, 0)->key);
-}
-
-static void find_place(source_search *self, const batch *batch)
-{
-    const record_key *last_read[BOOKMARK_KEYS + 1] = {NULL};
-    for (size_t back = 0; back <= BOOKMARK_KEYS && back < self->mark.position; back++)
-        last_read[back] = key_at(self, self->mark.position - back);
-    g_autoptr(GPtrArray) around = g_steal_pointer(&self->gathered);
-    self->mark.hits = batch->hits;
-    if (bookmark_find(&self->mark, last_read, self->asked, around))
-        ask_for_rest(self, true);
-    else
-        source_search_fail(self, diag_new(DIAG_UNAVAILABLE, NULL,
-                                          "its results have changed too much to go on with; search "
-                                          "again from position 1"));
-}
-
-static void gather(source_search *self, const batch *batch, GPtrArray *arrivals)
-{
-    g_ptr_array_extend_and_steal(self->gathered, g_ptr_array_ref(arrivals));
-    self->report.changed |= batch->has_changed || batch->hits != self->first_hits;
-    if (batch->has_more) {
-        ask(self);
-    } else if (self->purpose == ASKED_FOR_THE_PLACE) {
-        take_count(self, batch);
-        find_place(self, batch);
-    } else if (self->purpose == ASKED_FOR_A_TWIN) {
-        take_twin(self);
-    } else {
-        source_search_set_arrived(self, g_steal_pointer(&self->gathered));
-        self->fetching = false;
+    if (!self->received)
+        self->received = received_records_new();
+    if (fetch->purpose == PURPOSE_NEXT_WITH_OVERLAP)
+        g_ptr_array_remove_index(records, 0);
+    for (guint i = 0; i < records->len; i++) {
+        size_t position = fetch->start + self->received->len + i;
+        report_record(self, received_record_at(records, i), position);
+        if (!received_record_at(records, i)->fault)
+            fetch->mark.position = position;
     }
+    g_ptr_array_extend_and_steal(self->received, g_ptr_array_ref(records));
 }
 
-static void on_read(void *context, const batch *batch, GPtrArray *read)
+static void accept_next(source_search *self, const batch *batch, GPtrArray *records)
+{
+    report_count(self, batch);
+    add_to_received(self, batch, records);
+    diag *problem = check_records(self);
+    if (problem)
+        source_search_fail(self, problem);
+    else if (batch->has_more)
+        ask_for_next(self, true);
+    else
+        check_for_repeat(self);
+}
+
+static void accept_gathered(source_search *self, const batch *batch, GPtrArray *records)
+{
+    g_ptr_array_extend_and_steal(self->gathered, g_ptr_array_ref(records));
+    self->report.changed |= batch->has_changed || batch->hits != self->fetch.first_hits;
+    if (batch->has_more)
+        call_backend(self);
+    else if (self->fetch.purpose == PURPOSE_FIND_BOOKMARK)
+        finish_finding_bookmark(self, batch);
+    else if (self->fetch.purpose == PURPOSE_CHECK_REPEAT)
+        finish_checking_repeat(self);
+    else
+        source_search_set_received(self, g_steal_pointer(&self->gathered));
+}
+
+static void on_parsed(void *context, const batch *batch, GPtrArray *parsed)
 {
     source_search *self = context;
-    g_autoptr(GPtrArray) arrivals = read;
-    self->reader = NULL;
-    self->cutoff += now(self) - self->began;
+    g_autoptr(GPtrArray) records = parsed;
+    self->stage = STAGE_IDLE;
+    self->parsing = NULL;
+    /* Parsing is the gateway's own work, so its time is given back to the request. */
+    self->time.request_deadline += now(self) - self->time.counted_until;
 
     if (self->gathered) {
-        gather(self, batch, arrivals);
-    } else if (may_have_moved(self, batch, arrivals)) {
+        accept_gathered(self, batch, records);
+    } else if (may_have_shifted(self, batch, records)) {
         self->report.changed = true;
-        self->purpose = ASKED_FOR_THE_PLACE;
-        ask_to_gather(self, bookmark_surroundings(&self->mark, batch->hits));
+        ask_to_gather(self, PURPOSE_FIND_BOOKMARK,
+                      bookmark_surroundings(&self->fetch.mark, batch->hits));
     } else {
-        take_count(self, batch);
-        take_records(self, batch, arrivals);
+        accept_next(self, batch, records);
     }
     count_size(self);
     tell_owner(self);
 }
 
-static void on_size(void *context, size_t bytes)
+static void count_incoming(void *context, size_t bytes)
 {
     source_search *self = context;
     incoming_count(self->owner->incoming, &self->incoming, self->owner->caller, bytes);
 }
 
 /* This is no fault of the source, so its breaker is not told. */
-static void give_up_reply(void *context)
+static void on_no_room_for_reply(void *context)
 {
     source_search *self = context;
     source_search_cancel(self);
@@ -255,18 +329,27 @@ static void give_up_reply(void *context)
     tell_owner(self);
 }
 
+static void stop_clock(source_search *self)
+{
+    milliseconds spent = now(self) - self->time.counted_until;
+    self->report.spent += spent;
+    self->time.left -= spent;
+    self->time.counted_until += spent;
+    timer_stop(self->deadline);
+}
+
 static void on_batch(void *context, const batch *batch)
 {
     source_search *self = context;
     const source_report *report = &self->report;
     source_tally *tally = breaker_tally(self->breaker);
-    histogram_add(&tally->times, now(self) - self->began);
+    histogram_add(&tally->times, now(self) - self->time.counted_until);
     tally->errors += batch->problem && !diag_is_about_query(batch->problem);
-    self->is_at_source = false;
+    self->stage = STAGE_IDLE;
     incoming_forget(&self->incoming);
     stop_clock(self);
 
-    /* A source may repeat what it was sent. */
+    /* A source's message may repeat the password that it was sent. */
     if (batch->problem) {
         secret_hide(&batch->problem->details, report->source->secrets, report->native);
         secret_hide(&batch->problem->reason, report->source->secrets, report->native);
@@ -277,229 +360,111 @@ static void on_batch(void *context, const batch *batch)
         source_search_fail(self, diag_copy(batch->problem));
     } else if (self->is_scan) {
         self->terms = batch->terms ? g_array_ref(batch->terms) : NULL;
-        on_size(self, batch->size);
-        self->fetching = false;
+        count_incoming(self, batch->size);
     } else {
-        self->reader =
-            batch_reader_start(self->cursor, batch, report->source->max_record, on_read, self);
+        self->stage = STAGE_PARSING;
+        self->parsing =
+            batch_reader_start(self->cursor, batch, report->source->max_record, on_parsed, self);
     }
-    if (!self->fetching || batch->size > LARGE_BATCH)
+    if (self->stage == STAGE_IDLE || batch->size > LARGE_BATCH)
         tell_owner(self);
 }
 
-static void time_out(source_search *self)
-{
-    const source_settings *source = self->report.source;
-    bool was_queued = self->cursor->is_queued;
-    milliseconds waited = now(self) - self->began;
-    self->was_answering = self->report.counted && 2 * waited < self->timeout;
-    source_search_cancel(self);
+/* ---- Calling the back end, and giving up ---- */
 
-    const char *what = was_queued            ? "no free session"
-                       : self->was_answering ? "not all that was needed"
-                                             : "no answer";
-    source_search_fail(
-        self, diag_new(DIAG_UNAVAILABLE, NULL, "%s in %g s", what, (double)self->timeout / 1000));
-    self->report.state = SOURCE_TIMEOUT;
-    breaker_tally(self->breaker)->timeouts++;
-    histogram_add(&breaker_tally(self->breaker)->times, waited);
-
-    /* Our own queue, or a client's haste, says nothing about the source. */
-    if (!was_queued && !self->was_answering && self->timeout == source->timeout)
-        breaker_note(self->breaker, self->report.problem);
-}
-
-static void on_deadline(void *context)
-{
-    source_search *self = context;
-    if (self->report.state == SOURCE_SKIPPED) {
-        breaker_tally(self->breaker)->skips++;
-        source_search_cancel(self);
-        source_search_set_arrived(self, NULL);
-    } else {
-        time_out(self);
-    }
-    tell_owner(self);
-}
-
-static void ask_source(void *context)
+static void on_turn_to_call(void *context)
 {
     source_search *self = context;
     const backend *kind = self->cursor->source->backend;
     size_t had = self->gathered ? self->gathered->len : 0;
     self->starting = NULL;
-    self->is_at_source = true;
+    self->stage = STAGE_AT_SOURCE;
     if (self->is_scan)
         kind->scan(self->cursor, self->asked.start, self->asked.count, on_batch, self);
     else
         kind->fetch(self->cursor, self->asked.start + had, self->asked.count - had, on_batch, self);
 }
 
-/* Encoding a long query takes time, so each source is asked in a task of its own. */
-static void ask(source_search *self)
+/* Encoding a long query takes time, so each source is called in a task of its own. */
+static void call_backend(source_search *self)
 {
     const diag *fault = breaker_fault(self->breaker);
     diag_free(self->report.problem);
     self->report.problem = fault ? diag_copy(fault) : NULL;
     self->report.state = fault ? SOURCE_SKIPPED : SOURCE_OK;
-    self->fetching = true;
-    self->began = now(self);
+    self->stage = fault ? STAGE_SKIPPING : STAGE_STARTING;
     self->was_answering = false;
+    milliseconds began = self->time.counted_until = now(self);
 
     cursor *asking = self->cursor;
-    asking->deadline = MIN(self->began + self->allowance, self->cutoff);
+    asking->deadline = MIN(began + self->time.left, self->time.request_deadline);
     asking->caller = self->owner->caller;
     asking->tasks = self->owner->tasks;
-    asking->on_size = on_size;
+    asking->on_size = count_incoming;
     asking->is_queued = true;
-    timer_start(self->deadline, fault ? 0 : asking->deadline - self->began);
+    timer_start(self->deadline, fault ? 0 : asking->deadline - began);
     if (!fault)
         self->starting = task_start(
-            asking->tasks, &(task_order){asking->caller, .done = ask_source, .context = self});
+            asking->tasks, &(task_order){asking->caller, .done = on_turn_to_call, .context = self});
 }
 
-/* The nearest record before `next` marks the place. After a leap, the last that was read does. */
-static void move_mark(source_search *self, size_t next)
+void source_search_cancel(source_search *self)
 {
-    for (size_t back = 1; back <= BOOKMARK_KEYS && back < next; back++) {
-        if (key_at(self, next - back)) {
-            self->mark.position = next - back;
-            return;
-        }
-    }
-    if (next == 1 || !key_at(self, self->mark.position))
-        self->mark.position = 0;
-}
-
-/* A fetch that follows on takes the last record again, which shows whether anything has moved. */
-static void ask_for_rest(source_search *self, bool is_place_sure)
-{
-    size_t next = self->start + (self->arrived ? self->arrived->len : 0);
-    move_mark(self, next);
-    bool follows = !is_place_sure && self->mark.position > 0 && next == self->mark.position + 1;
-    self->purpose = follows ? ASKED_WITH_LAST_READ : ASKED_PLAINLY;
-    self->asked = (span){bookmark_translate(&self->mark, next - follows),
-                         self->wanted.start + self->wanted.count - next + follows};
-    ask(self);
-}
-
-void source_search_fetch(source_search *search, size_t start, size_t count)
-{
-    if (start == 1)
-        search->mark.shift = 0;
-    search->start = start;
-    search->wanted = (span){start, count};
-    ask_for_rest(search, false);
-}
-
-void source_search_fetch_more(source_search *search, size_t count)
-{
-    search->wanted = (span){search->start + search->arrived->len, count};
-    ask_for_rest(search, false);
-}
-
-void source_search_fetch_again(source_search *search, span positions, size_t margin)
-{
-    size_t at = bookmark_translate(&search->mark, positions.start);
-    size_t before = MIN(margin, MIN(at, positions.start) - 1);
-    search->start = positions.start - before;
-    search->wanted = positions;
-    search->purpose = ASKED_AGAIN;
-    ask_to_gather(search, (span){at - before, before + positions.count + margin});
-}
-
-void source_search_scan(source_search *search, size_t before, size_t after)
-{
-    search->asked = (span){before, after};
-    ask(search);
-}
-
-void source_search_cancel(source_search *search)
-{
-    incoming_forget(&search->incoming);
-    if (!search->fetching)
+    incoming_forget(&self->incoming);
+    if (self->stage == STAGE_IDLE)
         return;
-    if (!search->reader)
-        stop_clock(search);
-    if (search->is_at_source)
-        search->cursor->source->backend->cancel(search->cursor);
-    g_clear_pointer(&search->starting, task_cancel);
-    g_clear_pointer(&search->reader, batch_reader_cancel);
-    search->fetching = search->is_at_source = false;
+    if (self->stage != STAGE_PARSING)
+        stop_clock(self);
+    if (self->stage == STAGE_AT_SOURCE)
+        self->cursor->source->backend->cancel(self->cursor);
+    g_clear_pointer(&self->starting, task_cancel);
+    g_clear_pointer(&self->parsing, batch_reader_cancel);
+    self->stage = STAGE_IDLE;
 
-    /* A round must not depend on how far a fetch had got. */
-    size_t earlier = search->arrived ? search->wanted.start - search->start : 0;
+    /* Only the records of earlier fetches stay: a round must not depend on how far this one got. */
+    size_t earlier = self->received ? self->fetch.wanted.start - self->fetch.start : 0;
     if (earlier > 0)
-        g_ptr_array_set_size(search->arrived, (int)earlier);
-    source_search_set_arrived(search, earlier > 0 ? g_steal_pointer(&search->arrived) : NULL);
+        g_ptr_array_set_size(self->received, (int)earlier);
+    source_search_set_received(self, earlier > 0 ? g_steal_pointer(&self->received) : NULL);
 }
 
-void source_searches_renew(GPtrArray *searches, milliseconds shorter)
+static void time_out(source_search *self)
 {
-    milliseconds longest = 0;
-    for (guint i = 0; i < searches->len; i++) {
-        source_search *each = searches->pdata[i];
-        milliseconds own = each->report.source->timeout;
-        each->timeout = shorter > 0 ? MIN(own, shorter) : own;
-        /* A fetch that is out keeps its deadline, and will be charged for all its time. */
-        each->allowance =
-            each->timeout + (each->fetching && !each->reader ? now(each) - each->began : 0);
-        longest = MAX(longest, each->timeout);
+    milliseconds timeout = self->time.timeout;
+    milliseconds waited = now(self) - self->time.counted_until;
+    bool was_queued = self->cursor->is_queued;
+    self->was_answering = self->report.counted && 2 * waited < timeout;
+    source_search_cancel(self);
+
+    const char *what = was_queued            ? "no free session"
+                       : self->was_answering ? "not all that was needed"
+                                             : "no answer";
+    source_search_fail(
+        self, diag_new(DIAG_UNAVAILABLE, NULL, "%s in %g s", what, (double)timeout / 1000));
+    self->report.state = SOURCE_TIMEOUT;
+    breaker_tally(self->breaker)->timeouts++;
+    histogram_add(&breaker_tally(self->breaker)->times, waited);
+
+    /* Waiting in the gateway's own queue is no failure of the source, and neither is missing a
+     * timeout that the client has shortened. */
+    if (!was_queued && !self->was_answering && timeout == self->report.source->timeout)
+        breaker_note(self->breaker, self->report.problem);
+}
+
+static void on_deadline(void *context)
+{
+    source_search *self = context;
+    if (self->stage == STAGE_SKIPPING) {
+        breaker_tally(self->breaker)->skips++;
+        source_search_cancel(self);
+        source_search_set_received(self, NULL);
+    } else {
+        time_out(self);
     }
-    for (guint i = 0; i < searches->len; i++) {
-        source_search *each = searches->pdata[i];
-        each->grace = MAX(longest / GRACE_SHARE, LEAST_GRACE);
-        each->cutoff = now(each) + longest + each->grace;
-    }
+    tell_owner(self);
 }
 
-void source_searches_excuse(GPtrArray *searches)
-{
-    for (guint i = 0; i < searches->len; i++) {
-        source_search *each = searches->pdata[i];
-        each->cutoff = MAX(each->cutoff, now(each) + each->grace);
-    }
-}
-
-void source_searches_postpone(GPtrArray *searches, milliseconds time)
-{
-    for (guint i = 0; i < searches->len; i++)
-        ((source_search *)searches->pdata[i])->cutoff += time;
-}
-
-bool source_search_is_new(source_search *search, const arrival *item)
-{
-    return !item->fault && !item->is_outdated &&
-           !(search->report.changed && key_table_find(search->keys, &item->key));
-}
-
-size_t source_search_end(const source_search *search)
-{
-    return MAX((gssize)search->report.reachable - search->mark.shift, 0);
-}
-
-size_t source_search_remaining(const source_search *search)
-{
-    size_t at_hand = search->taken + (search->arrived ? search->arrived->len : 0);
-    return MAX(source_search_end(search), at_hand) - search->taken;
-}
-
-bool source_search_has_more(const source_search *search)
-{
-    return search->cursor && (!search->report.counted || source_search_remaining(search) > 0);
-}
-
-size_t source_search_work(const source_search *search)
-{
-    return search->size + (search->report.changed ? key_table_memory(search->keys) : 0);
-}
-
-size_t source_search_memory(const source_search *search)
-{
-    return 2 * sizeof *search + search->size + key_table_memory(search->keys) +
-           (search->reader ? batch_reader_size(search->reader) : 0) +
-           (search->cursor ? search->cursor->memory : 0);
-}
+/* ---- For the owner ---- */
 
 source_search *source_search_new(const source_search_owner *owner, breaker *breaker,
                                  const source_query *asked)
@@ -511,7 +476,7 @@ source_search *source_search_new(const source_search_owner *owner, breaker *brea
                             .is_scan = asked->is_scan,
                             .owner = owner,
                             .breaker = breaker,
-                            .incoming = {.give_up = give_up_reply, .context = self},
+                            .incoming = {.give_up = on_no_room_for_reply, .context = self},
                             .deadline = timer_new(owner->loop, on_deadline, self)};
     self->cursor = source->backend->translate(source, asked, &self->report.problem);
     self->report.state = self->cursor ? SOURCE_OK : SOURCE_UNSUPPORTED;
@@ -519,17 +484,105 @@ source_search *source_search_new(const source_search_owner *owner, breaker *brea
     return self;
 }
 
-void source_search_free(source_search *search)
+void source_search_free(source_search *self)
 {
-    source_search_cancel(search);
-    if (search->cursor)
-        search->cursor->source->backend->release(search->cursor);
-    source_search_set_arrived(search, NULL);
-    g_clear_pointer(&search->terms, g_array_unref);
-    key_table_free(search->keys);
-    timer_free(search->deadline);
-    diag_free(search->report.problem);
-    g_free(search->report.first_fault);
-    g_free(search->frontier.text);
-    g_free(search);
+    source_search_cancel(self);
+    if (self->cursor)
+        self->cursor->source->backend->release(self->cursor);
+    source_search_set_received(self, NULL);
+    g_clear_pointer(&self->terms, g_array_unref);
+    key_table_free(self->keys);
+    timer_free(self->deadline);
+    diag_free(self->report.problem);
+    g_free(self->report.first_fault);
+    g_free(self->lower_bound.text);
+    g_free(self);
+}
+
+bool source_search_is_new(source_search *self, const received_record *item)
+{
+    return !item->fault && !item->is_outdated &&
+           !(self->report.changed && key_table_find(self->keys, &item->key));
+}
+
+size_t source_search_end(const source_search *self)
+{
+    return MAX((gssize)self->report.reachable - self->fetch.mark.shift, 0);
+}
+
+size_t source_search_remaining(const source_search *self)
+{
+    return MAX(source_search_end(self), self->taken + count_received(self)) - self->taken;
+}
+
+bool source_search_has_more(const source_search *self)
+{
+    return self->cursor && (!self->report.counted || source_search_remaining(self) > 0);
+}
+
+size_t source_search_work(const source_search *self)
+{
+    return self->size + (self->report.changed ? key_table_memory(self->keys) : 0);
+}
+
+size_t source_search_memory(const source_search *self)
+{
+    return 2 * sizeof *self + self->size + key_table_memory(self->keys) +
+           (self->parsing ? batch_reader_size(self->parsing) : 0) +
+           (self->cursor ? self->cursor->memory : 0);
+}
+
+bool source_searches_any_fetching(const GPtrArray *sources)
+{
+    for (guint i = 0; i < sources->len; i++)
+        if (source_search_is_fetching(source_search_at(sources, i)))
+            return true;
+    return false;
+}
+
+void source_searches_report(const GPtrArray *sources, GPtrArray *reports)
+{
+    for (guint i = 0; i < sources->len; i++)
+        g_ptr_array_add(reports, &source_search_at(sources, i)->report);
+}
+
+static void renew_timeout(source_search *self, milliseconds shorter)
+{
+    time_budget *time = &self->time;
+    milliseconds own = self->report.source->timeout;
+    time->left = time->timeout = shorter > 0 ? MIN(own, shorter) : own;
+    /* A pending call keeps its deadline. It will be charged for all its time, so the part that it
+     * has spent on earlier requests is added here. */
+    if (self->stage != STAGE_IDLE && self->stage != STAGE_PARSING)
+        time->left += now(self) - time->counted_until;
+}
+
+void source_searches_renew(const GPtrArray *sources, milliseconds shorter)
+{
+    milliseconds longest = 0;
+    for (guint i = 0; i < sources->len; i++) {
+        source_search *each = source_search_at(sources, i);
+        renew_timeout(each, shorter);
+        longest = MAX(longest, each->time.timeout);
+    }
+    for (guint i = 0; i < sources->len; i++) {
+        source_search *each = source_search_at(sources, i);
+        each->time.grace = MAX(longest / GRACE_DIVISOR, LEAST_GRACE);
+        each->time.request_deadline = now(each) + longest + each->time.grace;
+    }
+}
+
+void source_searches_grant_grace(const GPtrArray *sources)
+{
+    for (guint i = 0; i < sources->len; i++) {
+        source_search *each = source_search_at(sources, i);
+        each->time.request_deadline =
+            MAX(each->time.request_deadline, now(each) + each->time.grace);
+    }
+}
+
+void source_searches_postpone(const GPtrArray *sources, milliseconds time)
+{
+    for (guint i = 0; i < sources->len; i++)
+        source_search_at(sources, i)->time.request_deadline += time;
 }

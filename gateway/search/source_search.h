@@ -1,5 +1,10 @@
-/* One source's part in one search or scan: its cursor, its deadline, and how it has fared. */
-
+/* One source's part in one search or scan. It fetches records through the back end's cursor, holds
+ * the source to its timeout, keeps its report, and notices when its results shift between fetches.
+ *
+ * A fetch is what the owner asks for, and may take several calls to the back end. The records stay
+ * in `received` until the owner takes them. Positions count from 1 and stay as they were first
+ * counted: if two records are added at the top of the source's results, what was position 21 is
+ * still fetched as 21, though the source is asked for 23. */
 #pragma once
 
 #include "gateway/search/bookmark.h"
@@ -8,117 +13,171 @@
 #include "gateway/search/page.h"
 
 typedef struct source_search source_search;
-typedef void source_search_fn(void *context, source_search *search);
+typedef void source_search_fn(void *context, source_search *from);
 
-/* What the branches of one search have in common. It outlives them. */
+/* What all sources of one search have in common. It must outlive them. */
 typedef struct {
     loop *loop;
     tasks *tasks;
     incoming_replies *incoming;
-    char *caller; /* whom they work for now; it may change while no fetch is out */
-    /* Called from the loop after each fetch, whether it worked or failed; and during a large one,
-     * as the memory that it takes grows. */
+    char *caller; /* whose share they use; it may be changed while none of them is fetching */
+    /* Is called later, from the loop, when a fetch has ended well or badly. It is also called
+     * during a fetch, when the memory that the fetch takes has grown. */
     source_search_fn *progressed;
     void *context;
 } source_search_owner;
 
+/* Each call to the back end goes from STARTING through AT_SOURCE to PARSING. Then the fetch either
+ * ends or starts its next call. A failure, a timeout or a cancellation leads to IDLE at once. */
+typedef enum {
+    STAGE_IDLE,
+    STAGE_SKIPPING, /* the breaker has switched the source off, and the owner is about to be told */
+    STAGE_STARTING, /* a task is waiting for its turn to call the back end */
+    STAGE_AT_SOURCE, /* the back end has been called */
+    STAGE_PARSING,   /* a task is parsing the batch that the back end gave */
+} fetch_stage;
+
+/* Why the back end is called. */
+typedef enum {
+    /* For the next records. */
+    PURPOSE_NEXT,
+    /* For the next records and the one before, which shows whether the results have shifted. */
+    PURPOSE_NEXT_WITH_OVERLAP,
+    /* They have shifted. The records around the bookmark show how far. */
+    PURPOSE_FIND_BOOKMARK,
+    /* A record has come again. Its earlier position shows whether it moved or is there twice. */
+    PURPOSE_CHECK_REPEAT,
+    /* For records that were fetched before and have been dropped to save memory. */
+    PURPOSE_REFETCH,
+} fetch_purpose;
+
+/* How far the source's results have been read. Other nodes get a copy of these bytes with each
+ * round, so no pointer belongs here, and a change needs a new JOURNAL_ENTRY_FORMAT. */
+typedef struct {
+    size_t start;          /* the position of the first record in `received` */
+    position_range wanted; /* by the last fetch */
+    fetch_purpose purpose; /* of the last call to the back end */
+    batch_order order;     /* whether the source has sorted its results */
+    bookmark mark;
+    size_t first_hits; /* the source's count when its first records were fetched */
+    size_t furthest;   /* the highest position that has ever been received */
+} fetch_state;
+
+/* The time that a source may take for one request: see source_searches_renew(). */
+typedef struct {
+    milliseconds timeout;
+    milliseconds left;             /* of the timeout */
+    milliseconds counted_until;    /* when the present call began, or the last one was answered */
+    milliseconds request_deadline; /* no call goes on after this, whatever is left */
+    milliseconds grace;            /* see source_searches_grant_grace() */
+} time_budget;
+
 struct source_search {
+    /* The owner reads these. */
     source_report report;
     cursor *cursor; /* NULL if the source cannot take the query */
-    bool fetching;
-    bool was_answering; /* when its time ran out, most of which earlier fetches had taken */
+    fetch_stage stage;
+    fetch_state fetch;
+    GPtrArray *received; /* of received_record, one for each position from `fetch.start`; or NULL */
+    GArray *terms;       /* of scan_term, after a scan; or NULL */
+    size_t size;         /* the bytes in `received` and `gathered` */
+    bool was_answering;  /* it timed out, but earlier calls had used most of its time */
 
-    /* What the last fetch brought, until it is taken: an arrival for each position from `start`. */
-    GPtrArray *arrived;
-    size_t start;
-    batch_order order;
-    GArray *terms; /* what a scan brought, or NULL */
+    /* The owner writes these as it takes the records. */
+    size_t number;        /* among the database's sources, from 0 */
+    size_t taken;         /* how many of its positions have been taken */
+    rank_key lower_bound; /* no record that it has still to give ranks before this */
+    key_table *keys;      /* of the records that have been taken */
 
-    /* These are the list's. */
-    size_t rank;     /* among the database's sources, from 0 */
-    size_t taken;    /* how many of its positions have been dealt with */
-    place frontier;  /* nothing that it has still to give comes before this */
-    key_table *keys; /* of the records that have been dealt with */
-
-    /* The rest is the branch's own. */
-    bool is_scan;
-    span wanted; /* by the last fetch */
-    span asked;  /* of the source, in its own positions; for a scan, the terms before and after */
-    enum {
-        ASKED_PLAINLY,
-        ASKED_WITH_LAST_READ,
-        ASKED_FOR_THE_PLACE,
-        ASKED_FOR_A_TWIN,
-        ASKED_AGAIN
-    } purpose;
-    GPtrArray *gathered; /* what has come of `asked`, for the last three purposes */
-    bool may_repeat;     /* it has had records from more than one search */
-    bookmark mark;
-    size_t first_hits;
-    size_t furthest; /* the highest position that has ever arrived */
-    size_t size;     /* of all its arrivals */
-
+    /* The rest is private to source_search.c. */
     const source_search_owner *owner;
     breaker *breaker;
-    task *starting;          /* before the source is asked; or NULL */
-    bool is_at_source;       /* then */
-    batch_reader *reader;    /* and after it has answered; or NULL */
-    incoming_reply incoming; /* while it is at the source; for a scan, until it is merged */
+    bool is_scan;
+    bool may_repeat; /* the back end has had to search again, so a record may come twice */
+    /* What the back end is asked for, in the source's present positions. For a scan, these are the
+     * numbers of terms before and after the starting point. */
+    position_range asked;
+    GPtrArray *gathered;     /* what has come of `asked`, unless it is for the next records */
+    task *starting;          /* in STAGE_STARTING */
+    incoming_reply incoming; /* in STAGE_AT_SOURCE; for a scan, until the terms are merged */
+    batch_reader *parsing;   /* in STAGE_PARSING */
+    time_budget time;
     timer *deadline;
-    milliseconds began;
-    milliseconds timeout;
-    milliseconds allowance;
-    milliseconds cutoff;
-    milliseconds grace;
 };
 
+/* Translates the query for the breaker's source. If the source cannot take it, the result has no
+ * cursor, and its report says why. */
 source_search *source_search_new(const source_search_owner *owner, breaker *breaker,
                                  const source_query *asked);
-void source_search_free(source_search *search);
+void source_search_free(source_search *self);
 
-/* Gives each its timeout again, or `shorter` if that is above 0, to spend on as many fetches as one
- * request needs. A source's clock stands still while others are waited for. */
-void source_searches_renew(GPtrArray *searches, milliseconds shorter);
+static inline bool source_search_is_fetching(const source_search *self)
+{
+    return self->stage != STAGE_IDLE;
+}
 
-/* Leaves each some time for its next rounds, after a source that hung has used up the request's. */
-void source_searches_excuse(GPtrArray *searches);
+/* Fetches `count` records from position `start`. Like every fetch, it clears an earlier failure. */
+void source_search_fetch(source_search *self, size_t start, size_t count);
 
-/* Gives them back the time that the gateway's own work has taken of the request's. */
-void source_searches_postpone(GPtrArray *searches, milliseconds time);
-
-/* These also clear an earlier failure. */
-void source_search_fetch(source_search *search, size_t start, size_t count);
-void source_search_scan(source_search *search, size_t before, size_t after);
-
-/* Adds the next records to those that have arrived. */
-void source_search_fetch_more(source_search *search, size_t count);
+/* Fetches the next `count` records, and adds them to those that have been received. */
+void source_search_fetch_more(source_search *self, size_t count);
 
 /* Fetches positions that were read before, and `margin` more on each side in case they have moved.
- * Nothing is counted or checked, and `start` is where the first would stand if nothing had moved.
- */
-void source_search_fetch_again(source_search *search, span positions, size_t margin);
+ * These records are not counted in the report or checked for shifts. `fetch.start` is set to where
+ * the first of them would stand if nothing had moved. */
+void source_search_refetch(source_search *self, position_range positions, size_t margin);
 
-/* Does nothing unless a fetch is out. What that has brought so far is dropped. */
-void source_search_cancel(source_search *search);
+/* Fetches that many terms from before the query's term, and from that term on. */
+void source_search_scan(source_search *self, size_t before, size_t after);
 
-/* Takes over the diagnostic, and drops what has arrived. No fetch may be out. */
-void source_search_fail(source_search *search, diag *problem);
+/* Gives up the fetch, if there is one, and drops the records that it has brought so far. */
+void source_search_cancel(source_search *self);
 
-/* Replaces what has arrived, and takes the array over. It may be NULL. */
-void source_search_set_arrived(source_search *search, GPtrArray *arrived);
+/* Takes over the diagnostic, and drops what has been received. It must not be fetching. */
+void source_search_fail(source_search *self, diag *problem);
 
-/* Whether that record belongs in the list. A source whose results shift gives some again. */
-bool source_search_is_new(source_search *search, const arrival *item);
+/* Replaces what has been received, and takes over the array, which may be NULL. */
+void source_search_set_received(source_search *self, GPtrArray *received);
 
-/* Its last position. Positions stay as they were first counted, though its results shift. */
-size_t source_search_end(const source_search *search);
+/* Whether the record belongs in the list. It does not if it is unreadable or outdated, or if the
+ * source's results have shifted and it has been taken already. */
+bool source_search_is_new(source_search *self, const received_record *item);
 
-/* At most how many records it has still to give, counting those that have arrived. */
-size_t source_search_remaining(const source_search *search);
+/* The last position that the source can give. */
+size_t source_search_end(const source_search *self);
 
-/* Whether it has any, or has yet to say. */
-bool source_search_has_more(const source_search *search);
+/* At most how many records are still to be taken, including those that have been received. */
+size_t source_search_remaining(const source_search *self);
 
-/* The bytes that a task goes through to take what has arrived; and all that the branch holds. */
-size_t source_search_work(const source_search *search);
-size_t source_search_memory(const source_search *search);
+/* Whether any records are still to be taken, or the source has not yet given its count. */
+bool source_search_has_more(const source_search *self);
+
+/* The bytes that a task goes through in order to take what has been received. */
+size_t source_search_work(const source_search *self);
+
+size_t source_search_memory(const source_search *self);
+
+/* The functions below take an array of source_search. */
+
+static inline source_search *source_search_at(const GPtrArray *sources, guint i)
+{
+    return sources->pdata[i];
+}
+
+bool source_searches_any_fetching(const GPtrArray *sources);
+
+/* Adds each source's report to `reports`, which does not own them. */
+void source_searches_report(const GPtrArray *sources, GPtrArray *reports);
+
+/* Starts the clocks for a new request. Each source gets its timeout, or `shorter` if that is above
+ * 0 and less, to spend on all the fetches that the request needs. A source's clock stands still
+ * while it waits for the others, so the request has a deadline too: the longest timeout plus a
+ * grace of a quarter of it, and of at least 0.5 s. With `timeout: 8s`, that is 10 s. */
+void source_searches_renew(const GPtrArray *sources, milliseconds shorter);
+
+/* Moves the request's deadline so that at least the grace is left. After a source has hung, the
+ * others need that time for their remaining rounds. */
+void source_searches_grant_grace(const GPtrArray *sources);
+
+/* Moves the request's deadline by the time that the gateway's own work has taken. */
+void source_searches_postpone(const GPtrArray *sources, milliseconds time);

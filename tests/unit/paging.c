@@ -1,4 +1,4 @@
-/* The promises about paging, over many simulated searches. */
+/* Checks the promises about paging over many random searches of simulated sources. */
 #include "gateway/search/set_cache.h"
 #include "tests/unit/simulation.h"
 #include "tests/unit/unit.h"
@@ -7,18 +7,19 @@
 
 enum { MOST_SOURCES = 4, WORKS = 700, CASES = 250 };
 
+/* The sources of one search, and how their lists are merged. */
 typedef struct {
     GRand *random;
     size_t source_count;
-    script scripts[MOST_SOURCES];
+    source_script scripts[MOST_SOURCES];
     source_settings settings[MOST_SOURCES];
     database_settings database;
     sort_order order;
-} scenario;
+} paging_scenario;
 
 /* One gateway, and what its client has been told. */
 typedef struct {
-    const scenario *scenario;
+    const paging_scenario *scenario;
     GPtrArray *breakers;
     set_cache *cache;
     GArray *works; /* by position from 0; 0 where none has been served */
@@ -31,22 +32,22 @@ typedef struct {
     size_t lowest_total;
     size_t count;
     bool is_exact;
-} client;
+} paging_client;
 
 static int ascending(const void *a, const void *b)
 {
     return (int)*(const guint *)a - (int)*(const guint *)b;
 }
 
-static script make_script(GRand *random, int pool, bool may_sort, bool may_fail)
+static source_script make_script(GRand *random, int pool, bool may_sort, bool may_fail)
 {
-    script made = {g_array_new(false, false, sizeof(guint)),
-                   may_sort && g_rand_boolean(random),
-                   G_MAXSIZE,
-                   0,
-                   g_rand_boolean(random),
-                   random,
-                   g_rand_boolean(random) ? 0 : g_rand_int_range(random, 8, 90)};
+    source_script made = {g_array_new(false, false, sizeof(guint)),
+                          may_sort && g_rand_boolean(random),
+                          G_MAXSIZE,
+                          0,
+                          g_rand_boolean(random),
+                          random,
+                          g_rand_boolean(random) ? 0 : g_rand_int_range(random, 8, 90)};
     double share = g_rand_int_range(random, 0, 6) / 5.0;
     for (guint work = 1; work <= (guint)pool; work++)
         if (g_rand_double(random) < share)
@@ -54,7 +55,8 @@ static script make_script(GRand *random, int pool, bool may_sort, bool may_fail)
                                work);
     if (made.sorts)
         g_array_sort(made.works, ascending);
-    /* Unreadable records stay before the tail of a lone source, where they cannot be surrogates. */
+    /* Unreadable records come only before position 300. In a lone source's sparse tail, whether one
+     * is left out depends on the order in which the pages are read. */
     for (guint i = 1; i < MIN(made.works->len, 300); i++)
         if (g_rand_int_range(random, 0, 30) == 0)
             g_array_index(made.works, guint, i) = 0;
@@ -65,12 +67,12 @@ static script make_script(GRand *random, int pool, bool may_sort, bool may_fail)
     return made;
 }
 
-static void make_scenario(scenario *s, GRand *random)
+static void make_scenario(paging_scenario *s, GRand *random)
 {
     static const int pools[] = {3, 30, 90, 200, WORKS};
     static const char *const names[] = {"a", "b", "c", "d"};
-    *s =
-        (scenario){.random = random, .source_count = g_rand_int_range(random, 1, MOST_SOURCES + 1)};
+    *s = (paging_scenario){.random = random,
+                           .source_count = g_rand_int_range(random, 1, MOST_SOURCES + 1)};
     s->database =
         (database_settings){.name = "", .merge = g_rand_int_range(random, 0, 3), .matches = true};
     s->order.count = g_rand_int_range(random, 0, 3) == 0;
@@ -82,27 +84,27 @@ static void make_scenario(scenario *s, GRand *random)
     }
 }
 
-static void note_hit(client *self, size_t position, const hit *entry)
+static void note_hit(paging_client *self, size_t position, const hit *served)
 {
-    guint work = (guint)strtol(entry->holders->id, NULL, 10);
-    for (const holder *each = entry->holders; each; each = each->next)
-        g_assert_cmpstr(each->id, ==, entry->holders->id);
+    guint work = (guint)strtol(served->holders->id, NULL, 10);
+    for (const holder *each = served->holders; each; each = each->next)
+        g_assert_cmpstr(each->id, ==, served->holders->id);
     g_array_set_size(self->works, MAX(self->works->len, position));
     g_ptr_array_set_size(self->records, (int)self->works->len);
 
     guint *known = &g_array_index(self->works, guint, position - 1);
     if (*known) { /* no position moves, and a hit keeps its record */
         g_assert_cmpuint(*known, ==, work);
-        g_assert_true(g_bytes_equal(self->records->pdata[position - 1], entry->original.bytes));
+        g_assert_true(g_bytes_equal(self->records->pdata[position - 1], served->original.bytes));
     } else {
         *known = work;
-        self->records->pdata[position - 1] = g_bytes_ref(entry->original.bytes);
+        self->records->pdata[position - 1] = g_bytes_ref(served->original.bytes);
     }
 }
 
 static void on_page(void *context, const result_page *answer)
 {
-    client *self = context;
+    paging_client *self = context;
     self->is_answered = true;
     self->has_problem = answer->problems->len > 0;
     self->count = answer->hits->len;
@@ -118,14 +120,17 @@ static void on_page(void *context, const result_page *answer)
         note_hit(self, answer->start + i, answer->hits->pdata[i]);
 }
 
-static pending_search *send_request(client *self, size_t start, size_t count)
+static pending_search *send_request(paging_client *self, size_t start, size_t count)
 {
     static const cql_options options = {false, 99, 9, 9};
     g_autoptr(cql_query) query = cql_parse("common", &options, &(diag *){NULL});
-    const scenario *s = self->scenario;
-    search_plan plan = {
-        &s->database, self->breakers, {query, false, s->order, WORKS}, "common", "common", "", NULL,
-        NULL};
+    const paging_scenario *s = self->scenario;
+    search_plan plan = {.database = &s->database,
+                        .breakers = self->breakers,
+                        .asked = {.query = query, .order = s->order, .sort_limit = WORKS},
+                        .query_text = "common",
+                        .client_text = "common",
+                        .scope = ""};
     self->asked = count;
     self->is_answered = false;
     return set_cache_read(self->cache, &plan,
@@ -133,22 +138,22 @@ static pending_search *send_request(client *self, size_t start, size_t count)
                           self->on_page, self);
 }
 
-static void ask(client *self, size_t start, size_t count)
+static void ask(paging_client *self, size_t start, size_t count)
 {
     send_request(self, start, count);
     while (!self->is_answered)
         g_assert_true(simulation_step());
 }
 
-/* A client that leaves at some point of the work. */
-static void ask_and_leave(client *self, size_t start, size_t count)
+/* Sends a request, and cancels it at a random point of the work. */
+static void ask_and_leave(paging_client *self, size_t start, size_t count)
 {
-    pending_search *out = send_request(self, start, count);
+    pending_search *pending = send_request(self, start, count);
     for (int steps = g_rand_int_range(self->scenario->random, 0, 6);
          steps > 0 && !self->is_answered; steps--)
         simulation_step();
     if (!self->is_answered)
-        out->cancel(out);
+        pending->cancel(pending);
 }
 
 static void free_bytes(void *bytes)
@@ -156,19 +161,19 @@ static void free_bytes(void *bytes)
     g_bytes_unref(bytes);
 }
 
-static client connect_client(const scenario *s, redis *shared)
+static paging_client connect_client(const paging_scenario *s, redis *shared)
 {
     static const config_limits limits = {.page_size = 1000,
                                          .paging_depth = 100000,
                                          .result_memory = G_MAXINT,
                                          .result_idle = G_MAXINT};
-    client self = {s,
-                   g_ptr_array_new_with_free_func((GDestroyNotify)breaker_free),
-                   set_cache_new(NULL, &limits, shared),
-                   g_array_new(false, true, sizeof(guint)),
-                   g_ptr_array_new_with_free_func(free_bytes),
-                   .on_page = on_page,
-                   .lowest_total = G_MAXSIZE};
+    paging_client self = {s,
+                          g_ptr_array_new_with_free_func((GDestroyNotify)breaker_free),
+                          set_cache_new(NULL, &limits, shared),
+                          g_array_new(false, true, sizeof(guint)),
+                          g_ptr_array_new_with_free_func(free_bytes),
+                          .on_page = on_page,
+                          .lowest_total = G_MAXSIZE};
     for (size_t i = 0; i < s->source_count; i++)
         g_ptr_array_add(
             self.breakers,
@@ -176,7 +181,7 @@ static client connect_client(const scenario *s, redis *shared)
     return self;
 }
 
-static void disconnect_client(client *self)
+static void disconnect_client(paging_client *self)
 {
     set_cache_free(self->cache);
     g_ptr_array_unref(self->breakers);
@@ -184,8 +189,8 @@ static void disconnect_client(client *self)
     g_ptr_array_unref(self->records);
 }
 
-/* Pages to the end, or to a diagnostic, looking back and leaping ahead on the way. */
-static void read_all(client *self, int largest_page)
+/* Pages to the end or to a diagnostic, and now and then jumps back or ahead. */
+static void read_all(paging_client *self, int largest_page)
 {
     GRand *random = self->scenario->random;
     for (size_t start = 1; start == 1 || start <= self->total; start += self->count) {
@@ -199,15 +204,15 @@ static void read_all(client *self, int largest_page)
 }
 
 /* A source that does not sort must be fetched whole for a sorted list. */
-static bool must_fail(const scenario *s, const script *source)
+static bool must_fail(const paging_scenario *s, const source_script *source)
 {
     return source->fails_at > 0 ||
            (s->order.count > 0 && !source->sorts && source->reach < source->works->len);
 }
 
-static void assert_is_whole(const client *self)
+static void assert_is_whole(const paging_client *self)
 {
-    const scenario *s = self->scenario;
+    const paging_scenario *s = self->scenario;
     guint times[WORKS + 1] = {0};
     for (guint i = 0; i < self->works->len; i++) {
         guint work = g_array_index(self->works, guint, i);
@@ -217,13 +222,13 @@ static void assert_is_whole(const client *self)
     }
     g_assert_cmpuint(self->works->len, ==, self->total);
     g_assert_true(self->is_exact);
-    for (const script *each = s->scripts; each < s->scripts + s->source_count; each++)
+    for (const source_script *each = s->scripts; each < s->scripts + s->source_count; each++)
         for (guint i = 0; !must_fail(s, each) && i < MIN(each->works->len, each->reach); i++)
             g_assert_true(times[g_array_index(each->works, guint, i)] ||
                           !g_array_index(each->works, guint, i));
 }
 
-static bool has_failure(const scenario *s)
+static bool has_failure(const paging_scenario *s)
 {
     bool found = false;
     for (size_t i = 0; i < s->source_count; i++)
@@ -236,10 +241,10 @@ TEST(paging, there_is_no_gap_no_repeat_no_moved_position_and_no_count_too_low)
     g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
     int finished = 0;
     for (int round = 0; round < CASES; round++) {
-        scenario s;
+        paging_scenario s;
         make_scenario(&s, random);
-        client one = connect_client(&s, NULL);
-        client other = connect_client(&s, NULL);
+        paging_client one = connect_client(&s, NULL);
+        paging_client other = connect_client(&s, NULL);
         read_all(&one, 25);
         read_all(&other, 400);
 
@@ -264,12 +269,12 @@ TEST(paging, nodes_that_grow_one_list_at_once_serve_the_same)
     g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
     size_t compared = 0;
     for (int round = 0; round < CASES / 3; round++) {
-        scenario s[2];
+        paging_scenario s[2];
         make_scenario(&s[0], random);
         s[1] = s[0];
         s[1].scripts[0].fails_at = g_rand_int_range(random, 0, 100);
-        client nodes[] = {connect_client(&s[0], SIMULATION_REDIS),
-                          connect_client(&s[1], SIMULATION_REDIS)};
+        paging_client nodes[] = {connect_client(&s[0], SIMULATION_REDIS),
+                                 connect_client(&s[1], SIMULATION_REDIS)};
         for (size_t start = 1; start < WORKS; start += g_rand_int_range(random, 1, 90)) {
             send_request(&nodes[0], start, g_rand_int_range(random, 1, 60));
             ask(&nodes[1], start, g_rand_int_range(random, 1, 60));
@@ -291,7 +296,7 @@ TEST(paging, nodes_that_grow_one_list_at_once_serve_the_same)
 }
 
 /* Adds and removes a few records, among those that have been read and those that have not. */
-static void change_source(script *source, guint *newest_work, bool *is_gone)
+static void change_source(source_script *source, guint *newest_work, bool *is_gone)
 {
     GRand *random = source->delays;
     for (int n = g_rand_int_range(random, 0, 8); n > 0; n--) {
@@ -310,16 +315,16 @@ TEST(paging, a_source_that_changes_between_pages_has_no_record_missed_or_repeate
     g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
     for (int round = 0; round < CASES / 5; round++) {
         g_autoptr(GArray) works = g_array_new(false, false, sizeof(guint));
-        scenario s = {random,
-                      1,
-                      {{works, .reach = G_MAXSIZE, .delays = random}},
-                      {{.name = "a", .max_record = 9999, .timeout = 8000}},
-                      .database.name = ""};
+        paging_scenario s = {random,
+                             1,
+                             {{works, .reach = G_MAXSIZE, .delays = random}},
+                             {{.name = "a", .max_record = 9999, .timeout = 8000}},
+                             .database.name = ""};
         guint newest = 0;
         while (newest < WORKS)
             g_array_append_vals(works, &(guint){++newest}, 1);
 
-        client one = connect_client(&s, NULL);
+        paging_client one = connect_client(&s, NULL);
         bool is_gone[2 * WORKS] = {false};
         for (size_t start = 1; start == 1 || start <= one.total; start += one.count) {
             one.lowest_total = G_MAXSIZE;
@@ -338,7 +343,7 @@ TEST(paging, a_source_that_changes_between_pages_has_no_record_missed_or_repeate
 
 static void on_page_again(void *context, const result_page *answer)
 {
-    client *self = context;
+    paging_client *self = context;
     self->is_answered = true;
     g_assert_cmpuint(answer->problems->len, ==, 0);
     self->count = answer->hits->len;
@@ -355,16 +360,16 @@ TEST(paging, a_deep_position_never_has_another_record_however_its_source_changes
     enum { MANY = 4000 };
     g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
     g_autoptr(GArray) works = g_array_new(false, false, sizeof(guint));
-    scenario s = {random,
-                  1,
-                  {{works, .reach = G_MAXSIZE, .delays = random, .most_at_once = 300}},
-                  {{.name = "a", .max_record = 9999, .timeout = 8000}},
-                  .database.name = ""};
+    paging_scenario s = {random,
+                         1,
+                         {{works, .reach = G_MAXSIZE, .delays = random, .most_at_once = 300}},
+                         {{.name = "a", .max_record = 9999, .timeout = 8000}},
+                         .database.name = ""};
     guint newest = 0;
     while (newest < MANY)
         g_array_append_vals(works, &(guint){++newest}, 1);
 
-    client one = connect_client(&s, NULL);
+    paging_client one = connect_client(&s, NULL);
     one.on_page = on_page_again;
     bool is_gone[2 * MANY] = {false};
     for (int request = 0; request < 80; request++) {

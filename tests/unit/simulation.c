@@ -1,6 +1,6 @@
 #include "tests/unit/simulation.h"
 
-#include "gateway/cluster/journal.h"
+#include "gateway/cluster/set_directory.h"
 #include "records/formats/formats.h"
 #include "records/marc/iso2709.h"
 
@@ -113,7 +113,8 @@ void tasks_discard(tasks *tasks, size_t size, GDestroyNotify destroy, void *data
         destroy(data);
 }
 
-static GPtrArray *steps;
+/* The one journal that all simulated nodes share. */
+static GPtrArray *entries;
 
 struct journal {
     guint known;
@@ -125,7 +126,7 @@ struct journal {
 
 void simulation_empty_journal(void)
 {
-    g_clear_pointer(&steps, g_ptr_array_unref);
+    g_clear_pointer(&entries, g_ptr_array_unref);
 }
 
 static void answer_offer(void *context)
@@ -138,17 +139,17 @@ static void answer_offer(void *context)
 journal *journal_join(redis *redis, const config_limits *limits, const char *name)
 {
     (void)redis, (void)limits, (void)name;
-    steps = steps ? steps : g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    entries = entries ? entries : g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     journal *self = g_new(journal, 1);
     *self = (journal){.missed = g_ptr_array_new(), .answer = timer_new(NULL, answer_offer, self)};
     return self;
 }
 
-journal *journal_begin(redis *redis, const config_limits *limits, const search_plan *plan,
+journal *journal_begin(redis *redis, const config_limits *limits, const journal_header *header,
                        const char *caller)
 {
-    (void)caller;
-    return redis ? journal_join(redis, limits, plan->scope) : NULL;
+    (void)header, (void)caller;
+    return redis ? journal_join(redis, limits, "") : NULL;
 }
 
 void journal_free(journal *journal)
@@ -164,46 +165,55 @@ const char *journal_name(const journal *journal)
     return "journal";
 }
 
-bool journal_offer(journal *journal, GBytes *step, journal_fn *done, void *context)
+/* Like Redis, it hands out only a few missed entries at a time. */
+bool journal_offer(journal *journal, GBytes *entry, journal_fn *done, void *context)
 {
     g_ptr_array_set_size(journal->missed, 0);
-    while (journal->known < steps->len && journal->missed->len < 2)
-        g_ptr_array_add(journal->missed, steps->pdata[journal->known++]);
-    if (step && journal->missed->len == 0)
-        g_ptr_array_insert(steps, (int)journal->known++, g_bytes_ref(step));
+    while (journal->known < entries->len && journal->missed->len < 2)
+        g_ptr_array_add(journal->missed, entries->pdata[journal->known++]);
+    if (entry && journal->missed->len == 0)
+        g_ptr_array_insert(entries, (int)journal->known++, g_bytes_ref(entry));
     journal->done = done;
     journal->context = context;
     timer_start(journal->answer, 3);
     return true;
 }
 
-void journal_claim(redis *redis, const journal *journal, const char *key, milliseconds lifetime)
+/* The simulated nodes need no directory, since all their sets have the same journal. */
+void set_directory_put(redis *redis, const char *key, const journal *journal, milliseconds idle,
+                       milliseconds id_lifetime)
 {
-    (void)redis, (void)journal, (void)key, (void)lifetime;
+    (void)redis, (void)key, (void)journal, (void)idle, (void)id_lifetime;
 }
 
-void journal_note_reader(const journal *journal, const char *reader, const char *fingerprint,
-                         const char *mixed_key)
+void set_directory_remove(redis *redis, const char *key)
 {
-    (void)journal, (void)reader, (void)fingerprint, (void)mixed_key;
+    (void)redis, (void)key;
+}
+
+void set_directory_note_page(redis *redis, const journal *journal, const char *client_query,
+                             const char *fingerprint, const char *mixed_key, milliseconds idle)
+{
+    (void)redis, (void)journal, (void)client_query, (void)fingerprint, (void)mixed_key, (void)idle;
 }
 
 typedef struct {
     source source;
-    const script *script;
+    const source_script *script;
 } scripted_source;
 
 typedef struct {
     cursor cursor;
-    const script *script;
+    const source_script *script;
     timer *answer;
     size_t start;
     size_t count;
     batch_fn *done;
     void *context;
-} scripted_search;
+} scripted_cursor;
 
-/* Copies of one work differ in fullness, and works in how well they answer "common". */
+/* Two sources' records of one work differ in fullness, and works differ in how well they answer the
+ * query "common". */
 static void add_work(batch *result, guint work, const char *holder)
 {
     g_autoptr(arena) memory = arena_new();
@@ -222,7 +232,7 @@ static void add_work(batch *result, guint work, const char *holder)
     batch_add(result, &format_iso2709, NULL, bytes->str, work ? bytes->len : 5);
 }
 
-static bool covers_failure(const scripted_search *self)
+static bool covers_failure(const scripted_cursor *self)
 {
     return self->script->fails_at >= self->start &&
            self->script->fails_at < self->start + self->count;
@@ -230,29 +240,29 @@ static bool covers_failure(const scripted_search *self)
 
 static void answer(void *context)
 {
-    const scripted_search *self = context;
-    const script *plan = self->script;
+    const scripted_cursor *self = context;
+    const source_script *script = self->script;
     g_auto(batch) result = batch_empty();
-    result.hits = plan->works->len;
-    result.order = plan->sorts ? ORDER_EXACT : ORDER_OWN;
-    if (self->start + self->count - 1 > plan->reach)
-        result.reachable = plan->reach;
+    result.hits = script->works->len;
+    result.order = script->sorts ? ORDER_EXACT : ORDER_OWN;
+    if (self->start + self->count - 1 > script->reach)
+        result.reachable = script->reach;
     if (covers_failure(self))
         result.problem = diag_new(DIAG_UNAVAILABLE, NULL, "simulated");
     for (size_t at = self->start;
-         at < self->start + self->count && at <= MIN(result.hits, plan->reach); at++)
-        add_work(&result, g_array_index(plan->works, guint, at - 1),
+         at < self->start + self->count && at <= MIN(result.hits, script->reach); at++)
+        add_work(&result, g_array_index(script->works, guint, at - 1),
                  self->cursor.source->settings->name);
-    result.has_more = plan->most_at_once > 0 && result.records->len > plan->most_at_once;
+    result.has_more = script->most_at_once > 0 && result.records->len > script->most_at_once;
     if (result.has_more)
-        g_array_set_size(result.records, plan->most_at_once);
+        g_array_set_size(result.records, script->most_at_once);
     self->done(self->context, &result);
 }
 
 static cursor *translate(source *source, const source_query *asked, diag **problem)
 {
     (void)asked, (void)problem;
-    scripted_search *self = g_new0(scripted_search, 1);
+    scripted_cursor *self = g_new0(scripted_cursor, 1);
     self->cursor.source = source;
     self->script = ((scripted_source *)source)->script;
     self->answer = timer_new(NULL, answer, self);
@@ -261,20 +271,20 @@ static cursor *translate(source *source, const source_query *asked, diag **probl
 
 static void fetch(cursor *cursor, size_t start, size_t count, batch_fn *done, void *context)
 {
-    scripted_search *self = (scripted_search *)cursor;
-    *self = (scripted_search){*cursor, self->script, self->answer, start, count, done, context};
+    scripted_cursor *self = (scripted_cursor *)cursor;
+    *self = (scripted_cursor){*cursor, self->script, self->answer, start, count, done, context};
     if (!(self->script->hangs && covers_failure(self)))
         timer_start(self->answer, g_rand_int_range(self->script->delays, 0, 20));
 }
 
 static void cancel(cursor *cursor)
 {
-    timer_stop(((scripted_search *)cursor)->answer);
+    timer_stop(((scripted_cursor *)cursor)->answer);
 }
 
 static void release(cursor *cursor)
 {
-    timer_free(((scripted_search *)cursor)->answer);
+    timer_free(((scripted_cursor *)cursor)->answer);
     g_free(cursor);
 }
 
@@ -283,7 +293,7 @@ static void close_source(source *source)
     g_free(source);
 }
 
-source *simulation_source(const source_settings *settings, const script *script)
+source *simulation_source(const source_settings *settings, const source_script *script)
 {
     static const backend simulated = {.close = close_source,
                                       .translate = translate,

@@ -1,26 +1,28 @@
-/* Time, tasks, sources and journals that exist only in a test. Linking this replaces
- * base/io/loop.c, base/io/tasks.c and gateway/cluster/journal.c. */
+/* A clock, tasks, sources and a journal that exist only in a test, so that a seed decides
+ * everything that happens. Linking simulation.c replaces base/io/loop.c, base/io/tasks.c,
+ * gateway/cluster/journal.c and gateway/cluster/set_directory.c. */
 #pragma once
 
-#include "gateway/search/breaker.h"
+#include "backends/source.h"
 
-/* Fires the next timer, moving the clock to it. False if there is none. */
+/* Moves the clock to the next timer, and fires it. Returns false if no timer is running. */
 bool simulation_step(void);
 
-/* For set_cache_new(): caches that are given it have one journal between them, until it is emptied.
- */
+/* Give this to set_cache_new(). All sets of all such caches then share one journal, until
+ * simulation_empty_journal() is called. */
 #define SIMULATION_REDIS ((struct redis *)simulation_step)
 void simulation_empty_journal(void);
 
+/* How a simulated source answers every query. */
 typedef struct {
-    GArray *works;   /* of guint: which books it finds. 0 is a record that cannot be read */
-    bool sorts;      /* then they are in order of title */
-    size_t reach;    /* it gives no more than these */
+    GArray *works;   /* of guint: the books that it finds; 0 is a record that cannot be read */
+    bool sorts;      /* it says that they are in order of title */
+    size_t reach;    /* it gives no record after this position */
     size_t fails_at; /* a fetch that covers this position fails; 0 for never */
-    bool hangs;      /* in place of failing */
+    bool hangs;      /* that fetch is never answered, instead of failing */
     GRand *delays;
-    guint most_at_once; /* in a batch, as with large records; 0 for any number */
-} script;
+    guint most_at_once; /* records in one batch, as if they were large; 0 for any number */
+} source_script;
 
-/* The script and the settings outlive it. */
-source *simulation_source(const source_settings *settings, const script *script);
+/* The script and the settings must outlive the source. */
+source *simulation_source(const source_settings *settings, const source_script *script);

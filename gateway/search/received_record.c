@@ -1,13 +1,14 @@
-#include "gateway/search/arrival.h"
+#include "gateway/search/received_record.h"
 
 #include "records/charset_doubt.h"
 #include "records/formats/record_file.h"
 #include "records/marc/holding.h"
 
-enum { OVERHEAD = sizeof(arrival) + 96 };
+enum { OVERHEAD = sizeof(received_record) + 96 };
 
-/* A parsed record is several times larger than its bytes. Keeping it saves parsing it again for its
- * round, so that is done while all that are kept in the process take no more than this. */
+/* A parsed record is several times larger than its bytes, but keeping it saves parsing it again
+ * when its round is added to the list. So parsed records are kept for as long as all of them in the
+ * process take no more than this. */
 enum { MOST_KEPT = 16 * 1024 * 1024 };
 static atomic_size_t all_kept;
 
@@ -15,14 +16,14 @@ struct batch_reader {
     batch batch;
     size_t max_record;
     bool doubts_charset;
-    GPtrArray *arrivals;
+    GPtrArray *records;
     tasks *tasks;
     task *task;
-    arrivals_fn *done;
+    batch_reader_fn *done;
     void *context;
 };
 
-record *arrival_open(arrival *item)
+record *received_record_open(received_record *item)
 {
     if (!item->parsed && item->original.bytes)
         item->parsed = fetched_record_read(
@@ -30,22 +31,22 @@ record *arrival_open(arrival *item)
     return item->parsed;
 }
 
-void arrival_close(arrival *item)
+void received_record_close(received_record *item)
 {
-    if (!item->parsed || item->kept)
+    if (!item->parsed || item->kept_bytes)
         return;
     if (all_kept + arena_size(item->parsed->arena) > MOST_KEPT) {
         g_clear_pointer(&item->parsed, record_free);
         return;
     }
-    item->kept = arena_size(item->parsed->arena);
-    all_kept += item->kept;
+    item->kept_bytes = arena_size(item->parsed->arena);
+    all_kept += item->kept_bytes;
 }
 
-static void free_arrival(void *data)
+static void free_record(void *data)
 {
-    arrival *item = data;
-    all_kept -= item->kept;
+    received_record *item = data;
+    all_kept -= item->kept_bytes;
     g_clear_pointer(&item->parsed, record_free);
     g_clear_pointer(&item->holdings, g_array_unref);
     record_original_clear(&item->original);
@@ -53,25 +54,25 @@ static void free_arrival(void *data)
     g_free(item);
 }
 
-GPtrArray *arrivals_new(void)
+GPtrArray *received_records_new(void)
 {
-    return g_ptr_array_new_with_free_func(free_arrival);
+    return g_ptr_array_new_with_free_func(free_record);
 }
 
-size_t arrivals_size(const GPtrArray *arrivals)
+size_t received_records_size(const GPtrArray *records)
 {
     size_t size = 0;
-    for (guint i = 0; arrivals && i < arrivals->len; i++) {
-        const arrival *each = arrival_at(arrivals, i);
+    for (guint i = 0; records && i < records->len; i++) {
+        const received_record *each = received_record_at(records, i);
         size += OVERHEAD + (each->original.bytes ? g_bytes_get_size(each->original.bytes) : 0) +
                 holdings_memory(each->holdings);
     }
     return size;
 }
 
-static arrival *read_fetched(const batch_reader *reader, const fetched_record *given)
+static received_record *read_fetched(const batch_reader *reader, const fetched_record *given)
 {
-    arrival *item = g_new0(arrival, 1);
+    received_record *item = g_new0(received_record, 1);
     if (!given->fault && g_bytes_get_size(given->original.bytes) > reader->max_record) {
         item->fault = g_strdup_printf(RECORD_TOO_LONG, reader->max_record);
         return item;
@@ -95,24 +96,24 @@ static arrival *read_fetched(const batch_reader *reader, const fetched_record *g
     item->original = record_original_copy(&item->parsed->original);
     item->holdings = given->holdings ? g_array_ref(given->holdings) : NULL;
     item->repairs = MAX(item->parsed->repairs, doubt.verdict == CHARSET_STRAY);
-    arrival_close(item);
+    received_record_close(item);
     return item;
 }
 
 static bool read_next(void *context)
 {
     batch_reader *self = context;
-    const GArray *records = self->batch.records;
-    if (self->arrivals->len < records->len)
-        g_ptr_array_add(self->arrivals, read_fetched(self, &g_array_index(records, fetched_record,
-                                                                          self->arrivals->len)));
-    return self->arrivals->len < records->len;
+    const GArray *fetched = self->batch.records;
+    if (self->records->len < fetched->len)
+        g_ptr_array_add(self->records, read_fetched(self, &g_array_index(fetched, fetched_record,
+                                                                         self->records->len)));
+    return self->records->len < fetched->len;
 }
 
 static void free_reader(void *context)
 {
     batch_reader *self = context;
-    g_clear_pointer(&self->arrivals, g_ptr_array_unref);
+    g_clear_pointer(&self->records, g_ptr_array_unref);
     batch_clear(&self->batch);
     g_free(self);
 }
@@ -126,18 +127,18 @@ static void discard_reader(void *context)
 static void on_read(void *context)
 {
     batch_reader *self = context;
-    self->done(self->context, &self->batch, g_steal_pointer(&self->arrivals));
+    self->done(self->context, &self->batch, g_steal_pointer(&self->records));
     discard_reader(self);
 }
 
 batch_reader *batch_reader_start(const cursor *from, const batch *batch, size_t max_record,
-                                 arrivals_fn *done, void *context)
+                                 batch_reader_fn *done, void *context)
 {
     batch_reader *self = g_new(batch_reader, 1);
     *self = (batch_reader){.batch = *batch,
                            .max_record = max_record,
                            .doubts_charset = from->source->backend->doubts_charset,
-                           .arrivals = arrivals_new(),
+                           .records = received_records_new(),
                            .tasks = from->tasks,
                            .done = done,
                            .context = context};
