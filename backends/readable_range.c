@@ -9,37 +9,39 @@ readable_range readable_range_new(size_t most)
 
 void readable_range_note_given(readable_range *range, size_t position)
 {
-    range->given = MAX(range->given, position);
+    range->highest_read = MAX(range->highest_read, position);
 }
 
-static void conclude(readable_range *self)
+static void end_bisection_if_done(readable_range *self)
 {
-    if (self->given + 1 < self->above)
+    if (self->highest_read + 1 < self->upper_bound)
         return;
-    if (self->given < self->refused)
-        self->end = self->given;
-    else if (self->length > 1) /* all of the range is there, so it was too long */
-        self->most = self->length / 2;
+    if (self->highest_read < self->refused_last)
+        self->end = self->highest_read;
+    else if (self->refused_length > 1) /* all of the range is there, so it was too long */
+        self->most = self->refused_length / 2;
     else
-        self->end = self->refused - 1;
-    self->refused = 0;
+        self->end = self->refused_last - 1;
+    self->refused_last = 0;
 }
 
 void readable_range_note_refused(readable_range *range, size_t first, size_t last)
 {
-    range->refused = last;
-    range->above = last + 1;
-    range->length = last - first + 1;
-    conclude(range);
+    range->refused_last = last;
+    range->upper_bound = last + 1;
+    range->refused_length = last - first + 1;
+    end_bisection_if_done(range);
 }
 
 size_t readable_range_trial(const readable_range *range)
 {
-    return range->refused ? range->given + (range->above - range->given) / 2 : 0;
+    return range->refused_last
+               ? range->highest_read + (range->upper_bound - range->highest_read) / 2
+               : 0;
 }
 
 void readable_range_note_trial(readable_range *range, bool was_given)
 {
-    *(was_given ? &range->given : &range->above) = readable_range_trial(range);
-    conclude(range);
+    *(was_given ? &range->highest_read : &range->upper_bound) = readable_range_trial(range);
+    end_bisection_if_done(range);
 }

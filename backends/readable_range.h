@@ -1,26 +1,34 @@
-/* How far into its result set a target lets us read. Many count more hits than they will present,
- * and refuse any range that crosses their end. That end is found by bisection, a record at a time.
- */
+/* Learns how far into its result set a source lets us read. Many sources count more hits than they
+ * will present, and refuse any range that crosses their real end. That end is found by bisection,
+ * one record at a time.
+ *
+ * For example, a target counts 500 hits but presents only 105. After it refuses 101 to 120, single
+ * records are asked for until 105 is known to be the last. If all of 101 to 120 had been there, the
+ * request would have been too long, and later ones would ask for 10 records. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 
 typedef struct {
-    size_t given;   /* the highest position that is known to be there */
-    size_t end;     /* the highest that may be */
-    size_t most;    /* records in one request */
-    size_t refused; /* while bisecting: the last position of the range that was refused; else 0 */
-    size_t above;   /* and one more than the highest that is still in question */
-    size_t length;
+    size_t highest_read; /* the highest position that is known to be readable */
+    size_t end;          /* the highest position that may be readable */
+    size_t most;         /* how many records one request may ask for */
+    size_t refused_last; /* the last position of the refused range; 0 unless bisecting */
+    size_t upper_bound;  /* one more than the highest position that is still in question */
+    size_t refused_length;
 } readable_range;
 
 readable_range readable_range_new(size_t most);
 
-/* Tells of records that came, up to that position; and of a range that was refused. */
+/* Notes that records have arrived, up to that position. */
 void readable_range_note_given(readable_range *range, size_t position);
+
+/* Notes that a range was refused, which may start a bisection. */
 void readable_range_note_refused(readable_range *range, size_t first, size_t last);
 
-/* The one position to ask for next, or 0 if none is in question. */
+/* Returns the single position to ask for next, or 0 if no bisection is under way. */
 size_t readable_range_trial(const readable_range *range);
+
+/* Notes whether the record at readable_range_trial() arrived. */
 void readable_range_note_trial(readable_range *range, bool was_given);

@@ -1,11 +1,11 @@
-/* Appending to a GString in the loops that a search spends its time in. Until GLib 2.76, each
- * append of its own is a call that can also insert. */
+/* Inline functions that append to a GString, for the loops in which a search spends its time.
+ * Before GLib 2.76, each of GLib's own appends is a call to its general insert function. */
 #pragma once
 
 #include <glib.h>
 #include <string.h>
 
-/* Where up to `most` bytes can be put, before append_end() is told where they end. */
+/* Makes room for `most` bytes, and returns where to write them. Call append_end() afterwards. */
 static inline char *append_begin(GString *out, size_t most)
 {
     size_t length = out->len;
@@ -14,6 +14,7 @@ static inline char *append_begin(GString *out, size_t most)
     return out->str + length;
 }
 
+/* `end` points just past the last byte that was written. */
 static inline void append_end(GString *out, char *end)
 {
     *end = '\0';

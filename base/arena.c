@@ -4,19 +4,19 @@
 
 enum { FIRST_CAPACITY = 4, FIRST_ROOM = 960, LARGEST_ROOM = 32 * 1024, SHORT_TEXT = 256 };
 
-typedef struct block {
-    struct block *earlier;
+typedef struct arena_block {
+    struct arena_block *previous;
     gint64 bytes[];
-} block;
+} arena_block;
 
-static size_t rounded(size_t size)
+static size_t aligned_size(size_t size)
 {
     return (size + sizeof(gint64) - 1) & -sizeof(gint64);
 }
 
 arena *arena_sized_new(size_t room)
 {
-    room = rounded(room);
+    room = aligned_size(room);
     arena *self = g_malloc(sizeof *self + room);
     *self = (arena){(char *)(self + 1), (char *)(self + 1) + room, sizeof *self + room, NULL};
     return self;
@@ -30,8 +30,8 @@ arena *arena_new(void)
 void arena_free(arena *arena)
 {
     while (arena && arena->blocks) {
-        g_autofree block *last = arena->blocks;
-        arena->blocks = last->earlier;
+        g_autofree arena_block *last = arena->blocks;
+        arena->blocks = last->previous;
     }
     g_free(arena);
 }
@@ -41,17 +41,17 @@ size_t arena_size(const arena *arena)
     return arena->size;
 }
 
-/* A large piece gets a block to itself, so that the present one is not given up for it. */
+/* A large piece gets a block to itself, so that the rest of the current block stays in use. */
 void *arena_extend(arena *arena, size_t size)
 {
-    size_t usual = rounded(MIN(arena->size / 2 + FIRST_ROOM, LARGEST_ROOM));
+    size_t usual = aligned_size(MIN(arena->size / 2 + FIRST_ROOM, LARGEST_ROOM));
     size_t room = size > usual / 2 ? size : usual;
-    block *added = g_malloc(sizeof *added + room);
-    added->earlier = arena->blocks;
+    arena_block *added = g_malloc(sizeof *added + room);
+    added->previous = arena->blocks;
     arena->blocks = added;
     arena->size += room;
     if (room > size) {
-        arena->next = (char *)added->bytes + rounded(size);
+        arena->next = (char *)added->bytes + aligned_size(size);
         arena->end = (char *)added->bytes + room;
     }
     return added->bytes;

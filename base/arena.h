@@ -1,11 +1,12 @@
-/* A region of memory that is freed all at once. Reading a record allocates some 150 times, which is
- * why this is inline and not YAZ's NMEM. */
+/* An arena is a region of memory from which pieces are allocated one by one and freed all at once.
+ * Reading one record allocates some 150 times, so the usual case is inline, which YAZ's NMEM is
+ * not. */
 #pragma once
 
 #include <glib.h>
 #include <string.h>
 
-/* Its fields are its own. */
+/* The fields are private. They are here only so that arena_reserve() can be inline. */
 typedef struct {
     char *next;
     char *end;
@@ -13,18 +14,21 @@ typedef struct {
     void *blocks;
 } arena;
 
-/* The second has room for that many bytes from the start. */
 arena *arena_new(void);
+
+/* Makes an arena that has room for that many bytes before it must grow. */
 arena *arena_sized_new(size_t room);
+
 void arena_free(arena *arena);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(arena, arena_free)
 
-/* The bytes that it takes. */
+/* Returns how many bytes the arena occupies, whether they are in use or not. */
 size_t arena_size(const arena *arena);
 
+/* This is the slow path of arena_reserve(), and is not for other callers. */
 void *arena_extend(arena *arena, size_t size);
 
-/* The memory is not zeroed. */
+/* Allocates memory that is not zeroed. */
 static inline void *arena_reserve(arena *arena, size_t size)
 {
     if (size >= (size_t)(arena->end - arena->next))
@@ -34,7 +38,7 @@ static inline void *arena_reserve(arena *arena, size_t size)
     return found;
 }
 
-/* The memory is zeroed. */
+/* Allocates memory that is zeroed. */
 static inline void *arena_alloc(arena *arena, size_t size)
 {
     return memset(arena_reserve(arena, size), 0, size);

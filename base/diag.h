@@ -1,4 +1,5 @@
-/* SRU diagnostics: how every layer says why a search cannot be answered. */
+/* Every layer says why a search cannot be answered with an SRU diagnostic. Failures outside a
+ * search are GErrors: see error.h. */
 #pragma once
 
 #include <glib.h>
@@ -80,19 +81,19 @@ diag *diag_copy(const diag *problem);
 void diag_free(diag *problem);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(diag, diag_free)
 
-/* Stores a new diagnostic in `*out`, unless it holds one already: the first cause is the real one.
- */
+/* Stores a new diagnostic in `*out`, unless one is there already: the first is the real cause. */
 void diag_set(diag **out, diag_code code, const char *details, const char *reason, ...)
     G_GNUC_PRINTF(4, 5);
 
-/* The same as an expression that is false, for `return diag_fail(...)`. */
+/* Calls diag_set() and evaluates to false, so that a function can `return diag_fail(...)`. */
 #define diag_fail(...) (diag_set(__VA_ARGS__), false)
 
-/* The standard's name for the number, then the reason. The caller frees it. */
+/* Returns the standard's name for the number, followed by the reason. The caller frees it. */
 char *diag_message(const diag *problem);
 
-/* Whether it objects to the query, as opposed to reporting a fault. */
+/* Whether the diagnostic objects to the query or its sorting, and does not report a failure. */
 bool diag_is_about_query(const diag *problem);
 
-/* The same, or to the rest of the request, so that it is no use sending that again. */
+/* Whether the diagnostic objects to the query or to another parameter, so that the request would
+ * fail again if it were repeated. */
 bool diag_is_about_request(const diag *problem);

@@ -1,4 +1,4 @@
-/* Failures outside a search (config, files, stores) are GErrors. */
+/* Failures outside a search, such as those of the config, files and stores, are GErrors. */
 #pragma once
 
 #include <glib.h>
@@ -9,19 +9,19 @@
 /* The codes, for the few callers that must tell one failure from another. */
 enum {
     ERROR_PLAIN,
-    ERROR_PLACED,
-    ERROR_UNREACHABLE,
-    ERROR_TOO_COSTLY,
-    ERROR_GONE,
-    ERROR_CLAIMED,
-    ERROR_UNUSUAL_LOSS,
-    ERROR_DAMAGED,
-    ERROR_TRY_AGAIN,
-    ERROR_CHANGED,
-    ERROR_XML_LIMIT
+    ERROR_PLACED,       /* the message already begins with a file and a line */
+    ERROR_UNREACHABLE,  /* the database connection failed, and another might work */
+    ERROR_TOO_COSTLY,   /* the work or the input exceeds a limit */
+    ERROR_GONE,         /* the store or document does not exist */
+    ERROR_CLAIMED,      /* another harvest of the source holds the lock */
+    ERROR_UNUSUAL_LOSS, /* a harvest missed so many records that it kept them */
+    ERROR_DAMAGED,      /* what a store holds is corrupt */
+    ERROR_TRY_AGAIN,    /* a transaction that only reads should be begun again */
+    ERROR_CHANGED,      /* a file changed or failed while it was being read */
+    ERROR_XML_LIMIT     /* a document exceeds a limit of the XML parser */
 };
 
 #define error_set(error, ...) g_set_error(error, SRUGATE_ERROR, ERROR_PLAIN, __VA_ARGS__)
 
-/* The same as an expression that is false, for `return error_fail(...)`. */
+/* Calls error_set() and evaluates to false, so that a function can `return error_fail(...)`. */
 #define error_fail(error, ...) (error_set(error, __VA_ARGS__), false)

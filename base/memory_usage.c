@@ -28,8 +28,8 @@ static caller_usage *caller_named(memory_usage *table, const char *name)
     return found;
 }
 
-/* `kept` is not forgotten, even if it has no item left. */
-static void take_out(memory_usage_item *item, const caller_usage *kept)
+/* Frees the item's caller if this was its last item, unless that caller is `kept`. */
+static void uncount(memory_usage_item *item, const caller_usage *kept)
 {
     caller_usage *caller = g_steal_pointer(&item->caller);
     if (!caller)
@@ -45,17 +45,17 @@ static void take_out(memory_usage_item *item, const caller_usage *kept)
 void memory_usage_set(memory_usage *table, memory_usage_item *item, const char *caller,
                       size_t amount)
 {
-    caller_usage *user = caller_named(table, caller);
-    take_out(item, user);
-    *item = (memory_usage_item){item->owner, amount, user, {.data = item}};
-    g_queue_push_tail_link(&user->items, &item->link);
-    user->amount += amount;
+    caller_usage *usage = caller_named(table, caller);
+    uncount(item, usage);
+    *item = (memory_usage_item){item->owner, amount, usage, {.data = item}};
+    g_queue_push_tail_link(&usage->items, &item->link);
+    usage->amount += amount;
     table->total += amount;
 }
 
 void memory_usage_remove(memory_usage_item *item)
 {
-    take_out(item, NULL);
+    uncount(item, NULL);
 }
 
 const caller_usage *memory_usage_heaviest(const memory_usage *table)

@@ -1,4 +1,5 @@
-/* How much memory each caller is using, item by item, for finding who has more than a share. */
+/* Counts how much memory each caller is using, item by item. When memory runs short, the counts
+ * show which caller uses the most, and which item to drop. */
 
 #pragma once
 
@@ -7,7 +8,8 @@
 
 typedef struct memory_usage memory_usage;
 
-/* Its owner keeps it, starts it zeroed, and sets `owner`. */
+/* One thing that uses memory, such as a result set. Its owner embeds it, zeroes it and sets
+ * `owner`. */
 typedef struct {
     void *owner;
     size_t amount;
@@ -15,7 +17,7 @@ typedef struct {
     GList link;
 } memory_usage_item;
 
-/* It exists while it has items. */
+/* One caller's items. It is freed when its last item is removed. */
 typedef struct caller_usage {
     memory_usage *table;
     char *name;
@@ -31,14 +33,14 @@ struct memory_usage {
 memory_usage memory_usage_new(void);
 void memory_usage_clear(memory_usage *table);
 
-/* Counts the item here, and no longer wherever it was counted before. */
+/* Counts `amount` bytes for the item under that caller, in place of any earlier count for it. */
 void memory_usage_set(memory_usage *table, memory_usage_item *item, const char *caller,
                       size_t amount);
 
-/* Does nothing unless it is counted. */
+/* Stops counting the item. It does nothing if the item is not being counted. */
 void memory_usage_remove(memory_usage_item *item);
 
-/* The caller that has the most, or NULL. */
+/* Returns the caller that uses the most memory, or NULL if nothing is counted. */
 const caller_usage *memory_usage_heaviest(const memory_usage *table);
 
 const memory_usage_item *memory_usage_largest_item(const caller_usage *caller);

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <sys/random.h>
 
-/* Any text holds a shorter one. */
-enum { SHORTEST = 4 };
+/* A shorter secret would be found by chance in ordinary words. */
+enum { SHORTEST_HIDDEN = 4 };
 
 void secret_make(char text[SECRET_SIZE], char letter)
 {
@@ -16,10 +16,11 @@ void secret_make(char text[SECRET_SIZE], char letter)
                random[0], random[1]);
 }
 
-void secret_hide(char **text, const char *const *secrets, const char *said)
+void secret_hide(char **text, const char *const *secrets, const char *client_text)
 {
     for (; *text && secrets && *secrets; secrets++) {
-        if (strlen(*secrets) < SHORTEST || (said && strcasestr(said, *secrets)))
+        if (strlen(*secrets) < SHORTEST_HIDDEN ||
+            (client_text && strcasestr(client_text, *secrets)))
             continue;
         g_auto(GStrv) around = g_strsplit(*text, *secrets, -1);
         g_free(*text);

@@ -1,11 +1,13 @@
-/* Making secrets, and keeping them out of messages. */
+/* Makes tokens that cannot be guessed, and keeps passwords out of messages. */
 #pragma once
 
 enum { SECRET_SIZE = 34 };
 
-/* 128 random bits in hex, after a letter, so that it is one word in CQL. */
+/* Writes `letter` and then 128 random bits in hex. The letter makes the token one word in CQL. */
 void secret_make(char text[SECRET_SIZE], char letter);
 
-/* Puts *** for each of the secrets in the g_malloc()ed text, which it may move. One that is in
- * `said` stays: hiding it would confirm a guess. Any of the three may be NULL. */
-void secret_hide(char **text, const char *const *secrets, const char *said);
+/* Replaces each of the secrets in `*text` with ***. The text must come from g_malloc(), and may be
+ * reallocated. A secret that also occurs in `client_text`, such as the client's query, is left
+ * alone, because hiding it would tell the client that it had guessed a password. `*text`, `secrets`
+ * and `client_text` may each be NULL. */
+void secret_hide(char **text, const char *const *secrets, const char *client_text);

@@ -1,28 +1,30 @@
-/* Passing over ordinary text sixteen bytes at a time, with the vectors of GCC and Clang. */
+/* Searches text sixteen bytes at a time, with the vector types of GCC and Clang. */
 #pragma once
 
 #include <glib.h>
 #include <stdbool.h>
 #include <string.h>
 
-/* Being signed, the bytes beyond ASCII are less than a space, as the controls are. */
+/* The bytes are signed, so `bytes < ' '` finds both control characters and bytes beyond ASCII. */
 typedef signed char scan_block __attribute__((vector_size(16)));
 
-/* Gives -1 in the place of each byte to stop at. */
-typedef scan_block scan_test(scan_block bytes);
+/* Returns a mask that has -1 for each byte at which the search should stop, and 0 for the
+ * others. */
+typedef scan_block scan_stop_fn(scan_block bytes);
 
-static inline int scan_first(scan_block marks)
+/* Returns the index of the first byte that is set in the mask, or 16 if none is. */
+static inline int scan_first(scan_block stop_mask)
 {
     guint64 halves[2];
-    memcpy(halves, &marks, sizeof halves);
+    memcpy(halves, &stop_mask, sizeof halves);
     return halves[0]   ? __builtin_ctzll(GUINT64_FROM_LE(halves[0])) / 8
            : halves[1] ? __builtin_ctzll(GUINT64_FROM_LE(halves[1])) / 8 + 8
-                       : (int)sizeof marks;
+                       : (int)sizeof stop_mask;
 }
 
-/* The first byte to stop at, or else `end`. */
+/* Returns the first byte that `stops` picks out, or `end` if there is none. */
 G_ALWAYS_INLINE static inline const char *scan_until(const char *text, const char *end,
-                                                     scan_test *stops)
+                                                     scan_stop_fn *stops)
 {
     for (scan_block bytes; end - text >= (gssize)sizeof bytes; text += sizeof bytes) {
         memcpy(&bytes, text, sizeof bytes);
@@ -35,7 +37,7 @@ G_ALWAYS_INLINE static inline const char *scan_until(const char *text, const cha
     return text;
 }
 
-/* Whether the byte follows itself anywhere. */
+/* Whether the text has the byte twice in a row, such as two spaces. */
 static inline bool scan_has_twice(const char *text, const char *end, signed char byte)
 {
     scan_block found = {0};

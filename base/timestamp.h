@@ -1,4 +1,4 @@
-/* Moments in UTC, as seconds since 1970. */
+/* Reads and writes timestamps, which are seconds since the start of 1970 in UTC. */
 #pragma once
 
 #include "base/arena.h"
@@ -9,11 +9,12 @@ enum { SECONDS_IN_DAY = 24 * 60 * 60 };
 
 gint64 timestamp_now(void);
 
-/* YYYY-MM-DDThh:mm:ssZ, or only the day. */
+/* Returns YYYY-MM-DDThh:mm:ssZ, or with `as_day` only YYYY-MM-DD. */
 const char *timestamp_write(arena *arena, gint64 timestamp, bool as_day);
 
-/* Reads exactly those two forms. A day gives its first second. */
+/* Accepts only the two forms that timestamp_write() gives. A day is read as its first second. */
 bool timestamp_read(const char *text, gint64 *timestamp, bool *is_day);
 
-/* Reads any form of ISO 8601 that has a day; UTC unless it says otherwise. 0 if it is none. */
+/* Accepts any form of ISO 8601 that includes a day, in UTC unless it names a zone. Returns 0 for
+ * anything else, and for NULL. */
 gint64 timestamp_read_loosely(const char *text);

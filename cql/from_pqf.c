@@ -1,59 +1,62 @@
 #include "cql/from_pqf.h"
 
+#include "cql/bib1.h"
 #include "cql/to_cql.h"
 
 #include <string.h>
 #include <yaz/oid_db.h>
 #include <yaz/pquery.h>
 
+/* These are indexed by the value of a Bib-1 relation attribute. */
 static const char *const comparisons[] = {NULL, "<", "<=", "=", ">=", ">", "<>"};
 
-/* What one term's attributes add up to. */
+/* What the Bib-1 attributes of one term say, in CQL's terms. */
 typedef struct {
     const char *index;
     const char *relation;
     const char *modifier;
-    bool first;
-    bool whole;
-    bool left;
-    bool right;
-} clause;
+    bool is_first_in_field;
+    bool is_whole_field;
+    bool truncates_left;
+    bool truncates_right;
+} bib1_clause;
 
-static bool read_relation(clause *c, Odr_int value)
+static bool read_relation(bib1_clause *clause, Odr_int value)
 {
     static const char *const modifiers[] = {"/phonetic", "/stem", "/relevant"};
-    if (value >= 100 && value <= 102)
-        c->modifier = modifiers[value - 100];
-    else if (value < 1 || value > 6)
+    if (value >= BIB1_PHONETIC && value <= BIB1_RELEVANCE)
+        clause->modifier = modifiers[value - BIB1_PHONETIC];
+    else if (value < BIB1_LESS || value > BIB1_UNEQUAL)
         return false;
-    else if (value != 3)
-        c->relation = comparisons[value];
+    else if (value != BIB1_EQUAL)
+        clause->relation = comparisons[value];
     return true;
 }
 
-static bool read_attribute(clause *c, Odr_int type, Odr_int value)
+static bool read_attribute(bib1_clause *clause, Odr_int type, Odr_int value)
 {
     const cql_index *index = cql_index_for_use((long)value);
     switch (type) {
-    case 1:
-        c->index = index ? index->name : NULL;
+    case BIB1_USE:
+        clause->index = index ? index->name : NULL;
         return index != NULL;
-    case 2:
-        return read_relation(c, value);
-    case 3:
-        c->first = value == 1;
-        return value == 1 || value == 3;
-    case 4:
-        if (value == 6 && !c->relation)
-            c->relation = "all";
-        return value == 1 || value == 2 || value == 4 || value == 6;
-    case 5:
-        c->right = value == 1 || value == 3;
-        c->left = value == 2 || value == 3;
-        return c->left || c->right || value == 100;
-    case 6:
-        c->whole = value == 3;
-        return value == 1 || value == 3;
+    case BIB1_RELATION:
+        return read_relation(clause, value);
+    case BIB1_POSITION:
+        clause->is_first_in_field = value == BIB1_FIRST_IN_FIELD;
+        return value == BIB1_FIRST_IN_FIELD || value == BIB1_ANYWHERE_IN_FIELD;
+    case BIB1_STRUCTURE:
+        if (value == BIB1_WORD_LIST && !clause->relation)
+            clause->relation = "all";
+        return value == BIB1_PHRASE || value == BIB1_WORD || value == BIB1_YEAR ||
+               value == BIB1_WORD_LIST;
+    case BIB1_TRUNCATION:
+        clause->truncates_right = value == BIB1_RIGHT || value == BIB1_BOTH;
+        clause->truncates_left = value == BIB1_LEFT || value == BIB1_BOTH;
+        return clause->truncates_left || clause->truncates_right || value == BIB1_UNTRUNCATED;
+    case BIB1_COMPLETENESS:
+        clause->is_whole_field = value == BIB1_WHOLE_FIELD;
+        return value == BIB1_PART_OF_FIELD || value == BIB1_WHOLE_FIELD;
     default:
         return false;
     }
@@ -64,16 +67,16 @@ static bool is_bib1(const Odr_oid *set)
     return !set || oid_oidcmp(set, yaz_oid_attset_bib_1) == 0;
 }
 
-static bool read_attributes(clause *c, const Z_AttributeList *list, diag **problem)
+static bool read_attributes(bib1_clause *clause, const Z_AttributeList *list, diag **problem)
 {
     for (int i = 0; i < list->num_attributes; i++) {
         const Z_AttributeElement *element = list->attributes[i];
         Odr_int type = *element->attributeType;
         if (element->which != Z_AttributeValue_numeric || !is_bib1(element->attributeSet))
-            return diag_fail(problem, type == 1 ? DIAG_INDEX : DIAG_QUERY_FEATURE, NULL,
+            return diag_fail(problem, type == BIB1_USE ? DIAG_INDEX : DIAG_QUERY_FEATURE, NULL,
                              "PQF attributes must be Bib-1's numbers");
-        if (!read_attribute(c, type, *element->value.numeric))
-            return diag_fail(problem, type == 1 ? DIAG_INDEX : DIAG_QUERY_FEATURE, NULL,
+        if (!read_attribute(clause, type, *element->value.numeric))
+            return diag_fail(problem, type == BIB1_USE ? DIAG_INDEX : DIAG_QUERY_FEATURE, NULL,
                              "PQF attribute " ODR_INT_PRINTF "=" ODR_INT_PRINTF, type,
                              *element->value.numeric);
     }
@@ -85,19 +88,21 @@ static bool write_clause(GString *out, const Z_Operand *operand, diag **problem)
     if (operand->which != Z_Operand_APT)
         return diag_fail(problem, DIAG_RESULT_SETS, NULL, "@set in PQF");
     const Z_AttributesPlusTerm *apt = operand->u.attributesPlusTerm;
-    clause c = {.index = "cql.serverChoice", .modifier = ""};
-    if (!read_attributes(&c, apt->attributes, problem))
+    bib1_clause clause = {.index = "cql.serverChoice", .modifier = ""};
+    if (!read_attributes(&clause, apt->attributes, problem))
         return false;
     const Odr_oct *term = apt->term->which == Z_Term_general ? apt->term->u.general : NULL;
     if (!term || memchr(term->buf, '\0', term->len))
         return diag_fail(problem, DIAG_TERM_FORMAT, NULL, "a PQF term must be text");
 
-    const char *relation = c.relation ? c.relation : c.whole ? "==" : "adj";
-    g_string_append_printf(out, "%s %s%s \"%s%s", c.index, relation, c.modifier,
-                           c.first && !c.whole && !c.relation ? "^" : "", c.left ? "*" : "");
+    const char *relation = clause.relation ? clause.relation : clause.is_whole_field ? "==" : "adj";
+    g_string_append_printf(
+        out, "%s %s%s \"%s%s", clause.index, relation, clause.modifier,
+        clause.is_first_in_field && !clause.is_whole_field && !clause.relation ? "^" : "",
+        clause.truncates_left ? "*" : "");
     g_autofree char *text = g_strndup(term->buf, term->len);
     cql_write_literal(out, text);
-    g_string_append(out, c.right ? "*\"" : "\"");
+    g_string_append(out, clause.truncates_right ? "*\"" : "\"");
     return true;
 }
 
@@ -111,8 +116,8 @@ static bool write_operator(GString *out, const Z_Operator *op, diag **problem)
     }
     const Z_ProximityOperator *prox = op->u.prox;
     bool in_words = prox->which == Z_ProximityOperator_known && *prox->u.known == Z_ProxUnit_word;
-    if (!in_words || (prox->exclusion && *prox->exclusion) || *prox->relationType < 1 ||
-        *prox->relationType > 6)
+    if (!in_words || (prox->exclusion && *prox->exclusion) || *prox->relationType < BIB1_LESS ||
+        *prox->relationType > BIB1_UNEQUAL)
         return diag_fail(problem, DIAG_PROX, NULL, "@prox must count words, without exclusion");
     g_string_append_printf(out, " prox/distance%s" ODR_INT_PRINTF "%s ",
                            comparisons[*prox->relationType], *prox->distance,

@@ -1,7 +1,7 @@
-/* PQF as a way in: YAZ's clients send it unless they are told to send CQL. */
+/* Reads a query in PQF, which YAZ's clients send unless they are told to send CQL. */
 #pragma once
 
 #include "cql/parser.h"
 
-/* The CQL query that asks the same, or NULL and a diagnostic for what CQL cannot say. */
+/* Returns the equivalent CQL query, or NULL and a diagnostic if CQL cannot express it. */
 cql_query *cql_from_pqf(const char *pqf, const cql_options *options, diag **problem);

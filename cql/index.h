@@ -38,15 +38,17 @@ typedef enum {
 typedef unsigned cql_fields; /* a bit for each cql_field */
 #define FIELD_BIT(name) (1U << FIELD_##name)
 
-/* Those that a search of any word leaves out. */
+/* The fields that hold codes, which a search for any word leaves out. */
 #define FIELDS_APART (FIELD_BIT(TYPE) | FIELD_BIT(FORMAT) | FIELD_BIT(LANGUAGE))
 
 extern const char *const cql_field_names[FIELD_COUNT];
 
+/* Code compares these by their order: those up to INDEX_ANYWHERE hold words, and those up to
+ * INDEX_IDENTIFIER are searched in a store's fields. */
 typedef enum {
     INDEX_TEXT,     /* = with several words is a phrase */
     INDEX_NAME,     /* = with several words is all of them */
-    INDEX_ANYWHERE, /* the same, and a word may be an identifier */
+    INDEX_ANYWHERE, /* like INDEX_NAME, and a word may also be an identifier */
     INDEX_LANGUAGE,
     INDEX_IDENTIFIER, /* matches whole values only */
     INDEX_RECORD_ID,
@@ -58,11 +60,11 @@ typedef enum {
 typedef struct {
     const char *name;
     cql_index_kind kind;
-    int use;              /* 0 where Bib-1 has none */
+    int use;              /* the Bib-1 use attribute, or 0 if there is none */
     cql_fields fields;    /* 0 where a store has no text for it */
-    const char *title;    /* for explain */
-    const char *synonyms; /* the same index in other context sets */
-    const char *aliases;  /* what people and clients type; not in strict mode */
+    const char *title;    /* is shown in the explain record */
+    const char *synonyms; /* its names in other context sets, separated by spaces */
+    const char *aliases;  /* other names that people type, which strict mode refuses */
     identifier_kind identifier;
 } cql_index;
 
@@ -72,15 +74,16 @@ typedef struct {
     const char *older_uris;
 } cql_context_set;
 
-/* Both end with an entry whose first member is NULL. */
+/* Each table ends with an element whose first member is NULL. */
 extern const cql_index cql_indexes[];
 extern const cql_context_set cql_context_sets[];
 
-/* `name` has a standard prefix, or none for the default set, dc. NULL if unknown. */
+/* `name` has a standard prefix, or no prefix for the default set, dc. Returns NULL if the index is
+ * unknown. */
 const cql_index *cql_index_find(const char *name, bool with_aliases);
 const cql_index *cql_index_for_use(long use);
 const cql_index *cql_index_for_identifier(identifier_kind kind);
 
-/* The standard prefix of a context set, or NULL. */
+/* Returns the standard prefix of a context set, or NULL if the set is unknown. */
 const char *cql_prefix_for_uri(const char *uri);
 bool cql_prefix_is_standard(const char *prefix);

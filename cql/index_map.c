@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text/edit_distance.h"
 #include "base/text/text.h"
+#include "cql/bib1.h"
 
 #include <string.h>
 
@@ -15,24 +16,24 @@ static bool read_attribute(arena *arena, const char *text, bib1_attribute *attri
     return true;
 }
 
-static bool read_attributes(arena *arena, const char *text, cql_index_map *entry, GError **error)
+static bool read_attributes(arena *arena, const char *text, cql_index_map *mapping, GError **error)
 {
     g_auto(GStrv) words = g_strsplit_set(text, " \t,;", -1);
     bib1_attribute *attributes = arena_array(arena, bib1_attribute, g_strv_length(words));
     for (char **word = words; *word; word++) {
         if (!**word || g_str_equal(*word, "@attr"))
             continue;
-        if (!read_attribute(arena, *word, &attributes[entry->count++]))
+        if (!read_attribute(arena, *word, &attributes[mapping->count++]))
             return error_fail(error, "\"%s\" is not a Bib-1 attribute, such as 1=1004", *word);
     }
-    entry->attributes = attributes;
-    return entry->count > 0 || error_fail(error, "give attributes such as 1=1004, or none");
+    mapping->attributes = attributes;
+    return mapping->count > 0 || error_fail(error, "give attributes such as 1=1004, or none");
 }
 
-static bool has_use(const cql_index_map *entry)
+static bool has_use(const cql_index_map *mapping)
 {
-    for (size_t i = 0; i < entry->count; i++)
-        if (entry->attributes[i].type == 1)
+    for (size_t i = 0; i < mapping->count; i++)
+        if (mapping->attributes[i].type == BIB1_USE)
             return true;
     return false;
 }
@@ -45,8 +46,8 @@ static const cql_index *misspelt_index(const char *name)
     return NULL;
 }
 
-static cql_index_map *add_entry(const cql_index_map **map, arena *arena, const char *index,
-                                GError **error)
+static cql_index_map *add_mapping(const cql_index_map **map, arena *arena, const char *index,
+                                  GError **error)
 {
     const cql_index *known = cql_index_find(index, true);
     const char *name = known ? known->name : arena_strdup(arena, index);
@@ -59,31 +60,31 @@ static cql_index_map *add_entry(const cql_index_map **map, arena *arena, const c
         error_set(error, "%s is mapped twice", name);
         return NULL;
     }
-    cql_index_map *entry = arena_array(arena, cql_index_map, 1);
-    *entry = (cql_index_map){.name = name, .next = *map};
-    *map = entry;
-    return entry;
+    cql_index_map *mapping = arena_array(arena, cql_index_map, 1);
+    *mapping = (cql_index_map){.name = name, .next = *map};
+    *map = mapping;
+    return mapping;
 }
 
 bool cql_index_map_add(const cql_index_map **map, arena *arena, const char *index,
                        const char *attributes, GError **error)
 {
-    cql_index_map *entry = add_entry(map, arena, index, error);
-    if (!entry || text_is_one_of(attributes, "none"))
-        return entry;
+    cql_index_map *mapping = add_mapping(map, arena, index, error);
+    if (!mapping || text_is_one_of(attributes, "none"))
+        return mapping;
     const cql_index *known = cql_index_find(index, true);
-    return read_attributes(arena, attributes, entry, error) &&
-           (has_use(entry) || (known && known->use) ||
+    return read_attributes(arena, attributes, mapping, error) &&
+           (has_use(mapping) || (known && known->use) ||
             error_fail(error, "%s needs a use attribute, such as 1=4", index));
 }
 
 bool cql_index_map_rename(const cql_index_map **map, arena *arena, const char *index,
                           const char *renamed, GError **error)
 {
-    cql_index_map *entry = add_entry(map, arena, index, error);
-    if (!entry || text_is_one_of(renamed, "none"))
-        return entry;
-    entry->renamed = arena_strdup(arena, renamed);
+    cql_index_map *mapping = add_mapping(map, arena, index, error);
+    if (!mapping || text_is_one_of(renamed, "none"))
+        return mapping;
+    mapping->renamed = arena_strdup(arena, renamed);
     return !strpbrk(renamed, " \t\n()=<>/\"\\") ||
            error_fail(error, "give the server's name for the index, such as alma.title, or none");
 }

@@ -33,8 +33,8 @@ static void add_words(keywords *self, const char *folded, cql_fields fields)
     }
 }
 
-/* `row` gathers the title words of clauses that are joined by "and". */
-static void add_clause(keywords *self, const cql_node *clause, GString *row)
+/* `title` gathers the words of all title clauses that are joined by "and". */
+static void add_clause(keywords *self, const cql_node *clause, GString *title)
 {
     const cql_index *index = clause->index;
     if (!index || index->kind > INDEX_IDENTIFIER ||
@@ -50,20 +50,20 @@ static void add_clause(keywords *self, const cql_node *clause, GString *row)
         add_words(self, folded->str, index->fields);
     if (index->fields & FIELD_BIT(TITLE)) {
         add_text(self, self->titles, folded->str);
-        g_string_append(row, folded->str);
+        g_string_append(title, folded->str);
     }
 }
 
-static void add_node(keywords *self, const cql_node *node, GString *row)
+static void add_node(keywords *self, const cql_node *node, GString *title)
 {
     if (node->op == CQL_CLAUSE) {
-        add_clause(self, node, row);
+        add_clause(self, node, title);
         return;
     }
-    g_autoptr(GString) own = node->op == CQL_OR ? g_string_new(NULL) : NULL;
-    add_node(self, node->left, own ? own : row);
+    g_autoptr(GString) alternative = node->op == CQL_OR ? g_string_new(NULL) : NULL;
+    add_node(self, node->left, alternative ? alternative : title);
     if (node->op != CQL_NOT)
-        add_node(self, node->right, own ? own : row);
+        add_node(self, node->right, alternative ? alternative : title);
 }
 
 keywords *keywords_of(const cql_query *query)
@@ -73,13 +73,13 @@ keywords *keywords_of(const cql_query *query)
     self->arena = memory;
     self->titles = g_ptr_array_new();
     self->identifiers = g_ptr_array_new();
-    g_autoptr(GString) row = g_string_new(NULL);
-    add_node(self, query->root, row);
+    g_autoptr(GString) title = g_string_new(NULL);
+    add_node(self, query->root, title);
 
-    /* In "white and plague", it is both words that make a title, and not either. */
-    if (row->len > 0) {
+    /* The query "white and plague" may be for the title "White plague", but not for "White". */
+    if (title->len > 0) {
         g_ptr_array_set_size(self->titles, 0);
-        add_text(self, self->titles, row->str);
+        add_text(self, self->titles, title->str);
     }
     return self;
 }

@@ -1,10 +1,11 @@
-/* What a query looks for, as far as that bears on which of its hits are best. */
+/* Collects the words, titles and identifiers that a query looks for, by which its hits are
+ * ranked. */
 #pragma once
 
 #include "cql/tree.h"
 
 typedef struct {
-    const char *text; /* folded, up to any mask */
+    const char *text; /* is folded, and ends before any mask */
     bool is_prefix;
     cql_fields fields; /* where the query looks for it */
 } keyword;
@@ -14,13 +15,13 @@ enum { MAX_KEYWORDS = 64 };
 typedef struct {
     keyword words[MAX_KEYWORDS]; /* in the query's order */
     size_t count;
-    /* Each is a term that could be a whole title: folded, with a space before each word. */
+    /* The terms that could be a whole title. Each is folded, with a space before each word. */
     GPtrArray *titles;
-    GPtrArray *identifiers; /* folded likewise, in each of their spellings */
+    GPtrArray *identifiers; /* every spelling of each identifier, folded like the titles */
     arena *arena;
 } keywords;
 
-/* What follows "not" is left out. They do not point into the query. */
+/* Whatever follows "not" is left out. The result does not point into the query. */
 keywords *keywords_of(const cql_query *query);
 void keywords_free(keywords *keywords);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(keywords, keywords_free)

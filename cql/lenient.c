@@ -8,7 +8,7 @@
     "adj all any within encloses exact scr "                                                       \
     "cql.adj cql.all cql.any cql.within cql.encloses cql.exact cql.scr"
 
-static cql_token after(cql_token token)
+static cql_token token_after(cql_token token)
 {
     return cql_token_read(token.end, true);
 }
@@ -18,7 +18,7 @@ static bool is_plain_word(cql_token token)
     return token.kind == TOKEN_WORD && !cql_token_is(token, CQL_KEYWORDS);
 }
 
-/* As in "dc.title", and unlike "J.K." or "3.14". */
+/* This is true of "dc.title", and false of "J.K." and "3.14". */
 static bool has_prefix(cql_token token)
 {
     const char *dot = memchr(token.start, '.', token.end - token.start);
@@ -31,14 +31,15 @@ static bool looks_like_index(cql_token token)
     return has_prefix(token) || cql_index_find(name, true);
 }
 
-/* The cases that cannot be a row of words. */
+/* Whether the token and what follows it can only be an index and a relation, and not plain
+ * words. */
 static bool is_clearly_index(cql_token token)
 {
-    cql_token relation = after(token);
+    cql_token relation = token_after(token);
     if (relation.kind == TOKEN_COMPARISON)
         return true;
     if (cql_token_is(relation, NAMED_RELATIONS))
-        return has_prefix(token) || after(relation).kind == TOKEN_SLASH;
+        return has_prefix(token) || token_after(relation).kind == TOKEN_SLASH;
     return false;
 }
 
@@ -46,15 +47,16 @@ bool cql_lenient_starts_clause(cql_token token)
 {
     if (is_clearly_index(token))
         return true;
-    cql_token relation = after(token);
-    cql_token term = after(relation);
+    cql_token relation = token_after(token);
+    cql_token term = token_after(relation);
     if (!is_plain_word(relation) || (term.kind != TOKEN_WORD && term.kind != TOKEN_STRING))
         return false;
     /* A relation that srugate lacks must be reported, not searched for as a word. */
     if (!cql_token_is(relation, NAMED_RELATIONS))
         return has_prefix(token) && (looks_like_index(token) && term.kind == TOKEN_STRING);
-    /* "after all these years" is no CQL; "shelf any x" is. */
-    return looks_like_index(token) || term.kind == TOKEN_STRING || !is_plain_word(after(term));
+    /* "after all these years" is four words, but "shelf any x" is a clause. */
+    return looks_like_index(token) || term.kind == TOKEN_STRING ||
+           !is_plain_word(token_after(term));
 }
 
 bool cql_lenient_continues_term(cql_token token)

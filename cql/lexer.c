@@ -15,11 +15,12 @@ static bool opens_inner_quote(const char *quote)
     bool after_gap = quote[-1] == ' ' || quote[-1] == '(' || quote[-1] == '"';
     if (!after_gap || !quote[1] || at_space(quote + 1) || strchr("\"()/=<>", quote[1]))
         return false;
-    /* By the grammar, "a "and"b" is two terms. */
+    /* A quote before a keyword closes the string, because the grammar reads "a "and"b" as two
+     * terms. */
     return !cql_token_is(cql_token_read(quote + 1, false), CQL_KEYWORDS);
 }
 
-/* The quote that closes a string whose text starts at `text`, or NULL. */
+/* Returns the quote that closes a string whose content starts at `text`, or NULL. */
 static const char *closing_quote(const char *text, bool with_inner_pairs)
 {
     for (bool inner = false; *text; text++) {
@@ -80,7 +81,7 @@ cql_token cql_token_read(const char *text, bool lenient)
     return (cql_token){TOKEN_WORD, text, end};
 }
 
-cql_token cql_token_stretch(cql_token token)
+cql_token cql_token_extend_over_slash(cql_token token)
 {
     if (token.kind != TOKEN_WORD || *token.end != '/')
         return token;

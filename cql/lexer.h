@@ -1,4 +1,4 @@
-/* CQL's tokens. Reading one changes nothing, so the parser looks ahead by reading on. */
+/* Splits CQL into tokens. Reading a token changes no state, so the parser can look ahead freely. */
 #pragma once
 
 #include <stdbool.h>
@@ -21,13 +21,13 @@ typedef struct {
     const char *end;
 } cql_token;
 
-/* The first token in `text`, which is valid UTF-8. When `lenient`, a string may hold a pair of
- * unescaped quotes, as in "The "best" book". */
+/* Returns the first token in `text`, which must be valid UTF-8. When `lenient`, a string may hold a
+ * pair of unescaped quotes, as in "The "best" book". */
 cql_token cql_token_read(const char *text, bool lenient);
 
-/* A word that runs straight into a slash (a DOI, a URL, AC/DC), extended to the next space or
- * unmatched parenthesis. Any other token is returned as it is. */
-cql_token cql_token_stretch(cql_token token);
+/* Extends a word that runs straight into a slash, such as a DOI, a URL or AC/DC, up to the next
+ * space, quote or unmatched parenthesis. Any other token is returned as it is. */
+cql_token cql_token_extend_over_slash(cql_token token);
 
 /* Whether the token is, ignoring case, one of the space-separated `words`, and unquoted. */
 bool cql_token_is(cql_token token, const char *words);

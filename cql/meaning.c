@@ -19,11 +19,12 @@ static const struct {
 #define ON(kind) (1U << (kind))
 #define ON_ANY_INDEX (~0U)
 
-/* Those without an option say what happens anyway, or were applied when the term was read. */
+/* A modifier without an option asks for what happens anyway, or is applied when the clause is
+ * read. */
 static const struct {
     const char *name;
     unsigned index_kinds;
-    cql_option option;
+    cql_match_option option;
 } relation_modifiers[] = {
     {"cql.masked", ON_ANY_INDEX, 0},
     {"cql.unmasked", ON_ANY_INDEX, 0},
@@ -114,7 +115,7 @@ static bool read_modifier(cql_match *match, const cql_modifier *modifier, unsign
     for (size_t i = 0; i < G_N_ELEMENTS(relation_modifiers); i++) {
         if (!g_str_equal(modifier->name.resolved, relation_modifiers[i].name))
             continue;
-        cql_option option = relation_modifiers[i].option;
+        cql_match_option option = relation_modifiers[i].option;
         match->options |= option;
         if (g_str_equal(modifier->name.resolved, "cql.string") && match->relation < MATCH_EXACT)
             match->relation = MATCH_EXACT;
@@ -162,34 +163,34 @@ static cql_word join_words(arena *arena, const cql_term *term)
                       term->words[term->word_count - 1].at_end};
 }
 
-/* The & in "war & peace" is no word, and no record would be found by it alone. It goes with its
- * neighbour, for each source to make of it what it does in its records. */
+/* The & in "war & peace" is not a word, and alone it would find no record. It stays in the part of
+ * a neighbouring word, so that each source treats it as it does in its own records. */
 static bool is_word(const cql_match *match, const cql_word *word)
 {
     g_autofree char *tokens = fold(word->text);
     return *tokens || match->kind > INDEX_ANYWHERE || match->relation == MATCH_WITHIN;
 }
 
-static void read_units(arena *arena, cql_match *match)
+static void split_into_parts(arena *arena, cql_match *match)
 {
     const cql_term *term = &match->clause->term;
-    cql_word *units = arena_array(arena, cql_word, term->word_count);
+    cql_word *parts = arena_array(arena, cql_word, term->word_count);
     bool by_word = match->relation == MATCH_ALL || match->relation == MATCH_ANY ||
                    match->relation == MATCH_WITHIN;
     size_t first = 0;
     bool has_word = false;
     for (size_t i = 0; i < term->word_count; i++) {
-        bool starts_unit = by_word && is_word(match, &term->words[i]);
-        if (starts_unit && has_word) {
-            units[match->unit_count++] = join_words(
+        bool starts_part = by_word && is_word(match, &term->words[i]);
+        if (starts_part && has_word) {
+            parts[match->part_count++] = join_words(
                 arena, &(cql_term){.words = term->words + first, .word_count = i - first});
             first = i;
         }
-        has_word |= starts_unit;
+        has_word |= starts_part;
     }
-    units[match->unit_count++] = join_words(
+    parts[match->part_count++] = join_words(
         arena, &(cql_term){.words = term->words + first, .word_count = term->word_count - first});
-    match->units = units;
+    match->parts = parts;
 }
 
 bool cql_read_clause(arena *arena, const cql_node *clause, unsigned supported, bool in_prox,
@@ -198,7 +199,7 @@ bool cql_read_clause(arena *arena, const cql_node *clause, unsigned supported, b
     *match =
         (cql_match){.clause = clause, .kind = clause->index ? clause->index->kind : INDEX_TEXT};
     if (match->kind == INDEX_ALL_RECORDS)
-        return true; /* whatever its relation and term, by definition */
+        return true; /* cql.allRecords ignores its relation and term, by definition */
     if (!read_relation(match, in_prox, problem))
         return false;
     for (const cql_modifier *modifier = clause->modifiers; modifier; modifier = modifier->next)
@@ -206,13 +207,13 @@ bool cql_read_clause(arena *arena, const cql_node *clause, unsigned supported, b
             return refuse_name(&modifier->name, DIAG_RELATION_MODIFIER, problem);
     if (!check_term(match, problem))
         return false;
-    read_units(arena, match);
+    split_into_parts(arena, match);
     return true;
 }
 
-bool cql_read_date(const cql_match *match, const cql_word *unit, date_span *span, diag **problem)
+bool cql_read_date(const cql_match *match, const cql_word *part, date_span *span, diag **problem)
 {
-    return date_parse(unit->text, span) ||
+    return date_parse(part->text, span) ||
            cql_refuse_term(match->clause, DIAG_TERM_FORMAT,
                            "a date is written YYYY, YYYY-MM or YYYY-MM-DD", problem);
 }
@@ -232,7 +233,7 @@ static bool read_unit(const cql_modifier *modifier, cql_proximity *proximity, di
 {
     if (g_strcmp0(modifier->comparison, "=") != 0)
         return refuse_name(&modifier->name, DIAG_PROX_UNIT, problem);
-    for (cql_unit unit = UNIT_WORD; unit <= UNIT_ELEMENT; unit++) {
+    for (cql_prox_unit unit = PROX_UNIT_WORD; unit <= PROX_UNIT_ELEMENT; unit++) {
         if (g_ascii_strcasecmp(modifier->value, unit_names[unit]) == 0) {
             proximity->unit = unit;
             return true;
@@ -265,7 +266,7 @@ bool cql_read_boolean(const cql_node *node, cql_proximity *proximity, diag **pro
             return false;
     }
     if (!(given & DISTANCE))
-        proximity->distance = proximity->unit == UNIT_WORD;
+        proximity->distance = proximity->unit == PROX_UNIT_WORD;
     return true;
 }
 

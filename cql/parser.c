@@ -9,9 +9,17 @@
 
 #include "base/text/text.h"
 #include "cql/lenient.h"
-#include "cql/scope.h"
 
 #include <string.h>
+
+/* The prefix assignments in force at a place in the query, innermost first. */
+typedef struct cql_scope {
+    const cql_prefix *assignment;
+    const struct cql_scope *outer;
+} cql_scope;
+
+/* A name's role decides which context set it belongs to when it has no prefix. */
+typedef enum { NAME_OF_INDEX, NAME_IN_CQL_SET, NAME_IN_SORT_SET } cql_name_role;
 
 typedef struct {
     const cql_options *options;
@@ -23,16 +31,16 @@ typedef struct {
     size_t clauses;
     size_t nesting;
     diag **problem;
-} parser;
+} cql_parser;
 
-static void advance(parser *p)
+static void advance(cql_parser *p)
 {
     cql_token next = cql_token_read(p->token.end, p->lenient);
     p->position += g_utf8_strlen(p->token.start, next.start - p->token.start);
     p->token = next;
 }
 
-static bool accept(parser *p, cql_token_kind kind)
+static bool accept(cql_parser *p, cql_token_kind kind)
 {
     if (p->token.kind != kind)
         return false;
@@ -40,20 +48,20 @@ static bool accept(parser *p, cql_token_kind kind)
     return true;
 }
 
-static bool at_text(const parser *p)
+static bool at_text(const cql_parser *p)
 {
     return p->token.kind == TOKEN_WORD || p->token.kind == TOKEN_STRING;
 }
 
 /* Records the error, and returns NULL for the caller to return. */
-static void *fail_at(parser *p, size_t position, diag_code code, const char *reason)
+static void *fail_at(cql_parser *p, size_t position, diag_code code, const char *reason)
 {
     const char *details = arena_printf(p->arena, "%zu", position);
     diag_set(p->problem, code, details, "%s at position %zu", reason, position);
     return NULL;
 }
 
-static void *expected(parser *p, const char *what)
+static void *expected(cql_parser *p, const char *what)
 {
     cql_token token = p->token;
     if (token.kind == TOKEN_UNCLOSED_STRING)
@@ -69,15 +77,16 @@ static void *expected(parser *p, const char *what)
                    arena_printf(p->arena, "expected %s, found %s", what, found));
 }
 
-static void *over_limit(parser *p, diag_code code, size_t limit, const char *what, const char *key)
+static void *over_limit(cql_parser *p, diag_code code, size_t limit, const char *what,
+                        const char *key)
 {
     diag_set(p->problem, code, arena_printf(p->arena, "%zu", limit),
              "more than %zu %s (limits: %s) at position %zu", limit, what, key, p->position);
     return NULL;
 }
 
-/* The current token without its quotes. */
-static char *take(parser *p)
+/* Returns the current token without its quotes, and moves to the next. */
+static char *take(cql_parser *p)
 {
     size_t quote = p->token.kind == TOKEN_STRING;
     char *text = p->lenient ? arena_take(p->arena, cql_lenient_term(p->token))
@@ -87,19 +96,50 @@ static char *take(parser *p)
     return text;
 }
 
-static char *take_text(parser *p, const char *what)
+static char *take_text(cql_parser *p, const char *what)
 {
     return at_text(p) ? take(p) : expected(p, what);
 }
 
-static cql_name take_name(parser *p, cql_name_role role)
+static const char *assigned_uri(const cql_scope *scope, const char *prefix)
+{
+    for (; scope; scope = scope->outer) {
+        const char *name = scope->assignment->name;
+        if (name && prefix ? g_ascii_strcasecmp(name, prefix) == 0 : name == prefix)
+            return scope->assignment->uri;
+    }
+    return NULL;
+}
+
+/* Returns the `resolved` form of a name: see cql_name. */
+static const char *resolve_name(const cql_scope *scope, arena *arena, const char *written,
+                                cql_name_role role)
+{
+    g_autofree char *name = g_ascii_strdown(written, -1);
+    const char *dot = strchr(name, '.');
+    if (!dot && role != NAME_OF_INDEX)
+        return arena_printf(arena, "%s.%s", role == NAME_IN_CQL_SET ? "cql" : "sort", name);
+
+    g_autofree char *prefix = dot ? g_strndup(name, dot - name) : NULL;
+    const char *uri = assigned_uri(scope, prefix);
+    if (!uri)
+        return arena_strdup(arena, name);
+
+    const char *local = dot ? dot + 1 : name;
+    const char *standard = cql_prefix_for_uri(uri);
+    /* Each name that uses the prefix repeats the URI, so a long URI is cut short. */
+    return standard ? arena_printf(arena, "%s.%s", standard, local)
+                    : arena_printf(arena, "{%.200s}%s", uri, local);
+}
+
+static cql_name take_name(cql_parser *p, cql_name_role role)
 {
     size_t position = p->position;
     const char *written = take(p);
-    return (cql_name){written, cql_scope_resolve(p->scope, p->arena, written, role), position};
+    return (cql_name){written, resolve_name(p->scope, p->arena, written, role), position};
 }
 
-static bool parse_modifiers(parser *p, cql_name_role role, const cql_modifier **list)
+static bool parse_modifiers(cql_parser *p, cql_name_role role, const cql_modifier **list)
 {
     while (accept(p, TOKEN_SLASH)) {
         if (!at_text(p))
@@ -118,7 +158,7 @@ static bool parse_modifiers(parser *p, cql_name_role role, const cql_modifier **
     return true;
 }
 
-static bool at_index(const parser *p)
+static bool at_index(const cql_parser *p)
 {
     if (p->lenient)
         return cql_lenient_starts_clause(p->token);
@@ -127,7 +167,7 @@ static bool at_index(const parser *p)
            (next.kind == TOKEN_WORD && !cql_token_is(next, CQL_KEYWORDS));
 }
 
-static bool parse_index_and_relation(parser *p, cql_node *clause)
+static bool parse_index_and_relation(cql_parser *p, cql_node *clause)
 {
     clause->index_name = take_name(p, NAME_OF_INDEX);
     clause->index = cql_index_find(clause->index_name.resolved, !p->options->strict);
@@ -146,13 +186,14 @@ static bool takes_several_words(const cql_node *clause)
     return of_words && text_is_one_of(relation, "cql.= cql.== cql.adj cql.exact cql.scr");
 }
 
-static const char *take_typed_term(parser *p, cql_node *clause)
+/* Reads a term leniently: title=war peace is read as title all "war peace". */
+static const char *take_typed_term(cql_parser *p, cql_node *clause)
 {
     bool may_continue = p->token.kind == TOKEN_WORD && takes_several_words(clause);
-    p->token = cql_token_stretch(p->token);
+    p->token = cql_token_extend_over_slash(p->token);
     g_autoptr(GString) term = g_string_new(take(p));
     while (may_continue && cql_lenient_continues_term(p->token)) {
-        p->token = cql_token_stretch(p->token);
+        p->token = cql_token_extend_over_slash(p->token);
         g_string_append_printf(term, " %s", take(p));
         if (g_strcmp0(clause->relation.written, "=") == 0)
             clause->relation = (cql_name){"all", "cql.all", clause->relation.position};
@@ -168,7 +209,7 @@ static bool is_masked(const cql_node *clause)
     return true;
 }
 
-static cql_node *parse_term(parser *p, cql_node *clause)
+static cql_node *parse_term(cql_parser *p, cql_node *clause)
 {
     if (!at_text(p))
         return expected(p, "a search term");
@@ -188,14 +229,14 @@ static bool starts_operand(cql_token token)
            (token.kind == TOKEN_WORD && !cql_token_is(token, CQL_KEYWORDS));
 }
 
-static bool at_boolean_before_operand(const parser *p, const char *booleans)
+static bool at_boolean_before_operand(const cql_parser *p, const char *booleans)
 {
     return cql_token_is(p->token, booleans) && starts_operand(cql_token_read(p->token.end, true));
 }
 
-static cql_node *parse_query(parser *p, const cql_node *defaults);
+static cql_node *parse_query(cql_parser *p, const cql_node *defaults);
 
-static cql_node *parse_group(parser *p, const cql_node *defaults)
+static cql_node *parse_group(cql_parser *p, const cql_node *defaults)
 {
     if (++p->nesting > p->options->max_nesting)
         return over_limit(p, DIAG_PARENTHESES, p->options->max_nesting, "levels of nesting",
@@ -216,14 +257,14 @@ static cql_node *parse_group(parser *p, const cql_node *defaults)
 }
 
 /* SRW 1.0 named a result set as "resultset ID". */
-static bool at_old_result_set(const parser *p)
+static bool at_old_result_set(const cql_parser *p)
 {
     cql_token next = cql_token_read(p->token.end, p->lenient);
     return cql_token_is(p->token, "resultset") && next.kind != TOKEN_OPEN && starts_operand(next) &&
            !cql_token_is(next, "adj all any exact within encloses scr");
 }
 
-static cql_node *parse_old_result_set(parser *p)
+static cql_node *parse_old_result_set(cql_parser *p)
 {
     cql_node *clause = arena_array(p->arena, cql_node, 1);
     *clause = (cql_node){.depth = 1,
@@ -235,7 +276,7 @@ static cql_node *parse_old_result_set(parser *p)
 }
 
 /* `defaults` has the index and relation that a bare term gets. */
-static cql_node *parse_clause(parser *p, const cql_node *defaults)
+static cql_node *parse_clause(cql_parser *p, const cql_node *defaults)
 {
     if (p->token.kind == TOKEN_OPEN)
         return parse_group(p, defaults);
@@ -256,7 +297,7 @@ static cql_node *parse_clause(parser *p, const cql_node *defaults)
 }
 
 /* Takes the boolean at the current token. CQL_CLAUSE means that there is none. */
-static cql_operator take_operator(parser *p)
+static cql_operator take_operator(cql_parser *p)
 {
     for (cql_operator op = CQL_AND; op <= CQL_PROX; op++) {
         if (!cql_token_is(p->token, cql_operator_name(op)))
@@ -271,7 +312,7 @@ static cql_operator take_operator(parser *p)
     return p->lenient && starts_operand(p->token) ? CQL_AND : CQL_CLAUSE;
 }
 
-static cql_node *parse_booleans(parser *p, const cql_node *defaults)
+static cql_node *parse_booleans(cql_parser *p, const cql_node *defaults)
 {
     cql_node *left = parse_clause(p, defaults);
     while (left) {
@@ -290,7 +331,7 @@ static cql_node *parse_booleans(parser *p, const cql_node *defaults)
     return left;
 }
 
-static cql_prefix *parse_prefix(parser *p)
+static cql_prefix *parse_prefix(cql_parser *p)
 {
     advance(p);
     cql_prefix *prefix = arena_array(p->arena, cql_prefix, 1);
@@ -304,8 +345,8 @@ static cql_prefix *parse_prefix(parser *p)
     return prefix->uri ? prefix : NULL;
 }
 
-/* Leaves its prefix assignments in scope. */
-static cql_node *parse_query(parser *p, const cql_node *defaults)
+/* The query's prefix assignments stay in scope, for any sort keys. parse_group() ends the scope. */
+static cql_node *parse_query(cql_parser *p, const cql_node *defaults)
 {
     const cql_prefix *prefixes = NULL;
     const cql_prefix **end = &prefixes;
@@ -324,7 +365,7 @@ static cql_node *parse_query(parser *p, const cql_node *defaults)
     return node;
 }
 
-static bool parse_sort_keys(parser *p, const cql_sort_key **list)
+static bool parse_sort_keys(cql_parser *p, const cql_sort_key **list)
 {
     advance(p);
     do {
@@ -340,7 +381,7 @@ static bool parse_sort_keys(parser *p, const cql_sort_key **list)
     return true;
 }
 
-static bool parse_sorted_query(parser *p, cql_query *query)
+static bool parse_sorted_query(cql_parser *p, cql_query *query)
 {
     const cql_node bare_term = {
         .depth = 1,
@@ -378,7 +419,7 @@ bool cql_check_text(const char *text, const cql_options *options, diag **problem
 
 static cql_query *parse(const char *text, const cql_options *options, bool lenient, diag **problem)
 {
-    parser p = {
+    cql_parser p = {
         .options = options,
         .lenient = lenient,
         .arena = arena_new(),

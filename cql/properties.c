@@ -8,11 +8,11 @@
 typedef struct {
     arena *arena;
     const cql_index_map **map;
-    GHashTable *sets; /* their URIs, by the file's prefixes */
-} reader;
+    GHashTable *sets; /* the URI of each context set, by the file's prefix for it */
+} properties_reader;
 
-/* The file's own prefix for a standard set does not count. */
-static const char *index_name(const reader *self, const char *written)
+/* Gives a standard context set its standard prefix, whatever prefix the file has chosen for it. */
+static const char *index_name(const properties_reader *self, const char *written)
 {
     const char *dot = strchr(written, '.');
     const char *uri =
@@ -22,14 +22,15 @@ static const char *index_name(const reader *self, const char *written)
     return standard ? arena_printf(self->arena, "%s%s", standard, dot) : written;
 }
 
-/* An alias such as dc.author yields to the index's own name, and so waits for the second pass. */
-static bool add_index(const reader *self, const char *written, const char *value, bool is_late,
-                      GError **error)
+/* If the file maps both dc.creator and its alias dc.author, dc.creator must win. So aliases are
+ * added in a later pass. */
+static bool add_index(const properties_reader *self, const char *written, const char *value,
+                      bool is_alias_pass, GError **error)
 {
     const char *name = index_name(self, written);
     const cql_index *known = cql_index_find(name, true);
     bool is_alias = known && g_ascii_strcasecmp(known->name, name) != 0;
-    if (is_alias != is_late || strchr(name, '*') ||
+    if (is_alias != is_alias_pass || strchr(name, '*') ||
         cql_index_map_find(*self->map, known ? known->name : name))
         return true;
     /* YAZ's own file has 1=? for an index that there is no attribute for. */
@@ -42,7 +43,7 @@ bool cql_properties_read(const cql_index_map **map, arena *arena, const char *te
 {
     enum { SETS, INDEXES, ALIASES };
     g_autoptr(GHashTable) sets = g_hash_table_new(g_str_hash, g_str_equal);
-    reader self = {arena, map, sets};
+    properties_reader self = {arena, map, sets};
     g_auto(GStrv) lines = g_strsplit(text + (g_str_has_prefix(text, "\uFEFF") ? 3 : 0), "\n", -1);
     for (int pass = SETS; pass <= ALIASES; pass++) {
         for (size_t i = 0; lines[i]; i++) {

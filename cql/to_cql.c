@@ -89,22 +89,22 @@ typedef struct {
     void *context;
     size_t max_length;
     diag **problem;
-    bool rebound; /* a name that another query uses may mean something else here */
-} printer;
+    bool is_prefix_reassigned; /* so a result set's query could change its meaning here */
+} cql_printer;
 
-static bool rebinds(const cql_prefix *prefix)
+static bool reassigns_standard_prefix(const cql_prefix *prefix)
 {
     const char *name = prefix->name ? prefix->name : "dc";
     const char *standard = cql_prefix_for_uri(prefix->uri);
     return cql_prefix_is_standard(name) && !(standard && g_ascii_strcasecmp(name, standard) == 0);
 }
 
-static bool write_set(const printer *p, const cql_node *clause)
+static bool write_set(const cql_printer *p, const cql_node *clause)
 {
     const char *text = p->find(p->context, clause, p->problem);
     if (!text)
         return false;
-    if (p->rebound)
+    if (p->is_prefix_reassigned)
         return diag_fail(p->problem, DIAG_SET_COMBINATION, NULL,
                          "a result set cannot stand where a standard prefix is reassigned");
     g_string_append_printf(p->out, "(%s)", text);
@@ -114,14 +114,15 @@ static bool write_set(const printer *p, const cql_node *clause)
                      p->max_length);
 }
 
-static bool write_node(printer p, const cql_node *node, const cql_prefix *prefixes, bool grouped)
+static bool write_node(cql_printer p, const cql_node *node, const cql_prefix *prefixes,
+                       bool grouped)
 {
     grouped |= prefixes != NULL;
     if (grouped)
         g_string_append_c(p.out, '(');
     for (; prefixes; prefixes = prefixes->next) {
         write_prefix(p.out, prefixes);
-        p.rebound |= rebinds(prefixes);
+        p.is_prefix_reassigned |= reassigns_standard_prefix(prefixes);
     }
 
     bool written = true;
@@ -145,7 +146,7 @@ static bool write_node(printer p, const cql_node *node, const cql_prefix *prefix
 char *cql_to_cql_unsorted(const cql_query *query, cql_set_fn *find, void *context,
                           size_t max_length, diag **problem)
 {
-    printer p = {g_string_new(NULL), find, context, max_length, problem, false};
+    cql_printer p = {g_string_new(NULL), find, context, max_length, problem, false};
     return g_string_free(p.out, !write_node(p, query->root, query->root->prefixes, false));
 }
 
@@ -155,7 +156,7 @@ char *cql_to_cql(const cql_query *query)
     const cql_prefix *prefix = query->root->prefixes;
     for (size_t i = 0; i < query->outer_prefixes; i++, prefix = prefix->next)
         write_prefix(out, prefix);
-    write_node((printer){.out = out}, query->root, prefix, false);
+    write_node((cql_printer){.out = out}, query->root, prefix, false);
 
     for (const cql_sort_key *key = query->sort_keys; key; key = key->next) {
         g_string_append(out, key == query->sort_keys ? " sortBy " : " ");

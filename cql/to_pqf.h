@@ -1,4 +1,5 @@
-/* A tree as PQF: Bib-1, with the attribute combinations of the Bath profile. */
+/* Translates a query to PQF for a Z39.50 target, with the Bib-1 attribute combinations of the Bath
+ * profile. */
 #pragma once
 
 #include "cql/index_map.h"
@@ -7,17 +8,20 @@
 #define PQF_TRUNCATIONS "right left both masks"
 enum { PQF_RIGHT = 1, PQF_LEFT = 2, PQF_BOTH = 4, PQF_MASKS = 8 };
 
-/* Where a target falls short of the profile. */
+/* How a target departs from the Bath profile. All zeros means that it follows the profile. */
 typedef struct {
-    unsigned lacking; /* kinds of truncation */
-    bool is_minimal;  /* it is sent only attributes that say something other than the usual */
+    unsigned lacking; /* a bit for each kind of truncation that it lacks */
+    bool is_minimal;  /* attributes that only state the usual case are left out */
 } pqf_habits;
 
 /* `map` may be NULL. Returns the query, which the caller frees, or NULL and a diagnostic.
  * Sort keys are not part of a PQF query, and are left to the caller. */
-char *cql_to_pqf(const cql_query *query, const cql_index_map *map, pqf_habits habits,
+char *cql_to_pqf(const cql_query *query, const cql_index_map *map, pqf_habits profile,
                  diag **problem);
 
-/* The same for a scan clause: its attributes and its term. */
-char *cql_to_pqf_scan(const cql_query *query, const cql_index_map *map, pqf_habits habits,
+/* Works like cql_to_pqf() for a scan clause, and returns its attributes and its term. */
+char *cql_to_pqf_scan(const cql_query *query, const cql_index_map *map, pqf_habits profile,
                       diag **problem);
+
+/* Appends a term in quotes, with the escapes that PQF needs. */
+void pqf_append_quoted(GString *out, const char *term);

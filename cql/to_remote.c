@@ -10,17 +10,17 @@
 
 typedef struct {
     GString *out;
-    GString *assignments; /* of prefixes, to stand before the query */
+    GString *assignments; /* prefix assignments, which go before the query */
     unsigned assigned;
     arena *arena;
     const cql_index_map *map;
     cql_edition edition;
     diag **problem;
-    const char *index; /* of the clause being written; NULL for a bare term */
-} writer;
+    const char *index; /* the server's name for the index of the current clause */
+} remote_cql_writer;
 
 /* A name in a context set that srugate does not know gets a prefix of its own. */
-static const char *spell_name(writer *w, const cql_name *name)
+static const char *name_to_send(remote_cql_writer *w, const cql_name *name)
 {
     const char *resolved = name->resolved;
     const char *end = strrchr(resolved, '}');
@@ -31,18 +31,19 @@ static const char *spell_name(writer *w, const cql_name *name)
     return arena_printf(w->arena, "x%u.%s", w->assigned, end + 1);
 }
 
-static const char *spell_keyword(writer *w, const cql_name *name)
+/* Relations and modifiers of the cql context set are sent without their prefix. */
+static const char *short_name_to_send(remote_cql_writer *w, const cql_name *name)
 {
-    return strchr(name->written, '.') && !text_after(name->resolved, "cql.") ? spell_name(w, name)
+    return strchr(name->written, '.') && !text_after(name->resolved, "cql.") ? name_to_send(w, name)
            : strrchr(name->written, '.') ? strrchr(name->written, '.') + 1
                                          : name->written;
 }
 
-static void write_modifiers(writer *w, const cql_modifier *modifier)
+static void write_modifiers(remote_cql_writer *w, const cql_modifier *modifier)
 {
     for (; modifier; modifier = modifier->next) {
         g_string_append_c(w->out, '/');
-        cql_write_text(w->out, spell_keyword(w, &modifier->name));
+        cql_write_text(w->out, short_name_to_send(w, &modifier->name));
         if (modifier->comparison) {
             g_string_append(w->out, modifier->comparison);
             cql_write_text(w->out, modifier->value);
@@ -50,7 +51,7 @@ static void write_modifiers(writer *w, const cql_modifier *modifier)
     }
 }
 
-static bool choose_index(writer *w, const cql_node *clause)
+static bool choose_index(remote_cql_writer *w, const cql_node *clause)
 {
     const cql_index *known = clause->index;
     const cql_index_map *mapped =
@@ -59,22 +60,24 @@ static bool choose_index(writer *w, const cql_node *clause)
         cql_refuse_index(clause, w->problem);
         return false;
     }
-    w->index = mapped ? mapped->renamed : known ? known->name : spell_name(w, &clause->index_name);
+    w->index = mapped  ? mapped->renamed
+               : known ? known->name
+                       : name_to_send(w, &clause->index_name);
     return true;
 }
 
-static void write_head(writer *w, const char *relation)
+static void write_index_and_relation(remote_cql_writer *w, const char *relation)
 {
     cql_write_text(w->out, w->index);
     g_string_append_c(w->out, ' ');
     cql_write_relation(w->out, relation);
 }
 
-static void write_simple(writer *w, const char *relation, const cql_word *word)
+static void write_simple(remote_cql_writer *w, const char *relation, const cql_word *word)
 {
-    /* Every server takes a bare term, and some know no index by this name. */
+    /* Every server takes a term without an index, but some do not know cql.serverChoice. */
     if (!g_str_equal(w->index, "cql.serverChoice") || !g_str_equal(relation, "=")) {
-        write_head(w, relation);
+        write_index_and_relation(w, relation);
         g_string_append_c(w->out, ' ');
     }
     g_string_append(w->out, word->at_start ? "\"^" : "\"");
@@ -85,76 +88,77 @@ static void write_simple(writer *w, const char *relation, const cql_word *word)
     g_string_append(w->out, word->at_end ? "^\"" : "\"");
 }
 
-static void write_pair(writer *w, const char *const relations[2], const char *joint,
+static void write_pair(remote_cql_writer *w, const char *const relations[2], const char *boolean,
                        const cql_word words[2])
 {
     g_string_append_c(w->out, '(');
     write_simple(w, relations[0], &words[0]);
-    g_string_append_printf(w->out, " %s ", joint);
+    g_string_append_printf(w->out, " %s ", boolean);
     write_simple(w, relations[1], &words[1]);
     g_string_append_c(w->out, ')');
 }
 
-/* Puts the ways in which the unit may be held into `words`, and returns how many there are. */
-static size_t respell(writer *w, const cql_match *match, const cql_word *unit, cql_word words[2])
+/* Puts the spellings in which a server may hold the part into `words`, and returns how many. */
+static size_t find_spellings(remote_cql_writer *w, const cql_match *match, const cql_word *part,
+                             cql_word words[2])
 {
-    words[0] = words[1] = *unit;
+    words[0] = words[1] = *part;
     if (match->kind == INDEX_LANGUAGE) {
-        words[1].text = language_marc_code(unit->text);
+        words[1].text = language_marc_code(part->text);
     } else if (match->kind == INDEX_IDENTIFIER) {
-        identifier id = identifier_read(w->arena, match->clause->index->identifier, unit->text);
+        identifier id = identifier_read(w->arena, match->clause->index->identifier, part->text);
         words[0] = (cql_word){.text = id.value};
         words[1] = (cql_word){.text = id.variant};
     }
     return words[1].text && !g_str_equal(words[0].text, words[1].text) ? 2 : 1;
 }
 
-static bool is_masked_year(const cql_match *match, const cql_word *unit, date_span *span)
+static bool is_masked_year(const cql_match *match, const cql_word *part, date_span *span)
 {
-    return match->kind == INDEX_DATE && strpbrk(unit->text, MASKS) && date_parse(unit->text, span);
+    return match->kind == INDEX_DATE && strpbrk(part->text, MASKS) && date_parse(part->text, span);
 }
 
-static const char *whole_value(const writer *w)
+static const char *exact_relation(const remote_cql_writer *w)
 {
     return w->edition == CQL_1_1 ? "cql.exact" : "==";
 }
 
-static void write_unit(writer *w, const cql_match *match, const cql_word *unit)
+static void write_part(remote_cql_writer *w, const cql_match *match, const cql_word *part)
 {
-    bool is_phrase = match->kind <= INDEX_ANYWHERE && strchr(unit->text, ' ');
-    const char *relation = match->relation == MATCH_EXACT       ? whole_value(w)
+    bool is_phrase = match->kind <= INDEX_ANYWHERE && strchr(part->text, ' ');
+    const char *relation = match->relation == MATCH_EXACT       ? exact_relation(w)
                            : is_phrase && w->edition == CQL_1_2 ? "adj"
                                                                 : "=";
     cql_word words[2];
     date_span span;
-    if (is_masked_year(match, unit, &span))
+    if (is_masked_year(match, part, &span))
         write_pair(w, (const char *[]){">=", "<="}, "and",
                    (cql_word[]){{.text = arena_printf(w->arena, "%04d", span.first / DATE_YEAR)},
                                 {.text = arena_printf(w->arena, "%04d", span.last / DATE_YEAR)}});
-    else if (respell(w, match, unit, words) == 2)
+    else if (find_spellings(w, match, part, words) == 2)
         write_pair(w, (const char *[]){relation, relation}, "or", words);
     else
         write_simple(w, relation, words);
 }
 
-static void write_units(writer *w, const cql_match *match)
+static void write_parts(remote_cql_writer *w, const cql_match *match)
 {
-    g_string_append(w->out, match->unit_count > 1 ? "(" : "");
-    for (size_t i = 0; i < match->unit_count; i++) {
+    g_string_append(w->out, match->part_count > 1 ? "(" : "");
+    for (size_t i = 0; i < match->part_count; i++) {
         g_string_append(w->out, i == 0 ? "" : match->relation == MATCH_ANY ? " or " : " and ");
-        write_unit(w, match, &match->units[i]);
+        write_part(w, match, &match->parts[i]);
     }
-    g_string_append(w->out, match->unit_count > 1 ? ")" : "");
+    g_string_append(w->out, match->part_count > 1 ? ")" : "");
 }
 
-static void write_as_asked(writer *w, const cql_node *clause, const char *relation)
+static void write_as_asked(remote_cql_writer *w, const cql_node *clause, const char *relation)
 {
-    write_head(w, relation);
+    write_index_and_relation(w, relation);
     write_modifiers(w, clause->modifiers);
     g_string_append_printf(w->out, " \"%s\"", clause->term.written);
 }
 
-static bool write_clause(writer *w, const cql_node *clause, bool in_prox)
+static bool write_clause(remote_cql_writer *w, const cql_node *clause, bool in_prox)
 {
     if (!choose_index(w, clause))
         return false;
@@ -163,21 +167,21 @@ static bool write_clause(writer *w, const cql_node *clause, bool in_prox)
     bool is_read = cql_read_clause(w->arena, clause, ~0U, in_prox, &match, &unknown);
     bool is_plain = is_read && !clause->modifiers && match.kind != INDEX_ALL_RECORDS;
     if (is_plain && match.relation == MATCH_WITHIN)
-        write_pair(w, (const char *[]){">=", "<="}, "and", match.units);
+        write_pair(w, (const char *[]){">=", "<="}, "and", match.parts);
     else if (is_plain && match.relation <= MATCH_EXACT)
-        write_units(w, &match);
+        write_parts(w, &match);
     else if (is_read && match.relation == MATCH_EXACT &&
              !g_strcmp0(clause->relation.resolved, "cql.exact"))
-        write_as_asked(w, clause, whole_value(w));
-    else if (is_read && match.relation == MATCH_ALL && match.unit_count > 1)
+        write_as_asked(w, clause, exact_relation(w));
+    else if (is_read && match.relation == MATCH_ALL && match.part_count > 1)
         write_as_asked(w, clause, "all");
     else
         write_as_asked(w, clause,
-                       clause->relation.written ? spell_keyword(w, &clause->relation) : "=");
+                       clause->relation.written ? short_name_to_send(w, &clause->relation) : "=");
     return true;
 }
 
-static bool write_node(writer *w, const cql_node *node, bool in_prox, bool grouped)
+static bool write_node(remote_cql_writer *w, const cql_node *node, bool in_prox, bool grouped)
 {
     if (node->op == CQL_CLAUSE)
         return write_clause(w, node, in_prox);
@@ -194,27 +198,28 @@ static bool write_node(writer *w, const cql_node *node, bool in_prox, bool group
     return written;
 }
 
-static bool write_scan(writer *w, const cql_query *query)
+static bool write_scan(remote_cql_writer *w, const cql_query *query)
 {
     cql_scan_point point;
     if (!cql_read_scan(w->arena, query, &point, w->problem) || !choose_index(w, query->root))
         return false;
-    write_simple(w, point.whole_values ? whole_value(w) : "=", &(cql_word){.text = point.text});
+    write_simple(w, point.whole_values ? exact_relation(w) : "=", &(cql_word){.text = point.text});
     return true;
 }
 
-static bool write_search(writer *w, const cql_query *query)
+static bool write_search(remote_cql_writer *w, const cql_query *query)
 {
     return write_node(w, query->root, false, false);
 }
 
-static char *translate(bool (*write)(writer *, const cql_query *), const cql_query *query,
-                       const cql_index_map *map, cql_edition edition, diag **problem)
+static char *translate(bool (*write)(remote_cql_writer *, const cql_query *),
+                       const cql_query *query, const cql_index_map *map, cql_edition edition,
+                       diag **problem)
 {
     g_autoptr(arena) scratch = arena_new();
     g_autoptr(GString) out = g_string_new(NULL);
     g_autoptr(GString) assignments = g_string_new(NULL);
-    writer w = {out, assignments, 0, scratch, map, edition, problem, NULL};
+    remote_cql_writer w = {out, assignments, 0, scratch, map, edition, problem, NULL};
     return write(&w, query) ? g_strconcat(assignments->str, out->str, NULL) : NULL;
 }
 

@@ -1,12 +1,13 @@
-/* A tree as the CQL that another SRU server is sent. Indexes go by their standard names, or by the
- * map's. What servers read in different ways is spelt out: "all", "any" and "within" become
- * booleans, and an ISBN has both its lengths. What srugate does not know is passed on. */
+/* Translates a query to the CQL that another SRU server is sent. Indexes get their standard names,
+ * or those of the index map. What servers interpret in different ways is spelt out: "all", "any"
+ * and "within" become booleans, and an ISBN is searched for in both its lengths. Names that srugate
+ * does not know are passed on. */
 #pragma once
 
 #include "cql/index_map.h"
 
-/* How a phrase and a whole value are asked for. Never with a bare "exact": YAZ's servers take that
- * for a word to look for, and find nothing. */
+/* Which relations a server takes for a phrase and for a whole value. A bare "exact" is never sent,
+ * because YAZ's servers take it for a word to look for, and find nothing. */
 typedef enum {
     CQL_1_1,         /* = and cql.exact */
     CQL_WITHOUT_ADJ, /* = and == */
@@ -19,6 +20,6 @@ typedef enum {
 char *cql_to_remote(const cql_query *query, const cql_index_map *map, cql_edition edition,
                     diag **problem);
 
-/* The same for a scan clause. */
+/* Works like cql_to_remote() for a scan clause. */
 char *cql_to_remote_scan(const cql_query *query, const cql_index_map *map, cql_edition edition,
                          diag **problem);

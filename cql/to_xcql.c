@@ -1,6 +1,6 @@
 #include "cql/to_xcql.h"
 
-/* A level of the tree is two of XML, and libxml2 refuses more than 256. */
+/* Each level of the tree takes two levels of XML, and libxml2 refuses more than 256. */
 enum { MAX_DEPTH = 100 };
 
 static const char *const namespaces[] = {
@@ -14,9 +14,9 @@ typedef struct {
     xcql_layout layout;
     const cql_query *query;
     guint outer_depth;
-} xcql;
+} xcql_writer;
 
-static void open_element(const xcql *x, const char *name)
+static void open_element(const xcql_writer *x, const char *name)
 {
     bool outermost = x->xml->open->len == x->outer_depth;
     xml_open(x->xml, name);
@@ -24,7 +24,7 @@ static void open_element(const xcql *x, const char *name)
         xml_attribute(x->xml, "xmlns", namespaces[x->layout]);
 }
 
-static void write_prefixes(const xcql *x, const cql_prefix *prefix)
+static void write_prefixes(const xcql_writer *x, const cql_prefix *prefix)
 {
     if (!prefix)
         return;
@@ -63,7 +63,7 @@ static void write_modified(xml_writer *xml, const char *name, const char *value,
     xml_close(xml);
 }
 
-static void write_sort_keys(const xcql *x)
+static void write_sort_keys(const xcql_writer *x)
 {
     /* The OASIS schema wants a modifier on every key. */
     static const cql_modifier ascending = {.name.written = "sort.ascending"};
@@ -88,7 +88,7 @@ static void write_clause(xml_writer *xml, const cql_node *clause)
     xml_element(xml, "term", clause->term.written);
 }
 
-static void write_node(const xcql *x, const cql_node *node)
+static void write_node(const xcql_writer *x, const cql_node *node)
 {
     if (x->layout == XCQL_SRW)
         write_prefixes(x, node->prefixes);
@@ -113,7 +113,7 @@ static void write_node(const xcql *x, const cql_node *node)
     xml_close(x->xml);
 }
 
-static void write_oasis(const xcql *x)
+static void write_oasis(const xcql_writer *x)
 {
     const cql_node *root = x->query->root;
     write_prefixes(x, root->prefixes);
@@ -143,7 +143,7 @@ bool cql_fits_xcql(const cql_query *query, xcql_layout layout)
 
 void cql_to_xcql(const cql_query *query, xcql_layout layout, xml_writer *xml)
 {
-    const xcql x = {xml, layout, query, xml->open->len};
+    const xcql_writer x = {xml, layout, query, xml->open->len};
     if (layout == XCQL_OASIS)
         write_oasis(&x);
     else

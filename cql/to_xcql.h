@@ -1,4 +1,4 @@
-/* A tree as XCQL, of which there are three layouts. */
+/* Writes a parsed query as XCQL, the XML form of CQL, in one of three layouts. */
 #pragma once
 
 #include "base/xml/writer.h"

@@ -7,14 +7,14 @@
 
 cql_query *cql_query_ref(const cql_query *query)
 {
-    cql_query *kept = (cql_query *)query;
-    kept->keepers++;
-    return kept;
+    cql_query *shared = (cql_query *)query;
+    shared->extra_refs++;
+    return shared;
 }
 
 void cql_query_unref(cql_query *query)
 {
-    if (query->keepers-- == 0)
+    if (query->extra_refs-- == 0)
         arena_free(query->arena);
 }
 

@@ -1,5 +1,5 @@
-/* A parsed CQL query. It keeps what was written, for printing, beside what that resolves to.
- * Nothing in it changes after parsing. */
+/* A parsed CQL query. It keeps each name both as it was written, for printing, and as it resolves.
+ * Only its reference count changes after parsing. */
 #pragma once
 
 #include "base/diag.h"
@@ -8,8 +8,9 @@
 /* The name of an index, relation or modifier. */
 typedef struct {
     const char *written;
-    /* Lower case, under its context set's standard prefix ("dc.title"). A set that srugate does
-     * not know gives "{uri}name", and a prefix that nothing assigns stays as it is. */
+    /* The name in lower case, under its context set's standard prefix, such as "dc.title". A set
+     * that srugate does not know gives "{uri}name". A prefix that nothing assigns stays as it
+     * is. */
     const char *resolved;
     size_t position; /* of its first character in the query, from 1 */
 } cql_name;
@@ -29,8 +30,8 @@ typedef struct cql_prefix {
 
 typedef struct {
     const char *text; /* escapes removed; masks are MASK_ANY and MASK_ONE */
-    bool at_start;    /* anchored */
-    bool at_end;
+    bool at_start;    /* ^ anchors it to the start of a value */
+    bool at_end;      /* ^ anchors it to the end of a value */
 } cql_word;
 
 typedef struct {
@@ -49,13 +50,13 @@ typedef struct cql_node {
     const cql_modifier *modifiers; /* of the relation, or of the boolean */
     size_t depth;                  /* 1 for a clause */
 
-    /* A clause. A bare term has neither name written. */
+    /* These are for a clause. In a term without an index, `written` is NULL in both names. */
     cql_name index_name;
     const cql_index *index; /* NULL if srugate does not know it; a source still may */
     cql_name relation;
     cql_term term;
 
-    /* A boolean. */
+    /* These are for a boolean. */
     const struct cql_node *left;
     const struct cql_node *right;
     size_t position;
@@ -72,16 +73,16 @@ typedef struct {
     const cql_node *root;
     const cql_sort_key *sort_keys;
     size_t outer_prefixes; /* how many of the root's prefixes also cover the sort keys */
-    size_t keepers;
+    size_t extra_refs;
 } cql_query;
 
-/* The query then lasts until cql_query_unref() has been called once more. For one thread. */
+/* Adds a reference. The count is not atomic, so only one thread may ref and unref a query. */
 cql_query *cql_query_ref(const cql_query *query);
 
 void cql_query_unref(cql_query *query);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(cql_query, cql_query_unref)
 
-/* "and", "or", "not" or "prox". */
+/* Returns "and", "or", "not" or "prox". */
 const char *cql_operator_name(cql_operator op);
 
 /* Splits `written` into words, and reads its escapes and, if `masked`, its masks and anchors. */

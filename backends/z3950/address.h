@@ -1,4 +1,4 @@
-/* Where a Z39.50 target is, and how to sign in. */
+/* Reads from a source's settings where its Z39.50 target is, and how to sign in to it. */
 #pragma once
 
 #include "backends/source.h"
@@ -10,14 +10,14 @@ typedef struct {
     tls_trust *trust; /* NULL without TLS; the caller frees it */
     char **databases;
     size_t database_count;
-    const char *user; /* these three may be NULL */
-    const char *password;
-    const char *group;
+    const char *user;     /* may be NULL */
+    const char *password; /* may be NULL */
+    const char *group;    /* may be NULL */
     const source_settings *settings;
 } z_address;
 
-/* Whether it is at z3950[s]://host[:port]/db, or [tcp:|ssl:]host:port/db as YAZ's users write it.
- */
+/* Whether the source's URL is z3950[s]://host[:port]/db, or [tcp:|ssl:]host:port/db as YAZ's users
+ * write it. */
 bool z_is_target(const source_settings *settings);
 
 bool z_address_read(arena *arena, const source_settings *settings, z_address *address,

@@ -15,14 +15,15 @@ static const char *read_text(arena *arena, const char *bytes, const char *charse
     return *text ? text : NULL;
 }
 
-/* One holding for each item whose circulation is told; failing that, one for them all. */
+/* Adds a holding for each item that has circulation data, or a single holding if none has. */
 static void add_copies(arena *arena, const Z_HoldingsAndCircData *data, const char *charset,
                        GArray **holdings)
 {
     const char *code = read_text(arena, data->nucCode, charset);
     const char *local = read_text(arena, data->localLocation, charset);
     const char *shelf = read_text(arena, data->shelvingLocation, charset);
-    /* With a code for the library, both locations are within it. */
+    /* If a code names the library, the local and shelving locations together give the place in it.
+     * Otherwise the local location is taken as the library. */
     const char *within =
         code && local && shelf ? arena_printf(arena, "%s %s", local, shelf) : shelf;
     holding copy = {code ? code : local, within || !code ? within : local,

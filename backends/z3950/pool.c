@@ -1,30 +1,29 @@
 #include "backends/z3950/pool.h"
 
-typedef struct pool_slot {
+typedef struct pooled_session {
     session *session;
-    const void *borrower; /* the last, whose result set it may hold; or NULL */
-
-    GList link; /* among the free, while its data is set */
-} slot;
+    const void *last_owner; /* whose result set the session may still hold; or NULL */
+    GList link;             /* in the pool's `idle`, while its data is set */
+} pooled_session;
 
 struct pool {
     loop *loop;
     const z_address *address;
     size_t cap;
     size_t max_message;
-    GHashTable *slots;     /* by session */
-    GHashTable *borrowers; /* the slot that each had last */
-    GQueue free; /* those that nobody may return to, and then the one that has rested longest */
+    GHashTable *sessions;      /* of pooled_session, by session */
+    GHashTable *by_last_owner; /* the pooled_session that each owner had last */
+    GQueue idle; /* sessions without a last owner come first, and then the longest idle */
     fair_queue *queue;
 };
 
-static void free_slot(void *data)
+static void free_pooled(void *data)
 {
-    session_free(((slot *)data)->session);
+    session_free(((pooled_session *)data)->session);
     g_free(data);
 }
 
-static void lend(void *context);
+static void assign_session(void *context);
 static void interrupt(void *context);
 
 pool *pool_new(loop *loop, const z_address *address, const source_settings *settings,
@@ -35,140 +34,142 @@ pool *pool_new(loop *loop, const z_address *address, const source_settings *sett
                    .address = address,
                    .cap = settings->connections,
                    .max_message = max_message,
-                   .slots = g_hash_table_new_full(NULL, NULL, NULL, free_slot),
-                   .borrowers = g_hash_table_new(NULL, NULL),
-                   .queue =
-                       fair_queue_new(loop, settings->connections,
-                                      (fair_rules){lend, interrupt, source_patience(settings), 0})};
+                   .sessions = g_hash_table_new_full(NULL, NULL, NULL, free_pooled),
+                   .by_last_owner = g_hash_table_new(NULL, NULL),
+                   .queue = fair_queue_new(loop, settings->connections,
+                                           (fair_queue_options){assign_session, interrupt,
+                                                                source_patience(settings), 0})};
     return self;
 }
 
 void pool_free(pool *pool)
 {
     fair_queue_free(pool->queue);
-    g_hash_table_unref(pool->borrowers);
-    g_hash_table_unref(pool->slots);
+    g_hash_table_unref(pool->by_last_owner);
+    g_hash_table_unref(pool->sessions);
     g_free(pool);
 }
 
 void pool_forget(pool *pool, const void *owner)
 {
-    slot *last = g_hash_table_lookup(pool->borrowers, owner);
+    pooled_session *last = g_hash_table_lookup(pool->by_last_owner, owner);
     if (!last)
         return;
-    g_hash_table_remove(pool->borrowers, owner);
-    last->borrower = NULL;
+    g_hash_table_remove(pool->by_last_owner, owner);
+    last->last_owner = NULL;
     session_set_owner(last->session, NULL);
     if (last->link.data) {
-        g_queue_unlink(&pool->free, &last->link);
-        g_queue_push_head_link(&pool->free, &last->link);
+        g_queue_unlink(&pool->idle, &last->link);
+        g_queue_push_head_link(&pool->idle, &last->link);
     }
 }
 
 static size_t count(const pool *self)
 {
-    return g_hash_table_size(self->slots);
+    return g_hash_table_size(self->sessions);
 }
 
-static slot *add_slot(pool *self)
+static pooled_session *add_session(pool *self)
 {
-    slot *fresh = g_new0(slot, 1);
+    pooled_session *fresh = g_new0(pooled_session, 1);
     fresh->session = session_new(self->loop, self->address, self->max_message);
-    g_hash_table_insert(self->slots, fresh->session, fresh);
+    g_hash_table_insert(self->sessions, fresh->session, fresh);
     return fresh;
 }
 
-static void remove_slot(pool *self, const slot *unwanted)
+static void remove_session(pool *self, const pooled_session *unwanted)
 {
-    g_hash_table_remove(self->borrowers, unwanted->borrower);
-    g_hash_table_remove(self->slots, unwanted->session);
+    g_hash_table_remove(self->by_last_owner, unwanted->last_owner);
+    g_hash_table_remove(self->sessions, unwanted->session);
 }
 
-/* An open one, or NULL. Opening a session costs the target more than repeating a search later. */
-static slot *take_free(pool *self, const void *owner)
+/* Returns an idle session that is still open, preferably the owner's last; or NULL. It takes
+ * another owner's session rather than none, because opening a session costs the target more than
+ * repeating that owner's search. */
+static pooled_session *take_idle(pool *self, const void *owner)
 {
-    while (self->free.head) {
-        slot *own = g_hash_table_lookup(self->borrowers, owner);
-        slot *next = own && own->link.data ? own : self->free.head->data;
-        g_queue_unlink(&self->free, &next->link);
+    while (self->idle.head) {
+        pooled_session *own = g_hash_table_lookup(self->by_last_owner, owner);
+        pooled_session *next = own && own->link.data ? own : self->idle.head->data;
+        g_queue_unlink(&self->idle, &next->link);
         next->link.data = NULL;
         if (session_is_open(next->session))
             return next;
-        remove_slot(self, next);
+        remove_session(self, next);
     }
     return NULL;
 }
 
-static void lend(void *context)
+static void assign_session(void *context)
 {
-    pool_claim *claim = context;
-    pool *self = claim->pool;
-    slot *chosen = take_free(self, claim->owner);
-    claim->slot = chosen ? chosen : add_slot(self);
-    if (claim->slot->borrower != claim->owner) {
-        pool_forget(self, claim->slot->borrower);
-        pool_forget(self, claim->owner);
-        claim->slot->borrower = claim->owner;
-        g_hash_table_insert(self->borrowers, claim->owner, claim->slot);
+    pool_claim *request = context;
+    pool *self = request->pool;
+    pooled_session *chosen = take_idle(self, request->owner);
+    request->pooled = chosen ? chosen : add_session(self);
+    if (request->pooled->last_owner != request->owner) {
+        pool_forget(self, request->pooled->last_owner);
+        pool_forget(self, request->owner);
+        request->pooled->last_owner = request->owner;
+        g_hash_table_insert(self->by_last_owner, request->owner, request->pooled);
     }
-    claim->ready(claim->owner, claim->slot->session);
+    request->ready(request->owner, request->pooled->session);
 }
 
-static void take_back(pool *self, slot *returned)
+static void take_back(pool *self, pooled_session *returned)
 {
     if (count(self) > self->cap) {
-        remove_slot(self, returned);
+        remove_session(self, returned);
     } else {
         returned->link.data = returned;
-        g_queue_push_tail_link(&self->free, &returned->link);
+        g_queue_push_tail_link(&self->idle, &returned->link);
     }
 }
 
 static void interrupt(void *context)
 {
-    pool_claim *claim = context;
-    session_close(claim->slot->session);
-    take_back(claim->pool, g_steal_pointer(&claim->slot));
-    claim->interrupted(claim->owner);
-    fair_queue_put_back(claim->pool->queue, &claim->ticket);
+    pool_claim *request = context;
+    session_close(request->pooled->session);
+    take_back(request->pool, g_steal_pointer(&request->pooled));
+    request->interrupted(request->owner);
+    fair_queue_put_back(request->pool->queue, &request->queued);
 }
 
-void pool_acquire(pool *pool, pool_claim *claim, const char *caller)
+void pool_acquire(pool *pool, pool_claim *request, const char *caller)
 {
-    claim->pool = pool;
-    claim->ticket = (fair_ticket){claim, claim->deadline, .can_restart = true};
-    fair_queue_add(pool->queue, &claim->ticket, caller);
+    request->pool = pool;
+    request->queued = (fair_job){request, request->deadline, .can_restart = true};
+    fair_queue_add(pool->queue, &request->queued, caller);
 }
 
-void pool_release(pool_claim *claim)
+void pool_release(pool_claim *request)
 {
-    bool has_worked = session_is_open(claim->slot->session);
-    take_back(claim->pool, g_steal_pointer(&claim->slot));
-    (has_worked ? fair_queue_finish : fair_queue_remove)(claim->pool->queue, &claim->ticket);
+    bool has_worked = session_is_open(request->pooled->session);
+    take_back(request->pool, g_steal_pointer(&request->pooled));
+    (has_worked ? fair_queue_finish : fair_queue_remove)(request->pool->queue, &request->queued);
 }
 
-void pool_abandon(pool_claim *claim)
+void pool_abandon(pool_claim *request)
 {
-    if (claim->slot) {
-        session_close(claim->slot->session);
-        take_back(claim->pool, g_steal_pointer(&claim->slot));
+    if (request->pooled) {
+        session_close(request->pooled->session);
+        take_back(request->pool, g_steal_pointer(&request->pooled));
     }
-    fair_queue_abandon(claim->pool->queue, &claim->ticket);
+    fair_queue_abandon(request->pool->queue, &request->queued);
 }
 
 source_load pool_load(const pool *pool)
 {
-    size_t busy = count(pool) - pool->free.length;
+    size_t busy = count(pool) - pool->idle.length;
     source_load load = {busy, busy, fair_queue_waiting(pool->queue)};
-    for (const GList *link = pool->free.head; link; link = link->next)
-        load.open += session_is_open(((const slot *)link->data)->session);
+    for (const GList *link = pool->idle.head; link; link = link->next)
+        load.open += session_is_open(((const pooled_session *)link->data)->session);
     return load;
 }
 
 void pool_allow(pool *pool, size_t cap)
 {
     pool->cap = cap;
-    while (count(pool) > cap && pool->free.head)
-        remove_slot(pool, g_queue_pop_head_link(&pool->free)->data);
+    while (count(pool) > cap && pool->idle.head)
+        remove_session(pool, g_queue_pop_head_link(&pool->idle)->data);
     fair_queue_resize(pool->queue, cap);
 }

@@ -1,5 +1,5 @@
-/* A target's sessions: never more than its cap, and shared among callers as fair_queue.h says. */
-
+/* The sessions to one Z39.50 target. There are never more than its cap, and callers share them as
+ * fair_queue.h describes. */
 #pragma once
 
 #include "backends/source.h"
@@ -8,17 +8,20 @@
 
 typedef struct pool pool;
 
-/* A place in the queue, which its owner keeps. The first four are the owner's to set. */
+/* A request for a session. Its owner embeds it, and sets the fields up to `deadline`. */
 typedef struct {
+    /* Hands over a session. It is called at once, from inside whichever pool function makes a
+     * session available, and that may be a call for another owner. */
     void (*ready)(void *owner, session *session);
-    /* Its session has been closed for another caller's sake, and it is waiting again. */
+    /* Is called later, from the loop, if the session has been closed to make room for another
+     * caller. The request then waits again. */
     loop_fn *interrupted;
-    void *owner; /* gets the session that holds its result set, if that one is free */
+    void *owner; /* is given the session that holds its result set, if that one is idle */
     milliseconds deadline;
 
     pool *pool;
-    fair_ticket ticket;
-    struct pool_slot *slot; /* NULL while it waits */
+    fair_job queued;
+    struct pooled_session *pooled; /* NULL while it waits */
 } pool_claim;
 
 pool *pool_new(loop *loop, const z_address *address, const source_settings *settings,
@@ -27,17 +30,21 @@ pool *pool_new(loop *loop, const z_address *address, const source_settings *sett
 /* Every session must have been given back. */
 void pool_free(pool *pool);
 
-/* Calls `ready`, perhaps at once, unless the claim is abandoned first. */
-void pool_acquire(pool *pool, pool_claim *claim, const char *caller);
+/* Calls `ready`, before it returns if a session is available, unless the request is abandoned. */
+void pool_acquire(pool *pool, pool_claim *request, const char *caller);
 
-void pool_release(pool_claim *claim);
+/* Gives the session back, and leaves it open for the next request. */
+void pool_release(pool_claim *request);
 
-/* Gives up its place in the queue, or closes its session: see fair_queue_abandon(). */
-void pool_abandon(pool_claim *claim);
+/* Takes a waiting request out of the queue, or closes its session. See fair_queue_abandon(). */
+void pool_abandon(pool_claim *request);
 
-/* See the back end's `load` and `allow`. */
+/* Counts the sessions that are open and busy, and the requests that wait. */
 source_load pool_load(const pool *pool);
+
+/* Changes the cap, which may be 0. Sessions beyond it are closed as soon as they are idle. */
 void pool_allow(pool *pool, size_t cap);
 
-/* Call it before an owner's memory is freed. */
+/* Call this before freeing an owner, or a new owner at the same address would get its result
+ * set. */
 void pool_forget(pool *pool, const void *owner);

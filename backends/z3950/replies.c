@@ -11,8 +11,8 @@
 
 enum { MAX_ADDED_TEXT = 200 };
 
-/* Where YAZ's map gives a number that SRU has withdrawn or never had, or that would blame the
- * client's request for a fault between us and the target. */
+/* These replace YAZ's mapping where it gives a number that SRU has withdrawn or never had, or one
+ * that blames the client's request for a fault between us and the target. */
 static const struct {
     int bib1;
     diag_code sru;
@@ -67,8 +67,8 @@ static diag *convert(int condition, const char *added)
         if (corrections[i].bib1 == condition)
             code = corrections[i].sru;
 
-    /* Only about a query is the target's own text passed on: elsewhere it may give a user's name,
-     * a password or a path. */
+    /* The target's own text is passed on only in a diagnostic about the query. In any other it may
+     * reveal a user's name, a password or a path. */
     diag *problem = diag_new(code, NULL, "the target says \"%s\" (Bib-1 %d)",
                              diagbib1_str(condition), condition);
     if (!added || !*added || !diag_is_about_query(problem))
@@ -129,11 +129,11 @@ diag *z_deliver_terms(const Z_ScanResponse *reply, const source_settings *settin
 
     g_autoptr(arena) scratch = arena_new();
     for (int i = 0; i < list->num_entries; i++) {
-        const Z_TermInfo *entry = list->entries[i]->u.termInfo;
+        const Z_TermInfo *info = list->entries[i]->u.termInfo;
         if (list->entries[i]->which != Z_Entry_termInfo)
             continue;
-        const Z_Term *term = entry->term;
-        const char *display = entry->displayTerm;
+        const Z_Term *term = info->term;
+        const char *display = info->displayTerm;
         display = decode_term(scratch, settings, display, display ? strlen(display) : 0);
         const char *value =
             term->which == Z_Term_general
@@ -144,12 +144,13 @@ diag *z_deliver_terms(const Z_ScanResponse *reply, const source_settings *settin
                 : display;
         if (value)
             batch_add_term(batch, value, display,
-                           entry->globalOccurrences ? *entry->globalOccurrences : -1);
+                           info->globalOccurrences ? *info->globalOccurrences : -1);
     }
     return NULL;
 }
 
-/* Targets mislabel these two, so the record itself says which it is. */
+/* Targets confuse the labels of MARC 21 and UNIMARC, so either label is accepted, and the record's
+ * content decides which it is. */
 static bool is_readable_marc(const Odr_oid *syntax, const source_settings *settings)
 {
     return !syntax || !oid_oidcmp(syntax, yaz_oid_recsyn_usmarc) ||
@@ -157,11 +158,10 @@ static bool is_readable_marc(const Odr_oid *syntax, const source_settings *setti
            (settings->syntax.marc && yaz_oid_is_iso2709(syntax));
 }
 
-static void deliver_record(const Z_External *external, const source_settings *settings,
-                           batch *batch)
+static void add_record(const Z_External *external, const source_settings *settings, batch *batch)
 {
     if (external->which == Z_External_OPAC && external->u.opac->bibliographicRecord) {
-        deliver_record(external->u.opac->bibliographicRecord, settings, batch);
+        add_record(external->u.opac->bibliographicRecord, settings, batch);
         GArray *records = batch->records;
         opac_add_holdings(external->u.opac, settings,
                           &g_array_index(records, fetched_record, records->len - 1).holdings);
@@ -198,7 +198,7 @@ size_t z_deliver(const Z_Records *records, const source_settings *settings, size
     for (size_t i = 0; i < count; i++) {
         const Z_NamePlusRecord *item = list->records[i];
         if (item->which == Z_NamePlusRecord_databaseRecord) {
-            deliver_record(item->u.databaseRecord, settings, batch);
+            add_record(item->u.databaseRecord, settings, batch);
         } else if (item->which == Z_NamePlusRecord_surrogateDiagnostic) {
             g_autoptr(diag) problem =
                 convert(condition_of(in_default_format(item->u.surrogateDiagnostic)), NULL);

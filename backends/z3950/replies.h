@@ -1,27 +1,29 @@
-/* The records and diagnostics in a target's replies. */
+/* Reads the records, scan terms and diagnostics in a Z39.50 target's replies. The caller frees each
+ * diagnostic that is returned. */
 #pragma once
 
 #include "backends/source.h"
 
 #include <yaz/proto.h>
 
-/* The Bib-1 number of the diagnostic that stands in place of all records, or 0 if there is none. */
+/* Returns the Bib-1 number of the diagnostic that was sent instead of records, or 0 if none was. */
 int z_condition(const Z_Records *records);
 
 bool z_has_records(const Z_Records *records);
 
-/* That diagnostic, as SRU's. */
+/* Converts the diagnostic that was sent instead of records. z_condition() must have found one. */
 diag *z_problem(const Z_Records *records);
 
-/* Why the target refused to start a session. */
+/* Says why the target refused to start a session. */
 diag *z_init_problem(Z_InitResponse *reply);
 
-/* Why a sort did not wholly work, or NULL if it did. */
+/* Says why a sort did not wholly succeed. Returns NULL if it did. */
 diag *z_sort_problem(const Z_SortResponse *reply);
 
-/* Adds a scan's terms to the batch, or gives the reason why there are none. */
+/* Adds a scan's terms to the batch and returns NULL, or says why the scan failed. */
 diag *z_deliver_terms(const Z_ScanResponse *reply, const source_settings *settings, batch *batch);
 
-/* Adds up to `room` deliveries to the batch, and returns how many. `records` may be NULL. */
+/* Adds up to `room` records to the batch, and returns how many. A record that cannot be read is
+ * added as a fault, and is counted. `records` may be NULL. */
 size_t z_deliver(const Z_Records *records, const source_settings *settings, size_t room,
                  batch *batch);

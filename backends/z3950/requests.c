@@ -7,7 +7,7 @@
 #include <yaz/proto.h>
 #include <yaz/sortspec.h>
 
-/* Some targets offer named result sets and have only this one. */
+/* Some targets say that they support named result sets, but accept only this name. */
 #define SET_NAME "default"
 
 static GBytes *encode(ODR odr, Z_APDU *apdu)

@@ -1,16 +1,17 @@
-/* Z39.50 requests, encoded. Each result is the caller's to unref. */
+/* Builds Z39.50 requests and encodes them in BER. The caller unrefs each result. */
 #pragma once
 
 #include "backends/z3950/address.h"
 
 GBytes *z_init_request(const z_address *address, size_t max_message);
 
-/* Asks for the first `piggybacked` records to come with the answer. NULL if YAZ refuses the PQF. */
+/* Asks for the first `piggybacked` records to come with the reply. Returns NULL if YAZ cannot parse
+ * the PQF. */
 GBytes *z_search_request(const z_address *address, const char *pqf, size_t piggybacked,
                          const source_settings *settings);
 
 GBytes *z_present_request(size_t start, size_t count, const source_settings *settings);
 GBytes *z_sort_request(const sort_order *order);
 
-/* NULL if YAZ refuses the PQF. */
+/* Returns NULL if YAZ cannot parse the PQF. */
 GBytes *z_scan_request(const z_address *address, const char *pqf, size_t before, size_t after);

@@ -2,11 +2,11 @@
 
 #include "backends/z3950/replies.h"
 #include "backends/z3950/requests.h"
-#include "backends/z3950/screening.h"
+#include "backends/z3950/safe_ber.h"
 #include "base/io/stream.h"
 
-/* Targets have few sessions to give, and firewalls forget quiet connections. */
-enum { IDLE_LIFE = 120 * 1000 };
+/* An idle session is closed, because targets allow few and firewalls drop quiet connections. */
+enum { IDLE_TIMEOUT = 120 * 1000 };
 
 typedef enum { CLOSED, OPENING, IDLE, ASKING } session_state;
 
@@ -16,8 +16,8 @@ struct session {
     size_t max_message;
     session_state state;
     stream *stream;
-    screening_progress received;
-    timer *idle;
+    safe_ber_progress received;
+    timer *idle_timer;
     const void *owner;
 
     session_request request; /* its bytes are held only while the session opens */
@@ -27,8 +27,8 @@ void session_close(session *session)
 {
     g_clear_pointer(&session->stream, stream_free);
     g_clear_pointer(&session->request.bytes, g_bytes_unref);
-    timer_stop(session->idle);
-    session->received = (screening_progress){0};
+    timer_stop(session->idle_timer);
+    session->received = (safe_ber_progress){0};
     session->state = CLOSED;
     session->owner = NULL;
 }
@@ -71,8 +71,8 @@ static void take_apdu(session *self, Z_APDU *apdu)
         finish_opening(self, apdu->u.initResponse);
     } else if (self->state == ASKING && apdu->which == self->request.expected) {
         self->state = IDLE;
-        stream_take_turns(self->stream, NULL, NULL);
-        timer_start(self->idle, IDLE_LIFE);
+        stream_set_caller(self->stream, NULL, NULL);
+        timer_start(self->idle_timer, IDLE_TIMEOUT);
         self->request.done(self->request.context, &(session_reply){apdu, NULL, true});
     } else {
         fail(self, diag_new(DIAG_SYSTEM, NULL, "the target answered out of turn"));
@@ -94,26 +94,28 @@ static void wait_for_rest(session *self, size_t received)
 static void on_received(void *context, GByteArray *input)
 {
     session *self = context;
-    /* Every APDU has a constructed, context-specific tag. A web page would pass for a long one. */
+    /* Every APDU begins with a constructed, context-specific tag. Without this check, a web page
+     * would be taken for the start of a long BER value. */
     int length = (input->data[0] & 0xE0) == 0xA0
-                     ? (int)screening_measure(&self->received, (char *)input->data, input->len)
+                     ? (int)safe_ber_measure(&self->received, (char *)input->data, input->len)
                      : -1;
     if (length == 0) {
         wait_for_rest(self, input->len);
         return;
     }
 
-    self->received = (screening_progress){0};
+    self->received = (safe_ber_progress){0};
     ODR odr = odr_createmem(ODR_DECODE);
     Z_APDU *apdu = NULL;
-    g_autoptr(GByteArray) screened = g_byte_array_sized_new(input->len);
-    bool is_sound = length > 0 && screening_copy((const char *)input->data, length, screened);
-    odr_setbuf(odr, (char *)screened->data, (int)screened->len, 0);
-    if (!is_sound || screened->len == 0 || !z_APDU(odr, &apdu, 0, NULL)) {
+    g_autoptr(GByteArray) safe = g_byte_array_sized_new(input->len);
+    bool is_valid = length > 0 && safe_ber_copy((const char *)input->data, length, safe);
+    odr_setbuf(odr, (char *)safe->data, (int)safe->len, 0);
+    if (!is_valid || safe->len == 0 || !z_APDU(odr, &apdu, 0, NULL)) {
         fail(self, diag_new(DIAG_SYSTEM, NULL,
                             "the target's reply is not Z39.50, or has too many parts"));
     } else {
-        /* Nothing has been asked that more bytes could answer: they are a Close, or a repeat. */
+        /* Only one request was sent, so any further bytes are a Close or a repeat, and are
+         * dropped. */
         g_byte_array_set_size(input, 0);
         take_apdu(self, apdu);
     }
@@ -130,7 +132,7 @@ void session_ask(session *session, const session_request *request)
     static const stream_handlers handlers = {on_received, on_ended};
     session->request = *request;
     session->request.bytes = NULL;
-    timer_stop(session->idle);
+    timer_stop(session->idle_timer);
     if (session->state == IDLE) {
         session->state = ASKING;
         send_request(session, request->bytes);
@@ -143,7 +145,7 @@ void session_ask(session *session, const session_request *request)
         g_autoptr(GBytes) init = z_init_request(address, session->max_message);
         send_request(session, init);
     }
-    stream_take_turns(session->stream, request->tasks, request->caller);
+    stream_set_caller(session->stream, request->tasks, request->caller);
 }
 
 session *session_new(loop *loop, const z_address *address, size_t max_message)
@@ -152,14 +154,14 @@ session *session_new(loop *loop, const z_address *address, size_t max_message)
     *self = (session){.loop = loop,
                       .address = address,
                       .max_message = max_message,
-                      .idle = timer_new(loop, close_when_idle, self)};
+                      .idle_timer = timer_new(loop, close_when_idle, self)};
     return self;
 }
 
 void session_free(session *session)
 {
     session_close(session);
-    timer_free(session->idle);
+    timer_free(session->idle_timer);
     g_free(session);
 }
 

@@ -1,5 +1,5 @@
-/* One connection to a Z39.50 target, which opens when it is needed and carries one request at a
- * time. */
+/* A session is one connection to a Z39.50 target. It opens when it is first needed, and carries one
+ * request at a time. Every callback is called later, from the loop. */
 #pragma once
 
 #include "backends/z3950/address.h"
@@ -11,14 +11,14 @@ typedef struct session session;
 typedef struct {
     const Z_APDU *apdu; /* of the kind that was expected; NULL if there is a problem */
     const diag *problem;
-    bool was_open; /* the session had begun, so that a new one may do better */
+    bool was_open; /* the target had accepted the session, so a new session may succeed */
 } session_reply;
 
 typedef void session_fn(void *context, const session_reply *reply);
 
 typedef struct {
     GBytes *bytes;
-    int expected; /* one of Z_APDU's choices */
+    int expected; /* the kind of reply, such as Z_APDU_searchResponse */
     tasks *tasks; /* the reply is read in the caller's turns */
     const char *caller;
     /* Is told how many bytes of the reply have come, while there are more to come. */
@@ -30,12 +30,14 @@ typedef struct {
 session *session_new(loop *loop, const z_address *address, size_t max_message);
 void session_free(session *session);
 
-/* Calls `done` from the loop, unless the session is closed first. A problem closes it. */
+/* Sends the request, and calls `done` unless the session is closed first. If the reply is a
+ * problem, the session has been closed. */
 void session_ask(session *session, const session_request *request);
 
 void session_close(session *session);
 bool session_is_open(const session *session);
 
-/* The search whose result set the target now holds for this session. Closing makes it NULL. */
+/* The owner is the search whose result set the target holds for this session. Closing the session
+ * makes it NULL. */
 const void *session_owner(const session *session);
 void session_set_owner(session *session, const void *owner);

@@ -1,5 +1,7 @@
 #include "backends/z3950/terms.h"
 
+#include "cql/to_pqf.h"
+
 #include <string.h>
 #include <yaz/yaz-iconv.h>
 
@@ -23,7 +25,8 @@ static GString *convert(const GString *text, const char *to, const char *from)
     return worked ? out : (GString *)g_string_free(out, true);
 }
 
-/* Some converters pass over what they lack, so the term must come back as it went. */
+/* Some converters silently drop characters that they lack, so the result is converted back and
+ * compared with the term. Returns NULL if they differ. */
 static GString *encode(const GString *term, const char *charset, GNormalizeMode form)
 {
     g_autofree char *normal = g_utf8_normalize(term->str, -1, form);
@@ -35,18 +38,6 @@ static GString *encode(const GString *term, const char *charset, GNormalizeMode 
     bool is_whole =
         encoded && g_strcmp0(composed, original) == 0 && strlen(encoded->str) == encoded->len;
     return is_whole ? g_steal_pointer(&encoded) : NULL;
-}
-
-/* The second byte of a Chinese character may be one that means something in PQF. */
-static void append_quoted(GString *out, const GString *bytes)
-{
-    g_string_append_c(out, '"');
-    for (const char *c = bytes->str; *c; c++) {
-        if (strchr("\"\\@", *c))
-            g_string_append_c(out, '\\');
-        g_string_append_c(out, *c);
-    }
-    g_string_append_c(out, '"');
 }
 
 char *z_encode_terms(const char *pqf, const char *charset, diag **problem)
@@ -68,7 +59,8 @@ char *z_encode_terms(const char *pqf, const char *charset, diag **problem)
                      "\"%s\" cannot be written in %s, its query-charset", term->str, charset);
             return NULL;
         }
-        append_quoted(out, encoded);
+        /* The second byte of a Chinese character may be one that PQF must escape. */
+        pqf_append_quoted(out, encoded->str);
     }
     return g_string_free(g_steal_pointer(&out), false);
 }

@@ -1,8 +1,8 @@
-/* A query's terms in the charset that a target searches in. */
+/* Converts a query's terms to the charset in which a target searches. */
 #pragma once
 
 #include "base/diag.h"
 
-/* The same PQF with each quoted term in `charset`, or as it is if that is NULL. A term that the
- * charset cannot hold gives a diagnostic. The caller frees the result. */
+/* Returns a copy of the PQF with each quoted term in `charset`, or unchanged if `charset` is NULL.
+ * The caller frees it. Returns NULL and a diagnostic if the charset cannot represent a term. */
 char *z_encode_terms(const char *pqf, const char *charset, diag **problem);

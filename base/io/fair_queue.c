@@ -1,38 +1,38 @@
 #include "base/io/fair_queue.h"
 
-/* It exists while it has tickets. */
+/* One caller's jobs. It is freed when its last job is removed. */
 typedef struct fair_caller {
     char *name;
     size_t running;
     GQueue waiting;
-    GQueue late;
-    GList link; /* among those that wait, while its data is set */
+    GQueue late; /* waiting jobs that are not expected to meet their deadlines */
+    GList link;  /* in the queue's `turns`, while its data is set */
 } fair_caller;
 
 struct fair_queue {
     loop *loop;
-    fair_rules rules;
-    size_t slots;
+    fair_queue_options options;
+    size_t capacity;
     GHashTable *callers; /* by name */
     GQueue turns;        /* the callers that wait; the one that was served longest ago is first */
-    GQueue running;      /* the oldest ticket is first */
+    GQueue running;      /* the oldest job is first */
     size_t waiting;
-    milliseconds usual; /* how long a slot is kept, on a moving average */
-    timer *clock;
-    const fair_ticket *stopping; /* it has been interrupted, and has yet to stop; or NULL */
+    milliseconds usual_duration; /* a moving average of how long jobs run */
+    timer *wait_timer;
+    const fair_job *stopping; /* was interrupted, and has yet to stop; or NULL */
 };
 
-/* It stands in for work that has been abandoned. */
+/* This counts as a running job in place of one that was abandoned. */
 typedef struct {
-    fair_ticket ticket;
+    fair_job job;
     fair_queue *queue;
-    timer *end;
-} held_slot;
+    timer *expiry;
+} abandoned_job;
 
-static void free_held_slot(held_slot *held)
+static void free_abandoned(abandoned_job *abandoned)
 {
-    timer_free(held->end);
-    g_free(held);
+    timer_free(abandoned->expiry);
+    g_free(abandoned);
 }
 
 static void free_caller(void *data)
@@ -71,200 +71,201 @@ static size_t count_waiting(const fair_caller *caller)
     return caller->waiting.length + caller->late.length;
 }
 
-static void take_out(fair_queue *self, fair_ticket *ticket)
+static void unlink_job(fair_queue *self, fair_job *job)
 {
-    fair_caller *caller = ticket->caller;
-    if (ticket->state == TICKET_RUNNING) {
-        g_queue_unlink(&self->running, &ticket->link);
+    fair_caller *caller = job->caller;
+    if (job->state == FAIR_JOB_RUNNING) {
+        g_queue_unlink(&self->running, &job->link);
         caller->running--;
-        self->stopping = self->stopping == ticket ? NULL : self->stopping;
+        self->stopping = self->stopping == job ? NULL : self->stopping;
         return;
     }
-    g_queue_unlink(ticket->state == TICKET_LATE ? &caller->late : &caller->waiting, &ticket->link);
+    g_queue_unlink(job->state == FAIR_JOB_LATE ? &caller->late : &caller->waiting, &job->link);
     self->waiting--;
     if (count_waiting(caller) == 0)
         leave_turns(self, caller);
 }
 
-/* If none has time enough, the one with the most may yet be lucky. */
-static fair_ticket *next_of(const fair_queue *self, fair_caller *caller, milliseconds now)
+/* Returns the caller's first job that has time to finish, and marks those before it as late. If all
+ * are late, the newest has the best chance. */
+static fair_job *next_job_of(const fair_queue *self, fair_caller *caller, milliseconds now)
 {
     while (caller->waiting.head) {
-        fair_ticket *first = caller->waiting.head->data;
-        if (!first->deadline || first->deadline - now >= self->usual + self->usual / 2)
+        fair_job *first = caller->waiting.head->data;
+        if (!first->deadline ||
+            first->deadline - now >= self->usual_duration + self->usual_duration / 2)
             return first;
-        first->state = TICKET_LATE;
+        first->state = FAIR_JOB_LATE;
         g_queue_push_tail_link(&caller->late, g_queue_pop_head_link(&caller->waiting));
     }
     return caller->late.tail->data;
 }
 
-/* Lower goes first. */
-static size_t priority_of(const fair_ticket *ticket)
+/* The job with the lower number starts first. */
+static size_t priority_of(const fair_job *job)
 {
-    return 2 * ticket->caller->running + (ticket->state == TICKET_LATE);
+    return 2 * job->caller->running + (job->state == FAIR_JOB_LATE);
 }
 
-static bool goes_before(const fair_ticket *a, const fair_ticket *b)
+static bool goes_before(const fair_job *a, const fair_job *b)
 {
     if (priority_of(a) != priority_of(b))
         return priority_of(a) < priority_of(b);
-    return a->state == TICKET_LATE && a->deadline > b->deadline;
+    return a->state == FAIR_JOB_LATE && a->deadline > b->deadline;
 }
 
-/* NULL if nothing waits. */
-static fair_ticket *choose_next(const fair_queue *self)
+/* Returns NULL if no job is waiting. */
+static fair_job *choose_next(const fair_queue *self)
 {
-    fair_ticket *best = NULL;
+    fair_job *best = NULL;
     milliseconds now = loop_now(self->loop);
     for (GList *link = self->turns.head; link && !(best && priority_of(best) == 0);
          link = link->next) {
-        fair_ticket *next = next_of(self, link->data, now);
+        fair_job *next = next_job_of(self, link->data, now);
         best = !best || goes_before(next, best) ? next : best;
     }
     return best;
 }
 
-static void start_ticket(fair_queue *self, fair_ticket *ticket)
+static void start_job(fair_queue *self, fair_job *job)
 {
-    take_out(self, ticket);
-    leave_turns(self, ticket->caller);
-    if (count_waiting(ticket->caller) > 0)
-        join_turns(self, ticket->caller);
-    ticket->state = TICKET_RUNNING;
-    ticket->since = loop_now(self->loop);
-    ticket->caller->running++;
-    g_queue_push_tail_link(&self->running, &ticket->link);
-    self->rules.start(ticket->owner);
+    unlink_job(self, job);
+    leave_turns(self, job->caller);
+    if (count_waiting(job->caller) > 0)
+        join_turns(self, job->caller);
+    job->state = FAIR_JOB_RUNNING;
+    job->since = loop_now(self->loop);
+    job->caller->running++;
+    g_queue_push_tail_link(&self->running, &job->link);
+    self->options.start_now(job->owner);
 }
 
-static void fill_slots(fair_queue *self)
+static void start_waiting_jobs(fair_queue *self)
 {
-    while (self->running.length < self->slots && self->waiting > 0)
-        start_ticket(self, choose_next(self));
-    if (self->waiting > 0 && self->rules.interrupt && !timer_is_running(self->clock))
-        timer_start(self->clock, self->rules.patience);
+    while (self->running.length < self->capacity && self->waiting > 0)
+        start_job(self, choose_next(self));
+    if (self->waiting > 0 && self->options.interrupt && !timer_is_running(self->wait_timer))
+        timer_start(self->wait_timer, self->options.interrupt_after);
 }
 
-/* The newest work of the caller that has the most, since least is lost with it; or NULL. */
-static fair_ticket *choose_to_interrupt(const fair_queue *self)
+/* Returns the newest job of the caller that runs the most, since stopping it loses the least work.
+ * Returns NULL if no job can be restarted. */
+static fair_job *choose_to_interrupt(const fair_queue *self)
 {
-    fair_ticket *chosen = NULL;
+    fair_job *chosen = NULL;
     for (GList *link = self->running.head; link; link = link->next) {
-        fair_ticket *each = link->data;
+        fair_job *each = link->data;
         if (each->can_restart && (!chosen || each->caller->running >= chosen->caller->running))
             chosen = each;
     }
     return chosen;
 }
 
-static void help_waiting(void *context)
+static void check_long_waits(void *context)
 {
     fair_queue *self = context;
-    fair_ticket *waiting = choose_next(self);
+    fair_job *waiting = choose_next(self);
     if (!waiting)
         return;
-    timer_start(self->clock, self->rules.patience / 4 + 1);
-    if (self->stopping || loop_now(self->loop) - waiting->since < self->rules.patience)
+    timer_start(self->wait_timer, self->options.interrupt_after / 4 + 1);
+    if (self->stopping || loop_now(self->loop) - waiting->since < self->options.interrupt_after)
         return;
 
-    fair_ticket *running = choose_to_interrupt(self);
+    fair_job *running = choose_to_interrupt(self);
     if (running && running->caller->running >= waiting->caller->running + 2) {
         self->stopping = running;
-        self->rules.interrupt(running->owner);
+        self->options.interrupt(running->owner);
     } else if (waiting->caller->running == 0 &&
-               self->running.length < self->slots + self->rules.spare_slots) {
-        start_ticket(self, waiting);
+               self->running.length < self->capacity + self->options.spare_capacity) {
+        start_job(self, waiting);
     }
 }
 
-fair_queue *fair_queue_new(loop *loop, size_t slots, fair_rules rules)
+fair_queue *fair_queue_new(loop *loop, size_t capacity, fair_queue_options options)
 {
     fair_queue *self = g_new(fair_queue, 1);
     *self =
         (fair_queue){.loop = loop,
-                     .rules = rules,
-                     .slots = slots,
+                     .options = options,
+                     .capacity = capacity,
                      .callers = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_caller),
-                     .clock = timer_new(loop, help_waiting, self)};
+                     .wait_timer = timer_new(loop, check_long_waits, self)};
     return self;
 }
 
 void fair_queue_free(fair_queue *queue)
 {
     while (queue->running.head)
-        free_held_slot(g_queue_pop_head_link(&queue->running)->data);
-    timer_free(queue->clock);
+        free_abandoned(g_queue_pop_head_link(&queue->running)->data);
+    timer_free(queue->wait_timer);
     g_hash_table_unref(queue->callers);
     g_free(queue);
 }
 
-void fair_queue_resize(fair_queue *queue, size_t slots)
+void fair_queue_resize(fair_queue *queue, size_t capacity)
 {
-    queue->slots = slots;
-    fill_slots(queue);
+    queue->capacity = capacity;
+    start_waiting_jobs(queue);
 }
 
-static void begin_waiting(fair_queue *self, fair_ticket *ticket, bool is_first)
+static void begin_waiting(fair_queue *self, fair_job *job, bool is_first)
 {
-    ticket->state = TICKET_WAITING;
-    ticket->since = loop_now(self->loop);
-    ticket->link = (GList){.data = ticket};
-    (is_first ? g_queue_push_head_link : g_queue_push_tail_link)(&ticket->caller->waiting,
-                                                                 &ticket->link);
+    job->state = FAIR_JOB_WAITING;
+    job->since = loop_now(self->loop);
+    job->link = (GList){.data = job};
+    (is_first ? g_queue_push_head_link : g_queue_push_tail_link)(&job->caller->waiting, &job->link);
     self->waiting++;
-    join_turns(self, ticket->caller);
-    fill_slots(self);
+    join_turns(self, job->caller);
+    start_waiting_jobs(self);
 }
 
-void fair_queue_add(fair_queue *queue, fair_ticket *ticket, const char *caller)
+void fair_queue_add(fair_queue *queue, fair_job *job, const char *caller)
 {
-    ticket->caller = caller_named(queue, caller ? caller : "");
-
-    begin_waiting(queue, ticket, false);
+    job->caller = caller_named(queue, caller ? caller : "");
+    begin_waiting(queue, job, false);
 }
 
-void fair_queue_put_back(fair_queue *queue, fair_ticket *ticket)
+void fair_queue_put_back(fair_queue *queue, fair_job *job)
 {
-    take_out(queue, ticket);
-
-    begin_waiting(queue, ticket, true);
+    unlink_job(queue, job);
+    begin_waiting(queue, job, true);
 }
 
-void fair_queue_remove(fair_queue *queue, fair_ticket *ticket)
+void fair_queue_remove(fair_queue *queue, fair_job *job)
 {
-    take_out(queue, ticket);
-    if (ticket->caller->running + count_waiting(ticket->caller) == 0)
-        g_hash_table_remove(queue->callers, ticket->caller->name);
-    fill_slots(queue);
+    unlink_job(queue, job);
+    if (job->caller->running + count_waiting(job->caller) == 0)
+        g_hash_table_remove(queue->callers, job->caller->name);
+    start_waiting_jobs(queue);
 }
 
-void fair_queue_finish(fair_queue *queue, fair_ticket *ticket)
+void fair_queue_finish(fair_queue *queue, fair_job *job)
 {
-    queue->usual += (loop_now(queue->loop) - ticket->since - queue->usual) / 4;
-    fair_queue_remove(queue, ticket);
+    queue->usual_duration += (loop_now(queue->loop) - job->since - queue->usual_duration) / 4;
+    fair_queue_remove(queue, job);
 }
 
-static void release_held_slot(void *context)
+static void expire_abandoned(void *context)
 {
-    held_slot *held = context;
-    fair_queue_remove(held->queue, &held->ticket);
-    free_held_slot(held);
+    abandoned_job *abandoned = context;
+    fair_queue_remove(abandoned->queue, &abandoned->job);
+    free_abandoned(abandoned);
 }
 
-void fair_queue_abandon(fair_queue *queue, fair_ticket *ticket)
+void fair_queue_abandon(fair_queue *queue, fair_job *job)
 {
-    milliseconds left = ticket->since + queue->rules.patience - loop_now(queue->loop);
-    if (ticket->state == TICKET_RUNNING && left > 0) {
-        held_slot *held = g_new(held_slot, 1);
-        *held = (held_slot){{.state = TICKET_RUNNING, .caller = ticket->caller, .link.data = held},
-                            queue,
-                            timer_new(queue->loop, release_held_slot, held)};
-        ticket->caller->running++;
-        g_queue_push_tail_link(&queue->running, &held->ticket.link);
-        timer_start(held->end, left);
+    milliseconds left = job->since + queue->options.interrupt_after - loop_now(queue->loop);
+    if (job->state == FAIR_JOB_RUNNING && left > 0) {
+        abandoned_job *abandoned = g_new(abandoned_job, 1);
+        *abandoned = (abandoned_job){
+            {.state = FAIR_JOB_RUNNING, .caller = job->caller, .link.data = abandoned},
+            queue,
+            timer_new(queue->loop, expire_abandoned, abandoned)};
+        job->caller->running++;
+        g_queue_push_tail_link(&queue->running, &abandoned->job.link);
+        timer_start(abandoned->expiry, left);
     }
-    fair_queue_remove(queue, ticket);
+    fair_queue_remove(queue, job);
 }
 
 size_t fair_queue_running(const fair_queue *queue)

@@ -1,4 +1,4 @@
-/* How long things have taken, in the buckets that Prometheus is given. */
+/* Counts durations in the buckets of a Prometheus histogram. */
 #pragma once
 
 #include "base/io/loop.h"
@@ -9,7 +9,7 @@ static const milliseconds histogram_bounds[HISTOGRAM_BUCKETS] = {1,   5,   10,  
                                                                  250, 500, 1000, 2500, 5000, 10000};
 
 typedef struct {
-    size_t within[HISTOGRAM_BUCKETS]; /* each bound */
+    size_t within[HISTOGRAM_BUCKETS]; /* how many took no longer than each bound */
     size_t count;
     milliseconds sum;
 } histogram;

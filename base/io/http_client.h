@@ -1,4 +1,5 @@
-/* HTTP requests on the loop, through libcurl. */
+/* Sends HTTP requests from the loop, through libcurl. Callers share the client's connections as
+ * fair_queue.h describes. Every callback is called later, from the loop. */
 #pragma once
 
 #include "base/io/http_transfer.h"
@@ -12,20 +13,20 @@ typedef struct http_call http_call;
 typedef struct {
     const char *url;
     const char *body;           /* NULL for a GET */
-    const char *const *headers; /* whole lines, and then NULL; or NULL */
+    const char *const *headers; /* whole lines, ending with NULL; may be NULL */
 
-    atomic_bool *is_waiting; /* is kept up to date until the call ends */
-    const char *caller;      /* see fair_queue.h for these two */
-    milliseconds deadline;
-    tasks *tasks; /* the reply is read in the caller's turns; or with NULL, at once */
-    /* Is told what the reply takes while it comes in. It must not end any call. */
+    atomic_bool *is_waiting; /* is true while the call waits for a connection */
+    const char *caller;      /* must last until the call is ended */
+    milliseconds deadline;   /* affects only the order in which waiting calls start */
+    tasks *tasks; /* reads the reply in the caller's turns; if NULL, it is read as it arrives */
+    /* Is told how much memory the reply occupies as it arrives. It must not end any call. */
     void (*on_size)(void *context, size_t bytes);
 } http_client_request;
 
-typedef void http_fn(void *context, const http_reply *reply);
+typedef void http_reply_fn(void *context, const http_reply *reply);
 
-/* Callers share its connections: see fair_queue.h, also for `patience`. */
-http_client *http_client_new(loop *loop, const http_options *options, milliseconds patience);
+/* See fair_queue_options for `interrupt_after`. An interrupted call is sent again later. */
+http_client *http_client_new(loop *loop, const http_options *options, milliseconds interrupt_after);
 
 /* Every call must have ended. */
 void http_client_free(http_client *client);
@@ -35,11 +36,11 @@ void http_client_allow(http_client *client, size_t calls);
 size_t http_client_running(const http_client *client);
 size_t http_client_waiting(const http_client *client);
 
-/* Copies the request. Calls `done` later, from the loop, unless the call is ended first. There is
- * no time limit. The call keeps its turn and its reply until it is ended. */
-http_call *http_send(http_client *client, const http_client_request *request, http_fn *done,
+/* Copies the request's URL, headers and body. Calls `done` unless the call is ended first. There is
+ * no time limit. The call counts as running, and keeps its reply, until http_end(). */
+http_call *http_send(http_client *client, const http_client_request *request, http_reply_fn *done,
                      void *context);
 void http_end(http_call *call);
 
-/* The body of its reply, which is then the caller's to free. */
+/* Returns the body of the call's reply, which the caller then frees. */
 GString *http_take_body(http_call *call);

@@ -1,4 +1,4 @@
-/* The statuses that srugate gives, or acts on. */
+/* The HTTP statuses that srugate sends, or acts on when it receives them. */
 #pragma once
 
 enum {

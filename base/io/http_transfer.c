@@ -36,11 +36,12 @@ void http_transfer_init(http_transfer *transfer, const http_options *options)
     curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");
     curl_easy_setopt(handle, CURLOPT_PROXY, "");
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
-    /* Otherwise a cancelled call would wait until its look-up had ended. */
+    /* Without this, cancelling a call would block until its DNS look-up had ended. */
     curl_easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L);
     curl_easy_setopt(handle, CURLOPT_USERAGENT, PACKAGE_NAME "/" PACKAGE_VERSION);
     curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, "");
-    /* libcurl fills this up to 100 times before it lets the loop go on. */
+    /* The buffer is small because libcurl fills it up to 100 times before it returns to the
+     * loop. */
     curl_easy_setopt(handle, CURLOPT_BUFFERSIZE, 4096L);
     if (options->ca_file) {
         curl_easy_setopt(handle, CURLOPT_CAINFO, options->ca_file);

@@ -1,7 +1,6 @@
-/* What every HTTP request has in common, whether it is on the loop or blocks. Certificates are
- * verified. No redirect is followed unasked and no proxy is used, so it connects only where it is
- * told to.
- */
+/* Sets up one libcurl transfer, for requests on the loop (http_client.h) and for those that block.
+ * Certificates are verified. No proxy is used, and a redirect is followed only if the caller allows
+ * it, so srugate connects only where it is told to. */
 #pragma once
 
 #include "base/io/http_status.h"
@@ -10,9 +9,9 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* The texts outlive what is made with them, and may be NULL. */
+/* The strings may be NULL. They must outlive any client or transfer that is made with them. */
 typedef struct {
-    size_t connections; /* on the loop, further calls wait their turn */
+    size_t connections; /* how many calls an http_client runs at once */
     size_t max_reply;
     const char *ca_file;
     const char *user; /* for Basic authentication */
@@ -32,20 +31,21 @@ typedef struct {
     CURL *handle;
     GString *body;
     size_t max_reply;
-    void (*on_size)(void *context, size_t bytes); /* is told what the body takes; or NULL */
+    void (*on_size)(void *context, size_t bytes); /* is told the body's size in memory; or NULL */
     void *context;
 } http_transfer;
 
-/* It must not move afterwards. */
+/* libcurl keeps the transfer's address, so the transfer must not be moved afterwards. */
 void http_transfer_init(http_transfer *transfer, const http_options *options);
 void http_transfer_clear(http_transfer *transfer);
 
 /* Whether a redirect from one address to the other may be followed. */
 typedef bool http_redirect_fn(const char *from, const char *to);
 
-/* Blocks. `*url`, which is g_malloc()ed, becomes the last address that was asked. A redirect that
- * is not followed, or is one too many, is the reply. */
+/* Sends a GET and blocks until it is answered. `*url` must come from g_malloc(), and is replaced by
+ * the last address that was requested. A redirect that is not followed, because `may_follow`
+ * refuses it or there have been too many, is returned as the reply. */
 http_reply http_transfer_get(http_transfer *transfer, char **url, http_redirect_fn *may_follow);
 
-/* It lasts until the transfer is used again. */
+/* The reply points into the transfer, and is valid until the transfer is used again. */
 http_reply http_transfer_reply(const http_transfer *transfer, CURLcode result);

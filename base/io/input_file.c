@@ -11,12 +11,12 @@
 enum { READ_AHEAD = 256 * 1024 };
 
 struct input_file {
-    int descriptor; /* -1 if all of it is in the window */
+    int descriptor; /* -1 if the whole file is in memory */
     struct timespec modified;
     size_t size;
     char *buffer;
     size_t capacity;
-    const char *window;
+    const char *window; /* the file's bytes from `window_start` to `window_end` */
     size_t window_start;
     size_t window_end;
     const char *failure;
@@ -96,7 +96,7 @@ static void look_for_change(input_file *self)
         self->failure = changed;
 }
 
-/* A write sets the file's time before it changes any byte, so the time is looked at last. */
+/* A write sets the file's time before it changes any byte, so the time is checked after reading. */
 static void read_exactly(input_file *self, size_t offset, char *buffer, size_t length)
 {
     for (size_t done = 0; done < length && !self->failure;) {
@@ -157,7 +157,7 @@ bool input_file_read_all(const char *path, char **bytes, size_t *length, GError 
     g_autoptr(input_file) file = input_file_open(path, error);
     if (!file)
         return false;
-    /* GLib ends what it reads from a stream with a NUL too. */
+    /* A pipe has been read already, by GLib, which also puts a NUL after the bytes. */
     g_autofree char *text = g_steal_pointer(&file->buffer);
     if (!text) {
         text = g_malloc0(file->size + 1);

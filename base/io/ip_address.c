@@ -48,7 +48,8 @@ bool ip_is_loopback(ip_address address)
                           : memcmp(&address, &in6addr_loopback, sizeof address) == 0;
 }
 
-static ip_address with_rest(ip_address address, size_t kept_bits, bool set)
+/* Keeps the first `kept_bits` bits of the address, and sets or clears all the others. */
+static ip_address with_host_bits(ip_address address, size_t kept_bits, bool set)
 {
     for (size_t bit = kept_bits; bit < BITS; bit++) {
         guint8 mask = 0x80 >> bit % 8;
@@ -59,11 +60,11 @@ static ip_address with_rest(ip_address address, size_t kept_bits, bool set)
 
 ip_address ip_subscriber(ip_address address)
 {
-    return with_rest(address, is_v4(address) || ip_is_loopback(address) ? BITS : SUBSCRIBER_BITS,
-                     false);
+    return with_host_bits(
+        address, is_v4(address) || ip_is_loopback(address) ? BITS : SUBSCRIBER_BITS, false);
 }
 
-static bool read_starred(const char *text, ip_range *range)
+static bool read_wildcard_range(const char *text, ip_range *range)
 {
     g_autoptr(GString) first = g_string_new(text);
     g_autoptr(GString) last = g_string_new(text);
@@ -76,7 +77,7 @@ static bool read_starred(const char *text, ip_range *range)
 bool ip_range_read(const char *text, ip_range *range)
 {
     if (strchr(text, '*'))
-        return read_starred(text, range);
+        return read_wildcard_range(text, range);
     g_auto(GStrv) parts = g_strsplit_set(text, "/-", 2);
     if (!parts[0] || !ip_read(g_strstrip(parts[0]), &range->first))
         return false;
@@ -88,8 +89,8 @@ bool ip_range_read(const char *text, ip_range *range)
     size_t bits = most;
     if (parts[1] && (!text_to_count(parts[1], &bits) || bits > most))
         return false;
-    range->first = with_rest(range->first, BITS - most + bits, false);
-    range->last = with_rest(range->first, BITS - most + bits, true);
+    range->first = with_host_bits(range->first, BITS - most + bits, false);
+    range->last = with_host_bits(range->first, BITS - most + bits, true);
     return true;
 }
 

@@ -1,4 +1,4 @@
-/* IP addresses of either version, and ranges of them. */
+/* Reads and compares IPv4 and IPv6 addresses, and ranges of them. */
 #pragma once
 
 #include "base/arena.h"
@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <sys/socket.h>
 
-/* One of version 4 is held as ::ffff:a.b.c.d. All zeros stands for one that is not known. */
+/* An IPv4 address is held as ::ffff:a.b.c.d. All zeros means that the address is not known. */
 typedef struct {
     guint8 bytes[16];
 } ip_address;
@@ -23,7 +23,8 @@ const char *ip_write(arena *arena, ip_address address);
 
 bool ip_is_loopback(ip_address address);
 
-/* What one subscriber holds: the address itself in version 4, and its /64 in version 6. */
+/* Returns the part of the address that identifies one customer of a provider: all of an IPv4
+ * address, and the first 64 bits of an IPv6 address. */
 ip_address ip_subscriber(ip_address address);
 
 /* Reads 192.0.2.7, 192.0.2.0/24, 192.0.2.*, 192.0.2.7-192.0.2.9 or 2001:db8::/32. */

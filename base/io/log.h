@@ -1,4 +1,4 @@
-/* Messages for the operator, on standard error. */
+/* Writes messages for the operator to standard error. */
 #pragma once
 
 #include <glib.h>

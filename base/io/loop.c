@@ -4,32 +4,32 @@
 #include <event2/event.h>
 #include <signal.h>
 
-/* A few, so that a chain of them cannot keep sockets waiting. */
-enum { DUE_AT_ONCE = 4 };
+/* The number is small so that timers that start each other cannot keep the sockets waiting. */
+enum { IMMEDIATE_TIMERS_PER_EVENT = 4 };
 
 typedef struct {
     loop *loop;
     struct event *event;
     loop_fn *fire;
     void *context;
-} trigger;
+} event_handler;
 
 struct loop {
     struct event_base *base;
     struct evdns_base *resolver;
     struct event *signals[2];
-    trigger hangup;
-    GQueue due; /* timers that were started without a delay */
+    event_handler hangup;
+    GQueue immediate; /* timers that were started without a delay */
     bool interrupted;
 };
 
 struct timer {
-    trigger trigger;
-    GList link; /* its data is set while it is among the due */
+    event_handler handler;
+    GList link; /* in the loop's `immediate`, while its data is set */
 };
 
 struct watch {
-    trigger trigger;
+    event_handler handler;
 };
 
 static void on_signal(evutil_socket_t number, short what, void *context)
@@ -42,11 +42,11 @@ static void on_signal(evutil_socket_t number, short what, void *context)
 
 loop *loop_new(void)
 {
-    static const int endings[] = {SIGINT, SIGTERM};
+    static const int stop_signals[] = {SIGINT, SIGTERM};
     loop *self = g_new0(loop, 1);
     self->base = event_base_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
-        self->signals[i] = evsignal_new(self->base, endings[i], on_signal, self);
+    for (size_t i = 0; i < G_N_ELEMENTS(stop_signals); i++) {
+        self->signals[i] = evsignal_new(self->base, stop_signals[i], on_signal, self);
         event_add(self->signals[i], NULL);
     }
     return self;
@@ -93,18 +93,19 @@ struct evdns_base *loop_resolver(loop *loop)
     return loop->resolver;
 }
 
-/* What an event has made due is done before the next event. Under load, requests then end one by
- * one, and the others wait in the kernel's buffers and not, half done, in our memory. */
+/* Timers that an event starts without a delay fire before the next event is handled. Under load,
+ * requests then finish one by one, and the others wait in the kernel's buffers instead of lying
+ * half done in our memory. */
 static void on_event(evutil_socket_t fd, short what, void *context)
 {
     (void)fd, (void)what;
-    const trigger *self = context;
+    const event_handler *self = context;
     loop *owner = self->loop;
     self->fire(self->context);
-    for (int i = 0; i < DUE_AT_ONCE && owner->due.head; i++) {
-        timer *next = owner->due.head->data;
+    for (int i = 0; i < IMMEDIATE_TIMERS_PER_EVENT && owner->immediate.head; i++) {
+        timer *next = owner->immediate.head->data;
         timer_stop(next);
-        next->trigger.fire(next->trigger.context);
+        next->handler.fire(next->handler.context);
     }
 }
 
@@ -116,56 +117,56 @@ static void on_timer(evutil_socket_t fd, short what, void *context)
 
 void loop_on_hangup(loop *loop, loop_fn *fire, void *context)
 {
-    loop->hangup =
-        (trigger){loop, evsignal_new(loop->base, SIGHUP, on_event, &loop->hangup), fire, context};
+    loop->hangup = (event_handler){loop, evsignal_new(loop->base, SIGHUP, on_event, &loop->hangup),
+                                   fire, context};
     event_add(loop->hangup.event, NULL);
 }
 
 timer *timer_new(loop *loop, loop_fn *fire, void *context)
 {
     timer *self = g_new0(timer, 1);
-    self->trigger = (trigger){loop, evtimer_new(loop->base, on_timer, self), fire, context};
+    self->handler = (event_handler){loop, evtimer_new(loop->base, on_timer, self), fire, context};
     return self;
 }
 
-static void leave_due(timer *self)
+static void leave_immediate(timer *self)
 {
     if (g_steal_pointer(&self->link.data))
-        g_queue_unlink(&self->trigger.loop->due, &self->link);
+        g_queue_unlink(&self->handler.loop->immediate, &self->link);
 }
 
 void timer_start(timer *timer, milliseconds delay)
 {
-    leave_due(timer);
+    leave_immediate(timer);
     if (delay <= 0) {
         delay = 0;
         timer->link.data = timer;
-        g_queue_push_tail_link(&timer->trigger.loop->due, &timer->link);
+        g_queue_push_tail_link(&timer->handler.loop->immediate, &timer->link);
     }
-    evtimer_add(timer->trigger.event, (&(struct timeval){delay / 1000, delay % 1000 * 1000}));
+    evtimer_add(timer->handler.event, (&(struct timeval){delay / 1000, delay % 1000 * 1000}));
 }
 
 void timer_start_after_poll(timer *timer)
 {
-    leave_due(timer);
-    evtimer_add(timer->trigger.event, &(struct timeval){0});
+    leave_immediate(timer);
+    evtimer_add(timer->handler.event, &(struct timeval){0});
 }
 
 void timer_stop(timer *timer)
 {
-    leave_due(timer);
-    evtimer_del(timer->trigger.event);
+    leave_immediate(timer);
+    evtimer_del(timer->handler.event);
 }
 
 bool timer_is_running(const timer *timer)
 {
-    return evtimer_pending(timer->trigger.event, NULL);
+    return evtimer_pending(timer->handler.event, NULL);
 }
 
 void timer_free(timer *timer)
 {
-    leave_due(timer);
-    event_free(timer->trigger.event);
+    leave_immediate(timer);
+    event_free(timer->handler.event);
     g_free(timer);
 }
 
@@ -173,14 +174,14 @@ watch *watch_new(loop *loop, int fd, watch_kind kind, loop_fn *fire, void *conte
 {
     watch *self = g_new(watch, 1);
     short what = (kind == WATCH_READ ? EV_READ : EV_WRITE) | EV_PERSIST;
-    self->trigger =
-        (trigger){loop, event_new(loop->base, fd, what, on_event, &self->trigger), fire, context};
-    event_add(self->trigger.event, NULL);
+    self->handler = (event_handler){loop, event_new(loop->base, fd, what, on_event, &self->handler),
+                                    fire, context};
+    event_add(self->handler.event, NULL);
     return self;
 }
 
 void watch_free(watch *watch)
 {
-    event_free(watch->trigger.event);
+    event_free(watch->handler.event);
     g_free(watch);
 }

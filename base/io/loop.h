@@ -1,4 +1,5 @@
-/* The event loop that owns every socket, pool and result set. Nothing here is thread-safe. */
+/* The event loop that owns every socket, pool and result set. Nothing here is thread-safe. Every
+ * callback is called later, from the loop, even that of a timer without a delay. */
 #pragma once
 
 #include <glib.h>
@@ -25,10 +26,10 @@ void loop_on_hangup(loop *loop, loop_fn *fire, void *context);
 
 milliseconds loop_now(const loop *loop);
 
-/* The loop's resolver, for evdns_getaddrinfo(). */
+/* Returns the loop's DNS resolver, for evdns_getaddrinfo(). */
 struct evdns_base *loop_resolver(loop *loop);
 
-/* A timer fires once for each start. Starting a running timer moves it. */
+/* A timer fires once for each start. Starting a timer that is running replaces its delay. */
 timer *timer_new(loop *loop, loop_fn *fire, void *context);
 void timer_start(timer *timer, milliseconds delay);
 /* Fires once the loop has served every descriptor that is ready. */

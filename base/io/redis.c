@@ -1,4 +1,4 @@
-/* hiredis is only the codec: its own connections block on DNS. */
+/* hiredis only encodes and decodes here, because its own connections block on DNS. */
 #include "base/io/redis.h"
 
 #include "base/arena.h"
@@ -8,10 +8,11 @@
 #include <hiredis.h>
 #include <string.h>
 
-enum { PATIENCE = 1000, PAUSE = 250 };
+enum { REPLY_TIMEOUT = 1000, RECONNECT_DELAY = 250 };
 
-/* One that is full, or is a replica, answers PING and is still of no use. */
-#define TRIAL "return {redis.call('SET', " REDIS_PREFIX " .. 'trial', 1, 'PX', 1000).ok}"
+/* A new connection is tested with a write, because a server that is full or is a replica answers
+ * PING but is of no use. */
+#define WRITE_TEST "return {redis.call('SET', " REDIS_PREFIX " .. 'trial', 1, 'PX', 1000).ok}"
 
 struct redis {
     loop *loop;
@@ -21,7 +22,7 @@ struct redis {
     stream *stream;
     redisReader *reader;
     GQueue calls;
-    timer *clock; /* for an answer while there are calls, and otherwise for the next attempt */
+    timer *timer; /* times out a reply while connected, and otherwise reconnects */
     bool is_up;
 };
 
@@ -48,7 +49,7 @@ static void on_lost(void *context, const char *reason)
     if (self->is_up)
         log_line("Redis is away, so this node goes on alone: %s", reason);
     disconnect(self);
-    timer_start(self->clock, PAUSE);
+    timer_start(self->timer, RECONNECT_DELAY);
 }
 
 static GBytes *value_of(const redisReply *reply)
@@ -68,9 +69,9 @@ static void take_reply(redis *self, const redisReply *reply)
     }
     g_autofree redis_call *call = g_queue_pop_head(&self->calls);
     if (self->calls.head)
-        timer_start(self->clock, PATIENCE);
+        timer_start(self->timer, REPLY_TIMEOUT);
     else
-        timer_stop(self->clock);
+        timer_stop(self->timer);
     g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     for (size_t i = 0; i < reply->elements; i++)
         g_ptr_array_add(values, value_of(reply->element[i]));
@@ -111,12 +112,12 @@ static redis_call *send_command(redis *self, const char *const *words, const cha
     stream_send(self->stream, command, length);
     redisFreeCommand(command);
     if (!self->calls.head)
-        timer_start(self->clock, PATIENCE);
+        timer_start(self->timer, REPLY_TIMEOUT);
     g_queue_push_tail(&self->calls, g_new0(redis_call, 1));
     return self->calls.tail->data;
 }
 
-static void on_trial(void *context, const GPtrArray *values)
+static void on_write_tested(void *context, const GPtrArray *values)
 {
     redis *self = context;
     if (values && !self->is_up)
@@ -134,11 +135,11 @@ static void connect_to_server(redis *self)
         send_command(self, (const char *[]){"AUTH", at->user, NULL},
                      (const char *[]){at->password, NULL}, NULL);
     send_command(self, (const char *[]){"SELECT", at->database, NULL}, NULL, NULL);
-    *send_command(self, (const char *[]){"EVAL", TRIAL, "0", NULL}, NULL, NULL) =
-        (redis_call){on_trial, self};
+    *send_command(self, (const char *[]){"EVAL", WRITE_TEST, "0", NULL}, NULL, NULL) =
+        (redis_call){on_write_tested, self};
 }
 
-static void on_clock(void *context)
+static void on_timer(void *context)
 {
     redis *self = context;
     if (self->stream)
@@ -162,7 +163,7 @@ redis *redis_new(loop *loop, const redis_address *address, GError **error)
                                 .user = arena_strdup(memory, address->user),
                                 .password = arena_strdup(memory, address->password)},
                     .trust = trust,
-                    .clock = timer_new(loop, on_clock, self),
+                    .timer = timer_new(loop, on_timer, self),
                     .is_up = true};
     connect_to_server(self);
     return self;
@@ -171,13 +172,13 @@ redis *redis_new(loop *loop, const redis_address *address, GError **error)
 void redis_close(redis *redis)
 {
     disconnect(redis);
-    timer_stop(redis->clock);
+    timer_stop(redis->timer);
 }
 
 void redis_free(redis *redis)
 {
     redis_close(redis);
-    timer_free(redis->clock);
+    timer_free(redis->timer);
     g_clear_pointer(&redis->trust, tls_trust_free);
     arena_free(redis->arena);
 }

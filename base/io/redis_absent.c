@@ -1,4 +1,4 @@
-/* In the place of redis.c, where there is no hiredis. */
+/* This is compiled instead of redis.c when srugate is built without hiredis. */
 #include "base/error.h"
 #include "base/io/redis.h"
 

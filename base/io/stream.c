@@ -11,7 +11,7 @@ enum { READ_SIZE = 128 * 1024 };
 
 struct stream {
     loop *loop;
-    const stream_handlers *handlers; /* NULL once freed while the look-up is still out */
+    const stream_handlers *handlers; /* NULL if it was freed during the DNS look-up */
     void *context;
     bool resolving;
     struct evutil_addrinfo *addresses;
@@ -20,24 +20,24 @@ struct stream {
     tls_trust *trust;
     int fd;
     tls *tls;
-    watch *shaking;  /* during TLS's handshake */
-    watch *readable; /* there once connected */
+    watch *handshake_watch;
+    watch *readable; /* NULL until it is connected */
     watch *writable;
     tasks *tasks; /* or NULL */
     const char *caller;
-    task *turn; /* to read; or NULL */
+    task *read_task; /* waits for the caller's turn; or NULL */
     GByteArray *input;
     GByteArray *output;
-    timer *ending;
+    timer *end_timer;
     const char *reason;
 };
 
 static void close_socket(stream *self)
 {
-    g_clear_pointer(&self->turn, task_cancel);
+    g_clear_pointer(&self->read_task, task_cancel);
     g_clear_pointer(&self->readable, watch_free);
     g_clear_pointer(&self->writable, watch_free);
-    g_clear_pointer(&self->shaking, watch_free);
+    g_clear_pointer(&self->handshake_watch, watch_free);
     g_clear_pointer(&self->tls, tls_free);
     if (self->fd >= 0)
         close(self->fd);
@@ -54,10 +54,10 @@ static void end(stream *self, const char *reason)
 {
     close_socket(self);
     self->reason = reason;
-    timer_start(self->ending, 0);
+    timer_start(self->end_timer, 0);
 }
 
-/* Returns whether a result of sending or receiving has ended the stream. */
+/* Ends the stream, and returns true, if the result of sending or receiving is a failure. */
 static bool has_failed(stream *self, gssize result)
 {
     if (result >= 0 || (self->tls ? result == TLS_AGAIN : errno == EAGAIN || errno == EINTR))
@@ -85,12 +85,13 @@ static void flush(void *context)
 static void receive(void *context)
 {
     stream *self = context;
-    self->turn = NULL;
+    self->read_task = NULL;
     guint8 buffer[READ_SIZE];
     gssize count = self->tls ? tls_receive(self->tls, buffer, sizeof buffer)
                              : recv(self->fd, buffer, sizeof buffer, 0);
     if (count > 0) {
-        /* The handler may free the stream. And an idle one should hold no buffer. */
+        /* The handler may free the stream, so the buffer needs a reference of its own. An empty
+         * buffer is then released, so that an idle stream uses no memory for it. */
         g_autoptr(GByteArray) input =
             g_byte_array_ref(g_byte_array_append(self->input, buffer, count));
         self->handlers->received(self->context, input);
@@ -103,42 +104,43 @@ static void receive(void *context)
     }
 }
 
-/* Many streams may be ready at once, each with much to read. */
+/* Many streams may be ready at once, each with much to read, so each waits for its caller's
+ * turn. */
 static void on_readable(void *context)
 {
     stream *self = context;
     if (!self->tasks)
         receive(self);
-    else if (!self->turn)
-        self->turn =
+    else if (!self->read_task)
+        self->read_task =
             task_start(self->tasks, &(task_order){self->caller, .done = receive, .context = self});
 }
 
-void stream_take_turns(stream *stream, tasks *tasks, const char *caller)
+void stream_set_caller(stream *stream, tasks *tasks, const char *caller)
 {
-    g_clear_pointer(&stream->turn, task_cancel);
+    g_clear_pointer(&stream->read_task, task_cancel);
     stream->tasks = tasks;
     stream->caller = caller;
 }
 
-static void begin_traffic(stream *self)
+static void start_io(stream *self)
 {
     self->readable = watch_new(self->loop, self->fd, WATCH_READ, on_readable, self);
     if (self->output->len > 0)
         flush(self);
 }
 
-static void shake_hands(void *context)
+static void continue_handshake(void *context)
 {
     stream *self = context;
-    g_clear_pointer(&self->shaking, watch_free);
+    g_clear_pointer(&self->handshake_watch, watch_free);
     int result = tls_handshake(self->tls);
     if (result == TLS_AGAIN)
-        self->shaking =
-            watch_new(self->loop, self->fd,
-                      tls_wants_to_write(self->tls) ? WATCH_WRITE : WATCH_READ, shake_hands, self);
+        self->handshake_watch = watch_new(self->loop, self->fd,
+                                          tls_wants_to_write(self->tls) ? WATCH_WRITE : WATCH_READ,
+                                          continue_handshake, self);
     else if (!has_failed(self, result))
-        begin_traffic(self);
+        start_io(self);
 }
 
 static void try_next_address(stream *self, int last_error);
@@ -156,9 +158,9 @@ static void on_connected(void *context)
     g_clear_pointer(&self->writable, watch_free);
     if (self->trust) {
         self->tls = tls_new(self->fd, self->host, self->trust);
-        shake_hands(self);
+        continue_handshake(self);
     } else {
-        begin_traffic(self);
+        start_io(self);
     }
 }
 
@@ -206,7 +208,7 @@ stream *stream_connect(loop *loop, const char *host, int port, tls_trust *trust,
         .fd = -1,
         .input = g_byte_array_new(),
         .output = g_byte_array_new(),
-        .ending = timer_new(loop, report_end, self),
+        .end_timer = timer_new(loop, report_end, self),
     };
     g_autofree char *service = g_strdup_printf("%d", port);
     struct evutil_addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_protocol = IPPROTO_TCP};
@@ -224,7 +226,7 @@ void stream_free(stream *stream)
     g_clear_pointer(&stream->addresses, evutil_freeaddrinfo);
     g_byte_array_unref(stream->input);
     g_byte_array_unref(stream->output);
-    timer_free(stream->ending);
+    timer_free(stream->end_timer);
     g_free(stream);
 }
 

@@ -4,7 +4,8 @@
 
 enum { LARGEST_ON_LOOP = 256 * 1024, LARGEST_FREED_AT_ONCE = 1024 * 1024 };
 
-/* What a step takes in memory while it runs is not counted, so few may run at once. */
+/* The memory that a step uses while it runs counts against no limit, so few steps may run at
+ * once. */
 enum { MOST_WORKERS = 4 };
 
 /* In microseconds: a caller's turn on the loop and on a worker, and the time between polls. */
@@ -15,19 +16,19 @@ typedef struct {
     char *caller;
     GQueue tasks;
     GList link;
-} task_list;
+} caller_tasks;
 
 typedef struct {
     GDestroyNotify destroy;
     void *data;
-} garbage;
+} deferred_free;
 
 struct tasks {
     workers *workers;
     GThreadPool *freeing;
     GHashTable *lists; /* by caller */
-    GQueue turns;      /* of task_list; it is the first one's turn */
-    gint64 turn_time;  /* that it has had */
+    GQueue turns;      /* of caller_tasks; the first has the current turn */
+    gint64 turn_time;  /* how long the current turn has lasted */
     gint64 time_since_poll;
     timer *next_run;
     timer *after_poll;
@@ -37,11 +38,13 @@ struct task {
     tasks *owner;
     task_order order;
 
-    task_list *list; /* NULL for one on a worker */
+    /* These are for a task on the loop. `list` is NULL for a task on a worker. */
+    caller_tasks *list;
     GList link;
 
+    /* These are for a task on a worker. */
     worker_job *job;
-    GMutex stepping;
+    GMutex step_lock;
     atomic_bool is_cancelled;
     bool has_more;
     loop_fn *release;
@@ -49,7 +52,7 @@ struct task {
 
 static void free_list(void *data)
 {
-    g_free(((task_list *)data)->caller);
+    g_free(((caller_tasks *)data)->caller);
     g_free(data);
 }
 
@@ -64,7 +67,7 @@ static void take_step_on_loop(task *self)
 
 static void end_turn(tasks *self)
 {
-    task_list *list = g_queue_pop_head_link(&self->turns)->data;
+    caller_tasks *list = g_queue_pop_head_link(&self->turns)->data;
     self->turn_time = 0;
     if (list->tasks.head)
         g_queue_push_tail_link(&self->turns, &list->link);
@@ -77,7 +80,7 @@ static void run_on_loop(void *context)
     tasks *self = context;
     gint64 now = g_get_monotonic_time();
     while (self->turns.head && self->time_since_poll < BETWEEN_POLLS) {
-        const task_list *list = self->turns.head->data;
+        const caller_tasks *list = self->turns.head->data;
         if (list->tasks.head)
             take_step_on_loop(list->tasks.head->data);
 
@@ -101,10 +104,10 @@ static void on_polled(void *context)
 
 static void queue_on_loop(tasks *self, task *added)
 {
-    task_list *list = g_hash_table_lookup(self->lists, added->order.caller);
+    caller_tasks *list = g_hash_table_lookup(self->lists, added->order.caller);
     if (!list) {
-        list = g_new(task_list, 1);
-        *list = (task_list){.caller = g_strdup(added->order.caller), .link.data = list};
+        list = g_new(caller_tasks, 1);
+        *list = (caller_tasks){.caller = g_strdup(added->order.caller), .link.data = list};
         g_hash_table_insert(self->lists, list->caller, list);
         g_queue_push_tail_link(&self->turns, &list->link);
     }
@@ -118,11 +121,11 @@ static void take_turn_on_worker(void *context)
 {
     task *self = context;
     gint64 end = g_get_monotonic_time() + WORKER_TURN;
-    g_mutex_lock(&self->stepping);
+    g_mutex_lock(&self->step_lock);
     while (!self->is_cancelled && (self->has_more = self->order.step(self->order.context)) &&
            g_get_monotonic_time() < end)
         continue;
-    g_mutex_unlock(&self->stepping);
+    g_mutex_unlock(&self->step_lock);
 }
 
 static void queue_on_worker(task *self);
@@ -137,7 +140,7 @@ static void after_turn_on_worker(void *context)
     loop_fn *last = self->is_cancelled ? self->release : self->order.done;
     if (last)
         last(self->order.context);
-    g_mutex_clear(&self->stepping);
+    g_mutex_clear(&self->step_lock);
     g_free((char *)self->order.caller);
     g_free(self);
 }
@@ -159,7 +162,7 @@ task *task_start(tasks *tasks, const task_order *order)
         return self;
     }
     self->order.caller = g_strdup(order->caller);
-    g_mutex_init(&self->stepping);
+    g_mutex_init(&self->step_lock);
     queue_on_worker(self);
     return self;
 }
@@ -174,7 +177,7 @@ void task_abandon(task *task, loop_fn *release)
     }
     g_queue_unlink(&task->list->tasks, &task->link);
     if (release)
-        release(task->order.context);
+        workers_post(task->owner->workers, release, task->order.context);
     g_free(task);
 }
 
@@ -182,24 +185,24 @@ void task_cancel(task *task)
 {
     if (!task->list) {
         task->is_cancelled = true;
-        g_mutex_lock(&task->stepping);
-        g_mutex_unlock(&task->stepping);
+        g_mutex_lock(&task->step_lock);
+        g_mutex_unlock(&task->step_lock);
     }
     task_abandon(task, NULL);
 }
 
-static void free_garbage(void *data, void *unused)
+static void run_deferred_free(void *data, void *unused)
 {
     (void)unused;
-    g_autofree garbage *self = data;
+    g_autofree deferred_free *self = data;
     self->destroy(self->data);
 }
 
 void tasks_discard(tasks *tasks, size_t size, GDestroyNotify destroy, void *data)
 {
     if (data && size > LARGEST_FREED_AT_ONCE)
-        g_thread_pool_push(tasks->freeing, g_memdup2(&(garbage){destroy, data}, sizeof(garbage)),
-                           NULL);
+        g_thread_pool_push(tasks->freeing,
+                           g_memdup2(&(deferred_free){destroy, data}, sizeof(deferred_free)), NULL);
     else if (data)
         destroy(data);
 }
@@ -208,7 +211,7 @@ tasks *tasks_new(loop *loop)
 {
     tasks *self = g_new(tasks, 1);
     *self = (tasks){.workers = workers_new(loop, CLAMP(g_get_num_processors(), 2, MOST_WORKERS)),
-                    .freeing = g_thread_pool_new(free_garbage, NULL, 1, false, NULL),
+                    .freeing = g_thread_pool_new(run_deferred_free, NULL, 1, false, NULL),
                     .lists = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_list),
                     .next_run = timer_new(loop, run_on_loop, self),
                     .after_poll = timer_new(loop, on_polled, self)};

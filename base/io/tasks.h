@@ -1,9 +1,11 @@
-/* Computing that is done for a caller, in small steps, so that it holds up nobody else.
+/* A task is computation that is done for one caller in small steps, so that it holds up no other.
  *
- * A small task runs on the loop, where callers take turns and sockets are served every few
- * milliseconds. A large one runs on a worker, where callers take turns too. So while a task is out,
- * nothing else may touch what its steps use. */
-
+ * A small task runs on the loop, where callers take turns and the sockets are served every few
+ * milliseconds. A large task runs on a worker thread, where callers take turns too. So until a task
+ * ends, nothing else may touch the data that its steps use.
+ *
+ * `step`, `done` and `release` are always called later, never from inside the function that is
+ * given them. */
 #pragma once
 
 #include "base/io/loop.h"
@@ -16,12 +18,12 @@ typedef struct task task;
 /* Returns whether there is more to do. */
 typedef bool step_fn(void *context);
 
-/* For steps that may be slow whatever their size. */
+/* Give this as the size of a task whose steps may be slow however little data they read. */
 #define TASK_ON_WORKER G_MAXSIZE
 
 typedef struct {
     const char *caller;
-    size_t size;   /* about how many bytes it goes through. With 0, it stays on the loop */
+    size_t size;   /* roughly how many bytes it works on, which decides where it runs */
     step_fn *step; /* or NULL, for a task that only waits for its caller's turn */
     loop_fn *done; /* on the loop, after the last step */
     void *context;
@@ -29,17 +31,19 @@ typedef struct {
 
 tasks *tasks_new(loop *loop);
 
-/* Every task must be done, cancelled or abandoned. */
+/* Every task must have ended. Any `release` that is still due is called before this returns. */
 void tasks_free(tasks *tasks);
 
-/* It calls nothing before it returns. */
 task *task_start(tasks *tasks, const task_order *order);
 
-/* After either, `done` is not called. The first blocks until any step on a worker has ended. The
- * second does not, and instead calls `release` with the context when no step uses it any more. */
+/* Ends the task without calling `done`. If a step is running on a worker, it waits for that
+ * step. */
 void task_cancel(task *task);
+
+/* Ends the task without calling `done`, and without waiting. It calls `release` with the context,
+ * from the loop, once no step uses the context any more. */
 void task_abandon(task *task, loop_fn *release);
 
-/* Frees data of about that size: at once, or if it is large on a thread of its own, since that too
- * takes time. Any thread may call it. `data` may be NULL. */
+/* Frees data of roughly that size. Small data is freed at once, and large data on another thread,
+ * because freeing it would hold up the loop. Any thread may call this. `data` may be NULL. */
 void tasks_discard(tasks *tasks, size_t size, GDestroyNotify destroy, void *data);

@@ -41,24 +41,24 @@ void tls_free(tls *tls)
     gnutls_deinit(tls);
 }
 
-static gssize outcome(gssize result)
+static gssize again_unless_fatal(gssize result)
 {
     return result < 0 && !gnutls_error_is_fatal((int)result) ? TLS_AGAIN : result;
 }
 
 int tls_handshake(tls *tls)
 {
-    return (int)outcome(gnutls_handshake(tls));
+    return (int)again_unless_fatal(gnutls_handshake(tls));
 }
 
 gssize tls_send(tls *tls, const void *bytes, size_t length)
 {
-    return outcome(gnutls_record_send(tls, bytes, length));
+    return again_unless_fatal(gnutls_record_send(tls, bytes, length));
 }
 
 gssize tls_receive(tls *tls, void *buffer, size_t size)
 {
-    return outcome(gnutls_record_recv(tls, buffer, size));
+    return again_unless_fatal(gnutls_record_recv(tls, buffer, size));
 }
 
 bool tls_wants_to_write(tls *tls)

@@ -6,38 +6,39 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* When the processor is full, the loop comes first: everyone waits for it. */
+/* When the processors are busy, the loop's thread goes first, because every caller waits for it. */
 enum { NICER_THAN_LOOP = 10 };
 
 struct workers {
     fair_queue *queue;
     GThreadPool *threads;
-    GAsyncQueue *messages; /* for the loop */
-    int bell;
-    watch *bell_watch;
+    GAsyncQueue *posted; /* of posted_call, for the loop to run */
+    int wakeup_fd;       /* an eventfd that tells the loop of posted calls */
+    watch *wakeup_watch;
 };
 
 struct worker_job {
     workers *pool;
     work_order order;
-    fair_ticket ticket;
+    fair_job queued;
     bool is_interrupted;
 };
 
 typedef struct {
     loop_fn *fire;
     void *context;
-} message;
+} posted_call;
 
 void workers_post(workers *workers, loop_fn *fire, void *context)
 {
-    g_async_queue_push(workers->messages, g_memdup2(&(message){fire, context}, sizeof(message)));
-    eventfd_write(workers->bell, 1);
+    g_async_queue_push(workers->posted,
+                       g_memdup2(&(posted_call){fire, context}, sizeof(posted_call)));
+    eventfd_write(workers->wakeup_fd, 1);
 }
 
-static void take_message(workers *self)
+static void run_posted_call(workers *self)
 {
-    g_autofree message *next = g_async_queue_pop(self->messages);
+    g_autofree posted_call *next = g_async_queue_pop(self->posted);
     next->fire(next->context);
 }
 
@@ -47,7 +48,7 @@ static void run_job(void *data, void *context)
 {
     worker_job *job = data;
     workers *self = context;
-    /* On Linux each thread has its own priority, and the process's id stands for the first. */
+    /* On Linux each thread has its own priority, and the process id names the loop's thread. */
     setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, getpid()) + NICER_THAN_LOOP);
     job->order.work(job->order.context);
     workers_post(self, on_job_done, job);
@@ -67,43 +68,46 @@ static void interrupt_job(void *owner)
     *job->order.must_stop = true;
 }
 
-static void end_job(worker_job *job)
+static void finish_job(void *context)
 {
-    fair_queue_remove(job->pool->queue, &job->ticket);
+    g_autofree worker_job *job = context;
     job->order.finish(job->order.context);
-    g_free(job);
 }
 
 static void on_job_done(void *context)
 {
     worker_job *job = context;
-    if (job->is_interrupted && job->order.restart(job->order.context))
-        fair_queue_put_back(job->pool->queue, &job->ticket);
-    else
-        end_job(job);
+    if (job->is_interrupted && job->order.restart(job->order.context)) {
+        fair_queue_put_back(job->pool->queue, &job->queued);
+        return;
+    }
+    fair_queue_remove(job->pool->queue, &job->queued);
+    finish_job(job);
 }
 
-static void on_bell(void *context)
+static void on_wakeup(void *context)
 {
     workers *self = context;
-    eventfd_t rings;
-    eventfd_read(self->bell, &rings);
-    /* Only those that are waiting now: a chain of quick jobs must not keep the loop here. */
-    for (int waiting = g_async_queue_length(self->messages); waiting > 0; waiting--)
-        take_message(self);
+    eventfd_t count;
+    eventfd_read(self->wakeup_fd, &count);
+    /* Only the calls that are posted already are run, so that quick jobs cannot keep the loop
+     * here. */
+    for (int waiting = g_async_queue_length(self->posted); waiting > 0; waiting--)
+        run_posted_call(self);
 }
 
-workers *workers_new_with_rules(loop *loop, size_t threads, milliseconds patience,
+workers *workers_new_with_rules(loop *loop, size_t threads, milliseconds interrupt_after,
                                 size_t spare_threads)
 {
     workers *self = g_new0(workers, 1);
-    self->queue = fair_queue_new(
-        loop, threads,
-        (fair_rules){start_job, patience ? interrupt_job : NULL, patience, spare_threads});
+    self->queue =
+        fair_queue_new(loop, threads,
+                       (fair_queue_options){start_job, interrupt_after ? interrupt_job : NULL,
+                                            interrupt_after, spare_threads});
     self->threads = g_thread_pool_new(run_job, self, (int)(threads + spare_threads), false, NULL);
-    self->messages = g_async_queue_new();
-    self->bell = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
-    self->bell_watch = watch_new(loop, self->bell, WATCH_READ, on_bell, self);
+    self->posted = g_async_queue_new();
+    self->wakeup_fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
+    self->wakeup_watch = watch_new(loop, self->wakeup_fd, WATCH_READ, on_wakeup, self);
     return self;
 }
 
@@ -112,21 +116,22 @@ workers *workers_new(loop *loop, size_t threads)
     return workers_new_with_rules(loop, threads, 0, 0);
 }
 
-void workers_free(workers *workers)
+static bool is_busy(const workers *self)
 {
-    while (workers_pending(workers) > 0)
-        take_message(workers);
-    g_thread_pool_free(workers->threads, false, true);
-    fair_queue_free(workers->queue);
-    watch_free(workers->bell_watch);
-    close(workers->bell);
-    g_async_queue_unref(workers->messages);
-    g_free(workers);
+    return fair_queue_running(self->queue) > 0 || fair_queue_waiting(self->queue) > 0 ||
+           g_async_queue_length(self->posted) > 0;
 }
 
-size_t workers_pending(const workers *workers)
+void workers_free(workers *workers)
 {
-    return fair_queue_running(workers->queue) + fair_queue_waiting(workers->queue);
+    while (is_busy(workers))
+        run_posted_call(workers);
+    g_thread_pool_free(workers->threads, false, true);
+    fair_queue_free(workers->queue);
+    watch_free(workers->wakeup_watch);
+    close(workers->wakeup_fd);
+    g_async_queue_unref(workers->posted);
+    g_free(workers);
 }
 
 size_t workers_pending_for(const workers *workers, const char *caller)
@@ -138,14 +143,16 @@ worker_job *workers_order(workers *workers, const work_order *order)
 {
     worker_job *job = g_new(worker_job, 1);
     *job = (worker_job){workers, *order, {.owner = job, .can_restart = order->restart}, false};
-    fair_queue_add(workers->queue, &job->ticket, order->caller);
+    fair_queue_add(workers->queue, &job->queued, order->caller);
     return job;
 }
 
 void workers_withdraw(worker_job *job)
 {
-    if (job->ticket.state != TICKET_RUNNING)
-        end_job(job);
+    if (job->queued.state == FAIR_JOB_RUNNING)
+        return;
+    fair_queue_remove(job->pool->queue, &job->queued);
+    workers_post(job->pool, finish_job, job);
 }
 
 void workers_submit(workers *workers, loop_fn *work, loop_fn *finish, void *context)

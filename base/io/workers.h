@@ -1,5 +1,6 @@
-/* A pool of threads for work that would block the loop. Callers share them: see fair_queue.h. */
-
+/* A pool of threads for work that would block the loop. Callers share the threads as fair_queue.h
+ * describes. `finish`, `restart` and posted calls run later, from the loop, except that
+ * workers_free() runs those that are left. */
 #pragma once
 
 #include "base/io/loop.h"
@@ -10,38 +11,42 @@
 typedef struct workers workers;
 typedef struct worker_job worker_job;
 
-/* The second is for work that can be interrupted: see fair_rules. */
 workers *workers_new(loop *loop, size_t threads);
-workers *workers_new_with_rules(loop *loop, size_t threads, milliseconds patience,
+
+/* Makes a pool whose jobs can be interrupted. See fair_queue_options for the last two arguments. */
+workers *workers_new_with_rules(loop *loop, size_t threads, milliseconds interrupt_after,
                                 size_t spare_threads);
 
-/* Waits for all submitted work, and calls its `finish`. Cancel what you can first. */
+/* Blocks until every job has run and its `finish` has been called. Cancel what you can first. */
 void workers_free(workers *workers);
 
-/* How much has been submitted, and has not finished: in all, and for one caller. */
-size_t workers_pending(const workers *workers);
+/* Returns how many of the caller's jobs are waiting or running. */
 size_t workers_pending_for(const workers *workers, const char *caller);
 
 typedef struct {
     const char *caller; /* NULL for the program's own work */
-    loop_fn *work;      /* on a thread */
-    loop_fn *finish;    /* then on the loop. It is always called, so it can free the context */
+    loop_fn *work;      /* runs on a thread */
+    loop_fn *finish;    /* then runs on the loop. It is always called, so it can free the context */
     void *context;
 
-    /* Work that can be done again sets these two. The flag is set when another caller needs the
-     * thread. If `restart` then returns true, the work waits for a new turn and does not finish. */
+    /* Work that can be interrupted and begun again sets `must_stop` and `restart`. The pool sets
+     * the flag when another caller needs the thread. Once `work` has returned, the pool calls
+     * `restart`: if that returns true, the job waits for a new turn instead of finishing. */
     atomic_bool *must_stop;
     bool (*restart)(void *context);
 } work_order;
 
-/* To cancel, set a flag in the context that `work` and `finish` both look at. */
+/* The job is valid until its `finish` is called. To cancel it, set a flag in the context that
+ * `work` and `finish` both look at, and call workers_withdraw(). */
 worker_job *workers_order(workers *workers, const work_order *order);
 
-/* If the job is waiting for a thread, this calls its `finish` at once and never its `work`. */
+/* If the job is still waiting for a thread, its `work` is skipped. Its `finish` is called later in
+ * either case. Call this at most once for a job. */
 void workers_withdraw(worker_job *job);
 
-/* For a job's `work`: calls `fire` on the loop, before that job's `finish`. */
+/* Calls `fire` later, from the loop. Any thread may call this. What a job's `work` posts is called
+ * before that job's `finish`. */
 void workers_post(workers *workers, loop_fn *fire, void *context);
 
-/* The same as workers_order(), for the program's own work. */
+/* Calls workers_order() for the program's own work, which belongs to no caller. */
 void workers_submit(workers *workers, loop_fn *work, loop_fn *finish, void *context);

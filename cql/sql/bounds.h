@@ -1,4 +1,5 @@
-/* Ranges of values. Whole numbers compare by their value, and anything else by its bytes. */
+/* Tests whether values lie in a range. Two whole numbers compare by value, so 9 is less than 10.
+ * Anything else compares by its bytes. */
 #pragma once
 
 #include <stdbool.h>
@@ -11,6 +12,8 @@ typedef struct {
 bool bounds_is_number(const char *text);
 int bounds_compare(const char *value, const char *bound);
 
-/* Whether a value is within them; and whether one of those in a field's folded text is. */
+/* Whether the value is within both bounds. */
 bool bounds_admit(const cql_bound bounds[2], const char *value);
+
+/* Whether any value in a field's folded text (see pattern.h) is within both bounds. */
 bool bounds_admit_one(const cql_bound bounds[2], const char *field);

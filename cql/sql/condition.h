@@ -1,5 +1,5 @@
-/* What a query asks of a record's folded fields, date and id. Stores and tables all start from it,
- * so that a query means the same in each. */
+/* A condition is a query translated into tests on a record's folded fields, date and id. The SQL
+ * for stores and for tables is all written from it, so that a query means the same in each. */
 #pragma once
 
 #include "cql/sql/bounds.h"
@@ -11,9 +11,9 @@ typedef enum {
     TEST_EVERYTHING,
     TEST_WORDS,      /* `pattern` is found in `fields` */
     TEST_VALUES,     /* one value of `fields` is within `bounds` */
-    TEST_ID,         /* it is `id` */
-    TEST_ID_PATTERN, /* it matches pattern.regex */
-    TEST_ID_RANGE,   /* it is within `bounds` */
+    TEST_ID,         /* the record's id is `id` */
+    TEST_ID_PATTERN, /* the record's id matches pattern.regex */
+    TEST_ID_RANGE,   /* the record's id is within `bounds` */
     TEST_DATE,       /* the date's first day is in `first`, and its last day in `last` */
 } condition_kind;
 
@@ -32,7 +32,7 @@ typedef struct condition {
 
 enum { ANY_DAY = 99999999 };
 
-/* What a source has to search in. */
+/* Which fields a source can search, and whether it can search dates. */
 typedef struct {
     cql_fields fields;
     bool has_date;
@@ -40,17 +40,19 @@ typedef struct {
 
 #define WHOLE_RECORDS ((condition_scope){~0U, true})
 
-/* NULL, and a diagnostic, for what cannot be done. It does not point into the query, whose sort
- * keys are left to the caller. */
+/* Returns NULL and a diagnostic for a query that cannot be run within the scope. The result does
+ * not point into the query. Sort keys are left to the caller. */
 const condition *condition_of(arena *arena, const cql_query *query, condition_scope scope,
                               diag **problem);
 
-/* `text` has no mask, unless it is one * at its end. With `whole`, it must be an entire value. */
+/* Tests for words in those fields. The only mask that `text` may have is one MASK_ANY at its end.
+ * With `whole`, the text must be an entire value. */
 const condition *condition_for_words(arena *arena, cql_fields fields, const char *text, bool whole);
 
-/* A NULL `left` gives `right`, to start a row. */
+/* Joins two conditions. If `left` is NULL it returns `right`, so that a loop can start from
+ * NULL. */
 const condition *condition_join(arena *arena, const condition *left, cql_operator op,
                                 const condition *right);
 
-/* What it looks at. */
+/* Returns the fields that the condition searches, and whether it tests the date. */
 condition_scope condition_needs(const condition *condition);

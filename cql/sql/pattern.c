@@ -25,37 +25,39 @@ static bool is_prefix(const char *token)
     return literal_length(token) > 0 && is_open_mask(token + literal_length(token));
 }
 
-/* A spanning * at either end only frees that end from its anchor. */
-static void drop_outer_masks(cql_phrase *p)
+/* When masks span tokens, a * at either end only removes that end's anchor: == "* plague" is the
+ * same as "plague^". Without the *, the index can decide the match. */
+static void drop_outer_masks(cql_phrase *phrase)
 {
-    if (p->count > 1 && is_open_mask(p->tokens[0])) {
-        p->tokens++;
-        p->count--;
-        p->at_start = false;
+    if (phrase->count > 1 && is_open_mask(phrase->tokens[0])) {
+        phrase->tokens++;
+        phrase->count--;
+        phrase->at_start = false;
     }
-    if (p->count > 1 && is_open_mask(p->tokens[p->count - 1])) {
-        p->tokens[--p->count] = NULL;
-        p->at_end = false;
+    if (phrase->count > 1 && is_open_mask(phrase->tokens[phrase->count - 1])) {
+        phrase->tokens[--phrase->count] = NULL;
+        phrase->at_end = false;
     }
-    p->at_end &= !is_prefix(p->tokens[p->count - 1]);
+    phrase->at_end &= !is_prefix(phrase->tokens[phrase->count - 1]);
 }
 
-static bool index_decides(const cql_phrase *p)
+static bool index_decides(const cql_phrase *phrase)
 {
-    for (size_t i = 0; i < p->count; i++) {
-        bool may_be_prefix = !p->spanning || i + 1 == p->count;
-        if (strpbrk(p->tokens[i], MASKS) && !(may_be_prefix && is_prefix(p->tokens[i])))
+    for (size_t i = 0; i < phrase->count; i++) {
+        bool may_be_prefix = !phrase->spanning || i + 1 == phrase->count;
+        if (strpbrk(phrase->tokens[i], MASKS) && !(may_be_prefix && is_prefix(phrase->tokens[i])))
             return false;
     }
     return true;
 }
 
 /* Folded tokens hold only letters and digits, so they need no escaping here or in expressions. */
-static const char *write_candidates(arena *arena, const cql_phrase *p, bool as_phrase)
+static const char *write_candidates(arena *arena, const cql_phrase *phrase, bool as_phrase)
 {
-    g_autoptr(GString) out = g_string_new(as_phrase && p->at_start ? "\"" VALUE_EDGE "\"" : "");
-    for (size_t i = 0; i < p->count; i++) {
-        const char *token = p->tokens[i];
+    g_autoptr(GString) out =
+        g_string_new(as_phrase && phrase->at_start ? "\"" VALUE_EDGE "\"" : "");
+    for (size_t i = 0; i < phrase->count; i++) {
+        const char *token = phrase->tokens[i];
         size_t length = literal_length(token);
         if (length == 0)
             continue;
@@ -63,15 +65,15 @@ static const char *write_candidates(arena *arena, const cql_phrase *p, bool as_p
             g_string_append(out, as_phrase ? " + " : " AND ");
         g_string_append_printf(out, "\"%.*s\"%s", (int)length, token, token[length] ? "*" : "");
     }
-    if (as_phrase && p->at_end)
+    if (as_phrase && phrase->at_end)
         g_string_append(out, " + \"" VALUE_EDGE "\"");
     return out->len > 0 ? arena_strdup(arena, out->str) : NULL;
 }
 
-static const char *write_glob(arena *arena, const cql_phrase *p)
+static const char *write_glob(arena *arena, const cql_phrase *phrase)
 {
-    for (size_t i = 0; i < p->count; i++) {
-        const char *literal = p->tokens[i] + strspn(p->tokens[i], MASKS);
+    for (size_t i = 0; i < phrase->count; i++) {
+        const char *literal = phrase->tokens[i] + strspn(phrase->tokens[i], MASKS);
         if (*literal)
             return arena_printf(arena, "*%.*s%s", (int)literal_length(literal), literal,
                                 literal[literal_length(literal)] ? "*" : "");
@@ -98,12 +100,12 @@ static void write_token(GString *out, const char *token, bool spanning)
     }
 }
 
-static const char *write_regex(arena *arena, const cql_phrase *p)
+static const char *write_regex(arena *arena, const cql_phrase *phrase)
 {
-    g_autoptr(GString) out = g_string_new(p->at_start ? "(?<=" VALUE_EDGE ")" : "");
-    for (size_t i = 0; i < p->count; i++)
-        write_token(out, p->tokens[i], p->spanning);
-    g_string_append(out, p->at_end ? "(?= " VALUE_EDGE ")" : "(?= )");
+    g_autoptr(GString) out = g_string_new(phrase->at_start ? "(?<=" VALUE_EDGE ")" : "");
+    for (size_t i = 0; i < phrase->count; i++)
+        write_token(out, phrase->tokens[i], phrase->spanning);
+    g_string_append(out, phrase->at_end ? "(?= " VALUE_EDGE ")" : "(?= )");
     return arena_strdup(arena, out->str);
 }
 
@@ -123,10 +125,10 @@ static bool check_masks(arena *arena, const cql_node *clause, const char *text,
 static cql_phrase split(arena *arena, const char *folded)
 {
     g_auto(GStrv) tokens = g_strsplit(folded, " ", -1);
-    cql_phrase p = {.tokens = arena_array(arena, const char *, g_strv_length(tokens) + 1)};
-    for (; tokens[p.count]; p.count++)
-        p.tokens[p.count] = arena_strdup(arena, tokens[p.count]);
-    return p;
+    cql_phrase phrase = {.tokens = arena_array(arena, const char *, g_strv_length(tokens) + 1)};
+    for (; tokens[phrase.count]; phrase.count++)
+        phrase.tokens[phrase.count] = arena_strdup(arena, tokens[phrase.count]);
+    return phrase;
 }
 
 /* In a script without spaces, a mask stands for characters that are tokens of their own. */
@@ -142,45 +144,45 @@ static bool has_mask_among_unspaced(const char *text)
     return false;
 }
 
-static const cql_phrases *keep(arena *arena, cql_phrases phrases)
+static const cql_phrases *copy_phrases(arena *arena, cql_phrases phrases)
 {
     return arena_memdup(arena, &phrases, sizeof phrases);
 }
 
-bool cql_pattern_for_unit(arena *arena, const cql_node *clause, const cql_word *unit, bool whole,
+bool cql_pattern_for_part(arena *arena, const cql_node *clause, const cql_word *part, bool whole,
                           cql_pattern *pattern, diag **problem)
 {
-    g_autofree char *folded = fold(unit->text);
+    g_autofree char *folded = fold(part->text);
     *pattern = (cql_pattern){0};
     if (!*folded)
         return true;
 
-    cql_phrase p = split(arena, folded + 1);
-    p.at_start = whole || unit->at_start;
-    p.at_end = whole || unit->at_end;
-    p.spanning = whole || has_mask_among_unspaced(unit->text);
-    if (p.spanning)
-        drop_outer_masks(&p);
-    pattern->phrases = keep(arena, (cql_phrases){.op = CQL_CLAUSE, .phrase = p});
-    pattern->decided = index_decides(&p);
-    pattern->candidates = write_candidates(arena, &p, pattern->decided);
-    pattern->glob = write_glob(arena, &p);
-    pattern->regex = write_regex(arena, &p);
+    cql_phrase phrase = split(arena, folded + 1);
+    phrase.at_start = whole || part->at_start;
+    phrase.at_end = whole || part->at_end;
+    phrase.spanning = whole || has_mask_among_unspaced(part->text);
+    if (phrase.spanning)
+        drop_outer_masks(&phrase);
+    pattern->phrases = copy_phrases(arena, (cql_phrases){.op = CQL_CLAUSE, .phrase = phrase});
+    pattern->decided = index_decides(&phrase);
+    pattern->candidates = write_candidates(arena, &phrase, pattern->decided);
+    pattern->glob = write_glob(arena, &phrase);
+    pattern->regex = write_regex(arena, &phrase);
     return pattern->decided || check_masks(arena, clause, folded, pattern, problem);
 }
 
-bool cql_pattern_for_id(arena *arena, const cql_node *clause, const cql_word *unit,
+bool cql_pattern_for_id(arena *arena, const cql_node *clause, const cql_word *part,
                         cql_pattern *pattern, diag **problem)
 {
     g_autoptr(GString) regex = g_string_new("^");
-    for (const char *c = unit->text; *c; c++) {
+    for (const char *c = part->text; *c; c++) {
         if (strchr(MASKS, *c))
             g_string_append(regex, *c == MASK_ANY ? ".*" : ".");
         else
             g_string_append_printf(regex, "%s%c", g_ascii_ispunct(*c) ? "\\" : "", *c);
     }
     *pattern = (cql_pattern){.regex = arena_printf(arena, "%s$", regex->str)};
-    return check_masks(arena, clause, unit->text, pattern, problem);
+    return check_masks(arena, clause, part->text, pattern, problem);
 }
 
 cql_pattern cql_pattern_either(arena *arena, const cql_pattern *a, const cql_pattern *b)
@@ -194,12 +196,12 @@ cql_pattern cql_pattern_either(arena *arena, const cql_pattern *a, const cql_pat
         .regex = arena_printf(arena, "%s|%s", a->regex, b->regex),
         .decided = a->decided && b->decided,
         .prox_depth = MAX(a->prox_depth, b->prox_depth),
-        .phrases =
-            keep(arena, (cql_phrases){.op = CQL_OR, .left = a->phrases, .right = b->phrases}),
+        .phrases = copy_phrases(
+            arena, (cql_phrases){.op = CQL_OR, .left = a->phrases, .right = b->phrases}),
     };
 }
 
-/* An expression for the tokens between two operands, or NULL for a distance that cannot be. */
+/* Returns a regex for the tokens between two operands, or NULL if the distance is impossible. */
 static const char *write_gap(arena *arena, cql_relation relation, long distance)
 {
     long between = distance - 1;
@@ -225,11 +227,11 @@ static const char *write_gap(arena *arena, cql_relation relation, long distance)
 static const char *read_gap(arena *arena, const cql_node *node, const cql_proximity *proximity,
                             diag **problem)
 {
-    bool same_value = proximity->unit == UNIT_ELEMENT && proximity->distance == 0 &&
+    bool same_value = proximity->unit == PROX_UNIT_ELEMENT && proximity->distance == 0 &&
                       (proximity->relation == MATCH_EXACT || proximity->relation == MATCH_AT_MOST);
     if (same_value)
         return ANY_TOKEN "*";
-    if (proximity->unit != UNIT_WORD) {
+    if (proximity->unit != PROX_UNIT_WORD) {
         diag_set(problem, DIAG_PROX_UNIT, NULL,
                  "a database counts words, or finds both in one element, at position %zu",
                  node->position);
@@ -273,7 +275,7 @@ bool cql_pattern_near(arena *arena, const cql_node *node, const cql_proximity *p
     else if (right->candidates)
         left->candidates = right->candidates;
     left->decided = false;
-    left->phrases =
-        keep(arena, (cql_phrases){.op = CQL_AND, .left = left->phrases, .right = right->phrases});
+    left->phrases = copy_phrases(
+        arena, (cql_phrases){.op = CQL_AND, .left = left->phrases, .right = right->phrases});
     return true;
 }

@@ -25,12 +25,12 @@ static void append_class(GString *out, gunichar letter, const char *alone, const
     g_string_append_printf(out, "%s%s]", alone, joined);
 }
 
-static void append_separators(GString *out, const char *but)
+static void append_separators(GString *out, const char *excluded)
 {
     g_string_append_c(out, '[');
     for (const char *c = SEPARATORS; *c; c = g_utf8_next_char(c)) {
         const char *control = strchr("\t\n\r", *c);
-        if (but && g_utf8_strchr(but, -1, g_utf8_get_char(c)))
+        if (excluded && g_utf8_strchr(excluded, -1, g_utf8_get_char(c)))
             continue;
         g_string_append(out, control || strchr("\\[]^-", *c) ? "\\" : "");
         g_string_append_unichar(out, !control     ? g_utf8_get_char(c)
@@ -41,7 +41,7 @@ static void append_separators(GString *out, const char *but)
     g_string_append_c(out, ']');
 }
 
-/* Whether it is plain words, of which only the last may end in a mask. */
+/* Whether the phrase is short and has no mask, except perhaps a * at the end of its last word. */
 static bool is_plain(const cql_phrase *phrase)
 {
     glong letters = 0;
@@ -69,15 +69,16 @@ static const char *certain_phrase(arena *arena, const cql_phrase *phrase, const 
     const char *last = phrase->tokens[phrase->count - 1];
     if (!is_plain(phrase) || (phrase->at_end && strpbrk(last, MASKS)))
         return NULL;
-    /* A gap that lacks the separator's most telling character is within one value. */
-    const char *telling =
+    /* Words are in the same value if none of the separator's characters is between them. Spaces
+     * around the separator do not count: of " ; " only the semicolon does. */
+    const char *separator_core =
         separator && separator[strspn(separator, " ")] ? text_squeeze(arena, separator) : separator;
     g_autoptr(GString) out = g_string_new(NULL);
     append_edge(out, true, phrase->at_start, phrase->tokens[0]);
     for (size_t i = 0; i < phrase->count; i++) {
         const char *token = phrase->tokens[i];
         if (i > 0) {
-            append_separators(out, telling && *telling ? telling : separator);
+            append_separators(out, separator_core && *separator_core ? separator_core : separator);
             bool may_touch = fold_has_unspaced(token) || fold_has_unspaced(phrase->tokens[i - 1]);
             g_string_append_c(out, may_touch ? '*' : '+');
         }
@@ -105,21 +106,22 @@ const char *spelling_certain(arena *arena, const cql_phrases *phrases, const cha
                   spelling_certain(arena, phrases->right, separator));
 }
 
-/* A row that has one of these may hold the letter in a way that the expression does not follow. */
-static void add_doubts(GString *doubts, gunichar letter)
+/* Adds the characters in which the letter may be hidden from the expression, such as the base of
+ * its decomposed form. Text that has any of them counts as a possible match. */
+static void add_fallback(GString *fallback, gunichar letter)
 {
     gunichar parts[G_UNICHAR_MAX_DECOMPOSITION_LENGTH];
     if (g_unichar_fully_decompose(letter, false, parts, G_N_ELEMENTS(parts)) > 1)
-        g_string_append_unichar(doubts, parts[0]);
+        g_string_append_unichar(fallback, parts[0]);
     const char *split = unfold(letter, FROM_SPLIT);
-    g_string_append(doubts, strstr(doubts->str, split) ? "" : split);
+    g_string_append(fallback, strstr(fallback->str, split) ? "" : split);
 }
 
-/* The letters in their order, with anything but common letters between them. */
-static const char *loosely(arena *arena, const char *letters, bool starts_word, bool ends_word)
+/* Returns an expression for the letters in order, with anything but common letters between them. */
+static const char *loose_regex(arena *arena, const char *letters, bool starts_word, bool ends_word)
 {
     g_autoptr(GString) out = g_string_new(starts_word ? "(?:^|" NOT_ASCII_LETTER ")" : "");
-    g_autoptr(GString) doubts = g_string_new(TEXT_REPLACEMENT);
+    g_autoptr(GString) fallback = g_string_new(TEXT_REPLACEMENT);
     gunichar previous = 0;
     size_t count = 0;
     for (const char *c = letters; *c && count++ < MAX_LETTERS; c = g_utf8_next_char(c)) {
@@ -130,12 +132,12 @@ static const char *loosely(arena *arena, const char *letters, bool starts_word, 
         }
         append_class(out, letter, unfold(letter, FROM_ALONE), unfold(letter, FROM_JOINED));
         g_string_append(out, !previous ? "" : unfold_joins(previous, letter) ? ")?" : ")");
-        add_doubts(doubts, letter);
+        add_fallback(fallback, letter);
         previous = letter;
     }
     return arena_printf(arena, "%s%s|[%s]", out->str,
                         ends_word && count <= MAX_LETTERS ? "(?:$|" NOT_ASCII_LETTER ")" : "",
-                        doubts->str);
+                        fallback->str);
 }
 
 static const char *longest_piece(arena *arena, const cql_phrase *phrase)
@@ -150,7 +152,8 @@ static const char *longest_piece(arena *arena, const cql_phrase *phrase)
     return longest;
 }
 
-/* The two lengths of an ISBN share nine digits, and an LCCN may lack the zeros after its year. */
+/* A number may be held in another spelling. The two lengths of an ISBN share only nine digits, and
+ * an LCCN may lack the zeros after its year, as in 85-2 for 85000002. */
 static const char *possible_number(arena *arena, const char *piece)
 {
     size_t length = strlen(piece);
@@ -158,7 +161,7 @@ static const char *possible_number(arena *arena, const char *piece)
     const char *core = digits == 13 && length == 13  ? arena_strndup(arena, piece + 3, 9)
                        : digits >= 9 && length == 10 ? arena_strndup(arena, piece, 9)
                                                      : piece;
-    const char *plain = loosely(arena, core, false, false);
+    const char *plain = loose_regex(arena, core, false, false);
     const char *serial = piece + length - MIN(length, 6);
     if (length < 8 || strspn(serial - 2, DIGITS) != 8 || *serial != '0')
         return plain;
@@ -174,11 +177,11 @@ static const char *possible_phrase(arena *arena, const cql_phrase *phrase, spell
     if (context != HELD_AS_TEXT && strpbrk(piece, DIGITS))
         return strpbrk(letters, MASKS) ? NULL : possible_number(arena, piece);
     if (context != HELD_AS_TEXT || !is_plain(phrase))
-        return loosely(arena, piece, false, false);
+        return loose_regex(arena, piece, false, false);
     const char *last = phrase->tokens[phrase->count - 1];
-    return loosely(arena, arena_strndup(arena, letters, strcspn(letters, MASKS)),
-                   !fold_has_unspaced(phrase->tokens[0]),
-                   !fold_has_unspaced(last) && !strpbrk(last, MASKS));
+    return loose_regex(arena, arena_strndup(arena, letters, strcspn(letters, MASKS)),
+                       !fold_has_unspaced(phrase->tokens[0]),
+                       !fold_has_unspaced(last) && !strpbrk(last, MASKS));
 }
 
 const char *spelling_possible(arena *arena, const cql_phrases *phrases, spelling_context context)

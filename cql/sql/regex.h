@@ -1,8 +1,9 @@
-/* Regular expressions that look for folded words in text that has not been folded. They use only
- * what PCRE and PostgreSQL have in common.
+/* Writes regular expressions that find folded words in text that has not been folded, such as a
+ * column of a library's own table. They use only what PCRE and PostgreSQL have in common.
  *
- * Folding has too many corners for one expression to be exact and quick. So there are two: one that
- * nothing escapes, and one that is never wrong. Between them lie few rows. */
+ * Folding has too many special cases for one expression to be both exact and quick, so there are
+ * two. The "possible" expression misses no match, and the "certain" one gives no false match. Only
+ * the few rows that are possible but not certain need to be folded and checked by srugate. */
 #pragma once
 
 #include "cql/sql/pattern.h"
@@ -13,9 +14,10 @@ typedef enum {
     HELD_AS_MARC,       /* in a record, with markup between the words */
 } spelling_context;
 
-/* Matches wherever the phrases may be. NULL if that could be anywhere. */
+/* Returns an expression that matches all text that may hold the phrases, or NULL if any text
+ * may. */
 const char *spelling_possible(arena *arena, const cql_phrases *phrases, spelling_context context);
 
-/* Matches only where they surely are, in text that `separator`, unless NULL, divides into values.
- * NULL if that cannot be told. */
+/* Returns an expression that matches only text that surely holds the phrases, or NULL if there is
+ * no such expression. `separator` divides the text into values, and may be NULL. */
 const char *spelling_certain(arena *arena, const cql_phrases *phrases, const char *separator);

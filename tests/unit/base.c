@@ -1,3 +1,4 @@
+/* Tests arenas, and the rules for text that every other folder relies on. */
 #include "base/arena.h"
 #include "base/text/date.h"
 #include "base/text/edit_distance.h"
@@ -173,7 +174,7 @@ static char *random_text(GRand *random, const char *alphabet)
     return g_string_free(text, false);
 }
 
-/* A character that changes nothing keeps the text from the path that takes blocks of ASCII. */
+/* Adding a character that the function drops sends the same text down the slow path. */
 TEST(base, plain_text_is_folded_and_squeezed_as_any_other)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
