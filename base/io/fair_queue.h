@@ -22,7 +22,7 @@ typedef struct {
     milliseconds deadline; /* 0 if it has none */
     bool can_restart;      /* only such a job is ever interrupted */
 
-    /* These are the queue's to set. A late job is a waiting one that will miss its deadline. */
+    /* The queue sets the rest. A late job waits, and is not expected to meet its deadline. */
     enum { FAIR_JOB_WAITING, FAIR_JOB_LATE, FAIR_JOB_RUNNING } state;
     struct fair_caller *caller;
     GList link;

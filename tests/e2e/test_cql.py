@@ -1,4 +1,4 @@
-"""srugate cql: how queries are read and translated."""
+"""The command srugate cql. The tables of cases for translation are in tests/unit/cql.c."""
 
 import json
 import re
@@ -9,43 +9,14 @@ from lxml import etree
 from support.gateway import srugate
 
 WORD = "@attr 2=3 @attr 3=3 @attr 4=2 @attr 5=100 @attr 6=1"
-PHRASE = "@attr 2=3 @attr 3=3 @attr 4=1 @attr 5=100 @attr 6=1"
-START = "@attr 2=3 @attr 3=1 @attr 4=1 @attr 5=100 @attr 6=1"
-
-
-def year(relation, value):
-    return f'@attr 1=31 @attr 2={relation} @attr 4=4 @attr 5=100 @attr 6=1 "{value}"'
 
 
 def pqf(query, *options):
     return srugate("cql", "--to", "pqf", *options, query).out.strip()
 
 
-@pytest.mark.parametrize("query, expected", [
-    ("dc.title=cat", f'@attr 1=4 {WORD} "cat"'),
-    ("DC.Title.word=cat", f'@attr 1=4 {WORD} "cat"'),
-    ('>x="info:srw/cql-context-set/1/dc-v1.1" x.title=cat', f'@attr 1=4 {WORD} "cat"'),
-    ('title="a b"', f'@attr 1=4 {PHRASE} "a b"'),
-    ('dc.creator="Doe, Jane"', f'@and @attr 1=1003 {WORD} "Doe," @attr 1=1003 {WORD} "Jane"'),
-    ('title all "C ++ x"', f'@and @attr 1=4 {PHRASE} "C ++" @attr 1=4 {WORD} "x"'),
-    ("harry potter", f'@and @attr 1=1016 {WORD} "harry" @attr 1=1016 {WORD} "potter"'),
-    ("dc.title any cat dog", f'@or @attr 1=4 {WORD} "cat" @attr 1=4 {WORD} "dog"'),
-    ("title=a\nnot title=b", f'@not @attr 1=4 {WORD} "a" @attr 1=4 {WORD} "b"'),
-    ("title=cat*", f'@attr 1=4 {WORD.replace("5=100", "5=1")} "cat"'),
-    ("title=c?t", f'@attr 1=4 {WORD.replace("5=100", "5=104")} "c#t"'),
-    (r"title=cat\*", f'@attr 1=4 {WORD} "cat*"'),
-    ('title="^a b"', f'@attr 1=4 {START} "a b"'),
-    ('title=="a b"', '@attr 1=4 @attr 2=3 @attr 4=1 @attr 5=100 @attr 6=3 "a b"'),
-    (r'title="@or \"x"', f'@attr 1=4 {PHRASE} "\\@or \\"x"'),
-    ("dc.identifier=10.1000/abc", f'@attr 1=1007 {START} "10.1000/abc"'),
-    ("bath.isbn=978-0-306-40615-7",
-     f'@or @attr 1=7 {START} "9780306406157" @attr 1=7 {START} "0306406152"'),
-    ('date within "1990 1999"', f"@and {year(4, 1990)} {year(2, 1999)}"),
-    ("a prox/distance<=3/ordered b",
-     f'@prox 0 3 1 2 k 2 @attr 1=1016 {WORD} "a" @attr 1=1016 {WORD} "b"'),
-])
-def test_pqf(query, expected):
-    assert pqf(query) == expected
+def test_a_query_is_shown_as_pqf():
+    assert pqf("harry potter") == f'@and @attr 1=1016 {WORD} "harry" @attr 1=1016 {WORD} "potter"'
 
 
 def test_a_sources_index_map_replaces_the_defaults(tmp_path):
@@ -68,22 +39,16 @@ def test_sql_holds_the_query_only_in_parameters():
     assert any('"robert" + "drop"' in line for line in parameters)
 
 
-@pytest.mark.parametrize("query, number, position", [
-    ("title =", 10, 8), ("(a or b", 13, None), ("a or b)", 13, 7), ('title="a', 14, 7),
-    ("a and", 10, 6), ("x.y=a", 15, 1), ("dc.nothing=a", 16, 1), ("title =/fuzzy a", 20, 9),
-    ("a and/x b", 46, 7), ('title=""', 27, 7), ('title="a ^b"', 32, 7), ("date=soon", 36, 6),
-    ("a prox/unit=page b", 42, None), ("title encloses a", 22, None),
-])
+@pytest.mark.parametrize("query, number, position", [("title =", 10, 8), ("date=soon", 36, 6)])
 @pytest.mark.parametrize("language", ["pqf", "sql"])
 def test_an_error_has_its_diagnostic_and_position(query, number, position, language):
     message = srugate("cql", "--to", language, query, status=1).err
     assert f"diagnostic/1/{number})" in message
-    assert re.search(rf"position {position or '[0-9]+'}\b", message)
+    assert re.search(rf"position {position}\b", message)
 
 
-@pytest.mark.parametrize("query", ["harry potter", "dc.identifier=10.1000/abc", "a sortBy"])
-def test_strict_mode_keeps_to_the_grammar(query):
-    assert "diagnostic/1/10" in srugate("cql", "--strict", query, status=1).err
+def test_strict_mode_keeps_to_the_grammar():
+    assert "diagnostic/1/10" in srugate("cql", "--strict", "harry potter", status=1).err
 
 
 def outline(element):

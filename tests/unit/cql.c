@@ -1,3 +1,4 @@
+/* Tests the CQL parser and its translations, on tables of cases and on generated queries. */
 #include "cql/parser.h"
 #include "cql/to_cql.h"
 #include "cql/to_pqf.h"
@@ -113,7 +114,8 @@ static void generate(GString *out, GRand *random, int depth)
     }
 }
 
-/* Whatever is translated must be something that YAZ reads, and SQL that holds none of the query. */
+/* Each translation must either be refused with a diagnostic about the query, or be usable: YAZ can
+ * parse the PQF, and none of the query's text is in the SQL. */
 static void assert_translations_are_sound(const cql_query *query)
 {
     g_autoptr(diag) pqf_problem = NULL;
@@ -172,4 +174,109 @@ TEST(cql, any_text_gives_a_tree_that_prints_or_a_diagnostic)
         assert_translations_are_sound(query);
     }
     g_assert_cmpint(parsed, >, 5000);
+}
+
+#define WORD_WITH(truncation) " @attr 2=3 @attr 3=3 @attr 4=2 @attr 5=" #truncation " @attr 6=1 "
+#define WORD WORD_WITH(100)
+#define PHRASE " @attr 2=3 @attr 3=3 @attr 4=1 @attr 5=100 @attr 6=1 "
+#define START " @attr 2=3 @attr 3=1 @attr 4=1 @attr 5=100 @attr 6=1 "
+#define YEAR(relation) "@attr 1=31 @attr 2=" #relation " @attr 4=4 @attr 5=100 @attr 6=1 "
+
+TEST(cql, a_query_becomes_pqf_of_the_bath_profile)
+{
+    /* clang-format off */
+    static const struct {
+        const char *query;
+        const char *pqf;
+    } cases[] = {
+        {"dc.title=cat", "@attr 1=4" WORD "\"cat\""},
+        {"DC.Title.word=cat", "@attr 1=4" WORD "\"cat\""},
+        {">x=\"info:srw/cql-context-set/1/dc-v1.1\" x.title=cat", "@attr 1=4" WORD "\"cat\""},
+        {"title=\"a b\"", "@attr 1=4" PHRASE "\"a b\""},
+        {"dc.creator=\"Doe, Jane\"",
+         "@and @attr 1=1003" WORD "\"Doe,\" @attr 1=1003" WORD "\"Jane\""},
+        {"title all \"C ++ x\"", "@and @attr 1=4" PHRASE "\"C ++\" @attr 1=4" WORD "\"x\""},
+        {"harry potter", "@and @attr 1=1016" WORD "\"harry\" @attr 1=1016" WORD "\"potter\""},
+        {"dc.title any cat dog", "@or @attr 1=4" WORD "\"cat\" @attr 1=4" WORD "\"dog\""},
+        {"title=a\nnot title=b", "@not @attr 1=4" WORD "\"a\" @attr 1=4" WORD "\"b\""},
+        {"title=cat*", "@attr 1=4" WORD_WITH(1) "\"cat\""},
+        {"title=c?t", "@attr 1=4" WORD_WITH(104) "\"c#t\""},
+        {"title=cat\\*", "@attr 1=4" WORD "\"cat*\""},
+        {"title=\"^a b\"", "@attr 1=4" START "\"a b\""},
+        {"title==\"a b\"", "@attr 1=4 @attr 2=3 @attr 4=1 @attr 5=100 @attr 6=3 \"a b\""},
+        {"title=\"@or \\\"x\"", "@attr 1=4" PHRASE "\"\\@or \\\"x\""},
+        {"dc.identifier=10.1000/abc", "@attr 1=1007" START "\"10.1000/abc\""},
+        {"bath.isbn=978-0-306-40615-7",
+         "@or @attr 1=7" START "\"9780306406157\" @attr 1=7" START "\"0306406152\""},
+        {"date within \"1990 1999\"", "@and " YEAR(4) "\"1990\" " YEAR(2) "\"1999\""},
+        {"a prox/distance<=3/ordered b",
+         "@prox 0 3 1 2 k 2 @attr 1=1016" WORD "\"a\" @attr 1=1016" WORD "\"b\""},
+    };
+    /* clang-format on */
+    FOR_EACH (row, cases) {
+        g_autoptr(diag) problem = NULL;
+        g_autoptr(cql_query) query = cql_parse(row->query, &lenient, &problem);
+        g_autofree char *pqf = query ? cql_to_pqf(query, NULL, (pqf_habits){0}, &problem) : NULL;
+        g_assert_cmpstr(pqf, ==, row->pqf);
+    }
+}
+
+#define ANY_POSITION "[0-9]+"
+
+/* `position` is a regular expression. */
+static void assert_diagnostic(const char *query, const diag *problem, int number,
+                              const char *position)
+{
+    g_autofree char *pattern = g_strdup_printf("position %s\\b", position);
+    if (!problem)
+        g_test_fail_printf("%s: it is accepted", query);
+    else if ((int)problem->code != number || !g_regex_match_simple(pattern, problem->reason, 0, 0))
+        g_test_fail_printf("%s: diagnostic %d, %s", query, problem->code, problem->reason);
+}
+
+TEST(cql, an_error_has_its_diagnostic_and_position_in_pqf_and_in_sql)
+{
+    static const struct {
+        const char *query;
+        int number;
+        const char *position;
+    } cases[] = {
+        {"title =", 10, "8"},
+        {"(a or b", 13, ANY_POSITION},
+        {"a or b)", 13, "7"},
+        {"title=\"a", 14, "7"},
+        {"a and", 10, "6"},
+        {"x.y=a", 15, "1"},
+        {"dc.nothing=a", 16, "1"},
+        {"title =/fuzzy a", 20, "9"},
+        {"a and/x b", 46, "7"},
+        {"title=\"\"", 27, "7"},
+        {"title=\"a ^b\"", 32, "7"},
+        {"date=soon", 36, "6"},
+        {"a prox/unit=page b", 42, ANY_POSITION},
+        {"title encloses a", 22, ANY_POSITION},
+    };
+    g_autoptr(arena) scratch = arena_new();
+    FOR_EACH (row, cases) {
+        g_autoptr(diag) in_parser = NULL;
+        g_autoptr(diag) in_pqf = NULL;
+        g_autoptr(diag) in_sql = NULL;
+        g_autoptr(cql_query) query = cql_parse(row->query, &lenient, &in_parser);
+        if (query) {
+            g_assert_null(cql_to_pqf(query, NULL, (pqf_habits){0}, &in_pqf));
+            g_assert_null(condition_of(scratch, query, WHOLE_RECORDS, &in_sql));
+        }
+        assert_diagnostic(row->query, query ? in_pqf : in_parser, row->number, row->position);
+        assert_diagnostic(row->query, query ? in_sql : in_parser, row->number, row->position);
+    }
+}
+
+TEST(cql, strict_mode_keeps_to_the_grammar)
+{
+    static const char *const cases[] = {"harry potter", "dc.identifier=10.1000/abc", "a sortBy"};
+    FOR_EACH (query, cases) {
+        g_autoptr(diag) problem = NULL;
+        g_assert_null(cql_parse(*query, &strict, &problem));
+        assert_diagnostic(*query, problem, 10, ANY_POSITION);
+    }
 }
