@@ -7,27 +7,28 @@
 
 #include <string.h>
 
-/* One description's values. Those of a repeated key are joined by line breaks. */
+/* The keys and values that describe one item. The values of a repeated key are joined by line
+ * breaks. */
 typedef struct {
     arena *arena;
-    const char *charset; /* that the link declares; or NULL */
-    GHashTable *values;  /* of GString, by key in lower case */
-    GString *last;       /* the value of the field just read, if it had one */
-} description;
+    const char *charset; /* The charset that the link declares, or NULL. */
+    GHashTable *values;  /* It maps each key, in lower case, to a GString. */
+    GString *last;       /* The value of the field that was just read, or NULL if it had none. */
+} openurl_fields;
 
 static void free_string(void *text)
 {
     g_string_free(text, true);
 }
 
-static description description_new(arena *arena, const char *charset)
+static openurl_fields fields_new(arena *arena, const char *charset)
 {
-    return (description){arena, charset,
-                         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_string), NULL};
+    return (openurl_fields){
+        arena, charset, g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_string), NULL};
 }
 
-/* Returns the charset in such as ctx_enc=info:ofi/enc:ISO-8859-1, or NULL if there is none that
- * is known. */
+/* Returns the charset that a field such as ctx_enc=info:ofi/enc:ISO-8859-1 declares. Returns NULL
+ * if there is no such field, or its charset is not known. */
 static const char *declared_charset(arena *arena, const char *query)
 {
     const char *key = strcasestr(query, "ctx_enc=");
@@ -40,7 +41,7 @@ static const char *declared_charset(arena *arena, const char *query)
 
 /* OpenURL 0.1 has no way to declare a charset, and real links come both in UTF-8 and in
  * windows-1252. So where there is no ctx_enc, a value that is not UTF-8 is read as windows-1252. */
-static const char *decode(const description *self, form_span encoded)
+static const char *decode(const openurl_fields *self, form_span encoded)
 {
     form_text decoded = form_decode(self->arena, encoded, self->charset);
     if (decoded.repairs && !self->charset)
@@ -58,14 +59,14 @@ static bool is_rest_of_value(const form_field *field)
 }
 
 /* Senders also leave the "amp;" of HTML, or the "?" of the address, before a key. */
-static char *read_key(const description *self, form_span name)
+static char *read_key(const openurl_fields *self, form_span name)
 {
     const char *key = decode(self, name);
     key = text_after(key, "amp;") ? text_after(key, "amp;") : key;
     return arena_take(self->arena, g_ascii_strdown(key + (*key == '?'), -1));
 }
 
-static void add_field(description *self, const form_field *field)
+static void add_field(openurl_fields *self, const form_field *field)
 {
     if (self->last && is_rest_of_value(field))
         g_string_append_printf(self->last, " & %s", decode(self, field->name));
@@ -82,24 +83,27 @@ static void add_field(description *self, const form_field *field)
         g_hash_table_insert(self->values, key, self->last = g_string_new(value));
 }
 
-static description read_description(arena *arena, const char *text, const char *charset)
+static openurl_fields read_fields(arena *arena, const char *text, const char *charset)
 {
-    description self = description_new(arena, charset);
+    openurl_fields self = fields_new(arena, charset);
     form_span rest = {text, strlen(text)};
     for (form_field field; form_next_field(&rest, &field);)
         add_field(&self, &field);
     return self;
 }
 
-static bool has_any(const description *self, const char *const *keys)
+static bool has_any(const openurl_fields *self, const char *const *keys)
 {
     while (*keys && !g_hash_table_contains(self->values, *keys))
         keys++;
     return *keys;
 }
 
-/* Some senders leave && in the middle of one description. */
-static bool is_another(const description *before, const description *next)
+/* OpenURL 0.1 puts && between two items, but some senders leave it in the middle of one. What
+ * follows is another item if it repeats a key, as in "atitle=A&&atitle=B", though the "rft" keys of
+ * Z39.88-2004 may be repeated. In a 0.1 link it is also another if an identifier came before it,
+ * and it has an identifier, a sid or a genre of its own. */
+static bool starts_another_item(const openurl_fields *before, const openurl_fields *next)
 {
     static const char *const markers[] = {"url_ver", "ctx_ver", "rft_val_fmt", NULL};
     static const char *const identifiers[] = {"id", "issn", "eissn", "isbn", NULL};
@@ -112,7 +116,7 @@ static bool is_another(const description *before, const description *next)
            (has_any(next, identifiers) || has_any(next, (const char *[]){"sid", "genre", NULL}));
 }
 
-static void absorb(description *self, const description *more)
+static void add_all(openurl_fields *self, const openurl_fields *more)
 {
     GHashTableIter all;
     g_hash_table_iter_init(&all, more->values);
@@ -127,12 +131,13 @@ static void absorb(description *self, const description *more)
 
 static const char *look_up(void *context, const char *key)
 {
-    const description *self = context;
+    const openurl_fields *self = context;
     const GString *value = g_hash_table_lookup(self->values, key);
     return value ? arena_strdup(self->arena, value->str) : NULL;
 }
 
-static void finish(description *self, GArray *citations)
+/* Also frees the fields. */
+static void add_citation(openurl_fields *self, GArray *citations)
 {
     citation cited = citation_from_values(self->arena, look_up, self);
     g_array_append_val(citations, cited);
@@ -145,16 +150,16 @@ GArray *openurl_read(arena *arena, const char *query, size_t length, size_t most
     const char *link = arena_strndup(arena, query, length);
     const char *charset = declared_charset(arena, link);
     g_auto(GStrv) parts = g_strsplit(link, "&&", -1);
-    description present = description_new(arena, charset);
+    openurl_fields current = fields_new(arena, charset);
     for (char **part = parts; *part && citations->len + 1 < most; part++) {
-        description next = read_description(arena, *part, charset);
-        if (is_another(&present, &next)) {
-            finish(&present, citations);
-            present = description_new(arena, charset);
+        openurl_fields next = read_fields(arena, *part, charset);
+        if (starts_another_item(&current, &next)) {
+            add_citation(&current, citations);
+            current = fields_new(arena, charset);
         }
-        absorb(&present, &next);
+        add_all(&current, &next);
         g_hash_table_unref(next.values);
     }
-    finish(&present, citations);
+    add_citation(&current, citations);
     return citations;
 }

@@ -169,7 +169,7 @@ static void read_identifiers(openurl_interpreter *self)
                *all ? text_find(self->arena, "^(?:urn:|info:)?isbn[:/ ](.*)", all) : NULL);
     set_number(self, CITE_ISBN, IDENTIFIER_ISBN,
                text_find(self->arena, "^(97[89][\\d-]{10,14})$", all));
-    /* The print and the online number may stand in one value. */
+    /* The ISSNs of the print and the online edition may stand in one value. */
     set_number(
         self, CITE_EISSN, IDENTIFIER_ISSN,
         text_find(self->arena, "[\\dX][;,\\s]+(\\d{4}-?\\d{3}[\\dX])", values_of(self, "issn")));
@@ -215,7 +215,8 @@ static void read_names(openurl_interpreter *self)
         parts[CITE_LAST_NAME] = text_find(self->arena, "^([^,;]+),", whole);
     }
     const char *given = parts[CITE_FIRST_NAME] ? parts[CITE_FIRST_NAME] : parts[CITE_INITIALS];
-    /* Some senders give the first author in parts, and only the others whole. */
+    /* Some senders give the first author in aulast and aufirst, and only the other authors in
+     * au. */
     if (parts[CITE_LAST_NAME] &&
         !(parts[CITE_AUTHOR] && strstr(parts[CITE_AUTHOR], parts[CITE_LAST_NAME])))
         parts[CITE_AUTHOR] = arena_printf(self->arena, "%s%s%s", parts[CITE_LAST_NAME],

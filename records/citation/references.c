@@ -60,7 +60,7 @@ static bool has_role(const marc_record *marc, const marc_field *field, size_t ro
         if (g_regex_match_simple(roles[role].stated, term, G_REGEX_CASELESS, 0))
             return true;
     }
-    /* Beside persons, a further body is the publisher or a sponsor. */
+    /* In a record that names persons, a 710 without a role is the publisher or a sponsor. */
     bool is_sponsor = marc_is(field, "710") && (marc_find(marc, "100") || marc_find(marc, "700"));
     return role == 0 && !is_stated && !is_sponsor;
 }

@@ -53,7 +53,8 @@ static void move_text(marc_record *to, char code, char mark, const char *text)
         marc_add_subfield(to, code, text);
         return;
     }
-    /* Some cataloguers have typed the punctuation, on one side or the other. */
+    /* Some cataloguers have already typed the punctuation, at the end of one subfield or at the
+     * start of the next. Do not double it. */
     text += *text == mark ? 1 + strspn(text + 1, " ") : 0;
     if (!g_str_has_suffix(last->text, (char[]){mark, '\0'}))
         last->text =

@@ -8,9 +8,10 @@
 
 #include <string.h>
 
-/* A directory ends within this many bytes. */
-enum { SAMPLE = 128 * 1024 };
+/* An ISO 2709 record's directory always ends within this many bytes of its start. */
+enum { LOOK_AHEAD = 128 * 1024 };
 
+/* These files are often given by mistake, and get advice in place of a plain refusal. */
 static const struct {
     const char *start;
     const char *advice;
@@ -40,11 +41,12 @@ static size_t skip_past_terminator(input_file *file, size_t offset)
     return offset;
 }
 
-/* Moves `*start` to the next record and returns its length, or 0 if there is none. A record's end
- * is certain only with the next leader in view, so the view grows until it is. */
+/* Moves `*start` to the next record and returns its length, or 0 if there is none. The end of a
+ * damaged record is certain only once the next leader has been seen, so more and more of the file
+ * is viewed until then. */
 static size_t find_record(input_file *file, size_t *start, size_t max_record)
 {
-    for (size_t wanted = SAMPLE;;) {
+    for (size_t wanted = LOOK_AHEAD;;) {
         size_t length;
         const char *view = input_file_view(file, *start, wanted, &length);
         const char *end = view + length;
@@ -52,11 +54,11 @@ static size_t find_record(input_file *file, size_t *start, size_t max_record)
         const char *next = iso2709_next(&first, end);
         bool is_last_view = length < wanted || *start + length == input_file_size(file);
         *start += first - view;
-        if (is_last_view || (end - first >= SAMPLE && end - next > MARC_LEADER_LENGTH))
+        if (is_last_view || (end - first >= LOOK_AHEAD && end - next > MARC_LEADER_LENGTH))
             return next - first;
-        if ((size_t)(next - first) > max_record + SAMPLE)
+        if ((size_t)(next - first) > max_record + LOOK_AHEAD)
             return skip_past_terminator(file, *start + (next - first) - 1) - *start;
-        wanted = MAX(SAMPLE, 2 * (size_t)(next - first));
+        wanted = MAX(LOOK_AHEAD, 2 * (size_t)(next - first));
     }
 }
 
@@ -67,7 +69,7 @@ static record *read_record(input_file *file, size_t start, size_t length, const 
         error_set(error, RECORD_TOO_LONG, sink->max_record);
         return NULL;
     }
-    /* find_record() has left it in view. */
+    /* The bytes are still in view after find_record(). */
     g_autoptr(GBytes) original =
         g_bytes_new(input_file_view(file, start, length, &(size_t){0}), length);
     return record_read(
@@ -114,8 +116,8 @@ static bool file_has(input_file *file, size_t offset, const char *text)
 static bool is_iso2709(input_file *file)
 {
     size_t length;
-    const char *bytes = input_file_view(file, 0, SAMPLE, &length);
-    length = MIN(length, SAMPLE);
+    const char *bytes = input_file_view(file, 0, LOOK_AHEAD, &length);
+    length = MIN(length, LOOK_AHEAD);
     return memchr(bytes, '\x1E', length) &&
            (memchr(bytes, '\x1F', length) || memmem(bytes, length, "\x1E\x1D", 2));
 }
@@ -146,7 +148,8 @@ bool record_file_read(input_file *file, const record_sink *sink, GError **error)
 {
     g_autoptr(GError) fault = NULL;
     bool is_read = read_any_kind(file, sink, &fault);
-    /* A change is the cause of whatever else went wrong. */
+    /* If the file changed while it was read, report that, since it probably caused any other
+     * fault. */
     if (!input_file_check(file, error))
         return false;
     if (!is_read)

@@ -79,7 +79,8 @@ static xmlDoc *load(const xmlChar *uri, xmlDict *names, int options, void *conte
 {
     (void)options;
     if (type == XSLT_LOAD_DOCUMENT) {
-        /* For document(""), libxslt then takes the stylesheet that it has. */
+        /* document("") means the stylesheet itself. Given NULL, libxslt uses the copy that it
+         * has. */
         xsltTransformContext *run = context;
         if (!xmlStrEqual(uri, run->style->doc->URL))
             xsltTransformError(run, NULL, NULL, "document() may read nothing\n");

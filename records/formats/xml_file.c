@@ -140,7 +140,7 @@ static void on_end(xml_parser *parser, xmlNode *element)
         deliver(r, parser);
     else if (r->record || GPOINTER_TO_SIZE(element->_private) >= r->handled_up_to)
         return;
-    /* The element is a record or has held one. */
+    /* The element is a record or has held one, and is no longer needed. */
     xml_parser_discard(element);
 }
 

@@ -123,7 +123,7 @@ static long scan_letter(marc8_scanner *scan)
         }
         char set = scan->sets[byte >> 7];
         scan->next += set == EACC && byte > ' ' ? MIN(3, scan->end - scan->next) : 1;
-        /* Unicode has one mark where MARC-8 has two halves. */
+        /* MARC-8 writes the tie in "t͡s" as two halves, but Unicode has one mark for it. */
         count += !(set == ANSEL && (byte == 0xEC || byte == 0xFB));
         if (byte <= ' ' || strchr("Bsgbp1N", set) || (set == ANSEL && byte < FIRST_COMBINING))
             break;

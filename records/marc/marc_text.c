@@ -223,7 +223,8 @@ bool marc_date_span(const marc_record *marc, date_span *span)
     const char *text = stated_date(marc);
     date_span stated;
     bool is_stated = text && date_find(text, &stated);
-    /* The coded year is Gregorian and corrected, but the stated date may be more exact. */
+    /* The year in the 008 is Gregorian and corrected, so it overrules "min guo 85". If the two
+     * agree, the imprint is used, since it may give the month and the day. */
     if (coded_date(marc, span) &&
         !(is_stated && stated.first / DATE_YEAR == span->first / DATE_YEAR))
         return true;
@@ -235,7 +236,7 @@ bool marc_date_span(const marc_record *marc, date_span *span)
 const char *marc_date(const marc_record *marc)
 {
     const char *text = stated_date(marc);
-    /* A year alone loses the cataloguer's marks, as in "[c1921?]". */
+    /* A date that is only a year loses the cataloguer's marks: "[c1921?]" gives "1921". */
     const char *year = text ? text + strspn(text, "[cp©℗ ") : "";
     bool alone = strspn(year, DIGITS) == 4 && !year[4 + strspn(year + 4, "]?.")];
     return alone ? arena_strndup(marc->arena, year, 4) : text;

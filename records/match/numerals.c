@@ -105,7 +105,7 @@ const char *numerals_of(arena *arena, const char *text)
 {
     if (!*text)
         return "";
-    /* "v." is a caption, where "V" is five. */
+    /* The "v." of "v. 3" stands for volume, and is not the Roman five. */
     g_autoptr(GString) plain = g_string_new(text);
     g_string_replace(plain, "v.", " ", 0);
     g_autofree char *folded = fold(plain->str);

@@ -257,7 +257,7 @@ static void read_kind(profile *self, record *record)
         bool is_book = type && text_is_one_of(type, "book monograph");
         self->level = self->level == LEVEL_WHOLE && !is_book ? 0 : self->level;
     }
-    /* A manuscript is the same kind of thing as its printed counterpart. */
+    /* A manuscript text, score or map (t, d, f) counts as a printed one (a, c, e). */
     const char *manuscripts = "tdf";
     const char *found = strchr(manuscripts, marc->leader[LEADER_TYPE]);
     self->type = found ? "ace"[found - manuscripts] : marc->leader[LEADER_TYPE];

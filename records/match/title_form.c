@@ -37,7 +37,7 @@ static figure_position find_figure_position(const char *title)
     return is_raised - is_lowered;
 }
 
-/* Text that was once on a web page keeps its character references. */
+/* A title that was taken from a web page may still have references, such as &gt; or &#x266F;. */
 static char *with_references_resolved(const char *title)
 {
     if (!strchr(title, '&'))

@@ -24,7 +24,7 @@ const char *wording_of(arena *arena, const char *text, const char *stop_words)
 {
     if (!text || !*text)
         return "";
-    /* Text that was once on a web page keeps its character references. */
+    /* A text that was taken from a web page may still have references, such as &amp; or &#228;. */
     g_autofree char *plain = strchr(text, '&') ? text_resolve_references(text) : NULL;
     g_autofree char *folded = fold(plain ? plain : text);
     char *end = folded;
