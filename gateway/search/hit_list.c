@@ -1,23 +1,30 @@
-/* A list goes round this cycle once for each round. The states in brackets occur only when needed.
+/* The states of a list. It first translates the query, and then goes from IDLE back to IDLE once
+ * for each round. A state in brackets is passed over unless the list is of that kind.
  *
- *   UNTRANSLATED <-> TRANSLATING
- *                         |
- *                         v
- *        +------------> IDLE <--------------------> [CATCHING_UP] <--> STALLED
- *        |                |                               |              |  ^
- *        |                v                               |              |  |
- *        |            FETCHING <--------------------------|--------------+  |
- *        |                |                               |                 |
- *        |        [CHECKING_ORDER] --- the round is of no | use ------------+
- *        |                |                               |
- *        |            [ENCODING]                          |
- *        |                |                               v
- *        |            [OFFERING] -- another node won --> [RESTORING]
- *        |                |                               |
- *        +------------ ADDING <---------------------------+
+ *     UNTRANSLATED <--> TRANSLATING
+ *                            |
+ *                            v
+ *     +------------------> IDLE <---------------------------> [CATCHING_UP: shared]
+ *     |                      | ^                                     |
+ *     |           told to    | | paused                              | other nodes
+ *     |           grow       v |                                     | are ahead
+ *     |                  FETCHING <------------+ told to grow        |
+ *     |                      |                 |                     |
+ *     |           [CHECKING_ORDER: sorted]     |                     |
+ *     |                      |                 |                     |
+ *     |                      +------------> STALLED                  |
+ *     |                      |  the round is unusable                |
+ *     |              [ENCODING: shared]                              |
+ *     |                      |            another node was first     v
+ *     |              [OFFERING: shared] ----------------------> [RESTORING: shared]
+ *     |                      |                                       |
+ *     |                      v                                       |
+ *     +------------------- ADDING <----------------------------------+
  *
- * The table `states` has every transition, and change_state() is the only place that makes one.
- * ENCODING, OFFERING, CATCHING_UP and RESTORING are for lists that other nodes share. */
+ * A new request makes a shared list catch up, whether it is IDLE or STALLED. After adding another
+ * node's round, the list restores the next one or catches up again, until none is left.
+ *
+ * The table `states` has every transition, and change_state() is the only place that makes one. */
 #include "gateway/search/hit_list.h"
 
 #include "gateway/search/hit_ordering.h"
@@ -76,12 +83,12 @@ enum { BEFORE_TAIL = 300 };
 /* A task ends after translations of this many bytes, so that their memory is counted. */
 enum { TRANSLATED_AT_ONCE = 256 * 1024 };
 
-/* Progress is made on the loop, and often, so it leaves out records of more bytes than this. */
+/* hit_list_progress() runs on the loop, and often, so it leaves out records larger than this. */
 enum { LARGEST_IN_PROGRESS = 32 * 1024 };
 
 struct hit_list {
     list_state state;
-    list_state previous_state;
+    list_state previous_state; /* LIST_CATCHING_UP may have to return to it */
     list_phase phase;
 
     const config_limits *limits;

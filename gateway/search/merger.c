@@ -112,37 +112,44 @@ static verdict compare_with_hit(merger *self, record *record, hit *candidate)
     return best;
 }
 
+typedef struct {
+    hit *hit;
+    verdict result;
+} best_match;
+
+static void compare_under_key(merger *self, record *record, guint key, best_match *best)
+{
+    const hit_link *each = hits_under(self, key);
+    for (int passed = 0, compared = 0; each && passed < MOST_PASSED && compared < MOST_COMPARED;
+         each = each->next, passed++) {
+        if (each->hit->match->last_compared == self->lookups || is_held_by(each->hit, self->source))
+            continue;
+        each->hit->match->last_compared = self->lookups;
+        compared++;
+        verdict result = compare_with_hit(self, record, each->hit);
+        /* Of equally strong matches under one key, the oldest is seen last, and wins. */
+        if (result.strength > 0 && result.strength >= best->result.strength)
+            *best = (best_match){each->hit, result};
+    }
+}
+
 hit *merger_find(merger *merger, record *record, size_t source)
 {
     merger->source = source;
+    merger->lookups++;
     merger->profile = profile_sketch(merger->arena, record);
+    /* Only complete profiles have the keys that tell apart records with the same title. */
     const hit_link *same_title = hits_under(merger, match_title_key(merger->profile));
     if (same_title) {
         profile_complete(merger->profile, merger->arena, record);
         complete_hit(merger, same_title->hit);
     }
     merger->key_count = match_keys(merger->profile, merger->keys);
-    hit *found = NULL;
-    verdict best = {0};
-    merger->lookups++;
-    for (size_t i = 0; i < merger->key_count; i++) {
-        const hit_link *each = hits_under(merger, merger->keys[i]);
-        for (int passed = 0, compared = 0; each && passed < MOST_PASSED && compared < MOST_COMPARED;
-             each = each->next, passed++) {
-            if (each->hit->match->last_compared == merger->lookups || is_held_by(each->hit, source))
-                continue;
-            each->hit->match->last_compared = merger->lookups;
-            compared++;
-            verdict result = compare_with_hit(merger, record, each->hit);
-            /* Of equally strong matches under one key, the oldest is seen last, and wins. */
-            if (result.strength > 0 && result.strength >= best.strength) {
-                best = result;
-                found = each->hit;
-            }
-        }
-    }
-    merger->reason = best.reason;
-    return found;
+    best_match best = {0};
+    for (size_t i = 0; i < merger->key_count; i++)
+        compare_under_key(merger, record, merger->keys[i], &best);
+    merger->reason = best.result.reason;
+    return best.hit;
 }
 
 static void add_profile(merger *self, match_state *state)

@@ -84,6 +84,24 @@ static void make_scenario(paging_scenario *s, GRand *random)
     }
 }
 
+/* The works from 1 to `count`, in order. */
+static GArray *number_works(guint count)
+{
+    GArray *works = g_array_new(false, false, sizeof(guint));
+    for (guint work = 1; work <= count; work++)
+        g_array_append_val(works, work);
+    return works;
+}
+
+static paging_scenario lone_source(GRand *random, GArray *works)
+{
+    return (paging_scenario){.random = random,
+                             .source_count = 1,
+                             .scripts = {{works, .reach = G_MAXSIZE, .delays = random}},
+                             .settings = {{.name = "a", .max_record = 9999, .timeout = 8000}},
+                             .database.name = ""};
+}
+
 static void note_hit(paging_client *self, size_t position, const hit *served)
 {
     guint work = (guint)strtol(served->holders->id, NULL, 10);
@@ -138,11 +156,16 @@ static pending_search *send_request(paging_client *self, size_t start, size_t co
                           self->on_page, self);
 }
 
+static void wait_for_answer(const paging_client *self)
+{
+    while (!self->is_answered)
+        g_assert_true(simulation_step());
+}
+
 static void ask(paging_client *self, size_t start, size_t count)
 {
     send_request(self, start, count);
-    while (!self->is_answered)
-        g_assert_true(simulation_step());
+    wait_for_answer(self);
 }
 
 /* Sends a request, and cancels it at a random point of the work. */
@@ -278,8 +301,7 @@ TEST(paging, nodes_that_grow_one_list_at_once_serve_the_same)
         for (size_t start = 1; start < WORKS; start += g_rand_int_range(random, 1, 90)) {
             send_request(&nodes[0], start, g_rand_int_range(random, 1, 60));
             ask(&nodes[1], start, g_rand_int_range(random, 1, 60));
-            while (!nodes[0].is_answered)
-                g_assert_true(simulation_step());
+            wait_for_answer(&nodes[0]);
         }
         for (guint i = 0; i < MIN(nodes[0].records->len, nodes[1].records->len); i++) {
             GBytes *both[] = {nodes[0].records->pdata[i], nodes[1].records->pdata[i]};
@@ -293,6 +315,39 @@ TEST(paging, nodes_that_grow_one_list_at_once_serve_the_same)
             g_array_unref(s[0].scripts[i].works);
     }
     g_assert_cmpuint(compared, >, 1000);
+}
+
+/* Two requests wait at a node whose source hangs, while another node fetches their round. When the
+ * first has been refused, a third request makes the node catch up. */
+TEST(paging, a_stalled_list_grows_again_after_it_has_taken_a_round_from_another_node)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
+    g_autoptr(GArray) works = number_works(WORKS);
+    paging_scenario sound = lone_source(random, works);
+    paging_scenario hanging = sound;
+    hanging.scripts[0].fails_at = 30;
+    hanging.scripts[0].hangs = true;
+    paging_client node = connect_client(&hanging, SIMULATION_REDIS);
+    paging_client other_node = connect_client(&sound, SIMULATION_REDIS);
+    ask(&node, 1, 20);
+
+    paging_client second = node;
+    paging_client third = node;
+    send_request(&node, 21, 10);
+    send_request(&second, 21, 200);
+    ask(&other_node, 21, 10);
+    wait_for_answer(&node);
+    g_assert_true(node.has_problem);
+    g_assert_false(second.is_answered);
+
+    ask(&third, 21, 10);
+    wait_for_answer(&second);
+    g_assert_cmpuint(third.count, ==, 10);
+    g_assert_cmpuint(second.total, ==, WORKS);
+    g_assert_cmpuint(second.count, ==, 200);
+    disconnect_client(&node);
+    disconnect_client(&other_node);
+    simulation_empty_journal();
 }
 
 /* Adds and removes a few records, among those that have been read and those that have not. */
@@ -314,15 +369,9 @@ TEST(paging, a_source_that_changes_between_pages_has_no_record_missed_or_repeate
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
     for (int round = 0; round < CASES / 5; round++) {
-        g_autoptr(GArray) works = g_array_new(false, false, sizeof(guint));
-        paging_scenario s = {random,
-                             1,
-                             {{works, .reach = G_MAXSIZE, .delays = random}},
-                             {{.name = "a", .max_record = 9999, .timeout = 8000}},
-                             .database.name = ""};
-        guint newest = 0;
-        while (newest < WORKS)
-            g_array_append_vals(works, &(guint){++newest}, 1);
+        g_autoptr(GArray) works = number_works(WORKS);
+        paging_scenario s = lone_source(random, works);
+        guint newest = WORKS;
 
         paging_client one = connect_client(&s, NULL);
         bool is_gone[2 * WORKS] = {false};
@@ -359,15 +408,10 @@ TEST(paging, a_deep_position_never_has_another_record_however_its_source_changes
 {
     enum { MANY = 4000 };
     g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
-    g_autoptr(GArray) works = g_array_new(false, false, sizeof(guint));
-    paging_scenario s = {random,
-                         1,
-                         {{works, .reach = G_MAXSIZE, .delays = random, .most_at_once = 300}},
-                         {{.name = "a", .max_record = 9999, .timeout = 8000}},
-                         .database.name = ""};
-    guint newest = 0;
-    while (newest < MANY)
-        g_array_append_vals(works, &(guint){++newest}, 1);
+    g_autoptr(GArray) works = number_works(MANY);
+    paging_scenario s = lone_source(random, works);
+    s.scripts[0].most_at_once = 300;
+    guint newest = MANY;
 
     paging_client one = connect_client(&s, NULL);
     one.on_page = on_page_again;
