@@ -53,6 +53,6 @@ char *arena_printf(arena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Moves a g_malloc()ed string into the arena. NULL stays NULL. */
 char *arena_take(arena *arena, char *text);
 
-/* Returns `items`, or a larger copy, with room for one item after the first `count`.
- * Only for arrays that started as NULL and have grown by this function alone. */
+/* Returns `items`, or a larger copy, with room for one item after the first `count`. The array must
+ * have started as NULL, and have grown only by this function. */
 void *arena_grow(arena *arena, void *items, size_t count, size_t item_size);

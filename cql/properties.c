@@ -1,6 +1,7 @@
 #include "cql/properties.h"
 
 #include "base/error.h"
+#include "base/text/decode.h"
 #include "base/text/text.h"
 
 #include <string.h>
@@ -44,7 +45,7 @@ bool cql_properties_read(const cql_index_map **map, arena *arena, const char *te
     enum { SETS, INDEXES, ALIASES };
     g_autoptr(GHashTable) sets = g_hash_table_new(g_str_hash, g_str_equal);
     properties_reader self = {arena, map, sets};
-    g_auto(GStrv) lines = g_strsplit(text + (g_str_has_prefix(text, "\uFEFF") ? 3 : 0), "\n", -1);
+    g_auto(GStrv) lines = g_strsplit(text + utf8_mark_length(text, strlen(text)), "\n", -1);
     for (int pass = SETS; pass <= ALIASES; pass++) {
         for (size_t i = 0; lines[i]; i++) {
             char *line = g_strstrip(arena_strndup(arena, lines[i], strcspn(lines[i], "#")));

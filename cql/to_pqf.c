@@ -279,7 +279,8 @@ static bool write_parts(pqf_writer *w, const cql_word *parts, size_t count, int 
            write_parts(w, parts + half, count - half, relation);
 }
 
-/* Stemming and the like are values of the relation attribute, so only one fits, and only on =. */
+/* /stem, /phonetic and /relevant are values of Bib-1's relation attribute. So a clause can have
+ * only one of them, and not with a relation such as <. */
 static bool write_modified(pqf_writer *w)
 {
     unsigned options = w->match.options;

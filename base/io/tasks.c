@@ -8,7 +8,8 @@ enum { LARGEST_ON_LOOP = 256 * 1024, LARGEST_FREED_AT_ONCE = 1024 * 1024 };
  * once. */
 enum { MOST_WORKERS = 4 };
 
-/* In microseconds: a caller's turn on the loop and on a worker, and the time between polls. */
+/* These are microseconds: how long a caller's turn lasts on the loop and on a worker, and how long
+ * tasks may run on the loop before the sockets are served. */
 enum { LOOP_TURN = 2000, WORKER_TURN = 10000, BETWEEN_POLLS = 4000 };
 
 /* One caller's tasks on the loop. */

@@ -16,7 +16,7 @@
     " \t\n\r!\"#$%&'()*+,-./"                                                                      \
     ":;<=>?@[\\]^_`{|}~\u00A0«·»‐–—‘’‚“”„…\u3000、。《》「」【】！（），：；？"
 
-/* MariaDB compiles an expression into 64 KiB. */
+/* MariaDB's compiled expressions may not exceed 64 KiB. */
 enum { MAX_LETTERS = 48, MAX_EXPRESSION = 24 * 1024 };
 
 static void append_class(GString *out, gunichar letter, const char *alone, const char *joined)
