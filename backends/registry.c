@@ -1,14 +1,23 @@
 #include "backends/registry.h"
 
+#include "backends/sru/backend.h"
+#include "backends/store/backend.h"
+#include "backends/table/backend.h"
+#include "backends/z3950/backend.h"
 #include "base/error.h"
 
-static const backend *const backends[] = {&backend_store, &backend_table, &backend_sru,
-                                          &backend_z3950};
+/* The first that accepts a source gets it. */
+static const backend *const backends[] = {
+    &backend_store,
+    &backend_table,
+    &backend_sru,
+    &backend_z3950,
+};
 
 const backend *backend_for(const source_settings *settings)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(backends); i++)
-        if (backends[i]->claims(settings))
+        if (backends[i]->accepts(settings))
             return backends[i];
     return NULL;
 }

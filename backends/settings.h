@@ -49,6 +49,7 @@ typedef struct harvest_settings {
     const struct source_settings *table;
     const char *user;
     const char *password;
+    bool has_credentials; /* Any password or key is used, even in the url or by the table. */
     const char *ca_file;
     const char *format; /* a metadataPrefix; NULL for the best */
     const char **sets;
@@ -104,7 +105,7 @@ typedef struct source_settings {
      * allow: is only a default, and counts for neither. */
     bool has_groups;
     bool is_restricted;
-    bool checks_restriction; /* it is served without an allow: of its own: see restriction.h */
+    bool checks_restriction; /* it is served without an allow: of its own: see store/backend.h */
 
     /* A table */
     sql_name table;

@@ -3,6 +3,7 @@
 
 #include "backends/settings.h"
 #include "base/io/tasks.h"
+#include "base/io/workers.h"
 #include "records/record.h"
 #include "records/sorting.h"
 
@@ -14,6 +15,9 @@ typedef struct backend backend;
 typedef struct {
     const backend *backend;
     const source_settings *settings;
+    /* Why the last scheduled harvest into it has failed; or NULL. It is kept here because a store
+     * that is busy or broken cannot note that itself. The source frees it. */
+    char *harvest_failure;
 } source;
 
 typedef struct {
@@ -86,12 +90,34 @@ typedef struct {
 
 typedef void batch_fn(void *context, const batch *batch);
 
+struct store;
+
+/* Work to be done with a source's store: see store/store.h. */
+typedef struct {
+    const char *caller; /* Whose share of the workers it takes; NULL for the program's own work. */
+    const atomic_bool *cancelled;
+    /* It is called on a worker, in a transaction that only reads, and perhaps more than once. */
+    bool (*read)(void *context, struct store *store, GError **error);
+    /* It is always called, on the loop, even after cancelling. `error` is NULL on success. */
+    void (*done)(void *context, const GError *error);
+    void *context;
+} store_task;
+
+/* What the `indexes` in a source's settings map CQL's indexes to. */
+typedef enum { MAPS_NO_INDEXES, MAPS_TO_ATTRIBUTES, MAPS_TO_NAMES } index_mapping;
+
+/* A back end states here what it can do. Other code tests these fields, and never which back end it
+ * has. */
 struct backend {
     const char *name;
-    const char *language; /* of its native queries */
-    bool (*claims)(const source_settings *settings);
-    const char *keys;    /* the settings that it reads, beyond those of every source */
-    bool doubts_charset; /* its ISO 2709 may be in any, whereas a store's was checked on loading */
+    const char *language; /* That of its native queries. */
+    bool (*accepts)(const source_settings *settings);
+    const char *keys;       /* The settings that it reads, beyond those of every source. */
+    const char *key_advice; /* It is added to the message about any other setting; or NULL. */
+    index_mapping index_mapping;
+    bool doubts_charset; /* Its ISO 2709 may be in any charset. A store's was checked on loading. */
+    bool fetches_cheaply;      /* A few hundred more records cost little time. */
+    bool translates_by_schema; /* Its native query depends on what it finds on being opened. */
 
     /* A source that is down still opens. An error begins with the place in the config if it has
      * one of its own, and then has the code ERROR_PLACED. The settings outlive the source, which
@@ -117,7 +143,18 @@ struct backend {
     /* For a cap that nodes share, or else NULL: changes how many sessions it may have, which may be
      * none. It closes any that are too many as soon as they are free. */
     void (*allow)(source *source, size_t sessions);
+
+    /* For a source that is a store, or else NULL: runs the task on the source's workers, within its
+     * timeout. A store of the wrong format is an error. The result is for workers_withdraw(). */
+    worker_job *(*read_store)(source *source, const store_task *task);
 };
+
+/* Whether its sources are stores, which can be published, verified and written to. `backend` may be
+ * NULL. */
+static inline bool backend_has_store(const backend *backend)
+{
+    return backend && backend->read_store;
+}
 
 /* Whether the config says that the source's own sort can be relied on for all the keys. */
 bool source_may_sort(const source_settings *settings, const sort_order *order);

@@ -1,6 +1,5 @@
 #include "cli/command.h"
 #include "store/store.h"
-#include "store/verify.h"
 
 #include <stdio.h>
 

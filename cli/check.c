@@ -9,7 +9,6 @@
 #include "gateway/server/config_generation.h"
 #include "ingest/describe/urn.h"
 #include "store/store.h"
-#include "store/verify.h"
 
 #include <stdio.h>
 
@@ -100,8 +99,7 @@ static bool check_store(const source_settings *store, GString *report)
 {
     g_autoptr(GError) error = NULL;
     store_summary found;
-    if (store_verify(sql_address_of(store, DB_READ_STORE), db_limit_in(store->timeout, NULL),
-                     &found, &error))
+    if (store_verify(sql_address_of(store), db_limit_in(store->timeout, NULL), &found, &error))
         g_string_append_printf(report,
                                "store %s: %" G_GINT64_FORMAT " record%s, no damage found%s\n",
                                store->name, found.records, found.records == 1 ? "" : "s",
@@ -119,7 +117,7 @@ static bool check_stores(const config *settings, GString *report)
     bool are_sound = true;
     for (guint i = 0; i < settings->everything.sources->len; i++) {
         const source_settings *each = settings->everything.sources->pdata[i];
-        if (backend_for(each) == &backend_store && !db_is_temporary(each->url))
+        if (backend_has_store(backend_for(each)) && !db_is_temporary(each->url))
             are_sound &= check_store(each, report);
     }
     return are_sound;

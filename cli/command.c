@@ -41,12 +41,17 @@ char *command_store_url(const char *argument)
 bool command_find_store(const config *config, const char *argument, db_address *store)
 {
     const source_settings *named = config_source(config, argument);
-    if (named && backend_for(named) != &backend_store)
+    if (named && !backend_has_store(backend_for(named)))
         return !command_misuse("the source \"%s\" is not a store", argument);
     *store = named
                  ? (db_address){.url = named->url, .user = named->user, .password = named->password}
                  : (db_address){.url = arena_take(config->arena, command_store_url(argument))};
     return store->url;
+}
+
+document_limits command_document_limits(const config *config)
+{
+    return (document_limits){config->limits.document_size, config->limits.document_time};
 }
 
 bool engine_start(engine *engine, const config *config, GError **error)

@@ -3,6 +3,7 @@
 
 #include "db/db.h"
 #include "gateway/search/searcher.h"
+#include "ingest/describe/document.h"
 
 enum { STATUS_OK, STATUS_FAILED, STATUS_USAGE };
 
@@ -43,6 +44,8 @@ char *command_store_url(const char *argument);
 /* The same for a STORE that may also be the name of one in the config, which then has its texts. */
 bool command_find_store(const config *config, const char *argument, db_address *store);
 
+document_limits command_document_limits(const config *config);
+
 /* A config's sources, opened on a loop. */
 typedef struct {
 
@@ -50,7 +53,7 @@ typedef struct {
     searcher *searcher;
 } engine;
 
-/* Its files have been loaded: see load_file_sources(). */
+/* Its files have been loaded: see file_sources_load(). */
 bool engine_start(engine *engine, const config *config, GError **error);
 void engine_stop(engine *engine);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(engine, engine_stop)

@@ -7,7 +7,6 @@
 #include "cql/to_remote.h"
 #include "cql/to_xcql.h"
 #include "gateway/config/config_file.h"
-#include "store/query.h"
 #include "store/store.h"
 
 #include <stdio.h>
@@ -32,7 +31,8 @@ static char *as_xcql(const cql_query *query, const source_settings *source, diag
 
 static char *as_cql(const cql_query *query, const source_settings *source, diag **problem)
 {
-    if (!source || backend_for(source) != &backend_sru)
+    const backend *kind = source ? backend_for(source) : NULL;
+    if (!kind || kind->index_mapping != MAPS_TO_NAMES)
         return cql_to_cql(query);
     return cql_to_remote(query, source->indexes, remote_edition(source->version), problem);
 }
@@ -44,31 +44,31 @@ static char *as_pqf(const cql_query *query, const source_settings *source, diag 
 }
 
 /* A table's SQL depends on the types of its columns, so its database is asked for those. */
-static char *as_sql_for_table(const cql_query *query, const source_settings *settings,
-                              diag **problem)
+static char *ask_source(const cql_query *query, const source_settings *settings, diag **problem)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(loop) events = loop_new();
-    source *table = backend_open(settings, events, &error);
-    if (!table) {
+    source *open = backend_open(settings, events, &error);
+    if (!open) {
         diag_set(problem, DIAG_SYSTEM, NULL, "%s", error->message);
         return NULL;
     }
-    cursor *search = backend_table.translate(table, &(source_query){.query = query}, problem);
+    cursor *search = open->backend->translate(open, &(source_query){.query = query}, problem);
     char *native = search ? g_strdup(search->native) : NULL;
     if (search)
-        backend_table.release(search);
-    backend_table.close(table);
+        open->backend->release(search);
+    open->backend->close(open);
     return native;
 }
 
 static char *as_sql(const cql_query *query, const source_settings *source, diag **problem)
 {
-    if (source && backend_for(source) == &backend_table)
-        return as_sql_for_table(query, source, problem);
-    g_autoptr(sql_writer) sql = sql_writer_new(store_dialect(source ? source->url : ""));
-    const condition *test = condition_of(sql->arena, query, WHOLE_RECORDS, problem);
-    return test ? sql_show(sql, sql_for_store(sql, test)) : NULL;
+    const backend *kind = source ? backend_for(source) : NULL;
+    if (kind && kind->translates_by_schema)
+        return ask_source(query, source, problem);
+    g_autoptr(arena) scratch = arena_new();
+    const condition *test = condition_of(scratch, query, WHOLE_RECORDS, problem);
+    return test ? store_show_search(source ? source->url : "", test) : NULL;
 }
 
 static const struct {

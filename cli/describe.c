@@ -24,11 +24,12 @@ static char *into;
 static dc_record *describe(arena *arena, const config *settings, document *found, db_address store,
                            GError **error)
 {
+    const document_limits limits = command_document_limits(settings);
     g_autoptr(GPtrArray) notes = g_ptr_array_new();
-    dc_record *dc = document_describe(arena, found, charset, &settings->limits, notes, error);
+    dc_record *dc = document_describe(arena, found, charset, &limits, notes, error);
     g_autofree char *sum = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, found->bytes);
-    document_store_mark mark = {found->location, sum, NULL};
-    dc = dc && store.url ? document_store_recall(store, dc, &mark, error) : dc;
+    document_key key = {found->location, sum, NULL};
+    dc = dc && store.url ? document_store_recall(store, dc, &key, error) : dc;
     if (!dc || (urn && !urn_assign(&settings->urn, dc,
                                    text_is_one_of(urn, "serial") ? URN_SERIAL : URN_FROM_CHECKSUM,
                                    NULL, error)))
@@ -38,7 +39,7 @@ static dc_record *describe(arena *arena, const config *settings, document *found
         g_ptr_array_add(notes, "it states no title");
     for (guint i = 0; i < notes->len; i++)
         log_line("%s: %s", found->location, (char *)notes->pdata[i]);
-    if (!store.url || document_store_save(store, dc, &mark, error))
+    if (!store.url || document_store_save(store, dc, &key, error))
         return dc;
     g_prefix_error(error, "it has not been stored: ");
     return NULL;
@@ -67,11 +68,12 @@ static int run(char **names)
     if (into && !command_find_store(settings, into, &store))
         return STATUS_USAGE;
 
+    const document_limits limits = command_document_limits(settings);
     g_autoptr(GPtrArray) described = g_ptr_array_new();
     for (char **name = names; *name; name++) {
         g_autoptr(GError) fault = NULL;
         g_auto(document) found = {0};
-        dc_record *dc = document_fetch(&found, *name, &settings->limits, &fault)
+        dc_record *dc = document_fetch(&found, *name, &limits, &fault)
                             ? describe(settings->arena, settings, &found, store, &fault)
                             : NULL;
         if (dc)

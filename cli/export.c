@@ -1,4 +1,3 @@
-#include "ingest/export.h"
 #include "cli/command.h"
 #include "records/formats/formats.h"
 #include "store/store.h"
@@ -19,7 +18,7 @@ static int run(char **arguments)
 
     g_autoptr(GError) error = NULL;
     size_t skipped = 0;
-    if (export_store(url, &stream, &skipped, &error))
+    if (store_export(url, &stream, &skipped, &error))
         return skipped > 0 ? STATUS_FAILED : STATUS_OK;
     g_prefix_error(&error, "%s: ", store_label(url));
     return command_fail(error);

@@ -13,32 +13,32 @@ static char *config_path;
 static gboolean full;
 static gboolean accept_loss;
 
-static int review_leftovers(const harvest_order *order)
+static int review_leftovers(const harvest_request *request)
 {
     g_autoptr(GError) error = NULL;
-    if (leftovers_review(order, &error))
+    if (leftovers_review(request, &error))
         return STATUS_OK;
-    secret_hide(&error->message, order->store->secrets, NULL);
-    log_line("%s: the store: %s", order->store->name, error->message);
+    secret_hide(&error->message, request->source->secrets, NULL);
+    log_line("%s: the store: %s", request->source->name, error->message);
     return STATUS_FAILED;
 }
 
 static int harvest_store(const config *settings, const source_settings *store)
 {
     static const atomic_bool never = false;
-    harvest_order order = {.config = settings,
-                           .store = store,
-                           .is_full = full || accept_loss,
-                           .accepts_loss = accept_loss,
-                           .shows_bar = true,
-                           .cancelled = &never};
+    harvest_request request = config_harvest_request(settings, store, settings->arena);
+    request.is_full = full || accept_loss;
+    request.accepts_loss = accept_loss;
+    request.shows_bar = true;
+    request.cancelled = &never;
     int status = STATUS_OK;
     bool has_read_all = true;
-    for (order.settings = store->harvests; order.settings; order.settings = order.settings->next) {
+    for (request.settings = store->harvests; request.settings;
+         request.settings = request.settings->next) {
         g_autoptr(GError) error = NULL;
-        g_autofree char *summary = harvest_run(&order, &error);
+        g_autofree char *summary = harvest_run(&request, &error);
         if (summary)
-            printf("%s: %s: %s\n", store->name, order.settings->label, summary);
+            printf("%s: %s: %s\n", store->name, request.settings->label, summary);
         else
             log_line("%s: %s", store->name, error->message);
         fflush(stdout);
@@ -46,8 +46,8 @@ static int harvest_store(const config *settings, const source_settings *store)
         has_read_all &= summary || error->code == ERROR_UNUSUAL_LOSS;
     }
     /* A place that has failed may yet prove to be a former one's new address. */
-    order.accepts_loss &= status == STATUS_OK;
-    return has_read_all ? status | review_leftovers(&order) : status;
+    request.accepts_loss &= status == STATUS_OK;
+    return has_read_all ? status | review_leftovers(&request) : status;
 }
 
 static int run(char **names)

@@ -5,27 +5,26 @@
 #include "records/marc/charset.h"
 #include "store/store.h"
 
-#include <glib/gstdio.h>
 #include <stdio.h>
 
 static char *config_path;
 static char *charset;
 static char *syntax;
 
-static void print_tally(const char *path, const load_tally *tally)
+static void print_counts(const char *path, const load_counts *counts)
 {
-    const size_t *stored = tally->stored;
+    const size_t *stored = counts->stored;
     const struct {
         size_t count;
         const char *what;
     } notes[] = {
-        {stored[STORED_NEW] + stored[STORED_BESIDE], "new"},
-        {stored[STORED_BESIDE], "of them with an id that another record has"},
-        {stored[STORED_OVER], "replaced"},
-        {stored[STORED_ALREADY], "already there"},
-        {stored[STORED_LATER], "already there in a later version"},
+        {stored[STORED_NEW] + stored[STORED_SAME_ID], "new"},
+        {stored[STORED_SAME_ID], "of them with an id that another record has"},
+        {stored[STORED_REPLACED], "replaced"},
+        {stored[STORED_UNCHANGED], "already there"},
+        {stored[STORED_OUTDATED], "already there in a later version"},
     };
-    size_t good = load_tally_good(tally);
+    size_t good = load_counts_good(counts);
     printf("%s: %zu record%s loaded", path, good, good == 1 ? "" : "s");
     for (size_t i = 0; i < G_N_ELEMENTS(notes) && good > stored[STORED_NEW]; i++)
         if (notes[i].count > 0)
@@ -35,43 +34,34 @@ static void print_tally(const char *path, const load_tally *tally)
     if (stored[STORED_NONE_TO_DELETE] > 0)
         printf("; %zu deletion%s matched nothing", stored[STORED_NONE_TO_DELETE],
                stored[STORED_NONE_TO_DELETE] == 1 ? "" : "s");
-    if (tally->bad_records > 0)
-        printf("; %zu skipped", tally->bad_records);
-    if (tally->bad_files > 0)
-        printf("; %zu file%s not read", tally->bad_files, tally->bad_files == 1 ? "" : "s");
+    if (counts->bad_records > 0)
+        printf("; %zu skipped", counts->bad_records);
+    if (counts->bad_files > 0)
+        printf("; %zu file%s not read", counts->bad_files, counts->bad_files == 1 ? "" : "s");
     putchar('\n');
 }
 
-static bool load_files(store_writer *store, char **files, const load_options *options,
-                       load_tally *tally, GError **error)
+static bool load_files(store *store, char **files, const load_options *options, load_counts *counts,
+                       GError **error)
 {
     for (; *files; files++)
-        if (!load_file(store, *files, options, tally, error))
+        if (!load_file(store, *files, options, counts, error))
             return false;
     return true;
 }
 
-/* SQLite has made a file with no tables, of one page, if a new store got nothing. */
-static void remove_if_empty(const char *path)
-{
-    GStatBuf file;
-    if (path && g_stat(path, &file) == 0 && S_ISREG(file.st_mode) && file.st_size <= STORE_PAGE)
-        g_unlink(path);
-}
-
 static bool load_store(const char *url, char **files, const load_options *options,
-                       load_tally *tally, GError **error)
+                       load_counts *counts, GError **error)
 {
-    g_autoptr(store_writer) store =
-        store_writer_open((db_address){.url = url}, (db_limit){0}, error);
-    bool is_read = store && load_files(store, files, options, tally, error);
-    if (is_read && store->last_id == 0) {
-        g_clear_pointer(&store, store_writer_free);
-        remove_if_empty(db_sqlite_path(url));
+    g_autoptr(store) store = store_open((db_address){.url = url}, DB_NO_LIMIT, error);
+    bool is_read = store && load_files(store, files, options, counts, error);
+    if (is_read && store_is_unused(store)) {
+        g_clear_pointer(&store, store_close);
+        store_remove_if_blank(url);
         return true;
     }
-    if (is_read && store_writer_commit(store, error))
-        return store_writer_settle(store, error);
+    if (is_read && store_commit(store, error))
+        return store_finish(store, error);
     /* A commit that reports a failure may have taken effect. */
     g_prefix_error(error, is_read ? "the load is not complete; run it again when this is mended: "
                                   : "nothing was loaded: ");
@@ -95,15 +85,15 @@ static int run(char **arguments)
     if (!settings)
         return command_fail(error);
 
-    load_tally tally = {0};
+    load_counts counts = {0};
     load_options options = {g_intern_string(charset), stated->marc, settings->limits.record_size};
     const char *path = store_label(url);
-    if (!load_store(url, arguments + 1, &options, &tally, &error)) {
+    if (!load_store(url, arguments + 1, &options, &counts, &error)) {
         log_line("%s: %s", path, error->message);
         return STATUS_FAILED;
     }
-    print_tally(path, &tally);
-    return tally.bad_records + tally.bad_files + tally.stored[STORED_SEVERAL_TO_DELETE] > 0
+    print_counts(path, &counts);
+    return counts.bad_records + counts.bad_files + counts.stored[STORED_SEVERAL_TO_DELETE] > 0
                ? STATUS_FAILED
                : STATUS_OK;
 }

@@ -5,7 +5,7 @@
 #include "cli/page_json.h"
 #include "cli/page_table.h"
 #include "gateway/config/config_file.h"
-#include "ingest/load.h"
+#include "gateway/config/file_sources.h"
 #include "records/citation/openurl.h"
 #include "records/formats/formats.h"
 #include "records/formats/record_stream.h"
@@ -176,7 +176,7 @@ static int run(char **words)
         return command_refuse(problem);
 
     g_auto(engine) running = {0};
-    if (!load_file_sources(settings, &error) || !engine_start(&running, settings, &error))
+    if (!file_sources_load(settings, &error) || !engine_start(&running, settings, &error))
         return command_fail(error);
     g_autofree char *own_url = listen_address_url(&settings->listen, settings->access.certificate);
     g_autoptr(GHashTable) merges =

@@ -17,19 +17,19 @@ typedef enum { UNCHANGED, CHANGED, GONE, UNREACHABLE, UNPLACED, FATES } fate;
 static const char *const fate_names[FATES] = {"unchanged", "changed", "gone", "unreachable",
                                               "without a location"};
 
-static fate look_at(const document_store_mark *mark, const config_limits *limits)
+static fate look_at(const document_key *key, const document_limits *limits)
 {
-    if (!mark->location)
+    if (!key->location)
         return UNPLACED;
     g_auto(document) found = {0};
     g_autoptr(GError) error = NULL;
-    g_autofree char *sum = document_fetch(&found, mark->location, limits, &error)
+    g_autofree char *sum = document_fetch(&found, key->location, limits, &error)
                                ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, found.bytes)
                                : NULL;
-    fate verdict = sum ? g_str_equal(sum, mark->sha256) ? UNCHANGED : CHANGED
+    fate verdict = sum ? g_str_equal(sum, key->sha256) ? UNCHANGED : CHANGED
                    : g_error_matches(error, SRUGATE_ERROR, ERROR_GONE) ? GONE
                                                                        : UNREACHABLE;
-    g_autofree char *location = text_one_line(mark->location);
+    g_autofree char *location = text_one_line(key->location);
     if (verdict != UNCHANGED)
         printf("%s\t%s%s%s\n", fate_names[verdict], location, verdict == UNREACHABLE ? "\t" : "",
                verdict == UNREACHABLE ? error->message : "");
@@ -47,17 +47,18 @@ static int run(char **arguments)
     db_address store;
     if (!command_find_store(settings, arguments[0], &store))
         return STATUS_USAGE;
-    g_autoptr(GArray) marks = document_store_list(store, settings->arena, &error);
-    if (!marks) {
+    g_autoptr(GArray) documents = document_store_list(store, settings->arena, &error);
+    if (!documents) {
         g_prefix_error(&error, "%s: ", store_label(store.url));
         return command_fail(error);
     }
+    const document_limits limits = command_document_limits(settings);
     size_t counts[FATES] = {0};
-    for (guint i = 0; i < marks->len; i++) {
-        const document_store_mark *mark = &g_array_index(marks, document_store_mark, i);
-        fate found = look_at(mark, &settings->limits);
+    for (guint i = 0; i < documents->len; i++) {
+        const document_key *key = &g_array_index(documents, stored_document, i).key;
+        fate found = look_at(key, &limits);
         counts[found]++;
-        if (found == GONE && remove_gone && !document_store_remove(store, mark->location, &error))
+        if (found == GONE && remove_gone && !document_store_remove(store, key->location, &error))
             return command_fail(error);
     }
     g_autoptr(GString) summary = g_string_new(NULL);
@@ -66,7 +67,7 @@ static int run(char **arguments)
             g_string_append_printf(summary, "%s%zu %s", each > 0 ? ", " : "", counts[each],
                                    fate_names[each]);
     log_line("%s", summary->str);
-    return counts[UNCHANGED] + counts[UNPLACED] == marks->len ? STATUS_OK : STATUS_FAILED;
+    return counts[UNCHANGED] + counts[UNPLACED] == documents->len ? STATUS_OK : STATUS_FAILED;
 }
 
 const command command_verify = {

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MARGIN = 200, ROWS_BETWEEN_CHECKS = 32 };
+enum { GRACE_MS = 200, ROWS_BETWEEN_CHECKS = 32 };
 
 static const struct {
     const char *schemes;
@@ -35,7 +35,8 @@ void db_fail(db *db, int code, const char *format, ...)
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     message[strcspn(message, "\n")] = '\0';
-    /* The server has heeded the deadline, perhaps while it waited for a lock. */
+    /* A failure after the deadline is most likely the server giving up, perhaps while it waited for
+     * a lock. */
     code = db_is_given_up(db) ? ERROR_UNREACHABLE : code;
     db->is_broken |= code == ERROR_UNREACHABLE;
     if (!db->failure)
@@ -73,12 +74,12 @@ db_limit db_limit_in(milliseconds time, const atomic_bool *cancelled)
 bool db_is_given_up(const db *db)
 {
     return (db->limit.cancelled && *db->limit.cancelled) ||
-           (db->limit.deadline && db_now() >= db->limit.deadline + MARGIN);
+           (db->limit.deadline && db_now() >= db->limit.deadline + GRACE_MS);
 }
 
 milliseconds db_time_left(const db *db)
 {
-    return db->limit.deadline ? MAX(db->limit.deadline + MARGIN - db_now(), 1) : 0;
+    return db->limit.deadline ? MAX(db->limit.deadline + GRACE_MS - db_now(), 1) : 0;
 }
 
 db *db_open(const db_address *address, db_limit limit, GError **error)
@@ -108,7 +109,7 @@ const sql_dialect *db_dialect(const db *db)
     return db->dialect;
 }
 
-void db_heed(db *db, const atomic_bool *cancelled)
+void db_set_cancel_flag(db *db, const atomic_bool *cancelled)
 {
     db->limit.cancelled = cancelled;
 }
@@ -211,7 +212,8 @@ bool db_one_number(db *db, const char *sql, gint64 *number, GError **error)
     return db_finish(db, error);
 }
 
-char *db_number_marks(const char *sql, bool with_dollars, const db_value *values, GPtrArray *order)
+char *db_rewrite_placeholders(const char *sql, bool with_dollars, const db_value *values,
+                              GPtrArray *order)
 {
     GString *out = g_string_new(NULL);
     for (char quote = '\0'; *sql;) {

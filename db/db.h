@@ -11,8 +11,8 @@
  */
 #pragma once
 
-#include "backends/table/query.h"
 #include "base/io/loop.h"
+#include "db/statement.h"
 
 #include <stdatomic.h>
 
@@ -21,49 +21,62 @@ typedef struct db db;
 typedef enum { DB_NONE, DB_SQLITE, DB_POSTGRES, DB_ODBC } db_kind;
 db_kind db_kind_of(const char *url);
 
-/* The path in an address such as sqlite:books.db; NULL if it is not of that form. */
+/* Gives the path in a URL such as sqlite:books.db; or NULL if it is not of that form. */
 const char *db_sqlite_path(const char *url);
 
-/* The address of a new database in memory, which lasts while any connection to it does. */
+/* Gives the URL of a new database in memory, which lasts while any connection to it does. The
+ * caller frees the text. */
 char *db_temporary_url(void);
 bool db_is_temporary(const char *url);
 
-typedef enum { DB_READ_FOREIGN, DB_READ_STORE, DB_WRITE_STORE, DB_SCRATCH } db_access;
+typedef enum {
+    DB_READ_FOREIGN, /* The database is somebody else's, and is never changed. */
+    DB_READ_STORE,   /* It is srugate's own. An SQLite file is then guarded: see sqlite_guard.h. */
+    DB_WRITE_STORE,  /* It is srugate's own, and an SQLite file is created if need be. */
+    DB_SCRATCH,      /* It is a private, temporary file. */
+} db_access;
 
 typedef struct {
     const char *url;
     db_access access;
-    const char *user; /* these two may be NULL */
+    const char *user; /* It may be NULL, as may the password. */
     const char *password;
+    const struct sqlite_application *application; /* See sqlite_logs.h. It may be NULL. */
 } db_address;
 
-/* When to give up. Either may be left out. */
+/* When to give up. A field that is left at zero sets no limit. */
 typedef struct {
-    milliseconds deadline; /* on the loop's clock */
+    milliseconds deadline; /* By the loop's clock. */
     const atomic_bool *cancelled;
 } db_limit;
 
-/* A limit that is reached after that long. */
+#define DB_NO_LIMIT ((db_limit){0})
+
+/* Gives a limit that is reached after that time, or when the flag is set. */
 db_limit db_limit_in(milliseconds time, const atomic_bool *cancelled);
 
+/* The limit applies only to connecting. */
 db *db_open(const db_address *address, db_limit limit, GError **error);
 void db_close(db *db);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(db, db_close)
 
 const sql_dialect *db_dialect(const db *db);
 
+/* Whether the current limit has been reached. */
 bool db_is_given_up(const db *db);
 
 /* For a connection that writes: every call gives up once the flag, unless NULL, is set. */
-void db_heed(db *db, const atomic_bool *cancelled);
+void db_set_cancel_flag(db *db, const atomic_bool *cancelled);
 
-/* A transaction that only reads. db_end() tells whether the connection can be used again. */
+/* Begins a transaction that only reads, and gives up at the limit. A writer runs its own BEGIN. */
 bool db_begin(db *db, db_limit limit, GError **error);
+
+/* Ends that transaction, and says whether the connection can be used again. */
 bool db_end(db *db);
 
 typedef struct {
     enum { DB_IS_TEXT, DB_IS_NUMBER, DB_IS_BYTES } type;
-    const void *bytes; /* text that is NULL is SQL's */
+    const void *bytes; /* For text, NULL stands for SQL's NULL. */
     size_t length;
     gint64 number;
 } db_value;
@@ -78,22 +91,37 @@ void db_start(db *db, const char *sql, const db_value *values, size_t count);
 #define db_query(db, sql, ...)                                                                     \
     db_start(db, sql, (db_value[]){__VA_ARGS__},                                                   \
              sizeof((db_value[]){__VA_ARGS__}) / sizeof(db_value))
+
+/* Starts a statement with the parameters that the writer has collected. */
 void db_start_written(db *db, const sql_writer *writer, const char *sql);
+
 bool db_next(db *db);
 bool db_finish(db *db, GError **error);
 
-/* These last until the next row. Bytes are followed by a NUL, and are NULL for SQL's NULL. */
+/* A value lasts until the next row. Bytes are followed by a NUL, and are NULL for SQL's NULL. */
 const char *db_bytes(db *db, size_t column, size_t *length);
 const char *db_text(db *db, size_t column);
 gint64 db_number(db *db, size_t column);
 
-/* Known after db_next(), even if that found no row. */
+typedef enum {
+    COLUMN_TEXT,
+    COLUMN_INTEGER,
+    COLUMN_DATE,
+    COLUMN_BYTES,
+    COLUMN_LIST,
+    COLUMN_OTHER,
+    COLUMN_UNTYPED,
+} column_kind;
+
+/* The columns are known after db_next(), even if that has found no row. */
 size_t db_column_count(db *db);
 const char *db_column_name(db *db, size_t column);
 column_kind db_column_kind(db *db, size_t column);
 
-/* For statements without parameters. db_one_number() gives 0 if there is no row. */
+/* Runs one or more statements without parameters. */
 bool db_run(db *db, const char *sql, GError **error);
+
+/* Gives the first value of a statement without parameters, or 0 if there is no row. */
 bool db_one_number(db *db, const char *sql, gint64 *number, GError **error);
 
 /* For a caller that finds a row to be wrong: the present statement fails with ERROR_DAMAGED, in a
@@ -101,7 +129,9 @@ bool db_one_number(db *db, const char *sql, gint64 *number, GError **error);
  * returns false. */
 void db_note_damage(db *db, const char *format, ...) G_GNUC_PRINTF(2, 3);
 #define db_damaged(db, error, ...) (db_note_damage(db, __VA_ARGS__), db_has_worked(db, error))
+
+/* Reports any failure that has been noted, and forgets it. */
 bool db_has_worked(db *db, GError **error);
 
-/* Those of its tables and views, in the arena; or NULL. The caller frees the array. */
+/* Gives the names of its tables and views, in the arena; or NULL. The caller frees the array. */
 GPtrArray *db_table_names(db *db, arena *arena, GError **error);

@@ -30,7 +30,7 @@ const sql_dialect sql_mariadb = {
     .day = DAY,
     .set_timeout = "SET max_statement_time = %",
     .begin_reading = "START TRANSACTION READ ONLY",
-    .list_tables = "SHOW TABLES", /* its driver would list those of every database */
+    .list_tables = "SHOW TABLES", /* SQLTables() would list those of every database. */
     .has_limit = true,
     .is_typed = true,
 };

@@ -1,4 +1,5 @@
-/* What db.c needs of each kind of database. */
+/* What db.c needs of each kind of database. A driver reports a failure with db_fail(). A new driver
+ * is one file, and a row in the table in db.c. */
 #pragma once
 
 #include "db/db.h"
@@ -11,13 +12,15 @@ struct db {
     const sql_dialect *dialect;
     db_access access;
     db_limit limit;
-    GError *failure; /* of the present statement */
-    bool is_broken;
-    unsigned rows; /* read so far; the clock costs more than a row, so it is seldom read */
+    GError *failure; /* That of the current statement. */
+    bool is_broken;  /* The connection cannot be used again. */
+    unsigned rows;   /* It counts rows, so that the clock, which costs more, is seldom read. */
 };
 
 struct db_driver {
-    size_t size; /* of its connection, which starts zeroed and is closed even if it fails to open */
+    /* The size of the driver's connection, which starts zeroed, and is closed even if it fails to
+     * open. */
+    size_t size;
     void (*open)(db *db, const db_address *address);
     void (*close)(db *db);
     void (*begin)(db *db);
@@ -28,7 +31,7 @@ struct db_driver {
     bool (*next)(db *db);
     void (*finish)(db *db);
     const char *(*bytes)(db *db, size_t column, size_t *length);
-    gint64 (*number)(db *db, size_t column); /* NULL if numbers come as text */
+    gint64 (*number)(db *db, size_t column); /* It is NULL if numbers come as text. */
     size_t (*column_count)(db *db);
     const char *(*column_name)(db *db, size_t column);
     column_kind (*column_kind)(db *db, size_t column);
@@ -54,9 +57,12 @@ void db_fail(db *db, int code, const char *format, ...) G_GNUC_PRINTF(3, 4);
 /* The loop's clock, from any thread. */
 milliseconds db_now(void);
 
-/* A little more than is left, so that the gateway's own deadline comes first; 0 without one. */
+/* Gives a little more than the time that is left, so that the gateway's own deadline comes first.
+ * It gives 0 if there is no deadline. */
 milliseconds db_time_left(const db *db);
 
-/* The statement with each ?N as $1, $2 and so on, or as a bare ?. `order` gets the value for each,
- * as a pointer. The caller frees the result. */
-char *db_number_marks(const char *sql, bool with_dollars, const db_value *values, GPtrArray *order);
+/* Rewrites each ?N for a database that takes its parameters in order: "?2 ?1 ?2" becomes "$1 $2
+ * $3", or "? ? ?". A pointer to the value for each is appended to `order`. The caller frees the
+ * result. */
+char *db_rewrite_placeholders(const char *sql, bool with_dollars, const db_value *values,
+                              GPtrArray *order);

@@ -1,5 +1,6 @@
-/* MariaDB and others through unixODBC. Text goes both ways as UTF-16, which is the one encoding
- * that drivers agree on. A call cannot be interrupted, so the server is told the deadline. */
+/* The driver for MariaDB and others, through unixODBC. Text goes both ways as UTF-16, which is the
+ * one encoding that ODBC drivers agree on. A call cannot be interrupted, so the server is told the
+ * deadline. */
 #include "db/driver.h"
 
 #include "base/error.h"
@@ -17,23 +18,23 @@ typedef struct {
     column_kind kind;
     GString *value;
     bool is_null;
-} column;
+} odbc_column;
 
 typedef struct {
     db db;
     SQLHENV environment;
     SQLHDBC handle;
     bool is_connected;
-    bool has_utf8_values; /* MariaDB's driver miscounts UTF-16 that has surrogates */
+    bool has_utf8_values; /* MariaDB's driver miscounts UTF-16 that has surrogates. */
 
     SQLHSTMT statement;
-    arena *arena; /* the statement's */
-    column *columns;
+    arena *arena; /* It lasts as long as the statement. */
+    odbc_column *columns;
     size_t count;
-    size_t skipped; /* columns before the first that the caller sees */
-} connection;
+    size_t skipped; /* How many leading columns are hidden from the caller. */
+} odbc_connection;
 
-static SQLWCHAR *widen(arena *arena, const char *text, SQLLEN *length)
+static SQLWCHAR *to_utf16(arena *arena, const char *text, SQLLEN *length)
 {
     glong units = 0;
     g_autofree char *valid = g_utf8_make_valid(text, -1);
@@ -42,7 +43,7 @@ static SQLWCHAR *widen(arena *arena, const char *text, SQLLEN *length)
     return arena_memdup(arena, wide, (units + 1) * sizeof *wide);
 }
 
-static char *narrow(const void *wide, size_t units)
+static char *from_utf16(const void *wide, size_t units)
 {
     /* A column of UTF-16 may cut a character in half. */
     int32_t room = (int32_t)(3 * units + 1);
@@ -52,7 +53,7 @@ static char *narrow(const void *wide, size_t units)
     return text;
 }
 
-static bool check(connection *self, SQLRETURN result)
+static bool check(odbc_connection *self, SQLRETURN result)
 {
     if (SQL_SUCCEEDED(result) || result == SQL_NO_DATA)
         return true;
@@ -61,7 +62,8 @@ static bool check(connection *self, SQLRETURN result)
     SQLGetDiagRec(self->statement ? SQL_HANDLE_STMT : SQL_HANDLE_DBC,
                   self->statement ? self->statement : self->handle, 1, state, &(SQLINTEGER){0},
                   message, sizeof message, &(SQLSMALLINT){0});
-    /* IM is the driver manager's, for a name that is in no odbc.ini; 01000 for a driver. */
+    /* The driver manager gives class IM for a name that is in no odbc.ini, and 01000 for a driver
+     * that it cannot load. Those are mistakes in the config, and not outages. */
     bool is_misnamed = text_after((char *)state, "IM") || text_is_one_of((char *)state, "01000");
     bool is_lost = self->is_connected
                        ? text_after((char *)state, "08") || text_after((char *)state, "57P")
@@ -96,24 +98,24 @@ static column_kind kind_of_type(SQLSMALLINT type)
     return COLUMN_OTHER;
 }
 
-static void describe(connection *self)
+static void describe_columns(odbc_connection *self)
 {
     SQLSMALLINT count = 0;
     check(self, SQLNumResultCols(self->statement, &count));
     self->count = count;
-    self->columns = arena_array(self->arena, column, count + 1);
+    self->columns = arena_array(self->arena, odbc_column, count + 1);
     for (SQLSMALLINT i = 0; i < count; i++) {
         SQLWCHAR name[NAME_LENGTH] = {0};
         SQLSMALLINT type = 0;
         check(self,
               SQLDescribeColW(self->statement, i + 1, name, NAME_LENGTH - 1, &(SQLSMALLINT){0},
                               &type, &(SQLULEN){0}, &(SQLSMALLINT){0}, &(SQLSMALLINT){0}));
-        self->columns[i] = (column){arena_take(self->arena, narrow(name, NAME_LENGTH)),
-                                    kind_of_type(type), g_string_new(NULL), true};
+        self->columns[i] = (odbc_column){arena_take(self->arena, from_utf16(name, NAME_LENGTH)),
+                                         kind_of_type(type), g_string_new(NULL), true};
     }
 }
 
-static bool new_statement(connection *self)
+static bool new_statement(odbc_connection *self)
 {
     self->arena = arena_new();
     if (!check(self, SQLAllocHandle(SQL_HANDLE_STMT, self->handle, &self->statement)))
@@ -123,10 +125,10 @@ static bool new_statement(connection *self)
     return true;
 }
 
-static void bind_text(connection *self, size_t number, const char *text)
+static void bind_text(odbc_connection *self, size_t number, const char *text)
 {
     SQLLEN length = (SQLLEN)strlen(text);
-    void *value = self->has_utf8_values ? (void *)text : widen(self->arena, text, &length);
+    void *value = self->has_utf8_values ? (void *)text : to_utf16(self->arena, text, &length);
     SQLLEN *size = arena_array(self->arena, SQLLEN, 1);
     *size = self->has_utf8_values ? length : length * (SQLLEN)sizeof(SQLWCHAR);
     check(self, SQLBindParameter(self->statement, number + 1, SQL_PARAM_INPUT,
@@ -134,26 +136,26 @@ static void bind_text(connection *self, size_t number, const char *text)
                                  MAX(length, 1), 0, value, *size, size));
 }
 
-/* Only a store has other values than text, and no store is kept through ODBC. */
+/* All values are text. Only a store needs other types, and no store is kept through ODBC. */
 static void start(db *db, const char *sql, const db_value *values, size_t count)
 {
     (void)count;
-    connection *self = (connection *)db;
+    odbc_connection *self = (odbc_connection *)db;
     if (!new_statement(self))
         return;
     g_autoptr(GPtrArray) order = g_ptr_array_new();
-    g_autofree char *text = db_number_marks(sql, false, values, order);
+    g_autofree char *text = db_rewrite_placeholders(sql, false, values, order);
     for (guint i = 0; i < order->len; i++)
         bind_text(self, i, ((const db_value *)order->pdata[i])->bytes);
     if (!db->failure &&
         check(self,
-              SQLExecDirectW(self->statement, widen(self->arena, text, &(SQLLEN){0}), SQL_NTS)))
-        describe(self);
+              SQLExecDirectW(self->statement, to_utf16(self->arena, text, &(SQLLEN){0}), SQL_NTS)))
+        describe_columns(self);
 }
 
 static void list_tables(db *db)
 {
-    connection *self = (connection *)db;
+    odbc_connection *self = (odbc_connection *)db;
     if (db->dialect->list_tables) {
         start(db, db->dialect->list_tables, NULL, 0);
         return;
@@ -161,13 +163,13 @@ static void list_tables(db *db)
     self->skipped = TABLE_NAME_COLUMN;
     if (new_statement(self) &&
         check(self, SQLTablesW(self->statement, NULL, 0, NULL, 0, NULL, 0,
-                               widen(self->arena, "TABLE,VIEW", &(SQLLEN){0}), SQL_NTS)))
-        describe(self);
+                               to_utf16(self->arena, "TABLE,VIEW", &(SQLLEN){0}), SQL_NTS)))
+        describe_columns(self);
 }
 
-static void read_value(connection *self, size_t number)
+static void read_value(odbc_connection *self, size_t number)
 {
-    column *each = &self->columns[number];
+    odbc_column *each = &self->columns[number];
     SQLSMALLINT type = (SQLSMALLINT)(each->kind == COLUMN_BYTES ? SQL_C_BINARY
                                      : self->has_utf8_values    ? SQL_C_CHAR
                                                                 : SQL_C_WCHAR);
@@ -185,14 +187,14 @@ static void read_value(connection *self, size_t number)
                             left == SQL_NO_TOTAL ? room : CLAMP(left, 0, room));
     }
     if (type == SQL_C_WCHAR) {
-        g_autofree char *text = narrow(each->value->str, each->value->len / sizeof *chunk);
+        g_autofree char *text = from_utf16(each->value->str, each->value->len / sizeof *chunk);
         g_string_assign(each->value, text);
     }
 }
 
 static bool next(db *db)
 {
-    connection *self = (connection *)db;
+    odbc_connection *self = (odbc_connection *)db;
     SQLRETURN result = self->count > 0 ? SQLFetch(self->statement) : SQL_NO_DATA;
     if (result == SQL_NO_DATA || !check(self, result))
         return false;
@@ -203,7 +205,7 @@ static bool next(db *db)
 
 static void finish(db *db)
 {
-    connection *self = (connection *)db;
+    odbc_connection *self = (odbc_connection *)db;
     for (size_t i = 0; i < self->count; i++)
         g_string_free(self->columns[i].value, true);
     if (self->statement)
@@ -230,7 +232,7 @@ static void add_attribute(GString *out, const char *name, const char *value)
                            doubled->str);
 }
 
-static const sql_dialect *choose_dialect(const connection *self)
+static const sql_dialect *choose_dialect(const odbc_connection *self)
 {
     char name[NAME_LENGTH] = "";
     char quote[NAME_LENGTH] = "";
@@ -243,7 +245,7 @@ static const sql_dialect *choose_dialect(const connection *self)
 
 static void open_connection(db *db, const db_address *address)
 {
-    connection *self = (connection *)db;
+    odbc_connection *self = (odbc_connection *)db;
     const char *given = text_after(address->url, "odbc:");
     g_autoptr(GString) attributes = g_string_new(strchr(given, '=') ? given : "");
     add_attribute(attributes, "DSN", strchr(given, '=') ? NULL : given);
@@ -255,9 +257,10 @@ static void open_connection(db *db, const db_address *address)
     SQLAllocHandle(SQL_HANDLE_DBC, self->environment, &self->handle);
     SQLSetConnectAttr(self->handle, SQL_ATTR_LOGIN_TIMEOUT, seconds_left(db), 0);
     g_autoptr(arena) scratch = arena_new();
-    self->is_connected = check(
-        self, SQLDriverConnectW(self->handle, NULL, widen(scratch, attributes->str, &(SQLLEN){0}),
-                                SQL_NTS, NULL, 0, NULL, SQL_DRIVER_NOPROMPT));
+    self->is_connected =
+        check(self, SQLDriverConnectW(self->handle, NULL,
+                                      to_utf16(scratch, attributes->str, &(SQLLEN){0}), SQL_NTS,
+                                      NULL, 0, NULL, SQL_DRIVER_NOPROMPT));
     if (!self->is_connected)
         return;
     SQLSetConnectAttr(self->handle, SQL_ATTR_ACCESS_MODE, (SQLPOINTER)SQL_MODE_READ_ONLY, 0);
@@ -272,7 +275,7 @@ static void open_connection(db *db, const db_address *address)
 
 static void close_connection(db *db)
 {
-    const connection *self = (connection *)db;
+    const odbc_connection *self = (odbc_connection *)db;
     if (self->is_connected)
         SQLDisconnect(self->handle);
     SQLFreeHandle(SQL_HANDLE_DBC, self->handle);
@@ -299,21 +302,21 @@ static void end(db *db)
         run(db, "ROLLBACK");
 }
 
-static const column *column_at(db *db, size_t number)
+static const odbc_column *column_at(db *db, size_t number)
 {
-    return &((connection *)db)->columns[number + ((connection *)db)->skipped];
+    return &((odbc_connection *)db)->columns[number + ((odbc_connection *)db)->skipped];
 }
 
 static const char *bytes(db *db, size_t number, size_t *length)
 {
-    const column *each = column_at(db, number);
+    const odbc_column *each = column_at(db, number);
     *length = each->value->len;
     return each->is_null ? NULL : each->value->str;
 }
 
 static size_t column_count(db *db)
 {
-    return ((connection *)db)->count;
+    return ((odbc_connection *)db)->count;
 }
 
 static const char *column_name(db *db, size_t number)
@@ -327,7 +330,7 @@ static column_kind kind_of_column(db *db, size_t number)
 }
 
 const db_driver driver_odbc = {
-    .size = sizeof(connection),
+    .size = sizeof(odbc_connection),
     .open = open_connection,
     .close = close_connection,
     .begin = begin,

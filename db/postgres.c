@@ -1,15 +1,19 @@
-/* PostgreSQL through libpq. It never waits inside libpq, so that it can give up at any time: then
- * the connection is closed, and the server drops the query when it notices, or at its deadline. */
+/* The driver for PostgreSQL, through libpq. It never waits inside libpq, so that it can give up at
+ * any time. The connection is then closed, and the server drops the query when it notices that, or
+ * at its deadline. */
 #include "db/driver.h"
 
 #include "base/error.h"
 #include "base/text/text.h"
+#include "cql/sql/pattern.h"
 
 #include <libpq-fe.h>
 #include <poll.h>
 #include <string.h>
 
-enum { GLANCE_MS = 50 };
+enum { CANCEL_CHECK_MS = 50 };
+
+/* These are the OIDs of built-in types, from pg_type. */
 enum { BYTEA = 17, INT8 = 20, INT2 = 21, INT4 = 23, TEXT = 25, BPCHAR = 1042, VARCHAR = 1043 };
 enum { DATE = 1082, TIMESTAMP = 1114, TIMESTAMPTZ = 1184, TEXT_ARRAY = 1009, VARCHAR_ARRAY = 1015 };
 enum { INT2_ARRAY = 1005, INT4_ARRAY = 1007, BPCHAR_ARRAY = 1014, INT8_ARRAY = 1016 };
@@ -17,28 +21,30 @@ enum { INT2_ARRAY = 1005, INT4_ARRAY = 1007, BPCHAR_ARRAY = 1014, INT8_ARRAY = 1
 typedef struct {
     db db;
     PGconn *handle;
-    PGresult *result;     /* the latest */
-    bool is_busy;         /* more results are to come */
-    arena *row;           /* holds the bytes that have been decoded */
-    GHashTable *prepared; /* for writing a store: their names, by their text */
-} connection;
+    PGresult *result;     /* The latest, which has at most one row. */
+    bool is_busy;         /* More results are to come. */
+    arena *row;           /* It holds the current row's decoded bytes. */
+    GHashTable *prepared; /* The names of a writer's statements, by their text. */
+} postgres_connection;
 
-static bool wait_for(connection *self, short events)
+static bool wait_for(postgres_connection *self, short events)
 {
     while (!db_is_given_up(&self->db))
-        if (poll(&(struct pollfd){PQsocket(self->handle), events, 0}, 1, GLANCE_MS) > 0)
+        if (poll(&(struct pollfd){PQsocket(self->handle), events, 0}, 1, CANCEL_CHECK_MS) > 0)
             return true;
     db_fail(&self->db, ERROR_UNREACHABLE, "it did not answer in time");
     return false;
 }
 
-static bool lose(connection *self)
+static bool fail_unreachable(postgres_connection *self)
 {
     db_fail(&self->db, ERROR_UNREACHABLE, "%s", PQerrorMessage(self->handle));
     return false;
 }
 
-static void note_failure(connection *self)
+/* SQLSTATE class 08 is a connection exception, and 57P a server that is shutting down or starting.
+ * 2201B is a regular expression that is refused, and 55P03 a lock that was not had in time. */
+static void note_failure(postgres_connection *self)
 {
     const char *state = PQresultErrorField(self->result, PG_DIAG_SQLSTATE);
     const char *message = PQresultErrorField(self->result, PG_DIAG_MESSAGE_PRIMARY);
@@ -53,20 +59,20 @@ static void note_failure(connection *self)
         db_fail(&self->db, ERROR_PLAIN, "%s", message);
 }
 
-static bool await_result(connection *self)
+static bool await_result(postgres_connection *self)
 {
     for (int unsent; (unsent = PQflush(self->handle)) != 0 || PQisBusy(self->handle);) {
         if (unsent >= 0 && !wait_for(self, unsent ? POLLIN | POLLOUT : POLLIN))
             return false;
         if (unsent < 0 || !PQconsumeInput(self->handle))
-            return lose(self);
+            return fail_unreachable(self);
     }
     return true;
 }
 
 static bool next(db *db)
 {
-    connection *self = (connection *)db;
+    postgres_connection *self = (postgres_connection *)db;
     g_clear_pointer(&self->row, arena_free);
     PGresult *result = self->is_busy && await_result(self) ? PQgetResult(self->handle) : NULL;
     self->is_busy = result;
@@ -81,22 +87,22 @@ static bool next(db *db)
 
 static void finish(db *db)
 {
-    while (((connection *)db)->is_busy && !db->is_broken)
+    while (((postgres_connection *)db)->is_busy && !db->is_broken)
         next(db);
 }
 
-static void note_sent(connection *self, bool was_sent)
+static void note_sent(postgres_connection *self, bool was_sent)
 {
-    self->is_busy = was_sent || lose(self);
+    self->is_busy = was_sent || fail_unreachable(self);
 }
 
 static void run(db *db, const char *script)
 {
-    note_sent((connection *)db, PQsendQuery(((connection *)db)->handle, script));
+    note_sent((postgres_connection *)db, PQsendQuery(((postgres_connection *)db)->handle, script));
     finish(db);
 }
 
-static const char *prepare(connection *self, const char *sql)
+static const char *prepare(postgres_connection *self, const char *sql)
 {
     char *name = g_hash_table_lookup(self->prepared, sql);
     if (name)
@@ -111,10 +117,10 @@ static const char *prepare(connection *self, const char *sql)
 static void start(db *db, const char *sql, const db_value *values, size_t count)
 {
     (void)count;
-    connection *self = (connection *)db;
+    postgres_connection *self = (postgres_connection *)db;
     g_autoptr(arena) scratch = arena_new();
     g_autoptr(GPtrArray) order = g_ptr_array_new();
-    const char *text = arena_take(scratch, db_number_marks(sql, true, values, order));
+    const char *text = arena_take(scratch, db_rewrite_placeholders(sql, true, values, order));
     int used = (int)order->len;
     const char **texts = arena_array(scratch, const char *, used + 1);
     int *lengths = arena_array(scratch, int, used + 1);
@@ -150,7 +156,7 @@ static void ignore_notice(void *unused, const char *message)
     (void)unused, (void)message;
 }
 
-static void connect_to(connection *self, const db_address *address)
+static void connect_to(postgres_connection *self, const db_address *address)
 {
     const char *keys[] = {
         "dbname", "user", "password", "client_encoding", "fallback_application_name", NULL};
@@ -164,11 +170,12 @@ static void connect_to(connection *self, const db_address *address)
            wait_for(self, state == PGRES_POLLING_READING ? POLLIN : POLLOUT))
         state = PQconnectPoll(self->handle);
     if (state != PGRES_POLLING_OK)
-        lose(self);
+        fail_unreachable(self);
 }
 
-/* libpq's own messages would repeat the address, or take part of a password for the host. */
-static bool is_sound(const char *url)
+/* The URL is checked here because libpq's own messages would repeat it, or name part of a password
+ * as the host. */
+static bool is_valid_url(const char *url)
 {
     PQconninfoOption *options = PQconninfoParse(url, NULL);
     PQconninfoFree(options);
@@ -179,9 +186,9 @@ static bool is_sound(const char *url)
 
 static void open_connection(db *db, const db_address *address)
 {
-    connection *self = (connection *)db;
+    postgres_connection *self = (postgres_connection *)db;
     self->prepared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    if (!is_sound(address->url))
+    if (!is_valid_url(address->url))
         db_fail(db, ERROR_PLAIN,
                 "the address is wrong; write postgresql://user@host/database, and any password as "
                 "password:");
@@ -200,7 +207,7 @@ static void open_connection(db *db, const db_address *address)
 
 static void close_connection(db *db)
 {
-    connection *self = (connection *)db;
+    postgres_connection *self = (postgres_connection *)db;
     PQclear(self->result);
     PQfinish(self->handle);
     g_clear_pointer(&self->row, arena_free);
@@ -224,7 +231,7 @@ static void end(db *db)
 
 static const char *bytes(db *db, size_t column, size_t *length)
 {
-    connection *self = (connection *)db;
+    postgres_connection *self = (postgres_connection *)db;
     if (PQgetisnull(self->result, 0, (int)column))
         return NULL;
     const char *text = PQgetvalue(self->result, 0, (int)column);
@@ -240,12 +247,12 @@ static const char *bytes(db *db, size_t column, size_t *length)
 
 static size_t column_count(db *db)
 {
-    return PQnfields(((connection *)db)->result);
+    return PQnfields(((postgres_connection *)db)->result);
 }
 
 static const char *column_name(db *db, size_t column)
 {
-    return PQfname(((connection *)db)->result, (int)column);
+    return PQfname(((postgres_connection *)db)->result, (int)column);
 }
 
 static column_kind kind_of_column(db *db, size_t column)
@@ -262,13 +269,13 @@ static column_kind kind_of_column(db *db, size_t column)
         {BYTEA, COLUMN_BYTES},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-        if (kinds[i].type == PQftype(((connection *)db)->result, (int)column))
+        if (kinds[i].type == PQftype(((postgres_connection *)db)->result, (int)column))
             return kinds[i].kind;
     return COLUMN_OTHER;
 }
 
 const db_driver driver_postgres = {
-    .size = sizeof(connection),
+    .size = sizeof(postgres_connection),
     .open = open_connection,
     .close = close_connection,
     .begin = begin,

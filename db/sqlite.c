@@ -1,7 +1,8 @@
+/* The driver for SQLite. */
 #include "base/error.h"
 #include "base/text/text.h"
-#include "db/functions.h"
 #include "db/sqlite_connection.h"
+#include "db/sqlite_functions.h"
 
 #include <errno.h>
 #include <string.h>
@@ -9,11 +10,9 @@
 #define TEMPORARY_PREFIX "sqlite:file:/srugate-"
 #define TEMPORARY_SUFFIX "?vfs=memdb"
 
-enum { LOCK_PAUSE = 1, LOOK_EVERY = 20, WRITER_PATIENCE = 1000, OPENING_PAUSE = 5 }; /* ms */
+enum { LOCK_PAUSE_MS = 1, WRITER_CHECK_MS = 20, WRITER_TIMEOUT_MS = 1000, OPENING_PAUSE_MS = 5 };
 enum { STEPS_BETWEEN_CHECKS = 1000, MOST_OPENINGS = 10 };
-enum { MOST_KEPT = 200, LONGEST_KEPT = 4096 }; /* statements; and the bytes of one */
-
-typedef sqlite_connection connection;
+enum { MOST_KEPT_STATEMENTS = 200, LONGEST_KEPT_STATEMENT = 4096 };
 
 const char *db_sqlite_path(const char *url)
 {
@@ -33,7 +32,7 @@ bool db_is_temporary(const char *url)
 }
 
 /* SQLite sees the guard's refusals as I/O errors, and not every part of it passes those on. */
-static void note_guard_fault(connection *self, bool looks_at_file)
+static void note_guard_fault(sqlite_connection *self, bool looks_at_file)
 {
     if (!self->guard)
         return;
@@ -45,7 +44,7 @@ static void note_guard_fault(connection *self, bool looks_at_file)
         db_note_damage(&self->db, "page %u is missing or not as it was written", page);
 }
 
-static void fail_to_open(connection *self, const char *what)
+static void fail_to_open(sqlite_connection *self, const char *what)
 {
     int cause = sqlite3_system_errno(self->handle);
     if (self->db.access == DB_READ_STORE && !g_file_test(self->name, G_FILE_TEST_EXISTS))
@@ -90,25 +89,25 @@ void sqlite_fail(sqlite_connection *self)
 
 static void run(db *db, const char *script)
 {
-    connection *self = (connection *)db;
+    sqlite_connection *self = (sqlite_connection *)db;
     if (sqlite3_exec(self->handle, script, NULL, NULL, NULL) != SQLITE_OK)
         sqlite_fail(self);
     note_guard_fault(self, true);
 }
 
-int sqlite_try(sqlite_connection *self, const char *script, milliseconds patience)
+int sqlite_try(sqlite_connection *self, const char *script, milliseconds timeout)
 {
-    self->patience = patience;
+    self->lock_timeout = timeout;
     int result = sqlite3_exec(self->handle, script, NULL, NULL, NULL);
-    self->patience = LOCK_PATIENCE;
+    self->lock_timeout = LOCK_TIMEOUT_MS;
     return result;
 }
 
 /* A writer can turn the -wal on only while nobody reads, so a long read makes way for it. */
 bool sqlite_must_stop(sqlite_connection *self)
 {
-    if (self->next_look && db_now() >= self->next_look) {
-        self->next_look = db_now() + LOOK_EVERY;
+    if (self->next_writer_check && db_now() >= self->next_writer_check) {
+        self->next_writer_check = db_now() + WRITER_CHECK_MS;
         self->has_given_way |= !self->guard->has_wal && guard_has_writer(self->guard);
     }
     return self->has_given_way || db_is_given_up(&self->db);
@@ -121,11 +120,11 @@ static int on_progress(void *self)
 
 static int wait_for_lock(void *context, int tries)
 {
-    connection *self = context;
+    sqlite_connection *self = context;
     self->waiting_since = tries == 0 ? db_now() : self->waiting_since;
-    if (db_now() - self->waiting_since >= self->patience || db_is_given_up(&self->db))
+    if (db_now() - self->waiting_since >= self->lock_timeout || db_is_given_up(&self->db))
         return false;
-    g_usleep(LOCK_PAUSE * G_TIME_SPAN_MILLISECOND);
+    g_usleep(LOCK_PAUSE_MS * G_TIME_SPAN_MILLISECOND);
     return true;
 }
 
@@ -134,20 +133,21 @@ static void free_statement(void *statement)
     sqlite3_finalize(statement);
 }
 
-/* SQLite would count its memory, under a lock that all threads share. */
+/* By default SQLite counts its memory, under a lock that all threads share. */
 static void *configure(void *unused)
 {
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, false);
     return unused;
 }
 
-static void open_handle(connection *self)
+static void open_handle(sqlite_connection *self)
 {
-    /* A store that is read may be written where the file allows it, to clear up after a crash. */
+    /* Even a reader opens a store for writing where the file allows that, so that it can clear up
+     * after a crash. */
     static const struct {
         int mode;
         const char *setup;
-    } ways[] = {
+    } by_access[] = {
         [DB_READ_FOREIGN] = {SQLITE_OPEN_READONLY,
                              "PRAGMA query_only = 1; PRAGMA cache_size = -8192"},
         [DB_READ_STORE] =
@@ -160,10 +160,10 @@ static void open_handle(connection *self)
         [DB_SCRATCH] = {SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, "PRAGMA journal_mode = OFF"},
     };
     db *db = &self->db;
-    self->vfs = self->is_guarded ? guarded_vfs_new(self->name) : NULL;
+    self->vfs = self->is_guarded ? guarded_vfs_new(self->name, self->application) : NULL;
     self->guard = self->vfs ? &self->vfs->guard : NULL;
     if (sqlite3_open_v2(self->name, &self->handle,
-                        ways[db->access].mode | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX,
+                        by_access[db->access].mode | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX,
                         self->vfs ? self->vfs->vfs.zName : NULL) != SQLITE_OK) {
         sqlite_fail(self);
         return;
@@ -174,24 +174,24 @@ static void open_handle(connection *self)
                              &(int){PAGE_CHECKSUM_SIZE});
     sqlite3_busy_handler(self->handle, wait_for_lock, self);
     sqlite3_progress_handler(self->handle, STEPS_BETWEEN_CHECKS, on_progress, self);
-    functions_register(self->handle);
+    sqlite_register_functions(self->handle);
     run(db, "SELECT 1 FROM sqlite_schema LIMIT 1");
     if (!db->failure)
-        run(db, ways[db->access].setup);
+        run(db, by_access[db->access].setup);
 }
 
-static bool has_wal(const connection *self)
+static bool has_wal(const sqlite_connection *self)
 {
     return self->guard && self->guard->has_wal;
 }
 
-static void close_handle(connection *self)
+static void close_handle(sqlite_connection *self)
 {
     if (!self->is_kept)
         sqlite3_finalize(g_steal_pointer(&self->statement));
     g_hash_table_remove_all(self->prepared);
-    /* This succeeds for the last connection to a store, and takes that back to one file. */
-    if (has_wal(self) && self->guard->header.is_store) {
+    /* This removes the -wal. It succeeds only for the last connection to the file. */
+    if (has_wal(self) && file_is_of(&self->guard->header, self->application)) {
         sqlite_try(self, "ROLLBACK", 0);
         sqlite_try(self, "PRAGMA query_only = 0; PRAGMA journal_mode = DELETE", 0);
     }
@@ -200,9 +200,9 @@ static void close_handle(connection *self)
     self->guard = NULL;
 }
 
-/* The file may be replaced just as it is opened. And a reader that may not write can come upon a
- * -wal whose -shm the writer has yet to make. */
-static void open_anew(connection *self)
+/* It tries several times. The file may be replaced just as it is opened, and a reader without write
+ * permission may come upon a -wal whose -shm the writer has yet to make. */
+static void open_anew(sqlite_connection *self)
 {
     for (int tries = 1;; tries++) {
         close_handle(self);
@@ -212,7 +212,7 @@ static void open_anew(connection *self)
             (fault->code != ERROR_TRY_AGAIN && !has_wal(self)))
             return;
         g_clear_error(&self->db.failure);
-        g_usleep(OPENING_PAUSE * G_TIME_SPAN_MILLISECOND);
+        g_usleep(OPENING_PAUSE_MS * G_TIME_SPAN_MILLISECOND);
     }
 }
 
@@ -220,22 +220,24 @@ static void open_file(db *db, const db_address *address)
 {
     static GOnce configured = G_ONCE_INIT;
     g_once(&configured, configure, NULL);
-    connection *self = (connection *)db;
+    sqlite_connection *self = (sqlite_connection *)db;
     db->dialect = &sql_sqlite;
-    self->patience = LOCK_PATIENCE;
+    self->lock_timeout = LOCK_TIMEOUT_MS;
     self->prepared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_statement);
     /* A full path cannot be taken for a URI, or for one of SQLite's special names. */
     const char *path = db_sqlite_path(address->url);
     bool is_file = db->access != DB_SCRATCH && !db_is_temporary(address->url);
     self->name = is_file ? g_canonicalize_filename(path, NULL) : g_strdup(path);
+    self->application = address->application;
     self->is_guarded = is_file && db->access != DB_READ_FOREIGN;
     open_anew(self);
 }
 
 static void close_file(db *db)
 {
-    connection *self = (connection *)db;
-    /* Opening the file's successor removes our logs, which another program would replay onto it. */
+    sqlite_connection *self = (sqlite_connection *)db;
+    /* If the file has been replaced, our logs are still beside its successor, and another program
+     * would replay them onto it. Opening the successor makes the guard remove them. */
     if (db->access == DB_WRITE_STORE && self->guard && guard_is_replaced(self->guard)) {
         close_handle(self);
         db->access = DB_READ_STORE;
@@ -246,18 +248,19 @@ static void close_file(db *db)
     g_free(self->name);
 }
 
-/* False for a writer that stays without turning the -wal on, which must be another program. */
-static bool wait_for_writer(connection *self)
+/* Waits for a writer to turn the -wal on. It returns false if the writer stays without doing so,
+ * which means that it is not srugate, and that giving way to it is of no use. */
+static bool wait_for_writer(sqlite_connection *self)
 {
-    for (milliseconds end = db_now() + WRITER_PATIENCE; guard_has_writer(self->guard);) {
+    for (milliseconds end = db_now() + WRITER_TIMEOUT_MS; guard_has_writer(self->guard);) {
         if (db_now() >= end || db_is_given_up(&self->db))
             return false;
-        g_usleep(LOCK_PAUSE * G_TIME_SPAN_MILLISECOND);
+        g_usleep(LOCK_PAUSE_MS * G_TIME_SPAN_MILLISECOND);
     }
     return true;
 }
 
-static void begin_on_store(connection *self)
+static void begin_on_store(sqlite_connection *self)
 {
     bool gives_way = !self->has_given_way || !self->guard || wait_for_writer(self);
     self->has_given_way = false;
@@ -268,12 +271,12 @@ static void begin_on_store(connection *self)
         return;
     }
     run(&self->db, "BEGIN");
-    self->next_look = gives_way ? db_now() + LOOK_EVERY : 0;
+    self->next_writer_check = gives_way ? db_now() + WRITER_CHECK_MS : 0;
 }
 
 static void begin(db *db)
 {
-    connection *self = (connection *)db;
+    sqlite_connection *self = (sqlite_connection *)db;
     if (self->is_guarded) {
         begin_on_store(self);
         return;
@@ -288,27 +291,27 @@ static void begin(db *db)
 
 static void end(db *db)
 {
-    connection *self = (connection *)db;
+    sqlite_connection *self = (sqlite_connection *)db;
     bool has_given_way = self->has_given_way;
     self->has_given_way = false;
-    self->next_look = 0;
+    self->next_writer_check = 0;
     if (!sqlite3_get_autocommit(self->handle) &&
-        sqlite_try(self, "ROLLBACK", LOCK_PATIENCE) != SQLITE_OK)
+        sqlite_try(self, "ROLLBACK", LOCK_TIMEOUT_MS) != SQLITE_OK)
         sqlite_fail(self);
     self->has_given_way = has_given_way;
     if (has_wal(self))
         close_handle(self);
 }
 
-static void prepare(connection *self, const char *sql)
+static void prepare(sqlite_connection *self, const char *sql)
 {
     self->is_kept = (self->statement = g_hash_table_lookup(self->prepared, sql));
     if (self->is_kept)
         return;
     if (sqlite3_prepare_v2(self->handle, sql, -1, &self->statement, NULL) != SQLITE_OK) {
         sqlite_fail(self);
-    } else if (self->db.access != DB_READ_FOREIGN && strlen(sql) <= LONGEST_KEPT) {
-        if (g_hash_table_size(self->prepared) == MOST_KEPT)
+    } else if (self->db.access != DB_READ_FOREIGN && strlen(sql) <= LONGEST_KEPT_STATEMENT) {
+        if (g_hash_table_size(self->prepared) == MOST_KEPT_STATEMENTS)
             g_hash_table_remove_all(self->prepared);
         self->is_kept = g_hash_table_insert(self->prepared, g_strdup(sql), self->statement);
     }
@@ -316,7 +319,7 @@ static void prepare(connection *self, const char *sql)
 
 static void start(db *db, const char *sql, const db_value *values, size_t count)
 {
-    connection *self = (connection *)db;
+    sqlite_connection *self = (sqlite_connection *)db;
     self->has_stepped = false;
     prepare(self, sql);
     for (int i = 0; i < (int)count && i < sqlite3_bind_parameter_count(self->statement); i++) {
@@ -340,7 +343,7 @@ static void list_tables(db *db)
 
 static bool next(db *db)
 {
-    connection *self = (connection *)db;
+    sqlite_connection *self = (sqlite_connection *)db;
     self->has_stepped = true;
     int result = sqlite3_step(self->statement);
     if (result != SQLITE_ROW && result != SQLITE_DONE)
@@ -350,17 +353,18 @@ static bool next(db *db)
 
 static void finish(db *db)
 {
-    connection *self = (connection *)db;
+    sqlite_connection *self = (sqlite_connection *)db;
     if (!self->has_stepped && !db->failure)
         next(db);
     (self->is_kept ? sqlite3_reset : sqlite3_finalize)(g_steal_pointer(&self->statement));
-    /* A writer's many statements are judged by their COMMIT. */
+    /* For a writer, looking for a replaced file after each statement would be slow. Its COMMIT does
+     * that. */
     note_guard_fault(self, db->access == DB_READ_STORE);
 }
 
 static const char *bytes(db *db, size_t column, size_t *length)
 {
-    sqlite3_stmt *row = ((connection *)db)->statement;
+    sqlite3_stmt *row = ((sqlite_connection *)db)->statement;
     const char *text = (const char *)sqlite3_column_text(row, (int)column);
     *length = sqlite3_column_bytes(row, (int)column);
     return text;
@@ -368,23 +372,23 @@ static const char *bytes(db *db, size_t column, size_t *length)
 
 static gint64 number(db *db, size_t column)
 {
-    return sqlite3_column_int64(((connection *)db)->statement, (int)column);
+    return sqlite3_column_int64(((sqlite_connection *)db)->statement, (int)column);
 }
 
 static size_t column_count(db *db)
 {
-    return sqlite3_column_count(((connection *)db)->statement);
+    return sqlite3_column_count(((sqlite_connection *)db)->statement);
 }
 
 static const char *column_name(db *db, size_t column)
 {
-    return sqlite3_column_name(((connection *)db)->statement, (int)column);
+    return sqlite3_column_name(((sqlite_connection *)db)->statement, (int)column);
 }
 
-/* By SQLite's own rules for a column's affinity. */
+/* This follows SQLite's own rules for a column's affinity. */
 static column_kind kind_of_column(db *db, size_t column)
 {
-    const char *type = sqlite3_column_decltype(((connection *)db)->statement, (int)column);
+    const char *type = sqlite3_column_decltype(((sqlite_connection *)db)->statement, (int)column);
     if (!type)
         return COLUMN_UNTYPED;
     if (strcasestr(type, "INT"))
@@ -394,7 +398,7 @@ static column_kind kind_of_column(db *db, size_t column)
 }
 
 const db_driver driver_sqlite = {
-    .size = sizeof(connection),
+    .size = sizeof(sqlite_connection),
     .open = open_file,
     .close = close_file,
     .begin = begin,

@@ -1,27 +1,31 @@
-/* What sqlite.c shares with sqlite_store.c. */
+/* The SQLite driver's connection, which sqlite.c shares with sqlite_file.c. It is not for other
+ * folders. */
 #pragma once
 
 #include "db/driver.h"
 #include "db/sqlite_vfs.h"
 
-enum { LOCK_PATIENCE = 5000 }; /* ms */
+enum { LOCK_TIMEOUT_MS = 5000 };
 
 typedef struct {
     db db;
-    char *name;
-    bool is_guarded;
-    sqlite3 *handle;  /* NULL while a store's reader has let go of the file */
-    guarded_vfs *vfs; /* these two are for a store in a file */
+    char *name; /* A full path, unless the database is temporary. */
+    const sqlite_application *application;
+    bool is_guarded; /* It is srugate's own file, and so has a `vfs` and a `guard` while open. */
+    sqlite3 *handle; /* It is NULL while a reader has closed the file between transactions. */
+    guarded_vfs *vfs;
     file_guard *guard;
+
     sqlite3_stmt *statement;
     bool has_stepped;
-    bool is_kept;         /* the statement is among these */
-    GHashTable *prepared; /* a store's, by their text */
+    bool is_kept;         /* The statement is in `prepared`. */
+    GHashTable *prepared; /* The statements that are kept for reuse, by their text. */
 
-    milliseconds patience; /* for a lock */
+    milliseconds lock_timeout;
     milliseconds waiting_since;
-    milliseconds next_look; /* for a writer to give way to; 0 for never */
-    bool has_given_way;
+    milliseconds
+        next_writer_check; /* When a reader next looks for a waiting writer; 0 for never. */
+    bool has_given_way;    /* It has found one, and has stopped its transaction. */
 } sqlite_connection;
 
 /* Notes the failure of the last call on its handle. */
@@ -30,5 +34,5 @@ void sqlite_fail(sqlite_connection *self);
 /* Whether a long statement should stop now. */
 bool sqlite_must_stop(sqlite_connection *self);
 
-/* Runs a script for its result code, waiting for locks no longer than `patience`. */
-int sqlite_try(sqlite_connection *self, const char *script, milliseconds patience);
+/* Runs a script for its result code, waiting for locks no longer than `timeout`. */
+int sqlite_try(sqlite_connection *self, const char *script, milliseconds timeout);

@@ -1,21 +1,20 @@
 #include "db/sqlite_guard.h"
 
-#include "db/sqlite_logs.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
 
-/* All is zero for a file that is not there. Asking for the time makes NFS flush its writes. */
-static struct statx look_at(const char *path, bool with_time)
+/* Every field is zero for a file that is not there. The time is optional, since asking for it makes
+ * NFS flush its writes. */
+static struct statx stat_file(const char *path, bool with_time)
 {
     struct statx found;
     unsigned wanted = STATX_INO | STATX_SIZE | (with_time ? STATX_MTIME : 0);
     return statx(AT_FDCWD, path, 0, wanted, &found) == 0 ? found : (struct statx){0};
 }
 
-static bool is_there(const char *path)
+static bool exists(const char *path)
 {
     return access(path, F_OK) == 0;
 }
@@ -28,13 +27,13 @@ static bool is_same_file(const struct statx *one, const struct statx *other)
 
 bool guard_has_moved(file_guard *guard)
 {
-    struct statx now = look_at(guard->path, false);
+    struct statx now = stat_file(guard->path, false);
     return guard->is_replaced |= !is_same_file(&now, &guard->seen);
 }
 
 static bool has_changed(const file_guard *self)
 {
-    struct statx now = look_at(self->path, !self->is_writing);
+    struct statx now = stat_file(self->path, !self->is_writing);
     return !is_same_file(&now, &self->seen) || now.stx_size != self->seen.stx_size ||
            (!self->is_writing && (now.stx_mtime.tv_sec != self->seen.stx_mtime.tv_sec ||
                                   now.stx_mtime.tv_nsec != self->seen.stx_mtime.tv_nsec));
@@ -43,13 +42,15 @@ static bool has_changed(const file_guard *self)
 /* Accepts the file as it is now, unless it is another file. */
 static void note_state(file_guard *self)
 {
-    struct statx now = look_at(self->path, true);
+    struct statx now = stat_file(self->path, true);
     self->is_replaced |= !is_same_file(&now, &self->seen);
     self->seen = self->is_replaced ? self->seen : now;
     self->is_writing = false;
 }
 
-/* Under a lock, others' checkpoints may change a file that has a -wal, but nothing else may. */
+/* While this connection has a lock, nobody may change the file. The exception is a file with a
+ * -wal, which others' checkpoints change, so there the header and the -wal's inode are compared
+ * instead. */
 bool guard_is_replaced(file_guard *guard)
 {
     if (!guard->file || guard->is_replaced)
@@ -60,7 +61,7 @@ bool guard_is_replaced(file_guard *guard)
         return guard->is_replaced = has_changed(guard);
     return guard->is_replaced =
                guard_has_moved(guard) || !file_header_read(guard->file).uses_wal ||
-               look_at(guard->wal_path, false).stx_ino != guard->wal_user.wal_inode;
+               stat_file(guard->wal_path, false).stx_ino != guard->wal_user.wal_inode;
 }
 
 bool guard_is_stale(file_guard *guard)
@@ -68,8 +69,8 @@ bool guard_is_stale(file_guard *guard)
     return guard->is_replaced || guard->damaged_page || has_changed(guard);
 }
 
-/* A -wal or -journal that is being looked at. The lock on it keeps two connections from removing
- * it, since the second would remove its successor. */
+/* A -wal or -journal that is being examined. It is locked meanwhile. Otherwise two connections
+ * could both decide to remove it, and the slower would remove a new log of the same name. */
 typedef struct {
     const char *path;
     int file; /* -1 if there is none */
@@ -93,9 +94,9 @@ static bool lock_log(open_log *log)
 
 static bool is_in_place(const open_log *log)
 {
-    struct stat held;
+    struct stat opened;
     return log->file < 0 ||
-           (fstat(log->file, &held) == 0 && held.st_ino == look_at(log->path, false).stx_ino);
+           (fstat(log->file, &opened) == 0 && opened.st_ino == stat_file(log->path, false).stx_ino);
 }
 
 static bool remove_file(const char *path)
@@ -103,8 +104,9 @@ static bool remove_file(const char *path)
     return unlink(path) == 0 || errno == ENOENT;
 }
 
-/* The -shm is made again from the -wal. While nobody else has this file open, it can only be in use
- * for a file that was here before, and must not be shared with that one. */
+/* SQLite can always rebuild the -shm from the -wal. If nobody else has this file open, a -shm can
+ * only be in use for a file that was here before. It must not be shared with that one, so it is
+ * removed. */
 static void renew_shm(const file_guard *self)
 {
     const sqlite3_io_methods *system = self->file->pMethods;
@@ -128,8 +130,8 @@ static bool has_other_wal(const wal_user *user)
     return false;
 }
 
-/* A reader that may not write the store would own the -wal, and could shut the store's owner out.
- */
+/* A reader that may not write the store must not create its -wal. It would own that file, and could
+ * shut the store's owner out. */
 static bool may_create_wal(const file_guard *self)
 {
     g_autofree char *folder = g_path_get_dirname(self->wal_path);
@@ -138,21 +140,22 @@ static bool may_create_wal(const file_guard *self)
            !has_other_wal(&(wal_user){self->seen, 0});
 }
 
-static void sort_out_logs(file_guard *self, const open_log *wal, const open_log *journal)
+static void discard_foreign_logs(file_guard *self, const open_log *wal, const open_log *journal)
 {
     self->hides_journal = journal->file >= 0 &&
                           !journal_belongs_to(journal->file, self->file, &self->header) &&
                           !remove_file(journal->path);
     self->hides_wal = false;
-    if (wal->file >= 0 && wal_belongs_to(wal->file, self->file, &self->header))
+    if (wal->file >= 0 && wal_belongs_to(wal->file, self->file, &self->header, self->application))
         renew_shm(self);
     else if (wal->file >= 0 && !(remove_file(self->shm_path) && remove_file(wal->path)))
         self->hides_wal = true;
     else if (self->header.uses_wal)
-        self->hides_wal = !may_create_wal(self) && !is_there(wal->path);
+        self->hides_wal = !may_create_wal(self) && !exists(wal->path);
 }
 
-/* SQLite looks for logs each time that it has taken this lock, and keeps it while it has a -wal. */
+/* SQLite looks for logs right after taking the shared lock, so this is the moment to examine them.
+ * It keeps the lock for as long as it uses a -wal. */
 static int lock_shared(file_guard *self)
 {
     const sqlite3_io_methods *system = self->file->pMethods;
@@ -170,7 +173,7 @@ static int lock_shared(file_guard *self)
     }
     self->is_locked = true;
     self->header = file_header_read(self->file);
-    sort_out_logs(self, &wal, &journal);
+    discard_foreign_logs(self, &wal, &journal);
     return SQLITE_OK;
 }
 
@@ -185,7 +188,7 @@ int guard_lock(file_guard *guard, int level)
     int result = guard->file->pMethods->xLock(guard->file, level);
     /* A new -wal may follow, and must not get the -shm of a file that was here before. */
     if (result == SQLITE_OK && level == SQLITE_LOCK_EXCLUSIVE && !guard->has_wal &&
-        is_there(guard->shm_path))
+        exists(guard->shm_path))
         remove_file(guard->shm_path);
     return result;
 }
@@ -227,7 +230,7 @@ int guard_read(file_guard *guard, guint8 *bytes, int size, gint64 offset)
 static bool has_own_wal(const file_guard *self)
 {
     g_auto(open_log) wal = {.file = open(self->wal_path, O_RDONLY | O_CLOEXEC)};
-    return wal.file < 0 || wal_belongs_to(wal.file, self->file, &self->header);
+    return wal.file < 0 || wal_belongs_to(wal.file, self->file, &self->header, self->application);
 }
 
 static bool may_write(file_guard *self)
@@ -297,7 +300,7 @@ void guard_note_file(file_guard *guard, sqlite3_file *file, const char *name, in
     guard->journal_path = sqlite3_filename_journal(name);
     guard->shm_path = g_strconcat(name, "-shm", NULL);
     guard->is_read_only = flags & SQLITE_OPEN_READONLY;
-    guard->seen = look_at(guard->path, true);
+    guard->seen = stat_file(guard->path, true);
     int was_moved = false;
     file->pMethods->xFileControl(file, SQLITE_FCNTL_HAS_MOVED, &was_moved);
     guard->is_replaced = was_moved;
@@ -306,7 +309,7 @@ void guard_note_file(file_guard *guard, sqlite3_file *file, const char *name, in
 bool guard_note_wal(file_guard *guard)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&wal_users_mutex);
-    guard->wal_user = (wal_user){guard->seen, look_at(guard->wal_path, false).stx_ino};
+    guard->wal_user = (wal_user){guard->seen, stat_file(guard->wal_path, false).stx_ino};
     guard->is_replaced |= has_other_wal(&guard->wal_user);
     guard->has_wal = !guard->is_replaced;
     if (guard->has_wal)

@@ -4,7 +4,7 @@
 
 enum { INDEX_INTERIOR = 2, TABLE_INTERIOR = 5, INDEX_LEAF = 10, TABLE_LEAF = 13 };
 enum { LEAF_HEADER = 8, INTERIOR_HEADER = 12, POINTER_MAP_ENTRY = 5 };
-enum { LOCKED_BYTES = 1 << 30 }; /* where they begin */
+enum { LOCK_BYTES_OFFSET = 1 << 30 };
 enum { WRITE_VERSION = 18, READ_VERSION = 19, WITH_JOURNAL = 1, WITH_WAL = 2 };
 
 guint32 big_endian_32(const guint8 *bytes)
@@ -31,7 +31,7 @@ file_header file_header_of(const guint8 *bytes)
                           .change_counter = big_endian_32(bytes + 24),
                           .page_count = big_endian_32(bytes + 28),
                           .has_pointer_maps = big_endian_32(bytes + 52) != 0,
-                          .is_store = big_endian_32(bytes + 68) == STORE_APPLICATION_ID};
+                          .application_id = big_endian_32(bytes + 68)};
     memcpy(header.bytes, bytes, FILE_HEADER_SIZE);
     return header;
 }
@@ -70,8 +70,8 @@ void checksum_add(guint32 sums[2], const guint8 *bytes, size_t size, bool is_big
     sums[1] = second;
 }
 
-/* It begins with the page's number, so that a page of zeros fails, and one in the wrong place. On
- * the first page, its first half covers only the file's header. */
+/* The sum starts from the page's number, so that a page of zeros fails, and so does a page in the
+ * wrong place. On the first page, the first half of the checksum covers only the file's header. */
 static void compute_checksum(const guint8 *page, size_t size, guint32 number, guint32 stored[2])
 {
     enum { HEADER_SUMMED = FILE_HEADER_SIZE / 8 * 8 };
@@ -163,8 +163,9 @@ static bool has_ascending_rows(const guint8 *page, size_t size)
     return true;
 }
 
-/* An entry is its size, and then a list of its columns' types that begins with its own size. */
-static bool has_possible_entries(const guint8 *page, size_t size)
+/* An index cell has its length, and then a list of its columns' types, which begins with its own
+ * length and must fit the cell. */
+static bool has_possible_index_cells(const guint8 *page, size_t size)
 {
     for (size_t i = 0; i < cell_count(page, size); i++) {
         const guint8 *at = cell_at(page, size, i);
@@ -176,12 +177,13 @@ static bool has_possible_entries(const guint8 *page, size_t size)
     return true;
 }
 
-/* A pointer map may begin with any byte, and so may an overflow page in a huge file. One pointer
- * map comes a page late, if its place is taken by the bytes that SQLite locks. */
+/* Whether the page's first byte can be trusted to say what kind of page it is. A pointer map may
+ * begin with any byte, and so may an overflow page in a huge file. One pointer map comes a page
+ * late, if its place is taken by the bytes that SQLite locks. */
 static bool begins_with_its_kind(const file_header *header, guint32 number)
 {
     size_t spacing = (header->page_size - header->reserved) / POINTER_MAP_ENTRY + 1;
-    guint32 place = number - ((number - 2) * header->page_size == LOCKED_BYTES);
+    guint32 place = number - ((number - 2) * header->page_size == LOCK_BYTES_OFFSET);
     return number > 1 && header->page_count < 1 << 24 &&
            !(header->has_pointer_maps && (place - 2) % spacing == 0);
 }
@@ -199,7 +201,7 @@ bool page_is_intact(sqlite3_file *file, const file_header *header, const guint8 
         return has_ascending_rows(page, header->page_size);
     case INDEX_INTERIOR:
     case INDEX_LEAF:
-        return has_possible_entries(page, header->page_size);
+        return has_possible_index_cells(page, header->page_size);
     default:
         return true;
     }

@@ -7,17 +7,16 @@
 #include <stdbool.h>
 
 enum { FILE_HEADER_SIZE = 100, PAGE_CHECKSUM_SIZE = 8, LARGEST_PAGE_SIZE = 65536 };
-enum { STORE_APPLICATION_ID = 0x53525547 /* "SRUG" */ };
 
 typedef struct {
     guint8 bytes[FILE_HEADER_SIZE];
-    size_t page_size; /* 0 if the file has no header; then what follows means nothing */
-    size_t reserved;
+    size_t page_size; /* It is 0 if there is no valid header, and so is all else. */
+    size_t reserved;  /* Bytes at the end of each page. */
     bool uses_wal;
     guint32 change_counter;
     guint32 page_count;
     bool has_pointer_maps;
-    bool is_store;
+    guint32 application_id;
 } file_header;
 
 file_header file_header_of(const guint8 *bytes);
@@ -31,7 +30,8 @@ guint8 *page_read(sqlite3_file *file, const file_header *header, guint32 number)
 
 guint32 big_endian_32(const guint8 *bytes);
 
-/* Goes on with the checksum that SQLite uses in a -wal. `size` is a multiple of 8. */
+/* Adds the bytes to a checksum of the kind that SQLite uses in a -wal. `size` is a multiple of 8.
+ */
 void checksum_add(guint32 sums[2], const guint8 *bytes, size_t size, bool is_big_endian);
 
 /* The start of a row on a leaf of a table. `bytes` may be cut short by the end of the page. */
@@ -41,12 +41,13 @@ typedef struct {
     size_t size;
 } page_row;
 
-/* 0 for a page of any other kind. Neither is for the first page. */
+/* Counts the rows on a leaf of a table, and gives 0 for a page of any other kind. Neither this nor
+ * page_row_at() works on the first page, which begins with the file's header. */
 size_t page_row_count(const guint8 *page, size_t size);
 page_row page_row_at(const guint8 *page, size_t size, size_t index);
 
-/* Other programs that write to a file leave its checksums behind. They change the header as they
- * do, so checksums count only while the header's own is right. */
+/* Other programs that write to the file do not update its checksums. They always change the header
+ * too, so the checksums are believed only while the header's own is right. */
 bool file_has_checksums(sqlite3_file *file, const file_header *header);
 
 void page_set_checksum(guint8 *page, size_t size, guint32 number);

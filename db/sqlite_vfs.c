@@ -133,7 +133,7 @@ static void pass_shm_barrier(sqlite3_file *file)
     PASS(xShmBarrier, file);
 }
 
-/* Version 2 has no mapped pages, which would go unchecked. */
+/* Version 3 would let SQLite map pages into memory, where they would go unchecked. */
 static const sqlite3_io_methods store_methods = {
     .iVersion = 2,
     .xClose = close_store,
@@ -204,14 +204,14 @@ static int access_file(sqlite3_vfs *vfs, const char *name, int flags, int *answe
     return self->system->xAccess(self->system, name, flags, answer);
 }
 
-guarded_vfs *guarded_vfs_new(const char *path)
+guarded_vfs *guarded_vfs_new(const char *path, const sqlite_application *application)
 {
     guarded_vfs *self = g_new(guarded_vfs, 1);
     sqlite3_vfs *system = sqlite3_vfs_find(NULL);
-    /* SQLite's list of them is changed under this mutex, and `pNext` is part of it. */
+    /* The copy reads `pNext`, which links SQLite's list of VFSs and is changed under this mutex. */
     sqlite3_mutex *mutex = sqlite3_mutex_alloc(SQLITE_MUTEX_STATIC_MAIN);
     sqlite3_mutex_enter(mutex);
-    *self = (guarded_vfs){*system, system, {.path = g_strdup(path)}};
+    *self = (guarded_vfs){*system, system, {.path = g_strdup(path), .application = application}};
     sqlite3_mutex_leave(mutex);
     self->vfs.szOsFile += sizeof(guarded_file);
     self->vfs.zName = g_strdup_printf("srugate-%p", (void *)self);

@@ -1,9 +1,7 @@
 #include "ingest/load.h"
 
-#include "backends/registry.h"
 #include "base/error.h"
 #include "base/io/log.h"
-#include "db/db.h"
 #include "ingest/file_charset.h"
 #include "ingest/progress.h"
 #include "ingest/read_ahead.h"
@@ -11,20 +9,20 @@
 enum { COLLISIONS_NAMED = 5 };
 
 typedef struct {
-    store_loading *store;
+    store *store;
     const char *path;
-    load_tally *tally;
+    load_counts *counts;
     size_t size;
     progress bar;
     size_t repairs;
     size_t repaired_records;
     size_t first_repaired;
-    size_t collisions;
+    size_t collisions; /* Records that were kept beside another with the same id. */
     file_charset charset;
-    GError *error;
-} loader;
+    GError *error; /* A failure that ends the whole load. */
+} file_loader;
 
-static void report(loader *self, const file_place *place, const char *what, const char *why)
+static void report(file_loader *self, const file_place *place, const char *what, const char *why)
 {
     progress_hide(&self->bar);
     if (place->number == 0)
@@ -36,46 +34,46 @@ static void report(loader *self, const file_place *place, const char *what, cons
                  what, why);
 }
 
-static bool take(void *context, const prepared_record *next)
+static bool take_record(void *context, const prepared_record *next)
 {
-    loader *self = context;
+    file_loader *self = context;
     const file_place *place = &next->place;
-    record *record = next->entry.record;
+    record *record = next->record;
     progress_show(&self->bar, MIN(place->offset, self->size), self->size, place->number);
     if (!record) {
         report(self, place, "is skipped", next->fault);
-        self->tally->bad_records++;
+        self->counts->bad_records++;
         return true;
     }
 
     if (!file_charset_admits(&self->charset, record, place)) {
-        self->tally->bad_records++;
-        self->tally->lacks_charset = true;
+        self->counts->bad_records++;
+        self->counts->lacks_charset = true;
         return true;
     }
 
     store_outcome outcome;
-    if (!store_load(self->store, &next->entry, &outcome, &self->error))
+    if (!store_load(self->store, next->indexed, &outcome, &self->error))
         return false;
-    self->tally->stored[outcome]++;
+    self->counts->stored[outcome]++;
     self->repairs += record->repairs;
     if (record->repairs > 0 && self->repaired_records++ == 0)
         self->first_repaired = place->number;
     if (outcome == STORED_SEVERAL_TO_DELETE)
         report(self, place, "deletes nothing, since several records have its id",
                record_id(record));
-    if (outcome == STORED_BESIDE && self->collisions++ < COLLISIONS_NAMED)
+    if (outcome == STORED_SAME_ID && self->collisions++ < COLLISIONS_NAMED)
         report(self, place, "is kept beside another with the same id", record_id(record));
     return true;
 }
 
-static bool take_vocabulary(void *context, vocabulary *filled)
+static bool take_vocabulary(void *context, store_indexer *indexer)
 {
-    loader *self = context;
-    return vocabulary_flush(filled, self->store->db, &self->error);
+    file_loader *self = context;
+    return store_save_vocabulary(self->store, indexer, &self->error);
 }
 
-static bool read_content(loader *self, const load_options *options, GError **error)
+static bool read_content(file_loader *self, const load_options *options, GError **error)
 {
     g_autoptr(input_file) file =
         input_file_open(g_str_equal(self->path, "-") ? "/dev/stdin" : self->path, error);
@@ -85,25 +83,25 @@ static bool read_content(loader *self, const load_options *options, GError **err
     record_sink how = {
         .charset = options->charset, .syntax = options->syntax, .max_record = options->max_record};
     self->charset = (file_charset){.file = file, .how = how};
-    if (read_ahead(file, how, &(prepared_sink){take, take_vocabulary, self}, error) &&
+    if (read_ahead(file, how, &(prepared_sink){take_record, take_vocabulary, self}, error) &&
         input_file_check(file, error))
         return true;
     g_prefix_error(error, "%s: ", self->path);
     return false;
 }
 
-bool load_file(store_writer *store, const char *path, const load_options *options,
-               load_tally *tally, GError **error)
+bool load_file(store *store, const char *path, const load_options *options, load_counts *counts,
+               GError **error)
 {
     g_autofree char *name = g_path_get_basename(path);
-    g_auto(store_loading) loading = store_loading_new(store);
-    loader self = {.store = &loading, .path = path, .tally = tally, .bar.label = name};
+    file_loader self = {.store = store, .path = path, .counts = counts, .bar.label = name};
     g_autoptr(GError) fault = NULL;
 
-    tally->bad_files += !read_content(&self, options, &fault);
+    store_begin_file(store);
+    counts->bad_files += !read_content(&self, options, &fault);
 
     progress_hide(&self.bar);
-    /* Part of a file must not pass for the whole. */
+    /* If the file has changed during the load, what was read must not be committed as all of it. */
     if (!self.error && g_error_matches(fault, SRUGATE_ERROR, ERROR_CHANGED))
         self.error = g_steal_pointer(&fault);
     if (fault)
@@ -118,54 +116,36 @@ bool load_file(store_writer *store, const char *path, const load_options *option
     return !self.error;
 }
 
-size_t load_tally_good(const load_tally *tally)
+size_t load_counts_good(const load_counts *counts)
 {
     size_t count = 0;
     for (store_outcome outcome = 0; outcome < STORED_DELETED; outcome++)
-        count += tally->stored[outcome];
+        count += counts->stored[outcome];
     return count;
 }
 
-static store_writer *load_temporary(config *config, source_settings *settings, GError **error)
+store *load_into_memory(source_settings *settings, arena *arena, GError **error)
 {
-    const char *url = arena_take(config->arena, db_temporary_url());
-    g_autoptr(store_writer) store =
-        store_writer_open((db_address){.url = url}, (db_limit){0}, error);
-    load_tally tally = {0};
+    const char *url = arena_take(arena, db_temporary_url());
+    g_autoptr(store) store = store_open((db_address){.url = url}, DB_NO_LIMIT, error);
+    load_counts counts = {0};
     load_options options = {settings->charset, settings->syntax.marc, settings->max_record};
-    if (!store || !load_file(store, settings->url, &options, &tally, error) ||
-        !store_writer_commit(store, error)) {
+    if (!store || !load_file(store, settings->url, &options, &counts, error) ||
+        !store_commit(store, error)) {
         if (!g_error_matches(*error, SRUGATE_ERROR, ERROR_CHANGED))
             g_prefix_error(error, "a file too large for memory needs \"srugate load\": ");
         return NULL;
     }
-    if (tally.lacks_charset) {
+    if (counts.lacks_charset) {
         error_set(error, "the charset of %s is not known; " CHARSET_SETTING_ADVICE, settings->url);
         return NULL;
     }
-    if (load_tally_good(&tally) == 0) {
+    if (load_counts_good(&counts) == 0) {
         error_set(error, "no record could be read from %s", settings->url);
         return NULL;
     }
-    if (!store_writer_settle(store, error))
+    if (!store_finish(store, error))
         return NULL;
     settings->url = url;
     return g_steal_pointer(&store);
-}
-
-bool load_file_sources(config *config, GError **error)
-{
-    config->temporary_stores = g_ptr_array_new_with_free_func((GDestroyNotify)store_writer_free);
-    for (guint i = 0; i < config->everything.sources->len; i++) {
-        source_settings *settings = config->everything.sources->pdata[i];
-        if (backend_for(settings))
-            continue;
-        store_writer *store = load_temporary(config, settings, error);
-        if (!store) {
-            g_prefix_error(error, "%s: ", settings->place);
-            return false;
-        }
-        g_ptr_array_add(config->temporary_stores, store);
-    }
-    return true;
 }

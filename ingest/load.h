@@ -1,28 +1,30 @@
 /* Filling a store from files. Bad records and files are named on standard error, and skipped. */
 #pragma once
 
-#include "gateway/config/config.h"
-#include "store/loading.h"
+#include "backends/settings.h"
+#include "store/store.h"
 
 typedef struct {
-    size_t stored[STORED_KINDS];
+    size_t stored[STORE_OUTCOMES];
     size_t bad_records;
     size_t bad_files;
-    bool lacks_charset; /* which is why some of the bad records were skipped */
-} load_tally;
+    bool lacks_charset; /* Some of the bad records were skipped because their charset is unknown. */
+} load_counts;
 
 typedef struct {
-    const char *charset; /* interned, or NULL */
+    const char *charset; /* It is interned, or NULL. */
     marc_syntax syntax;
     size_t max_record;
 } load_options;
 
-/* "-" is standard input. Fails only if the store does. */
-bool load_file(store_writer *store, const char *path, const load_options *options,
-               load_tally *tally, GError **error);
+/* Adds to the counts. The path "-" is standard input. It fails only if the store does, or if the
+ * file changes while it is read. */
+bool load_file(store *store, const char *path, const load_options *options, load_counts *counts,
+               GError **error);
 
-size_t load_tally_good(const load_tally *tally);
+/* How many of the records are in the store now, whether or not they were there before. */
+size_t load_counts_good(const load_counts *counts);
 
-/* Loads each source that is a file into a store in memory, and gives it that store's address.
- * The stores last as long as the config. */
-bool load_file_sources(config *config, GError **error);
+/* Loads a source that is a file into a store in memory, and changes the source's url to that
+ * store's, in the arena. The store lasts until the result is closed. */
+store *load_into_memory(source_settings *settings, arena *arena, GError **error);

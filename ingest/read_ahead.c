@@ -1,35 +1,35 @@
-/* A few trays go round between the two threads, which bounds the memory. */
+/* The reading thread fills a buffer and passes it on, and the caller passes it back when it has
+ * stored the records. There are only a few buffers, which bounds the memory. */
 #include "ingest/read_ahead.h"
 
 #include <stdatomic.h>
 
-enum { TRAYS = 4, TRAY_RECORDS = 64, TRAY_BYTES = 512 * 1024 };
+enum { BUFFERS = 4, BUFFER_RECORDS = 64, BUFFER_BYTES = 512 * 1024 };
 
 typedef struct {
-    prepared_record records[TRAY_RECORDS];
+    prepared_record records[BUFFER_RECORDS];
     size_t count;
     size_t bytes;
-    vocabulary *filled; /* or NULL */
+    store_indexer *indexer; /* It is set if its words are to be saved after these records. */
     bool is_last;
-} tray;
+} record_buffer;
 
 typedef struct {
     GAsyncQueue *full;
     GAsyncQueue *used;
     atomic_bool is_stopped;
-    /* These are the reading thread's. */
+    /* Only the reading thread uses the remaining fields, until it has ended. */
     input_file *file;
     record_sink how;
-    tray *tray;
-    record_words words;
-    vocabulary *vocabulary;
+    record_buffer *filling;
+    store_indexer *indexer;
     GError *error;
-} relay;
+} read_ahead_state;
 
-static tray *emptied(tray *used)
+static record_buffer *emptied(record_buffer *used)
 {
     for (prepared_record *each = used->records; each < used->records + used->count; each++) {
-        g_clear_pointer(&each->entry.record, record_free);
+        g_clear_pointer(&each->record, record_free);
         g_free(each->fault);
     }
     used->count = used->bytes = 0;
@@ -38,68 +38,65 @@ static tray *emptied(tray *used)
 
 static bool prepare(void *context, record *record, const file_place *place, const char *fault)
 {
-    relay *self = context;
-    tray *filling = self->tray;
+    read_ahead_state *self = context;
+    record_buffer *filling = self->filling;
     filling->records[filling->count++] = (prepared_record){
-        *place, g_strdup(fault),
-        record ? store_entry_of(record, &self->words, self->vocabulary) : (store_entry){0}};
+        *place, record, record ? store_index_record(self->indexer, record) : NULL, g_strdup(fault)};
     filling->bytes += record ? g_bytes_get_size(record->original.bytes) : 0;
-    if (filling->count < TRAY_RECORDS && filling->bytes < TRAY_BYTES)
+    if (filling->count < BUFFER_RECORDS && filling->bytes < BUFFER_BYTES)
         return true;
-    if (vocabulary_is_full(self->vocabulary)) {
-        filling->filled = self->vocabulary;
-        self->vocabulary = vocabulary_new();
+    if (store_indexer_is_full(self->indexer)) {
+        filling->indexer = self->indexer;
+        self->indexer = store_indexer_new();
     }
     g_async_queue_push(self->full, filling);
-    self->tray = emptied(g_async_queue_pop(self->used));
+    self->filling = emptied(g_async_queue_pop(self->used));
     return !self->is_stopped;
 }
 
 static void *read_all(void *context)
 {
-    relay *self = context;
-    self->tray = g_async_queue_pop(self->used);
-    self->words = words_new();
-    self->vocabulary = vocabulary_new();
+    read_ahead_state *self = context;
+    self->filling = g_async_queue_pop(self->used);
+    self->indexer = store_indexer_new();
     record_file_read(self->file, &self->how, &self->error);
-    words_free(&self->words);
-    self->tray->filled = self->vocabulary;
-    self->tray->is_last = true;
-    g_async_queue_push(self->full, self->tray);
+    self->filling->indexer = self->indexer;
+    self->filling->is_last = true;
+    g_async_queue_push(self->full, self->filling);
     return NULL;
 }
 
-static bool serve(const tray *full, const prepared_sink *sink)
+static bool give_to_sink(const record_buffer *full, const prepared_sink *sink)
 {
     for (size_t i = 0; i < full->count; i++)
-        if (!sink->take(sink->context, &full->records[i]))
+        if (!sink->take_record(sink->context, &full->records[i]))
             return false;
-    return !full->filled || sink->take_vocabulary(sink->context, full->filled);
+    return !full->indexer || sink->take_vocabulary(sink->context, full->indexer);
 }
 
 bool read_ahead(input_file *file, record_sink how, const prepared_sink *sink, GError **error)
 {
     g_autoptr(GAsyncQueue) full = g_async_queue_new();
     g_autoptr(GAsyncQueue) used = g_async_queue_new();
-    g_autofree tray *trays = g_new0(tray, TRAYS);
-    for (size_t i = 0; i < TRAYS; i++)
-        g_async_queue_push(used, &trays[i]);
-    relay self = {.full = full, .used = used, .file = file, .how = how};
+    g_autofree record_buffer *buffers = g_new0(record_buffer, BUFFERS);
+    for (size_t i = 0; i < BUFFERS; i++)
+        g_async_queue_push(used, &buffers[i]);
+    read_ahead_state self = {.full = full, .used = used, .file = file, .how = how};
     self.how.take = prepare;
     self.how.context = &self;
 
-    GThread *reader = g_thread_new("reader", read_all, &self);
+    GThread *thread = g_thread_new("reader", read_all, &self);
     for (bool has_ended = false; !has_ended;) {
-        tray *next = g_async_queue_pop(full);
-        self.is_stopped = self.is_stopped || !serve(next, sink);
+        record_buffer *next = g_async_queue_pop(full);
+        self.is_stopped = self.is_stopped || !give_to_sink(next, sink);
         has_ended = next->is_last;
-        g_clear_pointer(&next->filled, vocabulary_free);
+        g_clear_pointer(&next->indexer, store_indexer_free);
         g_async_queue_push(used, next);
     }
-    g_thread_join(reader);
+    g_thread_join(thread);
 
-    for (size_t i = 0; i < TRAYS; i++)
-        emptied(&trays[i]);
+    for (size_t i = 0; i < BUFFERS; i++)
+        emptied(&buffers[i]);
     if (self.error)
         g_propagate_error(error, self.error);
     return !self.error;

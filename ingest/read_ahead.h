@@ -1,22 +1,25 @@
-/* Reading a file's records and preparing them for a store, on another thread and a little ahead. */
+/* Reads a file's records and indexes them on another thread, a little ahead of the caller, who
+ * meanwhile writes them to a store. */
 #pragma once
 
 #include "records/formats/record_file.h"
-#include "store/entry.h"
+#include "store/store.h"
 
 typedef struct {
     file_place place;
-    char *fault; /* if there is no record */
-    store_entry entry;
+    record *record; /* It is NULL if there is a fault. */
+    const indexed_record *indexed;
+    char *fault;
 } prepared_record;
 
-/* Both are called on the caller's thread, and return false to stop. */
+/* Both functions are called on the caller's thread, before read_ahead() returns. They return false
+ * to stop it. */
 typedef struct {
-    bool (*take)(void *context, const prepared_record *next);
-    /* Gets the words of the records that it has had, from time to time and at the end. */
-    bool (*take_vocabulary)(void *context, vocabulary *filled);
+    bool (*take_record)(void *context, const prepared_record *next);
+    /* Gets the indexer of the records before, when that is full and at the end. */
+    bool (*take_vocabulary)(void *context, store_indexer *indexer);
     void *context;
 } prepared_sink;
 
-/* As record_file_read(), with the options of `how`. */
+/* Reads the file as record_file_read() does, with the options in `how`. */
 bool read_ahead(input_file *file, record_sink how, const prepared_sink *sink, GError **error);

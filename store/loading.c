@@ -1,121 +1,117 @@
-#include "store/loading.h"
-
+/* Deciding whether a record from a file is new, is a version of a stored record, or deletes one. */
 #include "records/match/revision.h"
-#include "store/store.h"
+#include "store/handle.h"
+#include "store/items.h"
 
 /* The limit keeps a file in which all records have one id from taking quadratic time. */
-#define MOST_NAMESAKES 16
+#define MOST_WITH_SAME_ID 16
 
-static void find_namesakes(db *db, record *record)
+static void select_same_id(db *db, record *record)
 {
-    db_query(db,
-             "SELECT " STORE_ORIGINAL ", id FROM records WHERE own_id = ?1 AND origin IS NULL"
-             " AND (agency IN (?2, '') OR ?2 = '') ORDER BY id LIMIT " G_STRINGIFY(MOST_NAMESAKES),
-             DB_TEXT(record_id(record)), DB_TEXT(record_agency(record)));
+    db_query(
+        db,
+        "SELECT " ORIGINAL_COLUMNS ", id FROM records WHERE own_id = ?1 AND origin IS NULL"
+        " AND (agency IN (?2, '') OR ?2 = '') ORDER BY id LIMIT " G_STRINGIFY(MOST_WITH_SAME_ID),
+        DB_TEXT(record_id(record)), DB_TEXT(record_agency(record)));
 }
 
-store_loading store_loading_new(store_writer *writer)
+void store_begin_file(store *store)
 {
-    return (store_loading){writer, writer->db, writer->last_id, g_hash_table_new(NULL, NULL)};
+    store->last_id_before_file = store->last_id;
+    g_hash_table_remove_all(store->seen_in_file);
 }
 
-void store_loading_clear(store_loading *loading)
+bool store_is_unused(const store *store)
 {
-    g_hash_table_unref(loading->revisited);
+    return store->last_id == 0;
 }
 
-/* The same bytes under another charset or syntax replace what was misread before. */
-static bool find_copy(store_loading *self, record *record, gint64 digest, gint64 *id,
-                      store_outcome *outcome, GError **error)
+/* If the same bytes are loaded again with another charset or syntax, they were misread before, and
+ * the record is replaced. */
+static bool find_same_bytes(store *self, record *record, gint64 digest, gint64 *id,
+                            store_outcome *outcome, GError **error)
 {
     const record_original *original = &record->original;
     db_query(self->db,
              "SELECT id, charset, format FROM records WHERE digest = ?1 AND data = ?2 AND origin "
              "IS NULL",
-             DB_NUMBER(digest), store_bytes(record));
+             DB_NUMBER(digest), record_bytes_value(record));
     if (db_next(self->db)) {
         *id = db_number(self->db, 0);
         bool same =
             (!original->charset || g_strcmp0(db_text(self->db, 1), original->charset) == 0) &&
             (!original->format->syntax ||
              g_strcmp0(db_text(self->db, 2), original->format->name) == 0);
-        *outcome = same ? STORED_ALREADY : STORED_OVER;
+        *outcome = same ? STORED_UNCHANGED : STORED_REPLACED;
     }
     return db_finish(self->db, error);
 }
 
-static record *read_row(db *db)
+/* Compares the incoming record with the stored one in the current row, which has the same id. If
+ * both came from one file, they count as versions of one record only if their times of last change
+ * differ. */
+static store_outcome compare_with_row(db *db, record *incoming, bool is_of_this_file,
+                                      bool *is_likeliest)
 {
-    record_original original = store_original(db);
-    record *stored = record_read(&original, NULL);
-    record_original_clear(&original);
-    return stored;
-}
-
-/* Within one file, only a stamp of another time shows two records to be versions of one. */
-static store_outcome outcome_beside(db *db, record *incoming, bool is_of_this_file,
-                                    bool *is_likeliest)
-{
-    static const store_outcome outcomes[] = {[REVISION_NONE] = STORED_BESIDE,
-                                             [REVISION_LATER] = STORED_OVER,
-                                             [REVISION_EARLIER] = STORED_LATER};
-    g_autoptr(record) stored = read_row(db);
+    static const store_outcome outcomes[] = {[REVISION_NONE] = STORED_SAME_ID,
+                                             [REVISION_LATER] = STORED_REPLACED,
+                                             [REVISION_EARLIER] = STORED_OUTDATED};
+    g_autoptr(record) stored = record_in_row(db, NULL);
     if (!stored || (is_of_this_file && !record_is_other_version(incoming, stored)))
-        return STORED_BESIDE;
+        return STORED_SAME_ID;
     revision found = record_revision(incoming, stored, is_likeliest);
-    return is_of_this_file && !*is_likeliest ? STORED_BESIDE : outcomes[found];
+    return is_of_this_file && !*is_likeliest ? STORED_SAME_ID : outcomes[found];
 }
 
-static bool find_earlier_self(store_loading *self, record *record, gint64 *id,
-                              store_outcome *outcome, GError **error)
+static bool find_other_version(store *self, record *record, gint64 *id, store_outcome *outcome,
+                               GError **error)
 {
-    find_namesakes(self->db, record);
+    select_same_id(self->db, record);
     for (bool is_likeliest = false; !is_likeliest && db_next(self->db);) {
-        gint64 candidate = db_number(self->db, STORE_ORIGINAL_COLUMNS);
-        bool is_of_this_file = candidate > self->earlier_rows ||
-                               g_hash_table_contains(self->revisited, GSIZE_TO_POINTER(candidate));
-        store_outcome found = outcome_beside(self->db, record, is_of_this_file, &is_likeliest);
+        gint64 candidate = db_number(self->db, ORIGINAL_COLUMN_COUNT);
+        bool is_of_this_file =
+            candidate > self->last_id_before_file ||
+            g_hash_table_contains(self->seen_in_file, GSIZE_TO_POINTER(candidate));
+        store_outcome found = compare_with_row(self->db, record, is_of_this_file, &is_likeliest);
         if (!*id || is_likeliest) {
             *outcome = found;
-            *id = found == STORED_BESIDE ? 0 : candidate;
+            *id = found == STORED_SAME_ID ? 0 : candidate;
         }
     }
     return db_finish(self->db, error);
 }
 
-static bool apply_deletion(store_loading *self, record *deletion, store_outcome *outcome,
-                           GError **error)
+static bool apply_deletion(store *self, record *deletion, store_outcome *outcome, GError **error)
 {
     gint64 id = 0;
-    int namesakes = 0;
-    int named = 0;
-    find_namesakes(self->db, deletion);
-    for (; db_next(self->db); namesakes++) {
-        g_autoptr(record) stored = read_row(self->db);
-        if (stored && record_deletes(deletion, stored) && named++ == 0)
-            id = db_number(self->db, STORE_ORIGINAL_COLUMNS);
+    int candidates = 0;
+    int matches = 0;
+    select_same_id(self->db, deletion);
+    for (; db_next(self->db); candidates++) {
+        g_autoptr(record) stored = record_in_row(self->db, NULL);
+        if (stored && record_deletes(deletion, stored) && matches++ == 0)
+            id = db_number(self->db, ORIGINAL_COLUMN_COUNT);
     }
-    *outcome = named > 1 || namesakes == MOST_NAMESAKES ? STORED_SEVERAL_TO_DELETE
-               : named == 1                             ? STORED_DELETED
-                                                        : STORED_NONE_TO_DELETE;
+    *outcome = matches > 1 || candidates == MOST_WITH_SAME_ID ? STORED_SEVERAL_TO_DELETE
+               : matches == 1                                 ? STORED_DELETED
+                                                              : STORED_NONE_TO_DELETE;
     return db_finish(self->db, error) &&
            (*outcome != STORED_DELETED ||
-            items_delete(self->writer, &(item_key){.record = id}, NULL, error));
+            store_delete_item(self, &(store_item_key){.record = id}, NULL, error));
 }
 
-bool store_load(store_loading *loading, const store_entry *entry, store_outcome *outcome,
-                GError **error)
+bool store_load(store *store, const indexed_record *indexed, store_outcome *outcome, GError **error)
 {
-    record *record = entry->record;
+    record *record = indexed->record;
     if (record_is_deletion(record))
-        return apply_deletion(loading, record, outcome, error);
+        return apply_deletion(store, record, outcome, error);
     gint64 id = 0;
     *outcome = STORED_NEW;
-    if (!find_copy(loading, record, entry->digest, &id, outcome, error) ||
-        (!id && !find_earlier_self(loading, record, &id, outcome, error)))
+    if (!find_same_bytes(store, record, indexed->digest, &id, outcome, error) ||
+        (!id && !find_other_version(store, record, &id, outcome, error)))
         return false;
     if (id)
-        g_hash_table_add(loading->revisited, GSIZE_TO_POINTER(id));
-    return *outcome == STORED_ALREADY || *outcome == STORED_LATER ||
-           items_put_loaded(loading->writer, entry, id, error);
+        g_hash_table_add(store->seen_in_file, GSIZE_TO_POINTER(id));
+    return *outcome == STORED_UNCHANGED || *outcome == STORED_OUTDATED ||
+           items_put_loaded(store, indexed, id, error);
 }

@@ -1,6 +1,6 @@
 #include "store/provenance.h"
 
-#include "store/items.h"
+#include <string.h>
 
 #define STORE_PLACE "store:"
 
@@ -9,24 +9,24 @@ const char *provenance_store_step(arena *arena, gint64 identity, const char *nam
     return arena_printf(arena, STORE_PLACE "%" G_GINT64_FORMAT "/%s", identity, name);
 }
 
-const char *provenance_web_step(arena *arena, const char *key, const char *identifier)
+const char *provenance_origin_step(arena *arena, const char *key, const char *identifier)
 {
     g_autofree char *place = key ? g_compute_checksum_for_string(G_CHECKSUM_MD5, key, -1) : NULL;
     g_autofree char *name = g_uri_escape_string(identifier, UNESCAPED_IN_NAMES, false);
     return arena_printf(arena, "%s/%s", place ? place : "", name);
 }
 
-const char *provenance_name(arena *arena, const char *steps)
+const char *provenance_first_name(arena *arena, const char *provenance)
 {
-    const char *end = steps + strcspn(steps, " ");
-    const char *slash = memchr(steps, '/', end - steps);
+    const char *end = provenance + strcspn(provenance, " ");
+    const char *slash = memchr(provenance, '/', end - provenance);
     char *name = slash ? arena_take(arena, g_uri_unescape_segment(slash + 1, end, NULL)) : NULL;
     return name && g_utf8_validate(name, -1, NULL) ? name : NULL;
 }
 
-bool provenance_starts_in_store(const char *steps)
+bool provenance_starts_in_store(const char *provenance)
 {
-    return g_str_has_prefix(steps, STORE_PLACE);
+    return g_str_has_prefix(provenance, STORE_PLACE);
 }
 
 size_t provenance_count_stores(const char *provenance)

@@ -1,10 +1,11 @@
-#include "store/published.h"
+/* Listing a store's items in the order of their changes, for OAI-PMH. */
+#include "store/handle.h"
+#include "store/record_rows.h"
 
-#include "store/provenance.h"
-
-/* From CHANGE on, these are the columns of `items`. A store may lack the last. */
+/* The columns of a listed row. From CHANGE on they are those of `items`, where PROVENANCE is
+ * missing until the first harvest. */
 enum {
-    STAMP = STORE_ORIGINAL_COLUMNS,
+    STAMP = ORIGINAL_COLUMN_COUNT,
     BASE_URL,
     HARVEST_KEY,
     CHANGE,
@@ -12,7 +13,7 @@ enum {
     RECORD,
     SETS,
     HARVEST,
-    ORIGIN,
+    IDENTIFIER,
     RUN,
     ORIGIN_STAMP,
     NAMESPACE,
@@ -20,7 +21,13 @@ enum {
     PROVENANCE
 };
 
-/* The last change that is dated no later than `time`. */
+struct published_cursor {
+    db *db;
+    sql_writer *sql; /* It holds the statement's parameters. */
+    gint64 now;
+};
+
+/* Gives SQL for the number of the last change that is dated no later than `time`. */
 static const char *last_change_by(sql_writer *sql, gint64 time, gint64 now)
 {
     if (time >= now)
@@ -31,7 +38,7 @@ static const char *last_change_by(sql_writer *sql, gint64 time, gint64 now)
                       sql_bind_integer(sql, time));
 }
 
-static const char *write_choice(sql_writer *sql, const item_selection *wanted)
+static const char *select_changes(sql_writer *sql, const published_selection *wanted)
 {
     if (wanted->name)
         return sql_printf(sql, "SELECT change FROM items WHERE name = %s",
@@ -39,84 +46,106 @@ static const char *write_choice(sql_writer *sql, const item_selection *wanted)
     const char *from = last_change_by(sql, wanted->from - 1, wanted->now);
     const char *after = sql_bind_integer(sql, wanted->after);
     const char *until = last_change_by(sql, wanted->until, wanted->now);
-    /* One lower bound, so that the index is entered where the page begins. */
+    /* The two lower bounds are joined into one, so that the index is entered where the page begins.
+     */
     return sql_printf(
         sql,
         "SELECT change FROM %s change > CASE WHEN %s > %s THEN %s ELSE %s END AND change <= %s "
         "ORDER BY change LIMIT %zu",
         wanted->set ? sql_printf(sql, "members WHERE spec = %s AND", sql_bind(sql, wanted->set))
                     : "items WHERE",
-        from, after, from, after, until, wanted->most);
+        from, after, from, after, until, wanted->limit);
 }
 
-void published_start(db *db, sql_writer *sql, const item_selection *selection)
+published_cursor *store_list_published(store *store, const published_selection *selection)
 {
+    sql_writer *sql = sql_writer_new(db_dialect(store->db));
     const char *text =
         sql_printf(sql,
-                   "SELECT %s, (SELECT stamp FROM commits WHERE last_change >= "
-                   "i.change ORDER BY last_change LIMIT 1),"
-                   " base_url, key, i.*"
-                   " FROM items AS i %s LEFT JOIN harvests AS h ON h.id = harvest WHERE i.change "
-                   "IN (%s) ORDER BY i.change",
-                   selection->with_records ? STORE_ORIGINAL : STORE_NO_ORIGINAL,
+                   "SELECT %s, (SELECT stamp FROM commits WHERE last_change >= i.change"
+                   " ORDER BY last_change LIMIT 1), base_url, key, i.*"
+                   " FROM items AS i %s LEFT JOIN harvests AS h ON h.id = harvest"
+                   " WHERE i.change IN (%s) ORDER BY i.change",
+                   selection->with_records ? ORIGINAL_COLUMNS : ORIGINAL_COLUMNS_AS_NULL,
                    selection->with_records ? "LEFT JOIN records ON records.id = record" : "",
-                   write_choice(sql, selection));
-    db_start_written(db, sql, text);
+                   select_changes(sql, selection));
+    db_start_written(store->db, sql, text);
+    return arena_memdup(sql->arena, &(published_cursor){store->db, sql, selection->now},
+                        sizeof(published_cursor));
 }
 
-bool published_count(db *db, const item_selection *selection, size_t *count, GError **error)
+bool published_next(published_cursor *cursor, published_item *item)
 {
-    item_selection all = *selection;
-    all.most = G_MAXINT64;
-    g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(db));
-    db_start_written(
-        db, sql, sql_printf(sql, "SELECT count(*) FROM (%s) AS chosen", write_choice(sql, &all)));
-    *count = db_next(db) ? db_number(db, 0) : 0;
-    return db_finish(db, error);
-}
-
-published_item published_row(db *db, gint64 now)
-{
-    return (published_item){
+    db *db = cursor->db;
+    if (!db_next(db))
+        return false;
+    *item = (published_item){
         .change = db_number(db, CHANGE),
         .name = db_text(db, NAME),
-        .stamp = db_text(db, STAMP) ? MIN(db_number(db, STAMP), now) : now,
+        .datestamp = db_text(db, STAMP) ? MIN(db_number(db, STAMP), cursor->now) : cursor->now,
         .sets = db_text(db, SETS),
         .is_deleted = !db_text(db, RECORD),
-        .base_url = db_text(db, BASE_URL),
-        .origin = db_text(db, ORIGIN),
-        .origin_stamp = db_text(db, ORIGIN_STAMP),
-        .namespace = db_text(db, NAMESPACE),
-        .harvested = db_number(db, HARVESTED),
-        .harvest_key = db_text(db, HARVEST_KEY),
-        .provenance = db_column_count(db) > PROVENANCE ? db_text(db, PROVENANCE) : NULL,
+        .origin = {.base_url = db_text(db, BASE_URL),
+                   .identifier = db_text(db, IDENTIFIER),
+                   .datestamp = db_text(db, ORIGIN_STAMP),
+                   .namespace = db_text(db, NAMESPACE),
+                   .harvested = db_number(db, HARVESTED)},
     };
+    return true;
 }
 
-const char *published_provenance(arena *arena, const published_item *item, gint64 identity)
+bool published_close(published_cursor *cursor, GError **error)
 {
-    const char *here = provenance_store_step(arena, identity, item->name);
-    const char *before = item->provenance ? item->provenance
-                         : item->base_url
-                             ? provenance_web_step(arena, item->harvest_key, item->origin)
-                             : NULL;
+    bool has_worked = db_finish(cursor->db, error);
+    sql_writer_free(cursor->sql);
+    return has_worked;
+}
+
+record *published_record(published_cursor *cursor, GError **error)
+{
+    return record_in_row(cursor->db, error);
+}
+
+const char *published_provenance(published_cursor *cursor, arena *arena, gint64 identity)
+{
+    db *db = cursor->db;
+    const char *here = provenance_store_step(arena, identity, db_text(db, NAME));
+    const char *before = db_column_count(db) > PROVENANCE ? db_text(db, PROVENANCE) : NULL;
+    if (!before && db_text(db, BASE_URL))
+        before = provenance_origin_step(arena, db_text(db, HARVEST_KEY), db_text(db, IDENTIFIER));
     return before ? arena_printf(arena, "%s %s", before, here) : here;
 }
 
-/* It steps from one set to the next, and does not read their members. */
-void published_start_sets(db *db)
+bool store_count_published(store *store, const published_selection *selection, size_t *count,
+                           GError **error)
 {
-    db_start(db,
-             "WITH RECURSIVE sets(spec) AS (SELECT min(spec) FROM members UNION ALL"
-             " SELECT (SELECT min(m.spec) FROM members AS m WHERE m.spec > sets.spec) FROM sets "
-             "WHERE spec IS NOT NULL)"
-             " SELECT spec FROM sets WHERE spec IS NOT NULL",
-             NULL, 0);
+    published_selection all = *selection;
+    all.limit = G_MAXINT64;
+    g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(store->db));
+    db_start_written(
+        store->db, sql,
+        sql_printf(sql, "SELECT count(*) FROM (%s) AS chosen", select_changes(sql, &all)));
+    *count = db_next(store->db) ? db_number(store->db, 0) : 0;
+    return db_finish(store->db, error);
 }
 
-bool published_earliest(db *db, gint64 now, gint64 *earliest, GError **error)
+/* The statement steps through the index from one set to the next, without reading their members. */
+GPtrArray *store_list_sets(store *store, arena *arena, GError **error)
 {
-    if (!db_one_number(db, "SELECT min(stamp) FROM commits", earliest, error))
+    g_autoptr(GPtrArray) sets = g_ptr_array_new();
+    db_start(store->db,
+             "WITH RECURSIVE sets(spec) AS (SELECT min(spec) FROM members UNION ALL"
+             " SELECT (SELECT min(m.spec) FROM members AS m WHERE m.spec > sets.spec) FROM sets"
+             " WHERE spec IS NOT NULL) SELECT spec FROM sets WHERE spec IS NOT NULL",
+             NULL, 0);
+    while (db_next(store->db))
+        g_ptr_array_add(sets, arena_strdup(arena, db_text(store->db, 0)));
+    return db_finish(store->db, error) ? g_steal_pointer(&sets) : NULL;
+}
+
+bool store_earliest_datestamp(store *store, gint64 now, gint64 *earliest, GError **error)
+{
+    if (!db_one_number(store->db, "SELECT min(stamp) FROM commits", earliest, error))
         return false;
     *earliest = *earliest ? MIN(*earliest, now) : now;
     return true;

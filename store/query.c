@@ -1,6 +1,8 @@
-/* Each test is a set of record numbers. SQLite's full-text queries are joined into one while that
- * stays shallow, which lets FTS5 skip through its lists. The rest are compound SELECTs. A group
- * becomes a named table, because SQLite's parser cannot nest as deep as a query may. */
+/* Each test of the condition becomes a set of record numbers, and each boolean combines two sets.
+ * In SQLite, full-text queries are joined into one while that stays shallow, which lets FTS5 skip
+ * through its lists. All other sets are combined with INTERSECT, UNION and EXCEPT. A group in
+ * parentheses becomes a named table in a WITH clause, because SQLite's parser cannot nest as deep
+ * as a query may. */
 #include "store/query.h"
 
 #include "base/text/fold.h"
@@ -19,21 +21,21 @@ static const char *const set_operators[] = {
 
 typedef struct {
     GString *text;
-    bool is_match;
-    cql_operator last; /* the boolean at its top */
+    bool is_full_text;         /* The text is an FTS5 query. Otherwise it is a SELECT. */
+    cql_operator top_operator; /* It is CQL_CLAUSE for a single test. */
     unsigned depth;
     unsigned operands;
-} set;
+} record_set;
 
 typedef struct {
     sql_writer *sql;
-    GString *tables;
+    GString *tables; /* The WITH clause so far. */
     unsigned table_count;
-} builder;
+} store_query_writer;
 
-static set new_set(const char *text, bool is_match)
+static record_set new_set(const char *text, bool is_full_text)
 {
-    return (set){g_string_new(text), is_match, CQL_CLAUSE, 0, 1};
+    return (record_set){g_string_new(text), is_full_text, CQL_CLAUSE, 0, 1};
 }
 
 static const char *list_fields(sql_writer *sql, cql_fields fields, const char *separator)
@@ -50,31 +52,34 @@ const char *sql_stored_words(arena *arena, const sql_dialect *dialect, cql_field
 {
     if (dialect != &sql_sqlite || !(FIELDS_APART & 1U << field))
         return words;
-    char *marked = arena_reserve(arena, 2 * strlen(words) + 1);
-    for (char *out = marked; (*out++ = *words); words++)
+    char *prefixed = arena_reserve(arena, 2 * strlen(words) + 1);
+    for (char *out = prefixed; (*out++ = *words); words++)
         if (*words == ' ' && words[1] != *VALUE_EDGE)
-            *out++ = *APART_MARK;
-    return marked;
+            *out++ = *APART_PREFIX;
+    return prefixed;
 }
 
+/* Gives SQL for the fields' words as one text. */
 static const char *text_of(sql_writer *sql, cql_fields fields)
 {
     const char *text = list_fields(sql, fields, " || ");
     return sql->dialect == &sql_sqlite && fields & FIELDS_APART
-               ? sql_printf(sql, "replace(%s, '" APART_MARK "', '')", text)
+               ? sql_printf(sql, "replace(%s, '" APART_PREFIX "', '')", text)
                : text;
 }
 
-static const char *with_marks(sql_writer *sql, const char *candidates)
+/* Puts APART_PREFIX before each token of an FTS5 query, where the tokens stand in quotes. */
+static const char *with_apart_prefixes(sql_writer *sql, const char *candidates)
 {
     g_auto(GStrv) parts = g_strsplit(candidates, "\"", -1);
     GString *out = g_string_new(parts[0]);
     for (char **token = parts + 1; *token; token += 2)
-        g_string_append_printf(out, "\"%s%s\"%s", **token == *VALUE_EDGE ? "" : APART_MARK, *token,
-                               token[1]);
+        g_string_append_printf(out, "\"%s%s\"%s", **token == *VALUE_EDGE ? "" : APART_PREFIX,
+                               *token, token[1]);
     return arena_take(sql->arena, g_string_free(out, false));
 }
 
+/* Restricts an FTS5 query to those fields. */
 static const char *fts_query(sql_writer *sql, cql_fields fields, const char *candidates)
 {
     cql_fields apart = fields & FIELDS_APART;
@@ -84,9 +89,11 @@ static const char *fts_query(sql_writer *sql, cql_fields fields, const char *can
     if ((fields | FIELDS_APART) == (1U << FIELD_COUNT) - 1)
         return sql_printf(sql, "(%s)", candidates);
     return sql_printf(sql, "{%s}: (%s)", list_fields(sql, fields, " "),
-                      apart ? with_marks(sql, candidates) : candidates);
+                      apart ? with_apart_prefixes(sql, candidates) : candidates);
 }
 
+/* Gives a test that uses the index to find candidates, followed by AND; or else an empty text. A
+ * masked word is first looked up in `terms`. */
 static const char *narrow_in_sqlite(sql_writer *sql, const condition *test)
 {
     if (test->pattern.candidates)
@@ -101,7 +108,7 @@ static const char *narrow_in_sqlite(sql_writer *sql, const condition *test)
                       glob, sql_bind(sql, fts_query(sql, test->fields, "\"@\"")));
 }
 
-/* A tsquery for the tokens that a match must have, or NULL if none are known. */
+/* Gives a tsquery for the tokens that a match must have, or NULL if none are known. */
 static const char *lexemes(sql_writer *sql, const cql_phrases *tree)
 {
     if (tree->op != CQL_CLAUSE) {
@@ -123,6 +130,7 @@ static const char *lexemes(sql_writer *sql, const cql_phrases *tree)
     return out->len > 0 ? sql_printf(sql, "(%s)", out->str) : NULL;
 }
 
+/* Does for PostgreSQL what narrow_in_sqlite() does. */
 static const char *narrow_in_postgres(sql_writer *sql, const condition *test)
 {
     const char *query = lexemes(sql, test->pattern.phrases);
@@ -184,83 +192,85 @@ static const char *select_test(sql_writer *sql, const condition *test)
     }
 }
 
-static void become(set *operand, const char *select)
+static void replace_with_select(record_set *operand, const char *select)
 {
-    *operand = (set){g_string_assign(operand->text, select), false, CQL_CLAUSE, 0, 1};
+    *operand = (record_set){g_string_assign(operand->text, select), false, CQL_CLAUSE, 0, 1};
 }
 
-static void make_select(builder *b, set *operand)
+static void make_select(store_query_writer *self, record_set *operand)
 {
-    if (operand->is_match)
-        become(operand, sql_printf(b->sql, SELECT_WORDS "words MATCH %s",
-                                   sql_bind(b->sql, operand->text->str)));
+    if (operand->is_full_text)
+        replace_with_select(operand, sql_printf(self->sql, SELECT_WORDS "words MATCH %s",
+                                                sql_bind(self->sql, operand->text->str)));
 }
 
-static void make_table(builder *b, set *operand)
+static void make_named_table(store_query_writer *self, record_set *operand)
 {
-    unsigned number = ++b->table_count;
-    g_string_append_printf(b->tables, "%s set%u AS %s(%s)", number == 1 ? "WITH" : ",", number,
-                           b->sql->dialect == &sql_sqlite ? "" : "MATERIALIZED ",
+    unsigned number = ++self->table_count;
+    g_string_append_printf(self->tables, "%s set%u AS %s(%s)", number == 1 ? "WITH" : ",", number,
+                           self->sql->dialect == &sql_sqlite ? "" : "MATERIALIZED ",
                            operand->text->str);
-    become(operand, sql_printf(b->sql, "SELECT id FROM set%u", number));
+    replace_with_select(operand, sql_printf(self->sql, "SELECT id FROM set%u", number));
 }
 
-static void group(set *operand)
+static void parenthesize(record_set *operand)
 {
-    if (operand->last == CQL_CLAUSE)
+    if (operand->top_operator == CQL_CLAUSE)
         return;
     g_string_append_c(g_string_prepend_c(operand->text, '('), ')');
     operand->depth++;
 }
 
-static bool can_join_matches(const set *left, const set *right)
+static bool can_join_full_text(const record_set *left, const record_set *right)
 {
-    return left->is_match && right->is_match && MAX(left->depth, right->depth) < MAX_MATCH_DEPTH &&
+    return left->is_full_text && right->is_full_text &&
+           MAX(left->depth, right->depth) < MAX_MATCH_DEPTH &&
            left->operands + right->operands <= MAX_MATCH_OPERANDS;
 }
 
-static set combine(builder *b, set left, cql_operator op, set right)
+static record_set combine(store_query_writer *self, record_set left, cql_operator op,
+                          record_set right)
 {
-    if (can_join_matches(&left, &right)) {
-        if (left.last != op || op == CQL_NOT)
-            group(&left);
-        group(&right);
+    if (can_join_full_text(&left, &right)) {
+        if (left.top_operator != op || op == CQL_NOT)
+            parenthesize(&left);
+        parenthesize(&right);
         left.depth = MAX(left.depth, right.depth);
     } else {
-        make_select(b, &left);
-        make_select(b, &right);
-        /* PostgreSQL gives INTERSECT precedence. */
-        if (left.operands >= MAX_COMPOUND || (op == CQL_AND && left.last > CQL_AND))
-            make_table(b, &left);
+        make_select(self, &left);
+        make_select(self, &right);
+        /* PostgreSQL would evaluate INTERSECT before an earlier UNION or EXCEPT. */
+        if (left.operands >= MAX_COMPOUND || (op == CQL_AND && left.top_operator > CQL_AND))
+            make_named_table(self, &left);
         if (right.operands > 1)
-            make_table(b, &right);
+            make_named_table(self, &right);
     }
-    g_string_append(left.text, (left.is_match ? match_operators : set_operators)[op]);
+    g_string_append(left.text, (left.is_full_text ? match_operators : set_operators)[op]);
     g_string_append(left.text, right.text->str);
     g_string_free(right.text, true);
-    left.last = op;
+    left.top_operator = op;
     left.operands += right.operands;
     return left;
 }
 
-static set build(builder *b, const condition *test)
+static record_set translate(store_query_writer *self, const condition *test)
 {
-    if (test->kind == TEST_WORDS && test->pattern.decided && b->sql->dialect == &sql_sqlite)
-        return new_set(fts_query(b->sql, test->fields, test->pattern.candidates), true);
+    if (test->kind == TEST_WORDS && test->pattern.decided && self->sql->dialect == &sql_sqlite)
+        return new_set(fts_query(self->sql, test->fields, test->pattern.candidates), true);
     if (test->kind != TEST_BOOLEAN)
-        return new_set(select_test(b->sql, test), false);
-    set left = build(b, test->left);
-    return combine(b, left, test->op, build(b, test->right));
+        return new_set(select_test(self->sql, test), false);
+    record_set left = translate(self, test->left);
+    return combine(self, left, test->op, translate(self, test->right));
 }
 
 const char *sql_for_store(sql_writer *sql, const condition *condition)
 {
     g_autoptr(GString) tables = g_string_new(NULL);
-    builder b = {sql, tables, 0};
-    set all = build(&b, condition);
-    make_select(&b, &all);
+    store_query_writer self = {sql, tables, 0};
+    record_set all = translate(&self, condition);
+    make_select(&self, &all);
     if (all.operands > 1)
-        make_table(&b, &all);
+        make_named_table(&self, &all);
     g_autoptr(GString) text = all.text;
-    return sql_printf(sql, "%s%s%s", tables->str, b.table_count ? " " : "", text->str);
+    return sql_printf(sql, "%s%s%s", tables->str, self.table_count ? " " : "", text->str);
 }

@@ -1,20 +1,21 @@
-/* A condition as SQL over a store's tables, which docs/store.md describes. */
+/* Translating a query's condition into SQL over a store's tables. */
 #pragma once
 
 #include "cql/sql/condition.h"
 #include "db/statement.h"
 
-/* PostgreSQL's index holds this much of a token. A record with too many has one in their place. */
+/* PostgreSQL's index holds the first LONGEST_LEXEME bytes of a token. A record with too many tokens
+ * for it is indexed under ANY_LEXEME alone, which every search also asks for. */
 enum { LONGEST_LEXEME = 200 };
 #define ANY_LEXEME "*"
 
-/* In SQLite, it begins each token of FIELDS_APART. A search of all other fields then need not name
- * them, which would halve its speed. */
-#define APART_MARK "~"
+/* In SQLite, each token of the fields in FIELDS_APART begins with this. A search of all the other
+ * fields can then go without a list of columns, which would halve its speed. */
+#define APART_PREFIX "~"
 
-/* A field's words as its column holds them. */
+/* Gives a field's words in the form in which its column of `words` holds them. */
 const char *sql_stored_words(arena *arena, const sql_dialect *dialect, cql_field field,
                              const char *words);
 
-/* A SELECT of the matching records' numbers, as id, in no order. */
+/* Gives a SELECT of the matching records' numbers, in a column `id` and in no order. */
 const char *sql_for_store(sql_writer *sql, const condition *condition);

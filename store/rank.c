@@ -1,10 +1,11 @@
-/* Hits are taken in tiers, and within one by the length of their title: of two titles that have all
- * the words, the shorter is more about them. */
-#include "store/rank.h"
-
+/* Bringing a store's likeliest hits to the front, where the gateway ranks them as it does any
+ * source's. The hits are taken by the kind of their match, in the order of `match_kind`. Within one
+ * kind, short titles come first: of two titles that have all the words, the shorter is more about
+ * them. */
 #include "base/text/fold.h"
+#include "store/handle.h"
 #include "store/query.h"
-#include "store/store.h"
+#include "store/search.h"
 #include "store/titles.h"
 
 #include <string.h>
@@ -14,47 +15,55 @@
      FIELD_BIT(CREATOR) | FIELD_BIT(SUBJECT))
 #define IDENTIFIERS (FIELD_BIT(ISBN) | FIELD_BIT(ISSN) | FIELD_BIT(LCCN) | FIELD_BIT(IDENTIFIER))
 
-typedef enum { IDENTIFIED, WHOLE_TITLE, ALL_IN_TITLE, ALL_IN_HEADINGS, ANY_IN_TITLE, TIERS } tier;
+typedef enum {
+    SAME_IDENTIFIER,
+    WHOLE_TITLE,
+    ALL_IN_TITLE,
+    ALL_IN_HEADINGS,
+    ANY_IN_TITLE,
+    MATCH_KINDS
+} match_kind;
 
-/* So few are all ranked by the gateway at once. */
-enum { FEW = 20 };
+/* With no more hits than this, the gateway fetches and ranks them all at once. */
+enum { FEW_HITS = 20 };
 
 static const condition *having_identifier(arena *arena, const keywords *wanted)
 {
-    const condition *row = NULL;
+    const condition *test = NULL;
     for (guint i = 0; i < wanted->identifiers->len; i++)
-        row = condition_join(
-            arena, row, CQL_OR,
+        test = condition_join(
+            arena, test, CQL_OR,
             condition_for_words(arena, IDENTIFIERS, wanted->identifiers->pdata[i], true));
-    return row;
+    return test;
 }
 
 static const condition *having_headings(arena *arena, const keywords *wanted)
 {
-    const condition *row = NULL;
+    const condition *test = NULL;
     for (const keyword *word = wanted->words; word < wanted->words + wanted->count; word++) {
         const char *text =
             word->is_prefix ? arena_printf(arena, "%s%c", word->text, MASK_ANY) : word->text;
         if (word->fields & FIELD_BIT(TITLE))
-            row = condition_join(arena, row, CQL_AND,
-                                 condition_for_words(arena, HEADINGS, text, false));
+            test = condition_join(arena, test, CQL_AND,
+                                  condition_for_words(arena, HEADINGS, text, false));
     }
-    return row;
+    return test;
 }
 
-/* Gives rows as titles.h does, with no lengths. */
+/* Gives the records in the form of row numbers of `titles`, each with a title length of 0. */
 static const char *select_records(sql_writer *sql, const condition *test)
 {
-    return test ? sql_printf(sql, "SELECT id * %d AS id FROM (%s) AS tier", TITLE_LENGTHS,
+    return test ? sql_printf(sql, "SELECT id * %d AS id FROM (%s) AS matches", TITLE_LENGTHS,
                              sql_for_store(sql, test))
                 : NULL;
 }
 
-/* NULL if the query has nothing for that tier. */
-static const char *select_tier(const db *db, sql_writer *sql, const keywords *wanted, tier which)
+/* Gives NULL if the query has nothing for that kind of match. */
+static const char *select_matches(const db *db, sql_writer *sql, const keywords *wanted,
+                                  match_kind kind)
 {
-    switch (which) {
-    case IDENTIFIED:
+    switch (kind) {
+    case SAME_IDENTIFIER:
         return select_records(sql, having_identifier(sql->arena, wanted));
     case WHOLE_TITLE:
         return titles_select_whole(db, sql, wanted);
@@ -67,8 +76,10 @@ static const char *select_tier(const db *db, sql_writer *sql, const keywords *wa
     }
 }
 
-/* Moves the ids that have a row to the front, by a counting sort; and says how many. */
-static size_t take_rows(GArray *listed, gint64 *ids, size_t count)
+/* `listed` has row numbers of `titles`, and is overwritten. Both it and `ids` ascend. This moves
+ * the ids that are listed to the front, with a counting sort by title length, and returns their
+ * number. */
+static size_t move_to_front(GArray *listed, gint64 *ids, size_t count)
 {
     gint64 *rows = (gint64 *)listed->data;
     size_t starts[TITLE_LENGTHS + 1] = {0};
@@ -91,21 +102,21 @@ static size_t take_rows(GArray *listed, gint64 *ids, size_t count)
     return taken;
 }
 
-bool store_rank(db *db, const keywords *wanted, GArray *ids, size_t needed, size_t *ranked,
+bool store_rank(store *store, const keywords *wanted, GArray *hits, size_t needed, size_t *ranked,
                 GError **error)
 {
-    for (tier next = 0; next < TIERS && ids->len > FEW; next++) {
-        if (*ranked >= MIN(needed, ids->len))
+    for (match_kind kind = 0; kind < MATCH_KINDS && hits->len > FEW_HITS; kind++) {
+        if (*ranked >= MIN(needed, hits->len))
             return true;
-        g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(db));
-        const char *select = select_tier(db, sql, wanted, next);
+        g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(store->db));
+        const char *select = select_matches(store->db, sql, wanted, kind);
         if (!select)
             continue;
-        g_autoptr(GArray) rows = store_list(db, sql, select, error);
+        g_autoptr(GArray) rows = select_ids(store->db, sql, select, error);
         if (!rows)
             return false;
-        *ranked += take_rows(rows, &g_array_index(ids, gint64, *ranked), ids->len - *ranked);
+        *ranked += move_to_front(rows, &g_array_index(hits, gint64, *ranked), hits->len - *ranked);
     }
-    *ranked = ids->len;
+    *ranked = hits->len;
     return true;
 }

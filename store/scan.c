@@ -1,12 +1,11 @@
-#include "store/scan.h"
-
+/* Scanning a store's lists of words, headings, ids and years. */
 #include "base/text/fold.h"
 #include "records/index_words.h"
+#include "store/handle.h"
 #include "store/query.h"
-#include "store/store.h"
 
-/* Each gives rows of a term, what to display, and a count; or NULL for one that must be looked up.
- */
+/* Each list gives a term, the form to display, and the number of records. That number is NULL for
+ * words and headings, which must be searched for. The %s stands for a comparison. */
 #define WORDS "SELECT term, NULL, NULL FROM terms WHERE fields & ?2 <> 0 AND term %s ?1"
 #define HEADINGS "SELECT term, display, NULL FROM headings WHERE fields & ?2 <> 0 AND term %s ?1"
 #define IDS "SELECT own_id, NULL, count(*) FROM records WHERE own_id %s ?1 GROUP BY 1"
@@ -45,59 +44,84 @@ const store_scan *store_scan_new(arena *arena, const cql_query *query, diag **pr
     return self;
 }
 
-char *store_scan_show(const store_scan *scan)
+char *store_show_scan(const store_scan *scan)
 {
     return g_strdup_printf(scan->sql, ">=");
 }
 
-static bool count_records(const store_scan *self, db *db, scan_term *term, GError **error)
+typedef struct {
+    const char *value;
+    const char *display; /* It is NULL unless the term is a heading. */
+    gint64 records;
+} listed_term;
+
+typedef struct {
+    const store_scan *scan;
+    db *db;
+    store_term_fn *take;
+    void *context;
+} term_walk;
+
+static bool count_records(const term_walk *self, listed_term *term, GError **error)
 {
-    g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(db));
+    g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(self->db));
     const char *select = sql_for_store(
-        sql, condition_for_words(sql->arena, self->fields, term->value, term->display));
-    db_start_written(db, sql, sql_printf(sql, "SELECT count(*) FROM (%s) AS hits", select));
-    term->count = db_next(db) ? db_number(db, 0) : 0;
-    return db_finish(db, error);
+        sql, condition_for_words(sql->arena, self->scan->fields, term->value, term->display));
+    db_start_written(self->db, sql, sql_printf(sql, "SELECT count(*) FROM (%s) AS hits", select));
+    term->records = db_next(self->db) ? db_number(self->db, 0) : 0;
+    return db_finish(self->db, error);
 }
 
-/* The lists keep terms that no record has any longer, so it may have to go on. */
-static bool walk(const store_scan *self, db *db, const char *comparison, const char *from,
-                 size_t wanted, batch *batch, GError **error)
+/* Gives an array of up to `limit` listed_term, in the direction of the comparison. */
+static GArray *read_terms(const term_walk *self, arena *arena, const char *comparison,
+                          const char *from, size_t limit, GError **error)
 {
+    db *db = self->db;
+    g_autoptr(GArray) terms = g_array_new(false, false, sizeof(listed_term));
+    const char *sql = arena_printf(arena, "%s ORDER BY 1 %s LIMIT %zu",
+                                   arena_printf(arena, self->scan->sql, comparison),
+                                   *comparison == '<' ? "DESC" : "ASC", limit);
+    db_query(db, sql, DB_TEXT(from), DB_NUMBER(self->scan->fields));
+    while (db_next(db)) {
+        listed_term term = {arena_strdup(arena, db_text(db, 0)),
+                            arena_strdup(arena, db_text(db, 1)), db_number(db, 2)};
+        g_array_append_val(terms, term);
+    }
+    return db_finish(db, error) ? g_steal_pointer(&terms) : NULL;
+}
+
+/* The lists keep terms that no record has any longer. Those are skipped, so one read may not be
+ * enough. */
+static bool walk(const term_walk *self, const char *comparison, size_t wanted, GError **error)
+{
+    enum { LEAST_READ = 50 };
     g_autoptr(arena) scratch = arena_new();
-    while (wanted > 0) {
-        size_t asked = MAX(wanted, STORE_CHUNK / 10);
-        scan_term *terms = arena_array(scratch, scan_term, asked);
-        const char *sql = arena_printf(scratch, "%s ORDER BY 1 %s LIMIT %zu",
-                                       arena_printf(scratch, self->sql, comparison),
-                                       *comparison == '<' ? "DESC" : "ASC", asked);
-        const db_value values[] = {DB_TEXT(from), DB_NUMBER(self->fields)};
-        size_t count = 0;
-        for (db_start(db, sql, values, G_N_ELEMENTS(values)); db_next(db); count++)
-            terms[count] =
-                (scan_term){arena_strdup(scratch, db_text(db, 0)),
-                            arena_strdup(scratch, db_text(db, 1)), true, db_number(db, 2)};
-        if (!db_finish(db, error))
+    for (const char *from = self->scan->start; wanted > 0;) {
+        size_t limit = MAX(wanted, LEAST_READ);
+        g_autoptr(GArray) terms = read_terms(self, scratch, comparison, from, limit, error);
+        if (!terms)
             return false;
-        for (scan_term *term = terms; term < terms + count && wanted > 0; term++) {
-            if (self->fields && !count_records(self, db, term, error))
+        for (guint i = 0; i < terms->len && wanted > 0; i++) {
+            listed_term *term = &g_array_index(terms, listed_term, i);
+            if (self->scan->fields && !count_records(self, term, error))
                 return false;
-            /* A heading as it is written finds the same, and does so at other sources too. */
-            if (term->count > 0)
-                batch_add_term(batch, term->display ? term->display : term->value, NULL,
-                               (gint64)term->count);
-            wanted -= term->count > 0;
+            /* A heading is given as it is written, which finds it at other sources too. */
+            if (term->records > 0)
+                self->take(self->context, term->display ? term->display : term->value,
+                           term->records);
+            wanted -= term->records > 0;
             from = term->value;
         }
+        if (terms->len < limit)
+            break;
         comparison = *comparison == '<' ? "<" : ">";
-        wanted = count < asked ? 0 : wanted;
     }
     return true;
 }
 
-bool store_scan_run(const store_scan *scan, db *db, size_t before, size_t after, batch *batch,
-                    GError **error)
+bool store_scan_terms(store *store, const store_scan *scan, size_t before, size_t after,
+                      store_term_fn *take, void *context, GError **error)
 {
-    return walk(scan, db, "<", scan->start, before, batch, error) &&
-           walk(scan, db, ">=", scan->start, after, batch, error);
+    const term_walk self = {scan, store->db, take, context};
+    return walk(&self, "<", before, error) && walk(&self, ">=", after, error);
 }

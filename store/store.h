@@ -1,87 +1,482 @@
-/* A store: srugate's own database of records, in SQLite or PostgreSQL. docs/store.md gives its
- * format. */
+/* A store is srugate's own database of records, in SQLite or PostgreSQL. This header is the only
+ * way to it: no other folder knows its tables. docs/store.md describes the format.
+ *
+ * A store keeps two things for each work. The record has the bytes and the index, is known by its
+ * number, and goes when it is deleted. The item is what OAI-PMH publishes: it has a name for good,
+ * and stays as a notice of the deletion.
+ *
+ * Every call blocks, and a handle is for one thread at a time. A function that can fail returns
+ * false or NULL. One that takes an arena puts the texts of its result there; the caller frees any
+ * array. Callbacks are called at once, before the function returns. Times are seconds since 1970.
+ */
 #pragma once
 
-#include "db/db.h"
-#include "records/record.h"
+#include "cql/keywords.h"
+#include "cql/sql/condition.h"
+#include "db/pool.h"
+#include "records/formats/record_stream.h"
+#include "records/sorting.h"
 
-enum { STORE_FORMAT = 1 };
-#define STORE_PAGE 16384 /* bytes, in SQLite */
+typedef struct store store;
 
-/* The test that finds rows by their tokens, with %s for the query; and the words of that query. */
-typedef struct {
-    const char *test;
-    const char *both;
-    const char *either;
-    const char *prefix; /* follows a token */
-} token_search;
+/* ---- Opening and transactions ----
+ *
+ * These functions ignore the `access` of an address. */
 
-/* What differs between the two. */
-typedef struct {
-    /* Gives the format's number, or 0 where there is no store yet. */
-    bool (*read_format)(db *db, gint64 *format, GError **error);
-    /* Begins a transaction that keeps other writers out. */
-    bool (*lock)(db *db, GError **error);
-    bool (*create)(db *db, GError **error);
-    /* After the last commit. It may fail. Work in proportion to the whole store is done only if it
-     * `has_doubled`. */
-    void (*tidy)(db *db, bool has_doubled);
-    /* Where commits may lie outside the store's own file, or else NULL: brings them into it. */
-    bool (*checkpoint)(db *db, GError **error);
-    /* Takes a lock of that number for as long as the connection and `*file` are open, or fails at
-     * once. `*file` is -1 where there is none. */
-    bool (*claim)(db *db, const char *url, guint32 number, int *file, GError **error);
-    bool lists_tokens;   /* `words` has a column of them, for its index */
-    size_t longest_term; /* in bytes, in `terms` */
-    /* An aggregate: eight bytes for each `id`, the most significant first. */
-    const char *packed_ids;
-    token_search titles;
-} store_engine;
+/* The handle lasts until it returns. It may be called again, in a new transaction, if a writer has
+ * come in between. It must not wait for anybody, since the end of a load may be waiting for it. */
+typedef bool store_read_fn(void *context, store *store, GError **error);
 
-extern const store_engine store_in_sqlite, store_in_postgres;
-const store_engine *store_engine_of(const db *db);
+/* Connects, checks the format, and calls `read` in a transaction that only reads. */
+bool store_read(db_address address, db_limit to_connect, db_limit to_read, store_read_fn *read,
+                void *context, GError **error);
 
-const sql_dialect *store_dialect(const char *url);
+/* Makes a pool of connections for store_read_pooled(). It connects only when it is used. */
+db_pool *store_pool_new(db_address address);
 
-/* The names of the columns of `words`, each followed by `suffix`. The caller frees it. */
-char *store_word_columns(const char *suffix);
+/* Calls `read` in a transaction on one of the pool's connections. It leaves store_check_format() to
+ * `read`, which can skip that when it only goes on with an earlier search. */
+bool store_read_pooled(db_pool *pool, db_limit limit, store_read_fn *read, void *context,
+                       GError **error);
 
-/* What to call it in a message, since an address may hold a password. */
+/* Fails unless this srugate reads the store's format; with ERROR_GONE if there is no store yet. */
+bool store_check_format(store *store, GError **error);
+
+/* Opens a store for writing, and begins the first transaction, in which it is created or migrated
+ * if need be. A writer goes like this, and after any failure can only close the store:
+ *
+ *     store_open(), changes, store_commit(),
+ *     store_begin(), more changes, store_commit(),
+ *     store_finish(), store_close() */
+store *store_open(db_address address, db_limit limit, GError **error);
+bool store_begin(store *store, GError **error);
+bool store_commit(store *store, GError **error);
+
+/* Dates the last commit, tidies the index, and brings everything into the store's own file. Report
+ * success to the user only if this succeeds. */
+bool store_finish(store *store, GError **error);
+
+/* Undoes whatever has not been committed. */
+void store_close(store *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(store, store_close)
+
+/* Whether another file has taken the open store's place. This may be asked after a failure. */
+bool store_is_replaced(const store *store);
+
+/* A random number, given at creation, that tells a store from one that is later put in its place.
+ */
+bool store_identity(store *store, gint64 *identity, GError **error);
+
+/* Whether the store has ever had a record or a successful harvest. */
+bool store_was_filled(store *store, bool *was_filled, GError **error);
+
+/* What to call a store in a message, since its address may hold a password. */
 const char *store_label(const char *url);
 
-/* Whether it is a store that this srugate reads. The code is ERROR_GONE if there is none yet. */
-bool store_check(db *db, GError **error);
+/* Whether a database that was opened as somebody else's turns out to hold a store. */
+bool store_is_in(db *foreign);
 
-/* For an engine whose `claim` finds the lock taken. The code is ERROR_CLAIMED. Returns false. */
-bool store_refuse_claim(GError **error);
+/* Whoever keeps tables of their own in an SQLite file that may also be a store puts this in the
+ * address, so that the store's write-ahead log is treated as the store itself would. */
+extern const struct sqlite_application store_application;
 
-/* The tables that are the same in both. `key` is the type of a number that is a table's key, and
- * `text` that of text in the order of its bytes. The caller frees it. */
-char *store_publishing_schema(const char *key, const char *text);
+/* ---- Searching and scanning ----
+ *
+ * Hits are a GArray of record numbers, as gint64. */
 
-/* Opens the store, and calls `read` in a transaction; and again, after ERROR_TRY_AGAIN. In SQLite a
- * load's end waits for the transaction, so `read` must not wait for anybody. */
-bool store_read(db_address address, db_limit to_connect,
-                bool (*read)(void *context, db *db, GError **error), void *context, GError **error);
+/* Gives the hits in ascending order. */
+GArray *store_search(store *store, const condition *condition, GError **error);
 
-/* Begins a transaction, and creates the store if need be. */
-db *store_open_to_write(db_address address, db_limit limit, GError **error);
+/* Sorts the hits, and removes those that the order leaves out. If the order cannot be applied, it
+ * sets `*problem` and still succeeds. */
+bool store_sort(store *store, const sort_order *order, GArray *hits, diag **problem,
+                GError **error);
 
-/* The record in a row that starts with these columns. The caller clears it. If its bytes are not
- * those that were stored, the statement fails. */
-#define STORE_ORIGINAL "format, charset, data, records.origin, own_id, digest"
-#define STORE_NO_ORIGINAL "NULL, NULL, NULL, NULL, NULL, NULL"
-enum { STORE_ORIGINAL_COLUMNS = 6 };
-record_original store_original(db *db);
-bool store_original_is_intact(db *db);
+/* Brings the likeliest hits to the front, until at least `needed` have their final positions.
+ * `*ranked` counts those that do, and starts at 0. Ranking 10 and then 100 gives the same order as
+ * ranking 100 at once. */
+bool store_rank(store *store, const keywords *wanted, GArray *hits, size_t needed, size_t *ranked,
+                GError **error);
 
-/* What `records.digest` holds for a record of those bytes. */
-gint64 store_digest_of(const void *bytes, size_t length);
+/* Takes over `original`, which belongs to `numbers[index]`. */
+typedef void store_fetch_fn(void *context, size_t index, record_original original);
 
-/* The `id`s that `select` gives, as gint64s in ascending order; or NULL. They come as one value,
- * since a row for each would take longer than the search. */
-GArray *store_list(db *db, sql_writer *sql, const char *select, GError **error);
+/* Reads up to STORE_FETCH_LIMIT records, in no order. One that has been deleted is left out. */
+enum { STORE_FETCH_LIMIT = 500 };
+bool store_fetch(store *store, const gint64 *numbers, size_t count, store_fetch_fn *take,
+                 void *context, GError **error);
 
-/* Starts `select`, which ends in a column of record numbers, for up to STORE_CHUNK of them. */
-enum { STORE_CHUNK = 500 };
-void store_select_among(db *db, const char *select, const gint64 *ids, size_t count);
+/* Which list of terms to scan, and from where. */
+typedef struct store_scan store_scan;
+
+/* Needs no database. Gives NULL and a diagnostic for an index that has no list of terms. */
+const store_scan *store_scan_new(arena *arena, const cql_query *query, diag **problem);
+
+typedef void store_term_fn(void *context, const char *term, gint64 records);
+
+/* Gives up to `before` terms that precede the starting point, nearest first, and then up to `after`
+ * terms from that point on. */
+bool store_scan_terms(store *store, const store_scan *scan, size_t before, size_t after,
+                      store_term_fn *take, void *context, GError **error);
+
+/* These give the SQL for people to read, without connecting. The caller frees it. */
+char *store_show_search(const char *url, const condition *condition);
+char *store_show_scan(const store_scan *scan);
+
+/* ---- Loading ----
+ *
+ * A load never touches a record that was harvested. */
+
+/* What has become of a record that was loaded or harvested. */
+typedef enum {
+    STORED_NEW,
+    STORED_SAME_ID,   /* It is new, though a different record has its id. */
+    STORED_REPLACED,  /* It has taken the place of an earlier version. */
+    STORED_UNCHANGED, /* The store had it already, byte for byte. */
+    STORED_OUTDATED,  /* The store has a later version, which stays. */
+    /* The remaining outcomes are those of a record that asks for a deletion. */
+    STORED_DELETED,
+    STORED_NONE_TO_DELETE,
+    STORED_SEVERAL_TO_DELETE, /* It fits several records, so none is deleted. */
+    STORE_OUTCOMES,
+} store_outcome;
+
+/* An indexer works out a record's index words without the database, so that one thread can do that
+ * while another writes. It also collects the words, for the lists that scans use. */
+typedef struct store_indexer store_indexer;
+typedef struct indexed_record indexed_record;
+
+store_indexer *store_indexer_new(void);
+void store_indexer_free(store_indexer *indexer);
+
+/* The result is in the record's arena. */
+const indexed_record *store_index_record(store_indexer *indexer, record *record);
+
+/* Whether it has collected so many words that they should be saved now. */
+bool store_indexer_is_full(const store_indexer *indexer);
+
+/* Saves the collected words. Every indexer's must be saved before its records are committed. */
+bool store_save_vocabulary(store *store, store_indexer *indexer, GError **error);
+
+/* Call it before each file's first record. Two records with one id are usually versions of one
+ * record if they come from different files, and usually different records if from one file. */
+void store_begin_file(store *store);
+
+/* Adds, replaces or deletes a record, as the one given calls for. */
+bool store_load(store *store, const indexed_record *indexed, store_outcome *outcome,
+                GError **error);
+
+/* Whether a store that is being written has had no record, not even in this transaction. */
+bool store_is_unused(const store *store);
+
+/* Removes the blank file that SQLite leaves when a new store is closed without a commit. */
+void store_remove_if_blank(const char *url);
+
+/* ---- Harvesting: the state of each harvest ----
+ *
+ * An origin is a repository, feed or table that the store is filled from. A run is one pass over
+ * its records, and may outlast several processes. An origin's list has one part for each set. */
+
+/* It is saved with each page. The fields are named after the columns of `harvests`, where flags are
+ * numbers too. A time of 0 means never, and any text but the key may be NULL. */
+typedef struct {
+    gint64 id;             /* It is 0 until the state has been saved. */
+    const char *key;       /* See harvest_settings. */
+    const char *base_url;  /* The address that is published as the records' provenance. */
+    const char *selection; /* The format and the sets that were asked for. */
+    gint64 since;          /* Every change before this time, by the origin's clock, is stored. */
+    gint64 last_success;
+    gint64 last_full;
+    gint64 last_failure;
+    const char *failure;    /* The message, if it has failed since the last success. */
+    gint64 run;             /* The number of the latest run. */
+    gint64 filled;          /* A bit for each part that has ever given a record. */
+    gint64 was_restricted;  /* It has run while the store was closed to some users. */
+    gint64 has_credentials; /* It has run with a password or a key. */
+    gint64 lost;            /* Records lately deleted for being absent, less the new ones since. */
+    gint64 lost_since;      /* When the first of those was deleted. */
+    gint64 has_copies;      /* It has listed records that the store had from another origin. */
+    gint64 reported_absent; /* How many absent records the user was last told were being kept. */
+    gint64 reported_left;   /* How many the user was told it had left, on leaving the config. */
+
+    /* The remaining fields describe the run that is under way, if `is_running`. */
+    gint64 is_running;
+    gint64 is_full;     /* It asks for all records, and not only for changes. */
+    gint64 is_doubtful; /* The bits of `filled` whose parts were empty this time. */
+    gint64 is_short;    /* A part has ended early, so the next run must ask for the same again. */
+    gint64 started;     /* When it began, by the origin's clock. */
+    gint64 part;        /* The part that it has reached, from 0. */
+    gint64 announced;   /* How many records that part is said to have. */
+    gint64 received;    /* How many of them have come. */
+    gint64 kept;        /* How many of those were not deletions. */
+    const char *token;  /* The resumption token for the next page. */
+} harvest_state;
+
+/* Keeps every other process from harvesting the origin with that key, until it is unlocked. It does
+ * not wait: if another has the lock, it fails with ERROR_CLAIMED. */
+typedef struct harvest_lock harvest_lock;
+harvest_lock *store_lock_harvest(db_address address, const char *key, db_limit limit,
+                                 GError **error);
+void store_unlock_harvest(harvest_lock *lock);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(harvest_lock, store_unlock_harvest)
+
+/* Adds the columns that only harvests need. Call it before saving a harvest for the first time. */
+bool store_enable_harvests(store *store, GError **error);
+
+/* Gives an array of harvest_state. */
+GArray *store_list_harvests(store *store, arena *arena, GError **error);
+
+/* A key that the store does not know gives a blank state with that key. */
+bool store_find_harvest(store *store, arena *arena, const char *key, harvest_state *state,
+                        GError **error);
+bool store_save_harvest(store *store, harvest_state *state, GError **error);
+
+/* For a harvest whose records have been taken away: if it is ever run again, it starts afresh. */
+bool store_reset_harvest(store *store, const harvest_state *state, GError **error);
+
+bool store_harvest_has_records(store *store, const harvest_state *state, bool *has_any,
+                               GError **error);
+
+/* ---- Harvesting: the items ---- */
+
+/* These limits, in bytes, keep identifiers and set names within what PostgreSQL can index. */
+enum { STORE_LONGEST_IDENTIFIER = 2000, STORE_LONGEST_SET = 500 };
+
+/* An item is found by its record's number, or if that is 0, by the id of its harvest and the
+ * identifier that the origin gave it. */
+typedef struct {
+    gint64 record;
+    gint64 harvest;
+    const char *identifier;
+} store_item_key;
+
+/* What an origin says about a record. */
+typedef struct {
+    store_item_key key;
+    gint64 run;
+    const char *datestamp;  /* In OAI-PMH's form; or NULL. */
+    const char *namespace;  /* That of its metadata; or NULL. */
+    const char *sets;       /* Each name is followed by a space. */
+    const char *provenance; /* NULL if the record was made at the origin itself. */
+} store_item_header;
+
+bool store_put_item(store *store, record *record, const store_item_header *header,
+                    store_outcome *outcome, GError **error);
+
+/* Notes that the run has listed the item, so that it does not count as absent. */
+bool store_keep_item(store *store, const store_item_header *header, GError **error);
+
+/* Deletes the item's record, if it has one, and then adds 1 to `*deleted` unless that is NULL. */
+bool store_delete_item(store *store, const store_item_key *key, size_t *deleted, GError **error);
+
+/* Enough of an item to compare it with a harvested record. */
+typedef struct {
+    store_item_key key;     /* Its `record` is 0 if that has been deleted. */
+    const char *provenance; /* As in its header. */
+    gint64 digest;          /* See store_digest(). */
+    filing filing;
+    bool is_transferred; /* It has been transferred, and its new harvest has yet to list it. */
+} store_item;
+
+/* Set only one of the four ways to select. */
+typedef struct {
+    const store_item_key *key; /* The item with this harvest and identifier. */
+    const char *name;          /* The item that is published under this name. */
+    const char *provenance;    /* The items whose provenance has the same first step as this. */
+    struct {
+        gint64 harvest;
+        size_t count;
+    } latest; /* That harvest's most recently changed records, the latest first. */
+} store_item_query;
+
+/* Gives an array of store_item. */
+GArray *store_find_items(store *store, arena *arena, store_item_query query, GError **error);
+
+/* Whether any item was made somewhere else than at the origin that it was harvested from. */
+bool store_has_provenance(store *store, bool *has_any, GError **error);
+
+/* A hash of the record's original bytes. */
+gint64 store_digest(const record *record);
+
+/* Whether the item has that title, and neither its creator nor its date contradicts the other. */
+bool store_item_agrees(const store_item *item, const filing *other);
+
+/* Whether two items have the same bytes, or agree as store_item_agrees() says. */
+bool store_items_match(const store_item *item, const store_item *other);
+
+/* A harvest's record is absent if its latest run has neither put nor kept it. */
+typedef struct {
+    const char *set; /* NULL in the count for the whole harvest. */
+    gint64 total;
+    gint64 absent;
+} absent_count;
+
+bool store_count_absent(store *store, const harvest_state *harvest, absent_count *count,
+                        GError **error);
+
+/* Gives an array with an absent_count for each set. */
+GArray *store_count_absent_by_set(store *store, arena *arena, const harvest_state *harvest,
+                                  GError **error);
+
+/* Adds their number to `*deleted`, unless that is NULL. */
+bool store_delete_absent(store *store, const harvest_state *harvest, size_t *deleted,
+                         GError **error);
+
+/* How an origin's identifiers have changed: each that began with `before` now begins with `after`.
+ */
+typedef struct {
+    const char *before;
+    const char *after;
+} prefix_change;
+
+const char *prefix_change_apply(arena *arena, prefix_change change, const char *identifier);
+
+/* Hands one harvest's items to another, when an origin has moved. They keep their names, and count
+ * as absent until they are harvested again. If `to` already has an item's identifier, the item is
+ * deleted as a duplicate; but if the two records differ, it stays with `from`. */
+bool store_transfer_items(store *store, gint64 from, gint64 to, prefix_change change,
+                          GError **error);
+
+/* Gives a transferred record back to its former harvest, under its former identifier. */
+bool store_undo_transfer(store *store, gint64 record, GError **error);
+
+/* ---- Provenance ----
+ *
+ * A record's provenance says where it has been, so that stores that harvest each other can tell
+ * copies. It is a list of steps of the form PLACE/NAME, with spaces between them:
+ *
+ *     5d41…c592/oai:repo.example.org:17 store:8146/oai:repo.example.org:17
+ *
+ * The first step, the root, is where the record was made. A store is named by its identity, which
+ * depends on neither its address nor its name. Any other place is the digest of its harvest's key,
+ * or empty if that is not known. The name is percent-encoded. These functions need no database. */
+
+/* In OAI-PMH it travels in a processing instruction with this target. An element would need a
+ * schema that every validator knows, and the standard provenance has no room for an identity. */
+#define PROVENANCE_INSTRUCTION "srugate-provenance"
+
+/* The step for an item of a store. An item's name is encoded already. */
+const char *provenance_store_step(arena *arena, gint64 identity, const char *name);
+
+/* The step for a record at any other origin. `key` is that of its harvest, or NULL. */
+const char *provenance_origin_step(arena *arena, const char *key, const char *identifier);
+
+/* The decoded name in the first step; or NULL. */
+const char *provenance_first_name(arena *arena, const char *provenance);
+
+bool provenance_starts_in_store(const char *provenance);
+
+/* `provenance` may be NULL. */
+size_t provenance_count_stores(const char *provenance);
+
+/* ---- Publishing ----
+ *
+ * Each change gives an item the store's next change number, and items are listed in that order, so
+ * a client that goes on from the last number that it saw misses nothing.
+ *
+ * A change is dated some time after its commit, and until then it is shown as dated `now`. Say that
+ * a load runs from 10:00 to 10:20, and a client asks at 10:10. The records get a date from 10:20
+ * on, so the client's next request, from 10:10, finds them. For that to hold, take `now` before the
+ * transaction that reads begins. */
+
+typedef struct {
+    const char *name; /* Selects this one item; or NULL. */
+    const char *set;  /* Or NULL. */
+    gint64 after;     /* A change number. */
+    gint64 from;
+    gint64 until;
+    gint64 now;
+    size_t limit;
+    bool with_records;
+} published_selection;
+
+/* Its texts last until the cursor moves on. */
+typedef struct {
+    gint64 change;
+    const char *name;
+    gint64 datestamp;
+    const char *sets; /* Each name is followed by a space. */
+    bool is_deleted;
+    /* Where it was harvested. `base_url` is NULL if it was loaded, or if that is not to be told. */
+    struct {
+        const char *base_url;
+        const char *identifier;
+        const char *datestamp;
+        const char *namespace;
+        gint64 harvested;
+    } origin;
+} published_item;
+
+/* The store can be used for nothing else until the cursor is closed, which reports any failure. */
+typedef struct published_cursor published_cursor;
+published_cursor *store_list_published(store *store, const published_selection *selection);
+bool published_next(published_cursor *cursor, published_item *item);
+bool published_close(published_cursor *cursor, GError **error);
+
+/* Reads the current item's record. It needs `with_records`, and an item that is not deleted. */
+record *published_record(published_cursor *cursor, GError **error);
+
+/* The current item's provenance, whose last step is this store, with that identity. */
+const char *published_provenance(published_cursor *cursor, arena *arena, gint64 identity);
+
+/* Counts the selected items, whatever the selection's limit is. */
+bool store_count_published(store *store, const published_selection *selection, size_t *count,
+                           GError **error);
+
+/* Gives the names of the sets, in order. */
+GPtrArray *store_list_sets(store *store, arena *arena, GError **error);
+
+bool store_earliest_datestamp(store *store, gint64 now, gint64 *earliest, GError **error);
+
+/* ---- Described documents ----
+ *
+ * For a record that describes a document, the store also notes which document that is. The note is
+ * never published. */
+
+/* What a description is found by again. Any of the three may be NULL. */
+typedef struct {
+    const char *location; /* A full path, or a URL. */
+    const char *sha256;
+    const char *draft; /* The id of the form in which a person wrote or corrected it. */
+} document_key;
+
+typedef struct {
+    gint64 record;
+    document_key key;
+} stored_document;
+
+/* Gives an array of stored_document, in the order of their records. */
+GArray *store_list_documents(store *store, arena *arena, GError **error);
+
+/* Gives an array of the stored_document that share any part of the key. Those with the same
+ * location or draft come before those that only have the same checksum. */
+GArray *store_find_documents(store *store, arena *arena, const document_key *key, GError **error);
+
+/* Saves the description in place of the record with that number, or as a new one for 0. A part of
+ * the key that is NULL keeps its earlier value. */
+bool store_put_document(store *store, gint64 replaced, record *description, const document_key *key,
+                        GError **error);
+
+/* Keeps the description, when another document has taken its document's location. */
+bool store_forget_location(store *store, gint64 record, GError **error);
+
+bool store_delete_document(store *store, gint64 record, GError **error);
+
+/* ---- Checking, backup and export ---- */
+
+typedef struct {
+    gint64 records;
+    bool lacks_checksums; /* It is in SQLite, and its pages have no checksums. */
+} store_summary;
+
+/* Reads the whole store, and fails with ERROR_DAMAGED if it finds damage. An SQLite store is
+ * checked in a temporary copy, so that loads need not wait. */
+bool store_verify(db_address address, db_limit to_connect, store_summary *summary, GError **error);
+
+/* Verifies an SQLite store, and saves the copy that it has checked as a new file, with checksums
+ * and with the store's permissions. It leaves no file if it fails. */
+bool store_back_up(const char *url, const char *path, store_summary *summary, GError **error);
+
+/* Writes all records, in the order in which they were first stored. One that is damaged, or that
+ * the format cannot hold, is logged and counted in `*skipped`. */
+bool store_export(const char *url, const record_stream *stream, size_t *skipped, GError **error);

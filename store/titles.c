@@ -4,18 +4,18 @@
 
 #include "base/text/text.h"
 #include "cql/sql/pattern.h"
-#include "store/store.h"
+#include "store/engine.h"
 
 #include <string.h>
 
-enum { LONGEST_WORD = 64, MOST_TEXT = 4096 }; /* in bytes */
+enum { LONGEST_WORD = 64, MOST_TEXT = 4096 }; /* Both are in bytes. */
 
 static void append_word(GString *out, const char *word, size_t length)
 {
     g_string_append_len(out, word, (gssize)text_cut(word, length, LONGEST_WORD));
 }
 
-/* FNV-1a, which is part of the store's format. */
+/* The hash is FNV-1a, and is part of the store's format. */
 static void append_hash(GString *out, const char *title, size_t length)
 {
     guint32 hash = 2166136261U;
@@ -24,7 +24,7 @@ static void append_hash(GString *out, const char *title, size_t length)
     g_string_append_printf(out, VALUE_EDGE "%x", hash);
 }
 
-/* `out` has a space before and after each token, and none twice. */
+/* `out` has a space before and after each token. A token that it has already is not added again. */
 static void append_field(GString *out, const char *field)
 {
     const char *title = strchr(field, ' ');
@@ -58,18 +58,18 @@ bool titles_put(db *db, gint64 id, const char *title, const char *tokens, GError
     return db_finish(db, error);
 }
 
-bool titles_drop(db *db, gint64 id, GError **error)
+bool titles_delete(db *db, gint64 id, GError **error)
 {
     db_query(db, "DELETE FROM titles WHERE rowid >= ?1 AND rowid < ?2",
              DB_NUMBER(id * TITLE_LENGTHS), DB_NUMBER((id + 1) * TITLE_LENGTHS));
     return db_finish(db, error);
 }
 
-static GString *continue_query(GString *query, const token_search *search, cql_operator op)
+static GString *continue_query(GString *query, const title_query_syntax *syntax, cql_operator op)
 {
     return g_string_append(query, query->len == 0 ? ""
-                                  : op == CQL_OR  ? search->either
-                                                  : search->both);
+                                  : op == CQL_OR  ? syntax->or_operator
+                                                  : syntax->and_operator);
 }
 
 static const char *select_rows(const db *db, sql_writer *sql, const GString *query)
@@ -92,13 +92,13 @@ const char *titles_select_whole(const db *db, sql_writer *sql, const keywords *w
 const char *titles_select_words(const db *db, sql_writer *sql, const keywords *wanted,
                                 cql_operator op)
 {
-    const token_search *search = &store_engine_of(db)->titles;
+    const title_query_syntax *syntax = &store_engine_of(db)->titles;
     g_autoptr(GString) query = g_string_new(NULL);
     for (const keyword *word = wanted->words; word < wanted->words + wanted->count; word++) {
         if (!(word->fields & FIELD_BIT(TITLE)))
             continue;
-        append_word(continue_query(query, search, op), word->text, strlen(word->text));
-        g_string_append(query, word->is_prefix ? search->prefix : "");
+        append_word(continue_query(query, syntax, op), word->text, strlen(word->text));
+        g_string_append(query, word->is_prefix ? syntax->truncation : "");
     }
     return select_rows(db, sql, query);
 }

@@ -1,8 +1,9 @@
-#include "store/verify.h"
-
+/* Looking through a whole store for damage, and making a checked backup. */
 #include "base/error.h"
-#include "db/sqlite_store.h"
-#include "store/store.h"
+#include "db/sqlite_file.h"
+#include "store/engine.h"
+#include "store/handle.h"
+#include "store/record_rows.h"
 #include "store/titles.h"
 
 #include <errno.h>
@@ -10,11 +11,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Each of these has one row for each record. */
+/* Each of these tables has one row for each record, whose number the expression gives. */
 static const struct {
     const char *table;
     const char *record;
-} companions[] = {
+} record_tables[] = {
     {"filing", "id"},
     {"words", "rowid"},
     {"titles", "rowid / 256"},
@@ -22,11 +23,11 @@ static const struct {
 };
 G_STATIC_ASSERT(TITLE_LENGTHS == 256);
 
-/* Each of these gives 0 in a sound store. */
+/* Each of these statements gives 0 in a sound store. */
 static const struct {
     const char *sql;
     const char *finding;
-} rules[] = {
+} invariants[] = {
     {"SELECT abs(count(*) - 1) FROM about", "\"about\" should have one row"},
     {"SELECT count(*) FROM about WHERE last_id < (SELECT max(id) FROM records)"
      " OR last_change < (SELECT max(change) FROM items)",
@@ -51,12 +52,12 @@ static bool count_difference(db *db, const char *these, const char *but_not, gin
     return db_one_number(db, sql, count, error);
 }
 
-static bool check_companions(db *db, GError **error)
+static bool check_record_tables(db *db, GError **error)
 {
     static const char records[] = "SELECT id FROM records";
-    for (size_t i = 0; i < G_N_ELEMENTS(companions); i++) {
-        g_autofree char *rows =
-            g_strdup_printf("SELECT %s AS id FROM %s", companions[i].record, companions[i].table);
+    for (size_t i = 0; i < G_N_ELEMENTS(record_tables); i++) {
+        g_autofree char *rows = g_strdup_printf("SELECT %s AS id FROM %s", record_tables[i].record,
+                                                record_tables[i].table);
         gint64 missing, stray;
         if (!count_difference(db, records, rows, &missing, error) ||
             !count_difference(db, rows, records, &stray, error))
@@ -64,41 +65,41 @@ static bool check_companions(db *db, GError **error)
         if (missing || stray)
             return db_damaged(
                 db, error, "\"%s\" and \"records\" disagree on %" G_GINT64_FORMAT " of the records",
-                companions[i].table, missing + stray);
+                record_tables[i].table, missing + stray);
     }
     return true;
 }
 
-static bool check_rules(db *db, GError **error)
+static bool check_invariants(db *db, GError **error)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(rules); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(invariants); i++) {
         gint64 faults;
-        if (!db_one_number(db, rules[i].sql, &faults, error))
+        if (!db_one_number(db, invariants[i].sql, &faults, error))
             return false;
         if (faults)
-            return db_damaged(db, error, "%s", rules[i].finding);
+            return db_damaged(db, error, "%s", invariants[i].finding);
     }
     return true;
 }
 
 static bool check_digests(db *db, gint64 *count, GError **error)
 {
-    db_start(db, "SELECT " STORE_ORIGINAL ", id FROM records", NULL, 0);
+    db_start(db, "SELECT " ORIGINAL_COLUMNS ", id FROM records", NULL, 0);
     for (*count = 0; db_next(db); ++*count)
-        if (!store_original_is_intact(db))
+        if (!original_is_intact(db))
             db_note_damage(
                 db, "the bytes of record %" G_GINT64_FORMAT " are not those that were stored",
-                db_number(db, STORE_ORIGINAL_COLUMNS));
+                db_number(db, ORIGINAL_COLUMN_COUNT));
     return db_finish(db, error);
 }
 
 static bool check_tables(db *db, store_summary *summary, GError **error)
 {
-    return check_digests(db, &summary->records, error) && check_companions(db, error) &&
-           check_rules(db, error);
+    return check_digests(db, &summary->records, error) && check_record_tables(db, error) &&
+           check_invariants(db, error);
 }
 
-/* FTS5 counts its check as a write, which is another reason for the copy. */
+/* FTS5 counts its own check as a write, so it could not run in a reader's transaction. */
 static bool check_copy(db *copy, store_summary *summary, GError **error)
 {
     return db_sqlite_check(copy, error) &&
@@ -114,8 +115,9 @@ typedef struct {
     db *copy;
 } verification;
 
-static bool check_or_copy(void *context, db *db, GError **error)
+static bool check_or_copy(void *context, store *store, GError **error)
 {
+    db *db = store->db;
     verification *self = context;
     if (store_engine_of(db) != &store_in_sqlite)
         return check_tables(db, self->summary, error);
@@ -128,19 +130,21 @@ bool store_verify(db_address address, db_limit to_connect, store_summary *summar
 {
     *summary = (store_summary){0};
     verification self = {summary, NULL};
-    if (!store_read(address, to_connect, check_or_copy, &self, error))
+    if (!store_read(address, to_connect, DB_NO_LIMIT, check_or_copy, &self, error))
         return false;
     g_autoptr(db) copy = self.copy;
     return !copy || check_copy(copy, summary, error);
 }
 
+/* Creates an empty file with the owner, group and permissions of `model`, as far as that is
+ * allowed. */
 static bool create_like(const char *path, const char *model, GError **error)
 {
     struct stat like;
     int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (file < 0)
         return error_fail(error, "cannot create %s: %s", path, g_strerror(errno));
-    /* Only root may give a file away, and the model's group may be another than the user's. */
+    /* Only root may give a file away. If even the group cannot be set, the group gets no access. */
     if (stat(model, &like) == 0) {
         bool has_group = fchown(file, like.st_uid, like.st_gid) == 0 ||
                          fchown(file, (uid_t)-1, like.st_gid) == 0;
@@ -150,16 +154,18 @@ static bool create_like(const char *path, const char *model, GError **error)
     return true;
 }
 
-/* The pages are laid out anew, so the stamp changes: no -wal of the store may fit the new file. */
+/* The backup's pages are laid out anew, so no write-ahead log of the store may ever be applied to
+ * it. A new stamp sees to that: see sqlite_stamp.h. */
 static bool save_checked(const char *url, const char *path, store_summary *summary, GError **error)
 {
     verification self = {summary, NULL};
-    if (!store_read((db_address){.url = url}, (db_limit){0}, check_or_copy, &self, error))
+    if (!store_read((db_address){.url = url}, DB_NO_LIMIT, DB_NO_LIMIT, check_or_copy, &self,
+                    error))
         return false;
     g_autoptr(db) copy = self.copy;
     return check_copy(copy, summary, error) &&
-           db_sqlite_save(copy, path, "UPDATE about SET rowid = random() & 0x7fffffffffffffff",
-                          error);
+           db_sqlite_save(copy, path, &store_application,
+                          "UPDATE about SET rowid = random() & 0x7fffffffffffffff", error);
 }
 
 bool store_back_up(const char *url, const char *path, store_summary *summary, GError **error)

@@ -2,28 +2,29 @@
 
 #include "base/text/fold.h"
 #include "cql/sql/pattern.h"
-#include "store/store.h"
+#include "store/engine.h"
 
 #include <string.h>
 
 enum { ROWS_AT_ONCE = 100, MOST_COLUMNS = 3 };
-/* Between transactions, a little is remembered, so that common words are not written with each. */
+/* Up to this many bytes of terms stay in memory after they have been written, so that common words
+ * are not written again in every transaction. */
 enum { MAX_REMEMBERED = 4 * 1024 * 1024 };
-enum { MAX_WAITING = 32 * 1024 * 1024, ENTRY_OVERHEAD = 64, MAX_HEADING = 1000 };
+enum { MAX_MEMORY = 32 * 1024 * 1024, TERM_OVERHEAD = 64, MAX_HEADING = 1000 };
 
 typedef struct {
     const char *term;
     const char *display;
     cql_fields fields;
-    cql_fields written;
-} entry;
+    cql_fields written_fields;
+} vocabulary_term;
 
 struct vocabulary {
     arena *arena;
     GHashTable *terms;
     GHashTable *headings;
     GString *folded;
-    size_t waiting; /* bytes */
+    size_t memory; /* An estimate, in bytes. */
 };
 
 vocabulary *vocabulary_new(void)
@@ -43,15 +44,16 @@ void vocabulary_free(vocabulary *vocabulary)
     g_free(vocabulary);
 }
 
-static void note(vocabulary *self, GHashTable *list, const char *term, const char *display,
-                 cql_field field)
+static void add_term(vocabulary *self, GHashTable *list, const char *term, const char *display,
+                     cql_field field)
 {
-    entry *known = g_hash_table_lookup(list, term);
+    vocabulary_term *known = g_hash_table_lookup(list, term);
     if (!known) {
-        known = arena_array(self->arena, entry, 1);
-        *known = (entry){arena_strdup(self->arena, term), arena_strdup(self->arena, display), 0, 0};
+        known = arena_array(self->arena, vocabulary_term, 1);
+        *known = (vocabulary_term){arena_strdup(self->arena, term),
+                                   arena_strdup(self->arena, display), 0, 0};
         g_hash_table_insert(list, (char *)known->term, known);
-        self->waiting += ENTRY_OVERHEAD + strlen(term) * (display ? 2 : 1);
+        self->memory += TERM_OVERHEAD + strlen(term) * (display ? 2 : 1);
     }
     known->fields |= 1U << field;
 }
@@ -62,25 +64,25 @@ void vocabulary_add(vocabulary *vocabulary, record_words *words)
         char *rest = words->fields[field]->str;
         for (const char *term; (term = strsep(&rest, " "));)
             if (*term && *term != *VALUE_EDGE)
-                note(vocabulary, vocabulary->terms, term, NULL, field);
+                add_term(vocabulary, vocabulary->terms, term, NULL, field);
     }
     for (guint i = 0; i < words->headings->len; i++) {
         const heading *each = &g_array_index(words->headings, heading, i);
         GString *folded = g_string_truncate(vocabulary->folded, 0);
         fold_append(folded, each->text);
         if (folded->len > 0 && folded->len <= MAX_HEADING)
-            note(vocabulary, vocabulary->headings, folded->str + 1, each->text, each->field);
+            add_term(vocabulary, vocabulary->headings, folded->str + 1, each->text, each->field);
     }
 }
 
 bool vocabulary_is_full(const vocabulary *vocabulary)
 {
-    return vocabulary->waiting >= MAX_WAITING;
+    return vocabulary->memory >= MAX_MEMORY;
 }
 
 static int by_term(const void *a, const void *b)
 {
-    return strcmp(((const entry *)a)->term, ((const entry *)b)->term);
+    return strcmp(((const vocabulary_term *)a)->term, ((const vocabulary_term *)b)->term);
 }
 
 static char *write_insert(const char *table, size_t rows, size_t columns)
@@ -94,29 +96,30 @@ static char *write_insert(const char *table, size_t rows, size_t columns)
     return g_string_free(sql, false);
 }
 
-/* In order, so that the table's pages are visited once each. */
+/* Gives the terms that are new, or have occurred in a new field. They are sorted, so that each of
+ * the table's pages is visited once. */
 static GList *take_unwritten(GHashTable *list)
 {
-    GList *entries = NULL;
+    GList *terms = NULL;
     GHashTableIter all;
     g_hash_table_iter_init(&all, list);
     for (void *value; g_hash_table_iter_next(&all, NULL, &value);) {
-        entry *each = value;
-        entries = each->written != each->fields ? g_list_prepend(entries, each) : entries;
-        each->written = each->fields;
+        vocabulary_term *each = value;
+        terms = each->written_fields != each->fields ? g_list_prepend(terms, each) : terms;
+        each->written_fields = each->fields;
     }
-    return g_list_sort(entries, by_term);
+    return g_list_sort(terms, by_term);
 }
 
 static bool write_list(GHashTable *list, db *db, const char *table, size_t columns, GError **error)
 {
-    g_autoptr(GList) entries = take_unwritten(list);
+    g_autoptr(GList) terms = take_unwritten(list);
     g_autofree char *for_all = write_insert(table, ROWS_AT_ONCE, columns);
-    for (const GList *link = entries; link;) {
+    for (const GList *link = terms; link;) {
         db_value values[ROWS_AT_ONCE * MOST_COLUMNS];
         size_t rows = 0;
         for (; link && rows < ROWS_AT_ONCE; link = link->next) {
-            const entry *each = link->data;
+            const vocabulary_term *each = link->data;
             const db_value row[] = {DB_TEXT(each->term), DB_NUMBER(each->fields),
                                     DB_TEXT(each->display)};
             if (strlen(each->term) <= store_engine_of(db)->longest_term)
@@ -137,12 +140,12 @@ bool vocabulary_flush(vocabulary *vocabulary, db *db, GError **error)
     if (!write_list(vocabulary->terms, db, "terms", 2, error) ||
         !write_list(vocabulary->headings, db, "headings", 3, error))
         return false;
-    if (vocabulary->waiting < MAX_REMEMBERED)
+    if (vocabulary->memory < MAX_REMEMBERED)
         return true;
     g_hash_table_remove_all(vocabulary->terms);
     g_hash_table_remove_all(vocabulary->headings);
     arena_free(vocabulary->arena);
     vocabulary->arena = arena_new();
-    vocabulary->waiting = 0;
+    vocabulary->memory = 0;
     return true;
 }

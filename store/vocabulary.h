@@ -1,6 +1,6 @@
-/* A store's lists of its words and its headings, for scans and for masks. Entries wait in memory,
- * where repeats cost little. They are never removed: whoever reads one checks that it still occurs.
- */
+/* A store's lists of its words and its headings, which scans and masked words use. Terms are
+ * collected in memory, where repeats cost little, and written from time to time. They are never
+ * removed from the store, so whoever reads one must check that a record still has it. */
 #pragma once
 
 #include "db/db.h"
@@ -11,7 +11,7 @@ typedef struct vocabulary vocabulary;
 vocabulary *vocabulary_new(void);
 void vocabulary_free(vocabulary *vocabulary);
 
-/* This uses up the words. */
+/* Adds a record's words and headings. It overwrites the texts in `words`. */
 void vocabulary_add(vocabulary *vocabulary, record_words *words);
 bool vocabulary_is_full(const vocabulary *vocabulary);
 bool vocabulary_flush(vocabulary *vocabulary, db *db, GError **error);

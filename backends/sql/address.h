@@ -1,10 +1,14 @@
-/* From a source's settings to its database. */
+/* Gives the address of a source's database. */
 #pragma once
 
 #include "backends/settings.h"
 #include "db/db.h"
 
-static inline db_address sql_address_of(const source_settings *settings, db_access access)
+/* The address only allows reading. The store's functions choose their own access. */
+static inline db_address sql_address_of(const source_settings *settings)
 {
-    return (db_address){settings->url, access, settings->user, settings->password};
+    return (db_address){.url = settings->url,
+                        .access = DB_READ_FOREIGN,
+                        .user = settings->user,
+                        .password = settings->password};
 }

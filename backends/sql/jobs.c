@@ -6,89 +6,45 @@
 
 #include <string.h>
 
-enum { FIRST_PATIENCE = 3000, KEYWORDS_MEMORY = 4096 };
+enum { OPENING_TIMEOUT_MS = 3000, KEYWORDS_MEMORY = 4096 };
 
 static bool is_unreachable(const GError *error)
 {
     return g_error_matches(error, SRUGATE_ERROR, ERROR_UNREACHABLE);
 }
 
-static void put_back(sql_source *source, db *db)
+static sql_source *source_of(const sql_search *search)
 {
-    if (db_end(db))
-        g_async_queue_push_front(source->idle, db);
-    else
-        db_close(db);
+    return (sql_source *)search->cursor.source;
 }
 
-/* Most searches of an SQLite store take milliseconds, and it has no server to protect. So a caller
- * hardly waits there, even if each worker has a long search for another. */
-static workers *start_workers(const sql_source *source, loop *loop)
+db_limit sql_source_opening_limit(const sql_source *source)
 {
-    enum { STORE_PATIENCE = 50, SPARE_FOR_EACH = 3 };
-    const source_settings *settings = source->source.settings;
-    size_t count = settings->connections;
-    if (source->address.access == DB_READ_STORE && db_kind_of(settings->url) == DB_SQLITE)
-        return workers_new_with_rules(loop, count, STORE_PATIENCE, SPARE_FOR_EACH * count);
-    return workers_new_with_rules(loop, count, source_patience(settings), 0);
+    return db_limit_in(MIN(source->source.settings->timeout, OPENING_TIMEOUT_MS), NULL);
 }
 
-bool sql_source_start(sql_source *source, loop *loop,
-                      bool (*inspect)(sql_source *source, db *db, GError **error), GError **error)
+bool sql_source_opens_despite(sql_source *source, GError *fault, bool may_pass, GError **error)
 {
     const source_settings *settings = source->source.settings;
-    source->workers = start_workers(source, loop);
-    source->idle = g_async_queue_new_full((GDestroyNotify)db_close);
-
-    g_autoptr(GError) fault = NULL;
-    db_limit limit = {.deadline = loop_now(loop) + MIN(settings->timeout, FIRST_PATIENCE)};
-    db *first = inspect ? db_open(&source->address, limit, &fault) : NULL;
-    if (first && db_begin(first, limit, &fault))
-        inspect(source, first, &fault);
-    if (first)
-        put_back(source, first);
-    if (!fault)
-        return true;
     secret_hide(&fault->message, settings->secrets, NULL);
-    /* What is wrong with a store can be mended without a change to the config. */
-    bool is_of_store = source->address.access == DB_READ_STORE &&
-                       (first || db_kind_of(source->address.url) == DB_SQLITE);
-    if (!is_unreachable(fault) && !is_of_store) {
-        g_propagate_error(error, g_steal_pointer(&fault));
+    if (!is_unreachable(fault) && !may_pass) {
+        g_propagate_error(error, fault);
         return false;
     }
     log_line(is_unreachable(fault) ? "%s cannot be reached now, so it has not been checked: %s"
                                    : "%s is down: %s",
              settings->place, fault->message);
     source->last_logged = g_strdup(fault->message);
+    g_error_free(fault);
     return true;
 }
 
-void sql_source_stop(sql_source *source)
+void sql_source_clear(sql_source *source)
 {
     workers_free(source->workers);
-    g_async_queue_unref(source->idle);
-    g_free(source->harvest_failure);
+    db_pool_free(source->pool);
+    g_free(source->source.harvest_failure);
     g_free(source->last_logged);
-}
-
-bool sql_source_use(sql_source *source, db_limit limit, sql_use_fn *use, void *context,
-                    GError **error)
-{
-    for (;;) {
-        db *connection = g_async_queue_try_pop(source->idle);
-        bool was_idle = connection;
-        connection = connection ? connection : db_open(&source->address, limit, error);
-        if (!connection)
-            return false;
-        bool has_worked = db_begin(connection, limit, error) && use(context, connection, error);
-        bool is_too_late = db_is_given_up(connection);
-        put_back(source, connection);
-        if (has_worked || is_too_late ||
-            ((*error)->code != ERROR_TRY_AGAIN && !(was_idle && is_unreachable(*error))))
-            return has_worked;
-        g_clear_error(error);
-    }
 }
 
 size_t sql_job_position(const sql_job *job)
@@ -120,27 +76,25 @@ void sql_job_add_size(sql_job *job, size_t bytes)
     enum { REPORTED_AT_ONCE = 256 * 1024 };
     size_t before = atomic_fetch_add(&job->size, bytes);
     if (before / REPORTED_AT_ONCE < (before + bytes) / REPORTED_AT_ONCE)
-        workers_post(((sql_source *)job->search->cursor.source)->workers, report_size, job);
+        workers_post(source_of(job->search)->workers, report_size, job);
 }
 
-static bool answer(void *context, db *db, GError **error)
+void sql_job_reset_batch(sql_job *job)
 {
-    sql_job *job = context;
     batch_clear(&job->batch);
     job->batch = batch_empty();
     job->size = 0;
-    return ((sql_source *)job->search->cursor.source)->answer(job, db, error);
 }
 
 static void work(void *context)
 {
     sql_job *job = context;
     job->search->cursor.is_queued = false;
-    job->has_worked = !job->must_stop && sql_source_use((sql_source *)job->search->cursor.source,
-                                                        (db_limit){job->deadline, &job->must_stop},
-                                                        answer, job, &job->error);
+    db_limit limit = {job->deadline, &job->must_stop};
+    job->has_worked = !job->must_stop && source_of(job->search)->answer(job, limit, &job->error);
 }
 
+/* A message that is the same as the last one is not logged again. */
 static void log_once(sql_source *source, GError *error)
 {
     secret_hide(&error->message, source->source.settings->secrets, NULL);
@@ -150,14 +104,11 @@ static void log_once(sql_source *source, GError *error)
     source->last_logged = g_strdup(error->message);
 }
 
-/* What somebody's database says may name its hosts, users or data, so that goes to the log alone.
- */
 static void report(sql_source *source, GError *error, diag **problem)
 {
-
     if (error->code == ERROR_TOO_COSTLY) {
         diag_set(problem, DIAG_TOO_MANY_MASKS, NULL, "%s", error->message);
-    } else if (source->address.access == DB_READ_STORE && !is_unreachable(error)) {
+    } else if (source->shows_errors && !is_unreachable(error)) {
         log_once(source, error);
         diag_set(problem, DIAG_SYSTEM, NULL, "%s", error->message);
     } else {
@@ -168,13 +119,15 @@ static void report(sql_source *source, GError *error, diag **problem)
     }
 }
 
-static listing copy_listing(const listing *found)
+static sql_hits share_hits(const sql_hits *found)
 {
     if (found->ids)
         g_array_ref(found->ids);
     return *found;
 }
 
+/* Makes a job that has had to give up its worker ready for another turn. It returns false if the
+ * job should finish instead. */
 static bool restart(void *context)
 {
     sql_job *job = context;
@@ -182,7 +135,7 @@ static bool restart(void *context)
         return false;
     g_clear_error(&job->error);
     g_clear_pointer(&job->found.ids, g_array_unref);
-    job->found = copy_listing(&job->search->found);
+    job->found = share_hits(&job->search->found);
     batch_clear(&job->batch);
     job->size = 0;
     report_size(job);
@@ -195,15 +148,15 @@ static void finish(void *context)
 {
     g_autofree sql_job *job = context;
     sql_search *search = job->search;
-    ((sql_source *)search->cursor.source)->jobs--;
+    source_of(search)->jobs--;
     if (!job->is_cancelled) {
         search->job = NULL;
         if (job->error)
-            report((sql_source *)search->cursor.source, job->error, &job->batch.problem);
+            report(source_of(search), job->error, &job->batch.problem);
         if (!job->batch.problem) {
             search->cursor.memory += job->found.memory - search->found.memory;
             g_clear_pointer(&search->found.ids, g_array_unref);
-            search->found = copy_listing(&job->found);
+            search->found = share_hits(&job->found);
         }
         job->done(job->context, &job->batch);
     }
@@ -221,15 +174,15 @@ void sql_submit(cursor *cursor, size_t start, size_t count, batch_fn *done, void
         .search = g_rc_box_acquire(search),
         .start = start,
         .count = count,
-        .found = copy_listing(&search->found),
+        .found = share_hits(&search->found),
         .deadline = cursor->deadline,
         .done = done,
         .context = context,
     };
     cursor->is_queued = true;
-    ((sql_source *)cursor->source)->jobs++;
+    source_of(search)->jobs++;
     search->job->on_worker = workers_order(
-        ((sql_source *)cursor->source)->workers,
+        source_of(search)->workers,
         &(work_order){cursor->caller, work, finish, search->job, &search->job->must_stop, restart});
 }
 
@@ -259,7 +212,7 @@ source_load sql_load(source *source)
 {
     const sql_source *self = (const sql_source *)source;
     size_t busy = MIN(self->jobs, source->settings->connections);
-    size_t open = busy + g_async_queue_length(self->idle);
+    size_t open = busy + db_pool_idle_count(self->pool);
     return (source_load){MIN(open, source->settings->connections), busy, self->jobs - busy};
 }
 

@@ -1,62 +1,71 @@
-/* What the back ends on SQL share. Each fetch is a job on the source's own workers, in one
- * transaction, so a busy database delays no other. There is a worker for each connection allowed.
- */
+/* What the back ends for stores and for tables share. Each fetch is a job that runs in one
+ * transaction on the source's own workers, so a busy database delays no other source. */
 #pragma once
 
 #include "backends/source.h"
 #include "backends/sql/address.h"
-#include "base/io/workers.h"
 #include "cql/keywords.h"
+#include "cql/sql/condition.h"
+#include "db/pool.h"
 
 typedef struct sql_job sql_job;
 
+/* The back end sets the fields down to `shows_errors`, and the rest to zero. */
 typedef struct {
     source source;
-    db_address address;
-    /* On a worker: fills the job's batch. */
-    bool (*answer)(sql_job *job, db *db, GError **error);
+    db_pool *pool;
     workers *workers;
-    GAsyncQueue *idle; /* connections */
-    /* These are the loop's. */
+    /* Fills the job's batch, on a worker. Each transaction that it begins must first call
+     * sql_job_reset_batch(). */
+    bool (*answer)(sql_job *job, db_limit limit, GError **error);
+    /* Whether clients may see the database's messages. Those of somebody else's database may name
+     * its hosts, users or data, so they go only to the log. */
+    bool shows_errors;
+
+    /* Only the loop uses these two. */
     size_t jobs;
     char *last_logged;
-    char *harvest_failure; /* of the last scheduled one, which a busy store cannot note */
 } sql_source;
 
-/* A search's hits, or the first of them. They are listed once, so that changes cannot move them. */
+/* A search's hits, or the first of them. They are listed once, so that later changes to the
+ * database cannot move them. */
 typedef struct {
-    GArray *ids; /* NULL until it has searched; never changed afterwards */
+    GArray *ids; /* It is NULL before the search. It is shared, so a change needs a copy. */
     size_t hits;
     size_t memory;
-    gint64 identity; /* of the store */
-    size_t ranked;   /* a store's hits after these may yet change places */
-} listing;
+    gint64 identity; /* For a store: see store_identity(). */
+    size_t ranked;   /* For a store: see store_rank(). */
+} sql_hits;
 
-/* It is counted by reference, since a cancelled job may outlive the cursor. */
+/* The cursor of these back ends. It is counted by reference, since a job that has been cancelled
+ * may outlive its release. */
 typedef struct {
     cursor cursor;
-    /* These never change, so workers can read them. */
+
+    /* Workers may read these fields, which never change. */
     arena *arena;
     const condition *condition;
     keywords *wanted;
     sort_order order;
     const struct store_scan *scan;
-    /* These are the loop's. */
-    listing found;
+
+    /* Only the loop uses these two. */
+    sql_hits found;
     sql_job *job;
 } sql_search;
 
 struct sql_job {
     sql_search *search;
-    size_t start; /* for a scan, these are the numbers of terms before and after */
-    size_t count;
-    listing found; /* the search's, or a new one in its place */
+    size_t start;   /* For a scan, it is the number of terms before the starting point. */
+    size_t count;   /* For a scan, it is the number of terms from that point on. */
+    sql_hits found; /* It starts as the search's, and replaces that if the job succeeds. */
     batch batch;
-    atomic_size_t size; /* of the records that it has read */
 
+    /* The remaining fields are for jobs.c alone. */
+    atomic_size_t size; /* The bytes of the records that have been read. */
     milliseconds deadline;
     worker_job *on_worker;
-    atomic_bool must_stop; /* since it is cancelled, or another caller needs its worker */
+    atomic_bool must_stop; /* It has been cancelled, or another caller needs its worker. */
     bool is_cancelled;
     bool has_worked;
     GError *error;
@@ -64,36 +73,39 @@ struct sql_job {
     void *context;
 };
 
-/* Connects once, and lets `inspect` look at the database. With none, it does not connect. One that
- * cannot be reached is only logged, as is a broken store. The source's `source`, `address` and
- * `answer` have been set. */
-bool sql_source_start(sql_source *source, loop *loop,
-                      bool (*inspect)(sql_source *source, db *db, GError **error), GError **error);
-void sql_source_stop(sql_source *source);
+/* How long a back end may spend looking at the database while it opens the source. */
+db_limit sql_source_opening_limit(const sql_source *source);
 
-/* On any thread: calls `use` in a transaction that only reads. It may be called again, if its
- * connection turns out to have been closed, or after ERROR_TRY_AGAIN. */
-typedef bool sql_use_fn(void *context, db *db, GError **error);
-bool sql_source_use(sql_source *source, db_limit limit, sql_use_fn *use, void *context,
-                    GError **error);
+/* Takes over a fault that was found while opening, and says whether the source opens all the same.
+ * It does if the database could not be reached, or if the fault `may_pass`; that is then logged. */
+bool sql_source_opens_despite(sql_source *source, GError *fault, bool may_pass, GError **error);
 
-/* NULL if the question cannot be asked of that scope. A scan is left to the caller, as is `native`.
- */
+/* Waits for the jobs, and frees what the source holds. */
+void sql_source_clear(sql_source *source);
+
+/* Begins a translation. It gives NULL if the query asks for more than `scope` can search. For a
+ * scan, it leaves all translating to the caller. */
 sql_search *sql_search_new(source *source, const source_query *asked, condition_scope scope,
                            diag **problem);
+
+/* Ends a translation, and takes over `native`. */
 cursor *sql_search_finish(sql_search *search, char *native);
+
+/* Empties the batch, since a transaction may be begun again. */
+void sql_job_reset_batch(sql_job *job);
 
 /* The position of the job's next record. */
 size_t sql_job_position(const sql_job *job);
 
-/* How many records to read next, up to position `last`. It goes by the size of those before, so a
- * batch of large ones stays small. 0 when the batch is complete, or is full and so `has_more`. */
+/* Says how many records to read next, up to position `last`. It goes by the size of those read so
+ * far, so that large records are read a few at a time. It gives 0 when the batch is complete, or
+ * when it is full, and then sets `has_more`. */
 size_t sql_job_next_count(sql_job *job, size_t last);
 
-/* On its worker: counts a record that the job has read and holds. */
+/* Counts a record that has been read against the memory limit. Call it on the job's worker. */
 void sql_job_add_size(sql_job *job, size_t bytes);
 
-/* For the back ends' tables. */
+/* These are methods for a back end's table. sql_submit() serves as both `fetch` and `scan`. */
 void sql_submit(cursor *cursor, size_t start, size_t count, batch_fn *done, void *context);
 void sql_cancel(cursor *cursor);
 void sql_release(cursor *cursor);

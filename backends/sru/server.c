@@ -1,7 +1,7 @@
 /* The back end for other SRU servers. Each request repeats the query, so none depends on another.
  */
 #include "backends/readable_range.h"
-#include "backends/registry.h"
+#include "backends/sru/backend.h"
 #include "backends/sru/replies.h"
 #include "backends/sru/requests.h"
 #include "base/error.h"
@@ -438,7 +438,7 @@ static void close_server(source *source)
     g_free(source);
 }
 
-static bool claims(const source_settings *settings)
+static bool accepts(const source_settings *settings)
 {
     return text_after(settings->url, "http://") || text_after(settings->url, "https://");
 }
@@ -458,7 +458,8 @@ static void allow(source *source, size_t sessions)
 const backend backend_sru = {
     .name = "remote SRU server",
     .language = "cql",
-    .claims = claims,
+    .accepts = accepts,
+    .index_mapping = MAPS_TO_NAMES,
     .keys = "user password ca-file connections version method schema page-size sorts indexes",
     .open = open_server,
     .close = close_server,

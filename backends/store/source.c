@@ -1,162 +1,234 @@
-/* The store as a back end. */
-#include "backends/registry.h"
+/* A store as a source. A search lists the numbers of all its hits once. Each fetch then ranks as
+ * many of them as it needs, and reads their records. */
 #include "backends/sql/jobs.h"
+#include "backends/store/backend.h"
 #include "base/error.h"
-#include "store/query.h"
-#include "store/rank.h"
-#include "store/restriction.h"
-#include "store/scan.h"
-#include "store/sort.h"
 #include "store/store.h"
 
-static bool list_hits(sql_job *job, db *db, gint64 identity, GError **error)
+/* ---- Searching and scanning, on a worker ---- */
+
+static bool list_hits(sql_job *job, store *store, gint64 identity, GError **error)
 {
     const sql_search *search = job->search;
-    g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(db));
-    g_autoptr(GArray) ids = store_list(db, sql, sql_for_store(sql, search->condition), error);
+    g_autoptr(GArray) ids = store_search(store, search->condition, error);
     bool is_sorted = search->order.count > 0;
-    if (!ids || (is_sorted && !store_sort(db, &search->order, ids, &job->batch.problem, error)))
+    if (!ids || (is_sorted && !store_sort(store, &search->order, ids, &job->batch.problem, error)))
         return false;
-    /* An array grows by doubling. */
+    /* A GArray's allocation is a power of two. */
     size_t memory = (size_t)1 << g_bit_storage(ids->len * sizeof(gint64));
-    job->found = (listing){g_array_ref(ids), ids->len, memory, identity, is_sorted ? ids->len : 0};
+    job->found = (sql_hits){g_array_ref(ids), ids->len, memory, identity, is_sorted ? ids->len : 0};
     return true;
 }
 
-static bool rank_enough(sql_job *job, db *db, GError **error)
+static bool rank_enough(sql_job *job, store *store, GError **error)
 {
-    listing *found = &job->found;
+    sql_hits *found = &job->found;
     size_t needed = job->count ? MIN(job->start - 1 + job->count, found->hits) : 0;
     if (found->ranked >= needed)
         return true;
     g_autoptr(GArray) shared = found->ids;
     found->ids = g_array_copy(shared);
-    return store_rank(db, job->search->wanted, found->ids, needed, &found->ranked, error);
+    return store_rank(store, job->search->wanted, found->ids, needed, &found->ranked, error);
 }
 
-/* Deleting a record takes its row of `filing` too, and damage does not. */
-static bool check_removed(db *db, gint64 id, GError **error)
+/* The records of one call to store_fetch(), in the order of the hits. */
+typedef struct {
+    sql_job *job;
+    record_original originals[STORE_FETCH_LIMIT];
+} record_chunk;
+
+static void take_original(void *context, size_t index, record_original original)
 {
-    db_query(db, "SELECT 1 FROM filing WHERE id = ?1", DB_NUMBER(id));
-    if (db_next(db))
-        db_note_damage(db, "record %" G_GINT64_FORMAT " is missing", id);
-    return db_finish(db, error);
+    record_chunk *chunk = context;
+    chunk->originals[index] = original;
+    sql_job_add_size(chunk->job, g_bytes_get_size(original.bytes));
 }
 
-static bool read_chunk(db *db, const gint64 *ids, size_t count, sql_job *job, GError **error)
+static bool read_chunk(sql_job *job, store *store, size_t count, GError **error)
 {
-    record_original found[STORE_CHUNK] = {0};
-    store_select_among(db, "SELECT " STORE_ORIGINAL ", id FROM records WHERE id", ids, count);
-    while (db_next(db)) {
-        gint64 id = db_number(db, STORE_ORIGINAL_COLUMNS);
-        for (size_t i = 0; i < count; i++) {
-            if (ids[i] == id) {
-                found[i] = store_original(db);
-                sql_job_add_size(job, g_bytes_get_size(found[i].bytes));
-            }
-        }
-    }
-    bool is_sound = db_finish(db, error);
+    record_chunk chunk = {.job = job};
+    const gint64 *ids = &g_array_index(job->found.ids, gint64, sql_job_position(job) - 1);
+    bool is_read = store_fetch(store, ids, count, take_original, &chunk, error);
     for (size_t i = 0; i < count; i++) {
-        is_sound = is_sound && (found[i].bytes || check_removed(db, ids[i], error));
-        if (found[i].bytes)
-            batch_move_in(&job->batch, &(fetched_record){.original = found[i]});
+        if (chunk.originals[i].bytes)
+            batch_move_in(&job->batch, &(fetched_record){.original = chunk.originals[i]});
         else
             batch_add_fault(&job->batch, "it has been removed from the store");
     }
-    return is_sound;
+    return is_read;
 }
 
-static bool read_records(sql_job *job, db *db, GError **error)
+static bool read_records(sql_job *job, store *store, GError **error)
 {
-    const GArray *ids = job->found.ids;
-    job->batch.hits = ids->len;
+    job->batch.hits = job->found.ids->len;
     job->batch.order = job->search->order.count > 0 ? ORDER_EXACT : ORDER_OWN;
-    size_t end = MIN(job->start - 1 + job->count, ids->len);
-    for (size_t count; (count = sql_job_next_count(job, end)) > 0;)
-        if (!read_chunk(db, &g_array_index(ids, gint64, sql_job_position(job) - 1),
-                        MIN(count, STORE_CHUNK), job, error))
+    size_t last = MIN(job->start - 1 + job->count, job->found.ids->len);
+    for (size_t count; (count = sql_job_next_count(job, last)) > 0;)
+        if (!read_chunk(job, store, MIN(count, STORE_FETCH_LIMIT), error))
             return false;
     return true;
 }
 
-static bool check_harvested(db *db, GError **error)
+static void take_term(void *batch, const char *term, gint64 records)
 {
-    gint64 has_any;
-    return db_one_number(
-               db,
-               "SELECT last_id + (SELECT count(*) FROM harvests WHERE last_success > 0) FROM about",
-               &has_any, error) &&
-           (has_any || error_fail(error, "nothing has been harvested into the store yet"));
+    batch_add_term(batch, term, NULL, records);
 }
 
-static bool answer(sql_job *job, db *db, GError **error)
+/* A store that is still waiting for its first harvest must not seem to have no hits. */
+static bool check_searchable(store *store, const source_settings *settings, GError **error)
 {
-    /* The identity tells this store from one that is later put in its place. */
+    bool was_filled = true;
+    return store_check_format(store, error) && restriction_check(store, settings, error) &&
+           (!settings->harvests || store_was_filled(store, &was_filled, error)) &&
+           (was_filled || error_fail(error, "nothing has been harvested into the store yet"));
+}
+
+static bool fill_batch(void *context, store *store, GError **error)
+{
+    sql_job *job = context;
+    const sql_search *search = job->search;
+    sql_job_reset_batch(job);
+    bool is_new = !job->found.ids;
     gint64 identity;
-    if ((!job->found.ids &&
-         (!store_check(db, error) ||
-          !restriction_check(db, job->search->cursor.source->settings, error))) ||
-        !db_one_number(db, "SELECT identity FROM about", &identity, error))
+    if ((is_new && !check_searchable(store, search->cursor.source->settings, error)) ||
+        !store_identity(store, &identity, error))
         return false;
-    if (!job->found.ids && job->search->cursor.source->settings->harvests &&
-        !check_harvested(db, error))
-        return false;
-    if (job->search->scan)
-        return store_scan_run(job->search->scan, db, job->start, job->count, &job->batch, error);
-    if (job->found.ids && identity != job->found.identity)
+    if (search->scan)
+        return store_scan_terms(store, search->scan, job->start, job->count, take_term, &job->batch,
+                                error);
+    if (!is_new && identity != job->found.identity)
         return error_fail(error, "the store has been replaced since the search");
-    return (job->found.ids || list_hits(job, db, identity, error)) && rank_enough(job, db, error) &&
-           read_records(job, db, error);
+    return (!is_new || list_hits(job, store, identity, error)) && rank_enough(job, store, error) &&
+           read_records(job, store, error);
+}
+
+static bool answer(sql_job *job, db_limit limit, GError **error)
+{
+    const sql_source *self = (sql_source *)job->search->cursor.source;
+    return store_read_pooled(self->pool, limit, fill_batch, job, error);
 }
 
 static cursor *translate(source *source, const source_query *asked, diag **problem)
 {
     sql_search *search = sql_search_new(source, asked, WHOLE_RECORDS, problem);
-    if (search && asked->is_scan) {
-        search->scan = store_scan_new(search->arena, asked->query, problem);
-        if (search->scan)
-            return sql_search_finish(search, store_scan_show(search->scan));
-        sql_release(&search->cursor);
+    if (!search)
         return NULL;
-    }
-    g_autoptr(sql_writer) sql = sql_writer_new(store_dialect(source->settings->url));
-    return search ? sql_search_finish(search, sql_show(sql, sql_for_store(sql, search->condition)))
-                  : NULL;
+    if (!asked->is_scan)
+        return sql_search_finish(search,
+                                 store_show_search(source->settings->url, search->condition));
+    search->scan = store_scan_new(search->arena, asked->query, problem);
+    if (search->scan)
+        return sql_search_finish(search, store_show_scan(search->scan));
+    sql_release(&search->cursor);
+    return NULL;
+}
+
+/* ---- Other work with the store ---- */
+
+typedef struct {
+    const sql_source *source;
+    store_task task;
+    GError *error;
+} queued_task;
+
+static bool check_and_read(void *context, store *store, GError **error)
+{
+    const store_task *task = context;
+    return store_check_format(store, error) && task->read(task->context, store, error);
+}
+
+static void run_task(void *context)
+{
+    queued_task *self = context;
+    db_limit limit = db_limit_in(self->source->source.settings->timeout, self->task.cancelled);
+    if (!*self->task.cancelled)
+        store_read_pooled(self->source->pool, limit, check_and_read, &self->task, &self->error);
+}
+
+static void finish_task(void *context)
+{
+    g_autofree queued_task *self = context;
+    self->task.done(self->task.context, self->error);
+    g_clear_error(&self->error);
+}
+
+static worker_job *read_store(source *source, const store_task *task)
+{
+    queued_task *queued = g_new(queued_task, 1);
+    *queued = (queued_task){(sql_source *)source, *task, NULL};
+    return workers_order(queued->source->workers,
+                         &(work_order){task->caller, run_task, finish_task, .context = queued});
+}
+
+/* ---- Opening and closing ---- */
+
+/* Most searches of an SQLite store take milliseconds, and it has no server to protect. So a caller
+ * that has waited even briefly gets a spare thread, if all workers are busy with others' searches.
+ */
+static workers *start_workers(const source_settings *settings, loop *loop)
+{
+    enum { SQLITE_PATIENCE_MS = 50, SPARE_FOR_EACH = 3 };
+    size_t count = settings->connections;
+    if (db_kind_of(settings->url) == DB_SQLITE)
+        return workers_new_with_rules(loop, count, SQLITE_PATIENCE_MS, SPARE_FOR_EACH * count);
+    return workers_new_with_rules(loop, count, source_patience(settings), 0);
+}
+
+typedef struct {
+    const source_settings *settings;
+    bool has_connected;
+} store_inspection;
+
+/* A store that is to be harvested may still be empty. */
+static bool inspect(void *context, store *store, GError **error)
+{
+    store_inspection *self = context;
+    self->has_connected = true;
+    g_autoptr(GError) fault = NULL;
+    if (store_check_format(store, &fault) ||
+        (fault->code == ERROR_GONE && self->settings->harvests))
+        return true;
+    g_propagate_error(error, g_steal_pointer(&fault));
+    return false;
+}
+
+/* A missing or broken store can be mended without a change to the config, so it is only logged. A
+ * server that refuses the connection, as for a wrong password, is an error. */
+static bool check_at_opening(sql_source *self, GError **error)
+{
+    const source_settings *settings = self->source.settings;
+    const char *path = db_sqlite_path(settings->url);
+    /* The first harvest will create the store. */
+    if (settings->harvests && !(path && g_file_test(path, G_FILE_TEST_EXISTS)))
+        return true;
+    store_inspection found = {settings, false};
+    GError *fault = NULL;
+    return store_read_pooled(self->pool, sql_source_opening_limit(self), inspect, &found, &fault) ||
+           sql_source_opens_despite(self, fault, path || found.has_connected, error);
 }
 
 static void close_store(source *source)
 {
-    sql_source_stop((sql_source *)source);
+    sql_source_clear((sql_source *)source);
     g_free(source);
-}
-
-static bool inspect(sql_source *source, db *db, GError **error)
-{
-    g_autoptr(GError) fault = NULL;
-    if (store_check(db, &fault) || (fault->code == ERROR_GONE && source->source.settings->harvests))
-        return true;
-    g_propagate_error(error, g_steal_pointer(&fault));
-    return false;
 }
 
 static source *open_store(const source_settings *settings, loop *loop, GError **error)
 {
     sql_source *self = g_new(sql_source, 1);
     *self = (sql_source){.source = {.backend = &backend_store, .settings = settings},
-                         .address = sql_address_of(settings, DB_READ_STORE),
-                         .answer = answer};
-    /* One that is harvested need not exist yet. */
-    const char *path = db_sqlite_path(settings->url);
-    bool is_awaited = settings->harvests && !(path && g_file_test(path, G_FILE_TEST_EXISTS));
-    if (sql_source_start(self, loop, is_awaited ? NULL : inspect, error))
+                         .pool = store_pool_new(sql_address_of(settings)),
+                         .workers = start_workers(settings, loop),
+                         .answer = answer,
+                         .shows_errors = true};
+    if (check_at_opening(self, error))
         return &self->source;
     close_store(&self->source);
     g_prefix_error(error, "%s: ", store_label(settings->url));
     return NULL;
 }
 
-static bool claims(const source_settings *settings)
+static bool accepts(const source_settings *settings)
 {
     db_kind kind = db_kind_of(settings->url);
     return !settings->table.name && (kind == DB_SQLITE || kind == DB_POSTGRES);
@@ -165,8 +237,10 @@ static bool claims(const source_settings *settings)
 const backend backend_store = {
     .name = "store",
     .language = "sql",
-    .claims = claims,
+    .accepts = accepts,
     .keys = "user password connections harvest every",
+    .key_advice = "; for a table, name it with table:",
+    .fetches_cheaply = true,
     .open = open_store,
     .close = close_store,
     .translate = translate,
@@ -175,4 +249,5 @@ const backend backend_store = {
     .cancel = sql_cancel,
     .release = sql_release,
     .load = sql_load,
+    .read_store = read_store,
 };

@@ -274,7 +274,7 @@ bool table_list_hits(sql_job *job, db *db, const table_layout *layout, GError **
     g_autoptr(GArray) earlier = job->found.ids;
     GArray *rows =
         earlier ? extend_rows(earlier, &self, &job->batch.has_changed) : g_array_ref(self.rows);
-    job->found = (listing){
+    job->found = (sql_hits){
         .ids = rows, .hits = rows->len + hits - self.rows->len, .memory = memory_of(rows)};
     return true;
 }

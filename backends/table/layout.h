@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/settings.h"
-#include "db/db.h"
+#include "backends/table/query.h"
 
 /* It never changes once it is made. */
 typedef struct {

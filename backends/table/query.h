@@ -5,17 +5,7 @@
 #pragma once
 
 #include "cql/sql/condition.h"
-#include "db/statement.h"
-
-typedef enum {
-    COLUMN_TEXT,
-    COLUMN_INTEGER,
-    COLUMN_DATE,
-    COLUMN_BYTES,
-    COLUMN_LIST,
-    COLUMN_OTHER,
-    COLUMN_UNTYPED,
-} column_kind;
+#include "db/db.h"
 
 typedef struct {
     const char *sql; /* its name, quoted */

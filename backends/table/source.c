@@ -1,7 +1,6 @@
 /* Somebody's table or view as a back end. It is only ever read. */
-#include "backends/registry.h"
+#include "backends/table/backend.h"
 #include "backends/table/hits.h"
-
 #include "base/error.h"
 #include "base/text/unfold.h"
 
@@ -10,24 +9,26 @@ typedef struct {
     table_layout *layout; /* NULL until the database has been reached; set atomically */
 } table_source;
 
-static bool inspect(sql_source *source, db *db, GError **error)
+static bool inspect(void *context, db *db, GError **error)
 {
-    table_source *self = (table_source *)source;
+    table_source *self = context;
     if (g_atomic_pointer_get(&self->layout))
         return true;
-    table_layout *layout = table_layout_new(db, source->source.settings, error);
+    table_layout *layout = table_layout_new(db, self->sql.source.settings, error);
     if (layout && !g_atomic_pointer_compare_and_exchange(&self->layout, NULL, layout))
         table_layout_free(layout);
     return g_atomic_pointer_get(&self->layout) && !*error;
 }
 
-static bool answer(sql_job *job, db *db, GError **error)
+static bool fill_batch(void *context, db *db, GError **error)
 {
+    sql_job *job = context;
+    sql_job_reset_batch(job);
     table_source *self = (table_source *)job->search->cursor.source;
-    if (!inspect(&self->sql, db, error))
+    if (!inspect(self, db, error))
         return false;
     const table_layout *layout = g_atomic_pointer_get(&self->layout);
-    const listing *found = &job->found;
+    const sql_hits *found = &job->found;
     size_t last = job->start - 1 + job->count;
     bool was_listed_before = found->ids;
     if ((!found->ids || found->ids->len < MIN(last, found->hits)) &&
@@ -41,6 +42,12 @@ static bool answer(sql_job *job, db *db, GError **error)
         if (!table_deliver_hits(job, db, layout, count, was_listed_before, error))
             return false;
     return true;
+}
+
+static bool answer(sql_job *job, db_limit limit, GError **error)
+{
+    const table_source *self = (table_source *)job->search->cursor.source;
+    return db_pool_read(self->sql.pool, limit, fill_batch, job, error);
 }
 
 static cursor *translate(source *source, const source_query *asked, diag **problem)
@@ -61,7 +68,7 @@ static cursor *translate(source *source, const source_query *asked, diag **probl
 static void close_table(source *source)
 {
     table_source *self = (table_source *)source;
-    sql_source_stop(&self->sql);
+    sql_source_clear(&self->sql);
     g_clear_pointer(&self->layout, table_layout_free);
     g_free(self);
 }
@@ -76,15 +83,19 @@ static source *open_table(const source_settings *settings, loop *loop, GError **
     unfold_prepare();
     table_source *self = g_new0(table_source, 1);
     self->sql = (sql_source){.source = {.backend = &backend_table, .settings = settings},
-                             .address = sql_address_of(settings, DB_READ_FOREIGN),
+                             .pool = db_pool_new(sql_address_of(settings)),
+                             .workers = workers_new_with_rules(loop, settings->connections,
+                                                               source_patience(settings), 0),
                              .answer = answer};
-    if (sql_source_start(&self->sql, loop, inspect, error))
+    GError *fault = NULL;
+    if (db_pool_read(self->sql.pool, sql_source_opening_limit(&self->sql), inspect, self, &fault) ||
+        sql_source_opens_despite(&self->sql, fault, false, error))
         return &self->sql.source;
     close_table(&self->sql.source);
     return NULL;
 }
 
-static bool claims(const source_settings *settings)
+static bool accepts(const source_settings *settings)
 {
     return db_kind_of(settings->url) != DB_NONE;
 }
@@ -92,8 +103,10 @@ static bool claims(const source_settings *settings)
 const backend backend_table = {
     .name = "table",
     .language = "sql",
-    .claims = claims,
+    .accepts = accepts,
     .doubts_charset = true,
+    .fetches_cheaply = true,
+    .translates_by_schema = true,
     .keys = "user password connections table id fields marc charset syntax",
     .open = open_table,
     .close = close_table,

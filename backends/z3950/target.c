@@ -1,7 +1,7 @@
 /* The Z39.50 back end. A fetch takes a session from the pool, searches unless the session still
  * holds its result set, and presents until it has its records. */
 #include "backends/readable_range.h"
-#include "backends/registry.h"
+#include "backends/z3950/backend.h"
 #include "backends/z3950/pool.h"
 #include "backends/z3950/replies.h"
 #include "backends/z3950/requests.h"
@@ -364,7 +364,8 @@ static void allow(source *source, size_t sessions)
 const backend backend_z3950 = {
     .name = "Z39.50 target",
     .language = "pqf",
-    .claims = z_is_target,
+    .accepts = z_is_target,
+    .index_mapping = MAPS_TO_ATTRIBUTES,
     .doubts_charset = true,
     .keys = "user password group ca-file connections charset holdings-charset query-charset "
             "negotiate syntax schema page-size message-size piggyback sorts indexes attributes "

@@ -99,7 +99,7 @@ static const char *choose_table(db *db, sql_writer *sql, GString *entry, GError 
         const char *from;
         const described_column *columns = table_describe(db, sql, names->pdata[i], &from, NULL);
         /* After a table that may not be read, PostgreSQL takes nothing more in that transaction. */
-        if (!columns && !(db_end(db) && db_begin(db, (db_limit){0}, NULL)))
+        if (!columns && !(db_end(db) && db_begin(db, DB_NO_LIMIT, NULL)))
             break;
         size_t own_score = columns ? score(sql->arena, columns) : 0;
         best = own_score > best_score || (columns && names->len == 1) ? names->pdata[i] : best;
@@ -231,13 +231,13 @@ static bool describe_table(db *db, sql_writer *sql, const char *table, GString *
 
 char *probe_database(const source_settings *settings, const char *table, GError **error)
 {
-    db_address address = sql_address_of(settings, DB_READ_FOREIGN);
+    db_address address = sql_address_of(settings);
     g_autoptr(db) db = db_open(&address, db_limit_in(settings->timeout, NULL), error);
-    if (!db || !db_begin(db, (db_limit){0}, error))
+    if (!db || !db_begin(db, DB_NO_LIMIT, error))
         return NULL;
     g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(db));
     g_autoptr(GString) entry = entry_new(settings);
-    if (!table && db_kind_of(settings->url) != DB_ODBC && store_check(db, NULL)) {
+    if (!table && db_kind_of(settings->url) != DB_ODBC && store_is_in(db)) {
         entry_note(entry, "It is a store, and needs nothing more.");
         return g_strdup(entry->str);
     }

@@ -60,7 +60,7 @@ char *probe_catalogue(const config *config, const source_settings *settings, con
                                       .arena = arena_new(),
                                       .loop = loop_new(),
                                       .settings = plain_settings(settings)},
-                           .is_z3950 = backend_for(settings) == &backend_z3950,
+                           .is_z3950 = backend_for(settings)->index_mapping == MAPS_TO_ATTRIBUTES,
                            .explained = {"", ""},
                            .entry = entry_new(settings),
                            .word = word,

@@ -276,6 +276,17 @@ const char *config_oai_prefix(const config *config, const source_settings *store
     return arena_printf(arena, "oai:%s:%s/", config->repository_id, name);
 }
 
+harvest_request config_harvest_request(const config *config, const source_settings *store,
+                                       arena *arena)
+{
+    return (harvest_request){.source = store,
+                             .all_sources = config->everything.sources,
+                             .config_path = config->path,
+                             .oai_prefix = config_oai_prefix(config, store, arena),
+                             .has_default_oai_prefix =
+                                 g_str_equal(config->repository_id, DEFAULT_REPOSITORY_ID)};
+}
+
 bool config_has_proxy(const config *config)
 {
     return config->public_url || config->access.proxies;

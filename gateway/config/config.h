@@ -4,8 +4,10 @@
 #include "backends/source.h"
 #include "base/io/redis.h"
 #include "cql/parser.h"
-#include "gateway/config/describing.h"
+#include "gateway/config/access.h"
 #include "gateway/config/linking.h"
+#include "ingest/harvest/request.h"
+#include "ingest/settings.h"
 #include "records/formats/stylesheet.h"
 
 enum { DEFAULT_SOURCE_PAGE = 100 };
@@ -137,6 +139,11 @@ bool config_read_listen(config *config, const char *text, GError **error);
 
 /* What a store's OAI identifiers begin with. */
 const char *config_oai_prefix(const config *config, const source_settings *store, arena *arena);
+
+/* Gives the config's part of a request to harvest into that store. The caller adds `settings`,
+ * `cancelled` and any options. */
+harvest_request config_harvest_request(const config *config, const source_settings *store,
+                                       arena *arena);
 
 /* Whether requests may come through a proxy, so that one from loopback could be anyone's. */
 bool config_has_proxy(const config *config);

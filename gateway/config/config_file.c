@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text/text.h"
+#include "gateway/config/describing.h"
 #include "gateway/config/harvest_entry.h"
 #include "gateway/config/redis_entry.h"
 #include "gateway/config/rights.h"

@@ -28,7 +28,7 @@ static bool read_store(settings_reader *reader, const setting *key, yaml_node_t 
     if (!setting_text(reader, key, value, field))
         return false;
     const source_settings *source = config_source(reader->context, *(const char **)field);
-    return (source && backend_for(source) == &backend_store) ||
+    return (source && backend_has_store(backend_for(source))) ||
            settings_fail(reader, value, "%s: there is no source \"%s\" that is a store", key->name,
                          *(const char **)field);
 }

@@ -3,6 +3,7 @@
 #include "base/error.h"
 
 #include "base/text/text.h"
+#include "gateway/config/credentials.h"
 #include "gateway/config/values.h"
 
 #include <string.h>
@@ -169,6 +170,7 @@ bool harvest_entries_finish(config *config, GError **error)
         for (harvest_settings *each = store->harvests; each; each = each->next) {
             if (each->table_name && !find_table(config, each, error))
                 return false;
+            each->has_credentials = harvest_has_credentials(each);
             if (!g_hash_table_add(seen, g_strconcat(store->url, " ", each->key, NULL)))
                 return error_fail(
                     error,

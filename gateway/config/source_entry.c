@@ -29,11 +29,17 @@ static bool read_query(settings_reader *reader, const setting *key, yaml_node_t 
     return query || settings_fail(reader, value, "%s: %s", key->name, problem->reason);
 }
 
+static bool maps_to_names(const source_settings *settings)
+{
+    const backend *kind = settings->url ? backend_for(settings) : NULL;
+    return kind && kind->index_mapping == MAPS_TO_NAMES;
+}
+
 static bool add_index(settings_reader *reader, yaml_node_t *name, yaml_node_t *value, void *target)
 {
     source_settings *settings = target;
     const setting key = {.name = settings_text(name)};
-    bool renames = settings->url && backend_for(settings) == &backend_sru;
+    bool renames = maps_to_names(settings);
     const char *meaning;
     return setting_text(reader, &key, value, &meaning) &&
            ((renames ? cql_index_map_rename : cql_index_map_add)(
@@ -46,7 +52,7 @@ static bool read_properties(settings_reader *reader, const setting *key, yaml_no
 {
     const char *path;
     g_autofree char *text = NULL;
-    if (settings->url && backend_for(settings) == &backend_sru)
+    if (maps_to_names(settings))
         return settings_fail(reader, value, "%s: a file of attributes is for Z39.50", key->name);
     if (!setting_path(reader, key, value, &path))
         return false;
@@ -226,8 +232,7 @@ static bool check_keys_apply(settings_reader *reader, yaml_node_t *mapping,
             !text_is_one_of(key->name, kind ? kind->keys : KEYS_OF_A_FILE))
             return settings_fail(reader, given, "\"%s\" does not apply to a %s%s", key->name,
                                  kind ? kind->name : "file",
-                                 kind == &backend_store ? "; for a table, name it with table:"
-                                                        : "");
+                                 kind && kind->key_advice ? kind->key_advice : "");
     }
     return true;
 }

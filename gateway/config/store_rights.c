@@ -2,24 +2,33 @@
 
 #include "backends/registry.h"
 #include "backends/sql/address.h"
+#include "backends/store/backend.h"
 #include "base/io/log.h"
 #include "gateway/config/rights.h"
-#include "store/restriction.h"
 #include "store/store.h"
 
 enum { LONGEST_WAIT_MS = 3000 };
 
-/* NULL too if the store cannot be read. */
-static const char *find_restriction(const source_settings *store, arena *arena)
+typedef struct {
+    const source_settings *settings;
+    arena *arena;
+    const char *key;
+} restriction_search;
+
+static bool search_store(void *context, store *store, GError **error)
 {
-    g_autoptr(GError) unknown = NULL;
-    db_address address = sql_address_of(store, DB_READ_STORE);
-    db_limit limit = db_limit_in(MIN(store->timeout, LONGEST_WAIT_MS), NULL);
-    g_autoptr(db) open = db_open(&address, limit, &unknown);
-    const char *key = NULL;
-    if (open && db_begin(open, limit, &unknown) && store_check(open, &unknown))
-        restriction_find(open, arena, store, &key, &unknown);
-    return key;
+    restriction_search *self = context;
+    return restriction_find(store, self->arena, self->settings, &self->key, error);
+}
+
+/* Gives the key of a harvest that closes the store. It gives NULL too if the store cannot be read.
+ */
+static const char *find_restriction(const source_settings *settings, arena *arena)
+{
+    restriction_search search = {settings, arena, NULL};
+    db_limit limit = db_limit_in(MIN(settings->timeout, LONGEST_WAIT_MS), NULL);
+    store_read(sql_address_of(settings), limit, limit, search_store, &search, NULL);
+    return search.key;
 }
 
 /* A source whose fingerprint is unchanged outlasts a reload, and goes on with its old settings. */
@@ -48,7 +57,7 @@ void store_rights_recall(config *config)
 {
     for (guint i = 0; i < config->everything.sources->len; i++) {
         source_settings *each = config->everything.sources->pdata[i];
-        if (backend_for(each) == &backend_store && !config_database(config, each->name)->allow)
+        if (backend_has_store(backend_for(each)) && !config_database(config, each->name)->allow)
             recall_store(config, each);
     }
 }

@@ -1,4 +1,4 @@
-/* Closing the stores that need an allow: of their own: see store/restriction.h. */
+/* Closing the stores that need an allow: of their own: see backends/store/backend.h. */
 #pragma once
 
 #include "gateway/config/config.h"

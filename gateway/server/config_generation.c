@@ -1,10 +1,10 @@
 #include "gateway/server/config_generation.h"
 
 #include "backends/sql/address.h"
+#include "gateway/config/file_sources.h"
 #include "gateway/config/rights.h"
 #include "gateway/config/store_rights.h"
 #include "ingest/describe/document_store.h"
-#include "ingest/load.h"
 
 #include <unistd.h>
 
@@ -23,9 +23,9 @@ config_generation *config_generation_read(config *config, GError **error)
     const source_settings *store =
         config->describing.into ? config_source(config, config->describing.into) : NULL;
     if (store)
-        document_store_prepare(sql_address_of(store, DB_WRITE_STORE));
+        document_store_prepare(sql_address_of(store));
     self->site = site_open(config, error);
-    return self->site && load_file_sources(config, error) ? g_steal_pointer(&self) : NULL;
+    return self->site && file_sources_load(config, error) ? g_steal_pointer(&self) : NULL;
 }
 
 config_generation *config_generation_ref(config_generation *generation)

@@ -1,4 +1,5 @@
-/* Harvests at their intervals, while the gateway serves. Each store has a thread for them. */
+/* Runs the harvests that have an every:, while the gateway serves. Each store has one thread, on
+ * which its harvests take turns. */
 #pragma once
 
 #include "gateway/search/searcher.h"
@@ -7,6 +8,6 @@ typedef struct schedule schedule;
 
 schedule *schedule_start(loop *loop, const searcher *searcher);
 
-/* Interrupts what is under way, which the next start takes up again. */
+/* Interrupts any harvest that is under way, and waits for it. The next start resumes it. */
 void schedule_stop(schedule *schedule);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(schedule, schedule_stop)

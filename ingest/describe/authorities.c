@@ -10,20 +10,20 @@
 
 #include <string.h>
 
-enum { MOST_WORDS = 12, MOST_CANDIDATES = 5000, GLANCE = 8192, LONGEST_TYPED = 500 };
+enum { MOST_WORDS = 12, MOST_CANDIDATES = 5000, SNIFFED_BYTES = 8192, LONGEST_TYPED = 500 };
 
-/* There is one for each word of each form of a heading. */
+/* The index has one of these for each word of each form of a heading. */
 typedef struct {
-    const char *word; /* in `form`, with the space before it and all that follows */
-    const char *form; /* folded */
+    const char *word; /* It points into `form`, at the space before the word. */
+    const char *form; /* The heading or a variant of it, folded. */
     const char *heading;
     bool is_name;
-} entry;
+} authority_word;
 
 struct authorities {
     GStringChunk *texts;
-    GArray *entries;       /* sorted */
-    charset_tally charset; /* of the file that is being read */
+    GArray *index;         /* Its elements are authority_word, sorted by `word`. */
+    charset_tally charset; /* For the file that is being read. */
 };
 
 static void add_form(authorities *self, const char *form, const char *heading, bool is_name)
@@ -31,11 +31,11 @@ static void add_form(authorities *self, const char *form, const char *heading, b
     if (!form || !heading)
         return;
     g_autofree char *folded = fold(form);
-    entry each = {NULL, g_string_chunk_insert(self->texts, folded),
-                  g_string_chunk_insert_const(self->texts, heading), is_name};
+    authority_word each = {NULL, g_string_chunk_insert(self->texts, folded),
+                           g_string_chunk_insert_const(self->texts, heading), is_name};
     each.word = strchr(each.form, ' ');
     for (int i = 0; each.word && i < MOST_WORDS; i++, each.word = strchr(each.word + 1, ' '))
-        g_array_append_val(self->entries, each);
+        g_array_append_val(self->index, each);
 }
 
 static bool add_record(void *context, record *given, const file_place *place, const char *fault)
@@ -60,7 +60,8 @@ static const char *label_of(arena *arena, const xmlNode *label)
     return text_tidy(arena, xml_content(arena, label), NULL);
 }
 
-/* Another label leads to the preferred one of its own language, or else to the first. */
+/* Each label leads to the preferred label in its own language, or else to the first preferred
+ * label. */
 static void add_concept(authorities *self, arena *arena, xmlNode *concept)
 {
     for (xmlNode *each = xmlFirstElementChild(concept); each; each = xmlNextElementSibling(each)) {
@@ -103,11 +104,11 @@ static bool add_file(authorities *self, const char *path, GError **error)
     if (!file)
         return false;
     size_t length;
-    const char *start = input_file_view(file, 0, GLANCE, &length);
-    guint before = self->entries->len;
+    const char *start = input_file_view(file, 0, SNIFFED_BYTES, &length);
+    guint before = self->index->len;
     self->charset = (charset_tally){0};
     g_autoptr(GError) fault = NULL;
-    if (g_strstr_len(start, (gssize)MIN(length, GLANCE), ":RDF"))
+    if (g_strstr_len(start, (gssize)MIN(length, SNIFFED_BYTES), ":RDF"))
         add_skos(self, file, &fault);
     else
         record_file_read(file, &(record_sink){NULL, SYNTAX_MARC21, G_MAXINT, add_record, self},
@@ -119,20 +120,20 @@ static bool add_file(authorities *self, const char *path, GError **error)
     if (!charset_tally_confirms(&self->charset) || charset_tally_refutes(&self->charset))
         return error_fail(error, "it is not UTF-8, and does not look like MARC-8; convert it with "
                                  "\"yaz-marcdump -f CHARSET -t utf-8 -o marc\"");
-    return self->entries->len > before ||
+    return self->index->len > before ||
            error_fail(error, "it has neither SKOS in RDF/XML nor MARC 21 authority records");
 }
 
 static int by_word(const void *a, const void *b)
 {
-    return strcmp(((const entry *)a)->word, ((const entry *)b)->word);
+    return strcmp(((const authority_word *)a)->word, ((const authority_word *)b)->word);
 }
 
 authorities *authorities_load(const describing_settings *settings, GError **error)
 {
     authorities *self = g_new(authorities, 1);
     *self = (authorities){.texts = g_string_chunk_new(1 << 16),
-                          .entries = g_array_new(false, false, sizeof(entry))};
+                          .index = g_array_new(false, false, sizeof(authority_word))};
     for (const path_list *each = settings->authorities; each; each = each->next) {
         if (!add_file(self, each->path, error)) {
             g_prefix_error(error, "%s: describe: %s: ", settings->place, each->path);
@@ -140,23 +141,24 @@ authorities *authorities_load(const describing_settings *settings, GError **erro
             return NULL;
         }
     }
-    g_array_sort(self->entries, by_word);
+    g_array_sort(self->index, by_word);
     return self;
 }
 
 void authorities_free(authorities *authorities)
 {
     g_string_chunk_free(authorities->texts);
-    g_array_unref(authorities->entries);
+    g_array_unref(authorities->index);
     g_free(authorities);
 }
 
+/* Gives the position of the first word in the index that is not less than this one. */
 static guint first_from(const authorities *self, const char *word)
 {
     guint low = 0;
-    for (guint high = self->entries->len; low < high;) {
+    for (guint high = self->index->len; low < high;) {
         guint middle = (low + high) / 2;
-        if (strcmp(g_array_index(self->entries, entry, middle).word, word) < 0)
+        if (strcmp(g_array_index(self->index, authority_word, middle).word, word) < 0)
             low = middle + 1;
         else
             high = middle;
@@ -193,13 +195,13 @@ void authorities_suggest(const authorities *authorities, const char *typed, bool
     const char *longest = "";
     for (char **word = words; *word; word++)
         longest = strlen(*word) > strlen(longest) ? *word : longest;
-    const GArray *entries = authorities->entries;
+    const GArray *index = authorities->index;
     for (int pass = 0; pass < 2 && *longest; pass++) {
         const char *key = pass == 0 ? folded : longest;
         guint first = first_from(authorities, key);
-        for (guint i = first;
-             i < MIN(entries->len, first + MOST_CANDIDATES) && headings->len < most; i++) {
-            const entry *each = &g_array_index(entries, entry, i);
+        for (guint i = first; i < MIN(index->len, first + MOST_CANDIDATES) && headings->len < most;
+             i++) {
+            const authority_word *each = &g_array_index(index, authority_word, i);
             if (!g_str_has_prefix(each->word, key))
                 break;
             if ((pass == 0 ? each->word == each->form : has_all(each->form, words)) &&

@@ -12,7 +12,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { MOST_LINKS = 5, PATIENCE_SECONDS = 120 };
+enum { MOST_LINKS = 5, DOWNLOAD_SECONDS = 120 };
 
 #define URI_FLAGS (G_URI_FLAGS_ENCODED | G_URI_FLAGS_PARSE_RELAXED | G_URI_FLAGS_SCHEME_NORMALIZE)
 
@@ -20,11 +20,11 @@ void document_clear(document *document)
 {
     g_clear_pointer(&document->bytes, g_bytes_unref);
     g_free(document->location);
-    g_free(document->origin);
+    g_free(document->final_location);
     g_free(document->charset);
 }
 
-static bool is_too_long(size_t most, GError **error)
+static bool refuse_length(size_t most, GError **error)
 {
     g_set_error(error, SRUGATE_ERROR, ERROR_TOO_COSTLY,
                 "it is longer than %zu bytes (limits: document-size)", most);
@@ -41,7 +41,7 @@ static bool read_file(document *self, const char *path, size_t most, GError **er
         return false;
     }
     if (!S_ISREG(file.st_mode) || (size_t)file.st_size > most)
-        return S_ISREG(file.st_mode) ? is_too_long(most, error)
+        return S_ISREG(file.st_mode) ? refuse_length(most, error)
                                      : error_fail(error, "it is not a file");
     char *bytes;
     size_t length;
@@ -49,7 +49,7 @@ static bool read_file(document *self, const char *path, size_t most, GError **er
         return false;
     self->bytes = g_bytes_new_take(bytes, length);
     self->location = g_canonicalize_filename(path, NULL);
-    self->origin = g_strdup(self->location);
+    self->final_location = g_strdup(self->location);
     return true;
 }
 
@@ -97,31 +97,30 @@ static bool download(document *self, const char *url, http_redirect_fn *may_foll
     if (!uri)
         return error_fail(error, "the address is not valid");
     self->location = g_uri_to_string_partial(uri, G_URI_HIDE_USERINFO | G_URI_HIDE_FRAGMENT);
-    self->origin = g_uri_to_string(uri);
+    self->final_location = g_uri_to_string(uri);
     http_transfer transfer;
     http_transfer_init(&transfer, &(http_options){.max_reply = most});
-    curl_easy_setopt(transfer.handle, CURLOPT_TIMEOUT, (long)PATIENCE_SECONDS);
-    http_reply reply = http_transfer_get(&transfer, &self->origin, may_follow);
-    bool has_come = reply.result == CURLE_WRITE_ERROR ? is_too_long(most, error)
+    curl_easy_setopt(transfer.handle, CURLOPT_TIMEOUT, (long)DOWNLOAD_SECONDS);
+    http_reply reply = http_transfer_get(&transfer, &self->final_location, may_follow);
+    bool has_come = reply.result == CURLE_WRITE_ERROR ? refuse_length(most, error)
                                                       : take_reply(self, &reply, error);
     http_transfer_clear(&transfer);
     return has_come;
 }
 
-bool document_fetch(document *document, const char *name, const config_limits *limits,
+bool document_fetch(document *document, const char *name, const document_limits *limits,
                     GError **error)
 {
-    return text_is_web_address(name)
-               ? download(document, name, is_anywhere, limits->document_size, error)
-               : read_file(document, name, limits->document_size, error);
+    return text_is_web_address(name) ? download(document, name, is_anywhere, limits->size, error)
+                                     : read_file(document, name, limits->size, error);
 }
 
 static bool fetch_linked(document *linked, const document *page, const char *link, size_t most,
                          GError **error)
 {
-    bool is_file = *page->origin == '/';
-    g_autofree char *base =
-        is_file ? g_filename_to_uri(page->origin, NULL, NULL) : g_strdup(page->origin);
+    bool is_file = *page->final_location == '/';
+    g_autofree char *base = is_file ? g_filename_to_uri(page->final_location, NULL, NULL)
+                                    : g_strdup(page->final_location);
     g_autofree char *url = g_uri_resolve_relative(base, link, URI_FLAGS, NULL);
     if (!is_file)
         return url && is_same_origin(base, url)
@@ -131,7 +130,7 @@ static bool fetch_linked(document *linked, const document *page, const char *lin
         url[strcspn(url, "?#")] = '\0';
     g_autofree char *path = url ? g_filename_from_uri(url, NULL, NULL) : NULL;
     g_autofree char *real = path ? realpath(path, NULL) : NULL;
-    g_autofree char *folder = g_path_get_dirname(page->origin);
+    g_autofree char *folder = g_path_get_dirname(page->final_location);
     g_autofree char *real_folder = realpath(folder, NULL);
     g_autofree char *inside = g_build_filename(real_folder ? real_folder : folder, "/", NULL);
     return real && g_str_has_prefix(real, inside)
@@ -150,16 +149,15 @@ static const char *list_addresses(arena *arena, const document *page, const dc_r
 
 /* Metadata that a page links to counts for more than its mere title or language. */
 static bool add_linked(extraction *own, const document *page, const char *link,
-                       const config_limits *limits, GError **error)
+                       const document_limits *limits, GError **error)
 {
     arena *arena = own->dc->arena;
     g_auto(document) linked = {0};
     extraction more;
-    if (!fetch_linked(&linked, page, link, limits->document_size, error) ||
+    if (!fetch_linked(&linked, page, link, limits->size, error) ||
         !extraction_run(arena,
                         &(extraction_order){linked.bytes, linked.charset,
-                                            list_addresses(arena, page, own->dc),
-                                            limits->document_time},
+                                            list_addresses(arena, page, own->dc), limits->time},
                         &more, error))
         return false;
     if (!more.is_description)
@@ -185,12 +183,12 @@ static bool add_linked(extraction *own, const document *page, const char *link,
 }
 
 dc_record *document_describe(arena *arena, const document *document, const char *charset,
-                             const config_limits *limits, GPtrArray *notes, GError **error)
+                             const document_limits *limits, GPtrArray *notes, GError **error)
 {
     extraction found;
     if (!extraction_run(arena,
                         &(extraction_order){document->bytes, charset ? charset : document->charset,
-                                            NULL, limits->document_time},
+                                            NULL, limits->time},
                         &found, error))
         return NULL;
     if (*document->location != '/' && !found.is_description)

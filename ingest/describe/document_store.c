@@ -6,114 +6,95 @@
 #include "ingest/describe/renewal.h"
 #include "records/dc/qualified_writer.h"
 #include "records/formats/formats.h"
-#include "store/items.h"
-#include "store/store.h"
 
 #include <string.h>
 
 typedef struct {
-    gint64 id; /* 0 if there is none */
-    gint64 digest;
+    gint64 record; /* It is 0 if there is no such description. */
     dc_record *dc;
     bool is_corrected;
-    bool has_same_bytes;
-} entry;
+    bool has_same_bytes; /* It describes a document with the checksum that was asked for. */
+} stored_description;
 
-/* A file's name need not be UTF-8. */
-static const char *escaped(arena *arena, const char *location)
+static void read_description(void *context, size_t index, record_original original)
 {
-    return location ? arena_take(arena, g_uri_escape_string(location, "/:", true)) : NULL;
-}
-
-/* An address may be longer than PostgreSQL can index. */
-static const char *key_of(arena *arena, const char *location)
-{
-    return location
-               ? arena_take(arena, g_compute_checksum_for_string(G_CHECKSUM_SHA256, location, -1))
-               : NULL;
-}
-
-static dc_record *read_stored(arena *arena, db *db)
-{
-    record_original original = store_original(db);
+    (void)index;
     g_autoptr(xmlDoc) tree = xml_parse(XML_KIND_OWN, g_bytes_get_data(original.bytes, NULL),
                                        g_bytes_get_size(original.bytes), NULL, NULL);
     record_original_clear(&original);
-    dc_record *dc = dc_new(arena);
     if (tree)
-        rdf_add(dc, xmlDocGetRootElement(tree), "", NULL);
-    return dc;
+        rdf_add(context, xmlDocGetRootElement(tree), "", NULL);
 }
 
-/* The same bytes in another place are a copy, unless the file has moved from there. */
-static bool is_copy(const char *place, const document_store_mark *mark)
+/* A document with the same bytes in another location is a copy, and gets a description of its own.
+ * But if the other location is a file that is no longer there, the document has only moved. */
+static bool is_copy(const char *stored_location, const char *location)
 {
-    g_autofree char *path = g_uri_unescape_string(place, NULL);
-    return path && mark->location && !g_str_equal(path, mark->location) &&
-           (*path != '/' || g_file_test(path, G_FILE_TEST_EXISTS));
+    return stored_location && location && !g_str_equal(stored_location, location) &&
+           (*stored_location != '/' || g_file_test(stored_location, G_FILE_TEST_EXISTS));
 }
 
-static bool find(db *db, arena *arena, const document_store_mark *mark, entry *found,
+static bool find(store *store, arena *arena, const document_key *key, stored_description *found,
                  GError **error)
 {
-    enum { ID = STORE_ORIGINAL_COLUMNS, DIGEST, LOCATION, SHA256, DRAFT };
-    db_query(db,
-             "SELECT " STORE_ORIGINAL ", id, digest, location, sha256, draft FROM documents"
-             " JOIN records ON id = record WHERE place = ?1 OR draft = ?2 OR sha256 = ?3"
-             " ORDER BY CASE WHEN place = ?1 OR draft = ?2 THEN 0 ELSE 1 END, id",
-             DB_TEXT(key_of(arena, mark->location)), DB_TEXT(mark->draft), DB_TEXT(mark->sha256));
-    *found = (entry){0};
-    while (!found->id && db_next(db))
-        if (!is_copy(db_text(db, LOCATION), mark))
-            *found = (entry){db_number(db, ID), db_number(db, DIGEST), read_stored(arena, db),
-                             db_text(db, DRAFT) != NULL,
-                             g_strcmp0(db_text(db, SHA256), mark->sha256) == 0};
-    return db_finish(db, error);
+    *found = (stored_description){0};
+    g_autoptr(GArray) candidates = store_find_documents(store, arena, key, error);
+    for (guint i = 0; candidates && i < candidates->len; i++) {
+        const stored_document *each = &g_array_index(candidates, stored_document, i);
+        if (is_copy(each->key.location, key->location))
+            continue;
+        *found = (stored_description){each->record, dc_new(arena), each->key.draft != NULL,
+                                      g_strcmp0(each->key.sha256, key->sha256) == 0};
+        return store_fetch(store, &each->record, 1, read_description, found->dc, error);
+    }
+    return candidates;
 }
 
 typedef struct {
     arena *arena;
-    const document_store_mark *mark;
-    entry *found;
-} lookup;
+    const document_key *key;
+    stored_description *found;
+} description_lookup;
 
-static bool find_marked(void *context, db *db, GError **error)
+static bool run_lookup(void *context, store *store, GError **error)
 {
-    const lookup *self = context;
-    return find(db, self->arena, self->mark, self->found, error);
+    const description_lookup *self = context;
+    return find(store, self->arena, self->key, self->found, error);
 }
 
-/* A store that is not there yet holds nothing. One that cannot be read may hold URNs and
- * corrections, which must not be overwritten. */
-static bool look_up(db_address store, arena *arena, const document_store_mark *mark, entry *found,
-                    GError **error)
+/* A store that is not there yet holds nothing. One that cannot be read is an error, since it may
+ * hold URNs and corrections that must not be overwritten. */
+static bool look_up(db_address address, arena *arena, const document_key *key,
+                    stored_description *found, GError **error)
 {
-    *found = (entry){0};
+    *found = (stored_description){0};
     g_autoptr(GError) fault = NULL;
-    if (store_read(store, (db_limit){0}, find_marked, &(lookup){arena, mark, found}, &fault) ||
+    if (store_read(address, DB_NO_LIMIT, DB_NO_LIMIT, run_lookup,
+                   &(description_lookup){arena, key, found}, &fault) ||
         fault->code == ERROR_GONE)
         return true;
-    g_propagate_prefixed_error(error, g_steal_pointer(&fault), "%s: ", store_label(store.url));
+    g_propagate_prefixed_error(error, g_steal_pointer(&fault), "%s: ", store_label(address.url));
     return false;
 }
 
-static bool is_same_work(const entry *earlier, const dc_record *dc)
+static bool is_same_work(const stored_description *earlier, const dc_record *dc)
 {
-    return earlier->id && (earlier->has_same_bytes || descriptions_share_title(earlier->dc, dc));
+    return earlier->record &&
+           (earlier->has_same_bytes || descriptions_share_title(earlier->dc, dc));
 }
 
-dc_record *document_store_find(db_address store, arena *arena, const document_store_mark *mark,
+dc_record *document_store_find(db_address address, arena *arena, const document_key *key,
                                GError **error)
 {
-    entry found;
-    return look_up(store, arena, mark, &found, error) ? found.dc : NULL;
+    stored_description found;
+    return look_up(address, arena, key, &found, error) ? found.dc : NULL;
 }
 
-dc_record *document_store_recall(db_address store, dc_record *fresh,
-                                 const document_store_mark *mark, GError **error)
+dc_record *document_store_recall(db_address address, dc_record *fresh, const document_key *key,
+                                 GError **error)
 {
-    entry earlier;
-    if (!look_up(store, fresh->arena, mark, &earlier, error))
+    stored_description earlier;
+    if (!look_up(address, fresh->arena, key, &earlier, error))
         return NULL;
     return is_same_work(&earlier, fresh)
                ? description_renew(earlier.dc, earlier.is_corrected, fresh)
@@ -131,103 +112,72 @@ static record *record_of(const dc_record *dc, GError **error)
     return record_read(&(record_original){.format = &format_dc, .bytes = bytes}, error);
 }
 
-static bool put(store_writer *writer, const dc_record *dc, const entry *earlier, GError **error)
+/* What a person saves from the form always replaces the description that it was made from. */
+static bool must_keep(const stored_description *earlier, const dc_record *dc,
+                      const document_key *key)
 {
-    g_autoptr(record) made = record_of(dc, error);
-    if (!made || (earlier->id && earlier->digest == store_digest(made)))
-        return made;
-    store_entry prepared = store_writer_prepare(writer, made);
-    return items_put_loaded(writer, &prepared, earlier->id, error);
+    return earlier->record && !key->draft && !is_same_work(earlier, dc) &&
+           (earlier->is_corrected || description_identifier(earlier->dc, "urn:nbn:"));
 }
 
-static bool finish(store_writer *writer, GError **error)
-{
-    return db_finish(writer->db, error) && store_writer_commit(writer, error) &&
-           store_writer_settle(writer, error);
-}
-
-bool document_store_save(db_address store, const dc_record *dc, const document_store_mark *mark,
+bool document_store_save(db_address address, const dc_record *dc, const document_key *key,
                          GError **error)
 {
-    g_autoptr(store_writer) writer = store_writer_open(store, (db_limit){0}, error);
-    entry earlier;
-    if (!writer || !find(writer->db, dc->arena, mark, &earlier, error))
+    g_autoptr(store) store = store_open(address, DB_NO_LIMIT, error);
+    stored_description earlier;
+    if (!store || !find(store, dc->arena, key, &earlier, error))
         return false;
-    if (earlier.id && !mark->draft && !is_same_work(&earlier, dc) &&
-        (earlier.is_corrected || description_identifier(earlier.dc, "urn:nbn:"))) {
-        db_query(writer->db, "UPDATE documents SET place = NULL, location = NULL WHERE record = ?1",
-                 DB_NUMBER(earlier.id));
-        earlier.id = 0;
-        if (!db_finish(writer->db, error))
-            return false;
-    }
-    if (!put(writer, dc, &earlier, error))
+    bool keeps_earlier = must_keep(&earlier, dc, key);
+    if (keeps_earlier && !store_forget_location(store, earlier.record, error))
         return false;
-    db_query(writer->db,
-             "INSERT INTO documents VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT (record) DO UPDATE SET"
-             " place = coalesce(?2, documents.place), location = coalesce(?3, documents.location),"
-             " sha256 = coalesce(?4, documents.sha256), draft = coalesce(?5, documents.draft)",
-             DB_NUMBER(earlier.id ? earlier.id : writer->last_id),
-             DB_TEXT(key_of(dc->arena, mark->location)),
-             DB_TEXT(escaped(dc->arena, mark->location)), DB_TEXT(mark->sha256),
-             DB_TEXT(mark->draft));
-    return finish(writer, error);
+    g_autoptr(record) made = record_of(dc, error);
+    return made &&
+           store_put_document(store, keeps_earlier ? 0 : earlier.record, made, key, error) &&
+           store_commit(store, error) && store_finish(store, error);
 }
 
-bool document_store_remove(db_address store, const char *location, GError **error)
+bool document_store_remove(db_address address, const char *location, GError **error)
 {
     g_autoptr(arena) scratch = arena_new();
-    g_autoptr(store_writer) writer = store_writer_open(store, (db_limit){0}, error);
-    entry found;
-    if (!writer ||
-        !find(writer->db, scratch, &(document_store_mark){.location = location}, &found, error) ||
-        (found.id && !items_delete(writer, &(item_key){.record = found.id}, NULL, error)))
-        return false;
-    db_query(writer->db, "DELETE FROM documents WHERE record = ?1", DB_NUMBER(found.id));
-    return finish(writer, error);
+    g_autoptr(store) store = store_open(address, DB_NO_LIMIT, error);
+    stored_description found;
+    return store && find(store, scratch, &(document_key){.location = location}, &found, error) &&
+           (!found.record || store_delete_document(store, found.record, error)) &&
+           store_commit(store, error) && store_finish(store, error);
 }
 
-static bool read_nothing(void *context, db *db, GError **error)
+static bool read_nothing(void *context, store *store, GError **error)
 {
-    (void)context, (void)db, (void)error;
+    (void)context, (void)store, (void)error;
     return true;
 }
 
-void document_store_prepare(db_address store)
+void document_store_prepare(db_address address)
 {
     g_autoptr(GError) absence = NULL;
-    if (store_read(store, (db_limit){0}, read_nothing, NULL, &absence) ||
+    if (store_read(address, DB_NO_LIMIT, DB_NO_LIMIT, read_nothing, NULL, &absence) ||
         absence->code != ERROR_GONE)
         return;
-    g_autoptr(store_writer) writer = store_writer_open(store, (db_limit){0}, NULL);
-    if (writer && store_writer_commit(writer, NULL))
-        store_writer_settle(writer, NULL);
+    g_autoptr(store) store = store_open(address, DB_NO_LIMIT, NULL);
+    if (store && store_commit(store, NULL))
+        store_finish(store, NULL);
 }
 
 typedef struct {
     arena *arena;
-    GArray *marks;
-} mark_list;
+    GArray *documents;
+} document_list;
 
-static bool list_marks(void *context, db *db, GError **error)
+static bool list_documents(void *context, store *store, GError **error)
 {
-    const mark_list *self = context;
-    g_array_set_size(self->marks, 0);
-    db_start(db, "SELECT location, sha256 FROM documents JOIN records ON id = record ORDER BY id",
-             NULL, 0);
-    while (db_next(db)) {
-        document_store_mark mark = {
-            arena_take(self->arena, g_uri_unescape_string(db_text(db, 0), NULL)),
-            arena_strdup(self->arena, db_text(db, 1)), NULL};
-        g_array_append_val(self->marks, mark);
-    }
-    return db_finish(db, error);
+    document_list *self = context;
+    self->documents = store_list_documents(store, self->arena, error);
+    return self->documents;
 }
 
-GArray *document_store_list(db_address store, arena *arena, GError **error)
+GArray *document_store_list(db_address address, arena *arena, GError **error)
 {
-    g_autoptr(GArray) marks = g_array_new(false, false, sizeof(document_store_mark));
-    return store_read(store, (db_limit){0}, list_marks, &(mark_list){arena, marks}, error)
-               ? g_steal_pointer(&marks)
-               : NULL;
+    document_list list = {arena, NULL};
+    store_read(address, DB_NO_LIMIT, DB_NO_LIMIT, list_documents, &list, error);
+    return list.documents;
 }

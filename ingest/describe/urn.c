@@ -3,12 +3,13 @@
 #include "base/error.h"
 #include "base/text/text.h"
 #include "base/timestamp.h"
-#include "db/sqlite_store.h"
+#include "db/sqlite_file.h"
 #include "ingest/describe/checking.h"
+#include "store/store.h"
 
 #include <string.h>
 
-enum { FIRST_NUMBER = 1000, PATIENCE = 10 * 1000 };
+enum { FIRST_NUMBER = 1000, OPENING_TIMEOUT_MS = 10 * 1000 };
 
 static const char schema[] =
     "CREATE TABLE IF NOT EXISTS srugate_urns(urn text PRIMARY KEY, series text NOT NULL,"
@@ -20,22 +21,31 @@ static const char schema[] =
 typedef struct {
     arena *arena;
     db *db;
-    const char *series;   /* all that stands before the number or the checksum */
-    const char *md5;      /* NULL for a serial one */
-    const char *document; /* what it is known by again; or NULL */
+    const char *series;   /* The URN up to its number or checksum. */
+    const char *md5;      /* It is NULL for a serial URN. */
+    const char *document; /* The key by which the document is found again; or NULL. */
     const char *client;
     size_t daily;
     const char *urn;
-} application;
+} urn_request;
 
-static bool read_one(application *self, const char **value, GError **error)
+/* The register gets the same care as a store, and may even share its file with one. */
+static db *open_register(const urn_settings *settings, db_access access, GError **error)
+{
+    db_address address = {
+        .url = settings->register_url, .access = access, .application = &store_application};
+    return db_open(&address, db_limit_in(OPENING_TIMEOUT_MS, NULL), error);
+}
+
+static bool read_one(urn_request *self, const char **value, GError **error)
 {
     *value = db_next(self->db) ? arena_strdup(self->arena, db_text(self->db, 0)) : NULL;
     return db_finish(self->db, error);
 }
 
-/* An address is forgotten once it no longer counts. */
-static bool check_client(application *self, GError **error)
+/* Applies the daily limit. It also erases clients' addresses once they are a day old, and no longer
+ * count. */
+static bool check_client(urn_request *self, GError **error)
 {
     db_query(self->db,
              "UPDATE srugate_urns SET client = NULL WHERE client IS NOT NULL AND given <= ?1",
@@ -54,7 +64,7 @@ static bool check_client(application *self, GError **error)
     return false;
 }
 
-static bool enter(application *self, GError **error)
+static bool insert_urn(urn_request *self, GError **error)
 {
     const char *last;
     db_query(self->db, "SELECT max(number) FROM srugate_urns WHERE series = ?1",
@@ -70,7 +80,7 @@ static bool enter(application *self, GError **error)
     return db_finish(self->db, error);
 }
 
-static bool apply(application *self, GError **error)
+static bool find_or_insert(urn_request *self, GError **error)
 {
     const char *lock =
         db_dialect(self->db) == &sql_sqlite
@@ -82,7 +92,7 @@ static bool apply(application *self, GError **error)
         return false;
     db_query(self->db, "SELECT urn FROM srugate_urns WHERE document = ?1", DB_TEXT(self->document));
     return read_one(self, &self->urn, error) &&
-           (self->urn || (check_client(self, error) && enter(self, error))) &&
+           (self->urn || (check_client(self, error) && insert_urn(self, error))) &&
            db_run(self->db, "COMMIT", error);
 }
 
@@ -100,10 +110,8 @@ bool urn_assign(const urn_settings *settings, dc_record *dc, urn_form form, cons
         if (text_find(arena, "^(\\d{8,})$", text_after(each->text, agency)))
             return true;
 
-    g_autoptr(db) file =
-        db_open(&(db_address){.url = settings->register_url, .access = DB_WRITE_STORE},
-                db_limit_in(PATIENCE, NULL), error);
-    application self = {
+    g_autoptr(db) file = open_register(settings, DB_WRITE_STORE, error);
+    urn_request self = {
         .arena = arena,
         .db = file,
         .series = form == URN_SERIAL ? arena_printf(arena, "%s%.4s", agency,
@@ -113,7 +121,7 @@ bool urn_assign(const urn_settings *settings, dc_record *dc, urn_form form, cons
         .document = sum ? arena_printf(arena, "%s %d %.64s", agency, form, sum) : NULL,
         .client = client,
         .daily = settings->daily};
-    if (!file || !apply(&self, error)) {
+    if (!file || !find_or_insert(&self, error)) {
         if ((*error)->code != ERROR_TOO_COSTLY)
             g_prefix_error(error, "the register of URNs: ");
         return false;
@@ -127,9 +135,7 @@ bool urn_check_register(const urn_settings *settings, GError **error)
     const char *path = settings->country ? db_sqlite_path(settings->register_url) : NULL;
     if (!path || !g_file_test(path, G_FILE_TEST_EXISTS))
         return true;
-    g_autoptr(db) file =
-        db_open(&(db_address){.url = settings->register_url, .access = DB_READ_STORE},
-                db_limit_in(PATIENCE, NULL), error);
+    g_autoptr(db) file = open_register(settings, DB_READ_STORE, error);
     if (file && db_sqlite_check(file, error))
         return true;
     g_prefix_error(error, "%s, the register of URNs: ", path);

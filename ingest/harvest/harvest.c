@@ -5,14 +5,12 @@
 #include "base/io/log.h"
 #include "base/secret.h"
 #include "base/timestamp.h"
-#include "gateway/config/credentials.h"
 #include "ingest/harvest/loss.h"
 #include "ingest/harvest/move.h"
-#include "ingest/progress.h"
-#include "store/store.h"
+#include "ingest/harvest/page_reader.h"
+#include "ingest/harvest/page_writer.h"
 
 #include <string.h>
-#include <unistd.h>
 
 enum {
     MOST_RESTARTS = 3,
@@ -22,23 +20,23 @@ enum {
 };
 
 typedef struct {
-    const harvest_order *order;
+    const harvest_request *request;
     arena *arena;
-    store_writer *writer;
+    store *store;
     origin *origin;
     harvest_state state;
-    char *token; /* what state.token points to */
-    intake intake;
-    loss_verdict loss;
+    char *token; /* It owns the text that `state.token` points to. */
+    harvest_context context;
+    loss_decision loss;
 
-    GHashTable *digests; /* of the pages since the list began */
+    GHashTable *digests; /* Those of the pages since the list began. */
     size_t pages;
-    size_t empty_pages; /* in a row */
+    size_t empty_pages; /* How many have come in a row. */
     size_t restarts;
-    bool keeps_token; /* the repository moves on by itself, whatever becomes of its reply */
-    intake_tally tally;
+    bool keeps_token; /* The repository sends the same token for every page. */
+    harvest_counts counts;
     progress bar;
-    gint64 reported;
+    gint64 reported; /* When progress was last logged. */
 } harvester;
 
 static void set_token(harvester *self, const char *token)
@@ -57,57 +55,62 @@ static void begin_list(harvester *self)
 
 static bool is_full_due(const harvester *self)
 {
-    milliseconds every = self->order->settings->full_every;
+    milliseconds every = self->request->settings->full_every;
     gint64 age = timestamp_now() - self->state.last_full;
-    /* A copy that was left out is wanted after all if the other place drops the record, and
-     * records that were absent may come back with their old datestamps. */
-    bool needs_full = self->origin->deletions == DELETIONS_UNTOLD || self->state.has_copies ||
+    /* Three things show only in a full run: deletions that are not reported; a copy that was left
+     * out, but is needed now that the other origin has dropped it; and absent records that have
+     * come back with their old datestamps. */
+    bool needs_full = self->origin->deletions == DELETIONS_NOT_REPORTED || self->state.has_copies ||
                       loss_is_recent(&self->state);
-    return self->origin->deletions == DELETIONS_BY_FULL ||
+    return self->origin->deletions == DELETIONS_BY_ABSENCE ||
            (every >= 0 ? age * 1000 >= every
                        : needs_full && age >= DAYS_BETWEEN_FULL * SECONDS_IN_DAY);
 }
 
+/* An unfinished run is resumed, unless the selection has changed, or a full run is asked for and
+ * this one is not. After a change of selection the parts are no longer the same, so if any had
+ * records, all count as having had them. */
 static void begin_or_resume(harvester *self)
 {
     harvest_state *state = &self->state;
     const origin *from = self->origin;
-    bool is_other = g_strcmp0(state->selection, from->selection) != 0;
-    state->filled = is_other && state->filled ? -1 : state->filled;
+    bool has_new_selection = g_strcmp0(state->selection, from->selection) != 0;
+    state->filled = has_new_selection && state->filled ? -1 : state->filled;
     state->base_url = from->base_url;
     state->selection = from->selection;
-    state->since = is_other ? 0 : state->since;
+    state->since = has_new_selection ? 0 : state->since;
     set_token(self, state->token);
-    if (state->is_running && !is_other && (state->is_full || !self->order->is_full))
+    if (state->is_running && !has_new_selection && (state->is_full || !self->request->is_full))
         return;
     state->run++;
     state->is_running = true;
-    state->is_full = self->order->is_full || !state->since || is_full_due(self);
+    state->is_full = self->request->is_full || !state->since || is_full_due(self);
     state->is_doubtful = state->is_short = state->started = state->part = 0;
     begin_list(self);
 }
 
-static void read_on(const harvester *self, page_reader *reader, size_t part, const char *token)
+static void request_page(const harvester *self, page_reader *reader, size_t part, const char *token)
 {
     page_reader_start(reader,
                       (harvest_position){part, self->state.is_full ? 0 : self->state.since, token});
 }
 
-/* A token may stay the same while the list moves on, or change while it does not. */
+/* Fails if the list goes round in a circle. Tokens cannot show that: a token may stay the same
+ * while the list moves on, or change while it does not. So the pages are compared. */
 static bool check_progress(harvester *self, const harvest_page *page, GError **error)
 {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_MD5);
-    for (guint i = 0; i < page->entries->len; i++) {
-        const harvest_entry *each = &g_array_index(page->entries, harvest_entry, i);
+    for (guint i = 0; i < page->records->len; i++) {
+        const harvested_record *each = &g_array_index(page->records, harvested_record, i);
         const char *line =
             arena_printf(page->arena, "%s %s\n", each->identifier ? each->identifier : "",
-                         each->stamp ? each->stamp : "");
+                         each->datestamp ? each->datestamp : "");
         g_checksum_update(sum, (const guchar *)line, -1);
     }
-    self->empty_pages = page->entries->len > 0 ? 0 : self->empty_pages + 1;
+    self->empty_pages = page->records->len > 0 ? 0 : self->empty_pages + 1;
     bool is_new =
         !page->token ||
-        g_hash_table_add(self->digests, g_strdup(page->entries->len > 0 ? g_checksum_get_string(sum)
+        g_hash_table_add(self->digests, g_strdup(page->records->len > 0 ? g_checksum_get_string(sum)
                                                                         : page->token));
     return (is_new && self->empty_pages < MOST_EMPTY_PAGES) ||
            error_fail(
@@ -115,8 +118,8 @@ static bool check_progress(harvester *self, const harvest_page *page, GError **e
                "its resumption token gives the same page again, so the list would never end");
 }
 
-/* A list that has become empty, or falls well short of the size that it announced, may be a
- * fault's. */
+/* Notes if the part has become empty, or has less than nine tenths of the records that it
+ * announced. Either may be a fault of the origin, and must not lead to deletions. */
 static void end_list(harvester *self, const harvest_page *page)
 {
     harvest_state *state = &self->state;
@@ -129,7 +132,7 @@ static void end_list(harvester *self, const harvest_page *page)
         log_line("%s: its list ends early, after %" G_GINT64_FORMAT
                  " records; nothing is deleted for being absent, and the next harvest asks for the "
                  "same again",
-                 self->order->settings->label, state->received);
+                 self->request->settings->label, state->received);
     }
     state->part++;
     begin_list(self);
@@ -138,10 +141,10 @@ static void end_list(harvester *self, const harvest_page *page)
 static bool end_run(harvester *self, GError **error)
 {
     harvest_state *state = &self->state;
-    if (!state->filled && self->tally.skipped > 0)
+    if (!state->filled && self->counts.skipped > 0)
         return error_fail(error, "none of its records can be read");
-    bool sweeps = state->is_full && !state->is_short && !self->origin->is_window;
-    if (sweeps && !loss_apply(&self->intake, self->arena, &self->loss, error))
+    bool has_seen_all = state->is_full && !state->is_short && !self->origin->shows_only_latest;
+    if (has_seen_all && !loss_apply(&self->context, self->arena, &self->loss, error))
         return false;
     state->is_running = false;
     state->reported_left = 0;
@@ -150,7 +153,7 @@ static bool end_run(harvester *self, GError **error)
     if (self->loss.refusal)
         return true;
     state->last_success = timestamp_now();
-    state->last_full = sweeps ? state->last_success : state->last_full;
+    state->last_full = has_seen_all ? state->last_success : state->last_full;
     state->failure = NULL;
     return true;
 }
@@ -158,41 +161,42 @@ static bool end_run(harvester *self, GError **error)
 static bool store_page(harvester *self, const harvest_page *page, gint64 asked_at, GError **error)
 {
     harvest_state *state = &self->state;
-    if (!store_writer_begin(self->writer, error) ||
-        (state->is_full && !move_detect(&self->intake, page, NULL, error)) ||
-        !move_check_successors(&self->intake, page, error) ||
-        !intake_page(&self->intake, page, error))
+    if (!store_begin(self->store, error) ||
+        (state->is_full && !move_detect(&self->context, page, NULL, error)) ||
+        !move_check_successors(&self->context, page, error) ||
+        !page_write(&self->context, page, error))
         return false;
     state->started = state->started ? state->started : page->date > 0 ? page->date : asked_at;
     set_token(self, page->token);
     if (!page->token)
         end_list(self, page);
     return ((size_t)state->part < self->origin->parts || end_run(self, error)) &&
-           harvest_state_save(self->writer->db, state, error) &&
-           store_writer_commit(self->writer, error);
+           store_save_harvest(self->store, state, error) && store_commit(self->store, error);
 }
 
 static void show_progress(harvester *self)
 {
     size_t announced = self->state.announced;
     size_t done = self->state.received;
-    if (self->order->shows_bar)
+    if (self->request->shows_bar)
         progress_show(&self->bar, MIN(done, announced), announced, done);
     if (self->bar.drawn_at || timestamp_now() - self->reported < SECONDS_BETWEEN_REPORTS)
         return;
     self->reported = timestamp_now();
-    log_line(announced ? "%s: %zu records of %zu" : "%s: %zu records", self->order->settings->label,
-             done, announced);
+    log_line(announced ? "%s: %zu records of %zu" : "%s: %zu records",
+             self->request->settings->label, done, announced);
 }
 
-/* Not every repository says badResumptionToken to one that an earlier harvest has left. */
+/* A token that an earlier harvest has left may have expired, and not every repository says so with
+ * badResumptionToken. So any failure of the first page counts as that. */
 static bool may_restart(harvester *self, const harvest_page *page)
 {
-    return self->token && (page->is_expired || self->pages == 0) && !*self->order->cancelled &&
+    return self->token && (page->is_expired || self->pages == 0) && !*self->request->cancelled &&
            self->restarts++ < MOST_RESTARTS;
 }
 
-/* Where the token never changes, a reply that was lost is a page that is lost. */
+/* A repository whose token never changes moves on with each request. If a reply was lost, asking
+ * again would skip a page, so the list must be begun again. */
 static void check_for_gap(harvester *self, harvest_page *page, GError **error)
 {
     self->keeps_token |= self->token && g_strcmp0(self->token, page->token) == 0;
@@ -202,11 +206,11 @@ static void check_for_gap(harvester *self, harvest_page *page, GError **error)
     error_set(error, "its token does not say where to go on");
 }
 
-static bool take_pages(harvester *self, GError **error)
+static bool harvest_pages(harvester *self, GError **error)
 {
     gint64 asked_at = timestamp_now();
     g_auto(page_reader) reader = {.origin = self->origin};
-    read_on(self, &reader, self->state.part, self->token);
+    request_page(self, &reader, self->state.part, self->token);
     while (self->state.is_running) {
         g_autoptr(GError) fault = NULL;
         g_autoptr(harvest_page) page = page_reader_take(&reader, &fault);
@@ -215,9 +219,9 @@ static bool take_pages(harvester *self, GError **error)
         if (fault && may_restart(self, page)) {
             progress_hide(&self->bar);
             log_line("%s: page %zu: %s; the list is read again from its start",
-                     self->order->settings->label, self->pages + 1, fault->message);
+                     self->request->settings->label, self->pages + 1, fault->message);
             begin_list(self);
-            read_on(self, &reader, self->state.part, NULL);
+            request_page(self, &reader, self->state.part, NULL);
             continue;
         }
         self->pages++;
@@ -229,7 +233,7 @@ static bool take_pages(harvester *self, GError **error)
             return false;
         size_t next_part = self->state.part + !page->token;
         if (next_part < self->origin->parts)
-            read_on(self, &reader, next_part, page->token);
+            request_page(self, &reader, next_part, page->token);
         if (!store_page(self, page, asked_at, error))
             return false;
         show_progress(self);
@@ -237,125 +241,144 @@ static bool take_pages(harvester *self, GError **error)
     return true;
 }
 
-static store_writer *open_store(const harvest_order *order, arena *arena, harvest_state *state,
-                                GError **error)
+static store *open_store(const harvest_request *request, arena *arena, harvest_state *state,
+                         GError **error)
 {
-    g_autoptr(store_writer) writer =
-        store_writer_open(sql_address_of(order->store, DB_WRITE_STORE),
-                          (db_limit){.cancelled = order->cancelled}, error);
-    return writer && harvest_columns_add(writer->db, error) &&
-                   harvest_state_read(writer->db, arena, order->settings->key, state, error)
-               ? g_steal_pointer(&writer)
+    g_autoptr(store) store = store_open(sql_address_of(request->source),
+                                        (db_limit){.cancelled = request->cancelled}, error);
+    return store && store_enable_harvests(store, error) &&
+                   store_find_harvest(store, arena, request->settings->key, state, error)
+               ? g_steal_pointer(&store)
                : NULL;
 }
 
-/* The store may hold the records of both addresses, if the config once listed both. Only a full
- * run shows which of those that are taken over have gone since. */
+static bool list_other_harvests(harvester *self, GError **error)
+{
+    GArray *all = self->context.others = store_list_harvests(self->store, self->arena, error);
+    for (guint i = 0; all && i < all->len; i++)
+        if (g_array_index(all, harvest_state, i).id == self->state.id)
+            g_array_remove_index(all, i);
+    return all;
+}
+
+/* If the config once listed both an origin's old address and its new one, the store has the records
+ * of both. The old ones are taken over here. Only a full run shows which of them have gone since,
+ * so that is what follows. */
 static bool prepare_run(harvester *self, GError **error)
 {
-    self->intake = (intake){.order = self->order,
-                            .origin = self->origin,
-                            .writer = self->writer,
-                            .state = &self->state,
-                            .tally = &self->tally,
-                            .bar = &self->bar};
-    if (!store_writer_begin(self->writer, error) ||
-        !intake_start(&self->intake, self->arena, error))
+    self->context = (harvest_context){.request = self->request,
+                                      .origin = self->origin,
+                                      .store = self->store,
+                                      .state = &self->state,
+                                      .counts = &self->counts,
+                                      .bar = &self->bar};
+    if (!store_begin(self->store, error) || !list_other_harvests(self, error) ||
+        !store_identity(self->store, &self->context.identity, error))
         return false;
     bool has_moved = false;
-    if (!move_detect(&self->intake, NULL, &has_moved, error))
+    if (!move_detect(&self->context, NULL, &has_moved, error))
         return false;
     if (has_moved)
         self->state.since = self->state.is_running = 0;
-    return harvest_state_save(self->writer->db, &self->state, error) &&
-           store_writer_commit(self->writer, error);
+    return store_save_harvest(self->store, &self->state, error) && store_commit(self->store, error);
 }
 
 static bool harvest(harvester *self, GError **error)
 {
-    const harvest_order *order = self->order;
-    self->writer = open_store(order, self->arena, &self->state, error);
-    if (!self->writer)
+    const harvest_request *request = self->request;
+    self->store = open_store(request, self->arena, &self->state, error);
+    if (!self->store)
         return false;
-    self->state.was_restricted |= order->store->is_restricted;
-    self->state.has_credentials |= harvest_has_credentials(order->settings);
-    if (!harvest_state_save(self->writer->db, &self->state, error) ||
-        !store_writer_commit(self->writer, error))
+    self->state.was_restricted |= request->source->is_restricted;
+    self->state.has_credentials |= request->settings->has_credentials;
+    if (!store_save_harvest(self->store, &self->state, error) || !store_commit(self->store, error))
         return false;
-    origin_options options = {self->arena, order->settings, self->state.selection,
-                              order->store->max_record, order->cancelled};
-    self->origin = (order->settings->table ? origin_in_table : origin_on_web)(&options, error);
+    origin_options options = {self->arena, request->settings, self->state.selection,
+                              request->source->max_record, request->cancelled};
+    self->origin =
+        (request->settings->table ? origin_open_table : origin_open_url)(&options, error);
     if (!self->origin || !prepare_run(self, error))
         return false;
     begin_or_resume(self);
-    if (!take_pages(self, error)) {
+    if (!harvest_pages(self, error)) {
         g_prefix_error(error, "page %zu: ", self->pages);
         return false;
     }
-    if (!store_writer_settle(self->writer, error))
+    if (!store_finish(self->store, error))
         return false;
     if (self->loss.refusal)
         g_set_error_literal(error, SRUGATE_ERROR, ERROR_UNUSUAL_LOSS, self->loss.refusal);
     return !self->loss.refusal;
 }
 
-static void note_failure(const harvest_order *order, const char *message)
+/* The harvest's own transaction has been undone, so this opens the store anew. */
+static void note_failure(const harvest_request *request, const char *message)
 {
     g_autoptr(arena) scratch = arena_new();
     harvest_state state;
-    g_autoptr(store_writer) writer = open_store(order, scratch, &state, NULL);
+    g_autoptr(store) store = open_store(request, scratch, &state, NULL);
     state.failure = arena_take(scratch, g_utf8_make_valid(message, -1));
     state.last_failure = timestamp_now();
-    if (writer && harvest_state_save(writer->db, &state, NULL) && store_writer_commit(writer, NULL))
-        store_writer_settle(writer, NULL);
+    if (store && store_save_harvest(store, &state, NULL) && store_commit(store, NULL))
+        store_finish(store, NULL);
 }
 
-static char *run_claimed(const harvest_order *order, GError **error)
+/* Gives a text such as "3 new, 1 changed, 0 unchanged, 2 deleted". */
+static char *describe_counts(const harvest_counts *counts)
+{
+    GString *out = g_string_new(NULL);
+    g_string_printf(out, "%zu new, %zu changed, %zu unchanged, %zu deleted",
+                    counts->stored[STORED_NEW], counts->stored[STORED_REPLACED],
+                    counts->stored[STORED_UNCHANGED], counts->deleted);
+    if (counts->own > 0)
+        g_string_append_printf(out, ", %zu of the store's own", counts->own);
+    if (counts->copies > 0)
+        g_string_append_printf(out, ", %zu known from elsewhere", counts->copies);
+    if (counts->skipped > 0)
+        g_string_append_printf(out, ", %zu skipped", counts->skipped);
+    if (counts->repairs > 0)
+        g_string_append_printf(out, "; %zu illegal character%s replaced", counts->repairs,
+                               counts->repairs == 1 ? " or code" : "s or codes");
+    return g_string_free(out, false);
+}
+
+static char *run_locked(const harvest_request *request, GError **error)
 {
     g_autoptr(arena) memory = arena_new();
     g_autoptr(GHashTable) digests = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    harvester self = {.order = order,
+    harvester self = {.request = request,
                       .arena = memory,
                       .digests = digests,
-                      .bar.label = order->store->name,
+                      .bar.label = request->source->name,
                       .reported = timestamp_now()};
     bool has_worked = harvest(&self, error);
     progress_hide(&self.bar);
     if (self.origin)
         self.origin->close(self.origin);
-    bool had_store = self.writer;
-    bool has_same_store = had_store && !store_writer_is_replaced(self.writer);
-    g_clear_pointer(&self.writer, store_writer_free);
+    bool had_store = self.store;
+    bool has_same_store = had_store && !store_is_replaced(self.store);
+    g_clear_pointer(&self.store, store_close);
     g_free(self.token);
-    g_clear_pointer(&self.intake.others, g_array_unref);
+    g_clear_pointer(&self.context.others, g_array_unref);
     if (!has_worked)
-        secret_hide(&(*error)->message,
-                    (order->settings->table ? order->settings->table : order->store)->secrets,
-                    NULL);
-    if (!has_worked && has_same_store && !*order->cancelled)
-        note_failure(order, (*error)->message);
+        secret_hide(
+            &(*error)->message,
+            (request->settings->table ? request->settings->table : request->source)->secrets, NULL);
+    if (!has_worked && has_same_store && !*request->cancelled)
+        note_failure(request, (*error)->message);
     if (!has_worked)
-        g_prefix_error(error, "%s: ", had_store ? order->settings->label : "the store");
-    return has_worked ? intake_describe(&self.tally) : NULL;
+        g_prefix_error(error, "%s: ", had_store ? request->settings->label : "the store");
+    return has_worked ? describe_counts(&self.counts) : NULL;
 }
 
-char *harvest_run(const harvest_order *order, GError **error)
+char *harvest_run(const harvest_request *request, GError **error)
 {
-    db_address address = sql_address_of(order->store, DB_WRITE_STORE);
-    db_limit limit = db_limit_in(order->store->timeout, order->cancelled);
-    g_autoptr(db) holder = db_open(&address, limit, error);
-    int file = -1;
-    bool is_claimed =
-        holder && store_engine_of(holder)->claim(holder, address.url,
-                                                 g_str_hash(order->settings->key), &file, error);
-    /* SQLite could not put its journal away while a second connection was open. */
-    if (file >= 0)
-        g_clear_pointer(&holder, db_close);
-    char *summary = is_claimed ? run_claimed(order, error) : NULL;
-    if (file >= 0)
-        close(file);
-    if (!is_claimed)
-        g_prefix_error(
-            error, "%s: ", (*error)->code == ERROR_CLAIMED ? order->settings->label : "the store");
-    return summary;
+    g_autoptr(harvest_lock) lock =
+        store_lock_harvest(sql_address_of(request->source), request->settings->key,
+                           db_limit_in(request->source->timeout, request->cancelled), error);
+    if (lock)
+        return run_locked(request, error);
+    g_prefix_error(
+        error, "%s: ", (*error)->code == ERROR_CLAIMED ? request->settings->label : "the store");
+    return NULL;
 }

@@ -3,85 +3,83 @@
 #include "backends/sql/address.h"
 #include "base/io/log.h"
 #include "ingest/harvest/loss.h"
-#include "store/absent.h"
 #include "store/store.h"
 
-static bool review_place(const harvest_order *order, store_writer *writer, harvest_state *place,
-                         GString *report, GError **error)
+static bool review_harvest(const harvest_request *request, store *store, harvest_state *state,
+                           GString *report, GError **error)
 {
-    /* All of its records are absent from a run that has yet to be made. */
-    harvest_state next = {.id = place->id, .run = place->run + 1};
+    /* Counting for a run that has yet to be made makes all of its records absent. */
+    harvest_state next = {.id = state->id, .run = state->run + 1};
     absent_count count;
-    if (!absent_count_all(writer->db, &next, &count, error))
+    if (!store_count_absent(store, &next, &count, error))
         return false;
-    if (count.held == 0)
+    if (count.total == 0)
         return true;
     g_string_append_printf(
         report, "%s: %s is no longer in its harvest:, and has left %" G_GINT64_FORMAT " record%s",
-        order->store->name, place->key, count.held, count.held == 1 ? "" : "s");
-    if (loss_is_accepted(order, count.held, place->reported_left)) {
+        request->source->name, state->key, count.total, count.total == 1 ? "" : "s");
+    if (loss_is_accepted(request, count.total, state->reported_left)) {
         g_string_append(report, ", now deleted\n");
-        return absent_delete(writer, &next, &(size_t){0}, error) &&
-               harvest_state_reset(writer->db, place, error);
+        return store_delete_absent(store, &next, NULL, error) &&
+               store_reset_harvest(store, state, error);
     }
     g_string_append_printf(report,
                            " in the store. To delete what it has left, run: srugate harvest -c %s "
                            "--accept-loss %s\n",
-                           order->config->path, order->store->name);
-    place->reported_left = count.held;
-    return harvest_state_save(writer->db, place, error);
+                           request->config_path, request->source->name);
+    state->reported_left = count.total;
+    return store_save_harvest(store, state, error);
 }
 
-static bool review_places(const harvest_order *order, store_writer *writer, GString *report,
-                          GError **error)
+static bool review_harvests(const harvest_request *request, store *store, GString *report,
+                            GError **error)
 {
     g_autoptr(arena) scratch = arena_new();
-    g_autoptr(GArray) places = harvest_states_read(writer->db, scratch, error);
-    for (guint i = 0; places && i < places->len; i++) {
-        harvest_state *each = &g_array_index(places, harvest_state, i);
-        if (!intake_is_configured(order, each->key) &&
-            !review_place(order, writer, each, report, error))
+    g_autoptr(GArray) states = store_list_harvests(store, scratch, error);
+    for (guint i = 0; states && i < states->len; i++) {
+        harvest_state *each = &g_array_index(states, harvest_state, i);
+        if (!harvest_is_configured(request, each->key) &&
+            !review_harvest(request, store, each, report, error))
             return false;
     }
-    return places;
+    return states;
 }
 
 typedef struct {
-    const harvest_order *order;
+    const harvest_request *request;
     bool has_any;
 } leftover_search;
 
-static bool find_any(void *context, db *db, GError **error)
+static bool find_any(void *context, store *store, GError **error)
 {
     leftover_search *self = context;
     g_autoptr(arena) scratch = arena_new();
-    g_autoptr(GArray) places = harvest_states_read(db, scratch, error);
-    for (guint i = 0; places && i < places->len && !self->has_any; i++) {
-        const harvest_state *each = &g_array_index(places, harvest_state, i);
-        if (!intake_is_configured(self->order, each->key) &&
-            !harvest_has_records(db, each, &self->has_any, error))
+    g_autoptr(GArray) states = store_list_harvests(store, scratch, error);
+    for (guint i = 0; states && i < states->len && !self->has_any; i++) {
+        const harvest_state *each = &g_array_index(states, harvest_state, i);
+        if (!harvest_is_configured(self->request, each->key) &&
+            !store_harvest_has_records(store, each, &self->has_any, error))
             return false;
     }
-    return places;
+    return states;
 }
 
-bool leftovers_review(const harvest_order *order, GError **error)
+bool leftovers_review(const harvest_request *request, GError **error)
 {
-    db_address address = sql_address_of(order->store, DB_WRITE_STORE);
-    db_limit limit = {.cancelled = order->cancelled};
-    /* Most stores have none, and need not wait for another writer. */
-    leftover_search search = {order, false};
-    if (!store_read(address, limit, find_any, &search, error))
+    db_address address = sql_address_of(request->source);
+    db_limit limit = {.cancelled = request->cancelled};
+    /* Most stores have none, and need not wait for another store. */
+    leftover_search search = {request, false};
+    if (!store_read(address, limit, DB_NO_LIMIT, find_any, &search, error))
         return false;
     if (!search.has_any)
         return true;
     g_autoptr(GString) report = g_string_new(NULL);
-    g_autoptr(store_writer) writer = store_writer_open(address, limit, error);
-    if (!writer || !review_places(order, writer, report, error) ||
-        !store_writer_commit(writer, error))
+    g_autoptr(store) store = store_open(address, limit, error);
+    if (!store || !review_harvests(request, store, report, error) || !store_commit(store, error))
         return false;
     g_auto(GStrv) lines = g_strsplit(report->str, "\n", -1);
     for (char **line = lines; *line && **line; line++)
         log_line("%s", *line);
-    return store_writer_settle(writer, error);
+    return store_finish(store, error);
 }

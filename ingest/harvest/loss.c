@@ -1,62 +1,63 @@
 #include "ingest/harvest/loss.h"
 
 #include "base/timestamp.h"
-#include "store/absent.h"
 
 enum { USUAL_PERCENT = 20, FEW_RECORDS = 10, DAYS_REMEMBERED = 30, LEEWAY_PERCENT = 10 };
 
-/* A few records are a usual loss even in a small collection, unless they are most of it. */
-static bool is_unusual(gint64 absent, gint64 held)
+/* Losing more than a fifth is unusual. Losing a few records is not, even in a small collection,
+ * unless they are most of it: 8 of 20 is usual, and 8 of 12 is not. */
+static bool is_unusual(gint64 absent, gint64 total)
 {
-    return absent * 100 > held * USUAL_PERCENT && (absent > FEW_RECORDS || absent * 2 > held);
+    return absent * 100 > total * USUAL_PERCENT && (absent > FEW_RECORDS || absent * 2 > total);
 }
 
 static const char *describe_lost_set(arena *arena, const GArray *counts)
 {
     for (guint i = 0; i < counts->len; i++) {
         const absent_count *each = &g_array_index(counts, absent_count, i);
-        if (each->absent > FEW_RECORDS && each->absent * 2 > each->held)
+        if (each->absent > FEW_RECORDS && each->absent * 2 > each->total)
             return arena_printf(
                 arena, ", with %" G_GINT64_FORMAT " of the %" G_GINT64_FORMAT " in the set %s",
-                each->absent, each->held, each->set);
+                each->absent, each->total, each->set);
     }
     return NULL;
 }
 
-/* Gives what makes the loss unusual, as words to follow its size; or NULL. */
-static bool find_doubt(const intake *self, arena *arena, const absent_count *all,
+/* Sets `*doubt` to NULL if the loss is usual. Otherwise it gives the reason as words to follow the
+ * size of the loss, which are empty if that size is the reason. */
+static bool find_doubt(const harvest_context *self, arena *arena, const absent_count *all,
                        const char **doubt, GError **error)
 {
     const harvest_state *state = self->state;
     *doubt = NULL;
-    if (is_unusual(all->absent, all->held))
+    if (is_unusual(all->absent, all->total))
         *doubt = "";
     else if (state->is_doubtful)
         *doubt = ", and one of its sets has become empty";
-    else if (is_unusual(all->absent + state->lost, all->held + state->lost))
+    else if (is_unusual(all->absent + state->lost, all->total + state->lost))
         *doubt = arena_printf(arena, ", after %" G_GINT64_FORMAT " others since %s", state->lost,
                               timestamp_write(arena, state->lost_since, true));
     if (*doubt || all->absent <= FEW_RECORDS)
         return true;
-    g_autoptr(GArray) counts = absent_count_by_set(self->writer->db, arena, state, error);
+    g_autoptr(GArray) counts = store_count_absent_by_set(self->store, arena, state, error);
     *doubt = counts ? describe_lost_set(arena, counts) : NULL;
     return counts;
 }
 
-static const char *write_refusal(const harvest_order *order, arena *arena, const absent_count *all,
-                                 const char *doubt)
+static const char *write_refusal(const harvest_request *request, arena *arena,
+                                 const absent_count *all, const char *doubt)
 {
     return arena_printf(arena,
                         "it no longer lists %" G_GINT64_FORMAT " of its %" G_GINT64_FORMAT
                         " records%s; they are kept in case that is a fault. If they are meant to "
                         "go, run: srugate harvest -c %s --accept-loss %s",
-                        all->absent, all->held, doubt, order->config->path, order->store->name);
+                        all->absent, all->total, doubt, request->config_path,
+                        request->source->name);
 }
 
-/* Nobody can have meant to accept a loss that they were not told of. */
-bool loss_is_accepted(const harvest_order *order, gint64 count, gint64 reported)
+bool loss_is_accepted(const harvest_request *request, gint64 count, gint64 reported)
 {
-    return order->accepts_loss && count > 0 && count * 100 <= reported * (100 + LEEWAY_PERCENT);
+    return request->accepts_loss && count > 0 && count * 100 <= reported * (100 + LEEWAY_PERCENT);
 }
 
 bool loss_is_recent(const harvest_state *state)
@@ -64,18 +65,19 @@ bool loss_is_recent(const harvest_state *state)
     return timestamp_now() - state->lost_since <= DAYS_REMEMBERED * SECONDS_IN_DAY;
 }
 
-bool loss_apply(const intake *intake, arena *arena, loss_verdict *verdict, GError **error)
+bool loss_apply(const harvest_context *harvest, arena *arena, loss_decision *decision,
+                GError **error)
 {
-    harvest_state *state = intake->state;
+    harvest_state *state = harvest->state;
     state->lost = loss_is_recent(state) ? state->lost : 0;
     absent_count all;
     const char *doubt = NULL;
-    if (!absent_count_all(intake->writer->db, state, &all, error) ||
-        (all.absent > 0 && !find_doubt(intake, arena, &all, &doubt, error)))
+    if (!store_count_absent(harvest->store, state, &all, error) ||
+        (all.absent > 0 && !find_doubt(harvest, arena, &all, &doubt, error)))
         return false;
-    verdict->is_unusual = doubt;
-    if (doubt && !loss_is_accepted(intake->order, all.absent, state->reported_absent)) {
-        verdict->refusal = write_refusal(intake->order, arena, &all, doubt);
+    decision->is_unusual = doubt;
+    if (doubt && !loss_is_accepted(harvest->request, all.absent, state->reported_absent)) {
+        decision->refusal = write_refusal(harvest->request, arena, &all, doubt);
         state->reported_absent = all.absent;
         return true;
     }
@@ -85,5 +87,5 @@ bool loss_apply(const intake *intake, arena *arena, loss_verdict *verdict, GErro
         return true;
     state->lost_since = state->lost > 0 && !doubt ? state->lost_since : timestamp_now();
     state->lost = doubt ? 0 : state->lost + all.absent;
-    return absent_delete(intake->writer, state, &intake->tally->deleted, error);
+    return store_delete_absent(harvest->store, state, &harvest->counts->deleted, error);
 }

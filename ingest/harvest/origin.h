@@ -1,4 +1,5 @@
-/* A place that records are harvested from, a page at a time. Its calls block. */
+/* An origin is a repository, feed or table that records are harvested from, a page at a time. All
+ * calls block. A new kind of origin fills in a `struct origin`. */
 #pragma once
 
 #include "backends/settings.h"
@@ -6,65 +7,66 @@
 
 #include <stdatomic.h>
 
-/* Its texts are the page's. */
+/* Its texts are in the page's arena. Any of them may be NULL, if the origin does not give it. */
 typedef struct {
     const char *identifier;
-    const char *stamp; /* these two may be NULL */
+    const char *datestamp;
     const char *namespace;
-    const char *sets;       /* with a space after each */
-    const char *provenance; /* as another store tells it: see provenance.h; or NULL */
-    const char *earlier;    /* or else the steps in OAI-PMH's own provenance; or NULL */
+    const char *sets;       /* Each name is followed by a space. */
+    const char *provenance; /* What another store says of it: see store.h. */
+    const char *earlier;    /* Without that, the steps in OAI-PMH's standard provenance. */
     bool is_deleted;
-    record *record; /* NULL if it is deleted, or has a fault */
-    const char *fault;
-} harvest_entry;
+    record *record;    /* It is NULL for a deletion, or if there is a fault. */
+    const char *fault; /* Why the record cannot be read. */
+} harvested_record;
 
+/* Which page to read. */
 typedef struct {
     size_t part;
-    gint64 since; /* 0 for everything */
-    const char *token;
+    gint64 since;      /* Only changes from this time on are wanted; 0 for all records. */
+    const char *token; /* It is NULL for the part's first page. */
 } harvest_position;
 
 typedef struct {
     arena *arena;
-    GArray *entries;
-    const char *token; /* for the next page; NULL on the part's last */
-    gint64 date;       /* by the origin's clock; or 0 */
-    size_t announced;  /* entries in the whole part; or 0 */
+    GArray *records;   /* Each is a harvested_record. */
+    const char *token; /* For the next page. It is NULL on the part's last. */
+    gint64 date;       /* When the page was made, by the origin's clock; or 0. */
+    size_t announced;  /* How many records the whole part is said to have; or 0. */
     unsigned repairs;
-    bool is_cut; /* the list has ended without its last page */
-    bool was_retried;
-    bool is_expired; /* with an error: it is the token that was refused */
+    bool is_cut;      /* The list has ended without its last page. */
+    bool was_retried; /* The request for it had to be repeated. */
+    bool is_expired;  /* Reading it has failed because the token was refused. */
 } harvest_page;
 
 typedef enum {
-    DELETIONS_TOLD,    /* or never made */
-    DELETIONS_UNTOLD,  /* a full harvest finds them now and then */
-    DELETIONS_BY_FULL, /* and every harvest is a full one */
+    DELETIONS_REPORTED,     /* The origin reports its deletions, or never makes any. */
+    DELETIONS_NOT_REPORTED, /* A full run is made from time to time, to find them. */
+    DELETIONS_BY_ABSENCE,   /* The origin cannot list its changes, so every run is a full one. */
 } deletion_policy;
 
 typedef struct origin origin;
 
-/* Each kind's own starts with this. */
+/* Each kind of origin has a struct that starts with this one. */
 struct origin {
-    const char *base_url;  /* for provenance; or NULL */
-    const char *selection; /* when it changes, the next harvest is a full one */
-    size_t parts;
+    const char *base_url;  /* The address to publish as the records' provenance; or NULL. */
+    const char *selection; /* What is asked for. When it changes, the next run is a full one. */
+    size_t parts;          /* How many lists must be read, one after another. */
     deletion_policy deletions;
-    bool is_window; /* it shows only its latest records, so that absence means nothing */
+    bool shows_only_latest; /* As in a feed, a record that is absent has not been deleted. */
     bool (*read)(origin *origin, const harvest_position *at, harvest_page *page, GError **error);
     void (*close)(origin *origin);
 };
 
-/* The arena outlives the origin. */
 typedef struct {
-    arena *arena;
+    arena *arena; /* It must outlive the origin. */
     const harvest_settings *settings;
-    const char *selection; /* that of the last harvest; or NULL */
+    const char *selection; /* That of the last run; or NULL. */
     size_t max_record;
     const atomic_bool *cancelled;
 } origin_options;
 
-/* The first works out whether the address is a repository or a feed. */
-origin *origin_on_web(const origin_options *options, GError **error);
-origin *origin_in_table(const origin_options *options, GError **error);
+/* Works out whether the URL is that of an OAI-PMH repository or of a feed. */
+origin *origin_open_url(const origin_options *options, GError **error);
+
+origin *origin_open_table(const origin_options *options, GError **error);

@@ -5,28 +5,28 @@
 #include "base/timestamp.h"
 #include "records/formats/formats.h"
 #include "records/formats/record_file.h"
-#include "store/items.h"
-#include "store/provenance.h"
+#include "store/store.h"
 
 #include <string.h>
 
 typedef struct {
     origin origin;
-    web *web;
+    xml_fetcher *fetcher;
     const char *format;
-    bool has_seconds;
+    bool has_seconds; /* Its datestamps have a time, and not only a day. */
 } repository;
 
-/* Version 1 named its replies after their verbs. */
+/* Gives the reply's top element, which in OAI-PMH 1 is named after the verb. The caller frees
+ * `*document`, even after a failure. */
 static xmlNode *ask(repository *self, const char *query, xmlDoc **document, unsigned *repairs,
                     GError **error)
 {
-    *document = web_get(self->web, query, repairs, error);
+    *document = xml_fetcher_get(self->fetcher, query, repairs, error);
     xmlNode *top = *document ? xmlDocGetRootElement(*document) : NULL;
     if (!top || xml_is_named(top, "OAI-PMH") ||
         text_after(xml_namespace(top), "http://www.openarchives.org/OAI/1."))
         return top;
-    web_refuse(self->web, *document, "OAI-PMH, RSS or Atom", error);
+    xml_fetcher_refuse(self->fetcher, *document, "OAI-PMH, RSS or Atom", error);
     return NULL;
 }
 
@@ -34,28 +34,29 @@ static bool identify(repository *self, GError **error)
 {
     g_autoptr(xmlDoc) document = NULL;
     const xmlNode *top = ask(self, "verb=Identify", &document, &(unsigned){0}, error);
-    arena *arena = self->web->options.arena;
+    arena *arena = self->fetcher->options.arena;
     const xmlNode *about = xml_child(top, "Identify");
     bool keeps_deletions =
         g_strcmp0(xml_child_text(arena, about, "deletedRecord"), "persistent") == 0;
-    self->origin.deletions = keeps_deletions ? DELETIONS_TOLD : DELETIONS_UNTOLD;
+    self->origin.deletions = keeps_deletions ? DELETIONS_REPORTED : DELETIONS_NOT_REPORTED;
     self->has_seconds =
         g_strcmp0(xml_child_text(arena, about, "granularity"), "YYYY-MM-DDThh:mm:ssZ") == 0;
     return top;
 }
 
-/* The fullest of those that it lists. Among equals, one with a usual name: others may be extracts.
- */
+/* Chooses the fullest format that the repository lists. Of several with one namespace, it prefers a
+ * usual prefix such as marc21, since the others may be extracts. Without a list, it keeps the last
+ * run's format, or else takes oai_dc. */
 static bool choose_format(repository *self, GError **error)
 {
     static const char *const preferred[] = {"loc.gov/MARC21/slim", "marcxchange", "oai_marc"};
     g_autoptr(xmlDoc) document = NULL;
     g_autoptr(GError) fault = NULL;
     const xmlNode *top = ask(self, "verb=ListMetadataFormats", &document, &(unsigned){0}, &fault);
-    arena *arena = self->web->options.arena;
+    arena *arena = self->fetcher->options.arena;
     size_t best = 0;
     const char *earlier =
-        xml_child(top, "ListMetadataFormats") ? NULL : self->web->options.selection;
+        xml_child(top, "ListMetadataFormats") ? NULL : self->fetcher->options.selection;
     self->format =
         earlier && *earlier ? arena_strndup(arena, earlier, strcspn(earlier, " ")) : "oai_dc";
     for (xmlNode *each = xmlFirstElementChild(xml_child(top, "ListMetadataFormats")); each;
@@ -71,20 +72,21 @@ static bool choose_format(repository *self, GError **error)
         }
     }
     /* A passing fault must not choose the format of a whole store. */
-    long status = self->web->status;
+    long status = self->fetcher->status;
     if (top || (status > HTTP_OK && status < HTTP_TOO_MANY_REQUESTS))
         return true;
     g_propagate_error(error, g_steal_pointer(&fault));
     return false;
 }
 
-/* The sets that it names, in the characters that OAI-PMH allows them. */
+/* Gives the header's sets. A character that OAI-PMH does not allow in their names becomes an
+ * underscore. */
 static const char *read_sets(arena *arena, xmlNode *header)
 {
     g_autoptr(GString) sets = g_string_new(NULL);
     for (xmlNode *each = xmlFirstElementChild(header); each; each = xmlNextElementSibling(each)) {
         char *spec = xml_is_named(each, "setSpec") ? g_strstrip(xml_content(arena, each)) : NULL;
-        if (!spec || !*spec || strlen(spec) > LONGEST_SET)
+        if (!spec || !*spec || strlen(spec) > STORE_LONGEST_SET)
             continue;
         for (char *c = spec; *c; c++) {
             bool is_legal = *c == ':' ? c > spec && c[-1] != ':' && c[1]
@@ -97,24 +99,24 @@ static const char *read_sets(arena *arena, xmlNode *header)
 }
 
 static void read_metadata(const repository *self, arena *arena, xmlNode *metadata,
-                          harvest_entry *entry)
+                          harvested_record *given)
 {
     xmlNode *found = NULL;
     const record_format *format = metadata ? format_find(metadata, &found) : NULL;
     g_autoptr(GError) fault = NULL;
     if (!format) {
-        entry->fault = xmlFirstElementChild(metadata)
+        given->fault = xmlFirstElementChild(metadata)
                            ? "it is XML of a kind that srugate does not read"
                            : "it has no metadata";
         return;
     }
-    entry->namespace = arena_strdup(arena, xml_namespace(found));
-    entry->record = record_from_element(format, found, &fault);
-    entry->fault = fault ? arena_strdup(arena, fault->message) : NULL;
-    size_t most = self->web->options.max_record;
-    if (entry->record && g_bytes_get_size(entry->record->original.bytes) > most) {
-        g_clear_pointer(&entry->record, record_free);
-        entry->fault = arena_printf(arena, RECORD_TOO_LONG, most);
+    given->namespace = arena_strdup(arena, xml_namespace(found));
+    given->record = record_from_element(format, found, &fault);
+    given->fault = fault ? arena_strdup(arena, fault->message) : NULL;
+    size_t most = self->fetcher->options.max_record;
+    if (given->record && g_bytes_get_size(given->record->original.bytes) > most) {
+        g_clear_pointer(&given->record, record_free);
+        given->fault = arena_printf(arena, RECORD_TOO_LONG, most);
     }
 }
 
@@ -137,40 +139,41 @@ static const char *read_earlier_steps(arena *arena, xmlNode *record)
             const char *identifier = xml_child_text(arena, place, "identifier");
             if (identifier)
                 g_string_append_printf(steps, "%s%s", steps->len > 0 ? " " : "",
-                                       provenance_web_step(arena, NULL, identifier));
+                                       provenance_origin_step(arena, NULL, identifier));
         }
     }
     return steps->len > 0 ? arena_strdup(arena, steps->str) : NULL;
 }
 
-static harvest_entry read_entry(const repository *self, arena *arena, xmlNode *element)
+static harvested_record read_record(const repository *self, arena *arena, xmlNode *element)
 {
     xmlNode *header = xml_child(element, "header");
-    const char *stamp = xml_child_text(arena, header, "datestamp");
-    gint64 timestamp = timestamp_read_loosely(stamp);
-    harvest_entry entry = {
+    const char *datestamp = xml_child_text(arena, header, "datestamp");
+    gint64 timestamp = timestamp_read_loosely(datestamp);
+    harvested_record given = {
         .identifier = xml_child_text(arena, header, "identifier"),
-        .stamp = timestamp > 0 ? timestamp_write(arena, timestamp, !strpbrk(stamp, "T ")) : NULL,
+        .datestamp =
+            timestamp > 0 ? timestamp_write(arena, timestamp, !strpbrk(datestamp, "T ")) : NULL,
         .sets = read_sets(arena, header),
         .provenance = read_instruction(arena, element),
         .is_deleted =
             g_strcmp0(xml_property(arena, header ? header : element, "status"), "deleted") == 0};
-    entry.earlier = entry.provenance ? NULL : read_earlier_steps(arena, element);
-    if (!entry.is_deleted)
-        read_metadata(self, arena, xml_child(element, "metadata"), &entry);
-    return entry;
+    given.earlier = given.provenance ? NULL : read_earlier_steps(arena, element);
+    if (!given.is_deleted)
+        read_metadata(self, arena, xml_child(element, "metadata"), &given);
+    return given;
 }
 
 static const char *write_request(const repository *self, arena *arena, const harvest_position *at)
 {
-    const harvest_settings *settings = self->web->options.settings;
+    const harvest_settings *settings = self->fetcher->options.settings;
     GString *query = g_string_new("verb=ListRecords&");
     g_string_append(query, at->token ? "resumptionToken=" : "metadataPrefix=");
     g_string_append_uri_escaped(query, at->token ? at->token : self->format, NULL, false);
     if (!at->token && settings->set_count > 0)
         g_string_append_uri_escaped(g_string_append(query, "&set="), settings->sets[at->part], NULL,
                                     false);
-    /* One unit of overlap. */
+    /* It goes back by one second or one day, so that no change at the boundary is missed. */
     if (!at->token && at->since)
         g_string_append_uri_escaped(
             g_string_append(query, "&from="),
@@ -184,8 +187,8 @@ static void read_list(const repository *self, xmlNode *list, harvest_page *page)
 {
     for (xmlNode *each = xmlFirstElementChild(list); each; each = xmlNextElementSibling(each)) {
         if (xml_is_named(each, "record")) {
-            harvest_entry entry = read_entry(self, page->arena, each);
-            g_array_append_val(page->entries, entry);
+            harvested_record given = read_record(self, page->arena, each);
+            g_array_append_val(page->records, given);
         }
     }
     const xmlNode *token = xml_child(list, "resumptionToken");
@@ -204,7 +207,7 @@ static bool read_page(origin *origin, const harvest_position *at, harvest_page *
         ask(self, write_request(self, page->arena, at), &document, &page->repairs, error);
     if (!top)
         return false;
-    page->was_retried = self->web->has_retried;
+    page->was_retried = self->fetcher->has_retried;
     page->date = timestamp_read_loosely(xml_child_text(page->arena, top, "responseDate"));
     xmlNode *list = xml_child(top, "record")
                         ? top
@@ -217,6 +220,7 @@ static bool read_page(origin *origin, const harvest_position *at, harvest_page *
     }
     page->is_expired = g_strcmp0(code, "badResumptionToken") == 0;
     page->is_cut = at->token;
+    /* Some repositories state a granularity of seconds, but take only days. */
     if (g_strcmp0(code, "badArgument") == 0 && at->since && !at->token && self->has_seconds) {
         self->has_seconds = false;
         return read_page(origin, at, page, error);
@@ -228,22 +232,22 @@ static bool read_page(origin *origin, const harvest_position *at, harvest_page *
 
 static void close_repository(origin *origin)
 {
-    web_free(((repository *)origin)->web);
+    xml_fetcher_free(((repository *)origin)->fetcher);
 }
 
-origin *repository_open(web *web, GError **error)
+origin *repository_open(xml_fetcher *fetcher, GError **error)
 {
-    const harvest_settings *settings = web->options.settings;
-    arena *arena = web->options.arena;
+    const harvest_settings *settings = fetcher->options.settings;
+    arena *arena = fetcher->options.arena;
     repository *self = arena_array(arena, repository, 1);
-    *self = (repository){.origin = {.base_url = web_public_url(web),
+    *self = (repository){.origin = {.base_url = xml_fetcher_public_url(fetcher),
                                     .parts = MAX(settings->set_count, 1),
                                     .read = read_page,
                                     .close = close_repository},
-                         .web = web,
+                         .fetcher = fetcher,
                          .format = settings->format};
     if (!identify(self, error) || (!self->format && !choose_format(self, error))) {
-        web_free(web);
+        xml_fetcher_free(fetcher);
         return NULL;
     }
     self->origin.selection = self->format;

@@ -1,7 +1,7 @@
 /* An OAI-PMH repository as an origin. */
 #pragma once
 
-#include "ingest/harvest/web.h"
+#include "ingest/harvest/xml_fetcher.h"
 
-/* Takes over `web`, even if it fails. */
-origin *repository_open(web *web, GError **error);
+/* Takes over the fetcher, even if it fails. */
+origin *repository_open(xml_fetcher *fetcher, GError **error);

@@ -1,7 +1,6 @@
 #include "gateway/frontends/oai/provider.h"
 
 #include "backends/registry.h"
-#include "backends/sql/jobs.h"
 #include "base/io/log.h"
 #include "base/timestamp.h"
 #include "gateway/frontends/oai/reply.h"
@@ -11,34 +10,21 @@
 /* It has an arena of its own, since the client may leave while a worker has it. */
 typedef struct {
     oai_reply reply;
-    sql_source *source;
     exchange *exchange;
     worker_job *job;
     atomic_bool cancelled;
-    GError *error;
 } oai_call;
 
-static bool write_reply(void *context, db *db, GError **error)
+static bool write_reply(void *context, store *store, GError **error)
 {
-    return oai_reply_write(&((oai_call *)context)->reply, db, error);
+    return oai_reply_write(&((oai_call *)context)->reply, store, error);
 }
 
-static void work(void *context)
+static void finish(void *context, const GError *error)
 {
     oai_call *call = context;
-    call->reply.now = timestamp_now();
-    db_limit limit = db_limit_in(call->reply.store->timeout, &call->cancelled);
-    if (call->reply.request.error)
-        oai_reply_write(&call->reply, NULL, NULL);
-    else if (!call->cancelled)
-        sql_source_use(call->source, limit, write_reply, call, &call->error);
-}
-
-static void finish(void *context)
-{
-    oai_call *call = context;
-    if (!call->cancelled && call->error) {
-        log_line("source \"%s\": %s", call->reply.store->name, call->error->message);
+    if (!call->cancelled && error) {
+        log_line("source \"%s\": %s", call->reply.source->name, error->message);
         http_message_add_header(call->exchange->http, "Retry-After", "30");
         http_message_send_text(call->exchange->http, HTTP_UNAVAILABLE,
                                "The store cannot be read now; srugate's log says why.");
@@ -49,7 +35,6 @@ static void finish(void *context)
         http_message_finish(call->exchange->http, HTTP_OK, "text/xml; charset=utf-8");
     }
     g_string_free(call->reply.out, true);
-    g_clear_error(&call->error);
     config_unref(call->reply.config);
     arena_free(call->reply.arena);
 }
@@ -65,7 +50,7 @@ void oai_serve(exchange *exchange)
 {
     const config *settings = exchange->caller.config;
     const source_settings *store = config_source(settings, exchange->name);
-    if (!store || backend_for(store) != &backend_store) {
+    if (!store || !backend_has_store(backend_for(store))) {
         http_message_send_text(
             exchange->http, HTTP_NOT_FOUND,
             "OAI-PMH is at /oai/NAME for each source that is a store, and this is none.");
@@ -78,14 +63,20 @@ void oai_serve(exchange *exchange)
     *call = (oai_call){
         .reply = {.arena = memory,
                   .config = config_ref(settings),
-                  .store = store,
+                  .source = store,
+                  .now = timestamp_now(),
                   .base_url = arena_strdup(memory, exchange_url(exchange, "oai", store->name)),
                   .request = oai_request_read(&given),
                   .out = g_string_new(NULL)},
-        .source = (sql_source *)searcher_source(exchange->services->searcher, store),
         .exchange = exchange};
     diag_free(given.problem);
+    if (call->reply.request.error) {
+        oai_reply_write(&call->reply, NULL, NULL);
+        finish(call, NULL);
+        return;
+    }
     http_message_wait(exchange->http, abandon, call);
-    call->job = workers_order(call->source->workers,
-                              &(work_order){exchange->caller.name, work, finish, .context = call});
+    source *open = searcher_source(exchange->services->searcher, store);
+    call->job = open->backend->read_store(
+        open, &(store_task){exchange->caller.name, &call->cancelled, write_reply, finish, call});
 }

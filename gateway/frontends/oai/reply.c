@@ -1,9 +1,8 @@
 #include "gateway/frontends/oai/reply.h"
 
+#include "backends/store/backend.h"
 #include "base/io/log.h"
 #include "base/timestamp.h"
-#include "store/provenance.h"
-#include "store/restriction.h"
 
 #include <string.h>
 
@@ -12,13 +11,13 @@
 /* A page of large records ends early. */
 enum { LARGEST_PAGE = 2 * 1024 * 1024 };
 
-static bool write_identify(oai_reply *self, db *db, xml_writer *xml, GError **error)
+static bool write_identify(oai_reply *self, store *store, xml_writer *xml, GError **error)
 {
     gint64 earliest;
-    if (!published_earliest(db, self->now, &earliest, error))
+    if (!store_earliest_datestamp(store, self->now, &earliest, error))
         return false;
     const config *config = self->config;
-    xml_element(xml, "repositoryName", source_title(self->store));
+    xml_element(xml, "repositoryName", source_title(self->source));
     xml_element(xml, "baseURL", self->base_url);
     xml_element(xml, "protocolVersion", "2.0");
     xml_element(xml, "adminEmail",
@@ -31,18 +30,18 @@ static bool write_identify(oai_reply *self, db *db, xml_writer *xml, GError **er
     return true;
 }
 
-static bool write_sets(oai_reply *self, db *db, xml_writer *xml, GError **error)
+static bool write_sets(oai_reply *self, store *store, xml_writer *xml, GError **error)
 {
-    size_t count = 0;
-    for (published_start_sets(db); db_next(db); count++) {
+    g_autoptr(GPtrArray) sets = store_list_sets(store, self->arena, error);
+    for (guint i = 0; sets && i < sets->len; i++) {
         xml_open(xml, "set");
-        xml_element(xml, "setSpec", db_text(db, 0));
-        xml_element(xml, "setName", db_text(db, 0));
+        xml_element(xml, "setSpec", sets->pdata[i]);
+        xml_element(xml, "setName", sets->pdata[i]);
         xml_close(xml);
     }
-    if (count == 0)
+    if (sets && sets->len == 0)
         oai_refuse(&self->request, "noSetHierarchy", "the store has no records yet");
-    return db_finish(db, error);
+    return sets;
 }
 
 static void write_header(const oai_reply *self, const char *prefix, const published_item *item,
@@ -51,7 +50,7 @@ static void write_header(const oai_reply *self, const char *prefix, const publis
     xml_open(xml, "header");
     xml_attribute(xml, "status", item->is_deleted ? "deleted" : NULL);
     xml_element(xml, "identifier", arena_printf(self->arena, "%s%s", prefix, item->name));
-    xml_element(xml, "datestamp", timestamp_write(self->arena, item->stamp, false));
+    xml_element(xml, "datestamp", timestamp_write(self->arena, item->datestamp, false));
     g_auto(GStrv) sets = g_strsplit(item->sets, " ", -1);
     for (char **spec = sets; *spec && **spec; spec++)
         xml_element(xml, "setSpec", *spec);
@@ -65,8 +64,8 @@ static const char *as_uri(arena *arena, const char *text)
 
 static void write_provenance(const oai_reply *self, const published_item *item, xml_writer *xml)
 {
-    const char *harvested = timestamp_write(self->arena, item->harvested, false);
-    const char *namespace = item->namespace ? item->namespace : "";
+    const char *harvested = timestamp_write(self->arena, item->origin.harvested, false);
+    const char *namespace = item->origin.namespace ? item->origin.namespace : "";
     xml_open(xml, "about");
     xml_open(xml, "provenance");
     xml_attribute(xml, "xmlns", OAI "provenance");
@@ -75,60 +74,56 @@ static void write_provenance(const oai_reply *self, const published_item *item, 
     xml_attribute(xml, "harvestDate", harvested);
     xml_attribute(xml, "altered",
                   g_str_equal(namespace, self->request.format->namespace) ? "false" : "true");
-    xml_element(xml, "baseURL", item->base_url);
-    xml_element(xml, "identifier", as_uri(self->arena, item->origin));
-    xml_element(xml, "datestamp", item->origin_stamp ? item->origin_stamp : harvested);
+    xml_element(xml, "baseURL", item->origin.base_url);
+    xml_element(xml, "identifier", as_uri(self->arena, item->origin.identifier));
+    xml_element(xml, "datestamp", item->origin.datestamp ? item->origin.datestamp : harvested);
     xml_element(xml, "metadataNamespace", as_uri(self->arena, namespace));
     xml_close(xml);
     xml_close(xml);
     xml_close(xml);
 }
 
-static void write_record(const oai_reply *self, db *db, const char *prefix,
+static void write_record(const oai_reply *self, published_cursor *cursor, const char *prefix,
                          const published_item *item, xml_writer *xml)
 {
     xml_open(xml, "record");
     write_header(self, prefix, item, xml);
-    record_original original = item->is_deleted ? (record_original){0} : store_original(db);
     g_autoptr(GError) fault = NULL;
-    g_autoptr(record) found = item->is_deleted ? NULL : record_read(&original, &fault);
-    record_original_clear(&original);
+    g_autoptr(record) found = item->is_deleted ? NULL : published_record(cursor, &fault);
     if (fault)
-        log_line("source \"%s\": record %s cannot be read: %s", self->store->name, item->name,
+        log_line("source \"%s\": record %s cannot be read: %s", self->source->name, item->name,
                  fault->message);
     if (found) {
         xml_open(xml, "metadata");
         oai_format_write(self->request.format, found, xml);
         xml_close(xml);
     }
-    if (found && item->base_url)
+    if (found && item->origin.base_url)
         write_provenance(self, item, xml);
     xml_instruction(xml, PROVENANCE_INSTRUCTION,
-                    published_provenance(self->arena, item, self->identity));
+                    published_provenance(cursor, self->arena, self->identity));
     xml_close(xml);
 }
 
 /* With a format, it writes the record. */
-static bool write_one(oai_reply *self, db *db, xml_writer *xml, GError **error)
+static bool write_one(oai_reply *self, store *store, xml_writer *xml, GError **error)
 {
-    const char *prefix = config_oai_prefix(self->config, self->store, self->arena);
+    const char *prefix = config_oai_prefix(self->config, self->source, self->arena);
     const char *identifier = self->request.identifier;
-    g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(db));
-    published_start(db, sql,
-                    &(item_selection){.name = g_str_has_prefix(identifier, prefix)
-                                                  ? identifier + strlen(prefix)
-                                                  : "",
-                                      .with_records = true});
-    if (!db_next(db)) {
+    published_item item;
+    published_cursor *cursor = store_list_published(
+        store, &(published_selection){
+                   .name = g_str_has_prefix(identifier, prefix) ? identifier + strlen(prefix) : "",
+                   .with_records = true});
+    if (!published_next(cursor, &item)) {
         oai_refuse(&self->request, "idDoesNotExist", "the store has never had such a record");
     } else if (self->request.format) {
-        published_item item = published_row(db, self->now);
-        write_record(self, db, prefix, &item, xml);
+        write_record(self, cursor, prefix, &item, xml);
     }
-    return db_finish(db, error);
+    return published_close(cursor, error);
 }
 
-static bool write_formats(oai_reply *self, db *db, xml_writer *xml, GError **error)
+static bool write_formats(oai_reply *self, store *store, xml_writer *xml, GError **error)
 {
     for (const oai_format *each = oai_formats; each->prefix; each++) {
         xml_open(xml, "metadataFormat");
@@ -137,40 +132,41 @@ static bool write_formats(oai_reply *self, db *db, xml_writer *xml, GError **err
         xml_element(xml, "metadataNamespace", each->namespace);
         xml_close(xml);
     }
-    return !self->request.identifier || write_one(self, db, xml, error);
+    return !self->request.identifier || write_one(self, store, xml, error);
 }
 
-static bool write_list(oai_reply *self, db *db, xml_writer *xml, GError **error)
+static bool write_list(oai_reply *self, store *store, xml_writer *xml, GError **error)
 {
     oai_request *asked = &self->request;
     if (asked->is_resumed && asked->store != self->identity)
         return !oai_refuse(asked, "badResumptionToken", "it is from another store");
     size_t page_size = self->config->limits.oai_page;
-    item_selection wanted = asked->selection;
+    published_selection wanted = asked->selection;
     wanted.now = self->now;
-    wanted.most = page_size + 1;
+    wanted.limit = page_size + 1;
     wanted.with_records = asked->verb == OAI_RECORDS;
 
-    const char *prefix = config_oai_prefix(self->config, self->store, self->arena);
-    g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(db));
-    published_start(db, sql, &wanted);
+    const char *prefix = config_oai_prefix(self->config, self->source, self->arena);
+    published_item item;
+    published_cursor *cursor = store_list_published(store, &wanted);
     size_t count = 0;
     bool has_more;
-    for (; (has_more = db_next(db)) && count < page_size && xml->out->len < LARGEST_PAGE; count++) {
-        published_item item = published_row(db, self->now);
+    for (; (has_more = published_next(cursor, &item)) && count < page_size &&
+           xml->out->len < LARGEST_PAGE;
+         count++) {
         if (wanted.with_records)
-            write_record(self, db, prefix, &item, xml);
+            write_record(self, cursor, prefix, &item, xml);
         else
             write_header(self, prefix, &item, xml);
         wanted.after = item.change;
     }
     if (count == 0)
         oai_refuse(asked, "noRecordsMatch", "no record is in that set or has changed in that time");
-    if (!db_finish(db, error))
+    if (!published_close(cursor, error))
         return false;
-    item_selection all = {
+    published_selection all = {
         .set = wanted.set, .from = wanted.from, .until = wanted.until, .now = wanted.now};
-    if (has_more && !asked->is_resumed && !published_count(db, &all, &asked->size, error))
+    if (has_more && !asked->is_resumed && !store_count_published(store, &all, &asked->size, error))
         return false;
     if (has_more || asked->is_resumed) {
         xml_open(xml, "resumptionToken");
@@ -199,15 +195,15 @@ static void write_start(const oai_reply *self, xml_writer *xml)
     xml_close(xml);
 }
 
-static bool read_store(oai_reply *self, db *db, GError **error)
+static bool read_store(oai_reply *self, store *store, GError **error)
 {
-    return store_check(db, error) && restriction_check(db, self->store, error) &&
-           db_one_number(db, "SELECT identity FROM about", &self->identity, error);
+    return restriction_check(store, self->source, error) &&
+           store_identity(store, &self->identity, error);
 }
 
-bool oai_reply_write(oai_reply *reply, db *db, GError **error)
+bool oai_reply_write(oai_reply *reply, store *store, GError **error)
 {
-    static bool (*const writers[])(oai_reply *, struct db *, xml_writer *, GError **) = {
+    static bool (*const writers[])(oai_reply *, struct store *, xml_writer *, GError **) = {
         [OAI_IDENTIFY] = write_identify, [OAI_FORMATS] = write_formats,
         [OAI_SETS] = write_sets,         [OAI_RECORD] = write_one,
         [OAI_IDENTIFIERS] = write_list,  [OAI_RECORDS] = write_list};
@@ -216,8 +212,8 @@ bool oai_reply_write(oai_reply *reply, db *db, GError **error)
     size_t start = reply->out->len;
     if (!reply->request.error) {
         xml_open(&xml, oai_verb_name(reply->request.verb));
-        if (!read_store(reply, db, error) ||
-            !writers[reply->request.verb](reply, db, &xml, error)) {
+        if (!read_store(reply, store, error) ||
+            !writers[reply->request.verb](reply, store, &xml, error)) {
             reply->request.error = NULL; /* for another try */
             return false;
         }

@@ -7,13 +7,13 @@
 typedef struct {
     arena *arena;
     const config *config;
-    const source_settings *store;
+    const source_settings *source;
     const char *base_url;
-    gint64 now;      /* see published.h */
+    gint64 now;      /* see "Publishing" in store.h */
     gint64 identity; /* of the store, once it has been read */
     oai_request request;
     GString *out;
 } oai_reply;
 
-/* `db` may be NULL if the request has an error. */
-bool oai_reply_write(oai_reply *reply, db *db, GError **error);
+/* `store` may be NULL if the request has an error. */
+bool oai_reply_write(oai_reply *reply, store *store, GError **error);

@@ -84,7 +84,7 @@ static bool read_dates(oai_request *self, const parameters *given)
 {
     const char *from = parameters_get(given, "from");
     const char *until = parameters_get(given, "until");
-    item_selection *wanted = &self->selection;
+    published_selection *wanted = &self->selection;
     bool is_day = false;
     if ((from && !timestamp_read(from, &wanted->from, &is_day)) ||
         (until && !timestamp_read(until, &wanted->until, &is_day)))
@@ -112,7 +112,7 @@ static bool check_values(oai_request *self, const parameters *given)
 const char *oai_token(arena *arena, const oai_request *request, gint64 store, gint64 after,
                       size_t cursor)
 {
-    const item_selection *wanted = &request->selection;
+    const published_selection *wanted = &request->selection;
     return arena_printf(arena,
                         "%s,%" G_GINT64_FORMAT ",%" G_GINT64_FORMAT ",%" G_GINT64_FORMAT
                         ",%" G_GINT64_FORMAT ",%zu,%zu,%s",
@@ -136,10 +136,10 @@ static bool read_token(oai_request *self, arena *arena, const char *token)
     self->cursor = numbers[AT_CURSOR];
     self->size = numbers[AT_SIZE];
     self->selection =
-        (item_selection){.after = numbers[AT_AFTER],
-                         .from = numbers[AT_FROM],
-                         .until = numbers[AT_UNTIL],
-                         .set = *parts[AT_SET] ? arena_strdup(arena, parts[AT_SET]) : NULL};
+        (published_selection){.after = numbers[AT_AFTER],
+                              .from = numbers[AT_FROM],
+                              .until = numbers[AT_UNTIL],
+                              .set = *parts[AT_SET] ? arena_strdup(arena, parts[AT_SET]) : NULL};
     return true;
 }
 

@@ -3,7 +3,7 @@
 
 #include "gateway/frontends/oai/formats.h"
 #include "gateway/http/parameters.h"
-#include "store/published.h"
+#include "store/store.h"
 
 typedef enum {
     OAI_IDENTIFY,
@@ -23,7 +23,7 @@ typedef struct {
 
     const char *identifier;
     const oai_format *format;
-    item_selection selection; /* its set, after, from and until */
+    published_selection selection; /* its set, after, from and until */
     bool is_resumed;
     gint64 store;  /* the identity of the one that the token is from */
     size_t cursor; /* how many came before */

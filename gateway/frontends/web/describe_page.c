@@ -95,13 +95,12 @@ static void show(describe_call *call, unsigned status)
 static db_address store_of(const describe_call *call)
 {
     const source_settings *store = config_source(call->config, call->config->describing.into);
-    return sql_address_of(store, DB_WRITE_STORE);
+    return sql_address_of(store);
 }
 
-static document_store_mark mark_of(const describe_call *call)
+static document_key key_of(const describe_call *call)
 {
-    return (document_store_mark){NULL, description_identifier(call->form.dc, "sha256:"),
-                                 call->form.draft};
+    return (document_key){NULL, description_identifier(call->form.dc, "sha256:"), call->form.draft};
 }
 
 static void note_stored(describe_call *call, const dc_record *dc)
@@ -121,9 +120,9 @@ static void keep_to_log(describe_call *call, const char *what)
 
 static dc_record *find_stored(describe_call *call)
 {
-    document_store_mark mark = mark_of(call);
+    document_key key = key_of(call);
     dc_record *stored = call->may_save
-                            ? document_store_find(store_of(call), call->arena, &mark, &call->error)
+                            ? document_store_find(store_of(call), call->arena, &key, &call->error)
                             : NULL;
     keep_to_log(call, "The store cannot be read");
     if (stored)
@@ -174,8 +173,8 @@ static void save(describe_call *call)
     }
     if (call->error)
         return;
-    document_store_mark mark = mark_of(call);
-    call->is_saved = document_store_save(store_of(call), call->form.dc, &mark, &call->error);
+    document_key key = key_of(call);
+    call->is_saved = document_store_save(store_of(call), call->form.dc, &key, &call->error);
     if (call->is_saved)
         note_stored(call, dc_without_guesses(call->form.dc, false));
     keep_to_log(call, "It cannot be saved");

@@ -54,7 +54,7 @@ static json_t *list_repositories(const exchange *exchange, const database_settin
     json_t *urls = json_array();
     for (guint i = 0; i < database->sources->len; i++) {
         const source_settings *each = database->sources->pdata[i];
-        if (backend_for(each) == &backend_store)
+        if (backend_has_store(backend_for(each)))
             json_array_append_new(urls, json_string(exchange_url(exchange, "oai", each->name)));
     }
     return urls;

@@ -1,11 +1,8 @@
 /* /status: how each source and harvest is faring, as a page or as JSON. */
-#include "backends/sql/jobs.h"
 #include "base/timestamp.h"
-#include "store/harvests.h"
-#include "store/store.h"
-
 #include "gateway/frontends/web/pages.h"
 #include "gateway/frontends/web/site.h"
+#include "store/store.h"
 
 /* The client may leave while workers have it. */
 typedef struct {
@@ -19,11 +16,10 @@ typedef struct {
 typedef struct {
     status_call *call;
     const source_settings *settings;
-    sql_source *store;
-    json_t *source;
+    const source *source;
+    json_t *described;
     json_t *harvests;
-    GError *error;
-} store_reading;
+} harvest_status;
 
 static json_t *describe_age(arena *arena, gint64 timestamp)
 {
@@ -41,7 +37,7 @@ static json_t *describe_age(arena *arena, gint64 timestamp)
 }
 
 /* A mirror may be open to a caller who must not learn of its table, by name or by its errors. */
-static bool is_withheld(const store_reading *self, const harvest_settings *harvest)
+static bool is_withheld(const harvest_status *self, const harvest_settings *harvest)
 {
     return harvest->table && !config_source(self->call->config, harvest->table->name);
 }
@@ -52,16 +48,14 @@ static json_t *describe_failure(const char *failure, bool is_withheld)
                                             : failure);
 }
 
-static bool read_harvests(void *context, db *db, GError **error)
+static bool read_harvests(void *context, store *store, GError **error)
 {
-    store_reading *self = context;
+    harvest_status *self = context;
     g_autoptr(arena) scratch = arena_new();
     json_array_clear(self->harvests);
-    if (!store_check(db, error))
-        return false;
     for (const harvest_settings *each = self->settings->harvests; each; each = each->next) {
         harvest_state state;
-        if (!harvest_state_read(db, scratch, each->key, &state, error))
+        if (!store_find_harvest(store, scratch, each->key, &state, error))
             return false;
         json_array_append_new(
             self->harvests,
@@ -73,13 +67,6 @@ static bool read_harvests(void *context, db *db, GError **error)
                       describe_failure(state.failure, is_withheld(self, each))));
     }
     return true;
-}
-
-static void work(void *context)
-{
-    store_reading *self = context;
-    sql_source_use(self->store, db_limit_in(self->settings->timeout, &self->call->cancelled),
-                   read_harvests, self, &self->error);
 }
 
 static void reply_when_done(status_call *call)
@@ -94,17 +81,16 @@ static void reply_when_done(status_call *call)
     g_free(call);
 }
 
-static void finish(void *context)
+static void finish(void *context, const GError *error)
 {
-    g_autofree store_reading *self = context;
-    json_object_set_new(self->source, "harvests", self->harvests);
+    g_autofree harvest_status *self = context;
+    json_object_set_new(self->described, "harvests", self->harvests);
     bool has_withheld = false;
     for (const harvest_settings *each = self->settings->harvests; each; each = each->next)
         has_withheld |= is_withheld(self, each);
-    json_object_set_new(self->source, "store_fault",
-                        self->error ? site_text(self->error->message)
-                                    : describe_failure(self->store->harvest_failure, has_withheld));
-    g_clear_error(&self->error);
+    json_object_set_new(self->described, "store_fault",
+                        error ? site_text(error->message)
+                              : describe_failure(self->source->harvest_failure, has_withheld));
     reply_when_done(self->call);
 }
 
@@ -150,15 +136,12 @@ void status_serve(exchange *exchange)
         json_array_append_new(described, describe_source(each, searcher_breaker(sources, each)));
         if (!each->harvests)
             continue;
-        store_reading *reading = g_new(store_reading, 1);
-        *reading = (store_reading){call,
-                                   each,
-                                   (sql_source *)searcher_source(sources, each),
-                                   json_array_get(described, i),
-                                   json_array(),
-                                   NULL};
+        source *open = searcher_source(sources, each);
+        harvest_status *status = g_new(harvest_status, 1);
+        *status = (harvest_status){call, each, open, json_array_get(described, i), json_array()};
         call->waiting++;
-        workers_submit(reading->store->workers, work, finish, reading);
+        open->backend->read_store(
+            open, &(store_task){NULL, &call->cancelled, read_harvests, finish, status});
     }
     reply_when_done(call);
 }

@@ -1,0 +1,90 @@
+/* The table `documents`, which says what document a record describes. */
+#include "store/handle.h"
+#include "store/items.h"
+
+#define SELECT_DOCUMENTS                                                                           \
+    "SELECT id, location, sha256, draft FROM documents JOIN records ON id = record"
+
+/* A location is stored percent-encoded, since a file's name need not be UTF-8. */
+static char *encode_location(const char *location)
+{
+    return location ? g_uri_escape_string(location, "/:", true) : NULL;
+}
+
+/* It is looked up by this digest, in `place`, since a URL may be too long for PostgreSQL's index.
+ */
+static char *digest_location(const char *location)
+{
+    return location ? g_compute_checksum_for_string(G_CHECKSUM_SHA256, location, -1) : NULL;
+}
+
+static GArray *read_documents(db *db, arena *arena, GError **error)
+{
+    g_autoptr(GArray) documents = g_array_new(false, false, sizeof(stored_document));
+    while (db_next(db)) {
+        stored_document each = {db_number(db, 0),
+                                {arena_take(arena, g_uri_unescape_string(db_text(db, 1), NULL)),
+                                 arena_strdup(arena, db_text(db, 2)),
+                                 arena_strdup(arena, db_text(db, 3))}};
+        g_array_append_val(documents, each);
+    }
+    return db_finish(db, error) ? g_steal_pointer(&documents) : NULL;
+}
+
+GArray *store_list_documents(store *store, arena *arena, GError **error)
+{
+    db_start(store->db, SELECT_DOCUMENTS " ORDER BY id", NULL, 0);
+    return read_documents(store->db, arena, error);
+}
+
+GArray *store_find_documents(store *store, arena *arena, const document_key *key, GError **error)
+{
+    g_autofree char *place = digest_location(key->location);
+    db_query(store->db,
+             SELECT_DOCUMENTS " WHERE place = ?1 OR draft = ?2 OR sha256 = ?3"
+                              " ORDER BY CASE WHEN place = ?1 OR draft = ?2 THEN 0 ELSE 1 END, id",
+             DB_TEXT(place), DB_TEXT(key->draft), DB_TEXT(key->sha256));
+    return read_documents(store->db, arena, error);
+}
+
+/* An unchanged description is left alone, so that it is not published again. */
+static bool put_description(store *self, gint64 replaced, record *description, GError **error)
+{
+    db_query(self->db, "SELECT 1 FROM records WHERE id = ?1 AND digest = ?2", DB_NUMBER(replaced),
+             DB_NUMBER(store_digest(description)));
+    bool is_unchanged = db_next(self->db);
+    return db_finish(self->db, error) &&
+           (is_unchanged || items_put_loaded(self, store_index_record(self->indexer, description),
+                                             replaced, error));
+}
+
+bool store_put_document(store *store, gint64 replaced, record *description, const document_key *key,
+                        GError **error)
+{
+    if (!put_description(store, replaced, description, error))
+        return false;
+    g_autofree char *place = digest_location(key->location);
+    g_autofree char *location = encode_location(key->location);
+    db_query(store->db,
+             "INSERT INTO documents VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT (record) DO UPDATE SET"
+             " place = coalesce(?2, documents.place), location = coalesce(?3, documents.location),"
+             " sha256 = coalesce(?4, documents.sha256), draft = coalesce(?5, documents.draft)",
+             DB_NUMBER(replaced ? replaced : store->last_id), DB_TEXT(place), DB_TEXT(location),
+             DB_TEXT(key->sha256), DB_TEXT(key->draft));
+    return db_finish(store->db, error);
+}
+
+bool store_forget_location(store *store, gint64 record, GError **error)
+{
+    db_query(store->db, "UPDATE documents SET place = NULL, location = NULL WHERE record = ?1",
+             DB_NUMBER(record));
+    return db_finish(store->db, error);
+}
+
+bool store_delete_document(store *store, gint64 record, GError **error)
+{
+    if (!store_delete_item(store, &(store_item_key){.record = record}, NULL, error))
+        return false;
+    db_query(store->db, "DELETE FROM documents WHERE record = ?1", DB_NUMBER(record));
+    return db_finish(store->db, error);
+}

@@ -1,0 +1,229 @@
+#include "store/record_rows.h"
+
+#include "base/text/text.h"
+#include "records/citation/citation.h"
+#include "records/formats/formats.h"
+#include "records/match/revision.h"
+#include "store/engine.h"
+#include "store/handle.h"
+#include "store/query.h"
+#include "store/schema.h"
+#include "store/titles.h"
+#include "store/vocabulary.h"
+
+#include <string.h>
+
+/* A tsvector holds less than 1 MiB. */
+enum { LONGEST_TSVECTOR = 512 * 1024 };
+
+/* ---- Indexing ---- */
+
+struct store_indexer {
+    record_words words; /* It is overwritten for each record. */
+    vocabulary *vocabulary;
+};
+
+store_indexer *store_indexer_new(void)
+{
+    store_indexer *self = g_new(store_indexer, 1);
+    *self = (store_indexer){words_new(), vocabulary_new()};
+    return self;
+}
+
+void store_indexer_free(store_indexer *indexer)
+{
+    words_free(&indexer->words);
+    vocabulary_free(indexer->vocabulary);
+    g_free(indexer);
+}
+
+bool store_indexer_is_full(const store_indexer *indexer)
+{
+    return vocabulary_is_full(indexer->vocabulary);
+}
+
+bool store_save_vocabulary(store *store, store_indexer *indexer, GError **error)
+{
+    return vocabulary_flush(indexer->vocabulary, store->db, error);
+}
+
+/* It is the first 60 bits of the MD5, which is part of the store's format. */
+static gint64 digest_of(const void *bytes, size_t length)
+{
+    g_autofree char *hex = g_compute_checksum_for_data(G_CHECKSUM_MD5, bytes, length);
+    hex[15] = '\0';
+    return g_ascii_strtoll(hex, NULL, 16);
+}
+
+gint64 store_digest(const record *record)
+{
+    GBytes *bytes = record->original.bytes;
+    return digest_of(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+}
+
+const indexed_record *store_index_record(store_indexer *indexer, record *record)
+{
+    static const char *const genre_sets[] = {
+        [GENRE_OTHER] = "kind-other",     [GENRE_BOOK] = "kind-book",
+        [GENRE_CHAPTER] = "kind-chapter", [GENRE_JOURNAL] = "kind-journal",
+        [GENRE_ARTICLE] = "kind-article", [GENRE_THESIS] = "kind-thesis"};
+    record_words *words = &indexer->words;
+    words_of(record, words);
+    indexed_record *indexed = arena_array(record->arena, indexed_record, 1);
+    *indexed = (indexed_record){.record = record,
+                                .digest = store_digest(record),
+                                .has_date = words->has_date,
+                                .date = words->date,
+                                .filing = filing_of(record),
+                                .title_tokens = titles_tokens(record->arena, words),
+                                .genre_set = genre_sets[citation_of(record_marc(record)).genre]};
+    for (cql_field field = 0; field < FIELD_COUNT; field++)
+        indexed->words[field] = arena_strdup(record->arena, words->fields[field]->str);
+    vocabulary_add(indexer->vocabulary, words);
+    return indexed;
+}
+
+/* ---- Writing ---- */
+
+db_value record_bytes_value(const record *record)
+{
+    GBytes *bytes = record->original.bytes;
+    return DB_BYTES(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+}
+
+static bool put_record(store *self, const indexed_record *indexed, gint64 id, GError **error)
+{
+    record *record = indexed->record;
+    db_query(self->db,
+             "INSERT INTO records(id, own_id, digest, first_day, last_day, format, charset, data, "
+             "origin, agency)"
+             " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
+             DB_NUMBER(id), DB_TEXT(record_id(record)), DB_NUMBER(indexed->digest),
+             indexed->has_date ? DB_NUMBER(indexed->date.first) : DB_TEXT(NULL),
+             indexed->has_date ? DB_NUMBER(indexed->date.last) : DB_TEXT(NULL),
+             DB_TEXT(record->original.format->name), DB_TEXT(record->original.charset),
+             record_bytes_value(record), DB_TEXT(record->original.origin),
+             DB_TEXT(record_agency(record)));
+    return db_finish(self->db, error);
+}
+
+/* Writes a tsvector in PostgreSQL's input syntax. Tokens hold only letters and digits, so they need
+ * no escaping. */
+static char *list_tokens(const indexed_record *indexed)
+{
+    GString *out = g_string_new(NULL);
+    for (cql_field field = 0; field < FIELD_COUNT; field++) {
+        for (const char *token = indexed->words[field];
+             *(token += strspn(token, " " VALUE_EDGE));) {
+            size_t length = strcspn(token, " ");
+            g_string_append_printf(out, "'%.*s' ", (int)text_cut(token, length, LONGEST_LEXEME),
+                                   token);
+            token += length;
+        }
+    }
+    return g_string_free(out->len > LONGEST_TSVECTOR ? g_string_assign(out, ANY_LEXEME) : out,
+                         false);
+}
+
+static char *write_insert_words(bool has_tokens_column)
+{
+    g_autofree char *columns = schema_word_columns("");
+    GString *sql = g_string_new(NULL);
+    g_string_printf(sql, "INSERT INTO words(rowid, %s%s) VALUES (?1", columns,
+                    has_tokens_column ? ", tokens" : "");
+    for (int i = 0; i < FIELD_COUNT + has_tokens_column; i++)
+        g_string_append_printf(sql, ", ?%d", i + 2);
+    return g_string_free(g_string_append_c(sql, ')'), false);
+}
+
+static bool put_words(store *self, const indexed_record *indexed, gint64 id, GError **error)
+{
+    bool has_tokens_column = store_engine_of(self->db)->has_tokens_column;
+    if (!self->insert_words)
+        self->insert_words = write_insert_words(has_tokens_column);
+    g_autofree char *tokens = has_tokens_column ? list_tokens(indexed) : NULL;
+    db_value values[FIELD_COUNT + 2] = {DB_NUMBER(id), [FIELD_COUNT + 1] = DB_TEXT(tokens)};
+    for (cql_field field = 0; field < FIELD_COUNT; field++)
+        values[field + 1] = DB_TEXT(sql_stored_words(indexed->record->arena, db_dialect(self->db),
+                                                     field, indexed->words[field]));
+    db_start(self->db, self->insert_words, values, G_N_ELEMENTS(values));
+    return db_finish(self->db, error);
+}
+
+static bool put_filing(store *self, const filing *filing, gint64 id, GError **error)
+{
+    db_query(self->db, "INSERT INTO filing VALUES (?1, ?2, ?3, ?4)", DB_NUMBER(id),
+             DB_TEXT(filing->values[FILE_BY_TITLE]), DB_TEXT(filing->values[FILE_BY_CREATOR]),
+             DB_TEXT(filing->values[FILE_BY_DATE]));
+    return db_finish(self->db, error);
+}
+
+bool record_rows_delete(store *store, gint64 id, GError **error)
+{
+    static const char *const statements[] = {"DELETE FROM records WHERE id = ?1",
+                                             "DELETE FROM filing WHERE id = ?1",
+                                             "DELETE FROM words WHERE rowid = ?1"};
+    for (size_t i = 0; i < G_N_ELEMENTS(statements); i++) {
+        db_query(store->db, statements[i], DB_NUMBER(id));
+        if (!db_finish(store->db, error))
+            return false;
+    }
+    return titles_delete(store->db, id, error);
+}
+
+bool record_rows_put(store *store, const indexed_record *indexed, gint64 *id, GError **error)
+{
+    if (*id && !record_rows_delete(store, *id, error))
+        return false;
+    *id = *id ? *id : ++store->last_id;
+    return put_record(store, indexed, *id, error) && put_words(store, indexed, *id, error) &&
+           put_filing(store, &indexed->filing, *id, error) &&
+           titles_put(store->db, *id, indexed->filing.values[FILE_BY_TITLE], indexed->title_tokens,
+                      error) &&
+           (!store_indexer_is_full(store->indexer) ||
+            store_save_vocabulary(store, store->indexer, error));
+}
+
+/* ---- Reading ---- */
+
+/* The positions in ORIGINAL_COLUMNS. */
+enum { FORMAT, CHARSET, DATA, IDENTIFIER, OWN_ID, DIGEST };
+
+bool original_is_intact(db *db)
+{
+    size_t length;
+    const char *data = db_bytes(db, DATA, &length);
+    return data && db_text(db, FORMAT) && digest_of(data, length) == db_number(db, DIGEST);
+}
+
+record_original original_in_row(db *db)
+{
+    if (!original_is_intact(db)) {
+        db_note_damage(db, "a record's bytes are not those that were stored");
+        return (record_original){.format = &format_iso2709, .bytes = g_bytes_new_static("", 0)};
+    }
+    const record_format *format = format_named(db_text(db, FORMAT));
+    const char *charset = g_intern_string(db_text(db, CHARSET));
+    size_t length;
+    const char *data = db_bytes(db, DATA, &length);
+    /* A harvested record may have been given an id that is not in its bytes. */
+    const char *identifier = db_text(db, IDENTIFIER);
+    g_autoptr(arena) scratch = identifier ? arena_new() : NULL;
+    const char *id = identifier ? db_text(db, OWN_ID) : NULL;
+    /* If the format's name is unknown, the bytes will fail to parse, as any damaged record does. */
+    return (record_original){.format = format ? format : &format_iso2709,
+                             .charset = charset,
+                             .bytes = g_bytes_new(data, length),
+                             .id = id && g_str_equal(id, text_squeeze(scratch, identifier))
+                                       ? g_ref_string_new(identifier)
+                                       : NULL,
+                             .origin = identifier ? g_ref_string_new(identifier) : NULL};
+}
+
+record *record_in_row(db *db, GError **error)
+{
+    record_original original = original_in_row(db);
+    record *found = record_read(&original, error);
+    record_original_clear(&original);
+    return found;
+}

@@ -1,0 +1,40 @@
+/* A record's own rows: its bytes in `records`, its sort keys in `filing`, and its index words in
+ * `words` and `titles`. items.h adds the item under which it is published. */
+#pragma once
+
+#include "records/index_words.h"
+#include "store/store.h"
+
+/* Everything that a store derives from a record. The texts are in the record's arena. */
+struct indexed_record {
+    record *record;
+    gint64 digest;
+    const char *words[FIELD_COUNT];
+    bool has_date;
+    date_span date;
+    filing filing;
+    const char *title_tokens;
+    const char *genre_set; /* The set for its kind of work, such as "kind-book". */
+};
+
+/* `*id` is the number of the record to replace. If it is 0, it becomes that of a new record. */
+bool record_rows_put(store *store, const indexed_record *indexed, gint64 *id, GError **error);
+bool record_rows_delete(store *store, gint64 id, GError **error);
+
+/* The record's original bytes, as a statement's parameter. */
+db_value record_bytes_value(const record *record);
+
+/* The functions below read the current row of a SELECT that begins with these columns. */
+#define ORIGINAL_COLUMNS "format, charset, data, records.origin, own_id, digest"
+#define ORIGINAL_COLUMNS_AS_NULL "NULL, NULL, NULL, NULL, NULL, NULL"
+enum { ORIGINAL_COLUMN_COUNT = 6 };
+
+/* Whether the bytes still have the digest that they were stored with. */
+bool original_is_intact(db *db);
+
+/* The caller clears the result. If the bytes are not intact, it is empty and the statement fails.
+ */
+record_original original_in_row(db *db);
+
+/* Parses what original_in_row() gives. */
+record *record_in_row(db *db, GError **error);

@@ -1,0 +1,214 @@
+/* Every table and column of a store is defined here, for both engines.
+ *
+ * To change the format, write a function for each engine, add a row to `migrations`, and describe
+ * the result in docs/store.md. Never edit a migration that has been released: a new store is made
+ * by running them all, so that it is the same as one that has been upgraded. */
+#include "store/schema.h"
+
+#include "base/error.h"
+#include "store/engine.h"
+#include "store/handle.h"
+#include "store/query.h"
+
+/* ---- Format 1 ---- */
+
+#define FULL_TEXT "columnsize = 0, tokenize = \"ascii tokenchars '" VALUE_EDGE APART_PREFIX "'\""
+#define BYTEWISE " text COLLATE \"C\""
+
+/* These tables are the same in both engines, but for two types: `key` is that of a number that is a
+ * table's primary key, and `text` is that of text that sorts by its bytes. */
+#define COMMON_TABLES(key, text)                                                                   \
+    "CREATE TABLE items(change " key " PRIMARY KEY, name " text " NOT NULL UNIQUE,"                \
+    " record bigint UNIQUE, sets text NOT NULL, harvest bigint, origin " text ", run bigint,"      \
+    " stamp text, namespace text, harvested bigint);"                                              \
+    "CREATE UNIQUE INDEX items_by_origin ON items(harvest, origin) WHERE harvest IS NOT NULL;"     \
+    "CREATE TABLE commits(last_change " key " PRIMARY KEY, stamp bigint);"                         \
+    "CREATE INDEX commits_by_stamp ON commits(stamp, last_change);"                                \
+    "CREATE TABLE harvests(id " key " PRIMARY KEY, key text NOT NULL, base_url text,"              \
+    " selection text, since bigint, last_success bigint, last_full bigint, last_failure bigint,"   \
+    " failure text, run bigint, is_running bigint, is_full bigint, is_doubtful bigint,"            \
+    " started bigint, part bigint, received bigint, kept bigint, token text, filled bigint,"       \
+    " is_short bigint, announced bigint);"                                                         \
+    "CREATE TABLE documents(record bigint PRIMARY KEY, place text, location text, sha256 text,"    \
+    " draft text);"                                                                                \
+    "CREATE INDEX documents_by_place ON documents(place);"                                         \
+    "CREATE INDEX documents_by_sha256 ON documents(sha256);"                                       \
+    "CREATE INDEX documents_by_draft ON documents(draft);"
+
+/* clang-format off */
+
+/* `about` must come first: that puts it on the page where sqlite_stamp.c looks for it. */
+static const char sqlite_tables[] =
+    "CREATE TABLE about(identity INTEGER NOT NULL, last_id INTEGER NOT NULL,"
+    " last_change INTEGER NOT NULL);"
+    "INSERT INTO about VALUES (random(), 0, 0);"
+    "CREATE TABLE records(id INTEGER PRIMARY KEY, own_id TEXT, digest INTEGER NOT NULL,"
+    " first_day INTEGER, last_day INTEGER, format TEXT NOT NULL, charset TEXT, data BLOB NOT NULL,"
+    " origin TEXT, agency TEXT NOT NULL);"
+    "CREATE INDEX records_by_own_id ON records(own_id);"
+    "CREATE INDEX records_by_digest ON records(digest);"
+    "CREATE INDEX records_by_date ON records(first_day, last_day);"
+    "CREATE TABLE filing(id INTEGER PRIMARY KEY, title TEXT, creator TEXT, date TEXT);"
+    "CREATE TABLE terms(term TEXT PRIMARY KEY, fields INTEGER NOT NULL) WITHOUT ROWID;"
+    "CREATE TABLE headings(term TEXT PRIMARY KEY, fields INTEGER NOT NULL, display TEXT NOT NULL)"
+    " WITHOUT ROWID;"
+    "CREATE VIRTUAL TABLE words USING fts5(%s, " FULL_TEXT ");"
+    "CREATE VIRTUAL TABLE titles USING fts5(tokens, detail = none, " FULL_TEXT ");"
+    /* With these settings FTS5 writes larger segments, and merges them less often. */
+    "INSERT INTO words(words, rank) VALUES ('hashsize', 16777216), ('automerge', 16),"
+    " ('crisismerge', 32);"
+    "INSERT INTO titles(titles, rank) VALUES ('hashsize', 4194304);"
+    "CREATE TABLE members(spec TEXT, change INTEGER, PRIMARY KEY (spec, change)) WITHOUT ROWID;"
+    COMMON_TABLES("INTEGER", "TEXT")
+    "PRAGMA application_id = %d;";
+
+/* `tokens` has no positions, since a tsvector keeps too few of them. It only finds candidates, and
+ * the text in the other columns decides. */
+static const char postgres_tables[] =
+    "CREATE TABLE about(identity bigint NOT NULL, last_id bigint NOT NULL,"
+    " last_change bigint NOT NULL, format integer NOT NULL);"
+    "INSERT INTO about VALUES (random() * 1e18, 0, 0, 0);"
+    "CREATE TABLE records(id bigint PRIMARY KEY, own_id" BYTEWISE ", digest bigint NOT NULL,"
+    " first_day integer, last_day integer, format text NOT NULL, charset text, data bytea NOT NULL,"
+    " origin text, agency text NOT NULL);"
+    "CREATE INDEX ON records USING spgist(own_id);"
+    "CREATE INDEX ON records(digest);"
+    "CREATE INDEX ON records(first_day, last_day);"
+    "CREATE TABLE filing(id bigint PRIMARY KEY, title text, creator text, date text);"
+    "CREATE TABLE terms(term" BYTEWISE " PRIMARY KEY, fields integer NOT NULL);"
+    "CREATE TABLE headings(term" BYTEWISE " PRIMARY KEY, fields integer NOT NULL,"
+    " display text NOT NULL);"
+    "CREATE TABLE words(rowid bigint PRIMARY KEY, %s, tokens tsvector NOT NULL);"
+    "CREATE INDEX ON words USING gin(tokens);"
+    "CREATE TABLE titles(rowid bigint PRIMARY KEY, tokens tsvector NOT NULL);"
+    "CREATE INDEX ON titles USING gin(tokens);"
+    "CREATE TABLE members(spec" BYTEWISE ", change bigint, PRIMARY KEY (spec, change));"
+    COMMON_TABLES("bigint", BYTEWISE);
+
+/* In SQLite, db/sqlite_functions.c provides is_within() and has_value(). */
+static const char postgres_functions[] =
+    "CREATE FUNCTION admits(value text, comparison text, bound text) RETURNS boolean"
+    " LANGUAGE sql IMMUTABLE AS $$ SELECT comparison IS NULL OR position("
+    "  CASE WHEN value ~ '^[0-9]+$' AND bound ~ '^[0-9]+$'"
+    "  THEN substr('<=>',"
+    " CAST(sign(CAST(value AS numeric) - CAST(bound AS numeric)) AS integer) + 2, 1)"
+    "  WHEN value < bound COLLATE \"C\" THEN '<' WHEN value = bound THEN '=' ELSE '>' END"
+    "  IN comparison) > 0 $$;"
+    "CREATE FUNCTION is_within(text, text, text, text, text) RETURNS boolean LANGUAGE sql IMMUTABLE"
+    " AS $$ SELECT $1 IS NOT NULL AND srugate.admits($1, $2, $3) AND srugate.admits($1, $4, $5) $$;"
+    "CREATE FUNCTION has_value(text, text, text, text, text) RETURNS boolean LANGUAGE sql IMMUTABLE"
+    " AS $$ SELECT EXISTS (SELECT FROM unnest(string_to_array($1, '" VALUE_EDGE "')) AS value"
+    "  WHERE btrim(value) <> '' AND srugate.is_within(btrim(value), $2, $3, $4, $5)) $$;";
+
+/* clang-format on */
+
+char *schema_word_columns(const char *suffix)
+{
+    GString *columns = g_string_new(NULL);
+    for (cql_field field = 0; field < FIELD_COUNT; field++)
+        g_string_append_printf(columns, "%s%s%s", field > 0 ? ", " : "", cql_field_names[field],
+                               suffix);
+    return g_string_free(columns, false);
+}
+
+static bool create_in_sqlite(store *store, GError **error)
+{
+    g_autofree char *columns = schema_word_columns("");
+    g_autofree char *tables = g_strdup_printf(sqlite_tables, columns, STORE_APPLICATION_ID);
+    return db_run(store->db, tables, error);
+}
+
+static bool create_in_postgres(store *store, GError **error)
+{
+    db *db = store->db;
+    if (db_dialect(db) != &sql_postgres)
+        return error_fail(error, "a store needs a database whose encoding is UTF8");
+    g_autofree char *columns = schema_word_columns(BYTEWISE " NOT NULL");
+    g_autofree char *tables = g_strdup_printf(postgres_tables, columns);
+    /* An administrator may have made the schema for a user who is not allowed to. */
+    gint64 has_schema;
+    return db_one_number(db, "SELECT count(to_regnamespace('srugate'))", &has_schema, error) &&
+           (has_schema || db_run(db, "CREATE SCHEMA srugate", error)) &&
+           db_run(db, tables, error) && db_run(db, postgres_functions, error);
+}
+
+/* The columns below are an optional part of format 1, which a store's first harvest adds. A store
+ * that lacks them is read as if they were NULL, and srugate 0.1.0 ignores them. */
+bool store_enable_harvests(store *store, GError **error)
+{
+    enum { CREATED_COLUMNS = 21 }; /* Those of `harvests` in COMMON_TABLES. */
+    static const char *const added[] = {"was_restricted", "has_credentials", "lost",
+                                        "lost_since",     "has_copies",      "reported_absent",
+                                        "reported_left"};
+    db_start(store->db, "SELECT * FROM harvests LIMIT 0", NULL, 0);
+    db_next(store->db);
+    size_t present = MAX(db_column_count(store->db), CREATED_COLUMNS) - CREATED_COLUMNS;
+    if (!db_finish(store->db, error))
+        return false;
+    if (present >= G_N_ELEMENTS(added))
+        return true;
+    g_autoptr(GString) sql =
+        g_string_new("ALTER TABLE items ADD provenance text; ALTER TABLE items ADD root text;"
+                     "CREATE INDEX items_by_root ON items(root) WHERE root IS NOT NULL;");
+    for (size_t i = present; i < G_N_ELEMENTS(added); i++)
+        g_string_append_printf(sql, "ALTER TABLE harvests ADD %s bigint;", added[i]);
+    return db_run(store->db, sql->str, error);
+}
+
+/* ---- Migrations ---- */
+
+/* A migration is called in a transaction that writes, and leaves one open. The store gets its new
+ * format number in that transaction, so a process that is killed leaves the earlier number, and the
+ * next writer calls the migration again. */
+typedef bool migration_fn(store *store, GError **error);
+
+/* Row N takes a store from format N to format N + 1. Format 0 is a database without a store. */
+static const struct {
+    migration_fn *in_sqlite;
+    migration_fn *in_postgres;
+} migrations[] = {
+    [0] = {create_in_sqlite, create_in_postgres},
+};
+
+enum { CURRENT_FORMAT = G_N_ELEMENTS(migrations) };
+
+bool schema_knows_format(gint64 format)
+{
+    return format >= 1 && format <= CURRENT_FORMAT;
+}
+
+static bool require_current(gint64 format, GError **error)
+{
+    if (format == 0) {
+        g_set_error(error, SRUGATE_ERROR, ERROR_GONE,
+                    "the store is empty; load or harvest into it, or name a table with table:");
+        return false;
+    }
+    return format == CURRENT_FORMAT ||
+           error_fail(error,
+                      "the store has format %" G_GINT64_FORMAT
+                      ", and this srugate reads format %d; upgrade srugate",
+                      format, CURRENT_FORMAT);
+}
+
+bool store_check_format(store *store, GError **error)
+{
+    gint64 format = 0;
+    return store_engine_of(store->db)->read_format(store->db, &format, error) &&
+           require_current(format, error);
+}
+
+bool schema_migrate(store *store, GError **error)
+{
+    const store_engine *engine = store_engine_of(store->db);
+    gint64 format = 0;
+    if (!engine->read_format(store->db, &format, error))
+        return false;
+    for (; format >= 0 && format < CURRENT_FORMAT; format++) {
+        migration_fn *migrate = engine == &store_in_sqlite ? migrations[format].in_sqlite
+                                                           : migrations[format].in_postgres;
+        if (!migrate(store, error) || !engine->write_format(store->db, format + 1, error))
+            return false;
+    }
+    return require_current(format, error);
+}

@@ -1,0 +1,20 @@
+/* A store's tables, and the migrations that bring a store to the current format. */
+#pragma once
+
+#include "store/store.h"
+
+/* An SQLite store has this in its file's header, where it reads "SRUG". */
+enum { STORE_APPLICATION_ID = 0x53525547 };
+
+/* The size of an SQLite store's pages, in bytes. */
+#define STORE_PAGE_SIZE 16384
+
+/* Whether that is the number of the current format or of one that can be migrated to it. */
+bool schema_knows_format(gint64 format);
+
+/* Creates the store, or brings it to the current format, in a transaction that writes. A store of a
+ * later format is refused, and left alone. */
+bool schema_migrate(store *store, GError **error);
+
+/* Lists the columns of `words`, each followed by `suffix`. The caller frees the text. */
+char *schema_word_columns(const char *suffix);

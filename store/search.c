@@ -1,0 +1,155 @@
+/* Searching a store, sorting the hits, and fetching their records. */
+#include "store/search.h"
+
+#include "store/engine.h"
+#include "store/handle.h"
+#include "store/query.h"
+#include "store/record_rows.h"
+
+#include <string.h>
+
+static int ascending(const void *a, const void *b)
+{
+    return (*(const gint64 *)a > *(const gint64 *)b) - (*(const gint64 *)a < *(const gint64 *)b);
+}
+
+/* The ids come packed into one value, since a row for each would take longer than the search. */
+GArray *select_ids(db *db, sql_writer *sql, const char *select, GError **error)
+{
+    g_autoptr(GArray) ids = g_array_new(false, false, sizeof(gint64));
+    db_start_written(
+        db, sql,
+        sql_printf(sql, "SELECT %s FROM (%s) AS listed", store_engine_of(db)->packed_ids, select));
+    size_t length = 0;
+    const char *packed = db_next(db) ? db_bytes(db, 0, &length) : NULL;
+    gint64 *all = (gint64 *)g_array_append_vals(ids, packed, length / sizeof *all)->data;
+    bool is_in_order = true;
+    for (size_t i = 0; i < ids->len; i++) {
+        all[i] = GINT64_FROM_BE(all[i]);
+        is_in_order &= i == 0 || all[i - 1] < all[i];
+    }
+    if (!is_in_order)
+        g_array_sort(ids, ascending);
+    return db_finish(db, error) ? g_steal_pointer(&ids) : NULL;
+}
+
+GArray *store_search(store *store, const condition *condition, GError **error)
+{
+    g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(store->db));
+    return select_ids(store->db, sql, sql_for_store(sql, condition), error);
+}
+
+char *store_show_search(const char *url, const condition *condition)
+{
+    g_autoptr(sql_writer) sql =
+        sql_writer_new(db_kind_of(url) == DB_POSTGRES ? &sql_postgres : &sql_sqlite);
+    return sql_show(sql, sql_for_store(sql, condition));
+}
+
+/* Starts `select`, whose last word is a column of record numbers, for the first STORE_FETCH_LIMIT
+ * of the ids. */
+static void select_among(db *db, const char *select, const gint64 *ids, size_t count)
+{
+    g_autoptr(GString) sql = g_string_new(select);
+    db_value values[STORE_FETCH_LIMIT];
+    count = MIN(count, STORE_FETCH_LIMIT);
+    for (size_t i = 0; i < count; i++) {
+        g_string_append_printf(sql, "%s?%zu", i == 0 ? " IN (" : ", ", i + 1);
+        values[i] = DB_NUMBER(ids[i]);
+    }
+    db_start(db, g_string_append_c(sql, ')')->str, values, count);
+}
+
+/* ---- Sorting ---- */
+
+typedef struct {
+    gint64 id;
+    char *key;
+} sortable_hit;
+
+static int by_id(const sortable_hit *a, const sortable_hit *b)
+{
+    return (a->id > b->id) - (a->id < b->id);
+}
+
+static int by_key(const void *a, const void *b)
+{
+    int order = strcmp(((const sortable_hit *)a)->key, ((const sortable_hit *)b)->key);
+    return order ? order : by_id(a, b);
+}
+
+static int by_key_then_latest(const void *a, const void *b)
+{
+    int order = strcmp(((const sortable_hit *)a)->key, ((const sortable_hit *)b)->key);
+    return order ? order : by_id(b, a);
+}
+
+static void clear_sortable_hit(void *each)
+{
+    g_free(((sortable_hit *)each)->key);
+}
+
+bool store_sort(store *store, const sort_order *order, GArray *hits, diag **problem, GError **error)
+{
+    db *db = store->db;
+    g_autoptr(sorter) keys = sorter_new(order);
+    g_autoptr(GArray) all = g_array_sized_new(false, false, sizeof(sortable_hit), hits->len);
+    g_array_set_clear_func(all, clear_sortable_hit);
+    for (size_t at = 0; at < hits->len && !*problem; at += STORE_FETCH_LIMIT) {
+        select_among(db, "SELECT title, creator, date, id FROM filing WHERE id",
+                     &g_array_index(hits, gint64, at), hits->len - at);
+        size_t rows = 0;
+        for (; db_next(db); rows++) {
+            filing filed = {0};
+            for (filing_field field = 0; field < FILING_FIELDS; field++)
+                filed.values[field] = db_text(db, field);
+            sortable_hit each = {db_number(db, FILING_FIELDS), sorter_key(keys, &filed, problem)};
+            if (each.key)
+                g_array_append_val(all, each);
+        }
+        if (rows != MIN(hits->len - at, STORE_FETCH_LIMIT))
+            db_note_damage(db, "\"filing\" lacks a record that the index has");
+        if (!db_finish(db, error))
+            return false;
+    }
+    /* Of the books of one year, those that were stored last count as the newest. */
+    bool is_newest_first = order->keys[0].field == FILE_BY_DATE && order->keys[0].descending;
+    g_array_sort(all, is_newest_first ? by_key_then_latest : by_key);
+    g_array_set_size(hits, all->len);
+    for (guint i = 0; i < all->len; i++)
+        g_array_index(hits, gint64, i) = g_array_index(all, sortable_hit, i).id;
+    return true;
+}
+
+/* ---- Fetching ---- */
+
+/* Deleting a record also deletes its row of `filing`. If that row is still there, the record has
+ * been lost to damage. */
+static bool check_deleted(db *db, gint64 id, GError **error)
+{
+    db_query(db, "SELECT 1 FROM filing WHERE id = ?1", DB_NUMBER(id));
+    if (db_next(db))
+        db_note_damage(db, "record %" G_GINT64_FORMAT " is missing", id);
+    return db_finish(db, error);
+}
+
+bool store_fetch(store *store, const gint64 *numbers, size_t count, store_fetch_fn *take,
+                 void *context, GError **error)
+{
+    db *db = store->db;
+    bool is_found[STORE_FETCH_LIMIT] = {0};
+    select_among(db, "SELECT " ORIGINAL_COLUMNS ", id FROM records WHERE id", numbers, count);
+    while (db_next(db)) {
+        gint64 id = db_number(db, ORIGINAL_COLUMN_COUNT);
+        for (size_t i = 0; i < count; i++) {
+            if (numbers[i] == id && !is_found[i]) {
+                is_found[i] = true;
+                take(context, i, original_in_row(db));
+            }
+        }
+    }
+    bool is_sound = db_finish(db, error);
+    for (size_t i = 0; is_sound && i < count; i++)
+        is_sound = is_found[i] || check_deleted(db, numbers[i], error);
+    return is_sound;
+}
