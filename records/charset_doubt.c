@@ -15,6 +15,9 @@
  * charsets. */
 enum { RIGHT_FOR_EACH_DOUBT = 2, RIGHT_FOR_EACH_WRONG = 4, RECORDS_FOR_EACH_WRONG = 25 };
 
+/* With this many garbled places in one record, there is no longer too little to tell. */
+enum { MANY_GARBLED = 10 };
+
 typedef enum { PLAUSIBLE, INCONCLUSIVE, GARBLED } plausibility;
 
 /* These patterns sort the characters of a decoded text that are not ASCII. At each place the first
@@ -173,7 +176,9 @@ static charset_verdict judge_counts(const spelling_counts *found)
         return CHARSET_RIGHT;
     if (found->garbled == 0 && found->strays > 0)
         return CHARSET_STRAY;
-    return all_garbled > found->plausible || !found->first_tag ? CHARSET_WRONG : CHARSET_UNSURE;
+    bool is_wrong =
+        all_garbled > found->plausible || all_garbled >= MANY_GARBLED || !found->first_tag;
+    return is_wrong ? CHARSET_WRONG : CHARSET_UNSURE;
 }
 
 charset_doubt charset_doubt_of(const record *record)

@@ -35,11 +35,24 @@ bool charset_is_mostly_utf8(const char *bytes, size_t length)
     return balance > 0;
 }
 
+/* ISO-2022-JP and its relatives use only 7 bits, so their bytes always pass for UTF-8. */
+static bool is_in_iso_2022(const char *record, size_t length, const char *configured)
+{
+    if (!configured || !strstr(configured, "2022"))
+        return false;
+    for (size_t i = 0; i < length; i++)
+        if ((guchar)record[i] >= 0x80)
+            return false;
+    return true;
+}
+
 charset_decoder charset_decoder_for(const char *record, size_t length, const char *configured,
                                     bool declares_utf8)
 {
-    charset_decoder decoder = {0};
-    if (text_is_utf8(record, length) || (configured && yaz_matchstr(configured, "UTF8") == 0))
+    charset_decoder decoder = {.is_seven_bit = is_in_iso_2022(record, length, configured)};
+    if (decoder.is_seven_bit)
+        decoder.other = yaz_iconv_open("UTF-8", configured);
+    else if (text_is_utf8(record, length) || (configured && yaz_matchstr(configured, "UTF8") == 0))
         decoder.is_utf8 = true;
     else if (!configured)
         decoder.is_utf8 = charset_is_mostly_utf8(record, length);
@@ -180,7 +193,8 @@ char *charset_decode(charset_decoder *decoder, arena *arena, const char *bytes, 
     guchar bits = 0;
     for (size_t i = 0; i < length; i++)
         bits |= (guchar)bytes[i];
-    bool needs_converting = (bits >= 0x80 && !decoder->is_utf8) || memchr(bytes, ESCAPE, length);
+    bool needs_converting = (bits >= 0x80 && !decoder->is_utf8) || decoder->is_seven_bit ||
+                            memchr(bytes, ESCAPE, length);
     bool has_reference = decoder->has_references && memmem(bytes, length, "&#x", 3);
     if (!needs_converting && !has_reference)
         return text_clean(arena, bytes, length, repairs);

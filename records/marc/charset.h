@@ -15,6 +15,7 @@ typedef struct {
     yaz_iconv_t marc8;
     yaz_iconv_t other; /* It is NULL unless the record is in the configured charset. */
     bool is_utf8;
+    bool is_seven_bit; /* Even its bytes below 0x80 have to be converted. */
     /* The record has references such as &#x4E2D;, which is how MARC-8 writes the characters that it
      * lacks. If this is false, text that is printable ASCII needs no decoding. */
     bool has_references;

@@ -256,3 +256,19 @@ def test_a_real_marc8_catalogue_is_probed_and_served_as_marc8(serve, data, tmp_p
         assert "charset:" not in srugate("probe", zebra.url("uva")).out
         reply = serve({"z": zebra.url("uva")}).search("the", count=1000)
         assert len(reply.hits) > 500 and reply.sources["z"].get("skipped") is None
+
+
+def test_a_record_with_many_garbled_places_is_wrong_whatever_else_it_has(tmp_path):
+    """In EUC-KR each Cyrillic letter begins with the code of MARC-8's Ơ."""
+    title = "Преступление и наказание : роман в шести частях с эпилогом".encode("euc-kr")
+    file = write_marc(tmp_path / "r.mrc", [marc21("r", title)])
+    assert "--charset" in srugate("load", tmp_path / "s.db", file, status=1).err
+
+
+@pytest.mark.parametrize("charset, title", [("iso-2022-jp", "源氏物語"),
+                                            ("iso-2022-kr", "한국의 역사")])
+def test_a_seven_bit_charset_is_used_when_it_is_named(tmp_path, charset, title):
+    file = write_marc(tmp_path / "r.mrc", [marc21("a", title.encode(charset)),
+                                           marc21("b", "Čapek".encode())])
+    srugate("load", "--charset", charset, tmp_path / "s.db", file)
+    assert titles(tmp_path / "s.db") == [title, "Čapek"]
