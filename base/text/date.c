@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static int number(const char *digits, size_t count)
+static int read_digits(const char *digits, size_t count)
 {
     int value = 0;
     for (size_t i = 0; i < count; i++)
@@ -14,22 +14,22 @@ static int number(const char *digits, size_t count)
 }
 
 /* The value of "-NN" at the start of `text`, or 0. */
-static int part(const char *text)
+static int month_or_day(const char *text)
 {
-    return text[0] == '-' && strspn(text + 1, DIGITS) == 2 ? number(text + 1, 2) : 0;
+    return text[0] == '-' && strspn(text + 1, DIGITS) == 2 ? read_digits(text + 1, 2) : 0;
 }
 
 /* Reads as much of a date as follows four digits, and returns where it ends. */
 static const char *read_date(const char *text, date_span *span)
 {
-    int year = number(text, 4);
-    int month = part(text + 4);
+    int year = read_digits(text, 4);
+    int month = month_or_day(text + 4);
     if (month < 1 || month > 12) {
         *span = (date_span){year * DATE_YEAR + NEW_YEAR, year * DATE_YEAR + YEARS_END};
         return text + 4;
     }
     int start = year * DATE_YEAR + month * 100;
-    int day = part(text + 7);
+    int day = month_or_day(text + 7);
     if (!g_date_valid_dmy(day, month, year)) {
         *span = (date_span){start + 1, start + 31};
         return text + 7;
@@ -49,7 +49,7 @@ static bool parse_masked_year(const char *text, size_t digits, date_span *span)
     int years = 1;
     for (size_t i = digits; i < 4; i++)
         years *= 10;
-    int first = number(text, digits) * years;
+    int first = read_digits(text, digits) * years;
     *span = (date_span){first * DATE_YEAR + NEW_YEAR, (first + years - 1) * DATE_YEAR + YEARS_END};
     return true;
 }

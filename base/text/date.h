@@ -1,4 +1,5 @@
-/* Dates of any precision, as the span of days that they cover. */
+/* A date of any precision is kept as the span of days that it covers. So 1999 is 19990101 to
+ * 19991231, and dates are compared as numbers. */
 #pragma once
 
 #include "base/arena.h"
@@ -11,8 +12,8 @@ typedef struct {
     int last;
 } date_span;
 
-enum { DATE_YEAR = 10000 }; /* an end divided by this is its year */
-enum { NEW_YEAR = 101, YEARS_END = 1231 };
+enum { DATE_YEAR = 10000 };                /* YYYYMMDD divided by this is the year */
+enum { NEW_YEAR = 101, YEARS_END = 1231 }; /* the first and last MMDD of a year */
 
 /* Reads exactly YYYY, YYYY-MM or YYYY-MM-DD, or a year that ends in masks (19??, 19*). */
 bool date_parse(const char *text, date_span *span);
@@ -20,7 +21,7 @@ bool date_parse(const char *text, date_span *span);
 /* Finds the first date in free text such as "c1921." or "2020-05-01T10:00:00Z". */
 bool date_find(const char *text, date_span *span);
 
-/* YYYY, YYYY-MM or YYYY-MM-DD, for a span of one year, month or day. */
+/* Writes YYYY, YYYY-MM or YYYY-MM-DD, for a span of one year, month or day. */
 const char *date_write(arena *arena, date_span span);
 
 bool date_is_whole_years(date_span span);

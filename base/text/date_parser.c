@@ -11,11 +11,11 @@ enum { MOST_PARTS = 3, MONTHS = 12 };
 
 typedef struct {
     int numbers[MOST_PARTS];
-    size_t widths[MOST_PARTS];
+    size_t digit_counts[MOST_PARTS];
     size_t count;
     int named_month;
     bool has_dots;
-} spelling;
+} date_parts;
 
 static int month_named(const char *word, size_t length)
 {
@@ -41,8 +41,9 @@ static size_t latin_length(const char *text)
     return end - text;
 }
 
-/* It stops at a time of day. */
-static bool take_apart(const char *text, spelling *found)
+/* Collects the numbers and any name of a month, up to any time of day. Returns false if the text
+ * has something that no date has. */
+static bool split_date(const char *text, date_parts *found)
 {
     while (*text) {
         size_t digits = strspn(text, DIGITS);
@@ -53,7 +54,7 @@ static bool take_apart(const char *text, spelling *found)
         if (digits > 8 || (digits > 0 && found->count == MOST_PARTS))
             return false;
         if (digits > 0) {
-            found->widths[found->count] = digits;
+            found->digit_counts[found->count] = digits;
             found->numbers[found->count++] = (int)g_ascii_strtoull(text, NULL, 10);
         }
         bool is_ordinal = letters == 2 && found->count > 0 &&
@@ -62,7 +63,8 @@ static bool take_apart(const char *text, spelling *found)
             (found->named_month || !(found->named_month = month_named(text, letters))))
             return false;
         found->has_dots |= *text == '.' && text[1];
-        /* Of the rest, only Chinese may stand between the numbers: 2024年1月2日. */
+        /* Outside ASCII, only a no-break space and the signs of 2024年1月2日 may part the numbers.
+         */
         if (letters == 0 && (guchar)*text >= 0x80 && !g_str_has_prefix(text, "年") &&
             !g_str_has_prefix(text, "月") && !g_str_has_prefix(text, "日") &&
             !g_str_has_prefix(text, "\u00A0"))
@@ -72,7 +74,7 @@ static bool take_apart(const char *text, spelling *found)
     return true;
 }
 
-static const char *make(int year, int month, int day, date_span *span)
+static const char *make_span(int year, int month, int day, date_span *span)
 {
     char text[32];
     g_snprintf(text, sizeof text,
@@ -85,31 +87,31 @@ static const char *make(int year, int month, int day, date_span *span)
 
 const char *date_parse_typed(const char *text, date_order order, date_span *span)
 {
-    spelling found = {0};
-    if (!take_apart(text, &found) || found.count == 0)
+    date_parts found = {0};
+    if (!split_date(text, &found) || found.count == 0)
         return NO_DATE;
     const int *n = found.numbers;
     size_t last = found.count - 1;
-    bool starts_with_year = found.widths[0] == 4;
-    if (found.count == 1 && found.widths[0] == 8)
-        return make(n[0] / DATE_YEAR, n[0] / 100 % 100, n[0] % 100, span);
-    if (!starts_with_year && found.widths[last] != 4)
+    bool starts_with_year = found.digit_counts[0] == 4;
+    if (found.count == 1 && found.digit_counts[0] == 8)
+        return make_span(n[0] / DATE_YEAR, n[0] / 100 % 100, n[0] % 100, span);
+    if (!starts_with_year && found.digit_counts[last] != 4)
         return found.count > 1 ? "has no year of four digits; write YYYY-MM-DD" : NO_DATE;
     if (found.named_month)
         return found.count > 2 ? NO_DATE
-                               : make(n[starts_with_year ? 0 : last], found.named_month,
-                                      last > 0 ? n[starts_with_year] : 0, span);
+                               : make_span(n[starts_with_year ? 0 : last], found.named_month,
+                                           last > 0 ? n[starts_with_year] : 0, span);
     if (starts_with_year)
-        return make(n[0], n[1], n[2], span);
+        return make_span(n[0], n[1], n[2], span);
     if (found.count == 2)
-        return make(n[1], n[0], 0, span);
-    /* No country writes the month first with dots. */
+        return make_span(n[1], n[0], 0, span);
+    /* Unless told otherwise, 1.2.2024 has the day first, as is usual where dates have dots. */
     bool is_day_first = n[0] > MONTHS || (n[1] <= MONTHS &&
                                           (order == DATES_DAY_FIRST || (found.has_dots && !order)));
     if (!is_day_first && n[1] <= MONTHS && n[0] != n[1] && !order)
         return "may have the day or the month first; say which with dates: day-first or "
                "month-first";
-    return make(n[2], n[is_day_first], n[!is_day_first], span);
+    return make_span(n[2], n[is_day_first], n[!is_day_first], span);
 }
 
 int date_month_in(const char *text)

@@ -10,7 +10,8 @@ size_t edit_distance(const char *a, const char *b, size_t most)
     if (MAX(rows, columns) - MIN(rows, columns) > most)
         return most + 1;
 
-    /* Three rows of the table in turn, of which only cells near the diagonal can matter. */
+    /* Only the last three rows of the usual table are kept, and only the cells within `most` of the
+     * diagonal are worked out. */
     g_autofree size_t *cells = g_new0(size_t, 3 * (columns + 2));
     size_t *row = cells;
     for (size_t j = 0; j <= columns; j++)

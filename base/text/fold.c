@@ -92,8 +92,9 @@ static const char *look_up(gunichar c)
     return folded;
 }
 
-/* It does not branch, since where words end cannot be predicted. */
-static inline char *put(char *out, char byte, bool *in_token)
+/* Appends a byte, with a space before it if it starts a token. A space only ends the token. This
+ * has no branches, since the processor cannot predict where words end. */
+static inline char *append_folded_byte(char *out, char byte, bool *in_token)
 {
     bool is_part = byte != ' ';
     *out = ' ';
@@ -109,8 +110,8 @@ static const char folded_ascii[] = " " MASKS "                             "
                                    " abcdefghijklmnopqrstuvwxyz     ";
 G_STATIC_ASSERT(sizeof folded_ascii == 0x80 + 1);
 
-/* Printable ASCII, by blocks: it is mapped into the far half of the room, and comes back from there
- * without its runs of spaces. */
+/* Folds printable ASCII a block at a time. It reserves twice the room, and folds each byte in the
+ * second half. It then copies that to the first half, with each run of spaces as one. */
 static void fold_printable(GString *out, const char *text, size_t length)
 {
     enum { BLOCK = sizeof(scan_block) };
@@ -149,7 +150,7 @@ void fold_append(GString *out, const char *text)
     char *next = append_begin(out, end - text + 2);
     while (text < end) {
         if ((guchar)*text < 0x80) {
-            next = put(next, folded_ascii[(guchar)*text++], &in_token);
+            next = append_folded_byte(next, folded_ascii[(guchar)*text++], &in_token);
             continue;
         }
         const char *folded = look_up(g_utf8_get_char(text));
@@ -157,7 +158,7 @@ void fold_append(GString *out, const char *text)
         append_end(out, next);
         next = append_begin(out, strlen(folded) + end - text + 2);
         while (*folded)
-            next = put(next, *folded++, &in_token);
+            next = append_folded_byte(next, *folded++, &in_token);
     }
     append_end(out, next);
 }
@@ -184,8 +185,9 @@ USet *fold_changed_characters(void)
     utrans_close(table);
     uset_removeAllStrings(changed);
     uset_removeRange(changed, 0, 'A' - 1);
-    uset_removeRange(changed, 0xAC00,
-                     0xD7A3); /* Hangul, which is only taken apart and put together */
+    /* Hangul syllables are taken apart and append_folded_byte together again, and so do not change.
+     */
+    uset_removeRange(changed, 0xAC00, 0xD7A3);
     return changed;
 }
 

@@ -1,4 +1,5 @@
-/* Folding: text as search tokens, without case, accents or punctuation.
+/* Folding turns text into search tokens, without case, accents or punctuation. "Čapek, K." folds to
+ * " capek k".
  *
  * Scripts that put no space between words (Chinese, Japanese, Thai and the like) give one token
  * for each character, so a word is found as a phrase. Traditional Chinese folds to simplified.
@@ -17,10 +18,10 @@
 /* Appends each token of `text`, which is UTF-8 in NFC, with a space before it. Thread-safe. */
 void fold_append(GString *out, const char *text);
 
-/* The same as a new string, which the caller frees. */
+/* Returns the folded text as a new string, which the caller frees. */
 char *fold(const char *text);
 
-/* The length of the token that starts there. */
+/* Returns the length of a token in folded text. */
 static inline size_t fold_token_length(const char *token)
 {
     return strchrnul(token, ' ') - token;
@@ -30,7 +31,8 @@ static inline size_t fold_token_length(const char *token)
 #define FOR_EACH_TOKEN(token, folded)                                                              \
     for (const char *(token) = (folded); *(token) && ++(token); (token) += fold_token_length(token))
 
-/* A set with every letter that folds to something else, and few others. The caller closes it. */
+/* Returns every letter that folds to something else, and a few others. The caller closes the set.
+ */
 struct USet *fold_changed_characters(void);
 
 /* Whether `text` holds a character that is a token by itself. */

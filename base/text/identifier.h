@@ -1,4 +1,5 @@
-/* Standard identifiers in one spelling each, for queries and records alike. */
+/* Puts ISBNs, ISSNs, LCCNs and DOIs into one form each. Queries and records both go through this,
+ * so that "ISBN 0-306-40615-2 (pbk.)" finds 0306406152. */
 #pragma once
 
 #include "base/arena.h"
@@ -22,5 +23,6 @@ typedef struct {
  * With IDENTIFIER_OTHER it is identifier_recognise(). */
 identifier identifier_read(arena *arena, identifier_kind kind, const char *text);
 
-/* Works out the kind from a label, or from shape and check digit. IDENTIFIER_OTHER keeps `text`. */
+/* Works out the kind from a label, or from shape and check digit. If it is none of the kinds, the
+ * result is IDENTIFIER_OTHER, with `text` as its value. */
 identifier identifier_recognise(arena *arena, const char *text);

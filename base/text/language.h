@@ -1,20 +1,22 @@
-/* Language codes. */
+/* Converts between MARC's language codes ("cze"), the web's tags ("cs") and names ("Czech"). */
 #pragma once
 
 #include <stdbool.h>
 
-/* The MARC code (ISO 639-2/B) for a two- or three-letter code or a tag such as "zh-Hans", as a
- * static string. NULL if `text` is none of these. */
+/* Returns the MARC code (ISO 639-2/B) for a two- or three-letter code or a tag such as "zh-Hans",
+ * as a static string. Returns NULL if `text` is none of these. */
 const char *language_marc_code(const char *text);
 
-/* For such a code: its tag for the web, such as "zh", and its name in English. NULL if it has none.
- * The caller frees the name. */
+/* Returns the two-letter tag for a code, such as "zh" for "chi", or NULL if it has none. */
 const char *language_tag(const char *code);
+
+/* Returns the English name for a code, or NULL if it has none. The caller frees it. */
 char *language_name(const char *code);
 
-/* The tag of RFC 5646 for a code, for a tag in any spelling, or for a language's name in English or
- * in itself; or NULL. The caller frees it. */
+/* Returns the tag of RFC 5646 for a code ("cze"), a loosely written tag ("en_gb"), or a language's
+ * name in English or in itself ("čeština"); or NULL. The caller frees it. */
 char *language_tag_of(const char *text);
 
-/* Whether the text is in Latin letters, and the language of that tag is not written so. */
+/* Whether the text is in Latin letters although its language is not written in them, as pinyin is.
+ */
 bool language_is_romanised(const char *tag, const char *text);

@@ -9,10 +9,10 @@
 typedef struct {
     const char *names;
     double factor;
-} unit;
+} quantity_unit;
 
-/* The first of each is meant where none is named. */
-static const unit times[] = {
+/* A number without a unit has the first unit in its table. */
+static const quantity_unit times[] = {
     {"s sec secs second seconds", 1e3},
     {"ms msec millisecond milliseconds", 1},
     {"m min mins minute minutes", 6e4},
@@ -20,11 +20,11 @@ static const unit times[] = {
     {"d day days", 864e5},
     {0},
 };
-static const unit sizes[] = {
+static const quantity_unit sizes[] = {
     {"b byte bytes", 1}, {"k kb kib", 1 << 10}, {"m mb mib", 1 << 20}, {"g gb gib", 1 << 30}, {0},
 };
 
-static bool read_quantity(const char *text, const unit *units, double *value)
+static bool read_quantity(const char *text, const quantity_unit *units, double *value)
 {
     char *name;
     double number = g_ascii_strtod(text, &name);

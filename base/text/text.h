@@ -1,4 +1,5 @@
-/* Text as srugate keeps it: UTF-8, in normal form C, holding only what XML allows. */
+/* Makes clean text, and has small helpers for strings. Clean text is the form in which srugate
+ * keeps all text: UTF-8, in normal form C, holding only the characters that XML allows. */
 #pragma once
 
 #include "base/arena.h"
@@ -20,26 +21,29 @@ gint32 text_next(const char **cursor, const char *end);
 /* Whether the bytes are UTF-8, without a NUL. */
 bool text_is_utf8(const char *bytes, size_t length);
 
-/* Makes such text from bytes that claim to be UTF-8. Whatever is illegal becomes U+FFFD and adds
+/* Makes clean text from bytes that should be UTF-8. Whatever is illegal becomes U+FFFD and adds
  * one to `*repairs`. A run of combining marks gets U+034F after each 30. */
 char *text_clean(arena *arena, const char *bytes, size_t length, unsigned *repairs);
 
-/* The same for a string; and the second also does what text_squeeze() does. Both give NULL for
- * NULL, and take NULL for `repairs`. */
+/* Calls text_clean() on a string. NULL gives NULL, and `repairs` may be NULL. */
 char *text_repair(arena *arena, const char *text, unsigned *repairs);
+
+/* Calls text_repair() and then text_squeeze(). NULL gives NULL. */
 char *text_tidy(arena *arena, const char *text, unsigned *repairs);
 
-/* A copy that is safe on a terminal or in a log. The caller frees it. */
+/* Returns a copy with each control character as a space, which is safe on a terminal or in a log.
+ * The caller frees it. */
 char *text_one_line(const char *text);
 
-/* A copy with each run of white space as one space, and none at the ends. It also drops the marks
- * that MARC puts around non-filing words. */
+/* Returns a copy with each run of white space as one space, and none at the ends. It also drops the
+ * marks that MARC puts around non-filing words. */
 char *text_squeeze(arena *arena, const char *text);
 
-/* The same in `out`, which has room for `text`. Returns its length. */
+/* Does what text_squeeze() does, into `out`, which has room for `text`. Returns the new length. */
 size_t text_squeeze_into(char *out, const char *text);
 
-/* A copy with the characters that &#228;, &#xE4; and &amp; stand for. The caller frees it. */
+/* Returns a copy with the characters that &#228;, &#xE4; and &amp; stand for. The caller frees it.
+ */
 char *text_resolve_references(const char *text);
 
 /* Reads a whole decimal number. One too large to hold reads as SIZE_MAX / 4, so that sums of
@@ -52,15 +56,16 @@ bool text_to_flag(const char *text, bool *flag);
 /* Whether `text` is, ignoring ASCII case, one of the space-separated `words`. */
 bool text_is_one_of(const char *text, const char *words);
 
-/* The first group of the first match, which ignores case and knows lines; or NULL. `text` is UTF-8,
- * or NULL. */
+/* Returns the first group of the first match of a regular expression, or NULL. Case is ignored, and
+ * ^ and $ match at each line. `text` is UTF-8, or NULL. */
 const char *text_find(arena *arena, const char *expression, const char *text);
 
 /* Whether it starts with http:// or https://, and a host. */
 bool text_is_web_address(const char *text);
 
-/* What follows `prefix` in `text`, ignoring ASCII case; NULL if it does not start so. */
+/* Returns what follows `prefix`, ignoring ASCII case, or NULL if `text` does not start with it. */
 const char *text_after(const char *text, const char *prefix);
 
-/* How many of its `length` bytes make whole characters and are no more than `most`. */
+/* Returns the length to cut the text to, so that it has at most `most` bytes and ends with a whole
+ * character. */
 size_t text_cut(const char *text, size_t length, size_t most);

@@ -9,7 +9,7 @@
 static GHashTable *origins[FROM_KINDS]; /* of GString, by letter */
 static GHashTable *pairs;
 
-static void note(gunichar letter, unfold_kind kind, gunichar origin)
+static void add_origin(gunichar letter, unfold_kind kind, gunichar origin)
 {
     GString *known = g_hash_table_lookup(origins[kind], GUINT_TO_POINTER(letter));
     if (!known)
@@ -34,7 +34,7 @@ static void add_character(gunichar c)
     for (const char *p = letters; *p; p = g_utf8_next_char(p)) {
         const char *next = g_utf8_next_char(p);
         if (*p != ' ' && g_utf8_get_char(p) != c)
-            note(g_utf8_get_char(p), kind, c);
+            add_origin(g_utf8_get_char(p), kind, c);
         if (kind == FROM_JOINED && *next)
             g_hash_table_add(pairs, g_strndup(p, g_utf8_next_char(next) - p));
     }

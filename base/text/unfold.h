@@ -1,4 +1,5 @@
-/* Folding backwards: which characters of unfolded text a letter of a token can have come from. */
+/* Finds which characters can have folded to a letter, such as Č and ç for c. It lets a pattern for
+ * a folded word search text that is not folded, as in an SQL table. All of this is thread-safe. */
 #pragma once
 
 #include <glib.h>
@@ -11,12 +12,11 @@ typedef enum {
     FROM_KINDS,
 } unfold_kind;
 
-/* Works out the tables, which the first use would otherwise wait for. All of this is thread-safe.
- */
+/* Builds the tables now, which the first use would otherwise wait for. */
 void unfold_prepare(void);
 
-/* The characters other than the letter itself, as UTF-8. */
+/* Returns the characters that fold to the letter in that way, apart from itself, as one string. */
 const char *unfold(gunichar letter, unfold_kind kind);
 
-/* Whether some character gives both letters, side by side. */
+/* Whether some character folds to both letters side by side, as æ does to a and e. */
 bool unfold_joins(gunichar first, gunichar second);

@@ -10,18 +10,18 @@
 #include <libxml/parserInternals.h>
 #include <string.h>
 
-/* libxml2 lists an attribute as five pointers. Its table of them has up to twice the room needed.
- */
+/* libxml2 lists an attribute as these five pointers. Its table grows to twice the room that it
+ * needs, so one of over three times the limit shows that a start tag is past the limit. */
 enum { LOCAL_NAME, PREFIX, URI, VALUE, VALUE_END, ATTRIBUTE_SLOTS };
 enum { MAX_ATTRIBUTE_TABLE = 3 * ATTRIBUTE_SLOTS * XML_MAX_ATTRIBUTES };
 
-/* The parser of an entity's text is another, but has the same private pointer. */
+/* libxml2 makes a new context to parse an entity's text, but copies the private pointer to it. */
 static xml_parser *owner(void *libxml)
 {
     return ((xmlParserCtxt *)libxml)->_private;
 }
 
-/* xmlStopParser() would free the input under the feet of some of our callers. */
+/* xmlStopParser() would free the input while some callers are still reading it. */
 void xml_parser_stop(xml_parser *parser)
 {
     parser->is_stopped = true;
@@ -75,7 +75,7 @@ static bool check_doctype(xml_parser *self)
 }
 
 /* Left to itself, libxml2 would go on to the end after an error. */
-static int feed(void *context, char *buffer, int room)
+static int supply_input(void *context, char *buffer, int room)
 {
     xml_parser *self = context;
     if (self->is_stopped || !check_tables(self, self->libxml) || !check_doctype(self))
@@ -105,7 +105,8 @@ static void begin_doctype(void *libxml, const xmlChar *name, const xmlChar *publ
         xml_parser_fail(self, ERROR_PLAIN, "a DOCTYPE is not allowed");
 }
 
-/* With the entities that it names, each of which remembers its own length. */
+/* Returns the length of an entity's text with the entities that it names. Each of those has its own
+ * expanded length in its private pointer. */
 static size_t expanded_length(xml_parser *self, const char *text)
 {
     size_t length = strlen(text);
@@ -120,7 +121,7 @@ static size_t expanded_length(xml_parser *self, const char *text)
     return length;
 }
 
-/* A parameter entity could declare others without end. */
+/* Parameter entities are ignored, since one could declare others without end. */
 static void declare_entity(void *libxml, const xmlChar *name, int type, const xmlChar *public_id,
                            const xmlChar *system_id, xmlChar *content)
 {
@@ -150,15 +151,16 @@ static bool check_inherited(xml_parser *self, size_t namespace_count, const xmlC
     return !self->is_stopped;
 }
 
-/* Nothing looks an element up by its id, and libxml2's table of them stops growing. A DOCTYPE's
- * default attributes would be added to every element, so only the top one gets them. */
+/* Ids are not indexed: nothing looks them up, and libxml2's table of them stops growing and becomes
+ * slow. A DOCTYPE's default attributes would be added to every element, so only the top one gets
+ * them. */
 static void drop_costly_features(xmlParserCtxt *libxml)
 {
     libxml->loadsubset |= XML_SKIP_IDS;
     xmlHashFree(g_steal_pointer(&libxml->attsDefault), xmlHashDefaultDeallocator);
 }
 
-/* Each takes over 100 bytes of memory, however few it had in the text. */
+/* Each node takes over 100 bytes of memory, however few it had in the text. */
 static bool check_nodes(xml_parser *self)
 {
     if (self->kind == XML_KIND_REQUEST)
@@ -218,7 +220,7 @@ static bool has_byte_order_mark(input_file *input)
     return charset && !g_str_has_prefix(charset, "UTF-32");
 }
 
-static xmlDoc *run_xml(xml_parser *self)
+static xmlDoc *parse(xml_parser *self)
 {
     xmlSAXHandler *sax = self->libxml->sax;
     sax->serror = note_error;
@@ -237,9 +239,9 @@ static xmlDoc *run_xml(xml_parser *self)
     }
     bool is_marked = self->encoding && self->input && has_byte_order_mark(self->input);
     /* Without XML_PARSE_COMPACT, short texts would count as names. */
-    return xmlCtxtReadIO(self->libxml, feed, NULL, self, NULL, is_marked ? NULL : self->encoding,
-                         XML_READER_OPTIONS | XML_PARSE_COMPACT |
-                             (self->encoding ? XML_PARSE_IGNORE_ENC : 0));
+    return xmlCtxtReadIO(
+        self->libxml, supply_input, NULL, self, NULL, is_marked ? NULL : self->encoding,
+        XML_READER_OPTIONS | XML_PARSE_COMPACT | (self->encoding ? XML_PARSE_IGNORE_ENC : 0));
 }
 
 xmlDoc *xml_parser_run(xml_parser *parser)
@@ -247,7 +249,7 @@ xmlDoc *xml_parser_run(xml_parser *parser)
     g_autoptr(xmlParserCtxt) libxml = xmlNewParserCtxt();
     libxml->_private = parser;
     parser->libxml = libxml;
-    g_autoptr(xmlDoc) document = run_xml(parser);
+    g_autoptr(xmlDoc) document = parse(parser);
     if (!document)
         xml_parser_fail(parser, ERROR_PLAIN, "there is no XML");
     parser->libxml = NULL;

@@ -1,6 +1,7 @@
-/* libxml2's parser within limits. Its time grows with the square of an element's attributes, of
- * the namespaces in scope and of a document's distinct names, so all XML from outside is read
- * through this. No external entity, DTD or address is ever loaded. */
+/* Runs libxml2's parser within limits. Its time grows with the square of an element's attributes,
+ * of the namespaces in scope and of a document's distinct names, so all XML from outside is read
+ * through this. No external entity, DTD or address is ever loaded. Most callers want the simpler
+ * functions of reader.h. The callbacks here fire at once, during the parse. */
 #pragma once
 
 #include "base/io/input_file.h"
@@ -13,8 +14,7 @@ enum {
     XML_MAX_NAMESPACES = 100,
     XML_MAX_DEPTH = 100,
     XML_MAX_NAMES = 10000,
-    XML_MAX_SHARED_TEXT =
-        2000, /* of a namespace's name, an entity, or an attribute such as xml:base */
+    XML_MAX_SHARED_TEXT = 2000, /* a namespace's name, an entity, or such as xml:base */
     XML_MAX_PREFIX = 100,
     XML_MAX_DOCTYPE = 32 * 1024,
     XML_MAX_REQUEST_NODES = 1000,
@@ -30,13 +30,20 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlDoc, xmlFreeDoc)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlParserCtxt, xmlFreeParserCtxt)
 
 typedef enum {
-    XML_KIND_REPLY,    /* It may have no DOCTYPE. */
-    XML_KIND_REQUEST,  /* The same with few nodes. Comments and instructions are dropped. */
-    XML_KIND_RESULTS,  /* The same with as many nodes as a page of records has. */
-    XML_KIND_OWN,      /* srugate wrote or stored it, perhaps under other limits, so none apply. */
-    XML_KIND_RECORDS,  /* A DOCTYPE is passed over. */
-    XML_KIND_DOCUMENT, /* Its own entities work, and mistakes in its namespaces are forgiven. */
-    XML_KIND_HTML,     /* For xml_parse() alone, which gives the text of html_to_text(). */
+    /* A server's reply, which may have no DOCTYPE. */
+    XML_KIND_REPLY,
+    /* A SOAP request, with no DOCTYPE and at most XML_MAX_REQUEST_NODES. Comments and processing
+     * instructions are dropped. */
+    XML_KIND_REQUEST,
+    /* Search results, which are read like a request, but may have XML_MAX_RESULT_NODES. */
+    XML_KIND_RESULTS,
+    /* XML that srugate wrote or stored, perhaps under other limits, so that none apply. */
+    XML_KIND_OWN,
+    /* A file of records, whose DOCTYPE is passed over. */
+    XML_KIND_RECORDS,
+    /* A document or a thesaurus. Its own entities work, and mistakes in namespaces are forgiven. */
+    XML_KIND_DOCUMENT,
+    XML_KIND_HTML, /* For xml_parse() alone, which gives the text of html_to_text(). */
 } xml_kind;
 
 typedef struct xml_parser xml_parser;
@@ -63,14 +70,17 @@ struct xml_parser {
     int error_line;
 };
 
-/* NULL if it failed or was stopped. The text in the document must not be changed. */
+/* Returns NULL if the parse failed or was stopped. The document's text must not be changed. */
 xmlDoc *xml_parser_run(xml_parser *parser);
 
-/* The same with its line in the error, and an error only for a failure. */
+/* Calls xml_parser_run(), and moves any failure into `error`, with its line. Being stopped is not a
+ * failure. */
 xmlDoc *xml_parser_read(xml_parser *parser, GError **error);
 
-/* After either of these, no callback is called. */
+/* Ends the parse from within a callback. No further callback is called. */
 void xml_parser_stop(xml_parser *parser);
+
+/* Ends the parse with an error, and calls `on_failure`. Only the first error counts. */
 G_GNUC_PRINTF(3, 4) void xml_parser_fail(xml_parser *parser, int code, const char *format, ...);
 
 /* For `on_end`: frees the element and its earlier siblings, which keeps the memory flat. */

@@ -7,7 +7,7 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlBuffer, xmlBufferFree)
 
-static void keep_quiet(void *context, const char *format, ...)
+static void ignore_error(void *context, const char *format, ...)
 {
     (void)context, (void)format;
 }
@@ -16,8 +16,8 @@ void xml_reader_init(void)
 {
     xmlInitParser();
     /* Encoding errors bypass the parser's options and would be printed. */
-    xmlThrDefSetGenericErrorFunc(NULL, keep_quiet);
-    xmlSetGenericErrorFunc(NULL, keep_quiet);
+    xmlThrDefSetGenericErrorFunc(NULL, ignore_error);
+    xmlSetGenericErrorFunc(NULL, ignore_error);
 }
 
 xmlDoc *xml_parse(xml_kind kind, const char *bytes, size_t length, const char *encoding,
@@ -95,7 +95,8 @@ static bool inherits(xmlNode *element, const xmlNode *top)
     return found;
 }
 
-/* A copy gets the declarations that it needs, but costs more than the writing. */
+/* libxml2 gives a copy of an element the namespace declarations that it needs. Copying costs more
+ * than writing, so it is done only for an element that inherits one. */
 GBytes *xml_serialise(xmlNode *element)
 {
     g_autoptr(xmlDoc) own = inherits(element, element) ? xmlNewDoc(NULL) : NULL;
@@ -126,7 +127,7 @@ const char *xml_namespace(const xmlNode *element)
     return element->ns && element->ns->href ? (const char *)element->ns->href : "";
 }
 
-static char *take(arena *arena, xmlChar *text)
+static char *move_to_arena(arena *arena, xmlChar *text)
 {
     char *copy = arena_strdup(arena, (const char *)text);
     xmlFree(text);
@@ -138,7 +139,7 @@ char *xml_content(arena *arena, const xmlNode *element)
     const xmlNode *only = element->children == element->last ? element->children : NULL;
     if (only && only->type == XML_TEXT_NODE)
         return arena_strdup(arena, (const char *)only->content);
-    return take(arena, xmlNodeGetContent(element));
+    return move_to_arena(arena, xmlNodeGetContent(element));
 }
 
 char *xml_property(arena *arena, const xmlNode *element, const char *local_name)

@@ -1,4 +1,5 @@
-/* Reading XML into a tree, and finding things in that. */
+/* Parses XML into a tree, and finds elements and their text in it. Elements and attributes are
+ * found by their local names, whatever their namespace. */
 #pragma once
 
 #include "base/arena.h"
@@ -18,10 +19,10 @@ xmlDoc *xml_parse(xml_kind kind, const char *bytes, size_t length, const char *e
 xmlDoc *xml_parse_repairing(xml_kind kind, const char *bytes, size_t length, const char *media_type,
                             unsigned *repairs, GError **error);
 
-/* For a message about a failure of either: "not well-formed XML", unless it was past a limit. */
+/* Returns "not well-formed XML" or "too complex as XML", for a message about a failed parse. */
 const char *xml_fault_name(const GError *error);
 
-/* The element as UTF-8 that stands alone, with the namespaces that it inherits. */
+/* Returns the element as UTF-8 that stands alone, with the namespaces that it inherits. */
 GBytes *xml_serialise(xmlNode *element);
 
 bool xml_is_named(const xmlNode *node, const char *local_name);
@@ -29,12 +30,14 @@ bool xml_is_named(const xmlNode *node, const char *local_name);
 /* The first child of that name, or NULL. `parent` may be NULL. */
 xmlNode *xml_child(const xmlNode *parent, const char *local_name);
 
-/* The text of that child without the space around it; NULL if there is none, or it is empty. */
+/* Returns the text of xml_child() without the space around it, or NULL if it is absent or empty. */
 const char *xml_child_text(arena *arena, const xmlNode *parent, const char *local_name);
 
-/* "" for an element in no namespace. */
+/* Returns "" for an element in no namespace. */
 const char *xml_namespace(const xmlNode *element);
 
-/* All the text inside an element, and an attribute's value (NULL if absent). */
+/* Returns all the text inside an element. */
 char *xml_content(arena *arena, const xmlNode *element);
+
+/* Returns an attribute's value, or NULL if it is absent. */
 char *xml_property(arena *arena, const xmlNode *element, const char *local_name);

@@ -8,7 +8,8 @@
 
 enum { LONGEST_ENTITY_NAME = 8, LAST_ENTITY_CODE = 0x2666 };
 
-/* From each name to its numeric reference. libxml2 would search its whole list for each. */
+/* Makes a table from each entity's name to its numeric reference. libxml2's own lookup would search
+ * its whole list each time. */
 static void *list_html_entities(void *unused)
 {
     (void)unused;
@@ -21,8 +22,8 @@ static void *list_html_entities(void *unused)
     return references;
 }
 
-/* These two take what follows an &. They return where it ends, or NULL if it is no reference. */
-static const char *mend_name(GString *out, const char *text)
+/* `text` is such as "eacute;". Returns where that ends, or NULL if it is no entity of HTML 4. */
+static const char *repair_entity(GString *out, const char *text)
 {
     static GOnce entities = G_ONCE_INIT;
     char name[LONGEST_ENTITY_NAME + 1] = "";
@@ -38,7 +39,8 @@ static const char *mend_name(GString *out, const char *text)
     return text + length + 1;
 }
 
-static const char *mend_number(GString *out, const char *text, unsigned *repairs)
+/* `text` is such as "#233;". Returns where that ends, or NULL if it is no numeric reference. */
+static const char *repair_numeric_reference(GString *out, const char *text, unsigned *repairs)
 {
     bool is_hex = text[1] == 'x';
     const char *digits = text + 1 + is_hex;
@@ -55,15 +57,16 @@ static const char *mend_number(GString *out, const char *text, unsigned *repairs
     return end + 1;
 }
 
-static const char *mend_reference(GString *out, const char *text, unsigned *repairs)
+static const char *repair_reference(GString *out, const char *text, unsigned *repairs)
 {
-    const char *end = *text == '#' ? mend_number(out, text, repairs) : mend_name(out, text);
+    const char *end =
+        *text == '#' ? repair_numeric_reference(out, text, repairs) : repair_entity(out, text);
     if (!end)
         g_string_append(out, "&amp;");
     return end ? end : text;
 }
 
-/* The length of what needs no mending: a CDATA section, or else up to the next & or <. */
+/* Returns the length of what needs no repair: a CDATA section, or else up to the next & or <. */
 static size_t plain_length(const char *text, const char *end)
 {
     if (strncmp(text, "<![CDATA[", strlen("<![CDATA[")) != 0)
@@ -81,7 +84,7 @@ GString *xml_repair(const char *bytes, size_t length, unsigned *repairs)
     GString *out = g_string_sized_new(end - text);
     while (text < end) {
         if (*text == '&') {
-            text = mend_reference(out, text + 1, repairs);
+            text = repair_reference(out, text + 1, repairs);
         } else {
             size_t plain = plain_length(text, end);
             g_string_append_len(out, text, (gssize)plain);

@@ -8,23 +8,25 @@
 
 enum { DEEPEST = 32 };
 
-typedef struct node {
-    char kind; /* the sign after {{; a space for a value; or 0 for text */
-    const char *text;
-    const char *place;
-    struct node *inside;
-    struct node *next;
-} node;
+/* A tag, or a run of text between tags. */
+typedef struct template_node {
+    char kind;                    /* the sign after {{; a space for a value; or 0 for text */
+    const char *text;             /* a tag's name, or the text itself */
+    const char *place;            /* the file and line, for messages */
+    struct template_node *inside; /* the first node of a section */
+    struct template_node *next;
+} template_node;
 
 struct templates {
     arena *arena;
     GHashTable *by_name; /* of their first nodes */
 };
 
-typedef struct scope {
+/* The item that a {{#section}} is being rendered for, within those of the sections around it. */
+typedef struct template_scope {
     const json_t *value;
-    const struct scope *outer;
-} scope;
+    const struct template_scope *outer;
+} template_scope;
 
 typedef struct {
     arena *arena;
@@ -32,7 +34,7 @@ typedef struct {
     const char *place;
     size_t line;
     GError **error;
-} parser;
+} template_parser;
 
 templates *templates_new(void)
 {
@@ -47,12 +49,12 @@ void templates_free(templates *templates)
     g_free(templates);
 }
 
-static node *read_node(parser *self)
+static template_node *read_node(template_parser *self)
 {
     const char *start = self->next;
     bool is_tag = g_str_has_prefix(start, "{{");
     const char *end = strstr(start, is_tag ? "}}" : "{{");
-    node *made = arena_array(self->arena, node, 1);
+    template_node *made = arena_array(self->arena, template_node, 1);
     made->place = arena_printf(self->arena, "%s:%zu", self->place, self->line);
     self->next = !end ? start + strlen(start) : is_tag ? end + 2 : end;
     for (const char *c = start; c < self->next; c++)
@@ -70,11 +72,12 @@ static node *read_node(parser *self)
     return NULL;
 }
 
-/* Reads up to the end of `section`, or with NULL of the text. */
-static bool read_nodes(parser *self, const node *section, node **link, int depth)
+/* Reads up to the tag that ends `section`, or to the end of the text if `section` is NULL. */
+static bool read_nodes(template_parser *self, const template_node *section, template_node **link,
+                       int depth)
 {
     while (*self->next) {
-        node *made = read_node(self);
+        template_node *made = read_node(self);
         if (!made)
             return false;
         if (made->kind == '/')
@@ -96,13 +99,14 @@ static bool read_nodes(parser *self, const node *section, node **link, int depth
 bool templates_add(templates *templates, const char *name, const char *text, const char *place,
                    GError **error)
 {
-    node *first = NULL;
-    bool is_read = read_nodes(&(parser){templates->arena, text, place, 1, error}, NULL, &first, 0);
+    template_node *first = NULL;
+    bool is_read =
+        read_nodes(&(template_parser){templates->arena, text, place, 1, error}, NULL, &first, 0);
     g_hash_table_insert(templates->by_name, arena_strdup(templates->arena, name), first);
     return is_read;
 }
 
-static bool check_nodes(const templates *self, const node *each, int depth, GError **error)
+static bool check_nodes(const templates *self, const template_node *each, int depth, GError **error)
 {
     for (; each; each = each->next) {
         if (each->kind == '>' &&
@@ -129,7 +133,7 @@ bool templates_check(const templates *templates, GError **error)
     return true;
 }
 
-static const json_t *look_up(const scope *within, const char *name)
+static const json_t *look_up(const template_scope *within, const char *name)
 {
     if (g_str_equal(name, "."))
         return within->value;
@@ -138,7 +142,7 @@ static const json_t *look_up(const scope *within, const char *name)
     return json_object_get(within->value, name);
 }
 
-static bool is_there(const json_t *value)
+static bool is_present(const json_t *value)
 {
     return value && !json_is_null(value) && !json_is_false(value) &&
            !(json_is_string(value) && json_string_length(value) == 0) &&
@@ -154,7 +158,8 @@ static void append_escaped(GString *out, const char *text)
     g_string_append(out, escaped->str);
 }
 
-static void render(const templates *self, const node *each, const scope *within, GString *out)
+static void render(const templates *self, const template_node *each, const template_scope *within,
+                   GString *out)
 {
     for (; each; each = each->next) {
         const json_t *value = each->kind ? look_up(within, each->text) : NULL;
@@ -166,12 +171,13 @@ static void render(const templates *self, const node *each, const scope *within,
             g_string_append_printf(out, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
         else if (each->kind == ' ')
             append_escaped(out, json_string_value(value));
-        else if (each->kind != '#' && is_there(value) == (each->kind == '?'))
+        else if (each->kind != '#' && is_present(value) == (each->kind == '?'))
             render(self, each->inside, within, out);
-        else if (each->kind == '#' && is_there(value))
+        else if (each->kind == '#' && is_present(value))
             for (size_t i = 0; i < (json_is_array(value) ? json_array_size(value) : 1); i++)
                 render(self, each->inside,
-                       &(scope){json_is_array(value) ? json_array_get(value, i) : value, within},
+                       &(template_scope){json_is_array(value) ? json_array_get(value, i) : value,
+                                         within},
                        out);
     }
 }
@@ -179,5 +185,6 @@ static void render(const templates *self, const node *each, const scope *within,
 void templates_render(const templates *templates, const char *name, const json_t *values,
                       GString *out)
 {
-    render(templates, g_hash_table_lookup(templates->by_name, name), &(scope){values, NULL}, out);
+    render(templates, g_hash_table_lookup(templates->by_name, name),
+           &(template_scope){values, NULL}, out);
 }

@@ -1,5 +1,5 @@
-/* HTML from templates and JSON, in a part of Mustache's notation. Every value is escaped, and there
- * is no way to ask otherwise.
+/* Makes HTML from templates and JSON, in a subset of Mustache's notation. Every value is escaped,
+ * and there is no way to ask otherwise.
  *
  *     {{name}}              a value, from the nearest object that has it; {{.}} is the present item
  *     {{#name}}…{{/name}}   for each item of a list; or once, unless it is absent, false or ""
@@ -17,12 +17,13 @@ typedef struct templates templates;
 templates *templates_new(void);
 void templates_free(templates *templates);
 
-/* It takes the place of any that has the name. `place` begins a message, before the line. */
+/* Replaces any template of that name. `place` is the name of its file, for messages. */
 bool templates_add(templates *templates, const char *name, const char *text, const char *place,
                    GError **error);
 
-/* Once all have been added: whether each that is included is there, and none includes itself. */
+/* Call this once all have been added. It fails if one includes itself, or one that is missing. */
 bool templates_check(const templates *templates, GError **error);
 
+/* Appends to `out`. */
 void templates_render(const templates *templates, const char *name, const json_t *values,
                       GString *out);

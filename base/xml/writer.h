@@ -11,7 +11,7 @@ typedef struct {
     GPtrArray *open; /* the names of the open elements */
     bool indent;     /* set it to put each element on its own line */
     bool in_tag;     /* the last start tag can still take attributes */
-    bool after_text;
+    bool after_text; /* text was written last, so the end tag must not start a line */
 } xml_writer;
 
 /* A writer that appends to `out`. Declare it with g_auto(xml_writer). */
@@ -24,15 +24,18 @@ void xml_open(xml_writer *xml, const char *name);
 void xml_close(xml_writer *xml);
 void xml_text(xml_writer *xml, const char *text);
 
-/* For an element that libxml2 has written and read back. */
+/* Copies an element in without escaping it. It must be one that libxml2 has written and read back.
+ */
 void xml_markup(xml_writer *xml, const char *element);
 
-/* For tags of the program's own, where there are too many to open and close each. In indented
- * output they start a line, `depth` levels further in. */
+/* Copies in the program's own constant tags, which is faster than opening and closing each. In
+ * indented output they start a line, `depth` levels further in. */
 void xml_fixed_markup(xml_writer *xml, const char *markup, size_t length, int depth);
 
-/* These write nothing when the value is NULL. */
+/* Call it straight after xml_open(). It writes nothing if the value is NULL. */
 void xml_attribute(xml_writer *xml, const char *name, const char *value);
+
+/* Writes a whole element, or nothing if the text is NULL. */
 void xml_element(xml_writer *xml, const char *name, const char *text);
 
 void xml_number_attribute(xml_writer *xml, const char *name, size_t value);

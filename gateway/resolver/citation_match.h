@@ -1,34 +1,38 @@
-/* Whether a record is the item that a citation means. */
+/* Decides whether a record describes the item that a citation means. The "host" of an article or a
+ * chapter is the journal or book that it is in, as in MARC's host item entry. */
 #pragma once
 
 #include "records/citation/citation.h"
 #include "records/match/title_form.h"
 #include "records/record.h"
 
+/* A later value is a better match. */
 typedef enum {
-    UNLIKE,
-    LIKE_HOST,     /* it is the journal or book that holds the item */
-    LIKE_NAMESAKE, /* it has the title, which is short; nothing else speaks for it or against it */
-    LIKE_TITLE,    /* and something more */
-    LIKE_NUMBER,   /* they share an identifier */
-} likeness;
+    MATCHES_NOTHING,
+    MATCHES_HOST,           /* the record is of the journal or book that holds the item */
+    MATCHES_TITLE_ONLY,     /* a short title agrees, and nothing else agrees or differs */
+    MATCHES_TITLE_AND_MORE, /* the title is long, or the author, body or journal agrees too */
+    MATCHES_IDENTIFIER,
+} citation_match;
 
 typedef struct {
     const char *text; /* or NULL */
     title_form form;
-} sought_title;
+} prepared_title;
 
 /* A citation that is ready to be compared with many records. Its long values are cut short. */
 typedef struct {
     citation cited;
-    sought_title title;
-    sought_title host;
-} sought_item;
+    prepared_title title;
+    prepared_title host;
+} prepared_citation;
 
-sought_item likeness_prepare(arena *arena, const citation *wanted);
+prepared_citation citation_prepare(arena *arena, const citation *wanted);
 
-/* Whether a name, in either order, may be that of the cited author, of whom there is one. */
-bool likeness_of_name(arena *arena, const citation *wanted, const char *name);
+/* Sets `*score` to the number of parts that agree, less those that differ. It chooses among records
+ * with an equal result. */
+citation_match citation_match_record(const prepared_citation *prepared, record *record, int *score);
 
-/* `details` is how many further things agree, to choose among records that are equally like. */
-likeness likeness_of(const sought_item *sought, record *record, int *details);
+/* Whether a name, such as "Doe, J." or "Jane Doe", may be that of the cited author. The citation
+ * must have an author. */
+bool citation_author_matches(arena *arena, const citation *wanted, const char *name);

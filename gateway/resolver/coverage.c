@@ -24,7 +24,7 @@ bool coverage_read_embargo(coverage *coverage, const char *text)
     return true;
 }
 
-static gint32 roman(const char *text)
+static gint32 read_roman_number(const char *text)
 {
     static const char letters[] = "IVXLCDM";
     static const int values[] = {1, 5, 10, 50, 100, 500, 1000};
@@ -53,14 +53,14 @@ static const char *after_caption(const char *text)
     return text;
 }
 
-/* One that starts otherwise, such as "S1" or "Supplement 2", is not in the same row of numbers. */
+/* "S1" and "Supplement 2" give 0, because supplements are numbered apart from the issues. */
 gint32 coverage_number(const char *text, bool last)
 {
     g_autofree char *plain =
         text && !g_str_is_ascii(text) ? g_utf8_normalize(text, -1, G_NORMALIZE_NFKC) : NULL;
     text = after_caption(plain ? plain : text ? text : "");
     if (!g_ascii_isdigit(*text))
-        return roman(text);
+        return read_roman_number(text);
     char *end;
     guint64 first = g_ascii_strtoull(text, &end, 10);
     end += strspn(end, " ");
@@ -68,7 +68,8 @@ gint32 coverage_number(const char *text, bool last)
     return (gint32)MIN(MAX(first, second), LARGEST_NUMBER);
 }
 
-/* The first day of the latest `count` units. The unit is also the step by which the wall moves. */
+/* Returns the first day of the latest `count` units, of which the current one is the last. On
+ * 2024-03-15, 1Y gives 2024-01-01, 6M gives 2023-10-01, and 365D gives 2023-03-17. */
 static gint32 start_of_latest(moving_wall wall, gint32 today)
 {
     int back = wall.count - 1;
@@ -84,10 +85,11 @@ static gint32 start_of_latest(moving_wall wall, gint32 today)
            g_date_get_day(&day);
 }
 
-/* Whether the article lies beyond one end. `outward` is -1 for the first, and 1 for the last.
+/* Whether the article lies beyond one end of the coverage. `outward` is -1 for the first end, and 1
+ * for the last. `date` is NULL if the article has none.
  *
- * In the end's own year, volume and issue are surer than dates, which publishers give loosely. In
- * other years they are not, since a new series counts from 1 again. */
+ * In the end's own year, the volume and issue decide, because publishers give dates loosely. In
+ * other years the date decides, because a new series counts its volumes from 1 again. */
 static bool is_beyond(const coverage_end *end, int outward, const citation *article,
                       const date_span *date)
 {
@@ -105,7 +107,7 @@ static bool is_beyond(const coverage_end *end, int outward, const citation *arti
     return has_dates && ((outward < 0 ? date->last : date->first) - end->day) * outward > 0;
 }
 
-coverage_verdict coverage_judge(const coverage *coverage, const citation *article, gint32 today)
+coverage_result coverage_judge(const coverage *coverage, const citation *article, gint32 today)
 {
     date_span span;
     const date_span *date =

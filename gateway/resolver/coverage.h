@@ -1,8 +1,10 @@
-/* Which part of a journal a library has, and whether an article is in it. Days are YYYYMMDD. */
+/* A coverage says which part of a journal a library has. This file reads its embargo, checks an
+ * article against it, and puts it into words. Days are written YYYYMMDD. */
 #pragma once
 
 #include "records/citation/citation.h"
 
+/* A limit that lies a fixed time before today, and so moves. */
 typedef struct {
     guint16 count;
     char unit; /* D, M or Y; or 0 if there is no such wall */
@@ -18,21 +20,23 @@ typedef struct {
 typedef struct {
     coverage_end first;
     coverage_end last;
-    moving_wall starts; /* KBART's R */
-    moving_wall ends;   /* and its P */
+    moving_wall starts; /* KBART's R: R10Y is only the latest 10 calendar years */
+    moving_wall ends;   /* KBART's P: P30D is all but the latest 30 days */
 } coverage;
 
-/* Reads an embargo such as R10Y;P30D, or "". */
+/* Sets the moving walls from an embargo such as "R10Y;P30D" or "". Returns false for other text. */
 bool coverage_read_embargo(coverage *coverage, const char *text);
 
-/* The first number in a volume or issue such as "12/13", "Vol. 3" or "III", or with `last` the
- * last; or 0. */
+/* Returns the number of a volume or issue such as "Vol. 3" or "III", or 0 if it has none. "12/13"
+ * gives 12, or 13 if `last` is true. */
 gint32 coverage_number(const char *text, bool last);
 
-typedef enum { COVERED, BEFORE_COVERAGE, AFTER_COVERAGE, BEHIND_WALL, EMBARGOED } coverage_verdict;
+typedef enum { COVERED, BEFORE_COVERAGE, AFTER_COVERAGE, BEHIND_WALL, EMBARGOED } coverage_result;
 
-/* What is not known of the article does not count against it. */
-coverage_verdict coverage_judge(const coverage *coverage, const citation *article, gint32 today);
+/* What is not known of the article does not count against it: one without a date is never
+ * embargoed. */
+coverage_result coverage_judge(const coverage *coverage, const citation *article, gint32 today);
 
-/* Such as "from 1997 (vol. 5), except the latest 6 months"; or "" for everything. */
+/* Returns such as "from 1997 (vol. 5), except the latest 6 months", or "" if nothing is left out.
+ */
 const char *coverage_describe(arena *arena, const coverage *coverage);

@@ -5,30 +5,30 @@
 /* A quote that is not closed within this is a character like any other. */
 enum { LONGEST_QUOTED = 32 * 1024 };
 
-delimited delimited_new(const char *text, size_t length, char separator)
+delimited_reader delimited_new(const char *text, size_t length, char separator)
 {
-    return (delimited){text,
-                       text + length,
-                       separator,
-                       0,
-                       1,
-                       g_string_new(NULL),
-                       g_array_new(false, false, sizeof(size_t))};
+    return (delimited_reader){.next = text,
+                              .end = text + length,
+                              .separator = separator,
+                              .next_line = 1,
+                              .texts = g_string_new(NULL),
+                              .starts = g_array_new(false, false, sizeof(size_t))};
 }
 
-void delimited_clear(delimited *rows)
+void delimited_clear(delimited_reader *rows)
 {
     g_string_free(rows->texts, true);
     g_array_unref(rows->starts);
 }
 
-static bool ends_cell(const delimited *self, const char *c)
+static bool ends_cell(const delimited_reader *self, const char *c)
 {
     return c == self->end || *c == self->separator || *c == '\n' || *c == '\r';
 }
 
-/* NULL unless the cell is wholly in quotes. In a file with tabs, titles may well begin with one. */
-static const char *closing_quote(const delimited *self)
+/* Returns NULL unless the whole cell is in quotes. Files with tabs seldom quote their cells, and
+ * there a title may begin with a quote of its own. */
+static const char *closing_quote(const delimited_reader *self)
 {
     const char *limit = self->next + MIN(self->end - self->next, LONGEST_QUOTED);
     for (const char *c = self->next + 1;
@@ -41,7 +41,7 @@ static const char *closing_quote(const delimited *self)
     return NULL;
 }
 
-static void read_cell(delimited *self)
+static void read_cell(delimited_reader *self)
 {
     size_t start = self->texts->len;
     const char *closing = self->next < self->end ? closing_quote(self) : NULL;
@@ -63,7 +63,7 @@ static void read_cell(delimited *self)
     g_array_append_val(self->starts, start);
 }
 
-bool delimited_next(delimited *rows)
+bool delimited_next(delimited_reader *rows)
 {
     if (rows->next == rows->end)
         return false;
@@ -77,7 +77,7 @@ bool delimited_next(delimited *rows)
     return true;
 }
 
-const char *delimited_cell(const delimited *rows, size_t column)
+const char *delimited_cell(const delimited_reader *rows, size_t column)
 {
     return column < rows->starts->len
                ? rows->texts->str + g_array_index(rows->starts, size_t, column)

@@ -1,37 +1,39 @@
-/* Looks for a cited item, and for what holds it, in the sources. */
+/* Searches the sources for records of a cited item, and of the journal or book that holds it. All
+ * of it is called on the loop. */
 #pragma once
 
 #include "gateway/resolver/citation_match.h"
 #include "gateway/search/searcher.h"
 
-/* One source's record of it. */
+/* One source's record that matches the citation. */
 typedef struct {
-    likeness likeness;
-    int details;
+    citation_match match;
+    int score; /* see citation_match_record() */
     const source_settings *source;
-    const char *id;    /* or NULL */
-    const char *query; /* that found it, and where */
-    size_t position;
+    const char *id;     /* or NULL */
+    const char *query;  /* the CQL that found it */
+    size_t position;    /* among that query's hits */
     GArray *holdings;   /* or NULL */
-    const char **links; /* to its text; then NULL */
-    citation cited;
-} found_copy;
+    const char **links; /* to its text, ending in NULL; the holders of one hit share this array */
+    citation cited;     /* made from the record */
+} matching_record;
 
 typedef struct {
-    GArray *copies;    /* the likest first */
-    GPtrArray *silent; /* the sources that did not answer */
-} findings;
+    GArray *records;           /* of matching_record, with the best match first */
+    GPtrArray *failed_sources; /* the settings of those that did not answer */
+} lookup_results;
 
 typedef struct finder finder;
 
-/* Calls `done` later, unless it has nothing to ask: then it is not busy. `config` is the caller's
- * view. That and the citation outlive it. */
+/* Starts the searches, and calls `done` later, from the loop. If there is nothing to search for,
+ * `done` is never called, and finder_is_busy() is false at once. `config` has only the sources that
+ * the caller may use. The config and the citation must outlive the result. */
 finder *finder_start(searcher *searcher, const config *config, const citation *wanted,
                      const char *caller, loop_fn *done, void *context);
 bool finder_is_busy(const finder *finder);
 
-/* Cancels what is out. */
+/* Cancels any search that is still running, and `done` is then not called. */
 void finder_free(finder *finder);
 
-/* They belong to the finder. */
-const findings *finder_findings(finder *finder);
+/* The results last until finder_free(). */
+const lookup_results *finder_findings(finder *finder);

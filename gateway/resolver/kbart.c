@@ -5,13 +5,14 @@
 #include "base/io/log.h"
 #include "base/text/date_parser.h"
 #include "base/text/decode.h"
+#include "base/text/fold.h"
 #include "base/text/text.h"
 #include "base/timestamp.h"
 #include "gateway/resolver/delimited.h"
 
 #include <string.h>
 
-enum { MOST_NAMED = 10, HEADER_WITHIN = 50 };
+enum { MOST_LOGGED = 10, HEADER_WITHIN = 50 };
 
 enum {
     TITLE,
@@ -28,7 +29,6 @@ enum {
     TITLE_ID,
     EMBARGO,
     DEPTH,
-
     TYPE,
     ACCESS,
     COLUMNS
@@ -42,20 +42,19 @@ static const char *const column_names[COLUMNS] = {
     "num_last_issue_online",  "title_url",
     "first_author",           "title_id",
     "embargo_info",           "coverage_depth",
-
     "publication_type",       "access_type"};
 
 typedef struct {
     const holdings_settings *settings;
-    delimited *rows;
-    size_t columns[COLUMNS]; /* G_MAXSIZE for one that is absent */
-    arena *arena;            /* the row's */
-    size_t complaints;
+    delimited_reader *rows;
+    size_t columns[COLUMNS]; /* where each is in a row; G_MAXSIZE if it is absent */
+    arena *arena;            /* for the current row */
+    size_t bad_cell_count;
     const char *wrong_charset; /* that some of the file is not valid in; or NULL */
-    size_t first_damaged;
-} reader;
+    size_t first_damaged_line;
+} kbart_reader;
 
-/* Case, spaces and signs do not count. */
+/* Only the letters count, so "Publication Title" is named publication_title. */
 static bool is_named(const char *cell, const char *name)
 {
     for (;; cell++, name++) {
@@ -67,48 +66,56 @@ static bool is_named(const char *cell, const char *name)
     }
 }
 
-/* Takes the row's columns if it is a header. */
-static bool read_header(reader *self)
+static size_t find_column(const delimited_reader *rows, const char *name)
+{
+    for (size_t i = 0; i < rows->starts->len; i++)
+        if (is_named(delimited_cell(rows, i), name))
+            return i;
+    return G_MAXSIZE;
+}
+
+/* If the current row is a header, takes the order of the columns from it, and returns true. */
+static bool read_header(kbart_reader *self)
 {
     size_t columns[COLUMNS];
     size_t known = 0;
     for (size_t i = 0; i < COLUMNS; i++) {
-        for (columns[i] = 0; columns[i] < self->rows->starts->len &&
-                             !is_named(delimited_cell(self->rows, columns[i]), column_names[i]);)
-            columns[i]++;
-        known += columns[i] < self->rows->starts->len;
-        columns[i] = columns[i] < self->rows->starts->len ? columns[i] : G_MAXSIZE;
+        columns[i] = find_column(self->rows, column_names[i]);
+        known += columns[i] != G_MAXSIZE;
     }
     if (known >= 2)
         memcpy(self->columns, columns, sizeof columns);
     return known >= 2;
 }
 
-static const char *cell(reader *self, size_t column)
+/* Returns a cell of the current row, or "" if it is empty or says that it is. */
+static const char *cell(kbart_reader *self, size_t column)
 {
     const char *text = delimited_cell(self->rows, self->columns[column]);
-    if (g_str_is_ascii(text) && !strpbrk(text, "\x01\x02"))
+    if (g_str_is_ascii(text) && !strpbrk(text, MASKS))
         return text_is_one_of(text, "null n/a -") ? "" : text;
-    if (!self->first_damaged && self->wrong_charset && strstr(text, TEXT_REPLACEMENT))
-        self->first_damaged = self->rows->line;
+    if (!self->first_damaged_line && self->wrong_charset && strstr(text, TEXT_REPLACEMENT))
+        self->first_damaged_line = self->rows->line;
     return text_repair(self->arena, text, NULL);
 }
 
-static bool complain(reader *self, size_t column, const char *fault, const char *cost)
+static void log_bad_cell(kbart_reader *self, size_t column, const char *fault, const char *outcome)
 {
-    if (self->complaints++ < MOST_NAMED)
+    if (self->bad_cell_count++ < MOST_LOGGED)
         log_line("%s:%zu: %s: \"%.80s\" %s; %s", self->settings->path, self->rows->line,
-                 column_names[column], cell(self, column), fault, cost);
+                 column_names[column], cell(self, column), fault, outcome);
+}
+
+/* Returns false, for the caller to pass on. */
+static bool reject_row(kbart_reader *self, size_t column, const char *fault)
+{
+    log_bad_cell(self, column, fault, "the row is left out");
     return false;
 }
 
-static bool refuse(reader *self, size_t column, const char *fault)
-{
-    return complain(self, column, fault, "the row is left out");
-}
-
-/* 0 if there is none. A spreadsheet makes 01-Feb of 1-2. */
-static gint32 read_numbering(reader *self, size_t column, bool is_last)
+/* Returns 0 if the cell has no number. That includes "01-Feb", which is what a spreadsheet makes of
+ * the double issue "1-2". */
+static gint32 read_volume_or_issue(kbart_reader *self, size_t column, bool is_last)
 {
     const char *text = cell(self, column);
     const char *sign = strpbrk(text, "-+");
@@ -116,13 +123,15 @@ static gint32 read_numbering(reader *self, size_t column, bool is_last)
     return is_mangled ? 0 : coverage_number(text, is_last);
 }
 
-static bool is_unread(reader *self, size_t column, gint32 number)
+/* Whether the cell gave no number although it holds something other than zeros. */
+static bool is_not_a_number(kbart_reader *self, size_t column, gint32 number)
 {
     return number == 0 && cell(self, column)[strspn(cell(self, column), "0")];
 }
 
-/* `column` is that of its date, which its volume and issue follow. */
-static bool read_end(reader *self, size_t column, coverage_end *end)
+/* `column` is FIRST_DATE or LAST_DATE. The two after it in the enum are the volume and the issue.
+ */
+static bool read_coverage_end(kbart_reader *self, size_t column, coverage_end *end)
 {
     bool is_last = column == LAST_DATE;
     const char *text = cell(self, column);
@@ -130,21 +139,22 @@ static bool read_end(reader *self, size_t column, coverage_end *end)
     bool is_open = !*text || (is_last && text_is_one_of(text, "present current ongoing now"));
     const char *fault = is_open ? NULL : date_parse_typed(text, self->settings->dates, &span);
     if (fault)
-        return refuse(self, column, fault);
+        return reject_row(self, column, fault);
     /* Some write the latest volume so far as "12(present)". */
     if (is_last && strstr(cell(self, column + 1), "present"))
         return true;
-    *end =
-        (coverage_end){is_last ? span.last : span.first, read_numbering(self, column + 1, is_last),
-                       read_numbering(self, column + 2, is_last)};
-    /* Publishers write a month as its first day, and a year as its first month. */
+    *end = (coverage_end){is_last ? span.last : span.first,
+                          read_volume_or_issue(self, column + 1, is_last),
+                          read_volume_or_issue(self, column + 2, is_last)};
+    /* Publishers write a month as its first day, and a year as its first month. So a last date of
+     * 2003-10-01 becomes 2003-10-31, and 2003-01-01 becomes 2003-12-31 unless the issue is 1. */
     if (is_last && end->day % 100 == 1)
-        end->day += end->day % DATE_YEAR == 101 && end->issue != 1 ? 1130 : 30;
-    if (is_open && is_unread(self, column + 1, end->volume))
-        return refuse(self, column + 1, "is not a number, and there is no date to go by");
+        end->day += end->day % DATE_YEAR == NEW_YEAR && end->issue != 1 ? YEARS_END - NEW_YEAR : 30;
+    if (is_open && is_not_a_number(self, column + 1, end->volume))
+        return reject_row(self, column + 1, "is not a number, and there is no date to go by");
     for (size_t i = 1; i <= 2; i++)
-        if (is_unread(self, column + i, i == 1 ? end->volume : end->issue))
-            complain(self, column + i, "is not a number", "the row is kept without it");
+        if (is_not_a_number(self, column + i, i == 1 ? end->volume : end->issue))
+            log_bad_cell(self, column + i, "is not a number", "the row is kept without it");
     return true;
 }
 
@@ -155,29 +165,30 @@ static bool has_any(const char *text, const char *const *pieces)
     return *pieces;
 }
 
-static bool offers_text(reader *self)
+static bool has_full_text(kbart_reader *self)
 {
     static const char *const texts[] = {"full", "select", "voll", "pln", "ebook", "全文", NULL};
     static const char *const others[] = {"abstra", "index", "print", "toc", "摘要", "索引", NULL};
     const char *depth = cell(self, DEPTH);
     return !*depth || has_any(depth, texts) ||
            (!has_any(depth, others) &&
-            refuse(self, DEPTH, "is not fulltext, selected articles or abstracts"));
+            reject_row(self, DEPTH, "is not fulltext, selected articles or abstracts"));
 }
 
-/* For a book, some give the day on which its embargo ends. */
-static bool read_embargo(reader *self, kbart_row *row)
+/* For a book, some providers give the day on which its embargo ends. */
+static bool read_embargo(kbart_reader *self, kbart_row *row)
 {
     const char *text = cell(self, EMBARGO);
     if (row->is_book && date_parse(text, &(date_span){0}))
         return strcmp(text, timestamp_write(self->arena, timestamp_now(), false)) <= 0 ||
-               refuse(self, EMBARGO, "has not come yet");
+               reject_row(self, EMBARGO, "has not come yet");
     return coverage_read_embargo(&row->coverage, text) ||
-           refuse(self, EMBARGO, "is not an embargo such as P1Y or R10Y;P30D");
+           reject_row(self, EMBARGO, "is not an embargo such as P1Y or R10Y;P30D");
 }
 
-/* Its digits and any X. A spreadsheet drops the zeros at the start of a number. */
-static const char *read_number(reader *self, size_t column)
+/* Returns the digits and any X of an ISSN or ISBN, or "". It puts back the zeros that a spreadsheet
+ * drops from the start, so 280836 becomes 00280836. */
+static const char *read_standard_number(kbart_reader *self, size_t column)
 {
     const char *text = cell(self, column);
     char *digits = arena_alloc(self->arena, strlen(text) + 1);
@@ -191,61 +202,65 @@ static const char *read_number(reader *self, size_t column)
     if ((length == 8 || length == 10 || length == 13) && !strchr(text, '+'))
         return digits;
     if (*text)
-        complain(self, column,
-                 strchr(text, '+') ? "is what a spreadsheet has made of an ISBN"
-                                   : "is neither an ISSN nor an ISBN",
-                 "the row is kept without it");
+        log_bad_cell(self, column,
+                     strchr(text, '+') ? "is what a spreadsheet has made of an ISBN"
+                                       : "is neither an ISSN nor an ISBN",
+                     "the row is kept without it");
     return "";
 }
 
-static bool read_row(reader *self, kbart_row *row)
+static bool read_row(kbart_reader *self, kbart_row *row)
 {
     const char *depth = cell(self, DEPTH);
-    if (!offers_text(self))
+    if (!has_full_text(self))
         return false;
     *row = (kbart_row){.title = cell(self, TITLE),
                        .url = cell(self, URL),
                        .title_id = cell(self, TITLE_ID),
                        .author = cell(self, AUTHOR),
-
                        .is_free = text_is_one_of(cell(self, ACCESS), "f free"),
                        .is_selection = strcasestr(depth, "select") && !strcasestr(depth, "full")};
 
-    if (!read_end(self, FIRST_DATE, &row->coverage.first) ||
-        !read_end(self, LAST_DATE, &row->coverage.last))
+    if (!read_coverage_end(self, FIRST_DATE, &row->coverage.first) ||
+        !read_coverage_end(self, LAST_DATE, &row->coverage.last))
         return false;
     if (row->coverage.last.day && row->coverage.last.day < row->coverage.first.day)
-        return refuse(self, LAST_DATE, "is before the first date");
+        return reject_row(self, LAST_DATE, "is before the first date");
     if (*row->url && !text_is_web_address(row->url)) {
-        complain(self, URL, "is not an http or https address", "the row is kept without it");
+        log_bad_cell(self, URL, "is not an http or https address", "the row is kept without it");
         row->url = "";
     }
     for (size_t i = 0; i < 2; i++)
-        row->numbers[i] = read_number(self, PRINT_NUMBER + i);
+        row->numbers[i] = read_standard_number(self, PRINT_NUMBER + i);
     row->is_book = text_is_one_of(cell(self, TYPE), "monograph book") ||
                    strlen(row->numbers[0]) > 8 || strlen(row->numbers[1]) > 8;
     return read_embargo(self, row) && (*row->title || *row->numbers[0] || *row->numbers[1]);
 }
 
-static void read_rows(reader *self, kbart_fn *take, void *context)
+/* Lists that were joined end to end repeat their headers. This is a quick test for one. */
+static bool may_be_header(const kbart_reader *self)
+{
+    return strchr(delimited_cell(self->rows, 0), '_') ||
+           is_named(delimited_cell(self->rows, self->columns[TITLE]), column_names[TITLE]);
+}
+
+static void read_rows(kbart_reader *self, kbart_row_fn *take, void *context)
 {
     while (delimited_next(self->rows)) {
-        if (strcasestr(delimited_cell(self->rows, 0), "_") ||
-            is_named(delimited_cell(self->rows, self->columns[TITLE]), column_names[TITLE]))
-            if (read_header(self))
-                continue;
+        if (may_be_header(self) && read_header(self))
+            continue;
         G_GNUC_UNUSED g_autoptr(arena) scratch = self->arena = arena_new();
         kbart_row row;
         if (read_row(self, &row))
             take(context, &row);
     }
     const char *path = self->settings->path;
-    if (self->complaints > MOST_NAMED)
-        log_line("%s: and %zu more cells like those", path, self->complaints - MOST_NAMED);
-    if (self->first_damaged)
+    if (self->bad_cell_count > MOST_LOGGED)
+        log_line("%s: and %zu more cells like those", path, self->bad_cell_count - MOST_LOGGED);
+    if (self->first_damaged_line)
         log_line("%s:%zu: the file is not %s, so some titles are damaged; save it as UTF-8, or "
                  "name its charset:",
-                 path, self->first_damaged, self->wrong_charset);
+                 path, self->first_damaged_line, self->wrong_charset);
 }
 
 /* Returns the file as UTF-8, which may point into `file`. Bytes that are not valid in the `charset`
@@ -269,14 +284,14 @@ static GBytes *read_text(const holdings_settings *settings, input_file *file,
     return g_steal_pointer(&text);
 }
 
-/* Returns whether there is a header. */
+/* Tries each separator until one gives a header. Returns false if none does. */
 static bool read_table(const holdings_settings *settings, GBytes *text, const char *wrong_charset,
-                       kbart_fn *take, void *context)
+                       kbart_row_fn *take, void *context)
 {
     for (const char *separator = "\t,;|"; *separator && g_bytes_get_size(text) > 0; separator++) {
-        g_auto(delimited) rows =
+        g_auto(delimited_reader) rows =
             delimited_new(g_bytes_get_data(text, NULL), g_bytes_get_size(text), *separator);
-        reader self = {.settings = settings, .rows = &rows, .wrong_charset = wrong_charset};
+        kbart_reader self = {.settings = settings, .rows = &rows, .wrong_charset = wrong_charset};
         while (delimited_next(&rows) && rows.line <= HEADER_WITHIN) {
             if (read_header(&self)) {
                 read_rows(&self, take, context);
@@ -287,7 +302,7 @@ static bool read_table(const holdings_settings *settings, GBytes *text, const ch
     return false;
 }
 
-static bool read_file(const holdings_settings *settings, kbart_fn *take, void *context,
+static bool read_file(const holdings_settings *settings, kbart_row_fn *take, void *context,
                       GError **error)
 {
     g_autoptr(input_file) file = input_file_open(settings->path, error);
@@ -307,7 +322,8 @@ static bool read_file(const holdings_settings *settings, kbart_fn *take, void *c
                       settings->path);
 }
 
-bool kbart_read(const holdings_settings *settings, kbart_fn *take, void *context, GError **error)
+bool kbart_for_each_row(const holdings_settings *settings, kbart_row_fn *take, void *context,
+                        GError **error)
 {
     if (read_file(settings, take, context, error))
         return true;

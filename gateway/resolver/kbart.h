@@ -1,4 +1,5 @@
-/* A KBART title list. */
+/* Reads a KBART title list, in which a provider says which journals and books it supplies. Many
+ * have been through a spreadsheet, so the reader forgives what that does to dates and numbers. */
 #pragma once
 
 #include "gateway/config/linking.h"
@@ -11,7 +12,6 @@ typedef struct {
     const char *url;
     const char *title_id;
     const char *author;
-
     coverage coverage;
     bool is_book;
     bool is_free;
@@ -19,8 +19,9 @@ typedef struct {
 } kbart_row;
 
 /* The row lasts only during the call. */
-typedef void kbart_fn(void *context, const kbart_row *row);
+typedef void kbart_row_fn(void *context, const kbart_row *row);
 
-/* Gives each row that offers full text. One that cannot be read is logged with its line, and left
- * out. It fails if the file is no title list. */
-bool kbart_read(const holdings_settings *settings, kbart_fn *take, void *context, GError **error);
+/* Calls `take` at once for each row that has full text. A row that cannot be read is logged with
+ * its line, and left out. Fails if the file cannot be read, or has no KBART header. */
+bool kbart_for_each_row(const holdings_settings *settings, kbart_row_fn *take, void *context,
+                        GError **error);

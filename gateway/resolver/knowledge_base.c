@@ -5,26 +5,28 @@
 
 #include <string.h>
 
-/* An ISSN's key is less than any ISBN's, and a title's has the top bit. */
+/* One index holds three kinds of key. An ISSN's is less than ISBN_PREFIX, an ISBN's is its first 12
+ * digits, and a title's is a hash with TITLE_BIT set. */
 #define ISBN_PREFIX G_GUINT64_CONSTANT(978000000000)
 #define TITLE_BIT (G_GUINT64_CONSTANT(1) << 63)
 
-/* Thousands of rows may be called "Annual report". */
+/* A search gives no more rows than this, since thousands may be called "Annual report". */
 enum { MOST_ROWS = 200 };
 
 typedef struct {
     guint64 key;
     guint32 row;
-} entry;
+} index_entry;
 
 struct knowledge_base {
     GStringChunk *texts;
-    GArray *rows;
-    GArray *index;                 /* sorted */
+    GArray *rows;                  /* of held_title */
+    GArray *index;                 /* of index_entry, sorted by key */
     const holdings_settings *file; /* that is being read */
 };
 
-/* Both lengths of an ISBN give one key. 0 for no number. */
+/* The ISBN-10 and the ISBN-13 of a book give one key. Returns 0 for NULL, or for what is neither an
+ * ISBN nor an ISSN. */
 static guint64 number_key(const char *number)
 {
     char digits[16] = "";
@@ -34,7 +36,7 @@ static guint64 number_key(const char *number)
             digits[length++] = *number;
     if (length != 8 && length != 10 && length != 13)
         return 0;
-    /* An ISSN keeps its check digit, so that a slip does not lead to another journal. */
+    /* An ISSN keeps its check digit, so that a typo does not lead to another journal. */
     guint64 check = digits[length - 1] == 'X' ? 10 : digits[length - 1] - '0';
     digits[length - 1] = '\0';
     guint64 value = g_ascii_strtoull(digits, NULL, 10);
@@ -63,10 +65,10 @@ static guint64 title_key(arena *arena, const char *title)
 static void add_key(knowledge_base *self, guint64 key)
 {
     if (key)
-        g_array_append_vals(self->index, &(entry){key, self->rows->len}, 1);
+        g_array_append_vals(self->index, &(index_entry){key, self->rows->len}, 1);
 }
 
-static const char *keep(knowledge_base *self, const char *text)
+static const char *store_text(knowledge_base *self, const char *text)
 {
     return *text ? g_string_chunk_insert(self->texts, text) : "";
 }
@@ -76,11 +78,10 @@ static void add_row(void *context, const kbart_row *row)
     knowledge_base *self = context;
     g_autoptr(arena) scratch = arena_new();
     held_title held = {self->file,
-                       keep(self, row->title),
-                       keep(self, row->url),
-                       keep(self, row->title_id),
-                       keep(self, row->author),
-
+                       store_text(self, row->title),
+                       store_text(self, row->url),
+                       store_text(self, row->title_id),
+                       store_text(self, row->author),
                        {number_key(row->numbers[0]), number_key(row->numbers[1])},
                        row->coverage,
                        row->is_book,
@@ -94,8 +95,8 @@ static void add_row(void *context, const kbart_row *row)
 
 static int by_key(const void *a, const void *b)
 {
-    const entry *one = a;
-    const entry *other = b;
+    const index_entry *one = a;
+    const index_entry *other = b;
     return one->key != other->key ? (one->key > other->key) - (one->key < other->key)
                                   : (one->row > other->row) - (one->row < other->row);
 }
@@ -105,9 +106,9 @@ knowledge_base *knowledge_base_load(const holdings_settings *files, GError **err
     knowledge_base *self = g_new(knowledge_base, 1);
     *self =
         (knowledge_base){g_string_chunk_new(1 << 16), g_array_new(false, false, sizeof(held_title)),
-                         g_array_new(false, false, sizeof(entry)), files};
+                         g_array_new(false, false, sizeof(index_entry)), files};
     for (; self->file; self->file = self->file->next) {
-        if (!kbart_read(self->file, add_row, self, error)) {
+        if (!kbart_for_each_row(self->file, add_row, self, error)) {
             knowledge_base_free(self);
             return NULL;
         }
@@ -116,22 +117,22 @@ knowledge_base *knowledge_base_load(const holdings_settings *files, GError **err
     return self;
 }
 
-void knowledge_base_free(knowledge_base *knowledge)
+void knowledge_base_free(knowledge_base *self)
 {
-    g_string_chunk_free(knowledge->texts);
-    g_array_unref(knowledge->rows);
-    g_array_unref(knowledge->index);
-    g_free(knowledge);
+    g_string_chunk_free(self->texts);
+    g_array_unref(self->rows);
+    g_array_unref(self->index);
+    g_free(self);
 }
 
-size_t knowledge_base_size(const knowledge_base *knowledge)
+size_t knowledge_base_size(const knowledge_base *self)
 {
-    return knowledge->rows->len;
+    return self->rows->len;
 }
 
 static void add_rows(const knowledge_base *self, guint64 key, GPtrArray *found)
 {
-    const entry *entries = (const entry *)self->index->data;
+    const index_entry *entries = (const index_entry *)self->index->data;
     size_t low = 0;
     for (size_t high = self->index->len; low < high;) {
         size_t middle = (low + high) / 2;
@@ -147,7 +148,8 @@ static void add_rows(const knowledge_base *self, guint64 key, GPtrArray *found)
     }
 }
 
-/* One row may give both numbers of a title, and another only one of them. */
+/* Adds the rows with that number, and then the rows with their other number. So a link with the
+ * print ISSN also finds a row that has only the online ISSN, if some other row has both. */
 static void add_by_number(const knowledge_base *self, const char *number, GPtrArray *found)
 {
     guint first = found->len;
@@ -161,62 +163,65 @@ static void add_by_number(const knowledge_base *self, const char *number, GPtrAr
 
 static bool is_by_author(arena *arena, const held_title *row, const citation *cited)
 {
-    return cited->parts[CITE_AUTHOR] && *row->author && likeness_of_name(arena, cited, row->author);
+    return cited->parts[CITE_AUTHOR] && *row->author &&
+           citation_author_matches(arena, cited, row->author);
 }
 
-static bool fits(arena *arena, const held_title *row, const citation *cited, bool has_number)
+/* Whether a row with the cited title can be the cited journal or book. */
+static bool fits_citation(arena *arena, const held_title *row, const citation *cited,
+                          bool cites_number)
 {
-    bool is_serial = cited->genre == GENRE_JOURNAL || cited->genre == GENRE_ARTICLE;
-
-    if ((has_number && (row->keys[0] || row->keys[1])) ||
-        (cited->genre != GENRE_OTHER && row->is_book == is_serial &&
-         (row->is_book || row->keys[0] || row->keys[1])))
+    bool has_number = row->keys[0] || row->keys[1];
+    /* If both have numbers, those have already decided. */
+    if (cites_number && has_number)
+        return false;
+    /* A row with no number and no type may be a journal or a book. */
+    bool cites_serial = cited->genre == GENRE_JOURNAL || cited->genre == GENRE_ARTICLE;
+    if (cited->genre != GENRE_OTHER && row->is_book == cites_serial && (row->is_book || has_number))
         return false;
     return !row->is_book || citation_is_part(cited) || !cited->parts[CITE_AUTHOR] ||
            !*row->author || is_by_author(arena, row, cited);
 }
 
-/* Where the citation or the row has no number. */
-static void add_by_title(const knowledge_base *self, const citation *cited, bool has_number,
+static void add_by_title(const knowledge_base *self, const citation *cited, bool cites_number,
                          GPtrArray *found)
 {
     g_autoptr(arena) scratch = arena_new();
-    g_autoptr(GPtrArray) namesakes = g_ptr_array_new();
+    g_autoptr(GPtrArray) same_title = g_ptr_array_new();
     const char *title = cited->parts[citation_is_part(cited) ? CITE_HOST : CITE_TITLE];
     title = title ? title : cited->parts[CITE_SHORT_HOST];
-    add_rows(self, title_key(scratch, title), namesakes);
-    /* A list may leave out a subtitle; but so may another work lack it, unless the author agrees.
-     */
-    bool is_shortened = title && namesakes->len == 0 && strchr(title, ':');
+    add_rows(self, title_key(scratch, title), same_title);
+    /* A list may have "Poems" for "Poems: 1913-1956". But that may be another work, so the author
+     * must then agree. */
+    bool is_shortened = title && same_title->len == 0 && strchr(title, ':');
     if (is_shortened)
         add_rows(self, title_key(scratch, arena_strndup(scratch, title, strcspn(title, ":"))),
-                 namesakes);
-    for (guint i = 0; i < namesakes->len; i++)
-        if (fits(scratch, namesakes->pdata[i], cited, has_number) &&
-            (!is_shortened || is_by_author(scratch, namesakes->pdata[i], cited)) &&
-            !g_ptr_array_find(found, namesakes->pdata[i], NULL))
-            g_ptr_array_add(found, namesakes->pdata[i]);
+                 same_title);
+    for (guint i = 0; i < same_title->len; i++)
+        if (fits_citation(scratch, same_title->pdata[i], cited, cites_number) &&
+            (!is_shortened || is_by_author(scratch, same_title->pdata[i], cited)) &&
+            !g_ptr_array_find(found, same_title->pdata[i], NULL))
+            g_ptr_array_add(found, same_title->pdata[i]);
 }
 
-static int by_address(const void *a, const void *b)
+static int in_file_order(const void *a, const void *b)
 {
     const held_title *one = *(held_title *const *)a;
     const held_title *other = *(held_title *const *)b;
     return (one > other) - (one < other);
 }
 
-GPtrArray *knowledge_base_find(const knowledge_base *knowledge, const citation *cited)
+GPtrArray *knowledge_base_find(const knowledge_base *self, const citation *cited)
 {
     const char *const *parts = cited->parts;
     GPtrArray *found = g_ptr_array_new();
-    add_by_number(knowledge, parts[CITE_ISBN], found);
+    add_by_number(self, parts[CITE_ISBN], found);
     /* A book's ISSN is that of its series. */
-    bool heeds_issn =
+    bool uses_issn =
         cited->genre != GENRE_THESIS && !(cited->genre == GENRE_BOOK && parts[CITE_ISBN]);
-    add_by_number(knowledge, heeds_issn ? parts[CITE_ISSN] : NULL, found);
-    add_by_number(knowledge, heeds_issn ? parts[CITE_EISSN] : NULL, found);
-    add_by_title(knowledge, cited, parts[CITE_ISBN] || parts[CITE_ISSN] || parts[CITE_EISSN],
-                 found);
-    g_ptr_array_sort(found, by_address);
+    add_by_number(self, uses_issn ? parts[CITE_ISSN] : NULL, found);
+    add_by_number(self, uses_issn ? parts[CITE_EISSN] : NULL, found);
+    add_by_title(self, cited, parts[CITE_ISBN] || parts[CITE_ISSN] || parts[CITE_EISSN], found);
+    g_ptr_array_sort(found, in_file_order);
     return found;
 }

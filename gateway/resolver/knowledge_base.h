@@ -1,31 +1,31 @@
-/* All the titles in the library's KBART files, by ISSN, ISBN and title. It never changes once made.
- */
+/* The self base is every title in the library's KBART files, indexed by ISSN, ISBN and title.
+ * It never changes once it is loaded, so any thread may search it. */
 #pragma once
 
 #include "gateway/resolver/kbart.h"
 
 typedef struct knowledge_base knowledge_base;
 
-/* Its texts are "" where there are none. */
+/* One row of a KBART file. A text that the row lacks is "". */
 typedef struct {
     const holdings_settings *file;
     const char *title;
     const char *url;
     const char *title_id;
     const char *author;
-
-    guint64 keys[2];
+    guint64 keys[2]; /* for its print and online ISSN or ISBN; 0 for one that it lacks */
     coverage coverage;
     bool is_book;
     bool is_free;
-    bool is_selection;
+    bool is_selection; /* only some of its articles are there */
 } held_title;
 
 knowledge_base *knowledge_base_load(const holdings_settings *files, GError **error);
-void knowledge_base_free(knowledge_base *knowledge);
+void knowledge_base_free(knowledge_base *self);
 
-size_t knowledge_base_size(const knowledge_base *knowledge);
+/* Returns the number of rows. */
+size_t knowledge_base_size(const knowledge_base *self);
 
-/* The rows for the journal or book that is cited, or that holds what is, in the order of the files.
- * The caller frees the array. */
-GPtrArray *knowledge_base_find(const knowledge_base *knowledge, const citation *cited);
+/* Returns the held_titles for the journal or book that is cited, or that holds the cited item, in
+ * the order of the files. Their coverage has not been checked. The caller frees the array. */
+GPtrArray *knowledge_base_find(const knowledge_base *self, const citation *cited);

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { MOST_COPIES = 20, MOST_TEXTS = 30 };
+enum { MOST_RECORDS = 20, MOST_LINKS = 20, MOST_FULL_TEXTS = 30 };
 
 typedef struct {
     const resolver *resolver;
@@ -15,21 +15,21 @@ typedef struct {
     citation cited;
     json_t *services;
     json_t *reasons;
-} offer;
+} service_list;
 
 bool citation_is_enough(const citation *cited)
 {
-    static const citation_part telling[] = {
+    static const citation_part identifying[] = {
         CITE_TITLE, CITE_HOST,    CITE_SHORT_HOST, CITE_ISBN, CITE_ISSN, CITE_EISSN, CITE_DOI,
         CITE_PMID,  CITE_BIBCODE, CITE_OAI,        CITE_URN,  CITE_OCLC, CITE_LCCN};
-    for (size_t i = 0; i < G_N_ELEMENTS(telling); i++)
-        if (cited->parts[telling[i]])
+    for (size_t i = 0; i < G_N_ELEMENTS(identifying); i++)
+        if (cited->parts[identifying[i]])
             return true;
     return false;
 }
 
-/* NULL if there is no address, or a service of that type has it already. */
-static json_t *add(offer *self, const char *type, const char *label, const char *url)
+/* Returns the new service; or NULL if `url` is NULL, or a service of that type already has it. */
+static json_t *add_service(service_list *self, const char *type, const char *label, const char *url)
 {
     size_t i;
     const json_t *each;
@@ -49,41 +49,45 @@ static void set_text(json_t *object, const char *key, const char *text)
         json_object_set_new(object, key, json_string(text));
 }
 
-/* A namesake passes for the item only if it has no rival, and the link had nothing more to go by.
- */
-static bool is_the_item(const citation *cited, const findings *found, const found_copy *copy)
+/* Whether the record can be trusted to be of the cited item. One that matches only a short title,
+ * such as "Algebra", is trusted if no other hit does so, and if the link has no author or
+ * identifier that the record has failed to confirm. */
+static bool is_the_item(const citation *cited, const lookup_results *found,
+                        const matching_record *record)
 {
-    static const citation_part telling[] = {CITE_AUTHOR, CITE_BODY, CITE_ISBN, CITE_ISSN,
-                                            CITE_EISSN,  CITE_DOI,  CITE_OCLC, CITE_URN};
+    static const citation_part identifying[] = {CITE_AUTHOR, CITE_BODY, CITE_ISBN, CITE_ISSN,
+                                                CITE_EISSN,  CITE_DOI,  CITE_OCLC, CITE_URN};
     bool is_sure = true;
-    for (size_t i = 0; i < G_N_ELEMENTS(telling); i++)
-        is_sure &= !cited->parts[telling[i]];
-    for (guint i = 0; i < found->copies->len; i++) {
-        const found_copy *other = &g_array_index(found->copies, found_copy, i);
-        is_sure &= other->likeness != LIKE_NAMESAKE || other->links == copy->links;
+    for (size_t i = 0; i < G_N_ELEMENTS(identifying); i++)
+        is_sure &= !cited->parts[identifying[i]];
+    for (guint i = 0; i < found->records->len; i++) {
+        const matching_record *other = &g_array_index(found->records, matching_record, i);
+        is_sure &= other->match != MATCHES_TITLE_ONLY || other->links == record->links;
     }
-    return copy->likeness > LIKE_NAMESAKE || (copy->likeness == LIKE_NAMESAKE && is_sure);
+    return record->match > MATCHES_TITLE_ONLY || (record->match == MATCHES_TITLE_ONLY && is_sure);
 }
 
-/* What the likest record says, unless one that is as like says otherwise. */
-static const char *agreed_part(const findings *found, citation_part part)
+/* Returns that part of the best record; or NULL, if a hit that matches as well differs in it. */
+static const char *agreed_part(const lookup_results *found, citation_part part)
 {
-    const found_copy *best = (const found_copy *)found->copies->data;
-    for (const found_copy *rival = best + 1; rival < best + found->copies->len; rival++)
-        if (rival->likeness == best->likeness && rival->details == best->details &&
-            rival->links != best->links && rival->cited.parts[part] &&
-            g_strcmp0(rival->cited.parts[part], best->cited.parts[part]) != 0)
+    const matching_record *best = (const matching_record *)found->records->data;
+    for (const matching_record *other = best + 1; other < best + found->records->len; other++)
+        if (other->match == best->match && other->score == best->score &&
+            other->links != best->links && other->cited.parts[part] &&
+            g_strcmp0(other->cited.parts[part], best->cited.parts[part]) != 0)
             return NULL;
     return best->cited.parts[part];
 }
 
-static void complete(citation *cited, const findings *found)
+/* Fills in what the link left out from the records that were found. A link with only a DOI thus
+ * gets the ISSN and date that the holdings are checked with. */
+static void complete(citation *cited, const lookup_results *found)
 {
-    const found_copy *best = (const found_copy *)found->copies->data;
-    if (found->copies->len > 0 && is_the_item(cited, found, best)) {
+    const matching_record *best = (const matching_record *)found->records->data;
+    if (found->records->len > 0 && is_the_item(cited, found, best)) {
         bool is_bare = !cited->parts[CITE_TITLE] && !cited->parts[CITE_HOST];
         bool has_author = cited->parts[CITE_AUTHOR];
-        if (cited->genre == GENRE_OTHER || (is_bare && best->likeness == LIKE_NUMBER))
+        if (cited->genre == GENRE_OTHER || (is_bare && best->match == MATCHES_IDENTIFIER))
             cited->genre = best->cited.genre;
         for (citation_part part = 0; part < CITE_COUNT; part++) {
             bool is_name = part == CITE_LAST_NAME || part == CITE_FIRST_NAME;
@@ -92,8 +96,8 @@ static void complete(citation *cited, const findings *found)
                 cited->parts[part] = agreed_part(found, part);
         }
     }
-    for (guint i = 0; i < found->copies->len && !cited->parts[CITE_HOST]; i++)
-        if (best[i].likeness == LIKE_HOST)
+    for (guint i = 0; i < found->records->len && !cited->parts[CITE_HOST]; i++)
+        if (best[i].match == MATCHES_HOST)
             cited->parts[CITE_HOST] = best[i].cited.parts[CITE_TITLE];
 }
 
@@ -104,60 +108,64 @@ static const char *host_of(arena *arena, const char *url)
     return arena_strdup(arena, host && text_after(host, "www.") ? text_after(host, "www.") : host);
 }
 
-static const char *provider_of(arena *arena, const held_title *row)
+static const char *provider_of(arena *arena, const held_title *held)
 {
-    const char *known = row->file->title ? row->file->title : host_of(arena, row->url);
-    g_autofree char *name = g_path_get_basename(row->file->path);
+    const char *known = held->file->title ? held->file->title : host_of(arena, held->url);
+    g_autofree char *name = g_path_get_basename(held->file->path);
     return known ? known : arena_take(arena, g_utf8_make_valid(name, (gssize)strcspn(name, ".")));
 }
 
-static const char *address_of(const offer *self, const held_title *row, bool *is_direct)
+/* Returns the address, behind any proxy, or NULL. `*is_direct` is false if it leads only to the
+ * journal or book that holds the cited item. */
+static const char *full_text_address(const service_list *self, const held_title *held,
+                                     bool *is_direct)
 {
-    link_values own = {.title_id = *row->title_id ? row->title_id : NULL,
-                       .title_url = *row->url ? row->url : NULL};
+    link_values own = {.title_id = *held->title_id ? held->title_id : NULL,
+                       .title_url = *held->url ? held->url : NULL};
     const char *url = NULL;
-    for (const link_templates *each = row->file->articles;
+    for (const link_templates *each = held->file->articles;
          each && !url && (citation_is_part(&self->cited) || !own.title_url); each = each->next)
         url = link_template_fill(self->arena, each->text, &self->cited, own);
     *is_direct = url || !citation_is_part(&self->cited);
     url = url ? url : own.title_url;
     const char *proxy =
-        url && row->file->is_proxied && !row->is_free ? self->settings->proxy : NULL;
+        url && held->file->is_proxied && !held->is_free ? self->settings->proxy : NULL;
     if (proxy && strchr(proxy, '{'))
         return link_template_fill(self->arena, proxy, NULL, (link_values){.url = url});
     return proxy ? arena_printf(self->arena, "%s%s", proxy, url) : url;
 }
 
-static void add_held_text(offer *self, const held_title *row)
+static void add_held_text(service_list *self, const held_title *held)
 {
-    static const char *const shortfalls[] = {[BEFORE_COVERAGE] = "this is earlier",
-                                             [AFTER_COVERAGE] = "this is later",
-                                             [BEHIND_WALL] = "this is too old",
-                                             [EMBARGOED] = "this is still under embargo"};
+    static const char *const explanations[] = {[BEFORE_COVERAGE] = "this is earlier",
+                                               [AFTER_COVERAGE] = "this is later",
+                                               [BEHIND_WALL] = "this is too old",
+                                               [EMBARGOED] = "this is still under embargo"};
     arena *arena = self->arena;
-    const char *provider = provider_of(arena, row);
-    const char *extent = coverage_describe(arena, &row->coverage);
-    coverage_verdict verdict =
-        self->cited.genre == GENRE_JOURNAL || row->is_book
+    const char *provider = provider_of(arena, held);
+    const char *extent = coverage_describe(arena, &held->coverage);
+    coverage_result result =
+        self->cited.genre == GENRE_JOURNAL || held->is_book
             ? COVERED
-            : coverage_judge(&row->coverage, &self->cited, self->resolver->today);
+            : coverage_judge(&held->coverage, &self->cited, self->resolver->today);
     bool is_direct;
-    const char *url = address_of(self, row, &is_direct);
-    if (verdict != COVERED || !url) {
+    const char *url = full_text_address(self, held, &is_direct);
+    if (result != COVERED || !url) {
         json_array_append_new(
             self->reasons,
-            json_sprintf("%s has %s%s%s, but %s.", provider, row->title, *extent ? " " : "", extent,
-                         verdict != COVERED ? shortfalls[verdict] : "its list gives no address"));
+            json_sprintf("%s has %s%s%s, but %s.", provider, held->title, *extent ? " " : "",
+                         extent,
+                         result != COVERED ? explanations[result] : "its list gives no address"));
         return;
     }
-    /* A journal may have a row for each stretch of its coverage. */
+    /* A title list may repeat a journal, and an equal service is then listed once. */
     json_t *service = json_pack("{s:s, s:s, s:s, s:b}", "type", "fulltext", "label", provider,
                                 "url", url, "held", true);
     set_text(service, "coverage", extent);
     set_text(service, "note",
-             row->is_selection ? "It has only selected articles."
-             : is_direct       ? NULL
-                               : "The link leads to the journal or book.");
+             held->is_selection ? "It has only selected articles."
+             : is_direct        ? NULL
+                                : "The link leads to the journal or book.");
     size_t i;
     const json_t *each;
     json_array_foreach (self->services, i, each)
@@ -166,37 +174,38 @@ static void add_held_text(offer *self, const held_title *row)
     json_array_append_new(self->services, service);
 }
 
-static void add_held_texts(offer *self)
+static void add_held_texts(service_list *self)
 {
-    g_autoptr(GPtrArray) rows = knowledge_base_find(self->resolver->knowledge, &self->cited);
-    for (guint i = 0; i < rows->len && json_array_size(self->services) < MOST_TEXTS; i++)
-        add_held_text(self, rows->pdata[i]);
+    g_autoptr(GPtrArray) titles = knowledge_base_find(self->resolver->knowledge_base, &self->cited);
+    for (guint i = 0; i < titles->len && json_array_size(self->services) < MOST_FULL_TEXTS; i++)
+        add_held_text(self, titles->pdata[i]);
     const char *const *parts = self->cited.parts;
-    bool names_whole = parts[citation_is_part(&self->cited) ? CITE_HOST : CITE_TITLE] ||
-                       parts[CITE_SHORT_HOST] || parts[CITE_ISSN] || parts[CITE_EISSN] ||
-                       parts[CITE_ISBN];
-    if (rows->len == 0)
+    bool names_journal_or_book = parts[citation_is_part(&self->cited) ? CITE_HOST : CITE_TITLE] ||
+                                 parts[CITE_SHORT_HOST] || parts[CITE_ISSN] || parts[CITE_EISSN] ||
+                                 parts[CITE_ISBN];
+    if (titles->len == 0)
         json_array_append_new(
             self->reasons,
-            json_string(names_whole ? "This title is not among the library's electronic holdings."
-                                    : "The link does not say which journal or book this is in."));
+            json_string(names_journal_or_book
+                            ? "This title is not among the library's electronic holdings."
+                            : "The link does not say which journal or book this is in."));
 }
 
-static const char *record_address(const offer *self, const found_copy *copy)
+static const char *record_address(const service_list *self, const matching_record *record)
 {
     arena *arena = self->arena;
-    const char *own = copy->source->record_url
-                          ? link_template_fill(arena, copy->source->record_url, &copy->cited,
-                                               (link_values){.id = copy->id})
+    const char *own = record->source->record_url
+                          ? link_template_fill(arena, record->source->record_url, &record->cited,
+                                               (link_values){.id = record->id})
                           : NULL;
     if (own)
         return own;
     GString *url = g_string_new(self->resolver->base_url);
-    const char *const pairs[][2] = {{"/record?query=", copy->query},
+    const char *const pairs[][2] = {{"/record?query=", record->query},
                                     {"&db=", self->settings->database},
-                                    {"&source=", copy->source->name},
-                                    {"&id=", copy->id},
-                                    {"&at=", arena_printf(arena, "%zu", copy->position)}};
+                                    {"&source=", record->source->name},
+                                    {"&id=", record->id},
+                                    {"&at=", arena_printf(arena, "%zu", record->position)}};
     for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++)
         if (pairs[i][1])
             g_string_append_uri_escaped(g_string_append(url, pairs[i][0]), pairs[i][1], NULL,
@@ -204,45 +213,54 @@ static const char *record_address(const offer *self, const found_copy *copy)
     return arena_take(arena, g_string_free(url, false));
 }
 
-static void add_copies(offer *self, const citation *asked, const findings *found)
+static void add_online_copies(service_list *self, const matching_record *record)
 {
-    const found_copy *copies = (const found_copy *)found->copies->data;
-    guint count = MIN(found->copies->len, MOST_COPIES);
-    for (guint i = 0; i < count; i++) {
-        const found_copy *copy = &copies[i];
-        for (const char **link = copy->links;
-             *link && is_the_item(asked, found, copy) && link < copy->links + MOST_COPIES; link++) {
-            const char *host = host_of(self->arena, *link);
-            const char *label =
-                arena_printf(self->arena, "Online copy at %s", host ? host : "another site");
-            set_text(add(self, "fulltext", label, *link), "source", copy->source->name);
-        }
+    for (size_t i = 0; i < MOST_LINKS && record->links[i]; i++) {
+        const char *host = host_of(self->arena, record->links[i]);
+        const char *label =
+            arena_printf(self->arena, "Online copy at %s", host ? host : "another site");
+        set_text(add_service(self, "fulltext", label, record->links[i]), "source",
+                 record->source->name);
     }
-    for (guint i = 0; i < count; i++) {
-        const found_copy *copy = &copies[i];
-        json_t *service =
-            add(self, "catalogue", source_title(copy->source), record_address(self, copy));
-        set_text(service, "source", copy->source->name);
-        set_text(service, "id", copy->id);
-        set_text(service, "title", copy->cited.parts[CITE_TITLE]);
-        set_text(service, "date", copy->cited.parts[CITE_DATE]);
-        set_text(service, "creator",
-                 copy->cited.parts[copy->cited.parts[CITE_BODY] ? CITE_BODY : CITE_AUTHOR]);
-        set_text(service, "publisher", copy->cited.parts[CITE_PUBLISHER]);
-        set_text(service, "note",
-                 copy->likeness == LIKE_HOST       ? "This is the journal or book that holds it."
-                 : is_the_item(asked, found, copy) ? NULL
-                                                   : "It has the title, and may be another work.");
-        if (service && copy->holdings)
-            json_object_set_new(service, "holdings", holdings_as_json(copy->holdings));
-    }
-    for (guint i = 0; i < found->silent->len; i++)
-        json_array_append_new(
-            self->reasons, json_sprintf("%s did not answer, and may have a copy.",
-                                        ((const source_settings *)found->silent->pdata[i])->name));
 }
 
-static void add_others(offer *self)
+static void add_catalogue_record(service_list *self, const matching_record *record, bool is_trusted)
+{
+    const char *const *parts = record->cited.parts;
+    json_t *service =
+        add_service(self, "catalogue", source_title(record->source), record_address(self, record));
+    set_text(service, "source", record->source->name);
+    set_text(service, "id", record->id);
+    set_text(service, "title", parts[CITE_TITLE]);
+    set_text(service, "date", parts[CITE_DATE]);
+    set_text(service, "creator", parts[parts[CITE_BODY] ? CITE_BODY : CITE_AUTHOR]);
+    set_text(service, "publisher", parts[CITE_PUBLISHER]);
+    set_text(service, "note",
+             record->match == MATCHES_HOST ? "This is the journal or book that holds it."
+             : is_trusted                  ? NULL
+                                           : "It has the title, and may be another work.");
+    if (service && record->holdings)
+        json_object_set_new(service, "holdings", holdings_as_json(record->holdings));
+}
+
+/* `asked` is the citation as the link gave it, before it was completed. */
+static void add_records(service_list *self, const citation *asked, const lookup_results *found)
+{
+    const matching_record *records = (const matching_record *)found->records->data;
+    guint count = MIN(found->records->len, MOST_RECORDS);
+    for (guint i = 0; i < count; i++)
+        if (is_the_item(asked, found, &records[i]))
+            add_online_copies(self, &records[i]);
+    for (guint i = 0; i < count; i++)
+        add_catalogue_record(self, &records[i], is_the_item(asked, found, &records[i]));
+    for (guint i = 0; i < found->failed_sources->len; i++) {
+        const source_settings *source = found->failed_sources->pdata[i];
+        json_array_append_new(
+            self->reasons, json_sprintf("%s did not answer, and may have a copy.", source->name));
+    }
+}
+
+static void add_identifiers_and_request(service_list *self)
 {
     const linking_settings *settings = self->settings;
     const char *const links[][2] = {{"The publisher's page (DOI)", settings->doi},
@@ -250,12 +268,13 @@ static void add_others(offer *self)
                                     {"Astrophysics Data System", settings->ads},
                                     {"National library (URN:NBN)", settings->urn}};
     for (size_t i = 0; i < G_N_ELEMENTS(links); i++)
-        add(self, "identifier", links[i][0],
-            link_template_fill(self->arena, links[i][1], &self->cited, (link_values){0}));
-    add(self, "request", "Ask the library for it",
-        settings->request ? link_template_fill_all(self->arena, settings->request, &self->cited)
-                          : arena_printf(self->arena, "%s/request?%s", self->resolver->base_url,
-                                         openurl_context(self->arena, &self->cited)));
+        add_service(self, "identifier", links[i][0],
+                    link_template_fill(self->arena, links[i][1], &self->cited, (link_values){0}));
+    add_service(self, "request", "Ask the library for it",
+                settings->request
+                    ? link_template_fill_all(self->arena, settings->request, &self->cited)
+                    : arena_printf(self->arena, "%s/request?%s", self->resolver->base_url,
+                                   openurl_context(self->arena, &self->cited)));
 }
 
 json_t *citation_as_json(const citation *cited)
@@ -266,25 +285,38 @@ json_t *citation_as_json(const citation *cited)
     return values;
 }
 
-json_t *resolver_answer(const resolver *resolver, const citation *cited, const findings *found)
+static bool has_unreadable_text(const citation *cited)
+{
+    for (citation_part part = 0; part < CITE_COUNT; part++)
+        if (cited->parts[part] && strstr(cited->parts[part], TEXT_REPLACEMENT))
+            return true;
+    return false;
+}
+
+json_t *resolver_answer(const resolver *resolver, const citation *cited,
+                        const lookup_results *found)
 {
     g_autoptr(arena) scratch = arena_new();
-    offer self = {resolver,    &resolver->config->linking, scratch, *cited, json_array(),
-                  json_array()};
+    service_list self = {resolver,    &resolver->config->linking, scratch, *cited, json_array(),
+                         json_array()};
     bool is_enough = citation_is_enough(cited);
     if (found)
         complete(&self.cited, found);
     if (is_enough)
         add_held_texts(&self);
     if (found)
-        add_copies(&self, cited, found);
+        add_records(&self, cited, found);
     if (is_enough)
-        add_others(&self);
+        add_identifiers_and_request(&self);
     else
         json_array_append_new(
             self.reasons,
             json_string("The link has too little in it: it needs a title or an identifier."));
-    /* A reason is for the lack of full text. */
+    if (has_unreadable_text(cited))
+        json_array_append_new(self.reasons,
+                              json_string("The link has characters that could not be read; its "
+                                          "ctx_enc may name the wrong charset."));
+    /* The reasons explain why there is no full text, and are dropped if there is. */
     if (g_strcmp0(json_string_value(json_object_get(json_array_get(self.services, 0), "type")),
                   "fulltext") == 0)
         json_array_clear(self.reasons);

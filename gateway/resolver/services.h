@@ -1,4 +1,5 @@
-/* What a reader is offered for a citation. docs/resolver.md gives the form of the JSON. */
+/* Makes the resolver's answer for a citation: the services that lead to its text, or the reasons
+ * why there is no full text. docs/resolver.md gives the form of the JSON. */
 #pragma once
 
 #include "gateway/resolver/finder.h"
@@ -8,18 +9,20 @@
 
 typedef struct {
     const config *config;
-    const knowledge_base *knowledge;
+    const knowledge_base *knowledge_base;
     const char *base_url; /* the gateway's own */
-    gint32 today;
+    gint32 today;         /* YYYYMMDD */
 } resolver;
 
-/* Whether there is anything in it to look for. */
+/* Whether the citation has a title or an identifier to look for. */
 bool citation_is_enough(const citation *cited);
 
+/* Returns an object with the citation's values under their OpenURL keys. */
 json_t *citation_as_json(const citation *cited);
 
-/* `found` may be NULL. */
-json_t *resolver_answer(const resolver *resolver, const citation *cited, const findings *found);
+/* `found` is NULL if the sources have not been searched. */
+json_t *resolver_answer(const resolver *resolver, const citation *cited,
+                        const lookup_results *found);
 
-/* The address of the one full text that the holdings give, if there is just one; or NULL. */
+/* Returns the address of the full text if the holdings give exactly one, and otherwise NULL. */
 const char *resolver_sole_text(const json_t *answer);

@@ -10,10 +10,10 @@
 
 #define DOI_ADDRESS "https://doi.org/"
 
-/* Each mends the value, or says what is wrong with it. */
+/* Puts the value into its standard form and returns NULL; or returns what is wrong with it. */
 typedef const char *check_fn(arena *arena, dc_value *value);
 
-static bool has_shape(const char *expression, const char *text)
+static bool matches(const char *expression, const char *text)
 {
     return g_regex_match_simple(expression, text, G_REGEX_CASELESS, 0);
 }
@@ -33,7 +33,7 @@ static const char *check_date(arena *arena, dc_value *value)
 {
     if (strstr(value->text, "start="))
         return NULL;
-    if (has_shape("^(\\d{4}(-\\d\\d){0,2}/(\\d{4}(-\\d\\d){0,2})?|\\d{4}-\\d{4})$", value->text)) {
+    if (matches("^(\\d{4}(-\\d\\d){0,2}/(\\d{4}(-\\d\\d){0,2})?|\\d{4}-\\d{4})$", value->text)) {
         size_t length = strcspn(value->text, strchr(value->text, '/') ? "/" : "-");
         return check_range(arena_strndup(arena, value->text, length), value->text + length + 1);
     }
@@ -44,9 +44,9 @@ static const char *check_date(arena *arena, dc_value *value)
     if (fault)
         return strstr(fault, "first") ? "may have the day or the month first; write YYYY-MM-DD"
                                       : fault;
-    if (!has_shape("^\\d{4}-\\d\\d-\\d\\dT([01]\\d|2[0-3]):[0-5]\\d(:[0-5]\\d(\\.\\d+)?)?(Z|[+-]"
-                   "\\d\\d:\\d\\d)$",
-                   value->text))
+    if (!matches("^\\d{4}-\\d\\d-\\d\\dT([01]\\d|2[0-3]):[0-5]\\d(:[0-5]\\d(\\.\\d+)?)?(Z|[+-]"
+                 "\\d\\d:\\d\\d)$",
+                 value->text))
         value->text = date_write(arena, span);
     value->scheme = "W3CDTF";
     return NULL;
@@ -69,15 +69,15 @@ static const char *check_identifier(arena *arena, dc_value *value)
         return NULL;
     identifier id = identifier_recognise(arena, value->text);
     bool is_sound = id.kind && identifier_recognise(arena, id.value).kind == id.kind;
-    if (!is_sound && has_shape("^(doi\\b|info:doi/|https?://(dx\\.)?doi\\.org/)", value->text))
+    if (!is_sound && matches("^(doi\\b|info:doi/|https?://(dx\\.)?doi\\.org/)", value->text))
         return "is not a DOI, which starts with 10.NNNN/";
     if (!is_sound &&
-        ((id.kind && id.kind != IDENTIFIER_LCCN) || has_shape("^97[89](-?\\d){10}$", value->text)))
+        ((id.kind && id.kind != IDENTIFIER_LCCN) || matches("^97[89](-?\\d){10}$", value->text)))
         return "has a wrong length or check digit";
     if (text_after(value->text, "urn:nbn") &&
-        !has_shape("^urn:nbn:[a-z]{2}(:[a-z0-9]+)*-\\S+$", value->text))
+        !matches("^urn:nbn:[a-z]{2}(:[a-z0-9]+)*-\\S+$", value->text))
         return "is not of the form URN:NBN:cz-…";
-    if (has_shape("^(md5:(?![0-9a-f]{32}$)|sha256:(?![0-9a-f]{64}$))", value->text))
+    if (matches("^(md5:(?![0-9a-f]{32}$)|sha256:(?![0-9a-f]{64}$))", value->text))
         return "has not the digits of such a checksum";
     if (id.kind == IDENTIFIER_DOI)
         value->text =
@@ -85,7 +85,7 @@ static const char *check_identifier(arena *arena, dc_value *value)
                          arena_take(arena, g_uri_escape_string(id.value, "/:;()+,=@", true)));
     else if (id.kind == IDENTIFIER_ISBN || id.kind == IDENTIFIER_ISSN)
         value->text = arena_printf(arena, "%s%s", labels[id.kind], id.value);
-    if (has_shape("^(https?://|urn:|info:)\\S+$", value->text))
+    if (matches("^(https?://|urn:|info:)\\S+$", value->text))
         value->scheme = "URI";
     return NULL;
 }
@@ -93,7 +93,7 @@ static const char *check_identifier(arena *arena, dc_value *value)
 static const char *check_format(arena *arena, dc_value *value)
 {
     (void)arena;
-    value->scheme = has_shape("^[a-z]+/[\\w.+-]+$", value->text) ? "IMT" : NULL;
+    value->scheme = matches("^[a-z]+/[\\w.+-]+$", value->text) ? "IMT" : NULL;
     return NULL;
 }
 
@@ -132,22 +132,25 @@ static dc_value check_value(arena *arena, dc_element element, dc_value value, GP
     return value;
 }
 
-/* A record is known by its first identifier, and filed by its first title and date. */
-static size_t rank_of(const dc_value *value)
+/* The order of values matters, since a record is known by its first identifier, and sorted by its
+ * first title and date. A DOI or a date of issue comes first, other refinements come after the
+ * plain values, and suggestions come last. */
+static size_t sort_key(const dc_value *value)
 {
-    static const char *const starts[] = {DOI_ADDRESS, "urn:nbn:", "http", "urn:isbn:", "sha256:"};
-    size_t rank = 0;
-    while (rank < G_N_ELEMENTS(starts) && !text_after(value->text, starts[rank]))
-        rank++;
+    static const char *const preferred[] = {DOI_ADDRESS, "urn:nbn:", "http",
+                                            "urn:isbn:", "sha256:"};
+    size_t index = 0;
+    while (index < G_N_ELEMENTS(preferred) && !text_after(value->text, preferred[index]))
+        index++;
     return dc_is_suggested(value)                                    ? G_MAXINT
            : value->term && g_str_equal(value->term->name, "issued") ? 0
-           : value->term ? G_N_ELEMENTS(starts) + 1 + (size_t)(value->term - dc_refinements)
-                         : rank;
+           : value->term ? G_N_ELEMENTS(preferred) + 1 + (size_t)(value->term - dc_refinements)
+                         : index;
 }
 
-static int by_rank(const void *a, const void *b)
+static int by_sort_key(const void *a, const void *b)
 {
-    return (rank_of(a) > rank_of(b)) - (rank_of(a) < rank_of(b));
+    return (sort_key(a) > sort_key(b)) - (sort_key(a) < sort_key(b));
 }
 
 dc_record *description_check(const dc_record *dc, GPtrArray *faults)
@@ -159,7 +162,7 @@ dc_record *description_check(const dc_record *dc, GPtrArray *faults)
         for (const dc_value *each = dc->values[element]; each; each = each->next)
             g_array_append_vals(values,
                                 (dc_value[]){check_value(dc->arena, element, *each, faults)}, 1);
-        g_array_sort(values, by_rank);
+        g_array_sort(values, by_sort_key);
         for (guint i = 0; i < values->len; i++) {
             const dc_value *each = &g_array_index(values, dc_value, i);
             /* Two authors may have one name. */

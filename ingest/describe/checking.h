@@ -1,12 +1,12 @@
-/* Puts a description's dates, languages and identifiers into one spelling each. */
+/* Checks a description, and puts its dates, languages and identifiers into their standard forms. */
 #pragma once
 
 #include "records/dc/dc.h"
 
-/* Gives a copy in the same arena, without repeats and in a fixed order, that checking again does
- * not change. A value that is wrong is kept as it is, and adds a message, from that arena, to
- * `faults`. */
+/* Returns a copy in the same arena, without repeats and in a fixed order. Checking the copy again
+ * does not change it. A wrong value is kept as it is, and a message about it, which is also in the
+ * arena, is added to `faults`. */
 dc_record *description_check(const dc_record *dc, GPtrArray *faults);
 
-/* What follows `label` in its first identifier that starts so; or NULL. */
+/* Returns what follows a label such as "md5:" in the first identifier that has it; or NULL. */
 const char *description_identifier(const dc_record *dc, const char *label);

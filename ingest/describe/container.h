@@ -1,15 +1,20 @@
-/* What the readers of Office and OpenDocument files share. */
+/* Office and OpenDocument files are containers, ZIP or OLE, that hold named parts. ole.c and zip.c
+ * open them through this, with libgsf. */
 #pragma once
 
-#include "ingest/describe/reading.h"
+#include "ingest/describe/extractor_private.h"
 
 #include <gsf/gsf.h>
 
-/* Gives a GsfInfile. */
+#define DOCUMENT_IS_ENCRYPTED "the document is encrypted; save a copy without a password"
+
+/* Returns a GsfInfile, as a GObject so that g_autoptr can free it. */
 GObject *container_open(GBytes *bytes, GsfInfile *(*open)(GsfInput *, GError **), GError **error);
 
-/* A stream by its path, up to a length that any sound one is within; or NULL. */
+/* Returns the first 64 MiB of the part at a path such as "word/document.xml", with a NUL after
+ * them. Returns NULL if the part is absent, empty or damaged. */
 GBytes *container_part(GsfInfile *file, const char *path);
 
-/* By its name in any of these formats, with or without a prefix. Others are passed over. */
+/* Adds a property such as "dc:title" or "keywords", whichever of the formats it is from. A name
+ * that is not known is passed over. */
 void container_add_property(dc_record *dc, const char *name, const char *text);

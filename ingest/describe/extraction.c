@@ -12,7 +12,7 @@
 
 enum { LONGEST_REPORT = 1 << 20 };
 
-static int file_of(GBytes *bytes, GError **error)
+static int copy_to_memory_file(GBytes *bytes, GError **error)
 {
     size_t length;
     const void *data = g_bytes_get_data(bytes, &length);
@@ -51,7 +51,7 @@ static bool run_child(const extraction_order *order, GString *report, GError **e
                            order->about ? order->about : "",
                            NULL};
     g_autofree char *libraries = g_strconcat("LD_LIBRARY_PATH=", g_getenv("LD_LIBRARY_PATH"), NULL);
-    int input = file_of(order->bytes, error);
+    int input = copy_to_memory_file(order->bytes, error);
     int output = -1;
     GPid child = 0;
     bool is_running =

@@ -4,10 +4,11 @@
 #include "base/text/decode.h"
 #include "base/text/text.h"
 #include "ingest/describe/extraction.h"
+#include "ingest/describe/extractor_private.h"
 #include "ingest/describe/keywords.h"
-#include "ingest/describe/reading.h"
 #include "records/dc/qualified_writer.h"
 
+#include <libxml/entities.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -15,17 +16,44 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { GLANCE = 8192, FIRST_PAGE = 3000 };
+enum { SAMPLE_LENGTH = 8192, FIRST_PAGE = 3000 };
 
 #ifndef HAVE_POPPLER
-#define pdf_read NULL
+#define pdf_extract NULL
 #endif
 #ifndef HAVE_GSF
-#define ole_read NULL
-#define zip_read NULL
+#define ole_extract NULL
+#define zip_extract NULL
 #endif
 
-static bool text_read(reading *self, GError **error)
+/* Editors of RDF write xmlns:dc="&dc;". libxml2 leaves an entity in that place as it is. */
+static void expand_namespaces(xmlDoc *tree)
+{
+    const xmlNode *top = xmlDocGetRootElement(tree);
+    for (xmlNs *each = top ? top->nsDef : NULL; each; each = each->next) {
+        const char *address = each->href ? (const char *)each->href : "";
+        g_autofree char *name =
+            *address == '&' ? g_strndup(address + 1, strcspn(address + 1, ";")) : NULL;
+        const xmlEntity *entity = name ? xmlGetDocEntity(tree, BAD_CAST name) : NULL;
+        if (entity && entity->content) {
+            xmlFree((void *)each->href);
+            each->href = xmlStrdup(entity->content);
+        }
+    }
+}
+
+xmlDoc *extractor_parse_xml(const void *bytes, size_t length, GError **error)
+{
+    g_autoptr(GError) fault = NULL;
+    xmlDoc *tree = xml_parse(XML_KIND_DOCUMENT, bytes, length, NULL, &fault);
+    if (fault)
+        g_propagate_prefixed_error(error, g_error_copy(fault), "its XML is %s at ",
+                                   fault->code == ERROR_XML_LIMIT ? "too complex" : "damaged");
+    expand_namespaces(tree);
+    return tree;
+}
+
+static bool text_extract(extracted_document *self, GError **error)
 {
     size_t length;
     const char *bytes = g_bytes_get_data(self->bytes, &length);
@@ -37,35 +65,36 @@ static bool text_read(reading *self, GError **error)
                       "it is not HTML, PDF, Word, PowerPoint, OpenDocument, RDF/XML or UTF-8 text");
 }
 
-static bool refuse_kind(reading *self, GError **error)
+static bool refuse_format(extracted_document *self, GError **error)
 {
     (void)self;
     return error_fail(error,
                       "RTF and flat OpenDocument are not read; save it as .odt, .docx or PDF");
 }
 
-/* By how they start, with any NUL as a ~. */
+/* The first pattern that matches sample_start() decides the format. `extract` is NULL if srugate
+ * was built without the library. */
 static const struct {
     const char *start;
-    reader_fn *read;
+    extract_fn *extract;
     const char *library;
-} kinds[] = {
-    {"^\\xD0\\xCF\\x11\\xE0", ole_read, "libgsf"},
-    {"^\\{\\\\rtf|<office:document\\s", refuse_kind, NULL},
-    {"^PK\\x03\\x04", zip_read, "libgsf"},
-    {"^[^<]{0,1024}%PDF-\\d", pdf_read, "Poppler"},
+} formats[] = {
+    {"^\\xD0\\xCF\\x11\\xE0", ole_extract, "libgsf"},
+    {"^\\{\\\\rtf|<office:document\\s", refuse_format, NULL},
+    {"^PK\\x03\\x04", zip_extract, "libgsf"},
+    {"^[^<]{0,1024}%PDF-\\d", pdf_extract, "Poppler"},
     {"^\\s*(<[?!](?!doctype html)[^>]*>[\\s\\]>]*)*"
      "<(\\w+:\\w|(metadata|dc|record|collection|rss|feed)\\b)",
-     rdf_read, NULL},
-    {"<(!doctype html|html|head|meta|title|link|body|h1|p)[\\s>]|^\\s*<!--", html_read, NULL},
-    {"", text_read, NULL},
+     rdf_extract, NULL},
+    {"<(!doctype html|html|head|meta|title|link|body|h1|p)[\\s>]|^\\s*<!--", html_extract, NULL},
+    {"", text_extract, NULL},
 };
 
-/* Returns the start of the file as a string to match `kinds` with. It is decoded only if it has a
- * byte-order mark, since it may be binary. */
-static const char *sample_start(const reading *self)
+/* Returns the start of the file as a string to match `formats` with. It is decoded only if it has a
+ * byte-order mark, since it may be binary. Each NUL becomes a ~. */
+static const char *sample_start(const extracted_document *self)
 {
-    size_t length = MIN(g_bytes_get_size(self->bytes), GLANCE);
+    size_t length = MIN(g_bytes_get_size(self->bytes), SAMPLE_LENGTH);
     const char *bytes = g_bytes_get_data(self->bytes, NULL);
     g_autoptr(GBytes) decoded = byte_order_mark_find(bytes, length).charset
                                     ? text_decode_file(bytes, length, NULL, &(unsigned){0})
@@ -78,16 +107,17 @@ static const char *sample_start(const reading *self)
     return start;
 }
 
-static bool read_document(reading *self, GError **error)
+static bool read_document(extracted_document *self, GError **error)
 {
     if (g_bytes_get_size(self->bytes) == 0)
         return error_fail(error, "it is empty");
     const char *start = sample_start(self);
     size_t i = 0;
-    while (!g_regex_match_simple(kinds[i].start, start, G_REGEX_RAW | G_REGEX_CASELESS, 0))
+    while (!g_regex_match_simple(formats[i].start, start, G_REGEX_RAW | G_REGEX_CASELESS, 0))
         i++;
-    return kinds[i].read ? kinds[i].read(self, error)
-                         : error_fail(error, "this srugate was built without %s", kinds[i].library);
+    return formats[i].extract
+               ? formats[i].extract(self, error)
+               : error_fail(error, "this srugate was built without %s", formats[i].library);
 }
 
 static bool is_checksum(const dc_value *value)
@@ -95,16 +125,18 @@ static bool is_checksum(const dc_value *value)
     return text_after(value->text, "md5:") || text_after(value->text, "sha256:");
 }
 
-static bool is_stale(dc_element element, const dc_value *value)
+/* Whether the value is a placeholder, or is of a kind that complete_description() works out anew.
+ */
+static bool is_unwanted(dc_element element, const dc_value *value)
 {
     /* Programs put the name of the file, or of a template, where an author has put no title. */
-    static const char *const shapes[DC_COUNT] = {
+    static const char *const patterns[DC_COUNT] = {
         [DC_TITLE] = ("^(untitled|microsoft (word|powerpoint) - .*|powerpoint presentation|"
                       "\\S+\\.(docx?|dvi|pdf|tex|indd))$"),
         [DC_FORMAT] = "^(\\d+ bytes|[\\w.+-]+/[\\w.+-]+)$"};
     return dc_is_suggested(value) || is_checksum(value) ||
-           (shapes[element] &&
-            g_regex_match_simple(shapes[element], value->text, G_REGEX_CASELESS, 0));
+           (patterns[element] &&
+            g_regex_match_simple(patterns[element], value->text, G_REGEX_CASELESS, 0));
 }
 
 static void add_checksum(dc_record *dc, const char *label, GChecksumType type, GBytes *bytes)
@@ -113,8 +145,9 @@ static void add_checksum(dc_record *dc, const char *label, GChecksumType type, G
     reading_add(dc, "identifier", arena_printf(dc->arena, "%s:%s", label, sum), NULL, NULL);
 }
 
-/* What is known of the bytes takes the place of what they say of themselves. */
-static dc_record *with_facts(const reading *self, const char *text)
+/* Adds the true media type, size and checksums in place of any that the document states, and then
+ * the suggestions from its text. */
+static dc_record *complete_description(const extracted_document *self, const char *text)
 {
     arena *arena = self->arena;
     dc_record *dc = dc_new(arena);
@@ -122,7 +155,7 @@ static dc_record *with_facts(const reading *self, const char *text)
     bool has_doi = false;
     for (dc_element element = 0; element < DC_COUNT; element++) {
         for (const dc_value *each = self->dc->values[element]; each; each = each->next) {
-            if (!is_stale(element, each))
+            if (!is_unwanted(element, each))
                 dc_add_value(dc, element, *each);
             has_doi |= element == DC_IDENTIFIER && strstr(each->text, "10.");
         }
@@ -141,28 +174,39 @@ static dc_record *with_facts(const reading *self, const char *text)
     return dc;
 }
 
-static json_t *report(const reading *self)
+/* No document can hold its own checksum. So a page with a checksum and nothing but metadata, such
+ * as the output of "describe --format html", describes another document. Returns how many. */
+static size_t count_described(const extracted_document *self, const char *text)
+{
+    if (self->has_body || *text_squeeze(self->arena, text))
+        return 0;
+    size_t count = 0;
+    for (const dc_value *each = self->dc->values[DC_IDENTIFIER]; each; each = each->next)
+        count += text_after(each->text, "sha256:") != NULL;
+    return count;
+}
+
+static json_t *make_report(const extracted_document *self)
 {
     const char *text = text_clean(self->arena, g_strdelimit(self->text->str, "\r\a\v\f", '\n'),
                                   self->text->len, &(unsigned){0});
-    /* No document can hold its own checksum, so one with nothing but metadata describes another. */
-    size_t sums = 0;
-    for (const dc_value *each = self->dc->values[DC_IDENTIFIER]; each; each = each->next)
-        sums += text_after(each->text, "sha256:") && !self->has_body &&
-                !*text_squeeze(self->arena, text);
-    if (sums > 1)
+    size_t described = count_described(self, text);
+    if (described > 1)
         return json_pack("{s:s}", "fault", "it holds the descriptions of several documents");
     bool is_description =
-        !self->media_type || (sums > 0 && g_str_equal(self->media_type, "text/html"));
+        !self->media_type || (described > 0 && g_str_equal(self->media_type, "text/html"));
     json_t *links = json_array();
     for (guint i = 0; i < self->links->len; i++)
         json_array_append_new(links, json_string(self->links->pdata[i]));
-    return json_pack("{s:b, s:o, s:i, s:o}", "is_description", is_description, "description",
-                     description_to_json(is_description ? self->dc : with_facts(self, text)),
-                     "guessed", self->guessed, "links", links);
+    return json_pack(
+        "{s:b, s:o, s:i, s:o}", "is_description", is_description, "description",
+        description_to_json(is_description ? self->dc : complete_description(self, text)),
+        "guessed", self->guessed, "links", links);
 }
 
-static void confine(void)
+/* Allows EXTRACTION_MIB more memory than the process has already mapped, and no writing to files.
+ */
+static void limit_process(void)
 {
     g_autofree char *pages = NULL;
     g_file_get_contents("/proc/self/statm", &pages, NULL, NULL);
@@ -177,19 +221,19 @@ static void confine(void)
 
 void extractor_run(const char *charset, const char *about)
 {
-    confine();
+    limit_process();
     GError *error = NULL;
     GMappedFile *file = g_mapped_file_new_from_fd(STDIN_FILENO, false, &error);
     arena *memory = arena_new();
-    reading self = {.bytes = file ? g_mapped_file_get_bytes(file) : NULL,
-                    .charset = *charset ? charset : NULL,
-                    .about = about,
-                    .arena = memory,
-                    .dc = dc_new(memory),
-                    .text = g_string_new(NULL),
-                    .links = g_ptr_array_new()};
+    extracted_document self = {.bytes = file ? g_mapped_file_get_bytes(file) : NULL,
+                               .charset = *charset ? charset : NULL,
+                               .about = about,
+                               .arena = memory,
+                               .dc = dc_new(memory),
+                               .text = g_string_new(NULL),
+                               .links = g_ptr_array_new()};
     json_dumpf(file && read_document(&self, &error)
-                   ? report(&self)
+                   ? make_report(&self)
                    : json_pack("{s:s}", "fault", text_one_line(error->message)),
                stdout, JSON_COMPACT);
     _exit(fflush(stdout) != 0);

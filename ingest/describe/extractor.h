@@ -1,4 +1,5 @@
-/* The child process of extraction.h. */
+/* The main function of the child process that extraction.h describes. It tells the format of a
+ * document from its first bytes, reads the metadata, and adds checksums and suggestions. */
 #pragma once
 
 /* Reads the document on standard input, and writes JSON: the members of an `extraction`, or a

@@ -1,32 +1,31 @@
-/* A web page. Its Dublin Core counts first, then its tags for Google Scholar and PRISM, and last
- * what any page has. */
+/* Reads the metadata of a web page. Its Dublin Core counts first, then its tags for Google Scholar
+ * and PRISM, then its tags for search engines and social media, and last its title and language. */
 #include "base/xml/html.h"
 #include "base/error.h"
 #include "base/text/decode.h"
 #include "base/text/text.h"
-#include "ingest/describe/reading.h"
+#include "ingest/describe/extractor_private.h"
 
 #include <gumbo.h>
 #include <string.h>
 
-/* Among the tags, if a contributor has been given a role. */
-#define HAS_ROLES " roles"
-
 /* Elements that lie deeper are passed over, which bounds the recursion of walk(). */
 enum { DEEPEST = 256 };
 
-typedef enum { STATED, SCHOLARLY, SOCIAL, PLAIN, RANKS } rank;
+/* The kinds of metadata in a page, with the most trusted first. */
+typedef enum { DUBLIN_CORE, SCHOLARLY, SOCIAL, PLAIN, METADATA_KINDS } metadata_kind;
 
 typedef struct {
-    reading *reading;
-    dc_record *found[RANKS];
-    GHashTable *tags;  /* the first content of each, by its name in lower case */
-    GString *prefixes; /* that stand for Dublin Core, with spaces between */
-} page;
+    extracted_document *document;
+    dc_record *found[METADATA_KINDS];
+    GHashTable *tags;  /* the first content of each other <meta>, by its name in lower case */
+    GString *prefixes; /* that stand for Dublin Core, with spaces between them */
+    bool has_roles;    /* some contributor has a role, as in DC.contributor.advisor */
+} html_page;
 
-/* Where several tags give one thing, the first that a page has counts. */
+/* Each term takes its value from the first of the names that the page has. */
 static const struct {
-    rank rank;
+    metadata_kind kind;
     const char *term;
     const char *names;
 } single_tags[] = {
@@ -49,7 +48,7 @@ static const struct {
     {PLAIN, "language", "content-language"},
 };
 
-static const char *tag(const page *self, const char *names)
+static const char *first_tag(const html_page *self, const char *names)
 {
     g_auto(GStrv) each = g_strsplit(names, " ", -1);
     const char *found = NULL;
@@ -59,13 +58,14 @@ static const char *tag(const page *self, const char *names)
 }
 
 /* Returns a copy of the value without the space around it, or NULL. */
-static char *attribute(const page *self, const GumboElement *element, const char *name)
+static char *attribute(const html_page *self, const GumboElement *element, const char *name)
 {
     const GumboAttribute *found = gumbo_get_attribute(&element->attributes, name);
-    return found ? g_strstrip(arena_strdup(self->reading->arena, found->value)) : NULL;
+    return found ? g_strstrip(arena_strdup(self->document->arena, found->value)) : NULL;
 }
 
-/* What DSpace and others write after an element, and the term that it stands for. */
+/* Returns the term for such as DC.date.issued, or the element if the qualifier is not one of its
+ * refinements. The table has the qualifiers that DSpace and others have made up. */
 static const char *term_for(const char *element, const char *qualifier)
 {
     static const char *const own_words[][3] = {
@@ -83,44 +83,46 @@ static const char *term_for(const char *element, const char *qualifier)
                : element;
 }
 
-/* Such as DC.title, dcterms:issued, or DC.Date.created. Returns whether it is of that kind. */
-static bool add_stated(const page *self, const GumboElement *element, const char *name,
-                       const char *text)
+/* If the name is such as DC.title, dcterms:issued or DC.Date.created, adds the value and returns
+ * true. */
+static bool add_dublin_core(html_page *self, const GumboElement *element, const char *name,
+                            const char *text)
 {
-    arena *arena = self->reading->arena;
+    arena *arena = self->document->arena;
     g_auto(GStrv) parts = g_strsplit_set(name, ".:", 3);
     if (!parts[0] || !parts[1] || !text_is_one_of(parts[0], self->prefixes->str))
         return false;
-    const char *more = parts[2] ? parts[2] : "";
-    const char *term = term_for(parts[1], more);
+    const char *qualifier = parts[2] ? parts[2] : "";
+    const char *term = term_for(parts[1], qualifier);
     const char *scheme = attribute(self, element, "scheme");
-    scheme = scheme ? scheme : more;
+    scheme = scheme ? scheme : qualifier;
     if (text_is_one_of(scheme, "issn isbn") && g_ascii_isdigit(*text)) {
         term = "identifier";
         text = arena_printf(arena, "%s %s", scheme, text);
     }
-    if (g_str_equal(term, "contributor") && *more)
-        g_hash_table_insert(self->tags, HAS_ROLES, "");
+    if (g_str_equal(term, "contributor") && *qualifier)
+        self->has_roles = true;
     const char *language = attribute(self, element, "xml:lang");
-    if (!g_regex_match_simple("address|mail|affiliation|volume|issue$|pagenumber", more, 0, 0))
-        reading_add(self->found[STATED], term, text,
+    if (!g_regex_match_simple("address|mail|affiliation|volume|issue$|pagenumber", qualifier, 0, 0))
+        reading_add(self->found[DUBLIN_CORE], term, text,
                     language ? language : attribute(self, element, "lang"), scheme);
     return true;
 }
 
-static const char *lower_attribute(const page *self, const GumboElement *element, const char *name)
+static const char *lower_attribute(const html_page *self, const GumboElement *element,
+                                   const char *name)
 {
     const char *value = attribute(self, element, name);
-    return value ? arena_take(self->reading->arena, g_ascii_strdown(value, -1)) : NULL;
+    return value ? arena_take(self->document->arena, g_ascii_strdown(value, -1)) : NULL;
 }
 
-static void read_meta(const page *self, const GumboElement *element)
+static void read_meta(html_page *self, const GumboElement *element)
 {
     const char *name = lower_attribute(self, element, "name");
     name = name ? name : lower_attribute(self, element, "property");
     name = name ? name : lower_attribute(self, element, "http-equiv");
     char *text = attribute(self, element, "content");
-    if (!name || !text || !*text || add_stated(self, element, name, text))
+    if (!name || !text || !*text || add_dublin_core(self, element, name, text))
         return;
     if (!g_hash_table_contains(self->tags, name))
         g_hash_table_insert(self->tags, (char *)name, text);
@@ -133,12 +135,12 @@ static void read_meta(const page *self, const GumboElement *element)
         reading_add_keywords(to, text);
 }
 
-static void read_link(const page *self, const GumboElement *element)
+static void read_link(html_page *self, const GumboElement *element)
 {
     const char *relation = lower_attribute(self, element, "rel");
     const char *type = lower_attribute(self, element, "type");
     char *address = attribute(self, element, "href");
-    if (!relation || !address || add_stated(self, element, relation, address))
+    if (!relation || !address || add_dublin_core(self, element, relation, address))
         return;
     if (text_after(relation, "schema.") && strstr(address, "://purl.org/dc/"))
         g_string_append_printf(self->prefixes, " %s", text_after(relation, "schema."));
@@ -148,7 +150,7 @@ static void read_link(const page *self, const GumboElement *element)
                  ? !type || strstr(type, "xml")
                  : g_str_equal(relation, "alternate") &&
                        g_strcmp0(type, "application/rdf+xml") == 0)
-        g_ptr_array_add(self->reading->links, address);
+        g_ptr_array_add(self->document->links, address);
 }
 
 static bool is_text(const GumboNode *node)
@@ -167,19 +169,19 @@ static void append_content(GString *out, const GumboElement *element, int depth)
     }
 }
 
-static void read_element(const page *self, const GumboElement *element, int depth)
+static void read_element(html_page *self, const GumboElement *element, int depth)
 {
     dc_record *plain = self->found[PLAIN];
-    GumboTag tag = element->tag;
-    if (tag == GUMBO_TAG_META) {
+    GumboTag kind = element->tag;
+    if (kind == GUMBO_TAG_META) {
         read_meta(self, element);
-    } else if (tag == GUMBO_TAG_LINK) {
+    } else if (kind == GUMBO_TAG_LINK) {
         read_link(self, element);
-    } else if (tag == GUMBO_TAG_HTML) {
+    } else if (kind == GUMBO_TAG_HTML) {
         const char *language = attribute(self, element, "lang");
         reading_add(plain, "language", language ? language : attribute(self, element, "xml:lang"),
                     NULL, NULL);
-    } else if ((tag == GUMBO_TAG_TITLE || tag == GUMBO_TAG_H1) && !plain->values[DC_TITLE]) {
+    } else if ((kind == GUMBO_TAG_TITLE || kind == GUMBO_TAG_H1) && !plain->values[DC_TITLE]) {
         g_autoptr(GString) title = g_string_new(NULL);
         append_content(title, element, depth);
         reading_add(plain, "title", title->str, NULL, NULL);
@@ -187,9 +189,9 @@ static void read_element(const page *self, const GumboElement *element, int dept
 }
 
 /* Collects the metadata, and the prose that keywords are suggested from. */
-static void walk(const page *self, const GumboNode *node, bool is_prose, int depth)
+static void walk(html_page *self, const GumboNode *node, bool is_prose, int depth)
 {
-    GString *text = self->reading->text;
+    GString *text = self->document->text;
     if (is_text(node) && is_prose && text->len < MOST_TEXT)
         g_string_append(text, node->v.text.text);
     if (node->type != GUMBO_NODE_ELEMENT || depth > DEEPEST)
@@ -198,7 +200,7 @@ static void walk(const page *self, const GumboNode *node, bool is_prose, int dep
     const char *name = gumbo_normalized_tagname(element->tag);
     if (text_is_one_of(name, "script style svg"))
         return;
-    self->reading->has_body |= !text_is_one_of(name, "html head meta link body");
+    self->document->has_body |= !text_is_one_of(name, "html head meta link body");
     read_element(self, element, depth);
     is_prose = is_prose && !text_is_one_of(name, "title nav footer aside form iframe");
     for (unsigned i = 0; i < element->children.length; i++)
@@ -206,20 +208,23 @@ static void walk(const page *self, const GumboNode *node, bool is_prose, int dep
     g_string_append(text, text_is_one_of(name, "a b i em span strong sub sup") ? "" : "\n");
 }
 
-/* In the words that records/citation/enumeration.c reads. */
-static void add_source(const page *self)
+/* Joins the scholarly tags into a source such as "Nature, vol. 7, no. 2, p. 10-20", the form that
+ * records/citation/enumeration.c reads. It replaces any stated source that names the same journal.
+ */
+static void add_source(const html_page *self)
 {
     static const char *const parts[][2] = {{", vol. ", "citation_volume prism.volume"},
                                            {", no. ", "citation_issue prism.number"},
                                            {", p. ", "citation_firstpage prism.startingpage"},
                                            {"-", "citation_lastpage prism.endingpage"}};
-    dc_record *dc = self->found[STATED];
-    const char *journal = tag(self, "citation_journal_title prism.publicationname");
-    const char *book = tag(self, "citation_inbook_title citation_conference_title");
+    dc_record *dc = self->found[DUBLIN_CORE];
+    const char *journal = first_tag(self, "citation_journal_title prism.publicationname");
+    const char *book = first_tag(self, "citation_inbook_title citation_conference_title");
     const char *source = journal ? journal : book;
     for (size_t i = 0; source && i < G_N_ELEMENTS(parts); i++)
-        if (tag(self, parts[i][1]) && (i < 3 || tag(self, parts[2][1])))
-            source = arena_printf(dc->arena, "%s%s%s", source, parts[i][0], tag(self, parts[i][1]));
+        if (first_tag(self, parts[i][1]) && (i < 3 || first_tag(self, parts[2][1])))
+            source = arena_printf(dc->arena, "%s%s%s", source, parts[i][0],
+                                  first_tag(self, parts[i][1]));
     const dc_value *stated = g_steal_pointer(&dc->values[DC_SOURCE]);
     dc->last[DC_SOURCE] = NULL;
     reading_add(dc, "source", source, NULL, NULL);
@@ -227,21 +232,29 @@ static void add_source(const page *self)
         if (!source || !strstr(stated->text, journal ? journal : book))
             dc_add_value(dc, DC_SOURCE, *stated);
     reading_add(dc, "type",
-                journal                                          ? "Article"
-                : book                                           ? "Chapter"
-                : tag(self, "citation_dissertation_institution") ? "Thesis"
-                                                                 : NULL,
+                journal                                                ? "Article"
+                : book                                                 ? "Chapter"
+                : first_tag(self, "citation_dissertation_institution") ? "Thesis"
+                                                                       : NULL,
                 NULL, NULL);
+}
+
+static void add_standard_numbers(const html_page *self)
+{
+    dc_record *dc = self->found[DUBLIN_CORE];
     static const char *const numbers[][2] = {{"ISSN", "citation_issn prism.issn"},
                                              {"ISBN", "citation_isbn"}};
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
-        if (tag(self, numbers[i][1]))
-            reading_add(dc, "identifier",
-                        arena_printf(dc->arena, "%s %s", numbers[i][0], tag(self, numbers[i][1])),
-                        NULL, NULL);
+        if (first_tag(self, numbers[i][1]))
+            reading_add(
+                dc, "identifier",
+                arena_printf(dc->arena, "%s %s", numbers[i][0], first_tag(self, numbers[i][1])),
+                NULL, NULL);
 }
 
-/* Some journals list an article's authors as contributors. */
+/* Some journals list an article's authors as contributors. So if a page has a DOI and no creator,
+ * its contributors become its creators. A page with a checksum is srugate's own, and is left alone.
+ */
 static void promote_contributors(dc_record *dc)
 {
     bool has_doi = false;
@@ -257,11 +270,12 @@ static void promote_contributors(dc_record *dc)
 }
 
 /* Returns the label of the page's charset, in a browser's order, or NULL if none is declared. */
-static const char *declared_charset(const reading *reading, const char *bytes, size_t length)
+static const char *declared_charset(const extracted_document *document, const char *bytes,
+                                    size_t length)
 {
-    const char *labels[] = {byte_order_mark_find(bytes, length).charset, reading->charset,
-                            arena_take(reading->arena, charset_in_html_meta(bytes, length)),
-                            arena_take(reading->arena, charset_in_xml_declaration(bytes, length))};
+    const char *labels[] = {byte_order_mark_find(bytes, length).charset, document->charset,
+                            arena_take(document->arena, charset_in_html_meta(bytes, length)),
+                            arena_take(document->arena, charset_in_xml_declaration(bytes, length))};
     const char *unknown = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(labels); i++) {
         if (charset_find(labels[i]))
@@ -273,11 +287,12 @@ static const char *declared_charset(const reading *reading, const char *bytes, s
 
 /* Returns the page as UTF-8. A page that declares no known charset must be valid UTF-8. In any
  * other, bytes that are not valid are replaced, and `*damaged_in` is set to the charset. */
-static const char *decode(const reading *reading, const char **damaged_in, GError **error)
+static const char *decode(const extracted_document *document, const char **damaged_in,
+                          GError **error)
 {
     size_t length;
-    const char *bytes = g_bytes_get_data(reading->bytes, &length);
-    const char *label = declared_charset(reading, bytes, length);
+    const char *bytes = g_bytes_get_data(document->bytes, &length);
+    const char *label = declared_charset(document, bytes, length);
     const char *charset = charset_find(label);
     unsigned repairs = 0;
     g_autoptr(GBytes) text = text_decode_file(bytes, length, charset, &repairs);
@@ -285,7 +300,7 @@ static const char *decode(const reading *reading, const char **damaged_in, GErro
         *damaged_in = repairs ? label : NULL;
         /* This replaces any NUL, at which the string would end. */
         bytes = g_bytes_get_data(text, &length);
-        return arena_take(reading->arena, g_utf8_make_valid(bytes, (gssize)length));
+        return arena_take(document->arena, g_utf8_make_valid(bytes, (gssize)length));
     }
     if (label)
         error_set(error, "its charset, %s, is not one that srugate knows", label);
@@ -312,39 +327,40 @@ static const GumboNode *parse(const char *text)
     return gumbo_parse_with_options(&options, text, strlen(text))->root;
 }
 
-static void read_page(reading *reading, const GumboNode *root)
+static void read_page(extracted_document *document, const GumboNode *root)
 {
     g_autoptr(GHashTable) tags = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GString) prefixes = g_string_new("dc dcterms dct");
-    page self = {reading, {reading->dc}, tags, prefixes};
-    for (rank each = SCHOLARLY; each < RANKS; each++)
-        self.found[each] = dc_new(reading->arena);
+    html_page self = {document, {document->dc}, tags, prefixes, false};
+    for (metadata_kind each = SCHOLARLY; each < METADATA_KINDS; each++)
+        self.found[each] = dc_new(document->arena);
     walk(&self, root, true, 1);
     for (size_t i = 0; i < G_N_ELEMENTS(single_tags); i++)
-        reading_add(self.found[single_tags[i].rank], single_tags[i].term,
-                    tag(&self, single_tags[i].names), NULL, NULL);
+        reading_add(self.found[single_tags[i].kind], single_tags[i].term,
+                    first_tag(&self, single_tags[i].names), NULL, NULL);
     add_source(&self);
-    reading_fill(reading->dc, self.found[SCHOLARLY]);
-    if (!tag(&self, "author") && !g_hash_table_contains(tags, HAS_ROLES))
-        promote_contributors(reading->dc);
-    reading->guessed = reading_fill(reading->dc, self.found[SOCIAL]);
-    reading->guessed |= reading_fill(reading->dc, self.found[PLAIN]);
+    add_standard_numbers(&self);
+    reading_fill(document->dc, self.found[SCHOLARLY]);
+    if (!first_tag(&self, "author") && !self.has_roles)
+        promote_contributors(document->dc);
+    document->guessed = reading_fill(document->dc, self.found[SOCIAL]);
+    document->guessed |= reading_fill(document->dc, self.found[PLAIN]);
 }
 
-bool html_read(reading *reading, GError **error)
+bool html_extract(extracted_document *document, GError **error)
 {
     const char *damaged_in = NULL;
-    const char *text = decode(reading, &damaged_in, error);
+    const char *text = decode(document, &damaged_in, error);
     if (!text)
         return false;
     if (!html_check_limits(text, error)) {
         g_prefix_error(error, "its HTML is too complex at ");
         return false;
     }
-    reading->media_type = "text/html";
-    read_page(reading, parse(text));
+    document->media_type = "text/html";
+    read_page(document, parse(text));
     /* A stray byte elsewhere on the page does the description no harm. */
-    if (damaged_in && has_replacement(reading->dc))
+    if (damaged_in && has_replacement(document->dc))
         return error_fail(
             error,
             "its metadata is not valid in its charset, %s; correct its <meta charset> "

@@ -1,5 +1,5 @@
-/* Word and PowerPoint files from before 2007. libgsf reads their streams and properties, and leaves
- * the text, which is needed only for keywords, to us. */
+/* Reads Word and PowerPoint files from before 2007. libgsf reads their streams and properties, but
+ * not their text, which is needed for suggestions and is found here. */
 #include "base/error.h"
 #include "base/text/decode.h"
 #include "base/text/text.h"
@@ -7,9 +7,10 @@
 
 #include <string.h>
 
-#define ENCRYPTED "the document is encrypted; save a copy without a password"
+/* The "Current User" stream of an encrypted PowerPoint file has this number. */
+#define ENCRYPTED_SLIDES 0xF3D1C4DF
 
-/* Little-endian; 0 past the end. */
+/* Reads a little-endian number of `size` bytes. Returns 0 if that is past the end of the stream. */
 static guint32 number_at(GBytes *stream, size_t at, size_t size)
 {
     guint32 number = 0;
@@ -28,8 +29,9 @@ static void add_text(GString *text, GBytes *stream, size_t at, size_t length, co
         g_string_append_len(text, g_bytes_get_data(utf8, NULL), (gssize)g_bytes_get_size(utf8));
 }
 
-/* The header points to a table of the pieces that the text is in. */
-static bool read_word(reading *self, GsfInfile *file, GBytes *word, GError **error)
+/* Word keeps its text in pieces, each in windows-1252 or UTF-16. The header says where the table of
+ * those pieces is. */
+static bool read_word(extracted_document *self, GsfInfile *file, GBytes *word, GError **error)
 {
     enum { FLAGS = 0x0A, IS_ENCRYPTED = 0x100, SECOND_TABLE = 0x200, TABLE_START = 0x1A2 };
     enum { FORMATTING = 1, PIECE_SIZE = 8, IS_NARROW = 0x40000000 };
@@ -49,11 +51,12 @@ static bool read_word(reading *self, GsfInfile *file, GBytes *word, GError **err
             add_text(self->text, word, start, 2 * length, "UTF-16LE");
     }
     self->media_type = "application/msword";
-    return !(flags & IS_ENCRYPTED) || error_fail(error, ENCRYPTED);
+    return !(flags & IS_ENCRYPTED) || error_fail(error, DOCUMENT_IS_ENCRYPTED);
 }
 
-/* It is a row of records, some of which hold others. */
-static bool read_slides(reading *self, GsfInfile *file, GBytes *slides, GError **error)
+/* The stream is a sequence of records, some of which hold others. Master slides are skipped, since
+ * their text is only a placeholder. */
+static bool read_slides(extracted_document *self, GsfInfile *file, GBytes *slides, GError **error)
 {
     enum { HEADER = 8, HOLDS_OTHERS = 0xF, MASTER = 1016, WIDE_TEXT = 4000, NARROW_TEXT = 4008 };
     for (size_t at = 0; at < g_bytes_get_size(slides) && self->text->len < MOST_TEXT;
@@ -69,7 +72,8 @@ static bool read_slides(reading *self, GsfInfile *file, GBytes *slides, GError *
     }
     self->media_type = "application/vnd.ms-powerpoint";
     g_autoptr(GBytes) user = container_part(file, "Current User");
-    return number_at(user, HEADER + 4, 4) != 0xF3D1C4DF || error_fail(error, ENCRYPTED);
+    return number_at(user, HEADER + 4, 4) != ENCRYPTED_SLIDES ||
+           error_fail(error, DOCUMENT_IS_ENCRYPTED);
 }
 
 static void add_property(void *key, void *property, void *dc)
@@ -79,7 +83,7 @@ static void add_property(void *key, void *property, void *dc)
         container_add_property(dc, key, g_value_get_string(value));
     } else if (VAL_IS_GSF_TIMESTAMP(value)) {
         g_autofree char *timestamp = gsf_timestamp_as_string(g_value_get_boxed(value));
-        /* One that was never set counts from 1601 or 1970, or comes out as this moment. */
+        /* A date that was never set comes out as 1601 or 1970, or as that one second in 2009. */
         if (strcmp(timestamp, "1971") > 0 && strcmp(timestamp, "2200") < 0 &&
             !g_str_has_prefix(timestamp, "2009-04-22T19:24:48"))
             container_add_property(
@@ -98,20 +102,20 @@ static void read_properties(dc_record *dc, GsfInfile *file, const char *name)
         gsf_doc_meta_data_foreach(GSF_DOC_META_DATA(all), add_property, dc);
 }
 
-bool ole_read(reading *reading, GError **error)
+bool ole_extract(extracted_document *document, GError **error)
 {
-    g_autoptr(GObject) opened = container_open(reading->bytes, gsf_infile_msole_new, error);
+    g_autoptr(GObject) opened = container_open(document->bytes, gsf_infile_msole_new, error);
     if (!opened)
         return false;
     GsfInfile *file = GSF_INFILE(opened);
-    read_properties(reading->dc, file, "\05SummaryInformation");
-    read_properties(reading->dc, file, "\05DocumentSummaryInformation");
+    read_properties(document->dc, file, "\05SummaryInformation");
+    read_properties(document->dc, file, "\05DocumentSummaryInformation");
     g_autoptr(GBytes) word = container_part(file, "WordDocument");
     g_autoptr(GBytes) slides = container_part(file, "PowerPoint Document");
     g_autoptr(GBytes) cipher = container_part(file, "EncryptionInfo");
     if (word || slides)
-        return word ? read_word(reading, file, word, error)
-                    : read_slides(reading, file, slides, error);
-    return error_fail(error,
-                      cipher ? ENCRYPTED : "it is an Office file, but not of Word or PowerPoint");
+        return word ? read_word(document, file, word, error)
+                    : read_slides(document, file, slides, error);
+    return error_fail(error, cipher ? DOCUMENT_IS_ENCRYPTED
+                                    : "it is an Office file, but not of Word or PowerPoint");
 }

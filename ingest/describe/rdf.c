@@ -1,18 +1,19 @@
-/* Dublin Core in RDF/XML, in XMP, or in plain XML. */
+/* Reads Dublin Core from RDF/XML, from XMP, or from plain XML. Such a file may describe several
+ * things, such as an article and its journal, of which one is chosen. */
 #include "base/error.h"
 #include "base/text/text.h"
-#include "ingest/describe/reading.h"
+#include "ingest/describe/extractor_private.h"
 #include "records/dc/dcxml.h"
 
 #include <string.h>
 
 typedef struct {
     dc_record *dc;
-    GPtrArray *subjects; /* the elements that have Dublin Core */
-    GHashTable *nodes;   /* all that have a name, by that */
-} graph;
+    GPtrArray *descriptions; /* the elements that have Dublin Core */
+    GHashTable *nodes;       /* each element that has an rdf:about or rdf:nodeID, by that value */
+} rdf_graph;
 
-static const char *name_of(const graph *self, const xmlNode *node, const char *attribute)
+static const char *name_of(const rdf_graph *self, const xmlNode *node, const char *attribute)
 {
     const char *name = xml_property(self->dc->arena, node, attribute);
     return name ? name : xml_property(self->dc->arena, node, "nodeID");
@@ -29,7 +30,7 @@ static bool is_property(const xmlNode *node)
            dc_term_find((const char *)node->name, &(const dc_term *){0}) != DC_COUNT;
 }
 
-static void survey(graph *self, xmlNode *node)
+static void find_descriptions(rdf_graph *self, xmlNode *node)
 {
     const char *name = name_of(self, node, "about");
     if (name && xmlFirstElementChild(node))
@@ -40,13 +41,13 @@ static void survey(graph *self, xmlNode *node)
     for (xmlNode *child = xmlFirstElementChild(node); child; child = xmlNextElementSibling(child))
         has_dc |= is_property(child);
     if (has_dc)
-        g_ptr_array_add(self->subjects, node);
+        g_ptr_array_add(self->descriptions, node);
     for (xmlNode *child = xmlFirstElementChild(node); child && !has_dc;
          child = xmlNextElementSibling(child))
-        survey(self, child);
+        find_descriptions(self, child);
 }
 
-static const char *language_of(const graph *self, const xmlNode *node)
+static const char *language_of(const rdf_graph *self, const xmlNode *node)
 {
     const char *tag = NULL;
     for (; !tag && node && node->type == XML_ELEMENT_NODE; node = node->parent)
@@ -54,7 +55,8 @@ static const char *language_of(const graph *self, const xmlNode *node)
     return tag && !text_is_one_of(tag, "x-default") ? tag : NULL;
 }
 
-/* Its other properties, such as an address for mail, are not to be published. */
+/* Returns "Family, Given" for a person who has no label. The element's whole text will not do,
+ * since it may hold an e-mail address that is not to be published. */
 static const char *name_of_agent(arena *arena, const xmlNode *agent)
 {
     static const char *const parts[] = {"familyName", "family_name", "surname",  "lastName",
@@ -67,14 +69,15 @@ static const char *name_of_agent(arena *arena, const xmlNode *agent)
     return name;
 }
 
-/* `holder` is a property, or an item of its list. Its value is a text, or a thing with a label. */
-static void add_value(const graph *self, const char *term, xmlNode *holder)
+/* `property` is such as <dc:creator>, or an <rdf:li> in its list. It holds a text, a list, or a
+ * node with a label; or it refers to such a node. */
+static void add_value(const rdf_graph *self, const char *term, xmlNode *property)
 {
     static const char *const labels[] = {"value", "name", "label", "prefLabel", "title"};
     arena *arena = self->dc->arena;
-    const char *reference = name_of(self, holder, "resource");
+    const char *reference = name_of(self, property, "resource");
     xmlNode *inner =
-        xml_property(arena, holder, "parseType") ? holder : xmlFirstElementChild(holder);
+        xml_property(arena, property, "parseType") ? property : xmlFirstElementChild(property);
     inner = reference ? g_hash_table_lookup(self->nodes, reference) : inner;
     if (inner && text_is_one_of((const char *)inner->name, "Seq Bag Alt")) {
         for (xmlNode *item = xmlFirstElementChild(inner); item && !reference;
@@ -88,81 +91,87 @@ static void add_value(const graph *self, const char *term, xmlNode *holder)
     const xmlNode *vocabulary = xml_child(inner, "memberOf");
     const char *scheme = vocabulary ? xml_property(arena, vocabulary, "resource")
                          : inner    ? (const char *)inner->name
-                                    : xml_property(arena, holder, "type");
+                                    : xml_property(arena, property, "type");
     reading_add(self->dc, term,
                 !label && inner && text_is_one_of(term, "creator contributor publisher")
                     ? name_of_agent(arena, inner)
-                : !label && reference ? xml_property(arena, holder, "resource")
-                                      : xml_content(arena, label ? label : holder),
-                language_of(self, label ? label : holder),
-                scheme ? scheme : xml_property(arena, holder, "datatype"));
+                : !label && reference ? xml_property(arena, property, "resource")
+                                      : xml_content(arena, label ? label : property),
+                language_of(self, label ? label : property),
+                scheme ? scheme : xml_property(arena, property, "datatype"));
 }
 
-static void add_subject(const graph *self, xmlNode *subject)
+static void add_description(const rdf_graph *self, xmlNode *description)
 {
     arena *arena = self->dc->arena;
-    for (const xmlAttr *each = subject->properties; each; each = each->next) {
-        const char *text = xml_property(arena, subject, (const char *)each->name);
+    for (const xmlAttr *each = description->properties; each; each = each->next) {
+        const char *text = xml_property(arena, description, (const char *)each->name);
         if (is_dc_attribute(each))
-            reading_add(self->dc, (const char *)each->name, text, language_of(self, subject), NULL);
+            reading_add(self->dc, (const char *)each->name, text, language_of(self, description),
+                        NULL);
     }
-    for (xmlNode *child = xmlFirstElementChild(subject); child;
+    for (xmlNode *child = xmlFirstElementChild(description); child;
          child = xmlNextElementSibling(child))
         if (is_property(child))
             add_value(self, (const char *)child->name, child);
 }
 
-/* PRISM and others have a property for it. In XMP, that stands in a description of its own. */
-static void add_dois(const graph *self, xmlNode *subject)
+/* PRISM and other vocabularies give the DOI a property of its own, as an attribute or an element.
+ */
+static void add_dois(const rdf_graph *self, xmlNode *description)
 {
-    reading_add_doi(self->dc, xml_property(self->dc->arena, subject, "doi"), NULL);
-    reading_add_doi(self->dc, xml_child_text(self->dc->arena, subject, "doi"), NULL);
+    reading_add_doi(self->dc, xml_property(self->dc->arena, description, "doi"), NULL);
+    reading_add_doi(self->dc, xml_child_text(self->dc->arena, description, "doi"), NULL);
 }
 
-/* The one that is about the document; or else the only one, or the only one with a creator. */
-static xmlNode *choose_subject(const graph *self, const char *about)
+/* Returns the description that is about the document, or else the only one, or else the only one
+ * that has a creator; or NULL. */
+static xmlNode *choose_description(const rdf_graph *self, const char *about)
 {
     xmlNode *authored = NULL;
     size_t count = 0;
-    for (guint i = 0; i < self->subjects->len; i++) {
-        xmlNode *each = self->subjects->pdata[i];
+    for (guint i = 0; i < self->descriptions->len; i++) {
+        xmlNode *each = self->descriptions->pdata[i];
         const char *name = xml_property(self->dc->arena, each, "about");
         if (name && (!*name || text_is_one_of(name, about)))
             return each;
         authored = xml_child(each, "creator") && count++ == 0 ? each : authored;
     }
-    return self->subjects->len == 1 ? self->subjects->pdata[0] : count == 1 ? authored : NULL;
+    return self->descriptions->len == 1 ? self->descriptions->pdata[0]
+           : count == 1                 ? authored
+                                        : NULL;
 }
 
 bool rdf_add(dc_record *dc, xmlNode *top, const char *about, GError **error)
 {
-    g_autoptr(GPtrArray) subjects = g_ptr_array_new();
+    g_autoptr(GPtrArray) descriptions = g_ptr_array_new();
     g_autoptr(GHashTable) nodes = g_hash_table_new(g_str_hash, g_str_equal);
-    graph self = {dc, subjects, nodes};
+    rdf_graph self = {dc, descriptions, nodes};
     if (xml_child(top, "channel"))
         return error_fail(error, "it is a feed, and describes no one document");
-    survey(&self, top);
-    xmlNode *chosen = choose_subject(&self, about);
+    find_descriptions(&self, top);
+    xmlNode *chosen = choose_description(&self, about);
     if (!chosen)
         return error_fail(error,
-                          subjects->len > 0
+                          descriptions->len > 0
                               ? "it describes several things; \"srugate load\" reads them all"
                               : "it is XML without Dublin Core");
+    /* XMP spreads one description over several elements, with one for each vocabulary. */
     const char *name = name_of(&self, chosen, "about");
     for (xmlNode *each = xmlFirstElementChild(chosen->parent); each;
          each = xmlNextElementSibling(each)) {
         if (each == chosen || (name && g_strcmp0(name, name_of(&self, each, "about")) == 0)) {
-            add_subject(&self, each);
+            add_description(&self, each);
             add_dois(&self, each);
         }
     }
     return true;
 }
 
-bool rdf_read(reading *reading, GError **error)
+bool rdf_extract(extracted_document *document, GError **error)
 {
-    g_autoptr(xmlDoc) document = reading_parse_xml(g_bytes_get_data(reading->bytes, NULL),
-                                                   g_bytes_get_size(reading->bytes), error);
-    xmlNode *top = xmlDocGetRootElement(document);
-    return top && rdf_add(reading->dc, top, reading->about, error);
+    g_autoptr(xmlDoc) tree = extractor_parse_xml(g_bytes_get_data(document->bytes, NULL),
+                                                 g_bytes_get_size(document->bytes), error);
+    xmlNode *top = xmlDocGetRootElement(tree);
+    return top && rdf_add(document->dc, top, document->about, error);
 }

@@ -1,9 +1,7 @@
 #include "ingest/describe/reading.h"
 
-#include "base/error.h"
 #include "base/text/text.h"
 
-#include <libxml/entities.h>
 #include <string.h>
 
 void reading_add(dc_record *dc, const char *name, const char *text, const char *language,
@@ -27,8 +25,8 @@ static void add_each(dc_record *dc, const char *name, const char *separator, con
 #define WHOLE_NAME "\\p{Lu}[^ ,;]*( (\\p{Lu}[^ ,;]*|v[ao]n|de[lnr]?|d[ai]))* \\p{Lu}[^ ,;]*\\pL"
 #define BETWEEN_NAMES ",? (?:and|a|und|&) |, ?"
 
-/* "Čapek, Karel" is one name, and "Karel Čapek, Josef Čapek" is two. The first shape that fits
- * counts. */
+/* "Čapek, Karel" is one name, and "Karel Čapek, Josef Čapek" is two. Each row of the table has a
+ * pattern for the whole text, and what to split it at. The first row that matches is used. */
 void reading_add_names(dc_record *dc, const char *text)
 {
     static const char *const separators[][2] = {
@@ -86,26 +84,4 @@ unsigned reading_fill(dc_record *dc, const dc_record *more)
         }
     }
     return filled;
-}
-
-xmlDoc *reading_parse_xml(const void *bytes, size_t length, GError **error)
-{
-    g_autoptr(GError) fault = NULL;
-    xmlDoc *document = xml_parse(XML_KIND_DOCUMENT, bytes, length, NULL, &fault);
-    if (fault)
-        g_propagate_prefixed_error(error, g_error_copy(fault), "its XML is %s at ",
-                                   fault->code == ERROR_XML_LIMIT ? "too complex" : "damaged");
-    /* Editors of RDF name their namespaces with entities, which are otherwise left as they are. */
-    const xmlNode *top = xmlDocGetRootElement(document);
-    for (xmlNs *each = top ? top->nsDef : NULL; each; each = each->next) {
-        const char *address = each->href ? (const char *)each->href : "";
-        g_autofree char *name =
-            *address == '&' ? g_strndup(address + 1, strcspn(address + 1, ";")) : NULL;
-        const xmlEntity *entity = name ? xmlGetDocEntity(document, BAD_CAST name) : NULL;
-        if (entity && entity->content) {
-            xmlFree((void *)each->href);
-            each->href = xmlStrdup(entity->content);
-        }
-    }
-    return document;
 }

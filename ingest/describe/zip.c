@@ -1,4 +1,4 @@
-/* Office Open XML and OpenDocument, which are both XML in a ZIP file. */
+/* Reads Office Open XML and OpenDocument, which are both XML in a ZIP file. */
 #include "base/error.h"
 #include "base/text/text.h"
 #include "ingest/describe/container.h"
@@ -33,7 +33,7 @@ static void add_characters(xml_parser *parser, const xmlNode *parent, const char
         xml_parser_stop(parser);
 }
 
-/* `part` may be NULL. A damaged one gives the text before the damage. */
+/* `part` may be NULL. A damaged part gives the text before the damage. */
 static bool add_text(GString *text, GBytes *part, GError **error)
 {
     if (!part || text->len >= MOST_TEXT)
@@ -52,7 +52,7 @@ static bool add_text(GString *text, GBytes *part, GError **error)
            error_fail(error, "its XML is too complex at %s", fault->message);
 }
 
-static bool add_slides(reading *self, GsfInfile *file, GError **error)
+static bool add_slides(extracted_document *self, GsfInfile *file, GError **error)
 {
     for (int i = 1; i <= MOST_SLIDES; i++) {
         g_autoptr(GBytes) slide =
@@ -63,7 +63,8 @@ static bool add_slides(reading *self, GsfInfile *file, GError **error)
     return true;
 }
 
-/* In OpenDocument, the creator and the date are those of the last change. */
+/* OpenDocument's creator is whoever saved the file last, so its initial-creator is preferred. Its
+ * date is that of the last change. */
 static void add_properties(dc_record *dc, xmlNode *list, bool is_open_document)
 {
     for (xmlNode *each = xmlFirstElementChild(list); each; each = xmlNextElementSibling(each)) {
@@ -83,7 +84,7 @@ static bool read_properties(dc_record *dc, GsfInfile *file, const char *path, GE
 {
     g_autoptr(GBytes) part = container_part(file, path);
     g_autoptr(xmlDoc) tree =
-        part ? reading_parse_xml(g_bytes_get_data(part, NULL), g_bytes_get_size(part), error)
+        part ? extractor_parse_xml(g_bytes_get_data(part, NULL), g_bytes_get_size(part), error)
              : NULL;
     xmlNode *top = xmlDocGetRootElement(tree);
     xmlNode *inner = xml_child(top, "meta");
@@ -91,35 +92,36 @@ static bool read_properties(dc_record *dc, GsfInfile *file, const char *path, GE
     return tree || !part;
 }
 
-static bool read_open_document(reading *self, GsfInfile *file, const char *type, GError **error)
+static bool read_open_document(extracted_document *self, GsfInfile *file, const char *type,
+                               GError **error)
 {
     g_autoptr(GBytes) manifest = container_part(file, "META-INF/manifest.xml");
     if (manifest && strstr(g_bytes_get_data(manifest, NULL), "encryption-data"))
-        return error_fail(error, "the document is encrypted; save a copy without a password");
+        return error_fail(error, DOCUMENT_IS_ENCRYPTED);
     self->media_type = arena_strdup(self->arena, type);
     g_autoptr(GBytes) content = container_part(file, "content.xml");
     return add_text(self->text, content, error) &&
            read_properties(self->dc, file, "meta.xml", error);
 }
 
-bool zip_read(reading *reading, GError **error)
+bool zip_extract(extracted_document *document, GError **error)
 {
-    g_autoptr(GObject) opened = container_open(reading->bytes, gsf_infile_zip_new, error);
+    g_autoptr(GObject) opened = container_open(document->bytes, gsf_infile_zip_new, error);
     if (!opened)
         return false;
     GsfInfile *file = GSF_INFILE(opened);
     g_autoptr(GBytes) type = container_part(file, "mimetype");
     if (type && g_regex_match_simple("^application/vnd\\.oasis\\.opendocument\\.[a-z-]+\\z",
                                      g_bytes_get_data(type, NULL), G_REGEX_RAW, 0))
-        return read_open_document(reading, file, g_bytes_get_data(type, NULL), error);
+        return read_open_document(document, file, g_bytes_get_data(type, NULL), error);
 
     g_autoptr(GBytes) slides = container_part(file, "ppt/presentation.xml");
     g_autoptr(GBytes) body = slides ? NULL : container_part(file, "word/document.xml");
     if (!slides && !body)
         return error_fail(error, "it is a ZIP file, but not of Word, PowerPoint or OpenDocument");
-    reading->media_type = slides ? OFFICE_TYPE "presentationml.presentation"
-                                 : OFFICE_TYPE "wordprocessingml.document";
-    return (slides ? add_slides(reading, file, error) : add_text(reading->text, body, error)) &&
-           read_properties(reading->dc, file, "docProps/core.xml", error) &&
-           read_properties(reading->dc, file, "docProps/custom.xml", error);
+    document->media_type = slides ? OFFICE_TYPE "presentationml.presentation"
+                                  : OFFICE_TYPE "wordprocessingml.document";
+    return (slides ? add_slides(document, file, error) : add_text(document->text, body, error)) &&
+           read_properties(document->dc, file, "docProps/core.xml", error) &&
+           read_properties(document->dc, file, "docProps/custom.xml", error);
 }

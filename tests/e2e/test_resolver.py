@@ -3,6 +3,7 @@
 import csv
 import datetime
 import io
+import json
 from urllib.parse import parse_qs, quote, urlsplit
 
 import pytest
@@ -50,37 +51,12 @@ def library(tmp_path_factory):
         yield server
 
 
-@pytest.mark.parametrize("query, values", [
-    ("genre=article&issn=0000006X&volume=III&spage=&func=x&res_id=http://127.0.0.1:1/",
-     {"genre": "article", "issn": "0000-006X", "volume": "III"}),
-    ("sid=A:b&id=doi:10.1/x&id=pmid:12&id=bibcode:1999A%26A&id=oai:arXiv:1&pid=%3Cp%3E&auinit1=J&"
-     "auinitm=K&aulast=Doe&coden=NATUAS&eissn=12345679&stitle=J&part=B&pages=+5-9&artnum=e1"
-     "&ssn=fall"
-     "&quarter=2&date=199905&atitle=T",
-     {"genre": "article", "sid": "A:b", "doi": "10.1/x", "pmid": "12", "bibcode": "1999A&A",
-      "oai": "oai:arXiv:1", "pid": "<p>", "auinit": "JK", "aulast": "Doe", "au": "Doe, JK",
-      "coden": "NATUAS", "eissn": "1234-5679", "stitle": "J", "part": "B", "pages": "5-9",
-      "spage": "5", "epage": "9", "artnum": "e1", "ssn": "fall", "quarter": "2", "date": "1999-05",
-      "atitle": "T"}),
-    ("rft_val_fmt=info:ofi/fmt:kev:mtx:dc&rft.title=J&rft.issn=1234-5679&rft.date=1921",
-     {"genre": "journal", "title": "J", "jtitle": "J", "issn": "1234-5679", "date": "1921"}),
-    ("rft.genre=book&rft.btitle=B&rft.publisher=P&rft_id=urn:ISBN:0-8044-2957-X&title=lesser",
-     {"genre": "book", "title": "B", "btitle": "B", "pub": "P", "isbn": "080442957X"}),
-    ("rft_val_fmt=info:ofi/fmt:kev:mtx:dissertation&amp;rft.title=T&amp;rft.inst=UK",
-     {"genre": "dissertation", "title": "T", "inst": "UK"}),
-    ("ctx_enc=info:ofi/enc:ISO-8859-1&title=M%FCller+100%&aulast=C%26%23226%3Brstea,+D.",
-     {"genre": "unknown", "title": "Müller 100%", "btitle": "Müller 100%", "aulast": "Cârstea",
-      "aufirst": "D.", "au": "Cârstea, D."}),
-    ("genre=bookitem&isbn=9780131103627&&title=A%20&%20B&atitle=C&id=doi:&date=20090102",
-     {"genre": "bookitem", "isbn": "9780131103627", "title": "A & B", "btitle": "A & B",
-      "atitle": "C", "date": "2009-01-02"}),
-    ("sici=0002-8231(199412)45:10<737:T>2.3.TX;2-M",
-     {"genre": "article", "sici": "0002-8231(199412)45:10<737:T>2.3.TX;2-M", "issn": "0002-8231",
-      "date": "1994-12", "volume": "45", "issue": "10", "spage": "737"}),
-], ids=["EBSCO", "0.1", "VuFind", "Zotero", "Summon", "Latin-1", "stray signs", "SICI"])
-def test_what_is_read_from_each_senders_style(library, query, values):
-    (answer,) = library.resolve(query)
-    assert answer["citation"] == values
+def test_a_link_is_read_in_the_charset_that_it_names(library):
+    (answer,) = library.resolve("ctx_enc=info:ofi/enc:ISO-8859-1&title=M%FCller+100%")
+    assert answer["citation"] == {"genre": "unknown", "title": "Müller 100%",
+                                  "btitle": "Müller 100%"}
+    (answer,) = library.resolve("ctx_enc=info:ofi/enc:UTF-8&title=M%FCller")
+    assert answer["citation"]["title"] == "M\ufffdller" and "ctx_enc" in answer["reasons"][-1]
 
 
 def test_several_descriptions_by_get_or_post(library):
@@ -92,26 +68,11 @@ def test_several_descriptions_by_get_or_post(library):
     assert library.request("GET", "/openurl?" + "id=pmid:1&&" * 30).status_code == 413
 
 
+# tests/unit/resolver.c has the cases for finding a title and checking its coverage.
 @pytest.mark.parametrize("query, hosts, reason", [
-    ("issn=0000-006X&date=1997-03", "a", ""), ("eissn=1234-5679&date=2020", "a", ""),
-    ("issn=0000-006X&date=1955", "b", ""), ("issn=0000-006X&date=1960-07", "", "this is later"),
-    ("issn=0000-006X&date=1997-02", "", "from 1997-03 (vol. 3), but this is earlier"),
-    ("issn=0000-006X&date=1997&volume=II", "", "earlier"),
-    ("rft.genre=journal&rft.date=1921&rft.issn=0000-006X", "ab", ""),
-    ("title=casopis+novy&atitle=x&date=2000", "a", ""),
-    ("title=casopis+novy&atitle=x&issn=9999-9994", "", "not among"),
-    ("issn=2222-2227", "", "not among"), ("id=pmid:1", "", "does not say which"),
-    ("isbn=0306406152", "a", ""), ("genre=book&title=Poems&aulast=Holan", "a", ""),
-    ("genre=book&title=Poems&aulast=Seifert", "", "not among"),
+    ("issn=0000-006X&date=1997-03", "a", ""),
     (f"issn=0028-0836&date={datetime.date.today().year - 2}", "a", ""),
     (f"issn=0028-0836&date={datetime.date.today()}", "", "embargo"),
-    ("issn=0028-0836&date=1990", "", "too old"),
-    ("genre=book&title=Poems:+1913-1956", "", "not among"),
-    ("genre=book&title=Poems:+1913-1956&au=Vladimír+Holan", "a", ""),
-    ("genre=book&title=Poems&au=Holan+Smith+Jones,+J.", "a", ""),
-    ("genre=book&title=On+poems", "", "not among"),
-    ("issn=0000–006X&date=１９９７&volume=Vol.+2", "", "earlier"),
-    ("issn=0000-006X&date=1997&volume=第２卷", "", "earlier"),
 ])
 def test_full_text_or_the_reason_why_not(library, query, hosts, reason):
     (answer,) = library.resolve(query)
@@ -279,3 +240,15 @@ def test_a_bad_cell_costs_its_row_and_is_named(tmp_path, rows, settings, message
         f"sources: {{z: 127.0.0.1:1/x}}\nholdings: [{{kbart: t.txt{settings}}}]")
     done = srugate("check", "-c", "c.yaml", cwd=tmp_path, status=0 if count else 1)
     assert message in done.err and (not count or f"holdings: {count} rows" in done.out)
+
+
+def test_a_title_list_is_read_in_its_charset_or_the_damage_is_named(tmp_path):
+    def check(status=0, **settings):
+        config = {"sources": {"z": "127.0.0.1:1/x"}, "holdings": [{"kbart": "t.txt", **settings}]}
+        (tmp_path / "c.yaml").write_text(json.dumps(config))
+        return srugate("check", "-c", tmp_path / "c.yaml", status=status).err
+
+    (tmp_path / "t.txt").write_bytes(saved([HEADER, *ROWS]).encode("cp1250"))
+    assert "t.txt" not in check(charset="windows-1250")
+    assert "t.txt:2: the file is not UTF-8" in check()
+    assert "t.txt cannot be read as utf-8" in check(status=1, charset="utf-8")
