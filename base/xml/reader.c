@@ -61,7 +61,7 @@ xmlDoc *xml_parse_repairing(xml_kind kind, const char *bytes, size_t length, con
     xmlDoc *document = xml_parse(kind, bytes, length, decoded ? "UTF-8" : NULL, &fault);
     if (document)
         return document;
-    if (fault->code == ERROR_XML_LIMIT) {
+    if (g_error_matches(fault, SRUGATE_ERROR, ERROR_XML_LIMIT)) {
         g_propagate_error(error, g_steal_pointer(&fault));
         return NULL;
     }
