@@ -95,10 +95,11 @@ struct store;
 /* Work to be done with a source's store: see store/store.h. */
 typedef struct {
     const char *caller; /* Whose share of the workers it takes; NULL for the program's own work. */
-    const atomic_bool *cancelled;
+    const atomic_bool *cancelled; /* It must not be NULL. */
     /* It is called on a worker, in a transaction that only reads, and perhaps more than once. */
     bool (*read)(void *context, struct store *store, GError **error);
-    /* It is always called, on the loop, even after cancelling. `error` is NULL on success. */
+    /* It is always called, on the loop, even after cancelling: later, or from workers_withdraw().
+     * `error` is NULL on success. */
     void (*done)(void *context, const GError *error);
     void *context;
 } store_task;

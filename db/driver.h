@@ -51,7 +51,7 @@ extern const db_driver driver_sqlite, driver_postgres, driver_odbc;
 #define ODBC_DRIVER NULL
 #endif
 
-/* Keeps the first line of the first failure. ERROR_UNREACHABLE also marks the connection broken. */
+/* Keeps the first line of the first failure. ERROR_UNREACHABLE also sets `is_broken`. */
 void db_fail(db *db, int code, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* The loop's clock, from any thread. */

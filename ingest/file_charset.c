@@ -2,12 +2,12 @@
 
 #include "base/io/log.h"
 
-static bool count_record(void *tally, record *given, const file_place *place, const char *fault)
+static bool count_record(void *counts, record *given, const file_place *place, const char *fault)
 {
     (void)place, (void)fault;
     g_autoptr(record) found = given;
     if (found)
-        charset_tally_add(tally, found);
+        charset_tally_add(counts, found);
     return true;
 }
 
@@ -39,8 +39,8 @@ bool file_charset_admits(file_charset *self, const record *record, const file_pl
     bool is_admitted = !is_refused(&self->whole, doubt.verdict);
     doubted_records *alike = is_admitted ? &self->loaded[doubt.verdict] : &self->refused;
     alike->count++;
-    if (doubt.why && alike->number == 0) {
-        alike->number = place->number;
+    if (doubt.why && alike->first_number == 0) {
+        alike->first_number = place->number;
         g_strlcpy(alike->why, doubt.why, sizeof alike->why);
     }
     return is_admitted;
@@ -52,7 +52,7 @@ void file_charset_report(const file_charset *self, const char *path)
     if (refused->count > 0)
         log_line("%s: record %zu is skipped: %s; records skipped for their charset: %zu. Name it "
                  "with --charset, or with charset: in the config, " CHARSET_EXAMPLES,
-                 path, refused->number, refused->why, refused->count);
+                 path, refused->first_number, refused->why, refused->count);
 
     bool believes_unsure = charset_tally_confirms(&self->so_far) && refused->count == 0;
     for (charset_verdict verdict = CHARSET_UNSURE; verdict <= CHARSET_WRONG; verdict++) {
@@ -60,6 +60,6 @@ void file_charset_report(const file_charset *self, const char *path)
         if (loaded->count > 0 && !(verdict == CHARSET_UNSURE && believes_unsure))
             log_line("%s: check record %zu: %s; such records: %zu. They were read like the rest "
                      "of the file (--charset names another charset for all)",
-                     path, loaded->number, loaded->why, loaded->count);
+                     path, loaded->first_number, loaded->why, loaded->count);
     }
 }

@@ -1,28 +1,31 @@
-/* Keeps the records of a file out of a store if they would be read in the wrong charset. */
+/* Keeps the records of a file out of a store if they would be read in the wrong charset. One record
+ * says little about its charset, so in doubt the whole file decides. */
 #pragma once
 
 #include "records/charset_doubt.h"
 #include "records/formats/record_file.h"
 
-/* Records that have had one fate, and the first of them. */
+/* A number of records that have been treated alike. */
 typedef struct {
     size_t count;
-    size_t number;
-    char why[100];
+    size_t first_number; /* The first of them that was doubted, counting from 1; or 0. */
+    char why[100];       /* The doubt about that record. */
 } doubted_records;
 
 typedef struct {
-    const input_file *file; /* the caller sets these two, as for reading the file */
+    /* The caller sets `file` and `how` as for reading the file, and the rest to zero. */
+    const input_file *file;
     record_sink how;
 
     charset_tally so_far;
-    charset_tally whole; /* empty until it is needed */
+    charset_tally whole; /* It is empty until a doubt calls for it. */
     doubted_records refused;
     doubted_records loaded[CHARSET_VERDICTS];
 } file_charset;
 
-/* Takes each record in turn. It may read the whole file once more. */
+/* Says whether the record may be stored. Call it for each record in turn. It may read the whole
+ * file once more. */
 bool file_charset_admits(file_charset *self, const record *record, const file_place *place);
 
-/* Logs what was refused or doubtful, and the way out. */
+/* Logs which records were refused or doubtful, and how to name their charset. */
 void file_charset_report(const file_charset *self, const char *path);

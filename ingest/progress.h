@@ -6,11 +6,11 @@
 
 typedef struct {
     const char *label;
-    gint64 drawn_at; /* 0 while it is not on the screen */
+    gint64 drawn_at; /* It is 0 while the bar is not on the screen. */
 } progress;
 
-/* Cheap enough to call for every record. */
+/* It draws at most ten times a second, so it may be called for every record. */
 void progress_show(progress *bar, size_t done, size_t whole, size_t records);
 
-/* Call it before writing anything else. */
+/* Call it before writing anything else to the terminal. */
 void progress_hide(progress *bar);

@@ -58,8 +58,8 @@ static bool count_expected(exporter *self, db *db, GError **error)
     return db_one_number(db, "SELECT count(*) FROM filing", &self->expected, error);
 }
 
-/* An open transaction keeps a load's changes out of an SQLite store's own file, and whoever takes
- * the export may be slow. So the records are copied first. */
+/* While a transaction is open on an SQLite store, a load cannot finish, and whoever reads the
+ * export may be slow. So the records are first copied to a temporary file. */
 static bool export_or_copy(void *context, store *store, GError **error)
 {
     db *db = store->db;

@@ -13,6 +13,8 @@
 
 enum { LONGEST_NAME = 1000 };
 
+/* A row of `items`. Its change number is its key, also in `members`, which lists each set's items.
+ */
 typedef struct {
     gint64 change; /* It is 0 if there is no such item. */
     gint64 record; /* It is 0 if the record has been deleted. */
@@ -97,9 +99,8 @@ static bool create_item(store *store, arena *arena, const char *name, gint64 rec
         name = arena_printf(arena, "%s" NUMBER_SEPARATOR "%" G_GINT64_FORMAT, name, record);
     item_row made = {++store->last_change, record, sets};
     db_query(store->db,
-             "INSERT INTO items(change, name, record, sets, harvest, origin, run, stamp, "
-             "namespace, harvested)"
-             " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
+             "INSERT INTO items(change, name, record, sets, harvest, origin, run, stamp, namespace,"
+             " harvested) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
              DB_NUMBER(made.change), DB_TEXT(name), DB_NUMBER(record), DB_TEXT(sets),
              header->key.harvest ? DB_NUMBER(header->key.harvest) : DB_TEXT(NULL),
              DB_TEXT(header->key.identifier), DB_NUMBER(header->run), DB_TEXT(header->datestamp),
@@ -145,7 +146,7 @@ bool store_keep_item(store *store, const store_item_header *header, GError **err
     return db_finish(store->db, error);
 }
 
-/* Saves it in the item that was changed last. */
+/* Saves the header in the item that was changed last. */
 static bool save_header(store *store, arena *arena, const store_item_header *header, GError **error)
 {
     db_query(

@@ -63,6 +63,9 @@ static store_outcome compare_with_row(db *db, record *incoming, bool is_of_this_
     return is_of_this_file && !*is_likeliest ? STORED_SAME_ID : outcomes[found];
 }
 
+/* Looks among the records with the same id. The first that is a version of this one is chosen,
+ * unless record_revision() finds a later one to be the likeliest. `*id` stays 0 if none is a
+ * version. */
 static bool find_other_version(store *self, record *record, gint64 *id, store_outcome *outcome,
                                GError **error)
 {
@@ -81,6 +84,8 @@ static bool find_other_version(store *self, record *record, gint64 *id, store_ou
     return db_finish(self->db, error);
 }
 
+/* It deletes only if exactly one record fits. With as many candidates as the limit, there may be
+ * more that were not seen. */
 static bool apply_deletion(store *self, record *deletion, store_outcome *outcome, GError **error)
 {
     gint64 id = 0;

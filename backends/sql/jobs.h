@@ -22,7 +22,7 @@ typedef struct {
      * its hosts, users or data, so they go only to the log. */
     bool shows_errors;
 
-    /* Only the loop uses these two. */
+    /* Only the loop uses the remaining fields. */
     size_t jobs;
     char *last_logged;
 } sql_source;
@@ -49,7 +49,7 @@ typedef struct {
     sort_order order;
     const struct store_scan *scan;
 
-    /* Only the loop uses these two. */
+    /* Only the loop uses the remaining fields. */
     sql_hits found;
     sql_job *job;
 } sql_search;

@@ -7,7 +7,7 @@
 #include "ingest/harvest/harvest.h"
 #include "store/store.h"
 
-/* After a failure, the wait doubles from this, up to the interval. */
+/* After a failure it waits a minute, then two, then four, but never longer than its every:. */
 enum { FIRST_RETRY_MS = 60 * 1000, MOST_DOUBLINGS = 16 };
 
 typedef struct {
@@ -42,6 +42,7 @@ static bool find_delay(void *context, store *store, GError **error)
     return true;
 }
 
+/* Runs on the store's thread, and sets the delay. A store that cannot be read counts as due. */
 static void harvest_if_due(void *context)
 {
     scheduled_harvest *self = context;

@@ -32,9 +32,8 @@ static bool has_item(const incoming_record *self, const char *name, bool must_ag
 static bool has_own_identifier(const incoming_record *self, const char *step, bool *is_own,
                                GError **error)
 {
-    const harvest_request *request = self->harvest->request;
-    const char *prefix = request->oai_prefix;
-    bool must_agree = request->has_default_oai_prefix;
+    const char *prefix = self->harvest->request->oai_prefix;
+    bool must_agree = self->harvest->request->has_default_oai_prefix;
     const char *identifier = provenance_first_name(self->arena, step);
     for (int i = 0;
          i < MOST_NESTED && !*is_own && identifier && g_str_has_prefix(identifier, "oai:"); i++) {
@@ -92,8 +91,9 @@ static bool is_kept_current(const incoming_record *self, const store_item *store
     return false;
 }
 
-/* One root may stand for two records: many repositories are at localhost, and two copies of a
- * store's file can each be given a record 1. The titles then tell them apart. */
+/* Whether the stored item, which has the same root, is the same record. One root may stand for two
+ * records: many repositories are at localhost, and two copies of a store's file can each be given a
+ * record 1. The titles then tell them apart. */
 static bool is_copy(const incoming_record *self, const store_item *stored)
 {
     if (!is_kept_current(self, stored) && g_strcmp0(stored->provenance, self->provenance) == 0)

@@ -1,3 +1,6 @@
+/* A run reads the origin's list page by page. For each page, move.c first looks for signs that the
+ * origin is a known one under a new address, and page_writer.c then stores the records. At the end
+ * of a full run, loss.c deletes those that were not listed. */
 #include "ingest/harvest/harvest.h"
 
 #include "backends/sql/address.h"
@@ -119,7 +122,7 @@ static bool check_progress(harvester *self, const harvest_page *page, GError **e
 }
 
 /* Notes if the part has become empty, or has less than nine tenths of the records that it
- * announced. Either may be a fault of the origin, and must not lead to deletions. */
+ * announced. Either may be a fault of the origin, so its absent records are not simply deleted. */
 static void end_list(harvester *self, const harvest_page *page)
 {
     harvest_state *state = &self->state;
@@ -138,6 +141,7 @@ static void end_list(harvester *self, const harvest_page *page)
     begin_list(self);
 }
 
+/* If the absent records have been kept, the run ends but does not count as a success. */
 static bool end_run(harvester *self, GError **error)
 {
     harvest_state *state = &self->state;
@@ -158,7 +162,8 @@ static bool end_run(harvester *self, GError **error)
     return true;
 }
 
-static bool store_page(harvester *self, const harvest_page *page, gint64 asked_at, GError **error)
+/* Stores the page and the position after it, in one transaction. */
+static bool commit_page(harvester *self, const harvest_page *page, gint64 asked_at, GError **error)
 {
     harvest_state *state = &self->state;
     if (!store_begin(self->store, error) ||
@@ -234,7 +239,7 @@ static bool harvest_pages(harvester *self, GError **error)
         size_t next_part = self->state.part + !page->token;
         if (next_part < self->origin->parts)
             request_page(self, &reader, next_part, page->token);
-        if (!store_page(self, page, asked_at, error))
+        if (!commit_page(self, page, asked_at, error))
             return false;
         show_progress(self);
     }
@@ -356,19 +361,19 @@ static char *run_locked(const harvest_request *request, GError **error)
     if (self.origin)
         self.origin->close(self.origin);
     bool had_store = self.store;
-    bool has_same_store = had_store && !store_is_replaced(self.store);
+    bool can_note_failure = had_store && !store_is_replaced(self.store) && !*request->cancelled;
     g_clear_pointer(&self.store, store_close);
     g_free(self.token);
     g_clear_pointer(&self.context.others, g_array_unref);
-    if (!has_worked)
-        secret_hide(
-            &(*error)->message,
-            (request->settings->table ? request->settings->table : request->source)->secrets, NULL);
-    if (!has_worked && has_same_store && !*request->cancelled)
+    if (has_worked)
+        return describe_counts(&self.counts);
+
+    const source_settings *table = request->settings->table;
+    secret_hide(&(*error)->message, (table ? table : request->source)->secrets, NULL);
+    if (can_note_failure)
         note_failure(request, (*error)->message);
-    if (!has_worked)
-        g_prefix_error(error, "%s: ", had_store ? request->settings->label : "the store");
-    return has_worked ? describe_counts(&self.counts) : NULL;
+    g_prefix_error(error, "%s: ", had_store ? request->settings->label : "the store");
+    return NULL;
 }
 
 char *harvest_run(const harvest_request *request, GError **error)

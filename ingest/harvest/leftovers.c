@@ -68,7 +68,7 @@ bool leftovers_review(const harvest_request *request, GError **error)
 {
     db_address address = sql_address_of(request->source);
     db_limit limit = {.cancelled = request->cancelled};
-    /* Most stores have none, and need not wait for another store. */
+    /* Most stores have none, and need not wait for another writer. */
     leftover_search search = {request, false};
     if (!store_read(address, limit, DB_NO_LIMIT, find_any, &search, error))
         return false;

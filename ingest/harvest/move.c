@@ -10,10 +10,13 @@ enum { STORED_SAMPLE = 1000, PAGE_SAMPLE = 100, ENOUGH_RECORDS = 5 };
  * titles by chance. The length is in bytes. */
 enum { SHORTEST_DISTINCTIVE_TITLE = 25, ENOUGH_SHORT_TITLES = 25 };
 
-/* The start of an identifier may change in a move. These patterns match nothing; the host in an OAI
- * identifier; that host with a store's name or a handle's prefix; and the host in a link. */
-static const char *const prefix_shapes[] = {"^", "^oai:[^:]*:", "^oai:[^:]*:[^/]*/",
-                                            "^https?://[^/]*/"};
+/* The starts of an identifier that may change in a move. */
+static const char *const prefix_patterns[] = {
+    "^",                 /* The identifiers have stayed the same. */
+    "^oai:[^:]*:",       /* The host in an OAI identifier. */
+    "^oai:[^:]*:[^/]*/", /* That host with a store's name or a handle's prefix. */
+    "^https?://[^/]*/",  /* The host in a link. */
+};
 
 typedef struct {
     const harvest_context *harvest;
@@ -24,7 +27,8 @@ typedef struct {
 } move_candidate;
 
 typedef struct {
-    /* These two are sets of titles, so that many records called "Photograph" count as one. */
+    /* `same` and `short_titles` are sets of titles, so that many records called "Photograph" count
+     * as one. */
     GHashTable *same;         /* The records match, and are distinctive. */
     GHashTable *short_titles; /* The records have the same bytes, but are not distinctive. */
     size_t agreeing;
@@ -105,9 +109,9 @@ static bool check_change(const move_candidate *self, prefix_change change, bool 
 }
 
 /* Gives the start of the first record's identifier that matches the pattern; or NULL. */
-static const char *prefix_of(arena *arena, const GArray *sample, const char *shape)
+static const char *prefix_of(arena *arena, const GArray *sample, const char *pattern)
 {
-    g_autoptr(GRegex) regex = g_regex_new(shape, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     return sample->len > 0 &&
                    g_regex_match(regex, g_array_index(sample, store_item, 0).key.identifier, 0,
@@ -133,9 +137,9 @@ static bool take_over(const harvest_context *self, const harvest_state *former,
 static bool try_prefixes(const move_candidate *self, const GArray *current, bool *is_same_origin,
                          GError **error)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(prefix_shapes); i++) {
-        prefix_change change = {prefix_of(self->arena, self->old_records, prefix_shapes[i]),
-                                prefix_of(self->arena, current, prefix_shapes[i])};
+    for (size_t i = 0; i < G_N_ELEMENTS(prefix_patterns); i++) {
+        prefix_change change = {prefix_of(self->arena, self->old_records, prefix_patterns[i]),
+                                prefix_of(self->arena, current, prefix_patterns[i])};
         if (!change.before || !change.after || (i > 0 && g_str_equal(change.before, change.after)))
             continue;
         if (!check_change(self, change, is_same_origin, error))

@@ -7,12 +7,12 @@
 
 #include <string.h>
 
-enum { MOST_NAMED = 20, LONGEST_PROVENANCE = 16 * 1024 };
+enum { MOST_SKIPS_LOGGED = 20, LONGEST_PROVENANCE = 16 * 1024 };
 
 static void skip(const harvest_context *self, const char *identifier, const char *why)
 {
     progress_hide(self->bar);
-    if (self->counts->skipped++ < MOST_NAMED)
+    if (self->counts->skipped++ < MOST_SKIPS_LOGGED)
         log_line("%s: record %.200s is skipped: %s", self->request->settings->label,
                  *identifier ? identifier : "\"\"", why);
 }

@@ -16,7 +16,7 @@ typedef struct {
     db *db;
     table_layout *layout;
     GPtrArray *ids;
-    guint next;
+    guint next;             /* The index of the next id to read. */
     bool has_warned;        /* It has logged a doubt about the charset. */
     size_t rows_without_id; /* These have yet to be reported as skipped. */
 } table_origin;
@@ -69,7 +69,8 @@ static bool read_page(origin *origin, const harvest_position *at, harvest_page *
                       GError **error)
 {
     table_origin *self = (table_origin *)origin;
-    /* A token at the very start comes from an earlier process, whose list may have been another. */
+    /* A token before any page has been read is from an interrupted run. If its row has gone since,
+     * the list is read from its start. */
     if (!at->token)
         self->next = 0;
     else if (self->next == 0 &&

@@ -5,8 +5,6 @@
 #include "base/timestamp.h"
 #include "gateway/frontends/oai/reply.h"
 
-#include <string.h>
-
 /* It has an arena of its own, since the client may leave while a worker has it. */
 typedef struct {
     oai_reply reply;
