@@ -2,8 +2,7 @@
 #include "store/handle.h"
 #include "store/items.h"
 
-#define SELECT_DOCUMENTS                                                                           \
-    "SELECT id, location, sha256, draft FROM documents JOIN records ON id = record"
+#define FROM_DOCUMENTS " FROM documents JOIN records ON id = record"
 
 /* A location is stored percent-encoded, since a file's name need not be UTF-8. */
 static char *encode_location(const char *location)
@@ -33,7 +32,7 @@ static GArray *read_documents(db *db, arena *arena, GError **error)
 
 GArray *store_list_documents(store *store, arena *arena, GError **error)
 {
-    db_start(store->db, SELECT_DOCUMENTS " ORDER BY id", NULL, 0);
+    db_start(store->db, "SELECT id, location, sha256, NULL" FROM_DOCUMENTS " ORDER BY id", NULL, 0);
     return read_documents(store->db, arena, error);
 }
 
@@ -41,8 +40,9 @@ GArray *store_find_documents(store *store, arena *arena, const document_key *key
 {
     g_autofree char *place = digest_location(key->location);
     db_query(store->db,
-             SELECT_DOCUMENTS " WHERE place = ?1 OR draft = ?2 OR sha256 = ?3"
-                              " ORDER BY CASE WHEN place = ?1 OR draft = ?2 THEN 0 ELSE 1 END, id",
+             "SELECT id, location, sha256, draft" FROM_DOCUMENTS
+             " WHERE place = ?1 OR draft = ?2 OR sha256 = ?3"
+             " ORDER BY CASE WHEN place = ?1 OR draft = ?2 THEN 0 ELSE 1 END, id",
              DB_TEXT(place), DB_TEXT(key->draft), DB_TEXT(key->sha256));
     return read_documents(store->db, arena, error);
 }

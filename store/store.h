@@ -445,7 +445,7 @@ typedef struct {
     document_key key;
 } stored_document;
 
-/* Gives an array of stored_document, in the order of their records. */
+/* Gives an array of stored_document, in the order of their records, and without their drafts. */
 GArray *store_list_documents(store *store, arena *arena, GError **error);
 
 /* Gives an array of the stored_document that share any part of the key. Those with the same
