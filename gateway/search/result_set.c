@@ -143,7 +143,8 @@ static void free_waiter(page_waiter *waiter)
     g_free(waiter);
 }
 
-/* Callers who share a set take turns, so that one with many requests cannot hold up the others. */
+/* Several callers may have a set's id. They take turns, so that one with many requests cannot hold
+ * up the others. */
 static void let_another_go_first(result_set *self, const char *caller)
 {
     for (GList *link = self->waiters.head; link; link = link->next) {

@@ -2,7 +2,7 @@
  *
  *   key                     leads to the set                                  at other nodes too
  *   an id                   that the id was given out for                     yes
- *   a search's digest       that was last begun for that search, by anyone    no
+ *   a search's digest       that one caller last began for that search        no
  *   a journal's name        that is this node's copy of that shared set       no
  *   "begun 0 CLIENT"        that CLIENT last began to read                    yes
  *   "counted 0 CLIENT"      that last gave CLIENT a count without records     yes
@@ -63,8 +63,8 @@ typedef struct {
     cached_set *set;
     GList link;
 
-    /* Only an id has these. Callers share a set, but one who asks for a short lifetime must not end
-     * it for the others. So it is the id that expires. */
+    /* Only an id has these. A portal's readers share a set, but one who asks for a short lifetime
+     * must not end it for the others. So it is the id that expires. */
     milliseconds lifetime;
     milliseconds used;
     bool is_in_use;
@@ -412,10 +412,12 @@ static bool is_as_good_as_new(const cached_set *set)
 static cached_set *reuse_or_begin(set_cache *self, const search_plan *plan,
                                   const search_request *request)
 {
-    /* A source that misses a short timeout might have met a longer one, so requests share a set
-     * only if their timeouts are equal. */
-    g_autofree char *timeout = g_strdup_printf("%" G_GINT64_FORMAT, request->timeout);
-    g_autofree char *key = digest_of_search(plan, timeout, plan->query_text);
+    /* Callers never share a set this way. One of them could make it grow until it had to be
+     * dropped, and the other would lose its list. The timeouts must be equal too, since a source
+     * that misses a short one might have met a longer one. */
+    g_autofree char *whose =
+        g_strdup_printf("%" G_GINT64_FORMAT " %s", request->timeout, request->caller);
+    g_autofree char *key = digest_of_search(plan, whose, plan->query_text);
     cached_set *set = find_set(self, key);
     if (set && is_as_good_as_new(set))
         return set;

@@ -105,6 +105,20 @@ def test_one_address_can_fill_result_memory_but_loses_only_its_own_sets(serve, s
     assert [gateway.search(f"cql.resultSetId={own[n]}").diagnostics for n in (0, -1)] == [[51], []]
 
 
+@pytest.mark.parametrize("who_is_first", ["reader", "other"])
+def test_sending_a_readers_query_too_does_not_cost_the_reader_its_set(serve, store, who_is_first):
+    gateway = serve({name: store(*wordy(100, 8000, name)) for name in "ab"},
+                    limits={"result-memory": "4MiB"})
+    reader = gateway.seen_from(OTHER)
+    if who_is_first == "other":
+        gateway.search("common")
+    kept = reader.search("common")
+    for query in "common", *(f"common or w{n}" for n in range(5)):
+        gateway.search(query)
+        assert len(gateway.search(query, start=191).hits) == 10
+    assert reader.search(f"cql.resultSetId={kept.set_id}").ids == kept.ids
+
+
 def test_records_that_wait_for_a_slow_source_count_against_their_caller(serve, store, scripted):
     slow = scripted(numbered("z", 1))
     slow.gate.clear()
