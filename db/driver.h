@@ -1,5 +1,5 @@
-/* What db.c needs of each kind of database. A driver reports a failure with db_fail(). A new driver
- * is one file, and a row in the table in db.c. */
+/* What connection.c needs of each kind of database. A driver reports a failure with db_fail(). A
+ * new driver is one file, and a row in the table in connection.c. */
 #pragma once
 
 #include "db/db.h"

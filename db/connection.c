@@ -1,3 +1,5 @@
+/* The calls of db.h, each passed on to the driver for the kind of database, and the helpers that
+ * driver.h offers the drivers. */
 #include "db/driver.h"
 
 #include "base/error.h"
