@@ -33,15 +33,15 @@ void readable_range_note_refused(readable_range *range, size_t first, size_t las
     end_bisection_if_done(range);
 }
 
-size_t readable_range_trial(const readable_range *range)
+size_t readable_range_probe(const readable_range *range)
 {
     return range->refused_last
                ? range->highest_read + (range->upper_bound - range->highest_read) / 2
                : 0;
 }
 
-void readable_range_note_trial(readable_range *range, bool was_given)
+void readable_range_note_probe(readable_range *range, bool was_given)
 {
-    *(was_given ? &range->highest_read : &range->upper_bound) = readable_range_trial(range);
+    *(was_given ? &range->highest_read : &range->upper_bound) = readable_range_probe(range);
     end_bisection_if_done(range);
 }

@@ -28,7 +28,7 @@ void readable_range_note_given(readable_range *range, size_t position);
 void readable_range_note_refused(readable_range *range, size_t first, size_t last);
 
 /* Returns the single position to ask for next, or 0 if no bisection is under way. */
-size_t readable_range_trial(const readable_range *range);
+size_t readable_range_probe(const readable_range *range);
 
-/* Notes whether the record at readable_range_trial() arrived. */
-void readable_range_note_trial(readable_range *range, bool was_given);
+/* Notes whether the record at readable_range_probe() arrived. */
+void readable_range_note_probe(readable_range *range, bool was_given);

@@ -25,7 +25,7 @@ const backend *backend_for(const source_settings *settings)
 source *backend_open(const source_settings *settings, loop *loop, GError **error)
 {
     source *opened = backend_for(settings)->open(settings, loop, error);
-    if (!opened && !g_error_matches(*error, SRUGATE_ERROR, ERROR_PLACED))
+    if (!opened && !g_error_matches(*error, SRUGATE_ERROR, ERROR_HAS_LOCATION))
         g_prefix_error(error, "%s: ", settings->place);
     return opened;
 }

@@ -21,7 +21,7 @@ typedef enum { REMOTE_1_1, REMOTE_1_2, REMOTE_2_0 } remote_version;
 typedef enum { REMOTE_GET, REMOTE_POST, REMOTE_SOAP } remote_method;
 
 /* The CQL that a server of that version is first sent. */
-#define remote_edition(version) ((version) == REMOTE_1_1 ? CQL_WITHOUT_ADJ : CQL_1_2)
+#define remote_cql_dialect(version) ((version) == REMOTE_1_1 ? CQL_WITHOUT_ADJ : CQL_1_2)
 
 /* A table or column, with the place to begin a message about it with. */
 typedef struct {
@@ -92,7 +92,7 @@ typedef struct source_settings {
     size_t message_size; /* 0 for as much as a record may need */
     bool piggybacks;     /* records may be asked for with the search */
     bool negotiates;     /* UTF-8 is proposed when a session starts */
-    pqf_habits habits;
+    pqf_profile profile;
 
     /* SRU */
     remote_version version;
@@ -116,7 +116,7 @@ typedef struct source_settings {
 
 /* How long a caller waits for a session or connection before it takes one from a caller with more.
  */
-static inline milliseconds source_patience(const source_settings *source)
+static inline milliseconds source_interrupt_after(const source_settings *source)
 {
     return CLAMP(source->timeout / 4, 1, 1000);
 }

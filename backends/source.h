@@ -67,8 +67,8 @@ typedef struct {
 
 typedef enum {
     ORDER_OWN,
-    ORDER_CLAIMED, /* the source has sorted by its own rules */
-    ORDER_EXACT,   /* by the very keys of sorting.h */
+    ORDER_BY_SOURCE, /* the source has sorted by its own rules */
+    ORDER_EXACT,     /* by the very keys of sorting.h */
 } batch_order;
 
 typedef struct {
@@ -121,8 +121,8 @@ struct backend {
     bool translates_by_schema; /* Its native query depends on what it finds on being opened. */
 
     /* A source that is down still opens. An error begins with the place in the config if it has
-     * one of its own, and then has the code ERROR_PLACED. The settings outlive the source, which
-     * outlives its cursors. */
+     * one of its own, and then has the code ERROR_HAS_LOCATION. The settings outlive the source,
+     * which outlives its cursors. */
     source *(*open)(const source_settings *settings, loop *loop, GError **error);
     void (*close)(source *source);
 

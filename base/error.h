@@ -9,11 +9,11 @@
 /* The codes, for the few callers that must tell one failure from another. */
 enum {
     ERROR_PLAIN,
-    ERROR_PLACED,       /* the message already begins with a file and a line */
+    ERROR_HAS_LOCATION, /* the message already begins with a file and a line */
     ERROR_UNREACHABLE,  /* the database connection failed, and another might work */
     ERROR_TOO_COSTLY,   /* the work or the input exceeds a limit */
     ERROR_GONE,         /* the store or document does not exist */
-    ERROR_CLAIMED,      /* another harvest of the source holds the lock */
+    ERROR_LOCKED,       /* another harvest of the source holds the lock */
     ERROR_UNUSUAL_LOSS, /* a harvest missed so many records that it kept them */
     ERROR_DAMAGED,      /* what a store holds is corrupt */
     ERROR_TRY_AGAIN,    /* a transaction that only reads should be begun again */

@@ -36,12 +36,12 @@ static void on_page(void *context, const result_page *answer)
 {
     trial *self = context;
     const source_report *report = answer->reports->pdata[0];
-    g_autofree char *shortfall = report_shortfall(report);
+    g_autofree char *shortfall = source_report_shortfall(report);
     bool has_record = answer->hits->len > 0 && answer->hits->pdata[0];
     self->is_ok = report->state == SOURCE_OK &&
                   (has_record || (report->hits == 0 && !self->source->known_item));
     if (report->state != SOURCE_OK)
-        self->verdict = g_strdup_printf("%s: %s", report_state_name(report), shortfall);
+        self->verdict = g_strdup_printf("%s: %s", source_report_state_name(report), shortfall);
     else
         self->verdict =
             g_strdup_printf("%s, %zu hit%s for \"%s\" in %" G_GINT64_FORMAT " ms%s%s",
@@ -145,7 +145,7 @@ static int run(char **arguments)
            sources == 1 ? "" : "s", databases, databases == 1 ? "" : "s");
     fputs(stores->str, stdout);
     if (settings->linking.holdings)
-        printf("holdings: %zu rows\n", knowledge_base_size(read->site->knowledge));
+        printf("holdings: %zu rows\n", knowledge_base_size(read->site->knowledge_base));
     return live ? try_sources(&running, settings->everything.sources) : STATUS_OK;
 }
 

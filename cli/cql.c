@@ -34,13 +34,13 @@ static char *as_cql(const cql_query *query, const source_settings *source, diag 
     const backend *kind = source ? backend_for(source) : NULL;
     if (!kind || kind->index_mapping != MAPS_TO_NAMES)
         return cql_to_cql(query);
-    return cql_to_remote(query, source->indexes, remote_edition(source->version), problem);
+    return cql_to_remote(query, source->indexes, remote_cql_dialect(source->version), problem);
 }
 
 static char *as_pqf(const cql_query *query, const source_settings *source, diag **problem)
 {
     return cql_to_pqf(query, source ? source->indexes : NULL,
-                      source ? source->habits : (pqf_habits){0}, problem);
+                      source ? source->profile : (pqf_profile){0}, problem);
 }
 
 /* A table's SQL depends on the types of its columns, so its database is asked for those. */

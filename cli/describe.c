@@ -3,7 +3,7 @@
 #include "base/text/text.h"
 #include "cli/command.h"
 #include "gateway/config/config_file.h"
-#include "ingest/describe/checking.h"
+#include "ingest/describe/description_check.h"
 #include "ingest/describe/document.h"
 #include "ingest/describe/document_store.h"
 #include "ingest/describe/extraction.h"

@@ -33,12 +33,12 @@ void page_explain(const result_page *last, GHashTable *merges, FILE *out)
 {
     for (guint i = 0; i < last->reports->len; i++) {
         const source_report *report = last->reports->pdata[i];
-        g_autofree char *shortfall = report_shortfall(report);
+        g_autofree char *shortfall = source_report_shortfall(report);
         g_autofree char *counts =
             g_strdup_printf("%zu hits, %zu fetched, %zu merged, %zu repairs", report->hits,
                             report->fetched, report->merged, report->repairs);
         fprintf(out, "\n%s: %s, %" G_GINT64_FORMAT " ms\n", report->source->name,
-                report_state_name(report), report->spent);
+                source_report_state_name(report), report->spent);
         print_item(out, "query", report->native);
         print_item(out, "records", report->counted ? counts : NULL);
         print_item(out, "missing", shortfall);

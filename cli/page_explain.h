@@ -1,7 +1,7 @@
 /* What each source was sent and gave, and why records on the page were merged. */
 #pragma once
 
-#include "gateway/search/page.h"
+#include "gateway/search/result_page.h"
 
 #include <stdio.h>
 

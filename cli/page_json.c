@@ -8,10 +8,10 @@
 
 static json_t *describe_report(const source_report *report)
 {
-    g_autofree char *text = report_message(report);
+    g_autofree char *text = source_report_message(report);
     g_autofree char *message = text ? text_one_line(text) : NULL;
     return json_pack("{s:s, s:s, s:o*, s:I, s:s*}", "name", report->source->name, "state",
-                     report_state_name(report), "hits",
+                     source_report_state_name(report), "hits",
                      report->counted ? json_integer((json_int_t)report->hits) : NULL, "ms",
                      (json_int_t)report->spent, "message", message);
 }
@@ -75,7 +75,7 @@ void page_print_json_end(const result_page *last)
         json_array_append_new(sources, describe_report(last->reports->pdata[i]));
     printf(
         "\n  ],\n  \"total\": %zu,\n  \"precision\": \"%s\",\n  \"complete\": %s,\n  \"sources\": ",
-        last->total, page_precision(last), page_is_complete(last) ? "true" : "false");
+        last->total, result_page_precision(last), result_page_is_complete(last) ? "true" : "false");
     print_indented(sources, "  ");
     puts("\n}");
 }

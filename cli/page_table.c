@@ -124,7 +124,7 @@ void page_print_table_end(const result_page *last, size_t printed)
         const source_report *report = last->reports->pdata[i];
         printf("%s%s: %s", i > 0 ? ", " : "", report->source->name,
                report->state == SOURCE_OK ? arena_printf(scratch, "%zu", report->hits)
-                                          : report_state_name(report));
+                                          : source_report_state_name(report));
     }
     puts(")");
 }

@@ -1,7 +1,7 @@
 /* A list as a table on standard output, fitted to the terminal if that is one. */
 #pragma once
 
-#include "gateway/search/page.h"
+#include "gateway/search/result_page.h"
 
 /* `printed` is how many hits the pages before it had. Each page has its own column widths. */
 void page_print_table_hits(const result_page *page, size_t printed);

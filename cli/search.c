@@ -48,7 +48,7 @@ static void print_records(display *how, const result_page *answer)
 /* A file that is incomplete, and has no place to say so, is a failure. */
 static int end_records(const display *how, const result_page *last)
 {
-    g_autofree char *missing = page_shortfall(last);
+    g_autofree char *missing = result_page_shortfall(last);
     bool is_told = !missing || record_stream_note(&how->stream, missing);
     record_stream_end(&how->stream);
     return is_told && !how->has_skipped ? STATUS_OK : STATUS_FAILED;
@@ -74,11 +74,11 @@ static int end_list(const display *how, const result_page *last)
 {
     for (guint i = 0; i < last->reports->len; i++) {
         const source_report *report = last->reports->pdata[i];
-        g_autofree char *shortfall = report_shortfall(report);
+        g_autofree char *shortfall = source_report_shortfall(report);
         if (shortfall)
             log_line("source \"%s\" is missing from the list, in whole or part: %s",
                      report->source->name, shortfall);
-        g_autofree char *doubt = report_doubt(report);
+        g_autofree char *doubt = source_report_doubt(report);
         if (doubt)
             log_line("source \"%s\": %s", report->source->name, doubt);
     }

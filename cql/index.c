@@ -12,7 +12,7 @@ const char *const cql_field_names[FIELD_COUNT] = {
 };
 
 /* Codes are left out, because "text" would find every book, and "chi" everything in Chinese. */
-#define EVERY_WORD (((1U << FIELD_COUNT) - 1) & ~FIELDS_APART)
+#define EVERY_WORD (((1U << FIELD_COUNT) - 1) & ~CODE_FIELDS)
 #define CREATORS (FIELD_BIT(PERSON) | FIELD_BIT(BODY) | FIELD_BIT(MEETING) | FIELD_BIT(CREATOR))
 #define IDENTIFIERS (FIELD_BIT(ISBN) | FIELD_BIT(ISSN) | FIELD_BIT(LCCN) | FIELD_BIT(IDENTIFIER))
 

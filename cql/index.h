@@ -39,7 +39,7 @@ typedef unsigned cql_fields; /* a bit for each cql_field */
 #define FIELD_BIT(name) (1U << FIELD_##name)
 
 /* The fields that hold codes, which a search for any word leaves out. */
-#define FIELDS_APART (FIELD_BIT(TYPE) | FIELD_BIT(FORMAT) | FIELD_BIT(LANGUAGE))
+#define CODE_FIELDS (FIELD_BIT(TYPE) | FIELD_BIT(FORMAT) | FIELD_BIT(LANGUAGE))
 
 extern const char *const cql_field_names[FIELD_COUNT];
 

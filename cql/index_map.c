@@ -66,8 +66,8 @@ static cql_index_map *add_mapping(const cql_index_map **map, arena *arena, const
     return mapping;
 }
 
-bool cql_index_map_add(const cql_index_map **map, arena *arena, const char *index,
-                       const char *attributes, GError **error)
+bool cql_index_map_set_attributes(const cql_index_map **map, arena *arena, const char *index,
+                                  const char *attributes, GError **error)
 {
     cql_index_map *mapping = add_mapping(map, arena, index, error);
     if (!mapping || text_is_one_of(attributes, "none"))

@@ -19,8 +19,8 @@ typedef struct cql_index_map {
 } cql_index_map;
 
 /* Maps an index for a Z39.50 target. `attributes` is such as "1=1004 4=6", or "none". */
-bool cql_index_map_add(const cql_index_map **map, arena *arena, const char *index,
-                       const char *attributes, GError **error);
+bool cql_index_map_set_attributes(const cql_index_map **map, arena *arena, const char *index,
+                                  const char *attributes, GError **error);
 
 /* Maps an index for an SRU server. `renamed` is such as "alma.title", or "none". */
 bool cql_index_map_rename(const cql_index_map **map, arena *arena, const char *index,

@@ -7,13 +7,13 @@
 
 #define FINDING_RELATIONS "cql.= cql.== cql.adj cql.all cql.any cql.exact cql.scr"
 
-static void add_text(keywords *self, GPtrArray *list, const char *folded)
+static void add_text(query_keywords *self, GPtrArray *list, const char *folded)
 {
     if (*folded && !strpbrk(folded, MASKS) && list->len < MAX_KEYWORDS)
         g_ptr_array_add(list, arena_strdup(self->arena, folded));
 }
 
-static void add_identifier(keywords *self, const cql_index *index, const char *text)
+static void add_identifier(query_keywords *self, const cql_index *index, const char *text)
 {
     identifier id = identifier_read(self->arena, index->identifier, text);
     if (id.kind == IDENTIFIER_OTHER && index->kind == INDEX_ANYWHERE)
@@ -22,19 +22,20 @@ static void add_identifier(keywords *self, const cql_index *index, const char *t
     add_text(self, self->identifiers, arena_take(self->arena, fold(id.variant ? id.variant : "")));
 }
 
-static void add_words(keywords *self, const char *folded, cql_fields fields)
+static void add_words(query_keywords *self, const char *folded, cql_fields fields)
 {
     for (const char *word = folded; *word && self->count < MAX_KEYWORDS;
          word += strcspn(word, " ")) {
         size_t length = strcspn(++word, " " MASKS);
         if (length > 0)
-            self->words[self->count++] = (keyword){arena_strndup(self->arena, word, length),
-                                                   word[length] && word[length] != ' ', fields};
+            self->words[self->count++] =
+                (query_keyword){arena_strndup(self->arena, word, length),
+                                word[length] && word[length] != ' ', fields};
     }
 }
 
 /* `title` gathers the words of all title clauses that are joined by "and". */
-static void add_clause(keywords *self, const cql_node *clause, GString *title)
+static void add_clause(query_keywords *self, const cql_node *clause, GString *title)
 {
     const cql_index *index = clause->index;
     if (!index || index->kind > INDEX_IDENTIFIER ||
@@ -54,7 +55,7 @@ static void add_clause(keywords *self, const cql_node *clause, GString *title)
     }
 }
 
-static void add_node(keywords *self, const cql_node *node, GString *title)
+static void add_node(query_keywords *self, const cql_node *node, GString *title)
 {
     if (node->op == CQL_CLAUSE) {
         add_clause(self, node, title);
@@ -66,10 +67,10 @@ static void add_node(keywords *self, const cql_node *node, GString *title)
         add_node(self, node->right, alternative ? alternative : title);
 }
 
-keywords *keywords_of(const cql_query *query)
+query_keywords *query_keywords_of(const cql_query *query)
 {
     arena *memory = arena_new();
-    keywords *self = arena_array(memory, keywords, 1);
+    query_keywords *self = arena_array(memory, query_keywords, 1);
     self->arena = memory;
     self->titles = g_ptr_array_new();
     self->identifiers = g_ptr_array_new();
@@ -84,7 +85,7 @@ keywords *keywords_of(const cql_query *query)
     return self;
 }
 
-void keywords_free(keywords *keywords)
+void query_keywords_free(query_keywords *keywords)
 {
     g_ptr_array_unref(keywords->titles);
     g_ptr_array_unref(keywords->identifiers);

@@ -8,20 +8,20 @@ typedef struct {
     const char *text; /* is folded, and ends before any mask */
     bool is_prefix;
     cql_fields fields; /* where the query looks for it */
-} keyword;
+} query_keyword;
 
 enum { MAX_KEYWORDS = 64 };
 
 typedef struct {
-    keyword words[MAX_KEYWORDS]; /* in the query's order */
+    query_keyword words[MAX_KEYWORDS]; /* in the query's order */
     size_t count;
     /* The terms that could be a whole title. Each is folded, with a space before each word. */
     GPtrArray *titles;
     GPtrArray *identifiers; /* every spelling of each identifier, folded like the titles */
     arena *arena;
-} keywords;
+} query_keywords;
 
 /* Whatever follows "not" is left out. The result does not point into the query. */
-keywords *keywords_of(const cql_query *query);
-void keywords_free(keywords *keywords);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(keywords, keywords_free)
+query_keywords *query_keywords_of(const cql_query *query);
+void query_keywords_free(query_keywords *keywords);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(query_keywords, query_keywords_free)

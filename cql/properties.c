@@ -36,8 +36,8 @@ static bool add_index(const properties_reader *self, const char *written, const 
         return true;
     /* YAZ's own file has 1=? for an index that there is no attribute for. */
     const char *attributes = text_after(value, "bib-1 ") ? text_after(value, "bib-1 ") : value;
-    return cql_index_map_add(self->map, self->arena, name,
-                             strchr(value, '?') || !*value ? "none" : attributes, error);
+    return cql_index_map_set_attributes(self->map, self->arena, name,
+                                        strchr(value, '?') || !*value ? "none" : attributes, error);
 }
 
 bool cql_properties_read(const cql_index_map **map, arena *arena, const char *text, GError **error)

@@ -3,7 +3,7 @@
 #include "base/text/fold.h"
 #include "base/text/language.h"
 #include "cql/bib1.h"
-#include "cql/meaning.h"
+#include "cql/semantics.h"
 
 #include <string.h>
 
@@ -45,7 +45,7 @@ typedef struct {
     GString *out;
     arena *arena;
     const cql_index_map *map;
-    pqf_habits profile;
+    pqf_profile profile;
     diag **problem;
     size_t further_words; /* of all clauses so far, beyond the first of each */
     /* These describe the clause that is being written. */
@@ -376,7 +376,7 @@ static bool write_node(pqf_writer *w, const cql_node *node, bool in_prox)
            write_chain(w, CQL_OR, chain->pdata + 1, chain->len - 1, in_prox);
 }
 
-char *cql_to_pqf(const cql_query *query, const cql_index_map *map, pqf_habits profile,
+char *cql_to_pqf(const cql_query *query, const cql_index_map *map, pqf_profile profile,
                  diag **problem)
 {
     g_autoptr(arena) scratch = arena_new();
@@ -386,7 +386,7 @@ char *cql_to_pqf(const cql_query *query, const cql_index_map *map, pqf_habits pr
     return write_node(&w, query->root, false) ? g_strndup(out->str, out->len - 1) : NULL;
 }
 
-char *cql_to_pqf_scan(const cql_query *query, const cql_index_map *map, pqf_habits profile,
+char *cql_to_pqf_scan(const cql_query *query, const cql_index_map *map, pqf_profile profile,
                       diag **problem)
 {
     g_autoptr(arena) scratch = arena_new();

@@ -12,15 +12,15 @@ enum { PQF_RIGHT = 1, PQF_LEFT = 2, PQF_BOTH = 4, PQF_MASKS = 8 };
 typedef struct {
     unsigned lacking; /* a bit for each kind of truncation that it lacks */
     bool is_minimal;  /* attributes that only state the usual case are left out */
-} pqf_habits;
+} pqf_profile;
 
 /* `map` may be NULL. Returns the query, which the caller frees, or NULL and a diagnostic.
  * Sort keys are not part of a PQF query, and are left to the caller. */
-char *cql_to_pqf(const cql_query *query, const cql_index_map *map, pqf_habits profile,
+char *cql_to_pqf(const cql_query *query, const cql_index_map *map, pqf_profile profile,
                  diag **problem);
 
 /* Works like cql_to_pqf() for a scan clause, and returns its attributes and its term. */
-char *cql_to_pqf_scan(const cql_query *query, const cql_index_map *map, pqf_habits profile,
+char *cql_to_pqf_scan(const cql_query *query, const cql_index_map *map, pqf_profile profile,
                       diag **problem);
 
 /* Appends a term in quotes, with the escapes that PQF needs. */

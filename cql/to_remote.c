@@ -3,7 +3,7 @@
 #include "base/text/fold.h"
 #include "base/text/language.h"
 #include "base/text/text.h"
-#include "cql/meaning.h"
+#include "cql/semantics.h"
 #include "cql/to_cql.h"
 
 #include <string.h>
@@ -14,7 +14,7 @@ typedef struct {
     unsigned assigned;
     arena *arena;
     const cql_index_map *map;
-    cql_edition edition;
+    cql_dialect dialect;
     diag **problem;
     const char *index; /* the server's name for the index of the current clause */
 } remote_cql_writer;
@@ -120,14 +120,14 @@ static bool is_masked_year(const cql_match *match, const cql_word *part, date_sp
 
 static const char *exact_relation(const remote_cql_writer *w)
 {
-    return w->edition == CQL_1_1 ? "cql.exact" : "==";
+    return w->dialect == CQL_1_1 ? "cql.exact" : "==";
 }
 
 static void write_part(remote_cql_writer *w, const cql_match *match, const cql_word *part)
 {
     bool is_phrase = match->kind <= INDEX_ANYWHERE && strchr(part->text, ' ');
     const char *relation = match->relation == MATCH_EXACT       ? exact_relation(w)
-                           : is_phrase && w->edition == CQL_1_2 ? "adj"
+                           : is_phrase && w->dialect == CQL_1_2 ? "adj"
                                                                 : "=";
     cql_word words[2];
     date_span span;
@@ -213,24 +213,24 @@ static bool write_search(remote_cql_writer *w, const cql_query *query)
 }
 
 static char *translate(bool (*write)(remote_cql_writer *, const cql_query *),
-                       const cql_query *query, const cql_index_map *map, cql_edition edition,
+                       const cql_query *query, const cql_index_map *map, cql_dialect dialect,
                        diag **problem)
 {
     g_autoptr(arena) scratch = arena_new();
     g_autoptr(GString) out = g_string_new(NULL);
     g_autoptr(GString) assignments = g_string_new(NULL);
-    remote_cql_writer w = {out, assignments, 0, scratch, map, edition, problem, NULL};
+    remote_cql_writer w = {out, assignments, 0, scratch, map, dialect, problem, NULL};
     return write(&w, query) ? g_strconcat(assignments->str, out->str, NULL) : NULL;
 }
 
-char *cql_to_remote(const cql_query *query, const cql_index_map *map, cql_edition edition,
+char *cql_to_remote(const cql_query *query, const cql_index_map *map, cql_dialect dialect,
                     diag **problem)
 {
-    return translate(write_search, query, map, edition, problem);
+    return translate(write_search, query, map, dialect, problem);
 }
 
-char *cql_to_remote_scan(const cql_query *query, const cql_index_map *map, cql_edition edition,
+char *cql_to_remote_scan(const cql_query *query, const cql_index_map *map, cql_dialect dialect,
                          diag **problem)
 {
-    return translate(write_scan, query, map, edition, problem);
+    return translate(write_scan, query, map, dialect, problem);
 }

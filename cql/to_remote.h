@@ -12,14 +12,14 @@ typedef enum {
     CQL_1_1,         /* = and cql.exact */
     CQL_WITHOUT_ADJ, /* = and == */
     CQL_1_2,         /* adj and == */
-    CQL_EDITIONS,
-} cql_edition;
+    CQL_DIALECT_COUNT,
+} cql_dialect;
 
 /* `map` may be NULL. Returns the query, which the caller frees, or NULL and a diagnostic. Sort keys
  * are left to the caller. */
-char *cql_to_remote(const cql_query *query, const cql_index_map *map, cql_edition edition,
+char *cql_to_remote(const cql_query *query, const cql_index_map *map, cql_dialect dialect,
                     diag **problem);
 
 /* Works like cql_to_remote() for a scan clause. */
-char *cql_to_remote_scan(const cql_query *query, const cql_index_map *map, cql_edition edition,
+char *cql_to_remote_scan(const cql_query *query, const cql_index_map *map, cql_dialect dialect,
                          diag **problem);

@@ -7,7 +7,7 @@ static bool count_record(void *counts, record *given, const file_place *place, c
     (void)place, (void)fault;
     g_autoptr(record) found = given;
     if (found)
-        charset_tally_add(counts, found);
+        charset_counts_add(counts, found);
     return true;
 }
 
@@ -20,24 +20,24 @@ static void count_whole_file(file_charset *self)
     record_file_read(again, &counter, NULL);
 }
 
-static bool is_refused(const charset_tally *whole, charset_verdict verdict)
+static bool is_refused(const charset_counts *whole, charset_rating verdict)
 {
     /* In a file of another charset, a record that looks like MARC-8 does so by chance. */
-    return charset_tally_refutes(whole) &&
+    return charset_counts_refutes(whole) &&
            (verdict != CHARSET_RIGHT || whole->of[CHARSET_WRONG] > whole->of[CHARSET_RIGHT]);
 }
 
 bool file_charset_admits(file_charset *self, const record *record, const file_place *place)
 {
-    charset_doubt doubt = charset_tally_add(&self->so_far, record);
-    if (doubt.verdict == CHARSET_NOT_ASSUMED)
+    charset_doubt doubt = charset_counts_add(&self->so_far, record);
+    if (doubt.rating == CHARSET_NOT_ASSUMED)
         return true;
     if (self->whole.all == 0 &&
-        (doubt.verdict == CHARSET_WRONG || !charset_tally_confirms(&self->so_far)))
+        (doubt.rating == CHARSET_WRONG || !charset_counts_confirms(&self->so_far)))
         count_whole_file(self);
 
-    bool is_admitted = !is_refused(&self->whole, doubt.verdict);
-    doubted_records *alike = is_admitted ? &self->loaded[doubt.verdict] : &self->refused;
+    bool is_admitted = !is_refused(&self->whole, doubt.rating);
+    doubted_records *alike = is_admitted ? &self->loaded[doubt.rating] : &self->refused;
     alike->count++;
     if (doubt.why && alike->first_number == 0) {
         alike->first_number = place->number;
@@ -54,8 +54,8 @@ void file_charset_report(const file_charset *self, const char *path)
                  "with --charset, or with charset: in the config, " CHARSET_EXAMPLES,
                  path, refused->first_number, refused->why, refused->count);
 
-    bool believes_unsure = charset_tally_confirms(&self->so_far) && refused->count == 0;
-    for (charset_verdict verdict = CHARSET_UNSURE; verdict <= CHARSET_WRONG; verdict++) {
+    bool believes_unsure = charset_counts_confirms(&self->so_far) && refused->count == 0;
+    for (charset_rating verdict = CHARSET_UNSURE; verdict <= CHARSET_WRONG; verdict++) {
         const doubted_records *loaded = &self->loaded[verdict];
         if (loaded->count > 0 && !(verdict == CHARSET_UNSURE && believes_unsure))
             log_line("%s: check record %zu: %s; such records: %zu. They were read like the rest "

@@ -17,10 +17,10 @@ typedef struct {
     const input_file *file;
     record_sink how;
 
-    charset_tally so_far;
-    charset_tally whole; /* It is empty until a doubt calls for it. */
+    charset_counts so_far;
+    charset_counts whole; /* It is empty until a doubt calls for it. */
     doubted_records refused;
-    doubted_records loaded[CHARSET_VERDICTS];
+    doubted_records loaded[CHARSET_RATINGS];
 } file_charset;
 
 /* Says whether the record may be stored. Call it for each record in turn. It may read the whole

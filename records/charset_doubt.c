@@ -169,7 +169,7 @@ static void discount_illegal_controls(spelling_counts *found, const char *bytes,
 /* A record is right with more than two plausible places for each garbled one. So with one garbled
  * place in its title, three plausible ones make it right, one or two make it unsure, and none makes
  * it wrong. If that place is in a note, the record is at worst stray. */
-static charset_verdict judge_counts(const spelling_counts *found)
+static charset_rating judge_counts(const spelling_counts *found)
 {
     size_t all_garbled = found->garbled + found->strays;
     if (found->plausible > RIGHT_FOR_EACH_DOUBT * all_garbled)
@@ -198,36 +198,36 @@ charset_doubt charset_doubt_of(const record *record)
 
     spelling_counts found = count_in_record(record);
     discount_illegal_controls(&found, bytes, length);
-    charset_verdict verdict = judge_counts(&found);
-    if (verdict == CHARSET_RIGHT)
-        return (charset_doubt){verdict, NULL};
+    charset_rating rating = judge_counts(&found);
+    if (rating == CHARSET_RIGHT)
+        return (charset_doubt){rating, NULL};
     const char *tag = found.garbled_tag ? found.garbled_tag : found.first_tag;
-    return (charset_doubt){verdict, arena_printf(record->arena, "its %s%s %s %s",
-                                                 tag ? "field " : "text", tag ? tag : "",
-                                                 findings[verdict], record->assumed_charset)};
+    return (charset_doubt){rating,
+                           arena_printf(record->arena, "its %s%s %s %s", tag ? "field " : "text",
+                                        tag ? tag : "", findings[rating], record->assumed_charset)};
 }
 
-charset_doubt charset_tally_add(charset_tally *tally, const record *record)
+charset_doubt charset_counts_add(charset_counts *counts, const record *record)
 {
     charset_doubt doubt = charset_doubt_of(record);
-    tally->all++;
-    tally->of[doubt.verdict]++;
+    counts->all++;
+    counts->of[doubt.rating]++;
     return doubt;
 }
 
-size_t charset_tally_doubts(const charset_tally *tally)
+size_t charset_counts_doubts(const charset_counts *counts)
 {
-    return tally->of[CHARSET_UNSURE] + tally->of[CHARSET_STRAY] + tally->of[CHARSET_WRONG];
+    return counts->of[CHARSET_UNSURE] + counts->of[CHARSET_STRAY] + counts->of[CHARSET_WRONG];
 }
 
-bool charset_tally_confirms(const charset_tally *tally)
+bool charset_counts_confirms(const charset_counts *counts)
 {
-    return tally->of[CHARSET_RIGHT] >= RIGHT_FOR_EACH_DOUBT * charset_tally_doubts(tally);
+    return counts->of[CHARSET_RIGHT] >= RIGHT_FOR_EACH_DOUBT * charset_counts_doubts(counts);
 }
 
-bool charset_tally_refutes(const charset_tally *tally)
+bool charset_counts_refutes(const charset_counts *counts)
 {
-    size_t wrong = tally->of[CHARSET_WRONG];
-    return RIGHT_FOR_EACH_WRONG * wrong > tally->of[CHARSET_RIGHT] ||
-           RECORDS_FOR_EACH_WRONG * wrong > tally->all;
+    size_t wrong = counts->of[CHARSET_WRONG];
+    return RIGHT_FOR_EACH_WRONG * wrong > counts->of[CHARSET_RIGHT] ||
+           RECORDS_FOR_EACH_WRONG * wrong > counts->all;
 }

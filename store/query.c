@@ -50,7 +50,7 @@ static const char *list_fields(sql_writer *sql, cql_fields fields, const char *s
 const char *sql_stored_words(arena *arena, const sql_dialect *dialect, cql_field field,
                              const char *words)
 {
-    if (dialect != &sql_sqlite || !(FIELDS_APART & 1U << field))
+    if (dialect != &sql_sqlite || !(CODE_FIELDS & 1U << field))
         return words;
     char *prefixed = arena_reserve(arena, 2 * strlen(words) + 1);
     for (char *out = prefixed; (*out++ = *words); words++)
@@ -63,7 +63,7 @@ const char *sql_stored_words(arena *arena, const sql_dialect *dialect, cql_field
 static const char *text_of(sql_writer *sql, cql_fields fields)
 {
     const char *text = list_fields(sql, fields, " || ");
-    return sql->dialect == &sql_sqlite && fields & FIELDS_APART
+    return sql->dialect == &sql_sqlite && fields & CODE_FIELDS
                ? sql_printf(sql, "replace(%s, '" APART_PREFIX "', '')", text)
                : text;
 }
@@ -82,11 +82,11 @@ static const char *with_apart_prefixes(sql_writer *sql, const char *candidates)
 /* Restricts an FTS5 query to those fields. */
 static const char *fts_query(sql_writer *sql, cql_fields fields, const char *candidates)
 {
-    cql_fields apart = fields & FIELDS_APART;
+    cql_fields apart = fields & CODE_FIELDS;
     if (apart && fields != apart)
         return sql_printf(sql, "(%s OR %s)", fts_query(sql, apart, candidates),
                           fts_query(sql, fields & ~apart, candidates));
-    if ((fields | FIELDS_APART) == (1U << FIELD_COUNT) - 1)
+    if ((fields | CODE_FIELDS) == (1U << FIELD_COUNT) - 1)
         return sql_printf(sql, "(%s)", candidates);
     return sql_printf(sql, "{%s}: (%s)", list_fields(sql, fields, " "),
                       apart ? with_apart_prefixes(sql, candidates) : candidates);

@@ -9,7 +9,7 @@
 enum { LONGEST_LEXEME = 200 };
 #define ANY_LEXEME "*"
 
-/* In SQLite, each token of the fields in FIELDS_APART begins with this. A search of all the other
+/* In SQLite, each token of the fields in CODE_FIELDS begins with this. A search of all the other
  * fields can then go without a list of columns, which would halve its speed. */
 #define APART_PREFIX "~"
 

@@ -27,7 +27,7 @@ typedef enum {
 /* With no more hits than this, the gateway fetches and ranks them all at once. */
 enum { FEW_HITS = 20 };
 
-static const condition *having_identifier(arena *arena, const keywords *wanted)
+static const condition *having_identifier(arena *arena, const query_keywords *wanted)
 {
     const condition *test = NULL;
     for (guint i = 0; i < wanted->identifiers->len; i++)
@@ -37,10 +37,10 @@ static const condition *having_identifier(arena *arena, const keywords *wanted)
     return test;
 }
 
-static const condition *having_headings(arena *arena, const keywords *wanted)
+static const condition *having_headings(arena *arena, const query_keywords *wanted)
 {
     const condition *test = NULL;
-    for (const keyword *word = wanted->words; word < wanted->words + wanted->count; word++) {
+    for (const query_keyword *word = wanted->words; word < wanted->words + wanted->count; word++) {
         const char *text =
             word->is_prefix ? arena_printf(arena, "%s%c", word->text, MASK_ANY) : word->text;
         if (word->fields & FIELD_BIT(TITLE))
@@ -59,7 +59,7 @@ static const char *select_records(sql_writer *sql, const condition *test)
 }
 
 /* Gives NULL if the query has nothing for that kind of match. */
-static const char *select_matches(const db *db, sql_writer *sql, const keywords *wanted,
+static const char *select_matches(const db *db, sql_writer *sql, const query_keywords *wanted,
                                   match_kind kind)
 {
     switch (kind) {
@@ -102,8 +102,8 @@ static size_t move_to_front(GArray *listed, gint64 *ids, size_t count)
     return taken;
 }
 
-bool store_rank(store *store, const keywords *wanted, GArray *hits, size_t needed, size_t *ranked,
-                GError **error)
+bool store_rank(store *store, const query_keywords *wanted, GArray *hits, size_t needed,
+                size_t *ranked, GError **error)
 {
     for (match_kind kind = 0; kind < MATCH_KINDS && hits->len > FEW_HITS; kind++) {
         if (*ranked >= MIN(needed, hits->len))

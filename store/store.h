@@ -95,8 +95,8 @@ bool store_sort(store *store, const sort_order *order, GArray *hits, diag **prob
 /* Brings the likeliest hits to the front, until at least `needed` have their final positions.
  * `*ranked` counts those that do, and starts at 0. Ranking 10 and then 100 gives the same order as
  * ranking 100 at once. */
-bool store_rank(store *store, const keywords *wanted, GArray *hits, size_t needed, size_t *ranked,
-                GError **error);
+bool store_rank(store *store, const query_keywords *wanted, GArray *hits, size_t needed,
+                size_t *ranked, GError **error);
 
 /* Takes over `original`, which belongs to `numbers[index]`. */
 typedef void store_fetch_fn(void *context, size_t index, record_original original);
@@ -213,7 +213,7 @@ typedef struct {
 } harvest_state;
 
 /* Keeps every other process from harvesting the origin with that key, until it is unlocked. It does
- * not wait: if another has the lock, it fails with ERROR_CLAIMED. */
+ * not wait: if another has the lock, it fails with ERROR_LOCKED. */
 typedef struct harvest_lock harvest_lock;
 harvest_lock *store_lock_harvest(db_address address, const char *key, db_limit limit,
                                  GError **error);

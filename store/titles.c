@@ -80,7 +80,7 @@ static const char *select_rows(const db *db, sql_writer *sql, const GString *que
                       sql_printf(sql, store_engine_of(db)->titles.test, sql_bind(sql, query->str)));
 }
 
-const char *titles_select_whole(const db *db, sql_writer *sql, const keywords *wanted)
+const char *titles_select_whole(const db *db, sql_writer *sql, const query_keywords *wanted)
 {
     g_autoptr(GString) query = g_string_new(NULL);
     for (guint i = 0; i < wanted->titles->len; i++)
@@ -89,12 +89,12 @@ const char *titles_select_whole(const db *db, sql_writer *sql, const keywords *w
     return select_rows(db, sql, query);
 }
 
-const char *titles_select_words(const db *db, sql_writer *sql, const keywords *wanted,
+const char *titles_select_words(const db *db, sql_writer *sql, const query_keywords *wanted,
                                 cql_operator op)
 {
     const title_query_syntax *syntax = &store_engine_of(db)->titles;
     g_autoptr(GString) query = g_string_new(NULL);
-    for (const keyword *word = wanted->words; word < wanted->words + wanted->count; word++) {
+    for (const query_keyword *word = wanted->words; word < wanted->words + wanted->count; word++) {
         if (!(word->fields & FIELD_BIT(TITLE)))
             continue;
         append_word(continue_query(query, syntax, op), word->text, strlen(word->text));

@@ -21,9 +21,9 @@ bool titles_delete(db *db, gint64 id, GError **error);
 
 /* Gives a SELECT, for select_ids(), of the rows that have one of the wanted titles as a whole; or
  * NULL if none is wanted. */
-const char *titles_select_whole(const db *db, sql_writer *sql, const keywords *wanted);
+const char *titles_select_whole(const db *db, sql_writer *sql, const query_keywords *wanted);
 
 /* Gives a SELECT of the rows that have all the wanted title words, for CQL_AND, or any of them, for
  * CQL_OR; or NULL if there are none. */
-const char *titles_select_words(const db *db, sql_writer *sql, const keywords *wanted,
+const char *titles_select_words(const db *db, sql_writer *sql, const query_keywords *wanted,
                                 cql_operator op);

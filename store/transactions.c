@@ -194,7 +194,7 @@ harvest_lock *store_lock_harvest(db_address address, const char *key, db_limit l
                                                           &self->file, &is_taken, error))
         return NULL;
     if (!is_taken) {
-        g_set_error(error, SRUGATE_ERROR, ERROR_CLAIMED, "another harvest of it is under way");
+        g_set_error(error, SRUGATE_ERROR, ERROR_LOCKED, "another harvest of it is under way");
         return NULL;
     }
     /* SQLite could not remove its write-ahead log while a second connection was open. */

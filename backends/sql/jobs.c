@@ -181,9 +181,9 @@ void sql_submit(cursor *cursor, size_t start, size_t count, batch_fn *done, void
     };
     cursor->is_queued = true;
     source_of(search)->jobs++;
-    search->job->on_worker = workers_order(
-        source_of(search)->workers,
-        &(work_order){cursor->caller, work, finish, search->job, &search->job->must_stop, restart});
+    search->job->on_worker = workers_start_job(
+        source_of(search)->workers, &(worker_job_spec){cursor->caller, work, finish, search->job,
+                                                       &search->job->must_stop, restart});
 }
 
 void sql_cancel(cursor *cursor)
@@ -198,7 +198,7 @@ static void clear_search(void *data)
 {
     sql_search *search = data;
     arena_free(search->arena);
-    g_clear_pointer(&search->wanted, keywords_free);
+    g_clear_pointer(&search->wanted, query_keywords_free);
     g_clear_pointer(&search->found.ids, g_array_unref);
     g_free(search->cursor.native);
 }
@@ -230,7 +230,7 @@ sql_search *sql_search_new(source *source, const source_query *asked, condition_
         sql_release(&search->cursor);
         return NULL;
     }
-    search->wanted = keywords_of(asked->query);
+    search->wanted = query_keywords_of(asked->query);
     return search;
 }
 

@@ -45,7 +45,7 @@ typedef struct {
     /* Workers may read these fields, which never change. */
     arena *arena;
     const condition *condition;
-    keywords *wanted;
+    query_keywords *wanted;
     sort_order order;
     const struct store_scan *scan;
 

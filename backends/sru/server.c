@@ -17,13 +17,13 @@ typedef struct {
     http_client *client;
     /* These two step down when the server turns out to be older. */
     remote_version version;
-    cql_edition edition;
+    cql_dialect dialect;
 } server;
 
 typedef struct {
     cursor cursor;
     server *server;
-    char *queries[CQL_EDITIONS];
+    char *queries[CQL_DIALECT_COUNT];
     char *sort_by; /* NULL unless the server may be asked to sort */
     size_t sort_limit;
     size_t hits;
@@ -32,7 +32,7 @@ typedef struct {
     readable_range range;
     char *first_record; /* of the page that starts at position 1 */
     remote_version version;
-    cql_edition edition;
+    cql_dialect dialect;
 
     /* The fetch that is out. */
     http_call *call;
@@ -64,10 +64,10 @@ static void finish(server_search *search, diag *problem)
     result.hits = search->hits;
     result.reachable = search->range.end;
     result.partial = search->partial;
-    result.order = search->cursor.is_sorted ? ORDER_CLAIMED : ORDER_OWN;
+    result.order = search->cursor.is_sorted ? ORDER_BY_SOURCE : ORDER_OWN;
     if (!problem) {
         search->server->version = search->version;
-        search->server->edition = search->edition;
+        search->server->dialect = search->dialect;
     }
     search->done(search->context, &result);
 }
@@ -87,7 +87,7 @@ static size_t next_range(const server_search *search)
 
 static size_t next_start(const server_search *search)
 {
-    size_t trial = readable_range_trial(&search->range);
+    size_t trial = readable_range_probe(&search->range);
     return trial ? trial : still_wanted(search) > 0 ? search->next : 1;
 }
 
@@ -96,13 +96,13 @@ static bool step_down(server_search *search, diag_code code)
 {
     if (code == DIAG_VERSION && search->version > REMOTE_1_1) {
         search->version--;
-        search->edition = MIN(search->edition, remote_edition(search->version));
+        search->dialect = MIN(search->dialect, remote_cql_dialect(search->version));
         return true;
     }
     if (code != DIAG_RELATION && code != DIAG_RELATION_AND_INDEX && code != DIAG_SYNTAX)
         return false;
-    for (const char *refused = search->queries[search->edition]; search->edition > CQL_1_1;)
-        if (!g_str_equal(refused, search->queries[--search->edition]))
+    for (const char *refused = search->queries[search->dialect]; search->dialect > CQL_1_1;)
+        if (!g_str_equal(refused, search->queries[--search->dialect]))
             return true;
     return false;
 }
@@ -123,8 +123,8 @@ static void take_records(server_search *search, const remote_page *reply)
 {
     GArray *given = reply->content.records;
     size_t first = count_unwanted(search, reply);
-    if (readable_range_trial(&search->range)) {
-        readable_range_note_trial(&search->range, first < given->len);
+    if (readable_range_probe(&search->range)) {
+        readable_range_note_probe(&search->range, first < given->len);
     } else if (first < given->len) {
         size_t count = MIN(given->len - first, still_wanted(search));
         for (size_t i = first; i < first + count; i++)
@@ -276,8 +276,8 @@ static void on_reply(void *context, const http_reply *http)
     reply->http.location = g_strdup(http->location);
     reply->http.type = g_strdup(http->type);
     search->reading =
-        task_start(search->cursor.tasks, &(task_order){search->cursor.caller, reply->http.body->len,
-                                                       read_reply, on_read, reply});
+        task_start(search->cursor.tasks, &(task_spec){search->cursor.caller, reply->http.body->len,
+                                                      read_reply, on_read, reply});
 }
 
 static void on_size(void *context, size_t bytes)
@@ -290,9 +290,9 @@ static void ask(server_search *search)
 {
     g_autoptr(arena) scratch = arena_new();
     const source_settings *settings = search->cursor.source->settings;
-    const char *query = arena_printf(scratch, "%s%s", search->queries[search->edition],
+    const char *query = arena_printf(scratch, "%s%s", search->queries[search->dialect],
                                      search->cursor.is_sorted ? search->sort_by : "");
-    size_t count = readable_range_trial(&search->range) ? 1 : next_range(search);
+    size_t count = readable_range_probe(&search->range) ? 1 : next_range(search);
     const char *for_scan[] = {"scanClause",
                               query,
                               "responsePosition",
@@ -372,8 +372,8 @@ static char *write_sort_keys(const server *self, const sort_order *order)
 static void release(cursor *cursor)
 {
     server_search *search = (server_search *)cursor;
-    for (cql_edition edition = 0; edition < CQL_EDITIONS; edition++)
-        g_free(search->queries[edition]);
+    for (cql_dialect dialect = 0; dialect < CQL_DIALECT_COUNT; dialect++)
+        g_free(search->queries[dialect]);
     g_free(search->sort_by);
     g_free(search->first_record);
     g_free(search);
@@ -389,18 +389,18 @@ static cursor *translate(source *source, const source_query *asked, diag **probl
                               .sort_limit = asked->sort_limit,
                               .range = readable_range_new(source->settings->page_size),
                               .version = self->version,
-                              .edition = self->edition,
+                              .dialect = self->dialect,
                               .is_scan = asked->is_scan};
-    for (cql_edition edition = 0; edition < CQL_EDITIONS; edition++) {
-        search->queries[edition] = (asked->is_scan ? cql_to_remote_scan : cql_to_remote)(
-            asked->query, source->settings->indexes, edition, problem);
-        if (!search->queries[edition]) {
+    for (cql_dialect dialect = 0; dialect < CQL_DIALECT_COUNT; dialect++) {
+        search->queries[dialect] = (asked->is_scan ? cql_to_remote_scan : cql_to_remote)(
+            asked->query, source->settings->indexes, dialect, problem);
+        if (!search->queries[dialect]) {
             release(&search->cursor);
             return NULL;
         }
-        search->cursor.memory += strlen(search->queries[edition]);
+        search->cursor.memory += strlen(search->queries[dialect]);
     }
-    search->cursor.native = search->queries[self->edition];
+    search->cursor.native = search->queries[self->dialect];
     return &search->cursor;
 }
 
@@ -426,9 +426,9 @@ static source *open_server(const source_settings *settings, loop *loop, GError *
                             settings->ca_file, settings->user, settings->password};
     server *self = g_new(server, 1);
     *self = (server){{.backend = &backend_sru, .settings = settings},
-                     http_client_new(loop, &options, source_patience(settings)),
+                     http_client_new(loop, &options, source_interrupt_after(settings)),
                      settings->version,
-                     remote_edition(settings->version)};
+                     remote_cql_dialect(settings->version)};
     return &self->source;
 }
 

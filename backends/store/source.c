@@ -156,8 +156,9 @@ static worker_job *read_store(source *source, const store_task *task)
 {
     queued_task *queued = g_new(queued_task, 1);
     *queued = (queued_task){(sql_source *)source, *task, NULL};
-    return workers_order(queued->source->workers,
-                         &(work_order){task->caller, run_task, finish_task, .context = queued});
+    return workers_start_job(
+        queued->source->workers,
+        &(worker_job_spec){task->caller, run_task, finish_task, .context = queued});
 }
 
 /* ---- Opening and closing ---- */
@@ -170,8 +171,8 @@ static workers *start_workers(const source_settings *settings, loop *loop)
     enum { SQLITE_PATIENCE_MS = 50, SPARE_FOR_EACH = 3 };
     size_t count = settings->connections;
     if (db_kind_of(settings->url) == DB_SQLITE)
-        return workers_new_with_rules(loop, count, SQLITE_PATIENCE_MS, SPARE_FOR_EACH * count);
-    return workers_new_with_rules(loop, count, source_patience(settings), 0);
+        return workers_new_interruptible(loop, count, SQLITE_PATIENCE_MS, SPARE_FOR_EACH * count);
+    return workers_new_interruptible(loop, count, source_interrupt_after(settings), 0);
 }
 
 typedef struct {

@@ -30,7 +30,7 @@ typedef struct {
     sorter *sorter;
     GArray *rows;
     size_t seen;
-    charset_tally charset; /* of the rows that were read before any was a hit */
+    charset_counts charset; /* of the rows that were read before any was a hit */
     size_t unreadable;
     diag *problem;
 } lister;
@@ -118,7 +118,7 @@ static void take_row(lister *self, db *db)
     self->seen++;
     self->unreadable += !is_sure && !row;
     if (row && !is_sure && self->rows->len == 0)
-        charset_tally_add(&self->charset, row);
+        charset_counts_add(&self->charset, row);
     if (row && !is_sure)
         row_filter_take(self->row_test, row);
     if (!is_sure && !(row && row_filter_finds(self->row_test, self->search->condition)))
@@ -264,7 +264,7 @@ bool table_list_hits(sql_job *job, db *db, const table_layout *layout, GError **
         diag_set(&self.problem, DIAG_SYSTEM, NULL,
                  "the rows that may be hits hold no MARC that can be read");
     else if (hits == 0 && self.charset.of[CHARSET_WRONG] > 0 &&
-             !charset_tally_confirms(&self.charset))
+             !charset_counts_confirms(&self.charset))
         diag_set(&self.problem, DIAG_SYSTEM, NULL,
                  "rows that may be hits are in an unknown charset; " CHARSET_SETTING_ADVICE);
     job->batch.problem = g_steal_pointer(&self.problem);

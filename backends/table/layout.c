@@ -86,7 +86,7 @@ static bool blame(const sql_name *name, GError **error)
 {
     if ((*error)->code == ERROR_PLAIN) {
         g_prefix_error(error, "%s: ", name->place);
-        (*error)->code = ERROR_PLACED;
+        (*error)->code = ERROR_HAS_LOCATION;
     }
     return false;
 }

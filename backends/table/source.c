@@ -84,8 +84,8 @@ static source *open_table(const source_settings *settings, loop *loop, GError **
     table_source *self = g_new0(table_source, 1);
     self->sql = (sql_source){.source = {.backend = &backend_table, .settings = settings},
                              .pool = db_pool_new(sql_address_of(settings)),
-                             .workers = workers_new_with_rules(loop, settings->connections,
-                                                               source_patience(settings), 0),
+                             .workers = workers_new_interruptible(
+                                 loop, settings->connections, source_interrupt_after(settings), 0),
                              .answer = answer};
     GError *fault = NULL;
     if (db_pool_read(self->sql.pool, sql_source_opening_limit(&self->sql), inspect, self, &fault) ||

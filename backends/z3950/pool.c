@@ -30,15 +30,16 @@ pool *pool_new(loop *loop, const z_address *address, const source_settings *sett
                size_t max_message)
 {
     pool *self = g_new(pool, 1);
-    *self = (pool){.loop = loop,
-                   .address = address,
-                   .cap = settings->connections,
-                   .max_message = max_message,
-                   .sessions = g_hash_table_new_full(NULL, NULL, NULL, free_pooled),
-                   .by_last_owner = g_hash_table_new(NULL, NULL),
-                   .queue = fair_queue_new(loop, settings->connections,
-                                           (fair_queue_options){assign_session, interrupt,
-                                                                source_patience(settings), 0})};
+    *self =
+        (pool){.loop = loop,
+               .address = address,
+               .cap = settings->connections,
+               .max_message = max_message,
+               .sessions = g_hash_table_new_full(NULL, NULL, NULL, free_pooled),
+               .by_last_owner = g_hash_table_new(NULL, NULL),
+               .queue = fair_queue_new(loop, settings->connections,
+                                       (fair_queue_options){assign_session, interrupt,
+                                                            source_interrupt_after(settings), 0})};
     return self;
 }
 
@@ -102,7 +103,7 @@ static pooled_session *take_idle(pool *self, const void *owner)
 
 static void assign_session(void *context)
 {
-    pool_claim *request = context;
+    pool_request *request = context;
     pool *self = request->pool;
     pooled_session *chosen = take_idle(self, request->owner);
     request->pooled = chosen ? chosen : add_session(self);
@@ -112,7 +113,7 @@ static void assign_session(void *context)
         request->pooled->last_owner = request->owner;
         g_hash_table_insert(self->by_last_owner, request->owner, request->pooled);
     }
-    request->ready(request->owner, request->pooled->session);
+    request->ready_now(request->owner, request->pooled->session);
 }
 
 static void take_back(pool *self, pooled_session *returned)
@@ -127,28 +128,28 @@ static void take_back(pool *self, pooled_session *returned)
 
 static void interrupt(void *context)
 {
-    pool_claim *request = context;
+    pool_request *request = context;
     session_close(request->pooled->session);
     take_back(request->pool, g_steal_pointer(&request->pooled));
     request->interrupted(request->owner);
     fair_queue_put_back(request->pool->queue, &request->queued);
 }
 
-void pool_acquire(pool *pool, pool_claim *request, const char *caller)
+void pool_acquire(pool *pool, pool_request *request, const char *caller)
 {
     request->pool = pool;
     request->queued = (fair_job){request, request->deadline, .can_restart = true};
     fair_queue_add(pool->queue, &request->queued, caller);
 }
 
-void pool_release(pool_claim *request)
+void pool_release(pool_request *request)
 {
     bool has_worked = session_is_open(request->pooled->session);
     take_back(request->pool, g_steal_pointer(&request->pooled));
     (has_worked ? fair_queue_finish : fair_queue_remove)(request->pool->queue, &request->queued);
 }
 
-void pool_abandon(pool_claim *request)
+void pool_abandon(pool_request *request)
 {
     if (request->pooled) {
         session_close(request->pooled->session);

@@ -12,7 +12,7 @@ typedef struct pool pool;
 typedef struct {
     /* Hands over a session. It is called at once, from inside whichever pool function makes a
      * session available, and that may be a call for another owner. */
-    void (*ready)(void *owner, session *session);
+    void (*ready_now)(void *owner, session *session);
     /* Is called later, from the loop, if the session has been closed to make room for another
      * caller. The request then waits again. */
     loop_fn *interrupted;
@@ -22,7 +22,7 @@ typedef struct {
     pool *pool;
     fair_job queued;
     struct pooled_session *pooled; /* NULL while it waits */
-} pool_claim;
+} pool_request;
 
 pool *pool_new(loop *loop, const z_address *address, const source_settings *settings,
                size_t max_message);
@@ -30,14 +30,15 @@ pool *pool_new(loop *loop, const z_address *address, const source_settings *sett
 /* Every session must have been given back. */
 void pool_free(pool *pool);
 
-/* Calls `ready`, before it returns if a session is available, unless the request is abandoned. */
-void pool_acquire(pool *pool, pool_claim *request, const char *caller);
+/* Calls `ready_now`, before it returns if a session is available, unless the request is abandoned.
+ */
+void pool_acquire(pool *pool, pool_request *request, const char *caller);
 
 /* Gives the session back, and leaves it open for the next request. */
-void pool_release(pool_claim *request);
+void pool_release(pool_request *request);
 
 /* Takes a waiting request out of the queue, or closes its session. See fair_queue_abandon(). */
-void pool_abandon(pool_claim *request);
+void pool_abandon(pool_request *request);
 
 /* Counts the sessions that are open and busy, and the requests that wait. */
 source_load pool_load(const pool *pool);

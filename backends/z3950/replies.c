@@ -119,7 +119,7 @@ static const char *decode_term(arena *arena, const source_settings *settings, co
     return bytes ? charset_decode_alone(arena, bytes, length, charset) : NULL;
 }
 
-diag *z_deliver_terms(const Z_ScanResponse *reply, const source_settings *settings, batch *batch)
+diag *z_add_terms(const Z_ScanResponse *reply, const source_settings *settings, batch *batch)
 {
     const Z_ListEntries *list = reply->entries ? reply->entries : &(Z_ListEntries){0};
     if (*reply->scanStatus == Z_Scan_failure ||
@@ -188,8 +188,8 @@ bool z_has_records(const Z_Records *records)
            records->u.databaseOrSurDiagnostics->num_records > 0;
 }
 
-size_t z_deliver(const Z_Records *records, const source_settings *settings, size_t room,
-                 batch *batch)
+size_t z_add_records(const Z_Records *records, const source_settings *settings, size_t room,
+                     batch *batch)
 {
     if (!z_has_records(records))
         return 0;

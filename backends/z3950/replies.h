@@ -21,9 +21,9 @@ diag *z_init_problem(Z_InitResponse *reply);
 diag *z_sort_problem(const Z_SortResponse *reply);
 
 /* Adds a scan's terms to the batch and returns NULL, or says why the scan failed. */
-diag *z_deliver_terms(const Z_ScanResponse *reply, const source_settings *settings, batch *batch);
+diag *z_add_terms(const Z_ScanResponse *reply, const source_settings *settings, batch *batch);
 
 /* Adds up to `room` records to the batch, and returns how many. A record that cannot be read is
  * added as a fault, and is counted. `records` may be NULL. */
-size_t z_deliver(const Z_Records *records, const source_settings *settings, size_t room,
-                 batch *batch);
+size_t z_add_records(const Z_Records *records, const source_settings *settings, size_t room,
+                     batch *batch);

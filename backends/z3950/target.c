@@ -31,7 +31,7 @@ typedef struct {
     readable_range range;
 
     /* The fetch that is out. */
-    pool_claim claim;
+    pool_request session_request;
     session *session; /* NULL while it waits for one */
     size_t first;
     size_t next; /* the positions still to get */
@@ -65,10 +65,10 @@ static void finish(target_search *search, diag *problem)
     result.hits = search->hits;
     result.reachable = search->range.end;
     result.partial = search->partial;
-    result.order = search->cursor.is_sorted ? ORDER_CLAIMED : ORDER_OWN;
+    result.order = search->cursor.is_sorted ? ORDER_BY_SOURCE : ORDER_OWN;
     g_clear_pointer(&search->scan_request, g_bytes_unref);
     search->session = NULL;
-    pool_release(&search->claim);
+    pool_release(&search->session_request);
     search->done(search->context, &result);
 }
 
@@ -110,8 +110,8 @@ static size_t still_wanted(const target_search *search)
 
 static size_t take_records(target_search *search, const Z_Records *records)
 {
-    size_t count =
-        z_deliver(records, search->target->source.settings, still_wanted(search), &search->batch);
+    size_t count = z_add_records(records, search->target->source.settings, still_wanted(search),
+                                 &search->batch);
     search->batch.most_at_once = MAX(search->batch.most_at_once, count);
     search->next += count;
     if (count > 0)
@@ -126,8 +126,8 @@ static size_t next_range(const target_search *search)
 
 static void take_present(target_search *search, const Z_Records *records)
 {
-    if (readable_range_trial(&search->range))
-        readable_range_note_trial(&search->range, z_has_records(records));
+    if (readable_range_probe(&search->range))
+        readable_range_note_probe(&search->range, z_has_records(records));
     else if (take_records(search, records) == 0)
         readable_range_note_refused(&search->range, search->next,
                                     search->next + next_range(search) - 1);
@@ -158,8 +158,8 @@ static void on_scanned(void *context, const session_reply *reply)
 {
     target_search *search = context;
     if (is_answer(search, reply))
-        finish(search, z_deliver_terms(reply->apdu->u.scanResponse, search->cursor.source->settings,
-                                       &search->batch));
+        finish(search, z_add_terms(reply->apdu->u.scanResponse, search->cursor.source->settings,
+                                   &search->batch));
 }
 
 static void on_sorted(void *context, const session_reply *reply)
@@ -230,7 +230,7 @@ static void proceed(target_search *search)
         session_set_owner(search->session, NULL);
         ask(search, request, Z_APDU_searchResponse, on_searched);
     } else if (still_wanted(search) > 0) {
-        size_t trial = readable_range_trial(&search->range);
+        size_t trial = readable_range_probe(&search->range);
         g_autoptr(GBytes) request =
             trial ? z_present_request(trial, 1, settings)
                   : z_present_request(search->next, next_range(search), settings);
@@ -269,12 +269,12 @@ static void fetch(cursor *cursor, size_t start, size_t count, batch_fn *done, vo
     search->batch = batch_empty();
     search->done = done;
     search->context = context;
-    search->claim = (pool_claim){.ready = on_session,
-                                 .interrupted = on_interrupted,
-                                 .owner = search,
-                                 .deadline = cursor->deadline};
+    search->session_request = (pool_request){.ready_now = on_session,
+                                             .interrupted = on_interrupted,
+                                             .owner = search,
+                                             .deadline = cursor->deadline};
     cursor->is_queued = true;
-    pool_acquire(search->target->pool, &search->claim, cursor->caller);
+    pool_acquire(search->target->pool, &search->session_request, cursor->caller);
 }
 
 static void scan(cursor *cursor, size_t before, size_t after, batch_fn *done, void *context)
@@ -291,14 +291,14 @@ static void cancel(cursor *cursor)
     batch_clear(&search->batch);
     g_clear_pointer(&search->scan_request, g_bytes_unref);
     search->session = NULL;
-    pool_abandon(&search->claim);
+    pool_abandon(&search->session_request);
 }
 
 static cursor *translate(source *source, const source_query *asked, diag **problem)
 {
     target *self = (target *)source;
     g_autofree char *pqf = (asked->is_scan ? cql_to_pqf_scan : cql_to_pqf)(
-        asked->query, source->settings->indexes, source->settings->habits, problem);
+        asked->query, source->settings->indexes, source->settings->profile, problem);
     g_autofree char *encoded =
         pqf ? z_encode_terms(pqf, source->settings->query_charset, problem) : NULL;
     g_autoptr(GBytes) trial = !encoded ? NULL

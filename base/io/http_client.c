@@ -141,7 +141,7 @@ static void on_curl_timer(void *context)
         handle_timeout(self);
     else if (!self->timeout_task)
         self->timeout_task = task_start(
-            newest->tasks, &(task_order){newest->caller, .done = handle_timeout, .context = self});
+            newest->tasks, &(task_spec){newest->caller, .done = handle_timeout, .context = self});
 }
 
 static void handle_socket(void *context)
@@ -160,7 +160,7 @@ static void on_ready(void *context)
         handle_socket(socket);
     else if (!socket->task)
         socket->task = task_start(
-            socket->tasks, &(task_order){socket->caller, .done = handle_socket, .context = socket});
+            socket->tasks, &(task_spec){socket->caller, .done = handle_socket, .context = socket});
 }
 
 static int set_curl_timer(CURLM *multi, long delay, void *context)

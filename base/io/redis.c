@@ -169,7 +169,7 @@ redis *redis_new(loop *loop, const redis_address *address, GError **error)
     return self;
 }
 
-void redis_close(redis *redis)
+void redis_close_now(redis *redis)
 {
     disconnect(redis);
     timer_stop(redis->timer);
@@ -177,7 +177,7 @@ void redis_close(redis *redis)
 
 void redis_free(redis *redis)
 {
-    redis_close(redis);
+    redis_close_now(redis);
     timer_free(redis->timer);
     g_clear_pointer(&redis->trust, tls_trust_free);
     arena_free(redis->arena);

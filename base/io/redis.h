@@ -25,7 +25,7 @@ redis *redis_new(loop *loop, const redis_address *address, GError **error);
 
 /* Disconnects for good, at shutdown, when the loop no longer runs. So it calls the `done` of every
  * unanswered call at once, with NULL. redis_free() does this too. */
-void redis_close(redis *redis);
+void redis_close_now(redis *redis);
 void redis_free(redis *redis);
 
 bool redis_is_up(const redis *redis);

@@ -9,7 +9,7 @@ redis *redis_new(loop *loop, const redis_address *address, GError **error)
     return NULL;
 }
 
-void redis_close(redis *redis)
+void redis_close_now(redis *redis)
 {
     (void)redis;
 }

@@ -113,7 +113,7 @@ static void on_readable(void *context)
         receive(self);
     else if (!self->read_task)
         self->read_task =
-            task_start(self->tasks, &(task_order){self->caller, .done = receive, .context = self});
+            task_start(self->tasks, &(task_spec){self->caller, .done = receive, .context = self});
 }
 
 void stream_set_caller(stream *stream, tasks *tasks, const char *caller)

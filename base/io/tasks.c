@@ -37,7 +37,7 @@ struct tasks {
 
 struct task {
     tasks *owner;
-    task_order order;
+    task_spec order;
 
     /* These are for a task on the loop. `list` is NULL for a task on a worker. */
     caller_tasks *list;
@@ -148,13 +148,14 @@ static void after_turn_on_worker(void *context)
 
 static void queue_on_worker(task *self)
 {
-    self->job = workers_order(self->owner->workers, &(work_order){.caller = self->order.caller,
-                                                                  .work = take_turn_on_worker,
-                                                                  .finish = after_turn_on_worker,
-                                                                  .context = self});
+    self->job =
+        workers_start_job(self->owner->workers, &(worker_job_spec){.caller = self->order.caller,
+                                                                   .work = take_turn_on_worker,
+                                                                   .finish = after_turn_on_worker,
+                                                                   .context = self});
 }
 
-task *task_start(tasks *tasks, const task_order *order)
+task *task_start(tasks *tasks, const task_spec *order)
 {
     task *self = g_new(task, 1);
     *self = (task){.owner = tasks, .order = *order, .link.data = self};

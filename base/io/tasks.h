@@ -27,14 +27,14 @@ typedef struct {
     step_fn *step; /* or NULL, for a task that only waits for its caller's turn */
     loop_fn *done; /* on the loop, after the last step */
     void *context;
-} task_order;
+} task_spec;
 
 tasks *tasks_new(loop *loop);
 
 /* Every task must have ended. Any `release` that is still due is called before this returns. */
 void tasks_free(tasks *tasks);
 
-task *task_start(tasks *tasks, const task_order *order);
+task *task_start(tasks *tasks, const task_spec *order);
 
 /* Ends the task without calling `done`. If a step is running on a worker, it waits for that
  * step. */

@@ -19,7 +19,7 @@ struct workers {
 
 struct worker_job {
     workers *pool;
-    work_order order;
+    worker_job_spec order;
     fair_job queued;
     bool is_interrupted;
 };
@@ -96,8 +96,8 @@ static void on_wakeup(void *context)
         run_posted_call(self);
 }
 
-workers *workers_new_with_rules(loop *loop, size_t threads, milliseconds interrupt_after,
-                                size_t spare_threads)
+workers *workers_new_interruptible(loop *loop, size_t threads, milliseconds interrupt_after,
+                                   size_t spare_threads)
 {
     workers *self = g_new0(workers, 1);
     self->queue =
@@ -113,7 +113,7 @@ workers *workers_new_with_rules(loop *loop, size_t threads, milliseconds interru
 
 workers *workers_new(loop *loop, size_t threads)
 {
-    return workers_new_with_rules(loop, threads, 0, 0);
+    return workers_new_interruptible(loop, threads, 0, 0);
 }
 
 static bool is_busy(const workers *self)
@@ -139,7 +139,7 @@ size_t workers_pending_for(const workers *workers, const char *caller)
     return fair_queue_count_of(workers->queue, caller);
 }
 
-worker_job *workers_order(workers *workers, const work_order *order)
+worker_job *workers_start_job(workers *workers, const worker_job_spec *order)
 {
     worker_job *job = g_new(worker_job, 1);
     *job = (worker_job){workers, *order, {.owner = job, .can_restart = order->restart}, false};
@@ -157,5 +157,6 @@ void workers_withdraw(worker_job *job)
 
 void workers_submit(workers *workers, loop_fn *work, loop_fn *finish, void *context)
 {
-    workers_order(workers, &(work_order){.work = work, .finish = finish, .context = context});
+    workers_start_job(workers,
+                      &(worker_job_spec){.work = work, .finish = finish, .context = context});
 }

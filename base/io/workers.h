@@ -14,8 +14,8 @@ typedef struct worker_job worker_job;
 workers *workers_new(loop *loop, size_t threads);
 
 /* Makes a pool whose jobs can be interrupted. See fair_queue_options for the last two arguments. */
-workers *workers_new_with_rules(loop *loop, size_t threads, milliseconds interrupt_after,
-                                size_t spare_threads);
+workers *workers_new_interruptible(loop *loop, size_t threads, milliseconds interrupt_after,
+                                   size_t spare_threads);
 
 /* Blocks until every job has run and its `finish` has been called. Cancel what you can first. */
 void workers_free(workers *workers);
@@ -34,11 +34,11 @@ typedef struct {
      * `restart`: if that returns true, the job waits for a new turn instead of finishing. */
     atomic_bool *must_stop;
     bool (*restart)(void *context);
-} work_order;
+} worker_job_spec;
 
 /* The job is valid until its `finish` is called. To cancel it, set a flag in the context that
  * `work` and `finish` both look at, and call workers_withdraw(). */
-worker_job *workers_order(workers *workers, const work_order *order);
+worker_job *workers_start_job(workers *workers, const worker_job_spec *order);
 
 /* If the job is still waiting for a thread, its `work` is skipped. Its `finish` is called later in
  * either case. Call this at most once for a job. */
@@ -48,5 +48,5 @@ void workers_withdraw(worker_job *job);
  * before that job's `finish`. */
 void workers_post(workers *workers, loop_fn *fire, void *context);
 
-/* Calls workers_order() for the program's own work, which belongs to no caller. */
+/* Calls workers_start_job() for the program's own work, which belongs to no caller. */
 void workers_submit(workers *workers, loop_fn *work, loop_fn *finish, void *context);

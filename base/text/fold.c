@@ -114,25 +114,25 @@ G_STATIC_ASSERT(sizeof folded_ascii == 0x80 + 1);
  * second half. It then copies that to the first half, with each run of spaces as one. */
 static void fold_printable(GString *out, const char *text, size_t length)
 {
-    enum { BLOCK = sizeof(scan_block) };
+    enum { BLOCK = sizeof(simd_block) };
     char *start = append_begin(out, 2 * (length + 2 * BLOCK));
     char *mapped = memcpy(start + length + 2 * BLOCK, text, length);
     memset(mapped + length, 0, BLOCK);
-    scan_block bytes;
+    simd_block bytes;
     for (size_t i = 0; i < length; i += BLOCK) {
         memcpy(&bytes, mapped + i, BLOCK);
-        scan_block small = bytes | ' ';
-        scan_block stays = ((small >= 'a') & (small <= 'z')) | ((bytes >= '0') & (bytes <= '9'));
+        simd_block small = bytes | ' ';
+        simd_block stays = ((small >= 'a') & (small <= 'z')) | ((bytes >= '0') & (bytes <= '9'));
         bytes = (small & stays) | (~stays & ' ');
         memcpy(mapped + i, &bytes, BLOCK);
     }
     char *next = start + 1;
     *start = mapped[-1] = ' ';
     for (size_t i = 0; i < length;) {
-        scan_block before;
+        simd_block before;
         memcpy(&before, mapped + i - 1, BLOCK);
         memcpy(next, memcpy(&bytes, mapped + i, BLOCK), BLOCK);
-        size_t kept = scan_first((bytes == ' ') & (before == ' '));
+        size_t kept = simd_first((bytes == ' ') & (before == ' '));
         next += MIN(kept, length - i);
         i += kept + (kept < BLOCK);
     }
@@ -142,7 +142,7 @@ static void fold_printable(GString *out, const char *text, size_t length)
 void fold_append(GString *out, const char *text)
 {
     const char *end = text + strlen(text);
-    if (scan_until(text, end, scan_not_printable) == end) {
+    if (simd_find(text, end, simd_not_printable) == end) {
         fold_printable(out, text, end - text);
         return;
     }

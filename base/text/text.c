@@ -44,7 +44,7 @@ static char *compose(arena *arena, const GString *text)
     return arena_take(arena, g_utf16_to_utf8(composed, length, NULL, NULL, NULL));
 }
 
-static scan_block is_not_ascii(scan_block bytes)
+static simd_block is_not_ascii(simd_block bytes)
 {
     return bytes <= 0;
 }
@@ -52,7 +52,7 @@ static scan_block is_not_ascii(scan_block bytes)
 bool text_is_utf8(const char *bytes, size_t length)
 {
     for (const char *end = bytes + length; bytes < end;) {
-        bytes = (guchar)*bytes < 0x80 ? scan_until(bytes, end, is_not_ascii) : bytes;
+        bytes = (guchar)*bytes < 0x80 ? simd_find(bytes, end, is_not_ascii) : bytes;
         if (bytes < end && text_next(&bytes, end) <= 0)
             return false;
     }
@@ -68,7 +68,7 @@ static bool is_reordered(gint32 c)
 
 char *text_clean(arena *arena, const char *bytes, size_t length, unsigned *repairs)
 {
-    if (scan_until(bytes, bytes + length, scan_not_printable) == bytes + length)
+    if (simd_find(bytes, bytes + length, simd_not_printable) == bytes + length)
         return arena_strndup(arena, bytes, length);
 
     g_autoptr(GString) text = g_string_sized_new(length);
@@ -130,7 +130,7 @@ static bool is_non_filing_mark(const char *text)
 static bool is_squeezed(const char *text, const char *end)
 {
     return text < end && *text != ' ' && end[-1] != ' ' &&
-           scan_until(text, end, scan_not_printable) == end && !scan_has_twice(text, end, ' ');
+           simd_find(text, end, simd_not_printable) == end && !simd_has_twice(text, end, ' ');
 }
 
 size_t text_squeeze_into(char *out, const char *text)

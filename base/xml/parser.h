@@ -43,7 +43,6 @@ typedef enum {
     XML_KIND_RECORDS,
     /* A document or a thesaurus. Its own entities work, and mistakes in namespaces are forgiven. */
     XML_KIND_DOCUMENT,
-    XML_KIND_HTML, /* For xml_parse() alone, which gives the text of html_to_text(). */
 } xml_kind;
 
 typedef struct xml_parser xml_parser;

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "base/text/decode.h"
-#include "base/xml/html.h"
 #include "base/xml/repair.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlBuffer, xmlBufferFree)
@@ -23,13 +22,6 @@ void xml_reader_init(void)
 xmlDoc *xml_parse(xml_kind kind, const char *bytes, size_t length, const char *encoding,
                   GError **error)
 {
-    if (kind == XML_KIND_HTML) {
-        g_autofree char *text = html_to_text(bytes);
-        xmlDoc *document = xmlNewDoc(NULL);
-        xmlDocSetRootElement(document,
-                             xmlNewDocRawNode(document, NULL, BAD_CAST "p", BAD_CAST text));
-        return document;
-    }
     g_autoptr(input_file) input = input_file_of_bytes(bytes, length);
     return xml_parser_read(&(xml_parser){.kind = kind, .encoding = encoding, .input = input},
                            error);

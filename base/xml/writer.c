@@ -15,7 +15,7 @@ static const char *const entities[0x80] = {
     ['\t'] = "&#9;", ['\n'] = "&#10;", ['\r'] = "&#13;",
 };
 
-static scan_block may_need_escaping(scan_block bytes)
+static simd_block may_need_escaping(simd_block bytes)
 {
     return (bytes < ' ') | (bytes == '<') | (bytes == '>') | (bytes == '&') | (bytes == '"');
 }
@@ -25,7 +25,7 @@ void xml_escape(GString *out, const char *text)
     const char *end = text + strlen(text);
     const char *unwritten = text;
     while (text < end &&
-           (text = (guchar)*text < 0x80 ? scan_until(text, end, may_need_escaping) : text) < end) {
+           (text = (guchar)*text < 0x80 ? simd_find(text, end, may_need_escaping) : text) < end) {
         const char *start = text;
         bool legal = text_is_legal(text_next(&text, end));
         if (legal && (guchar)*start >= 0x80)

@@ -47,7 +47,7 @@ explanation explanation_of(trials *trials)
     const source_settings *settings = &trials->settings;
     http_options options = {1, settings->max_record, settings->ca_file, settings->user,
                             settings->password};
-    http_client *client = http_client_new(trials->loop, &options, source_patience(settings));
+    http_client *client = http_client_new(trials->loop, &options, source_interrupt_after(settings));
     http_client_request request = remote_request(trials->arena, settings, settings->version,
                                                  "explain", (const char *[]){NULL});
     atomic_bool is_waiting = false;

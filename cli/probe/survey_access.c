@@ -41,9 +41,9 @@ static bool find_way_to_target(survey *self, const char *query, const diag *prob
 {
     if (!diag_is_about_query(problem))
         return problem->code != DIAG_AUTHENTICATION && answers_with_small_messages(self, query, 0);
-    self->trials.settings.habits.is_minimal = true;
+    self->trials.settings.profile.is_minimal = true;
     if (!answers(self, query))
-        return self->trials.settings.habits.is_minimal = false;
+        return self->trials.settings.profile.is_minimal = false;
     entry_set(self->entry, "attributes", "minimal");
     return true;
 }

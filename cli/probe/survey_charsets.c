@@ -129,13 +129,13 @@ static bool guess_charset(survey *self, size_t records)
 static void find_record_charset(survey *self)
 {
     use_charset(self, NULL);
-    charset_tally tally = {0};
+    charset_counts tally = {0};
     for (guint i = 0; i < self->sample->len; i++)
-        charset_tally_add(&tally, self->sample->pdata[i]);
-    if (charset_tally_confirms(&tally))
+        charset_counts_add(&tally, self->sample->pdata[i]);
+    if (charset_counts_confirms(&tally))
         return;
 
-    bool is_sure = guess_charset(self, charset_tally_doubts(&tally));
+    bool is_sure = guess_charset(self, charset_counts_doubts(&tally));
     const char *charset = self->trials.settings.charset;
     const char *word = survey_word(self, DC_TITLE, false);
     entry_note(self->entry, "%s%s%s",

@@ -89,7 +89,7 @@ static const char *find_other(survey *self, const tried_index *index)
             (!text_is_one_of(own_name, index->other_names) || text_is_one_of(*other, index->name)))
             continue;
         const cql_index_map *before = *map;
-        if ((self->is_z3950 ? cql_index_map_add : cql_index_map_rename)(
+        if ((self->is_z3950 ? cql_index_map_set_attributes : cql_index_map_rename)(
                 map, self->trials.arena, index->name, *other, NULL) &&
             try_index(self, index) == WORKS)
             return arena_strdup(self->trials.arena, *other);

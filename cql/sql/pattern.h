@@ -5,7 +5,7 @@
  * cannot run across one. */
 #pragma once
 
-#include "cql/meaning.h"
+#include "cql/semantics.h"
 
 #define VALUE_EDGE "_"
 

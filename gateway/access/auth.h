@@ -11,7 +11,7 @@ typedef struct auth_attempt auth_attempt;
 /* `redis` may be NULL. */
 auth *auth_new(loop *loop, redis *redis);
 
-/* Cancel every attempt and call redis_close() first. */
+/* Cancel every attempt and call redis_close_now() first. */
 void auth_free(auth *auth);
 
 /* What a request says about its sender. It may have neither a user nor a token. */

@@ -118,8 +118,8 @@ password_check *passwords_await(passwords *passwords, const char *password, cons
 
 void password_check_start(password_check *check, const char *client)
 {
-    workers_order(check->owner->workers,
-                  &(work_order){client, compare_hashes, finish, .context = check});
+    workers_start_job(check->owner->workers,
+                      &(worker_job_spec){client, compare_hashes, finish, .context = check});
 }
 
 void password_check_refuse_now(password_check *check)

@@ -9,7 +9,7 @@ typedef struct expiring_table expiring_table;
 /* `redis` may be NULL. */
 expiring_table *expiring_table_new(loop *loop, redis *redis);
 
-/* For shutting down, after redis_close(): calls the callbacks that are still due. */
+/* For shutting down, after redis_close_now(): calls the callbacks that are still due. */
 void expiring_table_answer_now(expiring_table *table);
 void expiring_table_free(expiring_table *table);
 

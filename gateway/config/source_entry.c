@@ -42,7 +42,7 @@ static bool add_index(settings_reader *reader, yaml_node_t *name, yaml_node_t *v
     bool renames = maps_to_names(settings);
     const char *meaning;
     return setting_text(reader, &key, value, &meaning) &&
-           ((renames ? cql_index_map_rename : cql_index_map_add)(
+           ((renames ? cql_index_map_rename : cql_index_map_set_attributes)(
                 &settings->indexes, reader->arena, key.name, meaning, reader->error) ||
             settings_blame(reader, &key, value));
 }
@@ -209,8 +209,8 @@ static const setting keys[] = {
     {"piggyback", setting_flag, AT(piggybacks), 0},
     {"sorts", read_sorts, AT(sorts), 0},
     {"indexes", read_indexes, 0, 0},
-    {"attributes", read_attributes, AT(habits.is_minimal), 0},
-    {"truncation", read_truncation, AT(habits.lacking), 0},
+    {"attributes", read_attributes, AT(profile.is_minimal), 0},
+    {"truncation", read_truncation, AT(profile.lacking), 0},
     {"version", read_version, AT(version), 0},
     {"method", read_method, AT(method), 0},
     {"every", setting_timeout, AT(every), 0},

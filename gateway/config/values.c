@@ -2,6 +2,7 @@
 
 #include "base/io/input_file.h"
 #include "base/io/tls.h"
+#include "base/text/decode.h"
 #include "base/text/quantity.h"
 #include "base/text/text.h"
 #include "records/marc/charset.h"
@@ -24,8 +25,8 @@ static char *read_from_elsewhere(settings_reader *reader, const setting *key, ya
     text = arena_take(reader->arena, text);
     for (size_t end = text ? strlen(text) : 0; end > 0 && strchr("\r\n", text[end - 1]);)
         text[--end] = '\0';
-    if (text && g_str_has_prefix(text, "\uFEFF"))
-        text += strlen("\uFEFF");
+    if (text)
+        text += utf8_mark_length(text, strlen(text));
     if (text && *text && g_utf8_validate(text, -1, NULL))
         return text;
     settings_fail(reader, value, "%s: %s %s", key->name, names[names[0] ? 0 : 1],

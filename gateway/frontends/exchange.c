@@ -28,12 +28,13 @@ void exchange_add_state_headers(exchange *exchange, const result_page *page)
     g_autoptr(GString) missing = g_string_new(NULL);
     for (guint i = 0; i < page->reports->len; i++) {
         const source_report *report = page->reports->pdata[i];
-        if (report_is_complete(report))
+        if (source_report_is_complete(report))
             continue;
         g_string_append(missing, missing->len > 0 ? ", " : "");
         g_string_append_uri_escaped(missing, report->source->name, NULL, false);
         g_string_append_printf(missing, "=%s",
-                               report->state == SOURCE_OK ? "partial" : report_state_name(report));
+                               report->state == SOURCE_OK ? "partial"
+                                                          : source_report_state_name(report));
     }
     if (missing->len > 0)
         http_message_set_header(exchange->http, "Srugate-Incomplete",

@@ -47,7 +47,7 @@ static void write_next_part(void *context)
     if (self->has_more)
         exchange->http->task = task_start(
             searcher_tasks(exchange->services->searcher),
-            &(task_order){exchange->caller.name, self->work, write_part, on_written, exchange});
+            &(task_spec){exchange->caller.name, self->work, write_part, on_written, exchange});
     else
         self->writer.done(self->writer.context);
 }
@@ -56,17 +56,17 @@ static void drop_page(void *context)
 {
     exchange *exchange = context;
     tasks_discard(searcher_tasks(exchange->services->searcher), exchange->http->held_bytes,
-                  (GDestroyNotify)page_free, g_steal_pointer(&exchange->page));
+                  (GDestroyNotify)result_page_free, g_steal_pointer(&exchange->page));
 }
 
 void page_reply_write(exchange *exchange, const result_page *page, page_writer writer)
 {
     http_message_wait(exchange->http, NULL, NULL);
-    size_t memory = page_memory(page);
+    size_t memory = result_page_memory(page);
     if (!http_message_hold(exchange->http, memory, drop_page, exchange))
         return;
 
-    exchange->page = page_copy(page);
+    exchange->page = result_page_copy(page);
     if (!exchange->page_reply)
         exchange->page_reply = arena_array(exchange->arena, page_reply, 1);
     size_t work = memory + (page->set.query ? QUERY_REPEATS * strlen(page->set.query) : 0);

@@ -1,5 +1,6 @@
 #include "gateway/http/message.h"
 
+#include "base/text/decode.h"
 #include "base/text/text.h"
 
 #include <string.h>
@@ -36,12 +37,7 @@ const char *http_message_cookie(const http_message *message, const char *name)
 
 const char *http_message_charset(const http_message *message)
 {
-    const char *found = strcasestr(message->content_type, "charset=");
-    if (!found)
-        return NULL;
-    const char *name = found + strlen("charset=");
-    name += *name == '"';
-    return arena_strndup(message->arena, name, strcspn(name, "\"; "));
+    return arena_take(message->arena, charset_in_media_type(message->content_type));
 }
 
 bool http_message_has_type(const http_message *message, const char *types)

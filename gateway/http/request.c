@@ -106,7 +106,7 @@ static void start_turn(http_request *self, loop_fn *done)
 {
     self->message.task =
         task_start(self->server->settings.tasks,
-                   &(task_order){self->message.client.name, .done = done, .context = self});
+                   &(task_spec){self->message.client.name, .done = done, .context = self});
 }
 
 static void on_handlers_turn(void *context)

@@ -76,7 +76,8 @@ static int compare_part(const citation *a, const citation *b, citation_part part
                                                                      : -1;
 }
 
-static title_likeness compare_titles(arena *arena, const prepared_title *wanted, const char *found)
+static title_similarity compare_titles(arena *arena, const prepared_title *wanted,
+                                       const char *found)
 {
     if (!wanted->text || !found)
         return TITLES_DIFFER;
@@ -91,11 +92,11 @@ static title_likeness compare_titles(arena *arena, const prepared_title *wanted,
 }
 
 /* A record may have its title in several scripts. The one that agrees best counts. */
-static title_likeness best_title(record *record, const prepared_title *wanted)
+static title_similarity best_title(record *record, const prepared_title *wanted)
 {
-    title_likeness best = compare_titles(record->arena, wanted, marc_title(record_marc(record)));
+    title_similarity best = compare_titles(record->arena, wanted, marc_title(record_marc(record)));
     for (const dc_value *each = record_dc(record)->values[DC_TITLE]; each; each = each->next) {
-        title_likeness own = compare_titles(record->arena, wanted, each->text);
+        title_similarity own = compare_titles(record->arena, wanted, each->text);
         best = MAX(best, own);
     }
     return best;
@@ -108,8 +109,8 @@ static const char *surname_in(arena *arena, const citation *cited)
     const char *last = cited->parts[CITE_LAST_NAME];
     const char *name = last ? last : cited->parts[CITE_AUTHOR];
     if (fold_has_unspaced(name))
-        return wording_of(arena, name, "");
-    g_auto(GStrv) words = g_strsplit(wording_of(arena, name, "et al jr"), " ", -1);
+        return word_list_of(arena, name, "");
+    g_auto(GStrv) words = g_strsplit(word_list_of(arena, name, "et al jr"), " ", -1);
     const char *surname = "";
     for (char **word = words; *word; word++)
         if (strlen(*word) > 2 || (**word && !*surname))
@@ -119,10 +120,10 @@ static const char *surname_in(arena *arena, const citation *cited)
 
 bool citation_author_matches(arena *arena, const citation *wanted, const char *name)
 {
-    const char *words = wording_of(arena, name, "");
-    return wording_is_within(surname_in(arena, wanted), words, OR_MISSPELT) ||
-           (*words &&
-            wording_is_within(words, wording_of(arena, wanted->parts[CITE_AUTHOR], ""), AS_SPELT));
+    const char *words = word_list_of(arena, name, "");
+    return word_list_is_within(surname_in(arena, wanted), words, OR_MISSPELT) ||
+           (*words && word_list_is_within(
+                          words, word_list_of(arena, wanted->parts[CITE_AUTHOR], ""), AS_SPELT));
 }
 
 static int compare_authors(record *record, const citation *wanted)
@@ -141,15 +142,15 @@ static int compare_bodies(record *record, const citation *wanted)
 {
     const marc_record *marc = record_marc(record);
     const char *body = wanted->parts[CITE_BODY];
-    const char *one = body ? wording_of(record->arena, body, "") : NULL;
+    const char *one = body ? word_list_of(record->arena, body, "") : NULL;
     int result = 0;
     for (const marc_field *field = marc->fields; one && field && result < 1; field = field->next) {
         const char *name =
             marc_is(field, "110") || marc_is(field, "710") ? marc_text(marc, field, "ab") : NULL;
-        const char *other = name ? wording_of(record->arena, name, "") : NULL;
+        const char *other = name ? word_list_of(record->arena, name, "") : NULL;
         if (other)
-            result = wording_is_within(one, other, OR_ABBREVIATED) ||
-                             wording_is_within(other, one, OR_ABBREVIATED)
+            result = word_list_is_within(one, other, OR_ABBREVIATED) ||
+                             word_list_is_within(other, one, OR_ABBREVIATED)
                          ? 1
                          : -1;
     }
@@ -160,7 +161,7 @@ static int compare_bodies(record *record, const citation *wanted)
  * a word here, so twice as many are needed. */
 static bool is_distinctive(const prepared_title *title)
 {
-    return title->text && wording_count(title->form.words) >=
+    return title->text && word_list_count(title->form.words) >=
                               (size_t)DISTINCTIVE_WORDS * (fold_has_unspaced(title->text) ? 2 : 1);
 }
 
@@ -214,7 +215,7 @@ static bool shares_identifier(record *record, const citation *wanted, const cita
 typedef struct {
     const citation *wanted;
     citation found;
-    title_likeness title;
+    title_similarity title;
     int authors;
     int bodies;
     int years;

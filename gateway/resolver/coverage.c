@@ -107,7 +107,7 @@ static bool is_beyond(const coverage_end *end, int outward, const citation *arti
     return has_dates && ((outward < 0 ? date->last : date->first) - end->day) * outward > 0;
 }
 
-coverage_result coverage_judge(const coverage *coverage, const citation *article, gint32 today)
+coverage_result coverage_check(const coverage *coverage, const citation *article, gint32 today)
 {
     date_span span;
     const date_span *date =

@@ -35,7 +35,7 @@ typedef enum { COVERED, BEFORE_COVERAGE, AFTER_COVERAGE, BEHIND_WALL, EMBARGOED 
 
 /* What is not known of the article does not count against it: one without a date is never
  * embargoed. */
-coverage_result coverage_judge(const coverage *coverage, const citation *article, gint32 today);
+coverage_result coverage_check(const coverage *coverage, const citation *article, gint32 today);
 
 /* Returns such as "from 1997 (vol. 5), except the latest 6 months", or "" if nothing is left out.
  */

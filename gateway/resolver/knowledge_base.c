@@ -1,7 +1,7 @@
 #include "gateway/resolver/knowledge_base.h"
 
 #include "gateway/resolver/citation_match.h"
-#include "records/match/wording.h"
+#include "records/match/word_list.h"
 
 #include <string.h>
 
@@ -52,7 +52,7 @@ static guint64 title_key(arena *arena, const char *title)
 {
     /* "On paper" is not "Paper", so only articles and "and" are left out. */
     const char *letters =
-        title ? wording_of(arena, title, "the a an and le la les l et der die das und") : "";
+        title ? word_list_of(arena, title, "the a an and le la les l et der die das und") : "";
     guint8 digest[16];
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_MD5);
     g_checksum_update(sum, (const guchar *)letters, -1);

@@ -147,7 +147,7 @@ static void add_held_text(service_list *self, const held_title *held)
     coverage_result result =
         self->cited.genre == GENRE_JOURNAL || held->is_book
             ? COVERED
-            : coverage_judge(&held->coverage, &self->cited, self->resolver->today);
+            : coverage_check(&held->coverage, &self->cited, self->resolver->today);
     bool is_direct;
     const char *url = full_text_address(self, held, &is_direct);
     if (result != COVERED || !url) {

@@ -2,8 +2,8 @@
  * why there is no full text. docs/resolver.md gives the form of the JSON. */
 #pragma once
 
-#include "gateway/resolver/finder.h"
 #include "gateway/resolver/knowledge_base.h"
+#include "gateway/resolver/record_lookup.h"
 
 #include <jansson.h>
 

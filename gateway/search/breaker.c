@@ -22,7 +22,7 @@ struct breaker {
     timer *clock; /* for the next trial, or for the deadline of a pending one */
     milliseconds pause;
     cursor *trial; /* NULL unless one is pending */
-    source_tally tally;
+    source_counters tally;
 };
 
 static void end_trial(breaker *self, bool is_pending)
@@ -134,7 +134,7 @@ void breaker_halt(breaker *breaker)
         end_trial(breaker, true);
 }
 
-source_tally *breaker_tally(breaker *breaker)
+source_counters *breaker_counters(breaker *breaker)
 {
     return &breaker->tally;
 }

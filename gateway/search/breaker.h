@@ -23,8 +23,8 @@ typedef struct {
     size_t errors;
     size_t timeouts;
     size_t skips;
-} source_tally;
-source_tally *breaker_tally(breaker *breaker);
+} source_counters;
+source_counters *breaker_counters(breaker *breaker);
 
 source *breaker_source(const breaker *breaker);
 

@@ -31,7 +31,7 @@ typedef struct {
     /* The rest is for the list that owns the hit. */
     holder *last_holder;
     size_t holders_memory;
-    size_t fullness; /* see record_fullness(); 0 until the hit has had a duplicate */
+    size_t fullness; /* see record_detail_score(); 0 until the hit has had a duplicate */
     rank_key rank;
     bool has_position;
     bool is_served;            /* a client may have seen it, so its record must not be replaced */

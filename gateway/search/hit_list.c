@@ -465,7 +465,7 @@ static void start_task_of_state(hit_list *self)
     self->had_faults_before_task = hit_list_has_faults(self);
     self->task_began = loop_now(self->owner.loop);
     self->task = task_start(self->owner.tasks,
-                            &(task_order){self->owner.caller, size, step, on_task_done, self});
+                            &(task_spec){self->owner.caller, size, step, on_task_done, self});
 }
 
 static void on_source_progress(void *context, source_search *from)

@@ -6,8 +6,8 @@
 #pragma once
 
 #include "gateway/cluster/journal.h"
-#include "gateway/search/page.h"
-#include "gateway/search/plan.h"
+#include "gateway/search/result_page.h"
+#include "gateway/search/search_plan.h"
 
 typedef struct hit_list hit_list;
 

@@ -2,7 +2,7 @@
 
 #include "gateway/search/merger.h"
 #include "gateway/search/relevance.h"
-#include "records/match/fullness.h"
+#include "records/match/detail_score.h"
 
 enum { ENOUGH_TO_PREDICT = 1000 };
 
@@ -13,8 +13,8 @@ struct hit_ordering {
     merge_order merge;
     bool merges_duplicates;
     bool is_shared;
-    keywords *wanted; /* NULL unless the list is ranked by relevance */
-    sorter *sorter;   /* NULL unless the list is sorted */
+    query_keywords *wanted; /* NULL unless the list is ranked by relevance */
+    sorter *sorter;         /* NULL unless the list is sorted */
     sort_order order;
     size_t sort_limit;
     size_t source_count;
@@ -131,8 +131,8 @@ static void raise_lower_bound(const hit_ordering *self, source_search *from, rec
                               const rank_key *rank)
 {
     bool is_reliable =
-        from->fetch.order == ORDER_EXACT ||
-        (from->fetch.order == ORDER_CLAIMED && filing_of(found).values[self->order.keys[0].field]);
+        from->fetch.order == ORDER_EXACT || (from->fetch.order == ORDER_BY_SOURCE &&
+                                             filing_of(found).values[self->order.keys[0].field]);
     if (!is_reliable)
         return;
     g_free(from->lower_bound.text);
@@ -147,8 +147,8 @@ static holder *merge_into(hit_ordering *self, hit *existing, const source_search
                           record *found, rank_key *rank)
 {
     g_autoptr(record) kept = existing->fullness == 0 ? hit_record(existing) : NULL;
-    existing->fullness = kept ? record_fullness(kept) : existing->fullness;
-    size_t fullness = record_fullness(found);
+    existing->fullness = kept ? record_detail_score(kept) : existing->fullness;
+    size_t fullness = record_detail_score(found);
     bool instead =
         fullness > existing->fullness && !existing->is_served &&
         !(self->sorter && existing->has_position && !g_str_equal(rank->text, existing->rank.text));
@@ -314,8 +314,9 @@ hit_ordering *hit_ordering_new(const search_plan *plan, bool is_shared)
         .merge = plan->database->merge,
         .merges_duplicates = plan->database->matches,
         .is_shared = is_shared,
-        .wanted =
-            !sorts && plan->database->merge == MERGE_RELEVANCE ? keywords_of(asked->query) : NULL,
+        .wanted = !sorts && plan->database->merge == MERGE_RELEVANCE
+                      ? query_keywords_of(asked->query)
+                      : NULL,
         .sorter = sorts ? sorter_new(&asked->order) : NULL,
         .order = asked->order,
         .sort_limit = asked->sort_limit,
@@ -332,7 +333,7 @@ void hit_ordering_free(hit_ordering *ordering)
     g_ptr_array_set_free_func(ordering->waiting, (GDestroyNotify)hit_free);
     g_ptr_array_unref(ordering->waiting);
     g_ptr_array_unref(ordering->placed);
-    g_clear_pointer(&ordering->wanted, keywords_free);
+    g_clear_pointer(&ordering->wanted, query_keywords_free);
     g_clear_pointer(&ordering->sorter, sorter_free);
     merger_free(ordering->merger);
     g_free(ordering);
@@ -350,8 +351,8 @@ size_t hit_ordering_waiting(const hit_ordering *ordering)
 
 size_t hit_ordering_memory(const hit_ordering *ordering)
 {
-    return sizeof *ordering + (ordering->wanted ? 2 * sizeof(keywords) : 0) + ordering->memory +
-           merger_memory(ordering->merger);
+    return sizeof *ordering + (ordering->wanted ? 2 * sizeof(query_keywords) : 0) +
+           ordering->memory + merger_memory(ordering->merger);
 }
 
 /* The largest record is left out of the average, since one may be far larger than all others. */

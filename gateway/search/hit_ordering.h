@@ -5,7 +5,7 @@
  * `sources` is always the array of source_search that the list still uses. */
 #pragma once
 
-#include "gateway/search/plan.h"
+#include "gateway/search/search_plan.h"
 #include "gateway/search/source_search.h"
 
 typedef struct hit_ordering hit_ordering;

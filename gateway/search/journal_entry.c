@@ -77,7 +77,7 @@ static void apply_snapshot(source_search *to, const source_snapshot *snapshot)
     report->partial = snapshot->partial;
     report->changed = snapshot->changed;
     /* If the source sorted for the other node, it must sort when this node searches it too. */
-    to->cursor->is_sorted = snapshot->fetch.order == ORDER_CLAIMED;
+    to->cursor->is_sorted = snapshot->fetch.order == ORDER_BY_SOURCE;
 }
 
 static GVariant *write_texts(const char *const *texts, size_t count)

@@ -94,17 +94,17 @@ static bool is_held_by(const hit *candidate, size_t source)
     return candidate->match->sources[source / CHAR_BIT] & 1U << source % CHAR_BIT;
 }
 
-static verdict compare_with_hit(merger *self, record *record, hit *candidate)
+static match_result compare_with_hit(merger *self, record *record, hit *candidate)
 {
     profile *incoming = self->profile;
     if (!candidate->holders->next &&
         !match_is_possible(incoming, candidate->match->profiles->profile))
-        return (verdict){0};
+        return (match_result){0};
     profile_complete(incoming, self->arena, record);
     complete_hit(self, candidate);
-    verdict best = {0};
+    match_result best = {0};
     for (const profile_link *each = candidate->match->profiles; each; each = each->next) {
-        verdict found = match_compare(incoming, each->profile);
+        match_result found = match_compare(incoming, each->profile);
         if (found.forbidden)
             return found;
         best = found.strength > best.strength ? found : best;
@@ -114,7 +114,7 @@ static verdict compare_with_hit(merger *self, record *record, hit *candidate)
 
 typedef struct {
     hit *hit;
-    verdict result;
+    match_result result;
 } best_match;
 
 static void compare_under_key(merger *self, record *record, guint key, best_match *best)
@@ -126,7 +126,7 @@ static void compare_under_key(merger *self, record *record, guint key, best_matc
             continue;
         each->hit->match->last_compared = self->lookups;
         compared++;
-        verdict result = compare_with_hit(self, record, each->hit);
+        match_result result = compare_with_hit(self, record, each->hit);
         /* Of equally strong matches under one key, the oldest is seen last, and wins. */
         if (result.strength > 0 && result.strength >= best->result.strength)
             *best = (best_match){each->hit, result};
@@ -137,7 +137,7 @@ hit *merger_find(merger *merger, record *record, size_t source)
 {
     merger->source = source;
     merger->lookups++;
-    merger->profile = profile_sketch(merger->arena, record);
+    merger->profile = partial_profile_of(merger->arena, record);
     /* Only complete profiles have the keys that tell apart records with the same title. */
     const hit_link *same_title = hits_under(merger, match_title_key(merger->profile));
     if (same_title) {

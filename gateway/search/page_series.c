@@ -30,7 +30,7 @@ static void on_page(void *context, const result_page *page)
     self->next += count;
     self->left = page->problems->len > 0 || self->next > page->total ? 0 : self->left - count;
     size_t room = searcher_config(self->searcher)->limits.result_memory / PAGE_MEMORY_DIVISOR;
-    self->page_size = MAX(room * count / (page_memory(page) + 1), 1);
+    self->page_size = MAX(room * count / (result_page_memory(page) + 1), 1);
     if (self->left > 0 && !self->hold) {
         self->hold = set_cache_hold(searcher_sets(self->searcher), page->set.id);
         self->is_reading_ahead = !page->is_exact;
@@ -80,7 +80,7 @@ static void report_lost_set(void *context)
 {
     page_series *self = context;
     self->failing = NULL;
-    g_auto(result_page) failure = page_new(self->next);
+    g_auto(result_page) failure = result_page_new(self->next);
     g_ptr_array_add(failure.problems,
                     diag_new(DIAG_NO_RESULT_SET, NULL,
                              "the list had to make room for others (limits: result-memory)"));
@@ -96,7 +96,7 @@ void page_series_continue(page_series *series)
     if (!series->pending)
         series->failing =
             task_start(searcher_tasks(series->searcher),
-                       &(task_order){series->caller, .done = report_lost_set, .context = series});
+                       &(task_spec){series->caller, .done = report_lost_set, .context = series});
 }
 
 void page_series_free(page_series *series)

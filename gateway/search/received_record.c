@@ -85,7 +85,7 @@ static received_record *read_fetched(const batch_reader *reader, const fetched_r
     }
     charset_doubt doubt =
         reader->doubts_charset ? charset_doubt_of(item->parsed) : (charset_doubt){0};
-    if (doubt.verdict == CHARSET_WRONG) {
+    if (doubt.rating == CHARSET_WRONG) {
         item->fault = g_strdup_printf("%s; " CHARSET_SETTING_ADVICE, doubt.why);
         g_clear_pointer(&item->parsed, record_free);
         return item;
@@ -95,7 +95,7 @@ static received_record *read_fetched(const batch_reader *reader, const fetched_r
     item->is_outdated = given->is_outdated;
     item->original = record_original_copy(&item->parsed->original);
     item->holdings = given->holdings ? g_array_ref(given->holdings) : NULL;
-    item->repairs = MAX(item->parsed->repairs, doubt.verdict == CHARSET_STRAY);
+    item->repairs = MAX(item->parsed->repairs, doubt.rating == CHARSET_STRAY);
     received_record_close(item);
     return item;
 }
@@ -145,7 +145,7 @@ batch_reader *batch_reader_start(const cursor *from, const batch *batch, size_t 
     self->batch.terms = NULL;
     g_array_ref(self->batch.records);
     self->task =
-        task_start(from->tasks, &(task_order){from->caller, batch->size, read_next, on_read, self});
+        task_start(from->tasks, &(task_spec){from->caller, batch->size, read_next, on_read, self});
     return self;
 }
 

@@ -21,7 +21,7 @@ enum {
 };
 
 typedef struct {
-    const keywords *wanted;
+    const query_keywords *wanted;
     int worth[MAX_KEYWORDS]; /* for each word, the points of the best field that has it */
     bool is_initial[256];    /* whether a wanted word begins with that byte */
     GString *folded;
@@ -49,7 +49,7 @@ static int find_words(relevance_scorer *self, const char *folded, cql_field fiel
             continue;
         bool is_wanted = false;
         for (size_t i = 0; i < self->wanted->count; i++) {
-            const keyword *each = &self->wanted->words[i];
+            const query_keyword *each = &self->wanted->words[i];
             if (*word != *each->text || !g_str_has_prefix(word, each->text) ||
                 (!each->is_prefix && strlen(each->text) != fold_token_length(word)))
                 continue;
@@ -130,7 +130,7 @@ static bool has_identifier(relevance_scorer *self, const marc_record *marc)
     return false;
 }
 
-int relevance_of(record *record, const keywords *wanted)
+int relevance_of(record *record, const query_keywords *wanted)
 {
     const marc_record *marc = record_marc(record);
     g_autoptr(GString) folded = g_string_sized_new(500);

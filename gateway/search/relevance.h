@@ -6,4 +6,4 @@
 #include "records/record.h"
 
 /* Higher is better. */
-int relevance_of(record *record, const keywords *wanted);
+int relevance_of(record *record, const query_keywords *wanted);

@@ -68,7 +68,7 @@ static void fill_page(const page_waiter *waiter, result_page *page)
     page->total = hit_list_total(list);
     page->is_exact = hit_list_is_exact(list);
     if (page->total == 0)
-        page_blame_sources(page);
+        result_page_blame_sources(page);
     /* A page past the end is no error if it lies within a count that was once announced. */
     size_t announced = MAX(hit_list_first_total(list), page->total);
     if (page->problems->len == 0 && waiter->first > MAX(announced, 1) &&
@@ -126,7 +126,7 @@ static void compose_page(const page_waiter *waiter, waiter_status status, result
     if (status == HAS_PAGE)
         fill_page(waiter, page);
     else if (status == SOURCES_HAVE_FAILED)
-        page_blame_sources(page);
+        result_page_blame_sources(page);
     else
         g_ptr_array_add(page->problems, explain_limit(set->limits, status));
 
@@ -159,7 +159,7 @@ static void let_another_go_first(result_set *self, const char *caller)
 static void serve(page_waiter *waiter, waiter_status status)
 {
     result_set *set = waiter->set;
-    g_auto(result_page) page = page_new(waiter->first);
+    g_auto(result_page) page = result_page_new(waiter->first);
     compose_page(waiter, status, &page);
     set->has_served |= page.problems->len == 0 || hit_list_has_hits(set->list);
     set->ran_out_of_memory = status == IS_TOO_LARGE || status == IS_OVER_SHARE;
@@ -225,8 +225,8 @@ static void schedule_turn(void *context)
     const page_waiter *next = g_queue_peek_head(&self->waiters);
     if (!self->turn)
         self->turn =
-            task_start(self->tasks, &(task_order){next ? next->caller : hit_list_caller(self->list),
-                                                  .done = take_turn, .context = self});
+            task_start(self->tasks, &(task_spec){next ? next->caller : hit_list_caller(self->list),
+                                                 .done = take_turn, .context = self});
 }
 
 static void cancel_waiter(pending_search *pending)

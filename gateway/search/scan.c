@@ -1,7 +1,7 @@
 #include "gateway/search/scan.h"
 
 #include "base/text/fold.h"
-#include "cql/meaning.h"
+#include "cql/semantics.h"
 #include "gateway/search/source_search.h"
 
 #include <string.h>
@@ -90,11 +90,11 @@ static void finish(void *context)
 {
     pending_scan *self = context;
     self->merging = NULL;
-    g_auto(result_page) page = page_new(1);
+    g_auto(result_page) page = result_page_new(1);
     source_searches_report(self->sources, page.reports);
     choose_terms(self, &page);
     if (page.terms->len == 0)
-        page_blame_sources(&page);
+        result_page_blame_sources(&page);
     self->done(self->context, &page);
     free_scan(&self->pending);
 }
@@ -106,7 +106,7 @@ static void merge_if_all_have_answered(pending_scan *self)
     for (guint i = 0; i < self->sources->len; i++)
         incoming_forget(&source_search_at(self->sources, i)->incoming);
     self->merging = task_start(self->owner.tasks,
-                               &(task_order){self->owner.caller, 0, merge_next, finish, self});
+                               &(task_spec){self->owner.caller, 0, merge_next, finish, self});
 }
 
 static void on_source_progress(void *context, source_search *from)

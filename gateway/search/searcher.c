@@ -128,7 +128,7 @@ static void clear_shared(void *data)
     g_hash_table_unref(self->open);
 }
 
-void searcher_make_way(const searcher *searcher)
+void searcher_release_node_name(const searcher *searcher)
 {
     session_quota_release_name(searcher->shared->quota);
 }
@@ -413,7 +413,7 @@ static void on_directory_answer(void *context, const GPtrArray *values)
     self->local = search_locally(self->searcher, &self->request, finish_lookup, self, &problem);
     if (self->local)
         return;
-    g_auto(result_page) refusal = page_new(self->request.start);
+    g_auto(result_page) refusal = result_page_new(self->request.start);
     g_ptr_array_add(refusal.problems, problem);
     finish_lookup(self, &refusal);
 }

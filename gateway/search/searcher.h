@@ -10,8 +10,8 @@
 #include "base/io/redis.h"
 #include "base/io/workers.h"
 #include "gateway/search/breaker.h"
-#include "gateway/search/incoming.h"
-#include "gateway/search/page.h"
+#include "gateway/search/incoming_replies.h"
+#include "gateway/search/result_page.h"
 
 typedef struct searcher searcher;
 
@@ -29,7 +29,7 @@ searcher *searcher_open_node(const config *config, loop *loop, redis *redis, con
 searcher *searcher_reopen(const searcher *before, const config *config, GError **error);
 
 /* Call this when the process is about to end: see session_quota_release_name(). */
-void searcher_make_way(const searcher *searcher);
+void searcher_release_node_name(const searcher *searcher);
 
 /* None of its searches or scans may be pending. */
 void searcher_close(searcher *searcher);

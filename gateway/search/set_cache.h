@@ -12,8 +12,8 @@
 
 #include "gateway/cluster/set_directory.h"
 #include "gateway/search/breaker.h"
-#include "gateway/search/page.h"
-#include "gateway/search/plan.h"
+#include "gateway/search/result_page.h"
+#include "gateway/search/search_plan.h"
 
 typedef struct set_cache set_cache;
 

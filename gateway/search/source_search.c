@@ -342,7 +342,7 @@ static void on_batch(void *context, const batch *batch)
 {
     source_search *self = context;
     const source_report *report = &self->report;
-    source_tally *tally = breaker_tally(self->breaker);
+    source_counters *tally = breaker_counters(self->breaker);
     histogram_add(&tally->times, now(self) - self->time.counted_until);
     tally->errors += batch->problem && !diag_is_about_query(batch->problem);
     self->stage = STAGE_IDLE;
@@ -405,7 +405,7 @@ static void call_backend(source_search *self)
     timer_start(self->deadline, fault ? 0 : asking->deadline - began);
     if (!fault)
         self->starting = task_start(
-            asking->tasks, &(task_order){asking->caller, .done = on_turn_to_call, .context = self});
+            asking->tasks, &(task_spec){asking->caller, .done = on_turn_to_call, .context = self});
 }
 
 void source_search_cancel(source_search *self)
@@ -442,8 +442,8 @@ static void time_out(source_search *self)
     source_search_fail(
         self, diag_new(DIAG_UNAVAILABLE, NULL, "%s in %g s", what, (double)timeout / 1000));
     self->report.state = SOURCE_TIMEOUT;
-    breaker_tally(self->breaker)->timeouts++;
-    histogram_add(&breaker_tally(self->breaker)->times, waited);
+    breaker_counters(self->breaker)->timeouts++;
+    histogram_add(&breaker_counters(self->breaker)->times, waited);
 
     /* Waiting in the gateway's own queue is no failure of the source, and neither is missing a
      * timeout that the client has shortened. */
@@ -455,7 +455,7 @@ static void on_deadline(void *context)
 {
     source_search *self = context;
     if (self->stage == STAGE_SKIPPING) {
-        breaker_tally(self->breaker)->skips++;
+        breaker_counters(self->breaker)->skips++;
         source_search_cancel(self);
         source_search_set_received(self, NULL);
     } else {

@@ -9,8 +9,8 @@
 
 #include "gateway/search/bookmark.h"
 #include "gateway/search/breaker.h"
-#include "gateway/search/incoming.h"
-#include "gateway/search/page.h"
+#include "gateway/search/incoming_replies.h"
+#include "gateway/search/result_page.h"
 
 typedef struct source_search source_search;
 typedef void source_search_fn(void *context, source_search *from);

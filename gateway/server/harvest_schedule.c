@@ -57,7 +57,7 @@ static void harvest_if_due(void *context)
     g_autofree char *summary = harvest_run(request, &error);
     /* Another process is running this harvest. The next look at the store will show whether it has
      * finished. */
-    if (g_error_matches(error, SRUGATE_ERROR, ERROR_CLAIMED)) {
+    if (g_error_matches(error, SRUGATE_ERROR, ERROR_LOCKED)) {
         self->delay = MIN(request->settings->every, FIRST_RETRY_MS);
         return;
     }

@@ -211,7 +211,7 @@ void server_run(server *server)
 
     const config_generation *last = server->dispatcher.generation;
     server->is_closing = true;
-    searcher_make_way(last->services.searcher);
+    searcher_release_node_name(last->services.searcher);
     http_server_stop_accepting(server->http);
     timer *deadline = timer_new(server->loop, stop_loop, server->loop);
     timer_start(deadline, longest_timeout(last->config) + CLOSING_GRACE);
@@ -229,7 +229,7 @@ void server_free(server *server)
     workers_free(server->upload_readers);
     g_clear_pointer(&server->dispatcher.generation, config_generation_unref);
     if (server->redis)
-        redis_close(server->redis);
+        redis_close_now(server->redis);
     g_clear_pointer(&server->dispatcher.auth, auth_free);
     g_clear_pointer(&server->redis, redis_free);
     request_counts_clear(&server->dispatcher.counts);

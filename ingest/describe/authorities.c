@@ -22,8 +22,8 @@ typedef struct {
 
 struct authorities {
     GStringChunk *texts;
-    GArray *index;         /* Its elements are authority_word, sorted by `word`. */
-    charset_tally charset; /* For the file that is being read. */
+    GArray *index;          /* Its elements are authority_word, sorted by `word`. */
+    charset_counts charset; /* For the file that is being read. */
 };
 
 static void add_form(authorities *self, const char *form, const char *heading, bool is_name)
@@ -43,7 +43,7 @@ static bool add_record(void *context, record *given, const file_place *place, co
     (void)place, (void)fault;
     g_autoptr(record) found = given;
     if (found)
-        charset_tally_add(&((authorities *)context)->charset, found);
+        charset_counts_add(&((authorities *)context)->charset, found);
     const marc_record *marc = found ? record_marc(found) : NULL;
     const marc_field *main =
         marc && marc->leader[LEADER_TYPE] == 'z' ? marc_find(marc, "1XX") : NULL;
@@ -106,7 +106,7 @@ static bool add_file(authorities *self, const char *path, GError **error)
     size_t length;
     const char *start = input_file_view(file, 0, SNIFFED_BYTES, &length);
     guint before = self->index->len;
-    self->charset = (charset_tally){0};
+    self->charset = (charset_counts){0};
     g_autoptr(GError) fault = NULL;
     if (g_strstr_len(start, (gssize)MIN(length, SNIFFED_BYTES), ":RDF"))
         add_skos(self, file, &fault);
@@ -117,7 +117,7 @@ static bool add_file(authorities *self, const char *path, GError **error)
         return false;
     if (fault)
         return error_fail(error, "%s", fault->message);
-    if (!charset_tally_confirms(&self->charset) || charset_tally_refutes(&self->charset))
+    if (!charset_counts_confirms(&self->charset) || charset_counts_refutes(&self->charset))
         return error_fail(error, "it is not UTF-8, and does not look like MARC-8; convert it with "
                                  "\"yaz-marcdump -f CHARSET -t utf-8 -o marc\"");
     return self->index->len > before ||

@@ -41,14 +41,14 @@ void container_add_property(dc_record *dc, const char *name, const char *text)
     for (size_t i = 0; i < G_N_ELEMENTS(terms); i++) {
         bool is_date = text && text_is_one_of(terms[i][1], "created modified");
         if (text_is_one_of(name, terms[i][0]))
-            reading_add(dc, terms[i][1],
-                        is_date ? arena_strndup(dc->arena, text, strcspn(text, "T")) : text, NULL,
-                        NULL);
+            description_add(dc, terms[i][1],
+                            is_date ? arena_strndup(dc->arena, text, strcspn(text, "T")) : text,
+                            NULL, NULL);
     }
     if (text_is_one_of(name, "creator initial-creator"))
-        reading_add_names(dc, text);
+        description_add_names(dc, text);
     if (text_is_one_of(name, "keyword keywords"))
-        reading_add_keywords(dc, text);
+        description_add_keywords(dc, text);
     if (text_is_one_of(name, "doi subject keyword keywords"))
-        reading_add_doi(dc, text, NULL);
+        description_add_doi(dc, text, NULL);
 }

@@ -3,9 +3,10 @@
 #include "base/error.h"
 #include "base/io/http_transfer.h"
 #include "base/io/input_file.h"
+#include "base/text/decode.h"
 #include "base/text/text.h"
+#include "ingest/describe/description_values.h"
 #include "ingest/describe/extraction.h"
-#include "ingest/describe/reading.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -76,11 +77,8 @@ static bool take_reply(document *self, const http_reply *reply, GError **error)
                     reply->status);
         return false;
     }
-    g_autoptr(arena) scratch = arena_new();
     self->bytes = g_bytes_new(reply->body->str, reply->body->len);
-    self->charset =
-        g_strdup(text_find(scratch, "charset=\"?([\\w.:-]+)",
-                           reply->type && g_str_is_ascii(reply->type) ? reply->type : NULL));
+    self->charset = charset_in_media_type(reply->type);
     return true;
 }
 
@@ -156,8 +154,8 @@ static bool add_linked(extraction *own, const document *page, const char *link,
     extraction more;
     if (!fetch_linked(&linked, page, link, limits->size, error) ||
         !extraction_run(arena,
-                        &(extraction_order){linked.bytes, linked.charset,
-                                            list_addresses(arena, page, own->dc), limits->time},
+                        &(extraction_request){linked.bytes, linked.charset,
+                                              list_addresses(arena, page, own->dc), limits->time},
                         &more, error))
         return false;
     if (!more.is_description)
@@ -169,15 +167,15 @@ static bool add_linked(extraction *own, const document *page, const char *link,
         for (const dc_value *each = own->dc->values[element]; each; each = each->next) {
             bool is_guess = dc_is_suggested(each)
                                 ? element == DC_TITLE
-                                : own->guessed & 1U << element && reading_is_main(each);
+                                : own->guessed & 1U << element && dc_value_is_main(each);
             dc_add_value(is_guess ? guesses : merged, element, *each);
         }
         for (const dc_value *each = more.dc->values[element]; each; each = each->next)
             if (!text_after(each->text, "md5:") && !text_after(each->text, "sha256:"))
                 dc_add_value(offered, element, *each);
     }
-    reading_fill(merged, offered);
-    own->guessed = reading_fill(merged, guesses);
+    description_fill(merged, offered);
+    own->guessed = description_fill(merged, guesses);
     own->dc = merged;
     return true;
 }
@@ -187,12 +185,13 @@ dc_record *document_describe(arena *arena, const document *document, const char 
 {
     extraction found;
     if (!extraction_run(arena,
-                        &(extraction_order){document->bytes, charset ? charset : document->charset,
-                                            NULL, limits->time},
+                        &(extraction_request){document->bytes,
+                                              charset ? charset : document->charset, NULL,
+                                              limits->time},
                         &found, error))
         return NULL;
     if (*document->location != '/' && !found.is_description)
-        reading_add(found.dc, "identifier", document->location, NULL, NULL);
+        description_add(found.dc, "identifier", document->location, NULL, NULL);
     for (size_t i = 0; i < MOST_LINKS && found.links[i]; i++) {
         g_autoptr(GError) fault = NULL;
         if (!add_linked(&found, document, found.links[i], limits, &fault))

@@ -1,9 +1,9 @@
 #include "ingest/describe/document_store.h"
 
 #include "base/error.h"
-#include "ingest/describe/checking.h"
-#include "ingest/describe/reading.h"
-#include "ingest/describe/renewal.h"
+#include "ingest/describe/description_check.h"
+#include "ingest/describe/description_update.h"
+#include "ingest/describe/description_values.h"
 #include "records/dc/qualified_writer.h"
 #include "records/formats/formats.h"
 
@@ -97,7 +97,7 @@ dc_record *document_store_recall(db_address address, dc_record *fresh, const doc
     if (!look_up(address, fresh->arena, key, &earlier, error))
         return NULL;
     return is_same_work(&earlier, fresh)
-               ? description_renew(earlier.dc, earlier.is_corrected, fresh)
+               ? description_update(earlier.dc, earlier.is_corrected, fresh)
                : fresh;
 }
 

@@ -42,16 +42,16 @@ static bool read_report(int pipe, milliseconds time, GString *report, GError **e
     return error_fail(error, "its metadata is longer than %d bytes", LONGEST_REPORT);
 }
 
-static bool run_child(const extraction_order *order, GString *report, GError **error)
+static bool run_child(const extraction_request *request, GString *report, GError **error)
 {
     const char *words[] = {"/proc/self/exe",
                            EXTRACTION_COMMAND,
                            "--",
-                           order->charset ? order->charset : "",
-                           order->about ? order->about : "",
+                           request->charset ? request->charset : "",
+                           request->about ? request->about : "",
                            NULL};
     g_autofree char *libraries = g_strconcat("LD_LIBRARY_PATH=", g_getenv("LD_LIBRARY_PATH"), NULL);
-    int input = copy_to_memory_file(order->bytes, error);
+    int input = copy_to_memory_file(request->bytes, error);
     int output = -1;
     GPid child = 0;
     bool is_running =
@@ -63,17 +63,18 @@ static bool run_child(const extraction_order *order, GString *report, GError **e
         close(input);
     if (!is_running)
         return false;
-    bool has_ended = read_report(output, order->time, report, error);
+    bool has_ended = read_report(output, request->time, report, error);
     close(output);
     kill(child, SIGKILL);
     waitpid(child, NULL, 0);
     return has_ended;
 }
 
-bool extraction_run(arena *arena, const extraction_order *order, extraction *found, GError **error)
+bool extraction_run(arena *arena, const extraction_request *request, extraction *found,
+                    GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    if (!run_child(order, text, error))
+    if (!run_child(request, text, error))
         return false;
     json_auto_t *report = json_loadb(text->str, text->len, 0, NULL);
     const char *fault = json_string_value(json_object_get(report, "fault"));

@@ -17,7 +17,7 @@ typedef struct {
      * wanted, with spaces between them; or NULL. */
     const char *about;
     milliseconds time;
-} extraction_order;
+} extraction_request;
 
 typedef struct {
     dc_record *dc;
@@ -30,4 +30,5 @@ typedef struct {
 
 /* Blocks until the child has ended. Any thread may call it. What it finds is in the arena, and has
  * not been through description_check(). */
-bool extraction_run(arena *arena, const extraction_order *order, extraction *found, GError **error);
+bool extraction_run(arena *arena, const extraction_request *request, extraction *found,
+                    GError **error);

@@ -142,7 +142,7 @@ static bool is_unwanted(dc_element element, const dc_value *value)
 static void add_checksum(dc_record *dc, const char *label, GChecksumType type, GBytes *bytes)
 {
     g_autofree char *sum = g_compute_checksum_for_bytes(type, bytes);
-    reading_add(dc, "identifier", arena_printf(dc->arena, "%s:%s", label, sum), NULL, NULL);
+    description_add(dc, "identifier", arena_printf(dc->arena, "%s:%s", label, sum), NULL, NULL);
 }
 
 /* Adds the true media type, size and checksums in place of any that the document states, and then
@@ -151,7 +151,7 @@ static dc_record *complete_description(const extracted_document *self, const cha
 {
     arena *arena = self->arena;
     dc_record *dc = dc_new(arena);
-    reading_add(dc, "format", self->media_type, NULL, NULL);
+    description_add(dc, "format", self->media_type, NULL, NULL);
     bool has_doi = false;
     for (dc_element element = 0; element < DC_COUNT; element++) {
         for (const dc_value *each = self->dc->values[element]; each; each = each->next) {
@@ -160,16 +160,17 @@ static dc_record *complete_description(const extracted_document *self, const cha
             has_doi |= element == DC_IDENTIFIER && strstr(each->text, "10.");
         }
     }
-    reading_add(dc, "extent", arena_printf(arena, "%zu bytes", g_bytes_get_size(self->bytes)), NULL,
-                NULL);
+    description_add(dc, "extent", arena_printf(arena, "%zu bytes", g_bytes_get_size(self->bytes)),
+                    NULL, NULL);
     add_checksum(dc, "md5", G_CHECKSUM_MD5, self->bytes);
     add_checksum(dc, "sha256", G_CHECKSUM_SHA256, self->bytes);
 
     const char *start = arena_strndup(arena, text, MIN(strlen(text), FIRST_PAGE));
     if (!has_doi)
-        reading_add_doi(dc, start, DC_SUGGESTED);
+        description_add_doi(dc, start, DC_SUGGESTED);
     if (!dc->values[DC_TITLE])
-        reading_add(dc, "title", text_find(arena, "^\\s*(\\S.{0,200})", text), NULL, DC_SUGGESTED);
+        description_add(dc, "title", text_find(arena, "^\\s*(\\S.{0,200})", text), NULL,
+                        DC_SUGGESTED);
     keywords_suggest(dc, text);
     return dc;
 }

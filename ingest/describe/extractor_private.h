@@ -2,13 +2,13 @@
  * child process that extraction.h describes. */
 #pragma once
 
-#include "ingest/describe/reading.h"
+#include "ingest/describe/description_values.h"
 
 /* No more than about this many bytes of a document's text are collected. */
 enum { MOST_TEXT = 256 * 1024 };
 
 typedef struct {
-    /* These are given. extraction_order explains them. */
+    /* These are given. extraction_request explains them. */
     GBytes *bytes;
     const char *charset; /* or NULL */
     const char *about;   /* or "" */

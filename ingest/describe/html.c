@@ -104,8 +104,8 @@ static bool add_dublin_core(html_page *self, const GumboElement *element, const 
         self->has_roles = true;
     const char *language = attribute(self, element, "xml:lang");
     if (!g_regex_match_simple("address|mail|affiliation|volume|issue$|pagenumber", qualifier, 0, 0))
-        reading_add(self->found[DUBLIN_CORE], term, text,
-                    language ? language : attribute(self, element, "lang"), scheme);
+        description_add(self->found[DUBLIN_CORE], term, text,
+                        language ? language : attribute(self, element, "lang"), scheme);
     return true;
 }
 
@@ -128,11 +128,11 @@ static void read_meta(html_page *self, const GumboElement *element)
         g_hash_table_insert(self->tags, (char *)name, text);
     dc_record *to = self->found[text_after(name, "citation_") ? SCHOLARLY : SOCIAL];
     if (g_str_equal(name, "citation_author"))
-        reading_add(to, "creator", text, NULL, NULL);
+        description_add(to, "creator", text, NULL, NULL);
     else if (text_is_one_of(name, "citation_authors author"))
-        reading_add_names(to, text);
+        description_add_names(to, text);
     else if (text_is_one_of(name, "citation_keywords keywords"))
-        reading_add_keywords(to, text);
+        description_add_keywords(to, text);
 }
 
 static void read_link(html_page *self, const GumboElement *element)
@@ -145,7 +145,7 @@ static void read_link(html_page *self, const GumboElement *element)
     if (text_after(relation, "schema.") && strstr(address, "://purl.org/dc/"))
         g_string_append_printf(self->prefixes, " %s", text_after(relation, "schema."));
     else if (g_str_equal(relation, "canonical") && text_is_web_address(address))
-        reading_add(self->found[PLAIN], "identifier", address, NULL, NULL);
+        description_add(self->found[PLAIN], "identifier", address, NULL, NULL);
     else if (g_regex_match_simple("\\b(meta|metadata|describedby)\\b", relation, 0, 0)
                  ? !type || strstr(type, "xml")
                  : g_str_equal(relation, "alternate") &&
@@ -179,12 +179,12 @@ static void read_element(html_page *self, const GumboElement *element, int depth
         read_link(self, element);
     } else if (kind == GUMBO_TAG_HTML) {
         const char *language = attribute(self, element, "lang");
-        reading_add(plain, "language", language ? language : attribute(self, element, "xml:lang"),
-                    NULL, NULL);
+        description_add(plain, "language",
+                        language ? language : attribute(self, element, "xml:lang"), NULL, NULL);
     } else if ((kind == GUMBO_TAG_TITLE || kind == GUMBO_TAG_H1) && !plain->values[DC_TITLE]) {
         g_autoptr(GString) title = g_string_new(NULL);
         append_content(title, element, depth);
-        reading_add(plain, "title", title->str, NULL, NULL);
+        description_add(plain, "title", title->str, NULL, NULL);
     }
 }
 
@@ -227,16 +227,16 @@ static void add_source(const html_page *self)
                                   first_tag(self, parts[i][1]));
     const dc_value *stated = g_steal_pointer(&dc->values[DC_SOURCE]);
     dc->last[DC_SOURCE] = NULL;
-    reading_add(dc, "source", source, NULL, NULL);
+    description_add(dc, "source", source, NULL, NULL);
     for (; stated; stated = stated->next)
         if (!source || !strstr(stated->text, journal ? journal : book))
             dc_add_value(dc, DC_SOURCE, *stated);
-    reading_add(dc, "type",
-                journal                                                ? "Article"
-                : book                                                 ? "Chapter"
-                : first_tag(self, "citation_dissertation_institution") ? "Thesis"
-                                                                       : NULL,
-                NULL, NULL);
+    description_add(dc, "type",
+                    journal                                                ? "Article"
+                    : book                                                 ? "Chapter"
+                    : first_tag(self, "citation_dissertation_institution") ? "Thesis"
+                                                                           : NULL,
+                    NULL, NULL);
 }
 
 static void add_standard_numbers(const html_page *self)
@@ -246,7 +246,7 @@ static void add_standard_numbers(const html_page *self)
                                              {"ISBN", "citation_isbn"}};
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         if (first_tag(self, numbers[i][1]))
-            reading_add(
+            description_add(
                 dc, "identifier",
                 arena_printf(dc->arena, "%s %s", numbers[i][0], first_tag(self, numbers[i][1])),
                 NULL, NULL);
@@ -336,15 +336,15 @@ static void read_page(extracted_document *document, const GumboNode *root)
         self.found[each] = dc_new(document->arena);
     walk(&self, root, true, 1);
     for (size_t i = 0; i < G_N_ELEMENTS(single_tags); i++)
-        reading_add(self.found[single_tags[i].kind], single_tags[i].term,
-                    first_tag(&self, single_tags[i].names), NULL, NULL);
+        description_add(self.found[single_tags[i].kind], single_tags[i].term,
+                        first_tag(&self, single_tags[i].names), NULL, NULL);
     add_source(&self);
     add_standard_numbers(&self);
-    reading_fill(document->dc, self.found[SCHOLARLY]);
+    description_fill(document->dc, self.found[SCHOLARLY]);
     if (!first_tag(&self, "author") && !self.has_roles)
         promote_contributors(document->dc);
-    document->guessed = reading_fill(document->dc, self.found[SOCIAL]);
-    document->guessed |= reading_fill(document->dc, self.found[PLAIN]);
+    document->guessed = description_fill(document->dc, self.found[SOCIAL]);
+    document->guessed |= description_fill(document->dc, self.found[PLAIN]);
 }
 
 bool html_extract(extracted_document *document, GError **error)

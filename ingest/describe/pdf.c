@@ -12,7 +12,7 @@ static void add_date(dc_record *dc, const char *term, GDateTime *taken)
 {
     g_autoptr(GDateTime) date = taken;
     g_autofree char *day = date ? g_date_time_format(date, "%F") : NULL;
-    reading_add(dc, term, day, NULL, NULL);
+    description_add(dc, term, day, NULL, NULL);
 }
 
 static dc_record *read_properties(arena *arena, PopplerDocument *pdf)
@@ -20,12 +20,12 @@ static dc_record *read_properties(arena *arena, PopplerDocument *pdf)
     dc_record *dc = dc_new(arena);
     const char *subject = arena_take(arena, poppler_document_get_subject(pdf));
     const char *keywords = arena_take(arena, poppler_document_get_keywords(pdf));
-    reading_add(dc, "title", arena_take(arena, poppler_document_get_title(pdf)), NULL, NULL);
-    reading_add_names(dc, arena_take(arena, poppler_document_get_author(pdf)));
-    reading_add(dc, "description", subject, NULL, NULL);
-    reading_add_keywords(dc, keywords);
-    reading_add_doi(dc, subject, NULL);
-    reading_add_doi(dc, keywords, NULL);
+    description_add(dc, "title", arena_take(arena, poppler_document_get_title(pdf)), NULL, NULL);
+    description_add_names(dc, arena_take(arena, poppler_document_get_author(pdf)));
+    description_add(dc, "description", subject, NULL, NULL);
+    description_add_keywords(dc, keywords);
+    description_add_doi(dc, subject, NULL);
+    description_add_doi(dc, keywords, NULL);
     add_date(dc, "created", poppler_document_get_creation_date_time(pdf));
     add_date(dc, "modified", poppler_document_get_modification_date_time(pdf));
     return dc;
@@ -45,7 +45,7 @@ static bool read_xmp(dc_record *dc, PopplerDocument *pdf, GError **error)
     const dc_value *names = dc->values[DC_CREATOR];
     if (names && !names->next) {
         dc->values[DC_CREATOR] = dc->last[DC_CREATOR] = NULL;
-        reading_add_names(dc, names->text);
+        description_add_names(dc, names->text);
     }
     return true;
 }
@@ -63,11 +63,11 @@ bool pdf_extract(extracted_document *document, GError **error)
     document->media_type = "application/pdf";
     if (!read_xmp(document->dc, pdf, error))
         return false;
-    reading_fill(document->dc, read_properties(document->arena, pdf));
+    description_fill(document->dc, read_properties(document->arena, pdf));
     int pages = poppler_document_get_n_pages(pdf);
-    reading_add(document->dc, "extent",
-                arena_printf(document->arena, "%d page%s", pages, pages == 1 ? "" : "s"), NULL,
-                NULL);
+    description_add(document->dc, "extent",
+                    arena_printf(document->arena, "%d page%s", pages, pages == 1 ? "" : "s"), NULL,
+                    NULL);
     for (int i = 0; i < MIN(pages, MOST_PAGES) && document->text->len < MOST_TEXT; i++) {
         g_autoptr(GObject) page = G_OBJECT(poppler_document_get_page(pdf, i));
         g_autofree char *text = page ? poppler_page_get_text(POPPLER_PAGE(page)) : NULL;

@@ -92,13 +92,13 @@ static void add_value(const rdf_graph *self, const char *term, xmlNode *property
     const char *scheme = vocabulary ? xml_property(arena, vocabulary, "resource")
                          : inner    ? (const char *)inner->name
                                     : xml_property(arena, property, "type");
-    reading_add(self->dc, term,
-                !label && inner && text_is_one_of(term, "creator contributor publisher")
-                    ? name_of_agent(arena, inner)
-                : !label && reference ? xml_property(arena, property, "resource")
-                                      : xml_content(arena, label ? label : property),
-                language_of(self, label ? label : property),
-                scheme ? scheme : xml_property(arena, property, "datatype"));
+    description_add(self->dc, term,
+                    !label && inner && text_is_one_of(term, "creator contributor publisher")
+                        ? name_of_agent(arena, inner)
+                    : !label && reference ? xml_property(arena, property, "resource")
+                                          : xml_content(arena, label ? label : property),
+                    language_of(self, label ? label : property),
+                    scheme ? scheme : xml_property(arena, property, "datatype"));
 }
 
 static void add_description(const rdf_graph *self, xmlNode *description)
@@ -107,8 +107,8 @@ static void add_description(const rdf_graph *self, xmlNode *description)
     for (const xmlAttr *each = description->properties; each; each = each->next) {
         const char *text = xml_property(arena, description, (const char *)each->name);
         if (is_dc_attribute(each))
-            reading_add(self->dc, (const char *)each->name, text, language_of(self, description),
-                        NULL);
+            description_add(self->dc, (const char *)each->name, text,
+                            language_of(self, description), NULL);
     }
     for (xmlNode *child = xmlFirstElementChild(description); child;
          child = xmlNextElementSibling(child))
@@ -120,8 +120,8 @@ static void add_description(const rdf_graph *self, xmlNode *description)
  */
 static void add_dois(const rdf_graph *self, xmlNode *description)
 {
-    reading_add_doi(self->dc, xml_property(self->dc->arena, description, "doi"), NULL);
-    reading_add_doi(self->dc, xml_child_text(self->dc->arena, description, "doi"), NULL);
+    description_add_doi(self->dc, xml_property(self->dc->arena, description, "doi"), NULL);
+    description_add_doi(self->dc, xml_child_text(self->dc->arena, description, "doi"), NULL);
 }
 
 /* Returns the description that is about the document, or else the only one, or else the only one

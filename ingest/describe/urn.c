@@ -4,7 +4,7 @@
 #include "base/text/text.h"
 #include "base/timestamp.h"
 #include "db/sqlite_file.h"
-#include "ingest/describe/checking.h"
+#include "ingest/describe/description_check.h"
 #include "store/store.h"
 
 #include <string.h>

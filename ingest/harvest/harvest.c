@@ -383,7 +383,7 @@ char *harvest_run(const harvest_request *request, GError **error)
                            db_limit_in(request->source->timeout, request->cancelled), error);
     if (lock)
         return run_locked(request, error);
-    g_prefix_error(
-        error, "%s: ", (*error)->code == ERROR_CLAIMED ? request->settings->label : "the store");
+    g_prefix_error(error,
+                   "%s: ", (*error)->code == ERROR_LOCKED ? request->settings->label : "the store");
     return NULL;
 }

@@ -55,7 +55,7 @@ static harvested_record read_record(arena *arena, const char *id, const fetched_
 static void check_charset(table_origin *self, arena *arena, harvested_record *given)
 {
     charset_doubt doubt = charset_doubt_of(given->record);
-    if (doubt.verdict == CHARSET_WRONG) {
+    if (doubt.rating == CHARSET_WRONG) {
         given->fault = arena_printf(arena, "%s; " CHARSET_SETTING_ADVICE, doubt.why);
         g_clear_pointer(&given->record, record_free);
     } else if (doubt.why && !self->has_warned) {

@@ -15,7 +15,7 @@ static bool read_feed(origin *origin, const harvest_position *at, harvest_page *
 {
     (void)at, (void)error;
     const feed_origin *self = (feed_origin *)origin;
-    g_auto(feed) read = feed_of(self->document);
+    g_auto(parsed_feed) read = feed_of(self->document);
     const GPtrArray *items = read.items;
     g_autoptr(GHashTable) ids = g_hash_table_new(g_str_hash, g_str_equal);
     page->repairs = self->repairs;

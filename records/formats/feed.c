@@ -12,7 +12,7 @@
 enum { MOST_CHANNEL_ELEMENTS = 200 };
 
 typedef struct {
-    const feed *feed;
+    const parsed_feed *feed;
     dc_record *dc;
     xmlNode *item;
 } feed_item_reader;
@@ -40,17 +40,17 @@ static xmlNode *copy_without_items(xmlNode *channel)
     return copy;
 }
 
-static size_t count_of_link(const feed *self, const char *link)
+static size_t count_of_link(const parsed_feed *self, const char *link)
 {
     return GPOINTER_TO_SIZE(g_hash_table_lookup(self->links, link));
 }
 
-feed feed_of(const xmlDoc *document)
+parsed_feed feed_of(const xmlDoc *document)
 {
     xmlNode *top = xmlDocGetRootElement(document);
     xmlNode *channel = xml_child(top, "channel") ? xml_child(top, "channel") : top;
-    feed self = {g_ptr_array_new(), copy_without_items(channel),
-                 g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    parsed_feed self = {g_ptr_array_new(), copy_without_items(channel),
+                        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     g_autoptr(arena) scratch = arena_new();
     for (xmlNode *each = xmlLastElementChild(xml_child(top, "item") ? top : channel); each;
          each = xmlPreviousElementSibling(each)) {
@@ -65,7 +65,7 @@ feed feed_of(const xmlDoc *document)
     return self;
 }
 
-void feed_clear(feed *feed)
+void feed_clear(parsed_feed *feed)
 {
     g_ptr_array_unref(feed->items);
     xmlFreeNode(feed->channel);
@@ -263,7 +263,7 @@ static const char *read_id(const feed_item_reader *self)
                        arena_printf(arena, "%s %s", text ? text : "", date ? date : ""), -1)));
 }
 
-record *feed_read_item(const feed *feed, xmlNode *item, const char **id)
+record *feed_read_item(const parsed_feed *feed, xmlNode *item, const char **id)
 {
     g_autoptr(arena) scratch = arena_new();
     feed_item_reader self = {feed, dc_new(scratch), item};

@@ -11,13 +11,13 @@ typedef struct {
     GPtrArray *items;
     xmlNode *channel;  /* A copy of the channel's element, without the items. */
     GHashTable *links; /* For each link, how many items have it. */
-} feed;
+} parsed_feed;
 
 /* The document must outlive the result. Relative links are resolved against the document's URL. */
-feed feed_of(const xmlDoc *document);
-void feed_clear(feed *feed);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(feed, feed_clear)
+parsed_feed feed_of(const xmlDoc *document);
+void feed_clear(parsed_feed *feed);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(parsed_feed, feed_clear)
 
 /* Returns NULL if the item is empty. `*id` belongs to the record, and stays the same when the feed
  * is read again. */
-record *feed_read_item(const feed *feed, xmlNode *item, const char **id);
+record *feed_read_item(const parsed_feed *feed, xmlNode *item, const char **id);

@@ -3,6 +3,7 @@
 #include "base/text/identifier.h"
 #include "base/text/text.h"
 #include "base/timestamp.h"
+#include "base/xml/html.h"
 
 #include <curl/curl.h>
 #include <string.h>
@@ -38,16 +39,8 @@ const char *feed_text(arena *arena, const xmlNode *element)
         is_atom ? g_strcmp0(type, "html") == 0
                 : !text_is_one_of((const char *)element->name, "link guid identifier url doi") &&
                       g_regex_match_simple(MARKUP, text->str, G_REGEX_CASELESS, 0);
-    g_autoptr(GRegex) stray = is_html ? g_regex_new("<(?!/?[a-z][a-z0-9:]*(?:\\s[^<>]*)?/?>|!--)",
-                                                    G_REGEX_CASELESS, 0, NULL)
-                                      : NULL;
-    if (stray)
-        g_string_assign(text, arena_take(arena, g_regex_replace_literal(stray, text->str, -1, 0,
-                                                                        "&lt;", 0, NULL)));
-    g_autoptr(xmlDoc) html =
-        is_html ? xml_parse(XML_KIND_HTML, text->str, text->len, "UTF-8", NULL) : NULL;
-    if (html)
-        append_text(g_string_truncate(text, 0), html->children);
+    if (is_html)
+        g_string_assign(text, arena_take(arena, html_to_text(text->str)));
     const char *line = text_squeeze(arena, text_clean(arena, text->str, text->len, &(unsigned){0}));
     const char *term = *line ? line : xml_property(arena, element, "term");
     return term && *term ? term : NULL;

@@ -56,7 +56,7 @@ static void read_subfields(iso2709_reader *r, const char *delimiter, const char 
 {
     while (delimiter < end) {
         const char *code = delimiter + 1;
-        delimiter = scan_until(code, r->end, scan_not_printable);
+        delimiter = simd_find(code, r->end, simd_not_printable);
         bool is_plain = delimiter == end || *delimiter == DELIMITER;
         delimiter = is_plain ? delimiter : find(code, end, DELIMITER);
         if (code == delimiter)

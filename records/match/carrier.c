@@ -1,7 +1,7 @@
 #include "records/match/carrier.h"
 
 #include "records/marc/marc_text.h"
-#include "records/match/wording.h"
+#include "records/match/word_list.h"
 
 #include <string.h>
 
@@ -25,8 +25,9 @@ static const struct {
 /* Leaves out accompanying material: "320 p. + 1 CD" is a book. */
 static const char *main_words(const marc_record *marc, const char *text)
 {
-    return text ? wording_of(marc->arena, arena_strndup(marc->arena, text, strcspn(text, "+")), "")
-                : "";
+    return text
+               ? word_list_of(marc->arena, arena_strndup(marc->arena, text, strcspn(text, "+")), "")
+               : "";
 }
 
 /* Returns 0 if the subfield names no carrier. */
@@ -34,10 +35,10 @@ static carrier carrier_named(const marc_record *marc, const char *tag, char code
 {
     const char *words = main_words(marc, marc_subfield_text(marc_find(marc, tag), code));
     for (size_t i = 0; i < G_N_ELEMENTS(carriers); i++)
-        if (wording_shared(carriers[i].words, words, OR_ABBREVIATED) > 0)
+        if (word_list_count_shared(carriers[i].words, words, OR_ABBREVIATED) > 0)
             return carriers[i].carrier;
     return g_str_equal(tag, "338") &&
-                   wording_shared(words, " volume sheet svazek list band", AS_SPELT)
+                   word_list_count_shared(words, " volume sheet svazek list band", AS_SPELT)
                ? CARRIER_PRINT
                : 0;
 }
@@ -79,7 +80,7 @@ static disc_kind disc_kind_named(const char *words)
         [DISC_BLU_RAY] = " blu bluray",
     };
     for (disc_kind kind = DISC_BLU_RAY; kind; kind--)
-        if (wording_shared(names[kind], words, AS_SPELT) > 0)
+        if (word_list_count_shared(names[kind], words, AS_SPELT) > 0)
             return kind;
     return 0;
 }

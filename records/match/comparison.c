@@ -30,19 +30,20 @@ static bool are_comparable(const char *a, const char *b)
 
 static agreement share_a_word(const char *a, const char *b, word_tolerance tolerance)
 {
-    return wording_shared(a, b, tolerance) > 0 ? AGREE : agreement_of(are_comparable(a, b), false);
+    return word_list_count_shared(a, b, tolerance) > 0 ? AGREE
+                                                       : agreement_of(are_comparable(a, b), false);
 }
 
 static agreement one_within_other(const char *a, const char *b, word_tolerance tolerance)
 {
-    bool within = wording_is_within(a, b, tolerance) || wording_is_within(b, a, tolerance);
+    bool within = word_list_is_within(a, b, tolerance) || word_list_is_within(b, a, tolerance);
     return agreement_of(*a && *b && (within || are_comparable(a, b)), within);
 }
 
 static bool has_surname_of(const personal_name *one, const personal_name *other)
 {
-    return wording_is_within(other->surname, one->forenames, OR_MISSPELT) ||
-           (one->family && wording_is_within(other->surname, one->family, OR_MISSPELT));
+    return word_list_is_within(other->surname, one->forenames, OR_MISSPELT) ||
+           (one->family && word_list_is_within(other->surname, one->family, OR_MISSPELT));
 }
 
 /* "Doe, J." and "Jane Doe" could be "Doe, Jane", but "Čapek, Josef" could not be "Čapek, Karel". */
@@ -50,9 +51,9 @@ static bool could_be(const personal_name *a, const personal_name *b)
 {
     if (!a->family || !b->family)
         return has_surname_of(b, a);
-    if (wording_is_within(a->surname, b->family, OR_MISSPELT))
+    if (word_list_is_within(a->surname, b->family, OR_MISSPELT))
         return !are_comparable(a->forenames, b->forenames) ||
-               wording_shared(a->forenames, b->forenames, AS_FORENAME) > 0;
+               word_list_count_shared(a->forenames, b->forenames, AS_FORENAME) > 0;
     /* One name may have been inverted at the wrong place, as "Jane, Doe" for "Doe, Jane". */
     return has_surname_of(b, a) && has_surname_of(a, b);
 }
@@ -77,9 +78,9 @@ static void compare_names(profile_comparison *cmp, const profile *a, const profi
     size_t of_a = count_shared_persons(a, b);
     size_t of_b = count_shared_persons(b, a);
     cmp->shares_a_name = of_a + of_b > 0;
-    cmp->same_names = cmp->shares_a_name && of_a == wording_count(a->surnames) &&
-                      of_b == wording_count(b->surnames);
-    if (2 * of_a > wording_count(a->surnames) || 2 * of_b > wording_count(b->surnames))
+    cmp->same_names = cmp->shares_a_name && of_a == word_list_count(a->surnames) &&
+                      of_b == word_list_count(b->surnames);
+    if (2 * of_a > word_list_count(a->surnames) || 2 * of_b > word_list_count(b->surnames))
         cmp->names = AGREE;
     else
         cmp->names =
@@ -90,16 +91,16 @@ static void compare_names(profile_comparison *cmp, const profile *a, const profi
  * different words, though both are romanised as "Quan li". */
 static void compare_titles(profile_comparison *cmp, const profile *a, const profile *b)
 {
-    title_likeness by_script[2] = {TITLES_DIFFER, TITLES_DIFFER};
+    title_similarity by_script[2] = {TITLES_DIFFER, TITLES_DIFFER};
     bool have_originals = false;
     cmp->titles_in_other_scripts = a->title_count > 0 && b->title_count > 0;
     for (const title_form *one = a->titles; one < a->titles + a->title_count; one++) {
         for (const title_form *other = b->titles; other < b->titles + b->title_count; other++) {
             bool are_originals = !one->is_latin && !other->is_latin;
-            title_likeness likeness = title_compare(one, other);
-            by_script[are_originals] = MAX(by_script[are_originals], likeness);
+            title_similarity similarity = title_compare(one, other);
+            by_script[are_originals] = MAX(by_script[are_originals], similarity);
             cmp->differ_in_title_detail |=
-                likeness == TITLES_DIFFER && title_differs_only_in_detail(one, other);
+                similarity == TITLES_DIFFER && title_differs_only_in_detail(one, other);
             have_originals |= are_originals;
             cmp->titles_in_other_scripts &= one->is_latin != other->is_latin;
         }
@@ -151,7 +152,7 @@ static agreement compare_links(const char *a, const char *b)
  * is dropped as an article. */
 static bool has_hidden_part(const profile *self)
 {
-    return *self->part && wording_shared(self->part, self->titles[0].words, AS_SPELT) == 0;
+    return *self->part && word_list_count_shared(self->part, self->titles[0].words, AS_SPELT) == 0;
 }
 
 /* Compares 245 $n and $p. "Saga $n 2" does not conflict with "Saga 2", because one record may have

@@ -8,7 +8,7 @@
 typedef enum { CONFLICT = -1, UNKNOWN, AGREE } agreement;
 
 typedef struct {
-    title_likeness title;
+    title_similarity title;
     /* The titles cannot be compared, as "Yan zhao" and "盐沼" cannot. */
     bool titles_in_other_scripts;
     /* The titles differ only in a sign, a lone letter or a label, as "C" and "C++" do. */

@@ -1,7 +1,7 @@
 #include "records/match/extent.h"
 
 #include "base/text/text.h"
-#include "records/match/wording.h"
+#include "records/match/word_list.h"
 
 #include <string.h>
 
@@ -42,9 +42,9 @@ static int count_minutes(const char *words)
     int minutes = 0;
     for (const char *at = words; (at = strpbrk(at, DIGITS));) {
         int number = take_number(&at);
-        if (wording_has(HOURS, at, AS_SPELT))
+        if (word_list_has(HOURS, at, AS_SPELT))
             minutes += number * MINUTES_IN_HOUR;
-        else if (wording_has(MINUTES, at, AS_SPELT))
+        else if (word_list_has(MINUTES, at, AS_SPELT))
             minutes += number;
         else
             return 0; /* A part of the time would mislead: "45:30 min." is not 30 minutes. */
@@ -54,7 +54,7 @@ static int count_minutes(const char *words)
 
 playing_extent extent_in_play(const marc_record *marc)
 {
-    const char *words = wording_of(marc->arena, statement_of(marc), "");
+    const char *words = word_list_of(marc->arena, statement_of(marc), "");
     int pieces = take_number(&words);
     return (playing_extent){pieces, count_minutes(words)};
 }

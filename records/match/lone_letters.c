@@ -1,7 +1,7 @@
 #include "records/match/lone_letters.h"
 
 #include "base/text/fold.h"
-#include "records/match/wording.h"
+#include "records/match/word_list.h"
 
 /* A capital A after a word is a letter, as in "vitamin A deficiency". If the next word has a
  * capital too, as in "Towards A Theory", it may be the article. */
@@ -23,13 +23,13 @@ static bool may_have_letters(const char *title)
 static bool is_letter(const char *word)
 {
     return (fold_token_length(word) == 1 && g_ascii_isalpha(*word) && *word != 's') ||
-           wording_has(" alpha", word, AS_SPELT);
+           word_list_has(" alpha", word, AS_SPELT);
 }
 
 static void append_letters(GString *out, arena *arena, const char *text)
 {
     const char *before = "";
-    FOR_EACH_TOKEN (word, wording_of(arena, text, "")) {
+    FOR_EACH_TOKEN (word, word_list_of(arena, text, "")) {
         if (*before && is_letter(word))
             g_string_append_printf(out, " %.*s%c", (int)fold_token_length(before), before, *word);
         before = word;
@@ -76,10 +76,10 @@ static bool follow_same_word(const char *a, const char *b)
 bool lone_letters_conflict(const lone_letters *a, const lone_letters *b)
 {
     FOR_EACH_TOKEN (one, a->all) {
-        if (wording_has(b->all, one, AS_SPELT))
+        if (word_list_has(b->all, one, AS_SPELT))
             continue;
         FOR_EACH_TOKEN (other, b->all)
-            if (follow_same_word(one, other) && !wording_has(a->all, other, AS_SPELT))
+            if (follow_same_word(one, other) && !word_list_has(a->all, other, AS_SPELT))
                 return true;
     }
     return false;
@@ -87,6 +87,6 @@ bool lone_letters_conflict(const lone_letters *a, const lone_letters *b)
 
 bool lone_letters_are_lost(const lone_letters *a, const lone_letters *b)
 {
-    return !wording_is_within(a->certain, b->all, AS_SPELT) ||
-           !wording_is_within(b->certain, a->all, AS_SPELT);
+    return !word_list_is_within(a->certain, b->all, AS_SPELT) ||
+           !word_list_is_within(b->certain, a->all, AS_SPELT);
 }

@@ -75,14 +75,14 @@ static bool description_conflicts(const profile_comparison *cmp)
 
 static size_t fewest_words(const profile *a, const profile *b)
 {
-    return MIN(wording_count(a->titles[0].words), wording_count(b->titles[0].words));
+    return MIN(word_list_count(a->titles[0].words), word_list_count(b->titles[0].words));
 }
 
 static bool has_recurring_title(const profile *self)
 {
     const char *words = self->titles[0].words;
-    size_t generic = wording_shared(words, RECURRING_WORDS, AS_SPELT);
-    return generic > 0 && generic + 1 >= wording_count(words);
+    size_t generic = word_list_count_shared(words, RECURRING_WORDS, AS_SPELT);
+    return generic > 0 && generic + 1 >= word_list_count(words);
 }
 
 /* Two records of an "Editorial" need the same authors and the same issue. With several authors, it
@@ -92,7 +92,7 @@ static bool recurring_parts_match(const profile *a, const profile_comparison *cm
     if (cmp->title != TITLES_EQUAL || !cmp->same_names)
         return false;
     return cmp->issue == AGREE ||
-           (wording_count(a->surnames) > 1 && cmp->host != CONFLICT && cmp->month != CONFLICT);
+           (word_list_count(a->surnames) > 1 && cmp->host != CONFLICT && cmp->month != CONFLICT);
 }
 
 /* Whether `other` is the same review as `review` in another index's style. One index writes
@@ -111,7 +111,7 @@ static bool names_reviewed_book(const title_form *other, const title_form *revie
             continue;
         g_autoptr(GString) book = g_string_new(review->words);
         g_string_replace(book, forms[i].label, "", 1);
-        return wording_count(book->str) >= DISTINCTIVE_WORDS &&
+        return word_list_count(book->str) >= DISTINCTIVE_WORDS &&
                strstr(other->words, g_string_append(book, forms[i].by)->str);
     }
     return false;
@@ -146,7 +146,7 @@ static bool parts_match(const profile *a, const profile *b, const profile_compar
     case TITLES_CONTAINED:
         if (words >= UNMISTAKABLE_WORDS)
             return cmp->names == AGREE || !*a->surnames || !*b->surnames;
-        return cmp->same_names && words + wording_count(a->surnames) >= DISTINCTIVE_WORDS;
+        return cmp->same_names && words + word_list_count(a->surnames) >= DISTINCTIVE_WORDS;
     default:
         return false;
     }
@@ -250,25 +250,25 @@ static const char *description_reason(const profile_comparison *cmp)
     return by_name ? "same title, names and year" : "same title and details";
 }
 
-verdict match_compare(const profile *a, const profile *b)
+match_result match_compare(const profile *a, const profile *b)
 {
     profile_comparison cmp = profiles_compare(a, b);
     if (is_forbidden(&cmp) || one_is_response(a, b, &cmp))
-        return (verdict){.forbidden = true};
+        return (match_result){.forbidden = true};
 
     int strength = strength_of(&cmp);
     for (id_kind kind = 0; kind < ID_KINDS; kind++)
         if (cmp.ids[kind] == AGREE && description_allows(&cmp, kind, MAX(a->level, b->level)))
-            return (verdict){IDENTIFIER_STRENGTH + strength, false, identifier_reasons[kind]};
+            return (match_result){IDENTIFIER_STRENGTH + strength, false, identifier_reasons[kind]};
 
     if (cmp.title == TITLES_DIFFER && is_translation_of_other(a, b, &cmp))
-        return (verdict){strength, false, "translated title; same journal, pages and names"};
+        return (match_result){strength, false, "translated title; same journal, pages and names"};
     if (description_conflicts(&cmp))
-        return (verdict){.forbidden = true};
+        return (match_result){.forbidden = true};
     bool are_parts = profile_is_part(a) || profile_is_part(b);
     if (are_parts ? parts_match(a, b, &cmp) : wholes_match(a, b, &cmp))
-        return (verdict){strength, false, description_reason(&cmp)};
-    return (verdict){.forbidden = are_far_apart(&cmp)};
+        return (match_result){strength, false, description_reason(&cmp)};
+    return (match_result){.forbidden = are_far_apart(&cmp)};
 }
 
 bool match_is_possible(const profile *a, const profile *b)

@@ -13,10 +13,10 @@ typedef struct {
     int strength;       /* It is 0 if they do not match, and higher for a surer match. */
     bool forbidden;     /* They must not be joined, even by a third record that matches both. */
     const char *reason; /* For a match, a static text such as "same ISBN". */
-} verdict;
+} match_result;
 
 /* Both profiles must be complete. */
-verdict match_compare(const profile *a, const profile *b);
+match_result match_compare(const profile *a, const profile *b);
 
 /* Returns false if the records are sure not to match. The profiles may be partial. */
 bool match_is_possible(const profile *a, const profile *b);

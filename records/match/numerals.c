@@ -1,7 +1,7 @@
 #include "records/match/numerals.h"
 
 #include "base/text/fold.h"
-#include "records/match/wording.h"
+#include "records/match/word_list.h"
 
 #include <string.h>
 
@@ -87,8 +87,8 @@ static void append_numbers(GString *out, const char *word)
 static bool names_chinese_volume(const char *word)
 {
     const char *next = word + fold_token_length(word);
-    return (guchar)*word >= 0x80 && wording_has(" 上 中 下", word, AS_SPELT) &&
-           (!*next || wording_has(" 册 卷 部 集 篇 编", next + 1, AS_SPELT));
+    return (guchar)*word >= 0x80 && word_list_has(" 上 中 下", word, AS_SPELT) &&
+           (!*next || word_list_has(" 册 卷 部 集 篇 编", next + 1, AS_SPELT));
 }
 
 void numerals_append_designators(GString *out, const char *word)

@@ -59,8 +59,9 @@ static bool is_of_the_set(const marc_record *marc, const marc_field *field)
     bool has_other = false;
     for (const marc_field *each = marc->fields; each; each = each->next)
         has_other |= each != field && marc_is(each, "020") && marc_subfield_text(each, 'a');
-    return has_other && wording_shared(wording_of(marc->arena, marc_text(marc, field, "aq"), ""),
-                                       SET_WORDS, AS_SPELT) > 0;
+    return has_other &&
+           word_list_count_shared(word_list_of(marc->arena, marc_text(marc, field, "aq"), ""),
+                                  SET_WORDS, AS_SPELT) > 0;
 }
 
 /* A chapter's ISBN is that of its book, and a book's ISSN is that of its series, so those do not
@@ -98,7 +99,7 @@ static void read_titles(profile *self, arena *arena, const marc_record *marc)
 /* Müller and Mueller are one name. */
 static const char *name_words(arena *scratch, const char *name)
 {
-    g_autoptr(GString) words = g_string_new(wording_of(scratch, name, NAME_STOP_WORDS));
+    g_autoptr(GString) words = g_string_new(word_list_of(scratch, name, NAME_STOP_WORDS));
     for (const char *vowel = "aou"; *vowel; vowel++)
         g_string_replace(words, (char[]){*vowel, 'e', '\0'}, (char[]){*vowel, '\0'}, 0);
     return arena_strdup(scratch, words->str);
@@ -144,8 +145,8 @@ static void read_names(profile *self, arena *arena, const marc_record *marc)
         if (name && text_is_one_of(kind, "00 20"))
             add_person(self, arena, marc, name);
         else if (name && text_is_one_of(kind, "10 11"))
-            g_string_append(bodies,
-                            wording_of(marc->arena, marc_text(marc, field, "ab"), BODY_STOP_WORDS));
+            g_string_append(
+                bodies, word_list_of(marc->arena, marc_text(marc, field, "ab"), BODY_STOP_WORDS));
         count += name && text_is_one_of(kind, "00 20 10 11");
     }
     for (const personal_name *each = self->persons; each; each = each->next)
@@ -158,8 +159,8 @@ static void read_edition(profile *self, arena *arena, const marc_record *marc, b
 {
     const char *text = marc_text(marc, marc_find(marc, "250"), "a");
     self->names_edition = text != NULL;
-    self->edition_words = wording_of(arena, text, EDITION_STOP_WORDS);
-    bool is_revised = wording_shared(self->edition_words, REVISIONS, OR_ABBREVIATED) > 0;
+    self->edition_words = word_list_of(arena, text, EDITION_STOP_WORDS);
+    bool is_revised = word_list_count_shared(self->edition_words, REVISIONS, OR_ABBREVIATED) > 0;
     self->edition = is_revised ? REVISED_EDITION : is_catalogued;
     int number = text ? (int)g_ascii_strtoll(numerals_of(marc->arena, text), NULL, 10) : 0;
 
@@ -212,7 +213,7 @@ static void read_own_numbers(profile *self, arena *arena, const marc_record *mar
         /* The name of a label or an agency before the number is given in many ways, so "BA 45-530"
          * is kept as "45530". */
         const char *text = marc_subfield_text(field, 'a');
-        const char *words = wording_of(marc->arena, text ? strpbrk(text, DIGITS) : NULL, "");
+        const char *words = word_list_of(marc->arena, text ? strpbrk(text, DIGITS) : NULL, "");
         for (const char *c = words; *c; c++)
             if (*c != ' ' || c == words)
                 g_string_append_c(numbers, *c);
@@ -231,8 +232,8 @@ static void read_place_in_host(profile *self, arena *arena, record *record, cons
                          0};
     if (source)
         found = enumeration_read(record->arena, source);
-    self->host = wording_of(arena, cited->parts[CITE_HOST] ? cited->parts[CITE_HOST] : source,
-                            BODY_STOP_WORDS);
+    self->host = word_list_of(arena, cited->parts[CITE_HOST] ? cited->parts[CITE_HOST] : source,
+                              BODY_STOP_WORDS);
     const char *when = record->is_dc
                            ? dc_first(record_dc(record), DC_DATE)
                            : marc_subfield_text(marc_find(record_marc(record), "773"), 'g');
@@ -269,7 +270,7 @@ static void read_details(profile *self, arena *arena, record *record, const cita
 {
     const marc_record *marc = record_marc(record);
     self->carrier = record->is_dc ? 0 : carrier_of(marc);
-    self->part = wording_of(arena, marc_text(marc, marc_find(marc, "245"), "np"), "");
+    self->part = word_list_of(arena, marc_text(marc, marc_find(marc, "245"), "np"), "");
     read_names(self, arena, marc);
     read_edition(self, arena, marc, !record->is_dc);
     if (self->carrier == CARRIER_DISC || self->carrier == CARRIER_TAPE)
@@ -279,12 +280,12 @@ static void read_details(profile *self, arena *arena, record *record, const cita
     read_event_date_and_link(self, arena, marc);
     read_place_in_host(self, arena, record, cited);
     self->publisher =
-        wording_of(arena, marc_text(marc, marc_imprint(marc), "b"), PUBLISHER_STOP_WORDS);
-    self->language = wording_of(arena, marc_languages(marc)[0], "und mul zxx");
+        word_list_of(arena, marc_text(marc, marc_imprint(marc), "b"), PUBLISHER_STOP_WORDS);
+    self->language = word_list_of(arena, marc_languages(marc)[0], "und mul zxx");
     self->is_complete = true;
 }
 
-profile *profile_sketch(arena *arena, record *record)
+profile *partial_profile_of(arena *arena, record *record)
 {
     const marc_record *marc = record_marc(record);
     profile *self = arena_array(arena, profile, 1);
@@ -313,7 +314,7 @@ void profile_complete(profile *self, arena *arena, record *record)
 
 const profile *profile_of(arena *arena, record *record)
 {
-    profile *self = profile_sketch(arena, record);
+    profile *self = partial_profile_of(arena, record);
     profile_complete(self, arena, record);
     return self;
 }

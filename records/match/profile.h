@@ -75,7 +75,7 @@ const profile *profile_of(arena *arena, record *record);
 
 /* Makes a partial profile, which has only what match_keys() and match_is_possible() need. Most
  * records resemble no other, so the rest of the work is often saved. */
-profile *profile_sketch(arena *arena, record *record);
+profile *partial_profile_of(arena *arena, record *record);
 
 /* Reads the remaining details from the same record. It does nothing if the profile is complete. */
 void profile_complete(profile *self, arena *arena, record *record);

@@ -2,7 +2,7 @@
 
 #include "base/text/fold.h"
 #include "base/text/text.h"
-#include "records/match/wording.h"
+#include "records/match/word_list.h"
 
 /* The names are in the order of the letters in Unicode, which has two sigmas. */
 #define GREEK_NAMES                                                                                \
@@ -145,7 +145,8 @@ char *signs_spell(const char *title)
 bool signs_is_one(const char *word)
 {
     const char *code = text_after(word, UNNAMED);
-    return (code && g_ascii_isdigit(*code)) || wording_has(SIGN_NAMES GREEK_NAMES, word, AS_SPELT);
+    return (code && g_ascii_isdigit(*code)) ||
+           word_list_has(SIGN_NAMES GREEK_NAMES, word, AS_SPELT);
 }
 
 /* Lists each sign with the last letter before it: " c sharp minor" gives " csharp". */

@@ -54,7 +54,7 @@ title_form title_form_of(arena *arena, const char *title)
     title_notes_drop(plain);
     title_labels labels = title_labels_take(arena, plain, SMALL_WORDS);
     g_autofree char *text = signs_spell(plain);
-    title_form form = {.words = wording_of(arena, text, SMALL_WORDS),
+    title_form form = {.words = word_list_of(arena, text, SMALL_WORDS),
                        .labels = labels,
                        .lone = lone_letters_of(arena, text),
                        .figures = find_figure_position(plain),
@@ -74,8 +74,8 @@ title_form title_form_of(arena *arena, const char *title)
     form.main_length = length;
     if (*subtitle) {
         *subtitle = '\0';
-        const char *main = wording_of(arena, text, SMALL_WORDS);
-        form.main_length = MIN(strlen(main) - wording_count(main), length);
+        const char *main = word_list_of(arena, text, SMALL_WORDS);
+        form.main_length = MIN(strlen(main) - word_list_count(main), length);
     }
     return form;
 }
@@ -97,7 +97,7 @@ static bool is_continued(const title_form *part, const title_form *whole)
         signs_is_one(whole->words + length + 1))
         return false;
     g_autoptr(GString) designators = g_string_new(NULL);
-    bool is_long = wording_count(part->words) >= UNMISTAKABLE_WORDS;
+    bool is_long = word_list_count(part->words) >= UNMISTAKABLE_WORDS;
     int count = 0;
     FOR_EACH_TOKEN (word, whole->words + length)
         if (count++ < WORDS_OF_A_PART && !(is_long && strspn(word, DIGITS) == strlen("YYYY")))
@@ -112,14 +112,14 @@ static bool has_main_words(const title_form *whole, const title_form *other)
     FOR_EACH_TOKEN (word, other->words) {
         if (letters >= other->main_length)
             break;
-        if (!wording_has(whole->words, word, AS_SPELT))
+        if (!word_list_has(whole->words, word, AS_SPELT))
             return false;
         letters += fold_token_length(word);
     }
     return letters > 0;
 }
 
-static title_likeness compare_words(const title_form *a, const title_form *b)
+static title_similarity compare_words(const title_form *a, const title_form *b)
 {
     if (!*a->letters || !*b->letters)
         return TITLES_DIFFER;
@@ -133,13 +133,13 @@ static title_likeness compare_words(const title_form *a, const title_form *b)
     size_t typos = a->is_latin ? MIN(strlen(a->letters) / LETTERS_PER_TYPO, MOST_TYPOS) : 0;
     if (same_designators && edit_distance(a->letters, b->letters, typos) <= typos)
         return TITLES_NEAR;
-    if (same_designators && (wording_is_within(a->words, b->words, OR_MISSPELT) ||
-                             wording_is_within(b->words, a->words, OR_MISSPELT)))
+    if (same_designators && (word_list_is_within(a->words, b->words, OR_MISSPELT) ||
+                             word_list_is_within(b->words, a->words, OR_MISSPELT)))
         return TITLES_CONTAINED;
     if (is_continued(a, b) || is_continued(b, a))
         return TITLES_CONTAINED;
-    bool designators_fit = wording_is_within(a->designators, b->designators, AS_SPELT) ||
-                           wording_is_within(b->designators, a->designators, AS_SPELT);
+    bool designators_fit = word_list_is_within(a->designators, b->designators, AS_SPELT) ||
+                           word_list_is_within(b->designators, a->designators, AS_SPELT);
     return designators_fit && (has_main_words(a, b) || has_main_words(b, a)) ? TITLES_OVERLAP
                                                                              : TITLES_DIFFER;
 }
@@ -167,7 +167,7 @@ static bool have_same_numbers(const char *a, const char *b)
 /* Whether `typed` has the letter a where `greek` has α, as in "TNF-a" and "TNF-α". */
 static bool has_alpha_as_letter(const title_form *typed, const title_form *greek)
 {
-    if (!wording_has(greek->words, "alpha", AS_SPELT) ||
+    if (!word_list_has(greek->words, "alpha", AS_SPELT) ||
         !g_str_equal(typed->lone.all, greek->lone.all))
         return false;
     g_autoptr(GString) rest = g_string_new(greek->words);
@@ -176,7 +176,7 @@ static bool has_alpha_as_letter(const title_form *typed, const title_form *greek
 }
 
 /* Whether a label, a lone letter or a sign separates two titles whose words are similar. */
-static bool details_conflict(const title_form *a, const title_form *b, title_likeness of_words)
+static bool details_conflict(const title_form *a, const title_form *b, title_similarity of_words)
 {
     if (of_words == TITLES_DIFFER)
         return false;
@@ -195,9 +195,9 @@ static bool details_conflict(const title_form *a, const title_form *b, title_lik
            !has_alpha_as_letter(b, a);
 }
 
-title_likeness title_compare(const title_form *a, const title_form *b)
+title_similarity title_compare(const title_form *a, const title_form *b)
 {
-    title_likeness of_words = compare_words(a, b);
+    title_similarity of_words = compare_words(a, b);
     return details_conflict(a, b, of_words) ? TITLES_DIFFER : of_words;
 }
 

@@ -4,7 +4,7 @@
 
 #include "records/match/lone_letters.h"
 #include "records/match/title_labels.h"
-#include "records/match/wording.h"
+#include "records/match/word_list.h"
 
 /* This tells x² from x₂. Either of them may be typed as x2, which matches both. */
 typedef enum { FIGURES_LOWERED = -1, FIGURES_PLAIN, FIGURES_RAISED } figure_position;
@@ -38,10 +38,10 @@ typedef enum {
     TITLES_NEAR,      /* They differ by a typo, of which one is allowed in every 20 letters. */
     TITLES_SHORTENED, /* One lacks the other's subtitle: "Salt" and "Salt: a survey". */
     TITLES_EQUAL,
-} title_likeness;
+} title_similarity;
 
 title_form title_form_of(arena *arena, const char *title);
-title_likeness title_compare(const title_form *a, const title_form *b);
+title_similarity title_compare(const title_form *a, const title_form *b);
 
 /* Whether the titles would be similar, were it not for a sign ("C" and "C♯"), a lone letter
  * ("A major" and "E major") or a label ("[score]" and "[parts]"). */

@@ -2,7 +2,7 @@
 
 #include "base/text/fold.h"
 #include "base/text/text.h"
-#include "records/match/wording.h"
+#include "records/match/word_list.h"
 
 #include <unicode/uloc.h>
 #include <unicode/ustring.h>
@@ -41,7 +41,7 @@ static void *list_optional_words(void *unused)
         int length = uloc_getDisplayLanguage(*code, "en", wide, LANGUAGE_SIZE, &status);
         u_strToUTF8(name, sizeof name, NULL, wide, length, &status);
         g_autofree char *folded = U_SUCCESS(status) ? fold(name) : NULL;
-        if (folded && wording_count(folded) == 1)
+        if (folded && word_list_count(folded) == 1)
             g_string_append(words, folded);
     }
     return g_string_free(words, false);
@@ -50,7 +50,7 @@ static void *list_optional_words(void *unused)
 static bool is_optional(const char *words)
 {
     static GOnce optional = G_ONCE_INIT;
-    return wording_is_within(words, g_once(&optional, list_optional_words, NULL), AS_SPELT);
+    return word_list_is_within(words, g_once(&optional, list_optional_words, NULL), AS_SPELT);
 }
 
 /* A year such as "[1991]", or a longer text such as "[das Buch zum Film]", is a date or a subtitle
@@ -58,7 +58,7 @@ static bool is_optional(const char *words)
 static bool is_required_label(const char *words)
 {
     bool is_year = strlen(words) == strlen(" YYYY") && strspn(words + 1, DIGITS) == strlen("YYYY");
-    return !is_year && wording_count(words) <= LONGEST_LABEL;
+    return !is_year && word_list_count(words) <= LONGEST_LABEL;
 }
 
 /* If the first `length` bytes of the title end with a note in these brackets, returns its opening
@@ -90,10 +90,10 @@ title_labels title_labels_take(arena *arena, char *title, const char *small_word
     for (int i = 0; i < MOST_LABELS && (open = find_last_note(title, end, "[]")) && open > title;
          i++) {
         const char *note = arena_strndup(arena, open, title + end - open);
-        const char *words = wording_of(arena, note, small_words);
-        if (!wording_is_within(words, INDEXERS_WORDS, AS_SPELT))
+        const char *words = word_list_of(arena, note, small_words);
+        if (!word_list_is_within(words, INDEXERS_WORDS, AS_SPELT))
             labels.all = join(arena, words, labels.all);
-        if (!is_optional(words) && is_required_label(wording_of(arena, note, "")))
+        if (!is_optional(words) && is_required_label(word_list_of(arena, note, "")))
             labels.required = join(arena, words, labels.required);
         if (is_optional(words) && !title[end])
             *open = '\0';
@@ -102,7 +102,7 @@ title_labels title_labels_take(arena *arena, char *title, const char *small_word
     open = find_last_note(title, end, "()");
     if (open && open > title)
         labels.all = join(
-            arena, wording_of(arena, arena_strndup(arena, open, title + end - open), small_words),
+            arena, word_list_of(arena, arena_strndup(arena, open, title + end - open), small_words),
             labels.all);
     return labels;
 }
@@ -111,8 +111,8 @@ title_labels title_labels_take(arena *arena, char *title, const char *small_word
 static bool lacks(const title_labels *labels, const char *words, const char *wanted)
 {
     FOR_EACH_TOKEN (word, wanted)
-        if (!wording_has(labels->all, word, OR_ABBREVIATED) &&
-            !wording_has(words, word, OR_MISSPELT))
+        if (!word_list_has(labels->all, word, OR_ABBREVIATED) &&
+            !word_list_has(words, word, OR_MISSPELT))
             return true;
     return false;
 }

@@ -1,7 +1,7 @@
 #include "records/match/title_notes.h"
 
 #include "base/text/text.h"
-#include "records/match/wording.h"
+#include "records/match/word_list.h"
 
 #include <string.h>
 
@@ -73,13 +73,14 @@ bool title_notes_responses_differ(const char *a, const char *b)
     /* The words are counted, since the article's own title may have one too:
      * "Response to: The immune response" has two, and its article has one. */
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-        if (wording_shared(a, kinds[i], AS_SPELT) != wording_shared(b, kinds[i], AS_SPELT))
+        if (word_list_count_shared(a, kinds[i], AS_SPELT) !=
+            word_list_count_shared(b, kinds[i], AS_SPELT))
             return true;
     return false;
 }
 
 bool title_notes_is_clear_response(const char *words)
 {
-    return wording_shared(words, CLEAR_RESPONSES, AS_SPELT) > 0 ||
+    return word_list_count_shared(words, CLEAR_RESPONSES, AS_SPELT) > 0 ||
            g_str_has_prefix(words, " response to ") || g_str_has_prefix(words, " correction to ");
 }

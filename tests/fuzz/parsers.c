@@ -49,8 +49,8 @@ static void translate(const cql_query *query, bool strict)
     g_auto(xml_writer) xml = xml_writer_on(out);
     cql_to_xcql(query, XCQL_DOCUMENT, &xml);
     fuzz_require_xml(out);
-    g_free(cql_to_pqf(query, NULL, (pqf_habits){0}, &problem));
-    g_free(cql_to_pqf_scan(query, NULL, (pqf_habits){0}, &problem));
+    g_free(cql_to_pqf(query, NULL, (pqf_profile){0}, &problem));
+    g_free(cql_to_pqf_scan(query, NULL, (pqf_profile){0}, &problem));
     g_free(cql_to_remote(query, NULL, CQL_1_2, &problem));
     sort_keys_from_query(query, &(sort_order){0}, &problem);
     translate_to_sql(query, &problem);
@@ -129,7 +129,7 @@ void fuzz_kbart(const char *input, size_t length)
         const held_title *row = rows->pdata[i];
         g_assert_true(g_utf8_validate(row->title, -1, NULL));
         g_assert_true(!*row->url || g_ascii_strncasecmp(row->url, "http", 4) == 0);
-        coverage_judge(&row->coverage, &cited, 20200101);
+        coverage_check(&row->coverage, &cited, 20200101);
         coverage_describe(scratch, &row->coverage);
     }
     g_clear_pointer(&known, knowledge_base_free);

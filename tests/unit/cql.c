@@ -119,7 +119,7 @@ static void generate(GString *out, GRand *random, int depth)
 static void assert_translations_are_sound(const cql_query *query)
 {
     g_autoptr(diag) pqf_problem = NULL;
-    g_autofree char *pqf = cql_to_pqf(query, NULL, (pqf_habits){0}, &pqf_problem);
+    g_autofree char *pqf = cql_to_pqf(query, NULL, (pqf_profile){0}, &pqf_problem);
     ODR odr = odr_createmem(ODR_ENCODE);
     g_assert_true(pqf ? p_query_rpn(odr, pqf) != NULL : diag_is_about_query(pqf_problem));
     odr_destroy(odr);
@@ -216,7 +216,7 @@ TEST(cql, a_query_becomes_pqf_of_the_bath_profile)
     FOR_EACH (row, cases) {
         g_autoptr(diag) problem = NULL;
         g_autoptr(cql_query) query = cql_parse(row->query, &lenient, &problem);
-        g_autofree char *pqf = query ? cql_to_pqf(query, NULL, (pqf_habits){0}, &problem) : NULL;
+        g_autofree char *pqf = query ? cql_to_pqf(query, NULL, (pqf_profile){0}, &problem) : NULL;
         g_assert_cmpstr(pqf, ==, row->pqf);
     }
 }
@@ -263,7 +263,7 @@ TEST(cql, an_error_has_its_diagnostic_and_position_in_pqf_and_in_sql)
         g_autoptr(diag) in_sql = NULL;
         g_autoptr(cql_query) query = cql_parse(row->query, &lenient, &in_parser);
         if (query) {
-            g_assert_null(cql_to_pqf(query, NULL, (pqf_habits){0}, &in_pqf));
+            g_assert_null(cql_to_pqf(query, NULL, (pqf_profile){0}, &in_pqf));
             g_assert_null(condition_of(scratch, query, WHOLE_RECORDS, &in_sql));
         }
         assert_diagnostic(row->query, query ? in_pqf : in_parser, row->number, row->position);

@@ -213,17 +213,17 @@ static bool share_a_key(const profile *a, const profile *b)
 }
 
 /* Also checks that a search would bring together a pair that the rules match. */
-static verdict compare_records(const char *name, marc_lines one, marc_lines other)
+static match_result compare_records(const char *name, marc_lines one, marc_lines other)
 {
     g_autoptr(arena) memory = arena_new();
     g_autoptr(record) first = read_marc_lines(one);
     g_autoptr(record) second = read_marc_lines(other);
-    profile *a = profile_sketch(memory, first);
-    profile *b = profile_sketch(memory, second);
+    profile *a = partial_profile_of(memory, first);
+    profile *b = partial_profile_of(memory, second);
     bool is_found = share_a_key(a, b) && match_is_possible(a, b);
     profile_complete(a, memory, first);
     profile_complete(b, memory, second);
-    verdict result = match_compare(a, b);
+    match_result result = match_compare(a, b);
     if (result.strength > 0 && !is_found) {
         g_test_message("case \"%s\": the records match, but would never be compared", name);
         g_test_fail();
@@ -239,7 +239,7 @@ static bool joins_hit(const char *name, const marc_lines *records, const size_t 
     for (size_t i = 0; i < newcomer; i++) {
         if (hit_of[i] != hit)
             continue;
-        verdict result = compare_records(name, records[newcomer], records[i]);
+        match_result result = compare_records(name, records[newcomer], records[i]);
         if (result.forbidden)
             return false;
         matches |= result.strength > 0;

@@ -400,7 +400,7 @@ static void on_page_again(void *context, const result_page *answer)
         if (answer->hits->pdata[i])
             note_hit(self, answer->start + i, answer->hits->pdata[i]);
         else
-            g_assert_false(page_is_complete(answer));
+            g_assert_false(result_page_is_complete(answer));
     }
 }
 

@@ -165,7 +165,7 @@ TEST(resolver, a_wall_moves_by_its_own_unit)
         coverage held = {0};
         g_assert_true(coverage_read_embargo(&held, cases[i].embargo));
         g_assert_cmpint(
-            coverage_judge(&held, &(citation){.parts[CITE_DATE] = cases[i].date}, TODAY), ==,
+            coverage_check(&held, &(citation){.parts[CITE_DATE] = cases[i].date}, TODAY), ==,
             cases[i].result);
     }
 }
@@ -189,6 +189,6 @@ TEST(resolver, volumes_and_issues_decide_in_the_first_and_last_year)
         citation article = {.parts = {[CITE_DATE] = cases[i].date,
                                       [CITE_VOLUME] = cases[i].volume,
                                       [CITE_ISSUE] = cases[i].issue}};
-        g_assert_cmpint(coverage_judge(&held, &article, TODAY), ==, cases[i].result);
+        g_assert_cmpint(coverage_check(&held, &article, TODAY), ==, cases[i].result);
     }
 }

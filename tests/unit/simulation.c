@@ -65,7 +65,7 @@ bool simulation_step(void)
 }
 
 struct task {
-    task_order order;
+    task_spec order;
     timer *turn;
 };
 
@@ -74,7 +74,7 @@ static void take_steps(void *context)
 {
     enum { STEPS_AT_ONCE = 40 };
     task *self = context;
-    task_order order = self->order;
+    task_spec order = self->order;
     for (int i = 0; i < STEPS_AT_ONCE; i++) {
         if (!order.step || !order.step(order.context)) {
             task_cancel(self);
@@ -85,7 +85,7 @@ static void take_steps(void *context)
     timer_start(self->turn, 1);
 }
 
-task *task_start(tasks *tasks, const task_order *order)
+task *task_start(tasks *tasks, const task_spec *order)
 {
     (void)tasks;
     task *self = g_new(task, 1);

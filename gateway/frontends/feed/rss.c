@@ -107,9 +107,9 @@ static void write_channel_details(const rss_channel *channel, const result_page 
     xml_escape(about, channel->query);
     for (guint i = 0; i < answer->reports->len; i++) {
         const source_report *report = answer->reports->pdata[i];
-        if (!report_is_complete(report))
+        if (!source_report_is_complete(report))
             g_string_append_printf(about, "; %s is missing, in whole or part (%s)",
-                                   report->source->name, report_state_name(report));
+                                   report->source->name, source_report_state_name(report));
     }
     xml_element(xml, "title", title);
     xml_element(xml, "link", channel->search_url);

@@ -1,7 +1,7 @@
 /* A page of hits as RSS 2.0. Nothing in it depends on when it is written. */
 #pragma once
 
-#include "gateway/search/page.h"
+#include "gateway/search/result_page.h"
 
 #define OPENSEARCH_NAMESPACE "http://a9.com/-/spec/opensearch/1.1/"
 #define OPENSEARCH_TYPE "application/opensearchdescription+xml"

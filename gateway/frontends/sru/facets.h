@@ -3,7 +3,7 @@
 
 #include "base/xml/writer.h"
 #include "gateway/frontends/sru/facet_request.h"
-#include "gateway/search/page.h"
+#include "gateway/search/result_page.h"
 
 /* Where the links of a facet's values begin. */
 typedef struct {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gateway/frontends/sru/facet_request.h"
-#include "gateway/search/request.h"
+#include "gateway/search/search_request.h"
 
 typedef enum { SRU_1_1, SRU_1_2, SRU_2_0 } sru_version;
 typedef enum { SRU_EXPLAIN, SRU_SEARCH, SRU_SCAN } sru_operation;

@@ -185,7 +185,7 @@ static void write_additions_of_2_0(const sru_reply *reply, xml_writer *xml)
     if (has_id(reply->page))
         xml_number_element(xml, "zs:resultSetTTL", lifetime_in_seconds(reply->page));
     g_autofree char *precision = g_strconcat("info:srw/vocabulary/resultCountPrecision/1/",
-                                             page_precision(reply->page), NULL);
+                                             result_page_precision(reply->page), NULL);
     xml_element(xml, "zs:resultCountPrecision", precision);
     write_facets(reply, "zs:facetedResults", xml);
     write_source_counts(reply, xml);

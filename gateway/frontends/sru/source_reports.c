@@ -7,7 +7,7 @@ static void open_report(xml_writer *xml, const source_report *report)
 {
     xml_open(xml, "source");
     xml_attribute(xml, "name", report->source->name);
-    xml_attribute(xml, "state", report_state_name(report));
+    xml_attribute(xml, "state", source_report_state_name(report));
     if (report->counted)
         xml_number_attribute(xml, "hits", report->hits);
     xml_number_attribute(xml, "ms", report->spent);
@@ -24,7 +24,7 @@ static void write_report(xml_writer *xml, const source_report *report)
         xml_number_attribute(xml, "skipped", report->skipped);
     if (report->repairs > 0)
         xml_number_attribute(xml, "repairs", report->repairs);
-    g_autofree char *message = report_message(report);
+    g_autofree char *message = source_report_message(report);
     if (message)
         xml_text(xml, message);
     xml_close(xml);
@@ -34,7 +34,7 @@ void sru_write_sources(xml_writer *xml, const result_page *page)
 {
     xml_open(xml, "sources");
     xml_attribute(xml, "xmlns", SRUGATE_NAMESPACE);
-    xml_attribute(xml, "complete", page_is_complete(page) ? "true" : "false");
+    xml_attribute(xml, "complete", result_page_is_complete(page) ? "true" : "false");
     xml_attribute(xml, "rerun", page->set.rerun ? "true" : NULL);
     for (guint i = 0; i < page->reports->len; i++)
         write_report(xml, page->reports->pdata[i]);
@@ -63,7 +63,7 @@ void sru_write_debug(xml_writer *xml, const result_page *page)
     xml_attribute(xml, "xmlns", SRUGATE_NAMESPACE);
     for (guint i = 0; i < page->reports->len; i++) {
         const source_report *report = page->reports->pdata[i];
-        g_autofree char *shortfall = report_shortfall(report);
+        g_autofree char *shortfall = source_report_shortfall(report);
         open_report(xml, report);
         xml_number_attribute(xml, "fetched", report->fetched);
         xml_number_attribute(xml, "repairs", report->repairs);

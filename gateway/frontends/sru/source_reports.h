@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/xml/writer.h"
-#include "gateway/search/page.h"
+#include "gateway/search/result_page.h"
 
 /* How each source has fared. */
 void sru_write_sources(xml_writer *xml, const result_page *page);

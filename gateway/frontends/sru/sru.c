@@ -1,6 +1,7 @@
 #include "gateway/frontends/sru/sru.h"
 
 #include "base/io/log.h"
+#include "base/text/decode.h"
 #include "gateway/frontends/page_reply.h"
 #include "gateway/frontends/sru/explain.h"
 #include "gateway/frontends/sru/scan_reply.h"
@@ -153,7 +154,8 @@ static bool ask_sources(sru_call *call)
 static bool is_soap(const exchange *exchange)
 {
     const char *start = exchange->http->body->str + strspn(exchange->http->body->str, " \t\r\n");
-    return *start == '<' || (guchar)*start >= 0xEF ||
+    return *start == '<' ||
+           byte_order_mark_find(exchange->http->body->str, exchange->http->body->len).charset ||
            http_message_has_type(exchange->http, "text/xml application/soap+xml");
 }
 

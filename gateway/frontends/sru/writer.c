@@ -97,7 +97,7 @@ void sru_write_problems(xml_writer *xml, const sru_reply *reply)
     const result_page *answer = reply->page;
     /* Common clients discard a page that has any diagnostic, so this one must be asked for. */
     bool warns = answer && answer->problems->len == 0 && request->warn_of_partial &&
-                 !page_is_complete(answer);
+                 !result_page_is_complete(answer);
     g_autoptr(diag) partial =
         warns ? diag_new(DIAG_PARTIAL, NULL, "extraResponseData says what is missing") : NULL;
     const diag *lone = answer ? partial : request->problem;

@@ -1,5 +1,6 @@
 #include "gateway/frontends/web/describe_form.h"
 
+#include "base/text/form.h"
 #include "base/text/text.h"
 #include "records/dc/qualified_terms.h"
 #include "records/dc/qualified_writer.h"
@@ -93,16 +94,17 @@ static void read_field(form_reader *self, const char *name, const char *text)
 static GPtrArray *read_fields(arena *arena, const GString *body)
 {
     g_autoptr(GPtrArray) fields = g_ptr_array_new();
-    g_autoptr(GError) error = NULL;
-    GUriParamsIter each;
-    g_uri_params_iter_init(&each, body->str, (gssize)body->len, "&", G_URI_PARAMS_WWW_FORM);
-    for (char *name, *value;
-         fields->len <= MOST_FIELDS && g_uri_params_iter_next(&each, &name, &value, &error);) {
-        g_ptr_array_add(fields, arena_take(arena, name));
-        value = arena_take(arena, value);
-        g_ptr_array_add(fields, text_tidy(arena, value, NULL));
+    form_span rest = {body->str, body->len};
+    for (form_field field; form_next_field(&rest, &field);) {
+        form_text name = form_decode(arena, field.name, NULL);
+        form_text value = form_decode(arena, field.value, NULL);
+        if (!field.value.start || !form_text_is_sound(name) || !form_text_is_sound(value) ||
+            fields->len + 2 > MOST_FIELDS)
+            return NULL;
+        g_ptr_array_add(fields, (char *)name.text);
+        g_ptr_array_add(fields, text_tidy(arena, value.text, NULL));
     }
-    return error || fields->len > MOST_FIELDS ? NULL : g_steal_pointer(&fields);
+    return g_steal_pointer(&fields);
 }
 
 /* The next description starts as a copy, without what can only be true of the last document. */

@@ -7,7 +7,7 @@
 #include "gateway/frontends/web/describe_form.h"
 #include "gateway/frontends/web/pages.h"
 #include "gateway/search/set_cache.h"
-#include "ingest/describe/checking.h"
+#include "ingest/describe/description_check.h"
 #include "ingest/describe/document_store.h"
 #include "ingest/describe/extraction.h"
 #include "ingest/describe/urn.h"
@@ -133,10 +133,10 @@ static dc_record *find_stored(describe_call *call)
 static void read_upload(describe_call *call)
 {
     extraction found;
-    if (!extraction_run(
-            call->arena,
-            &(extraction_order){.bytes = call->upload, .time = call->config->limits.document_time},
-            &found, &call->error)) {
+    if (!extraction_run(call->arena,
+                        &(extraction_request){.bytes = call->upload,
+                                              .time = call->config->limits.document_time},
+                        &found, &call->error)) {
         g_prefix_error(&call->error, "The document cannot be read: ");
         return;
     }
@@ -231,7 +231,8 @@ static void submit(describe_call *call)
         refuse(call, HTTP_UNAVAILABLE, "Too many documents are being read. Try again in a moment.");
         return;
     }
-    workers_order(pool, &(work_order){exchange->caller.client, work, finish, .context = call});
+    workers_start_job(pool,
+                      &(worker_job_spec){exchange->caller.client, work, finish, .context = call});
 }
 
 static void on_terms(void *context, const result_page *answer)

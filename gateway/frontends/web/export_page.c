@@ -42,7 +42,7 @@ static void on_written(void *context)
         page_series_continue(call->pages);
         return;
     }
-    g_autofree char *missing = page_shortfall(exchange->page);
+    g_autofree char *missing = result_page_shortfall(exchange->page);
     hit_file_note(call->file, missing);
     hit_file_end(call->file);
     http_message_finish(exchange->http, HTTP_OK, NULL);

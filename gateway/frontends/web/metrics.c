@@ -66,17 +66,17 @@ static void write_requests(metrics_writer *writer, const request_counts *served)
 
 static void write_times(const metrics_writer *writer, const char *labels, breaker *source)
 {
-    write_histogram(writer, labels, &breaker_tally(source)->times);
+    write_histogram(writer, labels, &breaker_counters(source)->times);
 }
 
 static void write_errors(const metrics_writer *writer, const char *labels, breaker *source)
 {
     write_value(writer, "", add_label(writer, labels, "state", "error"),
-                breaker_tally(source)->errors);
+                breaker_counters(source)->errors);
     write_value(writer, "", add_label(writer, labels, "state", "timeout"),
-                breaker_tally(source)->timeouts);
+                breaker_counters(source)->timeouts);
     write_value(writer, "", add_label(writer, labels, "state", "skipped"),
-                breaker_tally(source)->skips);
+                breaker_counters(source)->skips);
 }
 
 static void write_breaker(const metrics_writer *writer, const char *labels, breaker *source)

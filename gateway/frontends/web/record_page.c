@@ -91,7 +91,7 @@ static void end_reply(void *context)
 
 static void reply_with(record_call *call, hit *hit, size_t position)
 {
-    g_auto(result_page) one = page_new(position);
+    g_auto(result_page) one = result_page_new(position);
     g_ptr_array_add(one.hits, hit);
     page_reply_write(call->form.exchange, &one, (page_writer){write_hit, end_reply, call, false});
 }
@@ -144,7 +144,7 @@ static void on_hits(void *context, const result_page *answer)
             return;
         }
     }
-    g_autofree char *fault = page_fault(answer);
+    g_autofree char *fault = result_page_fault(answer);
     if (!search_by_id(call))
         site_say(call->form.exchange, fault ? HTTP_UNAVAILABLE : HTTP_NOT_FOUND,
                  "The record was not found", fault ? fault : "Its source no longer gives it.");

@@ -13,7 +13,7 @@ typedef struct {
     exchange *exchange;
     resolver resolver;
     GArray *citations;
-    finder *finders[MOST_CITATIONS];
+    record_lookup *lookups[MOST_CITATIONS];
     bool wants_json;
 } resolver_call;
 
@@ -21,7 +21,7 @@ static void clear_call(void *context)
 {
     resolver_call *self = context;
     for (size_t i = 0; i < MOST_CITATIONS; i++)
-        g_clear_pointer(&self->finders[i], finder_free);
+        g_clear_pointer(&self->lookups[i], record_lookup_free);
     g_array_unref(self->citations);
 }
 
@@ -49,7 +49,7 @@ static void write_reply(resolver_call *self)
     json_t *answers = json_array();
     for (guint i = 0; i < self->citations->len; i++) {
         json_t *answer = resolver_answer(&self->resolver, citation_at(self, i),
-                                         finder_findings(self->finders[i]));
+                                         record_lookup_results(self->lookups[i]));
         if (!self->wants_json)
             group_services(answer);
         json_array_append_new(answers, answer);
@@ -62,7 +62,7 @@ static void on_found(void *context)
 {
     resolver_call *self = context;
     for (guint i = 0; i < self->citations->len; i++)
-        if (finder_is_busy(self->finders[i]))
+        if (record_lookup_is_busy(self->lookups[i]))
             return;
     write_reply(self);
 }
@@ -135,12 +135,12 @@ void openurl_serve(exchange *exchange)
     if (!citations)
         return;
     resolver_call *self = arena_array(exchange->arena, resolver_call, 1);
-    *self =
-        (resolver_call){.exchange = exchange,
-                        .resolver = {exchange->caller.config, exchange->services->site->knowledge,
-                                     exchange->http->base_url, today()},
-                        .citations = citations,
-                        .wants_json = site_is_asked_for_json(exchange)};
+    *self = (resolver_call){.exchange = exchange,
+                            .resolver = {exchange->caller.config,
+                                         exchange->services->site->knowledge_base,
+                                         exchange->http->base_url, today()},
+                            .citations = citations,
+                            .wants_json = site_is_asked_for_json(exchange)};
     const char *redirect = find_redirect(self);
     if (redirect) {
         clear_call(self);
@@ -148,9 +148,9 @@ void openurl_serve(exchange *exchange)
         return;
     }
     for (guint i = 0; i < citations->len; i++)
-        self->finders[i] =
-            finder_start(exchange->services->searcher, exchange->caller.config,
-                         citation_at(self, i), exchange->caller.name, on_found, self);
+        self->lookups[i] =
+            record_lookup_start(exchange->services->searcher, exchange->caller.config,
+                                citation_at(self, i), exchange->caller.name, on_found, self);
     http_message_wait(exchange->http, clear_call, self);
     on_found(self);
 }

@@ -31,10 +31,12 @@ static json_t *report_values(const source_report *report, bool is_awaited)
                                          [SOURCE_TIMEOUT] = "did not answer in time",
                                          [SOURCE_ERROR] = "failed",
                                          [SOURCE_SKIPPED] = "is down"};
-    g_autofree char *shortfall = is_awaited ? NULL : report_shortfall(report);
+    g_autofree char *shortfall = is_awaited ? NULL : source_report_shortfall(report);
     g_autofree char *count =
         g_strdup_printf("%zu hit%s", report->hits, report->hits == 1 ? "" : "s");
-    const char *state = is_awaited ? "searching" : report_is_complete(report) ? "done" : "missing";
+    const char *state = is_awaited                          ? "searching"
+                        : source_report_is_complete(report) ? "done"
+                                                            : "missing";
     return json_pack("{s:s, s:s, s:s, s:o}", "label", source_title(report->source), "state", state,
                      "outcome",
                      is_awaited && !report->counted              ? "searching…"
@@ -166,7 +168,7 @@ static json_t *page_values(const search_form *form, const result_page *answer)
         "{s:o, s:I, s:I, s:I, s:b, s:b, s:o, s:o, s:o?}", "hits", hits, "first",
         (json_int_t)answer->start, "last", (json_int_t)(answer->start + answer->hits->len - 1),
         "total", (json_int_t)answer->total, "is_exact", answer->is_exact, "is_complete",
-        page_is_complete(answer), "sources", list_reports(answer->reports, NULL), "facets",
+        result_page_is_complete(answer), "sources", list_reports(answer->reports, NULL), "facets",
         list_facets(form, answer), "counted",
         answer->sample->len < answer->total ? json_integer(answer->sample->len) : NULL);
     json_object_update_new(values, paging_values(form, answer->total));
@@ -180,7 +182,7 @@ static bool write_results(void *context)
     exchange *exchange = call->form.exchange;
     json_t *values = search_form_values(&call->form);
     json_object_update_new(values, page_values(&call->form, exchange->page));
-    g_autofree char *fault = page_fault(exchange->page);
+    g_autofree char *fault = result_page_fault(exchange->page);
     json_object_set_new(values, "fault", site_text(fault));
     json_object_set_new(values, "is_rerun", json_boolean(exchange->page->set.rerun));
     site_render(exchange, "results", values);

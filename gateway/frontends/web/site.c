@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/io/input_file.h"
+#include "base/text/decode.h"
 #include "base/text/text.h"
 
 #include <string.h>
@@ -41,8 +42,8 @@ static bool add_file(site *self, const char *name, const char *bytes, size_t len
     g_autofree char *stem = g_strndup(name, strlen(name) - strlen(".html"));
     return (g_utf8_validate_len(bytes, length, NULL) ||
             error_fail(error, "%s: it is not UTF-8", place)) &&
-           templates_add(self->templates, stem, bytes + (g_str_has_prefix(bytes, "\uFEFF") ? 3 : 0),
-                         place, error);
+           templates_add(self->templates, stem, bytes + utf8_mark_length(bytes, length), place,
+                         error);
 }
 
 static bool add_folder(site *self, const char *folder, GError **error)
@@ -74,8 +75,8 @@ site *site_open(const config *config, GError **error)
     if ((config->templates && !add_folder(self, config->templates, error)) ||
         !templates_check(self->templates, error))
         return NULL;
-    self->knowledge = knowledge_base_load(config->linking.holdings, error);
-    self->authorities = self->knowledge ? authorities_load(&config->describing, error) : NULL;
+    self->knowledge_base = knowledge_base_load(config->linking.holdings, error);
+    self->authorities = self->knowledge_base ? authorities_load(&config->describing, error) : NULL;
     return self->authorities ? g_steal_pointer(&self) : NULL;
 }
 
@@ -83,7 +84,7 @@ void site_close(site *site)
 {
     templates_free(site->templates);
     g_hash_table_unref(site->assets);
-    g_clear_pointer(&site->knowledge, knowledge_base_free);
+    g_clear_pointer(&site->knowledge_base, knowledge_base_free);
     g_clear_pointer(&site->authorities, authorities_free);
     g_free(site);
 }

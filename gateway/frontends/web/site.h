@@ -12,7 +12,7 @@
 typedef struct site {
     templates *templates;
     GHashTable *assets; /* of GBytes, by name */
-    knowledge_base *knowledge;
+    knowledge_base *knowledge_base;
     authorities *authorities;
 } site;
 

@@ -97,7 +97,7 @@ static void finish(void *context, const GError *error)
 static json_t *describe_source(const source_settings *settings, breaker *guard)
 {
     source *open = breaker_source(guard);
-    const source_tally *tally = breaker_tally(guard);
+    const source_counters *tally = breaker_counters(guard);
     source_load load = open->backend->load(open);
     return json_pack("{s:s, s:s, s:o, s:I, s:I, s:I, s:I, s:I, s:I, s:I}", "name", settings->name,
                      "kind", open->backend->name, "fault",

@@ -7,17 +7,17 @@
 
 /* Adds a value under the name of an element or a refinement, such as "date" or "issued". Any other
  * name adds nothing. */
-void reading_add(dc_record *dc, const char *name, const char *text, const char *language,
-                 const char *scheme);
+void description_add(dc_record *dc, const char *name, const char *text, const char *language,
+                     const char *scheme);
 
 /* Adds each name in a text such as "Doe, Jane; Roe, Richard" as a creator. */
-void reading_add_names(dc_record *dc, const char *text);
+void description_add_names(dc_record *dc, const char *text);
 
 /* Adds each keyword in a list as a subject. Commas separate them only if there is no semicolon. */
-void reading_add_keywords(dc_record *dc, const char *text);
+void description_add_keywords(dc_record *dc, const char *text);
 
 /* Adds the first DOI in the text as an identifier. */
-void reading_add_doi(dc_record *dc, const char *text, const char *scheme);
+void description_add_doi(dc_record *dc, const char *text, const char *scheme);
 
 /* Adds the Dublin Core of an RDF/XML, XMP or DC document. `about` is as in extraction.h, or "".
  * This one is in rdf.c. */
@@ -25,10 +25,10 @@ bool rdf_add(dc_record *dc, xmlNode *top, const char *about, GError **error);
 
 /* Whether the value is what its element mainly means. A date of issue is a main date, and a date of
  * modification is not. */
-bool reading_is_main(const dc_value *value);
+bool dc_value_is_main(const dc_value *value);
 
 /* Copies from `more` all its identifiers, and each kind of value that `dc` lacks. The main values
  * of an element are one kind, and each other refinement is a kind of its own. So a `dc` that has
  * only a date of modification still gets a date of issue. Returns 1 << element for each element
  * that got main values. */
-unsigned reading_fill(dc_record *dc, const dc_record *more);
+unsigned description_fill(dc_record *dc, const dc_record *more);

@@ -4,7 +4,7 @@
 
 #include "base/secret.h"
 #include "gateway/search/hit.h"
-#include "gateway/search/request.h"
+#include "gateway/search/search_request.h"
 
 typedef enum {
     SOURCE_OK,
@@ -43,7 +43,7 @@ typedef struct {
     bool rerun;        /* earlier pages may have come from another list */
 } set_label;
 
-/* A page is valid only during the call that is given it. Use page_copy() to keep it. */
+/* A page is valid only during the call that is given it. Use result_page_copy() to keep it. */
 typedef struct {
     GPtrArray *reports;  /* of source_report */
     GPtrArray *problems; /* of diag: why there is no list; empty if there is one */
@@ -75,44 +75,45 @@ search_progress search_progress_new(void);
 void search_progress_clear(search_progress *progress);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(search_progress, search_progress_clear)
 
-result_page page_new(size_t start);
-void page_clear(result_page *page);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(result_page, page_clear)
+result_page result_page_new(size_t start);
+void result_page_clear(result_page *page);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(result_page, result_page_clear)
 
 /* Copies a search's page. Any thread may read the copy, for as long as the searcher is open. */
-result_page *page_copy(const result_page *original);
-void page_free(result_page *copy);
+result_page *result_page_copy(const result_page *original);
+void result_page_free(result_page *copy);
 
 /* About how many bytes a copy keeps in memory. */
-size_t page_memory(const result_page *page);
+size_t result_page_memory(const result_page *page);
 
 /* Adds the sources' problems to the page's own, which makes the page a failure. */
-void page_blame_sources(result_page *page);
+void result_page_blame_sources(result_page *page);
 
 /* Whether every source gave all that it has. */
-bool page_is_complete(const result_page *page);
+bool result_page_is_complete(const result_page *page);
 
 /* Whether the source answered, and none of its records is missing. */
-bool report_is_complete(const source_report *report);
+bool source_report_is_complete(const source_report *report);
 
 /* The message of its first problem, which the caller frees; or NULL. */
-char *page_fault(const result_page *page);
+char *result_page_fault(const result_page *page);
 
 /* A sentence for each source that is missing, in whole or part; or NULL. The caller frees it. */
-char *page_shortfall(const result_page *page);
+char *result_page_shortfall(const result_page *page);
 
 /* Says in SRU's words how `total` relates to the true number: "exact", "maximum", "minimum" or
  * "estimate". */
-const char *page_precision(const result_page *page);
+const char *result_page_precision(const result_page *page);
 
 /* "ok", "unsupported", "timeout", "error" or "skipped". */
-const char *report_state_name(const source_report *report);
+const char *source_report_state_name(const source_report *report);
 
 /* What is missing from that source and why, or NULL. The caller frees it. */
-char *report_shortfall(const source_report *report);
+char *source_report_shortfall(const source_report *report);
 
 /* Says that its records may be in the wrong charset, or returns NULL. The caller frees it. */
-char *report_doubt(const source_report *report);
+char *source_report_doubt(const source_report *report);
 
-/* Joins report_shortfall() and report_doubt(), or returns NULL. The caller frees it. */
-char *report_message(const source_report *report);
+/* Joins source_report_shortfall() and source_report_doubt(), or returns NULL. The caller frees it.
+ */
+char *source_report_message(const source_report *report);

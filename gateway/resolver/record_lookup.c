@@ -1,4 +1,4 @@
-#include "gateway/resolver/finder.h"
+#include "gateway/resolver/record_lookup.h"
 
 #include "base/text/fold.h"
 #include "cql/to_cql.h"
@@ -11,13 +11,13 @@ enum { MOST_SEARCHES = 8, HITS_PER_SEARCH = 20, LONGEST_TITLE_TERM = LONGEST_CIT
 /* The ISBN, the title and so on are each a search of their own, and are not joined with "or". A
  * source that lacks one index then still answers the other searches. */
 typedef struct {
-    finder *finder;
+    record_lookup *lookup;
     const char *query;
     pending_search *pending;
     result_page *page; /* a copy of the answer, until its hits have been compared; or NULL */
 } lookup_search;
 
-struct finder {
+struct record_lookup {
     arena *arena;
     searcher *searcher;
     const config *config;
@@ -35,7 +35,7 @@ struct finder {
     void *context;
 };
 
-static bool is_listed(const finder *self, const holder *each)
+static bool is_listed(const record_lookup *self, const holder *each)
 {
     for (guint i = 0; i < self->results.records->len && each->id; i++) {
         const matching_record *candidate =
@@ -46,7 +46,8 @@ static bool is_listed(const finder *self, const holder *each)
     return false;
 }
 
-static void add_if_matching(finder *self, const char *query, size_t position, const hit *merged)
+static void add_if_matching(record_lookup *self, const char *query, size_t position,
+                            const hit *merged)
 {
     g_autoptr(record) found = hit_record(merged);
     matching_record candidate = {.query = query, .position = position};
@@ -70,7 +71,7 @@ static void add_if_matching(finder *self, const char *query, size_t position, co
     }
 }
 
-static void note_failed_sources(finder *self, const result_page *answer)
+static void note_failed_sources(record_lookup *self, const result_page *answer)
 {
     for (guint i = 0; i < answer->reports->len; i++) {
         const source_report *report = answer->reports->pdata[i];
@@ -82,7 +83,7 @@ static void note_failed_sources(finder *self, const result_page *answer)
 
 static bool compare_next_hit(void *context)
 {
-    finder *self = context;
+    record_lookup *self = context;
     lookup_search *asked = &self->searches[self->next_search];
     const GPtrArray *hits = asked->page ? asked->page->hits : NULL;
     if (hits && self->next_hit < hits->len) {
@@ -91,14 +92,14 @@ static bool compare_next_hit(void *context)
             add_if_matching(self, asked->query, self->next_hit, merged);
         return true;
     }
-    g_clear_pointer(&asked->page, page_free);
+    g_clear_pointer(&asked->page, result_page_free);
     self->next_hit = 0;
     return ++self->next_search < self->count;
 }
 
 static void on_compared(void *context)
 {
-    finder *self = context;
+    record_lookup *self = context;
     self->comparing = NULL;
     self->done(self->context);
 }
@@ -106,19 +107,19 @@ static void on_compared(void *context)
 static void on_page(void *context, const result_page *answer)
 {
     lookup_search *asked = context;
-    finder *self = asked->finder;
+    record_lookup *self = asked->lookup;
     asked->pending = NULL;
-    asked->page = page_copy(answer);
-    self->size += page_memory(answer);
+    asked->page = result_page_copy(answer);
+    self->size += result_page_memory(answer);
     note_failed_sources(self, answer);
     if (--self->waiting == 0)
-        self->comparing = task_start(
-            searcher_tasks(self->searcher),
-            &(task_order){self->caller, self->size, compare_next_hit, on_compared, self});
+        self->comparing =
+            task_start(searcher_tasks(self->searcher),
+                       &(task_spec){self->caller, self->size, compare_next_hit, on_compared, self});
 }
 
 /* Does nothing for a NULL query, or for one that has been started already. */
-static void start_search(finder *self, const char *text)
+static void start_search(record_lookup *self, const char *text)
 {
     for (size_t i = 0; i < self->count && text; i++)
         text = g_str_equal(self->searches[i].query, text) ? NULL : text;
@@ -140,14 +141,14 @@ static void start_search(finder *self, const char *text)
     self->waiting += next->pending != NULL;
 }
 
-static const char *clause(const finder *self, const char *index, const char *term)
+static const char *clause(const record_lookup *self, const char *index, const char *term)
 {
     return term ? cql_clause(self->arena, index, term) : NULL;
 }
 
 /* Searches for the title up to any character in `ends`. Of a long title it takes only the first
  * words, since a link may have cut the last one short. Returns NULL if there are no words. */
-static const char *title_clause(const finder *self, const char *title, const char *ends)
+static const char *title_clause(const record_lookup *self, const char *title, const char *ends)
 {
     char *start = title ? arena_strndup(self->arena, title, strcspn(title, ends)) : "";
     char *c = start;
@@ -160,13 +161,13 @@ static const char *title_clause(const finder *self, const char *title, const cha
 }
 
 /* Returns "one and other", or just `one` if `other` is NULL. */
-static const char *both(const finder *self, const char *one, const char *other)
+static const char *both(const record_lookup *self, const char *one, const char *other)
 {
     return one && other ? arena_printf(self->arena, "%s and %s", one, other) : one;
 }
 
 /* These searches are made only for a citation that has no title to search by. */
-static void search_without_title(finder *self, const char *issn)
+static void search_without_title(record_lookup *self, const char *issn)
 {
     const char *const *parts = self->prepared.cited.parts;
     start_search(self, clause(self, "bath.lccn", parts[CITE_LCCN]));
@@ -179,7 +180,7 @@ static void search_without_title(finder *self, const char *issn)
                           clause(self, "dc.source", parts[CITE_FIRST_PAGE])));
 }
 
-static void start_searches(finder *self)
+static void start_searches(record_lookup *self)
 {
     const citation *wanted = &self->prepared.cited;
     const char *const *parts = wanted->parts;
@@ -211,42 +212,42 @@ static void clear_record(void *candidate)
     g_clear_pointer(&((matching_record *)candidate)->holdings, g_array_unref);
 }
 
-finder *finder_start(searcher *searcher, const config *config, const citation *wanted,
-                     const char *caller, loop_fn *done, void *context)
+record_lookup *record_lookup_start(searcher *searcher, const config *config, const citation *wanted,
+                                   const char *caller, loop_fn *done, void *context)
 {
     arena *memory = arena_new();
-    finder *self = arena_array(memory, finder, 1);
-    *self =
-        (finder){.arena = memory,
-                 .searcher = searcher,
-                 .config = config,
-                 .prepared = citation_prepare(memory, wanted),
-                 .caller = caller,
-                 .results = {g_array_new(false, false, sizeof(matching_record)), g_ptr_array_new()},
-                 .done = done,
-                 .context = context};
+    record_lookup *self = arena_array(memory, record_lookup, 1);
+    *self = (record_lookup){
+        .arena = memory,
+        .searcher = searcher,
+        .config = config,
+        .prepared = citation_prepare(memory, wanted),
+        .caller = caller,
+        .results = {g_array_new(false, false, sizeof(matching_record)), g_ptr_array_new()},
+        .done = done,
+        .context = context};
     g_array_set_clear_func(self->results.records, clear_record);
     if (config->linking.searches && config_linking_database(config))
         start_searches(self);
     return self;
 }
 
-bool finder_is_busy(const finder *finder)
+bool record_lookup_is_busy(const record_lookup *lookup)
 {
-    return finder->waiting > 0 || finder->comparing;
+    return lookup->waiting > 0 || lookup->comparing;
 }
 
-void finder_free(finder *finder)
+void record_lookup_free(record_lookup *lookup)
 {
-    g_clear_pointer(&finder->comparing, task_cancel);
-    for (lookup_search *each = finder->searches; each < finder->searches + finder->count; each++) {
+    g_clear_pointer(&lookup->comparing, task_cancel);
+    for (lookup_search *each = lookup->searches; each < lookup->searches + lookup->count; each++) {
         if (each->pending)
             each->pending->cancel(each->pending);
-        g_clear_pointer(&each->page, page_free);
+        g_clear_pointer(&each->page, result_page_free);
     }
-    g_array_unref(finder->results.records);
-    g_ptr_array_unref(finder->results.failed_sources);
-    arena_free(finder->arena);
+    g_array_unref(lookup->results.records);
+    g_ptr_array_unref(lookup->results.failed_sources);
+    arena_free(lookup->arena);
 }
 
 /* Ties are broken by source and id, so that the order does not depend on who answered first. */
@@ -262,14 +263,14 @@ static int best_match_first(const void *a, const void *b)
     return order ? order : g_strcmp0(one->id, other->id);
 }
 
-const lookup_results *finder_findings(finder *finder)
+const lookup_results *record_lookup_results(record_lookup *lookup)
 {
-    GArray *records = finder->results.records;
+    GArray *records = lookup->results.records;
     g_array_sort(records, best_match_first);
     /* If some record matches better, one that has only the title is taken for another work. */
     for (guint i = records->len; i-- > 0;)
         if (g_array_index(records, matching_record, i).match == MATCHES_TITLE_ONLY &&
             g_array_index(records, matching_record, 0).match > MATCHES_TITLE_ONLY)
             g_array_remove_index(records, i);
-    return &finder->results;
+    return &lookup->results;
 }

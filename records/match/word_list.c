@@ -1,4 +1,4 @@
-#include "records/match/wording.h"
+#include "records/match/word_list.h"
 
 #include "base/text/edit_distance.h"
 #include "base/text/fold.h"
@@ -20,7 +20,7 @@ static bool is_stop_word(const char *word, size_t length, const char *stop_words
     return false;
 }
 
-const char *wording_of(arena *arena, const char *text, const char *stop_words)
+const char *word_list_of(arena *arena, const char *text, const char *stop_words)
 {
     if (!text || !*text)
         return "";
@@ -61,7 +61,7 @@ static bool is_same_word(const char *a, const char *b, word_tolerance tolerance)
     return g_str_is_ascii(one) && !strpbrk(one, DIGITS) && edit_distance(one, other, 1) <= 1;
 }
 
-bool wording_has(const char *words, const char *word, word_tolerance tolerance)
+bool word_list_has(const char *words, const char *word, word_tolerance tolerance)
 {
     FOR_EACH_TOKEN (each, words)
         if (is_same_word(each, word, tolerance))
@@ -69,23 +69,23 @@ bool wording_has(const char *words, const char *word, word_tolerance tolerance)
     return false;
 }
 
-size_t wording_shared(const char *a, const char *b, word_tolerance tolerance)
+size_t word_list_count_shared(const char *a, const char *b, word_tolerance tolerance)
 {
     size_t count = 0;
     FOR_EACH_TOKEN (word, a)
-        count += wording_has(b, word, tolerance);
+        count += word_list_has(b, word, tolerance);
     return count;
 }
 
-bool wording_is_within(const char *part, const char *whole, word_tolerance tolerance)
+bool word_list_is_within(const char *part, const char *whole, word_tolerance tolerance)
 {
     FOR_EACH_TOKEN (word, part)
-        if (!wording_has(whole, word, tolerance))
+        if (!word_list_has(whole, word, tolerance))
             return false;
     return true;
 }
 
-size_t wording_count(const char *words)
+size_t word_list_count(const char *words)
 {
     size_t count = 0;
     for (; *words; words++)

@@ -23,17 +23,17 @@ typedef struct {
     GPtrArray *failed_sources; /* the settings of those that did not answer */
 } lookup_results;
 
-typedef struct finder finder;
+typedef struct record_lookup record_lookup;
 
 /* Starts the searches, and calls `done` later, from the loop. If there is nothing to search for,
- * `done` is never called, and finder_is_busy() is false at once. `config` has only the sources that
- * the caller may use. The config and the citation must outlive the result. */
-finder *finder_start(searcher *searcher, const config *config, const citation *wanted,
-                     const char *caller, loop_fn *done, void *context);
-bool finder_is_busy(const finder *finder);
+ * `done` is never called, and record_lookup_is_busy() is false at once. `config` has only the
+ * sources that the caller may use. The config and the citation must outlive the result. */
+record_lookup *record_lookup_start(searcher *searcher, const config *config, const citation *wanted,
+                                   const char *caller, loop_fn *done, void *context);
+bool record_lookup_is_busy(const record_lookup *lookup);
 
 /* Cancels any search that is still running, and `done` is then not called. */
-void finder_free(finder *finder);
+void record_lookup_free(record_lookup *lookup);
 
-/* The results last until finder_free(). */
-const lookup_results *finder_findings(finder *finder);
+/* The results last until record_lookup_free(). */
+const lookup_results *record_lookup_results(record_lookup *lookup);

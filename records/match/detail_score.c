@@ -1,10 +1,10 @@
-#include "records/match/fullness.h"
+#include "records/match/detail_score.h"
 
 #include "base/text/text.h"
 
 #include <string.h>
 
-size_t record_fullness(record *record)
+size_t record_detail_score(record *record)
 {
     /* Each field earns some points, and one more for each byte up to a limit, so that one long note
      * does not outweigh many fields. Local fields, control numbers and holdings earn none. */

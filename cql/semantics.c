@@ -1,4 +1,4 @@
-#include "cql/meaning.h"
+#include "cql/semantics.h"
 
 #include "base/text/fold.h"
 #include "base/text/text.h"

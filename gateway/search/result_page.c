@@ -1,10 +1,10 @@
-#include "gateway/search/page.h"
+#include "gateway/search/result_page.h"
 
 #include "records/charset_doubt.h"
 
 #include <string.h>
 
-result_page page_new(size_t start)
+result_page result_page_new(size_t start)
 {
     return (result_page){.start = start,
                          .sample = g_ptr_array_new(),
@@ -14,7 +14,7 @@ result_page page_new(size_t start)
                          .problems = g_ptr_array_new_with_free_func((GDestroyNotify)diag_free)};
 }
 
-void page_clear(result_page *page)
+void result_page_clear(result_page *page)
 {
     g_ptr_array_unref(page->hits);
     g_ptr_array_unref(page->reports);
@@ -45,7 +45,7 @@ static GPtrArray *copy_hits(arena *arena, const GPtrArray *hits)
     return copies;
 }
 
-result_page *page_copy(const result_page *original)
+result_page *result_page_copy(const result_page *original)
 {
     arena *memory = arena_new();
     result_page *copy = arena_memdup(memory, original, sizeof *copy);
@@ -63,13 +63,13 @@ result_page *page_copy(const result_page *original)
     return copy;
 }
 
-void page_free(result_page *copy)
+void result_page_free(result_page *copy)
 {
-    page_clear(copy);
+    result_page_clear(copy);
     arena_free(copy->arena);
 }
 
-size_t page_memory(const result_page *page)
+size_t result_page_memory(const result_page *page)
 {
     size_t memory = page->set.query ? strlen(page->set.query) : 0;
     for (guint i = 0; i < page->reports->len; i++) {
@@ -94,7 +94,7 @@ static bool is_listed(const GPtrArray *problems, const diag *problem)
     return false;
 }
 
-void page_blame_sources(result_page *page)
+void result_page_blame_sources(result_page *page)
 {
     for (guint i = 0; i < page->reports->len; i++) {
         const source_report *report = page->reports->pdata[i];
@@ -108,47 +108,47 @@ void page_blame_sources(result_page *page)
     }
 }
 
-bool report_is_complete(const source_report *report)
+bool source_report_is_complete(const source_report *report)
 {
     return report->state == SOURCE_OK && report->reachable == report->hits && !report->partial &&
            !report->changed && report->skipped == 0;
 }
 
-bool page_is_complete(const result_page *page)
+bool result_page_is_complete(const result_page *page)
 {
     for (guint i = 0; i < page->reports->len; i++)
-        if (!report_is_complete(page->reports->pdata[i]))
+        if (!source_report_is_complete(page->reports->pdata[i]))
             return false;
     return true;
 }
 
-char *page_fault(const result_page *page)
+char *result_page_fault(const result_page *page)
 {
     return page->problems->len > 0 ? diag_message(page->problems->pdata[0]) : NULL;
 }
 
-char *page_shortfall(const result_page *page)
+char *result_page_shortfall(const result_page *page)
 {
-    if (page_is_complete(page))
+    if (result_page_is_complete(page))
         return NULL;
     GString *text = g_string_new("This list is incomplete.");
     for (guint i = 0; i < page->reports->len; i++) {
         const source_report *report = page->reports->pdata[i];
-        g_autofree char *missing = report_shortfall(report);
+        g_autofree char *missing = source_report_shortfall(report);
         if (missing)
             g_string_append_printf(text, " Source \"%s\": %s.", report->source->name, missing);
     }
     return g_string_free(text, false);
 }
 
-const char *page_precision(const result_page *page)
+const char *result_page_precision(const result_page *page)
 {
-    if (page_is_complete(page))
+    if (result_page_is_complete(page))
         return page->is_exact ? "exact" : "maximum";
     return page->is_exact ? "minimum" : "estimate";
 }
 
-const char *report_state_name(const source_report *report)
+const char *source_report_state_name(const source_report *report)
 {
     static const char *const names[] = {
         [SOURCE_OK] = "ok",           [SOURCE_TIMEOUT] = "timeout",
@@ -158,7 +158,7 @@ const char *report_state_name(const source_report *report)
     return names[report->state];
 }
 
-char *report_shortfall(const source_report *report)
+char *source_report_shortfall(const source_report *report)
 {
     if (report->problem)
         return g_strdup(report->problem->reason);
@@ -176,7 +176,7 @@ char *report_shortfall(const source_report *report)
     return text->len > 0 ? g_strdup(text->str + 2) : NULL;
 }
 
-char *report_doubt(const source_report *report)
+char *source_report_doubt(const source_report *report)
 {
     if (report->doubted == 0 || report->problem)
         return NULL;
@@ -185,10 +185,10 @@ char *report_doubt(const source_report *report)
                            report->doubted, report->first_doubted);
 }
 
-char *report_message(const source_report *report)
+char *source_report_message(const source_report *report)
 {
-    g_autofree char *shortfall = report_shortfall(report);
-    g_autofree char *doubt = report_doubt(report);
+    g_autofree char *shortfall = source_report_shortfall(report);
+    g_autofree char *doubt = source_report_doubt(report);
     return shortfall && doubt ? g_strconcat(shortfall, "; ", doubt, NULL)
                               : g_strdup(shortfall ? shortfall : doubt);
 }

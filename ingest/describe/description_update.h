@@ -9,4 +9,4 @@ bool descriptions_share_title(const dc_record *one, const dc_record *other);
 
 /* Returns `fresh` with the URNs of `earlier`. But if `earlier` has been corrected by hand, returns
  * that, with the checksums, size and address of `fresh`. All three are in one arena. */
-dc_record *description_renew(const dc_record *earlier, bool is_corrected, const dc_record *fresh);
+dc_record *description_update(const dc_record *earlier, bool is_corrected, const dc_record *fresh);

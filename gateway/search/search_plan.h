@@ -5,7 +5,7 @@
 #pragma once
 
 #include "backends/source.h"
-#include "gateway/search/incoming.h"
+#include "gateway/search/incoming_replies.h"
 
 enum { SCOPE_SIZE = 33 };
 

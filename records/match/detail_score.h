@@ -4,4 +4,4 @@
 
 #include "records/record.h"
 
-size_t record_fullness(record *record);
+size_t record_detail_score(record *record);

@@ -8,7 +8,7 @@
 
 /* Makes a word list of the text, which may be NULL. It leaves out the `stop_words`, which have
  * spaces between them. */
-const char *wording_of(arena *arena, const char *text, const char *stop_words);
+const char *word_list_of(arena *arena, const char *text, const char *stop_words);
 
 /* How much two words may differ and still count as the same. Their first letters must be equal. */
 typedef enum {
@@ -19,12 +19,12 @@ typedef enum {
 } word_tolerance;
 
 /* Returns how many of the words of `a` are in `b`. */
-size_t wording_shared(const char *a, const char *b, word_tolerance tolerance);
+size_t word_list_count_shared(const char *a, const char *b, word_tolerance tolerance);
 
 /* `word` has no space before it, and ends at a space or at the end of its string. */
-bool wording_has(const char *words, const char *word, word_tolerance tolerance);
+bool word_list_has(const char *words, const char *word, word_tolerance tolerance);
 
 /* Whether every word of `part` is in `whole`, in any order. */
-bool wording_is_within(const char *part, const char *whole, word_tolerance tolerance);
+bool word_list_is_within(const char *part, const char *whole, word_tolerance tolerance);
 
-size_t wording_count(const char *words);
+size_t word_list_count(const char *words);

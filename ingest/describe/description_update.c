@@ -1,8 +1,8 @@
-#include "ingest/describe/renewal.h"
+#include "ingest/describe/description_update.h"
 
 #include "base/text/fold.h"
 #include "base/text/text.h"
-#include "ingest/describe/checking.h"
+#include "ingest/describe/description_check.h"
 #include "records/dc/qualified_terms.h"
 
 static const char *folded_title(const dc_record *dc)
@@ -33,7 +33,7 @@ static void add_earlier(dc_record *dc, dc_element element, dc_value value, const
     dc_add_value(dc, element, value);
 }
 
-dc_record *description_renew(const dc_record *earlier, bool is_corrected, const dc_record *fresh)
+dc_record *description_update(const dc_record *earlier, bool is_corrected, const dc_record *fresh)
 {
     dc_record *dc = dc_new(fresh->arena);
     const char *md5 = description_identifier(fresh, "md5:");

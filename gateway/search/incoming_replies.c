@@ -1,4 +1,4 @@
-#include "gateway/search/incoming.h"
+#include "gateway/search/incoming_replies.h"
 
 enum { SMALL = 64 * 1024 };
 

@@ -1,11 +1,11 @@
-#include "ingest/describe/reading.h"
+#include "ingest/describe/description_values.h"
 
 #include "base/text/text.h"
 
 #include <string.h>
 
-void reading_add(dc_record *dc, const char *name, const char *text, const char *language,
-                 const char *scheme)
+void description_add(dc_record *dc, const char *name, const char *text, const char *language,
+                     const char *scheme)
 {
     dc_value value = {.text = text_tidy(dc->arena, text, NULL),
                       .language = text_tidy(dc->arena, language, NULL)};
@@ -19,7 +19,7 @@ static void add_each(dc_record *dc, const char *name, const char *separator, con
 {
     g_auto(GStrv) parts = g_regex_split_simple(separator, text, 0, 0);
     for (char **part = parts; *part; part++)
-        reading_add(dc, name, *part, NULL, NULL);
+        description_add(dc, name, *part, NULL, NULL);
 }
 
 #define WHOLE_NAME "\\p{Lu}[^ ,;]*( (\\p{Lu}[^ ,;]*|v[ao]n|de[lnr]?|d[ai]))* \\p{Lu}[^ ,;]*\\pL"
@@ -27,7 +27,7 @@ static void add_each(dc_record *dc, const char *name, const char *separator, con
 
 /* "Čapek, Karel" is one name, and "Karel Čapek, Josef Čapek" is two. Each row of the table has a
  * pattern for the whole text, and what to split it at. The first row that matches is used. */
-void reading_add_names(dc_record *dc, const char *text)
+void description_add_names(dc_record *dc, const char *text)
 {
     static const char *const separators[][2] = {
         {"[;；]|^\\S+(ová|ez) "
@@ -44,31 +44,31 @@ void reading_add_names(dc_record *dc, const char *text)
     add_each(dc, "creator", separators[i][1], text);
 }
 
-void reading_add_keywords(dc_record *dc, const char *text)
+void description_add_keywords(dc_record *dc, const char *text)
 {
     text = text ? text_tidy(dc->arena, text, NULL) : "";
     add_each(dc, "subject", strchr(text, ';') || strstr(text, "；") ? "[;；]" : "[,，、]", text);
 }
 
-void reading_add_doi(dc_record *dc, const char *text, const char *scheme)
+void description_add_doi(dc_record *dc, const char *text, const char *scheme)
 {
-    reading_add(dc, "identifier",
-                text_find(dc->arena, "\\b(10\\.\\d{4,9}/[!#-~]*[a-z0-9])",
-                          text_tidy(dc->arena, text, NULL)),
-                NULL, scheme);
+    description_add(dc, "identifier",
+                    text_find(dc->arena, "\\b(10\\.\\d{4,9}/[!#-~]*[a-z0-9])",
+                              text_tidy(dc->arena, text, NULL)),
+                    NULL, scheme);
 }
 
-bool reading_is_main(const dc_value *value)
+bool dc_value_is_main(const dc_value *value)
 {
     return !value->term || !value->term->is_lesser;
 }
 
 static const void *kind_of(const dc_value *value)
 {
-    return reading_is_main(value) ? NULL : value->term;
+    return dc_value_is_main(value) ? NULL : value->term;
 }
 
-unsigned reading_fill(dc_record *dc, const dc_record *more)
+unsigned description_fill(dc_record *dc, const dc_record *more)
 {
     unsigned filled = 0;
     for (dc_element element = 0; element < DC_COUNT; element++) {
@@ -80,7 +80,7 @@ unsigned reading_fill(dc_record *dc, const dc_record *more)
             if (g_hash_table_contains(kinds, kind_of(each)))
                 continue;
             dc_add_value(dc, element, *each);
-            filled |= (unsigned)reading_is_main(each) << element;
+            filled |= (unsigned)dc_value_is_main(each) << element;
         }
     }
     return filled;

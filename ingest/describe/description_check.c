@@ -1,4 +1,4 @@
-#include "ingest/describe/checking.h"
+#include "ingest/describe/description_check.h"
 
 #include "base/text/date_parser.h"
 #include "base/text/identifier.h"
