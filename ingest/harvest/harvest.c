@@ -150,10 +150,18 @@ static bool end_run(harvester *self, GError **error)
     bool has_seen_all = state->is_full && !state->is_short && !self->origin->shows_only_latest;
     if (has_seen_all && !loss_apply(&self->context, self->arena, &self->loss, error))
         return false;
+    bool may_be_moving;
+    if (!move_may_be_unfinished(&self->context, &may_be_moving, error))
+        return false;
     state->is_running = false;
     state->reported_left = 0;
-    /* With no date to start from, the next run is a full one, and sees if the records are back. */
-    state->since = self->loss.is_unusual ? 0 : state->is_short ? state->since : state->started;
+    state->lost_since = may_be_moving ? timestamp_now() : state->lost_since;
+    /* With no date to start from, the next run is a full one. Only that finds records that come
+     * back, or arrive at a new address, with their old datestamps. */
+    if (self->loss.is_unusual || may_be_moving || !state->filled)
+        state->since = 0;
+    else if (!state->is_short)
+        state->since = state->started;
     if (self->loss.refusal)
         return true;
     state->last_success = timestamp_now();

@@ -65,6 +65,22 @@ bool loss_is_recent(const harvest_state *state)
     return timestamp_now() - state->lost_since <= DAYS_REMEMBERED * SECONDS_IN_DAY;
 }
 
+/* The records that were reported are those that the run before this one did not list either. Others
+ * that are absent now count against the leeway, even if as many reported ones have come back. */
+static bool check_accepted(const harvest_context *self, gint64 absent, bool *is_accepted,
+                           GError **error)
+{
+    const harvest_state *state = self->state;
+    absent_count before;
+    if (!store_count_absent(self->store, &(harvest_state){.id = state->id, .run = state->run - 1},
+                            &before, error))
+        return false;
+    gint64 unreported = absent - MIN(before.absent, state->reported_absent);
+    *is_accepted = loss_is_accepted(self->request, state->reported_absent + unreported,
+                                    state->reported_absent);
+    return true;
+}
+
 bool loss_apply(const harvest_context *harvest, arena *arena, loss_decision *decision,
                 GError **error)
 {
@@ -72,11 +88,13 @@ bool loss_apply(const harvest_context *harvest, arena *arena, loss_decision *dec
     state->lost = loss_is_recent(state) ? state->lost : 0;
     absent_count all;
     const char *doubt = NULL;
+    bool is_accepted = false;
     if (!store_count_absent(harvest->store, state, &all, error) ||
-        (all.absent > 0 && !find_doubt(harvest, arena, &all, &doubt, error)))
+        (all.absent > 0 && !find_doubt(harvest, arena, &all, &doubt, error)) ||
+        (doubt && !check_accepted(harvest, all.absent, &is_accepted, error)))
         return false;
     decision->is_unusual = doubt;
-    if (doubt && !loss_is_accepted(harvest->request, all.absent, state->reported_absent)) {
+    if (doubt && !is_accepted) {
         decision->refusal = write_refusal(harvest->request, arena, &all, doubt);
         state->reported_absent = all.absent;
         return true;

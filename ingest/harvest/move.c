@@ -3,7 +3,7 @@
 #include "base/io/log.h"
 #include "base/text/text.h"
 
-enum { STORED_SAMPLE = 1000, PAGE_SAMPLE = 100, ENOUGH_RECORDS = 5 };
+enum { STORED_SAMPLE = 1000, PAGE_SAMPLE = 100, ENOUGH_RECORDS = 5, FEW_RECORDS = 100 };
 
 /* Titles such as "Editorial" and "Notes on contributors" are in every journal, so a short title
  * proves nothing, unless both records have a creator. But no two journals share 25 different short
@@ -213,6 +213,20 @@ bool move_detect(const harvest_context *harvest, const harvest_page *page, bool 
             *has_any = true;
     }
     return true;
+}
+
+bool move_may_be_unfinished(const harvest_context *harvest, bool *may_be, GError **error)
+{
+    *may_be = false;
+    g_autoptr(arena) scratch = arena_new();
+    g_autoptr(GArray) own = find_latest(harvest, scratch, harvest->state->id, FEW_RECORDS, error);
+    for (guint i = 0; own && own->len < FEW_RECORDS && i < harvest->others->len && !*may_be; i++) {
+        const harvest_state *other = &g_array_index(harvest->others, harvest_state, i);
+        if (!harvest_is_configured(harvest->request, other->key) &&
+            !store_harvest_has_records(harvest->store, other, may_be, error))
+            return false;
+    }
+    return own;
 }
 
 /* A record that cannot be read counts as different. Otherwise the item would no longer count as

@@ -16,3 +16,7 @@ bool move_detect(const harvest_context *harvest, const harvest_page *page, bool 
  * with a different one, goes back to its former harvest, so that the store keeps both. */
 bool move_check_successors(const harvest_context *harvest, const harvest_page *page,
                            GError **error);
+
+/* Whether the origin has given few records, while the store has some from a harvest that is no
+ * longer in the config. It may then be that origin's new home, which is still being filled. */
+bool move_may_be_unfinished(const harvest_context *harvest, bool *may_be, GError **error);

@@ -61,6 +61,29 @@ def test_the_message_gives_the_command_that_accepts_the_loss(publish, harvest):
     assert "2 deleted" in harvest("--full").out and len(harvest.titles()) == 28
 
 
+def test_other_records_than_those_reported_are_not_accepted_as_lost(publish, harvest):
+    server = publish(titled(100))
+    harvest.configure(server.url)()
+    server.records = titled(70, 30)
+    harvest("--full", status=1)
+    server.records = titled(70)
+    assert "30 of its 100" in harvest("--accept-loss", status=1).err
+    assert len(harvest.titles()) == 100
+    assert "30 deleted" in harvest("--accept-loss").out
+
+
+@pytest.mark.parametrize("at_first", [0, 3])
+@pytest.mark.parametrize("options", [[], ["--accept-loss"]])
+def test_a_move_to_a_repository_that_is_filled_later_ends_whole(publish, harvest, at_first, options):
+    old, new = publish(titled(100)), publish(titled(at_first))
+    harvest.configure(old.url)()
+    harvest.configure(new.url)()
+    harvest(*options)
+    new.records = titled(100)
+    harvest()
+    assert sorted(harvest.titles()) == sorted(titled(100).values())
+
+
 def test_only_a_loss_that_was_reported_is_accepted(publish, harvest):
     x, y = publish(titled(100)), publish(titled(100, 100))
     harvest.configure([x.url, y.url])()
