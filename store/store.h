@@ -67,6 +67,10 @@ bool store_is_replaced(const store *store);
  */
 bool store_identity(store *store, gint64 *identity, GError **error);
 
+/* A number that is different after any change to the records. It also tells apart two copies of one
+ * store, which have the same identity, once each has had changes of its own. */
+bool store_version(store *store, gint64 *version, GError **error);
+
 /* Whether the store has ever had a record or a successful harvest. */
 bool store_was_filled(store *store, bool *was_filled, GError **error);
 

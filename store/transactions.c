@@ -30,6 +30,14 @@ bool store_identity(store *store, gint64 *identity, GError **error)
     return db_one_number(store->db, "SELECT identity FROM about", identity, error);
 }
 
+bool store_version(store *store, gint64 *version, GError **error)
+{
+    return db_one_number(store->db,
+                         "SELECT last_change + coalesce((SELECT digest FROM records WHERE id = "
+                         "(SELECT record FROM items WHERE change = last_change)), 0) FROM about",
+                         version, error);
+}
+
 bool store_was_filled(store *store, bool *was_filled, GError **error)
 {
     gint64 count;

@@ -34,6 +34,7 @@ typedef struct {
     size_t hits;
     size_t memory;
     gint64 identity; /* For a store: see store_identity(). */
+    gint64 version;  /* For a store: see store_version(). */
     size_t ranked;   /* For a store: see store_rank(). */
 } sql_hits;
 

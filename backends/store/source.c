@@ -7,7 +7,7 @@
 
 /* ---- Searching and scanning, on a worker ---- */
 
-static bool list_hits(sql_job *job, store *store, gint64 identity, GError **error)
+static bool list_hits(sql_job *job, store *store, gint64 identity, gint64 version, GError **error)
 {
     const sql_search *search = job->search;
     g_autoptr(GArray) ids = store_search(store, search->condition, error);
@@ -16,7 +16,8 @@ static bool list_hits(sql_job *job, store *store, gint64 identity, GError **erro
         return false;
     /* A GArray's allocation is a power of two. */
     size_t memory = (size_t)1 << g_bit_storage(ids->len * sizeof(gint64));
-    job->found = (sql_hits){g_array_ref(ids), ids->len, memory, identity, is_sorted ? ids->len : 0};
+    job->found =
+        (sql_hits){g_array_ref(ids), ids->len, memory, identity, version, is_sorted ? ids->len : 0};
     return true;
 }
 
@@ -69,6 +70,26 @@ static bool read_records(sql_job *job, store *store, GError **error)
     return true;
 }
 
+static int compare_numbers(const void *a, const void *b)
+{
+    return (*(const gint64 *)a > *(const gint64 *)b) - (*(const gint64 *)a < *(const gint64 *)b);
+}
+
+/* After a change to the store, a number in the list may stand for a record that is no hit. The
+ * record may have been replaced, or the whole store by a copy that has since given out its own
+ * numbers. */
+static bool mark_former_hits(sql_job *job, store *store, GError **error)
+{
+    g_autoptr(GArray) hits = store_search(store, job->search->condition, error);
+    for (guint i = 0; hits && i < job->batch.records->len; i++) {
+        fetched_record *each = &g_array_index(job->batch.records, fetched_record, i);
+        const gint64 *number = &g_array_index(job->found.ids, gint64, job->start - 1 + i);
+        each->is_outdated =
+            !each->fault && !g_array_binary_search(hits, number, compare_numbers, NULL);
+    }
+    return hits;
+}
+
 static void take_term(void *batch, const char *term, gint64 records)
 {
     batch_add_term(batch, term, NULL, records);
@@ -89,17 +110,18 @@ static bool fill_batch(void *context, store *store, GError **error)
     const sql_search *search = job->search;
     sql_job_reset_batch(job);
     bool is_new = !job->found.ids;
-    gint64 identity;
+    gint64 identity, version;
     if ((is_new && !check_searchable(store, search->cursor.source->settings, error)) ||
-        !store_identity(store, &identity, error))
+        !store_identity(store, &identity, error) || !store_version(store, &version, error))
         return false;
     if (search->scan)
         return store_scan_terms(store, search->scan, job->start, job->count, take_term, &job->batch,
                                 error);
     if (!is_new && identity != job->found.identity)
         return error_fail(error, "the store has been replaced since the search");
-    return (!is_new || list_hits(job, store, identity, error)) && rank_enough(job, store, error) &&
-           read_records(job, store, error);
+    return (!is_new || list_hits(job, store, identity, version, error)) &&
+           rank_enough(job, store, error) && read_records(job, store, error) &&
+           (version == job->found.version || mark_former_hits(job, store, error));
 }
 
 static bool answer(sql_job *job, db_limit limit, GError **error)

@@ -11,7 +11,7 @@ from lxml import etree
 
 from support import sru, z3950
 from support.gateway import srugate
-from support.marc import book, collection, numbered, record, xml_record
+from support.marc import book, collection, numbered, record, write_marc, xml_record
 
 FAILURE = z3950.search_response(0, False, z3950.refusal(2))
 
@@ -270,3 +270,27 @@ def test_an_export_whose_source_fails_on_the_way_breaks_off(serve, scripted_sru)
         assert done.returncode in (18, 56) and done.stdout.endswith(b"200")
     done = srugate("search", "-c", gateway.config, "-f", "marcxml", "-n", "5000", "a", status=1)
     assert "breaks off after" in done.err and "</collection>" not in done.out
+
+
+@pytest.mark.parametrize("change", ["a copy is moved in", "records are replaced"])
+def test_a_store_that_changes_while_it_is_paged_serves_only_hits(serve, store, tmp_path, change):
+    url = store(*(book(f"a{n}", "Other") for n in range(5)))
+    srugate("backup", url, tmp_path / "copy.db")
+
+    def load(into, word):
+        books = (book(f"b{n}", f"{word} history of the county, part {n}",
+                      "008 260101s1999") for n in range(700))
+        srugate("load", into, write_marc(tmp_path / "b.mrc", books))
+
+    load(url, "Common")
+    gateway = serve({"s": url})
+    assert gateway.search("common").total == 700
+    if change == "records are replaced":
+        load(url, "Short")
+    else:
+        load(tmp_path / "copy.db", "Short")
+        (tmp_path / "copy.db").rename(url[len("sqlite:"):])
+    for start in 101, 501, 601:
+        reply = gateway.search("common", start=start, count=50)
+        assert "Short history" not in reply.http.text
+        assert reply.diagnostics or reply.summary.get("complete") == "false"
