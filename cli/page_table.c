@@ -1,6 +1,7 @@
 #include "cli/page_table.h"
 
 #include "base/text/text.h"
+#include "gateway/frontends/hit_view.h"
 
 #include <stdio.h>
 #include <sys/ioctl.h>
@@ -11,7 +12,7 @@ enum { GAP = 2, NARROWEST = 12, WIDEST_PADDED = 60 };
 
 typedef struct {
     const char *cells[COLUMNS];
-} row;
+} table_row;
 
 static size_t character_width(const char *text)
 {
@@ -27,24 +28,21 @@ static size_t text_width(const char *text)
     return width;
 }
 
-static row make_row(arena *arena, const hit *entry, size_t position)
+static table_row make_row(arena *arena, const hit *hit, size_t position)
 {
-    row made = {
+    table_row made = {
         {arena_printf(arena, "%zu", position), "(the source cannot give this record)", "", "", ""}};
-    if (!entry)
+    if (!hit)
         return made;
-    g_autoptr(record) found = hit_record(entry);
-    const dc_element shown[] = {[TITLE] = DC_TITLE, [CREATOR] = DC_CREATOR, [DATE] = DC_DATE};
-    for (int column = TITLE; column <= DATE; column++) {
-        const char *text = dc_first(record_dc(found), shown[column]);
-        /* A MARC record's last title is the one in its own script. */
-        if (column == TITLE && text && !found->is_dc)
-            text = record_dc(found)->last[DC_TITLE]->text;
-        made.cells[column] = arena_take(arena, text_one_line(text ? text : ""));
-    }
-    for (const holder *each = entry->holders; each; each = each->next)
+    g_auto(hit_view) view = hit_view_new(hit, position);
+    const char *texts[] = {[TITLE] = view.title_in_script,
+                           [CREATOR] = dc_first(view.dc, DC_CREATOR),
+                           [DATE] = dc_first(view.dc, DC_DATE)};
+    for (int column = TITLE; column <= DATE; column++)
+        made.cells[column] = arena_take(arena, text_one_line(texts[column] ? texts[column] : ""));
+    for (const holder *each = view.holders; each; each = each->next)
         made.cells[SOURCES] = arena_printf(arena, "%s%s%s", made.cells[SOURCES],
-                                           each == entry->holders ? "" : ", ", each->source->name);
+                                           each == view.holders ? "" : ", ", each->source->name);
     return made;
 }
 
@@ -79,7 +77,7 @@ static void append_cell(GString *line, const char *text, size_t width, bool cut)
     g_string_append_printf(line, "%s%*s", text, (int)(MAX(width, used) - used + GAP), "");
 }
 
-static void print_rows(const row *rows, size_t count)
+static void print_rows(const table_row *rows, size_t count)
 {
     struct winsize terminal = {0};
     bool cut = ioctl(STDOUT_FILENO, TIOCGWINSZ, &terminal) == 0 && terminal.ws_col > 0;
@@ -103,8 +101,8 @@ void page_print_table_hits(const result_page *page, size_t printed)
 {
     g_autoptr(arena) scratch = arena_new();
     size_t count = page->hits->len;
-    row *rows = arena_array(scratch, row, count + 1);
-    rows[0] = (row){{"#", "Title", "Creator", "Date", "Source"}};
+    table_row *rows = arena_array(scratch, table_row, count + 1);
+    rows[0] = (table_row){{"#", "Title", "Creator", "Date", "Source"}};
     for (size_t i = 0; i < count; i++)
         rows[i + 1] = make_row(scratch, page->hits->pdata[i], page->start + i);
     if (count > 0)

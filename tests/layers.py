@@ -26,9 +26,17 @@ ORDER = """
     cli/probe cli
 """.split()
 
-# These folders show only the headers named here. The others show all but *_private.h.
+# These folders show only the headers named here. The others show all of theirs.
 PUBLIC = {
     "store": {"store.h"},
+    "gateway/search": {"breaker.h", "facets.h", "hit.h", "incoming_replies.h", "page_series.h",
+                       "result_page.h", "search_request.h", "searcher.h", "sort_keys.h"},
+    "gateway/http": {"access_log.h", "certificate.h", "handler.h", "listener.h", "message.h",
+                     "parameters.h", "server.h"},
+    "gateway/access": {"auth.h", "caller.h", "quota.h"},
+    "gateway/frontends/sru": {"sru.h"},
+    "gateway/frontends/oai": {"provider.h"},
+    "gateway/frontends/feed": {"feed.h"},
 }
 
 
@@ -40,8 +48,7 @@ def layer_of(name):
 
 def is_public(header):
     path = Path(header)
-    shown = PUBLIC.get(path.parent.as_posix())
-    return path.name in shown if shown else not path.stem.endswith("_private")
+    return path.name in PUBLIC.get(path.parent.as_posix(), {path.name})
 
 
 def includes(file):

@@ -17,7 +17,7 @@ def faults_in(folder, files):
     ("records/marc/a.c", "records/match/a.h", "its folder comes later"),
     ("backends/sru/a.c", "backends/registry.h", "its folder comes later"),
     ("cli/a.c", "store/writer.h", "it is private to its folder"),
-    ("cli/a.c", "gateway/search/a_private.h", "it is private to its folder"),
+    ("cli/a.c", "gateway/search/hit_list.h", "it is private to its folder"),
     ("cql/a.c", "../records/a.h", "write the path from the top"),
 ])
 def test_an_include_that_breaks_a_rule_is_named(tmp_path, name, header, reason):

@@ -156,6 +156,11 @@ source *searcher_source(const searcher *searcher, const source_settings *setting
     return breaker_source(searcher_breaker(searcher, settings));
 }
 
+void searcher_outdate_sets(const searcher *searcher)
+{
+    set_cache_outdate(searcher_sets(searcher));
+}
+
 set_cache *searcher_sets(const searcher *searcher)
 {
     return searcher->shared->sets;

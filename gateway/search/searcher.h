@@ -31,6 +31,9 @@ searcher *searcher_reopen(const searcher *before, const config *config, GError *
 /* Call this when the process is about to end: see session_quota_release_name(). */
 void searcher_release_node_name(const searcher *searcher);
 
+/* Call this after writing to a store, so that no new search reuses an earlier result set. */
+void searcher_outdate_sets(const searcher *searcher);
+
 /* None of its searches or scans may be pending. */
 void searcher_close(searcher *searcher);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(searcher, searcher_close)

@@ -14,7 +14,7 @@ typedef struct {
     void (*write_content)(record *record, xml_writer *xml);
 } oai_format;
 
-/* Ends with an empty one. */
+/* The list ends with a format that has no prefix. */
 extern const oai_format oai_formats[];
 
 /* NULL if there is none. */

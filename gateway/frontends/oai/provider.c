@@ -18,7 +18,7 @@ static bool write_reply(void *context, store *store, GError **error)
     return oai_reply_write(&((oai_call *)context)->reply, store, error);
 }
 
-static void finish(void *context, const GError *error)
+static void on_reply_written(void *context, const GError *error)
 {
     oai_call *call = context;
     if (!call->cancelled && error) {
@@ -37,7 +37,7 @@ static void finish(void *context, const GError *error)
     arena_free(call->reply.arena);
 }
 
-static void abandon(void *context)
+static void cancel_call(void *context)
 {
     oai_call *call = context;
     call->cancelled = true;
@@ -70,11 +70,12 @@ void oai_serve(exchange *exchange)
     diag_free(given.problem);
     if (call->reply.request.error) {
         oai_reply_write(&call->reply, NULL, NULL);
-        finish(call, NULL);
+        on_reply_written(call, NULL);
         return;
     }
-    http_message_wait(exchange->http, abandon, call);
+    http_message_wait(exchange->http, cancel_call, call);
     source *open = searcher_source(exchange->services->searcher, store);
-    call->job = open->backend->read_store(
-        open, &(store_task){exchange->caller.name, &call->cancelled, write_reply, finish, call});
+    call->job =
+        open->backend->read_store(open, &(store_task){exchange->caller.name, &call->cancelled,
+                                                      write_reply, on_reply_written, call});
 }

@@ -105,8 +105,8 @@ static void write_record(const oai_reply *self, published_cursor *cursor, const 
     xml_close(xml);
 }
 
-/* With a format, it writes the record. */
-static bool write_one(oai_reply *self, store *store, xml_writer *xml, GError **error)
+/* Checks that the identifier exists. If the request names a format, it also writes the record. */
+static bool write_identified_record(oai_reply *self, store *store, xml_writer *xml, GError **error)
 {
     const char *prefix = config_oai_prefix(self->config, self->source, self->arena);
     const char *identifier = self->request.identifier;
@@ -132,13 +132,13 @@ static bool write_formats(oai_reply *self, store *store, xml_writer *xml, GError
         xml_element(xml, "metadataNamespace", each->namespace);
         xml_close(xml);
     }
-    return !self->request.identifier || write_one(self, store, xml, error);
+    return !self->request.identifier || write_identified_record(self, store, xml, error);
 }
 
 static bool write_list(oai_reply *self, store *store, xml_writer *xml, GError **error)
 {
     oai_request *asked = &self->request;
-    if (asked->is_resumed && asked->store != self->identity)
+    if (asked->is_resumed && asked->store_identity != self->identity)
         return !oai_refuse(asked, "badResumptionToken", "it is from another store");
     size_t page_size = self->config->limits.oai_page;
     published_selection wanted = asked->selection;
@@ -195,7 +195,7 @@ static void write_start(const oai_reply *self, xml_writer *xml)
     xml_close(xml);
 }
 
-static bool read_store(oai_reply *self, store *store, GError **error)
+static bool check_store(oai_reply *self, store *store, GError **error)
 {
     return restriction_check(store, self->source, error) &&
            store_identity(store, &self->identity, error);
@@ -205,16 +205,16 @@ bool oai_reply_write(oai_reply *reply, store *store, GError **error)
 {
     static bool (*const writers[])(oai_reply *, struct store *, xml_writer *, GError **) = {
         [OAI_IDENTIFY] = write_identify, [OAI_FORMATS] = write_formats,
-        [OAI_SETS] = write_sets,         [OAI_RECORD] = write_one,
+        [OAI_SETS] = write_sets,         [OAI_RECORD] = write_identified_record,
         [OAI_IDENTIFIERS] = write_list,  [OAI_RECORDS] = write_list};
     g_auto(xml_writer) xml = xml_writer_on(g_string_assign(reply->out, XML_DECLARATION));
     write_start(reply, &xml);
     size_t start = reply->out->len;
     if (!reply->request.error) {
         xml_open(&xml, oai_verb_name(reply->request.verb));
-        if (!read_store(reply, store, error) ||
+        if (!check_store(reply, store, error) ||
             !writers[reply->request.verb](reply, store, &xml, error)) {
-            reply->request.error = NULL; /* for another try */
+            reply->request.error = NULL; /* The reply may be written again, in a new transaction. */
             return false;
         }
         xml_close(&xml);

@@ -1,4 +1,4 @@
-/* OAI-PMH replies, from a store. It is for a worker. */
+/* Writes an OAI-PMH reply from a store. Reading the store blocks, so this runs on a worker. */
 #pragma once
 
 #include "gateway/config/config.h"

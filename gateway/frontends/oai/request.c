@@ -132,7 +132,7 @@ static bool read_token(oai_request *self, arena *arena, const char *token)
     if (!self->format)
         return oai_refuse(self, "badResumptionToken", "it is not a token of this repository");
     self->is_resumed = true;
-    self->store = numbers[AT_STORE];
+    self->store_identity = numbers[AT_STORE];
     self->cursor = numbers[AT_CURSOR];
     self->size = numbers[AT_SIZE];
     self->selection =

@@ -16,25 +16,27 @@ typedef enum {
 
 /* Its texts are in the parameters' arena. */
 typedef struct {
-    const parameter *given; /* to be echoed; NULL if they are wrong */
+    const parameter *given; /* The parameters to echo in the reply; NULL if they are wrong. */
     oai_verb verb;
-    const char *error; /* the protocol's code; or NULL */
+    const char *error; /* OAI-PMH's error code, or NULL. */
     const char *message;
 
     const char *identifier;
     const oai_format *format;
-    published_selection selection; /* its set, after, from and until */
+    published_selection selection; /* Only its set, after, from and until are set. */
+
+    /* The rest comes from a resumption token. */
     bool is_resumed;
-    gint64 store;  /* the identity of the one that the token is from */
-    size_t cursor; /* how many came before */
-    size_t size;   /* of the whole list, when it began */
+    gint64 store_identity; /* That of the store that gave the token out. */
+    size_t cursor;         /* How many items the earlier pages had. */
+    size_t size;           /* How many the whole list had when it began. */
 } oai_request;
 
 oai_request oai_request_read(const parameters *given);
 
 const char *oai_verb_name(oai_verb verb);
 
-/* Always returns false. */
+/* Sets the request's error, and returns false. */
 bool oai_refuse(oai_request *request, const char *code, const char *message);
 
 /* A token holds all that is needed to go on, so it survives a restart and never expires. */

@@ -1,4 +1,5 @@
-/* /describe. The whole description is in the form, so any node can take the next step. */
+/* /describe: the form in which a person describes a document. The whole description is in the form,
+ * and nothing is kept between requests, so any node can take the next step. */
 #include "backends/sql/address.h"
 #include "base/error.h"
 #include "base/io/log.h"
@@ -6,7 +7,6 @@
 #include "cql/to_cql.h"
 #include "gateway/frontends/web/describe_form.h"
 #include "gateway/frontends/web/pages.h"
-#include "gateway/search/set_cache.h"
 #include "ingest/describe/description_check.h"
 #include "ingest/describe/document_store.h"
 #include "ingest/describe/extraction.h"
@@ -18,7 +18,7 @@
 
 #define COOKIE "srugate-form"
 
-enum { MOST_OFFERS = 10, MOST_CHORES = 6 };
+enum { MOST_OFFERS = 10, MOST_UPLOADS_OF_A_CLIENT = 6 };
 
 /* It has an arena of its own, since the client may leave while a worker has it. */
 typedef struct {
@@ -26,19 +26,19 @@ typedef struct {
     const config *config;
     exchange *exchange;
     describe_form form;
-    GPtrArray *offers; /* or NULL */
+    GPtrArray *offers; /* The headings that are suggested, or NULL. */
     pending_search *pending;
 
     GBytes *upload;
-    const char *client; /* to count URNs against; or NULL */
+    const char *client; /* Whom URNs are counted against; NULL if they are not limited. */
     GError *error;
-    const char *news;
+    const char *notice;
     bool may_save;
     bool is_saved;
     atomic_bool cancelled;
 } describe_call;
 
-static void end(describe_call *call)
+static void free_call(describe_call *call)
 {
     g_clear_pointer(&call->offers, g_ptr_array_unref);
     g_clear_pointer(&call->upload, g_bytes_unref);
@@ -47,13 +47,13 @@ static void end(describe_call *call)
     arena_free(call->arena);
 }
 
-static const database_settings *scanned(const exchange *exchange)
+static const database_settings *database_of_headings(const exchange *exchange)
 {
     const char *name = exchange->caller.config->describing.scan;
     return name ? config_database(exchange->caller.config, name) : NULL;
 }
 
-static json_t *describe_result(const describe_call *call)
+static json_t *result_values(const describe_call *call)
 {
     g_autoptr(GPtrArray) faults = g_ptr_array_new();
     dc_record *checked = description_check(dc_without_guesses(call->form.dc, false), faults);
@@ -70,17 +70,18 @@ static json_t *describe_result(const describe_call *call)
             ? g_uri_escape_string(cql_clause(call->arena, "dc.title", title), NULL, false)
             : NULL;
     return json_pack("{s:s, s:o, s:s?, s:s?, s:s?}", "result", text->str, "faults", messages,
-                     "news", call->news, "saved_query", found, "store",
+                     "news", call->notice, "saved_query", found, "store",
                      call->config->describing.into);
 }
 
-static void show(describe_call *call, unsigned status)
+static void reply_with_form(describe_call *call, unsigned status)
 {
     exchange *exchange = call->exchange;
     const config *settings = exchange->caller.config;
     json_t *values = describe_form_values(
-        &call->form, settings->describing.authorities || scanned(exchange), call->offers);
-    json_object_update_new(values, describe_result(call));
+        &call->form, settings->describing.authorities || database_of_headings(exchange),
+        call->offers);
+    json_object_update_new(values, result_values(call));
     g_autofree char *most =
         g_format_size_full(settings->limits.document_size, G_FORMAT_SIZE_IEC_UNITS);
     json_object_update_new(values,
@@ -89,7 +90,7 @@ static void show(describe_call *call, unsigned status)
                                      description_identifier(call->form.dc, "md5:") != NULL,
                                      "may_save", call->may_save, "most_size", most));
     site_reply(exchange, status, "describe", values);
-    end(call);
+    free_call(call);
 }
 
 static db_address store_of(const describe_call *call)
@@ -108,8 +109,9 @@ static void note_stored(describe_call *call, const dc_record *dc)
     call->form.stored = dc->values[DC_TITLE] ? dc_first(dc, DC_TITLE) : "(no title)";
 }
 
-/* What a database says may name its paths or hosts. */
-static void keep_to_log(describe_call *call, const char *what)
+/* A database's message may name paths or hosts, so it goes to the log, and the person gets `what`.
+ */
+static void hide_error_in_log(describe_call *call, const char *what)
 {
     if (!call->error || call->error->code == ERROR_TOO_COSTLY)
         return;
@@ -124,7 +126,7 @@ static dc_record *find_stored(describe_call *call)
     dc_record *stored = call->may_save
                             ? document_store_find(store_of(call), call->arena, &key, &call->error)
                             : NULL;
-    keep_to_log(call, "The store cannot be read");
+    hide_error_in_log(call, "The store cannot be read");
     if (stored)
         note_stored(call, stored);
     return stored;
@@ -146,7 +148,7 @@ static void read_upload(describe_call *call)
     if (call->error)
         return;
     call->form.dc = stored ? stored : call->form.dc;
-    call->news =
+    call->notice =
         stored ? "This document has been described already. This is what is stored."
         : *found.links
             ? "This is what the document says of itself. It links to more, which is not followed "
@@ -159,14 +161,14 @@ static void give_urn(describe_call *call)
     bool is_serial = !g_str_equal(call->form.details, "checksum");
     if (urn_assign(&call->config->urn, call->form.dc, is_serial ? URN_SERIAL : URN_FROM_CHECKSUM,
                    call->client, &call->error))
-        call->news = "The URN is among the identifiers.";
-    keep_to_log(call, "No URN can be given");
+        call->notice = "The URN is among the identifiers.";
+    hide_error_in_log(call, "No URN can be given");
 }
 
 static void save(describe_call *call)
 {
     if (!*call->form.stored && find_stored(call)) {
-        call->news =
+        call->notice =
             "Nothing was saved: the store has a description of this already. To replace it, "
             "save again.";
         return;
@@ -177,10 +179,10 @@ static void save(describe_call *call)
     call->is_saved = document_store_save(store_of(call), call->form.dc, &key, &call->error);
     if (call->is_saved)
         note_stored(call, dc_without_guesses(call->form.dc, false));
-    keep_to_log(call, "It cannot be saved");
+    hide_error_in_log(call, "It cannot be saved");
 }
 
-static void work(void *context)
+static void do_action(void *context)
 {
     describe_call *call = context;
     if (!call->cancelled)
@@ -189,50 +191,51 @@ static void work(void *context)
                                                   : give_urn)(call);
 }
 
-static void finish(void *context)
+static void on_action_done(void *context)
 {
     describe_call *call = context;
     if (call->cancelled) {
-        end(call);
+        free_call(call);
         return;
     }
     if (call->is_saved)
-        set_cache_outdate(searcher_sets(call->exchange->services->searcher));
-    show(call, !call->error                            ? HTTP_OK
-               : call->upload                          ? HTTP_BAD_REQUEST
-               : call->error->code == ERROR_TOO_COSTLY ? HTTP_TOO_MANY_REQUESTS
-                                                       : HTTP_UNAVAILABLE);
+        searcher_outdate_sets(call->exchange->services->searcher);
+    reply_with_form(call, !call->error                            ? HTTP_OK
+                          : call->upload                          ? HTTP_BAD_REQUEST
+                          : call->error->code == ERROR_TOO_COSTLY ? HTTP_TOO_MANY_REQUESTS
+                                                                  : HTTP_UNAVAILABLE);
 }
 
-static void abandon(void *context)
+static void cancel_call(void *context)
 {
     describe_call *call = context;
     call->cancelled = true;
     if (call->pending) {
         call->pending->cancel(call->pending);
-        end(call);
+        free_call(call);
     }
 }
 
 static void refuse(describe_call *call, unsigned status, const char *reason)
 {
     error_set(&call->error, "%s", reason);
-    show(call, status);
+    reply_with_form(call, status);
 }
 
-/* Uploads have workers of their own, since each may take its whole time. */
-static void submit(describe_call *call)
+/* Uploads have workers of their own, since each may take all of `document-time`. */
+static void start_on_worker(describe_call *call)
 {
     exchange *exchange = call->exchange;
     workers *pool = call->upload ? exchange->services->upload_readers
                                  : searcher_workers(exchange->services->searcher);
-    if (call->upload && workers_pending_for(pool, exchange->caller.client) >= MOST_CHORES) {
+    if (call->upload &&
+        workers_pending_for(pool, exchange->caller.client) >= MOST_UPLOADS_OF_A_CLIENT) {
         http_message_add_header(exchange->http, "Retry-After", "10");
         refuse(call, HTTP_UNAVAILABLE, "Too many documents are being read. Try again in a moment.");
         return;
     }
-    workers_start_job(pool,
-                      &(worker_job_spec){exchange->caller.client, work, finish, .context = call});
+    workers_start_job(pool, &(worker_job_spec){exchange->caller.client, do_action, on_action_done,
+                                               .context = call});
 }
 
 static void on_terms(void *context, const result_page *answer)
@@ -246,7 +249,7 @@ static void on_terms(void *context, const result_page *answer)
     }
     if (answer->problems->len > 0)
         error_set(&call->error, "%s", ((const diag *)answer->problems->pdata[0])->reason);
-    show(call, HTTP_OK);
+    reply_with_form(call, HTTP_OK);
 }
 
 static void suggest(describe_call *call)
@@ -258,12 +261,12 @@ static void suggest(describe_call *call)
                         MOST_OFFERS, call->offers);
     g_autoptr(diag) problem = NULL;
     g_autoptr(cql_query) query =
-        scanned(exchange) && *call->form.typed
+        database_of_headings(exchange) && *call->form.typed
             ? cql_parse(cql_clause_with(call->arena, is_name ? "dc.creator" : "dc.subject",
                                         "==", call->form.typed),
                         &call->config->cql, &problem)
             : NULL;
-    search_request asked = {.database = scanned(exchange),
+    search_request asked = {.database = database_of_headings(exchange),
                             .query = query,
                             .start = 1,
                             .count = MOST_OFFERS,
@@ -272,12 +275,12 @@ static void suggest(describe_call *call)
         query ? searcher_scan(exchange->services->searcher, &asked, on_terms, call, &problem)
               : NULL;
     if (!call->pending)
-        show(call, HTTP_OK);
+        reply_with_form(call, HTTP_OK);
 }
 
-/* A browser sends its password, and is on its network, whichever site has made it ask. So the form
- * must repeat a cookie that other sites cannot read; nor may the browser say that it comes from
- * one. */
+/* Guards against cross-site request forgery. Another site can make a browser send this form, with
+ * the person's password and from the person's network. So the form must repeat a cookie that other
+ * sites cannot read, and the browser must not say that the request comes from another site. */
 static bool is_own_form(const describe_call *call, const char *cookie)
 {
     const exchange *exchange = call->exchange;
@@ -290,7 +293,7 @@ static bool is_own_form(const describe_call *call, const char *cookie)
     return !is_foreign && g_str_equal(call->form.token, cookie);
 }
 
-static const char *find_objection(const describe_call *call, unsigned *status)
+static const char *find_refusal(const describe_call *call, unsigned *status)
 {
     bool saves = g_str_equal(call->form.action, "save");
     *status = HTTP_FORBIDDEN;
@@ -316,7 +319,7 @@ static const char *new_secret(arena *arena)
     return text;
 }
 
-static const char *find_cookie(const describe_call *call)
+static const char *find_or_set_cookie(const describe_call *call)
 {
     exchange *exchange = call->exchange;
     const char *token = arena_strdup(call->arena, http_message_cookie(exchange->http, COOKIE));
@@ -340,12 +343,12 @@ void describe_page_serve(exchange *exchange)
                      config_source(call->config, settings->into);
     if (!names_meet(call->config->urn.unlimited, exchange->caller.groups))
         call->client = arena_strdup(memory, exchange->caller.client);
-    http_message_wait(exchange->http, abandon, call);
+    http_message_wait(exchange->http, cancel_call, call);
 
     bool is_read =
         describe_form_read(&call->form, memory,
                            exchange->http->is_upload ? &(GString){"", 0, 0} : exchange->http->body);
-    const char *cookie = find_cookie(call);
+    const char *cookie = find_or_set_cookie(call);
     bool is_own = is_own_form(call, cookie);
     call->form.token = cookie;
     call->form.draft = *call->form.draft ? call->form.draft : new_secret(memory);
@@ -353,22 +356,22 @@ void describe_page_serve(exchange *exchange)
     if (exchange->http->is_upload) {
         call->upload = g_string_free_to_bytes(g_steal_pointer(&exchange->http->body));
         exchange->http->body = g_string_new(NULL);
-        submit(call);
+        start_on_worker(call);
     } else if (!is_read) {
         refuse(call, HTTP_BAD_REQUEST, "The form is damaged, or has too many values.");
     } else if (g_str_equal(call->form.action, "suggest")) {
         suggest(call);
     } else if (!text_is_one_of(call->form.action, "save urn")) {
-        show(call, HTTP_OK);
+        reply_with_form(call, HTTP_OK);
     } else if (!is_own) {
         refuse(call, HTTP_FORBIDDEN,
                "Nothing was done: the form did not come from this page, or cookies are off. If it "
                "is yours, send it again.");
     } else {
-        const char *objection = find_objection(call, &status);
-        if (objection)
-            refuse(call, status, objection);
+        const char *refusal = find_refusal(call, &status);
+        if (refusal)
+            refuse(call, status, refusal);
         else
-            submit(call);
+            start_on_worker(call);
     }
 }

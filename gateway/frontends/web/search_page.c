@@ -221,7 +221,7 @@ static void cancel_search(void *context)
 static size_t sample_size(const config *settings, const database_settings *database)
 {
     for (guint i = 0; i < database->sources->len; i++)
-        if (!g_str_equal(backend_for(database->sources->pdata[i])->language, "sql"))
+        if (!backend_for(database->sources->pdata[i])->fetches_cheaply)
             return MIN(settings->limits.facet_records, SAMPLE_OF_A_CATALOGUE);
     return settings->limits.facet_records;
 }

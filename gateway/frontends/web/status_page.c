@@ -4,12 +4,12 @@
 #include "gateway/frontends/web/site.h"
 #include "store/store.h"
 
-/* The client may leave while workers have it. */
+/* It is not in the request's arena, since the client may leave while workers are reading stores. */
 typedef struct {
     exchange *exchange;
     const config *config;
     json_t *values;
-    size_t waiting;
+    size_t waiting; /* For how many stores, and one more until all have been asked. */
     atomic_bool cancelled;
 } status_call;
 
@@ -17,32 +17,33 @@ typedef struct {
     status_call *call;
     const source_settings *settings;
     const source *source;
-    json_t *described;
+    json_t *values;
     json_t *harvests;
 } harvest_status;
 
-static json_t *describe_age(arena *arena, gint64 timestamp)
+static json_t *age_text(arena *arena, gint64 time)
 {
     static const struct {
         gint64 seconds;
         const char *name;
     } units[] = {{SECONDS_IN_DAY, "days"}, {3600, "h"}, {60, "min"}, {1, "s"}};
-    gint64 age = MAX(timestamp_now() - timestamp, 0);
+    gint64 age = MAX(timestamp_now() - time, 0);
     size_t i = 0;
     while (units[i].seconds > 1 && age < 2 * units[i].seconds)
         i++;
-    return timestamp ? json_sprintf("%" G_GINT64_FORMAT " %s ago (%s)", age / units[i].seconds,
-                                    units[i].name, timestamp_write(arena, timestamp, false))
-                     : json_null();
+    return time ? json_sprintf("%" G_GINT64_FORMAT " %s ago (%s)", age / units[i].seconds,
+                               units[i].name, timestamp_write(arena, time, false))
+                : json_null();
 }
 
-/* A mirror may be open to a caller who must not learn of its table, by name or by its errors. */
+/* A caller may be allowed to use a mirror but not its table. Such a caller is shown neither the
+ * table's name nor its errors. */
 static bool is_withheld(const harvest_status *self, const harvest_settings *harvest)
 {
     return harvest->table && !config_source(self->call->config, harvest->table->name);
 }
 
-static json_t *describe_failure(const char *failure, bool is_withheld)
+static json_t *failure_text(const char *failure, bool is_withheld)
 {
     return site_text(failure && is_withheld ? "the harvest has failed; srugate's log says why"
                                             : failure);
@@ -61,10 +62,10 @@ static bool read_harvests(void *context, store *store, GError **error)
             self->harvests,
             json_pack("{s:o, s:o, s:o?, s:o, s:o}", "origin",
                       site_text(is_withheld(self, each) ? "a table" : each->label), "harvested",
-                      describe_age(scratch, state.last_success), "received",
+                      age_text(scratch, state.last_success), "received",
                       state.is_running ? json_integer(state.received) : NULL, "failed",
-                      describe_age(scratch, state.failure ? state.last_failure : 0), "failure",
-                      describe_failure(state.failure, is_withheld(self, each))));
+                      age_text(scratch, state.failure ? state.last_failure : 0), "failure",
+                      failure_text(state.failure, is_withheld(self, each))));
     }
     return true;
 }
@@ -81,35 +82,36 @@ static void reply_when_done(status_call *call)
     g_free(call);
 }
 
-static void finish(void *context, const GError *error)
+static void on_harvests_read(void *context, const GError *error)
 {
     g_autofree harvest_status *self = context;
-    json_object_set_new(self->described, "harvests", self->harvests);
+    json_object_set_new(self->values, "harvests", self->harvests);
     bool has_withheld = false;
     for (const harvest_settings *each = self->settings->harvests; each; each = each->next)
         has_withheld |= is_withheld(self, each);
-    json_object_set_new(self->described, "store_fault",
+    json_object_set_new(self->values, "store_fault",
                         error ? site_text(error->message)
-                              : describe_failure(self->source->harvest_failure, has_withheld));
+                              : failure_text(self->source->harvest_failure, has_withheld));
     reply_when_done(self->call);
 }
 
-static json_t *describe_source(const source_settings *settings, breaker *guard)
+static json_t *source_values(const source_settings *settings, breaker *source_breaker)
 {
-    source *open = breaker_source(guard);
-    const source_counters *tally = breaker_counters(guard);
+    source *open = breaker_source(source_breaker);
+    const source_counters *counters = breaker_counters(source_breaker);
     source_load load = open->backend->load(open);
-    return json_pack("{s:s, s:s, s:o, s:I, s:I, s:I, s:I, s:I, s:I, s:I}", "name", settings->name,
-                     "kind", open->backend->name, "fault",
-                     site_text(breaker_fault(guard) ? breaker_fault(guard)->reason : NULL),
-                     "fetches", (json_int_t)tally->times.count, "mean_ms",
-                     (json_int_t)(tally->times.sum / MAX(tally->times.count, 1)), "errors",
-                     (json_int_t)tally->errors, "timeouts", (json_int_t)tally->timeouts, "sessions",
-                     (json_int_t)load.open, "cap", (json_int_t)settings->connections, "waiting",
-                     (json_int_t)load.waiting);
+    return json_pack(
+        "{s:s, s:s, s:o, s:I, s:I, s:I, s:I, s:I, s:I, s:I}", "name", settings->name, "kind",
+        open->backend->name, "fault",
+        site_text(breaker_fault(source_breaker) ? breaker_fault(source_breaker)->reason : NULL),
+        "fetches", (json_int_t)counters->times.count, "mean_ms",
+        (json_int_t)(counters->times.sum / MAX(counters->times.count, 1)), "errors",
+        (json_int_t)counters->errors, "timeouts", (json_int_t)counters->timeouts, "sessions",
+        (json_int_t)load.open, "cap", (json_int_t)settings->connections, "waiting",
+        (json_int_t)load.waiting);
 }
 
-static void abandon(void *context)
+static void cancel_call(void *context)
 {
     ((status_call *)context)->cancelled = true;
 }
@@ -118,7 +120,7 @@ void status_serve(exchange *exchange)
 {
     const searcher *sources = exchange->services->searcher;
     const config *view = exchange->caller.config;
-    json_t *described = json_array();
+    json_t *values = json_array();
     status_call *call = g_new(status_call, 1);
     *call = (status_call){
         .exchange = exchange,
@@ -128,20 +130,20 @@ void status_serve(exchange *exchange)
                             : redis_is_up(searcher_redis(sources)) ? "up"
                                                                    : "away",
                             "result_kib", (json_int_t)(searcher_memory(sources) / 1024), "sources",
-                            described),
+                            values),
         .waiting = 1};
-    http_message_wait(exchange->http, abandon, call);
+    http_message_wait(exchange->http, cancel_call, call);
     for (guint i = 0; i < view->everything.sources->len; i++) {
         const source_settings *each = view->everything.sources->pdata[i];
-        json_array_append_new(described, describe_source(each, searcher_breaker(sources, each)));
+        json_array_append_new(values, source_values(each, searcher_breaker(sources, each)));
         if (!each->harvests)
             continue;
         source *open = searcher_source(sources, each);
         harvest_status *status = g_new(harvest_status, 1);
-        *status = (harvest_status){call, each, open, json_array_get(described, i), json_array()};
+        *status = (harvest_status){call, each, open, json_array_get(values, i), json_array()};
         call->waiting++;
         open->backend->read_store(
-            open, &(store_task){NULL, &call->cancelled, read_harvests, finish, status});
+            open, &(store_task){NULL, &call->cancelled, read_harvests, on_harvests_read, status});
     }
     reply_when_done(call);
 }
