@@ -74,7 +74,7 @@ def test_other_records_than_those_reported_are_not_accepted_as_lost(publish, har
 
 @pytest.mark.parametrize("at_first", [0, 3])
 @pytest.mark.parametrize("options", [[], ["--accept-loss"]])
-def test_a_move_to_a_repository_that_is_filled_later_ends_whole(publish, harvest, at_first, options):
+def test_a_move_to_a_place_that_is_filled_later_ends_whole(publish, harvest, at_first, options):
     old, new = publish(titled(100)), publish(titled(at_first))
     harvest.configure(old.url)()
     harvest.configure(new.url)()
