@@ -18,6 +18,7 @@ srugate_SOURCES =
 libsrugate_a_SOURCES =
 include base/sources.am
 include base/io/sources.am
+include base/settings/sources.am
 include base/text/sources.am
 include base/xml/sources.am
 include cql/sources.am

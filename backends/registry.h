@@ -3,8 +3,12 @@
 
 #include "backends/source.h"
 
-/* Gives the back end that accepts the source, or NULL if it is a file. */
-const backend *backend_for(const source_settings *settings);
+/* Gives the back end for a source. `keys` names the keys that the config gives for it, with spaces
+ * between them. A URL that no back end accepts is taken for the path of a file of records. */
+const backend *backend_for(const char *url, const char *keys);
 
-/* Opens a source that a back end accepts. An error begins with its place in the config. */
+/* Gives a table with `first`, and then each key that any back end takes, once. */
+const setting *backend_all_keys(arena *arena, const setting *first);
+
+/* Opens a source. An error begins with its place in the config. */
 source *backend_open(const source_settings *settings, loop *loop, GError **error);

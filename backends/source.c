@@ -5,19 +5,37 @@
 
 #include <string.h>
 
-enum { FULL_BATCH = 4 * 1024 * 1024 };
+enum { DEFAULT_CONNECTIONS = 4, FULL_BATCH = 4 * 1024 * 1024 };
 
-const source_syntax *source_syntax_named(const char *name)
+source_settings *source_settings_new(arena *arena, const backend *backend)
 {
-    static const source_syntax syntaxes[] = {
-        {"marc21", SYNTAX_MARC21, ASK_FOR_MARC},  {"unimarc", SYNTAX_UNIMARC, ASK_FOR_MARC},
-        {"cnmarc", SYNTAX_UNIMARC, ASK_FOR_MARC}, {"ccf", SYNTAX_CCF, ASK_FOR_MARC},
-        {"opac", SYNTAX_UNSTATED, ASK_FOR_OPAC},  {"xml", SYNTAX_UNSTATED, ASK_FOR_XML},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(syntaxes); i++)
-        if (g_ascii_strcasecmp(name, syntaxes[i].name) == 0)
-            return &syntaxes[i];
-    return NULL;
+    const backend_config *config = backend->config;
+    source_settings *self = config->defaults ? arena_memdup(arena, config->defaults, config->size)
+                                             : (void *)arena_array(arena, char, config->size);
+    *self = (source_settings){
+        .backend = backend, .connections = DEFAULT_CONNECTIONS, .page_size = DEFAULT_SOURCE_PAGE};
+    return self;
+}
+
+bool source_is_local(const source_settings *settings)
+{
+    const backend_config *config = settings->backend->config;
+    g_autoptr(arena) scratch = arena_new();
+    return config->resolve_path && config->resolve_path(scratch, settings->url, NULL);
+}
+
+const harvest_settings *source_harvests(const source_settings *settings)
+{
+    const backend_config *config = settings->backend->config;
+    return config->harvests ? config->harvests(settings) : NULL;
+}
+
+bool source_has_harvest(const source_settings *settings, const char *key)
+{
+    const harvest_settings *each = source_harvests(settings);
+    while (each && !g_str_equal(each->key, key))
+        each = each->next;
+    return each;
 }
 
 bool source_may_sort(const source_settings *settings, const sort_order *order)

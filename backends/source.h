@@ -1,7 +1,20 @@
-/* What every kind of source offers. All of it is called on the loop, and none of it blocks. */
+/* The interface between the gateway and every kind of source.
+ *
+ * A back end is the code for one kind of source, such as Z39.50 targets. It fills in a `backend`,
+ * and registry.c lists it. The gateway then uses it like this:
+ *
+ *     source = open(settings)             once for each source in the config
+ *     cursor = translate(source, query)   once for each search
+ *     fetch(cursor, 1, 10, done)          done() later gets a batch with records 1 to 10
+ *     fetch(cursor, 11, 10, done)         and so on, one fetch at a time
+ *     release(cursor)
+ *     close(source)
+ *
+ * All of these are called on the loop, and only open() and close() may block. Other code never asks
+ * which back end a source has. It tests a capability in the `backend`, or calls a method. */
 #pragma once
 
-#include "backends/settings.h"
+#include "backends/harvest_settings.h"
 #include "base/io/tasks.h"
 #include "base/io/workers.h"
 #include "records/record.h"
@@ -11,7 +24,7 @@
 
 typedef struct backend backend;
 
-/* A back end's own source and cursor each start with one of these. */
+/* An open source. A back end's own struct for that begins with this one. */
 typedef struct {
     const backend *backend;
     const source_settings *settings;
@@ -20,77 +33,83 @@ typedef struct {
     char *harvest_failure;
 } source;
 
-typedef struct {
-    const cql_query *query; /* for a scan, one clause that has passed cql_read_scan() */
-    bool is_scan;
-    sort_order order;
-    size_t sort_limit; /* with no more hits than this, the gateway will sort them itself */
-} source_query;
-
-/* One question at one source. */
-typedef struct {
-    source *source;
-    char *native;  /* the query in the source's language */
-    size_t memory; /* what it holds, in bytes */
-    /* These are set before each fetch, by whoever asks for it. */
-    milliseconds deadline; /* the fetch is cancelled then */
-    const char *caller;    /* whose share of the sessions it takes; it lasts until the fetch ends */
-    tasks *tasks;          /* for reading large replies */
-    /* Is told how many bytes the fetch holds while its replies come in. It may be NULL. */
-    void (*on_size)(void *context, size_t bytes);
-    atomic_bool is_queued; /* its fetch is waiting for its turn, and the source has not seen it */
-    bool is_sorted; /* the source is asked to sort, as it must be again if it searches again */
-} cursor;
-
-/* Of sessions or connections, and of the fetches that are waiting for one. */
+/* How many sessions or connections a source has, and how many fetches are waiting for one. */
 typedef struct {
     size_t open;
     size_t busy;
     size_t waiting;
-} source_load;
+} source_usage;
+
+typedef struct {
+    const cql_query *query; /* For a scan, it is one clause that has passed cql_read_scan(). */
+    bool is_scan;
+    sort_order order;
+    size_t sort_limit; /* With no more hits than this, the gateway will sort them itself. */
+} source_query;
+
+/* One search or scan at one source. A back end's own struct for that begins with this one. */
+typedef struct {
+    /* The back end sets these. */
+    source *source;
+    char *native;          /* The query in the source's language. */
+    size_t memory;         /* How many bytes the cursor holds. */
+    atomic_bool is_queued; /* Its fetch is waiting for its turn, and the source has not seen it. */
+    bool is_sorted; /* The source has been asked to sort, and must be in any repeated search. */
+
+    /* Whoever asks for a fetch sets these first. */
+    milliseconds deadline; /* The fetch will be cancelled at this time. */
+    const char *caller; /* Whose share of the sessions it takes. It lasts until the fetch ends. */
+    tasks *tasks;       /* Large replies are read in these, so that they do not hold the loop. */
+    /* It is told how many bytes the fetch holds while its replies come in. It may be NULL. */
+    void (*on_size)(void *context, size_t bytes);
+} cursor;
 
 /* What stands at one position of a source's results. */
 typedef struct {
-    record_original original; /* without a format, it is XML that has not been looked at */
-    GArray *holdings;         /* any that came beside the record; or NULL */
-    char *fault;              /* why there is no record; then `original` is empty */
-    bool is_outdated; /* it has been changed, and is no longer a hit or no longer sorts there */
+    record_original original; /* If it has no format, it is XML that has not been parsed yet. */
+    GArray *holdings;         /* Any holdings that came beside the record; or NULL. */
+    char *fault;              /* Why there is no record, in which case `original` is empty. */
+    bool is_outdated; /* It has been changed, and is no longer a hit or no longer sorts there. */
 } fetched_record;
 
-/* An entry of an index. */
+/* One term of an index, as a scan lists it. */
 typedef struct {
-    char *value;   /* what to search for */
-    char *display; /* or NULL */
-    bool counted;
+    char *value;   /* What to search for. */
+    char *display; /* What to show in its place; or NULL. */
+    bool counted;  /* The source has said how many records have the term. */
     size_t count;
 } scan_term;
 
 typedef enum {
-    ORDER_OWN,
-    ORDER_BY_SOURCE, /* the source has sorted by its own rules */
-    ORDER_EXACT,     /* by the very keys of sorting.h */
+    ORDER_OWN,       /* The source has not sorted. */
+    ORDER_BY_SOURCE, /* It has sorted by its own rules. */
+    ORDER_EXACT,     /* It has sorted by exactly the keys of records/sorting.h. */
 } batch_order;
 
+/* The result of one fetch or scan. */
 typedef struct {
-    diag *problem; /* if the fetch failed; then the rest means nothing */
+    diag *problem; /* Why the fetch has failed; or NULL. After a failure, the rest means nothing. */
     size_t hits;
-    size_t reachable;        /* the source gives nothing after this position, whatever it counts */
-    bool partial;            /* the source says that its search was cut short */
-    bool has_changed;        /* the back end knows that the results are no longer what they were */
-    bool is_from_new_search; /* which need not have found what the fetches before it did */
-    bool has_more;           /* it has stopped early, and the rest is to be had by another fetch */
-    /* One for each position that was asked for and can be reached, in order. */
+    size_t reachable;        /* The source gives nothing after this position, whatever it counts. */
+    bool partial;            /* The source says that its search was cut short. */
+    bool has_changed;        /* The back end knows that the results are no longer what they were. */
+    bool is_from_new_search; /* The search was repeated, and may have found other records. */
+    bool has_more;           /* The fetch has stopped early, and another will get the rest. */
+    /* It has a fetched_record for each position that was asked for and can be reached, in order. */
     GArray *records;
-    size_t size;         /* of their bytes, or of the terms */
-    size_t most_at_once; /* that came in one of the source's replies */
+    GArray *terms;       /* It has a scan's scan_terms, and is NULL if there are none. */
+    size_t size;         /* How many bytes the records or terms have. */
+    size_t most_at_once; /* The most records that came in one of the source's replies. */
     batch_order order;
-    GArray *terms;    /* from a scan */
-    unsigned repairs; /* that were made before the deliveries took shape */
+    unsigned
+        repairs; /* How many repairs were made to replies before they were split into records. */
 } batch;
 
+/* The batch lasts only until this returns. */
 typedef void batch_fn(void *context, const batch *batch);
 
 struct store;
+struct source_location;
 
 /* Work to be done with a source's store: see store/store.h. */
 typedef struct {
@@ -104,21 +123,45 @@ typedef struct {
     void *context;
 } store_task;
 
-/* What the `indexes` in a source's settings map CQL's indexes to. */
-typedef enum { MAPS_NO_INDEXES, MAPS_TO_ATTRIBUTES, MAPS_TO_NAMES } index_mapping;
+/* How a back end's sources are configured. None of this needs an open source. The methods after
+ * `locate` may be NULL. */
+typedef struct {
+    /* Whether a source is for this back end. `keys` names the keys that the config gives for it,
+     * with spaces between them. */
+    bool (*accepts)(const char *url, const char *keys);
+    size_t size;            /* That of its struct of settings, which begins with source_settings. */
+    const void *defaults;   /* Such a struct, with the defaults of its own fields; or NULL. */
+    const setting *keys;    /* The keys that it takes, beyond those that every source takes. */
+    const char *key_advice; /* It is added to the message about any other key; or NULL. */
 
-/* A back end states here what it can do. Other code tests these fields, and never which back end it
- * has. */
+    /* Says where the source's records are: see location.h. */
+    void (*locate)(const source_settings *settings, struct source_location *location);
+
+    /* Completes and checks the settings when `all_sources` have been read. */
+    bool (*finish)(source_settings *settings, const GPtrArray *all_sources, arena *arena,
+                   GError **error);
+    /* If the URL names a file on this machine, gives it with the file's full path, and otherwise
+     * NULL. A relative path starts at `folder`, or at the current folder if that is NULL. */
+    const char *(*resolve_path)(arena *arena, const char *url, const char *folder);
+    /* Whether the URL has no path that a source could be named after. */
+    bool (*is_opaque_url)(const char *url);
+    /* Gives any part of the login beyond the user and password, such as a group; or NULL. */
+    const char *(*other_credential)(const source_settings *settings);
+    /* Gives the first of the places that the source is filled from; or NULL. */
+    const harvest_settings *(*harvests)(const source_settings *settings);
+    /* Whether a store's harvest: may name the source. */
+    bool (*can_be_mirrored)(const source_settings *settings);
+} backend_config;
+
 struct backend {
-    const char *name;
-    const char *language; /* That of its native queries. */
-    bool (*accepts)(const source_settings *settings);
-    const char *keys;       /* The settings that it reads, beyond those of every source. */
-    const char *key_advice; /* It is added to the message about any other setting; or NULL. */
-    index_mapping index_mapping;
+    const char *name;     /* What a message calls one of its sources, after "a". */
+    const char *language; /* That of its native queries, in lower case. */
+    const backend_config *config;
     bool doubts_charset; /* Its ISO 2709 may be in any charset. A store's was checked on loading. */
-    bool fetches_cheaply;      /* A few hundred more records cost little time. */
-    bool translates_by_schema; /* Its native query depends on what it finds on being opened. */
+    bool fetches_cheaply; /* A few hundred more records cost little time. */
+    /* If it is not NULL, the source cannot be opened as it is. Its records must be loaded into
+     * memory, and the source then has that back end. */
+    const backend *once_loaded;
 
     /* A source that is down still opens. An error begins with the place in the config if it has
      * one of its own, and then has the code ERROR_HAS_LOCATION. The settings outlive the source,
@@ -126,67 +169,101 @@ struct backend {
     source *(*open)(const source_settings *settings, loop *loop, GError **error);
     void (*close)(source *source);
 
-    /* Does no I/O. Gives a cursor, or NULL and the reason why the source cannot take the query. */
+    /* Gives a cursor, or NULL and the reason why the source cannot take the query. It does no I/O.
+     */
     cursor *(*translate)(source *source, const source_query *asked, diag **problem);
 
     /* Searches if it has to, and gets `count` records from position `start`, which counts from 1.
-     * Calls `done` later, from the loop, unless it is cancelled. One fetch at a time. */
+     * It calls `done` later, from the loop, unless it is cancelled. */
     void (*fetch)(cursor *cursor, size_t start, size_t count, batch_fn *done, void *context);
-    /* The same for a scan: up to `before` terms that come before the clause's, and `after` from it
-     * on. */
+
+    /* Works like `fetch`, and gets up to `before` terms that come before the clause's term, and
+     * `after` terms from that one on. It may be NULL if `translate` refuses every scan. */
     void (*scan)(cursor *cursor, size_t before, size_t after, batch_fn *done, void *context);
+
+    /* Ends the fetch or scan that is under way. Its `done` is not called. */
     void (*cancel)(cursor *cursor);
 
-    /* No fetch may be out. */
+    /* Frees the cursor. No fetch may be under way. */
     void (*release)(cursor *cursor);
 
-    source_load (*load)(source *source);
-    /* For a cap that nodes share, or else NULL: changes how many sessions it may have, which may be
-     * none. It closes any that are too many as soon as they are free. */
-    void (*allow)(source *source, size_t sessions);
+    source_usage (*usage)(source *source);
 
-    /* For a source that is a store, or else NULL: runs the task on the source's workers, within its
-     * timeout. A store of the wrong format is an error. The result is for workers_withdraw(). */
+    /* The remaining methods may be NULL. */
+
+    /* Gives the native query without opening the source, for the caller to free; or NULL and the
+     * reason. A back end lacks it if its queries depend on what it finds on being opened. */
+    char *(*show_query)(const source_settings *settings, const cql_query *query, diag **problem);
+
+    /* Changes how many sessions the source may have, which may be none, so that nodes can share one
+     * cap. It closes any that are too many as soon as they are free. */
+    void (*set_session_cap)(source *source, size_t sessions);
+
+    /* Runs the task on the source's workers, within its timeout. Only stores have it. A store of
+     * the wrong format is an error. The result is for workers_withdraw(). */
     worker_job *(*read_store)(source *source, const store_task *task);
 };
 
-/* Whether its sources are stores, which can be published, verified and written to. `backend` may be
- * NULL. */
-static inline bool backend_has_store(const backend *backend)
+/* ---- What can be told from a source's settings ---- */
+
+/* Makes settings with the back end's defaults, in the arena. */
+source_settings *source_settings_new(arena *arena, const backend *backend);
+
+/* Whether the source is a store, which can be published, verified and written to. */
+static inline bool source_is_store(const source_settings *settings)
 {
-    return backend && backend->read_store;
+    return settings->backend->read_store;
 }
+
+/* Whether its URL names a file on this machine. */
+bool source_is_local(const source_settings *settings);
+
+/* Gives the first of the places that it is filled from; or NULL. */
+const harvest_settings *source_harvests(const source_settings *settings);
+bool source_has_harvest(const source_settings *settings, const char *key);
 
 /* Whether the config says that the source's own sort can be relied on for all the keys. */
 bool source_may_sort(const source_settings *settings, const sort_order *order);
 
-/* For back ends: calls the cursor's `on_size`, with the context of the fetch that is out. */
+/* ---- For those who receive a batch ---- */
+
+/* Gives the record with its holdings; or NULL, and why it cannot be read. Any thread may call it.
+ */
+record *fetched_record_read(const fetched_record *item, GError **error);
+
+/* ---- For back ends ---- */
+
+/* Calls the cursor's `on_size`, with the context of the fetch that is under way. */
 void cursor_report_size(const cursor *cursor, void *context, size_t bytes);
 
-/* For back ends: a batch starts empty, and owns what is added to it. */
+/* A batch starts empty, and owns what is added to it. */
 batch batch_empty(void);
 void batch_clear(batch *batch);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(batch, batch_clear)
+
+/* Adds a copy of a record's bytes. */
 void batch_add(batch *batch, const record_format *format, const char *charset, const void *bytes,
                size_t length);
-/* Takes over what the delivery holds. */
+
+/* Takes over what `item` holds, and leaves that empty. */
 void batch_move_in(batch *batch, fetched_record *item);
 
-/* Adds XML that fetched_record_read() will look at, where it holds up nobody. */
+/* Adds XML without parsing it. fetched_record_read() will do that, away from the loop. */
 void batch_add_unread_xml(batch *batch, const char *bytes, size_t length);
 
-/* These add the first record in the XML, or else a fault. */
+/* Each of these adds the first record in the XML, or else a fault. */
 void batch_add_xml(batch *batch, xmlNode *element);
 void batch_add_xml_text(batch *batch, const char *bytes, size_t length);
-/* Copies the texts. A negative `count` is not known. */
-void batch_add_term(batch *batch, const char *value, const char *display, gint64 count);
-/* Whether it is time to hand it over with `has_more`, so that its memory is counted. */
-bool batch_is_full(const batch *batch);
 
-/* Whether it has enough to be handed over with `has_more`. The next fetch begins with its last
- * record again, so a batch of one would bring no progress. */
-bool batch_can_end(const batch *batch);
+/* Adds a position that has no record, with the reason. */
 void batch_add_fault(batch *batch, const char *fault, ...) G_GNUC_PRINTF(2, 3);
 
-/* The delivery's record with its holdings; or NULL, and why it cannot be read. On any thread. */
-record *fetched_record_read(const fetched_record *item, GError **error);
+/* Copies the texts. `count` is negative if it is not known. */
+void batch_add_term(batch *batch, const char *value, const char *display, gint64 count);
+
+/* Whether the batch has enough to be handed over with `has_more`. The next fetch begins with its
+ * last record again, so a batch of one would bring no progress. */
+bool batch_can_end(const batch *batch);
+
+/* Whether it is time to hand the batch over with `has_more`, so that its memory is counted. */
+bool batch_is_full(const batch *batch);

@@ -1,4 +1,3 @@
-#include "backends/registry.h"
 #include "backends/sql/address.h"
 #include "base/error.h"
 #include "base/io/log.h"
@@ -105,7 +104,7 @@ static bool check_store(const source_settings *store, GString *report)
                                store->name, found.records, found.records == 1 ? "" : "s",
                                found.lacks_checksums ? " (its pages have no checksums)" : "");
     if (!error || error->code == ERROR_UNREACHABLE ||
-        (error->code == ERROR_GONE && store->harvests))
+        (error->code == ERROR_GONE && source_harvests(store)))
         return true;
     secret_hide(&error->message, store->secrets, NULL);
     log_line("%s: %s: %s", store->place, store_label(store->url), error->message);
@@ -117,7 +116,7 @@ static bool check_stores(const config *settings, GString *report)
     bool are_sound = true;
     for (guint i = 0; i < settings->everything.sources->len; i++) {
         const source_settings *each = settings->everything.sources->pdata[i];
-        if (backend_has_store(backend_for(each)) && !db_is_temporary(each->url))
+        if (source_is_store(each) && !db_is_temporary(each->url))
             are_sound &= check_store(each, report);
     }
     return are_sound;

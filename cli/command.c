@@ -1,6 +1,5 @@
 #include "cli/command.h"
 
-#include "backends/registry.h"
 #include "base/io/log.h"
 #include "gateway/search/page_series.h"
 
@@ -41,7 +40,7 @@ char *command_store_url(const char *argument)
 bool command_find_store(const config *config, const char *argument, db_address *store)
 {
     const source_settings *named = config_source(config, argument);
-    if (named && !backend_has_store(backend_for(named)))
+    if (named && !source_is_store(named))
         return !command_misuse("the source \"%s\" is not a store", argument);
     *store = named
                  ? (db_address){.url = named->url, .user = named->user, .password = named->password}

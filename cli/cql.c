@@ -4,7 +4,6 @@
 #include "cli/command.h"
 #include "cql/to_cql.h"
 #include "cql/to_pqf.h"
-#include "cql/to_remote.h"
 #include "cql/to_xcql.h"
 #include "gateway/config/config_file.h"
 #include "store/store.h"
@@ -31,16 +30,21 @@ static char *as_xcql(const cql_query *query, const source_settings *source, diag
 
 static char *as_cql(const cql_query *query, const source_settings *source, diag **problem)
 {
-    const backend *kind = source ? backend_for(source) : NULL;
-    if (!kind || kind->index_mapping != MAPS_TO_NAMES)
-        return cql_to_cql(query);
-    return cql_to_remote(query, source->indexes, remote_cql_dialect(source->version), problem);
+    (void)source, (void)problem;
+    return cql_to_cql(query);
 }
 
 static char *as_pqf(const cql_query *query, const source_settings *source, diag **problem)
 {
-    return cql_to_pqf(query, source ? source->indexes : NULL,
-                      source ? source->profile : (pqf_profile){0}, problem);
+    return cql_to_pqf(query, source ? source->indexes : NULL, (pqf_profile){0}, problem);
+}
+
+static char *as_sql(const cql_query *query, const source_settings *source, diag **problem)
+{
+    (void)source;
+    g_autoptr(arena) scratch = arena_new();
+    const condition *test = condition_of(scratch, query, WHOLE_RECORDS, problem);
+    return test ? store_show_search("", test) : NULL;
 }
 
 /* A table's SQL depends on the types of its columns, so its database is asked for those. */
@@ -61,39 +65,36 @@ static char *ask_source(const cql_query *query, const source_settings *settings,
     return native;
 }
 
-static char *as_sql(const cql_query *query, const source_settings *source, diag **problem)
+static char *as_native(const cql_query *query, const source_settings *source, diag **problem)
 {
-    const backend *kind = source ? backend_for(source) : NULL;
-    if (kind && kind->translates_by_schema)
-        return ask_source(query, source, problem);
-    g_autoptr(arena) scratch = arena_new();
-    const condition *test = condition_of(scratch, query, WHOLE_RECORDS, problem);
-    return test ? store_show_search(source ? source->url : "", test) : NULL;
+    return source->backend->show_query ? source->backend->show_query(source, query, problem)
+                                       : ask_source(query, source, problem);
 }
 
-static const struct {
-    const char *name;
-    translation_fn *translate;
-    bool drops_sorting;
-} languages[] = {
-    {"xcql", as_xcql, false}, {"cql", as_cql, false}, {"pqf", as_pqf, true}, {"sql", as_sql, true}};
+static translation_fn *find_translation(const char *name, const source_settings *source)
+{
+    static const struct {
+        const char *name;
+        translation_fn *translate;
+    } languages[] = {{"cql", as_cql}, {"pqf", as_pqf}, {"sql", as_sql}};
+    if (source && text_is_one_of(name, source->backend->language))
+        return as_native;
+    for (size_t i = 0; i < G_N_ELEMENTS(languages); i++)
+        if (text_is_one_of(name, languages[i].name))
+            return languages[i].translate;
+    return as_xcql;
+}
 
 static int translate(const cql_query *query, const source_settings *source)
 {
-    const char *own = !source               ? "xcql"
-                      : backend_for(source) ? backend_for(source)->language
-                                            : "sql";
-    for (size_t i = 0; i < G_N_ELEMENTS(languages); i++) {
-        if (!text_is_one_of(language ? language : own, languages[i].name))
-            continue;
-        g_autoptr(diag) problem = NULL;
-        g_autofree char *text = languages[i].translate(query, source, &problem);
-        if (!text)
-            return command_refuse(problem);
-        puts(text);
-        if (query->sort_keys && languages[i].drops_sorting)
-            log_line("sortBy is no part of the query that a source is sent");
-    }
+    const char *name = language ? language : source ? source->backend->language : "xcql";
+    g_autoptr(diag) problem = NULL;
+    g_autofree char *text = find_translation(name, source)(query, source, &problem);
+    if (!text)
+        return command_refuse(problem);
+    puts(text);
+    if (query->sort_keys && !text_is_one_of(name, "xcql cql"))
+        log_line("sortBy is no part of the query that a source is sent");
     return STATUS_OK;
 }
 

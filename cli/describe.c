@@ -1,4 +1,3 @@
-#include "backends/registry.h"
 #include "base/io/log.h"
 #include "base/text/text.h"
 #include "cli/command.h"

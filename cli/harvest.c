@@ -33,7 +33,7 @@ static int harvest_store(const config *settings, const source_settings *store)
     request.cancelled = &never;
     int status = STATUS_OK;
     bool has_read_all = true;
-    for (request.settings = store->harvests; request.settings;
+    for (request.settings = source_harvests(store); request.settings;
          request.settings = request.settings->next) {
         g_autoptr(GError) error = NULL;
         g_autofree char *summary = harvest_run(&request, &error);
@@ -61,12 +61,12 @@ static int run(char **names)
     g_autoptr(GPtrArray) stores = g_ptr_array_new();
     for (char **name = names; *name; name++) {
         const source_settings *named = config_source(settings, *name);
-        if (!named || !named->harvests)
+        if (!named || !source_harvests(named))
             return command_misuse("%s has no source \"%s\" with a harvest:", config_path, *name);
         g_ptr_array_add(stores, (void *)named);
     }
     for (guint i = 0; !*names && i < settings->everything.sources->len; i++)
-        if (((const source_settings *)settings->everything.sources->pdata[i])->harvests)
+        if (source_harvests(settings->everything.sources->pdata[i]))
             g_ptr_array_add(stores, settings->everything.sources->pdata[i]);
     if (stores->len == 0)
         return command_misuse("no source in %s has a harvest:", config_path);

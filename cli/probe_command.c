@@ -1,7 +1,5 @@
-#include "cli/probe/probe.h"
-#include "backends/registry.h"
 #include "cli/command.h"
-#include "db/db.h"
+#include "cli/probe/probe.h"
 #include "gateway/config/config_file.h"
 
 #include <stdio.h>
@@ -23,17 +21,16 @@ static int run(char **arguments)
         named ? named->sources->pdata[0] : config_add_url(settings, arguments[0], &error);
     if (!source)
         return command_fail(error);
-    if (!backend_for(source) || (named && named->sources->len > 1))
+    bool is_sql = probe_takes_as_database(source);
+    if (!(is_sql || probe_takes_as_catalogue(source)) || (named && named->sources->len > 1))
         return command_misuse("give one server or SQL database");
-    bool is_sql = db_kind_of(source->url) != DB_NONE;
     if (is_sql ? word : table)
         return command_misuse("--word is for catalogues, and --table for SQL databases");
     if (word && !g_utf8_validate(word, -1, NULL))
         return command_misuse("--word is not UTF-8");
 
-    g_autofree char *entry =
-        is_sql ? probe_database(source, table ? table : source->table.name, &error)
-               : probe_catalogue(settings, source, word, &error);
+    g_autofree char *entry = is_sql ? probe_database(source, table, &error)
+                                    : probe_catalogue(settings, source, word, &error);
     if (!entry)
         return command_fail(error);
     fputs(entry, stdout);

@@ -11,12 +11,12 @@ from pathlib import Path
 
 # An entry that is not a folder is a single .c file with its header.
 ORDER = """
-    base base/text base/io base/xml
+    base base/text base/io base/xml base/settings
     cql cql/sql
     records/marc records/dc records records/formats records/citation records/match
     db
     store
-    backends backends/sql backends/z3950 backends/sru backends/table backends/store
+    backends backends/sql backends/z3950 backends/sru backends/store backends/table
     backends/registry
     ingest ingest/harvest ingest/describe
     gateway/config gateway/cluster gateway/search gateway/resolver gateway/access gateway/http
@@ -28,7 +28,14 @@ ORDER = """
 
 # These folders show only the headers named here. The others show all of theirs.
 PUBLIC = {
+    "db": {"db.h", "dialect.h", "pool.h", "sqlite_file.h", "sqlite_logs.h", "statement.h"},
     "store": {"store.h"},
+    "backends/z3950": {"backend.h", "settings.h"},
+    "backends/sru": {"backend.h", "replies.h", "requests.h", "settings.h"},
+    "backends/store": {"backend.h"},
+    "backends/table": {"backend.h", "layout.h", "rows.h", "settings.h"},
+    "gateway/config": {"access.h", "config.h", "config_file.h", "file_sources.h", "linking.h",
+                       "rights.h", "store_rights.h"},
     "gateway/search": {"breaker.h", "facets.h", "hit.h", "incoming_replies.h", "page_series.h",
                        "result_page.h", "search_request.h", "searcher.h", "sort_keys.h"},
     "gateway/http": {"access_log.h", "certificate.h", "handler.h", "listener.h", "message.h",

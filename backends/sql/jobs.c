@@ -208,12 +208,12 @@ void sql_release(cursor *cursor)
     g_rc_box_release_full(cursor, clear_search);
 }
 
-source_load sql_load(source *source)
+source_usage sql_usage(source *source)
 {
     const sql_source *self = (const sql_source *)source;
     size_t busy = MIN(self->jobs, source->settings->connections);
     size_t open = busy + db_pool_idle_count(self->pool);
-    return (source_load){MIN(open, source->settings->connections), busy, self->jobs - busy};
+    return (source_usage){MIN(open, source->settings->connections), busy, self->jobs - busy};
 }
 
 sql_search *sql_search_new(source *source, const source_query *asked, condition_scope scope,

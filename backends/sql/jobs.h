@@ -110,4 +110,4 @@ void sql_job_add_size(sql_job *job, size_t bytes);
 void sql_submit(cursor *cursor, size_t start, size_t count, batch_fn *done, void *context);
 void sql_cancel(cursor *cursor);
 void sql_release(cursor *cursor);
-source_load sql_load(source *source);
+source_usage sql_usage(source *source);

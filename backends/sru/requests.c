@@ -56,11 +56,12 @@ http_client_request remote_request(arena *arena, const source_settings *settings
     static const char *const soap_headers[] = {"Content-Type: text/xml; charset=utf-8",
                                                "SOAPAction: \"\"", NULL};
     const char *url = settings->url;
-    if (settings->method == REMOTE_SOAP)
+    remote_method method = sru_settings_of(settings)->method;
+    if (method == REMOTE_SOAP)
         return (http_client_request){
             .url = url, remote_envelope(arena, version, operation, parameters), soap_headers};
     const char *form = write_form(arena, version, operation, parameters);
-    if (settings->method == REMOTE_POST || strlen(form) > LONGEST_GET)
+    if (method == REMOTE_POST || strlen(form) > LONGEST_GET)
         return (http_client_request){.url = url, form, form_headers};
     return (http_client_request){
         .url = arena_printf(arena, "%s%c%s", url, strchr(url, '?') ? '&' : '?', form)};

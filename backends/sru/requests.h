@@ -1,7 +1,7 @@
 /* Builds the HTTP requests that are sent to another SRU server, as GET, POST or SOAP. */
 #pragma once
 
-#include "backends/source.h"
+#include "backends/sru/settings.h"
 #include "base/io/http_client.h"
 
 /* `parameters` holds names and values alternately, in the order of the SOAP schema, and ends with

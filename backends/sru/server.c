@@ -5,7 +5,6 @@
 #include "backends/sru/replies.h"
 #include "backends/sru/requests.h"
 #include "base/error.h"
-#include "base/text/text.h"
 #include "cql/to_remote.h"
 
 #include <string.h>
@@ -424,11 +423,12 @@ static source *open_server(const source_settings *settings, loop *loop, GError *
         return NULL;
     http_options options = {settings->connections, MAX(2 * settings->max_record, LEAST_REPLY),
                             settings->ca_file, settings->user, settings->password};
+    remote_version version = sru_settings_of(settings)->version;
     server *self = g_new(server, 1);
     *self = (server){{.backend = &backend_sru, .settings = settings},
                      http_client_new(loop, &options, source_interrupt_after(settings)),
-                     settings->version,
-                     remote_cql_dialect(settings->version)};
+                     version,
+                     remote_cql_dialect(version)};
     return &self->source;
 }
 
@@ -438,19 +438,20 @@ static void close_server(source *source)
     g_free(source);
 }
 
-static bool accepts(const source_settings *settings)
+static char *show_query(const source_settings *settings, const cql_query *query, diag **problem)
 {
-    return text_after(settings->url, "http://") || text_after(settings->url, "https://");
+    return cql_to_remote(query, settings->indexes,
+                         remote_cql_dialect(sru_settings_of(settings)->version), problem);
 }
 
-static source_load load(source *source)
+static source_usage usage(source *source)
 {
     const http_client *client = ((server *)source)->client;
-    return (source_load){http_client_running(client), http_client_running(client),
-                         http_client_waiting(client)};
+    return (source_usage){http_client_running(client), http_client_running(client),
+                          http_client_waiting(client)};
 }
 
-static void allow(source *source, size_t sessions)
+static void set_session_cap(source *source, size_t sessions)
 {
     http_client_allow(((server *)source)->client, sessions);
 }
@@ -458,9 +459,7 @@ static void allow(source *source, size_t sessions)
 const backend backend_sru = {
     .name = "remote SRU server",
     .language = "cql",
-    .accepts = accepts,
-    .index_mapping = MAPS_TO_NAMES,
-    .keys = "user password ca-file connections version method schema page-size sorts indexes",
+    .config = &sru_config,
     .open = open_server,
     .close = close_server,
     .translate = translate,
@@ -468,6 +467,7 @@ const backend backend_sru = {
     .scan = scan,
     .cancel = cancel,
     .release = release,
-    .load = load,
-    .allow = allow,
+    .usage = usage,
+    .show_query = show_query,
+    .set_session_cap = set_session_cap,
 };

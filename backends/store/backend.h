@@ -11,6 +11,9 @@
 
 extern const backend backend_store;
 
+/* A file of records has this back end until it has been loaded into a store in memory. */
+extern const backend backend_file;
+
 /* Gives the key of a harvest whose records close the store, in the arena; or NULL. */
 bool restriction_find(struct store *store, arena *arena, const source_settings *settings,
                       const char **key, GError **error);

@@ -6,7 +6,7 @@
 static bool needs_own_allow(const harvest_state *state, const source_settings *settings)
 {
     bool may_be_private = state->has_credentials || g_str_has_prefix(state->key, TABLE_KEY_PREFIX);
-    return (may_be_private && !source_harvests(settings, state->key)) ||
+    return (may_be_private && !source_has_harvest(settings, state->key)) ||
            (state->was_restricted && !settings->has_groups);
 }
 

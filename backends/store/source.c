@@ -2,6 +2,7 @@
  * many of them as it needs, and reads their records. */
 #include "backends/sql/jobs.h"
 #include "backends/store/backend.h"
+#include "backends/store/settings.h"
 #include "base/error.h"
 #include "store/store.h"
 
@@ -100,7 +101,7 @@ static bool check_searchable(store *store, const source_settings *settings, GErr
 {
     bool was_filled = true;
     return store_check_format(store, error) && restriction_check(store, settings, error) &&
-           (!settings->harvests || store_was_filled(store, &was_filled, error)) &&
+           (!source_harvests(settings) || store_was_filled(store, &was_filled, error)) &&
            (was_filled || error_fail(error, "nothing has been harvested into the store yet"));
 }
 
@@ -209,7 +210,7 @@ static bool inspect(void *context, store *store, GError **error)
     self->has_connected = true;
     g_autoptr(GError) fault = NULL;
     if (store_check_format(store, &fault) ||
-        (fault->code == ERROR_GONE && self->settings->harvests))
+        (fault->code == ERROR_GONE && source_harvests(self->settings)))
         return true;
     g_propagate_error(error, g_steal_pointer(&fault));
     return false;
@@ -222,7 +223,7 @@ static bool check_at_opening(sql_source *self, GError **error)
     const source_settings *settings = self->source.settings;
     const char *path = db_sqlite_path(settings->url);
     /* The first harvest will create the store. */
-    if (settings->harvests && !(path && g_file_test(path, G_FILE_TEST_EXISTS)))
+    if (source_harvests(settings) && !(path && g_file_test(path, G_FILE_TEST_EXISTS)))
         return true;
     store_inspection found = {settings, false};
     GError *fault = NULL;
@@ -251,18 +252,17 @@ static source *open_store(const source_settings *settings, loop *loop, GError **
     return NULL;
 }
 
-static bool accepts(const source_settings *settings)
+static char *show_query(const source_settings *settings, const cql_query *query, diag **problem)
 {
-    db_kind kind = db_kind_of(settings->url);
-    return !settings->table.name && (kind == DB_SQLITE || kind == DB_POSTGRES);
+    g_autoptr(arena) scratch = arena_new();
+    const condition *test = condition_of(scratch, query, WHOLE_RECORDS, problem);
+    return test ? store_show_search(settings->url, test) : NULL;
 }
 
 const backend backend_store = {
     .name = "store",
     .language = "sql",
-    .accepts = accepts,
-    .keys = "user password connections harvest every",
-    .key_advice = "; for a table, name it with table:",
+    .config = &store_config,
     .fetches_cheaply = true,
     .open = open_store,
     .close = close_store,
@@ -271,6 +271,15 @@ const backend backend_store = {
     .scan = sql_submit,
     .cancel = sql_cancel,
     .release = sql_release,
-    .load = sql_load,
+    .usage = sql_usage,
+    .show_query = show_query,
     .read_store = read_store,
+};
+
+const backend backend_file = {
+    .name = "file",
+    .language = "sql",
+    .config = &file_config,
+    .once_loaded = &backend_store,
+    .show_query = show_query,
 };

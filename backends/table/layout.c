@@ -6,9 +6,9 @@
 
 #include <string.h>
 
-enum { MOST_LISTED = 30, MAX_SLIPS = 2 };
+enum { MOST_LISTED = 30, MAX_TYPOS = 2 };
 
-condition_scope table_scope(const source_settings *settings)
+condition_scope table_scope(const table_settings *settings)
 {
     condition_scope scope = settings->fields ? (condition_scope){0} : WHOLE_RECORDS;
     for (const mapped_column *each = settings->fields; each; each = each->next) {
@@ -36,7 +36,7 @@ static const char *advise(arena *arena, const GPtrArray *names, const char *type
 {
     g_autoptr(GString) all = g_string_new(NULL);
     for (guint i = 0; i < names->len; i++) {
-        if (edit_distance(typed, names->pdata[i], MAX_SLIPS) <= MAX_SLIPS)
+        if (edit_distance(typed, names->pdata[i], MAX_TYPOS) <= MAX_TYPOS)
             return arena_printf(arena, " (did you mean \"%s\"?)", (char *)names->pdata[i]);
         if (i <= MOST_LISTED)
             g_string_append_printf(all, "%s%s", i ? ", " : "",
@@ -138,14 +138,15 @@ static bool find_fields(table_layout *self, const described_column *columns, GEr
     return true;
 }
 
-table_layout *table_layout_new(db *db, const source_settings *settings, GError **error)
+table_layout *table_layout_new(db *db, const source_settings *source, GError **error)
 {
+    const table_settings *settings = table_settings_of(source);
     g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(db));
     table_layout *self = arena_array(sql->arena, table_layout, 1);
     *self = (table_layout){
         .sql = sql,
         .settings = settings,
-        .shape = {.id.fields = FIELD_BIT(OTHER), .has_other_charset = settings->charset},
+        .shape = {.id.fields = FIELD_BIT(OTHER), .has_other_charset = source->charset},
         .marc = {.fields = WHOLE_RECORDS.fields, .is_date = true, .is_marc = true}};
     const described_column *columns =
         table_describe(db, sql, settings->table.name, &self->from, error);

@@ -1,23 +1,23 @@
 /* Somebody's table, as its config maps it and as the database describes it. */
 #pragma once
 
-#include "backends/settings.h"
 #include "backends/table/query.h"
+#include "backends/table/settings.h"
 
 /* It never changes once it is made. */
 typedef struct {
     sql_writer *sql; /* holds it all, and has its dialect */
-    const source_settings *settings;
+    const table_settings *settings;
     const char *from; /* the table's name, quoted, and its alias */
     table_shape shape;
     table_column marc; /* its `sql` is NULL if there is none */
 } table_layout;
 
 /* What can be searched, which the config alone tells. */
-condition_scope table_scope(const source_settings *settings);
+condition_scope table_scope(const table_settings *settings);
 
 /* A name that the database does not know is an error with its place in the config. */
-table_layout *table_layout_new(db *db, const source_settings *settings, GError **error);
+table_layout *table_layout_new(db *db, const source_settings *source, GError **error);
 void table_layout_free(table_layout *layout);
 
 typedef struct {

@@ -62,15 +62,16 @@ static record *read_fields(db *db, const table_layout *layout, size_t first)
         size_t length;
         const char *bytes = db_bytes(db, first++, &length);
         if (bytes)
-            add_values(dc, each->element,
-                       decode(dc->arena, bytes, length, layout->settings->charset, &dc->repairs),
-                       column->separator);
+            add_values(
+                dc, each->element,
+                decode(dc->arena, bytes, length, layout->settings->common.charset, &dc->repairs),
+                column->separator);
     }
     return record_from_dc(dc);
 }
 
 /* Adds the record in a column of MARC or MARCXML, or a fault. */
-static void deliver_marc(db *db, size_t column, const source_settings *settings, batch *batch)
+static void deliver_marc(db *db, size_t column, const table_settings *settings, batch *batch)
 {
     size_t length;
     const char *bytes = db_bytes(db, column, &length);
@@ -81,15 +82,15 @@ static void deliver_marc(db *db, size_t column, const source_settings *settings,
     else if (bytes[blank] == '<')
         batch_add_xml_text(batch, bytes + blank, length - blank);
     else
-        batch_add(batch, format_for_syntax(settings->syntax.marc), settings->charset, bytes + blank,
-                  length - blank);
+        batch_add(batch, format_for_syntax(settings->common.syntax.marc), settings->common.charset,
+                  bytes + blank, length - blank);
 }
 
-static const char *read_id(arena *arena, db *db, const source_settings *settings)
+static const char *read_id(arena *arena, db *db, const table_settings *settings)
 {
     size_t length;
     const char *bytes = db_bytes(db, 0, &length);
-    return bytes ? decode(arena, bytes, length, settings->charset, &(unsigned){0}) : "";
+    return bytes ? decode(arena, bytes, length, settings->common.charset, &(unsigned){0}) : "";
 }
 
 static fetched_record *last_fetched(const batch *batch)

@@ -56,7 +56,8 @@ static cursor *translate(source *source, const source_query *asked, diag **probl
         diag_set(problem, DIAG_QUERY_FEATURE, NULL, "a table has no lists of terms to scan");
         return NULL;
     }
-    sql_search *search = sql_search_new(source, asked, table_scope(source->settings), problem);
+    sql_search *search =
+        sql_search_new(source, asked, table_scope(table_settings_of(source->settings)), problem);
     const table_layout *layout = g_atomic_pointer_get(&((table_source *)source)->layout);
     if (!search)
         return NULL;
@@ -75,7 +76,8 @@ static void close_table(source *source)
 
 static source *open_table(const source_settings *settings, loop *loop, GError **error)
 {
-    if (!settings->table.name || !settings->id.name || !(settings->fields || settings->marc.name)) {
+    const table_settings *own = table_settings_of(settings);
+    if (!own->table.name || !own->id.name || !(own->fields || own->marc.name)) {
         error_set(error,
                   "it needs table:, id:, and fields: or marc:; \"srugate probe\" proposes them");
         return NULL;
@@ -95,24 +97,17 @@ static source *open_table(const source_settings *settings, loop *loop, GError **
     return NULL;
 }
 
-static bool accepts(const source_settings *settings)
-{
-    return db_kind_of(settings->url) != DB_NONE;
-}
-
 const backend backend_table = {
     .name = "table",
     .language = "sql",
-    .accepts = accepts,
+    .config = &table_config,
     .doubts_charset = true,
     .fetches_cheaply = true,
-    .translates_by_schema = true,
-    .keys = "user password connections table id fields marc charset syntax",
     .open = open_table,
     .close = close_table,
     .translate = translate,
     .fetch = sql_submit,
     .cancel = sql_cancel,
     .release = sql_release,
-    .load = sql_load,
+    .usage = sql_usage,
 };

@@ -7,24 +7,6 @@
 
 enum { STANDARD_PORT = 210 };
 
-static const char *after_scheme(const char *url)
-{
-    static const char *const schemes[] = {
-        "z3950://", "z39.50s://", "z39.50r://", "z39.50://", "tcp://",
-        "tcp:",     "z3950s://",  "ssl://",     "ssl:"};
-    for (size_t i = 0; i < G_N_ELEMENTS(schemes); i++)
-        if (text_after(url, schemes[i]))
-            return text_after(url, schemes[i]);
-    return NULL;
-}
-
-bool z_is_target(const source_settings *settings)
-{
-    const char *url = settings->url;
-    return after_scheme(url) ||
-           g_regex_match_simple("^([^/:]+|\\[[^/]+\\]):[0-9]+(/|$)", url, G_REGEX_RAW, 0);
-}
-
 static bool read_authority(arena *arena, const char *text, size_t length, z_address *address)
 {
     /* A password may hold an @, and no part of it must be looked up as a host. */
@@ -50,7 +32,7 @@ bool z_address_read(arena *arena, const source_settings *settings, z_address *ad
                     GError **error)
 {
     const char *authority =
-        after_scheme(settings->url) ? after_scheme(settings->url) : settings->url;
+        z_after_scheme(settings->url) ? z_after_scheme(settings->url) : settings->url;
     size_t length = strcspn(authority, "/");
     if (strchr(authority + length, '@') && memchr(authority, ':', length) &&
         !strchr(authority + length, '?') && !memchr(authority, '@', length))
@@ -59,8 +41,8 @@ bool z_address_read(arena *arena, const source_settings *settings, z_address *ad
         return error_fail(error, "the host or port is wrong; write z3950://host:210/database");
     address->user = settings->user ? settings->user : address->user;
     address->password = settings->password ? settings->password : address->password;
-    address->group = settings->group;
-    address->settings = settings;
+    address->settings = z3950_settings_of(settings);
+    address->group = address->settings->group;
 
     const char *path = authority + length + (authority[length] == '/');
     g_auto(GStrv) names = g_strsplit(*path ? path : "Default", "+", -1);

@@ -1,7 +1,7 @@
 /* Reads from a source's settings where its Z39.50 target is, and how to sign in to it. */
 #pragma once
 
-#include "backends/source.h"
+#include "backends/z3950/settings.h"
 #include "base/io/tls.h"
 
 typedef struct {
@@ -13,12 +13,8 @@ typedef struct {
     const char *user;     /* may be NULL */
     const char *password; /* may be NULL */
     const char *group;    /* may be NULL */
-    const source_settings *settings;
+    const z3950_settings *settings;
 } z_address;
-
-/* Whether the source's URL is z3950[s]://host[:port]/db, or [tcp:|ssl:]host:port/db as YAZ's users
- * write it. */
-bool z_is_target(const source_settings *settings);
 
 bool z_address_read(arena *arena, const source_settings *settings, z_address *address,
                     GError **error);

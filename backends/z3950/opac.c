@@ -1,5 +1,6 @@
 #include "backends/z3950/opac.h"
 
+#include "backends/z3950/settings.h"
 #include "base/text/text.h"
 #include "records/marc/charset.h"
 #include "records/marc/holding.h"
@@ -43,8 +44,8 @@ static void add_copies(arena *arena, const Z_HoldingsAndCircData *data, const ch
 void opac_add_holdings(const Z_OPACRecord *opac, const source_settings *settings, GArray **holdings)
 {
     g_autoptr(arena) scratch = arena_new();
-    const char *charset =
-        settings->holdings_charset ? settings->holdings_charset : settings->charset;
+    const char *own = z3950_settings_of(settings)->holdings_charset;
+    const char *charset = own ? own : settings->charset;
     for (int i = 0; i < opac->num_holdingsData; i++) {
         const Z_HoldingsRecord *each = opac->holdingsData[i];
         if (each->which == Z_HoldingsRecord_holdingsAndCirc) {

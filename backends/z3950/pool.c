@@ -158,16 +158,16 @@ void pool_abandon(pool_request *request)
     fair_queue_abandon(request->pool->queue, &request->queued);
 }
 
-source_load pool_load(const pool *pool)
+source_usage pool_usage(const pool *pool)
 {
     size_t busy = count(pool) - pool->idle.length;
-    source_load load = {busy, busy, fair_queue_waiting(pool->queue)};
+    source_usage load = {busy, busy, fair_queue_waiting(pool->queue)};
     for (const GList *link = pool->idle.head; link; link = link->next)
         load.open += session_is_open(((const pooled_session *)link->data)->session);
     return load;
 }
 
-void pool_allow(pool *pool, size_t cap)
+void pool_set_cap(pool *pool, size_t cap)
 {
     pool->cap = cap;
     while (count(pool) > cap && pool->idle.head)

@@ -41,10 +41,10 @@ void pool_release(pool_request *request);
 void pool_abandon(pool_request *request);
 
 /* Counts the sessions that are open and busy, and the requests that wait. */
-source_load pool_load(const pool *pool);
+source_usage pool_usage(const pool *pool);
 
 /* Changes the cap, which may be 0. Sessions beyond it are closed as soon as they are idle. */
-void pool_allow(pool *pool, size_t cap);
+void pool_set_cap(pool *pool, size_t cap);
 
 /* Call this before freeing an owner, or a new owner at the same address would get its result
  * set. */

@@ -1,6 +1,7 @@
 #include "backends/z3950/replies.h"
 
 #include "backends/z3950/opac.h"
+#include "backends/z3950/settings.h"
 #include "base/text/text.h"
 #include "records/formats/formats.h"
 #include "records/marc/charset.h"
@@ -115,7 +116,8 @@ diag *z_sort_problem(const Z_SortResponse *reply)
 static const char *decode_term(arena *arena, const source_settings *settings, const char *bytes,
                                size_t length)
 {
-    const char *charset = settings->query_charset ? settings->query_charset : settings->charset;
+    const char *of_queries = z3950_settings_of(settings)->query_charset;
+    const char *charset = of_queries ? of_queries : settings->charset;
     return bytes ? charset_decode_alone(arena, bytes, length, charset) : NULL;
 }
 

@@ -223,8 +223,9 @@ static void proceed(target_search *search)
     if (search->scan_request) {
         ask(search, search->scan_request, Z_APDU_scanResponse, on_scanned);
     } else if (session_owner(search->session) != search) {
-        size_t piggybacked =
-            search->next == 1 && settings->piggybacks ? MIN(search->last, search->range.most) : 0;
+        size_t piggybacked = search->next == 1 && z3950_settings_of(settings)->piggybacks
+                                 ? MIN(search->last, search->range.most)
+                                 : 0;
         g_autoptr(GBytes) request =
             z_search_request(&search->target->address, search->pqf, piggybacked, settings);
         session_set_owner(search->session, NULL);
@@ -298,9 +299,9 @@ static cursor *translate(source *source, const source_query *asked, diag **probl
 {
     target *self = (target *)source;
     g_autofree char *pqf = (asked->is_scan ? cql_to_pqf_scan : cql_to_pqf)(
-        asked->query, source->settings->indexes, source->settings->profile, problem);
+        asked->query, source->settings->indexes, self->address.settings->profile, problem);
     g_autofree char *encoded =
-        pqf ? z_encode_terms(pqf, source->settings->query_charset, problem) : NULL;
+        pqf ? z_encode_terms(pqf, self->address.settings->query_charset, problem) : NULL;
     g_autoptr(GBytes) trial = !encoded ? NULL
                               : asked->is_scan
                                   ? z_scan_request(&self->address, encoded, 0, 1)
@@ -351,25 +352,26 @@ static void close_target(source *source)
     arena_free(self->arena);
 }
 
-static source_load load(source *source)
+static source_usage usage(source *source)
 {
-    return pool_load(((target *)source)->pool);
+    return pool_usage(((target *)source)->pool);
 }
 
-static void allow(source *source, size_t sessions)
+static void set_session_cap(source *source, size_t sessions)
 {
-    pool_allow(((target *)source)->pool, sessions);
+    pool_set_cap(((target *)source)->pool, sessions);
+}
+
+static char *show_query(const source_settings *settings, const cql_query *query, diag **problem)
+{
+    return cql_to_pqf(query, settings->indexes, z3950_settings_of(settings)->profile, problem);
 }
 
 const backend backend_z3950 = {
     .name = "Z39.50 target",
     .language = "pqf",
-    .accepts = z_is_target,
-    .index_mapping = MAPS_TO_ATTRIBUTES,
+    .config = &z3950_config,
     .doubts_charset = true,
-    .keys = "user password group ca-file connections charset holdings-charset query-charset "
-            "negotiate syntax schema page-size message-size piggyback sorts indexes attributes "
-            "truncation",
     .open = open_target,
     .close = close_target,
     .translate = translate,
@@ -377,6 +379,7 @@ const backend backend_z3950 = {
     .scan = scan,
     .cancel = cancel,
     .release = release,
-    .load = load,
-    .allow = allow,
+    .usage = usage,
+    .show_query = show_query,
+    .set_session_cap = set_session_cap,
 };

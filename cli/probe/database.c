@@ -229,8 +229,15 @@ static bool describe_table(db *db, sql_writer *sql, const char *table, GString *
     return true;
 }
 
+bool probe_takes_as_database(const source_settings *settings)
+{
+    return settings->backend->config == &table_config || source_is_store(settings);
+}
+
 char *probe_database(const source_settings *settings, const char *table, GError **error)
 {
+    if (!table && settings->backend->config == &table_config)
+        table = table_settings_of(settings)->table.name;
     db_address address = sql_address_of(settings);
     g_autoptr(db) db = db_open(&address, db_limit_in(settings->timeout, NULL), error);
     if (!db || !db_begin(db, DB_NO_LIMIT, error))

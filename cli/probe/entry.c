@@ -1,5 +1,6 @@
 #include "cli/probe/entry.h"
 
+#include "backends/credentials.h"
 #include "base/text/text.h"
 
 #include <jansson.h>
@@ -42,7 +43,7 @@ GString *entry_new(const source_settings *settings)
     g_string_printf(entry, "sources:\n  %s:\n", entry_quote(scratch, settings->name));
     const char *const given[][2] = {{"url", settings->url},
                                     {"user", settings->user},
-                                    {"group", settings->group},
+                                    {"group", source_other_credential(settings)},
                                     {"ca-file", settings->ca_file}};
     for (size_t i = 0; i < G_N_ELEMENTS(given); i++)
         if (given[i][1])

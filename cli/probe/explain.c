@@ -44,12 +44,13 @@ static void on_reply(void *context, const http_reply *http)
 
 explanation explanation_of(trials *trials)
 {
-    const source_settings *settings = &trials->settings;
+    const source_settings *settings = trials->settings;
     http_options options = {1, settings->max_record, settings->ca_file, settings->user,
                             settings->password};
     http_client *client = http_client_new(trials->loop, &options, source_interrupt_after(settings));
-    http_client_request request = remote_request(trials->arena, settings, settings->version,
-                                                 "explain", (const char *[]){NULL});
+    http_client_request request =
+        remote_request(trials->arena, settings, sru_settings_of(settings)->version, "explain",
+                       (const char *[]){NULL});
     atomic_bool is_waiting = false;
     request.is_waiting = &is_waiting;
     reader self = {trials, g_string_new(NULL), g_string_new(NULL), false};

@@ -1,6 +1,5 @@
 #include "cli/probe/survey.h"
 
-#include "backends/registry.h"
 #include "base/error.h"
 #include "base/text/fold.h"
 #include "cli/probe/probe.h"
@@ -34,37 +33,45 @@ static void clear_survey(survey *self)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(survey, clear_survey)
 
-/* Only the way to reach it is kept: the rest is what is to be found out. */
-static source_settings plain_settings(const source_settings *given)
+/* Keeps only the settings that are needed to reach the source. The rest is to be found out. */
+static void start_settings(survey *self, const source_settings *given)
 {
-    return (source_settings){.name = given->name,
-                             .place = given->place,
-                             .url = given->url,
-                             .user = given->user,
-                             .password = given->password,
-                             .group = given->group,
-                             .ca_file = given->ca_file,
-                             /* With a charset, no record is withheld from the sample. */
-                             .charset = g_intern_static_string("marc-8"),
-                             .connections = 1,
-                             .max_record = given->max_record,
-                             .timeout = given->timeout,
-                             .page_size = DEFAULT_SOURCE_PAGE,
-                             .version = REMOTE_1_2};
+    source_settings *plain = self->trials.settings =
+        source_settings_new(self->trials.arena, given->backend);
+    plain->name = given->name;
+    plain->place = given->place;
+    plain->url = given->url;
+    plain->user = given->user;
+    plain->password = given->password;
+    plain->ca_file = given->ca_file;
+    plain->max_record = given->max_record;
+    plain->timeout = given->timeout;
+    plain->connections = 1;
+    if (given->backend->config == &sru_config) {
+        self->sru = (sru_settings *)plain;
+    } else {
+        self->z3950 = (z3950_settings *)plain;
+        self->z3950->group = z3950_settings_of(given)->group;
+        self->z3950->piggybacks = false;
+        /* With a charset, no record is withheld from the sample. */
+        plain->charset = g_intern_static_string("marc-8");
+    }
+}
+
+bool probe_takes_as_catalogue(const source_settings *settings)
+{
+    return settings->backend->config == &z3950_config || settings->backend->config == &sru_config;
 }
 
 char *probe_catalogue(const config *config, const source_settings *settings, const char *word,
                       GError **error)
 {
-    g_auto(survey) self = {.trials = {.config = config,
-                                      .arena = arena_new(),
-                                      .loop = loop_new(),
-                                      .settings = plain_settings(settings)},
-                           .is_z3950 = backend_for(settings)->index_mapping == MAPS_TO_ATTRIBUTES,
+    g_auto(survey) self = {.trials = {.config = config, .arena = arena_new(), .loop = loop_new()},
                            .explained = {"", ""},
                            .entry = entry_new(settings),
                            .word = word,
                            .sample = g_ptr_array_new()};
+    start_settings(&self, settings);
     if (!trials_reopen(&self.trials, error) || !survey_search(&self, error) ||
         !survey_records(&self, error))
         return NULL;

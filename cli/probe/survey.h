@@ -2,12 +2,16 @@
  * with, and adds what it has found to the entry. */
 #pragma once
 
+#include "backends/sru/settings.h"
+#include "backends/z3950/settings.h"
 #include "cli/probe/entry.h"
 #include "cli/probe/explain.h"
 
 typedef struct {
     trials trials;
-    bool is_z3950;
+    /* One of these is the same as the session's settings, and the other is NULL. */
+    z3950_settings *z3950;
+    sru_settings *sru;
     explanation explained;
     GString *entry;
     const char *word;       /* the user's, or NULL */

@@ -25,14 +25,14 @@ static bool answers(survey *self, const char *query)
 
 static bool answers_with_small_messages(survey *self, const char *query, size_t count)
 {
-    self->trials.settings.message_size = SMALL_MESSAGE;
+    self->z3950->message_size = SMALL_MESSAGE;
     trials_reopen(&self->trials, NULL);
     g_auto(outcome) result = trials_search(&self->trials, query, count);
     if (!result.problem && result.records->len >= MIN(count, 1)) {
         entry_set(self->entry, "message-size", "32KiB");
         return true;
     }
-    self->trials.settings.message_size = 0;
+    self->z3950->message_size = 0;
     trials_reopen(&self->trials, NULL);
     return false;
 }
@@ -41,9 +41,9 @@ static bool find_way_to_target(survey *self, const char *query, const diag *prob
 {
     if (!diag_is_about_query(problem))
         return problem->code != DIAG_AUTHENTICATION && answers_with_small_messages(self, query, 0);
-    self->trials.settings.profile.is_minimal = true;
+    self->z3950->profile.is_minimal = true;
     if (!answers(self, query))
-        return self->trials.settings.profile.is_minimal = false;
+        return self->z3950->profile.is_minimal = false;
     entry_set(self->entry, "attributes", "minimal");
     return true;
 }
@@ -68,18 +68,18 @@ static bool find_schema(survey *self, const char *query, size_t count)
 {
     g_auto(GStrv) schemas = schemas_to_try(self);
     for (char **schema = schemas; *schema; schema++) {
-        self->trials.settings.schema = arena_strdup(self->trials.arena, *schema);
+        self->trials.settings->schema = arena_strdup(self->trials.arena, *schema);
         g_auto(outcome) result = trials_search(&self->trials, query, count);
         if (result.problem ? diag_is_about_query(result.problem) : result.records->len >= count)
             return true;
     }
-    self->trials.settings.schema = NULL;
+    self->trials.settings->schema = NULL;
     return false;
 }
 
 static bool find_way_to_server(survey *self, const char *query, const diag *problem)
 {
-    source_settings *settings = &self->trials.settings;
+    sru_settings *settings = self->sru;
     if (problem->code == DIAG_AUTHENTICATION)
         return false;
     if (problem->code == DIAG_SYSTEM && find_schema(self, query, 0))
@@ -107,9 +107,9 @@ static const char *find_way(survey *self, GError **error)
         if (!first.problem)
             return indexes[i];
         bool is_refused = diag_is_about_query(first.problem);
-        if (self->is_z3950 ? find_way_to_target(self, query, first.problem)
-                           : !is_refused && find_way_to_server(self, query, first.problem))
-            return self->is_z3950 || answers(self, query) ? indexes[i] : indexes[1];
+        if (self->z3950 ? find_way_to_target(self, query, first.problem)
+                        : !is_refused && find_way_to_server(self, query, first.problem))
+            return self->z3950 || answers(self, query) ? indexes[i] : indexes[1];
         if (!is_refused || i + 1 == G_N_ELEMENTS(indexes)) {
             give_up("it cannot be searched", first.problem, error);
             return NULL;
@@ -129,7 +129,7 @@ static void try_word(survey *self, const char *word)
 
 bool survey_search(survey *survey, GError **error)
 {
-    if (!survey->is_z3950)
+    if (!survey->z3950)
         survey->explained = explanation_of(&survey->trials);
     survey->word_index = find_way(survey, error);
     if (!survey->word_index)
@@ -149,7 +149,7 @@ static bool find_syntax(survey *self)
     g_autoptr(GString) working = g_string_new(NULL);
     const char *chosen = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        self->trials.settings.syntax = *source_syntax_named(names[i]);
+        self->trials.settings->syntax = *source_syntax_named(names[i]);
         g_auto(outcome) result = trials_search(&self->trials, self->query, 1);
         const record *first = result.records->len > 0 ? result.records->pdata[0] : NULL;
         /* Some targets send what they have, whatever is asked for. */
@@ -160,7 +160,7 @@ static bool find_syntax(survey *self)
         entry_add_item(working, names[i]);
         chosen = !chosen || first->holdings ? names[i] : chosen;
     }
-    self->trials.settings.syntax =
+    self->trials.settings->syntax =
         chosen && chosen != names[0] ? *source_syntax_named(chosen) : (source_syntax){0};
     if (chosen)
         entry_note(self->entry, "It gives records as: %s.", working->str);
@@ -172,13 +172,13 @@ static bool find_syntax(survey *self)
 static void find_piggyback(survey *self)
 {
     g_auto(outcome) presented = trials_search(&self->trials, self->query, 1);
-    self->trials.settings.piggybacks = true;
+    self->z3950->piggybacks = true;
     g_auto(outcome) at_once = trials_search(&self->trials, self->query, 1);
     if (presented.records->len > 0 && at_once.records->len > 0 && at_once.hits == presented.hits &&
         g_strcmp0(record_id(presented.records->pdata[0]), record_id(at_once.records->pdata[0])) ==
             0)
         return;
-    self->trials.settings.piggybacks = false;
+    self->z3950->piggybacks = false;
     entry_set(self->entry, "piggyback", "false");
 }
 
@@ -189,7 +189,7 @@ static bool take_sample(survey *self, GError **error)
         size_t count = MIN(sizes[i], self->hits);
         if (i > 0 && sizes[i] >= self->hits && sizes[i] > 1)
             continue;
-        self->trials.settings.page_size = sizes[i];
+        self->trials.settings->page_size = sizes[i];
         g_auto(outcome) result = trials_search(&self->trials, self->query, count);
         if (result.records->len == 0 && sizes[i] == 1)
             return give_up("it has hits, but gives no record that can be read", result.problem,
@@ -201,7 +201,7 @@ static bool take_sample(survey *self, GError **error)
         if (i > 0 || result.most_at_once < count)
             entry_set(self->entry, "page-size",
                       arena_printf(self->trials.arena, "%zu",
-                                   self->trials.settings.page_size = result.most_at_once));
+                                   self->trials.settings->page_size = result.most_at_once));
         else
             entry_note(self->entry, "It gave %zu record%s at once, as asked.", count,
                        count == 1 ? "" : "s");
@@ -211,10 +211,10 @@ static bool take_sample(survey *self, GError **error)
 
 bool survey_records(survey *survey, GError **error)
 {
-    const source_settings *settings = &survey->trials.settings;
-    if (survey->is_z3950) {
+    const source_settings *settings = survey->trials.settings;
+    if (survey->z3950) {
         if (find_syntax(survey) ||
-            (!settings->message_size && answers_with_small_messages(survey, survey->query, 1)))
+            (!survey->z3950->message_size && answers_with_small_messages(survey, survey->query, 1)))
             find_piggyback(survey);
     } else {
         g_auto(outcome) result = trials_search(&survey->trials, survey->query, 1);

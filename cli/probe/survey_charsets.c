@@ -49,10 +49,10 @@ static void use_charset(survey *self, const char *charset)
 {
     g_autoptr(GPtrArray) before = self->sample;
     self->sample = g_ptr_array_new_with_free_func((GDestroyNotify)record_free);
-    self->trials.settings.charset = g_intern_string(charset);
+    self->trials.settings->charset = g_intern_string(charset);
     for (guint i = 0; i < before->len; i++) {
         record_original original = ((const record *)before->pdata[i])->original;
-        original.charset = self->trials.settings.charset;
+        original.charset = self->trials.settings->charset;
         record *read = record_read(&original, NULL);
         if (read)
             g_ptr_array_add(self->sample, read);
@@ -136,7 +136,7 @@ static void find_record_charset(survey *self)
         return;
 
     bool is_sure = guess_charset(self, charset_counts_doubts(&tally));
-    const char *charset = self->trials.settings.charset;
+    const char *charset = self->trials.settings->charset;
     const char *word = survey_word(self, DC_TITLE, false);
     entry_note(self->entry, "%s%s%s",
                is_sure ? "The charset is a guess."
@@ -168,40 +168,41 @@ static bool finds(survey *self, const char *word)
 
 static bool finds_after_negotiating(survey *self, const char *word)
 {
-    self->trials.settings.negotiates = true;
+    self->z3950->negotiates = true;
     trials_reopen(&self->trials, NULL);
     if (finds(self, word))
         return true;
-    self->trials.settings.negotiates = false;
+    self->z3950->negotiates = false;
     trials_reopen(&self->trials, NULL);
     return false;
 }
 
 static void find_query_charset(survey *self, const char *word)
 {
-    source_settings *settings = &self->trials.settings;
+    const source_settings *settings = self->trials.settings;
     if (finds(self, word)) {
         entry_note(self->entry, "It finds %s in UTF-8.", word);
         return;
     }
-    if (self->is_z3950 && finds_after_negotiating(self, word)) {
+    if (self->z3950 && finds_after_negotiating(self, word)) {
         entry_set(self->entry, "negotiate", "true");
         return;
     }
-    for (size_t i = !settings->charset; self->is_z3950 && i <= G_N_ELEMENTS(usual_charsets); i++) {
-        settings->query_charset = i == 0 ? settings->charset : usual_charsets[i - 1];
+    for (size_t i = !settings->charset; self->z3950 && i <= G_N_ELEMENTS(usual_charsets); i++) {
+        self->z3950->query_charset = i == 0 ? settings->charset : usual_charsets[i - 1];
         if (finds(self, word)) {
-            entry_set(self->entry, "query-charset", settings->query_charset);
+            entry_set(self->entry, "query-charset", self->z3950->query_charset);
             return;
         }
     }
-    settings->query_charset = NULL;
+    if (self->z3950)
+        self->z3950->query_charset = NULL;
     entry_note(self->entry, "It does not find %s, in any charset that was tried.", word);
 }
 
 void survey_charsets(survey *survey)
 {
-    if (survey->is_z3950)
+    if (survey->z3950)
         find_record_charset(survey);
     const char *word = survey->word && !g_str_is_ascii(survey->word)
                            ? survey->word

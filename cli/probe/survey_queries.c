@@ -80,16 +80,16 @@ static verdict try_index(survey *self, const tried_index *index)
 /* Leaves the one that works in the map, and returns it; or NULL. */
 static const char *find_other(survey *self, const tried_index *index)
 {
-    const cql_index_map **map = &self->trials.settings.indexes;
+    const cql_index_map **map = &self->trials.settings->indexes;
     g_auto(GStrv) others =
-        g_strsplit(self->is_z3950 ? index->other_uses : self->explained.indexes, " ", -1);
+        g_strsplit(self->z3950 ? index->other_uses : self->explained.indexes, " ", -1);
     for (char **other = others; *other; other++) {
         const char *own_name = strchr(*other, '.') ? strchr(*other, '.') + 1 : *other;
-        if (!self->is_z3950 &&
+        if (!self->z3950 &&
             (!text_is_one_of(own_name, index->other_names) || text_is_one_of(*other, index->name)))
             continue;
         const cql_index_map *before = *map;
-        if ((self->is_z3950 ? cql_index_map_set_attributes : cql_index_map_rename)(
+        if ((self->z3950 ? cql_index_map_set_attributes : cql_index_map_rename)(
                 map, self->trials.arena, index->name, *other, NULL) &&
             try_index(self, index) == WORKS)
             return arena_strdup(self->trials.arena, *other);
@@ -154,7 +154,7 @@ void survey_truncation(survey *survey)
         if (result.hits > 0)
             entry_add_item(working, kinds[i]);
     }
-    if (survey->is_z3950 && count < G_N_ELEMENTS(terms))
+    if (survey->z3950 && count < G_N_ELEMENTS(terms))
         entry_set(survey->entry, "truncation",
                   count > 0 ? arena_printf(arena, "[%s]", working->str) : "none");
     else
@@ -188,7 +188,7 @@ void survey_sorting(survey *survey)
     static const char *const names[] = {
         [FILE_BY_TITLE] = "title", [FILE_BY_CREATOR] = "creator", [FILE_BY_DATE] = "date"};
     g_autoptr(GString) working = g_string_new(NULL);
-    survey->trials.settings.sorts = ~0U;
+    survey->trials.settings->sorts = ~0U;
     for (filing_field field = 0; field < FILING_FIELDS && survey->hits > 1; field++)
         if (sorts(survey, field, false) && sorts(survey, field, true))
             entry_add_item(working, names[field]);

@@ -28,7 +28,7 @@ static void close_source(trials *self)
 bool trials_reopen(trials *trials, GError **error)
 {
     close_source(trials);
-    trials->source = backend_open(&trials->settings, trials->loop, error);
+    trials->source = backend_open(trials->settings, trials->loop, error);
     return trials->source;
 }
 
@@ -79,11 +79,11 @@ static void fetch(trials *self, cursor *cursor, bool is_scan, size_t count, wait
     const backend *kind = self->source->backend;
     if (self->count++ > 0)
         trials_wait(self, PAUSE);
-    cursor->deadline = loop_now(self->loop) + self->settings.timeout;
+    cursor->deadline = loop_now(self->loop) + self->settings->timeout;
     cursor->caller = "";
     cursor->tasks = tasks_new(self->loop);
     (is_scan ? kind->scan : kind->fetch)(cursor, !is_scan, count, on_batch, waiting);
-    trials_wait(self, self->settings.timeout);
+    trials_wait(self, self->settings->timeout);
     if (!waiting->is_done) {
         kind->cancel(cursor);
         diag_set(&waiting->outcome.problem, DIAG_UNAVAILABLE, NULL, "it did not answer in time");

@@ -9,7 +9,7 @@ typedef struct {
     arena *arena;
     loop *loop;
     /* They may be changed between trials; those that shape a session, before trials_reopen(). */
-    source_settings settings;
+    source_settings *settings;
     source *source;
     size_t count;
     unsigned silences; /* in a row */

@@ -100,9 +100,9 @@ static const source_settings *settings_of(const target_quota *self)
     return member_at(self, self->members->len - 1)->source->settings;
 }
 
-static source_load load_of(const quota_member *each)
+static source_usage load_of(const quota_member *each)
 {
-    return each->source->backend->load(each->source);
+    return each->source->backend->usage(each->source);
 }
 
 /* A member may still have more sessions open than it is now allowed. */
@@ -139,13 +139,13 @@ static void share_out(target_quota *self)
     size_t left = all;
     for (guint i = 0; i < self->members->len; i++) {
         quota_member *each = member_at(self, i);
-        source_load load = load_of(each);
+        source_usage load = load_of(each);
         size_t due = i + 1 < self->members->len ? MIN(load.busy + load.waiting, left) : left;
         size_t others = count_held(self) - held_by(each);
         left -= due;
         size_t room = all - MIN(others, all);
         each->allowed = MIN(due, MAX(each->allowed, room));
-        each->source->backend->allow(each->source, each->allowed);
+        each->source->backend->set_session_cap(each->source, each->allowed);
         note_held(self, each, held_by(each));
     }
 }
@@ -267,7 +267,7 @@ static guint index_of(const target_quota *self, const source *source)
 
 void session_quota_join(session_quota *quota, source *source)
 {
-    if (!source->backend->allow)
+    if (!source->backend->set_session_cap)
         return;
     target_quota *self = g_hash_table_lookup(quota->targets, source->settings->name);
     if (!self) {
@@ -289,10 +289,11 @@ void session_quota_join(session_quota *quota, source *source)
 void session_quota_leave(session_quota *quota, source *source)
 {
     const char *name = source->settings->name;
-    target_quota *self = source->backend->allow ? g_hash_table_lookup(quota->targets, name) : NULL;
+    target_quota *self =
+        source->backend->set_session_cap ? g_hash_table_lookup(quota->targets, name) : NULL;
     if (!self)
         return;
-    source->backend->allow(source, 0);
+    source->backend->set_session_cap(source, 0);
     guint at = index_of(self, source);
     note_held(self, member_at(self, at), 0);
     g_array_remove_index(self->members, at);

@@ -1,7 +1,7 @@
 #include "gateway/config/access.h"
 
+#include "base/settings/values.h"
 #include "base/text/text.h"
-#include "gateway/config/values.h"
 
 #include <crypt.h>
 #include <string.h>
@@ -50,7 +50,7 @@ static bool add_name(settings_reader *reader, yaml_node_t *name, yaml_node_t *va
 static bool read_names(settings_reader *reader, yaml_node_t *value, name_reading how)
 {
     *how.names = arena_array(reader->arena, const char *, 1);
-    return settings_each_item(reader, value, add_name, &how);
+    return settings_for_each_item(reader, value, add_name, &how);
 }
 
 bool setting_groups(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
@@ -81,7 +81,7 @@ static bool add_network(settings_reader *reader, yaml_node_t *name, yaml_node_t 
 
 bool setting_networks(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
 {
-    return settings_each_item(reader, value, add_network, field) &&
+    return settings_for_each_item(reader, value, add_network, field) &&
            (*(ip_range **)field ||
             settings_fail(reader, value, "%s: the list is empty", key->name));
 }
@@ -120,7 +120,7 @@ static bool add_user(settings_reader *reader, yaml_node_t *name, yaml_node_t *va
 
 bool access_read_users(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
 {
-    return settings_each(reader, key, value, add_user, field);
+    return settings_for_each_pair(reader, key, value, add_user, field);
 }
 
 static bool add_group(settings_reader *reader, yaml_node_t *name, yaml_node_t *value, void *target)
@@ -142,7 +142,7 @@ static bool add_group(settings_reader *reader, yaml_node_t *name, yaml_node_t *v
 bool access_read_groups(settings_reader *reader, const setting *key, yaml_node_t *value,
                         void *field)
 {
-    return settings_each(reader, key, value, add_group, field);
+    return settings_for_each_pair(reader, key, value, add_group, field);
 }
 
 bool access_read_tls(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/io/ip_address.h"
-#include "gateway/config/settings.h"
+#include "base/settings/reader.h"
 
 #define EVERYONE "everyone"
 

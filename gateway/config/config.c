@@ -1,11 +1,10 @@
 #include "gateway/config/config.h"
 
+#include "backends/credentials.h"
 #include "backends/registry.h"
 #include "base/error.h"
 #include "base/io/input_file.h"
 #include "base/text/text.h"
-#include "db/db.h"
-#include "gateway/config/credentials.h"
 
 #include <string.h>
 
@@ -13,7 +12,7 @@
 #define MIB (KIB * KIB)
 #define SECOND ((milliseconds)1000)
 
-enum { DEFAULT_PORT = 8210, DEFAULT_CONNECTIONS = 4 };
+enum { DEFAULT_PORT = 8210 };
 
 void database_clear(void *database)
 {
@@ -110,19 +109,16 @@ database_settings *config_add_database(config *config, const char *name)
     return database;
 }
 
-source_settings *config_add_source(config *config, const char *name, const char *place)
+source_settings *config_add_source(config *config, const backend *backend, const char *name,
+                                   const char *url, const char *place)
 {
-    source_settings *settings = arena_array(config->arena, source_settings, 1);
-    *settings = (source_settings){
-        .name = arena_strdup(config->arena, name),
-        .place = arena_printf(config->arena, "%s%ssource \"%s\"", place, *place ? ": " : "", name),
-        .connections = DEFAULT_CONNECTIONS,
-        .page_size = DEFAULT_SOURCE_PAGE,
-        .piggybacks = true,
-        .version = REMOTE_1_2,
-        .max_record = config->limits.record_size,
-        .timeout = config->timeout,
-    };
+    source_settings *settings = source_settings_new(config->arena, backend);
+    settings->name = arena_strdup(config->arena, name);
+    settings->url = url;
+    settings->place =
+        arena_printf(config->arena, "%s%ssource \"%s\"", place, *place ? ": " : "", name);
+    settings->max_record = config->limits.record_size;
+    settings->timeout = config->timeout;
     g_ptr_array_add(config->everything.sources, settings);
     g_ptr_array_add(config_add_database(config, name)->sources, settings);
     return settings;
@@ -139,27 +135,29 @@ static void digest_file(GChecksum *digest, const char *path)
     }
 }
 
-void config_seal_source(config *config, source_settings *source, GChecksum *said)
+void config_complete_source(config *config, source_settings *source, GChecksum *digest)
 {
     /* A path is left out, since nodes may keep the same files in different folders. */
-    bool is_local = !backend_for(source) || db_sqlite_path(source->url);
     g_autofree char *defaults = g_strdup_printf("%" G_GINT64_FORMAT " %zu %zu", source->timeout,
                                                 source->max_record, config->limits.source_failures);
-    const char *texts[] = {source->name,  is_local ? NULL : source->url,
-                           source->user,  source->password,
-                           source->group, defaults};
+    const char *texts[] = {source->name,
+                           source_is_local(source) ? NULL : source->url,
+                           source->user,
+                           source->password,
+                           source_other_credential(source),
+                           defaults};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         if (texts[i])
-            g_checksum_update(said, (const guchar *)texts[i], (gssize)strlen(texts[i]) + 1);
+            g_checksum_update(digest, (const guchar *)texts[i], (gssize)strlen(texts[i]) + 1);
     for (const cql_index_map *each = source->indexes; each; each = each->next) {
-        g_checksum_update(said, (const guchar *)each->name, -1);
+        g_checksum_update(digest, (const guchar *)each->name, -1);
         for (size_t i = 0; i < each->count; i++) {
-            g_checksum_update(said, &(guchar){each->attributes[i].type}, 1);
-            g_checksum_update(said, (const guchar *)each->attributes[i].value, -1);
+            g_checksum_update(digest, &(guchar){each->attributes[i].type}, 1);
+            g_checksum_update(digest, (const guchar *)each->attributes[i].value, -1);
         }
     }
-    digest_file(said, backend_for(source) ? source->ca_file : source->url);
-    source->fingerprint = arena_strndup(config->arena, g_checksum_get_string(said), 16);
+    digest_file(digest, source->backend->once_loaded ? source->url : source->ca_file);
+    source->fingerprint = arena_strndup(config->arena, g_checksum_get_string(digest), 16);
     source->secrets = source_list_secrets(config->arena, source);
 }
 
@@ -184,6 +182,11 @@ const source_settings *config_source(const config *config, const char *name)
     return first && g_str_equal(first->name, database->name) ? first : NULL;
 }
 
+database_settings *config_own_database(const config *config, const source_settings *source)
+{
+    return (database_settings *)config_database(config, source->name);
+}
+
 const char *database_title(const database_settings *database)
 {
     return database->title ? database->title : *database->name ? database->name : "All sources";
@@ -201,15 +204,13 @@ const user_schema *config_schema(const config *config, const char *name)
 
 const char *config_read_url(config *config, const char *url, const char *folder, GError **error)
 {
-    const char *store = db_sqlite_path(url);
-    if (store && *store)
-        return arena_printf(config->arena, "sqlite:%s",
-                            arena_take(config->arena, g_canonicalize_filename(store, folder)));
-    if (backend_for(&(source_settings){.url = url}) && !store)
+    const backend *chosen = backend_for(url, "");
+    const char *path = chosen->config->resolve_path
+                           ? chosen->config->resolve_path(config->arena, url, folder)
+                           : NULL;
+    if (!path)
         return arena_strdup(config->arena, url);
-
-    const char *path = arena_take(config->arena, g_canonicalize_filename(url, folder));
-    if (g_file_test(path, G_FILE_TEST_EXISTS))
+    if (!chosen->once_loaded || g_file_test(path, G_FILE_TEST_EXISTS))
         return path;
     /* An address is not repeated, since it may hold a password. */
     const char *scheme = g_uri_peek_scheme(url);
@@ -224,9 +225,10 @@ const char *config_read_url(config *config, const char *url, const char *folder,
 }
 
 /* The last part of the path, up to a dot or a query, in characters that a name may have. */
-static char *name_from_url(const char *url)
+static char *name_from_url(const backend_config *kind, const char *url)
 {
-    const char *slash = db_kind_of(url) == DB_ODBC ? NULL : memrchr(url, '/', strcspn(url, "?"));
+    bool is_opaque = kind->is_opaque_url && kind->is_opaque_url(url);
+    const char *slash = is_opaque ? NULL : memrchr(url, '/', strcspn(url, "?"));
     const char *last = slash ? slash + 1 : "";
     g_autofree char *stem = g_utf8_make_valid(last, (gssize)strcspn(last, ".?"));
     GString *name = g_string_new(NULL);
@@ -242,14 +244,14 @@ source_settings *config_add_url(config *config, const char *url, GError **error)
     url = config_read_url(config, url, NULL, error);
     if (!url)
         return NULL;
-    g_autofree char *stem = name_from_url(url);
+    const backend *chosen = backend_for(url, "");
+    g_autofree char *stem = name_from_url(chosen->config, url);
     const char *name = stem;
     for (unsigned number = 2; config_database(config, name); number++)
         name = arena_printf(config->arena, "%s-%u", stem, number);
-    source_settings *settings = config_add_source(config, name, "");
-    settings->url = url;
-    g_autoptr(GChecksum) said = g_checksum_new(G_CHECKSUM_SHA256);
-    config_seal_source(config, settings, said);
+    source_settings *settings = config_add_source(config, chosen, name, url, "");
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
+    config_complete_source(config, settings, digest);
     return settings;
 }
 

@@ -10,7 +10,6 @@
 #include "ingest/settings.h"
 #include "records/formats/stylesheet.h"
 
-enum { DEFAULT_SOURCE_PAGE = 100 };
 #define DEFAULT_REPOSITORY_ID "srugate.localhost"
 
 typedef struct {
@@ -112,11 +111,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(config, config_unref)
 void database_clear(void *database);
 
 /* A new source with the config's defaults, and a database that has it alone. */
-source_settings *config_add_source(config *config, const char *name, const char *place);
+source_settings *config_add_source(config *config, const backend *backend, const char *name,
+                                   const char *url, const char *place);
 database_settings *config_add_database(config *config, const char *name);
 
-/* Completes a source that has been read. `said` has digested its entry, and is used up. */
-void config_seal_source(config *config, source_settings *source, GChecksum *said);
+/* Sets the fingerprint and secrets of a source that has been read. `digest` has been given the
+ * source's section of the file, and cannot be used afterwards. */
+void config_complete_source(config *config, source_settings *source, GChecksum *digest);
 
 /* A SOURCE from the command line, named after its database or file. */
 source_settings *config_add_url(config *config, const char *url, GError **error);
@@ -128,6 +129,9 @@ const char *config_read_url(config *config, const char *url, const char *folder,
 const database_settings *config_database(const config *config, const char *name);
 
 const source_settings *config_source(const config *config, const char *name);
+
+/* Gives the database that has this source alone. */
+database_settings *config_own_database(const config *config, const source_settings *source);
 
 /* Its title, or something else to call it. */
 const char *database_title(const database_settings *database);

@@ -1,14 +1,13 @@
 #include "gateway/config/config_file.h"
 
 #include "base/error.h"
+#include "base/settings/values.h"
 #include "base/text/text.h"
 #include "gateway/config/describing.h"
-#include "gateway/config/harvest_entry.h"
-#include "gateway/config/redis_entry.h"
+#include "gateway/config/redis_section.h"
 #include "gateway/config/rights.h"
-#include "gateway/config/schema_entry.h"
-#include "gateway/config/source_entry.h"
-#include "gateway/config/values.h"
+#include "gateway/config/schema_section.h"
+#include "gateway/config/source_section.h"
 #include "gateway/config/yaml_file.h"
 
 #include <string.h>
@@ -26,24 +25,15 @@ static bool check_name(settings_reader *reader, yaml_node_t *name, const char *k
 
 static bool add_source(settings_reader *reader, yaml_node_t *name, yaml_node_t *value, void *target)
 {
-    if (!check_name(reader, name, "source"))
-        return false;
-    source_settings *settings =
-        config_add_source(target, settings_text(name), settings_place(reader, name));
-    if (!source_entry_read(reader, name, value, settings))
-        return false;
-    g_autoptr(GChecksum) said = g_checksum_new(G_CHECKSUM_SHA256);
-    settings_digest(reader, value, "allow", said);
-    config_seal_source(target, settings, said);
-    ((database_settings *)config_database(target, settings->name))->title = settings->title;
-    return true;
+    (void)target;
+    return check_name(reader, name, "source") && source_section_read(reader, name, value);
 }
 
 static bool read_sources(settings_reader *reader, const setting *key, yaml_node_t *value,
                          void *field)
 {
-    return settings_each(reader, key, value, add_source, field) &&
-           harvest_entries_finish(field, reader->error);
+    return settings_for_each_pair(reader, key, value, add_source, field) &&
+           source_section_finish(field, reader->error);
 }
 
 static bool add_member(settings_reader *reader, yaml_node_t *name, yaml_node_t *value,
@@ -72,7 +62,7 @@ static bool read_members(settings_reader *reader, const setting *key, yaml_node_
                          void *field)
 {
     (void)key;
-    return settings_each_item(reader, value, add_member, *(GPtrArray **)field);
+    return settings_for_each_item(reader, value, add_member, *(GPtrArray **)field);
 }
 
 static bool read_merge(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
@@ -141,7 +131,7 @@ static bool add_database(settings_reader *reader, yaml_node_t *name, yaml_node_t
 static bool read_databases(settings_reader *reader, const setting *key, yaml_node_t *value,
                            void *field)
 {
-    return settings_each(reader, key, value, add_database, field);
+    return settings_for_each_pair(reader, key, value, add_database, field);
 }
 
 /* The greatest values keep recursion within the stack, and lengths within an int. */
@@ -256,13 +246,13 @@ static const setting top_keys[] = {
     {"tls", access_read_tls, offsetof(config, access), 0},
     {"access-log", read_log, offsetof(config, access_log), 0},
     {"log-queries", setting_flag, offsetof(config, logs_queries), 0},
-    {"redis", redis_entry_read, offsetof(config, redis), 0},
+    {"redis", redis_section_read, offsetof(config, redis), 0},
 
     {"timeout", setting_timeout, offsetof(config, timeout), 0},
     {"strict", setting_flag, offsetof(config, cql.strict), 0},
     DATABASE_OPTIONS(offsetof(config, everything)),
     {"limits", read_limits, 0, 0},
-    {"schemas", schema_entries_read, 0, 0},
+    {"schemas", schema_section_read, 0, 0},
     {"sources", read_sources, 0, 0},
     {"databases", read_databases, 0, 0},
     {"describe", describing_read, offsetof(config, describing), 0},

@@ -1,9 +1,8 @@
 #include "gateway/config/describing.h"
 
-#include "backends/registry.h"
+#include "base/settings/values.h"
 #include "db/db.h"
 #include "gateway/config/config.h"
-#include "gateway/config/values.h"
 
 enum { DEFAULT_DAILY = 30 };
 
@@ -20,7 +19,7 @@ static bool read_authorities(settings_reader *reader, const setting *key, yaml_n
                              void *field)
 {
     (void)key;
-    return settings_each_item(reader, value, add_authority, field);
+    return settings_for_each_item(reader, value, add_authority, field);
 }
 
 static bool read_store(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
@@ -28,7 +27,7 @@ static bool read_store(settings_reader *reader, const setting *key, yaml_node_t 
     if (!setting_text(reader, key, value, field))
         return false;
     const source_settings *source = config_source(reader->context, *(const char **)field);
-    return (source && backend_has_store(backend_for(source))) ||
+    return (source && source_is_store(source)) ||
            settings_fail(reader, value, "%s: there is no source \"%s\" that is a store", key->name,
                          *(const char **)field);
 }

@@ -1,6 +1,7 @@
 #include "gateway/config/linking.h"
 
-#include "gateway/config/values.h"
+#include "backends/settings.h"
+#include "base/settings/values.h"
 #include "records/citation/link_template.h"
 
 enum { DEFAULT_TIMEOUT = 3000 };
@@ -78,7 +79,7 @@ static bool read_templates(settings_reader *reader, const setting *key, yaml_nod
                            void *field)
 {
     (void)key;
-    return settings_each_item(reader, value, add_template, field);
+    return settings_for_each_item(reader, value, add_template, field);
 }
 
 static bool read_date_order(settings_reader *reader, const setting *key, yaml_node_t *value,
@@ -118,7 +119,7 @@ bool linking_read_holdings(settings_reader *reader, const setting *key, yaml_nod
     (void)key;
     holdings_settings **end = &((linking_settings *)field)->holdings;
     reader->subject = "holdings: ";
-    bool read = settings_each_item(reader, value, add_holdings, &end);
+    bool read = settings_for_each_item(reader, value, add_holdings, &end);
     reader->subject = "";
     return read;
 }
@@ -147,7 +148,7 @@ bool linking_read_resolvers(settings_reader *reader, const setting *key, yaml_no
                             void *field)
 {
     named_resolver **end = &((linking_settings *)field)->resolvers;
-    bool read = settings_each(reader, key, value, add_resolver, &end);
+    bool read = settings_for_each_pair(reader, key, value, add_resolver, &end);
     reader->subject = "";
     return read;
 }

@@ -1,8 +1,8 @@
 /* The resolver's settings: holdings:, linking: and resolvers: in a config file. */
 #pragma once
 
+#include "base/settings/reader.h"
 #include "base/text/date_parser.h"
-#include "gateway/config/settings.h"
 #include "records/citation/openurl.h"
 
 typedef struct link_templates {

@@ -1,20 +1,15 @@
 #include "gateway/config/rights.h"
 
+#include "backends/credentials.h"
+#include "backends/location.h"
 #include "base/error.h"
 #include "base/io/log.h"
-#include "gateway/config/credentials.h"
-#include "gateway/config/twins.h"
 
 /* A caller must meet each rule of a list. */
 struct access_rule {
     name_list groups;
     const access_rule *next;
 };
-
-static database_settings *own_database(const config *self, const source_settings *source)
-{
-    return (database_settings *)config_database(self, source->name);
-}
 
 static void add_rule(config *self, database_settings *database, name_list groups)
 {
@@ -26,7 +21,7 @@ static void add_rule(config *self, database_settings *database, name_list groups
 
 static bool is_mirror_of(const source_settings *store, const source_settings *table)
 {
-    const harvest_settings *each = store->harvests;
+    const harvest_settings *each = source_harvests(store);
     while (each && each->table != table)
         each = each->next;
     return each;
@@ -35,14 +30,14 @@ static bool is_mirror_of(const source_settings *store, const source_settings *ta
 static bool lists(const config *self, const database_settings *database,
                   const source_settings *source)
 {
-    return database != own_database(self, source) &&
+    return database != config_own_database(self, source) &&
            g_ptr_array_find(database->sources, source, NULL);
 }
 
 /* Its own groups, or else those of its databases; or NULL. */
 static name_list stated_groups(config *self, const source_settings *source)
 {
-    const database_settings *own = own_database(self, source);
+    const database_settings *own = config_own_database(self, source);
     name_list groups = NULL;
     for (guint i = 0; i < self->databases->len && !own->allow; i++) {
         const database_settings *each = self->databases->pdata[i];
@@ -54,15 +49,15 @@ static name_list stated_groups(config *self, const source_settings *source)
 
 typedef struct {
     config *config;
-    GHashTable *places; /* of source_places, by source */
+    GHashTable *places; /* of source_location, by source */
 } kinship;
 
 static GHashTable *find_places(const GPtrArray *sources)
 {
     GHashTable *places =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)source_places_free);
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)source_location_free);
     for (guint i = 0; i < sources->len; i++)
-        g_hash_table_insert(places, sources->pdata[i], source_places_new(sources->pdata[i]));
+        g_hash_table_insert(places, sources->pdata[i], source_location_new(sources->pdata[i]));
     return places;
 }
 
@@ -77,15 +72,15 @@ static void inherit(const kinship *kin, database_settings *heir, const source_se
     g_hash_table_add(seen, (void *)source);
     add_rule(self, heir, names_meet(stated, NULL) ? NULL : stated);
     const GPtrArray *sources = self->everything.sources;
-    for (guint i = 0; i < sources->len && !own_database(self, source)->allow; i++) {
+    for (guint i = 0; i < sources->len && !config_own_database(self, source)->allow; i++) {
         const source_settings *other = sources->pdata[i];
         if (g_hash_table_contains(seen, other))
             continue;
         if (is_mirror_of(source, other) || (is_mirror_of(other, source) && !stated))
             inherit(kin, heir, other, false, seen);
         else if (!is_reached_by_overlap &&
-                 source_places_overlap(g_hash_table_lookup(kin->places, source),
-                                       g_hash_table_lookup(kin->places, other)))
+                 source_locations_overlap(g_hash_table_lookup(kin->places, source),
+                                          g_hash_table_lookup(kin->places, other)))
             inherit(kin, heir, other, true, seen);
     }
 }
@@ -95,7 +90,8 @@ static void derive_for_source(const kinship *kin, database_settings *own,
 {
     config *self = kin->config;
     add_rule(self, own, stated_groups(self, source));
-    for (const harvest_settings *each = source->harvests; each && !own->allow; each = each->next) {
+    for (const harvest_settings *each = source_harvests(source); each && !own->allow;
+         each = each->next) {
         name_list of_table = each->table ? stated_groups(self, each->table) : NULL;
         add_rule(self, own, of_table || !each->table ? of_table : self->access.allow);
     }
@@ -132,7 +128,8 @@ static void summarise_rules(const config *self, const access_rule *rules, source
 
 void rights_close(config *config, const source_settings *source)
 {
-    add_rule(config, own_database(config, source), arena_array(config->arena, const char *, 1));
+    add_rule(config, config_own_database(config, source),
+             arena_array(config->arena, const char *, 1));
 }
 
 void rights_derive(config *config)
@@ -156,7 +153,7 @@ static bool check_databases_agree(const config *self, const source_settings *sou
 {
     const char *open = NULL;
     const char *restricted = NULL;
-    for (guint i = 0; i < self->databases->len && !own_database(self, source)->allow; i++) {
+    for (guint i = 0; i < self->databases->len && !config_own_database(self, source)->allow; i++) {
         const database_settings *each = self->databases->pdata[i];
         if (lists(self, each, source))
             *(!each->allow || names_meet(each->allow, NULL) ? &open : &restricted) = each->name;
@@ -181,7 +178,7 @@ static const char *find_exposure(const config *self)
 
 static bool check_credentials(const config *self, const source_settings *source, GError **error)
 {
-    return !find_exposure(self) || own_database(self, source)->rules ||
+    return !find_exposure(self) || config_own_database(self, source)->rules ||
            !source_has_credentials(source) ||
            error_fail(error,
                       "%s has credentials, and the gateway %s; say who may use it, with "
@@ -217,7 +214,7 @@ static database_settings narrowed(const config *whole, const database_settings *
     database_settings copy = *database;
     copy.sources = g_ptr_array_new();
     for (guint i = 0; i < database->sources->len && permits(database, groups); i++)
-        if (permits(own_database(whole, database->sources->pdata[i]), groups))
+        if (permits(config_own_database(whole, database->sources->pdata[i]), groups))
             g_ptr_array_add(copy.sources, database->sources->pdata[i]);
     return copy;
 }

@@ -1,6 +1,5 @@
 #include "gateway/config/store_rights.h"
 
-#include "backends/registry.h"
 #include "backends/sql/address.h"
 #include "backends/store/backend.h"
 #include "base/io/log.h"
@@ -57,7 +56,7 @@ void store_rights_recall(config *config)
 {
     for (guint i = 0; i < config->everything.sources->len; i++) {
         source_settings *each = config->everything.sources->pdata[i];
-        if (backend_has_store(backend_for(each)) && !config_database(config, each->name)->allow)
+        if (source_is_store(each) && !config_database(config, each->name)->allow)
             recall_store(config, each);
     }
 }

@@ -1,7 +1,7 @@
 /* Parsing a YAML file, with advice for the slips that people make in one. */
 #pragma once
 
-#include "gateway/config/settings.h"
+#include "base/settings/reader.h"
 
 /* Reads the reader's path, and returns the top node. If it does, the caller deletes the document.
  */

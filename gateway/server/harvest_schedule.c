@@ -97,7 +97,7 @@ static void add_store(schedule *self, loop *loop, const searcher *searcher,
                       const source_settings *settings)
 {
     workers *thread = NULL;
-    for (const harvest_settings *each = settings->harvests; each; each = each->next) {
+    for (const harvest_settings *each = source_harvests(settings); each; each = each->next) {
         if (!each->every)
             continue;
         if (!thread)

@@ -2,7 +2,7 @@
  * calls block. A new kind of origin fills in a `struct origin`. */
 #pragma once
 
-#include "backends/settings.h"
+#include "backends/source.h"
 #include "records/record.h"
 
 #include <stdatomic.h>

@@ -1,7 +1,7 @@
 /* All that a harvest needs to know from the config and the command line. */
 #pragma once
 
-#include "backends/settings.h"
+#include "backends/source.h"
 
 #include <stdatomic.h>
 
@@ -24,7 +24,7 @@ static inline bool harvest_is_configured(const harvest_request *request, const c
 {
     for (guint i = 0; i < request->all_sources->len; i++) {
         const source_settings *each = request->all_sources->pdata[i];
-        if (g_str_equal(each->url, request->source->url) && source_harvests(each, key))
+        if (g_str_equal(each->url, request->source->url) && source_has_harvest(each, key))
             return true;
     }
     return false;

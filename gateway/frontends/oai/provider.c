@@ -1,6 +1,5 @@
 #include "gateway/frontends/oai/provider.h"
 
-#include "backends/registry.h"
 #include "base/io/log.h"
 #include "base/timestamp.h"
 #include "gateway/frontends/oai/reply.h"
@@ -48,7 +47,7 @@ void oai_serve(exchange *exchange)
 {
     const config *settings = exchange->caller.config;
     const source_settings *store = config_source(settings, exchange->name);
-    if (!store || !backend_has_store(backend_for(store))) {
+    if (!store || !source_is_store(store)) {
         http_message_send_text(
             exchange->http, HTTP_NOT_FOUND,
             "OAI-PMH is at /oai/NAME for each source that is a store, and this is none.");

@@ -1,5 +1,4 @@
 /* /integrate: what a query becomes at each source, and the SRU and SOAP requests that send it. */
-#include "backends/registry.h"
 #include "backends/sru/requests.h"
 #include "cql/to_cql.h"
 #include "gateway/frontends/web/pages.h"
@@ -54,7 +53,7 @@ static json_t *list_repositories(const exchange *exchange, const database_settin
     json_t *urls = json_array();
     for (guint i = 0; i < database->sources->len; i++) {
         const source_settings *each = database->sources->pdata[i];
-        if (backend_has_store(backend_for(each)))
+        if (source_is_store(each))
             json_array_append_new(urls, json_string(exchange_url(exchange, "oai", each->name)));
     }
     return urls;

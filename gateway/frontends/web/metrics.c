@@ -84,14 +84,14 @@ static void write_breaker(const metrics_writer *writer, const char *labels, brea
     write_value(writer, "", labels, breaker_fault(source) != NULL);
 }
 
-static source_load load_of(const breaker *source)
+static source_usage load_of(const breaker *source)
 {
-    return breaker_source(source)->backend->load(breaker_source(source));
+    return breaker_source(source)->backend->usage(breaker_source(source));
 }
 
 static void write_sessions(const metrics_writer *writer, const char *labels, breaker *source)
 {
-    source_load load = load_of(source);
+    source_usage load = load_of(source);
     write_value(writer, "", add_label(writer, labels, "state", "busy"), load.busy);
     write_value(writer, "", add_label(writer, labels, "state", "idle"), load.open - load.busy);
 }

@@ -1,6 +1,5 @@
 /* The search page. While sources are still being waited for, it is sent in parts. Each part is a
  * preview, which the stylesheet shows in the place of the one before, so no script is needed. */
-#include "backends/registry.h"
 #include "base/text/language.h"
 #include "gateway/frontends/page_reply.h"
 #include "gateway/frontends/web/hit_values.h"
@@ -221,7 +220,7 @@ static void cancel_search(void *context)
 static size_t sample_size(const config *settings, const database_settings *database)
 {
     for (guint i = 0; i < database->sources->len; i++)
-        if (!backend_for(database->sources->pdata[i])->fetches_cheaply)
+        if (!((const source_settings *)database->sources->pdata[i])->backend->fetches_cheaply)
             return MIN(settings->limits.facet_records, SAMPLE_OF_A_CATALOGUE);
     return settings->limits.facet_records;
 }

@@ -54,7 +54,7 @@ static bool read_harvests(void *context, store *store, GError **error)
     harvest_status *self = context;
     g_autoptr(arena) scratch = arena_new();
     json_array_clear(self->harvests);
-    for (const harvest_settings *each = self->settings->harvests; each; each = each->next) {
+    for (const harvest_settings *each = source_harvests(self->settings); each; each = each->next) {
         harvest_state state;
         if (!store_find_harvest(store, scratch, each->key, &state, error))
             return false;
@@ -87,7 +87,7 @@ static void on_harvests_read(void *context, const GError *error)
     g_autofree harvest_status *self = context;
     json_object_set_new(self->values, "harvests", self->harvests);
     bool has_withheld = false;
-    for (const harvest_settings *each = self->settings->harvests; each; each = each->next)
+    for (const harvest_settings *each = source_harvests(self->settings); each; each = each->next)
         has_withheld |= is_withheld(self, each);
     json_object_set_new(self->values, "store_fault",
                         error ? site_text(error->message)
@@ -99,7 +99,7 @@ static json_t *source_values(const source_settings *settings, breaker *source_br
 {
     source *open = breaker_source(source_breaker);
     const source_counters *counters = breaker_counters(source_breaker);
-    source_load load = open->backend->load(open);
+    source_usage load = open->backend->usage(open);
     return json_pack(
         "{s:s, s:s, s:o, s:I, s:I, s:I, s:I, s:I, s:I, s:I}", "name", settings->name, "kind",
         open->backend->name, "fault",
@@ -136,7 +136,7 @@ void status_serve(exchange *exchange)
     for (guint i = 0; i < view->everything.sources->len; i++) {
         const source_settings *each = view->everything.sources->pdata[i];
         json_array_append_new(values, source_values(each, searcher_breaker(sources, each)));
-        if (!each->harvests)
+        if (!source_harvests(each))
             continue;
         source *open = searcher_source(sources, each);
         harvest_status *status = g_new(harvest_status, 1);

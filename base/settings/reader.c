@@ -1,4 +1,4 @@
-#include "gateway/config/settings.h"
+#include "base/settings/reader.h"
 
 #include "base/error.h"
 #include "base/text/edit_distance.h"
@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { MAX_SLIPS = 2 };
+enum { MAX_TYPOS = 2 };
 
 const char *settings_place(settings_reader *reader, const yaml_node_t *node)
 {
@@ -48,15 +48,15 @@ const char *settings_text(const yaml_node_t *node)
 const char *settings_suggest(settings_reader *reader, const char *typed, GPtrArray *names)
 {
     g_autofree char *lower = g_ascii_strdown(typed, -1);
-    for (size_t slips = 1; slips <= MAX_SLIPS; slips++)
+    for (size_t typos = 1; typos <= MAX_TYPOS; typos++)
         for (guint i = 0; i < names->len; i++)
-            if (edit_distance(lower, names->pdata[i], slips) <= slips)
+            if (edit_distance(lower, names->pdata[i], typos) <= typos)
                 return arena_printf(reader->arena, " (did you mean \"%s\"?)",
                                     (char *)names->pdata[i]);
     return "";
 }
 
-/* Keys ignore case, and _ is as good as -. */
+/* Keys ignore case, and may be written with _ for -. */
 static bool is_key(const yaml_node_t *node, const char *name)
 {
     g_autofree char *typed = g_strdup(settings_text(node));
@@ -78,6 +78,13 @@ yaml_node_t *settings_find_key(settings_reader *reader, yaml_node_t *mapping, co
 {
     const yaml_node_pair_t *pair = find_pair(reader, mapping, name);
     return pair ? node_at(reader, pair->key) : NULL;
+}
+
+bool settings_table_has(const setting *keys, const char *name)
+{
+    while (keys->name && !g_str_equal(keys->name, name))
+        keys++;
+    return keys->name;
 }
 
 static bool check_key(settings_reader *reader, yaml_node_t *mapping, yaml_node_t *name,
@@ -104,7 +111,7 @@ static bool check_key(settings_reader *reader, yaml_node_t *mapping, yaml_node_t
                                  : arena_printf(reader->arena, " (the keys here are %s)", all));
 }
 
-bool settings_read(settings_reader *reader, yaml_node_t *mapping, const setting *keys, void *target)
+bool settings_check_keys(settings_reader *reader, yaml_node_t *mapping, const setting *keys)
 {
     if (mapping->type != YAML_MAPPING_NODE)
         return settings_fail(reader, mapping,
@@ -113,7 +120,12 @@ bool settings_read(settings_reader *reader, yaml_node_t *mapping, const setting 
          pair < mapping->data.mapping.pairs.top; pair++)
         if (!check_key(reader, mapping, node_at(reader, pair->key), keys))
             return false;
+    return true;
+}
 
+bool settings_read_values(settings_reader *reader, yaml_node_t *mapping, const setting *keys,
+                          void *target)
+{
     for (const setting *key = keys; key->name; key++) {
         const yaml_node_pair_t *pair = find_pair(reader, mapping, key->name);
         if (pair &&
@@ -123,8 +135,14 @@ bool settings_read(settings_reader *reader, yaml_node_t *mapping, const setting 
     return true;
 }
 
-bool settings_each(settings_reader *reader, const setting *key, yaml_node_t *mapping,
-                   entry_fn *take, void *target)
+bool settings_read(settings_reader *reader, yaml_node_t *mapping, const setting *keys, void *target)
+{
+    return settings_check_keys(reader, mapping, keys) &&
+           settings_read_values(reader, mapping, keys, target);
+}
+
+bool settings_for_each_pair(settings_reader *reader, const setting *key, yaml_node_t *mapping,
+                            settings_item_fn *take, void *target)
 {
     if (mapping->type == YAML_SCALAR_NODE && !settings_text(mapping))
         return true;
@@ -146,7 +164,8 @@ bool settings_each(settings_reader *reader, const setting *key, yaml_node_t *map
     return true;
 }
 
-bool settings_each_item(settings_reader *reader, yaml_node_t *list, entry_fn *take, void *target)
+bool settings_for_each_item(settings_reader *reader, yaml_node_t *list, settings_item_fn *take,
+                            void *target)
 {
     if (list->type != YAML_SEQUENCE_NODE)
         return take(reader, list, list, target);

@@ -1,7 +1,7 @@
-#include "gateway/config/schema_entry.h"
+#include "gateway/config/schema_section.h"
 
+#include "base/settings/values.h"
 #include "gateway/config/config.h"
-#include "gateway/config/values.h"
 #include "records/formats/formats.h"
 
 static bool read_stylesheet(settings_reader *reader, const setting *key, yaml_node_t *value,
@@ -61,10 +61,10 @@ static bool add_schema(settings_reader *reader, yaml_node_t *name, yaml_node_t *
            (added->stylesheet || settings_fail(reader, name, "it needs a stylesheet"));
 }
 
-bool schema_entries_read(settings_reader *reader, const setting *key, yaml_node_t *value,
+bool schema_section_read(settings_reader *reader, const setting *key, yaml_node_t *value,
                          void *field)
 {
-    bool read = settings_each(reader, key, value, add_schema, field);
+    bool read = settings_for_each_pair(reader, key, value, add_schema, field);
     reader->subject = "";
     return read;
 }

@@ -1,7 +1,7 @@
 /* The entries under schemas: in a config file. */
 #pragma once
 
-#include "gateway/config/settings.h"
+#include "base/settings/reader.h"
 
 /* Its field is the config. */
-setting_fn schema_entries_read;
+setting_fn schema_section_read;

@@ -1,17 +1,43 @@
-#include "gateway/config/twins.h"
+#include "backends/location.h"
+#include "backends/sru/settings.h"
+#include "backends/store/settings.h"
+#include "backends/table/settings.h"
+#include "backends/z3950/settings.h"
 #include "tests/unit/unit.h"
+
+/* The registry cannot be linked here, since whole back ends need the real loop. */
+static const backend *backend_accepting(const char *url, const char *keys)
+{
+    static const backend backends[] = {{.config = &table_config},
+                                       {.config = &store_config},
+                                       {.config = &sru_config},
+                                       {.config = &z3950_config}};
+    FOR_EACH (each, backends)
+        if (each->config->accepts(url, keys))
+            return each;
+    g_assert_not_reached();
+}
+
+static source_location *locate(const char *url, const char *table)
+{
+    g_autoptr(arena) scratch = arena_new();
+    source_settings *settings =
+        source_settings_new(scratch, backend_accepting(url, table ? "table" : ""));
+    settings->url = url;
+    if (table)
+        ((table_settings *)settings)->table.name = table;
+    return source_location_new(settings);
+}
 
 static bool overlap(const char *url, const char *table, const char *other_url,
                     const char *other_table)
 {
-    g_autoptr(source_places) one =
-        source_places_new(&(source_settings){.url = url, .table.name = table});
-    g_autoptr(source_places) other =
-        source_places_new(&(source_settings){.url = other_url, .table.name = other_table});
-    return source_places_overlap(one, other);
+    g_autoptr(source_location) one = locate(url, table);
+    g_autoptr(source_location) other = locate(other_url, other_table);
+    return source_locations_overlap(one, other);
 }
 
-TEST(twins, spellings_of_one_address_overlap)
+TEST(locations, spellings_of_one_address_overlap)
 {
     static const struct {
         const char *one;
@@ -43,7 +69,7 @@ TEST(twins, spellings_of_one_address_overlap)
         g_assert_cmpint(overlap(cases[i].one, NULL, cases[i].other, NULL), ==, cases[i].is_same);
 }
 
-TEST(twins, a_store_overlaps_its_own_tables_and_no_others)
+TEST(locations, a_store_overlaps_its_own_tables_and_no_others)
 {
     g_assert_true(overlap("sqlite:/a.db", NULL, "sqlite:/a.db", "filing"));
     g_assert_false(overlap("sqlite:/a.db", "loans", "sqlite:/a.db", "books"));

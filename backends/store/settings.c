@@ -1,10 +1,9 @@
-#include "gateway/config/harvest_entry.h"
+#include "backends/store/settings.h"
 
+#include "backends/credentials.h"
+#include "backends/sql/address.h"
 #include "base/error.h"
-
 #include "base/text/text.h"
-#include "gateway/config/credentials.h"
-#include "gateway/config/values.h"
 
 #include <string.h>
 
@@ -12,13 +11,22 @@
 
 enum { DEFAULT_RETRIES = 3, DEFAULT_TIMEOUT = 120 };
 
+typedef struct {
+    source_settings common;
+    harvest_settings *harvests;
+    milliseconds every; /* The default for each of the harvests. */
+} store_settings;
+
+/* ---- One harvest ---- */
+
 static void add_set(arena *arena, harvest_settings *self, const char *spec)
 {
     self->sets = arena_grow(arena, self->sets, self->set_count, sizeof *self->sets);
     self->sets[self->set_count++] = spec;
 }
 
-/* People paste a whole OAI-PMH request. Returns the rest of its query, or NULL. */
+/* People paste a whole OAI-PMH request as the address. This takes its format and set, and returns
+ * the parameters that are not OAI-PMH's own, or NULL if there are none. */
 static const char *take_request(arena *arena, harvest_settings *self, const char *query)
 {
     if (!query || !g_regex_match_simple("(^|&)verb=", query, G_REGEX_RAW, 0))
@@ -41,7 +49,7 @@ static const char *take_request(arena *arena, harvest_settings *self, const char
     return rest->len ? arena_strdup(arena, rest->str) : NULL;
 }
 
-/* Its key has no scheme, so that a repository that moves to https is still the same one. */
+/* A harvest's key has no scheme, so that a repository that moves to https is still the same one. */
 static bool read_url(settings_reader *reader, const setting *key, yaml_node_t *value, void *target)
 {
     harvest_settings *self = target;
@@ -84,7 +92,7 @@ static bool read_set(settings_reader *reader, yaml_node_t *name, yaml_node_t *va
 static bool read_sets(settings_reader *reader, const setting *key, yaml_node_t *value, void *target)
 {
     (void)key;
-    return settings_each_item(reader, value, read_set, target);
+    return settings_for_each_item(reader, value, read_set, target);
 }
 
 static bool read_retries(settings_reader *reader, const setting *key, yaml_node_t *value,
@@ -96,7 +104,7 @@ static bool read_retries(settings_reader *reader, const setting *key, yaml_node_
 
 #define AT(member) offsetof(harvest_settings, member)
 
-static const setting keys[] = {
+static const setting harvest_keys[] = {
     {"url", read_url, 0, 0},
     {"source", setting_text, AT(table_name), 0},
     {"format", setting_text, AT(format), 0},
@@ -115,7 +123,7 @@ static bool add_harvest(settings_reader *reader, yaml_node_t *name, yaml_node_t 
                         void *target)
 {
     (void)name;
-    source_settings *store = target;
+    store_settings *store = target;
     harvest_settings **end = &store->harvests;
     while (*end)
         end = &(*end)->next;
@@ -128,7 +136,7 @@ static bool add_harvest(settings_reader *reader, yaml_node_t *name, yaml_node_t 
                            .every = store->every,
                            .full_every = -1};
     if (value->type == YAML_MAPPING_NODE)
-        return settings_read(reader, value, keys, added) &&
+        return settings_read(reader, value, harvest_keys, added) &&
                (!added->url != !added->table_name ||
                 settings_fail(reader, value,
                               "harvest: it needs a url, or else the source that is a table"));
@@ -138,45 +146,123 @@ static bool add_harvest(settings_reader *reader, yaml_node_t *name, yaml_node_t 
                : setting_text(reader, &key, value, &added->table_name);
 }
 
-bool harvest_entries_read(settings_reader *reader, const setting *key, yaml_node_t *value,
-                          void *field)
+static bool read_harvests(settings_reader *reader, const setting *key, yaml_node_t *value,
+                          void *store)
 {
     (void)key;
-    return settings_each_item(reader, value, add_harvest, field);
+    return settings_for_each_item(reader, value, add_harvest, store);
 }
 
-static const char *table_key(arena *arena, const source_settings *table)
-{
-    return arena_printf(arena, TABLE_KEY_PREFIX "\"%s\"", table->name);
-}
+/* ---- What depends on the other sources ---- */
 
-static bool find_table(config *config, harvest_settings *self, GError **error)
+static bool find_table(harvest_settings *self, const GPtrArray *all_sources, arena *arena,
+                       GError **error)
 {
-    self->table = config_source(config, self->table_name);
-    if (!self->table || !self->table->table.name)
-        return error_fail(error, "%s: there is no source \"%s\" that is an SQL table", self->place,
-                          self->table_name);
-    self->key = self->label = table_key(config->arena, self->table);
-    return true;
-}
-
-bool harvest_entries_finish(config *config, GError **error)
-{
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < config->everything.sources->len; i++) {
-        const source_settings *store = config->everything.sources->pdata[i];
-        if (store->every && !store->harvests)
-            return error_fail(error, "%s: every: it needs a harvest:", store->place);
-        for (harvest_settings *each = store->harvests; each; each = each->next) {
-            if (each->table_name && !find_table(config, each, error))
-                return false;
-            each->has_credentials = harvest_has_credentials(each);
-            if (!g_hash_table_add(seen, g_strconcat(store->url, " ", each->key, NULL)))
-                return error_fail(
-                    error,
-                    "%s: the store is filled from there already; list all its sets in one entry",
-                    each->place);
+    for (guint i = 0; i < all_sources->len; i++) {
+        const source_settings *each = all_sources->pdata[i];
+        const backend_config *config = each->backend->config;
+        if (g_ascii_strcasecmp(each->name, self->table_name) == 0 && config->can_be_mirrored &&
+            config->can_be_mirrored(each)) {
+            self->table = each;
+            self->key = self->label = arena_printf(arena, TABLE_KEY_PREFIX "\"%s\"", each->name);
+            return true;
         }
+    }
+    return error_fail(error, "%s: there is no source \"%s\" that is an SQL table", self->place,
+                      self->table_name);
+}
+
+/* Whether an earlier harvest fills that store from the same place. Several sources may name one
+ * store. */
+static bool is_repeated(const harvest_settings *self, const char *store_url,
+                        const GPtrArray *all_sources)
+{
+    for (guint i = 0; i < all_sources->len; i++) {
+        const source_settings *other = all_sources->pdata[i];
+        for (const harvest_settings *each = source_harvests(other); each; each = each->next) {
+            if (each == self)
+                return false;
+            if (g_str_equal(other->url, store_url) && g_str_equal(each->key, self->key))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool finish(source_settings *settings, const GPtrArray *all_sources, arena *arena,
+                   GError **error)
+{
+    const store_settings *self = (store_settings *)settings;
+    if (self->every && !self->harvests)
+        return error_fail(error, "%s: every: it needs a harvest:", settings->place);
+    for (harvest_settings *each = self->harvests; each; each = each->next) {
+        if (each->table_name && !find_table(each, all_sources, arena, error))
+            return false;
+        each->has_credentials = harvest_has_credentials(each);
+        if (is_repeated(each, settings->url, all_sources))
+            return error_fail(
+                error, "%s: the store is filled from there already; list all its sets in one entry",
+                each->place);
     }
     return true;
 }
+
+/* ---- A store ---- */
+
+static const setting store_keys[] = {
+    SOURCE_KEY_USER,
+    SOURCE_KEY_PASSWORD,
+    SOURCE_KEY_CONNECTIONS,
+    {"every", setting_timeout, offsetof(store_settings, every), 0},
+    {"harvest", read_harvests, 0, 0},
+    {0},
+};
+
+static bool accepts(const char *url, const char *given_keys)
+{
+    (void)given_keys;
+    return sql_kind_of(url) == DB_SQLITE || sql_kind_of(url) == DB_POSTGRES;
+}
+
+static void locate_store(const source_settings *settings, source_location *location)
+{
+    sql_locate(settings, NULL, location);
+}
+
+static const harvest_settings *harvests_of(const source_settings *settings)
+{
+    return ((const store_settings *)settings)->harvests;
+}
+
+const backend_config store_config = {
+    .accepts = accepts,
+    .size = sizeof(store_settings),
+    .keys = store_keys,
+    .key_advice = "; for a table, name it with table:",
+    .locate = locate_store,
+    .finish = finish,
+    .resolve_path = sql_resolve_path,
+    .harvests = harvests_of,
+};
+
+/* ---- A file ---- */
+
+static const setting file_keys[] = {SOURCE_KEY_CHARSET, SOURCE_KEY_SYNTAX, {0}};
+
+static void locate_file(const source_settings *settings, source_location *location)
+{
+    location_add_file(location, settings->url);
+}
+
+static const char *resolve_file(arena *arena, const char *url, const char *folder)
+{
+    return arena_take(arena, g_canonicalize_filename(url, folder));
+}
+
+/* It has a store's struct, since the settings stay in place when the file has been loaded. */
+const backend_config file_config = {
+    .size = sizeof(store_settings),
+    .keys = file_keys,
+    .locate = locate_file,
+    .resolve_path = resolve_file,
+};

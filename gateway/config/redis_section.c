@@ -1,9 +1,9 @@
-#include "gateway/config/redis_entry.h"
+#include "gateway/config/redis_section.h"
 
 #include "base/io/redis.h"
 
+#include "base/settings/values.h"
 #include "base/text/text.h"
-#include "gateway/config/values.h"
 
 #include <string.h>
 
@@ -34,7 +34,8 @@ static bool read_url(settings_reader *reader, const setting *key, yaml_node_t *v
     return true;
 }
 
-bool redis_entry_read(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+bool redis_section_read(settings_reader *reader, const setting *key, yaml_node_t *value,
+                        void *field)
 {
     static const setting keys[] = {
         {"url", read_url, 0, 0},

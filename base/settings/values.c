@@ -1,15 +1,14 @@
-#include "gateway/config/values.h"
+#include "base/settings/values.h"
 
 #include "base/io/input_file.h"
 #include "base/io/tls.h"
 #include "base/text/decode.h"
 #include "base/text/quantity.h"
 #include "base/text/text.h"
-#include "records/marc/charset.h"
 
 #include <string.h>
 
-/* NULL after an error. */
+/* Reads {env: NAME} or {file: PATH}. It gives NULL after an error. */
 static char *read_from_elsewhere(settings_reader *reader, const setting *key, yaml_node_t *value)
 {
     static const setting keys[] = {
@@ -78,12 +77,12 @@ typedef struct {
     const setting *key;
     const char *words;
     unsigned *bits;
-} choices;
+} choice_list;
 
 static bool add_choice(settings_reader *reader, yaml_node_t *name, yaml_node_t *value, void *target)
 {
     (void)name;
-    const choices *self = target;
+    const choice_list *self = target;
     int choice = settings_choose(reader, self->key, value, self->words);
     *self->bits |= choice >= 0 ? 1U << choice : 0;
     return choice >= 0;
@@ -92,7 +91,7 @@ static bool add_choice(settings_reader *reader, yaml_node_t *name, yaml_node_t *
 bool settings_choose_many(settings_reader *reader, const setting *key, yaml_node_t *list,
                           const char *words, unsigned *bits)
 {
-    return settings_each_item(reader, list, add_choice, &(choices){key, words, bits});
+    return settings_for_each_item(reader, list, add_choice, &(choice_list){key, words, bits});
 }
 
 const char *settings_folder(settings_reader *reader)
@@ -161,15 +160,6 @@ bool setting_ca_file(settings_reader *reader, const setting *key, yaml_node_t *v
         return settings_blame(reader, key, value);
     tls_trust_free(trust);
     return true;
-}
-
-bool setting_charset(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
-{
-    const char **name = field;
-    if (!setting_text(reader, key, value, name))
-        return false;
-    *name = g_intern_string(*name);
-    return charset_check(*name, reader->error) || settings_blame(reader, key, value);
 }
 
 bool setting_web_address(settings_reader *reader, const setting *key, yaml_node_t *value,

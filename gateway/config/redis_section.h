@@ -1,7 +1,7 @@
 /* redis: in a config file. */
 #pragma once
 
-#include "gateway/config/settings.h"
+#include "base/settings/reader.h"
 
 /* Into a redis_address. */
-setting_fn redis_entry_read;
+setting_fn redis_section_read;

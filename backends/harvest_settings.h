@@ -1,0 +1,30 @@
+/* What the config says about one of the places that a source is filled from. docs/harvesting.md
+ * describes each setting. */
+#pragma once
+
+#include "backends/settings.h"
+
+/* The key of a table's harvest is this prefix, and then its source's name in quotes. */
+#define TABLE_KEY_PREFIX "source "
+
+/* It has either a `url` or a `table`. */
+typedef struct harvest_settings {
+    const char *place; /* Where it stands in the config, to begin a message with. */
+    const char *key;   /* What the store knows it by. */
+    const char *label; /* What messages call it. It holds no password. */
+    const char *url;
+    const char *table_name;
+    const source_settings *table; /* The source that `table_name` names. */
+    const char *user;
+    const char *password;
+    bool has_credentials; /* Any password or key is used, even in the url or by the table. */
+    const char *ca_file;
+    const char *format; /* A metadataPrefix, or NULL to choose the best. */
+    const char **sets;
+    size_t set_count;
+    size_t retries;
+    milliseconds timeout;
+    milliseconds every;      /* It is 0 if the harvest is run only by command. */
+    milliseconds full_every; /* It is below 0 if it is not given. */
+    struct harvest_settings *next;
+} harvest_settings;

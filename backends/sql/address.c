@@ -1,0 +1,60 @@
+#include "backends/sql/address.h"
+
+#include "base/text/text.h"
+
+db_kind sql_kind_of(const char *url)
+{
+    const char *path = db_sqlite_path(url);
+    return path && !*path ? DB_NONE : db_kind_of(url);
+}
+
+const char *sql_resolve_path(arena *arena, const char *url, const char *folder)
+{
+    const char *path = db_sqlite_path(url);
+    return path ? arena_printf(arena, "sqlite:%s",
+                               arena_take(arena, g_canonicalize_filename(path, folder)))
+                : NULL;
+}
+
+/* These parameters override the address's parts. The others do not choose the database. */
+static void apply_postgres_parameters(arena *arena, address_parts *parts)
+{
+    g_auto(GStrv) pairs = g_strsplit(parts->query, "&", -1);
+    const struct {
+        const char *name;
+        const char **part;
+    } known[] = {{"user=", &parts->user},
+                 {"hostaddr=", &parts->host},
+                 {"host=", &parts->host},
+                 {"port=", &parts->port},
+                 {"dbname=", &parts->path}};
+    for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
+        for (char **pair = pairs; *pair; pair++)
+            if (text_after(*pair, known[i].name))
+                *known[i].part = arena_strdup(arena, text_after(*pair, known[i].name));
+    parts->query = "";
+}
+
+/* A store has the same records for every login, and its tables are in a schema of their own. */
+static void locate_in_postgres(const source_settings *settings, source_location *location)
+{
+    address_parts parts = address_split(location->arena, settings->url, NULL);
+    apply_postgres_parameters(location->arena, &parts);
+    parts.user = settings->user ? settings->user : parts.user;
+    parts.path = *parts.path ? parts.path : parts.user;
+    if (!location->table || text_after(location->table, "srugate."))
+        parts.user = "\tstore";
+    location_add_database(location, parts);
+}
+
+void sql_locate(const source_settings *settings, const char *table, source_location *location)
+{
+    location->table = table;
+    if (db_sqlite_path(settings->url))
+        location_add_file(location, db_sqlite_path(settings->url));
+    else if (db_kind_of(settings->url) == DB_POSTGRES)
+        locate_in_postgres(settings, location);
+    else
+        location_add_databases(location,
+                               address_split(location->arena, settings->url, settings->user));
+}

@@ -1,0 +1,25 @@
+/* The settings of a remote SRU server. docs/catalogues.md describes each. */
+#pragma once
+
+#include "backends/source.h"
+#include "cql/to_remote.h"
+
+typedef enum { REMOTE_1_1, REMOTE_1_2, REMOTE_2_0 } remote_version;
+typedef enum { REMOTE_GET, REMOTE_POST, REMOTE_SOAP } remote_method;
+
+/* The CQL that a server of that version is first sent. */
+#define remote_cql_dialect(version) ((version) == REMOTE_1_1 ? CQL_WITHOUT_ADJ : CQL_1_2)
+
+typedef struct {
+    source_settings common;
+    remote_version version;
+    remote_method method;
+} sru_settings;
+
+/* The source must be one of this back end's. */
+static inline const sru_settings *sru_settings_of(const source_settings *settings)
+{
+    return (const sru_settings *)settings;
+}
+
+extern const backend_config sru_config;
