@@ -4,6 +4,7 @@
 #include "base/text/text.h"
 
 #include <stdint.h>
+#include <string.h>
 #include <sys/stat.h>
 
 /* Any of the parts may be empty. GUri would refuse a Z39.50 address, and a list of hosts. */
@@ -97,9 +98,17 @@ void source_location_free(source_location *location)
     arena_free(location->arena);
 }
 
+/* A name without its schema may be in any schema, so "public.loans" ends with "loans". */
+static bool ends_with_name(const char *longer, const char *shorter)
+{
+    size_t start = strlen(longer) - strlen(shorter);
+    return g_str_has_suffix(longer, shorter) && (start == 0 || longer[start - 1] == '.');
+}
+
 bool source_locations_overlap(const source_location *one, const source_location *other)
 {
-    if (one->table && other->table && g_ascii_strcasecmp(one->table, other->table) != 0)
+    if (one->table && other->table && !ends_with_name(one->table, other->table) &&
+        !ends_with_name(other->table, one->table))
         return false;
     for (guint i = 0; i < one->databases->len; i++)
         if (g_ptr_array_find_with_equal_func(other->databases, one->databases->pdata[i],

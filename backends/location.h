@@ -8,7 +8,9 @@
 typedef struct source_location {
     arena *arena;         /* It holds all of this. */
     GPtrArray *databases; /* It has a text that identifies each file or database. */
-    const char *table;    /* It is NULL if the source has all the records of its databases. */
+    /* Its name is case-folded and has no quotes. It is NULL if the source has all the records of
+     * its databases. */
+    const char *table;
 } source_location;
 
 /* Asks the source's back end. */

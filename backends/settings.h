@@ -52,7 +52,9 @@ typedef struct source_settings {
     const char **secrets; /* Its passwords and keys, and its harvests'. The list ends with NULL. */
     bool has_groups;      /* The config names groups for it, other than in the top-level allow:. */
     bool is_restricted;   /* Those groups leave somebody out. */
-    bool checks_restriction; /* It is served without an allow: of its own: see store/backend.h. */
+    /* If it reads a store that must be checked for restricted records, this is the source whose
+     * harvests and groups count in that check; and otherwise NULL. See store/backend.h. */
+    const struct source_settings *store_owner;
 } source_settings;
 
 /* Rows for a back end's table of keys. */

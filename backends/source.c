@@ -38,6 +38,14 @@ bool source_has_harvest(const source_settings *settings, const char *key)
     return each;
 }
 
+bool source_is_mirror_of(const source_settings *store, const source_settings *table)
+{
+    const harvest_settings *each = source_harvests(store);
+    while (each && each->table != table)
+        each = each->next;
+    return each;
+}
+
 bool source_may_sort(const source_settings *settings, const sort_order *order)
 {
     for (size_t i = 0; i < order->count; i++)

@@ -199,6 +199,11 @@ struct backend {
      * cap. It closes any that are too many as soon as they are free. */
     void (*set_session_cap)(source *source, size_t sessions);
 
+    /* If the source reads a store that should be closed, gives the key of the harvest that is the
+     * reason, in the arena: see store/backend.h. It gives NULL too if the store cannot be read. It
+     * blocks, and needs no open source. */
+    const char *(*find_restriction)(const source_settings *settings, arena *arena);
+
     /* Runs the task on the source's workers, within its timeout. Only stores have it. A store of
      * the wrong format is an error. The result is for workers_withdraw(). */
     worker_job *(*read_store)(source *source, const store_task *task);
@@ -221,6 +226,7 @@ bool source_is_local(const source_settings *settings);
 /* Gives the first of the places that it is filled from; or NULL. */
 const harvest_settings *source_harvests(const source_settings *settings);
 bool source_has_harvest(const source_settings *settings, const char *key);
+bool source_is_mirror_of(const source_settings *store, const source_settings *table);
 
 /* Whether the config says that the source's own sort can be relied on for all the keys. */
 bool source_may_sort(const source_settings *settings, const sort_order *order);

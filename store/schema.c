@@ -6,9 +6,16 @@
 #include "store/schema.h"
 
 #include "base/error.h"
+#include "base/text/text.h"
 #include "store/engine.h"
 #include "store/handle.h"
 #include "store/query.h"
+
+bool store_has_table_named(const char *name)
+{
+    return text_is_one_of(name, "about records filing terms headings words titles members items "
+                                "commits harvests documents");
+}
 
 /* ---- Format 1 ---- */
 

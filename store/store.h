@@ -80,6 +80,9 @@ const char *store_label(const char *url);
 /* Whether a database that was opened as somebody else's turns out to hold a store. */
 bool store_is_in(db *foreign);
 
+/* Whether a store has an SQL table of that name, which is given without a schema. */
+bool store_has_table_named(const char *name);
+
 /* Whoever keeps tables of their own in an SQLite file that may also be a store puts this in the
  * address, so that the store's write-ahead log is treated as the store itself would. */
 extern const struct sqlite_application store_application;

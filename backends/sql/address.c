@@ -1,6 +1,7 @@
 #include "backends/sql/address.h"
 
 #include "base/text/text.h"
+#include "store/store.h"
 
 db_kind sql_kind_of(const char *url)
 {
@@ -35,21 +36,41 @@ static void apply_postgres_parameters(arena *arena, address_parts *parts)
     parts->query = "";
 }
 
-/* A store has the same records for every login, and its tables are in a schema of their own. */
+static const char *plain_table_name(arena *arena, const char *table)
+{
+    g_auto(GStrv) pieces = g_strsplit_set(table, "\"`[]", -1);
+    g_autofree char *unquoted = g_strjoinv("", pieces);
+    return arena_take(arena, g_utf8_casefold(unquoted, -1));
+}
+
+/* In PostgreSQL, a store's tables are in the schema "srugate". A name without a schema may be found
+ * there too, since the search path begins with the schema that is named after the user. */
+bool sql_may_be_table_of_store(const char *url, const char *table)
+{
+    if (db_kind_of(url) != DB_POSTGRES)
+        return db_kind_of(url) == DB_SQLITE;
+    g_autoptr(arena) scratch = arena_new();
+    const char *name = plain_table_name(scratch, table);
+    return text_after(name, "srugate.") || strstr(name, ".srugate.") || store_has_table_named(name);
+}
+
+/* A store has the same records for every login. Other tables may depend on the login. */
 static void locate_in_postgres(const source_settings *settings, source_location *location)
 {
     address_parts parts = address_split(location->arena, settings->url, NULL);
     apply_postgres_parameters(location->arena, &parts);
     parts.user = settings->user ? settings->user : parts.user;
     parts.path = *parts.path ? parts.path : parts.user;
-    if (!location->table || text_after(location->table, "srugate."))
-        parts.user = "\tstore";
-    location_add_database(location, parts);
+    if (location->table)
+        location_add_database(location, parts);
+    parts.user = "\tstore";
+    if (!location->table || sql_may_be_table_of_store(settings->url, location->table))
+        location_add_database(location, parts);
 }
 
 void sql_locate(const source_settings *settings, const char *table, source_location *location)
 {
-    location->table = table;
+    location->table = table ? plain_table_name(location->arena, table) : NULL;
     if (db_sqlite_path(settings->url))
         location_add_file(location, db_sqlite_path(settings->url));
     else if (db_kind_of(settings->url) == DB_POSTGRES)

@@ -19,5 +19,8 @@ db_kind sql_kind_of(const char *url);
 /* This is the `resolve_path` method of both back ends. */
 const char *sql_resolve_path(arena *arena, const char *url, const char *folder);
 
+/* Whether the table may be one of a store's own, if its database holds a store. */
+bool sql_may_be_table_of_store(const char *url, const char *table);
+
 /* Adds the source's database to the location. `table` is NULL for a store. */
 void sql_locate(const source_settings *settings, const char *table, source_location *location);

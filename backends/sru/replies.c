@@ -1,5 +1,6 @@
 #include "backends/sru/replies.h"
 
+#include "base/text/decode.h"
 #include "base/text/text.h"
 
 #include <string.h>
@@ -82,7 +83,7 @@ static diag *explain_other(const http_reply *http, const xmlNode *top, const GEr
                                                            : "XML that is not SRU");
 }
 
-remote_reply remote_reply_read(const http_reply *http, const char *operation)
+remote_reply remote_reply_read(const http_reply *http, const char *charset, const char *operation)
 {
     remote_reply reply = {0};
     if (http->failure) {
@@ -90,8 +91,9 @@ remote_reply remote_reply_read(const http_reply *http, const char *operation)
         return reply;
     }
     g_autoptr(GError) error = NULL;
+    g_autofree char *labelled = charset_in_media_type(http->type);
     reply.document = xml_parse_repairing(XML_KIND_RESULTS, http->body->str, http->body->len,
-                                         http->type, &reply.repairs, &error);
+                                         charset ? charset : labelled, &reply.repairs, &error);
     xmlNode *top = reply.document ? xmlDocGetRootElement(reply.document) : NULL;
     if (xml_is_named(top, "Envelope") && xmlFirstElementChild(xml_child(top, "Body")))
         top = xmlFirstElementChild(xml_child(top, "Body"));
@@ -175,9 +177,10 @@ static void deliver_terms(const remote_reply *reply, batch *batch)
     }
 }
 
-remote_page remote_page_read(const http_reply *http, const char *operation, size_t most)
+remote_page remote_page_read(const http_reply *http, const char *charset, const char *operation,
+                             size_t most)
 {
-    g_auto(remote_reply) reply = remote_reply_read(http, operation);
+    g_auto(remote_reply) reply = remote_reply_read(http, charset, operation);
     remote_page page = {.is_response = reply.top,
                         .problem = g_steal_pointer(&reply.problem),
                         .content = batch_empty()};

@@ -12,7 +12,8 @@ typedef struct {
     unsigned repairs;
 } remote_reply;
 
-remote_reply remote_reply_read(const http_reply *http, const char *operation);
+/* `charset`, unless it is NULL, takes the place of the one in the reply's Content-Type. */
+remote_reply remote_reply_read(const http_reply *http, const char *charset, const char *operation);
 void remote_reply_clear(remote_reply *reply);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(remote_reply, remote_reply_clear)
 
@@ -28,5 +29,6 @@ typedef struct {
 } remote_page;
 
 /* It reads no more than `most` records. Any thread may call it. */
-remote_page remote_page_read(const http_reply *http, const char *operation, size_t most);
+remote_page remote_page_read(const http_reply *http, const char *charset, const char *operation,
+                             size_t most);
 void remote_page_clear(remote_page *page);

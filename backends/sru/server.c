@@ -49,6 +49,7 @@ typedef struct {
 typedef struct {
     server_search *search;
     http_reply http;
+    const char *charset; /* It is interned, since the settings may be gone first. */
     const char *operation;
     size_t most;
     remote_page page;
@@ -239,7 +240,7 @@ static void free_reply(void *context)
 static bool read_reply(void *context)
 {
     unread_reply *self = context;
-    self->page = remote_page_read(&self->http, self->operation, self->most);
+    self->page = remote_page_read(&self->http, self->charset, self->operation, self->most);
     return false;
 }
 
@@ -267,10 +268,12 @@ static void on_reply(void *context, const http_reply *http)
 {
     server_search *search = context;
     unread_reply *reply = g_new(unread_reply, 1);
-    *reply = (unread_reply){.search = search,
-                            .http = *http,
-                            .operation = search->is_scan ? "scan" : "searchRetrieve",
-                            .most = MAX(search->last, 1)};
+    *reply =
+        (unread_reply){.search = search,
+                       .http = *http,
+                       .charset = sru_settings_of(search->cursor.source->settings)->reply_charset,
+                       .operation = search->is_scan ? "scan" : "searchRetrieve",
+                       .most = MAX(search->last, 1)};
     reply->http.body = http_take_body(search->call);
     reply->http.location = g_strdup(http->location);
     reply->http.type = g_strdup(http->type);

@@ -1,7 +1,11 @@
 #include "backends/sru/settings.h"
 
 #include "backends/location.h"
+#include "base/text/decode.h"
 #include "base/text/text.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 static bool read_indexes(settings_reader *reader, const setting *key, yaml_node_t *value,
                          void *field)
@@ -27,6 +31,20 @@ static bool read_method(settings_reader *reader, const setting *key, yaml_node_t
     return choice >= 0;
 }
 
+static bool read_charset(settings_reader *reader, const setting *key, yaml_node_t *value,
+                         void *field)
+{
+    const char **name = field;
+    if (!setting_text(reader, key, value, name))
+        return false;
+    *name = g_intern_string(*name);
+    return charset_find(*name) ||
+           settings_fail(
+               reader, value,
+               "%s: unknown charset \"%s\" (use a name such as utf-8, windows-1250 or gb18030)",
+               key->name, *name);
+}
+
 #define AT(member) offsetof(sru_settings, member)
 
 static const setting keys[] = {
@@ -34,6 +52,7 @@ static const setting keys[] = {
     SOURCE_KEY_PASSWORD,
     SOURCE_KEY_CA_FILE,
     SOURCE_KEY_CONNECTIONS,
+    {"charset", read_charset, AT(reply_charset), 0},
     SOURCE_KEY_SCHEMA,
     SOURCE_KEY_PAGE_SIZE,
     SOURCE_KEY_SORTS,
@@ -49,9 +68,30 @@ static bool accepts(const char *url, const char *given_keys)
     return text_after(url, "http://") || text_after(url, "https://");
 }
 
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+/* Gives the parameters in alphabetical order. A + and a space count as the same. */
+static const char *sort_parameters(arena *arena, const char *query)
+{
+    g_autofree char *spaced = g_strdelimit(g_strdup(query), " ", '+');
+    g_auto(GStrv) pairs = g_strsplit(spaced, "&", -1);
+    qsort(pairs, g_strv_length(pairs), sizeof *pairs, compare_texts);
+    const char *sorted = arena_take(arena, g_strjoinv("&", pairs));
+    return sorted + strspn(sorted, "&");
+}
+
+/* GUri removes the segments . and .. from a path, as curl does before it sends a request. */
 static void locate(const source_settings *settings, source_location *location)
 {
-    location_add_databases(location, address_split(location->arena, settings->url, settings->user));
+    arena *arena = location->arena;
+    g_autoptr(GUri) uri = g_uri_parse(settings->url, G_URI_FLAGS_ENCODED, NULL);
+    address_parts parts = address_split(
+        arena, uri ? arena_take(arena, g_uri_to_string(uri)) : settings->url, settings->user);
+    parts.query = sort_parameters(arena, parts.query);
+    location_add_databases(location, parts);
 }
 
 const backend_config sru_config = {

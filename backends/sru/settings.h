@@ -14,6 +14,8 @@ typedef struct {
     source_settings common;
     remote_version version;
     remote_method method;
+    /* It takes the place of the charset in a reply's Content-Type. It is interned, or NULL. */
+    const char *reply_charset;
 } sru_settings;
 
 /* The source must be one of this back end's. */

@@ -4,19 +4,28 @@
  * its own is closed if it holds records that were harvested:
  *
  * - from a table, or with credentials, by a harvest that is no longer in its harvest:; or
- * - while it was restricted, and the config now names no groups for it. */
+ * - while it was restricted, and the config now names no groups for it.
+ *
+ * A table source that reads the SQL tables of such a store is closed too. */
 #pragma once
 
 #include "backends/source.h"
+#include "db/db.h"
 
 extern const backend backend_store;
 
 /* A file of records has this back end until it has been loaded into a store in memory. */
 extern const backend backend_file;
 
-/* Gives the key of a harvest whose records close the store, in the arena; or NULL. */
-bool restriction_find(struct store *store, arena *arena, const source_settings *settings,
-                      const char **key, GError **error);
+#define RESTRICTION_NOT_SEEN                                                                       \
+    "the store may have restricted records, which it did not show when the config was read; give " \
+    "the source an allow:"
+
+/* How long the check may wait for a store while the config is being read. */
+db_limit restriction_time_limit(const source_settings *settings);
+
+/* This is a store's `find_restriction` method. */
+const char *restriction_find(const source_settings *settings, arena *arena);
 
 /* Fails if the store should be closed and is not. That happens when it could not be read together
  * with the config, or when another store has taken its place since. */

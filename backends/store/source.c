@@ -273,6 +273,7 @@ const backend backend_store = {
     .release = sql_release,
     .usage = sql_usage,
     .show_query = show_query,
+    .find_restriction = restriction_find,
     .read_store = read_store,
 };
 

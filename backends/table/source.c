@@ -1,19 +1,46 @@
 /* Somebody's table or view as a back end. It is only ever read. */
+#include "backends/store/backend.h"
 #include "backends/table/backend.h"
 #include "backends/table/hits.h"
 #include "base/error.h"
 #include "base/text/unfold.h"
+#include "store/store.h"
 
 typedef struct {
     sql_source sql;
     table_layout *layout; /* NULL until the database has been reached; set atomically */
 } table_source;
 
+/* The database is first opened as somebody else's, so that it is left alone if it has no store. */
+static const char *find_restriction(const source_settings *settings, arena *arena)
+{
+    const char *table = table_settings_of(settings)->table.name;
+    if (!table || !sql_may_be_table_of_store(settings->url, table))
+        return NULL;
+    db_address address = sql_address_of(settings);
+    db_limit limit = restriction_time_limit(settings);
+    g_autoptr(db) db = db_open(&address, limit, NULL);
+    bool has_store = db && db_begin(db, limit, NULL) && store_is_in(db);
+    g_clear_pointer(&db, db_close);
+    return has_store ? restriction_find(settings, arena) : NULL;
+}
+
+/* The database may have been out of reach when the config was read. */
+static bool check_restriction(const source_settings *settings, GError **error)
+{
+    g_autoptr(arena) scratch = arena_new();
+    return !settings->store_owner || !find_restriction(settings, scratch) ||
+           error_fail(error, RESTRICTION_NOT_SEEN);
+}
+
+/* Makes the layout when the database is first reached. Several workers may do that at once. */
 static bool inspect(void *context, db *db, GError **error)
 {
     table_source *self = context;
     if (g_atomic_pointer_get(&self->layout))
         return true;
+    if (!check_restriction(self->sql.source.settings, error))
+        return false;
     table_layout *layout = table_layout_new(db, self->sql.source.settings, error);
     if (layout && !g_atomic_pointer_compare_and_exchange(&self->layout, NULL, layout))
         table_layout_free(layout);
@@ -110,4 +137,5 @@ const backend backend_table = {
     .cancel = sql_cancel,
     .release = sql_release,
     .usage = sql_usage,
+    .find_restriction = find_restriction,
 };

@@ -91,9 +91,15 @@ static bool accepts(const char *url, const char *given_keys)
            g_regex_match_simple("^([^/:]+|\\[[^/]+\\]):[0-9]+(/|$)", url, G_REGEX_RAW, 0);
 }
 
+/* A login without a password is sent as one string, which targets read as user/password. */
 static void locate(const source_settings *settings, source_location *location)
 {
-    location_add_databases(location, address_split(location->arena, settings->url, settings->user));
+    address_parts parts = address_split(location->arena, settings->url, settings->user);
+    location_add_databases(location, parts);
+    if (!settings->password && strchr(parts.user, '/')) {
+        parts.user = arena_strndup(location->arena, parts.user, strcspn(parts.user, "/"));
+        location_add_databases(location, parts);
+    }
 }
 
 static const char *group_of(const source_settings *settings)

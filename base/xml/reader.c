@@ -29,20 +29,19 @@ xmlDoc *xml_parse(xml_kind kind, const char *bytes, size_t length, const char *e
 
 /* The document's own word comes before the media type's, unlike in RFC 7303, because web servers
  * add one default charset to every reply. A label that is not known is passed over. */
-static const char *declared_charset(const char *bytes, size_t length, const char *media_type)
+static const char *declared_charset(const char *bytes, size_t length, const char *outer_charset)
 {
     g_autofree char *in_document = charset_in_xml_declaration(bytes, length);
     const char *charset = byte_order_mark_find(bytes, length).charset;
     charset = charset ? charset : charset_find(in_document);
-    g_autofree char *in_header = charset ? NULL : charset_in_media_type(media_type);
-    return charset ? charset : charset_find(in_header);
+    return charset ? charset : charset_find(outer_charset);
 }
 
-xmlDoc *xml_parse_repairing(xml_kind kind, const char *bytes, size_t length, const char *media_type,
-                            unsigned *repairs, GError **error)
+xmlDoc *xml_parse_repairing(xml_kind kind, const char *bytes, size_t length,
+                            const char *outer_charset, unsigned *repairs, GError **error)
 {
     /* UTF-8 needs no decoding, and xml_repair() replaces what is not valid in it. */
-    const char *charset = declared_charset(bytes, length, media_type);
+    const char *charset = declared_charset(bytes, length, outer_charset);
     g_autoptr(GBytes) decoded = charset && !g_str_equal(charset, "UTF-8")
                                     ? text_decode_file(bytes, length, charset, repairs)
                                     : NULL;

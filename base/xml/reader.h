@@ -13,11 +13,12 @@ xmlDoc *xml_parse(xml_kind kind, const char *bytes, size_t length, const char *e
                   GError **error);
 
 /* Parses a source's reply. Its charset is that of its byte-order mark, or else of its XML
- * declaration, or else of `media_type` (which may be NULL), or else UTF-8. Bytes that are not valid
- * in that are replaced and added to `*repairs`. If the reply is not well-formed, it is repaired as
+ * declaration, or else of `outer_charset`, or else UTF-8. `outer_charset` is a label from outside
+ * the document, such as from a Content-Type, and may be NULL. Bytes that are not valid in that are
+ * replaced and added to `*repairs`. If the reply is not well-formed, it is repaired as
  * base/xml/repair.h describes, and parsed again. The document must not be changed. */
-xmlDoc *xml_parse_repairing(xml_kind kind, const char *bytes, size_t length, const char *media_type,
-                            unsigned *repairs, GError **error);
+xmlDoc *xml_parse_repairing(xml_kind kind, const char *bytes, size_t length,
+                            const char *outer_charset, unsigned *repairs, GError **error);
 
 /* Returns "not well-formed XML" or "too complex as XML", for a message about a failed parse. */
 const char *xml_fault_name(const GError *error);

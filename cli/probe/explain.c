@@ -35,7 +35,8 @@ static void read_names(reader *self, xmlNode *element)
 static void on_reply(void *context, const http_reply *http)
 {
     reader *self = context;
-    g_auto(remote_reply) reply = remote_reply_read(http, "explain");
+    g_auto(remote_reply) reply =
+        remote_reply_read(http, sru_settings_of(self->trials->settings)->reply_charset, "explain");
     if (reply.document)
         read_names(self, xmlDocGetRootElement(reply.document));
     self->is_done = true;

@@ -49,6 +49,10 @@ static void start_settings(survey *self, const source_settings *given)
     plain->connections = 1;
     if (given->backend->config == &sru_config) {
         self->sru = (sru_settings *)plain;
+        self->sru->reply_charset = sru_settings_of(given)->reply_charset;
+        if (self->sru->reply_charset)
+            entry_set(self->entry, "charset",
+                      entry_quote(self->trials.arena, self->sru->reply_charset));
     } else {
         self->z3950 = (z3950_settings *)plain;
         self->z3950->group = z3950_settings_of(given)->group;

@@ -19,14 +19,6 @@ static void add_rule(config *self, database_settings *database, name_list groups
             arena_memdup(self->arena, &(access_rule){groups, database->rules}, sizeof(access_rule));
 }
 
-static bool is_mirror_of(const source_settings *store, const source_settings *table)
-{
-    const harvest_settings *each = source_harvests(store);
-    while (each && each->table != table)
-        each = each->next;
-    return each;
-}
-
 static bool lists(const config *self, const database_settings *database,
                   const source_settings *source)
 {
@@ -76,7 +68,7 @@ static void inherit(const kinship *kin, database_settings *heir, const source_se
         const source_settings *other = sources->pdata[i];
         if (g_hash_table_contains(seen, other))
             continue;
-        if (is_mirror_of(source, other) || (is_mirror_of(other, source) && !stated))
+        if (source_is_mirror_of(source, other) || (source_is_mirror_of(other, source) && !stated))
             inherit(kin, heir, other, false, seen);
         else if (!is_reached_by_overlap &&
                  source_locations_overlap(g_hash_table_lookup(kin->places, source),

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/io/log.h"
+#include "base/text/decode.h"
 #include "base/text/text.h"
 
 #include <string.h>
@@ -130,10 +131,12 @@ xmlDoc *xml_fetcher_get(xml_fetcher *fetcher, const char *query, unsigned *repai
     http_reply reply = get_with_retries(fetcher, url);
     fetcher->status = reply.failure ? 0 : reply.status;
     g_autoptr(GError) fault = NULL;
+    /* Only OAI-PMH requests have a query, and their replies are UTF-8 whatever the header says. */
+    g_autofree char *charset = query ? NULL : charset_in_media_type(reply.type);
     xmlDoc *document =
         reply.failure || reply.location || reply.status >= HTTP_SERVER_ERROR || is_html(reply.body)
             ? NULL
-            : xml_parse_repairing(XML_KIND_REPLY, reply.body->str, reply.body->len, reply.type,
+            : xml_parse_repairing(XML_KIND_REPLY, reply.body->str, reply.body->len, charset,
                                   repairs, &fault);
     if (document)
         return document;

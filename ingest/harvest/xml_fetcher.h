@@ -16,8 +16,9 @@ typedef struct {
 xml_fetcher *xml_fetcher_new(const origin_options *options);
 void xml_fetcher_free(xml_fetcher *fetcher);
 
-/* `query` is added to the address, unless it is NULL. Redirects are followed within its host. XML
- * is returned even with HTTP 4xx, since repositories send their own errors with such a status. */
+/* `query` is an OAI-PMH request to add to the address, or NULL for a feed. Redirects are followed
+ * within its host. XML is returned even with HTTP 4xx, since repositories send their own errors
+ * with such a status. */
 xmlDoc *xml_fetcher_get(xml_fetcher *fetcher, const char *query, unsigned *repairs, GError **error);
 
 /* Sets the error for a document that is not what was wanted, and returns false. */

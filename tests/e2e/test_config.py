@@ -22,6 +22,7 @@ def check(tmp_path):
     (SOURCE + "    connections: 0\n", 4, "above zero"),
     (SOURCE + "    connections: many\n", 4, "whole number"),
     (SOURCE + "    timeout: 1,5s\n", 4, "a time such as"),
+    (SOURCE + "  b: {url: 'http://127.0.0.1:1/', charset: marc-8}\n", 4, "unknown charset"),
     (SOURCE + "    charset: klingon\n", 4, "unknown charset"),
     (SOURCE + "    indexes: {dc.title: four}\n", 4, "Bib-1 attribute"),
     (SOURCE + "    indexes: {dc.titel: 1=4}\n", 4, 'did you mean "dc.title"'),

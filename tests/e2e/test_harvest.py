@@ -35,6 +35,13 @@ def in_turn(*replies):
     return lambda _: next(replies)
 
 
+def test_a_reply_is_utf8_whatever_its_content_type_says(source, harvest):
+    body = page([entry("a", "Řeč a slovo")]).encode()
+    source(lambda _: (200, body, ("Content-Type", "text/xml; charset=ISO-8859-1")))
+    harvest()
+    assert harvest.titles() == ["Řeč a slovo"]
+
+
 def test_one_srugate_follows_another(serve, store_url, tmp_path):
     origin = f"sqlite:{tmp_path}/origin.db"
     srugate("load", origin, write_marc(tmp_path / "a.mrc", numbered("n", 25)))

@@ -129,6 +129,38 @@ def test_a_postgresql_store_is_restricted_under_every_spelling_of_its_address(se
         403, 403, 403, 403, 200]
 
 
+def test_a_table_is_restricted_with_its_schema_and_so_is_its_mirror(serve, postgresql, tmp_path):
+    database = postgresql.new()
+    for name in "loans", "books":
+        database.create(name, {"id": "integer", "title": "text"}, [(1, "Row")])
+
+    def source(name, **rest):
+        return database.source(name, fields={"title": "title"}, **rest)
+    url = f"sqlite:{tmp_path}/mirror.db"
+    gateway = serve({"s": source("loans", allow="staff"), "qualified": source("public.loans"),
+                     "mirror": {"url": url, "harvest": "qualified"}, "copy": url,
+                     "books": source("public.books")})
+    assert [status(gateway, f"/opensearch/{name}")
+            for name in ("qualified", "mirror", "copy", "books")] == [403, 403, 403, 200]
+
+
+def test_an_sru_address_is_restricted_with_other_order_and_dot_segments(serve, scripted_sru):
+    url = scripted_sru(answer=lambda _: "").url + "/db"
+    gateway = serve({"s": {"url": url + "?x-a=1&x-b=2", "allow": "staff"},
+                     "order": url + "?x-b=2&x-a=1", "dots": url + "/../db/.?x-a=1&x-b=2",
+                     "other": url + "?x-a=2&x-b=1"})
+    assert [status(gateway, f"/opensearch/{name}") for name in ("order", "dots", "other")] == [
+        403, 403, 200]
+
+
+def test_a_z3950_login_is_the_same_written_as_one_string(serve, scripted):
+    url = scripted([]).url("a")
+    gateway = serve({"s": {"url": url, "user": "lib", "password": "secret", "allow": "staff"},
+                     "joined": {"url": url, "user": "lib/secret"},
+                     "other": {"url": url, "user": "guest/guest"}})
+    assert [status(gateway, f"/opensearch/{name}") for name in ("joined", "other")] == [403, 200]
+
+
 WAYS = ["/sru/s?query=row", "/sru?query=row", "/sru/s?scanClause=title%3Da", "/feed?query=row",
         "/oai/s?verb=ListRecords&metadataPrefix=oai_dc", "/openurl?isbn=0306406152", "/?query=row",
         "/record?source=s&id=1", "/export?query=row&format=ris"]
@@ -209,6 +241,36 @@ def test_a_mirror_of_the_first_release_is_closed_without_its_entry(
     assert not shows(gateway) and "say who may use it" in gateway.log.read_text()
     gateway.reload(sources={"s": {"url": store_url, "harvest": "t"}, "t": table()})
     assert shows(gateway)
+
+
+def records_of(url):
+    """The store's own table of records, as a source."""
+    return {"url": url, "table": "records" if url.startswith("sqlite:") else "srugate.records",
+            "id": "id", "fields": {"title": "format"}}
+
+
+def test_a_closed_store_is_closed_as_a_table_too(serve, mirror, table, store_url, tmp_path):
+    raw = records_of(mirror(store_url))
+    copy = {"url": f"sqlite:{tmp_path}/copy.db", "harvest": "raw"}
+    gateway = serve({"s": {"url": store_url, "harvest": "t"}, "t": table(), "raw": raw})
+    assert gateway.search("cql.allRecords=1", database="raw").total == 1
+    for others in {"s": store_url}, {}:
+        gateway.reload(sources={"raw": raw, "copy": copy, **others})
+        assert [status(gateway, f"/opensearch/{name}") for name in ("raw", "copy")] == [403, 403]
+    assert 'source "raw" is closed, since its records from source "t"' in gateway.log.read_text()
+    gateway.reload(sources={"raw": {**raw, "allow": "everyone"}})
+    assert gateway.search("cql.allRecords=1").total == 1
+
+
+def test_a_closed_stores_table_that_was_unreachable_at_the_start_gives_nothing(
+        serve, mirror, postgresql):
+    database = postgresql.new()
+    mirror(database.url)
+    postgresql.run(f"ALTER DATABASE {database.name} ALLOW_CONNECTIONS false")
+    gateway = serve({"raw": records_of(database.url)})
+    postgresql.run(f"ALTER DATABASE {database.name} ALLOW_CONNECTIONS true")
+    assert not gateway.search("cql.allRecords=1").hits
+    assert "restricted records" in gateway.log.read_text()
 
 
 def test_a_table_that_gave_no_records_closes_nothing(serve, store, sqlite, tmp_path):

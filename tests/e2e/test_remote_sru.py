@@ -237,3 +237,14 @@ def test_a_charset_in_the_header_and_careless_ampersands(serve, scripted_sru):
     body = response(1, [xml_record("a", "Šárka & &eacute;&x; <![CDATA[&]]>")]).encode("cp1250")
     server = scripted_sru(answer=lambda _: (200, body, ("Content-Type", "text/xml;charset=cp1250")))
     assert "245 00 $aŠárka & é&x; &" in serve({"s": server.url}).search("a").hits[0].marc
+
+
+@pytest.mark.parametrize("charset, declaration, sent_in", [
+    ("utf-8", "", "utf-8"), ("windows-1250", "", "cp1250"),
+    ("windows-1250", '<?xml version="1.0" encoding="UTF-8"?>', "utf-8")])
+def test_charset_corrects_the_header_but_not_the_xml_declaration(
+        serve, scripted_sru, charset, declaration, sent_in):
+    body = (declaration + response(1, [xml_record("a", "Řeč")])).encode(sent_in)
+    server = scripted_sru(answer=lambda _: (200, body, ("Content-Type", "text/xml;charset=latin1")))
+    gateway = serve({"s": {"url": server.url, "charset": charset}})
+    assert "245 00 $aŘeč" in gateway.search("a").hits[0].marc

@@ -55,6 +55,13 @@ TEST(locations, spellings_of_one_address_overlap)
         {"z3950://z.example.org/a", "z3950://y.example.org/a", false},
         {"http://[2001:db8::1]:80/f?x=1", "https://[2001:DB8:0::1]/%66/?x=1", true},
         {"http://example.org/f?x=1", "http://example.org/f?x=2", false},
+        {"http://example.org/f?x=1&y=a+b", "http://example.org/f?y=a%20b&&x=1", true},
+        {"http://example.org/f?x=1&y=2", "http://example.org/f?x=2&y=1", false},
+        {"http://example.org/a/f", "http://example.org/./a/b/../f/.", true},
+        {"http://example.org/f", "http://example.org/a%2Fb/%2e%2E/f", true},
+        {"http://example.org/a/f", "http://example.org/a/../f", false},
+        {"z3950://lib%2Fsecret@z.example.org/a", "z3950://lib:secret@z.example.org/a", true},
+        {"z3950://lib%2Fsecret@z.example.org/a", "z3950://bib:secret@z.example.org/a", false},
         {"https://ann@example.org/f", "https://bob@example.org/f", false},
         {"postgresql:///books", "postgres://ann@localhost:5432/books?connect_timeout=5", true},
         {"postgresql://db.example.org:6/books",
@@ -76,4 +83,22 @@ TEST(locations, a_store_overlaps_its_own_tables_and_no_others)
     g_assert_true(overlap("postgresql:///a", NULL, "postgresql://ann@/a", "srugate.records"));
     g_assert_false(overlap("postgresql://ann@/a", NULL, "postgresql://ann@/a", "books"));
     g_assert_false(overlap("postgresql:///a", NULL, "postgresql:///a", "books"));
+}
+
+TEST(locations, a_table_is_the_same_with_and_without_its_schema)
+{
+    static const struct {
+        const char *one;
+        const char *other;
+        bool is_same;
+    } cases[] = {
+        {"loans", "public.loans", true},          {"\"Public\".\"LOANS\"", "loans", true},
+        {"a.public.loans", "public.loans", true}, {"VÝPŮJČKY", "[dbo].`výpůjčky`", true},
+        {"public.loans", "archive.loans", false}, {"loans", "public.old_loans", false},
+        {"records", "srugate.records", true},     {NULL, "Records", true},
+        {NULL, "a.\"srugate\".records", true},    {NULL, "public.records", false},
+    };
+    FOR_EACH (row, cases)
+        g_assert_cmpint(overlap("postgresql:///a", row->one, "postgresql:///a", row->other), ==,
+                        row->is_same);
 }

@@ -1,4 +1,5 @@
 /* Tests of base/xml/. libxml2 is fed in pieces, which must give what it makes of the whole. */
+#include "base/text/decode.h"
 #include "base/text/text.h"
 #include "base/xml/html.h"
 #include "base/xml/reader.h"
@@ -111,8 +112,9 @@ TEST(xml, a_reply_is_read_in_the_charset_that_is_declared_first)
     g_autoptr(arena) memory = arena_new();
     FOR_EACH (row, cases) {
         unsigned repairs = 0;
+        g_autofree char *charset = charset_in_media_type(row->media_type);
         g_autoptr(xmlDoc) document = xml_parse_repairing(
-            XML_KIND_REPLY, row->bytes, strlen(row->bytes), row->media_type, &repairs, NULL);
+            XML_KIND_REPLY, row->bytes, strlen(row->bytes), charset, &repairs, NULL);
         g_assert_nonnull(document);
         g_assert_cmpstr(xml_content(memory, xmlDocGetRootElement(document)), ==, row->text);
         g_assert_cmpuint(repairs, ==, row->repairs);
