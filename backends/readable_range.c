@@ -18,7 +18,7 @@ static void end_bisection_if_done(readable_range *self)
         return;
     if (self->highest_read < self->refused_last)
         self->end = self->highest_read;
-    else if (self->refused_length > 1) /* all of the range is there, so it was too long */
+    else if (self->refused_length > 1) /* All of the range is there, so it was too long. */
         self->most = self->refused_length / 2;
     else
         self->end = self->refused_last - 1;

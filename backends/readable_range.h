@@ -11,11 +11,11 @@
 #include <stddef.h>
 
 typedef struct {
-    size_t highest_read; /* the highest position that is known to be readable */
-    size_t end;          /* the highest position that may be readable */
-    size_t most;         /* how many records one request may ask for */
-    size_t refused_last; /* the last position of the refused range; 0 unless bisecting */
-    size_t upper_bound;  /* one more than the highest position that is still in question */
+    size_t highest_read; /* The highest position that is known to be readable. */
+    size_t end;          /* The highest position that may be readable. */
+    size_t most;         /* How many records one request may ask for. */
+    size_t refused_last; /* The last position of the refused range; 0 unless bisecting. */
+    size_t upper_bound;  /* One more than the highest position that is still in doubt. */
     size_t refused_length;
 } readable_range;
 

@@ -1,3 +1,4 @@
+/* srugate backup: checks an SQLite store and copies it. */
 #include "cli/command.h"
 #include "store/store.h"
 

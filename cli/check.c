@@ -1,3 +1,5 @@
+/* srugate check: reads a config as serve would and verifies its stores. With --live, it also
+ * searches each source. */
 #include "backends/sql/address.h"
 #include "base/error.h"
 #include "base/io/log.h"
@@ -11,8 +13,8 @@
 
 #include <stdio.h>
 
-/* Any catalogue can take it, and many have a record to show for it. */
-#define TRIAL_QUERY "history"
+/* Any catalogue can take this query, and most have a hit for it. */
+#define DEFAULT_QUERY "history"
 
 static char *config_path;
 static gboolean live;
@@ -22,27 +24,27 @@ typedef struct {
     loop *loop;
     size_t *waiting;
     pending_search *pending;
-    char *verdict;
+    char *summary;
     bool is_ok;
-} trial;
+} live_check;
 
 static const char *query_for(const source_settings *source)
 {
-    return source->known_item ? source->known_item : TRIAL_QUERY;
+    return source->known_item ? source->known_item : DEFAULT_QUERY;
 }
 
 static void on_page(void *context, const result_page *answer)
 {
-    trial *self = context;
+    live_check *self = context;
     const source_report *report = answer->reports->pdata[0];
     g_autofree char *shortfall = source_report_shortfall(report);
     bool has_record = answer->hits->len > 0 && answer->hits->pdata[0];
     self->is_ok = report->state == SOURCE_OK &&
                   (has_record || (report->hits == 0 && !self->source->known_item));
     if (report->state != SOURCE_OK)
-        self->verdict = g_strdup_printf("%s: %s", source_report_state_name(report), shortfall);
+        self->summary = g_strdup_printf("%s: %s", source_report_state_name(report), shortfall);
     else
-        self->verdict =
+        self->summary =
             g_strdup_printf("%s, %zu hit%s for \"%s\" in %" G_GINT64_FORMAT " ms%s%s",
                             self->is_ok    ? "ok"
                             : report->hits ? "no record can be read"
@@ -54,7 +56,7 @@ static void on_page(void *context, const result_page *answer)
         loop_stop(self->loop);
 }
 
-static void begin(trial *self, searcher *searcher)
+static void begin(live_check *self, searcher *searcher)
 {
     const config *settings = searcher_config(searcher);
     g_autoptr(diag) problem = NULL;
@@ -65,30 +67,30 @@ static void begin(trial *self, searcher *searcher)
                             .count = 1,
                             .caller = ""};
     self->pending = query ? searcher_search(searcher, &asked, on_page, self, &problem) : NULL;
-    self->verdict = problem ? diag_message(problem) : NULL;
+    self->summary = problem ? diag_message(problem) : NULL;
     *self->waiting += !problem;
 }
 
-static int try_sources(const engine *running, const GPtrArray *sources)
+static int try_sources(const command_searcher *running, const GPtrArray *sources)
 {
     size_t waiting = 0;
-    g_autofree trial *trials = g_new(trial, sources->len);
+    g_autofree live_check *checks = g_new(live_check, sources->len);
     for (guint i = 0; i < sources->len; i++) {
-        trials[i] =
-            (trial){.source = sources->pdata[i], .loop = running->loop, .waiting = &waiting};
-        begin(&trials[i], running->searcher);
+        checks[i] =
+            (live_check){.source = sources->pdata[i], .loop = running->loop, .waiting = &waiting};
+        begin(&checks[i], running->searcher);
     }
     if (waiting > 0)
         loop_run(running->loop);
 
     int status = STATUS_OK;
-    for (trial *each = trials; each < trials + sources->len; each++) {
+    for (live_check *each = checks; each < checks + sources->len; each++) {
         if (each->pending)
             each->pending->cancel(each->pending);
-        g_autofree char *line = text_one_line(each->verdict ? each->verdict : "interrupted");
+        g_autofree char *line = text_one_line(each->summary ? each->summary : "interrupted");
         printf("%s: %s\n", each->source->name, line);
         status = each->is_ok ? status : STATUS_FAILED;
-        g_free(each->verdict);
+        g_free(each->summary);
     }
     return status;
 }
@@ -134,8 +136,9 @@ static int run(char **arguments)
     g_autoptr(GString) stores = g_string_new(NULL);
     if (!check_stores(settings, stores))
         return STATUS_FAILED;
-    g_auto(engine) running = {0};
-    if (!urn_check_register(&settings->urn, &error) || !engine_start(&running, settings, &error))
+    g_auto(command_searcher) running = {0};
+    if (!urn_check_register(&settings->urn, &error) ||
+        !command_searcher_start(&running, settings, &error))
         return command_fail(error);
 
     guint sources = settings->everything.sources->len;

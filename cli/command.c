@@ -53,30 +53,30 @@ document_limits command_document_limits(const config *config)
     return (document_limits){config->limits.document_size, config->limits.document_time};
 }
 
-bool engine_start(engine *engine, const config *config, GError **error)
+bool command_searcher_start(command_searcher *running, const config *config, GError **error)
 {
-    engine->loop = loop_new();
-    engine->searcher = searcher_open(config, engine->loop, error);
-    return engine->searcher;
+    running->loop = loop_new();
+    running->searcher = searcher_open(config, running->loop, error);
+    return running->searcher;
 }
 
-void engine_stop(engine *engine)
+void command_searcher_stop(command_searcher *running)
 {
-    g_clear_pointer(&engine->searcher, searcher_close);
-    g_clear_pointer(&engine->loop, loop_free);
+    g_clear_pointer(&running->searcher, searcher_close);
+    g_clear_pointer(&running->loop, loop_free);
 }
 
 typedef struct {
     loop *loop;
     page_series *pages;
-    page_taker *take;
+    take_page_fn *take;
     void *context;
     int status;
-} waiter;
+} paged_search;
 
 static void on_page(void *context, const result_page *answer)
 {
-    waiter *self = context;
+    paged_search *self = context;
     bool is_last = !page_series_has_more(self->pages);
     int status = self->take(self->context, answer, is_last);
     if (is_last || status != STATUS_OK) {
@@ -87,14 +87,15 @@ static void on_page(void *context, const result_page *answer)
     }
 }
 
-int engine_search(engine *engine, const search_request *request, page_taker *take, void *context)
+int command_searcher_search(command_searcher *running, const search_request *request,
+                            take_page_fn *take, void *context)
 {
     g_autoptr(diag) problem = NULL;
-    waiter self = {engine->loop, NULL, take, context, STATUS_FAILED};
-    self.pages = page_series_begin(engine->searcher, request, on_page, &self, &problem);
+    paged_search self = {running->loop, NULL, take, context, STATUS_FAILED};
+    self.pages = page_series_begin(running->searcher, request, on_page, &self, &problem);
     if (problem)
         return command_refuse(problem);
-    loop_run(engine->loop);
+    loop_run(running->loop);
     page_series_free(self.pages);
     return self.status;
 }

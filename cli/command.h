@@ -1,4 +1,4 @@
-/* What the commands share. */
+/* What a command is, and the helpers that several commands use. */
 #pragma once
 
 #include "db/db.h"
@@ -10,8 +10,8 @@ enum { STATUS_OK, STATUS_FAILED, STATUS_USAGE };
 typedef struct {
     const char *name;
     const char *arguments;
-    const char *summary; /* NULL for one that is not for users */
-    const char *details; /* after the options in its help */
+    const char *summary; /* It is NULL for a command that is hidden from users. */
+    const char *details; /* Its help shows this after the options. */
     const GOptionEntry *options;
     /* Gets the arguments that are not options, and returns the exit status. */
     int (*run)(char **arguments);
@@ -26,7 +26,7 @@ int command_fail(const GError *error);
 int command_misuse(const char *format, ...) G_GNUC_PRINTF(1, 2);
 int command_refuse(const diag *problem);
 
-/* A value that is taken as it was typed, whatever the locale. */
+/* This option's value is taken as it was typed, whatever the locale. */
 #define TEXT_OPTION(name, letter, variable, help, placeholder)                                     \
     {                                                                                              \
         name, letter, 0, G_OPTION_ARG_FILENAME, variable, help, placeholder                        \
@@ -37,28 +37,29 @@ int command_refuse(const diag *problem);
     }
 #define CONFIG_OPTION(variable) TEXT_OPTION("config", 'c', variable, "The config file", "FILE")
 
-/* The address of a STORE, for which a bare path will do. The caller frees it. NULL, after a
- * message, if it is none. */
+/* Gives the URL of a STORE argument, which may be a bare path, for the caller to free. If the
+ * argument is no STORE, it logs that and gives NULL. */
 char *command_store_url(const char *argument);
 
-/* The same for a STORE that may also be the name of one in the config, which then has its texts. */
+/* Works like command_store_url(), but the STORE may also be a source's name. The address lasts as
+ * long as the config. */
 bool command_find_store(const config *config, const char *argument, db_address *store);
 
 document_limits command_document_limits(const config *config);
 
-/* A config's sources, opened on a loop. */
+/* A searcher with a loop of its own, for a command that searches and then exits. */
 typedef struct {
-
     loop *loop;
     searcher *searcher;
-} engine;
+} command_searcher;
 
-/* Its files have been loaded: see file_sources_load(). */
-bool engine_start(engine *engine, const config *config, GError **error);
-void engine_stop(engine *engine);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(engine, engine_stop)
+/* Opens the config's sources. file_sources_load() must have been called. */
+bool command_searcher_start(command_searcher *running, const config *config, GError **error);
+void command_searcher_stop(command_searcher *running);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(command_searcher, command_searcher_stop)
 
 /* Runs the loop, and hands `take` one page after another until the request has its count, or until
  * the exit status that `take` returns is a failure. */
-typedef int page_taker(void *context, const result_page *page, bool is_last);
-int engine_search(engine *engine, const search_request *request, page_taker *take, void *context);
+typedef int take_page_fn(void *context, const result_page *page, bool is_last);
+int command_searcher_search(command_searcher *running, const search_request *request,
+                            take_page_fn *take, void *context);

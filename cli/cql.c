@@ -1,3 +1,4 @@
+/* srugate cql: prints a query as XCQL, or as it would be sent to a source. */
 #include "backends/registry.h"
 #include "base/io/log.h"
 #include "base/text/text.h"
@@ -47,7 +48,8 @@ static char *as_sql(const cql_query *query, const source_settings *source, diag 
     return test ? store_show_search("", test) : NULL;
 }
 
-/* A table's SQL depends on the types of its columns, so its database is asked for those. */
+/* Opens the source to translate the query. A table needs that, since its SQL depends on the types
+ * of its columns. */
 static char *ask_source(const cql_query *query, const source_settings *settings, diag **problem)
 {
     g_autoptr(GError) error = NULL;

@@ -1,3 +1,5 @@
+/* srugate describe: makes Dublin Core descriptions of documents. The hidden command that extracts
+ * their text in a child process is here too. */
 #include "base/io/log.h"
 #include "base/text/text.h"
 #include "cli/command.h"

@@ -1,3 +1,4 @@
+/* srugate export: writes a store's records to standard output. */
 #include "cli/command.h"
 #include "records/formats/formats.h"
 #include "store/store.h"

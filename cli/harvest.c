@@ -1,3 +1,4 @@
+/* srugate harvest: runs the harvests of the config's stores once. */
 #include "ingest/harvest/harvest.h"
 #include "base/error.h"
 #include "base/io/log.h"
@@ -45,7 +46,8 @@ static int harvest_store(const config *settings, const source_settings *store)
         status = summary ? status : STATUS_FAILED;
         has_read_all &= summary || error->code == ERROR_UNUSUAL_LOSS;
     }
-    /* A place that has failed may yet prove to be a former one's new address. */
+    /* A harvest that has failed may be a former one under its new address, so after a failure the
+     * records of former harvests are kept. */
     request.accepts_loss &= status == STATUS_OK;
     return has_read_all ? status | review_leftovers(&request) : status;
 }

@@ -1,3 +1,4 @@
+/* srugate load: adds files of records to a store. */
 #include "ingest/load.h"
 #include "base/io/log.h"
 #include "cli/command.h"

@@ -1,3 +1,5 @@
+/* Finds the command and parses its options. A new command is a file with a `command`, its name in
+ * command.h, and its place in the table below. */
 #include "base/io/log.h"
 #include "base/text/text.h"
 #include "base/xml/reader.h"

@@ -1,3 +1,4 @@
+/* srugate password: hashes a user's password for the config. */
 #include "base/io/log.h"
 #include "cli/command.h"
 
@@ -7,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* NULL if there is none, or the two that were typed differ. */
+/* Gives NULL if there is no password, or if the two that were typed differ. */
 static char *read_password(void)
 {
     if (isatty(STDIN_FILENO)) {

@@ -1,3 +1,4 @@
+/* srugate probe: chooses the probe for a source, and prints the config that it proposes. */
 #include "cli/command.h"
 #include "cli/probe/probe.h"
 #include "gateway/config/config_file.h"
@@ -29,11 +30,11 @@ static int run(char **arguments)
     if (word && !g_utf8_validate(word, -1, NULL))
         return command_misuse("--word is not UTF-8");
 
-    g_autofree char *entry = is_sql ? probe_database(source, table, &error)
-                                    : probe_catalogue(settings, source, word, &error);
-    if (!entry)
+    g_autofree char *proposal = is_sql ? probe_database(source, table, &error)
+                                       : probe_catalogue(settings, source, word, &error);
+    if (!proposal)
         return command_fail(error);
-    fputs(entry, stdout);
+    fputs(proposal, stdout);
     return STATUS_OK;
 }
 

@@ -1,9 +1,10 @@
+/* srugate search: prints a merged list a page at a time, as a table, as JSON or as records. */
 #include "base/io/log.h"
 #include "base/text/text.h"
 #include "cli/command.h"
-#include "cli/page_explain.h"
-#include "cli/page_json.h"
-#include "cli/page_table.h"
+#include "cli/print_explain.h"
+#include "cli/print_json.h"
+#include "cli/print_table.h"
 #include "gateway/config/config_file.h"
 #include "gateway/config/file_sources.h"
 #include "records/citation/openurl.h"
@@ -22,36 +23,37 @@ static gint64 count = 10;
 typedef struct {
     const database_settings *database;
     link_resolver resolver;
-    record_stream stream; /* it has no format for a table or JSON */
-    GHashTable *merges;   /* see page_explain.h */
+    record_stream stream; /* It has no format if the output is a table or JSON. */
+    GHashTable *merges;   /* See print_explain.h. */
     size_t printed;
     bool has_skipped;
-} display;
+} list_printer;
 
-static void print_records(display *how, const result_page *answer)
+static void print_records(list_printer *printer, const result_page *answer)
 {
-    if (how->printed == 0)
-        record_stream_begin(&how->stream);
+    if (printer->printed == 0)
+        record_stream_begin(&printer->stream);
     for (guint i = 0; i < answer->hits->len; i++) {
         g_autoptr(GError) error = NULL;
         g_autoptr(record) found =
             answer->hits->pdata[i] ? hit_record(answer->hits->pdata[i]) : NULL;
-        const char *link =
-            found && how->database->link_in_record ? openurl_of(found, how->resolver) : NULL;
-        if (found && !record_stream_write(&how->stream, found, link, &error)) {
+        const char *link = found && printer->database->link_in_record
+                               ? openurl_of(found, printer->resolver)
+                               : NULL;
+        if (found && !record_stream_write(&printer->stream, found, link, &error)) {
             log_line("record %zu is skipped: %s", answer->start + i, error->message);
-            how->has_skipped = true;
+            printer->has_skipped = true;
         }
     }
 }
 
-/* A file that is incomplete, and has no place to say so, is a failure. */
-static int end_records(const display *how, const result_page *last)
+/* The command fails if the list is incomplete and the format has no place to say so. */
+static int end_records(const list_printer *printer, const result_page *last)
 {
     g_autofree char *missing = result_page_shortfall(last);
-    bool is_told = !missing || record_stream_note(&how->stream, missing);
-    record_stream_end(&how->stream);
-    return is_told && !how->has_skipped ? STATUS_OK : STATUS_FAILED;
+    bool is_told = !missing || record_stream_note(&printer->stream, missing);
+    record_stream_end(&printer->stream);
+    return is_told && !printer->has_skipped ? STATUS_OK : STATUS_FAILED;
 }
 
 static bool is_table(void)
@@ -59,18 +61,18 @@ static bool is_table(void)
     return !format_name || text_is_one_of(format_name, "table");
 }
 
-static void print_hits(display *how, const result_page *answer)
+static void print_hits(list_printer *printer, const result_page *answer)
 {
-    if (how->stream.format)
-        print_records(how, answer);
+    if (printer->stream.format)
+        print_records(printer, answer);
     else if (is_table())
-        page_print_table_hits(answer, how->printed);
+        print_table_hits(answer, printer->printed);
     else
-        page_print_json_hits(answer, how->printed, how->resolver);
-    how->printed += answer->hits->len;
+        print_json_hits(answer, printer->printed, printer->resolver);
+    printer->printed += answer->hits->len;
 }
 
-static int end_list(const display *how, const result_page *last)
+static int end_list(const list_printer *printer, const result_page *last)
 {
     for (guint i = 0; i < last->reports->len; i++) {
         const source_report *report = last->reports->pdata[i];
@@ -82,32 +84,32 @@ static int end_list(const display *how, const result_page *last)
         if (doubt)
             log_line("source \"%s\": %s", report->source->name, doubt);
     }
-    if (how->stream.format)
-        return end_records(how, last);
+    if (printer->stream.format)
+        return end_records(printer, last);
     if (is_table())
-        page_print_table_end(last, how->printed);
+        print_table_end(last, printer->printed);
     else
-        page_print_json_end(last);
+        print_json_end(last);
     return STATUS_OK;
 }
 
 /* What has been printed is left without its end, so that no program takes it for whole. */
-static int fail_list(const display *how, const result_page *answer)
+static int fail_list(const list_printer *printer, const result_page *answer)
 {
     for (guint i = 0; i < answer->problems->len; i++)
         command_refuse(answer->problems->pdata[i]);
-    if (how->printed > 0)
-        log_line("the list is incomplete: it breaks off after %zu records", how->printed);
+    if (printer->printed > 0)
+        log_line("the list is incomplete: it breaks off after %zu records", printer->printed);
     return STATUS_FAILED;
 }
 
 static int print_page(void *context, const result_page *answer, bool is_last)
 {
-    display *how = context;
+    list_printer *printer = context;
     if (answer->problems->len == 0)
-        print_hits(how, answer);
+        print_hits(printer, answer);
     if (explain)
-        page_note_merges(answer, how->merges);
+        note_merges(answer, printer->merges);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         log_line("cannot write the output: %s", g_strerror(errno));
         clearerr(stdout);
@@ -116,10 +118,11 @@ static int print_page(void *context, const result_page *answer, bool is_last)
     if (!is_last)
         return STATUS_OK;
 
-    int status = answer->problems->len == 0 ? end_list(how, answer) : fail_list(how, answer);
-    /* Output for programs must stay what it is. */
+    int status =
+        answer->problems->len == 0 ? end_list(printer, answer) : fail_list(printer, answer);
+    /* Output that a program will read must have nothing added to it. */
     if (explain)
-        page_explain(answer, how->merges, is_table() ? stdout : stderr);
+        print_explain(answer, printer->merges, is_table() ? stdout : stderr);
     return status;
 }
 
@@ -175,19 +178,20 @@ static int run(char **words)
     if (!query)
         return command_refuse(problem);
 
-    g_auto(engine) running = {0};
-    if (!file_sources_load(settings, &error) || !engine_start(&running, settings, &error))
+    g_auto(command_searcher) running = {0};
+    if (!file_sources_load(settings, &error) || !command_searcher_start(&running, settings, &error))
         return command_fail(error);
     g_autofree char *own_url = listen_address_url(&settings->listen, settings->access.certificate);
     g_autoptr(GHashTable) merges =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-    display how = {.database = database,
-                   .resolver = config_resolver(settings, database, settings->arena, own_url),
-                   .stream = {stdout, format_name ? format_for_output(format_name) : NULL, false},
-                   .merges = merges};
+    list_printer printer = {
+        .database = database,
+        .resolver = config_resolver(settings, database, settings->arena, own_url),
+        .stream = {stdout, format_name ? format_for_output(format_name) : NULL, false},
+        .merges = merges};
     search_request asked = {
         .database = database, .query = query, .start = start, .count = count, .caller = ""};
-    return engine_search(&running, &asked, print_page, &how);
+    return command_searcher_search(&running, &asked, print_page, &printer);
 }
 
 const command command_search = {

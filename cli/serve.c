@@ -1,3 +1,4 @@
+/* srugate serve: runs the gateway until it is stopped. */
 #include "base/io/log.h"
 #include "cli/command.h"
 #include "gateway/config/config_file.h"
@@ -39,13 +40,14 @@ static int run(char **urls)
 
     signal(SIGPIPE, SIG_IGN);
     config *settings = read_config(urls, &error);
-    g_autoptr(server) running = settings ? server_start(settings, read_config, urls, &error) : NULL;
+    g_autoptr(gateway_server) running =
+        settings ? gateway_server_start(settings, read_config, urls, &error) : NULL;
     if (!running)
         return command_fail(error);
-    log_line("srugate is listening on %s/sru", server_url(running));
-    log_line("  %s/ is the search page", server_url(running));
-    announce(settings, server_url(running));
-    server_run(running);
+    log_line("srugate is listening on %s/sru", gateway_server_url(running));
+    log_line("  %s/ is the search page", gateway_server_url(running));
+    announce(settings, gateway_server_url(running));
+    gateway_server_run(running);
     return STATUS_OK;
 }
 

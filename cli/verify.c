@@ -1,3 +1,5 @@
+/* srugate verify: fetches each described document again, and reports those that have changed or
+ * gone. */
 #include "base/error.h"
 #include "base/io/log.h"
 #include "base/text/text.h"
@@ -12,28 +14,28 @@
 static char *config_path;
 static gboolean remove_gone;
 
-typedef enum { UNCHANGED, CHANGED, GONE, UNREACHABLE, UNPLACED, FATES } fate;
+typedef enum { UNCHANGED, CHANGED, GONE, UNREACHABLE, NO_LOCATION, DOCUMENT_STATES } document_state;
 
-static const char *const fate_names[FATES] = {"unchanged", "changed", "gone", "unreachable",
-                                              "without a location"};
+static const char *const document_state_names[DOCUMENT_STATES] = {
+    "unchanged", "changed", "gone", "unreachable", "without a location"};
 
-static fate look_at(const document_key *key, const document_limits *limits)
+static document_state look_at(const document_key *key, const document_limits *limits)
 {
     if (!key->location)
-        return UNPLACED;
+        return NO_LOCATION;
     g_auto(document) found = {0};
     g_autoptr(GError) error = NULL;
     g_autofree char *sum = document_fetch(&found, key->location, limits, &error)
                                ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, found.bytes)
                                : NULL;
-    fate verdict = sum ? g_str_equal(sum, key->sha256) ? UNCHANGED : CHANGED
-                   : g_error_matches(error, SRUGATE_ERROR, ERROR_GONE) ? GONE
-                                                                       : UNREACHABLE;
+    document_state state = sum ? g_str_equal(sum, key->sha256) ? UNCHANGED : CHANGED
+                           : g_error_matches(error, SRUGATE_ERROR, ERROR_GONE) ? GONE
+                                                                               : UNREACHABLE;
     g_autofree char *location = text_one_line(key->location);
-    if (verdict != UNCHANGED)
-        printf("%s\t%s%s%s\n", fate_names[verdict], location, verdict == UNREACHABLE ? "\t" : "",
-               verdict == UNREACHABLE ? error->message : "");
-    return verdict;
+    if (state != UNCHANGED)
+        printf("%s\t%s%s%s\n", document_state_names[state], location,
+               state == UNREACHABLE ? "\t" : "", state == UNREACHABLE ? error->message : "");
+    return state;
 }
 
 static int run(char **arguments)
@@ -53,21 +55,21 @@ static int run(char **arguments)
         return command_fail(error);
     }
     const document_limits limits = command_document_limits(settings);
-    size_t counts[FATES] = {0};
+    size_t counts[DOCUMENT_STATES] = {0};
     for (guint i = 0; i < documents->len; i++) {
         const document_key *key = &g_array_index(documents, stored_document, i).key;
-        fate found = look_at(key, &limits);
+        document_state found = look_at(key, &limits);
         counts[found]++;
         if (found == GONE && remove_gone && !document_store_remove(store, key->location, &error))
             return command_fail(error);
     }
     g_autoptr(GString) summary = g_string_new(NULL);
-    for (fate each = 0; each < FATES; each++)
+    for (document_state each = 0; each < DOCUMENT_STATES; each++)
         if (each == UNCHANGED || counts[each] > 0)
             g_string_append_printf(summary, "%s%zu %s", each > 0 ? ", " : "", counts[each],
-                                   fate_names[each]);
+                                   document_state_names[each]);
     log_line("%s", summary->str);
-    return counts[UNCHANGED] + counts[UNPLACED] == documents->len ? STATUS_OK : STATUS_FAILED;
+    return counts[UNCHANGED] + counts[NO_LOCATION] == documents->len ? STATUS_OK : STATUS_FAILED;
 }
 
 const command command_verify = {

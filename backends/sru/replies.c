@@ -10,7 +10,7 @@
 
 enum { MAX_SHOWN = 200, LAST_DIAGNOSTIC = 235 };
 
-/* "" if there is no such child. */
+/* Gives "" if there is no such child. */
 static char *child_text(arena *arena, const xmlNode *parent, const char *name)
 {
     const xmlNode *child = xml_child(parent, name);
@@ -34,8 +34,8 @@ static diag *read_diagnostic(const xmlNode *element)
         return diag_new(DIAG_SYSTEM, NULL, "the server gives the diagnostic \"%s\"",
                         shortened(scratch, uri));
 
-    /* Only about a query is the server's own text passed on: elsewhere it may give a user's name,
-     * a password or a path. */
+    /* The server's own text is passed on only if it is about the query. Other details may give away
+     * a user's name, a password or a path. */
     g_autoptr(diag) plain = diag_new((diag_code)number, NULL, "the server says \"%s\" (%zu)",
                                      yaz_diag_srw_str((int)number), number);
     const char *details = shortened(scratch, child_text(scratch, element, "details"));
@@ -44,8 +44,9 @@ static diag *read_diagnostic(const xmlNode *element)
     return diag_new(plain->code, details, "%s of %s", plain->reason, details);
 }
 
-/* The element itself, or the first that it holds. That there is no first record may only follow
- * from a later one. */
+/* Gives the element if it is a diagnostic, or else the first diagnostic in it; or NULL. Number 61,
+ * "first record position out of range", is passed over if another follows, since that is its cause.
+ */
 static const xmlNode *find_diagnostic(const xmlNode *element)
 {
     if (xml_is_named(element, "diagnostics") && xml_child(element, "diagnostic"))
@@ -132,7 +133,7 @@ static char *digest_of(xmlNode *record)
 }
 
 /* A record may be packed as a string, whatever its recordPacking says. */
-static void deliver_record(const xmlNode *record, batch *batch)
+static void add_record(const xmlNode *record, batch *batch)
 {
     g_autoptr(arena) scratch = arena_new();
     xmlNode *data = xml_child(record, "recordData");
@@ -156,14 +157,14 @@ static void deliver_record(const xmlNode *record, batch *batch)
         batch_add_fault(batch, "it is empty");
 }
 
-static void deliver_records(const xmlNode *first, size_t most, batch *batch)
+static void add_records(const xmlNode *first, size_t most, batch *batch)
 {
     for (const xmlNode *each = first; each && batch->records->len < most; each = each->next)
         if (xml_is_named(each, "record"))
-            deliver_record(each, batch);
+            add_record(each, batch);
 }
 
-static void deliver_terms(const remote_reply *reply, batch *batch)
+static void add_terms(const remote_reply *reply, batch *batch)
 {
     g_autoptr(arena) scratch = arena_new();
     for (const xmlNode *term = xml_child(xml_child(reply->top, "terms"), "term"); term;
@@ -186,12 +187,12 @@ remote_page remote_page_read(const http_reply *http, const char *charset, const 
                         .content = batch_empty()};
     page.has_hits = read_number(reply.top, "numberOfRecords", &page.hits);
     page.content.repairs = reply.repairs;
-    deliver_terms(&reply, &page.content);
+    add_terms(&reply, &page.content);
 
     xmlNode *first = xml_child(xml_child(reply.top, "records"), "record");
     if (xmlFirstElementChild(first)) {
         page.first_record = digest_of(first);
-        deliver_records(first, most, &page.content);
+        add_records(first, most, &page.content);
     }
     return page;
 }

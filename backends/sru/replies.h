@@ -1,4 +1,4 @@
-/* The records, terms and diagnostics in an SRU server's replies. Few real replies follow the
+/* Reads the records, terms and diagnostics in an SRU server's replies. Few real replies follow the
  * schema, so elements are known by their local names, in any order. */
 #pragma once
 
@@ -7,8 +7,9 @@
 
 typedef struct {
     xmlDoc *document;
-    xmlNode *top;  /* the response element; NULL if it is no SRU reply of the kind asked for */
-    diag *problem; /* why not; or else its first diagnostic; or NULL */
+    xmlNode
+        *top; /* The response element, or NULL if it is not the kind of reply that was asked for. */
+    diag *problem; /* Its first diagnostic, or else why `top` is NULL; or NULL. */
     unsigned repairs;
 } remote_reply;
 
@@ -19,12 +20,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(remote_reply, remote_reply_clear)
 
 /* All that a search or scan needs of a reply, without the document. */
 typedef struct {
-    bool is_response; /* of the kind that was asked for */
+    bool is_response; /* It is the kind of reply that was asked for. */
     diag *problem;
-    bool has_hits; /* it states their number */
+    bool has_hits; /* It states the number of hits. */
     size_t hits;
-    batch content; /* its records or terms */
-    /* A digest of its first record and of the position that this claims; NULL if it has none. */
+    batch content; /* Its records or terms. */
+    /* A digest of its first record and of that record's stated position; NULL if it has none. */
     char *first_record;
 } remote_page;
 

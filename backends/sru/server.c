@@ -1,5 +1,5 @@
-/* The back end for other SRU servers. Each request repeats the query, so none depends on another.
- */
+/* The back end for other SRU servers. A fetch sends requests until it has its records. Each request
+ * repeats the query, so none depends on a result set at the server. */
 #include "backends/readable_range.h"
 #include "backends/sru/backend.h"
 #include "backends/sru/replies.h"
@@ -14,40 +14,42 @@ enum { LEAST_REPLY = 32 * 1024 * 1024, USUAL_REPLY = 2 * 1024 * 1024 };
 typedef struct {
     source source;
     http_client *client;
-    /* These two step down when the server turns out to be older. */
+    /* The version and the dialect are lowered when the server turns out to be older. */
     remote_version version;
     cql_dialect dialect;
-} server;
+} sru_server;
 
 typedef struct {
     cursor cursor;
-    server *server;
+    sru_server *server;
     char *queries[CQL_DIALECT_COUNT];
-    char *sort_by; /* NULL unless the server may be asked to sort */
+    char *sort_by; /* It is NULL unless the server may be asked to sort. */
     size_t sort_limit;
     size_t hits;
     bool partial;
 
     readable_range range;
-    char *first_record; /* of the page that starts at position 1 */
+    char *first_record; /* The digest of the record at position 1. */
     remote_version version;
     cql_dialect dialect;
 
-    /* The fetch that is out. */
+    /* The rest is about the fetch that is under way. */
     http_call *call;
-    task *reading; /* of its reply; or NULL */
+    task *reply_task; /* It reads the reply, and is NULL until that has come. */
     bool is_scan;
-    size_t next; /* the positions still to get; for a scan, the numbers of terms before and after */
+    /* The positions from `next` to `last` are still to be fetched. For a scan, these are the
+     * numbers of terms before and after. */
+    size_t next;
     size_t last;
-    bool counted;
+    bool counted; /* A reply in this fetch has given `hits`. */
     batch batch;
     batch_fn *done;
     void *context;
-} server_search;
+} sru_search;
 
 /* A reply that is being read. It may outlive the search, if that is cancelled. */
 typedef struct {
-    server_search *search;
+    sru_search *search;
     http_reply http;
     const char *charset; /* It is interned, since the settings may be gone first. */
     const char *operation;
@@ -55,9 +57,9 @@ typedef struct {
     remote_page page;
 } unread_reply;
 
-static void ask(server_search *search);
+static void ask(sru_search *search);
 
-static void finish(server_search *search, diag *problem)
+static void finish(sru_search *search, diag *problem)
 {
     g_auto(batch) result = search->batch;
     result.problem = problem;
@@ -72,27 +74,28 @@ static void finish(server_search *search, diag *problem)
     search->done(search->context, &result);
 }
 
-static size_t still_wanted(const server_search *search)
+static size_t still_wanted(const sru_search *search)
 {
     size_t last =
         MIN(search->last, MIN(search->counted ? search->hits : G_MAXSIZE, search->range.end));
     return last >= search->next ? last - search->next + 1 : 0;
 }
 
-/* One at least, since some servers refuse to be asked for none. */
-static size_t next_range(const server_search *search)
+/* It asks for at least one record, since some servers refuse to be asked for none. */
+static size_t next_range(const sru_search *search)
 {
     return CLAMP(still_wanted(search), 1, search->range.most);
 }
 
-static size_t next_start(const server_search *search)
+static size_t next_start(const sru_search *search)
 {
-    size_t trial = readable_range_probe(&search->range);
-    return trial ? trial : still_wanted(search) > 0 ? search->next : 1;
+    size_t probe = readable_range_probe(&search->range);
+    return probe ? probe : still_wanted(search) > 0 ? search->next : 1;
 }
 
-/* Returns whether the server can be asked the same in an older way. */
-static bool step_down(server_search *search, diag_code code)
+/* Changes to an older version of SRU or of CQL, if that may cure the diagnostic, and returns
+ * whether it has. */
+static bool step_down(sru_search *search, diag_code code)
 {
     if (code == DIAG_VERSION && search->version > REMOTE_1_1) {
         search->version--;
@@ -107,9 +110,9 @@ static bool step_down(server_search *search, diag_code code)
     return false;
 }
 
-/* How many of its records stand before the position that was asked for. A server that ignores
- * startRecord gives its first page for ever. */
-static size_t count_unwanted(server_search *search, const remote_page *reply)
+/* Counts the reply's records that stand before the position that was asked for. A server that
+ * ignores startRecord gives its first page for ever. */
+static size_t count_unwanted(sru_search *search, const remote_page *reply)
 {
     size_t start = next_start(search);
     if (start == 1 && reply->first_record) {
@@ -119,7 +122,7 @@ static size_t count_unwanted(server_search *search, const remote_page *reply)
     return g_strcmp0(reply->first_record, search->first_record) == 0 ? start - 1 : 0;
 }
 
-static void take_records(server_search *search, const remote_page *reply)
+static void take_records(sru_search *search, const remote_page *reply)
 {
     GArray *given = reply->content.records;
     size_t first = count_unwanted(search, reply);
@@ -140,7 +143,7 @@ static void take_records(server_search *search, const remote_page *reply)
     }
 }
 
-static bool refuses_range(const server_search *search, const diag *problem)
+static bool refuses_range(const sru_search *search, const diag *problem)
 {
     return problem->code == DIAG_START_OUT_OF_RANGE || problem->code == DIAG_TOO_MANY_RECORDS ||
            (problem->code == DIAG_PARAMETER_VALUE && next_start(search) > 1);
@@ -154,7 +157,7 @@ static bool objects_to_query(const diag *problem)
 
 /* Returns why the search has failed, or NULL. Beside records, most diagnostics are only warnings.
  */
-static diag *take_search(server_search *search, remote_page *reply)
+static diag *take_search(sru_search *search, remote_page *reply)
 {
     bool has_records = reply->first_record;
     if (!reply->is_response ||
@@ -165,7 +168,7 @@ static diag *take_search(server_search *search, remote_page *reply)
     size_t hits = reply->has_hits ? reply->hits : 0;
     bool is_empty = !has_records && hits == 0;
     if (is_empty && next_start(search) > 1 && (reply->problem || search->counted))
-        hits = search->hits; /* a refusal need not count, or even say that it is one */
+        hits = search->hits; /* A refused range may come without a count or a diagnostic. */
     else if (is_empty && reply->problem && reply->problem->code != DIAG_START_OUT_OF_RANGE)
         return g_steal_pointer(&reply->problem);
     else if (!reply->has_hits || (hits == 0 && has_records))
@@ -193,7 +196,8 @@ static diag *take_search(server_search *search, remote_page *reply)
     return NULL;
 }
 
-/* These would read as complaints about the client's own request. */
+/* A diagnostic about a parameter that srugate sent, such as the schema, would read as a complaint
+ * about the client's own request. So it becomes a system error. */
 static diag *as_fault_of_source(diag *problem)
 {
     if (problem && !diag_is_about_query(problem) && problem->code > DIAG_AUTHENTICATION &&
@@ -202,7 +206,7 @@ static diag *as_fault_of_source(diag *problem)
     return problem;
 }
 
-static void take_scan(server_search *search, remote_page *reply)
+static void take_scan(sru_search *search, remote_page *reply)
 {
     search->batch.terms = g_steal_pointer(&reply->content.terms);
     search->batch.size = reply->content.size;
@@ -212,7 +216,7 @@ static void take_scan(server_search *search, remote_page *reply)
            search->batch.terms ? NULL : as_fault_of_source(g_steal_pointer(&reply->problem)));
 }
 
-static void take_reply(server_search *search, remote_page *reply)
+static void take_reply(sru_search *search, remote_page *reply)
 {
     if (reply->problem && !reply->first_record && step_down(search, reply->problem->code)) {
         ask(search);
@@ -245,7 +249,7 @@ static bool read_reply(void *context)
 }
 
 /* Large records are asked for a few at a time, which keeps each reply within the limits. */
-static void fit_page_size(server_search *search, const unread_reply *reply)
+static void fit_page_size(sru_search *search, const unread_reply *reply)
 {
     size_t count = reply->page.content.records->len;
     if (count > 0 && reply->http.body->len > USUAL_REPLY)
@@ -253,11 +257,11 @@ static void fit_page_size(server_search *search, const unread_reply *reply)
             MIN(search->range.most, count * USUAL_REPLY / reply->http.body->len + 1);
 }
 
-/* The call has kept its turn until now, so replies come no faster than they are read. */
+/* The HTTP call is ended only now, so that replies come no faster than they are read. */
 static void on_read(void *context)
 {
     unread_reply *self = context;
-    self->search->reading = NULL;
+    self->search->reply_task = NULL;
     http_end(self->search->call);
     fit_page_size(self->search, self);
     take_reply(self->search, &self->page);
@@ -266,7 +270,7 @@ static void on_read(void *context)
 
 static void on_reply(void *context, const http_reply *http)
 {
-    server_search *search = context;
+    sru_search *search = context;
     unread_reply *reply = g_new(unread_reply, 1);
     *reply =
         (unread_reply){.search = search,
@@ -277,18 +281,18 @@ static void on_reply(void *context, const http_reply *http)
     reply->http.body = http_take_body(search->call);
     reply->http.location = g_strdup(http->location);
     reply->http.type = g_strdup(http->type);
-    search->reading =
+    search->reply_task =
         task_start(search->cursor.tasks, &(task_spec){search->cursor.caller, reply->http.body->len,
                                                       read_reply, on_read, reply});
 }
 
 static void on_size(void *context, size_t bytes)
 {
-    const server_search *search = context;
+    const sru_search *search = context;
     cursor_report_size(&search->cursor, search->context, search->batch.size + bytes);
 }
 
-static void ask(server_search *search)
+static void ask(sru_search *search)
 {
     g_autoptr(arena) scratch = arena_new();
     const source_settings *settings = search->cursor.source->settings;
@@ -323,7 +327,7 @@ static void ask(server_search *search)
     search->call = http_send(search->server->client, &request, on_reply, search);
 }
 
-static void begin(server_search *search, size_t next, size_t last, batch_fn *done, void *context)
+static void begin(sru_search *search, size_t next, size_t last, batch_fn *done, void *context)
 {
     search->next = next;
     search->last = last;
@@ -337,24 +341,24 @@ static void begin(server_search *search, size_t next, size_t last, batch_fn *don
 
 static void fetch(cursor *cursor, size_t start, size_t count, batch_fn *done, void *context)
 {
-    begin((server_search *)cursor, start, start + count - 1, done, context);
+    begin((sru_search *)cursor, start, start + count - 1, done, context);
 }
 
 static void scan(cursor *cursor, size_t before, size_t after, batch_fn *done, void *context)
 {
-    begin((server_search *)cursor, before, after, done, context);
+    begin((sru_search *)cursor, before, after, done, context);
 }
 
 static void cancel(cursor *cursor)
 {
-    server_search *search = (server_search *)cursor;
-    if (search->reading)
-        task_abandon(g_steal_pointer(&search->reading), free_reply);
+    sru_search *search = (sru_search *)cursor;
+    if (search->reply_task)
+        task_abandon(g_steal_pointer(&search->reply_task), free_reply);
     http_end(search->call);
     batch_clear(&search->batch);
 }
 
-static char *write_sort_keys(const server *self, const sort_order *order)
+static char *write_sort_keys(const sru_server *self, const sort_order *order)
 {
     static const char *const indexes[] = {
         [FILE_BY_TITLE] = "dc.title", [FILE_BY_CREATOR] = "dc.creator", [FILE_BY_DATE] = "dc.date"};
@@ -373,7 +377,7 @@ static char *write_sort_keys(const server *self, const sort_order *order)
 
 static void release(cursor *cursor)
 {
-    server_search *search = (server_search *)cursor;
+    sru_search *search = (sru_search *)cursor;
     for (cql_dialect dialect = 0; dialect < CQL_DIALECT_COUNT; dialect++)
         g_free(search->queries[dialect]);
     g_free(search->sort_by);
@@ -383,16 +387,16 @@ static void release(cursor *cursor)
 
 static cursor *translate(source *source, const source_query *asked, diag **problem)
 {
-    server *self = (server *)source;
-    server_search *search = g_new(server_search, 1);
-    *search = (server_search){.cursor = {.source = source, .memory = sizeof *search},
-                              .server = self,
-                              .sort_by = write_sort_keys(self, &asked->order),
-                              .sort_limit = asked->sort_limit,
-                              .range = readable_range_new(source->settings->page_size),
-                              .version = self->version,
-                              .dialect = self->dialect,
-                              .is_scan = asked->is_scan};
+    sru_server *self = (sru_server *)source;
+    sru_search *search = g_new(sru_search, 1);
+    *search = (sru_search){.cursor = {.source = source, .memory = sizeof *search},
+                           .server = self,
+                           .sort_by = write_sort_keys(self, &asked->order),
+                           .sort_limit = asked->sort_limit,
+                           .range = readable_range_new(source->settings->page_size),
+                           .version = self->version,
+                           .dialect = self->dialect,
+                           .is_scan = asked->is_scan};
     for (cql_dialect dialect = 0; dialect < CQL_DIALECT_COUNT; dialect++) {
         search->queries[dialect] = (asked->is_scan ? cql_to_remote_scan : cql_to_remote)(
             asked->query, source->settings->indexes, dialect, problem);
@@ -427,17 +431,17 @@ static source *open_server(const source_settings *settings, loop *loop, GError *
     http_options options = {settings->connections, MAX(2 * settings->max_record, LEAST_REPLY),
                             settings->ca_file, settings->user, settings->password};
     remote_version version = sru_settings_of(settings)->version;
-    server *self = g_new(server, 1);
-    *self = (server){{.backend = &backend_sru, .settings = settings},
-                     http_client_new(loop, &options, source_interrupt_after(settings)),
-                     version,
-                     remote_cql_dialect(version)};
+    sru_server *self = g_new(sru_server, 1);
+    *self = (sru_server){{.backend = &backend_sru, .settings = settings},
+                         http_client_new(loop, &options, source_interrupt_after(settings)),
+                         version,
+                         remote_cql_dialect(version)};
     return &self->source;
 }
 
 static void close_server(source *source)
 {
-    http_client_free(((server *)source)->client);
+    http_client_free(((sru_server *)source)->client);
     g_free(source);
 }
 
@@ -449,14 +453,14 @@ static char *show_query(const source_settings *settings, const cql_query *query,
 
 static source_usage usage(source *source)
 {
-    const http_client *client = ((server *)source)->client;
+    const http_client *client = ((sru_server *)source)->client;
     return (source_usage){http_client_running(client), http_client_running(client),
                           http_client_waiting(client)};
 }
 
 static void set_session_cap(source *source, size_t sessions)
 {
-    http_client_allow(((server *)source)->client, sessions);
+    http_client_allow(((sru_server *)source)->client, sessions);
 }
 
 const backend backend_sru = {

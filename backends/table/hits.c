@@ -12,28 +12,29 @@ enum { ID_COLUMN, IS_SURE_COLUMN, FIRST_SEARCHED };
 
 typedef struct {
     char *id;
-    char *key; /* what it is sorted by, or ranked by here; or NULL */
+    char *key; /* What srugate sorts or ranks it by; or NULL. */
 } found_row;
 
+/* The work of listing one search's hits. plan_listing() sets the fields down to `read`. */
 typedef struct {
     const sql_search *search;
     const table_layout *layout;
     sql_writer *sql;
     sql_filter filter;
-    const char *place;      /* what the database orders by, before the id; or NULL */
-    const condition *title; /* what a title is ranked by; or NULL */
-    bool sorts_here;
-    bool ranks_here;
-    condition_scope read; /* what srugate needs of each row */
+    const char *order_by;   /* What the database orders by, before the id; or NULL. */
+    const condition *title; /* The words that titles are ranked by; or NULL. */
+    bool sorts_here;        /* The database cannot sort the hits, so srugate does. */
+    bool ranks_here;        /* The database cannot rank the hits, so srugate does. */
+    condition_scope read;   /* What srugate needs of each row. */
 
     row_filter *row_test;
     sorter *sorter;
     GArray *rows;
     size_t seen;
-    charset_counts charset; /* of the rows that were read before any was a hit */
+    charset_counts charset; /* It counts the rows that were read before the first hit. */
     size_t unreadable;
     diag *problem;
-} lister;
+} hit_listing;
 
 static void clear_row(void *data)
 {
@@ -41,7 +42,7 @@ static void clear_row(void *data)
     g_free(((found_row *)data)->key);
 }
 
-static void clear_lister(lister *self)
+static void clear_listing(hit_listing *self)
 {
     sql_writer_free(self->sql);
     g_clear_pointer(&self->row_test, row_filter_free);
@@ -49,26 +50,26 @@ static void clear_lister(lister *self)
     g_clear_pointer(&self->rows, g_array_unref);
     diag_free(self->problem);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(lister, clear_lister)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(hit_listing, clear_listing)
 
-static lister plan(const sql_search *search, const table_layout *layout)
+static hit_listing plan_listing(const sql_search *search, const table_layout *layout)
 {
     sql_writer *sql = sql_writer_new(layout->sql->dialect);
-    lister self = {.search = search,
-                   .layout = layout,
-                   .sql = sql,
-                   .filter = sql_for_table(sql, &layout->shape, search->condition)};
+    hit_listing self = {.search = search,
+                        .layout = layout,
+                        .sql = sql,
+                        .filter = sql_table_filter(sql, &layout->shape, search->condition)};
     const sort_key *key = search->order.keys;
     const GPtrArray *titles = search->wanted->titles;
     if (search->order.count == 1 && key->field == FILE_BY_DATE && key->missing == MISSING_LAST)
-        self.place = sql_table_date_order(sql, &layout->shape, key->descending);
+        self.order_by = sql_table_date_order(sql, &layout->shape, key->descending);
     if (search->order.count == 0 && titles->len > 0) {
         self.title = condition_for_words(sql->arena, FIELD_BIT(TITLE),
                                          titles->pdata[titles->len - 1], false);
-        self.place = sql_table_rank(sql, &layout->shape, self.title);
+        self.order_by = sql_table_rank(sql, &layout->shape, self.title);
     }
-    self.sorts_here = search->order.count > 0 && !self.place;
-    self.ranks_here = self.title && !self.place && self.filter.must == SQL_FALSE;
+    self.sorts_here = search->order.count > 0 && !self.order_by;
+    self.ranks_here = self.title && !self.order_by && self.filter.must == SQL_FALSE;
     if (!g_str_equal(self.filter.may, self.filter.must))
         self.read = condition_needs(search->condition);
     self.read.fields |= self.sorts_here ? FIELD_BIT(TITLE) | FIELD_BIT(CREATOR) |
@@ -79,12 +80,12 @@ static lister plan(const sql_search *search, const table_layout *layout)
     return self;
 }
 
-static bool reads_all(const lister *self)
+static bool reads_all(const hit_listing *self)
 {
     return self->sorts_here || self->filter.must == SQL_FALSE || !self->sql->dialect->has_limit;
 }
 
-static const char *select_rows(const lister *self, const char *where)
+static const char *select_rows(const hit_listing *self, const char *where)
 {
     return sql_printf(self->sql, "SELECT %s, CASE WHEN %s THEN 1 ELSE 0 END, %s FROM %s WHERE %s",
                       self->layout->shape.id.sql, self->filter.must,
@@ -92,24 +93,25 @@ static const char *select_rows(const lister *self, const char *where)
                       where);
 }
 
-static const char *select_window(const lister *self, size_t window)
+static const char *select_window(const hit_listing *self, size_t window)
 {
     return sql_printf(self->sql, "%s ORDER BY %s%s%s%s", select_rows(self, self->filter.may),
-                      self->place ? self->place : "", self->place ? ", " : "",
+                      self->order_by ? self->order_by : "", self->order_by ? ", " : "",
                       self->layout->shape.id.sql,
                       reads_all(self) ? "" : sql_printf(self->sql, " LIMIT %zu", window));
 }
 
-/* As in sql_table_rank(): the shortest titles that have the words come first. */
-static char *rank_key(lister *self, record *row)
+/* The shortest titles that have the words come first, as in sql_table_rank(). */
+static char *rank_key(hit_listing *self, record *row)
 {
     const char *title =
         row && row_filter_finds(self->row_test, self->title) ? filing_title(row) : NULL;
     return g_strdup_printf("%010ld", title ? g_utf8_strlen(title, -1) : G_MAXINT32);
 }
 
-/* A record that cannot be read is kept only where it is sure, to be reported when it is reached. */
-static void take_row(lister *self, db *db)
+/* A row whose record cannot be read is kept only if the database has found it to be a hit. It is
+ * reported when it is fetched. */
+static void take_row(hit_listing *self, db *db)
 {
     bool is_sure = db_number(db, IS_SURE_COLUMN);
     g_autoptr(record) row = !is_sure || self->sorter
@@ -135,7 +137,7 @@ static void take_row(lister *self, db *db)
     g_array_append_val(self->rows, found);
 }
 
-static bool read_rows(lister *self, db *db, const char *select, GError **error)
+static bool read_rows(hit_listing *self, db *db, const char *select, GError **error)
 {
     db_start_written(db, self->sql, select);
     while (db_next(db))
@@ -143,7 +145,8 @@ static bool read_rows(lister *self, db *db, const char *select, GError **error)
     return db_finish(db, error) && row_filter_has_worked(self->row_test, error);
 }
 
-static bool count_hits(lister *self, db *db, size_t *hits, GError **error)
+/* The database counts the sure hits. The rows that it cannot decide are read and tested. */
+static bool count_hits(hit_listing *self, db *db, size_t *hits, GError **error)
 {
     const sql_filter *filter = &self->filter;
     db_start_written(db, self->sql,
@@ -166,7 +169,8 @@ static bool count_hits(lister *self, db *db, size_t *hits, GError **error)
     return is_read;
 }
 
-static bool find_rows(lister *self, db *db, size_t needed, size_t *hits, GError **error)
+/* Reads ever larger windows from the start of the ordered rows, until one has `needed` hits. */
+static bool find_rows(hit_listing *self, db *db, size_t needed, size_t *hits, GError **error)
 {
     for (size_t window = MAX(FIRST_WINDOW, GROWTH * MIN(needed, G_MAXINT32));; window *= GROWTH) {
         g_array_set_size(self->rows, self->seen = 0);
@@ -221,9 +225,10 @@ static gssize count_id(GHashTable *counts, const char *id, gssize amount)
     return before;
 }
 
-/* Rows may have changed since a shorter listing was made. Its rows keep their positions, and the
- * others follow, but for those that a sorted list has already passed. */
-static GArray *extend_rows(const GArray *earlier, const lister *now, bool *has_left_out)
+/* The table may have changed since a shorter list was made. The rows of that list keep their
+ * positions, and the others follow. In a sorted list, a new row that belongs before the end of the
+ * shorter list is left out. */
+static GArray *extend_rows(const GArray *earlier, const hit_listing *now, bool *has_left_out)
 {
     GArray *rows = new_rows();
     g_autoptr(GHashTable) unmatched = g_hash_table_new(g_str_hash, g_str_equal);
@@ -245,9 +250,9 @@ static GArray *extend_rows(const GArray *earlier, const lister *now, bool *has_l
     return rows;
 }
 
-static lister begin_listing(const sql_search *search, const table_layout *layout)
+static hit_listing begin_listing(const sql_search *search, const table_layout *layout)
 {
-    lister self = plan(search, layout);
+    hit_listing self = plan_listing(search, layout);
     self.row_test = row_filter_new(layout->shape.id.kind == COLUMN_INTEGER);
     self.sorter = search->order.count > 0 ? sorter_new(&search->order) : NULL;
     self.rows = new_rows();
@@ -256,7 +261,7 @@ static lister begin_listing(const sql_search *search, const table_layout *layout
 
 bool table_list_hits(sql_job *job, db *db, const table_layout *layout, GError **error)
 {
-    g_auto(lister) self = begin_listing(job->search, layout);
+    g_auto(hit_listing) self = begin_listing(job->search, layout);
     size_t hits = 0;
     if (!find_rows(&self, db, job->start - 1 + job->count, &hits, error))
         return false;
@@ -279,11 +284,12 @@ bool table_list_hits(sql_job *job, db *db, const table_layout *layout, GError **
     return true;
 }
 
-/* It asks the question again, of those rows alone. */
+/* Runs the search again on the rows with those ids, and marks those that it no longer finds there.
+ */
 static bool mark_outdated(sql_job *job, db *db, const table_layout *layout, char *const *ids,
                           size_t count, GError **error)
 {
-    g_auto(lister) self = begin_listing(job->search, layout);
+    g_auto(hit_listing) self = begin_listing(job->search, layout);
     const char *where = sql_printf(self.sql, "%s AND (%s)",
                                    rows_having_ids(self.sql, layout, ids, count), self.filter.may);
     if (!read_rows(&self, db, select_rows(&self, where), error))
@@ -302,18 +308,18 @@ static bool mark_outdated(sql_job *job, db *db, const table_layout *layout, char
     return true;
 }
 
-bool table_deliver_hits(sql_job *job, db *db, const table_layout *layout, size_t count, bool checks,
-                        GError **error)
+bool table_fetch_hits(sql_job *job, db *db, const table_layout *layout, size_t count, bool rechecks,
+                      GError **error)
 {
     g_autofree char **ids = g_new(char *, count);
     for (size_t i = 0; i < count; i++)
         ids[i] = row_at(job->found.ids, sql_job_position(job) - 1 + i)->id;
-    return rows_deliver(db, layout, ids, count, &job->batch, job, error) &&
-           (!checks || mark_outdated(job, db, layout, ids, count, error));
+    return rows_fetch(db, layout, ids, count, &job->batch, job, error) &&
+           (!rechecks || mark_outdated(job, db, layout, ids, count, error));
 }
 
 char *table_show_search(const sql_search *search, const table_layout *layout)
 {
-    g_auto(lister) self = plan(search, layout);
+    g_auto(hit_listing) self = plan_listing(search, layout);
     return sql_show(self.sql, select_window(&self, FIRST_WINDOW));
 }

@@ -18,7 +18,7 @@ condition_scope table_scope(const table_settings *settings)
     return scope;
 }
 
-/* Names go by the database's spelling, so that they can be quoted; the config may differ in case.
+/* Gives the database's own spelling, which quoting needs. The config may differ from it in case.
  */
 static const char *find_name(const GPtrArray *names, const char *typed)
 {

@@ -1,4 +1,4 @@
-/* Somebody's table, as its config maps it and as the database describes it. */
+/* Matches the names in a table's settings with the columns that the database describes. */
 #pragma once
 
 #include "backends/table/query.h"
@@ -6,14 +6,14 @@
 
 /* It never changes once it is made. */
 typedef struct {
-    sql_writer *sql; /* holds it all, and has its dialect */
+    sql_writer *sql; /* It has the database's dialect, and its arena holds the layout. */
     const table_settings *settings;
-    const char *from; /* the table's name, quoted, and its alias */
+    const char *from; /* The table's quoted name, and its alias. */
     table_shape shape;
-    table_column marc; /* its `sql` is NULL if there is none */
+    table_column marc; /* Its `sql` is NULL if the table has no column of MARC. */
 } table_layout;
 
-/* What can be searched, which the config alone tells. */
+/* Says what can be searched. That depends only on the config. */
 condition_scope table_scope(const table_settings *settings);
 
 /* A name that the database does not know is an error with its place in the config. */
@@ -25,6 +25,7 @@ typedef struct {
     column_kind kind;
 } described_column;
 
-/* The table's columns, and then an empty one; or NULL. All is in the writer's arena. */
+/* Gives the table's columns, followed by one without a name; or NULL. It sets `*from` to the
+ * table's quoted name and alias. All of this is in the writer's arena. */
 const described_column *table_describe(db *db, sql_writer *sql, const char *table,
                                        const char **from, GError **error);

@@ -9,11 +9,11 @@
 const char SQL_TRUE[] = "1 = 1";
 const char SQL_FALSE[] = "1 = 0";
 
-/* PostgreSQL keeps 32 expressions compiled, and SQLite's parser nests about 30 deep. What is past a
- * limit is left to the caller to judge. */
+/* PostgreSQL keeps 32 expressions compiled, and SQLite's parser nests about 30 deep. Any part of a
+ * query that is past a limit is left for the caller to test. */
 enum { MAX_EXPRESSIONS = 30, MAX_TESTS = 400, MAX_DEPTH = 12, MAX_DIGITS = 18 };
 
-/* The years that date_find() knows. */
+/* These are the years that date_find() knows. */
 enum { FIRST_YEAR = 1000, LAST_YEAR = 2999 };
 
 static const sql_filter unknown = {SQL_TRUE, SQL_FALSE};
@@ -22,16 +22,16 @@ static const sql_filter nothing = {SQL_FALSE, SQL_FALSE};
 typedef struct {
     sql_writer *sql;
     const table_shape *shape;
-    GHashTable *expressions; /* their marks, by their text */
+    GHashTable *expressions; /* It has the placeholder of each regular expression. */
     size_t tests;
-} builder;
+} filter_writer;
 
 static sql_filter exactly(const char *predicate)
 {
     return (sql_filter){predicate, predicate};
 }
 
-/* An operand may be a bare row of one operator. */
+/* It adds no parentheses. So an operand that has another operator must come with its own. */
 static const char *join(sql_writer *sql, const char *left, cql_operator op, const char *right)
 {
     const char *neutral = op == CQL_AND ? SQL_TRUE : SQL_FALSE;
@@ -75,18 +75,18 @@ const char *sql_column_text(sql_writer *sql, const table_column *column)
     return dialect->as_text ? sql_apply(sql, dialect->as_text, value) : value;
 }
 
-static const char *matching(builder *b, const table_column *column, const char *expression,
+static const char *matching(filter_writer *self, const table_column *column, const char *expression,
                             const char *otherwise)
 {
-    sql_writer *sql = b->sql;
+    sql_writer *sql = self->sql;
     if (!expression || !sql->dialect->matches ||
         (column->kind == COLUMN_BYTES && sql->dialect->is_typed))
         return otherwise;
-    const char *mark = g_hash_table_lookup(b->expressions, expression);
-    if (!mark && g_hash_table_size(b->expressions) == MAX_EXPRESSIONS)
+    const char *mark = g_hash_table_lookup(self->expressions, expression);
+    if (!mark && g_hash_table_size(self->expressions) == MAX_EXPRESSIONS)
         return otherwise;
     if (!mark)
-        g_hash_table_insert(b->expressions, (char *)expression,
+        g_hash_table_insert(self->expressions, (char *)expression,
                             (char *)(mark = sql_bind(sql, expression)));
     return sql_printf(sql, "%s %s %s", sql_column_text(sql, column), sql->dialect->matches, mark);
 }
@@ -99,27 +99,29 @@ static bool needs_letters(const cql_phrases *tree)
     return first[strspn(first, DIGITS MASKS)] && !strpbrk(first, DIGITS);
 }
 
-static sql_filter filter_words(builder *b, const table_column *column, const condition *test)
+static sql_filter filter_words(filter_writer *self, const table_column *column,
+                               const condition *test)
 {
-    if (column->kind == COLUMN_INTEGER && b->sql->dialect->is_typed &&
+    if (column->kind == COLUMN_INTEGER && self->sql->dialect->is_typed &&
         needs_letters(test->pattern.phrases))
         return nothing;
-    if (g_hash_table_size(b->expressions) == MAX_EXPRESSIONS)
+    if (g_hash_table_size(self->expressions) == MAX_EXPRESSIONS)
         return unknown;
-    arena *arena = b->sql->arena;
+    arena *arena = self->sql->arena;
     const cql_phrases *phrases = test->pattern.phrases;
     cql_fields fields = column->fields & test->fields;
     spelling_context context = column->is_marc                          ? HELD_AS_MARC
                                : column->fields & FIELD_BIT(IDENTIFIER) ? HELD_AS_IDENTIFIER
                                                                         : HELD_AS_TEXT;
-    /* These are also searched by words that stand for codes. */
+    /* These fields hold codes but are also found by words, so the column's text rules out no row.
+     */
     bool is_coded = fields & (FIELD_BIT(LANGUAGE) | (column->is_marc ? FIELD_BIT(TYPE) : 0));
     const char *possible = is_coded ? NULL : spelling_possible(arena, phrases, context);
-    const char *certain = context == HELD_AS_TEXT && !b->shape->has_other_charset
+    const char *certain = context == HELD_AS_TEXT && !self->shape->has_other_charset
                               ? spelling_certain(arena, phrases, column->separator)
                               : NULL;
-    const char *may = matching(b, column, possible, SQL_TRUE);
-    return (sql_filter){may, matching(b, column, certain, SQL_FALSE)};
+    const char *may = matching(self, column, possible, SQL_TRUE);
+    return (sql_filter){may, matching(self, column, certain, SQL_FALSE)};
 }
 
 static bool is_small_number(const char *text)
@@ -163,7 +165,7 @@ static sql_filter compare_years(sql_writer *sql, const char *column, const condi
         join(sql, must, CQL_OR, sql_printf(sql, "%s < 0 OR %s > 9999", column, column)), must};
 }
 
-/* NULL unless one column alone gives a row's date. */
+/* Gives NULL unless one column alone gives a row's date. */
 static const table_column *date_column(const table_shape *shape)
 {
     const table_column *found = NULL;
@@ -175,7 +177,8 @@ static const table_column *date_column(const table_shape *shape)
     return found;
 }
 
-/* MariaDB has dates whose month or day is 0, which are spans. */
+/* MariaDB allows a date such as 1999-00-00, which stands for a span, and is left for the caller to
+ * test. */
 static sql_filter compare_days(sql_writer *sql, const char *column, const condition *test)
 {
     const char *day = sql_apply(sql, sql->dialect->day, column);
@@ -186,20 +189,23 @@ static sql_filter compare_days(sql_writer *sql, const char *column, const condit
                         join(sql, within, CQL_AND, sql_printf(sql, "MOD(%s, 100) > 0", day))};
 }
 
-static sql_filter filter_date(builder *b, const table_column *column, const condition *test)
+static sql_filter filter_date(filter_writer *self, const table_column *column,
+                              const condition *test)
 {
-    sql_writer *sql = b->sql;
-    if (column == date_column(b->shape) && column->kind == COLUMN_INTEGER)
+    sql_writer *sql = self->sql;
+    if (column == date_column(self->shape) && column->kind == COLUMN_INTEGER)
         return compare_years(sql, column->sql, test);
-    if (column == date_column(b->shape) && column->kind == COLUMN_DATE && sql->dialect->day)
+    if (column == date_column(self->shape) && column->kind == COLUMN_DATE && sql->dialect->day)
         return compare_days(sql, column->sql, test);
     int year = test->first.first / DATE_YEAR;
     bool is_one_year = year == test->first.last / DATE_YEAR && !column->is_marc;
     return (sql_filter){
-        matching(b, column, is_one_year ? sql_printf(sql, "%d", year) : NULL, SQL_TRUE), SQL_FALSE};
+        matching(self, column, is_one_year ? sql_printf(sql, "%d", year) : NULL, SQL_TRUE),
+        SQL_FALSE};
 }
 
-/* The column's collation may take more for equal than srugate does, but its index is the quick way.
+/* A text id is compared with =, so that the column's index is used. The collation may ignore case,
+ * so the caller still tests the rows that are found.
  */
 static sql_filter filter_id(sql_writer *sql, const table_column *id, const char *wanted)
 {
@@ -218,70 +224,72 @@ static sql_filter filter_id(sql_writer *sql, const table_column *id, const char 
                         SQL_FALSE};
 }
 
-static sql_filter filter_column(builder *b, const table_column *column, const condition *test)
+static sql_filter filter_column(filter_writer *self, const table_column *column,
+                                const condition *test)
 {
     switch (test->kind) {
     case TEST_WORDS:
-        return column->fields & test->fields ? filter_words(b, column, test) : nothing;
+        return column->fields & test->fields ? filter_words(self, column, test) : nothing;
     case TEST_VALUES:
-        return column->fields & test->fields ? compare_numbers(b->sql, column, test->bounds)
+        return column->fields & test->fields ? compare_numbers(self->sql, column, test->bounds)
                                              : nothing;
     case TEST_DATE:
-        return column->is_date ? filter_date(b, column, test) : nothing;
+        return column->is_date ? filter_date(self, column, test) : nothing;
     case TEST_ID:
-        return filter_id(b->sql, column, test->id);
+        return filter_id(self->sql, column, test->id);
     case TEST_ID_RANGE:
-        return compare_numbers(b->sql, column, test->bounds);
+        return compare_numbers(self->sql, column, test->bounds);
     default:
         return unknown;
     }
 }
 
-static sql_filter filter_test(builder *b, const condition *test)
+static sql_filter filter_test(filter_writer *self, const condition *test)
 {
     if (test->kind == TEST_NOTHING || test->kind == TEST_EVERYTHING)
         return exactly(test->kind == TEST_NOTHING ? SQL_FALSE : SQL_TRUE);
     bool is_of_id = test->kind >= TEST_ID && test->kind <= TEST_ID_RANGE;
     sql_filter any = nothing;
     /* The id comes first, and is one of a record's words too. */
-    for (size_t i = 0; i <= (is_of_id ? 0 : b->shape->count); i++) {
-        const table_column *each = i == 0 ? &b->shape->id : &b->shape->columns[i - 1];
-        sql_filter own = filter_column(b, each, test);
-        b->tests += own.may != SQL_FALSE;
-        any = join_filters(
-            b->sql, any, CQL_OR,
-            (sql_filter){unless_null(b->sql, each, own.may), unless_null(b->sql, each, own.must)});
+    for (size_t i = 0; i <= (is_of_id ? 0 : self->shape->count); i++) {
+        const table_column *each = i == 0 ? &self->shape->id : &self->shape->columns[i - 1];
+        sql_filter own = filter_column(self, each, test);
+        self->tests += own.may != SQL_FALSE;
+        any = join_filters(self->sql, any, CQL_OR,
+                           (sql_filter){unless_null(self->sql, each, own.may),
+                                        unless_null(self->sql, each, own.must)});
     }
-    return grouped(b->sql, any);
+    return grouped(self->sql, any);
 }
 
-static sql_filter filter_node(builder *b, const condition *test, unsigned depth);
+static sql_filter filter_node(filter_writer *self, const condition *test, unsigned depth);
 
-static sql_filter filter_operand(builder *b, const condition *test, unsigned depth)
+static sql_filter filter_operand(filter_writer *self, const condition *test, unsigned depth)
 {
-    if (b->tests >= MAX_TESTS || depth >= MAX_DEPTH)
+    if (self->tests >= MAX_TESTS || depth >= MAX_DEPTH)
         return unknown;
-    sql_filter inner = filter_node(b, test, depth + 1);
-    return test->kind == TEST_BOOLEAN ? grouped(b->sql, inner) : inner;
+    sql_filter inner = filter_node(self, test, depth + 1);
+    return test->kind == TEST_BOOLEAN ? grouped(self->sql, inner) : inner;
 }
 
-static sql_filter filter_node(builder *b, const condition *test, unsigned depth)
+static sql_filter filter_node(filter_writer *self, const condition *test, unsigned depth)
 {
     if (test->kind != TEST_BOOLEAN)
-        return filter_test(b, test);
-    bool is_row =
+        return filter_test(self, test);
+    bool is_chain =
         test->left->kind == TEST_BOOLEAN && (test->left->op == CQL_OR) == (test->op == CQL_OR);
-    sql_filter left = (is_row ? filter_node : filter_operand)(b, test->left, depth);
-    sql_filter right = filter_operand(b, test->right, depth);
+    sql_filter left = (is_chain ? filter_node : filter_operand)(self, test->left, depth);
+    sql_filter right = filter_operand(self, test->right, depth);
     if (test->op == CQL_NOT)
-        right = (sql_filter){wrap(b->sql, "NOT ", right.must), wrap(b->sql, "NOT ", right.may)};
-    return join_filters(b->sql, left, test->op == CQL_OR ? CQL_OR : CQL_AND, right);
+        right =
+            (sql_filter){wrap(self->sql, "NOT ", right.must), wrap(self->sql, "NOT ", right.may)};
+    return join_filters(self->sql, left, test->op == CQL_OR ? CQL_OR : CQL_AND, right);
 }
 
-sql_filter sql_for_table(sql_writer *sql, const table_shape *shape, const condition *condition)
+sql_filter sql_table_filter(sql_writer *sql, const table_shape *shape, const condition *condition)
 {
     g_autoptr(GHashTable) expressions = g_hash_table_new(g_str_hash, g_str_equal);
-    return filter_operand(&(builder){sql, shape, expressions, 0}, condition, 0);
+    return filter_operand(&(filter_writer){sql, shape, expressions, 0}, condition, 0);
 }
 
 const char *sql_table_rank(sql_writer *sql, const table_shape *shape, const condition *words)
@@ -293,7 +301,7 @@ const char *sql_table_rank(sql_writer *sql, const table_shape *shape, const cond
         return NULL;
     g_autoptr(GHashTable) expressions = g_hash_table_new(g_str_hash, g_str_equal);
     const char *has_words =
-        matching(&(builder){sql, shape, expressions, 0}, title,
+        matching(&(filter_writer){sql, shape, expressions, 0}, title,
                  spelling_possible(sql->arena, words->pattern.phrases, HELD_AS_TEXT), NULL);
     return !has_words
                ? NULL

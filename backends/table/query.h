@@ -1,29 +1,29 @@
-/* A condition as SQL over somebody's table, whose text is not folded.
+/* Translates a condition to SQL for somebody's table, whose text is not folded.
  *
  * It becomes two predicates, neither of which is ever NULL. A row that fails `may` is no hit, and
- * one that passes `must` is. The caller judges those in between. */
+ * one that passes `must` is. The caller tests any other row with row_filter.h. */
 #pragma once
 
 #include "cql/sql/condition.h"
 #include "db/db.h"
 
 typedef struct {
-    const char *sql; /* its name, quoted */
+    const char *sql; /* Its quoted name. */
     column_kind kind;
-    cql_fields fields; /* in which its text is searched */
+    cql_fields fields; /* The fields in which its text is searched. */
     bool is_date;
     bool is_marc;
-    const char *separator; /* or NULL */
+    const char *separator; /* What stands between repeated values; or NULL. */
 } table_column;
 
 typedef struct {
     table_column id;
-    const table_column *columns; /* those that are searched */
+    const table_column *columns; /* The columns that are searched. */
     size_t count;
     bool has_other_charset;
 } table_shape;
 
-/* The predicates that are constant are these very strings. */
+/* A constant predicate is always one of these pointers, so it can be tested with ==. */
 extern const char SQL_TRUE[], SQL_FALSE[];
 
 typedef struct {
@@ -31,12 +31,15 @@ typedef struct {
     const char *must;
 } sql_filter;
 
-sql_filter sql_for_table(sql_writer *sql, const table_shape *shape, const condition *condition);
+sql_filter sql_table_filter(sql_writer *sql, const table_shape *shape, const condition *condition);
 
-/* The column's value as text, to select or compare. */
+/* Gives the column's value as text, to select or compare. */
 const char *sql_column_text(sql_writer *sql, const table_column *column);
 
-/* Numbers to order rows by, or NULL where the database cannot give them. The first is least for the
- * shortest titles that have the words. The second goes by date, with undated rows last. */
+/* Gives an expression to order rows by, which is least for the shortest titles that have the words.
+ * It gives NULL if the database cannot compute that. */
 const char *sql_table_rank(sql_writer *sql, const table_shape *shape, const condition *words);
+
+/* Gives an expression that orders rows by date, with undated rows last. It gives NULL if the
+ * database cannot compute that. */
 const char *sql_table_date_order(sql_writer *sql, const table_shape *shape, bool descending);

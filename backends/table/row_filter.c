@@ -5,7 +5,7 @@
 
 struct row_filter {
     bool numeric_ids;
-    GHashTable *compiled; /* by their conditions */
+    GHashTable *compiled; /* It has a GRegex for each condition that has needed one. */
     bool has_failed;
     record_words words;
     const char *id;
@@ -23,18 +23,18 @@ row_filter *row_filter_new(bool numeric_ids)
     return self;
 }
 
-void row_filter_free(row_filter *row_test)
+void row_filter_free(row_filter *filter)
 {
-    g_hash_table_unref(row_test->compiled);
-    words_free(&row_test->words);
-    g_string_free(row_test->text, true);
-    g_free(row_test);
+    g_hash_table_unref(filter->compiled);
+    words_free(&filter->words);
+    g_string_free(filter->text, true);
+    g_free(filter);
 }
 
-void row_filter_take(row_filter *row_test, record *record)
+void row_filter_take(row_filter *filter, record *record)
 {
-    words_of(record, &row_test->words);
-    row_test->id = record_id(record);
+    words_of(record, &filter->words);
+    filter->id = record_id(record);
 }
 
 static const char *text_of(row_filter *self, cql_fields fields)
@@ -62,25 +62,25 @@ static bool is_in(int day, date_span span)
     return day >= span.first && day <= span.last;
 }
 
-bool row_filter_finds(row_filter *row_test, const condition *condition)
+bool row_filter_finds(row_filter *filter, const condition *condition)
 {
-    const record_words *words = &row_test->words;
-    const char *id = row_test->id;
+    const record_words *words = &filter->words;
+    const char *id = filter->id;
     switch (condition->kind) {
     case TEST_BOOLEAN:
         if (condition->op == CQL_OR)
-            return row_filter_finds(row_test, condition->left) ||
-                   row_filter_finds(row_test, condition->right);
-        return row_filter_finds(row_test, condition->left) &&
-               row_filter_finds(row_test, condition->right) == (condition->op == CQL_AND);
+            return row_filter_finds(filter, condition->left) ||
+                   row_filter_finds(filter, condition->right);
+        return row_filter_finds(filter, condition->left) &&
+               row_filter_finds(filter, condition->right) == (condition->op == CQL_AND);
     case TEST_WORDS:
-        return matches(row_test, condition, text_of(row_test, condition->fields));
+        return matches(filter, condition, text_of(filter, condition->fields));
     case TEST_VALUES:
-        return bounds_admit_one(condition->bounds, text_of(row_test, condition->fields));
+        return bounds_admit_one(condition->bounds, text_of(filter, condition->fields));
     case TEST_ID:
-        return id && (row_test->numeric_ids ? bounds_compare : g_strcmp0)(id, condition->id) == 0;
+        return id && (filter->numeric_ids ? bounds_compare : g_strcmp0)(id, condition->id) == 0;
     case TEST_ID_PATTERN:
-        return id && matches(row_test, condition, id);
+        return id && matches(filter, condition, id);
     case TEST_ID_RANGE:
         return id && bounds_admit(condition->bounds, id);
     case TEST_DATE:
@@ -91,9 +91,9 @@ bool row_filter_finds(row_filter *row_test, const condition *condition)
     }
 }
 
-bool row_filter_has_worked(const row_filter *row_test, GError **error)
+bool row_filter_has_worked(const row_filter *filter, GError **error)
 {
-    if (row_test->has_failed)
+    if (filter->has_failed)
         g_set_error_literal(error, SRUGATE_ERROR, ERROR_TOO_COSTLY, TOO_COSTLY_TO_MATCH);
-    return !row_test->has_failed;
+    return !filter->has_failed;
 }

@@ -9,12 +9,12 @@ typedef struct row_filter row_filter;
 
 /* With `numeric_ids`, the id 7 is also 007. */
 row_filter *row_filter_new(bool numeric_ids);
-void row_filter_free(row_filter *row_test);
+void row_filter_free(row_filter *filter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(row_filter, row_filter_free)
 
-/* The record must last while it is being judged. */
-void row_filter_take(row_filter *row_test, record *record);
-bool row_filter_finds(row_filter *row_test, const condition *condition);
+/* Sets the record that row_filter_finds() tests. It must last until the last such test. */
+void row_filter_take(row_filter *filter, record *record);
+bool row_filter_finds(row_filter *filter, const condition *condition);
 
 /* Whether every test so far could be made. */
-bool row_filter_has_worked(const row_filter *row_test, GError **error);
+bool row_filter_has_worked(const row_filter *filter, GError **error);

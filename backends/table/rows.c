@@ -28,7 +28,7 @@ const char *rows_select_searched(sql_writer *sql, const table_layout *layout, co
     return arena_take(sql->arena, g_string_free(out, false));
 }
 
-/* A table has one `charset` for all its columns, but the drivers deliver text columns as UTF-8
+/* A table has one `charset` for all its columns, but the drivers give text columns as UTF-8
  * whatever the database holds. So the setting is for the values that are not UTF-8. */
 static char *decode(arena *arena, const char *bytes, size_t length, const char *charset,
                     unsigned *repairs)
@@ -71,7 +71,7 @@ static record *read_fields(db *db, const table_layout *layout, size_t first)
 }
 
 /* Adds the record in a column of MARC or MARCXML, or a fault. */
-static void deliver_marc(db *db, size_t column, const table_settings *settings, batch *batch)
+static void add_marc(db *db, size_t column, const table_settings *settings, batch *batch)
 {
     size_t length;
     const char *bytes = db_bytes(db, column, &length);
@@ -105,7 +105,7 @@ record *rows_read_searched(db *db, const table_layout *layout, condition_scope s
         found = read_fields(db, layout, first);
     } else {
         g_auto(batch) one = batch_empty();
-        deliver_marc(db, first, layout->settings, &one);
+        add_marc(db, first, layout->settings, &one);
         found = last_fetched(&one)->fault ? NULL : record_read(&last_fetched(&one)->original, NULL);
     }
     if (found)
@@ -113,7 +113,7 @@ record *rows_read_searched(db *db, const table_layout *layout, condition_scope s
     return found;
 }
 
-static void deliver_fields(db *db, const table_layout *layout, batch *batch)
+static void add_fields(db *db, const table_layout *layout, batch *batch)
 {
     g_autoptr(record) found = read_fields(db, layout, 1);
     g_autoptr(GString) text = g_string_new(NULL);
@@ -123,12 +123,12 @@ static void deliver_fields(db *db, const table_layout *layout, batch *batch)
     batch->repairs += found->repairs;
 }
 
-static void deliver_row(db *db, const table_layout *layout, batch *batch)
+static void add_row(db *db, const table_layout *layout, batch *batch)
 {
     if (layout->marc.sql)
-        deliver_marc(db, 1, layout->settings, batch);
+        add_marc(db, 1, layout->settings, batch);
     else
-        deliver_fields(db, layout, batch);
+        add_fields(db, layout, batch);
     g_autoptr(arena) scratch = arena_new();
     if (!last_fetched(batch)->fault)
         last_fetched(batch)->original.id = g_ref_string_new(read_id(scratch, db, layout->settings));
@@ -155,48 +155,48 @@ static const char *select_by_id(sql_writer *sql, const table_layout *layout, cha
                       layout->from, rows_having_ids(sql, layout, ids, count));
 }
 
-static bool deliver_chunk(db *db, const table_layout *layout, char *const *ids, size_t count,
-                          batch *out, sql_job *job, GError **error)
+static bool fetch_chunk(db *db, const table_layout *layout, char *const *ids, size_t count,
+                        batch *out, sql_job *job, GError **error)
 {
     g_autoptr(sql_writer) sql = sql_writer_new(layout->sql->dialect);
     g_auto(batch) rows = batch_empty();
-    /* Each row's place in `rows`, from 1; or 0 for an id that several have. */
-    g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    /* It has each id's position in `rows`, from 1; or 0 if several rows have that id. */
+    g_autoptr(GHashTable) positions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     db_start_written(db, sql, select_by_id(sql, layout, ids, count));
     while (db_next(db)) {
-        bool is_first = !g_hash_table_contains(places, db_text(db, 0));
+        bool is_first = !g_hash_table_contains(positions, db_text(db, 0));
         size_t size_before = rows.size;
         if (is_first)
-            deliver_row(db, layout, &rows);
+            add_row(db, layout, &rows);
         if (job)
             sql_job_add_size(job, rows.size - size_before);
-        g_hash_table_insert(places, g_strdup(db_text(db, 0)),
+        g_hash_table_insert(positions, g_strdup(db_text(db, 0)),
                             GUINT_TO_POINTER(is_first ? rows.records->len : 0));
     }
     for (size_t i = 0; i < count; i++) {
-        void *place = NULL;
+        void *position = NULL;
         if (!ids[i])
             batch_add_fault(out, "its row has no id");
-        else if (!g_hash_table_lookup_extended(places, ids[i], NULL, &place))
+        else if (!g_hash_table_lookup_extended(positions, ids[i], NULL, &position))
             batch_add_fault(out, "its row has been removed, or is not found by its id");
-        else if (!place)
+        else if (!position)
             batch_add_fault(out, "several rows have its id; %s must be unique",
                             layout->settings->id.name);
         else
             batch_move_in(
-                out, &g_array_index(rows.records, fetched_record, GPOINTER_TO_UINT(place) - 1));
-        if (place)
-            g_hash_table_remove(places, ids[i]);
+                out, &g_array_index(rows.records, fetched_record, GPOINTER_TO_UINT(position) - 1));
+        if (position)
+            g_hash_table_remove(positions, ids[i]);
     }
     out->repairs += rows.repairs;
     return db_finish(db, error);
 }
 
-bool rows_deliver(db *db, const table_layout *layout, char *const *ids, size_t count, batch *batch,
-                  sql_job *job, GError **error)
+bool rows_fetch(db *db, const table_layout *layout, char *const *ids, size_t count, batch *batch,
+                sql_job *job, GError **error)
 {
     for (size_t at = 0; at < count; at += CHUNK)
-        if (!deliver_chunk(db, layout, ids + at, MIN(count - at, CHUNK), batch, job, error))
+        if (!fetch_chunk(db, layout, ids + at, MIN(count - at, CHUNK), batch, job, error))
             return false;
     return true;
 }

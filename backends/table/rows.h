@@ -1,22 +1,23 @@
-/* A table's rows as records. */
+/* Reads a table's rows as records. */
 #pragma once
 
 #include "backends/sql/jobs.h"
 #include "backends/table/layout.h"
 
-/* What to select for the functions below, after the id: the searched columns, with NULL for those
- * outside `scope`. */
+/* Gives the list of columns to select for rows_read_searched(). It has the searched columns, with
+ * NULL in place of those outside `scope`. */
 const char *rows_select_searched(sql_writer *sql, const table_layout *layout,
                                  condition_scope scope);
 
-/* The record that is searched in the present row, whose columns start at `first`. NULL if its MARC
- * cannot be read. */
+/* Reads the present row as a record to test. Its id is in column 0, and its searched columns start
+ * at `first`. It gives NULL if the row's MARC cannot be read. */
 record *rows_read_searched(db *db, const table_layout *layout, condition_scope scope, size_t first);
 
-/* Adds a delivery for each id, and counts them against the job unless that is NULL. */
-bool rows_deliver(db *db, const table_layout *layout, char *const *ids, size_t count, batch *batch,
-                  sql_job *job, GError **error);
+/* Adds a record or a fault for each id. Unless `job` is NULL, they count against its memory limit.
+ */
+bool rows_fetch(db *db, const table_layout *layout, char *const *ids, size_t count, batch *batch,
+                sql_job *job, GError **error);
 
-/* The test for being one of those rows. */
+/* Gives a predicate that holds for the rows with those ids. */
 const char *rows_having_ids(sql_writer *sql, const table_layout *layout, char *const *ids,
                             size_t count);

@@ -1,4 +1,5 @@
-/* Somebody's table or view as a back end. It is only ever read. */
+/* The back end for somebody's table or view, which is only ever read. A search lists the ids of its
+ * hits (hits.c), and each fetch reads the rows with some of those ids (rows.c). */
 #include "backends/store/backend.h"
 #include "backends/table/backend.h"
 #include "backends/table/hits.h"
@@ -66,7 +67,7 @@ static bool fill_batch(void *context, db *db, GError **error)
     job->batch.order = job->search->order.count > 0 ? ORDER_EXACT : ORDER_OWN;
     last = MIN(last, found->ids->len);
     for (size_t count; (count = sql_job_next_count(job, last)) > 0;)
-        if (!table_deliver_hits(job, db, layout, count, was_listed_before, error))
+        if (!table_fetch_hits(job, db, layout, count, was_listed_before, error))
             return false;
     return true;
 }

@@ -1,12 +1,12 @@
 #include "backends/z3950/pool.h"
 
 typedef struct pooled_session {
-    session *session;
+    z_session *session;
     const void *last_owner; /* whose result set the session may still hold; or NULL */
     GList link;             /* in the pool's `idle`, while its data is set */
 } pooled_session;
 
-struct pool {
+struct z_pool {
     loop *loop;
     const z_address *address;
     size_t cap;
@@ -19,31 +19,31 @@ struct pool {
 
 static void free_pooled(void *data)
 {
-    session_free(((pooled_session *)data)->session);
+    z_session_free(((pooled_session *)data)->session);
     g_free(data);
 }
 
 static void assign_session(void *context);
 static void interrupt(void *context);
 
-pool *pool_new(loop *loop, const z_address *address, const source_settings *settings,
-               size_t max_message)
+z_pool *z_pool_new(loop *loop, const z_address *address, const source_settings *settings,
+                   size_t max_message)
 {
-    pool *self = g_new(pool, 1);
-    *self =
-        (pool){.loop = loop,
-               .address = address,
-               .cap = settings->connections,
-               .max_message = max_message,
-               .sessions = g_hash_table_new_full(NULL, NULL, NULL, free_pooled),
-               .by_last_owner = g_hash_table_new(NULL, NULL),
-               .queue = fair_queue_new(loop, settings->connections,
-                                       (fair_queue_options){assign_session, interrupt,
-                                                            source_interrupt_after(settings), 0})};
+    z_pool *self = g_new(z_pool, 1);
+    *self = (z_pool){.loop = loop,
+                     .address = address,
+                     .cap = settings->connections,
+                     .max_message = max_message,
+                     .sessions = g_hash_table_new_full(NULL, NULL, NULL, free_pooled),
+                     .by_last_owner = g_hash_table_new(NULL, NULL),
+                     .queue =
+                         fair_queue_new(loop, settings->connections,
+                                        (fair_queue_options){assign_session, interrupt,
+                                                             source_interrupt_after(settings), 0})};
     return self;
 }
 
-void pool_free(pool *pool)
+void z_pool_free(z_pool *pool)
 {
     fair_queue_free(pool->queue);
     g_hash_table_unref(pool->by_last_owner);
@@ -51,34 +51,34 @@ void pool_free(pool *pool)
     g_free(pool);
 }
 
-void pool_forget(pool *pool, const void *owner)
+void z_pool_forget(z_pool *pool, const void *owner)
 {
     pooled_session *last = g_hash_table_lookup(pool->by_last_owner, owner);
     if (!last)
         return;
     g_hash_table_remove(pool->by_last_owner, owner);
     last->last_owner = NULL;
-    session_set_owner(last->session, NULL);
+    z_session_set_owner(last->session, NULL);
     if (last->link.data) {
         g_queue_unlink(&pool->idle, &last->link);
         g_queue_push_head_link(&pool->idle, &last->link);
     }
 }
 
-static size_t count(const pool *self)
+static size_t count(const z_pool *self)
 {
     return g_hash_table_size(self->sessions);
 }
 
-static pooled_session *add_session(pool *self)
+static pooled_session *add_session(z_pool *self)
 {
     pooled_session *fresh = g_new0(pooled_session, 1);
-    fresh->session = session_new(self->loop, self->address, self->max_message);
+    fresh->session = z_session_new(self->loop, self->address, self->max_message);
     g_hash_table_insert(self->sessions, fresh->session, fresh);
     return fresh;
 }
 
-static void remove_session(pool *self, const pooled_session *unwanted)
+static void remove_session(z_pool *self, const pooled_session *unwanted)
 {
     g_hash_table_remove(self->by_last_owner, unwanted->last_owner);
     g_hash_table_remove(self->sessions, unwanted->session);
@@ -87,14 +87,14 @@ static void remove_session(pool *self, const pooled_session *unwanted)
 /* Returns an idle session that is still open, preferably the owner's last; or NULL. It takes
  * another owner's session rather than none, because opening a session costs the target more than
  * repeating that owner's search. */
-static pooled_session *take_idle(pool *self, const void *owner)
+static pooled_session *take_idle(z_pool *self, const void *owner)
 {
     while (self->idle.head) {
         pooled_session *own = g_hash_table_lookup(self->by_last_owner, owner);
         pooled_session *next = own && own->link.data ? own : self->idle.head->data;
         g_queue_unlink(&self->idle, &next->link);
         next->link.data = NULL;
-        if (session_is_open(next->session))
+        if (z_session_is_open(next->session))
             return next;
         remove_session(self, next);
     }
@@ -103,20 +103,20 @@ static pooled_session *take_idle(pool *self, const void *owner)
 
 static void assign_session(void *context)
 {
-    pool_request *request = context;
-    pool *self = request->pool;
+    z_pool_request *request = context;
+    z_pool *self = request->pool;
     pooled_session *chosen = take_idle(self, request->owner);
     request->pooled = chosen ? chosen : add_session(self);
     if (request->pooled->last_owner != request->owner) {
-        pool_forget(self, request->pooled->last_owner);
-        pool_forget(self, request->owner);
+        z_pool_forget(self, request->pooled->last_owner);
+        z_pool_forget(self, request->owner);
         request->pooled->last_owner = request->owner;
         g_hash_table_insert(self->by_last_owner, request->owner, request->pooled);
     }
     request->ready_now(request->owner, request->pooled->session);
 }
 
-static void take_back(pool *self, pooled_session *returned)
+static void take_back(z_pool *self, pooled_session *returned)
 {
     if (count(self) > self->cap) {
         remove_session(self, returned);
@@ -128,46 +128,46 @@ static void take_back(pool *self, pooled_session *returned)
 
 static void interrupt(void *context)
 {
-    pool_request *request = context;
-    session_close(request->pooled->session);
+    z_pool_request *request = context;
+    z_session_close(request->pooled->session);
     take_back(request->pool, g_steal_pointer(&request->pooled));
     request->interrupted(request->owner);
     fair_queue_put_back(request->pool->queue, &request->queued);
 }
 
-void pool_acquire(pool *pool, pool_request *request, const char *caller)
+void z_pool_acquire(z_pool *pool, z_pool_request *request, const char *caller)
 {
     request->pool = pool;
     request->queued = (fair_job){request, request->deadline, .can_restart = true};
     fair_queue_add(pool->queue, &request->queued, caller);
 }
 
-void pool_release(pool_request *request)
+void z_pool_release(z_pool_request *request)
 {
-    bool has_worked = session_is_open(request->pooled->session);
+    bool has_worked = z_session_is_open(request->pooled->session);
     take_back(request->pool, g_steal_pointer(&request->pooled));
     (has_worked ? fair_queue_finish : fair_queue_remove)(request->pool->queue, &request->queued);
 }
 
-void pool_abandon(pool_request *request)
+void z_pool_abandon(z_pool_request *request)
 {
     if (request->pooled) {
-        session_close(request->pooled->session);
+        z_session_close(request->pooled->session);
         take_back(request->pool, g_steal_pointer(&request->pooled));
     }
     fair_queue_abandon(request->pool->queue, &request->queued);
 }
 
-source_usage pool_usage(const pool *pool)
+source_usage z_pool_usage(const z_pool *pool)
 {
     size_t busy = count(pool) - pool->idle.length;
     source_usage load = {busy, busy, fair_queue_waiting(pool->queue)};
     for (const GList *link = pool->idle.head; link; link = link->next)
-        load.open += session_is_open(((const pooled_session *)link->data)->session);
+        load.open += z_session_is_open(((const pooled_session *)link->data)->session);
     return load;
 }
 
-void pool_set_cap(pool *pool, size_t cap)
+void z_pool_set_cap(z_pool *pool, size_t cap)
 {
     pool->cap = cap;
     while (count(pool) > cap && pool->idle.head)

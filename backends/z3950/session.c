@@ -8,22 +8,22 @@
 /* An idle session is closed, because targets allow few and firewalls drop quiet connections. */
 enum { IDLE_TIMEOUT = 120 * 1000 };
 
-typedef enum { CLOSED, OPENING, IDLE, ASKING } session_state;
+typedef enum { CLOSED, OPENING, IDLE, ASKING } z_session_state;
 
-struct session {
+struct z_session {
     loop *loop;
     const z_address *address;
     size_t max_message;
-    session_state state;
+    z_session_state state;
     stream *stream;
     safe_ber_progress received;
     timer *idle_timer;
     const void *owner;
 
-    session_request request; /* its bytes are held only while the session opens */
+    z_session_request request; /* its bytes are held only while the session opens */
 };
 
-void session_close(session *session)
+void z_session_close(z_session *session)
 {
     g_clear_pointer(&session->stream, stream_free);
     g_clear_pointer(&session->request.bytes, g_bytes_unref);
@@ -35,24 +35,24 @@ void session_close(session *session)
 
 static void close_when_idle(void *context)
 {
-    session_close(context);
+    z_session_close(context);
 }
 
-static void fail(session *self, diag *cause)
+static void fail(z_session *self, diag *cause)
 {
     g_autoptr(diag) problem = cause;
-    session_state was = self->state;
-    session_close(self);
+    z_session_state was = self->state;
+    z_session_close(self);
     if (was != IDLE)
-        self->request.done(self->request.context, &(session_reply){NULL, problem, was == ASKING});
+        self->request.done(self->request.context, &(z_session_reply){NULL, problem, was == ASKING});
 }
 
-static void send_request(session *self, GBytes *request)
+static void send_request(z_session *self, GBytes *request)
 {
     stream_send(self->stream, g_bytes_get_data(request, NULL), g_bytes_get_size(request));
 }
 
-static void finish_opening(session *self, Z_InitResponse *reply)
+static void finish_opening(z_session *self, Z_InitResponse *reply)
 {
     if (!*reply->result) {
         fail(self, z_init_problem(reply));
@@ -63,7 +63,7 @@ static void finish_opening(session *self, Z_InitResponse *reply)
     send_request(self, request);
 }
 
-static void take_apdu(session *self, Z_APDU *apdu)
+static void take_apdu(z_session *self, Z_APDU *apdu)
 {
     if (apdu->which == Z_APDU_close) {
         fail(self, diag_new(DIAG_UNAVAILABLE, NULL, "the target ended the session"));
@@ -73,16 +73,16 @@ static void take_apdu(session *self, Z_APDU *apdu)
         self->state = IDLE;
         stream_set_caller(self->stream, NULL, NULL);
         timer_start(self->idle_timer, IDLE_TIMEOUT);
-        self->request.done(self->request.context, &(session_reply){apdu, NULL, true});
+        self->request.done(self->request.context, &(z_session_reply){apdu, NULL, true});
     } else {
         fail(self, diag_new(DIAG_SYSTEM, NULL, "the target answered out of turn"));
     }
 }
 
-static void wait_for_rest(session *self, size_t received)
+static void wait_for_rest(z_session *self, size_t received)
 {
     if (self->state == IDLE)
-        session_close(self);
+        z_session_close(self);
     else if (received > 2 * self->max_message)
         fail(self, diag_new(DIAG_RECORD_TOO_LARGE, NULL,
                             "the target's reply is over %zu bytes (limits: record-size)",
@@ -93,7 +93,7 @@ static void wait_for_rest(session *self, size_t received)
 
 static void on_received(void *context, GByteArray *input)
 {
-    session *self = context;
+    z_session *self = context;
     /* Every APDU begins with a constructed, context-specific tag. Without this check, a web page
      * would be taken for the start of a long BER value. */
     int length = (input->data[0] & 0xE0) == 0xA0
@@ -127,7 +127,7 @@ static void on_ended(void *context, const char *reason)
     fail(context, diag_new(DIAG_UNAVAILABLE, NULL, "%s", reason));
 }
 
-void session_ask(session *session, const session_request *request)
+void z_session_ask(z_session *session, const z_session_request *request)
 {
     static const stream_handlers handlers = {on_received, on_ended};
     session->request = *request;
@@ -148,34 +148,34 @@ void session_ask(session *session, const session_request *request)
     stream_set_caller(session->stream, request->tasks, request->caller);
 }
 
-session *session_new(loop *loop, const z_address *address, size_t max_message)
+z_session *z_session_new(loop *loop, const z_address *address, size_t max_message)
 {
-    session *self = g_new(session, 1);
-    *self = (session){.loop = loop,
-                      .address = address,
-                      .max_message = max_message,
-                      .idle_timer = timer_new(loop, close_when_idle, self)};
+    z_session *self = g_new(z_session, 1);
+    *self = (z_session){.loop = loop,
+                        .address = address,
+                        .max_message = max_message,
+                        .idle_timer = timer_new(loop, close_when_idle, self)};
     return self;
 }
 
-void session_free(session *session)
+void z_session_free(z_session *session)
 {
-    session_close(session);
+    z_session_close(session);
     timer_free(session->idle_timer);
     g_free(session);
 }
 
-bool session_is_open(const session *session)
+bool z_session_is_open(const z_session *session)
 {
     return session->state != CLOSED;
 }
 
-const void *session_owner(const session *session)
+const void *z_session_owner(const z_session *session)
 {
     return session->owner;
 }
 
-void session_set_owner(session *session, const void *owner)
+void z_session_set_owner(z_session *session, const void *owner)
 {
     session->owner = owner;
 }

@@ -6,15 +6,15 @@
 
 #include <yaz/proto.h>
 
-typedef struct session session;
+typedef struct z_session z_session;
 
 typedef struct {
     const Z_APDU *apdu; /* of the kind that was expected; NULL if there is a problem */
     const diag *problem;
     bool was_open; /* the target had accepted the session, so a new session may succeed */
-} session_reply;
+} z_session_reply;
 
-typedef void session_fn(void *context, const session_reply *reply);
+typedef void z_session_fn(void *context, const z_session_reply *reply);
 
 typedef struct {
     GBytes *bytes;
@@ -23,21 +23,21 @@ typedef struct {
     const char *caller;
     /* Is told how many bytes of the reply have come, while there are more to come. */
     void (*on_size)(void *context, size_t bytes);
-    session_fn *done;
+    z_session_fn *done;
     void *context;
-} session_request;
+} z_session_request;
 
-session *session_new(loop *loop, const z_address *address, size_t max_message);
-void session_free(session *session);
+z_session *z_session_new(loop *loop, const z_address *address, size_t max_message);
+void z_session_free(z_session *session);
 
 /* Sends the request, and calls `done` unless the session is closed first. If the reply is a
  * problem, the session has been closed. */
-void session_ask(session *session, const session_request *request);
+void z_session_ask(z_session *session, const z_session_request *request);
 
-void session_close(session *session);
-bool session_is_open(const session *session);
+void z_session_close(z_session *session);
+bool z_session_is_open(const z_session *session);
 
 /* The owner is the search whose result set the target holds for this session. Closing the session
  * makes it NULL. */
-const void *session_owner(const session *session);
-void session_set_owner(session *session, const void *owner);
+const void *z_session_owner(const z_session *session);
+void z_session_set_owner(z_session *session, const void *owner);

@@ -16,49 +16,50 @@ typedef struct {
     source source;
     arena *arena;
     z_address address;
-    pool *pool;
-} target;
+    z_pool *pool;
+} z_target;
 
 typedef struct {
     cursor cursor;
-    target *target;
-    char *pqf;        /* in the target's charset */
-    sort_order order; /* with no keys unless the target may be asked for it */
+    z_target *target;
+    char *pqf;        /* Its terms are in the target's charset. */
+    sort_order order; /* It has no keys unless the target may be asked to sort. */
     size_t sort_limit;
     size_t hits;
     bool partial;
 
     readable_range range;
 
-    /* The fetch that is out. */
-    pool_request session_request;
-    session *session; /* NULL while it waits for one */
+    /* The rest is about the fetch that is under way. */
+    z_pool_request request_for_session;
+    z_session *session; /* It is NULL while the fetch waits for one. */
     size_t first;
-    size_t next; /* the positions still to get */
+    size_t next; /* The positions from `next` to `last` are still to be fetched. */
     size_t last;
-    GBytes *scan_request; /* instead, for a scan */
+    GBytes *scan_request; /* It is NULL unless this is a scan. */
     bool retried;
     batch batch;
     batch_fn *done;
     void *context;
-} target_search;
+} z_search;
 
-static void proceed(target_search *search);
+static void proceed(z_search *search);
 
 static void on_size(void *context, size_t bytes)
 {
-    const target_search *search = context;
+    const z_search *search = context;
     cursor_report_size(&search->cursor, search->context, search->batch.size + bytes);
 }
 
-static void ask(target_search *search, GBytes *request, int expected, session_fn *done)
+static void ask(z_search *search, GBytes *request, int expected, z_session_fn *done)
 {
-    session_ask(search->session, &(session_request){request, expected, search->cursor.tasks,
-                                                    search->cursor.caller, on_size, done, search});
+    z_session_ask(search->session,
+                  &(z_session_request){request, expected, search->cursor.tasks,
+                                       search->cursor.caller, on_size, done, search});
     on_size(search, 0);
 }
 
-static void finish(target_search *search, diag *problem)
+static void finish(z_search *search, diag *problem)
 {
     g_auto(batch) result = search->batch;
     result.problem = problem;
@@ -68,23 +69,23 @@ static void finish(target_search *search, diag *problem)
     result.order = search->cursor.is_sorted ? ORDER_BY_SOURCE : ORDER_OWN;
     g_clear_pointer(&search->scan_request, g_bytes_unref);
     search->session = NULL;
-    pool_release(&search->session_request);
+    z_pool_release(&search->request_for_session);
     search->done(search->context, &result);
 }
 
 /* A search that is repeated may find other records, which must not be mixed with the earlier ones.
  */
-static void start_over(target_search *search)
+static void start_over(z_search *search)
 {
     batch_clear(&search->batch);
     search->batch = batch_empty();
     search->next = search->first;
 }
 
-/* For faults that a new session usually cures. */
-static void retry(target_search *search, diag *problem)
+/* Tries once more in a new session, which cures many faults. It takes over `problem`. */
+static void retry(z_search *search, diag *problem)
 {
-    session_close(search->session);
+    z_session_close(search->session);
     if (search->retried) {
         finish(search, problem);
         return;
@@ -95,20 +96,21 @@ static void retry(target_search *search, diag *problem)
     proceed(search);
 }
 
-static bool is_answer(target_search *search, const session_reply *reply)
+/* If the reply is a failure, this retries or ends the fetch, and returns false. */
+static bool is_answer(z_search *search, const z_session_reply *reply)
 {
     if (reply->problem)
         (reply->was_open ? retry : finish)(search, diag_copy(reply->problem));
     return !reply->problem;
 }
 
-static size_t still_wanted(const target_search *search)
+static size_t still_wanted(const z_search *search)
 {
     size_t last = MIN(search->last, MIN(search->hits, search->range.end));
     return last >= search->next ? last - search->next + 1 : 0;
 }
 
-static size_t take_records(target_search *search, const Z_Records *records)
+static size_t take_records(z_search *search, const Z_Records *records)
 {
     size_t count = z_add_records(records, search->target->source.settings, still_wanted(search),
                                  &search->batch);
@@ -119,12 +121,12 @@ static size_t take_records(target_search *search, const Z_Records *records)
     return count;
 }
 
-static size_t next_range(const target_search *search)
+static size_t next_range(const z_search *search)
 {
     return MIN(still_wanted(search), search->range.most);
 }
 
-static void take_present(target_search *search, const Z_Records *records)
+static void take_present(z_search *search, const Z_Records *records)
 {
     if (readable_range_probe(&search->range))
         readable_range_note_probe(&search->range, z_has_records(records));
@@ -138,9 +140,9 @@ static void take_present(target_search *search, const Z_Records *records)
         proceed(search);
 }
 
-static void on_presented(void *context, const session_reply *reply)
+static void on_presented(void *context, const z_session_reply *reply)
 {
-    target_search *search = context;
+    z_search *search = context;
     if (!is_answer(search, reply))
         return;
     const Z_Records *records = reply->apdu->u.presentResponse->records;
@@ -154,17 +156,17 @@ static void on_presented(void *context, const session_reply *reply)
         take_present(search, records);
 }
 
-static void on_scanned(void *context, const session_reply *reply)
+static void on_scanned(void *context, const z_session_reply *reply)
 {
-    target_search *search = context;
+    z_search *search = context;
     if (is_answer(search, reply))
         finish(search, z_add_terms(reply->apdu->u.scanResponse, search->cursor.source->settings,
                                    &search->batch));
 }
 
-static void on_sorted(void *context, const session_reply *reply)
+static void on_sorted(void *context, const z_session_reply *reply)
 {
-    target_search *search = context;
+    z_search *search = context;
     if (!is_answer(search, reply))
         return;
     diag *problem = z_sort_problem(reply->apdu->u.sortResponse);
@@ -172,11 +174,11 @@ static void on_sorted(void *context, const session_reply *reply)
         finish(search, problem);
         return;
     }
-    session_set_owner(search->session, search);
+    z_session_set_owner(search->session, search);
     proceed(search);
 }
 
-static void take_result_set(target_search *search, const Z_SearchResponse *answer)
+static void take_result_set(z_search *search, const Z_SearchResponse *answer)
 {
     search->hits = MIN(*answer->resultCount, G_MAXINT32);
     search->batch.is_from_new_search = search->first > 1;
@@ -189,15 +191,15 @@ static void take_result_set(target_search *search, const Z_SearchResponse *answe
         ask(search, request, Z_APDU_sortResponse, on_sorted);
         return;
     }
-    session_set_owner(search->session, search);
+    z_session_set_owner(search->session, search);
     if (search->next == 1)
         take_records(search, answer->records);
     proceed(search);
 }
 
-static void on_searched(void *context, const session_reply *reply)
+static void on_searched(void *context, const z_session_reply *reply)
 {
-    target_search *search = context;
+    z_search *search = context;
     if (!is_answer(search, reply))
         return;
     const Z_SearchResponse *answer = reply->apdu->u.searchResponse;
@@ -217,23 +219,24 @@ static void on_searched(void *context, const session_reply *reply)
     }
 }
 
-static void proceed(target_search *search)
+/* Sends the next request that the fetch needs, or ends the fetch if it needs none. */
+static void proceed(z_search *search)
 {
     const source_settings *settings = search->cursor.source->settings;
     if (search->scan_request) {
         ask(search, search->scan_request, Z_APDU_scanResponse, on_scanned);
-    } else if (session_owner(search->session) != search) {
+    } else if (z_session_owner(search->session) != search) {
         size_t piggybacked = search->next == 1 && z3950_settings_of(settings)->piggybacks
                                  ? MIN(search->last, search->range.most)
                                  : 0;
         g_autoptr(GBytes) request =
             z_search_request(&search->target->address, search->pqf, piggybacked, settings);
-        session_set_owner(search->session, NULL);
+        z_session_set_owner(search->session, NULL);
         ask(search, request, Z_APDU_searchResponse, on_searched);
     } else if (still_wanted(search) > 0) {
-        size_t trial = readable_range_probe(&search->range);
+        size_t probe = readable_range_probe(&search->range);
         g_autoptr(GBytes) request =
-            trial ? z_present_request(trial, 1, settings)
+            probe ? z_present_request(probe, 1, settings)
                   : z_present_request(search->next, next_range(search), settings);
         ask(search, request, Z_APDU_presentResponse, on_presented);
     } else {
@@ -241,20 +244,21 @@ static void proceed(target_search *search)
     }
 }
 
-static void on_session(void *owner, session *session)
+static void on_session(void *owner, z_session *session)
 {
-    target_search *search = owner;
+    z_search *search = owner;
     search->session = session;
     search->cursor.is_queued = false;
-    /* With nothing to present, only a new search can give an answer from the loop. */
-    if (still_wanted(search) == 0 && session_owner(session) == search)
-        session_set_owner(session, NULL);
+    /* With nothing to present, the fetch would end at once, but `done` must be called later. So it
+     * searches again. */
+    if (still_wanted(search) == 0 && z_session_owner(session) == search)
+        z_session_set_owner(session, NULL);
     proceed(search);
 }
 
 static void on_interrupted(void *owner)
 {
-    target_search *search = owner;
+    z_search *search = owner;
     search->session = NULL;
     search->cursor.is_queued = true;
     start_over(search);
@@ -263,54 +267,54 @@ static void on_interrupted(void *owner)
 
 static void fetch(cursor *cursor, size_t start, size_t count, batch_fn *done, void *context)
 {
-    target_search *search = (target_search *)cursor;
+    z_search *search = (z_search *)cursor;
     search->first = search->next = start;
     search->last = start + count - 1;
     search->retried = false;
     search->batch = batch_empty();
     search->done = done;
     search->context = context;
-    search->session_request = (pool_request){.ready_now = on_session,
-                                             .interrupted = on_interrupted,
-                                             .owner = search,
-                                             .deadline = cursor->deadline};
+    search->request_for_session = (z_pool_request){.ready_now = on_session,
+                                                   .interrupted = on_interrupted,
+                                                   .owner = search,
+                                                   .deadline = cursor->deadline};
     cursor->is_queued = true;
-    pool_acquire(search->target->pool, &search->session_request, cursor->caller);
+    z_pool_acquire(search->target->pool, &search->request_for_session, cursor->caller);
 }
 
 static void scan(cursor *cursor, size_t before, size_t after, batch_fn *done, void *context)
 {
-    target_search *search = (target_search *)cursor;
+    z_search *search = (z_search *)cursor;
     search->scan_request = z_scan_request(&search->target->address, search->pqf, before, after);
     fetch(cursor, 1, 0, done, context);
 }
 
-/* Z39.50 has no way to take back a request that targets honour. */
+/* Targets ignore Z39.50's way of cancelling a request, so the session is closed. */
 static void cancel(cursor *cursor)
 {
-    target_search *search = (target_search *)cursor;
+    z_search *search = (z_search *)cursor;
     batch_clear(&search->batch);
     g_clear_pointer(&search->scan_request, g_bytes_unref);
     search->session = NULL;
-    pool_abandon(&search->session_request);
+    z_pool_abandon(&search->request_for_session);
 }
 
 static cursor *translate(source *source, const source_query *asked, diag **problem)
 {
-    target *self = (target *)source;
+    z_target *self = (z_target *)source;
     g_autofree char *pqf = (asked->is_scan ? cql_to_pqf_scan : cql_to_pqf)(
         asked->query, source->settings->indexes, self->address.settings->profile, problem);
     g_autofree char *encoded =
         pqf ? z_encode_terms(pqf, self->address.settings->query_charset, problem) : NULL;
-    g_autoptr(GBytes) trial = !encoded ? NULL
-                              : asked->is_scan
-                                  ? z_scan_request(&self->address, encoded, 0, 1)
-                                  : z_search_request(&self->address, encoded, 0, source->settings);
-    if (!trial) {
+    g_autoptr(GBytes) request =
+        !encoded         ? NULL
+        : asked->is_scan ? z_scan_request(&self->address, encoded, 0, 1)
+                         : z_search_request(&self->address, encoded, 0, source->settings);
+    if (!request) {
         diag_set(problem, DIAG_QUERY_FEATURE, NULL, "the query cannot be encoded for Z39.50");
         return NULL;
     }
-    target_search *search = g_new0(target_search, 1);
+    z_search *search = g_new0(z_search, 1);
     search->target = self;
     search->sort_limit = asked->sort_limit;
     if (source_may_sort(source->settings, &asked->order))
@@ -325,8 +329,8 @@ static cursor *translate(source *source, const source_query *asked, diag **probl
 
 static void release(cursor *cursor)
 {
-    target_search *search = (target_search *)cursor;
-    pool_forget(search->target->pool, search);
+    z_search *search = (z_search *)cursor;
+    z_pool_forget(search->target->pool, search);
     g_free(cursor->native);
     g_free(search->pqf);
     g_free(search);
@@ -335,31 +339,32 @@ static void release(cursor *cursor)
 static source *open_target(const source_settings *settings, loop *loop, GError **error)
 {
     g_autoptr(arena) memory = arena_new();
-    target *self = arena_array(memory, target, 1);
+    z_target *self = arena_array(memory, z_target, 1);
     if (!z_address_read(memory, settings, &self->address, error))
         return NULL;
     self->source = (source){.backend = &backend_z3950, .settings = settings};
-    self->pool = pool_new(loop, &self->address, settings, MAX(settings->max_record, LEAST_MESSAGE));
+    self->pool =
+        z_pool_new(loop, &self->address, settings, MAX(settings->max_record, LEAST_MESSAGE));
     self->arena = g_steal_pointer(&memory);
     return &self->source;
 }
 
 static void close_target(source *source)
 {
-    target *self = (target *)source;
-    pool_free(self->pool);
+    z_target *self = (z_target *)source;
+    z_pool_free(self->pool);
     g_clear_pointer(&self->address.trust, tls_trust_free);
     arena_free(self->arena);
 }
 
 static source_usage usage(source *source)
 {
-    return pool_usage(((target *)source)->pool);
+    return z_pool_usage(((z_target *)source)->pool);
 }
 
 static void set_session_cap(source *source, size_t sessions)
 {
-    pool_set_cap(((target *)source)->pool, sessions);
+    z_pool_set_cap(((z_target *)source)->pool, sessions);
 }
 
 static char *show_query(const source_settings *settings, const cql_query *query, diag **problem)

@@ -1,18 +1,18 @@
-/* A column map for somebody's table, from the names of its columns and its first rows. */
+/* Proposes a column map for somebody's table, from the names of its columns and its first rows. */
 #include "backends/sql/address.h"
 #include "backends/table/layout.h"
 #include "base/error.h"
 #include "base/text/fold.h"
 #include "base/text/text.h"
-#include "cli/probe/entry.h"
 #include "cli/probe/probe.h"
+#include "cli/probe/proposal.h"
 #include "store/store.h"
 
 #include <string.h>
 
 enum { SAMPLE = 500, MOST_LISTED = 30 };
 
-/* In English, Czech and Chinese, folded and without spaces. */
+/* These are usual names of columns in English, Czech and Chinese, folded and without spaces. */
 /* NOLINTBEGIN(bugprone-suspicious-missing-comma) */
 static const char *const column_names[DC_COUNT] = {
     [DC_TITLE] = "title titles subtitle nazev titul podnazev 题名 书名 标题 篇名 正题名 副题名",
@@ -42,14 +42,15 @@ static const char *const column_names[DC_COUNT] = {
 
 typedef struct {
     const described_column *described;
-    const char *words;  /* of its name, folded */
-    dc_element element; /* or DC_COUNT */
+    const char *words;  /* The words of its name, folded. */
+    dc_element element; /* It is DC_COUNT if the name suggests none. */
     GHashTable *seen;
-    bool is_repeated; /* or NULL somewhere */
-    size_t marc;      /* the rows in which it looks like that, or has such a separator */
+    bool is_repeated; /* Two rows have the same value, or one has NULL. */
+    /* These count the rows in which it looks like MARC, has a semicolon, or has a |. */
+    size_t marc;
     size_t semicolons;
     size_t bars;
-} column;
+} sampled_column;
 
 static bool has_word(const char *words, const char *wanted)
 {
@@ -61,14 +62,15 @@ static bool has_word(const char *words, const char *wanted)
     return text_is_one_of(joined, wanted);
 }
 
-static column name_column(arena *arena, const described_column *described)
+static sampled_column name_column(arena *arena, const described_column *described)
 {
     g_autoptr(GRegex) humps = g_regex_new("(?<=\\p{Ll})(?=\\p{Lu})|(?<=\\pL)(?=\\d)", 0, 0, NULL);
     g_autofree char *spaced = g_regex_replace_literal(humps, described->name, -1, 0, " ", 0, NULL);
-    column self = {.described = described, .words = g_strchug(arena_take(arena, fold(spaced)))};
+    sampled_column self = {.described = described,
+                           .words = g_strchug(arena_take(arena, fold(spaced)))};
     while (self.element < DC_COUNT && !has_word(self.words, column_names[self.element]))
         self.element++;
-    /* Such as author_id, which is no name. */
+    /* A column such as author_id holds keys, and not authors. */
     bool is_key = has_word(self.words, "id") && self.element != DC_IDENTIFIER;
     if (is_key || has_word(self.words, HOUSEKEEPING) || described->kind == COLUMN_BYTES)
         self.element = DC_COUNT;
@@ -80,14 +82,14 @@ static size_t score(arena *arena, const described_column *columns)
     enum { DECISIVE = 3 };
     size_t total = 0;
     for (; columns->name; columns++) {
-        column each = name_column(arena, columns);
+        sampled_column each = name_column(arena, columns);
         total += each.element == DC_TITLE || strstr(each.words, "marc") ? DECISIVE
                                                                         : each.element < DC_COUNT;
     }
     return total;
 }
 
-static const char *choose_table(db *db, sql_writer *sql, GString *entry, GError **error)
+static const char *choose_table(db *db, sql_writer *sql, GString *proposal, GError **error)
 {
     g_autoptr(GPtrArray) names = db_table_names(db, sql->arena, error);
     if (!names)
@@ -105,7 +107,7 @@ static const char *choose_table(db *db, sql_writer *sql, GString *entry, GError 
         best = own_score > best_score || (columns && names->len == 1) ? names->pdata[i] : best;
         best_score = MAX(best_score, own_score);
         if (i <= MOST_LISTED)
-            entry_add_item(all, i < MOST_LISTED ? names->pdata[i] : "...");
+            proposal_add_item(all, i < MOST_LISTED ? names->pdata[i] : "...");
     }
     if (!best)
         error_set(error, "%s%s",
@@ -113,11 +115,11 @@ static const char *choose_table(db *db, sql_writer *sql, GString *entry, GError 
                              : "it has no table that can be read",
                   all->str);
     else if (names->len > 1)
-        entry_note(entry, "--table chooses another of: %s", all->str);
+        proposal_note(proposal, "--table chooses another of: %s", all->str);
     return best;
 }
 
-static void observe(column *self, const char *text)
+static void observe(sampled_column *self, const char *text)
 {
     self->is_repeated |=
         !text ||
@@ -130,8 +132,8 @@ static void observe(column *self, const char *text)
     self->bars += strchr(text, '|') != NULL;
 }
 
-static bool sample_rows(db *db, sql_writer *sql, const char *from, column *columns, size_t count,
-                        GError **error)
+static bool sample_rows(db *db, sql_writer *sql, const char *from, sampled_column *columns,
+                        size_t count, GError **error)
 {
     for (size_t i = 0; i < count; i++)
         columns[i].seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -147,11 +149,11 @@ static bool sample_rows(db *db, sql_writer *sql, const char *from, column *colum
     return db_finish(db, error);
 }
 
-static const column *choose_id(const column *columns, size_t count)
+static const sampled_column *choose_id(const sampled_column *columns, size_t count)
 {
-    const column *best = NULL;
+    const sampled_column *best = NULL;
     int best_rank = 0;
-    for (const column *each = columns; each < columns + count; each++) {
+    for (const sampled_column *each = columns; each < columns + count; each++) {
         int rank = each->is_repeated || each->marc   ? 0
                    : g_str_equal(each->words, "id")  ? 4
                    : has_word(each->words, ID_WORDS) ? 3
@@ -163,9 +165,9 @@ static const column *choose_id(const column *columns, size_t count)
     return best;
 }
 
-static const char *write_column(arena *arena, const column *each)
+static const char *write_column(arena *arena, const sampled_column *each)
 {
-    const char *name = entry_quote(arena, each->described->name);
+    const char *name = proposal_quote(arena, each->described->name);
     bool repeats = each->element == DC_CREATOR || each->element == DC_SUBJECT ||
                    each->element == DC_CONTRIBUTOR || each->element == DC_IDENTIFIER ||
                    each->element == DC_LANGUAGE;
@@ -175,12 +177,12 @@ static const char *write_column(arena *arena, const column *each)
                         each->bars > each->semicolons ? '|' : ';');
 }
 
-static bool write_map(arena *arena, const column *columns, size_t count, const column *id,
-                      GString *entry)
+static bool write_map(arena *arena, const sampled_column *columns, size_t count,
+                      const sampled_column *id, GString *proposal)
 {
-    for (const column *each = columns; each < columns + count; each++) {
+    for (const sampled_column *each = columns; each < columns + count; each++) {
         if (each->marc > 0) {
-            entry_set(entry, "marc", entry_quote(arena, each->described->name));
+            proposal_set(proposal, "marc", proposal_quote(arena, each->described->name));
             return true;
         }
     }
@@ -188,27 +190,27 @@ static bool write_map(arena *arena, const column *columns, size_t count, const c
     for (dc_element element = 0; element <= DC_COUNT; element++) {
         g_autoptr(GString) list = g_string_new(NULL);
         size_t items = 0;
-        for (const column *each = columns; each < columns + count; each++)
+        for (const sampled_column *each = columns; each < columns + count; each++)
             if (each->element == element && (each != id || element < DC_COUNT) && ++items)
-                entry_add_item(list, write_column(arena, each));
+                proposal_add_item(list, write_column(arena, each));
         if (items > 0 && element == DC_COUNT)
-            entry_note(entry, "Not mapped: %s", list->str);
+            proposal_note(proposal, "Not mapped: %s", list->str);
         if (items == 0 || element == DC_COUNT)
             continue;
         if (mapped++ == 0)
-            entry_set(entry, "fields", "");
-        entry_set(entry, arena_printf(arena, "  %s", dc_name(element)),
-                  items > 1 ? arena_printf(arena, "[%s]", list->str) : list->str);
+            proposal_set(proposal, "fields", "");
+        proposal_set(proposal, arena_printf(arena, "  %s", dc_name(element)),
+                     items > 1 ? arena_printf(arena, "[%s]", list->str) : list->str);
     }
     return mapped > 0;
 }
 
-static bool describe_table(db *db, sql_writer *sql, const char *table, GString *entry,
+static bool describe_table(db *db, sql_writer *sql, const char *table, GString *proposal,
                            GError **error)
 {
     const char *from;
     const described_column *described = table_describe(db, sql, table, &from, error);
-    column *columns = NULL;
+    sampled_column *columns = NULL;
     size_t count = 0;
     for (; described && described[count].name; count++) {
         columns = arena_grow(sql->arena, columns, count, sizeof *columns);
@@ -216,16 +218,17 @@ static bool describe_table(db *db, sql_writer *sql, const char *table, GString *
     }
     if (!described || !sample_rows(db, sql, from, columns, count, error))
         return false;
-    const column *id = choose_id(columns, count);
-    entry_set(entry, "table", entry_quote(sql->arena, table));
+    const sampled_column *id = choose_id(columns, count);
+    proposal_set(proposal, "table", proposal_quote(sql->arena, table));
     if (id)
-        entry_set(entry, "id", entry_quote(sql->arena, id->described->name));
+        proposal_set(proposal, "id", proposal_quote(sql->arena, id->described->name));
     else
-        entry_note(entry,
-                   "id: no column has a different value in each row; make a view that has one");
-    if (!write_map(sql->arena, columns, count, id, entry))
-        entry_note(entry,
-                   "fields: no column's name is known; write element: column, as in {title: name}");
+        proposal_note(proposal,
+                      "id: no column has a different value in each row; make a view that has one");
+    if (!write_map(sql->arena, columns, count, id, proposal))
+        proposal_note(
+            proposal,
+            "fields: no column's name is known; write element: column, as in {title: name}");
     return true;
 }
 
@@ -243,11 +246,12 @@ char *probe_database(const source_settings *settings, const char *table, GError 
     if (!db || !db_begin(db, DB_NO_LIMIT, error))
         return NULL;
     g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(db));
-    g_autoptr(GString) entry = entry_new(settings);
+    g_autoptr(GString) proposal = proposal_new(settings);
     if (!table && db_kind_of(settings->url) != DB_ODBC && store_is_in(db)) {
-        entry_note(entry, "It is a store, and needs nothing more.");
-        return g_strdup(entry->str);
+        proposal_note(proposal, "It is a store, and needs nothing more.");
+        return g_strdup(proposal->str);
     }
-    table = table ? table : choose_table(db, sql, entry, error);
-    return table && describe_table(db, sql, table, entry, error) ? g_strdup(entry->str) : NULL;
+    table = table ? table : choose_table(db, sql, proposal, error);
+    return table && describe_table(db, sql, table, proposal, error) ? g_strdup(proposal->str)
+                                                                    : NULL;
 }

@@ -6,11 +6,10 @@
 #include <string.h>
 
 typedef struct {
-    trials *trials;
+    probe_session *session;
     GString *indexes;
     GString *schemas;
-    bool is_done;
-} reader;
+} explain_reader;
 
 static void add_name(GString *list, const char *prefix, const char *name)
 {
@@ -19,9 +18,9 @@ static void add_name(GString *list, const char *prefix, const char *name)
                                prefix ? "." : "", name);
 }
 
-static void read_names(reader *self, xmlNode *element)
+static void read_names(explain_reader *self, xmlNode *element)
 {
-    arena *arena = self->trials->arena;
+    arena *arena = self->session->arena;
     if (xml_is_named(element, "name") && xml_is_named(element->parent, "map"))
         add_name(self->indexes, xml_property(arena, element, "set"),
                  g_strstrip(xml_content(arena, element)));
@@ -34,31 +33,31 @@ static void read_names(reader *self, xmlNode *element)
 
 static void on_reply(void *context, const http_reply *http)
 {
-    reader *self = context;
+    explain_reader *self = context;
     g_auto(remote_reply) reply =
-        remote_reply_read(http, sru_settings_of(self->trials->settings)->reply_charset, "explain");
+        remote_reply_read(http, sru_settings_of(self->session->settings)->reply_charset, "explain");
     if (reply.document)
         read_names(self, xmlDocGetRootElement(reply.document));
-    self->is_done = true;
-    loop_stop(self->trials->loop);
+    loop_stop(self->session->loop);
 }
 
-explanation explanation_of(trials *trials)
+explain_names explain_names_fetch(probe_session *session)
 {
-    const source_settings *settings = trials->settings;
+    const source_settings *settings = session->settings;
     http_options options = {1, settings->max_record, settings->ca_file, settings->user,
                             settings->password};
-    http_client *client = http_client_new(trials->loop, &options, source_interrupt_after(settings));
+    http_client *client =
+        http_client_new(session->loop, &options, source_interrupt_after(settings));
     http_client_request request =
-        remote_request(trials->arena, settings, sru_settings_of(settings)->version, "explain",
+        remote_request(session->arena, settings, sru_settings_of(settings)->version, "explain",
                        (const char *[]){NULL});
     atomic_bool is_waiting = false;
     request.is_waiting = &is_waiting;
-    reader self = {trials, g_string_new(NULL), g_string_new(NULL), false};
+    explain_reader self = {session, g_string_new(NULL), g_string_new(NULL)};
     http_call *call = http_send(client, &request, on_reply, &self);
-    trials_wait(trials, settings->timeout);
+    probe_session_wait(session, settings->timeout);
     http_end(call);
     http_client_free(client);
-    return (explanation){arena_take(trials->arena, g_string_free(self.indexes, false)),
-                         arena_take(trials->arena, g_string_free(self.schemas, false))};
+    return (explain_names){arena_take(session->arena, g_string_free(self.indexes, false)),
+                           arena_take(session->arena, g_string_free(self.schemas, false))};
 }

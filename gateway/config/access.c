@@ -30,12 +30,12 @@ typedef struct {
     const char *shape;
     const char *wanted;
     name_list *names;
-} name_reading;
+} name_list_reader;
 
 static bool add_name(settings_reader *reader, yaml_node_t *name, yaml_node_t *value, void *target)
 {
     (void)name;
-    const name_reading *self = target;
+    const name_list_reader *self = target;
     const char *text;
     if (!setting_text(reader, self->key, value, &text))
         return false;
@@ -47,7 +47,7 @@ static bool add_name(settings_reader *reader, yaml_node_t *name, yaml_node_t *va
                          self->wanted);
 }
 
-static bool read_names(settings_reader *reader, yaml_node_t *value, name_reading how)
+static bool read_names(settings_reader *reader, yaml_node_t *value, name_list_reader how)
 {
     *how.names = arena_array(reader->arena, const char *, 1);
     return settings_for_each_item(reader, value, add_name, &how);
@@ -55,14 +55,15 @@ static bool read_names(settings_reader *reader, yaml_node_t *value, name_reading
 
 bool setting_groups(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
 {
-    return read_names(reader, value, (name_reading){key, "^[^,;/]+\\z", "[staff, campus]", field});
+    return read_names(reader, value,
+                      (name_list_reader){key, "^[^,;/]+\\z", "[staff, campus]", field});
 }
 
 bool setting_origins(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
 {
     return read_names(reader, value,
-                      (name_reading){key, "^(\\*|https?://[][a-z0-9.:_-]+)\\z",
-                                     "[\"https://portal.example.org\"], with no paths", field});
+                      (name_list_reader){key, "^(\\*|https?://[][a-z0-9.:_-]+)\\z",
+                                         "[\"https://portal.example.org\"], with no paths", field});
 }
 
 static bool add_network(settings_reader *reader, yaml_node_t *name, yaml_node_t *value,
@@ -91,9 +92,9 @@ static bool read_hash(settings_reader *reader, const setting *key, yaml_node_t *
     if (!setting_text(reader, key, value, field))
         return false;
     const char *hash = *(const char **)field;
-    int verdict = crypt_checksalt(hash);
+    int check = crypt_checksalt(hash);
     return (g_regex_match_simple("^\\$\\w+\\$.*\\$[./\\w]{22,}\\z", hash, 0, 0) &&
-            verdict != CRYPT_SALT_INVALID && verdict != CRYPT_SALT_METHOD_DISABLED) ||
+            check != CRYPT_SALT_INVALID && check != CRYPT_SALT_METHOD_DISABLED) ||
            settings_fail(reader, value,
                          "%s: expected a crypt(3) hash, which \"srugate password\" makes",
                          key->name);

@@ -1,4 +1,4 @@
-/* Who may call, and how they are known: the keys that docs/security.md describes. */
+/* Reads who may call the gateway, and how they are known. docs/security.md describes these keys. */
 #pragma once
 
 #include "base/io/ip_address.h"
@@ -6,14 +6,14 @@
 
 #define EVERYONE "everyone"
 
-/* Names in lower case, and then NULL. */
+/* The names are in lower case, and the list ends with NULL. */
 typedef const char **name_list;
 
 typedef struct {
     const char *name;
-    const char *hash;   /* for crypt(3) */
-    name_list groups;   /* or NULL */
-    ip_range *networks; /* from which it may sign in; NULL for any */
+    const char *hash;   /* The hash of the password, for crypt(3). */
+    name_list groups;   /* It may be NULL. */
+    ip_range *networks; /* Where the user may sign in from; NULL for anywhere. */
 } user_settings;
 
 typedef struct network_group {
@@ -24,24 +24,27 @@ typedef struct network_group {
 
 /* A list that is not given is NULL. */
 typedef struct {
-    GHashTable *users; /* by name */
+    GHashTable *users; /* It has a user_settings for each name. */
     network_group *groups;
-    name_list allow; /* of a source about which nothing else is said */
+    name_list allow; /* The groups for a source that gets none in any other way. */
     name_list monitors;
     name_list origins;
     ip_range *proxies;
-    const char *certificate; /* NULL without TLS */
+    const char *certificate; /* It is NULL without TLS. */
     const char *key;
 } access_settings;
 
 /* The field of these is an access_settings. */
 setting_fn access_read_users, access_read_groups, access_read_tls;
 
-/* Into a name_list, of groups or of origins; and into an ip_range *. */
-setting_fn setting_groups, setting_origins, setting_networks;
+/* These read into a name_list. */
+setting_fn setting_groups, setting_origins;
 
-/* Whether `groups` has one of those `allowed`, or that has everyone. Either may be NULL. */
+/* This reads into an ip_range *. */
+setting_fn setting_networks;
+
+/* Whether `allowed` has "everyone" or one of `groups`. Either list may be NULL. */
 bool names_meet(name_list allowed, name_list groups);
 
-/* `names` may be NULL. Both stay as they are. */
+/* Gives a new list with the names of both. `names` may be NULL. */
 name_list names_join(arena *arena, name_list names, name_list more);

@@ -124,7 +124,7 @@ source_settings *config_add_source(config *config, const backend *backend, const
     return settings;
 }
 
-/* A pipe can be read only once. */
+/* Only a regular file is read, since a pipe can be read only once. */
 static void digest_file(GChecksum *digest, const char *path)
 {
     g_autoptr(input_file) file =
@@ -224,7 +224,8 @@ const char *config_read_url(config *config, const char *url, const char *folder,
     return NULL;
 }
 
-/* The last part of the path, up to a dot or a query, in characters that a name may have. */
+/* Gives the last part of the path, up to a dot or a query. Characters that a name may not have
+ * become hyphens. */
 static char *name_from_url(const backend_config *kind, const char *url)
 {
     bool is_opaque = kind->is_opaque_url && kind->is_opaque_url(url);

@@ -14,7 +14,7 @@
 
 typedef struct {
     const char *host;
-    int port; /* 0 for any that is free */
+    int port; /* It is 0 for any port that is free. */
 } listen_address;
 
 typedef struct {
@@ -37,8 +37,8 @@ typedef struct {
     size_t kept_connections;
     size_t searches;
     size_t client_searches;
-    size_t client_requests; /* these two are for a minute */
-    size_t sign_in_failures;
+    size_t client_requests;  /* It is a number for each minute. */
+    size_t sign_in_failures; /* It is a number for each minute. */
     size_t buffer_memory;
     milliseconds header_time;
     milliseconds body_time;
@@ -50,17 +50,17 @@ typedef struct access_rule access_rule;
 typedef enum { MERGE_RELEVANCE, MERGE_INTERLEAVE, MERGE_PRIORITY } merge_order;
 
 typedef struct {
-    const char *name; /* "" for the database of all sources */
+    const char *name; /* It is "" for the database of all sources. */
     const char *title;
-    GPtrArray *sources; /* of source_settings */
+    GPtrArray *sources; /* Its items are source_settings. */
     merge_order merge;
-    bool matches;             /* duplicates become one hit */
-    const char *locale;       /* for sorting; or NULL */
-    link_resolver resolver;   /* its url is NULL for the gateway's own */
-    bool link_in_record;      /* the OpenURL also stands in each record */
-    bool warn_of_partial;     /* a failed source also gives diagnostic 59 */
-    name_list allow;          /* as it is written; or NULL */
-    const access_rule *rules; /* see rights.h; NULL if nothing is said */
+    bool matches;             /* Duplicates become one hit. */
+    const char *locale;       /* The language to sort by; or NULL. */
+    link_resolver resolver;   /* Its url is NULL for the gateway's own resolver. */
+    bool link_in_record;      /* The OpenURL also stands in each record. */
+    bool warn_of_partial;     /* A failed source also gives diagnostic 59. */
+    name_list allow;          /* The groups of its own allow:; or NULL. */
+    const access_rule *rules; /* See rights.h. It is NULL if no rule applies. */
 } database_settings;
 
 /* A record schema that the user's own XSLT makes. */
@@ -75,34 +75,34 @@ typedef struct {
 /* It is counted by reference, since requests and sources outlast a reload. */
 typedef struct config {
     arena *arena;
-    struct config *whole; /* itself, unless it is one caller's view of that */
+    struct config *whole; /* It points to itself, unless this is a view: see rights_view(). */
     GHashTable *views;
     size_t references;
-    GPtrArray *temporary_stores; /* of the sources that are files, once they have been loaded */
+    GPtrArray *temporary_stores; /* See file_sources.h. */
 
-    const char *path; /* of its file; or NULL */
+    const char *path; /* That of its file; or NULL. */
     listen_address listen;
     access_settings access;
     bool is_restricted;
     redis_address redis;
-    const char *access_log; /* a path, or "-" for standard output; or NULL */
+    const char *access_log; /* A path, or "-" for standard output; or NULL. */
     bool logs_queries;
-    const char *public_url; /* without a slash at its end; or NULL */
-    const char *templates;  /* the folder of those that take the place of srugate's own; or NULL */
+    const char *public_url; /* It has no slash at its end, and may be NULL. */
+    const char *templates;  /* The folder of the library's own templates; or NULL. */
     linking_settings linking;
     describing_settings describing;
     urn_settings urn;
-    const char *repository_id; /* in OAI identifiers */
-    const char *admin_email;   /* or NULL */
+    const char *repository_id; /* It stands in OAI identifiers. */
+    const char *admin_email;   /* It may be NULL. */
     milliseconds timeout;
     cql_options cql;
     config_limits limits;
-    database_settings everything; /* its options are the defaults of the others */
-    GPtrArray *databases;         /* of database_settings, with one for each source */
-    GPtrArray *schemas;           /* of user_schema */
+    database_settings everything; /* Its options are the other databases' defaults. */
+    GPtrArray *databases; /* Its items are database_settings. Each source has one of its own. */
+    GPtrArray *schemas;   /* Its items are user_schemas. */
 } config;
 
-/* The defaults, and no sources. */
+/* Makes a config with the defaults and no sources. */
 config *config_new(void);
 const config *config_ref(const config *config);
 void config_unref(const config *config);
@@ -110,7 +110,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(config, config_unref)
 
 void database_clear(void *database);
 
-/* A new source with the config's defaults, and a database that has it alone. */
+/* Adds a source with the config's defaults, and a database that has it alone. */
 source_settings *config_add_source(config *config, const backend *backend, const char *name,
                                    const char *url, const char *place);
 database_settings *config_add_database(config *config, const char *name);
@@ -119,13 +119,14 @@ database_settings *config_add_database(config *config, const char *name);
  * source's section of the file, and cannot be used afterwards. */
 void config_complete_source(config *config, source_settings *source, GChecksum *digest);
 
-/* A SOURCE from the command line, named after its database or file. */
+/* Adds a SOURCE from the command line, and names it after its database or file. */
 source_settings *config_add_url(config *config, const char *url, GError **error);
 
 /* Checks a SOURCE, and makes a path in it start at `folder`. A file's address is its full path. */
 const char *config_read_url(config *config, const char *url, const char *folder, GError **error);
 
-/* Ignores case. NULL if there is none, as there is no "" in a view without sources. */
+/* Finds a database by its name in any case, or gives NULL. The name "" stands for all sources, and
+ * a view that has no sources lacks it. */
 const database_settings *config_database(const config *config, const char *name);
 
 const source_settings *config_source(const config *config, const char *name);
@@ -133,10 +134,10 @@ const source_settings *config_source(const config *config, const char *name);
 /* Gives the database that has this source alone. */
 database_settings *config_own_database(const config *config, const source_settings *source);
 
-/* Its title, or something else to call it. */
+/* Gives its title, or else its name, or else "All sources". */
 const char *database_title(const database_settings *database);
 
-/* By its name or identifier. NULL if there is none. */
+/* Finds a schema by its name or identifier, or gives NULL. */
 const user_schema *config_schema(const config *config, const char *name);
 
 bool config_read_listen(config *config, const char *text, GError **error);
@@ -156,8 +157,9 @@ bool config_has_proxy(const config *config);
 link_resolver config_resolver(const config *config, const database_settings *database, arena *arena,
                               const char *own_url);
 
-/* What the resolver searches; NULL if there is none of the name that was given. */
+/* Gives the database that the resolver searches; or NULL if linking: names one that does not exist.
+ */
 const database_settings *config_linking_database(const config *config);
 
-/* Such as http://127.0.0.1:8210. The caller frees it. */
+/* Gives a URL such as http://127.0.0.1:8210, which the caller frees. */
 char *listen_address_url(const listen_address *address, bool is_secure);

@@ -12,7 +12,7 @@
 
 #include <string.h>
 
-/* A name is the last part of an address. */
+/* A name becomes the last part of an address such as /sru/NAME, which limits its characters. */
 static bool check_name(settings_reader *reader, yaml_node_t *name, const char *kind)
 {
     const char *text = settings_text(name);
@@ -80,7 +80,7 @@ static bool read_locale(settings_reader *reader, const setting *key, yaml_node_t
             settings_fail(reader, value, "%s: expected a language such as cs or zh", key->name));
 }
 
-/* An address, or the name of one of the resolvers. */
+/* The value is an address, or a name from resolvers:. */
 static bool read_resolver(settings_reader *reader, const setting *key, yaml_node_t *value,
                           void *field)
 {

@@ -63,17 +63,30 @@ bool describing_read(settings_reader *reader, const setting *key, yaml_node_t *v
     return read;
 }
 
-static bool read_letters(settings_reader *reader, const setting *key, yaml_node_t *value,
+static bool read_lower_case(settings_reader *reader, const setting *key, yaml_node_t *value,
+                            char **text)
+{
+    if (!setting_text(reader, key, value, text))
+        return false;
+    *text = arena_take(reader->arena, g_ascii_strdown(*text, -1));
+    return true;
+}
+
+static bool read_country(settings_reader *reader, const setting *key, yaml_node_t *value,
                          void *field)
 {
-    if (!setting_text(reader, key, value, field))
-        return false;
-    *(char **)field = arena_take(reader->arena, g_ascii_strdown(*(char **)field, -1));
-    /* A digit at the end of a prefix could not be told from the year. */
-    return key->most ? g_regex_match_simple("^[a-z]{2}(:[a-z0-9]+)*\\z", *(char **)field, 0, 0) ||
-                           settings_fail(reader, value, "country: expected two letters, such as cz")
-                     : g_regex_match_simple("^[a-z0-9]*[a-z]\\z", *(char **)field, 0, 0) ||
-                           settings_fail(reader, value, "prefix: expected letters, such as nk");
+    return read_lower_case(reader, key, value, field) &&
+           (g_regex_match_simple("^[a-z]{2}(:[a-z0-9]+)*\\z", *(char **)field, 0, 0) ||
+            settings_fail(reader, value, "country: expected two letters, such as cz"));
+}
+
+/* A digit at the end of a prefix could not be told from the year that follows it. */
+static bool read_prefix(settings_reader *reader, const setting *key, yaml_node_t *value,
+                        void *field)
+{
+    return read_lower_case(reader, key, value, field) &&
+           (g_regex_match_simple("^[a-z0-9]*[a-z]\\z", *(char **)field, 0, 0) ||
+            settings_fail(reader, value, "prefix: expected letters, such as nk"));
 }
 
 static bool read_register(settings_reader *reader, const setting *key, yaml_node_t *value,
@@ -98,8 +111,8 @@ bool describing_read_urn(settings_reader *reader, const setting *key, yaml_node_
                          void *field)
 {
     static const setting keys[] = {
-        {"country", read_letters, offsetof(urn_settings, country), 2},
-        {"prefix", read_letters, offsetof(urn_settings, prefix), 0},
+        {"country", read_country, offsetof(urn_settings, country), 0},
+        {"prefix", read_prefix, offsetof(urn_settings, prefix), 0},
         {"register", read_register, offsetof(urn_settings, register_url), 0},
         {"daily", setting_count, offsetof(urn_settings, daily), 0},
         {"unlimited", setting_groups, offsetof(urn_settings, unlimited), 0},

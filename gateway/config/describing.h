@@ -1,7 +1,7 @@
-/* describe: and urn: in a config file. */
+/* Reads the describe: and urn: sections of a config file. */
 #pragma once
 
 #include "base/settings/reader.h"
 
-/* Their fields are a describing_settings and an urn_settings. */
-setting_fn describing_read, describing_read_urn;
+setting_fn describing_read;     /* Its field is a describing_settings. */
+setting_fn describing_read_urn; /* Its field is an urn_settings. */

@@ -1,4 +1,4 @@
-/* The resolver's settings: holdings:, linking: and resolvers: in a config file. */
+/* Reads the link resolver's settings, which are the holdings:, linking: and resolvers: sections. */
 #pragma once
 
 #include "base/settings/reader.h"
@@ -13,8 +13,8 @@ typedef struct link_templates {
 typedef struct holdings_settings {
     const char *place;
     const char *path;
-    const char *title;   /* or NULL */
-    const char *charset; /* or NULL */
+    const char *title;   /* It may be NULL. */
+    const char *charset; /* It may be NULL. */
     date_order dates;
     bool is_proxied;
     link_templates *articles;
@@ -30,18 +30,20 @@ typedef struct named_resolver {
 
 typedef struct {
     holdings_settings *holdings;
-    named_resolver *resolvers; /* for readers to choose from */
-    const char *proxy;         /* a prefix or a template; or NULL */
+    named_resolver *resolvers; /* The library's readers may choose among these. */
+    const char *proxy;         /* A prefix or a link template; or NULL. */
     bool is_direct;
-    const char *database; /* its name; NULL for all sources */
+    const char *database; /* The name of the database to search; NULL for all sources. */
     const char *database_place;
     bool searches;
     gint64 timeout;
-    const char *doi; /* these are templates */
+
+    /* The rest are link templates. */
+    const char *doi;
     const char *pubmed;
     const char *ads;
     const char *urn;
-    const char *request; /* NULL for the gateway's own slip */
+    const char *request; /* It is NULL for the gateway's own request slip. */
 } linking_settings;
 
 linking_settings linking_defaults(void);
@@ -49,5 +51,8 @@ linking_settings linking_defaults(void);
 /* The field of each is a linking_settings. */
 setting_fn linking_read, linking_read_holdings, linking_read_resolvers;
 
-/* Into a const char *; and "0.1" or "1.0" into a bool that is true for the first. */
-setting_fn setting_link_template, setting_openurl_version;
+/* This reads into a const char *. */
+setting_fn setting_link_template;
+
+/* This reads "0.1" or "1.0" into a bool, which is true for 0.1. */
+setting_fn setting_openurl_version;

@@ -1,7 +1,6 @@
 #include "gateway/config/redis_section.h"
 
 #include "base/io/redis.h"
-
 #include "base/settings/values.h"
 #include "base/text/text.h"
 
@@ -48,6 +47,5 @@ bool redis_section_read(settings_reader *reader, const setting *key, yaml_node_t
     bool read = settings_find_key(reader, value, "url") ? settings_read(reader, value, keys, field)
                                                         : read_url(reader, key, value, field);
     reader->subject = "";
-
     return read;
 }

@@ -1,7 +1,7 @@
-/* redis: in a config file. */
+/* Reads the redis: section of a config file. */
 #pragma once
 
 #include "base/settings/reader.h"
 
-/* Into a redis_address. */
+/* Its field is a redis_address. */
 setting_fn redis_section_read;

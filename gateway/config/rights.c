@@ -26,7 +26,7 @@ static bool lists(const config *self, const database_settings *database,
            g_ptr_array_find(database->sources, source, NULL);
 }
 
-/* Its own groups, or else those of its databases; or NULL. */
+/* Gives the groups of the source's own allow:, or else those of its databases; or NULL. */
 static name_list stated_groups(config *self, const source_settings *source)
 {
     const database_settings *own = config_own_database(self, source);
@@ -41,46 +41,47 @@ static name_list stated_groups(config *self, const source_settings *source)
 
 typedef struct {
     config *config;
-    GHashTable *places; /* of source_location, by source */
-} kinship;
+    GHashTable *locations; /* It has the source_location of each source. */
+} rule_deriver;
 
-static GHashTable *find_places(const GPtrArray *sources)
+static GHashTable *find_locations(const GPtrArray *sources)
 {
-    GHashTable *places =
+    GHashTable *locations =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)source_location_free);
     for (guint i = 0; i < sources->len; i++)
-        g_hash_table_insert(places, sources->pdata[i], source_location_new(sources->pdata[i]));
-    return places;
+        g_hash_table_insert(locations, sources->pdata[i], source_location_new(sources->pdata[i]));
+    return locations;
 }
 
-/* Gives `heir` the restrictions of each source that has its records under another name, and so on
- * from there. One with an allow: of its own speaks for those beyond it. Overlapping does not carry
- * on: host/a overlaps host/a+b, which overlaps host/b. */
-static void inherit(const kinship *kin, database_settings *heir, const source_settings *source,
-                    bool is_reached_by_overlap, GHashTable *seen)
+/* Adds the restrictions of `source` to `database`, and then those of every source that has the same
+ * records, as a mirror or at an overlapping location. It goes no further from a source that has an
+ * allow: of its own. It never follows two overlaps in a row: host/a overlaps host/a+b, which
+ * overlaps host/b, but host/a has none of host/b's records. */
+static void inherit(const rule_deriver *deriver, database_settings *database,
+                    const source_settings *source, bool is_reached_by_overlap, GHashTable *seen)
 {
-    config *self = kin->config;
+    config *self = deriver->config;
     name_list stated = stated_groups(self, source);
     g_hash_table_add(seen, (void *)source);
-    add_rule(self, heir, names_meet(stated, NULL) ? NULL : stated);
+    add_rule(self, database, names_meet(stated, NULL) ? NULL : stated);
     const GPtrArray *sources = self->everything.sources;
     for (guint i = 0; i < sources->len && !config_own_database(self, source)->allow; i++) {
         const source_settings *other = sources->pdata[i];
         if (g_hash_table_contains(seen, other))
             continue;
         if (source_is_mirror_of(source, other) || (source_is_mirror_of(other, source) && !stated))
-            inherit(kin, heir, other, false, seen);
+            inherit(deriver, database, other, false, seen);
         else if (!is_reached_by_overlap &&
-                 source_locations_overlap(g_hash_table_lookup(kin->places, source),
-                                          g_hash_table_lookup(kin->places, other)))
-            inherit(kin, heir, other, true, seen);
+                 source_locations_overlap(g_hash_table_lookup(deriver->locations, source),
+                                          g_hash_table_lookup(deriver->locations, other)))
+            inherit(deriver, database, other, true, seen);
     }
 }
 
-static void derive_for_source(const kinship *kin, database_settings *own,
+static void derive_for_source(const rule_deriver *deriver, database_settings *own,
                               const source_settings *source)
 {
-    config *self = kin->config;
+    config *self = deriver->config;
     add_rule(self, own, stated_groups(self, source));
     for (const harvest_settings *each = source_harvests(source); each && !own->allow;
          each = each->next) {
@@ -89,7 +90,7 @@ static void derive_for_source(const kinship *kin, database_settings *own,
     }
     add_rule(self, own, own->rules ? NULL : self->access.allow);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    inherit(kin, own, source, false, seen);
+    inherit(deriver, own, source, false, seen);
 }
 
 static void warn_of_empty_groups(const config *self, const char *name, name_list groups)
@@ -126,13 +127,13 @@ void rights_close(config *config, const source_settings *source)
 
 void rights_derive(config *config)
 {
-    g_autoptr(GHashTable) places = find_places(config->everything.sources);
+    g_autoptr(GHashTable) locations = find_locations(config->everything.sources);
     for (guint i = 0; i < config->databases->len; i++) {
         database_settings *each = config->databases->pdata[i];
         source_settings *source = (source_settings *)config_source(config, each->name);
         each->rules = NULL;
         if (source)
-            derive_for_source(&(kinship){config, places}, each, source);
+            derive_for_source(&(rule_deriver){config, locations}, each, source);
         else
             add_rule(config, each, each->allow);
         if (source)
@@ -140,7 +141,8 @@ void rights_derive(config *config)
     }
 }
 
-/* Listing a source in one more database must not open it, and need not be meant to close that. */
+/* A source that is in a restricted database and in an open one could be meant either way, so its
+ * own allow: must decide. */
 static bool check_databases_agree(const config *self, const source_settings *source, GError **error)
 {
     const char *open = NULL;
@@ -157,7 +159,7 @@ static bool check_databases_agree(const config *self, const source_settings *sou
                       source->place, restricted, open);
 }
 
-/* How others than this machine's users can reach the gateway; or NULL. */
+/* Says how callers from other machines can reach the gateway, or gives NULL if they cannot. */
 static const char *find_exposure(const config *self)
 {
     ip_address address;
@@ -230,13 +232,13 @@ const config *rights_view(const config *whole, name_list groups)
 {
     if (!whole->is_restricted)
         return whole;
-    g_autofree char *verdicts = g_strnfill(whole->databases->len, '-');
+    g_autofree char *permitted = g_strnfill(whole->databases->len, '-');
     for (guint i = 0; i < whole->databases->len; i++)
-        verdicts[i] = permits(whole->databases->pdata[i], groups) ? '+' : '-';
-    if (!g_hash_table_contains(whole->views, verdicts))
-        g_hash_table_insert(whole->views, arena_strdup(whole->arena, verdicts),
+        permitted[i] = permits(whole->databases->pdata[i], groups) ? '+' : '-';
+    if (!g_hash_table_contains(whole->views, permitted))
+        g_hash_table_insert(whole->views, arena_strdup(whole->arena, permitted),
                             new_view(whole, groups));
-    return g_hash_table_lookup(whole->views, verdicts);
+    return g_hash_table_lookup(whole->views, permitted);
 }
 
 bool rights_withhold(const config *view, const char *name)

@@ -1,10 +1,10 @@
-/* Which groups may use which database. A caller is given a config that has nothing else in it, so
- * that no way in can forget to check. */
+/* Works out which groups may use which database. Each caller gets a view of the config that has
+ * only the databases that it may use, so no front end can forget to check. */
 #pragma once
 
 #include "gateway/config/config.h"
 
-/* Works out each database's rules, once all have been read; and again if more are added. */
+/* Works out each database's rules. Call it when all have been read, and again if more are added. */
 void rights_derive(config *config);
 
 /* Lets nobody use the source. */
@@ -15,8 +15,8 @@ void rights_close(config *config, const source_settings *source);
  * that have no members. */
 bool rights_check_exposure(const config *config, GError **error);
 
-/* The config as a member of `groups` has it, which may be NULL. It lasts as long as the whole. For
- * one thread. */
+/* Gives the view of the config for a member of `groups`, which may be NULL. It lasts as long as the
+ * whole config. Only one thread may call this. */
 const config *rights_view(const config *whole, name_list groups);
 
 /* Whether the database is there, but not in this view. */

@@ -1,4 +1,4 @@
-/* The entries under schemas: in a config file. */
+/* Reads the schemas: section of a config file, and compiles the stylesheets that it names. */
 #pragma once
 
 #include "base/settings/reader.h"

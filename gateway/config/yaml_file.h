@@ -1,8 +1,9 @@
-/* Parsing a YAML file, with advice for the slips that people make in one. */
+/* Parses a config file as YAML, and gives advice on the mistakes that people make in one. */
 #pragma once
 
 #include "base/settings/reader.h"
 
-/* Reads the reader's path, and returns the top node. If it does, the caller deletes the document.
+/* Parses the file at the reader's path, and returns its top node or NULL. After a success, the
+ * caller deletes the reader's document.
  */
 yaml_node_t *yaml_file_load(settings_reader *reader);

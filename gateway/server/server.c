@@ -16,7 +16,7 @@ enum { CLOSING_GRACE = 15 * 1000 };
 
 enum { MOST_CONNECTIONS = 1000000, UPLOAD_READERS = 2 };
 
-struct server {
+struct gateway_server {
     loop *loop;
     char *url;
     redis *redis; /* or NULL */
@@ -46,7 +46,7 @@ static bool open_access_log(config_generation *fresh, GError **error)
 }
 
 /* `searcher` is NULL if it could not be opened, and then this returns false. */
-static bool set_services(server *self, config_generation *fresh, searcher *searcher)
+static bool set_services(gateway_server *self, config_generation *fresh, searcher *searcher)
 {
     fresh->services = (services){self->loop,           searcher,      fresh->site,
                                  self->upload_readers, &self->quotas, &self->dispatcher.counts};
@@ -76,7 +76,7 @@ static const char *find_fixed_change(const config *a, const config *b)
     return a->cql.max_length != b->cql.max_length ? "query-length:" : NULL;
 }
 
-static bool switch_to(server *self, config_generation *fresh, GError **error)
+static bool switch_to(gateway_server *self, config_generation *fresh, GError **error)
 {
     config_generation *before = self->dispatcher.generation;
     const char *fixed = find_fixed_change(before->config, fresh->config);
@@ -96,7 +96,7 @@ static bool switch_to(server *self, config_generation *fresh, GError **error)
 
 static void read_next_generation(void *context)
 {
-    server *self = context;
+    gateway_server *self = context;
     config *settings = self->read_config(self->context, &self->reload_error);
     self->next = settings ? config_generation_read(settings, &self->reload_error) : NULL;
 }
@@ -105,7 +105,7 @@ static void on_hangup(void *context);
 
 static void on_generation_read(void *context)
 {
-    server *self = context;
+    gateway_server *self = context;
     g_autoptr(config_generation) fresh = g_steal_pointer(&self->next);
     g_autoptr(GError) error = g_steal_pointer(&self->reload_error);
     if (self->is_closing)
@@ -126,7 +126,7 @@ static void on_generation_read(void *context)
 
 static void on_hangup(void *context)
 {
-    server *self = context;
+    gateway_server *self = context;
     if (self->reload == NOT_RELOADING)
         workers_submit(self->config_reader, read_next_generation, on_generation_read, self);
     self->reload = self->reload == NOT_RELOADING ? RELOADING : RELOADING_AND_ASKED_AGAIN;
@@ -141,7 +141,7 @@ static char *name_node(const char *url)
     return g_strjoin(" ", g_get_host_name(), url, boot ? g_strchomp(boot) : NULL, NULL);
 }
 
-static bool open_sources(server *self, config_generation *first, GError **error)
+static bool open_sources(gateway_server *self, config_generation *first, GError **error)
 {
     const config *settings = first->config;
     if (settings->redis.host && !(self->redis = redis_new(self->loop, &settings->redis, error)))
@@ -152,7 +152,7 @@ static bool open_sources(server *self, config_generation *first, GError **error)
                         searcher_open_node(settings, self->loop, self->redis, node, error));
 }
 
-static bool start_serving(server *self, config_generation *first, GError **error)
+static bool start_serving(gateway_server *self, config_generation *first, GError **error)
 {
     listen_address address = first->config->listen;
     int listener = open_access_log(first, error) ? listener_open(&address, error) : -1;
@@ -169,19 +169,20 @@ static bool start_serving(server *self, config_generation *first, GError **error
     return self->http;
 }
 
-server *server_start(config *first, config_fn *read_config, void *context, GError **error)
+gateway_server *gateway_server_start(config *first, config_fn *read_config, void *context,
+                                     GError **error)
 {
     loop *events = loop_new();
-    g_autoptr(server) self = g_new(server, 1);
+    g_autoptr(gateway_server) self = g_new(gateway_server, 1);
     /* Half of the descriptors are left for the sources. */
-    *self = (server){.loop = events,
-                     .quotas = quotas_new(MIN(listener_most_files() / 2, MOST_CONNECTIONS)),
-                     .dispatcher.counts = request_counts_new(),
-                     .upload_readers = workers_new(events, UPLOAD_READERS),
-                     .trimmer = memory_trimmer_new(events),
-                     .read_config = read_config,
-                     .context = context,
-                     .config_reader = workers_new(events, 1)};
+    *self = (gateway_server){.loop = events,
+                             .quotas = quotas_new(MIN(listener_most_files() / 2, MOST_CONNECTIONS)),
+                             .dispatcher.counts = request_counts_new(),
+                             .upload_readers = workers_new(events, UPLOAD_READERS),
+                             .trimmer = memory_trimmer_new(events),
+                             .read_config = read_config,
+                             .context = context,
+                             .config_reader = workers_new(events, 1)};
     loop_on_hangup(events, on_hangup, self);
     self->dispatcher.generation = config_generation_read(first, error);
     return self->dispatcher.generation && start_serving(self, self->dispatcher.generation, error)
@@ -203,7 +204,7 @@ static void stop_loop(void *loop)
     loop_stop(loop);
 }
 
-void server_run(server *server)
+void gateway_server_run(gateway_server *server)
 {
     server->harvests =
         schedule_start(server->loop, server->dispatcher.generation->services.searcher);
@@ -219,7 +220,7 @@ void server_run(server *server)
     timer_free(deadline);
 }
 
-void server_free(server *server)
+void gateway_server_free(gateway_server *server)
 {
     server->is_closing = true;
     g_clear_pointer(&server->http, http_server_free);
@@ -239,7 +240,7 @@ void server_free(server *server)
     g_free(server);
 }
 
-const char *server_url(const server *server)
+const char *gateway_server_url(const gateway_server *server)
 {
     return server->url;
 }

@@ -3,20 +3,21 @@
 
 #include "gateway/config/config.h"
 
-typedef struct server server;
+typedef struct gateway_server gateway_server;
 
 /* Reads the config. For a reload, it is called on another thread. */
 typedef config *config_fn(void *context, GError **error);
 
 /* Takes over `first`, which `read_config` has given. */
-server *server_start(config *first, config_fn *read_config, void *context, GError **error);
+gateway_server *gateway_server_start(config *first, config_fn *read_config, void *context,
+                                     GError **error);
 
 /* Serves until SIGTERM or SIGINT. It then finishes the requests that are under way, unless another
  * such signal comes. */
-void server_run(server *server);
+void gateway_server_run(gateway_server *server);
 
-void server_free(server *server);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(server, server_free)
+void gateway_server_free(gateway_server *server);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(gateway_server, gateway_server_free)
 
 /* Where it listens, such as http://127.0.0.1:8210. */
-const char *server_url(const server *server);
+const char *gateway_server_url(const gateway_server *server);

@@ -80,7 +80,7 @@ static bool read_page(origin *origin, const harvest_position *at, harvest_page *
     char *const *ids = (char *const *)self->ids->pdata + self->next;
     g_auto(batch) rows = batch_empty();
     bool is_read = db_begin(self->db, limit_of(self), error) &&
-                   rows_deliver(self->db, self->layout, ids, count, &rows, NULL, error);
+                   rows_fetch(self->db, self->layout, ids, count, &rows, NULL, error);
     db_end(self->db);
     for (size_t i = 0; is_read && i < count; i++) {
         harvested_record given =

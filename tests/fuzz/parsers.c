@@ -29,7 +29,7 @@ static void translate_to_sql(const cql_query *query, diag **problem)
         const condition *asked = condition_of(sql->arena, query, WHOLE_RECORDS, problem);
         if (asked) {
             sql_for_store(sql, asked);
-            sql_for_table(sql, &table, asked);
+            sql_table_filter(sql, &table, asked);
         }
     }
 }

@@ -1,4 +1,4 @@
-#include "cli/page_table.h"
+#include "cli/print_table.h"
 
 #include "base/text/text.h"
 #include "gateway/frontends/hit_view.h"
@@ -97,7 +97,7 @@ static void print_rows(const table_row *rows, size_t count)
     }
 }
 
-void page_print_table_hits(const result_page *page, size_t printed)
+void print_table_hits(const result_page *page, size_t printed)
 {
     g_autoptr(arena) scratch = arena_new();
     size_t count = page->hits->len;
@@ -109,7 +109,7 @@ void page_print_table_hits(const result_page *page, size_t printed)
         print_rows(printed == 0 ? rows : rows + 1, count + (printed == 0));
 }
 
-void page_print_table_end(const result_page *last, size_t printed)
+void print_table_end(const result_page *last, size_t printed)
 {
     g_autoptr(arena) scratch = arena_new();
     size_t next = last->start + last->hits->len;

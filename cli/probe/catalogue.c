@@ -1,4 +1,4 @@
-#include "cli/probe/survey.h"
+#include "cli/probe/catalogue.h"
 
 #include "base/error.h"
 #include "base/text/fold.h"
@@ -9,35 +9,35 @@
 /* Catalogues divide Chinese into words in different ways, but all find a short run. */
 enum { UNSPACED_WORD = 2 };
 
-const char *survey_word(survey *survey, dc_element element, bool is_ascii)
+const char *sample_word(catalogue_probe *probe, dc_element element, bool is_ascii)
 {
     const char *longest = "";
-    for (guint i = 0; i < survey->sample->len; i++) {
-        const char *text = dc_first(record_dc(survey->sample->pdata[i]), element);
+    for (guint i = 0; i < probe->sample->len; i++) {
+        const char *text = dc_first(record_dc(probe->sample->pdata[i]), element);
         /* A word beside an apostrophe or a hyphen may be indexed with its neighbour. */
         g_auto(GStrv) words = g_regex_split_simple("\\S*['’-]\\S*|\\PL+?", text ? text : "", 0, 0);
         for (char **word = words; *word; word++)
             if (g_str_is_ascii(*word) == is_ascii && strlen(*word) > strlen(longest))
-                longest = arena_strdup(survey->trials.arena, *word);
+                longest = arena_strdup(probe->session.arena, *word);
     }
     if (fold_has_unspaced(longest) && g_utf8_strlen(longest, -1) > UNSPACED_WORD)
-        return arena_take(survey->trials.arena, g_utf8_substring(longest, 0, UNSPACED_WORD));
+        return arena_take(probe->session.arena, g_utf8_substring(longest, 0, UNSPACED_WORD));
     return *longest ? longest : NULL;
 }
 
-static void clear_survey(survey *self)
+static void clear_probe(catalogue_probe *self)
 {
     g_ptr_array_unref(self->sample);
-    g_string_free(self->entry, true);
-    trials_clear(&self->trials);
+    g_string_free(self->proposal, true);
+    probe_session_clear(&self->session);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(survey, clear_survey)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(catalogue_probe, clear_probe)
 
 /* Keeps only the settings that are needed to reach the source. The rest is to be found out. */
-static void start_settings(survey *self, const source_settings *given)
+static void start_settings(catalogue_probe *self, const source_settings *given)
 {
-    source_settings *plain = self->trials.settings =
-        source_settings_new(self->trials.arena, given->backend);
+    source_settings *plain = self->session.settings =
+        source_settings_new(self->session.arena, given->backend);
     plain->name = given->name;
     plain->place = given->place;
     plain->url = given->url;
@@ -51,8 +51,8 @@ static void start_settings(survey *self, const source_settings *given)
         self->sru = (sru_settings *)plain;
         self->sru->reply_charset = sru_settings_of(given)->reply_charset;
         if (self->sru->reply_charset)
-            entry_set(self->entry, "charset",
-                      entry_quote(self->trials.arena, self->sru->reply_charset));
+            proposal_set(self->proposal, "charset",
+                         proposal_quote(self->session.arena, self->sru->reply_charset));
     } else {
         self->z3950 = (z3950_settings *)plain;
         self->z3950->group = z3950_settings_of(given)->group;
@@ -70,24 +70,25 @@ bool probe_takes_as_catalogue(const source_settings *settings)
 char *probe_catalogue(const config *config, const source_settings *settings, const char *word,
                       GError **error)
 {
-    g_auto(survey) self = {.trials = {.config = config, .arena = arena_new(), .loop = loop_new()},
-                           .explained = {"", ""},
-                           .entry = entry_new(settings),
-                           .word = word,
-                           .sample = g_ptr_array_new()};
+    g_auto(catalogue_probe)
+        self = {.session = {.config = config, .arena = arena_new(), .loop = loop_new()},
+                .explained = {"", ""},
+                .proposal = proposal_new(settings),
+                .word = word,
+                .sample = g_ptr_array_new()};
     start_settings(&self, settings);
-    if (!trials_reopen(&self.trials, error) || !survey_search(&self, error) ||
-        !survey_records(&self, error))
+    if (!probe_session_reopen(&self.session, error) || !probe_search(&self, error) ||
+        !probe_records(&self, error))
         return NULL;
-    survey_charsets(&self);
-    survey_indexes(&self);
-    survey_truncation(&self);
-    survey_sorting(&self);
-    survey_scan(&self);
-    if (self.trials.is_ended) {
-        error_set(error, "the probe was cut short after %zu questions", self.trials.count);
+    probe_charsets(&self);
+    probe_indexes(&self);
+    probe_truncation(&self);
+    probe_sorting(&self);
+    probe_scan(&self);
+    if (self.session.is_ended) {
+        error_set(error, "the probe was cut short after %zu questions", self.session.count);
         return NULL;
     }
-    entry_note(self.entry, "It was asked %zu questions.", self.trials.count);
-    return g_strdup(self.entry->str);
+    proposal_note(self.proposal, "It was asked %zu questions.", self.session.count);
+    return g_strdup(self.proposal->str);
 }

@@ -1,4 +1,4 @@
-#include "cli/probe/entry.h"
+#include "cli/probe/proposal.h"
 
 #include "backends/credentials.h"
 #include "base/text/text.h"
@@ -7,7 +7,7 @@
 
 #define INDENT "    "
 
-const char *entry_quote(arena *arena, const char *text)
+const char *proposal_quote(arena *arena, const char *text)
 {
     if (g_regex_match_simple("^\\pL[\\pL\\pN_.-]*\\z", text, 0, 0) && !text_is_one_of(text, "null"))
         return text;
@@ -16,39 +16,39 @@ const char *entry_quote(arena *arena, const char *text)
     return arena_take(arena, json_dumps(string, JSON_ENCODE_ANY));
 }
 
-void entry_set(GString *entry, const char *key, const char *value)
+void proposal_set(GString *proposal, const char *key, const char *value)
 {
-    g_string_append_printf(entry, INDENT "%s:%s%s\n", key, *value ? " " : "", value);
+    g_string_append_printf(proposal, INDENT "%s:%s%s\n", key, *value ? " " : "", value);
 }
 
-void entry_note(GString *entry, const char *format, ...)
+void proposal_note(GString *proposal, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *note = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     g_autofree char *line = text_one_line(note);
-    g_string_append_printf(entry, INDENT "# %s\n", line);
+    g_string_append_printf(proposal, INDENT "# %s\n", line);
 }
 
-void entry_add_item(GString *list, const char *item)
+void proposal_add_item(GString *list, const char *item)
 {
     g_string_append_printf(list, "%s%s", list->len > 0 ? ", " : "", item);
 }
 
-GString *entry_new(const source_settings *settings)
+GString *proposal_new(const source_settings *settings)
 {
     g_autoptr(arena) scratch = arena_new();
-    GString *entry = g_string_new(NULL);
-    g_string_printf(entry, "sources:\n  %s:\n", entry_quote(scratch, settings->name));
+    GString *proposal = g_string_new(NULL);
+    g_string_printf(proposal, "sources:\n  %s:\n", proposal_quote(scratch, settings->name));
     const char *const given[][2] = {{"url", settings->url},
                                     {"user", settings->user},
                                     {"group", source_other_credential(settings)},
                                     {"ca-file", settings->ca_file}};
     for (size_t i = 0; i < G_N_ELEMENTS(given); i++)
         if (given[i][1])
-            entry_set(entry, given[i][0], entry_quote(scratch, given[i][1]));
+            proposal_set(proposal, given[i][0], proposal_quote(scratch, given[i][1]));
     if (settings->password)
-        entry_note(entry, "password: as before");
-    return entry;
+        proposal_note(proposal, "password: as before");
+    return proposal;
 }

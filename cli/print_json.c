@@ -1,4 +1,4 @@
-#include "cli/page_json.h"
+#include "cli/print_json.h"
 
 #include "base/text/text.h"
 #include "gateway/frontends/hit_view.h"
@@ -34,7 +34,7 @@ static void print_indented(json_t *value, const char *indent)
 }
 
 /* The records come first, since the count is best known after the last of them. */
-void page_print_json_hits(const result_page *page, size_t printed, link_resolver resolver)
+void print_json_hits(const result_page *page, size_t printed, link_resolver resolver)
 {
     if (printed == 0)
         printf("{\n  \"records\": [");
@@ -44,7 +44,7 @@ void page_print_json_hits(const result_page *page, size_t printed, link_resolver
     }
 }
 
-void page_print_json_end(const result_page *last)
+void print_json_end(const result_page *last)
 {
     json_t *sources = json_array();
     for (guint i = 0; i < last->reports->len; i++)

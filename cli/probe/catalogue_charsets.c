@@ -1,6 +1,7 @@
-/* The charsets of a target's records and terms. */
+/* Finds the charset in which a catalogue sends its records, and the one in which it expects terms.
+ */
 #include "base/text/fold.h"
-#include "cli/probe/survey.h"
+#include "cli/probe/catalogue.h"
 #include "records/charset_doubt.h"
 #include "records/formats/formats.h"
 #include "records/marc/charset.h"
@@ -16,8 +17,8 @@ enum { FEW = 5, ENOUGH_CONFIDENCE = 20, ENOUGH_FOR_WESTERN = 30 };
 static const char *const usual_charsets[] = {"marc-8",     "iso5426", WESTERN, "windows-1250",
                                              "iso-8859-2", "gb18030", "big5",  "windows-1251"};
 
-/* What a wrong charset leaves: accents that fit no letter, and signs, capitals or letters of
- * another script within words. `c` is not ASCII. */
+/* Whether `c`, which is not ASCII, suggests a wrong charset. An accent that fits no letter does,
+ * and so does a sign, a capital or a letter of another script within a word. */
 static bool is_odd(gunichar previous, gunichar c, gunichar next)
 {
     bool is_in_word = g_unichar_isalpha(previous) && g_unichar_isalpha(next);
@@ -44,22 +45,22 @@ static size_t count_oddities(record *record)
     return odd;
 }
 
-/* Has the sample, and all later records, read in that charset. It may be NULL. */
-static void use_charset(survey *self, const char *charset)
+/* Reads the sample again in that charset, which may be NULL, and sets it for later records. */
+static void use_charset(catalogue_probe *self, const char *charset)
 {
     g_autoptr(GPtrArray) before = self->sample;
     self->sample = g_ptr_array_new_with_free_func((GDestroyNotify)record_free);
-    self->trials.settings->charset = g_intern_string(charset);
+    self->session.settings->charset = g_intern_string(charset);
     for (guint i = 0; i < before->len; i++) {
         record_original original = ((const record *)before->pdata[i])->original;
-        original.charset = self->trials.settings->charset;
+        original.charset = self->session.settings->charset;
         record *read = record_read(&original, NULL);
         if (read)
             g_ptr_array_add(self->sample, read);
     }
 }
 
-static size_t count_oddities_with(survey *self, const char *charset)
+static size_t count_oddities_with(catalogue_probe *self, const char *charset)
 {
     use_charset(self, charset);
     size_t count = 0;
@@ -68,9 +69,9 @@ static size_t count_oddities_with(survey *self, const char *charset)
     return count;
 }
 
-/* The words that are not ASCII, of the records whose charset had to be assumed. With the other
- * words, ICU would take a Czech name in an English record for Western text. */
-static GString *collect_unknown_text(survey *self)
+/* Collects the words that are not ASCII from the records whose charset had to be assumed. With the
+ * other words, ICU would take a Czech name in an English record for Western text. */
+static GString *collect_unknown_text(catalogue_probe *self)
 {
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < self->sample->len; i++) {
@@ -80,7 +81,7 @@ static GString *collect_unknown_text(survey *self)
         size_t length;
         const char *bytes = g_bytes_get_data(each->original.bytes, &length);
         g_auto(GStrv) words = g_regex_split_simple(
-            "[ \x1E]|\x1F.", arena_strndup(self->trials.arena, bytes, length), G_REGEX_RAW, 0);
+            "[ \x1E]|\x1F.", arena_strndup(self->session.arena, bytes, length), G_REGEX_RAW, 0);
         for (char **word = words; *word; word++)
             if (!g_str_is_ascii(*word))
                 g_string_append_printf(text, "%s ", *word);
@@ -88,8 +89,8 @@ static GString *collect_unknown_text(survey *self)
     return text;
 }
 
-/* ICU's opinion of that text. It does not know MARC-8, and so is asked only about other text. */
-static const char *detect(survey *self, int *confidence)
+/* Gives ICU's guess at the charset of those words. ICU does not know MARC-8. */
+static const char *detect(catalogue_probe *self, int *confidence)
 {
     g_autoptr(GString) text = collect_unknown_text(self);
     UErrorCode status = U_ZERO_ERROR;
@@ -97,15 +98,16 @@ static const char *detect(survey *self, int *confidence)
     ucsdet_setText(detector, text->str, (int32_t)text->len, &status);
     const UCharsetMatch *match = ucsdet_detect(detector, &status);
     *confidence = match ? ucsdet_getConfidence(match, &status) : 0;
-    const char *name = arena_take(self->trials.arena,
+    const char *name = arena_take(self->session.arena,
                                   g_ascii_strdown(match ? ucsdet_getName(match, &status) : "", -1));
     ucsdet_close(detector);
     /* Records outside the sample may have the signs that Windows adds. */
     return g_str_equal(name, "iso-8859-1") || !charset_check(name, NULL) ? WESTERN : name;
 }
 
-/* Takes the charset that reads best. It is sure if ICU agrees, or if others read far worse. */
-static bool guess_charset(survey *self, size_t records)
+/* Sets the charset that reads best, and returns whether that is a sure choice. It is if ICU agrees,
+ * or if all others read far worse. */
+static bool guess_charset(catalogue_probe *self, size_t records)
 {
     int confidence;
     const char *detected = detect(self, &confidence);
@@ -126,34 +128,36 @@ static bool guess_charset(survey *self, size_t records)
            ((best == detected && confidence >= enough) || (least == 0 && next_least >= records));
 }
 
-static void find_record_charset(survey *self)
+static void find_record_charset(catalogue_probe *self)
 {
     use_charset(self, NULL);
-    charset_counts tally = {0};
+    charset_counts counts = {0};
     for (guint i = 0; i < self->sample->len; i++)
-        charset_counts_add(&tally, self->sample->pdata[i]);
-    if (charset_counts_confirms(&tally))
+        charset_counts_add(&counts, self->sample->pdata[i]);
+    if (charset_counts_confirms(&counts))
         return;
 
-    bool is_sure = guess_charset(self, charset_counts_doubts(&tally));
-    const char *charset = self->trials.settings->charset;
-    const char *word = survey_word(self, DC_TITLE, false);
-    entry_note(self->entry, "%s%s%s",
-               is_sure ? "The charset is a guess."
-                       : "Some records may be left out until their charset is set. The next line "
-                         "is a doubtful guess.",
-               word ? " Check that this is a word: " : "", word ? word : "");
+    bool is_sure = guess_charset(self, charset_counts_doubts(&counts));
+    const char *charset = self->session.settings->charset;
+    const char *word = sample_word(self, DC_TITLE, false);
+    proposal_note(self->proposal, "%s%s%s",
+                  is_sure
+                      ? "The charset is a guess."
+                      : "Some records may be left out until their charset is set. The next line "
+                        "is a doubtful guess.",
+                  word ? " Check that this is a word: " : "", word ? word : "");
     if (is_sure)
-        entry_set(self->entry, "charset", charset);
+        proposal_set(self->proposal, "charset", charset);
     else
-        entry_note(self->entry, "charset: %s", charset);
+        proposal_note(self->proposal, "charset: %s", charset);
 }
 
-/* A term in the wrong charset may fall apart into scraps that have hits of their own. */
-static bool finds(survey *self, const char *word)
+/* A term in the wrong charset may be split into pieces that have hits, so the titles are checked.
+ */
+static bool finds(catalogue_probe *self, const char *word)
 {
-    g_auto(outcome) result =
-        trials_search(&self->trials, cql_clause(self->trials.arena, self->word_index, word), FEW);
+    g_auto(probe_result) result = probe_session_search(
+        &self->session, cql_clause(self->session.arena, self->word_index, word), FEW);
     g_autofree char *wanted = fold(word);
     for (guint i = 0; i < result.records->len; i++) {
         for (const dc_value *title = record_dc(result.records->pdata[i])->values[DC_TITLE]; title;
@@ -166,49 +170,50 @@ static bool finds(survey *self, const char *word)
     return false;
 }
 
-static bool finds_after_negotiating(survey *self, const char *word)
+static bool finds_after_negotiating(catalogue_probe *self, const char *word)
 {
     self->z3950->negotiates = true;
-    trials_reopen(&self->trials, NULL);
+    probe_session_reopen(&self->session, NULL);
     if (finds(self, word))
         return true;
     self->z3950->negotiates = false;
-    trials_reopen(&self->trials, NULL);
+    probe_session_reopen(&self->session, NULL);
     return false;
 }
 
-static void find_query_charset(survey *self, const char *word)
+static void find_query_charset(catalogue_probe *self, const char *word)
 {
-    const source_settings *settings = self->trials.settings;
+    const source_settings *settings = self->session.settings;
     if (finds(self, word)) {
-        entry_note(self->entry, "It finds %s in UTF-8.", word);
+        proposal_note(self->proposal, "It finds %s in UTF-8.", word);
         return;
     }
     if (self->z3950 && finds_after_negotiating(self, word)) {
-        entry_set(self->entry, "negotiate", "true");
+        proposal_set(self->proposal, "negotiate", "true");
         return;
     }
     for (size_t i = !settings->charset; self->z3950 && i <= G_N_ELEMENTS(usual_charsets); i++) {
         self->z3950->query_charset = i == 0 ? settings->charset : usual_charsets[i - 1];
         if (finds(self, word)) {
-            entry_set(self->entry, "query-charset", self->z3950->query_charset);
+            proposal_set(self->proposal, "query-charset", self->z3950->query_charset);
             return;
         }
     }
     if (self->z3950)
         self->z3950->query_charset = NULL;
-    entry_note(self->entry, "It does not find %s, in any charset that was tried.", word);
+    proposal_note(self->proposal, "It does not find %s, in any charset that was tried.", word);
 }
 
-void survey_charsets(survey *survey)
+void probe_charsets(catalogue_probe *probe)
 {
-    if (survey->z3950)
-        find_record_charset(survey);
-    const char *word = survey->word && !g_str_is_ascii(survey->word)
-                           ? survey->word
-                           : survey_word(survey, DC_TITLE, false);
+    if (probe->z3950)
+        find_record_charset(probe);
+    const char *word = probe->word && !g_str_is_ascii(probe->word)
+                           ? probe->word
+                           : sample_word(probe, DC_TITLE, false);
     if (word)
-        find_query_charset(survey, word);
+        find_query_charset(probe, word);
     else
-        entry_note(survey->entry, "Only ASCII terms were tried; give --word one with accents.");
+        proposal_note(probe->proposal,
+                      "Only ASCII terms were tried; give --word one with accents.");
 }

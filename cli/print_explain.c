@@ -1,4 +1,4 @@
-#include "cli/page_explain.h"
+#include "cli/print_explain.h"
 
 #include "base/text/text.h"
 
@@ -11,11 +11,11 @@ static void print_item(FILE *out, const char *label, const char *text)
     }
 }
 
-void page_note_merges(const result_page *page, GHashTable *merges)
+void note_merges(const result_page *page, GHashTable *merges)
 {
     for (guint i = 0; i < page->hits->len; i++) {
-        const hit *entry = page->hits->pdata[i];
-        for (const holder *each = entry ? entry->holders : NULL; each; each = each->next) {
+        const hit *listed = page->hits->pdata[i];
+        for (const holder *each = listed ? listed->holders : NULL; each; each = each->next) {
             if (!each->reason)
                 continue;
             if (!g_hash_table_contains(merges, each->source))
@@ -29,7 +29,7 @@ void page_note_merges(const result_page *page, GHashTable *merges)
     }
 }
 
-void page_explain(const result_page *last, GHashTable *merges, FILE *out)
+void print_explain(const result_page *last, GHashTable *merges, FILE *out)
 {
     for (guint i = 0; i < last->reports->len; i++) {
         const source_report *report = last->reports->pdata[i];

@@ -1,0 +1,10 @@
+/* Prints a list of hits as a table on standard output. On a terminal, it is cut to fit. */
+#pragma once
+
+#include "gateway/search/result_page.h"
+
+/* `printed` is how many hits the pages before it had. Each page has its own column widths. */
+void print_table_hits(const result_page *page, size_t printed);
+
+/* Prints the line of totals. `printed` includes the hits of the last page. */
+void print_table_end(const result_page *last, size_t printed);
