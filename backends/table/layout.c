@@ -141,6 +141,8 @@ static bool find_fields(table_layout *self, const described_column *columns, GEr
 table_layout *table_layout_new(db *db, const source_settings *source, GError **error)
 {
     const table_settings *settings = table_settings_of(source);
+    if (!table_settings_check(settings, error))
+        return NULL;
     g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(db));
     table_layout *self = arena_array(sql->arena, table_layout, 1);
     *self = (table_layout){

@@ -1,6 +1,7 @@
 #include "backends/table/settings.h"
 
 #include "backends/sql/address.h"
+#include "base/error.h"
 #include "base/text/text.h"
 
 static bool read_sql_name(settings_reader *reader, const setting *key, yaml_node_t *value,
@@ -73,6 +74,15 @@ static const setting keys[] = {
     {"marc", read_sql_name, AT(marc), 0},
     {0},
 };
+
+bool table_settings_check(const table_settings *settings, GError **error)
+{
+    return (settings->table.name && settings->id.name &&
+            (settings->fields || settings->marc.name)) ||
+           error_fail(
+               error,
+               "it needs table:, id:, and fields: or marc:; \"srugate probe\" proposes them");
+}
 
 /* Without table:, an SQLite or PostgreSQL database is taken for a store. */
 static bool accepts(const char *url, const char *given_keys)

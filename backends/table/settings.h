@@ -32,4 +32,8 @@ static inline const table_settings *table_settings_of(const source_settings *set
     return (const table_settings *)settings;
 }
 
+/* Fails unless the table, its id and its records' columns are all named. A config may lack them,
+ * so that "srugate probe" can propose them. */
+bool table_settings_check(const table_settings *settings, GError **error);
+
 extern const backend_config table_config;

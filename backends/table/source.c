@@ -104,12 +104,8 @@ static void close_table(source *source)
 
 static source *open_table(const source_settings *settings, loop *loop, GError **error)
 {
-    const table_settings *own = table_settings_of(settings);
-    if (!own->table.name || !own->id.name || !(own->fields || own->marc.name)) {
-        error_set(error,
-                  "it needs table:, id:, and fields: or marc:; \"srugate probe\" proposes them");
+    if (!table_settings_check(table_settings_of(settings), error))
         return NULL;
-    }
     unfold_prepare();
     table_source *self = g_new0(table_source, 1);
     self->sql = (sql_source){.source = {.backend = &backend_table, .settings = settings},

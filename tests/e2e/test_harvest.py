@@ -42,6 +42,13 @@ def test_a_reply_is_utf8_whatever_its_content_type_says(source, harvest):
     assert harvest.titles() == ["Řeč a slovo"]
 
 
+def test_a_table_without_its_id_is_not_mirrored(harvest, sqlite):
+    table = sqlite.new()
+    table.create("t", {"id": "integer", "title": "text"}, [(1, "Row")])
+    harvest.configure("t", t={"url": table.url, "table": "t"})
+    assert 'source "t": it needs table:, id:' in harvest(status=1).err
+
+
 def test_one_srugate_follows_another(serve, store_url, tmp_path):
     origin = f"sqlite:{tmp_path}/origin.db"
     srugate("load", origin, write_marc(tmp_path / "a.mrc", numbered("n", 25)))
