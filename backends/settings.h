@@ -72,8 +72,8 @@ typedef struct source_settings {
 #define SOURCE_KEY_PAGE_SIZE SOURCE_KEY("page-size", setting_count, page_size, 10000)
 #define SOURCE_KEY_SORTS SOURCE_KEY("sorts", setting_sorts, sorts, 0)
 
-setting_fn
-    setting_charset;       /* It reads an interned name, which may be one of MARC's own charsets. */
+/* It reads an interned name, which may be one of MARC's own charsets. */
+setting_fn setting_charset;
 setting_fn setting_syntax; /* It reads a source_syntax. */
 setting_fn setting_sorts;  /* It reads the bits of `sorts`. */
 

@@ -20,11 +20,11 @@ static void count_whole_file(file_charset *self)
     record_file_read(again, &counter, NULL);
 }
 
-static bool is_refused(const charset_counts *whole, charset_rating verdict)
+static bool is_refused(const charset_counts *whole, charset_rating rating)
 {
     /* In a file of another charset, a record that looks like MARC-8 does so by chance. */
     return charset_counts_refutes(whole) &&
-           (verdict != CHARSET_RIGHT || whole->of[CHARSET_WRONG] > whole->of[CHARSET_RIGHT]);
+           (rating != CHARSET_RIGHT || whole->of[CHARSET_WRONG] > whole->of[CHARSET_RIGHT]);
 }
 
 bool file_charset_admits(file_charset *self, const record *record, const file_place *place)
@@ -55,9 +55,9 @@ void file_charset_report(const file_charset *self, const char *path)
                  path, refused->first_number, refused->why, refused->count);
 
     bool believes_unsure = charset_counts_confirms(&self->so_far) && refused->count == 0;
-    for (charset_rating verdict = CHARSET_UNSURE; verdict <= CHARSET_WRONG; verdict++) {
-        const doubted_records *loaded = &self->loaded[verdict];
-        if (loaded->count > 0 && !(verdict == CHARSET_UNSURE && believes_unsure))
+    for (charset_rating rating = CHARSET_UNSURE; rating <= CHARSET_WRONG; rating++) {
+        const doubted_records *loaded = &self->loaded[rating];
+        if (loaded->count > 0 && !(rating == CHARSET_UNSURE && believes_unsure))
             log_line("%s: check record %zu: %s; such records: %zu. They were read like the rest "
                      "of the file (--charset names another charset for all)",
                      path, loaded->first_number, loaded->why, loaded->count);

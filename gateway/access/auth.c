@@ -180,11 +180,15 @@ static void check_password(auth_attempt *self)
                                ? self->given.password
                                : arena_printf(self->arena, "%s\n%s", name, self->given.password);
     passwords *checker = self->auth->passwords;
-    if (passwords_was_right_lately(checker, password, hash))
-        read_failure_count(self);
-    else if (passwords_queue_is_full(checker))
+    bool is_known = passwords_was_right_lately(checker, password, hash);
+    if (!is_known && passwords_queue_is_full(checker)) {
         refuse(self, AUTH_TOO_BUSY, "Too many passwords are waiting to be checked.");
-    else if ((self->check = passwords_await(checker, password, hash, on_password_checked, self)))
+        return;
+    }
+    self->check =
+        is_known ? NULL : passwords_await(checker, password, hash, on_password_checked, self);
+    /* Otherwise another attempt is checking the same password, and this one gets its result. */
+    if (is_known || self->check)
         read_failure_count(self);
 }
 

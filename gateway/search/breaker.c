@@ -22,7 +22,7 @@ struct breaker {
     timer *clock; /* for the next trial, or for the deadline of a pending one */
     milliseconds pause;
     cursor *trial; /* NULL unless one is pending */
-    source_counters tally;
+    source_counters counters;
 };
 
 static void end_trial(breaker *self, bool is_pending)
@@ -136,7 +136,7 @@ void breaker_halt(breaker *breaker)
 
 source_counters *breaker_counters(breaker *breaker)
 {
-    return &breaker->tally;
+    return &breaker->counters;
 }
 
 void breaker_free(breaker *breaker)

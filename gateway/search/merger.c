@@ -13,7 +13,7 @@ typedef struct hit_link {
 } hit_link;
 
 typedef struct profile_link {
-    profile *profile;
+    match_profile *profile;
     const struct profile_link *next;
 } profile_link;
 
@@ -32,7 +32,7 @@ struct merger {
     size_t lookups;          /* how often merger_find() has been called */
 
     /* What the last merger_find() leaves for merger_add(). */
-    profile *profile;
+    match_profile *profile;
     size_t source;
     const char *reason;
     guint keys[MAX_MATCH_KEYS];
@@ -74,17 +74,18 @@ static void index_hit(merger *self, guint key, hit *hit)
                             arena_memdup(self->arena, &(hit_link){hit, newest}, sizeof(hit_link)));
 }
 
-/* A profile begins as a cheap sketch, and is completed only when another record may match it. A
- * hit that still has a sketch has had no duplicate, so its record is the one that was sketched. */
+/* A profile begins with only its cheap parts, and is completed only when another record may match
+ * it. A hit that still has a partial profile has had no duplicate, so the profile is of its record.
+ */
 static void complete_hit(merger *self, hit *hit)
 {
-    profile *sketch = hit->match->profiles->profile;
-    if (sketch->is_complete)
+    match_profile *partial = hit->match->profiles->profile;
+    if (partial->is_complete)
         return;
     g_autoptr(record) found = hit_record(hit);
-    profile_complete(sketch, self->arena, found);
+    profile_complete(partial, self->arena, found);
     guint keys[MAX_MATCH_KEYS];
-    for (size_t i = 0, count = match_keys(sketch, keys); i < count; i++)
+    for (size_t i = 0, count = match_keys(partial, keys); i < count; i++)
         if (!hits_under(self, keys[i]))
             index_hit(self, keys[i], hit);
 }
@@ -96,7 +97,7 @@ static bool is_held_by(const hit *candidate, size_t source)
 
 static match_result compare_with_hit(merger *self, record *record, hit *candidate)
 {
-    profile *incoming = self->profile;
+    match_profile *incoming = self->profile;
     if (!candidate->holders->next &&
         !match_is_possible(incoming, candidate->match->profiles->profile))
         return (match_result){0};

@@ -342,9 +342,9 @@ static void on_batch(void *context, const batch *batch)
 {
     source_search *self = context;
     const source_report *report = &self->report;
-    source_counters *tally = breaker_counters(self->breaker);
-    histogram_add(&tally->times, now(self) - self->time.counted_until);
-    tally->errors += batch->problem && !diag_is_about_query(batch->problem);
+    source_counters *counters = breaker_counters(self->breaker);
+    histogram_add(&counters->times, now(self) - self->time.counted_until);
+    counters->errors += batch->problem && !diag_is_about_query(batch->problem);
     self->stage = STAGE_IDLE;
     incoming_forget(&self->incoming);
     stop_clock(self);

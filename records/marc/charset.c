@@ -50,9 +50,8 @@ charset_decoder charset_decoder_for(const char *record, size_t length, const cha
                                     bool declares_utf8)
 {
     charset_decoder decoder = {.is_seven_bit = is_in_iso_2022(record, length, configured)};
-    if (decoder.is_seven_bit)
-        decoder.other = yaz_iconv_open("UTF-8", configured);
-    else if (text_is_utf8(record, length) || (configured && yaz_matchstr(configured, "UTF8") == 0))
+    if ((!decoder.is_seven_bit && text_is_utf8(record, length)) ||
+        (configured && yaz_matchstr(configured, "UTF8") == 0))
         decoder.is_utf8 = true;
     else if (!configured)
         decoder.is_utf8 = charset_is_mostly_utf8(record, length);

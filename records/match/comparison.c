@@ -58,7 +58,7 @@ static bool could_be(const personal_name *a, const personal_name *b)
     return has_surname_of(b, a) && has_surname_of(a, b);
 }
 
-static size_t count_shared_persons(const profile *a, const profile *b)
+static size_t count_shared_persons(const match_profile *a, const match_profile *b)
 {
     size_t count = 0;
     for (const personal_name *one = a->persons; one; one = one->next) {
@@ -73,7 +73,7 @@ static size_t count_shared_persons(const profile *a, const profile *b)
 /* Catalogues differ in how many names they give. So the names agree if more than half of either
  * record's persons are in the other, as with "Doe" and "Doe; Roe; Poe". They conflict only if no
  * person is shared. */
-static void compare_names(profile_comparison *cmp, const profile *a, const profile *b)
+static void compare_names(profile_comparison *cmp, const match_profile *a, const match_profile *b)
 {
     size_t of_a = count_shared_persons(a, b);
     size_t of_b = count_shared_persons(b, a);
@@ -89,7 +89,7 @@ static void compare_names(profile_comparison *cmp, const profile *a, const profi
 
 /* If both records have a title in a script other than Latin, those titles decide. 权利 and 权力 are
  * different words, though both are romanised as "Quan li". */
-static void compare_titles(profile_comparison *cmp, const profile *a, const profile *b)
+static void compare_titles(profile_comparison *cmp, const match_profile *a, const match_profile *b)
 {
     title_similarity by_script[2] = {TITLES_DIFFER, TITLES_DIFFER};
     bool have_originals = false;
@@ -109,7 +109,7 @@ static void compare_titles(profile_comparison *cmp, const profile *a, const prof
     cmp->differ_in_title_detail &= cmp->title == TITLES_DIFFER;
 }
 
-static agreement compare_ids(const profile *a, const profile *b, id_kind kind)
+static agreement compare_ids(const match_profile *a, const match_profile *b, id_kind kind)
 {
     agreement result = UNKNOWN;
     for (size_t i = 0; i < a->id_count; i++)
@@ -119,7 +119,7 @@ static agreement compare_ids(const profile *a, const profile *b, id_kind kind)
     return result;
 }
 
-static agreement compare_editions(const profile *a, const profile *b)
+static agreement compare_editions(const match_profile *a, const match_profile *b)
 {
     /* Editions without numbers may still differ, as "American ed." and "British ed." do. */
     if (a->edition == b->edition && *a->edition_words && *b->edition_words)
@@ -127,7 +127,7 @@ static agreement compare_editions(const profile *a, const profile *b)
     return compare_values(a->edition, b->edition);
 }
 
-static bool has_unknown_edition(const profile *self)
+static bool has_unknown_edition(const match_profile *self)
 {
     return self->edition != REVISED_EDITION && *self->edition_words;
 }
@@ -150,14 +150,15 @@ static agreement compare_links(const char *a, const char *b)
 
 /* Whether the part was left out of the title's words. That happens to "Chemistry $n A", because "a"
  * is dropped as an article. */
-static bool has_hidden_part(const profile *self)
+static bool has_hidden_part(const match_profile *self)
 {
     return *self->part && word_list_count_shared(self->part, self->titles[0].words, AS_SPELT) == 0;
 }
 
 /* Compares 245 $n and $p. "Saga $n 2" does not conflict with "Saga 2", because one record may have
  * in its title what the other has as a part. */
-static agreement compare_parts(const profile *a, const profile *b, const profile_comparison *cmp)
+static agreement compare_parts(const match_profile *a, const match_profile *b,
+                               const profile_comparison *cmp)
 {
     if (!*a->part && !*b->part)
         return UNKNOWN;
@@ -181,7 +182,7 @@ static bool is_far_shorter(playing_extent a, playing_extent b)
 
 /* Playing times can conflict but never agree, since all the episodes of a series are of one
  * length. */
-static agreement compare_extents(const profile *a, const profile *b)
+static agreement compare_extents(const match_profile *a, const match_profile *b)
 {
     if (compare_values(a->playing.pieces, b->playing.pieces) == CONFLICT ||
         is_far_shorter(a->playing, b->playing) || is_far_shorter(b->playing, a->playing))
@@ -192,7 +193,7 @@ static agreement compare_extents(const profile *a, const profile *b)
     return agreement_of(a->pages && b->pages, abs(a->pages - b->pages) <= spare_pages);
 }
 
-profile_comparison profiles_compare(const profile *a, const profile *b)
+profile_comparison profiles_compare(const match_profile *a, const match_profile *b)
 {
     profile_comparison cmp = {
         .years_apart = a->year && b->year ? abs(a->year - b->year) : 0,

@@ -27,4 +27,4 @@ typedef struct {
 } profile_comparison;
 
 /* Both profiles must be complete. */
-profile_comparison profiles_compare(const profile *a, const profile *b);
+profile_comparison profiles_compare(const match_profile *a, const match_profile *b);

@@ -73,12 +73,12 @@ static bool description_conflicts(const profile_comparison *cmp)
            cmp->ids[ID_LCCN] == CONFLICT || cmp->event_date == CONFLICT || cmp->link == CONFLICT;
 }
 
-static size_t fewest_words(const profile *a, const profile *b)
+static size_t fewest_words(const match_profile *a, const match_profile *b)
 {
     return MIN(word_list_count(a->titles[0].words), word_list_count(b->titles[0].words));
 }
 
-static bool has_recurring_title(const profile *self)
+static bool has_recurring_title(const match_profile *self)
 {
     const char *words = self->titles[0].words;
     size_t generic = word_list_count_shared(words, RECURRING_WORDS, AS_SPELT);
@@ -87,7 +87,7 @@ static bool has_recurring_title(const profile *self)
 
 /* Two records of an "Editorial" need the same authors and the same issue. With several authors, it
  * is enough that neither the journal nor the month differs. */
-static bool recurring_parts_match(const profile *a, const profile_comparison *cmp)
+static bool recurring_parts_match(const match_profile *a, const profile_comparison *cmp)
 {
     if (cmp->title != TITLES_EQUAL || !cmp->same_names)
         return false;
@@ -119,7 +119,8 @@ static bool names_reviewed_book(const title_form *other, const title_form *revie
 
 /* Matches articles and chapters by their descriptions. The same volume and first page nearly settle
  * it. Without those, the less alike the titles are, the more the names must agree. */
-static bool parts_match(const profile *a, const profile *b, const profile_comparison *cmp)
+static bool parts_match(const match_profile *a, const match_profile *b,
+                        const profile_comparison *cmp)
 {
     if (cmp->title == TITLES_DIFFER)
         return false;
@@ -156,7 +157,8 @@ static bool parts_match(const profile *a, const profile *b, const profile_compar
  * more details must support them. With the same title and year, the author is enough. If one title
  * lacks the subtitle, two details are needed, such as the author and the extent. With a typo in the
  * title, the author and the exact number of pages are needed. */
-static bool wholes_match(const profile *a, const profile *b, const profile_comparison *cmp)
+static bool wholes_match(const match_profile *a, const match_profile *b,
+                         const profile_comparison *cmp)
 {
     if (cmp->title == TITLES_DIFFER || cmp->year == CONFLICT || cmp->edition_in_doubt ||
         (cmp->publisher == CONFLICT && cmp->own_number != AGREE))
@@ -184,7 +186,8 @@ static bool wholes_match(const profile *a, const profile *b, const profile_compa
 }
 
 /* "Erratum: Salt marshes" repeats the title of its article, and may share its DOI or its page. */
-static bool one_is_response(const profile *a, const profile *b, const profile_comparison *cmp)
+static bool one_is_response(const match_profile *a, const match_profile *b,
+                            const profile_comparison *cmp)
 {
     return (profile_is_part(a) || profile_is_part(b)) && cmp->title != TITLES_DIFFER &&
            cmp->title != TITLES_EQUAL &&
@@ -193,7 +196,7 @@ static bool one_is_response(const profile *a, const profile *b, const profile_co
 
 /* Whether exactly one of two articles has a translated title, and both start on the same page. The
  * profiles may be partial. */
-static bool may_be_translated(const profile *a, const profile *b)
+static bool may_be_translated(const match_profile *a, const match_profile *b)
 {
     return a->title_count > 0 && b->title_count > 0 &&
            a->titles[0].is_translation != b->titles[0].is_translation && a->is_complete &&
@@ -201,7 +204,7 @@ static bool may_be_translated(const profile *a, const profile *b)
            g_str_equal(a->first_page, b->first_page);
 }
 
-static bool has_several_pages(const profile *self)
+static bool has_several_pages(const match_profile *self)
 {
     return *self->last_page && !g_str_equal(self->first_page, self->last_page);
 }
@@ -215,7 +218,7 @@ static bool last_pages_conflict(const char *a, const char *b)
 /* Matches "[The immune response to salt]" with "Die Immunantwort auf Salz". The titles cannot be
  * compared, so the journal, the volume, the pages and the names decide. A single page is not
  * enough, since it may hold several abstracts by one author. */
-static bool is_translation_of_other(const profile *a, const profile *b,
+static bool is_translation_of_other(const match_profile *a, const match_profile *b,
                                     const profile_comparison *cmp)
 {
     return may_be_translated(a, b) && cmp->host == AGREE && cmp->volume == AGREE &&
@@ -250,7 +253,7 @@ static const char *description_reason(const profile_comparison *cmp)
     return by_name ? "same title, names and year" : "same title and details";
 }
 
-match_result match_compare(const profile *a, const profile *b)
+match_result match_compare(const match_profile *a, const match_profile *b)
 {
     profile_comparison cmp = profiles_compare(a, b);
     if (is_forbidden(&cmp) || one_is_response(a, b, &cmp))
@@ -271,7 +274,7 @@ match_result match_compare(const profile *a, const profile *b)
     return (match_result){.forbidden = are_far_apart(&cmp)};
 }
 
-bool match_is_possible(const profile *a, const profile *b)
+bool match_is_possible(const match_profile *a, const match_profile *b)
 {
     for (size_t i = 0; i < a->id_count; i++)
         for (size_t j = 0; j < b->id_count; j++)

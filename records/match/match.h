@@ -16,18 +16,18 @@ typedef struct {
 } match_result;
 
 /* Both profiles must be complete. */
-match_result match_compare(const profile *a, const profile *b);
+match_result match_compare(const match_profile *a, const match_profile *b);
 
 /* Returns false if the records are sure not to match. The profiles may be partial. */
-bool match_is_possible(const profile *a, const profile *b);
+bool match_is_possible(const match_profile *a, const match_profile *b);
 
 enum { MAX_MATCH_KEYS = PROFILE_IDS + 2 + 6 * PROFILE_TITLES + 3 };
 
 /* Fills `keys` with hash values, and returns how many there are. Records that match share at least
  * one, so no others need be compared. The keys that fewest records share come first. */
-size_t match_keys(const profile *profile, guint keys[MAX_MATCH_KEYS]);
+size_t match_keys(const match_profile *profile, guint keys[MAX_MATCH_KEYS]);
 
 /* Returns the key for the title and the year alone. Many records may share it, such as all the
  * "Poems" of 1920. A complete profile has further keys that tell those apart, so complete a profile
  * whose title key has been seen before. */
-guint match_title_key(const profile *profile);
+guint match_title_key(const match_profile *profile);

@@ -32,7 +32,7 @@ static guint hash_all(guint seed, const char *text)
 /* Adds up to six keys, and returns where the next one goes. The key for the main title finds a
  * record that lacks the subtitle. A typo spoils the key for the first letters or the key for the
  * last letters, but seldom both. */
-static guint *add_title_keys(const profile *self, const title_form *title, guint *keys)
+static guint *add_title_keys(const match_profile *self, const title_form *title, guint *keys)
 {
     size_t length = strlen(title->letters);
     guint whole = hash_all(self->year, title->letters);
@@ -53,12 +53,12 @@ static guint *add_title_keys(const profile *self, const title_form *title, guint
     return keys;
 }
 
-guint match_title_key(const profile *profile)
+guint match_title_key(const match_profile *profile)
 {
     return hash_all(profile->year, profile->title_count > 0 ? profile->titles[0].letters : "");
 }
 
-size_t match_keys(const profile *profile, guint keys[MAX_MATCH_KEYS])
+size_t match_keys(const match_profile *profile, guint keys[MAX_MATCH_KEYS])
 {
     guint *next = keys;
     for (size_t i = 0; i < profile->id_count; i++)

@@ -30,7 +30,7 @@
 
 enum { MAX_NAMES = 30 };
 
-static void add_id(profile *self, arena *arena, id_kind kind, const char *value)
+static void add_id(match_profile *self, arena *arena, id_kind kind, const char *value)
 {
     if (!value || !strpbrk(value, DIGITS) || self->id_count == PROFILE_IDS)
         return;
@@ -41,7 +41,7 @@ static void add_id(profile *self, arena *arena, id_kind kind, const char *value)
 
 /* Adds the URN:NBN in the text, which may be a resolver's address. Case is ignored only up to the
  * first hyphen: "URN:NBN:CZ-nk1" equals "urn:nbn:cz-nk1", but not "urn:nbn:cz-NK1". */
-static void add_urn(profile *self, arena *arena, const char *text)
+static void add_urn(match_profile *self, arena *arena, const char *text)
 {
     const char *found = text ? strcasestr(text, "urn:nbn:") : NULL;
     if (!found)
@@ -66,7 +66,8 @@ static bool is_of_the_set(const marc_record *marc, const marc_field *field)
 
 /* A chapter's ISBN is that of its book, and a book's ISSN is that of its series, so those do not
  * count. Nor do cancelled numbers ($z). */
-static void read_ids(profile *self, arena *arena, const marc_record *marc, const citation *cited)
+static void read_ids(match_profile *self, arena *arena, const marc_record *marc,
+                     const citation *cited)
 {
     add_id(self, arena, ID_DOI, cited->parts[CITE_DOI]);
     add_id(self, arena, ID_OCLC, cited->parts[CITE_OCLC]);
@@ -87,7 +88,7 @@ static void read_ids(profile *self, arena *arena, const marc_record *marc, const
     }
 }
 
-static void read_titles(profile *self, arena *arena, const marc_record *marc)
+static void read_titles(match_profile *self, arena *arena, const marc_record *marc)
 {
     for (const marc_field *field = marc->fields; field; field = field->next) {
         const char *title = marc_is(field, "245") ? marc_text(marc, field, MARC_TITLE_CODES) : NULL;
@@ -107,7 +108,7 @@ static const char *name_words(arena *scratch, const char *name)
 
 /* Both "Novák, Jan" and "Jan Novák" give the surname "novak". A Chinese name is kept whole, as one
  * word. */
-static void add_person(profile *self, arena *arena, const marc_record *marc, const char *name)
+static void add_person(match_profile *self, arena *arena, const marc_record *marc, const char *name)
 {
     const char *comma = fold_has_unspaced(name) ? NULL : strchr(name, ',');
     g_autoptr(GString) rest = g_string_new(name_words(marc->arena, comma ? comma : name));
@@ -134,7 +135,7 @@ static void add_person(profile *self, arena *arena, const marc_record *marc, con
     self->persons = arena_memdup(arena, &found, sizeof found);
 }
 
-static void read_names(profile *self, arena *arena, const marc_record *marc)
+static void read_names(match_profile *self, arena *arena, const marc_record *marc)
 {
     g_autoptr(GString) surnames = g_string_new(NULL);
     g_autoptr(GString) bodies = g_string_new(NULL);
@@ -155,7 +156,8 @@ static void read_names(profile *self, arena *arena, const marc_record *marc)
     self->bodies = arena_strdup(arena, bodies->str);
 }
 
-static void read_edition(profile *self, arena *arena, const marc_record *marc, bool is_catalogued)
+static void read_edition(match_profile *self, arena *arena, const marc_record *marc,
+                         bool is_catalogued)
 {
     const char *text = marc_text(marc, marc_find(marc, "250"), "a");
     self->names_edition = text != NULL;
@@ -171,7 +173,7 @@ static void read_edition(profile *self, arena *arena, const marc_record *marc, b
     }
 }
 
-static void read_event_date_and_link(profile *self, arena *arena, const marc_record *marc)
+static void read_event_date_and_link(match_profile *self, arena *arena, const marc_record *marc)
 {
     const char *event_date = "";
     const char *link = NULL;
@@ -189,7 +191,7 @@ static void read_event_date_and_link(profile *self, arena *arena, const marc_rec
                      : "";
 }
 
-static void read_numbering(profile *self, arena *arena, const marc_record *marc)
+static void read_numbering(match_profile *self, arena *arena, const marc_record *marc)
 {
     const marc_field *host = marc_find(marc, "773");
     const char *in_series = marc_subfield_text(marc_find(marc, "490"), 'v');
@@ -202,7 +204,7 @@ static void read_numbering(profile *self, arena *arena, const marc_record *marc)
     self->scale = scale ? (int)MIN(g_ascii_strtoll(scale, NULL, 10), G_MAXINT) : 0;
 }
 
-static void read_own_numbers(profile *self, arena *arena, const marc_record *marc)
+static void read_own_numbers(match_profile *self, arena *arena, const marc_record *marc)
 {
     g_autoptr(GString) numbers = g_string_new(NULL);
     for (const marc_field *field = marc->fields; field && numbers->len <= 200;
@@ -221,7 +223,8 @@ static void read_own_numbers(profile *self, arena *arena, const marc_record *mar
     self->own_numbers = arena_strdup(arena, numbers->str);
 }
 
-static void read_place_in_host(profile *self, arena *arena, record *record, const citation *cited)
+static void read_place_in_host(match_profile *self, arena *arena, record *record,
+                               const citation *cited)
 {
     const char *source = record->is_dc ? dc_first(record_dc(record), DC_SOURCE) : NULL;
     enumeration found = {cited->parts[CITE_VOLUME],
@@ -244,7 +247,7 @@ static void read_place_in_host(profile *self, arena *arena, record *record, cons
     self->last_page = numerals_of(arena, found.last_page ? found.last_page : "");
 }
 
-static void read_kind(profile *self, record *record)
+static void read_kind(match_profile *self, record *record)
 {
     const marc_record *marc = record_marc(record);
     char level = marc->leader[LEADER_LEVEL];
@@ -266,7 +269,7 @@ static void read_kind(profile *self, record *record)
         self->type = 0;
 }
 
-static void read_details(profile *self, arena *arena, record *record, const citation *cited)
+static void read_details(match_profile *self, arena *arena, record *record, const citation *cited)
 {
     const marc_record *marc = record_marc(record);
     self->carrier = record->is_dc ? 0 : carrier_of(marc);
@@ -285,10 +288,10 @@ static void read_details(profile *self, arena *arena, record *record, const cita
     self->is_complete = true;
 }
 
-profile *partial_profile_of(arena *arena, record *record)
+match_profile *partial_profile_of(arena *arena, record *record)
 {
     const marc_record *marc = record_marc(record);
-    profile *self = arena_array(arena, profile, 1);
+    match_profile *self = arena_array(arena, match_profile, 1);
     read_kind(self, record);
     /* The keys of an article include its authors and its place in its journal, so its profile is
      * completed at once. */
@@ -306,15 +309,15 @@ profile *partial_profile_of(arena *arena, record *record)
     return self;
 }
 
-void profile_complete(profile *self, arena *arena, record *record)
+void profile_complete(match_profile *self, arena *arena, record *record)
 {
     if (!self->is_complete)
         read_details(self, arena, record, &(citation){0});
 }
 
-const profile *profile_of(arena *arena, record *record)
+const match_profile *profile_of(arena *arena, record *record)
 {
-    profile *self = partial_profile_of(arena, record);
+    match_profile *self = partial_profile_of(arena, record);
     profile_complete(self, arena, record);
     return self;
 }
@@ -337,7 +340,7 @@ static bool persons_equal(const personal_name *a, const personal_name *b)
     return !a && !b;
 }
 
-static bool lists_equal(const profile *a, const profile *b)
+static bool lists_equal(const match_profile *a, const match_profile *b)
 {
     bool is_equal = SAME(title_count) && SAME(id_count) && persons_equal(a->persons, b->persons);
     for (size_t i = 0; is_equal && i < a->title_count; i++)
@@ -347,7 +350,7 @@ static bool lists_equal(const profile *a, const profile *b)
     return is_equal;
 }
 
-static bool texts_equal(const profile *a, const profile *b)
+static bool texts_equal(const match_profile *a, const match_profile *b)
 {
     return SAME_TEXT(part) && SAME_TEXT(surnames) && SAME_TEXT(bodies) && SAME_TEXT(publisher) &&
            SAME_TEXT(host) && SAME_TEXT(language) && SAME_TEXT(edition_words) &&
@@ -356,14 +359,14 @@ static bool texts_equal(const profile *a, const profile *b)
            SAME_TEXT(first_page) && SAME_TEXT(last_page);
 }
 
-static bool numbers_equal(const profile *a, const profile *b)
+static bool numbers_equal(const match_profile *a, const match_profile *b)
 {
     return SAME(year) && SAME(edition) && SAME(names_edition) && SAME(pages) &&
            SAME(playing.pieces) && SAME(playing.minutes) && SAME(scale) && SAME(month) &&
            SAME(type) && SAME(carrier) && SAME(disc) && SAME(level);
 }
 
-bool profile_equal(const profile *a, const profile *b)
+bool profile_equal(const match_profile *a, const match_profile *b)
 {
     return a->is_complete && b->is_complete && numbers_equal(a, b) && texts_equal(a, b) &&
            lists_equal(a, b);

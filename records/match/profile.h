@@ -68,24 +68,24 @@ typedef struct {
     } ids[PROFILE_IDS];
     size_t id_count;
     bool is_complete;
-} profile;
+} match_profile;
 
 /* Makes a complete profile. */
-const profile *profile_of(arena *arena, record *record);
+const match_profile *profile_of(arena *arena, record *record);
 
 /* Makes a partial profile, which has only what match_keys() and match_is_possible() need. Most
  * records resemble no other, so the rest of the work is often saved. */
-profile *partial_profile_of(arena *arena, record *record);
+match_profile *partial_profile_of(arena *arena, record *record);
 
 /* Reads the remaining details from the same record. It does nothing if the profile is complete. */
-void profile_complete(profile *self, arena *arena, record *record);
+void profile_complete(match_profile *self, arena *arena, record *record);
 
 /* Whether both are complete and have the same details, so that any third profile compares alike
  * with them. A member that is added to the profile must be compared here too. */
-bool profile_equal(const profile *a, const profile *b);
+bool profile_equal(const match_profile *a, const match_profile *b);
 
 /* A Dublin Core record of unknown level counts as a part if it names a source. */
-static inline bool profile_is_part(const profile *self)
+static inline bool profile_is_part(const match_profile *self)
 {
     return self->level == LEVEL_PART || (!self->level && *self->host);
 }

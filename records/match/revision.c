@@ -32,7 +32,7 @@ static bool were_entered_together(const marc_record *a, const marc_record *b)
            g_strcmp0(entered, marc_fixed(b, 0, ENTRY_DATE_LENGTH)) == 0;
 }
 
-static bool is_corrected_title(const profile *a, const profile *b)
+static bool is_corrected_title(const match_profile *a, const match_profile *b)
 {
     const title_form *one = a->titles;
     const title_form *other = b->titles;
@@ -128,8 +128,8 @@ revision record_revision(record *incoming, record *stored, bool *is_likeliest)
         return REVISION_NONE;
 
     g_autoptr(arena) scratch = arena_new();
-    const profile *one = profile_of(scratch, incoming);
-    const profile *other = profile_of(scratch, stored);
+    const match_profile *one = profile_of(scratch, incoming);
+    const match_profile *other = profile_of(scratch, stored);
     profile_comparison cmp = profiles_compare(one, other);
     bool has_same_title = cmp.title >= TITLES_NEAR || is_corrected_title(one, other);
     *is_likeliest = describe_one_thing(&cmp, has_same_title);

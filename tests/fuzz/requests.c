@@ -44,6 +44,11 @@ stream *stream_connect(loop *loop, const char *host, int port, tls_trust *trust,
     return self;
 }
 
+void stream_take_turns(stream *stream, tasks *tasks, const char *caller)
+{
+    (void)stream, (void)tasks, (void)caller;
+}
+
 void stream_send(stream *stream, const void *bytes, size_t length)
 {
     (void)bytes, (void)length;

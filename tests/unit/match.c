@@ -199,7 +199,7 @@ static const record_pair different[] = {
 };
 /* clang-format on */
 
-static bool share_a_key(const profile *a, const profile *b)
+static bool share_a_key(const match_profile *a, const match_profile *b)
 {
     guint of_a[MAX_MATCH_KEYS];
     guint of_b[MAX_MATCH_KEYS];
@@ -218,8 +218,8 @@ static match_result compare_records(const char *name, marc_lines one, marc_lines
     g_autoptr(arena) memory = arena_new();
     g_autoptr(record) first = read_marc_lines(one);
     g_autoptr(record) second = read_marc_lines(other);
-    profile *a = partial_profile_of(memory, first);
-    profile *b = partial_profile_of(memory, second);
+    match_profile *a = partial_profile_of(memory, first);
+    match_profile *b = partial_profile_of(memory, second);
     bool is_found = share_a_key(a, b) && match_is_possible(a, b);
     profile_complete(a, memory, first);
     profile_complete(b, memory, second);
