@@ -1,5 +1,6 @@
 #include "backends/settings.h"
 
+#include "base/text/decode.h"
 #include "records/marc/charset.h"
 
 #define SOURCE_SYNTAXES "marc21 unimarc cnmarc ccf opac xml"
@@ -42,11 +43,11 @@ bool setting_charset(settings_reader *reader, const setting *key, yaml_node_t *v
 typedef struct {
     index_map_add_fn *add;
     const cql_index_map **map;
-} index_map_reader;
+} index_map_parser;
 
 static bool add_index(settings_reader *reader, yaml_node_t *name, yaml_node_t *value, void *target)
 {
-    const index_map_reader *self = target;
+    const index_map_parser *self = target;
     const setting key = {.name = settings_text(name)};
     const char *meaning;
     return setting_text(reader, &key, value, &meaning) &&
@@ -57,5 +58,19 @@ static bool add_index(settings_reader *reader, yaml_node_t *name, yaml_node_t *v
 bool settings_read_index_map(settings_reader *reader, const setting *key, yaml_node_t *mapping,
                              index_map_add_fn *add, const cql_index_map **map)
 {
-    return settings_for_each_pair(reader, key, mapping, add_index, &(index_map_reader){add, map});
+    return settings_for_each_pair(reader, key, mapping, add_index, &(index_map_parser){add, map});
+}
+
+bool setting_reply_charset(settings_reader *reader, const setting *key, yaml_node_t *value,
+                           void *field)
+{
+    const char **name = field;
+    if (!setting_text(reader, key, value, name))
+        return false;
+    *name = g_intern_string(*name);
+    return charset_find(*name) ||
+           settings_fail(
+               reader, value,
+               "%s: unknown charset \"%s\" (use a name such as utf-8, windows-1250 or gb18030)",
+               key->name, *name);
 }

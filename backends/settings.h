@@ -74,6 +74,10 @@ typedef struct source_settings {
 
 /* It reads an interned name, which may be one of MARC's own charsets. */
 setting_fn setting_charset;
+
+/* It reads the interned name of a charset that text_decode() knows. */
+setting_fn setting_reply_charset;
+
 setting_fn setting_syntax; /* It reads a source_syntax. */
 setting_fn setting_sorts;  /* It reads the bits of `sorts`. */
 

@@ -10,8 +10,9 @@
  *     release(cursor)
  *     close(source)
  *
- * All of these are called on the loop, and only open() and close() may block. Other code never asks
- * which back end a source has. It tests a capability in the `backend`, or calls a method. */
+ * All of these are called on the loop, and only open() and close() may block. Only cli/probe/ asks
+ * which back end a source has. Other code tests a capability in the `backend`, or calls a method.
+ */
 #pragma once
 
 #include "backends/harvest_settings.h"
@@ -117,7 +118,7 @@ typedef struct {
     const atomic_bool *cancelled; /* It must not be NULL. */
     /* It is called on a worker, in a transaction that only reads, and perhaps more than once. */
     bool (*read)(void *context, struct store *store, GError **error);
-    /* It is always called, on the loop, even after cancelling: later, or from workers_withdraw().
+    /* It is always called, on the loop, later, even after cancelling.
      * `error` is NULL on success. */
     void (*done)(void *context, const GError *error);
     void *context;

@@ -80,7 +80,7 @@ static int end_list(const list_printer *printer, const result_page *last)
         if (shortfall)
             log_line("source \"%s\" is missing from the list, in whole or part: %s",
                      report->source->name, shortfall);
-        g_autofree char *doubt = source_report_doubt(report);
+        g_autofree char *doubt = source_report_warning(report);
         if (doubt)
             log_line("source \"%s\": %s", report->source->name, doubt);
     }

@@ -11,7 +11,7 @@
 static char *config_path;
 static char *listen_at;
 
-static void announce(const config *settings, const char *url)
+static void log_database_urls(const config *settings, const char *url)
 {
     for (guint i = 0; i < settings->databases->len; i++)
         log_line("  %s/sru/%s", url, ((database_settings *)settings->databases->pdata[i])->name);
@@ -34,6 +34,7 @@ static int run(char **urls)
     if (!config_path && !*urls)
         return command_misuse("give a config file or at least one SOURCE");
     g_autoptr(GError) error = NULL;
+    /* A mistake in --listen is one of usage, so it is looked for before the config is read. */
     g_autoptr(config) defaults = config_new();
     if (listen_at && !config_read_listen(defaults, listen_at, &error))
         return command_misuse("--listen: %s", error->message);
@@ -46,7 +47,7 @@ static int run(char **urls)
         return command_fail(error);
     log_line("srugate is listening on %s/sru", gateway_server_url(running));
     log_line("  %s/ is the search page", gateway_server_url(running));
-    announce(settings, gateway_server_url(running));
+    log_database_urls(settings, gateway_server_url(running));
     gateway_server_run(running);
     return STATUS_OK;
 }
@@ -55,9 +56,9 @@ const command command_serve = {
     .name = "serve",
     .arguments = "[SOURCE...]",
     .summary = "Answer SRU, SRW, OAI-PMH and feed requests, and harvest on schedule",
-    .details =
-        "A SOURCE is z3950://host:210/database, host:210/database, sqlite:PATH, or a file of\n"
-        "MARC, MARCXML or DC records.",
+    .details = "A SOURCE is z3950://host:210/database, host:210/database, https://host/path, "
+               "sqlite:PATH,\n"
+               "postgresql://host/database, or a file of MARC, MARCXML or DC records.",
     .options =
         (const GOptionEntry[]){
             CONFIG_OPTION(&config_path),

@@ -10,10 +10,10 @@ typedef struct {
     arena *arena;
     const cql_index_map **map;
     GHashTable *sets; /* the URI of each context set, by the file's prefix for it */
-} properties_reader;
+} properties_parser;
 
 /* Gives a standard context set its standard prefix, whatever prefix the file has chosen for it. */
-static const char *index_name(const properties_reader *self, const char *written)
+static const char *index_name(const properties_parser *self, const char *written)
 {
     const char *dot = strchr(written, '.');
     const char *uri =
@@ -25,7 +25,7 @@ static const char *index_name(const properties_reader *self, const char *written
 
 /* If the file maps both dc.creator and its alias dc.author, dc.creator must win. So aliases are
  * added in a later pass. */
-static bool add_index(const properties_reader *self, const char *written, const char *value,
+static bool add_index(const properties_parser *self, const char *written, const char *value,
                       bool is_alias_pass, GError **error)
 {
     const char *name = index_name(self, written);
@@ -44,7 +44,7 @@ bool cql_properties_read(const cql_index_map **map, arena *arena, const char *te
 {
     enum { SETS, INDEXES, ALIASES };
     g_autoptr(GHashTable) sets = g_hash_table_new(g_str_hash, g_str_equal);
-    properties_reader self = {arena, map, sets};
+    properties_parser self = {arena, map, sets};
     g_auto(GStrv) lines = g_strsplit(text + utf8_mark_length(text, strlen(text)), "\n", -1);
     for (int pass = SETS; pass <= ALIASES; pass++) {
         for (size_t i = 0; lines[i]; i++) {

@@ -26,10 +26,11 @@ void cql_write_literal(GString *out, const char *text)
 
 const char *cql_clause(arena *arena, const char *index, const char *term)
 {
-    return cql_clause_with(arena, index, "=", term);
+    return cql_clause_with_relation(arena, index, "=", term);
 }
 
-const char *cql_clause_with(arena *arena, const char *index, const char *relation, const char *term)
+const char *cql_clause_with_relation(arena *arena, const char *index, const char *relation,
+                                     const char *term)
 {
     GString *out = g_string_new(NULL);
     g_string_printf(out, "%s %s \"", index, relation);
@@ -143,8 +144,8 @@ static bool write_node(cql_printer p, const cql_node *node, const cql_prefix *pr
     return written;
 }
 
-char *cql_to_cql_unsorted(const cql_query *query, cql_set_fn *find, void *context,
-                          size_t max_length, diag **problem)
+char *cql_expand_result_sets(const cql_query *query, cql_set_fn *find, void *context,
+                             size_t max_length, diag **problem)
 {
     cql_printer p = {g_string_new(NULL), find, context, max_length, problem, false};
     return g_string_free(p.out, !write_node(p, query->root, query->root->prefixes, false));

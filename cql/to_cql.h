@@ -17,8 +17,8 @@ void cql_write_literal(GString *out, const char *text);
 
 /* Returns a clause such as dc.title = "term", in which every character of the term is literal. */
 const char *cql_clause(arena *arena, const char *index, const char *term);
-const char *cql_clause_with(arena *arena, const char *index, const char *relation,
-                            const char *term);
+const char *cql_clause_with_relation(arena *arena, const char *index, const char *relation,
+                                     const char *term);
 
 /* Returns the query that made the result set that `clause` names, or NULL and a diagnostic. */
 typedef const char *cql_set_fn(void *context, const cql_node *clause, diag **problem);
@@ -26,5 +26,5 @@ typedef const char *cql_set_fn(void *context, const cql_node *clause, diag **pro
 /* Works like cql_to_cql(), but leaves out the sort keys, and replaces each result set with the
  * query that `find` returns for it. Returns NULL and a diagnostic if `find` fails, or if a
  * replacement makes the text longer than `max_length`. */
-char *cql_to_cql_unsorted(const cql_query *query, cql_set_fn *find, void *context,
-                          size_t max_length, diag **problem);
+char *cql_expand_result_sets(const cql_query *query, cql_set_fn *find, void *context,
+                             size_t max_length, diag **problem);

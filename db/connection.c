@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+/* A statement gets a little longer than its deadline, so that the caller's own timer reports the
+ * timeout. */
 enum { GRACE_MS = 200, ROWS_BETWEEN_CHECKS = 32 };
 
 static const struct {
@@ -39,7 +41,7 @@ void db_fail(db *db, int code, const char *format, ...)
     message[strcspn(message, "\n")] = '\0';
     /* A failure after the deadline is most likely the server giving up, perhaps while it waited for
      * a lock. */
-    code = db_is_given_up(db) ? ERROR_UNREACHABLE : code;
+    code = db_limit_reached(db) ? ERROR_UNREACHABLE : code;
     db->is_broken |= code == ERROR_UNREACHABLE;
     if (!db->failure)
         db->failure = g_error_new_literal(SRUGATE_ERROR, code, message);
@@ -55,7 +57,7 @@ void db_note_damage(db *db, const char *format, ...)
             "the store is damaged (%s); put a backup in its place, or load a new store", finding);
 }
 
-bool db_has_worked(db *db, GError **error)
+bool db_check_and_clear(db *db, GError **error)
 {
     if (!db->failure)
         return true;
@@ -73,7 +75,7 @@ db_limit db_limit_in(milliseconds time, const atomic_bool *cancelled)
     return (db_limit){db_now() + time, cancelled};
 }
 
-bool db_is_given_up(const db *db)
+bool db_limit_reached(const db *db)
 {
     return (db->limit.cancelled && *db->limit.cancelled) ||
            (db->limit.deadline && db_now() >= db->limit.deadline + GRACE_MS);
@@ -96,7 +98,7 @@ db *db_open(const db_address *address, db_limit limit, GError **error)
     *self = (db){.driver = driver, .access = address->access, .limit = limit};
     driver->open(self, address);
     self->limit = (db_limit){0};
-    return db_has_worked(self, error) ? g_steal_pointer(&self) : NULL;
+    return db_check_and_clear(self, error) ? g_steal_pointer(&self) : NULL;
 }
 
 void db_close(db *db)
@@ -120,7 +122,7 @@ bool db_begin(db *db, db_limit limit, GError **error)
 {
     db->limit = limit;
     db->driver->begin(db);
-    return db_has_worked(db, error);
+    return db_check_and_clear(db, error);
 }
 
 bool db_end(db *db)
@@ -129,7 +131,7 @@ bool db_end(db *db)
     if (!db->is_broken)
         db->driver->end(db);
     db->limit = (db_limit){0};
-    return db_has_worked(db, NULL) && !db->is_broken;
+    return db_check_and_clear(db, NULL) && !db->is_broken;
 }
 
 void db_start(db *db, const char *sql, const db_value *values, size_t count)
@@ -156,7 +158,7 @@ GPtrArray *db_table_names(db *db, arena *arena, GError **error)
 
 bool db_next(db *db)
 {
-    if (db->rows++ % ROWS_BETWEEN_CHECKS == 0 && db_is_given_up(db))
+    if (db->rows++ % ROWS_BETWEEN_CHECKS == 0 && db_limit_reached(db))
         db_fail(db, ERROR_UNREACHABLE, "it did not answer in time");
     return !db->failure && db->driver->next(db);
 }
@@ -164,7 +166,7 @@ bool db_next(db *db)
 bool db_finish(db *db, GError **error)
 {
     db->driver->finish(db);
-    return db_has_worked(db, error);
+    return db_check_and_clear(db, error);
 }
 
 const char *db_bytes(db *db, size_t column, size_t *length)
@@ -204,7 +206,7 @@ column_kind db_column_kind(db *db, size_t column)
 bool db_run(db *db, const char *sql, GError **error)
 {
     db->driver->run(db, sql);
-    return db_has_worked(db, error);
+    return db_check_and_clear(db, error);
 }
 
 bool db_one_number(db *db, const char *sql, gint64 *number, GError **error)
@@ -220,7 +222,10 @@ char *db_rewrite_placeholders(const char *sql, bool with_dollars, const db_value
     GString *out = g_string_new(NULL);
     for (char quote = '\0'; *sql;) {
         if (*sql != '?' || quote) {
-            quote = *sql == quote ? '\0' : !quote && strchr("'\"`", *sql) ? *sql : quote;
+            if (*sql == quote)
+                quote = '\0';
+            else if (!quote && strchr("'\"`", *sql))
+                quote = *sql;
             g_string_append_c(out, *sql++);
             continue;
         }

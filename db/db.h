@@ -30,10 +30,10 @@ char *db_temporary_url(void);
 bool db_is_temporary(const char *url);
 
 typedef enum {
-    DB_READ_FOREIGN, /* The database is somebody else's, and is never changed. */
-    DB_READ_STORE,   /* It is srugate's own. An SQLite file is then guarded: see sqlite_guard.h. */
-    DB_WRITE_STORE,  /* It is srugate's own, and an SQLite file is created if need be. */
-    DB_SCRATCH,      /* It is a private, temporary file. */
+    DB_READ_EXTERNAL, /* The database is somebody else's, and is never changed. */
+    DB_READ_STORE,    /* It is srugate's own. An SQLite file is then guarded: see sqlite_guard.h. */
+    DB_WRITE_STORE,   /* It is srugate's own, and an SQLite file is created if need be. */
+    DB_SCRATCH,       /* It is a private, temporary file. */
 } db_access;
 
 typedef struct {
@@ -63,7 +63,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(db, db_close)
 const sql_dialect *db_dialect(const db *db);
 
 /* Whether the current limit has been reached. */
-bool db_is_given_up(const db *db);
+bool db_limit_reached(const db *db);
 
 /* For a connection that writes: every call gives up once the flag, unless NULL, is set. */
 void db_set_cancel_flag(db *db, const atomic_bool *cancelled);
@@ -128,10 +128,10 @@ bool db_one_number(db *db, const char *sql, gint64 *number, GError **error);
  * message that also gives the way out. db_damaged() gives the same error between statements, and
  * returns false. */
 void db_note_damage(db *db, const char *format, ...) G_GNUC_PRINTF(2, 3);
-#define db_damaged(db, error, ...) (db_note_damage(db, __VA_ARGS__), db_has_worked(db, error))
+#define db_damaged(db, error, ...) (db_note_damage(db, __VA_ARGS__), db_check_and_clear(db, error))
 
 /* Reports any failure that has been noted, and forgets it. */
-bool db_has_worked(db *db, GError **error);
+bool db_check_and_clear(db *db, GError **error);
 
 /* Gives the names of its tables and views, in the arena; or NULL. The caller frees the array. */
 GPtrArray *db_table_names(db *db, arena *arena, GError **error);

@@ -48,7 +48,7 @@ bool db_pool_read(db_pool *pool, db_limit limit, db_read_fn *read, void *context
         if (!connection)
             return false;
         bool has_worked = db_begin(connection, limit, error) && read(context, connection, error);
-        bool is_too_late = db_is_given_up(connection);
+        bool is_too_late = db_limit_reached(connection);
         put_back(pool, connection);
         if (has_worked || is_too_late || !is_worth_retrying(*error, was_idle))
             return has_worked;

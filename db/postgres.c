@@ -29,7 +29,7 @@ typedef struct {
 
 static bool wait_for(postgres_connection *self, short events)
 {
-    while (!db_is_given_up(&self->db))
+    while (!db_limit_reached(&self->db))
         if (poll(&(struct pollfd){PQsocket(self->handle), events, 0}, 1, CANCEL_CHECK_MS) > 0)
             return true;
     db_fail(&self->db, ERROR_UNREACHABLE, "it did not answer in time");
@@ -220,7 +220,7 @@ static void begin(db *db)
         "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL DateStyle = ISO;"
         " SET LOCAL jit = off; SET LOCAL statement_timeout = %d;%s",
         (int)MIN(db_time_left(db), G_MAXINT32),
-        db->access == DB_READ_FOREIGN ? "" : " SET LOCAL search_path = srugate");
+        db->access == DB_READ_EXTERNAL ? "" : " SET LOCAL search_path = srugate");
     run(db, script);
 }
 

@@ -58,8 +58,8 @@ static void fail_to_open(sqlite_connection *self, const char *what)
 void sqlite_fail(sqlite_connection *self)
 {
     db *db = &self->db;
-    bool is_foreign = db->access == DB_READ_FOREIGN;
-    const char *what = is_foreign ? "database" : "store";
+    bool is_cross_site = db->access == DB_READ_EXTERNAL;
+    const char *what = is_cross_site ? "database" : "store";
     int code = sqlite3_errcode(self->handle);
     int cause = sqlite3_system_errno(self->handle);
     const char *message = sqlite3_errmsg(self->handle);
@@ -67,11 +67,11 @@ void sqlite_fail(sqlite_connection *self)
     if (self->has_given_way)
         db_fail(db, ERROR_TRY_AGAIN, "another program is writing to the store");
     else if (code == SQLITE_BUSY)
-        db_fail(db, is_foreign ? ERROR_UNREACHABLE : ERROR_PLAIN,
+        db_fail(db, is_cross_site ? ERROR_UNREACHABLE : ERROR_PLAIN,
                 "another program is writing to the %s", what);
     else if (code == SQLITE_NOTADB)
         db_fail(db, ERROR_PLAIN, "the file is not a %s, or its beginning is damaged", what);
-    else if (code == SQLITE_CORRUPT && !is_foreign)
+    else if (code == SQLITE_CORRUPT && !is_cross_site)
         db_note_damage(db, "%s", message);
     else if (db->access == DB_SCRATCH &&
              (code == SQLITE_FULL || code == SQLITE_IOERR || code == SQLITE_CANTOPEN))
@@ -110,7 +110,7 @@ bool sqlite_must_stop(sqlite_connection *self)
         self->next_writer_check = db_now() + WRITER_CHECK_MS;
         self->has_given_way |= !self->guard->has_wal && guard_has_writer(self->guard);
     }
-    return self->has_given_way || db_is_given_up(&self->db);
+    return self->has_given_way || db_limit_reached(&self->db);
 }
 
 static int on_progress(void *self)
@@ -122,7 +122,7 @@ static int wait_for_lock(void *context, int tries)
 {
     sqlite_connection *self = context;
     self->waiting_since = tries == 0 ? db_now() : self->waiting_since;
-    if (db_now() - self->waiting_since >= self->lock_timeout || db_is_given_up(&self->db))
+    if (db_now() - self->waiting_since >= self->lock_timeout || db_limit_reached(&self->db))
         return false;
     g_usleep(LOCK_PAUSE_MS * G_TIME_SPAN_MILLISECOND);
     return true;
@@ -148,8 +148,8 @@ static void open_handle(sqlite_connection *self)
         int mode;
         const char *setup;
     } by_access[] = {
-        [DB_READ_FOREIGN] = {SQLITE_OPEN_READONLY,
-                             "PRAGMA query_only = 1; PRAGMA cache_size = -8192"},
+        [DB_READ_EXTERNAL] = {SQLITE_OPEN_READONLY,
+                              "PRAGMA query_only = 1; PRAGMA cache_size = -8192"},
         [DB_READ_STORE] =
             {SQLITE_OPEN_READWRITE,
              "PRAGMA query_only = 1; PRAGMA cache_size = -8192; PRAGMA cell_size_check = 1"},
@@ -229,7 +229,7 @@ static void open_file(db *db, const db_address *address)
     bool is_file = db->access != DB_SCRATCH && !db_is_temporary(address->url);
     self->name = is_file ? g_canonicalize_filename(path, NULL) : g_strdup(path);
     self->application = address->application;
-    self->is_guarded = is_file && db->access != DB_READ_FOREIGN;
+    self->is_guarded = is_file && db->access != DB_READ_EXTERNAL;
     open_anew(self);
 }
 
@@ -253,7 +253,7 @@ static void close_file(db *db)
 static bool wait_for_writer(sqlite_connection *self)
 {
     for (milliseconds end = db_now() + WRITER_TIMEOUT_MS; guard_has_writer(self->guard);) {
-        if (db_now() >= end || db_is_given_up(&self->db))
+        if (db_now() >= end || db_limit_reached(&self->db))
             return false;
         g_usleep(LOCK_PAUSE_MS * G_TIME_SPAN_MILLISECOND);
     }
@@ -310,7 +310,7 @@ static void prepare(sqlite_connection *self, const char *sql)
         return;
     if (sqlite3_prepare_v2(self->handle, sql, -1, &self->statement, NULL) != SQLITE_OK) {
         sqlite_fail(self);
-    } else if (self->db.access != DB_READ_FOREIGN && strlen(sql) <= LONGEST_KEPT_STATEMENT) {
+    } else if (self->db.access != DB_READ_EXTERNAL && strlen(sql) <= LONGEST_KEPT_STATEMENT) {
         if (g_hash_table_size(self->prepared) == MOST_KEPT_STATEMENTS)
             g_hash_table_remove_all(self->prepared);
         self->is_kept = g_hash_table_insert(self->prepared, g_strdup(sql), self->statement);

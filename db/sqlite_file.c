@@ -24,7 +24,7 @@ static milliseconds timeout_for_readers(const sqlite_connection *self)
 static bool pause_until(sqlite_connection *self, milliseconds pause, milliseconds deadline)
 {
     g_usleep(pause * G_TIME_SPAN_MILLISECOND);
-    return db_now() < deadline && !db_is_given_up(&self->db);
+    return db_now() < deadline && !db_limit_reached(&self->db);
 }
 
 bool db_sqlite_use_wal(db *db, GError **error)
@@ -43,7 +43,7 @@ bool db_sqlite_use_wal(db *db, GError **error)
             db_fail(db, ERROR_PLAIN, "another program is %s the store",
                     has_writer ? "writing to" : "keeping a transaction open on");
     }
-    return db_has_worked(db, error);
+    return db_check_and_clear(db, error);
 }
 
 static void copy_wal(sqlite_connection *self)
@@ -80,7 +80,7 @@ bool db_sqlite_checkpoint(db *db, GError **error)
                        "the changes are saved in %s-wal, but are not in the store's own file; keep "
                        "the two together, and run the command again when this is mended: ",
                        self->name);
-    return db_has_worked(db, error);
+    return db_check_and_clear(db, error);
 }
 
 static db *open_scratch(GError **error)
@@ -102,7 +102,7 @@ static bool copy_pages(db *from, db *to, GError **error)
         sqlite_fail(self);
     else if (result != SQLITE_DONE)
         sqlite_fail(target);
-    return db_has_worked(from, error) && db_has_worked(to, error);
+    return db_check_and_clear(from, error) && db_check_and_clear(to, error);
 }
 
 db *db_sqlite_copy(db *db, GError **error)

@@ -2,7 +2,7 @@
 
 #include "base/io/log.h"
 
-static bool count_record(void *counts, record *given, const file_place *place, const char *fault)
+static bool count_record(void *counts, record *given, const file_position *place, const char *fault)
 {
     (void)place, (void)fault;
     g_autoptr(record) found = given;
@@ -27,7 +27,7 @@ static bool is_refused(const charset_counts *whole, charset_rating rating)
            (rating != CHARSET_RIGHT || whole->of[CHARSET_WRONG] > whole->of[CHARSET_RIGHT]);
 }
 
-bool file_charset_admits(file_charset *self, const record *record, const file_place *place)
+bool file_charset_admits(file_charset *self, const record *record, const file_position *place)
 {
     charset_doubt doubt = charset_counts_add(&self->so_far, record);
     if (doubt.rating == CHARSET_NOT_ASSUMED)

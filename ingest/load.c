@@ -22,7 +22,7 @@ typedef struct {
     GError *error; /* A failure that ends the whole load. */
 } file_loader;
 
-static void report(file_loader *self, const file_place *place, const char *what, const char *why)
+static void report(file_loader *self, const file_position *place, const char *what, const char *why)
 {
     progress_hide(&self->bar);
     if (place->number == 0)
@@ -37,7 +37,7 @@ static void report(file_loader *self, const file_place *place, const char *what,
 static bool take_record(void *context, const prepared_record *next)
 {
     file_loader *self = context;
-    const file_place *place = &next->place;
+    const file_position *place = &next->place;
     record *record = next->record;
     progress_show(&self->bar, MIN(place->offset, self->size), self->size, place->number);
     if (!record) {

@@ -36,7 +36,7 @@ static record_buffer *emptied(record_buffer *used)
     return used;
 }
 
-static bool prepare(void *context, record *record, const file_place *place, const char *fault)
+static bool prepare(void *context, record *record, const file_position *place, const char *fault)
 {
     read_ahead_state *self = context;
     record_buffer *filling = self->filling;

@@ -6,7 +6,7 @@
 #include "store/store.h"
 
 typedef struct {
-    file_place place;
+    file_position place;
     record *record; /* It is NULL if there is a fault. */
     const indexed_record *indexed;
     char *fault;

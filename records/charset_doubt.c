@@ -181,12 +181,31 @@ static charset_rating judge_counts(const spelling_counts *found)
     return is_wrong ? CHARSET_WRONG : CHARSET_UNSURE;
 }
 
+/* These escapes choose JIS X 0208, KS X 1001 or GB 2312. MARC-8 has none of them, and its decoder
+ * would drop them and leave the letters as ASCII. */
+static bool is_in_unnamed_iso_2022(const record *record)
+{
+    static const char *const escapes[] = {"\x1B$B", "\x1B$@", "\x1B$)C", "\x1B$)A"};
+    size_t length = 0;
+    const char *bytes =
+        record->original.bytes ? g_bytes_get_data(record->original.bytes, &length) : NULL;
+    if (record->original.charset || !bytes || !memchr(bytes, ESCAPE, length))
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(escapes); i++)
+        if (memmem(bytes, length, escapes[i], strlen(escapes[i])))
+            return true;
+    return false;
+}
+
 charset_doubt charset_doubt_of(const record *record)
 {
     static const char *const findings[] = {[CHARSET_UNSURE] = "may not be",
                                            [CHARSET_STRAY] = "has a stray byte, if it is",
                                            [CHARSET_WRONG] =
                                                "is not UTF-8, and does not look like"};
+    if (is_in_unnamed_iso_2022(record))
+        return (charset_doubt){CHARSET_WRONG,
+                               "it has the escapes of ISO-2022-JP or a like charset"};
     size_t length = 0;
     const char *bytes =
         record->assumed_charset ? g_bytes_get_data(record->original.bytes, &length) : NULL;

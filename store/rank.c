@@ -53,7 +53,7 @@ static const condition *having_headings(arena *arena, const query_keywords *want
 /* Gives the records in the form of row numbers of `titles`, each with a title length of 0. */
 static const char *select_records(sql_writer *sql, const condition *test)
 {
-    return test ? sql_printf(sql, "SELECT id * %d AS id FROM (%s) AS matches", TITLE_LENGTHS,
+    return test ? sql_printf(sql, "SELECT id * %d AS id FROM (%s) AS matches", ROWIDS_PER_RECORD,
                              sql_for_store(sql, test))
                 : NULL;
 }
@@ -82,23 +82,23 @@ static const char *select_matches(const db *db, sql_writer *sql, const query_key
 static size_t move_to_front(GArray *listed, gint64 *ids, size_t count)
 {
     gint64 *rows = (gint64 *)listed->data;
-    size_t starts[TITLE_LENGTHS + 1] = {0};
+    size_t starts[ROWIDS_PER_RECORD + 1] = {0};
     size_t taken = 0;
     size_t at = 0;
     for (size_t i = 0; i < listed->len; i++) {
-        for (; at < count && ids[at] < rows[i] / TITLE_LENGTHS; at++)
+        for (; at < count && ids[at] < rows[i] / ROWIDS_PER_RECORD; at++)
             ids[at - taken] = ids[at];
-        if (at < count && ids[at] == rows[i] / TITLE_LENGTHS) {
-            starts[rows[i] % TITLE_LENGTHS + 1]++;
+        if (at < count && ids[at] == rows[i] / ROWIDS_PER_RECORD) {
+            starts[rows[i] % ROWIDS_PER_RECORD + 1]++;
             rows[taken++] = rows[i];
             at++;
         }
     }
     memmove(ids + taken, ids, (at - taken) * sizeof *ids);
-    for (size_t length = 1; length < TITLE_LENGTHS; length++)
+    for (size_t length = 1; length < ROWIDS_PER_RECORD; length++)
         starts[length] += starts[length - 1];
     for (size_t i = 0; i < taken; i++)
-        ids[starts[rows[i] % TITLE_LENGTHS]++] = rows[i] / TITLE_LENGTHS;
+        ids[starts[rows[i] % ROWIDS_PER_RECORD]++] = rows[i] / ROWIDS_PER_RECORD;
     return taken;
 }
 

@@ -143,21 +143,22 @@ static bool create_in_postgres(store *store, GError **error)
  * that lacks them is read as if they were NULL, and srugate 0.1.0 ignores them. */
 bool store_enable_harvests(store *store, GError **error)
 {
-    enum { CREATED_COLUMNS = 21 }; /* Those of `harvests` in COMMON_TABLES. */
     static const char *const added[] = {"was_restricted", "has_credentials", "lost",
                                         "lost_since",     "has_copies",      "reported_absent",
                                         "reported_left"};
     db_start(store->db, "SELECT * FROM harvests LIMIT 0", NULL, 0);
     db_next(store->db);
-    size_t present = MAX(db_column_count(store->db), CREATED_COLUMNS) - CREATED_COLUMNS;
+    bool is_enabled = false;
+    for (size_t i = 0; i < db_column_count(store->db); i++)
+        is_enabled |= g_str_equal(db_column_name(store->db, i), added[0]);
     if (!db_finish(store->db, error))
         return false;
-    if (present >= G_N_ELEMENTS(added))
+    if (is_enabled)
         return true;
     g_autoptr(GString) sql =
         g_string_new("ALTER TABLE items ADD provenance text; ALTER TABLE items ADD root text;"
                      "CREATE INDEX items_by_root ON items(root) WHERE root IS NOT NULL;");
-    for (size_t i = present; i < G_N_ELEMENTS(added); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(added); i++)
         g_string_append_printf(sql, "ALTER TABLE harvests ADD %s bigint;", added[i]);
     return db_run(store->db, sql->str, error);
 }
@@ -192,10 +193,11 @@ static bool require_current(gint64 format, GError **error)
         return false;
     }
     return format == CURRENT_FORMAT ||
-           error_fail(error,
-                      "the store has format %" G_GINT64_FORMAT
-                      ", and this srugate reads format %d; upgrade srugate",
-                      format, CURRENT_FORMAT);
+           error_fail(
+               error,
+               "the store has format %" G_GINT64_FORMAT ", and this srugate reads format %d; %s",
+               format, CURRENT_FORMAT,
+               schema_knows_format(format) ? "a load or harvest migrates it" : "upgrade srugate");
 }
 
 bool store_check_format(store *store, GError **error)

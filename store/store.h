@@ -78,7 +78,7 @@ bool store_was_filled(store *store, bool *was_filled, GError **error);
 const char *store_label(const char *url);
 
 /* Whether a database that was opened as somebody else's turns out to hold a store. */
-bool store_is_in(db *foreign);
+bool store_is_in(db *external);
 
 /* Whether a store has an SQL table of that name, which is given without a schema. */
 bool store_has_table_named(const char *name);

@@ -1,5 +1,6 @@
 /* A row's tokens are the titles' words, and for each whole title a hash with VALUE_EDGE before it.
- * They only put hits in order, so it does no harm to cut them short or to confuse two. */
+ * They only put hits in order, so it does no harm to cut them short or for two titles to have the
+ * same hash. */
 #include "store/titles.h"
 
 #include "base/text/text.h"
@@ -52,16 +53,17 @@ const char *titles_tokens(arena *arena, const record_words *words)
 
 bool titles_put(db *db, gint64 id, const char *title, const char *tokens, GError **error)
 {
-    glong length = title ? g_utf8_strlen(title, -1) : TITLE_LENGTHS;
+    glong length = title ? g_utf8_strlen(title, -1) : ROWIDS_PER_RECORD;
     db_query(db, "INSERT INTO titles(rowid, tokens) VALUES (?1, ?2)",
-             DB_NUMBER(id * TITLE_LENGTHS + MIN(length, TITLE_LENGTHS - 1)), DB_TEXT(tokens));
+             DB_NUMBER(id * ROWIDS_PER_RECORD + MIN(length, ROWIDS_PER_RECORD - 1)),
+             DB_TEXT(tokens));
     return db_finish(db, error);
 }
 
 bool titles_delete(db *db, gint64 id, GError **error)
 {
     db_query(db, "DELETE FROM titles WHERE rowid >= ?1 AND rowid < ?2",
-             DB_NUMBER(id * TITLE_LENGTHS), DB_NUMBER((id + 1) * TITLE_LENGTHS));
+             DB_NUMBER(id * ROWIDS_PER_RECORD), DB_NUMBER((id + 1) * ROWIDS_PER_RECORD));
     return db_finish(db, error);
 }
 

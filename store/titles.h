@@ -7,8 +7,8 @@
 #include "db/db.h"
 #include "records/index_words.h"
 
-/* Record 7, with a title of 20 characters, has the row 7 * TITLE_LENGTHS + 20. */
-enum { TITLE_LENGTHS = 256 };
+/* Record 7, with a title of 20 characters, has the row 7 * ROWIDS_PER_RECORD + 20. */
+enum { ROWIDS_PER_RECORD = 256 };
 
 #define TITLE_FIELDS (FIELD_BIT(TITLE) | FIELD_BIT(UNIFORM_TITLE))
 

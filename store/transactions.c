@@ -20,9 +20,11 @@ const char *store_label(const char *url)
     return db_sqlite_path(url) ? db_sqlite_path(url) : "PostgreSQL";
 }
 
-bool store_is_in(db *foreign)
+/* Any format counts, since the rules on who may read a store's tables hold for all. */
+bool store_is_in(db *external)
 {
-    return store_check_format(&(store){.db = foreign}, NULL);
+    gint64 format = 0;
+    return store_engine_of(external)->read_format(external, &format, NULL) && format != 0;
 }
 
 bool store_identity(store *store, gint64 *identity, GError **error)

@@ -21,7 +21,7 @@ static const struct {
     {"titles", "rowid / 256"},
     {"items", "record"},
 };
-G_STATIC_ASSERT(TITLE_LENGTHS == 256);
+G_STATIC_ASSERT(ROWIDS_PER_RECORD == 256);
 
 /* Each of these statements gives 0 in a sound store. */
 static const struct {

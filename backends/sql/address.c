@@ -3,6 +3,9 @@
 #include "base/text/text.h"
 #include "store/store.h"
 
+/* It stands for any login in the location of a store. No real user has this name. */
+#define STORE_LOGIN "\tstore"
+
 db_kind sql_kind_of(const char *url)
 {
     const char *path = db_sqlite_path(url);
@@ -63,8 +66,37 @@ static void locate_in_postgres(const source_settings *settings, source_location 
     parts.path = *parts.path ? parts.path : parts.user;
     if (location->table)
         location_add_database(location, parts);
-    parts.user = "\tstore";
+    parts.user = STORE_LOGIN;
     if (!location->table || sql_may_be_table_of_store(settings->url, location->table))
+        location_add_database(location, parts);
+}
+
+/* The value of the first of those keys in an ODBC connection string, without braces; or "". */
+static const char *odbc_value(arena *arena, const char *text, const char *keys)
+{
+    const char *value =
+        text_find(arena, arena_printf(arena, "(?:^|;)\\s*(?:%s)\\s*=\\s*\\{?([^;}]*)", keys), text);
+    return value ? g_strstrip(arena_strdup(arena, value)) : "";
+}
+
+/* Only the keys that choose the database count. They make the same location as a postgresql://
+ * address of that database would. A data source in odbc.ini is known by its name alone. */
+static void locate_in_odbc(const source_settings *settings, source_location *location)
+{
+    arena *arena = location->arena;
+    const char *text = arena_take(arena, g_utf8_make_valid(strchr(settings->url, ':') + 1, -1));
+    const char *data_source = strchr(text, '=') ? odbc_value(arena, text, "DSN") : text;
+    const char *port = odbc_value(arena, text, "Port");
+    address_parts parts = {
+        settings->user ? settings->user : odbc_value(arena, text, "UID|User|Username"),
+        odbc_value(arena, text, "Server|Servername|Host"), g_str_equal(port, "3306") ? "" : port,
+        odbc_value(arena, text, "Database|DB"), ""};
+    if (*data_source)
+        location_add_database(location, (address_parts){parts.user, "", "", "", data_source});
+    if (!*data_source || *parts.path)
+        location_add_database(location, parts);
+    parts.user = STORE_LOGIN;
+    if (location->table && text_after(location->table, "srugate."))
         location_add_database(location, parts);
 }
 
@@ -76,6 +108,5 @@ void sql_locate(const source_settings *settings, const char *table, source_locat
     else if (db_kind_of(settings->url) == DB_POSTGRES)
         locate_in_postgres(settings, location);
     else
-        location_add_databases(location,
-                               address_split(location->arena, settings->url, settings->user));
+        locate_in_odbc(settings, location);
 }

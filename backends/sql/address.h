@@ -8,7 +8,7 @@
 static inline db_address sql_address_of(const source_settings *settings)
 {
     return (db_address){.url = settings->url,
-                        .access = DB_READ_FOREIGN,
+                        .access = DB_READ_EXTERNAL,
                         .user = settings->user,
                         .password = settings->password};
 }

@@ -92,7 +92,7 @@ remote_reply remote_reply_read(const http_reply *http, const char *charset, cons
         return reply;
     }
     g_autoptr(GError) error = NULL;
-    g_autofree char *labelled = charset_in_media_type(http->type);
+    g_autofree char *labelled = charset_in_xml_media_type(http->type);
     reply.document = xml_parse_repairing(XML_KIND_RESULTS, http->body->str, http->body->len,
                                          charset ? charset : labelled, &reply.repairs, &error);
     xmlNode *top = reply.document ? xmlDocGetRootElement(reply.document) : NULL;

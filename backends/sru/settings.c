@@ -1,7 +1,6 @@
 #include "backends/sru/settings.h"
 
 #include "backends/location.h"
-#include "base/text/decode.h"
 #include "base/text/text.h"
 
 #include <stdlib.h>
@@ -31,20 +30,6 @@ static bool read_method(settings_reader *reader, const setting *key, yaml_node_t
     return choice >= 0;
 }
 
-static bool read_charset(settings_reader *reader, const setting *key, yaml_node_t *value,
-                         void *field)
-{
-    const char **name = field;
-    if (!setting_text(reader, key, value, name))
-        return false;
-    *name = g_intern_string(*name);
-    return charset_find(*name) ||
-           settings_fail(
-               reader, value,
-               "%s: unknown charset \"%s\" (use a name such as utf-8, windows-1250 or gb18030)",
-               key->name, *name);
-}
-
 #define AT(member) offsetof(sru_settings, member)
 
 static const setting keys[] = {
@@ -52,7 +37,7 @@ static const setting keys[] = {
     SOURCE_KEY_PASSWORD,
     SOURCE_KEY_CA_FILE,
     SOURCE_KEY_CONNECTIONS,
-    {"charset", read_charset, AT(reply_charset), 0},
+    {"charset", setting_reply_charset, AT(reply_charset), 0},
     SOURCE_KEY_SCHEMA,
     SOURCE_KEY_PAGE_SIZE,
     SOURCE_KEY_SORTS,

@@ -109,6 +109,7 @@ static const setting harvest_keys[] = {
     {"source", setting_text, AT(table_name), 0},
     {"format", setting_text, AT(format), 0},
     {"sets", read_sets, 0, 0},
+    {"charset", setting_reply_charset, AT(charset), 0},
     {"user", setting_verbatim, AT(user), 0},
     {"password", setting_verbatim, AT(password), 0},
     {"ca-file", setting_ca_file, AT(ca_file), 0},

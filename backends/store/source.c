@@ -87,6 +87,7 @@ static bool mark_former_hits(sql_job *job, store *store, GError **error)
         const gint64 *number = &g_array_index(job->found.ids, gint64, job->start - 1 + i);
         each->is_outdated =
             !each->fault && !g_array_binary_search(hits, number, compare_numbers, NULL);
+        job->batch.has_changed |= each->is_outdated;
     }
     return hits;
 }

@@ -19,7 +19,7 @@ typedef void z_session_fn(void *context, const z_session_reply *reply);
 typedef struct {
     GBytes *bytes;
     int expected; /* the kind of reply, such as Z_APDU_searchResponse */
-    tasks *tasks; /* the reply is read in the caller's turns */
+    tasks *tasks; /* The reply is read in tasks that count against `caller`. */
     const char *caller;
     /* Is told how many bytes of the reply have come, while there are more to come. */
     void (*on_size)(void *context, size_t bytes);

@@ -117,6 +117,12 @@ char *charset_in_media_type(const char *media_type)
     return media_type ? label_after(media_type, "charset") : NULL;
 }
 
+char *charset_in_xml_media_type(const char *media_type)
+{
+    g_autofree char *label = charset_in_media_type(media_type);
+    return label && text_is_one_of(label, "iso-8859-1") ? NULL : g_steal_pointer(&label);
+}
+
 char *charset_in_xml_declaration(const char *bytes, size_t length)
 {
     enum { LONGEST_DECLARATION = 200 };
@@ -126,10 +132,16 @@ char *charset_in_xml_declaration(const char *bytes, size_t length)
     return end && text_after(bytes, "<?xml") ? label_in_tag(bytes, end, "encoding") : NULL;
 }
 
+/* Comments, scripts and styles are matched only to be skipped. A `content` attribute declares a
+ * charset only beside `http-equiv`. */
 char *charset_in_html_meta(const char *bytes, size_t length)
 {
+    static const char pattern[] =
+        "(?:<!--.*?(?:-->|\\z)|<(script|style)\\b[^<>]*+(?<!/)>.*?(?:</\\1|\\z))(*SKIP)(*FAIL)"
+        "|<meta(?=[^<>]*http-equiv)[^<>]+\\Kcharset\\s*=[^<>]+"
+        "|<meta(?:[^<>\"']|\"[^\"<>]*+\"|'[^'<>]*+')*?[\\s\"'/]\\Kcharset\\s*=[^<>]+";
     g_autoptr(GRegex) meta =
-        g_regex_new("<meta[^<>]+\\Kcharset\\s*=[^<>]+", G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+        g_regex_new(pattern, G_REGEX_RAW | G_REGEX_CASELESS | G_REGEX_DOTALL, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     int start, end;
     return g_regex_match_full(meta, bytes, (gssize)length, 0, 0, &match, NULL) &&

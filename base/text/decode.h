@@ -37,3 +37,8 @@ const char *charset_find(const char *label);
 char *charset_in_media_type(const char *media_type);
 char *charset_in_xml_declaration(const char *bytes, size_t length);
 char *charset_in_html_meta(const char *bytes, size_t length);
+
+/* Like charset_in_media_type(), for a server's XML. ISO-8859-1 counts as no label, because it is
+ * the old default of HTTP, which web servers add by themselves. XML's own default, UTF-8, then
+ * applies. */
+char *charset_in_xml_media_type(const char *media_type);

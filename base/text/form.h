@@ -18,6 +18,12 @@ typedef struct {
     form_span value;
 } form_field;
 
+/* How many bytes the whole field takes, from the start of its name. */
+static inline size_t form_field_length(form_field field)
+{
+    return field.name.length + (field.value.start ? 1 + field.value.length : 0);
+}
+
 /* Takes the next field off the front of `rest`. Returns false if there is none. Nothing between
  * two ampersands is no field. */
 bool form_next_field(form_span *rest, form_field *field);

@@ -19,8 +19,8 @@ typedef struct {
 } identifier;
 
 /* Reads `text` as an identifier of the given kind, even if its check digit is wrong. Labels before
- * it ("ISBN", "urn:isbn:") and qualifiers after it ("(pbk.)") are passed over. Masks are kept.
- * With IDENTIFIER_OTHER it is identifier_recognise(). */
+ * it ("ISBN", "urn:isbn:") and qualifiers after it ("(pbk.)") are passed over. CQL's * and ? are
+ * kept. With IDENTIFIER_OTHER it is identifier_recognise(). */
 identifier identifier_read(arena *arena, identifier_kind kind, const char *text);
 
 /* Works out the kind from a label, or from shape and check digit. If it is none of the kinds, the

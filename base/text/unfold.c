@@ -6,7 +6,7 @@
 #include <unicode/uchar.h>
 #include <unicode/uset.h>
 
-static GHashTable *origins[FROM_KINDS]; /* of GString, by letter */
+static GHashTable *origins[UNFOLD_KIND_COUNT]; /* of GString, by letter */
 static GHashTable *pairs;
 
 static void add_origin(gunichar letter, unfold_kind kind, gunichar origin)
@@ -20,7 +20,8 @@ static void add_origin(gunichar letter, unfold_kind kind, gunichar origin)
 
 static void add_character(gunichar c)
 {
-    /* Between two letters, the spaces show where the character ends a token. */
+    /* It is folded between two a's, so that any space in the result shows a break between tokens.
+     */
     char text[8] = "a";
     text[1 + g_unichar_to_utf8(c, text + 1)] = 'a';
     g_autofree char *folded = fold(text);
@@ -42,7 +43,7 @@ static void add_character(gunichar c)
 
 static void *make_tables(void *unused)
 {
-    for (unfold_kind kind = 0; kind < FROM_KINDS; kind++)
+    for (unfold_kind kind = 0; kind < UNFOLD_KIND_COUNT; kind++)
         origins[kind] = g_hash_table_new(NULL, NULL);
     pairs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     USet *changed = fold_changed_characters();

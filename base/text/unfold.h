@@ -9,7 +9,7 @@ typedef enum {
     FROM_ALONE,  /* a character that folds to just that letter, such as Č for c */
     FROM_JOINED, /* to several letters of one token, such as ß for s */
     FROM_SPLIT,  /* to letters and the end of a token, such as ½ for 2 */
-    FROM_KINDS,
+    UNFOLD_KIND_COUNT,
 } unfold_kind;
 
 /* Builds the tables now, which the first use would otherwise wait for. */

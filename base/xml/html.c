@@ -10,6 +10,9 @@
 #define SPACES " \t\r\n\f"
 #define BLOCKS "p div br li tr td th h1 h2 h3 h4 h5 h6 dt dd blockquote pre"
 
+/* HTML5 reads all that follows one of these as text, up to its end tag. */
+#define TEXT_ELEMENTS "script style title textarea iframe noframes noembed xmp"
+
 /* What a < begins. For a script or a style, it reaches up to the end tag. */
 typedef struct {
     bool is_text;    /* it is neither a tag nor a comment, as in "a < b" */
@@ -97,17 +100,39 @@ static void append_escaped(GString *text, const char *start, const char *end)
             g_string_append_c(text, *start);
 }
 
+/* Feeds also have tags of other vocabularies, such as <jats:title> and Word's <o:p>. */
+static bool is_block(const char *name)
+{
+    const char *colon = strchr(name, ':');
+    return text_is_one_of(name, BLOCKS) ||
+           (colon && text_is_one_of(colon + 1, BLOCKS " title sec list-item"));
+}
+
 char *html_to_text(const char *html)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     for (const char *at; (at = strchr(html, '<'));) {
         html_markup markup = read_markup(at, NULL);
         append_escaped(text, html, markup.is_text ? markup.end : at);
-        if (!markup.is_text && text_is_one_of(markup.name, BLOCKS))
+        if (!markup.is_text && is_block(markup.name))
             g_string_append_c(text, ' ');
         html = markup.end;
     }
     return resolve_references(g_string_append(text, html));
+}
+
+char *html_add_end_tags(const char *html)
+{
+    GString *out = g_string_new(NULL);
+    for (const char *at; (at = strchr(html, '<'));) {
+        html_markup markup = read_markup(at, NULL);
+        g_string_append_len(out, html, markup.end - html);
+        html = markup.end;
+        if (text_is_one_of(markup.name, TEXT_ELEMENTS) && !markup.is_text && at[1] != '/' &&
+            text_after(html - 2, "/>"))
+            g_string_append_printf(out, "</%s>", markup.name);
+    }
+    return g_string_free(g_string_append(out, html), false);
 }
 
 static bool fail_at(const char *html, const char *place, int limit, const char *what,

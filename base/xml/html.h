@@ -13,6 +13,10 @@
  * references are resolved. A < that begins no tag is text, as in "a < b". */
 char *html_to_text(const char *html);
 
+/* XHTML writes an empty script or title as <script/>, and an HTML5 parser would take the rest of
+ * the page for its content. This gives each an end tag. The caller frees the result. */
+char *html_add_end_tags(const char *html);
+
 /* Fails with ERROR_XML_LIMIT, and a message that starts with the line, if a web page is past
  * XML_MAX_ATTRIBUTES or XML_MAX_NAMES. */
 bool html_check_limits(const char *html, GError **error);

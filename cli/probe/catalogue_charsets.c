@@ -11,8 +11,11 @@
 
 #define WESTERN "windows-1252"
 
-/* ICU gives its confidence out of 100. Western is its answer for most Latin text. */
-enum { FEW = 5, ENOUGH_CONFIDENCE = 20, ENOUGH_FOR_WESTERN = 30 };
+enum { LEAST_SAMPLE = 5, RECORDS_TO_CHECK = 5 };
+
+/* ICU gives its confidence out of 100. It answers windows-1252 for most Latin text, so that answer
+ * needs more confidence. */
+enum { ENOUGH_CONFIDENCE = 20, ENOUGH_FOR_WESTERN = 30 };
 
 static const char *const usual_charsets[] = {"marc-8",     "iso5426", WESTERN, "windows-1250",
                                              "iso-8859-2", "gb18030", "big5",  "windows-1251"};
@@ -124,7 +127,7 @@ static bool guess_charset(catalogue_probe *self, size_t records)
     }
     use_charset(self, best);
     int enough = g_str_equal(detected, WESTERN) ? ENOUGH_FOR_WESTERN : ENOUGH_CONFIDENCE;
-    return records >= FEW &&
+    return records >= LEAST_SAMPLE &&
            ((best == detected && confidence >= enough) || (least == 0 && next_least >= records));
 }
 
@@ -157,7 +160,7 @@ static void find_record_charset(catalogue_probe *self)
 static bool finds(catalogue_probe *self, const char *word)
 {
     g_auto(probe_result) result = probe_session_search(
-        &self->session, cql_clause(self->session.arena, self->word_index, word), FEW);
+        &self->session, cql_clause(self->session.arena, self->word_index, word), RECORDS_TO_CHECK);
     g_autofree char *wanted = fold(word);
     for (guint i = 0; i < result.records->len; i++) {
         for (const dc_value *title = record_dc(result.records->pdata[i])->values[DC_TITLE]; title;
@@ -192,7 +195,9 @@ static void find_query_charset(catalogue_probe *self, const char *word)
         proposal_set(self->proposal, "negotiate", "true");
         return;
     }
-    for (size_t i = !settings->charset; self->z3950 && i <= G_N_ELEMENTS(usual_charsets); i++) {
+    /* The charset of its records is tried first, if it has one. */
+    for (size_t i = settings->charset ? 0 : 1; self->z3950 && i <= G_N_ELEMENTS(usual_charsets);
+         i++) {
         self->z3950->query_charset = i == 0 ? settings->charset : usual_charsets[i - 1];
         if (finds(self, word)) {
             proposal_set(self->proposal, "query-charset", self->z3950->query_charset);

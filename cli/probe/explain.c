@@ -9,7 +9,7 @@ typedef struct {
     probe_session *session;
     GString *indexes;
     GString *schemas;
-} explain_reader;
+} explain_parser;
 
 static void add_name(GString *list, const char *prefix, const char *name)
 {
@@ -18,7 +18,7 @@ static void add_name(GString *list, const char *prefix, const char *name)
                                prefix ? "." : "", name);
 }
 
-static void read_names(explain_reader *self, xmlNode *element)
+static void read_names(explain_parser *self, xmlNode *element)
 {
     arena *arena = self->session->arena;
     if (xml_is_named(element, "name") && xml_is_named(element->parent, "map"))
@@ -33,7 +33,7 @@ static void read_names(explain_reader *self, xmlNode *element)
 
 static void on_reply(void *context, const http_reply *http)
 {
-    explain_reader *self = context;
+    explain_parser *self = context;
     g_auto(remote_reply) reply =
         remote_reply_read(http, sru_settings_of(self->session->settings)->reply_charset, "explain");
     if (reply.document)
@@ -53,7 +53,7 @@ explain_names explain_names_fetch(probe_session *session)
                        (const char *[]){NULL});
     atomic_bool is_waiting = false;
     request.is_waiting = &is_waiting;
-    explain_reader self = {session, g_string_new(NULL), g_string_new(NULL)};
+    explain_parser self = {session, g_string_new(NULL), g_string_new(NULL)};
     http_call *call = http_send(client, &request, on_reply, &self);
     probe_session_wait(session, settings->timeout);
     http_end(call);

@@ -30,12 +30,12 @@ typedef struct {
     const char *shape;
     const char *wanted;
     name_list *names;
-} name_list_reader;
+} name_list_parser;
 
 static bool add_name(settings_reader *reader, yaml_node_t *name, yaml_node_t *value, void *target)
 {
     (void)name;
-    const name_list_reader *self = target;
+    const name_list_parser *self = target;
     const char *text;
     if (!setting_text(reader, self->key, value, &text))
         return false;
@@ -47,7 +47,7 @@ static bool add_name(settings_reader *reader, yaml_node_t *name, yaml_node_t *va
                          self->wanted);
 }
 
-static bool read_names(settings_reader *reader, yaml_node_t *value, name_list_reader how)
+static bool read_names(settings_reader *reader, yaml_node_t *value, name_list_parser how)
 {
     *how.names = arena_array(reader->arena, const char *, 1);
     return settings_for_each_item(reader, value, add_name, &how);
@@ -56,13 +56,13 @@ static bool read_names(settings_reader *reader, yaml_node_t *value, name_list_re
 bool setting_groups(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
 {
     return read_names(reader, value,
-                      (name_list_reader){key, "^[^,;/]+\\z", "[staff, campus]", field});
+                      (name_list_parser){key, "^[^,;/]+\\z", "[staff, campus]", field});
 }
 
 bool setting_origins(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
 {
     return read_names(reader, value,
-                      (name_list_reader){key, "^(\\*|https?://[][a-z0-9.:_-]+)\\z",
+                      (name_list_parser){key, "^(\\*|https?://[][a-z0-9.:_-]+)\\z",
                                          "[\"https://portal.example.org\"], with no paths", field});
 }
 

@@ -1,6 +1,7 @@
 #include "gateway/http/access_log.h"
 
 #include "base/error.h"
+#include "base/text/form.h"
 #include "base/text/text.h"
 
 #include <errno.h>
@@ -30,19 +31,21 @@ static void append_escaped(GString *line, const char *text, const char *kept)
     g_string_truncate(line, most);
 }
 
-static bool names_secret(const char *pair)
+static bool names_secret(arena *arena, form_span encoded)
 {
-    g_autofree char *name = g_uri_unescape_segment(pair, pair + strcspn(pair, "="), NULL);
-    return !name || strcasestr(name, "token") || strcasestr(name, "passw");
+    form_text name = form_decode(arena, encoded, NULL);
+    return !form_text_is_sound(name) || strcasestr(name.text, "token") ||
+           strcasestr(name.text, "passw");
 }
 
 static void append_query(GString *line, const http_message *request)
 {
-    g_auto(GStrv) pairs = g_strsplit(request->query, "&", -1);
     g_autoptr(GString) kept = g_string_new(NULL);
-    for (char **pair = pairs; *pair; pair++)
-        if (!names_secret(*pair))
-            g_string_append_printf(kept, "%c%s", kept->len ? '&' : '?', *pair);
+    form_span rest = {request->query, strlen(request->query)};
+    for (form_field field; form_next_field(&rest, &field);)
+        if (!names_secret(request->arena, field.name))
+            g_string_append_len(g_string_append_c(kept, kept->len ? '&' : '?'), field.name.start,
+                                (gssize)form_field_length(field));
     if (request->posted_query && request->body->len > 0)
         g_string_append_uri_escaped(g_string_append(kept, kept->len ? "&query=" : "?query="),
                                     request->posted_query, NULL, false);

@@ -117,7 +117,7 @@ coverage_result coverage_check(const coverage *coverage, const citation *article
     if (is_beyond(&coverage->last, 1, article, date))
         return AFTER_COVERAGE;
     if (date && coverage->starts.unit && date->last < start_of_latest(coverage->starts, today))
-        return BEHIND_WALL;
+        return BEFORE_MOVING_WALL;
     return date && coverage->ends.unit && date->first >= start_of_latest(coverage->ends, today)
                ? EMBARGOED
                : COVERED;

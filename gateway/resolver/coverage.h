@@ -31,7 +31,13 @@ bool coverage_read_embargo(coverage *coverage, const char *text);
  * gives 12, or 13 if `last` is true. */
 gint32 coverage_number(const char *text, bool last);
 
-typedef enum { COVERED, BEFORE_COVERAGE, AFTER_COVERAGE, BEHIND_WALL, EMBARGOED } coverage_result;
+typedef enum {
+    COVERED,
+    BEFORE_COVERAGE,
+    AFTER_COVERAGE,
+    BEFORE_MOVING_WALL,
+    EMBARGOED
+} coverage_result;
 
 /* What is not known of the article does not count against it: one without a date is never
  * embargoed. */

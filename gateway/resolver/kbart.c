@@ -12,7 +12,7 @@
 
 #include <string.h>
 
-enum { MOST_LOGGED = 10, HEADER_WITHIN = 50 };
+enum { MOST_LOGGED = 10, LAST_HEADER_LINE = 50 };
 
 enum {
     TITLE,
@@ -50,9 +50,9 @@ typedef struct {
     size_t columns[COLUMNS]; /* where each is in a row; G_MAXSIZE if it is absent */
     arena *arena;            /* for the current row */
     size_t bad_cell_count;
-    const char *wrong_charset; /* that some of the file is not valid in; or NULL */
+    const char *wrong_charset; /* The charset in which some bytes were not valid; or NULL. */
     size_t first_damaged_line;
-} kbart_reader;
+} kbart_parser;
 
 /* Only the letters count, so "Publication Title" is named publication_title. */
 static bool is_named(const char *cell, const char *name)
@@ -75,7 +75,7 @@ static size_t find_column(const delimited_reader *rows, const char *name)
 }
 
 /* If the current row is a header, takes the order of the columns from it, and returns true. */
-static bool read_header(kbart_reader *self)
+static bool read_header(kbart_parser *self)
 {
     size_t columns[COLUMNS];
     size_t known = 0;
@@ -89,7 +89,7 @@ static bool read_header(kbart_reader *self)
 }
 
 /* Returns a cell of the current row, or "" if it is empty or says that it is. */
-static const char *cell(kbart_reader *self, size_t column)
+static const char *cell(kbart_parser *self, size_t column)
 {
     const char *text = delimited_cell(self->rows, self->columns[column]);
     if (g_str_is_ascii(text) && !strpbrk(text, MASKS))
@@ -99,7 +99,7 @@ static const char *cell(kbart_reader *self, size_t column)
     return text_repair(self->arena, text, NULL);
 }
 
-static void log_bad_cell(kbart_reader *self, size_t column, const char *fault, const char *outcome)
+static void log_bad_cell(kbart_parser *self, size_t column, const char *fault, const char *outcome)
 {
     if (self->bad_cell_count++ < MOST_LOGGED)
         log_line("%s:%zu: %s: \"%.80s\" %s; %s", self->settings->path, self->rows->line,
@@ -107,7 +107,7 @@ static void log_bad_cell(kbart_reader *self, size_t column, const char *fault, c
 }
 
 /* Returns false, for the caller to pass on. */
-static bool reject_row(kbart_reader *self, size_t column, const char *fault)
+static bool reject_row(kbart_parser *self, size_t column, const char *fault)
 {
     log_bad_cell(self, column, fault, "the row is left out");
     return false;
@@ -115,7 +115,7 @@ static bool reject_row(kbart_reader *self, size_t column, const char *fault)
 
 /* Returns 0 if the cell has no number. That includes "01-Feb", which is what a spreadsheet makes of
  * the double issue "1-2". */
-static gint32 read_volume_or_issue(kbart_reader *self, size_t column, bool is_last)
+static gint32 read_volume_or_issue(kbart_parser *self, size_t column, bool is_last)
 {
     const char *text = cell(self, column);
     const char *sign = strpbrk(text, "-+");
@@ -124,14 +124,14 @@ static gint32 read_volume_or_issue(kbart_reader *self, size_t column, bool is_la
 }
 
 /* Whether the cell gave no number although it holds something other than zeros. */
-static bool is_not_a_number(kbart_reader *self, size_t column, gint32 number)
+static bool is_not_a_number(kbart_parser *self, size_t column, gint32 number)
 {
     return number == 0 && cell(self, column)[strspn(cell(self, column), "0")];
 }
 
 /* `column` is FIRST_DATE or LAST_DATE. The two after it in the enum are the volume and the issue.
  */
-static bool read_coverage_end(kbart_reader *self, size_t column, coverage_end *end)
+static bool read_coverage_end(kbart_parser *self, size_t column, coverage_end *end)
 {
     bool is_last = column == LAST_DATE;
     const char *text = cell(self, column);
@@ -165,8 +165,9 @@ static bool has_any(const char *text, const char *const *pieces)
     return *pieces;
 }
 
-static bool has_full_text(kbart_reader *self)
+static bool has_full_text(kbart_parser *self)
 {
+    /* The words' starts include the German "Volltext" and the Czech "plný text". */
     static const char *const texts[] = {"full", "select", "voll", "pln", "ebook", "全文", NULL};
     static const char *const others[] = {"abstra", "index", "print", "toc", "摘要", "索引", NULL};
     const char *depth = cell(self, DEPTH);
@@ -176,7 +177,7 @@ static bool has_full_text(kbart_reader *self)
 }
 
 /* For a book, some providers give the day on which its embargo ends. */
-static bool read_embargo(kbart_reader *self, kbart_row *row)
+static bool read_embargo(kbart_parser *self, kbart_row *row)
 {
     const char *text = cell(self, EMBARGO);
     if (row->is_book && date_parse(text, &(date_span){0}))
@@ -188,7 +189,7 @@ static bool read_embargo(kbart_reader *self, kbart_row *row)
 
 /* Returns the digits and any X of an ISSN or ISBN, or "". It puts back the zeros that a spreadsheet
  * drops from the start, so 280836 becomes 00280836. */
-static const char *read_standard_number(kbart_reader *self, size_t column)
+static const char *read_standard_number(kbart_parser *self, size_t column)
 {
     const char *text = cell(self, column);
     char *digits = arena_alloc(self->arena, strlen(text) + 1);
@@ -209,7 +210,7 @@ static const char *read_standard_number(kbart_reader *self, size_t column)
     return "";
 }
 
-static bool read_row(kbart_reader *self, kbart_row *row)
+static bool read_row(kbart_parser *self, kbart_row *row)
 {
     const char *depth = cell(self, DEPTH);
     if (!has_full_text(self))
@@ -238,13 +239,13 @@ static bool read_row(kbart_reader *self, kbart_row *row)
 }
 
 /* Lists that were joined end to end repeat their headers. This is a quick test for one. */
-static bool may_be_header(const kbart_reader *self)
+static bool may_be_header(const kbart_parser *self)
 {
     return strchr(delimited_cell(self->rows, 0), '_') ||
            is_named(delimited_cell(self->rows, self->columns[TITLE]), column_names[TITLE]);
 }
 
-static void read_rows(kbart_reader *self, kbart_row_fn *take, void *context)
+static void read_rows(kbart_parser *self, kbart_row_fn *take, void *context)
 {
     while (delimited_next(self->rows)) {
         if (may_be_header(self) && read_header(self))
@@ -291,8 +292,8 @@ static bool read_table(const holdings_settings *settings, GBytes *text, const ch
     for (const char *separator = "\t,;|"; *separator && g_bytes_get_size(text) > 0; separator++) {
         g_auto(delimited_reader) rows =
             delimited_new(g_bytes_get_data(text, NULL), g_bytes_get_size(text), *separator);
-        kbart_reader self = {.settings = settings, .rows = &rows, .wrong_charset = wrong_charset};
-        while (delimited_next(&rows) && rows.line <= HEADER_WITHIN) {
+        kbart_parser self = {.settings = settings, .rows = &rows, .wrong_charset = wrong_charset};
+        while (delimited_next(&rows) && rows.line <= LAST_HEADER_LINE) {
             if (read_header(&self)) {
                 read_rows(&self, take, context);
                 return true;

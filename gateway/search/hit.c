@@ -35,11 +35,11 @@ hit *hit_new(record *record, const source_settings *source)
     return self;
 }
 
-holder *hit_join(hit *hit, record *record, const source_settings *source, bool instead)
+holder *hit_join(hit *hit, record *record, const source_settings *source, bool replaces_record)
 {
     holder *joined = new_holder(record, source);
     hit->holders_memory += holder_memory(joined) + OVERHEAD;
-    if (!instead) {
+    if (!replaces_record) {
         hit->last_holder->next = joined;
         return hit->last_holder = joined;
     }

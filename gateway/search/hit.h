@@ -8,8 +8,9 @@
 /* One source's copy of a hit. */
 typedef struct holder {
     const source_settings *source;
-    char *id;         /* the record's id at that source; or NULL */
-    char *origin;     /* a GRefString: its identifier where it was harvested; or NULL */
+    char *id; /* the record's id at that source; or NULL */
+    char
+        *origin; /* its identifier where it was harvested, a GRefString except in a copy; or NULL */
     GArray *holdings; /* of holding; or NULL */
 
     const char *reason; /* why it was merged; NULL for the one that was found first */
@@ -31,7 +32,7 @@ typedef struct {
     /* The rest is for the list that owns the hit. */
     holder *last_holder;
     size_t holders_memory;
-    size_t fullness; /* see record_detail_score(); 0 until the hit has had a duplicate */
+    size_t detail_score; /* see record_detail_score(); 0 until the hit has had a duplicate */
     rank_key rank;
     bool has_position;
     bool is_served;            /* a client may have seen it, so its record must not be replaced */
@@ -43,8 +44,9 @@ hit *hit_new(record *record, const source_settings *source);
 /* `hit` may be NULL. */
 void hit_free(hit *hit);
 
-/* Adds the holder of a duplicate. With `instead`, the duplicate's record replaces the hit's. */
-holder *hit_join(hit *hit, record *record, const source_settings *source, bool instead);
+/* Adds the holder of a duplicate. With `replaces_record`, the duplicate's record replaces the
+ * hit's. */
+holder *hit_join(hit *hit, record *record, const source_settings *source, bool replaces_record);
 
 /* Makes a copy in the arena that does not change as the list grows. The copy also holds references,
  * which hit_copy_clear() releases. Both functions accept NULL. */

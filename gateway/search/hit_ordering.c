@@ -146,14 +146,14 @@ static void raise_lower_bound(const hit_ordering *self, source_search *from, rec
 static holder *merge_into(hit_ordering *self, hit *existing, const source_search *from,
                           record *found, rank_key *rank)
 {
-    g_autoptr(record) kept = existing->fullness == 0 ? hit_record(existing) : NULL;
-    existing->fullness = kept ? record_detail_score(kept) : existing->fullness;
-    size_t fullness = record_detail_score(found);
+    g_autoptr(record) kept = existing->detail_score == 0 ? hit_record(existing) : NULL;
+    existing->detail_score = kept ? record_detail_score(kept) : existing->detail_score;
+    size_t detail_score = record_detail_score(found);
     bool instead =
-        fullness > existing->fullness && !existing->is_served &&
+        detail_score > existing->detail_score && !existing->is_served &&
         !(self->sorter && existing->has_position && !g_str_equal(rank->text, existing->rank.text));
     if (instead)
-        existing->fullness = fullness;
+        existing->detail_score = detail_score;
     if (!existing->has_position &&
         (self->sorter ? instead : compare_ranks(rank, &existing->rank) < 0)) {
         rank_key earlier = existing->rank;

@@ -176,7 +176,7 @@ char *source_report_shortfall(const source_report *report)
     return text->len > 0 ? g_strdup(text->str + 2) : NULL;
 }
 
-char *source_report_doubt(const source_report *report)
+char *source_report_warning(const source_report *report)
 {
     if (report->doubted == 0 || report->problem)
         return NULL;
@@ -188,7 +188,7 @@ char *source_report_doubt(const source_report *report)
 char *source_report_message(const source_report *report)
 {
     g_autofree char *shortfall = source_report_shortfall(report);
-    g_autofree char *doubt = source_report_doubt(report);
+    g_autofree char *doubt = source_report_warning(report);
     return shortfall && doubt ? g_strconcat(shortfall, "; ", doubt, NULL)
                               : g_strdup(shortfall ? shortfall : doubt);
 }

@@ -112,8 +112,9 @@ const char *source_report_state_name(const source_report *report);
 char *source_report_shortfall(const source_report *report);
 
 /* Says that its records may be in the wrong charset, or returns NULL. The caller frees it. */
-char *source_report_doubt(const source_report *report);
+char *source_report_warning(const source_report *report);
 
-/* Joins source_report_shortfall() and source_report_doubt(), or returns NULL. The caller frees it.
+/* Joins source_report_shortfall() and source_report_warning(), or returns NULL. The caller frees
+ * it.
  */
 char *source_report_message(const source_report *report);

@@ -297,8 +297,8 @@ static bool read_request(search_planner *self, const search_request *request, di
     if (!choose_order(request, &plan->asked.order, problem))
         return false;
     plan->client_text = plan->query_text =
-        arena_take(self->arena, cql_to_cql_unsorted(request->query, note_set_id, self,
-                                                    self->options->max_length, problem));
+        arena_take(self->arena, cql_expand_result_sets(request->query, note_set_id, self,
+                                                       self->options->max_length, problem));
     return plan->client_text;
 }
 
@@ -318,8 +318,8 @@ static const char *query_of_set(void *context, const cql_node *clause, diag **pr
 static pending_search *search_with_set_ids(search_planner *self, const search_request *request,
                                            page_fn *done, void *context, diag **problem)
 {
-    g_autofree char *text =
-        cql_to_cql_unsorted(request->query, query_of_set, self, self->options->max_length, problem);
+    g_autofree char *text = cql_expand_result_sets(request->query, query_of_set, self,
+                                                   self->options->max_length, problem);
     if (!text)
         return NULL;
     if (request->query->root->op == CQL_CLAUSE && self->plan.asked.order.count == 0)

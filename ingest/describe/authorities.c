@@ -38,7 +38,7 @@ static void add_form(authorities *self, const char *form, const char *heading, b
         g_array_append_val(self->index, each);
 }
 
-static bool add_record(void *context, record *given, const file_place *place, const char *fault)
+static bool add_record(void *context, record *given, const file_position *place, const char *fault)
 {
     (void)place, (void)fault;
     g_autoptr(record) found = given;

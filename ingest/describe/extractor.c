@@ -16,7 +16,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { SAMPLE_LENGTH = 8192, FIRST_PAGE = 3000 };
+enum { SAMPLE_LENGTH = 8192, DOI_SEARCH_BYTES = 3000 };
 
 #ifndef HAVE_POPPLER
 #define pdf_extract NULL
@@ -165,7 +165,7 @@ static dc_record *complete_description(const extracted_document *self, const cha
     add_checksum(dc, "md5", G_CHECKSUM_MD5, self->bytes);
     add_checksum(dc, "sha256", G_CHECKSUM_SHA256, self->bytes);
 
-    const char *start = arena_strndup(arena, text, MIN(strlen(text), FIRST_PAGE));
+    const char *start = arena_strndup(arena, text, MIN(strlen(text), DOI_SEARCH_BYTES));
     if (!has_doi)
         description_add_doi(dc, start, DC_SUGGESTED);
     if (!dc->values[DC_TITLE])
@@ -176,7 +176,8 @@ static dc_record *complete_description(const extracted_document *self, const cha
 }
 
 /* No document can hold its own checksum. So a page with a checksum and nothing but metadata, such
- * as the output of "describe --format html", describes another document. Returns how many. */
+ * as the output of "describe --format html", describes another document.
+ * This returns how many documents the page describes. */
 static size_t count_described(const extracted_document *self, const char *text)
 {
     if (self->has_body || *text_squeeze(self->arena, text))

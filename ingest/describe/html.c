@@ -358,7 +358,7 @@ bool html_extract(extracted_document *document, GError **error)
         return false;
     }
     document->media_type = "text/html";
-    read_page(document, parse(text));
+    read_page(document, parse(arena_take(document->arena, html_add_end_tags(text))));
     /* A stray byte elsewhere on the page does the description no harm. */
     if (damaged_in && has_replacement(document->dc))
         return error_fail(

@@ -23,35 +23,35 @@ static const char *describe_lost_set(arena *arena, const GArray *counts)
     return NULL;
 }
 
-/* Sets `*doubt` to NULL if the loss is usual. Otherwise it gives the reason as words to follow the
+/* Sets `*reason` to NULL if the loss is usual. Otherwise it gives the reason as words to follow the
  * size of the loss, which are empty if that size is the reason. */
-static bool find_doubt(const harvest_context *self, arena *arena, const absent_count *all,
-                       const char **doubt, GError **error)
+static bool find_unusual_reason(const harvest_context *self, arena *arena, const absent_count *all,
+                                const char **reason, GError **error)
 {
     const harvest_state *state = self->state;
-    *doubt = NULL;
+    *reason = NULL;
     if (is_unusual(all->absent, all->total))
-        *doubt = "";
+        *reason = "";
     else if (state->is_doubtful)
-        *doubt = ", and one of its sets has become empty";
+        *reason = ", and one of its sets has become empty";
     else if (is_unusual(all->absent + state->lost, all->total + state->lost))
-        *doubt = arena_printf(arena, ", after %" G_GINT64_FORMAT " others since %s", state->lost,
-                              timestamp_write(arena, state->lost_since, true));
-    if (*doubt || all->absent <= FEW_RECORDS)
+        *reason = arena_printf(arena, ", after %" G_GINT64_FORMAT " others since %s", state->lost,
+                               timestamp_write(arena, state->lost_since, true));
+    if (*reason || all->absent <= FEW_RECORDS)
         return true;
     g_autoptr(GArray) counts = store_count_absent_by_set(self->store, arena, state, error);
-    *doubt = counts ? describe_lost_set(arena, counts) : NULL;
+    *reason = counts ? describe_lost_set(arena, counts) : NULL;
     return counts;
 }
 
 static const char *write_refusal(const harvest_request *request, arena *arena,
-                                 const absent_count *all, const char *doubt)
+                                 const absent_count *all, const char *reason)
 {
     return arena_printf(arena,
                         "it no longer lists %" G_GINT64_FORMAT " of its %" G_GINT64_FORMAT
                         " records%s; they are kept in case that is a fault. If they are meant to "
                         "go, run: srugate harvest -c %s --accept-loss %s",
-                        all->absent, all->total, doubt, request->config_path,
+                        all->absent, all->total, reason, request->config_path,
                         request->source->name);
 }
 
@@ -87,15 +87,15 @@ bool loss_apply(const harvest_context *harvest, arena *arena, loss_decision *dec
     harvest_state *state = harvest->state;
     state->lost = loss_is_recent(state) ? state->lost : 0;
     absent_count all;
-    const char *doubt = NULL;
+    const char *reason = NULL;
     bool is_accepted = false;
     if (!store_count_absent(harvest->store, state, &all, error) ||
-        (all.absent > 0 && !find_doubt(harvest, arena, &all, &doubt, error)) ||
-        (doubt && !check_accepted(harvest, all.absent, &is_accepted, error)))
+        (all.absent > 0 && !find_unusual_reason(harvest, arena, &all, &reason, error)) ||
+        (reason && !check_accepted(harvest, all.absent, &is_accepted, error)))
         return false;
-    decision->is_unusual = doubt;
-    if (doubt && !is_accepted) {
-        decision->refusal = write_refusal(harvest->request, arena, &all, doubt);
+    decision->is_unusual = reason;
+    if (reason && !is_accepted) {
+        decision->refusal = write_refusal(harvest->request, arena, &all, reason);
         state->reported_absent = all.absent;
         return true;
     }
@@ -103,7 +103,7 @@ bool loss_apply(const harvest_context *harvest, arena *arena, loss_decision *dec
     state->filled &= ~state->is_doubtful;
     if (all.absent == 0)
         return true;
-    state->lost_since = state->lost > 0 && !doubt ? state->lost_since : timestamp_now();
-    state->lost = doubt ? 0 : state->lost + all.absent;
+    state->lost_since = state->lost > 0 && !reason ? state->lost_since : timestamp_now();
+    state->lost = reason ? 0 : state->lost + all.absent;
     return store_delete_absent(harvest->store, state, &harvest->counts->deleted, error);
 }

@@ -132,12 +132,13 @@ xmlDoc *xml_fetcher_get(xml_fetcher *fetcher, const char *query, unsigned *repai
     fetcher->status = reply.failure ? 0 : reply.status;
     g_autoptr(GError) fault = NULL;
     /* Only OAI-PMH requests have a query, and their replies are UTF-8 whatever the header says. */
-    g_autofree char *charset = query ? NULL : charset_in_media_type(reply.type);
+    g_autofree char *labelled = query ? NULL : charset_in_xml_media_type(reply.type);
+    const char *configured = fetcher->options.settings->charset;
     xmlDoc *document =
         reply.failure || reply.location || reply.status >= HTTP_SERVER_ERROR || is_html(reply.body)
             ? NULL
-            : xml_parse_repairing(XML_KIND_REPLY, reply.body->str, reply.body->len, charset,
-                                  repairs, &fault);
+            : xml_parse_repairing(XML_KIND_REPLY, reply.body->str, reply.body->len,
+                                  configured ? configured : labelled, repairs, &fault);
     if (document)
         return document;
     if (reply.failure)

@@ -15,7 +15,7 @@ typedef struct {
     const parsed_feed *feed;
     dc_record *dc;
     xmlNode *item;
-} feed_item_reader;
+} feed_item_parser;
 
 bool feed_is(const xmlDoc *document)
 {
@@ -74,13 +74,13 @@ void feed_clear(parsed_feed *feed)
 
 /* Whether the element has one of these names and is native, which means that it is in the namespace
  * of RSS or Atom itself. */
-static bool is_native(const feed_item_reader *self, const xmlNode *element, const char *names)
+static bool is_native(const feed_item_parser *self, const xmlNode *element, const char *names)
 {
     return g_str_equal(xml_namespace(element), xml_namespace(self->item)) &&
            text_is_one_of((const char *)element->name, names);
 }
 
-static const char *native_text(const feed_item_reader *self, xmlNode *parent, const char *names)
+static const char *native_text(const feed_item_parser *self, xmlNode *parent, const char *names)
 {
     for (xmlNode *each = xmlFirstElementChild(parent); each; each = xmlNextElementSibling(each))
         if (is_native(self, each, names) && feed_text(self->dc->arena, each))
@@ -88,7 +88,7 @@ static const char *native_text(const feed_item_reader *self, xmlNode *parent, co
     return NULL;
 }
 
-static const char *prism_text(const feed_item_reader *self, xmlNode *parent, const char *name)
+static const char *prism_text(const feed_item_parser *self, xmlNode *parent, const char *name)
 {
     for (xmlNode *each = xmlFirstElementChild(parent); each; each = xmlNextElementSibling(each)) {
         bool is_wanted =
@@ -100,31 +100,31 @@ static const char *prism_text(const feed_item_reader *self, xmlNode *parent, con
     return NULL;
 }
 
-static const char *prism_of_journal(const feed_item_reader *self, const char *name)
+static const char *prism_of_journal(const feed_item_parser *self, const char *name)
 {
     const char *text = prism_text(self, self->item, name);
     return text ? text : prism_text(self, self->feed->channel, name);
 }
 
-static void add(const feed_item_reader *self, dc_element element, const char *text)
+static void add(const feed_item_parser *self, dc_element element, const char *text)
 {
     for (const dc_value *each = self->dc->values[element]; each && text; each = each->next)
         text = g_str_equal(each->text, text) ? NULL : text;
     dc_add(self->dc, element, text, NULL);
 }
 
-static void add_if_lacking(const feed_item_reader *self, dc_element element, const char *text)
+static void add_if_lacking(const feed_item_parser *self, dc_element element, const char *text)
 {
     add(self, element, self->dc->values[element] ? NULL : text);
 }
 
-static void add_names(const feed_item_reader *self, dc_element element, const char *text)
+static void add_names(const feed_item_parser *self, dc_element element, const char *text)
 {
     for (const char **name = feed_names(self->dc->arena, text); *name; name++)
         add(self, element, *name);
 }
 
-static void read_dc(const feed_item_reader *self, bool lesser_ones)
+static void read_dc(const feed_item_parser *self, bool lesser_ones)
 {
     arena *arena = self->dc->arena;
     for (xmlNode *each = xmlFirstElementChild(self->item); each;
@@ -140,7 +140,7 @@ static void read_dc(const feed_item_reader *self, bool lesser_ones)
     }
 }
 
-static void add_number(const feed_item_reader *self, const char *label, const char *number)
+static void add_number(const feed_item_parser *self, const char *label, const char *number)
 {
     arena *arena = self->dc->arena;
     const char *text = !number || identifier_recognise(arena, number).kind
@@ -154,7 +154,7 @@ static void add_number(const feed_item_reader *self, const char *label, const ch
 
 /* The journal and the place in it become the first dc:source, such as
  * "Nature, vol. 5, no. 2, p. 10-20". enumeration_read() understands that form. */
-static void read_citation(const feed_item_reader *self)
+static void read_citation(const feed_item_parser *self)
 {
     static const char *const parts[][2] = {{"volume", ", vol. "},
                                            {"number", ", no. "},
@@ -182,7 +182,7 @@ static void read_citation(const feed_item_reader *self)
         feed_day(self->dc->arena, prism_text(self, self->item, "coverDate publicationDate")));
 }
 
-static void read_prism(const feed_item_reader *self)
+static void read_prism(const feed_item_parser *self)
 {
     add_number(self, "doi:", prism_text(self, self->item, "doi"));
     add_number(self, "ISSN ", prism_of_journal(self, "issn"));
@@ -204,7 +204,7 @@ static const char *read_person(arena *arena, xmlNode *element)
     return open ? arena_strndup(arena, open + 1, strcspn(open + 1, ")")) : text;
 }
 
-static void read_native(const feed_item_reader *self)
+static void read_native(const feed_item_parser *self)
 {
     arena *arena = self->dc->arena;
     bool has_creators = self->dc->values[DC_CREATOR];
@@ -237,7 +237,7 @@ static void read_native(const feed_item_reader *self)
 
 /* An item without an id is known by its link. But some feeds give all their items the same link,
  * and then a digest of the title and the date is added to it. */
-static const char *read_id(const feed_item_reader *self)
+static const char *read_id(const feed_item_parser *self)
 {
     arena *arena = self->dc->arena;
     const char *id = native_text(self, self->item, "guid id");
@@ -266,7 +266,7 @@ static const char *read_id(const feed_item_reader *self)
 record *feed_read_item(const parsed_feed *feed, xmlNode *item, const char **id)
 {
     g_autoptr(arena) scratch = arena_new();
-    feed_item_reader self = {feed, dc_new(scratch), item};
+    feed_item_parser self = {feed, dc_new(scratch), item};
     read_citation(&self);
     read_dc(&self, false);
     read_dc(&self, true);

@@ -79,7 +79,7 @@ static record *read_record(input_file *file, size_t start, size_t length, const 
 
 static void read_iso2709(input_file *file, const record_sink *sink)
 {
-    file_place place = {.number = 1};
+    file_position place = {.number = 1};
     for (size_t length; (length = find_record(file, &place.offset, sink->max_record));
          place.offset += length, place.number++) {
         g_autoptr(GError) fault = NULL;

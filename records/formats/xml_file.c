@@ -18,7 +18,7 @@ typedef struct {
     size_t start;
     const char *encoding;
     const record_sink *sink;
-    file_place place; /* The place of the last record that was begun. */
+    file_position place; /* The place of the last record that was begun. */
     bool stopped;
     size_t opening_end; /* Where the first record starts. */
     char *start_tag;    /* The start of a record's tag, such as "<marc:record". */
@@ -34,11 +34,11 @@ typedef struct {
     bool needs_new_parser;
     GError *fault;
     size_t fault_offset;
-} xml_file_reader;
+} xml_file_parser;
 
 static size_t read_input(xml_parser *parser, char *buffer, size_t room)
 {
-    const xml_file_reader *r = parser->context;
+    const xml_file_parser *r = parser->context;
     if (parser->fed < r->opening_length)
         return input_file_copy(r->file, r->start + parser->fed, buffer,
                                MIN(room, r->opening_length - parser->fed));
@@ -46,14 +46,14 @@ static size_t read_input(xml_parser *parser, char *buffer, size_t room)
                            room);
 }
 
-static size_t offset_of(const xml_file_reader *r, const xml_parser *parser)
+static size_t offset_of(const xml_file_parser *r, const xml_parser *parser)
 {
     long consumed = xmlByteConsumed(parser->libxml);
     size_t past_opening = MAX(consumed, (long)r->opening_length) - r->opening_length;
     return MIN(r->resume_offset + past_opening, r->length);
 }
 
-static void move_place(xml_file_reader *r, size_t offset)
+static void move_place(xml_file_parser *r, size_t offset)
 {
     for (size_t length = 1; r->place.offset < offset && length > 0; r->place.offset += length) {
         const char *bytes = input_file_view(r->file, r->place.offset, 1, &length);
@@ -65,12 +65,12 @@ static void move_place(xml_file_reader *r, size_t offset)
 
 static void on_failure(xml_parser *parser)
 {
-    xml_file_reader *r = parser->context;
+    xml_file_parser *r = parser->context;
     r->fault_offset = offset_of(r, parser);
 }
 
 /* The element's _private holds the offset at which its start tag ends. on_start() put it there. */
-static void begin_record(xml_file_reader *r, xmlNode *element, const record_format *format)
+static void begin_record(xml_file_parser *r, xmlNode *element, const record_format *format)
 {
     r->record = element;
     r->format = format;
@@ -87,7 +87,7 @@ static void begin_record(xml_file_reader *r, xmlNode *element, const record_form
     r->opening_end = tag ? (size_t)(tag - opening) : r->start;
 }
 
-static bool check_length(xml_file_reader *r, xml_parser *parser)
+static bool check_length(xml_file_parser *r, xml_parser *parser)
 {
     /* The number of bytes fed is cheaper to get than the parser's offset, and is never less. */
     size_t limit = r->handled_up_to + r->sink->max_record;
@@ -101,7 +101,7 @@ static bool check_length(xml_file_reader *r, xml_parser *parser)
  * have any name. */
 static void on_start(xml_parser *parser, xmlNode *element)
 {
-    xml_file_reader *r = parser->context;
+    xml_file_parser *r = parser->context;
     if (!check_length(r, parser))
         return;
     if (r->record) {
@@ -118,7 +118,7 @@ static void on_start(xml_parser *parser, xmlNode *element)
         begin_record(r, element, format);
 }
 
-static void deliver(xml_file_reader *r, xml_parser *parser)
+static void deliver(xml_file_parser *r, xml_parser *parser)
 {
     g_autoptr(GError) fault = NULL;
     record *found = record_from_element(r->format, r->record, &fault);
@@ -135,7 +135,7 @@ static void deliver(xml_file_reader *r, xml_parser *parser)
 
 static void on_end(xml_parser *parser, xmlNode *element)
 {
-    xml_file_reader *r = parser->context;
+    xml_file_parser *r = parser->context;
     if (r->record && element == r->record && check_length(r, parser))
         deliver(r, parser);
     else if (r->record || GPOINTER_TO_SIZE(element->_private) >= r->handled_up_to)
@@ -144,7 +144,7 @@ static void on_end(xml_parser *parser, xmlNode *element)
     xml_parser_discard(element);
 }
 
-static void run_parser(xml_file_reader *r)
+static void run_parser(xml_file_parser *r)
 {
     xml_parser parser = {.kind = XML_KIND_RECORDS,
                          .encoding = r->encoding,
@@ -161,7 +161,7 @@ static void run_parser(xml_file_reader *r)
 }
 
 /* Returns where the next record starts, or the file's length if there is none. */
-static size_t find_start_tag(const xml_file_reader *r, size_t from)
+static size_t find_start_tag(const xml_file_parser *r, size_t from)
 {
     size_t size = strlen(r->start_tag);
     for (size_t length;; from += length - size) {
@@ -176,7 +176,7 @@ static size_t find_start_tag(const xml_file_reader *r, size_t from)
 }
 
 /* Reports the fault, and returns where to go on. */
-static size_t recover(xml_file_reader *r)
+static size_t recover(xml_file_parser *r)
 {
     g_autoptr(GError) fault = g_steal_pointer(&r->fault);
     /* Each new parser starts further on than the last. */
@@ -192,14 +192,14 @@ static size_t recover(xml_file_reader *r)
     } else if (!r->record) {
         move_place(r, r->fault_offset);
     }
-    file_place place = r->place;
+    file_position place = r->place;
     place.number = r->record || at_start ? place.number : 0;
     r->stopped = !r->sink->take(r->sink->context, NULL, &place, fault->message);
     return next;
 }
 
 /* Returns whether there is more to read. */
-static bool prepare_next_parser(xml_file_reader *r)
+static bool prepare_next_parser(xml_file_parser *r)
 {
     if (r->stopped || !r->start_tag || (!r->fault && !r->needs_new_parser) ||
         !input_file_check(r->file, NULL))
@@ -213,7 +213,7 @@ static bool prepare_next_parser(xml_file_reader *r)
 bool xml_file_read(input_file *file, size_t start, const char *encoding, const record_sink *sink,
                    GError **error)
 {
-    xml_file_reader r = {file,
+    xml_file_parser r = {file,
                          input_file_size(file),
                          start,
                          encoding,

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/simd.h"
+#include "base/text/decode.h"
 #include "records/marc/charset.h"
 
 #include <string.h>
@@ -26,7 +27,7 @@ typedef struct {
     const char *end;
     long entry_size; /* The size of one entry in the directory. */
     char *copy; /* A copy of `data`. Subfields that need no decoding are cut out of it in place. */
-} iso2709_reader;
+} iso2709_parser;
 
 /* Returns -1 unless all of them are digits. */
 static inline long read_digits(const char *digits, size_t count)
@@ -47,12 +48,12 @@ static const char *find(const char *start, const char *end, char byte)
     return found ? found : end;
 }
 
-static const char *decode(iso2709_reader *r, const char *start, const char *end)
+static const char *decode(iso2709_parser *r, const char *start, const char *end)
 {
     return charset_decode(r->decoder, r->marc->arena, start, end - start, &r->marc->repairs);
 }
 
-static void read_subfields(iso2709_reader *r, const char *delimiter, const char *end)
+static void read_subfields(iso2709_parser *r, const char *delimiter, const char *end)
 {
     while (delimiter < end) {
         const char *code = delimiter + 1;
@@ -72,7 +73,7 @@ static void read_subfields(iso2709_reader *r, const char *delimiter, const char 
 }
 
 /* Reads a control field, or a field that does not start with two indicators and a subfield. */
-static void read_other_field(iso2709_reader *r, const char *tag, const char *start, const char *end)
+static void read_other_field(iso2709_parser *r, const char *tag, const char *start, const char *end)
 {
     const char *delimiter = find(start, end, DELIMITER);
     if (marc_is_control_tag(tag) || (delimiter == end && g_ascii_isalpha(tag[0]))) {
@@ -94,7 +95,7 @@ static void read_other_field(iso2709_reader *r, const char *tag, const char *sta
     read_subfields(r, delimiter, end);
 }
 
-static void read_field(iso2709_reader *r, const char *tag, const char *start, const char *end)
+static void read_field(iso2709_parser *r, const char *tag, const char *start, const char *end)
 {
     if (!marc_is_control_tag(tag) && end - start > 2 && start[2] == DELIMITER &&
         (gint8)start[0] >= ' ' && (gint8)start[1] >= ' ') {
@@ -107,7 +108,7 @@ static void read_field(iso2709_reader *r, const char *tag, const char *start, co
 
 /* Finds where a directory entry says that its field starts and ends. Returns false if there are no
  * field terminators at those places. */
-static bool locate_field(const iso2709_reader *r, const char *entry, const char **start,
+static bool locate_field(const iso2709_parser *r, const char *entry, const char **start,
                          const char **end)
 {
     long length = read_digits(entry + MARC_TAG_LENGTH, LENGTH_DIGITS);
@@ -121,7 +122,7 @@ static bool locate_field(const iso2709_reader *r, const char *entry, const char 
 
 /* Reads the fields where the directory says that they are. Returns false unless their lengths add
  * up to that of the data. */
-static bool read_by_directory(iso2709_reader *r)
+static bool read_by_directory(iso2709_parser *r)
 {
     long unlisted = r->end - r->data;
     for (const char *entry = r->directory; entry < r->data - 1; entry += r->entry_size) {
@@ -136,7 +137,7 @@ static bool read_by_directory(iso2709_reader *r)
 
 /* A field of 10,000 bytes overflows the four digits for its length. Some programs then clip the
  * number, and others write a wider entry. Returns the size that this entry really has. */
-static size_t entry_width(const iso2709_reader *r, const char *entry, const char *start,
+static size_t entry_width(const iso2709_parser *r, const char *entry, const char *start,
                           const char *end)
 {
     char wide[48];
@@ -147,7 +148,7 @@ static size_t entry_width(const iso2709_reader *r, const char *entry, const char
 }
 
 /* Returns how many more fields there are than entries in the directory. */
-static long count_surplus(const iso2709_reader *r)
+static long count_surplus(const iso2709_parser *r)
 {
     long surplus = -((r->data - r->directory) / ENTRY_SIZE);
     for (const char *c = r->data; c < r->end; c++)
@@ -158,7 +159,7 @@ static long count_surplus(const iso2709_reader *r)
 /* Some converters break a field in two, and list only the first part in the directory. While there
  * are more fields than entries, one that does not start with $a is taken for such a second part,
  * and joins the field before it. Returns where the next field starts. */
-static const char *read_continuations(iso2709_reader *r, const char *start, long *surplus)
+static const char *read_continuations(iso2709_parser *r, const char *start, long *surplus)
 {
     enum { CODE = 3 };
     for (; *surplus > 0 && r->end - start > CODE && start[CODE - 1] == DELIMITER &&
@@ -175,7 +176,7 @@ static const char *read_continuations(iso2709_reader *r, const char *start, long
 /* Reads a record whose directory has wrong lengths, as happens when it outgrows the format or is
  * converted carelessly. The terminators still show where the fields end, and the directory gives
  * their tags. */
-static bool read_by_terminators(iso2709_reader *r, GError **error)
+static bool read_by_terminators(iso2709_parser *r, GError **error)
 {
     const char *entry = r->directory;
     const char *start = r->data;
@@ -201,7 +202,7 @@ static bool read_by_terminators(iso2709_reader *r, GError **error)
            error_fail(error, "its directory does not match its fields");
 }
 
-static iso2709_reader *start_again(iso2709_reader *r, arena *arena, const char *leader)
+static iso2709_parser *start_again(iso2709_parser *r, arena *arena, const char *leader)
 {
     r->marc = marc_new(arena);
     marc_set_leader(r->marc, leader, MARC_LEADER_LENGTH);
@@ -227,7 +228,7 @@ marc_record *iso2709_read(arena *arena, const char *bytes, size_t length, const 
     g_auto(charset_decoder) decoder =
         charset_decoder_for(bytes, length, charset, bytes[LEADER_CODING] == 'a');
     const char *data = directory_end + 1;
-    iso2709_reader r = {
+    iso2709_parser r = {
         NULL, &decoder, directory, data, end, ENTRY_SIZE, arena_strndup(arena, data, end - data)};
     /* CCF's directory entries have an extra part, whose length is in the leader. */
     r.entry_size += MAX(read_digits(bytes + LEADER_OWN_PART, 1), 0);
@@ -255,8 +256,8 @@ static bool is_leader(const char *bytes, const char *end)
 const char *iso2709_next(const char **start, const char *end)
 {
     /* Line ends, padding, a byte order mark and DOS's end-of-file mark come between records. */
-    while (*start < end && ((guchar) * *start <= ' ' || strchr("\xEF\xBB\xBF", **start)))
-        ++*start;
+    for (size_t padding = 1; *start < end && padding > 0; *start += padding)
+        padding = (guchar)(*start)[0] <= ' ' ? 1 : utf8_mark_length(*start, end - *start);
 
     const char *first = *start;
     long declared = end - first > MARC_LEADER_LENGTH ? read_digits(first, OFFSET_DIGITS) : 0;

@@ -5,7 +5,7 @@
 
 /* Page counts may differ by one in 25, but by no more than 4: 320 agrees with 324, but 20 does not
  * agree with 21. */
-enum { PAGES_PER_SPARE_PAGE = 25, MOST_SPARE_PAGES = 4 };
+enum { PAGE_TOLERANCE_DIVISOR = 25, MOST_PAGE_DIFFERENCE = 4 };
 
 static agreement agreement_of(bool both_known, bool same)
 {
@@ -40,6 +40,8 @@ static agreement one_within_other(const char *a, const char *b, word_tolerance t
     return agreement_of(*a && *b && (within || are_comparable(a, b)), within);
 }
 
+/* Whether either part of one name holds the surname of the other. A name that is not inverted, such
+ * as "Jane Doe", has all its words in `forenames`. */
 static bool has_surname_of(const personal_name *one, const personal_name *other)
 {
     return word_list_is_within(other->surname, one->forenames, OR_MISSPELT) ||
@@ -47,7 +49,7 @@ static bool has_surname_of(const personal_name *one, const personal_name *other)
 }
 
 /* "Doe, J." and "Jane Doe" could be "Doe, Jane", but "Čapek, Josef" could not be "Čapek, Karel". */
-static bool could_be(const personal_name *a, const personal_name *b)
+static bool may_be_same_person(const personal_name *a, const personal_name *b)
 {
     if (!a->family || !b->family)
         return has_surname_of(b, a);
@@ -63,7 +65,7 @@ static size_t count_shared_persons(const match_profile *a, const match_profile *
     size_t count = 0;
     for (const personal_name *one = a->persons; one; one = one->next) {
         const personal_name *other = b->persons;
-        while (other && !could_be(one, other))
+        while (other && !may_be_same_person(one, other))
             other = other->next;
         count += other != NULL;
     }
@@ -189,7 +191,7 @@ static agreement compare_extents(const match_profile *a, const match_profile *b)
         return CONFLICT;
 
     /* Cataloguers count unnumbered pages differently. */
-    int spare_pages = MIN(MIN(a->pages, b->pages) / PAGES_PER_SPARE_PAGE, MOST_SPARE_PAGES);
+    int spare_pages = MIN(MIN(a->pages, b->pages) / PAGE_TOLERANCE_DIVISOR, MOST_PAGE_DIFFERENCE);
     return agreement_of(a->pages && b->pages, abs(a->pages - b->pages) <= spare_pages);
 }
 
@@ -212,7 +214,7 @@ profile_comparison profiles_compare(const match_profile *a, const match_profile 
         .extent = compare_extents(a, b),
         .publisher = compare_publishers(a->publisher, b->publisher),
         .numbering = one_within_other(a->numbering, b->numbering, AS_SPELT),
-        .own_number = share_a_word(a->own_numbers, b->own_numbers, AS_SPELT),
+        .publisher_number = share_a_word(a->own_numbers, b->own_numbers, AS_SPELT),
         /* The words of a journal's title are cut as short as forenames are, as in "J. Ecol." */
         .host = one_within_other(a->host, b->host, AS_FORENAME),
         .volume = one_within_other(a->volume, b->volume, AS_SPELT),

@@ -21,7 +21,7 @@ typedef struct {
     bool edition_in_doubt; /* Just one has an edition statement that is not understood. */
     int years_apart;       /* It is 0 unless both years are known. */
     agreement kind, carrier, edition, part, scale, language;
-    agreement names, bodies, year, extent, publisher, numbering, own_number, event_date, link;
+    agreement names, bodies, year, extent, publisher, numbering, publisher_number, event_date, link;
     agreement host, volume, issue, first_page, month;
     agreement ids[ID_KINDS];
 } profile_comparison;

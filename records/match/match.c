@@ -67,10 +67,11 @@ static bool description_allows(const profile_comparison *cmp, id_kind kind,
 static bool description_conflicts(const profile_comparison *cmp)
 {
     return cmp->names == CONFLICT || (cmp->bodies == CONFLICT && cmp->names != AGREE) ||
-           cmp->extent == CONFLICT || cmp->numbering == CONFLICT || cmp->own_number == CONFLICT ||
-           cmp->language == CONFLICT || cmp->first_page == CONFLICT ||
-           cmp->ids[ID_ISBN] == CONFLICT || cmp->ids[ID_ISSN] == CONFLICT ||
-           cmp->ids[ID_LCCN] == CONFLICT || cmp->event_date == CONFLICT || cmp->link == CONFLICT;
+           cmp->extent == CONFLICT || cmp->numbering == CONFLICT ||
+           cmp->publisher_number == CONFLICT || cmp->language == CONFLICT ||
+           cmp->first_page == CONFLICT || cmp->ids[ID_ISBN] == CONFLICT ||
+           cmp->ids[ID_ISSN] == CONFLICT || cmp->ids[ID_LCCN] == CONFLICT ||
+           cmp->event_date == CONFLICT || cmp->link == CONFLICT;
 }
 
 static size_t fewest_words(const match_profile *a, const match_profile *b)
@@ -161,10 +162,10 @@ static bool wholes_match(const match_profile *a, const match_profile *b,
                          const profile_comparison *cmp)
 {
     if (cmp->title == TITLES_DIFFER || cmp->year == CONFLICT || cmp->edition_in_doubt ||
-        (cmp->publisher == CONFLICT && cmp->own_number != AGREE))
+        (cmp->publisher == CONFLICT && cmp->publisher_number != AGREE))
         return false;
     bool by_name = cmp->names == AGREE || cmp->bodies == AGREE;
-    bool by_number = cmp->own_number == AGREE && strlen(a->own_numbers) > SHORTEST_OWN_NUMBER;
+    bool by_number = cmp->publisher_number == AGREE && strlen(a->own_numbers) > SHORTEST_OWN_NUMBER;
     int support = by_name + by_number + (cmp->extent == AGREE) + (cmp->publisher == AGREE) +
                   (cmp->numbering == AGREE);
     /* Many reports of one agency differ in one word of the title, such as "Iran" and "Iraq", and in

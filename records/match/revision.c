@@ -70,8 +70,8 @@ static bool describe_one_thing(const profile_comparison *cmp, bool has_same_titl
     return (has_same_title || (cmp->title == TITLES_CONTAINED && cmp->names == AGREE)) &&
            CONFLICTS(cmp->ids[ID_DOI], cmp->ids[ID_URN], cmp->ids[ID_OCLC], cmp->ids[ID_LCCN],
                      cmp->ids[ID_ISBN], cmp->bodies, cmp->year, cmp->extent, cmp->publisher,
-                     cmp->numbering, cmp->own_number, cmp->language, cmp->volume, cmp->first_page,
-                     cmp->link) == 0;
+                     cmp->numbering, cmp->publisher_number, cmp->language, cmp->volume,
+                     cmp->first_page, cmp->link) == 0;
 }
 
 /* This is the lenient test, for MARC records that have the same 003 or both have none. The same

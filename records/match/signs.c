@@ -17,7 +17,7 @@
 enum { LONGEST_GREEK_SYMBOL = 3 };
 
 /* This matches wherever one of the patterns below can begin. Trying them all at every letter would
- * double the time of a search. */
+ * double the time of a search. A new pattern must be allowed for here, and in may_have_signs(). */
 #define POSSIBLE_START                                                                             \
     "(?![ace-oq-z0-9,.])(?=[<>#+(=%$'*^-]| =|(?<=[A-G])b|(?<=\\d[ -])[dpDP]|[^ "                   \
     "-~\\pL]|[α-ωΑ-Ωµʹ\\x{FF00}-\\x{FFFD}])"
@@ -142,7 +142,7 @@ char *signs_spell(const char *title)
     return spelt ? spelt : g_strdup(title);
 }
 
-bool signs_is_one(const char *word)
+bool signs_is_sign_word(const char *word)
 {
     const char *code = text_after(word, UNNAMED);
     return (code && g_ascii_isdigit(*code)) ||
@@ -154,7 +154,7 @@ static GString *list_signs(const char *words)
 {
     GString *list = g_string_new(NULL);
     FOR_EACH_TOKEN (word, words)
-        if (signs_is_one(word))
+        if (signs_is_sign_word(word))
             g_string_append_printf(list, " %c%.*s", word - 1 > words ? word[-2] : ' ',
                                    (int)fold_token_length(word), word);
     return list;

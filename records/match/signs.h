@@ -9,7 +9,7 @@
 char *signs_spell(const char *title);
 
 /* Whether a folded word is one that signs_spell() writes for a sign, such as "sharp" or "beta". */
-bool signs_is_one(const char *word);
+bool signs_is_sign_word(const char *word);
 
 /* Whether two word lists have the same signs, each after the same letter. "C sharp and D" does not
  * agree with "C and D sharp". */

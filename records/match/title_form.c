@@ -94,7 +94,7 @@ static bool is_continued(const title_form *part, const title_form *whole)
 {
     size_t length = strlen(part->words);
     if (!g_str_has_prefix(whole->words, part->words) || whole->words[length] != ' ' ||
-        signs_is_one(whole->words + length + 1))
+        signs_is_sign_word(whole->words + length + 1))
         return false;
     g_autoptr(GString) designators = g_string_new(NULL);
     bool is_long = word_list_count(part->words) >= UNMISTAKABLE_WORDS;

@@ -25,7 +25,7 @@
 /* Indexes use these names of languages, for which ICU has other names. */
 #define OTHER_LANGUAGES " farsi flemish serbo slovene"
 
-enum { LONGEST_LABEL = 3, MOST_LABELS = 8, LANGUAGE_SIZE = 64 };
+enum { MOST_LABEL_WORDS = 3, MOST_LABELS = 8, LANGUAGE_SIZE = 64 };
 
 /* The optional words are indexers' words, media, and the English names of languages. */
 static void *list_optional_words(void *unused)
@@ -58,7 +58,7 @@ static bool is_optional(const char *words)
 static bool is_required_label(const char *words)
 {
     bool is_year = strlen(words) == strlen(" YYYY") && strspn(words + 1, DIGITS) == strlen("YYYY");
-    return !is_year && word_list_count(words) <= LONGEST_LABEL;
+    return !is_year && word_list_count(words) <= MOST_LABEL_WORDS;
 }
 
 /* If the first `length` bytes of the title end with a note in these brackets, returns its opening
@@ -82,7 +82,7 @@ static const char *join(arena *arena, const char *a, const char *b)
     return *b ? arena_printf(arena, "%s%s", a, b) : a;
 }
 
-title_labels title_labels_take(arena *arena, char *title, const char *small_words)
+title_labels title_labels_take(arena *arena, char *title, const char *stop_words)
 {
     title_labels labels = {"", ""};
     size_t end = strlen(title);
@@ -90,7 +90,7 @@ title_labels title_labels_take(arena *arena, char *title, const char *small_word
     for (int i = 0; i < MOST_LABELS && (open = find_last_note(title, end, "[]")) && open > title;
          i++) {
         const char *note = arena_strndup(arena, open, title + end - open);
-        const char *words = word_list_of(arena, note, small_words);
+        const char *words = word_list_of(arena, note, stop_words);
         if (!word_list_is_within(words, INDEXERS_WORDS, AS_SPELT))
             labels.all = join(arena, words, labels.all);
         if (!is_optional(words) && is_required_label(word_list_of(arena, note, "")))
@@ -102,7 +102,7 @@ title_labels title_labels_take(arena *arena, char *title, const char *small_word
     open = find_last_note(title, end, "()");
     if (open && open > title)
         labels.all = join(
-            arena, word_list_of(arena, arena_strndup(arena, open, title + end - open), small_words),
+            arena, word_list_of(arena, arena_strndup(arena, open, title + end - open), stop_words),
             labels.all);
     return labels;
 }

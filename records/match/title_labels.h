@@ -1,6 +1,6 @@
-/* A label is a note in brackets at the end of a title. Most labels, such as "[high voice]", tell
- * one item from another. Some, such as "[electronic resource]" or "[Japanese]", are optional:
- * another record of the same item may well lack them. */
+/* A label is a note in brackets or parentheses at the end of a title. Most labels, such as "[high
+ * voice]", tell one item from another. Some, such as "[electronic resource]" or "[Japanese]", are
+ * optional: another record of the same item may well lack them. */
 #pragma once
 
 #include "base/arena.h"
@@ -13,9 +13,9 @@ typedef struct {
     const char *required; /* The words that any other title of the same item must have too. */
 } title_labels;
 
-/* Reads the labels, without the `small_words`. It also cuts optional labels off the end of
+/* Reads the labels, without the `stop_words`. It also cuts optional labels off the end of
  * `title`. */
-title_labels title_labels_take(arena *arena, char *title, const char *small_words);
+title_labels title_labels_take(arena *arena, char *title, const char *stop_words);
 
 /* Whether one title lacks a label that the other requires, or each has a label that the other
  * lacks, as with "[Spanish]" and "[Chinese]". The words of each title are given too, because

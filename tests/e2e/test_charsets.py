@@ -270,5 +270,6 @@ def test_a_record_with_many_garbled_places_is_wrong_whatever_else_it_has(tmp_pat
 def test_a_seven_bit_charset_is_used_when_it_is_named(tmp_path, charset, title):
     file = write_marc(tmp_path / "r.mrc", [marc21("a", title.encode(charset)),
                                            marc21("b", "Čapek".encode())])
+    assert "--charset" in srugate("load", tmp_path / "other.db", file, status=1).err
     srugate("load", "--charset", charset, tmp_path / "s.db", file)
     assert titles(tmp_path / "s.db") == [title, "Čapek"]

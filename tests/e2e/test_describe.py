@@ -114,6 +114,12 @@ def test_charsets(describe, charset, label, title):
         title]
 
 
+@pytest.mark.parametrize("empty", ['<script src="a.js"/>', "<title/>", "<style />"])
+def test_an_empty_element_of_xhtml_hides_nothing_after_it(describe, empty):
+    head = empty + '<meta name="DC.title" content="Žena a šíp"/>'
+    assert describe(web_page(head=head).encode())["title"] == ["Žena a šíp"]
+
+
 def test_a_page_that_names_no_charset_is_not_guessed_at(describe, refusal, scripted_sru):
     content = web_page(head="<title>Příliš žluťoučký kůň</title>").encode("windows-1250")
     assert "use --charset" in refusal(content)

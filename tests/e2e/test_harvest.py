@@ -42,6 +42,21 @@ def test_a_reply_is_utf8_whatever_its_content_type_says(source, harvest):
     assert harvest.titles() == ["Řeč a slovo"]
 
 
+def test_charset_names_that_of_a_reply_whose_xml_does_not(source, harvest):
+    source(lambda _: (200, page([entry("a", "Les misérables")]).encode("latin-1")),
+           {"charset": "iso-8859-1"})
+    harvest()
+    assert harvest.titles() == ["Les misérables"]
+
+
+def test_the_charset_that_web_servers_add_does_not_garble_a_feed(scripted_sru, harvest):
+    feed = "<rss><channel><item><guid>a</guid><title>Řeč</title></item></channel></rss>"
+    server = scripted_sru(answer=lambda _: (
+        200, feed.encode(), ("Content-Type", "text/xml; charset=ISO-8859-1")))
+    harvest.configure(server.url)()
+    assert harvest.titles() == ["Řeč"]
+
+
 def test_a_table_without_its_id_is_not_mirrored(harvest, sqlite):
     table = sqlite.new()
     table.create("t", {"id": "integer", "title": "text"}, [(1, "Row")])

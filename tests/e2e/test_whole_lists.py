@@ -284,13 +284,13 @@ def test_a_store_that_changes_while_it_is_paged_serves_only_hits(serve, store, t
 
     load(url, "Common")
     gateway = serve({"s": url})
-    assert gateway.search("common").total == 700
+    assert gateway.search("common").total == gateway.search("common", start=651).total == 700
     if change == "records are replaced":
         load(url, "Short")
     else:
         load(tmp_path / "copy.db", "Short")
         (tmp_path / "copy.db").rename(url[len("sqlite:"):])
-    for start in 101, 501, 601:
+    for start in 401, 101, 601:
         reply = gateway.search("common", start=start, count=50)
         assert "Short history" not in reply.http.text
         assert reply.diagnostics or reply.summary.get("complete") == "false"

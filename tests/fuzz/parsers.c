@@ -79,7 +79,7 @@ void fuzz_sort_keys(const char *input, size_t length)
     g_free(sorter_key(by, &(filing){.values = {input}}, &problem));
 }
 
-static bool use_record(void *context, record *found, const file_place *place, const char *fault)
+static bool use_record(void *context, record *found, const file_position *place, const char *fault)
 {
     (void)context, (void)place;
     g_assert_true(!found != !fault);
@@ -96,7 +96,7 @@ static bool use_record(void *context, record *found, const file_place *place, co
     }
     ris_write(found, out);
     filing_of(found);
-    const profile *described = profile_of(found->arena, found);
+    const match_profile *described = profile_of(found->arena, found);
     match_keys(described, (guint[MAX_MATCH_KEYS]){0});
     match_compare(described, described);
     record_free(found);

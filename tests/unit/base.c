@@ -158,7 +158,7 @@ TEST(base, unfolding_knows_every_character_that_gives_a_letter)
         for (const char *p = folded; *p; p = g_utf8_next_char(p)) {
             gunichar letter = g_utf8_get_char(p);
             bool is_known = letter == ' ' || letter == c;
-            for (unfold_kind kind = 0; kind < FROM_KINDS; kind++)
+            for (unfold_kind kind = 0; kind < UNFOLD_KIND_COUNT; kind++)
                 is_known |= strstr(unfold(letter, kind), text) != NULL;
             if (!is_known)
                 g_test_fail_printf("U+%04X gives U+%04X", c, letter);

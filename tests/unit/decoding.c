@@ -79,6 +79,10 @@ TEST(decoding, declarations_are_found)
         {charset_in_html_meta, "<p>\xFF<META CHARSET=gbk>", "gbk"},
         {charset_in_html_meta, "<meta content='text/html; charset=big5' http-equiv=x>", "big5"},
         {charset_in_html_meta, "<meta name=a><script charset=gbk>", NULL},
+        {charset_in_html_meta, "<!-- <meta charset=gbk> --><meta charset=big5>", "big5"},
+        {charset_in_html_meta, "<script>w('<meta charset=gbk>')</script>", NULL},
+        {charset_in_html_meta, "<script src='a'/><meta name='a' charset='gbk'/>", "gbk"},
+        {charset_in_html_meta, "<meta name=a content='on charset=gbk'><meta charset=big5>", "big5"},
     };
     FOR_EACH (row, cases) {
         g_autofree char *label = row->find(row->text, strlen(row->text));

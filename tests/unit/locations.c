@@ -71,6 +71,11 @@ TEST(locations, spellings_of_one_address_overlap)
         {"postgresql:///books", "postgresql:///theses", false},
         {"odbc:DSN=one;UID=ann", "odbc:dsn=ONE;uid=ann", true},
         {"odbc:DSN=one", "odbc:DSN=two", false},
+        {"odbc:one", "odbc:DSN=one;Charset=utf8;", true},
+        {"odbc:Driver=M;Server=h;Database=a", "odbc:database={a}; SERVER=H;Port=3306;Driver={M};",
+         true},
+        {"odbc:Driver=M;Server=h;Database=a", "odbc:Driver=M;Server=h;Database=b", false},
+        {"odbc:Driver=M;Server=h;Database=a", "odbc:Driver=M;Server=g;Database=a", false},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         g_assert_cmpint(overlap(cases[i].one, NULL, cases[i].other, NULL), ==, cases[i].is_same);
@@ -80,6 +85,10 @@ TEST(locations, a_store_overlaps_its_own_tables_and_no_others)
 {
     g_assert_true(overlap("sqlite:/a.db", NULL, "sqlite:/a.db", "filing"));
     g_assert_false(overlap("sqlite:/a.db", "loans", "sqlite:/a.db", "books"));
+    g_assert_true(
+        overlap("postgresql://ann@h/a", "t", "odbc:Driver=P;Server=h;Database=a;UID=ann", "t"));
+    g_assert_true(
+        overlap("postgresql://h/a", NULL, "odbc:Driver=P;Server=h;Database=a", "srugate.records"));
     g_assert_true(overlap("postgresql:///a", NULL, "postgresql://ann@/a", "srugate.records"));
     g_assert_false(overlap("postgresql://ann@/a", NULL, "postgresql://ann@/a", "books"));
     g_assert_false(overlap("postgresql:///a", NULL, "postgresql:///a", "books"));

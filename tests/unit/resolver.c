@@ -1,5 +1,5 @@
 /* Tests of reading an OpenURL, and of answering it from the holdings. */
-#include "gateway/resolver/services.h"
+#include "gateway/resolver/answer.h"
 #include "records/citation/openurl_reader.h"
 #include "tests/unit/unit.h"
 
@@ -153,13 +153,20 @@ TEST(resolver, a_wall_moves_by_its_own_unit)
         const char *date;
         coverage_result result;
     } cases[] = {
-        {"P1Y", "2023-12-31", COVERED},     {"P1Y", "2024-01-01", EMBARGOED},
-        {"P365D", "2023-03-16", COVERED},   {"P365D", "2023-03-17", EMBARGOED},
-        {"P365D", "2023", COVERED},         {"R2Y", "2023-01-01", COVERED},
-        {"R2Y", "2022-12-31", BEHIND_WALL}, {"R1D", "2024-03-14", BEHIND_WALL},
-        {"R5Y;P6M", "2019", BEHIND_WALL},   {"R5Y;P6M", "2020", COVERED},
-        {"R5Y;P6M", "2023-09-30", COVERED}, {"r5y; p6m", "2023-10", EMBARGOED},
-        {"P0Y", "2024-03-15", COVERED},     {"P2Y", NULL, COVERED},
+        {"P1Y", "2023-12-31", COVERED},
+        {"P1Y", "2024-01-01", EMBARGOED},
+        {"P365D", "2023-03-16", COVERED},
+        {"P365D", "2023-03-17", EMBARGOED},
+        {"P365D", "2023", COVERED},
+        {"R2Y", "2023-01-01", COVERED},
+        {"R2Y", "2022-12-31", BEFORE_MOVING_WALL},
+        {"R1D", "2024-03-14", BEFORE_MOVING_WALL},
+        {"R5Y;P6M", "2019", BEFORE_MOVING_WALL},
+        {"R5Y;P6M", "2020", COVERED},
+        {"R5Y;P6M", "2023-09-30", COVERED},
+        {"r5y; p6m", "2023-10", EMBARGOED},
+        {"P0Y", "2024-03-15", COVERED},
+        {"P2Y", NULL, COVERED},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         coverage held = {0};

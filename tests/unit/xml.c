@@ -129,6 +129,7 @@ TEST(xml, html_gives_its_text)
         {"&Zcaron;ena &amp;amp; &#x4E2D; &#150; &unknown; R&D", "Žena &amp; 中 – &unknown; R&D"},
         {"a < b, a<b, <3 and <me@example.org>", "a < b, a<b, <3 and <me@example.org>"},
         {"a<img alt='x > y < z' src=z>b", "ab"},
+        {"<jats:title>A</jats:title><jats:p>CO<jats:sub>2</jats:sub><o:p></o:p>b", "A CO2 b"},
         {"a<!-- <p> -->b<!-- open", "ab"},
         {"a<script>if (a<b) c('<p>')</SCRIPT>b<style>p{}</style>c<script/>d", "abcd"},
     };

@@ -2,14 +2,14 @@
 
 #include "gateway/frontends/sru/source_reports.h"
 
-static void write_terms(const result_page *answer, xml_writer *xml)
+static void write_terms(const result_page *page, xml_writer *xml)
 {
     static const char *const places[2][2] = {{"inner", "last"}, {"first", "only"}};
     xml_open(xml, "zs:terms");
-    for (guint i = 0; i < answer->terms->len; i++) {
-        const scan_term *term = answer->terms->pdata[i];
-        bool is_first = i == 0 && answer->has_first_term;
-        bool is_last = i + 1 == answer->terms->len && answer->has_last_term;
+    for (guint i = 0; i < page->terms->len; i++) {
+        const scan_term *term = page->terms->pdata[i];
+        bool is_first = i == 0 && page->has_first_term;
+        bool is_last = i + 1 == page->terms->len && page->has_last_term;
         xml_open(xml, "zs:term");
         xml_element(xml, "zs:value", term->value);
         if (term->counted)

@@ -41,9 +41,9 @@ typedef struct {
     size_t rows;           /* How many have been read, counting the empty ones. */
     size_t kept[DC_COUNT]; /* How many values each element has got. */
     size_t pressed;        /* The row whose button was pressed. */
-} form_reader;
+} form_parser;
 
-static void read_kind(form_reader *self, const char *kind)
+static void read_kind(form_parser *self, const char *kind)
 {
     const char *slash = strchr(kind, '/');
     self->value = (dc_value){0};
@@ -52,7 +52,7 @@ static void read_kind(form_reader *self, const char *kind)
     self->value.scheme = dc_scheme_find(self->element, slash);
 }
 
-static void add_row(form_reader *self, const char *text)
+static void add_row(form_parser *self, const char *text)
 {
     describe_form *form = self->form;
     if (self->element == DC_COUNT)
@@ -70,7 +70,7 @@ static void add_row(form_reader *self, const char *text)
     self->kept[self->element] += form->dc->last[self->element] != last;
 }
 
-static void read_field(form_reader *self, const char *name, const char *text)
+static void read_field(form_parser *self, const char *name, const char *text)
 {
     describe_form *form = self->form;
     if (g_str_equal(name, "kind")) {
@@ -128,7 +128,7 @@ bool describe_form_read(describe_form *form, arena *arena, const GString *body)
         form->action = arena_strndup(arena, text, strcspn(text, ":"));
         form->details = strchr(text, ':') ? strchr(text, ':') + 1 : "";
     }
-    form_reader self = {.form = form,
+    form_parser self = {.form = form,
                         .element = DC_COUNT,
                         .pressed = text_is_one_of(form->action, "suggest use")
                                        ? g_ascii_strtoull(form->details, NULL, 10)
@@ -178,7 +178,7 @@ static json_t *list_kinds(arena *arena, dc_element element, const dc_value *valu
 
 typedef struct {
     const describe_form *form;
-    const GPtrArray *offers;
+    const GPtrArray *suggestions;
     size_t rows;
 } form_renderer;
 
@@ -187,17 +187,17 @@ static json_t *row_values(form_renderer *self, form_row row, const dc_value *val
     const describe_form *form = self->form;
     arena *arena = form->dc->arena;
     bool is_pressed = row.element == form->row.element && row.number == form->row.number;
-    json_t *offers = json_array();
-    for (guint i = 0; is_pressed && self->offers && i < self->offers->len; i++)
-        json_array_append_new(offers, json_string(self->offers->pdata[i]));
+    json_t *suggestions = json_array();
+    for (guint i = 0; is_pressed && self->suggestions && i < self->suggestions->len; i++)
+        json_array_append_new(suggestions, json_string(self->suggestions->pdata[i]));
     return json_pack(
         "{s:I, s:I, s:s, s:s?, s:s, s:o, s:b, s:b, s:b, s:o, s:b}", "row", (json_int_t)self->rows++,
         "number", (json_int_t)row.number + 1, "text", value->text, "language", value->language,
         "kind", kind_of(arena, row.element, value), "kinds", list_kinds(arena, row.element, value),
         "is_suggested", dc_is_suggested(value), "is_long",
         row.element == DC_DESCRIPTION || g_utf8_strlen(value->text, -1) > LONG_VALUE, "has_focus",
-        is_pressed, "offers", offers, "has_no_offer",
-        is_pressed && self->offers && self->offers->len == 0);
+        is_pressed, "offers", suggestions, "has_no_offer",
+        is_pressed && self->suggestions && self->suggestions->len == 0);
 }
 
 static json_t *list_rows(form_renderer *self, dc_element element)
@@ -215,12 +215,13 @@ static json_t *list_rows(form_renderer *self, dc_element element)
     return rows;
 }
 
-json_t *describe_form_values(const describe_form *form, bool can_suggest, const GPtrArray *offers)
+json_t *describe_form_values(const describe_form *form, bool can_suggest,
+                             const GPtrArray *suggestions)
 {
     static const char *const formats[][2] = {
         {"html", "HTML meta tags"}, {"xhtml", "XHTML meta tags"}, {"dc", "DC XML"},
         {"rdf", "RDF/XML"},         {"marcxml", "MARCXML"},       {"json", "JSON"}};
-    form_renderer self = {form, offers, 0};
+    form_renderer self = {form, suggestions, 0};
     json_t *groups = json_array();
     for (dc_element element = 0; element < DC_COUNT; element++)
         json_array_append_new(groups, json_pack("{s:s, s:s, s:s?, s:b, s:b, s:o}", "element",

@@ -30,5 +30,6 @@ typedef struct {
 /* False if it is not a form of this page's, or has too many values. */
 bool describe_form_read(describe_form *form, arena *arena, const GString *body);
 
-/* What the template needs. `offers` are headings for the form's row, or NULL. */
-json_t *describe_form_values(const describe_form *form, bool can_suggest, const GPtrArray *offers);
+/* What the template needs. `suggestions` are headings for the form's row, or NULL. */
+json_t *describe_form_values(const describe_form *form, bool can_suggest,
+                             const GPtrArray *suggestions);

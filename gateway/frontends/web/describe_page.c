@@ -18,7 +18,7 @@
 
 #define COOKIE "srugate-form"
 
-enum { MOST_OFFERS = 10, MOST_UPLOADS_OF_A_CLIENT = 6 };
+enum { MOST_SUGGESTIONS = 10, MOST_UPLOADS_OF_A_CLIENT = 6 };
 
 /* It has an arena of its own, since the client may leave while a worker has it. */
 typedef struct {
@@ -26,7 +26,7 @@ typedef struct {
     const config *config;
     exchange *exchange;
     describe_form form;
-    GPtrArray *offers; /* The headings that are suggested, or NULL. */
+    GPtrArray *suggestions; /* The headings that are suggested, or NULL. */
     pending_search *pending;
 
     GBytes *upload;
@@ -40,7 +40,7 @@ typedef struct {
 
 static void free_call(describe_call *call)
 {
-    g_clear_pointer(&call->offers, g_ptr_array_unref);
+    g_clear_pointer(&call->suggestions, g_ptr_array_unref);
     g_clear_pointer(&call->upload, g_bytes_unref);
     g_clear_error(&call->error);
     config_unref(call->config);
@@ -80,7 +80,7 @@ static void reply_with_form(describe_call *call, unsigned status)
     const config *settings = exchange->caller.config;
     json_t *values = describe_form_values(
         &call->form, settings->describing.authorities || database_of_headings(exchange),
-        call->offers);
+        call->suggestions);
     json_object_update_new(values, result_values(call));
     g_autofree char *most =
         g_format_size_full(settings->limits.document_size, G_FORMAT_SIZE_IEC_UNITS);
@@ -241,11 +241,11 @@ static void start_on_worker(describe_call *call)
 static void on_terms(void *context, const result_page *answer)
 {
     describe_call *call = context;
-    for (guint i = 0; i < answer->terms->len && call->offers->len < MOST_OFFERS; i++) {
+    for (guint i = 0; i < answer->terms->len && call->suggestions->len < MOST_SUGGESTIONS; i++) {
         const scan_term *term = answer->terms->pdata[i];
         char *heading = arena_strdup(call->arena, term->display ? term->display : term->value);
-        if (!g_ptr_array_find_with_equal_func(call->offers, heading, g_str_equal, NULL))
-            g_ptr_array_add(call->offers, heading);
+        if (!g_ptr_array_find_with_equal_func(call->suggestions, heading, g_str_equal, NULL))
+            g_ptr_array_add(call->suggestions, heading);
     }
     if (answer->problems->len > 0)
         error_set(&call->error, "%s", ((const diag *)answer->problems->pdata[0])->reason);
@@ -256,20 +256,20 @@ static void suggest(describe_call *call)
 {
     exchange *exchange = call->exchange;
     bool is_name = call->form.row.element != DC_SUBJECT;
-    call->offers = g_ptr_array_new();
+    call->suggestions = g_ptr_array_new();
     authorities_suggest(exchange->services->site->authorities, call->form.typed, is_name,
-                        MOST_OFFERS, call->offers);
+                        MOST_SUGGESTIONS, call->suggestions);
     g_autoptr(diag) problem = NULL;
     g_autoptr(cql_query) query =
         database_of_headings(exchange) && *call->form.typed
-            ? cql_parse(cql_clause_with(call->arena, is_name ? "dc.creator" : "dc.subject",
-                                        "==", call->form.typed),
+            ? cql_parse(cql_clause_with_relation(call->arena, is_name ? "dc.creator" : "dc.subject",
+                                                 "==", call->form.typed),
                         &call->config->cql, &problem)
             : NULL;
     search_request asked = {.database = database_of_headings(exchange),
                             .query = query,
                             .start = 1,
-                            .count = MOST_OFFERS,
+                            .count = MOST_SUGGESTIONS,
                             .caller = exchange->caller.name};
     call->pending =
         query ? searcher_scan(exchange->services->searcher, &asked, on_terms, call, &problem)
@@ -287,10 +287,10 @@ static bool is_own_form(const describe_call *call, const char *cookie)
     const char *site = http_message_header(exchange->http, "Sec-Fetch-Site");
     const char *origin = http_message_header(exchange->http, "Origin");
     const char *host = text_find(call->arena, "://([^/]+)", exchange->http->base_url);
-    bool is_foreign =
+    bool is_cross_site =
         *site ? !g_str_equal(site, "same-origin")
               : *origin && !g_str_has_suffix(origin, arena_printf(call->arena, "://%s", host));
-    return !is_foreign && g_str_equal(call->form.token, cookie);
+    return !is_cross_site && g_str_equal(call->form.token, cookie);
 }
 
 static const char *find_refusal(const describe_call *call, unsigned *status)

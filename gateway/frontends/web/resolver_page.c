@@ -2,7 +2,7 @@
 #include "gateway/frontends/web/pages.h"
 #include "gateway/frontends/web/resolver_choice.h"
 #include "gateway/frontends/web/site.h"
-#include "gateway/resolver/services.h"
+#include "gateway/resolver/answer.h"
 #include "records/citation/openurl_reader.h"
 
 #include <string.h>
@@ -101,7 +101,7 @@ static const char *find_redirect(const resolver_call *self)
     json_auto_t *answer = self->resolver.config->linking.is_direct
                               ? resolver_answer(&self->resolver, cited, NULL)
                               : NULL;
-    return answer ? arena_strdup(exchange->arena, resolver_sole_text(answer)) : NULL;
+    return answer ? arena_strdup(exchange->arena, resolver_only_full_text_url(answer)) : NULL;
 }
 
 static gint32 today(void)

@@ -75,7 +75,7 @@ static const char *read_search_box(const search_form *self, const char *text)
                     (is_cql || !is_question)
               : is_cql)
         return text;
-    return cql_clause_with(arena, "cql.serverChoice", "all", text);
+    return cql_clause_with_relation(arena, "cql.serverChoice", "all", text);
 }
 
 static void add_clause(GString *out, const char *clause)
@@ -89,8 +89,8 @@ static const char *compose_cql(const search_form *self)
     g_autoptr(GString) rest = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
         if (typed_value(self, fields[i].key))
-            add_clause(rest, cql_clause_with(arena, fields[i].index, fields[i].relation,
-                                             typed_value(self, fields[i].key)));
+            add_clause(rest, cql_clause_with_relation(arena, fields[i].index, fields[i].relation,
+                                                      typed_value(self, fields[i].key)));
     for (facet each = 0; each < FACET_SOURCE; each++)
         if (typed_value(self, facet_keys[each]))
             add_clause(rest,

@@ -9,7 +9,8 @@ typedef struct {
     exchange *exchange;
     const config *config;
     json_t *values;
-    size_t waiting; /* For how many stores, and one more until all have been asked. */
+    size_t
+        waiting; /* How many stores have yet to answer, plus 1 while they are still being asked. */
     atomic_bool cancelled;
 } status_call;
 
@@ -97,12 +98,12 @@ static void on_harvests_read(void *context, const GError *error)
 
 static json_t *source_values(const source_settings *settings, breaker *source_breaker)
 {
-    source *open = breaker_source(source_breaker);
+    source *source = breaker_source(source_breaker);
     const source_counters *counters = breaker_counters(source_breaker);
-    source_usage load = open->backend->usage(open);
+    source_usage load = source->backend->usage(source);
     return json_pack(
         "{s:s, s:s, s:o, s:I, s:I, s:I, s:I, s:I, s:I, s:I}", "name", settings->name, "kind",
-        open->backend->name, "fault",
+        source->backend->name, "fault",
         site_text(breaker_fault(source_breaker) ? breaker_fault(source_breaker)->reason : NULL),
         "fetches", (json_int_t)counters->times.count, "mean_ms",
         (json_int_t)(counters->times.sum / MAX(counters->times.count, 1)), "errors",
@@ -118,32 +119,32 @@ static void cancel_call(void *context)
 
 void status_serve(exchange *exchange)
 {
-    const searcher *sources = exchange->services->searcher;
-    const config *view = exchange->caller.config;
+    const searcher *searcher = exchange->services->searcher;
+    const config *config = exchange->caller.config;
     json_t *values = json_array();
     status_call *call = g_new(status_call, 1);
     *call = (status_call){
         .exchange = exchange,
-        .config = config_ref(view),
+        .config = config_ref(config),
         .values = json_pack("{s:s, s:s?, s:I, s:o}", "version", PACKAGE_VERSION, "redis",
-                            !view->redis.host                      ? NULL
-                            : redis_is_up(searcher_redis(sources)) ? "up"
-                                                                   : "away",
-                            "result_kib", (json_int_t)(searcher_memory(sources) / 1024), "sources",
+                            !config->redis.host                     ? NULL
+                            : redis_is_up(searcher_redis(searcher)) ? "up"
+                                                                    : "away",
+                            "result_kib", (json_int_t)(searcher_memory(searcher) / 1024), "sources",
                             values),
         .waiting = 1};
     http_message_wait(exchange->http, cancel_call, call);
-    for (guint i = 0; i < view->everything.sources->len; i++) {
-        const source_settings *each = view->everything.sources->pdata[i];
-        json_array_append_new(values, source_values(each, searcher_breaker(sources, each)));
+    for (guint i = 0; i < config->everything.sources->len; i++) {
+        const source_settings *each = config->everything.sources->pdata[i];
+        json_array_append_new(values, source_values(each, searcher_breaker(searcher, each)));
         if (!source_harvests(each))
             continue;
-        source *open = searcher_source(sources, each);
+        source *source = searcher_source(searcher, each);
         harvest_status *status = g_new(harvest_status, 1);
-        *status = (harvest_status){call, each, open, json_array_get(values, i), json_array()};
+        *status = (harvest_status){call, each, source, json_array_get(values, i), json_array()};
         call->waiting++;
-        open->backend->read_store(
-            open, &(store_task){NULL, &call->cancelled, read_harvests, on_harvests_read, status});
+        source->backend->read_store(
+            source, &(store_task){NULL, &call->cancelled, read_harvests, on_harvests_read, status});
     }
     reply_when_done(call);
 }

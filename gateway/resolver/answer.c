@@ -1,4 +1,4 @@
-#include "gateway/resolver/services.h"
+#include "gateway/resolver/answer.h"
 
 #include "base/text/text.h"
 #include "records/citation/link_template.h"
@@ -49,6 +49,12 @@ static void set_text(json_t *object, const char *key, const char *text)
         json_object_set_new(object, key, json_string(text));
 }
 
+/* Each hit has one array of links, which all its matching records share. */
+static bool is_same_hit(const matching_record *one, const matching_record *other)
+{
+    return one->links == other->links;
+}
+
 /* Whether the record can be trusted to be of the cited item. One that matches only a short title,
  * such as "Algebra", is trusted if no other hit does so, and if the link has no author or
  * identifier that the record has failed to confirm. */
@@ -62,7 +68,7 @@ static bool is_the_item(const citation *cited, const lookup_results *found,
         is_sure &= !cited->parts[identifying[i]];
     for (guint i = 0; i < found->records->len; i++) {
         const matching_record *other = &g_array_index(found->records, matching_record, i);
-        is_sure &= other->match != MATCHES_TITLE_ONLY || other->links == record->links;
+        is_sure &= other->match != MATCHES_TITLE_ONLY || is_same_hit(other, record);
     }
     return record->match > MATCHES_TITLE_ONLY || (record->match == MATCHES_TITLE_ONLY && is_sure);
 }
@@ -73,7 +79,7 @@ static const char *agreed_part(const lookup_results *found, citation_part part)
     const matching_record *best = (const matching_record *)found->records->data;
     for (const matching_record *other = best + 1; other < best + found->records->len; other++)
         if (other->match == best->match && other->score == best->score &&
-            other->links != best->links && other->cited.parts[part] &&
+            !is_same_hit(other, best) && other->cited.parts[part] &&
             g_strcmp0(other->cited.parts[part], best->cited.parts[part]) != 0)
             return NULL;
     return best->cited.parts[part];
@@ -81,7 +87,7 @@ static const char *agreed_part(const lookup_results *found, citation_part part)
 
 /* Fills in what the link left out from the records that were found. A link with only a DOI thus
  * gets the ISSN and date that the holdings are checked with. */
-static void complete(citation *cited, const lookup_results *found)
+static void complete_citation(citation *cited, const lookup_results *found)
 {
     const matching_record *best = (const matching_record *)found->records->data;
     if (found->records->len > 0 && is_the_item(cited, found, best)) {
@@ -101,7 +107,7 @@ static void complete(citation *cited, const lookup_results *found)
             cited->parts[CITE_HOST] = best[i].cited.parts[CITE_TITLE];
 }
 
-static const char *host_of(arena *arena, const char *url)
+static const char *url_host(arena *arena, const char *url)
 {
     g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_PARSE_RELAXED | G_URI_FLAGS_ENCODED, NULL);
     const char *host = uri ? g_uri_get_host(uri) : NULL;
@@ -110,7 +116,7 @@ static const char *host_of(arena *arena, const char *url)
 
 static const char *provider_of(arena *arena, const held_title *held)
 {
-    const char *known = held->file->title ? held->file->title : host_of(arena, held->url);
+    const char *known = held->file->title ? held->file->title : url_host(arena, held->url);
     g_autofree char *name = g_path_get_basename(held->file->path);
     return known ? known : arena_take(arena, g_utf8_make_valid(name, (gssize)strcspn(name, ".")));
 }
@@ -139,7 +145,7 @@ static void add_held_text(service_list *self, const held_title *held)
 {
     static const char *const explanations[] = {[BEFORE_COVERAGE] = "this is earlier",
                                                [AFTER_COVERAGE] = "this is later",
-                                               [BEHIND_WALL] = "this is too old",
+                                               [BEFORE_MOVING_WALL] = "this is too old",
                                                [EMBARGOED] = "this is still under embargo"};
     arena *arena = self->arena;
     const char *provider = provider_of(arena, held);
@@ -216,7 +222,7 @@ static const char *record_address(const service_list *self, const matching_recor
 static void add_online_copies(service_list *self, const matching_record *record)
 {
     for (size_t i = 0; i < MOST_LINKS && record->links[i]; i++) {
-        const char *host = host_of(self->arena, record->links[i]);
+        const char *host = url_host(self->arena, record->links[i]);
         const char *label =
             arena_printf(self->arena, "Online copy at %s", host ? host : "another site");
         set_text(add_service(self, "fulltext", label, record->links[i]), "source",
@@ -301,7 +307,7 @@ json_t *resolver_answer(const resolver *resolver, const citation *cited,
                          json_array()};
     bool is_enough = citation_is_enough(cited);
     if (found)
-        complete(&self.cited, found);
+        complete_citation(&self.cited, found);
     if (is_enough)
         add_held_texts(&self);
     if (found)
@@ -324,7 +330,7 @@ json_t *resolver_answer(const resolver *resolver, const citation *cited,
                      self.services, "reasons", self.reasons);
 }
 
-const char *resolver_sole_text(const json_t *answer)
+const char *resolver_only_full_text_url(const json_t *answer)
 {
     const char *sole = NULL;
     size_t i;

@@ -25,4 +25,4 @@ json_t *resolver_answer(const resolver *resolver, const citation *cited,
                         const lookup_results *found);
 
 /* Returns the address of the full text if the holdings give exactly one, and otherwise NULL. */
-const char *resolver_sole_text(const json_t *answer);
+const char *resolver_only_full_text_url(const json_t *answer);
