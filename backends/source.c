@@ -90,6 +90,13 @@ void batch_clear(batch *batch)
     g_clear_pointer(&batch->terms, g_array_unref);
 }
 
+void batch_discard(batch *batch, tasks *tasks)
+{
+    tasks_discard(tasks, batch->size, (GDestroyNotify)g_array_unref,
+                  g_steal_pointer(&batch->records));
+    batch_clear(batch);
+}
+
 void batch_move_in(batch *batch, fetched_record *item)
 {
     batch->size += item->original.bytes ? g_bytes_get_size(item->original.bytes) : 0;

@@ -248,6 +248,9 @@ batch batch_empty(void);
 void batch_clear(batch *batch);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(batch, batch_clear)
 
+/* Clears the batch, but leaves large records to be freed away from the loop. */
+void batch_discard(batch *batch, tasks *tasks);
+
 /* Adds a copy of a record's bytes. */
 void batch_add(batch *batch, const record_format *format, const char *charset, const void *bytes,
                size_t length);

@@ -136,7 +136,7 @@ static bool restart(void *context)
     g_clear_error(&job->error);
     g_clear_pointer(&job->found.ids, g_array_unref);
     job->found = share_hits(&job->search->found);
-    batch_clear(&job->batch);
+    batch_discard(&job->batch, job->search->cursor.tasks);
     job->size = 0;
     report_size(job);
     job->must_stop = false;
@@ -160,7 +160,7 @@ static void finish(void *context)
         }
         job->done(job->context, &job->batch);
     }
-    batch_clear(&job->batch);
+    batch_discard(&job->batch, search->cursor.tasks);
     g_clear_error(&job->error);
     g_clear_pointer(&job->found.ids, g_array_unref);
     sql_release(&search->cursor);

@@ -355,7 +355,7 @@ static void cancel(cursor *cursor)
     if (search->reply_task)
         task_abandon(g_steal_pointer(&search->reply_task), free_reply);
     http_end(search->call);
-    batch_clear(&search->batch);
+    batch_discard(&search->batch, cursor->tasks);
 }
 
 static char *write_sort_keys(const sru_server *self, const sort_order *order)

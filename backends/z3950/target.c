@@ -293,7 +293,7 @@ static void scan(cursor *cursor, size_t before, size_t after, batch_fn *done, vo
 static void cancel(cursor *cursor)
 {
     z_search *search = (z_search *)cursor;
-    batch_clear(&search->batch);
+    batch_discard(&search->batch, cursor->tasks);
     g_clear_pointer(&search->scan_request, g_bytes_unref);
     search->session = NULL;
     z_pool_abandon(&search->request_for_session);

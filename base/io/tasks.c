@@ -26,10 +26,10 @@ typedef struct {
 
 struct tasks {
     workers *workers;
-    GThreadPool *freeing;
-    GHashTable *lists; /* by caller */
-    GQueue turns;      /* of caller_tasks; the first has the current turn */
-    gint64 turn_time;  /* how long the current turn has lasted */
+    GThreadPool *freeing; /* Its thread holds malloc's locks, so it is not one of low priority. */
+    GHashTable *lists;    /* by caller */
+    GQueue turns;         /* of caller_tasks; the first has the current turn */
+    gint64 turn_time;     /* how long the current turn has lasted */
     gint64 time_since_poll;
     timer *next_run;
     timer *after_poll;
@@ -213,7 +213,7 @@ tasks *tasks_new(loop *loop)
 {
     tasks *self = g_new(tasks, 1);
     *self = (tasks){.workers = workers_new(loop, CLAMP(g_get_num_processors(), 2, MOST_WORKERS)),
-                    .freeing = g_thread_pool_new(run_deferred_free, NULL, 1, false, NULL),
+                    .freeing = g_thread_pool_new(run_deferred_free, NULL, 1, true, NULL),
                     .lists = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_list),
                     .next_run = timer_new(loop, run_on_loop, self),
                     .after_poll = timer_new(loop, on_polled, self)};

@@ -34,6 +34,7 @@ struct http_request {
     size_t sent_of_part;
     size_t sent_before_part;
     bool is_suspended;
+    GList resuming;      /* in the server's queue, while its `data` is set */
     watch *client_watch; /* or NULL */
     http_callback after_turn;
 };
@@ -51,8 +52,17 @@ static void resume(http_request *self)
         return;
     self->is_suspended = false;
     g_clear_pointer(&self->client_watch, watch_free);
-    MHD_resume_connection(self->connection->handle);
+    self->resuming.data = self;
+    g_queue_push_tail_link(&self->server->resuming, &self->resuming);
     timer_start(self->server->next_run, 0);
+}
+
+void http_request_resume_now(http_request *request)
+{
+    if (!g_steal_pointer(&request->resuming.data))
+        return;
+    g_queue_unlink(&request->server->resuming, &request->resuming);
+    MHD_resume_connection(request->connection->handle);
 }
 
 /* HTTP/1.0 has no chunks, so there an orderly close would pass for the end of the reply. */
@@ -73,6 +83,7 @@ void http_request_cancel(http_request *request)
     if (cancel)
         cancel(message->when_client_leaves.context);
     resume(request);
+    http_request_resume_now(request);
 }
 
 /* The socket is also readable when the client sends its next request early. A task that is out is

@@ -15,6 +15,10 @@ http_request *http_request_begin(http_connection *connection, const char *target
 enum MHD_Result http_request_proceed(http_request *request, const char *path, const char *method,
                                      const char *version, const char *bytes, size_t *size);
 
+/* Takes the request from the server's `resuming` queue, if it is there, and has libmicrohttpd go on
+ * with it. */
+void http_request_resume_now(http_request *request);
+
 /* Cancels whatever the reply is waiting for. */
 void http_request_cancel(http_request *request);
 

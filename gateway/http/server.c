@@ -11,14 +11,21 @@ enum { ROOM_FOR_HEADERS = 32 * 1024 };
 /* When the server closes, a client that has just connected has this long to send its request. */
 enum { TIME_FOR_LAST_REQUESTS = 30 };
 
+/* libmicrohttpd serves all resumed connections in one run, but accepts only about ten new ones.
+ * With fewer than that, a burst of replies neither holds up the loop nor fills the kernel's queue
+ * of new connections. */
+enum { RESUMED_AT_ONCE = 8 };
+
 static void run_daemon(void *context)
 {
     http_server *self = context;
     timer_stop(self->next_run);
+    for (int i = 0; i < RESUMED_AT_ONCE && self->resuming.head; i++)
+        http_request_resume_now(self->resuming.head->data);
     MHD_run(self->daemon);
     MHD_UNSIGNED_LONG_LONG delay = G_MAXINT;
     MHD_get_timeout(self->daemon, &delay);
-    delay = timer_is_running(self->next_run) ? 0 : delay;
+    delay = timer_is_running(self->next_run) || self->resuming.head ? 0 : delay;
     if (self->is_closing && self->requests.length == 0 &&
         loop_now(self->loop) >= self->earliest_stop)
         loop_stop(self->loop);

@@ -16,6 +16,7 @@ typedef struct http_server {
     loop_fn *run_now; /* It runs the daemon at once, given the server; but never from one of its
                          callbacks. */
     GQueue requests;
+    GQueue resuming; /* of the requests that can go on, but that the daemon still has suspended */
     size_t kept_connections;
     bool is_closing;
     milliseconds earliest_stop;

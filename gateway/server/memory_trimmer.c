@@ -1,6 +1,6 @@
 #include "gateway/server/memory_trimmer.h"
 
-#include "base/io/workers.h"
+#include "base/io/loop.h"
 
 #include <malloc.h>
 #include <time.h>
@@ -13,9 +13,11 @@ enum { MIB = 1024 * 1024, INTERVAL = 500 };
 enum { LARGE = 1280 * MIB, GROWTH = 128 * MIB, PAUSE = 30 * 1000, MOST_QUIET_CPU = INTERVAL / 10 };
 
 struct memory_trimmer {
-    workers *worker;
-    timer *clock;
-    size_t size; /* of the process, after it was last trimmed */
+    /* This is no worker, since it holds malloc's locks, which the loop would then wait for at a
+     * worker's low priority. */
+    GThread *thread;
+    GAsyncQueue *stop; /* Anything that is pushed ends the thread. */
+    size_t size;       /* of the process, after it was last trimmed */
     milliseconds pause;
     milliseconds cpu_time; /* of the process, one interval ago */
 };
@@ -30,9 +32,8 @@ static size_t resident_size(void)
     return g_ascii_strtoull(after_first, NULL, 10) * sysconf(_SC_PAGESIZE);
 }
 
-static void trim_if_due(void *context)
+static void trim_if_due(memory_trimmer *self)
 {
-    memory_trimmer *self = context;
     milliseconds cpu_time = clock() / (CLOCKS_PER_SEC / 1000);
     bool is_quiet = cpu_time - self->cpu_time <= MOST_QUIET_CPU;
     self->cpu_time = cpu_time;
@@ -44,17 +45,15 @@ static void trim_if_due(void *context)
     self->pause = 0;
 }
 
-static void wait_for_next(void *context)
+static void *keep_trimming(void *context)
 {
-    timer_start(((memory_trimmer *)context)->clock, INTERVAL);
+    memory_trimmer *self = context;
+    while (!g_async_queue_timeout_pop(self->stop, INTERVAL * G_TIME_SPAN_MILLISECOND))
+        trim_if_due(self);
+    return NULL;
 }
 
-static void on_clock(void *context)
-{
-    workers_submit(((memory_trimmer *)context)->worker, trim_if_due, wait_for_next, context);
-}
-
-memory_trimmer *memory_trimmer_new(loop *loop)
+memory_trimmer *memory_trimmer_new(void)
 {
     /* Otherwise ever larger blocks would come from the heaps, and stay there. */
     mallopt(M_MMAP_THRESHOLD, 2 * MIB);
@@ -63,15 +62,15 @@ memory_trimmer *memory_trimmer_new(loop *loop)
     mallopt(M_MXFAST, 0);
 
     memory_trimmer *self = g_new(memory_trimmer, 1);
-    *self =
-        (memory_trimmer){.worker = workers_new(loop, 1), .clock = timer_new(loop, on_clock, self)};
-    wait_for_next(self);
+    *self = (memory_trimmer){.stop = g_async_queue_new()};
+    self->thread = g_thread_new("trimmer", keep_trimming, self);
     return self;
 }
 
 void memory_trimmer_free(memory_trimmer *trimmer)
 {
-    workers_free(trimmer->worker);
-    timer_free(trimmer->clock);
+    g_async_queue_push(trimmer->stop, trimmer);
+    g_thread_join(trimmer->thread);
+    g_async_queue_unref(trimmer->stop);
     g_free(trimmer);
 }

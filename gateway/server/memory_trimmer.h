@@ -2,9 +2,7 @@
  * several threads, so without this the process would stay as large as the sum of their peaks. */
 #pragma once
 
-#include "base/io/loop.h"
-
 typedef struct memory_trimmer memory_trimmer;
 
-memory_trimmer *memory_trimmer_new(loop *loop);
+memory_trimmer *memory_trimmer_new(void);
 void memory_trimmer_free(memory_trimmer *trimmer);

@@ -179,7 +179,7 @@ gateway_server *gateway_server_start(config *first, config_fn *read_config, void
                              .quotas = quotas_new(MIN(listener_most_files() / 2, MOST_CONNECTIONS)),
                              .dispatcher.counts = request_counts_new(),
                              .upload_readers = workers_new(events, UPLOAD_READERS),
-                             .trimmer = memory_trimmer_new(events),
+                             .trimmer = memory_trimmer_new(),
                              .read_config = read_config,
                              .context = context,
                              .config_reader = workers_new(events, 1)};
