@@ -44,7 +44,7 @@ stream *stream_connect(loop *loop, const char *host, int port, tls_trust *trust,
     return self;
 }
 
-void stream_take_turns(stream *stream, tasks *tasks, const char *caller)
+void stream_set_caller(stream *stream, tasks *tasks, const char *caller)
 {
     (void)stream, (void)tasks, (void)caller;
 }

@@ -64,6 +64,14 @@ WRAP(void *, g_async_queue_pop, (GAsyncQueue * queue))
     return item;
 }
 
+WRAP(void *, g_async_queue_timeout_pop, (GAsyncQueue * queue, guint64 microseconds))
+{
+    UNWATCHED(void *item = REAL(g_async_queue_timeout_pop)(queue, microseconds));
+    if (item)
+        __tsan_acquire(item);
+    return item;
+}
+
 WRAP(void *, g_async_queue_try_pop, (GAsyncQueue * queue))
 {
     UNWATCHED(void *item = REAL(g_async_queue_try_pop)(queue));
@@ -170,6 +178,13 @@ WRAP(const char *, g_strerror, (int number))
 {
     UNWATCHED(const char *text = REAL(g_strerror)(number));
     return text;
+}
+
+/* The first GError makes GLib allocate a lock, which it hands to other threads in a way that
+ * ThreadSanitizer cannot see. So that is done before there are any. */
+__attribute__((constructor)) static void make_first_error(void)
+{
+    g_error_free(g_error_new_literal(G_FILE_ERROR, 0, ""));
 }
 
 /* Whoever drops the last reference comes after all who dropped the others. The lock, which
