@@ -92,6 +92,11 @@ static const char *look_up(gunichar c)
     return folded;
 }
 
+void fold_load_tables(void)
+{
+    look_up(U'ž');
+}
+
 /* Appends a byte, with a space before it if it starts a token. A space only ends the token. This
  * has no branches, since the processor cannot predict where words end. */
 static inline char *append_folded_byte(char *out, char byte, bool *in_token)

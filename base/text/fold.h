@@ -37,3 +37,7 @@ struct USet *fold_changed_characters(void);
 
 /* Whether `text` holds a character that is a token by itself. */
 bool fold_has_unspaced(const char *text);
+
+/* Has ICU load its tables now. Otherwise the first text that is not ASCII would wait for that, for
+ * longer than a server's loop may be held up. */
+void fold_load_tables(void);

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/io/log.h"
+#include "base/text/fold.h"
 #include "gateway/http/access_log.h"
 #include "gateway/http/listener.h"
 #include "gateway/http/server.h"
@@ -184,6 +185,7 @@ gateway_server *gateway_server_start(config *first, config_fn *read_config, void
                              .context = context,
                              .config_reader = workers_new(events, 1)};
     loop_on_hangup(events, on_hangup, self);
+    fold_load_tables();
     self->dispatcher.generation = config_generation_read(first, error);
     return self->dispatcher.generation && start_serving(self, self->dispatcher.generation, error)
                ? g_steal_pointer(&self)

@@ -228,7 +228,7 @@ static json_t *list_filters(const search_form *self)
     return all;
 }
 
-json_t *search_form_values(const search_form *form)
+json_t *search_form_choices(const search_form *form)
 {
     json_t *sorts = json_array();
     for (size_t i = 0; i < G_N_ELEMENTS(orders); i++)
@@ -237,6 +237,11 @@ json_t *search_form_values(const search_form *form)
                              search_form_link(form, "/", "sort",
                                               orders[i].name ? orders[i].name : "", NULL),
                              "is_chosen", i == chosen_order(form)));
+    return json_pack("{s:o, s:o}", "sorts", sorts, "filters", list_filters(form));
+}
+
+json_t *search_form_values(const search_form *form)
+{
     json_t *typed = json_object();
     const char *words = typed_value(form, "query");
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
@@ -245,9 +250,8 @@ json_t *search_form_values(const search_form *form)
             json_object_set_new(typed, fields[i].key, json_string(value));
         words = words ? words : value;
     }
-    return json_pack("{s:s?, s:s?, s:b, s:o, s:o, s:o, s:o}", "heading", words, "query",
+    return json_pack("{s:s?, s:s?, s:b, s:o, s:o}", "heading", words, "query",
                      typed_value(form, "query"), "is_advanced", json_object_size(typed) > 0,
                      "typed", typed, "databases",
-                     search_form_databases(form->exchange->caller.config, form->database), "sorts",
-                     sorts, "filters", list_filters(form));
+                     search_form_databases(form->exchange->caller.config, form->database));
 }

@@ -43,5 +43,8 @@ const char *search_form_facet_key(facet which);
 /* What the form's template needs. */
 json_t *search_form_values(const search_form *form);
 
+/* Returns the values for the links that change the order or remove a filter. */
+json_t *search_form_choices(const search_form *form);
+
 /* The databases to choose from; none if there is only one source. */
 json_t *search_form_databases(const config *config, const database_settings *chosen);

@@ -180,6 +180,7 @@ static bool write_results(void *context)
     const search_call *call = context;
     exchange *exchange = call->form.exchange;
     json_t *values = search_form_values(&call->form);
+    json_object_update_new(values, search_form_choices(&call->form));
     json_object_update_new(values, page_values(&call->form, exchange->page));
     g_autofree char *fault = result_page_fault(exchange->page);
     json_object_set_new(values, "fault", site_text(fault));
