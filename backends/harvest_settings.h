@@ -1,4 +1,4 @@
-/* What the config says about one of the places that a source is filled from. docs/harvesting.md
+/* What the config says about one of the origins that a source is filled from. docs/harvesting.md
  * describes each setting. */
 #pragma once
 
@@ -9,7 +9,7 @@
 
 /* It has either a `url` or a `table`. */
 typedef struct harvest_settings {
-    const char *place; /* Where it stands in the config, to begin a message with. */
+    const char *where; /* Where it stands in the config, to begin a message with. */
     const char *key;   /* What the store knows it by. */
     const char *label; /* What messages call it. It holds no password. */
     const char *url;

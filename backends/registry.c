@@ -44,6 +44,6 @@ source *backend_open(const source_settings *settings, loop *loop, GError **error
 {
     source *opened = settings->backend->open(settings, loop, error);
     if (!opened && !g_error_matches(*error, SRUGATE_ERROR, ERROR_HAS_LOCATION))
-        g_prefix_error(error, "%s: ", settings->place);
+        g_prefix_error(error, "%s: ", settings->where);
     return opened;
 }

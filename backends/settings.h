@@ -25,7 +25,7 @@ const source_syntax *source_syntax_named(const char *name);
 typedef struct source_settings {
     const struct backend *backend;
     const char *name;
-    const char *place; /* Where it stands in the config, to begin a message with. */
+    const char *where; /* Where it stands in the config, to begin a message with. */
 
     /* Every source takes these keys. */
     const char *url;

@@ -148,7 +148,7 @@ typedef struct {
     bool (*is_opaque_url)(const char *url);
     /* Gives any part of the login beyond the user and password, such as a group; or NULL. */
     const char *(*other_credential)(const source_settings *settings);
-    /* Gives the first of the places that the source is filled from; or NULL. */
+    /* Gives the first of the origins that the source is filled from; or NULL. */
     const harvest_settings *(*harvests)(const source_settings *settings);
     /* Whether a store's harvest: may name the source. */
     bool (*can_be_mirrored)(const source_settings *settings);
@@ -224,7 +224,7 @@ static inline bool source_is_store(const source_settings *settings)
 /* Whether its URL names a file on this machine. */
 bool source_is_local(const source_settings *settings);
 
-/* Gives the first of the places that it is filled from; or NULL. */
+/* Gives the first of the origins that it is filled from; or NULL. */
 const harvest_settings *source_harvests(const source_settings *settings);
 bool source_has_harvest(const source_settings *settings, const char *key);
 bool source_is_mirror_of(const source_settings *store, const source_settings *table);

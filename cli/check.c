@@ -109,7 +109,7 @@ static bool check_store(const source_settings *store, GString *report)
         (error->code == ERROR_GONE && source_harvests(store)))
         return true;
     secret_hide(&error->message, store->secrets, NULL);
-    log_line("%s: %s: %s", store->place, store_label(store->url), error->message);
+    log_line("%s: %s: %s", store->where, store_label(store->url), error->message);
     return false;
 }
 

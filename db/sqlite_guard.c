@@ -140,7 +140,8 @@ static bool may_create_wal(const file_guard *self)
            !has_other_wal(&(wal_user){self->seen, 0});
 }
 
-static void discard_foreign_logs(file_guard *self, const open_log *wal, const open_log *journal)
+static void discard_logs_of_other_files(file_guard *self, const open_log *wal,
+                                        const open_log *journal)
 {
     self->hides_journal = journal->file >= 0 &&
                           !journal_belongs_to(journal->file, self->file, &self->header) &&
@@ -173,7 +174,7 @@ static int lock_shared(file_guard *self)
     }
     self->is_locked = true;
     self->header = file_header_read(self->file);
-    discard_foreign_logs(self, &wal, &journal);
+    discard_logs_of_other_files(self, &wal, &journal);
     return SQLITE_OK;
 }
 

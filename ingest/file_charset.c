@@ -2,9 +2,10 @@
 
 #include "base/io/log.h"
 
-static bool count_record(void *counts, record *given, const file_position *place, const char *fault)
+static bool count_record(void *counts, record *given, const file_position *position,
+                         const char *fault)
 {
-    (void)place, (void)fault;
+    (void)position, (void)fault;
     g_autoptr(record) found = given;
     if (found)
         charset_counts_add(counts, found);
@@ -27,7 +28,7 @@ static bool is_refused(const charset_counts *whole, charset_rating rating)
            (rating != CHARSET_RIGHT || whole->of[CHARSET_WRONG] > whole->of[CHARSET_RIGHT]);
 }
 
-bool file_charset_admits(file_charset *self, const record *record, const file_position *place)
+bool file_charset_admits(file_charset *self, const record *record, const file_position *position)
 {
     charset_doubt doubt = charset_counts_add(&self->so_far, record);
     if (doubt.rating == CHARSET_NOT_ASSUMED)
@@ -40,7 +41,7 @@ bool file_charset_admits(file_charset *self, const record *record, const file_po
     doubted_records *alike = is_admitted ? &self->loaded[doubt.rating] : &self->refused;
     alike->count++;
     if (doubt.why && alike->first_number == 0) {
-        alike->first_number = place->number;
+        alike->first_number = position->number;
         g_strlcpy(alike->why, doubt.why, sizeof alike->why);
     }
     return is_admitted;

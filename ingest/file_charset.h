@@ -25,7 +25,7 @@ typedef struct {
 
 /* Says whether the record may be stored. Call it for each record in turn. It may read the whole
  * file once more. */
-bool file_charset_admits(file_charset *self, const record *record, const file_position *place);
+bool file_charset_admits(file_charset *self, const record *record, const file_position *position);
 
 /* Logs which records were refused or doubtful, and how to name their charset. */
 void file_charset_report(const file_charset *self, const char *path);

@@ -22,31 +22,33 @@ typedef struct {
     GError *error; /* A failure that ends the whole load. */
 } file_loader;
 
-static void report(file_loader *self, const file_position *place, const char *what, const char *why)
+static void report(file_loader *self, const file_position *position, const char *what,
+                   const char *why)
 {
     progress_hide(&self->bar);
-    if (place->number == 0)
-        log_line("%s:%zu: the XML between records is damaged: %s", self->path, place->line, why);
-    else if (place->line)
-        log_line("%s:%zu: record %zu %s: %s", self->path, place->line, place->number, what, why);
+    if (position->number == 0)
+        log_line("%s:%zu: the XML between records is damaged: %s", self->path, position->line, why);
+    else if (position->line)
+        log_line("%s:%zu: record %zu %s: %s", self->path, position->line, position->number, what,
+                 why);
     else
-        log_line("%s: record %zu, at byte %zu, %s: %s", self->path, place->number, place->offset,
-                 what, why);
+        log_line("%s: record %zu, at byte %zu, %s: %s", self->path, position->number,
+                 position->offset, what, why);
 }
 
 static bool take_record(void *context, const prepared_record *next)
 {
     file_loader *self = context;
-    const file_position *place = &next->place;
+    const file_position *position = &next->position;
     record *record = next->record;
-    progress_show(&self->bar, MIN(place->offset, self->size), self->size, place->number);
+    progress_show(&self->bar, MIN(position->offset, self->size), self->size, position->number);
     if (!record) {
-        report(self, place, "is skipped", next->fault);
+        report(self, position, "is skipped", next->fault);
         self->counts->bad_records++;
         return true;
     }
 
-    if (!file_charset_admits(&self->charset, record, place)) {
+    if (!file_charset_admits(&self->charset, record, position)) {
         self->counts->bad_records++;
         self->counts->lacks_charset = true;
         return true;
@@ -58,12 +60,12 @@ static bool take_record(void *context, const prepared_record *next)
     self->counts->stored[outcome]++;
     self->repairs += record->repairs;
     if (record->repairs > 0 && self->repaired_records++ == 0)
-        self->first_repaired = place->number;
+        self->first_repaired = position->number;
     if (outcome == STORED_SEVERAL_TO_DELETE)
-        report(self, place, "deletes nothing, since several records have its id",
+        report(self, position, "deletes nothing, since several records have its id",
                record_id(record));
     if (outcome == STORED_SAME_ID && self->collisions++ < COLLISIONS_NAMED)
-        report(self, place, "is kept beside another with the same id", record_id(record));
+        report(self, position, "is kept beside another with the same id", record_id(record));
     return true;
 }
 

@@ -36,12 +36,13 @@ static record_buffer *emptied(record_buffer *used)
     return used;
 }
 
-static bool prepare(void *context, record *record, const file_position *place, const char *fault)
+static bool prepare(void *context, record *record, const file_position *position, const char *fault)
 {
     read_ahead_state *self = context;
     record_buffer *filling = self->filling;
     filling->records[filling->count++] = (prepared_record){
-        *place, record, record ? store_index_record(self->indexer, record) : NULL, g_strdup(fault)};
+        *position, record, record ? store_index_record(self->indexer, record) : NULL,
+        g_strdup(fault)};
     filling->bytes += record ? g_bytes_get_size(record->original.bytes) : 0;
     if (filling->count < BUFFER_RECORDS && filling->bytes < BUFFER_BYTES)
         return true;

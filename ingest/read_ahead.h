@@ -6,7 +6,7 @@
 #include "store/store.h"
 
 typedef struct {
-    file_position place;
+    file_position position;
     record *record; /* It is NULL if there is a fault. */
     const indexed_record *indexed;
     char *fault;

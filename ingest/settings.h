@@ -19,7 +19,7 @@ typedef struct path_list {
 
 /* Each field is NULL if it is not given. */
 typedef struct {
-    const char *place;  /* Where it stands in the config, to begin a message with. */
+    const char *where;  /* Where it stands in the config, to begin a message with. */
     const char **allow; /* The groups that may use the form. */
     const char **save;  /* The groups that may save descriptions. */
     const char *into;   /* The name of the store that they are saved in. */

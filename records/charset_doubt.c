@@ -134,7 +134,7 @@ static bool is_note(const record *record, const char *tag)
 
 static spelling_counts count_in_record(const record *record)
 {
-    const marc_record *marc = record->foreign ? record->foreign : record->marc;
+    const marc_record *marc = record->other_marc ? record->other_marc : record->marc;
     spelling_counts found = {0};
     for (const marc_field *field = marc->fields; field; field = field->next)
         for (const marc_subfield *part = field->subfields; part; part = part->next)

@@ -7,14 +7,15 @@ record_original record_original_copy(const record_original *original)
 {
     return (record_original){original->format, original->charset, g_bytes_ref(original->bytes),
                              original->id ? g_ref_string_acquire(original->id) : NULL,
-                             original->origin ? g_ref_string_acquire(original->origin) : NULL};
+                             original->harvested_id ? g_ref_string_acquire(original->harvested_id)
+                                                    : NULL};
 }
 
 void record_original_clear(record_original *original)
 {
     g_clear_pointer(&original->bytes, g_bytes_unref);
     g_clear_pointer(&original->id, g_ref_string_release);
-    g_clear_pointer(&original->origin, g_ref_string_release);
+    g_clear_pointer(&original->harvested_id, g_ref_string_release);
 }
 
 static record *create(record_original original)

@@ -33,8 +33,8 @@ typedef struct {
     const record_format *format;
     const char *charset; /* The source's charset as an interned string, or NULL. */
     GBytes *bytes;
-    char *id;     /* A GRefString that replaces any id in the bytes, or NULL. */
-    char *origin; /* A GRefString with its identifier where it was harvested, or NULL. */
+    char *id;           /* A GRefString that replaces any id in the bytes, or NULL. */
+    char *harvested_id; /* A GRefString with its identifier where it was harvested, or NULL. */
 } record_original;
 
 struct record {
@@ -47,7 +47,7 @@ struct record {
     GArray *holdings; /* Holdings that came beside the record and not in it. See holding.h. */
     marc_syntax syntax;
     /* The record as it came if that was UNIMARC or CCF, and otherwise NULL. */
-    const marc_record *foreign;
+    const marc_record *other_marc;
     marc_record *marc; /* Read the two views through record_marc() and record_dc(). */
     dc_record *dc;
 };

@@ -38,12 +38,12 @@ GArray *store_list_documents(store *store, arena *arena, GError **error)
 
 GArray *store_find_documents(store *store, arena *arena, const document_key *key, GError **error)
 {
-    g_autofree char *place = digest_location(key->location);
+    g_autofree char *digest = digest_location(key->location);
     db_query(store->db,
              "SELECT id, location, sha256, draft" FROM_DOCUMENTS
              " WHERE place = ?1 OR draft = ?2 OR sha256 = ?3"
              " ORDER BY CASE WHEN place = ?1 OR draft = ?2 THEN 0 ELSE 1 END, id",
-             DB_TEXT(place), DB_TEXT(key->draft), DB_TEXT(key->sha256));
+             DB_TEXT(digest), DB_TEXT(key->draft), DB_TEXT(key->sha256));
     return read_documents(store->db, arena, error);
 }
 
@@ -63,13 +63,13 @@ bool store_put_document(store *store, gint64 replaced, record *description, cons
 {
     if (!put_description(store, replaced, description, error))
         return false;
-    g_autofree char *place = digest_location(key->location);
+    g_autofree char *digest = digest_location(key->location);
     g_autofree char *location = encode_location(key->location);
     db_query(store->db,
              "INSERT INTO documents VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT (record) DO UPDATE SET"
              " place = coalesce(?2, documents.place), location = coalesce(?3, documents.location),"
              " sha256 = coalesce(?4, documents.sha256), draft = coalesce(?5, documents.draft)",
-             DB_NUMBER(replaced ? replaced : store->last_id), DB_TEXT(place), DB_TEXT(location),
+             DB_NUMBER(replaced ? replaced : store->last_id), DB_TEXT(digest), DB_TEXT(location),
              DB_TEXT(key->sha256), DB_TEXT(key->draft));
     return db_finish(store->db, error);
 }

@@ -102,7 +102,7 @@ static bool put_record(store *self, const indexed_record *indexed, gint64 id, GE
              indexed->has_date ? DB_NUMBER(indexed->date.first) : DB_TEXT(NULL),
              indexed->has_date ? DB_NUMBER(indexed->date.last) : DB_TEXT(NULL),
              DB_TEXT(record->original.format->name), DB_TEXT(record->original.charset),
-             record_bytes_value(record), DB_TEXT(record->original.origin),
+             record_bytes_value(record), DB_TEXT(record->original.harvested_id),
              DB_TEXT(record_agency(record)));
     return db_finish(self->db, error);
 }
@@ -217,7 +217,7 @@ record_original original_in_row(db *db)
                              .id = id && g_str_equal(id, text_squeeze(scratch, identifier))
                                        ? g_ref_string_new(identifier)
                                        : NULL,
-                             .origin = identifier ? g_ref_string_new(identifier) : NULL};
+                             .harvested_id = identifier ? g_ref_string_new(identifier) : NULL};
 }
 
 record *record_in_row(db *db, GError **error)

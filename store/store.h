@@ -350,12 +350,12 @@ bool store_undo_transfer(store *store, gint64 record, GError **error);
 /* ---- Provenance ----
  *
  * A record's provenance says where it has been, so that stores that harvest each other can tell
- * copies. It is a list of steps of the form PLACE/NAME, with spaces between them:
+ * copies. It is a list of steps of the form HOLDER/NAME, with spaces between them:
  *
  *     5d41…c592/oai:repo.example.org:17 store:8146/oai:repo.example.org:17
  *
  * The first step, the root, is where the record was made. A store is named by its identity, which
- * depends on neither its address nor its name. Any other place is the digest of its harvest's key,
+ * depends on neither its address nor its name. Any other holder is the digest of its harvest's key,
  * or empty if that is not known. The name is percent-encoded. These functions need no database. */
 
 /* In OAI-PMH it travels in a processing instruction with this target. An element would need a

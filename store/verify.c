@@ -41,7 +41,7 @@ static const struct {
      "\"members\" lacks items"},
     {"SELECT count(*) FROM (SELECT harvest FROM items WHERE harvest IS NOT NULL"
      " EXCEPT SELECT id FROM harvests) AS stray",
-     "\"harvests\" lacks a place that records came from"},
+     "\"harvests\" lacks an origin that records came from"},
 };
 
 static bool count_difference(db *db, const char *these, const char *but_not, gint64 *count,

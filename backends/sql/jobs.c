@@ -33,7 +33,7 @@ bool sql_source_opens_despite(sql_source *source, GError *fault, bool may_pass, 
     }
     log_line(is_unreachable(fault) ? "%s cannot be reached now, so it has not been checked: %s"
                                    : "%s is down: %s",
-             settings->place, fault->message);
+             settings->where, fault->message);
     source->last_logged = g_strdup(fault->message);
     g_error_free(fault);
     return true;

@@ -130,8 +130,8 @@ static bool add_harvest(settings_reader *reader, yaml_node_t *name, yaml_node_t 
         end = &(*end)->next;
     harvest_settings *added = *end = arena_array(reader->arena, harvest_settings, 1);
     *added =
-        (harvest_settings){.place = arena_printf(reader->arena, "%s: %sharvest",
-                                                 settings_place(reader, value), reader->subject),
+        (harvest_settings){.where = arena_printf(reader->arena, "%s: %sharvest",
+                                                 settings_where(reader, value), reader->subject),
                            .retries = DEFAULT_RETRIES,
                            .timeout = DEFAULT_TIMEOUT * SECOND,
                            .every = store->every,
@@ -169,7 +169,7 @@ static bool find_table(harvest_settings *self, const GPtrArray *all_sources, are
             return true;
         }
     }
-    return error_fail(error, "%s: there is no source \"%s\" that is an SQL table", self->place,
+    return error_fail(error, "%s: there is no source \"%s\" that is an SQL table", self->where,
                       self->table_name);
 }
 
@@ -195,7 +195,7 @@ static bool finish(source_settings *settings, const GPtrArray *all_sources, aren
 {
     const store_settings *self = (store_settings *)settings;
     if (self->every && !self->harvests)
-        return error_fail(error, "%s: every: it needs a harvest:", settings->place);
+        return error_fail(error, "%s: every: it needs a harvest:", settings->where);
     for (harvest_settings *each = self->harvests; each; each = each->next) {
         if (each->table_name && !find_table(each, all_sources, arena, error))
             return false;
@@ -203,7 +203,7 @@ static bool finish(source_settings *settings, const GPtrArray *all_sources, aren
         if (is_repeated(each, settings->url, all_sources))
             return error_fail(
                 error, "%s: the store is filled from there already; list all its sets in one entry",
-                each->place);
+                each->where);
     }
     return true;
 }

@@ -85,7 +85,7 @@ const described_column *table_describe(db *db, sql_writer *sql, const char *tabl
 static bool blame(const sql_name *name, GError **error)
 {
     if ((*error)->code == ERROR_PLAIN) {
-        g_prefix_error(error, "%s: ", name->place);
+        g_prefix_error(error, "%s: ", name->where);
         (*error)->code = ERROR_HAS_LOCATION;
     }
     return false;

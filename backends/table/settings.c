@@ -8,7 +8,7 @@ static bool read_sql_name(settings_reader *reader, const setting *key, yaml_node
                           void *field)
 {
     sql_name *name = field;
-    name->place = arena_printf(reader->arena, "%s: %s%s", settings_place(reader, value),
+    name->where = arena_printf(reader->arena, "%s: %s%s", settings_where(reader, value),
                                reader->subject, key->name);
     return setting_text(reader, key, value, &name->name);
 }

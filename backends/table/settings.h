@@ -7,7 +7,7 @@
 /* The name of a table or column. */
 typedef struct {
     const char *name;  /* It is NULL if it is not given. */
-    const char *place; /* Where it stands in the config, to begin a message with. */
+    const char *where; /* Where it stands in the config, to begin a message with. */
 } sql_name;
 
 /* A column that holds values of a Dublin Core element. */

@@ -8,7 +8,7 @@
 
 enum { MAX_TYPOS = 2 };
 
-const char *settings_place(settings_reader *reader, const yaml_node_t *node)
+const char *settings_where(settings_reader *reader, const yaml_node_t *node)
 {
     return arena_printf(reader->arena, "%s:%zu", reader->path, node->start_mark.line + 1);
 }
@@ -19,13 +19,13 @@ bool settings_fail(settings_reader *reader, const yaml_node_t *node, const char 
     va_start(arguments, format);
     g_autofree char *cause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return error_fail(reader->error, "%s: %s%s", settings_place(reader, node), reader->subject,
+    return error_fail(reader->error, "%s: %s%s", settings_where(reader, node), reader->subject,
                       cause);
 }
 
 bool settings_blame(settings_reader *reader, const setting *key, const yaml_node_t *node)
 {
-    g_prefix_error(reader->error, "%s: %s%s: ", settings_place(reader, node), reader->subject,
+    g_prefix_error(reader->error, "%s: %s%s: ", settings_where(reader, node), reader->subject,
                    key->name);
     return false;
 }

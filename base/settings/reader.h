@@ -75,7 +75,7 @@ bool settings_fail(settings_reader *reader, const yaml_node_t *node, const char 
 bool settings_blame(settings_reader *reader, const setting *key, const yaml_node_t *node);
 
 /* Gives the node's place, such as "srugate.yaml:12". */
-const char *settings_place(settings_reader *reader, const yaml_node_t *node);
+const char *settings_where(settings_reader *reader, const yaml_node_t *node);
 
 /* Gives ` (did you mean "x"?)` if `typed` is one of `names` with a typo, and otherwise "". */
 const char *settings_suggest(settings_reader *reader, const char *typed, GPtrArray *names);

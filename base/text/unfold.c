@@ -6,16 +6,16 @@
 #include <unicode/uchar.h>
 #include <unicode/uset.h>
 
-static GHashTable *origins[UNFOLD_KIND_COUNT]; /* of GString, by letter */
+static GHashTable *unfolded[UNFOLD_KIND_COUNT]; /* of GString, by letter */
 static GHashTable *pairs;
 
-static void add_origin(gunichar letter, unfold_kind kind, gunichar origin)
+static void add_unfolded(gunichar letter, unfold_kind kind, gunichar original)
 {
-    GString *known = g_hash_table_lookup(origins[kind], GUINT_TO_POINTER(letter));
+    GString *known = g_hash_table_lookup(unfolded[kind], GUINT_TO_POINTER(letter));
     if (!known)
-        g_hash_table_insert(origins[kind], GUINT_TO_POINTER(letter), known = g_string_new(NULL));
-    if (!g_utf8_strchr(known->str, -1, origin))
-        g_string_append_unichar(known, origin);
+        g_hash_table_insert(unfolded[kind], GUINT_TO_POINTER(letter), known = g_string_new(NULL));
+    if (!g_utf8_strchr(known->str, -1, original))
+        g_string_append_unichar(known, original);
 }
 
 static void add_character(gunichar c)
@@ -35,7 +35,7 @@ static void add_character(gunichar c)
     for (const char *p = letters; *p; p = g_utf8_next_char(p)) {
         const char *next = g_utf8_next_char(p);
         if (*p != ' ' && g_utf8_get_char(p) != c)
-            add_origin(g_utf8_get_char(p), kind, c);
+            add_unfolded(g_utf8_get_char(p), kind, c);
         if (kind == FROM_JOINED && *next)
             g_hash_table_add(pairs, g_strndup(p, g_utf8_next_char(next) - p));
     }
@@ -44,7 +44,7 @@ static void add_character(gunichar c)
 static void *make_tables(void *unused)
 {
     for (unfold_kind kind = 0; kind < UNFOLD_KIND_COUNT; kind++)
-        origins[kind] = g_hash_table_new(NULL, NULL);
+        unfolded[kind] = g_hash_table_new(NULL, NULL);
     pairs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     USet *changed = fold_changed_characters();
     for (int32_t i = 0; i < uset_getItemCount(changed); i++) {
@@ -67,7 +67,7 @@ void unfold_prepare(void)
 const char *unfold(gunichar letter, unfold_kind kind)
 {
     unfold_prepare();
-    const GString *known = g_hash_table_lookup(origins[kind], GUINT_TO_POINTER(letter));
+    const GString *known = g_hash_table_lookup(unfolded[kind], GUINT_TO_POINTER(letter));
     return known ? known->str : "";
 }
 

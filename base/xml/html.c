@@ -135,11 +135,11 @@ char *html_add_end_tags(const char *html)
     return g_string_free(g_string_append(out, html), false);
 }
 
-static bool fail_at(const char *html, const char *place, int limit, const char *what,
+static bool fail_at(const char *html, const char *position, int limit, const char *what,
                     GError **error)
 {
     size_t line = 1;
-    for (; html < place; html++)
+    for (; html < position; html++)
         line += *html == '\n';
     g_set_error(error, SRUGATE_ERROR, ERROR_XML_LIMIT, "line %zu: " XML_PAST_LIMIT, line, limit,
                 what);

@@ -12,7 +12,7 @@ enum { DEEPEST = 32 };
 typedef struct template_node {
     char kind;                    /* the sign after {{; a space for a value; or 0 for text */
     const char *text;             /* a tag's name, or the text itself */
-    const char *place;            /* the file and line, for messages */
+    const char *where;            /* the file and line, for messages */
     struct template_node *inside; /* the first node of a section */
     struct template_node *next;
 } template_node;
@@ -31,7 +31,7 @@ typedef struct template_scope {
 typedef struct {
     arena *arena;
     const char *next;
-    const char *place;
+    const char *where;
     size_t line;
     GError **error;
 } template_parser;
@@ -55,7 +55,7 @@ static template_node *read_node(template_parser *self)
     bool is_tag = g_str_has_prefix(start, "{{");
     const char *end = strstr(start, is_tag ? "}}" : "{{");
     template_node *made = arena_array(self->arena, template_node, 1);
-    made->place = arena_printf(self->arena, "%s:%zu", self->place, self->line);
+    made->where = arena_printf(self->arena, "%s:%zu", self->where, self->line);
     self->next = !end ? start + strlen(start) : is_tag ? end + 2 : end;
     for (const char *c = start; c < self->next; c++)
         self->line += *c == '\n';
@@ -68,7 +68,7 @@ static template_node *read_node(template_parser *self)
     made->text = end ? g_strstrip(arena_strndup(self->arena, start, end - start)) : "";
     if (g_regex_match_simple("^[\\w.-]+$", made->text, G_REGEX_RAW, 0))
         return made;
-    error_set(self->error, "%s: expected a tag such as {{title}}", made->place);
+    error_set(self->error, "%s: expected a tag such as {{title}}", made->where);
     return NULL;
 }
 
@@ -82,10 +82,10 @@ static bool read_nodes(template_parser *self, const template_node *section, temp
             return false;
         if (made->kind == '/')
             return (section && g_str_equal(section->text, made->text)) ||
-                   error_fail(self->error, "%s: {{/%s}} ends nothing that is open", made->place,
+                   error_fail(self->error, "%s: {{/%s}} ends nothing that is open", made->where,
                               made->text);
         if (depth == DEEPEST)
-            return error_fail(self->error, "%s: the sections are too deep", made->place);
+            return error_fail(self->error, "%s: the sections are too deep", made->where);
         if (made->kind && strchr("#?^", made->kind) &&
             !read_nodes(self, made, &made->inside, depth + 1))
             return false;
@@ -93,15 +93,15 @@ static bool read_nodes(template_parser *self, const template_node *section, temp
         link = &made->next;
     }
     return !section ||
-           error_fail(self->error, "%s: there is no {{/%s}}", section->place, section->text);
+           error_fail(self->error, "%s: there is no {{/%s}}", section->where, section->text);
 }
 
-bool templates_add(templates *templates, const char *name, const char *text, const char *place,
+bool templates_add(templates *templates, const char *name, const char *text, const char *where,
                    GError **error)
 {
     template_node *first = NULL;
     bool is_read =
-        read_nodes(&(template_parser){templates->arena, text, place, 1, error}, NULL, &first, 0);
+        read_nodes(&(template_parser){templates->arena, text, where, 1, error}, NULL, &first, 0);
     g_hash_table_insert(templates->by_name, arena_strdup(templates->arena, name), first);
     return is_read;
 }
@@ -113,7 +113,7 @@ static bool check_nodes(const templates *self, const template_node *each, int de
             (depth == DEEPEST || !g_hash_table_contains(self->by_name, each->text)))
             return error_fail(
                 error, depth == DEEPEST ? "%s: %s includes itself" : "%s: there is no template %s",
-                each->place, each->text);
+                each->where, each->text);
         if (!check_nodes(self,
                          each->kind == '>' ? g_hash_table_lookup(self->by_name, each->text)
                                            : each->inside,

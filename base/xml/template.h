@@ -17,8 +17,8 @@ typedef struct templates templates;
 templates *templates_new(void);
 void templates_free(templates *templates);
 
-/* Replaces any template of that name. `place` is the name of its file, for messages. */
-bool templates_add(templates *templates, const char *name, const char *text, const char *place,
+/* Replaces any template of that name. `where` is the name of its file, for messages. */
+bool templates_add(templates *templates, const char *name, const char *text, const char *where,
                    GError **error);
 
 /* Call this once all have been added. It fails if one includes itself, or one that is missing. */

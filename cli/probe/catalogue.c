@@ -39,7 +39,7 @@ static void start_settings(catalogue_probe *self, const source_settings *given)
     source_settings *plain = self->session.settings =
         source_settings_new(self->session.arena, given->backend);
     plain->name = given->name;
-    plain->place = given->place;
+    plain->where = given->where;
     plain->url = given->url;
     plain->user = given->user;
     plain->password = given->password;

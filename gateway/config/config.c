@@ -110,13 +110,13 @@ database_settings *config_add_database(config *config, const char *name)
 }
 
 source_settings *config_add_source(config *config, const backend *backend, const char *name,
-                                   const char *url, const char *place)
+                                   const char *url, const char *where)
 {
     source_settings *settings = source_settings_new(config->arena, backend);
     settings->name = arena_strdup(config->arena, name);
     settings->url = url;
-    settings->place =
-        arena_printf(config->arena, "%s%ssource \"%s\"", place, *place ? ": " : "", name);
+    settings->where =
+        arena_printf(config->arena, "%s%ssource \"%s\"", where, *where ? ": " : "", name);
     settings->max_record = config->limits.record_size;
     settings->timeout = config->timeout;
     g_ptr_array_add(config->everything.sources, settings);

@@ -112,7 +112,7 @@ void database_clear(void *database);
 
 /* Adds a source with the config's defaults, and a database that has it alone. */
 source_settings *config_add_source(config *config, const backend *backend, const char *name,
-                                   const char *url, const char *place);
+                                   const char *url, const char *where);
 database_settings *config_add_database(config *config, const char *name);
 
 /* Sets the fingerprint and secrets of a source that has been read. `digest` has been given the

@@ -279,7 +279,7 @@ config *config_load(const char *path, GError **error)
     yaml_document_delete(&reader.document);
     if (read && !config_linking_database(self))
         read = error_fail(error, "%s: linking: there is no database or source \"%s\"",
-                          self->linking.database_place, self->linking.database);
+                          self->linking.database_where, self->linking.database);
     if (read)
         rights_derive(self);
     return read ? g_steal_pointer(&self) : NULL;

@@ -53,7 +53,7 @@ bool describing_read(settings_reader *reader, const setting *key, yaml_node_t *v
     };
     (void)key;
     describing_settings *self = field;
-    self->place = settings_place(reader, value);
+    self->where = settings_where(reader, value);
     reader->subject = "describe: ";
     bool read =
         settings_read(reader, value, keys, field) &&

@@ -11,7 +11,7 @@ bool file_sources_load(config *config, GError **error)
             continue;
         store *loaded = load_into_memory(settings, config->arena, error);
         if (!loaded) {
-            g_prefix_error(error, "%s: ", settings->place);
+            g_prefix_error(error, "%s: ", settings->where);
             return false;
         }
         settings->backend = settings->backend->once_loaded;

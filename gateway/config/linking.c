@@ -36,7 +36,7 @@ static bool read_database(settings_reader *reader, const setting *key, yaml_node
                           void *field)
 {
     linking_settings *self = field;
-    self->database_place = settings_place(reader, value);
+    self->database_where = settings_where(reader, value);
     return setting_text(reader, key, value, &self->database);
 }
 
@@ -105,7 +105,7 @@ static bool add_holdings(settings_reader *reader, yaml_node_t *name, yaml_node_t
     (void)name;
     holdings_settings ***end = target;
     holdings_settings *added = **end = arena_array(reader->arena, holdings_settings, 1);
-    *added = (holdings_settings){.place = settings_place(reader, value), .is_proxied = true};
+    *added = (holdings_settings){.where = settings_where(reader, value), .is_proxied = true};
     *end = &added->next;
     if (value->type == YAML_SCALAR_NODE)
         return setting_path(reader, &keys[0], value, &added->path);

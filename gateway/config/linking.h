@@ -11,7 +11,7 @@ typedef struct link_templates {
 } link_templates;
 
 typedef struct holdings_settings {
-    const char *place;
+    const char *where;
     const char *path;
     const char *title;   /* It may be NULL. */
     const char *charset; /* It may be NULL. */
@@ -34,7 +34,7 @@ typedef struct {
     const char *proxy;         /* A prefix or a link template; or NULL. */
     bool is_direct;
     const char *database; /* The name of the database to search; NULL for all sources. */
-    const char *database_place;
+    const char *database_where;
     bool searches;
     gint64 timeout;
 

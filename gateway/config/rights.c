@@ -119,10 +119,13 @@ static void summarise_rules(const config *self, const access_rule *rules, source
     }
 }
 
-void rights_close(config *config, const source_settings *source)
+bool rights_close(config *config, const source_settings *source)
 {
-    add_rule(config, config_own_database(config, source),
-             arena_array(config->arena, const char *, 1));
+    database_settings *own = config_own_database(config, source);
+    if (own->rules && !*own->rules->groups)
+        return false;
+    add_rule(config, own, arena_array(config->arena, const char *, 1));
+    return true;
 }
 
 void rights_derive(config *config)
@@ -156,7 +159,7 @@ static bool check_databases_agree(const config *self, const source_settings *sou
            error_fail(error,
                       "%s is in the restricted database \"%s\" and in the open database \"%s\"; "
                       "give it its own allow: [GROUP] or allow: [everyone]",
-                      source->place, restricted, open);
+                      source->where, restricted, open);
 }
 
 /* Says how callers from other machines can reach the gateway, or gives NULL if they cannot. */
@@ -177,7 +180,7 @@ static bool check_credentials(const config *self, const source_settings *source,
            error_fail(error,
                       "%s has credentials, and the gateway %s; say who may use it, with "
                       "allow: [GROUP] or allow: [everyone] in a config file",
-                      source->place, find_exposure(self));
+                      source->where, find_exposure(self));
 }
 
 bool rights_check_exposure(const config *config, GError **error)

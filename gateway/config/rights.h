@@ -7,8 +7,8 @@
 /* Works out each database's rules. Call it when all have been read, and again if more are added. */
 void rights_derive(config *config);
 
-/* Lets nobody use the source. */
-void rights_close(config *config, const source_settings *source);
+/* Lets nobody use the source. It returns false if that was so already. */
+bool rights_close(config *config, const source_settings *source);
 
 /* Fails where an omission would open a source: it is in a restricted database and an open one; or
  * it has credentials, others can reach the gateway, and nothing says who may use it. It logs groups

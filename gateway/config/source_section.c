@@ -85,7 +85,7 @@ bool source_section_read(settings_reader *reader, yaml_node_t *name, yaml_node_t
     if (!chosen)
         return false;
     source_settings *settings =
-        config_add_source(whole, chosen, settings_text(name), url, settings_place(reader, name));
+        config_add_source(whole, chosen, settings_text(name), url, settings_where(reader, name));
     if (!settings_read_values(reader, value, common_keys + 1, settings) ||
         !settings_read_values(reader, value, chosen->config->keys, settings))
         return false;

@@ -32,7 +32,7 @@ static void close_source(config *config, const source_settings *source, const ch
     rights_close(config, source);
     log_line("%s is closed, since its records from %s may be restricted; say who may use it, "
              "with allow: [GROUP] or allow: [everyone]",
-             source->place, key);
+             source->where, key);
     for (guint i = 0; i < config->everything.sources->len; i++) {
         const source_settings *other = config->everything.sources->pdata[i];
         if (source_is_mirror_of(other, source) ||

@@ -83,7 +83,7 @@ static json_t *holder_as_json(const holder *each)
 {
     json_t *copies = each->holdings ? holdings_as_json(each->holdings) : NULL;
     return json_pack("{s:s, s:s*, s:s*, s:s*, s:o*}", "name", each->source->name, "id", each->id,
-                     "origin", each->origin, "merged", each->reason, "holdings", copies);
+                     "origin", each->harvested_id, "merged", each->reason, "holdings", copies);
 }
 
 json_t *hit_view_as_json(const hit_view *view, link_resolver resolver)

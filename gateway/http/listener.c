@@ -7,13 +7,13 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-static int bind_to(const struct addrinfo *place)
+static int bind_to(const struct addrinfo *candidate)
 {
-    int fd = socket(place->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    int fd = socket(candidate->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (fd < 0)
         return -1;
     setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
-    if (bind(fd, place->ai_addr, place->ai_addrlen) == 0 && listen(fd, SOMAXCONN) == 0)
+    if (bind(fd, candidate->ai_addr, candidate->ai_addrlen) == 0 && listen(fd, SOMAXCONN) == 0)
         return fd;
     int cause = errno;
     close(fd);
@@ -40,10 +40,10 @@ int listener_open(listen_address *address, GError **error)
                               &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &places);
 
     /* For a name with both, IPv4 is what more clients will try. */
-    const struct addrinfo *place = places;
-    while (place && place->ai_family != AF_INET)
-        place = place->ai_next;
-    int fd = places ? bind_to(place ? place : places) : -1;
+    const struct addrinfo *candidate = places;
+    while (candidate && candidate->ai_family != AF_INET)
+        candidate = candidate->ai_next;
+    int fd = places ? bind_to(candidate ? candidate : places) : -1;
     if (fd < 0)
         error_set(error, "cannot listen on %s port %d: %s; choose another address with --listen",
                   address->host, address->port,

@@ -66,7 +66,7 @@ static bool has_other_identifier(record *record, const citation *wanted)
                 return true;
     }
     const char *oai = wanted->parts[CITE_OAI];
-    return oai && g_strcmp0(record->original.origin, oai) == 0;
+    return oai && g_strcmp0(record->original.harvested_id, oai) == 0;
 }
 
 static int compare_part(const citation *a, const citation *b, citation_part part)

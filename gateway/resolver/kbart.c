@@ -328,6 +328,6 @@ bool kbart_for_each_row(const holdings_settings *settings, kbart_row_fn *take, v
 {
     if (read_file(settings, take, context, error))
         return true;
-    g_prefix_error(error, "%s: holdings: ", settings->place);
+    g_prefix_error(error, "%s: holdings: ", settings->where);
     return false;
 }

@@ -11,7 +11,8 @@ static holder *new_holder(record *record, const source_settings *source)
 {
     holder *self = g_new(holder, 1);
     *self = (holder){.source = source, .id = g_strdup(record_id(record))};
-    self->origin = record->original.origin ? g_ref_string_acquire(record->original.origin) : NULL;
+    self->harvested_id =
+        record->original.harvested_id ? g_ref_string_acquire(record->original.harvested_id) : NULL;
     if (record->holdings)
         self->holdings = g_array_ref(record->holdings);
     else if (!record->is_dc)
@@ -57,7 +58,7 @@ void hit_free(hit *hit)
         g_autofree holder *first = hit->holders;
         hit->holders = first->next;
         g_clear_pointer(&first->holdings, g_array_unref);
-        g_clear_pointer(&first->origin, g_ref_string_release);
+        g_clear_pointer(&first->harvested_id, g_ref_string_release);
         g_free(first->id);
     }
     record_original_clear(&hit->original);
@@ -77,7 +78,7 @@ hit *hit_copy(arena *arena, const hit *original)
         *link = arena_array(arena, holder, 1);
         **link = (holder){.source = each->source,
                           .id = arena_strdup(arena, each->id),
-                          .origin = arena_strdup(arena, each->origin),
+                          .harvested_id = arena_strdup(arena, each->harvested_id),
                           .holdings = each->holdings ? g_array_ref(each->holdings) : NULL,
                           .reason = each->reason};
     }

@@ -12,7 +12,7 @@
 #define TEXTS "amay"
 /* Its library, location and call number; and its status. */
 #define HOLDING "(" TEXTS "i)"
-/* Its format, charset, id and origin; its bytes; and its holdings. */
+/* Its format, charset, id and harvested id; its bytes; and its holdings. */
 #define RECORD "(" TEXTS "aya" HOLDING ")"
 /* Its record_key, which is empty if it is unreadable; whether it is outdated; and its record. */
 #define RECEIVED "(aybm" RECORD ")"
@@ -109,7 +109,7 @@ static GVariant *write_record(const received_record *found)
                               each->status);
     }
     const char *texts[] = {original->format->name, original->charset, original->id,
-                           original->origin};
+                           original->harvested_id};
     return g_variant_new("(@" TEXTS "@aya" HOLDING ")", write_texts(texts, G_N_ELEMENTS(texts)),
                          g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, original->bytes, true),
                          &holdings);

@@ -2,6 +2,7 @@
 
 #include "backends/sql/address.h"
 #include "gateway/config/file_sources.h"
+#include "gateway/config/past_rights.h"
 #include "gateway/config/rights.h"
 #include "gateway/config/store_rights.h"
 #include "ingest/describe/document_store.h"
@@ -16,6 +17,8 @@ config_generation *config_generation_read(config *config, GError **error)
     if (!rights_check_exposure(config, error))
         return NULL;
     store_rights_recall(config);
+    if (!past_rights_recall(config, error))
+        return NULL;
     self->certificate =
         access->certificate ? certificate_load(access->certificate, access->key, error) : NULL;
     if (access->certificate && !self->certificate)

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/io/log.h"
 #include "base/text/fold.h"
+#include "gateway/config/past_rights.h"
 #include "gateway/http/access_log.h"
 #include "gateway/http/listener.h"
 #include "gateway/http/server.h"
@@ -95,11 +96,19 @@ static bool switch_to(gateway_server *self, config_generation *fresh, GError **e
     return true;
 }
 
+static config_generation *read_generation(config *settings, GError **error)
+{
+    config_generation *generation = config_generation_read(settings, error);
+    if (generation)
+        past_rights_save(settings);
+    return generation;
+}
+
 static void read_next_generation(void *context)
 {
     gateway_server *self = context;
     config *settings = self->read_config(self->context, &self->reload_error);
-    self->next = settings ? config_generation_read(settings, &self->reload_error) : NULL;
+    self->next = settings ? read_generation(settings, &self->reload_error) : NULL;
 }
 
 static void on_hangup(void *context);
@@ -186,7 +195,7 @@ gateway_server *gateway_server_start(config *first, config_fn *read_config, void
                              .config_reader = workers_new(events, 1)};
     loop_on_hangup(events, on_hangup, self);
     fold_load_tables();
-    self->dispatcher.generation = config_generation_read(first, error);
+    self->dispatcher.generation = read_generation(first, error);
     return self->dispatcher.generation && start_serving(self, self->dispatcher.generation, error)
                ? g_steal_pointer(&self)
                : NULL;

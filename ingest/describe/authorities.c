@@ -38,9 +38,10 @@ static void add_form(authorities *self, const char *form, const char *heading, b
         g_array_append_val(self->index, each);
 }
 
-static bool add_record(void *context, record *given, const file_position *place, const char *fault)
+static bool add_record(void *context, record *given, const file_position *position,
+                       const char *fault)
 {
-    (void)place, (void)fault;
+    (void)position, (void)fault;
     g_autoptr(record) found = given;
     if (found)
         charset_counts_add(&((authorities *)context)->charset, found);
@@ -136,7 +137,7 @@ authorities *authorities_load(const describing_settings *settings, GError **erro
                           .index = g_array_new(false, false, sizeof(authority_word))};
     for (const path_list *each = settings->authorities; each; each = each->next) {
         if (!add_file(self, each->path, error)) {
-            g_prefix_error(error, "%s: describe: %s: ", settings->place, each->path);
+            g_prefix_error(error, "%s: describe: %s: ", settings->where, each->path);
             authorities_free(self);
             return NULL;
         }

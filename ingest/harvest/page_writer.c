@@ -20,7 +20,7 @@ static void skip(const harvest_context *self, const char *identifier, const char
 /* The origin's identifier also becomes the record's id, unless the record is MARC and has a 001. */
 static void set_identifier(record *record, const char *identifier)
 {
-    record->original.origin = g_ref_string_new(identifier);
+    record->original.harvested_id = g_ref_string_new(identifier);
     if (record->is_dc || !record_id(record))
         record_set_id(record, identifier);
 }

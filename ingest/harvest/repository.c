@@ -134,9 +134,9 @@ static const char *read_earlier_steps(arena *arena, xmlNode *record)
 {
     g_autoptr(GString) steps = g_string_new(NULL);
     for (xmlNode *about = xml_child(record, "about"); about; about = xmlNextElementSibling(about)) {
-        const xmlNode *place = xml_child(about, "provenance");
-        while ((place = xml_child(place, "originDescription"))) {
-            const char *identifier = xml_child_text(arena, place, "identifier");
+        const xmlNode *description = xml_child(about, "provenance");
+        while ((description = xml_child(description, "originDescription"))) {
+            const char *identifier = xml_child_text(arena, description, "identifier");
             if (identifier)
                 g_string_append_printf(steps, "%s%s", steps->len > 0 ? " " : "",
                                        provenance_origin_step(arena, NULL, identifier));

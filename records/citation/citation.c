@@ -103,11 +103,13 @@ static void read_host(citation *cited, const marc_record *marc, const marc_field
     if (isbn)
         set(cited, CITE_ISBN, identifier_read(marc->arena, IDENTIFIER_ISBN, isbn).value);
 
-    const char *place = marc_prose(marc, host, "g");
+    const char *related_parts = marc_prose(marc, host, "g");
     const char *title = cited->parts[CITE_HOST];
     /* A host that came from dc:source has its title and its numbers in one text. */
-    enumeration found = enumeration_read(marc->arena, place ? place : title ? title : "");
-    if (!place && found.start > 0)
+    enumeration found = enumeration_read(marc->arena, related_parts ? related_parts
+                                                      : title       ? title
+                                                                    : "");
+    if (!related_parts && found.start > 0)
         cited->parts[CITE_HOST] = marc_trim(marc, arena_strndup(marc->arena, title, found.start));
     set(cited, CITE_VOLUME, found.volume);
     set(cited, CITE_ISSUE, found.issue);

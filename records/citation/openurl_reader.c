@@ -39,13 +39,9 @@ static const char *declared_charset(arena *arena, const char *query)
     return charset_find(strrchr(value, ':') ? strrchr(value, ':') + 1 : value);
 }
 
-/* OpenURL 0.1 has no way to declare a charset, and real links come both in UTF-8 and in
- * windows-1252. So where there is no ctx_enc, a value that is not UTF-8 is read as windows-1252. */
 static const char *decode(const openurl_fields *self, form_span encoded)
 {
     form_text decoded = form_decode(self->arena, encoded, self->charset);
-    if (decoded.repairs && !self->charset)
-        decoded = form_decode(self->arena, encoded, "windows-1252");
     g_autofree char *resolved = text_resolve_references(decoded.text ? decoded.text : "");
     return text_tidy(self->arena, resolved, NULL);
 }

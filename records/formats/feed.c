@@ -163,21 +163,21 @@ static void read_citation(const feed_item_parser *self)
     const char *journal = prism_of_journal(self, "publicationName");
     /* An article without pages is not in the channel's issue yet, and does not get its numbers. */
     bool is_in_issue = prism_text(self, self->item, "startingPage pageRange");
-    g_autoptr(GString) place = g_string_new(NULL);
+    g_autoptr(GString) source = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         const char *text = i < 2 && is_in_issue ? prism_of_journal(self, parts[i][0])
                                                 : prism_text(self, self->item, parts[i][0]);
         if (text && (*parts[i][1] != '-' || prism_text(self, self->item, "startingPage")))
-            g_string_append_printf(place, "%s%s", parts[i][1], text);
+            g_string_append_printf(source, "%s%s", parts[i][1], text);
     }
     if (prism_text(self, self->item, "pageRange") && !prism_text(self, self->item, "startingPage"))
-        g_string_append_printf(place, ", p. %s", prism_text(self, self->item, "pageRange"));
-    if (!journal && place->len > 0)
+        g_string_append_printf(source, ", p. %s", prism_text(self, self->item, "pageRange"));
+    if (!journal && source->len > 0)
         journal = native_text(self, self->feed->channel, "title");
-    if (journal || place->len > 0)
+    if (journal || source->len > 0)
         add(self, DC_SOURCE,
             arena_printf(self->dc->arena, "%s%s", journal ? journal : "",
-                         place->str + (journal ? 0 : strlen(", "))));
+                         source->str + (journal ? 0 : strlen(", "))));
     add(self, DC_DATE,
         feed_day(self->dc->arena, prism_text(self, self->item, "coverDate publicationDate")));
 }

@@ -26,7 +26,7 @@ static bool take_marc(record *self, marc_record *marc)
     if (!marc)
         return false;
     self->syntax = syntax_of(self, marc);
-    self->foreign = self->syntax == SYNTAX_MARC21 ? NULL : marc;
+    self->other_marc = self->syntax == SYNTAX_MARC21 ? NULL : marc;
     self->marc = self->syntax == SYNTAX_UNIMARC ? unimarc_to_marc21(marc)
                  : self->syntax == SYNTAX_CCF   ? ccf_to_marc21(marc)
                                                 : marc;
@@ -84,7 +84,7 @@ static void write_mods(record *self, const char *link, xml_writer *xml)
 static void write_marcxchange(record *self, const char *link, xml_writer *xml)
 {
     (void)link;
-    marcxchange_write(self->foreign ? self->foreign : record_marc(self), self->syntax, xml);
+    marcxchange_write(self->other_marc ? self->other_marc : record_marc(self), self->syntax, xml);
 }
 
 static void write_marcxml(record *self, const char *link, xml_writer *xml)

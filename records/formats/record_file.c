@@ -79,12 +79,12 @@ static record *read_record(input_file *file, size_t start, size_t length, const 
 
 static void read_iso2709(input_file *file, const record_sink *sink)
 {
-    file_position place = {.number = 1};
-    for (size_t length; (length = find_record(file, &place.offset, sink->max_record));
-         place.offset += length, place.number++) {
+    file_position position = {.number = 1};
+    for (size_t length; (length = find_record(file, &position.offset, sink->max_record));
+         position.offset += length, position.number++) {
         g_autoptr(GError) fault = NULL;
-        record *found = read_record(file, place.offset, length, sink, &fault);
-        if (!sink->take(sink->context, found, &place, found ? NULL : fault->message))
+        record *found = read_record(file, position.offset, length, sink, &fault);
+        if (!sink->take(sink->context, found, &position, found ? NULL : fault->message))
             return;
     }
 }

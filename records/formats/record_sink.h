@@ -15,7 +15,7 @@ typedef struct {
     size_t max_record;   /* A record with more bytes than this is refused. */
     /* Is called for each record, and must free it. For a record that cannot be read, it gets NULL
      * and the reason. It returns false to stop the reading. */
-    bool (*take)(void *context, record *record, const file_position *place, const char *fault);
+    bool (*take)(void *context, record *record, const file_position *position, const char *fault);
     void *context;
 } record_sink;
 

@@ -18,7 +18,7 @@ typedef struct {
     size_t start;
     const char *encoding;
     const record_sink *sink;
-    file_position place; /* The place of the last record that was begun. */
+    file_position position; /* The position of the last record that was begun. */
     bool stopped;
     size_t opening_end; /* Where the first record starts. */
     char *start_tag;    /* The start of a record's tag, such as "<marc:record". */
@@ -53,13 +53,14 @@ static size_t offset_of(const xml_file_parser *r, const xml_parser *parser)
     return MIN(r->resume_offset + past_opening, r->length);
 }
 
-static void move_place(xml_file_parser *r, size_t offset)
+static void move_position(xml_file_parser *r, size_t offset)
 {
-    for (size_t length = 1; r->place.offset < offset && length > 0; r->place.offset += length) {
-        const char *bytes = input_file_view(r->file, r->place.offset, 1, &length);
-        length = MIN(length, offset - r->place.offset);
+    for (size_t length = 1; r->position.offset < offset && length > 0;
+         r->position.offset += length) {
+        const char *bytes = input_file_view(r->file, r->position.offset, 1, &length);
+        length = MIN(length, offset - r->position.offset);
         for (size_t i = 0; i < length; i++)
-            r->place.line += bytes[i] == '\n';
+            r->position.line += bytes[i] == '\n';
     }
 }
 
@@ -75,8 +76,8 @@ static void begin_record(xml_file_parser *r, xmlNode *element, const record_form
     r->record = element;
     r->format = format;
     r->handled_up_to = GPOINTER_TO_SIZE(element->_private);
-    r->place.number++;
-    move_place(r, r->handled_up_to);
+    r->position.number++;
+    move_position(r, r->handled_up_to);
     if (r->start_tag)
         return;
     const char *prefix = element->ns && element->ns->prefix ? (char *)element->ns->prefix : "";
@@ -122,7 +123,8 @@ static void deliver(xml_file_parser *r, xml_parser *parser)
 {
     g_autoptr(GError) fault = NULL;
     record *found = record_from_element(r->format, r->record, &fault);
-    r->stopped = !r->sink->take(r->sink->context, found, &r->place, found ? NULL : fault->message);
+    r->stopped =
+        !r->sink->take(r->sink->context, found, &r->position, found ? NULL : fault->message);
     r->record = NULL;
     r->handled_up_to = offset_of(r, parser);
     /* Some programs make up a new namespace prefix for each record. Start a new parser before those
@@ -186,15 +188,15 @@ static size_t recover(xml_file_parser *r)
     /* The damage may be between records, or in a record's first tags, before it was recognised. */
     bool at_start = !r->record && next < r->length && next <= r->fault_offset;
     if (at_start) {
-        r->place.number++;
-        move_place(r, next);
+        r->position.number++;
+        move_position(r, next);
         next = find_start_tag(r, next + 1);
     } else if (!r->record) {
-        move_place(r, r->fault_offset);
+        move_position(r, r->fault_offset);
     }
-    file_position place = r->place;
-    place.number = r->record || at_start ? place.number : 0;
-    r->stopped = !r->sink->take(r->sink->context, NULL, &place, fault->message);
+    file_position position = r->position;
+    position.number = r->record || at_start ? position.number : 0;
+    r->stopped = !r->sink->take(r->sink->context, NULL, &position, fault->message);
     return next;
 }
 
@@ -218,7 +220,7 @@ bool xml_file_read(input_file *file, size_t start, const char *encoding, const r
                          start,
                          encoding,
                          sink,
-                         .place.line = 1,
+                         .position.line = 1,
                          .resume_offset = start};
     size_t most_opening_bytes = REREAD_BYTES + REREAD_FILE_SIZES * r.length;
     do
@@ -229,7 +231,7 @@ bool xml_file_read(input_file *file, size_t start, const char *encoding, const r
     g_autofree char *start_tag = r.start_tag;
     if (r.opening_bytes_read > most_opening_bytes)
         return error_fail(error, "too many of its records are damaged; it was read up to line %zu",
-                          r.place.line);
+                          r.position.line);
     if (start_tag)
         return true;
     if (fault)

@@ -87,6 +87,46 @@ def test_an_empty_list_or_an_unknown_group_admits_nobody(serve, store, allow):
             for name in ("own", "member", "d")} == {403}
 
 
+def allowing(url, own=None, database=None, top=None):
+    """A config for one source, with an `allow` at each level that is given."""
+    def allow(groups):
+        return {"allow": groups} if groups else {}
+    return {"sources": {"s": {"url": url, **allow(own)}}, "users": users(), **allow(top),
+            "databases": {"d": {"sources": ["s"], **allow(database)}}}
+
+
+@pytest.mark.parametrize("before, after, for_anyone, for_staff", [
+    ({"own": "staff"}, {}, 401, 403),
+    ({"database": "staff"}, {}, 401, 403),
+    ({"top": "staff"}, {}, 401, 403),
+    ({"own": "ops", "top": "staff"}, {"top": "staff"}, 401, 403),
+    ({"own": "staff", "database": "everyone"}, {"database": "everyone"}, 401, 403),
+    ({"own": "staff"}, {"database": "staff"}, 401, 200),
+    ({"own": "staff"}, {"own": "everyone"}, 200, 200),
+    ({"database": "staff"}, {"database": "everyone"}, 200, 200),
+    ({"top": "staff"}, {"top": "everyone"}, 200, 200),
+    ({"own": "everyone"}, {}, 200, 200)])
+def test_removing_an_allow_opens_no_source(serve, scripted, before, after, for_anyone, for_staff):
+    url = scripted([]).url("a")
+    gateway = serve(**allowing(url, **before))
+    gateway.settings.pop("allow", None)
+    gateway.configure(**allowing(url, **after))
+    said = srugate("check", "-c", gateway.config).err
+    assert ("the allow: that restricted it is gone" in said) == (for_staff == 403)
+    for start_again in gateway.reload, gateway.restart, gateway.restart:
+        start_again()
+        assert [status(gateway, "/opensearch/s", user) for user in (None, "staff")] == [
+            for_anyone, for_staff]
+
+
+def test_a_source_that_was_opened_on_purpose_needs_no_allow_afterwards(serve, scripted):
+    url = scripted([]).url("a")
+    gateway = serve(**allowing(url, own="staff"))
+    for own, expected in (None, 401), ("everyone", 200), (None, 200):
+        gateway.reload(**allowing(url, own=own))
+        assert status(gateway, "/opensearch/s") == expected
+
+
 @pytest.mark.parametrize("link", [os.link, os.symlink])
 def test_a_link_to_a_restricted_file_is_as_restricted(serve, store, tmp_path, link):
     url = store(book("b", "B"))

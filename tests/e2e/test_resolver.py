@@ -55,8 +55,9 @@ def test_a_link_is_read_in_the_charset_that_it_names(library):
     (answer,) = library.resolve("ctx_enc=info:ofi/enc:ISO-8859-1&title=M%FCller+100%")
     assert answer["citation"] == {"genre": "unknown", "title": "Müller 100%",
                                   "btitle": "Müller 100%"}
-    (answer,) = library.resolve("ctx_enc=info:ofi/enc:UTF-8&title=M%FCller")
-    assert answer["citation"]["title"] == "M\ufffdller" and "ctx_enc" in answer["reasons"][-1]
+    for declared in "ctx_enc=info:ofi/enc:UTF-8&", "":
+        (answer,) = library.resolve(declared + "title=M%FCller")
+        assert answer["citation"]["title"] == "M\ufffdller" and "ctx_enc" in answer["reasons"][-1]
 
 
 def test_several_descriptions_by_get_or_post(library):

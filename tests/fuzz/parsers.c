@@ -79,9 +79,10 @@ void fuzz_sort_keys(const char *input, size_t length)
     g_free(sorter_key(by, &(filing){.values = {input}}, &problem));
 }
 
-static bool use_record(void *context, record *found, const file_position *place, const char *fault)
+static bool use_record(void *context, record *found, const file_position *position,
+                       const char *fault)
 {
-    (void)context, (void)place;
+    (void)context, (void)position;
     g_assert_true(!found != !fault);
     if (!found)
         return true;
@@ -119,7 +120,8 @@ void fuzz_kbart(const char *input, size_t length)
     int file = memfd_create("kbart", 0);
     g_assert_cmpint(write(file, input, length), ==, length);
     g_autoptr(arena) scratch = arena_new();
-    holdings_settings settings = {.place = "", .path = arena_printf(scratch, "/dev/fd/%d", file)};
+    holdings_settings settings = {.position = "",
+                                  .path = arena_printf(scratch, "/dev/fd/%d", file)};
     g_autoptr(GError) error = NULL;
     knowledge_base *known = knowledge_base_load(&settings, &error);
     close(file);

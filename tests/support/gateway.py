@@ -7,6 +7,7 @@ import re
 import signal
 import string
 import subprocess
+import tempfile
 from contextlib import closing
 from http.client import HTTPConnection
 from urllib.parse import parse_qs, quote, urlsplit
@@ -17,10 +18,12 @@ from lxml import etree
 from . import PATIENCE, PROGRAM, marc, wait_until
 from .ports import Port
 
+STATE = tempfile.TemporaryDirectory(prefix="srugate-state-")
 # A sanitizer's finding must not pass for an ordinary failure, which exits with 1.
 ENVIRONMENT = {**os.environ, "ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99",
                "TSAN_OPTIONS": "exitcode=99 halt_on_error=1 atexit_sleep_ms=0",
-               "G_SLICE": "always-malloc", "G_DEBUG": "fatal-criticals"}
+               "G_SLICE": "always-malloc", "G_DEBUG": "fatal-criticals",
+               "XDG_STATE_HOME": STATE.name}
 MONITOR = "192.0.2.9"
 OWN = "{urn:srugate:1}"
 SOAP = {"1.1": ("http://schemas.xmlsoap.org/soap/envelope/", "text/xml"),
@@ -116,11 +119,19 @@ class Gateway:
         self.settings = {"listen": f"127.0.0.1:{self.held.number}", "timeout": PATIENCE}
         self.configure(sources=sources, **settings)
         self.log = folder / "log"
+        self.start()
+
+    def start(self):
         with self.log.open("w") as log:
             self.process = subprocess.Popen([PROGRAM, "serve", "-c", self.config], stderr=log,
                                             env=ENVIRONMENT)
         self.base = wait_until(self.find_address)
         self.url, self.port = self.base + "/sru", urlsplit(self.base).port
+
+    def restart(self):
+        self.process.send_signal(signal.SIGTERM)
+        assert self.process.wait(PATIENCE) == 0, self.log.read_text()
+        self.start()
 
     def configure(self, **changes):
         self.settings.update(with_dashes(changes))

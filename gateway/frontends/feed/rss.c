@@ -22,7 +22,7 @@ static const char *item_id(const rss_channel *channel, const hit *hit, record *f
         for (const holder *each = hit->holders; each; each = each->next) {
             const source_settings *source = channel->sources->pdata[i];
             const char *own = !g_str_equal(each->source->name, source->name) ? NULL
-                              : each->origin                                 ? each->origin
+                              : each->harvested_id                           ? each->harvested_id
                                                                              : each->id;
             id = own ? arena_printf(arena, "urn:srugate:%s:%s", each->source->name, own) : NULL;
             if (id && g_hash_table_add(used, g_strdup(id)))

@@ -4,7 +4,7 @@
 
 static void write_terms(const result_page *page, xml_writer *xml)
 {
-    static const char *const places[2][2] = {{"inner", "last"}, {"first", "only"}};
+    static const char *const where_in_list[2][2] = {{"inner", "last"}, {"first", "only"}};
     xml_open(xml, "zs:terms");
     for (guint i = 0; i < page->terms->len; i++) {
         const scan_term *term = page->terms->pdata[i];
@@ -15,7 +15,7 @@ static void write_terms(const result_page *page, xml_writer *xml)
         if (term->counted)
             xml_number_element(xml, "zs:numberOfRecords", term->count);
         xml_element(xml, "zs:displayTerm", term->display ? term->display : term->value);
-        xml_element(xml, "zs:whereInList", places[is_first][is_last]);
+        xml_element(xml, "zs:whereInList", where_in_list[is_first][is_last]);
         xml_close(xml);
     }
     xml_close(xml);

@@ -94,7 +94,7 @@ void sru_write_provenance(xml_writer *xml, const hit *hit, const char *link)
         xml_open(xml, "source");
         xml_attribute(xml, "name", each->source->name);
         xml_attribute(xml, "id", each->id);
-        xml_attribute(xml, "origin", each->origin);
+        xml_attribute(xml, "origin", each->harvested_id);
         for (guint i = 0; each->holdings && i < each->holdings->len; i++)
             write_holding(xml, &g_array_index(each->holdings, holding, i));
         xml_close(xml);

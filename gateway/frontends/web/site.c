@@ -33,7 +33,7 @@ static const char *asset_type(const char *name)
 }
 
 static bool add_file(site *self, const char *name, const char *bytes, size_t length,
-                     const char *place, GError **error)
+                     const char *where, GError **error)
 {
     if (asset_type(name)) {
         g_hash_table_insert(self->assets, g_strdup(name), g_bytes_new(bytes, length));
@@ -41,8 +41,8 @@ static bool add_file(site *self, const char *name, const char *bytes, size_t len
     }
     g_autofree char *stem = g_strndup(name, strlen(name) - strlen(".html"));
     return (g_utf8_validate_len(bytes, length, NULL) ||
-            error_fail(error, "%s: it is not UTF-8", place)) &&
-           templates_add(self->templates, stem, bytes + utf8_mark_length(bytes, length), place,
+            error_fail(error, "%s: it is not UTF-8", where)) &&
+           templates_add(self->templates, stem, bytes + utf8_mark_length(bytes, length), where,
                          error);
 }
 
