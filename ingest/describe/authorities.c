@@ -112,7 +112,11 @@ static bool add_file(authorities *self, const char *path, GError **error)
     if (g_strstr_len(start, (gssize)MIN(length, SNIFFED_BYTES), ":RDF"))
         add_skos(self, file, &fault);
     else
-        record_file_read(file, &(record_sink){NULL, SYNTAX_MARC21, G_MAXINT, add_record, self},
+        record_file_read(file,
+                         &(record_sink){.syntax = SYNTAX_MARC21,
+                                        .max_record = G_MAXINT,
+                                        .take = add_record,
+                                        .context = self},
                          NULL);
     if (!input_file_check(file, error))
         return false;

@@ -62,31 +62,32 @@ static size_t find_record(input_file *file, size_t *start, size_t max_record)
     }
 }
 
-static record *read_record(input_file *file, size_t start, size_t length, const record_sink *sink,
-                           GError **error)
+/* Returns false to stop the reading. */
+static bool read_record(input_file *file, const file_position *position, size_t length,
+                        const record_sink *sink)
 {
+    g_autoptr(GError) fault = NULL;
     if (length > sink->max_record) {
-        error_set(error, RECORD_TOO_LONG, sink->max_record);
-        return NULL;
+        error_set(&fault, RECORD_TOO_LONG, sink->max_record);
+        return sink->take(sink->context, NULL, position, fault->message);
     }
     /* The bytes are still in view after find_record(). */
-    g_autoptr(GBytes) original =
-        g_bytes_new(input_file_view(file, start, length, &(size_t){0}), length);
-    return record_read(
-        &(record_original){format_for_syntax(sink->syntax), sink->charset, .bytes = original},
-        error);
+    g_autoptr(GBytes) bytes =
+        g_bytes_new(input_file_view(file, position->offset, length, &(size_t){0}), length);
+    record_original original = {format_for_syntax(sink->syntax), sink->charset, .bytes = bytes};
+    if (sink->take_unread && sink->take_unread(sink->context, &original, position))
+        return true;
+    record *found = record_read(&original, &fault);
+    return sink->take(sink->context, found, position, found ? NULL : fault->message);
 }
 
 static void read_iso2709(input_file *file, const record_sink *sink)
 {
     file_position position = {.number = 1};
-    for (size_t length; (length = find_record(file, &position.offset, sink->max_record));
-         position.offset += length, position.number++) {
-        g_autoptr(GError) fault = NULL;
-        record *found = read_record(file, position.offset, length, sink, &fault);
-        if (!sink->take(sink->context, found, &position, found ? NULL : fault->message))
-            return;
-    }
+    for (size_t length; (length = find_record(file, &position.offset, sink->max_record)) &&
+                        read_record(file, &position, length, sink);
+         position.number++)
+        position.offset += length;
 }
 
 /* After a damaged record, xml_file_read() looks for the next start tag byte by byte. So a file in
