@@ -7,6 +7,7 @@
 #include "base/io/loop.h"
 #include "base/settings/values.h"
 #include "cql/index_map.h"
+#include "cql/local_indexes.h"
 #include "records/marc/marc.h"
 
 enum { DEFAULT_SOURCE_PAGE = 100 };
@@ -45,6 +46,8 @@ typedef struct source_settings {
     size_t page_size;   /* The most records to ask for at once. */
     unsigned sorts;     /* A bit for each filing_field by which its own sort can be relied on. */
     const cql_index_map *indexes;
+    const local_indexes *local_indexes; /* Those of a store; or NULL if the config names none. */
+    bool is_authority; /* It serves a store's authority records, and not its books. */
 
     /* The rest is worked out from the whole config. */
     size_t max_record;

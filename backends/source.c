@@ -85,6 +85,7 @@ batch batch_empty(void)
 
 void batch_clear(batch *batch)
 {
+    g_clear_pointer(&batch->facets, facet_counts_unref);
     g_clear_pointer(&batch->problem, diag_free);
     g_clear_pointer(&batch->records, g_array_unref);
     g_clear_pointer(&batch->terms, g_array_unref);

@@ -18,7 +18,7 @@
 #include "backends/harvest_settings.h"
 #include "base/io/tasks.h"
 #include "base/io/workers.h"
-#include "records/record.h"
+#include "records/facets.h"
 #include "records/sorting.h"
 
 #include <stdatomic.h>
@@ -45,7 +45,10 @@ typedef struct {
     const cql_query *query; /* For a scan, it is one clause that has passed cql_read_scan(). */
     bool is_scan;
     sort_order order;
-    size_t sort_limit; /* With no more hits than this, the gateway will sort them itself. */
+    size_t sort_limit;   /* With no more hits than this, the gateway will sort them itself. */
+    bool is_among_books; /* Its hits are listed with those of other sources, which have books. */
+    /* If it wants any values, a fetch gives `facets` in place of records. See `counts_facets`. */
+    facet_selection facets;
 } source_query;
 
 /* One search or scan at one source. A back end's own struct for that begins with this one. */
@@ -98,9 +101,10 @@ typedef struct {
     bool has_more;           /* The fetch has stopped early, and another will get the rest. */
     /* It has a fetched_record for each position that was asked for and can be reached, in order. */
     GArray *records;
-    GArray *terms;       /* It has a scan's scan_terms, and is NULL if there are none. */
-    size_t size;         /* How many bytes the records or terms have. */
-    size_t most_at_once; /* The most records that came in one of the source's replies. */
+    GArray *terms;        /* It has a scan's scan_terms, and is NULL if there are none. */
+    facet_counts *facets; /* Or NULL. */
+    size_t size;          /* How many bytes the records or terms have. */
+    size_t most_at_once;  /* The most records that came in one of the source's replies. */
     batch_order order;
     unsigned
         repairs; /* How many repairs were made to replies before they were split into records. */
@@ -159,6 +163,7 @@ struct backend {
     const char *language; /* That of its native queries, in lower case. */
     const backend_config *config;
     bool doubts_charset; /* Its ISO 2709 may be in any charset. A store's was checked on loading. */
+    bool counts_facets;  /* It can count the facets of all its hits. */
     bool fetches_cheaply; /* A few hundred more records cost little time. */
     /* If it is not NULL, the source cannot be opened as it is. Its records must be loaded into
      * memory, and the source then has that back end. */
@@ -199,6 +204,10 @@ struct backend {
     /* Changes how many sessions the source may have, which may be none, so that nodes can share one
      * cap. It closes any that are too many as soon as they are free. */
     void (*set_session_cap)(source *source, size_t sessions);
+
+    /* Does what must be done before the source is opened, and may take long, such as upgrading a
+     * store. A failure is logged. It gives the store's local indexes, in the arena; or NULL. */
+    const local_indexes *(*prepare)(const source_settings *settings, arena *arena);
 
     /* If the source reads a store that should be closed, gives the key of the harvest that is the
      * reason, in the arena: see store/backend.h. It gives NULL too if the store cannot be read. It

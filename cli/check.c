@@ -136,6 +136,8 @@ static int run(char **arguments)
     g_autoptr(GString) stores = g_string_new(NULL);
     if (!check_stores(settings, stores))
         return STATUS_FAILED;
+    if (live)
+        config_prepare_sources(settings);
     g_auto(command_searcher) running = {0};
     if (!urn_check_register(&settings->urn, &error) ||
         !command_searcher_start(&running, settings, &error))

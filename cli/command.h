@@ -18,8 +18,8 @@ typedef struct {
 } command;
 
 extern const command command_serve, command_search, command_cql, command_check, command_probe,
-    command_load, command_export, command_backup, command_harvest, command_password,
-    command_describe, command_extract, command_verify;
+    command_load, command_export, command_backup, command_reindex, command_harvest,
+    command_password, command_describe, command_extract, command_verify;
 
 /* These write a message and return the exit status. */
 int command_fail(const GError *error);

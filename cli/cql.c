@@ -44,8 +44,8 @@ static char *as_sql(const cql_query *query, const source_settings *source, diag 
 {
     (void)source;
     g_autoptr(arena) scratch = arena_new();
-    const condition *test = condition_of(scratch, query, WHOLE_RECORDS, problem);
-    return test ? store_show_search("", test) : NULL;
+    const condition *test = condition_of(scratch, query, scope_of_books(NULL), problem);
+    return test ? store_show_search("", KIND_BIBLIOGRAPHIC, test) : NULL;
 }
 
 /* Opens the source to translate the query. A table needs that, since its SQL depends on the types

@@ -1,8 +1,12 @@
-/* srugate load: adds files of records to a store. */
+/* srugate load: adds files of records to a store, makes it equal to them, or deletes by ids. */
 #include "ingest/load.h"
+#include "base/error.h"
 #include "base/io/log.h"
+#include "base/text/text.h"
 #include "cli/command.h"
 #include "gateway/config/config_file.h"
+#include "ingest/id_list.h"
+#include "ingest/replacement.h"
 #include "records/marc/charset.h"
 #include "store/store.h"
 
@@ -11,6 +15,11 @@
 static char *config_path;
 static char *charset;
 static char *syntax;
+static char *id_field;
+static char *kind_name;
+static gboolean replaces;
+static gboolean deletes;
+static gboolean accepts_loss;
 
 static void print_counts(const char *path, const load_counts *counts)
 {
@@ -42,61 +51,136 @@ static void print_counts(const char *path, const load_counts *counts)
     putchar('\n');
 }
 
-static bool load_files(store *store, char **files, const load_options *options, load_counts *counts,
-                       GError **error)
+/* A field that no record has is more likely a typo than a choice. */
+static bool check_id_field(const store_loader *loader, const load_counts *counts, GError **error)
+{
+    size_t without = store_loader_balance(loader).without_id_field;
+    if (without > 0 && without == load_counts_good(counts))
+        return error_fail(error,
+                          "no record has an id in \"%s\"; --id takes a field such as 001 or 999c, "
+                          "or a column's name",
+                          id_field);
+    if (without > 0)
+        log_line(
+            "records without an id in \"%s\": %zu; they are loaded as they would be without --id",
+            id_field, without);
+    return true;
+}
+
+static bool report_stray_holdings(store *store, GError **error)
+{
+    gint64 count;
+    if (!store_count_stray_holdings(store, &count, error))
+        return false;
+    if (count > 0)
+        log_line("holdings records whose book is not in the store: %" G_GINT64_FORMAT
+                 "; each will be shown when a record with its 004 as the 001 is loaded",
+                 count);
+    return true;
+}
+
+static bool load_files(store *store, store_loader *loader, char **files,
+                       const load_options *options, load_counts *counts, GError **error)
 {
     for (; *files; files++)
-        if (!load_file(store, *files, options, counts, error))
+        if (!load_file(store, loader, *files, options, counts, error))
+            return false;
+    return check_id_field(loader, counts, error) &&
+           (!replaces || replacement_finish(loader, accepts_loss, counts, error)) &&
+           (store_loader_balance(loader).after[KIND_HOLDINGS] == 0 ||
+            report_stray_holdings(store, error));
+}
+
+static record_kind kind_named(const char *name)
+{
+    static const char *const names[RECORD_KINDS] = {"bibliographic", "authority", "holdings"};
+    record_kind kind = 0;
+    while (name && kind < RECORD_KINDS && !text_is_one_of(name, names[kind]))
+        kind++;
+    return kind;
+}
+
+/* Books and authority records are numbered separately, so a list is of one kind. */
+static bool delete_listed(store *store, store_loader *loader, char **files, load_counts *counts,
+                          GError **error)
+{
+    bool has_books;
+    if (store_is_unused(store))
+        return error_fail(error, "there is no such store, or it has never had a record");
+    if (!store_has_kind(store, KIND_BIBLIOGRAPHIC, &has_books, error))
+        return false;
+    record_kind kind = kind_name || has_books ? kind_named(kind_name) : KIND_AUTHORITY;
+    for (; *files; files++)
+        if (!id_list_delete(loader, *files, kind, charset, counts, error))
             return false;
     return true;
 }
 
-static bool load_store(const char *url, char **files, const load_options *options,
-                       load_counts *counts, GError **error)
+static bool load_store(db_address address, const local_indexes *indexes, char **files,
+                       const load_options *options, load_counts *counts, GError **error)
 {
-    g_autoptr(store) store = store_open((db_address){.url = url}, DB_NO_LIMIT, error);
-    bool is_read = store && load_files(store, files, options, counts, error);
-    if (is_read && store_is_unused(store)) {
+    g_autoptr(store) store = store_open(address, indexes, DB_NO_LIMIT, error);
+    bool is_new = store && store_is_unused(store);
+    g_autoptr(store_loader) loader =
+        store ? store_loader_new(store, (store_load_options){id_field, replaces}, error) : NULL;
+    bool is_read = loader && (deletes ? delete_listed(store, loader, files, counts, error)
+                                      : load_files(store, loader, files, options, counts, error));
+    if (is_new && (!is_read || store_is_unused(store))) {
         g_clear_pointer(&store, store_close);
-        store_remove_if_blank(url);
-        return true;
+        store_remove_if_blank(address.url);
     }
-    if (is_read && store_commit(store, error))
-        return store_finish(store, error);
+    if (is_read && (!store || store_commit(store, error)))
+        return !store || store_finish(store, error);
     /* A commit that reports a failure may have taken effect. */
     g_prefix_error(error, is_read ? "the load is not complete; run it again when this is mended: "
                                   : "nothing was loaded: ");
     return false;
 }
 
-static int run(char **arguments)
+static const char *find_misuse(char **arguments)
 {
     if (g_strv_length(arguments) < 2)
-        return command_misuse("give a STORE, such as sqlite:catalogue.db, and at least one FILE");
+        return "give a STORE, such as sqlite:catalogue.db, and at least one FILE";
+    if (replaces && deletes)
+        return "give --replace or --delete, and not both";
+    if (accepts_loss && !replaces)
+        return "--accept-loss goes with --replace";
+    if (kind_name && (!deletes || kind_named(kind_name) == RECORD_KINDS))
+        return "--kind goes with --delete, and is bibliographic, authority or holdings";
+    return NULL;
+}
+
+static int run(char **arguments)
+{
+    if (find_misuse(arguments))
+        return command_misuse("%s", find_misuse(arguments));
     g_autoptr(GError) error = NULL;
     if (charset && !charset_check(charset, &error))
         return command_misuse("%s", error->message);
     const source_syntax *stated = syntax ? source_syntax_named(syntax) : &(source_syntax){0};
     if (!stated || (syntax && !stated->marc))
         return command_misuse("--syntax is marc21, unimarc, cnmarc or ccf");
-    g_autofree char *url = command_store_url(arguments[0]);
-    if (!url)
-        return STATUS_USAGE;
+
     g_autoptr(config) settings = config_load(config_path, &error);
     if (!settings)
         return command_fail(error);
 
+    db_address address;
+    if (!command_find_store(settings, arguments[0], &address))
+        return STATUS_USAGE;
+
     load_counts counts = {0};
-    load_options options = {g_intern_string(charset), stated->marc, settings->limits.record_size};
-    const char *path = store_label(url);
-    if (!load_store(url, arguments + 1, &options, &counts, &error)) {
+    load_options options = {g_intern_string(charset), stated->marc, settings->limits.record_size,
+                            id_field};
+    const char *path = store_label(address.url);
+    if (!load_store(address, config_store_indexes(settings, address.url), arguments + 1, &options,
+                    &counts, &error)) {
         log_line("%s: %s", path, error->message);
         return STATUS_FAILED;
     }
     print_counts(path, &counts);
-    return counts.bad_records + counts.bad_files + counts.stored[STORED_SEVERAL_TO_DELETE] > 0
-               ? STATUS_FAILED
-               : STATUS_OK;
+    size_t faults = accepts_loss ? 0 : counts.bad_records + counts.bad_files;
+    return faults + counts.stored[STORED_SEVERAL_TO_DELETE] > 0 ? STATUS_FAILED : STATUS_OK;
 }
 
 const command command_load = {
@@ -105,15 +189,26 @@ const command command_load = {
     .summary = "Add the records of ISO 2709 or XML files to a store",
     .details =
         "STORE is sqlite:PATH or postgresql://host/database, and is created if need be.\n"
-        "A FILE of - is standard input.\n"
+        "With a config file, it may be a source's name. A FILE of - is standard input.\n"
         "A bad record is named and skipped, the others are loaded, and the exit status is 1.",
     .options =
         (const GOptionEntry[]){
+            FLAG_OPTION("replace", &replaces, "Also delete the loaded records that the files lack"),
+            FLAG_OPTION("accept-loss", &accepts_loss,
+                        "Replace even if a file is empty, damaged or far shorter"),
+            TEXT_OPTION("id", 0, &id_field,
+                        "The field whose id says which record one replaces, such as 001 or 999c",
+                        "FIELD"),
+            FLAG_OPTION("delete", &deletes,
+                        "Each FILE lists the ids of records to delete, one to a line"),
+            TEXT_OPTION("kind", 0, &kind_name,
+                        "Of the records to delete: bibliographic, authority or holdings", "NAME"),
             TEXT_OPTION("charset", 0, &charset,
                         "Of ISO 2709 records that are neither UTF-8 nor MARC-8", "NAME"),
             TEXT_OPTION("syntax", 0, &syntax, "Of ISO 2709 records: marc21, unimarc, cnmarc or ccf",
                         "NAME"),
-            TEXT_OPTION("config", 'c', &config_path, "A config file, for its limits", "FILE"),
+            TEXT_OPTION("config", 'c', &config_path, "A config file, for its limits and indexes",
+                        "FILE"),
             {0},
         },
     .run = run,

@@ -178,6 +178,7 @@ static int run(char **words)
     if (!query)
         return command_refuse(problem);
 
+    config_prepare_sources(settings);
     g_auto(command_searcher) running = {0};
     if (!file_sources_load(settings, &error) || !command_searcher_start(&running, settings, &error))
         return command_fail(error);

@@ -4,15 +4,20 @@
 
 #include <string.h>
 
+/* clang-format off */
 const char *const cql_field_names[FIELD_COUNT] = {
-    "title",     "uniform_title", "series",  "person",   "body",   "meeting",
-    "creator",   "contributor",   "subject", "place",    "genre",  "description",
-    "publisher", "type",          "format",  "language", "isbn",   "issn",
-    "lccn",      "identifier",    "source",  "relation", "rights", "other",
+    "title", "uniform_title", "series", "person", "body", "meeting", "creator", "contributor",
+    "subject", "place", "genre", "description", "publisher", "type", "format", "language", "isbn",
+    "issn", "lccn", "identifier", "source", "relation", "rights", "other", "facets", "heading",
+    "variant", "authority_person", "authority_body", "authority_meeting", "authority_title",
+    "authority_subject", "authority_place", "authority_genre", "authority_subdivision",
+    "authority_note", "authority_identifier", "call_number", "class_number", "barcode", "oclc",
+    "defined1", "defined2", "defined3", "defined4", "defined5", "defined6", "defined7", "defined8",
+    "defined9", "defined10", "defined11", "defined12", "defined13", "defined14", "defined15",
+    "defined16",
 };
+/* clang-format on */
 
-/* Codes are left out, because "text" would find every book, and "chi" everything in Chinese. */
-#define EVERY_WORD (((1U << FIELD_COUNT) - 1) & ~CODE_FIELDS)
 #define CREATORS (FIELD_BIT(PERSON) | FIELD_BIT(BODY) | FIELD_BIT(MEETING) | FIELD_BIT(CREATOR))
 #define IDENTIFIERS (FIELD_BIT(ISBN) | FIELD_BIT(ISSN) | FIELD_BIT(LCCN) | FIELD_BIT(IDENTIFIER))
 

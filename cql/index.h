@@ -32,14 +32,43 @@ typedef enum {
     FIELD_RELATION,
     FIELD_RIGHTS,
     FIELD_OTHER,
-    FIELD_COUNT,
+
+    /* Only stores have the rest. See facet.h and local_indexes.h. */
+    FIELD_FACETS,
+    FIELD_HEADING,
+    FIELD_VARIANT,
+    FIELD_AUTHORITY_PERSON,
+    FIELD_AUTHORITY_BODY,
+    FIELD_AUTHORITY_MEETING,
+    FIELD_AUTHORITY_TITLE,
+    FIELD_AUTHORITY_SUBJECT,
+    FIELD_AUTHORITY_PLACE,
+    FIELD_AUTHORITY_GENRE,
+    FIELD_AUTHORITY_SUBDIVISION,
+    FIELD_AUTHORITY_NOTE,
+    FIELD_AUTHORITY_IDENTIFIER,
+    FIELD_CALL_NUMBER,
+    FIELD_CLASS_NUMBER,
+    FIELD_BARCODE,
+    FIELD_OCLC,
+    FIELD_DEFINED, /* the first of those for the indexes that a librarian defines */
+    FIELD_COUNT = FIELD_DEFINED + 16,
 } cql_field;
 
-typedef unsigned cql_fields; /* a bit for each cql_field */
-#define FIELD_BIT(name) (1U << FIELD_##name)
+enum { LOCAL_FIELD_COUNT = FIELD_COUNT - FIELD_CALL_NUMBER };
 
-/* The fields that hold codes, which a search for any word leaves out. */
-#define CODE_FIELDS (FIELD_BIT(TYPE) | FIELD_BIT(FORMAT) | FIELD_BIT(LANGUAGE))
+typedef guint64 cql_fields; /* a bit for each cql_field */
+#define field_bit(field) ((cql_fields)1 << (field))
+#define FIELD_BIT(name) field_bit(FIELD_##name)
+#define FIELDS_BETWEEN(first, last) (2 * FIELD_BIT(last) - FIELD_BIT(first))
+
+#define ALL_FIELDS (FIELD_BIT(COUNT) - 1)
+#define STANDARD_FIELDS FIELDS_BETWEEN(TITLE, OTHER)
+#define LOCAL_FIELDS (FIELD_BIT(COUNT) - FIELD_BIT(CALL_NUMBER))
+
+/* The fields of a search for any word. Codes are left out, because "text" would find every book,
+ * and "chi" everything in Chinese. */
+#define EVERY_WORD (STANDARD_FIELDS & ~(FIELD_BIT(TYPE) | FIELD_BIT(FORMAT) | FIELD_BIT(LANGUAGE)))
 
 extern const char *const cql_field_names[FIELD_COUNT];
 

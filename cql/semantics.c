@@ -38,6 +38,7 @@ static const struct {
     {"cql.relevant", ON_ANY_INDEX, OPTION_RELEVANT},
     {"cql.stem", ON_ANY_INDEX, OPTION_STEM},
     {"cql.phonetic", ON_ANY_INDEX, OPTION_PHONETIC},
+    {"cql.facet", ON_ANY_INDEX, OPTION_FACET},
 };
 
 static const char *const unit_names[] = {"word", "sentence", "paragraph", "element"};

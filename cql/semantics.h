@@ -27,6 +27,7 @@ typedef enum {
     OPTION_STEM = 1 << 1,
     OPTION_PHONETIC = 1 << 2,
     OPTION_IGNORE_ACCENTS = 1 << 3,
+    OPTION_FACET = 1 << 4, /* see facet.h */
 } cql_match_option;
 
 /* What one clause asks for. */

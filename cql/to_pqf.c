@@ -300,9 +300,11 @@ static bool write_clause(pqf_writer *w, const cql_node *clause, bool in_prox)
     const cql_match *match = &w->match;
     if (!choose_index(w, clause->index, clause->index_name.resolved))
         return cql_refuse_index(clause, w->problem);
-    if (!cql_read_clause(w->arena, clause, OPTION_STEM | OPTION_PHONETIC | OPTION_RELEVANT, in_prox,
+    if (!cql_read_clause(w->arena, clause,
+                         OPTION_STEM | OPTION_PHONETIC | OPTION_RELEVANT | OPTION_FACET, in_prox,
                          &w->match, w->problem))
         return false;
+    w->match.options &= ~OPTION_FACET;
 
     if (match->kind == INDEX_ALL_RECORDS)
         return write_term(w, all_records, "", false);

@@ -165,7 +165,9 @@ static bool write_clause(remote_cql_writer *w, const cql_node *clause, bool in_p
     cql_match match;
     g_autoptr(diag) unknown = NULL;
     bool is_read = cql_read_clause(w->arena, clause, ~0U, in_prox, &match, &unknown);
-    bool is_plain = is_read && !clause->modifiers && match.kind != INDEX_ALL_RECORDS;
+    bool has_modifiers =
+        is_read && clause->modifiers && (clause->modifiers->next || match.options != OPTION_FACET);
+    bool is_plain = is_read && !has_modifiers && match.kind != INDEX_ALL_RECORDS;
     if (is_plain && match.relation == MATCH_WITHIN)
         write_pair(w, (const char *[]){">=", "<="}, "and", match.parts);
     else if (is_plain && match.relation <= MATCH_EXACT)

@@ -2,14 +2,15 @@
 
 #include "base/error.h"
 #include "base/io/log.h"
+#include "base/io/progress.h"
 #include "ingest/file_charset.h"
-#include "ingest/progress.h"
 #include "ingest/read_ahead.h"
 
 enum { COLLISIONS_NAMED = 5 };
 
 typedef struct {
     store *store;
+    store_loader *loader;
     const char *path;
     load_counts *counts;
     size_t size;
@@ -36,12 +37,11 @@ static void report(file_loader *self, const file_position *position, const char 
                  position->offset, what, why);
 }
 
-static bool take_record(void *context, const prepared_record *next)
+static bool load_record(file_loader *self, const prepared_record *next)
 {
-    file_loader *self = context;
     const file_position *position = &next->position;
     record *record = next->record;
-    progress_show(&self->bar, MIN(position->offset, self->size), self->size, position->number);
+
     if (!record) {
         report(self, position, "is skipped", next->fault);
         self->counts->bad_records++;
@@ -55,7 +55,7 @@ static bool take_record(void *context, const prepared_record *next)
     }
 
     store_outcome outcome;
-    if (!store_load(self->store, next->indexed, &outcome, &self->error))
+    if (!store_load(self->loader, next->indexed, &outcome, &self->error))
         return false;
     self->counts->stored[outcome]++;
     self->repairs += record->repairs;
@@ -67,6 +67,34 @@ static bool take_record(void *context, const prepared_record *next)
     if (outcome == STORED_SAME_ID && self->collisions++ < COLLISIONS_NAMED)
         report(self, position, "is kept beside another with the same id", record_id(record));
     return true;
+}
+
+/* The record's row may have been given to another record since the load began. */
+static bool load_unread(file_loader *self, const prepared_record *next)
+{
+    bool is_unchanged;
+    if (!store_load_unread(self->loader, &next->unread, next->digest, &is_unchanged, &self->error))
+        return false;
+    self->counts->stored[STORED_UNCHANGED] += is_unchanged;
+    if (is_unchanged)
+        return true;
+    g_autoptr(GError) fault = NULL;
+    g_autoptr(record) found = record_read(&next->unread, &fault);
+    return load_record(
+        self,
+        &(prepared_record){
+            .position = next->position,
+            .record = found,
+            .indexed = found ? store_index_record(store_own_indexer(self->store), found) : NULL,
+            .fault = found ? NULL : fault->message});
+}
+
+static bool take_record(void *context, const prepared_record *next)
+{
+    file_loader *self = context;
+    progress_show(&self->bar, MIN(next->position.offset, self->size), self->size,
+                  next->position.number);
+    return next->unread.bytes ? load_unread(self, next) : load_record(self, next);
 }
 
 static bool take_vocabulary(void *context, store_indexer *indexer)
@@ -82,25 +110,30 @@ static bool read_content(file_loader *self, const load_options *options, GError 
     if (!file)
         return false;
     self->size = input_file_size(file);
-    record_sink how = {
-        .charset = options->charset, .syntax = options->syntax, .max_record = options->max_record};
+    record_sink how = {.charset = options->charset,
+                       .syntax = options->syntax,
+                       .id_field = options->id_field,
+                       .max_record = options->max_record};
     self->charset = (file_charset){.file = file, .how = how};
-    if (read_ahead(file, how, &(prepared_sink){take_record, take_vocabulary, self}, error) &&
+    if (read_ahead(self->store, self->loader, file, how,
+                   &(prepared_sink){take_record, take_vocabulary, self}, error) &&
         input_file_check(file, error))
         return true;
     g_prefix_error(error, "%s: ", self->path);
     return false;
 }
 
-bool load_file(store *store, const char *path, const load_options *options, load_counts *counts,
-               GError **error)
+bool load_file(store *store, store_loader *loader, const char *path, const load_options *options,
+               load_counts *counts, GError **error)
 {
     g_autofree char *name = g_path_get_basename(path);
-    file_loader self = {.store = store, .path = path, .counts = counts, .bar.label = name};
+    file_loader self = {
+        .store = store, .loader = loader, .path = path, .counts = counts, .bar.label = name};
     g_autoptr(GError) fault = NULL;
 
-    store_begin_file(store);
+    store_begin_file(loader);
     counts->bad_files += !read_content(&self, options, &fault);
+    counts->empty_files += g_error_matches(fault, SRUGATE_ERROR, ERROR_EMPTY);
 
     progress_hide(&self.bar);
     /* If the file has changed during the load, what was read must not be committed as all of it. */
@@ -129,10 +162,13 @@ size_t load_counts_good(const load_counts *counts)
 store *load_into_memory(source_settings *settings, arena *arena, GError **error)
 {
     const char *url = arena_take(arena, db_temporary_url());
-    g_autoptr(store) store = store_open((db_address){.url = url}, DB_NO_LIMIT, error);
+    g_autoptr(store) store =
+        store_open((db_address){.url = url}, settings->local_indexes, DB_NO_LIMIT, error);
+    g_autoptr(store_loader) loader =
+        store ? store_loader_new(store, (store_load_options){0}, error) : NULL;
     load_counts counts = {0};
-    load_options options = {settings->charset, settings->syntax.marc, settings->max_record};
-    if (!store || !load_file(store, settings->url, &options, &counts, error) ||
+    load_options options = {settings->charset, settings->syntax.marc, settings->max_record, NULL};
+    if (!loader || !load_file(store, loader, settings->url, &options, &counts, error) ||
         !store_commit(store, error)) {
         if (!g_error_matches(*error, SRUGATE_ERROR, ERROR_CHANGED))
             g_prefix_error(error, "a file too large for memory needs \"srugate load\": ");

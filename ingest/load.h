@@ -8,6 +8,7 @@ typedef struct {
     size_t stored[STORE_OUTCOMES];
     size_t bad_records;
     size_t bad_files;
+    size_t empty_files; /* Those of the bad files that have no record, sound or damaged. */
     bool lacks_charset; /* Some of the bad records were skipped because their charset is unknown. */
 } load_counts;
 
@@ -15,12 +16,13 @@ typedef struct {
     const char *charset; /* It is interned, or NULL. */
     marc_syntax syntax;
     size_t max_record;
+    const char *id_field; /* Or NULL. */
 } load_options;
 
 /* Adds to the counts. The path "-" is standard input. It fails only if the store does, or if the
  * file changes while it is read. */
-bool load_file(store *store, const char *path, const load_options *options, load_counts *counts,
-               GError **error);
+bool load_file(store *store, store_loader *loader, const char *path, const load_options *options,
+               load_counts *counts, GError **error);
 
 /* How many of the records are in the store now, whether or not they were there before. */
 size_t load_counts_good(const load_counts *counts);

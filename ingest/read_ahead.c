@@ -19,6 +19,8 @@ typedef struct {
     GAsyncQueue *used;
     atomic_bool is_stopped;
     /* Only the reading thread uses the remaining fields, until it has ended. */
+    const store *store;
+    const store_loader *loader;
     input_file *file;
     record_sink how;
     record_buffer *filling;
@@ -31,35 +33,58 @@ static record_buffer *emptied(record_buffer *used)
     for (prepared_record *each = used->records; each < used->records + used->count; each++) {
         g_clear_pointer(&each->record, record_free);
         g_free(each->fault);
+        record_original_clear(&each->unread);
     }
     used->count = used->bytes = 0;
     return used;
 }
 
-static bool prepare(void *context, record *record, const file_position *position, const char *fault)
+static void add(read_ahead_state *self, prepared_record next, GBytes *bytes)
 {
-    read_ahead_state *self = context;
     record_buffer *filling = self->filling;
-    filling->records[filling->count++] = (prepared_record){
-        *position, record, record ? store_index_record(self->indexer, record) : NULL,
-        g_strdup(fault)};
-    filling->bytes += record ? g_bytes_get_size(record->original.bytes) : 0;
+    filling->records[filling->count++] = next;
+    filling->bytes += bytes ? g_bytes_get_size(bytes) : 0;
     if (filling->count < BUFFER_RECORDS && filling->bytes < BUFFER_BYTES)
-        return true;
+        return;
     if (store_indexer_is_full(self->indexer)) {
         filling->indexer = self->indexer;
-        self->indexer = store_indexer_new();
+        self->indexer = store_indexer_new(self->store);
     }
     g_async_queue_push(self->full, filling);
     self->filling = emptied(g_async_queue_pop(self->used));
+}
+
+static bool prepare(void *context, record *record, const file_position *position, const char *fault)
+{
+    read_ahead_state *self = context;
+    add(self,
+        (prepared_record){.position = *position,
+                          .record = record,
+                          .indexed = record ? store_index_record(self->indexer, record) : NULL,
+                          .fault = g_strdup(fault)},
+        record ? record->original.bytes : NULL);
     return !self->is_stopped;
+}
+
+static bool pass_unread(void *context, const record_original *original,
+                        const file_position *position)
+{
+    read_ahead_state *self = context;
+    gint64 digest;
+    if (self->is_stopped || !store_may_have(self->loader, original, &digest))
+        return false;
+    add(self,
+        (prepared_record){
+            .position = *position, .unread = record_original_copy(original), .digest = digest},
+        original->bytes);
+    return true;
 }
 
 static void *read_all(void *context)
 {
     read_ahead_state *self = context;
     self->filling = g_async_queue_pop(self->used);
-    self->indexer = store_indexer_new();
+    self->indexer = store_indexer_new(self->store);
     record_file_read(self->file, &self->how, &self->error);
     self->filling->indexer = self->indexer;
     self->filling->is_last = true;
@@ -75,15 +100,18 @@ static bool give_to_sink(const record_buffer *full, const prepared_sink *sink)
     return !full->indexer || sink->take_vocabulary(sink->context, full->indexer);
 }
 
-bool read_ahead(input_file *file, record_sink how, const prepared_sink *sink, GError **error)
+bool read_ahead(const store *store, const store_loader *loader, input_file *file, record_sink how,
+                const prepared_sink *sink, GError **error)
 {
     g_autoptr(GAsyncQueue) full = g_async_queue_new();
     g_autoptr(GAsyncQueue) used = g_async_queue_new();
     g_autofree record_buffer *buffers = g_new0(record_buffer, BUFFERS);
     for (size_t i = 0; i < BUFFERS; i++)
         g_async_queue_push(used, &buffers[i]);
-    read_ahead_state self = {.full = full, .used = used, .file = file, .how = how};
+    read_ahead_state self = {
+        .full = full, .used = used, .store = store, .loader = loader, .file = file, .how = how};
     self.how.take = prepare;
+    self.how.take_unread = pass_unread;
     self.how.context = &self;
 
     GThread *thread = g_thread_new("reader", read_all, &self);

@@ -7,9 +7,13 @@
 
 typedef struct {
     file_position position;
-    record *record; /* It is NULL if there is a fault. */
+    /* It is one of three: a record with its index words, a fault, or bytes that the store probably
+     * has. */
+    record *record;
     const indexed_record *indexed;
     char *fault;
+    record_original unread;
+    gint64 digest; /* That of `unread`. */
 } prepared_record;
 
 /* Both functions are called on the caller's thread, before read_ahead() returns. They return false
@@ -22,4 +26,5 @@ typedef struct {
 } prepared_sink;
 
 /* Reads the file as record_file_read() does, with the options in `how`. */
-bool read_ahead(input_file *file, record_sink how, const prepared_sink *sink, GError **error);
+bool read_ahead(const store *store, const store_loader *loader, input_file *file, record_sink how,
+                const prepared_sink *sink, GError **error);

@@ -61,6 +61,8 @@ const char *marc_filing_title(const marc_record *marc, const marc_field *field)
 
 const char *filing_title(record *record)
 {
+    if (record_kind_of(record) == KIND_AUTHORITY)
+        return dc_first(record_dc(record), DC_TITLE);
     if (!record->is_dc)
         return marc_filing_title(record_marc(record), marc_find(record_marc(record), "245"));
     const dc_record *dc = record_dc(record);
@@ -86,9 +88,10 @@ static const char *filing_creator(record *record)
 filing filing_of(record *record)
 {
     date_span span;
-    bool dated = marc_date_span(record_marc(record), &span);
+    bool dated =
+        record_kind_of(record) == KIND_BIBLIOGRAPHIC && marc_date_span(record_marc(record), &span);
     return (filing){
         {[FILE_BY_TITLE] = filing_title(record),
          [FILE_BY_CREATOR] = filing_creator(record),
-         [FILE_BY_DATE] = dated ? arena_printf(record->arena, "%d", span.first) : NULL}};
+         [FILE_BY_DATE] = dated ? arena_printf(record->arena, "%08d", span.first) : NULL}};
 }

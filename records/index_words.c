@@ -9,7 +9,7 @@
 #include <string.h>
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyz"
-#define HEADING "abcdfgklmnopqrstvxyz"
+#define SUBJECT_CODES "abcdfgklmnopqrstvxyz"
 
 typedef enum {
     WHOLE, /* The subfields together are one value. */
@@ -66,12 +66,12 @@ static const index_rule rules[] = {
     {"111", "acdenq", FIELD_MEETING, AND_MAIN},
     {"711", "acdenq", FIELD_MEETING, AND_MAIN},
     {"720", "a", FIELD_CREATOR, WHOLE},
-    {"648", HEADING, FIELD_PLACE, AND_MAIN},
-    {"651", HEADING, FIELD_PLACE, AND_MAIN},
+    {"648", SUBJECT_CODES, FIELD_PLACE, AND_MAIN},
+    {"651", SUBJECT_CODES, FIELD_PLACE, AND_MAIN},
     {"752", "abcd", FIELD_PLACE, WHOLE},
     {"522", "a", FIELD_PLACE, WHOLE},
     {"653", "a", FIELD_SUBJECT, EACH},
-    {"655", HEADING, FIELD_GENRE, AND_MAIN},
+    {"655", SUBJECT_CODES, FIELD_GENRE, AND_MAIN},
     {"260", "b", FIELD_PUBLISHER, EACH},
     {"260", "a", FIELD_OTHER, EACH},
     {"264", "b", FIELD_PUBLISHER, EACH},
@@ -93,7 +93,7 @@ static const index_rule rules[] = {
     {"250", "ab", FIELD_DESCRIPTION, WHOLE},
     {"2XX", LETTERS, FIELD_OTHER, WHOLE},
     {"5XX", "abcdefghijklmnopqrstvwxyz", FIELD_DESCRIPTION, WHOLE},
-    {"6XX", HEADING, FIELD_SUBJECT, AND_MAIN},
+    {"6XX", SUBJECT_CODES, FIELD_SUBJECT, AND_MAIN},
     {"76X", "anotxz", FIELD_RELATION, EACH},
     {"77X", "anotxz", FIELD_RELATION, EACH},
     {"78X", "anotxz", FIELD_RELATION, EACH},
@@ -126,17 +126,22 @@ static void end_value(GString *field, size_t start)
         g_string_prepend(field, VALUE_EDGE);
 }
 
-static void add_value(record_words *words, cql_field field, const char *text)
+void words_add_value(record_words *words, cql_field field, const char *text)
 {
     size_t start = words->fields[field]->len;
     fold_append(words->fields[field], text ? text : "");
     end_value(words->fields[field], start);
 }
 
+void words_add_heading(record_words *words, cql_field field, const char *text, const char *spelling)
+{
+    if (text && HEADING_FIELDS & field_bit(field))
+        g_array_append_vals(words->headings, &(heading){field, text, spelling}, 1);
+}
+
 static void add_heading(record_words *words, cql_field field, const char *text)
 {
-    if (text && HEADING_FIELDS & 1U << field)
-        g_array_append_vals(words->headings, &(heading){field, text}, 1);
+    words_add_heading(words, field, text, text);
 }
 
 static void add_identifier(record_words *words, arena *arena, cql_field field, const char *text)
@@ -145,8 +150,8 @@ static void add_identifier(record_words *words, arena *arena, cql_field field, c
     for (identifier_kind kind = IDENTIFIER_ISBN; kind <= IDENTIFIER_LCCN; kind++)
         if (identifier_fields[kind] == field)
             id = identifier_read(arena, kind, text);
-    add_value(words, identifier_fields[id.kind], id.value);
-    add_value(words, identifier_fields[id.kind], id.variant);
+    words_add_value(words, identifier_fields[id.kind], id.value);
+    words_add_value(words, identifier_fields[id.kind], id.variant);
 }
 
 /* Leaves out the first `skipped` characters, and returns how many subfields there were. */
@@ -187,16 +192,17 @@ static void apply_rule(record_words *words, const marc_record *marc, const marc_
         if (marc_is(field, "245") && marc_non_filing(field) > 0)
             add_with_main(words, field, rule, marc_non_filing(field));
     }
-    if (rule->indexing <= AND_MAIN && HEADING_FIELDS & 1U << rule->field)
+    if (rule->indexing <= AND_MAIN && HEADING_FIELDS & field_bit(rule->field))
         add_heading(words, rule->field,
                     marc_is(field, "245") ? marc_filing_title(marc, field)
                                           : marc_text(marc, field, rule->codes));
 
     for (const marc_subfield *part = field->subfields; part; part = part->next) {
         if (rule->indexing == EACH && strchr(rule->codes, part->code)) {
-            add_value(words, rule->field, part->text);
+            words_add_value(words, rule->field, part->text);
             add_heading(words, rule->field,
-                        HEADING_FIELDS & 1U << rule->field ? marc_trim(marc, part->text) : NULL);
+                        HEADING_FIELDS & field_bit(rule->field) ? marc_trim(marc, part->text)
+                                                                : NULL);
         } else if (rule->indexing == NUMBERS && strchr(rule->codes, part->code))
             add_identifier(words, arena, rule->field, part->text);
     }
@@ -214,13 +220,13 @@ static void add_marc(record_words *words, const marc_record *marc)
         }
     }
     for (const char **code = marc_languages(marc); *code; code++)
-        add_value(words, FIELD_LANGUAGE, *code);
-    add_value(words, FIELD_TYPE, marc_type(marc));
-    add_value(words, FIELD_OTHER, marc_control(marc, "001"));
+        words_add_value(words, FIELD_LANGUAGE, *code);
+    words_add_value(words, FIELD_TYPE, marc_type(marc));
+    words_add_value(words, FIELD_OTHER, marc_control(marc, "001"));
     words->has_date = marc_date_span(marc, &words->date);
     if (words->has_date)
-        add_value(words, FIELD_OTHER,
-                  arena_printf(marc->arena, "%d", words->date.first / DATE_YEAR));
+        words_add_value(words, FIELD_OTHER,
+                        arena_printf(marc->arena, "%d", words->date.first / DATE_YEAR));
 }
 
 static void add_dc_value(record_words *words, arena *arena, dc_element element, const char *text)
@@ -229,22 +235,27 @@ static void add_dc_value(record_words *words, arena *arena, dc_element element, 
         add_identifier(words, arena, FIELD_IDENTIFIER, text);
         return;
     }
-    add_value(words, dc_fields[element], text);
+    words_add_value(words, dc_fields[element], text);
     add_heading(words, dc_fields[element], text);
     if (element == DC_LANGUAGE)
-        add_value(words, FIELD_LANGUAGE, language_marc_code(text));
+        words_add_value(words, FIELD_LANGUAGE, language_marc_code(text));
     if (element == DC_TITLE && strchr(text, ':'))
-        add_value(words, FIELD_TITLE, arena_strndup(arena, text, strcspn(text, ":")));
+        words_add_value(words, FIELD_TITLE, arena_strndup(arena, text, strcspn(text, ":")));
     if (element == DC_DATE && !words->has_date)
         words->has_date = date_find(text, &words->date);
 }
 
-void words_of(record *record, record_words *words)
+void words_clear(record_words *words)
 {
     for (cql_field field = 0; field < FIELD_COUNT; field++)
         g_string_truncate(words->fields[field], 0);
     g_array_set_size(words->headings, 0);
     words->has_date = false;
+}
+
+void words_of(record *record, record_words *words)
+{
+    words_clear(words);
     if (!record->is_dc) {
         add_marc(words, record_marc(record));
         return;
@@ -252,15 +263,15 @@ void words_of(record *record, record_words *words)
     for (dc_element element = 0; element < DC_COUNT; element++)
         for (const dc_value *value = record_dc(record)->values[element]; value; value = value->next)
             add_dc_value(words, record->arena, element, value->text);
-    add_value(words, FIELD_OTHER, record_dc(record)->id);
+    words_add_value(words, FIELD_OTHER, record_dc(record)->id);
     if (g_strcmp0(filing_title(record), dc_first(record_dc(record), DC_TITLE)) != 0)
-        add_value(words, FIELD_TITLE, filing_title(record));
+        words_add_value(words, FIELD_TITLE, filing_title(record));
 }
 
 cql_fields words_fields_of(dc_element element)
 {
     cql_fields numbers = FIELD_BIT(ISBN) | FIELD_BIT(ISSN) | FIELD_BIT(LCCN);
-    return 1U << dc_fields[element] | (element == DC_IDENTIFIER ? numbers : 0);
+    return field_bit(dc_fields[element]) | (element == DC_IDENTIFIER ? numbers : 0);
 }
 
 record_words words_new(void)

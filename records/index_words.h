@@ -8,11 +8,16 @@
 #include "records/record.h"
 
 /* A scan can list the whole values of these fields. */
-#define HEADING_FIELDS (((1U << (FIELD_GENRE + 1)) - 1) | FIELD_BIT(PUBLISHER))
+#define HEADING_FIELDS                                                                             \
+    (FIELDS_BETWEEN(TITLE, GENRE) | FIELD_BIT(PUBLISHER) |                                         \
+     FIELDS_BETWEEN(HEADING, AUTHORITY_SUBDIVISION) |                                              \
+     (LOCAL_FIELDS & ~FIELDS_BETWEEN(BARCODE, OCLC)))
 
 typedef struct {
     cql_field field;
-    const char *text; /* The text is not folded, and belongs to the record. */
+    /* These texts are not folded, and belong to the record. */
+    const char *text;
+    const char *spelling; /* The text as it is indexed. */
 } heading;
 
 /* This can be used for many records in turn, which saves allocating its strings again. */
@@ -28,6 +33,13 @@ void words_free(record_words *words);
 
 /* Replaces what `words` holds with the words of the record. */
 void words_of(record *record, record_words *words);
+
+void words_clear(record_words *words);
+
+/* Each of these ignores a text that is NULL. */
+void words_add_value(record_words *words, cql_field field, const char *text);
+void words_add_heading(record_words *words, cql_field field, const char *text,
+                       const char *spelling);
 
 /* Returns the fields into which the values of a Dublin Core element may go. */
 cql_fields words_fields_of(dc_element element);

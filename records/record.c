@@ -3,12 +3,19 @@
 #include "base/text/text.h"
 #include "records/dc/crosswalk.h"
 
+static char *share(char *text)
+{
+    return text ? g_ref_string_acquire(text) : NULL;
+}
+
 record_original record_original_copy(const record_original *original)
 {
-    return (record_original){original->format, original->charset, g_bytes_ref(original->bytes),
-                             original->id ? g_ref_string_acquire(original->id) : NULL,
-                             original->harvested_id ? g_ref_string_acquire(original->harvested_id)
-                                                    : NULL};
+    return (record_original){original->format,
+                             original->charset,
+                             g_bytes_ref(original->bytes),
+                             share(original->id),
+                             share(original->harvested_id),
+                             share(original->source_id)};
 }
 
 void record_original_clear(record_original *original)
@@ -16,6 +23,7 @@ void record_original_clear(record_original *original)
     g_clear_pointer(&original->bytes, g_bytes_unref);
     g_clear_pointer(&original->id, g_ref_string_release);
     g_clear_pointer(&original->harvested_id, g_ref_string_release);
+    g_clear_pointer(&original->source_id, g_ref_string_release);
 }
 
 static record *create(record_original original)
@@ -91,7 +99,17 @@ const dc_record *record_dc(record *record)
     return record->dc;
 }
 
+record_kind record_kind_of(record *record)
+{
+    return record->is_dc || record->other_marc ? KIND_BIBLIOGRAPHIC : marc_kind(record->marc);
+}
+
 const char *record_id(record *record)
+{
+    return record->original.source_id ? record->original.source_id : record_own_id(record);
+}
+
+const char *record_own_id(record *record)
 {
     const char *id = !record->is_dc   ? marc_control(record->marc, "001")
                      : record->dc->id ? record->dc->id

@@ -5,7 +5,7 @@
 #include "base/xml/reader.h"
 #include "base/xml/writer.h"
 #include "records/dc/dc.h"
-#include "records/marc/marc.h"
+#include "records/marc/marc_kind.h"
 
 typedef struct record record;
 
@@ -35,6 +35,9 @@ typedef struct {
     GBytes *bytes;
     char *id;           /* A GRefString that replaces any id in the bytes, or NULL. */
     char *harvested_id; /* A GRefString with its identifier where it was harvested, or NULL. */
+    /* A GRefString with the id by which its source finds it, or NULL. It changes nothing in the
+     * record. */
+    char *source_id;
 } record_original;
 
 struct record {
@@ -70,8 +73,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(record, record_free)
 const marc_record *record_marc(record *record);
 const dc_record *record_dc(record *record);
 
-/* Returns its id at its source, which is the 001 or the first identifier of a DC record. Returns
- * NULL if it has none. */
+record_kind record_kind_of(record *record);
+
+/* Returns the id that stands in the record, which is the 001 or the first identifier of a DC
+ * record. Returns NULL if it has none. */
+const char *record_own_id(record *record);
+
+/* Returns its `source_id`, or else its own id. */
 const char *record_id(record *record);
 
 record_original record_original_copy(const record_original *original);

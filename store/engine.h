@@ -21,7 +21,7 @@ typedef struct {
     bool (*begin_writing)(db *db, GError **error);
 
     /* Speeds up searches after a writer's last commit. A failure does no harm. Work in proportion
-     * to the whole store is done only if the writer has doubled its size. */
+     * to the whole store is done only if the writer has doubled its size or rebuilt its index. */
     void (*optimize)(db *db, bool has_doubled);
 
     /* Brings the commits into the store's own file. It is NULL if they are always there. */

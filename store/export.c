@@ -51,8 +51,6 @@ static bool export_rows(exporter *self, db *db, GError **error)
                       found, self->expected);
 }
 
-/* It counts `filing` and not `items`. Reading `items` would lock that table in PostgreSQL, where a
- * store's first harvest must alter it. */
 static bool count_expected(exporter *self, db *db, GError **error)
 {
     return db_one_number(db, "SELECT count(*) FROM filing", &self->expected, error);

@@ -5,7 +5,7 @@
 #define TEXT(member) {#member, offsetof(harvest_state, member), true}
 #define NUMBER(member) {#member, offsetof(harvest_state, member), false}
 
-/* They are in the order of schema.c. A store that has never been harvested lacks the last ones. */
+/* They are in the order of schema.c. A store of format 1 may lack the last ones. */
 static const struct {
     const char *name;
     size_t offset;

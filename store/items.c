@@ -3,13 +3,11 @@
 #include "base/timestamp.h"
 #include "store/handle.h"
 #include "store/provenance.h"
+#include "store/query.h"
 
 #include <string.h>
 
 #define SELECT_ITEM "SELECT change, record, sets FROM items WHERE "
-
-/* Names are percent-encoded, so no record's id can give a name with this character. */
-#define NUMBER_SEPARATOR ";"
 
 enum { LONGEST_NAME = 1000 };
 
@@ -64,6 +62,11 @@ static bool join_sets(db *db, const item_row *member, GError **error)
                         error);
 }
 
+static bool leave_sets(db *db, const item_row *member, GError **error)
+{
+    return for_each_set(db, "DELETE FROM members WHERE spec = ?1 AND change = ?2", member, error);
+}
+
 /* Gives the item the next change number, so that it is published again. */
 static bool update_item(store *store, item_row *changed, gint64 record, const char *sets,
                         GError **error)
@@ -73,9 +76,7 @@ static bool update_item(store *store, item_row *changed, gint64 record, const ch
     db_query(store->db, "UPDATE items SET change = ?1, record = ?2, sets = ?3 WHERE change = ?4",
              DB_NUMBER(changed->change), record ? DB_NUMBER(record) : DB_TEXT(NULL), DB_TEXT(sets),
              DB_NUMBER(before.change));
-    return db_finish(store->db, error) &&
-           for_each_set(store->db, "DELETE FROM members WHERE spec = ?1 AND change = ?2", &before,
-                        error) &&
+    return db_finish(store->db, error) && leave_sets(store->db, &before, error) &&
            join_sets(store->db, changed, error);
 }
 
@@ -116,6 +117,24 @@ static const char *with_genre_set(const indexed_record *indexed, const char *giv
     return strstr(arena_printf(arena, " %s", given), own)
                ? given
                : arena_printf(arena, "%s%s", given, own + 1);
+}
+
+bool items_correct_genre_set(store *store, const indexed_record *indexed, gint64 id, GError **error)
+{
+    arena *arena = indexed->record->arena;
+    item_row known;
+    if (!find_item(store->db, arena, &(store_item_key){.record = id}, &known, error))
+        return false;
+    if (!known.change || strstr(known.sets, indexed->genre_set))
+        return true;
+    const char *former = g_strrstr(known.sets, "kind-");
+    item_row corrected = known;
+    corrected.sets = with_genre_set(
+        indexed, former ? arena_strndup(arena, known.sets, former - known.sets) : known.sets);
+    db_query(store->db, "UPDATE items SET sets = ?1 WHERE change = ?2", DB_TEXT(corrected.sets),
+             DB_NUMBER(known.change));
+    return db_finish(store->db, error) && leave_sets(store->db, &known, error) &&
+           join_sets(store->db, &corrected, error);
 }
 
 bool items_put_loaded(store *store, const indexed_record *indexed, gint64 id, GError **error)

@@ -30,10 +30,11 @@ static bool begin_writing(db *db, GError **error)
 static void optimize(db *db, bool has_doubled)
 {
     (void)has_doubled;
-    db_run(db,
-           "SET LOCAL search_path = srugate; ANALYZE records, filing, terms, headings,"
-           " words (tokens), titles, items, members, commits",
-           NULL);
+    db_run(
+        db,
+        "SET LOCAL search_path = srugate; ANALYZE records, filing, kinds, facets, terms, headings,"
+        " words (tokens), titles, items, members, commits",
+        NULL);
 }
 
 static bool try_lock(db *db, const char *url, guint32 number, int *file, bool *is_taken,

@@ -2,8 +2,7 @@
 #include "store/handle.h"
 #include "store/record_rows.h"
 
-/* The columns of a listed row. From CHANGE on they are those of `items`, where PROVENANCE is
- * missing until the first harvest. */
+/* The columns of a listed row. From CHANGE on they are those of `items`. */
 enum {
     STAMP = ORIGINAL_COLUMN_COUNT,
     BASE_URL,
@@ -38,6 +37,10 @@ static const char *last_change_by(sql_writer *sql, gint64 time, gint64 now)
                       sql_bind_integer(sql, time));
 }
 
+#define NOT_IN_SET(name)                                                                           \
+    " AND NOT EXISTS (SELECT 1 FROM members WHERE spec = '" name "' AND change = listed.change)"
+#define ONLY_BOOKS NOT_IN_SET(AUTHORITY_SET) NOT_IN_SET(HOLDINGS_SET)
+
 static const char *select_changes(sql_writer *sql, const published_selection *wanted)
 {
     if (wanted->name)
@@ -50,11 +53,12 @@ static const char *select_changes(sql_writer *sql, const published_selection *wa
      */
     return sql_printf(
         sql,
-        "SELECT change FROM %s change > CASE WHEN %s > %s THEN %s ELSE %s END AND change <= %s "
+        "SELECT change FROM %s change > CASE WHEN %s > %s THEN %s ELSE %s END AND change <= %s%s "
         "ORDER BY change LIMIT %zu",
-        wanted->set ? sql_printf(sql, "members WHERE spec = %s AND", sql_bind(sql, wanted->set))
-                    : "items WHERE",
-        from, after, from, after, until, wanted->limit);
+        wanted->set
+            ? sql_printf(sql, "members AS listed WHERE spec = %s AND", sql_bind(sql, wanted->set))
+            : "items AS listed WHERE",
+        from, after, from, after, until, wanted->only_books ? ONLY_BOOKS : "", wanted->limit);
 }
 
 published_cursor *store_list_published(store *store, const published_selection *selection)
@@ -110,7 +114,7 @@ const char *published_provenance(published_cursor *cursor, arena *arena, gint64 
 {
     db *db = cursor->db;
     const char *here = provenance_store_step(arena, identity, db_text(db, NAME));
-    const char *before = db_column_count(db) > PROVENANCE ? db_text(db, PROVENANCE) : NULL;
+    const char *before = db_text(db, PROVENANCE);
     if (!before && db_text(db, BASE_URL))
         before = provenance_origin_step(arena, db_text(db, HARVEST_KEY), db_text(db, IDENTIFIER));
     return before ? arena_printf(arena, "%s %s", before, here) : here;

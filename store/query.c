@@ -6,6 +6,7 @@
 #include "store/query.h"
 
 #include "base/text/fold.h"
+#include "base/text/text.h"
 
 #include <string.h>
 
@@ -29,6 +30,7 @@ typedef struct {
 
 typedef struct {
     sql_writer *sql;
+    record_kind kind;
     GString *tables; /* The WITH clause so far. */
     unsigned table_count;
 } store_query_writer;
@@ -42,7 +44,7 @@ static const char *list_fields(sql_writer *sql, cql_fields fields, const char *s
 {
     GString *out = g_string_new(NULL);
     for (cql_field field = 0; field < FIELD_COUNT; field++)
-        if (fields & 1U << field)
+        if (fields & field_bit(field))
             g_string_append_printf(out, "%s%s", out->len ? separator : "", cql_field_names[field]);
     return arena_take(sql->arena, g_string_free(out, false));
 }
@@ -50,7 +52,7 @@ static const char *list_fields(sql_writer *sql, cql_fields fields, const char *s
 const char *sql_stored_words(arena *arena, const sql_dialect *dialect, cql_field field,
                              const char *words)
 {
-    if (dialect != &sql_sqlite || !(CODE_FIELDS & 1U << field))
+    if (dialect != &sql_sqlite || !*words || EVERY_WORD & field_bit(field))
         return words;
     char *prefixed = arena_reserve(arena, 2 * strlen(words) + 1);
     for (char *out = prefixed; (*out++ = *words); words++)
@@ -63,7 +65,7 @@ const char *sql_stored_words(arena *arena, const sql_dialect *dialect, cql_field
 static const char *text_of(sql_writer *sql, cql_fields fields)
 {
     const char *text = list_fields(sql, fields, " || ");
-    return sql->dialect == &sql_sqlite && fields & CODE_FIELDS
+    return sql->dialect == &sql_sqlite && fields & ~EVERY_WORD
                ? sql_printf(sql, "replace(%s, '" APART_PREFIX "', '')", text)
                : text;
 }
@@ -82,11 +84,11 @@ static const char *with_apart_prefixes(sql_writer *sql, const char *candidates)
 /* Restricts an FTS5 query to those fields. */
 static const char *fts_query(sql_writer *sql, cql_fields fields, const char *candidates)
 {
-    cql_fields apart = fields & CODE_FIELDS;
+    cql_fields apart = fields & ~EVERY_WORD;
     if (apart && fields != apart)
         return sql_printf(sql, "(%s OR %s)", fts_query(sql, apart, candidates),
                           fts_query(sql, fields & ~apart, candidates));
-    if ((fields | CODE_FIELDS) == (1U << FIELD_COUNT) - 1)
+    if (fields == EVERY_WORD)
         return sql_printf(sql, "(%s)", candidates);
     return sql_printf(sql, "{%s}: (%s)", list_fields(sql, fields, " "),
                       apart ? with_apart_prefixes(sql, candidates) : candidates);
@@ -166,7 +168,25 @@ static const char *write_days(sql_writer *sql, const char *column, date_span day
     return sql_printf(sql, "%s BETWEEN %s AND %s", column, first, sql_bind_integer(sql, days.last));
 }
 
-static const char *select_test(sql_writer *sql, const condition *test)
+static const char *write_id(sql_writer *sql, const char *id)
+{
+    const char *separator = strrchr(id, *NUMBER_SEPARATOR);
+    const char *test = sql_printf(sql, "own_id = %s", sql_bind(sql, id));
+    size_t number;
+    if (!separator || !text_to_count(separator + 1, &number))
+        return test;
+    const char *shared = sql_bind(sql, arena_strndup(sql->arena, id, separator - id));
+    return sql_printf(sql, "(%s OR own_id = %s AND id = %s)", test, shared,
+                      sql_bind_integer(sql, (gint64)number));
+}
+
+static const char *select_by_id(sql_writer *sql, record_kind kind, const char *test)
+{
+    return sql_printf(sql, SELECT_RECORDS " WHERE %s AND " KIND_OF("records") " = %d", test, kind);
+}
+
+/* Only ids need a test of the kind. Authority records have fields of their own, and no date. */
+static const char *select_test(sql_writer *sql, record_kind kind, const condition *test)
 {
     switch (test->kind) {
     case TEST_WORDS:
@@ -175,20 +195,24 @@ static const char *select_test(sql_writer *sql, const condition *test)
         return sql_printf(sql, SELECT_WORDS "has_value(%s, %s)", text_of(sql, test->fields),
                           write_bounds(sql, test));
     case TEST_ID:
-        return sql_printf(sql, SELECT_RECORDS " WHERE own_id = %s", sql_bind(sql, test->id));
+        return select_by_id(sql, kind, write_id(sql, test->id));
     case TEST_ID_PATTERN:
-        return sql_printf(sql, SELECT_RECORDS " WHERE own_id %s %s", sql->dialect->matches,
-                          sql_bind(sql, test->pattern.regex));
+        return select_by_id(sql, kind,
+                            sql_printf(sql, "own_id %s %s", sql->dialect->matches,
+                                       sql_bind(sql, test->pattern.regex)));
     case TEST_ID_RANGE:
-        return sql_printf(sql, SELECT_RECORDS " WHERE is_within(own_id, %s)",
-                          write_bounds(sql, test));
+        return select_by_id(sql, kind,
+                            sql_printf(sql, "is_within(own_id, %s)", write_bounds(sql, test)));
     case TEST_DATE: {
         const char *first = write_days(sql, "first_day", test->first);
         return sql_printf(sql, SELECT_RECORDS " WHERE %s AND %s", first,
                           write_days(sql, "last_day", test->last));
     }
+    case TEST_EVERYTHING:
+        /* Adding 0 makes it read the table, which is in the order of the numbers. */
+        return sql_printf(sql, "SELECT id FROM kinds WHERE kind + 0 = %d", kind);
     default:
-        return test->kind == TEST_EVERYTHING ? SELECT_RECORDS : SELECT_RECORDS " WHERE 1 = 0";
+        return SELECT_RECORDS " WHERE 1 = 0";
     }
 }
 
@@ -253,20 +277,37 @@ static record_set combine(store_query_writer *self, record_set left, cql_operato
     return left;
 }
 
-static record_set translate(store_query_writer *self, const condition *test)
+/* A local index also has the words of holdings records, each of which stands for its book. */
+static record_set books_among(store_query_writer *self, record_set matches)
 {
-    if (test->kind == TEST_WORDS && test->pattern.decided && self->sql->dialect == &sql_sqlite)
-        return new_set(fts_query(self->sql, test->fields, test->pattern.candidates), true);
-    if (test->kind != TEST_BOOLEAN)
-        return new_set(select_test(self->sql, test), false);
-    record_set left = translate(self, test->left);
-    return combine(self, left, test->op, translate(self, test->right));
+    make_select(self, &matches);
+    make_named_table(self, &matches);
+    replace_with_select(
+        &matches,
+        sql_printf(self->sql,
+                   "SELECT id FROM (SELECT id FROM kinds WHERE id IN (%s) AND kind + 0 = 0"
+                   " UNION SELECT book FROM book_holdings WHERE holdings IN (%s)) AS books",
+                   matches.text->str, matches.text->str));
+    return matches;
 }
 
-const char *sql_for_store(sql_writer *sql, const condition *condition)
+static record_set translate(store_query_writer *self, const condition *test)
+{
+    if (test->kind == TEST_BOOLEAN) {
+        record_set left = translate(self, test->left);
+        return combine(self, left, test->op, translate(self, test->right));
+    }
+    record_set matches =
+        test->kind == TEST_WORDS && test->pattern.decided && self->sql->dialect == &sql_sqlite
+            ? new_set(fts_query(self->sql, test->fields, test->pattern.candidates), true)
+            : new_set(select_test(self->sql, self->kind, test), false);
+    return test->fields & LOCAL_FIELDS ? books_among(self, matches) : matches;
+}
+
+const char *sql_for_store(sql_writer *sql, record_kind kind, const condition *condition)
 {
     g_autoptr(GString) tables = g_string_new(NULL);
-    store_query_writer self = {sql, tables, 0};
+    store_query_writer self = {sql, kind, tables, 0};
     record_set all = translate(&self, condition);
     make_select(&self, &all);
     if (all.operands > 1)

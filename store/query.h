@@ -3,19 +3,27 @@
 
 #include "cql/sql/condition.h"
 #include "db/statement.h"
+#include "records/marc/marc_kind.h"
 
 /* PostgreSQL's index holds the first LONGEST_LEXEME bytes of a token. A record with too many tokens
  * for it is indexed under ANY_LEXEME alone, which every search also asks for. */
 enum { LONGEST_LEXEME = 200 };
 #define ANY_LEXEME "*"
 
-/* In SQLite, each token of the fields in CODE_FIELDS begins with this. A search of all the other
- * fields can then go without a list of columns, which would halve its speed. */
+/* In SQLite, each token of a field that is not in EVERY_WORD begins with this. A search for any
+ * word can then go without a list of columns, which would halve its speed. */
 #define APART_PREFIX "~"
 
 /* Gives a field's words in the form in which its column of `words` holds them. */
 const char *sql_stored_words(arena *arena, const sql_dialect *dialect, cql_field field,
                              const char *words);
 
+/* Where records share an id, all but the first are known by the id, this sign and their number, as
+ * in "ocm123;57". Items' names are percent-encoded, so no id can give a name with this sign. */
+#define NUMBER_SEPARATOR ";"
+
+/* SQL for the record_kind of a row of `records` that goes by that name. */
+#define KIND_OF(row) "(SELECT kind FROM kinds WHERE kinds.id = " row ".id)"
+
 /* Gives a SELECT of the matching records' numbers, in a column `id` and in no order. */
-const char *sql_for_store(sql_writer *sql, const condition *condition);
+const char *sql_for_store(sql_writer *sql, record_kind kind, const condition *condition);

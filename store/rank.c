@@ -54,7 +54,7 @@ static const condition *having_headings(arena *arena, const query_keywords *want
 static const char *select_records(sql_writer *sql, const condition *test)
 {
     return test ? sql_printf(sql, "SELECT id * %d AS id FROM (%s) AS matches", ROWIDS_PER_RECORD,
-                             sql_for_store(sql, test))
+                             sql_for_store(sql, KIND_BIBLIOGRAPHIC, test))
                 : NULL;
 }
 

@@ -5,6 +5,7 @@
 #include "records/formats/formats.h"
 #include "records/match/revision.h"
 #include "store/engine.h"
+#include "store/facets.h"
 #include "store/handle.h"
 #include "store/query.h"
 #include "store/schema.h"
@@ -21,19 +22,34 @@ enum { LONGEST_TSVECTOR = 512 * 1024 };
 struct store_indexer {
     record_words words; /* It is overwritten for each record. */
     vocabulary *vocabulary;
+    arena *arena;
+    const local_rules *rules;
+    const marc_selector *id_field; /* Or NULL. */
 };
 
-store_indexer *store_indexer_new(void)
+store_indexer *store_indexer_new(const store *store)
 {
     store_indexer *self = g_new(store_indexer, 1);
-    *self = (store_indexer){words_new(), vocabulary_new()};
+    *self = (store_indexer){words_new(), vocabulary_new(), arena_new(), store->rules, NULL};
+    store_indexer_use_id_field(self, store);
     return self;
+}
+
+void store_indexer_use_id_field(store_indexer *indexer, const store *store)
+{
+    indexer->id_field = marc_selectors_read(indexer->arena, store->id_field);
+}
+
+store_indexer *store_own_indexer(const store *store)
+{
+    return store->indexer;
 }
 
 void store_indexer_free(store_indexer *indexer)
 {
     words_free(&indexer->words);
     vocabulary_free(indexer->vocabulary);
+    arena_free(indexer->arena);
     g_free(indexer);
 }
 
@@ -55,40 +71,89 @@ static gint64 digest_of(const void *bytes, size_t length)
     return g_ascii_strtoll(hex, NULL, 16);
 }
 
-gint64 store_digest(const record *record)
+gint64 original_digest(const record_original *original)
 {
-    GBytes *bytes = record->original.bytes;
-    return digest_of(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+    GBytes *bytes = original->bytes;
+    return bytes ? digest_of(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : 0;
 }
 
-const indexed_record *store_index_record(store_indexer *indexer, record *record)
+gint64 store_digest(const record *record)
+{
+    return original_digest(&record->original);
+}
+
+const char *record_chosen_id(const store_indexer *indexer, record *record)
+{
+    const char *id = NULL;
+    if (record->is_dc || record->original.harvested_id)
+        return NULL;
+    for (const marc_selector *each = indexer->id_field; each && *each->tag && !id; each++)
+        id = marc_first_value(record->other_marc ? record->other_marc : record_marc(record), each);
+    return id;
+}
+
+/* Gives the 001, or else the number that its library system has put in a field of its own. */
+static const char *usual_id(record *record)
+{
+    const char *id = record_own_id(record);
+    return id || record->is_dc
+               ? id
+               : marc_system_number(record->other_marc ? record->other_marc : record_marc(record));
+}
+
+/* A record that comes from the store keeps the id that it has. */
+static void set_ids(const store_indexer *indexer, indexed_record *indexed)
+{
+    record *record = indexed->record;
+    const char *chosen = record_chosen_id(indexer, record);
+    const char *usual = usual_id(record);
+    if (!record->original.source_id && (chosen || usual))
+        record->original.source_id = g_ref_string_new(chosen ? chosen : usual);
+    indexed->has_chosen_id = chosen || (record->is_dc && record->dc->id);
+    const char *number =
+        indexed->kind == KIND_HOLDINGS ? marc_related_number(record_marc(record)) : usual;
+    indexed->control_number = number && strlen(number) <= STORE_LONGEST_IDENTIFIER ? number : NULL;
+}
+
+static const char *genre_set_of(record *record)
 {
     static const char *const genre_sets[] = {
         [GENRE_OTHER] = "kind-other",     [GENRE_BOOK] = "kind-book",
         [GENRE_CHAPTER] = "kind-chapter", [GENRE_JOURNAL] = "kind-journal",
         [GENRE_ARTICLE] = "kind-article", [GENRE_THESIS] = "kind-thesis"};
+    record_kind kind = record_kind_of(record);
+    return kind == KIND_AUTHORITY  ? AUTHORITY_SET
+           : kind == KIND_HOLDINGS ? HOLDINGS_SET
+                                   : genre_sets[citation_of(record_marc(record)).genre];
+}
+
+const indexed_record *store_index_record(store_indexer *indexer, record *record)
+{
     record_words *words = &indexer->words;
-    words_of(record, words);
+    words_for_store(record, indexer->rules, words);
     indexed_record *indexed = arena_array(record->arena, indexed_record, 1);
     *indexed = (indexed_record){.record = record,
                                 .digest = store_digest(record),
+                                .kind = record_kind_of(record),
+                                .facets = facets_list(record, words->fields[FIELD_FACETS]),
                                 .has_date = words->has_date,
                                 .date = words->date,
                                 .filing = filing_of(record),
                                 .title_tokens = titles_tokens(record->arena, words),
-                                .genre_set = genre_sets[citation_of(record_marc(record)).genre]};
+                                .genre_set = genre_set_of(record)};
+    set_ids(indexer, indexed);
     for (cql_field field = 0; field < FIELD_COUNT; field++)
-        indexed->words[field] = arena_strdup(record->arena, words->fields[field]->str);
+        indexed->words[field] =
+            words->fields[field]->len ? arena_strdup(record->arena, words->fields[field]->str) : "";
     vocabulary_add(indexer->vocabulary, words);
     return indexed;
 }
 
 /* ---- Writing ---- */
 
-db_value record_bytes_value(const record *record)
+db_value original_bytes_value(const record_original *original)
 {
-    GBytes *bytes = record->original.bytes;
-    return DB_BYTES(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+    return DB_BYTES(g_bytes_get_data(original->bytes, NULL), g_bytes_get_size(original->bytes));
 }
 
 static bool put_record(store *self, const indexed_record *indexed, gint64 id, GError **error)
@@ -102,7 +167,7 @@ static bool put_record(store *self, const indexed_record *indexed, gint64 id, GE
              indexed->has_date ? DB_NUMBER(indexed->date.first) : DB_TEXT(NULL),
              indexed->has_date ? DB_NUMBER(indexed->date.last) : DB_TEXT(NULL),
              DB_TEXT(record->original.format->name), DB_TEXT(record->original.charset),
-             record_bytes_value(record), DB_TEXT(record->original.harvested_id),
+             original_bytes_value(&record->original), DB_TEXT(record->original.harvested_id),
              DB_TEXT(record_agency(record)));
     return db_finish(self->db, error);
 }
@@ -158,11 +223,43 @@ static bool put_filing(store *self, const filing *filing, gint64 id, GError **er
     return db_finish(self->db, error);
 }
 
+static bool put_facets(store *self, const indexed_record *indexed, gint64 id, GError **error)
+{
+    db_query(self->db, "INSERT INTO facets VALUES (?1, ?2)", DB_NUMBER(id),
+             DB_TEXT(indexed->facets));
+    return db_finish(self->db, error);
+}
+
+/* Two repositories may both number their records from 1, and name no agency. So a harvested
+ * record's agency also has the start of its identifier, as in "oai:repo.example.org". */
+static bool put_kind(store *self, const indexed_record *indexed, gint64 id, GError **error)
+{
+    record *record = indexed->record;
+    const char *harvested = record->original.harvested_id ? record->original.harvested_id : "";
+    const char *end = strrchr(harvested, ':') ? strrchr(harvested, ':') : harvested;
+    const char *agency = arena_printf(record->arena, "%s%.*s", record_agency(record),
+                                      (int)(end - harvested), harvested);
+    db_query(self->db, "INSERT INTO kinds VALUES (?1, ?2, ?3, ?4)", DB_NUMBER(id),
+             DB_NUMBER(indexed->kind), DB_TEXT(indexed->control_number), DB_TEXT(agency));
+    return db_finish(self->db, error);
+}
+
+bool record_rows_index(store *store, const indexed_record *indexed, gint64 id, GError **error)
+{
+    return put_words(store, indexed, id, error) && put_filing(store, &indexed->filing, id, error) &&
+           put_facets(store, indexed, id, error) && put_kind(store, indexed, id, error) &&
+           titles_put(store->db, id, indexed->filing.values[FILE_BY_TITLE], indexed->title_tokens,
+                      error) &&
+           (!store_indexer_is_full(store->indexer) ||
+            store_save_vocabulary(store, store->indexer, error));
+}
+
 bool record_rows_delete(store *store, gint64 id, GError **error)
 {
-    static const char *const statements[] = {"DELETE FROM records WHERE id = ?1",
-                                             "DELETE FROM filing WHERE id = ?1",
-                                             "DELETE FROM words WHERE rowid = ?1"};
+    static const char *const statements[] = {
+        "DELETE FROM records WHERE id = ?1", "DELETE FROM filing WHERE id = ?1",
+        "DELETE FROM facets WHERE id = ?1", "DELETE FROM kinds WHERE id = ?1",
+        "DELETE FROM words WHERE rowid = ?1"};
     for (size_t i = 0; i < G_N_ELEMENTS(statements); i++) {
         db_query(store->db, statements[i], DB_NUMBER(id));
         if (!db_finish(store->db, error))
@@ -176,12 +273,7 @@ bool record_rows_put(store *store, const indexed_record *indexed, gint64 *id, GE
     if (*id && !record_rows_delete(store, *id, error))
         return false;
     *id = *id ? *id : ++store->last_id;
-    return put_record(store, indexed, *id, error) && put_words(store, indexed, *id, error) &&
-           put_filing(store, &indexed->filing, *id, error) &&
-           titles_put(store->db, *id, indexed->filing.values[FILE_BY_TITLE], indexed->title_tokens,
-                      error) &&
-           (!store_indexer_is_full(store->indexer) ||
-            store_save_vocabulary(store, store->indexer, error));
+    return put_record(store, indexed, *id, error) && record_rows_index(store, indexed, *id, error);
 }
 
 /* ---- Reading ---- */
@@ -209,15 +301,17 @@ record_original original_in_row(db *db)
     /* A harvested record may have been given an id that is not in its bytes. */
     const char *identifier = db_text(db, IDENTIFIER);
     g_autoptr(arena) scratch = identifier ? arena_new() : NULL;
-    const char *id = identifier ? db_text(db, OWN_ID) : NULL;
+    const char *id = db_text(db, OWN_ID);
     /* If the format's name is unknown, the bytes will fail to parse, as any damaged record does. */
     return (record_original){.format = format ? format : &format_iso2709,
                              .charset = charset,
                              .bytes = g_bytes_new(data, length),
-                             .id = id && g_str_equal(id, text_squeeze(scratch, identifier))
+                             .id = identifier && id &&
+                                           g_str_equal(id, text_squeeze(scratch, identifier))
                                        ? g_ref_string_new(identifier)
                                        : NULL,
-                             .harvested_id = identifier ? g_ref_string_new(identifier) : NULL};
+                             .harvested_id = identifier ? g_ref_string_new(identifier) : NULL,
+                             .source_id = id ? g_ref_string_new(id) : NULL};
 }
 
 record *record_in_row(db *db, GError **error)

@@ -1,14 +1,21 @@
-/* A record's own rows: its bytes in `records`, its sort keys in `filing`, and its index words in
- * `words` and `titles`. items.h adds the item under which it is published. */
+/* A record's own rows: its bytes in `records`, and its part of the index in `filing`, `kinds`,
+ * `facets`, `words` and `titles`. items.h adds the item under which it is published. */
 #pragma once
 
 #include "records/index_words.h"
 #include "store/store.h"
 
+#define AUTHORITY_SET "kind-authority"
+#define HOLDINGS_SET "kind-holdings"
+
 /* Everything that a store derives from a record. The texts are in the record's arena. */
 struct indexed_record {
     record *record;
     gint64 digest;
+    record_kind kind;
+    bool has_chosen_id; /* It has its id from the field that the user has named, or is not MARC. */
+    const char *control_number; /* For a holdings record, it is that of its book. It may be NULL. */
+    const char *facets;
     const char *words[FIELD_COUNT];
     bool has_date;
     date_span date;
@@ -21,8 +28,19 @@ struct indexed_record {
 bool record_rows_put(store *store, const indexed_record *indexed, gint64 *id, GError **error);
 bool record_rows_delete(store *store, gint64 id, GError **error);
 
-/* The record's original bytes, as a statement's parameter. */
-db_value record_bytes_value(const record *record);
+/* Writes only the rows of the index, which must not be there yet. */
+bool record_rows_index(store *store, const indexed_record *indexed, gint64 id, GError **error);
+
+/* Makes the indexer take ids from the store's `id_field`, when that has changed. */
+void store_indexer_use_id_field(store_indexer *indexer, const store *store);
+
+/* Gives what a loaded MARC record has in that field; or NULL. */
+const char *record_chosen_id(const store_indexer *indexer, record *record);
+
+gint64 original_digest(const record_original *original);
+
+/* The bytes as a statement's parameter. */
+db_value original_bytes_value(const record_original *original);
 
 /* The functions below read the current row of a SELECT that begins with these columns. */
 #define ORIGINAL_COLUMNS "format, charset, data, records.origin, own_id, digest"

@@ -8,7 +8,9 @@
  * words and headings, which must be searched for. The %s stands for a comparison. */
 #define WORDS "SELECT term, NULL, NULL FROM terms WHERE fields & ?2 <> 0 AND term %s ?1"
 #define HEADINGS "SELECT term, display, NULL FROM headings WHERE fields & ?2 <> 0 AND term %s ?1"
-#define IDS "SELECT own_id, NULL, count(*) FROM records WHERE own_id %s ?1 GROUP BY 1"
+#define IDS                                                                                        \
+    "SELECT own_id, NULL, count(*) FROM records WHERE own_id %s ?1 AND " KIND_OF(                  \
+        "records") " = ?3 GROUP BY 1"
 #define YEARS                                                                                      \
     "SELECT year, NULL, count(*) FROM (SELECT CAST(first_day / 10000 AS TEXT) AS year"             \
     " FROM records) AS years WHERE year %s ?1 GROUP BY 1"
@@ -17,15 +19,18 @@ struct store_scan {
     const char *sql;
     const char *start;
     cql_fields fields;
+    record_kind kind;
 };
 
-const store_scan *store_scan_new(arena *arena, const cql_query *query, diag **problem)
+const store_scan *store_scan_new(arena *arena, const cql_query *query, condition_scope scope,
+                                 diag **problem)
 {
-    const cql_index *index = query->root->index;
+    const cql_index *index = scope_resolve(arena, scope, query->root)->index;
     cql_scan_point point;
     if (!cql_read_scan(arena, query, &point, problem))
         return NULL;
-    if (!index || (index->kind <= INDEX_IDENTIFIER && !index->fields)) {
+    if (!index || (index->kind <= INDEX_IDENTIFIER && !index->fields) ||
+        (index->kind == INDEX_DATE && !scope.has_date)) {
         cql_refuse_index(query->root, problem);
         return NULL;
     }
@@ -39,9 +44,20 @@ const store_scan *store_scan_new(arena *arena, const cql_query *query, diag **pr
                 : !of_words               ? IDS
                 : point.whole_values      ? HEADINGS
                                           : WORDS;
-    self->start = of_words ? g_strchug(arena_take(arena, fold(point.text))) : point.text;
+    const char *respelt = local_index_spelling(arena, index->fields, point.text);
+    self->start =
+        of_words ? g_strchug(arena_take(arena, fold(respelt ? respelt : point.text))) : point.text;
+    self->kind = scope.of_authorities ? KIND_AUTHORITY : KIND_BIBLIOGRAPHIC;
     self->fields = index->fields;
     return self;
+}
+
+const store_scan *store_scan_for_authorities(arena *arena, const store_scan *of_books)
+{
+    store_scan *self = arena_memdup(arena, of_books, sizeof *self);
+    self->kind = KIND_AUTHORITY;
+    self->fields = fields_of_authorities(of_books->fields);
+    return self->fields || !of_books->fields ? self : NULL;
 }
 
 char *store_show_scan(const store_scan *scan)
@@ -66,7 +82,8 @@ static bool count_records(const term_walk *self, listed_term *term, GError **err
 {
     g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(self->db));
     const char *select = sql_for_store(
-        sql, condition_for_words(sql->arena, self->scan->fields, term->value, term->display));
+        sql, self->scan->kind,
+        condition_for_words(sql->arena, self->scan->fields, term->value, term->display));
     db_start_written(self->db, sql, sql_printf(sql, "SELECT count(*) FROM (%s) AS hits", select));
     term->records = db_next(self->db) ? db_number(self->db, 0) : 0;
     return db_finish(self->db, error);
@@ -81,7 +98,7 @@ static GArray *read_terms(const term_walk *self, arena *arena, const char *compa
     const char *sql = arena_printf(arena, "%s ORDER BY 1 %s LIMIT %zu",
                                    arena_printf(arena, self->scan->sql, comparison),
                                    *comparison == '<' ? "DESC" : "ASC", limit);
-    db_query(db, sql, DB_TEXT(from), DB_NUMBER(self->scan->fields));
+    db_query(db, sql, DB_TEXT(from), DB_NUMBER(self->scan->fields), DB_NUMBER(self->scan->kind));
     while (db_next(db)) {
         listed_term term = {arena_strdup(arena, db_text(db, 0)),
                             arena_strdup(arena, db_text(db, 1)), db_number(db, 2)};

@@ -1,11 +1,15 @@
 /* Every table and column of a store is defined here, for both engines.
  *
+ * Some tables hold what cannot be had again, and are changed by migrations. The others are the
+ * index, which is made anew from the records after any migration.
+ *
  * To change the format, write a function for each engine, add a row to `migrations`, and describe
  * the result in docs/store.md. Never edit a migration that has been released: a new store is made
  * by running them all, so that it is the same as one that has been upgraded. */
 #include "store/schema.h"
 
 #include "base/error.h"
+#include "base/io/log.h"
 #include "base/text/text.h"
 #include "store/engine.h"
 #include "store/handle.h"
@@ -14,12 +18,11 @@
 bool store_has_table_named(const char *name)
 {
     return text_is_one_of(name, "about records filing terms headings words titles members items "
-                                "commits harvests documents");
+                                "commits harvests documents settings kinds facets book_holdings");
 }
 
 /* ---- Format 1 ---- */
 
-#define FULL_TEXT "columnsize = 0, tokenize = \"ascii tokenchars '" VALUE_EDGE APART_PREFIX "'\""
 #define BYTEWISE " text COLLATE \"C\""
 
 /* These tables are the same in both engines, but for two types: `key` is that of a number that is a
@@ -55,22 +58,10 @@ static const char sqlite_tables[] =
     "CREATE INDEX records_by_own_id ON records(own_id);"
     "CREATE INDEX records_by_digest ON records(digest);"
     "CREATE INDEX records_by_date ON records(first_day, last_day);"
-    "CREATE TABLE filing(id INTEGER PRIMARY KEY, title TEXT, creator TEXT, date TEXT);"
-    "CREATE TABLE terms(term TEXT PRIMARY KEY, fields INTEGER NOT NULL) WITHOUT ROWID;"
-    "CREATE TABLE headings(term TEXT PRIMARY KEY, fields INTEGER NOT NULL, display TEXT NOT NULL)"
-    " WITHOUT ROWID;"
-    "CREATE VIRTUAL TABLE words USING fts5(%s, " FULL_TEXT ");"
-    "CREATE VIRTUAL TABLE titles USING fts5(tokens, detail = none, " FULL_TEXT ");"
-    /* With these settings FTS5 writes larger segments, and merges them less often. */
-    "INSERT INTO words(words, rank) VALUES ('hashsize', 16777216), ('automerge', 16),"
-    " ('crisismerge', 32);"
-    "INSERT INTO titles(titles, rank) VALUES ('hashsize', 4194304);"
     "CREATE TABLE members(spec TEXT, change INTEGER, PRIMARY KEY (spec, change)) WITHOUT ROWID;"
     COMMON_TABLES("INTEGER", "TEXT")
     "PRAGMA application_id = %d;";
 
-/* `tokens` has no positions, since a tsvector keeps too few of them. It only finds candidates, and
- * the text in the other columns decides. */
 static const char postgres_tables[] =
     "CREATE TABLE about(identity bigint NOT NULL, last_id bigint NOT NULL,"
     " last_change bigint NOT NULL, format integer NOT NULL);"
@@ -81,14 +72,6 @@ static const char postgres_tables[] =
     "CREATE INDEX ON records USING spgist(own_id);"
     "CREATE INDEX ON records(digest);"
     "CREATE INDEX ON records(first_day, last_day);"
-    "CREATE TABLE filing(id bigint PRIMARY KEY, title text, creator text, date text);"
-    "CREATE TABLE terms(term" BYTEWISE " PRIMARY KEY, fields integer NOT NULL);"
-    "CREATE TABLE headings(term" BYTEWISE " PRIMARY KEY, fields integer NOT NULL,"
-    " display text NOT NULL);"
-    "CREATE TABLE words(rowid bigint PRIMARY KEY, %s, tokens tsvector NOT NULL);"
-    "CREATE INDEX ON words USING gin(tokens);"
-    "CREATE TABLE titles(rowid bigint PRIMARY KEY, tokens tsvector NOT NULL);"
-    "CREATE INDEX ON titles USING gin(tokens);"
     "CREATE TABLE members(spec" BYTEWISE ", change bigint, PRIMARY KEY (spec, change));"
     COMMON_TABLES("bigint", BYTEWISE);
 
@@ -109,19 +92,9 @@ static const char postgres_functions[] =
 
 /* clang-format on */
 
-char *schema_word_columns(const char *suffix)
-{
-    GString *columns = g_string_new(NULL);
-    for (cql_field field = 0; field < FIELD_COUNT; field++)
-        g_string_append_printf(columns, "%s%s%s", field > 0 ? ", " : "", cql_field_names[field],
-                               suffix);
-    return g_string_free(columns, false);
-}
-
 static bool create_in_sqlite(store *store, GError **error)
 {
-    g_autofree char *columns = schema_word_columns("");
-    g_autofree char *tables = g_strdup_printf(sqlite_tables, columns, STORE_APPLICATION_ID);
+    g_autofree char *tables = g_strdup_printf(sqlite_tables, STORE_APPLICATION_ID);
     return db_run(store->db, tables, error);
 }
 
@@ -130,18 +103,17 @@ static bool create_in_postgres(store *store, GError **error)
     db *db = store->db;
     if (db_dialect(db) != &sql_postgres)
         return error_fail(error, "a store needs a database whose encoding is UTF8");
-    g_autofree char *columns = schema_word_columns(BYTEWISE " NOT NULL");
-    g_autofree char *tables = g_strdup_printf(postgres_tables, columns);
     /* An administrator may have made the schema for a user who is not allowed to. */
     gint64 has_schema;
     return db_one_number(db, "SELECT count(to_regnamespace('srugate'))", &has_schema, error) &&
            (has_schema || db_run(db, "CREATE SCHEMA srugate", error)) &&
-           db_run(db, tables, error) && db_run(db, postgres_functions, error);
+           db_run(db, postgres_tables, error) && db_run(db, postgres_functions, error);
 }
 
-/* The columns below are an optional part of format 1, which a store's first harvest adds. A store
- * that lacks them is read as if they were NULL, and srugate 0.1.0 ignores them. */
-bool store_enable_harvests(store *store, GError **error)
+/* ---- Format 2 ---- */
+
+/* A store of format 1 may have these columns already. */
+static bool add_harvest_columns(store *store, GError **error)
 {
     static const char *const added[] = {"was_restricted", "has_credentials", "lost",
                                         "lost_since",     "has_copies",      "reported_absent",
@@ -163,6 +135,81 @@ bool store_enable_harvests(store *store, GError **error)
     return db_run(store->db, sql->str, error);
 }
 
+static bool add_settings(store *store, GError **error)
+{
+    return add_harvest_columns(store, error) &&
+           db_run(store->db, "CREATE TABLE settings(name text PRIMARY KEY, value text NOT NULL)",
+                  error);
+}
+
+/* ---- The index ---- */
+
+#define FULL_TEXT "columnsize = 0, tokenize = \"ascii tokenchars '" VALUE_EDGE APART_PREFIX "'\""
+
+/* clang-format off */
+
+static const char drop_index[] =
+    "DROP VIEW IF EXISTS book_holdings; DROP TABLE IF EXISTS kinds; DROP TABLE IF EXISTS facets;"
+    "DROP TABLE IF EXISTS filing; DROP TABLE IF EXISTS terms; DROP TABLE IF EXISTS headings;"
+    "DROP TABLE IF EXISTS words; DROP TABLE IF EXISTS titles";
+
+/* A holdings record has the control number of its book. Where two books have that number, and only
+ * one of them is from the same agency as the holdings record, it belongs to that one. */
+#define COMMON_INDEX(key, text) \
+    "CREATE TABLE filing(id " key " PRIMARY KEY, title text, creator text, date text);" \
+    "CREATE TABLE facets(id " key " PRIMARY KEY, list text NOT NULL);" \
+    "CREATE TABLE kinds(id " key " PRIMARY KEY, kind integer NOT NULL, control_number " text "," \
+    " agency text NOT NULL);" \
+    "CREATE INDEX kinds_by_number ON kinds(kind, control_number);" \
+    "CREATE VIEW book_holdings AS SELECT b.id AS book, h.id AS holdings" \
+    " FROM kinds AS b JOIN kinds AS h ON h.kind = 2 AND h.control_number = b.control_number" \
+    " WHERE b.kind = 0 AND (b.agency = h.agency OR NOT EXISTS (SELECT 1 FROM kinds WHERE kind = 0" \
+    " AND control_number = h.control_number AND agency = h.agency));"
+G_STATIC_ASSERT(KIND_BIBLIOGRAPHIC == 0 && KIND_HOLDINGS == 2);
+
+static const char sqlite_index[] =
+    COMMON_INDEX("INTEGER", "TEXT")
+    "CREATE TABLE terms(term TEXT PRIMARY KEY, fields INTEGER NOT NULL) WITHOUT ROWID;"
+    "CREATE TABLE headings(term TEXT PRIMARY KEY, fields INTEGER NOT NULL, display TEXT NOT NULL)"
+    " WITHOUT ROWID;"
+    "CREATE VIRTUAL TABLE words USING fts5(%s, " FULL_TEXT ");"
+    "CREATE VIRTUAL TABLE titles USING fts5(tokens, detail = none, " FULL_TEXT ");"
+    /* With these settings FTS5 writes larger segments, and merges them less often. */
+    "INSERT INTO words(words, rank) VALUES ('hashsize', 16777216), ('automerge', 16),"
+    " ('crisismerge', 32);"
+    "INSERT INTO titles(titles, rank) VALUES ('hashsize', 4194304);";
+
+/* `tokens` has no positions, since a tsvector keeps too few of them. It only finds candidates, and
+ * the text in the other columns decides. */
+static const char postgres_index[] =
+    COMMON_INDEX("bigint", BYTEWISE)
+    "CREATE TABLE terms(term" BYTEWISE " PRIMARY KEY, fields bigint NOT NULL);"
+    "CREATE TABLE headings(term" BYTEWISE " PRIMARY KEY, fields bigint NOT NULL,"
+    " display text NOT NULL);"
+    "CREATE TABLE words(rowid bigint PRIMARY KEY, %s, tokens tsvector NOT NULL);"
+    "CREATE INDEX ON words USING gin(tokens);"
+    "CREATE TABLE titles(rowid bigint PRIMARY KEY, tokens tsvector NOT NULL);"
+    "CREATE INDEX ON titles USING gin(tokens);";
+
+/* clang-format on */
+
+char *schema_word_columns(const char *suffix)
+{
+    GString *columns = g_string_new(NULL);
+    for (cql_field field = 0; field < FIELD_COUNT; field++)
+        g_string_append_printf(columns, "%s%s%s", field > 0 ? ", " : "", cql_field_names[field],
+                               suffix);
+    return g_string_free(columns, false);
+}
+
+bool schema_recreate_index(store *store, GError **error)
+{
+    bool is_sqlite = store_engine_of(store->db) == &store_in_sqlite;
+    g_autofree char *columns = schema_word_columns(is_sqlite ? "" : BYTEWISE " NOT NULL");
+    g_autofree char *tables = g_strdup_printf(is_sqlite ? sqlite_index : postgres_index, columns);
+    return db_run(store->db, drop_index, error) && db_run(store->db, tables, error);
+}
+
 /* ---- Migrations ---- */
 
 /* A migration is called in a transaction that writes, and leaves one open. The store gets its new
@@ -176,6 +223,7 @@ static const struct {
     migration_fn *in_postgres;
 } migrations[] = {
     [0] = {create_in_sqlite, create_in_postgres},
+    [1] = {add_settings, add_settings},
 };
 
 enum { CURRENT_FORMAT = G_N_ELEMENTS(migrations) };
@@ -185,39 +233,57 @@ bool schema_knows_format(gint64 format)
     return format >= 1 && format <= CURRENT_FORMAT;
 }
 
-static bool require_current(gint64 format, GError **error)
+static bool require_known(gint64 format, GError **error)
 {
     if (format == 0) {
         g_set_error(error, SRUGATE_ERROR, ERROR_GONE,
                     "the store is empty; load or harvest into it, or name a table with table:");
         return false;
     }
-    return format == CURRENT_FORMAT ||
-           error_fail(
-               error,
-               "the store has format %" G_GINT64_FORMAT ", and this srugate reads format %d; %s",
-               format, CURRENT_FORMAT,
-               schema_knows_format(format) ? "a load or harvest migrates it" : "upgrade srugate");
+    return schema_knows_format(format) ||
+           error_fail(error,
+                      "the store has format %" G_GINT64_FORMAT
+                      ", and this srugate reads formats up to %d; upgrade srugate",
+                      format, CURRENT_FORMAT);
+}
+
+bool schema_check_known(store *store, GError **error)
+{
+    gint64 format = 0;
+    return store_engine_of(store->db)->read_format(store->db, &format, error) &&
+           require_known(format, error);
 }
 
 bool store_check_format(store *store, GError **error)
 {
     gint64 format = 0;
-    return store_engine_of(store->db)->read_format(store->db, &format, error) &&
-           require_current(format, error);
+    if (!store_engine_of(store->db)->read_format(store->db, &format, error) ||
+        !require_known(format, error))
+        return false;
+    if (format != CURRENT_FORMAT)
+        g_set_error(error, SRUGATE_ERROR, ERROR_OLD_FORMAT,
+                    "the store has format %" G_GINT64_FORMAT
+                    ", which must be upgraded to format %d; run \"srugate reindex\" on it, as a "
+                    "user who may write to it",
+                    format, CURRENT_FORMAT);
+    return format == CURRENT_FORMAT;
 }
 
-bool schema_migrate(store *store, GError **error)
+bool schema_migrate(store *store, bool *has_migrated, GError **error)
 {
     const store_engine *engine = store_engine_of(store->db);
     gint64 format = 0;
     if (!engine->read_format(store->db, &format, error))
         return false;
+    *has_migrated = format != CURRENT_FORMAT;
+    if (*has_migrated && schema_knows_format(format))
+        log_line("%s: upgrading the store from format %" G_GINT64_FORMAT " to format %d",
+                 store->label, format, CURRENT_FORMAT);
     for (; format >= 0 && format < CURRENT_FORMAT; format++) {
         migration_fn *migrate = engine == &store_in_sqlite ? migrations[format].in_sqlite
                                                            : migrations[format].in_postgres;
         if (!migrate(store, error) || !engine->write_format(store->db, format + 1, error))
             return false;
     }
-    return require_current(format, error);
+    return require_known(format, error);
 }

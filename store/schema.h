@@ -13,8 +13,14 @@ enum { STORE_APPLICATION_ID = 0x53525547 };
 bool schema_knows_format(gint64 format);
 
 /* Creates the store, or brings it to the current format, in a transaction that writes. A store of a
- * later format is refused, and left alone. */
-bool schema_migrate(store *store, GError **error);
+ * later format is refused, and left alone. After a migration, the caller must rebuild the index. */
+bool schema_migrate(store *store, bool *has_migrated, GError **error);
+
+/* Works like store_check_format(), but accepts an earlier format too. */
+bool schema_check_known(store *store, GError **error);
+
+/* Replaces the tables of the index with empty ones. */
+bool schema_recreate_index(store *store, GError **error);
 
 /* Lists the columns of `words`, each followed by `suffix`. The caller frees the text. */
 char *schema_word_columns(const char *suffix);

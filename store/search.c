@@ -1,14 +1,13 @@
-/* Searching a store, sorting the hits, and fetching their records. */
+/* Searching a store, and sorting the hits. */
 #include "store/search.h"
 
 #include "store/engine.h"
 #include "store/handle.h"
 #include "store/query.h"
-#include "store/record_rows.h"
 
 #include <string.h>
 
-static int ascending(const void *a, const void *b)
+int compare_ids(const void *a, const void *b)
 {
     return (*(const gint64 *)a > *(const gint64 *)b) - (*(const gint64 *)a < *(const gint64 *)b);
 }
@@ -29,26 +28,24 @@ GArray *select_ids(db *db, sql_writer *sql, const char *select, GError **error)
         is_in_order &= i == 0 || all[i - 1] < all[i];
     }
     if (!is_in_order)
-        g_array_sort(ids, ascending);
+        g_array_sort(ids, compare_ids);
     return db_finish(db, error) ? g_steal_pointer(&ids) : NULL;
 }
 
-GArray *store_search(store *store, const condition *condition, GError **error)
+GArray *store_search(store *store, record_kind kind, const condition *condition, GError **error)
 {
     g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(store->db));
-    return select_ids(store->db, sql, sql_for_store(sql, condition), error);
+    return select_ids(store->db, sql, sql_for_store(sql, kind, condition), error);
 }
 
-char *store_show_search(const char *url, const condition *condition)
+char *store_show_search(const char *url, record_kind kind, const condition *condition)
 {
     g_autoptr(sql_writer) sql =
         sql_writer_new(db_kind_of(url) == DB_POSTGRES ? &sql_postgres : &sql_sqlite);
-    return sql_show(sql, sql_for_store(sql, condition));
+    return sql_show(sql, sql_for_store(sql, kind, condition));
 }
 
-/* Starts `select`, whose last word is a column of record numbers, for the first STORE_FETCH_LIMIT
- * of the ids. */
-static void select_among(db *db, const char *select, const gint64 *ids, size_t count)
+void select_among(db *db, const char *select, const gint64 *ids, size_t count)
 {
     g_autoptr(GString) sql = g_string_new(select);
     db_value values[STORE_FETCH_LIMIT];
@@ -119,37 +116,4 @@ bool store_sort(store *store, const sort_order *order, GArray *hits, diag **prob
     for (guint i = 0; i < all->len; i++)
         g_array_index(hits, gint64, i) = g_array_index(all, sortable_hit, i).id;
     return true;
-}
-
-/* ---- Fetching ---- */
-
-/* Deleting a record also deletes its row of `filing`. If that row is still there, the record has
- * been lost to damage. */
-static bool check_deleted(db *db, gint64 id, GError **error)
-{
-    db_query(db, "SELECT 1 FROM filing WHERE id = ?1", DB_NUMBER(id));
-    if (db_next(db))
-        db_note_damage(db, "record %" G_GINT64_FORMAT " is missing", id);
-    return db_finish(db, error);
-}
-
-bool store_fetch(store *store, const gint64 *numbers, size_t count, store_fetch_fn *take,
-                 void *context, GError **error)
-{
-    db *db = store->db;
-    bool is_found[STORE_FETCH_LIMIT] = {0};
-    select_among(db, "SELECT " ORIGINAL_COLUMNS ", id FROM records WHERE id", numbers, count);
-    while (db_next(db)) {
-        gint64 id = db_number(db, ORIGINAL_COLUMN_COUNT);
-        for (size_t i = 0; i < count; i++) {
-            if (numbers[i] == id && !is_found[i]) {
-                is_found[i] = true;
-                take(context, i, original_in_row(db));
-            }
-        }
-    }
-    bool is_sound = db_finish(db, error);
-    for (size_t i = 0; is_sound && i < count; i++)
-        is_sound = is_found[i] || check_deleted(db, numbers[i], error);
-    return is_sound;
 }

@@ -1,7 +1,14 @@
-/* What search.c shares with rank.c. */
+/* What search.c shares with the other files of this folder. */
 #pragma once
 
 #include "db/db.h"
 
 /* Runs a SELECT whose one column is `id`, and gives the values as gint64, in ascending order. */
 GArray *select_ids(db *db, sql_writer *sql, const char *select, GError **error);
+
+/* Starts `select`, whose last word is a column of record numbers, for the first STORE_FETCH_LIMIT
+ * of the ids. */
+void select_among(db *db, const char *select, const gint64 *ids, size_t count);
+
+/* Compares two gint64. */
+int compare_ids(const void *a, const void *b);

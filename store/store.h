@@ -14,6 +14,7 @@
 #include "cql/keywords.h"
 #include "cql/sql/condition.h"
 #include "db/pool.h"
+#include "records/facets.h"
 #include "records/formats/record_stream.h"
 #include "records/sorting.h"
 
@@ -27,7 +28,8 @@ typedef struct store store;
  * come in between. It must not wait for anybody, since the end of a load may be waiting for it. */
 typedef bool store_read_fn(void *context, store *store, GError **error);
 
-/* Connects, checks the format, and calls `read` in a transaction that only reads. */
+/* Connects, and calls `read` in a transaction that only reads. The store may be of an earlier
+ * format, so `read` must call store_check_format() before it uses the index or the settings. */
 bool store_read(db_address address, db_limit to_connect, db_limit to_read, store_read_fn *read,
                 void *context, GError **error);
 
@@ -39,22 +41,27 @@ db_pool *store_pool_new(db_address address);
 bool store_read_pooled(db_pool *pool, db_limit limit, store_read_fn *read, void *context,
                        GError **error);
 
-/* Fails unless this srugate reads the store's format; with ERROR_GONE if there is no store yet. */
+/* Fails unless the store has the current format: with ERROR_GONE if there is no store yet, and with
+ * ERROR_OLD_FORMAT if opening it to write would upgrade it. */
 bool store_check_format(store *store, GError **error);
 
 /* Opens a store for writing, and begins the first transaction, in which it is created or migrated
- * if need be. A writer goes like this, and after any failure can only close the store:
+ * if need be. If `indexes` is neither NULL nor what the store has, it is indexed anew with those.
+ * A writer goes like this, and after any failure can only close the store:
  *
  *     store_open(), changes, store_commit(),
  *     store_begin(), more changes, store_commit(),
  *     store_finish(), store_close() */
-store *store_open(db_address address, db_limit limit, GError **error);
+store *store_open(db_address address, const local_indexes *indexes, db_limit limit, GError **error);
 bool store_begin(store *store, GError **error);
 bool store_commit(store *store, GError **error);
 
 /* Dates the last commit, tidies the index, and brings everything into the store's own file. Report
  * success to the user only if this succeeds. */
 bool store_finish(store *store, GError **error);
+
+/* Opens the store to write, and finishes. With `always`, it rebuilds the index in any case. */
+bool store_reindex(db_address address, const local_indexes *indexes, bool always, GError **error);
 
 /* Undoes whatever has not been committed. */
 void store_close(store *store);
@@ -74,6 +81,11 @@ bool store_version(store *store, gint64 *version, GError **error);
 /* Whether the store has ever had a record or a successful harvest. */
 bool store_was_filled(store *store, bool *was_filled, GError **error);
 
+bool store_has_kind(store *store, record_kind kind, bool *has_any, GError **error);
+
+/* The indexes that it was last built with. */
+const local_indexes *store_local_indexes(store *store, arena *arena, GError **error);
+
 /* What to call a store in a message, since its address may hold a password. */
 const char *store_label(const char *url);
 
@@ -91,8 +103,9 @@ extern const struct sqlite_application store_application;
  *
  * Hits are a GArray of record numbers, as gint64. */
 
-/* Gives the hits in ascending order. */
-GArray *store_search(store *store, const condition *condition, GError **error);
+/* Gives the hits in ascending order. The condition must have been made in the scope for that kind.
+ */
+GArray *store_search(store *store, record_kind kind, const condition *condition, GError **error);
 
 /* Sorts the hits, and removes those that the order leaves out. If the order cannot be applied, it
  * sets `*problem` and still succeeds. */
@@ -105,19 +118,34 @@ bool store_sort(store *store, const sort_order *order, GArray *hits, diag **prob
 bool store_rank(store *store, const query_keywords *wanted, GArray *hits, size_t needed,
                 size_t *ranked, GError **error);
 
-/* Takes over `original`, which belongs to `numbers[index]`. */
-typedef void store_fetch_fn(void *context, size_t index, record_original original);
+/* Its `original` is empty if the record has been deleted. */
+typedef struct {
+    record_original original;
+    GArray *holdings; /* All its copies, if holdings records give it any; or NULL. */
+} store_hit;
 
-/* Reads up to STORE_FETCH_LIMIT records, in no order. One that has been deleted is left out. */
+/* Reads up to STORE_FETCH_LIMIT records into `hits`, which must be zeroed. The caller owns what
+ * they hold, even after a failure. Each record's `source_id` finds it first. */
 enum { STORE_FETCH_LIMIT = 500 };
-bool store_fetch(store *store, const gint64 *numbers, size_t count, store_fetch_fn *take,
-                 void *context, GError **error);
+bool store_fetch(store *store, const gint64 *numbers, size_t count, store_hit *hits,
+                 GError **error);
+
+/* Gives one record's original bytes, which are empty if it has been deleted. */
+GBytes *store_read_bytes(store *store, gint64 number, GError **error);
+
+/* Counts all the hits. A value is spelled as most of them spell it. */
+facet_counts *store_count_facets(store *store, const GArray *hits, facet_selection wanted,
+                                 GError **error);
 
 /* Which list of terms to scan, and from where. */
 typedef struct store_scan store_scan;
 
 /* Needs no database. Gives NULL and a diagnostic for an index that has no list of terms. */
-const store_scan *store_scan_new(arena *arena, const cql_query *query, diag **problem);
+const store_scan *store_scan_new(arena *arena, const cql_query *query, condition_scope scope,
+                                 diag **problem);
+
+/* Gives the same scan for authority records; or NULL if they have no such index. */
+const store_scan *store_scan_for_authorities(arena *arena, const store_scan *of_books);
 
 typedef void store_term_fn(void *context, const char *term, gint64 records);
 
@@ -127,7 +155,7 @@ bool store_scan_terms(store *store, const store_scan *scan, size_t before, size_
                       store_term_fn *take, void *context, GError **error);
 
 /* These give the SQL for people to read, without connecting. The caller frees it. */
-char *store_show_search(const char *url, const condition *condition);
+char *store_show_search(const char *url, record_kind kind, const condition *condition);
 char *store_show_scan(const store_scan *scan);
 
 /* ---- Loading ----
@@ -153,8 +181,11 @@ typedef enum {
 typedef struct store_indexer store_indexer;
 typedef struct indexed_record indexed_record;
 
-store_indexer *store_indexer_new(void);
+store_indexer *store_indexer_new(const store *store);
 void store_indexer_free(store_indexer *indexer);
+
+/* The writer's own indexer, whose words are saved with each commit. */
+store_indexer *store_own_indexer(const store *store);
 
 /* The result is in the record's arena. */
 const indexed_record *store_index_record(store_indexer *indexer, record *record);
@@ -165,13 +196,54 @@ bool store_indexer_is_full(const store_indexer *indexer);
 /* Saves the collected words. Every indexer's must be saved before its records are committed. */
 bool store_save_vocabulary(store *store, store_indexer *indexer, GError **error);
 
+typedef struct {
+    /* The field that has the records' ids, such as "999c"; or NULL. Records with the same id are
+     * then versions of one record. The store takes its ids from that field in later loads too. */
+    const char *id_field;
+    bool replaces; /* The files are to be all of the store's loaded records. */
+} store_load_options;
+
+/* One load, of any number of files, in the store's current transaction. Make it before any indexer.
+ */
+typedef struct store_loader store_loader;
+store_loader *store_loader_new(store *store, store_load_options options, GError **error);
+void store_loader_free(store_loader *loader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(store_loader, store_loader_free)
+
 /* Call it before each file's first record. Two records with one id are usually versions of one
  * record if they come from different files, and usually different records if from one file. */
-void store_begin_file(store *store);
+void store_begin_file(store_loader *loader);
 
 /* Adds, replaces or deletes a record, as the one given calls for. */
-bool store_load(store *store, const indexed_record *indexed, store_outcome *outcome,
+bool store_load(store_loader *loader, const indexed_record *indexed, store_outcome *outcome,
                 GError **error);
+
+/* Most of a nightly export is unchanged, and need not be parsed. store_may_have() says, on any
+ * thread, whether a load that replaces should try store_load_unread(). If that does not find the
+ * record unchanged, it must be loaded as usual. */
+bool store_may_have(const store_loader *loader, const record_original *original, gint64 *digest);
+bool store_load_unread(store_loader *loader, const record_original *original, gint64 digest,
+                       bool *is_unchanged, GError **error);
+
+/* Deletes the loaded record that has this id, unless several have it. */
+bool store_delete_id(store_loader *loader, record_kind kind, const char *id, store_outcome *outcome,
+                     GError **error);
+
+typedef struct {
+    /* If the load replaces: how many loaded records of each kind there were, and will be. */
+    size_t before[RECORD_KINDS];
+    size_t after[RECORD_KINDS];
+    size_t without_id_field; /* How many records have lacked the field that was named. */
+} store_load_balance;
+
+store_load_balance store_loader_balance(const store_loader *loader);
+
+/* Ends a load that replaces. It deletes the loaded records that the files have not had, and adds
+ * their number to `*deleted`. Described documents stay. */
+bool store_withdraw_unlisted(store_loader *loader, size_t *deleted, GError **error);
+
+/* Counts the holdings records whose book the store lacks. */
+bool store_count_stray_holdings(store *store, gint64 *count, GError **error);
 
 /* Whether a store that is being written has had no record, not even in this transaction. */
 bool store_is_unused(const store *store);
@@ -226,9 +298,6 @@ harvest_lock *store_lock_harvest(db_address address, const char *key, db_limit l
                                  GError **error);
 void store_unlock_harvest(harvest_lock *lock);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(harvest_lock, store_unlock_harvest)
-
-/* Adds the columns that only harvests need. Call it before saving a harvest for the first time. */
-bool store_enable_harvests(store *store, GError **error);
 
 /* Gives an array of harvest_state. */
 GArray *store_list_harvests(store *store, arena *arena, GError **error);
@@ -395,6 +464,7 @@ typedef struct {
     gint64 now;
     size_t limit;
     bool with_records;
+    bool only_books; /* Authority and holdings records are left out, except by name. */
 } published_selection;
 
 /* Its texts last until the cursor moves on. */

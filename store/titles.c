@@ -48,6 +48,7 @@ const char *titles_tokens(arena *arena, const record_words *words)
     g_autoptr(GString) tokens = g_string_new(" ");
     append_field(tokens, words->fields[FIELD_TITLE]->str);
     append_field(tokens, words->fields[FIELD_UNIFORM_TITLE]->str);
+    append_field(tokens, words->fields[FIELD_HEADING]->str);
     return arena_strdup(arena, tokens->str);
 }
 

@@ -4,6 +4,7 @@
 #include "db/sqlite_file.h"
 #include "store/engine.h"
 #include "store/handle.h"
+#include "store/rebuild.h"
 #include "store/schema.h"
 
 #include <unistd.h>
@@ -51,6 +52,13 @@ bool store_was_filled(store *store, bool *was_filled, GError **error)
     return is_read;
 }
 
+bool store_has_kind(store *store, record_kind kind, bool *has_any, GError **error)
+{
+    db_query(store->db, "SELECT 1 FROM kinds WHERE kind = ?1 LIMIT 1", DB_NUMBER(kind));
+    *has_any = db_next(store->db);
+    return db_finish(store->db, error);
+}
+
 /* ---- Reading ---- */
 
 bool store_read(db_address address, db_limit to_connect, db_limit to_read, store_read_fn *read,
@@ -62,7 +70,7 @@ bool store_read(db_address address, db_limit to_connect, db_limit to_read, store
     store self = {.db = db};
     for (int tries = 1; db; tries++) {
         g_autoptr(GError) fault = NULL;
-        if (db_begin(db, to_read, &fault) && store_check_format(&self, &fault) &&
+        if (db_begin(db, to_read, &fault) && schema_check_known(&self, &fault) &&
             read(context, &self, &fault))
             return true;
         if (fault->code != ERROR_TRY_AGAIN || tries == MOST_TRIES || !db_end(db)) {
@@ -107,7 +115,8 @@ static bool read_counters(store *self, GError **error)
     return db_finish(self->db, error);
 }
 
-store *store_open(db_address address, db_limit limit, GError **error)
+static store *open_to_write(db_address address, const local_indexes *indexes, bool must_rebuild,
+                            db_limit limit, GError **error)
 {
     address = with_access(address, DB_WRITE_STORE);
     db *db = db_open(&address, limit, error);
@@ -115,28 +124,41 @@ store *store_open(db_address address, db_limit limit, GError **error)
         return NULL;
     db_set_cancel_flag(db, limit.cancelled);
     g_autoptr(store) self = g_new(store, 1);
-    *self = (store){
-        .db = db, .indexer = store_indexer_new(), .seen_in_file = g_hash_table_new(NULL, NULL)};
-    if (!store_engine_of(db)->begin_writing(db, error) || !schema_migrate(self, error) ||
-        !read_counters(self, error))
+    *self = (store){.db = db, .arena = arena_new()};
+    self->label = arena_strdup(self->arena, store_label(address.url));
+    bool has_migrated = false;
+    if (!store_engine_of(db)->begin_writing(db, error) ||
+        !schema_migrate(self, &has_migrated, error) || !read_counters(self, error) ||
+        !index_prepare(self, indexes, must_rebuild || has_migrated, error))
         return NULL;
     self->last_id_at_opening = self->last_id;
     return g_steal_pointer(&self);
 }
 
+store *store_open(db_address address, const local_indexes *indexes, db_limit limit, GError **error)
+{
+    return open_to_write(address, indexes, false, limit, error);
+}
+
+bool store_reindex(db_address address, const local_indexes *indexes, bool always, GError **error)
+{
+    g_autoptr(store) store = open_to_write(address, indexes, always, DB_NO_LIMIT, error);
+    return store && store_commit(store, error) && store_finish(store, error);
+}
+
 void store_close(store *store)
 {
     db_close(store->db);
-    store_indexer_free(store->indexer);
+    g_clear_pointer(&store->indexer, store_indexer_free);
     g_free(store->insert_words);
-    g_hash_table_unref(store->seen_in_file);
+    arena_free(store->arena);
     g_free(store);
 }
 
 bool store_begin(store *store, GError **error)
 {
     return store_engine_of(store->db)->begin_writing(store->db, error) &&
-           read_counters(store, error);
+           read_counters(store, error) && index_follow_rebuild(store, error);
 }
 
 /* Dates the earlier commits, which every reader can see by now. If the clock has been set back,
@@ -176,7 +198,8 @@ bool store_finish(store *store, GError **error)
     /* This empty transaction dates the last commit. If it fails because another writer has come in
      * between, that writer will do it. */
     if (store_begin(store, NULL) && store_commit(store, NULL))
-        engine->optimize(store->db, store->last_id > 2 * store->last_id_at_opening);
+        engine->optimize(store->db,
+                         store->is_rebuilt || store->last_id > 2 * store->last_id_at_opening);
     return !engine->checkpoint || engine->checkpoint(store->db, error);
 }
 

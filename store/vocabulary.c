@@ -55,13 +55,13 @@ static void add_term(vocabulary *self, GHashTable *list, const char *term, const
         g_hash_table_insert(list, (char *)known->term, known);
         self->memory += TERM_OVERHEAD + strlen(term) * (display ? 2 : 1);
     }
-    known->fields |= 1U << field;
+    known->fields |= field_bit(field);
 }
 
 void vocabulary_add(vocabulary *vocabulary, record_words *words)
 {
     for (cql_field field = 0; field < FIELD_COUNT; field++) {
-        char *rest = words->fields[field]->str;
+        char *rest = field == FIELD_FACETS ? NULL : words->fields[field]->str;
         for (const char *term; (term = strsep(&rest, " "));)
             if (*term && *term != *VALUE_EDGE)
                 add_term(vocabulary, vocabulary->terms, term, NULL, field);
@@ -69,7 +69,7 @@ void vocabulary_add(vocabulary *vocabulary, record_words *words)
     for (guint i = 0; i < words->headings->len; i++) {
         const heading *each = &g_array_index(words->headings, heading, i);
         GString *folded = g_string_truncate(vocabulary->folded, 0);
-        fold_append(folded, each->text);
+        fold_append(folded, each->spelling);
         if (folded->len > 0 && folded->len <= MAX_HEADING)
             add_term(vocabulary, vocabulary->headings, folded->str + 1, each->text, each->field);
     }

@@ -35,7 +35,7 @@ PUBLIC = {
     "backends/store": {"backend.h"},
     "backends/table": {"backend.h", "layout.h", "rows.h", "settings.h"},
     "gateway/config": {"access.h", "config.h", "config_file.h", "file_sources.h", "linking.h",
-                       "rights.h", "store_rights.h"},
+                       "past_rights.h", "rights.h", "store_rights.h"},
     "gateway/search": {"breaker.h", "facets.h", "hit.h", "incoming_replies.h", "page_series.h",
                        "result_page.h", "search_request.h", "searcher.h", "sort_keys.h"},
     "gateway/http": {"access_log.h", "certificate.h", "handler.h", "listener.h", "message.h",

@@ -216,21 +216,14 @@ source_usage sql_usage(source *source)
     return (source_usage){MIN(open, source->settings->connections), busy, self->jobs - busy};
 }
 
-sql_search *sql_search_new(source *source, const source_query *asked, condition_scope scope,
-                           diag **problem)
+sql_search *sql_search_new(source *source, const source_query *asked)
 {
     sql_search *search = g_rc_box_new0(sql_search);
     search->cursor.source = source;
     search->arena = arena_new();
     search->order = asked->order;
-    if (asked->is_scan)
-        return search;
-    search->condition = condition_of(search->arena, asked->query, scope, problem);
-    if (!search->condition) {
-        sql_release(&search->cursor);
-        return NULL;
-    }
-    search->wanted = query_keywords_of(asked->query);
+    search->facets = asked->facets;
+    search->wanted = asked->is_scan ? NULL : query_keywords_of(asked->query);
     return search;
 }
 

@@ -45,10 +45,11 @@ typedef struct {
 
     /* Workers may read these fields, which never change. */
     arena *arena;
-    const condition *condition;
-    query_keywords *wanted;
+    const condition *condition;      /* For a table. */
+    const struct store_query *query; /* For a store. */
+    query_keywords *wanted;          /* It is NULL for a scan. */
     sort_order order;
-    const struct store_scan *scan;
+    facet_selection facets;
 
     /* Only the loop uses the remaining fields. */
     sql_hits found;
@@ -84,10 +85,8 @@ bool sql_source_opens_despite(sql_source *source, GError *fault, bool may_pass, 
 /* Waits for the jobs, and frees what the source holds. */
 void sql_source_clear(sql_source *source);
 
-/* Begins a translation. It gives NULL if the query asks for more than `scope` can search. For a
- * scan, it leaves all translating to the caller. */
-sql_search *sql_search_new(source *source, const source_query *asked, condition_scope scope,
-                           diag **problem);
+/* Begins a translation. The caller sets `condition` or `query`, or else releases it. */
+sql_search *sql_search_new(source *source, const source_query *asked);
 
 /* Ends a translation, and takes over `native`. */
 cursor *sql_search_finish(sql_search *search, char *native);

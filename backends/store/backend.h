@@ -17,6 +17,9 @@ extern const backend backend_store;
 /* A file of records has this back end until it has been loaded into a store in memory. */
 extern const backend backend_file;
 
+/* This is a store's `prepare` method. */
+const local_indexes *store_source_prepare(const source_settings *settings, arena *arena);
+
 #define RESTRICTION_NOT_SEEN                                                                       \
     "the store may have restricted records, which it did not show when the config was read; give " \
     "the source an allow:"

@@ -4,6 +4,7 @@
 #include "backends/sql/address.h"
 #include "base/error.h"
 #include "base/text/text.h"
+#include "records/marc/marc_selector.h"
 
 #include <string.h>
 
@@ -154,7 +155,69 @@ static bool read_harvests(settings_reader *reader, const setting *key, yaml_node
     return settings_for_each_item(reader, value, add_harvest, store);
 }
 
+/* ---- Indexes, and the kind of records ---- */
+
+static bool add_subfields(settings_reader *reader, yaml_node_t *name, yaml_node_t *value, void *all)
+{
+    const char *text;
+    if (!setting_text(reader, &(setting){.name = "indexes"}, value, &text))
+        return false;
+    g_string_append_printf(all, " %s", text);
+    return marc_selectors_read(reader->arena, text) ||
+           settings_fail(reader, name,
+                         "indexes: \"%s\" is not a tag with subfields, such as 586a or 852hi",
+                         text);
+}
+
+static bool add_index(settings_reader *reader, yaml_node_t *name, yaml_node_t *value, void *indexes)
+{
+    g_autoptr(GString) all = g_string_new(NULL);
+    if (!settings_for_each_item(reader, value, add_subfields, all))
+        return false;
+    const marc_selector *selectors = marc_selectors_read(reader->arena, all->str);
+    if (!selectors)
+        return settings_fail(reader, name, "indexes: give a tag with subfields, such as 586a");
+    return local_indexes_define(indexes, arena_strdup(reader->arena, settings_text(name)),
+                                marc_selectors_write(reader->arena, selectors), reader->error) ||
+           settings_blame(reader, &(setting){.name = "indexes"}, name);
+}
+
+static bool read_indexes(settings_reader *reader, const setting *key, yaml_node_t *value,
+                         void *field)
+{
+    local_indexes *indexes = arena_memdup(reader->arena, &default_local_indexes, sizeof *indexes);
+    *(const local_indexes **)field = indexes;
+    return settings_for_each_pair(reader, key, value, add_index, indexes);
+}
+
+static bool read_kind(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
+{
+    const char *text;
+    if (!setting_text(reader, key, value, &text))
+        return false;
+    *(bool *)field = text_is_one_of(text, "authority authorities");
+    return *(bool *)field || text_is_one_of(text, "bibliographic") ||
+           settings_fail(reader, value, "kind: expected bibliographic or authority");
+}
+
+#define KEY_INDEXES SOURCE_KEY("indexes", read_indexes, local_indexes, 0)
+#define KEY_KIND SOURCE_KEY("kind", read_kind, is_authority, 0)
+
 /* ---- What depends on the other sources ---- */
+
+static bool check_indexes_agree(const source_settings *self, const GPtrArray *all_sources,
+                                GError **error)
+{
+    for (guint i = 0; self->local_indexes && i < all_sources->len; i++) {
+        const source_settings *other = all_sources->pdata[i];
+        if (other->local_indexes && g_str_equal(other->url, self->url) &&
+            !local_indexes_equal(other->local_indexes, self->local_indexes))
+            return error_fail(error,
+                              "%s: indexes: the source \"%s\" defines others for the same store",
+                              self->where, other->name);
+    }
+    return true;
+}
 
 static bool find_table(harvest_settings *self, const GPtrArray *all_sources, arena *arena,
                        GError **error)
@@ -173,7 +236,7 @@ static bool find_table(harvest_settings *self, const GPtrArray *all_sources, are
                       self->table_name);
 }
 
-/* Whether an earlier harvest fills that store from the same place. Several sources may name one
+/* Whether an earlier harvest fills that store from the same origin. Several sources may name one
  * store. */
 static bool is_repeated(const harvest_settings *self, const char *store_url,
                         const GPtrArray *all_sources)
@@ -205,7 +268,7 @@ static bool finish(source_settings *settings, const GPtrArray *all_sources, aren
                 error, "%s: the store is filled from there already; list all its sets in one entry",
                 each->where);
     }
-    return true;
+    return check_indexes_agree(settings, all_sources, error);
 }
 
 /* ---- A store ---- */
@@ -214,6 +277,8 @@ static const setting store_keys[] = {
     SOURCE_KEY_USER,
     SOURCE_KEY_PASSWORD,
     SOURCE_KEY_CONNECTIONS,
+    KEY_INDEXES,
+    KEY_KIND,
     {"every", setting_timeout, offsetof(store_settings, every), 0},
     {"harvest", read_harvests, 0, 0},
     {0},
@@ -248,7 +313,8 @@ const backend_config store_config = {
 
 /* ---- A file ---- */
 
-static const setting file_keys[] = {SOURCE_KEY_CHARSET, SOURCE_KEY_SYNTAX, {0}};
+static const setting file_keys[] = {
+    SOURCE_KEY_CHARSET, SOURCE_KEY_SYNTAX, KEY_INDEXES, KEY_KIND, {0}};
 
 static void locate_file(const source_settings *settings, source_location *location)
 {

@@ -2,16 +2,17 @@
  * many of them as it needs, and reads their records. */
 #include "backends/sql/jobs.h"
 #include "backends/store/backend.h"
+#include "backends/store/query.h"
 #include "backends/store/settings.h"
 #include "base/error.h"
-#include "store/store.h"
+#include "records/marc/holding.h"
 
 /* ---- Searching and scanning, on a worker ---- */
 
 static bool list_hits(sql_job *job, store *store, gint64 identity, gint64 version, GError **error)
 {
     const sql_search *search = job->search;
-    g_autoptr(GArray) ids = store_search(store, search->condition, error);
+    g_autoptr(GArray) ids = store_query_search(search->query, store, error);
     bool is_sorted = search->order.count > 0;
     if (!ids || (is_sorted && !store_sort(store, &search->order, ids, &job->batch.problem, error)))
         return false;
@@ -33,29 +34,20 @@ static bool rank_enough(sql_job *job, store *store, GError **error)
     return store_rank(store, job->search->wanted, found->ids, needed, &found->ranked, error);
 }
 
-/* The records of one call to store_fetch(), in the order of the hits. */
-typedef struct {
-    sql_job *job;
-    record_original originals[STORE_FETCH_LIMIT];
-} record_chunk;
-
-static void take_original(void *context, size_t index, record_original original)
-{
-    record_chunk *chunk = context;
-    chunk->originals[index] = original;
-    sql_job_add_size(chunk->job, g_bytes_get_size(original.bytes));
-}
-
 static bool read_chunk(sql_job *job, store *store, size_t count, GError **error)
 {
-    record_chunk chunk = {.job = job};
+    g_autofree store_hit *hits = g_new0(store_hit, count);
     const gint64 *ids = &g_array_index(job->found.ids, gint64, sql_job_position(job) - 1);
-    bool is_read = store_fetch(store, ids, count, take_original, &chunk, error);
-    for (size_t i = 0; i < count; i++) {
-        if (chunk.originals[i].bytes)
-            batch_move_in(&job->batch, &(fetched_record){.original = chunk.originals[i]});
-        else
+    bool is_read = store_fetch(store, ids, count, hits, error);
+    for (const store_hit *each = hits; each < hits + count; each++) {
+        if (!each->original.bytes) {
             batch_add_fault(&job->batch, "it has been removed from the store");
+            continue;
+        }
+        sql_job_add_size(job,
+                         g_bytes_get_size(each->original.bytes) + holdings_memory(each->holdings));
+        batch_move_in(&job->batch,
+                      &(fetched_record){.original = each->original, .holdings = each->holdings});
     }
     return is_read;
 }
@@ -81,7 +73,7 @@ static int compare_numbers(const void *a, const void *b)
  * numbers. */
 static bool mark_former_hits(sql_job *job, store *store, GError **error)
 {
-    g_autoptr(GArray) hits = store_search(store, job->search->condition, error);
+    g_autoptr(GArray) hits = store_query_search(job->search->query, store, error);
     for (guint i = 0; hits && i < job->batch.records->len; i++) {
         fetched_record *each = &g_array_index(job->batch.records, fetched_record, i);
         const gint64 *number = &g_array_index(job->found.ids, gint64, job->start - 1 + i);
@@ -92,9 +84,26 @@ static bool mark_former_hits(sql_job *job, store *store, GError **error)
     return hits;
 }
 
-static void take_term(void *batch, const char *term, gint64 records)
+static bool count_facets(sql_job *job, store *store, GError **error)
 {
-    batch_add_term(batch, term, NULL, records);
+    g_autoptr(GArray) hits = store_query_search(job->search->query, store, error);
+    job->batch.hits = hits ? hits->len : 0;
+    job->batch.facets = hits ? store_count_facets(store, hits, job->search->facets, error) : NULL;
+    return job->batch.facets;
+}
+
+/* The store may have been indexed for another config since it was opened, or have been replaced. */
+static bool check_indexes(store *store, const sql_search *search, GError **error)
+{
+    const local_indexes *wanted = search->cursor.source->settings->local_indexes;
+    if (!wanted || !search->query->uses_local_indexes)
+        return true;
+    g_autoptr(arena) scratch = arena_new();
+    const local_indexes *present = store_local_indexes(store, scratch, error);
+    return present &&
+           (local_indexes_equal(wanted, present) ||
+            error_fail(error, "the store does not have the indexes that the config defines; reload "
+                              "srugate, or run \"srugate reindex\" with the config"));
 }
 
 /* A store that is still waiting for its first harvest must not seem to have no hits. */
@@ -114,11 +123,13 @@ static bool fill_batch(void *context, store *store, GError **error)
     bool is_new = !job->found.ids;
     gint64 identity, version;
     if ((is_new && !check_searchable(store, search->cursor.source->settings, error)) ||
-        !store_identity(store, &identity, error) || !store_version(store, &version, error))
+        !check_indexes(store, search, error) || !store_identity(store, &identity, error) ||
+        !store_version(store, &version, error))
         return false;
-    if (search->scan)
-        return store_scan_terms(store, search->scan, job->start, job->count, take_term, &job->batch,
-                                error);
+    if (!search->wanted)
+        return store_query_scan(search->query, store, job->start, job->count, &job->batch, error);
+    if (search->facets.most > 0)
+        return count_facets(job, store, error);
     if (!is_new && identity != job->found.identity)
         return error_fail(error, "the store has been replaced since the search");
     return (!is_new || list_hits(job, store, identity, version, error)) &&
@@ -134,15 +145,10 @@ static bool answer(sql_job *job, db_limit limit, GError **error)
 
 static cursor *translate(source *source, const source_query *asked, diag **problem)
 {
-    sql_search *search = sql_search_new(source, asked, WHOLE_RECORDS, problem);
-    if (!search)
-        return NULL;
-    if (!asked->is_scan)
-        return sql_search_finish(search,
-                                 store_show_search(source->settings->url, search->condition));
-    search->scan = store_scan_new(search->arena, asked->query, problem);
-    if (search->scan)
-        return sql_search_finish(search, store_show_scan(search->scan));
+    sql_search *search = sql_search_new(source, asked);
+    search->query = store_query_new(search->arena, source->settings, asked, problem);
+    if (search->query)
+        return sql_search_finish(search, store_query_show(search->query, source->settings));
     sql_release(&search->cursor);
     return NULL;
 }
@@ -256,14 +262,16 @@ static source *open_store(const source_settings *settings, loop *loop, GError **
 static char *show_query(const source_settings *settings, const cql_query *query, diag **problem)
 {
     g_autoptr(arena) scratch = arena_new();
-    const condition *test = condition_of(scratch, query, WHOLE_RECORDS, problem);
-    return test ? store_show_search(settings->url, test) : NULL;
+    const store_query *translated =
+        store_query_new(scratch, settings, &(source_query){.query = query}, problem);
+    return translated ? store_query_show(translated, settings) : NULL;
 }
 
 const backend backend_store = {
     .name = "store",
     .language = "sql",
     .config = &store_config,
+    .counts_facets = true,
     .fetches_cheaply = true,
     .open = open_store,
     .close = close_store,
@@ -274,6 +282,7 @@ const backend backend_store = {
     .release = sql_release,
     .usage = sql_usage,
     .show_query = show_query,
+    .prepare = store_source_prepare,
     .find_restriction = restriction_find,
     .read_store = read_store,
 };

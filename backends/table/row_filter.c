@@ -41,7 +41,7 @@ static const char *text_of(row_filter *self, cql_fields fields)
 {
     g_string_truncate(self->text, 0);
     for (cql_field field = 0; field < FIELD_COUNT; field++)
-        if (fields & 1U << field)
+        if (fields & field_bit(field))
             g_string_append(self->text, self->words.fields[field]->str);
     return self->text->str;
 }

@@ -84,11 +84,14 @@ static cursor *translate(source *source, const source_query *asked, diag **probl
         diag_set(problem, DIAG_QUERY_FEATURE, NULL, "a table has no lists of terms to scan");
         return NULL;
     }
-    sql_search *search =
-        sql_search_new(source, asked, table_scope(table_settings_of(source->settings)), problem);
+    sql_search *search = sql_search_new(source, asked);
+    search->condition = condition_of(search->arena, asked->query,
+                                     table_scope(table_settings_of(source->settings)), problem);
     const table_layout *layout = g_atomic_pointer_get(&((table_source *)source)->layout);
-    if (!search)
+    if (!search->condition) {
+        sql_release(&search->cursor);
         return NULL;
+    }
     return sql_search_finish(
         search, layout ? table_show_search(search, layout)
                        : g_strdup("-- It is written when the database has been reached."));

@@ -2,11 +2,12 @@
 
 #include "base/text/fold.h"
 #include "base/text/language.h"
+#include "cql/facet.h"
 
 #include <string.h>
 
 /* The order of hits never depends on /relevant, and accents are always ignored. */
-enum { SUPPORTED = OPTION_RELEVANT | OPTION_IGNORE_ACCENTS };
+enum { SUPPORTED = OPTION_RELEVANT | OPTION_IGNORE_ACCENTS | OPTION_FACET };
 
 /* SQLite cannot be interrupted while it plans, so the number of separate SELECTs is bounded. */
 enum { MAX_TESTS = 4000, MAX_PROX_ALTERNATIVES = 100 };
@@ -21,6 +22,26 @@ typedef struct {
     size_t tests;
     size_t alternatives; /* in the prox being read */
 } condition_builder;
+
+condition_scope scope_of_books(const local_indexes *indexes)
+{
+    return (condition_scope){.fields = ALL_FIELDS,
+                             .has_date = true,
+                             .local_indexes = indexes ? indexes : &default_local_indexes};
+}
+
+const cql_node *scope_resolve(arena *arena, condition_scope scope, const cql_node *clause)
+{
+    const cql_index *index = scope.of_authorities ? local_index_of_authorities(arena, clause)
+                             : scope.local_indexes
+                                 ? local_index_of_books(arena, scope.local_indexes, clause)
+                                 : clause->index;
+    if (index == clause->index)
+        return clause;
+    cql_node *resolved = arena_memdup(arena, clause, sizeof *clause);
+    resolved->index = index;
+    return resolved;
+}
 
 static const condition *copy_condition(arena *arena, condition test)
 {
@@ -57,6 +78,9 @@ static const char *stored_spelling(condition_builder *self, const cql_match *mat
                                    const char *text)
 {
     identifier_kind kind = match->clause->index->identifier;
+    const char *local = local_index_spelling(self->arena, match->clause->index->fields, text);
+    if (local)
+        return g_str_equal(local, text) ? NULL : local;
     if (match->kind == INDEX_LANGUAGE)
         return language_marc_code(text);
     if (match->kind != INDEX_IDENTIFIER && match->kind != INDEX_ANYWHERE)
@@ -69,10 +93,11 @@ static bool read_pattern(condition_builder *self, const cql_match *match, const 
                          cql_pattern *pattern)
 {
     bool whole = match->relation >= MATCH_EXACT || match->kind == INDEX_IDENTIFIER;
-    if (!cql_pattern_for_part(self->arena, match->clause, part, whole, pattern, self->problem))
-        return false;
-
     cql_word respelt = *part;
+    respelt.at_start |=
+        match->relation == MATCH_PHRASE && match->clause->index->fields & SHELF_FIELDS;
+    if (!cql_pattern_for_part(self->arena, match->clause, &respelt, whole, pattern, self->problem))
+        return false;
     respelt.text = stored_spelling(self, match, part->text);
     if (!respelt.text)
         return true;
@@ -190,6 +215,7 @@ static const condition *test_part(condition_builder *self, const cql_match *matc
 static bool read_clause(condition_builder *self, const cql_node *clause, bool in_prox,
                         cql_match *match)
 {
+    clause = scope_resolve(self->arena, self->scope, clause);
     const cql_index *index = clause->index;
     if (!index || index->kind == INDEX_RESULT_SET ||
         (index->kind == INDEX_DATE && !self->scope.has_date) ||
@@ -198,11 +224,29 @@ static bool read_clause(condition_builder *self, const cql_node *clause, bool in
     return cql_read_clause(self->arena, clause, SUPPORTED, in_prox, match, self->problem);
 }
 
+/* Gives NULL unless the clause narrows to a facet's value, and the source has counted those. */
+static const condition *test_facet(condition_builder *self, const cql_match *match)
+{
+    facet which = facet_named(match->clause->index->name);
+    if (!(match->options & OPTION_FACET) || which >= FACET_SOURCE || !self->scope.local_indexes ||
+        !g_str_equal(match->clause->relation.resolved, "cql.="))
+        return NULL;
+    const cql_term *term = &match->clause->term;
+    g_autoptr(GString) folded = g_string_new(NULL);
+    for (size_t i = 0; i < term->word_count; i++)
+        fold_append(folded, term->words[i].text);
+    return condition_for_words(self->arena, FIELD_BIT(FACETS),
+                               facet_token(self->arena, which, folded->str), false);
+}
+
 static const condition *test_clause(condition_builder *self, const cql_node *clause)
 {
     cql_match match = {0};
     if (!read_clause(self, clause, false, &match))
         return NULL;
+    const condition *of_facet = match.options ? test_facet(self, &match) : NULL;
+    if (of_facet)
+        return of_facet;
     if (match.kind == INDEX_ALL_RECORDS)
         return copy_condition(self->arena, (condition){.kind = TEST_EVERYTHING});
     if (match.relation == MATCH_WITHIN)
@@ -239,7 +283,7 @@ static bool read_prox_clause(condition_builder *self, const cql_node *clause, cq
         self->alternatives > MAX_PROX_ALTERNATIVES)
         return refuse_prox_operand(self, clause->term.position);
 
-    *fields = clause->index->fields;
+    *fields = match.clause->index->fields;
     *pattern = (cql_pattern){0};
     for (size_t i = 0; i < match.part_count; i++) {
         cql_pattern next;
@@ -304,11 +348,26 @@ const condition *condition_of(arena *arena, const cql_query *query, condition_sc
                      query->root);
 }
 
+const condition *condition_for_authorities(arena *arena, const condition *of_books)
+{
+    condition test = *of_books;
+    test.fields = fields_of_authorities(of_books->fields);
+    if (test.kind == TEST_BOOLEAN) {
+        test.left = condition_for_authorities(arena, test.left);
+        test.right = condition_for_authorities(arena, test.right);
+    } else if (of_books->fields && !test.fields) {
+        test.kind = TEST_NOTHING;
+    }
+    return copy_condition(arena, test);
+}
+
 condition_scope condition_needs(const condition *condition)
 {
     if (condition->kind != TEST_BOOLEAN)
-        return (condition_scope){condition->fields, condition->kind == TEST_DATE};
+        return (condition_scope){.fields = condition->fields,
+                                 .has_date = condition->kind == TEST_DATE};
     condition_scope left = condition_needs(condition->left);
     condition_scope right = condition_needs(condition->right);
-    return (condition_scope){left.fields | right.fields, left.has_date || right.has_date};
+    return (condition_scope){.fields = left.fields | right.fields,
+                             .has_date = left.has_date || right.has_date};
 }

@@ -2,6 +2,7 @@
  * for stores and for tables is all written from it, so that a query means the same in each. */
 #pragma once
 
+#include "cql/local_indexes.h"
 #include "cql/sql/bounds.h"
 #include "cql/sql/pattern.h"
 
@@ -36,9 +37,20 @@ enum { ANY_DAY = 99999999 };
 typedef struct {
     cql_fields fields;
     bool has_date;
+    /* Only a store sets one of these. */
+    const local_indexes *local_indexes;
+    bool of_authorities;
 } condition_scope;
 
-#define WHOLE_RECORDS ((condition_scope){~0U, true})
+#define WHOLE_RECORDS ((condition_scope){.fields = STANDARD_FIELDS, .has_date = true})
+
+/* The scope of a store's bibliographic records, with those indexes or for NULL the default ones. */
+condition_scope scope_of_books(const local_indexes *indexes);
+
+#define SCOPE_OF_AUTHORITIES ((condition_scope){.fields = ALL_FIELDS, .of_authorities = true})
+
+/* Gives the clause with the index that its name stands for in the scope, or with none. */
+const cql_node *scope_resolve(arena *arena, condition_scope scope, const cql_node *clause);
 
 /* Returns NULL and a diagnostic for a query that cannot be run within the scope. The result does
  * not point into the query. Sort keys are left to the caller. */
@@ -53,6 +65,9 @@ const condition *condition_for_words(arena *arena, cql_fields fields, const char
  * NULL. */
 const condition *condition_join(arena *arena, const condition *left, cql_operator op,
                                 const condition *right);
+
+/* Makes a condition on books into one on authority records. It points into the former. */
+const condition *condition_for_authorities(arena *arena, const condition *of_books);
 
 /* Returns the fields that the condition searches, and whether it tests the date. */
 condition_scope condition_needs(const condition *condition);

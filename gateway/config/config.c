@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/io/input_file.h"
 #include "base/text/text.h"
+#include "db/db.h"
 
 #include <string.h>
 
@@ -185,6 +186,38 @@ const source_settings *config_source(const config *config, const char *name)
 database_settings *config_own_database(const config *config, const source_settings *source)
 {
     return (database_settings *)config_database(config, source->name);
+}
+
+bool database_has_books_beside(const database_settings *database)
+{
+    for (guint i = 0; i < database->sources->len; i++)
+        if (!((const source_settings *)database->sources->pdata[i])->is_authority)
+            return database->sources->len > 1;
+    return false;
+}
+
+const local_indexes *config_store_indexes(const config *config, const char *url)
+{
+    g_autofree char *path =
+        db_sqlite_path(url) ? g_canonicalize_filename(db_sqlite_path(url), NULL) : NULL;
+    for (guint i = 0; i < config->everything.sources->len; i++) {
+        const source_settings *each = config->everything.sources->pdata[i];
+        if (each->local_indexes &&
+            (path ? g_strcmp0(db_sqlite_path(each->url), path) : strcmp(each->url, url)) == 0)
+            return each->local_indexes;
+    }
+    return NULL;
+}
+
+void config_prepare_sources(config *config)
+{
+    for (guint i = 0; i < config->everything.sources->len; i++) {
+        source_settings *each = config->everything.sources->pdata[i];
+        const local_indexes *indexes =
+            each->backend->prepare ? each->backend->prepare(each, config->arena) : NULL;
+        if (!config->path)
+            each->local_indexes = indexes;
+    }
 }
 
 const char *database_title(const database_settings *database)

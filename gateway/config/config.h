@@ -134,6 +134,16 @@ const source_settings *config_source(const config *config, const char *name);
 /* Gives the database that has this source alone. */
 database_settings *config_own_database(const config *config, const source_settings *source);
 
+/* Whether a source's hits are listed with books from others. See `is_among_books` in source.h. */
+bool database_has_books_beside(const database_settings *database);
+
+/* Gives the indexes that a source defines for the store at that URL; or NULL. */
+const local_indexes *config_store_indexes(const config *config, const char *url);
+
+/* Calls each source's `prepare` method, which blocks. Without a config file, a store has the
+ * indexes that it was built with. */
+void config_prepare_sources(config *config);
+
 /* Gives its title, or else its name, or else "All sources". */
 const char *database_title(const database_settings *database);
 

@@ -28,7 +28,8 @@ hit_view hit_view_of_record(record *record)
     hit_view view = {
         .record = record, .dc = record_dc(record), .citation = citation_of(record_marc(record))};
     set_titles(&view);
-    const char *genre = genre_names[view.citation.genre];
+    const char *genre =
+        record_kind_of(record) == KIND_BIBLIOGRAPHIC ? genre_names[view.citation.genre] : NULL;
     view.kind = genre ? genre : dc_first(view.dc, DC_TYPE);
     view.host = citation_is_part(&view.citation) ? dc_first(view.dc, DC_SOURCE) : NULL;
     return view;
@@ -49,7 +50,9 @@ void hit_view_clear(hit_view *view)
 
 const char *hit_view_openurl(const hit_view *view, link_resolver resolver)
 {
-    return openurl_for(view->record->arena, &view->citation, resolver);
+    return record_kind_of(view->record) == KIND_BIBLIOGRAPHIC
+               ? openurl_for(view->record->arena, &view->citation, resolver)
+               : NULL;
 }
 
 holder_summary holder_summarise(const holder *holder)
@@ -91,7 +94,7 @@ json_t *hit_view_as_json(const hit_view *view, link_resolver resolver)
     json_t *holders = json_array();
     for (const holder *each = view->holders; each; each = each->next)
         json_array_append_new(holders, holder_as_json(each));
-    return json_pack("{s:I, s:o, s:s, s:o}", "position", (json_int_t)view->position, "sources",
+    return json_pack("{s:I, s:o, s:s*, s:o}", "position", (json_int_t)view->position, "sources",
                      holders, "openurl", hit_view_openurl(view, resolver), "dc",
                      dc_as_json(view->dc));
 }

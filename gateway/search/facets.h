@@ -1,46 +1,19 @@
-/* Counts which creators, subjects, years and so on are commonest among some hits. */
+/* The facets of a search. A store counts all its hits. For other sources, only the page's sample is
+ * counted. Each count is at most what narrowing by that value finds. */
 #pragma once
 
-#include "gateway/search/hit.h"
+#include "gateway/search/result_page.h"
+
+/* Any thread may call this with a copy of a page. */
+facet_counts *facets_of(const result_page *page, bool by_text);
 
 typedef enum {
-    FACET_CREATOR,
-    FACET_SUBJECT,
-    FACET_DATE,
-    FACET_LANGUAGE,
-    FACET_TYPE,
-    FACET_SOURCE,
-    FACET_COUNT,
-} facet;
+    FACETS_OF_ALL,    /* Every hit has been counted, once. */
+    FACETS_OF_STORES, /* The sample has, and all hits of stores, which may be merged with others. */
+    FACETS_OF_SAMPLE,
+} facet_scope;
 
-typedef struct {
-    const char *text;
-    size_t count;    /* of hits; a merged hit counts once */
-    const char *key; /* the text as it is compared and sorted */
-    const hit *last_counted;
-} facet_value;
+facet_scope facets_scope(const result_page *page);
 
-typedef struct {
-    GPtrArray *values[FACET_COUNT]; /* of facet_value, the commonest first */
-    arena *arena;
-} facets;
-
-/* The array may hold NULL, which is skipped. */
-facets *facets_of(const GPtrArray *hits);
-void facets_free(facets *facets);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(facets, facets_free)
-
-void facet_sort_by_text(GPtrArray *values);
-
-/* The facet's CQL index, such as "dc.creator". */
-const char *facet_index(facet which);
-
-/* The facet's name for people, such as "Creator". */
-const char *facet_label(facet which);
-
-/* Returns FACET_COUNT if no facet has that name. */
-facet facet_named(const char *name);
-
-/* Returns the CQL clause that finds the hits with that value, which the caller frees. Returns NULL
- * for FACET_SOURCE, which has no index. */
-char *facet_clause(facet which, const char *value);
+/* How many hits, at least, have been counted. */
+size_t facets_counted(const result_page *page);

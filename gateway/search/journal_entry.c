@@ -12,7 +12,7 @@
 #define TEXTS "amay"
 /* Its library, location and call number; and its status. */
 #define HOLDING "(" TEXTS "i)"
-/* Its format, charset, id and harvested id; its bytes; and its holdings. */
+/* Its format, charset and three ids; its bytes; and its holdings. */
 #define RECORD "(" TEXTS "aya" HOLDING ")"
 /* Its record_key, which is empty if it is unreadable; whether it is outdated; and its record. */
 #define RECEIVED "(aybm" RECORD ")"
@@ -109,10 +109,15 @@ static GVariant *write_record(const received_record *found)
                               each->status);
     }
     const char *texts[] = {original->format->name, original->charset, original->id,
-                           original->harvested_id};
+                           original->harvested_id, original->source_id};
     return g_variant_new("(@" TEXTS "@aya" HOLDING ")", write_texts(texts, G_N_ELEMENTS(texts)),
                          g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, original->bytes, true),
                          &holdings);
+}
+
+static char *shared_text_at(GVariant *texts, size_t index)
+{
+    return text_at(texts, index) ? g_ref_string_new(text_at(texts, index)) : NULL;
 }
 
 static void read_record(received_record *to, GVariant *written)
@@ -121,10 +126,12 @@ static void read_record(received_record *to, GVariant *written)
     g_autoptr(GVariant) bytes = g_variant_get_child_value(written, 1);
     g_autoptr(GVariant) holdings = g_variant_get_child_value(written, 2);
     to->original =
-        (record_original){format_named(text_at(texts, 0)), g_intern_string(text_at(texts, 1)),
+        (record_original){format_named(text_at(texts, 0)),
+                          g_intern_string(text_at(texts, 1)),
                           g_bytes_new(g_variant_get_data(bytes), g_variant_get_size(bytes)),
-                          text_at(texts, 2) ? g_ref_string_new(text_at(texts, 2)) : NULL,
-                          text_at(texts, 3) ? g_ref_string_new(text_at(texts, 3)) : NULL};
+                          shared_text_at(texts, 2),
+                          shared_text_at(texts, 3),
+                          shared_text_at(texts, 4)};
     for (size_t i = 0; i < g_variant_n_children(holdings); i++) {
         g_autoptr(GVariant) where = NULL;
         int status;

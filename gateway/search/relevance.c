@@ -54,7 +54,7 @@ static int find_words(relevance_scorer *self, const char *folded, cql_field fiel
                 (!each->is_prefix && strlen(each->text) != fold_token_length(word)))
                 continue;
             /* A word that the query seeks in another field is worth half. */
-            bool belongs = each->fields & 1U << field;
+            bool belongs = each->fields & field_bit(field);
             self->worth[i] = MAX(self->worth[i], belongs ? worth : worth / 2);
             is_wanted |= belongs;
         }
@@ -137,9 +137,11 @@ int relevance_of(record *record, const query_keywords *wanted)
     relevance_scorer self = {.wanted = wanted, .folded = folded};
     for (size_t i = 0; i < wanted->count; i++)
         self.is_initial[(guchar)*wanted->words[i].text] = true;
+    /* An authority record's heading counts as its title. */
+    bool is_authority = record_kind_of(record) == KIND_AUTHORITY;
     int by_title = 0;
     for (const marc_field *field = marc->fields; field && wanted->count > 0; field = field->next) {
-        if (marc_is(field, "245")) {
+        if (marc_is(field, is_authority ? "1XX" : "245")) {
             int score = score_title(&self, marc, field);
             by_title = MAX(by_title, score);
         } else {

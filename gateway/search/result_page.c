@@ -53,6 +53,7 @@ result_page *result_page_copy(const result_page *original)
     copy->set.query = arena_strdup(memory, original->set.query);
     copy->hits = copy_hits(memory, original->hits);
     copy->sample = copy_hits(memory, original->sample);
+    copy->store_facets = original->store_facets ? facet_counts_ref(original->store_facets) : NULL;
     copy->terms = g_ptr_array_new();
     copy->reports = g_ptr_array_new();
     for (guint i = 0; i < original->reports->len; i++)
@@ -66,12 +67,14 @@ result_page *result_page_copy(const result_page *original)
 void result_page_free(result_page *copy)
 {
     result_page_clear(copy);
+    g_clear_pointer(&copy->store_facets, facet_counts_unref);
     arena_free(copy->arena);
 }
 
 size_t result_page_memory(const result_page *page)
 {
     size_t memory = page->set.query ? strlen(page->set.query) : 0;
+    memory += page->store_facets ? 2 * arena_size(page->store_facets->arena) : 0;
     for (guint i = 0; i < page->reports->len; i++) {
         const source_report *report = page->reports->pdata[i];
         memory += sizeof *report + (report->native ? strlen(report->native) : 0);

@@ -51,8 +51,10 @@ typedef struct {
     size_t total;  /* never too low */
     bool is_exact; /* no duplicate is left to be found */
     size_t start;
-    GPtrArray *hits;   /* NULL stands for a record that can no longer be had */
-    GPtrArray *sample; /* the hits from position 1 on, if the request asked for a sample */
+    GPtrArray *hits;            /* NULL stands for a record that can no longer be had */
+    GPtrArray *sample;          /* the hits from position 1 on, if the request asked for a sample */
+    facet_counts *store_facets; /* see facets.h; only a copy can have them */
+    size_t store_hits;          /* how many hits, at least, those count */
     set_label set;
 
     GPtrArray *terms;    /* of scan_term, for a scan */

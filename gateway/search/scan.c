@@ -118,7 +118,9 @@ static void on_source_progress(void *context, source_search *from)
 static void ask_sources(pending_scan *self, const GPtrArray *breakers,
                         const search_request *request)
 {
-    source_query asked = {.query = request->query, .is_scan = true};
+    source_query asked = {.query = request->query,
+                          .is_scan = true,
+                          .is_among_books = database_has_books_beside(request->database)};
     for (guint i = 0; i < breakers->len; i++)
         g_ptr_array_add(self->sources, source_search_new(&self->owner, breakers->pdata[i], &asked));
     source_searches_renew(self->sources, request->timeout);

@@ -15,8 +15,9 @@ typedef struct search_request {
     sort_order order;     /* it may be given only if the query has no sortBy */
     milliseconds timeout; /* if above 0, no source gets longer than this */
     bool has_lifetime;
-    milliseconds lifetime; /* of the result set's id */
-    size_t sample;         /* how many of the first hits it needs too, to count facets in */
+    milliseconds lifetime;  /* of the result set's id */
+    size_t sample;          /* how many of the first hits it needs too, to count facets in */
+    facet_selection facets; /* what the stores are to count among all their hits */
 } search_request;
 
 /* A request that is under way. It is freed after its callback, or when it is cancelled. */

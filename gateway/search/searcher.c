@@ -4,6 +4,7 @@
 #include "base/text/text.h"
 #include "cql/to_cql.h"
 #include "gateway/cluster/session_quota.h"
+#include "gateway/search/faceted_search.h"
 #include "gateway/search/journal_entry.h"
 #include "gateway/search/scan.h"
 #include "gateway/search/set_cache.h"
@@ -253,6 +254,7 @@ static search_planner planner_for(const searcher *self, const database_settings 
     return (search_planner){.plan = {.database = database,
                                      .breakers = breakers_of(self, database),
                                      .asked.sort_limit = sort_limit,
+                                     .asked.is_among_books = database_has_books_beside(database),
                                      .scope = scope_of(memory, database, sort_limit),
                                      .tasks = self->shared->tasks,
                                      .incoming = &self->shared->incoming},
@@ -446,12 +448,26 @@ static pending_search *search_among_nodes(const searcher *self, const search_req
 
 /* ---- Searching and scanning ---- */
 
+static pending_search *search(void *self, const search_request *request, page_fn *done,
+                              void *context, diag **problem)
+{
+    if (redis_is_up(searcher_redis(self)))
+        return search_among_nodes(self, request, done, context, problem);
+    return search_locally(self, request, done, context, problem);
+}
+
 pending_search *searcher_search(searcher *searcher, const search_request *request, page_fn *done,
                                 void *context, diag **problem)
 {
-    if (redis_is_up(searcher->shared->redis))
-        return search_among_nodes(searcher, request, done, context, problem);
-    return search_locally(searcher, request, done, context, problem);
+    if (request->facets.most == 0)
+        return search(searcher, request, done, context, problem);
+    faceted_search_spec spec = {searcher->shared->loop,
+                                searcher->shared->tasks,
+                                &searcher->config->cql,
+                                breakers_of(searcher, request->database),
+                                search,
+                                searcher};
+    return faceted_search_begin(&spec, request, done, context, problem);
 }
 
 pending_search *searcher_scan(searcher *searcher, const search_request *request, page_fn *done,

@@ -99,8 +99,10 @@ static bool switch_to(gateway_server *self, config_generation *fresh, GError **e
 static config_generation *read_generation(config *settings, GError **error)
 {
     config_generation *generation = config_generation_read(settings, error);
-    if (generation)
+    if (generation) {
         past_rights_save(settings);
+        config_prepare_sources(settings);
+    }
     return generation;
 }
 

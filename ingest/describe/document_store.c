@@ -16,14 +16,15 @@ typedef struct {
     bool has_same_bytes; /* It describes a document with the checksum that was asked for. */
 } stored_description;
 
-static void read_description(void *context, size_t index, record_original original)
+static bool read_description(store *store, gint64 number, dc_record *dc, GError **error)
 {
-    (void)index;
-    g_autoptr(xmlDoc) tree = xml_parse(XML_KIND_OWN, g_bytes_get_data(original.bytes, NULL),
-                                       g_bytes_get_size(original.bytes), NULL, NULL);
-    record_original_clear(&original);
+    g_autoptr(GBytes) bytes = store_read_bytes(store, number, error);
+    g_autoptr(xmlDoc) tree = bytes ? xml_parse(XML_KIND_OWN, g_bytes_get_data(bytes, NULL),
+                                               g_bytes_get_size(bytes), NULL, NULL)
+                                   : NULL;
     if (tree)
-        rdf_add(context, xmlDocGetRootElement(tree), "", NULL);
+        rdf_add(dc, xmlDocGetRootElement(tree), "", NULL);
+    return bytes;
 }
 
 /* A document with the same bytes in another location is a copy, and gets a description of its own.
@@ -45,7 +46,7 @@ static bool find(store *store, arena *arena, const document_key *key, stored_des
             continue;
         *found = (stored_description){each->record, dc_new(arena), each->key.draft != NULL,
                                       g_strcmp0(each->key.sha256, key->sha256) == 0};
-        return store_fetch(store, &each->record, 1, read_description, found->dc, error);
+        return read_description(store, each->record, found->dc, error);
     }
     return candidates;
 }
@@ -123,7 +124,7 @@ static bool must_keep(const stored_description *earlier, const dc_record *dc,
 bool document_store_save(db_address address, const dc_record *dc, const document_key *key,
                          GError **error)
 {
-    g_autoptr(store) store = store_open(address, DB_NO_LIMIT, error);
+    g_autoptr(store) store = store_open(address, NULL, DB_NO_LIMIT, error);
     stored_description earlier;
     if (!store || !find(store, dc->arena, key, &earlier, error))
         return false;
@@ -139,7 +140,7 @@ bool document_store_save(db_address address, const dc_record *dc, const document
 bool document_store_remove(db_address address, const char *location, GError **error)
 {
     g_autoptr(arena) scratch = arena_new();
-    g_autoptr(store) store = store_open(address, DB_NO_LIMIT, error);
+    g_autoptr(store) store = store_open(address, NULL, DB_NO_LIMIT, error);
     stored_description found;
     return store && find(store, scratch, &(document_key){.location = location}, &found, error) &&
            (!found.record || store_delete_document(store, found.record, error)) &&
@@ -158,7 +159,7 @@ void document_store_prepare(db_address address)
     if (store_read(address, DB_NO_LIMIT, DB_NO_LIMIT, read_nothing, NULL, &absence) ||
         absence->code != ERROR_GONE)
         return;
-    g_autoptr(store) store = store_open(address, DB_NO_LIMIT, NULL);
+    g_autoptr(store) store = store_open(address, NULL, DB_NO_LIMIT, NULL);
     if (store && store_commit(store, NULL))
         store_finish(store, NULL);
 }

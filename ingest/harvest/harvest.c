@@ -257,10 +257,10 @@ static bool harvest_pages(harvester *self, GError **error)
 static store *open_store(const harvest_request *request, arena *arena, harvest_state *state,
                          GError **error)
 {
-    g_autoptr(store) store = store_open(sql_address_of(request->source),
-                                        (db_limit){.cancelled = request->cancelled}, error);
-    return store && store_enable_harvests(store, error) &&
-                   store_find_harvest(store, arena, request->settings->key, state, error)
+    g_autoptr(store) store =
+        store_open(sql_address_of(request->source), request->source->local_indexes,
+                   (db_limit){.cancelled = request->cancelled}, error);
+    return store && store_find_harvest(store, arena, request->settings->key, state, error)
                ? g_steal_pointer(&store)
                : NULL;
 }

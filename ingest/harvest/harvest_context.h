@@ -1,9 +1,9 @@
 /* What the steps of one running harvest share. */
 #pragma once
 
+#include "base/io/progress.h"
 #include "ingest/harvest/origin.h"
 #include "ingest/harvest/request.h"
-#include "ingest/progress.h"
 #include "store/store.h"
 
 typedef struct {

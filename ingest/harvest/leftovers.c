@@ -75,7 +75,7 @@ bool leftovers_review(const harvest_request *request, GError **error)
     if (!search.has_any)
         return true;
     g_autoptr(GString) report = g_string_new(NULL);
-    g_autoptr(store) store = store_open(address, limit, error);
+    g_autoptr(store) store = store_open(address, NULL, limit, error);
     if (!store || !review_harvests(request, store, report, error) || !store_commit(store, error))
         return false;
     g_auto(GStrv) lines = g_strsplit(report->str, "\n", -1);

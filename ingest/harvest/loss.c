@@ -1,15 +1,9 @@
 #include "ingest/harvest/loss.h"
 
 #include "base/timestamp.h"
+#include "ingest/unusual_loss.h"
 
-enum { USUAL_PERCENT = 20, FEW_RECORDS = 10, DAYS_REMEMBERED = 30, LEEWAY_PERCENT = 10 };
-
-/* Losing more than a fifth is unusual. Losing a few records is not, even in a small collection,
- * unless they are most of it: 8 of 20 is usual, and 8 of 12 is not. */
-static bool is_unusual(gint64 absent, gint64 total)
-{
-    return absent * 100 > total * USUAL_PERCENT && (absent > FEW_RECORDS || absent * 2 > total);
-}
+enum { DAYS_REMEMBERED = 30, LEEWAY_PERCENT = 10 };
 
 static const char *describe_lost_set(arena *arena, const GArray *counts)
 {
@@ -30,11 +24,11 @@ static bool find_unusual_reason(const harvest_context *self, arena *arena, const
 {
     const harvest_state *state = self->state;
     *reason = NULL;
-    if (is_unusual(all->absent, all->total))
+    if (loss_is_unusual(all->absent, all->total))
         *reason = "";
     else if (state->is_doubtful)
         *reason = ", and one of its sets has become empty";
-    else if (is_unusual(all->absent + state->lost, all->total + state->lost))
+    else if (loss_is_unusual(all->absent + state->lost, all->total + state->lost))
         *reason = arena_printf(arena, ", after %" G_GINT64_FORMAT " others since %s", state->lost,
                                timestamp_write(arena, state->lost_since, true));
     if (*reason || all->absent <= FEW_RECORDS)

@@ -158,6 +158,8 @@ const char *openurl_for(arena *arena, const citation *cited, link_resolver resol
 
 const char *openurl_of(record *record, link_resolver resolver)
 {
+    if (record_kind_of(record) != KIND_BIBLIOGRAPHIC)
+        return NULL;
     citation cited = citation_of(record_marc(record));
     return openurl_for(record->arena, &cited, resolver);
 }

@@ -10,6 +10,7 @@ typedef struct {
 } link_resolver;
 
 /* The link belongs to the record. */
+/* Only a bibliographic record has a link. For any other, openurl_of() gives NULL. */
 const char *openurl_of(record *record, link_resolver resolver);
 const char *openurl_for(arena *arena, const citation *cited, link_resolver resolver);
 

@@ -2,6 +2,7 @@
 #include "records/dc/crosswalk.h"
 
 #include "base/text/text.h"
+#include "records/marc/marc_kind.h"
 #include "records/marc/marc_text.h"
 
 #include <string.h>
@@ -127,13 +128,31 @@ static void add_dates(dc_record *dc, const marc_record *marc)
     date_span stated;
     if (marc_date_span(marc, &span) &&
         !(text && date_find(text, &stated) && stated.first == span.first))
-        dc_add(dc, DC_DATE, arena_printf(dc->arena, "%d", span.first / DATE_YEAR), NULL);
+        dc_add(dc, DC_DATE, arena_printf(dc->arena, "%04d", span.first / DATE_YEAR), NULL);
     dc_add(dc, DC_DATE, text, NULL);
+}
+
+/* The heading is the title. Variants (4XX) and related headings (5XX) are relations. */
+static dc_record *describe_authority(dc_record *dc, const marc_record *marc)
+{
+    dc_add(dc, DC_TYPE, "Authority record", NULL);
+    for (const marc_field *field = marc->fields; field; field = field->next) {
+        if (marc_is(field, "1XX") || marc_is(field, "4XX") || marc_is(field, "5XX"))
+            dc_add(dc, marc_is(field, "1XX") ? DC_TITLE : DC_RELATION,
+                   marc_text(marc, field, MARC_AUTHORITY_CODES), NULL);
+        else if (marc_is(field, "678") || marc_is(field, "680"))
+            dc_add(dc, DC_DESCRIPTION, marc_prose(marc, field, "abi"), NULL);
+        else if (marc_is(field, "010"))
+            add_field(dc, marc, field);
+    }
+    return dc;
 }
 
 dc_record *crosswalk_to_dc(const marc_record *marc)
 {
     dc_record *dc = dc_new(marc->arena);
+    if (marc_kind(marc) == KIND_AUTHORITY)
+        return describe_authority(dc, marc);
     dc_add(dc, DC_TYPE, marc_type(marc), NULL);
     add_dates(dc, marc);
     for (const char **code = marc_languages(marc); *code; code++)

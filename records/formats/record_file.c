@@ -130,7 +130,7 @@ static bool read_any_kind(input_file *file, const record_sink *sink, GError **er
         byte_order_mark_find(first, input_file_copy(file, 0, first, sizeof first));
     size_t start = skip_blanks(file, mark.length);
     if (start == input_file_size(file))
-        return error_fail(error, "the file is empty");
+        return error_fail_as(error, ERROR_EMPTY, "the file is empty");
     if (mark.charset && !g_str_equal(mark.charset, "UTF-8"))
         return read_wide_xml(file, mark.charset, sink, error);
     if (file_has(file, start, "<"))

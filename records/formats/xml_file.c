@@ -236,5 +236,5 @@ bool xml_file_read(input_file *file, size_t start, const char *encoding, const r
         return true;
     if (fault)
         return error_fail(error, "it is %s: %s", xml_fault_name(fault), fault->message);
-    return error_fail(error, "it holds no MARCXML or Dublin Core record");
+    return error_fail_as(error, ERROR_EMPTY, "it holds no MARCXML or Dublin Core record");
 }

@@ -99,6 +99,11 @@ bool record_is_other_version(record *one, record *other)
            compare_controls(record_marc(one), record_marc(other), "005") != 0;
 }
 
+bool record_is_older(record *one, record *other)
+{
+    return compare_controls(record_marc(one), record_marc(other), "005") < 0;
+}
+
 bool record_is_deletion(record *record)
 {
     return !record->is_dc && record_marc(record)->leader[LEADER_STATUS] == 'd';
@@ -108,13 +113,14 @@ bool record_deletes(record *deletion, record *stored)
 {
     const marc_record *marc = record_marc(deletion);
     if (marc_find(marc, "245"))
-        return record_revision(deletion, stored, &(bool){false}) == REVISION_LATER;
+        return record_is_revision(deletion, stored, &(bool){false}) &&
+               !record_is_older(deletion, stored);
     return (!*record_agency(deletion) ||
             g_str_equal(record_agency(deletion), record_agency(stored))) &&
-           compare_controls(marc, record_marc(stored), "005") >= 0;
+           !record_is_older(deletion, stored);
 }
 
-revision record_revision(record *incoming, record *stored, bool *is_likeliest)
+bool record_is_revision(record *incoming, record *stored, bool *is_likeliest)
 {
     const marc_record *a = record_marc(incoming);
     const marc_record *b = record_marc(stored);
@@ -125,7 +131,7 @@ revision record_revision(record *incoming, record *stored, bool *is_likeliest)
         identifier_recognise(incoming->arena, record_id(incoming)).kind == IDENTIFIER_ISSN;
     *is_likeliest = false;
     if (has_borrowed_id || compare_controls(a, b, "003") != 0)
-        return REVISION_NONE;
+        return false;
 
     g_autoptr(arena) scratch = arena_new();
     const match_profile *one = profile_of(scratch, incoming);
@@ -133,8 +139,6 @@ revision record_revision(record *incoming, record *stored, bool *is_likeliest)
     profile_comparison cmp = profiles_compare(one, other);
     bool has_same_title = cmp.title >= TITLES_NEAR || is_corrected_title(one, other);
     *is_likeliest = describe_one_thing(&cmp, has_same_title);
-    if (!*is_likeliest &&
-        (incoming->is_dc || stored->is_dc || !share_any_detail(a, b, &cmp, has_same_title)))
-        return REVISION_NONE;
-    return compare_controls(a, b, "005") < 0 ? REVISION_EARLIER : REVISION_LATER;
+    return *is_likeliest ||
+           (!incoming->is_dc && !stored->is_dc && share_any_detail(a, b, &cmp, has_same_title));
 }

@@ -4,12 +4,6 @@
 
 #include "records/record.h"
 
-typedef enum {
-    REVISION_NONE,    /* They describe different things, or they may. */
-    REVISION_LATER,   /* The incoming record is as new as the stored one, or newer. */
-    REVISION_EARLIER, /* Its 005 shows that the incoming record is older. */
-} revision;
-
 /* Whether the record is a notice of deletion, with "d" as the status in its leader. */
 bool record_is_deletion(record *record);
 
@@ -25,6 +19,10 @@ const char *record_agency(record *record);
 /* Whether both name the same agency in their 003, and have different times in their 005. */
 bool record_is_other_version(record *one, record *other);
 
-/* Tells how the incoming record relates to a stored one with the same id. `*is_likeliest` becomes
- * true if their whole descriptions agree, so that no other stored record need be looked at. */
-revision record_revision(record *incoming, record *stored, bool *is_likeliest);
+/* Whether their 005s show that the first was changed earlier. */
+bool record_is_older(record *one, record *other);
+
+/* Whether the incoming record describes the same thing as a stored one with the same id.
+ * `*is_likeliest` becomes true if their whole descriptions agree, so that no other stored record
+ * need be looked at. */
+bool record_is_revision(record *incoming, record *stored, bool *is_likeliest);

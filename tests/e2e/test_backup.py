@@ -35,7 +35,8 @@ def test_a_backup_in_the_stores_place_has_checksums_and_all_else(db, serve, scri
     make_like_first_release(harvest.url)
     assert "no checksums" in srugate("check", "-c", harvest.config).out
     db.chmod(0o640)
-    before, gateway = dump(db), serve({"s": harvest.url})
+    gateway = serve({"s": harvest.url})
+    before = dump(db)
     assert srugate("backup", db, tmp_path / "new.db").out.endswith("new.db: 51 records\n")
     os.rename(tmp_path / "new.db", db)
     assert dump(db) == before and db.stat().st_mode & 0o777 == 0o640

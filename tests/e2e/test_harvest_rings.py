@@ -148,6 +148,7 @@ def test_what_the_first_release_harvested_is_known_too(library, store_url):
     a, b = library("a"), library("b", store_url)
     b.configure(a.address)()
     make_like_first_release(b.url)
+    b.gateway.reload()
     assert len(oai.names(b.gateway)) == 4
     a.configure(b.address)
     go_round([a, b, a], 1)

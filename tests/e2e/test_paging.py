@@ -108,7 +108,7 @@ def test_a_set_that_is_gone_is_searched_again_and_the_reply_says_so(serve, store
 
 
 def test_the_least_recently_used_set_goes_first(serve, store):
-    gateway = serve({"s": store(*numbered("s", 30))}, limits={"result-memory": "64KiB"})
+    gateway = serve({"s": store(*numbered("s", 30))}, limits={"result-memory": "80KiB"})
     gateway.search("common")
     gateway.search("title=common")
     for n in range(30):

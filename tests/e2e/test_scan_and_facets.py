@@ -86,8 +86,9 @@ def test_a_facets_address_finds_what_it_counted(gateway):
         assert narrowed.total == int(term.findtext("{*}count")), etree.tostring(term)
 
 
-def test_facets_say_when_they_count_only_what_was_fetched(serve, store):
-    reply = serve({"s": store(*numbered("s", 300))}).search("common", count=0, facetLimit="date")
+def test_facets_say_when_they_count_only_what_was_fetched(serve, scripted):
+    target = scripted(numbered("s", 300))
+    reply = serve({"s": target.url("a")}).search("common", count=0, facetLimit="date")
     assert facets(reply) == {"dc.date": [("2000", 200)]}
     assert scope(reply) == {"scope": "fetched", "counted": "200"}
 

@@ -65,7 +65,7 @@ def answers(gateway):
 @pytest.mark.parametrize("harm", ["zeroed", "garbled", "one bit", "zeroed without checksums"])
 def test_a_damaged_block_gives_an_error_or_the_right_answer(db, serve, harm):
     if "without" in harm:
-        change(db, "PRAGMA user_version = 1")
+        change(db, "PRAGMA user_version = 2")
     gateway = serve({"s": f"sqlite:{db}"}, limits=LIMITS)
     whole, right = db.read_bytes(), answers(gateway)
     exported = srugate("export", "-f", "marc", db).raw

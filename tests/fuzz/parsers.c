@@ -26,9 +26,9 @@ static void translate_to_sql(const cql_query *query, diag **problem)
     const sql_dialect *dialects[] = {&sql_sqlite, &sql_postgres};
     for (size_t i = 0; i < G_N_ELEMENTS(dialects); i++) {
         g_autoptr(sql_writer) sql = sql_writer_new(dialects[i]);
-        const condition *asked = condition_of(sql->arena, query, WHOLE_RECORDS, problem);
+        const condition *asked = condition_of(sql->arena, query, scope_of_books(NULL), problem);
         if (asked) {
-            sql_for_store(sql, asked);
+            sql_for_store(sql, KIND_BIBLIOGRAPHIC, asked);
             sql_table_filter(sql, &table, asked);
         }
     }

@@ -29,8 +29,8 @@ class Harvester:
 
 
 def make_like_first_release(url):
-    """Takes from a store the columns that version 0.1.0 did not have."""
-    script = "DROP INDEX items_by_root;" + "".join(
+    """Gives a store format 1, without the columns that version 0.1.0 did not have."""
+    script = "DROP TABLE settings; DROP INDEX items_by_root;" + "".join(
         f"ALTER TABLE {table} DROP COLUMN {column};" for table, columns in [
             ("items", "provenance root"),
             ("harvests", "was_restricted has_credentials lost lost_since has_copies"
@@ -38,7 +38,8 @@ def make_like_first_release(url):
         for column in columns.split())
     if url.startswith("sqlite:"):
         with closing(sqlite3.connect(url[len("sqlite:"):])) as store:
-            store.executescript(script)
+            store.executescript(script + "PRAGMA user_version = 1")
     else:
         subprocess.run([PostgreSQL.tool("psql"), "-Xq", url, "-c",
-                        "SET search_path = srugate;" + script], check=True)
+                        f"SET search_path = srugate; {script} UPDATE about SET format = 1"],
+                       check=True)

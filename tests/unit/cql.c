@@ -127,7 +127,7 @@ static void assert_translations_are_sound(const cql_query *query)
     g_autoptr(diag) sql_problem = NULL;
     g_autoptr(sql_writer) writer = sql_writer_new(&sql_sqlite);
     const condition *test = condition_of(writer->arena, query, WHOLE_RECORDS, &sql_problem);
-    const char *sql = test ? sql_for_store(writer, test) : NULL;
+    const char *sql = test ? sql_for_store(writer, KIND_BIBLIOGRAPHIC, test) : NULL;
     g_assert_true(sql ? !strstr(sql, "cat") && !strchr(sql, ';')
                       : diag_is_about_query(sql_problem));
 }

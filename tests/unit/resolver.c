@@ -43,7 +43,7 @@ TEST(resolver, each_senders_style_of_link_is_read)
         {"sici=0002-8231(199412)45:10<737:T>2.3.TX;2-M",
          "genre=article|sici=0002-8231(199412)45:10<737:T>2.3.TX;2-M|issn=0002-8231|"
          "date=1994-12|volume=45|issue=10|spage=737"},
-        {"genre=book&title=Japan%92s", "genre=book|title=Japan’s|btitle=Japan’s"},
+        {"genre=book&title=Japan%92s", "genre=book|title=Japan\uFFFDs|btitle=Japan\uFFFDs"},
         {"genre=book&title=Japan%E2%80%99s", "genre=book|title=Japan’s|btitle=Japan’s"},
         {"genre=book&title=%C3%A9&ctx_enc=info%3Aofi%2Fenc%3AISO-8859-1",
          "genre=book|title=Ã©|btitle=Ã©"},

@@ -145,6 +145,8 @@ static bool write_list(oai_reply *self, store *store, xml_writer *xml, GError **
     wanted.now = self->now;
     wanted.limit = page_size + 1;
     wanted.with_records = asked->verb == OAI_RECORDS;
+    /* In any other format than MARC, authority and holdings records would pass for books. */
+    wanted.only_books = !strstr(asked->format->prefix, "marc");
 
     const char *prefix = config_oai_prefix(self->config, self->source, self->arena);
     published_item item;

@@ -70,3 +70,12 @@ bool facet_request_read(const parameters *given, facet_request *request, diag **
         request->is_asked |= request->limits[each] > 0;
     return true;
 }
+
+facet_selection facet_request_selection(const facet_request *request)
+{
+    size_t most = 0;
+    for (facet each = 0; each < FACET_COUNT; each++)
+        most = MAX(most, request->limits[each]);
+    return (facet_selection){most ? MIN(request->start - 1 + most, MOST_FACET_VALUES) : 0,
+                             request->by_text};
+}

@@ -11,7 +11,8 @@ enum { MOST_IN_LINKS = 64 * 1024 };
 static void write_links(xml_writer *xml, facet which, const facet_value *value,
                         const result_page *answer, facet_urls urls)
 {
-    g_autofree char *clause = facet_clause(which, value->text);
+    g_autoptr(arena) scratch = arena_new();
+    const char *clause = facet_clause(scratch, which, value->text);
     g_autofree char *query = clause ? g_strdup_printf("(%s) and %s", answer->set.query, clause)
                                     : g_strdup(answer->set.query);
     g_autoptr(GString) url = g_string_new(clause ? urls.database : urls.all_sources);
@@ -23,19 +24,20 @@ static void write_links(xml_writer *xml, facet which, const facet_value *value,
     xml_element(xml, "requestUrl", url->str);
 }
 
-static bool counts_all(const result_page *answer)
-{
-    return answer->sample->len == answer->total;
-}
+static const struct {
+    const char *name;
+    const char *description;
+} scopes[] = {
+    [FACETS_OF_ALL] = {"all", "Counts all %zu hits"},
+    [FACETS_OF_STORES] = {"stores", "Counts at least %zu hits, among them all those of stores"},
+    [FACETS_OF_SAMPLE] = {"fetched", "Counts the first %zu hits fetched"},
+};
 
 static void write_facet(xml_writer *xml, const facet_request *request, facet which,
                         GPtrArray *values, const result_page *answer, facet_urls urls)
 {
-    g_autofree char *scope = g_strdup_printf(
-        counts_all(answer) ? "Counts all %u hits" : "Counts the first %u hits fetched",
-        answer->sample->len);
-    if (request->by_text)
-        facet_sort_by_text(values);
+    g_autofree char *scope =
+        g_strdup_printf(scopes[facets_scope(answer)].description, facets_counted(answer));
     xml_open(xml, "facet");
     xml_attribute(xml, "xmlns", OASIS "facetedResults");
     xml_element(xml, "facetDisplayLabel", facet_label(which));
@@ -60,7 +62,8 @@ static void write_facet(xml_writer *xml, const facet_request *request, facet whi
 void sru_write_facets(xml_writer *xml, const facet_request *request, const result_page *page,
                       const char *element, facet_urls urls)
 {
-    g_autoptr(facets) counted = facets_of(page->sample);
+    g_autoptr(facet_counts) all = facets_of(page, request->by_text);
+    g_autoptr(facet_counts) counted = facet_counts_head(all, facet_request_selection(request).most);
     bool is_open = false;
     for (facet which = 0; which < FACET_COUNT; which++) {
         if (request->limits[which] == 0 || counted->values[which]->len < request->start)
@@ -80,7 +83,7 @@ void sru_write_facet_scope(xml_writer *xml, const result_page *page)
 {
     xml_open(xml, "facets");
     xml_attribute(xml, "xmlns", SRUGATE_NAMESPACE);
-    xml_attribute(xml, "scope", counts_all(page) ? "all" : "fetched");
-    xml_number_attribute(xml, "counted", page->sample->len);
+    xml_attribute(xml, "scope", scopes[facets_scope(page)].name);
+    xml_number_attribute(xml, "counted", facets_counted(page));
     xml_close(xml);
 }

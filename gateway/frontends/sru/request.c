@@ -196,6 +196,7 @@ static void read_search(sru_request *self, const config *config)
     asked->has_lifetime = parameters_get(self->given, "resultSetTTL");
     asked->lifetime = (milliseconds)MIN(seconds, G_MAXINT) * 1000;
     asked->sample = self->facets.is_asked ? config->limits.facet_records : 0;
+    asked->facets = facet_request_selection(&self->facets);
 }
 
 static void read_scan(sru_request *self, const config *config)

@@ -47,10 +47,11 @@ json_t *hit_values(const search_form *form, const hit_view *view)
     link_resolver resolver =
         chosen ? chosen->resolver : exchange_resolver(form->exchange, form->database);
     json_t *values = hit_values_brief(view);
-    json_object_update_new(
-        values, json_pack("{s:I, s:s, s:s, s:s, s:s?, s:o}", "position", (json_int_t)view->position,
-                          "link", link, "find_it", hit_view_openurl(view, resolver), "coins",
-                          openurl_context(view->record->arena, &view->citation), "online",
-                          record_links(view->record)[0], "holders", holders));
+    json_object_update_new(values,
+                           json_pack("{s:I, s:s, s:s?, s:s, s:s?, s:o}", "position",
+                                     (json_int_t)view->position, "link", link, "find_it",
+                                     hit_view_openurl(view, resolver), "coins",
+                                     openurl_context(view->record->arena, &view->citation),
+                                     "online", record_links(view->record)[0], "holders", holders));
     return values;
 }

@@ -93,8 +93,7 @@ static const char *compose_cql(const search_form *self)
                                                       typed_value(self, fields[i].key)));
     for (facet each = 0; each < FACET_SOURCE; each++)
         if (typed_value(self, facet_keys[each]))
-            add_clause(rest,
-                       arena_take(arena, facet_clause(each, typed_value(self, facet_keys[each]))));
+            add_clause(rest, facet_clause(arena, each, typed_value(self, facet_keys[each])));
     const char *box =
         typed_value(self, "query") ? read_search_box(self, typed_value(self, "query")) : NULL;
     if (!box || rest->len == 0)

@@ -101,13 +101,13 @@ static json_t *facet_values(const search_form *form, facet which, const GPtrArra
  * its one value. */
 static json_t *list_facets(const search_form *form, const result_page *answer)
 {
-    g_autoptr(facets) counted = facets_of(answer->sample);
+    g_autoptr(facet_counts) counted = facets_of(answer, false);
     json_t *all = json_array();
     for (facet each = 0; each < FACET_COUNT; each++) {
         const GPtrArray *values = counted->values[each];
         bool narrows = values->len > 1 ||
                        (values->len == 1 &&
-                        ((const facet_value *)values->pdata[0])->count < answer->sample->len);
+                        ((const facet_value *)values->pdata[0])->count < facets_counted(answer));
         if (narrows &&
             (each == FACET_SOURCE || !parameters_get(&form->given, search_form_facet_key(each))))
             json_array_append_new(all, facet_values(form, each, values));
@@ -164,12 +164,13 @@ static json_t *page_values(const search_form *form, const result_page *answer)
         json_array_append_new(hits, hit_values(form, &view));
     }
     json_t *values = json_pack(
-        "{s:o, s:I, s:I, s:I, s:b, s:b, s:o, s:o, s:o?}", "hits", hits, "first",
+        "{s:o, s:I, s:I, s:I, s:b, s:b, s:o, s:o, s:o?, s:b}", "hits", hits, "first",
         (json_int_t)answer->start, "last", (json_int_t)(answer->start + answer->hits->len - 1),
         "total", (json_int_t)answer->total, "is_exact", answer->is_exact, "is_complete",
         result_page_is_complete(answer), "sources", list_reports(answer->reports, NULL), "facets",
         list_facets(form, answer), "counted",
-        answer->sample->len < answer->total ? json_integer(answer->sample->len) : NULL);
+        facets_scope(answer) == FACETS_OF_SAMPLE ? json_integer(answer->sample->len) : NULL,
+        "counts_are_least", facets_scope(answer) == FACETS_OF_STORES);
     json_object_update_new(values, paging_values(form, answer->total));
     json_object_update_new(values, export_values(form));
     return values;
@@ -238,6 +239,7 @@ void search_page_serve(exchange *exchange)
     site_render(exchange, "search", search_form_values(form));
     search_request asked = {.start = form->start,
                             .count = HITS_IN_PAGE,
+                            .facets.most = FACET_VALUES,
                             .sample = sample_size(exchange->caller.config, form->database)};
     call->pending = search_form_ask(form, asked, on_page, call);
     if (!call->pending) {

@@ -1,20 +1,27 @@
-#include "ingest/progress.h"
+#include "base/io/progress.h"
 
+#include "base/io/log.h"
 #include "base/text/text.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #define CLEAR_LINE "\r\033[K"
 
 enum { WIDTH = 25, LABEL_CHARACTERS = 24, INTERVAL = 100 * G_TIME_SPAN_MILLISECOND };
+enum { LOG_INTERVAL = 5 * G_TIME_SPAN_SECOND };
 
 void progress_show(progress *bar, size_t done, size_t whole, size_t records)
 {
-    static int is_terminal = -1;
+    static atomic_int is_terminal = -1;
     if (is_terminal < 0)
         is_terminal = isatty(STDERR_FILENO);
     gint64 now = g_get_monotonic_time();
+    if (!is_terminal && bar->is_logged && (done == whole || now - bar->logged_at >= LOG_INTERVAL)) {
+        bar->logged_at = now;
+        log_line("%s: %zu%%, %zu records", bar->label, done * 100 / MAX(whole, 1), records);
+    }
     if (!is_terminal || now - bar->drawn_at < INTERVAL)
         return;
     bar->drawn_at = now;

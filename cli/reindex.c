@@ -1,0 +1,45 @@
+/* srugate reindex: upgrades a store, and makes its index anew. */
+#include "cli/command.h"
+#include "gateway/config/config_file.h"
+#include "store/store.h"
+
+#include <stdio.h>
+
+static char *config_path;
+
+static bool read_nothing(void *context, store *store, GError **error)
+{
+    (void)context, (void)store, (void)error;
+    return true;
+}
+
+static int run(char **arguments)
+{
+    if (g_strv_length(arguments) != 1)
+        return command_misuse("give one STORE, such as sqlite:catalogue.db");
+    g_autoptr(GError) error = NULL;
+    g_autoptr(config) settings = config_load(config_path, &error);
+    if (!settings)
+        return command_fail(error);
+    db_address address;
+    if (!command_find_store(settings, arguments[0], &address))
+        return STATUS_USAGE;
+    /* Opening it to write would create a store whose name has been mistyped. */
+    if (!store_read(address, DB_NO_LIMIT, DB_NO_LIMIT, read_nothing, NULL, &error) ||
+        !store_reindex(address, config_store_indexes(settings, address.url), true, &error)) {
+        g_prefix_error(&error, "%s: ", store_label(address.url));
+        return command_fail(error);
+    }
+    printf("%s: the index has been rebuilt\n", store_label(address.url));
+    return STATUS_OK;
+}
+
+const command command_reindex = {
+    .name = "reindex",
+    .arguments = "STORE",
+    .summary = "Upgrade a store, and make its index anew from its records",
+    .details = "With a config file, STORE may be a source's name, and gets the indexes that the\n"
+               "config defines for it.",
+    .options = (const GOptionEntry[]){CONFIG_OPTION(&config_path), {0}},
+    .run = run,
+};

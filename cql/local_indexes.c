@@ -1,0 +1,172 @@
+#include "cql/local_indexes.h"
+
+#include "base/error.h"
+#include "base/text/text.h"
+
+enum { DEFAULT_COUNT = FIELD_DEFINED - FIELD_CALL_NUMBER };
+
+/* Koha has its copies in 952, Alma in AVA, Aleph in Z30, Sierra in 945 and Symphony in 999. Czech
+ * libraries use 910 and 996. */
+const local_indexes default_local_indexes = {
+    .names = {"callNumber", "classNumber", "barcode", "oclc"},
+    .subfields = {"050ab 090ab 092ab 099a 852hij 852hijkm 910b 952o 996c AVAd Z303",
+                  "050a 060a 080a 082a 083a 084a 090a 092a",
+                  "852p 876p 877p 878p 945i 949i 952p 996b 999i Z305", "001 019a 035a 035z"},
+};
+
+static const struct {
+    cql_index_kind kind;
+    const char *aliases;
+} defaults[DEFAULT_COUNT] = {
+    {INDEX_TEXT, "call-number shelfmark"},
+    {INDEX_TEXT, "class-number classification bib.classification"},
+    {INDEX_IDENTIFIER, ""},
+    {INDEX_IDENTIFIER, "oclcNumber oclcnum"},
+};
+
+const cql_index authority_indexes[] = {
+    {"heading", INDEX_NAME, 0, FIELD_BIT(HEADING), "Authorised heading", "", "", 0},
+    {"variant", INDEX_NAME, 0, FIELD_BIT(VARIANT), "Variant of a heading", "", "see-from", 0},
+    {"subdivision", INDEX_TEXT, 47, FIELD_BIT(AUTHORITY_SUBDIVISION), "Subject subdivision", "",
+     "bath.subjectSubdivision subjectSubdivision", 0},
+    {0},
+};
+
+/* Where authority records have what a standard index looks for. */
+static const struct {
+    cql_fields of_books;
+    cql_fields of_authorities;
+} authority_fields[] = {
+    {FIELD_BIT(PERSON), FIELD_BIT(AUTHORITY_PERSON)},
+    {FIELD_BIT(BODY), FIELD_BIT(AUTHORITY_BODY)},
+    {FIELD_BIT(MEETING), FIELD_BIT(AUTHORITY_MEETING)},
+    {FIELD_BIT(UNIFORM_TITLE) | FIELD_BIT(SERIES), FIELD_BIT(AUTHORITY_TITLE)},
+    {FIELD_BIT(SUBJECT), FIELD_BIT(AUTHORITY_SUBJECT)},
+    {FIELD_BIT(PLACE), FIELD_BIT(AUTHORITY_PLACE)},
+    {FIELD_BIT(GENRE), FIELD_BIT(AUTHORITY_GENRE)},
+    {FIELD_BIT(DESCRIPTION), FIELD_BIT(AUTHORITY_NOTE)},
+    {FIELD_BIT(LCCN) | FIELD_BIT(IDENTIFIER), FIELD_BIT(AUTHORITY_IDENTIFIER)},
+    {FIELD_BIT(OTHER), FIELD_BIT(AUTHORITY_SUBDIVISION)},
+};
+
+/* A name may be written without a prefix, or with "local". */
+static const char *without_prefix(const char *name)
+{
+    const char *rest = text_after(name, "local.");
+    return rest ? rest : text_after(name, "dc.") ? text_after(name, "dc.") : name;
+}
+
+/* Gives the element with that name, or else the first that is free, or else LOCAL_FIELD_COUNT. */
+static size_t find_element(const local_indexes *indexes, const char *name)
+{
+    size_t at = 0;
+    while (at < LOCAL_FIELD_COUNT && indexes->names[at] &&
+           !text_is_one_of(name, indexes->names[at]) &&
+           !(at < DEFAULT_COUNT && text_is_one_of(name, defaults[at].aliases)))
+        at++;
+    return at;
+}
+
+static const cql_index *find_authority_index(const char *name)
+{
+    for (const cql_index *index = authority_indexes; index->name; index++)
+        if (text_is_one_of(name, index->name) || text_is_one_of(name, index->aliases))
+            return index;
+    return NULL;
+}
+
+bool local_indexes_define(local_indexes *indexes, const char *name, const char *subfields,
+                          GError **error)
+{
+    name = without_prefix(name);
+    size_t at = find_element(indexes, name);
+    if (cql_index_find(name, true) || find_authority_index(name))
+        return error_fail(error, "\"%s\" is one of srugate's own indexes; choose another name",
+                          name);
+    if (at >= DEFAULT_COUNT && !g_regex_match_simple("^[A-Za-z][A-Za-z0-9_-]*$", name, 0, 0))
+        return error_fail(error, "the name \"%s\" must be one word of the letters a to z", name);
+    if (at == LOCAL_FIELD_COUNT)
+        return error_fail(error, "a store can have %d indexes of your own",
+                          LOCAL_FIELD_COUNT - DEFAULT_COUNT);
+    if (indexes->subfields[at] != default_local_indexes.subfields[at])
+        return error_fail(error, "\"%s\" is defined twice", name);
+    indexes->names[at] = at < DEFAULT_COUNT ? indexes->names[at] : name;
+    indexes->subfields[at] = subfields;
+    return true;
+}
+
+bool local_indexes_equal(const local_indexes *one, const local_indexes *other)
+{
+    for (size_t i = 0; i < LOCAL_FIELD_COUNT; i++)
+        if (g_strcmp0(one->names[i], other->names[i]) != 0 ||
+            g_strcmp0(one->subfields[i], other->subfields[i]) != 0)
+            return false;
+    return true;
+}
+
+const cql_index *local_index_of_books(arena *arena, const local_indexes *indexes,
+                                      const cql_node *clause)
+{
+    if (clause->index)
+        return clause->index;
+    size_t at = find_element(indexes, without_prefix(clause->index_name.resolved));
+    if (at == LOCAL_FIELD_COUNT || !indexes->names[at])
+        return NULL;
+    cql_index found = {.name = indexes->names[at],
+                       .kind = at < DEFAULT_COUNT ? defaults[at].kind : INDEX_TEXT,
+                       .fields = field_bit(FIELD_CALL_NUMBER + at)};
+    return arena_memdup(arena, &found, sizeof found);
+}
+
+cql_fields fields_of_authorities(cql_fields of_books)
+{
+    cql_fields found = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(authority_fields); i++)
+        if (of_books & authority_fields[i].of_books)
+            found |= authority_fields[i].of_authorities;
+    return found;
+}
+
+const cql_index *local_index_of_authorities(arena *arena, const cql_node *clause)
+{
+    if (!clause->index)
+        return find_authority_index(without_prefix(clause->index_name.resolved));
+    cql_index *found = arena_memdup(arena, clause->index, sizeof *found);
+    found->fields = fields_of_authorities(found->fields);
+    return found;
+}
+
+static const char *space_letters_from_digits(arena *arena, const char *text)
+{
+    char *spaced = arena_reserve(arena, 2 * strlen(text) + 1);
+    for (char *out = spaced; (*out++ = *text); text++)
+        if (g_ascii_isalnum(text[0]) && g_ascii_isalnum(text[1]) &&
+            g_ascii_isdigit(text[0]) != g_ascii_isdigit(text[1]))
+            *out++ = ' ';
+    return spaced;
+}
+
+static const char *without_spaces(arena *arena, const char *text)
+{
+    char *joined = arena_reserve(arena, strlen(text) + 1);
+    for (char *out = joined; (*out = *text); text++)
+        out += *text != ' ';
+    return joined;
+}
+
+static const char *bare_oclc_number(const char *text)
+{
+    static const char *const prefixes[] = {"(OCoLC)", "ocm", "ocn", "ocl7", "on"};
+    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
+        text = text_after(text, prefixes[i]) ? text_after(text, prefixes[i]) : text;
+    return text + strspn(text, "0");
+}
+
+const char *local_index_spelling(arena *arena, cql_fields fields, const char *text)
+{
+    if (fields & SHELF_FIELDS)
+        return space_letters_from_digits(arena, text);
+    if (fields & FIELD_BIT(OCLC))
+        return bare_oclc_number(without_spaces(arena, text));
+    return fields & FIELD_BIT(BARCODE) ? without_spaces(arena, text) : NULL;
+}

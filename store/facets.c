@@ -1,0 +1,74 @@
+/* A list has a line for each value: the facet's number as one digit, and then the value. */
+#include "store/facets.h"
+
+#include "base/text/fold.h"
+#include "cql/sql/pattern.h"
+#include "records/facets.h"
+#include "store/handle.h"
+#include "store/search.h"
+
+typedef struct {
+    arena *arena;
+    GString *list;
+    GString *tokens;
+} facet_lister;
+
+static void list_value(void *context, facet which, const char *text, const char *key)
+{
+    facet_lister *self = context;
+    g_string_append_c(g_string_append(g_string_append_c(self->list, '0' + which), text), '\n');
+    g_string_append(g_string_append_c(self->tokens, ' '), facet_token(self->arena, which, key));
+}
+
+const char *facets_list(record *record, GString *tokens)
+{
+    facet_lister lister = {record->arena, g_string_new(NULL), g_string_append(tokens, VALUE_EDGE)};
+    record_for_each_facet_value(record, list_value, &lister);
+    g_string_append(tokens, " " VALUE_EDGE);
+    return arena_take(record->arena, g_string_free(lister.list, false));
+}
+
+/* Until they have all been counted, each spelling is a value of its own, and its own key. */
+static void count_lines(facet_counts *spellings, char *list)
+{
+    for (const char *line; (line = strsep(&list, "\n")) && *line;)
+        facet_counts_value(spellings, MIN((guchar)(*line - '0'), FACET_TYPE), line + 1, line + 1)
+            ->count++;
+}
+
+static bool count_spellings(db *db, const GArray *hits, facet_counts *spellings, GError **error)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (size_t at = 0; at < hits->len; at += STORE_FETCH_LIMIT) {
+        select_among(db, "SELECT list FROM facets WHERE id", &g_array_index(hits, gint64, at),
+                     hits->len - at);
+        size_t rows = 0;
+        for (; db_next(db); rows++)
+            count_lines(spellings, g_string_assign(list, db_text(db, 0))->str);
+        if (rows != MIN(hits->len - at, STORE_FETCH_LIMIT))
+            db_note_damage(db, "\"facets\" lacks a record that the index has");
+        if (!db_finish(db, error))
+            return false;
+    }
+    return true;
+}
+
+facet_counts *store_count_facets(store *store, const GArray *hits, facet_selection wanted,
+                                 GError **error)
+{
+    g_autoptr(facet_counts) spellings = facet_counts_new();
+    if (!count_spellings(store->db, hits, spellings, error))
+        return NULL;
+    facet_counts_sort(spellings, false);
+    g_autoptr(facet_counts) values = facet_counts_new();
+    g_autoptr(GString) key = g_string_new(NULL);
+    for (facet which = 0; which < FACET_SOURCE; which++) {
+        for (guint i = 0; i < spellings->values[which]->len; i++) {
+            const facet_value *each = spellings->values[which]->pdata[i];
+            fold_append(g_string_truncate(key, 0), each->text);
+            facet_counts_value(values, which, each->text, key->str)->count += each->count;
+        }
+    }
+    facet_counts_sort(values, wanted.by_text);
+    return facet_counts_head(values, wanted.most);
+}

@@ -1,0 +1,8 @@
+/* The table `facets` lists the values under which each record is counted. */
+#pragma once
+
+#include "records/record.h"
+
+/* Gives the record's list, in its arena. It appends the words that find the record by those values
+ * to `tokens`, in the form of a column of `words`. */
+const char *facets_list(record *record, GString *tokens);

@@ -1,0 +1,100 @@
+/* Reading the records that a search has found, with the copies that holdings records give them. */
+#include "records/marc/holding.h"
+#include "store/handle.h"
+#include "store/query.h"
+#include "store/record_rows.h"
+#include "store/search.h"
+
+/* Whether an earlier record of the same kind has the same id. */
+#define SHARES_ID                                                                                  \
+    "EXISTS (SELECT 1 FROM records AS earlier WHERE earlier.own_id = records.own_id"               \
+    " AND earlier.id < records.id AND " KIND_OF("earlier") " = " KIND_OF("records") ")"
+
+static size_t find_number(const gint64 *numbers, size_t count, gint64 wanted)
+{
+    size_t index = 0;
+    while (index < count - 1 && numbers[index] != wanted)
+        index++;
+    return index;
+}
+
+static void add_number_to_id(record_original *original, gint64 number)
+{
+    g_autoptr(GRefString) shared = original->source_id;
+    g_autofree char *own =
+        g_strdup_printf("%s" NUMBER_SEPARATOR "%" G_GINT64_FORMAT, shared, number);
+    original->source_id = g_ref_string_new(own);
+}
+
+/* Deleting a record also deletes its row of `filing`. If that row is still there, the record has
+ * been lost to damage. */
+static bool check_deleted(db *db, gint64 id, GError **error)
+{
+    db_query(db, "SELECT 1 FROM filing WHERE id = ?1", DB_NUMBER(id));
+    if (db_next(db))
+        db_note_damage(db, "record %" G_GINT64_FORMAT " is missing", id);
+    return db_finish(db, error);
+}
+
+static bool read_originals(db *db, const gint64 *numbers, size_t count, store_hit *hits,
+                           GError **error)
+{
+    enum { NUMBER = ORIGINAL_COLUMN_COUNT, HAS_SHARED_ID };
+    select_among(db,
+                 "SELECT " ORIGINAL_COLUMNS ", id, CAST(" SHARES_ID " AS integer) FROM records"
+                 " WHERE id",
+                 numbers, count);
+    while (db_next(db)) {
+        store_hit *hit = &hits[find_number(numbers, count, db_number(db, NUMBER))];
+        hit->original = original_in_row(db);
+        if (db_number(db, HAS_SHARED_ID) && hit->original.source_id)
+            add_number_to_id(&hit->original, db_number(db, NUMBER));
+    }
+    bool is_sound = db_finish(db, error);
+    for (size_t i = 0; is_sound && i < count; i++)
+        is_sound = hits[i].original.bytes || check_deleted(db, numbers[i], error);
+    return is_sound;
+}
+
+/* The list begins with the copies that the book's own record names. */
+static void add_holdings(store_hit *hit, record *holdings)
+{
+    g_autoptr(record) book = hit->holdings ? NULL : record_read(&hit->original, NULL);
+    if (book)
+        holdings_add_from(&hit->holdings, record_marc(book));
+    holdings_add_from(&hit->holdings, record_marc(holdings));
+}
+
+static bool read_holdings(db *db, const gint64 *numbers, size_t count, store_hit *hits,
+                          GError **error)
+{
+    select_among(db,
+                 "SELECT " ORIGINAL_COLUMNS ", book FROM book_holdings"
+                 " JOIN records ON records.id = holdings WHERE book",
+                 numbers, count);
+    while (db_next(db)) {
+        store_hit *hit = &hits[find_number(numbers, count, db_number(db, ORIGINAL_COLUMN_COUNT))];
+        g_autoptr(record) holdings = record_in_row(db, NULL);
+        if (holdings && hit->original.bytes)
+            add_holdings(hit, holdings);
+    }
+    return db_finish(db, error);
+}
+
+bool store_fetch(store *store, const gint64 *numbers, size_t count, store_hit *hits, GError **error)
+{
+    return read_originals(store->db, numbers, count, hits, error) &&
+           read_holdings(store->db, numbers, count, hits, error);
+}
+
+GBytes *store_read_bytes(store *store, gint64 number, GError **error)
+{
+    db_query(store->db, "SELECT " ORIGINAL_COLUMNS " FROM records WHERE id = ?1",
+             DB_NUMBER(number));
+    record_original original =
+        db_next(store->db) ? original_in_row(store->db) : (record_original){0};
+    g_autoptr(GBytes) bytes =
+        original.bytes ? g_bytes_ref(original.bytes) : g_bytes_new_static("", 0);
+    record_original_clear(&original);
+    return db_finish(store->db, error) ? g_steal_pointer(&bytes) : NULL;
+}
