@@ -12,8 +12,9 @@ AC_PATH_PROG([SOAPCPP2], [soapcpp2])
 AS_IF([test -z "$SOAPCPP2"], [AC_MSG_ERROR([soapcpp2 is missing; on Debian it is in the package gsoap])])
 
 PKG_CHECK_MODULES([LIBRARIES], [glib-2.0 >= 2.70 gnutls >= 3.6 gumbo >= 0.10 icu-i18n jansson >= 2.11
-                                libcrypt libcurl >= 7.87 libevent >= 2.1 libexslt libmicrohttpd >= 0.9.71
-                                libxml-2.0 libxslt sqlite3 >= 3.36 yaml-0.1 yaz >= 5])
+                                libarchive >= 3.4 libcrypt libcurl >= 7.87 libevent >= 2.1 libexslt
+                                libmicrohttpd >= 0.9.71 libxml-2.0 libxslt sqlite3 >= 3.36 yaml-0.1
+                                yaz >= 5 zlib])
 
 PKG_CHECK_MODULES([GSOAP], [gsoap])
 

@@ -51,6 +51,7 @@ typedef struct source_settings {
 
     /* The rest is worked out from the whole config. */
     size_t max_record;
+    size_t max_unpacked;
     const char *fingerprint; /* A digest of its settings, and of the files that they name. */
     const char **secrets; /* Its passwords and keys, and its harvests'. The list ends with NULL. */
     bool has_groups;      /* The config names groups for it, other than in the top-level allow:. */

@@ -10,6 +10,7 @@
 enum {
     ERROR_PLAIN,
     ERROR_HAS_LOCATION, /* the message already begins with a file and a line */
+    ERROR_NOT_RECORDS,  /* a file is of a kind that never holds records, such as PDF */
     ERROR_UNREACHABLE,  /* the database connection failed, and another might work */
     ERROR_TOO_COSTLY,   /* the work or the input exceeds a limit */
     ERROR_GONE,         /* the store or document does not exist */

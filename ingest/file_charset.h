@@ -8,7 +8,7 @@
 /* A number of records that have been treated alike. */
 typedef struct {
     size_t count;
-    size_t first_number; /* The first of them that was doubted, counting from 1; or 0. */
+    file_position first; /* The first of them that was doubted. Its number is 0 if none was. */
     char why[100];       /* The doubt about that record. */
 } doubted_records;
 
@@ -17,8 +17,11 @@ typedef struct {
     const input_file *file;
     record_sink how;
 
+    /* Each member of an archive is judged by itself. */
+    const char *member;
     charset_counts so_far;
-    charset_counts whole; /* It is empty until a doubt calls for it. */
+    GHashTable *wholes;   /* It has each member's counts, and is NULL until a doubt calls for it. */
+    bool has_unconfirmed; /* An earlier member's records did not confirm its charset. */
     doubted_records refused;
     doubted_records loaded[CHARSET_RATINGS];
 } file_charset;
@@ -27,5 +30,6 @@ typedef struct {
  * file once more. */
 bool file_charset_admits(file_charset *self, const record *record, const file_position *position);
 
-/* Logs which records were refused or doubtful, and how to name their charset. */
-void file_charset_report(const file_charset *self, const char *path);
+/* Logs which records were refused or doubtful, and how to name their charset. Call it once, at the
+ * end, since it also frees what was kept. */
+void file_charset_report(file_charset *self, const char *path);

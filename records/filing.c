@@ -32,18 +32,6 @@ static const char *skip_article(const char *title, const char *language)
     return title;
 }
 
-/* Some catalogues put marks around the article, as in "<<The>> salt", where others count its
- * characters in an indicator. */
-static const char *skip_marked(const char *text)
-{
-    static const char *const marks[][2] = {
-        {"\xC2\x98", "\xC2\x9C"}, {"\xC2\x88", "\xC2\x89"}, {"<<", ">>"}};
-    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
-        if (g_str_has_prefix(text, marks[i][0]) && strstr(text, marks[i][1]))
-            return strstr(text, marks[i][1]) + strlen(marks[i][1]);
-    return text;
-}
-
 const char *marc_filing_title(const marc_record *marc, const marc_field *field)
 {
     const marc_subfield *start = field ? field->subfields : NULL;
@@ -53,9 +41,7 @@ const char *marc_filing_title(const marc_record *marc, const marc_field *field)
         return marc_text(marc, field, MARC_TITLE_CODES);
 
     marc_subfield first = *start;
-    first.text = skip_marked(start->text);
-    if (first.text == start->text)
-        first.text = g_utf8_offset_to_pointer(start->text, (glong)marc_non_filing(field));
+    first.text = g_utf8_offset_to_pointer(start->text, (glong)marc_non_filing(field));
     return marc_text(marc, &(marc_field){.role = "245", .subfields = &first}, MARC_TITLE_CODES);
 }
 
@@ -69,7 +55,9 @@ const char *filing_title(record *record)
     const dc_value *title = dc->values[DC_TITLE];
     if (!title)
         return NULL;
-    const char *text = text_squeeze(record->arena, skip_marked(title->text));
+    if (dc->filing_title)
+        return dc->filing_title;
+    const char *text = text_squeeze(record->arena, text_skip_non_filing(title->text));
     return skip_article(text, title->language ? title->language : dc_first(dc, DC_LANGUAGE));
 }
 

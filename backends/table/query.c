@@ -13,8 +13,9 @@ const char SQL_FALSE[] = "1 = 0";
  * query that is past a limit is left for the caller to test. */
 enum { MAX_EXPRESSIONS = 30, MAX_TESTS = 400, MAX_DEPTH = 12, MAX_DIGITS = 18 };
 
-/* These are the years that date_find() knows. */
-enum { FIRST_YEAR = 1000, LAST_YEAR = 2999 };
+/* These are the years that date_find() knows. It knows the early ones only with a zero in front,
+ * which a date has and an integer lacks. */
+enum { FIRST_EARLY_YEAR = 100, FIRST_YEAR = 1000, LAST_YEAR = 2999 };
 
 static const sql_filter unknown = {SQL_TRUE, SQL_FALSE};
 static const sql_filter nothing = {SQL_FALSE, SQL_FALSE};
@@ -182,9 +183,9 @@ static const table_column *date_column(const table_shape *shape)
 static sql_filter compare_days(sql_writer *sql, const char *column, const condition *test)
 {
     const char *day = sql_apply(sql, sql->dialect->day, column);
-    const char *within =
-        between(sql, day, MAX(MAX(test->first.first, test->last.first), FIRST_YEAR * DATE_YEAR),
-                MIN(MIN(test->first.last, test->last.last), LAST_YEAR * DATE_YEAR + YEARS_END));
+    const char *within = between(
+        sql, day, MAX(MAX(test->first.first, test->last.first), FIRST_EARLY_YEAR * DATE_YEAR),
+        MIN(MIN(test->first.last, test->last.last), LAST_YEAR * DATE_YEAR + YEARS_END));
     return (sql_filter){join(sql, within, CQL_OR, sql_printf(sql, "MOD(%s, 100) = 0", day)),
                         join(sql, within, CQL_AND, sql_printf(sql, "MOD(%s, 100) > 0", day))};
 }

@@ -62,8 +62,22 @@ bool date_parse(const char *text, date_span *span)
     return digits == 4 && *read_date(text, span) == '\0';
 }
 
+/* A number with a zero in front is a year only where it stands alone, as in "0987" or "0987-05". */
+static bool find_early_date(const char *text, date_span *span)
+{
+    if (strspn(text, DIGITS) != 4 || text[0] != '0' || text[1] == '0')
+        return false;
+    date_span found;
+    const char *rest = read_date(text, &found);
+    if (*rest && (rest == text + 4 || (*rest != 'T' && *rest != ' ')))
+        return false;
+    *span = found;
+    return true;
+}
+
 bool date_find(const char *text, date_span *span)
 {
+    const char *whole = text;
     while ((text = strpbrk(text, DIGITS))) {
         size_t digits = strspn(text, DIGITS);
         /* Eight digits are YYYYMMDD. MARC writes 0000 and 9999 where it has no year. */
@@ -73,7 +87,7 @@ bool date_find(const char *text, date_span *span)
         }
         text += digits;
     }
-    return false;
+    return find_early_date(whole, span);
 }
 
 const char *date_write(arena *arena, date_span span)

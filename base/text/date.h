@@ -18,7 +18,8 @@ enum { NEW_YEAR = 101, YEARS_END = 1231 }; /* the first and last MMDD of a year 
 /* Reads exactly YYYY, YYYY-MM or YYYY-MM-DD, or a year that ends in masks (19??, 19*). */
 bool date_parse(const char *text, date_span *span);
 
-/* Finds the first date in free text such as "c1921." or "2020-05-01T10:00:00Z". */
+/* Finds the first date in free text such as "c1921." or "2020-05-01T10:00:00Z". A year from 100
+ * to 999 is found only if it has four digits, and the text is nothing but the date. */
 bool date_find(const char *text, date_span *span);
 
 /* Writes YYYY, YYYY-MM or YYYY-MM-DD, for a span of one year, month or day. */

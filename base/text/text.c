@@ -164,6 +164,49 @@ char *text_squeeze(arena *arena, const char *text)
     return copy;
 }
 
+/* `text` starts with "<<". Returns the ">>" that closes a few words, or NULL. Chinese is often
+ * typed with these signs for the quotes around a title, and has no articles. */
+static const char *closing_angle_mark(const char *text)
+{
+    enum { LONGEST_MARKED = 40, FIRST_BYTE_OF_CJK = 0xE3 };
+    if (text[2] == ' ' || text[2] == '<' || text[2] == '>')
+        return NULL;
+    for (const char *c = text + 2; *c && c < text + LONGEST_MARKED; c++) {
+        if ((guchar)*c >= FIRST_BYTE_OF_CJK || *c == '<')
+            return NULL;
+        if (*c == '>')
+            return c[1] == '>' ? c : NULL;
+    }
+    return NULL;
+}
+
+size_t text_drop_angle_marks(char *text)
+{
+    char *out = text;
+    for (const char *c = text; *c;) {
+        bool may_open = c[0] == '<' && c[1] == '<' && (out == text || !g_ascii_isalnum(out[-1]));
+        const char *closing = may_open ? closing_angle_mark(c) : NULL;
+        if (!closing) {
+            *out++ = *c++;
+            continue;
+        }
+        for (c += 2; c < closing;)
+            *out++ = *c++;
+        c += 2 + (out[-1] == ' ' && closing[2] == ' ');
+    }
+    *out = '\0';
+    return out - text;
+}
+
+const char *text_skip_non_filing(const char *text)
+{
+    static const char *const marks[][2] = {{"\xC2\x98", "\xC2\x9C"}, {"\xC2\x88", "\xC2\x89"}};
+    const char *closing = text[0] == '<' && text[1] == '<' ? closing_angle_mark(text) : NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(marks) && !closing; i++)
+        closing = g_str_has_prefix(text, marks[i][0]) ? strstr(text, marks[i][1]) : NULL;
+    return closing && closing[2] ? closing + 2 : text;
+}
+
 char *text_resolve_references(const char *text)
 {
     GString *out = g_string_new(NULL);

@@ -42,6 +42,14 @@ char *text_squeeze(arena *arena, const char *text);
 /* Does what text_squeeze() does, into `out`, which has room for `text`. Returns the new length. */
 size_t text_squeeze_into(char *out, const char *text);
 
+/* Some catalogues write those marks as in "<<The>> salt". This drops them in place, and returns the
+ * new length. It leaves such as "a << b >> c", and a whole title in quotes, such as "<<红楼梦>>".
+ */
+size_t text_drop_angle_marks(char *text);
+
+/* Returns what follows the non-filing words that the text starts with, in either kind of marks. */
+const char *text_skip_non_filing(const char *text);
+
 /* Returns a copy with the characters that &#228;, &#xE4; and &amp; stand for. The caller frees it.
  */
 char *text_resolve_references(const char *text);

@@ -75,11 +75,32 @@ static size_t plain_length(const char *text, const char *end)
     return (closing ? closing : end) - text;
 }
 
+void xml_join_split_letters(char *bytes, size_t length)
+{
+    enum { GAP = sizeof "\">" - 1, LONGEST_LETTER = 4 };
+    char *end = bytes + length;
+    for (char *lead = bytes; end - lead > GAP + 1; lead++) {
+        if ((guchar)*lead < 0xC2 || (lead[1] != '"' && lead[1] != '\'') || lead[2] != '>')
+            continue;
+        char letter[LONGEST_LETTER] = {*lead};
+        size_t rest = MIN(LONGEST_LETTER - 1, end - (lead + 1 + GAP));
+        memcpy(letter + 1, lead + 1 + GAP, rest);
+        const char *after = letter;
+        if (text_next(&after, letter + 1 + rest) < 0)
+            continue;
+        memmove(lead + (after - letter), lead + 1, GAP);
+        memcpy(lead, letter, after - letter);
+    }
+}
+
 GString *xml_repair(const char *bytes, size_t length, unsigned *repairs)
 {
     g_autoptr(arena) scratch = arena_new();
     size_t mark = utf8_mark_length(bytes, length);
-    const char *text = g_strchug(text_clean(scratch, bytes + mark, length - mark, repairs));
+    g_autofree char *joined = g_memdup2(bytes, length);
+    xml_join_split_letters(joined, length);
+    const char *text =
+        g_strchug(text_clean(scratch, length ? joined + mark : "", length - mark, repairs));
     const char *end = text + strlen(text);
     GString *out = g_string_sized_new(end - text);
     while (text < end) {

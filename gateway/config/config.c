@@ -6,6 +6,7 @@
 #include "base/io/input_file.h"
 #include "base/text/text.h"
 #include "db/db.h"
+#include "records/formats/record_sink.h"
 
 #include <string.h>
 
@@ -50,6 +51,7 @@ config *config_new(void)
                    .page_size = 1000,
                    .oai_page = 500,
                    .record_size = 16 * MIB,
+                   .unpacked_size = DEFAULT_UNPACKED,
                    .document_size = 64 * MIB,
                    .document_time = 20 * SECOND,
                    .paging_depth = 100000,
@@ -119,6 +121,7 @@ source_settings *config_add_source(config *config, const backend *backend, const
     settings->where =
         arena_printf(config->arena, "%s%ssource \"%s\"", where, *where ? ": " : "", name);
     settings->max_record = config->limits.record_size;
+    settings->max_unpacked = config->limits.unpacked_size;
     settings->timeout = config->timeout;
     g_ptr_array_add(config->everything.sources, settings);
     g_ptr_array_add(config_add_database(config, name)->sources, settings);

@@ -22,6 +22,7 @@ typedef struct {
     size_t page_size;
     size_t oai_page;
     size_t record_size;
+    size_t unpacked_size;
     size_t document_size;
     milliseconds document_time;
     size_t paging_depth;

@@ -143,6 +143,7 @@ static const setting limit_keys[] = {
     {"page-size", setting_count, offsetof(config, limits.page_size), 100000},
     {"oai-page", setting_count, offsetof(config, limits.oai_page), 100000},
     {"record-size", setting_size, offsetof(config, limits.record_size), 128 << 20},
+    {"unpacked-size", setting_size, offsetof(config, limits.unpacked_size), 0},
     {"document-size", setting_size, offsetof(config, limits.document_size), 512 << 20},
     {"document-time", setting_timeout, offsetof(config, limits.document_time), 0},
     {"paging-depth", setting_count, offsetof(config, limits.paging_depth), 0},

@@ -1,6 +1,7 @@
 #include "gateway/resolver/kbart.h"
 
 #include "base/error.h"
+#include "base/io/delimited.h"
 #include "base/io/input_file.h"
 #include "base/io/log.h"
 #include "base/text/date_parser.h"
@@ -8,7 +9,6 @@
 #include "base/text/fold.h"
 #include "base/text/text.h"
 #include "base/timestamp.h"
-#include "gateway/resolver/delimited.h"
 
 #include <string.h>
 
@@ -289,9 +289,10 @@ static GBytes *read_text(const holdings_settings *settings, input_file *file,
 static bool read_table(const holdings_settings *settings, GBytes *text, const char *wrong_charset,
                        kbart_row_fn *take, void *context)
 {
-    for (const char *separator = "\t,;|"; *separator && g_bytes_get_size(text) > 0; separator++) {
-        g_auto(delimited_reader) rows =
-            delimited_new(g_bytes_get_data(text, NULL), g_bytes_get_size(text), *separator);
+    g_autoptr(input_file) file =
+        input_file_of_bytes(g_bytes_get_data(text, NULL), g_bytes_get_size(text));
+    for (const char *separator = "\t,;|"; *separator; separator++) {
+        g_auto(delimited_reader) rows = delimited_new(file, *separator);
         kbart_parser self = {.settings = settings, .rows = &rows, .wrong_charset = wrong_charset};
         while (delimited_next(&rows) && rows.line <= LAST_HEADER_LINE) {
             if (read_header(&self)) {

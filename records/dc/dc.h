@@ -36,7 +36,8 @@ typedef struct dc_value {
 
 typedef struct {
     arena *arena;
-    const char *id; /* Its id at its source, or NULL if that is its first identifier. */
+    const char *id;           /* Its id at its source, or NULL if that is its first identifier. */
+    const char *filing_title; /* Its title without the article, if that was marked; or NULL. */
     dc_value *values[DC_COUNT];
     dc_value *last[DC_COUNT];
     bool simplified; /* It was read from XML that said more than simple DC can. */

@@ -120,7 +120,7 @@ static void add_fixed_field(marc_record *marc, const dc_record *dc, const resour
     const char *date = dc_first(dc, DC_DATE);
     date_span span;
     const char *dates = date && date_find(date, &span)
-                            ? arena_printf(dc->arena, "s%d    ", span.first / DATE_YEAR)
+                            ? arena_printf(dc->arena, "s%04d    ", span.first / DATE_YEAR)
                             : "nuuuuuuuu";
     const char *language = dc_first(dc, DC_LANGUAGE);
     language = language ? language_marc_code(language) : NULL;

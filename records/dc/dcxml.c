@@ -50,10 +50,22 @@ static const xmlNode *element_with_text(const xmlNode *child)
     return text ? text : child;
 }
 
+/* A catalogue's DC may keep the marks of "<<The>> salt". */
+static void drop_marks(dc_record *dc, dc_element element, char *text)
+{
+    const char *filed = text_skip_non_filing(text);
+    if (element == DC_TITLE && !dc->values[DC_TITLE] && filed != text)
+        dc->filing_title = text_tidy(dc->arena, filed, NULL);
+    size_t length = strlen(text);
+    dc->simplified |= text_drop_angle_marks(text) != length;
+}
+
 static void read_value(dc_record *dc, dc_element element, const xmlNode *child)
 {
     char *text = g_strstrip(xml_content(dc->arena, element_with_text(child)));
     const char *resource = *text ? NULL : xml_property(dc->arena, child, "resource");
+    if (element <= DC_SUBJECT || element == DC_CONTRIBUTOR)
+        drop_marks(dc, element, text);
     const char *value = resource ? resource : text;
     const char *language = read_language(dc->arena, child);
     dc_add(dc, element, text_repair(dc->arena, value, &dc->repairs), language);

@@ -33,7 +33,7 @@ marc_record *ccf_to_marc21(const marc_record *ccf)
     date_span span;
     /* The date is written as YYYYMMDD, with zeros for what is not known. */
     if (date && date_find(arena_strndup(ccf->arena, date, 4), &span))
-        fixed.dates = arena_printf(ccf->arena, "s%d", span.first / DATE_YEAR);
+        fixed.dates = arena_printf(ccf->arena, "s%04d", span.first / DATE_YEAR);
     conversion_add_controls(marc, ccf, fixed);
     conversion_apply(marc, upper, ccf_to_marc21_rules, "ccf");
     return marc;

@@ -77,13 +77,28 @@ static void write_nested(xml_writer *xml, const char *const path[MOST_DEPTH], co
         xml_close(xml);
 }
 
+/* `title` is the field's text, which lacks any marks around the article. */
+static const char *without_article(const marc_record *marc, const marc_field *field,
+                                   const char *title)
+{
+    const char *given = marc_subfield_text(field, 'a');
+    long count = (long)marc_non_filing(field);
+    if (count > 0 && text_skip_non_filing(given) != given) {
+        char *article = arena_strndup(marc->arena, given, text_skip_non_filing(given) - given);
+        text_drop_angle_marks(article);
+        count = g_utf8_strlen(text_squeeze(marc->arena, article), -1);
+        count += count < g_utf8_strlen(title, -1) && *g_utf8_offset_to_pointer(title, count) == ' ';
+    }
+    return g_utf8_offset_to_pointer(title, MIN(count, g_utf8_strlen(title, -1) - 1));
+}
+
 static void write_title(const marc_record *marc, const marc_field *field, xml_writer *xml)
 {
     const char *title = marc_text(marc, field, "afgks");
-    long skipped = title ? MIN((long)marc_non_filing(field), g_utf8_strlen(title, -1) - 1) : 0;
-    const char *rest = title ? g_utf8_offset_to_pointer(title, skipped) : NULL;
+    const char *rest = title ? without_article(marc, field, title) : NULL;
     xml_open(xml, "titleInfo");
-    xml_element(xml, "nonSort", skipped ? arena_strndup(marc->arena, title, rest - title) : NULL);
+    xml_element(xml, "nonSort",
+                rest != title ? arena_strndup(marc->arena, title, rest - title) : NULL);
     xml_element(xml, "title", rest);
     xml_element(xml, "subTitle", marc_text(marc, field, "b"));
     xml_element(xml, "partNumber", marc_text(marc, field, "n"));

@@ -1,154 +1,257 @@
 #include "records/formats/record_file.h"
 
 #include "base/error.h"
+#include "base/io/text_file.h"
 #include "base/text/decode.h"
-#include "records/formats/formats.h"
+#include "records/formats/aleph_file.h"
+#include "records/formats/archive.h"
+#include "records/formats/csv_file.h"
+#include "records/formats/file_type.h"
+#include "records/formats/isis_file.h"
+#include "records/formats/iso2709_file.h"
+#include "records/formats/json_file.h"
+#include "records/formats/mrk_file.h"
+#include "records/formats/ris_file.h"
 #include "records/formats/xml_file.h"
-#include "records/marc/iso2709.h"
 
-#include <string.h>
+/* An archive may hold a readme in any form, and other documents in forms that hold no records. */
+#define README                                                                                     \
+    "(?:^|/)(?:read.?me|licen[cs]e|copying|manifest|[cč]ti.?m|说明)[^/]*$|\\.(?:xsd|xslt?|dtd)$"
+#define DOCUMENT "\\.(?:txt|md|rtf|pdf|docx|odt|html?|css|png|jpe?g|gif|log|md5|sha\\d*)$|sums$"
 
-/* An ISO 2709 record's directory always ends within this many bytes of its start. */
-enum { LOOK_AHEAD = 128 * 1024 };
+typedef struct {
+    bool (*recognise)(input_file *file);
+    bool (*read)(input_file *file, const record_sink *sink, GError **error);
+} file_form;
 
-/* These files are often given by mistake, and get advice in place of a plain refusal. */
-static const struct {
-    const char *start;
-    const char *advice;
-} other_kinds[] = {
-    {"\x1F\x8B", "it is compressed; unpack it with gunzip"},
-    {"PK\x03\x04", "it is a zip archive; unpack it"},
-    {"SQLite format", "it is a SQLite database; a store is named as sqlite:PATH"},
-    {"=LDR", "it is MarcEdit's text form; compile it to .mrc with MarcMaker"},
+/* Each list is tried in order. The first is of the forms that have their own rules for charsets. */
+static const file_form byte_forms[] = {
+    {xml_file_recognise, xml_file_read},
+    {isis_file_recognise, isis_file_read},
+    {iso2709_file_recognise, iso2709_file_read},
+    {0},
 };
+static const file_form text_forms[] = {
+    {mrk_file_recognise, mrk_file_read},   {aleph_file_recognise, aleph_file_read},
+    {json_file_recognise, json_file_read}, {ris_file_recognise, ris_file_read},
+    {csv_file_recognise, csv_file_read},   {0},
+};
+static const file_form wide_xml = {xml_file_recognise, xml_file_read_converted};
 
-static size_t skip_blanks(input_file *file, size_t offset)
+/* A file, or a member of an archive, that is ready to be read. */
+typedef struct {
+    input_file *bytes;
+    input_file *text; /* It is NULL for one of the byte_forms. */
+    const file_form *form;
+} opened_file;
+
+static void opened_file_clear(opened_file *file)
 {
-    size_t length;
-    while (g_ascii_isspace(*input_file_view(file, offset, 1, &length)))
-        offset++;
-    return offset;
+    g_clear_pointer(&file->text, input_file_free);
+    g_clear_pointer(&file->bytes, input_file_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(opened_file, opened_file_clear)
+
+static const file_form *find_form(const file_form *forms, input_file *file)
+{
+    while (forms->recognise && !forms->recognise(file))
+        forms++;
+    return forms->recognise ? forms : NULL;
 }
 
-static size_t skip_past_terminator(input_file *file, size_t offset)
+static bool refuse_text(input_file *text, GError **error)
 {
-    for (size_t length = 1; length > 0; offset += length) {
-        const char *bytes = input_file_view(file, offset, 1, &length);
-        const char *terminator = memchr(bytes, '\x1D', length);
-        if (terminator)
-            return offset + (terminator + 1 - bytes);
-    }
-    return offset;
+    const file_type *type = file_type_of_text(text);
+    if (type)
+        return file_type_refuse(type, error);
+    if (input_file_skip_space(text, 0) == input_file_size(text))
+        return error_fail_as(error, ERROR_EMPTY, "the file is empty");
+    if (!text_file_check_utf8(text, error) || csv_file_explain(text, error))
+        return false;
+    return error_fail_as(error, ERROR_NOT_RECORDS,
+                         "it seems to be plain text; it is not ISO 2709, XML, MarcEdit's .mrk, "
+                         "Aleph sequential, MARC-in-JSON, RIS or CSV");
 }
 
-/* Moves `*start` to the next record and returns its length, or 0 if there is none. The end of a
- * damaged record is certain only once the next leader has been seen, so more and more of the file
- * is viewed until then. */
-static size_t find_record(input_file *file, size_t *start, size_t max_record)
+static bool open_as_text(opened_file *file, const char *charset, GError **error)
 {
-    for (size_t wanted = LOOK_AHEAD;;) {
-        size_t length;
-        const char *view = input_file_view(file, *start, wanted, &length);
-        const char *end = view + length;
-        const char *first = view;
-        const char *next = iso2709_next(&first, end);
-        bool is_last_view = length < wanted || *start + length == input_file_size(file);
-        *start += first - view;
-        if (is_last_view || (end - first >= LOOK_AHEAD && end - next > MARC_LEADER_LENGTH))
-            return next - first;
-        if ((size_t)(next - first) > max_record + LOOK_AHEAD)
-            return skip_past_terminator(file, *start + (next - first) - 1) - *start;
-        wanted = MAX(LOOK_AHEAD, 2 * (size_t)(next - first));
-    }
+    file->text = text_file_open(file->bytes, charset, error);
+    if (!file->text)
+        return false;
+    file->form = wide_xml.recognise(file->text) ? &wide_xml : find_form(text_forms, file->text);
+    return file->form || refuse_text(file->text, error);
 }
 
-/* Returns false to stop the reading. */
-static bool read_record(input_file *file, const file_position *position, size_t length,
-                        const record_sink *sink)
-{
-    g_autoptr(GError) fault = NULL;
-    if (length > sink->max_record) {
-        error_set(&fault, RECORD_TOO_LONG, sink->max_record);
-        return sink->take(sink->context, NULL, position, fault->message);
-    }
-    /* The bytes are still in view after find_record(). */
-    g_autoptr(GBytes) bytes =
-        g_bytes_new(input_file_view(file, position->offset, length, &(size_t){0}), length);
-    record_original original = {format_for_syntax(sink->syntax), sink->charset, .bytes = bytes};
-    if (sink->take_unread && sink->take_unread(sink->context, &original, position))
-        return true;
-    record *found = record_read(&original, &fault);
-    return sink->take(sink->context, found, position, found ? NULL : fault->message);
-}
-
-static void read_iso2709(input_file *file, const record_sink *sink)
-{
-    file_position position = {.number = 1};
-    for (size_t length; (length = find_record(file, &position.offset, sink->max_record)) &&
-                        read_record(file, &position, length, sink);
-         position.number++)
-        position.offset += length;
-}
-
-/* After a damaged record, xml_file_read() looks for the next start tag byte by byte. So a file in
- * UTF-16 or UTF-32 is first turned into UTF-8. If it was cut short, half a character is dropped. */
-static bool read_wide_xml(input_file *file, const char *charset, const record_sink *sink,
-                          GError **error)
-{
-    size_t length;
-    const char *bytes = input_file_view(file, 0, input_file_size(file), &length);
-    unsigned repairs = 0;
-    g_autoptr(GBytes) text = text_decode_file(bytes, length & ~1UL, NULL, &repairs);
-    if (repairs)
-        return error_fail(error, "it starts as %s, but is not valid in that; save it as UTF-8",
-                          charset);
-    g_autoptr(input_file) converted =
-        input_file_of_bytes(g_bytes_get_data(text, NULL), g_bytes_get_size(text));
-    return xml_file_read(converted, skip_blanks(converted, 0), "UTF-8", sink, error);
-}
-
-static bool file_has(input_file *file, size_t offset, const char *text)
-{
-    size_t length;
-    const char *bytes = input_file_view(file, offset, strlen(text), &length);
-    return length >= strlen(text) && memcmp(bytes, text, strlen(text)) == 0;
-}
-
-static bool is_iso2709(input_file *file)
-{
-    size_t length;
-    const char *bytes = input_file_view(file, 0, LOOK_AHEAD, &length);
-    length = MIN(length, LOOK_AHEAD);
-    return memchr(bytes, '\x1E', length) &&
-           (memchr(bytes, '\x1F', length) || memmem(bytes, length, "\x1E\x1D", 2));
-}
-
-static bool read_any_kind(input_file *file, const record_sink *sink, GError **error)
+static bool has_wide_mark(input_file *file)
 {
     char first[4];
-    byte_order_mark mark =
-        byte_order_mark_find(first, input_file_copy(file, 0, first, sizeof first));
-    size_t start = skip_blanks(file, mark.length);
-    if (start == input_file_size(file))
-        return error_fail_as(error, ERROR_EMPTY, "the file is empty");
-    if (mark.charset && !g_str_equal(mark.charset, "UTF-8"))
-        return read_wide_xml(file, mark.charset, sink, error);
-    if (file_has(file, start, "<"))
-        return xml_file_read(file, start, NULL, sink, error);
+    const char *charset =
+        byte_order_mark_find(first, input_file_copy(file, 0, first, sizeof first)).charset;
+    return charset && !g_str_equal(charset, "UTF-8");
+}
 
-    for (size_t i = 0; i < G_N_ELEMENTS(other_kinds); i++)
-        if (file_has(file, start, other_kinds[i].start))
-            return error_fail(error, "%s", other_kinds[i].advice);
-    if (!is_iso2709(file))
-        return error_fail(error, "it is not ISO 2709, MARCXML or DC XML");
-    read_iso2709(file, sink);
+static bool open_member(const archive_member *member, const char *charset, opened_file *file,
+                        GError **error)
+{
+    file->bytes = archive_member_open(member);
+    const file_type *type = file_type_of_bytes(file->bytes);
+    if (type)
+        return file_type_refuse(type, error);
+    file->form = has_wide_mark(file->bytes) ? NULL : find_form(byte_forms, file->bytes);
+    if (!file->form && !open_as_text(file, charset, error))
+        return false;
+    return !file->text || file->form == &wide_xml || text_file_check_utf8(file->text, error);
+}
+
+/* Stands between the reader of one member and the caller's sink, to complete each position. */
+typedef struct {
+    const record_sink *sink;
+    const char *member;
+    size_t start; /* The progress at which the member begins. */
+    double scale; /* The progress for each of its bytes. */
+    size_t count; /* How many records and faults it has given. */
+    bool is_stopped;
+} member_reader;
+
+static file_position complete(member_reader *self, const file_position *position)
+{
+    file_position whole = *position;
+    whole.member = self->member;
+    whole.progress = self->start + (size_t)(position->offset * self->scale);
+    self->count++;
+    return whole;
+}
+
+static bool pass_record(void *context, record *found, const file_position *position,
+                        const char *fault)
+{
+    member_reader *self = context;
+    file_position whole = complete(self, position);
+    self->is_stopped = !self->sink->take(self->sink->context, found, &whole, fault);
+    return !self->is_stopped;
+}
+
+static bool pass_unread(void *context, const record_original *original,
+                        const file_position *position)
+{
+    member_reader *self = context;
+    file_position whole = complete(self, position);
+    return self->sink->take_unread(self->sink->context, original, &whole);
+}
+
+/* `share` is the part of the whole progress that the member makes. */
+static bool read_member(member_reader *self, const archive_member *member, size_t share,
+                        GError **error)
+{
+    g_auto(opened_file) file = {0};
+    if (!open_member(member, self->sink->charset, &file, error))
+        return false;
+    input_file *content = file.text ? file.text : file.bytes;
+    *self = (member_reader){self->sink, member->name, self->start,
+                            .scale = (double)share / input_file_size(content)};
+    record_sink sink = *self->sink;
+    sink.take = pass_record;
+    sink.take_unread = sink.take_unread ? pass_unread : NULL;
+    sink.context = self;
+
+    guint earlier_notes = sink.notes ? sink.notes->len : 0;
+    bool is_read = file.form->read(content, &sink, error);
+    for (guint i = earlier_notes; sink.notes && i < sink.notes->len; i++)
+        g_array_index(sink.notes, file_note, i).position.member = member->name;
+    self->start += share;
+    return is_read && input_file_check(content, error) &&
+           (self->count > 0 || error_fail_as(error, ERROR_EMPTY, "it holds no record"));
+}
+
+static bool stop_at_first(void *context, record *found, const file_position *position,
+                          const char *fault)
+{
+    (void)context, (void)position, (void)fault;
+    g_clear_pointer(&found, record_free);
+    return false;
+}
+
+/* Reads the member as far as its first record. */
+static bool try_member(const archive_member *member, const record_sink *sink, GError **error)
+{
+    record_sink trial = *sink;
+    trial.notes = NULL;
+    trial.take = stop_at_first;
+    trial.take_unread = NULL;
+    return read_member(&(member_reader){.sink = &trial}, member, 0, error);
+}
+
+static bool is_named_like(const char *name, const char *expression)
+{
+    return g_regex_match_simple(expression, name, G_REGEX_CASELESS, 0);
+}
+
+/* A member that cannot be read may be a part of the catalogue, and then the others are not the
+ * whole of it. So it is passed over only if its name agrees that it is a document. */
+static bool check_member(const archive_member *member, const record_sink *sink, bool *has_records,
+                         GError **error)
+{
+    g_autoptr(GError) fault = NULL;
+    *has_records = try_member(member, sink, &fault);
+    if (*has_records)
+        return true;
+    file_position position = {.member = member->name};
+    if (is_named_like(member->name, README) ||
+        (fault->code == ERROR_NOT_RECORDS && is_named_like(member->name, DOCUMENT)))
+        record_sink_note(sink, &position, "it holds no records, and is passed over");
+    else if (fault->code == ERROR_EMPTY)
+        return record_sink_fault(sink, &position, "%s", fault->message) ||
+               error_fail(error, "the reading was stopped");
+    else
+        return error_fail(error, "%s: %s", member->name, fault->message);
+    return true;
+}
+
+/* Leaves only the members that hold records. If one cannot be read, it fails before any is. */
+static bool choose_members(GArray *members, const record_sink *sink, GError **error)
+{
+    archive_member *all = (archive_member *)members->data;
+    guint count = 0;
+    for (guint i = 0; i < members->len; i++) {
+        bool has_records = true;
+        if (all[i].name && !check_member(&all[i], sink, &has_records, error))
+            return false;
+        if (has_records)
+            all[count++] = all[i];
+    }
+    g_array_set_size(members, count);
+    return count > 0 || error_fail(error, "it is an archive with no file of records in it");
+}
+
+static bool read_members(input_file *file, const record_sink *sink, GError **error)
+{
+    g_auto(unpacked_archive) unpacked = {0};
+    size_t most = sink->max_unpacked ? sink->max_unpacked : DEFAULT_UNPACKED;
+    if (!archive_unpack(file, most, &unpacked, error) ||
+        !choose_members(unpacked.members, sink, error))
+        return false;
+    const archive_member *first = (archive_member *)unpacked.members->data;
+    const archive_member *end = first + unpacked.members->len;
+    size_t total = 0;
+    for (const archive_member *member = first; member < end; member++)
+        total += member->length;
+
+    member_reader reader = {.sink = sink};
+    for (const archive_member *member = first; member < end && !reader.is_stopped; member++) {
+        double part = (double)member->length / MAX(total, 1);
+        if (read_member(&reader, member, (size_t)(part * input_file_size(file)), error))
+            continue;
+        if (member->name)
+            g_prefix_error(error, "%s: ", member->name);
+        return false;
+    }
     return true;
 }
 
 bool record_file_read(input_file *file, const record_sink *sink, GError **error)
 {
     g_autoptr(GError) fault = NULL;
-    bool is_read = read_any_kind(file, sink, &fault);
+    bool is_read = read_members(file, sink, &fault);
     /* If the file changed while it was read, report that, since it probably caused any other
      * fault. */
     if (!input_file_check(file, error))

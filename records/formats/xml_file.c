@@ -4,6 +4,11 @@
 #include "records/formats/xml_file.h"
 
 #include "base/error.h"
+#include "base/io/text_file.h"
+#include "base/text/decode.h"
+#include "base/text/text.h"
+#include "base/xml/repair.h"
+#include "records/formats/file_type.h"
 #include "records/formats/formats.h"
 
 #include <string.h>
@@ -23,6 +28,9 @@ typedef struct {
     size_t opening_end; /* Where the first record starts. */
     char *start_tag;    /* The start of a record's tag, such as "<marc:record". */
     size_t opening_bytes_read;
+    bool has_lost_nesting; /* Tags have been passed over, so the last ones may not pair up. */
+    bool is_repaired;      /* It is a copy of one record, which needs no second repair. */
+    enum { UTF8_UNCHECKED, UTF8_MOSTLY, UTF8_NOT } utf8;
 
     /* The remaining members are for the current parser. It reads `opening_length` bytes of the
      * opening, which is 0 for the first parser, and then the file from `resume_offset`. */
@@ -30,6 +38,8 @@ typedef struct {
     size_t resume_offset;
     size_t handled_up_to; /* Everything before this offset has been dealt with. */
     xmlNode *record;
+    char *record_name; /* The name of its element, with any prefix. */
+    bool is_root;
     const record_format *format;
     bool needs_new_parser;
     GError *fault;
@@ -78,10 +88,13 @@ static void begin_record(xml_file_parser *r, xmlNode *element, const record_form
     r->handled_up_to = GPOINTER_TO_SIZE(element->_private);
     r->position.number++;
     move_position(r, r->handled_up_to);
+    const char *prefix = element->ns && element->ns->prefix ? (char *)element->ns->prefix : "";
+    g_free(r->record_name);
+    r->record_name = g_strconcat(prefix, *prefix ? ":" : "", element->name, NULL);
+    r->is_root = element->parent->type != XML_ELEMENT_NODE;
     if (r->start_tag)
         return;
-    const char *prefix = element->ns && element->ns->prefix ? (char *)element->ns->prefix : "";
-    r->start_tag = g_strconcat("<", prefix, *prefix ? ":" : "", element->name, NULL);
+    r->start_tag = g_strconcat("<", r->record_name, NULL);
     size_t length;
     const char *opening = input_file_view(r->file, 0, r->handled_up_to, &length);
     const char *tag = memrchr(opening, '<', MIN(length, r->handled_up_to));
@@ -183,7 +196,7 @@ static size_t recover(xml_file_parser *r)
     g_autoptr(GError) fault = g_steal_pointer(&r->fault);
     /* Each new parser starts further on than the last. */
     size_t next = find_start_tag(r, MAX(r->handled_up_to, r->resume_offset + (r->record != NULL)));
-    if (!r->record && r->opening_length > 0 && next == r->length)
+    if (!r->record && r->has_lost_nesting && next == r->length)
         return next; /* Only the closing tags are left, which no longer pair up. */
     /* The damage may be between records, or in a record's first tags, before it was recognised. */
     bool at_start = !r->record && next < r->length && next <= r->fault_offset;
@@ -194,10 +207,111 @@ static size_t recover(xml_file_parser *r)
     } else if (!r->record) {
         move_position(r, r->fault_offset);
     }
+    r->has_lost_nesting = true;
     file_position position = r->position;
     position.number = r->record || at_start ? position.number : 0;
-    r->stopped = !r->sink->take(r->sink->context, NULL, &position, fault->message);
+    r->stopped = !record_sink_fault(
+        r->sink, &position, "%s%s",
+        position.number ? "" : "the XML between records is damaged: ", fault->message);
     return next;
+}
+
+/* Returns a copy of the current record from its start tag to its end tag, and where that is.
+ * Returns NULL if it has no end tag. */
+static GString *copy_record(const xml_file_parser *r, size_t *end)
+{
+    enum { LONGEST_TAG = 8 * 1024 };
+    g_autofree char *end_tag = g_strconcat("</", r->record_name, ">", NULL);
+    size_t before = MIN(r->handled_up_to - r->resume_offset + 1, LONGEST_TAG);
+    before = MIN(before, r->handled_up_to);
+    for (size_t wanted = 2 * LONGEST_TAG;; wanted *= 2) {
+        size_t length;
+        const char *view = input_file_view(r->file, r->handled_up_to - before, wanted, &length);
+        length = MIN(length, wanted);
+        const char *start = length > before ? memrchr(view, '<', before) : NULL;
+        if (!start)
+            return NULL;
+        const char *found = memmem(start, view + length - start, end_tag, strlen(end_tag));
+        if (found) {
+            *end = r->handled_up_to - before + (found - view) + strlen(end_tag);
+            return g_string_new_len(start, found + strlen(end_tag) - start);
+        }
+        if (length < wanted || wanted > r->sink->max_record ||
+            memmem(start + 1, view + length - start - 1, r->start_tag, strlen(r->start_tag)))
+            return NULL;
+    }
+}
+
+/* In a file of another encoding that does not declare it, a repair would replace every accent. */
+static bool may_repair_bytes(xml_file_parser *r, const GString *text)
+{
+    if (g_utf8_validate_len(text->str, text->len, NULL))
+        return true;
+    if (r->utf8 == UTF8_UNCHECKED)
+        r->utf8 = text_file_check_utf8(r->file, NULL) ? UTF8_MOSTLY : UTF8_NOT;
+    if (r->utf8 == UTF8_MOSTLY)
+        return true;
+    g_clear_error(&r->fault);
+    return error_fail(&r->fault,
+                      "it is not valid UTF-8; name the file's charset in its first line, "
+                      "as in <?xml version=\"1.0\" encoding=\"windows-1250\"?>");
+}
+
+/* Returns the opening and the record with their characters repaired, or NULL. An entity that the
+ * file declares is never expanded, and its name must not pass for text. */
+static GString *repair_text(xml_file_parser *r, GString *text, unsigned *repairs)
+{
+    size_t length;
+    const char *opening = input_file_view(r->file, r->start, r->opening_end - r->start, &length);
+    length = MIN(length, r->opening_end - r->start);
+    if (memmem(opening, length, "<!ENTITY", strlen("<!ENTITY")) &&
+        memchr(text->str, '&', text->len))
+        return NULL;
+    g_autofree char *label = r->encoding ? NULL : charset_in_xml_declaration(opening, length);
+    g_string_prepend_len(text, opening, (gssize)length);
+    r->opening_bytes_read += length;
+    if (!label || g_strcmp0(charset_find(label), "UTF-8") == 0) {
+        xml_join_split_letters(text->str, text->len);
+        return may_repair_bytes(r, text) ? xml_repair(text->str, text->len, repairs) : NULL;
+    }
+    g_autoptr(GBytes) decoded = text_decode(text->str, text->len, label, repairs);
+    return decoded ? xml_repair(g_bytes_get_data(decoded, NULL), g_bytes_get_size(decoded), repairs)
+                   : NULL;
+}
+
+static bool keep_first(void *kept, record *found, const file_position *position, const char *fault)
+{
+    (void)position, (void)fault;
+    *(record **)kept = found;
+    return false;
+}
+
+static bool read_file(xml_file_parser *r, GError **error);
+
+/* Reads the damaged record again from a repaired copy. If that works, the record is delivered, and
+ * the next parser starts after it. */
+static bool repair_record(xml_file_parser *r)
+{
+    size_t end;
+    unsigned repairs = 0;
+    g_autoptr(GString) copy =
+        r->record && !r->is_repaired && r->fault->code == ERROR_PLAIN ? copy_record(r, &end) : NULL;
+    g_autoptr(GString) repaired = copy ? repair_text(r, copy, &repairs) : NULL;
+    if (!repaired)
+        return false;
+    record *found = NULL;
+    record_sink keeper = {.max_record = r->sink->max_record, .take = keep_first, .context = &found};
+    g_autoptr(input_file) file = input_file_of_bytes(repaired->str, repaired->len);
+    read_file(&(xml_file_parser){file, .encoding = "UTF-8", .sink = &keeper, .is_repaired = true},
+              NULL);
+    if (!found)
+        return false;
+    found->repairs += repairs;
+    r->stopped = !r->sink->take(r->sink->context, found, &r->position, NULL);
+    r->handled_up_to = end;
+    r->has_lost_nesting |= r->is_root;
+    g_clear_error(&r->fault);
+    return true;
 }
 
 /* Returns whether there is more to read. */
@@ -206,35 +320,61 @@ static bool prepare_next_parser(xml_file_parser *r)
     if (r->stopped || !r->start_tag || (!r->fault && !r->needs_new_parser) ||
         !input_file_check(r->file, NULL))
         return false;
-    r->resume_offset = r->fault ? recover(r) : r->handled_up_to;
+    bool is_skipped = r->fault && !repair_record(r);
+    r->resume_offset = is_skipped ? recover(r) : r->handled_up_to;
     r->opening_length = r->opening_end - r->start;
     r->opening_bytes_read += r->opening_length;
-    return !r->stopped && r->resume_offset < r->length;
+    return !r->stopped && (r->resume_offset < r->length || !is_skipped);
 }
 
-bool xml_file_read(input_file *file, size_t start, const char *encoding, const record_sink *sink,
-                   GError **error)
+static size_t find_start(input_file *file)
 {
-    xml_file_parser r = {file,
-                         input_file_size(file),
-                         start,
-                         encoding,
-                         sink,
-                         .position.line = 1,
-                         .resume_offset = start};
-    size_t most_opening_bytes = REREAD_BYTES + REREAD_FILE_SIZES * r.length;
-    do
-        run_parser(&r);
-    while (prepare_next_parser(&r) && r.opening_bytes_read <= most_opening_bytes);
+    return input_file_skip_space(file, input_file_has(file, 0, "\uFEFF") ? strlen("\uFEFF") : 0);
+}
 
-    g_autoptr(GError) fault = r.fault;
-    g_autofree char *start_tag = r.start_tag;
-    if (r.opening_bytes_read > most_opening_bytes)
-        return error_fail(error, "too many of its records are damaged; it was read up to line %zu",
-                          r.position.line);
-    if (start_tag)
-        return true;
+/* Says why a file has no record. `fault` may be NULL. */
+static bool refuse(input_file *file, const GError *fault, GError **error)
+{
+    const file_type *type = file_type_of_text(file);
+    if (type)
+        return file_type_refuse(type, error);
     if (fault)
         return error_fail(error, "it is %s: %s", xml_fault_name(fault), fault->message);
-    return error_fail_as(error, ERROR_EMPTY, "it holds no MARCXML or Dublin Core record");
+    return error_fail_as(error, ERROR_EMPTY,
+                         "it is XML, but holds no MARCXML or Dublin Core record");
+}
+
+/* The caller has set the file, the encoding and the sink. */
+static bool read_file(xml_file_parser *r, GError **error)
+{
+    r->length = input_file_size(r->file);
+    r->start = r->resume_offset = find_start(r->file);
+    r->position.line = 1;
+    size_t most_opening_bytes = REREAD_BYTES + REREAD_FILE_SIZES * r->length;
+    do
+        run_parser(r);
+    while (prepare_next_parser(r) && r->opening_bytes_read <= most_opening_bytes);
+
+    g_autoptr(GError) fault = r->fault;
+    g_autofree char *start_tag = r->start_tag;
+    g_free(r->record_name);
+    if (r->opening_bytes_read > most_opening_bytes)
+        return error_fail(error, "too many of its records are damaged; it was read up to line %zu",
+                          r->position.line);
+    return start_tag || refuse(r->file, fault, error);
+}
+
+bool xml_file_recognise(input_file *file)
+{
+    return input_file_has(file, find_start(file), "<");
+}
+
+bool xml_file_read(input_file *file, const record_sink *sink, GError **error)
+{
+    return read_file(&(xml_file_parser){file, .sink = sink}, error);
+}
+
+bool xml_file_read_converted(input_file *text, const record_sink *sink, GError **error)
+{
+    return read_file(&(xml_file_parser){text, .encoding = "UTF-8", .sink = sink}, error);
 }

@@ -5,6 +5,10 @@
 #include "base/io/input_file.h"
 #include "records/formats/record_sink.h"
 
-/* The XML starts at `start`. `encoding`, unless NULL, overrides what it declares. */
-bool xml_file_read(input_file *file, size_t start, const char *encoding, const record_sink *sink,
-                   GError **error);
+bool xml_file_recognise(input_file *file);
+
+/* A record with illegal characters or references is repaired, as base/xml/repair.h describes. */
+bool xml_file_read(input_file *file, const record_sink *sink, GError **error);
+
+/* Reads a file that has been converted to UTF-8, whatever encoding it declares. */
+bool xml_file_read_converted(input_file *text, const record_sink *sink, GError **error);

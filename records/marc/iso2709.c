@@ -7,14 +7,13 @@
 
 #include <string.h>
 
-#define END_OF_RECORD '\x1D'
-#define END_OF_FIELD '\x1E'
-#define DELIMITER '\x1F'
-
 enum {
+    END_OF_RECORD = ISO2709_END_OF_RECORD,
+    END_OF_FIELD = ISO2709_END_OF_FIELD,
+    DELIMITER = ISO2709_DELIMITER,
     LENGTH_DIGITS = 4,
     OFFSET_DIGITS = 5,
-    ENTRY_SIZE = MARC_TAG_LENGTH + LENGTH_DIGITS + OFFSET_DIGITS
+    ENTRY_SIZE = ISO2709_ENTRY_SIZE
 };
 enum { LEADER_COUNTS = 10, LEADER_BASE = 12, LEADER_LAYOUT = 20, LEADER_OWN_PART = 22 };
 enum { MAX_FIELD = 9999, MAX_RECORD = 99999 };
@@ -185,6 +184,8 @@ static bool read_by_terminators(iso2709_parser *r, GError **error)
         const char *end = find(start, r->end, END_OF_FIELD);
         /* A terminator may have strayed into the field. */
         long length = read_digits(entry + MARC_TAG_LENGTH, LENGTH_DIGITS);
+        if (end == r->end && length > end - start + 1)
+            return error_fail(error, "it is cut short inside a field");
         if (length > end - start && length <= r->end - start && start[length - 1] == END_OF_FIELD)
             for (; end < start + length - 1; surplus--)
                 end = find(end + 1, r->end, END_OF_FIELD);
@@ -212,6 +213,9 @@ static iso2709_parser *start_again(iso2709_parser *r, arena *arena, const char *
 marc_record *iso2709_read(arena *arena, const char *bytes, size_t length, const char *charset,
                           GError **error)
 {
+    /* A line end may follow a record that lacks its terminator. */
+    while (length > 0 && (bytes[length - 1] == '\n' || bytes[length - 1] == '\r'))
+        length--;
     bool terminated = length > 0 && bytes[length - 1] == END_OF_RECORD;
     const char *end = bytes + length - terminated;
     const char *directory = bytes + MIN(MARC_LEADER_LENGTH, end - bytes);
@@ -269,6 +273,39 @@ const char *iso2709_next(const char **start, const char *end)
         if (next[-1] == END_OF_RECORD || is_leader(next, end))
             return next;
     return end;
+}
+
+static char *write_digits(char *out, size_t value, size_t count)
+{
+    for (size_t i = count; i-- > 0; value /= 10)
+        out[i] = (char)('0' + value % 10);
+    return out + count;
+}
+
+bool iso2709_assemble(const char *leader, const GPtrArray *fields, GString *out)
+{
+    size_t base = MARC_LEADER_LENGTH + fields->len * ENTRY_SIZE + 1;
+    g_string_set_size(out, base)->str[base - 1] = END_OF_FIELD;
+    bool fits = true;
+    for (guint i = 0; i < fields->len; i++) {
+        const GString *field = fields->pdata[i];
+        size_t length = field->len - MARC_TAG_LENGTH + 1;
+        size_t offset = out->len - base;
+        fits &= length <= MAX_FIELD && out->len + length < MAX_RECORD;
+        char *entry =
+            mempcpy(out->str + MARC_LEADER_LENGTH + i * ENTRY_SIZE, field->str, MARC_TAG_LENGTH);
+        entry = write_digits(entry, fits ? length : 0, LENGTH_DIGITS);
+        write_digits(entry, fits ? offset : 0, OFFSET_DIGITS);
+        g_string_append_len(out, field->str + MARC_TAG_LENGTH, (gssize)length - 1);
+        g_string_append_c(out, END_OF_FIELD);
+    }
+    g_string_append_c(out, END_OF_RECORD);
+    memcpy(out->str, leader, MARC_LEADER_LENGTH);
+    write_digits(out->str, fits ? out->len : 0, OFFSET_DIGITS);
+    write_digits(out->str + LEADER_COUNTS, 22, 2);
+    write_digits(out->str + LEADER_BASE, fits ? base : 0, OFFSET_DIGITS);
+    write_digits(out->str + LEADER_LAYOUT, 450, 3);
+    return fits;
 }
 
 static bool write_fields(const marc_field *field, GString *directory, GString *data, GError **error)

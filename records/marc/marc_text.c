@@ -104,6 +104,8 @@ static text_buffer join(const marc_record *marc, const marc_field *field, const 
             text.end = stpcpy(text.end, bracket + 1);
         char *words = text.end + (text.end > text.start ? GAP : 0);
         size_t length = is_among(part->code, codes) ? text_squeeze_into(words, part->text) : 0;
+        if (length > 0 && memchr(words, '<', length))
+            length = text_drop_angle_marks(words);
         if (length > 0 && text.end > text.start)
             separate(&text, field, part->code);
         if (length > 0)
@@ -149,6 +151,9 @@ const char *marc_title(const marc_record *marc)
 size_t marc_non_filing(const marc_field *title)
 {
     const char *text = marc_subfield_text(title, 'a');
+    const char *unmarked = text ? text_skip_non_filing(text) : NULL;
+    if (unmarked != text)
+        return g_utf8_strlen(text, unmarked - text);
     if (!text || !g_ascii_isdigit(title->indicators[1]))
         return 0;
     /* MARC counts an accent as a character, and cataloguers miscount. So the article ends at the
@@ -212,10 +217,30 @@ static const char *stated_date(const marc_record *marc)
     return other;
 }
 
-static bool coded_date(const marc_record *marc, date_span *span)
+static bool coded_date(const marc_record *marc, size_t place, date_span *span)
 {
-    const char *year = marc_fixed(marc, FIXED_YEAR, 4);
+    const char *year = marc_fixed(marc, place, 4);
     return year && date_find(year, span);
+}
+
+static int year_of(date_span span)
+{
+    return span.first / DATE_YEAR;
+}
+
+/* A reprint's 008 should have its own year first, and then that of the original. Some cataloguers
+ * write them in the order of time, or give only the original's. `stated` may be NULL. */
+static void correct_reprint(const marc_record *marc, const date_span *stated, date_span *coded)
+{
+    enum { DATE_TYPE = FIXED_YEAR - 1, SECOND_YEAR = FIXED_YEAR + 4, LAST_GREGORIAN_YEAR = 2100 };
+    if (g_strcmp0(marc_fixed(marc, DATE_TYPE, 1), "r") != 0 ||
+        (stated && year_of(*stated) == year_of(*coded)))
+        return;
+    date_span later;
+    if (!coded_date(marc, SECOND_YEAR, &later))
+        later = stated ? *stated : *coded;
+    if (later.first > coded->first && year_of(later) <= LAST_GREGORIAN_YEAR)
+        *coded = later;
 }
 
 bool marc_date_span(const marc_record *marc, date_span *span)
@@ -223,14 +248,15 @@ bool marc_date_span(const marc_record *marc, date_span *span)
     const char *text = stated_date(marc);
     date_span stated;
     bool is_stated = text && date_find(text, &stated);
+    bool is_coded = coded_date(marc, FIXED_YEAR, span);
+    if (is_coded)
+        correct_reprint(marc, is_stated ? &stated : NULL, span);
     /* The year in the 008 is Gregorian and corrected, so it overrules "min guo 85". If the two
-     * agree, the imprint is used, since it may give the month and the day. */
-    if (coded_date(marc, span) &&
-        !(is_stated && stated.first / DATE_YEAR == span->first / DATE_YEAR))
-        return true;
-    if (is_stated)
+     * agree, the imprint is used, since it may give the month and the day. So it is if the 008 has
+     * a year before 1000, which beside a printed date is a typo or the date of the original. */
+    if (is_stated && (!is_coded || year_of(*span) == year_of(stated) || year_of(*span) < 1000))
         *span = stated;
-    return is_stated;
+    return is_stated || is_coded;
 }
 
 const char *marc_date(const marc_record *marc)

@@ -19,7 +19,8 @@ const char *marc_prose(const marc_record *marc, const marc_field *field, const c
 #define MARC_TITLE_CODES "abfgknps"
 const char *marc_title(const marc_record *marc);
 
-/* Returns how many characters at the start of a 245 are an article, such as "The ". */
+/* Returns how many characters at the start of a 245 are an article, such as "The ". Any
+ * marks around the article are counted too. */
 size_t marc_non_filing(const marc_field *title);
 
 /* Returns the codes of its languages, with the main one first, in a list that ends with NULL. */
@@ -33,7 +34,7 @@ const marc_field *marc_imprint(const marc_record *marc);
 const char *marc_date(const marc_record *marc);
 
 /* Finds the days that the date of publication covers. If the imprint and the 008 have different
- * years, the 008 decides. */
+ * years, the 008 decides. A reprint has its own date, and not that of the original. */
 bool marc_date_span(const marc_record *marc, date_span *span);
 
 /* Returns the type of the record as a term of the DCMI type vocabulary, such as "Text". */

@@ -17,15 +17,29 @@ static const char *read_text(marc_record *marc, const xmlNode *element)
     return text_repair(marc->arena, xml_content(marc->arena, element), &marc->repairs);
 }
 
-/* Returns the attribute if it has exactly that length. If it is missing, returns blanks. Otherwise
+/* Returns the code if it has exactly that length. If it is missing, returns blanks. Otherwise
  * returns an illegal code, which marc.c will replace and count as a repair. */
-static const char *read_code(marc_record *marc, const xmlNode *element, const char *name,
-                             size_t length)
+static const char *checked_code(const char *code, size_t length)
 {
-    const char *code = xml_property(marc->arena, element, name);
     if (code && strlen(code) == length)
         return code;
     return code && *code ? "\x7F\x7F\x7F" : "   ";
+}
+
+static const char *read_code(marc_record *marc, const xmlNode *element, const char *name,
+                             size_t length)
+{
+    return checked_code(xml_property(marc->arena, element, name), length);
+}
+
+/* If the code was left out, its place may hold the first letter of the text. Keep that letter. */
+static void read_subfield(marc_record *marc, const xmlNode *element)
+{
+    const char *code = xml_property(marc->arena, element, "code");
+    const char *text = read_text(marc, element);
+    if (code && (guchar)*code >= 0x80)
+        text = text_repair(marc->arena, arena_printf(marc->arena, "%s%s", code, text), NULL);
+    marc_add_subfield(marc, *checked_code(code, 1), text);
 }
 
 static void read_datafield(marc_record *marc, const xmlNode *element)
@@ -39,7 +53,7 @@ static void read_datafield(marc_record *marc, const xmlNode *element)
                    *read_code(marc, element, "ind2", 1));
     for (const xmlNode *child = element->children; child; child = child->next) {
         if (xml_is_named(child, "subfield")) {
-            marc_add_subfield(marc, *read_code(marc, child, "code", 1), read_text(marc, child));
+            read_subfield(marc, child);
         } else if (child->type <= XML_TEXT_NODE && !xmlIsBlankNode(child)) {
             marc_add_subfield(marc, 'a', read_text(marc, child));
             marc->repairs++;

@@ -6,7 +6,8 @@
 /* The input has a NUL after its end. */
 typedef void harness_fn(const char *input, size_t length);
 
-harness_fn fuzz_cql, fuzz_sort_keys, fuzz_iso2709, fuzz_kbart, fuzz_openurl, fuzz_soap, fuzz_z3950;
+harness_fn fuzz_cql, fuzz_sort_keys, fuzz_record_file, fuzz_kbart, fuzz_openurl, fuzz_soap,
+    fuzz_z3950;
 
 /* Ends the program unless the text is well-formed XML in UTF-8. */
 void fuzz_require_xml(const GString *text);

@@ -104,10 +104,15 @@ static bool use_record(void *context, record *found, const file_position *positi
     return true;
 }
 
-void fuzz_iso2709(const char *input, size_t length)
+/* The form is known by the content, so the seeds decide which readers are tried. */
+void fuzz_record_file(const char *input, size_t length)
 {
+    g_autoptr(GArray) notes = file_notes_new();
     record_sink sink = {.charset = length % 5 == 0 ? g_intern_string("gb18030") : NULL,
-                        .max_record = 1 << 20,
+                        .id_field = length % 7 == 0 ? "SYS" : NULL,
+                        .max_record = length % 11 == 0 ? 200 : 1 << 20,
+                        .max_unpacked = 1 << 20,
+                        .notes = notes,
                         .take = use_record};
     g_autoptr(input_file) file = input_file_of_bytes(input, length);
     record_file_read(file, &sink, NULL);

@@ -1,6 +1,8 @@
 """What each fuzzer starts from."""
 
-from support import marc, z3950 as z
+import gzip
+
+from support import forms, marc, z3950 as z
 from support.gateway import envelope
 
 BOOK = marc.book(
@@ -24,6 +26,15 @@ SCANNED = z.tagged(36, z.integer(4, 0) + z.integer(5, 1) + z.tagged(7, z.tagged(
 RECORDS = z.record_list([BOOK, 14, (MARC_8, z.holding(b"Main", b"Stacks", b"A 1", 1)), UNIMARC])
 XML = z.record_list([f'<record xmlns="{marc.SLIM[1:-1]}">{marc.xml_record(1, "T")[8:]}'.encode()],
                     "2a8648ce13056d0a")
+MRK = (forms.mrk(BOOK)
+       + b"=LDR  00000nam\\\\2200000\n=245  10$a{caron}C{eacute} {esc}(Nw{E2}&#x4E2D;")
+ALEPH = forms.aleph(BOOK) + b"000000001 880 1 L $$9^^$$amore\n000000002 DEL   L $$aY\n"
+RIS = ("TY  - JOUR\nID  - 1\nAU  - Čapek, K.\nTI  - The <<a>>\n b\nT2  - J\nPY  - 2001/05//\n"
+       "SP  - 5\nEP  - 9\nSN  - 1234-5679\nLA  - Czech\nDO  - doi:10.1000/x\nER  - \n")
+CSV = ('sep=;\nID;Název;Authors;ISBN;Year;Pages;Barcode;Journal;SYS;\r\n1.0;"A ""b""\nc";D, J. and '
+       'R, K.;9,78031E+12;1 999;5-Sep;="01";J;x;y\n\'2;B;;306406152, 280836;987;1;a|b;;;\nTotal;;3')
+REPAIRED = (f"<c>{marc.xml_record(1, 'a & b')}{marc.xml_record(2, '&#1;')}</c>".encode()
+            .replace(b'"a">', b'"\xc3">\xa9'))
 
 
 def request(name, body, version="1.1"):
@@ -42,6 +53,11 @@ SEEDS = {
         '@and @attr 1=4 @attr 5=1 "a b" @prox 0 1 1 2 k 2 @attr 2=4 c d'],
     "sort-keys": ['title,,0,1,highValue date,dc,1,0,"19\\"90"', "/dc:creator,,,,abort"],
     "iso2709": [BOOK + MARC_8, UNIMARC, MARC_8 + b"\r\n" + UNIMARC[:60]],
+    "text-files": [MRK, ALEPH, forms.json_array(UNIMARC), forms.json_lines(BOOK + UNIMARC), RIS,
+                   CSV, CSV.encode("utf-16"), forms.isis(BOOK + UNIMARC), REPAIRED],
+    "archives": [gzip.compress(BOOK, 0, mtime=0), forms.tarred({"a": BOOK})[:2560],
+                 forms.zipped({"a/b.ris": RIS, "README": "x", "c.gz": gzip.compress(MRK)}, 0),
+                 forms.zipped({"a.csv": CSV})],
     "kbart": [separator.join(ROWS[0]) + "".join("\r\n" + separator.join(row) for row in ROWS[1:])
               for separator in "\t,"] + ["\t".join(ROWS[0]).encode("utf-16")],
     "openurl": [

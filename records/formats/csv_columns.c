@@ -1,0 +1,277 @@
+#include "records/formats/csv_columns.h"
+
+#include "base/text/fold.h"
+#include "base/text/identifier.h"
+#include "base/text/text.h"
+
+#include <string.h>
+
+/* The names are folded, and their words are run together. docs/files.md lists the usual ones. */
+static const struct {
+    reference_part part;
+    const char *names;
+} columns[] = {
+    {REF_ID,
+     "id recordid recordnumber recordno controlnumber biblionumber bibid bookid mmsid sysno "
+     "systemnumber key 001 cislozaznamu systemovecislo idzaznamu 记录号 控制号 编号"},
+    {REF_TYPE, "type itemtype documenttype resourcetype materialtype publicationtype entrytype "
+               "genre typ typdokumentu druh druhdokumentu 类型 文献类型"},
+    {REF_TITLE,
+     "title titles booktitle maintitle articletitle documenttitle itemtitle nazev titul "
+     "nazevknihy nazevdila hlavninazev titel titre titulo 题名 书名 标题 篇名 正题名 题目 "
+     "图书名称"},
+    {REF_SUBTITLE, "subtitle podnazev podtitul untertitel soustitre 副题名 副标题 副书名"},
+    {REF_OTHER_TITLE, "alternative titlealternative alternativetitle othertitle originaltitle "
+                      "shorttitle puvodninazev nazevoriginalu 并列题名 其他题名"},
+    {REF_AUTHOR,
+     "author authors authorname creator creators contributorauthor writer primaryauthor "
+     "additionalauthors coauthor autor autori autorka verfasser auteur 作者 著者 责任者"},
+    {REF_BODY, "corporateauthor korporace 团体作者"},
+    {REF_EDITOR, "editor editors contributoreditor editori herausgeber 编者 主编"},
+    {REF_TRANSLATOR, "translator translators prekladatel preklad prelozil 译者"},
+    {REF_CONTRIBUTOR, "contributor contributors illustrator ilustrator 其他责任者"},
+    {REF_DATE, "year date publicationyear publicationdate yearpublished datepublished pubyear "
+               "pubdate published yearofpublication dateofpublication issued dateissued "
+               "copyrightdate rok rokvydani datum datumvydani vydano jahr erscheinungsjahr annee "
+               "年 年份 出版年 出版年份 出版日期 出版时间 发表时间 日期"},
+    {REF_PUBLISHER, "publisher publishers nakladatel nakladatelstvi vydavatel vydavatelstvi verlag "
+                    "editeur 出版社 出版者"},
+    {REF_PLACE, "place city placeofpublication publicationplace misto mistovydani ort 出版地"},
+    {REF_EDITION, "edition vydani auflage 版本 版次"},
+    {REF_SERIES, "series seriestitle edice rada reihe 丛书 丛编 丛书名"},
+    {REF_HOST, "journal journaltitle journalname publicationtitle sourcetitle venue periodical "
+               "casopis nazevcasopisu zdrojovydokument 刊名 期刊 期刊名称 文献来源"},
+    {REF_VOLUME, "volume vol rocnik svazek 卷"},
+    {REF_ISSUE, "issue issuenumber 期"},
+    {REF_PAGES, "pages startpage firstpage pagestart numberofpages numpages pagecount strany "
+                "pocetstran stran seiten 页码 页数"},
+    {REF_LAST_PAGE, "endpage lastpage pageend"},
+    {REF_EXTENT, "extent format physicaldescription rozsah 载体形态"},
+    {REF_ISBN, "isbn isbns eisbn identifierisbn isbnissn isbn号 书号 标准书号 国际标准书号"},
+    {REF_ISSN, "issn eissn identifierissn 刊号"},
+    {REF_DOI, "doi identifierdoi"},
+    {REF_IDENTIFIER, "identifier identifiers identifikator 标识符"},
+    {REF_LINK, "url link uri identifieruri website odkaz 链接 网址"},
+    {REF_LANGUAGE, "language languages languageiso lang jazyk sprache langue 语种 语言"},
+    {REF_SUBJECT,
+     "subject subjects subjectheadings keyword keywords authorkeywords tags manualtags "
+     "topic predmet predmetovahesla hesla klicovaslova tema 主题 主题词 关键词"},
+    {REF_CLASS_NUMBER, "classification classnumber ddc dewey udc mdt 分类号 中图分类号"},
+    {REF_ABSTRACT, "abstract abstractnote summary description descriptionabstract anotace abstrakt "
+                   "popis 摘要 简介 内容简介 提要"},
+    {REF_NOTE, "note notes poznamka poznamky 备注 附注"},
+    {REF_RIGHTS, "rights license licence prava 版权"},
+    {REF_LOCATION, "location shelf shelvinglocation umisteni lokace standort 馆藏地 馆藏地点"},
+    {REF_CALL_NUMBER, "callnumber callno shelfmark signatura signatur cote 索书号 索取号"},
+    {REF_BARCODE, "barcode barcodes carovykod 条码 条码号 条形码"},
+};
+
+static reference_part part_named(const char *word)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(columns) && *word; i++)
+        if (text_is_one_of(word, columns[i].names))
+            return columns[i].part;
+    return REF_UNKNOWN;
+}
+
+reference_part csv_column_part(const char *name)
+{
+    enum { LONGEST_NAME = 100 };
+    if (strlen(name) > LONGEST_NAME)
+        return REF_UNKNOWN;
+    g_autoptr(arena) scratch = arena_new();
+    char *bare = text_repair(scratch, name, NULL);
+    bare[strcspn(bare, "([")] = '\0';
+    *(strstr(bare, "（") ? strstr(bare, "（") : bare + strlen(bare)) = '\0';
+    const char *words = arena_take(scratch, fold(bare));
+    const char *rest = text_after(words, text_after(words, " dcterms") ? " dcterms " : " dc ");
+    g_autoptr(GString) word = g_string_new(rest ? rest : words);
+    g_string_replace(word, " ", "", 0);
+    reference_part part = part_named(word->str);
+    while (word->len > 0 && g_ascii_isdigit(word->str[word->len - 1]))
+        g_string_truncate(word, word->len - 1);
+    return part ? part : part_named(word->str);
+}
+
+typedef enum { SEPARATOR, NUMBER_SEPARATOR, AND, GROUPED, EXPONENT, DAY_AND_MONTH } pattern_name;
+
+#define MONTH "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+#define BETWEEN_VALUES "&(?:#\\w+|amp);(*SKIP)(*FAIL)|[;|\\n；、]"
+
+static const char *const patterns[] = {
+    [SEPARATOR] = BETWEEN_VALUES,
+    [NUMBER_SEPARATOR] = BETWEEN_VALUES "|(?<=[\\dX-]{8})(?:, *| +)(?=\\d[\\dX-]{7})",
+    /* BibTeX's way of joining names, which "Food and Agriculture Organization" is not. */
+    [AND] = "\\G[^,]++,.*?\\K and (?=[^,]++,)",
+    [GROUPED] = "^\\d{1,3}([,. '’\\x{A0}\\x{202F}])\\d{3}(?:\\1\\d{3})*(?:[.,]0{1,2})?$"
+                "|^\\d+[.,]0{1,2}$",
+    [EXPONENT] = "^\\d(?:[.,]\\d+)?E\\+\\d{1,2}$|^\\d[.,]\\d+E\\d{1,2}$",
+    [DAY_AND_MONTH] = "^(?:\\d\\d?-" MONTH "|" MONTH "-\\d\\d|\\d\\d?月\\d\\d?日|\\d\\d\\.[IVX]+)$",
+};
+
+static GRegex *compiled(pattern_name name)
+{
+    static GRegex *regexes[G_N_ELEMENTS(patterns)];
+    if (g_once_init_enter(&regexes[name]))
+        g_once_init_leave(&regexes[name], g_regex_new(patterns[name], G_REGEX_CASELESS, 0, NULL));
+    return regexes[name];
+}
+
+static bool matches(pattern_name name, const char *text)
+{
+    return g_regex_match(compiled(name), text, 0, NULL);
+}
+
+/* People keep a number from being changed by writing it as ="0123" or '0123. */
+static char *without_guard(arena *arena, const char *text)
+{
+    size_t length = strlen(text);
+    if (length >= 3 && g_str_has_prefix(text, "=\"") && text[length - 1] == '"')
+        return arena_strndup(arena, text + 2, length - 3);
+    return arena_strdup(arena, text + (text[0] == '\'' && g_ascii_isdigit(text[1])));
+}
+
+static char *only_digits(char *text)
+{
+    char *end = text;
+    for (const char *c = text; *c; c++)
+        if (g_ascii_isdigit(*c))
+            *end++ = *c;
+    *end = '\0';
+    return text;
+}
+
+/* Undoes the way in which a spreadsheet shows a whole number, such as 1,999 or 1999.0. Returns NULL
+ * if digits have been lost, as in 9.78031E+12. */
+static char *as_typed(char *text)
+{
+    if (matches(EXPONENT, text)) {
+        char *exponent = strpbrk(text, "Ee");
+        size_t digits = g_ascii_strtoull(exponent + 1, NULL, 10) + 1;
+        *exponent = '\0';
+        return strlen(only_digits(text)) == digits ? text : NULL;
+    }
+    if (!matches(GROUPED, text))
+        return text;
+    char *last = text + strlen(text);
+    while (g_ascii_isdigit(last[-1]))
+        last--;
+    if (strlen(last) < 3)
+        *last = '\0';
+    return only_digits(text);
+}
+
+/* A number loses its leading zeros, but the check digit shows whether they belong there. One that
+ * was rounded and then shown in full ends in zeros. */
+static const char *standard_number(arena *arena, reference_part part, const char *text)
+{
+    size_t length = strlen(text);
+    size_t full = part == REF_ISBN ? 10 : 8;
+    if (strspn(text, DIGITS) < length)
+        return text;
+    if (length == 13 && g_str_has_suffix(text, "000000"))
+        return NULL;
+    if (length >= full || length < full - 3)
+        return text;
+    const char *padded = arena_printf(arena, "%.*s%s", (int)(full - length), "000", text);
+    if (part == REF_ISSN)
+        padded = arena_printf(arena, "%.4s-%s", padded, padded + 4);
+    return identifier_recognise(arena, padded).kind != IDENTIFIER_OTHER ? padded : text;
+}
+
+/* A date that is shown as a number of days, such as 35504, has no year that can be trusted. */
+static const char *publication_date(arena *arena, const char *text)
+{
+    size_t digits = text[strspn(text, DIGITS)] ? 0 : strlen(text);
+    if (digits == 3)
+        return arena_printf(arena, "0%s", text);
+    return digits == 5 || matches(DAY_AND_MONTH, text) ? NULL : text;
+}
+
+static bool is_numeric(reference_part part)
+{
+    return part == REF_DATE || part == REF_ISBN || part == REF_ISSN ||
+           (part >= REF_VOLUME && part <= REF_LAST_PAGE);
+}
+
+/* These are what a spreadsheet saves for a formula that fails, or a column that is too narrow. */
+static bool is_error(const char *text)
+{
+    return text_is_one_of(text, "#N/A #NAME? #VALUE! #REF! #NUM! #DIV/0! #NULL!") ||
+           (strlen(text) > 3 && !text[strspn(text, "#")]);
+}
+
+/* Returns NULL if the value is damaged. */
+static const char *restore(arena *arena, reference_part part, const char *cell)
+{
+    enum { LONGEST_NUMBER = 100 };
+    char *text = without_guard(arena, cell);
+    if (is_error(text))
+        return NULL;
+    /* Chinese keyboards give digits of their own. */
+    if (is_numeric(part) && !g_str_is_ascii(text) && strlen(text) < LONGEST_NUMBER)
+        text = arena_take(arena, g_utf8_normalize(text, -1, G_NORMALIZE_NFKC));
+    switch (part) {
+    case REF_ISBN:
+    case REF_ISSN:
+        return as_typed(text) ? standard_number(arena, part, text) : NULL;
+    case REF_DATE:
+        return as_typed(text) ? publication_date(arena, text) : NULL;
+    case REF_VOLUME:
+    case REF_ISSUE:
+    case REF_PAGES:
+    case REF_LAST_PAGE:
+        return matches(DAY_AND_MONTH, text) ? NULL : as_typed(text);
+    case REF_ID:
+    case REF_BARCODE:
+    case REF_IDENTIFIER:
+        /* 12.0 is 12 as a program writes it, but the point in 12.000 may belong to the id. */
+        return matches(EXPONENT, text) || g_str_equal(text + strspn(text, DIGITS), ".0")
+                   ? as_typed(text)
+                   : text;
+    default:
+        return text;
+    }
+}
+
+static bool add_value(reference *ref, reference_part part, const char *label, const char *text)
+{
+    const char *value = restore(ref->arena, part, text);
+    if (!value) {
+        reference_add(ref, REF_UNKNOWN,
+                      arena_printf(ref->arena, "%s, damaged by a spreadsheet", label), text);
+        return false;
+    }
+    bool is_issn = part == REF_ISBN && strlen(value) == 9 && value[4] == '-';
+    reference_add(ref, is_issn ? REF_ISSN : part, label, value);
+    return true;
+}
+
+/* Returns the values in a cell. */
+static char **split(reference_part part, const char *cell)
+{
+    /* GLib checks the whole text again for each value that it finds. */
+    enum { LONGEST_LIST = 32 * 1024 };
+    bool is_name = part >= REF_AUTHOR && part <= REF_CONTRIBUTOR;
+    bool is_number = part == REF_ISBN || part == REF_ISSN || part == REF_BARCODE;
+    if (part == REF_LINK)
+        return g_strsplit_set(cell, "|\n", -1);
+    if (!is_name && !is_number && part != REF_SUBJECT && part != REF_LANGUAGE)
+        return g_strdupv((char *[]){(char *)cell, NULL});
+    if (strlen(cell) > LONGEST_LIST)
+        return g_strsplit_set(cell, ";|\n", -1);
+    bool has_and = is_name && !strchr(cell, ';') && strstr(cell, " and ");
+    return g_regex_split(compiled(is_number ? NUMBER_SEPARATOR
+                                  : has_and ? AND
+                                            : SEPARATOR),
+                         cell, 0);
+}
+
+bool csv_column_read(reference *ref, reference_part part, const char *label, const char *cell)
+{
+    g_auto(GStrv) values = split(part, cell);
+    bool is_whole = true;
+    for (char **value = values; *value; value++)
+        is_whole &= add_value(ref, part, label, g_strstrip(*value));
+    return is_whole;
+}
