@@ -170,8 +170,9 @@ static int run(char **arguments)
         return STATUS_USAGE;
 
     load_counts counts = {0};
-    load_options options = {g_intern_string(charset), stated->marc, settings->limits.record_size,
-                            id_field};
+    load_options options = {g_intern_string(charset),       stated->marc,
+                            settings->limits.record_size,   id_field,
+                            settings->limits.unpacked_size, replaces && !accepts_loss};
     const char *path = store_label(address.url);
     if (!load_store(address, config_store_indexes(settings, address.url), arguments + 1, &options,
                     &counts, &error)) {
@@ -186,10 +187,12 @@ static int run(char **arguments)
 const command command_load = {
     .name = "load",
     .arguments = "STORE FILE...",
-    .summary = "Add the records of ISO 2709 or XML files to a store",
+    .summary = "Add the records of files to a store",
     .details =
         "STORE is sqlite:PATH or postgresql://host/database, and is created if need be.\n"
         "With a config file, it may be a source's name. A FILE of - is standard input.\n"
+        "A FILE is ISO 2709, XML, .mrk, Aleph sequential, MARC-in-JSON, RIS or CSV, or a gzip,\n"
+        "zip or tar archive of those.\n"
         "A bad record is named and skipped, the others are loaded, and the exit status is 1.",
     .options =
         (const GOptionEntry[]){
@@ -204,9 +207,9 @@ const command command_load = {
             TEXT_OPTION("kind", 0, &kind_name,
                         "Of the records to delete: bibliographic, authority or holdings", "NAME"),
             TEXT_OPTION("charset", 0, &charset,
-                        "Of ISO 2709 records that are neither UTF-8 nor MARC-8", "NAME"),
-            TEXT_OPTION("syntax", 0, &syntax, "Of ISO 2709 records: marc21, unimarc, cnmarc or ccf",
-                        "NAME"),
+                        "Of records that are neither UTF-8 nor MARC-8, except XML", "NAME"),
+            TEXT_OPTION("syntax", 0, &syntax,
+                        "Of MARC records, except XML: marc21, unimarc, cnmarc or ccf", "NAME"),
             TEXT_OPTION("config", 'c', &config_path, "A config file, for its limits and indexes",
                         "FILE"),
             {0},

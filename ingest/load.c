@@ -17,9 +17,10 @@ typedef struct {
     progress bar;
     size_t repairs;
     size_t repaired_records;
-    size_t first_repaired;
+    file_position first_repaired;
     size_t collisions; /* Records that were kept beside another with the same id. */
     file_charset charset;
+    GArray *notes;
     GError *error; /* A failure that ends the whole load. */
 } file_loader;
 
@@ -27,14 +28,20 @@ static void report(file_loader *self, const file_position *position, const char 
                    const char *why)
 {
     progress_hide(&self->bar);
+    g_autofree char *place = file_position_describe(position, self->path);
     if (position->number == 0)
-        log_line("%s:%zu: the XML between records is damaged: %s", self->path, position->line, why);
-    else if (position->line)
-        log_line("%s:%zu: record %zu %s: %s", self->path, position->line, position->number, what,
-                 why);
+        log_line("%s: %s", place, why);
     else
-        log_line("%s: record %zu, at byte %zu, %s: %s", self->path, position->number,
-                 position->offset, what, why);
+        log_line("%s%s %s: %s", place, position->line ? "" : ",", what, why);
+}
+
+static void report_notes(const file_loader *self)
+{
+    for (guint i = 0; i < self->notes->len; i++) {
+        const file_note *note = &g_array_index(self->notes, file_note, i);
+        g_autofree char *place = file_position_describe(&note->position, self->path);
+        log_line("%s: %s", place, note->text);
+    }
 }
 
 static bool load_record(file_loader *self, const prepared_record *next)
@@ -60,7 +67,7 @@ static bool load_record(file_loader *self, const prepared_record *next)
     self->counts->stored[outcome]++;
     self->repairs += record->repairs;
     if (record->repairs > 0 && self->repaired_records++ == 0)
-        self->first_repaired = position->number;
+        self->first_repaired = *position;
     if (outcome == STORED_SEVERAL_TO_DELETE)
         report(self, position, "deletes nothing, since several records have its id",
                record_id(record));
@@ -92,7 +99,7 @@ static bool load_unread(file_loader *self, const prepared_record *next)
 static bool take_record(void *context, const prepared_record *next)
 {
     file_loader *self = context;
-    progress_show(&self->bar, MIN(next->position.offset, self->size), self->size,
+    progress_show(&self->bar, MIN(next->position.progress, self->size), self->size,
                   next->position.number);
     return next->unread.bytes ? load_unread(self, next) : load_record(self, next);
 }
@@ -113,7 +120,10 @@ static bool read_content(file_loader *self, const load_options *options, GError 
     record_sink how = {.charset = options->charset,
                        .syntax = options->syntax,
                        .id_field = options->id_field,
-                       .max_record = options->max_record};
+                       .max_record = options->max_record,
+                       .max_unpacked = options->max_unpacked,
+                       .needs_last_line_end = options->must_be_whole,
+                       .notes = self->notes};
     self->charset = (file_charset){.file = file, .how = how};
     if (read_ahead(self->store, self->loader, file, how,
                    &(prepared_sink){take_record, take_vocabulary, self}, error) &&
@@ -129,6 +139,7 @@ bool load_file(store *store, store_loader *loader, const char *path, const load_
     g_autofree char *name = g_path_get_basename(path);
     file_loader self = {
         .store = store, .loader = loader, .path = path, .counts = counts, .bar.label = name};
+    g_autoptr(GArray) notes = self.notes = file_notes_new();
     g_autoptr(GError) fault = NULL;
 
     store_begin_file(loader);
@@ -139,13 +150,16 @@ bool load_file(store *store, store_loader *loader, const char *path, const load_
     /* If the file has changed during the load, what was read must not be committed as all of it. */
     if (!self.error && g_error_matches(fault, SRUGATE_ERROR, ERROR_CHANGED))
         self.error = g_steal_pointer(&fault);
+    report_notes(&self);
     if (fault)
         log_line("%s", fault->message);
     file_charset_report(&self.charset, path);
+    const char *member = self.first_repaired.member;
     if (self.repairs > 0)
         log_line("%s: illegal characters or codes: %zu, in %zu records, the first of them record "
-                 "%zu; they will be shown replaced",
-                 path, self.repairs, self.repaired_records, self.first_repaired);
+                 "%zu%s%s; they will be shown replaced",
+                 path, self.repairs, self.repaired_records, self.first_repaired.number,
+                 member ? " of " : "", member ? member : "");
     if (self.error)
         g_propagate_error(error, self.error);
     return !self.error;
@@ -167,7 +181,8 @@ store *load_into_memory(source_settings *settings, arena *arena, GError **error)
     g_autoptr(store_loader) loader =
         store ? store_loader_new(store, (store_load_options){0}, error) : NULL;
     load_counts counts = {0};
-    load_options options = {settings->charset, settings->syntax.marc, settings->max_record, NULL};
+    load_options options = {settings->charset, settings->syntax.marc, settings->max_record,
+                            .max_unpacked = settings->max_unpacked};
     if (!loader || !load_file(store, loader, settings->url, &options, &counts, error) ||
         !store_commit(store, error)) {
         if (!g_error_matches(*error, SRUGATE_ERROR, ERROR_CHANGED))

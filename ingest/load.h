@@ -17,6 +17,8 @@ typedef struct {
     marc_syntax syntax;
     size_t max_record;
     const char *id_field; /* Or NULL. */
+    size_t max_unpacked;
+    bool must_be_whole; /* A file that only may have been cut short counts as damaged. */
 } load_options;
 
 /* Adds to the counts. The path "-" is standard input. It fails only if the store does, or if the
