@@ -51,11 +51,28 @@ static void print_counts(const char *path, const load_counts *counts)
     putchar('\n');
 }
 
+/* A field is a tag and perhaps subfield codes, such as 999c or AVAd. */
+static bool names_column(const char *id)
+{
+    return id && !g_regex_match_simple("^(?:\\d[\\dXx]{2}|[A-Z][A-Z\\d]{2}(?![A-Z]))", id, 0, 0);
+}
+
+/* Returns the fields in which the store is to look for ids. A table's id column and Aleph's system
+ * number are read into the 001, and a name such as SYS or DOI may mean either them or a tag. */
+static char *fields_with_id(const char *id)
+{
+    if (names_column(id))
+        return g_strdup("001");
+    bool is_bare_word = id && g_ascii_isupper(*id) && strlen(id) == MARC_TAG_LENGTH;
+    return is_bare_word ? g_strconcat(id, " 001", NULL) : g_strdup(id);
+}
+
 /* A field that no record has is more likely a typo than a choice. */
 static bool check_id_field(const store_loader *loader, const load_counts *counts, GError **error)
 {
     size_t without = store_loader_balance(loader).without_id_field;
-    if (without > 0 && without == load_counts_good(counts))
+    if ((without > 0 && without == load_counts_good(counts)) ||
+        (names_column(id_field) && !counts->has_id_column))
         return error_fail(error,
                           "no record has an id in \"%s\"; --id takes a field such as 001 or 999c, "
                           "or a column's name",
@@ -121,8 +138,9 @@ static bool load_store(db_address address, const local_indexes *indexes, char **
 {
     g_autoptr(store) store = store_open(address, indexes, DB_NO_LIMIT, error);
     bool is_new = store && store_is_unused(store);
+    g_autofree char *id_fields = fields_with_id(id_field);
     g_autoptr(store_loader) loader =
-        store ? store_loader_new(store, (store_load_options){id_field, replaces}, error) : NULL;
+        store ? store_loader_new(store, (store_load_options){id_fields, replaces}, error) : NULL;
     bool is_read = loader && (deletes ? delete_listed(store, loader, files, counts, error)
                                       : load_files(store, loader, files, options, counts, error));
     if (is_new && (!is_read || store_is_unused(store))) {

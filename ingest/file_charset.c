@@ -18,6 +18,7 @@ static void count_whole_file(file_charset *self)
 {
     record_sink counter = self->how;
     counter.notes = NULL;
+    counter.has_id_column = NULL;
     counter.take = count_record;
     counter.context = self->wholes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(input_file) again = input_file_share(self->file);

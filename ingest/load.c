@@ -120,6 +120,7 @@ static bool read_content(file_loader *self, const load_options *options, GError 
     record_sink how = {.charset = options->charset,
                        .syntax = options->syntax,
                        .id_field = options->id_field,
+                       .has_id_column = &self->counts->has_id_column,
                        .max_record = options->max_record,
                        .max_unpacked = options->max_unpacked,
                        .needs_last_line_end = options->must_be_whole,

@@ -9,6 +9,7 @@ typedef struct {
     size_t bad_records;
     size_t bad_files;
     size_t empty_files; /* Those of the bad files that have no record, sound or damaged. */
+    bool has_id_column; /* A file was a table with the column that --id names. */
     bool lacks_charset; /* Some of the bad records were skipped because their charset is unknown. */
 } load_counts;
 

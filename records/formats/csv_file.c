@@ -138,6 +138,8 @@ static bool choose_id_column(csv_parser *self, const char *name, GError **error)
         return strspn(name, DIGITS) == MARC_TAG_LENGTH || text_is_one_of(name, "SYS") ||
                error_fail(error, "it has no column \"%s\", which --id names", name);
     self->id_column = chosen;
+    if (self->draft->sink->has_id_column)
+        *self->draft->sink->has_id_column = true;
     for (size_t i = 0; i < self->count; i++)
         if (self->columns[i].part == REF_ID)
             self->columns[i].part = i == chosen ? REF_ID : REF_IDENTIFIER;

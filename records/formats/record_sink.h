@@ -17,6 +17,7 @@ typedef struct {
     const char *charset;  /* An interned name, or NULL. XML declares its own charset. */
     marc_syntax syntax;   /* The syntax of ISO 2709 records. */
     const char *id_field; /* What the user gave to --id, such as "999c"; or NULL. */
+    bool *has_id_column;  /* Unless it is NULL, it is set if a table has a column of that name. */
     size_t max_record;    /* A record with more bytes than this is refused. */
     /* An archive that unpacks to more bytes than this is refused. 0 means DEFAULT_UNPACKED. */
     size_t max_unpacked;

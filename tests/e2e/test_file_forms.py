@@ -234,6 +234,33 @@ def test_a_mangled_isbn_is_named_and_not_searched(load, db):
     assert found(db, "isbn=9*") == found(db, "isbn=9780306406157") == ["Pepper"]
 
 
+@pytest.mark.parametrize("column", ["Barcode", "ISBN", "DOI", "Přír. číslo"])
+def test_id_names_a_column(load, db, column):
+    load(f"Title,{column}\nOn order,x1\nOther,x2\n", "--id", column)
+    assert "1 replaced" in load(f"Title,{column}\nSalt,x1\n", "--id", column).out
+    assert titles(db) == ["Salt", "Other"]
+    assert f'no column "{column}"' in load("Title,Year\nA,1999\n", "--id", column, status=1).err
+
+
+def test_a_columns_name_is_no_id_for_marc(load, db):
+    assert 'no record has an id in "Barcode"' in load(BOOKS, "--id", "Barcode", status=1).err
+
+
+def test_id_sys_trusts_alephs_system_number(load, db):
+    for own_id, title in ("a", "On order"), ("b", "Salt"):
+        load(forms.aleph(book(own_id, title)), "--id", "SYS")
+    assert titles(db) == ["Salt"]
+
+
+@pytest.mark.parametrize("form", WRITERS)
+def test_replace_takes_a_whole_file_and_refuses_one_cut_short(load, db, form):
+    content = WRITERS[form](BOOKS)
+    load(BOOKS + book("b4", "Withdrawn"))
+    assert "nothing was loaded" in load(content[:-12], "--replace", status=1).err
+    assert len(titles(db)) == 4
+    assert "3 already there; 1 deleted" in load(content, "--replace").out
+
+
 def test_a_packed_file_can_be_a_source(tmp_path):
     (tmp_path / "list.zip").write_bytes(zipped({"list.csv": "Title,Year\nSalt marshes,2001\n"}))
     assert "Salt marshes" in srugate("search", "-s", tmp_path / "list.zip", "date=2001").out
