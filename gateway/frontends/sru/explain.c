@@ -109,12 +109,26 @@ static void write_index(xml_writer *xml, const char *title, const char *names, b
     xml_close(xml);
 }
 
-/* Writes the indexes that are defined only by an index map in the config. */
+static void write_store_indexes(xml_writer *xml, const source_settings *store, GHashTable *written)
+{
+    const local_indexes *local =
+        store->local_indexes ? store->local_indexes : &default_local_indexes;
+    for (size_t i = 0; i < LOCAL_FIELD_COUNT && local->names[i] && !store->is_authority; i++)
+        if (g_hash_table_add(written, (char *)local->names[i]))
+            write_index(xml, local->names[i], local->names[i], true, false);
+    for (const cql_index *index = authority_indexes; index->name; index++)
+        if (g_hash_table_add(written, (char *)index->name))
+            write_index(xml, index->title, index->name, true, false);
+}
+
+/* Writes the indexes that only stores have, and those that an index map in the config defines. */
 static void write_own_indexes(xml_writer *xml, const database_settings *database)
 {
     g_autoptr(GHashTable) written = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < database->sources->len; i++) {
         const source_settings *source = database->sources->pdata[i];
+        if (source_is_store(source))
+            write_store_indexes(xml, source, written);
         for (const cql_index_map *map = source->indexes; map; map = map->next)
             if ((map->count > 0 || map->renamed) && !cql_index_find(map->name, false) &&
                 g_hash_table_add(written, (char *)map->name))
