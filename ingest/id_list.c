@@ -39,6 +39,12 @@ static char *id_in_line(arena *arena, const char *line)
     return g_strstrip(arena_strndup(arena, line + is_quoted, length - 2 * (size_t)is_quoted));
 }
 
+/* A semicolon also stands in an id such as "ocm123;57", which names one of several records. */
+static bool looks_like_several(const char *id)
+{
+    return *id == '<' || g_regex_match_simple("[,\\t]|;(?![0-9]+$)", id, 0, 0);
+}
+
 static void report(const char *path, size_t line, const char *id, store_outcome outcome,
                    const load_counts *counts)
 {
@@ -65,7 +71,7 @@ bool id_list_delete(store_loader *loader, const char *path, record_kind kind, co
             continue;
         if (!store_delete_id(loader, kind, id, &outcome, error))
             return false;
-        if (outcome == STORED_NONE_TO_DELETE && (strpbrk(id, SEPARATORS) || *id == '<'))
+        if (outcome == STORED_NONE_TO_DELETE && looks_like_several(id))
             return error_fail(error,
                               "%s:%zu: the line is not one id; give a list with one id on each "
                               "line, and no other column",

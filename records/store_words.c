@@ -26,7 +26,7 @@ static const struct {
 static void add_heading(record_words *words, const marc_record *marc, const marc_field *field,
                         cql_field target, const char *codes)
 {
-    const char *whole = marc_text(marc, field, codes);
+    const char *whole = marc_heading_text(marc, field, codes);
     const char *main = strchr(codes, 'a') ? marc_text(marc, field, "a") : NULL;
     words_add_value(words, target, whole);
     words_add_heading(words, target, whole, whole);

@@ -308,7 +308,14 @@ static bool delete_selected(store_loader *self, record *notice, record_kind kind
 bool store_delete_id(store_loader *loader, record_kind kind, const char *id, store_outcome *outcome,
                      GError **error)
 {
-    select_same_id(loader->store->db, id, kind, "");
+    db *db = loader->store->db;
+    g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(db));
+    db_start_written(db, sql,
+                     sql_printf(sql,
+                                "SELECT " ORIGINAL_COLUMNS_AS_NULL
+                                ", id FROM records WHERE %s AND origin IS NULL AND " KIND_OF(
+                                    "records") " = %d LIMIT 2",
+                                sql_test_id(sql, id), kind));
     return delete_selected(loader, NULL, kind, outcome, error);
 }
 

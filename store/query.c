@@ -168,7 +168,7 @@ static const char *write_days(sql_writer *sql, const char *column, date_span day
     return sql_printf(sql, "%s BETWEEN %s AND %s", column, first, sql_bind_integer(sql, days.last));
 }
 
-static const char *write_id(sql_writer *sql, const char *id)
+const char *sql_test_id(sql_writer *sql, const char *id)
 {
     const char *separator = strrchr(id, *NUMBER_SEPARATOR);
     const char *test = sql_printf(sql, "own_id = %s", sql_bind(sql, id));
@@ -195,7 +195,7 @@ static const char *select_test(sql_writer *sql, record_kind kind, const conditio
         return sql_printf(sql, SELECT_WORDS "has_value(%s, %s)", text_of(sql, test->fields),
                           write_bounds(sql, test));
     case TEST_ID:
-        return select_by_id(sql, kind, write_id(sql, test->id));
+        return select_by_id(sql, kind, sql_test_id(sql, test->id));
     case TEST_ID_PATTERN:
         return select_by_id(sql, kind,
                             sql_printf(sql, "own_id %s %s", sql->dialect->matches,

@@ -22,6 +22,9 @@ const char *sql_stored_words(arena *arena, const sql_dialect *dialect, cql_field
  * in "ocm123;57". Items' names are percent-encoded, so no id can give a name with this sign. */
 #define NUMBER_SEPARATOR ";"
 
+/* Gives a test of a row of `records`, for an id in either form. */
+const char *sql_test_id(sql_writer *sql, const char *id);
+
 /* SQL for the record_kind of a row of `records` that goes by that name. */
 #define KIND_OF(row) "(SELECT kind FROM kinds WHERE kinds.id = " row ".id)"
 

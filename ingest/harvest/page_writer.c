@@ -17,11 +17,12 @@ static void skip(const harvest_context *self, const char *identifier, const char
                  *identifier ? identifier : "\"\"", why);
 }
 
-/* The origin's identifier also becomes the record's id, unless the record is MARC and has a 001. */
+/* The origin's identifier also becomes the record's id, unless the record is MARC and has a 001 or
+ * the number of a library system. */
 static void set_identifier(record *record, const char *identifier)
 {
     record->original.harvested_id = g_ref_string_new(identifier);
-    if (record->is_dc || !record_id(record))
+    if (record->is_dc || !(record_id(record) || marc_system_number(record_marc(record))))
         record_set_id(record, identifier);
 }
 

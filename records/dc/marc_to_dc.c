@@ -139,7 +139,7 @@ static dc_record *describe_authority(dc_record *dc, const marc_record *marc)
     for (const marc_field *field = marc->fields; field; field = field->next) {
         if (marc_is(field, "1XX") || marc_is(field, "4XX") || marc_is(field, "5XX"))
             dc_add(dc, marc_is(field, "1XX") ? DC_TITLE : DC_RELATION,
-                   marc_text(marc, field, MARC_AUTHORITY_CODES), NULL);
+                   marc_heading_text(marc, field, MARC_AUTHORITY_CODES), NULL);
         else if (marc_is(field, "678") || marc_is(field, "680"))
             dc_add(dc, DC_DESCRIPTION, marc_prose(marc, field, "abi"), NULL);
         else if (marc_is(field, "010"))

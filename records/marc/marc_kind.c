@@ -2,6 +2,7 @@
 
 #include "base/text/text.h"
 #include "records/marc/marc_selector.h"
+#include "records/marc/marc_text.h"
 
 record_kind marc_kind(const marc_record *marc)
 {
@@ -14,6 +15,11 @@ record_kind marc_kind(const marc_record *marc)
     return marc_related_number(marc) || marc_find(marc, "852") || marc->leader[LEADER_STATUS] == 'd'
                ? KIND_HOLDINGS
                : KIND_BIBLIOGRAPHIC;
+}
+
+const char *marc_heading_text(const marc_record *marc, const marc_field *field, const char *codes)
+{
+    return marc_text(marc, &(marc_field){.role = "650", .subfields = field->subfields}, codes);
 }
 
 /* Koha's 999 has only $c and $d. In Symphony's, $c is the number of a copy. */

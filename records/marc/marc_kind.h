@@ -13,6 +13,9 @@ record_kind marc_kind(const marc_record *marc);
 /* The subfields that make up a heading or one of its variants. */
 #define MARC_AUTHORITY_CODES "abcdfghklmnopqrstvxyz"
 
+/* Works like marc_text() for a heading of an authority record, as in "Salt -- History". */
+const char *marc_heading_text(const marc_record *marc, const marc_field *field, const char *codes);
+
 /* Gives the number that Koha, Sierra or Aleph keeps in a field of its own; or NULL. */
 const char *marc_system_number(const marc_record *marc);
 

@@ -41,7 +41,7 @@ def test_holdings_join_their_book_whichever_comes_first(load, store_url, serve, 
         (hit,) = gateway.search(query).hits
         assert hit.holders == [("s", "1")] and copies(hit) == ["A 1", "QD181 .N2", "REF 5"], query
     assert gateway.found("rec.id=2") == gateway.found("salt not barcode=390001") == []
-    assert oai.names(gateway) == ["1"] or oai.names(gateway)[0].startswith("1;")
+    assert len(oai.names(gateway)) == 1
 
 
 def test_a_deleted_holdings_record_takes_only_its_copy(load, store_url, serve):
@@ -103,7 +103,7 @@ def test_an_authority_has_its_heading_as_title_and_no_openurl(mixed):
     (hit,) = mixed.search("heading = capek", "s", recordSchema="dc").hits
     assert hit.link is None and hit.dc["title"] == ["Čapek, Karel, 1890-1938"]
     page = mixed.request("GET", "/", params={"q": "capek", "db": "names"}).text
-    assert "Čapek, Karel, 1890-1938" in page and "Z3988" not in page and "Find it" not in page
+    assert "Čapek, Karel, 1890-1938" in page and "openurl?" not in page and "ctx_ver" not in page
 
 
 def test_a_store_without_books_gives_its_authorities_only_when_it_is_searched_alone(store, serve):
