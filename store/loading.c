@@ -139,6 +139,11 @@ static bool is_of_this_file(const store_loader *self, gint64 id)
                      g_hash_table_contains(self->renewed, GSIZE_TO_POINTER(id));
 }
 
+static bool is_of_this_load(const store_loader *self, gint64 id)
+{
+    return id > self->last_earlier_id || self->earlier[id].file > 0;
+}
+
 /* Whether the record will be withdrawn, unless the files have it further on. */
 static bool is_unlisted(const store_loader *self, gint64 id)
 {
@@ -234,12 +239,15 @@ static void select_candidates(const store_loader *self, const indexed_record *in
 typedef enum { NOT_A_VERSION, BY_ID_ALONE, BY_SOME_DETAIL, BY_WHOLE_DESCRIPTION } version_evidence;
 
 /* Two records of one file are versions of one record only if their descriptions agree and their
- * times of last change differ. A record that would be withdrawn anyway may as well be replaced,
- * which keeps its OAI identifier. */
+ * times of last change differ. The files of a load that replaces are parts of one export, and count
+ * as one file. A record that would be withdrawn anyway may as well be replaced, which keeps its OAI
+ * identifier. */
 static version_evidence weigh_candidate(const store_loader *self, const indexed_record *indexed,
                                         record *stored, gint64 id)
 {
-    bool is_sibling = is_of_this_file(self, id);
+    bool is_sibling = self->options.replaces && !is_trusted(self, indexed)
+                          ? is_of_this_load(self, id)
+                          : is_of_this_file(self, id);
     if (is_sibling && !(stored && record_is_other_version(indexed->record, stored)))
         return NOT_A_VERSION;
     bool is_likeliest = false;

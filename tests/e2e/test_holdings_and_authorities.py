@@ -102,7 +102,7 @@ def test_authorities_are_never_listed_among_books(mixed):
 def test_an_authority_has_its_heading_as_title_and_no_openurl(mixed):
     (hit,) = mixed.search("heading = capek", "s", recordSchema="dc").hits
     assert hit.link is None and hit.dc["title"] == ["Čapek, Karel, 1890-1938"]
-    page = mixed.request("GET", "/", params={"q": "capek", "db": "names"}).text
+    page = mixed.request("GET", "/", params={"query": "capek", "db": "names"}).text
     assert "Čapek, Karel, 1890-1938" in page and "openurl?" not in page and "ctx_ver" not in page
 
 

@@ -120,7 +120,7 @@ def test_facets_count_every_hit_and_narrow_to_exactly_that_many(store_url, serve
     assert dict(gateway.search("common", facetLimit=1).xml.find(".//{*}facets").attrib) == {
         "scope": "all", "counted": "700"}
 
-    page = html.fromstring(gateway.request("GET", "/?q=common").text)
+    page = html.fromstring(gateway.request("GET", "/?query=common").text)
     links = page.xpath("//a[contains(@href, 'with-')]")
     assert len(links) == 10 and "Counted in" not in page.text_content()
     for link in links:
