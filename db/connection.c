@@ -203,6 +203,12 @@ column_kind db_column_kind(db *db, size_t column)
     return db->driver->column_kind(db, column);
 }
 
+bool db_insert(db *db, const char *target, const db_value *values, size_t count, GError **error)
+{
+    db->driver->insert(db, target, values, count);
+    return db_check_and_clear(db, error);
+}
+
 bool db_run(db *db, const char *sql, GError **error)
 {
     db->driver->run(db, sql);

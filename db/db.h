@@ -85,12 +85,14 @@ typedef struct {
 #define DB_NUMBER(value) ((db_value){.type = DB_IS_NUMBER, .number = (value)})
 #define DB_BYTES(start, size) ((db_value){.type = DB_IS_BYTES, .bytes = (start), .length = (size)})
 
+/* Stands for two arguments: an array of these values, and their number. */
+#define DB_VALUES(...)                                                                             \
+    (db_value[]){__VA_ARGS__}, sizeof((db_value[]){__VA_ARGS__}) / sizeof(db_value)
+
 /* What the values point to must last until db_finish(), which reports any failure. A store's
  * statements are kept prepared, in PostgreSQL only while it is being written. */
 void db_start(db *db, const char *sql, const db_value *values, size_t count);
-#define db_query(db, sql, ...)                                                                     \
-    db_start(db, sql, (db_value[]){__VA_ARGS__},                                                   \
-             sizeof((db_value[]){__VA_ARGS__}) / sizeof(db_value))
+#define db_query(db, sql, ...) db_start(db, sql, DB_VALUES(__VA_ARGS__))
 
 /* Starts a statement with the parameters that the writer has collected. */
 void db_start_written(db *db, const sql_writer *writer, const char *sql);
@@ -98,7 +100,8 @@ void db_start_written(db *db, const sql_writer *writer, const char *sql);
 bool db_next(db *db);
 bool db_finish(db *db, GError **error);
 
-/* A value lasts until the next row. Bytes are followed by a NUL, and are NULL for SQL's NULL. */
+/* A value lasts until the next row. Bytes are followed by a NUL, and are NULL for SQL's NULL. From
+ * a store, select only integers, text and bytes: cast a boolean, or a sum(), to an integer. */
 const char *db_bytes(db *db, size_t column, size_t *length);
 const char *db_text(db *db, size_t column);
 gint64 db_number(db *db, size_t column);
@@ -117,6 +120,12 @@ typedef enum {
 size_t db_column_count(db *db);
 const char *db_column_name(db *db, size_t column);
 column_kind db_column_kind(db *db, size_t column);
+
+/* Adds a row to `target`, which is a table with its columns, such as "members(spec, change)". This
+ * is much quicker than an INSERT in PostgreSQL, where the rows are copied and sent many at a time.
+ * They are sent at the latest before db_run(), and before a statement that has the table's name in
+ * it, which one that only names a view has not. So a later call may report a row's failure. */
+bool db_insert(db *db, const char *target, const db_value *values, size_t count, GError **error);
 
 /* Runs one or more statements without parameters. */
 bool db_run(db *db, const char *sql, GError **error);

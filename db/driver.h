@@ -27,6 +27,8 @@ struct db_driver {
     void (*end)(db *db);
     void (*run)(db *db, const char *script);
     void (*start)(db *db, const char *sql, const db_value *values, size_t count);
+    /* It is NULL if the database never holds a store. */
+    void (*insert)(db *db, const char *target, const db_value *values, size_t count);
     void (*list_tables)(db *db);
     bool (*next)(db *db);
     void (*finish)(db *db);

@@ -6,12 +6,17 @@
 #include "base/error.h"
 #include "base/text/text.h"
 #include "cql/sql/pattern.h"
+#include "db/postgres_rows.h"
 
 #include <libpq-fe.h>
 #include <poll.h>
 #include <string.h>
 
 enum { CANCEL_CHECK_MS = 50 };
+
+/* This many bytes of rows fit into a socket's buffer, so that the server can store them while the
+ * caller makes more. */
+enum { COPIED_AT_ONCE = 128 * 1024 };
 
 /* These are the OIDs of built-in types, from pg_type. */
 enum { BYTEA = 17, INT8 = 20, INT2 = 21, INT4 = 23, TEXT = 25, BPCHAR = 1042, VARCHAR = 1043 };
@@ -25,6 +30,7 @@ typedef struct {
     bool is_busy;         /* More results are to come. */
     arena *row;           /* It holds the current row's decoded bytes. */
     GHashTable *prepared; /* The names of a writer's statements, by their text. */
+    GHashTable *waiting;  /* The waiting_rows for each target of db_insert(). */
 } postgres_connection;
 
 static bool wait_for(postgres_connection *self, short events)
@@ -59,14 +65,21 @@ static void note_failure(postgres_connection *self)
         db_fail(&self->db, ERROR_PLAIN, "%s", message);
 }
 
+static bool flush_output(postgres_connection *self)
+{
+    for (int unsent; (unsent = PQflush(self->handle)) != 0;)
+        if (unsent < 0 || !wait_for(self, POLLIN | POLLOUT) || !PQconsumeInput(self->handle))
+            return fail_unreachable(self);
+    return true;
+}
+
 static bool await_result(postgres_connection *self)
 {
-    for (int unsent; (unsent = PQflush(self->handle)) != 0 || PQisBusy(self->handle);) {
-        if (unsent >= 0 && !wait_for(self, unsent ? POLLIN | POLLOUT : POLLIN))
-            return false;
-        if (unsent < 0 || !PQconsumeInput(self->handle))
+    if (!flush_output(self))
+        return false;
+    while (PQisBusy(self->handle))
+        if (!wait_for(self, POLLIN) || !PQconsumeInput(self->handle))
             return fail_unreachable(self);
-    }
     return true;
 }
 
@@ -96,9 +109,77 @@ static void note_sent(postgres_connection *self, bool was_sent)
     self->is_busy = was_sent || fail_unreachable(self);
 }
 
+/* ---- Copying rows ---- */
+
+/* The server may still be storing the rows when this returns. */
+static void send_rows(postgres_connection *self, const char *target, waiting_rows *rows)
+{
+    g_autofree char *sql = g_strdup_printf("COPY %s FROM STDIN (FORMAT binary)", target);
+    finish(&self->db);
+    if (!self->db.failure) {
+        note_sent(self, PQsendQuery(self->handle, sql));
+        next(&self->db);
+    }
+    if (!self->db.failure) {
+        waiting_rows_end(rows);
+        note_sent(self,
+                  PQputCopyData(self->handle, (char *)rows->data->data, (int)rows->data->len) > 0 &&
+                      PQputCopyEnd(self->handle, NULL) > 0 && flush_output(self));
+    }
+    g_byte_array_set_size(rows->data, 0);
+}
+
+/* Readies the connection for a statement, by storing the waiting rows that it may depend on. NULL
+ * stands for one that may depend on any. */
+static bool store_rows_for(postgres_connection *self, const char *sql)
+{
+    GHashTableIter all;
+    g_hash_table_iter_init(&all, self->waiting);
+    for (void *target, *rows; g_hash_table_iter_next(&all, &target, &rows);)
+        if (((waiting_rows *)rows)->data->len > 0 &&
+            (!sql || memmem(sql, strlen(sql), target, strcspn(target, "("))))
+            send_rows(self, target, rows);
+    finish(&self->db);
+    return !self->db.failure;
+}
+
+/* Asks the server for the types of the target's columns. */
+static waiting_rows *add_target(postgres_connection *self, const char *target, size_t columns)
+{
+    g_auto(GStrv) parts = g_strsplit_set(target, "()", -1);
+    g_autofree char *sql = g_strdup_printf("SELECT %s FROM %s LIMIT 0", parts[1], parts[0]);
+    if (!store_rows_for(self, sql))
+        return NULL;
+    note_sent(self, PQsendQuery(self->handle, sql));
+    finish(&self->db);
+    if (self->db.failure)
+        return NULL;
+    waiting_rows *rows = waiting_rows_new(columns);
+    for (size_t i = 0; i < columns; i++)
+        rows->widths[i] = PQfsize(self->result, (int)i);
+    g_hash_table_insert(self->waiting, g_strdup(target), rows);
+    return rows;
+}
+
+static void insert(db *db, const char *target, const db_value *values, size_t count)
+{
+    postgres_connection *self = (postgres_connection *)db;
+    waiting_rows *rows = g_hash_table_lookup(self->waiting, target);
+    rows = rows ? rows : add_target(self, target, count);
+    if (!rows)
+        return;
+    waiting_rows_add(rows, values);
+    if (rows->data->len >= COPIED_AT_ONCE)
+        send_rows(self, target, rows);
+}
+
+/* ---- Statements ---- */
+
 static void run(db *db, const char *script)
 {
-    note_sent((postgres_connection *)db, PQsendQuery(((postgres_connection *)db)->handle, script));
+    postgres_connection *self = (postgres_connection *)db;
+    if (store_rows_for(self, NULL))
+        note_sent(self, PQsendQuery(self->handle, script));
     finish(db);
 }
 
@@ -118,6 +199,8 @@ static void start(db *db, const char *sql, const db_value *values, size_t count)
 {
     (void)count;
     postgres_connection *self = (postgres_connection *)db;
+    if (!store_rows_for(self, sql))
+        return;
     g_autoptr(arena) scratch = arena_new();
     g_autoptr(GPtrArray) order = g_ptr_array_new();
     const char *text = arena_take(scratch, db_rewrite_placeholders(sql, true, values, order));
@@ -133,11 +216,14 @@ static void start(db *db, const char *sql, const db_value *values, size_t count)
         lengths[i] = (int)value->length;
         are_binary[i] = value->type == DB_IS_BYTES;
     }
+    /* A store has only integers, text and bytes, and its bytes would be slow to decode from text.
+     */
+    bool wants_binary = db->access != DB_READ_EXTERNAL;
     note_sent(self, db->access == DB_WRITE_STORE
                         ? PQsendQueryPrepared(self->handle, prepare(self, text), used, texts,
-                                              lengths, are_binary, false)
+                                              lengths, are_binary, wants_binary)
                         : PQsendQueryParams(self->handle, text, used, NULL, texts, lengths,
-                                            are_binary, false));
+                                            are_binary, wants_binary));
     PQsetSingleRowMode(self->handle);
 }
 
@@ -150,6 +236,8 @@ static void list_tables(db *db)
           " AND nspname NOT IN ('pg_catalog', 'information_schema', 'srugate') ORDER BY 1",
           NULL, 0);
 }
+
+/* ---- The connection ---- */
 
 static void ignore_notice(void *unused, const char *message)
 {
@@ -188,6 +276,8 @@ static void open_connection(db *db, const db_address *address)
 {
     postgres_connection *self = (postgres_connection *)db;
     self->prepared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    self->waiting =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)waiting_rows_free);
     if (!is_valid_url(address->url))
         db_fail(db, ERROR_PLAIN,
                 "the address is wrong; write postgresql://user@host/database, and any password as "
@@ -212,6 +302,7 @@ static void close_connection(db *db)
     PQfinish(self->handle);
     g_clear_pointer(&self->row, arena_free);
     g_hash_table_unref(self->prepared);
+    g_hash_table_unref(self->waiting);
 }
 
 static void begin(db *db)
@@ -229,21 +320,7 @@ static void end(db *db)
     run(db, "ROLLBACK");
 }
 
-static const char *bytes(db *db, size_t column, size_t *length)
-{
-    postgres_connection *self = (postgres_connection *)db;
-    if (PQgetisnull(self->result, 0, (int)column))
-        return NULL;
-    const char *text = PQgetvalue(self->result, 0, (int)column);
-    *length = PQgetlength(self->result, 0, (int)column);
-    if (PQftype(self->result, (int)column) != BYTEA)
-        return text;
-    unsigned char *decoded = PQunescapeBytea((const unsigned char *)text, length);
-    self->row = self->row ? self->row : arena_new();
-    const char *copy = memcpy(arena_alloc(self->row, *length + 1), decoded, *length);
-    PQfreemem(decoded);
-    return copy;
-}
+/* ---- Reading a row ---- */
 
 static size_t column_count(db *db)
 {
@@ -274,6 +351,49 @@ static column_kind kind_of_column(db *db, size_t column)
     return COLUMN_OTHER;
 }
 
+static arena *row_arena(postgres_connection *self)
+{
+    self->row = self->row ? self->row : arena_new();
+    return self->row;
+}
+
+static gint64 number(db *db, size_t column)
+{
+    const PGresult *result = ((postgres_connection *)db)->result;
+    const char *value = PQgetvalue(result, 0, (int)column);
+    if (!PQbinaryTuples(result) || kind_of_column(db, column) != COLUMN_INTEGER)
+        return g_ascii_strtoll(value, NULL, 10);
+    guint64 bits = *value & 0x80 ? G_MAXUINT64 : 0;
+    for (int i = 0; i < PQgetlength(result, 0, (int)column); i++)
+        bits = bits << 8 | (guchar)value[i];
+    return (gint64)bits;
+}
+
+static const char *decode_bytes(postgres_connection *self, const char *text, size_t *length)
+{
+    unsigned char *decoded = PQunescapeBytea((const unsigned char *)text, length);
+    const char *copy = memcpy(arena_alloc(row_arena(self), *length + 1), decoded, *length);
+    PQfreemem(decoded);
+    return copy;
+}
+
+static const char *bytes(db *db, size_t column, size_t *length)
+{
+    postgres_connection *self = (postgres_connection *)db;
+    if (PQgetisnull(self->result, 0, (int)column))
+        return NULL;
+    const char *value = PQgetvalue(self->result, 0, (int)column);
+    *length = PQgetlength(self->result, 0, (int)column);
+    column_kind kind = kind_of_column(db, column);
+    if (!PQbinaryTuples(self->result))
+        return kind == COLUMN_BYTES ? decode_bytes(self, value, length) : value;
+    if (kind == COLUMN_INTEGER) {
+        value = arena_printf(row_arena(self), "%" G_GINT64_FORMAT, number(db, column));
+        *length = strlen(value);
+    }
+    return value;
+}
+
 const db_driver driver_postgres = {
     .size = sizeof(postgres_connection),
     .open = open_connection,
@@ -282,10 +402,12 @@ const db_driver driver_postgres = {
     .end = end,
     .run = run,
     .start = start,
+    .insert = insert,
     .list_tables = list_tables,
     .next = next,
     .finish = finish,
     .bytes = bytes,
+    .number = number,
     .column_count = column_count,
     .column_name = column_name,
     .column_kind = kind_of_column,

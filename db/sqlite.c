@@ -224,6 +224,7 @@ static void open_file(db *db, const db_address *address)
     db->dialect = &sql_sqlite;
     self->lock_timeout = LOCK_TIMEOUT_MS;
     self->prepared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_statement);
+    self->inserts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     /* A full path cannot be taken for a URI, or for one of SQLite's special names. */
     const char *path = db_sqlite_path(address->url);
     bool is_file = db->access != DB_SCRATCH && !db_is_temporary(address->url);
@@ -245,6 +246,7 @@ static void close_file(db *db)
     }
     close_handle(self);
     g_hash_table_unref(self->prepared);
+    g_hash_table_unref(self->inserts);
     g_free(self->name);
 }
 
@@ -362,6 +364,27 @@ static void finish(db *db)
     note_guard_fault(self, db->access == DB_READ_STORE);
 }
 
+static char *write_insert(const char *target, size_t columns)
+{
+    GString *sql = g_string_new(NULL);
+    g_string_printf(sql, "INSERT INTO %s VALUES (?", target);
+    while (--columns > 0)
+        g_string_append(sql, ", ?");
+    return g_string_free(g_string_append_c(sql, ')'), false);
+}
+
+static void insert(db *db, const char *target, const db_value *values, size_t count)
+{
+    sqlite_connection *self = (sqlite_connection *)db;
+    char *sql = g_hash_table_lookup(self->inserts, target);
+    if (!sql) {
+        sql = write_insert(target, count);
+        g_hash_table_insert(self->inserts, g_strdup(target), sql);
+    }
+    start(db, sql, values, count);
+    finish(db);
+}
+
 static const char *bytes(db *db, size_t column, size_t *length)
 {
     sqlite3_stmt *row = ((sqlite_connection *)db)->statement;
@@ -405,6 +428,7 @@ const db_driver driver_sqlite = {
     .end = end,
     .run = run,
     .start = start,
+    .insert = insert,
     .list_tables = list_tables,
     .next = next,
     .finish = finish,

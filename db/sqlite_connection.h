@@ -20,6 +20,7 @@ typedef struct {
     bool has_stepped;
     bool is_kept;         /* The statement is in `prepared`. */
     GHashTable *prepared; /* The statements that are kept for reuse, by their text. */
+    GHashTable *inserts;  /* The text of the statement for each target of db_insert(). */
 
     milliseconds lock_timeout;
     milliseconds waiting_since;
