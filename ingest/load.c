@@ -140,7 +140,7 @@ bool load_file(store *store, store_loader *loader, const char *path, const load_
     g_autofree char *name = g_path_get_basename(path);
     file_loader self = {
         .store = store, .loader = loader, .path = path, .counts = counts, .bar.label = name};
-    g_autoptr(GArray) notes = self.notes = file_notes_new();
+    G_GNUC_UNUSED g_autoptr(GArray) notes = self.notes = file_notes_new();
     g_autoptr(GError) fault = NULL;
 
     store_begin_file(loader);

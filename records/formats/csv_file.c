@@ -185,13 +185,14 @@ static void read_names_in_context(csv_parser *self)
 static bool read_header(csv_parser *self, GError **error)
 {
     const delimited_reader *rows = self->rows;
-    self->count = rows->starts->len;
+    self->count = MIN(rows->starts->len, MAX_COLUMNS);
+    for (size_t i = self->count; i < rows->starts->len; i++)
+        if (*delimited_cell(rows, i))
+            return error_fail(error, "it is past the limit of %d columns", MAX_COLUMNS);
     self->columns = arena_array(self->arena, csv_column, self->count);
     for (size_t i = 0; i < self->count; i++) {
         const char *name = text_tidy(self->arena, delimited_cell(rows, i), NULL);
         self->named_count = *name ? i + 1 : self->named_count;
-        if (self->named_count > MAX_COLUMNS)
-            return error_fail(error, "it is past the limit of %d columns", MAX_COLUMNS);
         self->columns[i].name = *name ? name : arena_printf(self->arena, "Column %zu", i + 1);
         self->columns[i].part = part_of_cell(rows, i);
     }
@@ -314,6 +315,7 @@ bool csv_file_read(input_file *text, const record_sink *sink, GError **error)
 {
     header_place header = find_header(text);
     g_auto(delimited_reader) rows = delimited_new(text, header.separator);
+    rows.longest_row = HEADER_BYTES;
     while (rows.line < header.line && delimited_next(&rows))
         continue;
     g_auto(marc_draft) draft = marc_draft_new(sink);

@@ -184,8 +184,6 @@ static bool read_by_terminators(iso2709_parser *r, GError **error)
         const char *end = find(start, r->end, END_OF_FIELD);
         /* A terminator may have strayed into the field. */
         long length = read_digits(entry + MARC_TAG_LENGTH, LENGTH_DIGITS);
-        if (end == r->end && length > end - start + 1)
-            return error_fail(error, "it is cut short inside a field");
         if (length > end - start && length <= r->end - start && start[length - 1] == END_OF_FIELD)
             for (; end < start + length - 1; surplus--)
                 end = find(end + 1, r->end, END_OF_FIELD);

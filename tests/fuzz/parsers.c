@@ -125,8 +125,7 @@ void fuzz_kbart(const char *input, size_t length)
     int file = memfd_create("kbart", 0);
     g_assert_cmpint(write(file, input, length), ==, length);
     g_autoptr(arena) scratch = arena_new();
-    holdings_settings settings = {.position = "",
-                                  .path = arena_printf(scratch, "/dev/fd/%d", file)};
+    holdings_settings settings = {.where = "", .path = arena_printf(scratch, "/dev/fd/%d", file)};
     g_autoptr(GError) error = NULL;
     knowledge_base *known = knowledge_base_load(&settings, &error);
     close(file);

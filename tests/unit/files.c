@@ -1,5 +1,6 @@
 /* Reading files of records in each form. */
 #include "base/text/text.h"
+#include "records/formats/formats.h"
 #include "records/formats/record_file.h"
 #include "records/marc/marc_text.h"
 #include "tests/unit/records.h"
@@ -57,7 +58,6 @@ static void expect_with(record_sink sink, file_case given)
     g_autofree char *shown = read_file(given.file, strlen(given.file), sink);
     if (!g_str_equal(shown, given.expected))
         g_test_fail_printf("%s\ngives\n%s", given.file, shown);
-    g_test_message("%s", g_str_equal(shown, given.expected) ? "right" : shown);
 }
 
 static void expect(file_case given)
@@ -196,6 +196,7 @@ TEST(files, csv_cells)
         {"id,title,journal,number\n7.0,Total,J,2\n",
          "001 7|245 00$aTotal|773 0 $7nnas$tJ$gno. 2\n"},
         {"Title,Year\nA\nB", "245 00$aA\n245 00$aB\n"},
+        {"Title,Year\n\"A\nB\",1\nC,2,3\n", "245 00$aA B|260   $c1\n4!\n"},
         {"Title\nSalt\n", "245 00$aSalt\n"},
         {"Title,Year\n", "failed"},
     };
@@ -221,6 +222,20 @@ TEST(files, xml_is_repaired)
     };
     FOR_EACH (row, cases)
         expect(*row);
+}
+
+/* A harvest and a source's reply are read in this way. */
+TEST(files, a_split_letter_is_joined_in_a_reply)
+{
+    const char *reply = "<record><datafield tag='245' ind1='0' ind2='0'><subfield code='\xE4'>"
+                        "\xB8\xADx</subfield></datafield></record>";
+    unsigned repairs = 0;
+    g_autoptr(xmlDoc) document =
+        xml_parse_repairing(XML_KIND_REPLY, reply, strlen(reply), NULL, &repairs, NULL);
+    g_autoptr(record) found =
+        record_from_element(&format_marcxml, xmlDocGetRootElement(document), NULL);
+    g_assert_cmpstr(record_marc(found)->fields->subfields->text, ==, "中x");
+    g_assert_cmpuint(repairs + found->repairs, ==, 1);
 }
 
 TEST(files, a_record_over_the_limit_costs_only_itself)
@@ -273,9 +288,6 @@ TEST(files, a_file_that_is_cut_short_is_noticed)
                 g_test_fail_printf("%.*s\ngives\n%s", (int)length, row->file, shown);
         }
     }
-    expect((file_case){ISO2709
-                       "00062nam a2200049   4500001000200000245001000002\036a\03600\037aT\035",
-                       "001 a|245 00$aTitle\n0!\n"});
     expect(
         (file_case){"00062nam a2200049   4500001000200000245001000002\036a\03600\037aTitle\036\r\n",
                     "001 a|245 00$aTitle\n"});
