@@ -39,6 +39,7 @@ typedef struct {
     size_t count;
     size_t named_count;  /* How many there are up to the last that has a name. */
     size_t id_column;    /* The one that --id names, or G_MAXSIZE. */
+    size_t first_width;  /* How many cells the first record has. */
     bool has_short_rows; /* Some programs leave out the empty cells at the end of a row. */
 } csv_parser;
 
@@ -267,9 +268,12 @@ static void check_row(csv_parser *self)
     if (is_short && !rows->has_line_end && !self->has_short_rows)
         marc_draft_fail(draft, "it has fewer cells than the other rows, so " RECORD_CUT_SHORT);
     self->has_short_rows |= is_short;
+    /* Some programs end every row with a separator, but not the header. */
+    self->first_width = self->first_width ? self->first_width : rows->starts->len;
+    bool is_wider = rows->starts->len > self->first_width;
     for (size_t i = 0; i < rows->starts->len && !draft->fault; i++) {
         const char *cell = delimited_cell(rows, i);
-        if (*cell && i >= self->count)
+        if (i >= self->count && (*cell || is_wider))
             marc_draft_fail(draft,
                             "it has more cells than the header; a cell that has a \"%c\" in "
                             "it must be in quotes",

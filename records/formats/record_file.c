@@ -14,9 +14,10 @@
 #include "records/formats/ris_file.h"
 #include "records/formats/xml_file.h"
 
-/* An archive may hold a readme in any form, and other documents in forms that hold no records. */
-#define README                                                                                     \
-    "(?:^|/)(?:read.?me|licen[cs]e|copying|manifest|[cč]ti.?m|说明)[^/]*$|\\.(?:xsd|xslt?|dtd)$"
+/* These are names of members that are not a part of a catalogue. A readme is never read, since it
+ * may quote records or a header. The others are passed over only if no record is found in them. */
+#define README "(?:^|/)(?:read.?me|[cč]ti.?m[ěe]|说明)(?:[^/.]*|[^/]*\\.(?:txt|md))$"
+#define BOILERPLATE "(?:^|/)(?:read.?me|licen[cs]e|copying|manifest)\\b[^/]*$|\\.(?:xsd|xslt?|dtd)$"
 #define DOCUMENT "\\.(?:txt|md|rtf|pdf|docx|odt|html?|css|png|jpe?g|gif|log|md5|sha\\d*)$|sums$"
 
 typedef struct {
@@ -79,7 +80,9 @@ static bool open_as_text(opened_file *file, const char *charset, GError **error)
     if (!file->text)
         return false;
     file->form = wide_xml.recognise(file->text) ? &wide_xml : find_form(text_forms, file->text);
-    return file->form || refuse_text(file->text, error);
+    if (!file->form)
+        refuse_text(file->text, error);
+    return file->form;
 }
 
 static bool has_wide_mark(input_file *file)
@@ -95,8 +98,10 @@ static bool open_member(const archive_member *member, const char *charset, opene
 {
     file->bytes = archive_member_open(member);
     const file_type *type = file_type_of_bytes(file->bytes);
-    if (type)
-        return file_type_refuse(type, error);
+    if (type) {
+        file_type_refuse(type, error);
+        return false;
+    }
     file->form = has_wide_mark(file->bytes) ? NULL : find_form(byte_forms, file->bytes);
     if (!file->form && !open_as_text(file, charset, error))
         return false;
@@ -192,11 +197,11 @@ static bool check_member(const archive_member *member, const record_sink *sink, 
                          GError **error)
 {
     g_autoptr(GError) fault = NULL;
-    *has_records = try_member(member, sink, &fault);
+    *has_records = !is_named_like(member->name, README) && try_member(member, sink, &fault);
     if (*has_records)
         return true;
     file_position position = {.member = member->name};
-    if (is_named_like(member->name, README) ||
+    if (!fault || is_named_like(member->name, BOILERPLATE) ||
         (fault->code == ERROR_NOT_RECORDS && is_named_like(member->name, DOCUMENT)))
         record_sink_note(sink, &position, "it holds no records, and is passed over");
     else if (fault->code == ERROR_EMPTY)

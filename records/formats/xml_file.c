@@ -91,7 +91,7 @@ static void begin_record(xml_file_parser *r, xmlNode *element, const record_form
     const char *prefix = element->ns && element->ns->prefix ? (char *)element->ns->prefix : "";
     g_free(r->record_name);
     r->record_name = g_strconcat(prefix, *prefix ? ":" : "", element->name, NULL);
-    r->is_root = element->parent->type != XML_ELEMENT_NODE;
+    r->is_root = !element->parent || element->parent->type != XML_ELEMENT_NODE;
     if (r->start_tag)
         return;
     r->start_tag = g_strconcat("<", r->record_name, NULL);

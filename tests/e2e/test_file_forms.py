@@ -115,7 +115,7 @@ def test_a_zip_may_hold_several_forms_and_documents(load, db):
     done = load(zipped({
         "dump/": "", "dump/a.mrc": book("a", "A"), "__MACOSX/dump/._a.mrc": b"\0\5\26\7",
         "dump/.DS_Store": b"\0", "dump/Čtenáři.csv": "Title,Donor\nB,X\n", "terms.pdf": "%PDF-1.4",
-        "README": "Přečtěte si".encode("cp1250"), "notes.txt": "The export of Monday",
+        "README": "It has\nTitle, Donor\nand so on\n", "notes.txt": "The export of Monday",
         "c.xml.gz": gzip.compress(xml_record("c", "C").encode())}))
     assert titles(db) == ["A", "B", "C"]
     assert "input: dump/Čtenáři.csv:1: columns that are not known" in done.err
@@ -193,13 +193,14 @@ XLSX = zipped({"[Content_Types].xml": "<Types/>", "xl/workbook.xml": "<workbook/
 @pytest.mark.parametrize("content, name", [
     (XLSX, "Excel workbook"), (zipped({"a.mrc": BOOKS, "b.txt": XLSX}), "b.txt: it seems to be an"),
     (zipped({"a.mrc": BOOKS, "b.mrc": "Export failed"}), "b.mrc: it seems to be plain text"),
+    (zipped({"a.mrc": BOOKS, "licensed.xlsx": XLSX}), "licensed.xlsx: it seems to be an Excel"),
     (zipped({"readme.txt": "Hello"}), "no file of records"), (b"%PDF-1.7\n", "PDF"),
     (b"SQLite format 3\0", "SQLite"), (b"7z\xbc\xaf'\x1c", "7z"), (bz2.compress(BOOKS), "bzip2"),
     (b"<!DOCTYPE html>\n<html><p>502<br></html>", "HTML"), (b"@book{a,\n title={A}}", "BibTeX"),
     (b'{"error": "no"}', "JSON, but not MARC"), (b'[{"fields": {"a": 1}}]', "JSON, but not MARC"),
     (b"1,Salt,2001\n2,Pepper,2002\n3,Sage,2003\n", "names a title column"),
     (bytes(range(256)) * 9, "binary"), ("Title,Year".encode("utf-16-le"), "UTF-16"),
-], ids=range(15))
+], ids=range(16))
 def test_another_form_is_named_and_gives_no_record(load, db, content, name):
     assert name in load(content, status=1).err
     assert not db.exists()

@@ -197,6 +197,7 @@ TEST(files, csv_cells)
          "001 7|245 00$aTotal|773 0 $7nnas$tJ$gno. 2\n"},
         {"Title,Year\nA\nB", "245 00$aA\n245 00$aB\n"},
         {"Title,Year\n\"A\nB\",1\nC,2,3\n", "245 00$aA B|260   $c1\n4!\n"},
+        {"Title,Year,Note\nA,,\nB, b,1999,\n", "245 00$aA\n3!\n"},
         {"Title\nSalt\n", "245 00$aSalt\n"},
         {"Title,Year\n", "failed"},
     };
@@ -284,7 +285,7 @@ TEST(files, a_file_that_is_cut_short_is_noticed)
             /* A row that ends just after its last separator has all its cells. */
             if (!strchr(shown, '!') && !strstr(shown, "failed") &&
                 (row->has_end_mark || !g_str_has_prefix(whole, shown)) &&
-                row->file[length - 1] != ',')
+                (length == 0 || row->file[length - 1] != ','))
                 g_test_fail_printf("%.*s\ngives\n%s", (int)length, row->file, shown);
         }
     }
