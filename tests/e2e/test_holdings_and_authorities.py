@@ -9,7 +9,8 @@ from support.gateway import OWN, srugate
 from support.marc import book, record, write_marc
 
 SALT = book("1", "Salt", "852    $aCity$hA 1")
-COPIES = [record("001 1", "004 1", "852    $aUni$bStack$hQD181$i.N2", "876    $p3900 01", kind="x "),
+COPIES = [record("001 1", "004 1", "852    $aUni$bStack$hQD181$i.N2", "876    $p3900 01",
+                 kind="x "),
           record("001 2", "004 1", "852    $aUni$bDesk$hREF 5", kind="y ")]
 CAPEK = record("001 1", "010    $an 80036593", "100 1  $aČapek, Karel,$d1890-1938",
                "400 1  $aChapek, Karel", "500 1  $aČapek, Josef", kind="z ")

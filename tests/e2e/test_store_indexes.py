@@ -137,7 +137,8 @@ def test_values_beyond_the_sample_are_sorted_and_paged(store, serve):
 
 def test_beside_other_sources_a_count_is_the_least_that_it_finds(store, serve, zebra):
     both = shelf("both", 250)
-    gateway = serve({"a": store(*both, *shelf("a", 150)), "b": store(*both), "z": zebra.url("many")})
+    gateway = serve({"a": store(*both, *shelf("a", 150)), "b": store(*both),
+                     "z": zebra.url("many")})
     reply = gateway.search("common", facetLimit="source,language")
     assert reply.xml.find(".//{*}facets").get("scope") == "stores"
     counts = {each.findtext("{*}actualTerm"): int(each.findtext("{*}count"))
