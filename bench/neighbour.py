@@ -87,6 +87,8 @@ def attacks(word):
                lambda n: get("/sru/z0", " prox ".join([word] * 999 + [f"w{n}"]))),
         Attack("facets over 150 identical catalogues", 10,
                lambda n: get("/sru/all", f"{word} or w{n}", "&facetLimit=10")),
+        Attack("facets over a store of 113,000", 40, lambda n: get(
+            "/sru/store", f"date > 1800 or w{n}", "&facetLimit=10000&facetSort=alphanumeric")),
         Attack("a feed over 50 catalogues of 1,900 hits", 10,
                lambda n: get("/feed/fifty", f"{word} or w{n}")),
         Attack("1,000 clauses to 150 catalogues", 100,

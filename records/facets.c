@@ -76,10 +76,20 @@ facet_value *facet_counts_value(facet_counts *counts, facet which, const char *t
     if (value)
         return value;
     value = arena_array(counts->arena, facet_value, 1);
-    *value = (facet_value){arena_strdup(counts->arena, text), arena_strdup(counts->arena, key), 0};
+    value->text = arena_strdup(counts->arena, text);
+    value->key = key == text ? value->text : arena_strdup(counts->arena, key);
     g_hash_table_insert(counts->by_key[which], (char *)value->key, value);
     g_ptr_array_add(counts->values[which], value);
     return value;
+}
+
+size_t facet_counts_memory(const facet_counts *counts)
+{
+    enum { IN_ARRAY_AND_TABLE = 48 };
+    size_t memory = arena_size(counts->arena);
+    for (facet which = 0; which < FACET_COUNT; which++)
+        memory += (size_t)counts->values[which]->len * IN_ARRAY_AND_TABLE;
+    return memory;
 }
 
 void facet_counts_merge(facet_counts *counts, const facet_counts *others, bool adds_up)

@@ -39,6 +39,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(facet_counts, facet_counts_unref)
 facet_value *facet_counts_value(facet_counts *counts, facet which, const char *text,
                                 const char *key);
 
+/* About how many bytes it takes. */
+size_t facet_counts_memory(const facet_counts *counts);
+
 /* Gives each value the sum of its two counts, or else the greater of them. */
 void facet_counts_merge(facet_counts *counts, const facet_counts *others, bool adds_up);
 

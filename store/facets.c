@@ -36,15 +36,19 @@ static void count_lines(facet_counts *spellings, char *list)
             ->count++;
 }
 
-static bool count_spellings(db *db, const GArray *hits, facet_counts *spellings, GError **error)
+/* It reports twice the memory of the spellings, to cover the values that are made from them. */
+static bool count_spellings(db *db, const GArray *hits, facet_counts *spellings,
+                            store_growth_fn *on_growth, void *context, GError **error)
 {
     g_autoptr(GString) list = g_string_new(NULL);
     for (size_t at = 0; at < hits->len; at += STORE_FETCH_LIMIT) {
         select_among(db, "SELECT list FROM facets WHERE id", &g_array_index(hits, gint64, at),
                      hits->len - at);
+        size_t before = facet_counts_memory(spellings);
         size_t rows = 0;
         for (; db_next(db); rows++)
             count_lines(spellings, g_string_assign(list, db_text(db, 0))->str);
+        on_growth(context, 2 * (facet_counts_memory(spellings) - before));
         if (rows != MIN(hits->len - at, STORE_FETCH_LIMIT))
             db_note_damage(db, "\"facets\" lacks a record that the index has");
         if (!db_finish(db, error))
@@ -54,10 +58,10 @@ static bool count_spellings(db *db, const GArray *hits, facet_counts *spellings,
 }
 
 facet_counts *store_count_facets(store *store, const GArray *hits, facet_selection wanted,
-                                 GError **error)
+                                 store_growth_fn *on_growth, void *context, GError **error)
 {
     g_autoptr(facet_counts) spellings = facet_counts_new();
-    if (!count_spellings(store->db, hits, spellings, error))
+    if (!count_spellings(store->db, hits, spellings, on_growth, context, error))
         return NULL;
     facet_counts_sort(spellings, false);
     g_autoptr(facet_counts) values = facet_counts_new();

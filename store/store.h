@@ -133,9 +133,11 @@ bool store_fetch(store *store, const gint64 *numbers, size_t count, store_hit *h
 /* Gives one record's original bytes, which are empty if it has been deleted. */
 GBytes *store_read_bytes(store *store, gint64 number, GError **error);
 
-/* Counts all the hits. A value is spelled as most of them spell it. */
+/* Counts all the hits. A value is spelled as most of them spell it. `on_growth` is told of each
+ * further amount of memory that the counts take. */
+typedef void store_growth_fn(void *context, size_t bytes);
 facet_counts *store_count_facets(store *store, const GArray *hits, facet_selection wanted,
-                                 GError **error);
+                                 store_growth_fn *on_growth, void *context, GError **error);
 
 /* Which list of terms to scan, and from where. */
 typedef struct store_scan store_scan;

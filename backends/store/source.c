@@ -84,11 +84,17 @@ static bool mark_former_hits(sql_job *job, store *store, GError **error)
     return hits;
 }
 
+static void add_size(void *job, size_t bytes)
+{
+    sql_job_add_size(job, bytes);
+}
+
 static bool count_facets(sql_job *job, store *store, GError **error)
 {
     g_autoptr(GArray) hits = store_query_search(job->search->query, store, error);
     job->batch.hits = hits ? hits->len : 0;
-    job->batch.facets = hits ? store_count_facets(store, hits, job->search->facets, error) : NULL;
+    job->batch.facets =
+        hits ? store_count_facets(store, hits, job->search->facets, add_size, job, error) : NULL;
     return job->batch.facets;
 }
 

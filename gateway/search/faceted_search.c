@@ -7,6 +7,7 @@ typedef struct {
     faceted_search *search;
     cursor *cursor;
     timer *timeout;
+    incoming_reply memory;
 } store_count;
 
 struct faceted_search {
@@ -26,6 +27,7 @@ static void free_count(void *data)
     store_count *self = data;
     self->cursor->source->backend->release(self->cursor);
     timer_free(self->timeout);
+    incoming_forget(&self->memory);
     g_free(self);
 }
 
@@ -77,10 +79,16 @@ static void on_counted(void *context, const batch *counted)
     end_count(count);
 }
 
-static void on_timeout(void *context)
+static void give_up(void *context)
 {
     cancel_count(context, NULL);
     end_count(context);
+}
+
+static void on_size(void *context, size_t bytes)
+{
+    store_count *count = context;
+    incoming_count(count->search->spec.incoming, &count->memory, count->cursor->caller, bytes);
 }
 
 static void begin_count(faceted_search *self, source *store, const cql_query *query)
@@ -93,7 +101,10 @@ static void begin_count(faceted_search *self, source *store, const cql_query *qu
     if (!cursor)
         return;
     store_count *count = g_new(store_count, 1);
-    *count = (store_count){self, cursor, timer_new(self->spec.loop, on_timeout, count)};
+    *count = (store_count){self,
+                           cursor,
+                           timer_new(self->spec.loop, give_up, count),
+                           {.give_up = give_up, .context = count}};
     g_ptr_array_add(self->counting, count);
     milliseconds timeout = store->settings->timeout;
     timeout = self->request.timeout > 0 ? MIN(timeout, self->request.timeout) : timeout;
@@ -101,6 +112,7 @@ static void begin_count(faceted_search *self, source *store, const cql_query *qu
     cursor->deadline = loop_now(self->spec.loop) + timeout;
     cursor->caller = self->request.caller;
     cursor->tasks = self->spec.tasks;
+    cursor->on_size = on_size;
     store->backend->fetch(cursor, 1, 0, on_counted, count);
 }
 

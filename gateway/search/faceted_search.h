@@ -1,13 +1,16 @@
 /* A search whose page is held back until its stores have counted the facets of all their hits. A
- * store that fails at that, or takes longer than its timeout, counts only in the page's sample. */
+ * store that fails at that, takes longer than its timeout or needs more than its share of memory,
+ * counts only in the page's sample. */
 #pragma once
 
 #include "gateway/search/breaker.h"
+#include "gateway/search/incoming_replies.h"
 #include "gateway/search/result_page.h"
 
 typedef struct {
     loop *loop;
     tasks *tasks;
+    incoming_replies *incoming;
     const cql_options *options;
     GPtrArray *breakers; /* One for each of the database's sources. The search takes it over. */
     /* Begins the search itself, as searcher_search() does. */

@@ -74,7 +74,7 @@ void result_page_free(result_page *copy)
 size_t result_page_memory(const result_page *page)
 {
     size_t memory = page->set.query ? strlen(page->set.query) : 0;
-    memory += page->store_facets ? 2 * arena_size(page->store_facets->arena) : 0;
+    memory += page->store_facets ? facet_counts_memory(page->store_facets) : 0;
     for (guint i = 0; i < page->reports->len; i++) {
         const source_report *report = page->reports->pdata[i];
         memory += sizeof *report + (report->native ? strlen(report->native) : 0);

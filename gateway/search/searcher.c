@@ -463,6 +463,7 @@ pending_search *searcher_search(searcher *searcher, const search_request *reques
         return search(searcher, request, done, context, problem);
     faceted_search_spec spec = {searcher->shared->loop,
                                 searcher->shared->tasks,
+                                &searcher->shared->incoming,
                                 &searcher->config->cql,
                                 breakers_of(searcher, request->database),
                                 search,

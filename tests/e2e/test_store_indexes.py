@@ -135,6 +135,14 @@ def test_values_beyond_the_sample_are_sorted_and_paged(store, serve):
     assert [each.text for each in reply.xml.iter("{*}actualTerm")] == ["Name002", "Name003"]
 
 
+def test_counts_that_outgrow_their_memory_give_way_to_the_sample(store, serve):
+    url = store(*(book(f"b{n}", "Common", *(f"650  0 $a{'Topic ' * 30}{n}-{k}" for k in range(12)))
+                  for n in range(2000)))
+    reply = serve({"s": url}, limits={"buffer-memory": "1MiB"}).search(
+        "common", count=0, facetLimit="date")
+    assert dict(reply.xml.find(".//{*}facets").attrib) == {"scope": "fetched", "counted": "200"}
+
+
 def test_beside_other_sources_a_count_is_the_least_that_it_finds(store, serve, zebra):
     both = shelf("both", 250)
     gateway = serve({"a": store(*both, *shelf("a", 150)), "b": store(*both),
