@@ -85,10 +85,16 @@ static void give_up(void *context)
     end_count(context);
 }
 
+/* Unlike a reply, the counts have no limit of their own, so they may not exceed this one even
+ * alone. */
 static void on_size(void *context, size_t bytes)
 {
     store_count *count = context;
-    incoming_count(count->search->spec.incoming, &count->memory, count->cursor->caller, bytes);
+    incoming_replies *incoming = count->search->spec.incoming;
+    if (bytes > incoming->limits->buffer_memory)
+        give_up(count);
+    else
+        incoming_count(incoming, &count->memory, count->cursor->caller, bytes);
 }
 
 static void begin_count(faceted_search *self, source *store, const cql_query *query)
