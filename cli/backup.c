@@ -1,27 +1,31 @@
-/* srugate backup: checks an SQLite store and copies it. */
+/* srugate backup: checks a store, and copies it to a file. */
 #include "cli/command.h"
+#include "gateway/config/config_file.h"
 #include "store/store.h"
 
 #include <stdio.h>
 
+static char *config_path;
+
 static int run(char **arguments)
 {
-    if (g_strv_length(arguments) != 2)
-        return command_misuse("give a STORE, such as sqlite:catalogue.db, and a new FILE");
-    g_autofree char *url = command_store_url(arguments[0]);
-    if (!url)
-        return STATUS_USAGE;
-    if (!db_sqlite_path(url))
-        return command_misuse("the STORE must be in SQLite; for PostgreSQL, use pg_dump");
-
+    const char *path = g_strv_length(arguments) == 2 ? command_file_path(arguments[1]) : NULL;
+    if (!path)
+        return command_misuse("give a STORE, such as sqlite:catalogue.db, and then a FILE's path");
     g_autoptr(GError) error = NULL;
-    g_autofree char *path = g_canonicalize_filename(arguments[1], NULL);
+    g_autoptr(config) settings = config_load(config_path, &error);
+    if (!settings)
+        return command_fail(error);
+    db_address address;
+    if (!command_find_store(settings, arguments[0], &address))
+        return STATUS_USAGE;
+
     store_summary found;
-    if (!store_back_up(url, path, &found, &error)) {
-        g_prefix_error(&error, "%s: no backup was made: ", store_label(url));
+    if (!store_back_up(address, path, &found, &error)) {
+        g_prefix_error(&error, "%s: no backup was made: ", store_label(address.url));
         return command_fail(error);
     }
-    printf("%s: %" G_GINT64_FORMAT " record%s\n", arguments[1], found.records,
+    printf("%s: %" G_GINT64_FORMAT " record%s\n", path, found.records,
            found.records == 1 ? "" : "s");
     return STATUS_OK;
 }
@@ -29,8 +33,11 @@ static int run(char **arguments)
 const command command_backup = {
     .name = "backup",
     .arguments = "STORE FILE",
-    .summary = "Check an SQLite store, and copy all of it to a new file",
-    .details = "The FILE is a store too, and has page checksums even if the STORE has none.",
-    .options = (const GOptionEntry[]){{0}},
+    .summary = "Check a store, and copy all of it to a file",
+    .details =
+        "STORE is sqlite:PATH or postgresql://host/database. With a config file, it may be\n"
+        "a source's name. FILE becomes an SQLite store. An earlier backup of the same store\n"
+        "is replaced once the new one is complete, and any other file is left alone.",
+    .options = (const GOptionEntry[]){CONFIG_OPTION(&config_path), {0}},
     .run = run,
 };

@@ -105,6 +105,12 @@ static bool check_store(const source_settings *store, GString *report)
                                "store %s: %" G_GINT64_FORMAT " record%s, no damage found%s\n",
                                store->name, found.records, found.records == 1 ? "" : "s",
                                found.lacks_checksums ? " (its pages have no checksums)" : "");
+    if (found.is_outdated)
+        g_string_append_printf(report,
+                               "store %s: it has format %" G_GINT64_FORMAT
+                               ", and will be upgraded when it is next served, searched or "
+                               "written; back it up first\n",
+                               store->name, found.format);
     if (!error || error->code == ERROR_UNREACHABLE ||
         (error->code == ERROR_GONE && source_harvests(store)))
         return true;

@@ -3,6 +3,8 @@
 #include "base/io/log.h"
 #include "gateway/search/page_series.h"
 
+#include <string.h>
+
 int command_fail(const GError *error)
 {
     log_line("%s", error->message);
@@ -46,6 +48,12 @@ bool command_find_store(const config *config, const char *argument, db_address *
                  ? (db_address){.url = named->url, .user = named->user, .password = named->password}
                  : (db_address){.url = arena_take(config->arena, command_store_url(argument))};
     return store->url;
+}
+
+const char *command_file_path(const char *argument)
+{
+    const char *path = db_sqlite_path(argument) ? db_sqlite_path(argument) : argument;
+    return *path && !g_str_equal(path, "-") && !strstr(path, "://") ? path : NULL;
 }
 
 document_limits command_document_limits(const config *config)

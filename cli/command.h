@@ -18,7 +18,7 @@ typedef struct {
 } command;
 
 extern const command command_serve, command_search, command_cql, command_check, command_probe,
-    command_load, command_export, command_backup, command_reindex, command_harvest,
+    command_load, command_export, command_backup, command_restore, command_reindex, command_harvest,
     command_password, command_describe, command_extract, command_verify;
 
 /* These write a message and return the exit status. */
@@ -44,6 +44,10 @@ char *command_store_url(const char *argument);
 /* Works like command_store_url(), but the STORE may also be a source's name. The address lasts as
  * long as the config. */
 bool command_find_store(const config *config, const char *argument, db_address *store);
+
+/* Gives the path in the FILE of `backup` or `restore`, which may begin with "sqlite:"; or NULL if
+ * it is some other address, or stands for a standard stream. */
+const char *command_file_path(const char *argument);
 
 document_limits command_document_limits(const config *config);
 

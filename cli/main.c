@@ -11,9 +11,9 @@
 #include <yaz/log.h>
 
 static const command *const commands[] = {
-    &command_serve,    &command_search, &command_cql,      &command_check,   &command_probe,
-    &command_load,     &command_export, &command_backup,   &command_reindex, &command_harvest,
-    &command_describe, &command_verify, &command_password, &command_extract,
+    &command_serve,   &command_search,   &command_cql,    &command_check,    &command_probe,
+    &command_load,    &command_export,   &command_backup, &command_restore,  &command_reindex,
+    &command_harvest, &command_describe, &command_verify, &command_password, &command_extract,
 };
 
 static void print_usage(FILE *out)

@@ -7,12 +7,6 @@
 
 static char *config_path;
 
-static bool read_nothing(void *context, store *store, GError **error)
-{
-    (void)context, (void)store, (void)error;
-    return true;
-}
-
 static int run(char **arguments)
 {
     if (g_strv_length(arguments) != 1)
@@ -24,9 +18,7 @@ static int run(char **arguments)
     db_address address;
     if (!command_find_store(settings, arguments[0], &address))
         return STATUS_USAGE;
-    /* Opening it to write would create a store whose name has been mistyped. */
-    if (!store_read(address, DB_NO_LIMIT, DB_NO_LIMIT, read_nothing, NULL, &error) ||
-        !store_reindex(address, config_store_indexes(settings, address.url), true, &error)) {
+    if (!store_repair_index(address, config_store_indexes(settings, address.url), &error)) {
         g_prefix_error(&error, "%s: ", store_label(address.url));
         return command_fail(error);
     }
@@ -38,7 +30,8 @@ const command command_reindex = {
     .name = "reindex",
     .arguments = "STORE",
     .summary = "Upgrade a store, and make its index anew from its records",
-    .details = "With a config file, STORE may be a source's name, and gets the indexes that the\n"
+    .details = "This mends a store whose index alone is damaged.\n"
+               "With a config file, STORE may be a source's name, and gets the indexes that the\n"
                "config defines for it.",
     .options = (const GOptionEntry[]){CONFIG_OPTION(&config_path), {0}},
     .run = run,

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -210,6 +211,14 @@ static guint32 find_missing_end(const file_guard *self, const guint8 *first_page
     return is_short && !header.uses_wal ? header.page_count : 0;
 }
 
+/* To make room for a new table's first page, SQLite moves another page away and then reads its
+ * former place. If that page was new in this transaction, nothing has been written there yet. */
+static bool is_unwritten(const file_guard *self, const guint8 *page, size_t size, guint32 number)
+{
+    return number > 1 && *page == 0 && memcmp(page, page + 1, size - 1) == 0 &&
+           number > file_header_read(self->file).page_count;
+}
+
 int guard_read(file_guard *guard, guint8 *bytes, int size, gint64 offset)
 {
     int result = guard->file->pMethods->xRead(guard->file, bytes, size, offset);
@@ -219,7 +228,8 @@ int guard_read(file_guard *guard, guint8 *bytes, int size, gint64 offset)
     guint32 number = offset / size + 1;
     /* SQLite would take the missing end of a page for zeros. */
     bool is_intact =
-        result == SQLITE_OK && page_is_intact(guard->file, &guard->header, bytes, number);
+        (result == SQLITE_OK && page_is_intact(guard->file, &guard->header, bytes, number)) ||
+        is_unwritten(guard, bytes, size, number);
     guint32 damaged = !is_intact ? number : number == 1 ? find_missing_end(guard, bytes) : 0;
     guard->damaged_page = guard->damaged_page ? guard->damaged_page : damaged;
     if (number == 1 && guard->hides_wal)

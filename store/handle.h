@@ -21,3 +21,7 @@ struct store {
     store_indexer *indexer; /* For harvested and described records. A load brings its own. */
     char *insert_words;     /* The statement for a row of `words`, once it has been needed. */
 };
+
+/* Does the first half of store_open(). Before it commits, the caller must call index_prepare(), and
+ * have the index rebuilt if `*has_migrated`. */
+store *store_open_unindexed(db_address address, db_limit limit, bool *has_migrated, GError **error);

@@ -83,6 +83,9 @@ bool for_each_stored_record(store *store, const char *label, stored_record_fn *v
 {
     g_auto(progress) bar = {.label = label, .is_logged = true};
     size_t done = 0;
+    gint64 highest;
+    if (!db_one_number(store->db, "SELECT max(id) FROM records", &highest, error))
+        return false;
     for (gint64 last = 0;;) {
         g_autoptr(arena) scratch = arena_new();
         g_autoptr(GArray) some = read_after(store->db, scratch, last, error);
@@ -92,7 +95,7 @@ bool for_each_stored_record(store *store, const char *label, stored_record_fn *v
             if (!visit(store, &g_array_index(some, stored_record, i), error))
                 return false;
         last = g_array_index(some, stored_record, some->len - 1).number;
-        progress_show(&bar, last, store->last_id, done += some->len);
+        progress_show(&bar, last, highest, done += some->len);
     }
 }
 

@@ -233,7 +233,7 @@ bool schema_knows_format(gint64 format)
     return format >= 1 && format <= CURRENT_FORMAT;
 }
 
-static bool require_known(gint64 format, GError **error)
+bool schema_require_known(gint64 format, GError **error)
 {
     if (format == 0) {
         g_set_error(error, SRUGATE_ERROR, ERROR_GONE,
@@ -251,14 +251,14 @@ bool schema_check_known(store *store, GError **error)
 {
     gint64 format = 0;
     return store_engine_of(store->db)->read_format(store->db, &format, error) &&
-           require_known(format, error);
+           schema_require_known(format, error);
 }
 
 bool store_check_format(store *store, GError **error)
 {
     gint64 format = 0;
     if (!store_engine_of(store->db)->read_format(store->db, &format, error) ||
-        !require_known(format, error))
+        !schema_require_known(format, error))
         return false;
     if (format != CURRENT_FORMAT)
         g_set_error(error, SRUGATE_ERROR, ERROR_OLD_FORMAT,
@@ -285,5 +285,5 @@ bool schema_migrate(store *store, bool *has_migrated, GError **error)
         if (!migrate(store, error) || !engine->write_format(store->db, format + 1, error))
             return false;
     }
-    return require_known(format, error);
+    return schema_require_known(format, error);
 }

@@ -12,6 +12,9 @@ enum { STORE_APPLICATION_ID = 0x53525547 };
 /* Whether that is the number of the current format or of one that can be migrated to it. */
 bool schema_knows_format(gint64 format);
 
+/* Works like schema_knows_format(), and explains a refusal. */
+bool schema_require_known(gint64 format, GError **error);
+
 /* Creates the store, or brings it to the current format, in a transaction that writes. A store of a
  * later format is refused, and left alone. After a migration, the caller must rebuild the index. */
 bool schema_migrate(store *store, bool *has_migrated, GError **error);

@@ -115,8 +115,7 @@ static bool read_counters(store *self, GError **error)
     return db_finish(self->db, error);
 }
 
-static store *open_to_write(db_address address, const local_indexes *indexes, bool must_rebuild,
-                            db_limit limit, GError **error)
+store *store_open_unindexed(db_address address, db_limit limit, bool *has_migrated, GError **error)
 {
     address = with_access(address, DB_WRITE_STORE);
     db *db = db_open(&address, limit, error);
@@ -126,13 +125,21 @@ static store *open_to_write(db_address address, const local_indexes *indexes, bo
     g_autoptr(store) self = g_new(store, 1);
     *self = (store){.db = db, .arena = arena_new()};
     self->label = arena_strdup(self->arena, store_label(address.url));
-    bool has_migrated = false;
     if (!store_engine_of(db)->begin_writing(db, error) ||
-        !schema_migrate(self, &has_migrated, error) || !read_counters(self, error) ||
-        !index_prepare(self, indexes, must_rebuild || has_migrated, error))
+        !schema_migrate(self, has_migrated, error) || !read_counters(self, error))
         return NULL;
     self->last_id_at_opening = self->last_id;
     return g_steal_pointer(&self);
+}
+
+static store *open_to_write(db_address address, const local_indexes *indexes, bool must_rebuild,
+                            db_limit limit, GError **error)
+{
+    bool has_migrated = false;
+    g_autoptr(store) self = store_open_unindexed(address, limit, &has_migrated, error);
+    return self && index_prepare(self, indexes, must_rebuild || has_migrated, error)
+               ? g_steal_pointer(&self)
+               : NULL;
 }
 
 store *store_open(db_address address, const local_indexes *indexes, db_limit limit, GError **error)

@@ -1,25 +1,27 @@
-/* Looking through a whole store for damage, and making a checked backup. */
+/* Looking through a whole store for damage. */
+#include "store/verify.h"
+
 #include "base/error.h"
 #include "db/sqlite_file.h"
 #include "store/engine.h"
 #include "store/handle.h"
 #include "store/record_rows.h"
+#include "store/table_copy.h"
 #include "store/titles.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <string.h>
 
-/* Each of these tables has one row for each record, whose number the expression gives. */
-static const struct {
-    const char *table;
+/* A table that has one row for each record, whose number the expression gives. */
+typedef struct {
+    const char *name;
     const char *record;
-} record_tables[] = {
-    {"filing", "id"},
-    {"words", "rowid"},
-    {"titles", "rowid / 256"},
-    {"items", "record"},
+    gint64 first_format;
+} record_table;
+
+static const record_table items_table = {"items", "record", 1};
+static const record_table index_tables[] = {
+    {"filing", "id", 1}, {"words", "rowid", 1}, {"titles", "rowid / 256", 1},
+    {"kinds", "id", 2},  {"facets", "id", 2},
 };
 G_STATIC_ASSERT(ROWIDS_PER_RECORD == 256);
 
@@ -52,22 +54,17 @@ static bool count_difference(db *db, const char *these, const char *but_not, gin
     return db_one_number(db, sql, count, error);
 }
 
-static bool check_record_tables(db *db, GError **error)
+static bool check_record_table(db *db, const record_table *table, GError **error)
 {
     static const char records[] = "SELECT id FROM records";
-    for (size_t i = 0; i < G_N_ELEMENTS(record_tables); i++) {
-        g_autofree char *rows = g_strdup_printf("SELECT %s AS id FROM %s", record_tables[i].record,
-                                                record_tables[i].table);
-        gint64 missing, stray;
-        if (!count_difference(db, records, rows, &missing, error) ||
-            !count_difference(db, rows, records, &stray, error))
-            return false;
-        if (missing || stray)
-            return db_damaged(
-                db, error, "\"%s\" and \"records\" disagree on %" G_GINT64_FORMAT " of the records",
-                record_tables[i].table, missing + stray);
-    }
-    return true;
+    g_autofree char *rows = g_strdup_printf("SELECT %s AS id FROM %s", table->record, table->name);
+    gint64 missing, stray;
+    return count_difference(db, records, rows, &missing, error) &&
+           count_difference(db, rows, records, &stray, error) &&
+           (missing + stray == 0 ||
+            db_damaged(db, error,
+                       "\"%s\" and \"records\" disagree on %" G_GINT64_FORMAT " of the records",
+                       table->name, missing + stray));
 }
 
 static bool check_invariants(db *db, GError **error)
@@ -93,88 +90,99 @@ static bool check_digests(db *db, gint64 *count, GError **error)
     return db_finish(db, error);
 }
 
-static bool check_tables(db *db, store_summary *summary, GError **error)
+bool verify_primary_tables(db *db, store_summary *summary, GError **error)
 {
-    return check_digests(db, &summary->records, error) && check_record_tables(db, error) &&
-           check_invariants(db, error);
+    return store_engine_of(db)->read_format(db, &summary->format, error) &&
+           check_digests(db, &summary->records, error) &&
+           check_record_table(db, &items_table, error) && check_invariants(db, error);
 }
 
-/* FTS5 counts its own check as a write, so it could not run in a reader's transaction. */
-static bool check_copy(db *copy, store_summary *summary, GError **error)
+bool verify_all_tables(db *db, store_summary *summary, GError **error)
 {
-    return db_sqlite_check(copy, error) &&
-           db_run(copy,
-                  "INSERT INTO words(words) VALUES ('integrity-check');"
-                  "INSERT INTO titles(titles) VALUES ('integrity-check')",
-                  error) &&
-           check_tables(copy, summary, error);
+    bool is_sound = verify_primary_tables(db, summary, error);
+    for (size_t i = 0; is_sound && i < G_N_ELEMENTS(index_tables); i++)
+        is_sound = summary->format < index_tables[i].first_format ||
+                   check_record_table(db, &index_tables[i], error);
+    summary->is_outdated = is_sound && !store_check_format(&(store){.db = db}, NULL);
+    return is_sound;
 }
+
+/* ---- An SQLite store ---- */
 
 typedef struct {
     store_summary *summary;
     db *copy;
 } verification;
 
-static bool check_or_copy(void *context, store *store, GError **error)
+static bool take_copy(void *context, store *store, GError **error)
 {
-    db *db = store->db;
     verification *self = context;
-    if (store_engine_of(db) != &store_in_sqlite)
-        return check_tables(db, self->summary, error);
-    self->summary->lacks_checksums = !db_sqlite_has_checksums(db);
-    self->copy = db_sqlite_copy(db, error);
+    self->summary->lacks_checksums = !db_sqlite_has_checksums(store->db);
+    self->copy = db_sqlite_copy(store->db, error);
     return self->copy;
+}
+
+/* FTS5 counts its own check as a write, so it could not run in a reader's transaction. */
+db *verify_copy_of(const char *url, store_summary *summary, GError **error)
+{
+    verification self = {summary, NULL};
+    if (!store_read((db_address){.url = url}, DB_NO_LIMIT, DB_NO_LIMIT, take_copy, &self, error))
+        return NULL;
+    g_autoptr(db) copy = self.copy;
+    bool is_sound = db_sqlite_check(copy, error) &&
+                    db_run(copy,
+                           "INSERT INTO words(words) VALUES ('integrity-check');"
+                           "INSERT INTO titles(titles) VALUES ('integrity-check')",
+                           error) &&
+                    verify_all_tables(copy, summary, error);
+    return is_sound ? g_steal_pointer(&copy) : NULL;
+}
+
+/* ---- Where the damage is ---- */
+
+/* The checks alone would not touch every page of these tables. */
+static bool read_primary_tables(void *summary, store *store, GError **error)
+{
+    if (!verify_primary_tables(store->db, summary, error))
+        return false;
+    for (const primary_table *each = primary_tables; each->name; each++) {
+        if (((store_summary *)summary)->format < each->first_format)
+            continue;
+        g_autofree char *select = g_strconcat("SELECT * FROM ", each->name, NULL);
+        for (db_start(store->db, select, NULL, 0); db_next(store->db);)
+            continue;
+        if (!db_finish(store->db, error))
+            return false;
+    }
+    return true;
+}
+
+void verify_locate_damage(db_address address, store_summary *summary, GError **error)
+{
+    if ((*error)->code != ERROR_DAMAGED ||
+        !store_read(address, DB_NO_LIMIT, DB_NO_LIMIT, read_primary_tables, summary, NULL))
+        return;
+    summary->has_only_index_damage = true;
+    g_autofree char *finding = (*error)->message;
+    const char *remedy = strrchr(finding, ';');
+    (*error)->message = g_strdup_printf(
+        "%.*s, but only in its index; \"srugate reindex\" mends that, and loses nothing",
+        (int)(remedy ? (size_t)(remedy - finding) : strlen(finding)), finding);
+}
+
+static bool check_in_place(void *summary, store *store, GError **error)
+{
+    return verify_all_tables(store->db, summary, error);
 }
 
 bool store_verify(db_address address, db_limit to_connect, store_summary *summary, GError **error)
 {
     *summary = (store_summary){0};
-    verification self = {summary, NULL};
-    if (!store_read(address, to_connect, DB_NO_LIMIT, check_or_copy, &self, error))
-        return false;
-    g_autoptr(db) copy = self.copy;
-    return !copy || check_copy(copy, summary, error);
-}
-
-/* Creates an empty file with the owner, group and permissions of `model`, as far as that is
- * allowed. */
-static bool create_like(const char *path, const char *model, GError **error)
-{
-    struct stat like;
-    int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (file < 0)
-        return error_fail(error, "cannot create %s: %s", path, g_strerror(errno));
-    /* Only root may give a file away. If even the group cannot be set, the group gets no access. */
-    if (stat(model, &like) == 0) {
-        bool has_group = fchown(file, like.st_uid, like.st_gid) == 0 ||
-                         fchown(file, (uid_t)-1, like.st_gid) == 0;
-        fchmod(file, (like.st_mode & (has_group ? 0666 : 0606)) | 0600);
-    }
-    close(file);
-    return true;
-}
-
-/* The backup's pages are laid out anew, so no write-ahead log of the store may ever be applied to
- * it. A new stamp sees to that: see sqlite_stamp.h. */
-static bool save_checked(const char *url, const char *path, store_summary *summary, GError **error)
-{
-    verification self = {summary, NULL};
-    if (!store_read((db_address){.url = url}, DB_NO_LIMIT, DB_NO_LIMIT, check_or_copy, &self,
-                    error))
-        return false;
-    g_autoptr(db) copy = self.copy;
-    return check_copy(copy, summary, error) &&
-           db_sqlite_save(copy, path, &store_application,
-                          "UPDATE about SET rowid = random() & 0x7fffffffffffffff", error);
-}
-
-bool store_back_up(const char *url, const char *path, store_summary *summary, GError **error)
-{
-    *summary = (store_summary){0};
-    if (!create_like(path, db_sqlite_path(url), error))
-        return false;
-    bool is_saved = save_checked(url, path, summary, error);
-    if (!is_saved)
-        unlink(path);
-    return is_saved;
+    bool is_sqlite = db_sqlite_path(address.url);
+    g_autoptr(db) copy = is_sqlite ? verify_copy_of(address.url, summary, error) : NULL;
+    if (is_sqlite ? copy != NULL
+                  : store_read(address, to_connect, DB_NO_LIMIT, check_in_place, summary, error))
+        return true;
+    verify_locate_damage(address, summary, error);
+    return false;
 }

@@ -54,7 +54,7 @@ def test_a_backup_has_what_is_still_in_the_wal(db, tmp_path):
 
 def test_a_backup_overwrites_nothing(db):
     before = db.read_bytes()
-    assert "File exists" in srugate("backup", db, db, status=1).err
+    assert "not a backup" in srugate("backup", db, db, status=1).err
     assert db.read_bytes() == before
 
 

@@ -97,7 +97,7 @@ def test_a_search_that_meets_damage_says_so_and_logs_it(db, serve):
     assert gateway.search("common").total == 250
     assert f"the store is damaged (page {page} " in gateway.search("common sortBy title").message
     assert "the store is damaged" in gateway.log.read_text()
-    assert "put a backup in its place" in srugate("check", "-c", gateway.config, status=1).err
+    assert "only in its index" in srugate("check", "-c", gateway.config, status=1).err
 
 
 DISAGREEMENTS = [
