@@ -39,7 +39,7 @@ static guchar byte_named(const char *name, bool declares_utf8)
     if (declares_utf8 || strlen(name) != 2 || strspn(name, DIGITS "ABCDEF") != 2)
         return 0;
     guchar byte = g_ascii_strtoull(name, NULL, 16);
-    return byte >= 0x80 || byte < ' ' ? byte : 0;
+    return g_ascii_isprint(byte) ? 0 : byte;
 }
 
 /* `text` starts with a brace. Returns how many bytes the mnemonic has, or 0 if it is none. A letter
