@@ -108,8 +108,8 @@ void batch_move_in(batch *batch, fetched_record *item)
 void batch_add(batch *batch, const record_format *format, const char *charset, const void *bytes,
                size_t length)
 {
-    batch_move_in(batch, &(fetched_record){.original = {format, charset, g_bytes_new(bytes, length),
-                                                        NULL, NULL}});
+    batch_move_in(batch, &(fetched_record){
+                             .original = {format, charset, .bytes = g_bytes_new(bytes, length)}});
 }
 
 void batch_add_unread_xml(batch *batch, const char *bytes, size_t length)
@@ -125,8 +125,7 @@ void batch_add_xml(batch *batch, xmlNode *element)
         batch_add_fault(batch, "it is XML of a kind that srugate does not read");
         return;
     }
-    batch_move_in(batch,
-                  &(fetched_record){.original = {format, NULL, xml_serialise(found), NULL, NULL}});
+    batch_move_in(batch, &(fetched_record){.original = {format, .bytes = xml_serialise(found)}});
 }
 
 void batch_add_xml_text(batch *batch, const char *bytes, size_t length)
