@@ -96,7 +96,7 @@ static int try_sources(const command_searcher *running, const GPtrArray *sources
 }
 
 /* A database that cannot be reached is not the store's fault. Opening its source will log that. */
-static bool check_store(const source_settings *store, GString *report)
+static bool check_store(const source_settings *store, GString *report, bool *is_outdated)
 {
     g_autoptr(GError) error = NULL;
     store_summary found;
@@ -105,6 +105,7 @@ static bool check_store(const source_settings *store, GString *report)
                                "store %s: %" G_GINT64_FORMAT " record%s, no damage found%s\n",
                                store->name, found.records, found.records == 1 ? "" : "s",
                                found.lacks_checksums ? " (its pages have no checksums)" : "");
+    *is_outdated = found.is_outdated;
     if (found.is_outdated)
         g_string_append_printf(report,
                                "store %s: it has format %" G_GINT64_FORMAT
@@ -119,13 +120,17 @@ static bool check_store(const source_settings *store, GString *report)
     return false;
 }
 
-static bool check_stores(const config *settings, GString *report)
+/* Adds to `searchable` all sources but the stores that a search would upgrade. */
+static bool check_stores(const config *settings, GString *report, GPtrArray *searchable)
 {
     bool are_sound = true;
     for (guint i = 0; i < settings->everything.sources->len; i++) {
-        const source_settings *each = settings->everything.sources->pdata[i];
+        source_settings *each = settings->everything.sources->pdata[i];
+        bool is_outdated = false;
         if (source_is_store(each) && !db_is_temporary(each->url))
-            are_sound &= check_store(each, report);
+            are_sound &= check_store(each, report, &is_outdated);
+        if (!is_outdated)
+            g_ptr_array_add(searchable, each);
     }
     return are_sound;
 }
@@ -140,9 +145,10 @@ static int run(char **arguments)
     if (!read)
         return command_fail(error);
     g_autoptr(GString) stores = g_string_new(NULL);
-    if (!check_stores(settings, stores))
+    g_autoptr(GPtrArray) searchable = g_ptr_array_new();
+    if (!check_stores(settings, stores, searchable))
         return STATUS_FAILED;
-    if (live)
+    if (live && searchable->len == settings->everything.sources->len)
         config_prepare_sources(settings);
     g_auto(command_searcher) running = {0};
     if (!urn_check_register(&settings->urn, &error) ||
@@ -156,7 +162,7 @@ static int run(char **arguments)
     fputs(stores->str, stdout);
     if (settings->linking.holdings)
         printf("holdings: %zu rows\n", knowledge_base_size(read->site->knowledge_base));
-    return live ? try_sources(&running, settings->everything.sources) : STATUS_OK;
+    return live ? try_sources(&running, searchable) : STATUS_OK;
 }
 
 const command command_check = {

@@ -49,7 +49,8 @@ static bool fail_unreachable(postgres_connection *self)
 }
 
 /* SQLSTATE class 08 is a connection exception, and 57P a server that is shutting down or starting.
- * 2201B is a regular expression that is refused, and 55P03 a lock that was not had in time. */
+ * 2201B is a regular expression that is refused, and 55P03 a lock that was not had in time.
+ * 42501 is a missing privilege. */
 static void note_failure(postgres_connection *self)
 {
     const char *state = PQresultErrorField(self->result, PG_DIAG_SQLSTATE);
@@ -61,6 +62,9 @@ static void note_failure(postgres_connection *self)
         db_fail(&self->db, ERROR_TOO_COSTLY, TOO_COSTLY_TO_MATCH);
     else if (g_str_equal(state, "55P03") && self->db.access == DB_WRITE_STORE)
         db_fail(&self->db, ERROR_PLAIN, "another program is writing to the store");
+    else if (g_str_equal(state, "42501") && self->db.access == DB_WRITE_STORE)
+        db_fail(&self->db, ERROR_PLAIN,
+                "%s; run this as a user who may write to the store, and owns its tables", message);
     else
         db_fail(&self->db, ERROR_PLAIN, "%s", message);
 }

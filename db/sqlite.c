@@ -79,6 +79,9 @@ void sqlite_fail(sqlite_connection *self)
             db, ERROR_PLAIN,
             "cannot write a temporary copy (%s); set TMPDIR to a folder with room for the store",
             message);
+    else if (code == SQLITE_READONLY && db->access == DB_WRITE_STORE)
+        db_fail(db, ERROR_PLAIN, "%s; run this as a user who may write to the file and its folder",
+                message);
     else if (code == SQLITE_CANTOPEN)
         fail_to_open(self, what);
     else if (code == SQLITE_IOERR && cause)

@@ -17,10 +17,12 @@ typedef struct {
     gssize source; /* Its position in the SELECT; or -1. */
 } copied_column;
 
+/* PostgreSQL refuses a prepared statement whose table has gained columns, so this one must differ
+ * from any that a migration runs. */
 static GArray *list_columns(db *db, const char *table, arena *arena, GError **error)
 {
     g_autoptr(GArray) columns = g_array_new(false, false, sizeof(copied_column));
-    db_start(db, arena_printf(arena, "SELECT * FROM %s LIMIT 0", table), NULL, 0);
+    db_start(db, arena_printf(arena, "SELECT * FROM %s WHERE 1 = 0", table), NULL, 0);
     db_next(db);
     for (size_t i = 0; i < db_column_count(db); i++) {
         copied_column each = {arena_strdup(arena, db_column_name(db, i)), db_column_kind(db, i),

@@ -107,6 +107,8 @@ DISAGREEMENTS = [
     ("DELETE FROM records WHERE id = 3", "common", '"records" disagree on 1 of'),
     ("DELETE FROM words WHERE rowid = 3", None, '"words" and "records" disagree'),
     ("DELETE FROM titles WHERE rowid / 256 = 3", None, '"titles" and "records" disagree'),
+    ("DELETE FROM kinds WHERE id = 3", None, '"kinds" and "records" disagree'),
+    ("DELETE FROM facets WHERE id = 3", None, '"facets" and "records" disagree'),
     ("DELETE FROM members WHERE change = 3", None, '"members" lacks items'),
     ("UPDATE about SET last_id = 1", None, 'counters in "about"'),
 ]
@@ -114,15 +116,52 @@ DISAGREEMENTS = [
 
 @pytest.mark.parametrize("kind, script, query, finding", [
     *(("sqlite", *each) for each in DISAGREEMENTS),
-    *(("postgresql", *each) for each in DISAGREEMENTS[:2])], ids=range(9))
+    *(("postgresql", *each) for each in DISAGREEMENTS[:2])], ids=range(11))
 def test_check_finds_tables_that_disagree(request, tmp_path, kind, script, query, finding):
     database = request.getfixturevalue(kind).new()
     srugate("load", database.url, write_marc(tmp_path / "in.mrc", numbered("n", 5)))
     database.run("SET search_path = srugate;" * (kind == "postgresql") + script)
     config = saved(tmp_path / "c.yaml", json.dumps({"sources": {"s": database.url}}))
-    assert finding in srugate("check", "-c", config, status=1).err
+    report = srugate("check", "-c", config, status=1).err
+    assert finding in report
     if query:
         assert "the store is damaged" in srugate("search", "-c", config, query, status=1).err
+    is_in_index = not re.search("records|members|about", script)
+    assert ('"srugate reindex" mends' in report) == is_in_index
+    srugate("reindex", database.url, status=0 if is_in_index else 1)
+    srugate("check", "-c", config, status=0 if is_in_index else 1)
+
+
+def zero_first_page(db, table):
+    with closing(sqlite3.connect(db)) as connection:
+        (page,), = connection.execute("SELECT rootpage FROM sqlite_schema WHERE name = ?", [table])
+    with open(db, "r+b") as file:
+        os.pwrite(file.fileno(), bytes(PAGE), (page - 1) * PAGE)
+
+
+def test_reindex_mends_damaged_pages_of_the_index_under_a_server(db, serve, tmp_path):
+    gateway = serve({"s": f"sqlite:{db}"}, limits=LIMITS,
+                    urn={"country": "CZ", "prefix": "nk", "register": f"sqlite:{db}"})
+
+    def give_urn(name):
+        return srugate("describe", "-c", gateway.config, "--urn", "serial",
+                       saved(tmp_path / "a.html", web_page(("DC.title", name)))).out
+    give_urn("First")
+    right = answers(gateway)
+    db.chmod(0o640)
+    zero_first_page(db, "words_data")
+    assert '"srugate reindex" mends' in srugate("check", "-c", gateway.config, status=1).err
+    assert "store.db.old" in srugate("reindex", db).err
+    assert "250 records, no damage found\n" in srugate("check", "-c", gateway.config).out
+    assert answers(gateway) == right and db.stat().st_mode & 0o777 == 0o640
+    assert re.search(r"nk\d{4}1001", give_urn("Second"))
+
+
+def test_reindex_leaves_a_store_with_other_damage_as_it_is(db):
+    zero_first_page(db, "documents")
+    before = db.read_bytes()
+    assert "put a backup in its place" in srugate("reindex", db, status=1).err
+    assert db.read_bytes() == before
 
 
 def test_check_compares_the_full_text_index_with_its_text(db, tmp_path):

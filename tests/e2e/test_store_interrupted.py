@@ -1,4 +1,4 @@
-"""Load, harvest and describe, with a kill or a failed write at one step after another.
+"""Each command that writes a store, with a kill or a failed write at one step after another.
 
 Each test tries a few steps, which SEED chooses. ALL_STEPS=1 tries every one.
 """
@@ -13,6 +13,7 @@ from lxml import etree
 from support import oai
 from support.documents import saved, web_page
 from support.faults import Faults, sample
+from support.first_release import OldStore, exported
 from support.gateway import srugate
 from support.marc import book, numbered, write_marc
 
@@ -136,3 +137,39 @@ def test_describe_keeps_each_description_and_urn_that_it_gave(setting, fault, tm
         assert held in (before, complete)
         if "URN" in done.out:
             assert held == complete and urns[1] in done.out
+
+
+def test_an_upgrade_leaves_the_old_format_whole_or_the_new(setting, fault):
+    old = OldStore(setting.database or setting.files / "store.db")
+    before = old.content()
+    for done, held, complete in setting.interrupted(fault[1], "reindex", setting.url):
+        assert held == complete and exported(setting.url) == old.answers["export"]
+        if old.format() == 1:
+            assert done.returncode != 0 and old.content() == before
+
+
+@pytest.mark.parametrize("state", ["outdated", "lost"])
+def test_a_restore_is_all_there_or_not_at_all(setting, fault, tmp_path, state):
+    source = setting.url if state == "outdated" else tmp_path / "lost.db"
+    srugate("load", source, write_marc(tmp_path / "old.mrc", numbered("old", 3)))
+    srugate("backup", source, tmp_path / "backup.db")
+    srugate("load", source, write_marc(tmp_path / "new.mrc", numbered("new", 2)))
+    before = setting.records()
+    for done, held, complete in setting.interrupted(fault[1], "restore", tmp_path / "backup.db",
+                                                    setting.url):
+        assert len(complete) == 3 and held in (before, complete)
+        if "nothing was restored" in done.err:
+            assert held == before
+
+
+def test_a_backup_leaves_the_former_one_or_the_new(setting, fault, tmp_path):
+    backup = setting.files / "backup.db"
+    srugate("load", setting.url, write_marc(tmp_path / "old.mrc", numbered("old", 3)))
+    srugate("backup", setting.url, backup)
+    srugate("load", setting.url, write_marc(tmp_path / "new.mrc", numbered("new", 2)))
+    former, names = backup.read_bytes(), sorted(setting.files.glob("[!.]*"))
+    for done, _, complete in setting.interrupted(fault[1], "backup", setting.url, backup):
+        assert sorted(setting.files.glob("[!.]*")) == names
+        if done.returncode == 0 or backup.read_bytes() != former:
+            assert done.returncode != 1 and setting.records(backup) == complete
+    assert sorted(setting.files.iterdir()) == names
