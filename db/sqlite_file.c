@@ -119,7 +119,7 @@ bool db_sqlite_save(db *copy, const char *path, const struct sqlite_application 
                          &(int){PAGE_CHECKSUM_SIZE});
     if (!db_run(copy, "VACUUM", error) || !db_run(copy, script, error))
         return false;
-    g_autofree char *url = g_strconcat("sqlite:", path, NULL);
+    g_autofree char *url = g_strconcat("sqlite://", path, NULL);
     g_autoptr(db) file =
         db_open(&(db_address){.url = url, .access = DB_WRITE_STORE, .application = application},
                 DB_NO_LIMIT, error);

@@ -14,7 +14,7 @@ static bool check_replaceable(const char *path, const store_survey *source, GErr
 {
     file_survey file;
     store_survey former;
-    g_autofree char *url = g_strconcat("sqlite:", path, NULL);
+    g_autofree char *url = url_of_file(path);
     g_autoptr(GError) fault = NULL;
     if (!survey_file(path, &file, &fault) ||
         (file.nature == FILE_IS_STORE && !survey_store((db_address){.url = url}, &former, &fault)))

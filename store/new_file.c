@@ -4,6 +4,7 @@
 #include "base/io/log.h"
 #include "store/engine.h"
 #include "store/handle.h"
+#include "store/survey.h"
 #include "store/table_copy.h"
 
 #include <errno.h>
@@ -70,9 +71,10 @@ new_file *new_file_begin(const char *path, const char *model, GError **error)
     *self = (new_file){.arena = arena, .model = arena_strdup(arena, model), .file = -1};
     self->path = arena_take(arena, g_canonicalize_filename(resolved ? resolved : path, NULL));
     self->folder = arena_take(arena, g_path_get_dirname(self->path));
-    self->hidden = arena_printf(arena, "%s/.%s.unfinished", self->folder,
-                                arena_take(arena, g_path_get_basename(self->path)));
-    self->url = arena_printf(arena, "sqlite:%s", self->hidden + g_str_equal(self->folder, "/"));
+    const char *name =
+        arena_printf(arena, ".%s.unfinished", arena_take(arena, g_path_get_basename(self->path)));
+    self->hidden = arena_take(arena, g_build_filename(self->folder, name, NULL));
+    self->url = arena_take(arena, url_of_file(self->hidden));
     return create_hidden(self, error) ? g_steal_pointer(&self) : NULL;
 }
 
@@ -114,10 +116,13 @@ static bool keep_former(const new_file *self, GError **error)
     const char *kept = arena_printf(self->arena, "%s.old", self->path);
     for (int number = 2; g_file_test(kept, G_FILE_TEST_EXISTS); number++)
         kept = arena_printf(self->arena, "%s.old%d", self->path, number);
-    for (size_t i = 0; i < G_N_ELEMENTS(endings) - 1; i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
+        struct stat status;
         const char *from = arena_printf(self->arena, "%s%s", self->path, endings[i]);
         const char *to = arena_printf(self->arena, "%s%s", kept, endings[i]);
-        if (link(from, to) != 0 && errno != ENOENT && rename(from, to) != 0)
+        if (stat(from, &status) != 0 || status.st_size == 0 || g_str_equal(endings[i], "-shm"))
+            continue;
+        if (link(from, to) != 0 && rename(from, to) != 0)
             return error_fail(error, "cannot keep the former file as %s: %s", to,
                               g_strerror(errno));
     }
@@ -154,7 +159,7 @@ bool new_file_finish(new_file *file, bool keeps_former, GError **error)
     close(file->file);
     file->file = -1;
     /* Opening it removes the former file's logs, which another program would apply to it. */
-    store_read((db_address){.url = arena_printf(file->arena, "sqlite:%s", file->path)}, DB_NO_LIMIT,
+    store_read((db_address){.url = arena_take(file->arena, url_of_file(file->path))}, DB_NO_LIMIT,
                DB_NO_LIMIT, read_nothing, NULL, NULL);
     return true;
 }

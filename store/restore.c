@@ -39,7 +39,7 @@ typedef struct {
 
 static bool copy_backup(restoration *self, GError **error)
 {
-    g_autofree char *url = g_strconcat("sqlite:", self->backup_path, NULL);
+    g_autofree char *url = url_of_file(self->backup_path);
     file_survey file;
     store_summary summary = {0};
     if (!g_file_test(self->backup_path, G_FILE_TEST_EXISTS))

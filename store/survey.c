@@ -23,6 +23,12 @@ static const struct {
     {"^(?:\\xEF\\xBB\\xBF)?\\s*<(?!.{0,999}(?i:<html))", "XML, perhaps for \"srugate load\""},
 };
 
+/* Without its own two slashes, the address would lose any that the path begins with. */
+char *url_of_file(const char *path)
+{
+    return g_strconcat("sqlite://", path, NULL);
+}
+
 static gint32 number_at(input_file *file, size_t offset)
 {
     gint32 number = 0;

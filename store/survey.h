@@ -3,6 +3,9 @@
 
 #include "store/store.h"
 
+/* Gives the address of a store at that path, for the caller to free. */
+char *url_of_file(const char *path);
+
 typedef enum {
     FILE_IS_ABSENT, /* It is not there, or is empty. */
     FILE_IS_STORE,  /* Its header says so. The rest may be damaged. */

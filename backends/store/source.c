@@ -216,13 +216,13 @@ typedef struct {
     bool has_connected;
 } store_inspection;
 
-/* A store that is to be harvested may still be empty. */
+/* A store that is to be harvested may still be empty. A failed upgrade has been logged already. */
 static bool inspect(void *context, store *store, GError **error)
 {
     store_inspection *self = context;
     self->has_connected = true;
     g_autoptr(GError) fault = NULL;
-    if (store_check_format(store, &fault) ||
+    if (store_check_format(store, &fault) || fault->code == ERROR_OLD_FORMAT ||
         (fault->code == ERROR_GONE && source_harvests(self->settings)))
         return true;
     g_propagate_error(error, g_steal_pointer(&fault));

@@ -94,7 +94,8 @@ def test_every_kind_of_writer_goes_on_where_the_first_release_stopped(old, scrip
 def test_only_a_search_or_a_writer_changes_the_format(old, tmp_path):
     before = old.content()
     config = configure(tmp_path, old.url)
-    assert "format 1, and will be upgraded" in srugate("check", "--live", "-c", config).out
+    checked = srugate("check", "--live", "-c", config)
+    assert "format 1, and will be upgraded" in checked.out and checked.err == ""
     assert srugate("export", "-f", "marc", old.url).raw.count(b"\x1d") == 15
     srugate("backup", old.url, tmp_path / "backup.db")
     assert (old.format(), old.content()) == (1, before)
