@@ -89,8 +89,8 @@ typedef struct {
 #define DB_VALUES(...)                                                                             \
     (db_value[]){__VA_ARGS__}, sizeof((db_value[]){__VA_ARGS__}) / sizeof(db_value)
 
-/* What the values point to must last until db_finish(), which reports any failure. A store's
- * statements are kept prepared, in PostgreSQL only while it is being written. */
+/* In SQLite, what the values point to must last until db_finish(). That reports any failure. A
+ * store's statements are kept prepared, in PostgreSQL only while it is being written. */
 void db_start(db *db, const char *sql, const db_value *values, size_t count);
 #define db_query(db, sql, ...) db_start(db, sql, DB_VALUES(__VA_ARGS__))
 

@@ -1,16 +1,8 @@
 /* What differs between a store in SQLite and one in PostgreSQL, apart from the schema, which is in
- * schema.c, and the search for words, which is in query.c. */
+ * schema.c, and the search for words, which is in search.c and query.c. */
 #pragma once
 
 #include "db/db.h"
-
-/* How to search the table `titles`. */
-typedef struct {
-    const char *test; /* The SQL test, with %s for the query. */
-    const char *and_operator;
-    const char *or_operator;
-    const char *truncation; /* It follows a token that need only be the start of a word. */
-} title_query_syntax;
 
 typedef struct {
     /* Gives the number of the store's format, or 0 where there is no store yet. */
@@ -32,10 +24,9 @@ typedef struct {
     bool (*try_lock)(db *db, const char *url, guint32 number, int *file, bool *is_taken,
                      GError **error);
 
-    bool has_tokens_column; /* The table `words` is indexed through an extra column, `tokens`. */
+    bool has_postings;      /* The full-text index is that of postings.h, and not the database's. */
     size_t longest_term;    /* The most bytes that a row of `terms` or `headings` can index. */
     const char *packed_ids; /* An aggregate: eight bytes for each `id`, most significant first. */
-    title_query_syntax titles;
 } store_engine;
 
 extern const store_engine store_in_sqlite, store_in_postgres;

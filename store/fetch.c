@@ -5,10 +5,11 @@
 #include "store/record_rows.h"
 #include "store/search.h"
 
-/* Whether an earlier record of the same kind has the same id. */
+/* Whether an earlier record of the same kind has the same id. Adding 0 keeps the planner from
+ * reading the numbers of all earlier records. */
 #define SHARES_ID                                                                                  \
     "EXISTS (SELECT 1 FROM records AS earlier WHERE earlier.own_id = records.own_id"               \
-    " AND earlier.id < records.id AND " KIND_OF("earlier") " = " KIND_OF("records") ")"
+    " AND earlier.id + 0 < records.id AND " KIND_OF("earlier") " = " KIND_OF("records") ")"
 
 static size_t find_number(const gint64 *numbers, size_t count, gint64 wanted)
 {

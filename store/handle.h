@@ -2,7 +2,9 @@
 #pragma once
 
 #include "records/store_words.h"
+#include "store/key_filter.h"
 #include "store/store.h"
+#include "store/word_tables.h"
 
 struct store {
     db *db;
@@ -19,7 +21,8 @@ struct store {
     gint64 last_id_at_opening;
     gint64 last_change_at_begin;
     store_indexer *indexer; /* For harvested and described records. A load brings its own. */
-    char *insert_words;     /* The statement for a row of `words`, once it has been needed. */
+    word_tables *words;
+    key_filter keys;
 };
 
 /* Does the first half of store_open(). Before it commits, the caller must call index_prepare(), and

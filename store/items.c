@@ -41,30 +41,40 @@ static bool find_item(db *db, arena *arena, const store_item_key *key, item_row 
     return read_item(db, arena, found, error);
 }
 
-/* Runs the statement for each of the item's sets and the sets above them. For "a:b c " those are
- * "a", "a:b" and "c". */
-static bool for_each_set(db *db, const char *sql, const item_row *member, GError **error)
+/* Lists the item's sets and the sets above them, once each. For "a:b a:c " those are "a", "a:b" and
+ * "a:c". */
+static GHashTable *list_specs(const char *sets)
 {
-    const char *start = member->sets;
-    for (const char *end = start; (end = strpbrk(end, ": ")); end++) {
-        g_autofree char *spec = g_strndup(start, end - start);
-        db_query(db, sql, DB_TEXT(spec), DB_NUMBER(member->change));
-        if (!db_finish(db, error))
-            return false;
-        start = *end == ' ' ? end + 1 : start;
+    GHashTable *specs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (const char *end = sets; (end = strpbrk(end, ": ")); end++) {
+        g_hash_table_add(specs, g_strndup(sets, end - sets));
+        sets = *end == ' ' ? end + 1 : sets;
     }
-    return true;
+    return specs;
 }
 
 static bool join_sets(db *db, const item_row *member, GError **error)
 {
-    return for_each_set(db, "INSERT INTO members VALUES (?1, ?2) ON CONFLICT DO NOTHING", member,
-                        error);
+    g_autoptr(GHashTable) specs = list_specs(member->sets);
+    g_autoptr(GList) all = g_hash_table_get_keys(specs);
+    for (const GList *spec = all; spec; spec = spec->next)
+        if (!db_insert(db, "members(spec, change)",
+                       DB_VALUES(DB_TEXT(spec->data), DB_NUMBER(member->change)), error))
+            return false;
+    return true;
 }
 
 static bool leave_sets(db *db, const item_row *member, GError **error)
 {
-    return for_each_set(db, "DELETE FROM members WHERE spec = ?1 AND change = ?2", member, error);
+    g_autoptr(GHashTable) specs = list_specs(member->sets);
+    g_autoptr(GList) all = g_hash_table_get_keys(specs);
+    for (const GList *spec = all; spec; spec = spec->next) {
+        db_query(db, "DELETE FROM members WHERE spec = ?1 AND change = ?2", DB_TEXT(spec->data),
+                 DB_NUMBER(member->change));
+        if (!db_finish(db, error))
+            return false;
+    }
+    return true;
 }
 
 /* Gives the item the next change number, so that it is published again. */
@@ -88,25 +98,39 @@ static const char *name_for(arena *arena, const char *id)
     return strlen(name) <= LONGEST_NAME ? name : "";
 }
 
+/* The statement has the name as its parameter. */
+static bool find_named(store *store, arena *arena, const char *sql, const char *name,
+                       item_row *found, GError **error)
+{
+    *found = (item_row){0};
+    if (!key_filter_may_have(&store->keys, key_of_item_name(name)))
+        return true;
+    db_query(store->db, sql, DB_TEXT(name));
+    return read_item(store->db, arena, found, error);
+}
+
 /* A name that is empty or taken gets the record's number after it, as in "ocm123;57". */
 static bool create_item(store *store, arena *arena, const char *name, gint64 record,
                         const char *sets, const store_item_header *header, GError **error)
 {
     item_row taken;
-    db_query(store->db, SELECT_ITEM "name = ?1", DB_TEXT(name));
-    if (!read_item(store->db, arena, &taken, error))
+    if (*name && !find_named(store, arena, SELECT_ITEM "name = ?1", name, &taken, error))
         return false;
-    if (taken.change || !*name)
+    if (!*name || taken.change)
         name = arena_printf(arena, "%s" NUMBER_SEPARATOR "%" G_GINT64_FORMAT, name, record);
     item_row made = {++store->last_change, record, sets};
-    db_query(store->db,
-             "INSERT INTO items(change, name, record, sets, harvest, origin, run, stamp, namespace,"
-             " harvested) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
-             DB_NUMBER(made.change), DB_TEXT(name), DB_NUMBER(record), DB_TEXT(sets),
-             header->key.harvest ? DB_NUMBER(header->key.harvest) : DB_TEXT(NULL),
-             DB_TEXT(header->key.identifier), DB_NUMBER(header->run), DB_TEXT(header->datestamp),
-             DB_TEXT(header->namespace), DB_NUMBER(timestamp_now()));
-    return db_finish(store->db, error) && join_sets(store->db, &made, error);
+    key_filter_add(&store->keys, key_of_item_name(name));
+    return db_insert(store->db,
+                     "items(change, name, record, sets, harvest, origin, run, stamp, namespace, "
+                     "harvested)",
+                     DB_VALUES(DB_NUMBER(made.change), DB_TEXT(name), DB_NUMBER(record),
+                               DB_TEXT(sets),
+                               header->key.harvest ? DB_NUMBER(header->key.harvest) : DB_TEXT(NULL),
+                               DB_TEXT(header->key.identifier), DB_NUMBER(header->run),
+                               DB_TEXT(header->datestamp), DB_TEXT(header->namespace),
+                               DB_NUMBER(timestamp_now())),
+                     error) &&
+           join_sets(store->db, &made, error);
 }
 
 /* Every record is in the set of its genre, beside any sets that it came with. */
@@ -143,12 +167,10 @@ bool items_put_loaded(store *store, const indexed_record *indexed, gint64 id, GE
     const char *name = name_for(record->arena, record_id(record));
     item_row known;
     /* A record that is loaded again after its deletion gets its old name back. */
-    if (id)
-        db_query(store->db, SELECT_ITEM "record = ?1", DB_NUMBER(id));
-    else
-        db_query(store->db, SELECT_ITEM "name = ?1 AND record IS NULL AND harvest IS NULL",
-                 DB_TEXT(name));
-    if (!read_item(store->db, record->arena, &known, error) ||
+    if (!(id ? find_item(store->db, record->arena, &(store_item_key){.record = id}, &known, error)
+             : find_named(store, record->arena,
+                          SELECT_ITEM "name = ?1 AND record IS NULL AND harvest IS NULL", name,
+                          &known, error)) ||
         !record_rows_put(store, indexed, &id, error))
         return false;
     const char *sets = with_genre_set(indexed, "");

@@ -6,7 +6,7 @@
 #include "store/items.h"
 #include "store/query.h"
 #include "store/rebuild.h"
-#include "store/search.h"
+#include "store/same_bytes.h"
 
 /* The limit keeps a file in which all records have one id from taking quadratic time. */
 #define MOST_WITH_SAME_ID 16
@@ -21,7 +21,7 @@ typedef struct {
 struct store_loader {
     store *store;
     store_load_options options;
-    GArray *digests; /* Those of all earlier records, in order, if the load replaces; or NULL. */
+    same_bytes_finder *finder; /* It is NULL unless unchanged records may go unparsed. */
     gint64 last_earlier_id;
     earlier_record *earlier; /* It has one for each number up to `last_earlier_id`. */
     guint32 file;
@@ -77,13 +77,6 @@ static bool list_earlier_records(store_loader *self, GError **error)
     return db_finish(db, error);
 }
 
-static bool list_digests(store_loader *self, GError **error)
-{
-    g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(self->store->db));
-    self->digests = select_ids(self->store->db, sql, "SELECT digest AS id FROM records", error);
-    return self->digests;
-}
-
 store_loader *store_loader_new(store *store, store_load_options options, GError **error)
 {
     g_autoptr(store_loader) self = g_new(store_loader, 1);
@@ -98,12 +91,13 @@ store_loader *store_loader_new(store *store, store_load_options options, GError 
         return NULL;
     /* With a new field, every record is parsed, to see whether it has that field. */
     bool skips_unchanged = options.replaces && store->id_field == former_id_field;
-    return !skips_unchanged || list_digests(self, error) ? g_steal_pointer(&self) : NULL;
+    self->finder = skips_unchanged ? same_bytes_finder_new(store->db, error) : NULL;
+    return !skips_unchanged || self->finder ? g_steal_pointer(&self) : NULL;
 }
 
 void store_loader_free(store_loader *loader)
 {
-    g_clear_pointer(&loader->digests, g_array_unref);
+    g_clear_pointer(&loader->finder, same_bytes_finder_free);
     g_hash_table_unref(loader->renewed);
     g_free(loader->earlier);
     g_free(loader);
@@ -171,43 +165,20 @@ bool store_withdraw_unlisted(store_loader *loader, size_t *deleted, GError **err
 
 /* ---- Records that the store has byte for byte ---- */
 
-/* If the same bytes are loaded again with another charset or syntax, they were misread before, and
- * the record is replaced. */
-static bool find_same_bytes(db *db, const record_original *original, gint64 digest, gint64 *id,
-                            store_outcome *outcome, GError **error)
-{
-    db_query(db,
-             "SELECT id, charset, format FROM records WHERE digest = ?1 AND data = ?2 AND origin "
-             "IS NULL",
-             DB_NUMBER(digest), original_bytes_value(original));
-    if (db_next(db)) {
-        *id = db_number(db, 0);
-        bool same =
-            (!original->charset || g_strcmp0(db_text(db, 1), original->charset) == 0) &&
-            (!original->format->syntax || g_strcmp0(db_text(db, 2), original->format->name) == 0);
-        *outcome = same ? STORED_UNCHANGED : STORED_REPLACED;
-    }
-    return db_finish(db, error);
-}
-
 bool store_may_have(const store_loader *loader, const record_original *original, gint64 *digest)
 {
-    if (!loader->digests || loader->digests->len == 0)
-        return false;
-    *digest = original_digest(original);
-    return g_array_binary_search(loader->digests, digest, compare_ids, NULL);
+    return loader->finder && same_bytes_expect(loader->finder, original, digest);
 }
 
 bool store_load_unread(store_loader *loader, const record_original *original, gint64 digest,
                        bool *is_unchanged, GError **error)
 {
-    gint64 id = 0;
-    store_outcome outcome = STORED_NEW;
-    if (!find_same_bytes(loader->store->db, original, digest, &id, &outcome, error))
+    same_bytes found;
+    if (!same_bytes_find_expected(loader->finder, original, digest, &found, error))
         return false;
-    *is_unchanged = outcome == STORED_UNCHANGED;
+    *is_unchanged = found.is_read_alike;
     if (*is_unchanged)
-        note_listed(loader, id);
+        note_listed(loader, found.id);
     return true;
 }
 
@@ -263,6 +234,9 @@ static version_evidence weigh_candidate(const store_loader *self, const indexed_
 static bool find_other_version(const store_loader *self, const indexed_record *indexed, gint64 *id,
                                store_outcome *outcome, GError **error)
 {
+    const char *own_id = record_id(indexed->record);
+    if (!own_id || !key_filter_may_have(&self->store->keys, key_of_id(own_id)))
+        return true;
     db *db = self->store->db;
     select_candidates(self, indexed);
     for (version_evidence best = NOT_A_VERSION; best < BY_WHOLE_DESCRIPTION && db_next(db);) {
@@ -306,6 +280,7 @@ static bool delete_selected(store_loader *self, record *notice, record_kind kind
         return false;
     if (*outcome != STORED_DELETED)
         return true;
+    same_bytes_forget(self->finder, id);
     if (id <= self->last_earlier_id)
         self->earlier[id].may_be_withdrawn = false;
     else
@@ -336,13 +311,18 @@ bool store_load(store_loader *loader, const indexed_record *indexed, store_outco
         return delete_selected(loader, is_trusted(loader, indexed) ? NULL : record, indexed->kind,
                                outcome, error);
     }
-    gint64 id = 0;
-    *outcome = STORED_NEW;
     loader->balance.without_id_field += loader->options.id_field && !indexed->has_chosen_id;
-    if (!find_same_bytes(loader->store->db, &record->original, indexed->digest, &id, outcome,
-                         error) ||
-        (!id && !find_other_version(loader, indexed, &id, outcome, error)))
+    same_bytes same;
+    if (!key_filter_expect_record(&loader->store->keys, loader->store->db, loader->last_earlier_id,
+                                  error) ||
+        !same_bytes_find(loader->store, &record->original, indexed->digest, &same, error))
         return false;
+    gint64 id = same.id;
+    *outcome = !id ? STORED_NEW : same.is_read_alike ? STORED_UNCHANGED : STORED_REPLACED;
+    if (!id && !find_other_version(loader, indexed, &id, outcome, error))
+        return false;
+    if (*outcome == STORED_REPLACED)
+        same_bytes_forget(loader->finder, id);
     if (id)
         note_listed(loader, id);
     loader->balance.after[indexed->kind] += !id;

@@ -4,6 +4,13 @@
 /* PostgreSQL can index a value of about 2,700 bytes. */
 enum { LONGEST_TERM = 2000 };
 
+/* Plans depend on the statistics of these. Gathering them for every text would take seconds. */
+#define PLANNED_COLUMNS                                                                            \
+    "srugate.records (id, own_id, digest, first_day, last_day, origin), srugate.items,"            \
+    " srugate.members, srugate.commits, srugate.kinds, srugate.filing (id), srugate.facets (id),"  \
+    " srugate.terms (fields), srugate.headings (fields), srugate.words (rowid),"                   \
+    " srugate.titles (rowid), srugate.words_postings (term), srugate.titles_postings (term)"
+
 static bool read_format(db *db, gint64 *format, GError **error)
 {
     return db_one_number(db, "SELECT count(to_regclass('srugate.about'))", format, error) &&
@@ -17,24 +24,24 @@ static bool write_format(db *db, gint64 format, GError **error)
 }
 
 /* Sequential scans are turned off because a statement's plan is kept. One that was made while the
- * table was empty would go on reading the whole table as it fills. */
+ * table was empty would go on reading the whole table as it fills. A scan that
+ * cannot be avoided then seems so costly that the server would compile it, unless `jit` is off. */
 static bool begin_writing(db *db, GError **error)
 {
     return db_run(db,
                   "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL search_path = srugate;"
-                  " SET LOCAL enable_seqscan = off; SET LOCAL lock_timeout = 5000;"
+                  " SET LOCAL enable_seqscan = off; SET LOCAL jit = off;"
+                  " SET LOCAL lock_timeout = 5000;"
                   " SELECT pg_advisory_xact_lock(x'53525547'::bigint)",
                   error);
 }
 
+/* After a VACUUM, searches that need only an index no longer read its table. The server sees to
+ * smaller changes by itself. Shortening a table's file would make searches wait. */
 static void optimize(db *db, bool has_doubled)
 {
-    (void)has_doubled;
-    db_run(
-        db,
-        "SET LOCAL search_path = srugate; ANALYZE records, filing, kinds, facets, terms, headings,"
-        " words (tokens), titles, items, members, commits",
-        NULL);
+    if (has_doubled)
+        db_run(db, "VACUUM (ANALYZE, TRUNCATE false) " PLANNED_COLUMNS, NULL);
 }
 
 static bool try_lock(db *db, const char *url, guint32 number, int *file, bool *is_taken,
@@ -54,8 +61,8 @@ const store_engine store_in_postgres = {
     .begin_writing = begin_writing,
     .optimize = optimize,
     .try_lock = try_lock,
-    .has_tokens_column = true,
+    .has_postings = true,
     .longest_term = LONGEST_TERM,
     .packed_ids = "string_agg(int8send(id), '')",
-    .titles = {"tokens @@ CAST(%s AS tsquery)", " & ", " | ", ":*"},
+
 };

@@ -5,7 +5,6 @@
  * as a query may. */
 #include "store/query.h"
 
-#include "base/text/fold.h"
 #include "base/text/text.h"
 
 #include <string.h>
@@ -110,41 +109,8 @@ static const char *narrow_in_sqlite(sql_writer *sql, const condition *test)
                       glob, sql_bind(sql, fts_query(sql, test->fields, "\"@\"")));
 }
 
-/* Gives a tsquery for the tokens that a match must have, or NULL if none are known. */
-static const char *lexemes(sql_writer *sql, const cql_phrases *tree)
+static const char *select_words(sql_writer *sql, const condition *test, const char *narrowing)
 {
-    if (tree->op != CQL_CLAUSE) {
-        const char *left = lexemes(sql, tree->left);
-        const char *right = lexemes(sql, tree->right);
-        if (left && right)
-            return sql_printf(sql, "(%s %c %s)", left, tree->op == CQL_OR ? '|' : '&', right);
-        return tree->op == CQL_OR ? NULL : left ? left : right;
-    }
-    enum { ENOUGH = 8 };
-    g_autoptr(GString) out = g_string_new(NULL);
-    for (size_t i = 0, used = 0; i < tree->phrase.count && used < ENOUGH; i++) {
-        const char *token = tree->phrase.tokens[i];
-        int length = (int)strcspn(token, MASKS);
-        if (length > 0 && length < LONGEST_LEXEME - 4)
-            g_string_append_printf(out, "%s'%.*s'%s", used++ ? " & " : "", length, token,
-                                   token[length] ? ":*" : "");
-    }
-    return out->len > 0 ? sql_printf(sql, "(%s)", out->str) : NULL;
-}
-
-/* Does for PostgreSQL what narrow_in_sqlite() does. */
-static const char *narrow_in_postgres(sql_writer *sql, const condition *test)
-{
-    const char *query = lexemes(sql, test->pattern.phrases);
-    return !query ? ""
-                  : sql_printf(sql, "tokens @@ CAST(%s AS tsquery) AND ",
-                               sql_bind(sql, sql_printf(sql, "%s | '" ANY_LEXEME "'", query)));
-}
-
-static const char *select_words(sql_writer *sql, const condition *test)
-{
-    const char *narrowing =
-        (sql->dialect == &sql_sqlite ? narrow_in_sqlite : narrow_in_postgres)(sql, test);
     return sql_printf(sql, SELECT_WORDS "%s(%s) %s %s", narrowing, text_of(sql, test->fields),
                       sql->dialect->matches, sql_bind(sql, test->pattern.regex));
 }
@@ -190,7 +156,8 @@ static const char *select_test(sql_writer *sql, record_kind kind, const conditio
 {
     switch (test->kind) {
     case TEST_WORDS:
-        return select_words(sql, test);
+        return select_words(sql, test,
+                            sql->dialect == &sql_sqlite ? narrow_in_sqlite(sql, test) : "");
     case TEST_VALUES:
         return sql_printf(sql, SELECT_WORDS "has_value(%s, %s)", text_of(sql, test->fields),
                           write_bounds(sql, test));
@@ -304,14 +271,35 @@ static record_set translate(store_query_writer *self, const condition *test)
     return test->fields & LOCAL_FIELDS ? books_among(self, matches) : matches;
 }
 
+/* Gives the whole statement, and frees the set. */
+static const char *write_statement(store_query_writer *self, record_set all)
+{
+    make_select(self, &all);
+    if (all.operands > 1)
+        make_named_table(self, &all);
+    g_autoptr(GString) text = all.text;
+    return sql_printf(self->sql, "%s%s%s", self->tables->str, self->table_count ? " " : "",
+                      text->str);
+}
+
 const char *sql_for_store(sql_writer *sql, record_kind kind, const condition *condition)
 {
     g_autoptr(GString) tables = g_string_new(NULL);
     store_query_writer self = {sql, kind, tables, 0};
-    record_set all = translate(&self, condition);
-    make_select(&self, &all);
-    if (all.operands > 1)
-        make_named_table(&self, &all);
-    g_autoptr(GString) text = all.text;
-    return sql_printf(sql, "%s%s%s", tables->str, self.table_count ? " " : "", text->str);
+    return write_statement(&self, translate(&self, condition));
+}
+
+const char *sql_for_candidates(sql_writer *sql, const condition *test, const char *candidates,
+                               bool is_decided)
+{
+    g_autoptr(GString) tables = g_string_new(NULL);
+    store_query_writer self = {.sql = sql, .tables = tables};
+    const char *array = sql_printf(sql, "CAST(%s AS bigint[])", sql_bind(sql, candidates));
+    record_set matches = new_set(
+        is_decided
+            ? sql_printf(sql, "SELECT unnest(%s) AS id", array)
+            : select_words(sql, test, sql_printf(sql, "rowid IN (SELECT unnest(%s)) AND ", array)),
+        false);
+    return write_statement(&self,
+                           test->fields & LOCAL_FIELDS ? books_among(&self, matches) : matches);
 }

@@ -5,11 +5,6 @@
 #include "db/statement.h"
 #include "records/marc/marc_kind.h"
 
-/* PostgreSQL's index holds the first LONGEST_LEXEME bytes of a token. A record with too many tokens
- * for it is indexed under ANY_LEXEME alone, which every search also asks for. */
-enum { LONGEST_LEXEME = 200 };
-#define ANY_LEXEME "*"
-
 /* In SQLite, each token of a field that is not in EVERY_WORD begins with this. A search for any
  * word can then go without a list of columns, which would halve its speed. */
 #define APART_PREFIX "~"
@@ -28,5 +23,11 @@ const char *sql_test_id(sql_writer *sql, const char *id);
 /* SQL for the record_kind of a row of `records` that goes by that name. */
 #define KIND_OF(row) "(SELECT kind FROM kinds WHERE kinds.id = " row ".id)"
 
-/* Gives a SELECT of the matching records' numbers, in a column `id` and in no order. */
+/* Gives a SELECT of the matching records' numbers, in a column `id` and in no order. In PostgreSQL,
+ * it looks for words without an index. */
 const char *sql_for_store(sql_writer *sql, record_kind kind, const condition *condition);
+
+/* For PostgreSQL: does the same for one TEST_WORDS, among the rows of `words` that the index has
+ * found. Those are given as an array, and `is_decided` if they all match. */
+const char *sql_for_candidates(sql_writer *sql, const condition *test, const char *candidates,
+                               bool is_decided);

@@ -4,8 +4,7 @@
  * them. */
 #include "base/text/fold.h"
 #include "store/handle.h"
-#include "store/query.h"
-#include "store/search.h"
+#include "store/id_sets.h"
 #include "store/titles.h"
 
 #include <string.h>
@@ -51,28 +50,29 @@ static const condition *having_headings(arena *arena, const query_keywords *want
 }
 
 /* Gives the records in the form of row numbers of `titles`, each with a title length of 0. */
-static const char *select_records(sql_writer *sql, const condition *test)
+static GArray *find_records(store *store, const condition *test, GError **error)
 {
-    return test ? sql_printf(sql, "SELECT id * %d AS id FROM (%s) AS matches", ROWIDS_PER_RECORD,
-                             sql_for_store(sql, KIND_BIBLIOGRAPHIC, test))
-                : NULL;
+    GArray *rows = test ? store_search(store, KIND_BIBLIOGRAPHIC, test, error) : ids_new();
+    for (guint i = 0; rows && i < rows->len; i++)
+        g_array_index(rows, gint64, i) *= ROWIDS_PER_RECORD;
+    return rows;
 }
 
-/* Gives NULL if the query has nothing for that kind of match. */
-static const char *select_matches(const db *db, sql_writer *sql, const query_keywords *wanted,
-                                  match_kind kind)
+static GArray *find_matches(store *store, const query_keywords *wanted, match_kind kind,
+                            GError **error)
 {
+    g_autoptr(arena) scratch = arena_new();
     switch (kind) {
     case SAME_IDENTIFIER:
-        return select_records(sql, having_identifier(sql->arena, wanted));
+        return find_records(store, having_identifier(scratch, wanted), error);
     case WHOLE_TITLE:
-        return titles_select_whole(db, sql, wanted);
+        return titles_find_whole(store->db, wanted, error);
     case ALL_IN_TITLE:
-        return titles_select_words(db, sql, wanted, CQL_AND);
+        return titles_find_words(store->db, wanted, CQL_AND, error);
     case ALL_IN_HEADINGS:
-        return select_records(sql, having_headings(sql->arena, wanted));
+        return find_records(store, having_headings(scratch, wanted), error);
     default:
-        return wanted->count > 1 ? titles_select_words(db, sql, wanted, CQL_OR) : NULL;
+        return wanted->count > 1 ? titles_find_words(store->db, wanted, CQL_OR, error) : ids_new();
     }
 }
 
@@ -108,11 +108,7 @@ bool store_rank(store *store, const query_keywords *wanted, GArray *hits, size_t
     for (match_kind kind = 0; kind < MATCH_KINDS && hits->len > FEW_HITS; kind++) {
         if (*ranked >= MIN(needed, hits->len))
             return true;
-        g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(store->db));
-        const char *select = select_matches(store->db, sql, wanted, kind);
-        if (!select)
-            continue;
-        g_autoptr(GArray) rows = select_ids(store->db, sql, select, error);
+        g_autoptr(GArray) rows = find_matches(store, wanted, kind, error);
         if (!rows)
             return false;
         *ranked += move_to_front(rows, &g_array_index(hits, gint64, *ranked), hits->len - *ranked);

@@ -4,18 +4,13 @@
 #include "records/citation/citation.h"
 #include "records/formats/formats.h"
 #include "records/match/revision.h"
-#include "store/engine.h"
 #include "store/facets.h"
 #include "store/handle.h"
 #include "store/query.h"
-#include "store/schema.h"
 #include "store/titles.h"
 #include "store/vocabulary.h"
 
 #include <string.h>
-
-/* A tsvector holds less than 1 MiB. */
-enum { LONGEST_TSVECTOR = 512 * 1024 };
 
 /* ---- Indexing ---- */
 
@@ -159,75 +154,42 @@ db_value original_bytes_value(const record_original *original)
 static bool put_record(store *self, const indexed_record *indexed, gint64 id, GError **error)
 {
     record *record = indexed->record;
-    db_query(self->db,
-             "INSERT INTO records(id, own_id, digest, first_day, last_day, format, charset, data, "
-             "origin, agency)"
-             " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
-             DB_NUMBER(id), DB_TEXT(record_id(record)), DB_NUMBER(indexed->digest),
-             indexed->has_date ? DB_NUMBER(indexed->date.first) : DB_TEXT(NULL),
-             indexed->has_date ? DB_NUMBER(indexed->date.last) : DB_TEXT(NULL),
-             DB_TEXT(record->original.format->name), DB_TEXT(record->original.charset),
-             original_bytes_value(&record->original), DB_TEXT(record->original.harvested_id),
-             DB_TEXT(record_agency(record)));
-    return db_finish(self->db, error);
-}
-
-/* Writes a tsvector in PostgreSQL's input syntax. Tokens hold only letters and digits, so they need
- * no escaping. */
-static char *list_tokens(const indexed_record *indexed)
-{
-    GString *out = g_string_new(NULL);
-    for (cql_field field = 0; field < FIELD_COUNT; field++) {
-        for (const char *token = indexed->words[field];
-             *(token += strspn(token, " " VALUE_EDGE));) {
-            size_t length = strcspn(token, " ");
-            g_string_append_printf(out, "'%.*s' ", (int)text_cut(token, length, LONGEST_LEXEME),
-                                   token);
-            token += length;
-        }
-    }
-    return g_string_free(out->len > LONGEST_TSVECTOR ? g_string_assign(out, ANY_LEXEME) : out,
-                         false);
-}
-
-static char *write_insert_words(bool has_tokens_column)
-{
-    g_autofree char *columns = schema_word_columns("");
-    GString *sql = g_string_new(NULL);
-    g_string_printf(sql, "INSERT INTO words(rowid, %s%s) VALUES (?1", columns,
-                    has_tokens_column ? ", tokens" : "");
-    for (int i = 0; i < FIELD_COUNT + has_tokens_column; i++)
-        g_string_append_printf(sql, ", ?%d", i + 2);
-    return g_string_free(g_string_append_c(sql, ')'), false);
+    key_filter_add(&self->keys, indexed->digest);
+    key_filter_add(&self->keys, key_of_id(record_id(record)));
+    return db_insert(
+        self->db,
+        "records(id, own_id, digest, first_day, last_day, format, charset, data, origin, agency)",
+        DB_VALUES(DB_NUMBER(id), DB_TEXT(record_id(record)), DB_NUMBER(indexed->digest),
+                  indexed->has_date ? DB_NUMBER(indexed->date.first) : DB_TEXT(NULL),
+                  indexed->has_date ? DB_NUMBER(indexed->date.last) : DB_TEXT(NULL),
+                  DB_TEXT(record->original.format->name), DB_TEXT(record->original.charset),
+                  original_bytes_value(&record->original), DB_TEXT(record->original.harvested_id),
+                  DB_TEXT(record_agency(record))),
+        error);
 }
 
 static bool put_words(store *self, const indexed_record *indexed, gint64 id, GError **error)
 {
-    bool has_tokens_column = store_engine_of(self->db)->has_tokens_column;
-    if (!self->insert_words)
-        self->insert_words = write_insert_words(has_tokens_column);
-    g_autofree char *tokens = has_tokens_column ? list_tokens(indexed) : NULL;
-    db_value values[FIELD_COUNT + 2] = {DB_NUMBER(id), [FIELD_COUNT + 1] = DB_TEXT(tokens)};
+    const char *texts[FIELD_COUNT];
     for (cql_field field = 0; field < FIELD_COUNT; field++)
-        values[field + 1] = DB_TEXT(sql_stored_words(indexed->record->arena, db_dialect(self->db),
-                                                     field, indexed->words[field]));
-    db_start(self->db, self->insert_words, values, G_N_ELEMENTS(values));
-    return db_finish(self->db, error);
+        texts[field] = sql_stored_words(indexed->record->arena, db_dialect(self->db), field,
+                                        indexed->words[field]);
+    return word_table_put(self->words, TABLE_WORDS, id, texts, error);
 }
 
 static bool put_filing(store *self, const filing *filing, gint64 id, GError **error)
 {
-    db_query(self->db, "INSERT INTO filing VALUES (?1, ?2, ?3, ?4)", DB_NUMBER(id),
-             DB_TEXT(filing->values[FILE_BY_TITLE]), DB_TEXT(filing->values[FILE_BY_CREATOR]),
-             DB_TEXT(filing->values[FILE_BY_DATE]));
-    return db_finish(self->db, error);
+    return db_insert(self->db, "filing(id, title, creator, date)",
+                     DB_VALUES(DB_NUMBER(id), DB_TEXT(filing->values[FILE_BY_TITLE]),
+                               DB_TEXT(filing->values[FILE_BY_CREATOR]),
+                               DB_TEXT(filing->values[FILE_BY_DATE])),
+                     error);
 }
 
 static bool put_facets(store *self, const indexed_record *indexed, gint64 id, GError **error)
 {
-    db_query(self->db, "INSERT INTO facets VALUES (?1, ?2)", DB_NUMBER(id),
-             DB_TEXT(indexed->facets));
-    return db_finish(self->db, error);
+    return db_insert(self->db, "facets(id, list)",
+                     DB_VALUES(DB_NUMBER(id), DB_TEXT(indexed->facets)), error);
 }
 
 /* Two repositories may both number their records from 1, and name no agency. So a harvested
@@ -239,17 +201,18 @@ static bool put_kind(store *self, const indexed_record *indexed, gint64 id, GErr
     const char *end = strrchr(harvested, ':') ? strrchr(harvested, ':') : harvested;
     const char *agency = arena_printf(record->arena, "%s%.*s", record_agency(record),
                                       (int)(end - harvested), harvested);
-    db_query(self->db, "INSERT INTO kinds VALUES (?1, ?2, ?3, ?4)", DB_NUMBER(id),
-             DB_NUMBER(indexed->kind), DB_TEXT(indexed->control_number), DB_TEXT(agency));
-    return db_finish(self->db, error);
+    return db_insert(self->db, "kinds(id, kind, control_number, agency)",
+                     DB_VALUES(DB_NUMBER(id), DB_NUMBER(indexed->kind),
+                               DB_TEXT(indexed->control_number), DB_TEXT(agency)),
+                     error);
 }
 
 bool record_rows_index(store *store, const indexed_record *indexed, gint64 id, GError **error)
 {
     return put_words(store, indexed, id, error) && put_filing(store, &indexed->filing, id, error) &&
            put_facets(store, indexed, id, error) && put_kind(store, indexed, id, error) &&
-           titles_put(store->db, id, indexed->filing.values[FILE_BY_TITLE], indexed->title_tokens,
-                      error) &&
+           titles_put(store->words, id, indexed->filing.values[FILE_BY_TITLE],
+                      indexed->title_tokens, error) &&
            (!store_indexer_is_full(store->indexer) ||
             store_save_vocabulary(store, store->indexer, error));
 }
@@ -258,14 +221,14 @@ bool record_rows_delete(store *store, gint64 id, GError **error)
 {
     static const char *const statements[] = {
         "DELETE FROM records WHERE id = ?1", "DELETE FROM filing WHERE id = ?1",
-        "DELETE FROM facets WHERE id = ?1", "DELETE FROM kinds WHERE id = ?1",
-        "DELETE FROM words WHERE rowid = ?1"};
+        "DELETE FROM facets WHERE id = ?1", "DELETE FROM kinds WHERE id = ?1"};
     for (size_t i = 0; i < G_N_ELEMENTS(statements); i++) {
         db_query(store->db, statements[i], DB_NUMBER(id));
         if (!db_finish(store->db, error))
             return false;
     }
-    return titles_delete(store->db, id, error);
+    return word_table_delete(store->words, TABLE_WORDS, id, id, error) &&
+           titles_delete(store->words, id, error);
 }
 
 bool record_rows_put(store *store, const indexed_record *indexed, gint64 *id, GError **error)

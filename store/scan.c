@@ -73,27 +73,26 @@ typedef struct {
 
 typedef struct {
     const store_scan *scan;
-    db *db;
+    store *store;
     store_term_fn *take;
     void *context;
 } term_walk;
 
 static bool count_records(const term_walk *self, listed_term *term, GError **error)
 {
-    g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(self->db));
-    const char *select = sql_for_store(
-        sql, self->scan->kind,
-        condition_for_words(sql->arena, self->scan->fields, term->value, term->display));
-    db_start_written(self->db, sql, sql_printf(sql, "SELECT count(*) FROM (%s) AS hits", select));
-    term->records = db_next(self->db) ? db_number(self->db, 0) : 0;
-    return db_finish(self->db, error);
+    g_autoptr(arena) scratch = arena_new();
+    g_autoptr(GArray) hits = store_search(
+        self->store, self->scan->kind,
+        condition_for_words(scratch, self->scan->fields, term->value, term->display), error);
+    term->records = hits ? hits->len : 0;
+    return hits;
 }
 
 /* Gives an array of up to `limit` listed_term, in the direction of the comparison. */
 static GArray *read_terms(const term_walk *self, arena *arena, const char *comparison,
                           const char *from, size_t limit, GError **error)
 {
-    db *db = self->db;
+    db *db = self->store->db;
     g_autoptr(GArray) terms = g_array_new(false, false, sizeof(listed_term));
     const char *sql = arena_printf(arena, "%s ORDER BY 1 %s LIMIT %zu",
                                    arena_printf(arena, self->scan->sql, comparison),
@@ -139,6 +138,6 @@ static bool walk(const term_walk *self, const char *comparison, size_t wanted, G
 bool store_scan_terms(store *store, const store_scan *scan, size_t before, size_t after,
                       store_term_fn *take, void *context, GError **error)
 {
-    const term_walk self = {scan, store->db, take, context};
+    const term_walk self = {scan, store, take, context};
     return walk(&self, "<", before, error) && walk(&self, ">=", after, error);
 }

@@ -15,10 +15,14 @@
 #include "store/handle.h"
 #include "store/query.h"
 
+#define INDEX_TABLES                                                                               \
+    "filing kinds facets terms headings words titles words_postings titles_postings"
+#define INDEX_VIEW "book_holdings"
+#define OTHER_TABLES "about records members items commits harvests documents settings"
+
 bool store_has_table_named(const char *name)
 {
-    return text_is_one_of(name, "about records filing terms headings words titles members items "
-                                "commits harvests documents settings kinds facets book_holdings");
+    return text_is_one_of(name, OTHER_TABLES " " INDEX_TABLES " " INDEX_VIEW);
 }
 
 /* ---- Format 1 ---- */
@@ -142,16 +146,27 @@ static bool add_settings(store *store, GError **error)
                   error);
 }
 
+/* PostgreSQL would compress rows of over 2 kB, which takes longer than the rest of storing them. */
+#define UNCOMPRESSED "toast_tuple_target = 8160"
+
+/* With `id` in the index, a search for a date reads no record. The index of format 1 has the name
+ * that PostgreSQL chose. */
+static bool add_settings_in_postgres(store *store, GError **error)
+{
+    return add_settings(store, error) &&
+           db_run(store->db,
+                  "ALTER TABLE records SET (" UNCOMPRESSED ");"
+                  "DROP INDEX IF EXISTS records_first_day_last_day_idx;"
+                  "CREATE INDEX records_first_day_last_day_idx ON records(first_day, last_day)"
+                  " INCLUDE (id)",
+                  error);
+}
+
 /* ---- The index ---- */
 
 #define FULL_TEXT "columnsize = 0, tokenize = \"ascii tokenchars '" VALUE_EDGE APART_PREFIX "'\""
 
 /* clang-format off */
-
-static const char drop_index[] =
-    "DROP VIEW IF EXISTS book_holdings; DROP TABLE IF EXISTS kinds; DROP TABLE IF EXISTS facets;"
-    "DROP TABLE IF EXISTS filing; DROP TABLE IF EXISTS terms; DROP TABLE IF EXISTS headings;"
-    "DROP TABLE IF EXISTS words; DROP TABLE IF EXISTS titles";
 
 /* A holdings record has the control number of its book. Where two books have that number, and only
  * one of them is from the same agency as the holdings record, it belongs to that one. */
@@ -179,21 +194,23 @@ static const char sqlite_index[] =
     " ('crisismerge', 32);"
     "INSERT INTO titles(titles, rank) VALUES ('hashsize', 4194304);";
 
-/* `tokens` has no positions, since a tsvector keeps too few of them. It only finds candidates, and
- * the text in the other columns decides. */
+#define POSTINGS(table) \
+    "CREATE TABLE " table "_postings(term" BYTEWISE ", first bigint, list bytea NOT NULL," \
+    " PRIMARY KEY (term, first));"
+
 static const char postgres_index[] =
     COMMON_INDEX("bigint", BYTEWISE)
     "CREATE TABLE terms(term" BYTEWISE " PRIMARY KEY, fields bigint NOT NULL);"
     "CREATE TABLE headings(term" BYTEWISE " PRIMARY KEY, fields bigint NOT NULL,"
     " display text NOT NULL);"
-    "CREATE TABLE words(rowid bigint PRIMARY KEY, %s, tokens tsvector NOT NULL);"
-    "CREATE INDEX ON words USING gin(tokens);"
-    "CREATE TABLE titles(rowid bigint PRIMARY KEY, tokens tsvector NOT NULL);"
-    "CREATE INDEX ON titles USING gin(tokens);";
+    "CREATE TABLE words(rowid bigint PRIMARY KEY, %s) WITH (" UNCOMPRESSED ");"
+    "CREATE TABLE titles(rowid bigint PRIMARY KEY, tokens text NOT NULL);"
+    POSTINGS("words")
+    POSTINGS("titles");
 
 /* clang-format on */
 
-char *schema_word_columns(const char *suffix)
+static char *list_word_columns(const char *suffix)
 {
     GString *columns = g_string_new(NULL);
     for (cql_field field = 0; field < FIELD_COUNT; field++)
@@ -202,12 +219,72 @@ char *schema_word_columns(const char *suffix)
     return g_string_free(columns, false);
 }
 
+/* Runs the statement, which lacks a table's name at its end, for each table of the index. */
+static bool run_for_index_tables(db *db, const char *statement, GError **error)
+{
+    g_auto(GStrv) tables = g_strsplit(INDEX_TABLES, " ", -1);
+    for (char **table = tables; *table; table++) {
+        g_autofree char *sql = g_strconcat(statement, " ", *table, NULL);
+        if (!db_run(db, sql, error))
+            return false;
+    }
+    return true;
+}
+
+static bool drop_index(db *db, GError **error)
+{
+    return db_run(db, "DROP VIEW IF EXISTS " INDEX_VIEW, error) &&
+           run_for_index_tables(db, "DROP TABLE IF EXISTS", error);
+}
+
+static bool create_index(db *db, const char *tables, const char *column_type, GError **error)
+{
+    g_autofree char *columns = list_word_columns(column_type);
+    g_autofree char *sql = g_strdup_printf(tables, columns);
+    return drop_index(db, error) && db_run(db, sql, error);
+}
+
+/* The tables that a migration or a rebuild has made get the owner of `records`, and what has been
+ * granted on it. So whoever could search or load before still can. The view is read with its
+ * owner's rights. */
+static bool copy_privileges(db *db, GError **error)
+{
+    db_start(
+        db,
+        "SELECT string_agg(statement, ';') FROM pg_class AS model,"
+        " unnest(string_to_array('settings " INDEX_TABLES " " INDEX_VIEW "', ' ')) AS name,"
+        " LATERAL (SELECT format('ALTER TABLE %I OWNER TO %s', name, CAST(relowner AS regrole))"
+        "  UNION ALL SELECT format('GRANT %s ON %I TO %s %s', privilege_type, name,"
+        "   CASE grantee WHEN 0 THEN 'PUBLIC' ELSE CAST(CAST(grantee AS regrole) AS text) END,"
+        "   CASE WHEN is_grantable THEN 'WITH GRANT OPTION' END)"
+        "  FROM aclexplode(relacl) WHERE grantee <> relowner) AS statements(statement)"
+        " WHERE model.oid = CAST('records' AS regclass)",
+        NULL, 0);
+    g_autofree char *script = db_next(db) ? g_strdup(db_text(db, 0)) : NULL;
+    return db_finish(db, error) && db_run(db, script, error);
+}
+
+/* Tables that are there are kept, and their rows deleted. After DROP or TRUNCATE, searches would
+ * wait for the whole rebuild, and then see an empty index, because they began before it. */
+static bool empty_index_in_postgres(db *db, GError **error)
+{
+    gint64 missing;
+    if (!db_one_number(db,
+                       "SELECT count(*) FROM unnest(string_to_array('" INDEX_TABLES " " INDEX_VIEW
+                       "', ' ')) AS name WHERE to_regclass(name) IS NULL",
+                       &missing, error))
+        return false;
+    if (missing == 0)
+        return run_for_index_tables(db, "DELETE FROM", error);
+    return create_index(db, postgres_index, BYTEWISE " NOT NULL", error) &&
+           copy_privileges(db, error);
+}
+
 bool schema_recreate_index(store *store, GError **error)
 {
-    bool is_sqlite = store_engine_of(store->db) == &store_in_sqlite;
-    g_autofree char *columns = schema_word_columns(is_sqlite ? "" : BYTEWISE " NOT NULL");
-    g_autofree char *tables = g_strdup_printf(is_sqlite ? sqlite_index : postgres_index, columns);
-    return db_run(store->db, drop_index, error) && db_run(store->db, tables, error);
+    return store_engine_of(store->db) == &store_in_sqlite
+               ? create_index(store->db, sqlite_index, "", error)
+               : empty_index_in_postgres(store->db, error);
 }
 
 /* ---- Migrations ---- */
@@ -223,7 +300,7 @@ static const struct {
     migration_fn *in_postgres;
 } migrations[] = {
     [0] = {create_in_sqlite, create_in_postgres},
-    [1] = {add_settings, add_settings},
+    [1] = {add_settings, add_settings_in_postgres},
 };
 
 enum { CURRENT_FORMAT = G_N_ELEMENTS(migrations) };
@@ -285,5 +362,6 @@ bool schema_migrate(store *store, bool *has_migrated, GError **error)
         if (!migrate(store, error) || !engine->write_format(store->db, format + 1, error))
             return false;
     }
-    return schema_require_known(format, error);
+    return schema_require_known(format, error) &&
+           (!*has_migrated || engine == &store_in_sqlite || drop_index(store->db, error));
 }

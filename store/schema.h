@@ -16,14 +16,12 @@ bool schema_knows_format(gint64 format);
 bool schema_require_known(gint64 format, GError **error);
 
 /* Creates the store, or brings it to the current format, in a transaction that writes. A store of a
- * later format is refused, and left alone. After a migration, the caller must rebuild the index. */
+ * later format is refused, and left alone. A migration drops the index, and the caller must rebuild
+ * it. */
 bool schema_migrate(store *store, bool *has_migrated, GError **error);
 
 /* Works like store_check_format(), but accepts an earlier format too. */
 bool schema_check_known(store *store, GError **error);
 
-/* Replaces the tables of the index with empty ones. */
+/* Leaves the tables of the index empty, and creates them if need be. */
 bool schema_recreate_index(store *store, GError **error);
-
-/* Lists the columns of `words`, each followed by `suffix`. The caller frees the text. */
-char *schema_word_columns(const char *suffix);

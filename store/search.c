@@ -3,58 +3,100 @@
 
 #include "store/engine.h"
 #include "store/handle.h"
+#include "store/id_sets.h"
+#include "store/postings.h"
 #include "store/query.h"
 
 #include <string.h>
 
-int compare_ids(const void *a, const void *b)
-{
-    return (*(const gint64 *)a > *(const gint64 *)b) - (*(const gint64 *)a < *(const gint64 *)b);
-}
-
 /* The ids come packed into one value, since a row for each would take longer than the search. */
 GArray *select_ids(db *db, sql_writer *sql, const char *select, GError **error)
 {
-    g_autoptr(GArray) ids = g_array_new(false, false, sizeof(gint64));
+    g_autoptr(GArray) ids = ids_new();
     db_start_written(
         db, sql,
         sql_printf(sql, "SELECT %s FROM (%s) AS listed", store_engine_of(db)->packed_ids, select));
     size_t length = 0;
     const char *packed = db_next(db) ? db_bytes(db, 0, &length) : NULL;
     gint64 *all = (gint64 *)g_array_append_vals(ids, packed, length / sizeof *all)->data;
-    bool is_in_order = true;
-    for (size_t i = 0; i < ids->len; i++) {
+    for (size_t i = 0; i < ids->len; i++)
         all[i] = GINT64_FROM_BE(all[i]);
-        is_in_order &= i == 0 || all[i - 1] < all[i];
-    }
-    if (!is_in_order)
-        g_array_sort(ids, compare_ids);
-    return db_finish(db, error) ? g_steal_pointer(&ids) : NULL;
+    return db_finish(db, error) ? ids_put_in_order(g_steal_pointer(&ids)) : NULL;
+}
+
+static GArray *search_by_sql(db *db, record_kind kind, const condition *test, GError **error)
+{
+    g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(db));
+    return select_ids(db, sql, sql_for_store(sql, kind, test), error);
+}
+
+static GArray *search_for_words(db *db, const condition *test, GError **error)
+{
+    g_autoptr(GArray) rows = postings_find(db, test, error);
+    bool is_decided = postings_decide(test);
+    if (!rows || rows->len == 0 || (is_decided && !(test->fields & LOCAL_FIELDS)))
+        return g_steal_pointer(&rows);
+    g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(db));
+    g_autofree char *array = ids_as_array((gint64 *)rows->data, rows->len);
+    return select_ids(db, sql, sql_for_candidates(sql, test, array, is_decided), error);
+}
+
+/* The server cannot read posting lists, so each test is run by itself, and the sets combined here.
+ */
+static GArray *search_with_postings(db *db, record_kind kind, const condition *test, GError **error)
+{
+    if (test->kind == TEST_WORDS && postings_narrow(test))
+        return search_for_words(db, test, error);
+    if (test->kind != TEST_BOOLEAN)
+        return search_by_sql(db, kind, test, error);
+    GArray *left = search_with_postings(db, kind, test->left, error);
+    if (!left || (left->len == 0 && test->op != CQL_OR))
+        return left;
+    return ids_combine(left, test->op, search_with_postings(db, kind, test->right, error));
 }
 
 GArray *store_search(store *store, record_kind kind, const condition *condition, GError **error)
 {
-    g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(store->db));
-    return select_ids(store->db, sql, sql_for_store(sql, kind, condition), error);
+    if (!store_engine_of(store->db)->has_postings)
+        return search_by_sql(store->db, kind, condition, error);
+    /* The hits may be kept for long, and the set may once have been much larger. */
+    g_autoptr(GArray) hits = search_with_postings(store->db, kind, condition, error);
+    return hits ? g_array_append_vals(ids_new(), hits->data, hits->len) : NULL;
 }
 
 char *store_show_search(const char *url, record_kind kind, const condition *condition)
 {
-    g_autoptr(sql_writer) sql =
-        sql_writer_new(db_kind_of(url) == DB_POSTGRES ? &sql_postgres : &sql_sqlite);
-    return sql_show(sql, sql_for_store(sql, kind, condition));
+    bool has_postings = db_kind_of(url) == DB_POSTGRES;
+    g_autoptr(sql_writer) sql = sql_writer_new(has_postings ? &sql_postgres : &sql_sqlite);
+    const char *statement = sql_for_store(sql, kind, condition);
+    if (has_postings && condition_needs(condition).fields)
+        statement =
+            sql_printf(sql, "%s\n-- srugate finds the same by reading words_postings", statement);
+    return sql_show(sql, statement);
 }
 
-void select_among(db *db, const char *select, const gint64 *ids, size_t count)
+static void select_among_array(db *db, const char *select, const gint64 *ids, size_t count)
+{
+    g_autofree char *sql = g_strconcat(select, " = ANY (CAST(?1 AS bigint[]))", NULL);
+    g_autofree char *array = ids_as_array(ids, count);
+    db_query(db, sql, DB_TEXT(array));
+}
+
+static void select_among_list(db *db, const char *select, const gint64 *ids, size_t count)
 {
     g_autoptr(GString) sql = g_string_new(select);
     db_value values[STORE_FETCH_LIMIT];
-    count = MIN(count, STORE_FETCH_LIMIT);
     for (size_t i = 0; i < count; i++) {
         g_string_append_printf(sql, "%s?%zu", i == 0 ? " IN (" : ", ", i + 1);
         values[i] = DB_NUMBER(ids[i]);
     }
     db_start(db, g_string_append_c(sql, ')')->str, values, count);
+}
+
+void select_among(db *db, const char *select, const gint64 *ids, size_t count)
+{
+    (db_dialect(db) == &sql_sqlite ? select_among_list : select_among_array)(
+        db, select, ids, MIN(count, STORE_FETCH_LIMIT));
 }
 
 /* ---- Sorting ---- */

@@ -3,12 +3,9 @@
 
 #include "db/db.h"
 
-/* Runs a SELECT whose one column is `id`, and gives the values as gint64, in ascending order. */
+/* Runs a SELECT whose one column is `id`, and gives the set of its values: see id_sets.h. */
 GArray *select_ids(db *db, sql_writer *sql, const char *select, GError **error);
 
 /* Starts `select`, whose last word is a column of record numbers, for the first STORE_FETCH_LIMIT
  * of the ids. */
 void select_among(db *db, const char *select, const gint64 *ids, size_t count);
-
-/* Compares two gint64. */
-int compare_ids(const void *a, const void *b);

@@ -89,5 +89,5 @@ const store_engine store_in_sqlite = {
     .try_lock = try_lock,
     .longest_term = G_MAXSIZE,
     .packed_ids = "packed(id)",
-    .titles = {"titles MATCH %s", " AND ", " OR ", "*"},
+
 };

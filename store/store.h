@@ -221,8 +221,8 @@ bool store_load(store_loader *loader, const indexed_record *indexed, store_outco
                 GError **error);
 
 /* Most of a nightly export is unchanged, and need not be parsed. store_may_have() says, on any
- * thread, whether a load that replaces should try store_load_unread(). If that does not find the
- * record unchanged, it must be loaded as usual. */
+ * thread, whether a load that replaces must call store_load_unread(), in the same order. If that
+ * does not find the record unchanged, it must be loaded as usual. */
 bool store_may_have(const store_loader *loader, const record_original *original, gint64 *digest);
 bool store_load_unread(store_loader *loader, const record_original *original, gint64 digest,
                        bool *is_unchanged, GError **error);

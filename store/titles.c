@@ -3,9 +3,13 @@
  * same hash. */
 #include "store/titles.h"
 
+#include "base/text/fold.h"
 #include "base/text/text.h"
 #include "cql/sql/pattern.h"
 #include "store/engine.h"
+#include "store/id_sets.h"
+#include "store/postings.h"
+#include "store/search.h"
 
 #include <string.h>
 
@@ -52,56 +56,67 @@ const char *titles_tokens(arena *arena, const record_words *words)
     return arena_strdup(arena, tokens->str);
 }
 
-bool titles_put(db *db, gint64 id, const char *title, const char *tokens, GError **error)
+bool titles_put(word_tables *tables, gint64 id, const char *title, const char *tokens,
+                GError **error)
 {
     glong length = title ? g_utf8_strlen(title, -1) : ROWIDS_PER_RECORD;
-    db_query(db, "INSERT INTO titles(rowid, tokens) VALUES (?1, ?2)",
-             DB_NUMBER(id * ROWIDS_PER_RECORD + MIN(length, ROWIDS_PER_RECORD - 1)),
-             DB_TEXT(tokens));
-    return db_finish(db, error);
+    return word_table_put(tables, TABLE_TITLES,
+                          id * ROWIDS_PER_RECORD + MIN(length, ROWIDS_PER_RECORD - 1), &tokens,
+                          error);
 }
 
-bool titles_delete(db *db, gint64 id, GError **error)
+bool titles_delete(word_tables *tables, gint64 id, GError **error)
 {
-    db_query(db, "DELETE FROM titles WHERE rowid >= ?1 AND rowid < ?2",
-             DB_NUMBER(id * ROWIDS_PER_RECORD), DB_NUMBER((id + 1) * ROWIDS_PER_RECORD));
-    return db_finish(db, error);
+    return word_table_delete(tables, TABLE_TITLES, id * ROWIDS_PER_RECORD,
+                             (id + 1) * ROWIDS_PER_RECORD - 1, error);
 }
 
-static GString *continue_query(GString *query, const title_query_syntax *syntax, cql_operator op)
+static GArray *find_in_postings(db *db, char **tokens, cql_operator op, GError **error)
 {
-    return g_string_append(query, query->len == 0 ? ""
-                                  : op == CQL_OR  ? syntax->or_operator
-                                                  : syntax->and_operator);
+    GArray *rows = postings_find_word(db, "titles", *tokens, error);
+    while (rows && *++tokens && (rows->len > 0 || op == CQL_OR))
+        rows = ids_combine(rows, op, postings_find_word(db, "titles", *tokens, error));
+    return rows;
 }
 
-static const char *select_rows(const db *db, sql_writer *sql, const GString *query)
+static GArray *find_in_fts(db *db, char **tokens, cql_operator op, GError **error)
 {
-    if (query->len == 0)
-        return NULL;
-    return sql_printf(sql, "SELECT rowid AS id FROM titles WHERE %s",
-                      sql_printf(sql, store_engine_of(db)->titles.test, sql_bind(sql, query->str)));
+    g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(db));
+    g_autofree char *query = g_strjoinv(op == CQL_OR ? " OR " : " AND ", tokens);
+    return select_ids(db, sql,
+                      sql_printf(sql, "SELECT rowid AS id FROM titles WHERE titles MATCH %s",
+                                 sql_bind(sql, g_strdelimit(query, MASKS, '*'))),
+                      error);
 }
 
-const char *titles_select_whole(const db *db, sql_writer *sql, const query_keywords *wanted)
+/* Each token follows a space, and may end with MASK_ANY. */
+static GArray *find_rows(db *db, const GString *listed, cql_operator op, GError **error)
 {
-    g_autoptr(GString) query = g_string_new(NULL);
+    if (listed->len == 0)
+        return ids_new();
+    g_auto(GStrv) tokens = g_strsplit(listed->str + 1, " ", -1);
+    return (store_engine_of(db)->has_postings ? find_in_postings : find_in_fts)(db, tokens, op,
+                                                                                error);
+}
+
+GArray *titles_find_whole(db *db, const query_keywords *wanted, GError **error)
+{
+    g_autoptr(GString) tokens = g_string_new(NULL);
     for (guint i = 0; i < wanted->titles->len; i++)
-        append_hash(continue_query(query, &store_engine_of(db)->titles, CQL_OR),
-                    wanted->titles->pdata[i], strlen(wanted->titles->pdata[i]));
-    return select_rows(db, sql, query);
+        append_hash(g_string_append_c(tokens, ' '), wanted->titles->pdata[i],
+                    strlen(wanted->titles->pdata[i]));
+    return find_rows(db, tokens, CQL_OR, error);
 }
 
-const char *titles_select_words(const db *db, sql_writer *sql, const query_keywords *wanted,
-                                cql_operator op)
+GArray *titles_find_words(db *db, const query_keywords *wanted, cql_operator op, GError **error)
 {
-    const title_query_syntax *syntax = &store_engine_of(db)->titles;
-    g_autoptr(GString) query = g_string_new(NULL);
+    g_autoptr(GString) tokens = g_string_new(NULL);
     for (const query_keyword *word = wanted->words; word < wanted->words + wanted->count; word++) {
         if (!(word->fields & FIELD_BIT(TITLE)))
             continue;
-        append_word(continue_query(query, syntax, op), word->text, strlen(word->text));
-        g_string_append(query, word->is_prefix ? syntax->truncation : "");
+        append_word(g_string_append_c(tokens, ' '), word->text, strlen(word->text));
+        if (word->is_prefix)
+            g_string_append_c(tokens, MASK_ANY);
     }
-    return select_rows(db, sql, query);
+    return find_rows(db, tokens, op, error);
 }

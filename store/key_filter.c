@@ -1,0 +1,79 @@
+#include "store/key_filter.h"
+
+/* With a million records, one key in 500 that is absent seems to be there. With ten million it is
+ * one in five, and a load is only slower for that. */
+enum { INDEX_BITS = 26, BITS_FOR_KEY = 3 };
+
+/* One record's look-ups take as long as reading the keys of about this many. */
+enum { KEYS_FOR_LOOKUP = 50 };
+
+/* Small loads are not worth the memory. */
+enum { FEWEST_RECORDS = 20 };
+
+/* The hash is FNV-1a. */
+gint64 key_of_id(const char *id)
+{
+    guint64 hash = 0xCBF29CE484222325U;
+    for (; id && *id; id++)
+        hash = (hash ^ (guchar)*id) * 0x100000001B3U;
+    return (gint64)hash;
+}
+
+/* A name is usually the same text as the id. */
+gint64 key_of_item_name(const char *name)
+{
+    return ~key_of_id(name);
+}
+
+/* Moves on to the key's next bit, by Fibonacci hashing. */
+static size_t next_bit(guint64 *state)
+{
+    *state = (*state ^ *state >> 32) * 0x9E3779B97F4A7C15U;
+    return *state >> (64 - INDEX_BITS);
+}
+
+void key_filter_add(key_filter *filter, gint64 key)
+{
+    guint64 state = key;
+    for (int i = 0; filter->bits && i < BITS_FOR_KEY; i++) {
+        size_t bit = next_bit(&state);
+        filter->bits[bit / 8] |= 1 << bit % 8;
+    }
+}
+
+bool key_filter_may_have(const key_filter *filter, gint64 key)
+{
+    guint64 state = key;
+    for (int i = 0; filter->bits && i < BITS_FOR_KEY; i++) {
+        size_t bit = next_bit(&state);
+        if (!(filter->bits[bit / 8] & 1 << bit % 8))
+            return false;
+    }
+    return true;
+}
+
+static bool read_keys(key_filter *filter, db *db, GError **error)
+{
+    filter->bits = g_malloc0((1 << INDEX_BITS) / 8);
+    for (db_start(db, "SELECT digest, own_id FROM records", NULL, 0); db_next(db);) {
+        key_filter_add(filter, db_number(db, 0));
+        key_filter_add(filter, key_of_id(db_text(db, 1)));
+    }
+    if (!db_finish(db, error))
+        return false;
+    for (db_start(db, "SELECT name FROM items", NULL, 0); db_next(db);)
+        key_filter_add(filter, key_of_item_name(db_text(db, 0)));
+    return db_finish(db, error);
+}
+
+bool key_filter_expect_record(key_filter *filter, db *db, gint64 stored, GError **error)
+{
+    return filter->bits || ++filter->records < MAX(FEWEST_RECORDS, stored / KEYS_FOR_LOOKUP) ||
+           read_keys(filter, db, error);
+}
+
+void key_filter_clear(key_filter *filter)
+{
+    g_free(filter->bits);
+    *filter = (key_filter){0};
+}
