@@ -185,7 +185,6 @@ def test_a_token_of_a_lost_store_misses_no_later_change(db, serve, tmp_path):
     assert oai.ask(gateway, "ListIdentifiers", resumptionToken=token).names == ["new1"]
 
 
-@pytest.mark.parametrize("store_url", ["sqlite"], indirect=True)
 def test_a_server_answers_from_the_old_content_during_a_restore(store_url, serve, tmp_path,
                                                                 fault_library):
     srugate("load", store_url, write_marc(tmp_path / "1.mrc", numbered("n", 3)))

@@ -148,7 +148,9 @@ def test_an_upgrade_leaves_the_old_format_whole_or_the_new(setting, fault):
             assert done.returncode != 0 and old.content() == before
 
 
-@pytest.mark.parametrize("state", ["outdated", "lost"])
+@pytest.mark.parametrize("fault, state", [
+    ("sqlite-kill", "outdated"), ("sqlite-full", "outdated"), ("sqlite-fail", "lost"),
+    ("postgresql-kill", "outdated")], indirect=["fault"])
 def test_a_restore_is_all_there_or_not_at_all(setting, fault, tmp_path, state):
     source = setting.url if state == "outdated" else tmp_path / "lost.db"
     srugate("load", source, write_marc(tmp_path / "old.mrc", numbered("old", 3)))
@@ -162,6 +164,7 @@ def test_a_restore_is_all_there_or_not_at_all(setting, fault, tmp_path, state):
             assert held == before
 
 
+@pytest.mark.parametrize("fault", ["sqlite-kill", "sqlite-full"], indirect=True)
 def test_a_backup_leaves_the_former_one_or_the_new(setting, fault, tmp_path):
     backup = setting.files / "backup.db"
     srugate("load", setting.url, write_marc(tmp_path / "old.mrc", numbered("old", 3)))

@@ -118,7 +118,7 @@ def test_two_processes_may_upgrade_at_once(old, tmp_path, fault_library):
     def start_another():
         others.append(subprocess.Popen([PROGRAM, *search], env=ENVIRONMENT, text=True,
                                        stdout=subprocess.PIPE, stderr=subprocess.PIPE))
-    # By this step, the first has found that the store has format 1.
+    # The second starts while the first stands at the beginning of its upgrade.
     first = Faults(fault_library, tmp_path / "files").run_with(
         1 if old.is_file else 30, start_another, *search)
     both = [first, Faults.finish(others[0])]
