@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "records/formats/formats.h"
+#include "store/store.h"
 
 #include <string.h>
 
@@ -15,6 +16,11 @@ source_settings *source_settings_new(arena *arena, const backend *backend)
     *self = (source_settings){
         .backend = backend, .connections = DEFAULT_CONNECTIONS, .page_size = DEFAULT_SOURCE_PAGE};
     return self;
+}
+
+const char *source_plain_id(arena *arena, const source_settings *settings, const char *id)
+{
+    return id && source_is_store(settings) ? store_plain_id(arena, id) : id;
 }
 
 bool source_is_local(const source_settings *settings)

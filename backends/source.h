@@ -230,6 +230,9 @@ static inline bool source_is_store(const source_settings *settings)
     return settings->backend->read_store;
 }
 
+/* Gives a hit's id as the library system knows it, or NULL: see store_plain_id(). */
+const char *source_plain_id(arena *arena, const source_settings *settings, const char *id);
+
 /* Whether its URL names a file on this machine. */
 bool source_is_local(const source_settings *settings);
 

@@ -140,7 +140,8 @@ static bool load_store(db_address address, const local_indexes *indexes, char **
     bool is_new = store && store_is_unused(store);
     g_autofree char *id_fields = fields_with_id(id_field);
     g_autoptr(store_loader) loader =
-        store ? store_loader_new(store, (store_load_options){id_fields, replaces}, error) : NULL;
+        store ? store_loader_new(store, (store_load_options){id_fields, id_field, replaces}, error)
+              : NULL;
     bool is_read = loader && (deletes ? delete_listed(store, loader, files, counts, error)
                                       : load_files(store, loader, files, options, counts, error));
     if (is_new && (!is_read || store_is_unused(store))) {

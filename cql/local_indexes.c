@@ -9,7 +9,7 @@ enum { DEFAULT_COUNT = FIELD_DEFINED - FIELD_CALL_NUMBER };
  * libraries use 910 and 996. */
 const local_indexes default_local_indexes = {
     .names = {"callNumber", "classNumber", "barcode", "oclc"},
-    .subfields = {"050ab 090ab 092ab 099a 852hij 852hijkm 910b 952o 996c AVAd Z303",
+    .subfields = {"050ab 090ab 092ab 099aef 852hij 852hijkm 910b 952o 996c AVAd Z303",
                   "050a 060a 080a 082a 083a 084a 090a 092a",
                   "852p 876p 877p 878p 945i 949i 952p 996b 999i Z305", "001 019a 035a 035z"},
 };
@@ -146,17 +146,17 @@ static const char *space_letters_from_digits(arena *arena, const char *text)
     return spaced;
 }
 
-static const char *without_spaces(arena *arena, const char *text)
+static const char *without_punctuation(arena *arena, const char *text)
 {
     char *joined = arena_reserve(arena, strlen(text) + 1);
     for (char *out = joined; (*out = *text); text++)
-        out += *text != ' ';
+        out += *text != ' ' && !g_ascii_ispunct(*text);
     return joined;
 }
 
 static const char *bare_oclc_number(const char *text)
 {
-    static const char *const prefixes[] = {"(OCoLC)", "ocm", "ocn", "ocl7", "on"};
+    static const char *const prefixes[] = {"OCoLC", "ocm", "ocn", "ocl7", "on"};
     for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
         text = text_after(text, prefixes[i]) ? text_after(text, prefixes[i]) : text;
     return text + strspn(text, "0");
@@ -167,6 +167,6 @@ const char *local_index_spelling(arena *arena, cql_fields fields, const char *te
     if (fields & SHELF_FIELDS)
         return space_letters_from_digits(arena, text);
     if (fields & FIELD_BIT(OCLC))
-        return bare_oclc_number(without_spaces(arena, text));
-    return fields & FIELD_BIT(BARCODE) ? without_spaces(arena, text) : NULL;
+        return bare_oclc_number(without_punctuation(arena, text));
+    return fields & FIELD_BIT(BARCODE) ? without_punctuation(arena, text) : NULL;
 }

@@ -119,11 +119,13 @@ static bool read_content(file_loader *self, const load_options *options, GError 
     self->size = input_file_size(file);
     record_sink how = {.charset = options->charset,
                        .syntax = options->syntax,
-                       .id_field = options->id_field,
+                       .id_field = options->id_field ? options->id_field
+                                                     : store_loader_id_option(self->loader),
+                       .id_field_is_optional = !options->id_field,
                        .has_id_column = &self->counts->has_id_column,
                        .max_record = options->max_record,
                        .max_unpacked = options->max_unpacked,
-                       .needs_last_line_end = options->must_be_whole,
+                       .must_be_whole = options->must_be_whole,
                        .notes = self->notes};
     self->charset = (file_charset){.file = file, .how = how};
     if (read_ahead(self->store, self->loader, file, how,

@@ -101,7 +101,7 @@ const dc_record *record_dc(record *record)
 
 record_kind record_kind_of(record *record)
 {
-    return record->is_dc || record->other_marc ? KIND_BIBLIOGRAPHIC : marc_kind(record->marc);
+    return record->is_dc ? KIND_BIBLIOGRAPHIC : marc_kind(record->marc);
 }
 
 const char *record_id(record *record)

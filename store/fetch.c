@@ -5,11 +5,10 @@
 #include "store/record_rows.h"
 #include "store/search.h"
 
-/* Whether an earlier record of the same kind has the same id. Adding 0 keeps the planner from
- * reading the numbers of all earlier records. */
+/* Whether another record of the same kind has the same id. */
 #define SHARES_ID                                                                                  \
-    "EXISTS (SELECT 1 FROM records AS earlier WHERE earlier.own_id = records.own_id"               \
-    " AND earlier.id + 0 < records.id AND " KIND_OF("earlier") " = " KIND_OF("records") ")"
+    "EXISTS (SELECT 1 FROM records AS other WHERE other.own_id = records.own_id"                   \
+    " AND other.id + 0 <> records.id AND " KIND_OF("other") " = " KIND_OF("records") ")"
 
 static size_t find_number(const gint64 *numbers, size_t count, gint64 wanted)
 {
@@ -22,8 +21,8 @@ static size_t find_number(const gint64 *numbers, size_t count, gint64 wanted)
 static void add_number_to_id(record_original *original, gint64 number)
 {
     g_autoptr(GRefString) shared = original->source_id;
-    g_autofree char *own =
-        g_strdup_printf("%s" NUMBER_SEPARATOR "%" G_GINT64_FORMAT, shared, number);
+    g_autofree char *own = g_strdup_printf("%s" NUMBER_SEPARATOR "%" G_GINT64_FORMAT,
+                                           shared ? shared : WITHOUT_ID, number);
     original->source_id = g_ref_string_new(own);
 }
 
@@ -40,15 +39,18 @@ static bool check_deleted(db *db, gint64 id, GError **error)
 static bool read_originals(db *db, const gint64 *numbers, size_t count, store_hit *hits,
                            GError **error)
 {
-    enum { NUMBER = ORIGINAL_COLUMN_COUNT, HAS_SHARED_ID };
+    enum { NUMBER = ORIGINAL_COLUMN_COUNT, HAS_SHARED_ID, DIGEST };
     select_among(db,
-                 "SELECT " ORIGINAL_COLUMNS ", id, CAST(" SHARES_ID " AS integer) FROM records"
+                 "SELECT " ORIGINAL_COLUMNS ", id, CAST(" SHARES_ID
+                 " AS integer), digest FROM records"
                  " WHERE id",
                  numbers, count);
     while (db_next(db)) {
         store_hit *hit = &hits[find_number(numbers, count, db_number(db, NUMBER))];
         hit->original = original_in_row(db);
-        if (db_number(db, HAS_SHARED_ID) && hit->original.source_id)
+        if (!hit->original.source_id)
+            add_number_to_id(&hit->original, db_number(db, DIGEST));
+        else if (db_number(db, HAS_SHARED_ID))
             add_number_to_id(&hit->original, db_number(db, NUMBER));
     }
     bool is_sound = db_finish(db, error);

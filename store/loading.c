@@ -57,6 +57,20 @@ static bool choose_id_field(store *store, const char *field, GError **error)
            (!changes_ids || for_each_stored_record(store, "reading the ids", renew_id, error));
 }
 
+static bool remember_id_option(store_loader *self, GError **error)
+{
+    static const char name[] = "id-option";
+    if (self->options.id_option)
+        return setting_write(self->store->db, name, self->options.id_option, error);
+    self->options.id_option = setting_read(self->store->db, self->store->arena, name, error);
+    return self->options.id_option;
+}
+
+const char *store_loader_id_option(const store_loader *loader)
+{
+    return *loader->options.id_option ? loader->options.id_option : NULL;
+}
+
 static bool list_earlier_records(store_loader *self, GError **error)
 {
     db *db = self->store->db;
@@ -86,7 +100,7 @@ store_loader *store_loader_new(store *store, store_load_options options, GError 
                            .earlier = g_new0(earlier_record, store->last_id + 1),
                            .renewed = g_hash_table_new(NULL, NULL)};
     const char *former_id_field = store->id_field;
-    if (!choose_id_field(store, options.id_field, error) ||
+    if (!remember_id_option(self, error) || !choose_id_field(store, options.id_field, error) ||
         (options.replaces && !list_earlier_records(self, error)))
         return NULL;
     /* With a new field, every record is parsed, to see whether it has that field. */
@@ -216,9 +230,8 @@ typedef enum { NOT_A_VERSION, BY_ID_ALONE, BY_SOME_DETAIL, BY_WHOLE_DESCRIPTION 
 static version_evidence weigh_candidate(const store_loader *self, const indexed_record *indexed,
                                         record *stored, gint64 id)
 {
-    bool is_sibling = self->options.replaces && !is_trusted(self, indexed)
-                          ? is_of_this_load(self, id)
-                          : is_of_this_file(self, id);
+    bool is_sibling =
+        self->options.replaces ? is_of_this_load(self, id) : is_of_this_file(self, id);
     if (is_sibling && !(stored && record_is_other_version(indexed->record, stored)))
         return NOT_A_VERSION;
     bool is_likeliest = false;

@@ -6,6 +6,7 @@
 #include "store/query.h"
 
 #include "base/text/text.h"
+#include "store/store.h"
 
 #include <string.h>
 
@@ -134,16 +135,27 @@ static const char *write_days(sql_writer *sql, const char *column, date_span day
     return sql_printf(sql, "%s BETWEEN %s AND %s", column, first, sql_bind_integer(sql, days.last));
 }
 
-const char *sql_test_id(sql_writer *sql, const char *id)
+const char *store_plain_id(arena *arena, const char *id)
 {
     const char *separator = strrchr(id, *NUMBER_SEPARATOR);
+    if (!separator || !text_to_count(separator + 1, &(size_t){0}))
+        return id;
+    return g_str_has_prefix(id, WITHOUT_ID NUMBER_SEPARATOR)
+               ? NULL
+               : arena_strndup(arena, id, separator - id);
+}
+
+const char *sql_test_id(sql_writer *sql, const char *id)
+{
     const char *test = sql_printf(sql, "own_id = %s", sql_bind(sql, id));
-    size_t number;
-    if (!separator || !text_to_count(separator + 1, &number))
+    const char *plain = store_plain_id(sql->arena, id);
+    if (plain == id)
         return test;
-    const char *shared = sql_bind(sql, arena_strndup(sql->arena, id, separator - id));
-    return sql_printf(sql, "(%s OR own_id = %s AND id = %s)", test, shared,
-                      sql_bind_integer(sql, (gint64)number));
+    const char *number =
+        sql_bind_integer(sql, g_ascii_strtoll(strrchr(id, *NUMBER_SEPARATOR) + 1, NULL, 10));
+    return plain ? sql_printf(sql, "(%s OR id = %s AND own_id = %s)", test, number,
+                              sql_bind(sql, plain))
+                 : sql_printf(sql, "(%s OR digest = %s AND own_id IS NULL)", test, number);
 }
 
 static const char *select_by_id(sql_writer *sql, record_kind kind, const char *test)

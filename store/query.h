@@ -13,9 +13,11 @@
 const char *sql_stored_words(arena *arena, const sql_dialect *dialect, cql_field field,
                              const char *words);
 
-/* Where records share an id, all but the first are known by the id, this sign and their number, as
- * in "ocm123;57". Items' names are percent-encoded, so no id can give a name with this sign. */
+/* Where records share an id, each is known by the id, this sign and its number, as in "ocm123;57".
+ * A record without an id cannot change, and is known by its digest, as in "digest;8146". Items'
+ * names are percent-encoded, so no id can give a name with this sign. */
 #define NUMBER_SEPARATOR ";"
+#define WITHOUT_ID "digest"
 
 /* Gives a test of a row of `records`, for an id in either form. */
 const char *sql_test_id(sql_writer *sql, const char *id);

@@ -130,6 +130,10 @@ enum { STORE_FETCH_LIMIT = 500 };
 bool store_fetch(store *store, const gint64 *numbers, size_t count, store_hit *hits,
                  GError **error);
 
+/* Gives a `source_id` without the number that the store has added to make it unique, as in
+ * "17;204"; or NULL if the record has no id of its own. */
+const char *store_plain_id(arena *arena, const char *id);
+
 /* Gives one record's original bytes, which are empty if it has been deleted. */
 GBytes *store_read_bytes(store *store, gint64 number, GError **error);
 
@@ -202,7 +206,8 @@ typedef struct {
     /* The field that has the records' ids, such as "999c"; or NULL. Records with the same id are
      * then versions of one record. The store takes its ids from that field in later loads too. */
     const char *id_field;
-    bool replaces; /* The files are to be all of the store's loaded records. */
+    const char *id_option; /* What the user gave to --id, which may be a column of a table. */
+    bool replaces;         /* The files are to be all of the store's loaded records. */
 } store_load_options;
 
 /* One load, of any number of files, in the store's current transaction. Make it before any indexer.
@@ -211,6 +216,9 @@ typedef struct store_loader store_loader;
 store_loader *store_loader_new(store *store, store_load_options options, GError **error);
 void store_loader_free(store_loader *loader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(store_loader, store_loader_free)
+
+/* Gives the `id_option` of this load, or else of the last one that had any; or NULL. */
+const char *store_loader_id_option(const store_loader *loader);
 
 /* Call it before each file's first record. Two records with one id are usually versions of one
  * record if they come from different files, and usually different records if from one file. */

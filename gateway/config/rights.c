@@ -11,6 +11,9 @@ struct access_rule {
     const access_rule *next;
 };
 
+/* The groups of a source that has been closed. */
+static const char *nobody[] = {NULL};
+
 static void add_rule(config *self, database_settings *database, name_list groups)
 {
     self->is_restricted |= groups != NULL;
@@ -119,12 +122,33 @@ static void summarise_rules(const config *self, const access_rule *rules, source
     }
 }
 
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+const char *rights_describe(const config *config, const source_settings *source)
+{
+    g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func(g_free);
+    for (const access_rule *rule = config_own_database(config, source)->rules; rule;
+         rule = rule->next) {
+        g_autofree char *groups = g_strjoinv(" ", (char **)rule->groups);
+        g_autofree char *list = g_strdup_printf("(%s)", groups);
+        if (rule->groups != nobody && !names_meet(rule->groups, NULL) &&
+            !g_ptr_array_find_with_equal_func(lists, list, g_str_equal, NULL))
+            g_ptr_array_add(lists, g_steal_pointer(&list));
+    }
+    g_ptr_array_sort(lists, compare_texts);
+    g_ptr_array_add(lists, NULL);
+    return arena_take(config->arena, g_strjoinv("", (char **)lists->pdata));
+}
+
 bool rights_close(config *config, const source_settings *source)
 {
     database_settings *own = config_own_database(config, source);
-    if (own->rules && !*own->rules->groups)
+    if (own->rules && own->rules->groups == nobody)
         return false;
-    add_rule(config, own, arena_array(config->arena, const char *, 1));
+    add_rule(config, own, nobody);
     return true;
 }
 

@@ -7,6 +7,11 @@
 /* Works out each database's rules. Call it when all have been read, and again if more are added. */
 void rights_derive(config *config);
 
+/* Gives the lists of groups that a caller must meet, as a text to compare, such as "(campus)(ops
+ * staff)". It is empty if the config lets anyone use the source. rights_close() does not change it.
+ */
+const char *rights_describe(const config *config, const source_settings *source);
+
 /* Lets nobody use the source. It returns false if that was so already. */
 bool rights_close(config *config, const source_settings *source);
 

@@ -200,10 +200,12 @@ static void add_held_texts(service_list *self)
 static const char *record_address(const service_list *self, const matching_record *record)
 {
     arena *arena = self->arena;
-    const char *own = record->source->record_url
-                          ? link_template_fill(arena, record->source->record_url, &record->cited,
-                                               (link_values){.id = record->id})
-                          : NULL;
+    const char *own =
+        record->source->record_url
+            ? link_template_fill(
+                  arena, record->source->record_url, &record->cited,
+                  (link_values){.id = source_plain_id(arena, record->source, record->id)})
+            : NULL;
     if (own)
         return own;
     GString *url = g_string_new(self->resolver->base_url);

@@ -136,7 +136,8 @@ static bool choose_id_column(csv_parser *self, const char *name, GError **error)
     while (chosen < self->count && !is_same_name(self->columns[chosen].name, name))
         chosen++;
     if (chosen == self->count)
-        return strspn(name, DIGITS) == MARC_TAG_LENGTH || text_is_one_of(name, "SYS") ||
+        return self->draft->sink->id_field_is_optional || strspn(name, DIGITS) == MARC_TAG_LENGTH ||
+               text_is_one_of(name, "SYS") ||
                error_fail(error, "it has no column \"%s\", which --id names", name);
     self->id_column = chosen;
     if (self->draft->sink->has_id_column)

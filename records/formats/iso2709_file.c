@@ -53,15 +53,26 @@ static bool read_record(input_file *file, const file_position *position, size_t 
     return record_sink_offer(sink, position, &original);
 }
 
+/* Tapes pad their last block, but a longer gap is where records have been zeroed. */
+static bool check_gap(size_t start, size_t end, const record_sink *sink)
+{
+    enum { TAPE_BLOCK = 2048 };
+    return !sink->must_be_whole || end - start <= TAPE_BLOCK ||
+           record_sink_fault(sink, &(file_position){.offset = start},
+                             "the %zu bytes from byte %zu on hold no record", end - start, start);
+}
+
 bool iso2709_file_read(input_file *file, const record_sink *sink, GError **error)
 {
     (void)error;
-    file_position position = {.number = 1};
-    for (size_t length; (length = find_record(file, &position.offset, sink->max_record)) &&
-                        read_record(file, &position, length, sink);
-         position.number++)
+    for (file_position position = {.number = 1};; position.number++) {
+        size_t end_of_last = position.offset;
+        size_t length = find_record(file, &position.offset, sink->max_record);
+        if (!check_gap(end_of_last, length ? position.offset : input_file_size(file), sink) ||
+            length == 0 || !read_record(file, &position, length, sink))
+            return true;
         position.offset += length;
-    return true;
+    }
 }
 
 /* The first record may be damaged, so it is enough to find the end of any directory, and a subfield

@@ -54,7 +54,7 @@ void marc_draft_check_last_line(marc_draft *draft, bool may_be_whole)
 {
     if (!may_be_whole)
         marc_draft_fail(draft, RECORD_CUT_SHORT " in its last line");
-    else if (draft->sink->needs_last_line_end)
+    else if (draft->sink->must_be_whole)
         marc_draft_fail(draft, RECORD_CUT_SHORT ", or else its last line needs a line end");
 }
 

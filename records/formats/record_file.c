@@ -202,7 +202,8 @@ static bool check_member(const archive_member *member, const record_sink *sink, 
         return true;
     file_position position = {.member = member->name};
     if (!fault || is_named_like(member->name, BOILERPLATE) ||
-        (fault->code == ERROR_NOT_RECORDS && is_named_like(member->name, DOCUMENT)))
+        (fault->code == ERROR_NOT_RECORDS && is_named_like(member->name, DOCUMENT) &&
+         !(sink->must_be_whole && is_named_like(member->name, "\\.txt$"))))
         record_sink_note(sink, &position, "it holds no records, and is passed over");
     else if (fault->code == ERROR_EMPTY)
         return record_sink_fault(sink, &position, "%s", fault->message) ||

@@ -14,16 +14,18 @@ typedef struct {
 } file_position;
 
 typedef struct {
-    const char *charset;  /* An interned name, or NULL. XML declares its own charset. */
-    marc_syntax syntax;   /* The syntax of ISO 2709 records. */
-    const char *id_field; /* What the user gave to --id, such as "999c"; or NULL. */
-    bool *has_id_column;  /* Unless it is NULL, it is set if a table has a column of that name. */
-    size_t max_record;    /* A record with more bytes than this is refused. */
+    const char *charset;       /* An interned name, or NULL. XML declares its own charset. */
+    marc_syntax syntax;        /* The syntax of ISO 2709 records. */
+    const char *id_field;      /* What the user gave to --id, such as "999c"; or NULL. */
+    bool id_field_is_optional; /* It was given to an earlier load, so a table may lack it. */
+    bool *has_id_column; /* Unless it is NULL, it is set if a table has a column of that name. */
+    size_t max_record;   /* A record with more bytes than this is refused. */
     /* An archive that unpacks to more bytes than this is refused. 0 means DEFAULT_UNPACKED. */
     size_t max_unpacked;
-    /* A MarcEdit or Aleph file has no mark at its end. With this set, a last line without a line
-     * end counts as a sign that it was cut short. */
-    bool needs_last_line_end;
+    /* With this set, whatever may be a sign of lost records is a fault: a long gap in ISO 2709, a
+     * text file without records in an archive, or a last line without a line end in a MarcEdit or
+     * Aleph file. */
+    bool must_be_whole;
     /* Unless it is NULL, a file_note is added to it for each thing that the user should know, but
      * that costs no record. Make it with file_notes_new(). */
     GArray *notes;

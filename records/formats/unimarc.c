@@ -64,6 +64,21 @@ static const conversion_rule unimarc_to_marc21_rules[] = {
     {"856", "8564 ", "uu qq zz 2y"},
     {0},
 };
+#define NAME_AND_TITLE "aa tt. jv xx yz zy"
+
+/* In UNIMARC/Authorities, 2XX is the heading, 4XX are its variants, and 5XX are related ones. */
+#define HEADINGS(from, to) \
+    {from "00", to "001 ", PERSON SUBDIVISIONS},   {from "20", to "003 ", "aa fd" SUBDIVISIONS}, \
+    {from "10", to "102 ", BODY SUBDIVISIONS},     {from "40", to "001 ", NAME_AND_TITLE}, \
+    {from "30", to "30 0", "aa hn ip" SUBDIVISIONS}, {from "50", to "50  ", "aa" SUBDIVISIONS}, \
+    {from "15", to "51  ", "aa" SUBDIVISIONS},     {from "80", to "55  ", "aa" SUBDIVISIONS}
+
+static const conversion_rule authority_rules[] = {
+    {"035", "035  ", "aa zz"}, {"801", "040  ", "ba"},
+    HEADINGS("2", "1"), HEADINGS("4", "4"), HEADINGS("5", "5"),
+    {"810", "670  ", "aa bb"}, {"340", "678  ", "aa"}, {"300", "680  ", "ai"}, {"330", "680  ", "ai"},
+    {0},
+};
 /* clang-format on */
 
 static const char *general_data(const marc_record *marc, size_t least_length)
@@ -142,6 +157,13 @@ marc_record *unimarc_to_marc21(const marc_record *unimarc)
     marc_record *marc = marc_new(unimarc->arena);
     const char *leader = unimarc->leader;
     marc->leader[LEADER_STATUS] = conversion_code(leader[LEADER_STATUS], "cdp", "cdp", 'n');
+    if (strchr("xyz", leader[LEADER_TYPE])) {
+        marc->leader[LEADER_TYPE] = 'z';
+        marc->leader[LEADER_LEVEL] = ' ';
+        conversion_add_controls(marc, unimarc, (fixed_data){0});
+        conversion_apply(marc, unimarc, authority_rules, "unimarc");
+        return marc;
+    }
     marc->leader[LEADER_LEVEL] = conversion_code(leader[LEADER_LEVEL], "acis", "acis", 'm');
     /* UNIMARC's type "l", an electronic resource, becomes text. The 008 says that it is
      * electronic. */

@@ -1,6 +1,7 @@
 #include "records/match/revision.h"
 
 #include "base/text/edit_distance.h"
+#include "base/text/fold.h"
 #include "base/text/identifier.h"
 #include "records/match/comparison.h"
 
@@ -120,6 +121,27 @@ bool record_deletes(record *deletion, record *stored)
            !record_is_older(deletion, stored);
 }
 
+static bool has_heading(const marc_record *marc, const char *folded)
+{
+    for (const marc_field *field = marc->fields; field; field = field->next) {
+        const char *heading =
+            marc_is(field, "1XX") || marc_is(field, "4XX") ? marc_subfield_text(field, 'a') : NULL;
+        if (heading && g_str_equal(arena_take(marc->arena, fold(heading)), folded))
+            return true;
+    }
+    return false;
+}
+
+/* Holdings stay with their book. A heading that is changed is usually kept as a variant. */
+static bool have_one_subject(record_kind kind, const marc_record *incoming,
+                             const marc_record *stored)
+{
+    if (kind == KIND_HOLDINGS)
+        return g_strcmp0(marc_related_number(incoming), marc_related_number(stored)) == 0;
+    const char *heading = marc_subfield_text(marc_find(stored, "1XX"), 'a');
+    return heading && has_heading(incoming, arena_take(stored->arena, fold(heading)));
+}
+
 bool record_is_revision(record *incoming, record *stored, bool *is_likeliest)
 {
     const marc_record *a = record_marc(incoming);
@@ -132,6 +154,11 @@ bool record_is_revision(record *incoming, record *stored, bool *is_likeliest)
     *is_likeliest = false;
     if (has_borrowed_id || compare_controls(a, b, "003") != 0)
         return false;
+
+    if (record_kind_of(incoming) != KIND_BIBLIOGRAPHIC) {
+        *is_likeliest = have_one_subject(record_kind_of(incoming), a, b);
+        return *is_likeliest || were_entered_together(a, b);
+    }
 
     g_autoptr(arena) scratch = arena_new();
     const match_profile *one = profile_of(scratch, incoming);

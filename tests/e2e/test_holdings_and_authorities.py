@@ -54,6 +54,24 @@ def test_a_deleted_holdings_record_takes_only_its_copy(load, store_url, serve):
     assert gateway.found("barcode=390001") == []
 
 
+def test_corrected_holdings_and_headings_replace_the_earlier_ones(load):
+    load(SALT, *COPIES, CAPEK)
+    moved = record("001 2", "004 1", "852    $hQD 7", kind="y ")
+    renamed = record("001 1", "100 1  $aTschapek, Karel", "400 1  $aČapek, Karel", kind="z ")
+    assert "2 replaced" in load(moved, renamed).out
+    assert "1 of them with an id" in load(record("001 1", "100 1  $aLu, Xun", kind="z ")).out
+
+
+def test_a_unimarc_authority_record_is_one_too(store, serve):
+    url = store(book("b", "Hugo"), record(
+        "001 a1", "100    $a20260101afrey50      ba0", "200  1 $aHugo$bVictor$f1802-1885",
+        "400  1 $a雨果", kind="x "))
+    gateway = serve({"s": url, "names": {"url": url, "kind": "authority"}})
+    assert gateway.found("hugo") == ["b"]
+    (hit,) = gateway.search("bath.personalName = 雨果", "names", recordSchema="dc").hits
+    assert hit.dc["title"] == ["Hugo, Victor, 1802-1885"] and hit.link is None
+
+
 def test_holdings_go_to_their_own_agencys_book(load, store_url, serve):
     load(book("1", "Salt", "003 CITY"), book("1", "Newts", "003 UNI"), book("2", "War", "003 DLC"),
          record("001 h1", "003 UNI", "004 1", "852    $hN 1", kind="x "),

@@ -3,6 +3,7 @@
 import random
 
 import pytest
+from lxml import html
 
 from support import oai
 from support.gateway import srugate
@@ -78,7 +79,7 @@ def test_a_trusted_id_that_one_file_gives_twice_loses_neither(load, store_url):
     twins = [book("b1", "Newts"), book("b1", "Salt")]
     assert "kept beside" in load("--id", "001", twins).err
     twins[1] = book("b1", "Salt", "500    $aRevised")
-    load("--id", "001", "--replace", twins[::-1])
+    load("--id", "001", "--replace", twins[1:], twins[:1])
     assert stored(store_url) == sorted(twins)
 
 
@@ -145,6 +146,8 @@ EMPTY_XML = b'<collection xmlns="http://www.loc.gov/MARC21/slim"/>'
     ([RECORDS, []], "a file has no records", RECORDS),
     ([RECORDS[:79]], "only 79 records, and would replace 100", RECORDS[:79]),
     ([[*RECORDS[:99], RECORDS[99][:30]]], "a file is damaged", RECORDS[:99]),
+    ([[*RECORDS[:90], bytes(3000)]], "a file is damaged", RECORDS[:90]),
+    ([[*RECORDS[:9], bytes(3000), *RECORDS[10:]]], "hold no record", RECORDS[:9] + RECORDS[10:]),
     ([[*RECORDS[:99], RECORDS[99][:-9]]], "a file is damaged", RECORDS[:99])])
 def test_replace_refuses_a_doubtful_export_until_it_is_told(load, store_url, files, cause, left):
     load(RECORDS)
@@ -188,16 +191,29 @@ def test_delete_refuses_what_is_not_a_list(load, store_url, text, cause):
     assert stored(store_url) == RECORDS[:3]
 
 
-def test_records_that_share_an_id_are_opened_and_deleted_one_by_one(load, store_url, serve):
-    load([book("b1", "Common newts"), book("b1", "Common salt")])
-    gateway = serve({"s": store_url})
-    assert gateway.found("common") == ["b1", "b1;2"]
-    for id, title in ("b1", "Common newts"), ("b1;2", "Common salt"):
-        page = gateway.request("GET", "/record", params={"source": "s", "id": id}).text
-        assert f"<title>{title}" in page
+def test_a_link_opens_its_own_record_or_none(load, store_url, serve):
+    nameless = [record(f"245 00 $aCommon {title}") for title in ("poems", "tales")]
+    load([book("b1", "Common newts"), book("b1", "Common salt"), *nameless])
+    gateway = serve({"s": store_url}, limits={"result-reuse": "1ms"})
+    links = html.fromstring(gateway.request("GET", "/?query=common").text).xpath("//h2/a")
+    links = {each.text.split()[1]: each.get("href") for each in links}
+
+    def opened():
+        return [word for word, link in sorted(links.items())
+                if f"<title>Common {word}" in (page := gateway.request("GET", link)).text
+                or page.status_code != 404 and pytest.fail(page.text)]
+    assert opened() == ["newts", "poems", "salt", "tales"]
     assert "several records have the id" in load("--delete", [b"b1"], status=1).err
-    load("--delete", [b"b1;2"])
-    assert stored(store_url) == [book("b1", "Common newts")]
+    withdrawn = [*gateway.found("newts"), *gateway.found("poems")]
+    assert "2 deleted" in load("--delete", ["\n".join(withdrawn).encode()]).out
+    assert opened() == ["salt", "tales"]
+
+
+def test_the_column_with_the_ids_is_remembered(load, store_url, serve):
+    load("--id", "Barcode", [b"Title,Barcode\nSalt,1\nNewts,2\n"])
+    assert "1 replaced" in load([b"Title,Barcode,Year\nSalt,1,2002\n"]).out
+    load([b"Title,Year\nWar,1936\n"])
+    assert serve({"s": store_url}).found("rec.id = 1 and date = 2002") == ["1"]
 
 
 def test_every_link_of_a_real_file_opens_its_own_record(store, serve, data):

@@ -90,7 +90,7 @@ def test_an_empty_list_or_an_unknown_group_admits_nobody(serve, store, allow):
 def allowing(url, own=None, database=None, top=None):
     """A config for one source, with an `allow` at each level that is given."""
     def allow(groups):
-        return {"allow": groups} if groups else {}
+        return {"allow": groups} if groups is not None else {}
     return {"sources": {"s": {"url": url, **allow(own)}}, "users": users(), **allow(top),
             "databases": {"d": {"sources": ["s"], **allow(database)}}}
 
@@ -101,7 +101,10 @@ def allowing(url, own=None, database=None, top=None):
     ({"top": "staff"}, {}, 401, 403),
     ({"own": "ops", "top": "staff"}, {"top": "staff"}, 401, 403),
     ({"own": "staff", "database": "everyone"}, {"database": "everyone"}, 401, 403),
+    ({"own": "ops", "database": "staff"}, {"database": "staff"}, 401, 403),
+    ({"own": []}, {}, 401, 403),
     ({"own": "staff"}, {"database": "staff"}, 401, 200),
+    ({"own": "staff"}, {"top": "staff"}, 401, 200),
     ({"own": "staff"}, {"own": "everyone"}, 200, 200),
     ({"database": "staff"}, {"database": "everyone"}, 200, 200),
     ({"top": "staff"}, {"top": "everyone"}, 200, 200),
@@ -117,6 +120,14 @@ def test_removing_an_allow_opens_no_source(serve, scripted, before, after, for_a
         start_again()
         assert [status(gateway, "/opensearch/s", user) for user in (None, "staff")] == [
             for_anyone, for_staff]
+
+
+def test_a_restricted_address_stays_closed_under_another_name(serve, scripted):
+    target = scripted([])
+    gateway = serve({"open": target.url("a"), "s": {"url": target.url("b"), "allow": "staff"}})
+    for name in "renamed", "open":
+        gateway.reload(sources={name: target.url("b"), "new": target.url("c")})
+        assert [status(gateway, f"/opensearch/{each}") for each in (name, "new")] == [403, 200]
 
 
 def test_a_source_that_was_opened_on_purpose_needs_no_allow_afterwards(serve, scripted):

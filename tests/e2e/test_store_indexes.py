@@ -35,6 +35,7 @@ def test_the_default_indexes(loaded, serve):
             ("barcode = b-77", newts), ("barcode = 77", []), ("oclc = 112267", salt),
             ('oclc = "(OCoLC)553"', newts), ("oclc = ocm00000553", newts), ("oclc = 2", [])]:
         assert gateway.found(query) == ids, query
+    assert gateway.scan("barcode = b").terms == [("b77", 1)]
     assert gateway.scan('callNumber == "QD181"', maximumTerms=2).terms == [
         ("QD181.N2 K87 2002", 1), ("REF 553 KUR", 1)]
 

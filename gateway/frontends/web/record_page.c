@@ -96,13 +96,24 @@ static void reply_with(record_call *call, hit *hit, size_t position)
     page_reply_write(call->form.exchange, &one, (page_writer){write_hit, end_reply, call, false});
 }
 
+/* Since the link was made, a store may have gained or lost another record with the same id. A
+ * search for the link's id still finds the right one first. */
+static bool has_id(const record_call *call, const holder *each, const char *id)
+{
+    arena *arena = call->form.exchange->arena;
+    const char *plain = source_plain_id(arena, each->source, each->id);
+    return g_strcmp0(each->id, id) == 0 ||
+           (call->lookup.cql && plain &&
+            g_strcmp0(plain, source_plain_id(arena, each->source, id)) == 0);
+}
+
 static bool is_wanted(const record_call *call, const hit *hit, size_t position)
 {
     const char *source = parameters_get(&call->form.given, "source");
     const char *id = parameters_get(&call->form.given, "id");
     for (const holder *each = hit->holders; each; each = each->next)
         if ((!source || g_ascii_strcasecmp(each->source->name, source) == 0) &&
-            (id ? g_strcmp0(each->id, id) == 0 : position == call->at))
+            (id ? has_id(call, each, id) : position == call->at))
             return true;
     return false;
 }
