@@ -84,7 +84,8 @@ static int try_sources(const command_searcher *running, const GPtrArray *sources
         loop_run(running->loop);
 
     int status = STATUS_OK;
-    for (live_check *each = checks; each < checks + sources->len; each++) {
+    for (guint i = 0; i < sources->len; i++) {
+        live_check *each = &checks[i];
         if (each->pending)
             each->pending->cancel(each->pending);
         g_autofree char *line = text_one_line(each->summary ? each->summary : "interrupted");

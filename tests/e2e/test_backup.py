@@ -88,6 +88,17 @@ def test_a_damaged_store_gets_no_backup_and_keeps_its_last(store_url, request, t
     assert {each: each.read_bytes() for each in tmp_path.iterdir()} == before
 
 
+def test_a_backup_of_postgresql_is_of_one_moment(postgresql, tmp_path, fault_library):
+    url, faults = postgresql.new().url, Faults(fault_library, tmp_path / "none")
+    srugate("load", url, write_marc(tmp_path / "1.mrc", numbered("n", 3)))
+    backup = ["backup", url, tmp_path / "backup.db"]
+    later = write_marc(tmp_path / "2.mrc", numbered("m", 2))
+    while_copying = len(faults.steps(*backup)) - 4
+    before = primary_tables(tmp_path / "backup.db")
+    done = faults.run_with(while_copying, lambda: srugate("load", url, later), *backup)
+    assert done.out.endswith("3 records\n") and primary_tables(tmp_path / "backup.db") == before
+
+
 def run_sql(request, url, script):
     if url.startswith("sqlite:"):
         return request.getfixturevalue("sqlite").run(script, url[len("sqlite:"):])
