@@ -140,6 +140,16 @@ void db_start(db *db, const char *sql, const db_value *values, size_t count)
     db->driver->start(db, sql, values, count);
 }
 
+void db_start_in_range(db *db, const char *sql, gint64 first, gint64 last)
+{
+    const db_value range[] = {DB_NUMBER(first), DB_NUMBER(last)};
+    db->rows = 0;
+    if (db->driver->start_in_range)
+        db->driver->start_in_range(db, sql, range);
+    else
+        db->driver->start(db, sql, range, G_N_ELEMENTS(range));
+}
+
 void db_start_written(db *db, const sql_writer *writer, const char *sql)
 {
     db_value *values = arena_array(writer->arena, db_value, writer->count + 1);

@@ -127,6 +127,11 @@ column_kind db_column_kind(db *db, size_t column);
  * it, which one that only names a view has not. So a later call may report a row's failure. */
 bool db_insert(db *db, const char *target, const db_value *values, size_t count, GError **error);
 
+/* Starts a statement on one table, which concerns only the rows that have a number from `first` to
+ * `last` in the first column of their target. Those are its ?1 and ?2. Other rows are not sent for
+ * it, so that rows can be replaced one by one and still be sent many at a time. */
+void db_start_in_range(db *db, const char *sql, gint64 first, gint64 last);
+
 /* Runs one or more statements without parameters. */
 bool db_run(db *db, const char *sql, GError **error);
 

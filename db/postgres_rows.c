@@ -5,13 +5,14 @@ enum { NULL_LENGTH = -1, END_OF_ROWS = -1 };
 waiting_rows *waiting_rows_new(size_t columns)
 {
     waiting_rows *self = g_malloc(sizeof *self + columns * sizeof *self->widths);
-    *self = (waiting_rows){g_byte_array_new(), columns};
+    *self = (waiting_rows){g_byte_array_new(), g_array_new(false, false, sizeof(gint64)), columns};
     return self;
 }
 
 void waiting_rows_free(waiting_rows *rows)
 {
     g_byte_array_unref(rows->data);
+    g_array_unref(rows->keys);
     g_free(rows);
 }
 
@@ -55,12 +56,28 @@ void waiting_rows_add(waiting_rows *rows, const db_value *values)
     static const guint8 header[19] = "PGCOPY\n\377\r\n";
     if (rows->data->len == 0)
         g_byte_array_append(rows->data, header, sizeof header);
+    g_array_append_vals(rows->keys, &values[0].number, 1);
     append_integer(rows->data, (gint64)rows->columns, sizeof(gint16));
     for (size_t i = 0; i < rows->columns; i++)
         append_value(rows->data, &values[i], rows->widths[i]);
 }
 
+bool waiting_rows_have(const waiting_rows *rows, gint64 first, gint64 last)
+{
+    const gint64 *keys = (gint64 *)rows->keys->data;
+    for (guint i = 0; i < rows->keys->len; i++)
+        if (keys[i] >= first && keys[i] <= last)
+            return true;
+    return false;
+}
+
 void waiting_rows_end(waiting_rows *rows)
 {
     append_integer(rows->data, END_OF_ROWS, sizeof(gint16));
+}
+
+void waiting_rows_empty(waiting_rows *rows)
+{
+    g_byte_array_set_size(rows->data, 0);
+    g_array_set_size(rows->keys, 0);
 }

@@ -5,6 +5,7 @@
 
 typedef struct {
     GByteArray *data; /* It is empty while there are no rows. */
+    GArray *keys;     /* The number in each row's first column, as gint64. */
     size_t columns;
     int widths[]; /* The size in bytes of each column of integers, and -1 for text or bytes. */
 } waiting_rows;
@@ -16,5 +17,9 @@ void waiting_rows_free(waiting_rows *rows);
 /* Takes a value for each column. */
 void waiting_rows_add(waiting_rows *rows, const db_value *values);
 
-/* Completes `data`, which is then to be sent and emptied. */
+/* Whether any row has a key from `first` to `last`. */
+bool waiting_rows_have(const waiting_rows *rows, gint64 first, gint64 last);
+
+/* Completes `data`, which is then to be sent. */
 void waiting_rows_end(waiting_rows *rows);
+void waiting_rows_empty(waiting_rows *rows);

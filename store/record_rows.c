@@ -223,7 +223,7 @@ bool record_rows_delete(store *store, gint64 id, GError **error)
         "DELETE FROM records WHERE id = ?1", "DELETE FROM filing WHERE id = ?1",
         "DELETE FROM facets WHERE id = ?1", "DELETE FROM kinds WHERE id = ?1"};
     for (size_t i = 0; i < G_N_ELEMENTS(statements); i++) {
-        db_query(store->db, statements[i], DB_NUMBER(id));
+        db_start_in_range(store->db, statements[i], id, id);
         if (!db_finish(store->db, error))
             return false;
     }

@@ -9,9 +9,10 @@ static const struct {
     const char *name;
     const char *const *columns;
     cql_field count;
+    const char *range; /* PostgreSQL plans a BETWEEN anew each time. */
 } layouts[WORD_TABLES] = {
-    [TABLE_WORDS] = {"words", cql_field_names, FIELD_COUNT},
-    [TABLE_TITLES] = {"titles", title_columns, G_N_ELEMENTS(title_columns)},
+    [TABLE_WORDS] = {"words", cql_field_names, FIELD_COUNT, "= ?1"},
+    [TABLE_TITLES] = {"titles", title_columns, G_N_ELEMENTS(title_columns), "BETWEEN ?1 AND ?2"},
 };
 
 typedef struct {
@@ -34,8 +35,8 @@ static word_table_writer *writer_new(word_table table, postings_writer *postings
     word_table_writer *self = g_new(word_table_writer, 1);
     *self =
         (word_table_writer){g_string_free(g_string_append_c(target, ')'), false),
-                            g_strdup_printf("DELETE FROM %s WHERE rowid BETWEEN ?1 AND ?2%s",
-                                            layouts[table].name, postings ? " RETURNING *" : ""),
+                            g_strdup_printf("DELETE FROM %s WHERE rowid %s%s", layouts[table].name,
+                                            layouts[table].range, postings ? " RETURNING *" : ""),
                             postings};
     return self;
 }
@@ -97,7 +98,7 @@ bool word_table_delete(word_tables *tables, word_table table, gint64 first, gint
     if (!self)
         return false;
     db *db = tables->db;
-    for (db_query(db, self->delete, DB_NUMBER(first), DB_NUMBER(last)); db_next(db);)
+    for (db_start_in_range(db, self->delete, first, last); db_next(db);)
         for (cql_field i = 0; i < layouts[table].count; i++)
             postings_note(self->postings, ROW_REMOVED, db_number(db, 0), i, db_text(db, 1 + i));
     return db_finish(db, error) &&

@@ -15,7 +15,7 @@ void word_tables_free(word_tables *tables);
 bool word_table_put(word_tables *tables, word_table table, gint64 row, const char *const *texts,
                     GError **error);
 
-/* Deletes the rows from `first` to `last`. */
+/* Deletes the rows from `first` to `last`, which are the same for TABLE_WORDS. */
 bool word_table_delete(word_tables *tables, word_table table, gint64 first, gint64 last,
                        GError **error);
 
