@@ -315,3 +315,9 @@ const char *sql_for_candidates(sql_writer *sql, const condition *test, const cha
     return write_statement(&self,
                            test->fields & LOCAL_FIELDS ? books_among(&self, matches) : matches);
 }
+
+const char *sql_for_texts(sql_writer *sql, cql_fields fields)
+{
+    const char *text = text_of(sql, fields);
+    return sql_printf(sql, "SELECT rowid, %s FROM words WHERE %s <> ''", text, text);
+}

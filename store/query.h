@@ -29,7 +29,10 @@ const char *sql_test_id(sql_writer *sql, const char *id);
  * it looks for words without an index. */
 const char *sql_for_store(sql_writer *sql, record_kind kind, const condition *condition);
 
-/* For PostgreSQL: does the same for one TEST_WORDS, among the rows of `words` that the index has
- * found. Those are given as an array, and `is_decided` if they all match. */
+/* For PostgreSQL: does the same for one TEST_WORDS or TEST_VALUES, among some rows of `words`.
+ * Those are given as an array, and `is_decided` if they all match. */
 const char *sql_for_candidates(sql_writer *sql, const condition *test, const char *candidates,
                                bool is_decided);
+
+/* Gives a SELECT of the number and the words of each row that has any in those fields. */
+const char *sql_for_texts(sql_writer *sql, cql_fields fields);

@@ -30,10 +30,22 @@ static GArray *search_by_sql(db *db, record_kind kind, const condition *test, GE
     return select_ids(db, sql, sql_for_store(sql, kind, test), error);
 }
 
-static GArray *search_for_words(db *db, const condition *test, GError **error)
+/* The server would take five times as long to compare the values, with has_value(). */
+static GArray *find_values(db *db, const condition *test, GError **error)
 {
-    g_autoptr(GArray) rows = postings_find(db, test, error);
-    bool is_decided = postings_decide(test);
+    g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(db));
+    g_autoptr(GArray) rows = ids_new();
+    for (db_start(db, sql_for_texts(sql, test->fields), NULL, 0); db_next(db);)
+        if (bounds_admit_one(test->bounds, db_text(db, 1)))
+            g_array_append_vals(rows, &(gint64){db_number(db, 0)}, 1);
+    return db_finish(db, error) ? ids_put_in_order(g_steal_pointer(&rows)) : NULL;
+}
+
+static GArray *search_fields(db *db, const condition *test, GError **error)
+{
+    bool is_range = test->kind == TEST_VALUES;
+    g_autoptr(GArray) rows = (is_range ? find_values : postings_find)(db, test, error);
+    bool is_decided = is_range || postings_decide(test);
     if (!rows || rows->len == 0 || (is_decided && !(test->fields & LOCAL_FIELDS)))
         return g_steal_pointer(&rows);
     g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(db));
@@ -45,8 +57,8 @@ static GArray *search_for_words(db *db, const condition *test, GError **error)
  */
 static GArray *search_with_postings(db *db, record_kind kind, const condition *test, GError **error)
 {
-    if (test->kind == TEST_WORDS && postings_narrow(test))
-        return search_for_words(db, test, error);
+    if (test->kind == TEST_VALUES || (test->kind == TEST_WORDS && postings_narrow(test)))
+        return search_fields(db, test, error);
     if (test->kind != TEST_BOOLEAN)
         return search_by_sql(db, kind, test, error);
     GArray *left = search_with_postings(db, kind, test->left, error);
@@ -70,8 +82,8 @@ char *store_show_search(const char *url, record_kind kind, const condition *cond
     g_autoptr(sql_writer) sql = sql_writer_new(has_postings ? &sql_postgres : &sql_sqlite);
     const char *statement = sql_for_store(sql, kind, condition);
     if (has_postings && condition_needs(condition).fields)
-        statement =
-            sql_printf(sql, "%s\n-- srugate finds the same by reading words_postings", statement);
+        statement = sql_printf(
+            sql, "%s\n-- srugate finds the same in several steps, with words_postings", statement);
     return sql_show(sql, statement);
 }
 
