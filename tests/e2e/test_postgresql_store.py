@@ -116,6 +116,16 @@ def test_searches_go_on_during_a_rebuild(serve, postgresql, tmp_path):
     assert gateway.found("title = common") == ["new1", "old1", "old2"]
 
 
+@pytest.mark.parametrize("table, rule", [("records", "id <> 9"), ("words_postings", "first <> 9")])
+def test_a_row_that_the_server_refuses_fails_the_whole_load(postgresql, tmp_path, table, rule):
+    database = postgresql.new()
+    srugate("load", database.url, write_marc(tmp_path / "a.mrc", numbered("old", 2)))
+    database.run(f"ALTER TABLE srugate.{table} ADD CONSTRAINT refusal CHECK ({rule})")
+    many = write_marc(tmp_path / "b.mrc", numbered("new", 2000))
+    assert '"refusal"' in srugate("load", database.url, many, status=1).err
+    assert srugate("export", database.url).out.count("</record>") == 2
+
+
 def test_a_deletion_applies(serve, postgresql, tmp_path):
     url = postgresql.new().url
     srugate("load", url, write_marc(tmp_path / "a.mrc", numbered("n", 2)))
