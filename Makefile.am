@@ -26,6 +26,7 @@ include cql/sql/sources.am
 include records/sources.am
 include records/citation/sources.am
 include records/dc/sources.am
+include records/files/sources.am
 include records/formats/sources.am
 include records/marc/sources.am
 include records/match/sources.am

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "records/charset_doubt.h"
-#include "records/formats/record_file.h"
+#include "records/files/record_file.h"
 
 /* A number of records that have been treated alike. */
 typedef struct {

@@ -2,7 +2,7 @@
  * meanwhile writes them to a store. */
 #pragma once
 
-#include "records/formats/record_file.h"
+#include "records/files/record_file.h"
 #include "store/store.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 #include "store/survey.h"
 
 #include "base/error.h"
-#include "records/formats/file_type.h"
+#include "records/files/file_type.h"
 #include "store/engine.h"
 #include "store/handle.h"
 #include "store/schema.h"

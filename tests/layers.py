@@ -13,7 +13,7 @@ from pathlib import Path
 ORDER = """
     base base/text base/io base/xml base/settings
     cql cql/sql
-    records/marc records/dc records records/formats records/citation records/match
+    records/marc records/dc records records/formats records/files records/citation records/match
     db
     store
     backends backends/sql backends/z3950 backends/sru backends/store backends/table

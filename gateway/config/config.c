@@ -6,7 +6,7 @@
 #include "base/io/input_file.h"
 #include "base/text/text.h"
 #include "db/db.h"
-#include "records/formats/record_sink.h"
+#include "records/files/record_sink.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "gateway/search/received_record.h"
 
 #include "records/charset_doubt.h"
-#include "records/formats/record_file.h"
+#include "records/files/record_file.h"
 #include "records/marc/holding.h"
 
 enum { OVERHEAD = sizeof(received_record) + 96 };

@@ -5,7 +5,7 @@
 #include "base/text/text.h"
 #include "base/xml/reader.h"
 #include "records/charset_doubt.h"
-#include "records/formats/record_file.h"
+#include "records/files/record_file.h"
 #include "records/marc/marc_text.h"
 
 #include <string.h>

@@ -3,8 +3,8 @@
 #include "base/error.h"
 #include "base/text/text.h"
 #include "base/timestamp.h"
+#include "records/files/record_file.h"
 #include "records/formats/formats.h"
-#include "records/formats/record_file.h"
 #include "store/store.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Reading files of records in each form. */
 #include "base/text/text.h"
+#include "records/files/record_file.h"
 #include "records/formats/formats.h"
-#include "records/formats/record_file.h"
 #include "records/marc/marc_text.h"
 #include "tests/unit/records.h"
 #include "tests/unit/unit.h"

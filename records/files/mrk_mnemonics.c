@@ -1,4 +1,4 @@
-#include "records/formats/mrk_mnemonics.h"
+#include "records/files/mrk_mnemonics.h"
 
 #include "base/text/text.h"
 

@@ -1,10 +1,10 @@
-#include "records/formats/ris_file.h"
+#include "records/files/ris_file.h"
 
 #include "base/io/line_reader.h"
 #include "base/io/text_file.h"
 #include "base/text/identifier.h"
 #include "base/text/text.h"
-#include "records/formats/reference.h"
+#include "records/files/reference.h"
 
 #include <string.h>
 

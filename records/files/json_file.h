@@ -8,7 +8,7 @@
 #pragma once
 
 #include "base/io/input_file.h"
-#include "records/formats/record_sink.h"
+#include "records/files/record_sink.h"
 
 bool json_file_recognise(input_file *text);
 bool json_file_read(input_file *text, const record_sink *sink, GError **error);

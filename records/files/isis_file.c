@@ -1,12 +1,12 @@
 /* A # is also an ordinary character, so only the directory shows where a field ends. Its numbers
  * count the bytes of the original charset, and leave the line ends out. */
-#include "records/formats/isis_file.h"
+#include "records/files/isis_file.h"
 
 #include "base/error.h"
 #include "base/io/text_file.h"
 #include "base/text/decode.h"
 #include "base/text/text.h"
-#include "records/formats/marc_draft.h"
+#include "records/files/marc_draft.h"
 #include "records/marc/iso2709.h"
 
 #include <string.h>

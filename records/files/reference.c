@@ -1,4 +1,4 @@
-#include "records/formats/reference.h"
+#include "records/files/reference.h"
 
 #include "base/text/identifier.h"
 #include "base/text/language.h"

@@ -3,7 +3,7 @@
  * that a record gets the same bytes from every form. */
 #pragma once
 
-#include "records/formats/record_sink.h"
+#include "records/files/record_sink.h"
 
 typedef struct {
     const record_sink *sink;

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/io/input_file.h"
-#include "records/formats/record_sink.h"
+#include "records/files/record_sink.h"
 
 /* Passes each record to the sink before it returns. Fails if the file, or one in the archive, is in
  * no known form or holds no record. A file with none gives ERROR_EMPTY. Fails with ERROR_CHANGED if

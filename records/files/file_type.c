@@ -1,4 +1,4 @@
-#include "records/formats/file_type.h"
+#include "records/files/file_type.h"
 
 #include "base/error.h"
 

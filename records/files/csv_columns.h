@@ -1,7 +1,7 @@
 /* Knows the names that people give to the columns of a list of books, and reads their cells. */
 #pragma once
 
-#include "records/formats/reference.h"
+#include "records/files/reference.h"
 
 /* Case, accents, spaces, a prefix such as "dc." and a remark in brackets are ignored, and so is a
  * number at the end, as in "Author 2". The name is valid UTF-8. */

@@ -1,9 +1,9 @@
-#include "records/formats/mrk_file.h"
+#include "records/files/mrk_file.h"
 
 #include "base/io/line_reader.h"
 #include "base/text/text.h"
-#include "records/formats/marc_draft.h"
-#include "records/formats/mrk_mnemonics.h"
+#include "records/files/marc_draft.h"
+#include "records/files/mrk_mnemonics.h"
 
 #include <string.h>
 

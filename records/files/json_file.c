@@ -1,9 +1,9 @@
 /* Jansson reads only whole values. So this file finds where each record ends, by its brackets, and
  * gives Jansson one record at a time. */
-#include "records/formats/json_file.h"
+#include "records/files/json_file.h"
 
 #include "base/io/text_file.h"
-#include "records/formats/marc_draft.h"
+#include "records/files/marc_draft.h"
 
 #include <jansson.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 /* libarchive reads zip and tar. gzip is left to zlib, because libarchive does not check a gzip
  * file's CRC, and would pass damaged records on. */
-#include "records/formats/archive.h"
+#include "records/files/archive.h"
 
 #include "base/error.h"
 #include "base/text/text.h"
-#include "records/formats/file_type.h"
+#include "records/files/file_type.h"
 
 #include <archive.h>
 #include <archive_entry.h>

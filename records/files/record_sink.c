@@ -1,4 +1,4 @@
-#include "records/formats/record_sink.h"
+#include "records/files/record_sink.h"
 
 enum { MOST_NOTES = 20 };
 

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/io/input_file.h"
-#include "records/formats/record_sink.h"
+#include "records/files/record_sink.h"
 
 bool isis_file_recognise(input_file *file);
 bool isis_file_read(input_file *file, const record_sink *sink, GError **error);

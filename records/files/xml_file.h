@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/io/input_file.h"
-#include "records/formats/record_sink.h"
+#include "records/files/record_sink.h"
 
 bool xml_file_recognise(input_file *file);
 

@@ -1,4 +1,4 @@
-#include "records/formats/marc_draft.h"
+#include "records/files/marc_draft.h"
 
 #include "base/io/text_file.h"
 #include "base/text/text.h"

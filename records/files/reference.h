@@ -2,7 +2,7 @@
  * No value is dropped: one that has no field of its own becomes a note, under its label. */
 #pragma once
 
-#include "records/formats/marc_draft.h"
+#include "records/files/marc_draft.h"
 
 typedef enum {
     REF_UNKNOWN, /* It becomes a local note, which Dublin Core leaves out. */

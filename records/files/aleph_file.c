@@ -1,8 +1,8 @@
-#include "records/formats/aleph_file.h"
+#include "records/files/aleph_file.h"
 
 #include "base/io/line_reader.h"
 #include "base/text/text.h"
-#include "records/formats/marc_draft.h"
+#include "records/files/marc_draft.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/io/input_file.h"
-#include "records/formats/record_sink.h"
+#include "records/files/record_sink.h"
 
 bool iso2709_file_recognise(input_file *file);
 bool iso2709_file_read(input_file *file, const record_sink *sink, GError **error);

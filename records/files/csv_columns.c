@@ -1,4 +1,4 @@
-#include "records/formats/csv_columns.h"
+#include "records/files/csv_columns.h"
 
 #include "base/text/fold.h"
 #include "base/text/identifier.h"

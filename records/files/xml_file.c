@@ -1,14 +1,14 @@
 /* An XML parser cannot go on after an error, so a new one is started at the next record. It is
  * first given the file's opening again, which is everything before the first record. That has the
  * encoding and the namespaces. */
-#include "records/formats/xml_file.h"
+#include "records/files/xml_file.h"
 
 #include "base/error.h"
 #include "base/io/text_file.h"
 #include "base/text/decode.h"
 #include "base/text/text.h"
 #include "base/xml/repair.h"
-#include "records/formats/file_type.h"
+#include "records/files/file_type.h"
 #include "records/formats/formats.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "records/formats/iso2709_file.h"
+#include "records/files/iso2709_file.h"
 
 #include "records/formats/formats.h"
 #include "records/marc/iso2709.h"

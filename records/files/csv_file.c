@@ -1,11 +1,11 @@
-#include "records/formats/csv_file.h"
+#include "records/files/csv_file.h"
 
 #include "base/error.h"
 #include "base/io/delimited.h"
 #include "base/io/text_file.h"
 #include "base/text/fold.h"
 #include "base/text/text.h"
-#include "records/formats/csv_columns.h"
+#include "records/files/csv_columns.h"
 
 #include <string.h>
 

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/io/input_file.h"
-#include "records/formats/record_sink.h"
+#include "records/files/record_sink.h"
 
 bool mrk_file_recognise(input_file *text);
 bool mrk_file_read(input_file *text, const record_sink *sink, GError **error);
