@@ -134,20 +134,17 @@ bool db_end(db *db)
     return db_check_and_clear(db, NULL) && !db->is_broken;
 }
 
-void db_start(db *db, const char *sql, const db_value *values, size_t count)
+void db_start_for_keys(db *db, db_keys keys, const char *sql, const db_value *values, size_t count)
 {
     db->rows = 0;
+    if (db->driver->store_rows)
+        db->driver->store_rows(db, sql, keys);
     db->driver->start(db, sql, values, count);
 }
 
-void db_start_in_range(db *db, const char *sql, gint64 first, gint64 last)
+void db_start(db *db, const char *sql, const db_value *values, size_t count)
 {
-    const db_value range[] = {DB_NUMBER(first), DB_NUMBER(last)};
-    db->rows = 0;
-    if (db->driver->start_in_range)
-        db->driver->start_in_range(db, sql, range);
-    else
-        db->driver->start(db, sql, range, G_N_ELEMENTS(range));
+    db_start_for_keys(db, DB_ALL_KEYS, sql, values, count);
 }
 
 void db_start_written(db *db, const sql_writer *writer, const char *sql)

@@ -127,10 +127,19 @@ column_kind db_column_kind(db *db, size_t column);
  * it, which one that only names a view has not. So a later call may report a row's failure. */
 bool db_insert(db *db, const char *target, const db_value *values, size_t count, GError **error);
 
-/* Starts a statement on one table, which concerns only the rows that have a number from `first` to
- * `last` in the first column of their target. Those are its ?1 and ?2. Other rows are not sent for
- * it, so that rows can be replaced one by one and still be sent many at a time. */
-void db_start_in_range(db *db, const char *sql, gint64 first, gint64 last);
+/* A row's key is the number in the first column of its target. */
+typedef struct {
+    gint64 first;
+    gint64 last;
+} db_keys;
+
+#define DB_ALL_KEYS ((db_keys){G_MININT64, G_MAXINT64})
+#define DB_NO_KEYS ((db_keys){1, 0})
+
+/* Works like db_start(), for a statement that does not depend on the rows from db_insert(), except
+ * for those with these keys. So rows can be replaced one by one, and still be sent many at a time.
+ */
+void db_start_for_keys(db *db, db_keys keys, const char *sql, const db_value *values, size_t count);
 
 /* Runs one or more statements without parameters. */
 bool db_run(db *db, const char *sql, GError **error);

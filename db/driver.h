@@ -29,8 +29,9 @@ struct db_driver {
     void (*start)(db *db, const char *sql, const db_value *values, size_t count);
     /* It is NULL if the database never holds a store. */
     void (*insert)(db *db, const char *target, const db_value *values, size_t count);
-    /* It is NULL if rows never wait. The two values are those of db_start_in_range(). */
-    void (*start_in_range)(db *db, const char *sql, const db_value *range);
+    /* Stores the waiting rows that `start` needs for that statement. It is NULL if none ever wait.
+     */
+    void (*store_rows)(db *db, const char *sql, db_keys keys);
     void (*list_tables)(db *db);
     bool (*next)(db *db);
     void (*finish)(db *db);

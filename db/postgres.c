@@ -18,8 +18,6 @@ enum { CANCEL_CHECK_MS = 50 };
  * caller makes more. */
 enum { COPIED_AT_ONCE = 128 * 1024 };
 
-#define ANY_KEY G_MININT64, G_MAXINT64
-
 /* These are the OIDs of built-in types, from pg_type. */
 enum { BYTEA = 17, INT8 = 20, INT2 = 21, INT4 = 23, TEXT = 25, BPCHAR = 1042, VARCHAR = 1043 };
 enum { DATE = 1082, TIMESTAMP = 1114, TIMESTAMPTZ = 1184, TEXT_ARRAY = 1009, VARCHAR_ARRAY = 1015 };
@@ -136,17 +134,26 @@ static void send_rows(postgres_connection *self, const char *target, waiting_row
 }
 
 /* Readies the connection for a statement, by storing the waiting rows that it may depend on. Those
- * have a key in the range, and are of a table that `sql` names, or of any if that is NULL. */
-static bool store_rows_for(postgres_connection *self, const char *sql, gint64 first, gint64 last)
+ * have one of the keys, and are of a table that `sql` names, or of any if that is NULL. */
+static void store_rows(db *db, const char *sql, db_keys keys)
 {
+    postgres_connection *self = (postgres_connection *)db;
     GHashTableIter all;
     g_hash_table_iter_init(&all, self->waiting);
     for (void *target, *rows; g_hash_table_iter_next(&all, &target, &rows);)
         if ((!sql || memmem(sql, strlen(sql), target, strcspn(target, "("))) &&
-            waiting_rows_have(rows, first, last))
+            waiting_rows_have(rows, keys))
             send_rows(self, target, rows);
-    finish(&self->db);
-    return !self->db.failure;
+    finish(db);
+}
+
+static void run(db *db, const char *script)
+{
+    postgres_connection *self = (postgres_connection *)db;
+    store_rows(db, NULL, DB_ALL_KEYS);
+    if (!db->failure)
+        note_sent(self, PQsendQuery(self->handle, script));
+    finish(db);
 }
 
 /* Asks the server for the types of the target's columns. */
@@ -154,10 +161,7 @@ static waiting_rows *add_target(postgres_connection *self, const char *target, s
 {
     g_auto(GStrv) parts = g_strsplit_set(target, "()", -1);
     g_autofree char *sql = g_strdup_printf("SELECT %s FROM %s LIMIT 0", parts[1], parts[0]);
-    if (!store_rows_for(self, sql, ANY_KEY))
-        return NULL;
-    note_sent(self, PQsendQuery(self->handle, sql));
-    finish(&self->db);
+    run(&self->db, sql);
     if (self->db.failure)
         return NULL;
     waiting_rows *rows = waiting_rows_new(columns);
@@ -181,14 +185,6 @@ static void insert(db *db, const char *target, const db_value *values, size_t co
 
 /* ---- Statements ---- */
 
-static void run(db *db, const char *script)
-{
-    postgres_connection *self = (postgres_connection *)db;
-    if (store_rows_for(self, NULL, ANY_KEY))
-        note_sent(self, PQsendQuery(self->handle, script));
-    finish(db);
-}
-
 static const char *prepare(postgres_connection *self, const char *sql)
 {
     char *name = g_hash_table_lookup(self->prepared, sql);
@@ -201,9 +197,12 @@ static const char *prepare(postgres_connection *self, const char *sql)
     return name;
 }
 
-static void send_statement(postgres_connection *self, const char *sql, const db_value *values)
+static void start(db *db, const char *sql, const db_value *values, size_t count)
 {
-    const db *db = &self->db;
+    (void)count;
+    postgres_connection *self = (postgres_connection *)db;
+    if (db->failure)
+        return;
     g_autoptr(arena) scratch = arena_new();
     g_autoptr(GPtrArray) order = g_ptr_array_new();
     const char *text = arena_take(scratch, db_rewrite_placeholders(sql, true, values, order));
@@ -228,19 +227,6 @@ static void send_statement(postgres_connection *self, const char *sql, const db_
                         : PQsendQueryParams(self->handle, text, used, NULL, texts, lengths,
                                             are_binary, wants_binary));
     PQsetSingleRowMode(self->handle);
-}
-
-static void start(db *db, const char *sql, const db_value *values, size_t count)
-{
-    (void)count;
-    if (store_rows_for((postgres_connection *)db, sql, ANY_KEY))
-        send_statement((postgres_connection *)db, sql, values);
-}
-
-static void start_in_range(db *db, const char *sql, const db_value *range)
-{
-    if (store_rows_for((postgres_connection *)db, sql, range[0].number, range[1].number))
-        send_statement((postgres_connection *)db, sql, range);
 }
 
 static void list_tables(db *db)
@@ -419,7 +405,7 @@ const db_driver driver_postgres = {
     .run = run,
     .start = start,
     .insert = insert,
-    .start_in_range = start_in_range,
+    .store_rows = store_rows,
     .list_tables = list_tables,
     .next = next,
     .finish = finish,

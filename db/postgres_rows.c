@@ -62,11 +62,11 @@ void waiting_rows_add(waiting_rows *rows, const db_value *values)
         append_value(rows->data, &values[i], rows->widths[i]);
 }
 
-bool waiting_rows_have(const waiting_rows *rows, gint64 first, gint64 last)
+bool waiting_rows_have(const waiting_rows *rows, db_keys wanted)
 {
     const gint64 *keys = (gint64 *)rows->keys->data;
     for (guint i = 0; i < rows->keys->len; i++)
-        if (keys[i] >= first && keys[i] <= last)
+        if (keys[i] >= wanted.first && keys[i] <= wanted.last)
             return true;
     return false;
 }

@@ -17,8 +17,8 @@ void waiting_rows_free(waiting_rows *rows);
 /* Takes a value for each column. */
 void waiting_rows_add(waiting_rows *rows, const db_value *values);
 
-/* Whether any row has a key from `first` to `last`. */
-bool waiting_rows_have(const waiting_rows *rows, gint64 first, gint64 last);
+/* Whether any row has one of those keys. */
+bool waiting_rows_have(const waiting_rows *rows, db_keys wanted);
 
 /* Completes `data`, which is then to be sent. */
 void waiting_rows_end(waiting_rows *rows);

@@ -58,8 +58,8 @@ static bool join_sets(db *db, const item_row *member, GError **error)
     g_autoptr(GHashTable) specs = list_specs(member->sets);
     g_autoptr(GList) all = g_hash_table_get_keys(specs);
     for (const GList *spec = all; spec; spec = spec->next)
-        if (!db_insert(db, "members(spec, change)",
-                       DB_VALUES(DB_TEXT(spec->data), DB_NUMBER(member->change)), error))
+        if (!db_insert(db, "members(change, spec)",
+                       DB_VALUES(DB_NUMBER(member->change), DB_TEXT(spec->data)), error))
             return false;
     return true;
 }
@@ -69,8 +69,9 @@ static bool leave_sets(db *db, const item_row *member, GError **error)
     g_autoptr(GHashTable) specs = list_specs(member->sets);
     g_autoptr(GList) all = g_hash_table_get_keys(specs);
     for (const GList *spec = all; spec; spec = spec->next) {
-        db_query(db, "DELETE FROM members WHERE spec = ?1 AND change = ?2", DB_TEXT(spec->data),
-                 DB_NUMBER(member->change));
+        db_start_for_keys(db, (db_keys){member->change, member->change},
+                          "DELETE FROM members WHERE spec = ?1 AND change = ?2",
+                          DB_VALUES(DB_TEXT(spec->data), DB_NUMBER(member->change)));
         if (!db_finish(db, error))
             return false;
     }

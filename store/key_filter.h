@@ -19,6 +19,9 @@ void key_filter_clear(key_filter *filter);
 gint64 key_of_id(const char *id);
 gint64 key_of_item_name(const char *name);
 
+/* This one stands for a record whose rows may still be waiting to be sent: see db_insert(). */
+gint64 key_of_written_id(const char *id);
+
 /* Whoever writes a key to the store must add it. */
 void key_filter_add(key_filter *filter, gint64 key);
 bool key_filter_may_have(const key_filter *filter, gint64 key);

@@ -199,14 +199,15 @@ bool store_load_unread(store_loader *loader, const record_original *original, gi
 /* ---- Records that have the same id ---- */
 
 /* Two agencies may each have a record 17, unless the user has said to trust the id. */
-static void select_same_id(db *db, const char *id, record_kind kind, const char *agency)
+static void select_same_id(const store *store, const char *id, record_kind kind, const char *agency)
 {
-    db_query(db,
-             "SELECT " ORIGINAL_COLUMNS ", id FROM records WHERE own_id = ?1 AND origin IS NULL"
-             " AND (agency IN (?2, '') OR ?2 = '') AND " KIND_OF(
-                 "records") " = ?3"
-                            " ORDER BY id LIMIT " G_STRINGIFY(MOST_WITH_SAME_ID),
-             DB_TEXT(id), DB_TEXT(agency), DB_NUMBER(kind));
+    static const char sql[] =
+        "SELECT " ORIGINAL_COLUMNS ", id FROM records WHERE own_id = ?1 AND origin IS NULL"
+        " AND (agency IN (?2, '') OR ?2 = '') AND ?3 = " KIND_OF(
+            "records") " ORDER BY id LIMIT " G_STRINGIFY(MOST_WITH_SAME_ID);
+    bool may_be_waiting = key_filter_may_have(&store->keys, key_of_written_id(id));
+    db_start_for_keys(store->db, may_be_waiting ? DB_ALL_KEYS : DB_NO_KEYS, sql,
+                      DB_VALUES(DB_TEXT(id), DB_TEXT(agency), DB_NUMBER(kind)));
 }
 
 static bool is_trusted(const store_loader *self, const indexed_record *indexed)
@@ -216,7 +217,7 @@ static bool is_trusted(const store_loader *self, const indexed_record *indexed)
 
 static void select_candidates(const store_loader *self, const indexed_record *indexed)
 {
-    select_same_id(self->store->db, record_id(indexed->record), indexed->kind,
+    select_same_id(self->store, record_id(indexed->record), indexed->kind,
                    is_trusted(self, indexed) ? "" : record_agency(indexed->record));
 }
 

@@ -156,6 +156,7 @@ static bool put_record(store *self, const indexed_record *indexed, gint64 id, GE
     record *record = indexed->record;
     key_filter_add(&self->keys, indexed->digest);
     key_filter_add(&self->keys, key_of_id(record_id(record)));
+    key_filter_add(&self->keys, key_of_written_id(record_id(record)));
     return db_insert(
         self->db,
         "records(id, own_id, digest, first_day, last_day, format, charset, data, origin, agency)",
@@ -217,17 +218,31 @@ bool record_rows_index(store *store, const indexed_record *indexed, gint64 id, G
             store_save_vocabulary(store, store->indexer, error));
 }
 
+/* PostgreSQL gets the statements as one, which saves round trips. */
+static bool delete_plain_rows(db *db, gint64 id, GError **error)
+{
+    static const char *const tables[] = {"records", "filing", "facets", "kinds"};
+    g_autoptr(GString) sql = g_string_new(NULL);
+    bool is_sqlite = db_dialect(db) == &sql_sqlite;
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        if (!is_sqlite && i + 1 < G_N_ELEMENTS(tables)) {
+            g_string_append_printf(sql, "%s d%zu AS (DELETE FROM %s WHERE id = ?1) ",
+                                   i ? "," : "WITH", i, tables[i]);
+            continue;
+        }
+        g_string_append_printf(sql, "DELETE FROM %s WHERE id = ?1", tables[i]);
+        db_start_for_keys(db, (db_keys){id, id}, sql->str, DB_VALUES(DB_NUMBER(id)));
+        if (!db_finish(db, error))
+            return false;
+        g_string_truncate(sql, 0);
+    }
+    return true;
+}
+
 bool record_rows_delete(store *store, gint64 id, GError **error)
 {
-    static const char *const statements[] = {
-        "DELETE FROM records WHERE id = ?1", "DELETE FROM filing WHERE id = ?1",
-        "DELETE FROM facets WHERE id = ?1", "DELETE FROM kinds WHERE id = ?1"};
-    for (size_t i = 0; i < G_N_ELEMENTS(statements); i++) {
-        db_start_in_range(store->db, statements[i], id, id);
-        if (!db_finish(store->db, error))
-            return false;
-    }
-    return word_table_delete(store->words, TABLE_WORDS, id, id, error) &&
+    return delete_plain_rows(store->db, id, error) &&
+           word_table_delete(store->words, TABLE_WORDS, id, id, error) &&
            titles_delete(store->words, id, error);
 }
 

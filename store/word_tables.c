@@ -98,7 +98,9 @@ bool word_table_delete(word_tables *tables, word_table table, gint64 first, gint
     if (!self)
         return false;
     db *db = tables->db;
-    for (db_start_in_range(db, self->delete, first, last); db_next(db);)
+    db_start_for_keys(db, (db_keys){first, last}, self->delete,
+                      DB_VALUES(DB_NUMBER(first), DB_NUMBER(last)));
+    while (db_next(db))
         for (cql_field i = 0; i < layouts[table].count; i++)
             postings_note(self->postings, ROW_REMOVED, db_number(db, 0), i, db_text(db, 1 + i));
     return db_finish(db, error) &&

@@ -126,6 +126,21 @@ def test_a_row_that_the_server_refuses_fails_the_whole_load(postgresql, tmp_path
     assert srugate("export", database.url).out.count("</record>") == 2
 
 
+def test_records_of_one_load_find_each_other(postgresql, tmp_path):
+    """Their rows are sent many at a time, and a look-up must not miss one that is still waiting."""
+    def version(n, year):
+        return book(f"n{n}", f"Title {n}", "003 CITY", f"005 {year}0101000000.0")
+
+    file = write_marc(tmp_path / "a.mrc", [
+        *(version(n, 2001) for n in range(60)),
+        *(version(n, year) for n in (3, 59, 30, 70) for year in (2002, 2003, 2003, 2000)),
+        version(70, 2004).replace(b"nam", b"dam", 1), version(70, 2005)])
+    urls = postgresql.new().url, f"sqlite:{tmp_path}/s.db"
+    reports = {srugate("load", url, file).out.split(": ")[1] for url in urls}
+    assert len(reports) == 1 and "7 replaced" in reports.pop()
+    assert len({srugate("export", url).raw for url in urls}) == 1
+
+
 def test_a_deletion_applies(serve, postgresql, tmp_path):
     url = postgresql.new().url
     srugate("load", url, write_marc(tmp_path / "a.mrc", numbered("n", 2)))
