@@ -78,6 +78,8 @@ static size_t plain_length(const char *text, const char *end)
 void xml_join_split_letters(char *bytes, size_t length)
 {
     enum { GAP = sizeof "\">" - 1, LONGEST_LETTER = 4 };
+    if (length == 0)
+        return;
     char *end = bytes + length;
     for (char *lead = bytes; end - lead > GAP + 1; lead++) {
         if ((guchar)*lead < 0xC2 || (lead[1] != '"' && lead[1] != '\'') || lead[2] != '>')

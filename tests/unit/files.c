@@ -276,7 +276,7 @@ TEST(files, a_file_that_is_cut_short_is_noticed)
         {"000000001 001   L abc\n000000002 001   L def\n", false},
         {"Title,Year\n\"A\",\"1999\"\n\"Č, D\",\"\"", false},
     };
-    const record_sink strict = {.needs_last_line_end = true};
+    const record_sink strict = {.must_be_whole = true};
     FOR_EACH (row, cases) {
         g_autofree char *whole = read_file(row->file, strlen(row->file), strict);
         g_assert_null(strchr(whole, '!'));
