@@ -9,8 +9,35 @@
 
 #define OTHER_NAME "; give another FILE, or remove that one"
 
+typedef struct {
+    gint64 last_change;
+    bool is_found;
+} commit_search;
+
+static bool find_commit(void *context, store *store, GError **error)
+{
+    commit_search *self = context;
+    db_query(store->db, "SELECT 1 FROM commits WHERE last_change = ?1",
+             DB_NUMBER(self->last_change));
+    self->is_found = db_next(store->db) || self->last_change == 0;
+    return db_finish(store->db, error);
+}
+
+/* A store that has been restored from Monday's backup has higher numbers than Tuesday's, but lacks
+ * its commits. */
+static bool check_is_earlier(db_address address, const char *path, const store_survey *former,
+                             GError **error)
+{
+    commit_search search = {former->last_change, false};
+    return store_read(address, DB_NO_LIMIT, DB_NO_LIMIT, find_commit, &search, error) &&
+           (search.is_found ||
+            error_fail(error, "%s is a backup with later changes than the store has" OTHER_NAME,
+                       path));
+}
+
 /* With the arguments swapped, the file is the live store, which has the same identity. */
-static bool check_replaceable(const char *path, const store_survey *source, GError **error)
+static bool check_replaceable(db_address address, const char *path, const store_survey *source,
+                              GError **error)
 {
     file_survey file;
     store_survey former;
@@ -31,9 +58,7 @@ static bool check_replaceable(const char *path, const store_survey *source, GErr
                           path);
     if (former.identity != source->identity)
         return error_fail(error, "%s is a backup of another store" OTHER_NAME, path);
-    return former.last_change <= source->last_change ||
-           error_fail(error, "%s is a backup with later changes than the store has" OTHER_NAME,
-                      path);
+    return check_is_earlier(address, path, &former, error);
 }
 
 /* The file keeps its format, so that the release which wrote the store can read its backup. */
@@ -74,7 +99,7 @@ bool store_back_up(db_address address, const char *path, store_summary *summary,
 {
     *summary = (store_summary){0};
     store_survey source;
-    if (!survey_store(address, &source, error) || !check_replaceable(path, &source, error))
+    if (!survey_store(address, &source, error) || !check_replaceable(address, path, &source, error))
         return false;
     const char *original = db_sqlite_path(address.url);
     g_autoptr(new_file) file = new_file_begin(path, original ? original : path, error);
@@ -82,7 +107,8 @@ bool store_back_up(db_address address, const char *path, store_summary *summary,
         return false;
     if (original ? save_sqlite(address.url, file, summary, error)
                  : save_postgres(address, file, summary, error))
-        return check_replaceable(path, &source, error) && new_file_finish(file, false, error);
+        return check_replaceable(address, path, &source, error) &&
+               new_file_finish(file, false, error);
     verify_locate_damage(address, summary, error);
     return false;
 }

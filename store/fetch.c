@@ -1,6 +1,7 @@
 /* Reading the records that a search has found, with the copies that holdings records give them. */
 #include "records/marc/holding.h"
 #include "store/handle.h"
+#include "store/id_sets.h"
 #include "store/query.h"
 #include "store/record_rows.h"
 #include "store/search.h"
@@ -68,16 +69,37 @@ static void add_holdings(store_hit *hit, record *holdings)
     holdings_add_from(&hit->holdings, record_marc(holdings));
 }
 
+typedef struct {
+    gint64 number; /* It comes first, for compare_ids(). */
+    gint64 book;
+    record_original original;
+} holdings_row;
+
+static void clear_holdings_row(void *row)
+{
+    record_original_clear(&((holdings_row *)row)->original);
+}
+
+/* A book's copies are listed in the order in which their records were first stored. */
 static bool read_holdings(db *db, const gint64 *numbers, size_t count, store_hit *hits,
                           GError **error)
 {
+    enum { NUMBER = ORIGINAL_COLUMN_COUNT, BOOK };
+    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(holdings_row));
+    g_array_set_clear_func(rows, clear_holdings_row);
     select_among(db,
-                 "SELECT " ORIGINAL_COLUMNS ", book FROM book_holdings"
+                 "SELECT " ORIGINAL_COLUMNS ", holdings, book FROM book_holdings"
                  " JOIN records ON records.id = holdings WHERE book",
                  numbers, count);
     while (db_next(db)) {
-        store_hit *hit = &hits[find_number(numbers, count, db_number(db, ORIGINAL_COLUMN_COUNT))];
-        g_autoptr(record) holdings = record_in_row(db, NULL);
+        holdings_row row = {db_number(db, NUMBER), db_number(db, BOOK), original_in_row(db)};
+        g_array_append_val(rows, row);
+    }
+    g_array_sort(rows, compare_ids);
+    for (guint i = 0; i < rows->len; i++) {
+        const holdings_row *row = &g_array_index(rows, holdings_row, i);
+        store_hit *hit = &hits[find_number(numbers, count, row->book)];
+        g_autoptr(record) holdings = record_read(&row->original, NULL);
         if (holdings && hit->original.bytes)
             add_holdings(hit, holdings);
     }

@@ -150,10 +150,12 @@ static bool add_settings(store *store, GError **error)
 #define UNCOMPRESSED "toast_tuple_target = 8160"
 
 /* With `id` in the index, a search for a date reads no record. The index of format 1 has the name
- * that PostgreSQL chose. */
+ * that PostgreSQL chose. Every reader begins with `about`, so locking that first rules out a
+ * deadlock with one. The wait may be as long as a backup. */
 static bool add_settings_in_postgres(store *store, GError **error)
 {
-    return add_settings(store, error) &&
+    return db_run(store->db, "SET LOCAL lock_timeout = 0; LOCK TABLE about", error) &&
+           add_settings(store, error) &&
            db_run(store->db,
                   "ALTER TABLE records SET (" UNCOMPRESSED ");"
                   "DROP INDEX IF EXISTS records_first_day_last_day_idx;"

@@ -91,8 +91,13 @@ static char *write_insert(const char *table, size_t rows, size_t columns)
     g_string_printf(sql, "INSERT INTO %s AS t VALUES (?1", table);
     for (size_t i = 1; i < rows * columns; i++)
         g_string_append_printf(sql, "%s?%zu", i % columns ? ", " : "), (", i + 1);
-    g_string_append(sql, ") ON CONFLICT (term) DO UPDATE SET fields = t.fields | excluded.fields"
-                         " WHERE t.fields | excluded.fields <> t.fields");
+    /* A heading takes its latest spelling, which may be a correction of its accents. */
+    bool has_display = columns == MOST_COLUMNS;
+    g_string_append_printf(sql,
+                           ") ON CONFLICT (term) DO UPDATE SET fields = t.fields | "
+                           "excluded.fields%s WHERE t.fields | excluded.fields <> t.fields%s",
+                           has_display ? ", display = excluded.display" : "",
+                           has_display ? " OR t.display <> excluded.display" : "");
     return g_string_free(sql, false);
 }
 

@@ -78,6 +78,17 @@ def test_a_backup_replaces_only_an_earlier_backup_of_its_store(db, store, tmp_pa
         assert file.read_bytes() == before
 
 
+def test_a_store_restored_from_monday_does_not_overwrite_tuesdays_backup(db, tmp_path):
+    monday, tuesday = tmp_path / "monday.db", tmp_path / "tuesday.db"
+    srugate("backup", db, monday)
+    srugate("load", db, write_marc(tmp_path / "in.mrc", numbered("t", 5)))
+    srugate("backup", db, tuesday)
+    db.unlink()
+    srugate("restore", monday, db)
+    assert "later changes" in srugate("backup", db, tuesday, status=1).err
+    assert srugate("backup", db, monday).out.endswith("50 records\n")
+
+
 def test_a_damaged_store_gets_no_backup_and_keeps_its_last(store_url, request, tmp_path):
     srugate("load", store_url, write_marc(tmp_path / "in.mrc", numbered("n", 5)))
     srugate("backup", store_url, tmp_path / "backup.db")

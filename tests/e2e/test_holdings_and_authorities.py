@@ -28,7 +28,7 @@ def load(store_url, tmp_path):
 
 
 def copies(hit):
-    return sorted(each.get("callNumber") for each in hit.element.iter(OWN + "holding"))
+    return [each.get("callNumber") for each in hit.element.iter(OWN + "holding")]
 
 
 @pytest.mark.parametrize("loads", [[[SALT, *COPIES]], [[*COPIES, SALT]], [COPIES, [SALT]],

@@ -109,6 +109,12 @@ def test_replace_takes_the_exports_version_and_keeps_its_oai_identifier(load, st
     assert oai.names(serve({"s": store_url})) == ["b1", "b2"]
 
 
+def test_a_scan_shows_a_corrected_heading(load, store_url, serve):
+    load([book("b1", "Valka s mloky")])
+    load("--replace", [book("b1", "Válka s mloky")])
+    assert serve({"s": store_url}).scan('title == "v"').terms == [("Válka s mloky", 1)]
+
+
 def test_a_record_whose_row_another_has_taken_is_loaded_again(load, store_url):
     old = record("001 b1", "245 00 $aSalt")
     load([old])
