@@ -232,9 +232,11 @@ def test_every_link_of_a_real_file_opens_its_own_record(store, serve, data):
         gateway.search(f'rec.id="{hit.holders[0][1]}"').hits[0].marc == hit.marc for hit in shared)
 
 
-@pytest.mark.parametrize("options", [[], ["--id", "999c"]])
-def test_thirty_nights(load, store_url, serve, tmp_path, options):
-    """Some records have no 001, or share one, and some are copies or authority records."""
+def test_thirty_nights(load, store_url, serve, tmp_path):
+    """Some records have no 001, or share one, and some are copies or authority records.
+
+    Halfway through, the librarian begins to name the field with the ids.
+    """
     chance = random.Random(15)
     words = "salt newts war robots factory meteor garden plague life letters".split()
 
@@ -248,7 +250,7 @@ def test_thirty_nights(load, store_url, serve, tmp_path, options):
         return koha(number, title, *control, f"952    $p{chance.randrange(10**6)}")
 
     export = {number: make(number) for number in range(1, 121)}
-    load(*options, list(export.values()))
+    load(list(export.values()))
     gateway = serve({"s": store_url})
     copy = Harvester(tmp_path, f"sqlite:{tmp_path}/copy.db").configure(f"{gateway.base}/oai/s")
     for night in range(30):
@@ -258,6 +260,7 @@ def test_thirty_nights(load, store_url, serve, tmp_path, options):
         for number in *changed, *chance.sample(range(1, 200), chance.randrange(8)):
             export[number] = make(number)
         records = chance.sample(list(export.values()), len(export))
+        options = ["--id", "999c"] if night >= 15 else []
         load("--replace", *options, records[:night + 1], records[night + 1:])
         assert stored(store_url) == sorted(records), night
         copy()
