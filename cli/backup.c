@@ -1,6 +1,5 @@
 /* srugate backup: checks a store, and copies it to a file. */
 #include "cli/command.h"
-#include "gateway/config/config_file.h"
 #include "store/store.h"
 
 #include <stdio.h>
@@ -13,12 +12,11 @@ static int run(char **arguments)
     if (!path)
         return command_misuse("give a STORE, such as sqlite:catalogue.db, and then a FILE's path");
     g_autoptr(GError) error = NULL;
-    g_autoptr(config) settings = config_load(config_path, &error);
-    if (!settings)
-        return command_fail(error);
-    db_address address;
-    if (!command_find_store(settings, arguments[0], &address))
-        return STATUS_USAGE;
+    g_autoptr(config) settings = NULL;
+    db_address address = {0};
+    int status = command_load_store_config(config_path, arguments[0], &settings, &address);
+    if (status != STATUS_OK)
+        return status;
 
     store_summary found;
     if (!store_back_up(address, path, &found, &error)) {

@@ -1,6 +1,7 @@
 #include "cli/command.h"
 
 #include "base/io/log.h"
+#include "gateway/config/config_file.h"
 #include "gateway/search/page_series.h"
 
 #include <string.h>
@@ -48,6 +49,16 @@ bool command_find_store(const config *config, const char *argument, db_address *
                  ? (db_address){.url = named->url, .user = named->user, .password = named->password}
                  : (db_address){.url = arena_take(config->arena, command_store_url(argument))};
     return store->url;
+}
+
+int command_load_store_config(const char *path, const char *argument, config **settings,
+                              db_address *store)
+{
+    g_autoptr(GError) error = NULL;
+    *settings = config_load(path, &error);
+    if (!*settings)
+        return command_fail(error);
+    return command_find_store(*settings, argument, store) ? STATUS_OK : STATUS_USAGE;
 }
 
 const char *command_file_path(const char *argument)

@@ -45,6 +45,11 @@ char *command_store_url(const char *argument);
  * long as the config. */
 bool command_find_store(const config *config, const char *argument, db_address *store);
 
+/* Loads the config, whose path may be NULL, and calls command_find_store(). It returns an exit
+ * status, and has written a message unless that is STATUS_OK. The caller unrefs any config. */
+int command_load_store_config(const char *path, const char *argument, config **settings,
+                              db_address *store);
+
 /* Gives the path in the FILE of `backup` or `restore`, which may begin with "sqlite:"; or NULL if
  * it is some other address, or stands for a standard stream. */
 const char *command_file_path(const char *argument);

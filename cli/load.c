@@ -4,7 +4,6 @@
 #include "base/io/log.h"
 #include "base/text/text.h"
 #include "cli/command.h"
-#include "gateway/config/config_file.h"
 #include "ingest/id_list.h"
 #include "ingest/replacement.h"
 #include "records/marc/charset.h"
@@ -180,13 +179,11 @@ static int run(char **arguments)
     if (!stated || (syntax && !stated->marc))
         return command_misuse("--syntax is marc21, unimarc, cnmarc or ccf");
 
-    g_autoptr(config) settings = config_load(config_path, &error);
-    if (!settings)
-        return command_fail(error);
-
-    db_address address;
-    if (!command_find_store(settings, arguments[0], &address))
-        return STATUS_USAGE;
+    g_autoptr(config) settings = NULL;
+    db_address address = {0};
+    int status = command_load_store_config(config_path, arguments[0], &settings, &address);
+    if (status != STATUS_OK)
+        return status;
 
     load_counts counts = {0};
     load_options options = {g_intern_string(charset),       stated->marc,

@@ -1,6 +1,5 @@
 /* srugate reindex: upgrades a store, and makes its index anew. */
 #include "cli/command.h"
-#include "gateway/config/config_file.h"
 #include "store/store.h"
 
 #include <stdio.h>
@@ -12,12 +11,11 @@ static int run(char **arguments)
     if (g_strv_length(arguments) != 1)
         return command_misuse("give one STORE, such as sqlite:catalogue.db");
     g_autoptr(GError) error = NULL;
-    g_autoptr(config) settings = config_load(config_path, &error);
-    if (!settings)
-        return command_fail(error);
-    db_address address;
-    if (!command_find_store(settings, arguments[0], &address))
-        return STATUS_USAGE;
+    g_autoptr(config) settings = NULL;
+    db_address address = {0};
+    int status = command_load_store_config(config_path, arguments[0], &settings, &address);
+    if (status != STATUS_OK)
+        return status;
     if (!store_repair_index(address, config_store_indexes(settings, address.url), &error)) {
         g_prefix_error(&error, "%s: ", store_label(address.url));
         return command_fail(error);

@@ -1,6 +1,5 @@
 /* srugate restore: gives a store the content of a backup. */
 #include "cli/command.h"
-#include "gateway/config/config_file.h"
 #include "store/store.h"
 
 #include <stdio.h>
@@ -25,12 +24,11 @@ static int run(char **arguments)
     if (!path)
         return command_misuse("give a FILE's path, and then a STORE, such as sqlite:catalogue.db");
     g_autoptr(GError) error = NULL;
-    g_autoptr(config) settings = config_load(config_path, &error);
-    if (!settings)
-        return command_fail(error);
-    db_address address;
-    if (!command_find_store(settings, arguments[1], &address))
-        return STATUS_USAGE;
+    g_autoptr(config) settings = NULL;
+    db_address address = {0};
+    int status = command_load_store_config(config_path, arguments[1], &settings, &address);
+    if (status != STATUS_OK)
+        return status;
 
     store_restore_options options = {config_store_indexes(settings, address.url), accepts_loss};
     store_restore_counts counts;

@@ -4,7 +4,6 @@
 #include "base/io/log.h"
 #include "base/text/text.h"
 #include "cli/command.h"
-#include "gateway/config/config_file.h"
 #include "ingest/describe/document.h"
 #include "ingest/describe/document_store.h"
 #include "store/store.h"
@@ -43,12 +42,11 @@ static int run(char **arguments)
     if (g_strv_length(arguments) != 1)
         return command_misuse("give one STORE, such as sqlite:catalogue.db");
     g_autoptr(GError) error = NULL;
-    g_autoptr(config) settings = config_load(config_path, &error);
-    if (!settings)
-        return command_fail(error);
-    db_address store;
-    if (!command_find_store(settings, arguments[0], &store))
-        return STATUS_USAGE;
+    g_autoptr(config) settings = NULL;
+    db_address store = {0};
+    int status = command_load_store_config(config_path, arguments[0], &settings, &store);
+    if (status != STATUS_OK)
+        return status;
     g_autoptr(GArray) documents = document_store_list(store, settings->arena, &error);
     if (!documents) {
         g_prefix_error(&error, "%s: ", store_label(store.url));

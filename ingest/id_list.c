@@ -1,39 +1,21 @@
 #include "ingest/id_list.h"
 
 #include "base/error.h"
-#include "base/io/input_file.h"
+#include "base/io/line_reader.h"
 #include "base/io/log.h"
-#include "base/text/decode.h"
+#include "base/io/text_file.h"
 #include "base/text/text.h"
 
 #define SEPARATORS ",;\t"
 
-enum { MISSES_NAMED = 5 };
-
-static char *read_text(arena *arena, const char *path, const char *charset, GError **error)
-{
-    g_autofree char *bytes = NULL;
-    size_t length;
-    if (!input_file_read_all(g_str_equal(path, "-") ? "/dev/stdin" : path, &bytes, &length, error))
-        return NULL;
-    unsigned repairs = 0;
-    g_autoptr(GBytes) decoded = text_decode_file(bytes, length, charset, &repairs);
-    char *text = decoded ? text_clean(arena, g_bytes_get_data(decoded, NULL),
-                                      g_bytes_get_size(decoded), &repairs)
-                         : NULL;
-    if (text && repairs == 0)
-        return text;
-    error_set(error, "it is not a list of ids in %s; --charset names another charset",
-              charset ? charset : "UTF-8");
-    return NULL;
-}
+enum { MISSES_NAMED = 5, LONGEST_LINE = 64 * 1024 };
 
 /* Takes off the empty cells around an id, and its quotes. */
 static char *id_in_line(arena *arena, const char *line)
 {
     line += strspn(line, SEPARATORS " ");
     size_t length = strlen(line);
-    while (length > 0 && strchr(SEPARATORS " \r", line[length - 1]))
+    while (length > 0 && strchr(SEPARATORS " ", line[length - 1]))
         length--;
     bool is_quoted = length >= 2 && *line == '"' && line[length - 1] == '"';
     return g_strstrip(arena_strndup(arena, line + is_quoted, length - 2 * (size_t)is_quoted));
@@ -54,30 +36,42 @@ static void report(const char *path, size_t line, const char *id, store_outcome 
         log_line("%s:%zu: no loaded record has the id \"%s\"", path, line, id);
 }
 
+static bool delete_in_line(store_loader *loader, const char *path, const line_reader *lines,
+                           record_kind kind, load_counts *counts, GError **error)
+{
+    g_autoptr(arena) scratch = arena_new();
+    unsigned repairs = 0;
+    const char *id = id_in_line(scratch, text_repair(scratch, lines->text->str, &repairs));
+    if (repairs > 0 || lines->text->len > LONGEST_LINE)
+        return error_fail(error, "%s:%zu: it is not a list of ids", path, lines->number);
+    if (!*id || text_after(id, "sep="))
+        return true;
+    store_outcome outcome;
+    if (!store_delete_id(loader, kind, id, &outcome, error))
+        return false;
+    if (outcome == STORED_NONE_TO_DELETE && looks_like_several(id))
+        return error_fail(error,
+                          "%s:%zu: the line is not one id; give a list with one id on each line, "
+                          "and no other column",
+                          path, lines->number);
+    counts->stored[outcome]++;
+    report(path, lines->number, id, outcome, counts);
+    return true;
+}
+
 bool id_list_delete(store_loader *loader, const char *path, record_kind kind, const char *charset,
                     load_counts *counts, GError **error)
 {
-    g_autoptr(arena) scratch = arena_new();
-    char *rest = read_text(scratch, path, charset, error);
-    if (!rest) {
+    g_autoptr(input_file) file =
+        input_file_open(g_str_equal(path, "-") ? "/dev/stdin" : path, error);
+    g_autoptr(input_file) text = file ? text_file_open(file, charset, error) : NULL;
+    if (!text || !text_file_check_utf8(text, error)) {
         g_prefix_error(error, "%s: ", path);
         return false;
     }
-    const char *line_end = strchr(rest, '\n') ? "\n" : "\r";
-    for (size_t line = 1; rest; line++) {
-        const char *id = id_in_line(scratch, strsep(&rest, line_end));
-        store_outcome outcome;
-        if (!*id || text_after(id, "sep="))
-            continue;
-        if (!store_delete_id(loader, kind, id, &outcome, error))
+    g_auto(line_reader) lines = line_reader_new(text, LONGEST_LINE);
+    while (line_reader_next(&lines))
+        if (!delete_in_line(loader, path, &lines, kind, counts, error))
             return false;
-        if (outcome == STORED_NONE_TO_DELETE && looks_like_several(id))
-            return error_fail(error,
-                              "%s:%zu: the line is not one id; give a list with one id on each "
-                              "line, and no other column",
-                              path, line);
-        counts->stored[outcome]++;
-        report(path, line, id, outcome, counts);
-    }
-    return true;
+    return input_file_check(text, error) && input_file_check(file, error);
 }

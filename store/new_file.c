@@ -140,12 +140,6 @@ static void sync_folder(const char *path)
     }
 }
 
-static bool read_nothing(void *context, store *store, GError **error)
-{
-    (void)context, (void)store, (void)error;
-    return true;
-}
-
 bool new_file_finish(new_file *file, bool keeps_former, GError **error)
 {
     if (!has_hidden_name(file, file->file))
@@ -160,7 +154,7 @@ bool new_file_finish(new_file *file, bool keeps_former, GError **error)
     file->file = -1;
     /* Opening it removes the former file's logs, which another program would apply to it. */
     store_read((db_address){.url = arena_take(file->arena, url_of_file(file->path))}, DB_NO_LIMIT,
-               DB_NO_LIMIT, read_nothing, NULL, NULL);
+               DB_NO_LIMIT, NULL, NULL, NULL);
     return true;
 }
 

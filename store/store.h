@@ -28,8 +28,9 @@ typedef struct store store;
  * come in between. It must not wait for anybody, since the end of a load may be waiting for it. */
 typedef bool store_read_fn(void *context, store *store, GError **error);
 
-/* Connects, and calls `read` in a transaction that only reads. The store may be of an earlier
- * format, so `read` must call store_check_format() before it uses the index or the settings. */
+/* Connects, and calls `read`, unless that is NULL, in a transaction that only reads. The store may
+ * be of an earlier format, so `read` must call store_check_format() before it uses the index or the
+ * settings. */
 bool store_read(db_address address, db_limit to_connect, db_limit to_read, store_read_fn *read,
                 void *context, GError **error);
 

@@ -71,7 +71,7 @@ bool store_read(db_address address, db_limit to_connect, db_limit to_read, store
     for (int tries = 1; db; tries++) {
         g_autoptr(GError) fault = NULL;
         if (db_begin(db, to_read, &fault) && schema_check_known(&self, &fault) &&
-            read(context, &self, &fault))
+            (!read || read(context, &self, &fault)))
             return true;
         if (fault->code != ERROR_TRY_AGAIN || tries == MOST_TRIES || !db_end(db)) {
             g_propagate_error(error, g_steal_pointer(&fault));

@@ -74,6 +74,21 @@ def store(tmp_path):
     return load
 
 
+@pytest.fixture
+def db(tmp_path):
+    return tmp_path / "store.db"
+
+
+@pytest.fixture
+def load(tmp_path, db):
+    """Loads bytes or a text into the store `db`."""
+    def run(content, *options, status=0):
+        file = tmp_path / "input"
+        file.write_bytes(content.encode() if isinstance(content, str) else content)
+        return srugate("load", *options, f"sqlite:{db}", file, status=status)
+    return run
+
+
 @pytest.fixture(scope="session")
 def fault_library(tmp_path_factory):
     return faults.build_library(tmp_path_factory.mktemp("faults"))

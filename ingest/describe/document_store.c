@@ -147,16 +147,10 @@ bool document_store_remove(db_address address, const char *location, GError **er
            store_commit(store, error) && store_finish(store, error);
 }
 
-static bool read_nothing(void *context, store *store, GError **error)
-{
-    (void)context, (void)store, (void)error;
-    return true;
-}
-
 void document_store_prepare(db_address address)
 {
     g_autoptr(GError) absence = NULL;
-    if (store_read(address, DB_NO_LIMIT, DB_NO_LIMIT, read_nothing, NULL, &absence) ||
+    if (store_read(address, DB_NO_LIMIT, DB_NO_LIMIT, NULL, NULL, &absence) ||
         absence->code != ERROR_GONE)
         return;
     g_autoptr(store) store = store_open(address, NULL, DB_NO_LIMIT, NULL);

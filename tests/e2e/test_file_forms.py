@@ -12,7 +12,8 @@ import pytest
 from support import forms
 from support.forms import tarred, zipped
 from support.gateway import ENVIRONMENT, srugate
-from support.marc import book, collection, numbered, record, xml_record
+from support.loading import exported, titles
+from support.marc import book, numbered, record, xml_record
 
 BOOKS = b"".join([
     book("b1", "Válka s mloky /$cKarel Čapek", "020    $a0306406152", "100 1  $aČapek, Karel"),
@@ -29,28 +30,6 @@ WRITERS = {
     "JSON lines": forms.json_lines,
     "isis": forms.isis,
 }
-
-
-@pytest.fixture
-def db(tmp_path):
-    return tmp_path / "store.db"
-
-
-@pytest.fixture
-def load(tmp_path, db):
-    def run(content, *options, status=0):
-        file = tmp_path / "input"
-        file.write_bytes(content.encode() if isinstance(content, str) else content)
-        return srugate("load", *options, f"sqlite:{db}", file, status=status)
-    return run
-
-
-def exported(db):
-    return collection(srugate("export", db).raw)
-
-
-def titles(db):
-    return [line[9:] for lines in exported(db) for line in lines if line.startswith("245")]
 
 
 def found(db, query):

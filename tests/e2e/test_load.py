@@ -11,32 +11,11 @@ from lxml import etree
 
 from support import PROGRAM, wait_until
 from support.gateway import srugate
+from support.loading import exported, titles
 from support.marc import (book, collection, dc_file, dc_values, numbered, record, write_marc,
                           xml_record)
 
 SLIM = 'xmlns="http://www.loc.gov/MARC21/slim"'
-
-
-@pytest.fixture
-def db(tmp_path):
-    return tmp_path / "store.db"
-
-
-@pytest.fixture
-def load(tmp_path, db):
-    def run(content, *options, status=0):
-        file = tmp_path / "input"
-        file.write_bytes(content.encode() if isinstance(content, str) else content)
-        return srugate("load", *options, f"sqlite:{db}", file, status=status)
-    return run
-
-
-def exported(db):
-    return collection(srugate("export", db).raw)
-
-
-def titles(db):
-    return [line[9:] for lines in exported(db) for line in lines if line.startswith("245")]
 
 
 def test_marc_comes_back_byte_for_byte(load, db):
