@@ -50,10 +50,12 @@ include gateway/access/sources.am
 include gateway/cluster/sources.am
 include gateway/config/sources.am
 include gateway/frontends/sources.am
+include gateway/frontends/api/sources.am
 include gateway/frontends/feed/sources.am
 include gateway/frontends/oai/sources.am
 include gateway/frontends/sru/sources.am
 include gateway/frontends/web/sources.am
+include gateway/frontends/z3950/sources.am
 include gateway/http/sources.am
 include gateway/resolver/sources.am
 include gateway/search/sources.am

@@ -22,7 +22,7 @@ ORDER = """
     ingest ingest/harvest ingest/describe
     gateway/config gateway/cluster gateway/search gateway/resolver gateway/access gateway/http
     gateway/frontends gateway/frontends/sru gateway/frontends/oai gateway/frontends/feed
-    gateway/frontends/web
+    gateway/frontends/z3950 gateway/frontends/api gateway/frontends/web
     gateway/server
     cli/probe cli
 """.split()
