@@ -16,6 +16,12 @@ void exchange_wait_for(exchange *exchange, pending_search *search)
     http_message_wait(exchange->http, cancel_search, search);
 }
 
+void exchange_count_search(exchange *exchange, counted_search search, const result_page *page)
+{
+    if (page->set.is_new_search)
+        exchange->http->search = usage_counts_add(exchange->services->usage, &search, page);
+}
+
 void exchange_clear(exchange *exchange)
 {
     if (exchange->release.fire)

@@ -34,6 +34,10 @@ void exchange_on_end(exchange *exchange, loop_fn *release, void *context);
 /* Says that the reply waits for that search, which is cancelled if the client leaves. */
 void exchange_wait_for(exchange *exchange, pending_search *search);
 
+/* Counts the search for the metrics and the access log, unless the page goes on with an earlier
+ * one. The texts of `search` must last as long as the exchange. */
+void exchange_count_search(exchange *exchange, counted_search search, const result_page *page);
+
 /* Frees what the front end has left. No task may be out. */
 void exchange_clear(exchange *exchange);
 

@@ -5,6 +5,7 @@
 #include "gateway/access/auth.h"
 #include "gateway/access/quota.h"
 #include "gateway/frontends/request_counts.h"
+#include "gateway/frontends/usage_counts.h"
 #include "gateway/search/searcher.h"
 
 typedef struct {
@@ -15,4 +16,5 @@ typedef struct {
     const quotas *quotas;
     const request_counts *counts;
     auth *auth;
+    usage_counts *usage;
 } services;

@@ -3,7 +3,7 @@
 
 #include "base/io/http_status.h"
 #include "base/io/tasks.h"
-#include "gateway/access/caller.h"
+#include "gateway/access/access_log.h"
 #include "gateway/access/quota.h"
 #include "gateway/http/parameters.h"
 
@@ -54,9 +54,10 @@ struct http_message {
     bool (*send_error)(void *context, unsigned status);
     void *error_context;
 
-    /* For the access log. Either may be NULL. */
+    /* For the access log. Either text may be NULL. */
     const char *user;
     const char *posted_query;
+    logged_search search;
 
     /* While this task is out, the server touches neither the reply nor its headers. */
     task *task;

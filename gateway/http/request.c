@@ -1,8 +1,8 @@
 #include "gateway/http/request.h"
 
-#include "gateway/http/access_log.h"
 #include "gateway/http/cors.h"
 #include "gateway/http/proxy_headers.h"
+#include "gateway/http/request_log.h"
 
 #include <poll.h>
 #include <string.h>
@@ -452,6 +452,25 @@ http_request *http_request_begin(http_connection *connection, const char *target
     return self;
 }
 
+static void log_request(const http_request *self, unsigned status, milliseconds time)
+{
+    const http_message *message = &self->message;
+    bool shows_query = self->config->logs_queries;
+    access_log_write(
+        self->server->settings.access_log,
+        &(logged_request){.client = &message->client,
+                          .user = message->user,
+                          .method = message->method,
+                          .path = self->sent_path,
+                          .parameters = shows_query ? request_log_parameters(message) : NULL,
+                          .version = self->version,
+                          .status = status,
+                          .bytes = self->sent_before_part + message->reply->len,
+                          .time = time,
+                          .search = message->search,
+                          .shows_query = shows_query});
+}
+
 void http_request_end(http_request *request)
 {
     http_server *server = request->server;
@@ -463,10 +482,7 @@ void http_request_end(http_request *request)
                                                          : HTTP_CLIENT_LEFT;
     milliseconds time = loop_now(server->loop) - request->began;
     if (status && server->settings.access_log >= 0)
-        access_log_write(server->settings.access_log,
-                         &(logged_request){message, request->sent_path, request->version, status,
-                                           request->sent_before_part + message->reply->len, time,
-                                           request->config->logs_queries});
+        log_request(request, status, time);
     http_connection_set_stage(request->connection, STAGE_IDLE, 0);
     g_queue_unlink(&server->requests, &request->link);
     g_clear_pointer(&request->upload, MHD_destroy_post_processor);

@@ -77,6 +77,8 @@ static void finish(corrected_search *self, const result_page *page)
 {
     result_page labelled = *page;
     labelled.correction = self->corrected;
+    if (self->typed_page)
+        labelled.set.is_new_search = self->typed_page->set.is_new_search;
     if (self->request.correcting == CORRECTION_APPLIED)
         note_correction(self);
     self->done(self->context, &labelled);

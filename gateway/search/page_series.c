@@ -11,6 +11,7 @@ struct page_series {
     search_request asked;  /* only its caller, range and grouping are kept */
     bool is_reading_ahead; /* to find duplicates; these pages are not handed over */
     bool is_rerun;
+    bool is_new_search;         /* until a page has been handed over */
     page_correction correction; /* that of the first page; it owns its texts */
     size_t next;                /* the position at which the next page starts */
     size_t left;                /* how many more are wanted; 0 once there are none */
@@ -37,6 +38,7 @@ static void on_page(void *context, const result_page *page)
     }
     self->asked.group = page->works->len > 0 ? GROUP_WORKS : self->asked.group;
     self->is_rerun |= page->set.rerun;
+    self->is_new_search |= page->set.is_new_search;
     if (page->correction.changes)
         self->correction =
             (page_correction){g_strdup(page->correction.changes), g_strdup(page->correction.query),
@@ -45,6 +47,8 @@ static void on_page(void *context, const result_page *page)
     if (!self->is_reading_ahead || page->problems->len > 0) {
         result_page labelled = *page;
         labelled.set.rerun = self->is_rerun;
+        labelled.set.is_new_search = self->is_new_search;
+        self->is_new_search = false;
         labelled.correction = self->correction;
         self->done(self->context, &labelled);
         return;

@@ -45,8 +45,10 @@ typedef struct source_report {
 typedef struct {
     char id[SECRET_SIZE]; /* "" if the client has asked for a lifetime of 0 */
     milliseconds lifetime;
-    const char *query; /* without sorting, and with no result set in it */
-    bool rerun;        /* earlier pages may have come from another list */
+    const char *query;  /* without sorting, and with no result set in it */
+    bool rerun;         /* earlier pages may have come from another list */
+    bool is_new_search; /* the request goes on with no earlier one, not even with one for the count
+                         */
 } set_label;
 
 /* The correction of a query that has found nothing. Its texts are NULL if there is none. */

@@ -467,9 +467,10 @@ static cached_set *take_continued(set_cache *self, const char *client_query,
     return continued;
 }
 
-/* Sets `*rerun` if the request is for a later page, and the set of the earlier ones is gone. */
+/* The label says `rerun` if the request is for a later page, and the earlier ones' set is gone. */
 static cached_set *choose_set(set_cache *self, const search_plan *plan,
-                              const search_request *request, const char *client_query, bool *rerun)
+                              const search_request *request, const char *client_query,
+                              set_label *label)
 {
     g_autofree char *begun_key = client_key("begun", 0, client_query);
     g_autofree char *counted_key = client_key("counted", 0, client_query);
@@ -486,7 +487,8 @@ static cached_set *choose_set(set_cache *self, const search_plan *plan,
     cached_set *earlier = continued ? continued : begun ? begun : counted;
     if (request->start == 1)
         earlier = counted && request->count > 0 && is_recent(counted) ? counted : NULL;
-    *rerun = request->start > 1 && !earlier;
+    label->rerun = request->start > 1 && !earlier;
+    label->is_new_search = request->start == 1 && !earlier && !request->work;
     /* A work's editions come from the list in which the reader has seen its row. */
     g_autofree char *works_key = request->work && !earlier ? key_of_works(plan, request) : NULL;
     earlier = works_key ? find_set(self, works_key) : earlier;
@@ -498,10 +500,11 @@ static cached_set *choose_set(set_cache *self, const search_plan *plan,
 }
 
 /* `id` and `client_query` may be NULL. */
-static pending_search *read_set(cached_set *set, set_key *id, bool rerun, const char *client_query,
-                                const search_request *request, page_fn *done, void *context)
+static pending_search *read_set(cached_set *set, set_key *id, set_label label,
+                                const char *client_query, const search_request *request,
+                                page_fn *done, void *context)
 {
-    set_label label = {.query = set->query, .rerun = rerun};
+    label.query = set->query;
     if (id) {
         g_strlcpy(label.id, id->text, sizeof label.id);
         label.lifetime = id->lifetime;
@@ -520,11 +523,11 @@ pending_search *set_cache_read(set_cache *cache, const search_plan *plan,
     g_autofree char *list_key = key_of_list(plan, request);
     cached_set *named = list_key ? find_set(cache, list_key) : NULL;
     g_autofree char *client_query = named ? NULL : client_query_of(plan, request);
-    bool rerun = false;
-    cached_set *chosen = named ? named : choose_set(cache, plan, request, client_query, &rerun);
+    set_label label = {0};
+    cached_set *chosen = named ? named : choose_set(cache, plan, request, client_query, &label);
     if (list_key)
         share_key(add_key(chosen, list_key));
-    return read_set(chosen, id_for(chosen, request), rerun,
+    return read_set(chosen, id_for(chosen, request), label,
                     request->count > 0 ? client_query : NULL, request, done, context);
 }
 
@@ -548,7 +551,7 @@ pending_search *set_cache_read_id(set_cache *cache, const char *id, const search
     search_request asked = *request;
     if (asked.group == GROUP_UNSTATED && *id == ID_OF_WORKS)
         asked.group = GROUP_WORKS;
-    return read_set(found->set, found, false, NULL, &asked, done, context);
+    return read_set(found->set, found, (set_label){0}, NULL, &asked, done, context);
 }
 
 /* ---- Holds ---- */
@@ -565,7 +568,8 @@ set_hold *set_cache_hold(set_cache *cache, const char *id)
 pending_search *set_hold_read(const set_hold *hold, const search_request *request, page_fn *done,
                               void *context)
 {
-    return hold->set ? read_set(hold->set, NULL, false, NULL, request, done, context) : NULL;
+    return hold->set ? read_set(hold->set, NULL, (set_label){0}, NULL, request, done, context)
+                     : NULL;
 }
 
 void set_hold_release(set_hold *hold)

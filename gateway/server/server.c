@@ -3,8 +3,8 @@
 #include "base/error.h"
 #include "base/io/log.h"
 #include "base/text/fold.h"
+#include "gateway/access/access_log.h"
 #include "gateway/config/past_rights.h"
-#include "gateway/http/access_log.h"
 #include "gateway/http/listener.h"
 #include "gateway/http/server.h"
 #include "gateway/server/dispatch.h"
@@ -24,6 +24,7 @@ struct gateway_server {
     redis *redis; /* or NULL */
     quotas quotas;
     dispatcher dispatcher;
+    usage_counts *usage;
     http_server *http;
     workers *upload_readers;
     schedule *harvests;
@@ -50,9 +51,14 @@ static bool open_access_log(config_generation *fresh, GError **error)
 /* `searcher` is NULL if it could not be opened, and then this returns false. */
 static bool set_services(gateway_server *self, config_generation *fresh, searcher *searcher)
 {
-    fresh->services = (services){self->loop,           searcher,      fresh->site,
-                                 self->upload_readers, &self->quotas, &self->dispatcher.counts,
-                                 self->dispatcher.auth};
+    fresh->services = (services){self->loop,
+                                 searcher,
+                                 fresh->site,
+                                 self->upload_readers,
+                                 &self->quotas,
+                                 &self->dispatcher.counts,
+                                 self->dispatcher.auth,
+                                 self->usage};
     return searcher;
 }
 
@@ -193,6 +199,7 @@ gateway_server *gateway_server_start(config *first, config_fn *read_config, void
     *self = (gateway_server){.loop = events,
                              .quotas = quotas_new(MIN(listener_most_files() / 2, MOST_CONNECTIONS)),
                              .dispatcher.counts = request_counts_new(),
+                             .usage = usage_counts_new(),
                              .upload_readers = workers_new(events, UPLOAD_READERS),
                              .trimmer = memory_trimmer_new(),
                              .read_config = read_config,
@@ -250,6 +257,7 @@ void gateway_server_free(gateway_server *server)
     g_clear_pointer(&server->dispatcher.auth, auth_free);
     g_clear_pointer(&server->redis, redis_free);
     request_counts_clear(&server->dispatcher.counts);
+    usage_counts_free(server->usage);
     quotas_clear(&server->quotas);
     g_free(server->url);
     loop_free(server->loop);

@@ -10,6 +10,7 @@ enum { DEFAULT_ITEMS = 50, SHORT_NAME = 16 };
 
 typedef struct {
     exchange *exchange;
+    const database_settings *database;
     rss_channel channel;
     rss_writer *writer;
     GChecksum *digest; /* NULL once the feed has its ETag */
@@ -72,6 +73,9 @@ static void end_reply(void *context)
 static void on_page(void *context, const result_page *answer)
 {
     feed_call *call = context;
+    exchange_count_search(
+        call->exchange, (counted_search){PROTOCOL_FEED, call->database, call->channel.query, false},
+        answer);
     if (answer->problems->len > 0) {
         refuse(call->exchange, answer->problems->pdata[0]);
         return;
@@ -99,8 +103,9 @@ static void read_number(parameters *given, const char *name, size_t least, size_
                  least);
 }
 
-static void begin_search(feed_call *call, const database_settings *database, parameters *given)
+static void begin_search(feed_call *call, parameters *given)
 {
+    const database_settings *database = call->database;
     exchange *exchange = call->exchange;
     const config *settings = exchange->caller.config;
     search_request asked = {
@@ -142,11 +147,11 @@ void feed_serve(exchange *exchange)
     const database_settings *database = find_database(exchange);
     if (!database)
         return;
-    feed_call *call =
-        arena_memdup(exchange->arena, &(feed_call){.exchange = exchange}, sizeof *call);
+    feed_call *call = arena_memdup(
+        exchange->arena, &(feed_call){.exchange = exchange, .database = database}, sizeof *call);
     parameters given = {.arena = exchange->arena};
     http_message_read_form(exchange->http, &given);
-    begin_search(call, database, &given);
+    begin_search(call, &given);
     g_autoptr(diag) problem = given.problem;
     if (problem)
         refuse(exchange, problem);

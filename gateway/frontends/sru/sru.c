@@ -119,6 +119,9 @@ static void on_page(void *context, const result_page *answer)
         write_reply_without_records(call, answer);
         return;
     }
+    exchange_count_search(
+        call->exchange,
+        (counted_search){PROTOCOL_SRU, call->database, call->request.query_text, false}, answer);
     begin_reply(call);
     page_reply_write(call->exchange, answer,
                      (page_writer){write_next_hit, end_reply, call, call->request.user_schema});

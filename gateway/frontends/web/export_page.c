@@ -100,6 +100,7 @@ static void on_page(void *context, const result_page *answer)
 {
     export_call *call = context;
     exchange *exchange = call->form.exchange;
+    search_form_count(&call->form, PROTOCOL_EXPORT, answer);
     if (answer->problems->len > 0) {
         report_failure(call, answer);
         return;

@@ -1,6 +1,6 @@
 #include "gateway/frontends/web/metrics.h"
 
-/* No label's value needs escaping: each is a route's path, a source's name, or a word. */
+/* No label's value needs escaping: each is a route's path, a name from the config, or a word. */
 typedef struct {
     GString *out;
     arena *arena;
@@ -126,6 +126,32 @@ static void write_sources(metrics_writer *writer, const exchange *exchange)
     }
 }
 
+/* `kind` is "database" or "source". It takes the rows over. */
+static void write_usage(metrics_writer *writer, const char *kind, GArray *rows)
+{
+    static const struct {
+        const char *name;
+        const char *help;
+    } families[USAGE_COUNT] = {
+        [USAGE_SEARCHES] = {"searches_total", "Searches, without their later pages."},
+        [USAGE_EMPTY] = {"empty_searches_total", "Searches that were answered with no hits."},
+        [USAGE_FAILED] = {"failed_searches_total", "Searches that were not answered."},
+        [USAGE_HITS] = {"hits_total", "The hits that searches have found."},
+    };
+    for (usage_measure measure = 0; measure < USAGE_COUNT; measure++) {
+        begin_family(writer, arena_printf(writer->arena, "%s_%s", kind, families[measure].name),
+                     "counter", families[measure].help);
+        for (guint i = 0; i < rows->len; i++) {
+            const usage_row *row = &g_array_index(rows, usage_row, i);
+            write_value(writer, "",
+                        add_label(writer, add_label(writer, "", kind, row->name), "protocol",
+                                  search_protocol_name(row->protocol)),
+                        row->values[measure]);
+        }
+    }
+    g_array_unref(rows);
+}
+
 static void write_gauge(metrics_writer *writer, const char *name, const char *help, size_t value)
 {
     begin_family(writer, name, "gauge", help);
@@ -139,6 +165,9 @@ void metrics_serve(exchange *exchange)
     const quotas *quotas = exchange->services->quotas;
     write_requests(&writer, served);
     write_sources(&writer, exchange);
+    const usage_counts *usage = exchange->services->usage;
+    write_usage(&writer, "database", usage_counts_of_databases(usage, exchange->caller.config));
+    write_usage(&writer, "source", usage_counts_of_sources(usage, exchange->caller.config));
     write_gauge(&writer, "connections", "Clients' connections.", quotas->connections.total);
     write_gauge(&writer, "searches", "Requests that are being answered.", quotas->searches.total);
     write_gauge(&writer, "buffer_bytes", "Requests and replies on their way.",

@@ -224,6 +224,21 @@ void search_form_keep_correction(search_form *form, const result_page *page)
         form->correction = arena_strdup(form->given.arena, page->correction.changes);
 }
 
+static bool has_only_words(const search_form *form)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
+        if (typed_value(form, fields[i].key))
+            return false;
+    return !narrowing_clause(&form->given);
+}
+
+void search_form_count(const search_form *form, search_protocol protocol, const result_page *page)
+{
+    const char *query = has_only_words(form) ? typed_value(form, "query") : form->cql;
+    exchange_count_search(
+        form->exchange, (counted_search){protocol, form->searched, query, form->correction}, page);
+}
+
 const char *search_form_words(const search_form *form, const char *correction)
 {
     arena *arena = form->given.arena;

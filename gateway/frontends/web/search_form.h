@@ -47,6 +47,9 @@ void search_form_refuse_parameter(search_form *form, const char *name);
  */
 void search_form_keep_correction(search_form *form, const result_page *page);
 
+/* Counts the search that the page answers: see exchange_count_search(). */
+void search_form_count(const search_form *form, search_protocol protocol, const result_page *page);
+
 /* The words that were typed into the box and the fields, with that correction unless it is NULL. */
 const char *search_form_words(const search_form *form, const char *correction);
 

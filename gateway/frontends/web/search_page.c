@@ -199,6 +199,7 @@ static void on_page(void *context, const result_page *answer)
 {
     search_call *call = context;
     stop_previews(call);
+    search_form_count(&call->form, PROTOCOL_PAGE, answer);
     http_message_begin(call->form.exchange->http, HTTP_OK, HTML_TYPE);
     page_reply_write(call->form.exchange, answer,
                      (page_writer){write_results, end_reply, call, false});
