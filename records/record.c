@@ -92,6 +92,12 @@ const marc_record *record_marc(record *record)
     return record->marc;
 }
 
+marc_record *record_marc_to_change(record *record)
+{
+    record_marc(record);
+    return record->marc;
+}
+
 const dc_record *record_dc(record *record)
 {
     if (!record->dc)

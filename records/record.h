@@ -72,6 +72,8 @@ void record_free(record *record);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(record, record_free)
 
 const marc_record *record_marc(record *record);
+/* For adding fields before it is written. Its bytes and its Dublin Core do not change. */
+marc_record *record_marc_to_change(record *record);
 const dc_record *record_dc(record *record);
 
 /* Gives its MARC with the tags that it came with; or NULL if it came as Dublin Core. */

@@ -41,7 +41,7 @@ PUBLIC = {
                        "past_rights.h", "rights.h", "store_rights.h"},
     "gateway/search": {"breaker.h", "corrected_search.h", "facets.h", "hit.h", "holder_search.h",
                        "incoming_replies.h", "page_series.h", "result_page.h", "search_request.h",
-                       "searcher.h", "sort_keys.h", "browse.h", "heading_list.h"},
+                       "searcher.h", "sort_keys.h", "browse.h", "heading_list.h", "hit_lookup.h"},
     "gateway/http": {"certificate.h", "handler.h", "listener.h", "message.h", "parameters.h",
                      "server.h"},
     "gateway/access": {"access_log.h", "auth.h", "caller.h", "quota.h"},

@@ -61,6 +61,7 @@ typedef struct {
     const char *locale;       /* The language to sort by; or NULL. */
     link_resolver resolver;   /* Its url is NULL for the gateway's own resolver. */
     bool link_in_record;      /* The OpenURL also stands in each record. */
+    bool sends_marc8;         /* To a Z39.50 client that has negotiated no charset. */
     bool warn_of_partial;     /* A failed source also gives diagnostic 59. */
     name_list allow;          /* The groups of its own allow:; or NULL. */
     const access_rule *rules; /* See rights.h. It is NULL if no rule applies. */

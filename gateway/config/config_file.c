@@ -97,6 +97,14 @@ static bool read_resolver(settings_reader *reader, const setting *key, yaml_node
     return setting_web_address(reader, key, value, &resolver->url);
 }
 
+static bool read_charset(settings_reader *reader, const setting *key, yaml_node_t *value,
+                         void *field)
+{
+    int choice = settings_choose(reader, key, value, "utf-8 marc-8");
+    *(bool *)field = choice == 1;
+    return choice >= 0;
+}
+
 /* At the top of the file, these are for /sru and are the defaults of every database. */
 /* clang-format off */
 #define DATABASE_OPTIONS(at)                                                                       \
@@ -107,6 +115,7 @@ static bool read_resolver(settings_reader *reader, const setting *key, yaml_node
     {"resolver", read_resolver, (at) + offsetof(database_settings, resolver), 0},                  \
     {"openurl", setting_openurl_version, (at) + offsetof(database_settings, resolver.is_0_1), 0},  \
     {"link-in-record", setting_flag, (at) + offsetof(database_settings, link_in_record), 0},       \
+    {"z3950-charset", read_charset, (at) + offsetof(database_settings, sends_marc8), 0},           \
     {"warn-of-partial", setting_flag, (at) + offsetof(database_settings, warn_of_partial), 0}
 /* clang-format on */
 

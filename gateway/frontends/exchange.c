@@ -22,6 +22,14 @@ void exchange_count_search(exchange *exchange, counted_search search, const resu
         exchange->http->search = usage_counts_add(exchange->services->usage, &search, page);
 }
 
+holder_search_spec exchange_holder_spec(const exchange *exchange, const database_settings *database)
+{
+    return (holder_search_spec){.searcher = exchange->services->searcher,
+                                .config = exchange->caller.config,
+                                .database = database,
+                                .caller = exchange->caller.name};
+}
+
 void exchange_clear(exchange *exchange)
 {
     if (exchange->release.fire)

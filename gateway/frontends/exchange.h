@@ -5,6 +5,7 @@
 #include "base/text/translation.h"
 #include "gateway/frontends/services.h"
 #include "gateway/http/message.h"
+#include "gateway/search/holder_search.h"
 
 typedef struct exchange {
     http_message *http;
@@ -37,6 +38,10 @@ void exchange_wait_for(exchange *exchange, pending_search *search);
 /* Counts the search for the metrics and the access log, unless the page goes on with an earlier
  * one. The texts of `search` must last as long as the exchange. */
 void exchange_count_search(exchange *exchange, counted_search search, const result_page *page);
+
+/* For a search of that database's holders, on behalf of the caller. */
+holder_search_spec exchange_holder_spec(const exchange *exchange,
+                                        const database_settings *database);
 
 /* Frees what the front end has left. No task may be out. */
 void exchange_clear(exchange *exchange);

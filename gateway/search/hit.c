@@ -7,6 +7,26 @@
 /* About the bytes of a record's GBytes or of a holder's id, with what malloc adds. */
 enum { OVERHEAD = 96 };
 
+static const struct {
+    const char *name;
+    const char *cause;
+} doubts[] = {
+    [DOUBT_SIMILAR] = {"similar", "has a similar record"},
+    [DOUBT_UNSEARCHED] = {"unsearched", "could not be searched in full"},
+    [DOUBT_UNANSWERED] = {"unanswered", "did not answer"},
+};
+
+const char *holder_doubt_name(holder_doubt doubt)
+{
+    return doubts[doubt].name;
+}
+
+const char *possible_holder_text(arena *arena, const possible_holder *possible)
+{
+    return arena_printf(arena, "%s %s, so it is not known whether it holds this item.",
+                        source_title(possible->source), doubts[possible->doubt].cause);
+}
+
 static holder *new_holder(record *record, const source_settings *source)
 {
     holder *self = g_new(holder, 1);
@@ -81,6 +101,9 @@ hit *hit_copy(arena *arena, const hit *original)
                           .holdings = each->holdings ? g_array_ref(each->holdings) : NULL,
                           .reason = each->reason};
     }
+    copy->possible_holders = original->possible_holders;
+    for (possible_holder **each = &copy->possible_holders; *each; each = &(*each)->next)
+        *each = arena_memdup(arena, *each, sizeof **each);
     return copy;
 }
 

@@ -17,6 +17,26 @@ typedef struct holder {
     struct holder *next;
 } holder;
 
+/* Why a source may have the item, although none was found. A later one outweighs an earlier. */
+typedef enum {
+    DOUBT_NONE,
+    DOUBT_SIMILAR,    /* it has a record that says too little to decide by */
+    DOUBT_UNSEARCHED, /* it cannot take the query, has too many alike, or there was no time left */
+    DOUBT_UNANSWERED,
+} holder_doubt;
+
+typedef struct possible_holder {
+    const source_settings *source;
+    holder_doubt doubt;
+    struct possible_holder *next;
+} possible_holder;
+
+/* "similar", "unsearched" or "unanswered". */
+const char *holder_doubt_name(holder_doubt doubt);
+
+/* A sentence in English, which names the source by its title. */
+const char *possible_holder_text(arena *arena, const possible_holder *possible);
+
 /* Decides the order of hits that have no position yet. The members are compared in this order, and
  * the lower key comes first. */
 typedef struct {
@@ -27,7 +47,8 @@ typedef struct {
 
 typedef struct {
     record_original original;
-    holder *holders; /* the first is the source of `original` */
+    holder *holders;                   /* the first is the source of `original` */
+    possible_holder *possible_holders; /* only a copy can have them: see holder_search.h */
 
     /* The rest is for the list that owns the hit. */
     holder *last_holder;

@@ -1,5 +1,9 @@
-/* Looks for one hit's item at the sources that are not yet among its holders. A list knows only the
- * holders whose records its query has found, and which it has fetched so far. */
+/* Looks for hits' items at the sources that are not yet among their holders. A list knows only the
+ * holders whose records its query has found, and which it has fetched so far.
+ *
+ * `done` is called later, unless the search is cancelled. It gets a copy of the page in which each
+ * hit has the holders that were found, and its `possible_holders`. What the spec points to must
+ * outlive the search. */
 #pragma once
 
 #include "gateway/search/searcher.h"
@@ -9,27 +13,17 @@ typedef struct {
     const config *config;              /* the caller's view */
     const database_settings *database; /* whose sources are asked */
     const char *caller;
+    milliseconds timeout; /* if above 0, the whole search takes no longer than this */
 } holder_search_spec;
 
-/* Why a source may have the item, although none was found. A later one outweighs an earlier. */
-typedef enum {
-    DOUBT_NONE,
-    DOUBT_SIMILAR,    /* it has a record that says too little to decide by */
-    DOUBT_UNSEARCHED, /* it cannot take the query, or has too many records that are alike */
-    DOUBT_UNANSWERED,
-} holder_doubt;
+/* Asks every source, for the full view of a hit. The page has the reports of its list, and a source
+ * that was too slow for that list is not waited for again. */
+pending_search *holder_search_begin(const holder_search_spec *spec, const result_page *page,
+                                    page_fn *done, void *context);
 
-typedef struct {
-    const source_settings *source;
-    holder_doubt doubt;
-} possible_holder;
-
-/* The page has the hit with all the holders that were found. `possible` is of possible_holder. Both
- * are valid only during the call. */
-typedef void holders_fn(void *context, const result_page *one, const GArray *possible);
-
-/* `one` is a page with one hit, and with the reports of its list. A source that was too slow for
- * that list is not waited for again. What the spec points to must outlive the search. `done` is
- * called later, unless the search is cancelled. */
-pending_search *holder_search_begin(const holder_search_spec *spec, const result_page *one,
-                                    holders_fn *done, void *context);
+/* Completes the holders on a page of the database's list. It asks only the sources that the list
+ * has not read to their end, so it is cheap if the page `has_all_holders`. A source that has failed
+ * in the list is not asked again, and becomes a possible holder of each hit. It takes no longer
+ * than the config's `timeout`, and sends each source only a few queries at a time. */
+pending_search *holder_search_complete(const holder_search_spec *spec, const result_page *page,
+                                       page_fn *done, void *context);

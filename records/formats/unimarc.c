@@ -119,6 +119,35 @@ const char *unimarc_charset(const marc_record *marc)
     return data && g_str_has_prefix(data + CATALOGUED_IN, "chi") ? "GB18030" : "ISO5426";
 }
 
+/* The leader of an authority record gives the type of its heading, where MARC 21 has the charset.
+ */
+static char type_of_entity(const marc_record *marc)
+{
+    static const char *const headings[] = {"200a", "210b", "215c", "216d", "220e", "230f",
+                                           "235g", "240h", "245i", "250j", "260k", "280l"};
+    for (size_t i = 0; i < G_N_ELEMENTS(headings); i++)
+        if (marc_find(marc, headings[i]))
+            return headings[i][MARC_TAG_LENGTH];
+    return ' ';
+}
+
+void unimarc_declare_unicode(marc_record *marc)
+{
+    enum { AUTHORITY_CHARSETS = 13, CODES_LENGTH = 8 };
+    bool is_authority = strchr("xyz", marc->leader[LEADER_TYPE]);
+    size_t start = is_authority ? AUTHORITY_CHARSETS : CHARSETS;
+    marc->leader[LEADER_CODING] = is_authority ? type_of_entity(marc) : ' ';
+    marc->leader[MARC_LEADER_LENGTH - 1] = ' ';
+    const marc_field *general = marc_find(marc, "100");
+    for (marc_subfield *part = general ? general->subfields : NULL; part; part = part->next) {
+        if (part->code != 'a' || !g_str_is_ascii(part->text))
+            continue;
+        const char *rest = part->text + MIN(strlen(part->text), start + CODES_LENGTH);
+        part->text = arena_printf(marc->arena, "%-*.*s%-*s%s", (int)start, (int)start, part->text,
+                                  CODES_LENGTH, "50", rest);
+    }
+}
+
 /* Takes a subfield of an embedded field, and returns the code that the same data has as a plain
  * subfield of a link field, or 0. For example, the title in an embedded 200 $a is $t. */
 static char standard_code(const char *tag, char code)

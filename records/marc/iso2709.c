@@ -1,5 +1,6 @@
 #include "records/marc/iso2709.h"
 
+#include "base/append.h"
 #include "base/error.h"
 #include "base/simd.h"
 #include "base/text/decode.h"
@@ -316,41 +317,67 @@ bool iso2709_assemble(const char *leader, const GPtrArray *fields, GString *out)
     return fits;
 }
 
-static bool write_fields(const marc_field *field, GString *directory, GString *data, GError **error)
+/* With its terminator. */
+static size_t field_length(const marc_field *field)
+{
+    size_t length = 1 + (field->text ? strlen(field->text) : sizeof field->indicators);
+    for (const marc_subfield *part = field->subfields; part; part = part->next)
+        length += 2 + strlen(part->text);
+    return length;
+}
+
+static bool measure_fields(const marc_field *field, size_t *base, size_t *data, GError **error)
 {
     for (; field; field = field->next) {
-        size_t offset = data->len;
-        if (field->text)
-            g_string_append(data, field->text);
-        else
-            g_string_append_len(data, field->indicators, sizeof field->indicators);
-        for (const marc_subfield *part = field->subfields; part; part = part->next)
-            g_string_append_printf(data, "%c%c%s", DELIMITER, part->code, part->text);
-        g_string_append_c(data, END_OF_FIELD);
-
-        if (data->len - offset > MAX_FIELD)
+        size_t length = field_length(field);
+        if (length > MAX_FIELD)
             return error_fail(error,
                               "its field %s is longer than the %d bytes that ISO 2709 allows",
                               field->tag, MAX_FIELD);
-        g_string_append_printf(directory, "%s%04zu%05zu", field->tag, data->len - offset, offset);
+        *base += ENTRY_SIZE;
+        *data += length;
     }
     return true;
 }
 
+/* Moves `*entry` through the directory, and returns where the next field goes. */
+static char *write_fields(const marc_field *field, char **entry, const char *data, char *out)
+{
+    for (; field; field = field->next) {
+        const char *start = out;
+        out = field->text ? stpcpy(out, field->text)
+                          : mempcpy(out, field->indicators, sizeof field->indicators);
+        for (const marc_subfield *part = field->subfields; part; part = part->next) {
+            *out++ = DELIMITER;
+            *out++ = part->code;
+            out = stpcpy(out, part->text);
+        }
+        *out++ = END_OF_FIELD;
+        *entry = mempcpy(*entry, field->tag, MARC_TAG_LENGTH);
+        *entry = write_digits(*entry, out - start, LENGTH_DIGITS);
+        *entry = write_digits(*entry, start - data, OFFSET_DIGITS);
+    }
+    return out;
+}
+
 bool iso2709_write(const marc_record *marc, GString *out, GError **error)
 {
-    g_autoptr(GString) directory = g_string_new(NULL);
-    g_autoptr(GString) data = g_string_new(NULL);
-    if (!write_fields(marc->controls, directory, data, error) ||
-        !write_fields(marc->fields, directory, data, error))
+    size_t base = MARC_LEADER_LENGTH + 1;
+    size_t data = 1;
+    if (!measure_fields(marc->controls, &base, &data, error) ||
+        !measure_fields(marc->fields, &base, &data, error))
         return false;
-
-    size_t base = MARC_LEADER_LENGTH + directory->len + 1;
-    size_t length = base + data->len + 1;
-    if (length > MAX_RECORD)
+    if (base + data > MAX_RECORD)
         return error_fail(error, "it is longer than the %d bytes that ISO 2709 allows", MAX_RECORD);
-    g_string_append_printf(out, "%05zu%.7s%05zu%s%s%c%s%c", length, marc->leader + OFFSET_DIGITS,
-                           base, marc->leader + LEADER_BASE + OFFSET_DIGITS, directory->str,
-                           END_OF_FIELD, data->str, END_OF_RECORD);
+
+    char *leader = append_begin(out, base + data);
+    char *entry = mempcpy(leader, marc->leader, MARC_LEADER_LENGTH);
+    write_digits(leader, base + data, OFFSET_DIGITS);
+    write_digits(leader + LEADER_BASE, base, OFFSET_DIGITS);
+    char *end = write_fields(marc->controls, &entry, leader + base, leader + base);
+    end = write_fields(marc->fields, &entry, leader + base, end);
+    *entry = END_OF_FIELD;
+    *end++ = END_OF_RECORD;
+    append_end(out, end);
     return true;
 }

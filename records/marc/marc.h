@@ -52,6 +52,9 @@ void marc_add_control(marc_record *marc, const char *tag, const char *text);
 void marc_add_field(marc_record *marc, const char *tag, char first, char second);
 void marc_add_subfield(marc_record *marc, char code, const char *text);
 
+/* Returns the 856 that gives an OpenURL, with its two subfields in `parts`. */
+marc_field marc_link_field(const char *link, marc_subfield parts[2]);
+
 /* Makes `id` the 001. An earlier 001 moves to a 035, together with its 003, as in "(DLC)123". */
 void marc_set_id(marc_record *marc, const char *id);
 

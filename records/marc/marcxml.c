@@ -142,12 +142,11 @@ static void write_datafield(xml_writer *xml, const marc_field *field)
     xml_fixed_markup(xml, MARKUP("</datafield>"), 0);
 }
 
-/* The second indicator says "a related resource", so that no one takes it for the full text. */
 static void write_link(xml_writer *xml, const char *link)
 {
-    marc_subfield label = {'y', "OpenURL", NULL};
-    marc_subfield address = {'u', link, &label};
-    write_datafield(xml, &(marc_field){.tag = "856", .indicators = "42", .subfields = &address});
+    marc_subfield parts[2];
+    marc_field field = marc_link_field(link, parts);
+    write_datafield(xml, &field);
 }
 
 static void write_fields(const marc_record *marc, xml_writer *xml)

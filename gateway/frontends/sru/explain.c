@@ -1,5 +1,6 @@
 #include "gateway/frontends/sru/explain.h"
 
+#include "gateway/frontends/opac_record.h"
 #include "gateway/search/sort_keys.h"
 #include "records/formats/formats.h"
 
@@ -174,6 +175,8 @@ static void write_schemas(xml_writer *xml, const config *config)
     for (const record_format *const *format = record_formats; *format; format++)
         if ((*format)->schema)
             write_schema(xml, (*format)->schema, (*format)->name, (*format)->title);
+    if (!config_schema(config, OPAC_SCHEMA_NAME))
+        write_schema(xml, OPAC_SCHEMA, OPAC_SCHEMA_NAME, "MARC 21 with holdings, in OPAC XML");
     for (guint i = 0; i < config->schemas->len; i++) {
         const user_schema *schema = config->schemas->pdata[i];
         write_schema(xml, schema->identifier, schema->name, schema->title);

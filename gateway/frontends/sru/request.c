@@ -5,7 +5,6 @@
 #include "cql/from_pqf.h"
 #include "cql/to_cql.h"
 #include "gateway/search/sort_keys.h"
-#include "records/formats/formats.h"
 
 #include <string.h>
 
@@ -160,11 +159,7 @@ static bool read_number(sru_request *self, const char *name, size_t least, size_
 static bool read_schema(sru_request *self, const config *config)
 {
     const char *name = parameters_get(self->given, "recordSchema");
-    self->user_schema = name ? config_schema(config, name) : NULL;
-    self->format = self->user_schema ? self->user_schema->from
-                   : name            ? format_for_schema(name)
-                                     : &format_marcxml;
-    if (!self->format)
+    if (!hit_schema_find(&self->schema, config, name))
         return diag_fail(&self->problem, DIAG_SCHEMA, name,
                          "explain lists the schemas that there are");
     return !parameters_get(self->given, "recordXPath") ||

@@ -1,6 +1,7 @@
 /* What an SRU or SRW request asks for, in any version. */
 #pragma once
 
+#include "gateway/frontends/hit_schema.h"
 #include "gateway/frontends/sru/facet_request.h"
 #include "gateway/search/search_request.h"
 
@@ -20,8 +21,7 @@ typedef struct {
     const char *query_text; /* It is CQL, even if the client sent PQF. */
     search_request request; /* Its database and caller are still to be set. */
     facet_request facets;
-    const record_format *format;
-    const user_schema *user_schema; /* The schema that XSLT makes from `format`, or NULL. */
+    hit_schema schema;
     bool as_string; /* Records are to be escaped as text, and not embedded as XML. */
     const char *stylesheet;
     bool warn_of_partial;

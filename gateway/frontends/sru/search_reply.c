@@ -3,19 +3,13 @@
 #include "base/append.h"
 #include "cql/to_xcql.h"
 #include "gateway/frontends/sru/facets.h"
+#include "gateway/frontends/sru/record_identifier.h"
 #include "gateway/frontends/sru/source_reports.h"
 #include "records/citation/openurl.h"
 
-typedef struct {
-    const record_format *format;
-    record *record;
-    const char *link;
-} shown_record;
-
-static void write_content(xml_writer *xml, const void *context)
+static void write_content(xml_writer *xml, const void *shown)
 {
-    const shown_record *shown = context;
-    shown->format->write(shown->record, shown->link, xml);
+    hit_schema_write(shown, xml);
 }
 
 static void write_markup(xml_writer *xml, const void *markup)
@@ -24,16 +18,11 @@ static void write_markup(xml_writer *xml, const void *markup)
 }
 
 static void write_in_user_schema(xml_writer *xml, const sru_request *request,
-                                 const shown_record *shown, GError **failure)
+                                 const shown_hit *shown, GError **failure)
 {
-    g_autoptr(GString) input = g_string_new(NULL);
-    g_auto(xml_writer) inner = xml_writer_on(input);
-    write_content(&inner, shown);
-    const user_schema *schema = request->user_schema;
-    g_autofree char *output =
-        stylesheet_apply(schema->stylesheet, input->str, *failure ? NULL : failure);
+    g_autofree char *output = hit_schema_transform(shown, *failure ? NULL : failure);
     if (output)
-        sru_write_record_data(xml, request, schema->identifier, write_markup, output);
+        sru_write_record_data(xml, request, request->schema.identifier, write_markup, output);
     else
         sru_write_surrogate(xml, request, DIAG_RECORD_NOT_IN_SCHEMA,
                             "the stylesheet has failed; srugate's log says why");
@@ -70,12 +59,14 @@ void search_reply_add(const sru_reply *reply, size_t index, xml_writer *xml, GEr
         g_autoptr(record) found = hit_record(hit);
         const char *link = openurl_of(found, NULL, hit->holders->source->name,
                                       exchange_resolver(reply->exchange, reply->database));
-        shown_record shown = {request->format, found,
-                              reply->database->link_in_record ? link : NULL};
-        if (request->user_schema)
+        shown_hit shown = {&request->schema, hit, found,
+                           reply->database->link_in_record ? link : NULL};
+        if (request->schema.user)
             write_in_user_schema(xml, request, &shown, failure);
         else
-            sru_write_record_data(xml, request, request->format->schema, write_content, &shown);
+            sru_write_record_data(xml, request, request->schema.identifier, write_content, &shown);
+        if (request->version != SRU_1_1)
+            xml_element(xml, "zs:recordIdentifier", record_identifier_of(found->arena, hit));
         xml_number_element(xml, "zs:recordPosition", position);
         xml_open(xml, "zs:extraRecordData");
         sru_write_provenance(xml, hit, link);

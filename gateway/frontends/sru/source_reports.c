@@ -101,6 +101,12 @@ void sru_write_provenance(xml_writer *xml, const hit *hit, const char *link)
             write_holding(xml, &g_array_index(each->holdings, holding, i));
         xml_close(xml);
     }
+    for (const possible_holder *each = hit->possible_holders; each; each = each->next) {
+        xml_open(xml, "possibleHolder");
+        xml_attribute(xml, "name", each->source->name);
+        xml_attribute(xml, "doubt", holder_doubt_name(each->doubt));
+        xml_close(xml);
+    }
     xml_element(xml, "openurl", link);
     xml_close(xml);
 }

@@ -4,6 +4,7 @@
 #include "base/text/decode.h"
 #include "gateway/frontends/page_reply.h"
 #include "gateway/frontends/sru/explain.h"
+#include "gateway/frontends/sru/record_identifier.h"
 #include "gateway/frontends/sru/scan_reply.h"
 #include "gateway/frontends/sru/search_reply.h"
 #include "gateway/frontends/sru/soap.h"
@@ -29,7 +30,7 @@ static void clear_call(void *context)
 {
     sru_call *call = context;
     if (call->stylesheet_failure)
-        log_line("schema \"%s\": %s", call->request.user_schema->name,
+        log_line("schema \"%s\": %s", call->request.schema.user->name,
                  call->stylesheet_failure->message);
     g_clear_error(&call->stylesheet_failure);
     xml_writer_clear(&call->xml);
@@ -124,7 +125,35 @@ static void on_page(void *context, const result_page *answer)
         (counted_search){PROTOCOL_SRU, call->database, call->request.query_text, false}, answer);
     begin_reply(call);
     page_reply_write(call->exchange, answer,
-                     (page_writer){write_next_hit, end_reply, call, call->request.user_schema});
+                     (page_writer){write_next_hit, end_reply, call, call->request.schema.user});
+}
+
+static holder_search_spec holders_wanted(const sru_call *call)
+{
+    holder_search_spec spec = exchange_holder_spec(call->exchange, call->database);
+    spec.timeout = call->request.request.timeout;
+    return spec;
+}
+
+static void complete_holders(void *context, const result_page *answer)
+{
+    sru_call *call = context;
+    holder_search_spec spec = holders_wanted(call);
+    exchange_wait_for(call->exchange, holder_search_complete(&spec, answer, on_page, call));
+}
+
+static pending_search *begin_search(sru_call *call)
+{
+    sru_request *asked = &call->request;
+    holder_search_spec spec = holders_wanted(call);
+    if (asked->operation == SRU_SCAN)
+        return searcher_scan(spec.searcher, &asked->request, on_page, call, &asked->problem);
+    if (record_identifier_is_sought(&asked->request))
+        return record_identifier_search(call->exchange->arena, &spec, &asked->request, on_page,
+                                        call, &asked->problem);
+    return corrected_search_begin(spec.searcher, &asked->request,
+                                  asked->schema.format ? on_page : complete_holders, call,
+                                  &asked->problem);
 }
 
 /* A scan's terms are in no result set, so the most that they will take is counted beforehand. */
@@ -147,9 +176,7 @@ static bool ask_sources(sru_call *call)
         asked->warn_of_partial = call->database->warn_of_partial;
     asked->request.database = call->database;
     asked->request.caller = exchange->caller.name;
-    pending_search *search =
-        (asked->operation == SRU_SCAN ? searcher_scan : corrected_search_begin)(
-            exchange->services->searcher, &asked->request, on_page, call, &asked->problem);
+    pending_search *search = begin_search(call);
     if (search)
         exchange_wait_for(exchange, search);
     return search;

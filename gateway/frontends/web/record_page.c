@@ -1,7 +1,5 @@
 /* /record: one hit in full, as a page or as a file. */
-#include "base/for_each.h"
 #include "base/text/text.h"
-#include "cql/to_cql.h"
 #include "gateway/frontends/page_reply.h"
 #include "gateway/frontends/web/causes.h"
 #include "gateway/frontends/web/code_names.h"
@@ -9,7 +7,7 @@
 #include "gateway/frontends/web/hit_file.h"
 #include "gateway/frontends/web/hit_values.h"
 #include "gateway/frontends/web/pages.h"
-#include "gateway/search/holder_search.h"
+#include "gateway/search/hit_lookup.h"
 #include "records/citation/credits.h"
 #include "records/links.h"
 
@@ -17,12 +15,9 @@
 
 typedef struct {
     search_form form;
-    search_form lookup; /* A search for its id, if the first search no longer finds it. */
-    size_t at;          /* The position that the link names. */
-    bool looks_around;  /* The positions on both sides of that are being read. */
-    hit_file *file;     /* NULL for a page */
-    const possible_holder *possible;
-    size_t possible_count;
+    size_t at;         /* The position that the link names. */
+    bool looks_around; /* The positions on both sides of that are being read. */
+    hit_file *file;    /* NULL for a page */
 } record_call;
 
 static const char *element_text(const exchange *exchange, dc_element element, const char *text)
@@ -82,10 +77,10 @@ static json_t *link_values(record *record)
     return all;
 }
 
-static json_t *unsure_values(const record_call *call)
+static json_t *unsure_values(const hit *hit)
 {
     json_t *all = json_array();
-    FOR_EACH_IN (const possible_holder, each, call->possible, call->possible_count)
+    for (const possible_holder *each = hit->possible_holders; each; each = each->next)
         json_array_append_new(all, json_pack("{s:s, s:b, s:b}", "label", source_title(each->source),
                                              "has_similar", each->doubt == DOUBT_SIMILAR,
                                              "has_failed", each->doubt == DOUBT_UNANSWERED));
@@ -110,8 +105,9 @@ static void render(const record_call *call, const result_page *one)
     json_object_set_new(values, "editions",
                         hit_values_editions(form, one, result_page_work(one, 0)));
     json_object_update_new(values,
-                           json_pack("{s:o, s:O, s:o, s:o, s:s?}", "unsure", unsure_values(call),
-                                     "heading", json_object_get(values, "title"), "elements",
+                           json_pack("{s:o, s:O, s:o, s:o, s:s?}", "unsure",
+                                     unsure_values(one->hits->pdata[0]), "heading",
+                                     json_object_get(values, "title"), "elements",
                                      element_values(form->exchange, credits_in_dc(view.record)),
                                      "marc", marc_values(record_marc(view.record)), "back",
                                      form->cql ? link_back(form, position) : NULL));
@@ -143,59 +139,41 @@ static void end_reply(void *context)
     http_message_finish(((record_call *)context)->form.exchange->http, HTTP_OK, NULL);
 }
 
-static void write_reply(record_call *call, const result_page *one)
+static void write_reply(void *context, const result_page *one)
 {
+    record_call *call = context;
     page_reply_write(call->form.exchange, one, (page_writer){write_hit, end_reply, call, false});
 }
 
-static void on_holders(void *context, const result_page *one, const GArray *possible)
+/* A list that is narrowed to one library, or to a few, still names the holders among all. The
+ * spec's database is NULL if no holders are to be looked for. */
+static holder_search_spec holders_wanted(const record_call *call)
 {
-    record_call *call = context;
-    if (possible->len > 0)
-        call->possible = arena_memdup(call->form.exchange->arena, possible->data,
-                                      possible->len * sizeof(possible_holder));
-    call->possible_count = possible->len;
-    write_reply(call, one);
-}
-
-/* A list that is narrowed to one library, or to a few, still names the holders among all. */
-static void find_holders(record_call *call, const result_page *one)
-{
-    exchange *exchange = call->form.exchange;
-    const config *settings = exchange->caller.config;
-    holder_search_spec spec = {exchange->services->searcher, settings,
-                               settings->everything.matches ? &settings->everything
-                                                            : call->form.database,
-                               exchange->caller.name};
-    exchange_wait_for(exchange, holder_search_begin(&spec, one, on_holders, call));
+    const exchange *exchange = call->form.exchange;
+    const database_settings *all = &exchange->caller.config->everything;
+    const database_settings *listed = call->form.database;
+    holder_search_spec spec = exchange_holder_spec(exchange, all->matches ? all : listed);
+    if (call->file || !listed || !listed->matches)
+        spec.database = NULL;
+    return spec;
 }
 
 static void reply_with(record_call *call, const result_page *answer, size_t index)
 {
     search_form_keep_correction(&call->form, answer);
-    g_auto(result_page) one = result_page_new(call->lookup.cql ? call->at : answer->start + index);
+    g_auto(result_page) one = result_page_new(answer->start + index);
     one.hit_total = answer->hit_total;
     one.grouped = answer->grouped;
     g_ptr_array_add(one.hits, answer->hits->pdata[index]);
     if (result_page_work(answer, index))
         g_array_append_vals(one.works, result_page_work(answer, index), 1);
-    if (call->file || !call->form.database->matches) {
+    holder_search_spec spec = holders_wanted(call);
+    if (!spec.database) {
         write_reply(call, &one);
         return;
     }
     g_ptr_array_extend(one.reports, answer->reports, NULL, NULL);
-    find_holders(call, &one);
-}
-
-/* Since the link was made, a store may have gained or lost another record with the same id. A
- * search for the link's id still finds the right one first. */
-static bool has_id(const record_call *call, const holder *each, const char *id)
-{
-    arena *arena = call->form.exchange->arena;
-    const char *plain = source_plain_id(arena, each->source, each->id);
-    return g_strcmp0(each->id, id) == 0 ||
-           (call->lookup.cql && plain &&
-            g_strcmp0(plain, source_plain_id(arena, each->source, id)) == 0);
+    exchange_wait_for(call->form.exchange, holder_search_begin(&spec, &one, write_reply, call));
 }
 
 static bool is_wanted(const record_call *call, const hit *hit, size_t position)
@@ -204,7 +182,7 @@ static bool is_wanted(const record_call *call, const hit *hit, size_t position)
     const char *id = parameters_get(&call->form.given, "id");
     for (const holder *each = hit->holders; each; each = each->next)
         if ((!source || g_ascii_strcasecmp(each->source->name, source) == 0) &&
-            (id ? has_id(call, each, id) : position == call->at))
+            (id ? g_strcmp0(each->id, id) == 0 : position == call->at))
             return true;
     return false;
 }
@@ -245,21 +223,31 @@ static void report_absence(exchange *exchange, const result_page *answer)
                                 "Its source no longer gives it. Search for it by its title."));
 }
 
+static void on_found_by_id(void *context, const result_page *answer)
+{
+    record_call *call = context;
+    result_page placed = *answer;
+    placed.start = call->at;
+    if (answer->hits->len > 0)
+        write_reply(call, &placed);
+    else
+        report_absence(call->form.exchange, answer);
+}
+
+/* For a link whose search no longer finds the record, or that has no search. */
 static bool search_by_id(record_call *call)
 {
     exchange *exchange = call->form.exchange;
-    const char *source = parameters_get(&call->form.given, "source");
+    const char *name = parameters_get(&call->form.given, "source");
     const char *id = parameters_get(&call->form.given, "id");
-    const database_settings *database =
-        source ? config_database(exchange->caller.config, source) : NULL;
-    if (call->lookup.cql || !database || !id)
-        return false;
-    call->lookup = (search_form){.exchange = exchange,
-                                 .given.arena = exchange->arena,
-                                 .database = database,
-                                 .searched = database,
-                                 .cql = cql_clause(exchange->arena, "rec.id", id)};
-    return search(call, &call->lookup, 1, HITS_IN_PAGE);
+    const source_settings *source = name ? config_source(exchange->caller.config, name) : NULL;
+    holder_search_spec spec = holders_wanted(call);
+    g_autoptr(diag) problem = NULL;
+    pending_search *begun =
+        source && id ? hit_lookup_begin(&spec, source, id, on_found_by_id, call, &problem) : NULL;
+    if (begun)
+        exchange_wait_for(exchange, begun);
+    return begun;
 }
 
 static void on_hits(void *context, const result_page *answer)
