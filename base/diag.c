@@ -1,6 +1,7 @@
 #include "base/diag.h"
 
 #include <yaz/diagsrw.h>
+#include <yaz/srw.h>
 
 static diag *create(diag_code code, const char *details, const char *reason, va_list arguments)
     G_GNUC_PRINTF(3, 0);
@@ -8,7 +9,7 @@ static diag *create(diag_code code, const char *details, const char *reason, va_
 static diag *create(diag_code code, const char *details, const char *reason, va_list arguments)
 {
     diag *problem = g_new(diag, 1);
-    *problem = (diag){code, g_strdup(details), g_strdup_vprintf(reason, arguments)};
+    *problem = (diag){code, g_strdup(details), g_strdup_vprintf(reason, arguments), 0};
     return problem;
 }
 
@@ -31,9 +32,22 @@ void diag_set(diag **out, diag_code code, const char *details, const char *reaso
     va_end(arguments);
 }
 
+void diag_set_bib1(diag **out, int bib1, const char *details, const char *reason, ...)
+{
+    if (*out)
+        return;
+    va_list arguments;
+    va_start(arguments, reason);
+    *out = create(yaz_diag_bib1_to_srw(bib1), details, reason, arguments);
+    (*out)->bib1 = bib1;
+    va_end(arguments);
+}
+
 diag *diag_copy(const diag *problem)
 {
-    return diag_new(problem->code, problem->details, "%s", problem->reason);
+    diag *copy = diag_new(problem->code, problem->details, "%s", problem->reason);
+    copy->bib1 = problem->bib1;
+    return copy;
 }
 
 void diag_free(diag *problem)

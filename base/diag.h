@@ -77,6 +77,7 @@ typedef struct {
     diag_code code;
     char *details; /* for programs: what the standard prescribes for this number, or NULL */
     char *reason;  /* for people */
+    int bib1;      /* Z39.50's number, if the diagnostic was raised with one; otherwise 0 */
 } diag;
 
 diag *diag_new(diag_code code, const char *details, const char *reason, ...) G_GNUC_PRINTF(3, 4);
@@ -90,6 +91,12 @@ void diag_set(diag **out, diag_code code, const char *details, const char *reaso
 
 /* Calls diag_set() and evaluates to false, so that a function can `return diag_fail(...)`. */
 #define diag_fail(...) (diag_set(__VA_ARGS__), false)
+
+/* These do the same with a number of Z39.50's Bib-1 set, from <yaz/diagbib1.h>. The code is then
+ * SRU's nearest. A Z39.50 client gets `details` as the addinfo, or the reason if that is NULL. */
+void diag_set_bib1(diag **out, int bib1, const char *details, const char *reason, ...)
+    G_GNUC_PRINTF(4, 5);
+#define diag_fail_bib1(...) (diag_set_bib1(__VA_ARGS__), false)
 
 /* Returns the standard's name for the number, followed by the reason. The caller frees it. */
 char *diag_message(const diag *problem);

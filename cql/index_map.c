@@ -7,6 +7,19 @@
 
 #include <string.h>
 
+static const char *without_default_prefix(const char *name)
+{
+    return text_after(name, "dc.") ? text_after(name, "dc.") : name;
+}
+
+static const cql_index_map *find_mapping(const cql_index_map *map, const char *name)
+{
+    while (map &&
+           g_ascii_strcasecmp(without_default_prefix(map->name), without_default_prefix(name)) != 0)
+        map = map->next;
+    return map;
+}
+
 static bool read_attribute(arena *arena, const char *text, bib1_attribute *attribute)
 {
     if (!g_regex_match_simple("^[1-9][0-9]?=[A-Za-z0-9_./:-]+$", text, 0, 0))
@@ -56,7 +69,7 @@ static cql_index_map *add_mapping(const cql_index_map **map, arena *arena, const
                   misspelt_index(index)->name);
         return NULL;
     }
-    if (cql_index_map_find(*map, name)) {
+    if (find_mapping(*map, name)) {
         error_set(error, "%s is mapped twice", name);
         return NULL;
     }
@@ -108,15 +121,9 @@ const cql_index_map *cql_index_map_join(arena *arena, const cql_index_map *first
     return copy;
 }
 
-static const char *without_default_prefix(const char *name)
-{
-    return text_after(name, "dc.") ? text_after(name, "dc.") : name;
-}
-
 const cql_index_map *cql_index_map_find(const cql_index_map *map, const char *name)
 {
-    while (map &&
-           g_ascii_strcasecmp(without_default_prefix(map->name), without_default_prefix(name)) != 0)
-        map = map->next;
-    return map;
+    const cql_index_map *found = find_mapping(map, name);
+    const char *local = found ? NULL : bib1_local_index(name);
+    return local ? find_mapping(map, local) : found;
 }

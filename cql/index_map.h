@@ -36,5 +36,6 @@ const cql_index_map *cql_index_map_join(arena *arena, const cql_index_map *first
                                         const cql_index_map *second);
 
 /* Returns the mapping for an index, or NULL. `name` is the standard name of an index that srugate
- * knows, and otherwise the `resolved` name from the query. */
+ * knows, and otherwise the `resolved` name from the query. A name such as bib1-16 also finds the
+ * mapping of callNumber: see bib1_local_index(). */
 const cql_index_map *cql_index_map_find(const cql_index_map *map, const char *name);

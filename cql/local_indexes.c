@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text/text.h"
+#include "cql/bib1.h"
 
 enum { DEFAULT_COUNT = FIELD_DEFINED - FIELD_CALL_NUMBER };
 
@@ -109,7 +110,10 @@ const cql_index *local_index_of_books(arena *arena, const local_indexes *indexes
 {
     if (clause->index)
         return clause->index;
-    size_t at = find_element(indexes, without_prefix(clause->index_name.resolved));
+    const char *name = without_prefix(clause->index_name.resolved);
+    size_t at = find_element(indexes, name);
+    if ((at == LOCAL_FIELD_COUNT || !indexes->names[at]) && bib1_local_index(name))
+        at = find_element(indexes, bib1_local_index(name));
     if (at == LOCAL_FIELD_COUNT || !indexes->names[at])
         return NULL;
     cql_index found = {.name = indexes->names[at],
@@ -129,8 +133,10 @@ cql_fields fields_of_authorities(cql_fields of_books)
 
 const cql_index *local_index_of_authorities(arena *arena, const cql_node *clause)
 {
-    if (!clause->index)
-        return find_authority_index(without_prefix(clause->index_name.resolved));
+    if (!clause->index) {
+        const char *name = without_prefix(clause->index_name.resolved);
+        return find_authority_index(bib1_local_index(name) ? bib1_local_index(name) : name);
+    }
     cql_index *found = arena_memdup(arena, clause->index, sizeof *found);
     found->fields = fields_of_authorities(found->fields);
     return found;

@@ -223,7 +223,7 @@ static bool write_date(pqf_writer *w, const cql_word *part, int relation)
 
 static bool choose_index(pqf_writer *w, const cql_index *index, const char *name)
 {
-    w->use = index ? index->use : 0;
+    w->use = index ? index->use : bib1_use_of_index(name);
     w->mapped = cql_index_map_find(w->map, index ? index->name : name);
     return w->mapped ? w->mapped->count > 0 : w->use != 0;
 }

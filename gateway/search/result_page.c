@@ -47,7 +47,7 @@ static source_report *copy_report(arena *arena, const source_report *original)
     if (problem)
         copy->problem = arena_memdup(arena,
                                      &(diag){problem->code, arena_strdup(arena, problem->details),
-                                             arena_strdup(arena, problem->reason)},
+                                             arena_strdup(arena, problem->reason), problem->bib1},
                                      sizeof *problem);
     return copy;
 }

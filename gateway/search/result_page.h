@@ -86,10 +86,11 @@ typedef struct {
     set_label set;
     page_correction correction;
 
-    GPtrArray *terms;    /* of scan_term, for a scan */
-    bool has_first_term; /* the page begins with the index's first term */
-    bool has_last_term;  /* the page ends with the index's last term */
-    arena *arena;        /* only a copy has one */
+    GPtrArray *terms;     /* of scan_term, for a scan */
+    size_t term_position; /* where on the page the query's term is, or would be; from 1 */
+    bool has_first_term;  /* the page begins with the index's first term */
+    bool has_last_term;   /* the page ends with the index's last term */
+    arena *arena;         /* only a copy has one */
 } result_page;
 
 typedef void page_fn(void *context, const result_page *page);

@@ -74,6 +74,7 @@ static void choose_terms(const pending_scan *self, result_page *page)
         first = earlier ? earlier : first;
         count += earlier != NULL;
     }
+    page->term_position = count - self->after + !self->skips_start;
     page->has_first_term = first && !g_tree_node_previous(first);
     for (; first && count > 0; first = g_tree_node_next(first), count--)
         g_ptr_array_add(page->terms, g_tree_node_value(first));

@@ -34,8 +34,8 @@ bool sort_keys_include(const cql_index *index)
     return field_of(index) < FILING_FIELDS;
 }
 
-static sort_key *add_key(sort_order *order, const char *index_name, const char *written,
-                         diag **problem)
+sort_key *sort_keys_add(sort_order *order, const char *index_name, const char *written,
+                        diag **problem)
 {
     if (order->count == MAX_SORT_KEYS) {
         g_autofree char *most = g_strdup_printf("%d", MAX_SORT_KEYS);
@@ -63,7 +63,7 @@ static bool set_missing_action(sort_key *key, const char *name)
     return false;
 }
 
-static bool set_missing_value(sort_key *key, const char *value, diag **problem)
+bool sort_key_set_missing_value(sort_key *key, const char *value, diag **problem)
 {
     date_span span;
     key->missing = MISSING_VALUE;
@@ -81,7 +81,7 @@ static bool read_modifier(sort_key *key, const cql_modifier *modifier, diag **pr
     const char *name = modifier->name.resolved;
     const char *value = g_strcmp0(modifier->comparison, "=") == 0 ? modifier->value : NULL;
     if (value && g_str_equal(name, "sort.missingvalue"))
-        return set_missing_value(key, value, problem);
+        return sort_key_set_missing_value(key, value, problem);
     if (value && g_str_equal(name, "sort.locale"))
         return (sort_locale_is_known(value) && g_strlcpy(key->locale, value, sizeof key->locale)) ||
                diag_fail(problem, DIAG_SORT_SEQUENCE, value, "\"%s\" is no locale", value);
@@ -104,7 +104,7 @@ bool sort_keys_from_query(const cql_query *query, sort_order *order, diag **prob
 {
     for (const cql_sort_key *each = query->sort_keys; each; each = each->next) {
         sort_key *key =
-            add_key(order, each->index_name.resolved, each->index_name.written, problem);
+            sort_keys_add(order, each->index_name.resolved, each->index_name.written, problem);
         if (!key)
             return false;
         for (const cql_modifier *modifier = each->modifiers; modifier; modifier = modifier->next)
@@ -142,7 +142,7 @@ static bool read_key(arena *arena, const char **text, sort_order *order, diag **
     const char *name = parts[PATH];
     while (strpbrk(name, "/:"))
         name = strpbrk(name, "/:") + 1;
-    sort_key *key = add_key(order, name, parts[PATH], problem);
+    sort_key *key = sort_keys_add(order, name, parts[PATH], problem);
     if (!key)
         return false;
 
@@ -154,7 +154,7 @@ static bool read_key(arena *arena, const char **text, sort_order *order, diag **
     key->descending = !ascending;
     key->missing = MISSING_HIGH;
     if (*parts[MISSING] && quoted)
-        return set_missing_value(key, parts[MISSING], problem);
+        return sort_key_set_missing_value(key, parts[MISSING], problem);
     return !*parts[MISSING] || set_missing_action(key, parts[MISSING]) ||
            diag_fail(problem, DIAG_SORT_MISSING_ACTION, parts[MISSING],
                      "missingValue is highValue, lowValue, omit, abort or a quoted text");

@@ -211,8 +211,8 @@ static void read_scan(sru_request *self, const config *config)
         refuse_missing(self, "scanClause");
     else if (read_number(self, "responsePosition", 0, &self->request.start) &&
              read_number(self, "maximumTerms", 1, &self->request.count))
-        self->query = (clause ? cql_parse : cql_from_pqf)(clause ? clause : pqf, &config->cql,
-                                                          &self->problem);
+        self->query = (clause ? cql_parse : cql_from_pqf_scan)(clause ? clause : pqf, &config->cql,
+                                                               &self->problem);
 }
 
 sru_request sru_request_read(const parameters *given, sru_version highest, const config *config)
