@@ -35,7 +35,7 @@ static void finish(hit_lookup *self, const result_page *page)
 
 static void report_silence(result_page *page, const source_settings *source)
 {
-    diag why = {DIAG_UNAVAILABLE, NULL, "it did not say whether it holds the item"};
+    diag why = {.code = DIAG_UNAVAILABLE, .reason = "it did not say whether it holds the item"};
     source_report report = {.source = source,
                             .state = SOURCE_ERROR,
                             .problem = arena_memdup(page->arena, &why, sizeof why)};
