@@ -76,13 +76,21 @@ static const char *join_halves(arena *scratch, const char *letter)
     return letter;
 }
 
+/* A letter follows in the test, since an accent in the wrong place would move on to that. */
+static bool reads_back(marc8_encoder *self, arena *scratch, const char *bytes, const char *letter)
+{
+    const char *followed = arena_printf(scratch, "%sx", bytes);
+    const char *read =
+        charset_decode(&self->checker, scratch, followed, strlen(followed), &(unsigned){0});
+    return g_str_has_prefix(read, letter) && g_str_equal(read + strlen(letter), "x");
+}
+
 static const char *encode_letter(marc8_encoder *self, arena *scratch, const char *letter)
 {
     letter = join_halves(scratch, letter);
     for (const char *form = letter; form; form = split_accent(scratch, form)) {
         const char *bytes = convert(self, scratch, form);
-        if (bytes && g_str_equal(letter, charset_decode(&self->checker, scratch, bytes,
-                                                        strlen(bytes), &(unsigned){0})))
+        if (bytes && reads_back(self, scratch, bytes, letter))
             return bytes;
     }
     return NULL;
@@ -102,15 +110,16 @@ static void append_letter(marc8_encoder *self, const char *bytes)
     self->return_size = is_enclosed ? strlen(last) : 0;
 }
 
-static void append_references(marc8_encoder *self, const char *letter)
+/* For a letter that MARC-8 lacks, or one of whose accents it lacks. */
+static void append_characters(marc8_encoder *self, arena *scratch, const char *letter)
 {
     for (; *letter; letter = g_utf8_next_char(letter)) {
-        if (g_ascii_isprint(*letter) && *letter != '&')
-            g_string_append_c(self->out, *letter);
-        else
-            g_string_append_printf(self->out, "&#x%04X;", g_utf8_get_char(letter));
+        gunichar c = g_utf8_get_char(letter);
+        const char *alone = arena_strndup(scratch, letter, g_utf8_next_char(letter) - letter);
+        bool needs_reference = c < ' ' || c == '&' || g_unichar_ismark(c);
+        const char *bytes = needs_reference ? NULL : encode_letter(self, scratch, alone);
+        append_letter(self, bytes ? bytes : arena_printf(scratch, "&#x%04X;", c));
     }
-    *self->script = '\0';
 }
 
 static bool spans_next_letter(const char *mark)
@@ -156,11 +165,11 @@ static void encode_all(marc8_encoder *self, const char *text, bool has_reference
             continue;
         }
         const char *letter = arena_strndup(scratch, text, end - text);
-        const char *bytes = end == text + 1 ? NULL : encode_letter(self, scratch, letter);
+        const char *bytes = end == g_utf8_next_char(text) ? NULL : encode_letter(self, scratch, letter);
         if (bytes)
             append_letter(self, bytes);
         else
-            append_references(self, letter);
+            append_characters(self, scratch, letter);
     }
 }
 
