@@ -165,7 +165,8 @@ static void encode_all(marc8_encoder *self, const char *text, bool has_reference
             continue;
         }
         const char *letter = arena_strndup(scratch, text, end - text);
-        const char *bytes = end == g_utf8_next_char(text) ? NULL : encode_letter(self, scratch, letter);
+        const char *bytes =
+            end == g_utf8_next_char(text) ? NULL : encode_letter(self, scratch, letter);
         if (bytes)
             append_letter(self, bytes);
         else

@@ -22,7 +22,8 @@ TEST(marc8, text_gets_the_codes_of_the_standard)
 {
     static const char *const cases[][2] = {
         {"Salt & pepper", "Salt & pepper"},
-        {"Čůł", "\xE9" "C\xEAu\xB1"},
+        {"Čůł", "\xE9"
+                "C\xEAu\xB1"},
         {"ợ", "\xF2\xBC"},
         {"t\u0361s", "\xEBt\xECs"},
         {"t\uFE20s\uFE21", "\xEBt\xECs"},
@@ -53,9 +54,11 @@ TEST(marc8, every_kind_of_character_reads_back)
 TEST(marc8, any_mixture_of_scripts_and_accents_reads_back)
 {
     static const char *const pieces[] = {
-        "a", "Ř", "ệ", " ", "&", "&amp;", "&#65;", "&#x41;", "#", ";", "中", "书", "한", "й", "ё", "Ґ",
-        "ά", "Ω", "ש", "\u05B8", "ب", "\u064E", "²", "₂", "ก", "\u0E31", "𠮷", "\u0301", "\u030C",
-        "\u0350", "\u0361", "\u0360", "\uFE21", "\u200D", "\t", "\u3000", "€", "ß"};
+        "a",      "Ř",      "ệ",  " ",      "&",      "&amp;",  "&#65;",  "&#x41;",
+        "#",      ";",      "中", "书",     "한",     "й",      "ё",      "Ґ",
+        "ά",      "Ω",      "ש",  "\u05B8", "ب",      "\u064E", "²",      "₂",
+        "ก",      "\u0E31", "𠮷", "\u0301", "\u030C", "\u0350", "\u0361", "\u0360",
+        "\uFE21", "\u200D", "\t", "\u3000", "€",      "ß"};
     g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
     for (int i = 0; i < 5000; i++) {
         g_autoptr(GString) text = g_string_new(NULL);
