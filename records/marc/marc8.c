@@ -100,7 +100,8 @@ static const char *encode_letter(marc8_encoder *self, arena *scratch, const char
 static void append_letter(marc8_encoder *self, const char *bytes)
 {
     const char *last = strrchr(bytes, ESCAPE);
-    bool is_enclosed = *bytes == ESCAPE && strchr(bytes + 1, ESCAPE) == last;
+    bool is_enclosed = *bytes == ESCAPE && strchr(bytes + 1, ESCAPE) == last &&
+                       (g_str_equal(last + 1, "(B") || g_str_equal(last + 1, "s"));
     size_t opening = !is_enclosed ? 0 : g_ascii_isalpha(bytes[1]) ? 2 : 3;
     bool continues = opening > 0 && strncmp(self->script, bytes, opening) == 0;
     if (continues)
