@@ -83,15 +83,18 @@ endif
 nodist_libsoap_a_SOURCES = generated/srwC.c
 libsoap_a_CFLAGS = -w $(SANITIZERS)
 
-BUILT_SOURCES = generated/srwC.c generated/srw.wsdl.inc generated/pages.inc generated/systems.inc
+BUILT_SOURCES = generated/srwC.c generated/srw.wsdl.inc generated/openapi.json.inc \
+	generated/pages.inc generated/systems.inc
 CLEANFILES = generated/*
 
 generated/srwC.c: gateway/frontends/sru/srw.gsoap
 	$(AM_V_GEN)$(MKDIR_P) generated && \
 	$(SOAPCPP2) -c -w -x -psrw -dgenerated $< 2>generated/log || { cat generated/log; false; }
 
-generated/%.inc: gateway/frontends/sru/%
-	$(AM_V_GEN)$(MKDIR_P) generated && od -An -v -tx1 $< | sed "s/ \(..\)/'\\\\x\1',/g" >$@
+generated/srw.wsdl.inc: gateway/frontends/sru/srw.wsdl
+generated/openapi.json.inc: gateway/frontends/api/openapi.json
+generated/srw.wsdl.inc generated/openapi.json.inc:
+	$(AM_V_GEN)$(MKDIR_P) generated && od -An -v -tx1 $^ | sed "s/ \(..\)/'\\\\x\1',/g" >$@
 
 # The pages' files, their translations and the systems' profiles are built in, and installed too, for
 # a library to copy and change.
@@ -130,7 +133,7 @@ dist-hook:
 	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +
 
 EXTRA_DIST = gateway/frontends/sru/srw.gsoap gateway/frontends/sru/srw.wsdl quickstart $(wildcard $(srcdir)/bench/*.py) \
-	debian docs etc tests \
+	gateway/frontends/api/openapi.json debian docs etc tests \
 	.ci .clang-format .clang-tidy .flake8
 
 .PHONY: bench messages tidy

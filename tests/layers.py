@@ -48,6 +48,7 @@ PUBLIC = {
     "gateway/frontends/sru": {"sru.h"},
     "gateway/frontends/oai": {"provider.h"},
     "gateway/frontends/feed": {"feed.h"},
+    "gateway/frontends/api": {"api.h"},
 }
 
 

@@ -60,6 +60,13 @@ void exchange_add_state_headers(exchange *exchange, const result_page *page)
         http_message_set_header(exchange->http, "Srugate-Rerun", "true");
 }
 
+const char *exchange_root(const exchange *exchange)
+{
+    const char *url = exchange->caller.config->public_url;
+    const char *path = url ? strchr(strstr(url, "://") + strlen("://"), '/') : NULL;
+    return path ? path : "";
+}
+
 const char *exchange_url(const exchange *exchange, const char *front_end, const char *name)
 {
     g_autofree char *escaped = g_uri_escape_string(name, NULL, false);

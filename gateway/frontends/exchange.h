@@ -49,6 +49,9 @@ void exchange_clear(exchange *exchange);
 /* Sets the headers that say which sources are missing from the page, and whether it is a rerun. */
 void exchange_add_state_headers(exchange *exchange, const result_page *page);
 
+/* What stands before the gateway's own paths: "", or the path of its public-url. */
+const char *exchange_root(const exchange *exchange);
+
 /* An address such as https://example.org/oai/NAME, where "oai" is the front end. `name` may be "".
  */
 const char *exchange_url(const exchange *exchange, const char *front_end, const char *name);

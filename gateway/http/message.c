@@ -130,24 +130,24 @@ void http_message_finish(http_message *message, unsigned status, const char *con
     message->transport->send(message);
 }
 
-static bool offer_error(http_message *message, unsigned status)
+static bool offer_error(http_message *message, unsigned status, const char *reason)
 {
     if (status < HTTP_BAD_REQUEST || message->status || !message->send_error)
         return false;
     g_string_truncate(message->reply, 0);
-    return g_steal_pointer(&message->send_error)(message->error_context, status);
+    return g_steal_pointer(&message->send_error)(message->error_context, status, reason);
 }
 
 void http_message_send_text(http_message *message, unsigned status, const char *format, ...)
 {
-    if (offer_error(message, status))
-        return;
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
 
     g_autofree char *line = text_one_line(text);
+    if (offer_error(message, status, line))
+        return;
     g_string_printf(message->reply, "%s\n", line);
     http_message_finish(message, status, "text/plain; charset=utf-8");
 }

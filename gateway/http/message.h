@@ -51,7 +51,7 @@ struct http_message {
     /* It may finish the message in another way than http_message_send_text() would, and then
      * returns true. It is offered only the first error, since its own reply may be refused as too
      * large. */
-    bool (*send_error)(void *context, unsigned status);
+    bool (*send_error)(void *context, unsigned status, const char *reason);
     void *error_context;
 
     /* For the access log. Either text may be NULL. */

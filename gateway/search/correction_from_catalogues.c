@@ -84,7 +84,8 @@ static bool start_search(catalogue_correcting *self, const cql_query *query, siz
                             .count = count,
                             .caller = spec->caller,
                             .timeout = MAX(left / 2, 1),
-                            .has_lifetime = true};
+                            .has_lifetime = true,
+                            .is_trial = true};
     g_autoptr(diag) problem = NULL;
     if (query && self->searches++ < MOST_SEARCHES)
         self->search = searcher_search(spec->searcher, &asked, done, self, &problem);

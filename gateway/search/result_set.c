@@ -30,6 +30,7 @@ typedef struct {
     bool is_grouped; /* `first` and `last` are those of a work_range */
     work_id work;
     bool with_editions;
+    bool groups_all;
     set_label label;
     char *caller;
     char *client_query;
@@ -76,8 +77,8 @@ static size_t last_allowed(const page_waiter *waiter)
 
 static work_range work_range_of(const page_waiter *waiter)
 {
-    return (work_range){waiter->first, waiter->last, deepest_position(waiter->set), waiter->work,
-                        waiter->with_editions};
+    return (work_range){waiter->first, waiter->last,          deepest_position(waiter->set),
+                        waiter->work,  waiter->with_editions, waiter->groups_all};
 }
 
 /* Returns whether the list lacks hits for the page, and gives the positions that it needs next. */
@@ -329,6 +330,7 @@ pending_search *result_set_read(result_set *set, const search_request *request,
                             .is_grouped = search_request_groups(request),
                             .work = request->work,
                             .with_editions = request->with_editions,
+                            .groups_all = request->with_editions && !request->takes_known_editions,
                             .label = *label,
                             .caller = g_strdup(request->caller),
                             .client_query = g_strdup(client_query),

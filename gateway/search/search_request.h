@@ -37,11 +37,14 @@ typedef struct search_request {
     facet_selection facets; /* what the stores are to count among all their hits */
     bool explains;          /* each hit of a new search is to say how it got its score */
     grouping group;
-    work_id work;       /* if it is not 0, the list is of that work's editions */
-    bool with_editions; /* each work on the page is to come with all its editions */
+    work_id work;              /* if it is not 0, the list is of that work's editions */
+    bool with_editions;        /* each work on the page is to come with all its editions */
+    bool takes_known_editions; /* those are only the ones among the hits that the page needs */
     correction_use correcting;
     const char *correction; /* an earlier page's, to be applied without trying the query itself */
     char list[SECRET_SIZE]; /* a name by which a reader comes back to the same set; or "" */
+    bool continues_list;    /* an earlier page has had that name */
+    bool is_trial; /* the gateway asks for itself, so a client's same search is a new one */
 } search_request;
 
 /* Reads the request's `group` from "works" or "none", and its `work` from an id in the form of

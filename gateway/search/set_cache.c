@@ -60,6 +60,7 @@ typedef struct {
     milliseconds began;
     milliseconds used;
     memory_usage_item memory;
+    bool is_trial; /* no client has asked for it yet */
 } cached_set;
 
 typedef struct {
@@ -488,11 +489,12 @@ static cached_set *choose_set(set_cache *self, const search_plan *plan,
     if (request->start == 1)
         earlier = counted && request->count > 0 && is_recent(counted) ? counted : NULL;
     label->rerun = request->start > 1 && !earlier;
-    label->is_new_search = request->start == 1 && !earlier && !request->work;
+    label->is_new_search = request->start == 1 && (!earlier || earlier->is_trial) && !request->work;
     /* A work's editions come from the list in which the reader has seen its row. */
     g_autofree char *works_key = request->work && !earlier ? key_of_works(plan, request) : NULL;
     earlier = works_key ? find_set(self, works_key) : earlier;
     cached_set *chosen = earlier ? earlier : reuse_or_begin(self, plan, request);
+    chosen->is_trial = request->is_trial;
     share_key(add_key(chosen, request->count == 0 ? counted_key : begun_key));
     if (request->count > 0 && counted && earlier == counted)
         remove_shared_key(self, counted_key);
@@ -525,6 +527,7 @@ pending_search *set_cache_read(set_cache *cache, const search_plan *plan,
     g_autofree char *client_query = named ? NULL : client_query_of(plan, request);
     set_label label = {0};
     cached_set *chosen = named ? named : choose_set(cache, plan, request, client_query, &label);
+    label.rerun |= request->continues_list && !named && request->start > 1;
     if (list_key)
         share_key(add_key(chosen, list_key));
     return read_set(chosen, id_for(chosen, request), label,

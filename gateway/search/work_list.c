@@ -357,7 +357,7 @@ static bool lacks_hits(const work_list *self, const work_range *range, position_
 static size_t count_to_group(const work_list *self, const work_range *range)
 {
     size_t left = is_finished(self) ? 0 : end_of_grouping(self) - count_grouped(self);
-    if (range->work || range->with_editions || self->is_short)
+    if (range->work || range->groups_all || self->is_short)
         return left;
     bool is_empty = range->last < range->first || range->first > count_rows(self);
     return is_empty || range->last <= self->rows->len ? 0

@@ -34,7 +34,8 @@ typedef struct {
     size_t last;
     size_t deepest;     /* a row that begins after this position is left out */
     work_id work;       /* if it is not 0, the range is of that work's editions, and not of rows */
-    bool with_editions; /* each row is to come with all its editions */
+    bool with_editions; /* each row is to come with its editions */
+    bool groups_all;    /* every hit is to be grouped first, so that no edition is missing */
 } work_range;
 
 /* Returns false if the range can be served. Otherwise it gives the positions that the hit list must

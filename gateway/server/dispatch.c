@@ -1,6 +1,7 @@
 #include "gateway/server/dispatch.h"
 
 #include "base/text/text.h"
+#include "gateway/frontends/api/api.h"
 #include "gateway/frontends/web/refusal_page.h"
 #include "gateway/frontends/web/sign_in_page.h"
 #include "gateway/server/routes.h"
@@ -118,11 +119,15 @@ static void serve(void *context)
 }
 
 /* A request can be refused before its route or its caller is known. */
-static bool send_error(void *context, unsigned status)
+static bool send_error(void *context, unsigned status, const char *reason)
 {
     dispatched_request *self = context;
     exchange *exchange = &self->exchange;
     http_message *http = exchange->http;
+    if (api_has_path(http->path)) {
+        api_refuse(exchange, status, reason);
+        return true;
+    }
     if (!site_is_asked_by_browser(exchange)) {
         http_message_add_header(http, "Vary", "Accept");
         return false;

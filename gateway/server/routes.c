@@ -2,6 +2,7 @@
 
 #include "base/text/text.h"
 #include "gateway/config/rights.h"
+#include "gateway/frontends/api/api.h"
 #include "gateway/frontends/feed/feed.h"
 #include "gateway/frontends/oai/provider.h"
 #include "gateway/frontends/sru/sru.h"
@@ -33,7 +34,14 @@ static const route unknown_page = {"other",     NULL,          serve_nothing, AS
                                    FOR_CALLERS, NAMES_NOTHING, NULL};
 
 static const route routes[] = {
-    {"/sru", READ_ONLY " POST", sru_serve, AS_DATA, FOR_CALLERS, NAMES_DATABASE, sru_find_token},
+    {"/sru", READ_ONLY " POST", sru_serve, AS_SRU, FOR_CALLERS, NAMES_DATABASE, sru_find_token},
+    {"/api/search", READ_ONLY " POST", api_search_serve, AS_DATA, FOR_CALLERS, NAMES_IN_FORM,
+     api_find_token},
+    {"/api/record", READ_ONLY, api_record_serve, AS_DATA, FOR_CALLERS, NAMES_IN_FORM,
+     api_find_token},
+    {"/api/openapi.json", READ_ONLY, api_description_serve, AS_DATA, FOR_CALLERS, NAMES_IN_FORM,
+     api_find_token},
+    {"/api", READ_ONLY " POST", api_serve_nothing, AS_DATA, FOR_ANYONE, NAMES_FILE, NULL},
     {"/oai", READ_ONLY " POST", oai_serve, AS_DATA, FOR_CALLERS, NAMES_DATABASE, NULL},
     {"/feed", READ_ONLY, feed_serve, AS_DATA, FOR_CALLERS, NAMES_DATABASE, NULL},
     {"/opensearch", READ_ONLY, opensearch_serve, AS_DATA, FOR_CALLERS, NAMES_DATABASE, NULL},
@@ -134,7 +142,7 @@ void routes_serve(const route *route, exchange *exchange)
     }
     if (exchange->refusal_status == HTTP_UNAUTHORIZED)
         refusal_add_challenge(exchange, !route->find_token);
-    if (exchange->refusal && !route->find_token)
+    if (exchange->refusal && route->reply != AS_SRU)
         http_message_send_text(exchange->http, exchange->refusal_status, "%s", exchange->refusal);
     else
         route->serve(exchange);

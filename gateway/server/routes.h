@@ -9,6 +9,7 @@ typedef struct {
     exchange_fn *serve;
     enum {
         AS_DATA,
+        AS_SRU,  /* It writes even a refusal in a form of its own. */
         AS_PAGE, /* It is for people, in their language. */
     } reply;
     enum {
@@ -23,7 +24,7 @@ typedef struct {
         NAMES_DATABASE, /* The rest of the path is a database's name. */
         NAMES_IN_FORM,  /* The parameters `db` and `source` name databases. */
     } naming;
-    /* Only SRU has this. It gives out tokens, and writes a refusal in a form of its own. */
+    /* A route that has this gives out tokens. */
     const char *(*find_token)(exchange *exchange);
 } route;
 

@@ -55,7 +55,8 @@ WAYS = [f"/sru/{name}?query=common" for name in ["", "mixed", *NAMES]] + [
     "/?query=common", "/?query=common&db=member", "/record?source=own&id=r1", "/integrate",
     "/browse?by=title", "/browse?by=title&db=own", "/browse?by=title&db=mixed&after.own=a",
     "/integrate?db=own&query=a", "/record?query=common&db=own", "/export?query=common&format=ris",
-    "/export?query=common&format=ris&db=mirror"]
+    "/export?query=common&format=ris&db=mirror", "/api/search?query=common",
+    "/api/search?query=common&db=mixed&with-library=own", "/api/record?source=alias&id=r1"]
 
 
 @pytest.mark.parametrize("way", WAYS)

@@ -7,8 +7,8 @@
 #include "cql/lenient.h"
 #include "cql/to_cql.h"
 #include "gateway/frontends/web/causes.h"
+#include "gateway/frontends/web/form_values.h"
 #include "gateway/frontends/web/pages.h"
-#include "gateway/frontends/web/search_form.h"
 #include "gateway/search/browse.h"
 
 #include <string.h>
@@ -62,7 +62,7 @@ static void add_parameter(GString *link, const char *name, const char *value)
 static GString *new_link(const browse_call *call, const char *path, const char *name,
                          const char *value)
 {
-    GString *link = g_string_append(g_string_new(site_root(call->exchange)), path);
+    GString *link = g_string_append(g_string_new(exchange_root(call->exchange)), path);
     add_parameter(link, name, value);
     add_parameter(link, "db", call->request.database->name);
     return link;
@@ -130,7 +130,7 @@ static json_t *hits_link(const browse_call *call, const listed_heading *heading)
 
 /* ---- The page ---- */
 
-static json_t *form_values(const browse_call *call, const char *from)
+static json_t *browse_values(const browse_call *call, const char *from)
 {
     const exchange *exchange = call->exchange;
     json_t *choices = json_array();
@@ -143,7 +143,7 @@ static json_t *form_values(const browse_call *call, const char *from)
     return json_pack("{s:s, s:s, s:s, s:o, s:o}", "heading",
                      translate(exchange->language, call->by->heading), "by", call->by->name, "from",
                      from, "indexes", choices, "databases",
-                     search_form_databases(exchange->caller.config, call->request.database));
+                     form_databases(exchange->caller.config, call->request.database));
 }
 
 static json_t *list_headings(const browse_call *call, const heading_page *page)
@@ -181,7 +181,7 @@ static void on_page(void *context, const heading_page *page, const GPtrArray *re
             json_array_append_new(missing, site_text(why));
     }
     const heading_page_spec *asked = &call->request.page;
-    json_t *values = form_values(call, asked->is_backward ? "" : asked->from);
+    json_t *values = browse_values(call, asked->is_backward ? "" : asked->from);
     json_object_update_new(values, json_pack("{s:o, s:b, s:b, s:o, s:o, s:o}", "headings",
                                              list_headings(call, page), "has_answer",
                                              json_array_size(missing) < reports->len, "has_failure",
@@ -242,7 +242,7 @@ static const char *read_request(browse_call *call)
 static void refuse(const browse_call *call, const char *fault)
 {
     const char *from = call->request.page.from;
-    json_t *values = form_values(call, strlen(from) <= LONGEST_FROM ? from : "");
+    json_t *values = browse_values(call, strlen(from) <= LONGEST_FROM ? from : "");
     json_object_set_new(values, "fault", json_string(fault));
     site_reply(call->exchange, HTTP_BAD_REQUEST, "browse", values);
 }

@@ -19,7 +19,7 @@ const char *describe_link(const exchange *exchange, const hit *hit)
         if (g_ascii_strcasecmp(each->source->name, store) != 0 || !may_be_description(hit, each))
             continue;
         g_autofree char *id = g_uri_escape_string(each->id, NULL, false);
-        return arena_printf(exchange->arena, "%s/describe?id=%s", site_root(exchange), id);
+        return arena_printf(exchange->arena, "%s/describe?id=%s", exchange_root(exchange), id);
     }
     return NULL;
 }

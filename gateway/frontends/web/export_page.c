@@ -131,6 +131,8 @@ void export_serve(exchange *exchange)
         query ? page_series_begin(exchange->services->searcher, &asked, on_page, call, &problem)
               : NULL;
     http_message_wait(exchange->http, stop_searching, call);
-    if (!call->pages)
-        say_refusal(exchange, HTTP_BAD_REQUEST, search_form_refuse(&call->form, problem));
+    if (call->pages)
+        return;
+    search_form_refuse(&call->form, problem);
+    say_refusal(exchange, HTTP_BAD_REQUEST, form_fault(&call->form));
 }

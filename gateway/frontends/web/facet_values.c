@@ -1,10 +1,8 @@
 #include "gateway/frontends/web/facet_values.h"
 
+#include "gateway/frontends/narrowing.h"
 #include "gateway/frontends/web/code_names.h"
-#include "gateway/frontends/web/narrowing.h"
 #include "gateway/search/facets.h"
-
-enum { FACET_VALUES = 6 };
 
 /* They are shown in this order. */
 static const struct {
@@ -20,20 +18,6 @@ static const struct {
     {FACET_LANGUAGE, N_("Language")},
     {FACET_TYPE, N_("Type")},
 };
-
-static size_t sample_size(const config *settings, const database_settings *database)
-{
-    for (guint i = 0; i < database->sources->len; i++)
-        if (!((const source_settings *)database->sources->pdata[i])->backend->fetches_cheaply)
-            return MIN(settings->limits.facet_records, SAMPLE_OF_A_CATALOGUE);
-    return settings->limits.facet_records;
-}
-
-void facet_values_ask_for(const search_form *form, search_request *asked)
-{
-    asked->facets.most = FACET_VALUES;
-    asked->sample = sample_size(form->exchange->caller.config, form->searched);
-}
 
 static const char *name_of_availability(const exchange *exchange, const char *value)
 {
@@ -57,14 +41,6 @@ static const char *name_of_value(const exchange *exchange, facet which, const ch
     default:
         return value;
     }
-}
-
-/* Gives NULL unless the list is narrowed by that facet. */
-static const char *chosen_value(const search_form *form, facet which)
-{
-    return which == FACET_SOURCE && form->searched == form->database
-               ? NULL
-               : narrowing_value(&form->given, which);
 }
 
 static bool is_exact(const result_page *answer, facet which)
@@ -108,7 +84,8 @@ static json_t *list_facets(const search_form *form, const result_page *answer, f
     json_t *all = json_array();
     for (size_t i = 0; i < G_N_ELEMENTS(shown_facets); i++) {
         facet which = shown_facets[i].which;
-        if (chosen_value(form, which) || !can_narrow(answer, which, counted->values[which]))
+        if (search_form_is_narrowed_by(form, which) ||
+            !can_narrow(answer, which, counted->values[which]))
             continue;
         *listed |= facet_bit(which);
         json_array_append_new(
@@ -125,8 +102,8 @@ static json_t *list_filters(const search_form *form)
     json_t *all = json_array();
     for (size_t i = 0; i < G_N_ELEMENTS(shown_facets); i++) {
         facet which = shown_facets[i].which;
-        const char *value = chosen_value(form, which);
-        if (value)
+        const char *value = narrowing_value(&form->given, which);
+        if (search_form_is_narrowed_by(form, which))
             json_array_append_new(
                 all,
                 json_pack("{s:s, s:s, s:s}", "label",

@@ -1,9 +1,8 @@
 /* The facets beside a list, and the filters that it has been narrowed by, for their templates. */
 #pragma once
 
-#include "gateway/frontends/web/search_form.h"
+#include "gateway/frontends/web/form_values.h"
 
-/* Adds to the request what the facets will be counted from. */
-void facet_values_ask_for(const search_form *form, search_request *asked);
+enum { FACET_VALUES = 6 };
 
 json_t *facet_values(const search_form *form, const result_page *answer);

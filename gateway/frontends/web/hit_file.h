@@ -1,7 +1,7 @@
 /* Writes hits to the reply as a file for a reference manager or a catalogue. */
 #pragma once
 
-#include "gateway/frontends/web/search_form.h"
+#include "gateway/frontends/web/form_values.h"
 
 /* The values that the parameter `format` may have, and then NULL. */
 extern const char *const hit_file_formats[];

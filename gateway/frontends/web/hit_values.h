@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gateway/frontends/hit_view.h"
-#include "gateway/frontends/web/search_form.h"
+#include "gateway/frontends/web/form_values.h"
 
 /* Enough to know the hit by, for a preview. */
 json_t *hit_values_brief(const exchange *exchange, const hit_view *view);

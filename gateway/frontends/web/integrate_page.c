@@ -1,9 +1,9 @@
-/* /integrate: what a query becomes at each source, and the SRU and SOAP requests that send it. */
+/* /integrate: what a query becomes at each source, and the requests that send it. */
 #include "backends/sru/requests.h"
 #include "cql/to_cql.h"
 #include "gateway/frontends/web/causes.h"
+#include "gateway/frontends/web/form_values.h"
 #include "gateway/frontends/web/pages.h"
-#include "gateway/frontends/web/search_form.h"
 
 /* An integrator needs a diagnostic's own words too, which follow the plain cause. */
 static json_t *translation_values(const exchange *exchange, const source_settings *settings,
@@ -29,6 +29,23 @@ static json_t *soap_example(arena *arena, const char *query)
     return json_string(remote_envelope(arena, REMOTE_1_2, "searchRetrieve", asked));
 }
 
+static const char *api_search_url(const exchange *exchange, const database_settings *database,
+                                  const char *parameter, const char *query)
+{
+    g_autofree char *name = g_uri_escape_string(database->name, NULL, false);
+    g_autofree char *escaped = g_uri_escape_string(query, NULL, false);
+    return arena_printf(exchange->arena, "%s?%s=%s%s%s", exchange_url(exchange, "api", "search"),
+                        parameter, escaped, *name ? "&db=" : "", name);
+}
+
+static json_t *api_values(const exchange *exchange, const database_settings *database)
+{
+    return json_pack("{s:s, s:s, s:s}", "example",
+                     api_search_url(exchange, database, "query", "history"), "record",
+                     exchange_url(exchange, "api", "record"), "description",
+                     exchange_url(exchange, "api", "openapi.json"));
+}
+
 static json_t *query_values(exchange *exchange, const database_settings *database, const char *text)
 {
     g_autoptr(diag) problem = NULL;
@@ -43,13 +60,14 @@ static json_t *query_values(exchange *exchange, const database_settings *databas
                               translation_values(exchange, database->sources->pdata[i], query));
     g_autofree char *strict = cql_to_cql(query);
     g_autofree char *escaped = g_uri_escape_string(text, NULL, false);
-    return json_pack("{s:o, s:o, s:s, s:o}", "cql", site_text(strict), "translations", translations,
-                     "sru",
+    return json_pack("{s:o, s:o, s:s, s:o, s:s}", "cql", site_text(strict), "translations",
+                     translations, "sru",
                      arena_printf(exchange->arena,
                                   "%s?version=1.2&operation=searchRetrieve&query=%s&maximumRecords="
                                   "10&recordSchema=marcxml",
                                   exchange_database_url(exchange, database), escaped),
-                     "soap", soap_example(exchange->arena, text));
+                     "soap", soap_example(exchange->arena, text), "json",
+                     api_search_url(exchange, database, "cql", text));
 }
 
 static json_t *list_repositories(const exchange *exchange, const database_settings *database)
@@ -70,13 +88,14 @@ void integrate_page_serve(exchange *exchange)
     const char *text = parameters_get(&form.given, "query");
     json_t *values = json_pack("{s:s, s:s?, s:o, s:o, s:s, s:s, s:s, s:o}", "heading",
                                translate(exchange->language, "For integrators"), "query", text,
-                               "fault", site_text(form.fault), "databases",
-                               search_form_databases(exchange->caller.config, database), "address",
+                               "fault", site_text(form_fault(&form)), "databases",
+                               form_databases(exchange->caller.config, database), "address",
                                exchange_database_url(exchange, database), "opensearch",
                                exchange_url(exchange, "opensearch", database->name), "openurl",
                                exchange_url(exchange, "openurl", ""), "repositories",
                                list_repositories(exchange, database));
-    if (text && !form.fault)
+    json_object_set_new(values, "api", api_values(exchange, database));
+    if (text && !form.problem)
         json_object_update_new(values, query_values(exchange, database, text));
     site_reply(exchange, HTTP_OK, "integrate", values);
 }

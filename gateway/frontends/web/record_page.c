@@ -92,8 +92,7 @@ static const char *link_back(const search_form *form, size_t position)
 {
     bool is_on_page = position >= form->start && position - form->start < HITS_IN_PAGE;
     size_t start = is_on_page ? form->start : (position - 1) / HITS_IN_PAGE * HITS_IN_PAGE + 1;
-    return arena_printf(form->given.arena, "%s#hit-%zu", search_form_page_link(form, start),
-                        position);
+    return arena_printf(form->given.arena, "%s#hit-%zu", form_page_link(form, start), position);
 }
 
 static void render(const record_call *call, const result_page *one)
@@ -278,5 +277,5 @@ void record_page_serve(exchange *exchange)
         call->at = 1;
     bool has_begun = call->form.list ? search(call, &call->form, call->at, 1) : search_around(call);
     if (!has_begun && !search_by_id(call))
-        say_not_found(exchange, HTTP_BAD_REQUEST, call->form.fault);
+        say_not_found(exchange, HTTP_BAD_REQUEST, form_fault(&call->form));
 }

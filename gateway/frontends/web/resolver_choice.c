@@ -21,7 +21,7 @@ static void remember_choice(exchange *exchange)
     diag_free(given.problem);
     site_remember(exchange, COOKIE, parameters_get(&given, "resolver"));
     site_redirect(exchange, HTTP_SEE_OTHER,
-                  arena_printf(exchange->arena, "%s/resolvers", site_root(exchange)));
+                  arena_printf(exchange->arena, "%s/resolvers", exchange_root(exchange)));
 }
 
 void resolver_choice_serve(exchange *exchange)

@@ -57,15 +57,15 @@ static json_t *paging_values(const search_form *form, const result_page *answer)
     json_t *pages = json_array();
     for (size_t number = present - MIN(present - 1, PAGES_AROUND);
          number <= last && total > HITS_IN_PAGE; number++)
-        json_array_append_new(
-            pages, json_pack("{s:I, s:s, s:b}", "number", (json_int_t)number, "link",
-                             search_form_page_link(form, (number - 1) * HITS_IN_PAGE + 1),
-                             "is_chosen", number == present));
+        json_array_append_new(pages,
+                              json_pack("{s:I, s:s, s:b}", "number", (json_int_t)number, "link",
+                                        form_page_link(form, (number - 1) * HITS_IN_PAGE + 1),
+                                        "is_chosen", number == present));
     return json_pack("{s:o, s:s?, s:s?}", "pages", pages, "previous",
-                     form->start > 1 ? search_form_page_link(
-                                           form, form->start - MIN(form->start - 1, HITS_IN_PAGE))
-                                     : NULL,
-                     "next", next <= total ? search_form_page_link(form, next) : NULL);
+                     form->start > 1
+                         ? form_page_link(form, form->start - MIN(form->start - 1, HITS_IN_PAGE))
+                         : NULL,
+                     "next", next <= total ? form_page_link(form, next) : NULL);
 }
 
 /* A work's editions are exported all together. */
@@ -177,8 +177,8 @@ static bool write_results(void *context)
     if (exchange->page->correction.changes)
         show_correction(&call->form, &exchange->page->correction);
     search_form_keep_correction(&call->form, exchange->page);
-    json_t *values = search_form_values(&call->form);
-    json_object_update_new(values, search_form_choices(&call->form));
+    json_t *values = form_values(&call->form);
+    json_object_update_new(values, form_choices(&call->form));
     json_object_update_new(values, page_values(&call->form, exchange->page));
     site_render(exchange, "results", values);
     return false;
@@ -217,21 +217,20 @@ void search_page_serve(exchange *exchange)
     search_call *call = arena_memdup(
         exchange->arena, &(search_call){.form = search_form_read(exchange)}, sizeof *call);
     search_form *form = &call->form;
-    if (!form->cql && !form->fault) {
-        site_reply(exchange, HTTP_OK, "home", search_form_values(form));
+    if (!form->cql && !form->problem) {
+        site_reply(exchange, HTTP_OK, "home", form_values(form));
         return;
     }
     search_form_name_list(form);
-    json_t *values = search_form_values(form);
-    json_object_set_new(values, "here", json_string(search_form_page_link(form, form->start)));
+    json_t *values = form_values(form);
+    json_object_set_new(values, "here", json_string(form_page_link(form, form->start)));
     site_render(exchange, "search", values);
     search_request asked = {.start = form->start, .count = HITS_IN_PAGE};
-    if (!form->work)
-        facet_values_ask_for(form, &asked);
+    search_form_ask_for_facets(form, FACET_VALUES, &asked);
     call->pending = search_form_ask(form, asked, on_page, call);
     if (!call->pending) {
         site_reply(exchange, HTTP_BAD_REQUEST, "results",
-                   json_pack("{s:o}", "fault", site_text(form->fault)));
+                   json_pack("{s:o}", "fault", site_text(form_fault(form))));
         return;
     }
     call->preview_timer = timer_new(exchange->services->loop, show_preview, call);

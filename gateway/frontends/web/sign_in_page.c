@@ -29,7 +29,7 @@ const char *sign_in_find_key(const exchange *exchange)
 /* The browser keeps the cookie until it is closed. NULL has it forget the cookie at once. */
 static void set_cookie(exchange *exchange, const char *key)
 {
-    g_autofree char *path = g_uri_escape_string(site_root(exchange), "/%!$&'()*+,=:@", false);
+    g_autofree char *path = g_uri_escape_string(exchange_root(exchange), "/%!$&'()*+,=:@", false);
     bool is_secure = text_after(exchange->http->base_url, "https:");
     http_message_add_header(exchange->http, "Set-Cookie",
                             arena_printf(exchange->arena,
@@ -68,7 +68,7 @@ static void show_form(const sign_in_call *call, unsigned status, const char *fau
     site_reply(exchange, status, "sign-in",
                json_pack("{s:s, s:s, s:o, s:s, s:o, s:s?, s:b}", "heading",
                          translate(exchange->language, "Sign in"), "back", back, "here",
-                         json_sprintf("%s/sign-in?back=%s", site_root(exchange), escaped),
+                         json_sprintf("%s/sign-in?back=%s", exchange_root(exchange), escaped),
                          "escaped_back", escaped, "name", site_text(call->name), "fault", fault,
                          "hides_sign_in", true));
 }
@@ -160,7 +160,7 @@ void sign_out_serve(exchange *exchange)
     if (!is_post(exchange))
         site_reply(exchange, HTTP_OK, "sign-out",
                    json_pack("{s:s, s:o}", "heading", translate(exchange->language, "Sign out"),
-                             "here", json_sprintf("%s/", site_root(exchange))));
+                             "here", json_sprintf("%s/", exchange_root(exchange))));
     else if (!refuse_other_site(exchange))
         http_message_wait(exchange->http, cancel_attempt,
                           auth_begin(exchange->services->auth, exchange->caller.config,

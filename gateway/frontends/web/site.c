@@ -35,18 +35,11 @@ json_t *site_text(const char *text)
     return valid ? json_string(valid) : json_null();
 }
 
-const char *site_root(const exchange *exchange)
-{
-    const char *url = exchange->caller.config->public_url;
-    const char *path = url ? strchr(strstr(url, "://") + strlen("://"), '/') : NULL;
-    return path ? path : "";
-}
-
 const char *site_own_address(const exchange *exchange)
 {
     const char *query = exchange->http->query;
     g_autofree char *path = g_uri_escape_string(exchange->path, "/", false);
-    return arena_printf(exchange->arena, "%s%s%s%s", site_root(exchange), *path ? path : "/",
+    return arena_printf(exchange->arena, "%s%s%s%s", exchange_root(exchange), *path ? path : "/",
                         *query ? "?" : "", query);
 }
 
@@ -72,7 +65,7 @@ static json_t *common_values(const exchange *exchange, const char *here)
     return json_pack(
         "{s:b, s:s?, s:b, s:s, s:s, s:b, s:s, s:o, s:s}", "may_describe",
         caller_may_describe(&exchange->caller), "user", exchange->caller.user, "may_sign_in",
-        caller_could_sign_in(&exchange->caller), "root", site_root(exchange), "site",
+        caller_could_sign_in(&exchange->caller), "root", exchange_root(exchange), "site",
         title ? title : translate(exchange->language, "Library search"), "has_resolvers",
         settings->linking.resolvers != NULL, "page_language", translation_tag(exchange->language),
         "page_languages", list_languages(exchange), "way_back", back);
@@ -163,7 +156,7 @@ void site_redirect(exchange *exchange, unsigned status, const char *url)
 /* A browser reads "//host" and "/\host" as other sites. The backslash is escaped. */
 const char *site_page_or_home(const exchange *exchange, const char *address)
 {
-    const char *home = arena_printf(exchange->arena, "%s/", site_root(exchange));
+    const char *home = arena_printf(exchange->arena, "%s/", exchange_root(exchange));
     bool is_own = address && g_str_has_prefix(address, home) && address[1] != '/' &&
                   strlen(address) <= LONGEST_OWN_ADDRESS;
     return escape_address(exchange, is_own ? address : home);

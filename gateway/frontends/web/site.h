@@ -54,9 +54,6 @@ void site_remember(exchange *exchange, const char *cookie, const char *value);
 /* Any text as a JSON string; JSON's null for NULL. */
 json_t *site_text(const char *text);
 
-/* What stands before the gateway's own paths: "", or the path of its public-url. */
-const char *site_root(const exchange *exchange);
-
 /* The path and query by which the browser has asked for this page. */
 const char *site_own_address(const exchange *exchange);
 

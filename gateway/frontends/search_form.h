@@ -1,8 +1,9 @@
-/* The search that a page's address stands for: its search box, advanced fields, facets and order.
- */
+/* The search that an address stands for: its search box, advanced fields, facets and order. The
+ * pages, /export and the API all read it here, so the same parameters give them the same list. */
 #pragma once
 
-#include "gateway/frontends/web/site.h"
+#include "cql/facet.h"
+#include "gateway/frontends/exchange.h"
 
 enum { HITS_IN_PAGE = 10 };
 
@@ -19,16 +20,39 @@ typedef struct {
     correction_use correcting;
     const char *correction; /* The one that the address names; or NULL. */
     const char *list;       /* The name of the reader's list, which its links repeat; or NULL. */
-    const char *fault;      /* Why the search cannot be made, in the reader's language; or NULL. */
+    bool continues_list;    /* The address has brought that name. */
+    const char *root;       /* What its links begin with. */
+    const diag *problem;    /* Why the search cannot be made; or NULL. */
+    const char *faulty;     /* The parameter, if the problem is that its value is wrong. */
 } search_form;
 
 search_form search_form_read(exchange *exchange);
+
+/* Whether search_form_read() reads a parameter of that name. */
+bool search_form_has_parameter(const char *name);
+
+/* A parameter's value without needless white space; or NULL if nothing is left. */
+const char *search_form_value(const search_form *form, const char *key);
+
+/* What stands for the search box, which is `query` or else `cql`; or NULL. */
+const char *search_form_box(const search_form *form);
+
+/* The parameter of each advanced field in turn, and then NULL. */
+const char *search_form_field(size_t index);
+
+/* The order that `sort` names. It is "relevance" if that names none. */
+const char *search_form_order(const search_form *form);
+
+bool search_form_is_narrowed_by(const search_form *form, facet which);
+
+/* Adds to the request what that many values of each facet will be counted from. */
+void search_form_ask_for_facets(const search_form *form, size_t values, search_request *asked);
 
 /* Gives the list a name, unless the address has brought one. */
 void search_form_name_list(search_form *form);
 
 /* Begins the search, of which `asked` gives only the positions. If the search is refused, this sets
- * the form's fault and returns NULL. */
+ * the form's problem and returns NULL. */
 pending_search *search_form_ask(search_form *form, search_request asked, page_fn *done,
                                 void *context);
 
@@ -36,11 +60,10 @@ pending_search *search_form_ask(search_form *form, search_request asked, page_fn
  * the query, which the caller frees; or NULL if there is none. */
 cql_query *search_form_fill(const search_form *form, search_request *asked, diag **problem);
 
-/* Makes the problem, which may be NULL, the form's fault unless that is set. It returns the fault.
- */
-const char *search_form_refuse(search_form *form, const diag *problem);
+/* Gives the form a copy of the problem, unless it has one. NULL says that the form is empty. */
+void search_form_refuse(search_form *form, const diag *problem);
 
-/* Makes it the form's fault that the parameter has a wrong value. */
+/* Does the same for a parameter that has a wrong value. */
 void search_form_refuse_parameter(search_form *form, const char *name);
 
 /* Has the form's links name the correction that the page is of, so that they go on with its list.
@@ -57,15 +80,3 @@ const char *search_form_words(const search_form *form, const char *correction);
  * to change follow, as names and values in turn and then NULL. A value of "" removes a parameter.
  */
 const char *search_form_link(const search_form *form, const char *path, ...) G_GNUC_NULL_TERMINATED;
-
-/* A link to the page of the list that starts at that position. */
-const char *search_form_page_link(const search_form *form, size_t start);
-
-/* What the form's template needs. */
-json_t *search_form_values(const search_form *form);
-
-/* Returns the values for the links that change the order or the grouping. */
-json_t *search_form_choices(const search_form *form);
-
-/* The databases to choose from; none if there is only one source. */
-json_t *search_form_databases(const config *config, const database_settings *chosen);

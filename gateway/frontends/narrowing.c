@@ -1,4 +1,4 @@
-#include "gateway/frontends/web/narrowing.h"
+#include "gateway/frontends/narrowing.h"
 
 #include "base/text/text.h"
 
@@ -13,6 +13,11 @@ static const char *const facet_keys[FACET_COUNT] = {[FACET_CREATOR] = "with-crea
 const char *narrowing_key(facet which)
 {
     return facet_keys[which];
+}
+
+bool narrowing_is_key(const char *name)
+{
+    return text_after(name, "with-");
 }
 
 const char *narrowing_value(const parameters *given, facet which)

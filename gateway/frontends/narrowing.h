@@ -1,4 +1,4 @@
-/* The parameters by which a page's list is narrowed. Their names begin with "with-". */
+/* The parameters by which a list is narrowed. Their names begin with "with-". */
 #pragma once
 
 #include "cql/facet.h"
@@ -11,6 +11,8 @@ enum { SAMPLE_OF_A_CATALOGUE = 20 };
 
 /* The parameter that narrows by a facet. */
 const char *narrowing_key(facet which);
+
+bool narrowing_is_key(const char *name);
 
 /* The value that the list is narrowed to, or NULL. */
 const char *narrowing_value(const parameters *given, facet which);

@@ -1,4 +1,4 @@
-#include "gateway/frontends/web/search_box.h"
+#include "gateway/frontends/search_box.h"
 
 #include "base/text/language.h"
 #include "cql/lenient.h"
