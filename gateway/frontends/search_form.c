@@ -67,6 +67,22 @@ static void add_clause(GString *out, const char *clause)
     g_string_append_printf(out, "%s%s", out->len > 0 ? " and " : "", clause);
 }
 
+/* Returns where the query's sortBy begins, or else its end. */
+static const char *find_sorting(const char *query)
+{
+    bool is_quoted = false;
+    const char *next = query;
+    for (; *next; next++) {
+        bool follows_term = next > query && (g_ascii_isspace(next[-1]) || strchr(")\"", next[-1]));
+        const char *rest = follows_term && !is_quoted ? text_after(next, "sortBy") : NULL;
+        if (rest && g_ascii_isspace(*rest))
+            return next;
+        is_quoted ^= *next == '"';
+        next += *next == '\\' && next[1];
+    }
+    return next;
+}
+
 static const char *compose_cql(const search_form *self)
 {
     arena *arena = self->given.arena;
@@ -87,10 +103,9 @@ static const char *compose_cql(const search_form *self)
     if (!box || rest->len == 0)
         return rest->len > 0 ? arena_strdup(arena, rest->str) : box;
     /* Any sortBy must stay at the end. */
-    const char *last_quote = strrchr(box, '"');
-    const char *sorting = strcasestr(last_quote ? last_quote : box, " sortBy ");
-    sorting = sorting ? sorting : box + strlen(box);
-    return arena_printf(arena, "(%.*s) and %s%s", (int)(sorting - box), box, rest->str, sorting);
+    const char *sorting = find_sorting(box);
+    return arena_printf(arena, "(%.*s) and %s%s%s", (int)(sorting - box), box, rest->str,
+                        *sorting ? " " : "", sorting);
 }
 
 static bool read_correction(search_form *self)

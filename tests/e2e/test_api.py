@@ -24,7 +24,7 @@ DIAGNOSTIC = "info:srw/diagnostic/1/"
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    """A store and a Zebra that share a book, a source for staff, and one that is down."""
+    """A store and a Zebra that share a book, a source for staff, and two that are down."""
     folder = tmp_path_factory.mktemp("api")
     town = write_marc(folder / "town.mrc", [
         book("t1", *PLAGUE, year="1937"), book("t2", *PLAGUE, "250    $a2. vyd.", year="1948"),
@@ -37,10 +37,12 @@ def site(tmp_path_factory):
           for n in range(40))]))
     srugate("load", folder / "paid.db", write_marc(folder / "paid.mrc", [
         book("p1", *NEWTS, "500    $aArcane", year="1936")]))
-    with servers.Zebra(folder / "index", books=town) as zebra, Port() as closed:
+    with servers.Zebra(folder / "index", books=town) as zebra, Port() as closed, Port() as other:
         sources = {"city": "sqlite:city.db", "town": zebra.url("books"),
                    "paid": {"url": "sqlite:paid.db", "allow": ["staff"]},
-                   "down": {"url": f"z3950://127.0.0.1:{closed.number}/x", "allow": ["ops"]}}
+                   "down": {"url": f"z3950://127.0.0.1:{closed.number}/x", "allow": ["ops"]},
+                   "spare": {"url": f"z3950://127.0.0.1:{other.number}/x", "allow": ["guests"],
+                             "optional": True}}
         with Gateway(folder, sources, users=users(), databases={"čtení": ["city", "town"]},
                      cors=[PORTAL], linking={"timeout": PATIENCE},
                      limits={"page-size": 50}) as server:
@@ -117,6 +119,13 @@ def test_cql_is_never_taken_for_words(api):
     assert api.search(cql="(krakatit", status=400)["type"] == DIAGNOSTIC + "13"
 
 
+@pytest.mark.parametrize("query", [
+    "capek\nsortby date", '(capek)sortBy date/sort.missingValue="1900"',
+    r'capek or "a \" sortBy b" sortBy date'])
+def test_a_sorted_query_can_be_narrowed(api, query):
+    assert ids(api.search(cql=query, with_library="town", until=1940)) == ["t3", "t1"]
+
+
 def test_a_long_query_can_be_posted(api):
     assert ids(api.ask("/api/search", method="POST", data={"query": "válka"})) == ["c2"]
     api.ask("/api/search", 415, "POST", json={"query": "válka"})
@@ -178,6 +187,13 @@ def test_a_correction_is_applied_named_and_kept_on_later_pages(api):
     assert ids(page) + ids(second) == ids(api.search("common"))
     for typed in api.ask(page["links"]["uncorrected"]), api.search("commmon", correct="no"):
         assert typed["total"] == 0 and "correction" not in typed
+
+
+def test_while_an_optional_source_is_down_a_correction_is_only_suggested(site):
+    guest = Api(site, auth=login("guest"))
+    page = guest.search("mlokyy")
+    assert (page["total"], page["complete"], page["correction"]["applied"]) == (0, False, False)
+    assert ids(guest.ask(page["links"]["corrected"])) == ["c2"]
 
 
 def test_a_source_that_is_down_is_named_and_never_counts_as_no_hits(troubled):
