@@ -316,6 +316,7 @@ const char *search_form_words(const search_form *form, const char *correction)
         if (value && g_str_equal(fields[i].relation, "all"))
             words = words ? arena_printf(arena, "%s, %s", words, value) : value;
     }
+    words = words ? words : "";
     return correction ? correction_apply_to_text(arena, correction, words) : words;
 }
 
