@@ -20,7 +20,8 @@ static void log_database_urls(const config *settings, const char *url)
 static config *read_config(void *urls, GError **error)
 {
     g_autoptr(config) settings = config_load(config_path, error);
-    if (!settings || (listen_at && !config_read_listen(settings, listen_at, error)))
+    if (!settings ||
+        (listen_at && !listen_address_read(settings->arena, listen_at, &settings->listen, error)))
         return NULL;
     for (char **url = urls; *url; url++)
         if (!config_add_url(settings, *url, error))
@@ -36,7 +37,7 @@ static int run(char **urls)
     g_autoptr(GError) error = NULL;
     /* A mistake in --listen is one of usage, so it is looked for before the config is read. */
     g_autoptr(config) defaults = config_new();
-    if (listen_at && !config_read_listen(defaults, listen_at, &error))
+    if (listen_at && !listen_address_read(defaults->arena, listen_at, &defaults->listen, &error))
         return command_misuse("--listen: %s", error->message);
 
     signal(SIGPIPE, SIG_IGN);
@@ -48,6 +49,7 @@ static int run(char **urls)
     log_line("srugate is listening on %s/sru", gateway_server_url(running));
     log_line("  %s/ is the search page", gateway_server_url(running));
     log_database_urls(settings, gateway_server_url(running));
+    gateway_server_log_z3950(running);
     gateway_server_run(running);
     return STATUS_OK;
 }
@@ -55,7 +57,7 @@ static int run(char **urls)
 const command command_serve = {
     .name = "serve",
     .arguments = "[SOURCE...]",
-    .summary = "Answer SRU, SRW, OAI-PMH and feed requests, and harvest on schedule",
+    .summary = "Answer SRU, SRW, Z39.50, OAI-PMH and feed requests, and harvest on schedule",
     .details = "A SOURCE is z3950://host:210/database, host:210/database, https://host/path, "
                "sqlite:PATH,\n"
                "solr+https://host/solr/NAME, postgresql://host/database, or a file of MARC, "

@@ -49,6 +49,7 @@ PUBLIC = {
     "gateway/frontends/oai": {"provider.h"},
     "gateway/frontends/feed": {"feed.h"},
     "gateway/frontends/api": {"api.h"},
+    "gateway/frontends/z3950": {"server.h"},
 }
 
 

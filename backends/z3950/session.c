@@ -2,11 +2,14 @@
 
 #include "backends/z3950/replies.h"
 #include "backends/z3950/requests.h"
-#include "backends/z3950/safe_ber.h"
+#include "base/io/safe_ber.h"
 #include "base/io/stream.h"
 
 /* An idle session is closed, because targets allow few and firewalls drop quiet connections. */
 enum { IDLE_TIMEOUT = 120 * 1000 };
+
+/* A reply of 100 records with 200 copies each has about this many values. */
+static const safe_ber_limits REPLY_LIMITS = {.depth = 64, .values = 300000};
 
 typedef enum { CLOSED, OPENING, IDLE, ASKING, NOT_ASKING } z_session_state;
 
@@ -119,11 +122,7 @@ static void wait_for_rest(z_session *self, size_t received)
 static void on_received(void *context, GByteArray *input)
 {
     z_session *self = context;
-    /* Every APDU begins with a constructed, context-specific tag. Without this check, a web page
-     * would be taken for the start of a long BER value. */
-    int length = (input->data[0] & 0xE0) == 0xA0
-                     ? (int)safe_ber_measure(&self->received, (char *)input->data, input->len)
-                     : -1;
+    int length = (int)safe_ber_measure(&self->received, (char *)input->data, input->len);
     if (length == 0) {
         wait_for_rest(self, input->len);
         return;
@@ -131,11 +130,9 @@ static void on_received(void *context, GByteArray *input)
 
     self->received = (safe_ber_progress){0};
     ODR odr = odr_createmem(ODR_DECODE);
-    Z_APDU *apdu = NULL;
-    g_autoptr(GByteArray) safe = g_byte_array_sized_new(input->len);
-    bool is_valid = length > 0 && safe_ber_copy((const char *)input->data, length, safe);
-    odr_setbuf(odr, (char *)safe->data, (int)safe->len, 0);
-    if (!is_valid || safe->len == 0 || !z_APDU(odr, &apdu, 0, NULL)) {
+    Z_APDU *apdu =
+        length > 0 ? safe_ber_decode(odr, (const char *)input->data, length, REPLY_LIMITS) : NULL;
+    if (!apdu) {
         fail(self, diag_new(DIAG_SYSTEM, NULL,
                             "the target's reply is not Z39.50, or has too many parts"));
     } else {
@@ -154,7 +151,7 @@ static void on_ended(void *context, const char *reason)
 
 void z_session_ask(z_session *session, const z_session_request *request)
 {
-    static const stream_handlers handlers = {on_received, on_ended};
+    static const stream_handlers handlers = {on_received, on_ended, NULL};
     session->request = *request;
     session->request.bytes = NULL;
     timer_stop(session->idle_timer);

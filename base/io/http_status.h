@@ -17,6 +17,7 @@ enum {
     HTTP_TOO_LARGE = 413,
     HTTP_BAD_MEDIA_TYPE = 415,
     HTTP_TOO_MANY_REQUESTS = 429,
+    HTTP_CLIENT_LEFT = 499, /* It is only logged, as nginx does. */
     HTTP_SERVER_ERROR = 500,
     HTTP_UNAVAILABLE = 503,
 };

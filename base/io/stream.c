@@ -21,13 +21,15 @@ struct stream {
     int fd;
     tls *tls;
     watch *handshake_watch;
-    watch *readable; /* NULL until it is connected */
+    bool is_connected;
+    watch *readable; /* NULL while it is paused, or not connected */
     watch *writable;
     tasks *tasks; /* or NULL */
     const char *caller;
     task *read_task; /* waits for the caller's turn; or NULL */
     GByteArray *input;
     GByteArray *output;
+    size_t sent_of_output;
     timer *end_timer;
     const char *reason;
 };
@@ -39,9 +41,13 @@ static void close_socket(stream *self)
     g_clear_pointer(&self->writable, watch_free);
     g_clear_pointer(&self->handshake_watch, watch_free);
     g_clear_pointer(&self->tls, tls_free);
+    if (self->is_connected && self->output->len > 0)
+        setsockopt(self->fd, SOL_SOCKET, SO_LINGER, &(struct linger){true, 0},
+                   sizeof(struct linger));
     if (self->fd >= 0)
         close(self->fd);
     self->fd = -1;
+    self->is_connected = false;
 }
 
 static void report_end(void *context)
@@ -66,20 +72,56 @@ static bool has_failed(stream *self, gssize result)
     return true;
 }
 
+/* Returns how many of the bytes the socket has taken. TLS takes one record at a time. */
+static size_t send_some(stream *self, const guint8 *bytes, size_t length)
+{
+    enum { MOST_RECORDS = 16 };
+    size_t sent = 0;
+    for (int i = 0; i < (self->tls ? MOST_RECORDS : 1) && sent < length; i++) {
+        gssize count = self->tls ? tls_send(self->tls, bytes + sent, length - sent)
+                                 : send(self->fd, bytes + sent, length - sent, MSG_NOSIGNAL);
+        if (has_failed(self, count) || count <= 0)
+            break;
+        sent += count;
+    }
+    return sent;
+}
+
+static void drop_output(stream *self)
+{
+    g_free(g_byte_array_steal(self->output, NULL));
+    self->sent_of_output = 0;
+}
+
 static void flush(void *context)
 {
     stream *self = context;
-    const GByteArray *output = self->output;
-    gssize sent = self->tls ? tls_send(self->tls, output->data, output->len)
-                            : send(self->fd, output->data, output->len, MSG_NOSIGNAL);
-    if (has_failed(self, sent))
+    self->sent_of_output += send_some(self, self->output->data + self->sent_of_output,
+                                      self->output->len - self->sent_of_output);
+    if (self->sent_of_output < self->output->len)
         return;
-    if (sent > 0)
-        g_byte_array_remove_range(self->output, 0, sent);
-    if (self->output->len == 0)
-        g_clear_pointer(&self->writable, watch_free);
-    else if (!self->writable)
+    drop_output(self);
+    g_clear_pointer(&self->writable, watch_free);
+    if (self->handlers->sent)
+        self->handlers->sent(self->context);
+}
+
+static void watch_output(stream *self)
+{
+    if (self->is_connected && self->output->len > 0 && !self->writable)
         self->writable = watch_new(self->loop, self->fd, WATCH_WRITE, flush, self);
+}
+
+/* The handler may free the stream, so the buffer needs a reference of its own. An empty buffer is
+ * then released, so that an idle stream uses no memory for it. */
+static void hand_over_input(void *context)
+{
+    stream *self = context;
+    self->read_task = NULL;
+    g_autoptr(GByteArray) input = g_byte_array_ref(self->input);
+    self->handlers->received(self->context, input);
+    if (input->len == 0)
+        g_free(g_byte_array_steal(input, NULL));
 }
 
 static void receive(void *context)
@@ -90,13 +132,8 @@ static void receive(void *context)
     gssize count = self->tls ? tls_receive(self->tls, buffer, sizeof buffer)
                              : recv(self->fd, buffer, sizeof buffer, 0);
     if (count > 0) {
-        /* The handler may free the stream, so the buffer needs a reference of its own. An empty
-         * buffer is then released, so that an idle stream uses no memory for it. */
-        g_autoptr(GByteArray) input =
-            g_byte_array_ref(g_byte_array_append(self->input, buffer, count));
-        self->handlers->received(self->context, input);
-        if (input->len == 0)
-            g_free(g_byte_array_steal(input, NULL));
+        g_byte_array_append(self->input, buffer, count);
+        hand_over_input(self);
     } else if (count == 0) {
         end(self, "Connection closed by peer");
     } else {
@@ -125,9 +162,9 @@ void stream_set_caller(stream *stream, tasks *tasks, const char *caller)
 
 static void start_io(stream *self)
 {
+    self->is_connected = true;
     self->readable = watch_new(self->loop, self->fd, WATCH_READ, on_readable, self);
-    if (self->output->len > 0)
-        flush(self);
+    watch_output(self);
 }
 
 static void continue_handshake(void *context)
@@ -194,22 +231,41 @@ static void on_resolved(int error, struct evutil_addrinfo *addresses, void *cont
         try_next_address(self, EHOSTUNREACH);
 }
 
-stream *stream_connect(loop *loop, const char *host, int port, tls_trust *trust,
-                       const stream_handlers *handlers, void *context)
+static stream *stream_new(loop *loop, int fd, const stream_handlers *handlers, void *context)
 {
     stream *self = g_new(stream, 1);
     *self = (stream){
         .loop = loop,
         .handlers = handlers,
         .context = context,
-        .resolving = true,
-        .host = host,
-        .trust = trust,
-        .fd = -1,
+        .fd = fd,
         .input = g_byte_array_new(),
         .output = g_byte_array_new(),
         .end_timer = timer_new(loop, report_end, self),
     };
+    return self;
+}
+
+stream *stream_adopt(loop *loop, int fd, tls_identity *identity, const stream_handlers *handlers,
+                     void *context)
+{
+    stream *self = stream_new(loop, fd, handlers, context);
+    if (identity) {
+        self->tls = tls_new_server(fd, identity);
+        self->handshake_watch = watch_new(loop, fd, WATCH_READ, continue_handshake, self);
+    } else {
+        start_io(self);
+    }
+    return self;
+}
+
+stream *stream_connect(loop *loop, const char *host, int port, tls_trust *trust,
+                       const stream_handlers *handlers, void *context)
+{
+    stream *self = stream_new(loop, -1, handlers, context);
+    self->resolving = true;
+    self->host = host;
+    self->trust = trust;
     g_autofree char *service = g_strdup_printf("%d", port);
     struct evutil_addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_protocol = IPPROTO_TCP};
     evdns_getaddrinfo(loop_resolver(loop), host, service, &hints, on_resolved, self);
@@ -230,9 +286,44 @@ void stream_free(stream *stream)
     g_free(stream);
 }
 
-void stream_send(stream *stream, const void *bytes, size_t length)
+bool stream_send(stream *stream, const void *bytes, size_t length)
 {
-    g_byte_array_append(stream->output, bytes, length);
-    if (stream->readable)
-        flush(stream);
+    size_t sent =
+        stream->is_connected && stream->output->len == 0 ? send_some(stream, bytes, length) : 0;
+    if (sent == length)
+        return true;
+    g_byte_array_append(stream->output, (const guint8 *)bytes + sent, length - sent);
+    watch_output(stream);
+    return false;
+}
+
+void stream_pause(stream *stream)
+{
+    g_clear_pointer(&stream->read_task, task_cancel);
+    g_clear_pointer(&stream->readable, watch_free);
+}
+
+void stream_resume(stream *stream)
+{
+    if (!stream->is_connected || stream->readable)
+        return;
+    start_io(stream);
+    if (stream->input->len > 0)
+        stream->read_task =
+            task_start(stream->tasks,
+                       &(task_spec){stream->caller, .done = hand_over_input, .context = stream});
+}
+
+void stream_finish(stream *stream)
+{
+    if (stream->is_connected && stream->tls)
+        tls_finish(stream->tls);
+    if (stream->is_connected)
+        shutdown(stream->fd, SHUT_WR);
+}
+
+void stream_abort(stream *stream)
+{
+    end(stream, "Connection aborted");
+    drop_output(stream);
 }

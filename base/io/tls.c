@@ -36,6 +36,21 @@ tls *tls_new(int fd, const char *host, tls_trust *trust)
     return self;
 }
 
+tls *tls_new_server(int fd, tls_identity *identity)
+{
+    tls *self = NULL;
+    gnutls_init(&self, GNUTLS_SERVER | GNUTLS_NONBLOCK | GNUTLS_NO_SIGNAL);
+    gnutls_priority_set_direct(self, TLS_SERVER_PRIORITIES, NULL);
+    gnutls_credentials_set(self, GNUTLS_CRD_CERTIFICATE, identity);
+    gnutls_transport_set_int(self, fd);
+    return self;
+}
+
+void tls_finish(tls *tls)
+{
+    gnutls_bye(tls, GNUTLS_SHUT_WR);
+}
+
 void tls_free(tls *tls)
 {
     gnutls_deinit(tls);

@@ -1,4 +1,4 @@
-/* The client's side of TLS, on a socket that does not block. The certificate is always verified. */
+/* TLS on a socket that does not block. A client always verifies the server's certificate. */
 #pragma once
 
 #include <glib.h>
@@ -14,6 +14,16 @@ typedef struct gnutls_session_int tls;
 
 /* `host` and `trust` must outlive the TLS session. */
 tls *tls_new(int fd, const char *host, tls_trust *trust);
+
+/* The versions and ciphers that the gateway's servers accept. */
+#define TLS_SERVER_PRIORITIES "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"
+
+/* A server's certificate and key. They must outlive the TLS session. */
+typedef struct gnutls_certificate_credentials_st tls_identity;
+tls *tls_new_server(int fd, tls_identity *identity);
+
+/* Tells the peer that nothing more will be sent, if the socket has room for that. */
+void tls_finish(tls *tls);
 void tls_free(tls *tls);
 
 /* The handshake returns 0, and sending and receiving return a count of bytes. A negative result is

@@ -66,8 +66,7 @@ static const char *digest_of(const auth_attempt *self, const char *text)
 
 static bool is_user_allowed_here(const auth_attempt *self)
 {
-    return self->user &&
-           (!self->user->networks || ip_is_among(self->client.address, self->user->networks));
+    return self->user && user_may_call_from(self->user, self->client.address);
 }
 
 /* ---- Tokens ---- */

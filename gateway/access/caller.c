@@ -7,6 +7,24 @@ const char *client_name(arena *arena, ip_address address)
     return ip_write(arena, ip_subscriber(address));
 }
 
+/* A proxy's clients must not get the rights of the proxy's own address. A proxy need not add any
+ * header, and with `public-url` and no `proxies` there may be one that the config does not list. */
+static bool may_be_proxy(ip_address address, bool is_forwarded, const config *config)
+{
+    if (config->public_url && !config->access.proxies)
+        return is_forwarded || ip_is_loopback(address);
+    return ip_is_among(address, config->access.proxies) ||
+           (is_forwarded && ip_is_loopback(address));
+}
+
+client_address client_address_new(const config *config, ip_address address, const char *name,
+                                  bool is_forwarded)
+{
+    if (may_be_proxy(address, is_forwarded, config))
+        address = (ip_address){0};
+    return (client_address){address, name, ip_is_loopback(address) && !config_has_proxy(config)};
+}
+
 static name_list find_groups(arena *arena, const config *config, ip_address address,
                              const user_settings *user)
 {

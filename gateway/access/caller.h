@@ -24,6 +24,11 @@ typedef struct {
 /* The name under which an address is counted. */
 const char *client_name(arena *arena, ip_address address);
 
+/* Leaves the address unknown if it may be a proxy's. `name` is its client_name(). A request
+ * `is_forwarded` if it says that it has come through a proxy. */
+client_address client_address_new(const config *config, ip_address address, const char *name,
+                                  bool is_forwarded);
+
 /* Works out a caller's groups and rights. `user` is NULL for one that has not signed in. The result
  * needs the arena and the config. */
 caller caller_new(arena *arena, const config *config, const client_address *client,

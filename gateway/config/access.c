@@ -6,6 +6,11 @@
 #include <crypt.h>
 #include <string.h>
 
+bool user_may_call_from(const user_settings *user, ip_address address)
+{
+    return !user->networks || ip_is_among(address, user->networks);
+}
+
 bool names_meet(name_list allowed, name_list groups)
 {
     for (; allowed && *allowed; allowed++)

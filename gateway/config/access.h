@@ -43,6 +43,9 @@ setting_fn setting_groups, setting_origins;
 /* This reads into an ip_range *. */
 setting_fn setting_networks;
 
+/* Whether the address is among the user's networks, or the user has none. */
+bool user_may_call_from(const user_settings *user, ip_address address);
+
 /* Whether `allowed` has "everyone" or one of `groups`. Either list may be NULL. */
 bool names_meet(name_list allowed, name_list groups);
 

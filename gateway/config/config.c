@@ -74,7 +74,9 @@ config *config_new(void)
                    .buffer_memory = 256 * MIB,
                    .header_time = 10 * SECOND,
                    .body_time = 60 * SECOND,
-                   .token_idle = 1800 * SECOND},
+                   .token_idle = 1800 * SECOND,
+                   .z3950_idle = 1800 * SECOND,
+                   .z3950_sets = 100},
         .everything = {.name = "",
                        .sources = g_ptr_array_new(),
                        .matches = true,
@@ -303,7 +305,7 @@ source_settings *config_add_url(config *config, const char *url, GError **error)
     return settings;
 }
 
-bool config_read_listen(config *config, const char *text, GError **error)
+bool listen_address_read(arena *arena, const char *text, listen_address *address, GError **error)
 {
     size_t number;
     const char *host = text_to_count(text, &number) ? "127.0.0.1:"
@@ -312,12 +314,17 @@ bool config_read_listen(config *config, const char *text, GError **error)
     g_autofree char *url =
         g_strconcat(text_after(text, "http://") ? "" : "http://", host, text, NULL);
     g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_NONE, NULL);
-    if (!uri || !*g_uri_get_host(uri) || g_uri_get_port(uri) < 0 || strlen(g_uri_get_path(uri)) > 1)
+    if (!uri || !*g_uri_get_host(uri) || g_uri_get_port(uri) < 0 ||
+        strlen(g_uri_get_path(uri)) > 1 || g_uri_get_userinfo(uri))
         return error_fail(error, "\"%s\" is not HOST:PORT, such as 127.0.0.1:8210 or [::1]:8210",
                           text);
-    config->listen =
-        (listen_address){arena_strdup(config->arena, g_uri_get_host(uri)), g_uri_get_port(uri)};
+    *address = (listen_address){arena_strdup(arena, g_uri_get_host(uri)), g_uri_get_port(uri)};
     return true;
+}
+
+bool listen_address_equal(const listen_address *a, const listen_address *b)
+{
+    return g_strcmp0(a->host, b->host) == 0 && a->port == b->port;
 }
 
 const char *config_oai_prefix(const config *config, const source_settings *store, arena *arena)

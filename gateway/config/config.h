@@ -46,6 +46,8 @@ typedef struct {
     milliseconds body_time;
     milliseconds token_idle;
     milliseconds sign_in_time;
+    milliseconds z3950_idle;
+    size_t z3950_sets;
 } config_limits;
 
 typedef struct access_rule access_rule;
@@ -86,6 +88,8 @@ typedef struct config {
 
     const char *path; /* That of its file; or NULL. */
     listen_address listen;
+    listen_address z3950_listen;    /* Its host is NULL if there is no Z39.50 server. */
+    const char *z3950_term_charset; /* That of its clients' terms that are not UTF-8; or NULL. */
     access_settings access;
     bool is_restricted;
     redis_address redis;
@@ -155,7 +159,9 @@ const char *database_title(const database_settings *database);
 /* Finds a schema by its name or identifier, or gives NULL. */
 const user_schema *config_schema(const config *config, const char *name);
 
-bool config_read_listen(config *config, const char *text, GError **error);
+/* Reads HOST:PORT, or a port alone, which is on loopback. */
+bool listen_address_read(arena *arena, const char *text, listen_address *address, GError **error);
+bool listen_address_equal(const listen_address *a, const listen_address *b);
 
 /* What a store's OAI identifiers begin with. */
 const char *config_oai_prefix(const config *config, const source_settings *store, arena *arena);

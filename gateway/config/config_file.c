@@ -10,6 +10,7 @@
 #include "gateway/config/rights.h"
 #include "gateway/config/schema_section.h"
 #include "gateway/config/source_section.h"
+#include "records/marc/charset.h"
 
 #include <string.h>
 
@@ -176,6 +177,8 @@ static const setting limit_keys[] = {
     {"header-time", setting_timeout, offsetof(config, limits.header_time), 0},
     {"body-time", setting_timeout, offsetof(config, limits.body_time), 0},
     {"token-idle", setting_timeout, offsetof(config, limits.token_idle), 0},
+    {"z3950-idle", setting_timeout, offsetof(config, limits.z3950_idle), 0},
+    {"z3950-sets", setting_count, offsetof(config, limits.z3950_sets), 1000},
     {0},
 };
 
@@ -195,7 +198,27 @@ static bool read_listen(settings_reader *reader, const setting *key, yaml_node_t
 {
     const char *text;
     return setting_text(reader, key, value, &text) &&
-           (config_read_listen(field, text, reader->error) || settings_blame(reader, key, value));
+           (listen_address_read(reader->arena, text, field, reader->error) ||
+            settings_blame(reader, key, value));
+}
+
+static bool read_z3950_listen(settings_reader *reader, const setting *key, yaml_node_t *value,
+                              void *field)
+{
+    const listen_address *own = field;
+    const listen_address *http = &((const config *)reader->context)->listen;
+    return read_listen(reader, key, value, field) &&
+           (own->port == 0 || !listen_address_equal(own, http) ||
+            settings_fail(reader, value, "%s: HTTP is served there; choose another port",
+                          key->name));
+}
+
+static bool read_term_charset(settings_reader *reader, const setting *key, yaml_node_t *value,
+                              void *field)
+{
+    return setting_text(reader, key, value, field) &&
+           (charset_check(*(const char **)field, reader->error) ||
+            settings_blame(reader, key, value));
 }
 
 static bool read_public_url(settings_reader *reader, const setting *key, yaml_node_t *value,
@@ -251,7 +274,9 @@ static bool read_systems(settings_reader *reader, const setting *key, yaml_node_
 
 /* Sources and databases come late, since they take their defaults from the rest. */
 static const setting top_keys[] = {
-    {"listen", read_listen, 0, 0},
+    {"listen", read_listen, offsetof(config, listen), 0},
+    {"z3950-listen", read_z3950_listen, offsetof(config, z3950_listen), 0},
+    {"z3950-term-charset", read_term_charset, offsetof(config, z3950_term_charset), 0},
     {"public-url", read_public_url, offsetof(config, public_url), 0},
     {"resolvers", linking_read_resolvers, offsetof(config, linking), 0},
     {"holdings", linking_read_holdings, offsetof(config, linking), 0},

@@ -186,15 +186,20 @@ static bool check_databases_agree(const config *self, const source_settings *sou
                       source->where, restricted, open);
 }
 
+static bool is_private(const listen_address *listen)
+{
+    ip_address address;
+    return !listen->host || g_ascii_strcasecmp(listen->host, "localhost") == 0 ||
+           (ip_read(listen->host, &address) && ip_is_loopback(address));
+}
+
 /* Says how callers from other machines can reach the gateway, or gives NULL if they cannot. */
 static const char *find_exposure(const config *self)
 {
-    ip_address address;
-    bool is_private = g_ascii_strcasecmp(self->listen.host, "localhost") == 0 ||
-                      (ip_read(self->listen.host, &address) && ip_is_loopback(address));
-    return !is_private              ? "listens beyond loopback"
-           : config_has_proxy(self) ? "has a public-url or proxies"
-                                    : NULL;
+    return !is_private(&self->listen)         ? "listens beyond loopback"
+           : !is_private(&self->z3950_listen) ? "listens for Z39.50 beyond loopback"
+           : config_has_proxy(self)           ? "has a public-url or proxies"
+                                              : NULL;
 }
 
 static bool check_credentials(const config *self, const source_settings *source, GError **error)

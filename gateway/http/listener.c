@@ -32,7 +32,7 @@ static int port_of(int fd)
     return (int)g_ascii_strtoll(service, NULL, 10);
 }
 
-int listener_open(listen_address *address, GError **error)
+int listener_open(listen_address *address, const char *setting, GError **error)
 {
     g_autofree char *service = g_strdup_printf("%d", address->port);
     struct addrinfo *places = NULL;
@@ -45,9 +45,9 @@ int listener_open(listen_address *address, GError **error)
         candidate = candidate->ai_next;
     int fd = places ? bind_to(candidate ? candidate : places) : -1;
     if (fd < 0)
-        error_set(error, "cannot listen on %s port %d: %s; choose another address with --listen",
-                  address->host, address->port,
-                  unknown ? gai_strerror(unknown) : g_strerror(errno));
+        error_set(error, "cannot listen on %s port %d: %s; choose another address with %s",
+                  address->host, address->port, unknown ? gai_strerror(unknown) : g_strerror(errno),
+                  setting);
     else
         address->port = port_of(fd);
     g_clear_pointer(&places, freeaddrinfo);

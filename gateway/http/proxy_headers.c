@@ -48,16 +48,6 @@ static ip_address skip_proxies(ip_address peer, char *hops, const config *config
     return address;
 }
 
-/* A proxy's clients must not get the rights of the proxy's own address. A proxy need not add any
- * header, and with `public-url` and no `proxies` there may be one that the config does not list. */
-static bool may_be_proxy(ip_address address, bool is_forwarded, const config *config)
-{
-    if (config->public_url && !config->access.proxies)
-        return is_forwarded || ip_is_loopback(address);
-    return ip_is_among(address, config->access.proxies) ||
-           (is_forwarded && ip_is_loopback(address));
-}
-
 client_address proxy_headers_find_client(arena *arena, const http_connection *connection,
                                          const config *config)
 {
@@ -65,10 +55,7 @@ client_address proxy_headers_find_client(arena *arena, const http_connection *co
     forwarding_headers seen = {hops, false};
     MHD_get_connection_values(connection->handle, MHD_HEADER_KIND, note_header, &seen);
     ip_address address = skip_proxies(connection->peer, hops->str, config);
-    const char *name = client_name(arena, address);
-    if (may_be_proxy(address, seen.has_any, config))
-        address = (ip_address){0};
-    return (client_address){address, name, ip_is_loopback(address) && !config_has_proxy(config)};
+    return client_address_new(config, address, client_name(arena, address), seen.has_any);
 }
 
 static bool is_host_and_port(const char *text)

@@ -14,9 +14,6 @@ enum { PIECE_SIZE = 16 * 1024 };
  */
 #define MOST_SKIPPED_BYTES ((guint64)4 << 30)
 
-/* This is what nginx logs for a client that has left. */
-enum { HTTP_CLIENT_LEFT = 499 };
-
 struct http_request {
     http_message message;
     http_server *server;

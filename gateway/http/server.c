@@ -1,6 +1,7 @@
 #include "gateway/http/server.h"
 
 #include "base/error.h"
+#include "base/io/tls.h"
 #include "gateway/http/request.h"
 
 #include <errno.h>
@@ -28,7 +29,7 @@ static void run_daemon(void *context)
     delay = timer_is_running(self->next_run) || self->resuming.head ? 0 : delay;
     if (self->is_closing && self->requests.length == 0 &&
         loop_now(self->loop) >= self->earliest_stop)
-        loop_stop(self->loop);
+        self->when_idle.fire(self->when_idle.context);
     timer_start(self->next_run,
                 (milliseconds)MIN(delay, self->is_closing ? TIME_FOR_LAST_REQUESTS : G_MAXINT));
 }
@@ -106,7 +107,7 @@ static struct MHD_Daemon *start_daemon(http_server *self, int listener)
         MHD_OPTION_NOTIFY_COMPLETED, on_completed, NULL,
         MHD_OPTION_NOTIFY_CONNECTION, on_connection, self,
         is_secure ? MHD_OPTION_HTTPS_CERT_CALLBACK : MHD_OPTION_END, no_certificate,
-        MHD_OPTION_HTTPS_PRIORITIES, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1",
+        MHD_OPTION_HTTPS_PRIORITIES, TLS_SERVER_PRIORITIES,
         MHD_OPTION_END);
     /* clang-format on */
 }
@@ -133,9 +134,10 @@ void http_server_reconfigure(http_server *server, http_settings settings)
     server->settings = settings;
 }
 
-void http_server_stop_accepting(http_server *server)
+void http_server_stop_accepting(http_server *server, loop_fn *idle, void *context)
 {
     server->is_closing = true;
+    server->when_idle = (http_callback){idle, context};
     /* Connections that the kernel has accepted already are served too. */
     for (size_t before = G_MAXSIZE; before != server->quotas->connections.total;) {
         before = server->quotas->connections.total;

@@ -13,8 +13,9 @@ http_server *http_server_start(loop *loop, int listener, const char *url, quotas
 
 void http_server_reconfigure(http_server *server, http_settings settings);
 
-/* Takes no more connections, and stops the loop when the last request has been answered. */
-void http_server_stop_accepting(http_server *server);
+/* Takes no more connections. Once the last request has been answered, it calls `idle` again and
+ * again, at short intervals. */
+void http_server_stop_accepting(http_server *server, loop_fn *idle, void *context);
 
 /* Requests that are still waiting are dropped. */
 void http_server_free(http_server *server);

@@ -19,5 +19,6 @@ typedef struct http_server {
     GQueue resuming; /* of the requests that can go on, but that the daemon still has suspended */
     size_t kept_connections;
     bool is_closing;
+    http_callback when_idle; /* It is called while the server is closing. */
     milliseconds earliest_stop;
 } http_server;

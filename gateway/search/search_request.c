@@ -14,6 +14,14 @@ bool search_request_read_work(search_request *request, const char *text)
     return !text || g_ascii_string_to_unsigned(text, 16, 1, G_MAXUINT64, &request->work, NULL);
 }
 
+size_t search_request_scan_memory(const search_request *scan, const config_limits *limits)
+{
+    enum { TERM_MEMORY = 200, COPIES_OF_CLAUSE = 4 };
+    size_t terms = MIN(scan->count, limits->page_size);
+    return scan->database->sources->len *
+           (terms * TERM_MEMORY + COPIES_OF_CLAUSE * arena_size(scan->query->arena));
+}
+
 const char *work_id_text(arena *arena, work_id id)
 {
     return arena_printf(arena, "%016" G_GINT64_MODIFIER "x", id);

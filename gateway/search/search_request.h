@@ -58,6 +58,9 @@ static inline bool search_request_groups(const search_request *request)
     return request->group == GROUP_WORKS || request->work;
 }
 
+/* A scan's terms are in no result set, so a front end counts this much for them beforehand. */
+size_t search_request_scan_memory(const search_request *scan, const config_limits *limits);
+
 const char *work_id_text(arena *arena, work_id id);
 
 /* A request that is under way. It is freed after its callback, or when it is cancelled. */

@@ -5,6 +5,7 @@
 #include "base/text/fold.h"
 #include "gateway/access/access_log.h"
 #include "gateway/config/past_rights.h"
+#include "gateway/frontends/z3950/server.h"
 #include "gateway/http/listener.h"
 #include "gateway/http/server.h"
 #include "gateway/server/dispatch.h"
@@ -26,6 +27,7 @@ struct gateway_server {
     dispatcher dispatcher;
     usage_counts *usage;
     http_server *http;
+    z_server *z3950;
     workers *upload_readers;
     schedule *harvests;
     memory_trimmer *trimmer;
@@ -68,11 +70,28 @@ static http_settings http_settings_of(const config_generation *generation)
                            searcher_tasks(generation->services.searcher)};
 }
 
+static void hold_generation(void *generation)
+{
+    config_generation_ref(generation);
+}
+
+static void release_generation(void *generation)
+{
+    config_generation_unref(generation);
+}
+
+static z_settings z3950_settings_of(const gateway_server *self, config_generation *generation)
+{
+    return (z_settings){
+        generation->config, &generation->services, generation->certificate, generation->access_log,
+        self->url,          hold_generation,       release_generation,      generation};
+}
+
 /* The socket, the HTTP server and Redis are set up once. This names the first of their settings
  * that differs, or gives NULL. */
 static const char *find_fixed_change(const config *a, const config *b)
 {
-    if (!g_str_equal(a->listen.host, b->listen.host) || a->listen.port != b->listen.port)
+    if (!listen_address_equal(&a->listen, &b->listen))
         return "listen:";
     if (!a->access.certificate != !b->access.certificate)
         return "whether there is tls:";
@@ -91,15 +110,23 @@ static bool switch_to(gateway_server *self, config_generation *fresh, GError **e
     const char *fixed = find_fixed_change(before->config, fresh->config);
     if (fixed)
         return error_fail(error, "%s can change only at a restart", fixed);
+    const listen_address *z3950_before = &before->config->z3950_listen;
     if (!open_access_log(fresh, error) ||
-        !set_services(self, fresh,
-                      searcher_reopen(before->services.searcher, fresh->config, error)))
+        !z_server_listen(self->z3950, &fresh->config->z3950_listen, error))
         return false;
+    if (!set_services(self, fresh,
+                      searcher_reopen(before->services.searcher, fresh->config, error))) {
+        z_server_listen(self->z3950, z3950_before, NULL);
+        return false;
+    }
+    if (!listen_address_equal(z3950_before, &fresh->config->z3950_listen))
+        gateway_server_log_z3950(self);
     auth_end_former_logins(self->dispatcher.auth, fresh->config);
     schedule_stop(self->harvests);
     self->harvests = schedule_start(self->loop, fresh->services.searcher);
     self->dispatcher.generation = config_generation_ref(fresh);
     http_server_reconfigure(self->http, http_settings_of(fresh));
+    z_server_reconfigure(self->z3950, z3950_settings_of(self, fresh));
     config_generation_unref(before);
     return true;
 }
@@ -176,7 +203,7 @@ static bool open_sources(gateway_server *self, config_generation *first, GError 
 static bool start_serving(gateway_server *self, config_generation *first, GError **error)
 {
     listen_address address = first->config->listen;
-    int listener = open_access_log(first, error) ? listener_open(&address, error) : -1;
+    int listener = open_access_log(first, error) ? listener_open(&address, "--listen", error) : -1;
     if (listener < 0)
         return false;
     self->url = listen_address_url(&address, first->certificate);
@@ -187,7 +214,9 @@ static bool start_serving(gateway_server *self, config_generation *first, GError
     self->http =
         http_server_start(self->loop, listener, self->url, &self->quotas, http_settings_of(first),
                           dispatcher_handler(&self->dispatcher), error);
-    return self->http;
+    self->z3950 =
+        z_server_new(&self->quotas, &self->dispatcher.counts, z3950_settings_of(self, first));
+    return self->http && z_server_listen(self->z3950, &first->config->z3950_listen, error);
 }
 
 gateway_server *gateway_server_start(config *first, config_fn *read_config, void *context,
@@ -227,6 +256,13 @@ static void stop_loop(void *loop)
     loop_stop(loop);
 }
 
+static void on_http_idle(void *context)
+{
+    const gateway_server *self = context;
+    if (!z_server_has_connections(self->z3950))
+        loop_stop(self->loop);
+}
+
 void gateway_server_run(gateway_server *server)
 {
     server->harvests =
@@ -236,7 +272,8 @@ void gateway_server_run(gateway_server *server)
     const config_generation *last = server->dispatcher.generation;
     server->is_closing = true;
     searcher_release_node_name(last->services.searcher);
-    http_server_stop_accepting(server->http);
+    z_server_stop(server->z3950);
+    http_server_stop_accepting(server->http, on_http_idle, server);
     timer *deadline = timer_new(server->loop, stop_loop, server->loop);
     timer_start(deadline, longest_timeout(last->config) + CLOSING_GRACE);
     loop_run(server->loop);
@@ -246,6 +283,7 @@ void gateway_server_run(gateway_server *server)
 void gateway_server_free(gateway_server *server)
 {
     server->is_closing = true;
+    g_clear_pointer(&server->z3950, z_server_free);
     g_clear_pointer(&server->http, http_server_free);
     g_clear_pointer(&server->harvests, schedule_stop);
     memory_trimmer_free(server->trimmer);
@@ -262,6 +300,12 @@ void gateway_server_free(gateway_server *server)
     g_free(server->url);
     loop_free(server->loop);
     g_free(server);
+}
+
+void gateway_server_log_z3950(const gateway_server *server)
+{
+    if (z_server_address(server->z3950))
+        log_line("srugate is serving Z39.50 at %s", z_server_address(server->z3950));
 }
 
 const char *gateway_server_url(const gateway_server *server)

@@ -21,3 +21,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(gateway_server, gateway_server_free)
 
 /* Where it listens, such as http://127.0.0.1:8210. */
 const char *gateway_server_url(const gateway_server *server);
+
+/* Says in the log where it serves Z39.50, if it does. */
+void gateway_server_log_z3950(const gateway_server *server);

@@ -10,6 +10,7 @@ import requests
 from support import DEMO, PATIENCE, PROGRAM
 from support.gateway import ENVIRONMENT, Reply, srugate
 from support.marc import book, collection, write_marc
+from support.z3950_client import yaz_client
 
 LOCAL = DEMO / "local.xml"
 
@@ -82,6 +83,7 @@ def test_every_address_that_the_demo_prints_works(tmp_path):
             session = requests.Session()
             session.trust_env = False
             replies = {url: session.get(url) for url in re.findall(r"http://\S+", banner)}
+            by_z3950 = yaz_client(re.search(r"yaz-client (\S+)", banner)[1], "find capek", "show")
         finally:
             demo.terminate()
         assert demo.wait(PATIENCE) == 0
@@ -89,6 +91,7 @@ def test_every_address_that_the_demo_prints_works(tmp_path):
     searches = [Reply(reply) for url, reply in replies.items() if "/sru" in url and "query=" in url]
     assert len(searches) == 4
     assert all(reply.hits and set(reply.states.values()) == {"ok"} for reply in searches)
+    assert "Čapek, Karel" in by_z3950
 
 
 def completions(*words):

@@ -49,10 +49,11 @@ void stream_set_caller(stream *stream, tasks *tasks, const char *caller)
     (void)stream, (void)tasks, (void)caller;
 }
 
-void stream_send(stream *stream, const void *bytes, size_t length)
+bool stream_send(stream *stream, const void *bytes, size_t length)
 {
     (void)bytes, (void)length;
     timer_start(stream->turn, 0);
+    return true;
 }
 
 void stream_free(stream *stream)

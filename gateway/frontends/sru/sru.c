@@ -156,15 +156,12 @@ static pending_search *begin_search(sru_call *call)
                                   &asked->problem);
 }
 
-/* A scan's terms are in no result set, so the most that they will take is counted beforehand. */
 static bool count_scan_memory(const sru_call *call)
 {
-    enum { TERM_MEMORY = 200, COPIES_OF_CLAUSE = 4 };
     exchange *exchange = call->exchange;
-    size_t terms = MIN(call->request.request.count, exchange->caller.config->limits.page_size);
-    size_t memory =
-        call->database->sources->len *
-        (terms * TERM_MEMORY + COPIES_OF_CLAUSE * arena_size(call->request.query->arena));
+    search_request scan = call->request.request;
+    scan.database = call->database;
+    size_t memory = search_request_scan_memory(&scan, &exchange->caller.config->limits);
     return http_message_hold(exchange->http, memory, NULL, NULL);
 }
 
