@@ -90,12 +90,6 @@ static void add_outcome(size_t *values, bool has_failed, size_t hits)
     values[USAGE_HITS] += has_failed ? 0 : hits;
 }
 
-/* A Z39.50 client can join databases, as in "a+b", in more ways than could be counted apart. */
-static bool is_joined(const database_settings *database)
-{
-    return strchr(database->name, '+');
-}
-
 logged_search usage_counts_add(usage_counts *counts, const counted_search *search,
                                const result_page *page)
 {
@@ -108,15 +102,13 @@ logged_search usage_counts_add(usage_counts *counts, const counted_search *searc
                              .is_incomplete = !is_corrected && !result_page_is_complete(page),
                              .hits = is_corrected ? 0 : page->hit_total,
                              .corrected_hits = is_corrected ? page->hit_total : 0};
-    if (!is_joined(search->database)) {
-        const GPtrArray *sources = search->database->sources;
-        selection_counts *own = find_or_add(counts->databases, outcome.database,
-                                            (source_settings *const *)sources->pdata, sources->len);
-        add_outcome(own->values[search->protocol], outcome.has_failed, outcome.hits);
-    }
+    const GPtrArray *sources = search->database->sources;
+    selection_counts *own = find_or_add(counts->databases, outcome.database,
+                                        (source_settings *const *)sources->pdata, sources->len);
+    add_outcome(own->values[search->protocol], outcome.has_failed, outcome.hits);
     for (guint i = 0; i < page->reports->len; i++) {
         const source_report *report = page->reports->pdata[i];
-        selection_counts *own = find_or_add(counts->sources, report->source->name, NULL, 0);
+        own = find_or_add(counts->sources, report->source->name, NULL, 0);
         add_outcome(own->values[search->protocol],
                     !is_corrected && (report->state != SOURCE_OK || !report->counted),
                     is_corrected ? 0 : source_report_hits(report));

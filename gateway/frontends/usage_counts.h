@@ -24,8 +24,8 @@ const char *search_protocol_name(search_protocol protocol);
 
 typedef struct {
     search_protocol protocol;
-    const database_settings *database;
-    const char *query;     /* For the log: what the reader has typed, or else CQL. */
+    const database_settings *database; /* One of the config's, so that the table stays small. */
+    const char *query;                 /* For the log: what the reader has typed, or else CQL. */
     bool names_correction; /* The request has asked for the correction that its page is of. */
 } counted_search;
 

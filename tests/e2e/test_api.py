@@ -321,6 +321,7 @@ def test_the_integrators_links_work_as_they_are_shown(site, api):
     assert ids(api.ask(document.get_element_by_id("json").text)) == ["c2"]
     replies = [api.ask(each) for each in document.xpath("//a[contains(@href, '/api/')]/@href")]
     assert [each.get("total", "openapi") for each in replies] == [1, 0, "openapi"]
+    assert "Z39.50" not in document.text_content()
 
 
 def test_the_manuals_examples_work_on_the_demo(gateway):

@@ -5,9 +5,10 @@ import re
 import subprocess
 
 import pytest
+from lxml import html
 from prometheus_client.parser import text_string_to_metric_families
 
-from support import ROOT, wait_until
+from support import PATIENCE, ROOT, wait_until
 from support.gateway import Gateway, srugate
 from support.marc import book, numbered, write_marc
 from support.ports import Port
@@ -23,13 +24,13 @@ def site(tmp_path_factory, zebra):
     srugate("load", folder / "city.db", write_marc(folder / "city.mrc", [
         book("c1", "Válka s mloky"), *numbered("s", 25)]))
     srugate("load", folder / "paid.db", write_marc(folder / "paid.mrc", numbered("p", 3)))
-    with Port() as closed:
+    with Port() as closed, Port() as z3950:
         sources = {"馆": "sqlite:city.db", "town": zebra.url("books"),
                    "paid": {"url": "sqlite:paid.db", "allow": ["staff"]},
                    "down": f"z3950://127.0.0.1:{closed.number}/x"}
         with Gateway(folder, sources, users=users(), access_log=folder / "access.log",
-                     log_queries=True, databases={
-                         "both": ["馆", "town"], "shaky": ["馆", "down"]}) as server:
+                     log_queries=True, z3950_listen=f"127.0.0.1:{z3950.number}",
+                     databases={"both": ["馆", "town"], "shaky": ["馆", "down"]}) as server:
             server.access_log = folder / "access.log"
             yield server
 
@@ -84,6 +85,17 @@ def test_a_search_is_counted_once_however_it_is_paged(site, added):
         for measure, value in [("searches", 1), ("hits", 25)]}
     assert added("source", "town") == {
         (each, measure): 1 for each in protocols for measure in ("searches", "empty")}
+
+
+def test_a_client_of_the_integrators_z3950_address_is_counted(site, added, logged):
+    page = html.fromstring(site.request("GET", "/integrate?db=both").text)
+    output = subprocess.check_output(
+        ["zoomsh", "connect " + page.get_element_by_id("z3950").text, "search common", "show 20",
+         "search kůň", "quit"], text=True, timeout=PATIENCE)
+    assert re.findall(r"(\d+) hits", output) == ["25", "0"]
+    assert added("database", "both") == {
+        ("z3950", "searches"): 2, ("z3950", "empty"): 1, ("z3950", "hits"): 25}
+    assert re.search(r' protocol=z3950 database=both hits=0 query=".*kůň.*"$', logged(2)[1])
 
 
 def test_two_readers_of_one_portal_are_two_searches(site, added):

@@ -1,5 +1,6 @@
 /* /integrate: what a query becomes at each source, and the requests that send it. */
 #include "backends/sru/requests.h"
+#include "base/text/text.h"
 #include "cql/to_cql.h"
 #include "gateway/frontends/web/causes.h"
 #include "gateway/frontends/web/form_values.h"
@@ -81,6 +82,30 @@ static json_t *list_repositories(const exchange *exchange, const database_settin
     return urls;
 }
 
+/* A server that listens on every address is reached by the same host as the pages. */
+static const char *z3950_host(const exchange *exchange)
+{
+    const char *host = exchange->caller.config->z3950_listen.host;
+    g_autoptr(GUri) own = g_uri_parse(exchange->http->base_url, G_URI_FLAGS_NONE, NULL);
+    return own && text_is_one_of(host, "0.0.0.0 ::")
+               ? arena_strdup(exchange->arena, g_uri_get_host(own))
+               : host;
+}
+
+/* It is in the form that yaz-client and ZOOM take. It is NULL if the config names no port, or if
+ * "Default" is a database's own name and so cannot stand for all sources. */
+static const char *z3950_address(const exchange *exchange, const database_settings *database)
+{
+    const config *settings = exchange->caller.config;
+    if (settings->z3950_listen.port == 0 ||
+        (!*database->name && config_database(settings->whole, "Default")))
+        return NULL;
+    const char *host = z3950_host(exchange);
+    return arena_printf(exchange->arena, strchr(host, ':') ? "%s:[%s]:%d/%s" : "%s:%s:%d/%s",
+                        settings->access.certificate ? "ssl" : "tcp", host,
+                        settings->z3950_listen.port, *database->name ? database->name : "Default");
+}
+
 void integrate_page_serve(exchange *exchange)
 {
     search_form form = search_form_read(exchange);
@@ -95,6 +120,7 @@ void integrate_page_serve(exchange *exchange)
                                exchange_url(exchange, "openurl", ""), "repositories",
                                list_repositories(exchange, database));
     json_object_set_new(values, "api", api_values(exchange, database));
+    json_object_set_new(values, "z3950", site_text(z3950_address(exchange, database)));
     if (text && !form.problem)
         json_object_update_new(values, query_values(exchange, database, text));
     site_reply(exchange, HTTP_OK, "integrate", values);
