@@ -108,7 +108,9 @@ typedef struct {
     GArray *holdings;         /* Any holdings that came beside the record; or NULL. */
     char *fault;              /* Why there is no record, in which case `original` is empty. */
     bool is_outdated; /* It has been changed, and is no longer a hit or no longer sorts there. */
-    bool is_excluded; /* It fails a part of the query that the source was not sent. */
+    /* It fails a part of the query that the source was not sent. With a `fault`, the source has
+     * said that the position has no hit, so nothing is missing. */
+    bool is_excluded;
 } fetched_record;
 
 /* One term of an index, as a scan lists it. */

@@ -278,13 +278,14 @@ static const char *truncate_right(const term_translation *self, const char *word
     return arena_printf(self->arena, "%.*s%c", (int)length, word, MASK_ANY);
 }
 
+/* A term of nothing but signs gets no mask, which would then find every record. */
 static void truncate_words(term_translation *self)
 {
     int truncation = self->of[BIB1_TRUNCATION];
     size_t last = self->word_count - 1;
     while (last > 0 && !has_letters(self->words[last].text))
         last--;
-    for (size_t i = 0; i <= last; i++) {
+    for (size_t i = 0; i <= last && has_letters(self->words[last].text); i++) {
         cql_word *word = &self->words[i];
         bool is_each = is_by_words(self) && has_letters(word->text);
         if (truncation != BIB1_LEFT && (is_each || i == last))

@@ -223,7 +223,7 @@ static bool write_date(pqf_writer *w, const cql_word *part, int relation)
 
 static bool choose_index(pqf_writer *w, const cql_index *index, const char *name)
 {
-    w->use = index ? index->use : bib1_use_of_index(name);
+    w->use = index ? index->use : w->profile.lacks_other_uses ? 0 : bib1_use_of_index(name);
     w->mapped = cql_index_map_find(w->map, index ? index->name : name);
     return w->mapped ? w->mapped->count > 0 : w->use != 0;
 }
@@ -263,7 +263,7 @@ static bool write_words(pqf_writer *w, const cql_word *part, int relation)
                                w->problem);
     bool whole = w->match.relation >= MATCH_EXACT || part->at_end;
     attribute_values set = whole ? bath_exact : part->at_start ? bath_first_words : bath_keyword;
-    if (strchr(part->text, ' '))
+    if (strchr(part->text, ' ') || (w->profile.marks_phrases && w->match.relation == MATCH_PHRASE))
         set.by_type[BIB1_STRUCTURE] = BIB1_PHRASE;
     set.by_type[BIB1_RELATION] = relation;
 

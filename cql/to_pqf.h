@@ -9,9 +9,11 @@ enum { PQF_RIGHT = 1, PQF_LEFT = 2, PQF_BOTH = 4, PQF_MASKS = 8 };
 
 /* How a target departs from the Bath profile. All zeros means that it follows the profile. */
 typedef struct {
-    unsigned lacking;    /* a bit for each kind of truncation that it lacks */
-    bool is_minimal;     /* attributes that only state the usual case are left out */
-    bool has_text_years; /* it compares years as text, so that 19uu is after 1950 */
+    unsigned lacking;      /* a bit for each kind of truncation that it lacks */
+    bool is_minimal;       /* attributes that only state the usual case are left out */
+    bool marks_phrases;    /* it inflects words, so a phrase of one word is sent as a phrase */
+    bool lacks_other_uses; /* it may misread a use attribute that its index map does not have */
+    bool has_text_years;   /* it compares years as text, so that 19uu is after 1950 */
 } pqf_profile;
 
 /* `map` may be NULL. Returns the query, which the caller frees, or NULL and a diagnostic.

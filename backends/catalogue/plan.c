@@ -250,7 +250,7 @@ cursor_plan plan_fix(query_plan *plan, size_t next, batch *result)
         MIN(plan_limit(plan), has_all_parts ? parts_reachable(plan->parts) : G_MAXSIZE);
     result->is_cut_by_filter = result->reachable == plan_limit(plan);
     result->has_overlaps = !plan_is_one_search(plan);
-    result->may_omit = result->has_overlaps || parts_have_filter(plan->parts);
+    result->may_omit |= result->has_overlaps || parts_have_filter(plan->parts);
     result->order = plan->has_samples ? ORDER_OWN : result->order;
     if (plan->is_by_years) {
         const search_part *part = parts_find(plan->parts, 0, next).part;

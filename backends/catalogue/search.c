@@ -287,6 +287,7 @@ static void take_facts(catalogue_search *self, search_part *part, const batch *a
     self->has_asked = true;
     self->cursor.is_sorted = part->cursor->is_sorted;
     result->partial |= answer->partial;
+    result->may_omit |= answer->may_omit;
     result->is_from_new_search |= answer->is_from_new_search;
     result->has_more = answer->has_more;
     result->most_at_once = MAX(result->most_at_once, answer->most_at_once);

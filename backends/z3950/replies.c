@@ -195,6 +195,17 @@ static void add_record(const Z_External *external, const source_settings *settin
                   bytes->len);
 }
 
+/* A deleted record is no hit. Another srugate says the same of the positions that its list has
+ * turned out not to have. */
+static void add_surrogate(const Z_DiagRec *surrogate, batch *batch)
+{
+    int condition = condition_of(in_default_format(surrogate));
+    g_autoptr(diag) problem = convert(condition, NULL);
+    batch_add_fault(batch, "%s", problem->reason);
+    g_array_index(batch->records, fetched_record, batch->records->len - 1).is_excluded =
+        condition == YAZ_BIB1_RECORD_DELETED;
+}
+
 bool z_has_records(const Z_Records *records)
 {
     return records && records->which == Z_Records_DBOSD &&
@@ -213,9 +224,7 @@ size_t z_add_records(const Z_Records *records, const source_settings *settings, 
         if (item->which == Z_NamePlusRecord_databaseRecord) {
             add_record(item->u.databaseRecord, settings, batch);
         } else if (item->which == Z_NamePlusRecord_surrogateDiagnostic) {
-            g_autoptr(diag) problem =
-                convert(condition_of(in_default_format(item->u.surrogateDiagnostic)), NULL);
-            batch_add_fault(batch, "%s", problem->reason);
+            add_surrogate(item->u.surrogateDiagnostic, batch);
         } else {
             batch_add_fault(batch, "it came in fragments");
         }

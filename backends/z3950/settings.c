@@ -44,8 +44,10 @@ static bool read_truncation(settings_reader *reader, const setting *key, yaml_no
 static bool read_attributes(settings_reader *reader, const setting *key, yaml_node_t *value,
                             void *field)
 {
-    int choice = settings_choose(reader, key, value, "bath minimal");
-    *(bool *)field = choice > 0;
+    int choice = settings_choose(reader, key, value, "bath minimal phrases");
+    pqf_profile *profile = field;
+    profile->is_minimal = choice == 1;
+    profile->marks_phrases = choice == 2;
     return choice >= 0;
 }
 
@@ -72,7 +74,7 @@ static const setting keys[] = {
     SOURCE_KEY_WORD_FORMS,
     SOURCE_KEY_TITLE_SEARCH,
     {"indexes", read_indexes, AT(common.indexes), 0},
-    {"attributes", read_attributes, AT(profile.is_minimal), 0},
+    {"attributes", read_attributes, AT(profile), 0},
     {"truncation", read_truncation, AT(profile.lacking), 0},
     {0},
 };

@@ -29,6 +29,7 @@ typedef struct {
     bool is_aside;
     size_t hits;
     bool partial;
+    bool is_estimate; /* The target says that it may have fewer hits. */
 
     readable_range range;
 
@@ -68,6 +69,7 @@ static void finish(z_search *search, diag *problem)
     result.hits = search->hits;
     result.reachable = search->range.end;
     result.partial = search->partial;
+    result.may_omit = search->is_estimate;
     result.order = search->cursor.is_sorted ? ORDER_BY_SOURCE : ORDER_OWN;
     g_clear_pointer(&search->scan_request, g_bytes_unref);
     search->session = NULL;
@@ -204,6 +206,8 @@ static void take_result_set(z_search *search, const Z_SearchResponse *answer)
     search->hits = MIN(*answer->resultCount, G_MAXINT32);
     search->batch.is_from_new_search = search->first > 1;
     search->partial = is_partial(answer);
+    search->is_estimate =
+        answer->resultSetStatus && *answer->resultSetStatus == Z_SearchResponse_estimate;
     /* A search that is repeated must come in the order that it had. */
     if (search->next == 1)
         search->cursor.is_sorted = search->order.count > 0 && search->hits > search->sort_limit &&
@@ -340,6 +344,7 @@ static cursor *translate(source *source, const source_query *asked, diag **probl
     if (!asked->query)
         return g_memdup2(&(z_search){.cursor.source = source, .target = self}, sizeof(z_search));
     pqf_profile profile = settings->profile;
+    profile.lacks_other_uses = source->settings->lacks_other_indexes;
     profile.has_text_years = !source->settings->has_open_ranges;
     g_autofree char *pqf = (asked->is_scan ? cql_to_pqf_scan : cql_to_pqf)(
         asked->query, source->settings->indexes, profile, problem);

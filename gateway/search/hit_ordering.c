@@ -270,7 +270,7 @@ static void add_in_turn(hit_ordering *self, source_search *from, guint i)
 {
     received_record *item = received_record_at(from->received, i);
     bool is_new = source_search_is_new(from, item);
-    from->report.omitted += from->fetch.may_omit && !is_new && !item->fault;
+    from->report.omitted += from->fetch.may_omit && !is_new && (!item->fault || item->is_excluded);
     is_new = is_new && source_search_take_ahead(from, item) < 0;
     record *found = is_new ? received_record_open(item) : NULL;
     if (!item->fault)

@@ -79,6 +79,7 @@ static received_record *read_fetched(const batch_reader *reader, const fetched_r
         return item;
     }
     g_autoptr(GError) error = NULL;
+    item->is_excluded = given->is_excluded;
     item->parsed = fetched_record_read(given, &error);
     if (!item->parsed) {
         item->fault = g_strdup(error->message);
@@ -94,7 +95,6 @@ static received_record *read_fetched(const batch_reader *reader, const fetched_r
     item->is_doubted = doubt.why != NULL;
     item->key = record_key_of(item->parsed, reader->holding_map);
     item->is_outdated = given->is_outdated;
-    item->is_excluded = given->is_excluded;
     /* Another of the catalogue's searches may find it rightly, and it is then no repeat. */
     item->key.description ^= given->is_excluded;
     item->original = record_original_copy(&item->parsed->original);

@@ -102,7 +102,7 @@ static void report_record(source_search *self, const received_record *item, size
     if (item->is_doubted && report->doubted++ == 0)
         report->first_doubted = position;
     report->changed |= item->is_outdated;
-    if (item->fault)
+    if (item->fault && !item->is_excluded)
         report_fault(report, position, item->fault);
 }
 

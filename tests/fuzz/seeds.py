@@ -51,6 +51,8 @@ SEEDS = {
         '> x = "urn:x" x.y =/a.b=c d prox/unit=word/distance<=2/ordered e sortBy title/descending',
         "isbn = 0-306-40615-2 or 10.1000/x or rec.id <> a or cql.allRecords = 1",
         "resultset r1 and language = cze sortBy date/missingValue=1990/locale=cs creator",
+        '@or @attr 1=1036 @attr 5=104 "a# & b?" @attr 7=1 @attr 1=title 0',
+        '@not @attr 1=30 @attr 4=5 19480600 @attr 1=16 @attr 5=102 @attr 3=1 a.*',
         '@and @attr 1=4 @attr 5=1 "a b" @prox 0 1 1 2 k 2 @attr 2=4 c d'],
     "sort-keys": ['title,,0,1,highValue date,dc,1,0,"19\\"90"', "/dc:creator,,,,abort"],
     "iso2709": [BOOK + MARC_8, UNIMARC, MARC_8 + b"\r\n" + UNIMARC[:60]],

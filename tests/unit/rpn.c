@@ -156,6 +156,7 @@ TEST(rpn, each_attribute_has_its_meaning)
         {"@attr 1=4 @attr 5=2 @attr 4=1 \"a b\"", "dc.title adj \"*a b\""},
         {"@attr 1=4 @attr 5=3 @attr 6=3 \"a b\"", "dc.title == \"*a b*\""},
         {"@attr 1=1 @attr 5=1 @attr 4=1 \"Doe, J.\"", "bath.personalName adj \"Doe, J*\""},
+        {"@attr 1=4 @attr 5=1 ?", "dc.title = \\?"},
         {"@attr 1=4 @attr 5=101 a#b?", "dc.title = a*b\\?"},
         {"@attr 1=4 @attr 5=102 a.b.*c.+\\\\.", "dc.title = a?b*c?*."},
         {"@attr 1=4 @attr 5=104 wom#n?*\\\\?1", "dc.title = wom?n*\\*\\?1"},
@@ -301,6 +302,8 @@ TEST(rpn, a_target_is_sent_the_use_attribute_that_the_client_sent)
     g_autoptr(cql_query) query = cql_from_pqf("@or @attr 1=59 a @attr 1=16 b", &options, &problem);
     g_autofree char *pqf = cql_to_pqf(query, map, (pqf_profile){.is_minimal = true}, &problem);
     g_assert_cmpstr(pqf, ==, "@or @attr 1=59 \"a\" @attr 1=8700 \"b\"");
+    g_assert_null(cql_to_pqf(query, map, (pqf_profile){.lacks_other_uses = true}, &problem));
+    assert_diagnostic(problem, "114 59");
 }
 
 TEST(rpn, a_scan_lists_words_or_headings)
@@ -335,7 +338,9 @@ TEST(rpn, a_scan_response_keeps_to_the_message_size)
     g_assert_cmpint(*reply->u.scanResponse->scanStatus, ==, Z_Scan_partial_2);
     g_assert_cmpint(*reply->u.scanResponse->numberOfEntriesReturned, >, 0);
     g_assert_true(z_APDU(odr, &reply, false, NULL));
-    g_assert_cmpint(odr_offset(odr), <=, 300);
+    int length = 0;
+    odr_getbuf(odr, &length, NULL);
+    g_assert_cmpint(length, <=, 300);
 }
 
 TEST(rpn, sort_keys_are_read_from_attributes_and_names)
