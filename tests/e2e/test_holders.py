@@ -148,6 +148,13 @@ def test_a_catalogues_record_is_found_by_its_identifier(libraries):
         ("many", "z690"), ("few", "z690")]
 
 
+@pytest.mark.parametrize("version, order", [("1.2", ["recordPosition", "recordIdentifier"]),
+                                            ("2.0", ["recordIdentifier", "recordPosition"])])
+def test_an_identifier_stands_where_its_versions_schema_has_it(libraries, version, order):
+    hit, = libraries.search("zlato", "city", version=version).hits
+    assert [etree.QName(each).localname for each in hit.element][3:5] == order
+
+
 def test_there_is_no_identifier_without_an_id_or_in_sru_1_1(libraries):
     assert [identifier(hit) for hit in libraries.search("nameless", "nameless").hits] == [None]
     assert [identifier(hit) for hit in libraries.search("zlato", "city", version="1.1").hits] == [

@@ -48,6 +48,8 @@ def test_replies_are_valid(library, data, version, tmp_path):
     searches = [
         {"query": "cql.allRecords=1", "database": "store", "count": 1000, "recordSchema": "dc"},
         {"query": "cql.allRecords=1", "database": "store", "count": 1000},
+        {"query": "health", "recordSchema": "opacxml"},
+        {"query": "rec.identifier=srugate:store:none"},
         {"query": "health", "recordPacking": "string", "stylesheet": "/a b%.xsl"},
         {"query": '>x="urn:x" health and/rel.x=1 (>y=z title any/relevant "a b")'},
         {"query": "a prox/distance<3 b sortBy title/sort.descending"},

@@ -73,7 +73,8 @@ def present(gateway, composition, database="own"):
     """For what ZOOM cannot send, and for bytes that it has not written again."""
     with gateway.session() as session:
         assert session.search("scripts", [database]).hits == 1
-        return session.ask(tagged(24, text(31, "1") + integer(30, 1) + integer(29, 1) + composition))
+        first_hit = text(31, "1") + integer(30, 1) + integer(29, 1)
+        return session.ask(tagged(24, first_hit + composition))
 
 
 def dump(data, charset="utf-8"):

@@ -49,6 +49,15 @@ static void write_grouping(xml_writer *xml, const result_page *page)
     xml_close(xml);
 }
 
+/* The schemas of 1.2 and 2.0 have these two elements in opposite orders. */
+static void write_place(xml_writer *xml, sru_version version, const char *identifier,
+                        size_t position)
+{
+    xml_element(xml, "zs:recordIdentifier", version == SRU_2_0 ? identifier : NULL);
+    xml_number_element(xml, "zs:recordPosition", position);
+    xml_element(xml, "zs:recordIdentifier", version == SRU_1_2 ? identifier : NULL);
+}
+
 void search_reply_add(const sru_reply *reply, size_t index, xml_writer *xml, GError **failure)
 {
     const sru_request *request = reply->request;
@@ -65,9 +74,7 @@ void search_reply_add(const sru_reply *reply, size_t index, xml_writer *xml, GEr
             write_in_user_schema(xml, request, &shown, failure);
         else
             sru_write_record_data(xml, request, request->schema.identifier, write_content, &shown);
-        if (request->version != SRU_1_1)
-            xml_element(xml, "zs:recordIdentifier", record_identifier_of(found->arena, hit));
-        xml_number_element(xml, "zs:recordPosition", position);
+        write_place(xml, request->version, record_identifier_of(found->arena, hit), position);
         xml_open(xml, "zs:extraRecordData");
         sru_write_provenance(xml, hit, link);
         if (result_page_work(reply->page, index))
