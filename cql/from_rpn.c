@@ -263,6 +263,10 @@ cql_query *cql_from_rpn(const Z_RPNQuery *rpn, const rpn_reader *reader, diag **
         return NULL;
     g_autoptr(GString) text = g_string_new(NULL);
     write_part(text, root, CQL_CLAUSE);
+    /* A session could not read a result set whose CQL, in parentheses, is over the limit. */
+    self.length = 0;
+    if (reader->find_set && !add_length(&self, text->len + strlen("()")))
+        return NULL;
     write_sort_keys(text, keys);
     return cql_parse_again(text->str, reader->options, problem);
 }

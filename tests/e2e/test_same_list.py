@@ -173,7 +173,8 @@ def test_probe_finds_that_everything_works(first):
     features = "and, or, not, prox, ranges, phrases, exact, anchors, right, left, both, masks"
     for found in "marc21, opac, xml", "Válka in UTF-8", f"work: {features}.", "Scan works":
         assert found in printed, printed
-    assert not re.search("refuses|fails|not shown|not seen|do not find|nonsense|any word", printed), printed
+    doubts = "refuses|fails|not shown|not seen|do not find|nonsense|any word"
+    assert not re.search(doubts, printed), printed
 
 
 @pytest.mark.parametrize("is_staff", [False, True])

@@ -269,8 +269,9 @@ TEST(rpn, the_limits_are_those_of_cql)
     assert_repeated("@or a ", options.max_clauses, "a", 6);
     assert_repeated("@not a ", options.max_nesting + 1, "a", 0);
     assert_repeated("@not a ", options.max_nesting + 2, "a", 108);
-    assert_repeated("a", options.max_length, "", 0);
-    assert_repeated("a", options.max_length + 1, "", 11);
+    size_t room = options.max_length - strlen("(cql.serverChoice = \"\")");
+    assert_repeated("a", room, "", 0);
+    assert_repeated("a", room + 1, "", 11);
 }
 
 TEST(rpn, a_term_stays_text)
