@@ -37,6 +37,18 @@ void exchange_clear(exchange *exchange)
     http_message_release_held(exchange->http);
 }
 
+static bool has_silent_holder(const result_page *page)
+{
+    for (guint i = 0; i < page->hits->len; i++) {
+        const hit *each = page->hits->pdata[i];
+        for (const possible_holder *one = each ? each->possible_holders : NULL; one;
+             one = one->next)
+            if (one->doubt == DOUBT_UNANSWERED)
+                return true;
+    }
+    return false;
+}
+
 void exchange_add_state_headers(exchange *exchange, const result_page *page)
 {
     g_autoptr(GString) missing = g_string_new(NULL);
@@ -50,12 +62,12 @@ void exchange_add_state_headers(exchange *exchange, const result_page *page)
                                report->state == SOURCE_OK ? "partial"
                                                           : source_report_state_name(report));
     }
-    if (missing->len > 0) {
-        /* A proxy must not go on giving this reply when the source is back. */
+    /* A proxy must not go on giving this reply when the source is back. */
+    if (missing->len > 0 || has_silent_holder(page))
         http_message_set_header(exchange->http, "Cache-Control", "no-store");
+    if (missing->len > 0)
         http_message_set_header(exchange->http, "Srugate-Incomplete",
                                 arena_strdup(exchange->arena, missing->str));
-    }
     if (page->set.rerun)
         http_message_set_header(exchange->http, "Srugate-Rerun", "true");
 }

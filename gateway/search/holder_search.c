@@ -74,8 +74,9 @@ static const GPtrArray *sources_of(const holder_search *self)
 static void stop_lookups(holder_search *self)
 {
     FOR_EACH_IN (source_lookup, each, self->lookups, self->lookup_count) {
-        if (each->pending)
-            each->pending->cancel(g_steal_pointer(&each->pending));
+        pending_search *asking = g_steal_pointer(&each->pending);
+        if (asking)
+            asking->cancel(asking);
         g_clear_pointer(&each->comparing, task_cancel);
         g_clear_pointer(&each->answer, result_page_free);
     }

@@ -112,6 +112,7 @@ def test_a_source_that_fails_meanwhile_is_not_asked_about_every_hit(serve, store
     reply = gateway.search(query, count=20, recordSchema="opacxml")
     assert reply.states == {"own": "ok", "many": "ok"}
     assert [possible(hit) for hit in reply.hits] == [[("many", "unanswered")]] * 20
+    assert reply.http.headers["Cache-Control"] == "no-store"
     assert len(target.faults[z3950.SEARCH]) >= 90
 
 

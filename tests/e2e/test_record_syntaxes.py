@@ -13,10 +13,10 @@ from lxml import etree
 from support import PATIENCE
 from support.gateway import srugate
 from support.holders import CITY, COLLEGE, NATIONAL, SALT_HOLDINGS, doubts, holdings
-from support.marc import as_xml, book, collection, dc_file, lines, record, write_marc
+from support.marc import as_xml, book, collection, dc_file, lines, numbered, record, write_marc
 from support.ports import Port
 from support.z3950 import flag, integer, tagged
-from support.z3950_client import SYNTAXES, Z3950Gateway, oid, sequence, text
+from support.z3950_client import SYNTAXES, Z3950Gateway, combine, oid, rpn, sequence, term, text
 
 SCRIPTS = ["001 w", "100 1  $aČapek, Karel", "245 10 $aScripts: příliš žluťoučký kůň",
            "500    $a红楼梦 紅樓夢 𠮷", "500    $aВойна и мир, Việt, ภาษา 📚", "650  0 $aWriting",
@@ -247,6 +247,27 @@ def test_opac_says_who_did_not_answer(union):
     opac = etree.fromstring(*fetch(union, "patchy", "zlato", "opac", "opac"))
     assert [each[0] for each in holdings(opac)] == ["college"]
     assert [each.split("$b")[1] for each in doubts(opac)] == ["down$cunanswered$2srugate"]
+
+
+@pytest.mark.parametrize("syntax", ["opac", "sutrs", "xml"])
+def test_a_record_is_never_counted_as_smaller_than_it_is(union, syntax):
+    def reply(size):
+        with union.session(sizes=(size, 1 << 20)) as session:
+            assert session.search(rpn(combine(term("zlato"), "or", term("scripts"))), ["old"]).hits
+            return session.present(count=2, syntax=syntax)
+    whole = reply(1 << 20)
+    assert [len(whole.entries), len(reply(len(whole.data) - 1).entries)] == [2, 1]
+
+
+def test_a_record_that_is_gone_is_a_surrogate_at_its_position(tmp_path, scripted):
+    target = scripted(numbered("z", 3500))
+    with Z3950Gateway(tmp_path, {"z": target.url()}) as gateway, gateway.session() as session:
+        session.search("common")
+        for start, count in (1001, 3), (1501, 1000), (2501, 1000):
+            assert session.present(start, count).ids[0] == f"z{start}"
+        target.records.pop(1000)
+        target.hang_up()
+        assert session.present(1001, 3).ids == [(14, "the source cannot give it"), "z1002", "z1003"]
 
 
 def test_a_second_srugate_reads_marc_8_and_the_copies(union, tmp_path):

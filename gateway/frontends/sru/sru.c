@@ -139,7 +139,9 @@ static void complete_holders(void *context, const result_page *answer)
 {
     sru_call *call = context;
     holder_search_spec spec = holders_wanted(call);
-    exchange_wait_for(call->exchange, holder_search_complete(&spec, answer, on_page, call));
+    http_message_wait(call->exchange->http, NULL, NULL);
+    if (http_message_hold(call->exchange->http, result_page_memory(answer), NULL, NULL))
+        exchange_wait_for(call->exchange, holder_search_complete(&spec, answer, on_page, call));
 }
 
 static pending_search *begin_search(sru_call *call)

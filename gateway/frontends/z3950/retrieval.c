@@ -156,6 +156,11 @@ static void add_records(void *context, const result_page *page)
 static void complete_holders(retrieval *self, const result_page *page)
 {
     z_operation *operation = self->operation;
+    if (!request_quota_set_reply_size(&operation->quota, result_page_memory(page), false)) {
+        diag_set(&operation->problem, DIAG_UNAVAILABLE, NULL, NO_BUFFERS);
+        fail(self, NULL);
+        return;
+    }
     holder_search_spec spec = {z_operation_searcher(operation), operation->caller.config,
                                operation->databases.searched, .caller = operation->caller.name};
     operation->pending = holder_search_complete(&spec, page, add_records, self);
