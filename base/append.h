@@ -23,7 +23,17 @@ static inline void append_end(GString *out, char *end)
 
 static inline void append_bytes(GString *out, const char *bytes, size_t length)
 {
-    append_end(out, mempcpy(append_begin(out, length), bytes, length));
+    append_end(out, (char *)memcpy(append_begin(out, length), bytes, length) + length);
+}
+
+static inline void append_byte(GString *out, char byte)
+{
+    append_bytes(out, &byte, 1);
+}
+
+static inline void append_restart(GString *out)
+{
+    append_end(out, out->str);
 }
 
 static inline void append_text(GString *out, const char *text)

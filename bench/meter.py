@@ -84,10 +84,10 @@ async def drive(clients, search, queries, seconds):
 class Contender:
     """A server, and `search(client, query)`, which asks it and checks the reply."""
 
-    def __init__(self, server, search, queries, clients=4):
+    def __init__(self, server, search, queries, clients=4, kind=Client, port=None):
         self.process = getattr(server, "worker", server.process)
         self.search, self.queries = search, iter(queries)
-        self.clients = [Client(server.port) for _ in range(clients)]
+        self.clients = [kind(port or server.port) for _ in range(clients)]
         self.times, self.cpu, self.seconds = [], 0, 0
 
     async def take_turn(self, seconds):

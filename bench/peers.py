@@ -17,6 +17,8 @@ FIVE_ELEMENTS = """<stylesheet version="1.0" xmlns="http://www.w3.org/1999/XSL/T
     f'<dc:{name}><value-of select="."/></dc:{name}></for-each>'
     for name, tag, code in [("title", 245, "a"), ("creator", 100, "a"), ("subject", 650, "a"),
                             ("publisher", 264, "b"), ("date", 264, "c")])
+SESSION_SHARED = ('<filter type="session_shared"><resultset ttl="0" max="1"/><session max="2000"/>'
+                  "</filter>")
 
 
 def address(url):
@@ -26,19 +28,20 @@ def address(url):
 class Peer(Server):
     @classmethod
     def is_installed(cls):
-        return shutil.which(cls.__name__.lower()) is not None
+        return shutil.which(cls.program) is not None
 
     def launch(self, folder, files):
         folder.mkdir()
         for name, text in files.items():
             (folder / name).write_text(text)
-        program = type(self).__name__.lower()
-        option = "-c" if program == "metaproxy" else "-f"
-        self.start([program, "-v", "none", "-l", os.devnull, option, "config.xml"], cwd=folder)
+        option = "-c" if self.program == "metaproxy" else "-f"
+        self.start([self.program, "-v", "none", "-l", os.devnull, option, "config.xml"], cwd=folder)
 
 
 class Metaproxy(Peer):
     """Its database is "sru", so that it has srugate's address."""
+
+    program = "metaproxy"
 
     def __init__(self, folder, targets, threads=16):
         super().__init__()
@@ -51,7 +54,7 @@ class Metaproxy(Peer):
 <filter type="frontend_net"><threads>{threads}</threads><port>127.0.0.1:{self.port}</port></filter>
 <filter type="sru_z3950"/>
 <filter type="cql_rpn"><conversion file="cql.properties"/></filter>
-<filter type="session_shared"><resultset ttl="0" max="1"/><session max="2000"/></filter>
+{SESSION_SHARED}
 <filter type="record_transform"><retrievalinfo xmlns="http://indexdata.com/yaz" version="1.0">
  <retrieval syntax="xml" name="marcxml">
   <backend syntax="usmarc" name="F">{to_xml}</backend></retrieval>
@@ -64,8 +67,29 @@ class Metaproxy(Peer):
 </route></routes></metaproxy>""".lstrip()})
 
 
+class Z3950Metaproxy(Peer):
+    """It passes the Z39.50 requests for the database "sru" on to one target. Sharing the target's
+    sessions makes it cheaper only for clients that do not keep theirs."""
+
+    program = "metaproxy"
+
+    def __init__(self, folder, target, shares_sessions):
+        super().__init__()
+        self.launch(folder, {"config.xml": f"""
+<metaproxy xmlns="http://indexdata.com/metaproxy" version="1.0">
+<start route="r"/><routes><route id="r">
+<filter type="frontend_net"><threads>16</threads><port>127.0.0.1:{self.port}</port></filter>
+{SESSION_SHARED * shares_sessions}
+<filter type="virt_db"><virtual><database>sru</database><target>{address(target)}</target>
+</virtual></filter>
+<filter type="z3950_client"/><filter type="bounce"/>
+</route></routes></metaproxy>""".lstrip()})
+
+
 class Pazpar2(Peer):
     """It fetches as many records from each target as srugate does, and reads them without XSLT."""
+
+    program = "pazpar2"
 
     def __init__(self, folder, targets):
         super().__init__()

@@ -64,6 +64,11 @@ typedef guint64 cql_fields; /* a bit for each cql_field */
 #define FIELD_BIT(name) field_bit(FIELD_##name)
 #define FIELDS_BETWEEN(first, last) (2 * FIELD_BIT(last) - FIELD_BIT(first))
 
+#define FOR_EACH_FIELD(field, fields)                                                              \
+    for (cql_fields rest_of_##field = (fields), (field);                                           \
+         rest_of_##field && ((field) = __builtin_ctzll(rest_of_##field), true);                    \
+         rest_of_##field &= rest_of_##field - 1)
+
 #define ALL_FIELDS (FIELD_BIT(COUNT) - 1)
 #define TITLE_FIELDS FIELDS_BETWEEN(TITLE, UNIFORM_TITLE)
 #define IDENTIFIER_FIELDS FIELDS_BETWEEN(ISBN, IDENTIFIER)

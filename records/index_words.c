@@ -136,14 +136,15 @@ static size_t join_subfields(record_words *words, const marc_field *field, const
                              size_t skipped)
 {
     size_t count = 0;
-    g_string_truncate(words->joined, 0);
+    append_restart(words->joined);
     for (const marc_subfield *part = field->subfields; part; part = part->next) {
         if (!strchr(codes, part->code))
             continue;
         const char *text = part->text;
         for (; count == 0 && skipped > 0 && *text; skipped--)
             text = g_utf8_next_char(text);
-        append_text(words->joined, count++ > 0 ? " " : "");
+        if (count++ > 0)
+            append_byte(words->joined, ' ');
         append_text(words->joined, text);
     }
     return count;
@@ -171,6 +172,15 @@ static void add_before_subtitle(record_words *words, const char *title)
     words_add_shortened(words, FIELD_TITLE, words->joined->str, false);
 }
 
+/* This quick test saves most titles from being put together again. A $b gets a colon before it. */
+static bool may_have_subtitle(const marc_field *title)
+{
+    for (const marc_subfield *part = title->subfields; part; part = part->next)
+        if (part->code == 'b' || (part->code != 'c' && strpbrk(part->text, ":=")))
+            return true;
+    return false;
+}
+
 static void add_whole_field(record_words *words, const marc_record *marc, const marc_field *field,
                             const index_rule *rule)
 {
@@ -181,7 +191,7 @@ static void add_whole_field(record_words *words, const marc_record *marc, const 
         words_add_value(words, rule->field, words->joined->str);
     if (is_title && marc_non_filing(field) > 0)
         add_with_main(words, field, rule, marc_non_filing(field));
-    if (is_title)
+    if (is_title && may_have_subtitle(field))
         add_before_subtitle(words, marc_filing_title(marc, field));
     if (words_want_headings(words, rule->field))
         add_heading(words, rule->field,
@@ -192,8 +202,6 @@ static void add_whole_field(record_words *words, const marc_record *marc, const 
 static void apply_rule(record_words *words, const marc_record *marc, const marc_field *field,
                        const index_rule *rule)
 {
-    if (words->is_for_ranking && field_bit(rule->field) & (IDENTIFIER_FIELDS | ~EVERY_WORD))
-        return;
     if (rule->indexing <= AND_MAIN) {
         add_whole_field(words, marc, field, rule);
         return;
@@ -209,12 +217,12 @@ static void apply_rule(record_words *words, const marc_record *marc, const marc_
     }
 }
 
-enum { TAGS = 1000, MOST_RULES = 2 };
+enum { MOST_RULES = 2 };
 
 static void *list_rules_by_tag(void *unused)
 {
-    static const index_rule *by_tag[TAGS][MOST_RULES + 1];
-    for (int tag = 0; tag < TAGS; tag++) {
+    static const index_rule *by_tag[MARC_TAGS][MOST_RULES + 1];
+    for (int tag = 0; tag < MARC_TAGS; tag++) {
         marc_field field = {
             .role = {(char)('0' + tag / 100), (char)('0' + tag / 10 % 10), (char)('0' + tag % 10)}};
         size_t count = 0;
@@ -232,10 +240,7 @@ static const index_rule *const *rules_for(const marc_field *field)
 {
     static GOnce once = G_ONCE_INIT;
     const index_rule *const(*by_tag)[MOST_RULES + 1] = g_once(&once, list_rules_by_tag, NULL);
-    int tag = 0;
-    for (const char *digit = field->role; digit < field->role + 3; digit++)
-        tag = tag >= 0 && g_ascii_isdigit(*digit) ? 10 * tag + *digit - '0' : -1;
-    return by_tag[MAX(tag, 0)];
+    return by_tag[marc_tag_number(field->role)];
 }
 
 static void add_marc(record_words *words, const marc_record *marc)
@@ -244,12 +249,13 @@ static void add_marc(record_words *words, const marc_record *marc)
     words->language = *languages ? language_marc_code(*languages) : NULL;
     for (const marc_field *field = marc->fields; field; field = field->next)
         for (const index_rule *const *rule = rules_for(field); *rule; rule++)
-            apply_rule(words, marc, field, *rule);
+            if (words_want(words, (*rule)->field))
+                apply_rule(words, marc, field, *rule);
     for (const char **code = languages; *code; code++)
         words_add_value(words, FIELD_LANGUAGE, *code);
     words_add_value(words, FIELD_TYPE, marc_type(marc));
     words_add_id(words, marc_control(marc, "001"));
-    words->has_date = marc_date_span(marc, &words->date);
+    words->has_date = words_want(words, FIELD_OTHER) && marc_date_span(marc, &words->date);
     if (words->has_date)
         words_add_value(words, FIELD_OTHER,
                         arena_printf(marc->arena, "%d", words->date.first / DATE_YEAR));

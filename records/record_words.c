@@ -1,5 +1,7 @@
 #include "records/record_words.h"
 
+#include "base/append.h"
+#include "base/simd.h"
 #include "base/text/fold.h"
 #include "base/words/respell.h"
 #include "cql/sql/pattern.h"
@@ -14,9 +16,13 @@
 static const char *append_value(GString *out, const char *text)
 {
     size_t start = MAX(out->len, strlen(VALUE_EDGE));
-    fold_append(g_string_append(out, out->len == 0 ? VALUE_EDGE : ""), text);
-    if (out->len > start)
-        return g_string_append(out, " " VALUE_EDGE)->str + start;
+    if (out->len == 0)
+        append_text(out, VALUE_EDGE);
+    fold_append(out, text);
+    if (out->len > start) {
+        append_text(out, " " VALUE_EDGE);
+        return out->str + start;
+    }
     g_string_truncate(out, start > strlen(VALUE_EDGE) ? start : 0);
     return NULL;
 }
@@ -44,19 +50,23 @@ static void add_respelt(record_words *words, cql_field field, const char *text,
     add_repeat(words, field, respell(words->respelt, text, how), original);
     how.and_word = respell_and_word(words->language);
     how.writes_out_umlauts = true;
-    if (!g_str_is_ascii(text) || strchr(text, '&'))
+    const char *end = text + strlen(text);
+    if (simd_find(text, end, simd_not_ascii) < end || strchr(text, '&'))
         add_repeat(words, field, respell(words->respelt, text, how), original);
 }
 
 void words_add_value(record_words *words, cql_field field, const char *text)
 {
-    const char *added = text ? append_value(words->fields[field], text) : NULL;
+    const char *added =
+        text && words_want(words, field) ? append_value(words->fields[field], text) : NULL;
     if (added)
         add_respelt(words, field, text, added);
 }
 
 void words_add_shortened(record_words *words, cql_field field, const char *text, bool is_whole)
 {
+    if (!words_want(words, field))
+        return;
     field = field == FIELD_TITLE && !is_whole ? FIELD_MAIN_TITLE : field;
     add_repeat(words, field, text, NULL);
     add_respelt(words, field, text, NULL);
@@ -64,20 +74,16 @@ void words_add_shortened(record_words *words, cql_field field, const char *text,
 
 void words_finish(record_words *words)
 {
-    for (cql_field field = 0; field < FIELD_COUNT && words->with_repeats >> field; field++) {
+    FOR_EACH_FIELD (field, words->with_repeats) {
         GString *repeats = words->repeats[field];
         if (repeats->len == 0)
             continue;
-        g_string_append(words->fields[field], words->fields[field]->len == 0 ? VALUE_EDGE : "");
-        g_string_append(words->fields[field], repeats->str);
-        g_string_truncate(repeats, 0);
+        if (words->fields[field]->len == 0)
+            append_text(words->fields[field], VALUE_EDGE);
+        append_bytes(words->fields[field], repeats->str, repeats->len);
+        append_restart(repeats);
     }
     words->with_repeats = 0;
-}
-
-bool words_want_headings(const record_words *words, cql_field field)
-{
-    return HEADING_FIELDS & field_bit(field) && !words->is_for_ranking;
 }
 
 void words_add_heading(record_words *words, cql_field field, const char *text, const char *spelling)
@@ -89,14 +95,14 @@ void words_add_heading(record_words *words, cql_field field, const char *text, c
 /* An id is not respelt, which would make "ocm" a word of every record from OCLC. */
 void words_add_id(record_words *words, const char *id)
 {
-    if (id)
+    if (id && words_want(words, FIELD_OTHER))
         append_value(words->fields[FIELD_OTHER], id);
 }
 
 void words_clear(record_words *words)
 {
     for (cql_field field = 0; field < FIELD_COUNT; field++)
-        g_string_truncate(words->fields[field], 0);
+        append_restart(words->fields[field]);
     g_array_set_size(words->headings, 0);
     words->has_date = false;
     words->language = NULL;
@@ -104,7 +110,7 @@ void words_clear(record_words *words)
 
 record_words words_new(void)
 {
-    record_words words = {.headings = g_array_new(false, false, sizeof(heading)),
+    record_words words = {.wanted = ALL_FIELDS, .wanted_headings = HEADING_FIELDS, .headings = g_array_new(false, false, sizeof(heading)),
                           .joined = g_string_new(NULL),
                           .respelt = g_string_new(NULL)};
     for (cql_field field = 0; field < FIELD_COUNT; field++) {

@@ -27,7 +27,10 @@ typedef struct {
     date_span date;
     const char
         *language; /* The MARC code of the record's main language, which is static; or NULL. */
-    bool is_for_ranking; /* Headings and identifiers are not wanted. */
+
+    /* The fields that are read, and those whose headings are. words_new() wants them all. */
+    cql_fields wanted;
+    cql_fields wanted_headings;
 
     /* The rest is used while a record is read. */
     GString *repeats[FIELD_COUNT];
@@ -54,4 +57,12 @@ void words_add_id(record_words *words, const char *id);
  * `is_whole`. */
 void words_add_shortened(record_words *words, cql_field field, const char *text, bool is_whole);
 
-bool words_want_headings(const record_words *words, cql_field field);
+static inline bool words_want(const record_words *words, cql_field field)
+{
+    return words->wanted & field_bit(field);
+}
+
+static inline bool words_want_headings(const record_words *words, cql_field field)
+{
+    return words->wanted_headings & field_bit(field);
+}

@@ -132,33 +132,47 @@ static const char folded_ascii[] = " " MASKS ELISION_TOKEN "                    
                                    " abcdefghijklmnopqrstuvwxyz     ";
 G_STATIC_ASSERT(sizeof folded_ascii == 0x80 + 1);
 
-/* Folds printable ASCII a block at a time. It reserves twice the room, and folds each byte in the
- * second half. It then copies that to the first half, with each run of spaces as one. */
-static void fold_printable(GString *out, const char *text, size_t length)
+static inline simd_block is_not_plain(simd_block bytes)
 {
-    enum { BLOCK = sizeof(simd_block) };
-    char *start = append_begin(out, 2 * (length + 2 * BLOCK));
-    char *mapped = memcpy(start + length + 2 * BLOCK, text, length);
-    memset(mapped + length, 0, BLOCK);
-    simd_block bytes;
-    for (size_t i = 0; i < length; i += BLOCK) {
-        memcpy(&bytes, mapped + i, BLOCK);
+    return simd_not_printable(bytes) | (bytes == '+') | (bytes == '#');
+}
+
+/* Copies the first `length` bytes of the block, but for those that have a bit in `dropped`. It
+ * writes up to a block beyond the place that it returns. */
+static inline char *copy_without(char *out, simd_block bytes, size_t length, unsigned dropped)
+{
+    const simd_block padded[2] = {bytes};
+    memcpy(out, &bytes, SIMD_SIZE);
+    for (; dropped; dropped &= dropped - 1, out--) {
+        int at = __builtin_ctz(dropped);
+        memcpy(out + at, (const char *)padded + at + 1, SIMD_SIZE);
+    }
+    return out + length;
+}
+
+/* Folds printable ASCII a block at a time. Returns false, and appends nothing, for other text. */
+static bool fold_plain(GString *out, const char *text, size_t length)
+{
+    char *start = append_begin(out, 1 + length + 2 * (size_t)SIMD_SIZE);
+    char *next = start + 1;
+    *start = ' ';
+    unsigned spaces = 1U << (SIMD_SIZE - 1);
+    for (size_t size; (size = MIN(length, SIMD_SIZE)); text += size, length -= size) {
+        simd_block bytes = simd_load(text, length);
+        unsigned used = (1U << size) - 1;
+        if (simd_bits(is_not_plain(bytes)) & used) {
+            *start = '\0';
+            return false;
+        }
         simd_block small = bytes | ' ';
         simd_block stays = ((small >= 'a') & (small <= 'z')) | ((bytes >= '0') & (bytes <= '9'));
-        bytes = (small & stays) | (~stays & ' ');
-        memcpy(mapped + i, &bytes, BLOCK);
-    }
-    char *next = start + 1;
-    *start = mapped[-1] = ' ';
-    for (size_t i = 0; i < length;) {
-        simd_block before;
-        memcpy(&before, mapped + i - 1, BLOCK);
-        memcpy(next, memcpy(&bytes, mapped + i, BLOCK), BLOCK);
-        size_t kept = simd_first((bytes == ' ') & (before == ' '));
-        next += MIN(kept, length - i);
-        i += kept + (kept < BLOCK);
+        unsigned before = spaces >> (SIMD_SIZE - 1);
+        spaces = ~simd_bits(stays) & used;
+        next = copy_without(next, (small & stays) | (~stays & ' '), size,
+                            spaces & (spaces << 1 | before));
     }
     append_end(out, next - (next[-1] == ' '));
+    return true;
 }
 
 static const struct {
@@ -184,18 +198,11 @@ static bool take_sign(GString *out, const char **text)
     return false;
 }
 
-static inline simd_block is_not_plain(simd_block bytes)
-{
-    return simd_not_printable(bytes) | (bytes == '+') | (bytes == '#');
-}
-
 void fold_append(GString *out, const char *text)
 {
     const char *end = text + strlen(text);
-    if (simd_find(text, end, is_not_plain) == end) {
-        fold_printable(out, text, end - text);
+    if (fold_plain(out, text, end - text))
         return;
-    }
     bool in_token = false;
     char *next = append_begin(out, end - text + 2);
     while (text < end) {
@@ -218,7 +225,7 @@ void fold_append(GString *out, const char *text)
 
 char *fold(const char *text)
 {
-    GString *out = g_string_new(NULL);
+    GString *out = g_string_sized_new(strlen(text) + 3 * (size_t)SIMD_SIZE);
     fold_append(out, text);
     return g_string_free(out, false);
 }

@@ -58,18 +58,34 @@ const char *language_terminology_code(const char *code)
     return code;
 }
 
-const char *language_marc_code(const char *text)
+/* Gives "" if there is no such language. */
+static const char *find_marc_code(const char *text, size_t length)
 {
-    size_t length = strcspn(text, "-_");
-    if (length < 2 || length > 3)
-        return NULL;
-
     g_autofree char *language = g_ascii_strdown(text, (gssize)length);
     const char *code = uloc_getISO3Language(language);
     for (size_t i = 0; i < G_N_ELEMENTS(exceptions); i++)
         if (g_str_equal(code, exceptions[i].terminology) ||
             g_str_equal(language, exceptions[i].bibliographic))
             return exceptions[i].bibliographic;
+    return code;
+}
+
+/* ICU goes through its whole list for each code, so its answers are kept. */
+const char *language_marc_code(const char *text)
+{
+    enum { LETTERS = 1 + 26 };
+    static const char *known[LETTERS * LETTERS * LETTERS];
+    size_t length = 0;
+    size_t index = 0;
+    for (; length < 3 && g_ascii_isalpha(text[length]); length++)
+        index = index * LETTERS + (text[length] | ' ') - 'a' + 1;
+    if (length < 2 || !strchr("-_", text[length]))
+        return NULL;
+    const char *code = g_atomic_pointer_get(&known[index]);
+    if (!code) {
+        code = find_marc_code(text, length);
+        g_atomic_pointer_set(&known[index], code);
+    }
     return *code ? code : NULL;
 }
 

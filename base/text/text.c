@@ -44,15 +44,10 @@ static char *compose(arena *arena, const GString *text)
     return arena_take(arena, g_utf16_to_utf8(composed, length, NULL, NULL, NULL));
 }
 
-static simd_block is_not_ascii(simd_block bytes)
-{
-    return bytes <= 0;
-}
-
 bool text_is_utf8(const char *bytes, size_t length)
 {
     for (const char *end = bytes + length; bytes < end;) {
-        bytes = (guchar)*bytes < 0x80 ? simd_find(bytes, end, is_not_ascii) : bytes;
+        bytes = (guchar)*bytes < 0x80 ? simd_find(bytes, end, simd_not_ascii) : bytes;
         if (bytes < end && text_next(&bytes, end) <= 0)
             return false;
     }
@@ -66,9 +61,28 @@ static bool is_reordered(gint32 c)
            c == 0xFF9F;
 }
 
+/* These are Latin, the usual Cyrillic letters, and Chinese with its punctuation. None is a mark, and
+ * NFC changes none unless a mark follows it. */
+static bool is_plainly_clean(gint32 c)
+{
+    return (c >= 0x80 && c < FIRST_UNSTABLE) || (c >= 0x4E00 && c <= 0x9FFF) ||
+           (c >= 0x400 && c <= 0x45F) || (c >= 0x2010 && c <= 0x2027) ||
+           (c >= 0x3000 && c <= 0x301F) || (c >= 0xFF01 && c <= 0xFF5E);
+}
+
+bool text_is_plainly_clean(const char *bytes, size_t length)
+{
+    for (const char *end = bytes + length; bytes < end;) {
+        bytes = (guchar)*bytes < 0x80 ? simd_find(bytes, end, simd_not_printable) : bytes;
+        if (bytes < end && !is_plainly_clean(text_next(&bytes, end)))
+            return false;
+    }
+    return true;
+}
+
 char *text_clean(arena *arena, const char *bytes, size_t length, unsigned *repairs)
 {
-    if (simd_find(bytes, bytes + length, simd_not_printable) == bytes + length)
+    if (text_is_plainly_clean(bytes, length))
         return arena_strndup(arena, bytes, length);
 
     g_autoptr(GString) text = g_string_sized_new(length);

@@ -33,6 +33,9 @@ bool text_is_utf8(const char *bytes, size_t length);
  * one to `*repairs`. A run of combining marks gets U+034F after each 30. */
 char *text_clean(arena *arena, const char *bytes, size_t length, unsigned *repairs);
 
+/* A quick test for bytes that are clean text already. It is false for some that are. */
+bool text_is_plainly_clean(const char *bytes, size_t length);
+
 /* Calls text_clean() on a string. NULL gives NULL, and `repairs` may be NULL. */
 char *text_repair(arena *arena, const char *text, unsigned *repairs);
 

@@ -1,20 +1,29 @@
 #include "base/words/function_words.h"
 
-#include <string.h>
+#include "base/simd.h"
 
-enum { LONGEST = 4 };
+/* clang-format off */
+static const short_word function_words[] = {
+    "a", "an", "and", "at", "by", "for", "from", "in", "of", "on", "the", "to", "with",
+    "do", "k", "na", "o", "v", "ve", "z", "ze",
+    "das", "der", "des", "die", "ein", "eine", "und", "von", "zu",
+    "d", "de", "du", "et", "l", "la", "le", "les", "un", "une",
+    "del", "el", "en", "las", "los", "y",
+};
+/* clang-format on */
 
-static const char words[] = " a an and at by for from in of on the to with"
-                            " do k na o v ve z ze"
-                            " das der des die ein eine und von zu"
-                            " d de du et l la le les un une"
-                            " del el en las los y ";
+bool is_among_short_words(const char *token, size_t length, const short_word *words, size_t count)
+{
+    if (length > sizeof *words)
+        return false;
+    simd_block padded = simd_load(token, length);
+    for (size_t i = 0; i < count; i++)
+        if (memcmp(words[i], &padded, sizeof *words) == 0)
+            return true;
+    return false;
+}
 
 bool is_function_word(const char *token, size_t length)
 {
-    if (length > LONGEST)
-        return false;
-    char spaced[LONGEST + 2] = " ";
-    *(char *)mempcpy(spaced + 1, token, length) = ' ';
-    return memmem(words, sizeof words, spaced, length + 2);
+    return is_among_short_words(token, length, function_words, G_N_ELEMENTS(function_words));
 }

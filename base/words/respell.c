@@ -1,6 +1,7 @@
 #include "base/words/respell.h"
 
 #include "base/append.h"
+#include "base/simd.h"
 #include "base/text/fold.h"
 #include "base/text/text.h"
 
@@ -118,20 +119,31 @@ static bool starts_number_in_word(const char *text, const char *at)
     return g_ascii_isdigit(*at) && at > text && g_ascii_isalpha(at[-1]);
 }
 
-/* Skips what is never changed. */
-static const char *skip_plain(const char *at)
+static simd_block may_change(simd_block bytes)
 {
-    while (g_ascii_isalpha(*at) || *at == ' ')
-        at++;
-    return at;
+    return (bytes < 0) | ((bytes >= '0') & (bytes <= '9')) | (bytes == '&') | (bytes == '\'') |
+           (bytes == '-') | (bytes == '.') | (bytes == '`');
+}
+
+/* Skips what is never changed. That includes a number that follows no letter, and the full stop
+ * that ends most texts. */
+G_ALWAYS_INLINE static inline const char *skip_plain(const char *text, const char *at,
+                                                     const char *last)
+{
+    while (g_ascii_isdigit(*(at = simd_find(at, last, may_change))) &&
+           !starts_number_in_word(text, at))
+        while (g_ascii_isdigit(*at))
+            at++;
+    return at + (*at == '.' && at + 1 == last);
 }
 
 bool respell_changes(const char *text)
 {
     const respelling fullest = {.and_word = "and", .writes_out_umlauts = true};
-    for (const char *at = text, *end; *(at = skip_plain(at)); at = end) {
+    const char *last = text + strlen(text);
+    for (const char *at = text, *end; (at = skip_plain(text, at, last)) < last; at = end) {
         end = g_utf8_next_char(at);
-        if (starts_number_in_word(text, at) || replacement(text, at, &end, fullest))
+        if (g_ascii_isdigit(*at) || replacement(text, at, &end, fullest))
             return true;
     }
     return false;
@@ -155,18 +167,22 @@ static void append_unchanged(GString *out, const char *start, const char *end, b
 
 const char *respell(GString *out, const char *text, respelling how)
 {
-    g_string_truncate(out, 0);
+    append_restart(out);
     const char *copied = text;
-    for (const char *at = text, *end; *(at = skip_plain(at)); at = end) {
+    const char *last = text + strlen(text);
+    for (const char *at = text, *end; (at = skip_plain(text, at, last)) < last; at = end) {
         end = g_utf8_next_char(at);
-        bool is_divided = starts_number_in_word(text, at);
+        bool is_divided = g_ascii_isdigit(*at);
         const char *other = is_divided ? " " : replacement(text, at, &end, how);
         if (!other)
             continue;
         append_unchanged(out, copied, at, how.shortens);
-        g_string_append_printf(out, *at == '&' ? " %s " : "%s", other);
+        if (*at == '&')
+            g_string_append_printf(out, " %s ", other);
+        else
+            append_text(out, other);
         copied = is_divided ? at : end;
     }
-    append_unchanged(out, copied, copied + strlen(copied), how.shortens);
+    append_unchanged(out, copied, last, how.shortens);
     return out->str;
 }

@@ -20,9 +20,21 @@ static simd_block may_need_escaping(simd_block bytes)
     return (bytes < ' ') | (bytes == '<') | (bytes == '>') | (bytes == '&') | (bytes == '"');
 }
 
-void xml_escape(GString *out, const char *text)
+/* Copies the text up to the first byte that may need escaping, and returns where that is. */
+static inline const char *copy_plain(GString *out, const char *text, const char *end)
 {
-    const char *end = text + strlen(text);
+    char *next = append_begin(out, end - text + SIMD_SIZE);
+    for (size_t plain = SIMD_SIZE; plain == SIMD_SIZE; text += plain, next += plain) {
+        simd_block bytes = simd_load(text, end - text);
+        memcpy(next, &bytes, SIMD_SIZE);
+        plain = __builtin_ctz(simd_bits(may_need_escaping(bytes)) | 1U << SIMD_SIZE);
+    }
+    append_end(out, next);
+    return text;
+}
+
+G_GNUC_NO_INLINE static void escape_rest(GString *out, const char *text, const char *end)
+{
     const char *unwritten = text;
     while (text < end &&
            (text = (guchar)*text < 0x80 ? simd_find(text, end, may_need_escaping) : text) < end) {
@@ -35,6 +47,14 @@ void xml_escape(GString *out, const char *text)
         unwritten = text;
     }
     append_bytes(out, unwritten, end - unwritten);
+}
+
+void xml_escape(GString *out, const char *text)
+{
+    const char *end = text + strlen(text);
+    text = copy_plain(out, text, end);
+    if (text < end)
+        escape_rest(out, text, end);
 }
 
 bool xml_is_uri(const char *text)
@@ -113,13 +133,11 @@ void xml_comment(xml_writer *xml, const char *text)
     xml->after_text = false;
 }
 
-void xml_fixed_markup(xml_writer *xml, const char *markup, size_t length, int depth)
+void xml_begin_fixed_markup(xml_writer *xml, int depth)
 {
     finish_tag(xml);
     if (xml->indent)
         g_string_append_printf(xml->out, "\n%*s", ((int)xml->open->len + depth) * 2, "");
-    append_bytes(xml->out, markup, length);
-    xml->after_text = false;
 }
 
 void xml_markup(xml_writer *xml, const char *element)

@@ -1,7 +1,8 @@
 /* The one way that srugate writes XML. Whatever text it is given, the output is well-formed. */
 #pragma once
 
-#include <glib.h>
+#include "base/append.h"
+
 #include <stdbool.h>
 
 #define XML_DECLARATION "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
@@ -28,9 +29,18 @@ void xml_text(xml_writer *xml, const char *text);
  */
 void xml_markup(xml_writer *xml, const char *element);
 
+/* This is the slow path of xml_fixed_markup(), and is not for other callers. */
+void xml_begin_fixed_markup(xml_writer *xml, int depth);
+
 /* Copies in the program's own constant tags, which is faster than opening and closing each. In
  * indented output they start a line, `depth` levels further in. */
-void xml_fixed_markup(xml_writer *xml, const char *markup, size_t length, int depth);
+static inline void xml_fixed_markup(xml_writer *xml, const char *markup, size_t length, int depth)
+{
+    if (xml->in_tag || xml->indent)
+        xml_begin_fixed_markup(xml, depth);
+    append_bytes(xml->out, markup, length);
+    xml->after_text = false;
+}
 
 /* Call it straight after xml_open(). It writes nothing if the value is NULL. */
 void xml_attribute(xml_writer *xml, const char *name, const char *value);

@@ -99,7 +99,7 @@ static match_result compare_with_hit(merger *self, record *record, hit *candidat
 {
     match_profile *incoming = self->profile;
     if (!candidate->holders->next &&
-        !match_is_possible(incoming, candidate->match->profiles->profile))
+        !match_is_possible(incoming, candidate->match->profiles->profile, self->arena))
         return (match_result){0};
     profile_complete(incoming, self->arena, record);
     complete_hit(self, candidate);

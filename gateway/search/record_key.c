@@ -1,23 +1,18 @@
 #include "gateway/search/record_key.h"
 
 #include "base/append.h"
+#include "base/simd.h"
 
 #include <gnutls/crypto.h>
 #include <string.h>
 
 enum { SHA256_SIZE = 32, KEYS_IN_BLOCK = 32, BLOCK_OVERHEAD = 48, INDEX_OVERHEAD = 32 };
 
-/* Appends the record's text without its holdings, which change whenever a copy is lent. */
-static void append_description(GString *out, const record *record, const holding_rule *map)
+/* A record's holdings change whenever a copy is lent, and are no part of its description. */
+static bool is_description(const record *record, const holding_rule *map, const marc_field *field)
 {
-    for (const marc_field *field = record_own_marc(record)->fields; field; field = field->next) {
-        if (holding_map_has(NULL, record->syntax, field) ||
-            (map && holding_map_has(map, record->syntax, field)))
-            continue;
-        append_text(out, field->tag);
-        for (const marc_subfield *part = field->subfields; part; part = part->next)
-            append_bytes(out, part->text, strlen(part->text) + 1);
-    }
+    return !holding_map_has(NULL, record->syntax, field) &&
+           !(map && holding_map_has(map, record->syntax, field));
 }
 
 static void digest(guint8 id[RECORD_ID_SIZE], const void *bytes, size_t length)
@@ -28,38 +23,62 @@ static void digest(guint8 id[RECORD_ID_SIZE], const void *bytes, size_t length)
 }
 
 /* It only has to tell apart the few records that share an id. */
-static guint64 quick_hash(const char *bytes, size_t length)
+static inline guint64 quick_hash(guint64 hash, const char *bytes, size_t length)
 {
-    guint64 hash = length;
-    for (size_t at = 0; at < length; at += sizeof hash) {
-        guint64 eight = 0;
-        memcpy(&eight, bytes + at, MIN(length - at, sizeof eight));
-        hash = (hash ^ hash >> 32 ^ eight) * 0x9e3779b97f4a7c15;
+    const guint64 multiplier = 0x9e3779b97f4a7c15;
+    for (size_t at = 0; at <= length; at += SIMD_SIZE) {
+        simd_halves next = (simd_halves)simd_load(bytes + at, length - at);
+        hash = ((hash ^ hash >> 32 ^ next[0]) * multiplier + next[1]) * multiplier;
     }
     return hash;
+}
+
+static guint64 hash_description(const record *record, const holding_rule *map)
+{
+    guint64 hash = 0;
+    for (const marc_field *field = record_own_marc(record)->fields; field; field = field->next) {
+        if (!is_description(record, map, field))
+            continue;
+        hash += simd_load_number(field->tag, sizeof field->tag);
+        if (field->original)
+            hash = quick_hash(hash, field->original, field->original_length);
+        else
+            for (const marc_subfield *part = field->subfields; part; part = part->next)
+                hash = quick_hash(hash, part->text, strlen(part->text));
+    }
+    return hash;
+}
+
+static void digest_description(guint8 id[RECORD_ID_SIZE], const record *record,
+                               const holding_rule *map)
+{
+    g_autoptr(GString) text = g_string_sized_new(g_bytes_get_size(record->original.bytes));
+    for (const marc_field *field = record_own_marc(record)->fields; field; field = field->next) {
+        if (!is_description(record, map, field))
+            continue;
+        append_text(text, field->tag);
+        for (const marc_subfield *part = field->subfields; part; part = part->next)
+            append_bytes(text, part->text, strlen(part->text) + 1);
+    }
+    digest(id, text->str, text->len);
 }
 
 record_key record_key_of(record *record, const holding_rule *map)
 {
     record_key key = {0};
     const char *id = record_id(record);
-    if (id)
-        digest(key.id, id, strlen(id));
-    /* An id that the source gives beside the record, such as a table's key, is unique. */
-    if (id && record->original.id)
-        return key;
-
     gsize length;
     const char *bytes = g_bytes_get_data(record->original.bytes, &length);
-    g_autoptr(GString) text = g_string_sized_new(length);
-    if (record->is_dc)
-        append_bytes(text, bytes, length);
-    else
-        append_description(text, record, map);
     if (id)
-        key.description = quick_hash(text->str, text->len);
+        digest(key.id, id, strlen(id));
+    else if (record->is_dc)
+        digest(key.id, bytes, length);
     else
-        digest(key.id, text->str, text->len);
+        digest_description(key.id, record, map);
+    /* An id that the source gives beside the record, such as a table's key, is unique. */
+    if (id && !record->original.id)
+        key.description =
+            record->is_dc ? quick_hash(0, bytes, length) : hash_description(record, map);
     return key;
 }
 
@@ -68,7 +87,7 @@ void record_key_add_copies(record_key *key, const GArray *holdings)
     for (guint i = 0; holdings && i < holdings->len; i++) {
         const holding *copy = &g_array_index(holdings, holding, i);
         const char *name = copy->barcode ? copy->barcode : copy->call_number;
-        key->description += name ? quick_hash(name, strlen(name)) : 1;
+        key->description += name ? quick_hash(0, name, strlen(name)) : 1;
     }
 }
 

@@ -1,5 +1,6 @@
 #include "gateway/search/relevance.h"
 
+#include "base/for_each.h"
 #include "base/text/fold.h"
 #include "records/marc/marc_text.h"
 #include "records/ranking/keyword_finder.h"
@@ -20,9 +21,7 @@ struct relevance {
     term_statistics *known;
     GPtrArray *sampled; /* It has a sampled_source, or NULL, for each source. */
 
-    /* These last for one round. */
-    keyword_finder *finder;
-    record_words words;
+    keyword_finder *finder; /* It lasts for one round. */
 };
 
 struct record_evidence {
@@ -43,8 +42,6 @@ relevance *relevance_new(query_keywords *wanted, size_t source_count)
 
 static void stop_reading(relevance *self)
 {
-    if (self->finder)
-        words_free(&self->words);
     g_clear_pointer(&self->finder, keyword_finder_free);
     g_clear_pointer(&self->sampled, g_ptr_array_unref);
     g_clear_pointer(&self->known, g_free);
@@ -76,10 +73,11 @@ void relevance_expect_sample(relevance *relevance, size_t source, size_t hits)
         g_memdup2(&(sampled_source){.hits = hits}, sizeof(sampled_source));
 }
 
-static void add_to_sample(const relevance *self, term_statistics *sample, const record_score *score)
+static void add_to_sample(const relevance *self, term_statistics *sample, const record_words *words,
+                          const record_score *score)
 {
-    for (cql_field field = 0; field < (cql_field)RANKED_FIELDS; field++) {
-        const GString *text = self->words.fields[field];
+    FOR_EACH_FIELD (field, words->wanted & (field_bit(RANKED_FIELDS) - 1)) {
+        const GString *text = words->fields[field];
         if (text->len == 0)
             continue;
         sample->records[field]++;
@@ -165,27 +163,65 @@ static record_evidence *collect_places(const relevance *self)
     return evidence;
 }
 
+/* Only the fields that can add to a score are read. Titles always are, since the statistics count
+ * a sample's records by its commonest field. */
+static cql_fields fields_to_read(const query_keywords *wanted)
+{
+    cql_fields fields = FIELD_BIT(TITLE) | FIELD_BIT(HEADING) | FIELD_BIT(LANGUAGE);
+    FOR_EACH_IN (const query_keyword, word, wanted->words, wanted->count)
+        fields |= word->fields;
+    for (size_t i = 0; i < TITLE_KINDS && wanted->title_count > 0; i++)
+        fields |= title_kinds[i].fields;
+    return fields & ~IDENTIFIER_FIELDS;
+}
+
+static void free_words(void *words)
+{
+    words_free(words);
+    g_free(words);
+}
+
+/* Making a record_words costs as much as reading several records, so each thread keeps one, unless
+ * a large record has made it grow. */
+static GPrivate kept_words = G_PRIVATE_INIT(free_words);
+enum { LARGE_RECORD = 100 * 1000 };
+
+static const record_words *read_words(const query_keywords *wanted, record *record)
+{
+    record_words *words = g_private_get(&kept_words);
+    if (!words) {
+        words = g_new(record_words, 1);
+        *words = words_new();
+        words->wanted_headings = 0;
+        g_private_set(&kept_words, words);
+    }
+    words->wanted = fields_to_read(wanted);
+    if (wanted->count > 0)
+        words_for_store(record, NULL, words);
+    else
+        words_clear(words);
+    return words;
+}
+
 record_evidence *relevance_read(relevance *relevance, record *record, size_t source, bool is_sample)
 {
     const query_keywords *wanted = relevance->wanted;
-    if (!relevance->finder) {
+    if (!relevance->finder)
         relevance->finder = keyword_finder_new(wanted);
-        relevance->words = words_new();
-        relevance->words.is_for_ranking = true;
-    }
-    if (wanted->count > 0)
-        words_for_store(record, NULL, &relevance->words);
-    keyword_finder_read(relevance->finder, &relevance->words);
+    const record_words *words = read_words(wanted, record);
+    keyword_finder_read(relevance->finder, words);
     record_evidence *evidence = collect_places(relevance);
 
     record_score score = score_of(relevance, evidence);
-    rank_tier by_title = tier_of_titles(&relevance->words, wanted, &score);
+    rank_tier by_title = tier_of_titles(words, wanted, &score);
     rank_tier by_identifier = tier_of_identifiers(wanted, record);
     rank_tier by_words = score_tier(wanted, &score);
     evidence->tier = MAX(MAX(by_title, by_identifier), by_words);
     sampled_source *sampled = relevance->sampled ? relevance->sampled->pdata[source] : NULL;
     if (sampled && is_sample)
-        add_to_sample(relevance, &sampled->sample, &score);
+        add_to_sample(relevance, &sampled->sample, words, &score);
+    if (g_bytes_get_size(record->original.bytes) > LARGE_RECORD)
+        g_private_replace(&kept_words, NULL);
     return evidence;
 }
 

@@ -13,6 +13,7 @@
 #include "records/marc/charset.h"
 #include "records/marc/iso2709.h"
 #include "records/marc/marcxml.h"
+#include "records/marc/sound_iso2709.h"
 
 static marc_syntax syntax_of(const record *self, const marc_record *marc)
 {
@@ -39,7 +40,12 @@ static bool read_iso2709(record *self, GError **error)
     size_t length;
     const char *bytes = g_bytes_get_data(self->original.bytes, &length);
     const char *charset = self->original.charset;
-    marc_record *marc = iso2709_read(self->arena, bytes ? bytes : "", length, charset, error);
+    marc_record *marc = bytes && !charset_has_seven_bits(charset)
+                            ? sound_iso2709_read(self->arena, bytes, length)
+                            : NULL;
+    if (marc)
+        return take_marc(self, marc);
+    marc = iso2709_read(self->arena, bytes ? bytes : "", length, charset, error);
     if (!marc || charset || text_is_utf8(bytes, length) || charset_is_mostly_utf8(bytes, length))
         return take_marc(self, marc);
 

@@ -35,10 +35,14 @@ bool charset_is_mostly_utf8(const char *bytes, size_t length)
     return balance > 0;
 }
 
-/* ISO-2022-JP and its relatives use only 7 bits, so their bytes always pass for UTF-8. */
+bool charset_has_seven_bits(const char *name)
+{
+    return name && strstr(name, "2022");
+}
+
 static bool is_in_iso_2022(const char *record, size_t length, const char *configured)
 {
-    if (!configured || !strstr(configured, "2022"))
+    if (!charset_has_seven_bits(configured))
         return false;
     for (size_t i = 0; i < length; i++)
         if ((guchar)record[i] >= 0x80)

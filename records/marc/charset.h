@@ -40,3 +40,7 @@ bool charset_is_mostly_utf8(const char *bytes, size_t length);
 
 /* Fails, with advice, if no converter knows the name. */
 bool charset_check(const char *name, GError **error);
+
+/* ISO-2022-JP and its relatives use only 7 bits, so their bytes always pass for UTF-8. The name may
+ * be NULL. */
+bool charset_has_seven_bits(const char *name);

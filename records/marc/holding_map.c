@@ -99,11 +99,23 @@ static bool fits(const holding_rule *rule, marc_syntax syntax, const marc_field 
            (!rule->when.code || passes(field, rule->when));
 }
 
-static const holding_rule *find_rule(const holding_rule *map, marc_syntax syntax,
+static void *list_built_in_tags(void *unused)
+{
+    static bool is_listed[MARC_TAGS];
+    for (const holding_rule *rule = built_in_holding_rules; rule->tags; rule++)
+        for (const char *tag = rule->tags; *tag; tag = next_word(tag, " "))
+            is_listed[marc_tag_number(tag)] = true;
+    (void)unused;
+    return is_listed;
+}
+
+static inline const holding_rule *find_rule(const holding_rule *map, marc_syntax syntax,
                                      const marc_field *field)
 {
     /* This saves trying every built-in rule on the fields that describe the book. */
-    if (!map && field->tag[0] < '8')
+    static GOnce once = G_ONCE_INIT;
+    if (!map && (field->tag[0] < '8' ||
+                 !((bool *)g_once(&once, list_built_in_tags, NULL))[marc_tag_number(field->tag)]))
         return NULL;
     for (const holding_rule *rule = map ? map : built_in_holding_rules; rule->tags; rule++)
         if (fits(rule, syntax ? syntax : SYNTAX_MARC21, field))

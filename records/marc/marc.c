@@ -1,5 +1,6 @@
 #include "records/marc/marc.h"
 
+#include "base/simd.h"
 #include "base/text/text.h"
 
 #include <string.h>
@@ -39,15 +40,10 @@ void marc_set_leader(marc_record *marc, const char *leader, size_t length)
     }
 }
 
-bool marc_is_control_tag(const char *tag)
-{
-    return tag[0] == '0' && tag[1] == '0' && tag[2] != '0' && g_ascii_isalnum(tag[2]);
-}
-
 static bool is_data_tag(const char *tag)
 {
-    if (g_ascii_isdigit(tag[0]) & g_ascii_isdigit(tag[1]) & g_ascii_isdigit(tag[2]))
-        return tag[0] != '0' || tag[1] != '0';
+    if (marc_tag_number(tag) >= 10)
+        return true;
     bool upper = false;
     bool lower = false;
     for (size_t i = 0; i < MARC_TAG_LENGTH; i++) {
@@ -59,7 +55,7 @@ static bool is_data_tag(const char *tag)
     return !(upper && lower) && !(tag[0] == '0' && tag[1] == '0');
 }
 
-static marc_field *append(marc_record *marc, marc_field **first, marc_field **last, const char *tag)
+static inline marc_field *append(marc_record *marc, marc_field **first, marc_field **last, const char *tag)
 {
     marc_field *field = arena_array(marc->arena, marc_field, 1);
     memcpy(field->tag, tag, MARC_TAG_LENGTH);
@@ -117,9 +113,9 @@ void marc_add_control(marc_record *marc, const char *tag, const char *text)
     }
 }
 
-static char legal_indicator(marc_record *marc, char indicator)
+static inline char legal_indicator(marc_record *marc, char indicator)
 {
-    if (g_ascii_isdigit(indicator) | g_ascii_islower(indicator) | (indicator == ' '))
+    if (marc_is_legal_indicator(indicator))
         return indicator;
     marc->repairs += !is_blank(indicator);
     return g_ascii_isupper(indicator) ? g_ascii_tolower(indicator) : ' ';
@@ -137,16 +133,22 @@ void marc_add_field(marc_record *marc, const char *tag, char first, char second)
 
 void marc_add_subfield(marc_record *marc, char code, const char *text)
 {
-    bool legal = g_ascii_isgraph(code) && code != '@' && code != '|';
+    bool legal = marc_is_legal_code(code);
     marc->repairs += !legal;
 
     marc_field *field = marc->last_field;
-    marc_subfield *subfield = arena_array(marc->arena, marc_subfield, 1);
+    marc_subfield *subfield = arena_reserve(marc->arena, sizeof *subfield);
     *subfield = (marc_subfield){.code = legal ? code : '?', .text = text};
     *(marc->last_subfield ? &marc->last_subfield->next : &field->subfields) = subfield;
     marc->last_subfield = subfield;
 
-    if (code == '6' && marc_is(field, "880") && strspn(text, DIGITS) >= MARC_TAG_LENGTH)
+    if (code == '6')
+        marc_read_linkage(field, text);
+}
+
+void marc_read_linkage(marc_field *field, const char *text)
+{
+    if (marc_is(field, "880") && strspn(text, DIGITS) >= MARC_TAG_LENGTH)
         memcpy(field->role, text, MARC_TAG_LENGTH);
 }
 
@@ -169,10 +171,11 @@ const char *marc_control(const marc_record *marc, const char *tag)
 const marc_field *marc_find(const marc_record *marc, const char *tag)
 {
     const marc_field *linked = NULL;
+    char first = tag[0];
     for (const marc_field *field = marc->fields; field; field = field->next) {
-        if (!marc_is(field, tag))
+        if (field->role[0] != first || !marc_is(field, tag))
             continue;
-        if (g_str_equal(field->tag, field->role))
+        if (memcmp(field->tag, field->role, sizeof field->tag) == 0)
             return field;
         linked = linked ? linked : field;
     }
@@ -190,8 +193,9 @@ const char *marc_subfield_text(const marc_field *field, char code)
 const char *marc_fixed(const marc_record *marc, size_t start, size_t length)
 {
     const char *fixed = marc_control(marc, "008");
-    if (!fixed || strlen(fixed) < start + length || !g_str_is_ascii(fixed) ||
-        is_blank(fixed[start]))
+    const char *end = fixed ? fixed + strlen(fixed) : NULL;
+    if (!fixed || (size_t)(end - fixed) < start + length || is_blank(fixed[start]) ||
+        simd_find(fixed, end, simd_not_ascii) < end)
         return NULL;
     return arena_strndup(marc->arena, fixed + start, length);
 }

@@ -7,7 +7,7 @@
 
 #include <stdbool.h>
 
-enum { MARC_LEADER_LENGTH = 24, MARC_TAG_LENGTH = 3 };
+enum { MARC_LEADER_LENGTH = 24, MARC_TAG_LENGTH = 3, MARC_TAGS = 1000 };
 enum { LEADER_STATUS = 5, LEADER_TYPE = 6, LEADER_LEVEL = 7, LEADER_CODING = 9 };
 
 /* Which MARC a record's tags belong to. */
@@ -29,6 +29,9 @@ typedef struct marc_field {
     const char *text; /* A control field's text. It is NULL in a data field. */
     marc_subfield *subfields;
     struct marc_field *next;
+    /* The bytes that it was read from, if those were sound ISO 2709; or NULL. */
+    const char *original;
+    size_t original_length;
 } marc_field;
 
 typedef struct {
@@ -47,7 +50,6 @@ typedef struct {
  * long as the arena. A tag need not end in a NUL. A subfield goes into the last field. */
 marc_record *marc_new(arena *arena);
 void marc_set_leader(marc_record *marc, const char *leader, size_t length);
-bool marc_is_control_tag(const char *tag);
 void marc_add_control(marc_record *marc, const char *tag, const char *text);
 void marc_add_field(marc_record *marc, const char *tag, char first, char second);
 void marc_add_subfield(marc_record *marc, char code, const char *text);
@@ -57,6 +59,33 @@ marc_field marc_link_field(const char *link, marc_subfield parts[2]);
 
 /* Makes `id` the 001. An earlier 001 moves to a 035, together with its 003, as in "(DLC)123". */
 void marc_set_id(marc_record *marc, const char *id);
+
+static inline bool marc_is_control_tag(const char *tag)
+{
+    return tag[0] == '0' && tag[1] == '0' && tag[2] != '0' && g_ascii_isalnum(tag[2]);
+}
+
+static inline bool marc_is_legal_indicator(char indicator)
+{
+    return indicator == ' ' || g_ascii_isdigit(indicator) || g_ascii_islower(indicator);
+}
+
+static inline bool marc_is_legal_code(char code)
+{
+    return g_ascii_isgraph(code) && code != '@' && code != '|';
+}
+
+/* Gives an 880 the role that the text of its $6 names. It leaves other fields alone. */
+void marc_read_linkage(marc_field *field, const char *text);
+
+/* Gives a number below MARC_TAGS, which is 0 unless the tag is three digits. */
+static inline unsigned marc_tag_number(const char *tag)
+{
+    unsigned digits[] = {(guchar)tag[0] - '0', (guchar)tag[1] - '0', (guchar)tag[2] - '0'};
+    return digits[0] <= 9 && digits[1] <= 9 && digits[2] <= 9
+               ? 100 * digits[0] + 10 * digits[1] + digits[2]
+               : 0;
+}
 
 /* Whether the field stands for a tag such as "245" or "5XX". */
 static inline bool marc_is(const marc_field *field, const char *tag)

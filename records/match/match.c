@@ -275,7 +275,16 @@ match_result match_compare(const match_profile *a, const match_profile *b)
     return (match_result){.forbidden = are_far_apart(&cmp)};
 }
 
-bool match_is_possible(const match_profile *a, const match_profile *b)
+static bool titles_are_similar(title_form *a, title_form *b, arena *arena)
+{
+    if (!title_may_be_similar(a, b))
+        return false;
+    title_form_complete(a, arena);
+    title_form_complete(b, arena);
+    return title_compare(a, b) != TITLES_DIFFER;
+}
+
+bool match_is_possible(match_profile *a, match_profile *b, arena *arena)
 {
     for (size_t i = 0; i < a->id_count; i++)
         for (size_t j = 0; j < b->id_count; j++)
@@ -283,7 +292,7 @@ bool match_is_possible(const match_profile *a, const match_profile *b)
                 return true;
     for (size_t i = 0; i < a->title_count; i++)
         for (size_t j = 0; j < b->title_count; j++)
-            if (title_compare(&a->titles[i], &b->titles[j]) != TITLES_DIFFER)
+            if (titles_are_similar(&a->titles[i], &b->titles[j], arena))
                 return true;
     return may_be_translated(a, b);
 }

@@ -93,7 +93,7 @@ static void read_titles(match_profile *self, arena *arena, const marc_record *ma
     for (const marc_field *field = marc->fields; field; field = field->next) {
         const char *title = marc_is(field, "245") ? marc_text(marc, field, MARC_TITLE_CODES) : NULL;
         if (title && self->title_count < PROFILE_TITLES)
-            self->titles[self->title_count++] = title_form_of(arena, title);
+            self->titles[self->title_count++] = partial_title_form_of(arena, title);
     }
 }
 
@@ -272,6 +272,8 @@ static void read_kind(match_profile *self, record *record)
 static void read_details(match_profile *self, arena *arena, record *record, const citation *cited)
 {
     const marc_record *marc = record_marc(record);
+    for (size_t i = 0; i < self->title_count; i++)
+        title_form_complete(&self->titles[i], arena);
     self->carrier = record->is_dc ? 0 : carrier_of(marc);
     self->part = word_list_of(arena, marc_text(marc, marc_find(marc, "245"), "np"), "");
     read_names(self, arena, marc);

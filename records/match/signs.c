@@ -1,5 +1,6 @@
 #include "records/match/signs.h"
 
+#include "base/simd.h"
 #include "base/text/fold.h"
 #include "base/text/text.h"
 #include "records/match/word_list.h"
@@ -121,14 +122,61 @@ static gboolean append_spelling(const GMatchInfo *match, GString *out, void *kee
     return false;
 }
 
+static bool is_letter_byte(char byte)
+{
+    return g_ascii_isalpha(byte) || (guchar)byte >= 0x80;
+}
+
+static bool may_begin_sign(const char *title, const char *c)
+{
+    char before = c > title ? c[-1] : ' ';
+    char earlier = c > title + 1 ? c[-2] : ' ';
+    switch (*c) {
+    case '-':
+        return (c[1] == '-' && is_letter_byte(before) && !g_ascii_islower(before)) ||
+               (before == '(' && c[1] == ')') || (strchr(" (", before) && g_ascii_isdigit(c[1])) ||
+               (g_ascii_isdigit(before) && is_letter_byte(earlier));
+    case '\'':
+        return g_ascii_isdigit(before) || c[1] == '-' || c[1] == '(';
+    case 'b':
+        return before >= 'A' && before <= 'G' && !g_ascii_isalpha(c[1]);
+    case '0' ... '9':
+        return (c[1] == ' ' || c[1] == '-') &&
+               (text_after(c + 2, "degree") || text_after(c + 2, "per cent"));
+    case '#':
+    case '$':
+    case '%':
+    case '*':
+    case '+':
+    case '<':
+    case '=':
+    case '>':
+    case '^':
+        return true;
+    default:
+        return false;
+    }
+}
+
+static simd_block is_no_plain_letter(simd_block bytes)
+{
+    return (((bytes | ' ') < 'a') & (bytes != ' ') & (bytes != ',') & (bytes != '.')) |
+           (bytes == 'b');
+}
+
 /* This quick test saves most titles from the regular expression. */
 static bool may_have_signs(const char *title)
 {
-    for (const char *c = title; *c; c++)
-        if (*c == 'b' && c > title && c[-1] >= 'A' && c[-1] <= 'G' && !g_ascii_isalpha(c[1]))
+    const char *end = title + strlen(title);
+    for (const char *c = title; (c = simd_find(c, end, is_no_plain_letter)) < end;
+         c = g_utf8_next_char(c)) {
+        gunichar wide = (guchar)*c < 0x80 ? 0 : g_utf8_get_char(c);
+        if (wide ? !g_unichar_isalpha(wide) || is_greek(wide) || wide == U'µ' || wide == U'ʹ' ||
+                       wide >= 0xFF00
+                 : may_begin_sign(title, c))
             return true;
-    return strpbrk(title, "#$%*+<=>" DIGITS) || strstr(title, "'-") || strstr(title, "'(") ||
-           strstr(title, "(-)") || strstr(title, "--") || !g_str_is_ascii(title);
+    }
+    return false;
 }
 
 char *signs_spell(const char *title)

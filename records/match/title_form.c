@@ -1,35 +1,46 @@
 #include "records/match/title_form.h"
 
+#include "base/simd.h"
 #include "base/text/edit_distance.h"
 #include "base/text/fold.h"
 #include "base/text/text.h"
+#include "base/words/function_words.h"
 #include "records/match/numerals.h"
 #include "records/match/signs.h"
 #include "records/match/title_notes.h"
 
 #include <string.h>
 
-#define SMALL_WORDS "the a an and of on in for der die das ein eine und le la les l et el los il y"
 #define SUBTITLE_MARKS ":;=(/：（—"
 
 enum { LETTERS_PER_TYPO = 20, MOST_TYPOS = 4, WORDS_OF_A_PART = 2 };
 
+static const short_word small_words[] = {"the", "a", "an", "and", "of", "on", "in", "for", "der", "die", "das", "ein", "eine", "und", "le", "la", "les", "l", "et", "el", "los", "il", "y"};
+
+static simd_block may_begin_subtitle(simd_block bytes)
+{
+    return (bytes < 0) | (bytes == '-') | (bytes == ':') | (bytes == ';') | (bytes == '=') |
+           (bytes == '(') | (bytes == '/');
+}
+
+/* The subtitle begins at such a mark, or at a dash, which may be typed " - " or "--". */
 static size_t main_title_bytes(const char *title)
 {
-    for (const char *c = g_utf8_next_char(title); *title && *c; c = g_utf8_next_char(c))
-        if (!g_ascii_isalnum(*c) &&
-            (*c == ' '   ? c[1] == '-' && c[2] == ' '
-             : *c == '-' ? c[1] == '-'
-                         : g_utf8_strchr(SUBTITLE_MARKS, -1, g_utf8_get_char(c)) != NULL))
+    const char *end = title + strlen(title);
+    const char *second = *title ? g_utf8_next_char(title) : end;
+    for (const char *c = second; (c = simd_find(c, end, may_begin_subtitle)) < end;
+         c = g_utf8_next_char(c))
+        if (*c == '-' ? c[1] == '-' || (c > second && c[-1] == ' ' && c[1] == ' ')
+                      : g_utf8_strchr(SUBTITLE_MARKS, -1, g_utf8_get_char(c)) != NULL)
             return c - title;
-    return strlen(title);
+    return end - title;
 }
 
 static figure_position find_figure_position(const char *title)
 {
     bool is_raised = false;
     bool is_lowered = false;
-    for (const char *c = title; *c; c = g_utf8_next_char(c)) {
+    for (const char *c = simd_find(title, title + strlen(title), simd_not_ascii); *c; c = g_utf8_next_char(c)) {
         gunichar figure = (guchar)*c < 0x80 ? 0 : g_utf8_get_char(c);
         is_raised |= figure && g_utf8_strchr("⁰¹²³⁴⁵⁶⁷⁸⁹", -1, figure);
         is_lowered |= figure >= U'₀' && figure <= U'₉';
@@ -48,35 +59,77 @@ static char *with_references_resolved(const char *title)
     return text_resolve_references(text->str);
 }
 
-title_form title_form_of(arena *arena, const char *title)
+/* Sets the words, the letters and the length of the main title, of a form that has none. */
+static void read_words(title_form *form, arena *arena, const char *folded, size_t main_bytes)
+{
+    char *words = arena_reserve(arena, strlen(folded) + 1);
+    char *letters = arena_reserve(arena, strlen(folded) + 1);
+    form->words = words;
+    form->letters = letters;
+    size_t count = 0;
+    for (const char *word = folded, *end; *word++; word = end) {
+        end = strchrnul(word, ' ');
+        if (is_among_short_words(word, end - word, small_words, G_N_ELEMENTS(small_words)) ||
+            !word_list_takes(++count, word))
+            continue;
+        words = mempcpy(words, word - 1, end - word + 1);
+        letters = mempcpy(letters, word, end - word);
+        if (end <= folded + main_bytes)
+            form->main_length = letters - form->letters;
+    }
+    *words = *letters = '\0';
+}
+
+static void read_title(title_form *form, arena *arena, char *text)
+{
+    char *subtitle = text + main_title_bytes(text);
+    char mark = *subtitle;
+    g_autoptr(GString) folded = g_string_sized_new(strlen(text) + 3 * (size_t)SIMD_SIZE);
+    *subtitle = '\0';
+    fold_append(folded, text);
+    size_t main_bytes = folded->len;
+    *subtitle = mark;
+    fold_append(folded, subtitle);
+    read_words(form, arena, folded->str, main_bytes);
+}
+
+static const char *words_of_label(arena *arena, const char *text)
+{
+    g_autofree char *folded = fold(text);
+    title_form form = {0};
+    read_words(&form, arena, folded, 0);
+    return form.words;
+}
+
+title_form partial_title_form_of(arena *arena, const char *title)
 {
     g_autofree char *plain = with_references_resolved(title);
     title_notes_drop(plain);
-    title_labels labels = title_labels_take(arena, plain, SMALL_WORDS);
-    g_autofree char *text = signs_spell(plain);
-    title_form form = {.words = word_list_of(arena, text, SMALL_WORDS),
-                       .labels = labels,
-                       .lone = lone_letters_of(arena, text),
-                       .figures = find_figure_position(plain),
-                       .is_translation = title_labels_is_translation(plain)};
-    char *letters = arena_reserve(arena, strlen(form.words) + 1);
-    size_t length = 0;
-    for (const char *c = form.words; (letters[length] = *c); c++)
-        length += *c != ' ';
-    form.letters = letters;
-    form.is_latin = g_str_is_ascii(letters);
-    g_autoptr(GString) designators = g_string_new(NULL);
-    FOR_EACH_TOKEN (word, form.words)
-        numerals_append_designators(designators, word);
-    form.designators = arena_strdup(arena, designators->str);
+    title_form form = {.labels = title_labels_take(arena, plain, words_of_label)};
+    form.is_translation = title_labels_is_translation(plain);
+    form.figures = find_figure_position(plain);
+    char *text = arena_take(arena, signs_spell(plain));
+    read_title(&form, arena, text);
+    form.unread = text;
+    return form;
+}
 
-    char *subtitle = text + main_title_bytes(text);
-    form.main_length = length;
-    if (*subtitle) {
-        *subtitle = '\0';
-        const char *main = word_list_of(arena, text, SMALL_WORDS);
-        form.main_length = MIN(strlen(main) - word_list_count(main), length);
-    }
+void title_form_complete(title_form *form, arena *arena)
+{
+    if (!form->unread)
+        return;
+    form->lone = lone_letters_of(arena, g_steal_pointer(&form->unread));
+    form->is_latin = g_str_is_ascii(form->letters);
+    g_autoptr(GString) designators = g_string_new(NULL);
+    FOR_EACH_TOKEN (word, form->words)
+        numerals_append_designators(designators, word);
+    form->designators = arena_strdup(arena, designators->str);
+}
+
+title_form title_form_of(arena *arena, const char *title)
+{
+    title_form form = partial_title_form_of(arena, title);
+    title_form_complete(&form, arena);
     return form;
 }
 
@@ -199,6 +252,17 @@ title_similarity title_compare(const title_form *a, const title_form *b)
 {
     title_similarity of_words = compare_words(a, b);
     return details_conflict(a, b, of_words) ? TITLES_DIFFER : of_words;
+}
+
+/* It leaves out the tests of compare_words() that need the designators, and those only rule titles
+ * out. */
+bool title_may_be_similar(const title_form *a, const title_form *b)
+{
+    size_t typos = MIN(strlen(a->letters) / LETTERS_PER_TYPO, MOST_TYPOS);
+    return has_main_words(a, b) || has_main_words(b, a) || is_shortened(a, b) ||
+           is_shortened(b, a) || word_list_is_within(a->words, b->words, OR_MISSPELT) ||
+           word_list_is_within(b->words, a->words, OR_MISSPELT) ||
+           edit_distance(a->letters, b->letters, typos) <= typos;
 }
 
 bool title_differs_only_in_detail(const title_form *a, const title_form *b)

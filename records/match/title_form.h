@@ -22,6 +22,7 @@ typedef struct {
     figure_position figures;
     bool is_latin;
     bool is_translation; /* The whole title is in brackets, as an indexer's translation is. */
+    const char *unread; /* In a partial form, the text that the rest is made from; or NULL. */
 } title_form;
 
 /* Two works are unlikely to share a title of DISTINCTIVE_WORDS by chance, and almost never share
@@ -41,6 +42,14 @@ typedef enum {
 } title_similarity;
 
 title_form title_form_of(arena *arena, const char *title);
+
+/* A partial form lacks `designators`, `lone` and `is_latin`, which only a comparison needs. */
+title_form partial_title_form_of(arena *arena, const char *title);
+void title_form_complete(title_form *form, arena *arena);
+
+/* It takes partial forms. If it is false, title_compare() would give TITLES_DIFFER. */
+bool title_may_be_similar(const title_form *a, const title_form *b);
+
 title_similarity title_compare(const title_form *a, const title_form *b);
 
 /* Whether the titles would be similar, were it not for a sign ("C" and "C♯"), a lone letter

@@ -82,7 +82,7 @@ static const char *join(arena *arena, const char *a, const char *b)
     return *b ? arena_printf(arena, "%s%s", a, b) : a;
 }
 
-title_labels title_labels_take(arena *arena, char *title, const char *stop_words)
+title_labels title_labels_take(arena *arena, char *title, label_words_fn *words_of)
 {
     title_labels labels = {"", ""};
     size_t end = strlen(title);
@@ -90,7 +90,7 @@ title_labels title_labels_take(arena *arena, char *title, const char *stop_words
     for (int i = 0; i < MOST_LABELS && (open = find_last_note(title, end, "[]")) && open > title;
          i++) {
         const char *note = arena_strndup(arena, open, title + end - open);
-        const char *words = word_list_of(arena, note, stop_words);
+        const char *words = words_of(arena, note);
         if (!word_list_is_within(words, INDEXERS_WORDS, AS_SPELT))
             labels.all = join(arena, words, labels.all);
         if (!is_optional(words) && is_required_label(word_list_of(arena, note, "")))
@@ -102,7 +102,7 @@ title_labels title_labels_take(arena *arena, char *title, const char *stop_words
     open = find_last_note(title, end, "()");
     if (open && open > title)
         labels.all = join(
-            arena, word_list_of(arena, arena_strndup(arena, open, title + end - open), stop_words),
+            arena, words_of(arena, arena_strndup(arena, open, title + end - open)),
             labels.all);
     return labels;
 }

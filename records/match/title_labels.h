@@ -13,9 +13,11 @@ typedef struct {
     const char *required; /* The words that any other title of the same item must have too. */
 } title_labels;
 
-/* Reads the labels, without the `stop_words`. It also cuts optional labels off the end of
- * `title`. */
-title_labels title_labels_take(arena *arena, char *title, const char *stop_words);
+/* Makes a word list of a label, as its title's was made. */
+typedef const char *label_words_fn(arena *arena, const char *text);
+
+/* Reads the labels. It also cuts optional labels off the end of `title`. */
+title_labels title_labels_take(arena *arena, char *title, label_words_fn *words_of);
 
 /* Whether one title lacks a label that the other requires, or each has a label that the other
  * lacks, as with "[Spanish]" and "[Chinese]". The words of each title are given too, because

@@ -38,12 +38,14 @@ static void *compile_cross_reference(void *unused)
 static void drop_cross_reference(char *title)
 {
     static GOnce regex = G_ONCE_INIT;
-    if (!strpbrk(title, "[(") && !strstr(title, " in:") && !strstr(title, "..."))
+    const char *second = *title ? g_utf8_next_char(title) : title;
+    const char *from = strstr(title, " in:") || strstr(title, "...") ? second : strpbrk(second, "[(");
+    if (!from)
         return;
     g_autoptr(GMatchInfo) match = NULL;
     int start;
     if (g_regex_match_full(g_once(&regex, compile_cross_reference, NULL), title, -1,
-                           (int)(g_utf8_next_char(title) - title), 0, &match, NULL) &&
+                           (int)(from - title), 0, &match, NULL) &&
         g_match_info_fetch_pos(match, 0, &start, NULL))
         title[start] = '\0';
 }

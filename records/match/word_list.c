@@ -1,22 +1,28 @@
 #include "records/match/word_list.h"
 
+#include "base/simd.h"
 #include "base/text/edit_distance.h"
 #include "base/text/fold.h"
 #include "base/text/text.h"
 
 #include <string.h>
 
-/* A comparison takes time in proportion to the square of the number of words, so lists are cut. */
-enum { MAX_WORDS = 80 };
-
 enum { SHORTEST_ABBREVIATION = 3, SHORTEST_MISSPELLING = 6, MOST_INITIALS = 2 };
 
-static bool is_stop_word(const char *word, size_t length, const char *stop_words)
+/* The list's first word need not have a space before it. */
+static inline bool is_listed(const char *word, size_t length, const char *list, size_t list_length)
 {
-    for (const char *found = stop_words; (found = strchr(found, *word)); found++)
-        if ((found == stop_words || found[-1] == ' ') && strncmp(found, word, length) == 0 &&
-            (found[length] == ' ' || !found[length]))
-            return true;
+    for (size_t at = 0; at + length <= list_length; at += SIMD_SIZE) {
+        /* A place is tried only if it has the first letter, and a word ends where this one would. */
+        simd_block after = simd_load(list + at + length, list_length - at - length);
+        unsigned places = simd_bits((simd_load(list + at, list_length - at) == (signed char)*word) &
+                                    ((after == ' ') | (after == '\0')));
+        for (; places; places &= places - 1) {
+            const char *found = list + at + __builtin_ctz(places);
+            if ((found == list || found[-1] == ' ') && strncmp(found, word, length) == 0)
+                return true;
+        }
+    }
     return false;
 }
 
@@ -29,13 +35,11 @@ const char *word_list_of(arena *arena, const char *text, const char *stop_words)
     g_autofree char *folded = fold(plain ? plain : text);
     char *end = folded;
     size_t count = 0;
-    for (char *word = folded; *word++;) {
+    size_t stop_length = strlen(stop_words);
+    for (const char *word = folded; *word++;) {
         size_t length = fold_token_length(word);
-        /* Past the limit only numbers are kept, since "volume 2" may be all that tells two titles
-         * apart. */
-        if (!is_stop_word(word, length, stop_words) &&
-            (++count <= MAX_WORDS || (g_ascii_isdigit(*word) && count <= 2 * MAX_WORDS)))
-            end = (char *)memmove(end, word - 1, length + 1) + length + 1;
+        if (!is_listed(word, length, stop_words, stop_length) && word_list_takes(++count, word))
+            end = (end == word - 1 ? end : (char *)memmove(end, word - 1, length + 1)) + length + 1;
         word += length;
     }
     return arena_strndup(arena, folded, end - folded);
@@ -43,8 +47,6 @@ const char *word_list_of(arena *arena, const char *text, const char *stop_words)
 
 static bool is_same_word(const char *a, const char *b, word_tolerance tolerance)
 {
-    if (*a != *b)
-        return false;
     size_t shorter = MIN(fold_token_length(a), fold_token_length(b));
     size_t longer = MAX(fold_token_length(a), fold_token_length(b));
     if (memcmp(a, b, shorter) == 0 &&
@@ -63,8 +65,10 @@ static bool is_same_word(const char *a, const char *b, word_tolerance tolerance)
 
 bool word_list_has(const char *words, const char *word, word_tolerance tolerance)
 {
-    FOR_EACH_TOKEN (each, words)
-        if (is_same_word(each, word, tolerance))
+    if (tolerance == AS_SPELT)
+        return *word && is_listed(word, fold_token_length(word), words, strlen(words));
+    for (const char *each = words; *word && (each = strchr(each, *word)); each++)
+        if (each > words && each[-1] == ' ' && is_same_word(each, word, tolerance))
             return true;
     return false;
 }
@@ -87,8 +91,5 @@ bool word_list_is_within(const char *part, const char *whole, word_tolerance tol
 
 size_t word_list_count(const char *words)
 {
-    size_t count = 0;
-    for (; *words; words++)
-        count += *words == ' ';
-    return count;
+    return simd_count(words, words + strlen(words), ' ');
 }

@@ -28,3 +28,12 @@ bool word_list_has(const char *words, const char *word, word_tolerance tolerance
 bool word_list_is_within(const char *part, const char *whole, word_tolerance tolerance);
 
 size_t word_list_count(const char *words);
+
+/* Whether a text's word of that number goes into its list. A comparison takes time in proportion to
+ * the square of the number of words, so lists are cut. Past the limit only numbers are kept, since
+ * "volume 2" may be all that tells two titles apart. */
+static inline bool word_list_takes(size_t number, const char *word)
+{
+    enum { MAX_WORDS = 80 };
+    return number <= MAX_WORDS || (g_ascii_isdigit(*word) && number <= 2 * MAX_WORDS);
+}

@@ -1,6 +1,7 @@
 #include "records/ranking/keyword_finder.h"
 
 #include "base/for_each.h"
+#include "base/simd.h"
 #include "base/text/fold.h"
 
 typedef struct listed_form {
@@ -56,26 +57,38 @@ static bool has_language(const record_words *words, const char *language)
 
 static bool stands_at(const listed_form *listed, const char *token, const record_words *words)
 {
-    return strncmp(token, listed->form->text + 1, listed->length) == 0 &&
+    return (listed->length < 2 || token[1] == listed->form->text[2]) && strncmp(token, listed->form->text + 1, listed->length) == 0 &&
            (listed->is_prefix || token[listed->length] == ' ') &&
            (!listed->form->language || has_language(words, listed->form->language));
 }
 
+static void read_token(keyword_finder *self, const record_words *words, const char *token,
+                       keyword_place *place)
+{
+    for (const listed_form *each = self->by_first_byte[(guchar)*token]; each; each = each->next) {
+        if (!stands_at(each, token, words) ||
+            !(self->wanted->words[each->keyword].fields & field_bit(place->field)))
+            continue;
+        if (!place->extent)
+            place->extent = field_extent(words->fields[place->field]->str);
+        place->tokens = MIN(each->form->tokens, G_MAXUINT8);
+        place->is_typed = each->form->is_typed;
+        g_array_append_val(self->places[each->keyword], *place);
+    }
+}
+
 static void read_field(keyword_finder *self, const record_words *words, cql_field field)
 {
-    const char *text = words->fields[field]->str;
+    const GString *text = words->fields[field];
     keyword_place place = {.position = 1, .field = field};
-    FOR_EACH_TOKEN (token, strchrnul(text, ' ')) {
-        place.position++;
-        for (const listed_form *each = self->by_first_byte[(guchar)*token]; each;
-             each = each->next) {
-            if (!stands_at(each, token, words) ||
-                !(self->wanted->words[each->keyword].fields & field_bit(field)))
-                continue;
-            place.extent = place.extent ? place.extent : field_extent(text);
-            place.tokens = MIN(each->form->tokens, G_MAXUINT8);
-            place.is_typed = each->form->is_typed;
-            g_array_append_val(self->places[each->keyword], place);
+    for (size_t at = 0; at < text->len; at += SIMD_SIZE) {
+        const char *block = text->str + at;
+        for (unsigned spaces = simd_bits(simd_load(block, text->len - at) == ' '); spaces;
+             spaces &= spaces - 1) {
+            const char *token = block + __builtin_ctz(spaces) + 1;
+            place.position++;
+            if (self->by_first_byte[(guchar)*token])
+                read_token(self, words, token, &place);
         }
     }
 }
@@ -84,9 +97,8 @@ void keyword_finder_read(keyword_finder *finder, const record_words *words)
 {
     for (size_t i = 0; i < finder->wanted->count; i++)
         g_array_set_size(finder->places[i], 0);
-    for (cql_field field = 0; field < (cql_field)RANKED_FIELDS; field++)
-        if (finder->fields & field_bit(field))
-            read_field(finder, words, field);
+    FOR_EACH_FIELD (field, finder->fields & (field_bit(RANKED_FIELDS) - 1))
+        read_field(finder, words, field);
     for (size_t i = 0; i < finder->wanted->count; i++) {
         keyword_places found = keyword_finder_places(finder, i);
         places_drop_repeats(&found);

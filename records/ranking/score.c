@@ -1,6 +1,7 @@
 #include "records/ranking/score.h"
 
 #include "base/for_each.h"
+#include "base/simd.h"
 #include "cql/sql/pattern.h"
 
 #include <math.h>
@@ -58,12 +59,10 @@ static const float field_weights[RANKED_FIELDS] = {
 
 guint32 field_extent(const char *text)
 {
-    const char *repeats = strstr(text, VALUE_EDGE VALUE_EDGE);
-    const char *end = repeats ? repeats : text + strlen(text);
-    guint32 extent = 1;
-    for (; text < end; text++)
-        extent += *text == ' ';
-    return extent;
+    const char *end = text;
+    while (*(end = strchrnul(end, *VALUE_EDGE)) && end[1] != *VALUE_EDGE)
+        end++;
+    return 1 + simd_count(text, end, ' ');
 }
 
 /* This form of the inverse document frequency is never negative. */

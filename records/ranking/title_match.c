@@ -1,6 +1,8 @@
 #include "records/ranking/title_match.h"
 
 #include "base/for_each.h"
+#include "base/text/fold.h"
+#include "base/words/function_words.h"
 #include "cql/sql/pattern.h"
 
 const title_kind title_kinds[TITLE_KINDS] = {
@@ -16,11 +18,11 @@ typedef void title_fn(void *context, const title_kind *kind, const char *title, 
 static void for_each_title(const record_words *words, title_fn *take, void *context)
 {
     FOR_EACH_IN (const title_kind, kind, title_kinds, TITLE_KINDS) {
-        for (cql_field field = 0; kind->fields >> field; field++) {
-            const char *title = kind->fields & field_bit(field) ? words->fields[field]->str : "";
-            for (const char *end; *(title += strspn(title, VALUE_EDGE)); title = end) {
+        FOR_EACH_FIELD (field, kind->fields) {
+            for (const char *title = words->fields[field]->str, *end; *title; title = end + !!*end) {
                 end = strchrnul(title, *VALUE_EDGE);
-                take(context, kind, title, end - 1 - title);
+                if (end > title)
+                    take(context, kind, title, end - 1 - title);
             }
         }
     }
@@ -37,21 +39,40 @@ rank_tier tier_of_like_title(const title_kind *kind, const sought_title *title,
 typedef struct {
     const query_keywords *wanted;
     const record_score *score;
-    GString *loose;
-    GString *exact;
     rank_tier best;
 } title_comparison;
+
+/* This quick test saves most titles from having their keys written. A key begins with the title's
+ * first word, or with the first that is no function word. */
+static bool may_be_sought(const query_keywords *wanted, const char *title, size_t length)
+{
+    for (const char *token = title + 1; token < title + length;) {
+        size_t size = fold_token_length(token);
+        FOR_EACH_IN (const sought_title, sought, wanted->titles, wanted->title_count)
+            if ((*sought->exact == *token && strncmp(sought->exact, token, size) == 0) ||
+                (*sought->loose == *token && strncmp(sought->loose, token, size) == 0))
+                return true;
+        if (!is_function_word(token, size))
+            break;
+        token += size + 1;
+    }
+    return false;
+}
 
 static void compare_title(void *context, const title_kind *kind, const char *title, size_t length)
 {
     title_comparison *self = context;
-    title_loose_key(self->loose, title, length);
-    title_exact_key(self->exact, title, length);
+    if (!may_be_sought(self->wanted, title, length))
+        return;
+    g_autoptr(GString) loose = g_string_sized_new(length);
+    g_autoptr(GString) exact = g_string_sized_new(length);
+    title_loose_key(loose, title, length);
+    title_exact_key(exact, title, length);
     for (size_t i = 0; i < self->wanted->title_count; i++) {
         const sought_title *sought = &self->wanted->titles[i];
-        if (!sought->name && g_str_equal(self->exact->str, sought->exact))
+        if (!sought->name && g_str_equal(exact->str, sought->exact))
             self->best = MAX(self->best, kind->exact);
-        else if (g_str_equal(self->loose->str, sought->loose))
+        else if (g_str_equal(loose->str, sought->loose))
             self->best = MAX(self->best, tier_of_like_title(kind, sought, self->score));
     }
 }
@@ -59,9 +80,7 @@ static void compare_title(void *context, const title_kind *kind, const char *tit
 rank_tier tier_of_titles(const record_words *words, const query_keywords *wanted,
                          const record_score *score)
 {
-    g_autoptr(GString) loose = g_string_new(NULL);
-    g_autoptr(GString) exact = g_string_new(NULL);
-    title_comparison self = {wanted, score, loose, exact, TIER_WORDS};
+    title_comparison self = {wanted, score, TIER_WORDS};
     if (wanted->title_count > 0)
         for_each_title(words, compare_title, &self);
     return self.best;

@@ -220,7 +220,7 @@ static match_result compare_records(const char *name, marc_lines one, marc_lines
     g_autoptr(record) second = read_marc_lines(other);
     match_profile *a = partial_profile_of(memory, first);
     match_profile *b = partial_profile_of(memory, second);
-    bool is_found = share_a_key(a, b) && match_is_possible(a, b);
+    bool is_found = share_a_key(a, b) && match_is_possible(a, b, memory);
     profile_complete(a, memory, first);
     profile_complete(b, memory, second);
     match_result result = match_compare(a, b);
