@@ -36,6 +36,16 @@ static inline void append_restart(GString *out)
     append_end(out, out->str);
 }
 
+static inline void append_decimal(GString *out, guint64 number)
+{
+    char digits[sizeof "18446744073709551615"];
+    char *first = digits + sizeof digits;
+    do
+        *--first = (char)('0' + number % 10);
+    while (number /= 10);
+    append_bytes(out, first, digits + sizeof digits - first);
+}
+
 static inline void append_text(GString *out, const char *text)
 {
     append_bytes(out, text, strlen(text));

@@ -1,5 +1,6 @@
 #include "cql/to_pqf.h"
 
+#include "base/append.h"
 #include "base/text/fold.h"
 #include "base/text/language.h"
 #include "cql/bib1.h"
@@ -78,6 +79,15 @@ static bool is_implied(const pqf_writer *w, const attribute_values *set, int typ
     return type != BIB1_USE && is_default(set, type);
 }
 
+static void write_numeric_attribute(GString *out, int type, int value)
+{
+    append_text(out, "@attr ");
+    append_decimal(out, type);
+    append_byte(out, '=');
+    append_decimal(out, value);
+    append_byte(out, ' ');
+}
+
 static void write_attributes(pqf_writer *w, attribute_values set, bool anchored)
 {
     set.by_type[BIB1_USE] = w->use;
@@ -94,7 +104,7 @@ static void write_attributes(pqf_writer *w, attribute_values set, bool anchored)
             g_string_append_printf(w->out, "@attr %d=%s ", type, mapped[type]);
         else if (set.by_type[type] &&
                  !(w->profile.is_minimal && is_implied(w, &set, type, anchored)))
-            g_string_append_printf(w->out, "@attr %d=%d ", type, set.by_type[type]);
+            write_numeric_attribute(w->out, type, set.by_type[type]);
     }
 }
 
@@ -365,7 +375,7 @@ static bool write_chain(pqf_writer *w, cql_operator op, void **operands, size_t 
 {
     if (count == 1)
         return write_node(w, operands[0], in_prox);
-    g_string_append_printf(w->out, "@%s ", cql_operator_name(op));
+    append_text(w->out, op == CQL_AND ? "@and " : "@or ");
     size_t half = (count + 1) / 2;
     return write_chain(w, op, operands, half, in_prox) &&
            write_chain(w, op, operands + half, count - half, in_prox);

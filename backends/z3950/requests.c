@@ -1,5 +1,6 @@
 #include "backends/z3950/requests.h"
 
+#include "backends/z3950/search_request.h"
 #include "base/for_each.h"
 
 #include <yaz/charneg.h>
@@ -72,57 +73,41 @@ GBytes *z_init_request(const z_address *address, size_t max_message)
     return encode(odr, apdu);
 }
 
-static Z_ElementSetNames *element_set(ODR odr, const source_settings *settings)
+static const char *element_set(const source_settings *settings)
 {
     const char *usual = settings->syntax.request == ASK_FOR_XML ? "marcxml" : "F";
-    Z_ElementSetNames *names = odr_malloc(odr, sizeof *names);
-    *names =
-        (Z_ElementSetNames){Z_ElementSetNames_generic,
-                            {.generic = (char *)(settings->schema ? settings->schema : usual)}};
-    return names;
+    return settings->schema ? settings->schema : usual;
 }
 
-static Odr_oid *record_syntax(ODR odr, const source_syntax *syntax)
+static const Odr_oid *record_syntax(const source_syntax *syntax)
 {
-    return odr_oiddup(odr, syntax->request == ASK_FOR_OPAC  ? yaz_oid_recsyn_opac
-                           : syntax->request == ASK_FOR_XML ? yaz_oid_recsyn_xml
-                           : syntax->marc == SYNTAX_UNIMARC ? yaz_oid_recsyn_unimarc
-                           : syntax->marc == SYNTAX_CCF     ? yaz_oid_recsyn_ccf
-                                                            : yaz_oid_recsyn_usmarc);
+    return syntax->request == ASK_FOR_OPAC  ? yaz_oid_recsyn_opac
+           : syntax->request == ASK_FOR_XML ? yaz_oid_recsyn_xml
+           : syntax->marc == SYNTAX_UNIMARC ? yaz_oid_recsyn_unimarc
+           : syntax->marc == SYNTAX_CCF     ? yaz_oid_recsyn_ccf
+                                            : yaz_oid_recsyn_usmarc;
 }
 
 GBytes *z_search_request(const z_address *address, const char *pqf, size_t piggybacked,
                          const source_settings *settings)
 {
-    ODR odr = odr_createmem(ODR_ENCODE);
-    Z_Query query = {Z_Query_type_1, {.type_1 = p_query_rpn(odr, pqf)}};
-    Z_APDU *apdu = zget_APDU(odr, Z_APDU_searchRequest);
-    Z_SearchRequest *search = apdu->u.searchRequest;
-    search->query = &query;
-    search->resultSetName = SET_NAME;
-    search->databaseNames = address->databases;
-    search->num_databaseNames = (int)address->database_count;
-    if (piggybacked > 0) {
-        *search->smallSetUpperBound = *search->mediumSetPresentNumber = (Odr_int)piggybacked;
-        *search->largeSetLowerBound = G_MAXINT32;
-        search->smallSetElementSetNames = search->mediumSetElementSetNames =
-            element_set(odr, settings);
-        search->preferredRecordSyntax = record_syntax(odr, &settings->syntax);
-    }
-    return encode(odr, query.u.type_1 ? apdu : NULL);
+    return z_encode_search(&(z_search_spec){address->databases, address->database_count, SET_NAME,
+                                            pqf, piggybacked, element_set(settings),
+                                            record_syntax(&settings->syntax)});
 }
 
 GBytes *z_present_request(size_t start, size_t count, const source_settings *settings)
 {
     ODR odr = odr_createmem(ODR_ENCODE);
-    Z_RecordComposition composition = {Z_RecordComp_simple, {.simple = element_set(odr, settings)}};
+    Z_ElementSetNames names = {Z_ElementSetNames_generic, {.generic = (char *)element_set(settings)}};
+    Z_RecordComposition composition = {Z_RecordComp_simple, {.simple = &names}};
     Z_APDU *apdu = zget_APDU(odr, Z_APDU_presentRequest);
     Z_PresentRequest *present = apdu->u.presentRequest;
     present->resultSetId = SET_NAME;
     *present->resultSetStartPoint = (Odr_int)start;
     *present->numberOfRecordsRequested = (Odr_int)count;
     present->recordComposition = &composition;
-    present->preferredRecordSyntax = record_syntax(odr, &settings->syntax);
+    present->preferredRecordSyntax = odr_oiddup(odr, record_syntax(&settings->syntax));
     return encode(odr, apdu);
 }
 

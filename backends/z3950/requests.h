@@ -5,8 +5,7 @@
 
 GBytes *z_init_request(const z_address *address, size_t max_message);
 
-/* Asks for the first `piggybacked` records to come with the reply. Returns NULL if YAZ cannot parse
- * the PQF. */
+/* Asks for the first `piggybacked` records to come with the reply. */
 GBytes *z_search_request(const z_address *address, const char *pqf, size_t piggybacked,
                          const source_settings *settings);
 

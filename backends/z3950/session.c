@@ -1,5 +1,6 @@
 #include "backends/z3950/session.h"
 
+#include "backends/z3950/plain_records.h"
 #include "backends/z3950/replies.h"
 #include "backends/z3950/requests.h"
 #include "base/io/safe_ber.h"
@@ -119,6 +120,21 @@ static void wait_for_rest(z_session *self, size_t received)
         self->request.on_size(self->request.context, received);
 }
 
+/* Gives NULL if it cannot. The result is in the ODR's memory, and may point into the bytes. */
+static Z_APDU *decode(ODR odr, const char *bytes, int length)
+{
+    g_autoptr(GByteArray) rest = g_byte_array_new();
+    Z_Records *records = plain_records_take(odr, bytes, length, rest);
+    if (!records)
+        return safe_ber_decode(odr, bytes, length, REPLY_LIMITS);
+    Z_APDU *apdu = safe_ber_decode(odr, (const char *)rest->data, (int)rest->len, REPLY_LIMITS);
+    if (apdu && apdu->which == Z_APDU_searchResponse)
+        apdu->u.searchResponse->records = records;
+    else if (apdu)
+        apdu->u.presentResponse->records = records;
+    return apdu;
+}
+
 static void on_received(void *context, GByteArray *input)
 {
     z_session *self = context;
@@ -130,17 +146,14 @@ static void on_received(void *context, GByteArray *input)
 
     self->received = (safe_ber_progress){0};
     ODR odr = odr_createmem(ODR_DECODE);
-    Z_APDU *apdu =
-        length > 0 ? safe_ber_decode(odr, (const char *)input->data, length, REPLY_LIMITS) : NULL;
-    if (!apdu) {
+    /* Only one request was sent, so any further bytes are a Close or a repeat, and are dropped. */
+    g_autofree char *bytes = (char *)g_byte_array_steal(input, NULL);
+    Z_APDU *apdu = length > 0 ? decode(odr, bytes, length) : NULL;
+    if (apdu)
+        take_apdu(self, apdu);
+    else
         fail(self, diag_new(DIAG_SYSTEM, NULL,
                             "the target's reply is not Z39.50, or has too many parts"));
-    } else {
-        /* Only one request was sent, so any further bytes are a Close or a repeat, and are
-         * dropped. */
-        g_byte_array_set_size(input, 0);
-        take_apdu(self, apdu);
-    }
     odr_destroy(odr);
 }
 

@@ -349,11 +349,10 @@ static cursor *translate(source *source, const source_query *asked, diag **probl
     g_autofree char *pqf = (asked->is_scan ? cql_to_pqf_scan : cql_to_pqf)(
         asked->query, source->settings->indexes, profile, problem);
     g_autofree char *encoded = pqf ? z_encode_terms(pqf, settings->query_charset, problem) : NULL;
-    g_autoptr(GBytes) request =
-        !encoded         ? NULL
-        : asked->is_scan ? z_scan_request(&self->address, encoded, 0, 1)
-                         : z_search_request(&self->address, encoded, 0, source->settings);
-    if (!request) {
+    if (!encoded)
+        return NULL;
+    g_autoptr(GBytes) request = asked->is_scan ? z_scan_request(&self->address, encoded, 0, 1) : NULL;
+    if (asked->is_scan && !request) {
         diag_set(problem, DIAG_QUERY_FEATURE, NULL, "the query cannot be encoded for Z39.50");
         return NULL;
     }

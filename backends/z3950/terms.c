@@ -42,9 +42,11 @@ static GString *encode(const GString *term, const char *charset, GNormalizeMode 
 
 char *z_encode_terms(const char *pqf, const char *charset, diag **problem)
 {
+    if (!charset)
+        return g_strdup(pqf);
     g_autoptr(GString) out = g_string_new(NULL);
     for (const char *c = pqf; *c; c++) {
-        if (*c != '"' || !charset) {
+        if (*c != '"') {
             g_string_append_c(out, *c);
             continue;
         }

@@ -21,17 +21,30 @@ static const struct {
 
 #define WITHOUT_INITIAL "ai an ang ao en er ou"
 
+static void add_syllables(GHashTable *all, const char *initial, const char *finals)
+{
+    g_auto(GStrv) endings = g_strsplit(finals, " ", -1);
+    for (char **each = endings; *each; each++)
+        g_hash_table_add(all, g_strconcat(initial, *each, NULL));
+}
+
+static void *list_syllables(void *unused)
+{
+    GHashTable *all = g_hash_table_new(g_str_hash, g_str_equal);
+    add_syllables(all, "", WITHOUT_INITIAL " a e");
+    for (size_t i = 0; i < G_N_ELEMENTS(syllables); i++) {
+        g_auto(GStrv) initials = g_strsplit(syllables[i].initials, " ", -1);
+        for (char **each = initials; *each; each++)
+            add_syllables(all, *each, syllables[i].finals);
+    }
+    (void)unused;
+    return all;
+}
+
 bool pinyin_is_syllable(const char *word)
 {
-    size_t length = strcspn(word, "aeiou");
-    if (length == 0)
-        return text_is_one_of(word, WITHOUT_INITIAL " a e");
-    g_autofree char *initial = g_strndup(word, length);
-    for (size_t i = 0; i < G_N_ELEMENTS(syllables); i++)
-        if (text_is_one_of(initial, syllables[i].initials) &&
-            text_is_one_of(word + length, syllables[i].finals))
-            return true;
-    return false;
+    static GOnce all = G_ONCE_INIT;
+    return g_hash_table_contains(g_once(&all, list_syllables, NULL), word);
 }
 
 /* Pinyin puts an apostrophe before a syllable that starts with a vowel, as in Xi'an. Readers leave
@@ -51,8 +64,8 @@ static void divide_rest(GPtrArray *found, GString *before, const char *rest, siz
     size_t had = before->len;
     for (size_t length = MIN(strlen(rest), LONGEST_SYLLABLE);
          length > 0 && count < MOST_SYLLABLES && found->len < MOST_DIVISIONS; length--) {
-        g_autofree char *syllable = g_strndup(rest, length);
-        if (!may_follow(before, syllable))
+        char syllable[LONGEST_SYLLABLE + 1] = "";
+        if (!may_follow(before, memcpy(syllable, rest, length)))
             continue;
         g_string_append_printf(before, "%s%s", had > 0 ? " " : "", syllable);
         divide_rest(found, before, rest + length, count + 1);

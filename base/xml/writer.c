@@ -7,8 +7,6 @@
 #include <libxml/uri.h>
 #include <string.h>
 
-enum { NUMBER_SIZE = sizeof "18446744073709551615" };
-
 /* White space is escaped because parsers would normalise it. */
 static const char *const entities[0x80] = {
     ['<'] = "&lt;",  ['>'] = "&gt;",   ['&'] = "&amp;",  ['"'] = "&quot;",
@@ -146,16 +144,21 @@ void xml_markup(xml_writer *xml, const char *element)
     append_text(xml->out, element);
 }
 
-void xml_attribute(xml_writer *xml, const char *name, const char *value)
+static void begin_attribute(xml_writer *xml, const char *name)
 {
     g_assert(xml->in_tag);
-    if (!value)
-        return;
-    g_string_append_c(xml->out, ' ');
+    append_byte(xml->out, ' ');
     append_text(xml->out, name);
     append_text(xml->out, "=\"");
+}
+
+void xml_attribute(xml_writer *xml, const char *name, const char *value)
+{
+    if (!value)
+        return;
+    begin_attribute(xml, name);
     xml_escape(xml->out, value);
-    g_string_append_c(xml->out, '"');
+    append_byte(xml->out, '"');
 }
 
 void xml_element(xml_writer *xml, const char *name, const char *text)
@@ -169,16 +172,17 @@ void xml_element(xml_writer *xml, const char *name, const char *text)
 
 void xml_number_attribute(xml_writer *xml, const char *name, size_t value)
 {
-    char digits[NUMBER_SIZE];
-    g_snprintf(digits, sizeof digits, "%zu", value);
-    xml_attribute(xml, name, digits);
+    begin_attribute(xml, name);
+    append_decimal(xml->out, value);
+    append_byte(xml->out, '"');
 }
 
 void xml_number_element(xml_writer *xml, const char *name, size_t value)
 {
-    char digits[NUMBER_SIZE];
-    g_snprintf(digits, sizeof digits, "%zu", value);
-    xml_element(xml, name, digits);
+    xml_open(xml, name);
+    xml_text(xml, "");
+    append_decimal(xml->out, value);
+    xml_close(xml);
 }
 
 void xml_instruction(xml_writer *xml, const char *target, const char *text)

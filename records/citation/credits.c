@@ -58,6 +58,8 @@ static void *compile_words(void *unused)
 static unsigned role_of_term(const char *term)
 {
     static GOnce once = G_ONCE_INIT;
+    if (text_is_one_of(term, "author aut")) /* Most roles are this one. */
+        return AUTHOR;
     GRegex *const *words = g_once(&once, compile_words, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(stated_roles); i++)
         if (text_is_one_of(term, stated_roles[i].codes) || g_regex_match(words[i], term, 0, NULL))
