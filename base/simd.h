@@ -52,9 +52,11 @@ G_ALWAYS_INLINE static inline simd_block simd_load(const char *text, size_t leng
         low = simd_load_number(text, 8);
         high = simd_load_number(text + length - 8, 8) >> 8 * (SIMD_SIZE - length);
     } else if (length >= 4) {
-        low = simd_load_number(text, 4) | simd_load_number(text + length - 4, 4) << 8 * (length - 4);
+        low = simd_load_number(text, 4) | simd_load_number(text + length - 4, 4)
+                                              << 8 * (length - 4);
     } else if (length > 0) {
-        low = simd_load_number(text, 1) | simd_load_number(text + length / 2, 1) << 8 * (length / 2) |
+        low = simd_load_number(text, 1) |
+              simd_load_number(text + length / 2, 1) << 8 * (length / 2) |
               simd_load_number(text + length - 1, 1) << 8 * (length - 1);
     }
     return (simd_block)(simd_halves){GUINT64_TO_LE(low), GUINT64_TO_LE(high)};
@@ -89,7 +91,7 @@ static inline size_t simd_count(const char *text, const char *end, signed char b
     const guint64 sum_of_bytes = 0x0101010101010101;
     size_t count = 0;
     for (; text < end; text += MIN(end - text, SIMD_SIZE)) {
-        simd_halves ones = (simd_halves)-(simd_load(text, end - text) == byte);
+        simd_halves ones = (simd_halves) - (simd_load(text, end - text) == byte);
         count += (ones[0] + ones[1]) * sum_of_bytes >> 56;
     }
     return count;

@@ -110,7 +110,9 @@ void words_clear(record_words *words)
 
 record_words words_new(void)
 {
-    record_words words = {.wanted = ALL_FIELDS, .wanted_headings = HEADING_FIELDS, .headings = g_array_new(false, false, sizeof(heading)),
+    record_words words = {.wanted = ALL_FIELDS,
+                          .wanted_headings = HEADING_FIELDS,
+                          .headings = g_array_new(false, false, sizeof(heading)),
                           .joined = g_string_new(NULL),
                           .respelt = g_string_new(NULL)};
     for (cql_field field = 0; field < FIELD_COUNT; field++) {

@@ -48,7 +48,8 @@ static inline bool enter(const content *outer, guchar tag, content *inner)
         length = length << 8 | (guchar)*start++;
     if (length > (size_t)(outer->end - start) || (first == INDEFINITE && !(tag & CONSTRUCTED)))
         return false;
-    *inner = (content){start, first == INDEFINITE ? outer->end : start + length, first == INDEFINITE};
+    *inner =
+        (content){start, first == INDEFINITE ? outer->end : start + length, first == INDEFINITE};
     return true;
 }
 
@@ -134,7 +135,8 @@ static Z_Records *read_list(ODR odr, content *members)
     }
     size_t size = items->len * sizeof *items->pdata;
     Z_NamePlusRecordList *all = odr_malloc(odr, sizeof *all);
-    *all = (Z_NamePlusRecordList){(int)items->len, memcpy(odr_malloc(odr, size), items->pdata, size)};
+    *all =
+        (Z_NamePlusRecordList){(int)items->len, memcpy(odr_malloc(odr, size), items->pdata, size)};
     Z_Records *records = odr_malloc(odr, sizeof *records);
     *records = (Z_Records){Z_Records_DBOSD, {.databaseOrSurDiagnostics = all}};
     return items->len > 0 ? records : NULL;

@@ -99,7 +99,8 @@ GBytes *z_search_request(const z_address *address, const char *pqf, size_t piggy
 GBytes *z_present_request(size_t start, size_t count, const source_settings *settings)
 {
     ODR odr = odr_createmem(ODR_ENCODE);
-    Z_ElementSetNames names = {Z_ElementSetNames_generic, {.generic = (char *)element_set(settings)}};
+    Z_ElementSetNames names = {Z_ElementSetNames_generic,
+                               {.generic = (char *)element_set(settings)}};
     Z_RecordComposition composition = {Z_RecordComp_simple, {.simple = &names}};
     Z_APDU *apdu = zget_APDU(odr, Z_APDU_presentRequest);
     Z_PresentRequest *present = apdu->u.presentRequest;

@@ -351,7 +351,8 @@ static cursor *translate(source *source, const source_query *asked, diag **probl
     g_autofree char *encoded = pqf ? z_encode_terms(pqf, settings->query_charset, problem) : NULL;
     if (!encoded)
         return NULL;
-    g_autoptr(GBytes) request = asked->is_scan ? z_scan_request(&self->address, encoded, 0, 1) : NULL;
+    g_autoptr(GBytes) request =
+        asked->is_scan ? z_scan_request(&self->address, encoded, 0, 1) : NULL;
     if (asked->is_scan && !request) {
         diag_set(problem, DIAG_QUERY_FEATURE, NULL, "the query cannot be encoded for Z39.50");
         return NULL;

@@ -61,8 +61,8 @@ static bool is_reordered(gint32 c)
            c == 0xFF9F;
 }
 
-/* These are Latin, the usual Cyrillic letters, and Chinese with its punctuation. None is a mark, and
- * NFC changes none unless a mark follows it. */
+/* These are Latin, the usual Cyrillic letters, and Chinese with its punctuation. None is a mark,
+ * and NFC changes none unless a mark follows it. */
 static bool is_plainly_clean(gint32 c)
 {
     return (c >= 0x80 && c < FIRST_UNSTABLE) || (c >= 0x4E00 && c <= 0x9FFF) ||

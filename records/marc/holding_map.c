@@ -110,7 +110,7 @@ static void *list_built_in_tags(void *unused)
 }
 
 static inline const holding_rule *find_rule(const holding_rule *map, marc_syntax syntax,
-                                     const marc_field *field)
+                                            const marc_field *field)
 {
     /* This saves trying every built-in rule on the fields that describe the book. */
     static GOnce once = G_ONCE_INIT;

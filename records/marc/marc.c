@@ -55,7 +55,8 @@ static bool is_data_tag(const char *tag)
     return !(upper && lower) && !(tag[0] == '0' && tag[1] == '0');
 }
 
-static inline marc_field *append(marc_record *marc, marc_field **first, marc_field **last, const char *tag)
+static inline marc_field *append(marc_record *marc, marc_field **first, marc_field **last,
+                                 const char *tag)
 {
     marc_field *field = arena_array(marc->arena, marc_field, 1);
     memcpy(field->tag, tag, MARC_TAG_LENGTH);

@@ -134,7 +134,8 @@ marc_record *sound_iso2709_read(arena *arena, const char *bytes, size_t length)
 {
     const char *directory = bytes + MIN(length, MARC_LEADER_LENGTH);
     const char *last = bytes + length - (length > 0);
-    const char *directory_end = last > directory ? simd_find(bytes, last, simd_not_printable) : last;
+    const char *directory_end =
+        last > directory ? simd_find(bytes, last, simd_not_printable) : last;
     if (directory_end == last || directory_end <= directory ||
         *directory_end != ISO2709_END_OF_FIELD || *last != ISO2709_END_OF_RECORD ||
         (directory_end - directory) % ISO2709_ENTRY_SIZE != 0 ||

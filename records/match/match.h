@@ -18,7 +18,8 @@ typedef struct {
 /* Both profiles must be complete. */
 match_result match_compare(const match_profile *a, const match_profile *b);
 
-/* Returns false if the records are sure not to match. The profiles may be partial, and it may add to them in the arena. */
+/* Returns false if the records are sure not to match. The profiles may be partial, and it may add
+ * to them in the arena. */
 bool match_is_possible(match_profile *a, match_profile *b, arena *arena);
 
 enum { MAX_MATCH_KEYS = PROFILE_IDS + 2 + 6 * PROFILE_TITLES + 3 };

@@ -15,7 +15,9 @@
 
 enum { LETTERS_PER_TYPO = 20, MOST_TYPOS = 4, WORDS_OF_A_PART = 2 };
 
-static const short_word small_words[] = {"the", "a", "an", "and", "of", "on", "in", "for", "der", "die", "das", "ein", "eine", "und", "le", "la", "les", "l", "et", "el", "los", "il", "y"};
+static const short_word small_words[] = {"the", "a",   "an",  "and", "of",   "on",  "in", "for",
+                                         "der", "die", "das", "ein", "eine", "und", "le", "la",
+                                         "les", "l",   "et",  "el",  "los",  "il",  "y"};
 
 static simd_block may_begin_subtitle(simd_block bytes)
 {
@@ -40,7 +42,8 @@ static figure_position find_figure_position(const char *title)
 {
     bool is_raised = false;
     bool is_lowered = false;
-    for (const char *c = simd_find(title, title + strlen(title), simd_not_ascii); *c; c = g_utf8_next_char(c)) {
+    for (const char *c = simd_find(title, title + strlen(title), simd_not_ascii); *c;
+         c = g_utf8_next_char(c)) {
         gunichar figure = (guchar)*c < 0x80 ? 0 : g_utf8_get_char(c);
         is_raised |= figure && g_utf8_strchr("⁰¹²³⁴⁵⁶⁷⁸⁹", -1, figure);
         is_lowered |= figure >= U'₀' && figure <= U'₉';

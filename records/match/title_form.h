@@ -22,7 +22,7 @@ typedef struct {
     figure_position figures;
     bool is_latin;
     bool is_translation; /* The whole title is in brackets, as an indexer's translation is. */
-    const char *unread; /* In a partial form, the text that the rest is made from; or NULL. */
+    const char *unread;  /* In a partial form, the text that the rest is made from; or NULL. */
 } title_form;
 
 /* Two works are unlikely to share a title of DISTINCTIVE_WORDS by chance, and almost never share

@@ -101,9 +101,8 @@ title_labels title_labels_take(arena *arena, char *title, label_words_fn *words_
     }
     open = find_last_note(title, end, "()");
     if (open && open > title)
-        labels.all = join(
-            arena, words_of(arena, arena_strndup(arena, open, title + end - open)),
-            labels.all);
+        labels.all = join(arena, words_of(arena, arena_strndup(arena, open, title + end - open)),
+                          labels.all);
     return labels;
 }
 

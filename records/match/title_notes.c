@@ -39,7 +39,8 @@ static void drop_cross_reference(char *title)
 {
     static GOnce regex = G_ONCE_INIT;
     const char *second = *title ? g_utf8_next_char(title) : title;
-    const char *from = strstr(title, " in:") || strstr(title, "...") ? second : strpbrk(second, "[(");
+    const char *from =
+        strstr(title, " in:") || strstr(title, "...") ? second : strpbrk(second, "[(");
     if (!from)
         return;
     g_autoptr(GMatchInfo) match = NULL;

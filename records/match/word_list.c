@@ -13,7 +13,8 @@ enum { SHORTEST_ABBREVIATION = 3, SHORTEST_MISSPELLING = 6, MOST_INITIALS = 2 };
 static inline bool is_listed(const char *word, size_t length, const char *list, size_t list_length)
 {
     for (size_t at = 0; at + length <= list_length; at += SIMD_SIZE) {
-        /* A place is tried only if it has the first letter, and a word ends where this one would. */
+        /* A place is tried only if it has the first letter, and a word ends where this one would.
+         */
         simd_block after = simd_load(list + at + length, list_length - at - length);
         unsigned places = simd_bits((simd_load(list + at, list_length - at) == (signed char)*word) &
                                     ((after == ' ') | (after == '\0')));

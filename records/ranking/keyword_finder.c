@@ -57,7 +57,8 @@ static bool has_language(const record_words *words, const char *language)
 
 static bool stands_at(const listed_form *listed, const char *token, const record_words *words)
 {
-    return (listed->length < 2 || token[1] == listed->form->text[2]) && strncmp(token, listed->form->text + 1, listed->length) == 0 &&
+    return (listed->length < 2 || token[1] == listed->form->text[2]) &&
+           strncmp(token, listed->form->text + 1, listed->length) == 0 &&
            (listed->is_prefix || token[listed->length] == ' ') &&
            (!listed->form->language || has_language(words, listed->form->language));
 }

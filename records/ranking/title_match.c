@@ -19,7 +19,8 @@ static void for_each_title(const record_words *words, title_fn *take, void *cont
 {
     FOR_EACH_IN (const title_kind, kind, title_kinds, TITLE_KINDS) {
         FOR_EACH_FIELD (field, kind->fields) {
-            for (const char *title = words->fields[field]->str, *end; *title; title = end + !!*end) {
+            for (const char *title = words->fields[field]->str, *end; *title;
+                 title = end + !!*end) {
                 end = strchrnul(title, *VALUE_EDGE);
                 if (end > title)
                     take(context, kind, title, end - 1 - title);
