@@ -161,7 +161,7 @@ static bool may_begin_sign(const char *title, const char *c)
 static simd_block is_no_plain_letter(simd_block bytes)
 {
     return (((bytes | ' ') < 'a') & (bytes != ' ') & (bytes != ',') & (bytes != '.')) |
-           (bytes == 'b');
+           (bytes == 'b') | (bytes == '^');
 }
 
 /* This quick test saves most titles from the regular expression. */
