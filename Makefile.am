@@ -62,6 +62,7 @@ include gateway/search/sources.am
 include gateway/server/sources.am
 include cli/sources.am
 include cli/probe/sources.am
+include cli/batch/sources.am
 include tests/unit/sources.am
 
 # It needs clang, and CFLAGS=-fsanitize=fuzzer-no-link.

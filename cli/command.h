@@ -5,7 +5,8 @@
 #include "gateway/search/searcher.h"
 #include "ingest/describe/document.h"
 
-enum { STATUS_OK, STATUS_FAILED, STATUS_USAGE };
+/* The last is for a batch that has run to its end, and has rows without a full answer. */
+enum { STATUS_OK, STATUS_FAILED, STATUS_USAGE, STATUS_ROWS_OPEN };
 
 typedef struct {
     const char *name;

@@ -96,6 +96,17 @@ static void print_rows(const table_row *rows, size_t count)
     }
 }
 
+void print_table_line(const char *const *cells, const size_t *widths, size_t count)
+{
+    bool cut = isatty(STDOUT_FILENO);
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (size_t i = 0; i < count; i++) {
+        g_autofree char *text = text_one_line(cells[i]);
+        append_cell(line, text, widths[i], cut && widths[i] > NARROWEST);
+    }
+    puts(g_strchomp(line->str));
+}
+
 /* A work's further editions follow it, with a + in the place of a number. */
 static void add_rows(GArray *rows, arena *arena, const result_page *page, size_t index)
 {

@@ -1,11 +1,16 @@
-/* srugate search: prints a merged list a page at a time, as a table, as JSON or as records. */
+/* srugate search: prints a merged list a page at a time, as a table, CSV, JSON or records. With
+ * --batch, it hands over to search_batch.c. */
 #include "base/io/log.h"
+#include "base/text/decode.h"
 #include "base/text/text.h"
+#include "cli/batch/runner.h"
 #include "cli/command.h"
 #include "cli/explain_record.h"
+#include "cli/print_csv.h"
 #include "cli/print_explain.h"
 #include "cli/print_json.h"
 #include "cli/print_table.h"
+#include "cli/search_batch.h"
 #include "gateway/config/config_file.h"
 #include "gateway/config/file_sources.h"
 #include "records/citation/openurl.h"
@@ -21,14 +26,23 @@ static char *group_name;
 static char *work_name;
 static gboolean explain;
 static char *record_to_explain;
+static char *batch_path;
+static char *column_name;
+static char *kind_name;
+static char *charset;
+static char *separator;
+
+enum { DEFAULT_COUNT = 10 };
 static gint64 start = 1;
-static gint64 count = 10;
+static gint64 count = DEFAULT_COUNT;
 
 typedef struct {
     const database_settings *database;
     link_resolver resolver;
-    record_stream stream; /* It has no format if the output is a table or JSON. */
-    GHashTable *merges;   /* For this and the next, see print_explain.h. */
+    record_stream stream; /* It has no format if the output is a table, CSV or JSON. */
+    csv_writer csv;
+    bool is_of_works;
+    GHashTable *merges; /* For this and the next, see print_explain.h. */
     GPtrArray *scores;
     size_t printed;
     bool has_skipped;
@@ -67,6 +81,11 @@ static bool is_table(void)
     return !format_name || text_is_one_of(format_name, "table");
 }
 
+static bool is_csv(void)
+{
+    return format_name && text_is_one_of(format_name, "csv");
+}
+
 /* Output that a program will read must have nothing added to it. */
 static FILE *explanation_stream(void)
 {
@@ -79,6 +98,8 @@ static void print_hits(list_printer *printer, const result_page *answer)
         print_records(printer, answer);
     else if (is_table())
         print_table_hits(answer, printer->printed);
+    else if (is_csv())
+        print_csv_hits(&printer->csv, answer, printer->is_of_works, printer->resolver);
     else
         print_json_hits(answer, printer->printed, printer->resolver);
     printer->printed += answer->hits->len;
@@ -98,6 +119,8 @@ static int end_list(const list_printer *printer, const result_page *last)
     }
     if (printer->stream.format)
         return end_records(printer, last);
+    if (is_csv())
+        return result_page_is_complete(last) ? STATUS_OK : STATUS_FAILED;
     if (is_table())
         print_table_end(last, printer->printed);
     else
@@ -177,69 +200,148 @@ static const database_settings *select_sources(config *settings, GError **error)
     return named && !source_names[1] ? named : &settings->everything;
 }
 
-static int run(char **words)
+static link_resolver resolver_of(config *settings, const database_settings *database)
 {
-    if (!*words || (!config_path && !source_names))
-        return command_misuse(*words ? "give a config file or at least one -s SOURCE"
-                                     : "give a QUERY");
-    if (format_name && !text_is_one_of(format_name, "table json") &&
-        !format_for_output(format_name))
-        return command_misuse("there is no format \"%s\"", format_name);
-    if (start < 1 || count < 0)
-        return command_misuse("--start counts from 1, and --count from 0");
-    search_request asked = {.start = start, .count = count, .caller = "", .explains = explain};
-    if (!search_request_read_group(&asked, group_name))
-        return command_misuse("--group is works or none");
-    if (!search_request_read_work(&asked, work_name))
-        return command_misuse("--work takes the id that --group works gives in JSON");
+    const char *own_url = arena_take(
+        settings->arena, listen_address_url(&settings->listen, settings->access.certificate));
+    return config_resolver(settings, database, settings->arena, own_url);
+}
 
-    g_autoptr(GError) error = NULL;
-    g_autoptr(config) settings = config_load(config_path, &error);
-    const database_settings *database = settings ? select_sources(settings, &error) : NULL;
-    if (!database)
-        return command_fail(error);
+static record_stream output_stream(void)
+{
+    return (record_stream){stdout, format_name ? format_for_output(format_name) : NULL, false};
+}
+
+static csv_writer output_csv(char usual_separator)
+{
+    return (csv_writer){.file = stdout, .separator = *(separator ? separator : &usual_separator)};
+}
+
+static bool open_sources(command_searcher *running, config *settings, GError **error)
+{
+    config_prepare_sources(settings);
+    return file_sources_load(settings, error) && command_searcher_start(running, settings, error);
+}
+
+static int run_query(config *settings, search_request *asked, char **words)
+{
     g_autofree char *text = g_strjoinv(" ", words);
     g_autoptr(diag) problem = NULL;
     g_autoptr(cql_query) query = cql_parse(text, &settings->cql, &problem);
     if (!query)
         return command_refuse(problem);
 
-    config_prepare_sources(settings);
+    g_autoptr(GError) error = NULL;
     g_auto(command_searcher) running = {0};
-    if (!file_sources_load(settings, &error) || !command_searcher_start(&running, settings, &error))
+    if (!open_sources(&running, settings, &error))
         return command_fail(error);
-    g_autofree char *own_url = listen_address_url(&settings->listen, settings->access.certificate);
     g_autoptr(GHashTable) merges =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GPtrArray) scores = g_ptr_array_new_with_free_func(g_free);
-    list_printer printer = {
-        .database = database,
-        .resolver = config_resolver(settings, database, settings->arena, own_url),
-        .stream = {stdout, format_name ? format_for_output(format_name) : NULL, false},
-        .merges = merges,
-        .scores = scores};
-    asked.database = database;
-    asked.query = query;
-    asked.correcting = CORRECTION_SUGGESTED;
-    asked.with_editions = !printer.stream.format;
-    int status = command_searcher_search(&running, &asked, print_page, &printer);
+    list_printer printer = {.database = asked->database,
+                            .resolver = resolver_of(settings, asked->database),
+                            .stream = output_stream(),
+                            .csv = output_csv(','),
+                            .is_of_works = asked->group == GROUP_WORKS && !asked->work,
+                            .merges = merges,
+                            .scores = scores};
+    asked->query = query;
+    asked->correcting = CORRECTION_SUGGESTED;
+    asked->with_editions = !printer.stream.format;
+    int status = command_searcher_search(&running, asked, print_page, &printer);
     if (record_to_explain)
-        explain_record(&running, &asked, record_to_explain, explanation_stream());
+        explain_record(&running, asked, record_to_explain, explanation_stream());
     return status;
+}
+
+static int run_batch(config *settings, const database_settings *database)
+{
+    g_autoptr(GError) error = NULL;
+    list_options options = {batch_path, charset, column_name,
+                            kind_name ? sought_kind_named(kind_name) : SOUGHT_ANY};
+    g_autoptr(list_file) list = list_file_open(&options, &error);
+    g_auto(command_searcher) running = {0};
+    batch_adjust_config(settings);
+    if (!list || !open_sources(&running, settings, &error))
+        return command_fail(error);
+    const list_layout *layout = list_file_layout(list);
+    batch_printer printer = {.form = output_stream().format ? BATCH_RECORDS
+                                     : is_table()           ? BATCH_TABLE
+                                     : is_csv()             ? BATCH_CSV
+                                                            : BATCH_JSON,
+                             .layout = layout,
+                             .database = database,
+                             .resolver = resolver_of(settings, database),
+                             .csv = output_csv(layout->separator == ';' ? ';' : ','),
+                             .stream = output_stream()};
+    return search_batch(&running, list, &printer);
+}
+
+static int check_batch_options(char **words)
+{
+    if (!batch_path)
+        return column_name || kind_name || charset
+                   ? command_misuse("--column, --kind and --charset are for --batch")
+                   : STATUS_OK;
+    if (*words || group_name || work_name || explain || record_to_explain || start != 1 ||
+        count != DEFAULT_COUNT)
+        return command_misuse("--batch takes no QUERY, --start, --count, --group, --work, "
+                              "--explain or --record");
+    if (kind_name && !sought_kind_named(kind_name))
+        return command_misuse("--kind is " SOUGHT_KIND_NAMES);
+    if (charset && !charset_find(charset))
+        return command_misuse("there is no charset \"%s\"", charset);
+    return STATUS_OK;
+}
+
+static int check_options(char **words, search_request *asked)
+{
+    if (!*words && !batch_path)
+        return command_misuse("give a QUERY, or --batch FILE");
+    if (!config_path && !source_names)
+        return command_misuse("give a config file or at least one -s SOURCE");
+    if (format_name && !text_is_one_of(format_name, "table csv json") &&
+        !format_for_output(format_name))
+        return command_misuse("there is no format \"%s\"", format_name);
+    if (separator && (!is_csv() || !text_is_one_of(separator, ", ;")))
+        return command_misuse("--separator is a comma or a semicolon, for --format csv");
+    if (start < 1 || count < 0)
+        return command_misuse("--start counts from 1, and --count from 0");
+    if (!search_request_read_group(asked, group_name))
+        return command_misuse("--group is works or none");
+    if (!search_request_read_work(asked, work_name))
+        return command_misuse("--work takes the id that --group works gives in JSON");
+    return check_batch_options(words);
+}
+
+static int run(char **words)
+{
+    search_request asked = {.start = start, .count = count, .caller = "", .explains = explain};
+    int status = check_options(words, &asked);
+    if (status != STATUS_OK)
+        return status;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(config) settings = config_load(config_path, &error);
+    asked.database = settings ? select_sources(settings, &error) : NULL;
+    if (!asked.database)
+        return command_fail(error);
+    return batch_path ? run_batch(settings, asked.database) : run_query(settings, &asked, words);
 }
 
 const command command_search = {
     .name = "search",
     .arguments = "QUERY",
     .summary = "Search sources with a CQL query, and print the merged list",
-    .details = "Example:\n  srugate search -s books.mrc 'title = \"bila nemoc\" and date < 1950'",
+    .details = "Examples:\n  srugate search -s books.mrc 'title = \"bila nemoc\" and date < 1950'\n"
+               "  srugate search -c srugate.yaml --batch isbns.csv --format csv > held.csv",
     .options =
         (const GOptionEntry[]){
             CONFIG_OPTION(&config_path),
             {"source", 's', 0, G_OPTION_ARG_FILENAME_ARRAY, &source_names,
              "A source, or a name in the config; may be repeated", "SOURCE"},
             TEXT_OPTION("format", 'f', &format_name,
-                        "table (default), dc, marcxml, marc, mods, marcxchange or json", "NAME"),
+                        "table (default), dc, marcxml, marc, mods, marcxchange, csv or json",
+                        "NAME"),
             TEXT_OPTION("group", 0, &group_name, "works for one row a work, or none (default)",
                         "HOW"),
             TEXT_OPTION("work", 0, &work_name, "List the editions of that work", "ID"),
@@ -249,6 +351,13 @@ const command command_search = {
                         "Also say why the record with that id is not a hit", "ID"),
             {"start", 0, 0, G_OPTION_ARG_INT64, &start, "The first position (default: 1)", "N"},
             {"count", 'n', 0, G_OPTION_ARG_INT64, &count, "How many records (default: 10)", "N"},
+            TEXT_OPTION("batch", 0, &batch_path, "Look up each row of a list; - is standard input",
+                        "FILE"),
+            TEXT_OPTION("column", 0, &column_name, "The list's column, by name or number", "NAME"),
+            TEXT_OPTION("kind", 0, &kind_name, "What that has: " SOUGHT_KIND_NAMES, "KIND"),
+            TEXT_OPTION("charset", 0, &charset, "The list's charset, if it is not UTF-8", "NAME"),
+            TEXT_OPTION("separator", 0, &separator,
+                        "A comma or a semicolon, for the CSV that is written", "SIGN"),
             {0},
         },
     .run = run,

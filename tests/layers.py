@@ -24,7 +24,7 @@ ORDER = """
     gateway/frontends gateway/frontends/sru gateway/frontends/oai gateway/frontends/feed
     gateway/frontends/z3950 gateway/frontends/api gateway/frontends/web
     gateway/server
-    cli/probe cli
+    cli/probe cli/batch cli
 """.split()
 
 # These folders show only the headers named here. The others show all of theirs.

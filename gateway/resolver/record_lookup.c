@@ -241,16 +241,15 @@ static const char *either(const record_lookup *self, const char *one, const char
     return one && other ? arena_printf(self->arena, "%s or %s", one, other) : one ? one : other;
 }
 
-/* A catalogue may have the number with OCLC's prefix, and a short one padded to eight digits. */
-static const char *oclc_clause(const record_lookup *self, const char *number)
+const char *record_lookup_oclc_clause(arena *arena, const char *number)
 {
     if (!number)
         return NULL;
     int length = (int)strlen(number);
     const char *prefix = length <= 8 ? "ocm" : length == 9 ? "ocn" : "on";
-    return cql_clause_with_relation(self->arena, "cql.serverChoice", "any",
-                                    arena_printf(self->arena, "%s %s%.*s%s", number, prefix,
-                                                 MAX(8 - length, 0), "00000000", number));
+    return cql_clause_with_relation(
+        arena, "cql.serverChoice", "any",
+        arena_printf(arena, "%s %s%.*s%s", number, prefix, MAX(8 - length, 0), "00000000", number));
 }
 
 /* The link names the record as SOURCE:ID. A source outside the resolver's database is not asked. */
@@ -306,7 +305,7 @@ static void start_searches(record_lookup *self)
     if (!citation_has_sound_number(wanted, CITE_ISBN) &&
         !citation_has_sound_number(wanted, parts[CITE_ISSN] ? CITE_ISSN : CITE_EISSN))
         start_search(self, main_title_clause(self, self->prepared.host.text));
-    start_search(self, oclc_clause(self, parts[CITE_OCLC]));
+    start_search(self, record_lookup_oclc_clause(self->arena, parts[CITE_OCLC]));
     start_search(self, clause(self, "dc.identifier", parts[CITE_URN]));
     start_search(self, either(self, clause(self, "rec.id", parts[CITE_OAI]),
                               clause(self, "dc.identifier", parts[CITE_OAI])));

@@ -24,3 +24,7 @@ void record_lookup_free(record_lookup *lookup);
 
 /* The results last until record_lookup_free(). */
 const lookup_results *record_lookup_results(const record_lookup *lookup);
+
+/* Gives CQL for an OCLC number, or NULL for NULL. A catalogue may have the number with OCLC's
+ * prefix, and a short one padded to eight digits. */
+const char *record_lookup_oclc_clause(arena *arena, const char *number);

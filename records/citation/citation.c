@@ -64,7 +64,7 @@ static const char *oclc_digits(const char *text)
     return text[strspn(text, DIGITS)] ? NULL : text;
 }
 
-static const char *oclc_number(const marc_field *field)
+const char *citation_oclc_number(const marc_field *field)
 {
     const char *text = marc_is(field, "035") ? marc_subfield_text(field, 'a') : NULL;
     return text ? oclc_digits(text_after(text, "(OCoLC)")) : NULL;
@@ -91,7 +91,7 @@ static void read_identifiers(citation *cited, const marc_record *marc)
         identifier id = marc_identifier(marc, field);
         if (id.kind != IDENTIFIER_OTHER)
             set(cited, parts[id.kind], id.value);
-        set(cited, CITE_OCLC, oclc_number(field));
+        set(cited, CITE_OCLC, citation_oclc_number(field));
         const char *other = marc_is(field, "024") ? marc_subfield_text(field, 'a') : NULL;
         set(cited, CITE_URN, other && text_after(other, "urn:nbn:") ? other : NULL);
 

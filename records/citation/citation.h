@@ -75,6 +75,9 @@ static inline bool citation_is_part(const citation *cited)
  * against a title that agrees. */
 bool citation_has_sound_number(const citation *cited, citation_part part);
 
+/* Gives the OCLC number in a 035, without its prefix and leading zeros; or NULL. */
+const char *citation_oclc_number(const marc_field *field);
+
 /* The texts belong to the record's arena. */
 citation citation_of(const marc_record *marc);
 

@@ -234,6 +234,17 @@ static const char *restore(arena *arena, reference_part part, const char *cell)
     }
 }
 
+const char *csv_cell_as_text(arena *arena, const char *cell)
+{
+    return restore(arena, REF_ID, cell);
+}
+
+const char *csv_cell_as_number(arena *arena, const char *cell)
+{
+    char *text = without_guard(arena, cell);
+    return is_error(text) || matches(DAY_AND_MONTH, text) ? NULL : as_typed(text);
+}
+
 static bool add_value(reference *ref, reference_part part, const char *label, const char *text)
 {
     const char *value = restore(ref->arena, part, text);

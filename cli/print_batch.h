@@ -1,0 +1,27 @@
+/* Prints the rows of a batch on standard output, in the forms that docs/batch.md describes. */
+#pragma once
+
+#include "base/io/csv_writer.h"
+#include "cli/batch/answer.h"
+#include "records/citation/openurl.h"
+#include "records/formats/record_stream.h"
+
+typedef struct {
+    enum { BATCH_TABLE, BATCH_CSV, BATCH_JSON, BATCH_RECORDS } form;
+    const list_layout *layout;
+    const database_settings *database;
+    link_resolver resolver;
+    csv_writer csv;
+    record_stream stream;
+    size_t printed;
+} batch_printer;
+
+void print_batch_begin(batch_printer *printer);
+
+/* Returns false, with a message on standard error, for a record that the format cannot hold. */
+bool print_batch_row(batch_printer *printer, const list_row *row, const row_answer *answer);
+
+void print_batch_end(const batch_printer *printer);
+
+/* Gives the row's note and why each source is missing, in the answer's arena. It may be "". */
+const char *batch_remarks(const row_answer *answer);
