@@ -13,9 +13,17 @@ def cpu_seconds(process):
     return time.clock_gettime(~process.pid << 3 | 2)
 
 
-def peak_mib(process):
-    found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
+def status_mib(process, name):
+    found = re.search(name + r":\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
     return int(found[1]) / 1024 if found else 0
+
+
+def peak_mib(process):
+    return status_mib(process, "VmHWM")
+
+
+def resident_mib(process):
+    return status_mib(process, "VmRSS")
 
 
 def watch_memory(process):

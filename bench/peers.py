@@ -19,6 +19,16 @@ FIVE_ELEMENTS = """<stylesheet version="1.0" xmlns="http://www.w3.org/1999/XSL/T
                             ("publisher", 264, "b"), ("date", 264, "c")])
 SESSION_SHARED = ('<filter type="session_shared"><resultset ttl="0" max="1"/><session max="2000"/>'
                   "</filter>")
+SRU_TO_Z3950 = ('<filter type="sru_z3950"/>'
+                '<filter type="cql_rpn"><conversion file="cql.properties"/></filter>')
+TO_XML = '<marc inputformat="marc" outputformat="marcxml" inputcharset="utf-8"/>'
+RECORD_TRANSFORM = f"""<filter type="record_transform">
+<retrievalinfo xmlns="http://indexdata.com/yaz" version="1.0">
+ <retrieval syntax="xml" name="marcxml">
+  <backend syntax="usmarc" name="F">{TO_XML}</backend></retrieval>
+ <retrieval syntax="xml" name="dc"><backend syntax="usmarc" name="F">{TO_XML}
+  <xslt stylesheet="dc.xsl"/></backend></retrieval>
+</retrievalinfo></filter>"""
 
 
 def address(url):
@@ -38,6 +48,18 @@ class Peer(Server):
         self.start([self.program, "-v", "none", "-l", os.devnull, option, "config.xml"], cwd=folder)
 
 
+def metaproxy_config(port, threads, filters, database, targets):
+    listed = "".join(f"<target>{address(each)}</target>" for each in targets)
+    return f"""<metaproxy xmlns="http://indexdata.com/metaproxy" version="1.0">
+<start route="r"/><routes><route id="r">
+<filter type="frontend_net"><threads>{threads}</threads><port>127.0.0.1:{port}</port></filter>
+{"".join(filters)}
+<filter type="virt_db"><virtual><database>{database}</database>{listed}</virtual></filter>
+{'<filter type="multi"/>' * (len(targets) > 1)}
+<filter type="z3950_client"/><filter type="bounce"/>
+</route></routes></metaproxy>"""
+
+
 class Metaproxy(Peer):
     """Its database is "sru", so that it has srugate's address."""
 
@@ -45,45 +67,24 @@ class Metaproxy(Peer):
 
     def __init__(self, folder, targets, threads=16):
         super().__init__()
-        to_xml = '<marc inputformat="marc" outputformat="marcxml" inputcharset="utf-8"/>'
-        listed = "".join(f"<target>{address(each)}</target>" for each in targets)
-        self.launch(folder,
-                    {"dc.xsl": FIVE_ELEMENTS, "cql.properties": ZebraWithXml.MAP, "config.xml": f"""
-<metaproxy xmlns="http://indexdata.com/metaproxy" version="1.0">
-<start route="r"/><routes><route id="r">
-<filter type="frontend_net"><threads>{threads}</threads><port>127.0.0.1:{self.port}</port></filter>
-<filter type="sru_z3950"/>
-<filter type="cql_rpn"><conversion file="cql.properties"/></filter>
-{SESSION_SHARED}
-<filter type="record_transform"><retrievalinfo xmlns="http://indexdata.com/yaz" version="1.0">
- <retrieval syntax="xml" name="marcxml">
-  <backend syntax="usmarc" name="F">{to_xml}</backend></retrieval>
- <retrieval syntax="xml" name="dc"><backend syntax="usmarc" name="F">{to_xml}
-  <xslt stylesheet="dc.xsl"/></backend></retrieval>
-</retrievalinfo></filter>
-<filter type="virt_db"><virtual><database>sru</database>{listed}</virtual></filter>
-{'<filter type="multi"/>' * (len(targets) > 1)}
-<filter type="z3950_client"/><filter type="bounce"/>
-</route></routes></metaproxy>""".lstrip()})
+        filters = [SRU_TO_Z3950, SESSION_SHARED, RECORD_TRANSFORM]
+        self.launch(folder, {
+            "dc.xsl": FIVE_ELEMENTS, "cql.properties": ZebraWithXml.MAP,
+            "config.xml": metaproxy_config(self.port, threads, filters, "sru", targets)})
 
 
 class Z3950Metaproxy(Peer):
-    """It passes the Z39.50 requests for the database "sru" on to one target. Sharing the target's
+    """Unless it has to convert the records, it passes them on unread. Sharing the target's
     sessions makes it cheaper only for clients that do not keep theirs."""
 
     program = "metaproxy"
 
-    def __init__(self, folder, target, shares_sessions):
+    def __init__(self, folder, database, target, converts, shares_sessions):
         super().__init__()
-        self.launch(folder, {"config.xml": f"""
-<metaproxy xmlns="http://indexdata.com/metaproxy" version="1.0">
-<start route="r"/><routes><route id="r">
-<filter type="frontend_net"><threads>16</threads><port>127.0.0.1:{self.port}</port></filter>
-{SESSION_SHARED * shares_sessions}
-<filter type="virt_db"><virtual><database>sru</database><target>{address(target)}</target>
-</virtual></filter>
-<filter type="z3950_client"/><filter type="bounce"/>
-</route></routes></metaproxy>""".lstrip()})
+        filters = [SESSION_SHARED] * shares_sessions + [RECORD_TRANSFORM] * converts
+        self.launch(folder, {
+            "dc.xsl": FIVE_ELEMENTS,
+            "config.xml": metaproxy_config(self.port, 16, filters, database, [target])})
 
 
 class Pazpar2(Peer):
