@@ -85,8 +85,8 @@ TEST(batch, cells)
         g_autoptr(GString) shown = g_string_new(NULL);
         sought wanted = cell_read(scratch, (cell_rule){row->kind, row->is_stated}, row->cell);
         show_sought(shown, &wanted);
-        g_test_message("%s", row->cell);
-        g_assert_cmpstr(shown->str, ==, row->expected);
+        g_assert_cmpstr(arena_printf(scratch, "%s: %s", row->cell, shown->str), ==,
+                        arena_printf(scratch, "%s: %s", row->cell, row->expected));
     }
 }
 
@@ -156,7 +156,6 @@ TEST(batch, layouts)
     };
     FOR_EACH (row, cases) {
         g_autofree char *shown = show_list(row->text, row->column, row->kind);
-        g_test_message("%s", row->expected);
         g_assert_cmpstr(shown, ==, row->expected);
     }
 }
