@@ -1,67 +1,9 @@
-/* Whole requests to a gateway with one Z39.50 target. The streams here take the place of
- * base/io/stream.c, and answer each message with the next of the input's. */
-#include "base/io/stream.h"
+/* Whole requests by HTTP to a gateway with one Z39.50 target. */
 #include "gateway/frontends/web/site.h"
 #include "gateway/server/routes.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>
-#include <yaz/odr.h>
-
-static const char *unsent;
-static size_t unsent_length;
-
-struct stream {
-    const stream_handlers *handlers;
-    void *context;
-    timer *turn;
-    GByteArray *input;
-};
-
-static void deliver(void *context)
-{
-    stream *self = context;
-    if (unsent_length == 0) {
-        self->handlers->ended(self->context, "the input has ended");
-        return;
-    }
-    int whole = completeBER(unsent, (int)unsent_length);
-    size_t length = whole > 0 ? MIN((size_t)whole, unsent_length) : unsent_length;
-    g_autoptr(GByteArray) input = g_byte_array_ref(self->input);
-    g_byte_array_append(input, (const guint8 *)unsent, length);
-    unsent += length;
-    unsent_length -= length;
-    timer_start(self->turn, 0);
-    self->handlers->received(self->context, input);
-}
-
-stream *stream_connect(loop *loop, const char *host, int port, tls_trust *trust,
-                       const stream_handlers *handlers, void *context)
-{
-    (void)host, (void)port, (void)trust;
-    stream *self = g_new(stream, 1);
-    *self = (stream){handlers, context, timer_new(loop, deliver, self), g_byte_array_new()};
-    return self;
-}
-
-void stream_set_caller(stream *stream, tasks *tasks, const char *caller)
-{
-    (void)stream, (void)tasks, (void)caller;
-}
-
-bool stream_send(stream *stream, const void *bytes, size_t length)
-{
-    (void)bytes, (void)length;
-    timer_start(stream->turn, 0);
-    return true;
-}
-
-void stream_free(stream *stream)
-{
-    timer_free(stream->turn);
-    g_byte_array_unref(stream->input);
-    g_free(stream);
-}
 
 typedef struct {
     http_message message;
@@ -141,7 +83,6 @@ void fuzz_z3950(const char *input, size_t length)
                                           "query=a+sortBy+title&recordSchema=dc"};
     if (length == 0)
         return;
-    unsent = input + 1;
-    unsent_length = length - 1;
+    fuzz_set_target_replies(input + 1, length - 1);
     ask("/sru", queries[(guchar)*input % G_N_ELEMENTS(queries)], NULL, 0);
 }

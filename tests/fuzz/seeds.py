@@ -3,7 +3,7 @@
 import gzip
 import json
 
-from support import forms, marc, z3950 as z
+from support import forms, marc, z3950 as z, z3950_client as c
 from support.gateway import envelope
 
 BOOK = marc.book(
@@ -43,6 +43,19 @@ def request(name, body, version="1.1"):
                     f"{body}</{name}Request>", version, '<s:Header><a s:mustUnderstand="0"/>'
                     "</s:Header>")
 
+
+def session(*requests, replies=b"", **init):
+    """A client's requests, and then what the gateway's target answers."""
+    return c.init_request(**init) + b"".join(requests) + b"<target>" + z.init_response() + replies
+
+
+FOUND = z.search_response(4, rest=RECORDS)
+TITLE = z.tagged(44, c.sequence(z.integer(120, 1), z.integer(121, 4)))
+SCAN = z.tagged(35, z.tagged(3, c.text(105, "books")) + z.tagged(102, TITLE + c.text(45, b"\xe9a"))
+                + z.integer(6, 3) + z.integer(7, 1))
+SORT_KEY = c.sequence(z.tagged(1, z.tagged(2, c.oid(c.BIB1_ATTRIBUTES) + TITLE)), z.integer(1, 0),
+                      z.integer(2, 1), z.tagged(3, c.text(3, "x")))
+SORT = z.tagged(43, z.tagged(3, z.tlv(b"\x1b", b"1")) + c.text(4, "1") + z.tagged(5, SORT_KEY))
 
 SEEDS = {
     "cql": [
@@ -86,6 +99,20 @@ SEEDS = {
         "nextCursorMark": "x"}) for marc in [
             BOOK.decode().replace("\x1e", "#30;"), forms.json_lines(BOOK).decode(),
             '<?xml?><record><datafield tag="245"><subfield code="a"/></datafield></record>']],
+    "z3950-server": [
+        session(c.search_request("a", bounds=(1, 9, 2), reference=b"r"),
+                *(c.present_request(1, 4, syntax=syntax) for syntax in c.SYNTAXES),
+                c.present_request(2, 1, more=[(1, 2)], syntax="xml", elements="mods"),
+                c.delete_request("1", "2"), c.close_request(), replies=FOUND, sizes=(900, 2000)),
+        session(c.search_request(c.rpn(c.term(b"M\xe8uller", 1003)), ["books", "Default"]),
+                c.search_request(c.rpn(c.combine(c.result_set("1"), "not", c.term("b", 4)))),
+                c.delete_request(), replies=2 * z.search_response(0) + FOUND),
+        session(c.search_request(c.cql("title = č sortBy date"), name="2", replace=False),
+                c.present_request(name="2"), replies=z.search_response(0), versions=0xC0),
+        session(c.search_request(c.cql("title = a")), SORT, c.present_request(), replies=FOUND,
+                charsets=["MARC-8"]),
+        session(SCAN, replies=SCANNED, charsets=["GBK", "UTF-16", "windows-1250"]),
+        session(user="u", password="p", charsets=["UTF-8"]), session(open="u/p")],
     "z3950": [
         b"\0" + z.init_response() + z.search_response(4, rest=RECORDS),
         b"\0" + z.init_response() + z.search_response(2) + 2 * z.present_response(XML),

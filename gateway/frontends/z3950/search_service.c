@@ -132,16 +132,12 @@ static void add_first_records(search_call *self, named_set *set)
     retrieval_begin(operation, &request, on_retrieved);
 }
 
-/* Databases that a client has joined are counted as that of all sources, since it could make up any
- * number of such combinations. */
 static void count_search(z_operation *operation, const result_page *page)
 {
-    const z_databases *databases = &operation->databases;
-    const config *view = operation->caller.config;
+    bool is_logged = operation->caller.config->logs_queries;
     counted_search search = {
-        PROTOCOL_Z3950, databases->joined.sources ? &view->everything : databases->searched,
-        .query =
-            view->logs_queries ? arena_take(operation->arena, cql_to_cql(operation->query)) : ""};
+        PROTOCOL_Z3950, operation->databases.searched,
+        .query = is_logged ? arena_take(operation->arena, cql_to_cql(operation->query)) : ""};
     operation->search = usage_counts_add(operation->settings.services->usage, &search, page);
 }
 
