@@ -5,6 +5,9 @@
 listen: 127.0.0.1:8210
 # public-url: https://search.example.org
 
+# This serves Z39.50 too, for cataloguing and interlibrary-loan programs; see docs/z3950.md.
+# z3950-listen: 127.0.0.1:2100
+
 # OpenURLs lead to srugate's own link resolver, unless you name another.
 # resolver: https://resolver.example.org/openurl
 

@@ -353,6 +353,13 @@ def test_a_reply_keeps_to_the_size_of_a_message(server):
     assert ids == many(1, 30)
 
 
+@pytest.mark.threads
+def test_a_long_reply_is_made_on_a_worker(server):
+    session = searched(server, "common", "many", sizes=(1 << 22, 1 << 22))
+    reply = session.present(1, 700, syntax="xml")
+    assert [re.search(b'"001">(.*?)<', each)[1].decode() for each in reply.records] == many(1, 700)
+
+
 def test_a_large_record_comes_only_alone_and_within_the_maximum(server):
     query = cql("lengthy sortBy title")
     session = searched(server, query, sizes=(2000, 9000))
@@ -491,7 +498,7 @@ def test_a_client_that_never_reads_gets_one_reply_at_a_time(server):
     session.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
     ranges = [(1, 1)] * 249
     session.send(present_request(more=ranges) * 12)
-    wait_until(answered)
+    session.socket.recv(1, socket.MSG_PEEK)
     assert searched(server, "krakatit").present().ids == ["b3"]
     assert answered() < 12
     session.socket.close()
@@ -506,11 +513,24 @@ def test_connections_and_searches_count_against_the_limits_of_http(server):
     assert client.request("GET", "/sru").status_code == 503
     before = len(server.relay.requests)
     server.relay.gate.clear()
-    waiting.send(search_request("zword77", ["many"]))
+    waiting.send(search_request("zword88", ["many"]))
     wait_until(lambda: len(server.relay.requests) > before)
     assert "client-searches" in second.search("krakatit", ["books"]).diagnostic.addinfo
     waiting.socket.close()
     wait_until(lambda: second.search("krakatit", ["books"]).hits == 1)
+
+
+def test_unfinished_requests_count_against_buffer_memory(server):
+    server.reload(limits={"buffer-memory": "256KiB"})
+    client = server.seen_from("127.0.0.5")
+    first, second = client.session(), client.session()
+    request = search_request("krakatit", ["books"], reference=bytes(200000))
+    first.send(request[:-1])
+    wait_until(lambda: server.metrics()["buffer_bytes"] > 200000)
+    refusal = second.ask(search_request("a", reference=bytes(400000))[:-1])
+    assert refusal.close_reason == RESOURCES and b"buffer-memory" in refusal.data
+    assert searched(server, "krakatit").present().ids == ["b3"]
+    assert first.ask(request[-1:]).hits == 1
 
 
 def test_more_sessions_stay_open_than_http_keeps(server):
@@ -535,6 +555,19 @@ def test_requests_are_logged_and_counted(server):
         ("staff", "CLOSE /", "200")]
     assert "hits=1" in lines[1] and "password" not in "".join(lines)
     assert server.metrics()[key] == before + 1
+
+
+def test_a_node_continues_a_list_that_it_has_dropped_from_redis(tmp_path, scripted, redis):
+    target = scripted(numbered("s", 30))
+    limits = {"result-memory": "64KiB"}
+    with Z3950Gateway(tmp_path, {"s": target.url()}, redis=redis.address, limits=limits) as node:
+        wait_until(lambda: node.metrics()["redis_up"])
+        session = searched(node, "common", "s")
+        assert session.present(1, 2).ids == ["s1", "s2"]
+        for n in range(10):
+            session.search(f"other{n}", name="2")
+        target.records = target.records[1:]
+        assert session.present(3, 2).ids == ["s3", "s4"]
 
 
 def test_tls_and_a_graceful_stop(tmp_path, scripted):

@@ -40,7 +40,8 @@ static void ask(const char *path, const char *query, const char *body, size_t le
         settings = config_new();
         settings->limits.sort_records = 3;
         config_add_url(settings, "z3950://localhost/books", NULL)->sorts = ~0U;
-        shared = (services){.loop = loop_new(), .site = site_open(settings, NULL)};
+        shared = (services){
+            .loop = loop_new(), .site = site_open(settings, NULL), .usage = usage_counts_new()};
     }
     g_autoptr(searcher) sources = searcher_open(settings, shared.loop, NULL);
     shared.searcher = sources;

@@ -19,6 +19,7 @@ struct stream {
     GByteArray *input;
     loop *client_loop; /* It is NULL for a stream to a target. */
     bool needs_more;
+    bool is_finished;
 };
 
 void fuzz_set_target_replies(const char *bytes, size_t length)
@@ -66,7 +67,7 @@ static void deliver_requests(void *context)
     }
     guint before = self->input->len;
     self->handlers->received(self->context, self->input);
-    self->needs_more = self->input->len == before;
+    self->needs_more = self->is_finished || self->input->len == before;
     if (self->needs_more)
         timer_start(self->turn, 0);
 }
@@ -132,7 +133,7 @@ void stream_resume(stream *stream)
 
 void stream_finish(stream *stream)
 {
-    (void)stream;
+    stream->is_finished = true;
 }
 
 void stream_abort(stream *stream)
