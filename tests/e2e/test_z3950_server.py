@@ -96,7 +96,7 @@ def test_yaz_client_searches_sorts_scans_deletes_and_closes(server):
                              "scan @attr 1=4 krakatit", "delete 1", "show 1+1+1", "close",
                              database="books")
     assert "Connection accepted by v3 target" in said and "Name   : srugate" in said
-    assert "Number of hits: 3, setno 1" in said and "term=books cnt=3" in said
+    assert "Number of hits: 3, setno 1" in said and "cnt=3 id=books" in said
     assert re.findall(r"^001 (.*)", said, re.M) == ["b3", "b1", "b2"]
     assert "* krakatit (1)" in said.lower()
     assert "[30] Specified result set does not exist" in said

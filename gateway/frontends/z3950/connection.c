@@ -97,6 +97,7 @@ static void finish(z_connection *self)
 {
     bool is_quiet = self->stage == IDLE || (self->stage == SENDING && self->unread == 0);
     stream_finish(self->stream);
+    request_quota_release(&self->held);
     enter_stage(self, FINISHED, 0);
     if (is_quiet)
         timer_start(self->deadline, 0);

@@ -15,14 +15,13 @@ static Z_QueryExpression *new_expression(const z3950_writer *writer, const char 
     return made;
 }
 
-/* yaz-client shows no id, so that is also given as the term. Each text may be NULL. */
+/* The remark goes where both yaz-client and ZOOM show a text. Each text may be NULL. */
 static Z_SearchInfoReport_s *new_entry(const z3950_writer *writer, const char *id,
                                        const char *remark)
 {
     Z_SearchInfoReport_s *entry = odr_malloc(writer->odr, sizeof *entry);
     *entry = (Z_SearchInfoReport_s){.subqueryId = id ? z3950_write_text(writer, id) : NULL,
                                     .fullQuery = odr_booldup(writer->odr, true),
-                                    .subqueryExpression = id ? new_expression(writer, id) : NULL,
                                     .subqueryInterpretation =
                                         remark ? new_expression(writer, remark) : NULL};
     return entry;
