@@ -86,7 +86,7 @@ def measure_idle(folder, target, words):
             assert len(sessions[-1].present(1, 10).records) == 10
         after = resident_mib(own.process)
         assert all(len(each.present(1, 1).records) == 1 for each in sessions)
-    print(f"{IDLE_SESSIONS:,} idle sessions: the process grows from {before:.0f} to {after:.0f} MiB "
+    print(f"{IDLE_SESSIONS:,} idle sessions: the process goes from {before:.0f} to {after:.0f} MiB "
           f"(goal: under {MOST_MIB}){'' if after < MOST_MIB else ', MISSED'}")
     return after < MOST_MIB
 

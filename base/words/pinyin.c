@@ -64,8 +64,9 @@ static void divide_rest(GPtrArray *found, GString *before, const char *rest, siz
     size_t had = before->len;
     for (size_t length = MIN(strlen(rest), LONGEST_SYLLABLE);
          length > 0 && count < MOST_SYLLABLES && found->len < MOST_DIVISIONS; length--) {
-        char syllable[LONGEST_SYLLABLE + 1] = "";
-        if (!may_follow(before, memcpy(syllable, rest, length)))
+        char syllable[LONGEST_SYLLABLE + 1];
+        g_strlcpy(syllable, rest, length + 1);
+        if (!may_follow(before, syllable))
             continue;
         g_string_append_printf(before, "%s%s", had > 0 ? " " : "", syllable);
         divide_rest(found, before, rest + length, count + 1);

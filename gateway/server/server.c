@@ -80,11 +80,15 @@ static void release_generation(void *generation)
     config_generation_unref(generation);
 }
 
-static z_settings z3950_settings_of(const gateway_server *self, config_generation *generation)
+static z_settings z3950_settings_of(config_generation *generation)
 {
-    return (z_settings){
-        generation->config, &generation->services, generation->certificate, generation->access_log,
-        self->url,          hold_generation,       release_generation,      generation};
+    return (z_settings){generation->config,
+                        &generation->services,
+                        generation->certificate,
+                        generation->access_log,
+                        hold_generation,
+                        release_generation,
+                        generation};
 }
 
 /* The socket, the HTTP server and Redis are set up once. This names the first of their settings
@@ -126,7 +130,7 @@ static bool switch_to(gateway_server *self, config_generation *fresh, GError **e
     self->harvests = schedule_start(self->loop, fresh->services.searcher);
     self->dispatcher.generation = config_generation_ref(fresh);
     http_server_reconfigure(self->http, http_settings_of(fresh));
-    z_server_reconfigure(self->z3950, z3950_settings_of(self, fresh));
+    z_server_reconfigure(self->z3950, z3950_settings_of(fresh));
     config_generation_unref(before);
     return true;
 }
@@ -214,8 +218,7 @@ static bool start_serving(gateway_server *self, config_generation *first, GError
     self->http =
         http_server_start(self->loop, listener, self->url, &self->quotas, http_settings_of(first),
                           dispatcher_handler(&self->dispatcher), error);
-    self->z3950 =
-        z_server_new(&self->quotas, &self->dispatcher.counts, z3950_settings_of(self, first));
+    self->z3950 = z_server_new(&self->quotas, &self->dispatcher.counts, z3950_settings_of(first));
     return self->http && z_server_listen(self->z3950, &first->config->z3950_listen, error);
 }
 

@@ -23,6 +23,7 @@ static marc_field **add_copy(arena *arena, marc_field **end, const marc_field *f
 {
     *end = arena_memdup(arena, field, sizeof *field);
     (*end)->subfields = with_text->subfields;
+    (*end)->original = NULL;
     (*end)->next = NULL;
     return &(*end)->next;
 }

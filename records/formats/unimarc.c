@@ -138,13 +138,14 @@ void unimarc_declare_unicode(marc_record *marc)
     size_t start = is_authority ? AUTHORITY_CHARSETS : CHARSETS;
     marc->leader[LEADER_CODING] = is_authority ? type_of_entity(marc) : ' ';
     marc->leader[MARC_LEADER_LENGTH - 1] = ' ';
-    const marc_field *general = marc_find(marc, "100");
+    marc_field *general = (marc_field *)marc_find(marc, "100");
     for (marc_subfield *part = general ? general->subfields : NULL; part; part = part->next) {
         if (part->code != 'a' || !g_str_is_ascii(part->text))
             continue;
         const char *rest = part->text + MIN(strlen(part->text), start + CODES_LENGTH);
         part->text = arena_printf(marc->arena, "%-*.*s%-*s%s", (int)start, (int)start, part->text,
                                   CODES_LENGTH, "50", rest);
+        general->original = NULL;
     }
 }
 

@@ -284,8 +284,9 @@ const char *iso2709_next(const char **start, const char *end)
     return end;
 }
 
-static char *write_digits(char *out, size_t value, size_t count)
+static inline char *write_digits(char *out, size_t value, size_t count)
 {
+#pragma GCC unroll 5
     for (size_t i = count; i-- > 0; value /= 10)
         out[i] = (char)('0' + value % 10);
     return out + count;
@@ -320,6 +321,8 @@ bool iso2709_assemble(const char *leader, const GPtrArray *fields, GString *out)
 /* With its terminator. */
 static size_t field_length(const marc_field *field)
 {
+    if (field->original)
+        return field->original_length;
     size_t length = 1 + (field->text ? strlen(field->text) : sizeof field->indicators);
     for (const marc_subfield *part = field->subfields; part; part = part->next)
         length += 2 + strlen(part->text);
@@ -340,19 +343,27 @@ static bool measure_fields(const marc_field *field, size_t *base, size_t *data, 
     return true;
 }
 
+static char *write_field(const marc_field *field, char *out)
+{
+    if (field->original)
+        return mempcpy(out, field->original, field->original_length);
+    out = field->text ? stpcpy(out, field->text)
+                      : mempcpy(out, field->indicators, sizeof field->indicators);
+    for (const marc_subfield *part = field->subfields; part; part = part->next) {
+        *out++ = DELIMITER;
+        *out++ = part->code;
+        out = stpcpy(out, part->text);
+    }
+    *out++ = END_OF_FIELD;
+    return out;
+}
+
 /* Moves `*entry` through the directory, and returns where the next field goes. */
 static char *write_fields(const marc_field *field, char **entry, const char *data, char *out)
 {
     for (; field; field = field->next) {
         const char *start = out;
-        out = field->text ? stpcpy(out, field->text)
-                          : mempcpy(out, field->indicators, sizeof field->indicators);
-        for (const marc_subfield *part = field->subfields; part; part = part->next) {
-            *out++ = DELIMITER;
-            *out++ = part->code;
-            out = stpcpy(out, part->text);
-        }
-        *out++ = END_OF_FIELD;
+        out = write_field(field, out);
         *entry = mempcpy(*entry, field->tag, MARC_TAG_LENGTH);
         *entry = write_digits(*entry, out - start, LENGTH_DIGITS);
         *entry = write_digits(*entry, start - data, OFFSET_DIGITS);

@@ -153,14 +153,6 @@ void marc_read_linkage(marc_field *field, const char *text)
         memcpy(field->role, text, MARC_TAG_LENGTH);
 }
 
-/* The second indicator says "a related resource", so that no one takes it for the full text. */
-marc_field marc_link_field(const char *link, marc_subfield parts[2])
-{
-    parts[0] = (marc_subfield){'u', link, &parts[1]};
-    parts[1] = (marc_subfield){'y', "OpenURL", NULL};
-    return (marc_field){.tag = "856", .role = "856", .indicators = "42", .subfields = parts};
-}
-
 const char *marc_control(const marc_record *marc, const char *tag)
 {
     for (const marc_field *field = marc->controls; field; field = field->next)

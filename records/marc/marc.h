@@ -29,7 +29,8 @@ typedef struct marc_field {
     const char *text; /* A control field's text. It is NULL in a data field. */
     marc_subfield *subfields;
     struct marc_field *next;
-    /* The bytes that it was read from, if those were sound ISO 2709; or NULL. */
+    /* The bytes that it was read from, if they are just what ISO 2709 would have for it; or NULL.
+     * Whoever changes the field's text must set this to NULL. */
     const char *original;
     size_t original_length;
 } marc_field;
@@ -53,9 +54,6 @@ void marc_set_leader(marc_record *marc, const char *leader, size_t length);
 void marc_add_control(marc_record *marc, const char *tag, const char *text);
 void marc_add_field(marc_record *marc, const char *tag, char first, char second);
 void marc_add_subfield(marc_record *marc, char code, const char *text);
-
-/* Returns the 856 that gives an OpenURL, with its two subfields in `parts`. */
-marc_field marc_link_field(const char *link, marc_subfield parts[2]);
 
 /* Makes `id` the 001. An earlier 001 moves to a 035, together with its 003, as in "(DLC)123". */
 void marc_set_id(marc_record *marc, const char *id);

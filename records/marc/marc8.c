@@ -200,9 +200,13 @@ void marc8_convert_record(marc_record *marc)
 {
     g_auto(marc8_encoder) encoder = {.arena = marc->arena};
     marc->leader[LEADER_CODING] = ' ';
-    for (marc_field *field = marc->controls; field; field = field->next)
+    for (marc_field *field = marc->controls; field; field = field->next) {
         field->text = encode(&encoder, field->text);
-    for (const marc_field *field = marc->fields; field; field = field->next)
+        field->original = NULL;
+    }
+    for (marc_field *field = marc->fields; field; field = field->next) {
         for (marc_subfield *part = field->subfields; part; part = part->next)
             part->text = encode(&encoder, part->text);
+        field->original = NULL;
+    }
 }

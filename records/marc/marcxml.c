@@ -2,7 +2,9 @@
 
 #include "base/append.h"
 #include "base/error.h"
+#include "base/simd.h"
 #include "base/text/text.h"
+#include "records/marc/iso2709.h"
 
 #include <string.h>
 
@@ -123,6 +125,38 @@ static void write_subfield(xml_writer *xml, char code, const char *text)
     append_text(xml->out, "</subfield>");
 }
 
+static simd_block ends_plain_text(simd_block bytes)
+{
+    return ((bytes & ~1) == ISO2709_END_OF_FIELD) | (bytes == '<') | (bytes == '>') |
+           (bytes == '&') | (bytes == '"');
+}
+
+#define PUT(out, text) ((char *)memcpy(out, MARKUP(text)) + sizeof(text) - 1)
+
+/* Writes the subfields straight from the bytes that they were read from. Returns false, and writes
+ * nothing, if they have anything to be escaped. */
+static bool copy_subfields(GString *to, const marc_field *field)
+{
+    enum { MOST_GROWTH = sizeof "<subfield code=\"a\"></subfield>" / 2 };
+    const char *at = field->original + sizeof field->indicators;
+    const char *end = field->original + field->original_length;
+    char *out = append_begin(to, MOST_GROWTH * field->original_length + SIMD_SIZE);
+    while (*at == ISO2709_DELIMITER) {
+        out = PUT(out, "<subfield code=\"");
+        *out++ = at[1];
+        out = PUT(out, "\">");
+        at += 2;
+        for (size_t plain = SIMD_SIZE; plain == SIMD_SIZE; at += plain, out += plain) {
+            simd_block bytes = simd_load(at, end - at);
+            memcpy(out, &bytes, SIMD_SIZE);
+            plain = __builtin_ctz(simd_bits(ends_plain_text(bytes)) | 1U << SIMD_SIZE);
+        }
+        out = PUT(out, "</subfield>");
+    }
+    append_end(to, *at == ISO2709_END_OF_FIELD ? out : to->str + to->len);
+    return *at == ISO2709_END_OF_FIELD;
+}
+
 static void write_datafield(xml_writer *xml, const marc_field *field)
 {
     char tag[] = "<datafield tag=\"???\" ind1=\"?\" ind2=\"?\">";
@@ -135,18 +169,20 @@ static void write_datafield(xml_writer *xml, const marc_field *field)
     tag[FIRST] = field->indicators[0];
     tag[SECOND] = field->indicators[1];
     xml_fixed_markup(xml, MARKUP(tag), 0);
-    for (const marc_subfield *part = field->subfields; part; part = part->next)
-        write_subfield(xml, part->code, part->text);
+    if (!field->original || xml->indent || !copy_subfields(xml->out, field))
+        for (const marc_subfield *part = field->subfields; part; part = part->next)
+            write_subfield(xml, part->code, part->text);
     if (!field->subfields) /* The schema requires at least one subfield. */
         write_subfield(xml, 'a', "");
     xml_fixed_markup(xml, MARKUP("</datafield>"), 0);
 }
 
+/* The second indicator says "a related resource", so that no one takes it for the full text. */
 static void write_link(xml_writer *xml, const char *link)
 {
-    marc_subfield parts[2];
-    marc_field field = marc_link_field(link, parts);
-    write_datafield(xml, &field);
+    marc_subfield label = {'y', "OpenURL", NULL};
+    marc_subfield address = {'u', link, &label};
+    write_datafield(xml, &(marc_field){.tag = "856", .indicators = "42", .subfields = &address});
 }
 
 static void write_fields(const marc_record *marc, xml_writer *xml)

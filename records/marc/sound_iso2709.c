@@ -12,6 +12,7 @@ typedef struct {
     char *block;
     unsigned stops; /* Those in the block that are still to come. */
     marc_record *marc;
+    bool has_cleaned; /* It has changed a text of the present field. */
 } field_reader;
 
 G_ALWAYS_INLINE static inline char *next_stop(field_reader *self)
@@ -37,6 +38,7 @@ G_ALWAYS_INLINE static inline char read_text(field_reader *self, const char **te
             if (!text_is_utf8(*text, stop - *text))
                 return '\0';
             *text = text_clean(self->marc->arena, *text, stop - *text, &self->marc->repairs);
+            self->has_cleaned = true;
         }
     }
     char mark = *stop;
@@ -108,7 +110,8 @@ static bool read_fields(marc_record *marc, const char *directory, const char *da
     marc_field *field = arena_array(marc->arena, marc_field, count);
     char *copy = memcpy(arena_reserve(marc->arena, size + 2 * (size_t)SIMD_SIZE), data, size);
     memset(copy + size, 0, 2 * (size_t)SIMD_SIZE);
-    field_reader reader = {copy, simd_bits(simd_not_printable(simd_load(copy, SIMD_SIZE))), marc};
+    field_reader reader = {copy, simd_bits(simd_not_printable(simd_load(copy, SIMD_SIZE))), marc,
+                           false};
     char *start = copy;
     for (const char *entry = directory; count-- > 0; entry += ISO2709_ENTRY_SIZE, field++) {
         memcpy(field->tag, entry, MARC_TAG_LENGTH);
@@ -119,7 +122,8 @@ static bool read_fields(marc_record *marc, const char *directory, const char *da
                                            : NULL;
         if (!next || !is_entry_for(entry, next - start, start - copy))
             return false;
-        field->original = data + (start - copy);
+        field->original = reader.has_cleaned ? NULL : data + (start - copy);
+        reader.has_cleaned = false;
         field->original_length = next - start;
         if (tag >= FIRST_DATA_TAG)
             append_field(&marc->fields, &marc->last_field, field);

@@ -110,8 +110,7 @@ def union(tmp_path_factory):
     three = ["city", "college", "national"]
     databases = {"union": {"sources": three}, "patchy": {"sources": ["college", "down"]},
                  "copy": {"sources": ["own"], "link-in-record": False},
-                 "old": {"sources": ["own", *three], "link-in-record": False,
-                         "z3950-charset": "marc-8"}}
+                 "old": {"sources": ["own", *three], "z3950-charset": "marc-8"}}
     with Port() as nobody:
         sources["down"] = {"url": f"z3950://127.0.0.1:{nobody.number}/x"}
         with Z3950Gateway(folder, sources, databases=databases, schemas={"own": "own.xsl"},
@@ -121,15 +120,13 @@ def union(tmp_path_factory):
 
 @pytest.mark.parametrize("word", ["scripts", "unimarc", "dublin"])
 def test_marc_21_has_what_sru_gives(union, word):
-    for database in "own", "copy":
-        data, = fetch(union, database, word)
-        assert (data[9:10], int(data[:5])) == (b"a", len(data))
-        assert dump(data) == union.search(word, database).hits[0].marc
-        assert dump(data)[-1].endswith("$yOpenURL") == (database == "own")
+    data, = fetch(union, "own", word)
+    assert (data[9:10], int(data[:5])) == (b"a", len(data))
+    assert dump(data) == union.search(word, "copy").hits[0].marc
 
 
 def test_a_cataloguer_gets_a_sound_record_byte_for_byte(union):
-    assert present(union, b"", "copy").records == [record(*SCRIPTS)]
+    assert present(union, b"", "own").records == [record(*SCRIPTS)]
 
 
 @pytest.mark.parametrize("database, options", [("copy", {"charset": "MARC-8"}), ("old", {})])
@@ -171,8 +168,7 @@ def test_a_record_that_is_too_long_costs_only_itself(union):
     ids = union.search("sizes", "own").ids
     found = dict(zip(ids, fetch(union, "own", "sizes"), strict=True))
     assert found["long"] == (238, XML_OID)
-    assert len(found["full"]) == 99900 and b"OpenURL" not in found["full"]
-    assert b"OpenURL" in found["short"]
+    assert len(found["full"]) == 99900
     assert fetch(union, "own", "@and sizes long", "opac") == [(238, XML_OID)]
     assert len(lines(etree.fromstring(*fetch(union, "copy", "@and sizes long", "xml")))) == 24
 

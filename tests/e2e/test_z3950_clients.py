@@ -42,8 +42,7 @@ def server(tmp_path_factory, zebra):
                "down": f"z3950://127.0.0.1:{closed.number}/books"}
     databases = {"union": {"sources": ["town", "college"]},
                  "partly": {"sources": ["town", "down"]},
-                 "cataloguing": {"sources": ["town", "college"], "match": False,
-                                 "link-in-record": False}}
+                 "cataloguing": {"sources": ["town", "college"], "match": False}}
     with closed, Z3950Gateway(folder, sources, databases=databases, users=users()) as gateway:
         yield gateway
 

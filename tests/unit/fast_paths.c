@@ -159,6 +159,7 @@ static char *describe(const marc_record *marc)
     for (const marc_field *field = marc->fields; field; field = field->next)
         g_string_append(text, field->role);
     g_string_append_printf(text, " %u", marc->repairs);
+    g_assert_true(iso2709_write(marc, text, NULL));
     return g_string_free(text, false);
 }
 

@@ -134,7 +134,6 @@ int record_form_choose(record_form *form, const record_form_request *request, OD
     const Z_CompSpec *complex = composition && !is_simple ? composition->u.complex : NULL;
     *form =
         (record_form){.database = request->database,
-                      .resolver = request->resolver,
                       .is_marc8 = request->charset ? yaz_matchstr(request->charset, "MARC8") == 0
                                                    : request->database->sends_marc8};
     hit_schema_find(&form->schema, request->config, NULL);
@@ -160,7 +159,6 @@ typedef struct {
     record_form *form;
     const hit *hit;
     record *record;
-    const char *link; /* or NULL */
     GString *bytes;
     ODR odr;
     size_t size;
@@ -182,19 +180,12 @@ static Z_External *wrap_bytes(record_maker *self, const Odr_oid *syntax)
     return z_ext_record_oid(self->odr, syntax, self->bytes->str, (int)self->bytes->len);
 }
 
-/* A record that has no room for the link is given without it. */
 static Z_External *make_marc21(record_maker *self)
 {
     marc_record *marc = record_marc_to_change(self->record);
-    marc_field **end = marc->last_field ? &marc->last_field->next : &marc->fields;
-    marc_subfield parts[2];
-    marc_field link = marc_link_field(self->link, parts);
-    *end = self->link ? &link : NULL;
     if (self->form->is_marc8)
         marc8_convert_record(marc);
-    bool fits = iso2709_write(marc, self->bytes, NULL);
-    *end = NULL;
-    if (!fits && !iso2709_write(marc, self->bytes, NULL))
+    if (!iso2709_write(marc, self->bytes, NULL))
         return refuse_syntax(self, yaz_oid_recsyn_xml);
     return wrap_bytes(self, yaz_oid_recsyn_usmarc);
 }
@@ -213,7 +204,7 @@ static Z_External *make_unimarc(record_maker *self)
 static Z_External *make_xml(record_maker *self)
 {
     record_form *form = self->form;
-    shown_hit shown = {&form->schema, self->hit, self->record, self->link};
+    shown_hit shown = {&form->schema, self->hit, self->record, NULL};
     if (!form->schema.user) {
         g_auto(xml_writer) xml = xml_writer_on(self->bytes);
         hit_schema_write(&shown, &xml);
@@ -241,7 +232,7 @@ static const char *in_charset(const record_maker *self, const char *text)
 
 static Z_External *make_sutrs(record_maker *self)
 {
-    sutrs_write_record(self->record, self->link, self->bytes);
+    sutrs_write_record(self->record, self->bytes);
     if (!self->form->is_brief)
         sutrs_write_holders(self->hit, self->bytes);
     g_auto(GStrv) lines = g_strsplit(self->bytes->str, "\n", -1);
@@ -319,13 +310,11 @@ static Z_External *make_record(record_maker *self)
                                                             [FORM_OPAC] = make_opac};
     const record_form *form = self->form;
     g_autoptr(record) found = hit_record(self->hit);
-    g_autoptr(GString) bytes = g_string_sized_new(2 * g_bytes_get_size(found->original.bytes));
+    g_autoptr(GString) bytes = g_string_sized_new(4 * g_bytes_get_size(found->original.bytes));
     self->record = found;
     self->bytes = bytes;
     if (form->is_brief)
         record_make_brief(found);
-    else if (form->database->link_in_record && form->kind != FORM_UNIMARC)
-        self->link = openurl_of(found, NULL, self->hit->holders->source->name, form->resolver);
     return makers[form->kind](self);
 }
 

@@ -12,14 +12,13 @@ typedef enum { FORM_MARC21, FORM_UNIMARC, FORM_XML, FORM_SUTRS, FORM_OPAC } reco
 typedef struct {
     const config *config; /* the caller's view */
     const database_settings *database;
-    link_resolver resolver; /* see config_resolver() */
-    const char *charset;    /* "UTF-8" or "MARC-8" if the session has negotiated one; or NULL */
-    const Odr_oid *syntax;  /* or NULL */
+    const char *charset;   /* "UTF-8" or "MARC-8" if the session has negotiated one; or NULL */
+    const Odr_oid *syntax; /* or NULL */
     const Z_ElementSetNames *element_sets;  /* a Search's; or NULL */
     const Z_RecordComposition *composition; /* a Present's; or NULL */
 } record_form_request;
 
-/* It points to the request's config, database and resolver address, but not into the PDU. */
+/* It points to the request's config and database, but not into the PDU. */
 typedef struct {
     /* Give the page to holder_search_complete() before its records are made. */
     bool needs_holders;
@@ -32,7 +31,6 @@ typedef struct {
     bool is_brief;
     bool is_marc8;
     const database_settings *database;
-    link_resolver resolver;
     bool has_logged_failure;
 } record_form;
 

@@ -307,14 +307,13 @@ static bool choose_form(retrieval *self)
     const z_client *client = operation->client;
     const config *view = operation->caller.config;
     const database_settings *database = operation->databases.searched;
-    record_form_request request = {
-        .config = view,
-        .database = database,
-        .resolver = config_resolver(view, database, operation->arena, operation->settings.http_url),
-        .charset = client->wants_records_in_charset ? client->charset : NULL,
-        .syntax = self->asked.syntax,
-        .element_sets = self->asked.element_sets,
-        .composition = self->asked.composition};
+    record_form_request request = {.config = view,
+                                   .database = database,
+                                   .charset =
+                                       client->wants_records_in_charset ? client->charset : NULL,
+                                   .syntax = self->asked.syntax,
+                                   .element_sets = self->asked.element_sets,
+                                   .composition = self->asked.composition};
     const char *addinfo = NULL;
     int condition = record_form_choose(&self->form, &request, operation->writer.odr, &addinfo);
     return condition == 0 || diag_fail_bib1(&operation->problem, condition, addinfo,

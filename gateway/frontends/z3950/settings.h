@@ -10,7 +10,6 @@ typedef struct {
     const services *services;
     certificate *certificate; /* or NULL, without TLS */
     int access_log;           /* or -1 */
-    const char *http_url;     /* where the gateway serves HTTP, for the links in records */
 
     /* A request holds the settings that it began with. */
     loop_fn *hold;

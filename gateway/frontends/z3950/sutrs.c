@@ -10,7 +10,7 @@ static void write_line(GString *out, const char *label, const char *text)
     g_string_append_printf(out, "%s: %s\n", label, line);
 }
 
-void sutrs_write_record(record *record, const char *link, GString *out)
+void sutrs_write_record(record *record, GString *out)
 {
     static const char *const labels[DC_COUNT] = {
         "Title",       "Author",   "Subject", "Description",   "Publisher",
@@ -20,8 +20,6 @@ void sutrs_write_record(record *record, const char *link, GString *out)
     for (dc_element element = 0; element < DC_COUNT; element++)
         for (const dc_value *each = dc->values[element]; each; each = each->next)
             write_line(out, labels[element], each->text);
-    if (link)
-        write_line(out, "OpenURL", link);
 }
 
 static void write_holding(GString *out, const opac_holding *item)

@@ -3,9 +3,8 @@
 
 #include "gateway/search/hit.h"
 
-/* Appends a labelled line for each value of the hit's record, and for the link unless it is NULL.
- */
-void sutrs_write_record(record *record, const char *link, GString *out);
+/* Appends a labelled line for each value of the hit's record. */
+void sutrs_write_record(record *record, GString *out);
 
 /* Appends a line for each copy, and for each source that may hold the item too. */
 void sutrs_write_holders(const hit *hit, GString *out);
