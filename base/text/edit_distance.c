@@ -1,5 +1,7 @@
 #include "base/text/edit_distance.h"
 
+#include "base/simd.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <string.h>
@@ -81,10 +83,17 @@ void for_each_typo(const char *word, size_t letters, const char *further, typo_f
                       g_utf8_offset_to_pointer(word, (glong)i), alphabet);
 }
 
+static size_t count_characters(const char *text)
+{
+    const char *end = text + strlen(text);
+    const char *rest = simd_find(text, end, simd_not_ascii);
+    return rest - text + g_utf8_strlen(rest, -1);
+}
+
 size_t edit_distance(const char *one, const char *other, size_t most)
 {
-    size_t rows = g_utf8_strlen(one, -1);
-    size_t columns = g_utf8_strlen(other, -1);
+    size_t rows = count_characters(one);
+    size_t columns = count_characters(other);
     if (MAX(rows, columns) - MIN(rows, columns) > most)
         return most + 1;
     g_autofree gunichar *a = g_utf8_to_ucs4_fast(one, -1, NULL);
