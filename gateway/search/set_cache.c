@@ -527,9 +527,16 @@ pending_search *set_cache_read(set_cache *cache, const search_plan *plan,
     g_autofree char *client_query = named ? NULL : client_query_of(plan, request);
     set_label label = {0};
     cached_set *chosen = named ? named : choose_set(cache, plan, request, client_query, &label);
-    label.rerun |= request->continues_list && !named && request->start > 1;
-    if (list_key)
+    if (list_key) {
+        /* The reply that first says so may be lost, so a retry of that page must say so too. */
+        g_autofree char *rerun_key = client_key("rerun", request->start, list_key);
+        if (request->continues_list && request->start > 1 &&
+            (!named || find_set(cache, rerun_key))) {
+            label.rerun = true;
+            share_key(add_key(chosen, rerun_key));
+        }
         share_key(add_key(chosen, list_key));
+    }
     return read_set(chosen, id_for(chosen, request), label,
                     request->count > 0 ? client_query : NULL, request, done, context);
 }
@@ -591,8 +598,11 @@ void set_cache_list_keys(const search_plan *plan, const search_request *request,
     g_autofree char *client_query = client_query_of(plan, request);
     g_ptr_array_add(keys, client_key("begun", 0, client_query));
     g_ptr_array_add(keys, client_key("counted", 0, client_query));
-    if (*request->list)
-        g_ptr_array_add(keys, key_of_list(plan, request));
+    char *list_key = key_of_list(plan, request);
+    if (list_key)
+        g_ptr_array_add(keys, list_key);
+    if (list_key && request->start > 1)
+        g_ptr_array_add(keys, client_key("rerun", request->start, list_key));
     if (request->work)
         g_ptr_array_add(keys, key_of_works(plan, request));
     if (request->start > 1) {

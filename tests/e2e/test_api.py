@@ -148,8 +148,9 @@ def test_the_links_lead_through_one_list_without_gap_or_repeat(api):
 def test_a_list_that_is_gone_is_said_to_be_made_again(api):
     """Another of the portal's readers has a list for the same words, which is not this reader's."""
     link = api.search("common", count=5)["links"]["next"]
-    page = api.ask(re.sub(r"list=\w+", "list=gone", link))
-    assert page["rerun"] and api.headers["Srugate-Rerun"] == "true"
+    for _ in range(2):
+        page = api.ask(re.sub(r"list=\w+", "list=gone", link))
+        assert page["rerun"] and api.headers["Srugate-Rerun"] == "true"
     assert not api.ask(page["links"]["next"])["rerun"]
 
 
