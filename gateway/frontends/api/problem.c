@@ -1,6 +1,7 @@
 #include "gateway/frontends/api/problem.h"
 
 #include "base/text/text.h"
+#include "gateway/frontends/api/request.h"
 #include "gateway/frontends/list_json.h"
 
 #include <microhttpd.h>
@@ -25,9 +26,8 @@ static json_t *new_document(arena *arena, const char *type, const char *title, u
 /* It takes the document over. */
 static void send_document(exchange *exchange, unsigned status, json_t *document)
 {
-    g_autofree char *text = json_dumps(document, JSON_INDENT(2));
-    json_decref(document);
-    g_string_printf(exchange->http->reply, "%s\n", text);
+    g_string_truncate(exchange->http->reply, 0);
+    api_write_document(exchange, document);
     http_message_finish(exchange->http, status, "application/problem+json");
 }
 
