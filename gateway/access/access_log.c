@@ -101,8 +101,10 @@ void access_log_write(int log, const logged_request *logged)
     append_request(g_string_append(line, when), logged);
     g_string_append_printf(line, "\" %u %zu %" G_GINT64_FORMAT, logged->status, logged->bytes,
                            logged->time);
-    if (logged->search.protocol)
+    if (logged->search.protocol) {
         append_search(line, &logged->search, logged->shows_query);
+        g_string_append_printf(line, " %" G_GINT64_FORMAT, logged->time);
+    }
     g_string_append_c(line, '\n');
     /* A full disk, or a reader that has stalled, is no reason to stop serving. */
     G_GNUC_UNUSED bool is_written =

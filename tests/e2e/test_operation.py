@@ -20,8 +20,8 @@ def test_the_access_log_leaves_out_queries_unless_asked(serve, store, tmp_path):
     token = gateway.search("cancer", auth=login("staff")).token
     gateway.request("GET", '/x"%0Ay?query=cancer')
     wait_until(lambda: log.read_text().count("\n") == 2)
-    assert re.fullmatch(r'127.0.0.1 - staff \[.{26}\] "GET /sru HTTP/1.1" 200 \d+ \d+ '
-                        r'protocol=sru database=\* hits=0\n'
+    assert re.fullmatch(r'127.0.0.1 - staff \[.{26}\] "GET /sru HTTP/1.1" 200 \d+ (\d+) '
+                        r'protocol=sru database=\* hits=0 \1\n'
                         r'127.0.0.1 - - \[.{26}\] "GET /x%22%0Ay HTTP/1.1" 404 \d+ \d+\n',
                         log.read_text())
     log.unlink()

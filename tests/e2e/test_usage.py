@@ -54,15 +54,16 @@ def added(site):
 
 @pytest.fixture
 def logged(site):
-    """Waits until the test has added that many searches to the log, and gives their lines."""
+    """Waits until the test has added that many searches to the log, and gives their lines. Unless
+    `whole` is set, those are without their last field, the milliseconds."""
     start = site.access_log.stat().st_size
 
-    def read(count):
+    def read(count, whole=False):
         def lines():
             text = site.access_log.read_bytes()[start:].decode()
             return [each for each in text.splitlines() if " protocol=" in each]
         wait_until(lambda: len(lines()) >= count)
-        return lines()
+        return lines() if whole else [each.rsplit(" ", 1)[0] for each in lines()]
     return read
 
 
@@ -145,7 +146,7 @@ def test_the_manuals_command_lists_what_was_not_found(site, logged, tmp_path):
     site.soap(SOAP.format("title = qqq"), path="/sru/both")
     site.search('mloky or "x hits=0 y"', "both")
     site.search("down", "shaky")
-    (tmp_path / "access.log").write_text("\n".join(logged(7)) + "\n")
+    (tmp_path / "access.log").write_text("\n".join(logged(7, whole=True)) + "\n")
     command = re.search(r"^    (sed .* access.log .*)", (ROOT / "docs/deployment.md").read_text(),
                         re.M)[1]
     first, *rest = (each.split(None, 1) for each in subprocess.check_output(
