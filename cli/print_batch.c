@@ -6,6 +6,8 @@
 #include "cli/print_csv.h"
 #include "cli/print_table.h"
 
+#define ANSWER_COLUMNS "status hits hit_title hit_author hit_year holders records missing remarks"
+
 enum { TITLE, AUTHOR, YEAR, HOLDERS, RECORDS, HIT_CELLS };
 
 /* Rows are printed as they come, so the table's widths cannot depend on them. */
@@ -64,6 +66,18 @@ static void print_table_row(const batch_printer *self, const list_row *row,
     print_table_line(cells, table_widths, G_N_ELEMENTS(cells));
 }
 
+/* If the list is the CSV of an earlier batch, gives how many columns stand before its answers.
+ * Otherwise it gives 0. */
+static size_t columns_before_answers(const list_layout *layout)
+{
+    g_auto(GStrv) names = g_strsplit(ANSWER_COLUMNS, " ", -1);
+    size_t before = layout->width - MIN(layout->width, g_strv_length(names));
+    for (size_t i = 0; before > 0 && names[i]; i++)
+        if (!g_str_equal(names[i], layout->names[before + i]))
+            return 0;
+    return layout->column < before && g_str_equal(layout->names[0], "row") ? before : 0;
+}
+
 static void print_csv_row(batch_printer *self, const list_row *row, const row_answer *answer)
 {
     const char *hit[HIT_CELLS];
@@ -72,8 +86,9 @@ static void print_csv_row(batch_printer *self, const list_row *row, const row_an
     FOR_EACH_IN (const missing_source, each, answer->missing, answer->missing_count)
         missing = joined(answer->arena, missing, each->source->name);
 
-    csv_add_number(&self->csv, row->number);
-    for (size_t i = 0; i < self->layout->width; i++)
+    if (self->numbers_rows)
+        csv_add_number(&self->csv, row->number);
+    for (size_t i = 0; i < self->copied_columns; i++)
         csv_add_copy(&self->csv, row->cells[i]);
     csv_add_text(&self->csv, row_state_name(answer->state));
     csv_add_text(&self->csv, count_as_text(answer));
@@ -131,11 +146,14 @@ static bool print_record(const batch_printer *self, const list_row *row, const h
 /* The user's own columns often have such names as "title", so those of the hit differ. */
 static void print_csv_header(batch_printer *self)
 {
-    csv_add_text(&self->csv, "row");
-    for (size_t i = 0; i < self->layout->width; i++)
+    size_t before_answers = columns_before_answers(self->layout);
+    self->numbers_rows = before_answers == 0;
+    self->copied_columns = self->numbers_rows ? self->layout->width : before_answers;
+    if (self->numbers_rows)
+        csv_add_text(&self->csv, "row");
+    for (size_t i = 0; i < self->copied_columns; i++)
         csv_add_text(&self->csv, self->layout->names[i]);
-    csv_add_names(&self->csv,
-                  "status hits hit_title hit_author hit_year holders records missing remarks");
+    csv_add_names(&self->csv, ANSWER_COLUMNS);
     csv_end_row(&self->csv);
 }
 

@@ -14,6 +14,8 @@ typedef struct {
     csv_writer csv;
     record_stream stream;
     size_t printed;
+    size_t copied_columns; /* How many of the list's columns the CSV repeats. */
+    bool numbers_rows;     /* Otherwise the list has its rows' numbers from an earlier batch. */
 } batch_printer;
 
 void print_batch_begin(batch_printer *printer);

@@ -22,8 +22,12 @@ static void log_layout(const list_layout *layout)
 {
     g_autofree char *below =
         layout->header_row > 0 ? g_strdup_printf(" below row %zu", layout->header_row) : NULL;
-    log_line("looking up the %s in each row of \"%s\"%s", sought_kind_title(layout->kind.kind),
-             layout->names[layout->column], below ? below : "");
+    g_autofree char *author =
+        layout->has_author
+            ? g_strdup_printf(", with the author in \"%s\"", layout->names[layout->author_column])
+            : NULL;
+    log_line("looking up the %s in each row of \"%s\"%s%s", sought_kind_title(layout->kind.kind),
+             layout->names[layout->column], below ? below : "", author ? author : "");
 }
 
 /* Records have no place for a row's state, and a bad row is easily overlooked in a long file. */

@@ -29,11 +29,18 @@ void row_answer_refuse(row_answer *answer, const char *fault)
     answer->note = arena_strdup(answer->arena, fault);
 }
 
+static bool is_missing(const row_answer *self, const source_settings *source)
+{
+    FOR_EACH_IN (const missing_source, each, self->missing, self->missing_count)
+        if (each->source == source)
+            return true;
+    return false;
+}
+
 void row_answer_add_missing(row_answer *answer, const source_settings *source, const char *reason)
 {
-    FOR_EACH_IN (const missing_source, each, answer->missing, answer->missing_count)
-        if (each->source == source)
-            return;
+    if (is_missing(answer, source))
+        return;
     answer->missing =
         arena_grow(answer->arena, answer->missing, answer->missing_count, sizeof(missing_source));
     answer->missing[answer->missing_count++] =
@@ -156,13 +163,17 @@ static size_t count_of_source(const GArray *found, const source_settings *source
 }
 
 /* Names the sources that are no holders, but are not known to lack the item either. */
-static void note_other_sources(row_answer *self, const GArray *found, const result_page *page)
+static void note_other_sources(row_answer *self, const GArray *found, const sought *wanted,
+                               const result_page *page, const number_trials *trials)
 {
     for (guint i = 0; i < page->reports->len; i++) {
         const source_report *report = page->reports->pdata[i];
         const source_settings *source = report->source;
         if (count_of_source(found, source, NUMBER_OWN) > 0)
             continue;
+        const char *doubt = number_trials_doubt(trials, wanted, source);
+        if (doubt)
+            row_answer_add_missing(self, source, doubt);
         if (page->total > page->hits->len &&
             source_report_hits(report) > count_of_source(found, source, NUMBER_ABSENT))
             row_answer_add_missing(self, source, "it finds too many records to test them all");
@@ -185,10 +196,11 @@ static sought_fit keep_best_fit(GArray *found)
     return best;
 }
 
-static void read_records(row_answer *self, const sought *wanted, const result_page *page)
+static void read_records(row_answer *self, const sought *wanted, const result_page *page,
+                         const number_trials *trials)
 {
     g_autoptr(GArray) found = read_candidates(wanted, page);
-    note_other_sources(self, found, page);
+    note_other_sources(self, found, wanted, page, trials);
     bool is_own = keep_best_fit(found) == NUMBER_OWN;
     if (found->len == 0)
         return;
@@ -215,23 +227,28 @@ static void read_first_hit(row_answer *self, const result_page *page)
     self->is_exact = page->is_exact;
 }
 
-/* Returns whether any source has answered. */
-static bool read_reports(row_answer *self, const result_page *page)
+static void read_reports(row_answer *self, const result_page *page)
 {
-    bool has_answer = false;
     for (guint i = 0; i < page->reports->len; i++) {
         const source_report *report = page->reports->pdata[i];
         g_autofree char *shortfall = source_report_shortfall(report);
         if (shortfall)
             row_answer_add_missing(self, report->source, shortfall);
-        has_answer |= !shortfall;
     }
-    return has_answer;
 }
 
-void row_answer_read(row_answer *answer, const sought *wanted, const result_page *page)
+static bool has_any_answer(const row_answer *self, const result_page *page)
 {
-    bool has_answer = read_reports(answer, page);
+    for (guint i = 0; i < page->reports->len; i++)
+        if (!is_missing(self, ((const source_report *)page->reports->pdata[i])->source))
+            return true;
+    return false;
+}
+
+void row_answer_read(row_answer *answer, const sought *wanted, const result_page *page,
+                     const number_trials *trials)
+{
+    read_reports(answer, page);
     g_autofree char *fault = result_page_fault(page);
     answer->is_exact = true;
     if (wanted->note)
@@ -239,14 +256,21 @@ void row_answer_read(row_answer *answer, const sought *wanted, const result_page
     if (fault && answer->missing_count == 0)
         add_note(answer, fault);
     if (!fault && sought_is_identifier(wanted))
-        read_records(answer, wanted, page);
+        read_records(answer, wanted, page, trials);
     else if (!fault)
         read_first_hit(answer, page);
     if (!answer->best)
-        answer->state =
-            has_answer && !fault && !lacks_needed_source(answer) ? ROW_NOT_FOUND : ROW_UNKNOWN;
+        answer->state = has_any_answer(answer, page) && !fault && !lacks_needed_source(answer)
+                            ? ROW_NOT_FOUND
+                            : ROW_UNKNOWN;
     if (!answer->is_exact)
         add_note(answer, "the count may be too high, since not every hit was read");
+}
+
+void row_answer_doubt_author(row_answer *answer)
+{
+    answer->state = ROW_DOUBTFUL;
+    add_note(answer, "the title is found, but not with this author");
 }
 
 void row_answer_read_holders(row_answer *answer, const result_page *one)

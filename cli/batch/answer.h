@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/batch/list_file.h"
+#include "cli/batch/number_trials.h"
 #include "gateway/search/holder_search.h"
 
 /* docs/batch.md says what each means. */
@@ -33,7 +34,11 @@ void row_answer_add_missing(row_answer *answer, const source_settings *source, c
 
 /* Reads the first page of a row's search. For an identifier, its records must not have been merged,
  * since each is tested. Add any sources that were not asked before this. */
-void row_answer_read(row_answer *answer, const sought *wanted, const result_page *page);
+void row_answer_read(row_answer *answer, const sought *wanted, const result_page *page,
+                     const number_trials *trials);
+
+/* Says that the hit has the row's title, and that no hit has its author too. */
+void row_answer_doubt_author(row_answer *answer);
 
 /* Takes what holder_search_begin() has found for the best hit. */
 void row_answer_read_holders(row_answer *answer, const result_page *one);

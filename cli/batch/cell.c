@@ -304,3 +304,14 @@ sought cell_read(arena *arena, cell_rule column, const char *cell)
         read_identifiers(&self, text);
     return self.result;
 }
+
+/* Initials, dates and what follows a comma are left out, since catalogues differ in those. */
+const char *cell_read_author(arena *arena, const char *cell)
+{
+    const char *text = strlen(cell) <= LONGEST_CELL ? csv_cell_as_text(arena, cell) : NULL;
+    g_autofree char *words = g_regex_replace_literal(
+        compiled(
+            "(?s)(?:[,;/|&(\\[\\n、，；（]| and | et al\\b).*|\\b\\pL\\b(?!['’])|[\\d.]|\\p{Cc}"),
+        text ? text : "", -1, 0, " ", 0, NULL);
+    return words && matches("\\pL", words) ? text_squeeze(arena, words) : NULL;
+}

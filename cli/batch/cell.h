@@ -13,6 +13,9 @@ typedef struct {
 /* The cell is valid UTF-8. The result is in the arena. */
 sought cell_read(arena *arena, cell_rule column, const char *cell);
 
+/* Gives the words by which the first author in a cell is sought, or NULL if it has none. */
+const char *cell_read_author(arena *arena, const char *cell);
+
 /* What a cell shows by itself. */
 typedef enum {
     SHAPE_EMPTY,

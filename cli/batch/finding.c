@@ -41,6 +41,9 @@ const char *sought_query(arena *arena, const sought *wanted, const config *setti
     FOR_EACH_IN (const sought_value, each, wanted->values, wanted->count)
         g_string_append_printf(text, "%s%s", text->len > 0 ? " or " : "",
                                query_for(arena, each, settings));
+    if (wanted->author)
+        g_string_append_printf(
+            text, " and %s", cql_clause_with_relation(arena, "dc.creator", "all", wanted->author));
     return arena_strdup(arena, text->str);
 }
 
@@ -77,7 +80,7 @@ static bool field_has(const sought_value *value, const marc_record *marc, const 
                link_has(value, marc, field);
     const char *text = marc_subfield_text(field, 'a');
     if (value->kind == SOUGHT_OCLC)
-        return is_value(value, citation_oclc_number(field));
+        return marc_is(field, "035") && is_value(value, citation_oclc_number(marc->arena, text));
     if (value->kind == SOUGHT_NBN)
         return marc_is(field, "015") && text && has_same_words(text, value->text);
     if (value->kind == SOUGHT_URN)
@@ -115,6 +118,18 @@ static bool has_number(const sought_value *value, const marc_record *marc)
     return false;
 }
 
+/* Such as a number that OCLC has merged into another, in 019 or 035 $z, or a 776 $w. */
+static bool mentions_oclc_number(const sought_value *value, const marc_record *marc)
+{
+    for (const marc_field *field = marc->fields; field; field = field->next)
+        for (const marc_subfield *part = field->subfields; part; part = part->next)
+            if (is_value(value, marc_is(field, "019")
+                                    ? part->text + strspn(part->text, "0")
+                                    : citation_oclc_number(marc->arena, part->text)))
+                return true;
+    return false;
+}
+
 sought_fit sought_fit_of(const sought *wanted, record *found, const holder *holder)
 {
     sought_fit fit = NUMBER_ABSENT;
@@ -122,7 +137,19 @@ sought_fit sought_fit_of(const sought *wanted, record *found, const holder *hold
         if (each->kind == SOUGHT_ID ? has_id(found, holder, each->text)
                                     : has_number(each, record_marc(found)))
             return NUMBER_OWN;
-        fit = each->kind == SOUGHT_OCLC ? fit : NUMBER_MENTIONED;
+        if (each->kind != SOUGHT_OCLC || mentions_oclc_number(each, record_marc(found)))
+            fit = NUMBER_MENTIONED;
     }
     return fit;
+}
+
+const char *sought_number_in(record *found, sought_kind kind)
+{
+    const marc_record *marc = record_marc(found);
+    if (kind == SOUGHT_OCLC)
+        return citation_of(marc).parts[CITE_OCLC];
+    for (const marc_field *field = marc->fields; field; field = field->next)
+        if (marc_is(field, "015") && marc_subfield_text(field, 'a'))
+            return text_squeeze(marc->arena, marc_subfield_text(field, 'a'));
+    return NULL;
 }

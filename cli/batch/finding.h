@@ -16,3 +16,6 @@ typedef enum {
 } sought_fit;
 
 sought_fit sought_fit_of(const sought *wanted, record *found, const holder *holder);
+
+/* Gives the record's own OCLC or national bibliography number, or NULL. */
+const char *sought_number_in(record *found, sought_kind kind);

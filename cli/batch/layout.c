@@ -346,6 +346,14 @@ static bool choose_kind(const sample *self, sought_kind stated, list_layout *lay
     return true;
 }
 
+static void find_author_column(list_layout *layout)
+{
+    for (size_t i = 0; i < layout->width && !layout->has_author; i++) {
+        layout->has_author = i != layout->column && csv_column_part(layout->names[i]) == REF_AUTHOR;
+        layout->author_column = i;
+    }
+}
+
 bool layout_find(arena *arena, input_file *text, const char *column, sought_kind kind,
                  list_layout *layout, GError **error)
 {
@@ -362,5 +370,7 @@ bool layout_find(arena *arena, input_file *text, const char *column, sought_kind
     layout->names = arena_array(arena, const char *, layout->width);
     for (size_t i = 0; i < layout->width; i++)
         layout->names[i] = name_of(&self, i);
+    if (layout->kind.kind == SOUGHT_TITLE)
+        find_author_column(layout);
     return true;
 }

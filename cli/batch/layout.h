@@ -15,6 +15,8 @@ typedef struct {
     const char **names; /* Each column's name in the header, or else such as "column 2". */
     size_t column;
     cell_rule kind;
+    bool has_author; /* Only titles can have one. */
+    size_t author_column;
 } list_layout;
 
 /* `text` is UTF-8. `column` is a name or a number that the user has given, or NULL, and `kind` is

@@ -150,5 +150,7 @@ bool list_file_next(list_file *list, arena *arena, list_row *row)
                       .wanted.fault = find_fault(list, arena)};
     if (!row->wanted.fault)
         row->wanted = cell_read(arena, list->layout.kind, row->cells[list->layout.column]);
+    if (list->layout.has_author)
+        row->wanted.author = cell_read_author(arena, row->cells[list->layout.author_column]);
     return true;
 }

@@ -10,6 +10,7 @@ enum { MOST_TESTED = 200, MOST_AHEAD = 256, PAUSE = 250, SET_LIFETIME = 50 };
 typedef struct {
     const batch_spec *spec;
     loop *loop;
+    number_trials *trials;
     GQueue rows; /* Of row_lookup, in the order of the file. */
     size_t unfinished;
     timer *turn;
@@ -28,6 +29,7 @@ typedef struct {
     timer *pause;
     size_t tries;
     size_t counted_tries;
+    bool has_dropped_author;
     bool is_done;
 } row_lookup;
 
@@ -65,17 +67,38 @@ static void note_sources_left_out(row_lookup *self)
                                    "skipped, since it has timed out for one row after another");
 }
 
+static void begin_row(row_lookup *self);
+
+/* A catalogue may write the name in another way, so only the title can show that it lacks the book.
+ */
+static void search_without_author(row_lookup *self)
+{
+    self->row.wanted.author = NULL;
+    self->has_dropped_author = true;
+    self->tries = self->counted_tries = 0;
+    g_clear_pointer(&self->query, cql_query_unref);
+    row_answer_clear(&self->answer);
+    begin_row(self);
+}
+
 static void on_page(void *context, const result_page *page)
 {
     row_lookup *self = context;
     const batch_spec *spec = self->runner->spec;
     self->pending = NULL;
-    if (outages_note(spec->outages, page, self->tries, self->counted_tries)) {
+    if (outages_note(spec->outages, page, self->tries, self->counted_tries) ||
+        number_trials_begin(self->runner->trials, &self->row.wanted, page)) {
         timer_start(self->pause, PAUSE);
         return;
     }
     note_sources_left_out(self);
-    row_answer_read(&self->answer, &self->row.wanted, page);
+    row_answer_read(&self->answer, &self->row.wanted, page, self->runner->trials);
+    if (!self->answer.best && self->row.wanted.author) {
+        search_without_author(self);
+        return;
+    }
+    if (self->answer.best && self->has_dropped_author)
+        row_answer_doubt_author(&self->answer);
     if (!self->answer.best || sought_is_identifier(&self->row.wanted) || !self->database->matches) {
         finish_row(self);
         return;
@@ -96,7 +119,7 @@ static void search_for_row(void *context)
 {
     row_lookup *self = context;
     const batch_spec *spec = self->runner->spec;
-    if (outages_must_pause(spec->outages)) {
+    if (outages_must_pause(spec->outages) || number_trials_are_running(self->runner->trials)) {
         timer_start(self->pause, PAUSE);
         return;
     }
@@ -189,12 +212,14 @@ static void take_turn(void *context)
 
 bool batch_run(const batch_spec *spec)
 {
-    runner self = {spec, .loop = searcher_loop(spec->searcher)};
+    runner self = {spec, .loop = searcher_loop(spec->searcher),
+                   .trials = number_trials_new(spec->searcher)};
     self.turn = timer_new(self.loop, take_turn, &self);
     timer_start_after_poll(self.turn);
     loop_run(self.loop);
     bool is_whole = !self.has_stopped && self.has_read_all && self.rows.length == 0;
     g_queue_clear_full(&self.rows, free_row);
+    number_trials_free(self.trials);
     timer_free(self.turn);
     return is_whole;
 }

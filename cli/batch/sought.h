@@ -36,8 +36,9 @@ typedef struct {
 typedef struct {
     sought_value *values;
     size_t count;
-    const char *fault; /* Why the row cannot be looked up; or NULL. */
-    const char *note;  /* What has been restored, such as a leading zero; or NULL. */
+    const char *author; /* Words that narrow a title; or NULL. */
+    const char *fault;  /* Why the row cannot be looked up; or NULL. */
+    const char *note;   /* What has been restored, such as a leading zero; or NULL. */
 } sought;
 
 static inline bool sought_is_identifier(const sought *wanted)

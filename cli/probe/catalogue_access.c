@@ -2,14 +2,12 @@
 #include "base/error.h"
 #include "base/text/text.h"
 #include "cli/probe/catalogue.h"
+#include "cli/probe/common_words.h"
 
 #include <string.h>
 
 /* A full page of hits is enough to show whether the catalogue limits its pages. */
 enum { ENOUGH_HITS = DEFAULT_SOURCE_PAGE };
-
-static const char *const common_words[] = {"history", "library", "praha", "dejiny",
-                                           "中国",    "de",      "a"};
 
 static bool give_up(const char *what, const diag *problem, GError **error)
 {

@@ -55,19 +55,19 @@ static void read_names(citation *cited, const marc_record *marc)
 }
 
 /* Returns the number in a text such as "ocm00012", or NULL. */
-static const char *oclc_digits(const char *text)
+static const char *oclc_digits(arena *arena, const char *text)
 {
     if (!text)
         return NULL;
+    text = text_squeeze(arena, text);
     text += strspn(text, " ocmn");
     text += strspn(text, "0");
     return text[strspn(text, DIGITS)] ? NULL : text;
 }
 
-const char *citation_oclc_number(const marc_field *field)
+const char *citation_oclc_number(arena *arena, const char *text)
 {
-    const char *text = marc_is(field, "035") ? marc_subfield_text(field, 'a') : NULL;
-    return text ? oclc_digits(text_after(text, "(OCoLC)")) : NULL;
+    return text ? oclc_digits(arena, text_after(text, "(OCoLC)")) : NULL;
 }
 
 /* A record that was taken from WorldCat may still have OCLC's number as its own. */
@@ -76,7 +76,7 @@ static const char *own_oclc_number(const marc_record *marc)
     const char *id = marc_control(marc, "001");
     bool is_oclc = id && (text_after(id, "ocm") || text_after(id, "ocn") ||
                           g_strcmp0(marc_control(marc, "003"), "OCoLC") == 0);
-    return is_oclc ? oclc_digits(text_squeeze(marc->arena, id)) : NULL;
+    return is_oclc ? oclc_digits(marc->arena, id) : NULL;
 }
 
 static void read_identifiers(citation *cited, const marc_record *marc)
@@ -91,7 +91,9 @@ static void read_identifiers(citation *cited, const marc_record *marc)
         identifier id = marc_identifier(marc, field);
         if (id.kind != IDENTIFIER_OTHER)
             set(cited, parts[id.kind], id.value);
-        set(cited, CITE_OCLC, citation_oclc_number(field));
+        if (marc_is(field, "035"))
+            set(cited, CITE_OCLC,
+                citation_oclc_number(marc->arena, marc_subfield_text(field, 'a')));
         const char *other = marc_is(field, "024") ? marc_subfield_text(field, 'a') : NULL;
         set(cited, CITE_URN, other && text_after(other, "urn:nbn:") ? other : NULL);
 

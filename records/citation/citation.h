@@ -75,8 +75,8 @@ static inline bool citation_is_part(const citation *cited)
  * against a title that agrees. */
 bool citation_has_sound_number(const citation *cited, citation_part part);
 
-/* Gives the OCLC number in a 035, without its prefix and leading zeros; or NULL. */
-const char *citation_oclc_number(const marc_field *field);
+/* Gives "12" for a text such as "(OCoLC)ocm00012", and NULL for any other text or for NULL. */
+const char *citation_oclc_number(arena *arena, const char *text);
 
 /* The texts belong to the record's arena. */
 citation citation_of(const marc_record *marc);

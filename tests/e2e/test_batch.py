@@ -28,14 +28,17 @@ CITY = [
          "952    $aCITY$bCITY$oF 12$p1$yBK"),
     book("c2", "Válka s mloky", f"020    $a{NEWTS}", f"020    $z{CANCELLED}",
          "100 1  $aČapek, Karel", year="1936"),
+    book("c3", "A history of tea", "015    $acnb000000003", "035    $a(OCoLC)3333"),
     *(book(f"n{n}", f"Numbered {n}", f"020    $a{each}") for n, each in enumerate(NUMBERED, 1)),
     *(book(f"p{n}", f"Popular part{n}", f"020    $a{POPULAR}") for n in range(45))]
+WORLD = [book("ocm00007777", "A history of rice", f"020    $a{isbn(905)}")]
 TOWN = [
     book("t1", "Salt", f"020    $a{SALT}", "100 1  $aKurlansky, Mark", "650  0 $aSalt$xHistory",
          "520    $aA history of the only rock that we eat.",
          "952    $aTOWN$bTOWN$o553 K$p2$yBK$q2027-02-01"),
     book("t2", "红楼梦", "010    $a   85000002 ", "015    $acnb000123456",
-         "035    $a(OCoLC)ocm00001984", "024 7  $a10.1000/a;2-b$2doi",
+         "035    $a(OCoLC)ocm00001984 ", "035    $z(OCoLC)5555",
+         "024 7  $a10.1000/a;2-b$2doi",
          "024 7  $aurn:nbn:cz:nk-00001$2urn"),
     book("t3", "Diary of 1984"),
     book("t4", "Popular part44", f"020    $a{POPULAR}"),
@@ -48,7 +51,8 @@ TOWN = [
 @pytest.fixture(scope="module")
 def city(tmp_path_factory):
     folder = tmp_path_factory.mktemp("city")
-    with servers.Zebra(folder / "index", city=write_marc(folder / "city.mrc", CITY)) as server:
+    with servers.Zebra(folder / "index", city=write_marc(folder / "city.mrc", CITY),
+                       world=write_marc(folder / "world.mrc", WORLD)) as server:
         yield server
 
 
@@ -112,8 +116,31 @@ def test_each_kind_of_identifier_finds_the_record_that_has_it(both):
         "URN:NBN:cz:nk-00001", "0028-0836", f"{ABSENT}; {NEWTS} (váz.)", "ocm2000", "title = diary",
         "Diary"], status=3)
     assert columns(done.raw, "status", "records") == [("found", "town:t2")] * 5 + [
-        ("found", "town:t5"), ("found", "city:c2"), ("not found", ""), ("found", "town:t3"),
+        ("found", "town:t5"), ("found", "city:c2"), ("unknown", ""), ("found", "town:t3"),
         ("bad", "")]
+
+
+def test_a_catalogue_lacks_a_number_only_if_it_finds_its_own_records_by_such_numbers(both, city):
+    """No 015 or 035 is indexed, but "world" has its OCLC numbers in 001."""
+    done = batch([*both, "-s", city.url("world")], [
+        "(OCoLC)3333", "(OCoLC)7777", "(OCoLC)5555", "cnb000000003", ABSENT], status=3)
+    assert columns(done.raw, "status", "records", "missing") == [
+        ("unknown", "", "city"), ("found", "world:ocm00007777", "city"),
+        ("doubtful", "town:t2", "city"), ("unknown", "", "city; world"), ("not found", "", "")]
+    assert rows(done.raw)[3]["remarks"] == (
+        "city is missing: it does not find its own records by their national bibliography number; "
+        "world is missing: nothing shows that its records can be found by their national "
+        "bibliography number")
+
+
+def test_an_author_narrows_a_title_and_never_hides_it(both):
+    done = batch(both, ["Autor;Název", "M. Kurlansky;Salt", "Čapek, K. (1890-1938);mloky",
+                        "Novák, Jan;Salt", ";Salt", "Čapek;Pepper"])
+    assert columns(done.raw, "status", "hits", "remarks", separator=";") == [
+        ("found", "1", ""), ("found", "2", ""),
+        ("doubtful", "1", "the title is found, but not with this author"), ("found", "1", ""),
+        ("not found", "0", "")]
+    assert 'with the author in "Autor"' in done.err
 
 
 def test_a_cancelled_isbn_and_an_id_that_two_books_have_are_doubtful(both, tmp_path):
@@ -148,6 +175,14 @@ def test_nothing_is_called_not_found_while_a_needed_source_is_missing(configured
     done = batch(configured(url=url, optional=True), [ABSENT], form="table")
     assert done.out.splitlines()[1].split()[:8] == [
         "1", ABSENT, "not", "found", "0", "city", "is", "missing:"]
+
+
+def test_the_csv_of_an_earlier_batch_gets_new_answers_in_place_of_the_old(town):
+    header = "row,ISBN,status,hits,hit_title,hit_author,hit_year,holders,records,missing,remarks"
+    done = batch(["-s", town], [header, f"17,'{SALT},unknown,,,,,,,town,town is missing"])
+    assert done.raw.decode("utf-8-sig").splitlines()[0] == header
+    assert columns(done.raw, "row", "ISBN", "status", "missing") == [
+        ("17", f"'{SALT}", "found", "")]
 
 
 def test_rows_keep_to_the_cap_and_wait_for_a_source_that_comes_back(configured, city, relay):

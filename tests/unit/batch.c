@@ -90,6 +90,23 @@ TEST(batch, cells)
     }
 }
 
+TEST(batch, authors)
+{
+    static const char *const cases[][2] = {
+        {"Austen, Jane, 1775-1817", "Austen"},
+        {"J.R.R. Tolkien and C. Tolkien", "Tolkien"},
+        {"Karel Čapek; Josef Čapek", "Karel Čapek"},
+        {"Š. O'Neill et al.", "O'Neill"},
+        {"曹雪芹 著，高鹗 续", "曹雪芹"},
+        {"-", NULL},
+        {"#N/A", NULL},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(arena) scratch = arena_new();
+        g_assert_cmpstr(cell_read_author(scratch, cases[i][0]), ==, cases[i][1]);
+    }
+}
+
 /* Gives each row's number and what it seeks, or the message that refuses the file. */
 static char *show_list(const char *text, const char *column, sought_kind kind)
 {
