@@ -157,6 +157,22 @@ def test_zoom_keeps_its_records_when_a_source_is_missing(server):
     assert b'Source "down"' in searched(server, "krakatit", "broken").present().parts[201]
 
 
+def test_a_source_that_fails_later_does_not_look_like_the_end_of_the_list(server):
+    session = server.session()
+    query = rpn(combine(term("common", 4), "or", term("twin", 4)))
+    assert session.search(query, ["books", "many"]).hits == 730
+    server.relay.faults[z3950.PRESENT] = [z3950.present_response(z3950.refusal(2))] * 9
+    try:
+        straddling, beyond = session.present(1, 100), session.present(729, 5)
+    finally:
+        server.relay.faults.clear()
+    assert [getattr(each, "condition", 0) for each in straddling.records] == [0] * 50 + [14] * 50
+    assert straddling.next == 101
+    missing = 14, "a source's records are missing, so the list ends at record 50"
+    assert beyond.records == [missing] * 2
+    assert b'Source "many"' in beyond.parts[201] and beyond.next == 0
+
+
 def test_nothing_found_is_a_diagnostic_unless_the_missing_source_is_optional(server):
     session = server.session()
     failed = session.search("absent", ["broken"])

@@ -9,7 +9,8 @@ enum { USUAL_ROOM = sizeof(named_set) + 96 };
 
 static size_t memory_of(const named_set *set)
 {
-    return arena_size(set->arena) + (set->digests ? set->digests->len * sizeof(guint32) : 0);
+    return arena_size(set->arena) + (set->shortfall ? strlen(set->shortfall) : 0) +
+           (set->digests ? set->digests->len * sizeof(guint32) : 0);
 }
 
 static void drop(named_sets *sets, named_set *set)
@@ -17,6 +18,7 @@ static void drop(named_sets *sets, named_set *set)
     sets->memory -= memory_of(set);
     g_queue_unlink(&sets->queue, &set->link);
     g_clear_pointer(&set->digests, g_array_unref);
+    g_free(set->shortfall);
     arena_free(set->arena);
 }
 
@@ -64,10 +66,10 @@ named_set *named_sets_add(named_sets *sets, const char *name, const char *const 
                        .databases = copy_names(memory, databases),
                        .query = arena_strdup(memory, page->set.query)};
     set->order = order->count > 0 ? arena_memdup(memory, order, sizeof *order) : NULL;
-    named_set_follow(set, page);
     named_sets_remove(sets, set->name);
     g_queue_push_tail_link(&sets->queue, &set->link);
     sets->memory += memory_of(set);
+    named_sets_follow(sets, set, page);
     while (sets->queue.length > most && named_sets_drop_oldest(sets))
         continue;
     return set;
@@ -90,11 +92,20 @@ bool named_sets_drop_oldest(named_sets *sets)
     return true;
 }
 
-void named_set_follow(named_set *set, const result_page *page)
+void named_sets_follow(named_sets *sets, named_set *set, const result_page *page)
 {
     g_strlcpy(set->id, page->set.id, sizeof set->id);
     set->total = page->total;
     set->announced = MAX(set->announced, page->total);
+    sets->memory -= memory_of(set);
+    g_free(set->shortfall);
+    set->shortfall = result_page_shortfall(page);
+    sets->memory += memory_of(set);
+}
+
+size_t named_set_end(const named_set *set)
+{
+    return set->shortfall ? set->announced : set->total;
 }
 
 /* It is never 0. A record without an id is known by its bytes. */

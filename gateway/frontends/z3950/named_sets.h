@@ -18,6 +18,7 @@ typedef struct {
     char id[SECRET_SIZE];
     size_t total;     /* as the last page gave it */
     size_t announced; /* the highest count that the client may have been told */
+    char *shortfall;  /* what the last page said was missing; or NULL */
 
     size_t last_served; /* the highest position, or 0 */
     GArray *digests;    /* of the records at the first positions; 0 for one not served; or NULL */
@@ -48,8 +49,12 @@ bool named_sets_remove(named_sets *sets, const char *name);
 /* It spares the newest, and returns false if there is no other. */
 bool named_sets_drop_oldest(named_sets *sets);
 
-/* Takes the id and the count from a page of the set's list. */
-void named_set_follow(named_set *set, const result_page *page);
+/* Takes the id, the count and the shortfall from a page of the set's list. */
+void named_sets_follow(named_sets *sets, named_set *set, const result_page *page);
+
+/* Where the list ends for the client. Records that a source has failed to give keep their
+ * positions, so that the failure does not look like the end. */
+size_t named_set_end(const named_set *set);
 
 /* `hit` may be NULL. */
 void named_sets_note_served(named_sets *sets, named_set *set, size_t position, const hit *hit);

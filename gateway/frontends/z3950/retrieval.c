@@ -29,7 +29,6 @@ typedef struct {
     size_t most_records;
     size_t room; /* the bytes that the reply may still take */
     bool is_full;
-    Z_OtherInformation *shortfall;
 } retrieval;
 
 static void go_on(retrieval *self);
@@ -38,11 +37,12 @@ static void go_on(retrieval *self);
 
 static void finish(retrieval *self, Z_PresentStatus status)
 {
+    const named_set *set = self->asked.set;
     retrieved_records retrieved = {
         .count = self->list->num_records,
-        .next_position = self->position <= self->asked.set->total ? (Odr_int)self->position : 0,
+        .next_position = self->position <= named_set_end(set) ? (Odr_int)self->position : 0,
         .status = status,
-        .shortfall = self->shortfall};
+        .shortfall = z_shortfall_as_text(&self->operation->writer, set->shortfall)};
     if (retrieved.count > 0) {
         retrieved.records = odr_malloc(self->operation->writer.odr, sizeof(Z_Records));
         *retrieved.records = (Z_Records){Z_Records_DBOSD, {self->list}};
@@ -132,6 +132,16 @@ static void on_records_added(void *context)
     go_on(self);
 }
 
+/* Fails the retrieval if there is no room. */
+static bool hold_memory(retrieval *self, size_t size)
+{
+    if (request_quota_set_reply_size(&self->operation->quota, size, false))
+        return true;
+    diag_set(&self->operation->problem, DIAG_UNAVAILABLE, NULL, NO_BUFFERS);
+    fail(self, NULL);
+    return false;
+}
+
 static void add_records(void *context, const result_page *page)
 {
     retrieval *self = context;
@@ -140,11 +150,8 @@ static void add_records(void *context, const result_page *page)
     size_t memory = result_page_memory(page);
     size_t made =
         odr_total(operation->writer.odr) + MIN(RECORD_GROWTH * memory, self->room + memory);
-    if (!request_quota_set_reply_size(&operation->quota, memory + REPLY_COPIES * made, false)) {
-        diag_set(&operation->problem, DIAG_UNAVAILABLE, NULL, NO_BUFFERS);
-        fail(self, NULL);
+    if (!hold_memory(self, memory + REPLY_COPIES * made))
         return;
-    }
     operation->page = result_page_copy(page);
     z_operation_start_task(operation,
                            (task_spec){.size = self->form.is_slow ? TASK_ON_WORKER : memory,
@@ -156,11 +163,8 @@ static void add_records(void *context, const result_page *page)
 static void complete_holders(retrieval *self, const result_page *page)
 {
     z_operation *operation = self->operation;
-    if (!request_quota_set_reply_size(&operation->quota, result_page_memory(page), false)) {
-        diag_set(&operation->problem, DIAG_UNAVAILABLE, NULL, NO_BUFFERS);
-        fail(self, NULL);
+    if (!hold_memory(self, result_page_memory(page)))
         return;
-    }
     holder_search_spec spec = {z_operation_searcher(operation), operation->caller.config,
                                operation->databases.searched, .caller = operation->caller.name};
     operation->pending = holder_search_complete(&spec, page, add_records, self);
@@ -197,7 +201,7 @@ static void on_searched_again(void *context, const result_page *page)
     } else if (!named_set_agrees_with(self->asked.set, page)) {
         give_up_set(self);
     } else {
-        named_set_follow(self->asked.set, page);
+        named_sets_follow(&self->operation->client->sets, self->asked.set, page);
         go_on(self);
     }
 }
@@ -235,8 +239,7 @@ static void on_page(void *context, const result_page *page)
         fail(self, page);
         return;
     }
-    named_set_follow(self->asked.set, page);
-    self->shortfall = z_shortfall_as_text(&self->operation->writer, page);
+    named_sets_follow(&self->operation->client->sets, self->asked.set, page);
     if (is_past_end)
         go_on(self);
     else if (page->hits->len == 0)
@@ -273,15 +276,27 @@ static bool find_next_position(retrieval *self)
         self->left = next->count;
     }
     /* The last range stops at the true end of the list, unless it lies wholly beyond that. */
-    size_t total = self->asked.set->total;
-    bool has_reached_end = self->position > total && self->range + 1 == self->asked.range_count &&
-                           self->asked.ranges[self->range].start <= total;
+    size_t end = named_set_end(self->asked.set);
+    bool has_reached_end = self->position > end && self->range + 1 == self->asked.range_count &&
+                           self->asked.ranges[self->range].start <= end;
     return self->left > 0 && !has_reached_end;
 }
 
 /* The count falls as duplicates are found, but a client cannot be told so. Each position that it
  * asks for beyond the new count gets a surrogate. An empty reply would make ZOOM report a system
  * error, and a diagnostic for the whole request would make Perl's ZOOM die. */
+static void add_position_past_end(retrieval *self)
+{
+    const named_set *set = self->asked.set;
+    add_surrogate(self,
+                  set->shortfall ? YAZ_BIB1_SYSTEM_ERROR_IN_PRESENTING_RECORDS
+                                 : YAZ_BIB1_RECORD_DELETED,
+                  arena_printf(self->operation->arena, "%s at record %zu",
+                               set->shortfall ? "a source's records are missing, so the list ends"
+                                              : "the list has turned out to end",
+                               set->total));
+}
+
 static void go_on(retrieval *self)
 {
     while (find_next_position(self)) {
@@ -293,10 +308,7 @@ static void go_on(retrieval *self)
             read_page(self);
             return;
         }
-        add_surrogate(self, YAZ_BIB1_RECORD_DELETED,
-                      arena_printf(self->operation->arena,
-                                   "the list has turned out to end at record %zu",
-                                   self->asked.set->total));
+        add_position_past_end(self);
     }
     finish(self, Z_PresentStatus_success);
 }

@@ -14,7 +14,8 @@ static void on_page(void *context, const result_page *page)
     if (page->problems->len > 0)
         z_operation_note_failure(operation, page->problems->pdata[0]);
     else
-        reply->otherInfo = z_shortfall_as_text(&operation->writer, page);
+        reply->otherInfo = z_shortfall_as_text(
+            &operation->writer, arena_take(operation->arena, result_page_shortfall(page)));
     z_operation_answer(operation);
 }
 

@@ -95,13 +95,13 @@ static void on_retrieved(z_operation *operation, const retrieved_records *retrie
     Z_SearchResponse *reply = operation->reply->u.searchResponse;
     const named_set *set = named_sets_find(&operation->client->sets,
                                            operation->request->u.searchRequest->resultSetName);
-    *reply->resultCount = (Odr_int)set->total;
+    *reply->resultCount = (Odr_int)named_set_end(set);
     *reply->numberOfRecordsReturned = retrieved->count;
     *reply->nextResultSetPosition = retrieved->next_position;
     reply->presentStatus = odr_intdup(operation->writer.odr, retrieved->status);
     reply->records = retrieved->records;
     reply->otherInfo = retrieved->shortfall;
-    if (retrieved->shortfall)
+    if (set->shortfall)
         reply->resultSetStatus = odr_intdup(operation->writer.odr, Z_SearchResponse_subset);
     z_operation_answer(operation);
 }

@@ -68,10 +68,9 @@ Z_OtherInformation *z_shortfall_by_source(const z3950_writer *writer, const resu
     return list;
 }
 
-Z_OtherInformation *z_shortfall_as_text(const z3950_writer *writer, const result_page *page)
+Z_OtherInformation *z_shortfall_as_text(const z3950_writer *writer, const char *text)
 {
-    g_autofree char *text = writer->is_version_2 ? NULL : result_page_shortfall(page);
-    if (!text)
+    if (!text || writer->is_version_2)
         return NULL;
     Z_OtherInformation *list = NULL;
     Z_OtherInformationUnit *unit = yaz_oi_update(&list, writer->odr, NULL, 0, false);

@@ -10,5 +10,5 @@
 Z_OtherInformation *z_shortfall_by_source(const z3950_writer *writer, const result_page *page,
                                           const char *note);
 
-/* The sentences of result_page_shortfall(), or NULL if nothing is missing. */
-Z_OtherInformation *z_shortfall_as_text(const z3950_writer *writer, const result_page *page);
+/* `text` is what result_page_shortfall() has given. If that is NULL, so is the result. */
+Z_OtherInformation *z_shortfall_as_text(const z3950_writer *writer, const char *text);

@@ -44,7 +44,7 @@ static void on_page(void *context, const result_page *page)
     sorted->announced = MAX(sorted->announced, announced);
     *self->reply->sortStatus =
         result_page_is_complete(page) ? Z_SortResponse_success : Z_SortResponse_partial_1;
-    self->reply->otherInfo = z_shortfall_as_text(&operation->writer, page);
+    self->reply->otherInfo = z_shortfall_as_text(&operation->writer, sorted->shortfall);
     if (operation->client->wants_sort_count)
         self->reply->resultCount = odr_intdup(operation->writer.odr, (Odr_int)page->total);
     z_operation_answer(operation);
