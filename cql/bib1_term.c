@@ -8,7 +8,7 @@
 
 #include <yaz/diagbib1.h>
 
-enum { LC_CALL_NUMBER = 16, DEWEY_NUMBER = 13, DEWEY_DIGITS = 3 };
+enum { LC_CALL_NUMBER = 16, DEWEY_NUMBER = 13, DEWEY_DIGITS = 3, LCCN_SERIAL_DIGITS = 6 };
 
 typedef struct {
     arena *arena;
@@ -352,6 +352,34 @@ static const char *write_any_value(term_translation *self)
     return write_clauses(self);
 }
 
+/* A hyphen in an LCCN stands for the zeros that fill its serial number up to six digits. Gives the
+ * number of those in a right-truncated term, or 0. */
+static size_t zeros_left_out(const term_translation *self)
+{
+    const char *hyphen = strrchr(self->words[self->word_count - 1].text, '-');
+    if (!hyphen || !self->index || self->index->identifier != IDENTIFIER_LCCN ||
+        self->of[BIB1_TRUNCATION] != BIB1_RIGHT || !g_str_equal(self->relation, "="))
+        return 0;
+    size_t digits = strspn(hyphen + 1, DIGITS);
+    return digits > 0 && !hyphen[1 + digits] ? LCCN_SERIAL_DIGITS - MIN(digits, LCCN_SERIAL_DIGITS)
+                                             : 0;
+}
+
+/* 36-1234 is itself, and the start of 36-12345 and of 36-123456. Each has its own zeros. */
+static const char *write_lccn_starts(const term_translation *self, size_t zeros)
+{
+    cql_word *last = &self->words[self->word_count - 1];
+    const char *typed = last->text;
+    const char *serial = strrchr(typed, '-') + 1;
+    const char *clauses = write_clauses(self);
+    while (zeros-- > 0) {
+        last->text = arena_printf(self->arena, "%.*s%.*s%s%c", (int)(serial - typed), typed,
+                                  (int)zeros, "00000", serial, MASK_ANY);
+        clauses = arena_printf(self->arena, "%s or %s", clauses, write_clauses(self));
+    }
+    return arena_printf(self->arena, "(%s)", clauses);
+}
+
 /* Koha's Dewey box sends the attribute of LC call numbers, none of which begins with digits. */
 static bool is_dewey_from_koha(const int *of, const char *term)
 {
@@ -375,6 +403,9 @@ const char *bib1_term_to_cql(arena *arena, const bib1_attributes *attributes, co
         return NULL;
     }
     self.relation = choose_relation(&self, in_prox);
+    size_t zeros = zeros_left_out(&self);
+    if (zeros > 0)
+        return write_lccn_starts(&self, zeros);
     if (truncates && !is_whole_number(&self, term))
         truncate_words(&self);
     self.words->at_start = of[BIB1_POSITION] == BIB1_FIRST_IN_FIELD && is_of_words(&self) &&

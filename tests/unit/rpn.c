@@ -99,6 +99,8 @@ TEST(rpn, what_real_clients_send_becomes_cql)
         /* FOLIO */
         {"@attr 1=1211 ocm00112267", "bib1-1211 = ocm00112267"},
         {"@attr 1=9 2004-1234", "bath.lccn = 2004-1234"},
+        {"@attr 1=9 @attr 5=1 36-1234", "bath.lccn = 36-1234 or bath.lccn = 36-01234* or bath.lccn = 36-1234*"},
+        {"@attr 1=9 @attr 5=1 36-123456", "bath.lccn = 36-123456*"},
         /* Evergreen */
         {"@attr 1=7 @attr 4=6 @attr 5=0 \"0 306 40615 2\"", "bath.isbn = \"0 306 40615 2\""},
         {"@attr 1=7 @attr 4=6 \"0306406152 080442957X\"",
