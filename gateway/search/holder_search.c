@@ -300,7 +300,8 @@ static const source_report *report_on(const result_page *page, const source_sett
     return NULL;
 }
 
-/* What the list tells of a source that it does not name as a holder. */
+/* What the list tells of a source that it does not name as a holder. One that has been read to its
+ * end may still have the item, in a record that lacks the subject or the ISBN that was sought. */
 static finding finding_from_list(const holder_search *self, const source_settings *source)
 {
     const source_report *report = report_on(self->page, source);
@@ -309,9 +310,7 @@ static finding finding_from_list(const holder_search *self, const source_setting
     if (report &&
         (self->trusts_list ? report->state > SOURCE_UNSUPPORTED : report->state == SOURCE_TIMEOUT))
         return (finding){.doubt = DOUBT_UNANSWERED};
-    bool is_read = self->trusts_list && report && source_report_is_complete(report) &&
-                   (self->page->has_all_holders || (report->counted && report->hits == 0));
-    return (finding){.is_open = !is_read};
+    return (finding){.is_open = true};
 }
 
 static void prepare_hit(const holder_search *self, wanted_hit *wanted)

@@ -21,8 +21,7 @@ typedef struct {
 pending_search *holder_search_begin(const holder_search_spec *spec, const result_page *page,
                                     page_fn *done, void *context);
 
-/* Completes the holders on a page of the database's list. It asks only the sources that the list
- * has not read to their end, so it is cheap if the page `has_all_holders`. A source that has failed
+/* Completes the holders on a page of the database's list. A source that has failed
  * in the list is not asked again, and becomes a possible holder of each hit. It takes no longer
  * than the config's `timeout`, and sends each source only a few queries at a time. */
 pending_search *holder_search_complete(const holder_search_spec *spec, const result_page *page,

@@ -96,7 +96,12 @@ def test_holders_that_a_long_list_has_not_reached_are_looked_for(libraries):
     assert libraries.relay.most_open <= 2
 
 
-def test_a_list_that_is_read_to_its_end_costs_no_more_searches(libraries):
+def test_opacxml_has_the_holders_that_its_query_missed(libraries):
+    hit, = libraries.search("dc.subject=salt", "union", recordSchema="opacxml").hits
+    assert holdings(hit.data[0]) == SALT_HOLDINGS
+
+
+def test_a_known_holder_is_not_asked_again(libraries):
     libraries.search("dc.title=zword5", "long")
     before = len(libraries.relay.requests)
     hit, = libraries.search("dc.title=zword5", "long", recordSchema="opacxml").hits
