@@ -10,6 +10,8 @@ z3950:
   isbn-hyphens: false
   title-search: false
   sorts: [title, creator, date]
+  # It checks its own catalogues. While one is down, a control that should find nothing would fail.
+  check-answers: false
   # Bib-1 has no numbers for these, and srugate takes an index's name as a use attribute.
   indexes:
     dc.contributor: 1=dc.contributor
@@ -26,3 +28,4 @@ z3950:
 sru:
   recognised-by:
     - {explain: "<implementation identifier=\"srugate\""}
+  check-answers: false

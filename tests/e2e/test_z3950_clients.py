@@ -1,5 +1,6 @@
 """Real Z39.50 clients, with the calls and queries of Koha, FOLIO and Evergreen."""
 
+import json
 import re
 
 import pytest
@@ -116,6 +117,8 @@ def test_folio_imports_one_record_by_its_identifier(server):
 def test_attributes_of_evergreen_and_the_bath_profile(server):
     expected = {
         '@attr 1=7 @attr 4=6 @attr 5=0 "80 7023 001 0"': "t1",
+        '@attr 1=9 @attr 5=1 36-1234': "t1", '@attr 1=9 @attr 5=1 36-12': "t1",
+        '@attr 1=9 @attr 5=1 36-': "t1", '@attr 1=9 @attr 5=1 36-234': "",
         '@attr 1=4 @attr 4=1 "mloky válka"': "",
         '@attr 1=4 @attr 3=1 @attr 4=1 @attr 6=3 "bílá nemoc"': "t2",
         '@attr 1=4 @attr 3=1 @attr 4=1 @attr 6=3 "bílá"': "",
@@ -141,14 +144,27 @@ def test_a_use_attribute_reaches_the_target_or_is_refused(server):
     assert zoom.call(server, "list", queries[:1], "national") == [{"error": 114, "addinfo": "59"}]
 
 
-def test_perl_sorts_scans_and_reads_holdings(server):
+def test_perl_sorts_and_scans(server):
     assert zoom.ids(*zoom.call(server, "list", [CAPEK], "town", sort="1=31 >")) == [
         "t2", "t1", "t3"]
     assert zoom.call(server, "scan", ['@attr 1=1 @attr 3=1 @attr 4=1 "čapek"'], "names") == [
         {"terms": [["Čapek, Karel, 1890-1938", 1], ["Chapek, Karel", 1]]}]
-    [outcome] = zoom.call(server, "holdings", ["@attr 1=7 9788070230015"], "union")
-    assert [sorted(zoom.holdings(each)) for each in outcome["xml"]] == [
-        [("college", "PG5038", "0"), ("town", "F CAP", "1")]]
+
+
+def test_opac_names_every_holder_even_if_the_query_finds_only_one(server):
+    outcomes = zoom.call(server, "holdings", ["@attr 1=7 9788070230015", "@attr 1=9 36-1234"],
+                         "union")
+    assert [[sorted(zoom.holdings(each)) for each in outcome["xml"]] for outcome in outcomes] == [
+        [[("college", "PG5038", "0"), ("town", "F CAP", "1")]]] * 2
+
+
+def test_a_second_gateway_keeps_the_hits_of_one_that_lacks_a_source(server, tmp_path):
+    """An `or` whose sides agree is suspect, and a control that finds nothing would fail there."""
+    config = tmp_path / "second.yaml"
+    config.write_text(json.dumps({"sources": {
+        "first": f"z3950://127.0.0.1:{server.z3950_port}/partly"}}))
+    done = srugate("search", "-c", config, "title = pamphlet or pamphlet")
+    assert "Pamphlet 01" in done.out and "only part of its records" in done.out + done.err
 
 
 def test_yaz_client_pages_sorts_and_combines_sets(server):
