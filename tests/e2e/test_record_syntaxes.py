@@ -176,7 +176,7 @@ def test_a_record_that_is_too_long_costs_only_itself(union):
 @pytest.mark.parametrize("name", ["marcxml", "dc", "mods", "marcxchange", "opacxml", "own",
                                   "info:srw/schema/1/dc-v1.1"])
 def test_xml_comes_in_every_schema_of_sru(union, name):
-    by_sru = union.search("scripts", "own", recordSchema=name, recordPacking="string")
+    by_sru = union.search("scripts", "copy", recordSchema=name, recordPacking="string")
     expected = [by_sru.hits[0].data.text.encode()]
     assert fetch(union, "own", "scripts", "xml", elementSetName=name) == expected
     assert present(union, comp_spec(tagged(2, text(300, name)), "grs-1", "xml")).records == expected
@@ -236,7 +236,8 @@ def test_opac_has_every_holders_copies(union, database, form):
     xml, = fetch(union, database, "zlato", "opac", form)
     opac = etree.fromstring(unicodedata.normalize("NFC", xml.decode()))
     assert holdings(opac) == SALT_HOLDINGS
-    assert lines(opac[0][0]) == union.search("zlato", database).hits[0].marc
+    by_sru = union.search("zlato", database).hits[0].marc
+    assert lines(opac[0][0]) == [line for line in by_sru if not line.endswith("$yOpenURL")]
 
 
 def test_opac_says_who_did_not_answer(union):
