@@ -44,6 +44,8 @@ include backends/store/sources.am
 include backends/table/sources.am
 include backends/z3950/sources.am
 include ingest/sources.am
+include ingest/archive/sources.am
+include ingest/crawl/sources.am
 include ingest/describe/sources.am
 include ingest/harvest/sources.am
 include gateway/access/sources.am
@@ -51,6 +53,7 @@ include gateway/cluster/sources.am
 include gateway/config/sources.am
 include gateway/frontends/sources.am
 include gateway/frontends/api/sources.am
+include gateway/frontends/archive/sources.am
 include gateway/frontends/feed/sources.am
 include gateway/frontends/oai/sources.am
 include gateway/frontends/sru/sources.am

@@ -19,10 +19,11 @@ ORDER = """
     store
     backends backends/sql backends/z3950 backends/sru backends/solr backends/store backends/table
     backends/catalogue backends/registry
-    ingest ingest/harvest ingest/describe
+    ingest ingest/describe ingest/archive ingest/crawl ingest/harvest
     gateway/config gateway/cluster gateway/search gateway/resolver gateway/access gateway/http
     gateway/frontends gateway/frontends/sru gateway/frontends/oai gateway/frontends/feed
     gateway/frontends/z3950 gateway/frontends/api gateway/frontends/web
+    gateway/frontends/archive
     gateway/server
     cli/probe cli/batch cli
 """.split()
