@@ -73,28 +73,35 @@ def compare(folder, target, queries, syntax, keeps_session):
         return dict(zip(contenders, measure(*contenders.values())))
 
 
-def measure_idle(folder, target, words):
-    """Each session has searched and read a page. They all have one query, so that the figure is
-    not that of the result sets, which `result-memory` limits."""
+def idle_memory(folder, target, queries):
+    """The MiB of the process before and after each session has searched and read a page."""
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     with Z3950Gateway(folder, sources([target])) as own, contextlib.ExitStack() as stack:
         before, sessions = resident_mib(own.process), []
-        for _ in range(IDLE_SESSIONS):
+        for words in queries:
             sessions.append(stack.enter_context(own.session()))
             sessions[-1].search(either_word(words), [DATABASE])
             assert len(sessions[-1].present(1, 10).records) == 10
         after = resident_mib(own.process)
         assert all(len(each.present(1, 1).records) == 1 for each in sessions)
+    return before, after
+
+
+def measure_idle(folder, target, queries):
+    """The goal is for the sessions, and not for the lists, which `result-memory` limits."""
+    before, after = idle_memory(folder / "one", target, queries[:1] * IDLE_SESSIONS)
     print(f"{IDLE_SESSIONS:,} idle sessions: the process goes from {before:.0f} to {after:.0f} MiB "
           f"(goal: under {MOST_MIB}){'' if after < MOST_MIB else ', MISSED'}")
+    _, with_lists = idle_memory(folder / "many", target, queries[:IDLE_SESSIONS])
+    print(f"  with a list of its own for each: {with_lists:.0f} MiB")
     return after < MOST_MIB
 
 
 def run(folder):
     zebra, targets, queries = start_targets(folder)
     with zebra:
-        met = measure_idle(folder / "idle", targets[0], queries[0])
+        met = measure_idle(folder, targets[0], queries)
         print(f"work | server | {Cost.HEADINGS}")
         for work, *how in ROWS:
             costs = compare(folder / work, targets[0], queries, *how)
