@@ -8,7 +8,7 @@
 #include "ingest/describe/document.h"
 #include "ingest/describe/document_store.h"
 #include "ingest/describe/extraction.h"
-#include "ingest/describe/extractor.h"
+#include "ingest/describe/extractor_main.h"
 #include "ingest/describe/urn.h"
 #include "records/dc/qualified_terms.h"
 #include "records/dc/qualified_writer.h"
@@ -113,9 +113,9 @@ const command command_describe = {
 
 static int run_child(char **arguments)
 {
-    if (g_strv_length(arguments) != 2)
+    if (*arguments)
         return command_misuse("this is for srugate's own use");
-    extractor_run(arguments[0], arguments[1]);
+    extractor_run();
 }
 
 const command command_extract = {

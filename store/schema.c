@@ -18,7 +18,7 @@
 #define INDEX_TABLES "filing kinds facets terms headings stems words postings field_lengths"
 #define FORMER_INDEX_TABLE "titles"
 #define INDEX_VIEW "book_holdings"
-#define OTHER_TABLES "about records members items commits harvests documents settings"
+#define OTHER_TABLES "about records members items commits harvests documents texts settings"
 
 bool store_has_table_named(const char *name)
 {
@@ -140,9 +140,18 @@ static bool add_harvest_columns(store *store, GError **error)
     return db_run(store->db, sql->str, error);
 }
 
+static bool add_texts(store *store, GError **error)
+{
+    return db_run(store->db,
+                  store_engine_of(store->db) == &store_in_sqlite
+                      ? "CREATE TABLE texts(id INTEGER PRIMARY KEY, text TEXT NOT NULL)"
+                      : "CREATE TABLE texts(id bigint PRIMARY KEY, text text NOT NULL)",
+                  error);
+}
+
 static bool add_settings(store *store, GError **error)
 {
-    return add_harvest_columns(store, error) &&
+    return add_harvest_columns(store, error) && add_texts(store, error) &&
            db_run(store->db,
                   "ALTER TABLE harvests ADD compared text;"
                   "CREATE TABLE settings(name text PRIMARY KEY, value text NOT NULL)",
@@ -254,7 +263,7 @@ static bool copy_privileges(db *db, GError **error)
     db_start(
         db,
         "SELECT string_agg(statement, ';') FROM pg_class AS model,"
-        " unnest(string_to_array('settings " INDEX_TABLES " " INDEX_VIEW "', ' ')) AS name,"
+        " unnest(string_to_array('texts settings " INDEX_TABLES " " INDEX_VIEW "', ' ')) AS name,"
         " LATERAL (SELECT format('ALTER TABLE %I OWNER TO %s', name, CAST(relowner AS regrole))"
         "  UNION ALL SELECT format('GRANT %s ON %I TO %s %s', privilege_type, name,"
         "   CASE grantee WHEN 0 THEN 'PUBLIC' ELSE CAST(CAST(grantee AS regrole) AS text) END,"

@@ -606,6 +606,19 @@ bool store_forget_location(store *store, gint64 record, GError **error);
 
 bool store_delete_document(store *store, gint64 record, GError **error);
 
+/* ---- Full text ----
+ *
+ * A record may have the text of its document beside it. The text is searched, and is never
+ * published. It stays when the record is replaced, and goes when the record is deleted. */
+
+/* Saves clean text for a record that store_put_item() or store_put_document() has saved, in place
+ * of any that it had. NULL or "" takes its text away. The same text again changes nothing. Call it
+ * in the same transaction, so that the record and its text are saved together. */
+bool store_put_text(store *store, const store_item_key *key, const char *text, GError **error);
+
+/* Gives the record's text, which is "" if it has none. The caller frees it. */
+char *store_read_text(store *store, gint64 record, GError **error);
+
 /* ---- Checking, mending, backup and export ----
  *
  * The `error` of these functions must not be NULL. */

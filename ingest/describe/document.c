@@ -155,7 +155,8 @@ static bool add_linked(extraction *own, const document *page, const char *link,
     if (!fetch_linked(&linked, page, link, limits->size, error) ||
         !extraction_run(arena,
                         &(extraction_request){linked.bytes, linked.charset,
-                                              list_addresses(arena, page, own->dc), limits->time},
+                                              list_addresses(arena, page, own->dc),
+                                              .time = limits->time},
                         &more, error))
         return false;
     if (!more.is_description)
@@ -187,7 +188,7 @@ dc_record *document_describe(arena *arena, const document *document, const char 
     if (!extraction_run(arena,
                         &(extraction_request){document->bytes,
                                               charset ? charset : document->charset, NULL,
-                                              limits->time},
+                                              .time = limits->time},
                         &found, error))
         return NULL;
     if (*document->location != '/' && !found.is_description)

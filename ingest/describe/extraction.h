@@ -1,6 +1,6 @@
-/* Reads a document's own metadata. The libraries that do so may hang or crash on a bad file, so
- * they run in a child process with limits on its time and memory. The child gets none of this
- * process's environment or descriptors, and follows no link. */
+/* Reads a document's own metadata, and on request its text and links. The libraries that do so may
+ * hang or crash on a bad file, so they run in a child process with limits on its time and memory.
+ * The child gets none of this process's environment or descriptors, and follows no link. */
 #pragma once
 
 #include "base/io/loop.h"
@@ -9,6 +9,11 @@
 /* The command that the child is run with. */
 #define EXTRACTION_COMMAND "extract"
 enum { EXTRACTION_MIB = 512 };
+
+/* How many bytes of a document's text are given. That is some 1,500 printed pages. */
+enum { EXTRACTION_LONGEST_TEXT = 4 << 20 };
+/* How many different links of a page are given, and how many requisites; and the bytes of each. */
+enum { EXTRACTION_MOST_LINKS = 50000, EXTRACTION_LONGEST_LINK = 8192 };
 
 /* An error of this domain says by its code why a document cannot be read. Any other error means
  * that it is damaged. */
@@ -31,7 +36,30 @@ typedef struct {
      * wanted, with spaces between them; or NULL. */
     const char *about;
     milliseconds time;
+    /* Asks for `content`. A web page whose charset is missing or wrong is then read as a browser
+     * would read it, and not refused. */
+    bool wants_content;
+    /* The document is CSS. Only `content.requisites` is found, and `dc` is empty. */
+    bool is_stylesheet;
 } extraction_request;
+
+/* The addresses are as the document has them, so they may be relative, or of any scheme but data:.
+ * Each list has an address once, in the document's order, and ends in NULL. */
+typedef struct {
+    const char *text; /* Clean text, with a line for each paragraph. It may be empty. */
+    bool is_text_cut; /* The document has more than EXTRACTION_LONGEST_TEXT. */
+
+    const char *base;        /* From <base>: where the other addresses start from; or NULL. */
+    const char *canonical;   /* From <link rel=canonical>; or NULL. */
+    const char **links;      /* Of a, area, frame, iframe and meta refresh, unless rel=nofollow. */
+    const char **requisites; /* The images, stylesheets, icons and fonts that it is shown with. */
+    bool are_links_cut;      /* It has more than EXTRACTION_MOST_LINKS of either. */
+
+    /* What its meta tags named "robots" or "srugate" ask. The lists are filled in any case. */
+    bool noindex;
+    bool nofollow;
+    bool noarchive;
+} document_content;
 
 typedef struct {
     dc_record *dc;
@@ -42,9 +70,22 @@ typedef struct {
     bool is_description; /* it describes another document, so no checksum or suggestion is added */
     /* The SHA-256 that its own metadata gives, which is that of an earlier version; or NULL. */
     const char *stated_checksum;
+    document_content content; /* It is all zeros unless it was asked for. */
 } extraction;
 
 /* Blocks until the child has ended. Any thread may call it. What it finds is in the arena, and has
  * not been through description_check(). */
 bool extraction_run(arena *arena, const extraction_request *request, extraction *found,
                     GError **error);
+
+/* One child that reads many documents in turn, which saves the 20 ms that it takes to start one.
+ * Each document has the limits that extraction_run() gives it. The child starts at the first
+ * document, and is replaced when it has crashed, hung or grown. It is for one thread at a time. */
+typedef struct extraction_process extraction_process;
+extraction_process *extraction_process_new(void);
+void extraction_process_free(extraction_process *process);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(extraction_process, extraction_process_free)
+
+/* Does what extraction_run() does. After a failure, it can be called with the next document. */
+bool extraction_process_run(extraction_process *process, arena *arena,
+                            const extraction_request *request, extraction *found, GError **error);

@@ -1,5 +1,4 @@
-#include "ingest/describe/extractor.h"
-
+/* Tells the format of a document, has it read, and completes its description. */
 #include "base/error.h"
 #include "base/text/decode.h"
 #include "base/text/text.h"
@@ -9,12 +8,7 @@
 #include "records/dc/qualified_writer.h"
 
 #include <libxml/entities.h>
-#include <signal.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 enum { SAMPLE_LENGTH = 8192, DOI_SEARCH_BYTES = 3000 };
 
@@ -58,8 +52,15 @@ static bool text_extract(extracted_document *self, GError **error)
     size_t length;
     const char *bytes = g_bytes_get_data(self->bytes, &length);
     self->media_type = "text/plain";
+    bool is_labelled = self->content &&
+                       (charset_find(self->charset) || byte_order_mark_find(bytes, length).charset);
+    g_autoptr(GBytes) decoded =
+        is_labelled ? text_decode_file(bytes, length, charset_find(self->charset), &(unsigned){0})
+                    : NULL;
+    if (decoded && g_bytes_get_size(decoded) > 0)
+        bytes = g_bytes_get_data(decoded, &length);
     size_t mark = utf8_mark_length(bytes, length);
-    g_string_append_len(self->text, bytes + mark, (gssize)MIN(length - mark, MOST_TEXT));
+    g_string_append_len(self->text, bytes + mark, (gssize)MIN(length - mark, self->most_text));
     return text_is_utf8(bytes, length) ||
            document_fail(
                error, DOCUMENT_OF_OTHER_KIND,
@@ -120,6 +121,19 @@ static bool read_document(extracted_document *self, GError **error)
                ? formats[i].extract(self, error)
                : document_fail(error, DOCUMENT_OF_OTHER_KIND, "this srugate was built without %s",
                                formats[i].library);
+}
+
+static bool read_stylesheet(extracted_document *self)
+{
+    size_t length;
+    const char *bytes = g_bytes_get_data(self->bytes, &length);
+    g_autoptr(GBytes) text =
+        length ? text_decode_file(bytes, length, charset_find(self->charset), &(unsigned){0})
+               : NULL;
+    bytes = text ? g_bytes_get_data(text, &length) : NULL;
+    g_autofree char *css = bytes ? g_utf8_make_valid(bytes, (gssize)length) : NULL;
+    address_list_add_css(&self->content->requisites, css ? css : "");
+    return true;
 }
 
 static bool is_checksum(const dc_value *value)
@@ -200,6 +214,12 @@ static json_t *make_report(const extracted_document *self)
 {
     const char *text = text_clean(self->arena, g_strdelimit(self->text->str, "\r\a\v\f", '\n'),
                                   self->text->len, &(unsigned){0});
+    if (self->content) {
+        content_set_text(self->content, text);
+        self->content->is_text_cut |= self->text->len >= self->most_text;
+        const GString *all = self->content->text;
+        text = arena_strndup(self->arena, all->str, text_cut(all->str, all->len, MOST_TEXT));
+    }
     size_t described = count_described(self, text);
     if (described > 1)
         return report_fault(DOCUMENT_OF_SEVERAL_WORKS,
@@ -216,38 +236,14 @@ static json_t *make_report(const extracted_document *self)
         description_identifier(self->dc, "sha256:"));
 }
 
-/* Allows EXTRACTION_MIB more memory than the process has already mapped, and no writing to files.
- */
-static void limit_process(void)
+json_t *extractor_read(extracted_document *document)
 {
-    g_autofree char *pages = NULL;
-    g_file_get_contents("/proc/self/statm", &pages, NULL, NULL);
-    rlim_t memory = g_ascii_strtoull(pages ? pages : "0", NULL, 10) * getpagesize() +
-                    ((rlim_t)EXTRACTION_MIB << 20);
-    setrlimit(RLIMIT_AS, &(struct rlimit){memory, memory});
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    setrlimit(RLIMIT_FSIZE, &(struct rlimit){0, 0});
-    prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
-    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-}
-
-void extractor_run(const char *charset, const char *about)
-{
-    limit_process();
-    GError *error = NULL;
-    GMappedFile *file = g_mapped_file_new_from_fd(STDIN_FILENO, false, &error);
-    arena *memory = arena_new();
-    extracted_document self = {.bytes = file ? g_mapped_file_get_bytes(file) : NULL,
-                               .charset = *charset ? charset : NULL,
-                               .about = about,
-                               .arena = memory,
-                               .dc = dc_new(memory),
-                               .text = g_string_new(NULL),
-                               .links = g_ptr_array_new()};
-    json_dumpf(file && read_document(&self, &error)
-                   ? make_report(&self)
-                   : report_fault(error->domain == DOCUMENT_ERROR ? error->code : DOCUMENT_DAMAGED,
-                                  error->message),
-               stdout, JSON_COMPACT);
-    _exit(fflush(stdout) != 0);
+    g_autoptr(GError) error = NULL;
+    if (!(document->is_stylesheet ? read_stylesheet(document) : read_document(document, &error)))
+        return report_fault(error->domain == DOCUMENT_ERROR ? error->code : DOCUMENT_DAMAGED,
+                            error->message);
+    json_t *report = make_report(document);
+    if (document->content)
+        content_report(document->content, report);
+    return report;
 }

@@ -4,9 +4,11 @@
 #include "base/text/decode.h"
 #include "base/text/text.h"
 #include "ingest/describe/extractor_private.h"
+#include "ingest/describe/html_content.h"
 
 #include <gumbo.h>
 #include <string.h>
+#include <unicode/ucsdet.h>
 
 /* Elements that lie deeper are passed over, which bounds the recursion of walk(). */
 enum { DEEPEST = 256 };
@@ -296,8 +298,22 @@ static const char *declared_charset(const extracted_document *document, const ch
     return unknown;
 }
 
-/* Returns the page as UTF-8. A page that declares no known charset must be valid UTF-8. In any
- * other, bytes that are not valid are replaced, and `*damaged_in` is set to the charset. */
+/* A browser does the same with a page that is not UTF-8, and does not say what it is. */
+static const char *guess_charset(const char *bytes, size_t length)
+{
+    UErrorCode status = U_ZERO_ERROR;
+    UCharsetDetector *detector = ucsdet_open(&status);
+    ucsdet_enableInputFilter(detector, true);
+    ucsdet_setText(detector, bytes, (int)MIN(length, MOST_TEXT), &status);
+    const UCharsetMatch *match = ucsdet_detect(detector, &status);
+    const char *charset = match ? charset_find(ucsdet_getName(match, &status)) : NULL;
+    ucsdet_close(detector);
+    return charset ? charset : charset_find("windows-1252");
+}
+
+/* Returns the page as UTF-8. A page that declares no known charset must be valid UTF-8, unless its
+ * content is wanted. In any other, bytes that are not valid are replaced, and `*damaged_in` is set
+ * to the charset. */
 static const char *decode(const extracted_document *document, const char **damaged_in,
                           GError **error)
 {
@@ -307,6 +323,11 @@ static const char *decode(const extracted_document *document, const char **damag
     const char *charset = charset_find(label);
     unsigned repairs = 0;
     g_autoptr(GBytes) text = text_decode_file(bytes, length, charset, &repairs);
+    if (document->content && repairs && !charset) {
+        g_bytes_unref(text);
+        charset = guess_charset(bytes, length);
+        text = text_decode_file(bytes, length, charset, &repairs);
+    }
     if (text && (charset || !repairs)) {
         *damaged_in = repairs ? label : NULL;
         /* This replaces any NUL, at which the string would end. */
@@ -332,10 +353,24 @@ static bool has_replacement(const dc_record *dc)
     return false;
 }
 
-/* The tree is never freed. This process is about to end, and Gumbo would recurse to any depth. */
-static const GumboNode *parse(const char *text)
+static void *allocate(void *arena, size_t size)
+{
+    return arena_reserve(arena, size);
+}
+
+static void leave_in_arena(void *arena, void *memory)
+{
+    (void)arena;
+    (void)memory;
+}
+
+/* The tree is in the arena. To free it, Gumbo would recurse to any depth. */
+static const GumboNode *parse(arena *arena, const char *text)
 {
     GumboOptions options = kGumboDefaultOptions;
+    options.allocator = allocate;
+    options.deallocator = leave_in_arena;
+    options.userdata = arena;
     options.max_errors = 0;
     return gumbo_parse_with_options(&options, text, strlen(text))->root;
 }
@@ -347,7 +382,7 @@ static void read_page(extracted_document *document, const GumboNode *root)
     html_page self = {document, {document->dc}, tags, prefixes, false, {NULL}};
     for (metadata_kind each = SCHOLARLY; each < METADATA_KINDS; each++)
         self.found[each] = dc_new(document->arena);
-    walk(&self, root, true, 1);
+    walk(&self, root, !document->content, 1);
     for (size_t i = 0; i < G_N_ELEMENTS(single_tags); i++)
         description_add(self.found[single_tags[i].kind], single_tags[i].term,
                         first_tag(&self, single_tags[i].names), NULL, NULL);
@@ -371,7 +406,13 @@ bool html_extract(extracted_document *document, GError **error)
         return false;
     }
     document->media_type = "text/html";
-    read_page(document, parse(arena_take(document->arena, html_add_end_tags(text))));
+    const GumboNode *root =
+        parse(document->arena, arena_take(document->arena, html_add_end_tags(text)));
+    read_page(document, root);
+    if (document->content) {
+        html_read_content(root, document->content, document->text, document->most_text);
+        return true;
+    }
     /* A stray byte elsewhere on the page does the description no harm. */
     if (damaged_in && has_replacement(document->dc))
         return document_fail(

@@ -22,7 +22,7 @@ static guint32 number_at(GBytes *stream, size_t at, size_t size)
 
 static void add_text(GString *text, GBytes *stream, size_t at, size_t length, const char *charset)
 {
-    length = MIN(length, MOST_TEXT);
+    length = MIN(length, MOST_FULL_TEXT);
     const char *bytes = length > 0 ? g_bytes_get_region(stream, length, at, 1) : NULL;
     g_autoptr(GBytes) utf8 = bytes ? text_decode(bytes, length, charset, &(unsigned){0}) : NULL;
     if (utf8)
@@ -42,7 +42,7 @@ static bool read_word(extracted_document *self, GsfInfile *file, GBytes *word, G
         at += 3 + number_at(table, at + 1, 2);
     size_t count = number_at(table, at + 1, 4) / (4 + PIECE_SIZE);
     size_t ends = at + 5;
-    for (size_t i = 0; i < MIN(count, MOST_TEXT) && self->text->len < MOST_TEXT; i++) {
+    for (size_t i = 0; i < MIN(count, MOST_TEXT) && self->text->len < self->most_text; i++) {
         size_t length = number_at(table, ends + 4 * i + 4, 4) - number_at(table, ends + 4 * i, 4);
         guint32 start = number_at(table, ends + 4 * (count + 1) + PIECE_SIZE * i + 2, 4);
         if (start & IS_NARROW)
@@ -60,7 +60,7 @@ static bool read_word(extracted_document *self, GsfInfile *file, GBytes *word, G
 static bool read_slides(extracted_document *self, GsfInfile *file, GBytes *slides, GError **error)
 {
     enum { HEADER = 8, HOLDS_OTHERS = 0xF, MASTER = 1016, WIDE_TEXT = 4000, NARROW_TEXT = 4008 };
-    for (size_t at = 0; at < g_bytes_get_size(slides) && self->text->len < MOST_TEXT;
+    for (size_t at = 0; at < g_bytes_get_size(slides) && self->text->len < self->most_text;
          at += HEADER) {
         guint32 type = number_at(slides, at + 2, 2);
         size_t length = number_at(slides, at + 4, 4);

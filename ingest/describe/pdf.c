@@ -69,7 +69,10 @@ bool pdf_extract(extracted_document *document, GError **error)
     description_add(document->dc, "extent",
                     arena_printf(document->arena, "%d page%s", pages, pages == 1 ? "" : "s"), NULL,
                     NULL);
-    for (int i = 0; i < MIN(pages, MOST_PAGES) && document->text->len < MOST_TEXT; i++) {
+    pages = document->content ? pages : MIN(pages, MOST_PAGES);
+    for (int i = 0;
+         i < pages && document->text->len < MIN(document->most_text, 2 * EXTRACTION_LONGEST_TEXT);
+         i++) {
         g_autoptr(GObject) page = G_OBJECT(poppler_document_get_page(pdf, i));
         g_autofree char *text = page ? poppler_page_get_text(POPPLER_PAGE(page)) : NULL;
         g_string_append_printf(document->text, "%s\n", text ? text : "");

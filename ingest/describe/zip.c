@@ -11,9 +11,10 @@ enum { MOST_SLIDES = 200 };
 
 static void separate_words(xml_parser *parser, xmlNode *element)
 {
+    GString *text = ((extracted_document *)parser->context)->text;
     const char *name = (const char *)element->name;
     if (text_is_one_of(name, "p h br tab s line-break"))
-        g_string_append_c(parser->context, *name == 's' ? ' ' : '\n');
+        g_string_append_c(text, *name == 's' ? ' ' : '\n');
 }
 
 static void end_element(xml_parser *parser, xmlNode *element)
@@ -26,17 +27,18 @@ static void end_element(xml_parser *parser, xmlNode *element)
 static void add_characters(xml_parser *parser, const xmlNode *parent, const char *characters,
                            size_t length)
 {
-    GString *text = parser->context;
+    const extracted_document *self = parser->context;
+    GString *text = self->text;
     if (!text_is_one_of((const char *)parent->name, "instrText delText posOffset align attrName"))
         g_string_append_len(text, characters, (gssize)length);
-    if (text->len >= MOST_TEXT)
+    if (text->len >= self->most_text)
         xml_parser_stop(parser);
 }
 
 /* `part` may be NULL. A damaged part gives the text before the damage. */
-static bool add_text(GString *text, GBytes *part, GError **error)
+static bool add_text(extracted_document *self, GBytes *part, GError **error)
 {
-    if (!part || text->len >= MOST_TEXT)
+    if (!part || self->text->len >= self->most_text)
         return true;
     g_autoptr(input_file) input =
         input_file_of_bytes(g_bytes_get_data(part, NULL), g_bytes_get_size(part));
@@ -45,7 +47,7 @@ static bool add_text(GString *text, GBytes *part, GError **error)
                          .on_start = separate_words,
                          .on_end = end_element,
                          .on_text = add_characters,
-                         .context = text};
+                         .context = self};
     g_autoptr(GError) fault = NULL;
     xmlFreeDoc(xml_parser_read(&parser, &fault));
     return !g_error_matches(fault, SRUGATE_ERROR, ERROR_XML_LIMIT) ||
@@ -57,7 +59,7 @@ static bool add_slides(extracted_document *self, GsfInfile *file, GError **error
     for (int i = 1; i <= MOST_SLIDES; i++) {
         g_autoptr(GBytes) slide =
             container_part(file, arena_printf(self->arena, "ppt/slides/slide%d.xml", i));
-        if (!add_text(self->text, slide, error))
+        if (!add_text(self, slide, error))
             return false;
     }
     return true;
@@ -100,8 +102,7 @@ static bool read_open_document(extracted_document *self, GsfInfile *file, const 
         return document_fail(error, DOCUMENT_ENCRYPTED, DOCUMENT_IS_ENCRYPTED);
     self->media_type = arena_strdup(self->arena, type);
     g_autoptr(GBytes) content = container_part(file, "content.xml");
-    return add_text(self->text, content, error) &&
-           read_properties(self->dc, file, "meta.xml", error);
+    return add_text(self, content, error) && read_properties(self->dc, file, "meta.xml", error);
 }
 
 bool zip_extract(extracted_document *document, GError **error)
@@ -122,7 +123,7 @@ bool zip_extract(extracted_document *document, GError **error)
                              "it is a ZIP file, but not of Word, PowerPoint or OpenDocument");
     document->media_type = slides ? OFFICE_TYPE "presentationml.presentation"
                                   : OFFICE_TYPE "wordprocessingml.document";
-    return (slides ? add_slides(document, file, error) : add_text(document->text, body, error)) &&
+    return (slides ? add_slides(document, file, error) : add_text(document, body, error)) &&
            read_properties(document->dc, file, "docProps/core.xml", error) &&
            read_properties(document->dc, file, "docProps/custom.xml", error);
 }
