@@ -7,12 +7,35 @@
 /* The key of a table's harvest is this prefix, and then its source's name in quotes. */
 #define TABLE_KEY_PREFIX "source "
 
+/* The key of a site's harvest is this prefix, and then its address without the scheme. */
+#define SITE_KEY_PREFIX "site "
+
+typedef struct {
+    const char **items;
+    size_t count;
+} text_list;
+
+/* What is crawled of a web site. docs/crawling.md describes each setting. */
+typedef struct {
+    const char *url;   /* It is in the form that web_address_resolve() gives. */
+    text_list include; /* These are patterns for a path and query, as in robots.txt. */
+    text_list exclude;
+    size_t depth;
+    size_t documents;
+    size_t bytes;
+    size_t document_size;
+    milliseconds delay;
+    const char *archive; /* The full path of the folder for WARC files; or NULL. */
+    text_list subjects;
+} site_settings;
+
 /* It has either a `url` or a `table`. */
 typedef struct harvest_settings {
     const char *where; /* Where it stands in the config, to begin a message with. */
     const char *key;   /* What the store knows it by. */
     const char *label; /* What messages call it. It holds no password. */
     const char *url;
+    const site_settings *site; /* It is NULL unless the url is that of a site to crawl. */
     const char *table_name;
     const source_settings *table; /* The source that `table_name` names. */
     const char *user;

@@ -3,6 +3,7 @@
 #include "backends/credentials.h"
 #include "backends/sql/address.h"
 #include "backends/store/copy_indexes.h"
+#include "backends/store/site_settings.h"
 #include "base/error.h"
 #include "base/settings/proxy.h"
 #include "base/text/text.h"
@@ -109,20 +110,27 @@ static bool read_retries(settings_reader *reader, const setting *key, yaml_node_
 
 #define AT(member) offsetof(harvest_settings, member)
 
+/* clang-format off */
+#define SHARED_KEYS                                                                                \
+    {"user", setting_verbatim, AT(user), 0},                                                       \
+    {"password", setting_verbatim, AT(password), 0},                                               \
+    {"ca-file", setting_ca_file, AT(ca_file), 0},                                                  \
+    {"proxy", setting_proxy, AT(proxy), 0},                                                        \
+    {"every", setting_timeout, AT(every), 0},                                                      \
+    {"timeout", setting_timeout, AT(timeout), 0},                                                  \
+    {"retries", read_retries, AT(retries), 20}
+/* clang-format on */
+
+static const setting keys_shared_with_sites[] = {SHARED_KEYS, {0}};
+
 static const setting harvest_keys[] = {
     {"url", read_url, 0, 0},
     {"source", setting_text, AT(table_name), 0},
     {"format", setting_text, AT(format), 0},
     {"sets", read_sets, 0, 0},
     {"charset", setting_reply_charset, AT(charset), 0},
-    {"user", setting_verbatim, AT(user), 0},
-    {"password", setting_verbatim, AT(password), 0},
-    {"ca-file", setting_ca_file, AT(ca_file), 0},
-    {"proxy", setting_proxy, AT(proxy), 0},
-    {"every", setting_timeout, AT(every), 0},
     {"full-every", setting_duration, AT(full_every), 0},
-    {"timeout", setting_timeout, AT(timeout), 0},
-    {"retries", read_retries, AT(retries), 20},
+    SHARED_KEYS,
     {0},
 };
 
@@ -143,6 +151,8 @@ static bool add_harvest(settings_reader *reader, yaml_node_t *name, yaml_node_t 
                            .proxy = store->proxy,
                            .every = store->every,
                            .full_every = -1};
+    if (settings_find_key(reader, value, "site"))
+        return site_settings_read(reader, value, keys_shared_with_sites, added);
     if (value->type == YAML_MAPPING_NODE)
         return settings_read(reader, value, harvest_keys, added) &&
                (!added->url != !added->table_name ||

@@ -339,6 +339,7 @@ harvest_request config_harvest_request(const config *config, const source_settin
     return (harvest_request){.source = store,
                              .all_sources = config->everything.sources,
                              .config_path = config->path,
+                             .admin_email = config->admin_email,
                              .oai_prefix = config_oai_prefix(config, store, arena),
                              .has_default_oai_prefix =
                                  g_str_equal(config->repository_id, DEFAULT_REPOSITORY_ID)};

@@ -11,6 +11,7 @@ typedef struct {
     const GPtrArray *all_sources;     /* The source_settings of the whole config. */
     const char *config_path;          /* For messages that name a command to run. */
     const char *oai_prefix;           /* What the store's own OAI identifiers begin with. */
+    const char *admin_email;          /* A crawler names it to the sites. It may be NULL. */
     bool has_default_oai_prefix;      /* Other gateways may then have the same prefix. */
     bool is_full;                     /* Ask for all records, and not only for changes. */
     bool accepts_loss; /* Delete the absent records that an earlier harvest has reported. */
