@@ -100,5 +100,6 @@ bool store_reset_harvest(store *store, const harvest_state *state, GError **erro
                            .run = state->run,
                            .was_restricted = state->was_restricted,
                            .has_credentials = state->has_credentials};
-    return store_save_harvest(store, &fresh, error);
+    db_query(store->db, "DELETE FROM addresses WHERE harvest = ?1", DB_NUMBER(state->id));
+    return db_finish(store->db, error) && store_save_harvest(store, &fresh, error);
 }

@@ -9,6 +9,7 @@ enum { LONGEST_TERM = 2000 };
     "srugate.records (id, own_id, digest, first_day, last_day, origin), srugate.items,"            \
     " srugate.members, srugate.commits, srugate.kinds, srugate.filing (id), srugate.facets (id),"  \
     " srugate.terms (fields), srugate.headings (fields), srugate.words (rowid),"                   \
+    " srugate.addresses (harvest, priority),"                                                      \
     " srugate.stems (term), srugate.postings (term)"
 
 static bool read_format(db *db, gint64 *format, GError **error)

@@ -18,7 +18,8 @@
 #define INDEX_TABLES "filing kinds facets terms headings stems words postings field_lengths"
 #define FORMER_INDEX_TABLE "titles"
 #define INDEX_VIEW "book_holdings"
-#define OTHER_TABLES "about records members items commits harvests documents texts settings"
+#define OTHER_TABLES                                                                               \
+    "about records members items commits harvests addresses documents texts settings"
 
 bool store_has_table_named(const char *name)
 {
@@ -149,9 +150,24 @@ static bool add_texts(store *store, GError **error)
                   error);
 }
 
+static bool add_addresses(store *store, GError **error)
+{
+    g_autofree char *sql = g_strdup_printf(
+        "CREATE TABLE addresses(harvest bigint NOT NULL, kind bigint NOT NULL, address %s NOT NULL,"
+        " run bigint NOT NULL, priority bigint NOT NULL, depth bigint NOT NULL,"
+        " redirects bigint NOT NULL, checked bigint, status bigint NOT NULL DEFAULT 0,"
+        " is_recorded bigint NOT NULL DEFAULT 0, loss bigint, etag text, modified text,"
+        " stamp bigint, robots bigint, digest bigint, links text,"
+        " PRIMARY KEY (harvest, kind, address));"
+        "CREATE INDEX addresses_queued ON addresses(harvest, priority, address) WHERE priority > 0",
+        store_engine_of(store->db) == &store_in_sqlite ? "TEXT" : BYTEWISE);
+    return db_run(store->db, sql, error);
+}
+
 static bool add_settings(store *store, GError **error)
 {
-    return add_harvest_columns(store, error) && add_texts(store, error) &&
+    return add_harvest_columns(store, error) && add_addresses(store, error) &&
+           add_texts(store, error) &&
            db_run(store->db,
                   "ALTER TABLE harvests ADD compared text;"
                   "CREATE TABLE settings(name text PRIMARY KEY, value text NOT NULL)",
@@ -263,7 +279,8 @@ static bool copy_privileges(db *db, GError **error)
     db_start(
         db,
         "SELECT string_agg(statement, ';') FROM pg_class AS model,"
-        " unnest(string_to_array('texts settings " INDEX_TABLES " " INDEX_VIEW "', ' ')) AS name,"
+        " unnest(string_to_array('texts settings addresses " INDEX_TABLES " " INDEX_VIEW
+        "', ' ')) AS name,"
         " LATERAL (SELECT format('ALTER TABLE %I OWNER TO %s', name, CAST(relowner AS regrole))"
         "  UNION ALL SELECT format('GRANT %s ON %I TO %s %s', privilege_type, name,"
         "   CASE grantee WHEN 0 THEN 'PUBLIC' ELSE CAST(CAST(grantee AS regrole) AS text) END,"

@@ -471,6 +471,72 @@ bool store_transfer_items(store *store, gint64 from, gint64 to, prefix_change ch
 /* Gives a transferred record back to its former harvest, under its former identifier. */
 bool store_undo_transfer(store *store, gint64 record, GError **error);
 
+/* ---- Crawling: the addresses of a site ----
+ *
+ * A crawl is a harvest. Each of its runs has a queue of addresses. */
+
+typedef enum { ADDRESS_CONTENT, ADDRESS_SITEMAP, ADDRESS_ROBOTS } address_kind;
+
+/* Why an address should no longer have a record. */
+typedef enum { LOSS_NONE, LOSS_GONE, LOSS_MOVED, LOSS_UNWANTED } address_loss;
+
+/* It is known by its kind and its address, which has at most STORE_LONGEST_IDENTIFIER bytes. */
+typedef struct {
+    address_kind kind;
+    const char *address;
+    gint64 depth;     /* How many links lead to it from the start. */
+    gint64 redirects; /* How many redirects in a row have led to it. */
+    gint64 checked;   /* The last run that has dealt with it. */
+
+    /* These describe the last answer that was not a passing fault. Any text may be NULL. */
+    gint64 status;
+    const char *etag;
+    const char *modified;
+    gint64 stamp;      /* A hash of the settings with which its body was read. */
+    gint64 robots;     /* The bits for what its headers and meta tags forbid. */
+    gint64 digest;     /* A hash of its text. */
+    const char *links; /* Where it leads. For robots.txt, it is the text of the file. */
+
+    bool is_recorded;
+    address_loss loss;
+} store_address;
+
+/* Queues it with its depth and redirects, unless this run has already done so with no greater
+ * depth. The priority is at least 1, and the lowest comes first. */
+bool store_queue_address(store *store, const harvest_state *crawl, const store_address *address,
+                         gint64 priority, GError **error);
+
+/* Queues the addresses that have a record, and that this run has not queued. */
+bool store_queue_unlinked(store *store, const harvest_state *crawl, GError **error);
+
+bool store_clear_queue(store *store, const harvest_state *crawl, GError **error);
+
+/* Gives an array of the first store_addresses in the queue. */
+GArray *store_list_queued(store *store, arena *arena, const harvest_state *crawl, size_t most,
+                          GError **error);
+
+/* Fills in the rest of an address that the store knows, and leaves any other as it is. */
+bool store_find_address(store *store, arena *arena, const harvest_state *crawl,
+                        store_address *address, GError **error);
+
+/* Saves what is known of an address that has been queued, and takes it out of the queue. */
+bool store_save_address(store *store, const harvest_state *crawl, const store_address *address,
+                        GError **error);
+
+/* Of the addresses with a record that this run has checked, it counts those with a loss as absent.
+ */
+bool store_count_lost_addresses(store *store, const harvest_state *crawl, absent_count *count,
+                                GError **error);
+
+/* Gives an array of those store_addresses, in their order, from the first that follows `after`. */
+GArray *store_list_lost_addresses(store *store, arena *arena, const harvest_state *crawl,
+                                  const char *after, size_t most, GError **error);
+
+/* Of the addresses without a record, it forgets those that have never answered. If the run has seen
+ * the whole site, it also forgets those that the run has not met. */
+bool store_forget_addresses(store *store, const harvest_state *crawl, bool has_seen_all,
+                            GError **error);
+
 /* ---- Provenance ----
  *
  * A record's provenance says where it has been, so that stores that harvest each other can tell
