@@ -1,4 +1,6 @@
 /* The table `documents`, which says what document a record describes. */
+#include "store/documents.h"
+
 #include "store/handle.h"
 #include "store/items.h"
 #include "store/query.h"
@@ -12,9 +14,7 @@ static char *encode_location(const char *location)
     return location ? g_uri_escape_string(location, "/:", true) : NULL;
 }
 
-/* It is looked up by this digest, in `place`, since a URL may be too long for PostgreSQL's index.
- */
-static char *digest_location(const char *location)
+char *digest_location(const char *location)
 {
     return location ? g_compute_checksum_for_string(G_CHECKSUM_SHA256, location, -1) : NULL;
 }
@@ -85,7 +85,8 @@ bool store_put_document(store *store, gint64 *number, record *description, const
     g_autofree char *digest = digest_location(key->location);
     g_autofree char *location = encode_location(key->location);
     db_query(store->db,
-             "INSERT INTO documents VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT (record) DO UPDATE SET"
+             "INSERT INTO documents(record, place, location, sha256, draft)"
+             " VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT (record) DO UPDATE SET"
              " place = coalesce(?2, documents.place), location = coalesce(?3, documents.location),"
              " sha256 = coalesce(?4, documents.sha256), draft = coalesce(documents.draft, ?5)",
              DB_NUMBER(*number), DB_TEXT(digest), DB_TEXT(location), DB_TEXT(key->sha256),

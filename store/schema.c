@@ -19,7 +19,8 @@
 #define FORMER_INDEX_TABLE "titles"
 #define INDEX_VIEW "book_holdings"
 #define OTHER_TABLES                                                                               \
-    "about records members items commits harvests addresses documents texts settings"
+    "about records members items commits harvests addresses documents document_addresses"          \
+    " texts settings"
 
 bool store_has_table_named(const char *name)
 {
@@ -164,10 +165,32 @@ static bool add_addresses(store *store, GError **error)
     return db_run(store->db, sql, error);
 }
 
+static bool add_document_addresses(store *store, GError **error)
+{
+    g_autofree char *sql = g_strdup_printf(
+        "ALTER TABLE documents ADD crawl_note text;"
+        "CREATE TABLE document_addresses(id %s PRIMARY KEY, harvest bigint NOT NULL,"
+        " record bigint NOT NULL, state bigint NOT NULL, since bigint NOT NULL,"
+        " address text NOT NULL, length bigint NOT NULL, place text, target text,"
+        " subjects text NOT NULL, sha256 text NOT NULL, md5 text NOT NULL, size bigint NOT NULL,"
+        " markup_key text, text_key text, title_key text, urns text NOT NULL,"
+        " parted_from bigint NOT NULL, is_absorbed bigint NOT NULL);"
+        "CREATE INDEX document_addresses_by_harvest ON document_addresses(harvest, id);"
+        "CREATE INDEX document_addresses_by_record"
+        " ON document_addresses(record, state, is_absorbed, length, id);"
+        "CREATE INDEX document_addresses_by_place ON document_addresses(place);"
+        "CREATE INDEX document_addresses_by_target ON document_addresses(target)"
+        " WHERE target IS NOT NULL;"
+        "CREATE INDEX document_addresses_by_markup ON document_addresses(markup_key, id);"
+        "CREATE INDEX document_addresses_by_text ON document_addresses(text_key, id)",
+        store_engine_of(store->db) == &store_in_sqlite ? "INTEGER" : "bigint");
+    return db_run(store->db, sql, error);
+}
+
 static bool add_settings(store *store, GError **error)
 {
     return add_harvest_columns(store, error) && add_addresses(store, error) &&
-           add_texts(store, error) &&
+           add_texts(store, error) && add_document_addresses(store, error) &&
            db_run(store->db,
                   "ALTER TABLE harvests ADD compared text;"
                   "CREATE TABLE settings(name text PRIMARY KEY, value text NOT NULL)",
@@ -279,8 +302,8 @@ static bool copy_privileges(db *db, GError **error)
     db_start(
         db,
         "SELECT string_agg(statement, ';') FROM pg_class AS model,"
-        " unnest(string_to_array('texts settings addresses " INDEX_TABLES " " INDEX_VIEW
-        "', ' ')) AS name,"
+        " unnest(string_to_array('document_addresses texts settings addresses " INDEX_TABLES
+        " " INDEX_VIEW "', ' ')) AS name,"
         " LATERAL (SELECT format('ALTER TABLE %I OWNER TO %s', name, CAST(relowner AS regrole))"
         "  UNION ALL SELECT format('GRANT %s ON %I TO %s %s', privilege_type, name,"
         "   CASE grantee WHEN 0 THEN 'PUBLIC' ELSE CAST(CAST(grantee AS regrole) AS text) END,"

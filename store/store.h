@@ -672,6 +672,78 @@ bool store_forget_location(store *store, gint64 record, GError **error);
 
 bool store_delete_document(store *store, gint64 record, GError **error);
 
+/* ---- The addresses of crawled documents ----
+ *
+ * A crawled record is a described document, with a row for each address and site where a crawl has
+ * found it. The rows outlast the record, so that one that a person deletes is not made again. */
+
+/* These numbers are part of the store's format. */
+typedef enum { ADDRESS_PRESENT, ADDRESS_WITHDRAWN, ADDRESS_GONE } address_state;
+
+/* What was last found at an address. Documents with the same markup key or text key are copies. */
+typedef struct {
+    const char *sha256;
+    const char *md5;
+    gint64 size;
+    const char *markup_key; /* Each of the keys may be NULL. */
+    const char *text_key;
+    const char *title_key;
+    const char *urns; /* Those that it states, with spaces between them. */
+} address_content;
+
+typedef struct {
+    gint64 id; /* It is 0 until the row has been saved. */
+    gint64 harvest;
+    gint64 record;
+    address_state state;
+    gint64 since; /* When it was found to have gone. */
+    const char *address;
+    const char *subjects; /* Those of its site, one on each line. */
+    address_content content;
+    gint64 parted_from; /* The record that it last left; or 0. */
+    bool is_absorbed;   /* It had a record of its own, until it became a copy of this one. */
+} stored_address;
+
+/* Set only one of the ways to select. */
+typedef struct {
+    const char *address;
+    const char *target; /* The addresses that redirect to this one. */
+    const char *markup_key;
+    const char *text_key;
+    gint64 record; /* They come in the order of their states, and then the shortest first. */
+    struct {
+        gint64 harvest;
+        gint64 after; /* An id. */
+    } site;
+} store_address_query;
+
+/* Gives an array of at most STORE_MOST_ADDRESSES stored_address, and for a key only the first few.
+ */
+enum { STORE_MOST_ADDRESSES = 100 };
+GArray *store_find_addresses(store *store, arena *arena, store_address_query query, GError **error);
+
+bool store_put_address(store *store, stored_address *row, GError **error);
+bool store_delete_address(store *store, const stored_address *row, GError **error);
+bool store_delete_addresses(store *store, gint64 record, GError **error);
+bool store_move_addresses(store *store, gint64 from, gint64 to, bool only_absorbed, GError **error);
+
+/* Notes the target of an address, and of those that redirect to it, until it is present again. */
+bool store_redirect_address(store *store, const char *address, const char *target, GError **error);
+
+/* The address's rows stay with their record, but are no longer found by the address. */
+bool store_vacate_address(store *store, const char *address, GError **error);
+
+/* Takes the keys from the record's addresses that are not present, when its document has changed.
+ */
+bool store_outdate_addresses(store *store, gint64 record, GError **error);
+
+/* Counts the records that have an address of that site. */
+bool store_count_crawled(store *store, gint64 harvest, gint64 *count, GError **error);
+
+/* A text that is kept with a crawled record, and is "" at first. */
+const char *store_read_crawl_note(store *store, arena *arena, gint64 record, GError **error);
+bool store_put_crawl_note(store *store, gint64 record, const char *note, GError **error);
+
 /* ---- Full text ----
  *
  * A record may have the text of its document beside it. The text is searched, and is never

@@ -6,8 +6,17 @@
 #define REGISTER "srugate_urns"
 
 const primary_table primary_tables[] = {
-    {"records", 1},   {"items", 1}, {"members", 1},   {"commits", 1},  {"harvests", 1},
-    {"documents", 1}, {"texts", 2}, {"addresses", 2}, {"settings", 2}, {0},
+    {"records", 1},
+    {"items", 1},
+    {"members", 1},
+    {"commits", 1},
+    {"harvests", 1},
+    {"documents", 1},
+    {"document_addresses", 2},
+    {"texts", 2},
+    {"addresses", 2},
+    {"settings", 2},
+    {0},
 };
 
 /* A column of the table that is written. */

@@ -5,6 +5,8 @@
 #include "ingest/describe/description_check.h"
 #include "records/dc/qualified_terms.h"
 
+#include <string.h>
+
 static const char *folded_title(const dc_record *dc)
 {
     const char *title = dc_first(dc_without_guesses(dc, false), DC_TITLE);
@@ -16,7 +18,7 @@ bool descriptions_share_title(const dc_record *one, const dc_record *other)
     return g_str_equal(folded_title(one), folded_title(other));
 }
 
-static bool has_text(const dc_record *dc, dc_element element, const char *text)
+bool description_has_text(const dc_record *dc, dc_element element, const char *text)
 {
     for (const dc_value *each = dc->values[element]; each; each = each->next)
         if (g_ascii_strcasecmp(each->text, text) == 0)
@@ -27,14 +29,15 @@ static bool has_text(const dc_record *dc, dc_element element, const char *text)
 bool descriptions_share_urn(const dc_record *one, const dc_record *other)
 {
     for (const dc_value *each = one->values[DC_IDENTIFIER]; each; each = each->next)
-        if (description_is_urn(each) && has_text(other, DC_IDENTIFIER, each->text))
+        if (description_is_urn(each) && description_has_text(other, DC_IDENTIFIER, each->text))
             return true;
     return false;
 }
 
 bool description_has_checksum(const dc_record *dc, const char *sha256)
 {
-    return sha256 && has_text(dc, DC_IDENTIFIER, arena_printf(dc->arena, "sha256:%s", sha256));
+    return sha256 &&
+           description_has_text(dc, DC_IDENTIFIER, arena_printf(dc->arena, "sha256:%s", sha256));
 }
 
 dc_record *description_lacking(const dc_record *dc, const dc_record *other)
@@ -67,8 +70,8 @@ const char *description_keep_urns(dc_record *dc, const dc_record *earlier)
 {
     const char *added = NULL;
     for (const dc_value *each = earlier->values[DC_IDENTIFIER]; each; each = each->next) {
-        if (!description_is_urn(each) || has_text(dc, DC_IDENTIFIER, each->text) ||
-            has_text(dc, DC_RELATION, each->text))
+        if (!description_is_urn(each) || description_has_text(dc, DC_IDENTIFIER, each->text) ||
+            description_has_text(dc, DC_RELATION, each->text))
             continue;
         dc_add_value(dc, DC_IDENTIFIER, *each);
         added = each->text;
@@ -78,7 +81,9 @@ const char *description_keep_urns(dc_record *dc, const dc_record *earlier)
 
 static bool is_checksum_or_size(const dc_value *value)
 {
-    return g_regex_match_simple("^(md5:|sha256:|\\d+ bytes$)", value->text, 0, 0);
+    size_t digits = strspn(value->text, DIGITS);
+    return g_str_has_prefix(value->text, "md5:") || g_str_has_prefix(value->text, "sha256:") ||
+           (digits > 0 && g_str_equal(value->text + digits, " bytes"));
 }
 
 dc_record *description_without_checksums(const dc_record *dc)
@@ -87,6 +92,16 @@ dc_record *description_without_checksums(const dc_record *dc)
     for (dc_element element = 0; element < DC_COUNT; element++)
         for (const dc_value *each = dc->values[element]; each; each = each->next)
             if (!is_checksum_or_size(each))
+                dc_add_value(copy, element, *each);
+    return copy;
+}
+
+dc_record *description_without_urns(const dc_record *dc)
+{
+    dc_record *copy = dc_new(dc->arena);
+    for (dc_element element = 0; element < DC_COUNT; element++)
+        for (const dc_value *each = dc->values[element]; each; each = each->next)
+            if (element != DC_IDENTIFIER || !description_is_urn(each))
                 dc_add_value(copy, element, *each);
     return copy;
 }

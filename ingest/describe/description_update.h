@@ -7,6 +7,9 @@
 /* Whether their titles are equal when folded, or both have none. Suggested titles do not count. */
 bool descriptions_share_title(const dc_record *one, const dc_record *other);
 
+/* Whether a value of the element has that text, ignoring ASCII case. */
+bool description_has_text(const dc_record *dc, dc_element element, const char *text);
+
 bool descriptions_share_urn(const dc_record *one, const dc_record *other);
 
 /* Whether the description has that SHA-256, which may be NULL. */
@@ -20,6 +23,8 @@ void description_add_all(dc_record *dc, const dc_record *more);
 
 /* Returns a copy without the checksums and the size. */
 dc_record *description_without_checksums(const dc_record *dc);
+
+dc_record *description_without_urns(const dc_record *dc);
 
 /* Adds each URN of `earlier` that `dc` has neither as an identifier nor as a relation. Returns one
  * that it has added, or NULL. */
