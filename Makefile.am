@@ -31,6 +31,7 @@ include records/files/sources.am
 include records/formats/sources.am
 include records/marc/sources.am
 include records/match/sources.am
+include records/thesaurus/sources.am
 include records/works/sources.am
 include records/ranking/sources.am
 include db/sources.am

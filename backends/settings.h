@@ -69,6 +69,7 @@ typedef struct source_settings {
     size_t max_counted; /* In how many hits facets are counted. */
     size_t max_record;
     size_t max_unpacked;
+    const struct thesaurus *thesaurus; /* Only the stores of the subject directory have it. */
     const char *fingerprint; /* A digest of its settings, and of the files that they name. */
     const char **secrets; /* Its passwords and keys, and its harvests'. The list ends with NULL. */
     bool has_groups;      /* The config names groups for it, other than in the top-level allow:. */

@@ -7,6 +7,7 @@
 #include "base/text/text.h"
 #include "cli/command.h"
 #include "gateway/config/config_file.h"
+#include "gateway/config/thesaurus_files.h"
 #include "gateway/server/config_generation.h"
 #include "ingest/describe/urn.h"
 #include "store/store.h"
@@ -163,6 +164,9 @@ static int run(char **arguments)
     fputs(stores->str, stdout);
     if (settings->linking.holdings)
         printf("holdings: %zu rows\n", knowledge_base_size(read->site->knowledge_base));
+    if (config_has_directory(settings))
+        printf("subject directory: %zu headings\n", thesaurus_count_listed(settings->thesaurus));
+    thesaurus_files_check_sites(settings);
     return live ? try_sources(&running, searchable) : STATUS_OK;
 }
 

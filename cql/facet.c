@@ -84,6 +84,13 @@ bool cql_asks_availability(const cql_node *node)
            g_strcmp0(node->index_name.resolved, facets[FACET_AVAILABILITY].index) == 0;
 }
 
+bool cql_asks_heading(const cql_node *node)
+{
+    if (node->op != CQL_CLAUSE)
+        return cql_asks_heading(node->left) || cql_asks_heading(node->right);
+    return !node->index && g_strcmp0(node->index_name.resolved, HEADING_INDEX) == 0;
+}
+
 const char *facet_key(arena *arena, facet which, const char *text)
 {
     if (which == FACET_CREATOR)

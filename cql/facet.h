@@ -52,6 +52,10 @@ size_t cql_facet_sample_size(const cql_node *clause);
 /* Whether any clause of the query is on the index of FACET_AVAILABILITY, which no catalogue has. */
 bool cql_asks_availability(const cql_node *node);
 
+/* The index for what is under a heading of the subject directory. Only stores have it. */
+#define HEADING_INDEX "srugate.heading"
+bool cql_asks_heading(const cql_node *node);
+
 /* Two texts are the same value if their keys are the same. */
 const char *facet_key(arena *arena, facet which, const char *text);
 

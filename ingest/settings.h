@@ -1,5 +1,5 @@
-/* What the config says under describe: and urn:. docs/configuration.md explains each setting. A
- * list of groups ends with NULL, and is NULL if it is not given. */
+/* What the config says under describe:, thesaurus: and urn:. docs/configuration.md explains each
+ * setting. A list of groups ends with NULL, and is NULL if it is not given. */
 #pragma once
 
 #include <stddef.h>
@@ -16,6 +16,11 @@ typedef struct path_list {
     const char *path;
     struct path_list *next;
 } path_list;
+
+typedef struct {
+    const char *where; /* What a message about one of them begins with. */
+    path_list *paths;  /* The last comes first. */
+} file_list;
 
 /* Each field is NULL if it is not given. */
 typedef struct {

@@ -78,6 +78,8 @@ static GArray *search_with_postings(const search_scope *scope, const condition *
                                     GError **error)
 {
     db *db = scope->store->db;
+    if (test->kind == TEST_HEADING && test->records)
+        return g_array_copy(test->records);
     if (needs_records(scope, test))
         return shelf_keep_available(
             scope->store,

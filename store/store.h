@@ -757,6 +757,24 @@ bool store_put_text(store *store, const store_item_key *key, const char *text, G
 /* Gives the record's text, which is "" if it has none. The caller frees it. */
 char *store_read_text(store *store, gint64 record, GError **error);
 
+/* ---- The subjects of documents ---- */
+
+typedef struct {
+    gint64 record;
+    gint64 digest; /* See store_digest(). */
+} document_digest;
+
+/* Gives a document_digest for each described or crawled document, in the order of their records. */
+GArray *store_list_document_digests(store *store, GError **error);
+
+/* Whether each of its bibliographic records is such a document's. */
+bool store_has_only_documents(store *store, bool *has_only, GError **error);
+
+/* Calls `take` for each of those records that can be read. It must not use the store. */
+typedef void store_subjects_fn(void *context, gint64 record, const dc_value *subjects);
+bool store_read_subjects(store *store, const gint64 *numbers, size_t count, store_subjects_fn *take,
+                         void *context, GError **error);
+
 /* ---- Checking, mending, backup and export ----
  *
  * The `error` of these functions must not be NULL. */

@@ -14,7 +14,7 @@ ORDER = """
     base base/text base/io base/words base/xml base/settings
     cql cql/sql
     records/marc records/dc records records/formats records/files records/citation records/match
-    records/works records/ranking
+    records/works records/ranking records/thesaurus
     db
     store
     backends backends/sql backends/z3950 backends/sru backends/solr backends/store backends/table
@@ -31,18 +31,20 @@ ORDER = """
 # These folders show only the headers named here. The others show all of theirs.
 PUBLIC = {
     "db": {"db.h", "dialect.h", "pool.h", "sqlite_file.h", "sqlite_logs.h", "statement.h"},
+    "records/thesaurus": {"finding.h", "heading.h", "reading.h", "thesaurus.h"},
     "store": {"store.h"},
     "backends/z3950": {"backend.h", "settings.h"},
     "backends/sru": {"backend.h", "replies.h", "requests.h", "settings.h"},
     "backends/solr": {"backend.h", "layout.h", "server.h", "settings.h"},
     "backends/catalogue": {"controls.h", "sample.h", "source.h"},
-    "backends/store": {"backend.h"},
+    "backends/store": {"backend.h", "subject_index.h"},
     "backends/table": {"backend.h", "layout.h", "rows.h", "settings.h"},
     "gateway/config": {"access.h", "config.h", "config_file.h", "file_sources.h", "linking.h",
-                       "past_rights.h", "rights.h", "store_rights.h"},
+                       "past_rights.h", "rights.h", "store_rights.h", "thesaurus_files.h"},
     "gateway/search": {"breaker.h", "corrected_search.h", "facets.h", "hit.h", "holder_search.h",
                        "incoming_replies.h", "page_series.h", "result_page.h", "search_request.h",
-                       "searcher.h", "sort_keys.h", "browse.h", "heading_list.h", "hit_lookup.h"},
+                       "searcher.h", "sort_keys.h", "browse.h", "heading_list.h", "hit_lookup.h",
+                       "subject_counts.h"},
     "gateway/http": {"certificate.h", "handler.h", "listener.h", "message.h", "parameters.h",
                      "server.h"},
     "gateway/access": {"access_log.h", "auth.h", "caller.h", "quota.h"},

@@ -20,6 +20,10 @@ extern const backend backend_file;
 /* This is a store's `prepare` method. */
 const local_indexes *store_source_prepare(const source_settings *settings, arena *arena);
 
+/* For a `read_store` task of a source that has a thesaurus: see subject_index.h. It fails where a
+ * search would. */
+struct subject_index *store_source_subjects(source *source, struct store *store, GError **error);
+
 #define RESTRICTION_NOT_SEEN                                                                       \
     "the store may have restricted records, which it did not show when the config was read; give " \
     "the source an allow:"

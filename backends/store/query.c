@@ -3,6 +3,31 @@
 #include "base/error.h"
 #include "cql/sought_words.h"
 
+/* Without an `index`, it only checks that there is such a heading. */
+typedef struct {
+    const thesaurus *thesaurus;
+    subject_index *index;
+    GHashTable *records; /* It has those of each heading that the query names. */
+} heading_finder;
+
+static void heading_finder_clear(heading_finder *self)
+{
+    g_clear_pointer(&self->index, subject_index_unref);
+    g_clear_pointer(&self->records, g_hash_table_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(heading_finder, heading_finder_clear)
+
+static bool find_heading(void *context, const char *name, GArray **records)
+{
+    const heading_finder *self = context;
+    heading_number heading = thesaurus_named(self->thesaurus, name);
+    void *key = GUINT_TO_POINTER(heading);
+    if (self->index && !g_hash_table_contains(self->records, key))
+        g_hash_table_insert(self->records, key, subject_index_records(self->index, heading));
+    *records = self->index ? g_hash_table_lookup(self->records, key) : NULL;
+    return heading != THESAURUS_TOP;
+}
+
 static store_query *translate_for(arena *arena, condition_scope scope, const source_query *asked,
                                   diag **problem)
 {
@@ -28,9 +53,13 @@ const store_query *store_query_new(arena *arena, const source_settings *settings
                                      : translate_for(arena, SCOPE_OF_AUTHORITIES, asked, problem);
     g_autoptr(diag) not_books = NULL;
     g_autoptr(diag) not_authorities = NULL;
-    store_query *self =
-        translate_for(arena, scope_of_books(settings->local_indexes), asked, &not_books);
+    condition_scope scope = scope_of_books(settings->local_indexes);
+    scope.find_heading = settings->thesaurus ? find_heading : NULL;
+    scope.heading_context = arena_memdup(arena, &(heading_finder){.thesaurus = settings->thesaurus},
+                                         sizeof(heading_finder));
+    store_query *self = translate_for(arena, scope, asked, &not_books);
     if (self) {
+        self->thesaurus = settings->thesaurus;
         self->may_be_of_authorities = !asked->is_among_books;
         self->holdings = settings->holdings;
     } else if (!(self = translate_for(arena, SCOPE_OF_AUTHORITIES, asked, &not_authorities))) {
@@ -53,13 +82,12 @@ void store_findings_clear(store_findings *found)
 }
 
 /* The forms of the words depend on the store, so the query is translated again with them. */
-static const condition *with_forms(arena *arena, const store_query *query, const cql_query *asked,
+static const condition *with_forms(arena *arena, condition_scope scope, const cql_query *asked,
                                    store *store, word_forms *forms, GError **error)
 {
     word_forms_inflect(forms, false);
     if (!store_add_forms(store, forms, error))
         return NULL;
-    condition_scope scope = query->scope;
     scope.forms = forms;
     g_autoptr(diag) problem = NULL;
     const condition *test = condition_of(arena, asked, scope, &problem);
@@ -69,7 +97,7 @@ static const condition *with_forms(arena *arena, const store_query *query, const
 }
 
 bool store_query_search(const store_query *query, const cql_query *asked, store *store,
-                        store_findings *found, GError **error)
+                        subject_cache *subjects, store_findings *found, GError **error)
 {
     *found = (store_findings){.kind = query->kind, .forms = words_to_inflect(asked)};
     if (!query->condition) {
@@ -77,7 +105,16 @@ bool store_query_search(const store_query *query, const cql_query *asked, store 
         return true;
     }
     g_autoptr(arena) scratch = arena_new();
-    const condition *test = with_forms(scratch, query, asked, store, found->forms, error);
+    g_auto(heading_finder) headings = {.thesaurus = query->thesaurus};
+    condition_scope scope = query->scope;
+    if (scope.find_heading && cql_asks_heading(asked->root)) {
+        headings.records = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+        headings.index = subject_cache_read(subjects, store, error);
+        if (!headings.index)
+            return false;
+        scope.heading_context = &headings;
+    }
+    const condition *test = with_forms(scratch, scope, asked, store, found->forms, error);
     found->hits =
         test ? store_search_with_map(store, query->kind, test, query->holdings, error) : NULL;
     bool has_books = true;

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "backends/source.h"
-#include "store/store.h"
+#include "backends/store/subject_index.h"
 
 typedef struct store_query {
     record_kind kind;
@@ -15,6 +15,7 @@ typedef struct store_query {
     const condition *condition;   /* It lacks the forms of words, and is NULL for a scan. */
     const store_scan *scan;       /* It is NULL for a search. Both are NULL if it has no hits. */
     const holding_rule *holdings; /* The source's map. */
+    const thesaurus *thesaurus;   /* The source's; or NULL. */
     bool uses_local_indexes;
     bool may_be_of_authorities; /* It is about those if the store has no books. */
 } store_query;
@@ -36,9 +37,10 @@ typedef struct {
 void store_findings_clear(store_findings *found);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(store_findings, store_findings_clear)
 
-/* `asked` is the query that was translated. `found` starts as zeros. */
+/* `asked` is the query that was translated. `found` starts as zeros. `subjects` is the source's,
+ * or NULL. */
 bool store_query_search(const store_query *query, const cql_query *asked, store *store,
-                        store_findings *found, GError **error);
+                        subject_cache *subjects, store_findings *found, GError **error);
 
 /* Adds a scan's terms to the batch. */
 bool store_query_scan(const store_query *query, store *store, size_t before, size_t after,

@@ -8,12 +8,19 @@
 #include "base/for_each.h"
 #include "records/marc/holding.h"
 
+typedef struct {
+    sql_source sql;
+    subject_cache *subjects; /* It is NULL without a thesaurus. */
+} store_source;
+
 /* ---- Searching and scanning, on a worker ---- */
 
 static bool search_store(const sql_job *job, store *store, store_findings *now, GError **error)
 {
+    const sql_search *search = job->search;
+    subject_cache *subjects = ((store_source *)search->cursor.source)->subjects;
     return now->hits ||
-           store_query_search(job->search->query, job->search->asked, store, now, error);
+           store_query_search(search->query, search->asked, store, subjects, now, error);
 }
 
 static bool list_hits(sql_job *job, store *store, store_findings *now, GError **error)
@@ -223,6 +230,13 @@ static worker_job *read_store(source *source, const store_task *task)
         &(worker_job_spec){task->caller, run_task, finish_task, .context = queued});
 }
 
+subject_index *store_source_subjects(source *source, store *store, GError **error)
+{
+    return check_searchable(store, source->settings, error)
+               ? subject_cache_read(((store_source *)source)->subjects, store, error)
+               : NULL;
+}
+
 /* ---- Opening and closing ---- */
 
 /* Most searches of an SQLite store take milliseconds, and it has no server to protect. So a caller
@@ -273,12 +287,15 @@ static bool check_at_opening(sql_source *self, GError **error)
 static void close_store(source *source)
 {
     sql_source_clear((sql_source *)source);
+    g_clear_pointer(&((store_source *)source)->subjects, subject_cache_free);
     g_free(source);
 }
 
 static source *open_store(const source_settings *settings, loop *loop, GError **error)
 {
-    sql_source *self = g_new(sql_source, 1);
+    store_source *opened = g_new(store_source, 1);
+    opened->subjects = settings->thesaurus ? subject_cache_new(settings->thesaurus) : NULL;
+    sql_source *self = &opened->sql;
     *self = (sql_source){.source = {.backend = &backend_store, .settings = settings},
                          .pool = store_pool_new(sql_address_of(settings)),
                          .workers = start_workers(settings, loop),

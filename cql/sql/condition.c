@@ -321,6 +321,24 @@ static const condition *test_availability(condition_builder *self, const cql_nod
     return NULL;
 }
 
+static const condition *test_heading(condition_builder *self, const cql_node *clause)
+{
+    cql_match match;
+    condition test = {.kind = TEST_HEADING};
+    if (!count_test(self) || !cql_read_clause(self->arena, clause, 0, false, &match, self->problem))
+        return NULL;
+    if (!text_is_one_of(clause->relation.resolved, "cql.= cql.== cql.exact"))
+        cql_refuse_relation(clause, self->problem);
+    else if (!self->scope.find_heading(self->scope.heading_context,
+                                       cql_term_joined(self->arena, &clause->term).text,
+                                       &test.records))
+        cql_refuse_term(clause, DIAG_TERM_FORMAT, "the thesaurus has no such heading",
+                        self->problem);
+    else
+        return copy_condition(self->arena, test);
+    return NULL;
+}
+
 /* Gives NULL unless the clause narrows to a facet's value. It gives NULL too where a table's
  * database can look for the value's words, which finds no less. A span of years is counted under
  * the first, and a language's name under its code. */
@@ -409,6 +427,8 @@ static const condition *test_clause(condition_builder *self, const cql_node *cla
 {
     if (cql_asks_availability(clause))
         return test_availability(self, clause);
+    if (self->scope.find_heading && cql_asks_heading(clause))
+        return test_heading(self, clause);
     cql_match match = {0};
     if (!read_clause(self, clause, false, &match))
         return NULL;

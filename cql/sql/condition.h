@@ -17,6 +17,7 @@ typedef enum {
     TEST_ID_PATTERN, /* the record's id matches pattern.regex */
     TEST_ID_RANGE,   /* the record's id is within `bounds` */
     TEST_DATE,       /* the date's first day is in `first`, and its last day in `last` */
+    TEST_HEADING,    /* the record is one of `records`, which are under a heading */
 } condition_kind;
 
 typedef struct condition {
@@ -31,9 +32,13 @@ typedef struct condition {
     date_span first;
     date_span last;
     bool is_of_shelf; /* the words are the token for AVAILABLE_ON_SHELF */
+    GArray *records;  /* or NULL, where the query is only checked */
 } condition;
 
 enum { ANY_DAY = 99999999 };
+
+/* Sets a TEST_HEADING's records, which must outlast it. It returns false for an unknown heading. */
+typedef bool heading_records_fn(void *context, const char *heading, GArray **records);
 
 /* Which fields a source can search, and whether it can search dates. */
 typedef struct {
@@ -45,6 +50,9 @@ typedef struct {
     bool of_authorities;
     /* Without these, words are found only in their spellings. That is enough to check a query. */
     const word_forms *forms;
+    /* Only a store with a thesaurus has these. */
+    heading_records_fn *find_heading;
+    void *heading_context;
 } condition_scope;
 
 #define WHOLE_RECORDS ((condition_scope){.fields = STANDARD_FIELDS, .has_date = true})

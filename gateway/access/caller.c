@@ -54,6 +54,13 @@ bool caller_could_sign_in(const caller *caller)
     return !caller->user && g_hash_table_size(caller->config->access.users) > 0;
 }
 
+/* Without a thesaurus:, its headings are those of the template, which may be closed. */
+bool caller_has_directory(const caller *caller)
+{
+    return config_has_directory(caller->config) &&
+           (caller->config->thesaurus_files.paths || caller_may_describe(caller));
+}
+
 bool caller_may_describe(const caller *caller)
 {
     name_list allowed = caller->config->describing.allow;

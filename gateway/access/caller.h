@@ -38,3 +38,4 @@ caller caller_new(arena *arena, const config *config, const client_address *clie
 bool caller_could_sign_in(const caller *caller);
 
 bool caller_may_describe(const caller *caller);
+bool caller_has_directory(const caller *caller);

@@ -102,6 +102,7 @@ void config_unref(const config *config)
     g_hash_table_unref(whole->views);
     g_hash_table_unref(whole->access.users);
     g_ptr_array_unref(whole->schemas);
+    g_clear_pointer(&whole->thesaurus, thesaurus_free);
     system_list_free(whole->systems);
     g_clear_pointer(&whole->temporary_stores, g_ptr_array_unref);
     arena_free(whole->arena);
@@ -343,6 +344,11 @@ harvest_request config_harvest_request(const config *config, const source_settin
                              .oai_prefix = config_oai_prefix(config, store, arena),
                              .has_default_oai_prefix =
                                  g_str_equal(config->repository_id, DEFAULT_REPOSITORY_ID)};
+}
+
+bool config_has_directory(const config *config)
+{
+    return config->thesaurus && thesaurus_count_listed(config->thesaurus) > 0;
 }
 
 bool config_has_proxy(const config *config)

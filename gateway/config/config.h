@@ -9,6 +9,7 @@
 #include "ingest/harvest/request.h"
 #include "ingest/settings.h"
 #include "records/formats/stylesheet.h"
+#include "records/thesaurus/thesaurus.h"
 
 #define DEFAULT_REPOSITORY_ID "srugate.localhost"
 
@@ -99,6 +100,8 @@ typedef struct config {
     const char *templates;  /* The folder of the library's own templates; or NULL. */
     linking_settings linking;
     describing_settings describing;
+    file_list thesaurus_files;
+    thesaurus *thesaurus; /* It is NULL until thesaurus_files_load(). */
     urn_settings urn;
     const char *repository_id; /* It stands in OAI identifiers. */
     const char *admin_email;   /* It may be NULL. */
@@ -170,6 +173,9 @@ const char *config_oai_prefix(const config *config, const source_settings *store
  * `cancelled` and any options. */
 harvest_request config_harvest_request(const config *config, const source_settings *store,
                                        arena *arena);
+
+/* Whether the thesaurus has been loaded, and has headings for the subject directory. */
+bool config_has_directory(const config *config);
 
 /* Whether requests may come through a proxy, so that one from loopback could be anyone's. */
 bool config_has_proxy(const config *config);

@@ -304,6 +304,7 @@ static const setting top_keys[] = {
     {"sources", read_sources, 0, 0},
     {"databases", read_databases, 0, 0},
     {"describe", describing_read, offsetof(config, describing), 0},
+    {"thesaurus", describing_read_thesaurus, offsetof(config, thesaurus_files), 0},
     {"urn", describing_read_urn, offsetof(config, urn), 0},
     {0},
 };

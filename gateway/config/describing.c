@@ -6,20 +6,31 @@
 
 enum { DEFAULT_DAILY = 30 };
 
-static bool add_authority(settings_reader *reader, yaml_node_t *name, yaml_node_t *value,
-                          void *target)
+typedef struct {
+    const setting *key;
+    path_list **first;
+} path_collector;
+
+static bool add_path(settings_reader *reader, yaml_node_t *name, yaml_node_t *value, void *target)
 {
     (void)name;
-    path_list **first = target;
+    const path_collector *self = target;
+    path_list **first = self->first;
     *first = arena_memdup(reader->arena, &(path_list){.next = *first}, sizeof(path_list));
-    return setting_path(reader, &(setting){.name = "authorities"}, value, &(*first)->path);
+    return setting_path(reader, self->key, value, &(*first)->path);
 }
 
-static bool read_authorities(settings_reader *reader, const setting *key, yaml_node_t *value,
-                             void *field)
+static bool read_paths(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
 {
-    (void)key;
-    return settings_for_each_item(reader, value, add_authority, field);
+    return settings_for_each_item(reader, value, add_path, &(path_collector){key, field});
+}
+
+bool describing_read_thesaurus(settings_reader *reader, const setting *key, yaml_node_t *value,
+                               void *field)
+{
+    file_list *self = field;
+    self->where = arena_printf(reader->arena, "%s: %s", settings_where(reader, value), key->name);
+    return read_paths(reader, key, value, &self->paths);
 }
 
 static bool read_store(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
@@ -47,7 +58,7 @@ bool describing_read(settings_reader *reader, const setting *key, yaml_node_t *v
         {"allow", setting_groups, offsetof(describing_settings, allow), 0},
         {"into", read_store, offsetof(describing_settings, into), 0},
         {"save", setting_groups, offsetof(describing_settings, save), 0},
-        {"authorities", read_authorities, offsetof(describing_settings, authorities), 0},
+        {"authorities", read_paths, offsetof(describing_settings, authorities), 0},
         {"scan", read_database, offsetof(describing_settings, scan), 0},
         {0},
     };

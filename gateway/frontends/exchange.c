@@ -32,6 +32,7 @@ holder_search_spec exchange_holder_spec(const exchange *exchange, const database
 
 void exchange_clear(exchange *exchange)
 {
+    g_clear_slist(&exchange->source_lists, (GDestroyNotify)g_ptr_array_unref);
     if (exchange->release.fire)
         exchange->release.fire(exchange->release.context);
     http_message_release_held(exchange->http);

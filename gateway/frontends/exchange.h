@@ -24,6 +24,7 @@ typedef struct exchange {
     http_callback release; /* See exchange_on_end(). */
     result_page *page;     /* The page that the reply is being written from: see page_reply.h. */
     struct page_reply *page_reply;
+    GSList *source_lists; /* The `sources` of the databases that are made for this request alone. */
 } exchange;
 
 /* Serves a request. It finishes the message, at once or later. */

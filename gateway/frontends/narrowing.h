@@ -9,6 +9,12 @@
  * the first fetch brings, and a reader should not wait for more only for the sake of the facets. */
 enum { SAMPLE_OF_A_CATALOGUE = 20 };
 
+/* This one narrows to what is under a heading of the subject directory. */
+#define HEADING_KEY "with-heading"
+
+/* This one names sources that are left out, with spaces between them. */
+#define WITHOUT_KEY "without"
+
 /* The parameter that narrows by a facet. */
 const char *narrowing_key(facet which);
 
@@ -19,6 +25,10 @@ const char *narrowing_value(const parameters *given, facet which);
 
 /* The CQL that they add to the query, or NULL. */
 const char *narrowing_clause(const parameters *given);
+
+/* Gives those of the database's sources that HEADING_KEY and WITHOUT_KEY leave, for the caller to
+ * free; or NULL if neither is given. */
+GPtrArray *narrowing_sources(const parameters *given, const database_settings *database);
 
 /* The database to search, which is that of one library if they name a source of `chosen`. It is
  * NULL if they name any other. */

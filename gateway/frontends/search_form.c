@@ -59,7 +59,9 @@ bool search_form_has_parameter(const char *name)
     for (facet each = 0; each < FACET_COUNT; each++)
         if (text_is_one_of(name, narrowing_key(each)))
             return true;
-    return text_is_one_of(name, "query cql db sort start group work correct list narrowed");
+    return text_is_one_of(name,
+                          "query cql db sort start group work correct list narrowed " HEADING_KEY
+                          " " WITHOUT_KEY);
 }
 
 static void add_clause(GString *out, const char *clause)
@@ -121,6 +123,26 @@ static bool read_correction(search_form *self)
 static const database_settings *searched_database(const search_form *self)
 {
     return narrowing_database(&self->given, self->exchange->caller.config, self->database);
+}
+
+/* The list under a heading has each record that the directory has counted, so nothing is merged.
+ * It returns the name of a parameter whose value is wrong, or NULL. */
+static const char *leave_out_sources(search_form *self)
+{
+    exchange *exchange = self->exchange;
+    const char *heading = parameters_get(&self->given, HEADING_KEY);
+    if (heading && caller_has_directory(&exchange->caller))
+        self->heading = thesaurus_named(exchange->caller.config->thesaurus, heading);
+    database_settings part = *self->searched;
+    part.sources = narrowing_sources(&self->given, self->searched);
+    if (!part.sources)
+        return NULL;
+    exchange->source_lists = g_slist_prepend(exchange->source_lists, part.sources);
+    if (part.sources->len == 0 || (heading && !self->heading))
+        return heading ? HEADING_KEY : WITHOUT_KEY;
+    part.matches &= !heading;
+    self->searched = arena_memdup(exchange->arena, &part, sizeof part);
+    return NULL;
 }
 
 /* The form sends the list's filters again, and as `narrowed` the words that they were chosen for.
@@ -196,6 +218,7 @@ search_form search_form_read(exchange *exchange)
     drop_outdated_filters(&self);
     const char *faulty = read_choices(&self);
     self.searched = faulty ? self.database : searched_database(&self);
+    faulty = faulty ? faulty : leave_out_sources(&self);
     self.cql = compose_cql(&self);
     if (!named)
         diag_set(&problem, DIAG_DATABASE, name ? name : "", "there is no database or source \"%s\"",
@@ -248,7 +271,7 @@ void search_form_ask_for_facets(const search_form *form, size_t values, search_r
 bool search_form_is_narrowed_by(const search_form *form, facet which)
 {
     return narrowing_value(&form->given, which) &&
-           (which != FACET_SOURCE || form->searched != form->database);
+           (which != FACET_SOURCE || searched_database(form) != form->database);
 }
 
 cql_query *search_form_fill(const search_form *form, search_request *asked, diag **problem)

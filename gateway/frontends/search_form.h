@@ -12,8 +12,9 @@ typedef struct {
     exchange *exchange;
     parameters given;
     const database_settings *database;
-    const database_settings *searched; /* That, or one library's if the list is narrowed to it. */
-    const char *cql;                   /* It is NULL if the form is empty. */
+    const database_settings *searched; /* That, or the part that the list is narrowed to. */
+    heading_number heading; /* That of the subject directory, if it is narrowed to one. */
+    const char *cql;        /* It is NULL if the form is empty. */
     size_t start;
     grouping group;
     work_id work; /* The work whose editions are listed, or 0. */

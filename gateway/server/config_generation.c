@@ -5,6 +5,7 @@
 #include "gateway/config/past_rights.h"
 #include "gateway/config/rights.h"
 #include "gateway/config/store_rights.h"
+#include "gateway/config/thesaurus_files.h"
 #include "ingest/describe/document_store.h"
 
 #include <unistd.h>
@@ -17,7 +18,7 @@ config_generation *config_generation_read(config *config, GError **error)
     if (!rights_check_exposure(config, error))
         return NULL;
     store_rights_recall(config);
-    if (!past_rights_recall(config, error))
+    if (!past_rights_recall(config, error) || !thesaurus_files_load(config, error))
         return NULL;
     self->certificate =
         access->certificate ? certificate_load(access->certificate, access->key, error) : NULL;

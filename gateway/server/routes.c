@@ -52,6 +52,7 @@ static const route routes[] = {
     {"/record", READ_ONLY, record_page_serve, AS_PAGE, FOR_CALLERS, NAMES_IN_FORM, NULL},
     {"/export", READ_ONLY, export_serve, AS_PAGE, FOR_CALLERS, NAMES_IN_FORM, NULL},
     {"/browse", READ_ONLY, browse_page_serve, AS_PAGE, FOR_CALLERS, NAMES_IN_FORM, NULL},
+    {"/subjects", READ_ONLY, subjects_page_serve, AS_PAGE, FOR_CALLERS, NAMES_IN_FORM, NULL},
     {"/integrate", READ_ONLY, integrate_page_serve, AS_PAGE, FOR_CALLERS, NAMES_IN_FORM, NULL},
     {"/describe", READ_ONLY " POST", describe_page_serve, AS_PAGE, FOR_DESCRIBERS, NAMES_NOTHING,
      NULL},

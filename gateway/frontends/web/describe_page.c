@@ -8,6 +8,7 @@
 #include "gateway/frontends/web/language_choice.h"
 #include "gateway/frontends/web/pages.h"
 #include "gateway/frontends/web/site.h"
+#include "records/thesaurus/finding.h"
 
 #include <string.h>
 
@@ -155,8 +156,7 @@ static void suggest(describe_call *call)
     const char *typed = call->step.form.typed;
     bool is_name = call->step.form.row.element != DC_SUBJECT;
     call->suggestions = g_ptr_array_new();
-    authorities_suggest(exchange->services->site->authorities, typed, is_name, MOST_SUGGESTIONS,
-                        call->suggestions);
+    thesaurus_suggest(settings->thesaurus, typed, is_name, MOST_SUGGESTIONS, call->suggestions);
     const database_settings *database =
         settings->describing.scan ? config_database(settings, settings->describing.scan) : NULL;
     g_autoptr(diag) problem = NULL;

@@ -104,7 +104,7 @@ static json_t *list_elements(form_renderer *self)
 {
     const config *settings = self->exchange->caller.config;
     bool can_suggest =
-        settings->describing.authorities ||
+        settings->describing.authorities || settings->thesaurus_files.paths ||
         (settings->describing.scan && config_database(settings, settings->describing.scan));
     json_t *groups = json_array();
     for (dc_element element = 0; element < DC_COUNT; element++) {

@@ -2,6 +2,7 @@
 
 #include "gateway/frontends/narrowing.h"
 #include "gateway/frontends/web/code_names.h"
+#include "gateway/frontends/web/form_values.h"
 #include "gateway/search/facets.h"
 
 /* They are shown in this order. */
@@ -100,6 +101,11 @@ static json_t *list_filters(const search_form *form)
 {
     const exchange *exchange = form->exchange;
     json_t *all = json_array();
+    if (form->heading && search_form_box(form))
+        json_array_append_new(
+            all, json_pack("{s:s, s:s, s:s}", "label", translate(exchange->language, "Heading"),
+                           "value", form_heading_label(form), "link",
+                           search_form_link(form, "/", HEADING_KEY, "", "work", "", NULL)));
     for (size_t i = 0; i < G_N_ELEMENTS(shown_facets); i++) {
         facet which = shown_facets[i].which;
         const char *value = narrowing_value(&form->given, which);

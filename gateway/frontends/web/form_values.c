@@ -78,6 +78,22 @@ static json_t *kept_values(const search_form *form)
     return all;
 }
 
+const char *form_heading_label(const search_form *form)
+{
+    const exchange *exchange = form->exchange;
+    return thesaurus_best_text(exchange->caller.config->thesaurus, form->heading, TEXT_PREFERRED,
+                               thesaurus_script_of(translation_tag(exchange->language)))
+        ->text;
+}
+
+static json_t *directory_values(const search_form *form)
+{
+    const thesaurus *thesaurus = form->exchange->caller.config->thesaurus;
+    return form->heading ? json_pack("{s:s, s:s}", "label", form_heading_label(form), "id",
+                                     thesaurus_id(form->given.arena, thesaurus, form->heading))
+                         : json_false();
+}
+
 json_t *form_values(const search_form *form)
 {
     json_t *typed = json_object();
@@ -88,9 +104,10 @@ json_t *form_values(const search_form *form)
             json_object_set_new(typed, search_form_field(i), json_string(value));
         words = words ? words : value;
     }
-    return json_pack("{s:o, s:b, s:s?, s:s?, s:b, s:o, s:o}", "kept", kept_values(form),
-                     "lists_editions", form->group == GROUP_NONE, "heading", words, "query",
-                     search_form_box(form), "is_advanced", json_object_size(typed) > 0, "typed",
-                     typed, "databases",
+    words = words || !form->heading ? words : form_heading_label(form);
+    return json_pack("{s:o, s:o, s:b, s:s?, s:s?, s:b, s:o, s:o}", "directory",
+                     directory_values(form), "kept", kept_values(form), "lists_editions",
+                     form->group == GROUP_NONE, "heading", words, "query", search_form_box(form),
+                     "is_advanced", json_object_size(typed) > 0, "typed", typed, "databases",
                      form_databases(form->exchange->caller.config, form->database));
 }

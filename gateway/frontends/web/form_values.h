@@ -18,3 +18,6 @@ json_t *form_choices(const search_form *form);
 
 /* The databases to choose from; none if there is only one source. */
 json_t *form_databases(const config *config, const database_settings *chosen);
+
+/* The label of the form's `heading` in the reader's language. The form must have one. */
+const char *form_heading_label(const search_form *form);

@@ -132,7 +132,7 @@ static json_t *shortfall_values(const search_form *form, const result_page *answ
     const exchange *exchange = form->exchange;
     bool has_fault = answer->problems->len > 0 && !result_page_has_found_nothing(answer);
     bool is_complete = result_page_is_complete(answer);
-    bool may_lack_holders = form->database->matches && answer->reports->len > 1 &&
+    bool may_lack_holders = form->searched->matches && answer->reports->len > 1 &&
                             !(answer->has_all_holders && is_complete);
     return json_pack(
         "{s:s, s:s?, s:b, s:b, s:b, s:s?}", "shortfalls", causes_in_one_text(exchange, answer),

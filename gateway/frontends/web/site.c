@@ -17,15 +17,13 @@ site *site_open(const config *config, GError **error)
     if (!site_files_load(&self->files, config->templates, error))
         return NULL;
     self->knowledge_base = knowledge_base_load(config->linking.holdings, error);
-    self->authorities = self->knowledge_base ? authorities_load(&config->describing, error) : NULL;
-    return self->authorities ? g_steal_pointer(&self) : NULL;
+    return self->knowledge_base ? g_steal_pointer(&self) : NULL;
 }
 
 void site_close(site *site)
 {
     site_files_clear(&site->files);
     g_clear_pointer(&site->knowledge_base, knowledge_base_free);
-    g_clear_pointer(&site->authorities, authorities_free);
     g_free(site);
 }
 
@@ -63,7 +61,8 @@ static json_t *common_values(const exchange *exchange, const char *here)
     g_autofree char *back =
         g_uri_escape_string(strlen(here) <= LONGEST_OWN_ADDRESS ? here : "", "/", false);
     return json_pack(
-        "{s:b, s:s?, s:b, s:s, s:s, s:b, s:s, s:o, s:s}", "may_describe",
+        "{s:b, s:b, s:s?, s:b, s:s, s:s, s:b, s:s, s:o, s:s}", "has_directory",
+        caller_has_directory(&exchange->caller), "may_describe",
         caller_may_describe(&exchange->caller), "user", exchange->caller.user, "may_sign_in",
         caller_could_sign_in(&exchange->caller), "root", exchange_root(exchange), "site",
         title ? title : translate(exchange->language, "Library search"), "has_resolvers",

@@ -1,18 +1,15 @@
-/* What the pages share: their templates and other files, and the library's holdings and authority
- * files. */
+/* What the pages share: their templates and other files, and the library's holdings. */
 #pragma once
 
 #include "gateway/frontends/exchange.h"
 #include "gateway/frontends/web/site_files.h"
 #include "gateway/resolver/knowledge_base.h"
-#include "ingest/describe/authorities.h"
 
 #define HTML_TYPE "text/html; charset=utf-8"
 
 typedef struct site {
     site_files files;
     knowledge_base *knowledge_base;
-    authorities *authorities;
 } site;
 
 site *site_open(const config *config, GError **error);

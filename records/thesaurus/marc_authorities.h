@@ -1,0 +1,8 @@
+/* Reads the headings of MARC 21 authority records, from any form of file. */
+#pragma once
+
+#include "base/io/input_file.h"
+#include "records/thesaurus/building.h"
+
+bool marc_authorities_read(thesaurus_builder *builder, input_file *file, bool lists_subjects,
+                           bool lists_names, GError **error);

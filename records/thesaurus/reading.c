@@ -1,0 +1,48 @@
+#include "records/thesaurus/reading.h"
+
+#include "base/error.h"
+#include "records/thesaurus/marc_authorities.h"
+#include "records/thesaurus/skos.h"
+
+enum { SNIFFED_BYTES = 8192 };
+
+static bool is_rdf(input_file *file)
+{
+    size_t length;
+    const char *start = input_file_view(file, 0, SNIFFED_BYTES, &length);
+    length = MIN(length, SNIFFED_BYTES);
+    return g_strstr_len(start, (gssize)length, ":RDF") ||
+           g_strstr_len(start, (gssize)length, "<RDF");
+}
+
+static bool read_file(thesaurus_builder *builder, const thesaurus_file *given, GError **error)
+{
+    g_autoptr(input_file) file = input_file_open(given->path, error);
+    if (!file)
+        return false;
+    size_t before = builder_count_labels(builder);
+    g_autoptr(GError) fault = NULL;
+    if (is_rdf(file))
+        skos_read(builder, file, given->listing >= LIST_SUBJECTS, &fault);
+    else
+        marc_authorities_read(builder, file, given->listing >= LIST_SUBJECTS,
+                              given->listing == LIST_NAMES_TOO, &fault);
+    if (!input_file_check(file, error))
+        return false;
+    if (fault)
+        return error_fail(error, "%s", fault->message);
+    return builder_count_labels(builder) > before ||
+           error_fail(error, "it has neither SKOS in RDF/XML nor MARC 21 authority records");
+}
+
+thesaurus *thesaurus_read(const thesaurus_file *files, size_t count, GError **error)
+{
+    g_autoptr(thesaurus_builder) builder = thesaurus_builder_new();
+    for (size_t i = 0; i < count; i++) {
+        if (!read_file(builder, &files[i], error)) {
+            g_prefix_error(error, "%s: %s: ", files[i].where, files[i].path);
+            return NULL;
+        }
+    }
+    return builder_finish(builder);
+}

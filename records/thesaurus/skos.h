@@ -1,0 +1,7 @@
+/* Reads SKOS in RDF/XML. */
+#pragma once
+
+#include "base/io/input_file.h"
+#include "records/thesaurus/building.h"
+
+bool skos_read(thesaurus_builder *builder, input_file *file, bool is_listed, GError **error);
