@@ -155,13 +155,22 @@ warc_file *warc_file_claim(warc_folder *folder, const char *name, GError **error
     return g_steal_pointer(&self);
 }
 
-warc_file *warc_file_create(warc_folder *folder, GError **error)
+char *warc_site_ending(const char *site)
 {
+    const char *rest = site && strstr(site, "://") ? strstr(site, "://") + strlen("://") : "";
+    g_autofree char *digest = g_compute_checksum_for_string(
+        G_CHECKSUM_SHA256, rest, (gssize)strlen(rest) - g_str_has_suffix(rest, "/"));
+    return g_strdup_printf("-%.16s" WARC_ENDING, digest);
+}
+
+warc_file *warc_file_create(warc_folder *folder, const char *site, GError **error)
+{
+    g_autofree char *ending = warc_site_ending(site);
     for (;;) {
         g_autoptr(GDateTime) now = g_date_time_new_now_utc();
         g_autofree char *time = g_date_time_format(now, "%Y%m%d%H%M%S%f");
         g_autofree char *name =
-            g_strdup_printf(NAME_PREFIX "%s-%08x" WARC_ENDING, time, g_random_int());
+            g_strdup_printf(NAME_PREFIX "%s-%08x%s", time, g_random_int(), ending);
         g_autoptr(warc_file) self = new_file(name);
         self->is_open = true;
         self->handle =

@@ -58,8 +58,13 @@ warc_file *warc_file_open(warc_folder *folder, const char *name, GError **error)
  * has it. */
 warc_file *warc_file_claim(warc_folder *folder, const char *name, GError **error);
 
+/* Returns what the names of a site's files end in, for the caller to free. It has a digest of the
+ * site's address without its scheme and last slash, so a file's name says who may see its captures.
+ */
+char *warc_site_ending(const char *site);
+
 /* Makes an empty one, which is open and locked. */
-warc_file *warc_file_create(warc_folder *folder, GError **error);
+warc_file *warc_file_create(warc_folder *folder, const char *site, GError **error);
 
 void warc_file_free(warc_file *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(warc_file, warc_file_free)

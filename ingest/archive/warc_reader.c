@@ -85,6 +85,12 @@ bool warc_reader_nearest(warc_reader *reader, const char *url, gint64 date, aren
     return true;
 }
 
+bool warc_capture_is_of_site(const warc_capture *capture, const char *site)
+{
+    g_autofree char *ending = warc_site_ending(site);
+    return g_str_has_suffix(capture->file, ending);
+}
+
 GArray *warc_reader_with_digest(warc_reader *reader, const char *digest, arena *arena,
                                 GError **error)
 {

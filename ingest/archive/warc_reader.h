@@ -25,6 +25,9 @@ GArray *warc_reader_versions(warc_reader *reader, const char *url, arena *arena,
 bool warc_reader_nearest(warc_reader *reader, const char *url, gint64 date, arena *arena,
                          warc_capture *found, GError **error);
 
+/* Whether the capture was made by a writer that had this `site` in its options. */
+bool warc_capture_is_of_site(const warc_capture *capture, const char *site);
+
 /* Returns for each address the first whole capture with the status 200 whose body has this MD5 or
  * SHA-256, which is in hexadecimal. The oldest comes first, and there are at most 1,000. */
 GArray *warc_reader_with_digest(warc_reader *reader, const char *digest, arena *arena,

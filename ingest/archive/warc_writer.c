@@ -20,6 +20,7 @@ struct warc_writer {
     warc_index *index;
     warc_output *output;
     GString *info; /* the block of each file's warcinfo record */
+    char *site;
     gint64 file_size;
     warc_file *file; /* It is NULL until there is something to write. */
     char *info_id;
@@ -65,6 +66,7 @@ warc_writer *warc_writer_open(const char *folder, const warc_writer_options *opt
     *self = (warc_writer){
         .output = warc_output_new(),
         .info = describe_crawl(options),
+        .site = options->site ? web_address_resolve(NULL, options->site) : NULL,
         .file_size = options->file_size > 0 ? (gint64)options->file_size : DEFAULT_FILE_SIZE,
         .unflushed = g_array_new(false, false, sizeof(warc_capture)),
         .arena = arena_new(),
@@ -91,6 +93,7 @@ void warc_writer_free(warc_writer *writer)
     g_array_unref(writer->unflushed);
     arena_free(writer->arena);
     g_free(writer->info_id);
+    g_free(writer->site);
     g_free(writer);
 }
 
@@ -342,7 +345,7 @@ static bool make_room(warc_writer *self, GError **error)
         return false;
     if (self->file)
         return self->unflushed->len < WARC_INDEX_BATCH || warc_writer_flush(self, error);
-    self->file = warc_file_create(self->folder, error);
+    self->file = warc_file_create(self->folder, self->site, error);
     return self->file && warc_index_add(self->index, self->file->name, self->unflushed, 0, error);
 }
 
