@@ -13,6 +13,7 @@
 #include "cli/search_batch.h"
 #include "gateway/config/config_file.h"
 #include "gateway/config/file_sources.h"
+#include "gateway/config/thesaurus_files.h"
 #include "records/citation/openurl.h"
 #include "records/formats/formats.h"
 #include "records/formats/record_stream.h"
@@ -233,7 +234,8 @@ static int run_query(config *settings, search_request *asked, char **words)
 
     g_autoptr(GError) error = NULL;
     g_auto(command_searcher) running = {0};
-    if (!open_sources(&running, settings, &error))
+    if ((cql_asks_heading(query->root) && !thesaurus_files_load(settings, &error)) ||
+        !open_sources(&running, settings, &error))
         return command_fail(error);
     g_autoptr(GHashTable) merges =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);

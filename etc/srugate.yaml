@@ -54,6 +54,9 @@ sources:
 #   - {kbart: jstor.txt, title: JSTOR}
 # linking: {proxy: "https://proxy.example.org/login?url="}
 
+# /subjects shows the described and crawled documents under the headings of a thesaurus.
+# thesaurus: [subjects.rdf]
+
 # The form at /describe can save its descriptions in a store, and give each document a URN.
 # describe: {into: catalogue, save: [staff]}
 # urn: {country: cz, prefix: nk, register: "sqlite:urns.db"}

@@ -18,6 +18,9 @@ enum { SUPPORTED_BY_STORES = OPTION_STEM | OPTION_FUZZY };
 /* SQLite cannot be interrupted while it plans, so the number of separate SELECTs is bounded. */
 enum { MAX_TESTS = 4000, MAX_PROX_ALTERNATIVES = 100 };
 
+/* Each may take a walk through the whole thesaurus. */
+enum { MAX_HEADINGS = 20 };
+
 static const char *const comparisons[] = {
     [MATCH_LESS] = "<", [MATCH_AT_MOST] = "<=", [MATCH_AT_LEAST] = ">=", [MATCH_GREATER] = ">"};
 
@@ -28,6 +31,7 @@ typedef struct {
     size_t tests;
     size_t alternatives;   /* in the prox being read */
     size_t modified_words; /* with /stem or /fuzzy */
+    size_t headings;
 } condition_builder;
 
 condition_scope scope_of_books(const local_indexes *indexes)
@@ -327,7 +331,10 @@ static const condition *test_heading(condition_builder *self, const cql_node *cl
     condition test = {.kind = TEST_HEADING};
     if (!count_test(self) || !cql_read_clause(self->arena, clause, 0, false, &match, self->problem))
         return NULL;
-    if (!text_is_one_of(clause->relation.resolved, "cql.= cql.== cql.exact"))
+    if (++self->headings > MAX_HEADINGS)
+        diag_set(self->problem, DIAG_TOO_MANY_BOOLEANS, NULL,
+                 "the query names more than %d headings", MAX_HEADINGS);
+    else if (!text_is_one_of(clause->relation.resolved, "cql.= cql.== cql.exact"))
         cql_refuse_relation(clause, self->problem);
     else if (!self->scope.find_heading(self->scope.heading_context,
                                        cql_term_joined(self->arena, &clause->term).text,

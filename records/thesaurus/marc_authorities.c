@@ -17,6 +17,7 @@ typedef struct {
     bool lists_subjects;
     bool lists_names;
     charset_counts charset;
+    size_t unread;
 } authority_reader;
 
 static bool is_name(const marc_field *field)
@@ -109,6 +110,7 @@ static bool take_record(void *context, record *given, const file_position *posit
     (void)position, (void)fault;
     authority_reader *self = context;
     g_autoptr(record) found = given;
+    self->unread += !found;
     if (found)
         charset_counts_add(&self->charset, found);
     if (found && record_marc(found)->leader[LEADER_TYPE] == 'z')
@@ -117,7 +119,7 @@ static bool take_record(void *context, record *given, const file_position *posit
 }
 
 bool marc_authorities_read(thesaurus_builder *builder, input_file *file, bool lists_subjects,
-                           bool lists_names, GError **error)
+                           bool lists_names, size_t *unread, GError **error)
 {
     authority_reader self = {builder, lists_subjects, .lists_names = lists_names};
     record_file_read(
@@ -125,6 +127,7 @@ bool marc_authorities_read(thesaurus_builder *builder, input_file *file, bool li
         &(record_sink){
             .syntax = SYNTAX_MARC21, .max_record = G_MAXINT, .take = take_record, .context = &self},
         NULL);
+    *unread = self.unread;
     return (charset_counts_confirms(&self.charset) && !charset_counts_refutes(&self.charset)) ||
            error_fail(error, "it is not UTF-8, and does not look like MARC-8; convert it with "
                              "\"yaz-marcdump -f CHARSET -t utf-8 -o marc\"");

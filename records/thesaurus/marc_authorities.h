@@ -4,5 +4,6 @@
 #include "base/io/input_file.h"
 #include "records/thesaurus/building.h"
 
+/* `*unread` is how many records were too faulty to be read. */
 bool marc_authorities_read(thesaurus_builder *builder, input_file *file, bool lists_subjects,
-                           bool lists_names, GError **error);
+                           bool lists_names, size_t *unread, GError **error);

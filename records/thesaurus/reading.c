@@ -1,6 +1,7 @@
 #include "records/thesaurus/reading.h"
 
 #include "base/error.h"
+#include "base/io/log.h"
 #include "records/thesaurus/marc_authorities.h"
 #include "records/thesaurus/skos.h"
 
@@ -21,18 +22,23 @@ static bool read_file(thesaurus_builder *builder, const thesaurus_file *given, G
     if (!file)
         return false;
     size_t before = builder_count_labels(builder);
+    size_t unread = 0;
     g_autoptr(GError) fault = NULL;
     if (is_rdf(file))
         skos_read(builder, file, given->listing >= LIST_SUBJECTS, &fault);
     else
         marc_authorities_read(builder, file, given->listing >= LIST_SUBJECTS,
-                              given->listing == LIST_NAMES_TOO, &fault);
+                              given->listing == LIST_NAMES_TOO, &unread, &fault);
     if (!input_file_check(file, error))
         return false;
     if (fault)
         return error_fail(error, "%s", fault->message);
-    return builder_count_labels(builder) > before ||
-           error_fail(error, "it has neither SKOS in RDF/XML nor MARC 21 authority records");
+    if (builder_count_labels(builder) == before)
+        return error_fail(error, "it has neither SKOS in RDF/XML nor MARC 21 authority records");
+    if (unread > 0)
+        log_line("%s: %s: %zu of its records could not be read, so their headings are missing",
+                 given->where, given->path, unread);
+    return true;
 }
 
 thesaurus *thesaurus_read(const thesaurus_file *files, size_t count, GError **error)

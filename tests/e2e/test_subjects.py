@@ -139,6 +139,7 @@ def test_a_heading_leads_to_exactly_what_it_counts(site, path, titles):
     assert found.texts("p[@class='back directory']") == [f"Resources under the heading {last}"]
 
 
+@pytest.mark.threads
 def test_counts_and_lists_have_only_the_stores_that_the_reader_may_use(site):
     staff = Page(site, auth=login("staff"))
     assert staff.counts == {"Eggs": 2, "Robots": 2, "Science": 14}
@@ -157,6 +158,8 @@ def test_the_list_can_be_narrowed_opened_and_exported(site):
     assert site.request("GET", "/api/search?with-heading=Chemie&query=acids").json()["total"] == 1
     assert site.search('srugate.heading = "Biology" not enzymes', "open").total == 2
     assert site.search("srugate.heading = Alchemy", "open").diagnostics == [36]
+    assert site.search(" or ".join(["srugate.heading = Hens"] * 21), "open").diagnostics == [38]
+    assert "Roosts" in srugate("search", "-c", site.config, "-s", "open", "srugate.heading=Eggs").out
 
 
 def test_a_heading_has_its_path_notes_variants_and_neighbours(site):
@@ -268,26 +271,42 @@ def test_the_templates_authorities_are_the_directory_of_those_who_may_describe(t
     assert Page(gateway).empty == ["Fishes", "Němcová, Božena", "Voda"]
 
 
+def test_a_broken_store_costs_only_its_own_counts(tmp_path, serve):
+    for name in "ab":
+        describe(f"sqlite:{tmp_path}/{name}.db", tmp_path, {"Acids": ["Chemistry"]})
+    gateway = serve({name: f"sqlite:{tmp_path}/{name}.db" for name in "ab"},
+                    thesaurus=saved(tmp_path / "t.rdf", THESAURUS))
+    assert Page(gateway).counts == {"Science": 2}
+    saved(tmp_path / "rubbish", "no store " * 999).replace(tmp_path / "b.db")
+    top = Page(gateway)
+    assert (top.counts, top.texts("h2")) == ({"Science": 1}, ["Other headings"])
+    assert top.faults == ["b did not answer. The counts may therefore be too low."]
+
+
 def test_a_file_that_is_no_thesaurus_is_named(tmp_path):
     config = saved(tmp_path / "c.yaml", json.dumps({
         "sources": {"s": str(DEMO / "repository.xml")}, "thesaurus": "t.ttl"}))
     saved(tmp_path / "t.ttl", '<a> skos:prefLabel "Turtle" .')
     assert re.search(r"c.yaml:1: thesaurus: .*t.ttl: it has neither SKOS in RDF/XML",
                      srugate("check", "-c", config, status=1).err)
+    saved(tmp_path / "t.ttl", b"".join(AUTHORITIES) + AUTHORITIES[0][:30])
+    cut_short = srugate("check", "-c", config)
+    assert "subject directory: 5 headings" in cut_short.out
+    assert "t.ttl: 1 of its records could not be read" in cut_short.err
 
 
-@pytest.mark.parametrize("width", [1200, 360])
-def test_a_reader_walks_from_the_directory_to_a_document(site, browser, width):
-    def is_sound():
-        return browser.violations() == [] and browser.execute_script(
-            "return document.documentElement.scrollWidth") <= width
-    browser.set_width(width)
+def test_a_reader_walks_from_the_directory_to_a_document(site, browser):
+    def check():
+        for width in 1200, 360:
+            browser.set_width(width)
+            assert browser.violations() == []
+            assert browser.execute_script("return document.documentElement.scrollWidth") <= width
     browser.visit(site.base + "/")
     browser.follow("Subject directory")
-    assert is_sound()
+    check()
     browser.follow("Chemistry")
     browser.follow("Biochemistry")
-    assert is_sound()
+    check()
     browser.follow("Show 3 resources")
     browser.follow("Enzymes")
     assert browser.texts("h1") == ["Enzymes"]
