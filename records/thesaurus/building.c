@@ -79,7 +79,7 @@ static const heading_text *blank_text_in(thesaurus_builder *self, const char *ta
         return blank;
     blank = arena_array(self->made->arena, heading_text, 1);
     blank->language = arena_strdup(self->made->arena, tag);
-    blank->script = thesaurus_script_of(tag);
+    blank->script = thesaurus_script_of(self->made->arena, tag);
     g_hash_table_insert(self->languages, (char *)blank->language, blank);
     return blank;
 }

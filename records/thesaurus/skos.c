@@ -130,12 +130,12 @@ static void read_status(skos_reader *self, const char *subject, const xmlNode *p
                         const char *value)
 {
     const char *type = value && xml_is_named(property, "type") ? strrchr(value, '#') : NULL;
-    if (type && text_is_one_of(type + 1, NOT_CONCEPTS))
+    if ((type && text_is_one_of(type + 1, NOT_CONCEPTS)) || xml_is_named(property, "hasTopConcept"))
         data_of(self, subject)->is_scheme = true;
-    else if (xml_is_named(property, "topConceptOf"))
+    if (xml_is_named(property, "topConceptOf"))
         data_of(self, subject)->is_top = true;
     else if (value && xml_is_named(property, "hasTopConcept"))
-        data_of(self, value)->is_top = data_of(self, subject)->is_scheme = true;
+        data_of(self, value)->is_top = true;
     else if (xml_is_named(property, "deprecated"))
         data_of(self, subject)->is_barred =
             text_is_one_of(g_strstrip(xml_content(self->scratch, property)), "true 1");
@@ -144,7 +144,8 @@ static void read_status(skos_reader *self, const char *subject, const xmlNode *p
 static void read_property(skos_reader *self, const char *subject, xmlNode *property)
 {
     const char *name = (const char *)property->name;
-    const char *value = read_value(self, property);
+    /* Properties such as exactMatch lead to the concepts of other thesauri. */
+    const char *value = g_str_has_suffix(name, "Match") ? NULL : read_value(self, property);
     if (text_is_one_of(name, "literalForm value"))
         add_xl_label(self, subject, property);
     for (size_t i = 0; i < G_N_ELEMENTS(text_properties); i++)

@@ -120,7 +120,7 @@ const heading_text *thesaurus_texts(const thesaurus *thesaurus, heading_number h
     return heading_at(thesaurus, heading)->texts;
 }
 
-const char *thesaurus_script_of(const char *tag)
+const char *thesaurus_script_of(arena *arena, const char *tag)
 {
     char full[ULOC_FULLNAME_CAPACITY] = "";
     char language[ULOC_LANG_CAPACITY] = "";
@@ -129,8 +129,7 @@ const char *thesaurus_script_of(const char *tag)
     uloc_addLikelySubtags(tag, full, sizeof full - 1, &status);
     uloc_getLanguage(full, language, sizeof language - 1, &status);
     uloc_getScript(full, script, sizeof script - 1, &status);
-    g_autofree char *both = g_strconcat(language, "_", script, NULL);
-    return *tag && U_SUCCESS(status) ? g_intern_string(both) : "";
+    return *tag && U_SUCCESS(status) ? arena_printf(arena, "%s_%s", language, script) : "";
 }
 
 /* The reader's language comes first, and in the reader's script before any other. A text without a
@@ -208,7 +207,8 @@ static GArray *sort_listed(const thesaurus *self, const char *tag)
     sort_order order = {.keys = {{.field = FILE_BY_TITLE}}, .count = 1};
     g_strlcpy(order.keys[0].locale, tag, sizeof order.keys[0].locale);
     g_autoptr(sorter) keys = sorter_new(&order);
-    const char *script = thesaurus_script_of(tag);
+    g_autoptr(arena) scratch = arena_new();
+    const char *script = thesaurus_script_of(scratch, tag);
     GArray *all = g_array_sized_new(false, false, sizeof(sortable_heading), self->listed);
     for (heading_number n = 1; n < self->headings->len; n++) {
         if (!heading_at(self, n)->is_listed)

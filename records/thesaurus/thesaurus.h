@@ -40,8 +40,8 @@ void thesaurus_match(const thesaurus *thesaurus, const char *subject, GArray *he
 /* Gives all its texts, in the order of the files. */
 const heading_text *thesaurus_texts(const thesaurus *thesaurus, heading_number heading);
 
-/* Gives the `script` of a language's tag, as a text that is never freed. */
-const char *thesaurus_script_of(const char *tag);
+/* Gives the `script` of a language's tag. */
+const char *thesaurus_script_of(arena *arena, const char *tag);
 
 /* Gives the first text of that kind in the language that suits a reader of `script` best; or NULL.
  * Every listed heading has a TEXT_PREFERRED. */

@@ -40,7 +40,7 @@ THESAURUS = rdf(
     concept("numbers", "Numbers", labels("Čísla", "数字", "數字"), broader="science"),
     concept("astronomy", "Astronomy", broader="science"),
     concept("biochemistry", "Biochemistry", text("altLabel", "en", "Biological chemistry"),
-            text("hiddenLabel", "en", "Biochemestry"), text("altLabel", "cs", "Biochemie"),
+            text("hiddenLabel", "en", "Biochemestry"), 2 * text("altLabel", "cs", "Biochemie"),
             text("scopeNote", "en", "Of living things."), text("scopeNote", "cs", "O živém."),
             broader="chemistry biology", related="robots"),
     concept("series", "Series", text("altLabel", "cs", "Řada"), broader="maths"),
@@ -159,7 +159,8 @@ def test_the_list_can_be_narrowed_opened_and_exported(site):
     assert site.search('srugate.heading = "Biology" not enzymes', "open").total == 2
     assert site.search("srugate.heading = Alchemy", "open").diagnostics == [36]
     assert site.search(" or ".join(["srugate.heading = Hens"] * 21), "open").diagnostics == [38]
-    assert "Roosts" in srugate("search", "-c", site.config, "-s", "open", "srugate.heading=Eggs").out
+    assert "Roosts" in srugate("search", "-c", site.config, "-s", "open",
+                               "srugate.heading=Eggs").out
 
 
 def test_a_heading_has_its_path_notes_variants_and_neighbours(site):
@@ -241,6 +242,7 @@ SPELLINGS = """<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" 
 <rdf:Description rdf:about="#c"><xl:prefLabel rdf:resource="#label"/></rdf:Description>
 <xl:Label rdf:ID="label"><xl:literalForm>Cats</xl:literalForm></xl:Label>
 <Concept rdf:ID="d"><prefLabel>Dogs</prefLabel><broader rdf:resource="#a"/>
+  <closeMatch><Concept rdf:about="urn:other:1" s:prefLabel="Chiens"/></closeMatch>
   <topConceptOf rdf:resource=""/></Concept>
 <Concept rdf:ID="o"><prefLabel>Old</prefLabel><owl:deprecated>true</owl:deprecated></Concept>
 <rdf:Description rdf:ID="g"><prefLabel>Group</prefLabel>

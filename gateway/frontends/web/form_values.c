@@ -81,8 +81,9 @@ static json_t *kept_values(const search_form *form)
 const char *form_heading_label(const search_form *form)
 {
     const exchange *exchange = form->exchange;
-    return thesaurus_best_text(exchange->caller.config->thesaurus, form->heading, TEXT_PREFERRED,
-                               thesaurus_script_of(translation_tag(exchange->language)))
+    return thesaurus_best_text(
+               exchange->caller.config->thesaurus, form->heading, TEXT_PREFERRED,
+               thesaurus_script_of(exchange->arena, translation_tag(exchange->language)))
         ->text;
 }
 

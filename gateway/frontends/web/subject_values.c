@@ -161,10 +161,12 @@ static json_t *list_texts(const subject_writer *self, heading_number heading,
                           heading_text_kind kind)
 {
     const heading_text *best = thesaurus_best_text(self->thesaurus, heading, kind, self->script);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     json_t *all = json_array();
     for (const heading_text *each = thesaurus_texts(self->thesaurus, heading);
          each && json_array_size(all) < MOST_BESIDE; each = each->next)
-        if (each->kind == kind && (!*each->script || g_str_equal(each->script, best->script)))
+        if (each->kind == kind && (!*each->script || g_str_equal(each->script, best->script)) &&
+            g_hash_table_add(seen, (char *)each->text))
             json_array_append_new(all, text_values(self, each));
     return all;
 }
@@ -267,7 +269,8 @@ static json_t *chosen_values(const subject_writer *self, heading_number heading)
 json_t *subject_values(const subject_view *view)
 {
     g_autoptr(arena) scratch = arena_new();
-    subject_writer self = {view, view->thesaurus, thesaurus_script_of(view->language), scratch};
+    subject_writer self = {view, view->thesaurus, thesaurus_script_of(scratch, view->language),
+                           scratch};
     if (view->typed)
         return found_values(&self);
     json_t *values = list_values(
