@@ -7,6 +7,10 @@
 
 #define FROM_DOCUMENTS " FROM documents JOIN records ON id = record"
 #define SELECT_DOCUMENTS "SELECT id, location, sha256, draft, own_id" FROM_DOCUMENTS
+#define LIST_DOCUMENTS "SELECT id, location, sha256, NULL, own_id" FROM_DOCUMENTS
+#define NOT_ONLY_CRAWLED                                                                           \
+    " WHERE NOT EXISTS (SELECT 1 FROM document_addresses AS a WHERE a.record = documents.record"   \
+    " AND (documents.place IS NULL OR a.place = documents.place))"
 
 /* A location is stored percent-encoded, since a file's name need not be UTF-8. */
 static char *encode_location(const char *location)
@@ -35,7 +39,9 @@ static GArray *read_documents(db *db, arena *arena, GError **error)
 
 GArray *store_list_documents(store *store, arena *arena, GError **error)
 {
-    db_start(store->db, "SELECT id, location, sha256, NULL, own_id" FROM_DOCUMENTS " ORDER BY id",
+    db_start(store->db,
+             store_check_format(store, NULL) ? LIST_DOCUMENTS NOT_ONLY_CRAWLED " ORDER BY id"
+                                             : LIST_DOCUMENTS " ORDER BY id",
              NULL, 0);
     return read_documents(store->db, arena, error);
 }

@@ -644,7 +644,8 @@ typedef struct {
     document_key key;
 } stored_document;
 
-/* Gives an array of stored_document, in the order of their records, and without their drafts. */
+/* Gives an array of stored_document, in the order of their records, and without their drafts.
+ * It leaves out crawled documents, unless they have a location that is not crawled. */
 GArray *store_list_documents(store *store, arena *arena, GError **error);
 
 /* Gives an array of the stored_document that share any part of the key. Those with the same

@@ -44,7 +44,7 @@ static dc_record *stated_values(const dc_record *found, const char *address)
     dc_record *dc = dc_new(found->arena);
     for (dc_element element = 0; element < DC_COUNT; element++)
         for (const dc_value *each = stated->values[element]; each; each = each->next)
-            if (element != DC_IDENTIFIER && !web_original_is_gone_statement(each->text))
+            if (element != DC_IDENTIFIER && !web_original_former_address(each->text))
                 dc_add_value(dc, element, *each);
     for (const dc_value *each = stated->values[DC_IDENTIFIER]; each; each = each->next)
         add_identifier(dc, each, address);

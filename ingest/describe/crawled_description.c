@@ -7,7 +7,6 @@
 #include "records/dc/web_original.h"
 
 #include <jansson.h>
-#include <stdlib.h>
 
 /* What crawls have put into a description, which tells that from what a person has. The store keeps
  * it as the record's crawl note. */
@@ -41,7 +40,7 @@ static const stored_address *address_at(const GArray *addresses, guint index)
 /* While a document is at any address, those that it has left are not listed. */
 static guint count_listed(const GArray *addresses)
 {
-    guint count = 1;
+    guint count = 0;
     while (count < addresses->len &&
            address_at(addresses, count)->state == address_at(addresses, 0)->state)
         count++;
@@ -106,22 +105,24 @@ static bool is_superseded(dc_element element, const char *text, const GArray *ad
     if (element == DC_SUBJECT)
         return json_is_true(json_object_get(before->subjects, text)) &&
                !json_object_get(after->subjects, text);
-    return element == DC_RIGHTS && web_original_is_gone_statement(text);
+    return element == DC_RIGHTS && web_original_former_address(text);
 }
 
 /* The checksums stay while any listed copy has them, or a file that `describe` has read. */
 static void follow_checksums(stored_description *stored, const GArray *addresses)
 {
-    bool are_current = stored->document.key.location &&
-                       description_has_checksum(stored->dc, stored->document.key.sha256);
-    for (guint i = 0, listed = count_listed(addresses); i < listed && !are_current; i++)
-        are_current =
-            description_has_checksum(stored->dc, address_at(addresses, i)->content.sha256);
-    if (!are_current) {
-        stored->dc = description_without_checksums(stored->dc);
-        crawled_description_add_checksums(stored->dc, &address_at(addresses, 0)->content);
-    }
-    stored->document.key.sha256 = description_identifier(stored->dc, "sha256:");
+    const stored_address *source = NULL;
+    for (guint i = 0, listed = count_listed(addresses); i < listed && !source; i++)
+        if (description_has_checksum(stored->dc, address_at(addresses, i)->content.sha256))
+            source = address_at(addresses, i);
+    document_key *key = &stored->document.key;
+    if (addresses->len == 0 ||
+        (!source && key->location && description_has_checksum(stored->dc, key->sha256)))
+        return;
+    source = source ? source : address_at(addresses, 0);
+    stored->dc = description_without_checksums(stored->dc);
+    crawled_description_add_checksums(stored->dc, &source->content);
+    key->sha256 = source->content.sha256;
 }
 
 static dc_record *compose(const dc_record *earlier, const GArray *addresses,
@@ -142,13 +143,11 @@ bool crawled_description_put(store *store, stored_description *stored, const GAr
                              bool is_fresh, GError **error)
 {
     stored_document *document = &stored->document;
-    if (addresses->len == 0)
-        return stored_description_put(store, stored->dc, document, error);
     const char *text =
         document->record ? store_read_crawl_note(store, stored->dc->arena, document->record, error)
                          : "";
-    if (!text)
-        return false;
+    if (!text || (!*text && addresses->len == 0))
+        return text && stored_description_put(store, stored->dc, document, error);
     json_auto_t *earlier = json_loads(text, 0, NULL);
     json_auto_t *later = json_pack("{s:{}, s:{}}", "addresses", "subjects");
     crawl_note before = {json_object_get(earlier, "addresses"),

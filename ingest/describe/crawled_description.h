@@ -9,8 +9,9 @@
 GArray *crawled_description_addresses(store *store, arena *arena, gint64 record, GError **error);
 
 /* Brings those values up to date in `stored->dc`, and saves it as stored_description_put() does.
- * `addresses` are the record's, in the store's order. If there are none, it only saves. With
- * `is_fresh`, the description has come from the document, and has none of the sites' subjects. */
+ * `addresses` are the record's, in the store's order. If it has never had any, this only saves.
+ * With `is_fresh`, the description has come from the document, and has none of the sites' subjects.
+ */
 bool crawled_description_put(store *store, stored_description *stored, const GArray *addresses,
                              bool is_fresh, GError **error);
 

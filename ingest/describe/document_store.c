@@ -1,6 +1,7 @@
 #include "ingest/describe/document_store.h"
 
 #include "base/error.h"
+#include "ingest/describe/crawled_description.h"
 #include "ingest/describe/description_check.h"
 #include "ingest/describe/description_update.h"
 #include "ingest/describe/stored_description.h"
@@ -27,8 +28,8 @@ static bool find_by_key(store *store, arena *arena, const document_key *key,
 }
 
 /* A page that has been given its own meta tags has new bytes, but names its URN. */
-static bool find(store *store, const dc_record *dc, const document_key *key,
-                 stored_description *found, GError **error)
+static bool find_described(store *store, const dc_record *dc, const document_key *key,
+                           stored_description *found, GError **error)
 {
     if (!find_by_key(store, dc->arena, key, found, error))
         return false;
@@ -44,10 +45,59 @@ static bool find(store *store, const dc_record *dc, const document_key *key,
     return sharing;
 }
 
+/* What the store has for a document that is being described. */
+typedef struct {
+    stored_description stored;
+    bool is_crawled;    /* A crawl finds the document too, and keeps the description up to date. */
+    gint64 left_behind; /* A record that stays with the crawled copies of its former version. */
+    gint64 kept_out;    /* The deleted record of a crawled document at that address. */
+} earlier_description;
+
+static bool find_at_crawled_address(store *store, arena *arena, const char *location,
+                                    earlier_description *found, GError **error)
+{
+    if (!location || !store_check_format(store, NULL))
+        return true;
+    g_autoptr(GArray) rows =
+        store_find_addresses(store, arena, (store_address_query){.address = location}, error);
+    if (!rows || rows->len == 0)
+        return rows;
+    store_document_query query = {.record = g_array_index(rows, stored_address, 0).record};
+    if (!stored_description_find(store, arena, query, &found->stored, error))
+        return false;
+    found->is_crawled = found->stored.dc;
+    found->kept_out = found->stored.dc ? 0 : query.record;
+    return true;
+}
+
+static bool find(store *store, const dc_record *dc, const document_key *key,
+                 earlier_description *found, GError **error)
+{
+    *found = (earlier_description){0};
+    if (!find_at_crawled_address(store, dc->arena, key->location, found, error))
+        return false;
+    if (found->is_crawled)
+        return true;
+    const stored_document *document = &found->stored.document;
+    g_autoptr(GArray) addresses =
+        find_described(store, dc, key, &found->stored, error)
+            ? crawled_description_addresses(store, dc->arena, document->record, error)
+            : NULL;
+    if (!addresses || addresses->len == 0)
+        return addresses;
+    found->is_crawled = g_strcmp0(document->key.sha256, key->sha256) == 0;
+    if (!found->is_crawled &&
+        g_array_index(addresses, stored_address, 0).state == ADDRESS_PRESENT) {
+        found->left_behind = document->record;
+        found->stored = (stored_description){0};
+    }
+    return true;
+}
+
 typedef struct {
     const dc_record *dc;
     const document_key *key;
-    stored_description found;
+    earlier_description found;
 } description_lookup;
 
 static bool run_lookup(void *context, store *store, GError **error)
@@ -56,11 +106,13 @@ static bool run_lookup(void *context, store *store, GError **error)
     return find(store, self->dc, self->key, &self->found, error);
 }
 
-static bool is_same_work(const stored_description *earlier, const dc_record *dc,
+static bool is_same_work(const earlier_description *earlier, const dc_record *dc,
                          const document_key *key)
 {
-    return earlier->dc && (g_strcmp0(earlier->document.key.sha256, key->sha256) == 0 ||
-                           descriptions_share_title(earlier->dc, dc));
+    const stored_description *stored = &earlier->stored;
+    return stored->dc &&
+           (earlier->is_crawled || g_strcmp0(stored->document.key.sha256, key->sha256) == 0 ||
+            descriptions_share_title(stored->dc, dc));
 }
 
 static bool is_corrected(const stored_description *earlier)
@@ -68,11 +120,16 @@ static bool is_corrected(const stored_description *earlier)
     return earlier->document.key.draft;
 }
 
-static dc_record *updated(const stored_description *earlier, dc_record *fresh,
+static bool keeps_values(const earlier_description *earlier)
+{
+    return earlier->is_crawled || is_corrected(&earlier->stored);
+}
+
+static dc_record *updated(const earlier_description *earlier, dc_record *fresh,
                           const document_key *key)
 {
     return is_same_work(earlier, fresh, key)
-               ? description_update(earlier->dc, is_corrected(earlier), fresh)
+               ? description_update(earlier->stored.dc, keeps_values(earlier), fresh)
                : fresh;
 }
 
@@ -96,21 +153,30 @@ bool document_store_save(db_address address, dc_record *fresh, const dc_record *
                          const document_key *key, GError **error)
 {
     g_autoptr(store) store = store_open(address, NULL, DB_NO_LIMIT, error);
-    stored_description earlier;
+    earlier_description earlier;
     if (!store || !find(store, fresh, key, &earlier, error))
         return false;
-    dc_record *dc = updated(&earlier, fresh, key);
-    description_keep_urns(dc, with_urns);
-    bool keeps_earlier = !is_same_work(&earlier, fresh, key) && must_keep(&earlier);
-    if (keeps_earlier && !store_forget_location(store, earlier.document.record, error))
-        return false;
-    stored_document saved = {.key = *key};
-    if (!keeps_earlier) {
-        saved.record = earlier.document.record;
-        saved.id = is_corrected(&earlier) ? earlier.document.id : NULL;
+    const stored_document *document = &earlier.stored.document;
+    stored_description saved = {{.key = *key}, updated(&earlier, fresh, key)};
+    description_keep_urns(saved.dc, with_urns);
+    if (!is_same_work(&earlier, fresh, key) && must_keep(&earlier.stored)) {
+        earlier.left_behind = document->record;
+    } else {
+        saved.document.record = document->record;
+        saved.document.id = keeps_values(&earlier) ? document->id : NULL;
     }
-    return stored_description_put(store, dc, &saved, error) && store_commit(store, error) &&
-           store_finish(store, error);
+    return (!earlier.left_behind || store_forget_location(store, earlier.left_behind, error)) &&
+           (!earlier.kept_out || store_delete_addresses(store, earlier.kept_out, error)) &&
+           (earlier.is_crawled || store_outdate_addresses(store, saved.document.record, error)) &&
+           crawled_description_save(store, &saved, !keeps_values(&earlier), error) &&
+           store_commit(store, error) && store_finish(store, error);
+}
+
+static bool remove_location(store *store, arena *arena, gint64 record, GError **error)
+{
+    g_autoptr(GArray) addresses = crawled_description_addresses(store, arena, record, error);
+    return addresses && (addresses->len > 0 ? store_forget_location(store, record, error)
+                                            : store_delete_document(store, record, error));
 }
 
 bool document_store_remove(db_address address, const char *location, GError **error)
@@ -120,7 +186,7 @@ bool document_store_remove(db_address address, const char *location, GError **er
     stored_description found;
     return store &&
            find_by_key(store, scratch, &(document_key){.location = location}, &found, error) &&
-           (!found.dc || store_delete_document(store, found.document.record, error)) &&
+           (!found.dc || remove_location(store, scratch, found.document.record, error)) &&
            store_commit(store, error) && store_finish(store, error);
 }
 

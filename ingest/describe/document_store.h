@@ -16,7 +16,8 @@ dc_record *document_store_recall(db_address address, dc_record *fresh, const doc
 bool document_store_save(db_address address, dc_record *fresh, const dc_record *with_urns,
                          const document_key *key, GError **error);
 
-/* Deletes the description of the document at that location. */
+/* Deletes the description of the document at that location. One that has also been crawled only
+ * loses the location. */
 bool document_store_remove(db_address address, const char *location, GError **error);
 
 /* Creates the store, if it is not there and can be. */

@@ -1,5 +1,6 @@
 #include "ingest/describe/draft_store.h"
 
+#include "ingest/describe/crawled_description.h"
 #include "ingest/describe/description_check.h"
 #include "ingest/describe/description_update.h"
 #include "records/dc/qualified_terms.h"
@@ -153,11 +154,12 @@ static bool put(store *store, description_draft *draft, draft_result *result, GE
     result->kept_urn = stored->dc ? description_keep_urns(draft->dc, stored->dc) : NULL;
     stored->dc = description_check(dc_without_guesses(draft->dc, false), NULL);
     stored->document.id = id_for(stored->dc, &stored->document);
+    const char *location = stored->document.key.location;
     stored->document.key = key_of(draft);
+    stored->document.key.location = location;
     if (first_draft)
         stored->document.key.draft = first_draft;
-    if (!stored_description_put(store, stored->dc, &stored->document, error) ||
-        !store_commit(store, error))
+    if (!crawled_description_save(store, stored, false, error) || !store_commit(store, error))
         return false;
     draft_attach(draft, stored);
     return store_finish(store, error);

@@ -2,6 +2,7 @@
 
 #include "backends/sql/address.h"
 #include "base/io/log.h"
+#include "ingest/crawl/crawled_document.h"
 #include "ingest/harvest/loss.h"
 #include "store/store.h"
 
@@ -11,16 +12,21 @@ static bool review_harvest(const harvest_request *request, store *store, harvest
     /* Counting for a run that has yet to be made makes all of its records absent. */
     harvest_state next = {.id = state->id, .run = state->run + 1};
     absent_count count;
-    if (!store_count_absent(store, &next, &count, error))
+    gint64 crawled;
+    if (!store_count_absent(store, &next, &count, error) ||
+        !store_count_crawled(store, state->id, &crawled, error))
         return false;
+    count.total += crawled;
     if (count.total == 0)
         return true;
     g_string_append_printf(
         report, "%s: %s is no longer in its harvest:, and has left %" G_GINT64_FORMAT " record%s",
         request->source->name, state->key, count.total, count.total == 1 ? "" : "s");
     if (loss_is_accepted(request, count.total, state->reported_left)) {
-        g_string_append(report, ", now deleted\n");
+        g_string_append(report, crawled ? ", now deleted unless corrected or found elsewhere too\n"
+                                        : ", now deleted\n");
         return store_delete_absent(store, &next, NULL, error) &&
+               crawled_site_remove(store, state->id, error) &&
                store_reset_harvest(store, state, error);
     }
     g_string_append_printf(report,
@@ -57,9 +63,13 @@ static bool find_any(void *context, store *store, GError **error)
     g_autoptr(GArray) states = store_list_harvests(store, scratch, error);
     for (guint i = 0; states && i < states->len && !self->has_any; i++) {
         const harvest_state *each = &g_array_index(states, harvest_state, i);
+        gint64 crawled = 0;
         if (!harvest_is_configured(self->request, each->key) &&
-            !store_harvest_has_records(store, each, &self->has_any, error))
+            (!store_harvest_has_records(store, each, &self->has_any, error) ||
+             (g_str_has_prefix(each->key, SITE_KEY_PREFIX) &&
+              !store_count_crawled(store, each->id, &crawled, error))))
             return false;
+        self->has_any |= crawled > 0;
     }
     return states;
 }

@@ -20,19 +20,13 @@ dc_value web_original_gone_statement(arena *arena, const char *address, gint64 s
     return value;
 }
 
-/* Gives NULL for any other statement. */
-static const char *former_address(const char *text)
+const char *web_original_former_address(const char *text)
 {
     const char *day = text_after(text, BEFORE_DAY);
     const char *address = day && strspn(day, DIGITS "-") == DAY_LENGTH
                               ? text_after(day + DAY_LENGTH, BEFORE_ADDRESS)
                               : NULL;
     return address && text_is_web_address(address) ? address : NULL;
-}
-
-bool web_original_is_gone_statement(const char *text)
-{
-    return former_address(text);
 }
 
 static const char **end_list(arena *arena, GPtrArray *list)
@@ -47,9 +41,9 @@ web_original web_original_of(const dc_record *dc)
     g_autoptr(GPtrArray) addresses = g_ptr_array_new();
     g_autoptr(GPtrArray) urns = g_ptr_array_new();
     for (const dc_value *each = dc->values[DC_RIGHTS]; each; each = each->next) {
-        if (!former_address(each->text))
+        if (!web_original_former_address(each->text))
             continue;
-        g_ptr_array_add(addresses, (char *)former_address(each->text));
+        g_ptr_array_add(addresses, (char *)web_original_former_address(each->text));
         found.gone_since = arena_strndup(dc->arena, each->text + strlen(BEFORE_DAY), DAY_LENGTH);
     }
     for (const dc_value *each = dc->values[DC_IDENTIFIER]; each; each = each->next) {
@@ -64,4 +58,12 @@ web_original web_original_of(const dc_record *dc)
     found.addresses = end_list(dc->arena, addresses);
     found.urns = end_list(dc->arena, urns);
     return found;
+}
+
+bool web_original_is_in(const dc_record *dc)
+{
+    const dc_value *each = dc->values[DC_IDENTIFIER];
+    while (each && !text_after(each->text, "sha256:"))
+        each = each->next;
+    return each && *web_original_of(dc).addresses;
 }

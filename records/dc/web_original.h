@@ -22,7 +22,11 @@ typedef struct {
 
 web_original web_original_of(const dc_record *dc);
 
+/* Whether the record has both the checksum of a document and an address of it. */
+bool web_original_is_in(const dc_record *dc);
+
 /* Makes the statement for one address. `since` is in seconds since 1970. */
 dc_value web_original_gone_statement(arena *arena, const char *address, gint64 since);
 
-bool web_original_is_gone_statement(const char *text);
+/* Gives the address in such a statement; or NULL for any other text. */
+const char *web_original_former_address(const char *text);

@@ -208,7 +208,9 @@ profile_comparison profiles_compare(const match_profile *a, const match_profile 
         .assumes_edition = !a->names_edition || !b->names_edition,
         .edition_in_doubt = has_unknown_edition(a) != has_unknown_edition(b),
         .event_date = one_within_other(a->event_date, b->event_date, AS_SPELT),
-        .link = compare_links(a->link, b->link),
+        .link = a->checksum && g_strcmp0(a->checksum, b->checksum) == 0
+                    ? AGREE
+                    : compare_links(a->link, b->link),
         .scale = compare_values(a->scale, b->scale),
         .language = compare_texts(a->language, b->language),
         .bodies = one_within_other(a->bodies, b->bodies, OR_ABBREVIATED),

@@ -195,6 +195,15 @@ static bool one_is_response(const match_profile *a, const match_profile *b,
            title_notes_responses_differ(a->titles[0].words, b->titles[0].words);
 }
 
+/* The pages of one site may all have the title, author and DOI of its template. So documents with
+ * different bytes need one address, or else different hosts and a shared DOI or URN. */
+static bool are_other_documents(const match_profile *a, const match_profile *b,
+                                const profile_comparison *cmp)
+{
+    return a->checksum && b->checksum && cmp->link != AGREE &&
+           (cmp->link == CONFLICT || (cmp->ids[ID_DOI] != AGREE && cmp->ids[ID_URN] != AGREE));
+}
+
 /* Whether exactly one of two articles has a translated title, and both start on the same page. The
  * profiles may be partial. */
 static bool may_be_translated(const match_profile *a, const match_profile *b)
@@ -257,7 +266,7 @@ static const char *description_reason(const profile_comparison *cmp)
 match_result match_compare(const match_profile *a, const match_profile *b)
 {
     profile_comparison cmp = profiles_compare(a, b);
-    if (is_forbidden(&cmp) || one_is_response(a, b, &cmp))
+    if (is_forbidden(&cmp) || one_is_response(a, b, &cmp) || are_other_documents(a, b, &cmp))
         return (match_result){.forbidden = true};
 
     int strength = strength_of(&cmp);

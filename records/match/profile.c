@@ -5,6 +5,7 @@
 #include "base/text/text.h"
 #include "records/citation/citation.h"
 #include "records/citation/enumeration.h"
+#include "records/dc/web_original.h"
 #include "records/marc/marc_text.h"
 #include "records/match/numerals.h"
 
@@ -191,6 +192,13 @@ static void read_event_date_and_link(match_profile *self, arena *arena, const ma
                      : "";
 }
 
+static void read_web_original(match_profile *self, arena *arena, const dc_record *dc)
+{
+    web_original original = web_original_of(dc);
+    self->link = arena_strdup(arena, strstr(*original.addresses, "://") + strlen("://"));
+    self->checksum = arena_strdup(arena, original.sha256);
+}
+
 static void read_numbering(match_profile *self, arena *arena, const marc_record *marc)
 {
     const marc_field *host = marc_find(marc, "773");
@@ -283,6 +291,8 @@ static void read_details(match_profile *self, arena *arena, record *record, cons
     self->disc = self->carrier == CARRIER_DISC ? disc_kind_of(marc) : 0;
     read_numbering(self, arena, marc);
     read_event_date_and_link(self, arena, marc);
+    if (record->is_dc && web_original_is_in(record_dc(record)))
+        read_web_original(self, arena, record_dc(record));
     read_place_in_host(self, arena, record, cited);
     self->publisher =
         word_list_of(arena, marc_text(marc, marc_imprint(marc), "b"), PUBLISHER_STOP_WORDS);
@@ -356,9 +366,9 @@ static bool texts_equal(const match_profile *a, const match_profile *b)
 {
     return SAME_TEXT(part) && SAME_TEXT(surnames) && SAME_TEXT(bodies) && SAME_TEXT(publisher) &&
            SAME_TEXT(host) && SAME_TEXT(language) && SAME_TEXT(edition_words) &&
-           SAME_TEXT(event_date) && SAME_TEXT(link) && SAME_TEXT(numbering) &&
-           SAME_TEXT(own_numbers) && SAME_TEXT(volume) && SAME_TEXT(issue) &&
-           SAME_TEXT(first_page) && SAME_TEXT(last_page);
+           SAME_TEXT(event_date) && SAME_TEXT(link) && SAME_TEXT(checksum) &&
+           SAME_TEXT(numbering) && SAME_TEXT(own_numbers) && SAME_TEXT(volume) &&
+           SAME_TEXT(issue) && SAME_TEXT(first_page) && SAME_TEXT(last_page);
 }
 
 static bool numbers_equal(const match_profile *a, const match_profile *b)

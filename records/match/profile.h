@@ -45,6 +45,7 @@ typedef struct {
     const char *event_date;
     /* An online item's address, such as "example.org/1.pdf". It is not a word list. */
     const char *link;
+    const char *checksum; /* The SHA-256 of a document that was fetched from there; or NULL. */
     int pages;
     playing_extent playing;
     int scale;

@@ -1,6 +1,7 @@
 #include "records/works/work_profile.h"
 
 #include "base/text/fold.h"
+#include "records/dc/web_original.h"
 #include "records/marc/marc_text.h"
 #include "records/match/extent.h"
 #include "records/works/vocabulary.h"
@@ -26,6 +27,9 @@ static medium medium_of(record *record, const work_title *title)
     bool is_part =
         strchr("ab", marc->leader[LEADER_LEVEL]) && (record->is_dc || marc_find(marc, "773"));
     if (is_part || record_kind_of(record) != KIND_BIBLIOGRAPHIC || !title->own)
+        return MEDIUM_NONE;
+    /* A site may give all its documents one title and one author. */
+    if (record->is_dc && web_original_is_in(record_dc(record)))
         return MEDIUM_NONE;
     /* Older rules made a computer file of every electronic book. */
     if (marc->leader[LEADER_TYPE] == 'm' && title->is_translation)

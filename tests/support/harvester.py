@@ -30,9 +30,10 @@ class Harvester:
 
 def make_like_first_release(url):
     """Gives a store format 1, without the columns that version 0.1.0 did not have."""
-    script = "DROP TABLE addresses; DROP TABLE settings; DROP INDEX items_by_root;" + "".join(
+    script = "DROP TABLE document_addresses;"
+    script += "DROP TABLE addresses; DROP TABLE settings; DROP INDEX items_by_root;" + "".join(
         f"ALTER TABLE {table} DROP COLUMN {column};" for table, columns in [
-            ("items", "provenance root"),
+            ("items", "provenance root"), ("documents", "crawl_note"),
             ("harvests", "was_restricted has_credentials lost lost_since has_copies"
                          " reported_absent reported_left compared")]
         for column in columns.split())

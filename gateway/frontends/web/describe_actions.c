@@ -9,7 +9,7 @@
 
 static db_address store_of(const describe_step *step)
 {
-    return sql_address_of(config_source(step->config, step->config->describing.into));
+    return sql_address_of(step->store);
 }
 
 /* A database's message may name paths or hosts, so it goes only to the log. */

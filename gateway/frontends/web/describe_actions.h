@@ -10,9 +10,10 @@ typedef struct {
     const config *config;
     describe_form form; /* The actions change its draft. */
     bool may_save;
-    const char *client; /* Whom URNs are counted against; NULL if they are not limited. */
-    GBytes *upload;     /* Or NULL. */
-    const char *id;     /* That of the description to open; or NULL. */
+    const source_settings *store; /* Where the draft is opened from and saved; or NULL. */
+    const char *client;           /* Whom URNs are counted against; NULL if they are not limited. */
+    GBytes *upload;               /* Or NULL. */
+    const char *id;               /* That of the description to open; or NULL. */
 
     describe_outcome outcome;
     const char *subject;   /* The title or URN that the outcome's message names; or NULL. */

@@ -5,6 +5,7 @@
 #include "ingest/describe/description_update.h"
 #include "ingest/describe/description_values.h"
 #include "records/dc/qualified_writer.h"
+#include "records/dc/web_original.h"
 
 #include <string.h>
 
@@ -81,6 +82,8 @@ static void read_field(form_parser *self, const char *name, const char *text)
         draft_read_state(&form->draft, text);
     else if (g_str_equal(name, "stored"))
         form->draft.stored_title = text;
+    else if (g_str_equal(name, "source"))
+        form->source = text;
     else if (g_str_equal(name, "token"))
         form->token = text;
 }
@@ -138,13 +141,18 @@ static void begin_another(describe_form *form)
     dc_record *dc = form->draft.dc;
     for (size_t i = 0; i < G_N_ELEMENTS(own); i++)
         dc->values[own[i]] = dc->last[own[i]] = NULL;
+    const dc_value *rights = g_steal_pointer(&dc->values[DC_RIGHTS]);
+    for (dc->last[DC_RIGHTS] = NULL; rights; rights = rights->next)
+        if (!web_original_former_address(rights->text))
+            dc_add_value(dc, DC_RIGHTS, *rights);
     form->draft = draft_new(dc);
     form->row = (form_row){DC_TITLE, 0};
 }
 
 bool describe_form_read(describe_form *form, arena *arena, const GString *fields)
 {
-    *form = (describe_form){draft_new(dc_new(arena)), "", "", "", "html", false, {DC_COUNT, 0}, ""};
+    *form =
+        (describe_form){draft_new(dc_new(arena)), "", "", "", "", "html", false, {DC_COUNT, 0}, ""};
     g_autoptr(GPtrArray) split = split_fields(arena, fields);
     if (!split)
         return false;

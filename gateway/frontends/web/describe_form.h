@@ -16,6 +16,7 @@ typedef struct {
     const char *action;
     const char *details; /* What follows the colon in the button's value. */
     const char *token;   /* It must equal the cookie, so that another site cannot send the form. */
+    const char *source;  /* The store that the draft is attached to, or "" for that of `into`. */
     const char *format;
     bool is_simple;
 

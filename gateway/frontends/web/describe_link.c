@@ -10,16 +10,36 @@ static bool may_be_description(const hit *hit, const holder *each)
            (each != hit->holders || hit->original.format == &format_dc);
 }
 
+static bool is_crawled(const source_settings *source)
+{
+    const harvest_settings *each = source_harvests(source);
+    while (each && !each->site)
+        each = each->next;
+    return each;
+}
+
+const source_settings *describe_link_store(const config *settings, const char *name)
+{
+    const char *into = settings->describing.into;
+    const source_settings *own = into ? config_source(settings, into) : NULL;
+    const source_settings *named = name && *name ? config_source(settings, name) : own;
+    return named == own || (named && is_crawled(named)) ? named : NULL;
+}
+
 const char *describe_link(const exchange *exchange, const hit *hit)
 {
-    const char *store = exchange->caller.config->describing.into;
-    if (!store || !caller_may_describe(&exchange->caller))
+    const config *settings = exchange->caller.config;
+    if (!settings->describing.into || !caller_may_describe(&exchange->caller))
         return NULL;
     for (const holder *each = hit->holders; each; each = each->next) {
-        if (g_ascii_strcasecmp(each->source->name, store) != 0 || !may_be_description(hit, each))
+        const source_settings *store = describe_link_store(settings, each->source->name);
+        if (!store || !may_be_description(hit, each))
             continue;
         g_autofree char *id = g_uri_escape_string(each->id, NULL, false);
-        return arena_printf(exchange->arena, "%s/describe?id=%s", exchange_root(exchange), id);
+        g_autofree char *name = g_uri_escape_string(store->name, NULL, false);
+        bool is_own = store == describe_link_store(settings, NULL);
+        return arena_printf(exchange->arena, "%s/describe?id=%s%s%s", exchange_root(exchange), id,
+                            is_own ? "" : "&source=", is_own ? "" : name);
     }
     return NULL;
 }

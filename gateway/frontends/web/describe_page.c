@@ -4,6 +4,7 @@
 #include "base/text/text.h"
 #include "cql/to_cql.h"
 #include "gateway/frontends/web/causes.h"
+#include "gateway/frontends/web/describe_link.h"
 #include "gateway/frontends/web/describe_values.h"
 #include "gateway/frontends/web/language_choice.h"
 #include "gateway/frontends/web/pages.h"
@@ -124,9 +125,10 @@ static void open_form(describe_call *call)
     http_message_read_form(call->exchange->http, &given);
     diag_free(given.problem);
     call->step.id = parameters_get(&given, "id");
+    call->step.store = describe_link_store(settings, parameters_get(&given, "source"));
     if (!call->step.id)
         reply(call);
-    else if (settings->describing.into && config_source(settings, settings->describing.into))
+    else if (call->step.store)
         start_action(call, describe_open);
     else
         refuse(call, DESCRIBE_NOT_STORED);
@@ -243,6 +245,21 @@ static describe_call *new_call(exchange *exchange)
     return call;
 }
 
+/* A new description always goes to the store of `into`. The number of a record means nothing in
+ * another store than its own, so a draft that leaves that is no longer attached. */
+static bool choose_store(describe_step *step)
+{
+    describe_form *form = &step->form;
+    const source_settings *own = describe_link_store(step->config, NULL);
+    step->store = form->draft.record ? describe_link_store(step->config, form->source) : own;
+    if (step->store == own || (step->store && !describe_form_saves_as_new(form)))
+        return true;
+    form->draft = draft_new(form->draft.dc);
+    bool was_found = step->store;
+    step->store = own;
+    return was_found;
+}
+
 void describe_page_serve(exchange *exchange)
 {
     http_message *http = exchange->http;
@@ -259,6 +276,8 @@ void describe_page_serve(exchange *exchange)
         language_choice_change(exchange, form->details);
     if (!is_read)
         refuse(call, DESCRIBE_FORM_DAMAGED);
+    else if (!choose_store(&call->step))
+        refuse(call, DESCRIBE_NOT_STORED);
     else if (!g_str_equal(http->method, "POST"))
         open_form(call);
     else if (http->upload_fields)

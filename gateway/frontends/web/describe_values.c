@@ -1,6 +1,7 @@
 #include "gateway/frontends/web/describe_values.h"
 
 #include "cql/to_cql.h"
+#include "gateway/frontends/web/describe_link.h"
 #include "ingest/describe/description_update.h"
 #include "records/dc/qualified_writer.h"
 
@@ -187,7 +188,8 @@ static json_t *result_values(const exchange *exchange, const describe_step *step
 static json_t *store_values(const exchange *exchange, const describe_step *step)
 {
     const description_draft *draft = &step->form.draft;
-    const source_settings *store = config_source(step->config, step->config->describing.into);
+    const source_settings *store =
+        draft->record ? step->store : describe_link_store(step->config, NULL);
     const char *title =
         *draft->stored_title ? draft->stored_title : translate(exchange->language, "(no title)");
     g_autofree char *query =

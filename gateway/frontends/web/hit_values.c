@@ -3,6 +3,7 @@
 #include "gateway/frontends/web/code_names.h"
 #include "gateway/frontends/web/resolver_choice.h"
 #include "records/citation/credits.h"
+#include "records/dc/web_original.h"
 #include "records/links.h"
 #include "records/marc/holding_words.h"
 
@@ -59,6 +60,9 @@ json_t *hit_values(const search_form *form, const hit_view *view)
                                              openurl_context(view->record->arena, &view->citation),
                                              "online", record_full_text_url(view->record),
                                              "holders", holders));
+    if (view->record->is_dc)
+        json_object_set_new(values, "gone_since",
+                            json_string(web_original_of(record_dc(view->record)).gone_since));
     return values;
 }
 

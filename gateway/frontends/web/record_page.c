@@ -9,6 +9,7 @@
 #include "gateway/frontends/web/pages.h"
 #include "gateway/search/hit_lookup.h"
 #include "records/citation/credits.h"
+#include "records/dc/web_original.h"
 #include "records/links.h"
 
 #include <string.h>
@@ -36,19 +37,29 @@ static json_t *element_values(const exchange *exchange, const dc_record *dc)
         N_("In"), N_("Language"), N_("Related"), N_("Place or time"), N_("Rights")};
     json_t *elements = json_array();
     for (dc_element element = 0; element < DC_COUNT; element++) {
-        json_t *values = dc->values[element] ? json_array() : NULL;
+        json_auto_t *values = json_array();
         for (const dc_value *each = dc->values[element]; each; each = each->next)
-            json_array_append_new(
-                values,
-                json_pack("{s:s, s:b}", "text", element_text(exchange, element, each->text),
-                          "is_link", text_is_web_address(each->text) && !strchr(each->text, ' ')));
-        if (values)
+            if (element != DC_RIGHTS || !web_original_former_address(each->text))
+                json_array_append_new(
+                    values, json_pack("{s:s, s:b}", "text",
+                                      element_text(exchange, element, each->text), "is_link",
+                                      text_is_web_address(each->text) && !strchr(each->text, ' ')));
+        if (json_array_size(values) > 0)
             json_array_append_new(elements,
-                                  json_pack("{s:s, s:o}", "label",
+                                  json_pack("{s:s, s:O}", "label",
                                             translate(exchange->language, labels[element]),
                                             "values", values));
     }
     return elements;
+}
+
+static json_t *former_address_values(const dc_record *dc)
+{
+    json_t *all = json_array();
+    for (const dc_value *each = dc->values[DC_RIGHTS]; each; each = each->next)
+        if (web_original_former_address(each->text))
+            json_array_append_new(all, json_string(web_original_former_address(each->text)));
+    return all;
 }
 
 static json_t *marc_values(const marc_record *marc)
@@ -112,6 +123,7 @@ static void render(const record_call *call, const result_page *one)
                                      form->cql ? link_back(form, position) : NULL));
     for (const char *const *format = hit_file_formats; *format; format++)
         json_object_set_new(values, *format, json_string(hit_link(form, &view, *format)));
+    json_object_set_new(values, "former_addresses", former_address_values(record_dc(view.record)));
     json_object_set_new(values, "links", link_values(view.record));
     json_object_set_new(values, "describe",
                         site_text(describe_link(form->exchange, one->hits->pdata[0])));
