@@ -3,6 +3,7 @@
 #include "base/io/log.h"
 #include "gateway/config/config_file.h"
 #include "gateway/search/page_series.h"
+#include "ingest/archive/warc_indexing.h"
 
 #include <string.h>
 
@@ -59,6 +60,14 @@ int command_load_store_config(const char *path, const char *argument, config **s
     if (!*settings)
         return command_fail(error);
     return command_find_store(*settings, argument, store) ? STATUS_OK : STATUS_USAGE;
+}
+
+bool command_check_archive(const char *folder)
+{
+    if (warc_is_archive(folder))
+        return true;
+    log_line("%s is a folder, and srugate cannot find the files of an archive in it", folder);
+    return false;
 }
 
 const char *command_file_path(const char *argument)

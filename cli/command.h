@@ -51,6 +51,9 @@ bool command_find_store(const config *config, const char *argument, db_address *
 int command_load_store_config(const char *path, const char *argument, config **settings,
                               db_address *store);
 
+/* Whether the folder holds an archive. If not, it logs that. */
+bool command_check_archive(const char *folder);
+
 /* Gives the path in the FILE of `backup` or `restore`, which may begin with "sqlite:"; or NULL if
  * it is some other address, or stands for a standard stream. */
 const char *command_file_path(const char *argument);

@@ -1,9 +1,10 @@
 /* srugate verify: fetches each described document again, and reports those that have changed or
- * gone. */
+ * gone. It also checks archives. */
 #include "base/error.h"
 #include "base/io/log.h"
 #include "base/text/text.h"
 #include "cli/command.h"
+#include "cli/verify_archive.h"
 #include "ingest/describe/document.h"
 #include "ingest/describe/document_store.h"
 #include "store/store.h"
@@ -37,16 +38,9 @@ static document_state look_at(const document_key *key, const document_limits *li
     return state;
 }
 
-static int run(char **arguments)
+static int verify_documents(const config *settings, db_address store)
 {
-    if (g_strv_length(arguments) != 1)
-        return command_misuse("give one STORE, such as sqlite:catalogue.db");
     g_autoptr(GError) error = NULL;
-    g_autoptr(config) settings = NULL;
-    db_address store = {0};
-    int status = command_load_store_config(config_path, arguments[0], &settings, &store);
-    if (status != STATUS_OK)
-        return status;
     g_autoptr(GArray) documents = document_store_list(store, settings->arena, &error);
     if (!documents) {
         g_prefix_error(&error, "%s: ", store_label(store.url));
@@ -70,10 +64,44 @@ static int run(char **arguments)
     return counts[UNCHANGED] + counts[NO_LOCATION] == documents->len ? STATUS_OK : STATUS_FAILED;
 }
 
+/* Several of a source's sites may share a folder. */
+static bool verify_archives_of(const source_settings *source)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    bool are_sound = true;
+    for (const harvest_settings *each = source_harvests(source); each; each = each->next) {
+        const char *folder = each->site ? each->site->archive : NULL;
+        if (folder && g_hash_table_add(seen, (char *)folder))
+            are_sound &= verify_archive(folder);
+    }
+    return are_sound;
+}
+
+static int run(char **arguments)
+{
+    if (g_strv_length(arguments) != 1)
+        return command_misuse(
+            "give one STORE, such as sqlite:catalogue.db, or an archive's FOLDER");
+    g_autoptr(config) settings = NULL;
+    db_address store = {0};
+    int status = command_load_store_config(config_path, arguments[0], &settings, &store);
+    if (status != STATUS_OK)
+        return status;
+    const source_settings *source = config_source(settings, arguments[0]);
+    if (!source && g_file_test(arguments[0], G_FILE_TEST_IS_DIR))
+        return command_check_archive(arguments[0]) && verify_archive(arguments[0]) ? STATUS_OK
+                                                                                   : STATUS_FAILED;
+    status = verify_documents(settings, store);
+    return !source || verify_archives_of(source) ? status : STATUS_FAILED;
+}
+
 const command command_verify = {
     .name = "verify",
-    .arguments = "STORE",
-    .summary = "Report the described documents that have changed or gone",
+    .arguments = "STORE | FOLDER",
+    .summary = "Report documents that have changed or gone, and damage to an archive",
+    .details = "FOLDER is an archive, whose WARC files are checked against their digests.\n"
+               "With a config file, STORE may be a source's name, and the archives of its sites\n"
+               "are checked too.",
     .options =
         (const GOptionEntry[]){
             FLAG_OPTION("remove-gone", &remove_gone,

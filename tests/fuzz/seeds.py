@@ -1,6 +1,7 @@
 """What each fuzzer starts from."""
 
 import gzip
+import hashlib
 import json
 
 from support import forms, marc, z3950 as z, z3950_client as c
@@ -11,6 +12,12 @@ BOOK = marc.book(
     "250    $a2nd ed.", "264  1 $aPraha :$bBorový,$c1936", "300    $a350 p.", "650  0 $aNewts",
     "773 0  $tJournal$gVol. 3, no. 2, p. 5-9$x1234-5679", "852    $aA$bB$hC",
     "856 40 $uhttps://example.org/a", "880 1  $6100-01$a恰佩克")
+HTTP_HEAD = "HTTP/1.1 200 OK\r\nContent-Length: 0\r\nSet-Cookie: a\r\n b\r\n\r\n"
+RESPONSE = "\r\n".join([
+    "WARC/1.1", "WARC-Type: response", "WARC-Target-URI: http://a/", "WARC-Date: 2020-01-01",
+    f"WARC-Payload-Digest: sha256:{hashlib.sha256().hexdigest()}",
+    f"WARC-Block-Digest: sha256:{hashlib.sha256(HTTP_HEAD.encode()).hexdigest()}",
+    f"Content-Length: {len(HTTP_HEAD)}", "", HTTP_HEAD, "", ""])
 MARC_8 = marc.record(b"001 m", b"245 10 $a\xe9Capek \x1b$1!0!\x1b(B &#x4E2D;", coding=" ")
 UNIMARC = marc.record("001 u", "100    $a20000101d2000    m  y0chiy50      ea", "101 0  $achi",
                       "200 1  $a图书馆$f刘", "210    $aBeijing$d2000", "700  1 $a刘$b国钧")
@@ -99,6 +106,8 @@ SEEDS = {
         "nextCursorMark": "x"}) for marc in [
             BOOK.decode().replace("\x1e", "#30;"), forms.json_lines(BOOK).decode(),
             '<?xml?><record><datafield tag="245"><subfield code="a"/></datafield></record>']],
+    "warc": [HTTP_HEAD, RESPONSE, 2 * gzip.compress(RESPONSE.encode(), 6, mtime=0),
+             "https://www.example.org:443/a/../%2541.aspx?b=1&cfid=2&cftoken=3"],
     "z3950-server": [
         session(c.search_request("a", bounds=(1, 9, 2), reference=b"r"),
                 *(c.present_request(1, 4, syntax=syntax) for syntax in c.SYNTAXES),

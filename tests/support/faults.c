@@ -91,6 +91,16 @@ int ftruncate64(int file, off64_t size)
     return fails_on_file("truncate", file) ? -1 : REAL(ftruncate64)(file, size);
 }
 
+ssize_t pwrite(int file, const void *bytes, size_t size, off_t offset)
+{
+    return pwrite64(file, bytes, size, offset);
+}
+
+int ftruncate(int file, off_t size)
+{
+    return ftruncate64(file, size);
+}
+
 int fsync(int file)
 {
     return fails_on_file("sync", file) ? -1 : 0;
@@ -109,6 +119,12 @@ int unlink(const char *path)
 int rename(const char *from, const char *to)
 {
     return fails_on_path("rename", to) ? -1 : REAL(rename)(from, to);
+}
+
+int renameat(int from_folder, const char *from, int to_folder, const char *to)
+{
+    return fails_on_file("rename in", to_folder) ? -1
+                                                 : REAL(renameat)(from_folder, from, to_folder, to);
 }
 
 ssize_t send(int socket, const void *bytes, size_t size, int flags)
