@@ -83,7 +83,7 @@ static int run(char **names)
 const command command_harvest = {
     .name = "harvest",
     .arguments = "-c FILE [NAME...]",
-    .summary = "Bring stores up to date from OAI-PMH repositories, feeds and tables",
+    .summary = "Bring stores up to date from OAI-PMH repositories, feeds, tables and web sites",
     .details = "Without a NAME, it takes every source that has a harvest: in the config.\n"
                "It may be stopped at any time, and goes on from there when it is run again.",
     .options =

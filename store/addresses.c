@@ -6,6 +6,9 @@
     " links, is_recorded, loss"
 #define THIS_ADDRESS "harvest = ?1 AND kind = ?2 AND address = ?3"
 
+/* A list ends early if the links of its addresses take this much. */
+enum { MOST_BYTES = 8 << 20 };
+
 static store_address address_in_row(db *db, arena *arena)
 {
     return (store_address){.kind = (address_kind)db_number(db, 0),
@@ -27,7 +30,7 @@ static store_address address_in_row(db *db, arena *arena)
 static GArray *read_addresses(db *db, arena *arena, GError **error)
 {
     g_autoptr(GArray) all = g_array_new(false, false, sizeof(store_address));
-    while (db_next(db)) {
+    while (arena_size(arena) < MOST_BYTES && db_next(db)) {
         store_address each = address_in_row(db, arena);
         g_array_append_val(all, each);
     }

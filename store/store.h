@@ -492,7 +492,7 @@ typedef struct {
     gint64 status;
     const char *etag;
     const char *modified;
-    gint64 stamp;      /* A hash of the settings with which its body was read. */
+    gint64 stamp;      /* How much of its body has been read. */
     gint64 robots;     /* The bits for what its headers and meta tags forbid. */
     gint64 digest;     /* A hash of its text. */
     const char *links; /* Where it leads. For robots.txt, it is the text of the file. */

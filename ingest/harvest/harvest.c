@@ -12,6 +12,7 @@
 #include "ingest/harvest/move.h"
 #include "ingest/harvest/page_reader.h"
 #include "ingest/harvest/page_writer.h"
+#include "ingest/harvest/site.h"
 
 #include <string.h>
 
@@ -38,6 +39,7 @@ typedef struct {
     size_t restarts;
     bool keeps_token; /* The repository sends the same token for every page. */
     harvest_counts counts;
+    char *summary; /* That of a crawl, which has counts of its own. */
     progress bar;
     gint64 reported; /* When progress was last logged. */
 } harvester;
@@ -314,6 +316,10 @@ static bool harvest(harvester *self, GError **error)
     self->state.has_credentials |= request->settings->has_credentials;
     if (!store_save_harvest(self->store, &self->state, error) || !store_commit(self->store, error))
         return false;
+    if (request->settings->site) {
+        self->summary = site_harvest(request, self->store, &self->state, &self->bar, error);
+        return self->summary;
+    }
     origin_options options = {.arena = self->arena,
                               .settings = request->settings,
                               .selection = self->state.selection,
@@ -387,7 +393,7 @@ static char *run_locked(const harvest_request *request, GError **error)
     g_free(self.token);
     g_clear_pointer(&self.context.others, g_array_unref);
     if (has_worked)
-        return describe_counts(&self.counts);
+        return self.summary ? self.summary : describe_counts(&self.counts);
 
     const source_settings *table = request->settings->table;
     secret_hide(&(*error)->message, (table ? table : request->source)->secrets, NULL);

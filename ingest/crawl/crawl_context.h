@@ -1,0 +1,59 @@
+/* What the steps of one running crawl share.
+ *
+ * Of its harvest_state, a crawl uses these fields in a way of its own:
+ *
+ *     received   the pages and documents that this run has found to be there
+ *     announced  the addresses that it has asked for
+ *     kept       the bytes that it has fetched
+ *     part       1 once it has queued the addresses to which nothing links any more
+ *     since      the time before which the site has asked not to be crawled */
+#pragma once
+
+#include "ingest/archive/warc_writer.h"
+#include "ingest/crawl/crawl_report.h"
+#include "ingest/crawl/robots.h"
+#include "ingest/crawl/scope.h"
+#include "ingest/crawl/site_fetcher.h"
+#include "ingest/crawl/traps.h"
+#include "ingest/describe/extraction.h"
+#include "store/store.h"
+
+/* An image or a style has this depth, or more if a style needs it. A link to it from a page gives
+ * it a lesser depth, and so makes it a page. */
+enum { REQUISITE_DEPTH = 1000000 };
+
+enum { MOST_REDIRECTS = 10 };
+
+typedef struct {
+    arena *arena;
+    const site_settings *site;
+    site_scope scope;
+    store *store;
+    harvest_state *state;
+    site_fetcher *fetcher;
+    robots_file *robots;
+    extraction_process *extractor;
+    warc_writer *archive; /* It may be NULL. */
+    trap_detector *traps;
+    crawl_report report;
+    size_t sitemaps;         /* How many have been asked for. */
+    const char *start_fault; /* Why the start page could not be read; or NULL. */
+} crawl_context;
+
+static inline bool address_is_page(const store_address *address)
+{
+    return address->kind == ADDRESS_CONTENT && address->depth < REQUISITE_DEPTH;
+}
+
+static inline bool status_is_redirect(gint64 status)
+{
+    return status >= HTTP_MOVED && status <= HTTP_PERMANENT_REDIRECT && status != HTTP_NOT_MODIFIED;
+}
+
+/* An address's `robots` has the bits from its headers, and above them those from its meta tags. */
+enum { ROBOTS_META_SHIFT = 8 };
+
+static inline unsigned robots_of_address(const store_address *address)
+{
+    return (address->robots | address->robots >> ROBOTS_META_SHIFT) & ROBOTS_ALL_BITS;
+}
