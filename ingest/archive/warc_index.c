@@ -17,7 +17,8 @@ static const char schema[] =
     " UNIQUE (file, start));"
     "CREATE INDEX IF NOT EXISTS by_url ON captures(url, date);"
     "CREATE INDEX IF NOT EXISTS sent_by_url ON captures(url, date) WHERE kind < 2 AND status = 200;"
-    "CREATE INDEX IF NOT EXISTS by_sha256 ON captures(sha256, kind) WHERE kind < 2;"
+    "CREATE INDEX IF NOT EXISTS sent_by_sha256 ON captures(sha256) WHERE kind < 2 AND status = 200;"
+    "CREATE INDEX IF NOT EXISTS by_sha256 ON captures(sha256) WHERE kind = 0;"
     "CREATE INDEX IF NOT EXISTS by_md5 ON captures(md5) WHERE kind = 0;"
     "PRAGMA user_version = " G_STRINGIFY(FORMAT) "; COMMIT";
 
@@ -32,7 +33,7 @@ static const char schema[] =
     "  AND sha256 = c.sha256 ORDER BY date DESC, id DESC LIMIT 1), o.media_type, '') END,"         \
     " coalesce(o.md5, ''), o.size, o.is_truncated" FROM_CAPTURES                                   \
     " LEFT JOIN captures o ON o.id = CASE WHEN c.kind = 0 THEN c.id ELSE (SELECT id FROM captures" \
-    "  WHERE sha256 = c.sha256 AND kind < 2 AND kind = 0 ORDER BY id DESC LIMIT 1) END"
+    "  WHERE sha256 = c.sha256 AND kind = 0 ORDER BY id DESC LIMIT 1) END"
 #define FIRST_AT_EACH_ADDRESS(sha256)                                                              \
     SELECT_RESOLVED " WHERE c.id IN (SELECT min(id) FROM captures WHERE sha256 " sha256            \
                     " AND kind < 2 AND status = 200 AND NOT is_truncated GROUP BY url)"            \
@@ -49,8 +50,8 @@ static const char *const searches[] = {
         SELECT_AS_WRITTEN " WHERE c.id = (SELECT id FROM captures INDEXED BY sent_by_url"
                           " WHERE url = ?1 AND date <= ?2 AND kind < 2 AND status = 200"
                           " ORDER BY date DESC, id DESC LIMIT 1)",
-    [WARC_FIND_ORIGINALS] = SELECT_AS_WRITTEN
-    " WHERE c.sha256 = ?1 AND c.kind < 2 AND c.kind = 0 ORDER BY c.id DESC LIMIT 10",
+    [WARC_FIND_ORIGINALS] =
+        SELECT_AS_WRITTEN " WHERE c.sha256 = ?1 AND c.kind = 0 ORDER BY c.id DESC LIMIT 10",
     [WARC_FIND_BY_SHA256] = FIRST_AT_EACH_ADDRESS("= ?1"),
     [WARC_FIND_BY_MD5] =
         FIRST_AT_EACH_ADDRESS("IN (SELECT sha256 FROM captures WHERE md5 = ?1 AND kind = 0)"),
