@@ -21,6 +21,23 @@ static gboolean simple;
 static char *charset;
 static char *urn;
 static char *into;
+static gboolean with_text;
+
+static const char *read_text(arena *arena, const document *found, const document_limits *limits,
+                             GPtrArray *notes, GError **error)
+{
+    extraction_request request = {found->bytes, charset ? charset : found->charset,
+                                  .time = limits->time, .wants_content = true};
+    extraction read;
+    if (!extraction_run(arena, &request, &read, error))
+        return NULL;
+    if (read.content.is_text_cut)
+        g_ptr_array_add(notes, arena_printf(arena, "only the first %d MiB of its text are kept",
+                                            EXTRACTION_LONGEST_TEXT >> 20));
+    else if (!*read.content.text)
+        g_ptr_array_add(notes, "it has no text to keep");
+    return read.content.text;
+}
 
 static dc_record *describe(arena *arena, const config *settings, document *found, db_address store,
                            GError **error)
@@ -28,6 +45,9 @@ static dc_record *describe(arena *arena, const config *settings, document *found
     const document_limits limits = command_document_limits(settings);
     g_autoptr(GPtrArray) notes = g_ptr_array_new();
     dc_record *fresh = document_describe(arena, found, charset, &limits, notes, error);
+    const char *text = fresh && with_text ? read_text(arena, found, &limits, notes, error) : NULL;
+    if (with_text && !text)
+        return NULL;
     g_autofree char *sum = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, found->bytes);
     document_key key = {found->location, sum, NULL};
     dc_record *dc = fresh && store.url ? document_store_recall(store, fresh, &key, error) : fresh;
@@ -43,7 +63,7 @@ static dc_record *describe(arena *arena, const config *settings, document *found
         g_ptr_array_add(notes, "it states no title");
     for (guint i = 0; i < notes->len; i++)
         log_line("%s: %s", found->location, (char *)notes->pdata[i]);
-    if (!store.url || document_store_save(store, fresh, dc, &key, error))
+    if (!store.url || document_store_save(store, fresh, dc, &key, text, error))
         return dc;
     g_prefix_error(error, "it has not been stored: ");
     return NULL;
@@ -53,6 +73,8 @@ static const char *find_misuse(char **names)
 {
     if (!*names)
         return "give at least one FILE or URL";
+    if (with_text && !into)
+        return "--text needs --into";
     if (form && !text_is_one_of(form, DESCRIPTION_FORMS))
         return "--format is one of " DESCRIPTION_FORMS;
     return urn && !text_is_one_of(urn, "serial checksum") ? "--urn is serial or checksum" : NULL;
@@ -105,6 +127,7 @@ const command command_describe = {
             TEXT_OPTION("charset", 0, &charset, "Of a web page that is not UTF-8", "NAME"),
             TEXT_OPTION("urn", 0, &urn, "Give each a URN:NBN: serial or checksum", "FORM"),
             TEXT_OPTION("into", 0, &into, "Also put the descriptions into a store", "STORE"),
+            FLAG_OPTION("text", &with_text, "Also keep their full text there, for searches"),
             CONFIG_OPTION(&config_path),
             {0},
         },

@@ -55,6 +55,10 @@ typedef enum {
     FIELD_OCLC,
     FIELD_DEFINED, /* the first of those for the indexes that a librarian defines */
     FIELD_COUNT = FIELD_DEFINED + 16,
+
+    /* A document's full text has a bit and places as a field does, but no column. It is not among
+     * ALL_FIELDS. A store searches it when it is asked for EVERY_WORD. */
+    FIELD_TEXT = FIELD_COUNT,
 } cql_field;
 
 enum { LOCAL_FIELD_COUNT = FIELD_COUNT - FIELD_CALL_NUMBER };
@@ -78,6 +82,12 @@ typedef guint64 cql_fields; /* a bit for each cql_field */
 /* The fields of a search for any word. Codes are left out, because "text" would find every book,
  * and "chi" everything in Chinese. */
 #define EVERY_WORD (STANDARD_FIELDS & ~(FIELD_BIT(TYPE) | FIELD_BIT(FORMAT) | FIELD_BIT(LANGUAGE)))
+
+/* Whether a store searches the full text for a test on those fields. */
+static inline bool fields_have_text(cql_fields fields)
+{
+    return fields == EVERY_WORD || fields & FIELD_BIT(TEXT);
+}
 
 extern const char *const cql_field_names[FIELD_COUNT];
 

@@ -57,7 +57,8 @@ static query_keyword *add_word(query_keywords *self, arena *scratch, const sough
     query_keyword *keyword = typed ? find_keyword(self, typed) : NULL;
     if (!keyword)
         return NULL;
-    keyword->fields |= fields | fields_of_authorities(fields);
+    keyword->fields |= (fields & ALL_FIELDS) | fields_of_authorities(fields);
+    keyword->is_in_text |= fields_have_text(fields);
     FOR_EACH_IN (const word_form, form, word->forms, word->count) {
         const char *folded = fold_form(scratch, form->text);
         if (folded)
@@ -170,6 +171,11 @@ static title_readings add_clause(query_keywords *self, arena *scratch, const cql
     title_readings readings = {.is_bare = !clause->index_name.written};
     g_autoptr(diag) problem = NULL;
     cql_match match;
+    if (local_index_of_text(clause)) {
+        cql_node *resolved = arena_memdup(scratch, clause, sizeof *clause);
+        resolved->index = &full_text_index;
+        clause = resolved;
+    }
     if (!clause->index || clause->index->kind > INDEX_IDENTIFIER ||
         !cql_read_clause(scratch, clause, ~(unsigned)OPTION_FACET, false, &match, &problem) ||
         match.relation > MATCH_EXACT)

@@ -16,6 +16,7 @@ typedef struct {
     keyword_form *forms; /* The first is the word as it was typed. */
     size_t count;
     cql_fields fields; /* Where the query looks for it. */
+    bool is_in_text;   /* It looks in the full text too. */
     /* It is a whole phrase of Chinese, whose words are keywords of their own. */
     bool is_phrase;
 } query_keyword;

@@ -25,6 +25,10 @@ static const struct {
     {INDEX_IDENTIFIER, "oclcNumber oclcnum"},
 };
 
+const cql_index full_text_index = {
+    "fullText", INDEX_TEXT,           0, FIELD_BIT(TEXT), "Full text of the document",
+    "",         "fullText full-text", 0};
+
 const cql_index authority_indexes[] = {
     {"heading", INDEX_NAME, 0, FIELD_BIT(HEADING), "Authorised heading", "", "", 0},
     {"variant", INDEX_NAME, 0, FIELD_BIT(VARIANT), "Variant of a heading", "", "see-from", 0},
@@ -105,6 +109,14 @@ bool local_indexes_equal(const local_indexes *one, const local_indexes *other)
     return true;
 }
 
+const cql_index *local_index_of_text(const cql_node *clause)
+{
+    return !clause->index && text_is_one_of(without_prefix(clause->index_name.resolved),
+                                            full_text_index.aliases)
+               ? &full_text_index
+               : NULL;
+}
+
 const cql_index *local_index_of_books(arena *arena, const local_indexes *indexes,
                                       const cql_node *clause)
 {
@@ -115,7 +127,7 @@ const cql_index *local_index_of_books(arena *arena, const local_indexes *indexes
     if ((at == LOCAL_FIELD_COUNT || !indexes->names[at]) && bib1_local_index(name))
         at = find_element(indexes, bib1_local_index(name));
     if (at == LOCAL_FIELD_COUNT || !indexes->names[at])
-        return NULL;
+        return local_index_of_text(clause);
     cql_index found = {.name = indexes->names[at],
                        .kind = at < DEFAULT_COUNT ? defaults[at].kind : INDEX_TEXT,
                        .fields = field_bit(FIELD_CALL_NUMBER + at)};

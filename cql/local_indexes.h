@@ -31,6 +31,10 @@ const cql_index *local_index_of_authorities(arena *arena, const cql_node *clause
 /* Gives the fields in which authority records have what books have in those; or 0. */
 cql_fields fields_of_authorities(cql_fields of_books);
 
+/* Gives the index of the full text if the clause names that; or NULL. */
+const cql_index *local_index_of_text(const cql_node *clause);
+extern const cql_index full_text_index;
+
 /* The indexes that only authority records have. The table ends with an element without a name. */
 extern const cql_index authority_indexes[];
 

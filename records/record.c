@@ -15,7 +15,8 @@ record_original record_original_copy(const record_original *original)
                              g_bytes_ref(original->bytes),
                              share(original->id),
                              share(original->harvested_id),
-                             share(original->source_id)};
+                             share(original->source_id),
+                             original->text_match ? g_bytes_ref(original->text_match) : NULL};
 }
 
 void record_original_clear(record_original *original)
@@ -23,6 +24,7 @@ void record_original_clear(record_original *original)
     g_clear_pointer(&original->bytes, g_bytes_unref);
     g_clear_pointer(&original->id, g_ref_string_release);
     g_clear_pointer(&original->harvested_id, g_ref_string_release);
+    g_clear_pointer(&original->text_match, g_bytes_unref);
     g_clear_pointer(&original->source_id, g_ref_string_release);
 }
 

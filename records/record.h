@@ -39,6 +39,9 @@ typedef struct {
     /* A GRefString with the id by which its source finds it, or NULL. It changes nothing in the
      * record. */
     char *source_id;
+    /* What the full text of its document has of the query that found it; or NULL. Only a store
+     * gives it. See ranking/text_score.h. */
+    GBytes *text_match;
 } record_original;
 
 struct record {

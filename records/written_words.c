@@ -45,3 +45,8 @@ void written_words_add(GHashTable *spellings, arena *arena, record *record)
         for (const marc_subfield *part = field->subfields; part; part = part->next)
             add_text(&self, part->text);
 }
+
+void written_words_add_text(GHashTable *spellings, arena *arena, const char *text)
+{
+    add_text(&(word_reader){spellings, arena, MOST_WORDS}, text);
+}

@@ -7,3 +7,6 @@
  * space. The first spelling stays, so that of the title comes before any other. The texts are put
  * in the arena. A very long record gives only its first few thousand words. */
 void written_words_add(GHashTable *spellings, arena *arena, record *record);
+
+/* Does the same for clean text. */
+void written_words_add_text(GHashTable *spellings, arena *arena, const char *text);

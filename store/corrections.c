@@ -10,6 +10,7 @@
 #include "cql/sought_words.h"
 #include "records/written_words.h"
 #include "store/handle.h"
+#include "store/text_rank.h"
 
 /* These bound the work for one group of words. */
 enum {
@@ -350,8 +351,15 @@ static bool list_corrections(const proposer *self, const word_group *group, GArr
 
 /* ---- What a correction finds ---- */
 
-static const char *spelling_of(GHashTable *spellings, const char *folded)
+/* A word that the record itself lacks is looked for in its full text. */
+static const char *spelling_of(const proposer *self, GHashTable *spellings, const char *folded,
+                               gint64 number)
 {
+    g_autofree char *passage = g_hash_table_contains(spellings, folded)
+                                   ? NULL
+                                   : text_around_word(self->store, number, folded, NULL);
+    if (passage)
+        written_words_add_text(spellings, self->arena, passage);
     const char *written = g_hash_table_lookup(spellings, folded);
     return written ? written : folded;
 }
@@ -372,9 +380,10 @@ static const char *spell_as_in(const proposer *self, const char *correction, gin
     const char *spelt = NULL;
     for (size_t i = 0, count = correction_read(self->arena, correction, changes); i < count; i++) {
         g_auto(GStrv) words = g_strsplit(changes[i].meant, " ", 2);
-        const char *meant = spelling_of(spellings, words[0]);
+        const char *meant = spelling_of(self, spellings, words[0], number);
         if (words[1])
-            meant = arena_printf(self->arena, "%s %s", meant, spelling_of(spellings, words[1]));
+            meant = arena_printf(self->arena, "%s %s", meant,
+                                 spelling_of(self, spellings, words[1], number));
         spelt = correction_add(self->arena, spelt, changes[i].typed, meant);
     }
     return is_read ? spelt : NULL;

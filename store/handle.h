@@ -8,6 +8,8 @@
 
 struct store {
     db *db;
+    bool knows_of_texts; /* This transaction has set `has_texts`. */
+    bool has_texts;
 
     /* The remaining fields are set only in a store that is open for writing. */
     arena *arena;

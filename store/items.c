@@ -4,6 +4,7 @@
 #include "store/handle.h"
 #include "store/provenance.h"
 #include "store/query.h"
+#include "store/texts.h"
 
 #include <string.h>
 
@@ -251,6 +252,7 @@ bool store_delete_item(store *store, const store_item_key *key, size_t *deleted,
         return false;
     if (deleted)
         *deleted += known.record != 0;
-    return !known.record || (record_rows_delete(store, known.record, error) &&
+    return !known.record || (texts_delete(store, known.record, error) &&
+                             record_rows_delete(store, known.record, error) &&
                              update_item(store, &known, 0, known.sets, error));
 }

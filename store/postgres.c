@@ -10,7 +10,8 @@ enum { LONGEST_TERM = 2000 };
     " srugate.members, srugate.commits, srugate.kinds, srugate.filing (id), srugate.facets (id),"  \
     " srugate.terms (fields), srugate.headings (fields), srugate.words (rowid),"                   \
     " srugate.addresses (harvest, priority),"                                                      \
-    " srugate.stems (term), srugate.postings (term)"
+    " srugate.stems (term), srugate.postings (term), srugate.texts (id),"                          \
+    " srugate.text_words (id)"
 
 static bool read_format(db *db, gint64 *format, GError **error)
 {

@@ -10,6 +10,9 @@ enum { USUAL_TERMS = 256 };
 void posting_for_each_place(const char *text, cql_field field, word_place_fn *take, void *context)
 {
     char term[sizeof APART_PREFIX + LONGEST_POSTED] = APART_PREFIX;
+    G_STATIC_ASSERT(sizeof TEXT_PREFIX == sizeof APART_PREFIX);
+    if (field == FIELD_TEXT)
+        *term = *TEXT_PREFIX;
     char *word = term + (EVERY_WORD & field_bit(field) ? 0 : strlen(APART_PREFIX));
     word_place place = {.field = field, .position = 1, .extent = field_extent(text)};
     for (const char *end = text; *(text = end + (*end == ' ')); place.position++) {
@@ -23,7 +26,7 @@ void posting_for_each_place(const char *text, cql_field field, word_place_fn *ta
         *(char *)mempcpy(word, text, length) = '\0';
         take(context, term, place);
         if (text + length < end)
-            take(context, LONG_WORDS, place);
+            take(context, field == FIELD_TEXT ? TEXT_PREFIX LONG_WORDS : LONG_WORDS, place);
         place.flags = 0;
     }
 }
@@ -64,7 +67,7 @@ static void collect_place(void *context, const char *term, word_place place)
 
 static void append_places(GString *out, const chained_place *each)
 {
-    for (cql_field field = FIELD_COUNT; each; field = each->place.field, each = each->next) {
+    for (cql_field field = NO_PLACE.field; each; field = each->place.field, each = each->next) {
         append_bytes(
             out, &(char){(char)((each->place.field + 1) << PLACE_FLAG_BITS | each->place.flags)},
             1);
@@ -75,14 +78,16 @@ static void append_places(GString *out, const chained_place *each)
     append_bytes(out, "", 1);
 }
 
-const char *posting_list_terms(arena *arena, const char *const *texts)
+/* There is a text for each field from `first` up to `end`. */
+static const char *list_terms(arena *arena, const char *const *texts, cql_field first,
+                              cql_field end)
 {
     g_autoptr(GHashTable) by_term = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) terms = g_ptr_array_sized_new(USUAL_TERMS);
     term_collector self = {arena_sized_new((size_t)64 * USUAL_TERMS), by_term, terms};
-    for (cql_field field = 0; field < FIELD_COUNT; field++)
-        if (*texts[field])
-            posting_for_each_place(texts[field], field, collect_place, &self);
+    for (cql_field field = first; field < end; field++)
+        if (*texts[field - first])
+            posting_for_each_place(texts[field - first], field, collect_place, &self);
     g_autoptr(GString) out = g_string_sized_new((size_t)16 * USUAL_TERMS);
     for (guint i = 0; i < terms->len; i++) {
         const record_term *each = terms->pdata[i];
@@ -91,4 +96,14 @@ const char *posting_list_terms(arena *arena, const char *const *texts)
     }
     arena_free(self.arena);
     return arena_memdup(arena, out->str, out->len + 1);
+}
+
+const char *posting_list_terms(arena *arena, const char *const *texts)
+{
+    return list_terms(arena, texts, 0, FIELD_COUNT);
+}
+
+const char *posting_list_terms_of_text(arena *arena, const char *words)
+{
+    return list_terms(arena, &words, FIELD_TEXT, FIELD_TEXT + 1);
 }

@@ -22,10 +22,13 @@ enum { LONGEST_POSTED = 200 };
  */
 #define APART_PREFIX "@"
 
+/* Those of the full text have this before them, as has its LONG_WORDS. */
+#define TEXT_PREFIX "="
+
 /* The flags for the first and the last word of a value. Between two values, a position is left out,
  * so that no phrase runs from one into the next. */
 enum { STARTS_VALUE = 1, ENDS_VALUE = 2, PLACE_FLAG_BITS = 2 };
-G_STATIC_ASSERT((FIELD_COUNT + 1) << PLACE_FLAG_BITS <= 256);
+G_STATIC_ASSERT((FIELD_TEXT + 1) << PLACE_FLAG_BITS < 256);
 
 typedef struct {
     cql_field field;
@@ -35,7 +38,7 @@ typedef struct {
 } word_place;
 
 /* What posting_next_place() starts from. */
-#define NO_PLACE ((word_place){.field = FIELD_COUNT})
+#define NO_PLACE ((word_place){.field = FIELD_TEXT + 1})
 
 /* Calls `take` with each term under which a field's text is listed. The term lasts until it
  * returns.
@@ -46,6 +49,9 @@ void posting_for_each_place(const char *text, cql_field field, word_place_fn *ta
 /* Gives a record's part of the index: each of its terms once, as a string that is followed by the
  * string of its places. An empty string ends the list. There is a text for each field. */
 const char *posting_list_terms(arena *arena, const char *const *texts);
+
+/* Does the same for a full text. */
+const char *posting_list_terms_of_text(arena *arena, const char *words);
 
 typedef struct {
     gint64 row;
@@ -105,7 +111,7 @@ static inline bool posting_next_place(const char **places, word_place *place)
     if (!**places)
         return false;
     guchar first = *(*places)++;
-    cql_field field = MIN((unsigned)(first >> PLACE_FLAG_BITS) - 1, FIELD_COUNT - 1);
+    cql_field field = MIN((unsigned)(first >> PLACE_FLAG_BITS) - 1, FIELD_TEXT);
     place->flags = first & (STARTS_VALUE | ENDS_VALUE);
     place->position = posting_read_number(places);
     if (field != place->field)

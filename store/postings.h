@@ -28,10 +28,15 @@ bool postings_put(postings_writer *writer, gint64 row, const char *const *texts,
                   GError **error);
 bool postings_delete(postings_writer *writer, gint64 row, GError **error);
 
+/* These do the same for a record's full text, and change `text_words`. See texts.h. */
+bool postings_put_text(postings_writer *writer, gint64 row, const char *words, const char *terms,
+                       db_value sections, GError **error);
+bool postings_delete_text(postings_writer *writer, gint64 row, GError **error);
+
 /* Call it before each commit. */
 bool postings_finish(postings_writer *writer, GError **error);
 
-/* Fails with ERROR_DAMAGED unless `postings` lists exactly what `words` has. */
+/* Fails with ERROR_DAMAGED unless `postings` lists exactly what `words` and `text_words` have. */
 bool postings_verify(db *db, GError **error);
 
 /* ---- Searching ---- */

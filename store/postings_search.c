@@ -106,7 +106,7 @@ static bool read_pieces(db *db, const place_filter *filter, GArray *found, GErro
     return db_finish(db, error);
 }
 
-/* Calls for the postings of `text` in the fields that are listed apart, or in the others. */
+/* Calls for the postings of `text` in those fields, which are all listed under that prefix. */
 typedef void term_query_fn(db *db, arena *arena, const char *prefix, const char *text,
                            cql_fields fields);
 
@@ -116,11 +116,16 @@ static GArray *find_terms(db *db, term_query_fn *query, const char *text,
     g_autoptr(GArray) found =
         filter->for_ranking ? g_array_new(false, false, sizeof(found_place)) : ids_new();
     g_autoptr(arena) scratch = arena_new();
-    for (int is_apart = 0; is_apart <= 1; is_apart++) {
-        cql_fields fields = filter->fields & (is_apart ? ~EVERY_WORD : EVERY_WORD);
+    static const struct {
+        const char *prefix;
+        cql_fields fields;
+    } lists[] = {
+        {"", EVERY_WORD}, {APART_PREFIX, ALL_FIELDS & ~EVERY_WORD}, {TEXT_PREFIX, FIELD_BIT(TEXT)}};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        cql_fields fields = filter->fields & lists[i].fields;
         if (!fields)
             continue;
-        query(db, scratch, is_apart ? APART_PREFIX : "", text, fields);
+        query(db, scratch, lists[i].prefix, text, fields);
         if (!read_pieces(db, filter, found, error))
             return NULL;
     }
@@ -148,8 +153,9 @@ static void query_token(db *db, arena *arena, const char *prefix, const char *to
 static void query_glob(db *db, arena *arena, const char *prefix, const char *glob,
                        cql_fields fields)
 {
-    const char *fitting = "SELECT ?3 || term FROM terms WHERE term LIKE ?1 AND fields & ?2 <> 0"
-                          " UNION ALL SELECT '" LONG_WORDS "'";
+    const char *fitting =
+        "SELECT ?3 || term FROM terms WHERE term LIKE ?1 AND fields & ?2 <> 0"
+        " UNION ALL SELECT '" LONG_WORDS "' UNION ALL SELECT ?3 || '" LONG_WORDS "'";
     db_query(db,
              arena_printf(arena,
                           db_dialect(db) == &sql_sqlite

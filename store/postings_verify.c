@@ -28,6 +28,15 @@ static bool sum_words(db *db, place_sum *sum, GError **error)
     return db_finish(db, error);
 }
 
+static bool sum_texts(db *db, place_sum *sum, GError **error)
+{
+    for (db_start(db, "SELECT id, words FROM text_words", NULL, 0); db_next(db);) {
+        sum->row = db_number(db, 0);
+        posting_for_each_place(db_text(db, 1) ? db_text(db, 1) : "", FIELD_TEXT, add_place, sum);
+    }
+    return db_finish(db, error);
+}
+
 static bool sum_postings(db *db, place_sum *sum, GError **error)
 {
     for (db_start(db, "SELECT term, list FROM postings", NULL, 0); db_next(db);) {
@@ -46,7 +55,8 @@ bool postings_verify(db *db, GError **error)
 {
     place_sum in_words = {0};
     place_sum in_postings = {0};
-    return sum_words(db, &in_words, error) && sum_postings(db, &in_postings, error) &&
+    return sum_words(db, &in_words, error) && sum_texts(db, &in_words, error) &&
+           sum_postings(db, &in_postings, error) &&
            (in_words.sum == in_postings.sum ||
             db_damaged(db, error, "\"postings\" and \"words\" disagree"));
 }

@@ -33,8 +33,8 @@ struct postings_writer {
     arena *arena; /* That of the terms. */
     GString *scratch;
     /* What is to be added to `field_lengths`. */
-    gint64 records[RANKED_FIELDS];
-    gint64 lengths[RANKED_FIELDS];
+    gint64 records[FIELD_TEXT + 1];
+    gint64 lengths[FIELD_TEXT + 1];
 };
 
 postings_writer *postings_writer_new(db *db)
@@ -92,22 +92,30 @@ static void note_posting(postings_writer *self, changed_term *term, posting next
     term->length += bytes->len;
 }
 
-/* `terms` is what posting_list_terms() gives for the texts. */
-static void note_record(postings_writer *self, row_change change, gint64 row,
-                        const char *const *texts, const char *terms)
+/* `terms` is what posting_list_terms() gives. */
+static void note_terms(postings_writer *self, row_change change, gint64 row, const char *terms)
 {
     self->last_noted = MAX(self->last_noted, row);
     while (*terms) {
-
         const char *places = terms + strlen(terms) + 1;
         note_posting(self, find_term(self, terms), (posting){2 * row + change, places});
         terms = places + strlen(places) + 1;
     }
+}
+
+static void note_length(postings_writer *self, row_change change, size_t field, const char *text)
+{
     gint64 sign = change == ROW_ADDED ? 1 : -1;
-    for (size_t field = 0; field < RANKED_FIELDS; field++) {
-        self->records[field] += *texts[field] ? sign : 0;
-        self->lengths[field] += *texts[field] ? sign * field_length(field_extent(texts[field])) : 0;
-    }
+    self->records[field] += *text ? sign : 0;
+    self->lengths[field] += *text ? sign * field_length(field_extent(text)) : 0;
+}
+
+static void note_record(postings_writer *self, row_change change, gint64 row,
+                        const char *const *texts, const char *terms)
+{
+    note_terms(self, change, row, terms);
+    for (size_t field = 0; field < RANKED_FIELDS; field++)
+        note_length(self, change, field, texts[field]);
 }
 
 /* ---- Working out what has changed ---- */
@@ -337,7 +345,7 @@ static bool save_postings(postings_writer *self, GError **error)
 
 static bool save_lengths(postings_writer *self, GError **error)
 {
-    for (size_t field = 0; field < RANKED_FIELDS; field++) {
+    for (size_t field = 0; field < G_N_ELEMENTS(self->records); field++) {
         if (self->records[field] == 0 && self->lengths[field] == 0)
             continue;
         db_query(self->db,
@@ -394,6 +402,33 @@ bool postings_delete(postings_writer *writer, gint64 row, GError **error)
             texts[field] = db_text(db, 1 + field);
         g_autoptr(arena) scratch = arena_new();
         note_record(writer, ROW_REMOVED, row, texts, posting_list_terms(scratch, texts));
+    }
+    return db_finish(db, error);
+}
+
+bool postings_put_text(postings_writer *writer, gint64 row, const char *words, const char *terms,
+                       db_value sections, GError **error)
+{
+    if (!begin_change(writer, error))
+        return false;
+    note_terms(writer, ROW_ADDED, row, terms);
+    note_length(writer, ROW_ADDED, FIELD_TEXT, words);
+    return db_insert(writer->db, "text_words(id, sections, words)",
+                     DB_VALUES(DB_NUMBER(row), sections, DB_TEXT(words)), error);
+}
+
+bool postings_delete_text(postings_writer *writer, gint64 row, GError **error)
+{
+    if (!begin_change(writer, error))
+        return false;
+    db *db = writer->db;
+    db_start_for_keys(db, (db_keys){row, row},
+                      "DELETE FROM text_words WHERE id = ?1 RETURNING words",
+                      DB_VALUES(DB_NUMBER(row)));
+    while (db_next(db)) {
+        g_autoptr(arena) scratch = arena_new();
+        note_terms(writer, ROW_REMOVED, row, posting_list_terms_of_text(scratch, db_text(db, 0)));
+        note_length(writer, ROW_REMOVED, FIELD_TEXT, db_text(db, 0));
     }
     return db_finish(db, error);
 }

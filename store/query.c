@@ -38,6 +38,8 @@ static record_set new_set(const char *text)
 /* Gives SQL for the fields' words as one text. */
 static const char *text_of(sql_writer *sql, cql_fields fields)
 {
+    if (fields == FIELD_BIT(TEXT))
+        return "SELECT t.words FROM text_words AS t WHERE t.id = words.rowid";
     GString *out = g_string_new(NULL);
     for (cql_field field = 0; field < FIELD_COUNT; field++)
         if (fields & field_bit(field))

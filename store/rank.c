@@ -3,7 +3,7 @@
 #include "base/for_each.h"
 #include "records/ranking/title_match.h"
 #include "store/handle.h"
-#include "store/postings.h"
+#include "store/text_rank.h"
 
 typedef struct {
     store *store;
@@ -12,7 +12,7 @@ typedef struct {
     gint64 *ids; /* Those of the hits that are to be ranked, in ascending order. */
     size_t count;
     id_bitmap hits;
-    GHashTable *languages; /* It has an id_bitmap of the records in each that has been needed. */
+    place_finder *finder;
     term_statistics *statistics;
     term_weights weights;
     record_score *scores; /* There is one for each hit, and so is there a tier. */
@@ -51,60 +51,6 @@ static GArray *find_rows(const store_ranker *self, cql_fields fields, const char
                         error);
 }
 
-static void free_bitmap(void *bitmap)
-{
-    id_bitmap_clear(bitmap);
-    g_free(bitmap);
-}
-
-static const id_bitmap *records_in(store_ranker *self, const char *language, GError **error)
-{
-    id_bitmap *records = g_hash_table_lookup(self->languages, language);
-    g_autoptr(GArray) rows =
-        records ? NULL : find_rows(self, FIELD_BIT(LANGUAGE), language, false, error);
-    if (rows) {
-        records = g_new(id_bitmap, 1);
-        *records = id_bitmap_of((gint64 *)rows->data, rows->len);
-        g_hash_table_insert(self->languages, (char *)language, records);
-    }
-    return records;
-}
-
-/* Merges from the end, into `left`, and frees `right`. */
-static GArray *merge_places(GArray *left, GArray *right)
-{
-    size_t rest = left->len;
-    found_place *all = (found_place *)g_array_set_size(left, rest + right->len)->data;
-    for (size_t more = right->len, end = left->len; more > 0;) {
-        const found_place *next = &g_array_index(right, found_place, more - 1);
-        bool is_own = rest > 0 && all[rest - 1].packed > next->packed;
-        all[--end] = is_own ? all[rest - 1] : *next;
-        rest -= is_own;
-        more -= !is_own;
-    }
-    g_array_unref(right);
-    return left;
-}
-
-/* The typed form is mostly the commonest, so it is merged last. */
-static GArray *find_places(store_ranker *self, const query_keyword *word, place_request *request,
-                           GError **error)
-{
-    g_autoptr(GArray) all = g_array_new(false, false, sizeof(found_place));
-    for (size_t i = word->count; i-- > 0;) {
-        const char *language = word->forms[i].language;
-        request->form = &word->forms[i];
-        request->allowed = language ? records_in(self, language, error) : NULL;
-        GArray *places = !language || request->allowed
-                             ? postings_find_places(self->store->db, request, error)
-                             : NULL;
-        if (!places)
-            return NULL;
-        all = merge_places(places, all);
-    }
-    return g_steal_pointer(&all);
-}
-
 /* A word such as "united", in a million government papers, has too many places to hold. It is then
  * counted only in titles, or failing that not at all. */
 static GArray *read_keyword(store_ranker *self, size_t keyword, GError **error)
@@ -120,41 +66,13 @@ static GArray *read_keyword(store_ranker *self, size_t keyword, GError **error)
                                  .kept_fields = *kept,
                                  .room = MOST_PLACES,
                                  .having = &having};
-        g_autoptr(GArray) places = find_places(self, word, &request, error);
+        g_autoptr(GArray) places = place_finder_find(self->finder, word, &request, error);
         if (places && request.room == 0)
             continue;
         self->statistics->having[keyword] = (double)id_bitmap_count(&having);
         term_weights_set_idf(&self->weights, self->statistics, keyword);
         return g_steal_pointer(&places);
     }
-}
-
-/* Goes through one keyword's places, a record at a time. */
-typedef struct {
-    const GArray *all;
-    guint next;
-    GArray *of_record; /* Its items are keyword_places. */
-} place_reader;
-
-static keyword_places places_in(place_reader *reader, gint64 row)
-{
-    const found_place *all = (const found_place *)reader->all->data;
-    while (reader->next < reader->all->len && all[reader->next].packed >> ROW_SHIFT < row)
-        reader->next++;
-    guint end = reader->next;
-    while (end < reader->all->len && all[end].packed >> ROW_SHIFT == row)
-        end++;
-    if (reader->of_record->len < end - reader->next)
-        g_array_set_size(reader->of_record, end - reader->next);
-    keyword_places found = {(keyword_place *)reader->of_record->data, 0};
-    for (; reader->next < end; reader->next++) {
-        const found_place *each = &all[reader->next];
-        found.places[found.count++] =
-            (keyword_place){each->packed & ((1 << FIELD_SHIFT) - 1), each->extent,
-                            (guint32)each->packed >> FIELD_SHIFT, each->tokens, each->is_typed};
-    }
-    places_drop_repeats(&found);
-    return found;
 }
 
 static void score_places(store_ranker *self, size_t keyword, const GArray *places,
@@ -164,10 +82,10 @@ static void score_places(store_ranker *self, size_t keyword, const GArray *place
     g_autoptr(GArray) earlier = g_array_new(false, false, sizeof(keyword_place));
     place_reader readers[] = {{places, 0, own}, {before, 0, earlier}};
     for (size_t i = 0; i < self->count && readers[0].next < places->len; i++) {
-        keyword_places found = places_in(&readers[0], self->ids[i]);
+        keyword_places found = place_reader_read(&readers[0], self->ids[i]);
         if (found.count > 0)
             score_keyword(&self->weights, self->wanted, keyword, found,
-                          places_in(&readers[1], self->ids[i]), &self->scores[i]);
+                          place_reader_read(&readers[1], self->ids[i]), &self->scores[i]);
     }
 }
 
@@ -215,6 +133,8 @@ static bool any_has_name(const store_ranker *self, keyword_set name)
 static bool find_tiers(store_ranker *self, GError **error)
 {
     const query_keywords *wanted = self->wanted;
+    for (size_t i = 0; i < self->count; i++)
+        self->tiers[i] = score_tier(wanted, &self->scores[i]);
     g_autoptr(GString) token = g_string_new(NULL);
     FOR_EACH_IN (const sought_title, title, wanted->titles, wanted->title_count) {
         for (size_t i = 0; i < TITLE_KINDS && any_has_name(self, title->name); i++) {
@@ -233,6 +153,21 @@ static bool find_tiers(store_ranker *self, GError **error)
     return true;
 }
 
+/* ---- Full text ---- */
+
+static bool score_texts(store_ranker *self, const GArray *by_metadata, GError **error)
+{
+    g_autoptr(text_reader) reader =
+        text_reader_new(self->finder, self->wanted, &self->hits, self->statistics, error);
+    term_weights weights = term_weights_of(self->statistics);
+    for (size_t i = 0; reader && i < self->count; i++) {
+        text_evidence evidence = text_reader_read(reader, self->ids[i], by_metadata);
+        self->tiers[i] =
+            text_add_score(&weights, self->wanted, &evidence, self->tiers[i], &self->scores[i]);
+    }
+    return reader;
+}
+
 /* ---- The order ---- */
 
 /* A key is lower for a better hit, and among equals for the earlier one. Its low half is the hit's
@@ -241,7 +176,7 @@ static GArray *make_keys(const store_ranker *self)
 {
     GArray *keys = g_array_set_size(ids_new(), self->count);
     for (size_t i = 0; i < self->count; i++) {
-        rank_tier tier = MAX(self->tiers[i], score_tier(self->wanted, &self->scores[i]));
+        rank_tier tier = self->tiers[i];
         g_array_index(keys, gint64, i) =
             (G_MAXINT32 - score_as_number(tier, &self->scores[i]) / 2) << 32 | (gint64)i;
     }
@@ -268,20 +203,21 @@ static void move_to_front(const store_ranker *self, size_t best)
 enum { FIRST_RANKED = 320 };
 
 bool store_rank(store *store, record_kind kind, const query_keywords *wanted, GArray *hits,
-                size_t *ranked, term_statistics *statistics, GError **error)
+                const GArray *by_metadata, size_t *ranked, term_statistics *statistics,
+                GError **error)
 {
     size_t count = hits->len - *ranked;
     gint64 *ids = count > 0 ? &g_array_index(hits, gint64, *ranked) : NULL;
-    g_autoptr(GHashTable) languages =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_bitmap);
+    g_auto(place_finder) finder = {.store = store, .kind = kind};
     g_autofree record_score *scores = g_new0(record_score, count);
     g_autofree guint8 *tiers = g_new0(guint8, count);
     store_ranker self = {
-        store,     kind,       wanted,           ids,           count, id_bitmap_of(ids, count),
-        languages, statistics, .scores = scores, .tiers = tiers};
+        store,   kind,       wanted,           ids,           count, id_bitmap_of(ids, count),
+        &finder, statistics, .scores = scores, .tiers = tiers};
     *statistics = (term_statistics){0};
     bool is_scored = read_field_lengths(&self, error) && score_keywords(&self, error) &&
-                     find_tiers(&self, error);
+                     find_tiers(&self, error) &&
+                     (!by_metadata || score_texts(&self, by_metadata, error));
     id_bitmap_clear(&self.hits);
     size_t best = *ranked == 0 ? MIN(count, FIRST_RANKED) : count;
     if (is_scored && count > 0)

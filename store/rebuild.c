@@ -6,6 +6,7 @@
 #include "store/handle.h"
 #include "store/items.h"
 #include "store/schema.h"
+#include "store/texts.h"
 
 #define SETTING_INDEXES "indexes"
 #define SETTING_INDEX_STAMP "index-stamp"
@@ -130,10 +131,11 @@ static bool index_unreadable(store *store, const stored_record *stored, GError *
 static bool index_again(store *store, const stored_record *stored, GError **error)
 {
     if (!stored->record)
-        return index_unreadable(store, stored, error);
+        return index_unreadable(store, stored, error) && texts_index(store, stored->number, error);
     const indexed_record *indexed = store_index_record(store->indexer, stored->record);
     return update_record(store->db, stored, indexed, error) &&
            record_rows_index(store, indexed, stored->number, error) &&
+           texts_index(store, stored->number, error) &&
            (indexed->kind == KIND_BIBLIOGRAPHIC ||
             items_correct_genre_set(store, indexed, stored->number, error));
 }

@@ -48,6 +48,12 @@ void store_indexer_free(store_indexer *indexer)
     g_free(indexer);
 }
 
+void store_indexer_add_text(store_indexer *indexer, const char *text, const char *language,
+                            const char *terms)
+{
+    vocabulary_add_text(indexer->vocabulary, text, language, terms);
+}
+
 bool store_indexer_is_full(const store_indexer *indexer)
 {
     return vocabulary_is_full(indexer->vocabulary);

@@ -31,6 +31,10 @@ bool record_rows_delete(store *store, gint64 id, GError **error);
 /* Writes only the rows of the index, which must not be there yet. */
 bool record_rows_index(store *store, const indexed_record *indexed, gint64 id, GError **error);
 
+/* Collects the words of a full text. See vocabulary_add_text(). */
+void store_indexer_add_text(store_indexer *indexer, const char *text, const char *language,
+                            const char *terms);
+
 /* Makes the indexer take ids from the store's `id_field`, when that has changed. */
 void store_indexer_use_id_field(store_indexer *indexer, const store *store);
 

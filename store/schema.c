@@ -15,7 +15,8 @@
 #include "store/handle.h"
 #include "store/query.h"
 
-#define INDEX_TABLES "filing kinds facets terms headings stems words postings field_lengths"
+#define INDEX_TABLES                                                                               \
+    "filing kinds facets terms headings stems words text_words postings field_lengths"
 #define FORMER_INDEX_TABLE "titles"
 #define INDEX_VIEW "book_holdings"
 #define OTHER_TABLES                                                                               \
@@ -242,6 +243,7 @@ static const char sqlite_index[] =
     " WITHOUT ROWID;"
     "CREATE TABLE stems(term TEXT PRIMARY KEY, fields INTEGER NOT NULL) WITHOUT ROWID;"
     "CREATE TABLE words(rowid INTEGER PRIMARY KEY, %s);"
+    "CREATE TABLE text_words(id INTEGER PRIMARY KEY, sections BLOB NOT NULL, words TEXT NOT NULL);"
     /* With a rowid, new pieces go to the end of the table, and only its index is changed all over. */
     "CREATE TABLE postings(term TEXT NOT NULL, first INTEGER NOT NULL, list BLOB NOT NULL,"
     " UNIQUE (term, first));";
@@ -252,6 +254,7 @@ static const char postgres_index[] =
     "CREATE TABLE headings(term" BYTEWISE " PRIMARY KEY, fields bigint NOT NULL,"
     " display text NOT NULL);"
     "CREATE TABLE words(rowid bigint PRIMARY KEY, %s) WITH (" UNCOMPRESSED ");"
+    "CREATE TABLE text_words(id bigint PRIMARY KEY, sections bytea NOT NULL, words text NOT NULL);"
     "CREATE TABLE stems(term" BYTEWISE " PRIMARY KEY, fields bigint NOT NULL);"
     "CREATE TABLE postings(term" BYTEWISE ", first bigint, list bytea NOT NULL,"
     " PRIMARY KEY (term, first));";

@@ -7,6 +7,7 @@
 #include "store/postings.h"
 #include "store/query.h"
 #include "store/shelf.h"
+#include "store/text_search.h"
 
 #include <string.h>
 
@@ -58,6 +59,7 @@ typedef struct {
     record_kind kind;
     const holding_rule *map;
     bool is_shelf_indexed;
+    bool searches_texts;
 } search_scope;
 
 static bool tests_shelf(const condition *test)
@@ -69,6 +71,17 @@ static bool tests_shelf(const condition *test)
 static bool needs_records(const search_scope *scope, const condition *test)
 {
     return test->is_of_shelf && !scope->is_shelf_indexed;
+}
+
+static GArray *search_words(const search_scope *scope, const condition *test, GError **error)
+{
+    db *db = scope->store->db;
+    GArray *found = test->fields == FIELD_BIT(TEXT) ? ids_new()
+                    : postings_narrow(test)         ? search_fields(db, test, error)
+                                                    : search_by_sql(db, scope->kind, test, error);
+    return found && scope->searches_texts && fields_have_text(test->fields)
+               ? ids_combine(found, CQL_OR, text_search(db, test, error))
+               : found;
 }
 
 /* The database cannot read posting lists, so each test is run by itself, and the sets combined
@@ -85,7 +98,9 @@ static GArray *search_with_postings(const search_scope *scope, const condition *
             scope->store,
             search_by_sql(db, scope->kind, &(condition){.kind = TEST_EVERYTHING}, error),
             scope->map, error);
-    if (test->kind == TEST_VALUES || (test->kind == TEST_WORDS && postings_narrow(test)))
+    if (test->kind == TEST_WORDS)
+        return search_words(scope, test, error);
+    if (test->kind == TEST_VALUES)
         return search_fields(db, test, error);
     if (test->kind != TEST_BOOLEAN)
         return search_by_sql(db, scope->kind, test, error);
@@ -97,15 +112,41 @@ static GArray *search_with_postings(const search_scope *scope, const condition *
     return ids_combine(left, test->op, search_with_postings(scope, test->right, error));
 }
 
-GArray *store_search_with_map(store *store, record_kind kind, const condition *condition,
-                              const holding_rule *map, GError **error)
+static GArray *search_in(search_scope scope, const condition *condition, GError **error)
 {
-    search_scope scope = {store, kind, map, true};
-    if (tests_shelf(condition) && !shelf_is_indexed(store, map, &scope.is_shelf_indexed, error))
+    if (tests_shelf(condition) &&
+        !shelf_is_indexed(scope.store, scope.map, &scope.is_shelf_indexed, error))
         return NULL;
     /* The hits may be kept for long, and the set may once have been much larger. */
     g_autoptr(GArray) hits = search_with_postings(&scope, condition, error);
     return hits ? g_array_append_vals(ids_new(), hits->data, hits->len) : NULL;
+}
+
+static bool tests_text(const condition *test)
+{
+    return test->kind == TEST_BOOLEAN ? tests_text(test->left) || tests_text(test->right)
+                                      : test->kind == TEST_WORDS && fields_have_text(test->fields);
+}
+
+bool store_searches_texts(store *store, const condition *condition, bool *does, GError **error)
+{
+    *does = false;
+    return !tests_text(condition) || store_has_texts(store, does, error);
+}
+
+GArray *store_search_with_map(store *store, record_kind kind, const condition *condition,
+                              const holding_rule *map, GError **error)
+{
+    search_scope scope = {store, kind, map, true, false};
+    return store_searches_texts(store, condition, &scope.searches_texts, error)
+               ? search_in(scope, condition, error)
+               : NULL;
+}
+
+GArray *store_search_metadata(store *store, const condition *condition, const holding_rule *map,
+                              GError **error)
+{
+    return search_in((search_scope){store, KIND_BIBLIOGRAPHIC, map, true, false}, condition, error);
 }
 
 GArray *store_search(store *store, record_kind kind, const condition *condition, GError **error)

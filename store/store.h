@@ -114,6 +114,13 @@ GArray *store_search(store *store, record_kind kind, const condition *condition,
 GArray *store_search_with_map(store *store, record_kind kind, const condition *condition,
                               const holding_rule *map, GError **error);
 
+/* Whether the condition looks in the full text, and some record has one. */
+bool store_searches_texts(store *store, const condition *condition, bool *does, GError **error);
+
+/* Gives the books that would be hits if no record had a full text. */
+GArray *store_search_metadata(store *store, const condition *condition, const holding_rule *map,
+                              GError **error);
+
 /* Sorts the hits, and removes those that the order leaves out. If the order cannot be applied, it
  * sets `*problem` and still succeeds. */
 bool store_sort(store *store, const sort_order *order, GArray *hits, diag **problem,
@@ -155,9 +162,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(store_corrections, store_corrections_free)
 
 /* Ranks hits, and gives the statistics of the whole store. `*ranked` counts the hits that have
  * their final positions, and starts at 0. The first call puts the best few hundred first, and the
- * second ranks all the rest. */
+ * second ranks all the rest. `by_metadata` is what store_search_metadata() has given, or NULL if no
+ * full text has been searched. */
 bool store_rank(store *store, record_kind kind, const query_keywords *wanted, GArray *hits,
-                size_t *ranked, term_statistics *statistics, GError **error);
+                const GArray *by_metadata, size_t *ranked, term_statistics *statistics,
+                GError **error);
 
 /* Its `original` is empty if the record has been deleted. */
 typedef struct {
@@ -171,6 +180,10 @@ typedef struct {
 enum { STORE_FETCH_LIMIT = 500 };
 bool store_fetch(store *store, const gint64 *numbers, size_t count, const holding_rule *map,
                  store_hit *hits, GError **error);
+
+/* Gives a `text_match` to each of the fetched hits that has a keyword in its full text. */
+bool store_match_texts(store *store, const query_keywords *wanted, const GArray *by_metadata,
+                       const gint64 *numbers, size_t count, store_hit *hits, GError **error);
 
 /* Gives a `source_id` without the number that the store has added to make it unique, as in
  * "17;204"; or NULL if the record has no id of its own. */
@@ -754,6 +767,8 @@ bool store_put_crawl_note(store *store, gint64 record, const char *note, GError 
  * of any that it had. NULL or "" takes its text away. The same text again changes nothing. Call it
  * in the same transaction, so that the record and its text are saved together. */
 bool store_put_text(store *store, const store_item_key *key, const char *text, GError **error);
+
+bool store_has_texts(store *store, bool *has_any, GError **error);
 
 /* Gives the record's text, which is "" if it has none. The caller frees it. */
 char *store_read_text(store *store, gint64 record, GError **error);

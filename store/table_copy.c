@@ -108,6 +108,7 @@ static bool copy_about(db *from, store *to, GError **error)
 bool copy_primary_tables(db *from, store *to, GError **error)
 {
     gint64 format;
+    to->knows_of_texts = false;
     if (!store_engine_of(from)->read_format(from, &format, error) || !copy_about(from, to, error))
         return false;
     for (const primary_table *each = primary_tables; each->name; each++) {

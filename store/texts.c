@@ -1,20 +1,165 @@
-/* The table `texts`, which has the full text of a record's document. */
+#include "store/texts.h"
+
+#include "base/text/fold.h"
+#include "base/text/language.h"
+#include "base/text/text.h"
+#include "records/ranking/score.h"
+#include "records/ranking/snippet.h"
 #include "store/handle.h"
+#include "store/record_rows.h"
+
+/* A text is folded in sections of about this many bytes. `text_words.sections` says where each
+ * begins, so that a snippet needs only one of them to be folded again. */
+enum { SECTION_BYTES = 2000, BYTES_AROUND_SECTION = 600 };
+
+/* Both numbers are little-endian. */
+typedef struct {
+    guint32 position; /* That of its first token. */
+    guint32 offset;
+} text_section;
+
+/* ---- Reading ---- */
+
+bool store_has_texts(store *store, bool *has_any, GError **error)
+{
+    gint64 found = store->has_texts;
+    if (!store->knows_of_texts &&
+        !db_one_number(store->db, "SELECT 1 FROM texts LIMIT 1", &found, error))
+        return false;
+    store->knows_of_texts = true;
+    *has_any = store->has_texts = found;
+    return true;
+}
+
+static void select_text(db *db, gint64 record)
+{
+    db_start_for_keys(db, (db_keys){record, record}, "SELECT text FROM texts WHERE id = ?1",
+                      DB_VALUES(DB_NUMBER(record)));
+}
 
 char *store_read_text(store *store, gint64 record, GError **error)
 {
-    db_query(store->db, "SELECT text FROM texts WHERE id = ?1", DB_NUMBER(record));
+    select_text(store->db, record);
     g_autofree char *text = g_strdup(db_next(store->db) ? db_text(store->db, 0) : "");
     return db_finish(store->db, error) ? g_steal_pointer(&text) : NULL;
 }
 
+static bool find_section(db *db, gint64 record, guint32 position, size_t *offset, GError **error)
+{
+    db_query(db, "SELECT sections FROM text_words WHERE id = ?1", DB_NUMBER(record));
+    size_t length = 0;
+    const char *all = db_next(db) ? db_bytes(db, 0, &length) : NULL;
+    for (size_t at = 0; at + sizeof(text_section) <= length; at += sizeof(text_section)) {
+        text_section each;
+        memcpy(&each, all + at, sizeof each);
+        if (GUINT32_FROM_LE(each.position) <= position)
+            *offset = GUINT32_FROM_LE(each.offset);
+    }
+    return db_finish(db, error);
+}
+
+static size_t break_from(const char *text, size_t length, size_t offset)
+{
+    return offset < length ? (size_t)(text_next_break(text + offset) - text) : length;
+}
+
+char *texts_snippet(store *store, gint64 record, guint32 position, const query_keywords *wanted,
+                    GError **error)
+{
+    size_t offset = 0;
+    if (!find_section(store->db, record, position, &offset, error))
+        return NULL;
+    select_text(store->db, record);
+    size_t length = 0;
+    const char *text = db_next(store->db) ? db_bytes(store->db, 0, &length) : "";
+    size_t start =
+        offset > BYTES_AROUND_SECTION ? break_from(text, length, offset - BYTES_AROUND_SECTION) : 0;
+    size_t end = break_from(text, length, offset + SECTION_BYTES + BYTES_AROUND_SECTION);
+    g_autofree char *snippet = snippet_of(wanted, text, start, end);
+    return db_finish(store->db, error) ? g_steal_pointer(&snippet) : NULL;
+}
+
+/* ---- Indexing ---- */
+
+/* The whole text is one value, so that a phrase may run from one line or page into the next. */
+static void fold_text(const char *text, GString *words, GArray *sections)
+{
+    g_autoptr(GString) section = g_string_new(NULL);
+    size_t length = strlen(text);
+    guint32 position = 2;
+    g_string_assign(words, VALUE_EDGE);
+    for (size_t start = 0, end; start < length; start = end) {
+        end = break_from(text, length, start + SECTION_BYTES);
+        g_array_append_vals(sections,
+                            &(text_section){GUINT32_TO_LE(position), GUINT32_TO_LE(start)}, 1);
+        size_t folded = words->len;
+        g_string_append_len(g_string_truncate(section, 0), text + start, (gssize)(end - start));
+        fold_append(words, g_strdelimit(section->str, "\n", ' '));
+        FOR_EACH_TOKEN (token, words->str + folded)
+            position++;
+    }
+    g_string_append(words, " " VALUE_EDGE);
+}
+
+/* Gives the MARC code of the record's first language, or NULL. */
+static bool read_language(db *db, gint64 record, const char **language, GError **error)
+{
+    db_start_for_keys(db, (db_keys){record, record}, "SELECT language FROM words WHERE rowid = ?1",
+                      DB_VALUES(DB_NUMBER(record)));
+    g_auto(GStrv) tokens = g_strsplit(db_next(db) ? db_text(db, 0) : "", " ", 3);
+    *language = tokens[0] && tokens[1] ? language_marc_code(tokens[1]) : NULL;
+    return db_finish(db, error);
+}
+
+static bool index_text(store *store, gint64 record, const char *text, GError **error)
+{
+    const char *language;
+    if (!read_language(store->db, record, &language, error))
+        return false;
+    g_autoptr(arena) scratch = arena_new();
+    g_autoptr(GString) words = g_string_new(NULL);
+    g_autoptr(GArray) sections = g_array_new(false, false, sizeof(text_section));
+    fold_text(text, words, sections);
+    const char *terms = posting_list_terms_of_text(scratch, words->str);
+    store_indexer_add_text(store->indexer, text, language, terms);
+    return postings_put_text(store->postings, record, words->str, terms,
+                             DB_BYTES(sections->data, sections->len * sizeof(text_section)),
+                             error) &&
+           (!store_indexer_is_full(store->indexer) ||
+            store_save_vocabulary(store, store->indexer, error));
+}
+
+bool texts_index(store *store, gint64 record, GError **error)
+{
+    bool has_any;
+    if (!store_has_texts(store, &has_any, error))
+        return false;
+    g_autofree char *text = has_any ? store_read_text(store, record, error) : NULL;
+    return !has_any || (text && (!*text || index_text(store, record, text, error)));
+}
+
+/* ---- Writing ---- */
+
+bool texts_delete(store *store, gint64 record, GError **error)
+{
+    bool has_any;
+    if (!store_has_texts(store, &has_any, error))
+        return false;
+    if (!has_any)
+        return true;
+    db_start_for_keys(store->db, (db_keys){record, record}, "DELETE FROM texts WHERE id = ?1",
+                      DB_VALUES(DB_NUMBER(record)));
+    return db_finish(store->db, error) && postings_delete_text(store->postings, record, error);
+}
+
+/* It gives 0 if there is no such record. */
 static bool find_record(db *db, const store_item_key *key, gint64 *record, GError **error)
 {
-    *record = key->record;
-    if (*record)
-        return true;
-    db_query(db, "SELECT record FROM items WHERE harvest = ?1 AND origin = ?2",
-             DB_NUMBER(key->harvest), DB_TEXT(key->identifier));
+    if (key->record)
+        db_query(db, "SELECT record FROM items WHERE record = ?1", DB_NUMBER(key->record));
+    else
+        db_query(db, "SELECT record FROM items WHERE harvest = ?1 AND origin = ?2",
+                 DB_NUMBER(key->harvest), DB_TEXT(key->identifier));
     *record = db_next(db) ? db_number(db, 0) : 0;
     return db_finish(db, error);
 }
@@ -22,11 +167,16 @@ static bool find_record(db *db, const store_item_key *key, gint64 *record, GErro
 bool store_put_text(store *store, const store_item_key *key, const char *text, GError **error)
 {
     gint64 record;
-    if (!find_record(store->db, key, &record, error))
+    g_autofree char *former =
+        find_record(store->db, key, &record, error) ? store_read_text(store, record, error) : NULL;
+    if (!former || !record || g_str_equal(former, text ? text : ""))
+        return former;
+    if (*former && !texts_delete(store, record, error))
         return false;
-    db_query(store->db, "DELETE FROM texts WHERE id = ?1", DB_NUMBER(record));
-    return db_finish(store->db, error) &&
-           (!record || !text || !*text ||
-            db_insert(store->db, "texts(id, text)", DB_VALUES(DB_NUMBER(record), DB_TEXT(text)),
-                      error));
+    if (!text || !*text)
+        return true;
+    store->knows_of_texts = store->has_texts = true;
+    return db_insert(store->db, "texts(id, text)", DB_VALUES(DB_NUMBER(record), DB_TEXT(text)),
+                     error) &&
+           index_text(store, record, text, error);
 }

@@ -70,6 +70,7 @@ bool store_read(db_address address, db_limit to_connect, db_limit to_read, store
     store self = {.db = db};
     for (int tries = 1; db; tries++) {
         g_autoptr(GError) fault = NULL;
+        self.knows_of_texts = false;
         if (db_begin(db, to_read, &fault) && schema_check_known(&self, &fault) &&
             (!read || read(context, &self, &fault)))
             return true;
@@ -165,6 +166,7 @@ void store_close(store *store)
 
 bool store_begin(store *store, GError **error)
 {
+    store->knows_of_texts = false;
     return store_engine_of(store->db)->begin_writing(store->db, error) &&
            read_counters(store, error) && index_follow_rebuild(store, error);
 }

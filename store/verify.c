@@ -86,11 +86,31 @@ static bool check_digests(db *db, gint64 *count, GError **error)
     return db_finish(db, error);
 }
 
+/* Fails with the finding if the first of the two tables has an id that the second lacks. */
+static bool check_ids_within(db *db, const char *table, const char *other, const char *finding,
+                             GError **error)
+{
+    g_autofree char *these = g_strconcat("SELECT id FROM ", table, NULL);
+    g_autofree char *those = g_strconcat("SELECT id FROM ", other, NULL);
+    gint64 stray;
+    return count_difference(db, these, those, &stray, error) &&
+           (stray == 0 || db_damaged(db, error, "%s", finding));
+}
+
+static bool check_text_index(db *db, GError **error)
+{
+    return check_ids_within(db, "texts", "text_words", "\"text_words\" lacks texts", error) &&
+           check_ids_within(db, "text_words", "texts", "\"texts\" lacks texts that the index has",
+                            error);
+}
+
 bool verify_primary_tables(db *db, store_summary *summary, GError **error)
 {
     return store_engine_of(db)->read_format(db, &summary->format, error) &&
            check_digests(db, &summary->records, error) &&
-           check_record_table(db, &items_table, error) && check_invariants(db, error);
+           check_record_table(db, &items_table, error) && check_invariants(db, error) &&
+           (summary->format < 2 ||
+            check_ids_within(db, "texts", "records", "\"texts\" has rows for no record", error));
 }
 
 bool verify_all_tables(db *db, store_summary *summary, GError **error)
@@ -100,7 +120,8 @@ bool verify_all_tables(db *db, store_summary *summary, GError **error)
         is_sound = summary->format < index_tables[i].first_format ||
                    check_record_table(db, &index_tables[i], error);
     summary->is_outdated = is_sound && !store_check_format(&(store){.db = db}, NULL);
-    return is_sound && (summary->is_outdated || postings_verify(db, error));
+    return is_sound &&
+           (summary->is_outdated || (check_text_index(db, error) && postings_verify(db, error)));
 }
 
 /* ---- An SQLite store ---- */

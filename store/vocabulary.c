@@ -6,6 +6,7 @@
 #include "base/words/stem.h"
 #include "cql/sql/pattern.h"
 #include "store/engine.h"
+#include "store/posting_list.h"
 #include "store/term_order.h"
 
 #include <string.h>
@@ -114,7 +115,7 @@ static void stem_text(vocabulary *self, const char *language, const char *text)
         const char *word = text;
         while (text_is_letter(text))
             text = g_utf8_next_char(text);
-        if (text - word >= SHORTEST_STEMMED)
+        if (text - word >= SHORTEST_STEMMED && text - word <= 4 * LONGEST_STEMMED)
             stem_word(self, language, word, text - word);
         text = *text ? g_utf8_next_char(text) : text;
     }
@@ -150,6 +151,19 @@ void vocabulary_add(vocabulary *vocabulary, record *record, record_words *words)
         fold_append(folded, each->spelling);
         if (folded->len > 0 && folded->len <= MAX_HEADING)
             add_term(vocabulary, vocabulary->headings, folded->str + 1, each->text, each->field);
+    }
+}
+
+void vocabulary_add_text(vocabulary *vocabulary, const char *text, const char *language,
+                         const char *terms)
+{
+    stem_text(vocabulary, language, text);
+    while (*terms) {
+        const char *word = terms + strlen(TEXT_PREFIX);
+        if (!g_str_equal(word, LONG_WORDS))
+            add_term(vocabulary, vocabulary->terms, word, NULL, FIELD_TEXT);
+        const char *places = terms + strlen(terms) + 1;
+        terms = places + strlen(places) + 1;
     }
 }
 

@@ -13,6 +13,10 @@ void vocabulary_free(vocabulary *vocabulary);
 
 /* Adds a record's words and headings. It overwrites the texts in `words`. */
 void vocabulary_add(vocabulary *vocabulary, record *record, record_words *words);
+
+/* `language` is a MARC code or NULL, and `terms` is what posting_list_terms_of_text() gives. */
+void vocabulary_add_text(vocabulary *vocabulary, const char *text, const char *language,
+                         const char *terms);
 bool vocabulary_is_full(const vocabulary *vocabulary);
 bool vocabulary_flush(vocabulary *vocabulary, db *db, GError **error);
 

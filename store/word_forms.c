@@ -110,6 +110,7 @@ bool store_find_similar(store *store, const char *word, cql_fields fields, size_
     size_t most = typos_allowed(word);
     if (most == 0)
         return true;
+    fields |= fields_have_text(fields) ? FIELD_BIT(TEXT) : 0;
     db *db = store->db;
     g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(db));
     for (db_start_written(db, sql, select_similar(sql, word, most, fields, sure_letters));
@@ -136,7 +137,8 @@ static bool add_similar(store *store, word_forms *forms, inflected_word *word, G
 {
     g_autofree char *folded = g_strchug(fold(word->word));
     g_autoptr(GPtrArray) similar = g_ptr_array_new_with_free_func(g_free);
-    if (!store_find_similar(store, folded, ALL_FIELDS, 1, take_similar, similar, error))
+    if (!store_find_similar(store, folded, ALL_FIELDS | FIELD_BIT(TEXT), 1, take_similar, similar,
+                            error))
         return false;
     g_ptr_array_sort(similar, by_text);
     for (guint i = 0; i < similar->len; i++)

@@ -78,6 +78,7 @@ char *store_query_show(const store_query *query, const source_settings *settings
 void store_findings_clear(store_findings *found)
 {
     g_clear_pointer(&found->hits, g_array_unref);
+    g_clear_pointer(&found->by_metadata, g_array_unref);
     g_clear_pointer(&found->forms, word_forms_free);
 }
 
@@ -94,6 +95,17 @@ static const condition *with_forms(arena *arena, condition_scope scope, const cq
     if (!test)
         g_set_error_literal(error, SRUGATE_ERROR, ERROR_TOO_COSTLY, problem->reason);
     return test;
+}
+
+static bool search_metadata(const store_query *query, const condition *test, store *store,
+                            store_findings *found, GError **error)
+{
+    bool has_texts;
+    if (!store_searches_texts(store, test, &has_texts, error))
+        return false;
+    found->by_metadata =
+        has_texts ? store_search_metadata(store, test, query->holdings, error) : NULL;
+    return !has_texts || found->by_metadata;
 }
 
 bool store_query_search(const store_query *query, const cql_query *asked, store *store,
@@ -122,7 +134,7 @@ bool store_query_search(const store_query *query, const cql_query *asked, store 
         !store_has_kind(store, KIND_BIBLIOGRAPHIC, &has_books, error))
         return false;
     if (has_books)
-        return found->hits;
+        return found->hits && search_metadata(query, test, store, found, error);
     g_array_unref(found->hits);
     found->kind = KIND_AUTHORITY;
     found->hits =

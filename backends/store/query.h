@@ -31,6 +31,7 @@ char *store_query_show(const store_query *query, const source_settings *settings
 typedef struct {
     GArray *hits; /* See store_search(). */
     record_kind kind;
+    GArray *by_metadata; /* See store_rank(). */
     word_forms *forms;
 } store_findings;
 

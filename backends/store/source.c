@@ -50,7 +50,8 @@ static bool rank_enough(sql_job *job, store *store, store_findings *now, GError 
         found->ids = g_array_copy(shared);
         g_autoptr(query_keywords) wanted = query_keywords_of(job->search->asked, now->forms);
         term_statistics statistics;
-        if (!store_rank(store, now->kind, wanted, found->ids, &found->ranked, &statistics, error))
+        if (!store_rank(store, now->kind, wanted, found->ids, now->by_metadata, &found->ranked,
+                        &statistics, error))
             return false;
         if (is_first && job->search->query->condition)
             job->batch.statistics = statistics_pack(&statistics, wanted);
@@ -59,12 +60,28 @@ static bool rank_enough(sql_job *job, store *store, store_findings *now, GError 
     return true;
 }
 
-static bool read_chunk(sql_job *job, store *store, size_t count, GError **error)
+static bool match_texts(const sql_job *job, store *store, store_findings *now, const gint64 *ids,
+                        size_t count, store_hit *hits, GError **error)
+{
+    const store_query *query = job->search->query;
+    bool has_texts = false;
+    if ((query->condition && !store_searches_texts(store, query->condition, &has_texts, error)) ||
+        (has_texts && !search_store(job, store, now, error)))
+        return false;
+    if (!now->by_metadata)
+        return true;
+    g_autoptr(query_keywords) wanted = query_keywords_of(job->search->asked, now->forms);
+    return store_match_texts(store, wanted, now->by_metadata, ids, count, hits, error);
+}
+
+static bool read_chunk(sql_job *job, store *store, store_findings *now, size_t count,
+                       GError **error)
 {
     g_autofree store_hit *hits = g_new0(store_hit, count);
     const gint64 *ids = &g_array_index(job->found.ids, gint64, sql_job_position(job) - 1);
     const holding_rule *map = job->search->cursor.source->settings->holdings;
-    bool is_read = store_fetch(store, ids, count, map, hits, error);
+    bool is_read = store_fetch(store, ids, count, map, hits, error) &&
+                   match_texts(job, store, now, ids, count, hits, error);
     FOR_EACH_IN (const store_hit, each, hits, count) {
         if (!each->original.bytes) {
             batch_add_fault(&job->batch, "it has been removed from the store");
@@ -78,13 +95,13 @@ static bool read_chunk(sql_job *job, store *store, size_t count, GError **error)
     return is_read;
 }
 
-static bool read_records(sql_job *job, store *store, GError **error)
+static bool read_records(sql_job *job, store *store, store_findings *now, GError **error)
 {
     job->batch.hits = job->found.ids->len;
     job->batch.order = job->search->order.count > 0 ? ORDER_EXACT : ORDER_OWN;
     size_t last = MIN(job->start - 1 + job->count, job->found.ids->len);
     for (size_t count; (count = sql_job_next_count(job, last)) > 0;)
-        if (!read_chunk(job, store, MIN(count, STORE_FETCH_LIMIT), error))
+        if (!read_chunk(job, store, now, MIN(count, STORE_FETCH_LIMIT), error))
             return false;
     return true;
 }
@@ -171,7 +188,7 @@ static bool fill_batch(void *context, store *store, GError **error)
         return false;
     job->found.identity = identity;
     job->found.version = is_new ? version : job->found.version;
-    return rank_enough(job, store, &now, error) && read_records(job, store, error) &&
+    return rank_enough(job, store, &now, error) && read_records(job, store, &now, error) &&
            (version == job->found.version || mark_former_hits(job, store, &now, error));
 }
 

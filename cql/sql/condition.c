@@ -36,7 +36,7 @@ typedef struct {
 
 condition_scope scope_of_books(const local_indexes *indexes)
 {
-    return (condition_scope){.fields = ALL_FIELDS,
+    return (condition_scope){.fields = ALL_FIELDS | FIELD_BIT(TEXT),
                              .has_date = true,
                              .has_facet_values = true,
                              .local_indexes = indexes ? indexes : &default_local_indexes};
@@ -284,11 +284,11 @@ static bool read_clause(condition_builder *self, const cql_node *clause, bool in
     if (!cql_read_clause(self->arena, clause, SUPPORTED | (lists_words ? SUPPORTED_BY_STORES : 0),
                          in_prox, match, self->problem))
         return false;
-    if (!(match->options & SUPPORTED_BY_STORES))
+    if (!(match->options & SUPPORTED_BY_STORES) && index != &full_text_index)
         return true;
     if (cql_is_range(match->relation))
         return cql_refuse_relation(clause, self->problem);
-    self->modified_words += clause->term.word_count;
+    self->modified_words += match->options & SUPPORTED_BY_STORES ? clause->term.word_count : 0;
     return self->modified_words <= MOST_INFLECTED ||
            diag_fail(self->problem, DIAG_TOO_MANY_BOOLEANS, NULL,
                      "more than %d words have /stem or /fuzzy", MOST_INFLECTED);

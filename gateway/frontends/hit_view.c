@@ -3,6 +3,8 @@
 #include "base/text/language.h"
 #include "records/marc/holding.h"
 #include "records/marc/marc_text.h"
+#include "records/ranking/snippet.h"
+#include "records/ranking/text_score.h"
 
 static const char *const genre_names[] = {[GENRE_BOOK] = "Book",
                                           [GENRE_CHAPTER] = "Chapter",
@@ -54,6 +56,11 @@ const char *hit_view_openurl(const hit_view *view, link_resolver resolver)
                       view->holders ? view->holders->source->name : NULL, resolver);
 }
 
+json_t *hit_view_snippet(const hit_view *view)
+{
+    return snippet_as_json(text_match_unpack(view->record->original.text_match, NULL));
+}
+
 holder_summary holder_summarise(const holder *holder)
 {
     size_t counts[COPY_UNAVAILABLE + 1] = {0};
@@ -98,8 +105,9 @@ static json_t *hit_as_json(const hit *hit, size_t position, link_resolver resolv
     json_t *holders = json_array();
     for (const holder *each = view.holders; each; each = each->next)
         json_array_append_new(holders, holder_as_json(each));
-    return json_pack("{s:I, s:o, s:s*, s:o}", "position", (json_int_t)position, "sources", holders,
-                     "openurl", hit_view_openurl(&view, resolver), "dc", dc_as_json(view.dc));
+    return json_pack("{s:I, s:o, s:s*, s:o, s:o*}", "position", (json_int_t)position, "sources",
+                     holders, "openurl", hit_view_openurl(&view, resolver), "dc",
+                     dc_as_json(view.dc), "snippet", hit_view_snippet(&view));
 }
 
 static json_t *work_as_json(const result_page *page, const page_work *work, link_resolver resolver)

@@ -33,6 +33,9 @@ hit_view hit_view_of_record(record *record);
 
 const char *hit_view_openurl(const hit_view *view, link_resolver resolver);
 
+/* Gives the passage of its full text that has the query's words, as snippet_as_json() does. */
+json_t *hit_view_snippet(const hit_view *view);
+
 /* What one holder's copies come to. */
 typedef struct {
     const char *call_number; /* That of the first available copy, else the first of any; or NULL. */

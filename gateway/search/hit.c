@@ -57,12 +57,18 @@ holder *hit_join(hit *hit, record *record, const source_settings *source, bool r
 {
     holder *joined = new_holder(record, source);
     hit->holders_memory += holder_memory(joined) + OVERHEAD;
+    /* The hit keeps the first snippet that any of its records has. */
+    if (!hit->original.text_match && record->original.text_match)
+        hit->original.text_match = g_bytes_ref(record->original.text_match);
     if (!replaces_record) {
         hit->last_holder->next = joined;
         return hit->last_holder = joined;
     }
+    GBytes *text_match = g_steal_pointer(&hit->original.text_match);
     record_original_clear(&hit->original);
     hit->original = record_original_copy(&record->original);
+    g_bytes_unref(hit->original.text_match);
+    hit->original.text_match = text_match;
     joined->next = hit->holders;
     return hit->holders = joined;
 }
@@ -121,6 +127,7 @@ size_t hit_memory(const hit *hit)
     if (!hit)
         return OVERHEAD;
     return sizeof *hit + OVERHEAD + g_bytes_get_size(hit->original.bytes) + hit->holders_memory +
+           (hit->original.text_match ? OVERHEAD + g_bytes_get_size(hit->original.text_match) : 0) +
            (hit->rank.text ? strlen(hit->rank.text) : 0);
 }
 

@@ -12,8 +12,8 @@
 #define TEXTS "amay"
 /* Its library, location, call number, barcode and due date; and its status. */
 #define HOLDING "(" TEXTS "i)"
-/* Its format, charset and three ids; its bytes; and its holdings. */
-#define RECORD "(" TEXTS "aya" HOLDING ")"
+/* Its format, charset and three ids; its bytes; its holdings; and its text_match. */
+#define RECORD "(" TEXTS "aya" HOLDING "may)"
 /* Its record_key, which is empty if it is unreadable; whether it is outdated, and excluded; and
  * its record. */
 #define RECEIVED "(aybbm" RECORD ")"
@@ -114,9 +114,12 @@ static GVariant *write_record(const received_record *found)
     }
     const char *texts[] = {original->format->name, original->charset, original->id,
                            original->harvested_id, original->source_id};
-    return g_variant_new("(@" TEXTS "@aya" HOLDING ")", write_texts(texts, G_N_ELEMENTS(texts)),
+    return g_variant_new("(@" TEXTS "@aya" HOLDING "m@ay)", write_texts(texts, G_N_ELEMENTS(texts)),
                          g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, original->bytes, true),
-                         &holdings);
+                         &holdings,
+                         original->text_match ? g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING,
+                                                                         original->text_match, true)
+                                              : NULL);
 }
 
 static char *shared_text_at(GVariant *texts, size_t index)
@@ -129,13 +132,16 @@ static void read_record(received_record *to, GVariant *written)
     g_autoptr(GVariant) texts = g_variant_get_child_value(written, 0);
     g_autoptr(GVariant) bytes = g_variant_get_child_value(written, 1);
     g_autoptr(GVariant) holdings = g_variant_get_child_value(written, 2);
-    to->original =
-        (record_original){format_named(text_at(texts, 0)),
-                          g_intern_string(text_at(texts, 1)),
-                          g_bytes_new(g_variant_get_data(bytes), g_variant_get_size(bytes)),
-                          shared_text_at(texts, 2),
-                          shared_text_at(texts, 3),
-                          shared_text_at(texts, 4)};
+    g_autoptr(GVariant) match = NULL;
+    g_variant_get_child(written, 3, "m@ay", &match);
+    to->original = (record_original){
+        format_named(text_at(texts, 0)),
+        g_intern_string(text_at(texts, 1)),
+        g_bytes_new(g_variant_get_data(bytes), g_variant_get_size(bytes)),
+        shared_text_at(texts, 2),
+        shared_text_at(texts, 3),
+        shared_text_at(texts, 4),
+        match ? g_bytes_new(g_variant_get_data(match), g_variant_get_size(match)) : NULL};
     for (size_t i = 0; i < g_variant_n_children(holdings); i++) {
         g_autoptr(GVariant) where = NULL;
         int status;

@@ -9,7 +9,7 @@
 #include <stdbool.h>
 
 /* Change this whenever the layout changes, so that two builds of one version do not mix either. */
-#define JOURNAL_ENTRY_FORMAT "8"
+#define JOURNAL_ENTRY_FORMAT "9"
 
 /* Without `with_records`, the entry holds only the records' keys. That is enough for a sparse tail,
  * which fetches a record again when it is needed. */

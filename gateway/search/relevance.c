@@ -4,6 +4,7 @@
 #include "base/text/fold.h"
 #include "records/marc/marc_text.h"
 #include "records/ranking/keyword_finder.h"
+#include "records/ranking/text_score.h"
 #include "records/ranking/title_match.h"
 #include "records/store_words.h"
 
@@ -25,7 +26,8 @@ struct relevance {
 };
 
 struct record_evidence {
-    rank_tier tier;
+    rank_tier tier;             /* By its metadata. */
+    text_evidence *text;        /* It follows the places; or is NULL. */
     guint32 ends[MAX_KEYWORDS]; /* Where each keyword's places end. */
     keyword_place places[];
 };
@@ -127,10 +129,18 @@ static record_score score_of(const relevance *self, record_evidence *evidence)
     return score;
 }
 
+static rank_tier add_text(const relevance *self, const record_evidence *evidence,
+                          record_score *score)
+{
+    return evidence->text
+               ? text_add_score(&self->weights, self->wanted, evidence->text, evidence->tier, score)
+               : evidence->tier;
+}
+
 gint64 relevance_score(const relevance *relevance, record_evidence *evidence)
 {
     record_score score = score_of(relevance, evidence);
-    return score_as_number(evidence->tier, &score);
+    return score_as_number(add_text(relevance, evidence, &score), &score);
 }
 
 /* A cancelled number, or that of another edition, is not the record's own. A chapter's record
@@ -148,12 +158,15 @@ static rank_tier tier_of_identifiers(const query_keywords *wanted, record *recor
     return TIER_WORDS;
 }
 
-static record_evidence *collect_places(const relevance *self)
+static record_evidence *collect_places(const relevance *self, GBytes *text_match)
 {
     size_t count = 0;
     for (size_t i = 0; i < self->wanted->count; i++)
         count += keyword_finder_places(self->finder, i).count;
-    record_evidence *evidence = g_malloc0(sizeof *evidence + count * sizeof *evidence->places);
+    record_evidence *evidence = g_malloc0(sizeof *evidence + count * sizeof *evidence->places +
+                                          (text_match ? sizeof(text_evidence) : 0));
+    if (text_match)
+        text_match_unpack(text_match, evidence->text = (void *)(evidence->places + count));
     for (size_t i = 0, end = 0; i < self->wanted->count; i++) {
         keyword_places found = keyword_finder_places(self->finder, i);
         for (size_t n = 0; n < found.count; n++)
@@ -210,7 +223,7 @@ record_evidence *relevance_read(relevance *relevance, record *record, size_t sou
         relevance->finder = keyword_finder_new(wanted);
     const record_words *words = read_words(wanted, record);
     keyword_finder_read(relevance->finder, words);
-    record_evidence *evidence = collect_places(relevance);
+    record_evidence *evidence = collect_places(relevance, record->original.text_match);
 
     record_score score = score_of(relevance, evidence);
     rank_tier by_title = tier_of_titles(words, wanted, &score);
@@ -228,6 +241,8 @@ record_evidence *relevance_read(relevance *relevance, record *record, size_t sou
 /* ---- Explaining ---- */
 
 static const char *const tier_reasons[] = {
+    [TIER_TEXT] = "it is a hit only by its full text",
+    [TIER_PHRASE_IN_TEXT] = "it is a hit only by its full text, which has the words in order",
     [TIER_TYPED] = "it has the word as it was typed",
     [TIER_PHRASE] = "it has the whole phrase",
     [TIER_WORDS_OF_TITLE] = "the query is the words of its title",
@@ -243,7 +258,7 @@ static const char *const tier_reasons[] = {
     [TIER_IDENTIFIER] = "the query is its identifier",
 };
 
-static void explain_places(GString *out, keyword_places found)
+static void explain_places(GString *out, keyword_places found, double in_text)
 {
     const char *comma = "";
     for (size_t first = 0, end; first < found.count; first = end) {
@@ -259,17 +274,24 @@ static void explain_places(GString *out, keyword_places found)
                                g_strdelimit(name, "_", ' '), is_typed ? "" : " (in another form)");
         comma = ",";
     }
-    g_string_append(out, found.count > 0 ? "" : " nowhere");
+    if (in_text > 0)
+        g_string_append_printf(out, "%s %.0f in full text", comma, in_text);
+    else if (found.count == 0)
+        g_string_append(out, " nowhere");
 }
 
 char *relevance_explain(const relevance *relevance, record_evidence *evidence)
 {
     record_score whole = score_of(relevance, evidence);
+    rank_tier tier = add_text(relevance, evidence, &whole);
     GString *out = g_string_new(NULL);
-    g_string_printf(out, "score %.2f = words %.2f + nearness %.2f", whole.words + whole.nearness,
-                    whole.words, whole.nearness);
-    if (tier_reasons[evidence->tier])
-        g_string_append_printf(out, "\ngoes ahead: %s", tier_reasons[evidence->tier]);
+    g_string_printf(out, "score %.2f = words %.2f + nearness %.2f",
+                    whole.words + whole.nearness + whole.text, whole.words, whole.nearness);
+    if (evidence->text)
+        g_string_append_printf(out, " + full text %.2f", whole.text);
+    if (tier_reasons[tier])
+        g_string_append_printf(out, "\ngoes %s: %s", tier < TIER_WORDS ? "behind" : "ahead",
+                               tier_reasons[tier]);
     for (size_t i = 0; i < relevance->wanted->count; i++) {
         const query_keyword *word = &relevance->wanted->words[i];
         record_score part = {0};
@@ -279,7 +301,8 @@ char *relevance_explain(const relevance *relevance, record_evidence *evidence)
         g_autofree char *typed = g_strdelimit(g_strdup(word->forms[0].text + 1), MASKS, '*');
         g_string_append_printf(out, "\n%s %.2f, rarity %.2f:", typed, part.words,
                                relevance->weights.idf[i]);
-        explain_places(out, places_of(evidence, i));
+        explain_places(out, places_of(evidence, i),
+                       evidence->text ? evidence->text->keywords[i].all : 0);
     }
     return g_string_free(out, false);
 }

@@ -150,7 +150,7 @@ static bool must_keep(const stored_description *earlier)
 
 /* The stored description is looked at again, since someone may have corrected it meanwhile. */
 bool document_store_save(db_address address, dc_record *fresh, const dc_record *with_urns,
-                         const document_key *key, GError **error)
+                         const document_key *key, const char *text, GError **error)
 {
     g_autoptr(store) store = store_open(address, NULL, DB_NO_LIMIT, error);
     earlier_description earlier;
@@ -165,10 +165,14 @@ bool document_store_save(db_address address, dc_record *fresh, const dc_record *
         saved.document.record = document->record;
         saved.document.id = keeps_values(&earlier) ? document->id : NULL;
     }
+    bool keeps_text =
+        !text && (earlier.is_crawled || g_strcmp0(document->key.sha256, key->sha256) == 0);
     return (!earlier.left_behind || store_forget_location(store, earlier.left_behind, error)) &&
            (!earlier.kept_out || store_delete_addresses(store, earlier.kept_out, error)) &&
            (earlier.is_crawled || store_outdate_addresses(store, saved.document.record, error)) &&
            crawled_description_save(store, &saved, !keeps_values(&earlier), error) &&
+           (keeps_text || store_put_text(store, &(store_item_key){.record = saved.document.record},
+                                         text, error)) &&
            store_commit(store, error) && store_finish(store, error);
 }
 

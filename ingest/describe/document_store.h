@@ -12,9 +12,11 @@ dc_record *document_store_recall(db_address address, dc_record *fresh, const doc
 
 /* Saves what document_store_recall() would now give, with the URNs of `with_urns` and without its
  * suggested values. If the location now holds another work, the earlier description is replaced
- * only if it has no URN and no corrections. Otherwise it stays, without a location. */
+ * only if it has no URN and no corrections. Otherwise it stays, without a location.
+ * `text` is its full text. For NULL, a saved text stays only if the document has not changed, or is
+ * crawled. */
 bool document_store_save(db_address address, dc_record *fresh, const dc_record *with_urns,
-                         const document_key *key, GError **error);
+                         const document_key *key, const char *text, GError **error);
 
 /* Deletes the description of the document at that location. One that has also been crawled only
  * loses the location. */

@@ -37,7 +37,7 @@ typedef struct {
     const char *about;
     milliseconds time;
     /* Asks for `content`. A web page whose charset is missing or wrong is then read as a browser
-     * would read it, and not refused. */
+     * would read it, and not refused. No subjects are suggested. */
     bool wants_content;
     /* The document is CSS. Only `content.requisites` is found, and `dc` is empty. */
     bool is_stylesheet;

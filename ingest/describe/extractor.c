@@ -64,7 +64,7 @@ static bool text_extract(extracted_document *self, GError **error)
     return text_is_utf8(bytes, length) ||
            document_fail(
                error, DOCUMENT_OF_OTHER_KIND,
-               "it is not HTML, PDF, Word, PowerPoint, OpenDocument, RDF/XML or UTF-8 text");
+               "it is not HTML, PDF, Word, PowerPoint, Excel, OpenDocument, RDF/XML or UTF-8 text");
 }
 
 static bool refuse_format(extracted_document *self, GError **error)
@@ -187,7 +187,8 @@ static dc_record *complete_description(const extracted_document *self, const cha
     if (!dc->values[DC_TITLE])
         description_add(dc, "title", text_find(arena, "^\\s*(\\S.{0,200})", text), NULL,
                         DC_SUGGESTED);
-    keywords_suggest(dc, text);
+    if (!self->content)
+        keywords_suggest(dc, text);
     return dc;
 }
 

@@ -213,12 +213,14 @@ static void walk(html_page *self, const GumboNode *node, bool is_prose, int dept
     const char *name = gumbo_normalized_tagname(element->tag);
     if (text_is_one_of(name, "script style svg"))
         return;
-    self->document->has_body |= !text_is_one_of(name, "html head meta link body");
+    self->document->has_body =
+        self->document->has_body || !text_is_one_of(name, "html head meta link body");
     read_element(self, element, depth);
     is_prose = is_prose && !text_is_one_of(name, "title nav footer aside form iframe");
     for (unsigned i = 0; i < element->children.length; i++)
         walk(self, element->children.data[i], is_prose, depth + 1);
-    g_string_append(text, text_is_one_of(name, "a b i em span strong sub sup") ? "" : "\n");
+    if (!self->document->content)
+        g_string_append(text, text_is_one_of(name, "a b i em span strong sub sup") ? "" : "\n");
 }
 
 /* Joins the scholarly tags into a source such as "Nature, vol. 7, no. 2, p. 10-20", the form that

@@ -1,5 +1,5 @@
 /* Reads Word and PowerPoint files from before 2007. libgsf reads their streams and properties, but
- * not their text, which is needed for suggestions and is found here. */
+ * not their text, which is found here. */
 #include "base/error.h"
 #include "base/text/decode.h"
 #include "base/text/text.h"
@@ -29,6 +29,30 @@ static void add_text(GString *text, GBytes *stream, size_t at, size_t length, co
         g_string_append_len(text, g_bytes_get_data(utf8, NULL), (gssize)g_bytes_get_size(utf8));
 }
 
+/* A field, such as a link, is a mark, its instructions, another mark, its text and a last mark. The
+ * other control characters stand for pictures, notes and hyphens. */
+static void drop_word_codes(GString *text)
+{
+    enum { FIELD_START = 0x13, FIELD_TEXT_START, FIELD_END, FIXED_HYPHEN = 0x1E };
+    size_t kept = 0;
+    size_t depth = 0;
+    size_t hidden_from =
+        0; /* The depth of the outermost field whose instructions are being read. */
+    for (size_t i = 0; i < text->len; i++) {
+        char c = text->str[i];
+        depth += c == FIELD_START;
+        if (c == FIELD_START && !hidden_from)
+            hidden_from = depth;
+        else if ((c == FIELD_TEXT_START || c == FIELD_END) && hidden_from == depth)
+            hidden_from = 0;
+        depth -= c == FIELD_END && depth > 0;
+        if (!hidden_from &&
+            ((guchar)c >= ' ' || (c && strchr("\t\r\n\a\v\f", c)) || c == FIXED_HYPHEN))
+            text->str[kept++] = (char)(c == FIXED_HYPHEN ? '-' : c);
+    }
+    g_string_truncate(text, kept);
+}
+
 /* Word keeps its text in pieces, each in windows-1252 or UTF-16. The header says where the table of
  * those pieces is. */
 static bool read_word(extracted_document *self, GsfInfile *file, GBytes *word, GError **error)
@@ -50,6 +74,7 @@ static bool read_word(extracted_document *self, GsfInfile *file, GBytes *word, G
         else
             add_text(self->text, word, start, 2 * length, "UTF-16LE");
     }
+    drop_word_codes(self->text);
     self->media_type = "application/msword";
     return !(flags & IS_ENCRYPTED) ||
            document_fail(error, DOCUMENT_ENCRYPTED, DOCUMENT_IS_ENCRYPTED);

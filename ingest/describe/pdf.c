@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/text/text.h"
 #include "ingest/describe/extractor_private.h"
+#include "ingest/describe/hyphens.h"
 
 #include <poppler.h>
 #include <string.h>
@@ -50,6 +51,21 @@ static bool read_xmp(dc_record *dc, PopplerDocument *pdf, GError **error)
     return true;
 }
 
+/* Poppler's text has little spare space, so no page is read that would be cut off anyway. */
+static void read_pages(extracted_document *self, PopplerDocument *pdf, int count)
+{
+    size_t most = MIN(self->most_text, EXTRACTION_LONGEST_TEXT + EXTRACTION_LONGEST_TEXT / 8);
+    for (int i = 0; i < count && self->text->len < most; i++) {
+        g_autoptr(GObject) page = G_OBJECT(poppler_document_get_page(pdf, i));
+        g_autofree char *text = page ? poppler_page_get_text(POPPLER_PAGE(page)) : NULL;
+        g_autofree char *valid = g_utf8_make_valid(text ? text : "", -1);
+        g_string_append_c(g_string_append(self->text, valid), '\n');
+    }
+    if (self->content)
+        self->content->is_text_cut = self->text->len >= most;
+    hyphens_join_lines(self->text);
+}
+
 bool pdf_extract(extracted_document *document, GError **error)
 {
     g_autoptr(GError) fault = NULL;
@@ -69,13 +85,6 @@ bool pdf_extract(extracted_document *document, GError **error)
     description_add(document->dc, "extent",
                     arena_printf(document->arena, "%d page%s", pages, pages == 1 ? "" : "s"), NULL,
                     NULL);
-    pages = document->content ? pages : MIN(pages, MOST_PAGES);
-    for (int i = 0;
-         i < pages && document->text->len < MIN(document->most_text, 2 * EXTRACTION_LONGEST_TEXT);
-         i++) {
-        g_autoptr(GObject) page = G_OBJECT(poppler_document_get_page(pdf, i));
-        g_autofree char *text = page ? poppler_page_get_text(POPPLER_PAGE(page)) : NULL;
-        g_string_append_printf(document->text, "%s\n", text ? text : "");
-    }
+    read_pages(document, pdf, document->content ? pages : MIN(pages, MOST_PAGES));
     return true;
 }

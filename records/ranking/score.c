@@ -66,16 +66,24 @@ guint32 field_extent(const char *text)
 }
 
 /* This form of the inverse document frequency is never negative. */
+static float idf_of(double having, double size)
+{
+    having = MIN(having, size);
+    return (float)log(1 + (size - having + 0.5) / (having + 0.5));
+}
+
 void term_weights_set_idf(term_weights *weights, const term_statistics *statistics, size_t keyword)
 {
-    double size = statistics_size(statistics);
-    double having = MIN(statistics->having[keyword], size);
-    weights->idf[keyword] = (float)log(1 + (size - having + 0.5) / (having + 0.5));
+    weights->idf[keyword] = idf_of(statistics->having[keyword], statistics_size(statistics));
 }
 
 term_weights term_weights_of(const term_statistics *statistics)
 {
-    term_weights weights;
+    term_weights weights = {.inverse_text_length =
+                                (float)(statistics->texts / MAX(statistics->text_lengths, 1))};
+    for (size_t keyword = 0; keyword < MAX_KEYWORDS && statistics->texts > 0; keyword++)
+        weights.idf_in_text[keyword] =
+            idf_of(statistics->having_in_text[keyword], statistics->texts);
     for (size_t field = 0; field < RANKED_FIELDS; field++)
         weights.inverse_length[field] =
             (float)(statistics->records[field] / MAX(statistics->lengths[field], 1));
@@ -117,9 +125,24 @@ static float weigh(const term_weights *weights, const keyword_place *place)
            (1 - b + b * length);
 }
 
+float weigh_text(const term_weights *weights, guint32 length)
+{
+    return 1 / (1 - B_OF_NOTES + B_OF_NOTES * (float)length * weights->inverse_text_length);
+}
+
 static float saturate(float frequency)
 {
     return (K1 + 1) * frequency / (K1 + frequency);
+}
+
+float score_of_word(float idf, float all, float typed)
+{
+    return idf * ((1 - TYPED_SHARE) * saturate(all) + TYPED_SHARE * saturate(typed));
+}
+
+float score_of_pairs(float idf, float pairs)
+{
+    return NEARNESS_WEIGHT * idf * saturate(pairs);
 }
 
 /* Words in the query's order are nearer than the same words the other way round. */
@@ -135,7 +158,7 @@ static bool is_before(const keyword_place *a, const keyword_place *b)
     return a->field != b->field ? a->field < b->field : a->position < b->position;
 }
 
-/* Each place is paired with the nearest place of the keyword before. */
+/* Each place is paired with the nearest place of the keyword before. `weights` may be NULL. */
 static float count_pairs(const term_weights *weights, keyword_places found, keyword_places before)
 {
     float pairs = 0;
@@ -148,9 +171,14 @@ static float count_pairs(const term_weights *weights, keyword_places found, keyw
             if (before.places[i].field == each->field)
                 distance = MIN(distance, distance_between(&before.places[i], each));
         if (distance <= MOST_APART)
-            pairs += weigh(weights, each) / (float)(distance * distance);
+            pairs += (weights ? weigh(weights, each) : 1) / (float)(distance * distance);
     }
     return pairs;
+}
+
+float places_count_pairs(keyword_places found, keyword_places before)
+{
+    return count_pairs(NULL, found, before);
 }
 
 static void note_in_title(const keyword_place *place, keyword_set bit, record_score *score)
@@ -180,10 +208,10 @@ void score_keyword(const term_weights *weights, const query_keywords *wanted, si
     float idf = weights->idf[keyword];
     if (wanted->words[keyword].is_phrase)
         return;
-    score->words += idf * ((1 - TYPED_SHARE) * saturate(all) + TYPED_SHARE * saturate(typed));
+    score->words += score_of_word(idf, all, typed);
     if (before.count > 0 && !wanted->words[keyword - 1].is_phrase)
-        score->nearness += NEARNESS_WEIGHT * MIN(idf, weights->idf[keyword - 1]) *
-                           saturate(count_pairs(weights, found, before));
+        score->nearness += score_of_pairs(MIN(idf, weights->idf[keyword - 1]),
+                                          count_pairs(weights, found, before));
 }
 
 rank_tier score_tier(const query_keywords *wanted, const record_score *score)
@@ -204,6 +232,6 @@ gint64 score_as_number(rank_tier tier, const record_score *score)
 {
     enum { STEPS_IN_A_POINT = 10000, TIER_SHIFT = 28 };
     G_STATIC_ASSERT(TIER_IDENTIFIER < 16);
-    gint64 points = (gint64)((score->words + score->nearness) * STEPS_IN_A_POINT);
+    gint64 points = (gint64)((score->words + score->nearness + score->text) * STEPS_IN_A_POINT);
     return (gint64)tier << TIER_SHIFT | MIN(points, (1 << TIER_SHIFT) - 1);
 }

@@ -9,6 +9,8 @@
 
 /* A hit of a higher tier comes before any of a lower one, whatever their scores. */
 typedef enum {
+    TIER_TEXT,           /* It would be no hit without its full text. */
+    TIER_PHRASE_IN_TEXT, /* The same, and the text has the keywords one after the other. */
     TIER_WORDS,
     TIER_TYPED,  /* The query is one word, which it has as typed, or in any form as its title. */
     TIER_PHRASE, /* It has whole what the query has as unspaced Chinese. */
@@ -55,6 +57,7 @@ guint32 field_extent(const char *text);
 typedef struct {
     float words;
     float nearness;
+    float text; /* See text_score.h. */
     keyword_set found;
     keyword_set in_first_name;
     keyword_set in_title; /* These two count only the typed forms. */
@@ -65,6 +68,8 @@ typedef struct {
 typedef struct {
     float idf[MAX_KEYWORDS];
     float inverse_length[RANKED_FIELDS]; /* Of the average length. */
+    float idf_in_text[MAX_KEYWORDS];
+    float inverse_text_length;
 } term_weights;
 
 term_weights term_weights_of(const term_statistics *statistics);
@@ -74,6 +79,16 @@ void term_weights_set_idf(term_weights *weights, const term_statistics *statisti
 
 /* Leaves out the places that must not count again, such as those in repeats. */
 void places_drop_repeats(keyword_places *found);
+
+/* For how much a word counts in a full text of that many tokens. */
+float weigh_text(const term_weights *weights, guint32 length);
+
+/* Counts the places that are near one of the keyword before. A neighbour in order counts as 1. */
+float places_count_pairs(keyword_places found, keyword_places before);
+
+/* These give the parts of a score, from weighted counts. */
+float score_of_word(float idf, float all, float typed);
+float score_of_pairs(float idf, float pairs);
 
 /* Adds one keyword's part to the score. `before` has the places of the keyword before it. */
 void score_keyword(const term_weights *weights, const query_keywords *wanted, size_t keyword,

@@ -26,8 +26,12 @@ void statistics_add(term_statistics *sum, const term_statistics *more)
         sum->records[field] += more->records[field];
         sum->lengths[field] += more->lengths[field];
     }
-    for (size_t i = 0; i < MAX_KEYWORDS; i++)
+    for (size_t i = 0; i < MAX_KEYWORDS; i++) {
         sum->having[i] += more->having[i];
+        sum->having_in_text[i] += more->having_in_text[i];
+    }
+    sum->texts += more->texts;
+    sum->text_lengths += more->text_lengths;
 }
 
 static double usual_share(const query_keywords *wanted, size_t keyword,

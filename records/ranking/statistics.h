@@ -13,6 +13,9 @@ typedef struct {
     double records[RANKED_FIELDS]; /* How many have the field. */
     double lengths[RANKED_FIELDS]; /* The sum of those fields' lengths. */
     double having[MAX_KEYWORDS];   /* How many have any form of the keyword, where it is sought. */
+    double texts;                  /* The same three for the full texts. */
+    double text_lengths;
+    double having_in_text[MAX_KEYWORDS];
 } term_statistics;
 
 /* Gives the number of records, which is that of the field that most of them have. */

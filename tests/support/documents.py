@@ -16,23 +16,29 @@ def web_page(*tags, head="", body="", **named):
 
 
 def pdf(text="", xmp="", **properties):
+    """The text may be a list of pages, and each may have several lines."""
     def stream(content):
         return f"<</Length {len(content.encode())}>>\nstream\n{content}\nendstream"
+    pages = [text] if isinstance(text, str) else text
+    kids = " ".join(f"{5 + 2 * n} 0 R" for n in range(len(pages)))
     objects = [
-        f"<</Type/Catalog/Pages 2 0 R{'/Metadata 6 0 R' if xmp else ''}>>",
-        "<</Type/Pages/Kids[3 0 R]/Count 1>>",
-        "<</Type/Page/Parent 2 0 R/MediaBox[0 0 900 99]/Contents 4 0 R"
-        "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>",
-        stream(f"BT /F 9 Tf 9 50 Td ({text}) Tj ET"),
+        f"<</Type/Catalog/Pages 2 0 R{'/Metadata 4 0 R' if xmp else ''}>>",
+        f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>",
         "<<%s>>" % "".join(f"/{name}<feff{value.encode('utf-16-be').hex()}>"
                            for name, value in properties.items()),
         stream(xmp).replace("<<", "<</Type/Metadata/Subtype/XML", 1)]
-    out, places = b"%PDF-1.4\n", ""
+    for page in pages:
+        lines = " T* ".join(f"({line}) Tj" for line in page.split("\n"))
+        objects += [
+            f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 900 99]/Contents {len(objects) + 2} 0 R"
+            "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>",
+            stream(f"BT /F 9 Tf 11 TL 9 80 Td {lines} ET")]
+    out, places, size = b"%PDF-1.4\n", "", len(objects) + 1
     for number, each in enumerate(objects, 1):
         places += f"{len(out):010} 00000 n \n"
         out += f"{number} 0 obj\n{each}\nendobj\n".encode()
-    end = f"trailer<</Size 7/Root 1 0 R/Info 5 0 R>>\nstartxref\n{len(out)}\n%%EOF\n"
-    return out + f"xref\n0 7\n0000000000 65535 f \n{places}{end}".encode()
+    end = f"trailer<</Size {size}/Root 1 0 R/Info 3 0 R>>\nstartxref\n{len(out)}\n%%EOF\n"
+    return out + f"xref\n0 {size}\n0000000000 65535 f \n{places}{end}".encode()
 
 
 def rdf(*descriptions):

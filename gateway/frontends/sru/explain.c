@@ -117,6 +117,8 @@ static void write_store_indexes(xml_writer *xml, const source_settings *store, G
     for (size_t i = 0; i < LOCAL_FIELD_COUNT && local->names[i] && !store->is_authority; i++)
         if (g_hash_table_add(written, (char *)local->names[i]))
             write_index(xml, local->names[i], local->names[i], true, false);
+    if (!store->is_authority && g_hash_table_add(written, (char *)full_text_index.name))
+        write_index(xml, full_text_index.title, full_text_index.name, true, false);
     for (const cql_index *index = authority_indexes; index->name; index++)
         if (g_hash_table_add(written, (char *)index->name))
             write_index(xml, index->title, index->name, true, false);

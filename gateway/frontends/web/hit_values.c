@@ -63,6 +63,7 @@ json_t *hit_values(const search_form *form, const hit_view *view)
     if (view->record->is_dc)
         json_object_set_new(values, "gone_since",
                             json_string(web_original_of(record_dc(view->record)).gone_since));
+    json_object_set_new(values, "snippet", hit_view_snippet(view));
     return values;
 }
 

@@ -1,0 +1,220 @@
+#include "records/ranking/snippet.h"
+
+#include "base/for_each.h"
+#include "base/text/fold.h"
+#include "base/text/text.h"
+#include "records/ranking/text_score.h"
+
+/* These count characters. */
+enum { USUAL_WIDTH = 220, USUAL_LEAD = 60, MOST_WIDTH = 400 };
+
+#define ELLIPSIS "…"
+
+static bool is_unspaced(const char *at)
+{
+    if ((guchar)*at < 0x80)
+        return false;
+    char character[8] = "";
+    return fold_has_unspaced(g_utf8_strncpy(character, at, 1));
+}
+
+const char *text_next_break(const char *at)
+{
+    while (((guchar)*at & 0xC0) == 0x80)
+        at++;
+    while (*at && !g_ascii_isspace(*at) && !is_unspaced(at))
+        at = g_utf8_next_char(at);
+    return at;
+}
+
+/* ---- Tokens ---- */
+
+typedef struct {
+    const char *start; /* The word that it comes from, which may give several. */
+    const char *end;
+    size_t folded; /* Where it is in the folded text, at the space before it. */
+    bool is_marked;
+} written_token;
+
+typedef struct {
+    GString *folded;
+    GArray *tokens;
+} folded_passage;
+
+static bool is_in_word(const char *at)
+{
+    gunichar c = g_utf8_get_char(at);
+    return c < 0x80 ? g_ascii_isalnum(*at)
+                    : g_unichar_isalnum(c) || g_unichar_ismark(c) ||
+                          g_unichar_type(c) == G_UNICODE_FORMAT;
+}
+
+/* A single letter keeps its signs, as in "C++". */
+static const char *word_end(const char *start)
+{
+    const char *at = g_utf8_next_char(start);
+    if (is_unspaced(start))
+        return at;
+    if (*at == '+' || *at == '#')
+        return at + strspn(at, "+#");
+    while (is_in_word(at) && !is_unspaced(at))
+        at = g_utf8_next_char(at);
+    return at;
+}
+
+static void fold_words(folded_passage *self, const char *at, const char *end)
+{
+    g_autoptr(GString) word = g_string_new(NULL);
+    while (at < end) {
+        if (!is_in_word(at)) {
+            at = g_utf8_next_char(at);
+            continue;
+        }
+        written_token token = {at, word_end(at), self->folded->len, false};
+        fold_append(self->folded,
+                    g_string_append_len(g_string_truncate(word, 0), at, token.end - at)->str);
+        for (; token.folded < self->folded->len;
+             token.folded += 1 + fold_token_length(self->folded->str + token.folded + 1))
+            g_array_append_val(self->tokens, token);
+        at = token.end;
+    }
+}
+
+/* ---- Keywords ---- */
+
+static bool stands_at(const keyword_form *form, const char *folded)
+{
+    const char *wanted = form->text;
+    for (; *wanted && *wanted == *folded; wanted++)
+        folded++;
+    return *wanted == MASK_ANY || (!*wanted && (!*folded || *folded == ' '));
+}
+
+/* Marks the keyword's tokens, and gives its places. Their positions count from 1. */
+static keyword_places find_keyword(arena *arena, folded_passage *self, const query_keyword *word)
+{
+    keyword_places found = {0};
+    written_token *tokens = (written_token *)self->tokens->data;
+    for (guint i = 0; word->is_in_text && i < self->tokens->len; i++) {
+        FOR_EACH_IN (const keyword_form, form, word->forms, word->count) {
+            if (!stands_at(form, self->folded->str + tokens[i].folded))
+                continue;
+            for (size_t n = i; n < MIN(i + form->tokens, self->tokens->len); n++)
+                tokens[n].is_marked = true;
+            found.places = arena_grow(arena, found.places, found.count, sizeof *found.places);
+            found.places[found.count++] = (keyword_place){.position = i + 1,
+                                                          .tokens = MIN(form->tokens, G_MAXUINT8),
+                                                          .is_typed = form->is_typed};
+            break;
+        }
+    }
+    return found;
+}
+
+/* ---- Writing ---- */
+
+/* A character of Chinese takes the room of two letters. */
+static size_t width_between(const char *at, const char *end)
+{
+    size_t width = 0;
+    for (; at < end; at = g_utf8_next_char(at))
+        width += 1 + g_unichar_iswide(g_utf8_get_char(at));
+    return width;
+}
+
+/* Whether a reader sees the two tokens as one word, as in "don't" and "3.14". */
+static bool are_joined(const written_token *before, const written_token *after)
+{
+    return before->start == after->start ||
+           (text_next_break(before->end) > after->start && !is_unspaced(before->start));
+}
+
+/* A line break between two characters of Chinese is no space. */
+static void append_gap(GString *out, const written_token *before, const written_token *after)
+{
+    if (after->start == before->end + 1 && *before->end == '\n' && is_unspaced(before->start) &&
+        is_unspaced(after->start))
+        return;
+    for (const char *at = before->end; at < after->start; at++)
+        g_string_append_c(out, (guchar)*at < ' ' ? ' ' : *at);
+}
+
+static void append_tokens(GString *out, const written_token *first, const written_token *last)
+{
+    bool is_open = false;
+    for (const written_token *each = first; each <= last; each++) {
+        if (each > first && each->start == each[-1].start)
+            continue;
+        if (is_open && !each->is_marked)
+            g_string_append(out, SNIPPET_MARK);
+        if (each > first)
+            append_gap(out, each - 1, each);
+        if (!is_open && each->is_marked)
+            g_string_append(out, SNIPPET_MARK);
+        is_open = each->is_marked;
+        g_string_append_len(out, each->start,
+                            (gssize)text_cut(each->start, each->end - each->start, MOST_WIDTH));
+    }
+    g_string_append(out, is_open ? SNIPPET_MARK : "");
+}
+
+/* Adds the punctuation that follows the last word, and an ellipsis if the text goes on. */
+static void append_end(GString *out, const char *at)
+{
+    enum { MOST_SIGNS = 3 };
+    for (int i = 0; i < MOST_SIGNS && g_unichar_ispunct(g_utf8_get_char(at)); i++) {
+        g_string_append_unichar(out, g_utf8_get_char(at));
+        at = g_utf8_next_char(at);
+    }
+    g_string_append(out, *at ? " " ELLIPSIS : "");
+}
+
+static void write_passage(GString *out, const GArray *tokens, guint best, const char *text)
+{
+    const written_token *all = (const written_token *)tokens->data;
+    guint first = best;
+    while (first > 0 && width_between(all[first - 1].start, all[best].start) <= USUAL_LEAD)
+        first--;
+    while (first > 0 && first < best && are_joined(&all[first - 1], &all[first]))
+        first++;
+    guint last = best;
+    for (size_t width = width_between(all[first].start, all[best].end); last + 1 < tokens->len;
+         last++) {
+        width += width_between(all[last].end, all[last + 1].end);
+        if (width > (are_joined(&all[last], &all[last + 1]) ? MOST_WIDTH : USUAL_WIDTH))
+            break;
+    }
+    g_string_append(out, all[first].start > text ? ELLIPSIS " " : "");
+    append_tokens(out, &all[first], &all[last]);
+    append_end(out, all[last].end);
+}
+
+char *snippet_of(const query_keywords *wanted, const char *text, size_t start, size_t end)
+{
+    g_autoptr(arena) scratch = arena_new();
+    g_autoptr(GString) folded = g_string_new(NULL);
+    g_autoptr(GArray) tokens = g_array_new(false, false, sizeof(written_token));
+    folded_passage passage = {folded, tokens};
+    fold_words(&passage, text + start, text + end);
+    keyword_places found[MAX_KEYWORDS];
+    for (size_t i = 0; i < wanted->count; i++)
+        found[i] = find_keyword(scratch, &passage, &wanted->words[i]);
+    guint32 best = text_best_passage(wanted, found);
+    GString *out = g_string_new(NULL);
+    if (best)
+        write_passage(out, tokens, best - 1, text);
+    return g_string_free(out, false);
+}
+
+json_t *snippet_as_json(const char *snippet)
+{
+    json_t *parts = *snippet ? json_array() : NULL;
+    for (bool is_marked = false; *snippet; is_marked = !is_marked) {
+        size_t length = strcspn(snippet, SNIPPET_MARK);
+        if (length > 0)
+            json_array_append_new(
+                parts, json_pack("{s:s%, s:b}", "text", snippet, length, "match", is_marked));
+        snippet += length + (snippet[length] != '\0');
+    }
+    return parts;
+}
