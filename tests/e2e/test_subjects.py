@@ -10,6 +10,7 @@ from support import DEMO
 from support.documents import rdf, saved, web_page
 from support.gateway import Gateway, srugate
 from support.marc import book, record, write_marc
+from support.sites import Site, page
 from support.users import login, users
 
 URI = "https://example.org/s/"
@@ -211,6 +212,35 @@ def test_a_heading_leads_on_to_the_catalogues(site):
     ids=lambda value: str(value)[:40])
 def test_a_faulty_address_is_explained(site, path, status):
     assert len(Page(site, path, status).faults) == 1
+
+
+def test_counts_follow_descriptions_crawls_reloads_and_failures(tmp_path, serve, stack, store_url):
+    web = stack.enter_context(Site(tmp_path / "web", {
+        "index.html": page("Home", "welcome", ["a.html"]), "a.html": page("Paper", "text")}))
+    describe(store_url, tmp_path, {"Acids": ["Chemistry"]})
+    file = saved(tmp_path / "t.rdf", THESAURUS)
+    gateway = serve({"notes": store_url, "web": {
+        "url": f"sqlite:{tmp_path}/web.db", "title": "Journals",
+        "harvest": web.harvest(subject=["Biology", "Robotz"])}}, thesaurus=[file])
+    top = Page(gateway)
+    assert top.counts == {"Science": 1}
+    assert top.faults == ["Journals did not answer. The counts may therefore be too low."]
+    assert top.open("Science").resources().titles == ["Acids"]
+    assert 'no heading "Robotz" (did you mean "Robots"?)' in srugate(
+        "check", "-c", gateway.config).err
+
+    srugate("harvest", "-c", gateway.config)
+    describe(store_url, tmp_path, {"Acids": ["Robots"]})
+    top = Page(gateway)
+    assert (top.counts, top.faults) == ({"Robots": 1, "Science": 2}, [])
+    assert top.open("Science").resources().titles == ["Home", "Paper"]
+    assert top.open("Science").texts("a[@class='catalogues']") == []
+
+    saved(file, rdf(concept("all", "Machines", text("altLabel", "en", "Robotz"), narrower="r"),
+                    concept("r", "Robots")))
+    assert "not" not in gateway.reload()
+    assert Page(gateway).counts == {"Machines": 3}
+    assert Page(gateway).open("Machines").resources().titles == ["Acids", "Home", "Paper"]
 
 
 def test_thousands_of_narrower_headings_are_paged_and_searched(tmp_path, serve):
