@@ -207,6 +207,15 @@ WRAP_UNREF(g_bytes_unref, GBytes)
 WRAP_UNREF(g_array_unref, GArray)
 WRAP_UNREF(g_ref_string_release, char)
 
+WRAP(void, g_atomic_rc_box_release_full, (void *object, GDestroyNotify clear))
+{
+    UNWATCHED(g_rec_mutex_lock(&dropping));
+    __tsan_acquire(object);
+    __tsan_release(object);
+    REAL(g_atomic_rc_box_release_full)(object, clear);
+    UNWATCHED(g_rec_mutex_unlock(&dropping));
+}
+
 /* A container that two threads use without order is a race too, though it happens inside GLib. */
 WRAP(gboolean, g_hash_table_insert, (GHashTable * table, void *key, void *value))
 {
