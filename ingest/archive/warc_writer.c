@@ -170,38 +170,37 @@ static bool find_last_sent(warc_writer *self, const char *url, arena *arena, war
 
 /* Whether the copy is the version that a conditional request names. It is not if the site was
  * crawled for a while without this archive. */
-static bool is_version_asked_for(warc_writer *self, const warc_capture *copy,
-                                 const warc_head *request)
+static bool is_version_asked_for(warc_writer *self, const warc_capture *copy, warc_version asked)
 {
     g_autoptr(warc_file) file = warc_file_open(self->folder, copy->file, NULL);
     g_autoptr(warc_record) record =
         file ? warc_record_open(file->handle, copy->offset, NULL) : NULL;
     if (!record)
         return false;
-    const char *tag = warc_head_find(request, "If-None-Match");
-    const char *date = warc_head_find(request, "If-Modified-Since");
-    return tag ? g_strcmp0(tag, warc_head_find(&record->http, "ETag")) == 0
-               : !date || g_strcmp0(date, warc_head_find(&record->http, "Last-Modified")) == 0;
+    if (asked.etag)
+        return g_strcmp0(asked.etag, warc_head_find(&record->http, "ETag")) == 0;
+    return !asked.modified ||
+           g_strcmp0(asked.modified, warc_head_find(&record->http, "Last-Modified")) == 0;
 }
 
 /* Finds the response whose body a 304 would stand for. `original->url` may be NULL. */
-static bool find_copy(warc_writer *self, const char *url, const warc_head *request, arena *arena,
+static bool find_copy(warc_writer *self, const char *url, warc_version asked, arena *arena,
                       warc_capture *original, GError **error)
 {
     warc_capture last;
     *original = (warc_capture){0};
     return find_last_sent(self, url, arena, &last, error) &&
-           (!last.url || !is_version_asked_for(self, &last, request) ||
+           (!last.url || !is_version_asked_for(self, &last, asked) ||
             find_original(self, last.sha256, arena, original, error));
 }
 
-bool warc_writer_has_copy(warc_writer *writer, const char *url, bool *has, GError **error)
+bool warc_writer_has_copy(warc_writer *writer, const char *url, warc_version version, bool *has,
+                          GError **error)
 {
     g_autoptr(arena) arena = arena_new();
     const char *address = arena_take(arena, web_address_resolve(NULL, url));
     warc_capture original = {0};
-    bool is_known =
-        !address || find_copy(writer, address, &(warc_head){0}, arena, &original, error);
+    bool is_known = !address || find_copy(writer, address, version, arena, &original, error);
     *has = original.url;
     return is_known;
 }
@@ -213,7 +212,9 @@ static bool choose_kind(warc_writer *self, new_capture *added, GError **error)
     warc_capture *capture = &added->capture, *original = &added->original;
     const warc_exchange *given = added->given;
     if (capture->status == 304) {
-        if (!find_copy(self, capture->url, &added->request, added->arena, original, error))
+        warc_version asked = {warc_head_find(&added->request, "If-None-Match"),
+                              warc_head_find(&added->request, "If-Modified-Since")};
+        if (!find_copy(self, capture->url, asked, added->arena, original, error))
             return false;
         capture->kind = WARC_NOT_MODIFIED;
         capture->status = 200;

@@ -35,9 +35,16 @@ typedef struct {
 warc_writer *warc_writer_open(const char *folder, const warc_writer_options *options,
                               GError **error);
 
-/* Sets `has` to whether a 304 for the address could be kept: its last capture, apart from errors,
- * has the status 200 and is still there. If not, ask for the address without conditions. */
-bool warc_writer_has_copy(warc_writer *writer, const char *url, bool *has, GError **error);
+/* The conditions of a request. Either may be NULL. */
+typedef struct {
+    const char *etag;
+    const char *modified;
+} warc_version;
+
+/* Sets `has` to whether a 304 for that version could be kept: it is the address's last capture with
+ * the status 200, and its body is still there. If not, ask for the address without conditions. */
+bool warc_writer_has_copy(warc_writer *writer, const char *url, warc_version version, bool *has,
+                          GError **error);
 
 /* Content that the archive already has becomes a revisit record, and so does a 304. A 304 fails
  * with ERROR_GONE unless the archive has the very version that the request names. The caller then

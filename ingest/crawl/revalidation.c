@@ -19,15 +19,17 @@ static bool fetch(crawl_context *crawl, const site_request *request, site_respon
 static bool archive(const crawl_context *crawl, const char *address, const site_response *response,
                     GError **error)
 {
-    if (warc_writer_add(crawl->archive,
-                        &(warc_exchange){.url = address,
-                                         .date = response->date,
-                                         .ip_address = response->ip_address,
-                                         .request = response->sent,
-                                         .head = response->head,
-                                         .body = response->body->str,
-                                         .length = response->body->len},
-                        error))
+    if (warc_writer_add(
+            crawl->archive,
+            &(warc_exchange){.url = address,
+                             .date = response->date,
+                             .ip_address = response->ip_address,
+                             .request = response->sent,
+                             .head = response->head,
+                             .body = response->body->str,
+                             .length = response->body->len,
+                             .cut = response->is_too_large ? WARC_CUT_BY_LENGTH : WARC_WHOLE},
+            error))
         return true;
     g_prefix_error(error, "the archive: ");
     return false;
@@ -45,7 +47,8 @@ static bool check_archive(const crawl_context *crawl, const store_address *known
     if (!*is_enough || !needs_copy(crawl, known))
         return true;
     if (known->status == HTTP_OK)
-        return warc_writer_has_copy(crawl->archive, address, is_enough, error);
+        return warc_writer_has_copy(crawl->archive, address,
+                                    (warc_version){known->etag, known->modified}, is_enough, error);
     *is_enough = known->digest == (gint64)traps_hash(crawl->site->archive);
     return true;
 }
@@ -127,7 +130,6 @@ void revalidation_remember(const crawl_context *crawl, arena *arena, const site_
 bool revalidation_archive(const crawl_context *crawl, const char *address,
                           const site_response *response, GError **error)
 {
-    return !crawl->archive || response->failure || response->is_too_large ||
-           response->status == HTTP_NOT_MODIFIED || g_str_has_prefix(response->sent, "HEAD ") ||
-           archive(crawl, address, response, error);
+    return !crawl->archive || response->failure || response->status == HTTP_NOT_MODIFIED ||
+           g_str_has_prefix(response->sent, "HEAD ") || archive(crawl, address, response, error);
 }

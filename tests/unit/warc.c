@@ -118,7 +118,7 @@ static const char *faults(const fixture *self)
 static bool has_copy(warc_writer *writer, const char *url)
 {
     bool has;
-    g_assert_true(warc_writer_has_copy(writer, url, &has, NULL));
+    g_assert_true(warc_writer_has_copy(writer, url, (warc_version){0}, &has, NULL));
     return has;
 }
 
