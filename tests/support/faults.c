@@ -19,6 +19,7 @@
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #define REAL(name) ((__typeof__(&(name)))dlsym(RTLD_NEXT, #name))
@@ -129,9 +130,10 @@ int renameat(int from_folder, const char *from, int to_folder, const char *to)
 
 ssize_t send(int socket, const void *bytes, size_t size, int flags)
 {
-    int domain = 0;
-    getsockopt(socket, SOL_SOCKET, SO_DOMAIN, &domain, &(socklen_t){sizeof domain});
-    return domain == AF_UNIX && step_fails("send", "database")
+    /* The socket to a child process has no name. */
+    struct sockaddr_un peer = {0};
+    getpeername(socket, (struct sockaddr *)&peer, &(socklen_t){sizeof peer});
+    return peer.sun_family == AF_UNIX && *peer.sun_path && step_fails("send", "database")
                ? -1
                : REAL(send)(socket, bytes, size, flags);
 }
