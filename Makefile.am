@@ -72,7 +72,8 @@ include tests/unit/sources.am
 # It needs clang, and CFLAGS=-fsanitize=fuzzer-no-link.
 EXTRA_PROGRAMS = fuzzer
 fuzzer_SOURCES = tests/fuzz/fuzz.h tests/fuzz/main.c tests/fuzz/parsers.c tests/fuzz/requests.c \
-	tests/fuzz/solr.c tests/fuzz/streams.c tests/fuzz/warc.c tests/fuzz/z3950_server.c
+	tests/fuzz/kept_pages.c tests/fuzz/solr.c tests/fuzz/streams.c tests/fuzz/warc.c \
+	tests/fuzz/z3950_server.c
 fuzzer_LDADD = $(srugate_LDADD)
 fuzzer_LDFLAGS = -fsanitize=fuzzer
 

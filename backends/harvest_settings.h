@@ -25,7 +25,8 @@ typedef struct {
     size_t bytes;
     size_t document_size;
     milliseconds delay;
-    const char *archive; /* The full path of the folder for WARC files; or NULL. */
+    const char *archive;        /* The full path of the folder for WARC files; or NULL. */
+    const char **archive_allow; /* The groups that may see the copies, ending in NULL; or NULL. */
     text_list subjects;
 } site_settings;
 

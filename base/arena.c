@@ -74,6 +74,14 @@ char *arena_strndup(arena *arena, const char *text, size_t length)
     return copy;
 }
 
+const char **arena_strdupv(arena *arena, const char *const *texts)
+{
+    const char **copy = arena_array(arena, const char *, g_strv_length((char **)texts) + 1);
+    for (size_t i = 0; texts[i]; i++)
+        copy[i] = arena_strdup(arena, texts[i]);
+    return copy;
+}
+
 char *arena_printf(arena *arena, const char *format, ...)
 {
     char start[SHORT_TEXT];

@@ -50,6 +50,9 @@ char *arena_strdup(arena *arena, const char *text);
 char *arena_strndup(arena *arena, const char *text, size_t length);
 char *arena_printf(arena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* Copies a list that ends with NULL, and its texts. */
+const char **arena_strdupv(arena *arena, const char *const *texts);
+
 /* Moves a g_malloc()ed string into the arena. NULL stays NULL. */
 char *arena_take(arena *arena, char *text);
 

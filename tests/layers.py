@@ -40,7 +40,8 @@ PUBLIC = {
     "backends/store": {"backend.h", "subject_index.h"},
     "backends/table": {"backend.h", "layout.h", "rows.h", "settings.h"},
     "gateway/config": {"access.h", "config.h", "config_file.h", "file_sources.h", "linking.h",
-                       "past_rights.h", "rights.h", "store_rights.h", "thesaurus_files.h"},
+                       "past_rights.h", "rights.h", "store_rights.h", "thesaurus_files.h",
+                       "kept_sites.h"},
     "gateway/search": {"breaker.h", "corrected_search.h", "facets.h", "hit.h", "holder_search.h",
                        "incoming_replies.h", "page_series.h", "result_page.h", "search_request.h",
                        "searcher.h", "sort_keys.h", "browse.h", "heading_list.h", "hit_lookup.h",
@@ -52,6 +53,7 @@ PUBLIC = {
     "gateway/frontends/oai": {"provider.h"},
     "gateway/frontends/feed": {"feed.h"},
     "gateway/frontends/api": {"api.h"},
+    "gateway/frontends/archive": {"archive.h"},
     "gateway/frontends/z3950": {"server.h"},
 }
 

@@ -1,5 +1,6 @@
 #include "backends/store/site_settings.h"
 
+#include "base/settings/name_list.h"
 #include "base/settings/values.h"
 #include "base/text/text.h"
 #include "base/text/web_address.h"
@@ -8,11 +9,8 @@
 
 #define MIB ((size_t)1 << 20)
 
-static const site_settings defaults = {.depth = 20,
-                                       .documents = 10000,
-                                       .bytes = 2048 * MIB,
-                                       .document_size = 64 * MIB,
-                                       .delay = 1000};
+static const site_settings defaults = {
+    .depth = 20, .documents = 10000, .bytes = 2048 * MIB, .document_size = 64 * MIB, .delay = 1000};
 
 /* As with a repository, the key has no scheme. */
 static bool read_site(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
@@ -85,6 +83,7 @@ static const setting site_keys[] = {
     {"document-size", setting_size, AT(document_size), 1024 * MIB},
     {"delay", setting_duration, AT(delay), 0},
     {"archive", setting_path, AT(archive), 0},
+    {"archive-allow", setting_groups, AT(archive_allow), 0},
     {"subject", read_texts, AT(subjects), 0},
     {0},
 };
@@ -101,6 +100,8 @@ bool site_settings_read(settings_reader *reader, yaml_node_t *mapping, const set
         !settings_read_values(reader, mapping, site_keys, site) ||
         !settings_read_values(reader, mapping, shared_keys, harvest))
         return false;
+    if (site->archive_allow && !site->archive)
+        return settings_fail(reader, mapping, "archive-allow: it needs an archive:");
     harvest->site = site;
     harvest->url = harvest->label = site->url;
     const char *rest = strstr(site->url, "://") + strlen("://");

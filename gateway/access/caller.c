@@ -1,5 +1,6 @@
 #include "gateway/access/caller.h"
 
+#include "gateway/config/kept_sites.h"
 #include "gateway/config/rights.h"
 
 const char *client_name(arena *arena, ip_address address)
@@ -46,7 +47,8 @@ caller caller_new(arena *arena, const config *config, const client_address *clie
                     .user = user ? user->name : NULL,
                     .groups = groups,
                     .is_monitor = client->is_local || names_meet(config->access.monitors, groups),
-                    .is_privileged = user || view != rights_view(config, NULL)};
+                    .is_privileged = user || view != rights_view(config, NULL) ||
+                                     kept_sites_favour(view, groups)};
 }
 
 bool caller_could_sign_in(const caller *caller)

@@ -2,12 +2,9 @@
 #pragma once
 
 #include "base/io/ip_address.h"
-#include "base/settings/reader.h"
+#include "base/settings/name_list.h"
 
 #define EVERYONE "everyone"
-
-/* The names are in lower case, and the list ends with NULL. */
-typedef const char **name_list;
 
 typedef struct {
     const char *name;
@@ -37,9 +34,6 @@ typedef struct {
 /* The field of these is an access_settings. */
 setting_fn access_read_users, access_read_groups, access_read_tls;
 
-/* These read into a name_list. */
-setting_fn setting_groups, setting_origins;
-
 /* This reads into an ip_range *. */
 setting_fn setting_networks;
 
@@ -48,6 +42,3 @@ bool user_may_call_from(const user_settings *user, ip_address address);
 
 /* Whether `allowed` has "everyone" or one of `groups`. Either list may be NULL. */
 bool names_meet(name_list allowed, name_list groups);
-
-/* Gives a new list with the names of both. `names` may be NULL. */
-name_list names_join(arena *arena, name_list names, name_list more);

@@ -220,6 +220,11 @@ bool rights_check_exposure(const config *config, GError **error)
     }
     const GPtrArray *sources = config->everything.sources;
     for (guint i = 0; i < sources->len; i++)
+        for (const harvest_settings *each = source_harvests(sources->pdata[i]); each;
+             each = each->next)
+            warn_of_empty_groups(config, each->label,
+                                 each->site ? each->site->archive_allow : NULL);
+    for (guint i = 0; i < sources->len; i++)
         if (!check_databases_agree(config, sources->pdata[i], error) ||
             !check_credentials(config, sources->pdata[i], error))
             return false;

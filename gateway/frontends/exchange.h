@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/text/translation.h"
+#include "gateway/config/kept_sites.h"
 #include "gateway/frontends/services.h"
 #include "gateway/http/message.h"
 #include "gateway/search/holder_search.h"
@@ -16,6 +17,8 @@ typedef struct exchange {
     const char *path; /* It is decoded, and has no slash at its end. */
     const char *name; /* What follows the front end's own part of the path, decoded; or "". */
     const translation *language; /* The reader's. It is NULL unless the route has pages. */
+
+    const kept_site *kept_sites; /* Those whose copies the caller may see; or NULL. */
 
     /* Why the caller is not to be served, or NULL. Only SRU is handed such a request. */
     const char *refusal;

@@ -32,6 +32,7 @@ struct http_message {
     client_address client;
     const char *method;
     const char *path;         /* It is decoded. */
+    const char *sent_path;    /* It is not. */
     const char *query;        /* As it was sent, or "". */
     const char *content_type; /* It is "" if the request names none. */
     GString *body;
@@ -42,11 +43,12 @@ struct http_message {
     const char *base_url;   /* The address by which this client reaches the gateway. */
 
     /* The reply. */
-    unsigned status;    /* It is 0 until the reply has been begun. */
-    GPtrArray *headers; /* Names and values in turn. */
-    GString *reply;     /* What has been written, and has yet to be sent. */
-    bool is_unfinished; /* A part has been flushed, and more is to come. */
-    bool is_private;    /* Other clients would get another reply, so no cache may keep it. */
+    unsigned status;      /* It is 0 until the reply has been begun. */
+    GPtrArray *headers;   /* Names and values in turn. */
+    GString *reply;       /* What has been written, and has yet to be sent. */
+    bool is_unfinished;   /* A part has been flushed, and more is to come. */
+    guint64 whole_length; /* That of a reply in parts, if it is known before the first; or 0. */
+    bool is_private;      /* Other clients would get another reply, so no cache may keep it. */
 
     /* It may finish the message in another way than http_message_send_text() would, and then
      * returns true. It is offered only the first error, since its own reply may be refused as too

@@ -22,7 +22,6 @@ struct http_request {
     void *handler_state;
     GList link;
     milliseconds began;
-    const char *sent_path;
     const char *version;
 
     enum { AWAITING_HEADERS, RECEIVING_BODY, RECEIVED } stage;
@@ -225,8 +224,9 @@ static enum MHD_Result send_reply(http_request *self)
     add_common_headers(self);
     struct MHD_Response *response =
         message->is_unfinished
-            ? MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, PIECE_SIZE, send_piece, self,
-                                                NULL)
+            ? MHD_create_response_from_callback(message->whole_length ? message->whole_length
+                                                                      : MHD_SIZE_UNKNOWN,
+                                                PIECE_SIZE, send_piece, self, NULL)
             : MHD_create_response_from_buffer(message->reply->len, message->reply->str,
                                               MHD_RESPMEM_PERSISTENT);
     /* libmicrohttpd would send the last chunk even in reply to HEAD. */
@@ -438,8 +438,8 @@ http_request *http_request_begin(http_connection *connection, const char *target
                            .connection = connection,
                            .config = server->settings.config,
                            .link.data = self,
-                           .began = loop_now(server->loop),
-                           .sent_path = arena_strndup(memory, target, path_length)};
+                           .began = loop_now(server->loop)};
+    self->message.sent_path = arena_strndup(memory, target, path_length);
     self->message.query = arena_strdup(memory, target + path_length + !!target[path_length]);
     self->message.quota = (request_quota){server->quotas, self->config,
                                           .close_now = close_connection, .context = connection};
@@ -458,7 +458,7 @@ static void log_request(const http_request *self, unsigned status, milliseconds 
         &(logged_request){.client = &message->client,
                           .user = message->user,
                           .method = message->method,
-                          .path = self->sent_path,
+                          .path = message->sent_path,
                           .parameters = shows_query ? request_log_parameters(message) : NULL,
                           .version = self->version,
                           .status = status,

@@ -1,6 +1,7 @@
 #include "gateway/resolver/answer.h"
 
 #include "base/text/text.h"
+#include "base/timestamp.h"
 #include "gateway/resolver/completion.h"
 #include "records/citation/link_template.h"
 #include "records/citation/openurl_reader.h"
@@ -23,8 +24,9 @@ typedef struct {
 bool citation_is_enough(const citation *cited)
 {
     static const citation_part identifying[] = {
-        CITE_TITLE, CITE_HOST,    CITE_SHORT_HOST, CITE_ISBN, CITE_ISSN, CITE_EISSN, CITE_DOI,
-        CITE_PMID,  CITE_BIBCODE, CITE_OAI,        CITE_URN,  CITE_OCLC, CITE_LCCN,  CITE_RECORD};
+        CITE_TITLE, CITE_HOST, CITE_SHORT_HOST, CITE_ISBN,    CITE_ISSN,
+        CITE_EISSN, CITE_DOI,  CITE_PMID,       CITE_BIBCODE, CITE_OAI,
+        CITE_URN,   CITE_OCLC, CITE_LCCN,       CITE_RECORD,  CITE_ADDRESS};
     for (size_t i = 0; i < G_N_ELEMENTS(identifying); i++)
         if (cited->parts[identifying[i]])
             return true;
@@ -44,6 +46,11 @@ static json_t *add_service(service_list *self, const char *type, const char *lab
         url ? json_pack("{s:s, s:s, s:s}", "type", type, "label", label, "url", url) : NULL;
     json_array_append_new(self->services, service);
     return service;
+}
+
+static bool is_full_text(const json_t *service)
+{
+    return g_strcmp0(json_string_value(json_object_get(service, "type")), "fulltext") == 0;
 }
 
 static void set_text(json_t *object, const char *key, const char *text)
@@ -275,6 +282,30 @@ static void add_records(service_list *self, const lookup_results *found)
                                           source_title(found->failed_sources->pdata[i])));
 }
 
+/* It is the first full text if the original has gone, and otherwise the last. */
+static void add_kept_copy(service_list *self, const kept_offer *kept)
+{
+    if (kept->has_failed)
+        add_reason(
+            self, translate(self->language, "The archive could not be read, and may have a copy."));
+    if (!kept->copy)
+        return;
+    gint64 date = kept->copy->capture.date;
+    json_t *service =
+        json_pack("{s:s, s:s, s:s, s:s}", "type", "fulltext", "label",
+                  /* Translators: %s is a date, such as 2026-12-31. */
+                  translate_format(self->arena, self->language, "Kept copy of %s",
+                                   timestamp_write(self->arena, date, true)),
+                  "url", kept_copy_link(self->arena, self->resolver->base_url, kept->copy, ""),
+                  "kept", timestamp_write(self->arena, date, false));
+    if (kept->has_original_gone)
+        set_text(service, "note", translate(self->language, "The original is no longer online."));
+    size_t place = 0;
+    while (!kept->has_original_gone && is_full_text(json_array_get(self->services, place)))
+        place++;
+    json_array_insert_new(self->services, place, service);
+}
+
 const char *resolver_onward_url(arena *arena, const resolver *resolver, const citation *cited)
 {
     if (!resolver->chosen)
@@ -327,7 +358,7 @@ static bool has_unreadable_text(const citation *cited)
 }
 
 json_t *resolver_answer(const resolver *resolver, const citation *cited,
-                        const lookup_results *found)
+                        const lookup_results *found, const kept_offer *kept)
 {
     g_autoptr(arena) scratch = arena_new();
     const translation *language = resolver->language;
@@ -343,6 +374,8 @@ json_t *resolver_answer(const resolver *resolver, const citation *cited,
         add_held_texts(&self);
         if (found)
             add_records(&self, found);
+        if (kept)
+            add_kept_copy(&self, kept);
         add_other_services(&self);
     } else {
         add_reason(&self,
@@ -353,8 +386,7 @@ json_t *resolver_answer(const resolver *resolver, const citation *cited,
         add_reason(&self, translate(language, "The link has characters that could not be read; its "
                                               "ctx_enc may name the wrong charset."));
     /* The reasons explain why there is no full text, and are dropped if there is. */
-    if (g_strcmp0(json_string_value(json_object_get(json_array_get(self.services, 0), "type")),
-                  "fulltext") == 0)
+    if (is_full_text(json_array_get(self.services, 0)))
         json_array_clear(self.reasons);
     return json_pack("{s:o, s:s*, s:o, s:o}", "citation", citation_as_json(&self.cited),
                      "abbreviation", whole.abbreviation, "services", self.services, "reasons",

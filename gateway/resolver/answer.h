@@ -2,6 +2,7 @@
  * why there is no full text. docs/resolver.md gives the form of the JSON. */
 #pragma once
 
+#include "gateway/resolver/kept_offer.h"
 #include "gateway/resolver/knowledge_base.h"
 #include "gateway/resolver/record_lookup.h"
 
@@ -30,9 +31,9 @@ const char *resolver_onward_url(arena *arena, const resolver *resolver, const ci
 /* Returns an object with the citation's values under their OpenURL keys. */
 json_t *citation_as_json(const citation *cited);
 
-/* `found` is NULL if the sources have not been searched. */
+/* `found` is NULL if the sources have not been searched, and `kept` if the archives have not. */
 json_t *resolver_answer(const resolver *resolver, const citation *cited,
-                        const lookup_results *found);
+                        const lookup_results *found, const kept_offer *kept);
 
 /* Returns the address of the full text if the holdings give exactly one, and otherwise NULL.
  * A journal that is known only from an abbreviation gives NULL too. */

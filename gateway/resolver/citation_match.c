@@ -3,6 +3,8 @@
 #include "base/text/fold.h"
 #include "base/text/identifier.h"
 #include "base/text/text.h"
+#include "base/text/web_address.h"
+#include "records/dc/web_original.h"
 #include "records/marc/marc_text.h"
 
 #include <stdlib.h>
@@ -190,11 +192,25 @@ static bool shares_isbn(record *record, const citation *wanted, const citation *
            has_standard_number(record, wanted->parts[CITE_ISBN]);
 }
 
+/* Beside a title, an address may be only that of the journal or the publisher. */
+static bool has_address(record *record, const citation *wanted)
+{
+    if (!wanted->parts[CITE_ADDRESS] || wanted->parts[CITE_TITLE])
+        return false;
+    for (const char **each = web_original_of(record_dc(record)).addresses; *each; each++) {
+        g_autofree char *address = web_address_resolve(NULL, *each);
+        if (g_strcmp0(address, wanted->parts[CITE_ADDRESS]) == 0)
+            return true;
+    }
+    return false;
+}
+
 static bool shares_other_identifier(record *record, const citation *wanted, const citation *found)
 {
     return compare_part(wanted, found, CITE_DOI) > 0 ||
            compare_part(wanted, found, CITE_OCLC) > 0 ||
            compare_part(wanted, found, CITE_LCCN) > 0 || has_other_identifier(record, wanted) ||
+           has_address(record, wanted) ||
            (!citation_is_part(wanted) && wanted->genre != GENRE_BOOK &&
             found->genre == GENRE_JOURNAL && has_issn(record, wanted));
 }

@@ -17,6 +17,8 @@ typedef struct {
     size_t position;      /* among that query's hits */
     GArray *holdings;     /* or NULL */
     const record_link *links;
+    const char **addresses; /* Where the document is, or was. The list ends with NULL. */
+    bool has_original_gone;
     citation cited; /* made from the record */
     bool is_item;   /* it can be trusted to be of the cited item */
 } matching_record;

@@ -4,6 +4,7 @@
 #include "base/text/fold.h"
 #include "base/text/text.h"
 #include "cql/to_cql.h"
+#include "records/dc/web_original.h"
 
 #include <string.h>
 
@@ -91,6 +92,9 @@ static void add_if_matching(record_lookup *self, const lookup_search *asked, siz
     for (citation_part part = 0; part < CITE_COUNT; part++)
         candidate.cited.parts[part] = arena_strdup(self->arena, candidate.cited.parts[part]);
     candidate.links = copy_links(self->arena, record_links(found));
+    web_original original = web_original_of(record_dc(found));
+    candidate.addresses = arena_strdupv(self->arena, original.addresses);
+    candidate.has_original_gone = original.gone_since;
     for (const holder *each = merged->holders; each; each = each->next) {
         if (is_listed(self, each))
             continue;
@@ -273,6 +277,7 @@ static void search_without_title(record_lookup *self, const char *issn)
 {
     const char *const *parts = self->prepared.cited.parts;
     start_search(self, clause(self, "bath.lccn", parts[CITE_LCCN]));
+    start_search(self, clause(self, "dc.identifier", parts[CITE_ADDRESS]));
     const citation_part others[] = {CITE_PMID, CITE_BIBCODE};
     for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
         start_search(self, clause(self, "cql.serverChoice", parts[others[i]]));

@@ -20,6 +20,9 @@ static void set_caller(dispatched_request *self, const user_settings *user)
     exchange *exchange = &self->exchange;
     http_message *http = exchange->http;
     exchange->caller = caller_new(http->arena, self->generation->config, &http->client, user);
+    if (self->route->reply != AS_SRU)
+        exchange->kept_sites =
+            kept_sites_list(http->arena, exchange->caller.config, exchange->caller.groups);
     http->user = exchange->caller.user;
     http->is_private = exchange->caller.is_privileged || self->route->audience >= FOR_DESCRIBERS;
 }

@@ -3,6 +3,7 @@
 #include "base/text/text.h"
 #include "gateway/config/rights.h"
 #include "gateway/frontends/api/api.h"
+#include "gateway/frontends/archive/archive.h"
 #include "gateway/frontends/feed/feed.h"
 #include "gateway/frontends/oai/provider.h"
 #include "gateway/frontends/sru/sru.h"
@@ -46,6 +47,7 @@ static const route routes[] = {
     {"/feed", READ_ONLY, feed_serve, AS_DATA, FOR_CALLERS, NAMES_DATABASE, NULL},
     {"/opensearch", READ_ONLY, opensearch_serve, AS_DATA, FOR_CALLERS, NAMES_DATABASE, NULL},
     {"/openurl", READ_ONLY " POST", openurl_serve, AS_PAGE, FOR_CALLERS, NAMES_NOTHING, NULL},
+    {"/archive", READ_ONLY, archive_serve, AS_PAGE, FOR_CALLERS, NAMES_FILE, NULL},
     {"/request", READ_ONLY, request_page_serve, AS_PAGE, FOR_CALLERS, NAMES_NOTHING, NULL},
     {"/resolvers", READ_ONLY " POST", resolver_choice_serve, AS_PAGE, FOR_CALLERS, NAMES_NOTHING,
      NULL},

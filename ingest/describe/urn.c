@@ -96,11 +96,16 @@ static bool find_or_insert(urn_request *self, GError **error)
            db_run(self->db, "COMMIT", error);
 }
 
+static const char *agency_of(const urn_settings *settings, arena *arena)
+{
+    return arena_printf(arena, "URN:NBN:%s-%s", settings->country, settings->prefix);
+}
+
 bool urn_assign(const urn_settings *settings, dc_record *dc, urn_order order, GError **error)
 {
     urn_form form = order.form;
     arena *arena = dc->arena;
-    const char *agency = arena_printf(arena, "URN:NBN:%s-%s", settings->country, settings->prefix);
+    const char *agency = agency_of(settings, arena);
     const char *sum = description_identifier(dc, form == URN_SERIAL ? "sha256:" : "md5:");
     sum = sum                  ? arena_take(arena, g_ascii_strdown(sum, -1))
           : form == URN_SERIAL ? order.work
@@ -129,6 +134,40 @@ bool urn_assign(const urn_settings *settings, dc_record *dc, urn_order order, GE
         return false;
     }
     dc_add(dc, DC_IDENTIFIER, self.urn, NULL);
+    return true;
+}
+
+/* The table is made with the first URN. */
+static bool read_document(urn_request *self, const char **document, GError **error)
+{
+    db_query(self->db,
+             db_dialect(self->db) == &sql_sqlite
+                 ? "SELECT name FROM sqlite_master WHERE name = ?1"
+                 : "SELECT 1 WHERE to_regclass(CAST(?1 AS text)) IS NOT NULL",
+             DB_TEXT("srugate_urns"));
+    if (!read_one(self, document, error))
+        return false;
+    if (!*document)
+        return true;
+    db_query(self->db, "SELECT document FROM srugate_urns WHERE urn = ?1", DB_TEXT(self->urn));
+    return read_one(self, document, error);
+}
+
+bool urn_find_checksum(const urn_settings *settings, const char *urn, arena *arena,
+                       const char **sum, GError **error)
+{
+    const char *agency = settings->country ? agency_of(settings, arena) : NULL;
+    const char *rest = agency ? text_after(urn, agency) : NULL;
+    *sum = text_find(arena, "\\Aa-([0-9a-f]{32})\\z", rest);
+    const char *path = rest ? db_sqlite_path(settings->register_url) : NULL;
+    if (!rest || *sum || (path && !g_file_test(path, G_FILE_TEST_EXISTS)))
+        return true;
+    g_autoptr(db) file = open_register(settings, DB_READ_STORE, error);
+    urn_request self = {arena, file, .urn = arena_printf(arena, "%s%s", agency, rest)};
+    const char *document;
+    if (!file || !read_document(&self, &document, error))
+        return false;
+    *sum = text_find(arena, " ([0-9a-f]{64})\\z", document);
     return true;
 }
 

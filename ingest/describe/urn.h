@@ -18,5 +18,10 @@ typedef struct {
  * number, the error has the code ERROR_TOO_COSTLY. It blocks. */
 bool urn_assign(const urn_settings *settings, dc_record *dc, urn_order order, GError **error);
 
+/* Sets `*sum` to the MD5 or SHA-256 of the document that this agency gave the URN to, or to NULL.
+ * The URN may be in any letter case. It blocks. */
+bool urn_find_checksum(const urn_settings *settings, const char *urn, arena *arena,
+                       const char **sum, GError **error);
+
 /* Looks for damage in a register that is an SQLite file. */
 bool urn_check_register(const urn_settings *settings, GError **error);

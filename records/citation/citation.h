@@ -52,6 +52,7 @@ typedef enum {
     CITE_PMID,
     CITE_BIBCODE,
     CITE_OAI,
+    CITE_ADDRESS, /* The item's on the web, in the form of web_address_resolve(). */
     CITE_SENDER,
     CITE_PRIVATE,
     CITE_RECORD, /* In a link of our own, the record that it was made from: see openurl.h. */

@@ -74,6 +74,7 @@ static const link_key keys[] = {
     {CITE_BIBCODE, EVERY, "bibcode", INFO("bibcode"), "id=bibcode%3A"},
     {CITE_OAI, EVERY, "oai", "rft_id=", "id="},
     {CITE_URN, EVERY, "urn", "rft_id=", NULL},
+    {CITE_ADDRESS, EVERY, "address", "rft_id=", NULL},
     {CITE_OCLC, EVERY, "oclcnum", INFO("oclcnum"), NULL},
     {CITE_LCCN, EVERY, "lccn", INFO("lccn"), NULL},
     {CITE_SENDER, EVERY, "sid", NULL, NULL},
@@ -81,11 +82,11 @@ static const link_key keys[] = {
 };
 
 const char *const openurl_keys[] = {
-    "genre",  "atitle", "title",   "jtitle", "btitle",  "stitle", "aulast", "aufirst", "auinit",
-    "au",     "aucorp", "date",    "ssn",    "quarter", "pub",    "place",  "edition", "series",
-    "volume", "part",   "issue",   "spage",  "epage",   "pages",  "artnum", "inst",    "degree",
-    "isbn",   "issn",   "eissn",   "coden",  "sici",    "bici",   "doi",    "pmid",    "bibcode",
-    "oai",    "urn",    "oclcnum", "lccn",   "sid",     "pid",    NULL};
+    "genre",  "atitle", "title",   "jtitle", "btitle",  "stitle", "aulast",  "aufirst", "auinit",
+    "au",     "aucorp", "date",    "ssn",    "quarter", "pub",    "place",   "edition", "series",
+    "volume", "part",   "issue",   "spage",  "epage",   "pages",  "artnum",  "inst",    "degree",
+    "isbn",   "issn",   "eissn",   "coden",  "sici",    "bici",   "doi",     "pmid",    "bibcode",
+    "oai",    "urn",    "oclcnum", "lccn",   "sid",     "pid",    "address", NULL};
 
 const char *openurl_value(const citation *cited, const char *key)
 {

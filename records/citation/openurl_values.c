@@ -3,6 +3,7 @@
 #include "base/text/date_parser.h"
 #include "base/text/identifier.h"
 #include "base/text/text.h"
+#include "base/text/web_address.h"
 #include "records/citation/openurl.h"
 #include "records/citation/typed_doi.h"
 #include "records/citation/typed_reference.h"
@@ -176,6 +177,16 @@ static void read_doi(openurl_interpreter *self, const char *ids)
     set(self, CITE_DOI, typed_doi_find(arena, as_ascii_digits(self, value_of(self, "doi"))));
 }
 
+/* An address such as https://doi.org/10.1086/422081 has been read as the identifier in it. */
+static bool read_address(openurl_interpreter *self, const char *lines)
+{
+    const char *const *parts = self->cited.parts;
+    const char *address = text_find(self->arena, "^(https?://\\S+)$", lines);
+    if (address && !parts[CITE_DOI] && !parts[CITE_PMID] && !parts[CITE_URN] && !parts[CITE_OCLC])
+        set(self, CITE_ADDRESS, arena_take(self->arena, web_address_resolve(NULL, address)));
+    return address && parts[CITE_ADDRESS];
+}
+
 static void read_identifiers(openurl_interpreter *self)
 {
     static const char *const keys[] = {"rft_id", "id", "identifier"};
@@ -195,6 +206,7 @@ static void read_identifiers(openurl_interpreter *self)
                             own)
                 : NULL);
     }
+    read_address(self, *all ? all : NULL);
     const char *oai = self->cited.parts[CITE_OAI];
     self->cited.parts[CITE_OAI] =
         oai && !text_after(oai, "oai:") ? arena_printf(self->arena, "oai:%s", oai) : oai;
@@ -216,8 +228,10 @@ static void read_identifiers(openurl_interpreter *self)
 /* People paste an identifier into any box of the form. Returns whether the text is nothing else. */
 static bool read_pasted(openurl_interpreter *self, const char *text)
 {
-    if (!text || !strpbrk(text, DIGITS) || strlen(text) > LONGEST_PASTED)
+    if (!text || strlen(text) > LONGEST_PASTED)
         return false;
+    if (!strpbrk(text, DIGITS))
+        return read_address(self, text);
     text = as_ascii_digits(self, text);
     const char *doi = typed_doi_find(self->arena, text);
     /* A title may have "10.5/12" in it, but a DOI's prefix has four digits or more. */
@@ -232,7 +246,7 @@ static bool read_pasted(openurl_interpreter *self, const char *text)
         set(self, number.kind == IDENTIFIER_ISBN ? CITE_ISBN : CITE_ISSN, number.value);
         return true;
     }
-    if (read_labelled(self, text))
+    if (read_labelled(self, text) || read_address(self, text))
         return true;
     /* A reference in any style may end in its identifier. */
     set(self, CITE_PMID, text_find(self->arena, "\\. PMID:? ?(\\d{1,10})\\b", text));

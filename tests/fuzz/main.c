@@ -9,10 +9,19 @@ static const struct {
     const char *name;
     harness_fn *run;
 } harnesses[] = {
-    {"cql", fuzz_cql},     {"sort-keys", fuzz_sort_keys},       {"iso2709", fuzz_record_file},
-    {"kbart", fuzz_kbart}, {"openurl", fuzz_openurl},           {"soap", fuzz_soap},
-    {"z3950", fuzz_z3950}, {"text-files", fuzz_record_file},    {"archives", fuzz_record_file},
-    {"solr", fuzz_solr},   {"z3950-server", fuzz_z3950_server}, {"warc", fuzz_warc},
+    {"cql", fuzz_cql},
+    {"sort-keys", fuzz_sort_keys},
+    {"iso2709", fuzz_record_file},
+    {"kbart", fuzz_kbart},
+    {"openurl", fuzz_openurl},
+    {"soap", fuzz_soap},
+    {"z3950", fuzz_z3950},
+    {"text-files", fuzz_record_file},
+    {"archives", fuzz_record_file},
+    {"kept-pages", fuzz_kept_page},
+    {"solr", fuzz_solr},
+    {"z3950-server", fuzz_z3950_server},
+    {"warc", fuzz_warc},
 };
 
 void fuzz_require_xml(const GString *text)

@@ -49,6 +49,7 @@ static void ask(const char *path, const char *query, const char *body, size_t le
     fuzzed_request request = {http_message_new(&transport, memory), shared.loop};
     http_message *http = &request.message;
     http->method = body ? "POST" : "GET";
+    http->sent_path = path;
     http->query = query;
     http->content_type = "text/xml";
     http->base_url = "http://localhost";

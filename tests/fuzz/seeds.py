@@ -65,6 +65,13 @@ SORT_KEY = c.sequence(z.tagged(1, z.tagged(2, c.oid(c.BIB1_ATTRIBUTES) + TITLE))
 SORT = z.tagged(43, z.tagged(3, z.tlv(b"\x1b", b"1")) + c.text(4, "1") + z.tagged(5, SORT_KEY))
 
 SEEDS = {
+    "kept-pages": [
+        '<!doctype html><meta charset=gbk><base href="/a/"><link rel=stylesheet href=b>'
+        "<style>@import 'c'; p { d: url(e), image-set('f' 1x) } /* g */</style><script>h</script>",
+        '<body onload=a><a href="//b/?c&amp;d#e" ping=f><img srcset="g 1x, h" style="i:url(j)">',
+        '<svg><title>a</title><style/><use xlink:href="#b"/></svg><math><mtext><textarea></math>',
+        "<object data=a.svg><embed src=b><iframe src=c></iframe><xmp><!-- d --></xmp><frameset>",
+    ],
     "cql": [
         'x.y odd "a" b',
         'dc.title any/stem "^čaj kav?a* 图书" and (creator == "a \\" b" not date within "1990 2000")',

@@ -135,8 +135,9 @@ TEST(resolver, there_is_full_text_or_the_reason_why_not)
     knowledge_base *titles = load_title_list(memory);
     FOR_EACH (row, cases) {
         citation cited = read_link(memory, row->query);
-        json_auto_t *answer = resolver_answer(
-            &(resolver){&settings, titles, "http://gateway", TODAY, NULL, NULL}, &cited, NULL);
+        json_auto_t *answer =
+            resolver_answer(&(resolver){&settings, titles, "http://gateway", TODAY, NULL, NULL},
+                            &cited, NULL, NULL);
         const json_t *reasons = json_object_get(answer, "reasons");
         g_assert_cmpstr(full_text_hosts(memory, answer), ==, row->hosts);
         g_assert_cmpint(json_array_size(reasons) > 0, ==, *row->reason != '\0');

@@ -4,6 +4,7 @@
 #include "gateway/frontends/api/problem.h"
 #include "gateway/frontends/api/request.h"
 #include "gateway/frontends/hit_view.h"
+#include "gateway/frontends/kept_versions.h"
 #include "gateway/frontends/page_reply.h"
 #include "gateway/search/hit_lookup.h"
 
@@ -23,6 +24,15 @@ static json_t *unsure_as_json(const possible_holder *possible)
     return all;
 }
 
+/* The member is null if an archive could not be read. */
+static void add_versions(const exchange *exchange, const hit *hit, json_t *document)
+{
+    g_autoptr(record) found = hit_record(hit);
+    json_t *versions =
+        kept_versions_of_record(exchange->kept_sites, exchange->http->base_url, found);
+    json_object_set_new(document, "versions", versions ? versions : json_null());
+}
+
 static bool write_record(void *context)
 {
     const record_call *call = context;
@@ -32,6 +42,8 @@ static bool write_record(void *context)
     json_object_del(document, "position");
     json_object_update_new(document, json_pack("{s:b, s:o}", "complete", !possible, "unsure",
                                                unsure_as_json(possible)));
+    if (call->exchange->kept_sites)
+        add_versions(call->exchange, one->hits->pdata[0], document);
     api_add_token(call->exchange, document);
     api_write_document(call->exchange, document);
     return false;
@@ -55,7 +67,9 @@ static void on_record(void *context, const result_page *one)
     } else {
         exchange_add_state_headers(exchange, one);
         http_message_begin(exchange->http, HTTP_OK, JSON_TYPE);
-        page_reply_write(exchange, one, (page_writer){write_record, end_reply, call, false});
+        page_reply_write(
+            exchange, one,
+            (page_writer){write_record, end_reply, call, exchange->kept_sites != NULL});
     }
 }
 

@@ -1,5 +1,6 @@
 #include "gateway/frontends/web/hit_values.h"
 
+#include "gateway/frontends/kept_versions.h"
 #include "gateway/frontends/web/code_names.h"
 #include "gateway/frontends/web/resolver_choice.h"
 #include "records/citation/credits.h"
@@ -64,6 +65,10 @@ json_t *hit_values(const search_form *form, const hit_view *view)
         json_object_set_new(values, "gone_since",
                             json_string(web_original_of(record_dc(view->record)).gone_since));
     json_object_set_new(values, "snippet", hit_view_snippet(view));
+    json_object_set_new(
+        values, "kept",
+        json_string(kept_link_of_hit(form->exchange->kept_sites, exchange_root(form->exchange),
+                                     view->record, view->holders)));
     return values;
 }
 

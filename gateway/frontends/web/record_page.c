@@ -1,5 +1,6 @@
 /* /record: one hit in full, as a page or as a file. */
 #include "base/text/text.h"
+#include "gateway/frontends/kept_versions.h"
 #include "gateway/frontends/page_reply.h"
 #include "gateway/frontends/web/causes.h"
 #include "gateway/frontends/web/code_names.h"
@@ -106,6 +107,14 @@ static const char *link_back(const search_form *form, size_t position)
     return arena_printf(form->given.arena, "%s#hit-%zu", form_page_link(form, start), position);
 }
 
+static void add_versions(const exchange *exchange, record *record, json_t *values)
+{
+    json_t *versions =
+        kept_versions_of_record(exchange->kept_sites, exchange_root(exchange), record);
+    json_object_set_new(values, "has_unread_archive", json_boolean(!versions));
+    json_object_set_new(values, "versions", kept_versions_add_times(versions));
+}
+
 static void render(const record_call *call, const result_page *one)
 {
     const search_form *form = &call->form;
@@ -127,6 +136,7 @@ static void render(const record_call *call, const result_page *one)
     json_object_set_new(values, "links", link_values(view.record));
     json_object_set_new(values, "describe",
                         site_text(describe_link(form->exchange, one->hits->pdata[0])));
+    add_versions(form->exchange, view.record, values);
     site_render(form->exchange, "record", values);
     http_message_begin(form->exchange->http, HTTP_OK, HTML_TYPE);
 }
@@ -153,7 +163,9 @@ static void end_reply(void *context)
 static void write_reply(void *context, const result_page *one)
 {
     record_call *call = context;
-    page_reply_write(call->form.exchange, one, (page_writer){write_hit, end_reply, call, false});
+    bool reads_archives = !call->file && call->form.exchange->kept_sites;
+    page_reply_write(call->form.exchange, one,
+                     (page_writer){write_hit, end_reply, call, reads_archives});
 }
 
 /* A list that is narrowed to one library, or to a few, still names the holders among all. The

@@ -15,6 +15,8 @@ typedef struct resolver_call {
     resolver resolver;
     GArray *citations;
     record_lookup *lookups[MOST_CITATIONS];
+    kept_offer offers[MOST_CITATIONS];
+    guint offer_count; /* of the citations for which the archives have been read */
     bool wants_json;
     void (*reply)(struct resolver_call *self); /* is called once the sources have answered */
 } resolver_call;
@@ -97,7 +99,7 @@ static void reply_with_answers(resolver_call *self)
     json_t *answers = json_array();
     for (guint i = 0; i < self->citations->len; i++) {
         json_t *answer = resolver_answer(&self->resolver, citation_at(self, i),
-                                         record_lookup_results(self->lookups[i]));
+                                         record_lookup_results(self->lookups[i]), &self->offers[i]);
         if (!self->wants_json) {
             group_services(answer);
             add_form(self, answer, citation_at(self, i));
@@ -108,6 +110,35 @@ static void reply_with_answers(resolver_call *self)
                                self->wants_json ? NULL : address_of_link(exchange));
     clear_call(self);
     site_answer(exchange, "openurl", translate(exchange->language, "Find it"), values);
+}
+
+static bool find_next_copy(void *context)
+{
+    resolver_call *self = context;
+    const exchange *exchange = self->exchange;
+    guint i = self->offer_count++;
+    self->offers[i] =
+        kept_offer_find(exchange->caller.config, exchange->kept_sites, citation_at(self, i),
+                        record_lookup_results(self->lookups[i]), exchange->arena);
+    return self->offer_count < self->citations->len;
+}
+
+static void on_copies_found(void *context)
+{
+    resolver_call *self = context;
+    self->exchange->http->task = NULL;
+    reply_with_answers(self);
+}
+
+static void find_copies_and_reply(resolver_call *self)
+{
+    exchange *exchange = self->exchange;
+    if (exchange->kept_sites)
+        exchange->http->task = task_start(searcher_tasks(exchange->services->searcher),
+                                          &(task_spec){exchange->caller.name, TASK_ON_WORKER,
+                                                       find_next_copy, on_copies_found, self});
+    else
+        reply_with_answers(self);
 }
 
 static void reply_with_request(resolver_call *self)
@@ -150,7 +181,7 @@ static const char *find_redirect(const resolver_call *self)
     if (onward)
         return onward;
     json_auto_t *answer = self->resolver.config->linking.is_direct
-                              ? resolver_answer(&self->resolver, cited, NULL)
+                              ? resolver_answer(&self->resolver, cited, NULL, NULL)
                               : NULL;
     return answer ? arena_strdup(exchange->arena, resolver_only_full_text_url(answer)) : NULL;
 }
@@ -221,7 +252,7 @@ static void look_up(resolver_call *self, guint count)
 
 void openurl_serve(exchange *exchange)
 {
-    resolver_call *self = call_new(exchange, reply_with_answers);
+    resolver_call *self = call_new(exchange, find_copies_and_reply);
     const char *redirect = self ? find_redirect(self) : NULL;
     if (redirect) {
         clear_call(self);

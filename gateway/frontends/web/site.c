@@ -33,11 +33,16 @@ json_t *site_text(const char *text)
     return valid ? json_string(valid) : json_null();
 }
 
+static const char *escape_address(const exchange *exchange, const char *url)
+{
+    return arena_take(exchange->arena, g_uri_escape_string(url, ":/?#[]@!$&'()*+,;=%", false));
+}
+
 const char *site_own_address(const exchange *exchange)
 {
     const char *query = exchange->http->query;
-    g_autofree char *path = g_uri_escape_string(exchange->path, "/", false);
-    return arena_printf(exchange->arena, "%s%s%s%s", exchange_root(exchange), *path ? path : "/",
+    const char *path = escape_address(exchange, exchange->http->sent_path);
+    return arena_printf(exchange->arena, "%s%s%s%s", exchange_root(exchange), path,
                         *query ? "?" : "", query);
 }
 
@@ -70,6 +75,17 @@ static json_t *common_values(const exchange *exchange, const char *here)
         "page_languages", list_languages(exchange), "way_back", back);
 }
 
+void site_render_part(exchange *exchange, const char *template, json_t *values, GString *out)
+{
+    json_auto_t *all = values;
+    const char *here = json_string_value(json_object_get(all, "here"));
+    json_object_update_new(all, common_values(exchange, here ? here : site_own_address(exchange)));
+    json_object_set_new(all, "has_archive", json_boolean(exchange->kept_sites));
+    const site_language *language =
+        site_files_language(&exchange->services->site->files, translation_tag(exchange->language));
+    templates_render(language->templates, template, all, out);
+}
+
 void site_render(exchange *exchange, const char *template, json_t *values)
 {
     if (exchange->http->reply->len == 0) {
@@ -77,12 +93,7 @@ void site_render(exchange *exchange, const char *template, json_t *values)
         http_message_add_header(exchange->http, "Referrer-Policy", "strict-origin");
         http_message_add_header(exchange->http, "Vary", "Accept, Accept-Language, Cookie");
     }
-    json_auto_t *all = values;
-    const char *here = json_string_value(json_object_get(all, "here"));
-    json_object_update_new(all, common_values(exchange, here ? here : site_own_address(exchange)));
-    const site_language *language =
-        site_files_language(&exchange->services->site->files, translation_tag(exchange->language));
-    templates_render(language->templates, template, all, exchange->http->reply);
+    site_render_part(exchange, template, values, exchange->http->reply);
 }
 
 void site_reply(exchange *exchange, unsigned status, const char *template, json_t *values)
@@ -138,11 +149,6 @@ void site_say(exchange *exchange, unsigned status, const char *heading, const ch
 {
     site_reply(exchange, status, "message",
                json_pack("{s:s, s:o}", "heading", heading, "message", site_text(message)));
-}
-
-static const char *escape_address(const exchange *exchange, const char *url)
-{
-    return arena_take(exchange->arena, g_uri_escape_string(url, ":/?#[]@!$&'()*+,;=%", false));
 }
 
 void site_redirect(exchange *exchange, unsigned status, const char *url)

@@ -21,6 +21,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(site, site_close)
  * the value "here", or else to the request's own address. */
 void site_render(exchange *exchange, const char *template, json_t *values);
 
+/* Renders it in the same way, but into `out`, and adds no header. */
+void site_render_part(exchange *exchange, const char *template, json_t *values, GString *out);
+
 /* Renders the template and finishes the reply. */
 void site_reply(exchange *exchange, unsigned status, const char *template, json_t *values);
 

@@ -1,0 +1,55 @@
+#include "gateway/config/kept_sites.h"
+
+static const char *key_of(arena *arena, const harvest_settings *harvest)
+{
+    return arena_printf(arena, "%s %s", harvest->key, harvest->site->archive);
+}
+
+/* Two sources may crawl one site into one folder, and their captures cannot be told apart. So the
+ * caller must be allowed to see both. */
+static GHashTable *find_closed(arena *arena, const config *view, name_list groups)
+{
+    GHashTable *closed = g_hash_table_new(g_str_hash, g_str_equal);
+    const GPtrArray *sources = view->whole->everything.sources;
+    for (guint i = 0; i < sources->len; i++) {
+        const source_settings *source = sources->pdata[i];
+        for (const harvest_settings *each = source_harvests(source); each; each = each->next)
+            if (each->site && each->site->archive &&
+                (!names_meet(each->site->archive_allow, groups) ||
+                 !config_source(view, source->name)))
+                g_hash_table_add(closed, (char *)key_of(arena, each));
+    }
+    return closed;
+}
+
+const kept_site *kept_sites_list(arena *arena, const config *view, name_list groups)
+{
+    g_autoptr(GHashTable) closed = find_closed(arena, view, groups);
+    const kept_site *first = NULL;
+    const kept_site **end = &first;
+    for (guint i = 0; i < view->everything.sources->len; i++) {
+        const source_settings *source = view->everything.sources->pdata[i];
+        for (const harvest_settings *each = source_harvests(source); each; each = each->next) {
+            if (!each->site || !each->site->archive ||
+                g_hash_table_contains(closed, key_of(arena, each)))
+                continue;
+            kept_site *added =
+                arena_memdup(arena, &(kept_site){source, each->site, NULL}, sizeof *added);
+            *end = added;
+            end = &added->next;
+        }
+    }
+    return first;
+}
+
+bool kept_sites_favour(const config *view, name_list groups)
+{
+    const GPtrArray *sources = view->everything.sources;
+    for (guint i = 0; groups && i < sources->len; i++)
+        for (const harvest_settings *each = source_harvests(sources->pdata[i]); each;
+             each = each->next)
+            if (each->site && names_meet(each->site->archive_allow, groups) &&
+                !names_meet(each->site->archive_allow, NULL))
+                return true;
+    return false;
+}

@@ -1,0 +1,17 @@
+/* Works out whose kept copies a caller may see. It must be in a group of the site's archive-allow:,
+ * and be allowed to use the site's source. `view` is the caller's: see rights_view(). */
+#pragma once
+
+#include "gateway/config/config.h"
+
+typedef struct kept_site {
+    const source_settings *source;
+    const site_settings *site;
+    const struct kept_site *next;
+} kept_site;
+
+/* Gives the first of a list, or NULL. Any thread may call it. */
+const kept_site *kept_sites_list(arena *arena, const config *view, name_list groups);
+
+/* Whether one of the groups opens some site's copies that a stranger may not see. */
+bool kept_sites_favour(const config *view, name_list groups);
