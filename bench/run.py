@@ -11,7 +11,8 @@ from support import DATA, gateway  # noqa: E402
 
 NAMES = ["gateways", "z3950_server", "crowd", "stores", "nightly", "growth", "merge_cost",
          "slow_target", "overload", "neighbour", "duplicates", "ranking", "judged", "known_items",
-         "works", "facets", "holders", "tables", "engines", "harvest", "resolver", "links", "soak"]
+         "works", "facets", "holders", "tables", "engines", "harvest", "crawl", "resolver",
+         "links", "soak"]
 
 # It is for finding leaks, and no user runs with it.
 del gateway.ENVIRONMENT["G_SLICE"]

@@ -48,6 +48,7 @@ sources:
 
   # This store fills itself from an OAI-PMH repository.
   # preprints: {url: "sqlite:preprints.db", harvest: "https://repo.example.org/oai", every: 6h}
+  # journals: {url: "sqlite:journals.db", harvest: {site: "https://journal.example.org/issues/"}, every: 7d}
 
 # The link resolver learns from KBART title lists what your readers can get online.
 # holdings:

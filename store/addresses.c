@@ -3,7 +3,7 @@
 
 #define COLUMNS                                                                                    \
     "kind, address, depth, redirects, checked, status, etag, modified, stamp, robots, digest,"     \
-    " links, is_recorded, loss"
+    " links, is_recorded, loss, is_suspect"
 #define THIS_ADDRESS "harvest = ?1 AND kind = ?2 AND address = ?3"
 
 /* A list ends early if the links of its addresses take this much. */
@@ -24,7 +24,8 @@ static store_address address_in_row(db *db, arena *arena)
                            .digest = db_number(db, 10),
                            .links = arena_strdup(arena, db_text(db, 11)),
                            .is_recorded = db_number(db, 12),
-                           .loss = (address_loss)db_number(db, 13)};
+                           .loss = (address_loss)db_number(db, 13),
+                           .is_suspect = db_number(db, 14)};
 }
 
 static GArray *read_addresses(db *db, arena *arena, GError **error)
@@ -41,13 +42,14 @@ bool store_queue_address(store *store, const harvest_state *crawl, const store_a
                          gint64 priority, GError **error)
 {
     db_query(store->db,
-             "INSERT INTO addresses(harvest, kind, address, run, priority, depth, redirects)"
-             " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT (harvest, kind, address) DO UPDATE"
-             " SET run = ?4, priority = ?5, depth = ?6, redirects = ?7"
+             "INSERT INTO addresses(harvest, kind, address, run, priority, depth, redirects,"
+             " is_suspect) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)"
+             " ON CONFLICT (harvest, kind, address) DO UPDATE"
+             " SET run = ?4, priority = ?5, depth = ?6, redirects = ?7, is_suspect = ?8"
              " WHERE addresses.run < ?4 OR addresses.depth > ?6",
              DB_NUMBER(crawl->id), DB_NUMBER(address->kind), DB_TEXT(address->address),
              DB_NUMBER(crawl->run), DB_NUMBER(priority), DB_NUMBER(address->depth),
-             DB_NUMBER(address->redirects));
+             DB_NUMBER(address->redirects), DB_NUMBER(address->is_suspect));
     return db_finish(store->db, error);
 }
 
@@ -106,9 +108,9 @@ bool store_count_lost_addresses(store *store, const harvest_state *crawl, absent
                                 GError **error)
 {
     db_query(store->db,
-             "SELECT count(*), count(CASE WHEN loss > 0 THEN 1 END) FROM addresses"
+             "SELECT count(*), count(CASE WHEN loss > 0 AND loss <> ?3 THEN 1 END) FROM addresses"
              " WHERE harvest = ?1 AND checked = ?2 AND is_recorded = 1",
-             DB_NUMBER(crawl->id), DB_NUMBER(crawl->run));
+             DB_NUMBER(crawl->id), DB_NUMBER(crawl->run), DB_NUMBER(LOSS_NEW_SCHEME));
     *count = db_next(store->db)
                  ? (absent_count){NULL, db_number(store->db, 0), db_number(store->db, 1)}
                  : (absent_count){0};

@@ -491,7 +491,7 @@ bool store_undo_transfer(store *store, gint64 record, GError **error);
 typedef enum { ADDRESS_CONTENT, ADDRESS_SITEMAP, ADDRESS_ROBOTS } address_kind;
 
 /* Why an address should no longer have a record. */
-typedef enum { LOSS_NONE, LOSS_GONE, LOSS_MOVED, LOSS_UNWANTED } address_loss;
+typedef enum { LOSS_NONE, LOSS_GONE, LOSS_MOVED, LOSS_UNWANTED, LOSS_NEW_SCHEME } address_loss;
 
 /* It is known by its kind and its address, which has at most STORE_LONGEST_IDENTIFIER bytes. */
 typedef struct {
@@ -499,6 +499,7 @@ typedef struct {
     const char *address;
     gint64 depth;     /* How many links lead to it from the start. */
     gint64 redirects; /* How many redirects in a row have led to it. */
+    bool is_suspect;  /* It was found on a page whose text repeats that of another. */
     gint64 checked;   /* The last run that has dealt with it. */
 
     /* These describe the last answer that was not a passing fault. Any text may be NULL. */
@@ -514,7 +515,7 @@ typedef struct {
     address_loss loss;
 } store_address;
 
-/* Queues it with its depth and redirects, unless this run has already done so with no greater
+/* Queues it with the fields before `checked`, unless this run has already done so with no greater
  * depth. The priority is at least 1, and the lowest comes first. */
 bool store_queue_address(store *store, const harvest_state *crawl, const store_address *address,
                          gint64 priority, GError **error);
@@ -536,8 +537,8 @@ bool store_find_address(store *store, arena *arena, const harvest_state *crawl,
 bool store_save_address(store *store, const harvest_state *crawl, const store_address *address,
                         GError **error);
 
-/* Of the addresses with a record that this run has checked, it counts those with a loss as absent.
- */
+/* Of the addresses with a record that this run has checked, it counts those with a loss as absent,
+ * unless that is only a change from http to https or back. */
 bool store_count_lost_addresses(store *store, const harvest_state *crawl, absent_count *count,
                                 GError **error);
 

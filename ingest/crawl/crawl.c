@@ -205,7 +205,8 @@ static bool save_visits(crawler *self, GArray *visits, GError **error)
     }
     for (guint i = 0; i < visits->len; i++) {
         const visit *each = &g_array_index(visits, visit, i);
-        if (each->has_links && !frontier_add_links(self->frontier, &each->address, error))
+        if (each->has_links &&
+            !frontier_add_links(self->frontier, &each->address, each->is_repeat, error))
             return false;
     }
     return true;
@@ -331,7 +332,7 @@ static bool apply_loss(crawler *self, store_address *address, GError **error)
         return false;
     if (address->loss == LOSS_UNWANTED)
         return crawled_document_withdraw(store, &self->records, url, &report->withdrawn, error);
-    return address->loss == LOSS_MOVED && *address->links
+    return address->loss != LOSS_GONE && *address->links
                ? crawled_document_moved(store, &self->records, url, address->links, &report->moved,
                                         error)
                : crawled_document_gone(store, &self->records, url, &report->gone, error);

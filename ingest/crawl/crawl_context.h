@@ -36,7 +36,9 @@ typedef struct {
     warc_writer *archive; /* It may be NULL. */
     trap_detector *traps;
     crawl_report report;
-    size_t sitemaps;         /* How many have been asked for. */
+    size_t sitemaps;     /* How many have been asked for. */
+    gint64 start_digest; /* That of the start page's text, in this run and before it. */
+    gint64 former_start_digest;
     const char *start_fault; /* Why the start page could not be read; or NULL. */
 } crawl_context;
 

@@ -58,8 +58,8 @@ static bool add(frontier *self, const char *path, store_address address, GError 
                                priority_of(crawl, &address, path), error);
 }
 
-static bool add_link(frontier *self, const store_address *from, link_kind kind, const char *path,
-                     GError **error)
+static bool add_link(frontier *self, const store_address *from, bool is_repeat, link_kind kind,
+                     const char *path, GError **error)
 {
     unsigned forbidden = robots_of_address(from);
     gint64 depth = from->depth + 1;
@@ -73,15 +73,16 @@ static bool add_link(frontier *self, const store_address *from, link_kind kind, 
     if (from->kind == ADDRESS_SITEMAP)
         return add(self, path, (store_address){.depth = 1}, error);
     return !address_is_page(from) || (forbidden & ROBOTS_NOFOLLOW) ||
-           add(self, path, (store_address){.depth = depth}, error);
+           add(self, path, (store_address){.depth = depth, .is_suspect = is_repeat}, error);
 }
 
-static bool add_lines(frontier *self, const store_address *from, GError **error)
+static bool add_lines(frontier *self, const store_address *from, bool is_repeat, GError **error)
 {
     g_autofree char *lines = g_strdup(from->links);
     for (char *rest = lines; rest && *rest;) {
         const char *line = strsep(&rest, "\n");
-        if (*line && line[1] == '/' && !add_link(self, from, (link_kind)*line, line + 1, error))
+        if (*line && line[1] == '/' &&
+            !add_link(self, from, is_repeat, (link_kind)*line, line + 1, error))
             return false;
     }
     return true;
@@ -115,8 +116,10 @@ static bool add_target(frontier *self, const store_address *from, GError **error
         return false;
     if (is_inside && !is_loop && from->redirects < MOST_REDIRECTS)
         return add(self, path,
-                   (store_address){
-                       .kind = from->kind, .depth = from->depth, .redirects = from->redirects + 1},
+                   (store_address){.kind = from->kind,
+                                   .depth = from->depth,
+                                   .redirects = from->redirects + 1,
+                                   .is_suspect = from->is_suspect},
                    error);
     g_autofree char *fault =
         is_inside ? g_strdup(is_loop ? "it redirects in a loop" : "it redirects without end")
@@ -129,9 +132,11 @@ static bool add_target(frontier *self, const store_address *from, GError **error
     return true;
 }
 
-bool frontier_add_links(frontier *frontier, const store_address *from, GError **error)
+bool frontier_add_links(frontier *frontier, const store_address *from, bool is_repeat,
+                        GError **error)
 {
-    return (status_is_redirect(from->status) ? add_target : add_lines)(frontier, from, error);
+    return status_is_redirect(from->status) ? add_target(frontier, from, error)
+                                            : add_lines(frontier, from, is_repeat, error);
 }
 
 bool frontier_add_start(frontier *frontier, GError **error)
@@ -144,5 +149,5 @@ bool frontier_add_start(frontier *frontier, GError **error)
     store_address robots = {.kind = ADDRESS_ROBOTS, .links = links_end(&named, scratch)};
     return add(frontier, web_address_path(crawl->site->url), (store_address){0}, error) &&
            add(frontier, "/sitemap.xml", (store_address){.kind = ADDRESS_SITEMAP}, error) &&
-           add_lines(frontier, &robots, error);
+           add_lines(frontier, &robots, false, error);
 }

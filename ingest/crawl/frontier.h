@@ -13,5 +13,6 @@ void frontier_free(frontier *frontier);
 /* Queues the start page, /sitemap.xml, and the sitemaps that robots.txt names. */
 bool frontier_add_start(frontier *frontier, GError **error);
 
-/* Queues what the address links or redirects to. */
-bool frontier_add_links(frontier *frontier, const store_address *from, GError **error);
+/* Queues what the address links or redirects to. `is_repeat` says that its text is not new. */
+bool frontier_add_links(frontier *frontier, const store_address *from, bool is_repeat,
+                        GError **error);

@@ -206,6 +206,8 @@ unsigned robots_read_header(const char *value)
             if (!text_after(name, "max-") && !text_after(name, "unavailable_after") &&
                 !strchr(name, ' '))
                 applies = text_is_one_of(name, PACKAGE_NAME);
+            else
+                rest = NULL;
         }
         while (applies && rest)
             bits |= bits_of(strsep(&rest, " \t"));

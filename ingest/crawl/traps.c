@@ -104,12 +104,13 @@ gint64 traps_count_shape(trap_detector *traps, const char *path)
     return ++counts_for(traps, path)->found;
 }
 
-void traps_note_page(trap_detector *traps, const char *path, gint64 digest)
+bool traps_note_page(trap_detector *traps, const char *path, gint64 digest)
 {
     gint64 *seen = &traps->digests[digest % DIGESTS];
     shape_counts *counts = counts_for(traps, path);
     counts->repeats = *seen == digest ? counts->repeats + 1 : 0;
     *seen = digest;
+    return counts->repeats > 0;
 }
 
 /* Numbered pages, such as /tables/17.html, may well differ only in their digits. */

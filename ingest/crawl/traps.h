@@ -17,7 +17,8 @@ gint64 traps_count_shape(trap_detector *traps, const char *path);
 /* A hash of a page's text without its digits. It is never 0. */
 gint64 traps_digest(const char *text, size_t length);
 
-void traps_note_page(trap_detector *traps, const char *path, gint64 digest);
+/* Says whether an earlier page has had that digest. */
+bool traps_note_page(trap_detector *traps, const char *path, gint64 digest);
 
 /* Whether the path has a query, a date or a long code in it, and many pages of its shape in a row
  * have had nothing new to say. */

@@ -1,16 +1,12 @@
 #include "ingest/crawl/visit.h"
 
 #include "base/error.h"
-#include "base/text/decode.h"
-#include "base/text/text.h"
 #include "base/text/web_address.h"
 #include "ingest/crawl/links.h"
 #include "ingest/crawl/revalidation.h"
 #include "ingest/crawl/sitemap.h"
 
-#include <string.h>
-
-enum { EXTRACTION_MS = 30 * 1000, MOST_ROBOTS_REDIRECTS = 5, MOST_SITEMAPS = 1000 };
+enum { MOST_ROBOTS_REDIRECTS = 5, MOST_SITEMAPS = 1000 };
 /* Images, redirects and errors are no documents, but must not go on without end either. */
 enum { REQUESTS_PER_DOCUMENT = 20, SPARE_REQUESTS = 2000 };
 
@@ -27,122 +23,6 @@ static void skip(crawl_context *crawl, const visit *self, skip_reason reason, co
         report_skip(&crawl->report, reason, address->address, "%s", why);
     if (is_start(address))
         crawl->start_fault = arena_strdup(crawl->arena, why);
-}
-
-/* ---- Reading a body ---- */
-
-static bool is_document(const site_response *response)
-{
-    static const char *const types[] = {"text/html",
-                                        "application/xhtml+xml",
-                                        "application/pdf",
-                                        "application/x-pdf",
-                                        "application/msword",
-                                        "application/vnd.ms-excel",
-                                        "application/vnd.ms-powerpoint",
-                                        "application/vnd.oasis.opendocument.",
-                                        "application/vnd.openxmlformats-officedocument."};
-    for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
-        if (text_after(response->type, types[i]))
-            return true;
-    const char *start = response->body->str;
-    return text_after(start, "%PDF-") ||
-           (!*response->type &&
-            (text_after(start, "<!doctype html") || text_after(start, "<html")));
-}
-
-/* Many servers do not know the types of office files. */
-static bool is_named_as_document(const char *address, const site_response *response)
-{
-    return (text_after(response->type, "application/") || !*response->type) &&
-           text_matches("^[^?]*\\.(pdf|docx?|pptx?|xlsx?|od[tps])(\\?|$)", address);
-}
-
-static bool extract(crawl_context *crawl, visit *self, const site_response *response,
-                    bool is_stylesheet)
-{
-    g_autoptr(GBytes) bytes = g_bytes_new_static(response->body->str, response->body->len);
-    g_autofree char *charset = charset_in_media_type(response->type);
-    extraction_request request = {.bytes = bytes,
-                                  .charset = charset,
-                                  .time = EXTRACTION_MS,
-                                  .wants_content = true,
-                                  .is_stylesheet = is_stylesheet};
-    g_autoptr(GError) fault = NULL;
-    if (extraction_process_run(crawl->extractor, self->arena, &request, &self->found, &fault))
-        return true;
-    self->address.stamp = READ_FAILED;
-    skip(crawl, self, SKIP_UNREADABLE, fault->message);
-    return false;
-}
-
-static void read_content(crawl_context *crawl, visit *self, const site_response *response,
-                         gint64 wanted)
-{
-    store_address *address = &self->address;
-    const GString *body = response->body;
-    bool is_stylesheet = text_after(response->type, "text/css");
-    if (body->len == 0 || !(is_stylesheet || is_document(response) ||
-                            is_named_as_document(address->address, response)))
-        return;
-    address->stamp = is_stylesheet ? READ_ALL : wanted;
-    if (address->stamp == READ_NOTHING || !extract(crawl, self, response, is_stylesheet))
-        return;
-    const document_content *content = &self->found.content;
-    address->links = links_of_document(crawl, self->arena, address->address, content);
-    address->robots |=
-        ((content->noindex ? ROBOTS_NOINDEX : 0) | (content->nofollow ? ROBOTS_NOFOLLOW : 0) |
-         (content->noarchive ? ROBOTS_NOARCHIVE : 0))
-        << ROBOTS_META_SHIFT;
-    if (is_stylesheet)
-        return;
-    /* Scans have no text, and two tables of figures may differ only in their digits. */
-    address->digest = strstr(response->type, "html") && content->text
-                          ? traps_digest(content->text, strlen(content->text))
-                          : traps_digest(body->str, body->len);
-    if (wanted < READ_ALL || (robots_of_address(address) & ROBOTS_NOINDEX))
-        return;
-    self->document = g_bytes_new(body->str, body->len);
-    self->language = text_repair(
-        self->arena, site_fetcher_header(crawl->fetcher, self->arena, "Content-Language"), NULL);
-}
-
-static void add_sitemap_entry(void *list, const char *address, bool is_sitemap)
-{
-    links_add(list, is_sitemap ? LINK_SITEMAP : LINK_PAGE, address);
-}
-
-static void read_sitemap(crawl_context *crawl, visit *self, const site_response *response)
-{
-    link_list list = links_begin(crawl, self->address.address);
-    g_autoptr(GError) fault = NULL;
-    if (!sitemap_read(response->body->str, response->body->len, add_sitemap_entry, &list, &fault) &&
-        !strstr(response->type, "html")) {
-        self->address.stamp = READ_FAILED;
-        report_skip(&crawl->report, SKIP_UNREADABLE, self->address.address, "%s", fault->message);
-    }
-    self->address.links = links_end(&list, self->arena);
-}
-
-/* If the new body cannot be read, the links of the former one still lead to other pages. */
-static void read_answer(crawl_context *crawl, visit *self, const site_response *response,
-                        const site_request *request, gint64 wanted)
-{
-    store_address *address = &self->address;
-    const char *former_links = address->status == HTTP_OK ? address->links : NULL;
-    revalidation_remember(crawl, self->arena, response, address);
-    if (status_is_redirect(response->status))
-        address->links =
-            links_of_redirect(crawl, self->arena, address->address,
-                              site_fetcher_header(crawl->fetcher, self->arena, "Location"));
-    if (response->status != HTTP_OK)
-        return;
-    address->stamp = response->is_too_large ? -(gint64)request->most : READ_ALL;
-    if (address->stamp == READ_ALL && address->kind == ADDRESS_SITEMAP)
-        read_sitemap(crawl, self, response);
-    else if (address->stamp == READ_ALL && !response->is_skipped)
-        read_content(crawl, self, response, wanted);
-    address->links = address->links ? address->links : former_links;
 }
 
 /* ---- Asking ---- */
@@ -196,8 +76,24 @@ static void conclude(crawl_context *crawl, visit *self, bool is_unchanged)
     self->is_noindex = robots_of_address(address) & ROBOTS_NOINDEX;
     crawl->report.unchanged += is_unchanged && address->is_recorded && !address->loss;
     crawl->state->received += address_is_page(address);
-    if (address->digest)
+    self->is_repeat =
+        address->digest &&
         traps_note_page(crawl->traps, web_address_path(address->address), address->digest);
+}
+
+/* A site that is being repaired, or has been given up, may show one notice at every address. A page
+ * that was a copy of the start page before, such as index.html, changes along with it. */
+static bool has_become_start_page(crawl_context *crawl, const store_address *before,
+                                  const store_address *now)
+{
+    if (is_start(now)) {
+        crawl->former_start_digest = before->digest;
+        crawl->start_digest = now->status == HTTP_OK ? now->digest : 0;
+        return false;
+    }
+    return now->is_recorded && !crawl->state->is_full && crawl->start_digest &&
+           now->digest == crawl->start_digest && before->digest != now->digest &&
+           before->digest != crawl->former_start_digest;
 }
 
 static bool ask(crawl_context *crawl, visit *self, gint64 wanted, GError **error)
@@ -209,6 +105,7 @@ static bool ask(crawl_context *crawl, visit *self, gint64 wanted, GError **error
                             .skips_media = !crawl->archive};
     bool is_enough = address->status != HTTP_OK || address->stamp >= wanted ||
                      address->stamp == -(gint64)request.most;
+    const store_address before = *address;
     site_response response;
     bool is_unchanged;
     if (!revalidate(crawl, address, is_enough, request, &response, &is_unchanged, error))
@@ -220,7 +117,13 @@ static bool ask(crawl_context *crawl, visit *self, gint64 wanted, GError **error
     /* After any other answer, such as 403, a document stays as it was. */
     if (!is_unchanged &&
         (is_clear || (address->status != HTTP_OK && !site_response_is_fault(&response))))
-        read_answer(crawl, self, &response, &request, wanted);
+        answer_read(crawl, self, &response, &request, wanted);
+    if (has_become_start_page(crawl, &before, address)) {
+        *address = before;
+        g_clear_pointer(&self->document, g_bytes_unref);
+        skip(crawl, self, SKIP_FAILED, "it now shows the same as the start page");
+        return true;
+    }
     if (!((robots_of_address(address) | response.robots) & ROBOTS_NOARCHIVE) &&
         !revalidation_archive(crawl, address->address, &response, error))
         return false;
@@ -249,8 +152,7 @@ static bool is_wanted(crawl_context *crawl, visit *self, const char *path)
     return false;
 }
 
-/* A document that has a record is checked even if newer ones have pushed it too deep. What the
- * start page or a sitemap lists is not taken for part of an endless series. */
+/* A document that has a record is checked even if newer ones have pushed it too deep. */
 static bool is_out_of_reach(crawl_context *crawl, visit *self, const char *path)
 {
     const store_address *address = &self->address;
@@ -259,7 +161,7 @@ static bool is_out_of_reach(crawl_context *crawl, visit *self, const char *path)
         skip(crawl, self, SKIP_TOO_DEEP, "it is too many links from the start (depth:)");
     else if (!is_start(address) && traps_repeats_folders(path))
         skip(crawl, self, SKIP_ENDLESS, "its folders repeat themselves");
-    else if (is_page && address->depth > 1 && traps_is_endless(crawl->traps, path))
+    else if (address->is_suspect && traps_is_endless(crawl->traps, path))
         skip(crawl, self, SKIP_ENDLESS,
              "it seems to be part of an endless series, such as a calendar");
     else if (address->kind == ADDRESS_SITEMAP && crawl->sitemaps >= MOST_SITEMAPS)
@@ -295,7 +197,7 @@ static void note_new_scheme(const crawl_context *crawl, visit *self)
 {
     store_address *address = &self->address;
     address->checked = crawl->state->run;
-    address->loss = LOSS_MOVED;
+    address->loss = LOSS_NEW_SCHEME;
     address->status = HTTP_MOVED;
     address->links =
         arena_printf(self->arena, "%s%s", crawl->scope.origin, web_address_path(address->address));

@@ -13,6 +13,7 @@ import pytest
 from support import PATIENCE, PROGRAM, wait_until
 from support.gateway import ENVIRONMENT
 from support.harvester import Harvester
+from support.servers import certify
 from support.sites import Site, page
 
 
@@ -178,6 +179,12 @@ def test_site_that_fails_loses_nothing(site, crawl):
         "2 unchanged, 0 gone; it has stopped at its limit (documents:)\n")
     assert crawl(site.harvest(bytes=1), "--full").out.endswith(
         "0 gone; it has stopped at its limit (bytes:)\n")
+    site.write({"notice.html": page("Closed", "Back soon")})
+    site.restart("rewrite ^ /notice.html;")
+    assert "/c.html: it now shows the same as the start page" in crawl(site.harvest()).err
+    assert crawl.titles() == ["Closed", "a", "b", "c"]
+    site.restart()
+    crawl(site.harvest())
     site.restart("return 404;")
     assert "4 of its 4 documents have gone" in crawl(site.harvest(), status=1).err
     site.restart()
@@ -293,6 +300,31 @@ def test_real_pages_come_before_an_endless_series_that_is_not_recognised(crawl):
     with Misbehaving(answer) as server:
         assert "its limit (documents:)" in crawl(server.harvest(documents=15)).out
     assert set(real) < set(crawl.titles())
+
+
+def test_pages_that_are_alike_do_not_hide_the_others_of_their_list(site, crawl):
+    site.write({**pages(index="list", last=""), "login.html": page("Please sign in"),
+                "list.html": page("list", links=[f"view?id={n}" for n in range(10, 41)])})
+    site.restart("location = /view { if ($arg_id = 40) { rewrite ^ /last.html last; }"
+                 " rewrite ^ /login.html; }")
+    crawl(site.harvest())
+    assert crawl.titles() == ["Please sign in", "index", "last", "list"]
+
+
+def test_site_that_moves_to_https_and_needs_a_login_keeps_its_records(site, crawl, tmp_path):
+    site.write({**pages(index="a"), "a.html": page("a", links=[site.url("b.html")]), **pages(b="")})
+    crawl(site.harvest())
+    certificate = certify(tmp_path)[1]
+    (tmp_path / "users").write_text("ann:{PLAIN}secret\n")
+    site.restart(f"ssl_certificate {certificate}; auth_basic closed;"
+                 f"ssl_certificate_key {certificate.with_suffix('.key')};"
+                 f"auth_basic_user_file {tmp_path}/users;", options="ssl")
+    entry = {**site.harvest(user="ann", password="secret"),
+             "site": site.url().replace("http", "https")}
+    assert "its certificate" in crawl(entry, status=1).err
+    entry["ca-file"] = str(certificate)
+    assert "0 new, 0 changed, 0 unchanged, 0 gone, 3 copies, 3 moved" in crawl(entry).out
+    assert crawl.titles() == ["a", "b", "index"]
 
 
 def test_slow_body_is_given_up(crawl):

@@ -21,7 +21,7 @@ http {
   client_body_temp_path temp; proxy_temp_path temp; fastcgi_temp_path temp;
   uwsgi_temp_path temp; scgi_temp_path temp;
   server {
-    listen 127.0.0.1:%d; root "%s";
+    listen 127.0.0.1:%d %s; root "%s";
     location = /.ready { access_log off; return 204; }
     %s
   }
@@ -51,10 +51,10 @@ class Site(Server):
         self.write(files or {})
         self.restart(rules)
 
-    def restart(self, rules=""):
+    def restart(self, rules="", options=""):
         if hasattr(self, "process"):
             self.stop()
-        (self.folder / "nginx.conf").write_text(CONFIG % (self.port, self.root, rules))
+        (self.folder / "nginx.conf").write_text(CONFIG % (self.port, options, self.root, rules))
         self.start([shutil.which("nginx") or "/usr/sbin/nginx", "-p", self.folder, "-e",
                     "error.log", "-c", "nginx.conf"])
 
