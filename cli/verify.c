@@ -38,7 +38,7 @@ static document_state look_at(const document_key *key, const document_limits *li
     return state;
 }
 
-static int verify_documents(const config *settings, db_address store)
+static int verify_documents(const config *settings, db_address store, bool has_archives)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(GArray) documents = document_store_list(store, settings->arena, &error);
@@ -60,21 +60,25 @@ static int verify_documents(const config *settings, db_address store)
         if (each == UNCHANGED || counts[each] > 0)
             g_string_append_printf(summary, "%s%zu %s", each > 0 ? ", " : "", counts[each],
                                    document_state_names[each]);
-    log_line("%s", summary->str);
+    if (documents->len > 0 || !has_archives)
+        log_line("%s", summary->str);
     return counts[UNCHANGED] + counts[NO_LOCATION] == documents->len ? STATUS_OK : STATUS_FAILED;
 }
 
-/* Several of a source's sites may share a folder. */
-static bool verify_archives_of(const source_settings *source)
+/* Lists the archives of the sites that are crawled into the store, each once. */
+static GPtrArray *archives_of(const config *settings, db_address store)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    bool are_sound = true;
-    for (const harvest_settings *each = source_harvests(source); each; each = each->next) {
-        const char *folder = each->site ? each->site->archive : NULL;
-        if (folder && g_hash_table_add(seen, (char *)folder))
-            are_sound &= verify_archive(folder);
+    GPtrArray *folders = g_ptr_array_new();
+    for (guint i = 0; i < settings->everything.sources->len; i++) {
+        const source_settings *source = settings->everything.sources->pdata[i];
+        if (!config_source_has_url(source, store.url))
+            continue;
+        for (const harvest_settings *each = source_harvests(source); each; each = each->next)
+            if (each->site && each->site->archive &&
+                !g_ptr_array_find_with_equal_func(folders, each->site->archive, g_str_equal, NULL))
+                g_ptr_array_add(folders, (char *)each->site->archive);
     }
-    return are_sound;
+    return folders;
 }
 
 static int run(char **arguments)
@@ -87,12 +91,15 @@ static int run(char **arguments)
     int status = command_load_store_config(config_path, arguments[0], &settings, &store);
     if (status != STATUS_OK)
         return status;
-    const source_settings *source = config_source(settings, arguments[0]);
-    if (!source && g_file_test(arguments[0], G_FILE_TEST_IS_DIR))
+    if (!config_source(settings, arguments[0]) && g_file_test(arguments[0], G_FILE_TEST_IS_DIR))
         return command_check_archive(arguments[0]) && verify_archive(arguments[0]) ? STATUS_OK
                                                                                    : STATUS_FAILED;
-    status = verify_documents(settings, store);
-    return !source || verify_archives_of(source) ? status : STATUS_FAILED;
+    g_autoptr(GPtrArray) archives = archives_of(settings, store);
+    status = verify_documents(settings, store, archives->len > 0);
+    for (guint i = 0; i < archives->len; i++)
+        if (!verify_archive(archives->pdata[i]))
+            status = STATUS_FAILED;
+    return status;
 }
 
 const command command_verify = {
@@ -100,8 +107,7 @@ const command command_verify = {
     .arguments = "STORE | FOLDER",
     .summary = "Report documents that have changed or gone, and damage to an archive",
     .details = "FOLDER is an archive, whose WARC files are checked against their digests.\n"
-               "With a config file, STORE may be a source's name, and the archives of its sites\n"
-               "are checked too.",
+               "With a config file, the archives of the store's sites are checked too.",
     .options =
         (const GOptionEntry[]){
             FLAG_OPTION("remove-gone", &remove_gone,

@@ -212,14 +212,19 @@ bool database_has_books_beside(const database_settings *database)
     return false;
 }
 
-const local_indexes *config_store_indexes(const config *config, const char *url)
+bool config_source_has_url(const source_settings *source, const char *url)
 {
     g_autofree char *path =
         db_sqlite_path(url) ? g_canonicalize_filename(db_sqlite_path(url), NULL) : NULL;
+    return source->url &&
+           (path ? g_strcmp0(db_sqlite_path(source->url), path) : strcmp(source->url, url)) == 0;
+}
+
+const local_indexes *config_store_indexes(const config *config, const char *url)
+{
     for (guint i = 0; i < config->everything.sources->len; i++) {
         const source_settings *each = config->everything.sources->pdata[i];
-        if (each->local_indexes &&
-            (path ? g_strcmp0(db_sqlite_path(each->url), path) : strcmp(each->url, url)) == 0)
+        if (each->local_indexes && config_source_has_url(each, url))
             return each->local_indexes;
     }
     return NULL;

@@ -149,6 +149,9 @@ database_settings *config_own_database(const config *config, const source_settin
 /* Whether a source's hits are listed with books from others. See `is_among_books` in source.h. */
 bool database_has_books_beside(const database_settings *database);
 
+/* Whether the source reads the store at that URL, whose path may be relative. */
+bool config_source_has_url(const source_settings *source, const char *url);
+
 /* Gives the indexes that a source defines for the store at that URL; or NULL. */
 const local_indexes *config_store_indexes(const config *config, const char *url);
 

@@ -129,8 +129,9 @@ def test_the_index_is_the_one_that_warcio_makes(crawled):
 
 
 def test_verify_checks_the_archives_of_a_source(crawled):
-    done = srugate("verify", "-c", crawled.config, "s")
-    assert f"{len(crawled.index)} sound captures in 2 files, and 0 faults" in done.err
+    for store in "s", "store.db":
+        done = srugate("verify", "-c", crawled.config, store, cwd=crawled.config.parent)
+        assert f"{len(crawled.index)} sound captures in 2 files, and 0 faults" in done.err
 
 
 def test_verify_names_a_changed_byte_and_what_it_costs(crawled, archive):
