@@ -101,6 +101,8 @@ def kept(tmp_path_factory):
         with Site(folder / "site", rules=RULES) as site:
             first = files(site.base, other.base)
             site.write(first)
+            (folder / "held.txt").write_text("publication_title\tprint_identifier\ttitle_url\n"
+                                             "Pans\t0306406152\thttps://held.example/\n")
             (folder / "terms.rdf").write_text(THESAURUS)
 
             def crawled(path, *groups, **settings):
@@ -117,7 +119,7 @@ def kept(tmp_path_factory):
             settings = {"users": users(), "groups": {"room": {"networks": ["127.0.0.7"]}},
                         "admin-email": "library@example.org", "access-log": folder / "access.log",
                         "urn": {"country": "cz", "prefix": "abc", "register": "sqlite:urns.db"},
-                        "describe": {"authorities": ["terms.rdf"]}}
+                        "describe": {"authorities": ["terms.rdf"]}, "holdings": "held.txt"}
             gateway = stack.enter_context(Gateway(folder, sources, **settings))
 
             def harvest(*names):
@@ -244,15 +246,22 @@ def test_a_checksum_or_a_urn_finds_the_copy(kept):
             assert get(kept, name).content == content, name
     assert get(kept, "urn:nbn:FI-fe19991055").content == kept.salt[1]
     assert "second" in read(kept, "URN%3ANBN%3Afi-fe19991055").text_content()
-    assert get(kept, "URN:NBN:cz-abc20261000").status_code == 404
 
-    (kept.folder / "salt.html").write_bytes(kept.salt[0])
-    described = srugate("describe", "-c", kept.gateway.config, "--urn", "serial",
-                        kept.folder / "salt.html").out
+
+def test_a_serial_urn_finds_the_file_that_it_was_given_to(kept, serve, store_url, tmp_path):
+    harvest = {"site": kept.url("open/"), "archive": kept.folder / "warcs",
+               "archive-allow": ["everyone"]}
+    own = SimpleNamespace(gateway=serve(
+        {"s": {"url": f"sqlite:{kept.folder}/web.db", "harvest": harvest}},
+        urn={"country": "CZ", "prefix": "abc", "register": store_url}))
+    assert get(own, "URN:NBN:cz-abc20261000").status_code == 404
+    (tmp_path / "salt.html").write_bytes(kept.salt[0])
+    described = srugate("describe", "-c", own.gateway.config, "--urn", "serial",
+                        tmp_path / "salt.html").out
     serial = re.search(r"URN:NBN:cz-abc\d+", described)[0]
-    assert get(kept, serial.lower()).content == kept.salt[0]
-    offered = kept.gateway.resolve("rft_id=" + serial)[0]["services"][0]
-    assert get(kept, exact(offered["url"])).content == kept.salt[0]
+    assert get(own, serial.swapcase()).content == kept.salt[0]
+    offered = own.gateway.resolve("rft_id=" + serial)[0]["services"][0]
+    assert get(own, exact(offered["url"])).content == kept.salt[0]
 
 
 @pytest.mark.parametrize("name", TEXTS)
@@ -422,6 +431,9 @@ def test_a_hit_and_the_resolver_lead_first_to_the_copy_of_what_has_gone(kept):
         first = full_texts(kept, query)[0]
         assert (first["url"], first["note"]) == (mementos(kept, "open/gone.html")[0]["url"],
                                                  "The original is no longer online.")
+    for name, place in [("gone", 0), ("salt", 2)]:
+        offered = full_texts(kept, "isbn=0306406152&rft_id=" + kept.url(f"open/{name}.html"))
+        assert "kept" in offered.pop(place) and offered[0]["url"] == "https://held.example/"
 
 
 def test_a_reader_goes_from_a_subject_to_the_copy_of_a_site_that_has_stopped(kept, browser):
