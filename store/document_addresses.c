@@ -6,7 +6,7 @@
 
 #define COLUMNS                                                                                    \
     "id, harvest, record, state, since, address, subjects, sha256, md5, size, markup_key,"         \
-    " text_key, title_key, urns, parted_from, is_absorbed"
+    " text_key, title_key, urns, parted_from, is_absorbed, has_just_parted"
 #define SELECT_ADDRESSES "SELECT " COLUMNS " FROM document_addresses WHERE "
 
 static stored_address address_in_row(db *db, arena *arena)
@@ -28,7 +28,8 @@ static stored_address address_in_row(db *db, arena *arena)
     row.content.title_key = arena_strdup(arena, db_text(db, column++));
     row.content.urns = arena_strdup(arena, db_text(db, column++));
     row.parted_from = db_number(db, column++);
-    row.is_absorbed = db_number(db, column);
+    row.is_absorbed = db_number(db, column++);
+    row.has_just_parted = db_number(db, column);
     return row;
 }
 
@@ -45,6 +46,9 @@ static void select_addresses(db *db, const store_address_query *query, const cha
     else if (query->text_key)
         db_query(db, SELECT_ADDRESSES "text_key = ?1 ORDER BY text_key, id LIMIT 8",
                  DB_TEXT(query->text_key));
+    else if (query->just_parted_from)
+        db_query(db, SELECT_ADDRESSES "parted_from = ?1 AND has_just_parted = 1 LIMIT 8",
+                 DB_NUMBER(query->just_parted_from));
     else if (query->record)
         db_query(db,
                  SELECT_ADDRESSES "record = ?1 ORDER BY state, is_absorbed, length, id LIMIT ?2",
@@ -74,17 +78,20 @@ bool store_put_address(store *store, stored_address *row, GError **error)
     const address_content *content = &row->content;
     db_query(store->db,
              "INSERT INTO document_addresses(" COLUMNS ", place, length) VALUES (?1, ?2, ?3, ?4,"
-             " ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18) ON CONFLICT (id)"
+             " ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19)"
+             " ON CONFLICT (id)"
              " DO UPDATE SET harvest = ?2, record = ?3, state = ?4, since = ?5, subjects = ?7,"
              " sha256 = ?8, md5 = ?9, size = ?10, markup_key = ?11, text_key = ?12,"
              " title_key = ?13, urns = ?14, parted_from = ?15, is_absorbed = ?16,"
+             " has_just_parted = ?17,"
              " target = CASE WHEN excluded.state = 0 THEN NULL ELSE document_addresses.target END",
              DB_NUMBER(row->id), DB_NUMBER(row->harvest), DB_NUMBER(row->record),
              DB_NUMBER(row->state), DB_NUMBER(row->since), DB_TEXT(row->address),
              DB_TEXT(row->subjects), DB_TEXT(content->sha256), DB_TEXT(content->md5),
              DB_NUMBER(content->size), DB_TEXT(content->markup_key), DB_TEXT(content->text_key),
              DB_TEXT(content->title_key), DB_TEXT(content->urns), DB_NUMBER(row->parted_from),
-             DB_NUMBER(row->is_absorbed), DB_TEXT(place), DB_NUMBER(strlen(row->address)));
+             DB_NUMBER(row->is_absorbed), DB_NUMBER(row->has_just_parted), DB_TEXT(place),
+             DB_NUMBER(strlen(row->address)));
     return db_finish(store->db, error);
 }
 G_STATIC_ASSERT(ADDRESS_PRESENT == 0);

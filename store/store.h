@@ -715,8 +715,9 @@ typedef struct {
     const char *address;
     const char *subjects; /* Those of its site, one on each line. */
     address_content content;
-    gint64 parted_from; /* The record that it last left; or 0. */
-    bool is_absorbed;   /* It had a record of its own, until it became a copy of this one. */
+    gint64 parted_from;   /* The record that it last left; or 0. */
+    bool is_absorbed;     /* It had a record of its own, until it became a copy of this one. */
+    bool has_just_parted; /* It has left that for a new record in its site's latest crawl. */
 } stored_address;
 
 /* Set only one of the ways to select. */
@@ -725,6 +726,7 @@ typedef struct {
     const char *target; /* The addresses that redirect to this one. */
     const char *markup_key;
     const char *text_key;
+    gint64 just_parted_from;
     gint64 record; /* They come in the order of their states, and then the shortest first. */
     struct {
         gint64 harvest;

@@ -5,6 +5,16 @@
 #include "ingest/describe/description_update.h"
 #include "records/dc/web_original.h"
 
+const char *crawled_record_join_subjects(arena *arena, const char *const *subjects)
+{
+    g_autoptr(GString) lines = g_string_new(NULL);
+    for (const char *const *each = subjects; each && *each; each++) {
+        const char *subject = text_tidy(arena, *each, NULL);
+        g_string_append_printf(lines, "%s%s", lines->len && *subject ? "\n" : "", subject);
+    }
+    return arena_strdup(arena, lines->str);
+}
+
 bool crawled_record_read(store *store, arena *arena, gint64 number, crawled_record *record,
                          GError **error)
 {

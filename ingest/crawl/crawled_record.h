@@ -3,6 +3,25 @@
 
 #include "ingest/describe/crawled_description.h"
 
+/* An address has a row for each site that has found it. They agree in all but their subjects. A row
+ * whose harvest is 0 has been left by a site that is no longer in the config. */
+
+static inline stored_address *row_at(const GArray *rows, guint index)
+{
+    return index < rows->len ? &g_array_index(rows, stored_address, index) : NULL;
+}
+
+static inline stored_address *row_of_site(const GArray *rows, gint64 harvest)
+{
+    for (guint i = 0; i < rows->len; i++)
+        if (row_at(rows, i)->harvest == harvest)
+            return row_at(rows, i);
+    return NULL;
+}
+
+/* Gives them as a row has them. The list ends in NULL, or is NULL. */
+const char *crawled_record_join_subjects(arena *arena, const char *const *subjects);
+
 typedef struct {
     gint64 number;             /* It is 0 if there is no such record. */
     stored_description stored; /* Its `dc` is NULL if someone has deleted the record. */
