@@ -34,10 +34,13 @@ static const char schema[] =
     " coalesce(o.md5, ''), o.size, o.is_truncated" FROM_CAPTURES                                   \
     " LEFT JOIN captures o ON o.id = CASE WHEN c.kind = 0 THEN c.id ELSE (SELECT id FROM captures" \
     "  WHERE sha256 = c.sha256 AND kind = 0 ORDER BY id DESC LIMIT 1) END"
+/* The inner limit bounds the work for a body that a site sends at every address. */
 #define FIRST_AT_EACH_ADDRESS(sha256)                                                              \
-    SELECT_RESOLVED " WHERE c.id IN (SELECT min(id) FROM captures WHERE sha256 " sha256            \
-                    " AND kind < 2 AND status = 200 AND NOT is_truncated GROUP BY url)"            \
-                    " AND o.is_truncated IS NOT 1 ORDER BY c.date, c.id LIMIT 1000"
+    SELECT_RESOLVED " WHERE c.id IN (SELECT min(id) FROM (SELECT id, url FROM captures"            \
+                    " WHERE sha256 = " sha256                                                      \
+                    " AND kind < 2 AND status = 200 AND NOT is_truncated"                          \
+                    " ORDER BY id LIMIT 10000) GROUP BY url ORDER BY 1 LIMIT 1000)"                \
+                    " AND o.is_truncated IS NOT 1 ORDER BY c.date, c.id"
 
 static const char *const searches[] = {
     [WARC_FIND_VERSIONS] = SELECT_RESOLVED " WHERE c.url = ?1 ORDER BY c.date, c.id",
@@ -52,9 +55,9 @@ static const char *const searches[] = {
                           " ORDER BY date DESC, id DESC LIMIT 1)",
     [WARC_FIND_ORIGINALS] =
         SELECT_AS_WRITTEN " WHERE c.sha256 = ?1 AND c.kind = 0 ORDER BY c.id DESC LIMIT 10",
-    [WARC_FIND_BY_SHA256] = FIRST_AT_EACH_ADDRESS("= ?1"),
+    [WARC_FIND_BY_SHA256] = FIRST_AT_EACH_ADDRESS("?1"),
     [WARC_FIND_BY_MD5] =
-        FIRST_AT_EACH_ADDRESS("IN (SELECT sha256 FROM captures WHERE md5 = ?1 AND kind = 0)"),
+        FIRST_AT_EACH_ADDRESS("(SELECT sha256 FROM captures WHERE md5 = ?1 AND kind = 0 LIMIT 1)"),
     [WARC_FIND_IN_FILE] =
         SELECT_AS_WRITTEN " WHERE f.name = ?1 AND c.start >= ?2 ORDER BY c.start LIMIT 1000",
 };

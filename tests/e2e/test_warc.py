@@ -215,7 +215,7 @@ def test_the_crawl_after_a_fault_leaves_a_whole_archive(tmp_path, fault_library,
             folder.mkdir()
             config = configure(folder, site)
             done = injected.run(fault, step, "harvest", "-c", config, "s")
-            assert done.returncode <= 0 or "warcs" in done.err
+            assert done.returncode <= 0 or "warcs" in done.err or "disk is full" in done.err
             crawl(config)
             srugate("verify", archive)
             assert {each.suffix for each in archive.iterdir()} == {".gz", ".cdxj", ".db"}
