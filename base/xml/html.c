@@ -43,7 +43,11 @@ static const char *skip_value(const char *at)
 /* Adds to the set of names, unless that is NULL. */
 static void note_name(GHashTable *names, const char *name, size_t length)
 {
-    if (names && g_hash_table_size(names) <= XML_MAX_NAMES)
+    /* Nearly every name is short, in lower case and known, and then needs no copy. */
+    char known[16] = "";
+    memcpy(known, name, length < sizeof known ? length : 0);
+    if (names && g_hash_table_size(names) <= XML_MAX_NAMES &&
+        (!*known || !g_hash_table_contains(names, known)))
         g_hash_table_add(names, g_ascii_strdown(name, (gssize)length));
 }
 
@@ -72,7 +76,7 @@ static html_markup read_markup(const char *start, GHashTable *names)
     markup.is_text = *at != '>';
     markup.end = markup.is_text ? at : at + 1;
     bool opens = !markup.is_text && !is_end_tag && at[-1] != '/';
-    if (opens && text_is_one_of(markup.name, "script style"))
+    if (opens && g_ascii_tolower(*name) == 's' && text_is_one_of(markup.name, "script style"))
         markup.end = skip_to(at, text_after(name, "script") ? "</script" : "</style");
     return markup;
 }
@@ -128,8 +132,8 @@ char *html_add_end_tags(const char *html)
         html_markup markup = read_markup(at, NULL);
         g_string_append_len(out, html, markup.end - html);
         html = markup.end;
-        if (text_is_one_of(markup.name, TEXT_ELEMENTS) && !markup.is_text && at[1] != '/' &&
-            text_after(html - 2, "/>"))
+        if (!markup.is_text && at[1] != '/' && text_after(html - 2, "/>") &&
+            text_is_one_of(markup.name, TEXT_ELEMENTS))
             g_string_append_printf(out, "</%s>", markup.name);
     }
     return g_string_free(g_string_append(out, html), false);

@@ -211,7 +211,8 @@ static void walk(html_page *self, const GumboNode *node, bool is_prose, int dept
         return;
     const GumboElement *element = &node->v.element;
     const char *name = gumbo_normalized_tagname(element->tag);
-    if (text_is_one_of(name, "script style svg"))
+    if (element->tag == GUMBO_TAG_SCRIPT || element->tag == GUMBO_TAG_STYLE ||
+        element->tag == GUMBO_TAG_SVG)
         return;
     self->document->has_body =
         self->document->has_body || !text_is_one_of(name, "html head meta link body");
