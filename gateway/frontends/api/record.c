@@ -40,6 +40,7 @@ static bool write_record(void *context)
     const possible_holder *possible = ((const hit *)one->hits->pdata[0])->possible_holders;
     json_t *document = hit_view_row_as_json(one, 0, call->resolver);
     json_object_del(document, "position");
+    json_object_del(document, "snippet");
     json_object_update_new(document, json_pack("{s:b, s:o}", "complete", !possible, "unsure",
                                                unsure_as_json(possible)));
     if (call->exchange->kept_sites)
