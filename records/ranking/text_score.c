@@ -34,7 +34,7 @@ static bool has_phrase(const query_keywords *wanted, const keyword_places *found
         ends = continue_phrase(shorter, found[i], wanted->passed_over);
         words++;
     }
-    return words > 1 && ends->len > 0;
+    return words > 1 && ends && ends->len > 0;
 }
 
 text_evidence text_evidence_of(const query_keywords *wanted, const keyword_places *found,
