@@ -280,10 +280,10 @@ def test_a_long_read_gives_way_to_a_load(db, loading):
     # It has no end as long as the store has neither a -wal nor the new records.
     with closing(sqlite3.connect(db)) as connection:
         connection.executescript("""DROP TABLE documents;
-            CREATE VIEW documents(record, location, sha256) AS WITH RECURSIVE endless(n) AS (
+            CREATE VIEW documents(record, place, location, sha256) AS WITH RECURSIVE endless(n) AS (
                 SELECT 0 UNION ALL SELECT n - 1 FROM endless WHERE (SELECT last_id FROM about) = 30
                 AND (SELECT journal_mode FROM pragma_journal_mode) <> 'wal')
-            SELECT max(n), NULL, NULL FROM endless""")
+            SELECT max(n), NULL, NULL, NULL FROM endless""")
     with subprocess.Popen([PROGRAM, "verify", db], env=ENVIRONMENT) as reader:
         try:
             wait_until(lambda: f"READ {reader.pid} " in Path("/proc/locks").read_text())
