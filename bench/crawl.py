@@ -3,6 +3,7 @@
 import itertools
 import json
 import random
+import re
 import subprocess
 import time
 from pathlib import Path
@@ -39,7 +40,9 @@ def mirror(folder, site, *options):
 
 
 def pages_in(requests):
-    found = {unquote(each.path) for each in requests if each.status == 200}
+    """wget takes a folder and its index.html for one page."""
+    found = {re.sub(r"/index\.html$", "/", unquote(each.path))
+             for each in requests if each.status == 200}
     return {each for each in found if each.endswith(("/", ".html", ".pdf"))}
 
 

@@ -18,6 +18,7 @@ struct store {
     const local_rules *rules;
     const char *index_stamp; /* It changes whenever the index is rebuilt. */
     bool is_rebuilt;
+    bool has_small_cache;
     gint64 last_id;     /* The highest record number that has been given out. */
     gint64 last_change; /* The highest change number that has been given out. */
     gint64 last_id_at_opening;

@@ -59,6 +59,10 @@ store *store_open(db_address address, const local_indexes *indexes, db_limit lim
 bool store_begin(store *store, GError **error);
 bool store_commit(store *store, GError **error);
 
+/* For a writer that runs for long and commits often. From its next transaction on, SQLite keeps a
+ * quarter of the usual number of pages in memory. */
+void store_use_small_cache(store *store);
+
 /* Dates the last commit, tidies the index, and brings everything into the store's own file. Report
  * success to the user only if this succeeds. */
 bool store_finish(store *store, GError **error);

@@ -164,10 +164,16 @@ void store_close(store *store)
     g_free(store);
 }
 
+void store_use_small_cache(store *store)
+{
+    store->has_small_cache = store_engine_of(store->db) == &store_in_sqlite;
+}
+
 bool store_begin(store *store, GError **error)
 {
     store->knows_of_texts = false;
     return store_engine_of(store->db)->begin_writing(store->db, error) &&
+           (!store->has_small_cache || db_run(store->db, "PRAGMA cache_size = -8192", error)) &&
            read_counters(store, error) && index_follow_rebuild(store, error);
 }
 

@@ -249,13 +249,12 @@ static bool visit_batch(crawler *self, const GArray *queued, GArray *visits, GEr
     return true;
 }
 
-/* Near the limit the batches are small, so that what they find can still come before what waits. */
+/* A batch is a small share of the limit, so that what it finds can still come before what waits. */
 static GArray *take_batch(crawler *self, arena *arena, GError **error)
 {
     enum { SHARE = 16 };
     crawl_context *crawl = &self->context;
-    gint64 left = (gint64)crawl->site->documents - crawl->state->received;
-    size_t most = CLAMP(left / SHARE, 1, BATCH_ADDRESSES);
+    size_t most = CLAMP(crawl->site->documents / SHARE, 1, BATCH_ADDRESSES);
     GArray *queued = store_list_queued(crawl->store, arena, crawl->state, most, error);
     if (!queued || queued->len > 0 || crawl->state->part > 0)
         return queued;
@@ -311,6 +310,7 @@ bool crawler_fetch_all(crawler *crawler, GError **error)
     if (!crawler->options.admin_email)
         log_line("%s: set admin-email: in the config, so that the site's owner can reach you",
                  crawl->site->url);
+    store_use_small_cache(crawl->store);
     if (!open_archive(crawler, error))
         return false;
     bool has_worked = run_batches(crawler, error);
