@@ -34,7 +34,7 @@ def mirror(folder, site, *options):
     folder.mkdir()
     began = time.monotonic()
     done = subprocess.run(["wget", "--mirror", "--no-parent", "--no-proxy", "--quiet", *options,
-                           site.url()], cwd=folder)
+                           site.url()], cwd=folder, stderr=subprocess.DEVNULL)
     assert done.returncode in (0, 8)
     return time.monotonic() - began
 
