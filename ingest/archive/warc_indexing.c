@@ -123,7 +123,8 @@ static bool index_file(warc_folder *folder, warc_index *index, warc_file *file, 
     }
     if (scan.indexed >= file->size)
         return true;
-    g_autoptr(GArray) batch = scan.batch = g_array_new(false, false, sizeof(warc_capture));
+    g_autoptr(GArray) batch = g_array_new(false, false, sizeof(warc_capture));
+    scan.batch = batch;
     scan.arena = arena_new();
     bool is_indexed = scan_file(folder, file, &scan, error);
     arena_free(scan.arena);
@@ -212,7 +213,7 @@ static bool replace_index(warc_folder *folder, GError **error)
 {
     keep_owner(folder);
     /* Opening the former index applies and removes any journal that a killed writer has left. */
-    g_autoptr(warc_index) former = warc_index_open(folder, NULL);
+    g_autoptr(warc_index) former G_GNUC_UNUSED = warc_index_open(folder, NULL);
     unlinkat(folder->handle, WARC_INDEX_NAME JOURNAL_ENDING, 0);
     if (renameat(folder->handle, NEW_INDEX_NAME, folder->handle, WARC_INDEX_NAME) != 0)
         return warc_folder_fail(folder, "replace", WARC_INDEX_NAME, error);

@@ -17,7 +17,7 @@ static GHashTable *queues;
 
 host_queue *host_queue_for(const char *host)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&lock);
     queues = queues ? queues : g_hash_table_new(g_str_hash, g_str_equal);
     if (!g_hash_table_contains(queues, host))
         g_hash_table_insert(queues, g_strdup(host), g_new0(host_queue, 1));
@@ -26,7 +26,7 @@ host_queue *host_queue_for(const char *host)
 
 static gint64 time_to_wait(host_queue *self, milliseconds delay)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&lock);
     if (g_queue_peek_head(&self->callers) != g_thread_self())
         return LONGEST_SLEEP;
     gint64 delay_end = self->last_end ? self->last_end + delay * G_TIME_SPAN_MILLISECOND : 0;
@@ -44,7 +44,7 @@ bool host_queue_enter(host_queue *queue, milliseconds delay, const atomic_bool *
         g_usleep(MIN(wait, LONGEST_SLEEP));
     if (!*cancelled && wait <= 0)
         return true;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&lock);
     g_queue_remove(&queue->callers, g_thread_self());
     if (*cancelled)
         return error_fail(error, "it has been cancelled");
@@ -55,7 +55,7 @@ bool host_queue_enter(host_queue *queue, milliseconds delay, const atomic_bool *
 
 void host_queue_leave(host_queue *queue, milliseconds pause)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&lock);
     g_queue_pop_head(&queue->callers);
     queue->last_end = g_get_monotonic_time();
     queue->pause_end = queue->last_end + pause * G_TIME_SPAN_MILLISECOND;

@@ -194,7 +194,8 @@ static void end_element(xml_parser *parser, xmlNode *element)
     if (element->parent != xmlDocGetRootElement(element->doc))
         return;
     skos_reader *self = parser->context;
-    g_autoptr(arena) scratch = self->scratch = arena_new();
+    g_autoptr(arena) scratch = arena_new();
+    self->scratch = scratch;
     read_node(self, element);
     xml_parser_discard(element);
 }
