@@ -60,7 +60,10 @@ GArray *store_list_harvests(store *store, arena *arena, GError **error)
 bool store_harvest_has_records(store *store, const harvest_state *state, bool *has_any,
                                GError **error)
 {
-    db_query(store->db, "SELECT 1 FROM items WHERE harvest = ?1 AND record + 0 IS NOT NULL LIMIT 1",
+    db_query(store->db,
+             "SELECT 1 WHERE EXISTS (SELECT 1 FROM items WHERE harvest = ?1"
+             " AND record + 0 IS NOT NULL) OR EXISTS (SELECT 1 FROM document_addresses AS a"
+             " JOIN records ON records.id = a.record WHERE a.harvest = ?1)",
              DB_NUMBER(state->id));
     *has_any = db_next(store->db);
     return db_finish(store->db, error);

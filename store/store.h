@@ -382,6 +382,7 @@ bool store_save_harvest(store *store, harvest_state *state, GError **error);
 /* For a harvest whose records have been taken away: if it is ever run again, it starts afresh. */
 bool store_reset_harvest(store *store, const harvest_state *state, GError **error);
 
+/* Those of a crawl count too. */
 bool store_harvest_has_records(store *store, const harvest_state *state, bool *has_any,
                                GError **error);
 

@@ -29,10 +29,14 @@ static bool review_harvest(const harvest_request *request, store *store, harvest
                crawled_site_remove(store, state->id, error) &&
                store_reset_harvest(store, state, error);
     }
-    g_string_append_printf(report,
-                           " in the store. To delete what it has left, run: srugate harvest -c %s "
-                           "--accept-loss %s\n",
-                           request->config_path, request->source->name);
+    g_string_append_printf(
+        report,
+        " in the store.%s To delete what it has left, run: srugate harvest -c %s "
+        "--accept-loss %s\n",
+        crawled ? " To keep it and its copies in use, put its entry back with "
+                  "crawl: false."
+                : "",
+        request->config_path, request->source->name);
     state->reported_left = count.total;
     return store_save_harvest(store, state, error);
 }
@@ -63,13 +67,9 @@ static bool find_any(void *context, store *store, GError **error)
     g_autoptr(GArray) states = store_list_harvests(store, scratch, error);
     for (guint i = 0; states && i < states->len && !self->has_any; i++) {
         const harvest_state *each = &g_array_index(states, harvest_state, i);
-        gint64 crawled = 0;
         if (!harvest_is_configured(self->request, each->key) &&
-            (!store_harvest_has_records(store, each, &self->has_any, error) ||
-             (g_str_has_prefix(each->key, SITE_KEY_PREFIX) &&
-              !store_count_crawled(store, each->id, &crawled, error))))
+            !store_harvest_has_records(store, each, &self->has_any, error))
             return false;
-        self->has_any |= crawled > 0;
     }
     return states;
 }
