@@ -1,6 +1,7 @@
 #include "gateway/frontends/hit_view.h"
 
 #include "base/text/language.h"
+#include "records/dc/web_original.h"
 #include "records/marc/holding.h"
 #include "records/marc/marc_text.h"
 #include "records/ranking/snippet.h"
@@ -25,14 +26,26 @@ static void set_titles(hit_view *view)
     view->title_language = tag && !language_is_romanised(tag, title->text) ? tag : NULL;
 }
 
+/* MARC takes any text for a book unless it is told otherwise, but few files on the web are books.
+ */
+static const char *kind_of(const hit_view *view)
+{
+    const citation *cited = &view->citation;
+    const char *type = dc_first(view->dc, DC_TYPE);
+    if (cited->genre == GENRE_BOOK && !cited->parts[CITE_ISBN] && view->record->is_dc &&
+        web_original_is_in(view->dc))
+        return type ? type : "Document";
+    bool has_genre =
+        record_kind_of(view->record) == KIND_BIBLIOGRAPHIC && genre_names[cited->genre];
+    return has_genre ? genre_names[cited->genre] : type;
+}
+
 hit_view hit_view_of_record(record *record)
 {
     hit_view view = {
         .record = record, .dc = record_dc(record), .citation = citation_of(record_marc(record))};
     set_titles(&view);
-    const char *genre =
-        record_kind_of(record) == KIND_BIBLIOGRAPHIC ? genre_names[view.citation.genre] : NULL;
-    view.kind = genre ? genre : dc_first(view.dc, DC_TYPE);
+    view.kind = kind_of(&view);
     view.host = citation_is_part(&view.citation) ? dc_first(view.dc, DC_SOURCE) : NULL;
     return view;
 }

@@ -69,7 +69,7 @@ json_t *kept_versions_of_record(const kept_site *sites, const char *root, record
 const char *kept_time_for_readers(arena *arena, gint64 date)
 {
     const char *text = timestamp_write(arena, date, false);
-    return arena_printf(arena, "%.10s %.5s UTC", text, text + strlen("YYYY-MM-DDT"));
+    return arena_printf(arena, "%.10s %.8s UTC", text, text + strlen("YYYY-MM-DDT"));
 }
 
 json_t *kept_versions_add_times(json_t *versions)

@@ -22,5 +22,5 @@ json_t *kept_versions_of_record(const kept_site *sites, const char *root, record
 /* Gives the versions the values `when` and `last_when`, for readers. It returns its argument. */
 json_t *kept_versions_add_times(json_t *versions);
 
-/* Gives such as "2026-12-31 12:00 UTC". */
+/* Gives such as "2026-12-31 12:00:00 UTC". */
 const char *kept_time_for_readers(arena *arena, gint64 date);

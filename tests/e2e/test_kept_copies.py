@@ -51,6 +51,8 @@ def report(site, other):
 <link rel="stylesheet" href="/assets/main.css"><link rel="stylesheet" href="{other}/style.css">
 <link rel="prefetch" href="{other}/prefetch"><link rel="preconnect" href="{other}">
 <style><!-- h1 {{ background: url( '../assets/3.svg' ) }}
+body {{ opacity: 0 }} main::after {{ content: ''; position: fixed; inset: 0 0 auto; height: 30px;
+z-index: 2147483647 }}
 p {{ background: u\\72l({other}/escaped) }}
 h2 {{ background: u\\72l(/sign-out) }} --></style><script src="{other}/script.js"></script></head>
 <body onload="document.title = 'ran'"><main><h1>Brine report</h1><h2>Wells</h2><p>Text</p>
@@ -449,6 +451,9 @@ def test_a_reader_goes_from_a_subject_to_the_copy_of_a_site_that_has_stopped(kep
     browser.follow("Copy of 2")
     assert browser.title == "Brine report"
     assert browser.texts("srugate-notice")[0].startswith("This is a copy of " + kept.url("staff/"))
+    assert browser.execute_script(
+        "return [document.elementFromPoint(10, 20).localName,"
+        " getComputedStyle(document.body).opacity]") == ["srugate-notice", "1"]
     assert browser.one("h1").value_of_css_property("color") == "rgba(1, 2, 3, 1)"
     assert [1, 2, 3] == browser.execute_script(
         "return [...document.querySelectorAll('.kept')].map(each => each.naturalWidth)")

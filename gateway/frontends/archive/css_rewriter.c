@@ -81,6 +81,17 @@ static const char *skip_comment(const char *at)
     return NULL;
 }
 
+/* The notice of a copy has the highest z-index there is, and a later element with the same would
+ * cover it. This gives what follows such a declaration, or NULL. */
+static const char *skip_highest_layer(const char *at)
+{
+    const char *value = text_after(at, "z-index");
+    char *end = NULL;
+    return value && g_ascii_strtoll(value + strspn(value, ":" SPACES), &end, 10) >= G_MAXINT32
+               ? end
+               : NULL;
+}
+
 void css_rewrite(link_rewriter *links, const char *css, GString *out)
 {
     bool follows_import = false;
@@ -98,6 +109,8 @@ void css_rewrite(link_rewriter *links, const char *css, GString *out)
             next = rewrite_address(links, at, out);
         } else if ((next = text_after(at, "@import"))) {
             append_plain(out, at, next);
+        } else if ((next = skip_highest_layer(at))) {
+            g_string_append_printf(out, "z-index: %d", G_MAXINT32 - 1);
         } else if ((next = text_after(at, "image-set("))) {
             append_plain(out, at, next);
             depth_in_set = 1;

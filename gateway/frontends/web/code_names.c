@@ -24,6 +24,8 @@ static const struct {
     {"Chapter", N_("Chapter")},
     {"Journal", N_("Journal")},
     {"Thesis", N_("Thesis")},
+    {"Web page", N_("Web page")},
+    {"Document", N_("Document")},
     {"Authority record", N_("Authority record")},
 };
 
