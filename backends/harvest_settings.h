@@ -28,6 +28,8 @@ typedef struct {
     const char *archive;        /* The full path of the folder for WARC files; or NULL. */
     const char **archive_allow; /* The groups that may see the copies, ending in NULL; or NULL. */
     text_list subjects;
+    bool is_crawled; /* If it is not, the entry only keeps the site's records and copies in use. */
+    bool keeps_text;
 } site_settings;
 
 /* It has either a `url` or a `table`. */

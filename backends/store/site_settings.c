@@ -1,5 +1,6 @@
 #include "backends/store/site_settings.h"
 
+#include "backends/credentials.h"
 #include "base/settings/name_list.h"
 #include "base/settings/values.h"
 #include "base/text/text.h"
@@ -84,6 +85,8 @@ static const setting site_keys[] = {
     {"delay", setting_duration, AT(delay), 0},
     {"archive", setting_path, AT(archive), 0},
     {"archive-allow", setting_groups, AT(archive_allow), 0},
+    {"crawl", setting_flag, AT(is_crawled), 0},
+    {"full-text", setting_flag, AT(keeps_text), 0},
     {"subject", read_texts, AT(subjects), 0},
     {0},
 };
@@ -96,6 +99,7 @@ bool site_settings_read(settings_reader *reader, yaml_node_t *mapping, const set
     for (const setting *each = shared_keys; each->name; each++)
         g_array_append_vals(keys, each, 1);
     site_settings *site = arena_memdup(reader->arena, &defaults, sizeof defaults);
+    site->is_crawled = true;
     if (!settings_check_keys(reader, mapping, (const setting *)keys->data) ||
         !settings_read_values(reader, mapping, site_keys, site) ||
         !settings_read_values(reader, mapping, shared_keys, harvest))
@@ -104,6 +108,9 @@ bool site_settings_read(settings_reader *reader, yaml_node_t *mapping, const set
         return settings_fail(reader, mapping, "archive-allow: it needs an archive:");
     harvest->site = site;
     harvest->url = harvest->label = site->url;
+    harvest->every = site->is_crawled ? harvest->every : 0;
+    if (!settings_find_key(reader, mapping, "full-text"))
+        site->keeps_text = !harvest_has_credentials(harvest);
     const char *rest = strstr(site->url, "://") + strlen("://");
     harvest->key = arena_printf(reader->arena, SITE_KEY_PREFIX "%.*s",
                                 (int)strlen(rest) - g_str_has_suffix(rest, "/"), rest);

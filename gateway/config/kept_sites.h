@@ -13,5 +13,9 @@ typedef struct kept_site {
 /* Gives the first of a list, or NULL. Any thread may call it. */
 const kept_site *kept_sites_list(arena *arena, const config *view, name_list groups);
 
+/* Logs each archive that has copies of a site that the config lacks, since nobody can see those,
+ * and each that a site which is no longer crawled needs and does not have. */
+void kept_sites_warn(const config *config);
+
 /* Whether one of the groups opens some site's copies that a stranger may not see. */
 bool kept_sites_favour(const config *view, name_list groups);

@@ -2,6 +2,7 @@
 
 #include "backends/sql/address.h"
 #include "gateway/config/file_sources.h"
+#include "gateway/config/kept_sites.h"
 #include "gateway/config/past_rights.h"
 #include "gateway/config/rights.h"
 #include "gateway/config/store_rights.h"
@@ -18,6 +19,7 @@ config_generation *config_generation_read(config *config, GError **error)
     if (!rights_check_exposure(config, error))
         return NULL;
     store_rights_recall(config);
+    kept_sites_warn(config);
     if (!past_rights_recall(config, error) || !thesaurus_files_load(config, error))
         return NULL;
     self->certificate =

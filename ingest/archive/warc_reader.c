@@ -91,6 +91,19 @@ bool warc_capture_is_of_site(const warc_capture *capture, const char *site)
     return g_str_has_suffix(capture->file, ending);
 }
 
+size_t warc_count_files_of_others(const char *folder, const char *const *sites)
+{
+    g_autoptr(warc_folder) opened = warc_folder_open(folder, NULL);
+    g_autoptr(GPtrArray) names = opened ? warc_folder_list(opened, false, NULL) : NULL;
+    for (; names && *sites; sites++) {
+        g_autofree char *ending = warc_site_ending(*sites);
+        for (guint i = names->len; i-- > 0;)
+            if (g_str_has_suffix(names->pdata[i], ending))
+                g_ptr_array_remove_index_fast(names, i);
+    }
+    return names ? names->len : 0;
+}
+
 GArray *warc_reader_with_digest(warc_reader *reader, const char *digest, arena *arena,
                                 GError **error)
 {

@@ -28,6 +28,10 @@ bool warc_reader_nearest(warc_reader *reader, const char *url, gint64 date, aren
 /* Whether the capture was made by a writer that had this `site` in its options. */
 bool warc_capture_is_of_site(const warc_capture *capture, const char *site);
 
+/* Counts the folder's WARC files that were written for none of the sites, which end with NULL. A
+ * folder that cannot be read has none. */
+size_t warc_count_files_of_others(const char *folder, const char *const *sites);
+
 /* Returns for each address the first whole capture with the status 200 whose body has this MD5 or
  * SHA-256, which is in hexadecimal. The oldest comes first, and there are at most 1,000. */
 GArray *warc_reader_with_digest(warc_reader *reader, const char *digest, arena *arena,

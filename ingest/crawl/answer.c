@@ -71,7 +71,7 @@ static void read_content(crawl_context *crawl, visit *self, const site_response 
     address->links = links_of_document(crawl, self->arena, address->address, content);
     address->robots |=
         ((content->noindex ? ROBOTS_NOINDEX : 0) | (content->nofollow ? ROBOTS_NOFOLLOW : 0) |
-         (content->noarchive ? ROBOTS_NOARCHIVE : 0))
+         (content->noarchive ? ROBOTS_NOARCHIVE : 0) | (content->nosnippet ? ROBOTS_NOSNIPPET : 0))
         << ROBOTS_META_SHIFT;
     if (is_stylesheet)
         return;

@@ -181,10 +181,14 @@ static bool save_record(crawler *self, visit *done, GError **error)
     }
     if (!done->document)
         return true;
+    /* One snippet after another gives the whole text, which is then as good as a copy. */
+    bool is_text_closed = !crawl->site->keeps_text ||
+                          (robots_of_address(address) & (ROBOTS_NOSNIPPET | ROBOTS_NOARCHIVE));
     crawled_document document = {.address = address->address,
                                  .bytes = done->document,
                                  .found = &done->found,
-                                 .language = done->language};
+                                 .language = done->language,
+                                 .is_text_closed = is_text_closed};
     crawled_outcome outcome;
     if (!crawled_document_put(crawl->store, &self->records, &document, &outcome, error))
         return false;

@@ -52,8 +52,9 @@ static inline bool status_is_redirect(gint64 status)
     return status >= HTTP_MOVED && status <= HTTP_PERMANENT_REDIRECT && status != HTTP_NOT_MODIFIED;
 }
 
-/* An address's `robots` has the bits from its headers, and above them those from its meta tags. */
-enum { ROBOTS_META_SHIFT = 8 };
+/* An address's `robots` has the bits from its headers, and above them those from its meta tags.
+ * One more says that it was read for a site whose texts are not kept. */
+enum { ROBOTS_META_SHIFT = 8, READ_WITHOUT_TEXT = 1 << 16 };
 
 static inline unsigned robots_of_address(const store_address *address)
 {

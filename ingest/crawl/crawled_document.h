@@ -18,6 +18,7 @@ typedef struct {
     GBytes *bytes;
     const extraction *found; /* With its content. Its arena is used for more. */
     const char *language;    /* The Content-Language of the response; or NULL. */
+    bool is_text_closed;     /* Its record is to have no full text. */
 } crawled_document;
 
 typedef enum {

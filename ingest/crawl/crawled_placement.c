@@ -223,8 +223,10 @@ static bool place(placement *self, crawled_outcome *outcome, GError **error)
         if (!own || own->state != ADDRESS_PRESENT ||
             !g_str_equal(own->subjects, self->row.subjects))
             return join(self, &self->former, error);
+        /* A header or the config may have closed or opened the text. */
         *outcome = CRAWLED_UNCHANGED;
-        return true;
+        return store_put_text(self->store, &(store_item_key){.record = self->former.number},
+                              self->text, error);
     }
     if (!find_copy(self, error))
         return false;
@@ -249,7 +251,7 @@ bool crawled_document_put(store *store, const crawled_site *site, const crawled_
     const stored_address *known = row_at(rows, 0);
     placement self = {.store = store,
                       .arena = arena,
-                      .text = document->found->content.text,
+                      .text = document->is_text_closed ? NULL : document->found->content.text,
                       .rows = rows,
                       .row = {.id = own ? own->id : 0,
                               .harvest = site->harvest,

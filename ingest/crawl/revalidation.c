@@ -121,7 +121,7 @@ void revalidation_remember(const crawl_context *crawl, arena *arena, const site_
     address->status = response->status;
     address->etag = is_found ? read_validator(crawl, arena, "ETag") : NULL;
     address->modified = is_found ? read_validator(crawl, arena, "Last-Modified") : NULL;
-    address->robots = response->robots;
+    address->robots = response->robots | (crawl->site->keeps_text ? 0 : READ_WITHOUT_TEXT);
     address->stamp = 0;
     address->digest = !is_found && crawl->archive ? (gint64)traps_hash(crawl->site->archive) : 0;
     address->links = NULL;

@@ -189,7 +189,8 @@ static unsigned bits_of(const char *word)
 {
     return (text_is_one_of(word, "noindex none") ? ROBOTS_NOINDEX : 0) |
            (text_is_one_of(word, "nofollow none") ? ROBOTS_NOFOLLOW : 0) |
-           (text_is_one_of(word, "noarchive") ? ROBOTS_NOARCHIVE : 0);
+           (text_is_one_of(word, "noarchive") ? ROBOTS_NOARCHIVE : 0) |
+           (text_is_one_of(word, "nosnippet") ? ROBOTS_NOSNIPPET : 0);
 }
 
 /* In "noarchive, otherbot: noindex, nofollow", the last two are for another crawler. */
@@ -203,6 +204,9 @@ unsigned robots_read_header(const char *value)
         if (strchr(rest, ':')) {
             char *name = strsep(&rest, ":");
             g_strstrip(name);
+            if (applies && text_is_one_of(name, "max-snippet") &&
+                g_str_equal(g_strstrip(rest), "0"))
+                bits |= ROBOTS_NOSNIPPET;
             if (!text_after(name, "max-") && !text_after(name, "unavailable_after") &&
                 !strchr(name, ' '))
                 applies = text_is_one_of(name, PACKAGE_NAME);

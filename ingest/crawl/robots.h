@@ -26,7 +26,13 @@ bool robots_allow(const robots_file *robots, const char *path);
  * end. Both must have been through web_address_encode(). */
 bool robots_pattern_matches(const char *pattern, const char *path);
 
-enum { ROBOTS_NOINDEX = 1, ROBOTS_NOFOLLOW = 2, ROBOTS_NOARCHIVE = 4, ROBOTS_ALL_BITS = 7 };
+enum {
+    ROBOTS_NOINDEX = 1,
+    ROBOTS_NOFOLLOW = 2,
+    ROBOTS_NOARCHIVE = 4,
+    ROBOTS_NOSNIPPET = 8,
+    ROBOTS_ALL_BITS = 15
+};
 
 /* Gives the bits for what one X-Robots-Tag forbids srugate to do. */
 unsigned robots_read_header(const char *value);

@@ -105,6 +105,8 @@ static bool ask(crawl_context *crawl, visit *self, gint64 wanted, GError **error
                             .skips_media = !crawl->archive};
     bool is_enough = address->status != HTTP_OK || address->stamp >= wanted ||
                      address->stamp == -(gint64)request.most;
+    if (address->is_recorded && crawl->site->keeps_text != !(address->robots & READ_WITHOUT_TEXT))
+        is_enough = false;
     const store_address before = *address;
     site_response response;
     bool is_unchanged;

@@ -22,6 +22,7 @@ typedef struct {
     bool noindex;
     bool nofollow;
     bool noarchive;
+    bool nosnippet;
 } collected_content;
 
 collected_content *content_new(void);

@@ -153,7 +153,8 @@ static bool receive_content(extraction_process *self, arena *arena, const extrac
                                   .are_links_cut = flag_in(report, "are_links_cut"),
                                   .noindex = flag_in(report, "noindex"),
                                   .nofollow = flag_in(report, "nofollow"),
-                                  .noarchive = flag_in(report, "noarchive")};
+                                  .noarchive = flag_in(report, "noarchive"),
+                                  .nosnippet = flag_in(report, "nosnippet")};
     return true;
 }
 

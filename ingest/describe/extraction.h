@@ -59,6 +59,7 @@ typedef struct {
     bool noindex;
     bool nofollow;
     bool noarchive;
+    bool nosnippet;
 } document_content;
 
 typedef struct {

@@ -181,6 +181,8 @@ static void read_meta(collected_content *content, const GumboElement *element)
         content->noindex |= lists_any(*rule, "noindex") || lists_any(none, "none");
         content->nofollow |= lists_any(*rule, "nofollow") || lists_any(none, "none");
         content->noarchive |= lists_any(*rule, "noarchive");
+        content->nosnippet |=
+            lists_any(*rule, "nosnippet") || text_matches("max-snippet\\s*:\\s*0\\s*$", *rule);
     }
 }
 

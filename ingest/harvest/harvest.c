@@ -405,6 +405,8 @@ static char *run_locked(const harvest_request *request, GError **error)
 
 char *harvest_run(const harvest_request *request, GError **error)
 {
+    if (request->settings->site && !request->settings->site->is_crawled)
+        return g_strdup("it is no longer crawled (crawl: false)");
     g_autoptr(harvest_lock) lock =
         store_lock_harvest(sql_address_of(request->source), request->settings->key,
                            db_limit_in(request->source->timeout, request->cancelled), error);
