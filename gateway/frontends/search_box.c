@@ -96,17 +96,11 @@ static bool finds_own_words(const cql_node *node)
                : node->op == CQL_AND && finds_own_words(node->left) && finds_own_words(node->right);
 }
 
-static bool has_not(const cql_node *node)
-{
-    return node->op != CQL_CLAUSE &&
-           (node->op == CQL_NOT || has_not(node->left) || has_not(node->right));
-}
-
-/* As CQL, a pasted sentence with "not" in it leaves out the very document that it is from. */
-static bool may_be_sentence(const char *text, const cql_node *root)
-{
-    return has_not(root) && has_match("^\\s*(\\S++\\s++){5}\\S", text);
-}
+/* As CQL, a pasted sentence with "not" in it leaves out the document that it is from, and one with
+ * "or" finds many others first. It has six words or more. */
+#define SENTENCE "^\\s*(?=(?:\\S++\\s++){5}\\S)"
+#define WHOLE_SENTENCE SENTENCE "[^*]*[.!]\\s*$"
+#define PART_OF_SENTENCE SENTENCE ".*\\snot\\s"
 
 const char *search_box_read(arena *arena, const config *settings, const char *typed)
 {
@@ -126,10 +120,12 @@ const char *search_box_read(arena *arena, const config *settings, const char *ty
         return words;
     if (finds_own_words(query->root) && !has_inner_mask(text))
         return text;
+    if (has_match(WHOLE_SENTENCE, text))
+        return words;
     /* "War, not peace" keeps its meaning as CQL, and also finds the book of that title. */
     const char *both = arena_printf(arena, "(%s) or %s", text,
                                     cql_clause_with_relation(arena, "dc.title", "all", text));
-    if (may_be_sentence(text, query->root))
+    if (has_match(PART_OF_SENTENCE, text))
         both = arena_printf(arena, "%s or %s",
                             cql_clause_with_relation(arena, "cql.serverChoice", "adj", text), both);
     return strlen(both) <= settings->cql.max_length ? both : text;

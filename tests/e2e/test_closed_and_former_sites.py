@@ -51,11 +51,12 @@ def test_readers_find_only_the_texts_that_a_site_has_left_open(site, serve):
     def sources(**settings):
         return source(site.harvest("open/"),
                       site.harvest("members/", user="library", password="secret", **settings))
-    gateway = serve(sources(), result_reuse=0)
+    gateway = serve(sources(), limits={"result-reuse": 0})
     crawl(gateway)
     assert titles(gateway, "otter") == ["Plain"]
     assert len(titles(gateway, "nosnippet or noarchive or header or members")) == 4
-    assert titles(gateway, SENTENCE)[0] == "Plain"
+    assert titles(gateway, SENTENCE) == ["Plain"]
+    assert "Plain" in titles(gateway, "The heron is not a bird that nests")
     assert titles(gateway, "heron not otter") == ["Birds"]
 
     listed = gateway.request("GET", "/?query=title%3Dplain+or+title%3Dreport",
