@@ -4,6 +4,7 @@
 
 #include <string.h>
 #include <unicode/ucnv.h>
+#include <unicode/ucsdet.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UConverter, ucnv_close)
 
@@ -148,4 +149,16 @@ char *charset_in_html_meta(const char *bytes, size_t length)
                    g_match_info_fetch_pos(match, 0, &start, &end)
                ? label_in_tag(bytes + start, bytes + end, "charset")
                : NULL;
+}
+
+const char *charset_guess(const char *bytes, size_t length)
+{
+    UErrorCode status = U_ZERO_ERROR;
+    UCharsetDetector *detector = ucsdet_open(&status);
+    ucsdet_enableInputFilter(detector, true);
+    ucsdet_setText(detector, bytes, (int32_t)MIN(length, G_MAXINT32), &status);
+    const UCharsetMatch *match = ucsdet_detect(detector, &status);
+    const char *charset = match ? charset_find(ucsdet_getName(match, &status)) : NULL;
+    ucsdet_close(detector);
+    return charset ? charset : charset_find("windows-1252");
 }

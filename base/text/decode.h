@@ -38,6 +38,9 @@ char *charset_in_media_type(const char *media_type);
 char *charset_in_xml_declaration(const char *bytes, size_t length);
 char *charset_in_html_meta(const char *bytes, size_t length);
 
+/* Guesses, as a browser does, the charset of a web page that is not UTF-8 and declares none. */
+const char *charset_guess(const char *bytes, size_t length);
+
 /* Like charset_in_media_type(), for a server's XML. ISO-8859-1 counts as no label, because it is
  * the old default of HTTP, which web servers add by themselves. XML's own default, UTF-8, then
  * applies. */

@@ -8,7 +8,6 @@
 
 #include <gumbo.h>
 #include <string.h>
-#include <unicode/ucsdet.h>
 
 /* Elements that lie deeper are passed over, which bounds the recursion of walk(). */
 enum { DEEPEST = 256 };
@@ -301,19 +300,6 @@ static const char *declared_charset(const extracted_document *document, const ch
     return unknown;
 }
 
-/* A browser does the same with a page that is not UTF-8, and does not say what it is. */
-static const char *guess_charset(const char *bytes, size_t length)
-{
-    UErrorCode status = U_ZERO_ERROR;
-    UCharsetDetector *detector = ucsdet_open(&status);
-    ucsdet_enableInputFilter(detector, true);
-    ucsdet_setText(detector, bytes, (int)MIN(length, MOST_TEXT), &status);
-    const UCharsetMatch *match = ucsdet_detect(detector, &status);
-    const char *charset = match ? charset_find(ucsdet_getName(match, &status)) : NULL;
-    ucsdet_close(detector);
-    return charset ? charset : charset_find("windows-1252");
-}
-
 /* Returns the page as UTF-8. A page that declares no known charset must be valid UTF-8, unless its
  * content is wanted. In any other, bytes that are not valid are replaced, and `*damaged_in` is set
  * to the charset. */
@@ -328,7 +314,7 @@ static const char *decode(const extracted_document *document, const char **damag
     g_autoptr(GBytes) text = text_decode_file(bytes, length, charset, &repairs);
     if (document->content && repairs && !charset) {
         g_bytes_unref(text);
-        charset = guess_charset(bytes, length);
+        charset = charset_guess(bytes, MIN(length, MOST_TEXT));
         text = text_decode_file(bytes, length, charset, &repairs);
     }
     if (text && (charset || !repairs)) {

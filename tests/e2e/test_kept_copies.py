@@ -470,6 +470,7 @@ def test_a_reader_goes_from_a_subject_to_the_copy_of_a_site_that_has_stopped(kep
             browser.visit(base + path)
         assert browser.violations() == [], path
         assert browser.execute_script("return document.documentElement.scrollWidth") <= 360, path
+        assert path != "/archive" or browser.one("#find").size["width"] > 280
     assert kept.other.requests() == []
     assert not re.search("/sign-out|/sru", (kept.folder / "access.log").read_text()[logged:])
     browser.delete_all_cookies()

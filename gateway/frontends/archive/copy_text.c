@@ -5,11 +5,7 @@
 #include "gateway/frontends/archive/css_rewriter.h"
 #include "gateway/frontends/archive/html_rewriter.h"
 
-#include <unicode/ucsdet.h>
-
 enum { LARGEST_TEXT = 8 * 1024 * 1024, DECLARING_BYTES = 64 * 1024 };
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(UCharsetDetector, ucsdet_close)
 
 copy_kind copy_kind_of(const char *media_type, gint64 size)
 {
@@ -36,20 +32,6 @@ static char *find_own_label(copy_kind kind, const char *bytes, size_t length)
     return label ? label : charset_in_xml_declaration(bytes, length);
 }
 
-/* A browser guesses the charset of an old page that declares none, and its readers relied on that.
- */
-static const char *guess_charset(const char *bytes, size_t length)
-{
-    UErrorCode status = U_ZERO_ERROR;
-    g_autoptr(UCharsetDetector) detector = ucsdet_open(&status);
-    if (!detector)
-        return NULL;
-    ucsdet_enableInputFilter(detector, true);
-    ucsdet_setText(detector, bytes, (int32_t)length, &status);
-    const UCharsetMatch *match = ucsdet_detect(detector, &status);
-    return match ? charset_find(ucsdet_getName(match, &status)) : NULL;
-}
-
 static const char *find_charset(const copy_text *text, const char *bytes, size_t length)
 {
     g_autofree char *sent = charset_in_media_type(text->content_type);
@@ -57,7 +39,7 @@ static const char *find_charset(const copy_text *text, const char *bytes, size_t
     const char *declared = charset_find(sent) ? charset_find(sent) : charset_find(own);
     if (declared || g_utf8_validate_len(bytes, length, NULL))
         return declared;
-    return guess_charset(bytes, MIN(length, DECLARING_BYTES));
+    return charset_guess(bytes, MIN(length, DECLARING_BYTES));
 }
 
 /* The result has no NUL. */
