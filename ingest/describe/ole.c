@@ -142,7 +142,12 @@ bool ole_extract(extracted_document *document, GError **error)
     if (word || slides)
         return word ? read_word(document, file, word, error)
                     : read_slides(document, file, slides, error);
+    g_autoptr(GObject) workbook = G_OBJECT(gsf_infile_child_by_name(file, "Workbook"));
+    if (workbook) {
+        document->media_type = "application/vnd.ms-excel";
+        return true;
+    }
     return cipher ? document_fail(error, DOCUMENT_ENCRYPTED, DOCUMENT_IS_ENCRYPTED)
                   : document_fail(error, DOCUMENT_OF_OTHER_KIND,
-                                  "it is an Office file, but not of Word or PowerPoint");
+                                  "it is an Office file, but not of Word, PowerPoint or Excel");
 }

@@ -277,6 +277,16 @@ def test_an_entity_is_never_loaded(tmp_path, describe):
     assert found["title"] == ["Open"]
 
 
+def test_old_excel_file_is_described_by_its_properties(describe):
+    """It has the container and the properties of a Word file, and another main stream."""
+    content = (OFFICE / "pond.doc").read_bytes()
+    at = content.index("WordDocument".encode("utf-16-le"))
+    name = "Workbook\0".encode("utf-16-le")
+    found = describe(content[:at] + name.ljust(64, b"\0") + bytes([len(name)]) + content[at + 65:])
+    assert found["title"] == describe(content)["title"]
+    assert "application/vnd.ms-excel" in found["format"]
+
+
 def test_an_unreadable_document_gets_its_cause(tmp_path, refusal):
     word = (OFFICE / "pond.doc").read_bytes()
     flags = word.index(b"\xec\xa5\x01\x01") + 0x0B
