@@ -3,7 +3,7 @@
 
 #define COLUMNS                                                                                    \
     "kind, address, depth, redirects, checked, status, etag, modified, stamp, robots, digest,"     \
-    " links, is_recorded, loss, is_suspect"
+    " links, is_recorded, loss, series"
 #define THIS_ADDRESS "harvest = ?1 AND kind = ?2 AND address = ?3"
 
 /* A list ends early if the links of its addresses take this much. */
@@ -25,7 +25,7 @@ static store_address address_in_row(db *db, arena *arena)
                            .links = arena_strdup(arena, db_text(db, 11)),
                            .is_recorded = db_number(db, 12),
                            .loss = (address_loss)db_number(db, 13),
-                           .is_suspect = db_number(db, 14)};
+                           .series = db_number(db, 14)};
 }
 
 static GArray *read_addresses(db *db, arena *arena, GError **error)
@@ -43,13 +43,13 @@ bool store_queue_address(store *store, const harvest_state *crawl, const store_a
 {
     db_query(store->db,
              "INSERT INTO addresses(harvest, kind, address, run, priority, depth, redirects,"
-             " is_suspect) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)"
+             " series) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)"
              " ON CONFLICT (harvest, kind, address) DO UPDATE"
-             " SET run = ?4, priority = ?5, depth = ?6, redirects = ?7, is_suspect = ?8"
+             " SET run = ?4, priority = ?5, depth = ?6, redirects = ?7, series = ?8"
              " WHERE addresses.run < ?4 OR addresses.depth > ?6",
              DB_NUMBER(crawl->id), DB_NUMBER(address->kind), DB_TEXT(address->address),
              DB_NUMBER(crawl->run), DB_NUMBER(priority), DB_NUMBER(address->depth),
-             DB_NUMBER(address->redirects), DB_NUMBER(address->is_suspect));
+             DB_NUMBER(address->redirects), DB_NUMBER(address->series));
     return db_finish(store->db, error);
 }
 

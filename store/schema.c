@@ -157,7 +157,7 @@ static bool add_addresses(store *store, GError **error)
     g_autofree char *sql = g_strdup_printf(
         "CREATE TABLE addresses(harvest bigint NOT NULL, kind bigint NOT NULL, address %s NOT NULL,"
         " run bigint NOT NULL, priority bigint NOT NULL, depth bigint NOT NULL,"
-        " redirects bigint NOT NULL, is_suspect bigint NOT NULL, checked bigint, status bigint NOT "
+        " redirects bigint NOT NULL, series bigint NOT NULL, checked bigint, status bigint NOT "
         "NULL DEFAULT 0,"
         " is_recorded bigint NOT NULL DEFAULT 0, loss bigint, etag text, modified text,"
         " stamp bigint, robots bigint, digest bigint, links text,"

@@ -504,8 +504,8 @@ typedef struct {
     const char *address;
     gint64 depth;     /* How many links lead to it from the start. */
     gint64 redirects; /* How many redirects in a row have led to it. */
-    bool is_suspect;  /* It was found on a page whose text repeats that of another. */
-    gint64 checked;   /* The last run that has dealt with it. */
+    gint64 series; /* If it was found on a page whose text repeats another's, that page's series. */
+    gint64 checked; /* The last run that has dealt with it. */
 
     /* These describe the last answer that was not a passing fault. Any text may be NULL. */
     gint64 status;

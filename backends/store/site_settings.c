@@ -10,8 +10,11 @@
 
 #define MIB ((size_t)1 << 20)
 
-static const site_settings defaults = {
-    .depth = 20, .documents = 10000, .bytes = 2048 * MIB, .document_size = 64 * MIB, .delay = 1000};
+static const site_settings defaults = {.depth = 1000,
+                                       .documents = 10000,
+                                       .bytes = 2048 * MIB,
+                                       .document_size = 64 * MIB,
+                                       .delay = 1000};
 
 /* As with a repository, the key has no scheme. */
 static bool read_site(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)

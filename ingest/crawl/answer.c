@@ -45,13 +45,19 @@ static bool extract(crawl_context *crawl, visit *self, const site_response *resp
     extraction_request request = {.bytes = bytes,
                                   .charset = charset,
                                   .time = EXTRACTION_MS,
+                                  .cancelled = crawl->fetcher->cancelled,
                                   .wants_content = true,
                                   .is_stylesheet = is_stylesheet};
     g_autoptr(GError) fault = NULL;
     if (extraction_process_run(crawl->extractor, self->arena, &request, &self->found, &fault))
         return true;
     self->address.stamp = READ_FAILED;
-    report_skip(&crawl->report, SKIP_UNREADABLE, self->address.address, "%s", fault->message);
+    /* A crash or a timeout may be the machine's fault, so the next crawl must get the body again.
+     */
+    if (fault->domain != DOCUMENT_ERROR || fault->code == DOCUMENT_TOO_COSTLY)
+        self->address.etag = self->address.modified = NULL;
+    if (!*request.cancelled)
+        report_skip(&crawl->report, SKIP_UNREADABLE, self->address.address, "%s", fault->message);
     return false;
 }
 

@@ -44,7 +44,8 @@ crawler *crawler_new(const crawl_options *options)
                                   .extractor = extraction_process_new(),
                                   .traps = traps_new(),
                                   .report = {.site = site->url, .bar = options->bar}},
-                      .records = {options->state->id, list_subjects(arena, &site->subjects)},
+                      .records = {options->state->id, list_subjects(arena, &site->subjects),
+                                  &self->context.scope},
                       .frontier = frontier_new(&self->context),
                       .reported = timestamp_now()};
     return self;
@@ -337,9 +338,8 @@ static bool apply_loss(crawler *self, store_address *address, GError **error)
     if (address->loss == LOSS_UNWANTED)
         return crawled_document_withdraw(store, &self->records, url, &report->withdrawn, error);
     return address->loss != LOSS_GONE && *address->links
-               ? crawled_document_moved(store, &self->records, url, address->links, &report->moved,
-                                        error)
-               : crawled_document_gone(store, &self->records, url, &report->gone, error);
+               ? crawled_document_moved(store, url, address->links, &report->moved, error)
+               : crawled_document_gone(store, url, &report->gone, error);
 }
 
 static bool apply_losses(crawler *self, GError **error)
@@ -350,7 +350,7 @@ static bool apply_losses(crawler *self, GError **error)
         g_autoptr(GArray) lost = store_list_lost_addresses(
             self->context.store, scratch, self->context.state, last, BATCH_ADDRESSES, error);
         if (!lost || lost->len == 0)
-            return lost;
+            return lost && crawled_site_exclude_gone(self->context.store, &self->records, error);
         for (guint i = 0; i < lost->len; i++)
             if (!apply_loss(self, &g_array_index(lost, store_address, i), error))
                 return false;

@@ -24,6 +24,13 @@ enum { REQUISITE_DEPTH = 1000000 };
 
 enum { MOST_REDIRECTS = 10 };
 
+/* The latest pages with records, as far back as they have the same text. */
+typedef struct {
+    guint64 hash;
+    gint64 former_digest; /* The digest that the last of them had before. */
+    size_t count;
+} alike_pages;
+
 typedef struct {
     arena *arena;
     const site_settings *site;
@@ -39,6 +46,7 @@ typedef struct {
     size_t sitemaps;     /* How many have been asked for. */
     gint64 start_digest; /* That of the start page's text, in this run and before it. */
     gint64 former_start_digest;
+    alike_pages alike;
     const char *start_fault; /* Why the start page could not be read; or NULL. */
 } crawl_context;
 

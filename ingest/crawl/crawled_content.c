@@ -203,20 +203,9 @@ dc_record *crawled_content_describe(const extraction *found, GBytes *bytes, cons
     return dc;
 }
 
-static bool are_equal(const char *one, const char *other)
-{
-    return one && other && g_str_equal(one, other);
-}
-
-bool crawled_content_is_same(const address_content *one, const address_content *other)
-{
-    return are_equal(one->markup_key, other->markup_key) ||
-           are_equal(one->text_key, other->text_key);
-}
-
 bool crawled_content_shares_title(const address_content *one, const address_content *other)
 {
-    return are_equal(one->title_key, other->title_key);
+    return one->title_key && g_strcmp0(one->title_key, other->title_key) == 0;
 }
 
 bool crawled_content_is_other_work(const address_content *one, const address_content *other)

@@ -10,9 +10,6 @@
 dc_record *crawled_content_describe(const extraction *found, GBytes *bytes, const char *address,
                                     const char *language, address_content *content);
 
-/* Whether the two are copies of one document. */
-bool crawled_content_is_same(const address_content *one, const address_content *other);
-
 /* Whether both state a title, and that is the same. */
 bool crawled_content_shares_title(const address_content *one, const address_content *other);
 

@@ -2,17 +2,11 @@
  * crawled_placement.c deals with a document that has been fetched. */
 #include "ingest/crawl/crawled_document.h"
 
+#include "base/text/web_address.h"
 #include "base/timestamp.h"
 #include "ingest/crawl/crawled_content.h"
 #include "ingest/crawl/crawled_record.h"
-
 #include "records/dc/web_original.h"
-
-static void count_news(size_t *count)
-{
-    if (count)
-        ++*count;
-}
 
 /* ---- An address that has gone or moved ---- */
 
@@ -59,16 +53,14 @@ static bool mark_gone(store *store, arena *arena, const GArray *rows, size_t *co
     }
     if (!is_news)
         return true;
-    count_news(count);
+    ++*count;
     gint64 record = row_at(rows, 0)->record;
     return crawled_record_refresh(store, arena, record, error) &&
            rejoin_parted(store, arena, record, error);
 }
 
-bool crawled_document_gone(store *store, const crawled_site *site, const char *address,
-                           size_t *count, GError **error)
+bool crawled_document_gone(store *store, const char *address, size_t *count, GError **error)
 {
-    (void)site;
     g_autoptr(arena) scratch = arena_new();
     g_autoptr(GArray) rows =
         store_find_addresses(store, scratch, (store_address_query){.address = address}, error);
@@ -90,10 +82,9 @@ static bool rejoin_moved(store *store, arena *arena, const stored_address *from,
     return rejoin(store, arena, from->record, to, error);
 }
 
-bool crawled_document_moved(store *store, const crawled_site *site, const char *address,
-                            const char *target, size_t *count, GError **error)
+bool crawled_document_moved(store *store, const char *address, const char *target, size_t *count,
+                            GError **error)
 {
-    (void)site;
     g_autoptr(arena) scratch = arena_new();
     g_autoptr(GArray) rows =
         store_find_addresses(store, scratch, (store_address_query){.address = address}, error);
@@ -139,7 +130,7 @@ bool crawled_document_withdraw(store *store, const crawled_site *site, const cha
     if (!own || own->state == ADDRESS_WITHDRAWN)
         return rows;
     if (own->state == ADDRESS_PRESENT)
-        count_news(count);
+        ++*count;
     return withdraw(store, scratch, own, error);
 }
 
@@ -182,6 +173,19 @@ static bool renew_row(store *store, arena *arena, const crawled_site *site, stor
 bool crawled_site_begin(store *store, const crawled_site *site, GError **error)
 {
     return for_each_row(store, site, renew_row, error);
+}
+
+static bool exclude_row(store *store, arena *arena, const crawled_site *site, stored_address *row,
+                        GError **error)
+{
+    return row->state != ADDRESS_GONE ||
+           !scope_excludes(site->scope, web_address_path(row->address)) ||
+           withdraw(store, arena, row, error);
+}
+
+bool crawled_site_exclude_gone(store *store, const crawled_site *site, GError **error)
+{
+    return site->scope->site->exclude.count == 0 || for_each_row(store, site, exclude_row, error);
 }
 
 static bool remove_row(store *store, arena *arena, const crawled_site *site, stored_address *row,

@@ -5,12 +5,14 @@
  * address must be spelt the same each time. */
 #pragma once
 
+#include "ingest/crawl/scope.h"
 #include "ingest/describe/extraction.h"
 #include "store/store.h"
 
 typedef struct {
     gint64 harvest;              /* The id of its harvest_state, which must have been saved. */
     const char *const *subjects; /* Those of the config, ending in NULL; or NULL. */
+    const site_scope *scope;
 } crawled_site;
 
 typedef struct {
@@ -27,7 +29,6 @@ typedef enum {
     CRAWLED_UNCHANGED, /* Its record stays as it is. */
     CRAWLED_COPY,      /* Its address has been added to the record of another copy. */
     CRAWLED_KEPT_OUT,  /* Someone has deleted its record, which is not made again. */
-    CRAWLED_OUTCOMES,
 } crawled_outcome;
 
 /* Gives the site's records its present subjects. Call it once in each crawl. A document that then
@@ -38,20 +39,23 @@ bool crawled_document_put(store *store, const crawled_site *site, const crawled_
                           crawled_outcome *outcome, GError **error);
 
 /* The next three do nothing for an address without a record. Otherwise, if that is news, they add 1
- * to `*count`, unless that is NULL. Only crawled_document_put() undoes them, so the next request
+ * to `*count`. Only crawled_document_put() undoes them, so the next request
  * for the address must not be conditional. */
 
 /* The site says that there is no such document. */
-bool crawled_document_gone(store *store, const crawled_site *site, const char *address,
-                           size_t *count, GError **error);
+bool crawled_document_gone(store *store, const char *address, size_t *count, GError **error);
 
 /* The address redirects for good. `target` may be put before or after this call, or never. */
-bool crawled_document_moved(store *store, const crawled_site *site, const char *address,
-                            const char *target, size_t *count, GError **error);
+bool crawled_document_moved(store *store, const char *address, const char *target, size_t *count,
+                            GError **error);
 
 /* The document is no longer to be indexed, because of noindex, robots.txt or the config. */
 bool crawled_document_withdraw(store *store, const crawled_site *site, const char *address,
                                size_t *count, GError **error);
+
+/* Withdraws the documents that had gone before `exclude` came to match them. No crawl visits those.
+ */
+bool crawled_site_exclude_gone(store *store, const crawled_site *site, GError **error);
 
 /* Withdraws all the documents of a site that has left the config. */
 bool crawled_site_remove(store *store, gint64 harvest, GError **error);

@@ -29,7 +29,8 @@ void frontier_free(frontier *frontier)
     g_free(frontier);
 }
 
-/* A page that is too deep comes last, since a shorter way to it may yet be found. */
+/* A page that is too deep comes last, since a shorter way to it may yet be found. The next page of
+ * a series that repeats itself comes just before, once it is known what the series leads to. */
 static gint64 priority_of(const crawl_context *crawl, const store_address *address,
                           const char *path)
 {
@@ -39,7 +40,8 @@ static gint64 priority_of(const crawl_context *crawl, const store_address *addre
         return PRIORITY_START;
     if ((size_t)address->depth > crawl->site->depth)
         return G_MAXINT64;
-    return PRIORITY_FIRST_PAGE +
+    bool is_late = address->series && address->series == traps_series(path);
+    return (is_late ? G_MAXINT64 / 2 : PRIORITY_FIRST_PAGE) +
            traps_count_shape(crawl->traps, path) * address->depth * address->depth;
 }
 
@@ -58,7 +60,7 @@ static bool add(frontier *self, const char *path, store_address address, GError 
                                priority_of(crawl, &address, path), error);
 }
 
-static bool add_link(frontier *self, const store_address *from, bool is_repeat, link_kind kind,
+static bool add_link(frontier *self, const store_address *from, gint64 series, link_kind kind,
                      const char *path, GError **error)
 {
     unsigned forbidden = robots_of_address(from);
@@ -73,16 +75,17 @@ static bool add_link(frontier *self, const store_address *from, bool is_repeat, 
     if (from->kind == ADDRESS_SITEMAP)
         return add(self, path, (store_address){.depth = 1}, error);
     return !address_is_page(from) || (forbidden & ROBOTS_NOFOLLOW) ||
-           add(self, path, (store_address){.depth = depth, .is_suspect = is_repeat}, error);
+           add(self, path, (store_address){.depth = depth, .series = series}, error);
 }
 
 static bool add_lines(frontier *self, const store_address *from, bool is_repeat, GError **error)
 {
+    gint64 series = is_repeat ? traps_series(web_address_path(from->address)) : 0;
     g_autofree char *lines = g_strdup(from->links);
     for (char *rest = lines; rest && *rest;) {
         const char *line = strsep(&rest, "\n");
         if (*line && line[1] == '/' &&
-            !add_link(self, from, is_repeat, (link_kind)*line, line + 1, error))
+            !add_link(self, from, series, (link_kind)*line, line + 1, error))
             return false;
     }
     return true;
@@ -119,7 +122,7 @@ static bool add_target(frontier *self, const store_address *from, GError **error
                    (store_address){.kind = from->kind,
                                    .depth = from->depth,
                                    .redirects = from->redirects + 1,
-                                   .is_suspect = from->is_suspect},
+                                   .series = from->series},
                    error);
     g_autofree char *fault =
         is_inside ? g_strdup(is_loop ? "it redirects in a loop" : "it redirects without end")

@@ -183,6 +183,10 @@ static http_reply send_request(site_fetcher *self, const site_request *request,
     self->request = request;
     self->response = response;
     CURLcode result = perform(self, request);
+    /* Some servers and proxies close each connection without saying so. libcurl then opens a new
+     * one, but gives up the sixth time, however many requests have worked in between. */
+    if (result == CURLE_SEND_ERROR && self->head->len == 0)
+        result = perform(self, request);
     bool is_cut = response->is_too_large || response->is_skipped;
     http_reply reply = http_transfer_reply(&self->transfer, is_cut ? CURLE_OK : result);
     CURL *handle = self->transfer.handle;

@@ -104,11 +104,18 @@ gint64 traps_count_shape(trap_detector *traps, const char *path)
     return ++counts_for(traps, path)->found;
 }
 
-bool traps_note_page(trap_detector *traps, const char *path, gint64 digest)
+gint64 traps_series(const char *path)
+{
+    return (gint64)(shape_of(path) % SHAPES) + 1;
+}
+
+bool traps_note_page(trap_detector *traps, const char *path, gint64 digest, gint64 found_in)
 {
     gint64 *seen = &traps->digests[digest % DIGESTS];
     shape_counts *counts = counts_for(traps, path);
     counts->repeats = *seen == digest ? counts->repeats + 1 : 0;
+    if (*seen != digest && found_in)
+        traps->shapes[(guint64)(found_in - 1) % SHAPES].repeats = 0;
     *seen = digest;
     return counts->repeats > 0;
 }

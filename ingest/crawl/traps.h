@@ -17,11 +17,16 @@ gint64 traps_count_shape(trap_detector *traps, const char *path);
 /* A hash of a page's text without its digits. It is never 0. */
 gint64 traps_digest(const char *text, size_t length);
 
-/* Says whether an earlier page has had that digest. */
-bool traps_note_page(trap_detector *traps, const char *path, gint64 digest);
+/* A number for the path's shape. It is never 0. */
+gint64 traps_series(const char *path);
+
+/* Says whether an earlier page has had that digest. If not, the series in which the page was found,
+ * unless that is 0, has led to something new. So a list of back issues is not endless, although its
+ * own pages may differ only in their digits. */
+bool traps_note_page(trap_detector *traps, const char *path, gint64 digest, gint64 found_in);
 
 /* Whether the path has a query, a date or a long code in it, and many pages of its shape in a row
- * have had nothing new to say. */
+ * have had nothing new to say, and have led to nothing new. */
 bool traps_is_endless(const trap_detector *traps, const char *path);
 
 /* Whether it is like /a/b/a/b/a/b/a/b/, which a wrong relative link makes. */

@@ -6,7 +6,7 @@
 #include "ingest/crawl/revalidation.h"
 #include "ingest/crawl/sitemap.h"
 
-enum { MOST_ROBOTS_REDIRECTS = 5, MOST_SITEMAPS = 1000 };
+enum { MOST_ROBOTS_REDIRECTS = 5, MOST_SITEMAPS = 1000, MOST_ALIKE_PAGES = 3 };
 /* Images, redirects and errors are no documents, but must not go on without end either. */
 enum { REQUESTS_PER_DOCUMENT = 20, SPARE_REQUESTS = 2000 };
 
@@ -77,8 +77,8 @@ static void conclude(crawl_context *crawl, visit *self, bool is_unchanged)
     crawl->report.unchanged += is_unchanged && address->is_recorded && !address->loss;
     crawl->state->received += address_is_page(address);
     self->is_repeat =
-        address->digest &&
-        traps_note_page(crawl->traps, web_address_path(address->address), address->digest);
+        address->digest && traps_note_page(crawl->traps, web_address_path(address->address),
+                                           address->digest, address->series);
 }
 
 /* A site that is being repaired, or has been given up, may show one notice at every address. A page
@@ -94,6 +94,41 @@ static bool has_become_start_page(crawl_context *crawl, const store_address *bef
     return now->is_recorded && !crawl->state->is_full && crawl->start_digest &&
            now->digest == crawl->start_digest && before->digest != now->digest &&
            before->digest != crawl->former_start_digest;
+}
+
+/* Unlike a digest, it tells apart pages that differ in their digits. It is 0 if there is no text. A
+ * page that has answered 304 is known only by its ETag. */
+static guint64 exact_hash(const visit *self)
+{
+    const store_address *address = &self->address;
+    const char *text = self->found.content.text;
+    if (address->etag && address->digest)
+        return traps_hash(address->etag) + (guint64)address->digest;
+    return text && *text ? traps_hash(text) : 0;
+}
+
+/* A site whose database has failed may show one notice in the place of most pages, but not of its
+ * start page. Copies that change alike have had the same text before too. */
+static bool has_become_notice(crawl_context *crawl, const store_address *before, const visit *self)
+{
+    guint64 hash = exact_hash(self);
+    if (!self->address.is_recorded || !hash || crawl->state->is_full)
+        return false;
+    alike_pages *alike = &crawl->alike;
+    if (hash != alike->hash)
+        *alike = (alike_pages){.hash = hash};
+    bool has_changed = before->digest != self->address.digest;
+    alike->count += !has_changed || before->digest != alike->former_digest;
+    alike->former_digest = before->digest;
+    return has_changed && alike->count > MOST_ALIKE_PAGES;
+}
+
+static const char *find_notice(crawl_context *crawl, const store_address *before, const visit *self)
+{
+    if (has_become_start_page(crawl, before, &self->address))
+        return "it now shows the same as the start page";
+    return has_become_notice(crawl, before, self) ? "it now shows the same as several other pages"
+                                                  : NULL;
 }
 
 static bool ask(crawl_context *crawl, visit *self, gint64 wanted, GError **error)
@@ -120,10 +155,13 @@ static bool ask(crawl_context *crawl, visit *self, gint64 wanted, GError **error
     if (!is_unchanged &&
         (is_clear || (address->status != HTTP_OK && !site_response_is_fault(&response))))
         answer_read(crawl, self, &response, &request, wanted);
-    if (has_become_start_page(crawl, &before, address)) {
+    if (*crawl->fetcher->cancelled)
+        return error_fail(error, "it has been cancelled");
+    const char *notice = find_notice(crawl, &before, self);
+    if (notice) {
         *address = before;
         g_clear_pointer(&self->document, g_bytes_unref);
-        skip(crawl, self, SKIP_FAILED, "it now shows the same as the start page");
+        skip(crawl, self, SKIP_FAILED, notice);
         return true;
     }
     if (!((robots_of_address(address) | response.robots) & ROBOTS_NOARCHIVE) &&
@@ -163,7 +201,7 @@ static bool is_out_of_reach(crawl_context *crawl, visit *self, const char *path)
         skip(crawl, self, SKIP_TOO_DEEP, "it is too many links from the start (depth:)");
     else if (!is_start(address) && traps_repeats_folders(path))
         skip(crawl, self, SKIP_ENDLESS, "its folders repeat themselves");
-    else if (address->is_suspect && traps_is_endless(crawl->traps, path))
+    else if (address->series && traps_is_endless(crawl->traps, path))
         skip(crawl, self, SKIP_ENDLESS,
              "it seems to be part of an endless series, such as a calendar");
     else if (address->kind == ADDRESS_SITEMAP && crawl->sitemaps >= MOST_SITEMAPS)

@@ -9,7 +9,8 @@
 static address_list list_new(void)
 {
     return (address_list){g_string_new(NULL),
-                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), false};
+                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), false,
+                          NULL};
 }
 
 static void list_free(address_list *list)

@@ -10,6 +10,7 @@ typedef struct {
     GString *all; /* A NUL follows each address. */
     GHashTable *known;
     bool is_cut;
+    const char *charset; /* That of the page, in which a browser sends a query; or NULL. */
 } address_list;
 
 typedef struct {

@@ -12,12 +12,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { LONGEST_REPORT = 1 << 20 };
+enum { LONGEST_REPORT = 1 << 20, CANCEL_CHECK_MS = 100 };
 
 struct extraction_process {
     GPid child; /* 0 if none is running */
     int socket;
     milliseconds deadline; /* for the present document */
+    const atomic_bool *cancelled;
     bool is_late;
 };
 
@@ -80,10 +81,10 @@ static bool transfer(extraction_process *self, short direction, const void *byte
         if (count == 0 || (errno != EAGAIN && errno != EINTR))
             return false;
         milliseconds left = self->deadline - loop_now(NULL);
-        self->is_late = left <= 0 || poll(&(struct pollfd){self->socket, direction, 0}, 1,
-                                          (int)MIN(left, G_MAXINT)) == 0;
+        self->is_late = left <= 0 || (self->cancelled && *self->cancelled);
         if (self->is_late)
             return false;
+        poll(&(struct pollfd){self->socket, direction, 0}, 1, (int)MIN(left, CANCEL_CHECK_MS));
     }
     return true;
 }
@@ -210,6 +211,7 @@ bool extraction_process_run(extraction_process *process, arena *arena,
         if (is_first && !start_child(process, error))
             return false;
         process->deadline = loop_now(NULL) + request->time;
+        process->cancelled = request->cancelled;
         process->is_late = false;
         report = ask_child(process, arena, request, &reply, &found->content);
         if (!report || reply.has_grown)

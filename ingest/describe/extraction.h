@@ -6,6 +6,8 @@
 #include "base/io/loop.h"
 #include "records/dc/dc.h"
 
+#include <stdatomic.h>
+
 /* The command that the child is run with. */
 #define EXTRACTION_COMMAND "extract"
 enum { EXTRACTION_MIB = 512 };
@@ -36,6 +38,7 @@ typedef struct {
      * wanted, with spaces between them; or NULL. */
     const char *about;
     milliseconds time;
+    const atomic_bool *cancelled; /* Once another thread sets it, reading fails. It may be NULL. */
     /* Asks for `content`. A web page whose charset is missing or wrong is then read as a browser
      * would read it, and not refused. No subjects are suggested. */
     bool wants_content;
@@ -49,9 +52,10 @@ typedef struct {
     const char *text; /* Clean text, with a line for each paragraph. It may be empty. */
     bool is_text_cut; /* The document has more than EXTRACTION_LONGEST_TEXT. */
 
-    const char *base;        /* From <base>: where the other addresses start from; or NULL. */
-    const char *canonical;   /* From <link rel=canonical>; or NULL. */
-    const char **links;      /* Of a, area, frame, iframe and meta refresh, unless rel=nofollow. */
+    const char *base;      /* From <base>: where the other addresses start from; or NULL. */
+    const char *canonical; /* From <link rel=canonical>; or NULL. */
+    const char *
+        *links; /* Of a, area, frames, meta refresh and citation_pdf_url, unless rel=nofollow. */
     const char **requisites; /* The images, stylesheets, icons and fonts that it is shown with. */
     bool are_links_cut;      /* It has more than EXTRACTION_MOST_LINKS of either. */
 

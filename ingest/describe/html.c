@@ -317,6 +317,8 @@ static const char *decode(const extracted_document *document, const char **damag
         charset = charset_guess(bytes, MIN(length, MOST_TEXT));
         text = text_decode_file(bytes, length, charset, &repairs);
     }
+    if (document->content)
+        document->content->links.charset = document->content->requisites.charset = charset;
     if (text && (charset || !repairs)) {
         *damaged_in = repairs ? label : NULL;
         /* This replaces any NUL, at which the string would end. */

@@ -1,6 +1,10 @@
 #include "ingest/describe/html_content.h"
 
 #include "base/text/text.h"
+#include "base/text/web_address.h"
+#include "ingest/describe/extraction.h"
+
+#include <unicode/ucnv.h>
 
 #define SPACES " \t\r\n\f"
 
@@ -136,8 +140,26 @@ static bool lists_any(const char *list, const char *words)
 
 /* ---- Addresses ---- */
 
+/* A browser sends a path in UTF-8, but a query in the charset of its page. This gives NULL if that
+ * makes no difference. */
+static char *encode_query(const char *address, const char *charset)
+{
+    const char *query = address + strcspn(address, "?#");
+    if (!charset || *query != '?' || g_str_is_ascii(query) || text_after(charset, "UTF"))
+        return NULL;
+    char bytes[EXTRACTION_LONGEST_LINK] = "";
+    UErrorCode status = U_ZERO_ERROR;
+    ucnv_convert(charset, "UTF-8", bytes, sizeof bytes - 1, query, (int)strcspn(query, "#"),
+                 &status);
+    g_autofree char *encoded = web_address_encode(bytes);
+    return U_SUCCESS(status) ? g_strdup_printf("%.*s%s", (int)(query - address), address, encoded)
+                             : NULL;
+}
+
 static void add_address(address_list *list, const char *address)
 {
+    g_autofree char *encoded = address ? encode_query(address, list->charset) : NULL;
+    address = encoded ? encoded : address;
     if (address)
         address_list_add(list, address, strlen(address));
 }
@@ -172,6 +194,8 @@ static void read_meta(collected_content *content, const GumboElement *element)
     const char *value = attribute(element, "content");
     if (value && lists_any(attribute(element, "http-equiv"), "refresh"))
         add_refresh(&content->links, value);
+    if (lists_any(attribute(element, "name"), "citation_pdf_url"))
+        add_address(&content->links, value);
     if (!value || !lists_any(attribute(element, "name"), "robots srugate"))
         return;
     /* The "none" of "max-image-preview: none" is not a rule of its own. */

@@ -2,10 +2,13 @@
 
 import gzip
 import json
+import os
 import re
+import signal
 import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from urllib.parse import quote
 
 import pytest
@@ -13,7 +16,7 @@ import pytest
 from support import PATIENCE, PROGRAM, wait_until
 from support.gateway import ENVIRONMENT
 from support.harvester import Harvester
-from support.servers import certify
+from support.servers import Tinyproxy, certify
 from support.sites import Site, page
 
 
@@ -311,6 +314,73 @@ def test_pages_that_are_alike_do_not_hide_the_others_of_their_list(site, crawl):
     assert crawl.titles() == ["Please sign in", "index", "last", "list"]
 
 
+@pytest.mark.parametrize("shown", [1, 4])
+def test_long_list_of_back_issues_is_followed_to_its_end(site, crawl, shown):
+    """Its pages differ only in their digits. Each shows links to the next few."""
+    names = {n: first + second for n, (first, second) in enumerate(
+        ((a, b) for a in "abcdef" for b in "uvwxyz"), 1)}
+    for n, name in names.items():
+        later = [f"list?page={m}" for m in range(n + 1, n + 1 + shown) if m in names]
+        site.write({f"{n}.html": page("Issues", f"Volume {n}", [*later, f"article/{n}.html"]),
+                    f"article/{n}.html": page(name, name)})
+    site.restart("location = /list { try_files /$arg_page.html =404; }")
+    assert crawl(site.harvest("1.html")).out.endswith(": 72 new, 0 changed, 0 unchanged, 0 gone\n")
+
+
+def test_links_are_asked_for_as_a_browser_would(site, crawl):
+    def encoded(charset, *links):
+        return page(charset, links=links).replace("utf-8", charset).encode(charset)
+    site.write({"index.html": page("Home", links=["cs.html", "zh.html", "é?q=é"],
+                                   head='<meta name="citation_pdf_url" content="/7.pdf">'),
+                "cs.html": encoded("windows-1250", "ž?q=ž&amp;r=%9E#ž"),
+                "zh.html": encoded("gbk", "红?q=红")})
+    crawl(site.harvest())
+    assert paths(each for each in site.requests() if each.status == 404) == [
+        "/%C3%A9?q=%C3%A9", "/%C5%BE?q=%9E&r=%9E", "/%E7%BA%A2?q=%BA%EC", "/7.pdf", "/robots.txt",
+        "/sitemap.xml"]
+
+
+def test_page_that_was_too_costly_to_read_is_read_again(site, crawl):
+    costly = page("a", head="".join(f'<meta name="DC.description" content="{n}{"x" * 3000}">'
+                                    for n in range(400)))
+    site.write({**pages(index="a", b=""), "a.html": costly})
+    assert "1 unreadable" in crawl(site.harvest()).out
+    file = site.root / "a.html"
+    time = file.stat().st_mtime
+    file.write_text(pages(a="b")["a.html"].ljust(len(costly)))
+    os.utime(file, (time, time))  # It keeps its ETag.
+    crawl(site.harvest())
+    assert crawl.titles() == ["a", "b", "index"]
+
+
+def test_notice_in_the_place_of_most_pages_replaces_only_three(site, crawl):
+    site.write({**pages(index="a b c d e", a="", b="", c="", d="", e=""),
+                "notice.html": page("Error", "No database")})
+    crawl(site.harvest())
+    site.restart(r"rewrite ^/.\.html /notice.html;")
+    for _ in range(2):
+        assert "/d.html: it now shows the same as several other" in crawl(site.harvest()).err
+        assert crawl.titles() == ["Error", "d", "e", "index"]
+
+
+def test_page_that_has_gone_is_withdrawn_by_a_later_exclude(site, crawl):
+    site.write(pages(index="a b c d", a="", b="", c="", d=""))
+    crawl(site.harvest())
+    site.write({**pages(index="c d"), "a.html": None, "b.html": None})
+    assert "2 gone" in crawl(site.harvest()).out
+    crawl(site.harvest(exclude="/a."))
+    assert crawl.titles() == ["b", "c", "d", "index"]
+
+
+def test_proxy_that_closes_each_connection_costs_no_page(site, crawl, tmp_path):
+    names = [f"p{n}" for n in range(40)]
+    site.write(pages(index=" ".join(names), **dict.fromkeys(names, "")))
+    with Tinyproxy(tmp_path, "joe", "hush", site.port) as proxy:
+        done = crawl(site.harvest(proxy=f"http://joe:hush@{proxy.address}"))
+    assert done.out.endswith(": 41 new, 0 changed, 0 unchanged, 0 gone\n")
+    assert site.url("p39.html") in proxy.log.read_text()
+
+
 def test_site_that_moves_to_https_and_needs_a_login_keeps_its_records(site, crawl, tmp_path):
     site.write({**pages(index="a"), "a.html": page("a", links=[site.url("b.html")]), **pages(b="")})
     crawl(site.harvest())
@@ -385,6 +455,27 @@ def test_killed_crawl_goes_on(crawl):
         assert "1 new" in crawl(server.harvest()).out
     assert server.asked == ["/robots.txt", "/b"]
     assert crawl.titles() == ["Home", "a", "b"]
+
+
+def test_server_stops_while_a_document_is_read_and_reads_it_later(serve, tmp_path):
+    started, stopped = threading.Event(), []
+
+    def answer(path):
+        if path == "/a" and not stopped and started.wait(PATIENCE):
+            for children in Path(f"/proc/{gateway.process.pid}/task").glob("*/children"):
+                for child in children.read_text().split():
+                    os.kill(int(child), signal.SIGSTOP)
+                    stopped.append(child)
+        return {"/": page("Home", links=["a"]), "/a": page("a", links=["b"]),
+                "/b": page("b")}.get(path)
+
+    with Misbehaving(answer) as server:
+        gateway = serve({"s": {"url": f"sqlite:{tmp_path}/s.db", "every": "1d",
+                               "harvest": server.harvest()}})
+        started.set()
+        wait_until(lambda: stopped)
+        gateway.restart()
+        wait_until(lambda: "2 new" in gateway.log.read_text())
 
 
 @pytest.mark.threads
