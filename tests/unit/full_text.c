@@ -164,7 +164,8 @@ static pid_t only_child(void)
 static const char *extract(extraction_process *process, arena *arena, const char *document,
                            extraction_request request)
 {
-    g_autoptr(GBytes) bytes = request.bytes = g_bytes_new_static(document, strlen(document));
+    g_autoptr(GBytes) bytes = g_bytes_new_static(document, strlen(document));
+    request.bytes = bytes;
     request.time = request.time ? request.time : 60000;
     request.wants_content = true;
     extraction found;
