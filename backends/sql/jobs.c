@@ -79,8 +79,17 @@ void sql_job_add_size(sql_job *job, size_t bytes)
         workers_post(source_of(job->search)->workers, report_size, job);
 }
 
-void sql_job_reset_batch(sql_job *job)
+static sql_hits share_hits(const sql_hits *found)
 {
+    if (found->ids)
+        g_array_ref(found->ids);
+    return *found;
+}
+
+void sql_job_reset(sql_job *job)
+{
+    g_clear_pointer(&job->found.ids, g_array_unref);
+    job->found = share_hits(&job->found_before);
     batch_clear(&job->batch);
     job->batch = batch_empty();
     job->size = 0;
@@ -119,13 +128,6 @@ static void report(sql_source *source, GError *error, diag **problem)
     }
 }
 
-static sql_hits share_hits(const sql_hits *found)
-{
-    if (found->ids)
-        g_array_ref(found->ids);
-    return *found;
-}
-
 /* Makes a job that has had to give up its worker ready for another turn. It returns false if the
  * job should finish instead. */
 static bool restart(void *context)
@@ -134,8 +136,6 @@ static bool restart(void *context)
     if (job->is_cancelled || job->has_worked)
         return false;
     g_clear_error(&job->error);
-    g_clear_pointer(&job->found.ids, g_array_unref);
-    job->found = share_hits(&job->search->found);
     batch_discard(&job->batch, job->search->cursor.tasks);
     job->size = 0;
     report_size(job);
@@ -162,6 +162,7 @@ static void finish(void *context)
     }
     batch_discard(&job->batch, search->cursor.tasks);
     g_clear_error(&job->error);
+    g_clear_pointer(&job->found_before.ids, g_array_unref);
     g_clear_pointer(&job->found.ids, g_array_unref);
     sql_release(&search->cursor);
 }
@@ -174,6 +175,7 @@ void sql_submit(cursor *cursor, size_t start, size_t count, batch_fn *done, void
         .search = g_rc_box_acquire(search),
         .start = start,
         .count = count,
+        .found_before = share_hits(&search->found),
         .found = share_hits(&search->found),
         .deadline = cursor->deadline,
         .done = done,

@@ -15,7 +15,7 @@ typedef struct {
     db_pool *pool;
     workers *workers;
     /* Fills the job's batch, on a worker. Each transaction that it begins must first call
-     * sql_job_reset_batch(). */
+     * sql_job_reset(). */
     bool (*answer)(sql_job *job, db_limit limit, GError **error);
     /* Whether clients may see the database's messages. Those of somebody else's database may name
      * its hosts, users or data, so they go only to the log. */
@@ -58,9 +58,10 @@ typedef struct {
 
 struct sql_job {
     sql_search *search;
-    size_t start;   /* For a scan, it is the number of terms before the starting point. */
-    size_t count;   /* For a scan, it is the number of terms from that point on. */
-    sql_hits found; /* It starts as the search's, and replaces that if the job succeeds. */
+    size_t start;          /* For a scan, it is the number of terms before the starting point. */
+    size_t count;          /* For a scan, it is the number of terms from that point on. */
+    sql_hits found_before; /* The search's, when the job began. */
+    sql_hits found;        /* It starts as that, and replaces the search's if the job succeeds. */
     batch batch;
 
     /* The remaining fields are for jobs.c alone. */
@@ -91,8 +92,9 @@ sql_search *sql_search_new(source *source, const source_query *asked);
 /* Ends a translation, and takes over `native`. */
 cursor *sql_search_finish(sql_search *search, char *native);
 
-/* Empties the batch, since a transaction may be begun again. */
-void sql_job_reset_batch(sql_job *job);
+/* Forgets what an earlier try has found, since a transaction may be begun again, and then in a
+ * store that has been replaced. */
+void sql_job_reset(sql_job *job);
 
 /* The position of the job's next record. */
 size_t sql_job_position(const sql_job *job);

@@ -170,7 +170,7 @@ static bool fill_batch(void *context, store *store, GError **error)
 {
     sql_job *job = context;
     const sql_search *search = job->search;
-    sql_job_reset_batch(job);
+    sql_job_reset(job);
     bool is_new = !job->found.ids;
     gint64 identity, version;
     if ((is_new && !check_searchable(store, search->cursor.source->settings, error)) ||

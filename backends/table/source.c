@@ -52,7 +52,7 @@ static bool inspect(void *context, db *db, GError **error)
 static bool fill_batch(void *context, db *db, GError **error)
 {
     sql_job *job = context;
-    sql_job_reset_batch(job);
+    sql_job_reset(job);
     table_source *self = (table_source *)job->search->cursor.source;
     if (!inspect(self, db, error))
         return false;

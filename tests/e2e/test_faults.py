@@ -84,10 +84,11 @@ def test_the_breaker_skips_a_source_and_tries_it_in_the_background(rig):
     assert gateway.search("common").total == 702
 
 
-def test_a_query_that_makes_a_target_drop_the_session_opens_no_breaker(serve, zebra):
-    gateway = serve({"z": zebra.url("many")})
-    ruinous = " prox ".join(["common"] * 1000)
-    assert {gateway.search(ruinous).states["z"] for _ in range(7)} == {"error"}
+def test_a_query_that_makes_a_target_drop_the_session_opens_no_breaker(serve, zebra, relay):
+    watch = relay(zebra.port)
+    watch.drops = b"ruinous"
+    gateway = serve({"z": watch.url("many")})
+    assert {gateway.search("ruinous").states["z"] for _ in range(7)} == {"error"}
     assert gateway.search("common").total == 700 and "skipped" not in gateway.log.read_text()
 
 

@@ -41,9 +41,8 @@ void fuzz_z3950_server(const char *input, size_t length)
 
     g_autoptr(searcher) sources = searcher_open(settings, shared.loop, NULL);
     shared.searcher = sources;
-    z_connections all = {{settings, &shared, NULL, -1, "http://localhost", keep, keep, NULL},
-                         &all_quotas,
-                         .counts = &counts};
+    z_connections all = {
+        {settings, &shared, NULL, -1, keep, keep, NULL}, &all_quotas, .counts = &counts};
     z_connection_begin(&all, -1, (ip_address){0});
     loop_run(shared.loop);
     g_assert_cmpuint(all.open.length, ==, 0);

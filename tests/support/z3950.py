@@ -135,6 +135,7 @@ class Peer:
     """
 
     passes_controls = False
+    drops = None  # A request that has these bytes is cut off.
 
     def __init__(self):
         self.tls = None
@@ -172,6 +173,7 @@ class Peer:
                     continue
                 self.requests.append(request)
                 fault = (self.faults.get(decode(request)[0]) or [None]).pop(0)
+                fault = "cut" if self.drops and self.drops in request else fault
                 self.gate.wait()
                 time.sleep(self.delay)
                 if fault == "half":
