@@ -3,31 +3,23 @@
 #include "base/for_each.h"
 #include "base/words/dictionary.h"
 #include "gateway/search/correction_search.h"
+#include "gateway/search/store_questions.h"
 #include "store/store.h"
 
 /* A hit counts this many times more if it has the words in its headings, or as its whole title. */
 enum { WEIGHT_OF_HEADING = 5, WEIGHT_OF_TITLE = 30 };
 
-typedef struct store_correcting store_correcting;
-
-/* One store's part. It outlives a search that ends before the store's worker does. */
 typedef struct {
-    store_correcting *search; /* It is NULL once that has ended. */
     cql_query *query;
     cql_options options;
-    char *caller;
-    worker_job *job; /* It is NULL once the store has answered. */
-    atomic_bool is_cancelled;
     store_corrections *found; /* Or NULL. */
 } store_question;
 
-struct store_correcting {
+typedef struct {
     pending_search pending;
     const correction_spec *spec;
-    GPtrArray *questions;
-    size_t awaited;
-    timer *deadline;
-};
+    store_questions *questions;
+} store_correcting;
 
 /* ---- On a store's worker ---- */
 
@@ -123,9 +115,10 @@ static const char *choose(const store_correcting *self, arena *arena)
     g_autoptr(GArray) corrections = g_array_new(false, false, sizeof(store_correction));
     g_autoptr(GHashTable) together = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     all_findings all = {arena, corrections, self->spec->known, together};
-    for (guint i = 0; i < self->questions->len; i++) {
-        const store_question *each = self->questions->pdata[i];
-        if (!each->job && each->found)
+    for (size_t i = 0; i < store_questions_count(self->questions); i++) {
+        /* A store that has failed has only nothing to propose. */
+        const store_question *each = store_questions_data(self->questions, i);
+        if (each && each->found)
             add_findings(&all, each->found);
     }
     const char *best = NULL;
@@ -141,32 +134,17 @@ static const char *choose(const store_correcting *self, arena *arena)
 
 /* ---- Asking ---- */
 
-static void free_question(store_question *self)
+static void free_question(void *context)
 {
+    g_autofree store_question *self = context;
     g_clear_pointer(&self->found, store_corrections_free);
     cql_query_unref(self->query);
-    g_free(self->caller);
-    g_free(self);
-}
-
-static void drop_question(void *data)
-{
-    store_question *self = data;
-    if (!self->job) {
-        free_question(self);
-        return;
-    }
-    self->search = NULL;
-    self->is_cancelled = true;
-    workers_withdraw(self->job);
 }
 
 static void free_search(pending_search *pending)
 {
-    store_correcting *self = (store_correcting *)pending;
-    g_ptr_array_unref(self->questions);
-    timer_free(self->deadline);
-    g_free(self);
+    store_questions_free(((store_correcting *)pending)->questions);
+    g_free(pending);
 }
 
 static void finish(void *context)
@@ -179,50 +157,28 @@ static void finish(void *context)
     spec->done(spec->context, correction);
 }
 
-/* A store that fails here has only nothing to propose. */
-static void on_answer(void *context, const GError *error)
-{
-    (void)error;
-    store_question *self = context;
-    self->job = NULL;
-    if (!self->search)
-        free_question(self);
-    else if (--self->search->awaited == 0)
-        finish(self->search);
-}
-
 static void ask(store_correcting *self, source *store)
 {
-    const correction_spec *spec = self->spec;
-    store_question *question = g_new(store_question, 1);
-    *question = (store_question){.search = self,
-                                 .query = cql_query_ref(spec->query),
-                                 .options = searcher_config(spec->searcher)->cql,
-                                 .caller = g_strdup(spec->caller)};
-    g_ptr_array_add(self->questions, question);
-    self->awaited++;
-    question->job =
-        store->backend->read_store(store, &(store_task){question->caller, &question->is_cancelled,
-                                                        read_store, on_answer, question});
+    store_question question = {cql_query_ref(self->spec->query),
+                               searcher_config(self->spec->searcher)->cql, NULL};
+    store_questions_ask(self->questions, store, g_memdup2(&question, sizeof question));
 }
 
 pending_search *correction_from_stores(const correction_spec *spec)
 {
     loop *loop = searcher_loop(spec->searcher);
     store_correcting *self = g_new(store_correcting, 1);
-    *self = (store_correcting){.pending.cancel = free_search,
-                               .spec = spec,
-                               .questions = g_ptr_array_new_with_free_func(drop_question),
-                               .deadline = timer_new(loop, finish, self)};
+    store_questions_spec asking = {spec->caller, read_store, free_question, finish, self};
+    *self = (store_correcting){{free_search, NULL}, spec, store_questions_new(loop, &asking)};
     for (guint i = 0; i < spec->sources->len; i++) {
         source *each = spec->sources->pdata[i];
         if (each->backend->read_store && !each->settings->is_authority)
             ask(self, each);
     }
-    if (self->awaited == 0) {
+    if (store_questions_count(self->questions) == 0) {
         free_search(&self->pending);
         return NULL;
     }
-    timer_start(self->deadline, MAX(spec->deadline - loop_now(loop), 0));
+    store_questions_wait(self->questions, MAX(spec->deadline - loop_now(loop), 0));
     return &self->pending;
 }

@@ -2,29 +2,20 @@
 
 #include "backends/store/backend.h"
 #include "base/for_each.h"
+#include "gateway/search/store_questions.h"
 
-typedef struct subject_counting subject_counting;
-
-/* One store's part. It outlives a count that ends before the store's worker does. */
 typedef struct {
-    subject_counting *counting; /* It is NULL once that has ended. */
-    guint position;
     source *source;
-    char *caller;
-    worker_job *job; /* It is NULL once the store has answered. */
-    atomic_bool is_cancelled;
     subject_index *found;
 } store_question;
 
-struct subject_counting {
+typedef struct {
     pending_search pending;
     GArray *stores;
-    GPtrArray *questions;
-    size_t awaited;
-    timer *deadline;
+    store_questions *questions;
     subject_counts_fn *done;
     void *context;
-};
+} subject_counting;
 
 static bool read_store(void *context, store *store, GError **error)
 {
@@ -34,72 +25,31 @@ static bool read_store(void *context, store *store, GError **error)
     return self->found;
 }
 
-static void free_question(store_question *self)
+static void free_question(void *context)
 {
+    g_autofree store_question *self = context;
     g_clear_pointer(&self->found, subject_index_unref);
-    g_free(self->caller);
-    g_free(self);
-}
-
-static void drop_question(void *data)
-{
-    store_question *self = data;
-    if (!self->job) {
-        free_question(self);
-        return;
-    }
-    self->counting = NULL;
-    self->is_cancelled = true;
-    workers_withdraw(self->job);
 }
 
 static void free_counting(pending_search *pending)
 {
     subject_counting *self = (subject_counting *)pending;
-    g_ptr_array_unref(self->questions);
+    store_questions_free(self->questions);
     g_array_unref(self->stores);
-    timer_free(self->deadline);
     g_free(self);
 }
 
 static void finish(void *context)
 {
     subject_counting *self = context;
+    for (guint i = 0; i < self->stores->len; i++) {
+        store_subjects *answer = &g_array_index(self->stores, store_subjects, i);
+        store_question *answered = store_questions_data(self->questions, i);
+        answer->index = answered ? g_steal_pointer(&answered->found) : NULL;
+        answer->report.state = store_questions_state(self->questions, i);
+    }
     self->done(self->context, self->stores);
     free_counting(&self->pending);
-}
-
-static void on_answer(void *context, const GError *error)
-{
-    store_question *self = context;
-    self->job = NULL;
-    if (!self->counting) {
-        free_question(self);
-        return;
-    }
-    store_subjects *answer = &g_array_index(self->counting->stores, store_subjects, self->position);
-    answer->index = error ? NULL : g_steal_pointer(&self->found);
-    answer->report.state = answer->index ? SOURCE_OK : SOURCE_ERROR;
-    if (--self->counting->awaited == 0)
-        finish(self->counting);
-}
-
-static void ask(subject_counting *self, source *store, const source_settings *settings,
-                const char *caller)
-{
-    store_question *question = g_new(store_question, 1);
-    *question = (store_question){.counting = self,
-                                 .position = self->stores->len,
-                                 .source = store,
-                                 .caller = g_strdup(caller)};
-    g_array_append_vals(self->stores,
-                        &(store_subjects){.report = {.source = settings, .state = SOURCE_TIMEOUT}},
-                        1);
-    g_ptr_array_add(self->questions, question);
-    self->awaited++;
-    question->job =
-        store->backend->read_store(store, &(store_task){question->caller, &question->is_cancelled,
-                                                        read_store, on_answer, question});
 }
 
 static void clear_answer(void *answer)
@@ -111,22 +61,25 @@ pending_search *subject_counts_begin(searcher *searcher, const GPtrArray *source
                                      const char *caller, subject_counts_fn *done, void *context)
 {
     subject_counting *self = g_new(subject_counting, 1);
-    *self = (subject_counting){.pending.cancel = free_counting,
-                               .stores = g_array_new(false, false, sizeof(store_subjects)),
-                               .questions = g_ptr_array_new_with_free_func(drop_question),
-                               .deadline = timer_new(searcher_loop(searcher), finish, self),
-                               .done = done,
-                               .context = context};
+    store_questions_spec spec = {caller, read_store, free_question, finish, self};
+    *self = (subject_counting){{free_counting, NULL},
+                               g_array_new(false, false, sizeof(store_subjects)),
+                               store_questions_new(searcher_loop(searcher), &spec),
+                               done,
+                               context};
     g_array_set_clear_func(self->stores, clear_answer);
     milliseconds longest = 0;
     for (guint i = 0; i < sources->len; i++) {
         const source_settings *each = sources->pdata[i];
         if (!each->thesaurus)
             continue;
-        ask(self, searcher_source(searcher, each), each, caller);
+        store_question question = {searcher_source(searcher, each), NULL};
+        g_array_append_vals(self->stores, &(store_subjects){.report.source = each}, 1);
+        store_questions_ask(self->questions, question.source,
+                            g_memdup2(&question, sizeof question));
         longest = MAX(longest, each->timeout);
     }
-    timer_start(self->deadline, longest);
+    store_questions_wait(self->questions, longest);
     return &self->pending;
 }
 
