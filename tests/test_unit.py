@@ -13,5 +13,6 @@ LISTED = subprocess.run([UNIT_TESTS, "-l"], capture_output=True, text=True, chec
 
 @pytest.mark.parametrize("path", [line for line in LISTED.split() if line.startswith("/")])
 def test_unit(path):
-    done = subprocess.run([UNIT_TESTS, "-p", path], capture_output=True, env=ENVIRONMENT)
+    done = subprocess.run([UNIT_TESTS, "-p", path], capture_output=True, env=ENVIRONMENT,
+                          timeout=120)
     assert done.returncode == 0 and b"ok 1 " in done.stdout, done.stdout + done.stderr

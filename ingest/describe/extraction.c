@@ -66,6 +66,11 @@ void extraction_process_free(extraction_process *process)
 
 /* ---- Talking to it ---- */
 
+static milliseconds now(void)
+{
+    return g_get_monotonic_time() / G_TIME_SPAN_MILLISECOND;
+}
+
 /* Sends for POLLOUT, and receives for POLLIN. Fails if the child has gone or the time is up. */
 static bool transfer(extraction_process *self, short direction, const void *bytes, size_t length)
 {
@@ -80,7 +85,7 @@ static bool transfer(extraction_process *self, short direction, const void *byte
         }
         if (count == 0 || (errno != EAGAIN && errno != EINTR))
             return false;
-        milliseconds left = self->deadline - loop_now(NULL);
+        milliseconds left = self->deadline - now();
         self->is_late = left <= 0 || (self->cancelled && *self->cancelled);
         if (self->is_late)
             return false;
@@ -210,7 +215,7 @@ bool extraction_process_run(extraction_process *process, arena *arena,
         bool is_first = !process->child;
         if (is_first && !start_child(process, error))
             return false;
-        process->deadline = loop_now(NULL) + request->time;
+        process->deadline = now() + request->time;
         process->cancelled = request->cancelled;
         process->is_late = false;
         report = ask_child(process, arena, request, &reply, &found->content);
