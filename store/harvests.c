@@ -1,4 +1,5 @@
 /* The table `harvests`, which has a row for each harvest_state. */
+#include "store/engine.h"
 #include "store/handle.h"
 
 /* clang-format off */
@@ -57,13 +58,22 @@ GArray *store_list_harvests(store *store, arena *arena, GError **error)
     return db_finish(store->db, error) ? g_steal_pointer(&states) : NULL;
 }
 
+#define HAS_ITEMS "EXISTS (SELECT 1 FROM items WHERE harvest = ?1 AND record + 0 IS NOT NULL)"
+#define HAS_DOCUMENTS                                                                              \
+    "EXISTS (SELECT 1 FROM document_addresses AS a JOIN records ON records.id = a.record"          \
+    " WHERE a.harvest = ?1)"
+
+/* It is also asked of a store of format 1 before that is upgraded, which has no crawled documents.
+ */
 bool store_harvest_has_records(store *store, const harvest_state *state, bool *has_any,
                                GError **error)
 {
+    gint64 format = 0;
+    if (!store_engine_of(store->db)->read_format(store->db, &format, error))
+        return false;
     db_query(store->db,
-             "SELECT 1 WHERE EXISTS (SELECT 1 FROM items WHERE harvest = ?1"
-             " AND record + 0 IS NOT NULL) OR EXISTS (SELECT 1 FROM document_addresses AS a"
-             " JOIN records ON records.id = a.record WHERE a.harvest = ?1)",
+             format == 1 ? "SELECT 1 WHERE " HAS_ITEMS
+                         : "SELECT 1 WHERE " HAS_ITEMS " OR " HAS_DOCUMENTS,
              DB_NUMBER(state->id));
     *has_any = db_next(store->db);
     return db_finish(store->db, error);
