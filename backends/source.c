@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "records/formats/formats.h"
-#include "store/store.h"
+#include "store/searching.h"
 
 #include <string.h>
 

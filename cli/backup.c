@@ -1,6 +1,6 @@
 /* srugate backup: checks a store, and copies it to a file. */
 #include "cli/command.h"
-#include "store/store.h"
+#include "store/maintenance.h"
 
 #include <stdio.h>
 

@@ -10,7 +10,7 @@
 #include "gateway/config/thesaurus_files.h"
 #include "gateway/server/config_generation.h"
 #include "ingest/describe/urn.h"
-#include "store/store.h"
+#include "store/maintenance.h"
 
 #include <stdio.h>
 

@@ -7,7 +7,7 @@
 #include "cql/to_pqf.h"
 #include "cql/to_xcql.h"
 #include "gateway/config/config_file.h"
-#include "store/store.h"
+#include "store/searching.h"
 
 #include <stdio.h>
 

@@ -12,6 +12,7 @@
 #include "ingest/describe/urn.h"
 #include "records/dc/qualified_terms.h"
 #include "records/dc/qualified_writer.h"
+#include "store/describing.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* srugate export: writes a store's records to standard output. */
 #include "cli/command.h"
 #include "records/formats/formats.h"
-#include "store/store.h"
+#include "store/maintenance.h"
 
 static char *format_name;
 

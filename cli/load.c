@@ -7,7 +7,7 @@
 #include "ingest/id_list.h"
 #include "ingest/replacement.h"
 #include "records/marc/charset.h"
-#include "store/store.h"
+#include "store/loading.h"
 
 #include <stdio.h>
 

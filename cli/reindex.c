@@ -2,7 +2,7 @@
 #include "base/io/log.h"
 #include "cli/command.h"
 #include "ingest/archive/warc_indexing.h"
-#include "store/store.h"
+#include "store/maintenance.h"
 
 #include <stdio.h>
 

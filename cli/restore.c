@@ -1,6 +1,6 @@
 /* srugate restore: gives a store the content of a backup. */
 #include "cli/command.h"
-#include "store/store.h"
+#include "store/maintenance.h"
 
 #include <stdio.h>
 

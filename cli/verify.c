@@ -7,7 +7,7 @@
 #include "cli/verify_archive.h"
 #include "ingest/describe/document.h"
 #include "ingest/describe/document_store.h"
-#include "store/store.h"
+#include "store/describing.h"
 
 #include <stdio.h>
 

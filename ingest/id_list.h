@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ingest/load.h"
+#include "store/loading.h"
 
 /* Adds to the counts, and names on standard error the ids that delete nothing. It fails if the file
  * is no such list. The path "-" is standard input. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/settings.h"
-#include "store/store.h"
+#include "store/loading.h"
 
 typedef struct {
     size_t stored[STORE_OUTCOMES];

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "records/files/record_file.h"
-#include "store/store.h"
+#include "store/loading.h"
 
 typedef struct {
     file_position position;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ingest/load.h"
+#include "store/loading.h"
 
 /* Deletes the records that the files have not had, and counts them. It fails, so that nothing is
  * committed, if a file could not be read. Unless `accepts_loss`, it also fails if a file was empty

@@ -1,5 +1,6 @@
 /* Counting and deleting the records that a harvest's latest run has not listed. */
 #include "store/handle.h"
+#include "store/harvesting.h"
 
 #define COUNTS "count(*), count(CASE WHEN run < ?2 THEN 1 END)"
 #define OF_HARVEST "harvest = ?1 AND record IS NOT NULL"

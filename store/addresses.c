@@ -1,4 +1,5 @@
 /* The table `addresses`, which has a row for each store_address. It is also a crawl's queue. */
+#include "store/crawling.h"
 #include "store/handle.h"
 
 #define COLUMNS                                                                                    \

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "db/sqlite_file.h"
 #include "store/handle.h"
+#include "store/maintenance.h"
 #include "store/new_file.h"
 #include "store/rebuild.h"
 #include "store/survey.h"

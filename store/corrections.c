@@ -10,6 +10,7 @@
 #include "cql/sought_words.h"
 #include "records/written_words.h"
 #include "store/handle.h"
+#include "store/searching.h"
 #include "store/text_rank.h"
 
 /* These bound the work for one group of words. */

@@ -1,4 +1,5 @@
 /* The table `document_addresses`, which says where crawls have found a record's document. */
+#include "store/crawling.h"
 #include "store/documents.h"
 #include "store/handle.h"
 

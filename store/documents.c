@@ -1,6 +1,7 @@
 /* The table `documents`, which says what document a record describes. */
 #include "store/documents.h"
 
+#include "store/describing.h"
 #include "store/handle.h"
 #include "store/items.h"
 #include "store/query.h"

@@ -1,4 +1,4 @@
-/* Most of documents.c is declared in store.h. */
+/* Most of documents.c is declared in describing.h. */
 #pragma once
 
 /* A location is looked up by this digest, since a URL may be too long for PostgreSQL's index. NULL

@@ -4,6 +4,7 @@
 #include "db/sqlite_file.h"
 #include "store/engine.h"
 #include "store/handle.h"
+#include "store/maintenance.h"
 #include "store/record_rows.h"
 
 typedef struct {

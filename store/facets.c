@@ -4,6 +4,7 @@
 #include "records/facets.h"
 #include "store/handle.h"
 #include "store/search.h"
+#include "store/searching.h"
 #include "store/shelf.h"
 
 typedef struct {

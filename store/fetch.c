@@ -4,6 +4,7 @@
 #include "store/query.h"
 #include "store/record_rows.h"
 #include "store/search.h"
+#include "store/searching.h"
 
 /* Whether another record of the same kind has the same id. */
 #define SHARES_ID                                                                                  \

@@ -3,8 +3,8 @@
 
 #include "records/store_words.h"
 #include "store/key_filter.h"
+#include "store/loading.h"
 #include "store/postings.h"
-#include "store/store.h"
 
 struct store {
     db *db;

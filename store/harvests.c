@@ -1,6 +1,7 @@
 /* The table `harvests`, which has a row for each harvest_state. */
 #include "store/engine.h"
 #include "store/handle.h"
+#include "store/harvesting.h"
 
 /* clang-format off */
 #define TEXT(member) {#member, offsetof(harvest_state, member), true}

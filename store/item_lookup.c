@@ -1,5 +1,6 @@
 /* Finding a store's items, and comparing them with harvested records. */
 #include "store/handle.h"
+#include "store/harvesting.h"
 #include "store/provenance.h"
 
 #define SELECT_ITEMS                                                                               \

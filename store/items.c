@@ -2,6 +2,7 @@
 
 #include "base/timestamp.h"
 #include "store/handle.h"
+#include "store/harvesting.h"
 #include "store/provenance.h"
 #include "store/query.h"
 #include "store/texts.h"

@@ -1,6 +1,8 @@
-/* The items under which a store publishes its records. Most of items.c is declared in store.h. */
+/* The items under which a store publishes its records. Most of items.c is declared in harvesting.h.
+ */
 #pragma once
 
+#include "store/loading.h"
 #include "store/record_rows.h"
 
 /* Stores a record that has not been harvested, with its item. `id` is the number of the record to

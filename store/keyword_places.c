@@ -1,6 +1,7 @@
 #include "store/keyword_places.h"
 
 #include "store/handle.h"
+#include "store/searching.h"
 
 void place_finder_clear(place_finder *finder)
 {

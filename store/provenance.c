@@ -1,5 +1,7 @@
 #include "store/provenance.h"
 
+#include "store/harvesting.h"
+
 #include <string.h>
 
 #define STORE_STEP "store:"

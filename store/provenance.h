@@ -1,4 +1,4 @@
-/* The part of provenance.c that is for this folder alone. store.h explains provenance. */
+/* The part of provenance.c that is for this folder alone. harvesting.h explains provenance. */
 #pragma once
 
 #include "store/store.h"

@@ -1,5 +1,7 @@
 /* Listing a store's items in the order of their changes, for OAI-PMH. */
 #include "store/handle.h"
+#include "store/harvesting.h"
+#include "store/publishing.h"
 #include "store/record_rows.h"
 
 /* The columns of a listed row. From CHANGE on they are those of `items`. */

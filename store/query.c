@@ -5,7 +5,7 @@
 
 #include "base/text/text.h"
 #include "store/id_sets.h"
-#include "store/store.h"
+#include "store/searching.h"
 
 #include <string.h>
 

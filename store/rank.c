@@ -3,6 +3,7 @@
 #include "base/for_each.h"
 #include "records/ranking/title_match.h"
 #include "store/handle.h"
+#include "store/searching.h"
 #include "store/text_rank.h"
 
 typedef struct {

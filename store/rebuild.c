@@ -5,6 +5,7 @@
 #include "base/io/progress.h"
 #include "store/handle.h"
 #include "store/items.h"
+#include "store/loading.h"
 #include "store/schema.h"
 #include "store/texts.h"
 

@@ -7,6 +7,7 @@
 #include "records/ranking/title_match.h"
 #include "store/facets.h"
 #include "store/handle.h"
+#include "store/harvesting.h"
 #include "store/query.h"
 #include "store/vocabulary.h"
 

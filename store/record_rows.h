@@ -3,7 +3,8 @@
 #pragma once
 
 #include "records/index_words.h"
-#include "store/store.h"
+#include "records/sorting.h"
+#include "store/loading.h"
 
 #define AUTHORITY_SET "kind-authority"
 #define HOLDINGS_SET "kind-holdings"

@@ -1,6 +1,7 @@
 /* Mending a store whose index is damaged. */
 #include "base/error.h"
 #include "store/handle.h"
+#include "store/maintenance.h"
 #include "store/new_file.h"
 #include "store/rebuild.h"
 #include "store/verify.h"

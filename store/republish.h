@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "store/store.h"
+#include "store/maintenance.h"
 
 /* Copies what is needed of the store that is to be replaced. */
 bool republish_read_present(db *copy, db *present, GError **error);

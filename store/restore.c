@@ -7,6 +7,8 @@
 #include "base/io/log.h"
 #include "store/engine.h"
 #include "store/handle.h"
+#include "store/harvesting.h"
+#include "store/maintenance.h"
 #include "store/new_file.h"
 #include "store/rebuild.h"
 #include "store/republish.h"

@@ -3,6 +3,7 @@
 #include "records/index_words.h"
 #include "store/handle.h"
 #include "store/query.h"
+#include "store/searching.h"
 
 /* Each list gives a term, the form to display, and the number of records. That number is NULL for
  * words and headings, which must be searched for. The %s stands for a comparison. */

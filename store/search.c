@@ -1,11 +1,13 @@
 /* Searching a store, and sorting the hits. */
 #include "store/search.h"
 
+#include "store/describing.h"
 #include "store/engine.h"
 #include "store/handle.h"
 #include "store/id_sets.h"
 #include "store/postings.h"
 #include "store/query.h"
+#include "store/searching.h"
 #include "store/shelf.h"
 #include "store/text_search.h"
 

@@ -1,6 +1,7 @@
 #include "store/shelf.h"
 
 #include "store/id_sets.h"
+#include "store/searching.h"
 
 bool shelf_is_indexed(store *store, const holding_rule *map, bool *is_indexed, GError **error)
 {

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "db/sqlite_file.h"
 #include "store/engine.h"
+#include "store/loading.h"
 #include "store/schema.h"
 #include "store/sqlite_stamp.h"
 

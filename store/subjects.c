@@ -1,8 +1,10 @@
 /* The subjects of described and crawled documents, for the subject directory. */
+#include "store/describing.h"
 #include "store/handle.h"
 #include "store/id_sets.h"
 #include "store/record_rows.h"
 #include "store/search.h"
+#include "store/searching.h"
 
 GArray *store_list_document_digests(store *store, GError **error)
 {

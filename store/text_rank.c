@@ -1,6 +1,7 @@
 #include "store/text_rank.h"
 
 #include "store/handle.h"
+#include "store/searching.h"
 #include "store/texts.h"
 
 /* A keyword whose places do not fit into what is left of this is not counted. */

@@ -5,6 +5,7 @@
 #include "base/text/text.h"
 #include "records/ranking/score.h"
 #include "records/ranking/snippet.h"
+#include "store/describing.h"
 #include "store/handle.h"
 #include "store/record_rows.h"
 

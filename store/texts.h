@@ -3,6 +3,7 @@
  * All three are apart from the record's own rows, so a search of a title never reads them. */
 #pragma once
 
+#include "cql/keywords.h"
 #include "store/store.h"
 
 /* Deletes the record's text, if it has one. */

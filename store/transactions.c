@@ -4,6 +4,7 @@
 #include "db/sqlite_file.h"
 #include "store/engine.h"
 #include "store/handle.h"
+#include "store/harvesting.h"
 #include "store/rebuild.h"
 #include "store/schema.h"
 

@@ -2,6 +2,7 @@
  * is minus the id of the harvest that it came from. So it counts as absent, and can be given back.
  */
 #include "store/handle.h"
+#include "store/harvesting.h"
 
 enum { READ_AT_ONCE = 1000 };
 

@@ -1,7 +1,7 @@
 /* The checks of store_verify(), for the code that copies a store. */
 #pragma once
 
-#include "store/store.h"
+#include "store/maintenance.h"
 
 /* Checks the tables that cannot be made again, and counts the records. */
 bool verify_primary_tables(db *db, store_summary *summary, GError **error);

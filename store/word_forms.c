@@ -6,6 +6,7 @@
 #include "base/words/stem.h"
 #include "store/handle.h"
 #include "store/query.h"
+#include "store/searching.h"
 #include "store/vocabulary.h"
 
 /* ---- Words with the same stem ---- */

@@ -32,7 +32,8 @@ ORDER = """
 PUBLIC = {
     "db": {"db.h", "dialect.h", "pool.h", "sqlite_file.h", "sqlite_logs.h", "statement.h"},
     "records/thesaurus": {"finding.h", "heading.h", "reading.h", "thesaurus.h"},
-    "store": {"store.h"},
+    "store": {"store.h", "searching.h", "loading.h", "harvesting.h", "crawling.h", "describing.h",
+              "publishing.h", "maintenance.h"},
     "backends/z3950": {"backend.h", "settings.h"},
     "backends/sru": {"backend.h", "replies.h", "requests.h", "settings.h"},
     "backends/solr": {"backend.h", "layout.h", "server.h", "settings.h"},

@@ -8,6 +8,7 @@
 
 #include "backends/source.h"
 #include "backends/store/subject_index.h"
+#include "store/searching.h"
 
 typedef struct store_query {
     record_kind kind;

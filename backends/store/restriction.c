@@ -2,7 +2,7 @@
 #include "backends/sql/address.h"
 #include "backends/store/backend.h"
 #include "base/error.h"
-#include "store/store.h"
+#include "store/harvesting.h"
 
 static bool needs_own_allow(const harvest_state *state, const source_settings *settings)
 {

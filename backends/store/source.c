@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/for_each.h"
 #include "records/marc/holding.h"
+#include "store/searching.h"
 
 typedef struct {
     sql_source sql;

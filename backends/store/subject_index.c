@@ -1,6 +1,7 @@
 #include "backends/store/subject_index.h"
 
 #include "base/for_each.h"
+#include "store/describing.h"
 
 /* The documents whose subjects name the same headings. Most documents of a site are in one group.
  */

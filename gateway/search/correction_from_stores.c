@@ -4,7 +4,7 @@
 #include "base/words/dictionary.h"
 #include "gateway/search/correction_search.h"
 #include "gateway/search/store_questions.h"
-#include "store/store.h"
+#include "store/searching.h"
 
 /* A hit counts this many times more if it has the words in its headings, or as its whole title. */
 enum { WEIGHT_OF_HEADING = 5, WEIGHT_OF_TITLE = 30 };

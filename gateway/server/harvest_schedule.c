@@ -5,7 +5,7 @@
 #include "base/io/log.h"
 #include "base/timestamp.h"
 #include "ingest/harvest/harvest.h"
-#include "store/store.h"
+#include "store/harvesting.h"
 
 /* After a failure it waits a minute, then two, then four, but never longer than its every:. */
 enum { FIRST_RETRY_MS = 60 * 1000, MOST_DOUBLINGS = 16 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ingest/crawl/crawl_context.h"
+#include "store/crawling.h"
 
 /* An address's `stamp` says how much of its body has been read. If the body was too large, it is
  * the limit of that time, below zero. */

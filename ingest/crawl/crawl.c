@@ -6,6 +6,7 @@
 #include "ingest/crawl/crawled_document.h"
 #include "ingest/crawl/frontier.h"
 #include "ingest/crawl/visit.h"
+#include "store/crawling.h"
 
 /* A batch ends at the first of these. */
 enum { BATCH_ADDRESSES = 250, BATCH_BYTES = 8 << 20, BATCH_SECONDS = 2 };

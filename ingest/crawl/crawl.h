@@ -6,7 +6,7 @@
 
 #include "backends/harvest_settings.h"
 #include "base/io/progress.h"
-#include "store/store.h"
+#include "store/harvesting.h"
 
 typedef struct crawler crawler;
 

@@ -16,7 +16,7 @@
 #include "ingest/crawl/site_fetcher.h"
 #include "ingest/crawl/traps.h"
 #include "ingest/describe/extraction.h"
-#include "store/store.h"
+#include "store/crawling.h"
 
 /* An image or a style has this depth, or more if a style needs it. A link to it from a page gives
  * it a lesser depth, and so makes it a page. */

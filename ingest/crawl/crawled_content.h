@@ -3,7 +3,7 @@
 #pragma once
 
 #include "ingest/describe/extraction.h"
-#include "store/store.h"
+#include "store/crawling.h"
 
 /* Gives the description, which has checksums and a title, and no address. `language` is the
  * Content-Language of the response, or NULL. */

@@ -7,6 +7,8 @@
 #include "ingest/crawl/crawled_content.h"
 #include "ingest/crawl/crawled_record.h"
 #include "records/dc/web_original.h"
+#include "store/crawling.h"
+#include "store/describing.h"
 
 /* ---- An address that has gone or moved ---- */
 

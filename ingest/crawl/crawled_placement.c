@@ -4,6 +4,8 @@
 #include "ingest/crawl/crawled_document.h"
 #include "ingest/crawl/crawled_record.h"
 #include "ingest/describe/description_update.h"
+#include "store/crawling.h"
+#include "store/describing.h"
 
 typedef struct {
     store *store;

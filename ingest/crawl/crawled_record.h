@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ingest/describe/crawled_description.h"
+#include "store/crawling.h"
 
 /* An address has a row for each site that has found it. They agree in all but their subjects. A row
  * whose harvest is 0 has been left by a site that is no longer in the config. */

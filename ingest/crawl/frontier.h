@@ -5,6 +5,7 @@
 #pragma once
 
 #include "ingest/crawl/crawl_context.h"
+#include "store/crawling.h"
 
 typedef struct frontier frontier;
 frontier *frontier_new(crawl_context *crawl);

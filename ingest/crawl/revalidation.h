@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ingest/crawl/crawl_context.h"
+#include "store/crawling.h"
 
 /* `known` has the last answer. With `is_enough`, what was read of it then would still do. If the
  * answer is the same, this sets `*is_unchanged`. It fails only if the crawl must stop. */

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ingest/crawl/answer.h"
+#include "store/crawling.h"
 
 /* It fails only if the crawl must stop, as when the whole site is down. */
 bool visit_run(crawl_context *crawl, visit *visit, GError **error);

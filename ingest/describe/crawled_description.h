@@ -4,6 +4,7 @@
 #pragma once
 
 #include "ingest/describe/stored_description.h"
+#include "store/crawling.h"
 
 /* Gives an array of the record's stored_address, which is empty for 0 or a store of format 1. */
 GArray *crawled_description_addresses(store *store, arena *arena, gint64 record, GError **error);

@@ -5,6 +5,7 @@
 #include "ingest/describe/description_check.h"
 #include "ingest/describe/description_update.h"
 #include "ingest/describe/stored_description.h"
+#include "store/crawling.h"
 
 /* A document with the same bytes in another location is a copy, and gets a description of its own.
  * But if the other location is a file that is no longer there, the document has only moved. */

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "records/dc/dc.h"
-#include "store/store.h"
+#include "store/describing.h"
 
 /* If an earlier description of the same work is stored, this gives the fresh one with that one's
  * URNs and with all that a person has corrected. Otherwise it gives the fresh one as it is. */

@@ -8,6 +8,7 @@
 #include "records/dc/qualified_terms.h"
 #include "records/dc/qualified_writer.h"
 #include "records/formats/formats.h"
+#include "store/searching.h"
 
 #include <string.h>
 

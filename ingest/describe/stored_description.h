@@ -3,7 +3,7 @@
 #pragma once
 
 #include "records/dc/dc.h"
-#include "store/store.h"
+#include "store/describing.h"
 
 /* It is all zeros if there is no such description. */
 typedef struct {

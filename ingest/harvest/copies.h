@@ -3,14 +3,16 @@
 #pragma once
 
 #include "ingest/harvest/harvest_context.h"
+#include "store/harvesting.h"
 
 /* A harvested record, or the news that it is deleted. */
 typedef struct {
     const harvest_context *harvest;
     arena *arena;
     store_item_key key;
-    const char *provenance; /* It is never NULL, and begins with the root: see store.h. */
-    record *record;         /* It is NULL for a deletion. */
+    const char
+        *provenance; /* It is never NULL, and begins with the root: see store/harvesting.h. */
+    record *record;  /* It is NULL for a deletion. */
 } incoming_record;
 
 /* Whether it has been harvested from this store, directly or not. */

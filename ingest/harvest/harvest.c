@@ -13,6 +13,7 @@
 #include "ingest/harvest/page_reader.h"
 #include "ingest/harvest/page_writer.h"
 #include "ingest/harvest/site.h"
+#include "store/harvesting.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
 #include "base/io/progress.h"
 #include "ingest/harvest/origin.h"
 #include "ingest/harvest/request.h"
-#include "store/store.h"
+#include "store/harvesting.h"
 
 typedef struct {
     size_t stored[STORE_OUTCOMES];

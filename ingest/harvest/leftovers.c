@@ -4,7 +4,7 @@
 #include "base/io/log.h"
 #include "ingest/crawl/crawled_document.h"
 #include "ingest/harvest/loss.h"
-#include "store/store.h"
+#include "store/crawling.h"
 
 static bool review_harvest(const harvest_request *request, store *store, harvest_state *state,
                            GString *report, GError **error)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ingest/harvest/harvest_context.h"
+#include "store/harvesting.h"
 
 typedef struct {
     bool is_unusual;

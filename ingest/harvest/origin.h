@@ -13,7 +13,7 @@ typedef struct {
     const char *datestamp;
     const char *namespace;
     const char *sets;       /* Each name is followed by a space. */
-    const char *provenance; /* What another store says of it: see store.h. */
+    const char *provenance; /* What another store says of it: see store/harvesting.h. */
     const char *earlier;    /* Without that, the steps in OAI-PMH's standard provenance. */
     bool is_deleted;
     record *record;    /* It is NULL for a deletion, or if there is a fault. */

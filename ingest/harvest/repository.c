@@ -8,7 +8,7 @@
 #include "ingest/harvest/format_sample.h"
 #include "records/files/record_file.h"
 #include "records/formats/formats.h"
-#include "store/store.h"
+#include "store/harvesting.h"
 
 #include <string.h>
 

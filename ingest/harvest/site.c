@@ -5,6 +5,7 @@
 #include "ingest/crawl/crawl.h"
 #include "ingest/harvest/loss.h"
 #include "ingest/unusual_loss.h"
+#include "store/crawling.h"
 
 static void refuse_loss(const harvest_request *request, const absent_count *lost, GError **error)
 {

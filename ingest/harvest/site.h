@@ -3,7 +3,7 @@
 
 #include "base/io/progress.h"
 #include "ingest/harvest/request.h"
-#include "store/store.h"
+#include "store/harvesting.h"
 
 /* The store is open for writing, between two transactions, and has the state. It returns what
  * harvest_run() does, and has then finished the store. */

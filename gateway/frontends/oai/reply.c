@@ -3,6 +3,7 @@
 #include "backends/store/backend.h"
 #include "base/io/log.h"
 #include "base/timestamp.h"
+#include "store/harvesting.h"
 
 #include <string.h>
 

@@ -9,7 +9,7 @@ typedef struct {
     const config *config;
     const source_settings *source;
     const char *base_url;
-    gint64 now;      /* see "Publishing" in store.h */
+    gint64 now;      /* see store/publishing.h */
     gint64 identity; /* of the store, once it has been read */
     oai_request request;
     GString *out;

@@ -3,7 +3,7 @@
 
 #include "gateway/frontends/oai/formats.h"
 #include "gateway/http/parameters.h"
-#include "store/store.h"
+#include "store/publishing.h"
 
 typedef enum {
     OAI_IDENTIFY,

@@ -2,7 +2,7 @@
 #include "base/timestamp.h"
 #include "gateway/frontends/web/pages.h"
 #include "gateway/frontends/web/site.h"
-#include "store/store.h"
+#include "store/harvesting.h"
 
 /* It is not in the request's arena, since the client may leave while workers are reading stores. */
 typedef struct {

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "records/match/revision.h"
 #include "store/handle.h"
+#include "store/harvesting.h"
 #include "store/items.h"
 #include "store/query.h"
 #include "store/rebuild.h"
