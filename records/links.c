@@ -1,5 +1,6 @@
 #include "records/links.h"
 
+#include "base/text/regex.h"
 #include "base/text/text.h"
 
 #include <string.h>
@@ -37,10 +38,8 @@ static const char *const expressions[] = {
 static bool has_sign(const char *text, link_sign sign)
 {
     static GRegex *regexes[G_N_ELEMENTS(expressions)];
-    if (g_once_init_enter(&regexes[sign]))
-        g_once_init_leave(&regexes[sign],
-                          g_regex_new(expressions[sign], G_REGEX_CASELESS, 0, NULL));
-    return g_regex_match(regexes[sign], text, 0, NULL);
+    return g_regex_match(regex_once(&regexes[sign], expressions[sign], G_REGEX_CASELESS), text, 0,
+                         NULL);
 }
 
 static bool is_note(const marc_subfield *part)

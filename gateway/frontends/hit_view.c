@@ -1,7 +1,6 @@
 #include "gateway/frontends/hit_view.h"
 
 #include "base/text/language.h"
-#include "records/dc/web_original.h"
 #include "records/marc/holding.h"
 #include "records/marc/marc_text.h"
 #include "records/ranking/snippet.h"
@@ -26,18 +25,13 @@ static void set_titles(hit_view *view)
     view->title_language = tag && !language_is_romanised(tag, title->text) ? tag : NULL;
 }
 
-/* MARC takes any text for a book unless it is told otherwise, but few files on the web are books.
- */
 static const char *kind_of(const hit_view *view)
 {
-    const citation *cited = &view->citation;
+    const char *genre = record_kind_of(view->record) == KIND_BIBLIOGRAPHIC
+                            ? genre_names[view->citation.genre]
+                            : NULL;
     const char *type = dc_first(view->dc, DC_TYPE);
-    if (cited->genre == GENRE_BOOK && !cited->parts[CITE_ISBN] && view->record->is_dc &&
-        web_original_is_in(view->dc))
-        return type ? type : "Document";
-    bool has_genre =
-        record_kind_of(view->record) == KIND_BIBLIOGRAPHIC && genre_names[cited->genre];
-    return has_genre ? genre_names[cited->genre] : type;
+    return genre ? genre : !type && view->record->is_dc ? "Document" : type;
 }
 
 hit_view hit_view_of_record(record *record)

@@ -177,9 +177,9 @@ static bool is_host(record *record, const prepared_citation *prepared, const cit
         return true;
     bool both_have_numbers =
         wanted->genre == GENRE_ARTICLE
-            ? found->parts[CITE_ISSN] && (citation_has_sound_number(wanted, CITE_ISSN) ||
-                                          citation_has_sound_number(wanted, CITE_EISSN))
-            : found->parts[CITE_ISBN] && citation_has_sound_number(wanted, CITE_ISBN);
+            ? found->parts[CITE_ISSN] && (citation_has_valid_number(wanted, CITE_ISSN) ||
+                                          citation_has_valid_number(wanted, CITE_EISSN))
+            : found->parts[CITE_ISBN] && citation_has_valid_number(wanted, CITE_ISBN);
     return !both_have_numbers &&
            (found->genre == GENRE_JOURNAL) == (wanted->genre == GENRE_ARTICLE) &&
            compare_years(wanted, found) >= 0 &&
@@ -241,9 +241,9 @@ static bool identifiers_conflict(const citation_comparison *self)
     const citation *found = &self->found;
     return compare_part(wanted, found, CITE_DOI) < 0 ||
            (!citation_is_part(wanted) && found->parts[CITE_ISBN] && self->years <= 0 &&
-            citation_has_sound_number(wanted, CITE_ISBN)) ||
+            citation_has_valid_number(wanted, CITE_ISBN)) ||
            (found->genre == GENRE_JOURNAL && compare_part(wanted, found, CITE_ISSN) < 0 &&
-            citation_has_sound_number(wanted, CITE_ISSN));
+            citation_has_valid_number(wanted, CITE_ISSN));
 }
 
 /* Many articles are called "Editorial". Unless the author agrees, one in another journal, volume or

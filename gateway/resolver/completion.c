@@ -58,7 +58,7 @@ static void complete_issns(arena *arena, citation *cited, const GPtrArray *rows)
     static const citation_part parts[] = {CITE_ISSN, CITE_EISSN};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         const char *issn = agreed_issn(arena, rows, i);
-        if (issn && !citation_has_sound_number(cited, parts[i]) &&
+        if (issn && !citation_has_valid_number(cited, parts[i]) &&
             g_strcmp0(issn, cited->parts[parts[1 - i]]) != 0)
             cited->parts[parts[i]] = issn;
     }

@@ -278,9 +278,9 @@ static bool fits_citation(const held_title *row, const citation *cited, bool cit
 
 static bool has_sound_number(const citation *cited)
 {
-    return citation_has_sound_number(cited, CITE_ISBN) ||
-           citation_has_sound_number(cited, CITE_ISSN) ||
-           citation_has_sound_number(cited, CITE_EISSN);
+    return citation_has_valid_number(cited, CITE_ISBN) ||
+           citation_has_valid_number(cited, CITE_ISSN) ||
+           citation_has_valid_number(cited, CITE_EISSN);
 }
 
 static const char *cited_title(const citation *cited)

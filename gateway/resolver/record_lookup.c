@@ -307,8 +307,8 @@ static void start_searches(record_lookup *self)
     if (!parts[CITE_ISBN])
         start_search(self, either(self, clause(self, "bath.issn", parts[CITE_ISSN]),
                                   clause(self, "bath.issn", parts[CITE_EISSN])));
-    if (!citation_has_sound_number(wanted, CITE_ISBN) &&
-        !citation_has_sound_number(wanted, parts[CITE_ISSN] ? CITE_ISSN : CITE_EISSN))
+    if (!citation_has_valid_number(wanted, CITE_ISBN) &&
+        !citation_has_valid_number(wanted, parts[CITE_ISSN] ? CITE_ISSN : CITE_EISSN))
         start_search(self, main_title_clause(self, self->prepared.host.text));
     start_search(self, record_lookup_oclc_clause(self->arena, parts[CITE_OCLC]));
     start_search(self, clause(self, "dc.identifier", parts[CITE_URN]));

@@ -2,6 +2,7 @@
 
 #include "base/text/identifier.h"
 #include "base/text/language.h"
+#include "base/text/regex.h"
 #include "base/text/text.h"
 #include "ingest/describe/crawled_description.h"
 #include "ingest/describe/description_check.h"
@@ -96,11 +97,8 @@ static const char *const expressions[] = {
 static GRegex *regex_for(page_pattern pattern)
 {
     static GRegex *regexes[G_N_ELEMENTS(expressions)];
-    if (g_once_init_enter(&regexes[pattern]))
-        g_once_init_leave(&regexes[pattern],
-                          g_regex_new(expressions[pattern],
-                                      G_REGEX_CASELESS | G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL));
-    return regexes[pattern];
+    return regex_once(&regexes[pattern], expressions[pattern],
+                      G_REGEX_CASELESS | G_REGEX_RAW | G_REGEX_OPTIMIZE);
 }
 
 /* Adds either the matches, or all that lies between them. */

@@ -24,9 +24,12 @@ static int score_description(record *record)
     const dc_record *dc = record_dc(record);
     citation cited = citation_of(marc);
     const char *language = *marc_languages(marc);
+    bool states_kind =
+        cited.genre != GENRE_BOOK &&
+        (cited.genre != GENRE_OTHER || !g_str_has_prefix(marc->leader + LEADER_TYPE, "am"));
     int score = (dc->values[DC_CREATOR] || dc->values[DC_CONTRIBUTOR]) +
                 (language && !g_str_equal(language, "und")) + record_has_full_text(record) +
-                (cited.genre != GENRE_BOOK);
+                states_kind;
     for (size_t i = 0; i < G_N_ELEMENTS(scored_elements); i++)
         score += dc->values[scored_elements[i]] != NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(scored_parts); i++)

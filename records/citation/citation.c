@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+#define BOOK_TYPES "book ebook e-book monograph c_2f33 kniha monografie 图书 圖書 专著 專著"
+
 static citation_genre genre_of_part(const marc_field *host, const citation *cited)
 {
     const char *control = marc_subfield_text(host, '7');
@@ -17,6 +19,23 @@ static citation_genre genre_of_part(const marc_field *host, const citation *cite
     bool periodical = marc_subfield_text(host, 'x') || cited->parts[CITE_ISSUE] ||
                       (cited->parts[CITE_VOLUME] && !marc_subfield_text(host, 'a'));
     return periodical || (!host && !cited->parts[CITE_ISBN]) ? GENRE_ARTICLE : GENRE_CHAPTER;
+}
+
+/* The MARC that is made from Dublin Core takes any text for a book, but few files are books. Such
+ * a record shows a file by its media type or its checksum, and has its own type in a 655. */
+static bool is_file_but_no_book(const marc_record *marc)
+{
+    bool is_file = false;
+    for (const marc_field *field = marc->fields; field; field = field->next) {
+        const char *text = field->subfields ? field->subfields->text : "";
+        const char *slash = marc_is(field, "655") ? strrchr(text, '/') : NULL;
+        if (marc_is(field, "655") && text_is_one_of(slash ? slash + 1 : text, BOOK_TYPES))
+            return false;
+        is_file |= marc_is(field, "300")
+                       ? text_after(text, "application/") || text_after(text, "text/")
+                       : marc_is(field, "024") && text_after(text, "sha256:");
+    }
+    return is_file;
 }
 
 static citation_genre find_genre(const marc_record *marc, const citation *cited)
@@ -33,7 +52,9 @@ static citation_genre find_genre(const marc_record *marc, const citation *cited)
     const char *contents = is_text ? marc_fixed(marc, FIXED_CONTENTS, 4) : NULL;
     if (marc_find(marc, "502") || (contents && strchr(contents, 'm')))
         return GENRE_THESIS;
-    return is_text && !strchr("cdi", level) ? GENRE_BOOK : GENRE_OTHER;
+    bool is_book =
+        is_text && !strchr("cdi", level) && (cited->parts[CITE_ISBN] || !is_file_but_no_book(marc));
+    return is_book ? GENRE_BOOK : GENRE_OTHER;
 }
 
 static void set(citation *cited, citation_part part, const char *text)
@@ -175,7 +196,7 @@ static const char *imprint_part(const marc_record *marc, const marc_field *impri
     return unknown ? NULL : plain;
 }
 
-bool citation_has_sound_number(const citation *cited, citation_part part)
+bool citation_has_valid_number(const citation *cited, citation_part part)
 {
     if (!cited->parts[part])
         return false;

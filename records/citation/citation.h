@@ -74,7 +74,7 @@ static inline bool citation_is_part(const citation *cited)
 
 /* Whether it has that ISBN or ISSN, with the right check digit. One with a typo is no evidence
  * against a title that agrees. */
-bool citation_has_sound_number(const citation *cited, citation_part part);
+bool citation_has_valid_number(const citation *cited, citation_part part);
 
 /* Gives "12" for a text such as "(OCoLC)ocm00012", and NULL for any other text or for NULL. */
 const char *citation_oclc_number(arena *arena, const char *text);

@@ -1,15 +1,14 @@
 /* The persons and bodies that a reference names, and in which role. */
 #pragma once
 
+#include "records/marc/name_roles.h"
 #include "records/record.h"
-
-typedef enum { CREDIT_AUTHOR, CREDIT_EDITOR, CREDIT_TRANSLATOR, CREDIT_ROLES } credit_role;
 
 typedef struct {
     const char *name;      /* It is in its own script, if the record has that. */
     const char *romanised; /* It is the same as `name` if the record has only one form. */
     bool is_whole;         /* It has no surname and forename, as with a body or a pope. */
-    unsigned roles;        /* It has a bit for each credit_role. */
+    unsigned roles;        /* A set of name_roles. */
 } credit;
 
 typedef struct {
@@ -26,11 +25,5 @@ credit_list credits_of(const marc_record *marc);
  * and those with other parts count only in a record without a main entry. */
 const marc_field *credits_first_person(const marc_record *marc);
 
-/* The record's Dublin Core as readers are shown it. Those whom no reference names, such as a
- * distributor, are contributors and not creators, and no creator is there twice. */
+/* The record's Dublin Core as readers are shown it, in which no name from MARC is there twice. */
 const dc_record *credits_in_dc(record *record);
-
-static inline bool credit_is(const credit *name, credit_role role)
-{
-    return name->roles & 1U << role;
-}

@@ -1,5 +1,7 @@
 #include "records/citation/enumeration.h"
 
+#include "base/text/regex.h"
+
 #include <stdbool.h>
 
 enum { MAX_LENGTH = 1000 };
@@ -34,14 +36,6 @@ static const char *const expressions[] = {
     "[(,]\\s*(?:[\\pL.]+\\s+)?(?<year>" YEAR ")(?:[-/]\\d+)?\\s*(?:[),.年]|$)",
 };
 
-static GRegex *compiled(size_t i)
-{
-    static GRegex *regexes[G_N_ELEMENTS(expressions)];
-    if (g_once_init_enter(&regexes[i]))
-        g_once_init_leave(&regexes[i], g_regex_new(expressions[i], G_REGEX_CASELESS, 0, NULL));
-    return regexes[i];
-}
-
 static void take(arena *arena, const GMatchInfo *match, const char *name, const char **part)
 {
     const char *text = arena_take(arena, g_match_info_fetch_named(match, name));
@@ -51,12 +45,14 @@ static void take(arena *arena, const GMatchInfo *match, const char *name, const 
 
 enumeration enumeration_read(arena *arena, const char *text)
 {
+    static GRegex *compiled[G_N_ELEMENTS(expressions)];
     enumeration found = {0};
     bool any = false;
     for (size_t i = 0; i < G_N_ELEMENTS(expressions) && strlen(text) <= MAX_LENGTH; i++) {
         g_autoptr(GMatchInfo) match = NULL;
         int start;
-        if (!g_regex_match(compiled(i), text, 0, &match) ||
+        if (!g_regex_match(regex_once(&compiled[i], expressions[i], G_REGEX_CASELESS), text, 0,
+                           &match) ||
             !g_match_info_fetch_pos(match, 0, &start, NULL))
             continue;
         take(arena, match, "volume", &found.volume);

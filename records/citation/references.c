@@ -5,9 +5,9 @@
 #include "base/text/text.h"
 #include "records/citation/credits.h"
 #include "records/citation/entry_type.h"
-#include "records/citation/own_script.h"
 #include "records/links.h"
 #include "records/marc/marc_text.h"
+#include "records/marc/own_script.h"
 
 #include <string.h>
 
@@ -27,13 +27,16 @@ static const struct {
     {CITE_ISSN, "SN", "issn"},     {CITE_DOI, "DO", NULL},
 };
 
-static const struct {
+typedef struct {
+    name_role role;
     const char *ris;
     const char *bibtex;
-} roles[CREDIT_ROLES] = {
-    [CREDIT_AUTHOR] = {"AU", "author"},
-    [CREDIT_EDITOR] = {"ED", "editor"},
-    [CREDIT_TRANSLATOR] = {"A4", "translator"},
+} role_tag;
+
+static const role_tag roles[] = {
+    {ROLE_AUTHOR, "AU", "author"},
+    {ROLE_EDITOR, "ED", "editor"},
+    {ROLE_TRANSLATOR, "A4", "translator"},
 };
 
 /* What both formats say of a record. Its texts are in the item's own script. */
@@ -83,10 +86,10 @@ void ris_write(record *record, GString *out)
     /* The publisher of a thesis is its university. */
     parts[CITE_PUBLISHER] = parts[parts[CITE_INSTITUTION] ? CITE_INSTITUTION : CITE_PUBLISHER];
     write_line(out, "TY", item.type.ris);
-    for (credit_role role = 0; role < CREDIT_ROLES; role++)
+    for (size_t i = 0; i < G_N_ELEMENTS(roles); i++)
         FOR_EACH_IN (const credit, each, item.names.items, item.names.count)
-            if (credit_is(each, role))
-                write_line(out, roles[role].ris, ris_name(record->arena, each));
+            if (each->roles & roles[i].role)
+                write_line(out, roles[i].ris, ris_name(record->arena, each));
     write_line(out, "TT", item.romanised_title);
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
         write_line(out, fields[i].ris, parts[fields[i].part]);
@@ -164,13 +167,13 @@ static bool needs_braces(const credit *each)
            strchr(each->name, ',') != strrchr(each->name, ',');
 }
 
-static void write_names(arena *arena, credit_list names, credit_role role, GString *out)
+static void write_names(arena *arena, credit_list names, const role_tag *tag, GString *out)
 {
     size_t count = 0;
     FOR_EACH_IN (const credit, each, names.items, names.count) {
-        if (!credit_is(each, role))
+        if (!(each->roles & tag->role))
             continue;
-        g_string_append_printf(out, count++ ? " and " : ",\n  %s = {", roles[role].bibtex);
+        g_string_append_printf(out, count++ ? " and " : ",\n  %s = {", tag->bibtex);
         g_string_append_printf(out, needs_braces(each) ? "{%s}" : "%s", as_tex(arena, each->name));
     }
     g_string_append(out, count ? "}" : "");
@@ -182,8 +185,8 @@ void bibtex_write(record *record, GHashTable *keys, GString *out)
     entry item = entry_of(record);
     const char *const *parts = item.cited.parts;
     g_string_append_printf(out, "@%s{%s", item.type.bibtex, new_key(arena, &item, keys));
-    for (credit_role role = 0; role < CREDIT_ROLES; role++)
-        write_names(arena, item.names, role, out);
+    for (size_t i = 0; i < G_N_ELEMENTS(roles); i++)
+        write_names(arena, item.names, &roles[i], out);
     write_field(arena, out, "titleaddon", item.romanised_title);
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
         write_field(arena, out, fields[i].bibtex, parts[fields[i].part]);

@@ -1,5 +1,6 @@
 #include "records/citation/typed_reference.h"
 
+#include "base/text/regex.h"
 #include "base/text/text.h"
 
 #include <string.h>
@@ -11,10 +12,15 @@ enum { LONGEST_REFERENCE = 1000 };
 #define ISSUE "(?: ?\\((?<issue>[^()]{1,12})\\))?"
 #define PAGES "(?<pages>\\pL?\\d+(?:-\\pL?\\d+)?)"
 
+/* A reference may still have its number in the list. */
+#define LIST_NUMBER "^(?:\\[\\d+\\] ?|\\d+\\. )?+"
+
 /* How each style begins, up to the title. */
-#define GBT_START "(?<aulast>[^.,]{2,40})[^.]*+\\. ?"
-#define APA_START SURNAME ", \\p{Lu}\\.[^()]*+(?:\\(Eds?\\.\\)\\. )?\\(" YEAR "[^()]*+\\)\\. "
-#define ISO_START SURNAME ", \\p{Lu}[^.]*+\\.(?:(?:[ -]|[,;] [^.]{1,40}? )?\\p{Lu}\\.)*+ "
+#define GBT_START LIST_NUMBER "(?<aulast>[^.,]{2,40})[^.]*+\\. ?"
+#define APA_START                                                                                  \
+    LIST_NUMBER SURNAME ", \\p{Lu}\\.[^()]*+(?:\\(Eds?\\.\\)\\. )?\\(" YEAR "[^()]*+\\)\\. "
+#define ISO_START                                                                                  \
+    LIST_NUMBER SURNAME ", \\p{Lu}[^.]*+\\.(?:(?:[ -]|[,;] [^.]{1,40}? )?\\p{Lu}\\.)*+ "
 
 /* The first that matches is used. Each needs an author, a title and a year, with the style's own
  * punctuation, so that a mere title is not taken apart. */
@@ -22,11 +28,12 @@ static const char *const styles[] = {
     GBT_START "(?<atitle>[^\\[]+)\\[J(?:/OL)?\\]\\. ?(?<jtitle>[^,]+), ?" YEAR
               "(?:, ?(?<volume>\\d+))?,?" ISSUE "(?: ?: ?" PAGES ")?",
     GBT_START "(?<title>[^\\[]+)\\[[MD](?:/OL)?\\]\\..*?, ?" YEAR,
+    LIST_NUMBER
     "(?<aulast>\\p{Han}{2,6})[^《]{0,40}[:,] ?《(?<title>[^》]+)》[^《]*[社局店馆館][^《\\d]*" YEAR,
     APA_START "(?<atitle>.+?)(?:\\.|(?<=[?!])) (?<jtitle>[^.?!]+?), (?<volume>\\d+)" ISSUE
               "(?:, " PAGES "|\\.)",
     APA_START "(?<title>[^.]+?)(?: \\([^()]*\\))?\\.(?! In )(?: |$)",
-    SURNAME
+    LIST_NUMBER SURNAME
     " \\p{Lu}{1,3}(?:, [^.]+)?\\. (?<atitle>.+?)(?:\\.|(?<=[?!])) (?<jtitle>[^.?!]+)\\. " YEAR
     "[^;]{0,12}; ?(?<volume>\\d+)" ISSUE ": ?" PAGES,
     ISO_START
@@ -38,18 +45,6 @@ static const char *const styles[] = {
 
 static const char *const keys[] = {"aulast", "date",   "title", "atitle",
                                    "jtitle", "volume", "issue", "pages"};
-
-static void *compile_styles(void *unused)
-{
-    static GRegex *compiled[G_N_ELEMENTS(styles)];
-    for (size_t i = 0; i < G_N_ELEMENTS(styles); i++) {
-        /* A reference may still have its number in the list. */
-        g_autofree char *pattern = g_strconcat("^(?:\\[\\d+\\] ?|\\d+\\. )?+", styles[i], NULL);
-        compiled[i] = g_regex_new(pattern, 0, 0, NULL);
-    }
-    (void)unused;
-    return compiled;
-}
 
 static void add_value(GHashTable *values, const char *key, const char *text)
 {
@@ -76,11 +71,10 @@ GHashTable *typed_reference_read(arena *arena, const char *text)
 {
     if (!text || strlen(text) > LONGEST_REFERENCE || !strpbrk(text, DIGITS))
         return NULL;
-    static GOnce once = G_ONCE_INIT;
-    GRegex *const *compiled = g_once(&once, compile_styles, NULL);
+    static GRegex *compiled[G_N_ELEMENTS(styles)];
     for (size_t i = 0; i < G_N_ELEMENTS(styles); i++) {
         g_autoptr(GMatchInfo) match = NULL;
-        if (g_regex_match(compiled[i], text, 0, &match))
+        if (g_regex_match(regex_once(&compiled[i], styles[i], 0), text, 0, &match))
             return values_of_match(arena, match, text);
     }
     return NULL;

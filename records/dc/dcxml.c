@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text/date.h"
 #include "base/text/identifier.h"
+#include "base/text/regex.h"
 #include "base/text/text.h"
 #include "records/dc/qualified_terms.h"
 
@@ -59,9 +60,9 @@ static const char *read_language(arena *arena, const xmlNode *child)
     if (!tag)
         return NULL;
     g_strdelimit(tag, "_", '-');
-    bool is_valid = g_regex_match_simple("^[a-z]{1,8}(-[a-z0-9]{1,8})*\\z", tag,
-                                         G_REGEX_CASELESS | G_REGEX_RAW, 0);
-    return is_valid ? tag : NULL;
+    static GRegex *shape;
+    regex_once(&shape, "^[a-z]{1,8}(-[a-z0-9]{1,8})*\\z", G_REGEX_CASELESS | G_REGEX_RAW);
+    return g_regex_match(shape, tag, 0, NULL) ? tag : NULL;
 }
 
 /* In RDF, a value may be a nested description that has the text in its rdf:value or its name. */

@@ -4,6 +4,8 @@
 #include "base/text/text.h"
 #include "records/marc/marc_kind.h"
 #include "records/marc/marc_text.h"
+#include "records/marc/name_roles.h"
+#include "records/marc/own_script.h"
 
 #include <string.h>
 
@@ -92,28 +94,53 @@ static void add_each(dc_record *dc, const marc_record *marc, const marc_field *f
     }
 }
 
-static void apply_rule(dc_record *dc, const marc_record *marc, const marc_field *field,
-                       const marc_to_dc_rule *rule)
+/* What one record's fields are converted with. */
+typedef struct {
+    dc_record *dc;
+    const marc_record *marc;
+    GHashTable *contributors; /* The links of their fields to 880s; or NULL if there are none. */
+} conversion;
+
+/* A distributor or a printer is no creator. The 880 that follows need not repeat the role. */
+static dc_element element_for_name(conversion *self, const marc_field *field)
 {
-    if (rule->joining == AS_LINE)
-        dc_add(dc, rule->element, marc_text(marc, field, rule->codes), NULL);
-    else if (rule->joining == AS_PROSE)
-        dc_add(dc, rule->element, marc_prose(marc, field, rule->codes), NULL);
-    else if (rule->joining != AS_IMPRINT || marc_is_imprint(field))
-        add_each(dc, marc, field, rule);
+    bool is_contributor = name_is_not_creator(field);
+    const char *link =
+        is_contributor || self->contributors ? marc_script_link(self->marc, field) : "";
+    if (*link && is_contributor) {
+        if (!self->contributors)
+            self->contributors = g_hash_table_new(g_str_hash, g_str_equal);
+        g_hash_table_add(self->contributors, (char *)link);
+    }
+    return is_contributor || (*link && g_hash_table_contains(self->contributors, link))
+               ? DC_CONTRIBUTOR
+               : DC_CREATOR;
 }
 
-static void add_field(dc_record *dc, const marc_record *marc, const marc_field *field)
+static void apply_rule(conversion *self, const marc_field *field, const marc_to_dc_rule *rule)
 {
+    dc_element element =
+        rule->element == DC_CREATOR ? element_for_name(self, field) : rule->element;
+    if (rule->joining == AS_LINE)
+        dc_add(self->dc, element, marc_text(self->marc, field, rule->codes), NULL);
+    else if (rule->joining == AS_PROSE)
+        dc_add(self->dc, element, marc_prose(self->marc, field, rule->codes), NULL);
+    else if (rule->joining != AS_IMPRINT || marc_is_imprint(field))
+        add_each(self->dc, self->marc, field, rule);
+}
+
+static void add_field(conversion *self, const marc_field *field)
+{
+    dc_record *dc = self->dc;
     bool has_rule = false;
     for (size_t i = 0; i < G_N_ELEMENTS(marc21_to_dc); i++) {
         const marc_to_dc_rule *rule = &marc21_to_dc[i];
         if (marc_is(field, rule->tag) && !(has_rule && rule->tag[2] == 'X')) {
-            apply_rule(dc, marc, field, rule);
+            apply_rule(self, field, rule);
             has_rule = true;
         }
     }
-    identifier id = marc_identifier(marc, field);
+    identifier id = marc_identifier(self->marc, field);
     if (id.value)
         dc_add(dc, DC_IDENTIFIER,
                arena_printf(dc->arena, "%s%s", identifier_prefixes[id.kind], id.value), NULL);
@@ -143,7 +170,7 @@ static dc_record *describe_authority(dc_record *dc, const marc_record *marc)
         else if (marc_is(field, "678") || marc_is(field, "680"))
             dc_add(dc, DC_DESCRIPTION, marc_prose(marc, field, "abi"), NULL);
         else if (marc_is(field, "010"))
-            add_field(dc, marc, field);
+            add_field(&(conversion){dc, marc, NULL}, field);
     }
     return dc;
 }
@@ -157,8 +184,10 @@ dc_record *crosswalk_to_dc(const marc_record *marc)
     add_dates(dc, marc);
     for (const char **code = marc_languages(marc); *code; code++)
         dc_add(dc, DC_LANGUAGE, *code, NULL);
+    conversion self = {dc, marc, NULL};
     for (const marc_field *field = marc->fields; field; field = field->next)
-        add_field(dc, marc, field);
+        add_field(&self, field);
+    g_clear_pointer(&self.contributors, g_hash_table_unref);
     const marc_field *imprint = marc_imprint(marc);
     if (imprint && !marc_is_imprint(imprint))
         add_each(dc, marc, imprint, &(marc_to_dc_rule){"264", "b", DC_PUBLISHER, AS_EACH});

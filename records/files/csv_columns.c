@@ -2,6 +2,7 @@
 
 #include "base/text/fold.h"
 #include "base/text/identifier.h"
+#include "base/text/regex.h"
 #include "base/text/text.h"
 
 #include <string.h>
@@ -112,9 +113,7 @@ static const char *const patterns[] = {
 static GRegex *compiled(pattern_name name)
 {
     static GRegex *regexes[G_N_ELEMENTS(patterns)];
-    if (g_once_init_enter(&regexes[name]))
-        g_once_init_leave(&regexes[name], g_regex_new(patterns[name], G_REGEX_CASELESS, 0, NULL));
-    return regexes[name];
+    return regex_once(&regexes[name], patterns[name], G_REGEX_CASELESS);
 }
 
 static bool matches(pattern_name name, const char *text)

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/text/text.h"
 #include "records/dc/crosswalk.h"
+#include "records/marc/name_roles.h"
 
 #include <string.h>
 
@@ -54,6 +55,19 @@ static const char *own_text(dc_record *dc, const xmlNode *element)
     return has_attribute(dc, element, "invalid", "yes") ? NULL : text;
 }
 
+/* Gives the role of a name if that is only such as a distributor's or a printer's; or NULL. */
+static const char *role_unless_creator(dc_record *dc, const xmlNode *name)
+{
+    const char *text = NULL;
+    unsigned roles = 0;
+    for (const xmlNode *role = name->children; role; role = role->next) {
+        const xmlNode *term = xml_is_named(role, "role") ? xml_child(role, "roleTerm") : NULL;
+        text = term ? read_text(dc, term) : text;
+        roles |= term ? name_roles_in(text) : 0;
+    }
+    return roles == ROLE_NOT_CREATOR ? text : NULL;
+}
+
 static void apply_rule(dc_record *dc, const xmlNode *element, const mods_to_dc_rule *rule)
 {
     if (rule->element == DC_PUBLISHER &&
@@ -88,7 +102,7 @@ static void read_values(dc_record *dc, const xmlNode *mods, bool lesser_ones)
     for (const xmlNode *child = mods->children; child; child = child->next) {
         bool is_lesser = xml_is_named(child, "titleInfo") && xml_property(dc->arena, child, "type");
         for (size_t i = 0; is_lesser == lesser_ones && i < G_N_ELEMENTS(mods_to_dc); i++)
-            if (xml_is_named(child, mods_to_dc[i].parent))
+            if (xml_is_named(child, mods_to_dc[i].parent) && !role_unless_creator(dc, child))
                 apply_rule(dc, child, &mods_to_dc[i]);
     }
 }
@@ -102,6 +116,23 @@ static const char *find_text(dc_record *dc, const xmlNode *mods, const char *par
             return read_text(dc, found);
     }
     return NULL;
+}
+
+/* Dublin Core would lose their roles, so they go straight to MARC. */
+static void add_other_names(marc_record *marc, dc_record *dc, const xmlNode *mods)
+{
+    static const mods_to_dc_rule rule = {"name", "namePart", DC_CONTRIBUTOR, ", "};
+    for (const xmlNode *name = mods->children; name; name = name->next) {
+        const char *role = xml_is_named(name, rule.parent) ? role_unless_creator(dc, name) : NULL;
+        dc->values[DC_CONTRIBUTOR] = dc->last[DC_CONTRIBUTOR] = NULL;
+        if (role)
+            apply_rule(dc, name, &rule);
+        if (!dc->values[DC_CONTRIBUTOR])
+            continue;
+        marc_add_field(marc, "720", ' ', ' ');
+        marc_add_subfield(marc, 'a', dc_first(dc, DC_CONTRIBUTOR));
+        marc_add_subfield(marc, 'e', role);
+    }
 }
 
 marc_record *mods_read(arena *arena, const xmlNode *element, GError **error)
@@ -126,6 +157,7 @@ marc_record *mods_read(arena *arena, const xmlNode *element, GError **error)
         marc_add_field(marc, "250", ' ', ' ');
         marc_add_subfield(marc, 'a', edition);
     }
+    add_other_names(marc, dc, element);
     marc->repairs += dc->repairs;
     return marc;
 }

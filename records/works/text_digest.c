@@ -1,6 +1,8 @@
 #include "records/works/text_digest.h"
 
 #include "base/text/fold.h"
+#include "records/match/signs.h"
+#include "records/works/vocabulary.h"
 
 enum { MD5_SIZE = 16 };
 
@@ -19,6 +21,24 @@ text_digest digest_of_words(const char *text)
 {
     g_autofree char *words = text ? fold(text) : NULL;
     return digest_of(words);
+}
+
+/* The words are run together, since people divide them differently, but 1.5 does not become 15. */
+text_digest digest_of_title(const char *title)
+{
+    g_autofree char *spelt = signs_spell(title);
+    g_autofree char *words = fold(spelt);
+    g_autoptr(GString) letters = g_string_new(NULL);
+    FOR_EACH_TOKEN (word, words) {
+        size_t length = fold_token_length(word);
+        bool is_first = word == words + 1;
+        if (word[length] && vocabulary_classes(word) & (is_first ? WORD_ARTICLE : WORD_AND))
+            continue;
+        if (!is_first && g_ascii_isdigit(word[-2]) && g_ascii_isdigit(*word))
+            g_string_append_c(letters, ' ');
+        g_string_append_len(letters, word, (gssize)length);
+    }
+    return digest_of(letters->str);
 }
 
 bool digest_set_has(const digest_set *set, text_digest wanted)

@@ -14,6 +14,9 @@ text_digest digest_of(const char *text);
 /* The digest of the text's words, without case, accents or punctuation. `text` may be NULL. */
 text_digest digest_of_words(const char *text);
 
+/* Like digest_of_words(), but a first article, "and" and the division into words do not count. */
+text_digest digest_of_title(const char *title);
+
 static inline bool digests_agree(text_digest a, text_digest b)
 {
     return a && a == b;

@@ -50,8 +50,8 @@ static const struct {
                  "étude commentaire rozbor interpretace výklad 研究 评论 赏析 解读"},
     {WORD_ADAPTED | WORD_COMPANION,
      "adapted adaptation adaptations adapter adaptor adp retold retelling simplified rewritten "
-     "dramatized "
-     "dramatised dramatization dramatisation novelization graphic_novel nacherzählt adapté "
+     "dramatized dramatised dramatization dramatisation novelization graphic_novel nacherzählt "
+     "adapté "
      "adaptée adaptado adaptada adaptación adattamento převyprávěl převyprávěla adaptoval "
      "adaptovala adaptace dramatizace zdramatizoval återberättad bearbetad пересказ 改编 改写 缩写 "
      "gai_bian gai_xie suo_xie nacherzählung dramatisiert bühnenfassung bühnenbearbeitung "

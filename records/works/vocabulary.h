@@ -53,3 +53,9 @@ unsigned vocabulary_classes(const char *word);
 /* Whether the text has a word of the `wanted` classes, and otherwise only words of the `allowed`
  * ones. */
 bool vocabulary_is_only(const char *text, unsigned wanted, unsigned allowed);
+
+/* Whether it is a title such as "Selected poems", which many different books have. */
+static inline bool vocabulary_is_collective(const char *title)
+{
+    return vocabulary_is_only(title, WORD_COLLECTIVE, WORD_FILLER);
+}

@@ -6,7 +6,7 @@
  * grows no faster than the number of records. */
 enum { MOST_UNDER_KEY = 64, MOST_IN_WORK = 256 };
 
-enum { HASH_ENTRY_SIZE = 32, MOST_LINKS = 3 };
+enum { HASH_ENTRY_SIZE = 32, TOP_PRIORITY = 3 };
 
 typedef struct work work;
 
@@ -19,7 +19,7 @@ typedef struct edition {
 struct work {
     guint number;
     const edition *editions;
-    const edition *refused; /* the last one that conflicted with it */
+    const edition *last_conflict; /* it is not compared with these editions again */
 };
 
 /* The editions under one key, with the latest first. */
@@ -54,13 +54,14 @@ size_t work_index_memory(const work_index *index)
     return arena_size(index->arena) + (size_t)HASH_ENTRY_SIZE * g_hash_table_size(index->keys);
 }
 
-static bool admits(work *self, const edition *added)
+static bool fits_in(work *self, const edition *added)
 {
     const edition *each = self->editions;
-    for (int i = 0; each && i < MOST_IN_WORK && self->refused != added; i++, each = each->next)
+    for (int i = 0; each && i < MOST_IN_WORK && self->last_conflict != added;
+         i++, each = each->next)
         if (work_conflict(&each->profile, &added->profile))
-            self->refused = added;
-    return self->refused != added;
+            self->last_conflict = added;
+    return self->last_conflict != added;
 }
 
 static work *find_work(const work_index *self, guint64 key, const edition *added)
@@ -70,7 +71,7 @@ static work *find_work(const work_index *self, guint64 key, const edition *added
     for (int i = 0; entry && i < MOST_UNDER_KEY; i++, entry = entry->next) {
         const edition *other = entry->edition;
         if ((!found || other->work->number < found->number) &&
-            work_match(&other->profile, &added->profile) && admits(other->work, added))
+            work_match(&other->profile, &added->profile) && fits_in(other->work, added))
             found = other->work;
     }
     return found;
@@ -97,16 +98,16 @@ static guint add_edition(work_index *self, const work_profile *profile)
     return added->work->number;
 }
 
-/* How well it links other records, from 0 to MOST_LINKS. */
-static int links_of(const work_profile *profile)
+/* A record with several titles or names goes first, since it can join others that have one each. */
+static int priority_of(const work_profile *profile)
 {
     return 2 * (profile->title.all.count > 1) + (profile->author.names.count > 1);
 }
 
 void work_index_add(work_index *index, const work_profile *profiles, size_t count, guint *works)
 {
-    for (int links = MOST_LINKS; links >= 0; links--)
+    for (int priority = TOP_PRIORITY; priority >= 0; priority--)
         for (size_t i = 0; i < count; i++)
-            if (links_of(&profiles[i]) == links)
+            if (priority_of(&profiles[i]) == priority)
                 works[i] = add_edition(index, &profiles[i]);
 }

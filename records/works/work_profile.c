@@ -134,12 +134,12 @@ static work_certainty certainty_of(const work_profile *self, const marc_record *
     return has_author || (has_uniform_title && medium != MEDIUM_MAP) ? WORK_NAMED : WORK_UNCERTAIN;
 }
 
-/* Returns the first of the fields that the record has, or NULL. The tags are run together. */
-static const marc_field *find_any(const marc_record *marc, const char *tags)
+/* Returns the field with the first of the tags that the record has, or NULL. */
+static const marc_field *find_any(const marc_record *marc, const char *const *tags)
 {
     const marc_field *found = NULL;
-    for (; *tags && !found; tags += MARC_TAG_LENGTH)
-        found = marc_find(marc, (char[]){tags[0], tags[1], tags[2], '\0'});
+    for (; *tags && !found; tags++)
+        found = marc_find(marc, *tags);
     return found;
 }
 
@@ -163,11 +163,12 @@ static void read_publication(work_profile *self, record *record)
     self->pages = record->is_dc ? 0 : extent_in_pages(marc);
     self->carrier = record->is_dc ? 0 : carrier_of(marc);
     self->edition = digest_of_words(marc_text(marc, marc_find(marc, "250"), "a"));
-    const marc_field *series = find_any(marc, "830490440");
+    const marc_field *series = find_any(marc, (const char *[]){"830", "490", "440", NULL});
     self->series = digest_of_words(marc_text(marc, series, "a"));
     self->number_in_series = digest_of_words(marc_text(marc, series, "v"));
     self->document_number = digest_of_words(marc_text(marc, marc_find(marc, "086"), "a"));
-    const marc_field *report = find_any(marc, self->is_text ? "088027" : "088027028");
+    const marc_field *report =
+        find_any(marc, (const char *[]){"088", "027", self->is_text ? NULL : "028", NULL});
     self->report_number = digest_of_words(marc_text(marc, report, "a"));
     self->occasion = read_occasion(marc);
 }

@@ -4,9 +4,9 @@
 #include "base/text/text.h"
 #include "records/marc/marc_text.h"
 #include "records/match/numerals.h"
-#include "records/match/signs.h"
 #include "records/match/word_list.h"
 #include "records/works/vocabulary.h"
+#include "records/works/work_part.h"
 
 #define OWN_CODES "abfgks"
 #define UNIFORM_CODES "admnpr"
@@ -24,29 +24,6 @@ typedef enum {
     SUBTITLE_DESCRIPTIVE, /* "a history of salt", which another edition may lack */
     SUBTITLE_DISTINCTIVE, /* "the two towers", "town of Warren", "a workbook" */
 } subtitle_kind;
-
-/* The words are run together, since people divide them differently, but 1.5 does not become 15. */
-static text_digest digest_of_title(const char *title)
-{
-    g_autofree char *spelt = signs_spell(title);
-    g_autofree char *words = fold(spelt);
-    g_autoptr(GString) letters = g_string_new(NULL);
-    FOR_EACH_TOKEN (word, words) {
-        size_t length = fold_token_length(word);
-        bool is_first = word == words + 1;
-        if (word[length] && vocabulary_classes(word) & (is_first ? WORD_ARTICLE : WORD_AND))
-            continue;
-        if (!is_first && g_ascii_isdigit(word[-2]) && g_ascii_isdigit(*word))
-            g_string_append_c(letters, ' ');
-        g_string_append_len(letters, word, (gssize)length);
-    }
-    return digest_of(letters->str);
-}
-
-static bool is_collective(const char *title)
-{
-    return vocabulary_is_only(title, WORD_COLLECTIVE, WORD_FILLER);
-}
 
 /* ---- Its own title ---- */
 
@@ -124,7 +101,7 @@ static subtitle_kind kind_of_subtitle(arena *arena, const title_statement *title
     word_classes found = vocabulary_scan(title->rest);
     bool names_volume = found.any & WORD_VOLUME && *numerals_of(arena, title->rest);
     if (title->has_further_works || names_volume || names_companion(arena, title->rest) ||
-        is_collective(title->main))
+        vocabulary_is_collective(title->main))
         return SUBTITLE_DISTINCTIVE;
     unsigned at_start = classes_at_start(arena, title->rest);
     if (at_start & WORD_TEXT || vocabulary_is_only(title->rest, WORD_GENRE, WORD_FILLER))
@@ -248,22 +225,17 @@ static const char *volume_in_title(arena *arena, const title_statement *title, c
     return is_in_uniform ? "" : arena_strdup(arena, volume->str);
 }
 
-static const marc_field *find_uniform_field(const marc_record *marc)
-{
-    return marc_find(marc, marc_find(marc, "130") ? "130" : "240");
-}
-
 /* "Sonatas, op. 13" is one work, and so is a poet's "Poems (1817)". But many different books are a
  * state's "Laws, etc. (Session laws)", or a work's "Selections" ($k) or arrangements ($o). */
 static bool names_one_work(const marc_record *marc, const char *uniform)
 {
-    const marc_field *field = find_uniform_field(marc);
+    const marc_field *field = uniform_title_field(marc);
     const char *start = marc_text(marc, field, "a");
     if (marc_text(marc, field, "ko"))
         return false;
     if (start && marc_find(marc, "110"))
         start = arena_strndup(marc->arena, start, strcspn(start, "("));
-    return marc_text(marc, field, "np") || !is_collective(start ? start : uniform);
+    return marc_text(marc, field, "np") || !vocabulary_is_collective(start ? start : uniform);
 }
 
 static text_digest digest_of_uniform(const marc_record *marc, const char *uniform,
@@ -281,63 +253,6 @@ static text_digest digest_of_uniform(const marc_record *marc, const char *unifor
                          &title);
 }
 
-/* ---- Which part of the work it is ---- */
-
-static void append_numbering(GString *out, arena *arena, const char *text)
-{
-    g_autofree char *words = fold(text ? text : "");
-    g_autoptr(GString) designators = g_string_new(NULL);
-    FOR_EACH_TOKEN (word, words)
-        numerals_append_designators(designators, word);
-    bool is_only_number = word_list_count(words) <= 2 && *numerals_of(arena, words);
-    g_string_append(out, is_only_number ? designators->str : words);
-}
-
-/* Returns the number of the one volume that the record's ISBNs are said to be of, or "". */
-static const char *volume_of_isbns(const marc_record *marc)
-{
-    const char *volume = "";
-    for (const marc_field *field = marc->fields; field; field = field->next) {
-        const char *isbn = marc_is(field, "020") ? marc_text(marc, field, "aq") : NULL;
-        const char *note = isbn ? strchr(isbn, ' ') : NULL;
-        if (!note || !(strstr(note, "(v. ") || vocabulary_scan(note).any & WORD_VOLUME))
-            continue;
-        const char *number = numerals_of(marc->arena, note);
-        if (*volume && !g_str_equal(volume, number))
-            return "";
-        volume = number;
-    }
-    return volume;
-}
-
-/* Returns the number in an edition statement such as "Vol. 2" or "2nd ed., third series", or "".
- * The number in "1st Book Club ed." is that of an edition. */
-static const char *volume_in_edition(const marc_record *marc)
-{
-    const char *statement = marc_text(marc, marc_find(marc, "250"), "a");
-    g_auto(GStrv) clauses = g_strsplit_set(statement ? statement : "", ",;", -1);
-    for (char **clause = clauses; *clause; clause++) {
-        unsigned found = vocabulary_scan(g_strstrip(*clause)).any;
-        bool names_volume = found & (WORD_VOLUME | WORD_SERIES) || g_str_has_prefix(*clause, "v.");
-        if (!names_volume || found & WORD_EDITION)
-            continue;
-        /* "New series" and "上册" have no number. */
-        const char *number = numerals_of(marc->arena, *clause);
-        return *number ? number : word_list_of(marc->arena, *clause, "");
-    }
-    return "";
-}
-
-/* Returns the number in an extent such as "v. 2 (480 p.)", or "". In "2 v." it is a count. */
-static const char *volume_in_extent(const marc_record *marc)
-{
-    const char *extent = marc_text(marc, marc_find(marc, "300"), "a");
-    const char *start = extent ? arena_strndup(marc->arena, extent, strcspn(extent, "(,:;")) : "";
-    bool names_volume = g_str_has_prefix(start, "v.") || g_str_has_prefix(start, "第") ||
-                        vocabulary_scan(start).first & WORD_VOLUME;
-    return names_volume ? numerals_of(marc->arena, start) : "";
-}
-
 /* Of several series, the one with the uniform title is preferred. */
 static text_digest read_series(const marc_record *marc, const work_title *title)
 {
@@ -353,38 +268,6 @@ static text_digest read_series(const marc_record *marc, const work_title *title)
     return series == title->main ? 0 : series;
 }
 
-static const char *read_part(const marc_record *marc, text_digest main)
-{
-    g_autoptr(GString) part = g_string_new(NULL);
-    const marc_field *own = marc_find(marc, "245");
-    append_numbering(part, marc->arena, marc_text(marc, own, "n"));
-    const char *name = marc_text(marc, own, "p");
-    fold_append(part, name ? name : "");
-
-    /* A volume may have only the title of its set, and its number in the link to that. */
-    const marc_field *set = marc_find(marc, "773");
-    const char *set_title = marc_text(marc, set, "t");
-    if (set_title && digest_of_title(set_title) == main)
-        append_numbering(part, marc->arena, marc_text(marc, set, "g"));
-
-    if (part->len == 0)
-        g_string_append(part, volume_of_isbns(marc));
-    if (part->len == 0)
-        g_string_append(part, volume_in_edition(marc));
-    if (part->len == 0)
-        g_string_append(part, volume_in_extent(marc));
-
-    /* These subfields say "Selections", "arranged" and "Libretto". */
-    const marc_field *uniform = find_uniform_field(marc);
-    const char *start = marc_text(marc, uniform, "a");
-    const char *version = marc_text(marc, uniform, "s");
-    if (start && marc_text(marc, uniform, "ko") && !is_collective(start))
-        fold_append(part, marc_text(marc, uniform, "kot"));
-    if (vocabulary_scan(version).any & WORD_COMPANION)
-        fold_append(part, version);
-    return arena_strdup(marc->arena, part->str);
-}
-
 work_title work_title_of(const marc_record *marc)
 {
     title_statement title = read_statement(marc, marc_find(marc, "245"));
@@ -398,7 +281,7 @@ work_title work_title_of(const marc_record *marc)
         .main = digest_of_title(title.main),
         .subtitle = has_subtitle ? digest_of_title(title.rest) : 0,
         .genre = has_subtitle ? 0 : vocabulary_scan(title.rest).any & (WORD_NOVEL | WORD_DRAMA),
-        .is_collective = is_collective(title.main),
+        .is_collective = vocabulary_is_collective(title.main),
         .is_periodic = (found.any | vocabulary_scan(title.rest).any) & WORD_PERIODIC,
         .is_document = first & WORD_DOCUMENT,
     };
@@ -406,6 +289,6 @@ work_title work_title_of(const marc_record *marc)
     add_own_titles(&self, marc, &title);
     self.is_translation = self.uniform && self.uniform != self.own;
     self.series = read_series(marc, &self);
-    self.part = read_part(marc, self.main);
+    self.part = work_part_of(marc, self.main);
     return self;
 }

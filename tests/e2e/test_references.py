@@ -63,6 +63,17 @@ TYPES = {
     "leaves": ("ai", [], "BOOK", "book", None),
 }
 
+# Each title has its Dublin Core, and its types in RIS and BibTeX.
+FILES = {
+    "file": ({"format": "application/pdf"}, "GEN", "misc"),
+    "report": ({"format": "application/pdf", "type": "Report"}, "GEN", "misc"),
+    "crawled": ({"identifier": ["https://salt.example/a", "sha256:" + "0" * 64]}, "GEN", "misc"),
+    "e-book": ({"format": "application/pdf", "type": "info:eu-repo/semantics/book"},
+               "BOOK", "book"),
+    "numbered": ({"format": "application/pdf", "identifier": "ISBN 0306406152"}, "BOOK", "book"),
+    "printed": ({"format": "200 pages"}, "BOOK", "book"),
+}
+
 AWKWARD = r'50% of } @book{x, "salt" \ & # $'
 
 
@@ -86,6 +97,7 @@ def exports(tmp_path_factory):
     srugate("load", folder / "s.db", write_marc(folder / "s.mrc", records), dc_file(
         folder / "dc.xml",
         {"identifier": "a", "title": "repository", "type": "info:eu-repo/semantics/masterThesis"},
+        *({"identifier": title, "title": title, **values} for title, (values, *_) in FILES.items()),
         {"identifier": "b", "title": AWKWARD, "creator": "Black AND White, {Tom"}))
     with Gateway(folder, {"s": "sqlite:s.db"}) as gateway:
         ris, bibtex = export(gateway, "ris"), export(gateway, "bibtex")
@@ -114,6 +126,12 @@ def test_types(exports, title):
             entry.get("type", entry.get("howpublished"))) == TYPES[title][2:]
 
 
+@pytest.mark.parametrize("title", FILES)
+def test_a_file_is_a_book_only_by_its_type_or_isbn(exports, title):
+    ris, bibtex = exports
+    assert (ris[title]["TY"], bibtex[title]["entry"]) == FILES[title][1:]
+
+
 def test_a_thesis_has_its_university_and_degree(exports):
     ris, bibtex = exports
     assert ris["science"]["M3"] == "M.S."
@@ -123,7 +141,7 @@ def test_a_thesis_has_its_university_and_degree(exports):
 
 def test_signs_cannot_end_an_entry(exports):
     ris, bibtex = exports
-    assert len(ris) == len(bibtex) == len(NAMES) + len(TYPES) + 2 and AWKWARD in ris
+    assert len(ris) == len(bibtex) == len(NAMES) + len(TYPES) + len(FILES) + 2 and AWKWARD in ris
     entry = bibtex[r'50\% of \textbraceright{} @book\textbraceleft{}x, "salt" \textbackslash{} '
                    r"\& \# \$"]
     assert len(entry["author"]) == 1
@@ -146,6 +164,20 @@ def test_pages_and_links_take_no_distributor_for_an_author(serve, store, fields,
     assert view.xpath("//p[@class='names']/bdi/text()") == under("Author") == authors
     assert under("Contributor") == others
     assert gateway.search("salt").hits[0].openurl.get("rft.aulast") == first
+
+
+def test_dublin_core_and_facets_take_no_distributor_for_a_creator(serve, store, tmp_path):
+    mods = tmp_path / "m.xml"
+    mods.write_text('<mods xmlns="http://www.loc.gov/mods/v3"><titleInfo><title>Dill</title>'
+                    "</titleInfo><name><namePart>Press</namePart><role><roleTerm>prt</roleTerm>"
+                    "</role></name><name><namePart>Roe, Ann</namePart></name></mods>")
+    gateway = serve({"s": store(mods, record("001 a", "245 00 $aSalt", *NAMES["script"][0]))})
+    for title, creators, others in (("salt", ["Yu, Feng", "余锋"], ["Xin hua", "新华"]),
+                                    ("dill", ["Roe, Ann"], ["Press"])):
+        dc = gateway.search(title, recordSchema="dc").hits[0].dc
+        assert (dc["creator"], dc["contributor"]) == (creators, others)
+        reply = gateway.request("GET", "/api/search", params={"query": title}).json()
+        assert {each["value"] for each in reply["facets"]["creator"]["values"]} == set(creators)
 
 
 def test_a_note_on_a_missing_source_is_no_entry(serve, store, closed_port, tmp_path):

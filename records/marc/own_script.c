@@ -1,4 +1,4 @@
-#include "records/citation/own_script.h"
+#include "records/marc/own_script.h"
 
 #include "base/text/text.h"
 
@@ -7,9 +7,7 @@ static bool is_alternative(const marc_field *field)
     return g_str_equal(field->tag, "880");
 }
 
-/* Gives the same text, such as "245-01", for a field and for its 880; or "" for one with no link.
- */
-static const char *link_of(const marc_record *marc, const marc_field *field)
+const char *marc_script_link(const marc_record *marc, const marc_field *field)
 {
     const char *link = marc_subfield_text(field, '6');
     if (link && is_alternative(field))
@@ -33,14 +31,14 @@ const marc_record *marc_in_own_script(const marc_record *marc)
     g_autoptr(GHashTable) by_link = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
     for (const marc_field *field = marc->fields; field; field = field->next)
-        if (is_alternative(field) && *link_of(marc, field))
-            g_hash_table_insert(by_link, (char *)link_of(marc, field), (void *)field);
+        if (is_alternative(field) && *marc_script_link(marc, field))
+            g_hash_table_insert(by_link, (char *)marc_script_link(marc, field), (void *)field);
     marc_record *copy = arena_memdup(marc->arena, marc, sizeof *marc);
     marc_field **end = &copy->fields;
     for (const marc_field *field = marc->fields; field; field = field->next) {
         if (is_alternative(field))
             continue;
-        marc_field *in_script = g_hash_table_lookup(by_link, link_of(marc, field));
+        marc_field *in_script = g_hash_table_lookup(by_link, marc_script_link(marc, field));
         g_hash_table_add(used, in_script);
         end = add_copy(marc->arena, end, field, in_script ? in_script : field);
     }
