@@ -62,31 +62,42 @@ static bool has_same_words(const char *one, const char *other)
     return g_str_equal(first, second);
 }
 
-/* The indicator or a $3 may say that a link leads to something else. */
-static bool link_has(const sought_value *value, const marc_record *marc, const marc_field *field)
+/* Gives the DOI or URN in an 856, or NULL. The indicator or a $3 may say that the link leads to
+ * something other than the item. */
+static const char *number_in_link(sought_kind kind, const marc_record *marc,
+                                  const marc_field *field)
 {
     const char *link = marc_subfield_text(field, 'u');
     if (!link || field->indicators[1] == '2' || marc_subfield_text(field, '3'))
-        return false;
-    return is_value(value, value->kind == SOUGHT_URN
-                               ? strcasestr(link, "urn:")
-                               : identifier_recognise(marc->arena, link).value);
+        return NULL;
+    if (kind != SOUGHT_DOI)
+        return kind == SOUGHT_URN ? strcasestr(link, "urn:") : NULL;
+    identifier id = identifier_recognise(marc->arena, link);
+    return id.kind == IDENTIFIER_DOI ? id.value : NULL;
+}
+
+/* Gives the number of that kind which the field states as the record's own, or NULL. */
+static const char *number_in_field(sought_kind kind, const marc_record *marc,
+                                   const marc_field *field)
+{
+    if (marc_is(field, "856"))
+        return number_in_link(kind, marc, field);
+    const char *text = marc_subfield_text(field, 'a');
+    if (kind == SOUGHT_OCLC)
+        return marc_is(field, "035") ? citation_oclc_number(marc->arena, text) : NULL;
+    if (kind == SOUGHT_NBN)
+        return marc_is(field, "015") && text ? text_squeeze(marc->arena, text) : NULL;
+    if (kind == SOUGHT_URN)
+        return marc_is(field, "024") && text && text_after(text, "urn:") ? text : NULL;
+    identifier id = marc_identifier(marc, field);
+    return id.kind == kinds[kind].in_record ? id.value : NULL;
 }
 
 static bool field_has(const sought_value *value, const marc_record *marc, const marc_field *field)
 {
-    if (marc_is(field, "856"))
-        return (value->kind == SOUGHT_DOI || value->kind == SOUGHT_URN) &&
-               link_has(value, marc, field);
-    const char *text = marc_subfield_text(field, 'a');
-    if (value->kind == SOUGHT_OCLC)
-        return marc_is(field, "035") && is_value(value, citation_oclc_number(marc->arena, text));
-    if (value->kind == SOUGHT_NBN)
-        return marc_is(field, "015") && text && has_same_words(text, value->text);
-    if (value->kind == SOUGHT_URN)
-        return marc_is(field, "024") && is_value(value, text);
-    identifier id = marc_identifier(marc, field);
-    return id.kind == kinds[value->kind].in_record && is_value(value, id.value);
+    const char *number = number_in_field(value->kind, marc, field);
+    return number && value->kind == SOUGHT_NBN ? has_same_words(number, value->text)
+                                               : is_value(value, number);
 }
 
 /* A catalogue may search a local field for the id, as Koha does 999 $c. */
@@ -148,8 +159,8 @@ const char *sought_number_in(record *found, sought_kind kind)
     const marc_record *marc = record_marc(found);
     if (kind == SOUGHT_OCLC)
         return citation_of(marc).parts[CITE_OCLC];
-    for (const marc_field *field = marc->fields; field; field = field->next)
-        if (marc_is(field, "015") && marc_subfield_text(field, 'a'))
-            return text_squeeze(marc->arena, marc_subfield_text(field, 'a'));
-    return NULL;
+    const char *number = NULL;
+    for (const marc_field *field = marc->fields; field && !number; field = field->next)
+        number = number_in_field(kind, marc, field);
+    return number;
 }

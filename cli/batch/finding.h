@@ -17,5 +17,5 @@ typedef enum {
 
 sought_fit sought_fit_of(const sought *wanted, record *found, const holder *holder);
 
-/* Gives the record's own OCLC or national bibliography number, or NULL. */
+/* Gives the record's own identifier of that kind, or NULL. */
 const char *sought_number_in(record *found, sought_kind kind);

@@ -143,10 +143,15 @@ static trial *find_trial(const number_trials *self, const source_settings *sourc
     return NULL;
 }
 
+static bool lacks_own_index(sought_kind kind)
+{
+    return kind == SOUGHT_DOI || kind == SOUGHT_URN || kind == SOUGHT_OCLC || kind == SOUGHT_NBN;
+}
+
 /* Stores and tables are searched by srugate itself. */
 static void begin_trial(number_trials *self, const source_settings *source, sought_kind kind)
 {
-    if (source->backend->fetches_cheaply || (kind != SOUGHT_OCLC && kind != SOUGHT_NBN))
+    if (source->backend->fetches_cheaply || !lacks_own_index(kind))
         return;
     trial *found = find_trial(self, source, kind);
     if (!found) {

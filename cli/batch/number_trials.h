@@ -1,6 +1,7 @@
-/* Finds out whether a catalogue can be searched for an OCLC or a national bibliography number.
- * Those are sought among all words, so a catalogue that does not index them finds nothing, and
- * reports no error. In a trial, it is asked for a number that one of its own records has. */
+/* Finds out whether a catalogue can be searched for a DOI, a URN, an OCLC number or a national
+ * bibliography number. Those have no index of their own, so a catalogue that leaves them out of its
+ * general ones finds nothing, and reports no error. In a trial, it is asked for a number that one
+ * of its own records has. */
 #pragma once
 
 #include "cli/batch/sought.h"

@@ -28,10 +28,12 @@ CITY = [
          "952    $aCITY$bCITY$oF 12$p1$yBK"),
     book("c2", "Válka s mloky", f"020    $a{NEWTS}", f"020    $z{CANCELLED}",
          "100 1  $aČapek, Karel", year="1936"),
-    book("c3", "A history of tea", "015    $acnb000000003", "035    $a(OCoLC)3333"),
+    book("c3", "A history of tea", "015    $acnb000000003", "035    $a(OCoLC)3333",
+         "856 40 $uhttps://doi.org/10.1000/tea"),
     *(book(f"n{n}", f"Numbered {n}", f"020    $a{each}") for n, each in enumerate(NUMBERED, 1)),
     *(book(f"p{n}", f"Popular part{n}", f"020    $a{POPULAR}") for n in range(45))]
-WORLD = [book("ocm00007777", "A history of rice", f"020    $a{isbn(905)}")]
+WORLD = [book("ocm00007777", "A history of rice", f"020    $a{isbn(905)}",
+              "024 7  $a10.1000/rice$2doi")]
 TOWN = [
     book("t1", "Salt", f"020    $a{SALT}", "100 1  $aKurlansky, Mark", "650  0 $aSalt$xHistory",
          "520    $aA history of the only rock that we eat.",
@@ -131,6 +133,18 @@ def test_a_catalogue_lacks_a_number_only_if_it_finds_its_own_records_by_such_num
         "city is missing: it does not find its own records by their national bibliography number; "
         "world is missing: nothing shows that its records can be found by their national "
         "bibliography number")
+
+
+def test_a_catalogue_lacks_a_doi_or_urn_only_if_it_finds_its_own_records_by_them(city):
+    """The 024 of "world" is indexed, and the 856 of "city" is not."""
+    asked = ["10.1000/rice", "10.1000/tea", "urn:nbn:cz:nk-00001"]
+    done = batch(["-s", city.url("city"), "-s", city.url("world")], asked, status=3)
+    assert columns(done.raw, "status", "missing") == [
+        ("found", "city"), ("unknown", "city"), ("unknown", "city; world")]
+    assert rows(done.raw)[1]["remarks"] == (
+        "city is missing: it does not find its own records by their DOI")
+    assert columns(batch(["-s", city.url("world")], asked[:2]).raw, "status", "missing") == [
+        ("found", ""), ("not found", "")]
 
 
 def test_an_author_narrows_a_title_and_never_hides_it(both):
