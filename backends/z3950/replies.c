@@ -61,24 +61,40 @@ int z_condition(const Z_Records *records)
     return diagnostic ? condition_of(diagnostic) : 0;
 }
 
+/* A Z39.50 client is given the target's own number for an attribute that it has refused, since SRU
+ * has no number for some of those. */
+static bool refuses_attribute(int condition)
+{
+    return condition >= YAZ_BIB1_UNSUPP_RELATION_ATTRIBUTE &&
+           condition <= YAZ_BIB1_UNSUPP_ATTRIBUTE_COMBI;
+}
+
+/* The target's own text is passed on only in a diagnostic about the query. In any other it may
+ * reveal a user's name, a password or a path. */
+static void add_target_text(diag *problem, const char *added)
+{
+    if (!added || !*added || !diag_is_about_query(problem))
+        return;
+    g_autofree char *start = g_strndup(added, MAX_ADDED_TEXT);
+    g_autofree char *text = text_one_line(start);
+    g_autofree char *plain = problem->reason;
+    const cql_index *index =
+        problem->code == DIAG_INDEX ? cql_index_for_use(strtol(text, NULL, 10)) : NULL;
+    problem->details = g_strdup(index ? index->name : text);
+    problem->reason = g_strdup_printf("%s of %s", plain, text);
+}
+
 static diag *convert(int condition, const char *added)
 {
     diag_code code = yaz_diag_bib1_to_srw(condition);
     for (size_t i = 0; i < G_N_ELEMENTS(corrections); i++)
         if (corrections[i].bib1 == condition)
             code = corrections[i].sru;
-
-    /* The target's own text is passed on only in a diagnostic about the query. In any other it may
-     * reveal a user's name, a password or a path. */
     diag *problem = diag_new(code, NULL, "the target says \"%s\" (Bib-1 %d)",
                              diagbib1_str(condition), condition);
-    if (!added || !*added || !diag_is_about_query(problem))
-        return problem;
-    g_autofree char *start = g_strndup(added, MAX_ADDED_TEXT);
-    g_autofree char *text = text_one_line(start);
-    const cql_index *index = code == DIAG_INDEX ? cql_index_for_use(strtol(text, NULL, 10)) : NULL;
-    g_autoptr(diag) plain = problem;
-    return diag_new(code, index ? index->name : text, "%s of %s", plain->reason, text);
+    problem->bib1 = refuses_attribute(condition) ? condition : 0;
+    add_target_text(problem, added);
+    return problem;
 }
 
 diag *z_problem(const Z_Records *records)

@@ -151,9 +151,10 @@ static void add_problems(result_page *page, bool of_optional)
             is_listed(page->problems, problem))
             continue;
         bool is_fault = !problem->details && !diag_is_about_query(problem);
-        g_ptr_array_add(page->problems,
-                        diag_new(problem->code, is_fault ? report->source->name : problem->details,
-                                 "source \"%s\": %s", report->source->name, problem->reason));
+        diag *named = diag_new(problem->code, is_fault ? report->source->name : problem->details,
+                               "source \"%s\": %s", report->source->name, problem->reason);
+        named->bib1 = problem->bib1;
+        g_ptr_array_add(page->problems, named);
     }
 }
 

@@ -232,6 +232,15 @@ def test_wrong_passwords_are_counted_with_those_of_http(server):
     assert "sign-in-failures" in guesser.connect().init(**STAFF).diagnostic.addinfo
 
 
+def test_a_targets_refusal_of_an_attribute_keeps_its_number(scripted, tmp_path):
+    target = scripted([])
+    with Z3950Gateway(tmp_path, {"target": target.url()}) as server:
+        for condition in range(117, 124):
+            target.faults[z3950.SEARCH] = [
+                z3950.search_response(0, False, z3950.refusal(condition, b"2"))]
+            assert server.session().search("a", ["target"]).diagnostic == (condition, "2")
+
+
 # ---- Character sets ----
 
 @pytest.mark.parametrize("word, found", [
@@ -239,6 +248,21 @@ def test_wrong_passwords_are_counted_with_those_of_http(server):
     (b"\xe2ecole", "b6"), ("图书馆学".encode("gbk"), "b5"), (b"\x1b(NmOSKWA\x1b(B", "b8")])
 def test_terms_are_understood_without_negotiation(server, word, found):
     assert searched(server, rpn(term(word))).present(1, 9).ids == [found]
+
+
+@pytest.mark.parametrize("word", [b"M\xe8uller", b"M\xfcller"])
+def test_a_guess_is_not_confirmed_by_the_hits_of_other_terms(server, word):
+    def found(left, operator):
+        assert session.search(rpn(combine(left, operator, term(word))), ["books"],
+                              name="new").diagnostic is None
+        return sorted(session.present(1, 9, name="new").ids)
+    session = server.session()
+    session.search(cql("title = école or title = die"), ["books"], name="old")
+    assert found(term("krakatit"), "or") == ["b3", "b4"]
+    assert found(result_set("old"), "not") == ["b6"]
+    assert session.search(rpn(combine(term("die"), "not", term(word))), ["books"]).hits == 0
+    czech = rpn(combine(term("krakatit"), "or", term("Čapek".encode("cp1250"))))
+    assert session.search(czech, ["books"]).condition == 125
 
 
 def test_a_guess_that_finds_nothing_is_not_zero_hits(server):

@@ -1,6 +1,7 @@
 /* Search: reads the query, names its result set, and adds the first records if they are wanted. */
 #include "cql/from_rpn.h"
 #include "cql/to_cql.h"
+#include "gateway/frontends/z3950/guessed_terms.h"
 #include "gateway/frontends/z3950/retrieval.h"
 #include "gateway/frontends/z3950/services.h"
 #include "gateway/frontends/z3950/shortfall.h"
@@ -14,6 +15,7 @@ typedef struct {
     const Z_SearchRequest *asked;
     Z_SearchResponse *reply;
     sort_order order;
+    bool is_guess_confirmed; /* The terms whose charset is guessed have hits of their own. */
 } search_call;
 
 /* ---- The query ---- */
@@ -39,8 +41,14 @@ static const char *query_of_clause(void *operation, const cql_node *clause, diag
     return query_of_set(operation, clause->term.written, problem);
 }
 
+/* The terms of a result set were read in an earlier request, and say nothing of this one's. */
+static const char *placeholder_for_set(void *operation, const char *name, diag **problem)
+{
+    return query_of_set(operation, name, problem) ? "cql.allRecords = 1" : NULL;
+}
+
 /* In cql.resultSetId, a client gives its own name for a set. */
-static cql_query *read_cql(search_call *self, const char *bytes)
+static cql_query *read_cql(search_call *self, const char *bytes, bool expands_sets)
 {
     z_operation *operation = self->operation;
     const cql_options *options = &operation->caller.config->cql;
@@ -50,23 +58,25 @@ static cql_query *read_cql(search_call *self, const char *bytes)
     g_autoptr(cql_query) query = text ? cql_parse(text, options, problem) : NULL;
     if (!query || !sort_keys_from_query(query, &self->order, problem))
         return NULL;
+    if (!expands_sets)
+        return g_steal_pointer(&query);
     g_autofree char *expanded =
         cql_expand_result_sets(query, query_of_clause, operation, options->max_length, problem);
     return expanded ? cql_parse_again(expanded, options, problem) : NULL;
 }
 
-static cql_query *read_query(search_call *self)
+static cql_query *read_query(search_call *self, bool expands_sets)
 {
     z_operation *operation = self->operation;
     const Z_Query *query = self->asked->query;
     self->order.count = 0;
     if (query->which == Z_Query_type_1 || query->which == Z_Query_type_101) {
         rpn_reader reader = z_operation_reader(operation);
-        reader.find_set = query_of_set;
+        reader.find_set = expands_sets ? query_of_set : placeholder_for_set;
         return cql_from_rpn(query->u.type_1, &reader, &operation->problem);
     }
     if (query->which == Z_Query_type_104 && query->u.type_104->which == Z_External_CQL)
-        return read_cql(self, query->u.type_104->u.cql);
+        return read_cql(self, query->u.type_104->u.cql, expands_sets);
     diag_set_bib1(&operation->problem, YAZ_BIB1_QUERY_TYPE_UNSUPP, NULL,
                   "send a query of type 1 or 101, or CQL as type 104");
     return NULL;
@@ -143,17 +153,27 @@ static void count_search(z_operation *operation, const result_page *page)
 
 static void begin_search(search_call *self);
 
+static bool has_found_nothing(const result_page *page)
+{
+    return page->total == 0 && page->problems->len == 0;
+}
+
+static void search_with_next_guess(search_call *self)
+{
+    if (term_charset_guess_again(&self->operation->charset, &self->operation->problem))
+        begin_search(self);
+    else
+        fail(self, NULL);
+}
+
 static void on_page(void *context, const result_page *page)
 {
     search_call *self = context;
     z_operation *operation = self->operation;
     term_charset *charset = &operation->charset;
     operation->pending = NULL;
-    if (charset->has_guessed && page->total == 0 && page->problems->len == 0) {
-        if (term_charset_guess_again(charset, &operation->problem))
-            begin_search(self);
-        else
-            fail(self, NULL);
+    if (charset->has_guessed && !self->is_guess_confirmed && has_found_nothing(page)) {
+        search_with_next_guess(self);
         return;
     }
     count_search(operation, page);
@@ -178,23 +198,59 @@ static void on_page(void *context, const result_page *page)
 }
 
 /* A request for the count fetches the first round, so the first Present asks no source. */
+static void send_search(search_call *self)
+{
+    z_operation *operation = self->operation;
+    search_request request = z_operation_search_request(operation);
+    request.order = self->order;
+    if (sort_keys_from_query(operation->query, &self->order, &operation->problem))
+        operation->pending = searcher_search(z_operation_searcher(operation), &request, on_page,
+                                             self, &operation->problem);
+    if (!operation->pending)
+        fail(self, NULL);
+}
+
+/* If the sources cannot take the terms alone, the guess is judged by the whole query. */
+static void on_guessed_terms(void *context, const result_page *page)
+{
+    search_call *self = context;
+    self->operation->pending = NULL;
+    self->is_guess_confirmed = page->total > 0;
+    if (has_found_nothing(page))
+        search_with_next_guess(self);
+    else
+        send_search(self);
+}
+
+/* Returns whether it has begun a search: see guessed_terms.h. */
+static bool try_guessed_terms(search_call *self)
+{
+    z_operation *operation = self->operation;
+    g_autoptr(cql_query) typed = operation->charset.has_guessed ? read_query(self, false) : NULL;
+    g_autoptr(cql_query) terms = typed ? guessed_terms_query(typed) : NULL;
+    if (!terms)
+        return false;
+    g_autoptr(diag) refusal = NULL;
+    search_request request = z_operation_search_request(operation);
+    request.query = terms;
+    operation->pending = searcher_search(z_operation_searcher(operation), &request,
+                                         on_guessed_terms, self, &refusal);
+    return operation->pending;
+}
+
 static void begin_search(search_call *self)
 {
     z_operation *operation = self->operation;
     do {
         g_clear_pointer(&operation->query, cql_query_unref);
-        operation->query = read_query(self);
+        operation->query = read_query(self, true);
     } while (operation->charset.guess_has_failed &&
              term_charset_guess_again(&operation->charset, &operation->problem));
 
-    search_request request = z_operation_search_request(operation);
-    request.order = self->order;
-    if (operation->query &&
-        sort_keys_from_query(operation->query, &self->order, &operation->problem))
-        operation->pending = searcher_search(z_operation_searcher(operation), &request, on_page,
-                                             self, &operation->problem);
-    if (!operation->pending)
+    if (!operation->query)
         fail(self, NULL);
+    else if (!try_guessed_terms(self))
+        send_search(self);
 }
 
 static bool may_take_name(search_call *self)
