@@ -15,8 +15,8 @@ AS_IF([test -z "$MSGFMT"], [AC_MSG_ERROR([msgfmt is missing; on Debian it is in 
 
 PKG_CHECK_MODULES([LIBRARIES], [glib-2.0 >= 2.70 gnutls >= 3.6 gumbo >= 0.10 hunspell icu-i18n
                                 jansson >= 2.11 libarchive >= 3.4 libcrypt libcurl >= 7.87
-                                libevent >= 2.1 libexslt libmicrohttpd >= 0.9.71 libxml-2.0 libxslt
-                                opencc >= 1.1 sqlite3 >= 3.38 yaml-0.1 yaz >= 5 zlib])
+                                libevent >= 2.1 libexslt liblz4 libmicrohttpd >= 0.9.71 libxml-2.0
+                                libxslt opencc >= 1.1 sqlite3 >= 3.38 yaml-0.1 yaz >= 5 zlib])
 
 AC_SEARCH_LIBS([sb_stemmer_new], [stemmer], [],
                [AC_MSG_ERROR([libstemmer is missing; on Debian it is in the package libstemmer-dev])])

@@ -13,6 +13,7 @@
 #include "db/db.h"
 #include "store/id_sets.h"
 #include "store/posting_list.h"
+#include "store/word_rows.h"
 
 /* ---- Writing ---- */
 
@@ -24,7 +25,7 @@ void postings_writer_free(postings_writer *writer);
 /* These change `words` too. There is a text for each field, and `terms` is what
  * posting_list_terms() gives for them. Delete a record before putting it again.
  */
-bool postings_put(postings_writer *writer, gint64 row, const char *const *texts, const char *terms,
+bool postings_put(postings_writer *writer, gint64 row, const word_row *words, const char *terms,
                   GError **error);
 bool postings_delete(postings_writer *writer, gint64 row, GError **error);
 

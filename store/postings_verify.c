@@ -21,9 +21,10 @@ static bool sum_words(db *db, place_sum *sum, GError **error)
 {
     for (db_start(db, "SELECT * FROM words", NULL, 0); db_next(db);) {
         sum->row = db_number(db, 0);
+        g_autoptr(arena) scratch = arena_new();
+        word_row words = word_row_read(db, scratch);
         for (cql_field field = 0; field < FIELD_COUNT; field++)
-            if (db_text(db, 1 + field))
-                posting_for_each_place(db_text(db, 1 + field), field, add_place, sum);
+            posting_for_each_place(words.texts[field], field, add_place, sum);
     }
     return db_finish(db, error);
 }

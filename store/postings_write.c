@@ -24,7 +24,6 @@ typedef struct {
 
 struct postings_writer {
     db *db;
-    char *target;      /* That of `words`, for db_insert(). */
     bool has_begun;    /* The transaction has made a change, so the rest is set. */
     gint64 last_saved; /* No stored piece has a later row. */
     gint64 last_noted;
@@ -39,12 +38,8 @@ struct postings_writer {
 
 postings_writer *postings_writer_new(db *db)
 {
-    GString *target = g_string_new("words(rowid");
-    for (cql_field field = 0; field < FIELD_COUNT; field++)
-        g_string_append_printf(target, ", %s", cql_field_names[field]);
     postings_writer *self = g_new(postings_writer, 1);
     *self = (postings_writer){.db = db,
-                              .target = g_string_free(g_string_append_c(target, ')'), false),
                               .terms = g_hash_table_new(g_str_hash, g_str_equal),
                               .arena = arena_new(),
                               .scratch = g_string_new(NULL)};
@@ -56,7 +51,6 @@ void postings_writer_free(postings_writer *writer)
     g_hash_table_unref(writer->terms);
     arena_free(writer->arena);
     g_string_free(writer->scratch, true);
-    g_free(writer->target);
     g_free(writer);
 }
 
@@ -377,16 +371,13 @@ static bool begin_change(postings_writer *self, GError **error)
     return !is_full(self) || save_postings(self, error);
 }
 
-bool postings_put(postings_writer *writer, gint64 row, const char *const *texts, const char *terms,
+bool postings_put(postings_writer *writer, gint64 row, const word_row *words, const char *terms,
                   GError **error)
 {
     if (!begin_change(writer, error))
         return false;
-    db_value values[1 + FIELD_COUNT] = {DB_NUMBER(row)};
-    for (cql_field field = 0; field < FIELD_COUNT; field++)
-        values[1 + field] = DB_TEXT(texts[field]);
-    note_record(writer, ROW_ADDED, row, texts, terms);
-    return db_insert(writer->db, writer->target, values, G_N_ELEMENTS(values), error);
+    note_record(writer, ROW_ADDED, row, words->texts, terms);
+    return word_row_insert(writer->db, row, words, error);
 }
 
 bool postings_delete(postings_writer *writer, gint64 row, GError **error)
@@ -397,11 +388,10 @@ bool postings_delete(postings_writer *writer, gint64 row, GError **error)
     db_start_for_keys(db, (db_keys){row, row}, "DELETE FROM words WHERE rowid = ?1 RETURNING *",
                       DB_VALUES(DB_NUMBER(row)));
     while (db_next(db)) {
-        const char *texts[FIELD_COUNT];
-        for (cql_field field = 0; field < FIELD_COUNT; field++)
-            texts[field] = db_text(db, 1 + field);
         g_autoptr(arena) scratch = arena_new();
-        note_record(writer, ROW_REMOVED, row, texts, posting_list_terms(scratch, texts));
+        word_row words = word_row_read(db, scratch);
+        note_record(writer, ROW_REMOVED, row, words.texts,
+                    posting_list_terms(scratch, words.texts));
     }
     return db_finish(db, error);
 }

@@ -6,6 +6,7 @@
 #include "base/text/text.h"
 #include "store/id_sets.h"
 #include "store/searching.h"
+#include "store/word_rows.h"
 
 #include <string.h>
 
@@ -38,13 +39,9 @@ static record_set new_set(const char *text)
 /* Gives SQL for the fields' words as one text. */
 static const char *text_of(sql_writer *sql, cql_fields fields)
 {
-    if (fields == FIELD_BIT(TEXT))
-        return "SELECT t.words FROM text_words AS t WHERE t.id = words.rowid";
-    GString *out = g_string_new(NULL);
-    for (cql_field field = 0; field < FIELD_COUNT; field++)
-        if (fields & field_bit(field))
-            g_string_append(g_string_append(out, out->len ? " || " : ""), cql_field_names[field]);
-    return arena_take(sql->arena, g_string_free(out, false));
+    return fields == FIELD_BIT(TEXT)
+               ? "SELECT t.words FROM text_words AS t WHERE t.id = words.rowid"
+               : sql_for_words(sql, fields);
 }
 
 static const char *select_words(sql_writer *sql, const condition *test, const char *narrowing)

@@ -8,6 +8,7 @@
 #include "store/facets.h"
 #include "store/handle.h"
 #include "store/harvesting.h"
+#include "store/packed_record.h"
 #include "store/query.h"
 #include "store/vocabulary.h"
 
@@ -20,13 +21,15 @@ struct store_indexer {
     vocabulary *vocabulary;
     arena *arena;
     const local_rules *rules;
+    const sql_dialect *dialect;
     const marc_selector *id_field; /* Or NULL. */
 };
 
 store_indexer *store_indexer_new(const store *store)
 {
     store_indexer *self = g_new(store_indexer, 1);
-    *self = (store_indexer){words_new(), vocabulary_new(), arena_new(), store->rules, NULL};
+    *self = (store_indexer){words_new(),  vocabulary_new(),      arena_new(),
+                            store->rules, db_dialect(store->db), NULL};
     store_indexer_use_id_field(self, store);
     return self;
 }
@@ -66,17 +69,16 @@ bool store_save_vocabulary(store *store, store_indexer *indexer, GError **error)
 }
 
 /* It is the first 60 bits of the MD5, which is part of the store's format. */
-static gint64 digest_of(const void *bytes, size_t length)
+static gint64 digest_of(GBytes *bytes)
 {
-    g_autofree char *hex = g_compute_checksum_for_data(G_CHECKSUM_MD5, bytes, length);
+    g_autofree char *hex = g_compute_checksum_for_bytes(G_CHECKSUM_MD5, bytes);
     hex[15] = '\0';
     return g_ascii_strtoll(hex, NULL, 16);
 }
 
 gint64 original_digest(const record_original *original)
 {
-    GBytes *bytes = original->bytes;
-    return bytes ? digest_of(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : 0;
+    return original->bytes ? digest_of(original->bytes) : 0;
 }
 
 gint64 store_digest(const record *record)
@@ -147,20 +149,15 @@ const indexed_record *store_index_record(store_indexer *indexer, record *record)
                                 .genre_set = genre_set_of(record)};
     g_string_append(keys, " " VALUE_EDGE);
     set_ids(indexer, indexed);
-    for (cql_field field = 0; field < FIELD_COUNT; field++)
-        indexed->words[field] =
-            words->fields[field]->len ? arena_strdup(record->arena, words->fields[field]->str) : "";
-    indexed->terms = posting_list_terms(record->arena, indexed->words);
+    if (record->original.bytes)
+        indexed->data = packed_record_make(record->arena, record->original.bytes);
+    indexed->words = word_row_make(record->arena, indexer->dialect, words->fields);
+    indexed->terms = posting_list_terms(record->arena, indexed->words.texts);
     vocabulary_add(indexer->vocabulary, record, words);
     return indexed;
 }
 
 /* ---- Writing ---- */
-
-db_value original_bytes_value(const record_original *original)
-{
-    return DB_BYTES(g_bytes_get_data(original->bytes, NULL), g_bytes_get_size(original->bytes));
-}
 
 static bool put_record(store *self, const indexed_record *indexed, gint64 id, GError **error)
 {
@@ -175,7 +172,7 @@ static bool put_record(store *self, const indexed_record *indexed, gint64 id, GE
                   indexed->has_date ? DB_NUMBER(indexed->date.first) : DB_TEXT(NULL),
                   indexed->has_date ? DB_NUMBER(indexed->date.last) : DB_TEXT(NULL),
                   DB_TEXT(record->original.format->name), DB_TEXT(record->original.charset),
-                  original_bytes_value(&record->original), DB_TEXT(record->original.harvested_id),
+                  indexed->data, DB_TEXT(record->original.harvested_id),
                   DB_TEXT(record_agency(record))),
         error);
 }
@@ -212,7 +209,7 @@ static bool put_kind(store *self, const indexed_record *indexed, gint64 id, GErr
 
 bool record_rows_index(store *store, const indexed_record *indexed, gint64 id, GError **error)
 {
-    return postings_put(store->postings, id, indexed->words, indexed->terms, error) &&
+    return postings_put(store->postings, id, &indexed->words, indexed->terms, error) &&
            put_filing(store, &indexed->filing, id, error) &&
            put_facets(store, indexed, id, error) && put_kind(store, indexed, id, error) &&
 
@@ -259,23 +256,30 @@ bool record_rows_put(store *store, const indexed_record *indexed, gint64 *id, GE
 /* The positions in ORIGINAL_COLUMNS. */
 enum { FORMAT, CHARSET, DATA, IDENTIFIER, OWN_ID, DIGEST };
 
+/* Gives NULL unless they are intact. */
+static GBytes *intact_bytes(db *db)
+{
+    g_autoptr(GBytes) bytes = packed_record_read(db, DATA);
+    return bytes && db_text(db, FORMAT) && digest_of(bytes) == db_number(db, DIGEST)
+               ? g_steal_pointer(&bytes)
+               : NULL;
+}
+
 bool original_is_intact(db *db)
 {
-    size_t length;
-    const char *data = db_bytes(db, DATA, &length);
-    return data && db_text(db, FORMAT) && digest_of(data, length) == db_number(db, DIGEST);
+    g_autoptr(GBytes) bytes = intact_bytes(db);
+    return bytes;
 }
 
 record_original original_in_row(db *db)
 {
-    if (!original_is_intact(db)) {
+    GBytes *bytes = intact_bytes(db);
+    if (!bytes) {
         db_note_damage(db, "a record's bytes are not those that were stored");
         return (record_original){.format = &format_iso2709, .bytes = g_bytes_new_static("", 0)};
     }
     const record_format *format = format_named(db_text(db, FORMAT));
     const char *charset = g_intern_string(db_text(db, CHARSET));
-    size_t length;
-    const char *data = db_bytes(db, DATA, &length);
     /* A harvested record may have been given an id that is not in its bytes. */
     const char *identifier = db_text(db, IDENTIFIER);
     g_autoptr(arena) scratch = identifier ? arena_new() : NULL;
@@ -283,7 +287,7 @@ record_original original_in_row(db *db)
     /* If the format's name is unknown, the bytes will fail to parse, as any damaged record does. */
     return (record_original){.format = format ? format : &format_iso2709,
                              .charset = charset,
-                             .bytes = g_bytes_new(data, length),
+                             .bytes = bytes,
                              .id = identifier && id &&
                                            g_str_equal(id, text_squeeze(scratch, identifier))
                                        ? g_ref_string_new(identifier)

@@ -5,6 +5,7 @@
 #include "records/index_words.h"
 #include "records/sorting.h"
 #include "store/loading.h"
+#include "store/word_rows.h"
 
 #define AUTHORITY_SET "kind-authority"
 #define HOLDINGS_SET "kind-holdings"
@@ -13,11 +14,12 @@
 struct indexed_record {
     record *record;
     gint64 digest;
+    db_value data; /* Its bytes, as packed_record.h keeps them. */
     record_kind kind;
     bool has_chosen_id; /* It has its id from the field that the user has named, or is not MARC. */
     const char *control_number; /* For a holdings record, it is that of its book. It may be NULL. */
     const char *facets;
-    const char *words[FIELD_COUNT];
+    word_row words;
     const char *terms; /* See posting_list_terms(). */
     bool has_date;
     date_span date;
@@ -43,9 +45,6 @@ void store_indexer_use_id_field(store_indexer *indexer, const store *store);
 const char *record_chosen_id(const store_indexer *indexer, record *record);
 
 gint64 original_digest(const record_original *original);
-
-/* The bytes as a statement's parameter. */
-db_value original_bytes_value(const record_original *original);
 
 /* The functions below read the current row of a SELECT that begins with these columns. */
 #define ORIGINAL_COLUMNS "format, charset, data, records.origin, own_id, digest"

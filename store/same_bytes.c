@@ -2,6 +2,7 @@
 
 #include "store/handle.h"
 #include "store/id_sets.h"
+#include "store/packed_record.h"
 #include "store/record_rows.h"
 #include "store/search.h"
 
@@ -19,12 +20,14 @@ bool same_bytes_find(store *store, const record_original *original, gint64 diges
         return true;
     db *db = store->db;
     db_query(db,
-             "SELECT id, charset, format FROM records WHERE digest = ?1 AND data = ?2"
-             " AND origin IS NULL",
-             DB_NUMBER(digest), original_bytes_value(original));
-    if (db_next(db))
-        *found =
-            (same_bytes){db_number(db, 0), is_read_alike(original, db_text(db, 1), db_text(db, 2))};
+             "SELECT id, charset, format, data FROM records WHERE digest = ?1 AND origin IS NULL",
+             DB_NUMBER(digest));
+    while (!found->id && db_next(db)) {
+        g_autoptr(GBytes) bytes = packed_record_read(db, 3);
+        if (bytes && g_bytes_equal(bytes, original->bytes))
+            *found = (same_bytes){db_number(db, 0),
+                                  is_read_alike(original, db_text(db, 1), db_text(db, 2))};
+    }
     return db_finish(db, error);
 }
 
@@ -98,11 +101,10 @@ static bool fetch_expected(same_bytes_finder *self, GError **error)
         db, "SELECT id, digest, charset, format, data FROM records WHERE origin IS NULL AND digest",
         digests, self->unasked);
     while (db_next(db)) {
-        size_t length;
-        const char *data = db_bytes(db, 4, &length);
         fetched_row row = {db_number(db, 0), db_number(db, 1), g_intern_string(db_text(db, 2)),
-                           g_intern_string(db_text(db, 3)), g_bytes_new(data, length)};
-        g_array_append_val(self->fetched, row);
+                           g_intern_string(db_text(db, 3)), packed_record_read(db, 4)};
+        if (row.bytes)
+            g_array_append_val(self->fetched, row);
     }
     return db_finish(db, error);
 }

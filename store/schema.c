@@ -14,6 +14,7 @@
 #include "store/engine.h"
 #include "store/handle.h"
 #include "store/query.h"
+#include "store/word_rows.h"
 
 #define INDEX_TABLES                                                                               \
     "filing kinds facets terms headings stems words text_words postings field_lengths"
@@ -246,7 +247,7 @@ static const char sqlite_index[] =
     "CREATE TABLE headings(term TEXT PRIMARY KEY, fields INTEGER NOT NULL, display TEXT NOT NULL)"
     " WITHOUT ROWID;"
     "CREATE TABLE stems(term TEXT PRIMARY KEY, fields INTEGER NOT NULL) WITHOUT ROWID;"
-    "CREATE TABLE words(rowid INTEGER PRIMARY KEY, %s);"
+    "CREATE TABLE words(rowid INTEGER PRIMARY KEY, texts BLOB NOT NULL);"
     "CREATE TABLE text_words(id INTEGER PRIMARY KEY, sections BLOB NOT NULL, words TEXT NOT NULL);"
     /* With a rowid, new pieces go to the end of the table, and only its index is changed all over. */
     "CREATE TABLE postings(term TEXT NOT NULL, first INTEGER NOT NULL, list BLOB NOT NULL,"
@@ -257,22 +258,14 @@ static const char postgres_index[] =
     "CREATE TABLE terms(term" BYTEWISE " PRIMARY KEY, fields bigint NOT NULL);"
     "CREATE TABLE headings(term" BYTEWISE " PRIMARY KEY, fields bigint NOT NULL,"
     " display text NOT NULL);"
-    "CREATE TABLE words(rowid bigint PRIMARY KEY, %s) WITH (" UNCOMPRESSED ");"
+    "CREATE TABLE words(rowid bigint PRIMARY KEY, %s" BYTEWISE " NOT NULL)"
+    " WITH (" UNCOMPRESSED ");"
     "CREATE TABLE text_words(id bigint PRIMARY KEY, sections bytea NOT NULL, words text NOT NULL);"
     "CREATE TABLE stems(term" BYTEWISE " PRIMARY KEY, fields bigint NOT NULL);"
     "CREATE TABLE postings(term" BYTEWISE ", first bigint, list bytea NOT NULL,"
     " PRIMARY KEY (term, first));";
 
 /* clang-format on */
-
-static char *list_word_columns(const char *suffix)
-{
-    GString *columns = g_string_new(NULL);
-    for (cql_field field = 0; field < FIELD_COUNT; field++)
-        g_string_append_printf(columns, "%s%s%s", field > 0 ? ", " : "", cql_field_names[field],
-                               suffix);
-    return g_string_free(columns, false);
-}
 
 /* Runs the statement, which lacks a table's name at its end, for each table of the index. */
 static bool run_for_index_tables(db *db, const char *statement, GError **error)
@@ -294,11 +287,12 @@ static bool drop_index(db *db, GError **error)
            run_for_index_tables(db, "DROP TABLE IF EXISTS", error);
 }
 
-static bool create_index(db *db, const char *tables, const char *column_type, GError **error)
+static bool create_index_in_postgres(db *db, GError **error)
 {
-    g_autofree char *columns = list_word_columns(column_type);
-    g_autofree char *sql = g_strdup_printf(tables, columns);
-    return drop_index(db, error) && db_run(db, sql, error);
+    g_autoptr(arena) scratch = arena_new();
+    const char *columns = join_field_names(scratch, ALL_FIELDS, BYTEWISE " NOT NULL, ");
+    return drop_index(db, error) &&
+           db_run(db, arena_printf(scratch, postgres_index, columns), error);
 }
 
 /* The tables that a migration or a rebuild has made get the owner of `records`, and what has been
@@ -334,14 +328,13 @@ static bool empty_index_in_postgres(db *db, GError **error)
         return false;
     if (missing == 0)
         return run_for_index_tables(db, "DELETE FROM", error);
-    return create_index(db, postgres_index, BYTEWISE " NOT NULL", error) &&
-           copy_privileges(db, error);
+    return create_index_in_postgres(db, error) && copy_privileges(db, error);
 }
 
 bool schema_recreate_index(store *store, GError **error)
 {
     return store_engine_of(store->db) == &store_in_sqlite
-               ? create_index(store->db, sqlite_index, " TEXT NOT NULL", error)
+               ? drop_index(store->db, error) && db_run(store->db, sqlite_index, error)
                : empty_index_in_postgres(store->db, error);
 }
 

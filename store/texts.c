@@ -8,6 +8,7 @@
 #include "store/describing.h"
 #include "store/handle.h"
 #include "store/record_rows.h"
+#include "store/word_rows.h"
 
 /* A text is folded in sections of about this many bytes. `text_words.sections` says where each
  * begins, so that a snippet needs only one of them to be folded again. */
@@ -105,7 +106,10 @@ static void fold_text(const char *text, GString *words, GArray *sections)
 /* Gives the MARC code of the record's first language, or NULL. */
 static bool read_language(db *db, gint64 record, const char **language, GError **error)
 {
-    db_start_for_keys(db, (db_keys){record, record}, "SELECT language FROM words WHERE rowid = ?1",
+    g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(db));
+    db_start_for_keys(db, (db_keys){record, record},
+                      sql_printf(sql, "SELECT %s FROM words WHERE rowid = ?1",
+                                 sql_for_words(sql, FIELD_BIT(LANGUAGE))),
                       DB_VALUES(DB_NUMBER(record)));
     g_auto(GStrv) tokens = g_strsplit(db_next(db) ? db_text(db, 0) : "", " ", 3);
     *language = tokens[0] && tokens[1] ? language_marc_code(tokens[1]) : NULL;
