@@ -13,6 +13,13 @@ const char *timestamp_write(arena *arena, gint64 timestamp, bool as_day)
     return time ? arena_take(arena, g_date_time_format(time, as_day ? "%F" : "%FT%TZ")) : NULL;
 }
 
+/* The names are English, since srugate never sets a locale. */
+const char *timestamp_write_for_http(arena *arena, gint64 timestamp)
+{
+    g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(timestamp);
+    return time ? arena_take(arena, g_date_time_format(time, "%a, %d %b %Y %T GMT")) : NULL;
+}
+
 static GDateTime *parse(const char *text)
 {
     g_autoptr(GTimeZone) utc = g_time_zone_new_utc();

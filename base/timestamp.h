@@ -12,6 +12,9 @@ gint64 timestamp_now(void);
 /* Returns YYYY-MM-DDThh:mm:ssZ, or with `as_day` only YYYY-MM-DD. */
 const char *timestamp_write(arena *arena, gint64 timestamp, bool as_day);
 
+/* Returns such as "Thu, 31 Dec 2026 12:00:00 GMT", which is the form of HTTP and RSS. */
+const char *timestamp_write_for_http(arena *arena, gint64 timestamp);
+
 /* Accepts only the two forms that timestamp_write() gives. A day is read as its first second. */
 bool timestamp_read(const char *text, gint64 *timestamp, bool *is_day);
 

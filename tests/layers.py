@@ -42,7 +42,7 @@ PUBLIC = {
     "backends/table": {"backend.h", "layout.h", "rows.h", "settings.h"},
     "gateway/config": {"access.h", "config.h", "config_file.h", "file_sources.h", "linking.h",
                        "past_rights.h", "rights.h", "store_rights.h", "thesaurus_files.h",
-                       "kept_sites.h"},
+                       "kept_sites.h", "listen_address.h"},
     "gateway/search": {"breaker.h", "corrected_search.h", "facets.h", "hit.h", "holder_search.h",
                        "incoming_replies.h", "page_series.h", "result_page.h", "search_request.h",
                        "searcher.h", "sort_keys.h", "browse.h", "heading_list.h", "hit_lookup.h",

@@ -61,3 +61,17 @@ form_text form_decode(arena *arena, form_span encoded, const char *charset)
     decoded.text = arena_strndup(arena, text, length);
     return decoded;
 }
+
+const char *form_encode(arena *arena, const char *text)
+{
+    return arena_take(arena, g_uri_escape_string(text, NULL, false));
+}
+
+void form_add_to_address(GString *address, const char *name, const char *value)
+{
+    if (!value || !*value)
+        return;
+    g_string_append_c(address, strchr(address->str, '?') ? '&' : '?');
+    g_string_append_uri_escaped(address, name, NULL, false);
+    g_string_append_uri_escaped(g_string_append_c(address, '='), value, NULL, false);
+}

@@ -42,3 +42,9 @@ static inline bool form_text_is_sound(form_text decoded)
 {
     return decoded.text && !decoded.bad_escapes && !decoded.repairs;
 }
+
+/* Percent-encodes a name or a value. */
+const char *form_encode(arena *arena, const char *text);
+
+/* Adds a field to the query of an address, unless the value is NULL or empty. */
+void form_add_to_address(GString *address, const char *name, const char *value);

@@ -46,14 +46,15 @@ caller caller_new(arena *arena, const config *config, const client_address *clie
                     .name = arena_printf(arena, "%s %s", user ? user->name : "", client->name),
                     .user = user ? user->name : NULL,
                     .groups = groups,
-                    .is_monitor = client->is_local || names_meet(config->access.monitors, groups),
+                    .is_monitor =
+                        client->is_local || groups_are_allowed(config->access.monitors, groups),
                     .is_privileged = user || view != rights_view(config, NULL) ||
-                                     kept_sites_favour(view, groups)};
+                                     kept_sites_are_opened_by(view, groups)};
 }
 
 bool caller_could_sign_in(const caller *caller)
 {
-    return !caller->user && g_hash_table_size(caller->config->access.users) > 0;
+    return !caller->user && config_has_users(caller->config);
 }
 
 /* Without a thesaurus:, its headings are those of the template, which may be closed. */
@@ -66,5 +67,5 @@ bool caller_has_directory(const caller *caller)
 bool caller_may_describe(const caller *caller)
 {
     name_list allowed = caller->config->describing.allow;
-    return !allowed || names_meet(allowed, caller->groups);
+    return !allowed || groups_are_allowed(allowed, caller->groups);
 }

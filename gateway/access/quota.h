@@ -9,6 +9,9 @@
 #include "base/memory_usage.h"
 #include "gateway/config/config.h"
 
+/* Beyond `body-time`, a client gets a millisecond for this many bytes of a body or a reply. */
+enum { SLOWEST_BYTES_PER_MS = 32 };
+
 #define NO_BUFFERS "Too much is being sent and received (limits: buffer-memory)."
 
 typedef struct {

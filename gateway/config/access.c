@@ -11,7 +11,7 @@ bool user_may_call_from(const user_settings *user, ip_address address)
     return !user->networks || ip_is_among(address, user->networks);
 }
 
-bool names_meet(name_list allowed, name_list groups)
+bool groups_are_allowed(name_list allowed, name_list groups)
 {
     for (; allowed && *allowed; allowed++)
         if (g_str_equal(*allowed, EVERYONE) || (groups && g_strv_contains(groups, *allowed)))

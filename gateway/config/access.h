@@ -41,4 +41,4 @@ setting_fn setting_networks;
 bool user_may_call_from(const user_settings *user, ip_address address);
 
 /* Whether `allowed` has "everyone" or one of `groups`. Either list may be NULL. */
-bool names_meet(name_list allowed, name_list groups);
+bool groups_are_allowed(name_list allowed, name_list groups);

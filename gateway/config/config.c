@@ -14,7 +14,7 @@
 #define MIB (KIB * KIB)
 #define SECOND ((milliseconds)1000)
 
-enum { DEFAULT_PORT = 8210 };
+enum { DEFAULT_PORT = 8210, FINGERPRINT_LENGTH = 16 };
 
 void database_clear(void *database)
 {
@@ -174,8 +174,16 @@ void config_complete_source(config *config, source_settings *source, GChecksum *
     if (source->backend->identify)
         system_list_digest(config->systems, digest);
     digest_file(digest, source->backend->once_loaded ? source->url : source->ca_file);
-    source->fingerprint = arena_strndup(config->arena, g_checksum_get_string(digest), 16);
+    source->fingerprint =
+        arena_strndup(config->arena, g_checksum_get_string(digest), FINGERPRINT_LENGTH);
     source->secrets = source_list_secrets(config->arena, source);
+}
+
+void config_extend_fingerprint(config *config, source_settings *source, const char *text)
+{
+    g_autofree char *both = g_strconcat(source->fingerprint, " ", text, NULL);
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, both, -1);
+    source->fingerprint = arena_strndup(config->arena, digest, FINGERPRINT_LENGTH);
 }
 
 const database_settings *config_database(const config *config, const char *name)
@@ -311,28 +319,6 @@ source_settings *config_add_url(config *config, const char *url, GError **error)
     return settings;
 }
 
-bool listen_address_read(arena *arena, const char *text, listen_address *address, GError **error)
-{
-    size_t number;
-    const char *host = text_to_count(text, &number) ? "127.0.0.1:"
-                       : *text == ':'               ? "127.0.0.1"
-                                                    : "";
-    g_autofree char *url =
-        g_strconcat(text_after(text, "http://") ? "" : "http://", host, text, NULL);
-    g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_NONE, NULL);
-    if (!uri || !*g_uri_get_host(uri) || g_uri_get_port(uri) < 0 ||
-        strlen(g_uri_get_path(uri)) > 1 || g_uri_get_userinfo(uri))
-        return error_fail(error, "\"%s\" is not HOST:PORT, such as 127.0.0.1:8210 or [::1]:8210",
-                          text);
-    *address = (listen_address){arena_strdup(arena, g_uri_get_host(uri)), g_uri_get_port(uri)};
-    return true;
-}
-
-bool listen_address_equal(const listen_address *a, const listen_address *b)
-{
-    return g_strcmp0(a->host, b->host) == 0 && a->port == b->port;
-}
-
 const char *config_oai_prefix(const config *config, const source_settings *store, arena *arena)
 {
     g_autofree char *name = g_uri_escape_string(store->name, NULL, false);
@@ -356,6 +342,11 @@ bool config_has_directory(const config *config)
     return config->thesaurus && thesaurus_count_listed(config->thesaurus) > 0;
 }
 
+bool config_has_users(const config *config)
+{
+    return g_hash_table_size(config->access.users) > 0;
+}
+
 bool config_has_proxy(const config *config)
 {
     return config->public_url || config->access.proxies;
@@ -375,10 +366,4 @@ link_resolver config_resolver(const config *config, const database_settings *dat
 const database_settings *config_linking_database(const config *config)
 {
     return config_database(config, config->linking.database ? config->linking.database : "");
-}
-
-char *listen_address_url(const listen_address *address, bool is_secure)
-{
-    return g_uri_join(G_URI_FLAGS_NONE, is_secure ? "https" : "http", NULL, address->host,
-                      address->port, "", NULL, NULL);
 }

@@ -6,17 +6,13 @@
 #include "cql/parser.h"
 #include "gateway/config/access.h"
 #include "gateway/config/linking.h"
+#include "gateway/config/listen_address.h"
 #include "ingest/harvest/request.h"
 #include "ingest/settings.h"
 #include "records/formats/stylesheet.h"
 #include "records/thesaurus/thesaurus.h"
 
 #define DEFAULT_REPOSITORY_ID "srugate.localhost"
-
-typedef struct {
-    const char *host;
-    int port; /* It is 0 for any port that is free. */
-} listen_address;
 
 typedef struct {
     size_t request_body;
@@ -131,6 +127,10 @@ database_settings *config_add_database(config *config, const char *name);
  * source's section of the file, and cannot be used afterwards. */
 void config_complete_source(config *config, source_settings *source, GChecksum *digest);
 
+/* A source whose fingerprint is unchanged outlasts a reload, and goes on with its old settings.
+ * This makes the fingerprint depend on `text` too. */
+void config_extend_fingerprint(config *config, source_settings *source, const char *text);
+
 /* Adds a SOURCE from the command line, and names it after its database or file. */
 source_settings *config_add_url(config *config, const char *url, GError **error);
 
@@ -165,10 +165,6 @@ const char *database_title(const database_settings *database);
 /* Finds a schema by its name or identifier, or gives NULL. */
 const user_schema *config_schema(const config *config, const char *name);
 
-/* Reads HOST:PORT, or a port alone, which is on loopback. */
-bool listen_address_read(arena *arena, const char *text, listen_address *address, GError **error);
-bool listen_address_equal(const listen_address *a, const listen_address *b);
-
 /* What a store's OAI identifiers begin with. */
 const char *config_oai_prefix(const config *config, const source_settings *store, arena *arena);
 
@@ -180,6 +176,8 @@ harvest_request config_harvest_request(const config *config, const source_settin
 /* Whether the thesaurus has been loaded, and has headings for the subject directory. */
 bool config_has_directory(const config *config);
 
+bool config_has_users(const config *config);
+
 /* Whether requests may come through a proxy, so that one from loopback could be anyone's. */
 bool config_has_proxy(const config *config);
 
@@ -190,6 +188,3 @@ link_resolver config_resolver(const config *config, const database_settings *dat
 /* Gives the database that the resolver searches; or NULL if linking: names one that does not exist.
  */
 const database_settings *config_linking_database(const config *config);
-
-/* Gives a URL such as http://127.0.0.1:8210, which the caller frees. */
-char *listen_address_url(const listen_address *address, bool is_secure);

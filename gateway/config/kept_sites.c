@@ -18,7 +18,7 @@ static GHashTable *find_closed(arena *arena, const config *view, name_list group
         const source_settings *source = sources->pdata[i];
         for (const harvest_settings *each = source_harvests(source); each; each = each->next)
             if (each->site && each->site->archive &&
-                (!names_meet(each->site->archive_allow, groups) ||
+                (!groups_are_allowed(each->site->archive_allow, groups) ||
                  !config_source(view, source->name)))
                 g_hash_table_add(closed, (char *)key_of(arena, each));
     }
@@ -80,14 +80,14 @@ void kept_sites_warn(const config *config)
     g_hash_table_foreach(by_folder, warn_of_others, NULL);
 }
 
-bool kept_sites_favour(const config *view, name_list groups)
+bool kept_sites_are_opened_by(const config *view, name_list groups)
 {
     const GPtrArray *sources = view->everything.sources;
     for (guint i = 0; groups && i < sources->len; i++)
         for (const harvest_settings *each = source_harvests(sources->pdata[i]); each;
              each = each->next)
-            if (each->site && names_meet(each->site->archive_allow, groups) &&
-                !names_meet(each->site->archive_allow, NULL))
+            if (each->site && groups_are_allowed(each->site->archive_allow, groups) &&
+                !groups_are_allowed(each->site->archive_allow, NULL))
                 return true;
     return false;
 }

@@ -18,4 +18,4 @@ const kept_site *kept_sites_list(arena *arena, const config *view, name_list gro
 void kept_sites_warn(const config *config);
 
 /* Whether one of the groups opens some site's copies that a stranger may not see. */
-bool kept_sites_favour(const config *view, name_list groups);
+bool kept_sites_are_opened_by(const config *view, name_list groups);

@@ -82,7 +82,7 @@ static GKeyFile *read_file(const char *path, GError **error)
     return NULL;
 }
 
-bool past_rights_recall(config *config, GError **error)
+bool past_rights_apply(config *config, GError **error)
 {
     if (!config->path)
         return true;

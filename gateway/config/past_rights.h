@@ -7,7 +7,7 @@
 
 /* Closes and logs each source that has lost the allow: that restricted it. It fails if the file is
  * there and cannot be read. */
-bool past_rights_recall(config *config, GError **error);
+bool past_rights_apply(config *config, GError **error);
 
 /* Notes which sources are restricted now. A failure is only logged, since the gateway must also run
  * where it can write nothing. */

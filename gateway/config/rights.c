@@ -66,7 +66,7 @@ static void inherit(const rule_deriver *deriver, database_settings *database,
     config *self = deriver->config;
     name_list stated = stated_groups(self, source);
     g_hash_table_add(seen, (void *)source);
-    add_rule(self, database, names_meet(stated, NULL) ? NULL : stated);
+    add_rule(self, database, groups_are_allowed(stated, NULL) ? NULL : stated);
     const GPtrArray *sources = self->everything.sources;
     for (guint i = 0; i < sources->len && !config_own_database(self, source)->allow; i++) {
         const source_settings *other = sources->pdata[i];
@@ -105,7 +105,8 @@ static void warn_of_empty_groups(const config *self, const char *name, name_list
         GHashTableIter users;
         g_hash_table_iter_init(&users, self->access.users);
         for (void *user; !is_known && g_hash_table_iter_next(&users, NULL, &user);)
-            is_known = names_meet((const char *[]){*groups, NULL}, ((user_settings *)user)->groups);
+            is_known = groups_are_allowed((const char *[]){*groups, NULL},
+                                          ((user_settings *)user)->groups);
         if (!is_known)
             log_line("\"%s\" allows the group \"%s\", which has no user and no network", name,
                      *groups);
@@ -118,7 +119,7 @@ static void summarise_rules(const config *self, const access_rule *rules, source
     for (const access_rule *rule = rules; rule; rule = rule->next) {
         bool is_stated = rule->groups != self->access.allow;
         source->has_groups |= is_stated;
-        source->is_restricted |= is_stated && !names_meet(rule->groups, NULL);
+        source->is_restricted |= is_stated && !groups_are_allowed(rule->groups, NULL);
     }
 }
 
@@ -134,7 +135,7 @@ const char *rights_describe(const config *config, const source_settings *source)
          rule = rule->next) {
         g_autofree char *groups = g_strjoinv(" ", (char **)rule->groups);
         g_autofree char *list = g_strdup_printf("(%s)", groups);
-        if (rule->groups != nobody && !names_meet(rule->groups, NULL) &&
+        if (rule->groups != nobody && !groups_are_allowed(rule->groups, NULL) &&
             !g_ptr_array_find_with_equal_func(lists, list, g_str_equal, NULL))
             g_ptr_array_add(lists, g_steal_pointer(&list));
     }
@@ -177,7 +178,8 @@ static bool check_databases_agree(const config *self, const source_settings *sou
     for (guint i = 0; i < self->databases->len && !config_own_database(self, source)->allow; i++) {
         const database_settings *each = self->databases->pdata[i];
         if (lists(self, each, source))
-            *(!each->allow || names_meet(each->allow, NULL) ? &open : &restricted) = each->name;
+            *(!each->allow || groups_are_allowed(each->allow, NULL) ? &open : &restricted) =
+                each->name;
     }
     return !open || !restricted ||
            error_fail(error,
@@ -234,7 +236,7 @@ bool rights_check_exposure(const config *config, GError **error)
 static bool permits(const database_settings *database, name_list groups)
 {
     const access_rule *rule = database->rules;
-    while (rule && names_meet(rule->groups, groups))
+    while (rule && groups_are_allowed(rule->groups, groups))
         rule = rule->next;
     return !rule;
 }

@@ -41,17 +41,7 @@ static void close_source(config *config, const source_settings *source, const ch
     }
 }
 
-/* A source whose fingerprint is unchanged outlasts a reload, and goes on with its old settings. So
- * the fingerprint must cover all that the check for restricted records depends on. */
-static void extend_fingerprint(arena *arena, source_settings *source, const source_settings *owner)
-{
-    g_autofree char *text = g_strdup_printf("%s %s %d %d", source->fingerprint, owner->fingerprint,
-                                            owner->has_groups, source->store_owner != NULL);
-    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
-    source->fingerprint = arena_strndup(arena, digest, strlen(source->fingerprint));
-}
-
-static void recall_source(config *config, source_settings *source, GHashTable *closed)
+static void check_source(config *config, source_settings *source, GHashTable *closed)
 {
     const source_settings *owner = find_owner(config, source);
     if (config_own_database(config, owner)->allow)
@@ -62,15 +52,18 @@ static void recall_source(config *config, source_settings *source, GHashTable *c
         source->store_owner = NULL;
         close_source(config, source, key, closed);
     }
-    extend_fingerprint(config->arena, source, owner);
+    /* This is all that the source's own check for restricted records depends on. */
+    config_extend_fingerprint(config, source,
+                              arena_printf(config->arena, "%s %d %d", owner->fingerprint,
+                                           owner->has_groups, source->store_owner != NULL));
 }
 
-void store_rights_recall(config *config)
+void store_rights_apply(config *config)
 {
     g_autoptr(GHashTable) closed = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < config->everything.sources->len; i++) {
         source_settings *each = config->everything.sources->pdata[i];
         if (each->backend->find_restriction && !config_own_database(config, each)->allow)
-            recall_source(config, each, closed);
+            check_source(config, each, closed);
     }
 }

@@ -5,4 +5,4 @@
 
 /* It blocks while it reads the stores, and logs each source that it closes. A store that cannot be
  * read now refuses any search if it later proves to need an allow:. */
-void store_rights_recall(config *config);
+void store_rights_apply(config *config);

@@ -11,14 +11,10 @@ static bool is_among(const char *path, const path_list *paths)
     return paths;
 }
 
-/* An open source outlasts a reload unless its fingerprint changes, and so would its thesaurus. */
-static void give_to_store(const config *config, source_settings *store)
+static void give_to_store(config *config, source_settings *store)
 {
-    g_autofree char *both =
-        g_strconcat(store->fingerprint, thesaurus_digest(config->thesaurus), NULL);
-    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, both, -1);
-    store->fingerprint = arena_strndup(config->arena, digest, strlen(store->fingerprint));
     store->thesaurus = config->thesaurus;
+    config_extend_fingerprint(config, store, thesaurus_digest(config->thesaurus));
 }
 
 /* Without a thesaurus:, the directory has the subjects that the template suggests. */

@@ -16,6 +16,24 @@ void exchange_wait_for(exchange *exchange, pending_search *search)
     http_message_wait(exchange->http, cancel_search, search);
 }
 
+static void cancel_attempt(void *attempt)
+{
+    auth_cancel(attempt);
+}
+
+void exchange_wait_for_auth(exchange *exchange, auth_attempt *attempt)
+{
+    http_message_wait(exchange->http, cancel_attempt, attempt);
+}
+
+void exchange_start_task(exchange *exchange, size_t size, step_fn *step, loop_fn *done,
+                         void *context)
+{
+    exchange->http->task =
+        task_start(searcher_tasks(exchange->services->searcher),
+                   &(task_spec){exchange->caller.name, size, step, done, context});
+}
+
 void exchange_count_search(exchange *exchange, counted_search search, const result_page *page)
 {
     if (page->set.is_new_search)
@@ -33,8 +51,8 @@ holder_search_spec exchange_holder_spec(const exchange *exchange, const database
 void exchange_clear(exchange *exchange)
 {
     g_clear_slist(&exchange->source_lists, (GDestroyNotify)g_ptr_array_unref);
-    if (exchange->release.fire)
-        exchange->release.fire(exchange->release.context);
+    if (exchange->release.function)
+        exchange->release.function(exchange->release.context);
     http_message_release_held(exchange->http);
 }
 

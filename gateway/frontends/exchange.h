@@ -39,6 +39,13 @@ void exchange_on_end(exchange *exchange, loop_fn *release, void *context);
 /* Says that the reply waits for that search, which is cancelled if the client leaves. */
 void exchange_wait_for(exchange *exchange, pending_search *search);
 
+/* Does the same for the check of the credentials. */
+void exchange_wait_for_auth(exchange *exchange, auth_attempt *attempt);
+
+/* Starts a task in the caller's turn, as the message's `task`. `done` must set that to NULL. */
+void exchange_start_task(exchange *exchange, size_t size, step_fn *step, loop_fn *done,
+                         void *context);
+
 /* Counts the search for the metrics and the access log, unless the page goes on with an earlier
  * one. The texts of `search` must last as long as the exchange. */
 void exchange_count_search(exchange *exchange, counted_search search, const result_page *page);

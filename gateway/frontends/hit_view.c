@@ -1,6 +1,7 @@
 #include "gateway/frontends/hit_view.h"
 
 #include "base/text/language.h"
+#include "base/text/translation.h"
 #include "records/marc/holding.h"
 #include "records/marc/marc_text.h"
 #include "records/ranking/snippet.h"
@@ -66,6 +67,16 @@ const char *hit_view_openurl(const hit_view *view, link_resolver resolver)
 json_t *hit_view_snippet(const hit_view *view)
 {
     return snippet_as_json(text_match_unpack(view->record->original.text_match, NULL));
+}
+
+const char *hit_view_label(dc_element element)
+{
+    static const char *const labels[DC_COUNT] = {
+        N_("Title"), N_("Author"), N_("Subject"), N_("Description"), N_("Publisher"),
+        N_("Contributor"), N_("Date"), N_("Type"), N_("Format"), N_("Identifier"),
+        /* Translators: the journal or book that the item is in follows. */
+        N_("In"), N_("Language"), N_("Related"), N_("Place or time"), N_("Rights")};
+    return labels[element];
 }
 
 holder_summary holder_summarise(const holder *holder)

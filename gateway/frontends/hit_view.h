@@ -36,6 +36,9 @@ const char *hit_view_openurl(const hit_view *view, link_resolver resolver);
 /* Gives the passage of its full text that has the query's words, as snippet_as_json() does. */
 json_t *hit_view_snippet(const hit_view *view);
 
+/* What readers call the element, in English, such as "Author". It has translations. */
+const char *hit_view_label(dc_element element);
+
 /* What one holder's copies come to. */
 typedef struct {
     const char *call_number; /* That of the first available copy, else the first of any; or NULL. */

@@ -23,9 +23,7 @@ bool narrowing_is_key(const char *name)
 
 const char *narrowing_value(const parameters *given, facet which)
 {
-    const char *value = parameters_get(given, facet_keys[which]);
-    value = value ? text_squeeze(given->arena, value) : "";
-    return *value ? value : NULL;
+    return parameters_get_squeezed(given, facet_keys[which]);
 }
 
 const char *narrowing_clause(const parameters *given)

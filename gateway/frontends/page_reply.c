@@ -45,11 +45,11 @@ static void write_next_part(void *context)
     exchange *exchange = context;
     const page_reply *self = exchange->page_reply;
     if (self->has_more)
-        exchange->http->task = task_start(
-            searcher_tasks(exchange->services->searcher),
-            &(task_spec){exchange->caller.name, self->work, write_part, on_written, exchange});
-    else
+        exchange_start_task(exchange, self->work, write_part, on_written, exchange);
+    else if (self->writer.done)
         self->writer.done(self->writer.context);
+    else
+        http_message_finish(exchange->http, HTTP_OK, NULL);
 }
 
 static void drop_page(void *context)

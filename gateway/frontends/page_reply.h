@@ -8,8 +8,8 @@ typedef struct {
     /* Writes a little more from the exchange's `page` to its reply, and returns whether there is
      * more. It may run on a worker, so it must not flush or finish the message. */
     step_fn *step;
-    /* Is called on the loop after the last step. It finishes the message, or asks for another page.
-     */
+    /* It is called on the loop after the last step, and finishes the message or asks for another
+     * page. If it is NULL, the message is finished. */
     loop_fn *done;
     void *context;
     bool is_slow; /* The steps must run on a worker, however small the page is. */

@@ -1,5 +1,6 @@
 #include "gateway/frontends/search_form.h"
 
+#include "base/text/form.h"
 #include "base/text/text.h"
 #include "cql/correction.h"
 #include "cql/to_cql.h"
@@ -35,9 +36,7 @@ static const struct {
 
 const char *search_form_value(const search_form *form, const char *key)
 {
-    const char *value = parameters_get(&form->given, key);
-    value = value ? text_squeeze(form->given.arena, value) : "";
-    return *value ? value : NULL;
+    return parameters_get_squeezed(&form->given, key);
 }
 
 const char *search_form_box(const search_form *form)
@@ -64,9 +63,15 @@ bool search_form_has_parameter(const char *name)
                           " " WITHOUT_KEY);
 }
 
+static bool takes_words(size_t field)
+{
+    return g_str_equal(fields[field].relation, "all");
+}
+
 static void add_clause(GString *out, const char *clause)
 {
-    g_string_append_printf(out, "%s%s", out->len > 0 ? " and " : "", clause);
+    if (clause)
+        g_string_append_printf(out, "%s%s", out->len > 0 ? " and " : "", clause);
 }
 
 /* Returns where the query's sortBy begins, or else its end. */
@@ -85,23 +90,29 @@ static const char *find_sorting(const char *query)
     return next;
 }
 
+/* Gives NULL if the field is empty. */
+static const char *clause_of_field(const search_form *self, size_t field)
+{
+    arena *arena = self->given.arena;
+    const char *typed = search_form_value(self, fields[field].key);
+    if (!typed)
+        return NULL;
+    return takes_words(field)
+               ? search_box_read_field(arena, fields[field].index, fields[field].relation, typed)
+               : cql_clause_with_relation(arena, fields[field].index, fields[field].relation,
+                                          typed);
+}
+
 static const char *compose_cql(const search_form *self)
 {
     arena *arena = self->given.arena;
     g_autoptr(GString) rest = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
-        if (search_form_value(self, fields[i].key))
-            add_clause(rest, (g_str_equal(fields[i].relation, "all") ? search_box_read_field
-                                                                     : cql_clause_with_relation)(
-                                 arena, fields[i].index, fields[i].relation,
-                                 search_form_value(self, fields[i].key)));
-    const char *narrowing = narrowing_clause(&self->given);
-    if (narrowing)
-        add_clause(rest, narrowing);
-    const char *box = search_form_value(self, "query")
-                          ? search_box_read(arena, self->exchange->caller.config,
-                                            search_form_value(self, "query"))
-                          : parameters_get(&self->given, "cql");
+        add_clause(rest, clause_of_field(self, i));
+    add_clause(rest, narrowing_clause(&self->given));
+    const char *typed = search_form_value(self, "query");
+    const char *box = typed ? search_box_read(arena, self->exchange->caller.config, typed)
+                            : parameters_get(&self->given, "cql");
     if (!box || rest->len == 0)
         return rest->len > 0 ? arena_strdup(arena, rest->str) : box;
     /* Any sortBy must stay at the end. */
@@ -336,20 +347,11 @@ const char *search_form_words(const search_form *form, const char *correction)
     const char *words = search_form_box(form);
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
         const char *value = search_form_value(form, fields[i].key);
-        if (value && g_str_equal(fields[i].relation, "all"))
+        if (value && takes_words(i))
             words = words ? arena_printf(arena, "%s, %s", words, value) : value;
     }
     words = words ? words : "";
     return correction ? correction_apply_to_text(arena, correction, words) : words;
-}
-
-static void add_pair(GString *link, const char *name, const char *value)
-{
-    if (!value || !*value)
-        return;
-    g_string_append_c(link, strchr(link->str, '?') ? '&' : '?');
-    g_string_append_uri_escaped(link, name, NULL, false);
-    g_string_append_uri_escaped(g_string_append_c(link, '='), value, NULL, false);
 }
 
 /* Puts a value of the form's own among the changes, unless they name that parameter already. */
@@ -378,8 +380,15 @@ const char *search_form_link(const search_form *form, const char *path, ...)
     keep_pair(changes, dropped, "list", form->list);
     keep_pair(changes, dropped, "correct", form->correction);
     for (const parameter *each = form->given.first; each; each = each->next)
-        add_pair(link, each->name, text_is_one_of(each->name, dropped->str) ? NULL : each->value);
+        form_add_to_address(link, each->name,
+                            text_is_one_of(each->name, dropped->str) ? NULL : each->value);
     for (guint i = 0; i < changes->len; i += 2)
-        add_pair(link, changes->pdata[i], changes->pdata[i + 1]);
+        form_add_to_address(link, changes->pdata[i], changes->pdata[i + 1]);
     return arena_strdup(form->given.arena, link->str);
+}
+
+const char *search_form_page_link(const search_form *form, const char *path, size_t start)
+{
+    return search_form_link(form, path, "start",
+                            start > 1 ? arena_printf(form->given.arena, "%zu", start) : "", NULL);
 }

@@ -77,6 +77,9 @@ void search_form_count(const search_form *form, search_protocol protocol, const 
 /* The words that were typed into the box and the fields, with that correction unless it is NULL. */
 const char *search_form_words(const search_form *form, const char *correction);
 
+/* A link to `path` for the page of the list that starts at that position. */
+const char *search_form_page_link(const search_form *form, const char *path, size_t start);
+
 /* A link to `path` with the form's parameters, apart from its position and format. The parameters
  * to change follow, as names and values in turn and then NULL. A value of "" removes a parameter.
  */

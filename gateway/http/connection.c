@@ -5,8 +5,6 @@
 /* A connection that there is no room for has this long to send the request that will be refused. */
 enum { TIME_IF_REFUSED = 1000 };
 
-enum { SLOWEST_BYTES_PER_MS = 32 };
-
 static const config_limits *limits_of(const http_connection *self)
 {
     return &self->server->settings.config->limits;

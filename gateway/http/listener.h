@@ -1,7 +1,7 @@
 /* The socket that the server listens on. */
 #pragma once
 
-#include "gateway/config/config.h"
+#include "gateway/config/listen_address.h"
 
 /* Returns the socket, or -1. If the port was 0, it is set to the one that was given. A message
  * names `setting` as the way to choose another address. */

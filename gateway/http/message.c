@@ -48,10 +48,15 @@ bool http_message_has_type(const http_message *message, const char *types)
     return text_is_one_of(arena_strndup(message->arena, type, strcspn(type, "; ")), types);
 }
 
+bool http_message_is_post(const http_message *message)
+{
+    return g_str_equal(message->method, "POST");
+}
+
 void http_message_read_form(const http_message *message, parameters *given)
 {
     parameters_add_form(given, message->query, strlen(message->query), NULL);
-    if (!g_str_equal(message->method, "POST"))
+    if (!http_message_is_post(message))
         return;
     /* A form that was typed into a file ends in a line break. */
     const char *form = message->body->str;
@@ -59,6 +64,14 @@ void http_message_read_form(const http_message *message, parameters *given)
     while (length > 0 && g_ascii_isspace(form[length - 1]))
         length--;
     parameters_add_form(given, form, length, http_message_charset(message));
+}
+
+parameters http_message_parameters(const http_message *message)
+{
+    parameters given = {.arena = message->arena};
+    http_message_read_form(message, &given);
+    g_clear_pointer(&given.problem, diag_free);
+    return given;
 }
 
 void http_message_wait_for_turn(http_message *message, loop_fn *go_on, void *context)
@@ -73,7 +86,7 @@ void http_message_wait(http_message *message, loop_fn *cancel, void *context)
 
 void http_message_release_held(http_message *message)
 {
-    loop_fn *release = g_steal_pointer(&message->release_held.fire);
+    loop_fn *release = g_steal_pointer(&message->release_held.function);
     if (release)
         release(message->release_held.context);
     message->held_bytes = 0;

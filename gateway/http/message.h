@@ -17,9 +17,9 @@ typedef struct {
     void (*wait_for_turn)(http_message *message, loop_fn *go_on, void *context);
 } http_transport;
 
-/* A function with its argument. `fire` may be NULL. */
+/* A function with its argument. `function` may be NULL. */
 typedef struct {
-    loop_fn *fire;
+    loop_fn *function;
     void *context;
 } http_callback;
 
@@ -80,6 +80,11 @@ bool http_message_has_type(const http_message *message, const char *types);
 
 /* Adds the parameters in the address, and those in the body of a POST. */
 void http_message_read_form(const http_message *message, parameters *given);
+
+/* Gives the same parameters, for a caller that passes over any that cannot be read. */
+parameters http_message_parameters(const http_message *message);
+
+bool http_message_is_post(const http_message *message);
 
 /* Calls `go_on` later, in the client's turn on the loop, unless the client leaves. */
 void http_message_wait_for_turn(http_message *message, loop_fn *go_on, void *context);

@@ -82,6 +82,19 @@ const char *parameters_get(const parameters *all, const char *name)
     return found && *found->value ? found->value : NULL;
 }
 
+const char *parameters_get_squeezed(const parameters *all, const char *name)
+{
+    const char *value = parameters_get(all, name);
+    value = value ? text_squeeze(all->arena, value) : "";
+    return *value ? value : NULL;
+}
+
+bool parameters_read_count(const parameters *all, const char *name, size_t least, size_t *count)
+{
+    g_autofree char *text = g_strdup(parameters_get(all, name));
+    return !text || (text_to_count(g_strstrip(text), count) && *count >= least);
+}
+
 bool parameters_has(const parameters *all, const char *name)
 {
     return find(all, name);

@@ -28,5 +28,12 @@ void parameters_add_form(parameters *all, const char *form, size_t length, const
 /* Returns the value, or NULL if it is absent or empty. The case of the name is ignored. */
 const char *parameters_get(const parameters *all, const char *name);
 
+/* Does the same for the value without needless white space. */
+const char *parameters_get_squeezed(const parameters *all, const char *name);
+
+/* Reads a whole number, and leaves `*count` as it is if there is no value. Returns false if the
+ * value is no number, or is below `least`. */
+bool parameters_read_count(const parameters *all, const char *name, size_t least, size_t *count);
+
 /* Whether the name was given at all, even with no value, as in "?wsdl". */
 bool parameters_has(const parameters *all, const char *name);

@@ -2,17 +2,13 @@
 
 #include "gateway/http/cors.h"
 #include "gateway/http/proxy_headers.h"
+#include "gateway/http/request_body.h"
 #include "gateway/http/request_log.h"
 
 #include <poll.h>
 #include <string.h>
 
 enum { PIECE_SIZE = 16 * 1024 };
-
-/* A browser shows a reply only after it has sent its whole file. So a file that is too large is
- * read and dropped, if it passes the limit by no more than this and comes within the body's time.
- */
-#define MOST_SKIPPED_BYTES ((guint64)4 << 30)
 
 struct http_request {
     http_message message;
@@ -25,10 +21,7 @@ struct http_request {
     const char *version;
 
     enum { AWAITING_HEADERS, RECEIVING_BODY, RECEIVED } stage;
-    struct MHD_PostProcessor *upload; /* or NULL */
-    size_t body_limit;
-    size_t received;
-    bool is_body_dropped; /* It is too long, or there is no room for it. */
+    request_body body;
 
     bool has_reply;  /* The reply, or its first part, is ready. */
     bool is_sending; /* The headers have gone to libmicrohttpd. */
@@ -40,11 +33,11 @@ struct http_request {
     http_callback after_turn;
 };
 
-/* Waiting */
+/* ---- Waiting ---- */
 
 static bool is_waiting(const http_message *message)
 {
-    return message->when_client_leaves.fire;
+    return message->when_client_leaves.function;
 }
 
 static void resume(http_request *self)
@@ -80,7 +73,7 @@ void http_request_cancel(http_request *request)
     http_message *message = &request->message;
     reset_if_cut_short(request);
     g_clear_pointer(&message->task, task_cancel);
-    loop_fn *cancel = g_steal_pointer(&message->when_client_leaves.fire);
+    loop_fn *cancel = g_steal_pointer(&message->when_client_leaves.function);
     if (cancel)
         cancel(message->when_client_leaves.context);
     resume(request);
@@ -125,7 +118,7 @@ static void on_handlers_turn(void *context)
 {
     http_request *self = context;
     self->message.task = NULL;
-    self->after_turn.fire(self->after_turn.context);
+    self->after_turn.function(self->after_turn.context);
     watch_client(self);
 }
 
@@ -136,7 +129,7 @@ static void wait_for_turn(http_message *message, loop_fn *go_on, void *context)
     start_turn(self, on_handlers_turn);
 }
 
-/* Sending the reply */
+/* ---- Sending the reply ---- */
 
 /* If there is no room for the reply, a refusal takes its place. */
 static bool count_memory(http_message *message)
@@ -145,7 +138,7 @@ static bool count_memory(http_message *message)
                                      ((http_request *)message)->is_sending))
         return true;
     message->is_unfinished = false;
-    message->when_sent.fire = NULL;
+    message->when_sent.function = NULL;
     http_message_discard_reply(message);
     g_string_free(message->reply, true);
     message->reply = g_string_new(NULL);
@@ -178,7 +171,7 @@ static void begin_next_part(http_request *self)
     self->sent_of_part = 0;
     g_string_truncate(message->reply, 0);
     http_connection_set_stage(self->connection, STAGE_PREPARING_REPLY, 0);
-    loop_fn *write_more = g_steal_pointer(&message->when_sent.fire);
+    loop_fn *write_more = g_steal_pointer(&message->when_sent.function);
     write_more(message->when_sent.context);
 }
 
@@ -187,7 +180,7 @@ static ssize_t send_piece(void *context, uint64_t position, char *buffer, size_t
     (void)position;
     http_request *self = context;
     const http_message *message = &self->message;
-    if (!message->task && message->when_sent.fire && self->sent_of_part == message->reply->len)
+    if (!message->task && message->when_sent.function && self->sent_of_part == message->reply->len)
         begin_next_part(self);
 
     size_t count = message->task ? 0 : MIN(message->reply->len - self->sent_of_part, room);
@@ -211,7 +204,7 @@ static void add_common_headers(http_request *self)
     cors_add_headers(message, self->config->access.origins);
     if (message->is_private)
         http_message_add_header(message, "Cache-Control", "private");
-    else if (g_hash_table_size(self->config->access.users) > 0)
+    else if (config_has_users(self->config))
         http_message_add_header(message, "Vary", "Authorization, Cookie");
     if (!http_connection_keep_alive(self->connection))
         http_message_add_header(message, "Connection", "close");
@@ -241,7 +234,7 @@ static enum MHD_Result send_reply(http_request *self)
     return result;
 }
 
-/* Receiving the request */
+/* ---- Receiving the request ---- */
 
 static const char *find_header(const http_message *message, const char *name)
 {
@@ -251,91 +244,25 @@ static const char *find_header(const http_message *message, const char *name)
     return value ? value : "";
 }
 
-static guint64 longest_body(const http_request *self)
-{
-    return self->body_limit + (self->message.upload_fields ? MOST_SKIPPED_BYTES : 0);
-}
-
-static bool are_fields_too_long(const http_request *self)
-{
-    const GString *fields = self->message.upload_fields;
-    return fields && fields->len > self->config->limits.request_body;
-}
-
-static bool is_body_too_long(const http_request *self)
-{
-    return self->received > longest_body(self) || are_fields_too_long(self);
-}
-
 static void serve_or_refuse(http_request *self)
 {
     http_message *message = &self->message;
     self->stage = RECEIVED;
-    g_clear_pointer(&self->upload, MHD_destroy_post_processor);
+    request_body_end(&self->body);
     http_connection_set_stage(self->connection, STAGE_PREPARING_REPLY, 0);
 
     message->base_url = proxy_headers_find_base_url(message, self->connection, self->config);
-    if (self->connection->refusal)
+    if (self->connection->refusal) {
         http_message_retry_later(message, HTTP_UNAVAILABLE, 0, self->connection->refusal);
-    else if (are_fields_too_long(self))
-        http_message_send_text(message, HTTP_TOO_LARGE,
-                               "The form is longer than %zu bytes (limits: request-body).",
-                               self->config->limits.request_body);
-    else if (is_body_too_long(self))
-        http_message_send_text(message, HTTP_TOO_LARGE,
-                               "The body is longer than %zu bytes (limits: %s).", self->body_limit,
-                               message->upload_fields ? "document-size" : "request-body");
-    else if (self->is_body_dropped)
-        http_message_retry_later(message, HTTP_UNAVAILABLE, 0, NO_BUFFERS);
-    else if (!message->base_url)
+        return;
+    }
+    if (!request_body_check(&self->body))
+        return;
+    if (message->base_url)
+        self->server->handler.serve(self->handler_state);
+    else
         http_message_send_text(message, HTTP_BAD_REQUEST,
                                "The Host header is not a host name or address.");
-    else
-        self->server->handler.serve(self->handler_state);
-}
-
-static void keep_bytes(http_request *self, GString *kept, const char *bytes, size_t size)
-{
-    if (request_quota_take_buffer(&self->message.quota, size))
-        g_string_append_len(kept, bytes, (gssize)size);
-    else
-        self->is_body_dropped = true;
-}
-
-/* Only the form's first file is kept. */
-static void take_file_piece(http_request *self, const char *bytes, uint64_t offset, size_t size)
-{
-    http_message *message = &self->message;
-    if (message->is_file_too_large || offset != message->body->len)
-        return;
-    message->is_file_too_large = offset + size > self->body_limit;
-    if (message->is_file_too_large)
-        g_string_truncate(message->body, 0);
-    else
-        keep_bytes(self, message->body, bytes, size);
-}
-
-static void take_field_piece(http_request *self, const char *name, const char *bytes,
-                             uint64_t offset, size_t size)
-{
-    g_autofree char *label = g_uri_escape_string(name, NULL, false);
-    g_autofree char *value = size ? g_uri_escape_bytes((const guint8 *)bytes, size, NULL) : NULL;
-    g_autofree char *piece =
-        offset == 0 ? g_strconcat("&", label, "=", value, NULL) : g_strconcat("", value, NULL);
-    keep_bytes(self, self->message.upload_fields, piece, strlen(piece));
-}
-
-static enum MHD_Result take_uploaded_piece(void *context, enum MHD_ValueKind kind, const char *name,
-                                           const char *file_name, const char *type,
-                                           const char *encoding, const char *bytes, uint64_t offset,
-                                           size_t size)
-{
-    (void)kind, (void)type, (void)encoding;
-    if (file_name)
-        take_file_piece(context, bytes, offset, size);
-    else if (name && !is_body_too_long(context))
-        take_field_piece(context, name, bytes, offset, size);
-    return MHD_YES;
 }
 
 static void on_turn_to_receive(void *context)
@@ -349,22 +276,16 @@ static void on_turn_to_receive(void *context)
 
 static enum MHD_Result receive_piece(http_request *self, const char *bytes, size_t *size)
 {
-    self->received += *size;
-    self->is_body_dropped = self->is_body_dropped || is_body_too_long(self);
-    if (!self->is_body_dropped && self->upload)
-        MHD_post_process(self->upload, bytes, *size);
-    else if (!self->is_body_dropped)
-        keep_bytes(self, self->message.body, bytes, *size);
+    request_body_add(&self->body, bytes, *size);
     *size = 0;
     /* libmicrohttpd hands over the chunks that it has read already, even while suspended. */
     if (self->is_suspended)
         return MHD_YES;
-    /* No reply can be sent in the middle of a body, so a body that never ends is cut off. */
-    if (self->received > (self->upload ? longest_body(self) : 16 * self->body_limit))
+    if (request_body_is_far_too_long(&self->body))
         return MHD_NO;
     /* libmicrohttpd would read from every connection in one go. So the rest of a long body is read
      * a piece at a time, in its client's turns. */
-    if (self->received > PIECE_SIZE) {
+    if (self->body.received > PIECE_SIZE) {
         start_turn(self, on_turn_to_receive);
         suspend(self);
     }
@@ -383,25 +304,14 @@ static bool take_headers(http_request *self, const char *path, const char *metho
     message->client = proxy_headers_find_client(message->arena, self->connection, self->config);
     message->quota.client = message->client.name;
     message->content_type = find_header(message, MHD_HTTP_HEADER_CONTENT_TYPE);
-    if (self->server->handler.takes_upload(path) &&
-        http_message_has_type(message, "multipart/form-data"))
-        self->upload = MHD_create_post_processor(self->connection->handle, PIECE_SIZE,
-                                                 take_uploaded_piece, self);
-    message->upload_fields = self->upload ? g_string_new(NULL) : NULL;
-    self->body_limit =
-        self->upload ? self->config->limits.document_size : self->config->limits.request_body;
-
-    size_t announced =
-        g_ascii_strtoull(find_header(message, MHD_HTTP_HEADER_CONTENT_LENGTH), NULL, 10);
-    http_connection_set_stage(self->connection, STAGE_RECEIVING_BODY,
-                              self->upload ? MIN(announced, self->body_limit) : 0);
-    if (announced <= longest_body(self))
-        return true;
-    self->received = announced;
-    return false;
+    size_t file_size =
+        request_body_begin(&self->body, message, &self->config->limits, self->connection->handle,
+                           self->server->handler.takes_upload(path));
+    http_connection_set_stage(self->connection, STAGE_RECEIVING_BODY, file_size);
+    return request_body_is_wanted(&self->body);
 }
 
-/* From beginning to end */
+/* ---- From beginning to end ---- */
 
 enum MHD_Result http_request_proceed(http_request *request, const char *path, const char *method,
                                      const char *version, const char *bytes, size_t *size)
@@ -482,7 +392,7 @@ void http_request_end(http_request *request)
         log_request(request, status, time);
     http_connection_set_stage(request->connection, STAGE_IDLE, 0);
     g_queue_unlink(&server->requests, &request->link);
-    g_clear_pointer(&request->upload, MHD_destroy_post_processor);
+    request_body_end(&request->body);
     server->handler.end(request->handler_state, status, time);
     http_message_clear(message);
     arena_free(message->arena);

@@ -29,7 +29,7 @@ static void run_daemon(void *context)
     delay = timer_is_running(self->next_run) || self->resuming.head ? 0 : delay;
     if (self->is_closing && self->requests.length == 0 &&
         loop_now(self->loop) >= self->earliest_stop)
-        self->when_idle.fire(self->when_idle.context);
+        self->when_idle.function(self->when_idle.context);
     timer_start(self->next_run,
                 (milliseconds)MIN(delay, self->is_closing ? TIME_FOR_LAST_REQUESTS : G_MAXINT));
 }

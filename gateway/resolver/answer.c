@@ -1,5 +1,6 @@
 #include "gateway/resolver/answer.h"
 
+#include "base/text/form.h"
 #include "base/text/text.h"
 #include "base/timestamp.h"
 #include "gateway/resolver/completion.h"
@@ -192,16 +193,12 @@ static const char *record_address(const service_list *self, const matching_recor
             : NULL;
     if (own)
         return own;
-    GString *url = g_string_new(self->resolver->base_url);
-    const char *const pairs[][2] = {{"/record?query=", record->query},
-                                    {"&db=", record->database},
-                                    {"&source=", record->source->name},
-                                    {"&id=", record->id},
-                                    {"&at=", arena_printf(arena, "%zu", record->position)}};
-    for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++)
-        if (pairs[i][1])
-            g_string_append_uri_escaped(g_string_append(url, pairs[i][0]), pairs[i][1], NULL,
-                                        false);
+    GString *url = g_string_append(g_string_new(self->resolver->base_url), "/record");
+    form_add_to_address(url, "query", record->query);
+    form_add_to_address(url, "db", record->database);
+    form_add_to_address(url, "source", record->source->name);
+    form_add_to_address(url, "id", record->id);
+    form_add_to_address(url, "at", arena_printf(arena, "%zu", record->position));
     return arena_take(arena, g_string_free(url, false));
 }
 

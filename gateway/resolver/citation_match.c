@@ -113,10 +113,10 @@ static bool is_on_title_page(record *record, const citation *wanted)
 
 static int compare_authors(record *record, const citation *wanted)
 {
+    static const dc_element elements[] = {DC_CREATOR, DC_CONTRIBUTOR};
     int result = 0;
-    for (dc_element element = DC_CREATOR; element <= DC_CONTRIBUTOR && wanted->parts[CITE_AUTHOR];
-         element += DC_CONTRIBUTOR - DC_CREATOR)
-        for (const dc_value *each = record_dc(record)->values[element]; each && result < 1;
+    for (size_t i = 0; i < G_N_ELEMENTS(elements) && wanted->parts[CITE_AUTHOR]; i++)
+        for (const dc_value *each = record_dc(record)->values[elements[i]]; each && result < 1;
              each = each->next)
             result = citation_author_matches(record->arena, wanted, each->text) ? 1 : -1;
     return result < 0 && is_on_title_page(record, wanted) ? 1 : result;

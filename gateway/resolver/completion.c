@@ -83,11 +83,6 @@ static void expand_abbreviation(completed_citation *self, const knowledge_base *
         *self = (completed_citation){expanded, typed};
 }
 
-static bool cites_serial(const citation *cited)
-{
-    return cited->genre == GENRE_JOURNAL || cited->genre == GENRE_ARTICLE;
-}
-
 /* The rows of a journal's earlier titles may share one of its numbers, so only a row that has a
  * number of the citation's own gives the title. */
 static void complete_title(citation *cited, const GPtrArray *rows)
@@ -95,7 +90,7 @@ static void complete_title(citation *cited, const GPtrArray *rows)
     for (guint i = 0; i < rows->len && !*whole_title(cited); i++) {
         const held_title *row = rows->pdata[i];
         if (!*row->title || !held_title_has_number(row, cited) ||
-            (!row->is_book && !cites_serial(cited)))
+            (!row->is_book && !citation_is_of_serial(cited)))
             continue;
         *whole_title(cited) = row->title;
         if (cited->genre == GENRE_BOOK && !cited->parts[CITE_AUTHOR] && *row->author)
@@ -112,7 +107,7 @@ static void complete_from_holdings(arena *arena, completed_citation *self,
         g_ptr_array_extend_and_steal(rows, knowledge_base_find(holdings, &self->cited));
     }
     complete_title(&self->cited, rows);
-    if (cites_serial(&self->cited))
+    if (citation_is_of_serial(&self->cited))
         complete_issns(arena, &self->cited, rows);
 }
 
@@ -120,7 +115,7 @@ completed_citation citation_complete_journal(arena *arena, const citation *asked
                                              const knowledge_base *holdings)
 {
     completed_citation self = {*asked, NULL};
-    if (cites_serial(asked))
+    if (citation_is_of_serial(asked))
         complete_from_holdings(arena, &self, holdings);
     return self;
 }
@@ -131,7 +126,7 @@ completed_citation citation_complete(arena *arena, const citation *asked,
     completed_citation self = citation_complete_journal(arena, asked, holdings);
     if (found)
         complete_from_records(&self.cited, found->records);
-    if (!cites_serial(asked) || (found && found->records->len > 0))
+    if (!citation_is_of_serial(asked) || (found && found->records->len > 0))
         complete_from_holdings(arena, &self, holdings);
     return self;
 }

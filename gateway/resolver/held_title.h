@@ -1,7 +1,8 @@
 /* A journal or book that the library has online. */
 #pragma once
 
-#include "gateway/resolver/kbart.h"
+#include "gateway/config/linking.h"
+#include "gateway/resolver/coverage.h"
 
 /* One row of a KBART file. A text that the row lacks is "". */
 typedef struct {

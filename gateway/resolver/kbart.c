@@ -218,7 +218,7 @@ static bool has_full_text(kbart_parser *self)
 }
 
 /* For a book, some providers give the day on which its embargo ends. */
-static bool read_embargo(kbart_parser *self, kbart_row *row)
+static bool read_embargo(kbart_parser *self, held_title *row)
 {
     const char *text = cell(self, EMBARGO);
     if (row->is_book && date_parse(text, &(date_span){0})) {
@@ -266,37 +266,48 @@ static int read_book_year(kbart_parser *self, size_t column)
     return is_read ? span.first / DATE_YEAR : 0;
 }
 
+static bool read_coverage(kbart_parser *self, coverage *coverage)
+{
+    return read_coverage_end(self, FIRST_DATE, coverage) &&
+           read_coverage_end(self, LAST_DATE, coverage) &&
+           (!coverage->last.day || coverage->last.day >= coverage->first.day ||
+            reject_row(self, LAST_DATE, "is before the first date"));
+}
+
+static const char *read_url(kbart_parser *self)
+{
+    const char *url = cell(self, URL);
+    if (!*url || text_is_web_address(url))
+        return url;
+    log_bad_cell(self, URL, "is not an http or https address", "the row is kept without it");
+    return "";
+}
+
 static bool read_row(kbart_parser *self, kbart_row *row)
 {
     const char *depth = cell(self, DEPTH);
     if (!has_full_text(self))
         return false;
-    *row = (kbart_row){.title = cell(self, TITLE),
-                       .url = cell(self, URL),
-                       .title_id = cell(self, TITLE_ID),
-                       .author = cell(self, AUTHOR),
-                       .editor = cell(self, EDITOR),
-                       .is_free = text_is_one_of(cell(self, ACCESS), "f free"),
-                       .is_selection = strcasestr(depth, "select") && !strcasestr(depth, "full")};
-
-    if (!read_coverage_end(self, FIRST_DATE, &row->coverage) ||
-        !read_coverage_end(self, LAST_DATE, &row->coverage))
+    held_title *held = &row->held;
+    *held = (held_title){.file = self->settings,
+                         .title = cell(self, TITLE),
+                         .title_id = cell(self, TITLE_ID),
+                         .author = cell(self, AUTHOR),
+                         .editor = cell(self, EDITOR),
+                         .is_free = text_is_one_of(cell(self, ACCESS), "f free"),
+                         .is_selection = strcasestr(depth, "select") && !strcasestr(depth, "full")};
+    if (!read_coverage(self, &held->coverage))
         return false;
-    if (row->coverage.last.day && row->coverage.last.day < row->coverage.first.day)
-        return reject_row(self, LAST_DATE, "is before the first date");
-    if (*row->url && !text_is_web_address(row->url)) {
-        log_bad_cell(self, URL, "is not an http or https address", "the row is kept without it");
-        row->url = "";
-    }
+    held->url = read_url(self);
     for (size_t i = 0; i < 2; i++)
         row->numbers[i] = read_standard_number(self, PRINT_NUMBER + i);
-    row->is_book = text_is_one_of(cell(self, TYPE), "monograph book") ||
-                   strlen(row->numbers[0]) > 8 || strlen(row->numbers[1]) > 8;
-    if (row->is_book) {
-        row->print_year = read_book_year(self, PRINT_DATE);
-        row->online_year = read_book_year(self, ONLINE_DATE);
+    held->is_book = text_is_one_of(cell(self, TYPE), "monograph book") ||
+                    strlen(row->numbers[0]) > 8 || strlen(row->numbers[1]) > 8;
+    if (held->is_book) {
+        held->print_year = (gint16)read_book_year(self, PRINT_DATE);
+        held->online_year = (gint16)read_book_year(self, ONLINE_DATE);
     }
-    return read_embargo(self, row) && (*row->title || *row->numbers[0] || *row->numbers[1]);
+    return read_embargo(self, held) && (*held->title || *row->numbers[0] || *row->numbers[1]);
 }
 
 /* Lists that were joined end to end repeat their headers. This is a quick test for one. */

@@ -2,23 +2,13 @@
  * have been through a spreadsheet, so the reader forgives what that does to dates and numbers. */
 #pragma once
 
-#include "gateway/config/linking.h"
-#include "gateway/resolver/coverage.h"
+#include "gateway/resolver/held_title.h"
 
-/* One row. Its texts are clean, and "" where the row has none. */
+/* One row. Its texts are clean. The held title's `keys` are left for the knowledge base to make
+ * from `numbers`. */
 typedef struct {
-    const char *title;
-    const char *numbers[2]; /* the print and the online ISSN or ISBN */
-    const char *url;
-    const char *title_id;
-    const char *author;
-    const char *editor;
-    int print_year; /* of a book; 0 if it is not known */
-    int online_year;
-    coverage coverage;
-    bool is_book;
-    bool is_free;
-    bool is_selection; /* only some of its articles are there */
+    held_title held;
+    const char *numbers[2]; /* the print and the online ISSN or ISBN; or "" */
 } kbart_row;
 
 /* The row lasts only during the call. */

@@ -4,6 +4,7 @@
 #include "base/text/text.h"
 #include "gateway/resolver/abbreviation.h"
 #include "gateway/resolver/book_fit.h"
+#include "gateway/resolver/kbart.h"
 #include "records/match/word_list.h"
 
 #include <string.h>
@@ -137,27 +138,20 @@ static void add_row(void *context, const kbart_row *row)
 {
     knowledge_base *self = context;
     g_autoptr(arena) scratch = arena_new();
-    held_title held = {self->file,
-                       store_text(self, row->title),
-                       store_text(self, row->url),
-                       store_text(self, row->title_id),
-                       store_text(self, row->author),
-                       store_text(self, row->editor),
-                       {number_key(row->numbers[0]), number_key(row->numbers[1])},
-                       row->coverage,
-                       (gint16)row->print_year,
-                       (gint16)row->online_year,
-                       row->is_book,
-                       row->is_free,
-                       row->is_selection};
+    held_title held = row->held;
+    const char **texts[] = {&held.title, &held.url, &held.title_id, &held.author, &held.editor};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        *texts[i] = store_text(self, *texts[i]);
+    held.keys[0] = number_key(row->numbers[0]);
+    held.keys[1] = number_key(row->numbers[1]);
     add_key(self, held.keys[0]);
     add_key(self, held.keys[1] == held.keys[0] ? 0 : held.keys[1]);
-    add_key(self, title_key(scratch, row->title));
-    if (row->is_book) {
-        add_key(self, main_title_key(scratch, before_subtitle(scratch, row->title)));
-        add_key(self, doi_key(scratch, row->title_id));
+    add_key(self, title_key(scratch, held.title));
+    if (held.is_book) {
+        add_key(self, main_title_key(scratch, before_subtitle(scratch, held.title)));
+        add_key(self, doi_key(scratch, held.title_id));
     } else {
-        add_key(self, short_title_key(scratch, row->title));
+        add_key(self, short_title_key(scratch, held.title));
     }
     g_array_append_val(self->rows, held);
 }
@@ -258,11 +252,6 @@ static bool may_cite_serial(const citation *cited)
              parts[CITE_RECORD]);
 }
 
-static bool cites_serial(const citation *cited)
-{
-    return cited->genre == GENRE_JOURNAL || cited->genre == GENRE_ARTICLE;
-}
-
 /* Whether a row with the cited title, and not known to be a book, can be what is cited. */
 static bool fits_citation(const held_title *row, const citation *cited, bool cites_number)
 {
@@ -272,7 +261,7 @@ static bool fits_citation(const held_title *row, const citation *cited, bool cit
         return false;
     /* A row with no number, no type and no first issue may be a journal or a book. */
     bool is_serial = has_number || row->coverage.first.day || row->coverage.first.volume;
-    return cites_serial(cited) || !is_serial ||
+    return citation_is_of_serial(cited) || !is_serial ||
            (cited->genre == GENRE_OTHER && may_cite_serial(cited));
 }
 
@@ -318,7 +307,8 @@ bool held_titles_are_in_doubt(const GPtrArray *rows, const citation *cited)
 static book_fit fit_of_row(const held_title *row, const citation *cited, bool cites_number)
 {
     if (is_book(row))
-        return cites_serial(cited) ? BOOK_IS_ANOTHER : fit_by_title(row, cited, cites_number);
+        return citation_is_of_serial(cited) ? BOOK_IS_ANOTHER
+                                            : fit_by_title(row, cited, cites_number);
     return fits_citation(row, cited, cites_number) ? BOOK_IS_CITED : BOOK_IS_ANOTHER;
 }
 

@@ -28,7 +28,7 @@ static bool have_same_title(const matching_record *one, const matching_record *o
 }
 
 /* Whether `best`, which matches at least as well, shows the record to be of another work. */
-static bool is_outdone(const matching_record *record, const matching_record *best)
+static bool is_ruled_out(const matching_record *record, const matching_record *best)
 {
     /* The author and the year. Such a book is probably the same one, with its subtitle. */
     enum { SCORE_OF_SAME_BOOK = 2 };
@@ -79,7 +79,7 @@ void records_choose(GArray *records, const citation *asked)
     g_array_sort(records, best_match_first);
     const matching_record *best = (const matching_record *)records->data;
     for (guint i = records->len; i-- > 1;)
-        if (is_outdone(&best[i], best))
+        if (is_ruled_out(&best[i], best))
             g_array_remove_index(records, i);
     bool is_sure = best->match.kind > MATCHES_MAIN_TITLE || is_best_alone(records);
     FOR_EACH_IN (matching_record, each, (matching_record *)records->data, records->len)

@@ -105,10 +105,10 @@ static void add_if_matching(record_lookup *self, const lookup_search *asked, siz
     }
 }
 
-static void note_failed_sources(record_lookup *self, const result_page *answer)
+static void note_failed_sources(record_lookup *self, const result_page *page)
 {
-    for (guint i = 0; i < answer->reports->len; i++) {
-        const source_report *report = answer->reports->pdata[i];
+    for (guint i = 0; i < page->reports->len; i++) {
+        const source_report *report = page->reports->pdata[i];
         if (report->state > SOURCE_UNSUPPORTED &&
             !g_ptr_array_find(self->results.failed_sources, report->source, NULL))
             g_ptr_array_add(self->results.failed_sources, (void *)report->source);
@@ -141,14 +141,14 @@ static void on_compared(void *context)
     self->done(self->context);
 }
 
-static void on_page(void *context, const result_page *answer)
+static void on_page(void *context, const result_page *page)
 {
     lookup_search *asked = context;
     record_lookup *self = asked->lookup;
     asked->pending = NULL;
-    asked->page = result_page_copy(answer);
-    self->size += result_page_memory(answer);
-    note_failed_sources(self, answer);
+    asked->page = result_page_copy(page);
+    self->size += result_page_memory(page);
+    note_failed_sources(self, page);
     if (--self->waiting == 0)
         self->comparing =
             task_start(searcher_tasks(self->searcher),

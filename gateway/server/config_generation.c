@@ -18,9 +18,9 @@ config_generation *config_generation_read(config *config, GError **error)
     const access_settings *access = &config->access;
     if (!rights_check_exposure(config, error))
         return NULL;
-    store_rights_recall(config);
+    store_rights_apply(config);
     kept_sites_warn(config);
-    if (!past_rights_recall(config, error) || !thesaurus_files_load(config, error))
+    if (!past_rights_apply(config, error) || !thesaurus_files_load(config, error))
         return NULL;
     self->certificate =
         access->certificate ? certificate_load(access->certificate, access->key, error) : NULL;

@@ -70,7 +70,7 @@ static credentials read_credentials(dispatched_request *self)
 {
     exchange *exchange = &self->exchange;
     credentials given = {0};
-    if (g_hash_table_size(self->generation->config->access.users) == 0)
+    if (!config_has_users(self->generation->config))
         return given;
     const char *basic = text_after(http_message_header(exchange->http, "Authorization"), "Basic ");
     if (basic)
@@ -82,19 +82,14 @@ static credentials read_credentials(dispatched_request *self)
     return given;
 }
 
-static void cancel_authentication(void *attempt)
-{
-    auth_cancel(attempt);
-}
-
 static void authenticate(void *context)
 {
     dispatched_request *self = context;
     http_message *http = self->exchange.http;
     credentials given = read_credentials(self);
-    http_message_wait(http, cancel_authentication,
-                      auth_begin(self->dispatcher->auth, self->generation->config, &http->client,
-                                 &given, on_authenticated, self));
+    exchange_wait_for_auth(&self->exchange,
+                           auth_begin(self->dispatcher->auth, self->generation->config,
+                                      &http->client, &given, on_authenticated, self));
 }
 
 /* Parsing a request takes time, so clients take turns at finding its token and at serving it. */

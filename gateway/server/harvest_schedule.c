@@ -20,7 +20,7 @@ typedef struct {
     char *failure;      /* The message, on its way from the thread to the source. */
 } scheduled_harvest;
 
-struct schedule {
+struct harvest_schedule {
     arena *arena;
     atomic_bool cancelled;
     GPtrArray *threads; /* Each is a pool of one worker. */
@@ -93,7 +93,7 @@ static void free_harvest(void *data)
     g_free(data);
 }
 
-static void add_store(schedule *self, loop *loop, const searcher *searcher,
+static void add_store(harvest_schedule *self, loop *loop, const searcher *searcher,
                       const source_settings *settings)
 {
     workers *thread = NULL;
@@ -115,9 +115,9 @@ static void add_store(schedule *self, loop *loop, const searcher *searcher,
     }
 }
 
-schedule *schedule_start(loop *loop, const searcher *searcher)
+harvest_schedule *harvest_schedule_start(loop *loop, const searcher *searcher)
 {
-    schedule *self = g_new0(schedule, 1);
+    harvest_schedule *self = g_new0(harvest_schedule, 1);
     self->arena = arena_new();
     self->threads = g_ptr_array_new_with_free_func((GDestroyNotify)workers_free);
     self->harvests = g_ptr_array_new_with_free_func(free_harvest);
@@ -127,7 +127,7 @@ schedule *schedule_start(loop *loop, const searcher *searcher)
     return self;
 }
 
-void schedule_stop(schedule *schedule)
+void harvest_schedule_stop(harvest_schedule *schedule)
 {
     schedule->cancelled = true;
     g_ptr_array_unref(schedule->threads);

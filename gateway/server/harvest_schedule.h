@@ -4,10 +4,10 @@
 
 #include "gateway/search/searcher.h"
 
-typedef struct schedule schedule;
+typedef struct harvest_schedule harvest_schedule;
 
-schedule *schedule_start(loop *loop, const searcher *searcher);
+harvest_schedule *harvest_schedule_start(loop *loop, const searcher *searcher);
 
 /* Interrupts any harvest that is under way, and waits for it. The next start resumes it. */
-void schedule_stop(schedule *schedule);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(schedule, schedule_stop)
+void harvest_schedule_stop(harvest_schedule *schedule);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(harvest_schedule, harvest_schedule_stop)

@@ -68,7 +68,7 @@ static const route routes[] = {
     {"", READ_ONLY, search_page_serve, AS_PAGE, FOR_CALLERS, NAMES_IN_FORM, NULL},
 };
 
-static void tell_methods(exchange *exchange, const char *methods)
+static void send_allowed_methods(exchange *exchange, const char *methods)
 {
     g_autoptr(GString) allowed = g_string_new(methods);
     g_string_replace(allowed, " ", ", ", 0);
@@ -96,7 +96,7 @@ const route *routes_find(exchange *exchange, const char *path)
         exchange->language = each->reply == AS_PAGE ? language_choice_of(exchange) : NULL;
         if (text_is_one_of(exchange->http->method, each->methods))
             return each;
-        tell_methods(exchange, each->methods);
+        send_allowed_methods(exchange, each->methods);
         return NULL;
     }
     if (site_is_asked_by_browser(exchange))
@@ -107,9 +107,7 @@ const route *routes_find(exchange *exchange, const char *path)
 
 static bool form_names_withheld(const exchange *exchange)
 {
-    parameters given = {.arena = exchange->arena};
-    http_message_read_form(exchange->http, &given);
-    diag_free(given.problem);
+    parameters given = http_message_parameters(exchange->http);
     const char *database = parameters_get(&given, "db");
     const char *source = parameters_get(&given, "source");
     return rights_withhold(exchange->caller.config, database ? database : "") ||

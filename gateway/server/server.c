@@ -29,7 +29,7 @@ struct gateway_server {
     http_server *http;
     z_server *z3950;
     workers *upload_readers;
-    schedule *harvests;
+    harvest_schedule *harvests;
     memory_trimmer *trimmer;
     bool is_closing;
 
@@ -126,8 +126,8 @@ static bool switch_to(gateway_server *self, config_generation *fresh, GError **e
     if (!listen_address_equal(z3950_before, &fresh->config->z3950_listen))
         gateway_server_log_z3950(self);
     auth_end_former_logins(self->dispatcher.auth, fresh->config);
-    schedule_stop(self->harvests);
-    self->harvests = schedule_start(self->loop, fresh->services.searcher);
+    harvest_schedule_stop(self->harvests);
+    self->harvests = harvest_schedule_start(self->loop, fresh->services.searcher);
     self->dispatcher.generation = config_generation_ref(fresh);
     http_server_reconfigure(self->http, http_settings_of(fresh));
     z_server_reconfigure(self->z3950, z3950_settings_of(fresh));
@@ -269,7 +269,7 @@ static void on_http_idle(void *context)
 void gateway_server_run(gateway_server *server)
 {
     server->harvests =
-        schedule_start(server->loop, server->dispatcher.generation->services.searcher);
+        harvest_schedule_start(server->loop, server->dispatcher.generation->services.searcher);
     loop_run(server->loop);
 
     const config_generation *last = server->dispatcher.generation;
@@ -288,7 +288,7 @@ void gateway_server_free(gateway_server *server)
     server->is_closing = true;
     g_clear_pointer(&server->z3950, z_server_free);
     g_clear_pointer(&server->http, http_server_free);
-    g_clear_pointer(&server->harvests, schedule_stop);
+    g_clear_pointer(&server->harvests, harvest_schedule_stop);
     memory_trimmer_free(server->trimmer);
     workers_free(server->config_reader);
     workers_free(server->upload_readers);

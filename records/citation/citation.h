@@ -67,6 +67,11 @@ typedef struct {
 /* A value in a link is cut to this many characters, because servers refuse long addresses. */
 enum { LONGEST_CITED = 200 };
 
+static inline bool citation_is_of_serial(const citation *cited)
+{
+    return cited->genre == GENRE_JOURNAL || cited->genre == GENRE_ARTICLE;
+}
+
 static inline bool citation_is_part(const citation *cited)
 {
     return cited->genre == GENRE_ARTICLE || cited->genre == GENRE_CHAPTER;

@@ -18,7 +18,7 @@ static const char *find_header(const http_message *message, const char *name)
 /* The parts of a long reply are left together, so that the whole can be checked. */
 static void on_reply(http_message *message)
 {
-    loop_fn *write_more = g_steal_pointer(&message->when_sent.fire);
+    loop_fn *write_more = g_steal_pointer(&message->when_sent.function);
     if (write_more)
         write_more(message->when_sent.context);
     else if (!message->is_unfinished)

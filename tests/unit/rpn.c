@@ -42,7 +42,7 @@ static const rpn_reader reader = {&options, NULL, find_set, NULL};
 static void assert_diagnostic(const diag *problem, const char *expected)
 {
     g_auto(ODR) odr = odr_createmem(ODR_ENCODE);
-    const Z_DefaultDiagFormat *made = z3950_diagnostic(&(z3950_writer){.odr = odr}, problem);
+    const Z_DefaultDiagFormat *made = z_diagnostic(&(z_writer){.odr = odr}, problem);
     bool has_addinfo = strchr(expected, ' ');
     g_autofree char *told = g_strdup_printf("%d%s%s", (int)*made->condition, has_addinfo ? " " : "",
                                             has_addinfo ? made->u.v3Addinfo : "");
@@ -262,7 +262,7 @@ static void assert_repeated(const char *start, size_t times, const char *end, in
     g_autoptr(diag) problem = NULL;
     g_autoptr(cql_query) query =
         cql_from_rpn(p_query_rpn(odr, g_string_append(pqf, end)->str), &reader, &problem);
-    g_assert_cmpint(query ? 0 : z3950_condition(problem), ==, condition);
+    g_assert_cmpint(query ? 0 : z_bib1_number(problem), ==, condition);
 }
 
 TEST(rpn, the_limits_are_those_of_cql)
@@ -337,7 +337,7 @@ TEST(rpn, a_scan_response_keeps_to_the_message_size)
     for (int i = 0; i < 20; i++)
         g_ptr_array_add(page.terms, &term);
     Z_APDU *reply = zget_APDU(odr, Z_APDU_scanResponse);
-    z3950_write_scan(&(z3950_writer){.odr = odr}, &page, 20, 300, reply->u.scanResponse);
+    z_write_scan(&(z_writer){.odr = odr}, &page, 20, 300, reply->u.scanResponse);
     g_assert_cmpint(*reply->u.scanResponse->scanStatus, ==, Z_Scan_partial_2);
     g_assert_cmpint(*reply->u.scanResponse->numberOfEntriesReturned, >, 0);
     g_assert_true(z_APDU(odr, &reply, false, NULL));
@@ -351,8 +351,8 @@ TEST(rpn, sort_keys_are_read_from_attributes_and_names)
     g_auto(ODR) odr = odr_createmem(ODR_ENCODE);
     g_autoptr(diag) problem = NULL;
     sort_order order;
-    g_assert_true(z3950_read_sort_keys(yaz_sort_spec(odr, "1=31,4=109 >=1950 author <s! 1=4 <i"),
-                                       &reader, &order, &problem));
+    g_assert_true(z_read_sort_keys(yaz_sort_spec(odr, "1=31,4=109 >=1950 author <s! 1=4 <i"),
+                                   &reader, &order, &problem));
     g_assert_cmpuint(order.count, ==, 3);
     const sort_key *key = order.keys;
     g_assert_true(key->field == FILE_BY_DATE && key->descending && key->missing == MISSING_VALUE);
@@ -372,8 +372,7 @@ TEST(rpn, sort_keys_are_read_from_attributes_and_names)
     };
     FOR_EACH (row, refused) {
         g_autoptr(diag) refusal = NULL;
-        g_assert_false(
-            z3950_read_sort_keys(yaz_sort_spec(odr, row->given), &reader, &order, &refusal));
+        g_assert_false(z_read_sort_keys(yaz_sort_spec(odr, row->given), &reader, &order, &refusal));
         assert_diagnostic(refusal, row->expected);
     }
 }
@@ -396,12 +395,12 @@ TEST(rpn, a_sources_objection_is_told_in_bib1s_terms)
         assert_diagnostic(&row->problem, row->told);
     for (diag_code code = DIAG_SYNTAX; code <= DIAG_TWO_SORTS; code++) {
         diag problem = {code, NULL, "", 0};
-        g_assert_true(!diag_is_about_query(&problem) || z3950_condition(&problem) > 2);
+        g_assert_true(!diag_is_about_query(&problem) || z_bib1_number(&problem) > 2);
     }
 
     g_auto(ODR) odr = odr_createmem(ODR_ENCODE);
-    const Z_DefaultDiagFormat *old = z3950_diagnostic(&(z3950_writer){odr, true, NULL, NULL},
-                                                      &(diag){DIAG_DATABASE, "řeka", "", 0});
+    const Z_DefaultDiagFormat *old =
+        z_diagnostic(&(z_writer){odr, true, NULL, NULL}, &(diag){DIAG_DATABASE, "řeka", "", 0});
     g_assert_cmpint(old->which, ==, Z_DefaultDiagFormat_v2Addinfo);
     g_assert_cmpstr(old->u.v2Addinfo, ==, "reka");
 }

@@ -19,10 +19,8 @@ void api_serve_nothing(exchange *exchange)
 const char *api_find_token(exchange *exchange)
 {
     const char *token = text_after(http_message_header(exchange->http, "Authorization"), "Bearer ");
-    parameters given = {.arena = exchange->arena};
     if (!token) {
-        http_message_read_form(exchange->http, &given);
-        diag_free(given.problem);
+        parameters given = http_message_parameters(exchange->http);
         token = parameters_get(&given, "x-authenticationToken");
     }
     return token ? g_strstrip(arena_strdup(exchange->arena, token)) : NULL;

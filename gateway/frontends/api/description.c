@@ -35,7 +35,7 @@ void api_description_serve(exchange *exchange)
     json_object_set_new(json_object_get(component(document, "parameters", "count"), "schema"),
                         "maximum", json_integer((json_int_t)settings->limits.page_size));
     add_names(document, settings);
-    if (g_hash_table_size(settings->access.users) == 0) {
+    if (!config_has_users(settings)) {
         json_object_del(document, "security");
         json_object_del(json_object_get(document, "components"), "securitySchemes");
     }

@@ -1,5 +1,6 @@
 #include "gateway/frontends/api/facets.h"
 
+#include "gateway/frontends/api/request.h"
 #include "gateway/frontends/narrowing.h"
 #include "gateway/search/facets.h"
 
@@ -17,7 +18,7 @@ static json_t *facet_as_json(const search_form *form, const result_page *page, f
                              const GPtrArray *values, size_t most)
 {
     const char *key = narrowing_key(which);
-    const char *link = search_form_link(form, "/api/search", "list", "", key, "", NULL);
+    const char *link = search_form_link(form, SEARCH_PATH, "list", "", key, "", NULL);
     const char *link_start =
         strlen(link) <= LONGEST_LINK ? arena_printf(form->given.arena, "%s&%s=", link, key) : NULL;
     json_t *listed = json_array();

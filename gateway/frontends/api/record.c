@@ -50,11 +50,6 @@ static bool write_record(void *context)
     return false;
 }
 
-static void end_reply(void *context)
-{
-    http_message_finish(((record_call *)context)->exchange->http, HTTP_OK, NULL);
-}
-
 static void on_record(void *context, const result_page *one)
 {
     record_call *call = context;
@@ -68,9 +63,8 @@ static void on_record(void *context, const result_page *one)
     } else {
         exchange_add_state_headers(exchange, one);
         http_message_begin(exchange->http, HTTP_OK, JSON_TYPE);
-        page_reply_write(
-            exchange, one,
-            (page_writer){write_record, end_reply, call, exchange->kept_sites != NULL});
+        page_reply_write(exchange, one,
+                         (page_writer){write_record, NULL, call, exchange->kept_sites != NULL});
     }
 }
 

@@ -6,6 +6,7 @@
 #include <jansson.h>
 
 #define JSON_TYPE "application/json"
+#define SEARCH_PATH "/api/search"
 
 /* Returns false and a diagnostic if `is_known` lacks a parameter's name, since a mistyped filter
  * must not be dropped. Names that begin with x- or _ are left to the client. */

@@ -20,16 +20,10 @@ typedef struct {
 
 /* ---- The reply ---- */
 
-static const char *page_link(const search_form *form, size_t start)
-{
-    return search_form_link(form, "/api/search", "start",
-                            start > 1 ? arena_printf(form->given.arena, "%zu", start) : "", NULL);
-}
-
 /* A link to the search with that value of `correct`. */
 static const char *correction_link(const search_form *form, const char *value)
 {
-    return search_form_link(form, "/api/search", "list", "", "work", "", "correct", value, NULL);
+    return search_form_link(form, SEARCH_PATH, "list", "", "work", "", "correct", value, NULL);
 }
 
 static json_t *links_of(const search_call *call, const result_page *page)
@@ -40,10 +34,13 @@ static json_t *links_of(const search_call *call, const result_page *page)
     bool has_next = page->hits->len > 0 && next <= page->total;
     bool has_previous = page->start > 1 && call->count > 0;
     bool is_suggested = correction->changes && !correction->is_applied;
-    return json_pack("{s:s, s:s*, s:s*, s:s*, s:s*}", "self", page_link(form, page->start), "next",
-                     has_next ? page_link(form, next) : NULL, "previous",
-                     has_previous ? page_link(form, page->start - MIN(page->start - 1, call->count))
-                                  : NULL,
+    return json_pack("{s:s, s:s*, s:s*, s:s*, s:s*}", "self",
+                     search_form_page_link(form, SEARCH_PATH, page->start), "next",
+                     has_next ? search_form_page_link(form, SEARCH_PATH, next) : NULL, "previous",
+                     has_previous
+                         ? search_form_page_link(form, SEARCH_PATH,
+                                                 page->start - MIN(page->start - 1, call->count))
+                         : NULL,
                      "uncorrected", correction->is_applied ? correction_link(form, "no") : NULL,
                      "corrected", is_suggested ? correction_link(form, correction->changes) : NULL);
 }
@@ -80,24 +77,19 @@ static bool write_next(void *context)
     return index < page->hits->len;
 }
 
-static void end_reply(void *context)
-{
-    http_message_finish(((search_call *)context)->form.exchange->http, HTTP_OK, NULL);
-}
-
-static void on_page(void *context, const result_page *answer)
+static void on_page(void *context, const result_page *page)
 {
     search_call *call = context;
     exchange *exchange = call->form.exchange;
-    search_form_count(&call->form, PROTOCOL_API, answer);
-    if (answer->problems->len > 0) {
-        problem_send_page(exchange, answer);
+    search_form_count(&call->form, PROTOCOL_API, page);
+    if (page->problems->len > 0) {
+        problem_send_page(exchange, page);
         return;
     }
-    search_form_keep_correction(&call->form, answer);
-    exchange_add_state_headers(exchange, answer);
+    search_form_keep_correction(&call->form, page);
+    exchange_add_state_headers(exchange, page);
     http_message_begin(exchange->http, HTTP_OK, JSON_TYPE);
-    page_reply_write(exchange, answer, (page_writer){write_next, end_reply, call, false});
+    page_reply_write(exchange, page, (page_writer){write_next, NULL, call, false});
 }
 
 /* ---- The request ---- */

@@ -144,10 +144,7 @@ static void on_looked_up(void *context)
 
 static void start_looking(archive_call *self)
 {
-    exchange *exchange = self->exchange;
-    exchange->http->task = task_start(
-        searcher_tasks(exchange->services->searcher),
-        &(task_spec){exchange->caller.name, TASK_ON_WORKER, look_up, on_looked_up, self});
+    exchange_start_task(self->exchange, TASK_ON_WORKER, look_up, on_looked_up, self);
 }
 
 /* ---- Reading the request ---- */
@@ -155,9 +152,7 @@ static void start_looking(archive_call *self)
 /* The form leads to an address's list of versions, or to the copy that a checksum or URN names. */
 static void serve_home(exchange *exchange, const kept_site *sites)
 {
-    parameters given = {.arena = exchange->arena};
-    http_message_read_form(exchange->http, &given);
-    diag_free(given.problem);
+    parameters given = http_message_parameters(exchange->http);
     const char *typed = text_tidy(exchange->arena, parameters_get(&given, "find"), NULL);
     if (!typed || !*typed) {
         archive_page_send_home(exchange, sites);

@@ -65,10 +65,10 @@ void archive_page_send_failure(exchange *exchange, const char *cause)
     log_line("cannot serve a kept copy: %s", cause);
     http_message_discard_reply(exchange->http);
     if (site_is_asked_by_browser(exchange))
-        site_say(exchange, HTTP_SERVER_ERROR,
-                 translate(exchange->language, "The copy could not be read"),
-                 translate(exchange->language,
-                           "Try again later. If that does not help, tell the library."));
+        site_reply_message(exchange, HTTP_SERVER_ERROR,
+                           translate(exchange->language, "The copy could not be read"),
+                           translate(exchange->language,
+                                     "Try again later. If that does not help, tell the library."));
     else
         http_message_send_text(exchange->http, HTTP_SERVER_ERROR,
                                "The copy could not be read. The gateway's log says why.");

@@ -37,10 +37,7 @@ static void clear_reply(void *context)
 
 static void run_on_worker(copy_reply *self, step_fn *step, loop_fn *done)
 {
-    exchange *exchange = self->exchange;
-    exchange->http->task =
-        task_start(searcher_tasks(exchange->services->searcher),
-                   &(task_spec){exchange->caller.name, TASK_ON_WORKER, step, done, self});
+    exchange_start_task(self->exchange, TASK_ON_WORKER, step, done, self);
 }
 
 /* ---- Headers ---- */

@@ -1,8 +1,7 @@
 #include "gateway/frontends/archive/css_rewriter.h"
 
 #include "base/text/text.h"
-
-#define SPACES " \t\r\n\f"
+#include "gateway/frontends/archive/html_tokens.h"
 
 static void append_plain(GString *out, const char *start, const char *end)
 {
@@ -87,7 +86,7 @@ static const char *skip_highest_layer(const char *at)
 {
     const char *value = text_after(at, "z-index");
     char *end = NULL;
-    return value && g_ascii_strtoll(value + strspn(value, ":" SPACES), &end, 10) >= G_MAXINT32
+    return value && g_ascii_strtoll(value + strspn(value, ":" HTML_SPACES), &end, 10) >= G_MAXINT32
                ? end
                : NULL;
 }
@@ -102,8 +101,8 @@ void css_rewrite(link_rewriter *links, const char *css, GString *out)
             continue;
         }
         if ((next = text_after(at, "url("))) {
-            next =
-                rewrite_address(links, next + strspn(next, SPACES), g_string_append(out, "url("));
+            next = rewrite_address(links, next + strspn(next, HTML_SPACES),
+                                   g_string_append(out, "url("));
             depth_in_set += depth_in_set > 0;
         } else if (is_quote(*at) && (follows_import || depth_in_set == 1)) {
             next = rewrite_address(links, at, out);

@@ -4,8 +4,6 @@
 #include "gateway/frontends/archive/css_rewriter.h"
 #include "gateway/frontends/archive/html_tokens.h"
 
-#define SPACES " \t\r\n\f"
-
 #define EMPTY_ELEMENTS "br img hr input col area source track wbr frame link meta"
 
 /* Any other element loses its tags, and keeps its content. SVG's animations are left out, because
@@ -34,7 +32,7 @@ typedef struct {
     bool has_base;
     const char *notice; /* It is NULL once it has been written. */
     GString *out;
-} page_writer;
+} html_writer;
 
 /* ---- Text and attributes ---- */
 
@@ -52,7 +50,7 @@ static void append_escaped(GString *out, html_span text, const char *signs)
     }
 }
 
-static void write_attribute(page_writer *self, const char *name, html_span value, const char *signs)
+static void write_attribute(html_writer *self, const char *name, html_span value, const char *signs)
 {
     g_string_append(g_string_append(g_string_append_c(self->out, ' '), name), "=\"");
     append_escaped(self->out, value, signs);
@@ -60,14 +58,14 @@ static void write_attribute(page_writer *self, const char *name, html_span value
 }
 
 /* It takes the text over, and writes nothing for NULL. */
-static void write_new_attribute(page_writer *self, const char *name, char *text)
+static void write_new_attribute(html_writer *self, const char *name, char *text)
 {
     if (text)
         write_attribute(self, name, (html_span){text, strlen(text)}, "<>\"&");
     g_free(text);
 }
 
-static char *rewrite_style(page_writer *self, const char *css)
+static char *rewrite_style(html_writer *self, const char *css)
 {
     GString *rewritten = g_string_new(NULL);
     css_rewrite(self->links, css, rewritten);
@@ -75,11 +73,11 @@ static char *rewrite_style(page_writer *self, const char *css)
 }
 
 /* The list is such as "a.png 1x, b,c.png 2x". An address may have commas, except at its end. */
-static char *rewrite_image_list(page_writer *self, const char *at)
+static char *rewrite_image_list(html_writer *self, const char *at)
 {
     GString *list = g_string_new(NULL);
-    while (*(at += strspn(at, SPACES ","))) {
-        size_t length = strcspn(at, SPACES);
+    while (*(at += strspn(at, HTML_SPACES ","))) {
+        size_t length = strcspn(at, HTML_SPACES);
         while (at[length - 1] == ',')
             length--;
         g_autofree char *reference = g_strndup(at, length);
@@ -93,7 +91,7 @@ static char *rewrite_image_list(page_writer *self, const char *at)
     return g_string_free(list, false);
 }
 
-static char *rewrite_value(page_writer *self, const html_token *tag, const html_attribute *given)
+static char *rewrite_value(html_writer *self, const html_token *tag, const html_attribute *given)
 {
     g_autofree char *text = html_attribute_text(given);
     if (g_str_equal(given->name, "style"))
@@ -106,7 +104,7 @@ static char *rewrite_value(page_writer *self, const html_token *tag, const html_
     return link_rewrite(self->links, text, !leads_to_page);
 }
 
-static void write_attributes(page_writer *self, const html_token *tag)
+static void write_attributes(html_writer *self, const html_token *tag)
 {
     const char *at = tag->attributes;
     for (html_attribute each; html_next_attribute(&at, &each);) {
@@ -120,25 +118,25 @@ static void write_attributes(page_writer *self, const html_token *tag)
 
 /* ---- Elements ---- */
 
-static void write_notice(page_writer *self)
+static void write_notice(html_writer *self)
 {
     if (self->notice)
         g_string_append(self->out, g_steal_pointer(&self->notice));
 }
 
-static void write_end_tag(page_writer *self, const char *name)
+static void write_end_tag(html_writer *self, const char *name)
 {
     g_string_append_c(g_string_append(g_string_append(self->out, "</"), name), '>');
 }
 
-static void write_start_tag(page_writer *self, const html_token *tag, const char *ending)
+static void write_start_tag(html_writer *self, const html_token *tag, const char *ending)
 {
     g_string_append(g_string_append_c(self->out, '<'), tag->name);
     write_attributes(self, tag);
     g_string_append(self->out, ending);
 }
 
-static void write_plain(page_writer *self, const html_token *tag)
+static void write_plain(html_writer *self, const html_token *tag)
 {
     bool needs_end_tag =
         self->is_xhtml && tag->closes_itself && !text_is_one_of(tag->name, EMPTY_ELEMENTS);
@@ -147,39 +145,39 @@ static void write_plain(page_writer *self, const html_token *tag)
         write_end_tag(self, tag->name);
 }
 
-static void write_body(page_writer *self, const html_token *tag)
+static void write_body(html_writer *self, const html_token *tag)
 {
     write_plain(self, tag);
     write_notice(self);
 }
 
 /* A frameset can have no notice, but each page in it has its own. */
-static void write_frameset(page_writer *self, const html_token *tag)
+static void write_frameset(html_writer *self, const html_token *tag)
 {
     self->notice = NULL;
     write_plain(self, tag);
 }
 
-static void skip_element(page_writer *self, const html_token *tag)
+static void skip_element(html_writer *self, const html_token *tag)
 {
     html_read_raw_text(&self->cursor, tag);
 }
 
-static void write_text_element(page_writer *self, const html_token *tag)
+static void write_text_element(html_writer *self, const html_token *tag)
 {
     write_start_tag(self, tag, ">");
     append_escaped(self->out, html_read_raw_text(&self->cursor, tag), "<");
     write_end_tag(self, tag->name);
 }
 
-static void write_example(page_writer *self, const html_token *tag)
+static void write_example(html_writer *self, const html_token *tag)
 {
     g_string_append(self->out, "<pre>");
     append_escaped(self->out, html_read_raw_text(&self->cursor, tag), "<&");
     write_end_tag(self, "pre");
 }
 
-static void write_style(page_writer *self, const html_token *tag)
+static void write_style(html_writer *self, const html_token *tag)
 {
     html_span content = html_read_raw_text(&self->cursor, tag);
     g_autofree char *css = g_strndup(content.start, content.length);
@@ -188,7 +186,7 @@ static void write_style(page_writer *self, const html_token *tag)
     write_end_tag(self, tag->name);
 }
 
-static void read_base(page_writer *self, const html_token *tag)
+static void read_base(html_writer *self, const html_token *tag)
 {
     g_autofree char *address = self->has_base ? NULL : html_find_attribute(tag, "href");
     if (address)
@@ -197,15 +195,15 @@ static void read_base(page_writer *self, const html_token *tag)
 }
 
 /* Other kinds of link make a browser fetch or connect ahead, and some escape the policy. */
-static void write_link(page_writer *self, const html_token *tag)
+static void write_link(html_writer *self, const html_token *tag)
 {
     g_autofree char *relations = html_find_attribute(tag, "rel");
-    if (relations && text_is_one_of("stylesheet", g_strdelimit(relations, SPACES, ' ')) &&
+    if (relations && text_is_one_of("stylesheet", g_strdelimit(relations, HTML_SPACES, ' ')) &&
         !text_is_one_of("alternate", relations))
         write_start_tag(self, tag, " rel=\"stylesheet\">");
 }
 
-static void write_meta(page_writer *self, const html_token *tag)
+static void write_meta(html_writer *self, const html_token *tag)
 {
     g_autofree char *name = html_find_attribute(tag, "name");
     if (name && text_is_one_of(name, "viewport color-scheme"))
@@ -213,7 +211,7 @@ static void write_meta(page_writer *self, const html_token *tag)
 }
 
 /* An image stays an image, and any other object becomes a link. */
-static void write_object(page_writer *self, const html_token *tag)
+static void write_object(html_writer *self, const html_token *tag)
 {
     g_autofree char *address =
         html_find_attribute(tag, g_str_equal(tag->name, "object") ? "data" : "src");
@@ -235,7 +233,7 @@ static void write_object(page_writer *self, const html_token *tag)
 
 typedef struct {
     const char *names;
-    void (*write)(page_writer *self, const html_token *tag);
+    void (*write)(html_writer *self, const html_token *tag);
     bool begins_body; /* The notice comes before it. */
 } element_rule;
 
@@ -260,7 +258,7 @@ static bool is_plain(const char *name)
     return text_is_one_of(name, PLAIN_ELEMENTS) || (strchr(name, '-') && !strchr(name, ':'));
 }
 
-static void write_element(page_writer *self, const html_token *tag)
+static void write_element(html_writer *self, const html_token *tag)
 {
     for (const element_rule *rule = rules; rule < rules + G_N_ELEMENTS(rules); rule++) {
         if (!text_is_one_of(tag->name, rule->names))
@@ -279,16 +277,16 @@ static void write_element(page_writer *self, const html_token *tag)
 /* ---- The page ---- */
 
 /* The doctype decides how a browser lays the page out. */
-static void write_doctype(page_writer *self, html_span whole)
+static void write_doctype(html_writer *self, html_span whole)
 {
     size_t length = strcspn(whole.start + 1, "<>[");
     g_string_append_c(g_string_append_len(self->out, whole.start, (gssize)length + 1), '>');
 }
 
-static void write_token(page_writer *self, const html_token *token)
+static void write_token(html_writer *self, const html_token *token)
 {
     if (token->kind == HTML_TEXT) {
-        if (strspn(token->whole.start, SPACES) < token->whole.length)
+        if (strspn(token->whole.start, HTML_SPACES) < token->whole.length)
             write_notice(self);
         append_escaped(self->out, token->whole, "<");
     } else if (token->kind == HTML_DOCTYPE) {
@@ -303,7 +301,7 @@ static void write_token(page_writer *self, const html_token *token)
 void html_rewrite(link_rewriter *links, const char *html, bool is_xhtml, const char *notice,
                   GString *out)
 {
-    page_writer self = {links, html, is_xhtml, .notice = notice, .out = out};
+    html_writer self = {links, html, is_xhtml, .notice = notice, .out = out};
     for (html_token token; html_next_token(&self.cursor, &token);)
         write_token(&self, &token);
     write_notice(&self);

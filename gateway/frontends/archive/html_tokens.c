@@ -2,8 +2,6 @@
 
 #include "base/text/text.h"
 
-#define SPACES " \t\r\n\f"
-
 /* A name that is too long, or has a sign that no name of HTML or SVG has, is read as "". */
 static void copy_name(char *name, size_t room, const char *start, size_t length)
 {
@@ -16,22 +14,22 @@ static void copy_name(char *name, size_t room, const char *start, size_t length)
 
 static html_span read_value(const char **cursor)
 {
-    const char *at = *cursor + strspn(*cursor, SPACES);
+    const char *at = *cursor + strspn(*cursor, HTML_SPACES);
     if (*at != '=')
         return (html_span){"", 0};
-    at += 1 + strspn(at + 1, SPACES);
+    at += 1 + strspn(at + 1, HTML_SPACES);
     bool is_quoted = *at == '"' || *at == '\'';
-    const char *end = is_quoted ? strchrnul(at + 1, *at) : at + strcspn(at, SPACES ">");
+    const char *end = is_quoted ? strchrnul(at + 1, *at) : at + strcspn(at, HTML_SPACES ">");
     *cursor = end + (is_quoted && *end);
     return (html_span){at + is_quoted, end - at - is_quoted};
 }
 
 bool html_next_attribute(const char **cursor, html_attribute *attribute)
 {
-    const char *at = *cursor + strspn(*cursor, SPACES "/");
+    const char *at = *cursor + strspn(*cursor, HTML_SPACES "/");
     if (!*at || *at == '>')
         return false;
-    size_t length = 1 + strcspn(at + 1, SPACES "/>=");
+    size_t length = 1 + strcspn(at + 1, HTML_SPACES "/>=");
     copy_name(attribute->name, sizeof attribute->name, at, length);
     *cursor = at + length;
     attribute->value = read_value(cursor);
@@ -40,12 +38,12 @@ bool html_next_attribute(const char **cursor, html_attribute *attribute)
 
 static const char *read_tag(const char *name, html_token *tag)
 {
-    size_t length = strcspn(name, SPACES "/>");
+    size_t length = strcspn(name, HTML_SPACES "/>");
     copy_name(tag->name, sizeof tag->name, name, length);
     const char *at = tag->attributes = name + length;
     for (html_attribute each; html_next_attribute(&at, &each);)
         continue;
-    const char *end = at + strspn(at, SPACES "/");
+    const char *end = at + strspn(at, HTML_SPACES "/");
     tag->closes_itself = end > at && end[-1] == '/';
     return end + (*end != '\0');
 }
@@ -104,7 +102,7 @@ char *html_find_attribute(const html_token *tag, const char *name)
 static bool is_end_tag_of(const char *at, const html_token *tag)
 {
     const char *after = at[1] == '/' ? text_after(at + strlen("</"), tag->name) : NULL;
-    return after && strchr(SPACES "/>", *after);
+    return after && strchr(HTML_SPACES "/>", *after);
 }
 
 html_span html_read_raw_text(const char **cursor, const html_token *tag)

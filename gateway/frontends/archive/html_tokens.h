@@ -5,6 +5,9 @@
 #include <glib.h>
 #include <stdbool.h>
 
+/* White space, in HTML and in CSS. */
+#define HTML_SPACES " \t\r\n\f"
+
 typedef struct {
     const char *start;
     size_t length;

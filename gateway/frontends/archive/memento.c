@@ -1,6 +1,7 @@
 #include "gateway/frontends/archive/memento.h"
 
 #include "base/text/web_address.h"
+#include "base/timestamp.h"
 
 #include <curl/curl.h>
 
@@ -8,17 +9,6 @@
 
 /* A proxy has little room for headers, so a longer address is given no links to other copies. */
 enum { LONGEST_REPEATED_ADDRESS = 250 };
-
-static const char *write_date(arena *arena, gint64 date)
-{
-    g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(date);
-    g_autofree char *rest = g_date_time_format(time, "%Y %H:%M:%S");
-    return arena_printf(
-        arena, "%.3s, %02d %.3s %s GMT",
-        &"MonTueWedThuFriSatSun"[3L * (g_date_time_get_day_of_week(time) - 1)],
-        g_date_time_get_day_of_month(time),
-        &"JanFebMarAprMayJunJulAugSepOctNovDec"[3L * (g_date_time_get_month(time) - 1)], rest);
-}
 
 bool memento_read_date(const char *text, gint64 *date)
 {
@@ -43,8 +33,8 @@ static void append_common_links(GString *out, const exchange *exchange, kept_lis
     g_string_append_printf(
         out, "<%s/archive/timemap/link/%s>; rel=\"%s\"; type=\"%s\"; from=\"%s\"; until=\"%s\"",
         base, url, timemap_relation, LINK_FORMAT,
-        write_date(exchange->arena, copies.items[0].capture.date),
-        write_date(exchange->arena, copies.items[copies.count - 1].capture.date));
+        timestamp_write_for_http(exchange->arena, copies.items[0].capture.date),
+        timestamp_write_for_http(exchange->arena, copies.items[copies.count - 1].capture.date));
 }
 
 /* `chosen` may be NULL. */
@@ -56,7 +46,8 @@ static void append_memento_link(GString *out, const char *base, kept_list copies
         out, "<%s>; rel=\"%s%s%s%smemento\"; datetime=\"%s\"",
         kept_copy_link(scratch, base, copy, ""), copy == copies.items ? "first " : "",
         copy == &copies.items[copies.count - 1] ? "last " : "", copy + 1 == chosen ? "prev " : "",
-        chosen && copy == chosen + 1 ? "next " : "", write_date(scratch, copy->capture.date));
+        chosen && copy == chosen + 1 ? "next " : "",
+        timestamp_write_for_http(scratch, copy->capture.date));
 }
 
 void memento_add_links(exchange *exchange, kept_list copies, const kept_copy *chosen)
@@ -75,7 +66,7 @@ void memento_add_links(exchange *exchange, kept_list copies, const kept_copy *ch
 void memento_add_date(exchange *exchange, const kept_copy *copy)
 {
     http_message_add_header(exchange->http, "Memento-Datetime",
-                            write_date(exchange->arena, copy->capture.date));
+                            timestamp_write_for_http(exchange->arena, copy->capture.date));
 }
 
 void memento_write_timemap(exchange *exchange, kept_list copies)

@@ -65,25 +65,20 @@ static bool write_more(void *context)
     return exchange->http->status != HTTP_NOT_MODIFIED;
 }
 
-static void end_reply(void *context)
-{
-    http_message_finish(((feed_call *)context)->exchange->http, HTTP_OK, NULL);
-}
-
-static void on_page(void *context, const result_page *answer)
+static void on_page(void *context, const result_page *page)
 {
     feed_call *call = context;
     exchange_count_search(
         call->exchange, (counted_search){PROTOCOL_FEED, call->database, call->channel.query, false},
-        answer);
-    if (answer->problems->len > 0) {
-        refuse(call->exchange, answer->problems->pdata[0]);
+        page);
+    if (page->problems->len > 0) {
+        refuse(call->exchange, page->problems->pdata[0]);
         return;
     }
-    exchange_add_state_headers(call->exchange, answer);
+    exchange_add_state_headers(call->exchange, page);
     exchange_on_end(call->exchange, clear_call, call);
     call->digest = g_checksum_new(G_CHECKSUM_MD5);
-    page_reply_write(call->exchange, answer, (page_writer){write_more, end_reply, call, false});
+    page_reply_write(call->exchange, page, (page_writer){write_more, NULL, call, false});
 }
 
 static const database_settings *find_database(exchange *exchange)
@@ -97,8 +92,7 @@ static const database_settings *find_database(exchange *exchange)
 
 static void read_number(parameters *given, const char *name, size_t least, size_t *number)
 {
-    const char *text = parameters_get(given, name);
-    if (text && (!text_to_count(text, number) || *number < least))
+    if (!parameters_read_count(given, name, least, number))
         diag_set(&given->problem, DIAG_PARAMETER_VALUE, name, "%s must be a number from %zu", name,
                  least);
 }

@@ -1,6 +1,7 @@
 #include "gateway/frontends/feed/rss.h"
 
 #include "base/text/text.h"
+#include "base/timestamp.h"
 #include "records/citation/openurl.h"
 #include "records/dc/dcxml.h"
 #include "records/marc/marc_text.h"
@@ -64,8 +65,9 @@ static void write_date(record *found, xml_writer *xml)
         return;
     g_autoptr(GDateTime) day = g_date_time_new_utc(span.first / DATE_YEAR, span.first / 100 % 100,
                                                    span.first % 100, 0, 0, 0);
-    g_autofree char *text = day ? g_date_time_format(day, "%a, %d %b %Y %T GMT") : NULL;
-    xml_element(xml, "pubDate", text);
+    if (day)
+        xml_element(xml, "pubDate",
+                    timestamp_write_for_http(found->arena, g_date_time_to_unix(day)));
 }
 
 static void write_item(const rss_channel *channel, const hit *hit, GHashTable *used,
@@ -100,14 +102,14 @@ static void write_link(xml_writer *xml, const char *relation, const char *type, 
     xml_close(xml);
 }
 
-static void write_channel_details(const rss_channel *channel, const result_page *answer,
+static void write_channel_details(const rss_channel *channel, const result_page *page,
                                   xml_writer *xml)
 {
     g_autofree char *title = g_strdup_printf("%s: %s", channel->title, channel->query);
     g_autoptr(GString) about = g_string_new("The newest records for ");
     xml_escape(about, channel->query);
-    for (guint i = 0; i < answer->reports->len; i++) {
-        const source_report *report = answer->reports->pdata[i];
+    for (guint i = 0; i < page->reports->len; i++) {
+        const source_report *report = page->reports->pdata[i];
         if (!source_report_is_complete(report))
             g_string_append_printf(about, "; %s is missing, in whole or part (%s)",
                                    report->source->name, source_report_state_name(report));
@@ -117,9 +119,9 @@ static void write_channel_details(const rss_channel *channel, const result_page 
     xml_element(xml, "description", about->str);
     write_link(xml, "self", "application/rss+xml", channel->url);
     write_link(xml, "search", OPENSEARCH_TYPE, channel->description_url);
-    xml_number_element(xml, "opensearch:totalResults", answer->total);
-    xml_number_element(xml, "opensearch:startIndex", answer->start);
-    xml_number_element(xml, "opensearch:itemsPerPage", answer->hits->len);
+    xml_number_element(xml, "opensearch:totalResults", page->total);
+    xml_number_element(xml, "opensearch:startIndex", page->start);
+    xml_number_element(xml, "opensearch:itemsPerPage", page->hits->len);
 }
 
 struct rss_writer {

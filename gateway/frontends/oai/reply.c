@@ -2,6 +2,7 @@
 
 #include "backends/store/backend.h"
 #include "base/io/log.h"
+#include "base/text/form.h"
 #include "base/timestamp.h"
 #include "store/harvesting.h"
 
@@ -60,7 +61,7 @@ static void write_header(const oai_reply *self, const char *prefix, const publis
 
 static const char *as_uri(arena *arena, const char *text)
 {
-    return xml_is_uri(text) ? text : arena_take(arena, g_uri_escape_string(text, NULL, false));
+    return xml_is_uri(text) ? text : form_encode(arena, text);
 }
 
 static void write_provenance(const oai_reply *self, const published_item *item, xml_writer *xml)
@@ -136,25 +137,43 @@ static bool write_formats(oai_reply *self, store *store, xml_writer *xml, GError
     return !self->request.identifier || write_identified_record(self, store, xml, error);
 }
 
+/* It asks for one item more than a page has, to learn whether the list goes on. */
+static published_selection select_page(const oai_reply *self)
+{
+    published_selection wanted = self->request.selection;
+    wanted.now = self->now;
+    wanted.limit = self->config->limits.oai_page + 1;
+    wanted.with_records = self->request.verb == OAI_RECORDS;
+    /* In any other format than MARC, authority and holdings records would pass for books. */
+    wanted.only_books = !strstr(self->request.format->prefix, "marc");
+    return wanted;
+}
+
+/* The page has had `count` items, up to `last_change`. The last page has an empty token. */
+static void write_token(const oai_reply *self, size_t count, bool has_more, gint64 last_change,
+                        xml_writer *xml)
+{
+    const oai_request *asked = &self->request;
+    size_t next = asked->cursor + count;
+    xml_open(xml, "resumptionToken");
+    xml_number_attribute(xml, "completeListSize", MAX(asked->size, next + has_more));
+    xml_number_attribute(xml, "cursor", asked->cursor);
+    xml_text(xml, has_more ? oai_token(self->arena, asked, self->identity, last_change, next) : "");
+    xml_close(xml);
+}
+
 static bool write_list(oai_reply *self, store *store, xml_writer *xml, GError **error)
 {
     oai_request *asked = &self->request;
     if (asked->is_resumed && asked->store_identity != self->identity)
         return !oai_refuse(asked, "badResumptionToken", "it is from another store");
-    size_t page_size = self->config->limits.oai_page;
-    published_selection wanted = asked->selection;
-    wanted.now = self->now;
-    wanted.limit = page_size + 1;
-    wanted.with_records = asked->verb == OAI_RECORDS;
-    /* In any other format than MARC, authority and holdings records would pass for books. */
-    wanted.only_books = !strstr(asked->format->prefix, "marc");
-
+    published_selection wanted = select_page(self);
     const char *prefix = config_oai_prefix(self->config, self->source, self->arena);
     published_item item;
     published_cursor *cursor = store_list_published(store, &wanted);
     size_t count = 0;
     bool has_more;
-    for (; (has_more = published_next(cursor, &item)) && count < page_size &&
+    for (; (has_more = published_next(cursor, &item)) && count + 1 < wanted.limit &&
            xml->out->len < LARGEST_PAGE;
          count++) {
         if (wanted.with_records)
@@ -171,16 +190,8 @@ static bool write_list(oai_reply *self, store *store, xml_writer *xml, GError **
         .set = wanted.set, .from = wanted.from, .until = wanted.until, .now = wanted.now};
     if (has_more && !asked->is_resumed && !store_count_published(store, &all, &asked->size, error))
         return false;
-    if (has_more || asked->is_resumed) {
-        xml_open(xml, "resumptionToken");
-        xml_number_attribute(xml, "completeListSize",
-                             MAX(asked->size, asked->cursor + count + has_more));
-        xml_number_attribute(xml, "cursor", asked->cursor);
-        xml_text(xml, has_more ? oai_token(self->arena, asked, self->identity, wanted.after,
-                                           asked->cursor + count)
-                               : "");
-        xml_close(xml);
-    }
+    if (has_more || asked->is_resumed)
+        write_token(self, count, has_more, wanted.after, xml);
     return true;
 }
 

@@ -30,22 +30,23 @@ static bool set_limit(facet_request *self, bool named[FACET_COUNT], const char *
     return true;
 }
 
-/* Items are "10", "5:dc.subject" or "dc.subject". */
+/* The item is "10", "5:dc.subject" or "dc.subject". It is changed. */
+static bool read_limit(facet_request *self, bool named[FACET_COUNT], char *item)
+{
+    char *colon = strchr(item, ':');
+    if (!colon)
+        return g_ascii_isdigit(*item) ? set_limit(self, named, NULL, item)
+                                      : set_limit(self, named, item, NULL);
+    *colon = '\0';
+    return set_limit(self, named, colon + 1, item);
+}
+
 static bool read_limits(facet_request *self, bool named[FACET_COUNT], const char *text)
 {
     g_auto(GStrv) items = g_strsplit(text, ",", -1);
-    for (char **item = items; *item; item++) {
-        char *colon = strchr(g_strstrip(*item), ':');
-        if (colon)
-            *colon = '\0';
-        bool is_number = g_ascii_isdigit(**item);
-        if (!set_limit(self, named,
-                       colon       ? colon + 1
-                       : is_number ? NULL
-                                   : *item,
-                       colon || is_number ? *item : NULL))
+    for (char **item = items; *item; item++)
+        if (!read_limit(self, named, g_strstrip(*item)))
             return false;
-    }
     return true;
 }
 
@@ -60,9 +61,8 @@ bool facet_request_read(const parameters *given, facet_request *request, diag **
                                          !read_limits(request, named, each->value)))
             return refuse("facetLimit", problem);
     }
-    const char *start = parameters_get(given, "facetStart");
     const char *order = parameters_get(given, "facetSort");
-    if (start && (!text_to_count(start, &request->start) || request->start == 0))
+    if (!parameters_read_count(given, "facetStart", 1, &request->start))
         return refuse("facetStart", problem);
     if (order && !text_is_one_of(order, "recordCount alphanumeric"))
         return refuse("facetSort", problem);

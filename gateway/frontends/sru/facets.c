@@ -9,12 +9,12 @@
 enum { MOST_IN_LINKS = 64 * 1024 };
 
 static void write_links(xml_writer *xml, facet which, const facet_value *value,
-                        const result_page *answer, facet_urls urls)
+                        const result_page *page, facet_urls urls)
 {
     g_autoptr(arena) scratch = arena_new();
     const char *clause = facet_clause(scratch, which, value->text, 0);
-    g_autofree char *query = clause ? g_strdup_printf("(%s) and %s", answer->set.query, clause)
-                                    : g_strdup(answer->set.query);
+    g_autofree char *query = clause ? g_strdup_printf("(%s) and %s", page->set.query, clause)
+                                    : g_strdup(page->set.query);
     g_autoptr(GString) url = g_string_new(clause ? urls.database : urls.all_sources);
     if (!clause)
         g_string_append_uri_escaped(g_string_append_c(url, '/'), value->text, NULL, false);
@@ -34,11 +34,11 @@ static const struct {
 };
 
 static void write_facet(xml_writer *xml, const facet_request *request, facet which,
-                        GPtrArray *values, const result_page *answer, facet_urls urls)
+                        GPtrArray *values, const result_page *page, facet_urls urls)
 {
     g_autofree char *scope =
-        g_strdup_printf(scopes[facets_scope(answer, facet_bit(which))].description,
-                        facets_counted(answer, facet_bit(which)));
+        g_strdup_printf(scopes[facets_scope(page, facet_bit(which))].description,
+                        facets_counted(page, facet_bit(which)));
     xml_open(xml, "facet");
     xml_attribute(xml, "xmlns", OASIS "facetedResults");
     xml_element(xml, "facetDisplayLabel", facet_label(which));
@@ -46,13 +46,13 @@ static void write_facet(xml_writer *xml, const facet_request *request, facet whi
     xml_element(xml, "index", facet_index(which));
     xml_element(xml, "relation", "=");
     xml_open(xml, "terms");
-    size_t with_links = MOST_IN_LINKS / (strlen(answer->set.query) + 1);
+    size_t with_links = MOST_IN_LINKS / (strlen(page->set.query) + 1);
     for (size_t i = 0; i < MIN(values->len - (request->start - 1), request->limits[which]); i++) {
         const facet_value *value = values->pdata[request->start - 1 + i];
         xml_open(xml, "term");
         xml_element(xml, "actualTerm", value->text);
         if (i < with_links)
-            write_links(xml, which, value, answer, urls);
+            write_links(xml, which, value, page, urls);
         xml_number_element(xml, "count", value->count);
         xml_close(xml);
     }

@@ -150,9 +150,7 @@ static bool read_extensions(sru_request *self)
 
 static bool read_number(sru_request *self, const char *name, size_t least, size_t *number)
 {
-    const char *text = parameters_get(self->given, name);
-    g_autofree char *bare = text ? g_strstrip(g_strdup(text)) : NULL;
-    return !text || (text_to_count(bare, number) && *number >= least) ||
+    return parameters_read_count(self->given, name, least, number) ||
            refuse_value(self, name, least ? "a whole number from 1" : "a whole number from 0");
 }
 

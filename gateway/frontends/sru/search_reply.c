@@ -88,12 +88,12 @@ void search_reply_add(const sru_reply *reply, size_t index, xml_writer *xml, GEr
 }
 
 /* Growing a reply bit by bit would copy it over and over. */
-static void reserve_reply(GString *out, const result_page *answer)
+static void reserve_reply(GString *out, const result_page *page)
 {
     enum { AROUND_A_RECORD = 2000, GROWTH_IN_XML = 3, LONGEST_GUESSED = 10000, MOST_GUESSED = 50 };
     size_t size = 0;
-    for (guint i = 0; i < MIN(answer->hits->len, MOST_GUESSED); i++) {
-        const hit *each = answer->hits->pdata[i];
+    for (guint i = 0; i < MIN(page->hits->len, MOST_GUESSED); i++) {
+        const hit *each = page->hits->pdata[i];
         size += each ? AROUND_A_RECORD + GROWTH_IN_XML * MIN(g_bytes_get_size(each->original.bytes),
                                                              LONGEST_GUESSED)
                      : 0;
@@ -101,12 +101,12 @@ static void reserve_reply(GString *out, const result_page *answer)
     append_end(out, append_begin(out, size));
 }
 
-static void end_records(const result_page *answer, xml_writer *xml)
+static void end_records(const result_page *page, xml_writer *xml)
 {
-    if (answer->hits->len > 0)
+    if (page->hits->len > 0)
         xml_close(xml);
-    size_t next = answer->start + answer->hits->len;
-    if (next <= answer->total && answer->problems->len == 0)
+    size_t next = page->start + page->hits->len;
+    if (next <= page->total && page->problems->len == 0)
         xml_number_element(xml, "zs:nextRecordPosition", next);
 }
 
@@ -138,14 +138,14 @@ static void write_echo(const sru_request *request, xml_writer *xml)
 }
 
 /* The id alone would lead to all the works, and not to the editions of one. */
-static bool has_id(const result_page *answer)
+static bool has_id(const result_page *page)
 {
-    return *answer->set.id && !answer->is_of_one_work && answer->problems->len == 0;
+    return *page->set.id && !page->is_of_one_work && page->problems->len == 0;
 }
 
-static size_t lifetime_in_seconds(const result_page *answer)
+static size_t lifetime_in_seconds(const result_page *page)
 {
-    return MAX(answer->set.lifetime / 1000, 1);
+    return MAX(page->set.lifetime / 1000, 1);
 }
 
 static void write_facets(const sru_reply *reply, const char *element, xml_writer *xml)
@@ -228,35 +228,35 @@ static void write_additions_of_2_0(const sru_reply *reply, xml_writer *xml)
 
 void search_reply_begin(const sru_reply *reply, xml_writer *xml)
 {
-    const result_page *answer = reply->page;
+    const result_page *page = reply->page;
     bool is_2_0 = reply->request->version == SRU_2_0;
     sru_open_reply(xml, reply->request);
-    xml_number_element(xml, "zs:numberOfRecords", answer ? answer->total : 0);
-    if (answer && has_id(answer)) {
-        xml_element(xml, "zs:resultSetId", answer->set.id);
+    xml_number_element(xml, "zs:numberOfRecords", page ? page->total : 0);
+    if (page && has_id(page)) {
+        xml_element(xml, "zs:resultSetId", page->set.id);
         if (!is_2_0)
-            xml_number_element(xml, "zs:resultSetIdleTime", lifetime_in_seconds(answer));
+            xml_number_element(xml, "zs:resultSetIdleTime", lifetime_in_seconds(page));
     }
-    if (answer && answer->hits->len > 0) {
-        reserve_reply(xml->out, answer);
+    if (page && page->hits->len > 0) {
+        reserve_reply(xml->out, page);
         xml_open(xml, "zs:records");
     }
 }
 
 void search_reply_end(const sru_reply *reply, xml_writer *xml)
 {
-    const result_page *answer = reply->page;
+    const result_page *page = reply->page;
     bool is_2_0 = reply->request->version == SRU_2_0;
-    if (answer)
-        end_records(answer, xml);
+    if (page)
+        end_records(page, xml);
     write_echo(reply->request, xml);
     sru_write_problems(xml, reply);
     if (sru_open_extra_data(xml, reply)) {
-        if (answer)
+        if (page)
             write_extra_data(reply, xml);
         xml_close(xml);
     }
-    if (answer && is_2_0 && answer->problems->len == 0)
+    if (page && is_2_0 && page->problems->len == 0)
         write_additions_of_2_0(reply, xml);
     xml_close(xml);
 }

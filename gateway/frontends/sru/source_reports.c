@@ -41,16 +41,16 @@ void sru_write_sources(xml_writer *xml, const result_page *page)
     xml_close(xml);
 }
 
-static void write_merges(xml_writer *xml, const result_page *answer, const source_settings *source)
+static void write_merges(xml_writer *xml, const result_page *page, const source_settings *source)
 {
-    for (guint i = 0; i < answer->hits->len; i++) {
-        const hit *hit = answer->hits->pdata[i];
+    for (guint i = 0; i < page->hits->len; i++) {
+        const hit *hit = page->hits->pdata[i];
         for (const holder *each = hit ? hit->holders : NULL; each; each = each->next) {
             if (each->source != source || !each->reason)
                 continue;
             xml_open(xml, "merge");
             xml_attribute(xml, "id", each->id);
-            xml_number_attribute(xml, "position", answer->start + i);
+            xml_number_attribute(xml, "position", page->start + i);
             xml_attribute(xml, "reason", each->reason);
             xml_close(xml);
         }

@@ -85,8 +85,8 @@ static void end_reply(void *context)
     http_message_finish(call->exchange->http, HTTP_OK, NULL);
 }
 
-/* `answer` is the page of a scan, or NULL. */
-static void write_reply_without_records(sru_call *call, const result_page *answer)
+/* `page` is the page of a scan, or NULL. */
+static void write_reply_without_records(sru_call *call, const result_page *page)
 {
     static void (*const writers[])(const sru_reply *,
                                    xml_writer *) = {[SRU_EXPLAIN] = explain_write,
@@ -94,7 +94,7 @@ static void write_reply_without_records(sru_call *call, const result_page *answe
                                                     [SRU_SCAN] = scan_reply_write};
     begin_reply(call);
     writers[call->request.operation](
-        &(sru_reply){call->exchange, &call->request, call->database, answer}, &call->xml);
+        &(sru_reply){call->exchange, &call->request, call->database, page}, &call->xml);
     end_reply(call);
 }
 
@@ -112,19 +112,19 @@ static bool write_next_hit(void *context)
     return index < reply.page->hits->len;
 }
 
-static void on_page(void *context, const result_page *answer)
+static void on_page(void *context, const result_page *page)
 {
     sru_call *call = context;
-    exchange_add_state_headers(call->exchange, answer);
+    exchange_add_state_headers(call->exchange, page);
     if (call->request.operation == SRU_SCAN) {
-        write_reply_without_records(call, answer);
+        write_reply_without_records(call, page);
         return;
     }
     exchange_count_search(
         call->exchange,
-        (counted_search){PROTOCOL_SRU, call->database, call->request.query_text, false}, answer);
+        (counted_search){PROTOCOL_SRU, call->database, call->request.query_text, false}, page);
     begin_reply(call);
-    page_reply_write(call->exchange, answer,
+    page_reply_write(call->exchange, page,
                      (page_writer){write_next_hit, end_reply, call, call->request.schema.user});
 }
 
@@ -135,13 +135,13 @@ static holder_search_spec holders_wanted(const sru_call *call)
     return spec;
 }
 
-static void complete_holders(void *context, const result_page *answer)
+static void complete_holders(void *context, const result_page *page)
 {
     sru_call *call = context;
     holder_search_spec spec = holders_wanted(call);
     http_message_wait(call->exchange->http, NULL, NULL);
-    if (http_message_hold(call->exchange->http, result_page_memory(answer), NULL, NULL))
-        exchange_wait_for(call->exchange, holder_search_complete(&spec, answer, on_page, call));
+    if (http_message_hold(call->exchange->http, result_page_memory(page), NULL, NULL))
+        exchange_wait_for(call->exchange, holder_search_complete(&spec, page, on_page, call));
 }
 
 static pending_search *begin_search(sru_call *call)
@@ -194,7 +194,7 @@ static bool is_soap(const exchange *exchange)
 static bool read_parameters(sru_call *call)
 {
     exchange *exchange = call->exchange;
-    bool has_body = g_str_equal(exchange->http->method, "POST");
+    bool has_body = http_message_is_post(exchange->http);
     if (has_body && is_soap(exchange))
         return soap_read_request(exchange, &call->given, &call->binding);
     if (has_body && http_message_has_type(exchange->http, "multipart/form-data application/json")) {
@@ -209,7 +209,7 @@ static bool read_parameters(sru_call *call)
 const char *sru_find_token(exchange *exchange)
 {
     parameters given = {.arena = exchange->arena};
-    if (g_str_equal(exchange->http->method, "POST") && is_soap(exchange))
+    if (http_message_is_post(exchange->http) && is_soap(exchange))
         soap_read_extensions(exchange, &given);
     else
         http_message_read_form(exchange->http, &given);

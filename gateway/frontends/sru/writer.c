@@ -94,20 +94,20 @@ bool sru_open_extra_data(xml_writer *xml, const sru_reply *reply)
 void sru_write_problems(xml_writer *xml, const sru_reply *reply)
 {
     const sru_request *request = reply->request;
-    const result_page *answer = reply->page;
+    const result_page *page = reply->page;
     /* Common clients discard a page that has any diagnostic, so this one must be asked for. */
-    bool warns = answer && answer->problems->len == 0 && request->warn_of_partial &&
-                 !result_page_is_complete(answer);
+    bool warns = page && page->problems->len == 0 && request->warn_of_partial &&
+                 !result_page_is_complete(page);
     g_autoptr(diag) partial =
         warns ? diag_new(DIAG_PARTIAL, NULL, "extraResponseData says what is missing") : NULL;
-    const diag *lone = answer ? partial : request->problem;
-    if (!lone && !(answer && answer->problems->len > 0))
+    const diag *lone = page ? partial : request->problem;
+    if (!lone && !(page && page->problems->len > 0))
         return;
 
     xml_open(xml, "zs:diagnostics");
     if (lone)
         write_diagnostic(xml, request->version, lone);
-    for (guint i = 0; answer && i < answer->problems->len; i++)
-        write_diagnostic(xml, request->version, answer->problems->pdata[i]);
+    for (guint i = 0; page && i < page->problems->len; i++)
+        write_diagnostic(xml, request->version, page->problems->pdata[i]);
     xml_close(xml);
 }

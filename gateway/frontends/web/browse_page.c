@@ -3,6 +3,7 @@
  * The links to the earlier and the later page have a parameter before.NAME or after.NAME for each
  * source, which says where in its own list that page ends or begins. */
 #include "base/for_each.h"
+#include "base/text/form.h"
 #include "base/text/text.h"
 #include "cql/lenient.h"
 #include "cql/to_cql.h"
@@ -50,21 +51,12 @@ typedef struct {
 
 /* ---- Links ---- */
 
-static void add_parameter(GString *link, const char *name, const char *value)
-{
-    if (!*value)
-        return;
-    g_string_append_c(link, strchr(link->str, '?') ? '&' : '?');
-    g_string_append_uri_escaped(link, name, NULL, false);
-    g_string_append_uri_escaped(g_string_append_c(link, '='), value, NULL, false);
-}
-
 static GString *new_link(const browse_call *call, const char *path, const char *name,
                          const char *value)
 {
     GString *link = g_string_append(g_string_new(exchange_root(call->exchange)), path);
-    add_parameter(link, name, value);
-    add_parameter(link, "db", call->request.database->name);
+    form_add_to_address(link, name, value);
+    form_add_to_address(link, "db", call->request.database->name);
     return link;
 }
 
@@ -80,15 +72,16 @@ static json_t *page_link(const browse_call *call, const page_edge *edge, const c
     arena *arena = call->exchange->arena;
     const GPtrArray *sources = call->request.database->sources;
     g_autoptr(GString) link = new_link(call, "/browse", "by", call->by->name);
-    add_parameter(
+    form_add_to_address(
         link, "from",
         arena_strndup(arena, edge->text, text_cut(edge->text, strlen(edge->text), LONGEST_FROM)));
-    add_parameter(link, "go", direction);
+    form_add_to_address(link, "go", direction);
     for (guint i = 0; i < MIN(sources->len, MOST_POSITIONS); i++) {
         heading_position at = edge->positions[i];
         size_t length = link->len;
         if (at.term)
-            add_parameter(link, position_name(arena, sources->pdata[i], at.is_after), at.term);
+            form_add_to_address(link, position_name(arena, sources->pdata[i], at.is_after),
+                                at.term);
         if (link->len > LONGEST_LINK)
             g_string_truncate(link, length);
     }
@@ -124,7 +117,7 @@ static json_t *hits_link(const browse_call *call, const listed_heading *heading)
         g_string_append_printf(query, "%s%s", query->len > 0 ? " or " : "",
                                clause_for(arena, call->by->index, term));
     g_autoptr(GString) link = new_link(call, "/", "query", query->str);
-    add_parameter(link, "group", "none");
+    form_add_to_address(link, "group", "none");
     return json_string(link->str);
 }
 

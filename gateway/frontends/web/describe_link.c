@@ -1,5 +1,6 @@
 #include "gateway/frontends/web/describe_link.h"
 
+#include "base/text/form.h"
 #include "gateway/frontends/web/site.h"
 #include "records/formats/formats.h"
 
@@ -35,11 +36,12 @@ const char *describe_link(const exchange *exchange, const hit *hit)
         const source_settings *store = describe_link_store(settings, each->source->name);
         if (!store || !may_be_description(hit, each))
             continue;
-        g_autofree char *id = g_uri_escape_string(each->id, NULL, false);
-        g_autofree char *name = g_uri_escape_string(store->name, NULL, false);
-        bool is_own = store == describe_link_store(settings, NULL);
-        return arena_printf(exchange->arena, "%s/describe?id=%s%s%s", exchange_root(exchange), id,
-                            is_own ? "" : "&source=", is_own ? "" : name);
+        g_autoptr(GString) link =
+            g_string_append(g_string_new(exchange_root(exchange)), "/describe");
+        form_add_to_address(link, "id", each->id);
+        if (store != describe_link_store(settings, NULL))
+            form_add_to_address(link, "source", store->name);
+        return arena_strdup(exchange->arena, link->str);
     }
     return NULL;
 }

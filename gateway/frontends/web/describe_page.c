@@ -134,20 +134,19 @@ static void open_form(describe_call *call)
         refuse(call, DESCRIBE_NOT_STORED);
 }
 
-static void on_terms(void *context, const result_page *answer)
+static void on_terms(void *context, const result_page *page)
 {
     describe_call *call = context;
-    for (guint i = 0; i < answer->terms->len && call->suggestions->len < MOST_SUGGESTIONS; i++) {
-        const scan_term *term = answer->terms->pdata[i];
+    for (guint i = 0; i < page->terms->len && call->suggestions->len < MOST_SUGGESTIONS; i++) {
+        const scan_term *term = page->terms->pdata[i];
         char *heading = arena_strdup(call->arena, term->display ? term->display : term->value);
         if (!g_ptr_array_find_with_equal_func(call->suggestions, heading, g_str_equal, NULL))
             g_ptr_array_add(call->suggestions, heading);
     }
-    if (answer->problems->len > 0)
-        call->causes =
-            json_pack("[s]", cause_of_problem(call->exchange, answer->problems->pdata[0]));
-    else if (answer->terms->len == 0)
-        call->causes = causes_of_shortfalls(call->exchange, answer);
+    if (page->problems->len > 0)
+        call->causes = json_pack("[s]", cause_of_problem(call->exchange, page->problems->pdata[0]));
+    else if (page->terms->len == 0)
+        call->causes = causes_of_shortfalls(call->exchange, page);
     reply(call);
 }
 
@@ -238,9 +237,9 @@ static describe_call *new_call(exchange *exchange)
     describe_call *call = arena_array(memory, describe_call, 1);
     *call = (describe_call){
         .arena = memory, .exchange = exchange, .step.config = config_ref(caller->config)};
-    call->step.may_save =
-        names_meet(settings->save, caller->groups) && config_source(caller->config, settings->into);
-    if (!names_meet(caller->config->urn.unlimited, caller->groups))
+    call->step.may_save = groups_are_allowed(settings->save, caller->groups) &&
+                          config_source(caller->config, settings->into);
+    if (!groups_are_allowed(caller->config->urn.unlimited, caller->groups))
         call->step.client = arena_strdup(memory, caller->client);
     return call;
 }
@@ -278,7 +277,7 @@ void describe_page_serve(exchange *exchange)
         refuse(call, DESCRIBE_FORM_DAMAGED);
     else if (!choose_store(&call->step))
         refuse(call, DESCRIBE_NOT_STORED);
-    else if (!g_str_equal(http->method, "POST"))
+    else if (!http_message_is_post(http))
         open_form(call);
     else if (http->upload_fields)
         take_upload(call);

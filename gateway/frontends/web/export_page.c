@@ -60,9 +60,10 @@ static void note_shortfalls(const export_call *call, const result_page *page)
                                                causes_in_one_text(exchange, page)));
 }
 
-static void say_refusal(exchange *exchange, unsigned status, const char *cause)
+static void send_refusal(exchange *exchange, unsigned status, const char *cause)
 {
-    site_say(exchange, status, translate(exchange->language, "Nothing was exported"), cause);
+    site_reply_message(exchange, status, translate(exchange->language, "Nothing was exported"),
+                       cause);
 }
 
 static void on_written(void *context)
@@ -81,14 +82,14 @@ static void on_written(void *context)
 }
 
 /* Once part of the file has been sent, the status can no longer tell of a failure. */
-static void report_failure(export_call *call, const result_page *answer)
+static void report_failure(export_call *call, const result_page *page)
 {
     exchange *exchange = call->form.exchange;
-    const diag *problem = answer->problems->pdata[0];
-    const char *fault = cause_of_failure(exchange, answer);
+    const diag *problem = page->problems->pdata[0];
+    const char *fault = cause_of_failure(exchange, page);
     if (http_message_discard_reply(exchange->http)) {
-        say_refusal(exchange, diag_is_about_request(problem) ? HTTP_BAD_REQUEST : HTTP_UNAVAILABLE,
-                    fault);
+        send_refusal(exchange, diag_is_about_request(problem) ? HTTP_BAD_REQUEST : HTTP_UNAVAILABLE,
+                     fault);
         return;
     }
     hit_file_note(call->file, translate_format(exchange->arena, exchange->language,
@@ -96,21 +97,21 @@ static void report_failure(export_call *call, const result_page *answer)
     http_message_abort(exchange->http);
 }
 
-static void on_page(void *context, const result_page *answer)
+static void on_page(void *context, const result_page *page)
 {
     export_call *call = context;
     exchange *exchange = call->form.exchange;
-    search_form_count(&call->form, PROTOCOL_EXPORT, answer);
-    if (answer->problems->len > 0) {
-        report_failure(call, answer);
+    search_form_count(&call->form, PROTOCOL_EXPORT, page);
+    if (page->problems->len > 0) {
+        report_failure(call, page);
         return;
     }
     if (!exchange->http->status)
         hit_file_begin(call->file);
-    exchange_add_state_headers(exchange, answer);
+    exchange_add_state_headers(exchange, page);
     call->next = 0;
-    call->is_rerun |= call->form.list && answer->set.rerun;
-    page_reply_write(exchange, answer, (page_writer){write_next, on_written, call, false});
+    call->is_rerun |= call->form.list && page->set.rerun;
+    page_reply_write(exchange, page, (page_writer){write_next, on_written, call, false});
 }
 
 void export_serve(exchange *exchange)
@@ -121,9 +122,8 @@ void export_serve(exchange *exchange)
         return;
     exchange_on_end(exchange, clear_call, call);
 
-    const char *count = parameters_get(&call->form.given, "count");
     search_request asked = {.start = call->form.start, .count = HITS_IN_PAGE};
-    if (count && !text_to_count(count, &asked.count))
+    if (!parameters_read_count(&call->form.given, "count", 0, &asked.count))
         search_form_refuse_parameter(&call->form, "count");
     g_autoptr(diag) problem = NULL;
     g_autoptr(cql_query) query = search_form_fill(&call->form, &asked, &problem);
@@ -134,5 +134,5 @@ void export_serve(exchange *exchange)
     if (call->pages)
         return;
     search_form_refuse(&call->form, problem);
-    say_refusal(exchange, HTTP_BAD_REQUEST, form_fault(&call->form));
+    send_refusal(exchange, HTTP_BAD_REQUEST, form_fault(&call->form));
 }

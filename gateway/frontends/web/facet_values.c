@@ -44,17 +44,17 @@ static const char *name_of_value(const exchange *exchange, facet which, const ch
     }
 }
 
-static bool is_exact(const result_page *answer, facet which)
+static bool is_exact(const result_page *page, facet which)
 {
-    return facets_scope(answer, facet_bit(which)) == FACETS_OF_ALL;
+    return facets_scope(page, facet_bit(which)) == FACETS_OF_ALL;
 }
 
 /* Every library is listed, however many they are. */
-static json_t *list_values(const search_form *form, const result_page *answer, facet which,
+static json_t *list_values(const search_form *form, const result_page *page, facet which,
                            const GPtrArray *values)
 {
     const exchange *exchange = form->exchange;
-    const char *sign = is_exact(answer, which) ? "" : "+";
+    const char *sign = is_exact(page, which) ? "" : "+";
     json_t *shown = json_array();
     for (guint i = 0; i < values->len && (i < FACET_VALUES || which == FACET_SOURCE); i++) {
         const facet_value *each = values->pdata[i];
@@ -69,30 +69,30 @@ static json_t *list_values(const search_form *form, const result_page *answer, f
 
 /* A value that all the counted hits have seldom narrows the list. But a reader who needs a copy
  * online is offered that unless it is sure to change nothing. */
-static bool can_narrow(const result_page *answer, facet which, const GPtrArray *values)
+static bool can_narrow(const result_page *page, facet which, const GPtrArray *values)
 {
     if (values->len != 1 || which == FACET_SOURCE)
         return values->len > 1;
     size_t count = ((const facet_value *)values->pdata[0])->count;
-    return count < (which == FACET_AVAILABILITY ? answer->hit_total
-                                                : facets_counted(answer, facet_bit(which)));
+    return count <
+           (which == FACET_AVAILABILITY ? page->hit_total : facets_counted(page, facet_bit(which)));
 }
 
 /* It adds those that it lists to `listed`. */
-static json_t *list_facets(const search_form *form, const result_page *answer, facet_set *listed)
+static json_t *list_facets(const search_form *form, const result_page *page, facet_set *listed)
 {
-    g_autoptr(facet_counts) counted = facets_of(answer, false);
+    g_autoptr(facet_counts) counted = facets_of(page, false);
     json_t *all = json_array();
     for (size_t i = 0; i < G_N_ELEMENTS(shown_facets); i++) {
         facet which = shown_facets[i].which;
         if (search_form_is_narrowed_by(form, which) ||
-            !can_narrow(answer, which, counted->values[which]))
+            !can_narrow(page, which, counted->values[which]))
             continue;
         *listed |= facet_bit(which);
         json_array_append_new(
             all, json_pack("{s:s, s:o}", "label",
                            translate(form->exchange->language, shown_facets[i].label), "values",
-                           list_values(form, answer, which, counted->values[which])));
+                           list_values(form, page, which, counted->values[which])));
     }
     return all;
 }
@@ -120,13 +120,12 @@ static json_t *list_filters(const search_form *form)
     return all;
 }
 
-json_t *facet_values(const search_form *form, const result_page *answer)
+json_t *facet_values(const search_form *form, const result_page *page)
 {
     facet_set listed = 0;
-    json_t *facets = form->work ? json_array() : list_facets(form, answer, &listed);
-    facet_scope scope = facets_scope(answer, listed);
+    json_t *facets = form->work ? json_array() : list_facets(form, page, &listed);
+    facet_scope scope = facets_scope(page, listed);
     return json_pack("{s:o, s:o, s:o?, s:b}", "filters", list_filters(form), "facets", facets,
-                     "counted",
-                     scope == FACETS_OF_SAMPLE ? json_integer(answer->sample->len) : NULL,
+                     "counted", scope == FACETS_OF_SAMPLE ? json_integer(page->sample->len) : NULL,
                      "counts_are_least", scope == FACETS_OF_STORES);
 }

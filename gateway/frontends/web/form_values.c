@@ -27,12 +27,6 @@ const char *form_fault(const search_form *form)
     return form->problem ? cause_of_problem(exchange, form->problem) : NULL;
 }
 
-const char *form_page_link(const search_form *form, size_t start)
-{
-    return search_form_link(form, "/", "start",
-                            start > 1 ? arena_printf(form->given.arena, "%zu", start) : "", NULL);
-}
-
 json_t *form_databases(const config *config, const database_settings *chosen)
 {
     json_t *all = json_array();

@@ -7,9 +7,6 @@
 /* Why the search cannot be made, in the reader's language; or NULL. */
 const char *form_fault(const search_form *form);
 
-/* A link to the page of the list that starts at that position. */
-const char *form_page_link(const search_form *form, size_t start);
-
 /* What the form's template needs. */
 json_t *form_values(const search_form *form);
 

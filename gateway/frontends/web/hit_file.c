@@ -35,8 +35,8 @@ hit_file *hit_file_new(const search_form *form)
         kind++;
     if (kind == FILE_KINDS) {
         const translation *language = form->exchange->language;
-        site_say(form->exchange, HTTP_BAD_REQUEST, translate(language, "No such format"),
-                 translate(language, "The formats are ris, bibtex and marcxml."));
+        site_reply_message(form->exchange, HTTP_BAD_REQUEST, translate(language, "No such format"),
+                           translate(language, "The formats are ris, bibtex and marcxml."));
         return NULL;
     }
     hit_file *self = g_new(hit_file, 1);

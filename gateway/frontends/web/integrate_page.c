@@ -1,5 +1,6 @@
 /* /integrate: what a query becomes at each source, and the requests that send it. */
 #include "backends/sru/requests.h"
+#include "base/text/form.h"
 #include "base/text/text.h"
 #include "cql/to_cql.h"
 #include "gateway/frontends/web/causes.h"
@@ -33,10 +34,10 @@ static json_t *soap_example(arena *arena, const char *query)
 static const char *api_search_url(const exchange *exchange, const database_settings *database,
                                   const char *parameter, const char *query)
 {
-    g_autofree char *name = g_uri_escape_string(database->name, NULL, false);
-    g_autofree char *escaped = g_uri_escape_string(query, NULL, false);
-    return arena_printf(exchange->arena, "%s?%s=%s%s%s", exchange_url(exchange, "api", "search"),
-                        parameter, escaped, *name ? "&db=" : "", name);
+    g_autoptr(GString) url = g_string_new(exchange_url(exchange, "api", "search"));
+    form_add_to_address(url, parameter, query);
+    form_add_to_address(url, "db", database->name);
+    return arena_strdup(exchange->arena, url->str);
 }
 
 static json_t *api_values(const exchange *exchange, const database_settings *database)

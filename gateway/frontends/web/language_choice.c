@@ -32,9 +32,7 @@ void language_choice_change(exchange *exchange, const char *tag)
 
 void language_choice_serve(exchange *exchange)
 {
-    parameters given = {.arena = exchange->arena};
-    http_message_read_form(exchange->http, &given);
-    diag_free(given.problem);
+    parameters given = http_message_parameters(exchange->http);
     const char *tag = parameters_get(&given, "choose");
     site_remember(exchange, COOKIE,
                   site_files_language(&exchange->services->site->files, tag) ? tag : NULL);

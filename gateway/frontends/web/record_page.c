@@ -31,11 +31,6 @@ static const char *element_text(const exchange *exchange, dc_element element, co
 
 static json_t *element_values(const exchange *exchange, const dc_record *dc)
 {
-    static const char *const labels[DC_COUNT] = {
-        N_("Title"), N_("Author"), N_("Subject"), N_("Description"), N_("Publisher"),
-        N_("Contributor"), N_("Date"), N_("Type"), N_("Format"), N_("Identifier"),
-        /* Translators: the journal or book that the item is in follows. */
-        N_("In"), N_("Language"), N_("Related"), N_("Place or time"), N_("Rights")};
     json_t *elements = json_array();
     for (dc_element element = 0; element < DC_COUNT; element++) {
         json_auto_t *values = json_array();
@@ -48,7 +43,7 @@ static json_t *element_values(const exchange *exchange, const dc_record *dc)
         if (json_array_size(values) > 0)
             json_array_append_new(elements,
                                   json_pack("{s:s, s:O}", "label",
-                                            translate(exchange->language, labels[element]),
+                                            translate(exchange->language, hit_view_label(element)),
                                             "values", values));
     }
     return elements;
@@ -104,7 +99,8 @@ static const char *link_back(const search_form *form, size_t position)
 {
     bool is_on_page = position >= form->start && position - form->start < HITS_IN_PAGE;
     size_t start = is_on_page ? form->start : (position - 1) / HITS_IN_PAGE * HITS_IN_PAGE + 1;
-    return arena_printf(form->given.arena, "%s#hit-%zu", form_page_link(form, start), position);
+    return arena_printf(form->given.arena, "%s#hit-%zu", search_form_page_link(form, "/", start),
+                        position);
 }
 
 static void add_versions(const exchange *exchange, record *record, json_t *values)
@@ -155,17 +151,12 @@ static bool write_hit(void *context)
     return false;
 }
 
-static void end_reply(void *context)
-{
-    http_message_finish(((record_call *)context)->form.exchange->http, HTTP_OK, NULL);
-}
-
 static void write_reply(void *context, const result_page *one)
 {
     record_call *call = context;
     bool reads_archives = !call->file && call->form.exchange->kept_sites;
     page_reply_write(call->form.exchange, one,
-                     (page_writer){write_hit, end_reply, call, reads_archives});
+                     (page_writer){write_hit, NULL, call, reads_archives});
 }
 
 /* A list that is narrowed to one library, or to a few, still names the holders among all. The
@@ -181,21 +172,21 @@ static holder_search_spec holders_wanted(const record_call *call)
     return spec;
 }
 
-static void reply_with(record_call *call, const result_page *answer, size_t index)
+static void reply_with(record_call *call, const result_page *page, size_t index)
 {
-    search_form_keep_correction(&call->form, answer);
-    g_auto(result_page) one = result_page_new(answer->start + index);
-    one.hit_total = answer->hit_total;
-    one.grouped = answer->grouped;
-    g_ptr_array_add(one.hits, answer->hits->pdata[index]);
-    if (result_page_work(answer, index))
-        g_array_append_vals(one.works, result_page_work(answer, index), 1);
+    search_form_keep_correction(&call->form, page);
+    g_auto(result_page) one = result_page_new(page->start + index);
+    one.hit_total = page->hit_total;
+    one.grouped = page->grouped;
+    g_ptr_array_add(one.hits, page->hits->pdata[index]);
+    if (result_page_work(page, index))
+        g_array_append_vals(one.works, result_page_work(page, index), 1);
     holder_search_spec spec = holders_wanted(call);
     if (!spec.database) {
         write_reply(call, &one);
         return;
     }
-    g_ptr_array_extend(one.reports, answer->reports, NULL, NULL);
+    g_ptr_array_extend(one.reports, page->reports, NULL, NULL);
     exchange_wait_for(call->form.exchange, holder_search_begin(&spec, &one, write_reply, call));
 }
 
@@ -210,7 +201,7 @@ static bool is_wanted(const record_call *call, const hit *hit, size_t position)
     return false;
 }
 
-static void on_hits(void *context, const result_page *answer);
+static void on_hits(void *context, const result_page *page);
 
 static bool search(record_call *call, search_form *form, size_t start, size_t count)
 {
@@ -229,32 +220,33 @@ static bool search_around(record_call *call)
     return search(call, &call->form, start, call->at - start + HITS_IN_PAGE);
 }
 
-static void say_not_found(exchange *exchange, unsigned status, const char *cause)
+static void send_not_found(exchange *exchange, unsigned status, const char *cause)
 {
-    site_say(exchange, status, translate(exchange->language, "The record was not found"), cause);
+    site_reply_message(exchange, status, translate(exchange->language, "The record was not found"),
+                       cause);
 }
 
-static void report_absence(exchange *exchange, const result_page *answer)
+static void report_absence(exchange *exchange, const result_page *page)
 {
-    if (answer->problems->len > 0)
-        say_not_found(exchange, HTTP_UNAVAILABLE, cause_of_failure(exchange, answer));
-    else if (answer->total == 0 && !result_page_is_complete(answer))
-        say_not_found(exchange, HTTP_UNAVAILABLE, causes_in_one_text(exchange, answer));
+    if (page->problems->len > 0)
+        send_not_found(exchange, HTTP_UNAVAILABLE, cause_of_failure(exchange, page));
+    else if (page->total == 0 && !result_page_is_complete(page))
+        send_not_found(exchange, HTTP_UNAVAILABLE, causes_in_one_text(exchange, page));
     else
-        say_not_found(exchange, HTTP_NOT_FOUND,
-                      translate(exchange->language,
-                                "Its source no longer gives it. Search for it by its title."));
+        send_not_found(exchange, HTTP_NOT_FOUND,
+                       translate(exchange->language,
+                                 "Its source no longer gives it. Search for it by its title."));
 }
 
-static void on_found_by_id(void *context, const result_page *answer)
+static void on_found_by_id(void *context, const result_page *page)
 {
     record_call *call = context;
-    result_page placed = *answer;
+    result_page placed = *page;
     placed.start = call->at;
-    if (answer->hits->len > 0)
+    if (page->hits->len > 0)
         write_reply(call, &placed);
     else
-        report_absence(call->form.exchange, answer);
+        report_absence(call->form.exchange, page);
 }
 
 /* For a link whose search no longer finds the record, or that has no search. */
@@ -273,18 +265,18 @@ static bool search_by_id(record_call *call)
     return begun;
 }
 
-static void on_hits(void *context, const result_page *answer)
+static void on_hits(void *context, const result_page *page)
 {
     record_call *call = context;
-    for (guint i = 0; i < answer->hits->len; i++) {
-        if (answer->hits->pdata[i] && is_wanted(call, answer->hits->pdata[i], answer->start + i)) {
-            reply_with(call, answer, i);
+    for (guint i = 0; i < page->hits->len; i++) {
+        if (page->hits->pdata[i] && is_wanted(call, page->hits->pdata[i], page->start + i)) {
+            reply_with(call, page, i);
             return;
         }
     }
     bool goes_on = (!call->looks_around && search_around(call)) || search_by_id(call);
     if (!goes_on)
-        report_absence(call->form.exchange, answer);
+        report_absence(call->form.exchange, page);
 }
 
 void record_page_serve(exchange *exchange)
@@ -296,10 +288,9 @@ void record_page_serve(exchange *exchange)
             return;
         exchange_on_end(exchange, (loop_fn *)hit_file_free, call->file);
     }
-    const char *at = parameters_get(&call->form.given, "at");
-    if (!at || !text_to_count(at, &call->at) || call->at == 0)
+    if (!parameters_read_count(&call->form.given, "at", 1, &call->at) || call->at == 0)
         call->at = 1;
     bool has_begun = call->form.list ? search(call, &call->form, call->at, 1) : search_around(call);
     if (!has_begun && !search_by_id(call))
-        say_not_found(exchange, HTTP_BAD_REQUEST, form_fault(&call->form));
+        send_not_found(exchange, HTTP_BAD_REQUEST, form_fault(&call->form));
 }

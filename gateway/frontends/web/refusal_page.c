@@ -12,7 +12,7 @@ typedef struct {
 
 static bool is_post(const exchange *exchange)
 {
-    return g_str_equal(exchange->http->method, "POST");
+    return http_message_is_post(exchange->http);
 }
 
 static bool is_signed_in(const exchange *exchange)

@@ -16,9 +16,7 @@ const named_resolver *resolver_choice_of(const exchange *exchange)
 
 static void remember_choice(exchange *exchange)
 {
-    parameters given = {.arena = exchange->arena};
-    http_message_read_form(exchange->http, &given);
-    diag_free(given.problem);
+    parameters given = http_message_parameters(exchange->http);
     site_remember(exchange, COOKIE, parameters_get(&given, "resolver"));
     site_redirect(exchange, HTTP_SEE_OTHER,
                   arena_printf(exchange->arena, "%s/resolvers", exchange_root(exchange)));
@@ -26,7 +24,7 @@ static void remember_choice(exchange *exchange)
 
 void resolver_choice_serve(exchange *exchange)
 {
-    if (g_str_equal(exchange->http->method, "POST")) {
+    if (http_message_is_post(exchange->http)) {
         remember_choice(exchange);
         return;
     }

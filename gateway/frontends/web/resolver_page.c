@@ -62,10 +62,8 @@ static bool is_read_elsewhere(const citation *cited, const char *typed)
 static void add_form(const resolver_call *self, json_t *answer, const citation *cited)
 {
     static const char *const keys[] = {"date", "issn", "eissn", "isbn", "doi", "pmid", "oclcnum"};
-    parameters given = {.arena = self->exchange->arena};
-    if (self->citations->len == 1)
-        http_message_read_form(self->exchange->http, &given);
-    diag_free(given.problem);
+    parameters given =
+        self->citations->len == 1 ? http_message_parameters(self->exchange->http) : (parameters){0};
     json_t *form = json_copy(json_object_get(answer, "citation"));
     json_t *unread = json_array();
     for (size_t i = 0; i < G_N_ELEMENTS(keys) && parameters_has(&given, "menu"); i++) {
@@ -109,7 +107,7 @@ static void reply_with_answers(resolver_call *self)
     json_t *values = json_pack("{s:o, s:o*}", "citations", answers, "here",
                                self->wants_json ? NULL : address_of_link(exchange));
     clear_call(self);
-    site_answer(exchange, "openurl", translate(exchange->language, "Find it"), values);
+    site_reply_page_or_json(exchange, "openurl", translate(exchange->language, "Find it"), values);
 }
 
 static bool find_next_copy(void *context)
@@ -134,9 +132,7 @@ static void find_copies_and_reply(resolver_call *self)
 {
     exchange *exchange = self->exchange;
     if (exchange->kept_sites)
-        exchange->http->task = task_start(searcher_tasks(exchange->services->searcher),
-                                          &(task_spec){exchange->caller.name, TASK_ON_WORKER,
-                                                       find_next_copy, on_copies_found, self});
+        exchange_start_task(exchange, TASK_ON_WORKER, find_next_copy, on_copies_found, self);
     else
         reply_with_answers(self);
 }
@@ -210,9 +206,10 @@ static GArray *read_citations(exchange *exchange)
                                "An OpenURL may have %d descriptions, and %d bytes.", MOST_CITATIONS,
                                LONGEST_OPENURL);
     else
-        site_say(exchange, HTTP_TOO_LARGE, translate(exchange->language, "The link is too long"),
-                 translate(exchange->language, "The link has too many citations, or too much text. "
-                                               "Look for one item at a time."));
+        site_reply_message(
+            exchange, HTTP_TOO_LARGE, translate(exchange->language, "The link is too long"),
+            translate(exchange->language, "The link has too many citations, or too much text. "
+                                          "Look for one item at a time."));
     return NULL;
 }
 

@@ -48,38 +48,39 @@ static const char *count_text(const search_form *form, size_t count)
     return arena_printf(form->given.arena, "%zu", count);
 }
 
-static json_t *paging_values(const search_form *form, const result_page *answer)
+static json_t *paging_values(const search_form *form, const result_page *page)
 {
-    size_t total = answer->total;
-    size_t next = form->start + (answer->hits->len > 0 ? answer->hits->len : HITS_IN_PAGE);
+    size_t total = page->total;
+    size_t next = form->start + (page->hits->len > 0 ? page->hits->len : HITS_IN_PAGE);
     size_t present = (form->start + HITS_IN_PAGE - 1) / HITS_IN_PAGE;
     size_t last = MIN((total + HITS_IN_PAGE - 1) / HITS_IN_PAGE, present + PAGES_AROUND);
     json_t *pages = json_array();
     for (size_t number = present - MIN(present - 1, PAGES_AROUND);
          number <= last && total > HITS_IN_PAGE; number++)
-        json_array_append_new(pages,
-                              json_pack("{s:I, s:s, s:b}", "number", (json_int_t)number, "link",
-                                        form_page_link(form, (number - 1) * HITS_IN_PAGE + 1),
-                                        "is_chosen", number == present));
-    return json_pack("{s:o, s:s?, s:s?}", "pages", pages, "previous",
-                     form->start > 1
-                         ? form_page_link(form, form->start - MIN(form->start - 1, HITS_IN_PAGE))
-                         : NULL,
-                     "next", next <= total ? form_page_link(form, next) : NULL);
+        json_array_append_new(
+            pages, json_pack("{s:I, s:s, s:b}", "number", (json_int_t)number, "link",
+                             search_form_page_link(form, "/", (number - 1) * HITS_IN_PAGE + 1),
+                             "is_chosen", number == present));
+    return json_pack(
+        "{s:o, s:s?, s:s?}", "pages", pages, "previous",
+        form->start > 1
+            ? search_form_page_link(form, "/", form->start - MIN(form->start - 1, HITS_IN_PAGE))
+            : NULL,
+        "next", next <= total ? search_form_page_link(form, "/", next) : NULL);
 }
 
 /* A work's editions are exported all together. */
-static json_t *export_values(const search_form *form, const result_page *answer)
+static json_t *export_values(const search_form *form, const result_page *page)
 {
     exchange *exchange = form->exchange;
     g_autofree char *query = g_uri_escape_string(
-        answer->correction.is_applied ? answer->correction.query : form->cql, NULL, false);
+        page->correction.is_applied ? page->correction.query : form->cql, NULL, false);
     json_t *links =
         json_pack("{s:s}", "feed",
                   arena_printf(exchange->arena, "%s?query=%s",
                                exchange_url(exchange, "feed", form->searched->name), query));
     const char *start = form->work || form->start == 1 ? "" : count_text(form, form->start);
-    const char *count = form->work ? count_text(form, answer->total) : "";
+    const char *count = form->work ? count_text(form, page->total) : "";
     for (const char *const *format = hit_file_formats; *format; format++)
         json_object_set_new(links, *format,
                             json_string(search_form_link(form, "/export", "start", start, "count",
@@ -87,73 +88,72 @@ static json_t *export_values(const search_form *form, const result_page *answer)
     return links;
 }
 
-static json_t *list_hits(const search_form *form, const result_page *answer)
+static json_t *list_hits(const search_form *form, const result_page *page)
 {
     json_t *hits = json_array();
-    for (guint i = 0; i < answer->hits->len; i++) {
-        if (!answer->hits->pdata[i])
+    for (guint i = 0; i < page->hits->len; i++) {
+        if (!page->hits->pdata[i])
             continue;
-        g_auto(hit_view) view = hit_view_new(answer->hits->pdata[i], answer->start + i);
+        g_auto(hit_view) view = hit_view_new(page->hits->pdata[i], page->start + i);
         json_t *values = hit_values(form, &view);
         json_object_set_new(values, "editions",
-                            hit_values_editions(form, answer, result_page_work(answer, i)));
+                            hit_values_editions(form, page, result_page_work(page, i)));
         json_array_append_new(hits, values);
     }
     return hits;
 }
 
 /* The count names works and editions only if their numbers differ. */
-static json_t *grouping_values(const search_form *form, const result_page *answer)
+static json_t *grouping_values(const search_form *form, const result_page *page)
 {
-    bool differ = !form->work && answer->total < answer->hit_total;
-    bool has_ungrouped = answer->grouped > 0 && !result_page_is_all_grouped(answer);
+    bool differ = !form->work && page->total < page->hit_total;
+    bool has_ungrouped = page->grouped > 0 && !result_page_is_all_grouped(page);
     bool is_past_grouping =
-        answer->start + answer->hits->len + answer->hit_total - answer->total > answer->grouped + 1;
+        page->start + page->hits->len + page->hit_total - page->total > page->grouped + 1;
     bool warns = has_ungrouped && (form->work || is_past_grouping);
-    return json_pack("{s:o?, s:b, s:b, s:b, s:o?}", "edition_total",
-                     differ ? json_integer((json_int_t)answer->hit_total) : NULL,
-                     "has_exact_editions", answer->has_all_holders, "is_one", answer->total == 1,
-                     "counts_editions", differ || has_ungrouped, "grouped",
-                     warns ? json_integer((json_int_t)answer->grouped) : NULL);
+    return json_pack("{s:o?, s:b, s:b, s:o?}", "edition_total",
+                     differ ? json_integer((json_int_t)page->hit_total) : NULL,
+                     "has_exact_editions", page->has_all_holders, "counts_editions",
+                     differ || has_ungrouped, "grouped",
+                     warns ? json_integer((json_int_t)page->grouped) : NULL);
 }
 
-static bool has_failed_source(const result_page *answer)
+static bool has_failed_source(const result_page *page)
 {
-    for (guint i = 0; i < answer->reports->len; i++)
-        if (((const source_report *)answer->reports->pdata[i])->state > SOURCE_UNSUPPORTED)
+    for (guint i = 0; i < page->reports->len; i++)
+        if (((const source_report *)page->reports->pdata[i])->state > SOURCE_UNSUPPORTED)
             return true;
     return false;
 }
 
 /* To a program, a source that has failed while the others found nothing is an error. A reader is
  * told just that. */
-static json_t *shortfall_values(const search_form *form, const result_page *answer)
+static json_t *shortfall_values(const search_form *form, const result_page *page)
 {
     const exchange *exchange = form->exchange;
-    bool has_fault = answer->problems->len > 0 && !result_page_has_found_nothing(answer);
-    bool is_complete = result_page_is_complete(answer);
-    bool may_lack_holders = form->searched->matches && answer->reports->len > 1 &&
-                            !(answer->has_all_holders && is_complete);
+    bool has_fault = page->problems->len > 0 && !result_page_has_found_nothing(page);
+    bool is_complete = result_page_is_complete(page);
+    bool may_lack_holders = form->searched->matches && page->reports->len > 1 &&
+                            !(page->has_all_holders && is_complete);
     return json_pack(
-        "{s:s, s:s?, s:b, s:b, s:b, s:s?}", "shortfalls", causes_in_one_text(exchange, answer),
-        "fault", has_fault ? cause_of_failure(exchange, answer) : NULL, "is_complete", is_complete,
-        "may_lack_holders", may_lack_holders, "is_rerun", answer->set.rerun, "again",
-        has_failed_source(answer) ? search_form_link(form, "/", "list", "", "work", "", NULL)
-                                  : NULL);
+        "{s:s, s:s?, s:b, s:b, s:b, s:s?}", "shortfalls", causes_in_one_text(exchange, page),
+        "fault", has_fault ? cause_of_failure(exchange, page) : NULL, "is_complete", is_complete,
+        "may_lack_holders", may_lack_holders, "is_rerun", page->set.rerun, "again",
+        has_failed_source(page) ? search_form_link(form, "/", "list", "", "work", "", NULL) : NULL);
 }
 
-static json_t *page_values(const search_form *form, const result_page *answer)
+static json_t *page_values(const search_form *form, const result_page *page)
 {
-    json_t *values = json_pack("{s:o, s:I, s:I, s:I, s:b, s:o}", "hits", list_hits(form, answer),
-                               "first", (json_int_t)answer->start, "last",
-                               (json_int_t)(answer->start + answer->hits->len - 1), "total",
-                               (json_int_t)answer->total, "is_exact", answer->is_exact, "sources",
-                               source_values(form->exchange, answer->reports, NULL));
-    json_object_update_new(values, facet_values(form, answer));
-    json_object_update_new(values, shortfall_values(form, answer));
-    json_object_update_new(values, paging_values(form, answer));
-    json_object_update_new(values, grouping_values(form, answer));
-    json_object_update_new(values, export_values(form, answer));
+    json_t *values =
+        json_pack("{s:o, s:I, s:I, s:I, s:b, s:o}", "hits", list_hits(form, page), "first",
+                  (json_int_t)page->start, "last", (json_int_t)(page->start + page->hits->len - 1),
+                  "total", (json_int_t)page->total, "is_exact", page->is_exact, "sources",
+                  source_values(form->exchange, page->reports, NULL));
+    json_object_update_new(values, facet_values(form, page));
+    json_object_update_new(values, shortfall_values(form, page));
+    json_object_update_new(values, paging_values(form, page));
+    json_object_update_new(values, grouping_values(form, page));
+    json_object_update_new(values, export_values(form, page));
     return values;
 }
 
@@ -184,25 +184,19 @@ static bool write_results(void *context)
     return false;
 }
 
-static void end_reply(void *context)
-{
-    http_message_finish(((search_call *)context)->form.exchange->http, HTTP_OK, NULL);
-}
-
 static void stop_previews(search_call *call)
 {
     timer_free(call->preview_timer);
     json_decref(call->shown);
 }
 
-static void on_page(void *context, const result_page *answer)
+static void on_page(void *context, const result_page *page)
 {
     search_call *call = context;
     stop_previews(call);
-    search_form_count(&call->form, PROTOCOL_PAGE, answer);
+    search_form_count(&call->form, PROTOCOL_PAGE, page);
     http_message_begin(call->form.exchange->http, HTTP_OK, HTML_TYPE);
-    page_reply_write(call->form.exchange, answer,
-                     (page_writer){write_results, end_reply, call, false});
+    page_reply_write(call->form.exchange, page, (page_writer){write_results, NULL, call, false});
 }
 
 static void cancel_search(void *context)
@@ -223,7 +217,7 @@ void search_page_serve(exchange *exchange)
     }
     search_form_name_list(form);
     json_t *values = form_values(form);
-    json_object_set_new(values, "here", json_string(form_page_link(form, form->start)));
+    json_object_set_new(values, "here", json_string(search_form_page_link(form, "/", form->start)));
     site_render(exchange, "search", values);
     search_request asked = {.start = form->start, .count = HITS_IN_PAGE};
     search_form_ask_for_facets(form, FACET_VALUES, &asked);

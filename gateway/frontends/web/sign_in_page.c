@@ -14,14 +14,9 @@ typedef struct {
     const char *name; /* As it was typed. */
 } sign_in_call;
 
-static bool is_post(const exchange *exchange)
-{
-    return g_str_equal(exchange->http->method, "POST");
-}
-
 const char *sign_in_find_key(const exchange *exchange)
 {
-    return is_post(exchange) && site_is_sent_by_other_site(exchange)
+    return http_message_is_post(exchange->http) && site_is_sent_by_other_site(exchange)
                ? NULL
                : http_message_cookie(exchange->http, COOKIE);
 }
@@ -38,19 +33,15 @@ static void set_cookie(exchange *exchange, const char *key)
                                          is_secure ? "; Secure" : "", key ? "" : "; Max-Age=0"));
 }
 
-static void cancel_attempt(void *attempt)
-{
-    auth_cancel(attempt);
-}
-
 /* Another site could otherwise sign a reader out, or in under a name of its own choice. */
 static bool refuse_other_site(exchange *exchange)
 {
     if (!site_is_sent_by_other_site(exchange))
         return false;
     const translation *language = exchange->language;
-    site_say(exchange, HTTP_FORBIDDEN, translate(language, "Nothing was done"),
-             translate(language, "That form came from another site. To sign in or out, use the "
+    site_reply_message(exchange, HTTP_FORBIDDEN, translate(language, "Nothing was done"),
+                       translate(language,
+                                 "That form came from another site. To sign in or out, use the "
                                  "link at the top of this page."));
     return true;
 }
@@ -109,9 +100,9 @@ static void check_password(sign_in_call *call)
                          .login_key = sign_in_find_key(exchange),
                          .login_change = LOGIN_BEGIN};
     if (given.user && given.password)
-        http_message_wait(http, cancel_attempt,
-                          auth_begin(exchange->services->auth, exchange->caller.config,
-                                     &http->client, &given, on_password_checked, call));
+        exchange_wait_for_auth(exchange,
+                               auth_begin(exchange->services->auth, exchange->caller.config,
+                                          &http->client, &given, on_password_checked, call));
     else
         show_form(call, HTTP_BAD_REQUEST,
                   translate(exchange->language, "Type both your name and your password."));
@@ -119,19 +110,18 @@ static void check_password(sign_in_call *call)
 
 void sign_in_serve(exchange *exchange)
 {
-    parameters given = {.arena = exchange->arena};
-    http_message_read_form(exchange->http, &given);
-    diag_free(given.problem);
+    parameters given = http_message_parameters(exchange->http);
     sign_in_call *call = arena_array(exchange->arena, sign_in_call, 1);
     *call = (sign_in_call){.exchange = exchange, .back = parameters_get(&given, "back")};
 
-    if (g_hash_table_size(exchange->caller.config->access.users) == 0)
-        site_say(exchange, HTTP_FORBIDDEN, translate(exchange->language, "Sign in"),
-                 translate(exchange->language,
-                           "This site has no accounts. You can search without signing in."));
-    else if (!is_post(exchange) && exchange->caller.user)
+    if (!config_has_users(exchange->caller.config))
+        site_reply_message(
+            exchange, HTTP_FORBIDDEN, translate(exchange->language, "Sign in"),
+            translate(exchange->language,
+                      "This site has no accounts. You can search without signing in."));
+    else if (!http_message_is_post(exchange->http) && exchange->caller.user)
         site_go_back(exchange, call->back);
-    else if (!is_post(exchange))
+    else if (!http_message_is_post(exchange->http))
         show_form(call, site_is_asked_by_browser(exchange) ? HTTP_OK : HTTP_UNAUTHORIZED, NULL);
     else if (!refuse_other_site(exchange))
         check_password(call);
@@ -147,9 +137,10 @@ static void on_login_ended(void *context, const auth_result *result)
     http_message_wait(exchange->http, NULL, NULL);
     set_cookie(exchange, NULL);
     if (exchange->caller.user && *http_message_header(exchange->http, "Authorization"))
-        site_say(exchange, HTTP_OK, translate(exchange->language, "You are still signed in"),
-                 translate(exchange->language, "Your browser has kept your password, and sends it "
-                                               "by itself. To sign out, close the browser."));
+        site_reply_message(
+            exchange, HTTP_OK, translate(exchange->language, "You are still signed in"),
+            translate(exchange->language, "Your browser has kept your password, and sends it "
+                                          "by itself. To sign out, close the browser."));
     else
         site_go_back(exchange, NULL);
 }
@@ -157,12 +148,12 @@ static void on_login_ended(void *context, const auth_result *result)
 void sign_out_serve(exchange *exchange)
 {
     credentials given = {.login_key = sign_in_find_key(exchange), .login_change = LOGIN_END};
-    if (!is_post(exchange))
+    if (!http_message_is_post(exchange->http))
         site_reply(exchange, HTTP_OK, "sign-out",
                    json_pack("{s:s, s:o}", "heading", translate(exchange->language, "Sign out"),
                              "here", json_sprintf("%s/", exchange_root(exchange))));
     else if (!refuse_other_site(exchange))
-        http_message_wait(exchange->http, cancel_attempt,
-                          auth_begin(exchange->services->auth, exchange->caller.config,
-                                     &exchange->http->client, &given, on_login_ended, exchange));
+        exchange_wait_for_auth(
+            exchange, auth_begin(exchange->services->auth, exchange->caller.config,
+                                 &exchange->http->client, &given, on_login_ended, exchange));
 }

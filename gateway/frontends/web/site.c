@@ -131,7 +131,8 @@ bool site_is_sent_by_other_site(const exchange *exchange)
     return !host || !own || g_ascii_strcasecmp(host + strlen("://"), own) != 0;
 }
 
-void site_answer(exchange *exchange, const char *template, const char *heading, json_t *values)
+void site_reply_page_or_json(exchange *exchange, const char *template, const char *heading,
+                             json_t *values)
 {
     if (!site_is_asked_for_json(exchange)) {
         json_object_set_new(values, "heading", json_string(heading));
@@ -145,7 +146,8 @@ void site_answer(exchange *exchange, const char *template, const char *heading, 
     http_message_finish(exchange->http, HTTP_OK, "application/json");
 }
 
-void site_say(exchange *exchange, unsigned status, const char *heading, const char *message)
+void site_reply_message(exchange *exchange, unsigned status, const char *heading,
+                        const char *message)
 {
     site_reply(exchange, status, "message",
                json_pack("{s:s, s:o}", "heading", heading, "message", site_text(message)));

@@ -28,7 +28,8 @@ void site_render_part(exchange *exchange, const char *template, json_t *values, 
 void site_reply(exchange *exchange, unsigned status, const char *template, json_t *values);
 
 /* Replies with the page under that heading, or with the bare values if the client asks for JSON. */
-void site_answer(exchange *exchange, const char *template, const char *heading, json_t *values);
+void site_reply_page_or_json(exchange *exchange, const char *template, const char *heading,
+                             json_t *values);
 bool site_is_asked_for_json(const exchange *exchange);
 
 /* Whether the client is a browser that will show the reply to a person. */
@@ -38,7 +39,8 @@ bool site_is_asked_by_browser(const exchange *exchange);
 bool site_is_sent_by_other_site(const exchange *exchange);
 
 /* Replies with a page that has only a message. */
-void site_say(exchange *exchange, unsigned status, const char *heading, const char *message);
+void site_reply_message(exchange *exchange, unsigned status, const char *heading,
+                        const char *message);
 void site_redirect(exchange *exchange, unsigned status, const char *url);
 
 /* Gives the address if it is the path and query of one of the gateway's own pages. For any other

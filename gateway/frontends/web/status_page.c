@@ -9,8 +9,8 @@ typedef struct {
     exchange *exchange;
     const config *config;
     json_t *values;
-    size_t
-        waiting; /* How many stores have yet to answer, plus 1 while they are still being asked. */
+    /* How many stores have yet to answer, plus 1 while they are still being asked. */
+    size_t waiting;
     atomic_bool cancelled;
 } status_call;
 
@@ -34,7 +34,7 @@ static json_t *time_text(const exchange *exchange, gint64 time)
     return site_text(time ? timestamp_write(exchange->arena, time, false) : NULL);
 }
 
-static const char *say_age(arena *arena, const translation *language, size_t seconds)
+static const char *age_in_words(arena *arena, const translation *language, size_t seconds)
 {
     size_t minutes = seconds / 60;
     size_t hours = minutes / 60;
@@ -51,7 +51,8 @@ static const char *say_age(arena *arena, const translation *language, size_t sec
 static json_t *age_text(const exchange *exchange, gint64 time)
 {
     size_t seconds = MAX(timestamp_now() - time, 0);
-    return time ? json_sprintf("%s (%s)", say_age(exchange->arena, language_of(exchange), seconds),
+    return time ? json_sprintf("%s (%s)",
+                               age_in_words(exchange->arena, language_of(exchange), seconds),
                                timestamp_write(exchange->arena, time, false))
                 : json_null();
 }
@@ -120,8 +121,8 @@ static void reply_when_done(status_call *call)
     if (call->cancelled)
         json_decref(call->values);
     else
-        site_answer(call->exchange, "status", translate(call->exchange->language, "Status"),
-                    call->values);
+        site_reply_page_or_json(call->exchange, "status",
+                                translate(call->exchange->language, "Status"), call->values);
     config_unref(call->config);
     g_free(call);
 }
@@ -188,41 +189,46 @@ static void cancel_call(void *context)
     ((status_call *)context)->cancelled = true;
 }
 
-void status_serve(exchange *exchange)
+static json_t *gateway_values(const exchange *exchange)
 {
     const searcher *searcher = exchange->services->searcher;
-    const config *config = exchange->caller.config;
-    json_t *values = json_array();
-    status_call *call = g_new(status_call, 1);
-    *call = (status_call){
-        .exchange = exchange,
-        .config = config_ref(config),
-        .values = json_pack("{s:s, s:s?, s:I, s:o}", "version", PACKAGE_VERSION, "redis",
-                            !config->redis.host                     ? NULL
-                            : redis_is_up(searcher_redis(searcher)) ? "up"
-                                                                    : "away",
-                            "result_kib", (json_int_t)(searcher_memory(searcher) / 1024), "sources",
-                            values),
-        .waiting = 1};
+    bool is_up = redis_is_up(searcher_redis(searcher));
+    const char *redis_state = is_up ? "up" : "away";
+    json_t *values =
+        json_pack("{s:s, s:s?, s:I, s:[]}", "version", PACKAGE_VERSION, "redis",
+                  exchange->caller.config->redis.host ? redis_state : NULL, "result_kib",
+                  (json_int_t)(searcher_memory(searcher) / 1024), "sources");
     if (!site_is_asked_for_json(exchange))
-        json_object_set_new(call->values, "redis_is_up",
-                            json_boolean(redis_is_up(searcher_redis(searcher))));
+        json_object_set_new(values, "redis_is_up", json_boolean(is_up));
+    return values;
+}
+
+static void add_source(status_call *call, const source_settings *settings)
+{
+    const searcher *searcher = call->exchange->services->searcher;
+    breaker *source_breaker = searcher_breaker(searcher, settings);
+    json_t *values = source_values(settings, source_breaker);
+    json_object_update_new(values, health_values(call->exchange, breaker_health(source_breaker)));
+    json_array_append_new(json_object_get(call->values, "sources"), values);
+    if (!source_harvests(settings))
+        return;
+    source *source = searcher_source(searcher, settings);
+    harvest_status *status = g_new(harvest_status, 1);
+    *status =
+        (harvest_status){call,   settings,    source,
+                         values, arena_new(), g_array_new(false, false, sizeof(harvest_state))};
+    call->waiting++;
+    source->backend->read_store(
+        source, &(store_task){NULL, &call->cancelled, read_harvests, on_harvests_read, status});
+}
+
+void status_serve(exchange *exchange)
+{
+    const config *config = exchange->caller.config;
+    status_call *call = g_new(status_call, 1);
+    *call = (status_call){exchange, config_ref(config), gateway_values(exchange), .waiting = 1};
     http_message_wait(exchange->http, cancel_call, call);
-    for (guint i = 0; i < config->everything.sources->len; i++) {
-        const source_settings *each = config->everything.sources->pdata[i];
-        breaker *source_breaker = searcher_breaker(searcher, each);
-        json_t *own = source_values(each, source_breaker);
-        json_object_update_new(own, health_values(exchange, breaker_health(source_breaker)));
-        json_array_append_new(values, own);
-        if (!source_harvests(each))
-            continue;
-        source *source = searcher_source(searcher, each);
-        harvest_status *status = g_new(harvest_status, 1);
-        *status = (harvest_status){
-            call, each, source, own, arena_new(), g_array_new(false, false, sizeof(harvest_state))};
-        call->waiting++;
-        source->backend->read_store(
-            source, &(store_task){NULL, &call->cancelled, read_harvests, on_harvests_read, status});
-    }
+    for (guint i = 0; i < config->everything.sources->len; i++)
+        add_source(call, config->everything.sources->pdata[i]);
     reply_when_done(call);
 }

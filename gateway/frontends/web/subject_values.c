@@ -1,6 +1,7 @@
 #include "gateway/frontends/web/subject_values.h"
 
 #include "base/for_each.h"
+#include "base/text/form.h"
 #include "base/text/text.h"
 #include "cql/lenient.h"
 #include "cql/to_cql.h"
@@ -24,11 +25,6 @@ typedef struct {
     const char *script;
     arena *arena;
 } subject_writer;
-
-static const char *escaped(const subject_writer *self, const char *text)
-{
-    return arena_take(self->arena, g_uri_escape_string(text, NULL, false));
-}
 
 static size_t count_of(const subject_writer *self, heading_number heading)
 {
@@ -92,7 +88,7 @@ static const char *page_link(const subject_writer *self, size_t start)
 {
     const subject_view *view = self->view;
     const char *first = view->typed ? arena_printf(self->arena, "%s/subjects?find=%s", view->root,
-                                                   escaped(self, view->typed))
+                                                   form_encode(self->arena, view->typed))
                                     : link_to(self, view->heading);
     return start <= 1 ? first
                       : arena_printf(self->arena, "%s%cstart=%zu", first,
@@ -192,7 +188,7 @@ static const char *only_catalogues(const subject_writer *self)
         if (is_catalogue(each))
             continue;
         g_string_append_printf(names, "%s%s", names->len ? "+" : "&" WITHOUT_KEY "=",
-                               escaped(self, each->report.source->name));
+                               form_encode(self->arena, each->report.source->name));
         left--;
     }
     return left > 0 ? arena_strdup(self->arena, names->str) : NULL;
@@ -210,7 +206,7 @@ static const char *clause_for(const subject_writer *self, const char *label)
 
 static json_t *search_link(const subject_writer *self, const char *query, const char *rest)
 {
-    return json_sprintf("%s/?query=%s%s", self->view->root, escaped(self, query), rest);
+    return json_sprintf("%s/?query=%s%s", self->view->root, form_encode(self->arena, query), rest);
 }
 
 /* Gives its different preferred labels, and first that in the reader's language. */

@@ -124,11 +124,10 @@ void subjects_page_serve(exchange *exchange)
     g_autoptr(diag) problem = given.problem;
     const char *name = parameters_get(&given, "heading");
     const char *typed = text_tidy(exchange->arena, parameters_get(&given, "find"), NULL);
-    const char *position = parameters_get(&given, "start");
     heading_number heading =
         name ? thesaurus_named(exchange->caller.config->thesaurus, name) : THESAURUS_TOP;
     size_t start = 1;
-    if (problem || (position && (!text_to_count(position, &start) || start == 0)))
+    if (problem || !parameters_read_count(&given, "start", 1, &start))
         refuse(exchange, HTTP_BAD_REQUEST, N_("The address of this page is faulty. Begin again."));
     else if (typed && strlen(typed) > LONGEST_TYPED)
         refuse(exchange, HTTP_BAD_REQUEST, N_("That is too long. Type only the first words."));

@@ -8,8 +8,6 @@
  * that has been sent a Close has as long to leave. */
 enum { SHORT_TIME = 1000 };
 
-enum { SLOWEST_BYTES_PER_MS = 32 };
-
 /* Each operator of a query is a level of BER, and a term with its attributes is up to 32 values. */
 enum { DEEPEST = 1900, FEWEST_VALUES = 50000, VALUES_OF_CLAUSE = 32 };
 

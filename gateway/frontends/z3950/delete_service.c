@@ -30,7 +30,7 @@ void z_delete_serve(z_operation *operation)
     *reply->deleteOperationStatus = Z_DeleteStatus_success;
     if (operation->problem) {
         *reply->deleteOperationStatus = Z_DeleteStatus_resourceControlAtTarget;
-        reply->deleteMessage = z3950_write_text(&operation->writer, operation->problem->reason);
+        reply->deleteMessage = z_write_text(&operation->writer, operation->problem->reason);
         z_operation_note_failure(operation, operation->problem);
     } else if (*asked->deleteFunction == Z_DeleteResultSetRequest_all) {
         named_sets_clear(&operation->client->sets);

@@ -45,7 +45,7 @@ static const struct {
     {DIAG_TOO_MANY_TERMS, YAZ_BIB1_SCAN_TOO_MANY_TERMS_REQUESTED_ADDINFO_MAX_TERMS_},
 };
 
-int z3950_condition(const diag *problem)
+int z_bib1_number(const diag *problem)
 {
     if (problem->bib1)
         return problem->bib1;
@@ -86,13 +86,13 @@ static const char *addinfo_of(arena *arena, const diag *problem)
     }
 }
 
-char *z3950_write_text(const z3950_writer *writer, const char *text)
+char *z_write_text(const z_writer *writer, const char *text)
 {
     return writer->encode ? (char *)writer->encode(writer->context, writer->odr, text)
                           : odr_strdup(writer->odr, text);
 }
 
-Z_DefaultDiagFormat *z3950_diagnostic(const z3950_writer *writer, const diag *problem)
+Z_DefaultDiagFormat *z_diagnostic(const z_writer *writer, const diag *problem)
 {
     g_autoptr(arena) scratch = arena_new();
     char *line = text_tidy(scratch, addinfo_of(scratch, problem), NULL);
@@ -100,42 +100,49 @@ Z_DefaultDiagFormat *z3950_diagnostic(const z3950_writer *writer, const diag *pr
 
     Z_DefaultDiagFormat *made = odr_malloc(writer->odr, sizeof *made);
     made->diagnosticSetId = odr_oiddup(writer->odr, yaz_oid_diagset_bib_1);
-    made->condition = odr_intdup(writer->odr, z3950_condition(problem));
+    made->condition = odr_intdup(writer->odr, z_bib1_number(problem));
     if (writer->is_version_2) {
         made->which = Z_DefaultDiagFormat_v2Addinfo;
         made->u.v2Addinfo = odr_strdup(writer->odr, arena_take(scratch, g_str_to_ascii(line, "C")));
     } else {
         made->which = Z_DefaultDiagFormat_v3Addinfo;
-        made->u.v3Addinfo = z3950_write_text(writer, line);
+        made->u.v3Addinfo = z_write_text(writer, line);
     }
     return made;
 }
 
-Z_DiagRec *z3950_diagnostic_record(const z3950_writer *writer, const diag *problem)
+static Z_DiagRec *diagnostic_record(const z_writer *writer, const diag *problem)
 {
     Z_DiagRec *made = odr_malloc(writer->odr, sizeof *made);
-    *made = (Z_DiagRec){Z_DiagRec_defaultFormat, {z3950_diagnostic(writer, problem)}};
+    *made = (Z_DiagRec){Z_DiagRec_defaultFormat, {z_diagnostic(writer, problem)}};
     return made;
 }
 
-Z_Records *z3950_failure(const z3950_writer *writer, const diag *problem)
+Z_DiagRec **z_diagnostic_list(const z_writer *writer, const diag *problem)
+{
+    Z_DiagRec **list = odr_malloc(writer->odr, sizeof(Z_DiagRec *));
+    *list = diagnostic_record(writer, problem);
+    return list;
+}
+
+Z_Records *z_failure(const z_writer *writer, const diag *problem)
 {
     Z_Records *made = odr_malloc(writer->odr, sizeof *made);
     made->which = Z_Records_NSD;
-    made->u.nonSurrogateDiagnostic = z3950_diagnostic(writer, problem);
+    made->u.nonSurrogateDiagnostic = z_diagnostic(writer, problem);
     return made;
 }
 
-Z_Records *z3950_page_failure(const z3950_writer *writer, const result_page *page)
+Z_Records *z_page_failure(const z_writer *writer, const result_page *page)
 {
     const GPtrArray *problems = page->problems;
     if (problems->len == 1 || writer->is_version_2)
-        return z3950_failure(writer, problems->pdata[0]);
+        return z_failure(writer, problems->pdata[0]);
     Z_DiagRecs *list = odr_malloc(writer->odr, sizeof *list);
     list->num_diagRecs = (int)problems->len;
     list->diagRecs = odr_malloc(writer->odr, problems->len * sizeof(Z_DiagRec *));
     for (guint i = 0; i < problems->len; i++)
-        list->diagRecs[i] = z3950_diagnostic_record(writer, problems->pdata[i]);
+        list->diagRecs[i] = diagnostic_record(writer, problems->pdata[i]);
     Z_Records *made = odr_malloc(writer->odr, sizeof *made);
     made->which = Z_Records_multipleNSD;
     made->u.multipleNonSurDiagnostics = list;

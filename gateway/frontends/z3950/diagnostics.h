@@ -13,18 +13,20 @@ typedef struct {
     /* Returns text in the client's character set, in `odr`. It may be NULL for UTF-8. */
     const char *(*encode)(void *context, ODR odr, const char *text);
     void *context;
-} z3950_writer;
+} z_writer;
 
 /* Copies text into the reply, in the client's character set. */
-char *z3950_write_text(const z3950_writer *writer, const char *text);
+char *z_write_text(const z_writer *writer, const char *text);
 
 /* Gives the diagnostic's Bib-1 number. */
-int z3950_condition(const diag *problem);
+int z_bib1_number(const diag *problem);
 
-Z_DefaultDiagFormat *z3950_diagnostic(const z3950_writer *writer, const diag *problem);
-Z_DiagRec *z3950_diagnostic_record(const z3950_writer *writer, const diag *problem);
+Z_DefaultDiagFormat *z_diagnostic(const z_writer *writer, const diag *problem);
+
+/* Gives a list of one diagnostic. */
+Z_DiagRec **z_diagnostic_list(const z_writer *writer, const diag *problem);
 
 /* These give the `records` of a Search or Present that has failed. The page must have problems, of
  * which a client of version 2 gets only the first. */
-Z_Records *z3950_failure(const z3950_writer *writer, const diag *problem);
-Z_Records *z3950_page_failure(const z3950_writer *writer, const result_page *page);
+Z_Records *z_failure(const z_writer *writer, const diag *problem);
+Z_Records *z_page_failure(const z_writer *writer, const result_page *page);

@@ -21,8 +21,7 @@ static void refuse_extended_service(z_operation *operation)
                   "srugate takes no updates, orders or other extended services");
     *reply->operationStatus = Z_ExtendedServicesResponse_failure;
     reply->num_diagnostics = 1;
-    reply->diagnostics = arena_array(operation->arena, Z_DiagRec *, 1);
-    reply->diagnostics[0] = z3950_diagnostic_record(&operation->writer, operation->problem);
+    reply->diagnostics = z_diagnostic_list(&operation->writer, operation->problem);
     z_operation_note_failure(operation, operation->problem);
     z_operation_answer(operation);
 }

@@ -92,7 +92,7 @@ credentials z_init_read_credentials(z_operation *operation)
 {
     const Z_InitRequest *asked = operation->request->u.initRequest;
     const Z_IdAuthentication *id = asked->idAuthentication;
-    if (!id || g_hash_table_size(operation->settings.config->access.users) == 0)
+    if (!id || !config_has_users(operation->settings.config))
         return (credentials){0};
     arena *memory = operation->arena;
     const char *user = NULL;
@@ -179,7 +179,7 @@ void z_init_serve(z_operation *operation)
     *reply->result = !problem;
     if (problem) {
         reply->userInformationField =
-            zget_init_diagnostics(operation->writer.odr, z3950_condition(problem), problem->reason);
+            zget_init_diagnostics(operation->writer.odr, z_bib1_number(problem), problem->reason);
         operation->answer.is_last = true;
         z_operation_note_failure(operation, problem);
     } else {

@@ -47,14 +47,6 @@ named_set *named_sets_find(named_sets *sets, const char *name)
     return NULL;
 }
 
-static const char *const *copy_names(arena *arena, const char *const *names)
-{
-    const char **copies = arena_array(arena, const char *, g_strv_length((char **)names) + 1);
-    for (size_t i = 0; names[i]; i++)
-        copies[i] = arena_strdup(arena, names[i]);
-    return copies;
-}
-
 named_set *named_sets_add(named_sets *sets, const char *name, const char *const *databases,
                           const sort_order *order, const result_page *page, size_t most)
 {
@@ -63,7 +55,7 @@ named_set *named_sets_add(named_sets *sets, const char *name, const char *const 
     *set = (named_set){.arena = memory,
                        .link.data = set,
                        .name = arena_strdup(memory, name),
-                       .databases = copy_names(memory, databases),
+                       .databases = arena_strdupv(memory, databases),
                        .query = arena_strdup(memory, page->set.query)};
     set->order = order->count > 0 ? arena_memdup(memory, order, sizeof *order) : NULL;
     named_sets_remove(sets, set->name);

@@ -152,7 +152,7 @@ void z_operation_close(z_operation *operation, int reason, const char *text)
 
 static unsigned status_of(const diag *problem)
 {
-    switch (z3950_condition(problem)) {
+    switch (z_bib1_number(problem)) {
     case YAZ_BIB1_INIT_AC_BAD_USERID_AND_OR_PASSWORD:
         return HTTP_UNAUTHORIZED;
     case YAZ_BIB1_ACCESS_TO_SPECIFIED_DATABASE_DENIED:

@@ -35,8 +35,8 @@ typedef struct {
     const Z_APDU *request;
     size_t request_size;
     term_charset charset;
-    z3950_writer writer; /* Its ODR holds the reply. */
-    Z_APDU *reply;       /* or NULL */
+    z_writer writer; /* Its ODR holds the reply. */
+    Z_APDU *reply;   /* or NULL */
     z_answer answer;
 
     /* What it waits for is cancelled if the client leaves. A callback must set it to NULL. */

@@ -64,7 +64,7 @@ void z_present_serve(z_operation *operation)
         return;
     }
     z_operation_note_failure(operation, operation->problem);
-    on_retrieved(operation, &(retrieved_records){
-                                .records = z3950_failure(&operation->writer, operation->problem),
-                                .status = Z_PresentStatus_failure});
+    on_retrieved(operation,
+                 &(retrieved_records){.records = z_failure(&operation->writer, operation->problem),
+                                      .status = Z_PresentStatus_failure});
 }

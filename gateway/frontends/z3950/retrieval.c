@@ -60,8 +60,8 @@ static void fail(retrieval *self, const result_page *page)
         return;
     }
     z_operation_note_failure(operation, page ? page->problems->pdata[0] : operation->problem);
-    Z_Records *diagnostics = page ? z3950_page_failure(&operation->writer, page)
-                                  : z3950_failure(&operation->writer, operation->problem);
+    Z_Records *diagnostics = page ? z_page_failure(&operation->writer, page)
+                                  : z_failure(&operation->writer, operation->problem);
     self->done(operation, &(retrieved_records){.records = diagnostics,
                                                .next_position = (Odr_int)self->position,
                                                .status = Z_PresentStatus_failure});
@@ -92,8 +92,8 @@ static void add_record(retrieval *self, const hit *hit)
     z_operation *operation = self->operation;
     const z_client *client = operation->client;
     const char *database =
-        hit ? z3950_write_text(&operation->writer,
-                               z_databases_name_of(&operation->databases, hit->holders->source))
+        hit ? z_write_text(&operation->writer,
+                           z_databases_name_of(&operation->databases, hit->holders->source))
             : NULL;
     size_t size = 0;
     Z_NamePlusRecord *record =

@@ -20,8 +20,8 @@ static bool check_window(const Z_ScanRequest *asked, Odr_int position, diag **pr
                      "the position goes from 0 to the number of terms plus 1");
 }
 
-cql_query *z3950_read_scan(const Z_ScanRequest *asked, const rpn_reader *reader,
-                           search_request *request, diag **problem)
+cql_query *z_read_scan(const Z_ScanRequest *asked, const rpn_reader *reader,
+                       search_request *request, diag **problem)
 {
     Odr_int position = asked->preferredPositionInResponse ? *asked->preferredPositionInResponse : 1;
     if (!check_window(asked, position, problem))
@@ -45,24 +45,22 @@ static Z_ListEntries *begin_response(ODR odr, Z_ScanResponse *response)
     return response->entries;
 }
 
-void z3950_write_scan_failure(const z3950_writer *writer, const diag *problem,
-                              Z_ScanResponse *response)
+void z_write_scan_failure(const z_writer *writer, const diag *problem, Z_ScanResponse *response)
 {
     Z_ListEntries *list = begin_response(writer->odr, response);
     list->num_nonsurrogateDiagnostics = 1;
-    list->nonsurrogateDiagnostics = odr_malloc(writer->odr, sizeof(Z_DiagRec *));
-    list->nonsurrogateDiagnostics[0] = z3950_diagnostic_record(writer, problem);
+    list->nonsurrogateDiagnostics = z_diagnostic_list(writer, problem);
 }
 
 /* Adds the entry's size to `*size`. */
-static Z_Entry *write_entry(const z3950_writer *writer, const scan_term *term, size_t *size)
+static Z_Entry *write_entry(const z_writer *writer, const scan_term *term, size_t *size)
 {
     ODR odr = writer->odr;
-    const char *value = z3950_write_text(writer, term->value);
+    const char *value = z_write_text(writer, term->value);
     Z_TermInfo *info = odr_malloc(odr, sizeof *info);
     *info = (Z_TermInfo){
         .term = z_Term_create(odr, Z_Term_general, value, strlen(value)),
-        .displayTerm = z3950_write_text(writer, term->display ? term->display : term->value),
+        .displayTerm = z_write_text(writer, term->display ? term->display : term->value),
         .globalOccurrences = term->counted ? odr_intdup(odr, (Odr_int)term->count) : NULL};
     *size += ENTRY_OVERHEAD + strlen(value) + strlen(info->displayTerm);
     Z_Entry *entry = odr_malloc(odr, sizeof *entry);
@@ -81,11 +79,11 @@ static int status_of(const result_page *page, size_t count, size_t written)
     return written < count ? Z_Scan_partial_5 : Z_Scan_success;
 }
 
-void z3950_write_scan(const z3950_writer *writer, const result_page *page, size_t count,
-                      size_t message_size, Z_ScanResponse *response)
+void z_write_scan(const z_writer *writer, const result_page *page, size_t count,
+                  size_t message_size, Z_ScanResponse *response)
 {
     if (page->problems->len > 0) {
-        z3950_write_scan_failure(writer, page->problems->pdata[0], response);
+        z_write_scan_failure(writer, page->problems->pdata[0], response);
         return;
     }
     Z_ListEntries *list = begin_response(writer->odr, response);

@@ -8,9 +8,9 @@ static void on_page(void *context, const result_page *page)
     z_operation *operation = context;
     Z_ScanResponse *reply = operation->reply->u.scanResponse;
     operation->pending = NULL;
-    z3950_write_scan(&operation->writer, page,
-                     (size_t)*operation->request->u.scanRequest->numberOfTermsRequested,
-                     operation->client->message_size, reply);
+    z_write_scan(&operation->writer, page,
+                 (size_t)*operation->request->u.scanRequest->numberOfTermsRequested,
+                 operation->client->message_size, reply);
     if (page->problems->len > 0)
         z_operation_note_failure(operation, page->problems->pdata[0]);
     else
@@ -26,7 +26,7 @@ static bool begin_scan(z_operation *operation, const Z_ScanRequest *asked)
     rpn_reader reader = z_operation_reader(operation);
     search_request request = z_operation_search_request(operation);
     do {
-        operation->query = z3950_read_scan(asked, &reader, &request, &operation->problem);
+        operation->query = z_read_scan(asked, &reader, &request, &operation->problem);
     } while (operation->charset.guess_has_failed &&
              term_charset_guess_again(&operation->charset, &operation->problem));
     if (!operation->query)
@@ -46,7 +46,7 @@ void z_scan_serve(z_operation *operation)
     reply->referenceId = asked->referenceId;
     if (!operation->problem && begin_scan(operation, asked))
         return;
-    z3950_write_scan_failure(&operation->writer, operation->problem, reply);
+    z_write_scan_failure(&operation->writer, operation->problem, reply);
     z_operation_note_failure(operation, operation->problem);
     z_operation_answer(operation);
 }

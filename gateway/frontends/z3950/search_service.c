@@ -94,8 +94,8 @@ static void fail(search_call *self, const result_page *page)
         named_sets_remove(&operation->client->sets, self->asked->resultSetName);
     *self->reply->searchStatus = false;
     self->reply->resultSetStatus = odr_intdup(operation->writer.odr, Z_SearchResponse_none);
-    self->reply->records = page ? z3950_page_failure(&operation->writer, page)
-                                : z3950_failure(&operation->writer, problem);
+    self->reply->records =
+        page ? z_page_failure(&operation->writer, page) : z_failure(&operation->writer, problem);
     z_operation_note_failure(operation, problem);
     z_operation_answer(operation);
 }

@@ -2,7 +2,7 @@
  * HTTP server, and shares them with it.
  *
  * connection.c receives a request and sends its reply. dispatch.c works out the caller, and hands
- * the request to init.c, search.c, present.c or one of the other services. */
+ * the request to init_service.c, search_service.c or one of the other services. */
 #pragma once
 
 #include "gateway/frontends/z3950/settings.h"

@@ -4,9 +4,9 @@
 #include <yaz/otherinfo.h>
 #include <yaz/pquery.h>
 
-static Z_QueryExpression *new_expression(const z3950_writer *writer, const char *text)
+static Z_QueryExpression *new_expression(const z_writer *writer, const char *text)
 {
-    const char *encoded = z3950_write_text(writer, text);
+    const char *encoded = z_write_text(writer, text);
     Z_QueryExpressionTerm *term = odr_malloc(writer->odr, sizeof *term);
     *term = (Z_QueryExpressionTerm){
         .queryTerm = z_Term_create(writer->odr, Z_Term_general, encoded, strlen(encoded))};
@@ -16,19 +16,17 @@ static Z_QueryExpression *new_expression(const z3950_writer *writer, const char 
 }
 
 /* The remark goes where both yaz-client and ZOOM show a text. Each text may be NULL. */
-static Z_SearchInfoReport_s *new_entry(const z3950_writer *writer, const char *id,
-                                       const char *remark)
+static Z_SearchInfoReport_s *new_entry(const z_writer *writer, const char *id, const char *remark)
 {
     Z_SearchInfoReport_s *entry = odr_malloc(writer->odr, sizeof *entry);
-    *entry = (Z_SearchInfoReport_s){.subqueryId = id ? z3950_write_text(writer, id) : NULL,
+    *entry = (Z_SearchInfoReport_s){.subqueryId = id ? z_write_text(writer, id) : NULL,
                                     .fullQuery = odr_booldup(writer->odr, true),
                                     .subqueryInterpretation =
                                         remark ? new_expression(writer, remark) : NULL};
     return entry;
 }
 
-static Z_SearchInfoReport_s *entry_of_source(const z3950_writer *writer,
-                                             const source_report *report)
+static Z_SearchInfoReport_s *entry_of_source(const z_writer *writer, const source_report *report)
 {
     g_autofree char *missing =
         source_report_is_complete(report) ? NULL : source_report_shortfall(report);
@@ -43,7 +41,7 @@ static Z_SearchInfoReport_s *entry_of_source(const z3950_writer *writer,
     return entry;
 }
 
-Z_OtherInformation *z_shortfall_by_source(const z3950_writer *writer, const result_page *page,
+Z_OtherInformation *z_shortfall_by_source(const z_writer *writer, const result_page *page,
                                           const char *note)
 {
     ODR odr = writer->odr;
@@ -68,13 +66,13 @@ Z_OtherInformation *z_shortfall_by_source(const z3950_writer *writer, const resu
     return list;
 }
 
-Z_OtherInformation *z_shortfall_as_text(const z3950_writer *writer, const char *text)
+Z_OtherInformation *z_shortfall_as_text(const z_writer *writer, const char *text)
 {
     if (!text || writer->is_version_2)
         return NULL;
     Z_OtherInformation *list = NULL;
     Z_OtherInformationUnit *unit = yaz_oi_update(&list, writer->odr, NULL, 0, false);
     unit->which = Z_OtherInfo_characterInfo;
-    unit->information.characterInfo = z3950_write_text(writer, text);
+    unit->information.characterInfo = z_write_text(writer, text);
     return list;
 }

@@ -61,8 +61,8 @@ static bool read_missing_action(arena *arena, const Z_SortKeySpec *spec, const r
     return value && sort_key_set_missing_value(key, text_repair(arena, value, NULL), problem);
 }
 
-bool z3950_read_sort_keys(const Z_SortKeySpecList *keys, const rpn_reader *reader,
-                          sort_order *order, diag **problem)
+bool z_read_sort_keys(const Z_SortKeySpecList *keys, const rpn_reader *reader, sort_order *order,
+                      diag **problem)
 {
     g_autoptr(arena) scratch = arena_new();
     *order = (sort_order){0};

@@ -21,8 +21,7 @@ static void fail(sort_call *self, const diag *problem)
     self->reply->resultSetStatus =
         odr_intdup(operation->writer.odr, exists ? Z_SortResponse_unchanged : Z_SortResponse_none);
     self->reply->num_diagnostics = 1;
-    self->reply->diagnostics = arena_array(operation->arena, Z_DiagRec *, 1);
-    self->reply->diagnostics[0] = z3950_diagnostic_record(&operation->writer, problem);
+    self->reply->diagnostics = z_diagnostic_list(&operation->writer, problem);
     z_operation_note_failure(operation, problem);
     z_operation_answer(operation);
 }
@@ -62,7 +61,7 @@ static bool begin_sort(sort_call *self)
     self->input = z_operation_find_set(operation, asked->inputResultSetNames[0], problem);
     if (!self->input || !named_set_check_name(asked->sortedResultSetName, problem) ||
         !z_operation_find_databases(operation, self->input->databases) ||
-        !z3950_read_sort_keys(asked->sortSequence, &reader, &self->order, problem))
+        !z_read_sort_keys(asked->sortSequence, &reader, &self->order, problem))
         return false;
     operation->query = cql_parse_again(self->input->query, reader.options, problem);
     search_request request = z_operation_search_request(operation);

@@ -1,6 +1,7 @@
 #include "gateway/frontends/z3950/sutrs.h"
 
 #include "base/text/text.h"
+#include "gateway/frontends/hit_view.h"
 #include "gateway/frontends/opac_record.h"
 #include "records/citation/credits.h"
 
@@ -12,14 +13,10 @@ static void write_line(GString *out, const char *label, const char *text)
 
 void sutrs_write_record(record *record, GString *out)
 {
-    static const char *const labels[DC_COUNT] = {
-        "Title",       "Author",   "Subject", "Description",   "Publisher",
-        "Contributor", "Date",     "Type",    "Format",        "Identifier",
-        "In",          "Language", "Related", "Place or time", "Rights"};
     const dc_record *dc = credits_in_dc(record);
     for (dc_element element = 0; element < DC_COUNT; element++)
         for (const dc_value *each = dc->values[element]; each; each = each->next)
-            write_line(out, labels[element], each->text);
+            write_line(out, hit_view_label(element), each->text);
 }
 
 static void write_holding(GString *out, const opac_holding *item)
