@@ -36,8 +36,8 @@ const kept_site *kept_sites_list(arena *arena, const config *view, name_list gro
             if (!each->site || !each->site->archive ||
                 g_hash_table_contains(closed, key_of(arena, each)))
                 continue;
-            kept_site *added =
-                arena_memdup(arena, &(kept_site){source, each->site, NULL}, sizeof *added);
+            kept_site *added = arena_memdup(
+                arena, &(kept_site){source, each->site, each->key, NULL}, sizeof *added);
             *end = added;
             end = &added->next;
         }
@@ -64,7 +64,8 @@ static void add_to_folder(GHashTable *by_folder, const site_settings *site)
                             sites = g_array_new(true, false, sizeof(char *)));
     g_array_append_vals(sites, &site->url, 1);
     if (!site->is_crawled && !g_file_test(site->archive, G_FILE_TEST_IS_DIR))
-        log_line("%s is missing, so %s has no kept copies", site->archive, site->url);
+        log_line("%s is missing, so the kept copies of %s cannot be served", site->archive,
+                 site->url);
 }
 
 void kept_sites_warn(const config *config)

@@ -7,6 +7,7 @@
 typedef struct kept_site {
     const source_settings *source;
     const site_settings *site;
+    const char *harvest_key;
     const struct kept_site *next;
 } kept_site;
 

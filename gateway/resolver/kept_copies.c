@@ -3,6 +3,7 @@
 #include "base/io/http_status.h"
 #include "base/text/text.h"
 #include "base/text/web_address.h"
+#include "gateway/resolver/kept_archive.h"
 #include "ingest/crawl/traps.h"
 
 #include <stdlib.h>
@@ -67,7 +68,7 @@ static bool add_versions(const kept_site *sites, const char *url, arena *arena, 
         const char *folder = each->site->archive;
         if (!has_host_of(each->site, url) || !g_hash_table_add(folders, (char *)folder))
             continue;
-        g_autoptr(warc_reader) reader = warc_reader_open(folder, error);
+        g_autoptr(warc_reader) reader = kept_archive_open(sites, folder, error);
         g_autoptr(GArray) captures =
             reader ? warc_reader_versions(reader, url, arena, error) : NULL;
         if (!captures)
@@ -137,26 +138,34 @@ static bool find_open_version(const kept_site *sites, const warc_capture *first,
     return true;
 }
 
+static bool find_in_folder(const kept_site *sites, const char *folder, const char *digest,
+                           arena *arena, const kept_copy **found, GError **error)
+{
+    g_autoptr(warc_reader) reader = kept_archive_open(sites, folder, error);
+    g_autoptr(GArray) firsts =
+        reader ? warc_reader_with_digest(reader, digest, arena, error) : NULL;
+    for (guint i = 0; firsts && i < firsts->len && !*found; i++)
+        if (!find_open_version(sites, &g_array_index(firsts, warc_capture, i), arena, found, error))
+            return false;
+    return firsts;
+}
+
+/* An archive that cannot be read matters only if no other has the copy. */
 bool kept_copy_with_digest(const kept_site *sites, const char *digest, arena *arena,
                            const kept_copy **found, GError **error)
 {
     *found = NULL;
     g_autofree char *lower = g_ascii_strdown(digest, -1);
     g_autoptr(GHashTable) folders = g_hash_table_new(g_str_hash, g_str_equal);
-    for (const kept_site *each = sites; each && !*found; each = each->next) {
-        if (!g_hash_table_add(folders, (char *)each->site->archive))
-            continue;
-        g_autoptr(warc_reader) reader = warc_reader_open(each->site->archive, error);
-        g_autoptr(GArray) firsts =
-            reader ? warc_reader_with_digest(reader, lower, arena, error) : NULL;
-        if (!firsts)
-            return false;
-        for (guint i = 0; i < firsts->len && !*found; i++)
-            if (!find_open_version(sites, &g_array_index(firsts, warc_capture, i), arena, found,
-                                   error))
-                return false;
-    }
-    return true;
+    g_autoptr(GError) first_failure = NULL;
+    for (const kept_site *each = sites; each && !*found; each = each->next)
+        if (g_hash_table_add(folders, (char *)each->site->archive))
+            find_in_folder(sites, each->site->archive, lower, arena, found,
+                           first_failure ? NULL : &first_failure);
+    if (*found || !first_failure)
+        return true;
+    g_propagate_error(error, g_steal_pointer(&first_failure));
+    return false;
 }
 
 static bool is_error(const kept_copy *copy)

@@ -46,6 +46,11 @@ warc_reader *warc_reader_open(const char *folder, GError **error)
     return NULL;
 }
 
+bool warc_reader_has_archive(const warc_reader *reader)
+{
+    return reader->index;
+}
+
 void warc_reader_free(warc_reader *reader)
 {
     g_clear_pointer(&reader->index, warc_index_free);

@@ -15,6 +15,9 @@ warc_reader *warc_reader_open(const char *folder, GError **error);
 void warc_reader_free(warc_reader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(warc_reader, warc_reader_free)
 
+/* It is false if the folder is missing, or has nothing of an archive in it. */
+bool warc_reader_has_archive(const warc_reader *reader);
+
 /* Returns the address's warc_captures of every status, the oldest first. The array may be empty.
  * Their strings are in the arena. */
 GArray *warc_reader_versions(warc_reader *reader, const char *url, arena *arena, GError **error);

@@ -95,6 +95,12 @@ static const char *describe_selection(arena *arena, const site_settings *site)
     return arena_take(arena, g_string_free(out, false));
 }
 
+bool crawl_had_archive(const harvest_state *state)
+{
+    const char *digest = state->selection ? strstr(state->selection, " archive=") : NULL;
+    return digest && digest[strlen(" archive=")] != '0';
+}
+
 /* An unfinished run is resumed, unless the selection has changed, or a full run is asked for and
  * this one is not. */
 static bool begin_or_resume(crawler *self, GError **error)

@@ -38,3 +38,6 @@ const char *crawler_failure(const crawler *crawler);
 
 /* The caller frees it. */
 char *crawler_summary(const crawler *crawler);
+
+/* Whether the site's latest crawl had an archive, which must then exist. */
+bool crawl_had_archive(const harvest_state *state);

@@ -369,6 +369,32 @@ def test_a_damaged_copy_is_not_served(kept, serve, tmp_path):
     assert "cannot serve a kept copy" in own.gateway.log.read_text()
 
 
+def test_a_lost_archive_is_a_failure_and_one_not_made_yet_is_empty(kept, serve, tmp_path):
+    def source(store, url, **archive):
+        allow = {"archive-allow": ["everyone"]} if archive else {}
+        return {"url": f"sqlite:{store}.db", "harvest": {
+            "site": url, "delay": 0, **archive, **allow}}
+    with Site(tmp_path / "site", {"index.html": page("Sound"), "late/index.html": "Late"}) as site:
+        sources = {"lost": source(kept.folder / "web", kept.url("open/"), archive="lost"),
+                   "sound": source("sound", site.url(), archive="sound"),
+                   "late": source("late", site.url("late/")),
+                   "new": source("new", site.url("new/"), archive="not-made")}
+        own = SimpleNamespace(gateway=serve(sources))
+        srugate("harvest", "-c", own.gateway.config, "sound", "late")
+    own.gateway.reload(sources={**sources, "late": source("late", site.url("late/"), archive="l")})
+    url = kept.url("open/salt.html")
+    lost, sound = (hashlib.md5(each).hexdigest() for each in (kept.salt[0], page("Sound").encode()))
+    for _ in ["missing", "empty, as when a disk is not mounted"]:
+        assert {get(own, each).status_code for each in (url, "timemap/link/" + url, lost)} == {500}
+        assert [get(own, each).status_code for each in (
+            sound, site.url("late/"), site.url("new/"))] == [200, 404, 404]
+        (own.gateway.config.parent / "lost").mkdir(exist_ok=True)
+    assert "lost is missing or empty" in own.gateway.log.read_text()
+    name, id = own.gateway.search("title=salt", "lost").hits[0].holders[0]
+    assert own.gateway.request("GET", "/api/record",
+                               params={"source": name, "id": id}).json()["versions"] is None
+
+
 def test_the_form_finds_a_copy_and_a_miss_offers_the_address(kept):
     found = read(kept, "", params={"find": f" {kept.url('open/salt.html')} "})
     assert found.xpath("//*[contains(@class, 'versions')]//a/@href") == [

@@ -8,6 +8,7 @@
 #include "gateway/frontends/archive/archive_pages.h"
 #include "gateway/frontends/archive/copy_text.h"
 #include "gateway/frontends/web/site.h"
+#include "gateway/resolver/kept_archive.h"
 
 enum { PART_SIZE = 256 * 1024, LONGEST_FILE_NAME = 200 };
 
@@ -212,8 +213,7 @@ static bool send_redirect(copy_reply *self)
 static bool open_copy(void *context)
 {
     copy_reply *self = context;
-    g_autoptr(warc_reader) reader = warc_reader_open(self->kept->folder, &self->error);
-    self->copy = reader ? warc_copy_open(reader, &self->kept->capture, &self->error) : NULL;
+    self->copy = kept_archive_open_copy(self->kept->folder, &self->kept->capture, &self->error);
     if (self->copy && self->kind != COPY_FILE)
         rewrite_text(self);
     return false;
