@@ -21,7 +21,7 @@ static const struct {
      "the query has more terms than Solr's maxBooleanClauses allows"},
     {"determiniz|automaton|minPrefixQueryTermLength", DIAG_MASKING, "Solr refuses these masks"},
     {"without position data", DIAG_QUERY_FEATURE, "Solr has no phrases in one of these fields"},
-    {"no servers hosting shard|no active replicas|no live SolrServers", DIAG_UNAVAILABLE,
+    {"servers hosting shard|no active replicas|no live SolrServers", DIAG_UNAVAILABLE,
      "one of Solr's shards is down"},
 };
 
