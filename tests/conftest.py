@@ -13,6 +13,7 @@ from support import DATA, DEMO, PATIENCE, PROGRAM  # noqa: E402
 from support import databases, faults, servers, sru, z3950  # noqa: E402
 from support.browser import Browser  # noqa: E402
 from support.gateway import Gateway, srugate  # noqa: E402
+from support.harvester import Harvester  # noqa: E402
 from support.marc import numbered, write_marc  # noqa: E402
 from support.ports import Port  # noqa: E402
 
@@ -21,7 +22,20 @@ def pytest_addoption(parser):
     parser.addoption("--counts", help="a file for the numbers of tests that passed and failed")
 
 
+def sharing_group(item):
+    """The folder or file with whose other tests this one shares a fixture, or None."""
+    scopes = {each[-1].scope for each in item._fixtureinfo.name2fixturedefs.values()}
+    if "package" in scopes:
+        return item.path.parent.name
+    return item.path.stem if "module" in scopes else None
+
+
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    """Tests that share a fixture go to one worker, so that it is set up only once."""
+    for item in items:
+        if group := sharing_group(item):
+            item.add_marker(pytest.mark.xdist_group(group))
     if b"__tsan_init" not in PROGRAM.read_bytes():
         items[:] = [each for each in items if not each.get_closest_marker("tsan_only")]
 
@@ -87,6 +101,17 @@ def load(tmp_path, db):
         file.write_bytes(content.encode() if isinstance(content, str) else content)
         return srugate("load", *options, f"sqlite:{db}", file, status=status)
     return run
+
+
+@pytest.fixture
+def load_records(store_url, tmp_path):
+    """Loads MARC records into the store `store_url`."""
+    return lambda *records: srugate("load", store_url, write_marc(tmp_path / "in.mrc", records))
+
+
+@pytest.fixture
+def harvest(tmp_path):
+    return Harvester(tmp_path, f"sqlite:{tmp_path}/harvested.db")
 
 
 @pytest.fixture(scope="session")

@@ -31,7 +31,7 @@ def is_usable(browser):
     for width in 360, 1200:
         browser.set_width(width)
         assert browser.violations() == []
-        assert browser.execute_script("return document.documentElement.scrollWidth") <= width
+        assert browser.page_width() <= width
     return True
 
 

@@ -96,7 +96,7 @@ def test_chinese_is_found_and_written_as_it_is(site, api):
     "query=mlokyy", "cql=title%3Dkrakatit or title%3Dmloky sortBy date", "query=capek&db=city"])
 def test_the_page_the_export_and_the_api_give_one_list(site, api, parameters):
     records = api.ask("/api/search?" + parameters)["records"]
-    shown = html.fromstring(site.request("GET", "/?" + parameters).text)
+    shown = site.page("/?" + parameters)
     exported = etree.fromstring(site.request("GET", "/export?format=marcxml&" + parameters).content)
     assert [each["dc"]["title"][0] for each in records] == shown.xpath("//ol/li/h2/a/text()") != []
     assert ids({"records": records}) == [

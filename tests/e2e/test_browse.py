@@ -203,7 +203,7 @@ def test_a_reader_browses_to_a_book(site, browser):
     for width in 1200, 360:
         browser.set_width(width)
         assert browser.violations() == []
-        assert browser.execute_script("return document.documentElement.scrollWidth") <= width
+        assert browser.page_width() <= width
     browser.follow("Browse")
     Select(browser.one("[name=db]")).select_by_visible_text("Both libraries")
     browser.after(lambda: browser.one("#from").send_keys("bul", Keys.ENTER))

@@ -7,7 +7,8 @@ import pytest
 import yaml
 
 from support.gateway import srugate
-from support.marc import collection, numbered, record, write_marc
+from support.loading import titles
+from support.marc import numbered, record, write_marc
 from support.servers import Zebra
 
 
@@ -18,11 +19,6 @@ def marc21(id, title, coding=" "):
 def unimarc(id, title, declared="0103", language="fre"):
     return record(f"001 {id}", f"100    $a20010203d1999    m  y0{language}y{declared}    ba",
                   b"200 1  $a" + title, coding=" ")
-
-
-def titles(db):
-    return [line[9:] for lines in collection(srugate("export", db).raw) for line in lines
-            if line.startswith("245")]
 
 
 MISERABLES = marc21("m", "Les misérables".encode("latin-1"))

@@ -1,12 +1,13 @@
 """The resolver tells a held book from others of its title, and reads whole references."""
 
-from urllib.parse import parse_qs, urlencode, urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from lxml import html
 
 from support.gateway import Gateway, srugate
 from support.marc import book, write_marc
+from support.resolver import ask
 
 TITLES = """\
 publication_title,print_identifier,title_url,first_author,first_editor,title_id,publication_type,\
@@ -30,11 +31,6 @@ def site(tmp_path_factory):
     with Gateway(folder, {"s": f"sqlite:{folder}/s.db"}, linking={"direct": True},
                  holdings=[{"kbart": folder / "titles.csv"}]) as gateway:
         yield gateway
-
-
-def ask(site, **values):
-    (answer,) = site.resolve(urlencode(values))
-    return answer
 
 
 @pytest.mark.parametrize("query, offered", [

@@ -27,10 +27,6 @@ OTHER_SHELF = [book("slip", "Racial predjudice"), book("texas", "Austin, Texas")
                book("jane", "Plain Jane")]
 
 
-def page(gateway, path="/", **parameters):
-    return html.fromstring(gateway.request("GET", path, params=parameters).text)
-
-
 def notice(document):
     return " ".join(" ".join(document.xpath("//p[@class='correction']//text()")).split())
 
@@ -40,7 +36,7 @@ def titles(document):
 
 
 def meant(gateway, **parameters):
-    document = page(gateway, **parameters)
+    document = gateway.page(**parameters)
     words = document.xpath("string(//p[@class='correction']/strong)")
     assert bool(words) <= bool(titles(document))
     return words or None
@@ -123,7 +119,7 @@ def test_a_reader_is_told_and_can_have_the_words_as_typed(serve, store, browser)
         assert browser.texts(".correction strong") == ["pride and prejudice"]
         assert browser.texts("ol h2") == ["Pride and prejudice"]
         assert browser.violations() == []
-        assert browser.execute_script("return document.documentElement.scrollWidth") <= width
+        assert browser.page_width() <= width
     browser.follow("pride and predjudice")
     assert browser.texts(".count") == ["Nothing was found. Try fewer or other words."]
     assert browser.texts(".correction") == []
@@ -133,8 +129,8 @@ def test_every_link_goes_on_with_the_corrected_list(serve, store, tmp_path):
     url = store(*(book(f"b{n}", f"Harbour work{n % 23}", AUSTEN, f"250    $a{n}th ed.",
                        year=f"19{50 + n % 2}") for n in range(25)))
     gateway = serve({"s": url}, limits={"result-reuse": "1ms"})
-    first = page(gateway, query="harbuor")
-    right = [page(gateway, query="harbour", start=start) for start in (1, 11)]
+    first = gateway.page(query="harbuor")
+    right = [gateway.page(query="harbour", start=start) for start in (1, 11)]
     assert titles(first) == titles(right[0])
     assert "Nothing was found as you typed it." in notice(first)
     export = {"query": "harbuor", "format": "marcxml", "count": 100}
@@ -146,7 +142,7 @@ def test_every_link_goes_on_with_the_corrected_list(serve, store, tmp_path):
     # From now on, the typed word has a hit of its own.
     srugate("load", url, write_marc(tmp_path / "new.mrc", [book("new", "Harbuor")]))
     for second in html.fromstring(follow(gateway, first, "Next").text), \
-            page(gateway, query="harbuor", start=11):
+            gateway.page(query="harbuor", start=11):
         assert titles(second) == titles(right[1]) and "hits for harbour" in notice(second)
     for text, count in ("Newest", 10), ("1951", 10), ("All 2 editions", 2), ("List each", 10):
         assert len(titles(html.fromstring(follow(gateway, first, text).text))) == count
@@ -154,8 +150,8 @@ def test_every_link_goes_on_with_the_corrected_list(serve, store, tmp_path):
     assert follow(gateway, first, "RIS").text.count("TY  -") == 10
     assert "% These are the hits" in follow(gateway, first, "BibTeX").text
     assert first.xpath("//a[.='feed']/@href")[0].endswith("?query=harbour")
-    assert titles(page(gateway, query="harbuor")) == ["Harbuor"]
-    assert notice(page(gateway, query="harbuor", start=11)) == ""
+    assert titles(gateway.page(query="harbuor")) == ["Harbuor"]
+    assert notice(gateway.page(query="harbuor", start=11)) == ""
 
 
 def test_an_address_cannot_name_another_word_as_the_correction(serve, store):
@@ -179,7 +175,7 @@ def test_sru_and_the_command_only_suggest(serve, store):
 
 def test_a_failed_source_may_have_the_typed_words(serve, store, closed_port):
     gateway = serve({"s": store(*SHELF), "down": f"z3950://127.0.0.1:{closed_port}/books"})
-    document = page(gateway, query="predjudice")
+    document = gateway.page(query="predjudice")
     assert titles(document) == [] and "down did not answer." in document.text_content()
     assert notice(document) == "Did you mean prejudice ?"
     assert titles(html.fromstring(follow(gateway, document, "prejudice").text)) == [
@@ -191,7 +187,7 @@ def test_a_failed_catalogue_does_not_hide_the_correction_of_another(serve, catal
     down = relay(catalogue.port)
     down.faults[SEARCH] = ["cut"] * 20
     gateway = serve({"z": relay(catalogue.port).url(), "down": down.url()})
-    document = page(gateway, query="pride and predjudice")
+    document = gateway.page(query="pride and predjudice")
     assert notice(document) == "Did you mean pride and prejudice ?"
     assert "down did not answer." in document.text_content()
     assert down.count(SCAN) == 0 and not any(b"prejudice" in each for each in down.requests)
@@ -206,8 +202,8 @@ def test_a_catalogue_that_goes_down_does_not_seem_to_have_nothing(serve, catalog
     between.hang_up()
 
     # The typed words' empty lists are reused, so only the corrections meet the failure.
-    assert titles(page(gateway, query="Austne")) == ["Pride and prejudice"]
-    document = page(gateway, query="ecolgoy")
+    assert titles(gateway.page(query="Austne")) == ["Pride and prejudice"]
+    document = gateway.page(query="ecolgoy")
     assert "z did not answer." in document.xpath("string(//p[@class='fault'])")
     assert "Nothing was found" not in document.text_content()
     assert gateway.request("GET", "/export?query=ecolgoy&format=ris").status_code == 503

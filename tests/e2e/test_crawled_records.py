@@ -4,7 +4,6 @@ import hashlib
 import re
 
 import pytest
-from lxml import html
 
 from support import oai
 from support.describing import Author
@@ -73,7 +72,7 @@ class Library:
         return form
 
     def view(self, path, **parameters):
-        return html.fromstring(self.gateway.request("GET", path, params=parameters).text)
+        return self.gateway.page(path, **parameters)
 
 
 @pytest.fixture

@@ -274,7 +274,7 @@ def test_in_a_browser(site, boris, browser, tmp_path):
         for width in 360, 1200:
             browser.set_width(width)
             assert browser.violations() == []
-            assert browser.execute_script("return document.documentElement.scrollWidth") <= width
+            assert browser.page_width() <= width
     browser.sign_in(site.base, "staff")
     browser.visit(site.base + "/describe")
     field("Title 1").send_keys("Novel C")

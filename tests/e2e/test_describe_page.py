@@ -78,7 +78,7 @@ def test_a_document_is_uploaded_corrected_saved_and_found(site, browser):
     for width in 360, 1200:
         browser.set_width(width)
         assert browser.violations() == []
-        assert browser.execute_script("return document.documentElement.scrollWidth") <= width
+        assert browser.page_width() <= width
     press("use:")
     press("urn:serial")
     press("save")

@@ -177,7 +177,7 @@ def test_a_reader_narrows_by_words_and_honest_counts(site, browser, width):
         assert len(browser.texts("ol.hits > li")) >= min(count, 10)
     assert browser.texts(".filters bdi") == ["On the shelf now", "Town Library", "Sound recording"]
     assert "Bib-1" not in browser.one("main").text and browser.violations() == []
-    assert browser.execute_script("return document.documentElement.scrollWidth") <= width
+    assert browser.page_width() <= width
 
 
 def test_a_code_that_marc_has_replaced_is_named(store, serve):

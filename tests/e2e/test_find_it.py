@@ -5,12 +5,12 @@ import zipfile
 from urllib.parse import parse_qs, urlencode, urlsplit
 
 import pytest
-from lxml import html
 from selenium.webdriver.common.keys import Keys
 
 from support import servers
 from support.gateway import Gateway, srugate
 from support.marc import book, record, write_marc
+from support.resolver import ask, services
 
 LOCATOR = "http://catalog.gpo.gov/fdlpdir/locate.jsp?ItemNumber=594"
 LONG = "Providing for consideration of the bill " * 6
@@ -81,15 +81,6 @@ def library(libraries, request):
 @pytest.fixture
 def site(libraries):
     return libraries["store"]
-
-
-def ask(gateway, query=None, **values):
-    (answer,) = gateway.resolve(query or urlencode(values))
-    return answer
-
-
-def services(answer, kind, key="url"):
-    return [each.get(key) for each in answer["services"] if each["type"] == kind]
 
 
 def own_link(gateway, id):
@@ -188,7 +179,7 @@ def test_a_request_is_filled_in_from_the_holdings_and_the_sources(site):
             ("rft_id=info:oclcnum/987654", ["987654"]), ("title=Tides&volume=77", ["77"])]:
         request = services(ask(site, query), "request")[0][len(site.base):]
         for path in request, "/request?" + query:
-            slip = html.fromstring(site.request("GET", path).text).xpath("//dd//text()")
+            slip = site.page(path).xpath("//dd//text()")
             assert set(words) <= set(slip), path
     assert services(ask(site, eissn="1537-5382"), "catalogue", "id") == ["journal"]
 
@@ -233,8 +224,7 @@ def test_a_reader_types_corrects_and_is_offered_their_own_library(site, browser,
         browser.after(lambda: browser.one(f"[name={name}]").send_keys(text, Keys.ENTER))
 
     def is_sound():
-        return browser.violations() == [] and browser.execute_script(
-            "return document.documentElement.scrollWidth") <= width
+        return browser.violations() == [] and browser.page_width() <= width
     browser.set_width(width)
     browser.visit(site.base + "/record?source=s&id=paper")
     assert "Ask a depository" in browser.texts(".links li")[0] and is_sound()

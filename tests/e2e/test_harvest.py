@@ -15,11 +15,6 @@ from support.oai import entry, error, page, repository
 
 
 @pytest.fixture
-def harvest(tmp_path):
-    return Harvester(tmp_path, f"sqlite:{tmp_path}/harvested.db")
-
-
-@pytest.fixture
 def source(scripted_sru, harvest):
     """Points the harvest at a repository whose ListRecords is answered by `lists`."""
     def start(lists, settings={}, **identity):

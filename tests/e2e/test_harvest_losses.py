@@ -18,11 +18,6 @@ def titled(count, first=0, title="A history of the county, part", prefix="oai:ol
 
 
 @pytest.fixture
-def harvest(tmp_path):
-    return Harvester(tmp_path, f"sqlite:{tmp_path}/harvested.db")
-
-
-@pytest.fixture
 def publish(scripted_sru):
     """Starts a repository whose `records` map identifiers to titles, and never seem to change."""
     def start(records, size=500, sets=lambda _: []):

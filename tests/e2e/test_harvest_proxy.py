@@ -10,7 +10,6 @@ import pytest
 
 from support import oai, sru
 from support.gateway import ENVIRONMENT, srugate
-from support.harvester import Harvester
 from support.servers import Tinyproxy, certify
 
 ANSWER = oai.repository(lambda _: oai.page([oai.entry("a", "A")]))
@@ -28,11 +27,6 @@ def servers(tmp_path_factory):
         proxy = stack.enter_context(Tinyproxy(folder, "joe", "hush", secure.server_address[1]))
         yield SimpleNamespace(plain=plain, secure=secure, forbidden=forbidden, proxy=proxy,
                               ca_file=str(certificate), url=f"http://joe:hush@{proxy.address}")
-
-
-@pytest.fixture
-def harvest(tmp_path):
-    return Harvester(tmp_path, f"sqlite:{tmp_path}/harvested.db")
 
 
 def came_through_proxy(server):

@@ -17,11 +17,6 @@ DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 
 
 @pytest.fixture
-def harvest(tmp_path):
-    return Harvester(tmp_path, f"sqlite:{tmp_path}/harvested.db")
-
-
-@pytest.fixture
 def source(scripted_sru, harvest):
     def start(answer, **settings):
         harvest.origin = {"url": scripted_sru(answer=answer).url, "retries": 0}

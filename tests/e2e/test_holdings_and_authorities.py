@@ -6,7 +6,7 @@ import pytest
 
 from support import oai
 from support.gateway import OWN, srugate
-from support.marc import book, record, write_marc
+from support.marc import book, record
 
 SALT = book("1", "Salt", "852    $aCity$hA 1")
 COPIES = [record("001 1", "004 1", "852    $aUni$bStack$hQD181$i.N2", "876    $p3900 01",
@@ -22,19 +22,14 @@ AUTHORITIES = [
     record("001 6", "151    $aPraha", "451    $aPrague", kind="z ")]
 
 
-@pytest.fixture
-def load(store_url, tmp_path):
-    return lambda *records: srugate("load", store_url, write_marc(tmp_path / "in.mrc", records))
-
-
 def copies(hit):
     return [each.get("callNumber") for each in hit.element.iter(OWN + "holding")]
 
 
 @pytest.mark.parametrize("loads", [[[SALT, *COPIES]], [[*COPIES, SALT]], [COPIES, [SALT]],
                                    [[SALT], COPIES]])
-def test_holdings_join_their_book_whichever_comes_first(load, store_url, serve, loads):
-    said = [load(*each).err for each in loads]
+def test_holdings_join_their_book_whichever_comes_first(load_records, store_url, serve, loads):
+    said = [load_records(*each).err for each in loads]
     assert ("whose book is not in the store: 2" in said[0]) == (loads[0] == COPIES)
     gateway = serve({"s": store_url})
     for query in ("cql.allRecords=1", "salt", "rec.id=1", "callNumber=QD181", "barcode=390001",
@@ -45,21 +40,22 @@ def test_holdings_join_their_book_whichever_comes_first(load, store_url, serve, 
     assert len(oai.names(gateway)) == 1
 
 
-def test_a_deleted_holdings_record_takes_only_its_copy(load, store_url, serve):
-    load(SALT, *COPIES)
+def test_a_deleted_holdings_record_takes_only_its_copy(load_records, store_url, serve):
+    load_records(SALT, *COPIES)
     notice = record("001 1", kind="x ")
-    assert "1 deleted" in load(notice[:5] + b"d" + notice[6:]).out
+    assert "1 deleted" in load_records(notice[:5] + b"d" + notice[6:]).out
     gateway = serve({"s": store_url})
     assert copies(gateway.search("salt").hits[0]) == ["A 1", "REF 5"]
     assert gateway.found("barcode=390001") == []
 
 
-def test_corrected_holdings_and_headings_replace_the_earlier_ones(load):
-    load(SALT, *COPIES, CAPEK)
+def test_corrected_holdings_and_headings_replace_the_earlier_ones(load_records):
+    load_records(SALT, *COPIES, CAPEK)
     moved = record("001 2", "004 1", "852    $hQD 7", kind="y ")
     renamed = record("001 1", "100 1  $aTschapek, Karel", "400 1  $aČapek, Karel", kind="z ")
-    assert "2 replaced" in load(moved, renamed).out
-    assert "1 of them with an id" in load(record("001 1", "100 1  $aLu, Xun", kind="z ")).out
+    assert "2 replaced" in load_records(moved, renamed).out
+    other = record("001 1", "100 1  $aLu, Xun", kind="z ")
+    assert "1 of them with an id" in load_records(other).out
 
 
 def test_a_unimarc_authority_record_is_one_too(store, serve):
@@ -72,18 +68,19 @@ def test_a_unimarc_authority_record_is_one_too(store, serve):
     assert hit.dc["title"] == ["Hugo, Victor, 1802-1885"] and hit.link is None
 
 
-def test_holdings_go_to_their_own_agencys_book(load, store_url, serve):
-    load(book("1", "Salt", "003 CITY"), book("1", "Newts", "003 UNI"), book("2", "War", "003 DLC"),
-         record("001 h1", "003 UNI", "004 1", "852    $hN 1", kind="x "),
-         record("001 h2", "003 UNI", "004 2", "852    $hW 1", kind="x "))
+def test_holdings_go_to_their_own_agencys_book(load_records, store_url, serve):
+    load_records(book("1", "Salt", "003 CITY"), book("1", "Newts", "003 UNI"),
+                 book("2", "War", "003 DLC"),
+                 record("001 h1", "003 UNI", "004 1", "852    $hN 1", kind="x "),
+                 record("001 h2", "003 UNI", "004 2", "852    $hW 1", kind="x "))
     gateway = serve({"s": store_url})
     assert [copies(gateway.search(word).hits[0]) for word in ("salt", "newts", "war")] == [
         [], ["N 1"], ["W 1"]]
 
 
 @pytest.fixture
-def mixed(load, store_url, serve):
-    load(book("1", "Salt", "100 1  $aČapek, Karel", "650  0 $aSalt"), *AUTHORITIES)
+def mixed(load_records, store_url, serve):
+    load_records(book("1", "Salt", "100 1  $aČapek, Karel", "650  0 $aSalt"), *AUTHORITIES)
     return serve({"s": store_url, "names": {"url": store_url, "kind": "authority"}})
 
 

@@ -418,7 +418,7 @@ def hit(kept, query):
 def test_a_record_lists_its_distinct_versions(kept):
     salt = hit(kept, "title=salt")
     link = salt.find(".//h2/a").get("href")
-    full = html.fromstring(kept.gateway.request("GET", link).text)
+    full = kept.gateway.page(link)
     shown = [kept.gateway.base + each.get("href")
              for each in full.find_class("versions")[0].iter("a")]
     assert [get(kept, exact(each)).content for each in shown] == kept.salt[::-1]
@@ -495,7 +495,7 @@ def test_a_reader_goes_from_a_subject_to_the_copy_of_a_site_that_has_stopped(kep
         if path:
             browser.visit(base + path)
         assert browser.violations() == [], path
-        assert browser.execute_script("return document.documentElement.scrollWidth") <= 360, path
+        assert browser.page_width() <= 360, path
         assert path != "/archive" or browser.one("#find").size["width"] > 280
     assert kept.other.requests() == []
     assert not re.search("/sign-out|/sru", (kept.folder / "access.log").read_text()[logged:])

@@ -3,7 +3,6 @@
 import random
 
 import pytest
-from lxml import html
 
 from support import oai
 from support.gateway import srugate
@@ -201,7 +200,7 @@ def test_a_link_opens_its_own_record_or_none(load, store_url, serve):
     nameless = [record(f"245 00 $aCommon {title}") for title in ("poems", "tales")]
     load([book("b1", "Common newts"), book("b1", "Common salt"), *nameless])
     gateway = serve({"s": store_url}, limits={"result-reuse": "1ms"})
-    links = html.fromstring(gateway.request("GET", "/?query=common").text).xpath("//h2/a")
+    links = gateway.page("/?query=common").xpath("//h2/a")
     # Without the name of its list, a link is as it will be once that has expired.
     links = {each.text.split()[1]: each.get("href").split("&list=")[0] for each in links}
 

@@ -12,11 +12,6 @@ from support.marc import book, lines, numbered, record, write_marc
 from support.oai import BAD_REQUESTS, OAI, ask, names
 
 
-@pytest.fixture
-def load(store_url, tmp_path):
-    return lambda *records: srugate("load", store_url, write_marc(tmp_path / "in.mrc", records))
-
-
 def deleted(marc):
     return marc.replace(b"nam", b"dam", 1)
 
@@ -26,9 +21,9 @@ def next_second():
     wait_until(lambda: int(time.time()) > now)
 
 
-def test_every_verb_by_get_and_post(serve, load, store_url):
-    load(book("b 1", "Válka & 图书"), book("t", "Thesis", "502    $aThesis"),
-         record("245 00 $aNo id"))
+def test_every_verb_by_get_and_post(serve, load_records, store_url):
+    load_records(book("b 1", "Válka & 图书"), book("t", "Thesis", "502    $aThesis"),
+                 record("245 00 $aNo id"))
     gateway = serve({"s": {"url": store_url, "title": "Books"}}, repository_id="x.example.org")
     about = oai.Reply(gateway.request("POST", "/oai/s", data={"verb": "Identify"})).xml[2]
     assert [about.findtext(OAI + name) for name in ("repositoryName", "baseURL")] == [
@@ -45,31 +40,31 @@ def test_every_verb_by_get_and_post(serve, load, store_url):
     assert made["oai_marc"].findtext("{*}varfield[@id='245']/{*}subfield") == "Válka & 图书"
 
 
-def test_paging_skips_nothing_across_changes_and_a_restart(serve, load, store_url):
-    load(*numbered("n", 9))
+def test_paging_skips_nothing_across_changes_and_a_restart(serve, load_records, store_url):
+    load_records(*numbered("n", 9))
     gateway = serve({"s": store_url}, limits={"oai-page": 4})
     first = ask(gateway, "ListRecords", metadataPrefix="marc21")
-    load(deleted(book("n1", "Common nword1")), book("n2", "Changed"), book("n6", "Changed"))
+    load_records(deleted(book("n1", "Common nword1")), book("n2", "Changed"), book("n6", "Changed"))
     rest = ask(serve({"s": store_url}), "ListRecords", resumptionToken=first.token)
     assert first.names + rest.names == "n1 n2 n3 n4 n5 n7 n8 n9 -n1 n2 n6".split()
     assert rest.token == "" and rest.xml.find(f".//{OAI}resumptionToken").get("cursor") == "4"
 
 
-def test_dates_select_changes_and_a_record_keeps_its_name(serve, load, store_url):
-    load(book("a", "A"), book("b", "B"), book("c", "C"))
+def test_dates_select_changes_and_a_record_keeps_its_name(serve, load_records, store_url):
+    load_records(book("a", "A"), book("b", "B"), book("c", "C"))
     gateway = serve({"s": store_url})
     before = ask(gateway, "Identify").date
     next_second()
     after = ask(gateway, "Identify").date
-    load(deleted(book("a", "A")), book("b", "B"))
+    load_records(deleted(book("a", "A")), book("b", "B"))
     assert names(gateway, from_=after) == ["-a"] and names(gateway, until=before) == ["b", "c"]
     assert names(gateway, from_=before[:10], until=after[:10]) == ["b", "c", "-a"]
-    load(book("a", "Back"))
+    load_records(book("a", "Back"))
     assert names(gateway, from_=after) == ["a"] and names(gateway, from_="2999-01-01") == []
 
 
-def test_a_record_that_is_committed_late_is_not_missed(serve, load, store_url, tmp_path):
-    load(book("old", "Old"))
+def test_a_record_that_is_committed_late_is_not_missed(serve, load_records, store_url, tmp_path):
+    load_records(book("old", "Old"))
     gateway = serve({"s": store_url})
     os.mkfifo(tmp_path / "pipe")
     first = write_marc(tmp_path / "first.mrc", [book("early", "Read long before the commit")])

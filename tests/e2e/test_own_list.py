@@ -38,10 +38,6 @@ def libraries(tmp_path_factory):
                "town": {"url": zebra.url("books"), "title": "Town Library"}}
 
 
-def page(gateway, address):
-    return html.fromstring(gateway.request("GET", address).text)
-
-
 def link(document, text):
     return document.xpath("//a[starts-with(normalize-space(), $text)]/@href", text=text)[0]
 
@@ -51,7 +47,7 @@ def titles(document):
 
 
 def first_hit(gateway, address):
-    return page(gateway, page(gateway, address).xpath("//ol/li/h2/a/@href")[0])
+    return gateway.page(gateway.page(address).xpath("//ol/li/h2/a/@href")[0])
 
 
 def holders(document):
@@ -104,7 +100,7 @@ def test_a_full_view_finds_what_a_catalogue_has_indexed_otherwise(serve, store, 
     with servers.Zebra(tmp_path / "index", books=file) as zebra:
         gateway = serve({"a": store(*records("")), "b": zebra.url("books")})
         for id in *alike, "word", "bare":
-            view = page(gateway, f"/record?source=a&id={id}")
+            view = gateway.page(f"/record?source=a&id={id}")
             assert (holders(view), doubts(view)) == (["a", "b"], []), id
 
 
@@ -125,13 +121,13 @@ def test_a_full_view_names_no_closed_source(serve, libraries):
 
 def test_a_list_says_when_its_holders_are_those_so_far(serve, store, zebra, libraries):
     gateway = serve({**libraries, "many": zebra.url("many"), "s": store(*numbered("s", 30))})
-    assert page(gateway, "/?query=common").find_class("so-far")
-    assert not page(gateway, "/?query=nemoc").find_class("so-far")
+    assert gateway.page("/?query=common").find_class("so-far")
+    assert not gateway.page("/?query=nemoc").find_class("so-far")
 
 
 def test_a_shelf_mark_stands_beside_its_own_status(serve, libraries):
     gateway = serve(libraries)
-    holder, = page(gateway, "/?query=epidemics").xpath("//ul[@class='holders']/li")
+    holder, = gateway.page("/?query=epidemics").xpath("//ul[@class='holders']/li")
     assert holder.text_content() == "City Library IN 2 available"
 
 
@@ -140,28 +136,28 @@ def test_a_list_outlasts_its_sources_recovery_and_newer_searches(serve, store, s
     late.faults[SEARCH] = ["hang"]
     gateway = serve({"late": {"url": late.url(), "timeout": "3s"},
                      "s": store(*numbered("s", 25))})
-    first = page(gateway, "/?query=common&sort=title")
-    second = page(gateway, link(first, "Next"))
-    view = page(gateway, link(second, titles(second)[2]))
+    first = gateway.page("/?query=common&sort=title")
+    second = gateway.page(link(first, "Next"))
+    view = gateway.page(link(second, titles(second)[2]))
     assert doubts(view) == ["late did not answer, and may have it too."]
     assert link(view, "Back").endswith("#hit-13")
-    assert titles(page(gateway, link(view, "Back"))) == titles(second)
+    assert titles(gateway.page(link(view, "Back"))) == titles(second)
     assert late.count(SEARCH) == 1
 
-    again = page(gateway, link(first, "Search again"))
+    again = gateway.page(link(first, "Search again"))
     assert titles(again) != titles(first) and not again.find_class("again")
     searches = late.count(SEARCH)
     exported = gateway.request("GET", link(first, "RIS")).text.split("\r\n")
     assert [line[6:] for line in exported if line.startswith("TI")] == titles(first)
-    assert titles(page(gateway, link(second, "Previous"))) == titles(first)
-    czech = page(gateway, first.xpath("//a[@hreflang='cs']/@href")[0])
+    assert titles(gateway.page(link(second, "Previous"))) == titles(first)
+    czech = gateway.page(first.xpath("//a[@hreflang='cs']/@href")[0])
     assert titles(czech) == titles(first)
     assert late.count(SEARCH) == searches
 
 
 def test_an_export_says_that_its_list_has_been_made_again(serve, store):
     gateway = serve({"s": store(*numbered("s", 25))})
-    second = page(gateway, link(page(gateway, "/?query=common"), "Next"))
+    second = gateway.page(link(gateway.page("/?query=common"), "Next"))
     assert "made again" not in gateway.request("GET", link(second, "RIS")).text
     gateway.restart()
     assert "made again" in gateway.request("GET", link(second, "RIS")).text
@@ -171,7 +167,7 @@ def test_signing_in_keeps_the_list(serve, store, scripted):
     late = scripted(numbered("a", 30))
     late.faults[SEARCH] = [FAILURE]
     gateway = serve({"late": late.url(), "s": store(*numbered("s", 25))}, users=users())
-    first = page(gateway, "/?query=common&sort=title")
+    first = gateway.page("/?query=common&sort=title")
     asked = gateway.request("GET", link(first, "Sign in"), headers=BROWSER)
     form, = html.fromstring(asked.text).xpath("//main//form")
     reply = gateway.request("POST", form.action, headers=BROWSER, data={
@@ -185,7 +181,7 @@ def test_a_library_outside_the_database_is_not_passed_over(serve, libraries):
     for address in "/?query=nemoc&with-library=none", "/?query=nemoc&with-library=town&db=city":
         assert gateway.request("GET", address).status_code == 400
         assert gateway.request("GET", f"/export{address[1:]}&format=ris").status_code == 400
-    by_form = page(gateway, "/?query=nemoc&with-library=town&db=city&narrowed=nemoc")
+    by_form = gateway.page("/?query=nemoc&with-library=town&db=city&narrowed=nemoc")
     assert titles(by_form) and not by_form.find_class("filters")
 
 
@@ -195,8 +191,8 @@ def test_a_list_is_the_same_at_another_node(tmp_path, redis, store, scripted):
     sources = {"late": late.url(), "s": store(*numbered("s", 25))}
     with Gateway(tmp_path / "one", sources, redis=redis.address) as one, \
             Gateway(tmp_path / "two", sources, redis=redis.address) as two:
-        first = page(one, "/?query=common&sort=title")
-        assert titles(page(two, link(first, "Page 1"))) == titles(first)
+        first = one.page("/?query=common&sort=title")
+        assert titles(two.page(link(first, "Page 1"))) == titles(first)
 
 
 @pytest.mark.parametrize("width", [1200, 360])

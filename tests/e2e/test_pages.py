@@ -29,10 +29,6 @@ def site(tmp_path_factory, zebra):
         yield server
 
 
-def page(site, path, **parameters):
-    return html.fromstring(site.request("GET", path, params=parameters).text)
-
-
 def titles(document):
     return [each.text_content() for each in document.iterfind(".//ol/li/h2")]
 
@@ -73,7 +69,7 @@ def test_every_page_is_accessible_and_fits(site, browser, width):
                  "/request?title=x", "/integrate?query=title%3Dx*y"]:
         browser.visit(site.base + path)
         assert browser.violations() == [], path
-        assert browser.execute_script("return document.documentElement.scrollWidth") <= width, path
+        assert browser.page_width() <= width, path
 
 
 def test_quick_sources_are_shown_while_a_slow_one_is_out(serve, store, scripted, browser):
@@ -102,10 +98,10 @@ def test_a_failed_source_is_shown_as_that(serve, store, scripted):
     down = scripted([])
     down.refusing = True
     gateway = serve({"s": store(*numbered("n", 1)), "down": down.url()})
-    assert "some sources are missing" in page(gateway, "/", query="common").text_content()
-    assert page(gateway, "/", query="none").find_class("count")[-1].text_content().split() == (
+    assert "some sources are missing" in gateway.page("/", query="common").text_content()
+    assert gateway.page("/", query="none").find_class("count")[-1].text_content().split() == (
         "Nothing was found in the sources that answered. down did not answer.".split())
-    alone = page(gateway, "/", query="none", db="down").text_content()
+    alone = gateway.page("/", query="none", db="down").text_content()
     assert "could not be made" in alone and "Nothing was found" not in alone
 
 
@@ -121,7 +117,7 @@ def test_text_stays_text_and_nothing_comes_from_elsewhere(site):
 
 def test_the_box_takes_words_as_people_type_them(site):
     for query in "what is art?", '"What is art', "title = art sortBy date":
-        assert titles(page(site, "/", query=query, until="2000")) == ["What is art?"]
+        assert titles(site.page("/", query=query, until="2000")) == ["What is art?"]
 
 
 def test_a_title_that_reads_as_cql_is_searched_as_words(serve, store):
@@ -131,7 +127,7 @@ def test_a_title_that_reads_as_cql_is_searched_as_words(serve, store):
 
 
 def test_a_query_within_the_limit_is_not_refused_for_its_second_reading(site):
-    assert titles(page(site, "/", query="art or " + "w" * 40000)) == ["What is art?"]
+    assert titles(site.page("/", query="art or " + "w" * 40000)) == ["What is art?"]
 
 
 def test_exports_have_roles_and_the_original_script(serve, store):
@@ -154,7 +150,7 @@ def test_a_hebrew_title_loses_its_punctuation_too(serve, store):
 
 
 def test_a_hit_has_its_holders_and_a_coins(site):
-    hit = page(site, "/", query="mloky 100").find(".//ol/li")
+    hit = site.page("/", query="mloky 100").find(".//ol/li")
     assert "shelf PG 5038" in hit.text_content()
     assert "rft.isbn=0306406152" in hit.find_class("Z3988")[0].get("title")
 
@@ -173,7 +169,7 @@ def test_exports(site):
 
 
 def test_the_integrators_requests_work_as_they_are_shown(site):
-    document = page(site, "/integrate", query='title = "válka" and date < 1950')
+    document = site.page("/integrate", query='title = "válka" and date < 1950')
     shown = [each.text for each in document.iter("pre")]
     assert any("@attr 1=4" in each for each in shown) and any("SELECT" in each for each in shown)
     by_url = Reply(site.request("GET", document.get_element_by_id("sru").text[len(site.base):]))
@@ -188,7 +184,7 @@ def test_a_library_may_replace_a_template(serve, store, tmp_path):
     (folder / "hit.html").write_text("<li><h2>Titul: {{title}}</h2></li>")
     (folder / "local.css").write_text("a {}")
     gateway = serve({"s": store(book("a", "<i>"))}, templates=folder)
-    assert titles(page(gateway, "/", query="i")) == ["Titul: <i>"]
+    assert titles(gateway.page("/", query="i")) == ["Titul: <i>"]
     assert gateway.request("GET", "/assets/local.css").text == "a {}"
     for text, cause in ("\n{{#a}}", "hit.html:2: there is no {{/a}}"), ("{{>hit}}", "itself"):
         (folder / "hit.html").write_text(text)

@@ -10,6 +10,7 @@ import pytest
 
 from support.gateway import Gateway, srugate
 from support.marc import book, dc_file, record, write_marc
+from support.resolver import services
 
 HEADER = ["publication_title", "print_identifier", "online_identifier", "date_first_issue_online",
           "num_first_vol_online", "date_last_issue_online", "title_url", "embargo_info", "title_id",
@@ -28,10 +29,6 @@ def saved(rows, separator="\t", ending="\n"):
     out = io.StringIO()
     csv.writer(out, delimiter=separator, lineterminator=ending).writerows(rows)
     return out.getvalue()
-
-
-def urls(answer, kind="fulltext"):
-    return [each["url"] for each in answer["services"] if each["type"] == kind]
 
 
 @pytest.fixture(scope="module")
@@ -64,7 +61,7 @@ def test_several_descriptions_by_get_or_post(library):
     query = "id=pmid:1&&id=doi:10.1/a%23b&&issn=0028-0836"
     posted = library.request("POST", "/openurl", data=query, headers={"Accept": "application/json"})
     assert posted.json()["citations"] == library.resolve(query)
-    assert [urls(each, "identifier") for each in library.resolve(query)] == [
+    assert [services(each, "identifier") for each in library.resolve(query)] == [
         ["https://pubmed.ncbi.nlm.nih.gov/1/"], ["https://doi.org/10.1/a%23b"], []]
     assert library.request("GET", "/openurl?" + "id=pmid:1&&" * 30).status_code == 413
 
@@ -77,18 +74,18 @@ def test_several_descriptions_by_get_or_post(library):
 ])
 def test_full_text_or_the_reason_why_not(library, query, hosts, reason):
     (answer,) = library.resolve(query)
-    assert "".join(urlsplit(url).hostname[0] for url in urls(answer)) == hosts
+    assert "".join(urlsplit(url).hostname[0] for url in services(answer)) == hosts
     assert reason in " ".join(answer["reasons"]) and bool(answer["reasons"]) == bool(reason)
 
 
 def test_copies_are_found_by_the_very_characters_of_a_title(library):
     (answer,) = library.resolve("title=" + quote('Why "now"? A*'))
     assert [each["type"] for each in answer["services"]] == ["fulltext", "catalogue", "request"]
-    assert urls(answer) == ["https://open.example/why"]
+    assert services(answer) == ["https://open.example/why"]
     copy = answer["services"][1]
     assert (copy["id"], copy["holdings"][0]["callNumber"]) == ("why", "QA 1")
     assert "QA 1" in library.request("GET", copy["url"][len(library.base):]).text
-    assert "A*" in library.request("GET", urls(answer, "request")[0][len(library.base):]).text
+    assert "A*" in library.request("GET", services(answer, "request")[0][len(library.base):]).text
     assert [each.get("id")
             for each in library.resolve("title=Algebra&date=1990")[0]["services"]] == [
         "old", None]
@@ -101,7 +98,7 @@ def test_a_sparse_citation_is_completed_and_then_has_full_text(library, query):
     (answer,) = library.resolve(query)
     assert answer["citation"].items() >= {
         "genre": "article", "date": "2001", "issn": "0000-006X", "issue": "2"}.items()
-    assert urls(answer) == ["https://a.example/j"] and urls(answer, "catalogue")
+    assert services(answer) == ["https://a.example/j"] and services(answer, "catalogue")
 
 
 def test_another_work_of_the_same_title_is_not_offered(serve, store):
@@ -120,7 +117,7 @@ def test_another_work_of_the_same_title_is_not_offered(serve, store):
             ("title=娱乐法&au=王锋", ""), ("title=娱乐法&au=余锋", "l"), ("title=Odes", "o"),
             ("title=Odes&au=John+Keats", ""), ("title=Odes&au=J.+Smith", "o"),
             ("title=Odes&isbn=9780131103627", "")]:
-        assert "".join(url[8] for url in urls(gateway.resolve(query)[0])) == hosts, query
+        assert "".join(url[8] for url in services(gateway.resolve(query)[0])) == hosts, query
     cited = gateway.resolve("isbn=0306406152")[0]["citation"]
     assert cited["edition"] == "2nd" and "title" not in cited
 
@@ -165,7 +162,7 @@ def test_templates_a_proxy_and_going_straight_to_a_sole_text(serve, store, tmp_p
     assert target(query + "&volume=..") == proxy + "/j"
     assert target("issn=0000-006X&date=1955") == "https://b.example/e"
     assert target("issn=0000-006X") is None and target(query + "&menu=1") is None
-    assert urls(gateway.resolve("atitle=A%26B&volume=1")[0], "request") == [
+    assert services(gateway.resolve("atitle=A%26B&volume=1")[0], "request") == [
         "https://ill.example/?t=A%26B&v=1&i="]
 
 
@@ -192,7 +189,7 @@ def test_a_last_date_on_the_first_stands_for_its_month_or_year(serve, store, tmp
         [title, "", "", "", "", last, "https://a.example/"]
         for title, last in [("Yearly", "2022-01-01"), ("Monthly", "2022-06-01")])]))
     gateway = serve({"s": store(book("b", "B"))}, holdings=[{"kbart": tmp_path / "t.txt"}])
-    assert [bool(urls(gateway.resolve(f"atitle=x&title={title}&date={date}")[0]))
+    assert [bool(services(gateway.resolve(f"atitle=x&title={title}&date={date}")[0]))
             for title in ("Yearly", "Monthly") for date in ("2022-06-15", "2022-09", "2023")] == [
         True, True, False, True, False, False]
 
@@ -215,7 +212,7 @@ def respelt(date):
 def test_a_title_list_as_it_is_saved(serve, store, tmp_path, content):
     (tmp_path / "t.txt").write_bytes(content)
     gateway = serve({"s": store(book("b", "B"))}, holdings=[{"kbart": tmp_path / "t.txt"}])
-    assert [urls(gateway.resolve(query)[0]) for query in [
+    assert [services(gateway.resolve(query)[0]) for query in [
         "title=casopis+novy&atitle=x&date=1997-03-15", "issn=0000-006X&date=1997-03-14",
         "isbn=0306406152"]] == [["https://a.example/j"], [], ["https://a.example/poems"]]
     assert "t.txt" not in gateway.log.read_text()

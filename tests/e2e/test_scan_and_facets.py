@@ -3,6 +3,7 @@
 import pytest
 from lxml import etree
 
+from support.facets import values
 from support.gateway import Reply, srugate
 from support.marc import book, numbered
 
@@ -56,13 +57,6 @@ def test_a_source_that_cannot_scan_costs_only_itself(gateway):
     assert reply.terms == [("article", 2)] and reply.states["national"] == "unsupported"
 
 
-def facets(reply):
-    return {facet.findtext("{*}index"): [(term.findtext("{*}actualTerm"),
-                                          int(term.findtext("{*}count")))
-                                         for term in facet.iterfind(".//{*}term")]
-            for facet in reply.xml.iterfind(".//{*}facetedResults/{*}facet")}
-
-
 def scope(reply):
     return dict(reply.xml.find(".//{urn:srugate:1}facets").attrib)
 
@@ -70,7 +64,7 @@ def scope(reply):
 @pytest.mark.parametrize("version", ["1.2", "2.0"])
 def test_facets_count_merged_hits(gateway, version):
     reply = gateway.search("capek", count=1, facetLimit=2, version=version)
-    found = facets(reply)
+    found = values(reply)
     assert found["dc.creator"] == [("Čapek, Karel", 3)]
     assert found["dc.date"] == [("1920", 1), ("1936", 1)] and found["dc.language"] == [("cze", 3)]
     assert found["dc.type"] == [("Text", 3)] and found["source"] == [("local", 2), ("national", 2)]
@@ -80,7 +74,7 @@ def test_facets_count_merged_hits(gateway, version):
 def test_a_facets_address_finds_what_it_counted(gateway):
     reply = gateway.search("cql.allRecords=1", "local", facetLimit="3:dc.date,3:subject,language")
     terms = reply.xml.findall(".//{*}facet//{*}term")
-    assert list(facets(reply)) == ["dc.subject", "dc.date", "dc.language"]
+    assert list(values(reply)) == ["dc.subject", "dc.date", "dc.language"]
     for term in terms:
         narrowed = Reply(gateway.request("GET", term.findtext("{*}requestUrl")[len(gateway.base):]))
         assert narrowed.total == int(term.findtext("{*}count")), etree.tostring(term)
@@ -89,14 +83,14 @@ def test_a_facets_address_finds_what_it_counted(gateway):
 def test_facets_say_when_they_count_only_what_was_fetched(serve, scripted):
     target = scripted(numbered("s", 300))
     reply = serve({"s": target.url("a")}).search("common", count=0, facetLimit="date")
-    assert facets(reply) == {"dc.date": [("2000", 200)]}
+    assert values(reply) == {"dc.date": [("2000", 200)]}
     assert scope(reply) == {"scope": "fetched", "counted": "200"}
 
 
 def test_facet_order_and_start(gateway):
     reply = gateway.search("capek", facetSort="alphanumeric", facetStart=2,
                            **{"facetLimit:year": 5})
-    assert facets(reply) == {"dc.date": [("1936", 1), ("1937", 1)]}
+    assert values(reply) == {"dc.date": [("1936", 1), ("1937", 1)]}
     assert gateway.search("capek", facetLimit="5:dc.rights").details == ["facetLimit"]
 
 

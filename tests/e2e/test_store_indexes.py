@@ -5,7 +5,6 @@ import json
 import random
 
 import pytest
-from lxml import html
 
 from support.gateway import Reply, srugate
 from support.marc import book, record, write_marc
@@ -121,11 +120,11 @@ def test_facets_count_every_hit_and_narrow_to_exactly_that_many(store_url, serve
     assert dict(gateway.search("common", facetLimit=1).xml.find(".//{*}facets").attrib) == {
         "scope": "all", "counted": "700"}
 
-    page = html.fromstring(gateway.request("GET", "/?query=common").text)
+    page = gateway.page("/?query=common")
     links = page.xpath("//a[contains(@href, 'with-')]")
     assert len(links) == 10 and "counted in" not in page.text_content()
     for link in links:
-        narrowed = html.fromstring(gateway.request("GET", link.get("href")).text)
+        narrowed = gateway.page(link.get("href"))
         assert f"of {link.findtext('span')}" in " ".join(narrowed.text_content().split())
 
 

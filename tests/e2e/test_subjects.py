@@ -332,7 +332,7 @@ def test_a_reader_walks_from_the_directory_to_a_document(site, browser):
         for width in 1200, 360:
             browser.set_width(width)
             assert browser.violations() == []
-            assert browser.execute_script("return document.documentElement.scrollWidth") <= width
+            assert browser.page_width() <= width
     browser.visit(site.base + "/")
     browser.follow("Subject directory")
     check()

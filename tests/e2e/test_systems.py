@@ -4,7 +4,6 @@ import contextlib
 import re
 
 import pytest
-from lxml import html
 
 from support import NONSENSE, ROOT, sru, systems, z3950
 from support.gateway import OWN, Gateway, srugate
@@ -157,7 +156,7 @@ def test_searches_that_find_nothing_do_not_switch_ndl_off(serve, stack, hidden):
 
 def recognised(gateway):
     """The profile that /status names for each source."""
-    page = html.fromstring(gateway.request("GET", "/status").text)
+    page = gateway.page("/status")
     found = {each.findtext("h2/bdi"): re.search(r"\(system: (\S+)\)", each.text_content())
              for each in page.iterfind(".//section")}
     return {name: match and match[1] for name, match in found.items() if name}

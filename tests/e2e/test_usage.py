@@ -5,7 +5,6 @@ import re
 import subprocess
 
 import pytest
-from lxml import html
 from prometheus_client.parser import text_string_to_metric_families
 
 from support import PATIENCE, ROOT, wait_until
@@ -89,7 +88,7 @@ def test_a_search_is_counted_once_however_it_is_paged(site, added):
 
 
 def test_a_client_of_the_integrators_z3950_address_is_counted(site, added, logged):
-    page = html.fromstring(site.request("GET", "/integrate?db=both").text)
+    page = site.page("/integrate?db=both")
     output = subprocess.check_output(
         ["zoomsh", "connect " + page.get_element_by_id("z3950").text, "search common", "show 20",
          "search kůň", "quit"], text=True, timeout=PATIENCE)

@@ -4,7 +4,6 @@ import itertools
 import json
 
 import pytest
-from lxml import html
 
 from support import z3950
 from support.gateway import OWN, srugate
@@ -47,10 +46,6 @@ def read_all(search, size):
     return ids
 
 
-def page(gateway, path):
-    return html.fromstring(gateway.request("GET", path).text)
-
-
 def exported(gateway, path):
     return [each[0][4:] for each in collection(gateway.request("GET", path).content)]
 
@@ -65,7 +60,7 @@ def test_a_reader_opens_a_work_and_reaches_each_edition(serve, store, browser):
         browser.follow("All 13 editions")
         assert browser.texts(".count") == ["1–10 of 13 editions of this work"]
         assert browser.violations() == []
-        assert browser.execute_script("return document.documentElement.scrollWidth") <= width
+        assert browser.page_width() <= width
     browser.follow("Next")
     browser.after(browser.one("ol h2 a").click)
     browser.follow("Back to the results")
@@ -83,7 +78,7 @@ def test_every_front_end_gives_the_same_list(serve, store):
     reply = works(gateway, "doe sortBy date")
     assert reply.ids[0] == "first" and sorted(reply.ids) == ["first", "retold", "study"]
     assert exported(gateway, "/export?format=marcxml&query=doe&sort=oldest") == reply.ids
-    links = page(gateway, "/?query=doe&sort=oldest").xpath("//ol/li/h2/a/@href")
+    links = gateway.page("/?query=doe&sort=oldest").xpath("//ol/li/h2/a/@href")
     assert [link.split("&id=")[1].split("&")[0] for link in links] == reply.ids
     assert gateway.search("doe").total == 15
     assert len(exported(gateway, "/export?format=marcxml&query=doe&group=none&count=99")) == 15
@@ -107,14 +102,14 @@ def test_a_wrong_grouping_or_work_is_refused(serve, store):
     assert gateway.search("doe", x_group="authors").details == ["x-group"]
     assert gateway.search("doe", x_work="zz").details == ["x-work"]
     assert gateway.request("GET", "/?query=doe&group=authors").status_code == 400
-    assert "no longer among the hits" in page(gateway, "/?query=doe&work=1f").text_content()
+    assert "no longer among the hits" in gateway.page("/?query=doe&work=1f").text_content()
 
 
 def test_a_facet_gives_the_editions_that_it_counts(serve, store):
     gateway = serve({"s": store(*SHELF)})
-    facet = page(gateway, "/?query=doe").xpath("//*[@id='refine']//a[contains(., 'Doe, Jane')]")[0]
+    facet = gateway.page("/?query=doe").xpath("//*[@id='refine']//a[contains(., 'Doe, Jane')]")[0]
     assert facet.text_content() == "Doe, Jane 14"
-    assert "2 works, in 14 editions" in page(gateway, facet.get("href")).text_content()
+    assert "2 works, in 14 editions" in gateway.page(facet.get("href")).text_content()
 
 
 def test_unimarc_and_dublin_core_records_join_a_work(serve, store, tmp_path):
@@ -147,23 +142,23 @@ def test_a_row_opens_into_all_its_editions_or_says_that_there_may_be_more(serve,
     records[0], records[390] = editions("e", 2, 1)
     target = scripted(records)
     gateway = serve({"z": {"url": target.url(), "title-search": False}})
-    row = page(gateway, "/?query=common").xpath("//ol/li[contains(., 'work0')]")[0]
+    row = gateway.page("/?query=common").xpath("//ol/li[contains(., 'work0')]")[0]
     link = row.find_class("editions")[0].find("a")
     assert link.text == "Look for other editions" and target.count(z3950.PRESENT) <= 1
     target.faults[z3950.PRESENT] = [None, *[z3950.present_response(z3950.refusal(2))] * 2]
-    assert "Only the first 60 hits" in page(gateway, link.get("href")).text_content()
+    assert "Only the first 60 hits" in gateway.page(link.get("href")).text_content()
     target.faults.clear()
-    assert "1–2 of 2 editions" in page(gateway, link.get("href")).text_content()
+    assert "1–2 of 2 editions" in gateway.page(link.get("href")).text_content()
     assert target.count(z3950.SEARCH) == 1
 
 
 def test_a_link_leads_to_its_work_after_the_list_has_changed(serve, scripted):
     target = scripted(editions("z", 6, 3))
     gateway = serve({"z": target.url()})
-    link = page(gateway, "/?query=common").xpath("//li[contains(., 'work0')]//p/a/@href")[0]
+    link = gateway.page("/?query=common").xpath("//li[contains(., 'work0')]//p/a/@href")[0]
     target.records.reverse()
     gateway.restart()
-    assert page(gateway, link).xpath("//ol/li/h2/a/text()") == ["Common work0"] * 2
+    assert gateway.page(link).xpath("//ol/li/h2/a/text()") == ["Common work0"] * 2
 
 
 def test_an_id_keeps_its_grouping_at_every_node(redis, serve, store, scripted):
@@ -185,8 +180,8 @@ def test_hits_past_the_reach_of_grouping_are_rows_by_themselves(serve, scripted)
     ids = exported(gateway, "/export?format=marcxml&query=common&count=9999")
     assert len({int(id[1:]) % 400 for id in ids[:400]}) == 400
     assert ids[400:] == [f"z{n}" for n in range(512, 6000)]
-    link = page(gateway, "/?query=common").find_class("editions")[0].find("a").get("href")
-    assert "Only the first 512 hits have been grouped" in page(gateway, link).text_content()
+    link = gateway.page("/?query=common").find_class("editions")[0].find("a").get("href")
+    assert "Only the first 512 hits have been grouped" in gateway.page(link).text_content()
 
 
 @pytest.mark.threads

@@ -54,6 +54,9 @@ class Browser(webdriver.Chrome):
         self.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
             "width": width, "height": height, "deviceScaleFactor": 1, "mobile": False})
 
+    def page_width(self):
+        return self.execute_script("return document.documentElement.scrollWidth")
+
     def after(self, action):
         """Does something that leads to another page, and waits for all of that."""
         self.execute_script("window.isOld = true")

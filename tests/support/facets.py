@@ -3,8 +3,6 @@
 from typing import NamedTuple
 from urllib.parse import urlencode
 
-from lxml import html
-
 from .gateway import Reply
 
 SRU_SORTS = {"": "", "newest": " sortBy dc.date/sort.descending", "title": " sortBy dc.title"}
@@ -18,6 +16,18 @@ class Offer(NamedTuple):
     link: str
 
 
+def values(reply):
+    """The facets of an SRU reply, each as a list of its values and their counts."""
+    return {facet.findtext("{*}index"): [(term.findtext("{*}actualTerm"),
+                                          int(term.findtext("{*}count")))
+                                         for term in facet.iterfind(".//{*}term")]
+            for facet in reply.xml.iterfind(".//{*}facetedResults/{*}facet")}
+
+
+def counts(reply):
+    return {facet: dict(pairs) for facet, pairs in values(reply).items()}
+
+
 class Pages:
     """Each address is a path. Its list has editions, since those are what facets count."""
 
@@ -29,7 +39,7 @@ class Pages:
                                  "correct": "no"})
 
     def read(self, address):
-        return html.fromstring(self.gateway.request("GET", address).text)
+        return self.gateway.page(address)
 
     def offers(self, address):
         return [Offer(link.xpath("string(ancestor::section/h2)"), link.findtext("bdi"),

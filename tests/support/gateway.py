@@ -13,7 +13,7 @@ from http.client import HTTPConnection
 from urllib.parse import parse_qs, quote, urlsplit
 
 import requests
-from lxml import etree
+from lxml import etree, html
 
 from . import PATIENCE, PROGRAM, marc, wait_until
 from .ports import Port
@@ -184,6 +184,9 @@ class Gateway:
             if self.client_address:
                 session.mount("http://", FromAddress(self.client_address))
             return session.request(method, self.base + path, timeout=2 * PATIENCE, **options)
+
+    def page(self, path="/", **parameters):
+        return html.fromstring(self.request("GET", path, params=parameters).text)
 
     def get(self, database="", auth=None, **parameters):
         return Reply(self.request("GET", f"/sru/{database}".rstrip("/"), auth=auth,

@@ -1,0 +1,1 @@
+"""Solr as a source: a real SolrCloud, whose collections have two shards."""
