@@ -135,8 +135,10 @@ dist_doc_DATA = README.md CHANGELOG.md etc/srugate.yaml
 manualdir = $(docdir)/docs
 manual_DATA = $(wildcard $(srcdir)/docs/*)
 
+# EXTRA_DIST takes whole folders, with whatever a build has left in them.
 dist-hook:
-	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +
+	find $(distdir) \( -name __pycache__ -o -name .deps -o -name .dirstamp -o -name '*.o' \) \
+	    -prune -exec rm -rf {} +
 
 EXTRA_DIST = gateway/frontends/sru/srw.gsoap gateway/frontends/sru/srw.wsdl quickstart $(wildcard $(srcdir)/bench/*.py) \
 	gateway/frontends/api/openapi.json debian docs etc tests \
