@@ -338,7 +338,8 @@ void search_form_count(const search_form *form, search_protocol protocol, const 
 {
     const char *query = has_only_words(form) ? search_form_box(form) : form->cql;
     exchange_count_search(
-        form->exchange, (counted_search){protocol, form->searched, query, form->correction}, page);
+        form->exchange,
+        (counted_search){protocol, searched_database(form), query, form->correction}, page);
 }
 
 const char *search_form_words(const search_form *form, const char *correction)

@@ -98,6 +98,14 @@ def test_a_client_of_the_integrators_z3950_address_is_counted(site, added, logge
     assert re.search(r' protocol=z3950 database=both hits=0 query=".*kůň.*"$', logged(2)[1])
 
 
+def test_a_z3950_search_of_several_databases_is_counted_for_all_sources(site, added, logged):
+    page = html.fromstring(site.request("GET", "/integrate?db=both").text)
+    subprocess.check_output(["zoomsh", f"connect {page.get_element_by_id('z3950').text}+town",
+                             "search common", "quit"], timeout=PATIENCE)
+    assert added("database", "*") == {("z3950", "searches"): 1, ("z3950", "hits"): 25}
+    assert " protocol=z3950 database=* hits=25 " in logged(1)[0]
+
+
 def test_two_readers_of_one_portal_are_two_searches(site, added):
     for _ in range(2):
         site.search("mloky", "馆")

@@ -144,10 +144,12 @@ static void add_first_records(search_call *self, named_set *set)
 
 static void count_search(z_operation *operation, const result_page *page)
 {
-    bool is_logged = operation->caller.config->logs_queries;
+    const config *view = operation->caller.config;
+    const z_databases *named = &operation->databases;
     counted_search search = {
-        PROTOCOL_Z3950, operation->databases.searched,
-        .query = is_logged ? arena_take(operation->arena, cql_to_cql(operation->query)) : ""};
+        PROTOCOL_Z3950, named->searched == &named->joined ? &view->everything : named->searched,
+        .query =
+            view->logs_queries ? arena_take(operation->arena, cql_to_cql(operation->query)) : ""};
     operation->search = usage_counts_add(operation->settings.services->usage, &search, page);
 }
 
