@@ -40,6 +40,15 @@ void exchange_count_search(exchange *exchange, counted_search search, const resu
         exchange->http->search = usage_counts_add(exchange->services->usage, &search, page);
 }
 
+database_settings *exchange_part_of_database(exchange *exchange, const database_settings *database,
+                                             GPtrArray *sources)
+{
+    database_settings *part = arena_memdup(exchange->arena, database, sizeof *database);
+    part->sources = sources;
+    exchange->source_lists = g_slist_prepend(exchange->source_lists, sources);
+    return part;
+}
+
 holder_search_spec exchange_holder_spec(const exchange *exchange, const database_settings *database)
 {
     return (holder_search_spec){.searcher = exchange->services->searcher,

@@ -27,7 +27,7 @@ typedef struct exchange {
     http_callback release; /* See exchange_on_end(). */
     result_page *page;     /* The page that the reply is being written from: see page_reply.h. */
     struct page_reply *page_reply;
-    GSList *source_lists; /* The `sources` of the databases that are made for this request alone. */
+    GSList *source_lists; /* See exchange_part_of_database(). */
 } exchange;
 
 /* Serves a request. It finishes the message, at once or later. */
@@ -49,6 +49,11 @@ void exchange_start_task(exchange *exchange, size_t size, step_fn *step, loop_fn
 /* Counts the search for the metrics and the access log, unless the page goes on with an earlier
  * one. The texts of `search` must last as long as the exchange. */
 void exchange_count_search(exchange *exchange, counted_search search, const result_page *page);
+
+/* Gives a copy of the database that has only those sources. It takes the array over, and both last
+ * as long as the exchange. */
+database_settings *exchange_part_of_database(exchange *exchange, const database_settings *database,
+                                             GPtrArray *sources);
 
 /* For a search of that database's holders, on behalf of the caller. */
 holder_search_spec exchange_holder_spec(const exchange *exchange,

@@ -144,15 +144,14 @@ static const char *leave_out_sources(search_form *self)
     const char *heading = parameters_get(&self->given, HEADING_KEY);
     if (heading && caller_has_directory(&exchange->caller))
         self->heading = thesaurus_named(exchange->caller.config->thesaurus, heading);
-    database_settings part = *self->searched;
-    part.sources = narrowing_sources(&self->given, self->searched);
-    if (!part.sources)
+    GPtrArray *left = narrowing_sources(&self->given, self->searched);
+    if (!left)
         return NULL;
-    exchange->source_lists = g_slist_prepend(exchange->source_lists, part.sources);
-    if (part.sources->len == 0 || (heading && !self->heading))
+    database_settings *part = exchange_part_of_database(exchange, self->searched, left);
+    if (left->len == 0 || (heading && !self->heading))
         return heading ? HEADING_KEY : WITHOUT_KEY;
-    part.matches &= !heading;
-    self->searched = arena_memdup(exchange->arena, &part, sizeof part);
+    part->matches &= !heading;
+    self->searched = part;
     return NULL;
 }
 
@@ -353,6 +352,18 @@ const char *search_form_words(const search_form *form, const char *correction)
     }
     words = words ? words : "";
     return correction ? correction_apply_to_text(arena, correction, words) : words;
+}
+
+const char *search_form_left_out(const search_form *form)
+{
+    const GPtrArray *all = searched_database(form)->sources;
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < all->len; i++) {
+        const source_settings *each = all->pdata[i];
+        if (!g_ptr_array_find(form->searched->sources, each, NULL))
+            g_string_append_printf(names, "%s%s", names->len > 0 ? " " : "", each->name);
+    }
+    return arena_strdup(form->given.arena, names->str);
 }
 
 /* Puts a value of the form's own among the changes, unless they name that parameter already. */

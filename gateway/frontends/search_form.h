@@ -77,6 +77,10 @@ void search_form_count(const search_form *form, search_protocol protocol, const 
 /* The words that were typed into the box and the fields, with that correction unless it is NULL. */
 const char *search_form_words(const search_form *form, const char *correction);
 
+/* The names of the sources that the list leaves out of its database, with spaces between them; or
+ * "". */
+const char *search_form_left_out(const search_form *form);
+
 /* A link to `path` for the page of the list that starts at that position. */
 const char *search_form_page_link(const search_form *form, const char *path, size_t start);
 

@@ -1,7 +1,9 @@
 #include "gateway/frontends/feed/feed.h"
 
+#include "base/text/form.h"
 #include "base/text/text.h"
 #include "gateway/frontends/feed/rss.h"
+#include "gateway/frontends/narrowing.h"
 #include "gateway/frontends/page_reply.h"
 
 #include <string.h>
@@ -97,13 +99,38 @@ static void read_number(parameters *given, const char *name, size_t least, size_
                  least);
 }
 
+static const database_settings *leave_out_sources(feed_call *call, parameters *given)
+{
+    GPtrArray *left = narrowing_sources(given, call->database);
+    if (left && left->len == 0)
+        diag_set(&given->problem, DIAG_PARAMETER_VALUE, WITHOUT_KEY, "no source is left to search");
+    return left ? exchange_part_of_database(call->exchange, call->database, left) : call->database;
+}
+
+static rss_channel channel_of(const feed_call *call, const parameters *given)
+{
+    const exchange *exchange = call->exchange;
+    const database_settings *database = call->database;
+    const char *query = parameters_get(given, "query");
+    g_autoptr(GString) url = g_string_new(exchange_url(exchange, "feed", database->name));
+    form_add_to_address(url, "query", query);
+    form_add_to_address(url, WITHOUT_KEY, parameters_get(given, WITHOUT_KEY));
+    return (rss_channel){.title = database_title(database),
+                         .query = query,
+                         .url = arena_strdup(exchange->arena, url->str),
+                         .search_url = arena_printf(exchange->arena, "%s?query=%s",
+                                                    exchange_database_url(exchange, database),
+                                                    form_encode(exchange->arena, query)),
+                         .description_url = exchange_url(exchange, "opensearch", database->name),
+                         .resolver = exchange_resolver(exchange, database),
+                         .sources = database->sources};
+}
+
 static void begin_search(feed_call *call, parameters *given)
 {
-    const database_settings *database = call->database;
     exchange *exchange = call->exchange;
-    const config *settings = exchange->caller.config;
     search_request asked = {
-        .database = database,
+        .database = leave_out_sources(call, given),
         .start = 1,
         .count = DEFAULT_ITEMS,
         .caller = exchange->caller.name,
@@ -115,20 +142,10 @@ static void begin_search(feed_call *call, parameters *given)
         diag_set(&given->problem, DIAG_PARAMETER_VALUE, "query",
                  "a feed needs a query, as in ?query=title%%3Dhistory");
     g_autoptr(cql_query) query =
-        given->problem ? NULL : cql_parse(text, &settings->cql, &given->problem);
+        given->problem ? NULL : cql_parse(text, &exchange->caller.config->cql, &given->problem);
     if (!query)
         return;
-    g_autofree char *escaped = g_uri_escape_string(text, NULL, false);
-    call->channel = (rss_channel){
-        .title = database_title(database),
-        .query = text,
-        .url = arena_printf(exchange->arena, "%s?query=%s",
-                            exchange_url(exchange, "feed", database->name), escaped),
-        .search_url = arena_printf(exchange->arena, "%s?query=%s",
-                                   exchange_database_url(exchange, database), escaped),
-        .description_url = exchange_url(exchange, "opensearch", database->name),
-        .resolver = exchange_resolver(exchange, database),
-        .sources = database->sources};
+    call->channel = channel_of(call, given);
     asked.query = query;
     pending_search *search =
         searcher_search(exchange->services->searcher, &asked, on_page, call, &given->problem);

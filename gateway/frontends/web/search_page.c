@@ -1,5 +1,7 @@
 /* The search page. While sources are still being waited for, it is sent in parts. Each part is a
  * preview, which the stylesheet shows in the place of the one before, so no script is needed. */
+#include "base/text/form.h"
+#include "gateway/frontends/narrowing.h"
 #include "gateway/frontends/page_reply.h"
 #include "gateway/frontends/web/causes.h"
 #include "gateway/frontends/web/facet_values.h"
@@ -72,13 +74,12 @@ static json_t *paging_values(const search_form *form, const result_page *page)
 /* A work's editions are exported all together. */
 static json_t *export_values(const search_form *form, const result_page *page)
 {
-    exchange *exchange = form->exchange;
-    g_autofree char *query = g_uri_escape_string(
-        page->correction.is_applied ? page->correction.query : form->cql, NULL, false);
-    json_t *links =
-        json_pack("{s:s}", "feed",
-                  arena_printf(exchange->arena, "%s?query=%s",
-                               exchange_url(exchange, "feed", form->searched->name), query));
+    g_autoptr(GString) feed =
+        g_string_new(exchange_url(form->exchange, "feed", form->searched->name));
+    form_add_to_address(feed, "query",
+                        page->correction.is_applied ? page->correction.query : form->cql);
+    form_add_to_address(feed, WITHOUT_KEY, search_form_left_out(form));
+    json_t *links = json_pack("{s:s}", "feed", feed->str);
     const char *start = form->work || form->start == 1 ? "" : count_text(form, form->start);
     const char *count = form->work ? count_text(form, page->total) : "";
     for (const char *const *format = hit_file_formats; *format; format++)
