@@ -4,7 +4,7 @@ import re
 
 import feedparser
 import pytest
-from lxml import etree, html
+from lxml import etree
 
 from support.gateway import srugate
 from support.marc import book, dc_file, write_marc
@@ -128,7 +128,7 @@ def test_a_search_is_a_feed_with_the_newest_first(serve, store, tmp_path):
 def test_the_feed_of_a_list_leaves_out_the_same_sources(serve, tmp_path):
     gateway = serve({name: str(write_marc(tmp_path / f"{number}.mrc", [book("1", f"Salt {name}")]))
                      for number, name in enumerate(["pans", "馆", "wells"])})
-    page = html.fromstring(gateway.request("GET", "/?query=salt&without=馆+wells").text)
+    page = gateway.page("/?query=salt&without=馆+wells")
     [link] = page.xpath("//a[.='feed']/@href")
     feed = feedparser.parse(gateway.request("GET", link.removeprefix(gateway.base)).content)
     assert [each.title for each in feed.entries] == ["Salt pans"]

@@ -99,7 +99,7 @@ def test_a_client_of_the_integrators_z3950_address_is_counted(site, added, logge
 
 
 def test_a_z3950_search_of_several_databases_is_counted_for_all_sources(site, added, logged):
-    page = html.fromstring(site.request("GET", "/integrate?db=both").text)
+    page = site.page("/integrate?db=both")
     subprocess.check_output(["zoomsh", f"connect {page.get_element_by_id('z3950').text}+town",
                              "search common", "quit"], timeout=PATIENCE)
     assert added("database", "*") == {("z3950", "searches"): 1, ("z3950", "hits"): 25}
