@@ -16,7 +16,10 @@ typedef struct {
     const char *key;       /* See harvest_settings. */
     const char *base_url;  /* The address that is published as the records' provenance. */
     const char *selection; /* The format and the sets that were asked for. */
-    gint64 since;          /* Every change before this time, by the origin's clock, is stored. */
+    union {
+        gint64 since;      /* Every change before this time, by the origin's clock, is stored. */
+        gint64 not_before; /* A site has asked not to be crawled before this time. */
+    };
     gint64 last_success;
     gint64 last_full;
     gint64 last_failure;
@@ -38,11 +41,25 @@ typedef struct {
     gint64 is_doubtful; /* The bits of `filled` whose parts were empty this time. */
     gint64 is_short;    /* A part has ended early, so the next run must ask for the same again. */
     gint64 started;     /* When it began, by the origin's clock. */
-    gint64 part;        /* The part that it has reached, from 0. */
-    gint64 announced;   /* How many records that part is said to have. */
-    gint64 received;    /* How many of them have come. */
-    gint64 kept;        /* How many of those were not deletions. */
-    const char *token;  /* The resumption token for the next page. */
+    /* A crawl uses the same columns under the second name of each pair. */
+    union {
+        gint64 part; /* The part that it has reached, from 0. */
+        gint64
+            has_queued_unlinked; /* It has come to the addresses that nothing links to any more. */
+    };
+    union {
+        gint64 announced; /* How many records that part is said to have. */
+        gint64 requests;
+    };
+    union {
+        gint64 received; /* How many of them have come. */
+        gint64 documents_found;
+    };
+    union {
+        gint64 kept; /* How many of those were not deletions. */
+        gint64 bytes_fetched;
+    };
+    const char *token; /* The resumption token for the next page. */
 } harvest_state;
 
 /* Keeps every other process from harvesting the origin with that key, until it is unlocked. It does

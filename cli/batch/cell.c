@@ -3,7 +3,7 @@
 #include "base/for_each.h"
 #include "base/text/identifier.h"
 #include "base/text/text.h"
-#include "records/files/csv_columns.h"
+#include "records/files/csv_cells.h"
 
 /* docs/batch.md states the first two. */
 enum { MOST_VALUES = 20, LONGEST_CELL = 4000, SHORT_ISBN = 10, LONG_ISBN = 13, ISSN_DIGITS = 8 };

@@ -56,6 +56,8 @@ static const char *write_line(arena *arena, const char *warc_name, const warc_ca
 
 bool cdxj_add(cdxj *index, const warc_capture *capture, GError **error)
 {
+    if (capture->kind == WARC_NOARCHIVE)
+        return true;
     g_autoptr(arena) arena = arena_new();
     const char *line = write_line(arena, index->warc_name, capture);
     return db_insert(index->lines, "lines(line)", DB_VALUES(DB_TEXT(line)), error);

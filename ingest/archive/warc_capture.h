@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/io/http_status.h"
 
 #include <stdbool.h>
 
@@ -9,6 +10,7 @@ typedef enum {
     WARC_RESPONSE,     /* The record has the body. */
     WARC_SAME_PAYLOAD, /* The site sent a body that another record has. */
     WARC_NOT_MODIFIED, /* The site answered 304. The capture has the status and type of the copy. */
+    WARC_NOARCHIVE,    /* It is no copy, but a note that the page has begun to forbid copies. */
 } warc_kind;
 
 typedef struct {
@@ -37,6 +39,18 @@ static inline warc_capture warc_capture_copy(arena *arena, const warc_capture *c
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         *texts[i] = arena_strdup(arena, *texts[i]);
     return copy;
+}
+
+/* Whether an address's captures, the oldest first, have a WARC_NOARCHIVE after the last document.
+ */
+static inline bool warc_captures_are_closed(const GArray *captures)
+{
+    for (guint i = captures->len; i-- > 0;) {
+        const warc_capture *each = &g_array_index(captures, warc_capture, i);
+        if (each->kind == WARC_NOARCHIVE || each->status == HTTP_OK)
+            return each->kind == WARC_NOARCHIVE;
+    }
+    return false;
 }
 
 typedef struct {

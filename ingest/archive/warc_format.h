@@ -11,6 +11,9 @@
 #define WARC_PROFILE_SAME_PAYLOAD "http://netpreserve.org/warc/1.1/revisit/identical-payload-digest"
 #define WARC_PROFILE_NOT_MODIFIED "http://netpreserve.org/warc/1.1/revisit/server-not-modified"
 
+/* A metadata record with this field is a WARC_NOARCHIVE. */
+#define WARC_ROBOTS_FIELD "X-Robots-Tag"
+
 /* Each record is a gzip member with this header. No checksum covers it, so it is never varied. */
 #define WARC_GZIP_HEADER "\x1F\x8B\x08\0\0\0\0\0\0\x03"
 

@@ -94,15 +94,9 @@ void warc_head_write_fields(const warc_head *head, GString *out)
         write_field("", field, out);
 }
 
-/* HTTP/2 has no heads in text, and tools that read WARC files expect those of HTTP/1. */
 void warc_head_write_request(const warc_head *request, GString *out)
 {
-    const char *line = request->first_line;
-    const char *version = g_strrstr(line, " HTTP/");
-    bool is_later = version && !text_after(version, " HTTP/1");
-    size_t length = is_later ? (size_t)(version - line) : strlen(line);
-    g_string_append_len(out, line, (gssize)MIN(length, MAX_FIRST_LINE));
-    g_string_append(out, is_later ? " HTTP/1.1\r\n" : "\r\n");
+    g_string_append_printf(out, "%.*s\r\n", MAX_FIRST_LINE, request->first_line);
     warc_head_write_fields(request, out);
     g_string_append(out, "\r\n");
 }

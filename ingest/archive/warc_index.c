@@ -44,11 +44,6 @@ static const char schema[] =
 
 static const char *const searches[] = {
     [WARC_FIND_VERSIONS] = SELECT_RESOLVED " WHERE c.url = ?1 ORDER BY c.date, c.id",
-    [WARC_FIND_NOT_AFTER] = SELECT_RESOLVED
-    " WHERE c.url = ?1 AND c.date <= ?2 ORDER BY c.date DESC, c.id DESC LIMIT 1",
-    [WARC_FIND_AFTER] =
-        SELECT_RESOLVED " WHERE c.url = ?1 AND c.date = (SELECT min(date) FROM captures"
-                        " WHERE url = ?1 AND date > ?2) ORDER BY c.id DESC LIMIT 1",
     [WARC_FIND_LAST_SENT] =
         SELECT_AS_WRITTEN " WHERE c.id = (SELECT id FROM captures INDEXED BY sent_by_url"
                           " WHERE url = ?1 AND date <= ?2 AND kind < 2 AND status = 200"

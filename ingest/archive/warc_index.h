@@ -39,9 +39,7 @@ bool warc_index_files(warc_index *index, arena *arena, GPtrArray *names, GError 
 
 typedef enum {
     WARC_FIND_VERSIONS,  /* all at the address `text`, the oldest first */
-    WARC_FIND_NOT_AFTER, /* the last at the address `text` up to the date `number` */
-    WARC_FIND_AFTER,     /* the last in the first second after that */
-    WARC_FIND_LAST_SENT, /* the last up to that date for which the site sent a 200 */
+    WARC_FIND_LAST_SENT, /* the last 200 that the address `text` sent up to the date `number` */
     WARC_FIND_ORIGINALS, /* the responses with the SHA-256 `text`, the newest first */
     WARC_FIND_BY_SHA256, /* see warc_reader_with_digest() */
     WARC_FIND_BY_MD5,

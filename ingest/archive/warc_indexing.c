@@ -72,7 +72,7 @@ static bool on_record(void *context, const warc_record *record, GError **error)
         return true;
     capture = warc_capture_copy(scan->arena, &capture);
     g_array_append_val(scan->batch, capture);
-    scan->totals->captures++;
+    scan->totals->captures += capture.kind != WARC_NOARCHIVE;
     return scan->batch->len < WARC_INDEX_BATCH || add_batch(scan, scan->indexed, error);
 }
 

@@ -68,26 +68,13 @@ static GArray *find(warc_reader *self, warc_search search, const char *text, gin
 GArray *warc_reader_versions(warc_reader *reader, const char *url, arena *arena, GError **error)
 {
     g_autofree char *address = web_address_resolve(NULL, url);
-    return find(reader, WARC_FIND_VERSIONS, address, 0, arena, error);
-}
-
-bool warc_reader_nearest(warc_reader *reader, const char *url, gint64 date, arena *arena,
-                         warc_capture *found, GError **error)
-{
-    g_autofree char *address = web_address_resolve(NULL, url);
-    g_autoptr(GArray) before = find(reader, WARC_FIND_NOT_AFTER, address, date, arena, error);
-    g_autoptr(GArray) after =
-        before ? find(reader, WARC_FIND_AFTER, address, date, arena, error) : NULL;
-    if (!after)
-        return false;
-    if (before->len + after->len == 0)
-        return error_fail_as(error, ERROR_GONE, "the archive has no copy of this address");
-    const warc_capture *earlier = (warc_capture *)before->data,
-                       *later = (warc_capture *)after->data;
-    bool is_earlier =
-        after->len == 0 || (before->len > 0 && date - earlier->date <= later->date - date);
-    *found = is_earlier ? *earlier : *later;
-    return true;
+    GArray *all = find(reader, WARC_FIND_VERSIONS, address, 0, arena, error);
+    if (all && warc_captures_are_closed(all))
+        g_array_set_size(all, 0);
+    for (guint i = all ? all->len : 0; i-- > 0;)
+        if (g_array_index(all, warc_capture, i).kind == WARC_NOARCHIVE)
+            g_array_remove_index(all, i);
+    return all;
 }
 
 bool warc_capture_is_of_site(const warc_capture *capture, const char *site)

@@ -18,15 +18,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(warc_reader, warc_reader_free)
 /* It is false if the folder is missing, or has nothing of an archive in it. */
 bool warc_reader_has_archive(const warc_reader *reader);
 
-/* Returns the address's warc_captures of every status, the oldest first. The array may be empty.
- * Their strings are in the arena. */
+/* Returns the address's warc_captures of every status, the oldest first. Their strings are in the
+ * arena. The array is empty while the page says "noarchive". */
 GArray *warc_reader_versions(warc_reader *reader, const char *url, arena *arena, GError **error);
-
-/* Finds the capture that is nearest to the date, of any status. Of two that are as near, it is the
- * earlier, but of those from the same second it is the last. Fails with ERROR_GONE if there is
- * none. */
-bool warc_reader_nearest(warc_reader *reader, const char *url, gint64 date, arena *arena,
-                         warc_capture *found, GError **error);
 
 /* Whether the capture was made by a writer that had this `site` in its options. */
 bool warc_capture_is_of_site(const warc_capture *capture, const char *site);
@@ -36,7 +30,8 @@ bool warc_capture_is_of_site(const warc_capture *capture, const char *site);
 size_t warc_count_files_of_others(const char *folder, const char *const *sites);
 
 /* Returns for each address the first whole capture with the status 200 whose body has this MD5 or
- * SHA-256, which is in hexadecimal. The oldest comes first, and there are at most 1,000. */
+ * SHA-256, which is in hexadecimal. The oldest comes first, and there are at most 1,000. It
+ * includes addresses that say "noarchive", so offer only what warc_reader_versions() gives too. */
 GArray *warc_reader_with_digest(warc_reader *reader, const char *digest, arena *arena,
                                 GError **error);
 

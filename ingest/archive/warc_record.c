@@ -141,26 +141,40 @@ static bool is_one_word(const char *text)
     return end > text && !*end;
 }
 
+/* Gives false for a record that stands for no capture, such as a request. */
+static bool find_kind(const warc_record *self, warc_kind *kind)
+{
+    const char *type = field(self, "WARC-Type");
+    if (g_str_equal(type, "response"))
+        *kind = WARC_RESPONSE;
+    else if (g_str_equal(type, "revisit"))
+        *kind = g_str_equal(field(self, "WARC-Profile"), WARC_PROFILE_NOT_MODIFIED)
+                    ? WARC_NOT_MODIFIED
+                    : WARC_SAME_PAYLOAD;
+    else if (g_str_equal(type, "metadata") && *field(self, WARC_ROBOTS_FIELD))
+        *kind = WARC_NOARCHIVE;
+    else
+        return false;
+    return true;
+}
+
 static bool read_capture(warc_record *self, GError **error)
 {
-    bool is_response = g_str_equal(field(self, "WARC-Type"), "response");
-    if (!is_response && !g_str_equal(field(self, "WARC-Type"), "revisit"))
-        return true;
     warc_capture *capture = &self->capture;
-    capture->kind = is_response ? WARC_RESPONSE
-                    : g_str_equal(field(self, "WARC-Profile"), WARC_PROFILE_NOT_MODIFIED)
-                        ? WARC_NOT_MODIFIED
-                        : WARC_SAME_PAYLOAD;
+    if (!find_kind(self, &capture->kind))
+        return true;
+    bool is_note = capture->kind == WARC_NOARCHIVE;
     capture->url = field(self, "WARC-Target-URI");
     capture->record_id = field(self, "WARC-Record-ID");
     capture->date = timestamp_read_loosely(field(self, "WARC-Date"));
     capture->sha256 = digest_in(self, "WARC-Payload-Digest");
-    capture->is_truncated = is_response && *field(self, "WARC-Truncated");
-    capture->status = 200;
+    capture->is_truncated = capture->kind == WARC_RESPONSE && *field(self, "WARC-Truncated");
+    capture->status = is_note ? 0 : HTTP_OK;
     capture->media_type = capture->md5 = "";
-    if (!is_one_word(capture->url) || !is_one_word(capture->sha256) || capture->date <= 0)
+    if (!is_one_word(capture->url) || !(is_note || is_one_word(capture->sha256)) ||
+        capture->date <= 0)
         return damaged(error, "the record lacks its address, date or digest");
-    return capture->kind == WARC_NOT_MODIFIED || read_http_head(self, error);
+    return is_note || capture->kind == WARC_NOT_MODIFIED || read_http_head(self, error);
 }
 
 warc_record *warc_record_open(int file, gint64 offset, GError **error)

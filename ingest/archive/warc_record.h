@@ -8,7 +8,7 @@ typedef struct warc_record {
     arena *arena;
     warc_head fields;
     warc_head http; /* Only a response has it, and a revisit with a block. */
-    /* The `url` is NULL unless the record is a response or a revisit. The `file` is not set. The
+    /* The `url` is NULL unless the record is of a warc_kind. The `file` is not set. The
      * `md5` and `length` are set once the end has been read. */
     warc_capture capture;
     struct record_input *input;

@@ -100,6 +100,8 @@ static bool is_same(const warc_capture *a, const warc_capture *b)
 
 static bool note_digest(db *digests, const warc_capture *capture, GError **error)
 {
+    if (capture->kind == WARC_NOARCHIVE)
+        return true;
     if (capture->kind == WARC_RESPONSE)
         return db_insert(digests, "responses(sha256)", DB_VALUES(DB_TEXT(capture->sha256)), error);
     return db_insert(digests, "revisits(sha256, file, start, url, date)",
@@ -116,7 +118,7 @@ static bool on_record(void *context, const warc_record *record, GError **error)
     if (!capture.url)
         return report_rows(self, capture.offset + capture.length, WARC_FAULT_INDEX, error);
     capture.file = self->name;
-    self->archive->totals->captures++;
+    self->archive->totals->captures += capture.kind != WARC_NOARCHIVE;
     const warc_capture *row;
     if (!take_row(self, capture.offset + 1, &row, error))
         return false;

@@ -158,7 +158,7 @@ static bool find_last_sent(warc_writer *self, const char *url, arena *arena, war
 {
     for (guint i = self->unflushed->len; i-- > 0;) {
         *found = g_array_index(self->unflushed, warc_capture, i);
-        if (found->kind != WARC_NOT_MODIFIED && found->status == 200 &&
+        if (found->kind != WARC_NOT_MODIFIED && found->status == HTTP_OK &&
             g_str_equal(found->url, url))
             return true;
     }
@@ -211,30 +211,30 @@ static bool choose_kind(warc_writer *self, new_capture *added, GError **error)
 {
     warc_capture *capture = &added->capture, *original = &added->original;
     const warc_exchange *given = added->given;
-    if (capture->status == 304) {
+    if (capture->status == HTTP_NOT_MODIFIED) {
         warc_version asked = {warc_head_find(&added->request, "If-None-Match"),
                               warc_head_find(&added->request, "If-Modified-Since")};
         if (!find_copy(self, capture->url, asked, added->arena, original, error))
             return false;
         capture->kind = WARC_NOT_MODIFIED;
-        capture->status = 200;
+        capture->status = HTTP_OK;
         capture->sha256 = original->sha256;
         return original->url ||
                error_fail_as(error, ERROR_GONE, "the archive has no copy of what a 304 stands for");
     }
     capture->media_type = warc_head_media_type(added->arena, &added->response);
     capture->sha256 = warc_sha256(added->arena, given->body, given->length);
-    bool is_truncated = given->cut != WARC_WHOLE;
+
     if (given->length > 0 && capture->status / 100 != 3 &&
         !find_original(self, capture->sha256, added->arena, original, error))
         return false;
     if (original->url && original->status == capture->status &&
-        original->is_truncated == is_truncated) {
+        original->is_truncated == given->is_truncated) {
         capture->kind = WARC_SAME_PAYLOAD;
         return true;
     }
     capture->size = (gint64)given->length;
-    capture->is_truncated = is_truncated;
+    capture->is_truncated = given->is_truncated;
     capture->md5 = arena_take(
         added->arena, g_compute_checksum_for_data(G_CHECKSUM_MD5, given->body, given->length));
     return true;
@@ -265,6 +265,16 @@ static bool write_record(warc_writer *self, const warc_new_record *record, GErro
            warc_folder_fail(self->folder, "write", self->file->open_name, error);
 }
 
+/* Also notes the record's place in the capture. */
+static bool write_capture(warc_writer *self, warc_capture *capture, const warc_new_record *record,
+                          GError **error)
+{
+    capture->offset = self->file->size;
+    bool is_written = write_record(self, record, error);
+    capture->length = self->file->size - capture->offset;
+    return is_written;
+}
+
 static bool write_info(warc_writer *self, arena *arena, GError **error)
 {
     g_free(self->info_id);
@@ -281,9 +291,6 @@ static bool write_response(warc_writer *self, new_capture *added, GError **error
 {
     static const char *const profiles[] = {[WARC_SAME_PAYLOAD] = WARC_PROFILE_SAME_PAYLOAD,
                                            [WARC_NOT_MODIFIED] = WARC_PROFILE_NOT_MODIFIED};
-    static const char *const cuts[] = {[WARC_CUT_BY_LENGTH] = "length",
-                                       [WARC_CUT_BY_TIME] = "time",
-                                       [WARC_CUT_BY_DISCONNECT] = "disconnect"};
     warc_capture *capture = &added->capture;
     bool is_revisit = capture->kind != WARC_RESPONSE;
     g_autoptr(GString) fields =
@@ -298,18 +305,15 @@ static bool write_response(warc_writer *self, new_capture *added, GError **error
         add_field(fields, "WARC-Refers-To-Date",
                   timestamp_write(added->arena, added->original.date, false));
     } else {
-        add_field(fields, "WARC-Truncated", cuts[added->given->cut]);
+        add_field(fields, "WARC-Truncated", capture->is_truncated ? "length" : NULL);
     }
     g_autoptr(GString) head = g_string_new(NULL);
     if (capture->kind != WARC_NOT_MODIFIED) {
         add_field(fields, "Content-Type", "application/http; msgtype=response");
         warc_head_write_response(&added->response, added->given->length, head);
     }
-    capture->offset = self->file->size;
     warc_new_record record = {fields->str, head, added->given->body, (size_t)capture->size};
-    bool is_written = write_record(self, &record, error);
-    capture->length = self->file->size - capture->offset;
-    return is_written;
+    return write_capture(self, capture, &record, error);
 }
 
 static bool write_companion(warc_writer *self, const new_capture *added, const char *type,
@@ -322,10 +326,24 @@ static bool write_companion(warc_writer *self, const new_capture *added, const c
     return write_record(self, &(warc_new_record){.fields = fields->str, .head = block}, error);
 }
 
+static bool write_noarchive(warc_writer *self, new_capture *added, GError **error)
+{
+    warc_capture *capture = &added->capture;
+    g_autoptr(GString) fields = begin_capture_fields(self, added, "metadata", capture->record_id);
+    add_field(fields, WARC_ROBOTS_FIELD, "noarchive");
+    add_field(fields, "Content-Type", "application/warc-fields");
+    g_autoptr(GString) block = g_string_new("robots: noarchive\r\n");
+    return write_capture(self, capture, &(warc_new_record){.fields = fields->str, .head = block},
+                         error);
+}
+
 static bool write_records(warc_writer *self, new_capture *added, GError **error)
 {
-    if ((self->file->size == 0 && !write_info(self, added->arena, error)) ||
-        !write_response(self, added, error))
+    if (self->file->size == 0 && !write_info(self, added->arena, error))
+        return false;
+    if (added->capture.kind == WARC_NOARCHIVE)
+        return write_noarchive(self, added, error);
+    if (!write_response(self, added, error))
         return false;
     g_autoptr(GString) block = g_string_new(NULL);
     warc_head_write_request(&added->request, block);
@@ -368,22 +386,55 @@ static bool read_exchange(new_capture *added, GError **error)
     return added->capture.status > 0 || error_fail(error, "the response has no status line");
 }
 
+/* Writes all the records of one capture, or none. */
+static bool append(warc_writer *self, new_capture *added, GError **error)
+{
+    warc_file *file = self->file;
+    gint64 start = file->size;
+    if (!write_records(self, added, error)) {
+        file->size = start;
+        self->has_failed_sync |= ftruncate(file->handle, start) != 0;
+        return false;
+    }
+    added->capture.file = file->name;
+    warc_capture kept = warc_capture_copy(self->arena, &added->capture);
+    g_array_append_val(self->unflushed, kept);
+    return true;
+}
+
 bool warc_writer_add(warc_writer *writer, const warc_exchange *exchange, GError **error)
 {
     g_autoptr(arena) arena = arena_new();
     new_capture added = {.arena = arena, .given = exchange};
-    if (!read_exchange(&added, error) || !make_room(writer, error) ||
-        !choose_kind(writer, &added, error))
-        return false;
-    warc_file *file = writer->file;
-    gint64 start = file->size;
-    if (!write_records(writer, &added, error)) {
-        file->size = start;
-        writer->has_failed_sync |= ftruncate(file->handle, start) != 0;
-        return false;
-    }
-    added.capture.file = file->name;
-    warc_capture kept = warc_capture_copy(writer->arena, &added.capture);
-    g_array_append_val(writer->unflushed, kept);
-    return true;
+    return read_exchange(&added, error) && make_room(writer, error) &&
+           choose_kind(writer, &added, error) && append(writer, &added, error);
+}
+
+static bool close_address(warc_writer *self, const char *url, gint64 date, arena *arena,
+                          GError **error)
+{
+    g_autoptr(GArray) all = warc_index_find(self->index, WARC_FIND_VERSIONS, url, 0, arena, error);
+    if (!all || all->len == 0 || warc_captures_are_closed(all))
+        return all;
+    /* The note must come last even if the clock has been put back. */
+    date = MAX(date, g_array_index(all, warc_capture, all->len - 1).date);
+    new_capture added = {.arena = arena,
+                         .capture = {.url = url,
+                                     .date = date,
+                                     .kind = WARC_NOARCHIVE,
+                                     .record_id = warc_new_record_id(arena),
+                                     .media_type = "",
+                                     .sha256 = "",
+                                     .md5 = ""}};
+    return make_room(self, error) && append(self, &added, error);
+}
+
+bool warc_writer_add_noarchive(warc_writer *writer, const char *url, gint64 date, GError **error)
+{
+    g_autoptr(arena) arena = arena_new();
+    const char *address = arena_take(arena, web_address_resolve(NULL, url));
+    const char *rest = address ? strchr(address, ':') : NULL;
+    return !rest ||
+           (close_address(writer, arena_printf(arena, "http%s", rest), date, arena, error) &&
+            close_address(writer, arena_printf(arena, "https%s", rest), date, arena, error));
 }

@@ -14,8 +14,6 @@ typedef struct {
     size_t file_size; /* A file is closed once it is this large. 0 stands for 1 GB. */
 } warc_writer_options;
 
-typedef enum { WARC_WHOLE, WARC_CUT_BY_LENGTH, WARC_CUT_BY_TIME, WARC_CUT_BY_DISCONNECT } warc_cut;
-
 typedef struct {
     const char *url;
     gint64 date;            /* when the request was sent, as a timestamp; 0 stands for now */
@@ -28,7 +26,7 @@ typedef struct {
      * is kept is made to match it. */
     const void *body;
     size_t length;
-    warc_cut cut;
+    bool is_truncated; /* The body was too long, and this is its beginning. */
 } warc_exchange;
 
 /* Makes the folder if there is none, and finishes the files that a killed writer has left. */
@@ -50,6 +48,10 @@ bool warc_writer_has_copy(warc_writer *writer, const char *url, warc_version ver
  * with ERROR_GONE unless the archive has the very version that the request names. The caller then
  * asks again without conditions. */
 bool warc_writer_add(warc_writer *writer, const warc_exchange *exchange, GError **error);
+
+/* Notes that the page has said "noarchive" at that date. Readers then get none of its copies, by
+ * http or by https, until a new one is added. It writes nothing if they get none anyway. */
+bool warc_writer_add_noarchive(warc_writer *writer, const char *url, gint64 date, GError **error);
 
 /* Once this has succeeded, what was added is on the disk and readers find it. */
 bool warc_writer_flush(warc_writer *writer, GError **error);

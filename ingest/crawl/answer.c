@@ -75,10 +75,7 @@ static void read_content(crawl_context *crawl, visit *self, const site_response 
         return;
     const document_content *content = &self->found.content;
     address->links = links_of_document(crawl, self->arena, address->address, content);
-    address->robots |=
-        ((content->noindex ? ROBOTS_NOINDEX : 0) | (content->nofollow ? ROBOTS_NOFOLLOW : 0) |
-         (content->noarchive ? ROBOTS_NOARCHIVE : 0) | (content->nosnippet ? ROBOTS_NOSNIPPET : 0))
-        << ROBOTS_META_SHIFT;
+    address->robots |= content->robots << ROBOTS_META_SHIFT;
     if (is_stylesheet)
         return;
     /* Scans have no text, and two tables of figures may differ only in their digits. */

@@ -5,6 +5,7 @@
 #include "base/timestamp.h"
 #include "ingest/crawl/crawled_document.h"
 #include "ingest/crawl/frontier.h"
+#include "ingest/crawl/robots_fetch.h"
 #include "ingest/crawl/visit.h"
 #include "store/crawling.h"
 
@@ -69,7 +70,7 @@ void crawler_free(crawler *crawler)
 static bool commit(crawler *self, GError **error)
 {
     crawl_context *crawl = &self->context;
-    crawl->state->since = crawl->fetcher->not_before;
+    crawl->state->not_before = crawl->fetcher->not_before;
     return (!crawl->archive || warc_writer_flush(crawl->archive, error)) &&
            store_save_harvest(crawl->store, crawl->state, error) &&
            store_commit(crawl->store, error);
@@ -116,7 +117,8 @@ static bool begin_or_resume(crawler *self, GError **error)
     state->is_running = true;
     state->is_full = self->options.is_full;
     state->started = timestamp_now();
-    state->part = state->received = state->announced = state->kept = 0;
+    state->has_queued_unlinked = state->documents_found = state->requests = state->bytes_fetched =
+        0;
     return store_clear_queue(crawl->store, state, error);
 }
 
@@ -129,7 +131,7 @@ static bool save_wait(crawler *self)
     if (!crawl->fetcher->not_before || !store_begin(crawl->store, NULL) ||
         !store_find_harvest(crawl->store, crawl->arena, crawl->state->key, &saved, NULL))
         return false;
-    saved.since = crawl->fetcher->not_before;
+    saved.not_before = crawl->fetcher->not_before;
     return store_save_harvest(crawl->store, &saved, NULL) && store_commit(crawl->store, NULL);
 }
 
@@ -143,7 +145,7 @@ static bool read_robots(crawler *self, GError **error)
     if (!store_find_address(crawl->store, scratch, crawl->state, &robots, error) ||
         !store_commit(crawl->store, error))
         return false;
-    if (!visit_robots(crawl, scratch, &robots, error)) {
+    if (!robots_fetch(crawl, scratch, &robots, error)) {
         save_wait(self);
         return false;
     }
@@ -233,7 +235,7 @@ static void clear_visit(void *data)
 
 static void show_progress(crawler *self)
 {
-    size_t done = self->context.state->received;
+    size_t done = self->context.state->documents_found;
     if (self->options.shows_bar)
         progress_show(self->options.bar, 0, 0, done);
     if (self->options.bar->drawn_at || timestamp_now() - self->reported < SECONDS_BETWEEN_REPORTS)
@@ -268,10 +270,10 @@ static GArray *take_batch(crawler *self, arena *arena, GError **error)
     crawl_context *crawl = &self->context;
     size_t most = CLAMP(crawl->site->documents / SHARE, 1, BATCH_ADDRESSES);
     GArray *queued = store_list_queued(crawl->store, arena, crawl->state, most, error);
-    if (!queued || queued->len > 0 || crawl->state->part > 0)
+    if (!queued || queued->len > 0 || crawl->state->has_queued_unlinked)
         return queued;
     g_array_unref(queued);
-    crawl->state->part = 1;
+    crawl->state->has_queued_unlinked = true;
     return store_queue_unlinked(crawl->store, crawl->state, error)
                ? store_list_queued(crawl->store, arena, crawl->state, most, error)
                : NULL;
@@ -316,9 +318,9 @@ static bool run_batches(crawler *self, GError **error)
 bool crawler_fetch_all(crawler *crawler, GError **error)
 {
     crawl_context *crawl = &crawler->context;
-    if (crawl->state->since > timestamp_now())
+    if (crawl->state->not_before > timestamp_now())
         return error_fail(error, "it has asked not to be crawled before %s",
-                          timestamp_write(crawl->arena, crawl->state->since, false));
+                          timestamp_write(crawl->arena, crawl->state->not_before, false));
     if (!crawler->options.admin_email)
         log_line("%s: set admin-email: in the config, so that the site's owner can reach you",
                  crawl->site->url);
@@ -370,7 +372,7 @@ bool crawler_end_run(crawler *crawler, bool applies_losses, GError **error)
 {
     crawl_context *crawl = &crawler->context;
     crawl->state->is_running = false;
-    bool has_seen_all = !crawl->report.limit && applies_losses && crawl->state->received > 0;
+    bool has_seen_all = !crawl->report.limit && applies_losses && crawl->state->documents_found > 0;
     return (!applies_losses || apply_losses(crawler, error)) &&
            store_clear_queue(crawl->store, crawl->state, error) &&
            store_forget_addresses(crawl->store, crawl->state, has_seen_all, error);
@@ -379,7 +381,7 @@ bool crawler_end_run(crawler *crawler, bool applies_losses, GError **error)
 const char *crawler_failure(const crawler *crawler)
 {
     const crawl_context *crawl = &crawler->context;
-    if (crawl->state->received > 0 || crawl->report.limit)
+    if (crawl->state->documents_found > 0 || crawl->report.limit)
         return NULL;
     return crawl->start_fault ? crawl->start_fault : "none of its pages can be fetched";
 }

@@ -1,12 +1,4 @@
-/* What the steps of one running crawl share.
- *
- * Of its harvest_state, a crawl uses these fields in a way of its own:
- *
- *     received   the pages and documents that this run has found to be there
- *     announced  the addresses that it has asked for
- *     kept       the bytes that it has fetched
- *     part       1 once it has queued the addresses to which nothing links any more
- *     since      the time before which the site has asked not to be crawled */
+/* What the steps of one running crawl share. */
 #pragma once
 
 #include "ingest/archive/warc_writer.h"
@@ -16,6 +8,7 @@
 #include "ingest/crawl/site_fetcher.h"
 #include "ingest/crawl/traps.h"
 #include "ingest/describe/extraction.h"
+#include "ingest/describe/robots_tag.h"
 #include "store/crawling.h"
 
 /* An image or a style has this depth, or more if a style needs it. A link to it from a page gives
@@ -53,6 +46,11 @@ typedef struct {
 static inline bool address_is_page(const store_address *address)
 {
     return address->kind == ADDRESS_CONTENT && address->depth < REQUISITE_DEPTH;
+}
+
+static inline bool address_is_start(const store_address *address)
+{
+    return address_is_page(address) && address->depth == 0;
 }
 
 static inline bool status_is_redirect(gint64 status)

@@ -13,7 +13,7 @@
 #include <string.h>
 
 /* A shorter text says too little for two pages to be taken as one because of it. */
-enum { SHORTEST_TELLING_TEXT = 200, KEY_LENGTH = 32 };
+enum { SHORTEST_COMPARED_TEXT = 200, KEY_LENGTH = 32 };
 
 #define URI_FLAGS (G_URI_FLAGS_ENCODED | G_URI_FLAGS_PARSE_RELAXED | G_URI_FLAGS_SCHEME_NORMALIZE)
 
@@ -43,10 +43,9 @@ static dc_record *stated_values(const dc_record *found, const char *address)
 {
     const dc_record *stated = description_without_checksums(dc_without_guesses(found, false));
     dc_record *dc = dc_new(found->arena);
-    for (dc_element element = 0; element < DC_COUNT; element++)
-        for (const dc_value *each = stated->values[element]; each; each = each->next)
-            if (element != DC_IDENTIFIER && !web_original_former_address(each->text))
-                dc_add_value(dc, element, *each);
+    FOR_EACH_VALUE (element, each, stated)
+        if (element != DC_IDENTIFIER && !web_original_former_address(each->text))
+            dc_add_value(dc, element, *each);
     for (const dc_value *each = stated->values[DC_IDENTIFIER]; each; each = each->next)
         add_identifier(dc, each, address);
     return dc;
@@ -146,9 +145,8 @@ static const char *text_key(const dc_record *stated, const document_content *con
                            : NULL;
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
     add_text(digest, canonical ? canonical : address);
-    for (dc_element element = 0; element < DC_COUNT; element++)
-        for (const dc_value *each = stated->values[element]; each; each = each->next)
-            add_text(digest, each->text);
+    FOR_EACH_VALUE (element, each, stated)
+        add_text(digest, each->text);
     add_text(digest, content->text);
     add_bytes(digest, bytes, EMBEDDED, true);
     return key_of(stated->arena, digest);
@@ -189,7 +187,7 @@ dc_record *crawled_content_describe(const extraction *found, GBytes *bytes, cons
     *content = (address_content){.sha256 = checksum(found, bytes, "sha256:", G_CHECKSUM_SHA256),
                                  .md5 = checksum(found, bytes, "md5:", G_CHECKSUM_MD5),
                                  .size = (gint64)g_bytes_get_size(bytes),
-                                 .text_key = length >= SHORTEST_TELLING_TEXT
+                                 .text_key = length >= SHORTEST_COMPARED_TEXT
                                                  ? text_key(dc, &found->content, bytes, address)
                                                  : NULL,
                                  .title_key = title_key(dc),

@@ -130,7 +130,7 @@ static bool add_target(frontier *self, const store_address *from, GError **error
             ? g_strdup_printf("it redirects to %s, which is outside the site", from->links)
             : g_strdup("it redirects to an address that cannot be used");
     report_skip(&crawl->report, SKIP_REDIRECT, from->address, "%s", fault);
-    if (address_is_page(from) && from->depth == 0)
+    if (address_is_start(from))
         crawl->start_fault = arena_strdup(crawl->arena, fault);
     return true;
 }

@@ -12,24 +12,23 @@ static bool fetch(crawl_context *crawl, const site_request *request, site_respon
 {
     if (!site_fetch(crawl->fetcher, request, response, error))
         return false;
-    crawl->state->kept += (gint64)response->cost;
+    crawl->state->bytes_fetched += (gint64)response->cost;
     return true;
 }
 
 static bool archive(const crawl_context *crawl, const char *address, const site_response *response,
                     GError **error)
 {
-    if (warc_writer_add(
-            crawl->archive,
-            &(warc_exchange){.url = address,
-                             .date = response->date,
-                             .ip_address = response->ip_address,
-                             .request = response->sent,
-                             .head = response->head,
-                             .body = response->body->str,
-                             .length = response->body->len,
-                             .cut = response->is_too_large ? WARC_CUT_BY_LENGTH : WARC_WHOLE},
-            error))
+    if (warc_writer_add(crawl->archive,
+                        &(warc_exchange){.url = address,
+                                         .date = response->date,
+                                         .ip_address = response->ip_address,
+                                         .request = response->sent,
+                                         .head = response->head,
+                                         .body = response->body->str,
+                                         .length = response->body->len,
+                                         .is_truncated = response->is_too_large},
+                        error))
         return true;
     g_prefix_error(error, "the archive: ");
     return false;

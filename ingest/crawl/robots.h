@@ -1,4 +1,4 @@
-/* What a site asks of crawlers: robots.txt, by RFC 9309, and the header X-Robots-Tag. */
+/* Reads robots.txt, by RFC 9309. */
 #pragma once
 
 #include "base/io/loop.h"
@@ -25,14 +25,3 @@ bool robots_allow(const robots_file *robots, const char *path);
 /* Whether the path begins with the pattern, in which * stands for any text, and a last $ for the
  * end. Both must have been through web_address_encode(). */
 bool robots_pattern_matches(const char *pattern, const char *path);
-
-enum {
-    ROBOTS_NOINDEX = 1,
-    ROBOTS_NOFOLLOW = 2,
-    ROBOTS_NOARCHIVE = 4,
-    ROBOTS_NOSNIPPET = 8,
-    ROBOTS_ALL_BITS = 15
-};
-
-/* Gives the bits for what one X-Robots-Tag forbids srugate to do. */
-unsigned robots_read_header(const char *value);

@@ -10,7 +10,7 @@ static const char *folder_of(arena *arena, const char *path)
 {
     char *folder = arena_strndup(arena, path, strcspn(path, "?"));
     char *name = strrchr(folder, '/') + 1;
-    if (*name && !g_regex_match_simple("\\.[a-z][a-z0-9]{1,4}$", name, G_REGEX_CASELESS, 0))
+    if (*name && !text_matches("\\.[a-z][a-z0-9]{1,4}$", name))
         return arena_printf(arena, "%s/", folder);
     *name = '\0';
     return folder;

@@ -4,13 +4,13 @@
 #include "base/io/log.h"
 #include "base/text/text.h"
 #include "base/timestamp.h"
-#include "ingest/crawl/robots.h"
+#include "ingest/describe/robots_tag.h"
+#include "ingest/harvest_http.h"
 
 #include <string.h>
 
 enum { LONGEST_HEAD = 256 * 1024, SMALL_BODY = 64 * 1024, LARGE_BUFFER = 1 << 20 };
-enum { MOST_WAITS = 5, LONGEST_WAIT_S = 3600, LONGEST_BACKOFF_S = 300 };
-enum { LONGEST_RETRY_AFTER_S = 7 * SECONDS_IN_DAY };
+enum { MOST_WAITS = 5, LONGEST_RETRY_AFTER_S = 7 * SECONDS_IN_DAY };
 
 /* ---- libcurl's callbacks ---- */
 
@@ -60,12 +60,6 @@ static int note_request(CURL *handle, curl_infotype type, char *bytes, size_t le
     return 0;
 }
 
-static int is_cancelled(void *context, curl_off_t a, curl_off_t b, curl_off_t c, curl_off_t d)
-{
-    (void)a, (void)b, (void)c, (void)d;
-    return *((const site_fetcher *)context)->cancelled;
-}
-
 /* ---- The fetcher ---- */
 
 static char *write_agent(const char *admin_email)
@@ -82,7 +76,7 @@ static void set_options(site_fetcher *self)
     CURL *handle = self->transfer.handle;
     curl_easy_setopt(handle, CURLOPT_USERAGENT, self->agent);
     curl_easy_setopt(handle, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
-    curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, (long)self->settings->timeout);
+
     curl_easy_setopt(handle, CURLOPT_BUFFERSIZE, (long)SMALL_BODY);
     curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, receive_body);
     curl_easy_setopt(handle, CURLOPT_WRITEDATA, self);
@@ -92,9 +86,6 @@ static void set_options(site_fetcher *self)
     curl_easy_setopt(handle, CURLOPT_DEBUGFUNCTION, note_request);
     curl_easy_setopt(handle, CURLOPT_DEBUGDATA, self);
     curl_easy_setopt(handle, CURLOPT_VERBOSE, self->settings->site->archive ? 1L : 0L);
-    curl_easy_setopt(handle, CURLOPT_XFERINFOFUNCTION, is_cancelled);
-    curl_easy_setopt(handle, CURLOPT_XFERINFODATA, self);
-    curl_easy_setopt(handle, CURLOPT_NOPROGRESS, 0L);
 }
 
 site_fetcher *site_fetcher_new(const harvest_settings *settings, const char *admin_email,
@@ -108,11 +99,7 @@ site_fetcher *site_fetcher_new(const harvest_settings *settings, const char *adm
                            .host = host_queue_for(g_uri_get_host(uri)),
                            .sent = g_string_new(NULL),
                            .head = g_string_new(NULL)};
-    http_transfer_init(&self->transfer, &(http_options){.ca_file = settings->ca_file,
-                                                        .user = settings->user,
-                                                        .password = settings->password});
-    if (settings->proxy)
-        http_transfer_use_proxy(&self->transfer, settings->proxy, settings->ca_file);
+    harvest_http_init(&self->transfer, settings, 0, cancelled);
     set_options(self);
     return self;
 }
@@ -207,7 +194,7 @@ static http_reply send_request(site_fetcher *self, const site_request *request,
 }
 
 /* A timeout is not tried again, since that would multiply what a slow document costs. */
-static bool may_pass(const http_reply *reply)
+static bool is_worth_retrying(const http_reply *reply)
 {
     CURLcode result = reply->result;
     if (reply->proxy_status)
@@ -222,10 +209,8 @@ static bool may_pass(const http_reply *reply)
 
 static gint64 read_retry_after(site_fetcher *self, const site_response *response)
 {
-    curl_off_t seconds = 0;
-    if (response->status == HTTP_UNAVAILABLE || response->status == HTTP_TOO_MANY_REQUESTS)
-        curl_easy_getinfo(self->transfer.handle, CURLINFO_RETRY_AFTER, &seconds);
-    seconds = CLAMP(seconds, 0, LONGEST_RETRY_AFTER_S);
+    gint64 seconds = harvest_http_retry_after(&self->transfer, response->status);
+    seconds = MIN(seconds, LONGEST_RETRY_AFTER_S);
     self->not_before = seconds ? timestamp_now() + seconds : 0;
     return seconds;
 }
@@ -241,9 +226,9 @@ bool site_fetch(site_fetcher *fetcher, const site_request *request, site_respons
         http_reply reply = send_request(fetcher, request, response);
         gint64 seconds = read_retry_after(fetcher, response);
         bool tries_again = seconds ? seconds <= LONGEST_WAIT_S && waits++ < MOST_WAITS
-                                   : may_pass(&reply) && retries++ < settings->retries;
+                                   : is_worth_retrying(&reply) && retries++ < settings->retries;
         if (tries_again && !seconds)
-            seconds = MIN(1 << (retries - 1), LONGEST_BACKOFF_S);
+            seconds = harvest_http_backoff(retries);
         host_queue_leave(fetcher->host, MAX(delay, seconds * 1000));
         if (*fetcher->cancelled)
             return error_fail(error, "it has been cancelled");

@@ -1,5 +1,5 @@
 /* Sends a crawl's requests. It waits for its turn at the host, obeys Retry-After, and tries again
- * after a fault that may pass. It follows no redirect. */
+ * after a fault that may be temporary. It follows no redirect. */
 #pragma once
 
 #include "backends/harvest_settings.h"
@@ -25,7 +25,7 @@ typedef struct {
     const GString *body;
     size_t cost;      /* The bytes that count against the crawl's limit. */
     const char *type; /* Its Content-Type; or "". */
-    unsigned robots;  /* What its X-Robots-Tag forbids. See robots.h. */
+    unsigned robots;  /* What its X-Robots-Tag forbids. See robots_tag.h. */
     gint64 date;      /* When the request was sent. */
     const char *sent; /* The request's head, if the site has an archive. */
     const char *head;

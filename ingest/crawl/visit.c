@@ -2,18 +2,13 @@
 
 #include "base/error.h"
 #include "base/text/web_address.h"
-#include "ingest/crawl/links.h"
+#include "ingest/crawl/notice.h"
 #include "ingest/crawl/revalidation.h"
 #include "ingest/crawl/sitemap.h"
 
-enum { MOST_ROBOTS_REDIRECTS = 5, MOST_SITEMAPS = 1000, MOST_ALIKE_PAGES = 3 };
+enum { MOST_SITEMAPS = 1000 };
 /* Images, redirects and errors are no documents, but must not go on without end either. */
 enum { REQUESTS_PER_DOCUMENT = 20, SPARE_REQUESTS = 2000 };
-
-static bool is_start(const store_address *address)
-{
-    return address_is_page(address) && address->depth == 0;
-}
 
 /* /sitemap.xml is asked for although nothing names it, so its faults are not reported. */
 static void skip(crawl_context *crawl, const visit *self, skip_reason reason, const char *why)
@@ -21,7 +16,7 @@ static void skip(crawl_context *crawl, const visit *self, skip_reason reason, co
     const store_address *address = &self->address;
     if (address->kind != ADDRESS_SITEMAP || address->depth > 0 || reason == SKIP_TOO_LARGE)
         report_skip(&crawl->report, reason, address->address, "%s", why);
-    if (is_start(address))
+    if (address_is_start(address))
         crawl->start_fault = arena_strdup(crawl->arena, why);
 }
 
@@ -33,7 +28,7 @@ static bool check_site_is_up(crawl_context *crawl, visit *self, const site_respo
                              GError **error)
 {
     const char *fault = site_response_describe(self->arena, response);
-    if (is_start(&self->address))
+    if (address_is_start(&self->address))
         return error_fail(error, "%s", fault);
     const char *start = crawl->site->url;
     site_response probe = {0};
@@ -75,104 +70,85 @@ static void conclude(crawl_context *crawl, visit *self, bool is_unchanged)
         skip(crawl, self, SKIP_UNREADABLE, "it could not be read before, and has not changed");
     self->is_noindex = robots_of_address(address) & ROBOTS_NOINDEX;
     crawl->report.unchanged += is_unchanged && address->is_recorded && !address->loss;
-    crawl->state->received += address_is_page(address);
+    crawl->state->documents_found += address_is_page(address);
     self->is_repeat =
         address->digest && traps_note_page(crawl->traps, web_address_path(address->address),
                                            address->digest, address->series);
 }
 
-/* A site that is being repaired, or has been given up, may show one notice at every address. A page
- * that was a copy of the start page before, such as index.html, changes along with it. */
-static bool has_become_start_page(crawl_context *crawl, const store_address *before,
-                                  const store_address *now)
+/* Whether what was read of the address before would do, if it has not changed. */
+static bool is_enough_read(const crawl_context *crawl, const store_address *address, gint64 wanted,
+                           size_t most)
 {
-    if (is_start(now)) {
-        crawl->former_start_digest = before->digest;
-        crawl->start_digest = now->status == HTTP_OK ? now->digest : 0;
+    if (address->is_recorded && crawl->site->keeps_text != !(address->robots & READ_WITHOUT_TEXT))
         return false;
-    }
-    return now->is_recorded && !crawl->state->is_full && crawl->start_digest &&
-           now->digest == crawl->start_digest && before->digest != now->digest &&
-           before->digest != crawl->former_start_digest;
+    return address->status != HTTP_OK || address->stamp >= wanted ||
+           address->stamp == -(gint64)most;
 }
 
-/* Unlike a digest, it tells apart pages that differ in their digits. It is 0 if there is no text. A
- * page that has answered 304 is known only by its ETag. */
-static guint64 exact_hash(const visit *self)
+/* Whether it says what has become of a document. After any other, such as 403, that stays as it
+ * was. */
+static bool is_clear(const site_response *response)
 {
-    const store_address *address = &self->address;
-    const char *text = self->found.content.text;
-    if (address->etag && address->digest)
-        return traps_hash(address->etag) + (guint64)address->digest;
-    return text && *text ? traps_hash(text) : 0;
+    return response->status == HTTP_OK || is_missing(response->status) ||
+           status_is_redirect(response->status);
 }
 
-/* A site whose database has failed may show one notice in the place of most pages, but not of its
- * start page. Copies that change alike have had the same text before too. */
-static bool has_become_notice(crawl_context *crawl, const store_address *before, const visit *self)
+/* Keeps the response, unless the site forbids that. A page that does so closes its earlier copies.
+ */
+static bool archive(crawl_context *crawl, const store_address *address,
+                    const site_response *response, GError **error)
 {
-    guint64 hash = exact_hash(self);
-    if (!self->address.is_recorded || !hash || crawl->state->is_full)
+    unsigned forbidden = robots_of_address(address);
+    if (!((forbidden | response->robots) & ROBOTS_NOARCHIVE))
+        return revalidation_archive(crawl, address->address, response, error);
+    if (!crawl->archive || address->status != HTTP_OK || !(forbidden & ROBOTS_NOARCHIVE) ||
+        warc_writer_add_noarchive(crawl->archive, address->address, response->date, error))
+        return true;
+    g_prefix_error(error, "the archive: ");
+    return false;
+}
+
+static bool accept_answer(crawl_context *crawl, visit *self, const site_response *response,
+                          bool is_unchanged, GError **error)
+{
+    if (!archive(crawl, &self->address, response, error))
         return false;
-    alike_pages *alike = &crawl->alike;
-    if (hash != alike->hash)
-        *alike = (alike_pages){.hash = hash};
-    bool has_changed = before->digest != self->address.digest;
-    alike->count += !has_changed || before->digest != alike->former_digest;
-    alike->former_digest = before->digest;
-    return has_changed && alike->count > MOST_ALIKE_PAGES;
-}
-
-static const char *find_notice(crawl_context *crawl, const store_address *before, const visit *self)
-{
-    if (has_become_start_page(crawl, before, &self->address))
-        return "it now shows the same as the start page";
-    return has_become_notice(crawl, before, self) ? "it now shows the same as several other pages"
-                                                  : NULL;
+    if (site_response_is_fault(response))
+        return check_site_is_up(crawl, self, response, error);
+    if (is_clear(response) || (is_unchanged && self->address.status == HTTP_OK))
+        conclude(crawl, self, is_unchanged);
+    else
+        skip(crawl, self, SKIP_FAILED, site_response_describe(self->arena, response));
+    return true;
 }
 
 static bool ask(crawl_context *crawl, visit *self, gint64 wanted, GError **error)
 {
     store_address *address = &self->address;
+    const store_address before = *address;
     bool is_sitemap = address->kind == ADDRESS_SITEMAP;
     site_request request = {.address = address->address,
                             .most = is_sitemap ? SITEMAP_MOST_BYTES : crawl->site->document_size,
                             .skips_media = !crawl->archive};
-    bool is_enough = address->status != HTTP_OK || address->stamp >= wanted ||
-                     address->stamp == -(gint64)request.most;
-    if (address->is_recorded && crawl->site->keeps_text != !(address->robots & READ_WITHOUT_TEXT))
-        is_enough = false;
-    const store_address before = *address;
     site_response response;
     bool is_unchanged;
-    if (!revalidate(crawl, address, is_enough, request, &response, &is_unchanged, error))
+    if (!revalidate(crawl, address, is_enough_read(crawl, address, wanted, request.most), request,
+                    &response, &is_unchanged, error))
         return false;
-    crawl->state->announced++;
+    crawl->state->requests++;
     crawl->sitemaps += is_sitemap;
-    bool is_clear = response.status == HTTP_OK || is_missing(response.status) ||
-                    status_is_redirect(response.status);
-    /* After any other answer, such as 403, a document stays as it was. */
     if (!is_unchanged &&
-        (is_clear || (address->status != HTTP_OK && !site_response_is_fault(&response))))
+        (is_clear(&response) || (address->status != HTTP_OK && !site_response_is_fault(&response))))
         answer_read(crawl, self, &response, &request, wanted);
     if (*crawl->fetcher->cancelled)
         return error_fail(error, "it has been cancelled");
-    const char *notice = find_notice(crawl, &before, self);
-    if (notice) {
-        *address = before;
-        g_clear_pointer(&self->document, g_bytes_unref);
-        skip(crawl, self, SKIP_FAILED, notice);
-        return true;
-    }
-    if (!((robots_of_address(address) | response.robots) & ROBOTS_NOARCHIVE) &&
-        !revalidation_archive(crawl, address->address, &response, error))
-        return false;
-    if (site_response_is_fault(&response))
-        return check_site_is_up(crawl, self, &response, error);
-    if (is_clear || (is_unchanged && address->status == HTTP_OK))
-        conclude(crawl, self, is_unchanged);
-    else
-        skip(crawl, self, SKIP_FAILED, site_response_describe(self->arena, &response));
+    const char *notice = notice_find(crawl, &before, self);
+    if (!notice)
+        return accept_answer(crawl, self, &response, is_unchanged, error);
+    *address = before;
+    g_clear_pointer(&self->document, g_bytes_unref);
+    skip(crawl, self, SKIP_FAILED, notice);
     return true;
 }
 
@@ -182,7 +158,7 @@ static bool ask(crawl_context *crawl, visit *self, gint64 wanted, GError **error
 static bool is_wanted(crawl_context *crawl, visit *self, const char *path)
 {
     const store_address *address = &self->address;
-    if (address->kind == ADDRESS_CONTENT && !is_start(address) &&
+    if (address->kind == ADDRESS_CONTENT && !address_is_start(address) &&
         (scope_excludes(&crawl->scope, path) ||
          (address_is_page(address) && !scope_includes(&crawl->scope, path))))
         return false;
@@ -199,7 +175,7 @@ static bool is_out_of_reach(crawl_context *crawl, visit *self, const char *path)
     bool is_page = address_is_page(address);
     if (is_page && (size_t)address->depth > crawl->site->depth && !address->is_recorded)
         skip(crawl, self, SKIP_TOO_DEEP, "it is too many links from the start (depth:)");
-    else if (!is_start(address) && traps_repeats_folders(path))
+    else if (!address_is_start(address) && traps_repeats_folders(path))
         skip(crawl, self, SKIP_ENDLESS, "its folders repeat themselves");
     else if (address->series && traps_is_endless(crawl->traps, path))
         skip(crawl, self, SKIP_ENDLESS,
@@ -215,10 +191,10 @@ static const char *limit_reached(const crawl_context *crawl, const store_address
 {
     const harvest_state *state = crawl->state;
     size_t documents = crawl->site->documents;
-    if ((size_t)state->kept >= crawl->site->bytes)
+    if ((size_t)state->bytes_fetched >= crawl->site->bytes)
         return "bytes";
-    return (address_is_page(address) && (size_t)state->received >= documents) ||
-                   (size_t)state->announced >= documents * REQUESTS_PER_DOCUMENT + SPARE_REQUESTS
+    return (address_is_page(address) && (size_t)state->documents_found >= documents) ||
+                   (size_t)state->requests >= documents * REQUESTS_PER_DOCUMENT + SPARE_REQUESTS
                ? "documents"
                : NULL;
 }
@@ -274,52 +250,4 @@ bool visit_run(crawl_context *crawl, visit *visit, GError **error)
     address->loss = wanted == READ_LINKS ? LOSS_UNWANTED : LOSS_NONE;
     visit->has_links = true;
     return ask(crawl, visit, wanted, error);
-}
-
-/* ---- robots.txt ---- */
-
-/* RFC 9309 would follow a redirect to another server too, but a crawl never leaves its own. */
-static bool ask_for_robots(crawl_context *crawl, arena *arena, store_address *address,
-                           GError **error)
-{
-    site_request request = {
-        .address = address->address, .most = ROBOTS_LONGEST_FILE, .wants_start = true};
-    site_response response;
-    for (int redirects = 0;; redirects++) {
-        bool is_unchanged;
-        if (!revalidate(crawl, address, !status_is_redirect(address->status), request, &response,
-                        &is_unchanged, error) ||
-            !revalidation_archive(crawl, request.address, &response, error))
-            return false;
-        if (is_unchanged)
-            return true;
-        if (site_response_is_fault(&response))
-            return error_fail(error, "%s", site_response_describe(arena, &response));
-        if (!status_is_redirect(response.status) || redirects == MOST_ROBOTS_REDIRECTS)
-            break;
-        request.address = links_of_redirect(crawl, arena, request.address,
-                                            site_fetcher_header(crawl->fetcher, arena, "Location"));
-        if (!scope_path(&crawl->scope, request.address))
-            return error_fail(error,
-                              "it redirects to %s; if the site has moved, change it in the config",
-                              *request.address ? request.address : "an address that is not valid");
-    }
-    revalidation_remember(crawl, arena, &response, address);
-    address->stamp = response.is_too_large ? -ROBOTS_LONGEST_FILE : READ_ALL;
-    if (response.status < HTTP_MOVED)
-        address->links = arena_take(
-            arena, robots_text(response.body->str, response.body->len, response.is_too_large));
-    return true;
-}
-
-bool visit_robots(crawl_context *crawl, arena *arena, store_address *address, GError **error)
-{
-    if (!ask_for_robots(crawl, arena, address, error)) {
-        g_prefix_error(error, "robots.txt: ");
-        return false;
-    }
-    g_clear_pointer(&crawl->robots, robots_free);
-    crawl->robots = robots_parse(address->links ? address->links : "");
-    crawl->fetcher->crawl_delay = crawl->robots->delay;
-    return true;
 }

@@ -7,6 +7,3 @@
 
 /* It fails only if the crawl must stop, as when the whole site is down. */
 bool visit_run(crawl_context *crawl, visit *visit, GError **error);
-
-/* Fetches robots.txt, whose last answer is in the address, and sets the crawl's rules. */
-bool visit_robots(crawl_context *crawl, arena *arena, store_address *address, GError **error);

@@ -176,11 +176,9 @@ void content_set_text(collected_content *content, const char *text)
 
 void content_report(const collected_content *content, json_t *report)
 {
-    json_object_update_new(report,
-                           json_pack("{s:b, s:s?, s:s?, s:b, s:b, s:b, s:b, s:b}", "is_text_cut",
-                                     content->is_text_cut, "base", content->base, "canonical",
-                                     content->canonical, "are_links_cut",
-                                     content->links.is_cut || content->requisites.is_cut, "noindex",
-                                     content->noindex, "nofollow", content->nofollow, "noarchive",
-                                     content->noarchive, "nosnippet", content->nosnippet));
+    json_object_update_new(report, json_pack("{s:b, s:s?, s:s?, s:b, s:i}", "is_text_cut",
+                                             content->is_text_cut, "base", content->base,
+                                             "canonical", content->canonical, "are_links_cut",
+                                             content->links.is_cut || content->requisites.is_cut,
+                                             "robots", content->robots));
 }

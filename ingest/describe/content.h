@@ -20,10 +20,7 @@ typedef struct {
     const char *canonical;
     address_list links;
     address_list requisites;
-    bool noindex;
-    bool nofollow;
-    bool noarchive;
-    bool nosnippet;
+    unsigned robots;
 } collected_content;
 
 collected_content *content_new(void);

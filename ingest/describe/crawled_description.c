@@ -131,10 +131,9 @@ static dc_record *compose(const dc_record *earlier, const GArray *addresses,
     dc_record *dc = dc_new(earlier->arena);
     add_addresses(dc, addresses, after->addresses);
     list_subjects(addresses, after->subjects);
-    for (dc_element element = 0; element < DC_COUNT; element++)
-        for (const dc_value *each = earlier->values[element]; each; each = each->next)
-            if (!is_superseded(element, each->text, addresses, before, after))
-                dc_add_value(dc, element, *each);
+    FOR_EACH_VALUE (element, each, earlier)
+        if (!is_superseded(element, each->text, addresses, before, after))
+            dc_add_value(dc, element, *each);
     add_subjects(dc, before, after->subjects);
     return dc;
 }

@@ -15,11 +15,6 @@
 /* Puts the value into its standard form, or says what is wrong with it. */
 typedef value_fault_kind check_fn(arena *arena, dc_value *value);
 
-static bool matches(const char *expression, const char *text)
-{
-    return g_regex_match_simple(expression, text, G_REGEX_CASELESS, 0);
-}
-
 /* `end` is "" if the range is open. */
 static value_fault_kind check_range(const char *start, const char *end)
 {
@@ -27,15 +22,16 @@ static value_fault_kind check_range(const char *start, const char *end)
     date_span last;
     return date_parse(start, &first) &&
                    (!*end || (date_parse(end, &last) && last.last >= first.first))
-               ? VALUE_IS_SOUND
+               ? VALUE_IS_VALID
                : VALUE_IS_NO_RANGE;
 }
 
 static value_fault_kind check_date(arena *arena, dc_value *value)
 {
     if (strstr(value->text, "start="))
-        return VALUE_IS_SOUND;
-    if (matches("^(\\d{4}(-\\d\\d){0,2}/(\\d{4}(-\\d\\d){0,2})?|\\d{4}-\\d{4})$", value->text)) {
+        return VALUE_IS_VALID;
+    if (text_matches("^(\\d{4}(-\\d\\d){0,2}/(\\d{4}(-\\d\\d){0,2})?|\\d{4}-\\d{4})$",
+                     value->text)) {
         size_t length = strcspn(value->text, strchr(value->text, '/') ? "/" : "-");
         return check_range(arena_strndup(arena, value->text, length), value->text + length + 1);
     }
@@ -47,12 +43,12 @@ static value_fault_kind check_date(arena *arena, dc_value *value)
         return strstr(fault, "first")     ? VALUE_IS_AMBIGUOUS_DATE
                : strstr(fault, "no year") ? VALUE_HAS_NO_YEAR
                                           : VALUE_IS_NO_DATE;
-    if (!matches("^\\d{4}-\\d\\d-\\d\\dT([01]\\d|2[0-3]):[0-5]\\d(:[0-5]\\d(\\.\\d+)?)?(Z|[+-]"
-                 "\\d\\d:\\d\\d)$",
-                 value->text))
+    if (!text_matches("^\\d{4}-\\d\\d-\\d\\dT([01]\\d|2[0-3]):[0-5]\\d(:[0-5]\\d(\\.\\d+)?)?(Z|[+-]"
+                      "\\d\\d:\\d\\d)$",
+                      value->text))
         value->text = date_write(arena, span);
     value->scheme = "W3CDTF";
-    return VALUE_IS_SOUND;
+    return VALUE_IS_VALID;
 }
 
 static value_fault_kind check_language(arena *arena, dc_value *value)
@@ -61,7 +57,7 @@ static value_fault_kind check_language(arena *arena, dc_value *value)
     if (!tag)
         return VALUE_IS_NO_LANGUAGE;
     *value = (dc_value){.text = tag, .scheme = "RFC5646"};
-    return VALUE_IS_SOUND;
+    return VALUE_IS_VALID;
 }
 
 static value_fault_kind check_identifier(arena *arena, dc_value *value)
@@ -69,17 +65,17 @@ static value_fault_kind check_identifier(arena *arena, dc_value *value)
     static const char *const labels[] = {
         [IDENTIFIER_ISBN] = "urn:isbn:", [IDENTIFIER_ISSN] = "urn:issn:"};
     if (value->term)
-        return VALUE_IS_SOUND;
+        return VALUE_IS_VALID;
     identifier id = identifier_recognise(arena, value->text);
-    bool is_sound = id.kind && identifier_recognise(arena, id.value).kind == id.kind;
-    if (!is_sound && matches("^(doi\\b|info:doi/|https?://(dx\\.)?doi\\.org/)", value->text))
+    bool is_valid = id.kind && identifier_recognise(arena, id.value).kind == id.kind;
+    if (!is_valid && text_matches("^(doi\\b|info:doi/|https?://(dx\\.)?doi\\.org/)", value->text))
         return VALUE_IS_NO_DOI;
-    if (!is_sound &&
-        ((id.kind && id.kind != IDENTIFIER_LCCN) || matches("^97[89](-?\\d){10}$", value->text)))
+    if (!is_valid && ((id.kind && id.kind != IDENTIFIER_LCCN) ||
+                      text_matches("^97[89](-?\\d){10}$", value->text)))
         return VALUE_HAS_WRONG_DIGITS;
-    if (text_after(value->text, "urn:nbn") && !matches(URN_PATTERN, value->text))
+    if (text_after(value->text, "urn:nbn") && !text_matches(URN_PATTERN, value->text))
         return VALUE_IS_NO_URN;
-    if (matches("^(md5:(?![0-9a-f]{32}$)|sha256:(?![0-9a-f]{64}$))", value->text))
+    if (text_matches("^(md5:(?![0-9a-f]{32}$)|sha256:(?![0-9a-f]{64}$))", value->text))
         return VALUE_IS_NO_CHECKSUM;
     if (id.kind == IDENTIFIER_DOI)
         value->text =
@@ -87,16 +83,16 @@ static value_fault_kind check_identifier(arena *arena, dc_value *value)
                          arena_take(arena, g_uri_escape_string(id.value, "/:;()+,=@", true)));
     else if (id.kind == IDENTIFIER_ISBN || id.kind == IDENTIFIER_ISSN)
         value->text = arena_printf(arena, "%s%s", labels[id.kind], id.value);
-    if (matches("^(https?://|urn:|info:)\\S+$", value->text))
+    if (text_matches("^(https?://|urn:|info:)\\S+$", value->text))
         value->scheme = "URI";
-    return VALUE_IS_SOUND;
+    return VALUE_IS_VALID;
 }
 
 static value_fault_kind check_format(arena *arena, dc_value *value)
 {
     (void)arena;
-    value->scheme = matches("^[a-z]+/[\\w.+-]+$", value->text) ? "IMT" : NULL;
-    return VALUE_IS_SOUND;
+    value->scheme = text_matches("^[a-z]+/[\\w.+-]+$", value->text) ? "IMT" : NULL;
+    return VALUE_IS_VALID;
 }
 
 static value_fault_kind check_type(arena *arena, dc_value *value)
@@ -107,12 +103,12 @@ static value_fault_kind check_type(arena *arena, dc_value *value)
                   "PhysicalObject|Service|Software|Sound|StillImage|Text)$",
                   value->text);
     value->scheme = type ? "DCMIType" : NULL;
-    return VALUE_IS_SOUND;
+    return VALUE_IS_VALID;
 }
 
 static void add_fault(arena *arena, GPtrArray *faults, value_fault fault)
 {
-    if (faults && fault.kind != VALUE_IS_SOUND)
+    if (faults && fault.kind != VALUE_IS_VALID)
         g_ptr_array_add(faults, arena_memdup(arena, &fault, sizeof fault));
 }
 
@@ -147,7 +143,7 @@ static dc_value check_value(arena *arena, dc_element element, dc_value value, GP
     if (language && !value.language && !checks[element])
         add_fault(arena, faults, (value_fault){element, language, VALUE_IS_NO_LANGUAGE});
     value.scheme = dc_scheme_find(element, value.scheme);
-    value_fault_kind fault = checks[element] ? checks[element](arena, &value) : VALUE_IS_SOUND;
+    value_fault_kind fault = checks[element] ? checks[element](arena, &value) : VALUE_IS_VALID;
     add_fault(arena, faults, (value_fault){element, value.text, fault});
     value.scheme = is_suggested ? DC_SUGGESTED : value.scheme;
     return value;
@@ -221,5 +217,5 @@ const char *description_identifier(const dc_record *dc, const char *label)
 bool description_is_urn(const dc_value *identifier)
 {
     return !identifier->term && !dc_is_suggested(identifier) &&
-           matches(URN_PATTERN, identifier->text);
+           text_matches(URN_PATTERN, identifier->text);
 }

@@ -4,7 +4,7 @@
 #include "records/dc/dc.h"
 
 typedef enum {
-    VALUE_IS_SOUND,
+    VALUE_IS_VALID,
     VALUE_IS_NO_DATE,
     VALUE_HAS_NO_YEAR,
     VALUE_IS_AMBIGUOUS_DATE,

@@ -89,20 +89,18 @@ static bool is_checksum_or_size(const dc_value *value)
 dc_record *description_without_checksums(const dc_record *dc)
 {
     dc_record *copy = dc_new(dc->arena);
-    for (dc_element element = 0; element < DC_COUNT; element++)
-        for (const dc_value *each = dc->values[element]; each; each = each->next)
-            if (!is_checksum_or_size(each))
-                dc_add_value(copy, element, *each);
+    FOR_EACH_VALUE (element, each, dc)
+        if (!is_checksum_or_size(each))
+            dc_add_value(copy, element, *each);
     return copy;
 }
 
 dc_record *description_without_urns(const dc_record *dc)
 {
     dc_record *copy = dc_new(dc->arena);
-    for (dc_element element = 0; element < DC_COUNT; element++)
-        for (const dc_value *each = dc->values[element]; each; each = each->next)
-            if (element != DC_IDENTIFIER || !description_is_urn(each))
-                dc_add_value(copy, element, *each);
+    FOR_EACH_VALUE (element, each, dc)
+        if (element != DC_IDENTIFIER || !description_is_urn(each))
+            dc_add_value(copy, element, *each);
     return copy;
 }
 

@@ -27,23 +27,22 @@ void document_clear(document *document)
 
 static bool refuse_length(size_t most, GError **error)
 {
-    g_set_error(error, SRUGATE_ERROR, ERROR_TOO_COSTLY,
-                "it is longer than %zu bytes (limits: document-size)", most);
-    return false;
+    return error_fail_as(error, ERROR_TOO_COSTLY,
+                         "it is longer than %zu bytes (limits: document-size)", most);
 }
 
 static bool read_file(document *self, const char *path, size_t most, GError **error)
 {
     struct stat file;
     if (stat(path, &file) != 0) {
-        g_set_error(error, SRUGATE_ERROR,
-                    errno == ENOENT || errno == ENOTDIR ? ERROR_GONE : ERROR_PLAIN, "%s",
-                    g_strerror(errno));
-        return false;
+        int cause = errno;
+        return error_fail_as(error, cause == ENOENT || cause == ENOTDIR ? ERROR_GONE : ERROR_PLAIN,
+                             "%s", g_strerror(cause));
     }
-    if (!S_ISREG(file.st_mode) || (size_t)file.st_size > most)
-        return S_ISREG(file.st_mode) ? refuse_length(most, error)
-                                     : error_fail(error, "it is not a file");
+    if (!S_ISREG(file.st_mode))
+        return error_fail(error, "it is not a file");
+    if ((size_t)file.st_size > most)
+        return refuse_length(most, error);
     char *bytes;
     size_t length;
     if (!input_file_read_all(path, &bytes, &length, error))
@@ -68,15 +67,12 @@ static bool take_reply(document *self, const http_reply *reply, GError **error)
 {
     if (reply->failure)
         return error_fail(error, "%s", reply->failure);
-    if (reply->status != HTTP_OK) {
-        g_set_error(error, SRUGATE_ERROR,
-                    reply->status == HTTP_NOT_FOUND || reply->status == HTTP_GONE ? ERROR_GONE
-                                                                                  : ERROR_PLAIN,
-                    reply->location ? "it redirects too far, with HTTP %ld"
-                                    : "its server answers HTTP %ld",
-                    reply->status);
-        return false;
-    }
+    bool is_gone = reply->status == HTTP_NOT_FOUND || reply->status == HTTP_GONE;
+    if (reply->status != HTTP_OK)
+        return error_fail_as(error, is_gone ? ERROR_GONE : ERROR_PLAIN,
+                             reply->location ? "it redirects too far, with HTTP %ld"
+                                             : "its server answers HTTP %ld",
+                             reply->status);
     self->bytes = g_bytes_new(reply->body->str, reply->body->len);
     self->charset = charset_in_media_type(reply->type);
     return true;
@@ -146,6 +142,28 @@ static const char *list_addresses(arena *arena, const document *page, const dc_r
 }
 
 /* Metadata that a page links to counts for more than its mere title or language. */
+static void merge_linked(extraction *own, const dc_record *linked)
+{
+    arena *arena = own->dc->arena;
+    dc_record *merged = dc_new(arena);
+    dc_record *guesses = dc_new(arena);
+    dc_record *offered = dc_new(arena);
+    for (dc_element element = 0; element < DC_COUNT; element++) {
+        for (const dc_value *each = own->dc->values[element]; each; each = each->next) {
+            bool is_guess = dc_is_suggested(each)
+                                ? element == DC_TITLE
+                                : own->guessed & 1U << element && dc_value_is_main(each);
+            dc_add_value(is_guess ? guesses : merged, element, *each);
+        }
+        for (const dc_value *each = linked->values[element]; each; each = each->next)
+            if (!text_after(each->text, "md5:") && !text_after(each->text, "sha256:"))
+                dc_add_value(offered, element, *each);
+    }
+    description_fill(merged, offered);
+    own->guessed = description_fill(merged, guesses);
+    own->dc = merged;
+}
+
 static bool add_linked(extraction *own, const document *page, const char *link,
                        const document_limits *limits, GError **error)
 {
@@ -161,23 +179,7 @@ static bool add_linked(extraction *own, const document *page, const char *link,
         return false;
     if (!more.is_description)
         return error_fail(error, "it is not RDF/XML or Dublin Core");
-    dc_record *merged = dc_new(arena);
-    dc_record *guesses = dc_new(arena);
-    dc_record *offered = dc_new(arena);
-    for (dc_element element = 0; element < DC_COUNT; element++) {
-        for (const dc_value *each = own->dc->values[element]; each; each = each->next) {
-            bool is_guess = dc_is_suggested(each)
-                                ? element == DC_TITLE
-                                : own->guessed & 1U << element && dc_value_is_main(each);
-            dc_add_value(is_guess ? guesses : merged, element, *each);
-        }
-        for (const dc_value *each = more.dc->values[element]; each; each = each->next)
-            if (!text_after(each->text, "md5:") && !text_after(each->text, "sha256:"))
-                dc_add_value(offered, element, *each);
-    }
-    description_fill(merged, offered);
-    own->guessed = description_fill(merged, guesses);
-    own->dc = merged;
+    merge_linked(own, more.dc);
     return true;
 }
 

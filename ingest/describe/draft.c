@@ -72,7 +72,7 @@ const char *draft_digest(const description_draft *draft, unsigned elements)
 
 /* A page that was made from a copy of another may still have that one's URN and checksum in its
  * meta tags, so those count only together with the title. */
-bool description_is_of_document(const dc_record *dc, const extraction *document)
+static bool describes(const dc_record *dc, const extraction *document)
 {
     return description_has_checksum(dc, description_identifier(document->dc, "sha256:")) ||
            (descriptions_share_title(dc, document->dc) &&
@@ -83,7 +83,7 @@ bool description_is_of_document(const dc_record *dc, const extraction *document)
 /* What has only been typed can be about any document. */
 static bool is_about(const description_draft *draft, const extraction *document)
 {
-    return description_is_of_document(draft->dc, document) ||
+    return describes(draft->dc, document) ||
            (!description_identifier(draft->dc, "sha256:") &&
             (!draft->record || descriptions_share_title(draft->dc, document->dc)));
 }

@@ -32,9 +32,6 @@ const char *description_version(const dc_record *dc);
  * digest. */
 const char *draft_digest(const description_draft *draft, unsigned elements);
 
-/* Whether `dc` describes the document, or an earlier version of it. */
-bool description_is_of_document(const dc_record *dc, const extraction *document);
-
 typedef enum {
     UPLOAD_ADDED,     /* What the document says has been added to the draft. */
     UPLOAD_IS_STORED, /* The draft is now the document's stored description. */

@@ -87,7 +87,7 @@ static document_key key_of(const description_draft *draft)
                           .draft = draft_digest(draft, 1U << DC_TITLE)};
 }
 
-static void part_from(description_draft *draft, const dc_record *other)
+static void detach(description_draft *draft, const dc_record *other)
 {
     const dc_record *own = other ? description_lacking(other, draft->dc) : draft->dc;
     draft->dc->values[DC_IDENTIFIER] = own->values[DC_IDENTIFIER];
@@ -106,7 +106,7 @@ static bool find_record(store *store, description_draft *draft, bool as_new,
         return false;
     if (draft->record && !as_new)
         return true;
-    part_from(draft, found->dc);
+    detach(draft, found->dc);
     return stored_description_find_equal(store, draft->dc, found, error) &&
            (found->dc || find_by_urn(store, draft->dc, found, error)) &&
            (found->dc || find_by_key(store, arena, key_of(draft), found, error));

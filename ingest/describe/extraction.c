@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text/text.h"
 #include "ingest/describe/extractor_messages.h"
+#include "ingest/describe/robots_tag.h"
 #include "records/dc/qualified_writer.h"
 
 #include <errno.h>
@@ -96,11 +97,11 @@ static bool transfer(extraction_process *self, short direction, const void *byte
 
 static bool send_request(extraction_process *self, const extraction_request *request)
 {
-    extractor_order order = {.charset_length = request->charset ? strlen(request->charset) : 0,
-                             .about_length = request->about ? strlen(request->about) : 0,
-                             .length = g_bytes_get_size(request->bytes),
-                             .wants_content = request->wants_content,
-                             .is_stylesheet = request->is_stylesheet};
+    extractor_request order = {.charset_length = request->charset ? strlen(request->charset) : 0,
+                               .about_length = request->about ? strlen(request->about) : 0,
+                               .length = g_bytes_get_size(request->bytes),
+                               .wants_content = request->wants_content,
+                               .is_stylesheet = request->is_stylesheet};
     return transfer(self, POLLOUT, &order, sizeof order) &&
            transfer(self, POLLOUT, request->charset, order.charset_length) &&
            transfer(self, POLLOUT, request->about, order.about_length) &&
@@ -149,18 +150,15 @@ static bool receive_content(extraction_process *self, arena *arena, const extrac
         links ? receive_part(self, arena, reply->requisites_length, EXTRACTOR_LONGEST_LIST) : NULL;
     if (!requisites || !text_is_utf8(text, reply->text_length))
         return false;
-    *content = (document_content){.text = text,
-                                  .is_text_cut = flag_in(report, "is_text_cut"),
-                                  .base = string_in(arena, report, "base"),
-                                  .canonical = string_in(arena, report, "canonical"),
-                                  .links = split_addresses(arena, links, reply->links_length),
-                                  .requisites =
-                                      split_addresses(arena, requisites, reply->requisites_length),
-                                  .are_links_cut = flag_in(report, "are_links_cut"),
-                                  .noindex = flag_in(report, "noindex"),
-                                  .nofollow = flag_in(report, "nofollow"),
-                                  .noarchive = flag_in(report, "noarchive"),
-                                  .nosnippet = flag_in(report, "nosnippet")};
+    *content = (document_content){
+        .text = text,
+        .is_text_cut = flag_in(report, "is_text_cut"),
+        .base = string_in(arena, report, "base"),
+        .canonical = string_in(arena, report, "canonical"),
+        .links = split_addresses(arena, links, reply->links_length),
+        .requisites = split_addresses(arena, requisites, reply->requisites_length),
+        .are_links_cut = flag_in(report, "are_links_cut"),
+        .robots = json_integer_value(json_object_get(report, "robots")) & ROBOTS_ALL_BITS};
     return true;
 }
 
@@ -190,7 +188,7 @@ static json_t *ask_child(extraction_process *self, arena *arena, const extractio
                : NULL;
 }
 
-static bool explain_silence(const extraction_process *self, const extraction_request *request,
+static bool explain_failure(const extraction_process *self, const extraction_request *request,
                             const extractor_reply *reply, GError **error)
 {
     if (self->is_late)
@@ -222,7 +220,7 @@ bool extraction_process_run(extraction_process *process, arena *arena,
         if (!report || reply.has_grown)
             end_child(process);
         if (!report && (is_first || process->is_late || reply.report_length > LONGEST_REPORT))
-            return explain_silence(process, request, &reply, error);
+            return explain_failure(process, request, &reply, error);
     }
     const char *fault = json_string_value(json_object_get(report, "fault"));
     if (fault)

@@ -54,16 +54,14 @@ typedef struct {
 
     const char *base;      /* From <base>: where the other addresses start from; or NULL. */
     const char *canonical; /* From <link rel=canonical>; or NULL. */
-    const char *
-        *links; /* Of a, area, frames, meta refresh and citation_pdf_url, unless rel=nofollow. */
+    /* Those of a, area, frames, meta refresh and citation_pdf_url, unless rel=nofollow. */
+    const char **links;
     const char **requisites; /* The images, stylesheets, icons and fonts that it is shown with. */
     bool are_links_cut;      /* It has more than EXTRACTION_MOST_LINKS of either. */
 
-    /* What its meta tags named "robots" or "srugate" ask. The lists are filled in any case. */
-    bool noindex;
-    bool nofollow;
-    bool noarchive;
-    bool nosnippet;
+    /* What its meta tags named "robots" or "srugate" forbid: see robots_tag.h. The lists are filled
+     * in any case. */
+    unsigned robots;
 } document_content;
 
 typedef struct {

@@ -151,8 +151,7 @@ static bool is_unwanted(dc_element element, const dc_value *value)
                       "\\S+\\.(docx?|dvi|pdf|tex|indd))$"),
         [DC_FORMAT] = "^(\\d+ bytes|[\\w.+-]+/[\\w.+-]+)$"};
     return dc_is_suggested(value) || is_checksum(value) ||
-           (patterns[element] &&
-            g_regex_match_simple(patterns[element], value->text, G_REGEX_CASELESS, 0));
+           (patterns[element] && text_matches(patterns[element], value->text));
 }
 
 static void add_checksum(dc_record *dc, const char *label, GChecksumType type, GBytes *bytes)

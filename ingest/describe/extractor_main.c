@@ -83,7 +83,7 @@ static extractor_reply write_parts(extracted_document *document, GString *out)
 static extractor_reply read_next(int statm, GString *out)
 {
     g_autoptr(arena) memory = arena_new();
-    const extractor_order *order = receive(memory, sizeof *order);
+    const extractor_request *order = receive(memory, sizeof *order);
     const char *charset = receive(memory, order->charset_length);
     const char *about = receive(memory, order->about_length);
     g_autoptr(GBytes) bytes = g_bytes_new_static(receive(memory, order->length), order->length);

@@ -11,7 +11,7 @@ typedef struct {
     size_t length;
     unsigned wants_content;
     unsigned is_stylesheet;
-} extractor_order;
+} extractor_request;
 
 /* It is followed by those four parts. The report is JSON: the other members of an `extraction`, or
  * a `fault` and its `code`. In the two lists, a NUL follows each address. */

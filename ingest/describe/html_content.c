@@ -3,6 +3,7 @@
 #include "base/text/text.h"
 #include "base/text/web_address.h"
 #include "ingest/describe/extraction.h"
+#include "ingest/describe/robots_tag.h"
 
 #include <unicode/ucnv.h>
 
@@ -196,18 +197,8 @@ static void read_meta(collected_content *content, const GumboElement *element)
         add_refresh(&content->links, value);
     if (lists_any(attribute(element, "name"), "citation_pdf_url"))
         add_address(&content->links, value);
-    if (!value || !lists_any(attribute(element, "name"), "robots srugate"))
-        return;
-    /* The "none" of "max-image-preview: none" is not a rule of its own. */
-    g_auto(GStrv) rules = g_strsplit(value, ",", -1);
-    for (char **rule = rules; *rule; rule++) {
-        const char *none = strchr(*rule, ':') ? NULL : *rule;
-        content->noindex |= lists_any(*rule, "noindex") || lists_any(none, "none");
-        content->nofollow |= lists_any(*rule, "nofollow") || lists_any(none, "none");
-        content->noarchive |= lists_any(*rule, "noarchive");
-        content->nosnippet |=
-            lists_any(*rule, "nosnippet") || text_matches("max-snippet\\s*:\\s*0\\s*$", *rule);
-    }
+    if (value && lists_any(attribute(element, "name"), "robots srugate"))
+        content->robots |= robots_read_meta(value);
 }
 
 static void read_link(collected_content *content, const GumboElement *element)

@@ -36,8 +36,8 @@ static void drop_word_codes(GString *text)
     enum { FIELD_START = 0x13, FIELD_TEXT_START, FIELD_END, FIXED_HYPHEN = 0x1E };
     size_t kept = 0;
     size_t depth = 0;
-    size_t hidden_from =
-        0; /* The depth of the outermost field whose instructions are being read. */
+    /* The depth of the outermost field whose instructions are being read. */
+    size_t hidden_from = 0;
     for (size_t i = 0; i < text->len; i++) {
         char c = text->str[i];
         depth += c == FIELD_START;

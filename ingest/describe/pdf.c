@@ -45,7 +45,7 @@ static bool read_xmp(dc_record *dc, PopplerDocument *pdf, GError **error)
     /* Many programs copy the whole of the property Author into the list's one item. */
     const dc_value *names = dc->values[DC_CREATOR];
     if (names && !names->next) {
-        dc->values[DC_CREATOR] = dc->last[DC_CREATOR] = NULL;
+        dc_take(dc, DC_CREATOR);
         description_add_names(dc, names->text);
     }
     return true;

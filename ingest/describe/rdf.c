@@ -68,7 +68,7 @@ static const char *name_of_agent(arena *arena, const xmlNode *agent)
     return name;
 }
 
-static bool follows_its_like(xmlNode *property)
+static bool repeats_previous_name(xmlNode *property)
 {
     const xmlNode *previous = xmlPreviousElementSibling(property);
     return previous && xmlStrEqual(previous->name, property->name) &&
@@ -105,7 +105,7 @@ static void add_value(const rdf_graph *self, const char *term, xmlNode *property
                                                  : xml_content(arena, label ? label : property),
                            language_of(self, label ? label : property),
                            scheme ? scheme : xml_property(arena, property, "datatype"),
-                           follows_its_like(property));
+                           repeats_previous_name(property));
 }
 
 static void add_description(const rdf_graph *self, xmlNode *description)

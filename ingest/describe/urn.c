@@ -57,11 +57,9 @@ static bool check_client(urn_request *self, GError **error)
              DB_TEXT(self->client));
     if (!read_one(self, &count, error))
         return false;
-    if (!self->client || g_ascii_strtoull(count, NULL, 10) < self->daily)
-        return true;
-    g_set_error(error, SRUGATE_ERROR, ERROR_TOO_COSTLY,
-                "this address has had %zu URNs in 24 hours (urn: daily)", self->daily);
-    return false;
+    return !self->client || g_ascii_strtoull(count, NULL, 10) < self->daily ||
+           error_fail_as(error, ERROR_TOO_COSTLY,
+                         "this address has had %zu URNs in 24 hours (urn: daily)", self->daily);
 }
 
 static bool insert_urn(urn_request *self, GError **error)
@@ -101,6 +99,14 @@ static const char *agency_of(const urn_settings *settings, arena *arena)
     return arena_printf(arena, "URN:NBN:%s-%s", settings->country, settings->prefix);
 }
 
+static bool has_serial_urn(const dc_record *dc, const char *agency)
+{
+    for (const dc_value *each = dc->values[DC_IDENTIFIER]; each; each = each->next)
+        if (text_find(dc->arena, "^(\\d{8,})$", text_after(each->text, agency)))
+            return true;
+    return false;
+}
+
 bool urn_assign(const urn_settings *settings, dc_record *dc, urn_order order, GError **error)
 {
     urn_form form = order.form;
@@ -112,11 +118,8 @@ bool urn_assign(const urn_settings *settings, dc_record *dc, urn_order order, GE
                                : NULL;
     if (form == URN_FROM_CHECKSUM && !text_find(arena, "^([0-9a-f]{32})\\z", sum))
         return error_fail(error, "there is no document, and so no checksum to make a URN from");
-    for (const dc_value *each = dc->values[DC_IDENTIFIER]; each && form == URN_SERIAL;
-         each = each->next)
-        if (text_find(arena, "^(\\d{8,})$", text_after(each->text, agency)))
-            return true;
-
+    if (form == URN_SERIAL && has_serial_urn(dc, agency))
+        return true;
     g_autoptr(db) file = open_register(settings, DB_WRITE_STORE, error);
     urn_request self = {
         .arena = arena,

@@ -1,6 +1,6 @@
 #include "ingest/harvest/format_check.h"
 
-/* After this many pages in a row without a new identifier, a list is taken to go round. */
+/* After this many pages in a row without a new identifier, a list is taken to repeat itself. */
 enum { MOST_IDLE_PAGES = 100 };
 
 static void note_page(const harvest_page *page, GHashTable *seen, GHashTable *readable)

@@ -78,7 +78,7 @@ static bool compare(const move_candidate *self, const GArray *sample, prefix_cha
 
 /* More than twice as many records must match as differ. There must also be five of them, or half of
  * the sample. That is not asked of a feed, which shows only its latest items and so may have few in
- * common with its former self. */
+ * common with what it showed before. */
 static bool is_proof(const move_candidate *self, const move_evidence *found)
 {
     size_t short_titles = g_hash_table_size(found->short_titles);
@@ -150,8 +150,8 @@ static bool try_prefixes(const move_candidate *self, const GArray *current, bool
     return true;
 }
 
-/* It files a copy of the record. Filing builds a record's MARC view once and for all, and the
- * record itself has yet to be given its id. */
+/* The title and creator are read from a copy of the record. Reading them fixes a record's MARC,
+ * which must wait until the record has been given its id. */
 static store_item item_of(arena *arena, const harvested_record *given)
 {
     g_autoptr(record) copy = record_read(&given->record->original, NULL);

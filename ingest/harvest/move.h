@@ -6,7 +6,8 @@
 
 #include "ingest/harvest/harvest_context.h"
 
-/* Takes over the records of each harvest that proves to be this one's former self, and then sets
+/* Takes over the records of each harvest that proves to be this origin under its old address, and
+ * then sets
  * `*has_any`, unless that is NULL. It compares what the store holds of both. It also uses `page`,
  * which must not have been stored yet, and may be NULL. */
 bool move_detect(const harvest_context *harvest, const harvest_page *page, bool *has_any,
@@ -18,5 +19,6 @@ bool move_check_successors(const harvest_context *harvest, const harvest_page *p
                            GError **error);
 
 /* Whether the origin has given few records, while the store has some from a harvest that is no
- * longer in the config. It may then be that origin's new home, which is still being filled. */
+ * longer in the config. It may then be that origin's new address, where the records have yet to
+ * arrive. */
 bool move_may_be_unfinished(const harvest_context *harvest, bool *may_be, GError **error);

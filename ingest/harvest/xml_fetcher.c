@@ -5,34 +5,22 @@
 #include "base/text/decode.h"
 #include "base/text/text.h"
 #include "base/xml/stray_text.h"
+#include "ingest/harvest_http.h"
 
 #include <string.h>
 
 #define TOP_ELEMENTS "OAI-PMH|rss|RDF|feed"
 
 enum { LEAST_REPLY = 64 * 1024 * 1024 };
-enum { MOST_WAITS = 20, LONGEST_WAIT_S = 3600, LONGEST_BACKOFF_S = 300, CANCEL_CHECK_MS = 50 };
-
-static int is_cancelled(void *context, curl_off_t a, curl_off_t b, curl_off_t c, curl_off_t d)
-{
-    (void)a, (void)b, (void)c, (void)d;
-    return *((const xml_fetcher *)context)->options.cancelled;
-}
+enum { MOST_WAITS = 20, CANCEL_CHECK_MS = 50 };
 
 xml_fetcher *xml_fetcher_new(const origin_options *options)
 {
-    const harvest_settings *settings = options->settings;
+
     xml_fetcher *self = g_new(xml_fetcher, 1);
     *self = (xml_fetcher){.options = *options};
-    http_transfer_init(&self->transfer,
-                       &(http_options){1, MAX(4 * options->max_record, LEAST_REPLY),
-                                       settings->ca_file, settings->user, settings->password});
-    if (settings->proxy)
-        http_transfer_use_proxy(&self->transfer, settings->proxy, settings->ca_file);
-    curl_easy_setopt(self->transfer.handle, CURLOPT_TIMEOUT_MS, (long)settings->timeout);
-    curl_easy_setopt(self->transfer.handle, CURLOPT_XFERINFOFUNCTION, is_cancelled);
-    curl_easy_setopt(self->transfer.handle, CURLOPT_XFERINFODATA, self);
-    curl_easy_setopt(self->transfer.handle, CURLOPT_NOPROGRESS, 0L);
+    harvest_http_init(&self->transfer, options->settings, MAX(4 * options->max_record, LEAST_REPLY),
+                      options->cancelled);
     return self;
 }
 
@@ -101,9 +89,7 @@ static http_reply get_with_retries(xml_fetcher *self, const char *url)
         self->reached = g_strdup(url);
         http_reply reply = http_transfer_get(&self->transfer, &self->reached, may_follow);
         self->has_retried = retries > 0;
-        curl_off_t retry_after = 0;
-        if (reply.status == HTTP_UNAVAILABLE || reply.status == HTTP_TOO_MANY_REQUESTS)
-            curl_easy_getinfo(self->transfer.handle, CURLINFO_RETRY_AFTER, &retry_after);
+        gint64 retry_after = harvest_http_retry_after(&self->transfer, reply.status);
         if (retry_after > LONGEST_WAIT_S)
             log_line("%s: it asks for a wait of %ld s, and srugate waits an hour at most",
                      settings->label, (long)retry_after);
@@ -111,7 +97,7 @@ static http_reply get_with_retries(xml_fetcher *self, const char *url)
             (retry_after > 0 ? retry_after > LONGEST_WAIT_S || waits++ == MOST_WAITS
                              : retries++ == settings->retries))
             return reply;
-        gint64 seconds = retry_after > 0 ? retry_after : MIN(1 << (retries - 1), LONGEST_BACKOFF_S);
+        gint64 seconds = retry_after > 0 ? retry_after : harvest_http_backoff(retries);
         g_autofree char *cause =
             reply.failure ? g_strdup(reply.failure) : g_strdup_printf("HTTP %ld", reply.status);
         log_line("%s: %s; trying again in %" G_GINT64_FORMAT " s", settings->label, cause, seconds);

@@ -1,5 +1,5 @@
-/* Fetches XML from a harvest's URL. It obeys Retry-After, and after other faults that may pass it
- * tries again at growing intervals. */
+/* Fetches XML from a harvest's URL. It obeys Retry-After, and after other faults that may be
+ * temporary it tries again at growing intervals. */
 #pragma once
 
 #include "base/io/http_transfer.h"

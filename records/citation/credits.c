@@ -126,8 +126,8 @@ const dc_record *credits_in_dc(record *record)
     if (record->is_dc)
         return dc;
     dc_record *shown = arena_memdup(record->arena, dc, sizeof *dc);
-    shown->values[DC_CREATOR] = shown->last[DC_CREATOR] = NULL;
-    shown->values[DC_CONTRIBUTOR] = shown->last[DC_CONTRIBUTOR] = NULL;
+    dc_take(shown, DC_CREATOR);
+    dc_take(shown, DC_CONTRIBUTOR);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     add_once(shown, DC_CREATOR, dc->values[DC_CREATOR], seen);
     add_once(shown, DC_CONTRIBUTOR, dc->values[DC_CONTRIBUTOR], seen);

@@ -39,6 +39,12 @@ void dc_add(dc_record *dc, dc_element element, const char *text, const char *lan
         dc_add_value(dc, element, value);
 }
 
+dc_value *dc_take(dc_record *dc, dc_element element)
+{
+    dc->last[element] = NULL;
+    return g_steal_pointer(&dc->values[element]);
+}
+
 const char *dc_first(const dc_record *dc, dc_element element)
 {
     return dc->values[element] ? dc->values[element]->text : NULL;

@@ -44,7 +44,17 @@ typedef struct {
     unsigned repairs;
 } dc_record;
 
+/* Steps through all the values of a record. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares the names. */
+#define FOR_EACH_VALUE(element, value, dc)                                                         \
+    for (dc_element element = 0; (element) < DC_COUNT; (element)++)                                \
+        for (const dc_value *value = (dc)->values[element]; (value); (value) = (value)->next)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 dc_record *dc_new(arena *arena);
+
+/* Removes the values of one element, and returns the first of them. */
+dc_value *dc_take(dc_record *dc, dc_element element);
 
 /* `text` must have been through text_clean(), and must live as long as the arena. Nothing is added
  * for NULL, for "", or for a repeat of the element's last value. */

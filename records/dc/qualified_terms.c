@@ -72,9 +72,8 @@ const char *dc_scheme_find(dc_element element, const char *name)
 dc_record *dc_without_guesses(const dc_record *dc, bool keeps_subjects)
 {
     dc_record *copy = dc_new(dc->arena);
-    for (dc_element element = 0; element < DC_COUNT; element++)
-        for (const dc_value *each = dc->values[element]; each; each = each->next)
-            if (!dc_is_suggested(each) || (keeps_subjects && element == DC_SUBJECT))
-                dc_add_value(copy, element, *each);
+    FOR_EACH_VALUE (element, each, dc)
+        if (!dc_is_suggested(each) || (keeps_subjects && element == DC_SUBJECT))
+            dc_add_value(copy, element, *each);
     return copy;
 }

@@ -10,12 +10,6 @@
 
 #define OWN_NAMESPACE "urn:srugate:1"
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): it declares the names. */
-#define FOR_EACH_VALUE(element, value, dc)                                                         \
-    for (dc_element element = 0; (element) < DC_COUNT; (element)++)                                \
-        for (const dc_value *value = (dc)->values[element]; (value); (value) = (value)->next)
-/* NOLINTEND(bugprone-macro-parentheses) */
-
 static const char *name_of(const dc_record *dc, dc_element element, const dc_value *value)
 {
     return value->term ? arena_printf(dc->arena, "dcterms:%s", value->term->name)

@@ -6,6 +6,7 @@
 #include "base/io/text_file.h"
 #include "base/text/fold.h"
 #include "base/text/text.h"
+#include "records/files/csv_cells.h"
 #include "records/files/csv_columns.h"
 
 #include <string.h>
@@ -291,7 +292,7 @@ static void read_cell(const csv_parser *self, reference *ref, size_t column, ref
 {
     const char *name = self->columns[column].name;
     const char *cell = delimited_cell(self->rows, column);
-    if (!*cell || csv_column_read(ref, part, name, cell))
+    if (!*cell || csv_cell_read(ref, part, name, cell))
         return;
     if (part == REF_ID)
         marc_draft_fail(self->draft, "a spreadsheet has damaged its id, \"%.50s\"; " AS_TEXT, cell);

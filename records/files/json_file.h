@@ -2,8 +2,7 @@
  * one is in memory at a time.
  *
  *     {"leader": "...", "fields": [{"001": "17"},
- *                                  {"245": {"ind1": "1", "ind2": "0", "subfields": [{"a":
- * "Salt"}]}}]}
+ *      {"245": {"ind1": "1", "ind2": "0", "subfields": [{"a": "Salt"}]}}]}
  */
 #pragma once
 

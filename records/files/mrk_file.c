@@ -17,8 +17,8 @@ typedef struct {
     size_t last_line; /* The number of the last line that was not blank. */
     /* A bit for each of the fields that a record has only once, if this record has had it. */
     unsigned seen;
-    bool
-        is_padded; /* Spaces follow its leader, so those that end other lines are no data either. */
+    /* Spaces follow its leader, so those that end other lines are no data either. */
+    bool is_padded;
 } mrk_parser;
 
 bool mrk_file_recognise(input_file *text)

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/io/text_file.h"
 #include "base/text/decode.h"
+#include "base/text/text.h"
 #include "records/files/aleph_file.h"
 #include "records/files/archive.h"
 #include "records/files/csv_file.h"
@@ -186,24 +187,19 @@ static bool try_member(const archive_member *member, const record_sink *sink, GE
     return read_member(&(member_reader){.sink = &trial}, member, 0, error);
 }
 
-static bool is_named_like(const char *name, const char *expression)
-{
-    return g_regex_match_simple(expression, name, G_REGEX_CASELESS, 0);
-}
-
 /* A member that cannot be read may be a part of the catalogue, and then the others are not the
  * whole of it. So it is passed over only if its name agrees that it is a document. */
 static bool check_member(const archive_member *member, const record_sink *sink, bool *has_records,
                          GError **error)
 {
     g_autoptr(GError) fault = NULL;
-    *has_records = !is_named_like(member->name, README) && try_member(member, sink, &fault);
+    *has_records = !text_matches(README, member->name) && try_member(member, sink, &fault);
     if (*has_records)
         return true;
     file_position position = {.member = member->name};
-    if (!fault || is_named_like(member->name, BOILERPLATE) ||
-        (fault->code == ERROR_NOT_RECORDS && is_named_like(member->name, DOCUMENT) &&
-         !(sink->must_be_whole && is_named_like(member->name, "\\.txt$"))))
+    if (!fault || text_matches(BOILERPLATE, member->name) ||
+        (fault->code == ERROR_NOT_RECORDS && text_matches(DOCUMENT, member->name) &&
+         !(sink->must_be_whole && text_matches("\\.txt$", member->name))))
         record_sink_note(sink, &position, "it holds no records, and is passed over");
     else if (fault->code == ERROR_EMPTY)
         return record_sink_fault(sink, &position, "%s", fault->message) ||

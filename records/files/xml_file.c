@@ -48,66 +48,66 @@ typedef struct {
 
 static size_t read_input(xml_parser *parser, char *buffer, size_t room)
 {
-    const xml_file_parser *r = parser->context;
-    if (parser->fed < r->opening_length)
-        return input_file_copy(r->file, r->start + parser->fed, buffer,
-                               MIN(room, r->opening_length - parser->fed));
-    return input_file_copy(r->file, r->resume_offset + parser->fed - r->opening_length, buffer,
-                           room);
+    const xml_file_parser *self = parser->context;
+    if (parser->fed < self->opening_length)
+        return input_file_copy(self->file, self->start + parser->fed, buffer,
+                               MIN(room, self->opening_length - parser->fed));
+    return input_file_copy(self->file, self->resume_offset + parser->fed - self->opening_length,
+                           buffer, room);
 }
 
-static size_t offset_of(const xml_file_parser *r, const xml_parser *parser)
+static size_t offset_of(const xml_file_parser *self, const xml_parser *parser)
 {
     long consumed = xmlByteConsumed(parser->libxml);
-    size_t past_opening = MAX(consumed, (long)r->opening_length) - r->opening_length;
-    return MIN(r->resume_offset + past_opening, r->length);
+    size_t past_opening = MAX(consumed, (long)self->opening_length) - self->opening_length;
+    return MIN(self->resume_offset + past_opening, self->length);
 }
 
-static void move_position(xml_file_parser *r, size_t offset)
+static void move_position(xml_file_parser *self, size_t offset)
 {
-    for (size_t length = 1; r->position.offset < offset && length > 0;
-         r->position.offset += length) {
-        const char *bytes = input_file_view(r->file, r->position.offset, 1, &length);
-        length = MIN(length, offset - r->position.offset);
+    for (size_t length = 1; self->position.offset < offset && length > 0;
+         self->position.offset += length) {
+        const char *bytes = input_file_view(self->file, self->position.offset, 1, &length);
+        length = MIN(length, offset - self->position.offset);
         for (size_t i = 0; i < length; i++)
-            r->position.line += bytes[i] == '\n';
+            self->position.line += bytes[i] == '\n';
     }
 }
 
 static void on_failure(xml_parser *parser)
 {
-    xml_file_parser *r = parser->context;
-    r->fault_offset = offset_of(r, parser);
+    xml_file_parser *self = parser->context;
+    self->fault_offset = offset_of(self, parser);
 }
 
 /* The element's _private holds the offset at which its start tag ends. on_start() put it there. */
-static void begin_record(xml_file_parser *r, xmlNode *element, const record_format *format)
+static void begin_record(xml_file_parser *self, xmlNode *element, const record_format *format)
 {
-    r->record = element;
-    r->format = format;
-    r->handled_up_to = GPOINTER_TO_SIZE(element->_private);
-    r->position.number++;
-    move_position(r, r->handled_up_to);
+    self->record = element;
+    self->format = format;
+    self->handled_up_to = GPOINTER_TO_SIZE(element->_private);
+    self->position.number++;
+    move_position(self, self->handled_up_to);
     const char *prefix = element->ns && element->ns->prefix ? (char *)element->ns->prefix : "";
-    g_free(r->record_name);
-    r->record_name = g_strconcat(prefix, *prefix ? ":" : "", element->name, NULL);
-    r->is_root = !element->parent || element->parent->type != XML_ELEMENT_NODE;
-    if (r->start_tag)
+    g_free(self->record_name);
+    self->record_name = g_strconcat(prefix, *prefix ? ":" : "", element->name, NULL);
+    self->is_root = !element->parent || element->parent->type != XML_ELEMENT_NODE;
+    if (self->start_tag)
         return;
-    r->start_tag = g_strconcat("<", r->record_name, NULL);
+    self->start_tag = g_strconcat("<", self->record_name, NULL);
     size_t length;
-    const char *opening = input_file_view(r->file, 0, r->handled_up_to, &length);
-    const char *tag = memrchr(opening, '<', MIN(length, r->handled_up_to));
-    r->opening_end = tag ? (size_t)(tag - opening) : r->start;
+    const char *opening = input_file_view(self->file, 0, self->handled_up_to, &length);
+    const char *tag = memrchr(opening, '<', MIN(length, self->handled_up_to));
+    self->opening_end = tag ? (size_t)(tag - opening) : self->start;
 }
 
-static bool check_length(xml_file_parser *r, xml_parser *parser)
+static bool check_length(xml_file_parser *self, xml_parser *parser)
 {
     /* The number of bytes fed is cheaper to get than the parser's offset, and is never less. */
-    size_t limit = r->handled_up_to + r->sink->max_record;
-    if (r->resume_offset + parser->fed <= limit || offset_of(r, parser) <= limit)
+    size_t limit = self->handled_up_to + self->sink->max_record;
+    if (self->resume_offset + parser->fed <= limit || offset_of(self, parser) <= limit)
         return true;
-    xml_parser_fail(parser, ERROR_PLAIN, RECORD_TOO_LONG, r->sink->max_record);
+    xml_parser_fail(parser, ERROR_PLAIN, RECORD_TOO_LONG, self->sink->max_record);
     return false;
 }
 
@@ -115,164 +115,168 @@ static bool check_length(xml_file_parser *r, xml_parser *parser)
  * have any name. */
 static void on_start(xml_parser *parser, xmlNode *element)
 {
-    xml_file_parser *r = parser->context;
-    if (!check_length(r, parser))
+    xml_file_parser *self = parser->context;
+    if (!check_length(self, parser))
         return;
-    if (r->record) {
-        if (element->parent == r->record && xml_is_named(element, (const char *)r->record->name))
+    if (self->record) {
+        if (element->parent == self->record &&
+            xml_is_named(element, (const char *)self->record->name))
             xml_parser_fail(parser, ERROR_PLAIN, "its end tag is missing");
         return;
     }
-    element->_private = GSIZE_TO_POINTER(offset_of(r, parser));
+    element->_private = GSIZE_TO_POINTER(offset_of(self, parser));
     bool has_parent = element->parent && element->parent->type == XML_ELEMENT_NODE;
     const record_format *format = has_parent ? format_with_part(element) : NULL;
     if (format)
-        begin_record(r, element->parent, format);
+        begin_record(self, element->parent, format);
     else if ((format = format_with_element(element)))
-        begin_record(r, element, format);
+        begin_record(self, element, format);
 }
 
-static void deliver(xml_file_parser *r, xml_parser *parser)
+static void deliver(xml_file_parser *self, xml_parser *parser)
 {
     g_autoptr(GError) fault = NULL;
-    record *found = record_from_element(r->format, r->record, &fault);
-    r->stopped =
-        !r->sink->take(r->sink->context, found, &r->position, found ? NULL : fault->message);
-    r->record = NULL;
-    r->handled_up_to = offset_of(r, parser);
+    record *found = record_from_element(self->format, self->record, &fault);
+    self->stopped = !self->sink->take(self->sink->context, found, &self->position,
+                                      found ? NULL : fault->message);
+    self->record = NULL;
+    self->handled_up_to = offset_of(self, parser);
     /* Some programs make up a new namespace prefix for each record. Start a new parser before those
      * add up to the limit on names. */
-    r->needs_new_parser =
+    self->needs_new_parser =
         parser->libxml->node && xmlDictSize(parser->libxml->dict) > XML_MAX_NAMES / 2;
-    if (r->stopped || r->needs_new_parser)
+    if (self->stopped || self->needs_new_parser)
         xml_parser_stop(parser);
 }
 
 static void on_end(xml_parser *parser, xmlNode *element)
 {
-    xml_file_parser *r = parser->context;
-    if (r->record && element == r->record && check_length(r, parser))
-        deliver(r, parser);
-    else if (r->record || GPOINTER_TO_SIZE(element->_private) >= r->handled_up_to)
+    xml_file_parser *self = parser->context;
+    if (self->record && element == self->record && check_length(self, parser))
+        deliver(self, parser);
+    else if (self->record || GPOINTER_TO_SIZE(element->_private) >= self->handled_up_to)
         return;
     /* The element is a record or has held one, and is no longer needed. */
     xml_parser_discard(element);
 }
 
-static void run_parser(xml_file_parser *r)
+static void run_parser(xml_file_parser *self)
 {
     xml_parser parser = {.kind = XML_KIND_RECORDS,
-                         .encoding = r->encoding,
+                         .encoding = self->encoding,
                          .read = read_input,
                          .on_start = on_start,
                          .on_end = on_end,
                          .on_failure = on_failure,
-                         .context = r};
-    r->handled_up_to = r->resume_offset;
-    r->record = NULL;
-    r->needs_new_parser = false;
+                         .context = self};
+    self->handled_up_to = self->resume_offset;
+    self->record = NULL;
+    self->needs_new_parser = false;
     xmlFreeDoc(xml_parser_run(&parser));
-    r->fault = parser.error;
+    self->fault = parser.error;
 }
 
 /* Returns where the next record starts, or the file's length if there is none. */
-static size_t find_start_tag(const xml_file_parser *r, size_t from)
+static size_t find_start_tag(const xml_file_parser *self, size_t from)
 {
-    size_t size = strlen(r->start_tag);
+    size_t size = strlen(self->start_tag);
     for (size_t length;; from += length - size) {
-        const char *bytes = input_file_view(r->file, from, size + 1, &length);
+        const char *bytes = input_file_view(self->file, from, size + 1, &length);
         if (length <= size)
-            return r->length;
+            return self->length;
         const char *last = bytes + length - 1;
-        for (const char *at = bytes; (at = memmem(at, last - at, r->start_tag, size)); at++)
+        for (const char *at = bytes; (at = memmem(at, last - at, self->start_tag, size)); at++)
             if (at[size] == '>' || g_ascii_isspace(at[size]))
                 return from + (at - bytes);
     }
 }
 
 /* Reports the fault, and returns where to go on. */
-static size_t recover(xml_file_parser *r)
+static size_t recover(xml_file_parser *self)
 {
-    g_autoptr(GError) fault = g_steal_pointer(&r->fault);
+    g_autoptr(GError) fault = g_steal_pointer(&self->fault);
     /* Each new parser starts further on than the last. */
-    size_t next = find_start_tag(r, MAX(r->handled_up_to, r->resume_offset + (r->record != NULL)));
-    if (!r->record && r->has_lost_nesting && next == r->length)
+    size_t next = find_start_tag(
+        self, MAX(self->handled_up_to, self->resume_offset + (self->record != NULL)));
+    if (!self->record && self->has_lost_nesting && next == self->length)
         return next; /* Only the closing tags are left, which no longer pair up. */
     /* The damage may be between records, or in a record's first tags, before it was recognised. */
-    bool at_start = !r->record && next < r->length && next <= r->fault_offset;
+    bool at_start = !self->record && next < self->length && next <= self->fault_offset;
     if (at_start) {
-        r->position.number++;
-        move_position(r, next);
-        next = find_start_tag(r, next + 1);
-    } else if (!r->record) {
-        move_position(r, r->fault_offset);
+        self->position.number++;
+        move_position(self, next);
+        next = find_start_tag(self, next + 1);
+    } else if (!self->record) {
+        move_position(self, self->fault_offset);
     }
-    r->has_lost_nesting = true;
-    file_position position = r->position;
-    position.number = r->record || at_start ? position.number : 0;
-    r->stopped = !record_sink_fault(
-        r->sink, &position, "%s%s",
+    self->has_lost_nesting = true;
+    file_position position = self->position;
+    position.number = self->record || at_start ? position.number : 0;
+    self->stopped = !record_sink_fault(
+        self->sink, &position, "%s%s",
         position.number ? "" : "the XML between records is damaged: ", fault->message);
     return next;
 }
 
 /* Returns a copy of the current record from its start tag to its end tag, and where that is.
  * Returns NULL if it has no end tag. */
-static GString *copy_record(const xml_file_parser *r, size_t *end)
+static GString *copy_record(const xml_file_parser *self, size_t *end)
 {
     enum { LONGEST_TAG = 8 * 1024 };
-    g_autofree char *end_tag = g_strconcat("</", r->record_name, ">", NULL);
-    size_t before = MIN(r->handled_up_to - r->resume_offset + 1, LONGEST_TAG);
-    before = MIN(before, r->handled_up_to);
+    g_autofree char *end_tag = g_strconcat("</", self->record_name, ">", NULL);
+    size_t before = MIN(self->handled_up_to - self->resume_offset + 1, LONGEST_TAG);
+    before = MIN(before, self->handled_up_to);
     for (size_t wanted = 2 * LONGEST_TAG;; wanted *= 2) {
         size_t length;
-        const char *view = input_file_view(r->file, r->handled_up_to - before, wanted, &length);
+        const char *view =
+            input_file_view(self->file, self->handled_up_to - before, wanted, &length);
         length = MIN(length, wanted);
         const char *start = length > before ? memrchr(view, '<', before) : NULL;
         if (!start)
             return NULL;
         const char *found = memmem(start, view + length - start, end_tag, strlen(end_tag));
         if (found) {
-            *end = r->handled_up_to - before + (found - view) + strlen(end_tag);
+            *end = self->handled_up_to - before + (found - view) + strlen(end_tag);
             return g_string_new_len(start, found + strlen(end_tag) - start);
         }
-        if (length < wanted || wanted > r->sink->max_record ||
-            memmem(start + 1, view + length - start - 1, r->start_tag, strlen(r->start_tag)))
+        if (length < wanted || wanted > self->sink->max_record ||
+            memmem(start + 1, view + length - start - 1, self->start_tag, strlen(self->start_tag)))
             return NULL;
     }
 }
 
 /* In a file of another encoding that does not declare it, a repair would replace every accent. */
-static bool may_repair_bytes(xml_file_parser *r, const GString *text)
+static bool may_repair_bytes(xml_file_parser *self, const GString *text)
 {
     if (g_utf8_validate_len(text->str, text->len, NULL))
         return true;
-    if (r->utf8 == UTF8_UNCHECKED)
-        r->utf8 = text_file_check_utf8(r->file, NULL) ? UTF8_MOSTLY : UTF8_NOT;
-    if (r->utf8 == UTF8_MOSTLY)
+    if (self->utf8 == UTF8_UNCHECKED)
+        self->utf8 = text_file_check_utf8(self->file, NULL) ? UTF8_MOSTLY : UTF8_NOT;
+    if (self->utf8 == UTF8_MOSTLY)
         return true;
-    g_clear_error(&r->fault);
-    return error_fail(&r->fault,
+    g_clear_error(&self->fault);
+    return error_fail(&self->fault,
                       "it is not valid UTF-8; name the file's charset in its first line, "
                       "as in <?xml version=\"1.0\" encoding=\"windows-1250\"?>");
 }
 
 /* Returns the opening and the record with their characters repaired, or NULL. An entity that the
  * file declares is never expanded, and its name must not pass for text. */
-static GString *repair_text(xml_file_parser *r, GString *text, unsigned *repairs)
+static GString *repair_text(xml_file_parser *self, GString *text, unsigned *repairs)
 {
     size_t length;
-    const char *opening = input_file_view(r->file, r->start, r->opening_end - r->start, &length);
-    length = MIN(length, r->opening_end - r->start);
+    const char *opening =
+        input_file_view(self->file, self->start, self->opening_end - self->start, &length);
+    length = MIN(length, self->opening_end - self->start);
     if (memmem(opening, length, "<!ENTITY", strlen("<!ENTITY")) &&
         memchr(text->str, '&', text->len))
         return NULL;
-    g_autofree char *label = r->encoding ? NULL : charset_in_xml_declaration(opening, length);
+    g_autofree char *label = self->encoding ? NULL : charset_in_xml_declaration(opening, length);
     g_string_prepend_len(text, opening, (gssize)length);
-    r->opening_bytes_read += length;
+    self->opening_bytes_read += length;
     if (!label || g_strcmp0(charset_find(label), "UTF-8") == 0) {
         xml_join_split_letters(text->str, text->len);
-        return may_repair_bytes(r, text) ? xml_repair(text->str, text->len, repairs) : NULL;
+        return may_repair_bytes(self, text) ? xml_repair(text->str, text->len, repairs) : NULL;
     }
     g_autoptr(GBytes) decoded = text_decode(text->str, text->len, label, repairs);
     return decoded ? xml_repair(g_bytes_get_data(decoded, NULL), g_bytes_get_size(decoded), repairs)
@@ -286,45 +290,47 @@ static bool keep_first(void *kept, record *found, const file_position *position,
     return false;
 }
 
-static bool read_file(xml_file_parser *r, GError **error);
+static bool read_file(xml_file_parser *self, GError **error);
 
 /* Reads the damaged record again from a repaired copy. If that works, the record is delivered, and
  * the next parser starts after it. */
-static bool repair_record(xml_file_parser *r)
+static bool repair_record(xml_file_parser *self)
 {
     size_t end;
     unsigned repairs = 0;
-    g_autoptr(GString) copy =
-        r->record && !r->is_repaired && r->fault->code == ERROR_PLAIN ? copy_record(r, &end) : NULL;
-    g_autoptr(GString) repaired = copy ? repair_text(r, copy, &repairs) : NULL;
+    g_autoptr(GString) copy = self->record && !self->is_repaired && self->fault->code == ERROR_PLAIN
+                                  ? copy_record(self, &end)
+                                  : NULL;
+    g_autoptr(GString) repaired = copy ? repair_text(self, copy, &repairs) : NULL;
     if (!repaired)
         return false;
     record *found = NULL;
-    record_sink keeper = {.max_record = r->sink->max_record, .take = keep_first, .context = &found};
+    record_sink keeper = {
+        .max_record = self->sink->max_record, .take = keep_first, .context = &found};
     g_autoptr(input_file) file = input_file_of_bytes(repaired->str, repaired->len);
     read_file(&(xml_file_parser){file, .encoding = "UTF-8", .sink = &keeper, .is_repaired = true},
               NULL);
     if (!found)
         return false;
     found->repairs += repairs;
-    r->stopped = !r->sink->take(r->sink->context, found, &r->position, NULL);
-    r->handled_up_to = end;
-    r->has_lost_nesting |= r->is_root;
-    g_clear_error(&r->fault);
+    self->stopped = !self->sink->take(self->sink->context, found, &self->position, NULL);
+    self->handled_up_to = end;
+    self->has_lost_nesting |= self->is_root;
+    g_clear_error(&self->fault);
     return true;
 }
 
 /* Returns whether there is more to read. */
-static bool prepare_next_parser(xml_file_parser *r)
+static bool prepare_next_parser(xml_file_parser *self)
 {
-    if (r->stopped || !r->start_tag || (!r->fault && !r->needs_new_parser) ||
-        !input_file_check(r->file, NULL))
+    if (self->stopped || !self->start_tag || (!self->fault && !self->needs_new_parser) ||
+        !input_file_check(self->file, NULL))
         return false;
-    bool is_skipped = r->fault && !repair_record(r);
-    r->resume_offset = is_skipped ? recover(r) : r->handled_up_to;
-    r->opening_length = r->opening_end - r->start;
-    r->opening_bytes_read += r->opening_length;
-    return !r->stopped && (r->resume_offset < r->length || !is_skipped);
+    bool is_skipped = self->fault && !repair_record(self);
+    self->resume_offset = is_skipped ? recover(self) : self->handled_up_to;
+    self->opening_length = self->opening_end - self->start;
+    self->opening_bytes_read += self->opening_length;
+    return !self->stopped && (self->resume_offset < self->length || !is_skipped);
 }
 
 static size_t find_start(input_file *file)
@@ -345,23 +351,23 @@ static bool refuse(input_file *file, const GError *fault, GError **error)
 }
 
 /* The caller has set the file, the encoding and the sink. */
-static bool read_file(xml_file_parser *r, GError **error)
+static bool read_file(xml_file_parser *self, GError **error)
 {
-    r->length = input_file_size(r->file);
-    r->start = r->resume_offset = find_start(r->file);
-    r->position.line = 1;
-    size_t most_opening_bytes = REREAD_BYTES + REREAD_FILE_SIZES * r->length;
+    self->length = input_file_size(self->file);
+    self->start = self->resume_offset = find_start(self->file);
+    self->position.line = 1;
+    size_t most_opening_bytes = REREAD_BYTES + REREAD_FILE_SIZES * self->length;
     do
-        run_parser(r);
-    while (prepare_next_parser(r) && r->opening_bytes_read <= most_opening_bytes);
+        run_parser(self);
+    while (prepare_next_parser(self) && self->opening_bytes_read <= most_opening_bytes);
 
-    g_autoptr(GError) fault = r->fault;
-    g_autofree char *start_tag = r->start_tag;
-    g_free(r->record_name);
-    if (r->opening_bytes_read > most_opening_bytes)
+    g_autoptr(GError) fault = self->fault;
+    g_autofree char *start_tag = self->start_tag;
+    g_free(self->record_name);
+    if (self->opening_bytes_read > most_opening_bytes)
         return error_fail(error, "too many of its records are damaged; it was read up to line %zu",
-                          r->position.line);
-    return start_tag || refuse(r->file, fault, error);
+                          self->position.line);
+    return start_tag || refuse(self->file, fault, error);
 }
 
 bool xml_file_recognise(input_file *file)

@@ -31,7 +31,7 @@ static void keep_elements(dc_record *dc)
     static const dc_element dropped[] = {DC_SUBJECT,  DC_DESCRIPTION, DC_CONTRIBUTOR,
                                          DC_RELATION, DC_COVERAGE,    DC_RIGHTS};
     for (size_t i = 0; i < G_N_ELEMENTS(dropped); i++)
-        dc->values[dropped[i]] = dc->last[dropped[i]] = NULL;
+        dc_take(dc, dropped[i]);
 }
 
 void record_make_brief(record *record)

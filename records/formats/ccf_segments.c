@@ -71,7 +71,7 @@ static bool is_horizontal(const marc_record *ccf, int segment)
 
 /* Gives above 0 if the segment's item contains the record's, below 0 if it is a part of that, and
  * otherwise 0. An article's segment that has no level is taken for its host. */
-static int height_of(const marc_record *ccf, int segment)
+static int levels_above(const marc_record *ccf, int segment)
 {
     const char *own = level_of(ccf, ITEM_ITSELF);
     const char *other = level_of(ccf, segment);
@@ -95,7 +95,7 @@ static int nearest_host(const marc_record *ccf)
     int host = NO_SEGMENT;
     int least = G_MAXINT;
     for (const char *each = list_segments(ccf); *each; each++) {
-        int height = height_of(ccf, *each);
+        int height = levels_above(ccf, *each);
         bool is_named = find_field(ccf, *each, "20X") || find_field(ccf, *each, "10X");
         if (is_named && height > 0 && height < least) {
             host = (guchar)*each;
@@ -110,10 +110,10 @@ static int nearest_host(const marc_record *ccf)
 static const char *find_up_to_host(const marc_record *ccf, int host, const char *tag, char code)
 {
     const char *text = ccf_text(ccf, tag, code);
-    int most = host == NO_SEGMENT ? 0 : height_of(ccf, host);
+    int most = host == NO_SEGMENT ? 0 : levels_above(ccf, host);
     for (int height = 1; height <= most; height++)
         for (const char *each = list_segments(ccf); *each && !text; each++)
-            text = height_of(ccf, *each) == height ? find_text(ccf, *each, tag, code) : NULL;
+            text = levels_above(ccf, *each) == height ? find_text(ccf, *each, tag, code) : NULL;
     return text;
 }
 
@@ -172,7 +172,7 @@ static void add_item(marc_record *ccf, int segment, const char *tag, const char 
 
 static const char *tag_for(const marc_record *ccf, int segment, bool is_nearest)
 {
-    int height = height_of(ccf, segment);
+    int height = levels_above(ccf, segment);
     const char *level = level_of(ccf, segment);
     if (height <= 0)
         return height < 0 ? CCF_PART : CCF_RELATED;

@@ -38,7 +38,7 @@ const char *feed_text(arena *arena, const xmlNode *element)
     bool is_html =
         is_atom ? g_strcmp0(type, "html") == 0
                 : !text_is_one_of((const char *)element->name, "link guid identifier url doi") &&
-                      g_regex_match_simple(MARKUP, text->str, G_REGEX_CASELESS, 0);
+                      text_matches(MARKUP, text->str);
     if (is_html)
         g_string_assign(text, arena_take(arena, html_to_text(text->str)));
     const char *line = text_squeeze(arena, text_clean(arena, text->str, text->len, &(unsigned){0}));

@@ -124,7 +124,7 @@ static void add_other_names(marc_record *marc, dc_record *dc, const xmlNode *mod
     static const mods_to_dc_rule rule = {"name", "namePart", DC_CONTRIBUTOR, ", "};
     for (const xmlNode *name = mods->children; name; name = name->next) {
         const char *role = xml_is_named(name, rule.parent) ? role_unless_creator(dc, name) : NULL;
-        dc->values[DC_CONTRIBUTOR] = dc->last[DC_CONTRIBUTOR] = NULL;
+        dc_take(dc, DC_CONTRIBUTOR);
         if (role)
             apply_rule(dc, name, &rule);
         if (!dc->values[DC_CONTRIBUTOR])

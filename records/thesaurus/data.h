@@ -13,9 +13,9 @@ typedef struct {
     heading_number parent;
     bool is_name; /* It is that of a person, a body or a meeting. */
     bool is_listed;
-    bool is_top;    /* Its file says so. */
-    bool is_barred; /* It is obsolete, or is no heading but such as a scheme. */
-    bool is_scheme;
+    bool is_top;      /* Its file says so. */
+    bool is_left_out; /* It is obsolete, or is such as a scheme, and is neither listed nor
+                         suggested. */
 } heading_data;
 
 /* The headings that heading n is linked to are `targets` from starts[n] up to starts[n + 1]. */

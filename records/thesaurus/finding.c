@@ -43,6 +43,7 @@ static char **split_before_spaces(const char *folded)
 /* It returns whether it wants more. */
 typedef bool label_fn(void *context, const label_word *label);
 
+/* The first pass gives the labels that begin with the typed text, and the second all that fit. */
 static void for_each_fitting(const thesaurus *self, const char *typed, size_t most_tried,
                              label_fn *take, void *context)
 {
@@ -73,11 +74,11 @@ typedef struct {
     GPtrArray *labels;
     GArray *headings;
     GHashTable *seen;
-} findings;
+} found_headings;
 
 static bool take_label(void *context, const label_word *label)
 {
-    findings *self = context;
+    found_headings *self = context;
     if (self->labels->len < self->most &&
         (heading_at(self->thesaurus, label->heading)->is_name || !self->only_names) &&
         !g_ptr_array_find_with_equal_func(self->labels, label->preferred, g_str_equal, NULL))
@@ -89,12 +90,12 @@ void thesaurus_suggest(const thesaurus *thesaurus, const char *typed, bool only_
                        GPtrArray *labels)
 {
     for_each_fitting(thesaurus, typed, MOST_SUGGESTED_FROM, take_label,
-                     &(findings){thesaurus, most, only_names, .labels = labels});
+                     &(found_headings){thesaurus, most, only_names, .labels = labels});
 }
 
 static bool take_heading(void *context, const label_word *label)
 {
-    findings *self = context;
+    found_headings *self = context;
     if (heading_at(self->thesaurus, label->heading)->is_listed &&
         g_hash_table_add(self->seen, GUINT_TO_POINTER(label->heading)))
         g_array_append_val(self->headings, label->heading);
@@ -104,8 +105,8 @@ static bool take_heading(void *context, const label_word *label)
 GArray *thesaurus_find(const thesaurus *thesaurus, const char *typed, size_t most)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    findings found = {thesaurus, most, .seen = seen,
-                      .headings = g_array_new(false, false, sizeof(heading_number))};
+    found_headings found = {thesaurus, most, .seen = seen,
+                            .headings = g_array_new(false, false, sizeof(heading_number))};
     for_each_fitting(thesaurus, typed, G_MAXSIZE, take_heading, &found);
     return found.headings;
 }

@@ -78,23 +78,22 @@ static void read_field(const authority_reader *self, heading_number heading,
         builder_add_text(self->builder, heading, TEXT_URI, uri, NULL);
 }
 
-/* A deleted record, and one for a subdivision (18X), are not for the directory. */
-static bool is_to_list(const authority_reader *self, const marc_record *marc,
-                       const marc_field *main)
+/* A subdivision (18X) is not for the directory. */
+static bool is_to_list(const authority_reader *self, const marc_field *main)
 {
-    return (is_name(main) ? self->lists_names : self->lists_subjects) && main->tag[1] != '8' &&
-           !strchr("dosx", marc->leader[LEADER_STATUS]);
+    return (is_name(main) ? self->lists_names : self->lists_subjects) && main->tag[1] != '8';
 }
 
 static void read_authority(const authority_reader *self, const marc_record *marc)
 {
     const marc_field *main = marc_find(marc, "1XX");
-    heading_number heading = main ? heading_in(self, marc, main) : THESAURUS_TOP;
+    bool is_deleted = strchr("dosx", marc->leader[LEADER_STATUS]);
+    heading_number heading = main && !is_deleted ? heading_in(self, marc, main) : THESAURUS_TOP;
     if (heading == THESAURUS_TOP)
         return;
     const char *language = language_in(marc_find(marc, "040"), 'b');
     builder_data(self->builder, heading)->is_name = is_name(main);
-    builder_data(self->builder, heading)->is_listed |= is_to_list(self, marc, main);
+    builder_data(self->builder, heading)->is_listed |= is_to_list(self, main);
     const char *label = marc_heading_text(marc, main, HEADING_CODES);
     const char *without_dashes = marc_text(marc, main, HEADING_CODES);
     builder_add_text(self->builder, heading, TEXT_PREFERRED, label, language);
@@ -122,11 +121,12 @@ bool marc_authorities_read(thesaurus_builder *builder, input_file *file, bool li
                            bool lists_names, size_t *unread, GError **error)
 {
     authority_reader self = {builder, lists_subjects, .lists_names = lists_names};
-    record_file_read(
-        file,
-        &(record_sink){
-            .syntax = SYNTAX_MARC21, .max_record = G_MAXINT, .take = take_record, .context = &self},
-        NULL);
+    record_sink sink = {
+        .syntax = SYNTAX_MARC21, .max_record = G_MAXINT, .take = take_record, .context = &self};
+    g_autoptr(GError) fault = NULL;
+    if (!record_file_read(file, &sink, &fault) && fault->code != ERROR_NOT_RECORDS &&
+        fault->code != ERROR_EMPTY)
+        return error_fail(error, "%s", fault->message);
     *unread = self.unread;
     return (charset_counts_confirms(&self.charset) && !charset_counts_refutes(&self.charset)) ||
            error_fail(error, "it is not UTF-8, and does not look like MARC-8; convert it with "

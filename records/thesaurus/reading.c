@@ -5,15 +5,10 @@
 #include "records/thesaurus/marc_authorities.h"
 #include "records/thesaurus/skos.h"
 
-enum { SNIFFED_BYTES = 8192 };
-
 static bool is_rdf(input_file *file)
 {
-    size_t length;
-    const char *start = input_file_view(file, 0, SNIFFED_BYTES, &length);
-    length = MIN(length, SNIFFED_BYTES);
-    return g_strstr_len(start, (gssize)length, ":RDF") ||
-           g_strstr_len(start, (gssize)length, "<RDF");
+    return input_file_start_matches(file,
+                                    "^(?=(?:\\xEF\\xBB\\xBF)?\\s*<).*?<(?:[\\w.-]+:)?RDF[\\s>]");
 }
 
 static bool read_file(thesaurus_builder *builder, const thesaurus_file *given, GError **error)
@@ -24,17 +19,20 @@ static bool read_file(thesaurus_builder *builder, const thesaurus_file *given, G
     size_t before = builder_count_labels(builder);
     size_t unread = 0;
     g_autoptr(GError) fault = NULL;
-    if (is_rdf(file))
+    bool is_skos = is_rdf(file);
+    if (is_skos)
         skos_read(builder, file, given->listing >= LIST_SUBJECTS, &fault);
     else
         marc_authorities_read(builder, file, given->listing >= LIST_SUBJECTS,
                               given->listing == LIST_NAMES_TOO, &unread, &fault);
     if (!input_file_check(file, error))
         return false;
-    if (fault)
+    bool has_none = builder_count_labels(builder) == before;
+    if (fault && (is_skos || !has_none))
         return error_fail(error, "%s", fault->message);
-    if (builder_count_labels(builder) == before)
-        return error_fail(error, "it has neither SKOS in RDF/XML nor MARC 21 authority records");
+    if (has_none)
+        return error_fail(error, "it has neither SKOS in RDF/XML nor MARC 21 authority records%s%s",
+                          fault ? "; " : "", fault ? fault->message : "");
     if (unread > 0)
         log_line("%s: %s: %zu of its records could not be read, so their headings are missing",
                  given->where, given->path, unread);

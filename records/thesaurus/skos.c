@@ -11,14 +11,14 @@ typedef struct {
     heading_number heading;
     heading_text_kind kind;
     const char *name;
-} awaited_label;
+} label_reference;
 
 typedef struct {
     thesaurus_builder *builder;
     bool is_listed;
     arena *scratch;        /* It lasts for one child of the top element. */
     arena *arena;          /* It lasts for the file. */
-    GArray *awaited;       /* Its items are awaited_labels. */
+    GArray *references;    /* Its items are label_references. */
     GHashTable *xl_labels; /* It has a heading_text for the name of each. */
     size_t first_label;    /* It tells this file's unnamed nodes from those of others. */
     size_t unnamed;
@@ -114,8 +114,8 @@ static void read_text(skos_reader *self, heading_number heading, heading_text_ki
                       const xmlNode *property, const char *value)
 {
     if (value)
-        g_array_append_vals(self->awaited,
-                            &(awaited_label){heading, kind, arena_strdup(self->arena, value)}, 1);
+        g_array_append_vals(self->references,
+                            &(label_reference){heading, kind, arena_strdup(self->arena, value)}, 1);
     else
         add_text(self, heading, kind, xml_content(self->scratch, property),
                  inherited(self, property, "lang"));
@@ -131,13 +131,13 @@ static void read_status(skos_reader *self, const char *subject, const xmlNode *p
 {
     const char *type = value && xml_is_named(property, "type") ? strrchr(value, '#') : NULL;
     if ((type && text_is_one_of(type + 1, NOT_CONCEPTS)) || xml_is_named(property, "hasTopConcept"))
-        data_of(self, subject)->is_scheme = true;
+        data_of(self, subject)->is_left_out = true;
     if (xml_is_named(property, "topConceptOf"))
         data_of(self, subject)->is_top = true;
     else if (value && xml_is_named(property, "hasTopConcept"))
         data_of(self, value)->is_top = true;
     else if (xml_is_named(property, "deprecated"))
-        data_of(self, subject)->is_barred =
+        data_of(self, subject)->is_left_out |=
             text_is_one_of(g_strstrip(xml_content(self->scratch, property)), "true 1");
 }
 
@@ -176,13 +176,13 @@ static void read_attributes(skos_reader *self, const char *name, const xmlNode *
 static const char *read_node(skos_reader *self, xmlNode *node)
 {
     const char *name = name_of_node(self, node);
-    size_t labels = builder_count_labels(self->builder) + self->awaited->len;
+    size_t labels = builder_count_labels(self->builder) + self->references->len;
     if (text_is_one_of((const char *)node->name, NOT_CONCEPTS))
-        data_of(self, name)->is_scheme = true;
+        data_of(self, name)->is_left_out = true;
     read_attributes(self, name, node);
     for (xmlNode *each = xmlFirstElementChild(node); each; each = xmlNextElementSibling(each))
         read_property(self, name, each);
-    if (builder_count_labels(self->builder) + self->awaited->len > labels &&
+    if (builder_count_labels(self->builder) + self->references->len > labels &&
         g_uri_peek_scheme(name))
         builder_add_text(self->builder, builder_heading(self->builder, name), TEXT_URI, name, NULL);
     return name;
@@ -200,10 +200,10 @@ static void end_element(xml_parser *parser, xmlNode *element)
     xml_parser_discard(element);
 }
 
-static void add_awaited_labels(skos_reader *self)
+static void add_referenced_labels(skos_reader *self)
 {
-    for (guint i = 0; i < self->awaited->len; i++) {
-        const awaited_label *each = &g_array_index(self->awaited, awaited_label, i);
+    for (guint i = 0; i < self->references->len; i++) {
+        const label_reference *each = &g_array_index(self->references, label_reference, i);
         const heading_text *label = g_hash_table_lookup(self->xl_labels, each->name);
         if (label)
             add_text(self, each->heading, each->kind, label->text, label->language);
@@ -213,12 +213,12 @@ static void add_awaited_labels(skos_reader *self)
 bool skos_read(thesaurus_builder *builder, input_file *file, bool is_listed, GError **error)
 {
     g_autoptr(arena) memory = arena_new();
-    g_autoptr(GArray) awaited = g_array_new(false, false, sizeof(awaited_label));
+    g_autoptr(GArray) references = g_array_new(false, false, sizeof(label_reference));
     g_autoptr(GHashTable) xl_labels = g_hash_table_new(g_str_hash, g_str_equal);
     skos_reader self = {.builder = builder,
                         .is_listed = is_listed,
                         .arena = memory,
-                        .awaited = awaited,
+                        .references = references,
                         .xl_labels = xl_labels,
                         .first_label = builder_count_labels(builder)};
     xml_parser parser = {
@@ -226,6 +226,6 @@ bool skos_read(thesaurus_builder *builder, input_file *file, bool is_listed, GEr
     g_autoptr(GError) fault = NULL;
     xmlFreeDoc(xml_parser_read(&parser, &fault));
     self.scratch = memory;
-    add_awaited_labels(&self);
+    add_referenced_labels(&self);
     return !fault || error_fail(error, "it is %s: %s", xml_fault_name(fault), fault->message);
 }

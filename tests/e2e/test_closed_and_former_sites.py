@@ -1,5 +1,7 @@
 """What a crawl must not show of a site, and what stays in use of one that is no longer crawled."""
 
+import hashlib
+
 import pytest
 from lxml import html
 
@@ -68,6 +70,22 @@ def test_readers_find_only_the_texts_that_a_site_has_left_open(site, serve):
         gateway.configure(sources=sources(full_text=is_kept))
         crawl(gateway)
         assert titles(gateway, "eats") == wanted
+
+
+def test_the_copies_of_a_page_are_closed_while_it_says_noarchive(site, serve):
+    def offers():
+        digest = hashlib.sha256(first.encode()).hexdigest()
+        paths = [address, "2099id_/" + address, "timemap/link/" + address, "sha256:" + digest]
+        return [gateway.request("GET", "/archive/" + path).status_code for path in paths]
+    first, address = page("Shy", "A vole."), site.url("shy/index.html")
+    gateway = serve(source(site.harvest("shy/index.html", archive="warcs",
+                                        archive_allow=["everyone"])))
+    for text, status in [(first, 200), (page("Shy", head=robots("noarchive")), 404),
+                         (page("Shy", "A shrew."), 200)]:
+        site.write({"shy/index.html": text})
+        crawl(gateway)
+        assert offers()[:3] == [status] * 3
+        assert status == 200 or offers()[3] == 404
 
 
 def test_a_store_closes_when_a_site_with_a_password_leaves_the_config(site, serve, store_url):

@@ -114,7 +114,10 @@ SEEDS = {
             BOOK.decode().replace("\x1e", "#30;"), forms.json_lines(BOOK).decode(),
             '<?xml?><record><datafield tag="245"><subfield code="a"/></datafield></record>']],
     "warc": [HTTP_HEAD, RESPONSE, 2 * gzip.compress(RESPONSE.encode(), 6, mtime=0),
-             "https://www.example.org:443/a/../%2541.aspx?b=1&cfid=2&cftoken=3"],
+             "https://www.example.org:443/a/../%2541.aspx?b=1&cfid=2&cftoken=3",
+             "/a/b.pdf?c=%2F\nUser-agent: *\nDisallow: /a*.pdf$ # c\r\nCrawl-delay: 1.5\n"
+             "User-agent: srugate/1\nAllow: /č*?c=/\nSitemap: http://a/s.xml\n",
+             "noarchive, max-snippet: 0, srugate: noindex, other: none"],
     "z3950-server": [
         session(c.search_request("a", bounds=(1, 9, 2), reference=b"r"),
                 *(c.present_request(1, 4, syntax=syntax) for syntax in c.SYNTAXES),

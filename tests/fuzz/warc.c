@@ -1,7 +1,10 @@
-/* The reader of WARC records, and what is made of a site's head and address. */
+/* The reader of WARC records, and what is made of a site's head, address and robots.txt. */
+#include "base/text/web_address.h"
 #include "ingest/archive/surt.h"
 #include "ingest/archive/warc_format.h"
 #include "ingest/archive/warc_record.h"
+#include "ingest/crawl/robots.h"
+#include "ingest/describe/robots_tag.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <sys/mman.h>
@@ -45,8 +48,29 @@ static void scan_packed(const char *input, size_t length)
     deflateEnd(&zip);
 }
 
+/* The first line serves as a path. No rule can outweigh one that is longer than the whole file. */
+static void read_robots(const char *input, size_t length)
+{
+    g_autofree char *text = robots_text(input, length, length % 2);
+    g_assert_true(g_str_is_ascii(text));
+    g_autofree char *line = g_strndup(text, strcspn(text, "\n"));
+    g_autofree char *path = web_address_encode(line);
+    robots_file *robots = robots_parse(text);
+    robots_allow(robots, path);
+    g_assert_true(robots->delay >= 0 && robots_pattern_matches("*", path));
+    robots_free(robots);
+
+    g_autofree char *stars = g_strnfill(3 * strlen(text) + 1, '*');
+    g_autofree char *closed = g_strconcat(text, "\nUser-agent: srugate\nDisallow: ", stars, NULL);
+    robots = robots_parse(closed);
+    g_assert_false(robots_allow(robots, path));
+    robots_free(robots);
+    g_assert_cmpuint(robots_read_header(input) | robots_read_meta(text), <=, ROBOTS_ALL_BITS);
+}
+
 void fuzz_warc(const char *input, size_t length)
 {
+    read_robots(input, length);
     scan(input, length);
     scan_packed(input, length);
     g_autoptr(arena) arena = arena_new();

@@ -4,6 +4,7 @@
 #include "ingest/crawl/scope.h"
 #include "ingest/crawl/sitemap.h"
 #include "ingest/crawl/traps.h"
+#include "ingest/describe/robots_tag.h"
 #include "tests/unit/unit.h"
 
 #include <string.h>

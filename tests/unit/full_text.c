@@ -3,6 +3,7 @@
 #include "ingest/describe/extraction.h"
 #include "ingest/describe/html_content.h"
 #include "ingest/describe/hyphens.h"
+#include "ingest/describe/robots_tag.h"
 #include "records/ranking/snippet.h"
 #include "records/ranking/text_score.h"
 #include "tests/unit/unit.h"
@@ -87,20 +88,19 @@ TEST(full_text, robots_tags_are_read_for_all_and_for_srugate)
 {
     static const struct {
         const char *html;
-        bool noindex, nofollow, noarchive;
+        unsigned robots;
     } cases[] = {
-        {"<meta name=ROBOTS content='NoIndex,follow'>", true, false, false},
-        {"<meta name=srugate content=none>", true, true, false},
-        {"<meta name=robots content=all><meta name=srugate content='nofollow noarchive'>", false,
-         true, true},
-        {"<meta name=googlebot content=none>", false, false, false},
-        {"<meta name=robots content='max-image-preview: none'>", false, false, false},
+        {"<meta name=ROBOTS content='NoIndex,follow'>", ROBOTS_NOINDEX},
+        {"<meta name=srugate content=none>", ROBOTS_NOINDEX | ROBOTS_NOFOLLOW},
+        {"<meta name=robots content=all><meta name=srugate content='nofollow noarchive'>",
+         ROBOTS_NOFOLLOW | ROBOTS_NOARCHIVE},
+        {"<meta name=googlebot content=none>", 0},
+        {"<meta name=robots content='max-image-preview: none'>", 0},
+        {"<meta name=robots content='noindex; max-snippet: 0'>", ROBOTS_NOINDEX | ROBOTS_NOSNIPPET},
     };
     FOR_EACH (row, cases) {
         g_autoptr(collected_content) content = read_page(row->html);
-        g_assert_cmpint(content->noindex, ==, row->noindex);
-        g_assert_cmpint(content->nofollow, ==, row->nofollow);
-        g_assert_cmpint(content->noarchive, ==, row->noarchive);
+        g_assert_cmpuint(content->robots, ==, row->robots);
     }
 }
 

@@ -72,18 +72,21 @@ static void finish(fixture *self)
     g_clear_pointer(&self->writer, warc_writer_free);
 }
 
-static warc_capture nearest(const fixture *self, const char *url, gint64 date)
+/* The `url` is NULL if there is no capture of that date. */
+static warc_capture capture_at(const fixture *self, const char *url, gint64 date)
 {
     g_autoptr(warc_reader) reader = warc_reader_open(self->folder, NULL);
-    warc_capture found = {0};
-    warc_reader_nearest(reader, url, date, self->arena, &found, NULL);
-    return found;
+    g_autoptr(GArray) all = reader ? warc_reader_versions(reader, url, self->arena, NULL) : NULL;
+    for (guint i = all ? all->len : 0; i-- > 0;)
+        if (g_array_index(all, warc_capture, i).date == date)
+            return g_array_index(all, warc_capture, i);
+    return (warc_capture){0};
 }
 
 /* Gives the status, type and body, or "damaged" or "none". */
 static const char *replay(const fixture *self, const char *url, gint64 date)
 {
-    warc_capture capture = nearest(self, url, date);
+    warc_capture capture = capture_at(self, url, date);
     if (!capture.url)
         return "none";
     g_autoptr(GError) error = NULL;
@@ -156,7 +159,7 @@ TEST(warc, a_kept_head_matches_its_body_and_has_no_secret)
     g_assert_cmpstr(out->str, ==,
                     "HTTP/1.1 200 \r\nX-Crawler-content-encoding: br\r\nx: a   b\r\n"
                     "X-Crawler-content-length: 3\r\nContent-Length: 9\r\n\r\n");
-    head = warc_head_parse(arena, "GET /a HTTP/2\r\nauthorization: a\r\nHost: h\r\nCookie: c\r\n"
+    head = warc_head_parse(arena, "GET /a HTTP/1.1\r\nauthorization: a\r\nHost: h\r\nCookie: c\r\n"
                                   "Proxy-Authorization: p\r\n\r\n");
     warc_head_write_request(&head, g_string_truncate(out, 0));
     g_assert_cmpstr(out->str, ==, "GET /a HTTP/1.1\r\nHost: h\r\n\r\n");
@@ -175,15 +178,15 @@ TEST(warc, revisits_are_replayed_with_their_own_head)
         add(it.writer, SITE "a", 400, NOT_MODIFIED, NULL);
         finish(&it);
         for (int round = 0; round < 2; round++) {
-            g_assert_cmpstr(replay(&it, SITE "a", 1), ==, "200 text/html one");
-            g_assert_cmpstr(replay(&it, SITE "a", 150), ==, "200 text/html one");
-            g_assert_cmpstr(replay(&it, SITE "a", 151), ==, "200 text/html two");
+
+            g_assert_cmpstr(replay(&it, SITE "a", 100), ==, "200 text/html one");
+            g_assert_cmpstr(replay(&it, SITE "a", 200), ==, "200 text/html two");
             g_assert_cmpstr(replay(&it, SITE "a", 300), ==, "404 a/b two");
-            g_assert_cmpstr(replay(&it, SITE "a", 999), ==, "200 text/html two");
+            g_assert_cmpstr(replay(&it, SITE "a", 400), ==, "200 text/html two");
             g_assert_cmpstr(replay(&it, SITE "č", 100), ==, "200 text/plain one");
             g_assert_cmpstr(replay(&it, SITE "č", 200), ==, "200 text/plain one");
             g_assert_cmpstr(replay(&it, SITE "A", 100), ==, "none");
-            g_assert_cmpint(nearest(&it, SITE "č", 100).kind, ==, WARC_SAME_PAYLOAD);
+            g_assert_cmpint(capture_at(&it, SITE "č", 100).kind, ==, WARC_SAME_PAYLOAD);
             g_assert_cmpstr(faults(&it), ==, "");
             warc_totals totals;
             g_assert_true(warc_reindex(it.folder, &totals, NULL));
@@ -202,6 +205,29 @@ TEST(warc, revisits_are_replayed_with_their_own_head)
     }
 }
 
+TEST(warc, noarchive_closes_an_address_until_it_has_a_new_document)
+{
+    g_auto(fixture) it = begin(0);
+    add(it.writer, SITE "a", 100, OK, "one");
+    add(it.writer, SITE "b", 100, OK, "one");
+    g_assert_true(warc_writer_flush(it.writer, NULL));
+    g_assert_true(warc_writer_add_noarchive(it.writer, "https://example.org/a", 50, NULL));
+    add(it.writer, SITE "a", 300, "HTTP/1.1 404 No\r\n\r\n", "gone");
+    finish(&it);
+    for (int round = 0; round < 2; round++) {
+        g_assert_cmpstr(replay(&it, SITE "a", 100), ==, "none");
+        g_assert_cmpstr(replay(&it, SITE "b", 100), ==, "200 text/html one");
+        g_assert_cmpstr(faults(&it), ==, "");
+        warc_totals totals;
+        g_assert_true(warc_reindex(it.folder, &totals, NULL));
+        g_assert_cmpuint(totals.captures, ==, 3);
+    }
+    it.writer = open_writer(&it, 0);
+    add(it.writer, SITE "a", 400, OK, "two");
+    finish(&it);
+    g_assert_cmpstr(replay(&it, SITE "a", 100), ==, "200 text/html one");
+}
+
 TEST(warc, a_304_needs_the_version_that_was_asked_about)
 {
     g_auto(fixture) it = begin(0);
@@ -216,7 +242,7 @@ TEST(warc, a_304_needs_the_version_that_was_asked_about)
     exchange.request = "GET / HTTP/1.1\r\nIf-None-Match: \"1\"\r\n";
     g_assert_true(warc_writer_add(it.writer, &exchange, NULL));
     finish(&it);
-    g_unlink(path_of(&it, nearest(&it, SITE, 100).file));
+    g_unlink(path_of(&it, capture_at(&it, SITE, 100).file));
     it.writer = open_writer(&it, 0);
     g_assert_false(has_copy(it.writer, SITE));
     g_assert_cmpstr(replay(&it, SITE, 100), ==, "damaged");
@@ -227,11 +253,11 @@ TEST(warc, a_cut_body_is_not_found_by_its_digest)
 {
     g_auto(fixture) it = begin(0);
     warc_exchange exchange = {
-        .url = SITE, .date = 1, .head = OK, .body = "ab", .length = 2, .cut = WARC_CUT_BY_LENGTH};
+        .url = SITE, .date = 1, .head = OK, .body = "ab", .length = 2, .is_truncated = true};
     for (; exchange.date <= 2; exchange.date++)
         g_assert_true(warc_writer_add(it.writer, &exchange, NULL));
     finish(&it);
-    warc_capture second = nearest(&it, SITE, 2);
+    warc_capture second = capture_at(&it, SITE, 2);
     g_assert_true(second.kind == WARC_SAME_PAYLOAD && second.is_truncated);
     g_autoptr(warc_reader) reader = warc_reader_open(it.folder, NULL);
     g_autoptr(GArray) found = warc_reader_with_digest(reader, second.sha256, it.arena, NULL);
@@ -249,7 +275,7 @@ TEST(warc, writers_share_a_folder_with_readers)
     g_autoptr(warc_writer) other = open_writer(&it, 0);
     add(other, SITE "b", 100, OK, "one");
     g_assert_true(warc_writer_finish(other, NULL));
-    g_assert_cmpint(nearest(&it, SITE "b", 100).kind, ==, WARC_SAME_PAYLOAD);
+    g_assert_cmpint(capture_at(&it, SITE "b", 100).kind, ==, WARC_SAME_PAYLOAD);
     g_assert_cmpstr(replay(&it, SITE "b", 100), ==, "200 text/html one");
     g_assert_cmpstr(faults(&it), ==, "");
     g_autoptr(GError) error = NULL;
@@ -268,7 +294,7 @@ TEST(warc, the_next_writer_cuts_off_an_unfinished_record)
         g_assert_true(warc_writer_flush(it.writer, NULL));
         add(it.writer, SITE "b", 100, OK, "two");
         g_clear_pointer(&it.writer, warc_writer_free);
-        const char *path = path_of(&it, nearest(&it, SITE "a", 100).file);
+        const char *path = path_of(&it, capture_at(&it, SITE "a", 100).file);
         const char *open_path = arena_printf(it.arena, "%s.open", path);
         g_autofree char *bytes = NULL;
         size_t length;
@@ -291,7 +317,7 @@ TEST(warc, a_changed_byte_is_found_and_never_served)
     add(it.writer, SITE "b", 100, OK, "two");
     add(it.writer, SITE "a", 200, NOT_MODIFIED, NULL);
     finish(&it);
-    warc_capture first = nearest(&it, SITE "a", 100);
+    warc_capture first = capture_at(&it, SITE "a", 100);
     const char *path = path_of(&it, first.file);
     g_autofree char *bytes = NULL;
     size_t length;

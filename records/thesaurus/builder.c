@@ -1,14 +1,10 @@
-#include "records/thesaurus/building.h"
+#include "records/thesaurus/builder.h"
 
-#include "base/for_each.h"
 #include "base/text/fold.h"
+#include "records/thesaurus/tree.h"
 
+/* A label is found by its first so many words. */
 enum { MOST_WORDS = 12 };
-
-typedef struct {
-    heading_number from;
-    heading_number to;
-} heading_pair;
 
 struct thesaurus_builder {
     thesaurus *made;
@@ -100,11 +96,6 @@ void builder_add_text(thesaurus_builder *builder, heading_number heading, headin
     builder->labels += kind <= TEXT_HIDDEN;
 }
 
-static void add_pair(GArray *pairs, heading_number from, heading_number to)
-{
-    g_array_append_vals(pairs, &(heading_pair){from, to}, 1);
-}
-
 void builder_link(thesaurus_builder *builder, heading_number from, heading_link kind,
                   heading_number to)
 {
@@ -162,10 +153,10 @@ static void index_heading(thesaurus *self, heading_number number, GHashTable *pr
         first = first ? first : each->text;
         g_hash_table_insert(preferred, (char *)each->language, (char *)each->text);
     }
-    data->is_listed &= first && !data->is_barred && !data->is_scheme;
+    data->is_listed &= first && !data->is_left_out;
     for (const heading_text *each = data->texts; each && first; each = each->next) {
         const char *own = g_hash_table_lookup(preferred, each->language);
-        if (each->kind <= TEXT_HIDDEN && !data->is_scheme)
+        if (each->kind <= TEXT_HIDDEN && !data->is_left_out)
             index_words(self, number, each->text, own ? own : first);
         if (each->kind <= TEXT_URI && data->is_listed)
             index_key(self, number, each);
@@ -181,104 +172,9 @@ static int by_word(const void *a, const void *b)
     return strcmp(((const label_word *)a)->word, ((const label_word *)b)->word);
 }
 
-/* ---- The tree ---- */
+/* ---- The end ---- */
 
-static int compare_pairs(const void *a, const void *b)
-{
-    const heading_pair *one = a;
-    const heading_pair *other = b;
-    return one->from != other->from ? (one->from > other->from) - (one->from < other->from)
-                                    : (one->to > other->to) - (one->to < other->to);
-}
-
-/* Removes the repeated links, those of a heading to itself, and those of unlisted headings. */
-static void tidy_pairs(const thesaurus *self, GArray *pairs)
-{
-    g_array_sort(pairs, compare_pairs);
-    heading_pair *all = (heading_pair *)pairs->data;
-    guint kept = 0;
-    for (guint i = 0; i < pairs->len; i++)
-        if (all[i].from != all[i].to && heading_at(self, all[i].from)->is_listed &&
-            heading_at(self, all[i].to)->is_listed &&
-            (kept == 0 || compare_pairs(&all[kept - 1], &all[i]) != 0))
-            all[kept++] = all[i];
-    g_array_set_size(pairs, kept);
-}
-
-static link_table make_table(thesaurus *self, const GArray *pairs, bool is_reversed)
-{
-    size_t size = self->headings->len;
-    link_table table = {arena_array(self->arena, guint32, size + 2),
-                        arena_array(self->arena, heading_number, pairs->len + 1)};
-    const heading_pair *all = (heading_pair *)pairs->data;
-    for (guint i = 0; i < pairs->len; i++)
-        table.starts[(is_reversed ? all[i].to : all[i].from) + 2]++;
-    for (size_t n = 2; n < size + 2; n++)
-        table.starts[n] += table.starts[n - 1];
-    for (guint i = 0; i < pairs->len; i++)
-        table.targets[table.starts[(is_reversed ? all[i].to : all[i].from) + 1]++] =
-            is_reversed ? all[i].from : all[i].to;
-    return table;
-}
-
-static void make_tree_tables(thesaurus *self, const GArray *broader)
-{
-    self->links[LINK_BROADER] = make_table(self, broader, false);
-    self->links[LINK_NARROWER] = make_table(self, broader, true);
-}
-
-/* Puts the headings in `queue` at the top. Each that is below them, and has not been reached yet,
- * gets its parent. */
-static void hang_from_top(thesaurus *self, GArray *queue, bool *reached, GArray *broader)
-{
-    for (guint i = 0; i < queue->len; i++) {
-        reached[g_array_index(queue, heading_number, i)] = true;
-        add_pair(broader, g_array_index(queue, heading_number, i), THESAURUS_TOP);
-    }
-    for (guint i = 0; i < queue->len; i++) {
-        heading_number above = g_array_index(queue, heading_number, i);
-        heading_range below = thesaurus_links(self, above, LINK_NARROWER);
-        FOR_EACH_IN (const heading_number, each, below.numbers, below.count) {
-            if (reached[*each])
-                continue;
-            reached[*each] = true;
-            heading_at(self, *each)->parent = above;
-            g_array_append_vals(queue, each, 1);
-        }
-    }
-    g_array_set_size(queue, 0);
-}
-
-/* A heading that no top heading leads to is in a circle, or below one. */
-static heading_number find_circle_above(const thesaurus *self, heading_number heading, bool *passed)
-{
-    for (; !passed[heading]; heading = *thesaurus_links(self, heading, LINK_BROADER).numbers)
-        passed[heading] = true;
-    return heading;
-}
-
-static void make_tree(thesaurus *self, GArray *broader)
-{
-    size_t size = self->headings->len;
-    g_autofree bool *reached = g_new0(bool, size);
-    g_autofree bool *passed = g_new0(bool, size);
-    g_autoptr(GArray) tops = g_array_new(false, false, sizeof(heading_number));
-    make_tree_tables(self, broader);
-    for (heading_number n = 1; n < size; n++)
-        if (heading_at(self, n)->is_listed &&
-            (heading_at(self, n)->is_top || thesaurus_links(self, n, LINK_BROADER).count == 0))
-            g_array_append_val(tops, n);
-    hang_from_top(self, tops, reached, broader);
-    for (heading_number n = 1; n < size; n++) {
-        if (reached[n] || !heading_at(self, n)->is_listed)
-            continue;
-        heading_number top = find_circle_above(self, n, passed);
-        hang_from_top(self, g_array_append_val(tops, top), reached, broader);
-    }
-    make_tree_tables(self, broader);
-}
-
-/* It covers all that decides which records are under a heading. */
+/* The digest covers all that decides which records are under a heading. */
 static const char *make_digest(const thesaurus *self)
 {
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_MD5);
@@ -303,10 +199,7 @@ thesaurus *builder_finish(thesaurus_builder *builder)
     for (heading_number n = 1; n < made->headings->len; n++)
         index_heading(made, n, preferred);
     g_array_sort(made->words, by_word);
-    tidy_pairs(made, builder->broader);
-    tidy_pairs(made, builder->related);
-    made->links[LINK_RELATED] = make_table(made, builder->related, false);
-    make_tree(made, builder->broader);
+    tree_make(made, builder->broader, builder->related);
     made->digest = make_digest(made);
     return made;
 }
