@@ -5,4 +5,4 @@
 
 enum { FACET_VALUES = 6 };
 
-json_t *facet_values(const search_form *form, const result_page *answer);
+json_t *facet_values(const search_form *form, const result_page *page);
