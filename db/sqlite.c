@@ -193,6 +193,7 @@ static void close_handle(sqlite_connection *self)
     if (!self->is_kept)
         sqlite3_finalize(g_steal_pointer(&self->statement));
     g_hash_table_remove_all(self->prepared);
+    g_hash_table_remove_all(self->inserts);
     /* This removes the -wal. It succeeds only for the last connection to the file. */
     if (has_wal(self) && file_is_of(&self->guard->header, self->application)) {
         sqlite_try(self, "ROLLBACK", 0);
@@ -227,7 +228,7 @@ static void open_file(db *db, const db_address *address)
     db->dialect = &sql_sqlite;
     self->lock_timeout = LOCK_TIMEOUT_MS;
     self->prepared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_statement);
-    self->inserts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    self->inserts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_statement);
     /* A full path cannot be taken for a URI, or for one of SQLite's special names. */
     const char *path = db_sqlite_path(address->url);
     bool is_file = db->access != DB_SCRATCH && !db_is_temporary(address->url);
@@ -322,12 +323,11 @@ static void prepare(sqlite_connection *self, const char *sql)
     }
 }
 
-static void start(db *db, const char *sql, const db_value *values, size_t count)
+static void bind_values(sqlite_connection *self, const db_value *values, size_t count)
 {
-    sqlite_connection *self = (sqlite_connection *)db;
     self->has_stepped = false;
-    prepare(self, sql);
-    for (int i = 0; i < (int)count && i < sqlite3_bind_parameter_count(self->statement); i++) {
+    int parameters = sqlite3_bind_parameter_count(self->statement);
+    for (int i = 0; i < (int)count && i < parameters; i++) {
         if (values[i].type == DB_IS_NUMBER)
             sqlite3_bind_int64(self->statement, i + 1, values[i].number);
         else if (values[i].type == DB_IS_BYTES)
@@ -336,6 +336,13 @@ static void start(db *db, const char *sql, const db_value *values, size_t count)
         else
             sqlite3_bind_text(self->statement, i + 1, values[i].bytes, -1, SQLITE_STATIC);
     }
+}
+
+static void start(db *db, const char *sql, const db_value *values, size_t count)
+{
+    sqlite_connection *self = (sqlite_connection *)db;
+    prepare(self, sql);
+    bind_values(self, values, count);
 }
 
 static void list_tables(db *db)
@@ -379,12 +386,17 @@ static char *write_insert(const char *target, size_t columns)
 static void insert(db *db, const char *target, const db_value *values, size_t count)
 {
     sqlite_connection *self = (sqlite_connection *)db;
-    char *sql = g_hash_table_lookup(self->inserts, target);
-    if (!sql) {
-        sql = write_insert(target, count);
-        g_hash_table_insert(self->inserts, g_strdup(target), sql);
+    self->is_kept = true;
+    self->statement = g_hash_table_lookup(self->inserts, target);
+    if (!self->statement) {
+        g_autofree char *sql = write_insert(target, count);
+        if (sqlite3_prepare_v2(self->handle, sql, -1, &self->statement, NULL) != SQLITE_OK) {
+            sqlite_fail(self);
+            return;
+        }
+        g_hash_table_insert(self->inserts, g_strdup(target), self->statement);
     }
-    start(db, sql, values, count);
+    bind_values(self, values, count);
     finish(db);
 }
 

@@ -18,9 +18,9 @@ typedef struct {
 
     sqlite3_stmt *statement;
     bool has_stepped;
-    bool is_kept;         /* The statement is in `prepared`. */
+    bool is_kept;         /* The statement is in `prepared` or `inserts`. */
     GHashTable *prepared; /* The statements that are kept for reuse, by their text. */
-    GHashTable *inserts;  /* The text of the statement for each target of db_insert(). */
+    GHashTable *inserts;  /* The statement for each target of db_insert(). */
 
     milliseconds lock_timeout;
     milliseconds waiting_since;

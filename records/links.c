@@ -53,9 +53,17 @@ static bool may_be_full_text(const marc_field *field)
 {
     bool is_other = strchr("234", field->indicators[1]);
     for (const marc_subfield *part = field->subfields; part && !is_other; part = part->next)
-        is_other = is_note(part) && !has_sign(part->text, SAYS_FULL_TEXT) &&
-                   (has_sign(part->text, SAYS_OTHER) || has_sign(part->text, NAMES_OTHER_PART));
+        is_other = is_note(part) &&
+                   (has_sign(part->text, SAYS_OTHER) || has_sign(part->text, NAMES_OTHER_PART)) &&
+                   !has_sign(part->text, SAYS_FULL_TEXT);
     return !is_other;
+}
+
+/* Gives NULL unless the subfield is a web address. */
+static const char *url_of(arena *arena, const marc_subfield *part)
+{
+    const char *url = part->code == 'u' ? text_squeeze(arena, part->text) : NULL;
+    return url && text_is_web_address(url) ? url : NULL;
 }
 
 static const char *note_of(arena *arena, const marc_field *field)
@@ -95,8 +103,8 @@ const record_link *record_links(record *record)
         record_link link = {NULL, note_of(arena, field), false};
         bool may_be_text = may_be_full_text(field);
         for (const marc_subfield *part = field->subfields; part; part = part->next) {
-            link.url = part->code == 'u' ? text_squeeze(arena, part->text) : "";
-            if (!text_is_web_address(link.url) || count == MOST_LINKS)
+            link.url = url_of(arena, part);
+            if (!link.url || count == MOST_LINKS)
                 continue;
             link.is_full_text = may_be_text && !has_sign(link.url, LEADS_ELSEWHERE);
             links = arena_grow(arena, links, count, sizeof *links);
@@ -116,4 +124,23 @@ const char *record_full_text_url(record *record)
     while (link->url && !link->is_full_text)
         link++;
     return link->url;
+}
+
+/* is_above_another() never rules out the last link to the full text, so it need not be asked. */
+bool record_has_full_text(record *record)
+{
+    size_t count = 0;
+    for (const marc_field *field = record_marc(record)->fields; field; field = field->next) {
+        if (!marc_is(field, "856"))
+            continue;
+        bool may_be_text = may_be_full_text(field);
+        for (const marc_subfield *part = field->subfields; part; part = part->next) {
+            const char *url = url_of(record->arena, part);
+            if (url && count++ == MOST_LINKS)
+                return false;
+            if (url && may_be_text && !has_sign(url, LEADS_ELSEWHERE))
+                return true;
+        }
+    }
+    return false;
 }

@@ -17,7 +17,5 @@ const record_link *record_links(record *record);
 /* Returns the address of the first link to the full text, or NULL. */
 const char *record_full_text_url(record *record);
 
-static inline bool record_has_full_text(record *record)
-{
-    return record_full_text_url(record) != NULL;
-}
+/* Whether there is such a link. This is quicker than asking for its address. */
+bool record_has_full_text(record *record);

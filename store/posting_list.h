@@ -40,32 +40,27 @@ typedef struct {
 /* What posting_next_place() starts from. */
 #define NO_PLACE ((word_place){.field = FIELD_TEXT + 1})
 
-/* Calls `take` with each term under which a field's text is listed. The term lasts until it
- * returns.
- */
-typedef void word_place_fn(void *context, const char *term, word_place place);
-void posting_for_each_place(const char *text, cql_field field, word_place_fn *take, void *context);
-
-/* Gives a record's part of the index: each of its terms once, as a string that is followed by the
- * string of its places. An empty string ends the list. There is a text for each field. */
-const char *posting_list_terms(arena *arena, const char *const *texts);
-
-/* Does the same for a full text. */
-const char *posting_list_terms_of_text(arena *arena, const char *words);
-
 typedef struct {
     gint64 row;
     const char *places;
 } posting;
 
-static inline void posting_append_number(GString *out, guint64 number)
+enum { LONGEST_NUMBER = 10 };
+
+/* These two return the end of what they have written. */
+static inline char *posting_write_number(char *out, guint64 number)
 {
-    enum { LONGEST = 10 };
-    char *next = append_begin(out, LONGEST);
     for (; number >= 0x80; number >>= 7)
-        *next++ = (char)(number | 0x80);
-    *next++ = (char)number;
-    append_end(out, next);
+        *out++ = (char)(number | 0x80);
+    *out++ = (char)number;
+    return out;
+}
+
+static inline char *posting_write_place(char *out, word_place place, bool is_first_in_field)
+{
+    *out++ = (char)((place.field + 1) << PLACE_FLAG_BITS | place.flags);
+    out = posting_write_number(out, place.position);
+    return is_first_in_field ? posting_write_number(out, place.extent) : out;
 }
 
 static inline guint64 posting_read_number(const char **at)
@@ -78,13 +73,6 @@ static inline guint64 posting_read_number(const char **at)
             break;
     }
     return number;
-}
-
-/* `previous` is the row of the list's last posting, or 0. */
-static inline void posting_append(GString *list, gint64 previous, posting next)
-{
-    posting_append_number(list, next.row - previous);
-    append_bytes(list, next.places, strlen(next.places) + 1);
 }
 
 /* The list must end with a NUL or be followed by one. `current` starts as zeros. */

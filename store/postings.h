@@ -22,16 +22,13 @@ typedef struct postings_writer postings_writer;
 postings_writer *postings_writer_new(db *db);
 void postings_writer_free(postings_writer *writer);
 
-/* These change `words` too. There is a text for each field, and `terms` is what
- * posting_list_terms() gives for them. Delete a record before putting it again.
- */
-bool postings_put(postings_writer *writer, gint64 row, const word_row *words, const char *terms,
-                  GError **error);
+/* These change `words` and `terms` too. Delete a record before putting it again. */
+bool postings_put(postings_writer *writer, gint64 row, const word_row *words, GError **error);
 bool postings_delete(postings_writer *writer, gint64 row, GError **error);
 
 /* These do the same for a record's full text, and change `text_words`. See texts.h. */
-bool postings_put_text(postings_writer *writer, gint64 row, const char *words, const char *terms,
-                       db_value sections, GError **error);
+bool postings_put_text(postings_writer *writer, gint64 row, const char *words, db_value sections,
+                       GError **error);
 bool postings_delete_text(postings_writer *writer, gint64 row, GError **error);
 
 /* Call it before each commit. */

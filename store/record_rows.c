@@ -52,10 +52,9 @@ void store_indexer_free(store_indexer *indexer)
     g_free(indexer);
 }
 
-void store_indexer_add_text(store_indexer *indexer, const char *text, const char *language,
-                            const char *terms)
+void store_indexer_add_text(store_indexer *indexer, const char *text, const char *language)
 {
-    vocabulary_add_text(indexer->vocabulary, text, language, terms);
+    vocabulary_add_text(indexer->vocabulary, text, language);
 }
 
 bool store_indexer_is_full(const store_indexer *indexer)
@@ -152,7 +151,6 @@ const indexed_record *store_index_record(store_indexer *indexer, record *record)
     if (record->original.bytes)
         indexed->data = packed_record_make(record->arena, record->original.bytes);
     indexed->words = word_row_make(record->arena, indexer->dialect, words->fields);
-    indexed->terms = posting_list_terms(record->arena, indexed->words.texts);
     vocabulary_add(indexer->vocabulary, record, words);
     return indexed;
 }
@@ -209,7 +207,7 @@ static bool put_kind(store *self, const indexed_record *indexed, gint64 id, GErr
 
 bool record_rows_index(store *store, const indexed_record *indexed, gint64 id, GError **error)
 {
-    return postings_put(store->postings, id, &indexed->words, indexed->terms, error) &&
+    return postings_put(store->postings, id, &indexed->words, error) &&
            put_filing(store, &indexed->filing, id, error) &&
            put_facets(store, indexed, id, error) && put_kind(store, indexed, id, error) &&
 

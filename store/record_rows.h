@@ -20,7 +20,6 @@ struct indexed_record {
     const char *control_number; /* For a holdings record, it is that of its book. It may be NULL. */
     const char *facets;
     word_row words;
-    const char *terms; /* See posting_list_terms(). */
     bool has_date;
     date_span date;
     filing filing;
@@ -35,8 +34,7 @@ bool record_rows_delete(store *store, gint64 id, GError **error);
 bool record_rows_index(store *store, const indexed_record *indexed, gint64 id, GError **error);
 
 /* Collects the words of a full text. See vocabulary_add_text(). */
-void store_indexer_add_text(store_indexer *indexer, const char *text, const char *language,
-                            const char *terms);
+void store_indexer_add_text(store_indexer *indexer, const char *text, const char *language);
 
 /* Makes the indexer take ids from the store's `id_field`, when that has changed. */
 void store_indexer_use_id_field(store_indexer *indexer, const store *store);

@@ -121,13 +121,11 @@ static bool index_text(store *store, gint64 record, const char *text, GError **e
     const char *language;
     if (!read_language(store->db, record, &language, error))
         return false;
-    g_autoptr(arena) scratch = arena_new();
     g_autoptr(GString) words = g_string_new(NULL);
     g_autoptr(GArray) sections = g_array_new(false, false, sizeof(text_section));
     fold_text(text, words, sections);
-    const char *terms = posting_list_terms_of_text(scratch, words->str);
-    store_indexer_add_text(store->indexer, text, language, terms);
-    return postings_put_text(store->postings, record, words->str, terms,
+    store_indexer_add_text(store->indexer, text, language);
+    return postings_put_text(store->postings, record, words->str,
                              DB_BYTES(sections->data, sections->len * sizeof(text_section)),
                              error) &&
            (!store_indexer_is_full(store->indexer) ||

@@ -1,75 +1,64 @@
 #include "store/vocabulary.h"
 
 #include "base/append.h"
+#include "base/simd.h"
 #include "base/text/fold.h"
 #include "base/text/text.h"
 #include "base/words/stem.h"
-#include "cql/sql/pattern.h"
-#include "store/engine.h"
-#include "store/posting_list.h"
-#include "store/term_order.h"
+#include "store/term_rows.h"
+#include "store/term_table.h"
 
-#include <string.h>
-
-enum { ROWS_AT_ONCE = 100, MOST_COLUMNS = 3 };
 /* Up to this many bytes of terms stay in memory after they have been written, so that common words
  * are not written again in every transaction. */
 enum { MAX_REMEMBERED = 4 * 1024 * 1024 };
-enum { MAX_MEMORY = 32 * 1024 * 1024, TERM_OVERHEAD = 64, MAX_HEADING = 1000 };
+enum { MAX_MEMORY = 32 * 1024 * 1024, MAX_HEADING = 1000 };
 
 typedef struct {
-    const char *term;
     const char *display;
     cql_fields fields;
     cql_fields written_fields;
 } vocabulary_term;
 
 struct vocabulary {
-    arena *arena;
-    GHashTable *terms;
-    GHashTable *headings;
-    GHashTable *stems;
-    GHashTable *stemmed; /* The words that `stems` is for, each after its language. */
+    arena *arena; /* That of the headings' displays. */
+    term_table *headings;
+    term_table *stems;
+    /* For each language, a term_table whose bool says that the word's stems have been added. */
+    GHashTable *stemmed;
+    size_t stemmed_memory;
     GString *folded;
-    size_t memory; /* An estimate, in bytes. */
 };
+
+static void begin_lists(vocabulary *self)
+{
+    *self = (vocabulary){.arena = arena_new(),
+                         .headings = term_table_new(sizeof(vocabulary_term)),
+                         .stems = term_table_new(sizeof(vocabulary_term)),
+                         .stemmed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                                          (GDestroyNotify)term_table_free),
+                         .folded = g_string_new(NULL)};
+}
+
+static void free_lists(vocabulary *self)
+{
+    arena_free(self->arena);
+    term_table_free(self->headings);
+    term_table_free(self->stems);
+    g_hash_table_unref(self->stemmed);
+    g_string_free(self->folded, true);
+}
 
 vocabulary *vocabulary_new(void)
 {
     vocabulary *self = g_new(vocabulary, 1);
-    *self = (vocabulary){arena_new(),
-                         g_hash_table_new(g_str_hash, g_str_equal),
-                         g_hash_table_new(g_str_hash, g_str_equal),
-                         g_hash_table_new(g_str_hash, g_str_equal),
-                         g_hash_table_new(g_str_hash, g_str_equal),
-                         g_string_new(NULL),
-                         0};
+    begin_lists(self);
     return self;
 }
 
 void vocabulary_free(vocabulary *vocabulary)
 {
-    arena_free(vocabulary->arena);
-    g_hash_table_unref(vocabulary->terms);
-    g_hash_table_unref(vocabulary->headings);
-    g_hash_table_unref(vocabulary->stems);
-    g_hash_table_unref(vocabulary->stemmed);
-    g_string_free(vocabulary->folded, true);
+    free_lists(vocabulary);
     g_free(vocabulary);
-}
-
-static void add_term(vocabulary *self, GHashTable *list, const char *term, const char *display,
-                     cql_field field)
-{
-    vocabulary_term *known = g_hash_table_lookup(list, term);
-    if (!known) {
-        known = arena_array(self->arena, vocabulary_term, 1);
-        *known = (vocabulary_term){arena_strdup(self->arena, term),
-                                   arena_strdup(self->arena, display), 0, 0};
-        g_hash_table_insert(list, (char *)known->term, known);
-        self->memory += TERM_OVERHEAD + strlen(term) * (display ? 2 : 1);
-    }
-    known->fields |= field_bit(field);
 }
 
 /* ---- Stems ----
@@ -84,163 +73,161 @@ char *stem_entry(const char *stem, const char *language, const char *word)
 
 typedef struct {
     vocabulary *vocabulary;
-    const char *folded;
-} stem_taker;
+    const char *language;
+    term_table *stemmed;
+    const char *folded; /* The word whose stems are being taken. */
+} stemmer;
+
+static stemmer stemmer_for(vocabulary *self, const char *language)
+{
+    const char *code = language ? language : "und";
+    term_table *stemmed = g_hash_table_lookup(self->stemmed, code);
+    if (!stemmed) {
+        stemmed = term_table_new(sizeof(bool));
+        g_hash_table_insert(self->stemmed, g_strdup(code), stemmed);
+    }
+    return (stemmer){self, language, stemmed, NULL};
+}
 
 static void take_stem(void *context, const char *language, const char *stem)
 {
-    const stem_taker *self = context;
+    const stemmer *self = context;
     g_autofree char *entry = stem_entry(stem, language, self->folded);
-    add_term(self->vocabulary, self->vocabulary->stems, entry, NULL, 0);
+    vocabulary_term *term = term_table_find(self->vocabulary->stems, entry, strlen(entry));
+    term->fields = 1;
 }
 
-static void stem_word(vocabulary *self, const char *language, const char *word, size_t length)
+static void stem_word(stemmer *self, const char *word, size_t length)
 {
-    GString *key = g_string_truncate(self->folded, 0);
-    append_text(key, language ? language : "und");
-    append_bytes(key, word, length);
-    if (g_hash_table_contains(self->stemmed, key->str))
+    enum { OVERHEAD = 40 };
+    bool *is_done = term_table_find(self->stemmed, word, length);
+    if (*is_done)
         return;
-    g_hash_table_add(self->stemmed, arena_strdup(self->arena, key->str));
-    self->memory += TERM_OVERHEAD + length;
+    *is_done = true;
+    self->vocabulary->stemmed_memory += OVERHEAD + length;
     g_autofree char *small = g_utf8_strdown(word, (gssize)length);
     g_autofree char *folded = g_strchug(fold(small));
+    self->folded = folded;
     if (!strchr(folded, ' '))
-        stem_in_language(small, language, take_stem, &(stem_taker){self, folded});
+        stem_in_language(small, self->language, take_stem, self);
+    self->folded = NULL;
 }
 
-static void stem_text(vocabulary *self, const char *language, const char *text)
+static inline simd_block is_not_ascii_letter(simd_block bytes)
 {
-    while (*text) {
+    simd_block small = bytes | ' ';
+    return (small < 'a') | (small > 'z');
+}
+
+static inline simd_block may_be_letter(simd_block bytes)
+{
+    return ~is_not_ascii_letter(bytes) | (bytes < 0);
+}
+
+static void stem_text(stemmer *self, const char *text)
+{
+    const char *end = text + strlen(text);
+    while ((text = simd_find(text, end, may_be_letter)) < end) {
         const char *word = text;
-        while (text_is_letter(text))
-            text = g_utf8_next_char(text);
+        text = simd_find(text, end, is_not_ascii_letter);
+        while ((guchar)*text >= 0x80 && text_is_letter(text))
+            text = simd_find(g_utf8_next_char(text), end, is_not_ascii_letter);
         if (text - word >= SHORTEST_STEMMED && text - word <= 4 * LONGEST_STEMMED)
-            stem_word(self, language, word, text - word);
-        text = *text ? g_utf8_next_char(text) : text;
+            stem_word(self, word, text - word);
+        text = (guchar)*text >= 0x80 ? g_utf8_next_char(text) : text;
     }
 }
 
-static void stem_record(vocabulary *self, record *record, const char *language)
+static void stem_dc(stemmer *self, const dc_record *dc)
 {
-    for (dc_element element = 0; record->is_dc && element < DC_COUNT; element++)
-        for (const dc_value *value = record_dc(record)->values[element]; value; value = value->next)
-            stem_text(self, language, element == DC_IDENTIFIER ? "" : value->text);
-    for (const marc_field *field = record->is_dc ? NULL : record_marc(record)->fields; field;
-         field = field->next) {
+    for (dc_element element = 0; element < DC_COUNT; element++)
+        for (const dc_value *value = dc->values[element]; value; value = value->next)
+            if (element != DC_IDENTIFIER)
+                stem_text(self, value->text);
+}
+
+static void stem_marc(stemmer *self, const marc_record *marc)
+{
+    for (const marc_field *field = marc->fields; field; field = field->next) {
         bool has_words = !marc_is(field, "0XX") && !marc_is(field, "33X") && !marc_is(field, "856");
         for (const marc_subfield *part = field->subfields; part && has_words; part = part->next)
-            stem_text(self, language, g_ascii_isdigit(part->code) ? "" : part->text);
+            if (!g_ascii_isdigit(part->code))
+                stem_text(self, part->text);
     }
 }
 
-/* ---- All lists ---- */
+/* ---- Both lists ---- */
 
-void vocabulary_add(vocabulary *vocabulary, record *record, record_words *words)
+static void add_heading(vocabulary *self, const heading *added)
 {
-    stem_record(vocabulary, record, words->language);
-    for (cql_field field = 0; field < FIELD_COUNT; field++) {
-        char *rest = field == FIELD_KEYS ? NULL : words->fields[field]->str;
-        for (const char *term; (term = strsep(&rest, " "));)
-            if (*term && *term != *VALUE_EDGE && *term != *ELISION_TOKEN)
-                add_term(vocabulary, vocabulary->terms, term, NULL, field);
-    }
-    for (guint i = 0; i < words->headings->len; i++) {
-        const heading *each = &g_array_index(words->headings, heading, i);
-        GString *folded = g_string_truncate(vocabulary->folded, 0);
-        fold_append(folded, each->spelling);
-        if (folded->len > 0 && folded->len <= MAX_HEADING)
-            add_term(vocabulary, vocabulary->headings, folded->str + 1, each->text, each->field);
-    }
+    append_restart(self->folded);
+    fold_append(self->folded, added->spelling);
+    if (self->folded->len == 0 || self->folded->len > MAX_HEADING)
+        return;
+    vocabulary_term *term =
+        term_table_find(self->headings, self->folded->str + 1, self->folded->len - 1);
+    if (!term->display)
+        term->display = arena_strdup(self->arena, added->text);
+    term->fields |= field_bit(added->field);
 }
 
-void vocabulary_add_text(vocabulary *vocabulary, const char *text, const char *language,
-                         const char *terms)
+void vocabulary_add(vocabulary *vocabulary, record *record, const record_words *words)
 {
-    stem_text(vocabulary, language, text);
-    while (*terms) {
-        const char *word = terms + strlen(TEXT_PREFIX);
-        if (!g_str_equal(word, LONG_WORDS))
-            add_term(vocabulary, vocabulary->terms, word, NULL, FIELD_TEXT);
-        const char *places = terms + strlen(terms) + 1;
-        terms = places + strlen(places) + 1;
-    }
+    stemmer stems = stemmer_for(vocabulary, words->language);
+    if (record->is_dc)
+        stem_dc(&stems, record_dc(record));
+    else
+        stem_marc(&stems, record_marc(record));
+    for (guint i = 0; i < words->headings->len; i++)
+        add_heading(vocabulary, &g_array_index(words->headings, heading, i));
+}
+
+void vocabulary_add_text(vocabulary *vocabulary, const char *text, const char *language)
+{
+    stemmer stems = stemmer_for(vocabulary, language);
+    stem_text(&stems, text);
+}
+
+static size_t memory_of(const vocabulary *self)
+{
+    return arena_size(self->arena) + term_table_memory(self->headings) +
+           term_table_memory(self->stems) + self->stemmed_memory;
 }
 
 bool vocabulary_is_full(const vocabulary *vocabulary)
 {
-    return vocabulary->memory >= MAX_MEMORY;
+    return memory_of(vocabulary) >= MAX_MEMORY;
 }
 
-static char *write_insert(const char *table, size_t rows, size_t columns)
+/* Whether the term is new, or has occurred in a new field. */
+static bool is_unwritten(const void *value)
 {
-    GString *sql = g_string_new(NULL);
-    g_string_printf(sql, "INSERT INTO %s AS t VALUES (?1", table);
-    for (size_t i = 1; i < rows * columns; i++)
-        g_string_append_printf(sql, "%s?%zu", i % columns ? ", " : "), (", i + 1);
-    /* A heading takes its latest spelling, which may be a correction of its accents. */
-    bool has_display = columns == MOST_COLUMNS;
-    g_string_append_printf(sql,
-                           ") ON CONFLICT (term) DO UPDATE SET fields = t.fields | "
-                           "excluded.fields%s WHERE t.fields | excluded.fields <> t.fields%s",
-                           has_display ? ", display = excluded.display" : "",
-                           has_display ? " OR t.display <> excluded.display" : "");
-    return g_string_free(sql, false);
+    const vocabulary_term *term = value;
+    return term->written_fields != term->fields;
 }
 
-/* Gives the terms that are new, or have occurred in a new field, in order. */
-static GPtrArray *take_unwritten(GHashTable *list)
+static bool write_list(const term_table *list, term_rows *rows, GError **error)
 {
-    g_autoptr(GHashTable) unwritten = g_hash_table_new(NULL, NULL);
-    GHashTableIter all;
-    g_hash_table_iter_init(&all, list);
-    for (void *term, *value; g_hash_table_iter_next(&all, &term, &value);) {
-        vocabulary_term *each = value;
-        if (each->written_fields != each->fields)
-            g_hash_table_insert(unwritten, term, each);
+    g_autoptr(GPtrArray) terms = term_table_sorted(list, is_unwritten);
+    for (guint i = 0; i < terms->len; i++) {
+        vocabulary_term *each = terms->pdata[i];
         each->written_fields = each->fields;
-    }
-    return values_in_key_order(unwritten);
-}
-
-static bool write_list(GHashTable *list, db *db, const char *table, size_t columns, GError **error)
-{
-    g_autoptr(GPtrArray) terms = take_unwritten(list);
-    g_autofree char *for_all = write_insert(table, ROWS_AT_ONCE, columns);
-    for (guint next = 0; next < terms->len;) {
-        db_value values[ROWS_AT_ONCE * MOST_COLUMNS];
-        size_t rows = 0;
-        for (; next < terms->len && rows < ROWS_AT_ONCE; next++) {
-            const vocabulary_term *each = terms->pdata[next];
-            const db_value row[] = {DB_TEXT(each->term), DB_NUMBER(each->fields),
-                                    DB_TEXT(each->display)};
-            if (strlen(each->term) <= store_engine_of(db)->longest_term)
-                memcpy(values + columns * rows++, row, columns * sizeof *row);
-        }
-        if (rows == 0)
-            break;
-        g_autofree char *for_rest = rows < ROWS_AT_ONCE ? write_insert(table, rows, columns) : NULL;
-        db_start(db, for_rest ? for_rest : for_all, values, rows * columns);
-        if (!db_finish(db, error))
+        if (!term_rows_add(rows, term_table_term(list, each), each->fields, each->display, error))
             return false;
     }
-    return true;
+    return term_rows_finish(rows, error);
 }
 
 bool vocabulary_flush(vocabulary *vocabulary, db *db, GError **error)
 {
-    if (!write_list(vocabulary->terms, db, "terms", 2, error) ||
-        !write_list(vocabulary->stems, db, "stems", 2, error) ||
-        !write_list(vocabulary->headings, db, "headings", 3, error))
+    g_auto(term_rows) stems = {.db = db, .table = "stems"};
+    g_auto(term_rows) headings = {.db = db, .table = "headings", .has_display = true};
+    if (!write_list(vocabulary->stems, &stems, error) ||
+        !write_list(vocabulary->headings, &headings, error))
         return false;
-    if (vocabulary->memory < MAX_REMEMBERED)
-        return true;
-    g_hash_table_remove_all(vocabulary->terms);
-    g_hash_table_remove_all(vocabulary->headings);
-    g_hash_table_remove_all(vocabulary->stems);
-    g_hash_table_remove_all(vocabulary->stemmed);
-    arena_free(vocabulary->arena);
-    vocabulary->arena = arena_new();
-    vocabulary->memory = 0;
+    if (memory_of(vocabulary) >= MAX_REMEMBERED) {
+        free_lists(vocabulary);
+        begin_lists(vocabulary);
+    }
     return true;
 }

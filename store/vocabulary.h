@@ -1,4 +1,4 @@
-/* A store's lists of its words, their stems and its headings, for scans, masks and word forms.
+/* A store's lists of its words' stems and of its headings, for word forms and scans.
  * Terms are collected in memory, where repeats cost little, and written from time to time. They are
  * never removed from the store, so whoever reads one must check that a record still has it. */
 #pragma once
@@ -11,12 +11,10 @@ typedef struct vocabulary vocabulary;
 vocabulary *vocabulary_new(void);
 void vocabulary_free(vocabulary *vocabulary);
 
-/* Adds a record's words and headings. It overwrites the texts in `words`. */
-void vocabulary_add(vocabulary *vocabulary, record *record, record_words *words);
+void vocabulary_add(vocabulary *vocabulary, record *record, const record_words *words);
 
-/* `language` is a MARC code or NULL, and `terms` is what posting_list_terms_of_text() gives. */
-void vocabulary_add_text(vocabulary *vocabulary, const char *text, const char *language,
-                         const char *terms);
+/* Adds the stems of a full text. `language` is a MARC code or NULL. */
+void vocabulary_add_text(vocabulary *vocabulary, const char *text, const char *language);
 bool vocabulary_is_full(const vocabulary *vocabulary);
 bool vocabulary_flush(vocabulary *vocabulary, db *db, GError **error);
 

@@ -40,7 +40,7 @@ static void take_values(const marc_record *marc, const marc_field *field, const 
         if (strlen(codes) == 1)
             take(context, field, part->text);
         else
-            g_string_append_printf(joined, " %s", part->text);
+            g_string_append(g_string_append_c(joined, ' '), part->text);
     }
     if (joined->len > 0)
         take(context, field, arena_strdup(marc->arena, joined->str + 1));

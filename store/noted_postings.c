@@ -1,0 +1,191 @@
+#include "store/noted_postings.h"
+
+#include "store/term_table.h"
+
+/* A note is like a posting in posting_list.h, but for its first number. That tells how far the
+ * note's key is from the one before: twice the distance if it is beyond that, and otherwise one
+ * less. The key is 2 * row + row_change. */
+struct noted_term {
+    char *notes; /* They are in the order in which they were made. */
+    guint32 length;
+    guint32 room;
+    cql_fields fields;
+    guint32 last_key;
+    guint32 last_field;
+};
+
+struct noted_postings {
+    term_table *lists[TERM_LISTS];
+    size_t memory; /* That of the notes. */
+};
+
+/* The most that one word adds to the notes: three numbers, the field and a NUL. */
+enum { LONGEST_NOTE = 3 * 5 + 2, ALLOCATION_OVERHEAD = 16 };
+
+noted_postings *noted_postings_new(void)
+{
+    noted_postings *self = g_new0(noted_postings, 1);
+    for (term_list list = 0; list < TERM_LISTS; list++)
+        self->lists[list] = term_table_new(sizeof(noted_term));
+    return self;
+}
+
+void noted_postings_free(noted_postings *noted)
+{
+    for (term_list list = 0; list < TERM_LISTS; list++) {
+        g_autoptr(GPtrArray) terms = term_table_values(noted->lists[list]);
+        for (guint i = 0; i < terms->len; i++)
+            g_free(((noted_term *)terms->pdata[i])->notes);
+        term_table_free(noted->lists[list]);
+    }
+    g_free(noted);
+}
+
+size_t noted_postings_memory(const noted_postings *noted)
+{
+    size_t memory = noted->memory;
+    for (term_list list = 0; list < TERM_LISTS; list++)
+        memory += term_table_memory(noted->lists[list]);
+    return memory;
+}
+
+/* ---- Making notes ---- */
+
+static void make_room(noted_postings *self, noted_term *term)
+{
+    size_t more = term->room / 2 + LONGEST_NOTE;
+    self->memory += more + (term->notes ? 0 : ALLOCATION_OVERHEAD);
+    term->room += more;
+    term->notes = g_realloc(term->notes, term->room);
+}
+
+G_ALWAYS_INLINE static inline void note_place(noted_postings *self, noted_term *term, guint32 key,
+                                              word_place place)
+{
+    if (term->room - term->length < LONGEST_NOTE)
+        make_room(self, term);
+    char *out = term->notes + term->length;
+    bool is_new = key != term->last_key;
+    if (is_new)
+        out = posting_write_number(out, key > term->last_key
+                                            ? 2 * (guint64)(key - term->last_key)
+                                            : 2 * (guint64)(term->last_key - key) - 1);
+    else
+        out--;
+    out = posting_write_place(out, place, is_new || place.field != term->last_field);
+    *out++ = '\0';
+    term->length = out - term->notes;
+    term->last_key = key;
+    term->last_field = place.field;
+}
+
+/* The index has only the start of such a word, but a scan lists all of it. */
+static void note_long_word(noted_postings *self, const word_reader *words, guint32 key)
+{
+    cql_field field = words->place.field;
+    term_table *long_words = self->lists[long_word_list_of(field)];
+    note_place(self, term_table_find(self->lists[term_list_of(field)], words->word, words->posted),
+               key, words->place);
+    note_place(self, term_table_find(long_words, LONG_WORDS, strlen(LONG_WORDS)), key,
+               words->place);
+}
+
+void noted_postings_add(noted_postings *noted, row_change change, gint64 row, const char *text,
+                        cql_field field)
+{
+    term_table *list = noted->lists[term_list_of(field)];
+    guint32 key = 2 * (guint32)row + change;
+    cql_fields added = change == ROW_ADDED ? field_bit(field) : 0;
+    for (word_reader words = word_reader_new(text, field); word_reader_next(&words);) {
+        noted_term *term = term_table_find(list, words.word, words.length);
+        term->fields |= added;
+        if (words.posted == words.length)
+            note_place(noted, term, key, words.place);
+        else
+            note_long_word(noted, &words, key);
+    }
+}
+
+/* ---- Reading them ---- */
+
+static bool is_any(const void *term)
+{
+    (void)term;
+    return true;
+}
+
+GPtrArray *noted_postings_terms(const noted_postings *noted, term_list list)
+{
+    return term_table_sorted(noted->lists[list], is_any);
+}
+
+const char *noted_term_word(const noted_term *term)
+{
+    return (const char *)(term + 1);
+}
+
+cql_fields noted_term_fields(const noted_term *term)
+{
+    return term->fields;
+}
+
+/* Until it is known what the notes come to, each change has a note's key as its row. Those of one
+ * row stay in the order in which they were made. */
+static int by_row_of_key(const void *a, const void *b)
+{
+    const posting_change *one = a;
+    const posting_change *other = b;
+    if (one->row / 2 != other->row / 2)
+        return one->row < other->row ? -1 : 1;
+    return (one->places > other->places) - (one->places < other->places);
+}
+
+static const char *places_if(row_change change, const posting_change *note)
+{
+    return note->row % 2 == change ? note->places : "";
+}
+
+/* Most words of a record that is replaced stay where they were, and that is no change. */
+static size_t keep_net_changes(posting_change *notes, size_t count)
+{
+    qsort(notes, count, sizeof *notes, by_row_of_key);
+    size_t kept = 0;
+    for (size_t first = 0, last = 0; first < count; first = ++last) {
+        while (last + 1 < count && notes[last + 1].row / 2 == notes[first].row / 2)
+            last++;
+        const char *wanted = places_if(ROW_ADDED, &notes[last]);
+        if (!g_str_equal(wanted, places_if(ROW_REMOVED, &notes[first])))
+            notes[kept++] = (posting_change){notes[last].row / 2, strlen(wanted), wanted};
+    }
+    return kept;
+}
+
+static inline simd_block is_nul(simd_block bytes)
+{
+    return bytes == 0;
+}
+
+void noted_term_changes(const noted_term *term, GArray *changes)
+{
+    if (!term->notes)
+        return;
+    const char *end = term->notes + term->length;
+    size_t had = changes->len;
+    enum { SHORTEST_NOTE = 5 };
+    g_array_set_size(changes, had + term->length / SHORTEST_NOTE);
+    posting_change *notes = &g_array_index(changes, posting_change, had);
+    size_t count = 0;
+    bool only_adds_in_order = true;
+    guint32 key = 0;
+    for (const char *at = term->notes; at < end;) {
+        guint64 distance = posting_read_number(&at);
+        key = distance % 2 ? key - (distance + 1) / 2 : key + distance / 2;
+        only_adds_in_order &= distance % 2 == 0 && key % 2 == ROW_ADDED;
+        const char *last = simd_find(at, end, is_nul);
+        notes[count++] = (posting_change){key, last - at, at};
+        at = last + 1;
+    }
+    for (size_t i = 0; only_adds_in_order && i < count; i++)
+        notes[i].row /= 2;
+    g_array_set_size(changes, had + (only_adds_in_order ? count : keep_net_changes(notes, count)));
+}
