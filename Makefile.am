@@ -23,6 +23,7 @@ include base/text/sources.am
 include base/words/sources.am
 include base/xml/sources.am
 include cql/sources.am
+include cql/solr/sources.am
 include cql/sql/sources.am
 include records/sources.am
 include records/citation/sources.am

@@ -4,8 +4,8 @@
 
 /* A secret is a password before the host, or a parameter with a name such as apikey or PWD. */
 #define BEFORE_HOST "^[\\w.+-]+:(?://)?[^/:@]*:([^/]*)@"
-#define TELLING_NAME "[\\w.-]*(?:key|token|pass|secret|auth|access|pwd)[\\w.-]*"
-#define SECRET_IN_ADDRESS BEFORE_HOST "|[?&;:]" TELLING_NAME " *=(\\{[^}]*\\}|[^&;]*)"
+#define SECRET_NAME "[\\w.-]*(?:key|token|pass|secret|auth|access|pwd)[\\w.-]*"
+#define SECRET_IN_ADDRESS BEFORE_HOST "|[?&;:]" SECRET_NAME " *=(\\{[^}]*\\}|[^&;]*)"
 #define USER_IN_ADDRESS "^[^/]*(//)?[^/]*@|[?&;:](x-)?(user|username|uid) *="
 
 static bool is_in_address(const char *url)

@@ -10,9 +10,9 @@
 
 typedef struct list_reader list_reader;
 
-/* Gives one item as a rule has it, or NULL after an error. `text` may be changed. */
+/* Gives one item as a rule has it, or NULL after an error.  */
 typedef const char *item_fn(settings_reader *reader, const list_reader *list, yaml_node_t *item,
-                            char *text);
+                            const char *text);
 
 struct list_reader {
     const setting *key;
@@ -25,13 +25,12 @@ static bool add_item(settings_reader *reader, yaml_node_t *name, yaml_node_t *va
 {
     (void)name;
     const list_reader *self = target;
-    char *text;
+    const char *text;
     const char *item = setting_text(reader, self->key, value, &text)
                            ? self->convert(reader, self, value, text)
                            : NULL;
     if (item)
-        g_string_append_printf(self->joined, "%s%s", self->joined->len ? self->separator : "",
-                               item);
+        text_append_item(self->joined, self->separator, item);
     return item;
 }
 
@@ -55,7 +54,7 @@ static const char *refuse(settings_reader *reader, const list_reader *list, yaml
 }
 
 static const char *as_tag(settings_reader *reader, const list_reader *list, yaml_node_t *item,
-                          char *text)
+                          const char *text)
 {
     return g_regex_match_simple("^(?!00)([0-9]{3}|[A-Za-z][A-Za-z0-9]{2})$", text, 0, 0)
                ? arena_take(reader->arena, g_ascii_strup(text, -1))
@@ -64,10 +63,9 @@ static const char *as_tag(settings_reader *reader, const list_reader *list, yaml
 
 /* Three digits are surely a tag, as in "952o". A code that is repeated shows a word. */
 static const char *as_codes(settings_reader *reader, const list_reader *list, yaml_node_t *item,
-                            char *text)
+                            const char *text)
 {
-    for (char *out = text, *in = text; (*out = *in); in++)
-        out += !strchr("$| ", *in);
+    text = text_without(reader->arena, text, "$| ");
     return g_regex_match_simple("^(?![0-9]{3}|.*(.).*\\1)[A-Za-z0-9]+$", text, 0, 0)
                ? text
                : refuse(reader, list, item,
@@ -76,7 +74,7 @@ static const char *as_codes(settings_reader *reader, const list_reader *list, ya
 }
 
 static const char *as_value(settings_reader *reader, const list_reader *list, yaml_node_t *item,
-                            char *text)
+                            const char *text)
 {
     return *text && !strpbrk(text, "|,")
                ? text_tidy(reader->arena, text, NULL)
@@ -142,7 +140,7 @@ static bool read_built_in(settings_reader *reader, const setting *key, yaml_node
 {
     g_autoptr(GString) names = g_string_new(NULL);
     for (const holding_rule *each = built_in_holding_rules; each->tags; each++)
-        g_string_append_printf(names, "%s%s", names->len ? " " : "", each->name);
+        text_append_item(names, " ", each->name);
     int choice = settings_choose(reader, key, value, names->str);
     if (choice >= 0)
         *(holding_rule *)rule = built_in_holding_rules[choice];

@@ -2,6 +2,7 @@
 
 #include "base/io/ip_address.h"
 #include "base/text/text.h"
+#include "base/text/text_array.h"
 
 #include <stdint.h>
 #include <string.h>
@@ -29,6 +30,12 @@ address_parts address_split(arena *arena, const char *url, const char *user)
     return (address_parts){user ? user : fetch_part(arena, match, "user"),
                            fetch_part(arena, match, "host"), fetch_part(arena, match, "port"),
                            fetch_part(arena, match, "path"), fetch_part(arena, match, "query")};
+}
+
+address_parts address_split_http(arena *arena, const char *url, const char *user)
+{
+    g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_ENCODED, NULL);
+    return address_split(arena, uri ? arena_take(arena, g_uri_to_string(uri)) : url, user);
 }
 
 /* Gives "" for every name of this machine, and for the folder of a PostgreSQL socket. */
@@ -111,8 +118,7 @@ bool source_locations_overlap(const source_location *one, const source_location 
         !ends_with_name(other->table, one->table))
         return false;
     for (guint i = 0; i < one->databases->len; i++)
-        if (g_ptr_array_find_with_equal_func(other->databases, one->databases->pdata[i],
-                                             g_str_equal, NULL))
+        if (text_array_has(other->databases, one->databases->pdata[i]))
             return true;
     return false;
 }

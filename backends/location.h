@@ -35,6 +35,10 @@ typedef struct {
 /* `user`, unless it is NULL, takes the place of any user in the URL. */
 address_parts address_split(arena *arena, const char *url, const char *user);
 
+/* Does the same for an http address, whose path loses its segments . and .., as it does when curl
+ * sends a request. */
+address_parts address_split_http(arena *arena, const char *url, const char *user);
+
 /* Adds a file, which is the same as any link to it. */
 void location_add_file(source_location *location, const char *path);
 

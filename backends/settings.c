@@ -5,6 +5,8 @@
 
 #define SOURCE_SYNTAXES "marc21 unimarc cnmarc ccf opac xml"
 
+const char *const source_sort_names[] = {"title", "creator", "date"};
+
 const source_syntax *source_syntax_named(const char *name)
 {
     static const source_syntax syntaxes[] = {

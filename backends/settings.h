@@ -21,6 +21,9 @@ typedef struct {
     enum { ASK_FOR_MARC, ASK_FOR_OPAC, ASK_FOR_XML } request;
 } source_syntax;
 
+/* The config's name for each filing_field, as in `sorts`. */
+extern const char *const source_sort_names[];
+
 /* Gives NULL if there is no syntax of that name. */
 const source_syntax *source_syntax_named(const char *name);
 

@@ -32,6 +32,14 @@ void diag_set(diag **out, diag_code code, const char *details, const char *reaso
     va_end(arguments);
 }
 
+void diag_move(diag **out, diag *problem)
+{
+    if (*out)
+        diag_free(problem);
+    else
+        *out = problem;
+}
+
 void diag_set_bib1(diag **out, int bib1, const char *details, const char *reason, ...)
 {
     if (*out)

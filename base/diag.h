@@ -92,8 +92,12 @@ void diag_set(diag **out, diag_code code, const char *details, const char *reaso
 /* Calls diag_set() and evaluates to false, so that a function can `return diag_fail(...)`. */
 #define diag_fail(...) (diag_set(__VA_ARGS__), false)
 
-/* These do the same with a number of Z39.50's Bib-1 set, from <yaz/diagbib1.h>. The code is then
- * SRU's nearest. A Z39.50 client gets `details` as the addinfo, or the reason if that is NULL. */
+/* Moves a diagnostic into `*out`, or frees it if one is there already. */
+void diag_move(diag **out, diag *problem);
+
+/* These work like diag_set() and diag_fail(), with a number of Z39.50's Bib-1 set, from
+ * <yaz/diagbib1.h>. The code is then SRU's nearest. A Z39.50 client gets `details` as the addinfo,
+ * or the reason if that is NULL. */
 void diag_set_bib1(diag **out, int bib1, const char *details, const char *reason, ...)
     G_GNUC_PRINTF(4, 5);
 #define diag_fail_bib1(...) (diag_set_bib1(__VA_ARGS__), false)

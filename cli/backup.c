@@ -1,4 +1,5 @@
 /* srugate backup: checks a store, and copies it to a file. */
+#include "base/text/text.h"
 #include "cli/command.h"
 #include "store/maintenance.h"
 
@@ -24,7 +25,7 @@ static int run(char **arguments)
         return command_fail(error);
     }
     printf("%s: %" G_GINT64_FORMAT " record%s\n", path, found.records,
-           found.records == 1 ? "" : "s");
+           plural_ending(found.records));
     return STATUS_OK;
 }
 

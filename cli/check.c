@@ -34,12 +34,12 @@ static const char *query_for(const source_settings *source)
     return source->known_item ? source->known_item : DEFAULT_QUERY;
 }
 
-static void on_page(void *context, const result_page *answer)
+static void on_page(void *context, const result_page *page)
 {
     live_check *self = context;
-    const source_report *report = answer->reports->pdata[0];
+    const source_report *report = page->reports->pdata[0];
     g_autofree char *shortfall = source_report_shortfall(report);
-    bool has_record = answer->hits->len > 0 && answer->hits->pdata[0];
+    bool has_record = page->hits->len > 0 && page->hits->pdata[0];
     self->is_ok = report->state == SOURCE_OK &&
                   (has_record || (report->hits == 0 && !self->source->known_item));
     if (report->state != SOURCE_OK)
@@ -50,7 +50,7 @@ static void on_page(void *context, const result_page *answer)
                             self->is_ok    ? "ok"
                             : report->hits ? "no record can be read"
                                            : "the known item is missing",
-                            report->hits, report->hits == 1 ? "" : "s", query_for(self->source),
+                            report->hits, plural_ending(report->hits), query_for(self->source),
                             report->spent, shortfall ? "; " : "", shortfall ? shortfall : "");
     self->pending = NULL;
     if (--*self->waiting == 0)
@@ -105,7 +105,7 @@ static bool check_store(const source_settings *store, GString *report, bool *is_
     if (store_verify(sql_address_of(store), db_limit_in(store->timeout, NULL), &found, &error))
         g_string_append_printf(report,
                                "store %s: %" G_GINT64_FORMAT " record%s, no damage found%s\n",
-                               store->name, found.records, found.records == 1 ? "" : "s",
+                               store->name, found.records, plural_ending(found.records),
                                found.lacks_checksums ? " (its pages have no checksums)" : "");
     *is_outdated = found.is_outdated;
     if (found.is_outdated)
@@ -160,7 +160,7 @@ static int run(char **arguments)
     guint sources = settings->everything.sources->len;
     guint databases = settings->databases->len - sources;
     printf("%s is valid: %u source%s, %u database%s\n", config_path, sources,
-           sources == 1 ? "" : "s", databases, databases == 1 ? "" : "s");
+           plural_ending(sources), databases, plural_ending(databases));
     fputs(stores->str, stdout);
     if (settings->linking.holdings)
         printf("holdings: %zu rows\n", knowledge_base_size(read->site->knowledge_base));

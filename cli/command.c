@@ -5,6 +5,8 @@
 #include "gateway/search/page_series.h"
 #include "ingest/archive/warc_indexing.h"
 
+#include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
 int command_fail(const GError *error)
@@ -30,6 +32,15 @@ int command_refuse(const diag *problem)
     return STATUS_FAILED;
 }
 
+bool command_flush_output(void)
+{
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return true;
+    log_line("cannot write the output: %s", g_strerror(errno));
+    clearerr(stdout);
+    return false;
+}
+
 char *command_store_url(const char *argument)
 {
     const char *path = db_sqlite_path(argument) ? db_sqlite_path(argument) : argument;
@@ -44,8 +55,10 @@ char *command_store_url(const char *argument)
 bool command_find_store(const config *config, const char *argument, db_address *store)
 {
     const source_settings *named = config_source(config, argument);
-    if (named && !source_is_store(named))
-        return !command_misuse("the source \"%s\" is not a store", argument);
+    if (named && !source_is_store(named)) {
+        command_misuse("the source \"%s\" is not a store", argument);
+        return false;
+    }
     *store = named
                  ? (db_address){.url = named->url, .user = named->user, .password = named->password}
                  : (db_address){.url = arena_take(config->arena, command_store_url(argument))};
@@ -102,11 +115,11 @@ typedef struct {
     int status;
 } paged_search;
 
-static void on_page(void *context, const result_page *answer)
+static void on_page(void *context, const result_page *page)
 {
     paged_search *self = context;
     bool is_last = !page_series_has_more(self->pages);
-    int status = self->take(self->context, answer, is_last);
+    int status = self->take(self->context, page, is_last);
     if (is_last || status != STATUS_OK) {
         self->status = status;
         loop_stop(self->loop);

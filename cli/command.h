@@ -6,7 +6,7 @@
 #include "ingest/describe/document.h"
 
 /* The last is for a batch that has run to its end, and has rows without a full answer. */
-enum { STATUS_OK, STATUS_FAILED, STATUS_USAGE, STATUS_ROWS_OPEN };
+enum { STATUS_OK, STATUS_FAILED, STATUS_USAGE, STATUS_ROWS_UNANSWERED };
 
 typedef struct {
     const char *name;
@@ -26,6 +26,9 @@ extern const command command_serve, command_search, command_cql, command_check, 
 int command_fail(const GError *error);
 int command_misuse(const char *format, ...) G_GNUC_PRINTF(1, 2);
 int command_refuse(const diag *problem);
+
+/* Returns false, and writes a message, if anything could not be written to standard output. */
+bool command_flush_output(void);
 
 /* This option's value is taken as it was typed, whatever the locale. */
 #define TEXT_OPTION(name, letter, variable, help, placeholder)                                     \

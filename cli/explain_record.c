@@ -68,10 +68,9 @@ static void explain_if_failed(record_trial *self, const cql_node *part)
 
 static void explain_clause(record_trial *self, const cql_node *clause)
 {
-    g_autoptr(diag) problem = NULL;
     cql_match match;
-    if (!cql_read_clause(self->arena, clause, ~0U, false, &match, &problem) ||
-        match.relation != MATCH_ALL || match.part_count < 2) {
+    if (!cql_read_any_clause(self->arena, clause, &match) || match.relation != MATCH_ALL ||
+        match.part_count < 2) {
         print_part(self, "it is not found by ", clause);
         return;
     }
@@ -114,8 +113,7 @@ void explain_record(command_searcher *running, const search_request *request, co
 {
     g_autoptr(arena) scratch = arena_new();
     g_autofree char *safe_id = text_one_line(id);
-    const cql_node *with_id = cql_clause_with_word(
-        scratch, cql_empty_clause(scratch, "rec.id", "="), &(cql_word){.text = id});
+    const cql_node *with_id = cql_simple_clause(scratch, "rec.id", "=", id);
     for (guint i = 0; i < request->database->sources->len; i++) {
         const source_settings *source = request->database->sources->pdata[i];
         g_autoptr(GPtrArray) alone = g_ptr_array_new();

@@ -34,7 +34,7 @@ static void print_counts(const char *path, const load_counts *counts)
         {stored[STORED_OUTDATED], "already there in a later version"},
     };
     size_t good = load_counts_good(counts);
-    printf("%s: %zu record%s loaded", path, good, good == 1 ? "" : "s");
+    printf("%s: %zu record%s loaded", path, good, plural_ending(good));
     for (size_t i = 0; i < G_N_ELEMENTS(notes) && good > stored[STORED_NEW]; i++)
         if (notes[i].count > 0)
             printf(", %zu %s", notes[i].count, notes[i].what);
@@ -42,11 +42,11 @@ static void print_counts(const char *path, const load_counts *counts)
         printf("; %zu deleted", stored[STORED_DELETED]);
     if (stored[STORED_NONE_TO_DELETE] > 0)
         printf("; %zu deletion%s matched nothing", stored[STORED_NONE_TO_DELETE],
-               stored[STORED_NONE_TO_DELETE] == 1 ? "" : "s");
+               plural_ending(stored[STORED_NONE_TO_DELETE]));
     if (counts->bad_records > 0)
         printf("; %zu skipped", counts->bad_records);
     if (counts->bad_files > 0)
-        printf("; %zu file%s not read", counts->bad_files, counts->bad_files == 1 ? "" : "s");
+        printf("; %zu file%s not read", counts->bad_files, plural_ending(counts->bad_files));
     putchar('\n');
 }
 

@@ -1,12 +1,10 @@
 /* Finds the command and parses its options. A new command is a file with a `command`, its name in
  * command.h, and its place in the table below. */
-#include "base/io/log.h"
 #include "base/text/text.h"
 #include "base/xml/reader.h"
 #include "cli/command.h"
 
 #include <curl/curl.h>
-#include <errno.h>
 #include <stdio.h>
 #include <yaz/log.h>
 
@@ -84,9 +82,5 @@ int main(int count, char **words)
     curl_global_init(CURL_GLOBAL_DEFAULT);
     yaz_log_init_level(0);
     int status = dispatch(words + 1);
-    if (fflush(stdout) != 0 || ferror(stdout)) {
-        log_line("cannot write the output: %s", g_strerror(errno));
-        return STATUS_FAILED;
-    }
-    return status;
+    return command_flush_output() ? status : STATUS_FAILED;
 }

@@ -87,23 +87,23 @@ static void print_csv_row(batch_printer *self, const list_row *row, const row_an
         missing = joined(answer->arena, missing, each->source->name);
 
     if (self->numbers_rows)
-        csv_add_number(&self->csv, row->number);
+        csv_add_number(&self->output.csv, row->number);
     for (size_t i = 0; i < self->copied_columns; i++)
-        csv_add_copy(&self->csv, row->cells[i]);
-    csv_add_text(&self->csv, row_state_name(answer->state));
-    csv_add_text(&self->csv, count_as_text(answer));
+        csv_add_copy(&self->output.csv, row->cells[i]);
+    csv_add_text(&self->output.csv, row_state_name(answer->state));
+    csv_add_text(&self->output.csv, count_as_text(answer));
     for (size_t i = 0; i < HIT_CELLS; i++)
-        csv_add_text(&self->csv, hit[i]);
-    csv_add_text(&self->csv, missing);
-    csv_add_text(&self->csv, batch_remarks(answer));
-    csv_end_row(&self->csv);
+        csv_add_text(&self->output.csv, hit[i]);
+    csv_add_text(&self->output.csv, missing);
+    csv_add_text(&self->output.csv, batch_remarks(answer));
+    csv_end_row(&self->output.csv);
 }
 
 static json_t *best_as_json(const batch_printer *self, const row_answer *answer)
 {
     g_auto(result_page) one = result_page_new(1);
     g_ptr_array_add(one.hits, answer->best);
-    return answer->best ? hit_view_row_as_json(&one, 0, self->resolver) : NULL;
+    return answer->best ? hit_view_row_as_json(&one, 0, self->output.resolver) : NULL;
 }
 
 static json_t *line_as_json(const char *text)
@@ -134,11 +134,7 @@ static void print_json_row(const batch_printer *self, const list_row *row, const
 static bool print_record(const batch_printer *self, const list_row *row, const hit *best)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(record) found = hit_record(best);
-    const char *link = self->database->link_in_record
-                           ? openurl_of(found, NULL, best->holders->source->name, self->resolver)
-                           : NULL;
-    if (!record_stream_write(&self->stream, found, link, &error))
+    if (!output_record(&self->output, best, &error))
         log_line("row %zu: its record is skipped: %s", row->number, error->message);
     return !error;
 }
@@ -150,44 +146,44 @@ static void print_csv_header(batch_printer *self)
     self->numbers_rows = before_answers == 0;
     self->copied_columns = self->numbers_rows ? self->layout->width : before_answers;
     if (self->numbers_rows)
-        csv_add_text(&self->csv, "row");
+        csv_add_text(&self->output.csv, "row");
     for (size_t i = 0; i < self->copied_columns; i++)
-        csv_add_text(&self->csv, self->layout->names[i]);
-    csv_add_names(&self->csv, ANSWER_COLUMNS);
-    csv_end_row(&self->csv);
+        csv_add_text(&self->output.csv, self->layout->names[i]);
+    csv_add_names(&self->output.csv, ANSWER_COLUMNS);
+    csv_end_row(&self->output.csv);
 }
 
 void print_batch_begin(batch_printer *printer)
 {
     static const char *const headings[] = {"Row",   "Sought", "Status", "Hits",
                                            "Title", "Author", "Year",   "Holders and remarks"};
-    if (printer->form == BATCH_TABLE)
+    if (printer->output.form == OUTPUT_TABLE)
         print_table_line(headings, table_widths, G_N_ELEMENTS(headings));
-    else if (printer->form == BATCH_CSV)
+    else if (printer->output.form == OUTPUT_CSV)
         print_csv_header(printer);
-    else if (printer->form == BATCH_JSON)
+    else if (printer->output.form == OUTPUT_JSON)
         puts("{\"rows\": [");
     else
-        record_stream_begin(&printer->stream);
+        record_stream_begin(&printer->output.stream);
 }
 
 bool print_batch_row(batch_printer *printer, const list_row *row, const row_answer *answer)
 {
-    if (printer->form == BATCH_TABLE)
+    if (printer->output.form == OUTPUT_TABLE)
         print_table_row(printer, row, answer);
-    else if (printer->form == BATCH_CSV)
+    else if (printer->output.form == OUTPUT_CSV)
         print_csv_row(printer, row, answer);
-    else if (printer->form == BATCH_JSON)
+    else if (printer->output.form == OUTPUT_JSON)
         print_json_row(printer, row, answer);
     printer->printed++;
-    return printer->form != BATCH_RECORDS || answer->state != ROW_FOUND ||
+    return printer->output.form != OUTPUT_RECORDS || answer->state != ROW_FOUND ||
            print_record(printer, row, answer->best);
 }
 
 void print_batch_end(const batch_printer *printer)
 {
-    if (printer->form == BATCH_JSON)
+    if (printer->output.form == OUTPUT_JSON)
         puts("]}");
-    else if (printer->form == BATCH_RECORDS)
-        record_stream_end(&printer->stream);
+    else if (printer->output.form == OUTPUT_RECORDS)
+        record_stream_end(&printer->output.stream);
 }

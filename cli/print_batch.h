@@ -1,18 +1,12 @@
 /* Prints the rows of a batch on standard output, in the forms that docs/batch.md describes. */
 #pragma once
 
-#include "base/io/csv_writer.h"
 #include "cli/batch/answer.h"
-#include "records/citation/openurl.h"
-#include "records/formats/record_stream.h"
+#include "cli/output.h"
 
 typedef struct {
-    enum { BATCH_TABLE, BATCH_CSV, BATCH_JSON, BATCH_RECORDS } form;
+    search_output output;
     const list_layout *layout;
-    const database_settings *database;
-    link_resolver resolver;
-    csv_writer csv;
-    record_stream stream;
     size_t printed;
     size_t copied_columns; /* How many of the list's columns the CSV repeats. */
     bool numbers_rows;     /* Otherwise the list has its rows' numbers from an earlier batch. */

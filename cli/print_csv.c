@@ -1,14 +1,10 @@
 #include "cli/print_csv.h"
 
 #include "base/text/identifier.h"
+#include "base/text/text.h"
 #include "records/marc/marc_text.h"
 
 #define HIT_COLUMNS "title author year publisher edition type isbn issn doi holders records openurl"
-
-static void add_to_list(GString *list, const char *item)
-{
-    g_string_append_printf(list, "%s%s", list->len > 0 ? "; " : "", item);
-}
 
 static const char *holder_as_text(arena *arena, const holder *each)
 {
@@ -29,7 +25,7 @@ const char *holders_as_text(arena *arena, const holder *holders)
     for (const holder *each = holders; each; each = each->next) {
         const char *text = holder_as_text(arena, each);
         if (g_hash_table_add(listed, (char *)text))
-            add_to_list(list, text);
+            text_append_item(list, "; ", text);
     }
     return arena_strdup(arena, list->str);
 }
@@ -39,7 +35,8 @@ const char *record_ids_as_text(arena *arena, const holder *holders)
     g_autoptr(GString) list = g_string_new(NULL);
     for (const holder *each = holders; each; each = each->next)
         if (each->id)
-            add_to_list(list, arena_printf(arena, "%s:%s", each->source->name, each->id));
+            text_append_item(list, "; ",
+                             arena_printf(arena, "%s:%s", each->source->name, each->id));
     return arena_strdup(arena, list->str);
 }
 

@@ -140,9 +140,9 @@ void print_table_end(const result_page *last, size_t printed)
 
     if (last->grouped > 0)
         printf("%s%zu %s%s in ", last->is_exact ? "" : "at most ", last->total,
-               last->is_of_one_work ? "edition" : "work", last->total == 1 ? "" : "s");
-    printf("%s%zu %s (", last->has_all_holders ? "" : "at most ", last->hit_total,
-           last->hit_total == 1 ? "hit" : "hits");
+               last->is_of_one_work ? "edition" : "work", plural_ending(last->total));
+    printf("%s%zu hit%s (", last->has_all_holders ? "" : "at most ", last->hit_total,
+           plural_ending(last->hit_total));
     for (guint i = 0; i < last->reports->len; i++) {
         const source_report *report = last->reports->pdata[i];
         printf("%s%s: %s", i > 0 ? ", " : "", report->source->name,

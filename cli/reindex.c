@@ -1,5 +1,6 @@
 /* srugate reindex: upgrades a store, and makes its index or an archive's anew. */
 #include "base/io/log.h"
+#include "base/text/text.h"
 #include "cli/command.h"
 #include "ingest/archive/warc_indexing.h"
 #include "store/maintenance.h"
@@ -17,8 +18,8 @@ static int reindex_archive(const char *folder)
     if (!warc_reindex(folder, &totals, &error))
         return command_fail(error);
     printf("%s: the indexes have been rebuilt, with %zu capture%s in %zu file%s\n", folder,
-           totals.captures, totals.captures == 1 ? "" : "s", totals.files,
-           totals.files == 1 ? "" : "s");
+           totals.captures, plural_ending(totals.captures), totals.files,
+           plural_ending(totals.files));
     if (totals.damaged > 0)
         log_line("damaged records were left out; `srugate verify %s` says where they are", folder);
     return STATUS_OK;

@@ -1,4 +1,5 @@
 /* srugate restore: gives a store the content of a backup. */
+#include "base/text/text.h"
 #include "cli/command.h"
 #include "store/maintenance.h"
 
@@ -10,7 +11,7 @@ static gboolean accepts_loss;
 static void print_counts(const char *label, const store_restore_counts *counts)
 {
     printf("%s: %" G_GINT64_FORMAT " record%s restored", label, counts->records,
-           counts->records == 1 ? "" : "s");
+           plural_ending(counts->records));
     if (counts->put_back > 0)
         printf(", %" G_GINT64_FORMAT " of them missing or different before", counts->put_back);
     if (counts->withdrawn > 0)

@@ -1,24 +1,13 @@
-/* srugate search: prints a merged list a page at a time, as a table, CSV, JSON or records. With
- * --batch, it hands over to search_batch.c. */
-#include "base/io/log.h"
+/* srugate search: reads the options and opens the sources, for search_list.c or search_batch.c. */
 #include "base/text/decode.h"
 #include "base/text/text.h"
 #include "cli/batch/runner.h"
 #include "cli/command.h"
-#include "cli/explain_record.h"
-#include "cli/print_csv.h"
-#include "cli/print_explain.h"
-#include "cli/print_json.h"
-#include "cli/print_table.h"
 #include "cli/search_batch.h"
+#include "cli/search_list.h"
 #include "gateway/config/config_file.h"
 #include "gateway/config/file_sources.h"
 #include "gateway/config/thesaurus_files.h"
-#include "records/citation/openurl.h"
-#include "records/formats/formats.h"
-#include "records/formats/record_stream.h"
-
-#include <errno.h>
 
 static char *config_path;
 static char **source_names;
@@ -36,140 +25,6 @@ static char *separator;
 enum { DEFAULT_COUNT = 10 };
 static gint64 start = 1;
 static gint64 count = DEFAULT_COUNT;
-
-typedef struct {
-    const database_settings *database;
-    link_resolver resolver;
-    record_stream stream; /* It has no format if the output is a table, CSV or JSON. */
-    csv_writer csv;
-    bool is_of_works;
-    GHashTable *merges; /* For this and the next, see print_explain.h. */
-    GPtrArray *scores;
-    size_t printed;
-    bool has_skipped;
-} list_printer;
-
-static void print_records(list_printer *printer, const result_page *answer)
-{
-    if (printer->printed == 0)
-        record_stream_begin(&printer->stream);
-    for (guint i = 0; i < answer->hits->len; i++) {
-        g_autoptr(GError) error = NULL;
-        const hit *each = answer->hits->pdata[i];
-        g_autoptr(record) found = each ? hit_record(each) : NULL;
-        const char *link =
-            found && printer->database->link_in_record
-                ? openurl_of(found, NULL, each->holders->source->name, printer->resolver)
-                : NULL;
-        if (found && !record_stream_write(&printer->stream, found, link, &error)) {
-            log_line("record %zu is skipped: %s", answer->start + i, error->message);
-            printer->has_skipped = true;
-        }
-    }
-}
-
-/* The command fails if the list is incomplete and the format has no place to say so. */
-static int end_records(const list_printer *printer, const result_page *last)
-{
-    g_autofree char *missing = result_page_shortfall(last);
-    bool is_told = !missing || record_stream_note(&printer->stream, missing);
-    record_stream_end(&printer->stream);
-    return is_told && !printer->has_skipped ? STATUS_OK : STATUS_FAILED;
-}
-
-static bool is_table(void)
-{
-    return !format_name || text_is_one_of(format_name, "table");
-}
-
-static bool is_csv(void)
-{
-    return format_name && text_is_one_of(format_name, "csv");
-}
-
-/* Output that a program will read must have nothing added to it. */
-static FILE *explanation_stream(void)
-{
-    return is_table() ? stdout : stderr;
-}
-
-static void print_hits(list_printer *printer, const result_page *answer)
-{
-    if (printer->stream.format)
-        print_records(printer, answer);
-    else if (is_table())
-        print_table_hits(answer, printer->printed);
-    else if (is_csv())
-        print_csv_hits(&printer->csv, answer, printer->is_of_works, printer->resolver);
-    else
-        print_json_hits(answer, printer->printed, printer->resolver);
-    printer->printed += answer->hits->len;
-}
-
-static int end_list(const list_printer *printer, const result_page *last)
-{
-    for (guint i = 0; i < last->reports->len; i++) {
-        const source_report *report = last->reports->pdata[i];
-        g_autofree char *shortfall = source_report_shortfall(report);
-        if (shortfall)
-            log_line("source \"%s\" is missing from the list, in whole or part: %s",
-                     report->source->name, shortfall);
-        g_autofree char *doubt = source_report_warning(report);
-        if (doubt)
-            log_line("source \"%s\": %s", report->source->name, doubt);
-    }
-    if (printer->stream.format)
-        return end_records(printer, last);
-    if (is_csv())
-        return result_page_is_complete(last) ? STATUS_OK : STATUS_FAILED;
-    if (is_table())
-        print_table_end(last, printer->printed);
-    else
-        print_json_end(last);
-    return STATUS_OK;
-}
-
-/* What has been printed is left without its end, so that no program takes it for whole. */
-static int fail_list(const list_printer *printer, const result_page *answer)
-{
-    for (guint i = 0; i < answer->problems->len; i++)
-        command_refuse(answer->problems->pdata[i]);
-    if (printer->printed > 0)
-        log_line("the list is incomplete: it breaks off after %zu records", printer->printed);
-    return STATUS_FAILED;
-}
-
-static void print_suggestion(const char *query)
-{
-    g_autofree char *line = text_one_line(query);
-    fprintf(explanation_stream(), "Did you mean: %s\n", line);
-}
-
-static int print_page(void *context, const result_page *answer, bool is_last)
-{
-    list_printer *printer = context;
-    if (answer->problems->len == 0)
-        print_hits(printer, answer);
-    if (explain) {
-        note_merges(answer, printer->merges);
-        note_scores(answer, printer->scores);
-    }
-    if (fflush(stdout) != 0 || ferror(stdout)) {
-        log_line("cannot write the output: %s", g_strerror(errno));
-        clearerr(stdout);
-        return STATUS_FAILED;
-    }
-    if (!is_last)
-        return STATUS_OK;
-
-    int status =
-        answer->problems->len == 0 ? end_list(printer, answer) : fail_list(printer, answer);
-    if (answer->correction.query)
-        print_suggestion(answer->correction.query);
-    if (explain)
-        print_explain(answer, printer->merges, printer->scores, explanation_stream());
-    return status;
-}
 
 static void add_once(GPtrArray *sources, void *source)
 {
@@ -201,21 +56,10 @@ static const database_settings *select_sources(config *settings, GError **error)
     return named && !source_names[1] ? named : &settings->everything;
 }
 
-static link_resolver resolver_of(config *settings, const database_settings *database)
+static search_output choose_output(config *settings, const database_settings *database,
+                                   char usual_separator)
 {
-    const char *own_url = arena_take(
-        settings->arena, listen_address_url(&settings->listen, settings->access.certificate));
-    return config_resolver(settings, database, settings->arena, own_url);
-}
-
-static record_stream output_stream(void)
-{
-    return (record_stream){stdout, format_name ? format_for_output(format_name) : NULL, false};
-}
-
-static csv_writer output_csv(char usual_separator)
-{
-    return (csv_writer){.file = stdout, .separator = *(separator ? separator : &usual_separator)};
+    return output_new(settings, database, format_name, *(separator ? separator : &usual_separator));
 }
 
 static bool open_sources(command_searcher *running, config *settings, GError **error)
@@ -237,23 +81,9 @@ static int run_query(config *settings, search_request *asked, char **words)
     if ((cql_asks_heading(query->root) && !thesaurus_files_load(settings, &error)) ||
         !open_sources(&running, settings, &error))
         return command_fail(error);
-    g_autoptr(GHashTable) merges =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(GPtrArray) scores = g_ptr_array_new_with_free_func(g_free);
-    list_printer printer = {.database = asked->database,
-                            .resolver = resolver_of(settings, asked->database),
-                            .stream = output_stream(),
-                            .csv = output_csv(','),
-                            .is_of_works = asked->group == GROUP_WORKS && !asked->work,
-                            .merges = merges,
-                            .scores = scores};
     asked->query = query;
-    asked->correcting = CORRECTION_SUGGESTED;
-    asked->with_editions = !printer.stream.format;
-    int status = command_searcher_search(&running, asked, print_page, &printer);
-    if (record_to_explain)
-        explain_record(&running, asked, record_to_explain, explanation_stream());
-    return status;
+    return search_list(&running, *asked, choose_output(settings, asked->database, ','),
+                       record_to_explain);
 }
 
 static int run_batch(config *settings, const database_settings *database)
@@ -266,17 +96,8 @@ static int run_batch(config *settings, const database_settings *database)
     batch_adjust_config(settings);
     if (!list || !open_sources(&running, settings, &error))
         return command_fail(error);
-    const list_layout *layout = list_file_layout(list);
-    batch_printer printer = {.form = output_stream().format ? BATCH_RECORDS
-                                     : is_table()           ? BATCH_TABLE
-                                     : is_csv()             ? BATCH_CSV
-                                                            : BATCH_JSON,
-                             .layout = layout,
-                             .database = database,
-                             .resolver = resolver_of(settings, database),
-                             .csv = output_csv(layout->separator == ';' ? ';' : ','),
-                             .stream = output_stream()};
-    return search_batch(&running, list, &printer);
+    char usual_separator = list_file_layout(list)->separator == ';' ? ';' : ',';
+    return search_batch(&running, list, choose_output(settings, database, usual_separator));
 }
 
 static int check_batch_options(char **words)
@@ -302,10 +123,10 @@ static int check_options(char **words, search_request *asked)
         return command_misuse("give a QUERY, or --batch FILE");
     if (!config_path && !source_names)
         return command_misuse("give a config file or at least one -s SOURCE");
-    if (format_name && !text_is_one_of(format_name, "table csv json") &&
-        !format_for_output(format_name))
+    if (output_form_named(format_name) == OUTPUT_UNKNOWN)
         return command_misuse("there is no format \"%s\"", format_name);
-    if (separator && (!is_csv() || !text_is_one_of(separator, ", ;")))
+    if (separator &&
+        (output_form_named(format_name) != OUTPUT_CSV || !text_is_one_of(separator, ", ;")))
         return command_misuse("--separator is a comma or a semicolon, for --format csv");
     if (start < 1 || count < 0)
         return command_misuse("--start counts from 1, and --count from 0");

@@ -3,8 +3,8 @@
 #include "base/io/log.h"
 #include "base/io/progress.h"
 #include "cli/batch/runner.h"
+#include "cli/print_batch.h"
 
-#include <errno.h>
 #include <unistd.h>
 
 typedef struct {
@@ -31,12 +31,16 @@ static void log_layout(const list_layout *layout)
 }
 
 /* Records have no place for a row's state, and a bad row is easily overlooked in a long file. */
+static bool needs_logging(const batch_printer *printer, const row_answer *answer)
+{
+    if (printer->output.form == OUTPUT_RECORDS)
+        return answer->state != ROW_FOUND || answer->missing_count > 0;
+    return answer->state == ROW_BAD && printer->output.form != OUTPUT_TABLE;
+}
+
 static void log_row(batch_report *self, const list_row *row, const row_answer *answer)
 {
-    bool is_lacking = answer->state != ROW_FOUND || answer->missing_count > 0;
-    if (self->printer->form == BATCH_RECORDS
-            ? !is_lacking
-            : answer->state != ROW_BAD || self->printer->form == BATCH_TABLE)
+    if (!needs_logging(self->printer, answer))
         return;
     const char *remarks = batch_remarks(answer);
     progress_hide(&self->bar);
@@ -51,12 +55,10 @@ static bool take_row(void *context, const list_row *row, const row_answer *answe
         progress_hide(&self->bar);
     log_row(self, row, answer);
     bool is_written = print_batch_row(self->printer, row, answer);
-    if (fflush(stdout) != 0 || ferror(stdout)) {
+    if (fflush(stdout) != 0)
         progress_hide(&self->bar);
-        log_line("cannot write the output: %s", g_strerror(errno));
-        clearerr(stdout);
+    if (!command_flush_output())
         return false;
-    }
     self->counts[answer->state]++;
     self->incomplete +=
         answer->state < ROW_UNKNOWN && (!is_written || !row_answer_is_complete(answer));
@@ -92,19 +94,20 @@ static int end_batch(batch_report *self, bool is_whole)
     }
     print_batch_end(self->printer);
     return self->incomplete + self->counts[ROW_UNKNOWN] + self->counts[ROW_BAD] > 0
-               ? STATUS_ROWS_OPEN
+               ? STATUS_ROWS_UNANSWERED
                : STATUS_OK;
 }
 
-int search_batch(command_searcher *running, list_file *list, batch_printer *printer)
+int search_batch(command_searcher *running, list_file *list, search_output output)
 {
-    batch_report report = {list, printer, .bar.label = "looked up",
+    batch_printer printer = {output, .layout = list_file_layout(list)};
+    batch_report report = {list, &printer, .bar.label = "looked up",
                            .shares_terminal = isatty(STDOUT_FILENO)};
-    g_autoptr(outages) watched = outages_new(running->searcher, printer->database);
-    log_layout(printer->layout);
-    print_batch_begin(printer);
+    g_autoptr(outages) watched = outages_new(running->searcher, output.database);
+    log_layout(printer.layout);
+    print_batch_begin(&printer);
     bool is_whole = batch_run(
-        &(batch_spec){running->searcher, printer->database, watched, list, take_row, &report});
+        &(batch_spec){running->searcher, output.database, watched, list, take_row, &report});
     command_searcher_stop(running);
     return end_batch(&report, is_whole);
 }

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/io/log.h"
 #include "base/text/text.h"
+#include "base/text/text_array.h"
 #include "cli/command.h"
 #include "cli/verify_archive.h"
 #include "ingest/describe/document.h"
@@ -74,9 +75,7 @@ static GPtrArray *archives_of(const config *settings, db_address store)
         if (!config_source_has_url(source, store.url))
             continue;
         for (const harvest_settings *each = source_harvests(source); each; each = each->next)
-            if (each->site && each->site->archive &&
-                !g_ptr_array_find_with_equal_func(folders, each->site->archive, g_str_equal, NULL))
-                g_ptr_array_add(folders, (char *)each->site->archive);
+            text_array_add_once(folders, each->site ? each->site->archive : NULL);
     }
     return folders;
 }

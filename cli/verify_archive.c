@@ -39,8 +39,8 @@ bool verify_archive(const char *folder)
         return false;
     }
     log_line("%s: %zu sound capture%s in %zu file%s, and %zu fault%s", folder, totals.captures,
-             totals.captures == 1 ? "" : "s", totals.files, totals.files == 1 ? "" : "s",
-             tally.total, tally.total == 1 ? "" : "s");
+             plural_ending(totals.captures), totals.files, plural_ending(totals.files), tally.total,
+             plural_ending(tally.total));
     if (tally.total > tally.counts[WARC_FAULT_INDEX])
         log_line("put the missing or damaged WARC files back from a backup, if you have one; then "
                  "run `srugate reindex %s`, and the next crawl fetches again what is still lost",

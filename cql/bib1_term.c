@@ -3,6 +3,7 @@
 #include "base/text/date.h"
 #include "base/text/fold.h"
 #include "base/text/text.h"
+#include "cql/bib1_masks.h"
 #include "cql/local_indexes.h"
 #include "cql/to_cql.h"
 
@@ -44,82 +45,17 @@ static bool is_of_words(const term_translation *self)
     return !self->index || self->index->kind <= INDEX_ANYWHERE;
 }
 
-/* ---- Masks within the term ---- */
-
-static void append_literal(GString *out, char c)
+static bool is_truncated(const int *of)
 {
-    cql_write_literal(out, (char[]){c, '\0'});
+    return of[BIB1_TRUNCATION] >= BIB1_RIGHT && of[BIB1_TRUNCATION] <= BIB1_BOTH;
 }
 
-/* A backslash makes the mask after it a plain character. `one` is '\0' if there is no such mask. */
-static void convert_masks(GString *out, const char *term, char any, char one)
-{
-    for (; *term; term++) {
-        if (*term == '\\' && term[1] && (term[1] == any || term[1] == one || term[1] == '\\'))
-            append_literal(out, *++term);
-        else if (*term == any || *term == one)
-            g_string_append_c(out, *term == any ? '*' : '?');
-        else
-            append_literal(out, *term);
-    }
-}
-
-/* In Z39.58, ?3 is up to three characters. */
-static bool has_counted_mask(const char *term)
-{
-    for (; *term; term++) {
-        if (*term == '?' && g_ascii_isdigit(term[1]))
-            return true;
-        term += *term == '\\' && term[1];
-    }
-    return false;
-}
-
-/* Returns false for an expression that has more than plain characters, ".", ".*" and ".+". */
-static bool convert_regex(GString *out, const char *term)
-{
-    for (; *term; term++) {
-        if (*term == '\\' && g_ascii_ispunct(term[1]))
-            append_literal(out, *++term);
-        else if (*term == '.' && (term[1] == '*' || term[1] == '+'))
-            g_string_append(out, *++term == '*' ? "*" : "?*");
-        else if (*term == '.')
-            g_string_append_c(out, '?');
-        else if (strchr("\\*+?|()[]{}^$", *term))
-            return false;
-        else
-            append_literal(out, *term);
-    }
-    return true;
-}
-
-static bool convert_term(const term_translation *self, GString *out, const char *term)
-{
-    switch (self->of[BIB1_TRUNCATION]) {
-    case BIB1_HASH_MASK:
-        convert_masks(out, term, '#', '\0');
-        return true;
-    case BIB1_STAR_MASK:
-        convert_masks(out, term, '*', '!');
-        return true;
-    case BIB1_Z39_58:
-        convert_masks(out, term, '?', '#');
-        return !has_counted_mask(term) || bib1_refuse(self->attributes, BIB1_TRUNCATION,
-                                                      "? cannot have a count", self->problem);
-    case BIB1_REGEX:
-        return convert_regex(out, term) ||
-               bib1_refuse(self->attributes, BIB1_TRUNCATION,
-                           "an expression can have only . and .* and .+", self->problem);
-    default:
-        cql_write_literal(out, term);
-        return true;
-    }
-}
+/* ---- The words ---- */
 
 static bool read_words(term_translation *self, const char *term)
 {
     g_autoptr(GString) written = g_string_new(NULL);
-    if (!convert_term(self, written, term))
+    if (!bib1_write_masks(written, self->attributes, term, self->problem))
         return false;
     cql_term read = cql_term_read(self->arena, written->str, 0, true);
     self->words = (cql_word *)read.words;
@@ -229,9 +165,8 @@ static bool check_subfields(const term_translation *self)
 static bool check_combination(const term_translation *self)
 {
     const int *of = self->of;
-    bool truncates = of[BIB1_TRUNCATION] >= BIB1_RIGHT && of[BIB1_TRUNCATION] <= BIB1_BOTH;
     bool is_range = comparison_of(of[BIB1_RELATION]) && of[BIB1_RELATION] != BIB1_UNEQUAL;
-    if (is_range && truncates && !is_of_kind(self, INDEX_DATE))
+    if (is_range && is_truncated(of) && !is_of_kind(self, INDEX_DATE))
         return bib1_refuse_pair(self->attributes, BIB1_RELATION, BIB1_TRUNCATION, self->problem);
     if (comparison_of(of[BIB1_RELATION]) && strchr(self->indexes, ' '))
         return bib1_refuse_pair(self->attributes, BIB1_USE, BIB1_RELATION, self->problem);
@@ -263,12 +198,6 @@ static bool is_whole_number(const term_translation *self, const char *term)
     return id.kind == IDENTIFIER_ISBN && length == (has_prefix ? 13 : 10);
 }
 
-static bool has_letters(const char *text)
-{
-    g_autofree char *tokens = fold(text);
-    return *tokens;
-}
-
 /* A mask after the full stop of "Capek, K." would ask for a further word. */
 static const char *truncate_right(const term_translation *self, const char *word)
 {
@@ -283,11 +212,11 @@ static void truncate_words(term_translation *self)
 {
     int truncation = self->of[BIB1_TRUNCATION];
     size_t last = self->word_count - 1;
-    while (last > 0 && !has_letters(self->words[last].text))
+    while (last > 0 && !fold_has_tokens(self->words[last].text))
         last--;
-    for (size_t i = 0; i <= last && has_letters(self->words[last].text); i++) {
+    for (size_t i = 0; i <= last && fold_has_tokens(self->words[last].text); i++) {
         cql_word *word = &self->words[i];
-        bool is_each = is_by_words(self) && has_letters(word->text);
+        bool is_each = is_by_words(self) && fold_has_tokens(word->text);
         if (truncation != BIB1_LEFT && (is_each || i == last))
             word->text = truncate_right(self, word->text);
         if (truncation != BIB1_RIGHT && (is_each || i == 0))
@@ -319,9 +248,9 @@ static void write_each_word(const term_translation *self, GString *out)
 {
     g_string_append_c(out, '(');
     for (size_t first = 0, end = 0; first < self->word_count; first = end) {
-        while (end < self->word_count && !has_letters(self->words[end++].text))
+        while (end < self->word_count && !fold_has_tokens(self->words[end++].text))
             continue;
-        while (end < self->word_count && !has_letters(self->words[end].text))
+        while (end < self->word_count && !fold_has_tokens(self->words[end].text))
             end++;
         g_string_append(out, first > 0 ? " and " : "");
         write_alternatives(self, out, "=", self->words + first, end - first);
@@ -392,7 +321,6 @@ const char *bib1_term_to_cql(arena *arena, const bib1_attributes *attributes, co
 {
     term_translation self = begin(arena, attributes, problem);
     const int *of = attributes->of;
-    bool truncates = of[BIB1_TRUNCATION] >= BIB1_RIGHT && of[BIB1_TRUNCATION] <= BIB1_BOTH;
     if (of[BIB1_RELATION] == BIB1_ALWAYS_MATCHES || is_of_kind(&self, INDEX_ALL_RECORDS))
         return write_any_value(&self);
     if (!read_words(&self, is_of_kind(&self, INDEX_DATE) ? respell_date(&self, term) : term) ||
@@ -406,7 +334,7 @@ const char *bib1_term_to_cql(arena *arena, const bib1_attributes *attributes, co
     size_t zeros = zeros_left_out(&self);
     if (zeros > 0)
         return write_lccn_starts(&self, zeros);
-    if (truncates && !is_whole_number(&self, term))
+    if (is_truncated(of) && !is_whole_number(&self, term))
         truncate_words(&self);
     self.words->at_start = of[BIB1_POSITION] == BIB1_FIRST_IN_FIELD && is_of_words(&self) &&
                            text_is_one_of(self.relation, "= adj all any");

@@ -255,7 +255,7 @@ static word_groups groups_of_clause(arena *arena, const cql_node *clause)
     typed_word *words = arena_array(arena, typed_word, term->word_count);
     size_t count = 0;
     FOR_EACH_IN (const cql_word, each, term->words, term->word_count)
-        if (!strpbrk(each->text, MASKS) && *arena_take(arena, fold(each->text)))
+        if (!strpbrk(each->text, MASKS) && fold_has_tokens(each->text))
             words[count++] = (typed_word){each->text, clause, list_suspects(arena, each)};
     for (size_t i = 0; i < count && match.relation == MATCH_ANY; i++)
         add_group(&found, (word_group){words + i, 1});
@@ -322,8 +322,7 @@ word_groups correction_word_groups(arena *arena, const cql_query *query)
 
 const cql_node *typed_word_clause(arena *arena, const typed_word *word)
 {
-    return cql_clause_with_word(arena, cql_empty_clause(arena, word->clause->index->name, "="),
-                                &(cql_word){.text = word->text});
+    return cql_simple_clause(arena, word->clause->index->name, "=", word->text);
 }
 
 bool typed_word_is_function_word(const typed_word *word)

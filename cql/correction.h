@@ -36,7 +36,7 @@ cql_query *correction_apply(const char *correction, const cql_query *query,
 
 /* ---- The words that may be misspelt ---- */
 
-/* What stands between two spaces in a term. */
+/* One word of a term, as the spaces divide it. */
 typedef struct {
     const char *text;
     const cql_node *clause;

@@ -3,7 +3,7 @@
 #include "base/text/fold.h"
 #include "base/text/name_forms.h"
 #include "base/text/text.h"
-#include "cql/features.h"
+#include "cql/semantics.h"
 #include "cql/to_cql.h"
 
 static const struct {

@@ -33,12 +33,6 @@ const char *cql_features_list(arena *arena, cql_features features)
     return list;
 }
 
-bool cql_read_any_clause(arena *arena, const cql_node *clause, cql_match *match)
-{
-    g_autoptr(diag) problem = NULL;
-    return cql_read_clause(arena, clause, ~0U, false, match, &problem);
-}
-
 identifier cql_standard_number(arena *arena, const cql_match *match, const cql_word *part)
 {
     bool may_be_one = (match->kind == INDEX_IDENTIFIER || match->kind == INDEX_ANYWHERE) &&
@@ -93,9 +87,9 @@ static cql_features features_of_part(arena *scratch, const cql_match *match, con
     return needed | (code && !g_str_equal(code, part->text) ? FEATURE_BIT(OR) : 0);
 }
 
-cql_features cql_features_of_match(const cql_match *match)
+/* What a clause needs, apart from its index. */
+static cql_features features_of_match(arena *scratch, const cql_match *match)
 {
-    g_autoptr(arena) scratch = arena_new();
     cql_features needed = 0;
     if (match->kind == INDEX_ALL_RECORDS)
         return 0;
@@ -128,8 +122,7 @@ static cql_features features_of(arena *scratch, const cql_node *node, bool in_pr
     cql_match match;
     g_autoptr(diag) problem = NULL;
     bool is_read = cql_read_clause(scratch, node, ~0U, in_prox, &match, &problem);
-    return feature_bit(cql_feature_of_index(node->index)) |
-           (is_read ? cql_features_of_match(&match) : 0);
+    return index_feature_bit(node->index) | (is_read ? features_of_match(scratch, &match) : 0);
 }
 
 cql_features cql_features_of(const cql_node *node)

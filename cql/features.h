@@ -39,22 +39,20 @@ typedef guint64 cql_features; /* A bit for each cql_feature. */
 /* `index` is NULL for one that srugate does not know. */
 cql_feature cql_feature_of_index(const cql_index *index);
 
+#define index_feature_bit(index) feature_bit(cql_feature_of_index(index))
+
 /* Gives a name such as "ranges" or "dc.title", in the arena. */
 const char *cql_feature_name(arena *arena, cql_feature feature);
 
 /* Names the features, with commas between them; or gives NULL if there are none. */
 const char *cql_features_list(arena *arena, cql_features features);
 
-/* What a clause needs, apart from its index. */
-cql_features cql_features_of_match(const cql_match *match);
-
+/* Gives all that a query needs, with its indexes. */
 cql_features cql_features_of(const cql_node *node);
-
-/* Reads a clause with whatever options it has, and returns false if it is wrong. */
-bool cql_read_any_clause(arena *arena, const cql_node *clause, cql_match *match);
 
 /* Gives the ISBN or ISSN that a part of the term is. For any other part, the kind is
  * IDENTIFIER_OTHER. */
 identifier cql_standard_number(arena *arena, const cql_match *match, const cql_word *part);
 
+/* An empty term counts as one word. */
 size_t cql_count_words(const cql_node *node);

@@ -7,15 +7,10 @@
 
 #include <string.h>
 
-static const char *without_default_prefix(const char *name)
-{
-    return text_after(name, "dc.") ? text_after(name, "dc.") : name;
-}
-
 static const cql_index_map *find_mapping(const cql_index_map *map, const char *name)
 {
-    while (map &&
-           g_ascii_strcasecmp(without_default_prefix(map->name), without_default_prefix(name)) != 0)
+    name = text_skip_prefix(name, "dc.");
+    while (map && g_ascii_strcasecmp(text_skip_prefix(map->name, "dc."), name) != 0)
         map = map->next;
     return map;
 }

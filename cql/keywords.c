@@ -10,8 +10,7 @@
 
 enum { MOST_READINGS = 4, LONGEST_TITLE = 2000, MOST_NAME_WORDS = 3 };
 
-/* Beside other words these add next to nothing to a score, and would take most of a store's time.
- */
+/* Beside other words these add little to a score, and would take most of a store's time. */
 #define COMMONEST_WORDS "and for in of on the to"
 
 /* ---- Words ---- */

@@ -10,8 +10,7 @@ bool cql_lenient_starts_clause(cql_token token);
 /* Whether `token`, which follows an unquoted term, is one more word of that term. */
 bool cql_lenient_continues_term(cql_token token);
 
-/* Whether the token is only the punctuation of a sentence, as the last of `Keller (1828-1909).` is.
- */
+/* Whether the token is only punctuation, such as the full stop in `Keller (1828-1909).` */
 bool cql_lenient_is_punctuation(cql_token token);
 
 /* Returns the term that a quoted string or a word stands for, with the backslashes that the user

@@ -58,7 +58,7 @@ static const struct {
 static const char *without_prefix(const char *name)
 {
     const char *rest = text_after(name, "local.");
-    return rest ? rest : text_after(name, "dc.") ? text_after(name, "dc.") : name;
+    return rest ? rest : text_skip_prefix(name, "dc.");
 }
 
 /* Gives the element with that name, or else the first that is free, or else LOCAL_FIELD_COUNT. */
@@ -176,13 +176,13 @@ static const char *bare_oclc_number(const char *text)
 {
     static const char *const prefixes[] = {"OCoLC", "ocm", "ocn", "ocl7", "on"};
     for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
-        text = text_after(text, prefixes[i]) ? text_after(text, prefixes[i]) : text;
+        text = text_skip_prefix(text, prefixes[i]);
     return text + strspn(text, "0");
 }
 
 bool is_oclc_number(const char *text)
 {
-    text = text_after(text, "(OCoLC)") ? text_after(text, "(OCoLC)") : text;
+    text = text_skip_prefix(text, "(OCoLC)");
     const char *digits = bare_oclc_number(text + strspn(text, " "));
     return *digits && !digits[strspn(digits, DIGITS)];
 }

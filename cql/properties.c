@@ -35,7 +35,7 @@ static bool add_index(const properties_parser *self, const char *written, const 
         cql_index_map_find(*self->map, known ? known->name : name))
         return true;
     /* YAZ's own file has 1=? for an index that there is no attribute for. */
-    const char *attributes = text_after(value, "bib-1 ") ? text_after(value, "bib-1 ") : value;
+    const char *attributes = text_skip_prefix(value, "bib-1 ");
     return cql_index_map_set_attributes(self->map, self->arena, name,
                                         strchr(value, '?') || !*value ? "none" : attributes, error);
 }

@@ -4,6 +4,7 @@
 #include "base/text/fold.h"
 #include "base/text/han.h"
 #include "base/text/text.h"
+#include "base/text/text_array.h"
 #include "base/words/dictionary.h"
 #include "cql/sought_words.h"
 #include "cql/to_cql.h"
@@ -22,14 +23,6 @@ typedef struct {
     size_t share; /* How many each word may have. */
 } query_widener;
 
-static void add_text(GPtrArray *texts, char *text)
-{
-    if (g_ptr_array_find_with_equal_func(texts, text, g_str_equal, NULL))
-        g_free(text);
-    else
-        g_ptr_array_add(texts, text);
-}
-
 /* A catalogue would find the pinyin "wo men" for every search for women. */
 static bool is_worth_sending(const sought_word *word, const word_form *form)
 {
@@ -42,12 +35,12 @@ static bool is_worth_sending(const sought_word *word, const word_form *form)
 static GPtrArray *texts_to_send(const sought_word *word)
 {
     GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
-    add_text(texts, g_strdup(word->typed.text));
+    text_array_take_once(texts, g_strdup(word->typed.text));
     for (han_form form = 0; form < HAN_FORMS && fold_has_unspaced(word->typed.text); form++)
-        add_text(texts, han_convert(word->typed.text, form));
+        text_array_take_once(texts, han_convert(word->typed.text, form));
     for (const word_form *form = word->forms + 1; form < word->forms + word->count; form++)
         if (is_worth_sending(word, form))
-            add_text(texts, g_strdup(form->text));
+            text_array_take_once(texts, g_strdup(form->text));
     return texts;
 }
 
@@ -155,7 +148,7 @@ static void add_inflected_titles(GPtrArray *titles, const char *title, const wor
                 continue;
             char *typed = words[i];
             words[i] = (char *)each->forms[0].text;
-            add_text(titles, g_strjoinv(" ", words));
+            text_array_take_once(titles, g_strjoinv(" ", words));
             words[i] = typed;
         }
     }
@@ -166,34 +159,32 @@ static void add_inflected_titles(GPtrArray *titles, const char *title, const wor
 static bool is_asked_by_words(const cql_query *query, const char *title)
 {
     g_auto(GStrv) words = g_strsplit(title, " ", LONG_TITLE);
-    bool is_telling = g_strv_length(words) == LONG_TITLE;
+    bool is_specific = g_strv_length(words) == LONG_TITLE;
     for (char **word = words; *word; word++)
-        is_telling |= text_is_one_of(*word, "or not");
-    return is_telling && count_bare_words(query->root) > 0;
+        is_specific |= text_is_one_of(*word, "or not");
+    return is_specific && count_bare_words(query->root) > 0;
 }
 
 static const cql_node *with_all_words(arena *arena, const char *title)
 {
-    cql_node clause = *cql_clause_with_word(arena, cql_empty_clause(arena, "dc.title", "all"),
-                                            &(cql_word){.text = title});
-    clause.term = cql_term_read(arena, clause.term.written, 0, true);
-    return arena_memdup(arena, &clause, sizeof clause);
+    cql_node *clause = cql_simple_clause(arena, "dc.title", "all", title);
+    clause->term = cql_term_read(arena, clause->term.written, 0, true);
+    return clause;
 }
 
 static const cql_node *with_whole_title(arena *arena, const char *title, const word_forms *forms)
 {
     g_autoptr(GPtrArray) titles = g_ptr_array_new_with_free_func(g_free);
-    add_text(titles, g_strdup(title));
+    text_array_take_once(titles, g_strdup(title));
     /* Some catalogues count a title's article as part of it. */
     if (g_str_is_ascii(title) && g_ascii_strncasecmp(title, "the ", strlen("the ")) != 0)
-        add_text(titles, g_strconcat("the ", title, NULL));
+        text_array_take_once(titles, g_strconcat("the ", title, NULL));
     add_inflected_titles(titles, title, forms);
 
-    const cql_node *model = cql_empty_clause(arena, "dc.title", "==");
     const cql_node *any = NULL;
     for (guint i = 0; i < MIN(titles->len, MOST_TITLES); i++)
         any = cql_join(arena, any, CQL_OR,
-                       cql_clause_with_word(arena, model, &(cql_word){.text = titles->pdata[i]}));
+                       cql_simple_clause(arena, "dc.title", "==", titles->pdata[i]));
     return any;
 }
 

@@ -171,8 +171,8 @@ cql_word cql_term_joined(arena *arena, const cql_term *term)
  * a neighbouring word, so that each source treats it as it does in its own records. */
 static bool is_word(const cql_match *match, const cql_word *word)
 {
-    g_autofree char *tokens = fold(word->text);
-    return *tokens || match->kind > INDEX_ANYWHERE || match->relation == MATCH_WITHIN;
+    return match->kind > INDEX_ANYWHERE || match->relation == MATCH_WITHIN ||
+           fold_has_tokens(word->text);
 }
 
 static void split_into_parts(arena *arena, cql_match *match)
@@ -213,6 +213,12 @@ bool cql_read_clause(arena *arena, const cql_node *clause, unsigned supported, b
         return false;
     split_into_parts(arena, match);
     return true;
+}
+
+bool cql_read_any_clause(arena *arena, const cql_node *clause, cql_match *match)
+{
+    g_autoptr(diag) problem = NULL;
+    return cql_read_clause(arena, clause, ~0U, false, match, &problem);
 }
 
 cql_match cql_match_by_words(arena *arena, const cql_match *match)

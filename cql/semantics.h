@@ -64,6 +64,9 @@ typedef struct {
 bool cql_read_clause(arena *arena, const cql_node *clause, unsigned supported, bool in_prox,
                      cql_match *match, diag **problem);
 
+/* Reads a clause with whatever options it has, and returns false if it is wrong. */
+bool cql_read_any_clause(arena *arena, const cql_node *clause, cql_match *match);
+
 /* Gives the match with a part for each word, as if its relation were `all`. */
 cql_match cql_match_by_words(arena *arena, const cql_match *match);
 

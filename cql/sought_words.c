@@ -246,9 +246,8 @@ static void list_words_to_inflect(word_forms *forms, const cql_node *node)
         return;
     }
     g_autoptr(arena) scratch = arena_new();
-    g_autoptr(diag) problem = NULL;
     cql_match match;
-    if (!cql_read_clause(scratch, node, ~0U, false, &match, &problem) || !takes_inflections(&match))
+    if (!cql_read_any_clause(scratch, node, &match) || !takes_inflections(&match))
         return;
     size_t count = 0;
     const sought_word *words = list_words(scratch, &match, match_is_bare(&match), &count);

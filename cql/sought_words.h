@@ -25,8 +25,7 @@ word_forms *words_to_inflect(const cql_query *query);
 /* Gives a word or phrase with its respellings alone. */
 sought_word sought_phrase(arena *arena, const cql_word *part);
 
-/* Whether the text has several words, all of which can be read as pinyin. Numbers are passed over.
- */
+/* Whether the text has several words besides any numbers, and all can be read as pinyin. */
 bool is_pinyin_phrase(const char *text);
 
 /* Whether the clause finds a form of that kind. Ranking counts the others too. */

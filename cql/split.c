@@ -4,6 +4,7 @@
 #include "cql/facet.h"
 #include "cql/simpler.h"
 #include "cql/to_cql.h"
+#include "cql/years.h"
 
 /* A query with more words than this has its ISBNs sent only plainly and as they were typed. */
 enum { MOST_TO_HYPHENATE = 100 };
@@ -94,7 +95,7 @@ static bool can_send_if_closed(const splitter *self, const cql_node *node)
            cql_can_send(&catalogue, node);
 }
 
-/* Gives the range of years with the ends that it lacks, beyond which there are no years. */
+/* Closes an open range of years, with a bound that no real year is beyond. */
 static const cql_node *with_both_ends(const splitter *self, const cql_node *clause)
 {
     year_range years = {FIRST_YEAR, LAST_YEAR};
@@ -212,9 +213,7 @@ static cql_branches split_not(const splitter *self, const cql_node *node)
     cql_branches left = split(self, node->left);
     cql_branches right = split(self, node->right);
     bool can_send = is_exact(right) && !lacks(self, FEATURE_BIT(NOT) | FEATURE_BIT(OR));
-    const cql_node *everything =
-        cql_clause_with_word(self->arena, cql_empty_clause(self->arena, "cql.allRecords", "="),
-                             &(cql_word){.text = "1"});
+    const cql_node *everything = cql_simple_clause(self->arena, "cql.allRecords", "=", "1");
     cql_branch *kept = arena_memdup(self->arena, left.items, left.count * sizeof *kept);
     for (cql_branch *each = kept; each < kept + left.count; each++) {
         if (can_send && each->sent)

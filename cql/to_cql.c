@@ -40,7 +40,7 @@ void cql_write_word(GString *out, const cql_word *word)
     g_string_append(out, word->at_end ? "^" : "");
 }
 
-const cql_node *cql_clause_with_word(arena *arena, const cql_node *model, const cql_word *word)
+cql_node *cql_clause_with_word(arena *arena, const cql_node *model, const cql_word *word)
 {
     g_autoptr(GString) written = g_string_new(NULL);
     cql_write_word(written, word);
@@ -49,6 +49,12 @@ const cql_node *cql_clause_with_word(arena *arena, const cql_node *model, const 
     clause->term = (cql_term){arena_strdup(arena, written->str), model->term.position,
                               arena_memdup(arena, &own, sizeof own), 1, 0};
     return clause;
+}
+
+cql_node *cql_simple_clause(arena *arena, const char *index, const char *relation, const char *text)
+{
+    return cql_clause_with_word(arena, cql_empty_clause(arena, index, relation),
+                                &(cql_word){.text = text});
 }
 
 const char *cql_clause_with_relation(arena *arena, const char *index, const char *relation,

@@ -19,7 +19,11 @@ void cql_write_literal(GString *out, const char *text);
 void cql_write_word(GString *out, const cql_word *word);
 
 /* Gives a clause like the model, whose term is that one word or phrase. */
-const cql_node *cql_clause_with_word(arena *arena, const cql_node *model, const cql_word *word);
+cql_node *cql_clause_with_word(arena *arena, const cql_node *model, const cql_word *word);
+
+/* Makes a clause on one of srugate's own indexes, whose term is that one word or phrase. */
+cql_node *cql_simple_clause(arena *arena, const char *index, const char *relation,
+                            const char *text);
 
 /* Returns a clause such as dc.title = "term", in which every character of the term is literal. */
 const char *cql_clause(arena *arena, const char *index, const char *term);

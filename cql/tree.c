@@ -26,7 +26,7 @@ const cql_node *cql_join(arena *arena, const cql_node *left, cql_operator op, co
     return arena_memdup(arena, &node, sizeof node);
 }
 
-const cql_node *cql_empty_clause(arena *arena, const char *index, const char *relation)
+cql_node *cql_empty_clause(arena *arena, const char *index, const char *relation)
 {
     cql_node clause = {.depth = 1,
                        .index_name = {index, index, 0},

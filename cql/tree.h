@@ -55,8 +55,7 @@ typedef struct cql_node {
     const cql_index *index; /* NULL if srugate does not know it; a source still may */
     cql_name relation;
     cql_term term;
-    bool is_literal; /* its term is one spelling of a number or year, and is to be sent in no other
-                      */
+    bool is_literal; /* its term is one spelling of a number or year, and is sent as it is */
 
     /* These are for a boolean. */
     const struct cql_node *left;
@@ -89,9 +88,8 @@ cql_query *cql_query_derive(const cql_query *base, arena *arena, const cql_node 
 const cql_node *cql_join(arena *arena, const cql_node *left, cql_operator op,
                          const cql_node *right);
 
-/* Makes a clause that has no term yet, on one of srugate's own indexes: see cql_clause_with_word().
- */
-const cql_node *cql_empty_clause(arena *arena, const char *index, const char *relation);
+/* Makes a clause that has no term yet, on one of srugate's own indexes. */
+cql_node *cql_empty_clause(arena *arena, const char *index, const char *relation);
 
 /* Adds a reference. Any thread may call it. */
 cql_query *cql_query_ref(const cql_query *query);

@@ -27,6 +27,11 @@ typedef struct {
     char locale[SORT_TEXT_SIZE]; /* It is "" for Unicode's default order. */
 } sort_key;
 
+static inline bool sort_key_puts_missing_first(const sort_key *key)
+{
+    return key->missing == (key->descending ? MISSING_HIGH : MISSING_LOW);
+}
+
 /* It holds no pointers, so that it can be copied to a worker. */
 typedef struct {
     sort_key keys[MAX_SORT_KEYS];

@@ -12,7 +12,7 @@ from pathlib import Path
 # An entry that is not a folder is a single .c file with its header.
 ORDER = """
     base base/text base/io base/words base/xml base/settings
-    cql cql/sql
+    cql cql/solr cql/sql
     records/marc records/dc records records/formats records/files records/citation records/match
     records/works records/ranking records/thesaurus
     db
@@ -30,12 +30,13 @@ ORDER = """
 
 # These folders show only the headers named here. The others show all of theirs.
 PUBLIC = {
+    "cql/solr": {"languages.h", "query.h", "target.h"},
     "db": {"db.h", "dialect.h", "pool.h", "sqlite_file.h", "sqlite_logs.h", "statement.h"},
     "records/thesaurus": {"finding.h", "heading.h", "reading.h", "thesaurus.h"},
     "store": {"store.h", "searching.h", "loading.h", "harvesting.h", "crawling.h", "describing.h",
               "publishing.h", "maintenance.h"},
     "backends/z3950": {"backend.h", "settings.h"},
-    "backends/sru": {"backend.h", "replies.h", "requests.h", "settings.h"},
+    "backends/sru": {"backend.h", "requests.h", "settings.h"},
     "backends/solr": {"backend.h", "layout.h", "server.h", "settings.h"},
     "backends/catalogue": {"controls.h", "sample.h", "source.h"},
     "backends/store": {"backend.h", "subject_index.h"},

@@ -2,6 +2,7 @@
 
 #include "backends/catalogue/sample.h"
 #include "cql/simpler.h"
+#include "cql/years.h"
 
 /* Sound catalogues often have a record or two whose words stand where srugate does not look. So an
  * index is doubted only if more than one record in this many does not fit. */
@@ -12,11 +13,13 @@ enum { MISFITS_ALLOWED = 4 };
     (FIELD_BIT(TITLE) | FIELD_BIT(MAIN_TITLE) | FIELD_BIT(PERSON) | FIELD_BIT(CREATOR) |           \
      FIELD_BIT(SUBJECT))
 
-/* This many records are more than chance, if they have one year in a range of years, or have the
+/* It is no longer chance if this many records all have the year of a range's bound, or have the
  * words in other fields. */
-enum { TELLING_RECORDS = 3 };
+enum { BEYOND_CHANCE = 3 };
 
-typedef enum { FALSE_OF_IT, UNKNOWN_OF_IT, TRUE_OF_IT } truth;
+/* Whether a record fits a node. With this order, `and` is the lesser of two and `or` the greater.
+ */
+typedef enum { FIT_NO, FIT_UNKNOWN, FIT_YES } record_fit;
 
 /* A node of the query. A prox counts as a clause. */
 typedef struct checked_node {
@@ -32,11 +35,11 @@ typedef struct checked_node {
     const condition *anywhere; /* Its words are in the record. */
     const condition *at_bound; /* The date is a year that the clause names. */
 
-    truth value;          /* For the present record. */
+    record_fit value;     /* For the present record. */
     size_t against_form;  /* How many records do not fit `form`. */
     size_t against_index; /* How many lack the words in the index. */
     size_t elsewhere;     /* How many of those have them in other fields. */
-    size_t untelling;     /* See `untold`. */
+    size_t inconclusive;  /* How many would fit a narrower query too. */
 } checked_node;
 
 struct answer_check {
@@ -58,7 +61,7 @@ static const cql_node *loose_words(arena *arena, const cql_node *node, const cha
         return cql_join(arena, loose_words(arena, node->left, index), CQL_AND,
                         loose_words(arena, node->right, index));
     const char *name = index || !node->index ? "cql.serverChoice" : node->index->name;
-    cql_node *loose = (cql_node *)cql_empty_clause(arena, name, "all");
+    cql_node *loose = cql_empty_clause(arena, name, "all");
     cql_word *words = arena_array(arena, cql_word, node->term.word_count);
     for (size_t i = 0; i < node->term.word_count; i++)
         words[i].text = node->term.words[i].text;
@@ -87,7 +90,7 @@ static void prepare_clause(arena *arena, checked_node *self)
     self->surely = in_main_fields(arena, self->whole);
     if (node->index && node->index->kind == INDEX_DATE) {
         self->words = test_for(arena, cql_year_clause(arena, ">=", FIRST_YEAR));
-        cql_node *bound = (cql_node *)cql_empty_clause(arena, "dc.date", "any");
+        cql_node *bound = cql_empty_clause(arena, "dc.date", "any");
         bound->term = node->term;
         self->at_bound = self->form ? test_for(arena, bound) : NULL;
         return;
@@ -141,33 +144,34 @@ static bool is_of_dates(const checked_node *self)
     return self->node->index && self->node->index->kind == INDEX_DATE;
 }
 
-static truth evaluate_clause(const checked_node *self, record_filter *filter, bool has_plain_year)
+static record_fit evaluate_clause(const checked_node *self, record_filter *filter,
+                                  bool has_plain_year)
 {
     const cql_node *node = self->node;
     if (node->op == CQL_CLAUSE && !node->index)
-        return !self->anywhere || passes(filter, self->anywhere) ? UNKNOWN_OF_IT : FALSE_OF_IT;
+        return !self->anywhere || passes(filter, self->anywhere) ? FIT_UNKNOWN : FIT_NO;
     if (!self->whole || (is_of_dates(self) && !has_plain_year))
-        return UNKNOWN_OF_IT;
-    return passes(filter, self->surely)  ? TRUE_OF_IT
-           : passes(filter, self->whole) ? UNKNOWN_OF_IT
-                                         : FALSE_OF_IT;
+        return FIT_UNKNOWN;
+    return passes(filter, self->surely)  ? FIT_YES
+           : passes(filter, self->whole) ? FIT_UNKNOWN
+                                         : FIT_NO;
 }
 
-static truth evaluate(checked_node *self, record_filter *filter, bool has_plain_year)
+static record_fit evaluate(checked_node *self, record_filter *filter, bool has_plain_year)
 {
     if (!self->left)
         return self->value = evaluate_clause(self, filter, has_plain_year);
-    truth left = evaluate(self->left, filter, has_plain_year);
-    truth right = evaluate(self->right, filter, has_plain_year);
+    record_fit left = evaluate(self->left, filter, has_plain_year);
+    record_fit right = evaluate(self->right, filter, has_plain_year);
     cql_operator op = self->node->op;
-    right = op == CQL_NOT ? TRUE_OF_IT - right : right;
+    right = op == CQL_NOT ? FIT_YES - right : right;
     return self->value = op == CQL_OR ? MAX(left, right) : MIN(left, right);
 }
 
 /* Counts the record against whatever makes the node false. */
 static void blame(checked_node *self, record_filter *filter)
 {
-    if (self->value != FALSE_OF_IT)
+    if (self->value != FIT_NO)
         return;
     if (!self->left) {
         bool has_words = self->form && passes(filter, self->words);
@@ -178,28 +182,27 @@ static void blame(checked_node *self, record_filter *filter)
     }
     blame(self->left, filter);
     if (self->node->op == CQL_NOT) {
-        self->against_form += self->right->value == TRUE_OF_IT;
+        self->against_form += self->right->value == FIT_YES;
     } else {
         self->against_form += self->left->value != self->right->value;
         blame(self->right, filter);
     }
 }
 
-/* Counts a record that fits the query, at the nodes that it would also fit if they were narrower.
- */
-static void note_untelling(checked_node *self, record_filter *filter)
+/* Counts a hit at each node that it would also fit if that were narrower. */
+static void note_inconclusive(checked_node *self, record_filter *filter)
 {
-    if (self->value != TRUE_OF_IT)
+    if (self->value != FIT_YES)
         return;
     if (!self->left) {
-        self->untelling += passes(filter, self->at_bound);
+        self->inconclusive += passes(filter, self->at_bound);
     } else if (self->node->op == CQL_OR) {
         /* A record with one spelling of an ISBN fits all of them. */
-        self->untelling +=
+        self->inconclusive +=
             self->left->value == self->right->value && !self->right->node->is_literal;
     } else {
-        note_untelling(self->left, filter);
-        note_untelling(self->right, filter);
+        note_inconclusive(self->left, filter);
+        note_inconclusive(self->right, filter);
     }
 }
 
@@ -208,7 +211,7 @@ void answer_check_add(answer_check *check, record *record, record_filter *filter
     check->doubts.records++;
     evaluate(check->root, filter, plain_year_of(record) != 0);
     blame(check->root, filter);
-    note_untelling(check->root, filter);
+    note_inconclusive(check->root, filter);
 }
 
 static void collect(const checked_node *self, answer_doubts *doubts)
@@ -217,18 +220,18 @@ static void collect(const checked_node *self, answer_doubts *doubts)
     size_t allowed = doubts->records / MISFITS_ALLOWED;
     if (self->against_form > (node->op == CQL_AND ? allowed : 0))
         doubts->doubted |= self->form;
-    if (self->untelling == doubts->records && doubts->records >= (self->left ? 1 : TELLING_RECORDS))
-        doubts->untold |= self->form;
+    if (self->inconclusive == doubts->records &&
+        doubts->records >= (self->left ? 1 : BEYOND_CHANCE))
+        doubts->inconclusive |= self->form;
     doubts->contradicted |= self->against_form ? self->form : 0;
     if (self->left) {
         collect(self->left, doubts);
         collect(self->right, doubts);
     } else if (node->op == CQL_CLAUSE && self->against_index > 0) {
-        doubts->contradicted |= feature_bit(cql_feature_of_index(node->index));
+        doubts->contradicted |= index_feature_bit(node->index);
         bool is_elsewhere = self->elsewhere > 0 || is_of_dates(self);
         const char *word = is_elsewhere ? node->term.words->text : NULL;
-        bool is_slight =
-            self->elsewhere == self->against_index && self->elsewhere < TELLING_RECORDS;
+        bool is_slight = self->elsewhere == self->against_index && self->elsewhere < BEYOND_CHANCE;
         if (self->against_index > allowed && !is_slight)
             g_array_append_vals(doubts->indexes, &(doubted_index){node, word}, 1);
     }

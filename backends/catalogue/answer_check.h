@@ -22,9 +22,9 @@ typedef struct {
 
 typedef struct {
     cql_features doubted; /* These are features other than indexes. */
-    /* Of `or` and ranges: those whose records could all have come from a narrower query, as if the
-     * one were read as `and`, or the other as =. */
-    cql_features untold;
+    /* It has `or` if all the records would also have come from `and`, and ranges if they would all
+     * have come from =. */
+    cql_features inconclusive;
     cql_features contradicted; /* Some record, though perhaps only one, does not fit these. */
     GArray *indexes;           /* Of doubted_index. It belongs to the check. */
     size_t records;

@@ -2,6 +2,7 @@
 
 #include "base/io/log.h"
 
+/* How long to wait before a catalogue that has not identified itself is asked again. */
 enum { FIRST_PAUSE = 10 * 1000, LONGEST_PAUSE = 3600 * 1000 };
 
 static cql_features lacking_by_settings(const source_settings *settings)
@@ -10,7 +11,7 @@ static cql_features lacking_by_settings(const source_settings *settings)
         settings->lacking | (settings->has_open_ranges ? 0 : FEATURE_BIT(OPEN_RANGE));
     for (const cql_index *each = cql_indexes; settings->lacks_other_indexes && each->name; each++)
         if (!cql_index_map_find(settings->indexes, each->name))
-            lacking |= feature_bit(cql_feature_of_index(each));
+            lacking |= index_feature_bit(each);
     return lacking;
 }
 

@@ -33,6 +33,8 @@ static inline const source_settings *catalogue_settings(const catalogue *catalog
 }
 
 bool catalogue_needs_identifying(const catalogue *catalogue);
+
+/* Notes that it has answered a search without identifying itself, and puts off the next try. */
 void catalogue_note_no_identity(catalogue *catalogue);
 
 /* Chooses a profile by the clues, and returns whether that has changed the settings. */
@@ -44,5 +46,5 @@ cql_features catalogue_lacking(const catalogue *catalogue);
 cql_abilities catalogue_abilities(catalogue *catalogue, cql_features lacking);
 
 /* Gives a cursor of its own back end for a tree that outlives the cursor; or NULL and the reason.
- * The reason may be NULL. */
+ * `problem` may be NULL. */
 cursor *catalogue_translate(catalogue *catalogue, const cql_node *root, diag **problem);

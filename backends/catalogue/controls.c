@@ -1,7 +1,7 @@
 #include "backends/catalogue/controls.h"
 
-#include "cql/simpler.h"
 #include "cql/to_cql.h"
+#include "cql/years.h"
 
 enum { SHORTEST_TO_MASK = 4, EARLY_YEAR = 1000 };
 
@@ -11,7 +11,7 @@ static const cql_index made_up_index = {.name = NONSENSE_WORD, .kind = INDEX_TEX
 static const cql_node *clause_on(arena *arena, const char *index, const char *relation,
                                  const char *written)
 {
-    cql_node *clause = (cql_node *)cql_empty_clause(arena, index, relation);
+    cql_node *clause = cql_empty_clause(arena, index, relation);
     clause->term = cql_term_read(arena, arena_strdup(arena, written), 0, true);
     return clause;
 }
@@ -91,8 +91,7 @@ const control *control_for_feature(arena *arena, cql_feature feature, const char
 
 static const cql_node *in_index_of(arena *arena, const cql_node *model, const char *word)
 {
-    cql_node *clause = (cql_node *)cql_clause_with_word(
-        arena, cql_empty_clause(arena, "dc.title", "="), &(cql_word){.text = word});
+    cql_node *clause = cql_simple_clause(arena, "dc.title", "=", word);
     const char *name = model->index ? model->index->name : model->index_name.resolved;
     clause->index = model->index;
     clause->index_name.written = clause->index_name.resolved = arena_strdup(arena, name);

@@ -137,7 +137,8 @@ static facet_clauses those_sent(const sampler *self, const facet_clauses *all)
     return sent;
 }
 
-/* Any of the clauses may be the one that was chosen last, in the list that the others gave. */
+/* It is not known which facet the reader chose last. Its value was counted in the list that the
+ * others gave, so each is left out in turn. */
 bool facet_samples_add(GPtrArray *parts, catalogue *catalogue, cql_features lacking,
                        const source_query *asked)
 {

@@ -107,10 +107,10 @@ static bool has_rest(cql_branches all)
     return false;
 }
 
-/* A catalogue that counts facets cannot do so where its records are tested, or if it has no field
- * for one. The values then come from the records, and it may have them under other names. So in
- * `query and facet`, the hits of the query are tested for the value, beside any that it finds
- * itself. */
+/* Splits `query and facet` for a catalogue that counts its own facets. If the records of `query`
+ * had to be tested, or the catalogue has no field for the facet, srugate has counted the value in
+ * the records. The catalogue may know it under another name, so the hits of `query` are also tested
+ * for the value. */
 static cql_branches split_narrowed(arena *arena, const cql_abilities *abilities,
                                    const cql_node *root)
 {
@@ -167,18 +167,18 @@ bool parts_add(GPtrArray *parts, catalogue *catalogue, cql_features lacking,
         return cql_refuse_index(ignored, problem);
 
     if (asked->is_scan)
-        return lacking & feature_bit(cql_feature_of_index(root->index))
+        return lacking & index_feature_bit(root->index)
                    ? cql_refuse_index(root, problem)
                    : add_part(parts, catalogue, *asked, cql_query_ref(asked->query), NULL, problem);
 
     guint before = parts->len;
     cql_abilities abilities = catalogue_abilities(catalogue, lacking);
     bool is_long = cql_count_words(root) > MOST_TO_SPLIT;
-    cql_abilities as_it_is = {is_long ? lacking & ~FEATURE_BIT(OPEN_RANGE) : lacking,
-                              abilities.reserved, abilities.keeps_hyphens && !is_long, accepts_any,
-                              NULL};
+    cql_abilities for_whole_query = {is_long ? lacking & ~FEATURE_BIT(OPEN_RANGE) : lacking,
+                                     abilities.reserved, abilities.keeps_hyphens && !is_long,
+                                     accepts_any, NULL};
     g_autoptr(diag) objection = NULL;
-    if (cql_can_send(&as_it_is, root) &&
+    if (cql_can_send(&for_whole_query, root) &&
         add_part(parts, catalogue, *asked, cql_query_ref(asked->query), NULL, &objection))
         return true;
     g_ptr_array_set_size(parts, (int)before);
@@ -252,12 +252,12 @@ cql_features parts_features(const GPtrArray *parts)
 static cql_features blame_indexes(cql_features used, const char *name)
 {
     const cql_index *named = name ? cql_index_find(name, true) : NULL;
-    if (named && used & feature_bit(cql_feature_of_index(named)))
-        return feature_bit(cql_feature_of_index(named));
+    if (named && used & index_feature_bit(named))
+        return index_feature_bit(named);
     cql_features lesser = 0;
     for (const cql_index *each = cql_indexes; each->name; each++)
         if (!text_is_one_of(each->name, "cql.serverChoice dc.title dc.creator"))
-            lesser |= feature_bit(cql_feature_of_index(each));
+            lesser |= index_feature_bit(each);
     return used & lesser;
 }
 

@@ -30,7 +30,7 @@ static bool is_worth_asking(const query_plan *self, const GPtrArray *parts, cql_
 }
 
 /* If it fails, the earlier plan stays. */
-static bool make(query_plan *self, cql_features lacking, diag **problem)
+static bool make_parts(query_plan *self, cql_features lacking, diag **problem)
 {
     g_autoptr(GPtrArray) parts = parts_new();
     if (!parts_add(parts, self->catalogue, lacking, &self->asked, problem))
@@ -57,7 +57,7 @@ bool plan_init(query_plan *plan, catalogue *catalogue, const source_query *asked
     plan->asked.query = cql_query_ref(asked->query);
     plan->asked.by_title = asked->by_title ? cql_query_ref(asked->by_title) : NULL;
     plan->asked.forms = NULL;
-    return make(plan, catalogue_lacking(catalogue), problem);
+    return make_parts(plan, catalogue_lacking(catalogue), problem);
 }
 
 void plan_clear(query_plan *plan)
@@ -93,7 +93,7 @@ plan_update_result plan_update(query_plan *plan, const cursor *shared, diag **pr
     bool is_from_other_node = shared->plan.kind != PLAN_OPEN &&
                               (!plan->is_fixed || shared->plan.lacking != plan->lacking);
     if (is_from_other_node) {
-        if (!make(plan, shared->plan.lacking, problem))
+        if (!make_parts(plan, shared->plan.lacking, problem))
             return PLAN_FAILED;
         plan->is_fixed = true;
         plan->has_samples =
@@ -107,7 +107,7 @@ plan_update_result plan_update(query_plan *plan, const cursor *shared, diag **pr
     if (plan->is_fixed)
         diag_set(problem, DIAG_UNAVAILABLE, NULL,
                  "it has turned out to misread this query; search again from position 1");
-    return !plan->is_fixed && make(plan, lacking, problem) ? PLAN_CHANGED : PLAN_FAILED;
+    return !plan->is_fixed && make_parts(plan, lacking, problem) ? PLAN_CHANGED : PLAN_FAILED;
 }
 
 /* Solr's back end finds out from an answer which words Solr passes over, and then refuses them. No
@@ -134,9 +134,9 @@ bool plan_avoid(query_plan *plan, const diag *refusal)
     const char *before = plan_description(plan);
     g_autoptr(diag) problem = NULL;
     if (diag_is_about_query(refusal) && !plan->is_by_years && is_refused_by_backend(plan))
-        return make(plan, plan->lacking, &problem);
+        return make_parts(plan, plan->lacking, &problem);
     if (!blamed || plan->is_fixed || plan->is_by_years || plan->asked.is_aside ||
-        plan->asked.is_scan || !make(plan, plan->lacking | blamed, &problem))
+        plan->asked.is_scan || !make_parts(plan, plan->lacking | blamed, &problem))
         return false;
     plan->refused |= blamed;
     return !g_str_equal(before, plan_description(plan));

@@ -4,8 +4,8 @@
 #include "base/text/text.h"
 #include "records/marc/marc_text.h"
 
-enum { LONGEST_TITLE = 500, LONG_WORD = 6, WORTH_OF_ASCII = 10, WORTH_OF_INNER = 20 };
-enum { BEST_WORTH = LONG_WORD + WORTH_OF_ASCII + WORTH_OF_INNER };
+enum { LONGEST_TITLE = 500, LONG_WORD = 6, QUALITY_OF_ASCII = 10, QUALITY_OF_INNER = 20 };
+enum { BEST_QUALITY = LONG_WORD + QUALITY_OF_ASCII + QUALITY_OF_INNER };
 
 /* A word beside an apostrophe or a hyphen may be indexed with its neighbour. Catalogues divide
  * Chinese into words in different ways, but all find two characters. */
@@ -13,19 +13,19 @@ enum { BEST_WORTH = LONG_WORD + WORTH_OF_ASCII + WORTH_OF_INNER };
 
 /* The best word does not depend on the catalogue's charset. It follows two others, so that no title
  * or subtitle begins with it. */
-static int worth_of(const char *title, int start, const char *word)
+static int quality_of(const char *title, int start, const char *word)
 {
     g_autofree char *before = g_strndup(title, start);
     if (strlen(word) >= sizeof((catalogue_sample *)NULL)->word ||
         strstr(title, word) != g_strrstr(title, word))
         return 0;
-    return (int)MIN(strlen(word), LONG_WORD) + (g_str_is_ascii(word) ? WORTH_OF_ASCII : 0) +
-           (text_matches("\\pL \\pL+ $", before) ? WORTH_OF_INNER : 0);
+    return (int)MIN(strlen(word), LONG_WORD) + (g_str_is_ascii(word) ? QUALITY_OF_ASCII : 0) +
+           (text_matches("\\pL \\pL+ $", before) ? QUALITY_OF_INNER : 0);
 }
 
 static void improve_word(catalogue_sample *self, record *record)
 {
-    const char *given = self->worth < BEST_WORTH ? dc_first(record_dc(record), DC_TITLE) : NULL;
+    const char *given = self->quality < BEST_QUALITY ? dc_first(record_dc(record), DC_TITLE) : NULL;
     if (!given || strlen(given) > LONGEST_TITLE)
         return;
     g_autofree char *title = g_utf8_strdown(given, -1);
@@ -36,10 +36,10 @@ static void improve_word(catalogue_sample *self, record *record)
         int start;
         g_match_info_fetch_pos(match, 0, &start, NULL);
         g_autofree char *next = g_match_info_fetch(match, g_match_info_get_match_count(match) - 1);
-        int worth = worth_of(title, start, next);
-        if (worth > self->worth)
+        int quality = quality_of(title, start, next);
+        if (quality > self->quality)
             g_strlcpy(self->word, next, sizeof self->word);
-        self->worth = MAX(self->worth, worth);
+        self->quality = MAX(self->quality, quality);
     }
 }
 

@@ -7,7 +7,7 @@
 
 typedef struct {
     char word[64]; /* From a title. */
-    int worth;     /* How well that suits the controls. */
+    int quality;   /* How well that suits the controls. */
     char language[4];
     char year[5];
     char type[24];

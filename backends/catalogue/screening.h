@@ -13,11 +13,11 @@ typedef struct {
     size_t max_record;            /* A larger record is not read. */
     const holding_rule *holdings; /* It is needed only until screening_start() returns. */
     catalogue_sample sample;      /* The records may improve it. */
-} screening_order;
+} screening_spec;
 
 typedef struct {
     batch *batch;        /* Its records may be taken. Its `problem` is set if the filter failed. */
-    answer_check *check; /* It is NULL unless that was ordered. */
+    answer_check *check; /* It is NULL unless `checks` was set. */
     catalogue_sample sample;
 } screening_result;
 
@@ -27,6 +27,6 @@ typedef void screening_fn(void *context, const screening_result *result);
 typedef struct screening screening;
 
 /* Takes over the batch's records. It calls `done` later, unless it is cancelled. */
-screening *screening_start(const cursor *owner, screening_order order, const batch *batch,
+screening *screening_start(const cursor *owner, screening_spec spec, const batch *batch,
                            screening_fn *done, void *context);
 void screening_cancel(screening *screening);

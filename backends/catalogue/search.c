@@ -11,8 +11,8 @@ enum { MOST_TO_CHECK = 100 };
 /* How many records are fetched only to have a sample. */
 enum { SAMPLE_SIZE = 10 };
 
-/* A catalogue may take this part of its timeout to identify itself by a request of its own. */
-enum { PATIENCE_DIVISOR = 4 };
+/* A request that only identifies a catalogue may take its timeout divided by this. */
+enum { IDENTIFY_DIVISOR = 4 };
 
 typedef struct {
     cursor cursor;
@@ -28,7 +28,7 @@ typedef struct {
     bool has_asked; /* A part has answered since the plan was made. */
     bool has_tried_identity;
     batch batch;
-    cursor *aside; /* It asks for the catalogue's identity, a sample or a control; or NULL. */
+    cursor *extra; /* It asks for the catalogue's identity, a sample or a control; or NULL. */
     cql_query *for_sample; /* The query by which a sample is being fetched; or NULL. */
     GList identifying;     /* Its link in the catalogue's list, while its data is set. */
     part_range reading;    /* What a part has been asked for. */
@@ -69,13 +69,13 @@ static cursor *delegate(catalogue_search *self, cursor *inner)
     return self->cursor.delegate = inner;
 }
 
-static void drop_aside(catalogue_search *self)
+static void drop_extra(catalogue_search *self)
 {
     if (self->identifying.data)
         g_queue_unlink(&self->catalogue->identifying, &self->identifying);
     self->identifying.data = NULL;
-    if (self->aside)
-        self->aside->source->backend->release(g_steal_pointer(&self->aside));
+    if (self->extra)
+        self->extra->source->backend->release(g_steal_pointer(&self->extra));
 }
 
 static void stop_waiting(catalogue_search *self)
@@ -83,7 +83,7 @@ static void stop_waiting(catalogue_search *self)
     cursor *inner = g_steal_pointer(&self->cursor.delegate);
     if (inner)
         inner->source->backend->cancel(inner);
-    drop_aside(self);
+    drop_extra(self);
     g_clear_pointer(&self->screening, screening_cancel);
     g_clear_pointer(&self->for_sample, cql_query_unref);
     timer_stop(self->timer);
@@ -111,8 +111,8 @@ static void finish(catalogue_search *self, diag *problem)
 
 /* ---- Identifying the catalogue ---- */
 
-/* Other searches that wait for a connection, to ask the same, need not do so any more. */
-static void spare_other_questions(catalogue *catalogue)
+/* Other searches may be waiting for a connection to ask the same question. They can now go on. */
+static void wake_others_identifying(catalogue *catalogue)
 {
     for (GList *link = catalogue->identifying.head; link; link = link->next)
         timer_start(((catalogue_search *)link->data)->timer, 0);
@@ -126,7 +126,7 @@ static void on_identified(void *context, const batch *answer)
         catalogue_take_clues(self->catalogue, (system_clues){.identity = answer->clue});
     stop_waiting(self);
     if (!answer->problem)
-        spare_other_questions(self->catalogue);
+        wake_others_identifying(self->catalogue);
     if (answer->problem &&
         (!self->cursor.source->backend->identifies_apart || !self->plan.made_for))
         finish(self, diag_copy(answer->problem));
@@ -137,18 +137,18 @@ static void on_identified(void *context, const batch *answer)
 static void wait_for_identity(catalogue_search *self)
 {
     if (self->cursor.source->backend->identifies_apart && self->plan.made_for)
-        timer_start(self->timer, catalogue_settings(self->catalogue)->timeout / PATIENCE_DIVISOR);
+        timer_start(self->timer, catalogue_settings(self->catalogue)->timeout / IDENTIFY_DIVISOR);
 }
 
 static void identify(catalogue_search *self)
 {
     source *protocol = self->catalogue->protocol;
     self->has_tried_identity = true;
-    self->aside = protocol->backend->translate(protocol, &(source_query){0}, NULL);
+    self->extra = protocol->backend->translate(protocol, &(source_query){0}, NULL);
     self->identifying.data = self;
     g_queue_push_tail_link(&self->catalogue->identifying, &self->identifying);
     wait_for_identity(self);
-    protocol->backend->identify(delegate(self, self->aside), on_identified, self);
+    protocol->backend->identify(delegate(self, self->extra), on_identified, self);
 }
 
 static void on_timer(void *context)
@@ -159,8 +159,8 @@ static void on_timer(void *context)
         return;
     }
     /* A Z39.50 session that is opening will be needed for the search. */
-    bool is_needless = self->catalogue->is_identified && self->aside->is_queued;
-    bool has_hung = self->cursor.source->backend->identifies_apart && !self->aside->is_queued;
+    bool is_needless = self->catalogue->is_identified && self->extra->is_queued;
+    bool has_hung = self->cursor.source->backend->identifies_apart && !self->extra->is_queued;
     if (is_needless || has_hung) {
         stop_waiting(self);
         proceed(self);
@@ -175,7 +175,7 @@ static void on_control(void *context, const batch *answer)
 {
     catalogue_search *self = context;
     self->cursor.delegate = NULL;
-    drop_aside(self);
+    drop_extra(self);
     diag *problem = trial_take_answer(self->trial, answer);
     if (problem)
         finish(self, problem);
@@ -186,26 +186,26 @@ static void on_control(void *context, const batch *answer)
 /* Returns whether a question has been sent. */
 static bool ask_control(catalogue_search *self)
 {
-    self->aside = trial_next_question(self->trial);
-    if (self->aside)
-        self->aside->source->backend->fetch(delegate(self, self->aside), 1, 0, on_control, self);
-    return self->aside;
+    self->extra = trial_next_question(self->trial);
+    if (self->extra)
+        self->extra->source->backend->fetch(delegate(self, self->extra), 1, 0, on_control, self);
+    return self->extra;
 }
 
 /* ---- An empty answer ---- */
 
-static screening_order screening_for(const catalogue_search *self, cql_query *sent)
+static screening_spec screening_spec_for(const catalogue_search *self, cql_query *sent)
 {
-    return (screening_order){.sent = sent,
-                             .max_record = catalogue_settings(self->catalogue)->max_record,
-                             .holdings = catalogue_settings(self->catalogue)->holdings,
-                             .sample = self->catalogue->sample};
+    return (screening_spec){.sent = sent,
+                            .max_record = catalogue_settings(self->catalogue)->max_record,
+                            .holdings = catalogue_settings(self->catalogue)->holdings,
+                            .sample = self->catalogue->sample};
 }
 
 static void keep_sample(catalogue_search *self, const screening_result *result)
 {
     self->screening = NULL;
-    if (result->sample.worth >= self->catalogue->sample.worth)
+    if (result->sample.quality >= self->catalogue->sample.quality)
         self->catalogue->sample = result->sample;
 }
 
@@ -221,11 +221,11 @@ static void on_sample(void *context, const batch *answer)
 {
     catalogue_search *self = context;
     self->cursor.delegate = NULL;
-    screening_order order = screening_for(self, self->for_sample);
-    order.checks = true;
+    screening_spec spec = screening_spec_for(self, self->for_sample);
+    spec.checks = true;
     if (!answer->problem && answer->records->len > 0)
-        self->screening = screening_start(&self->cursor, order, answer, on_sample_read, self);
-    drop_aside(self);
+        self->screening = screening_start(&self->cursor, spec, answer, on_sample_read, self);
+    drop_extra(self);
     g_clear_pointer(&self->for_sample, cql_query_unref);
     if (!self->screening)
         doubt_empty(self);
@@ -234,13 +234,13 @@ static void on_sample(void *context, const batch *answer)
 static void doubt_empty(catalogue_search *self)
 {
     g_autoptr(cql_query) query = trial_doubt_empty(self->trial, self->reading.part);
-    self->aside = query ? catalogue_translate(self->catalogue, query->root, NULL) : NULL;
-    if (!self->aside) {
+    self->extra = query ? catalogue_translate(self->catalogue, query->root, NULL) : NULL;
+    if (!self->extra) {
         proceed(self);
         return;
     }
     self->for_sample = g_steal_pointer(&query);
-    self->aside->source->backend->fetch(delegate(self, self->aside), 1, SAMPLE_SIZE, on_sample,
+    self->extra->source->backend->fetch(delegate(self, self->extra), 1, SAMPLE_SIZE, on_sample,
                                         self);
 }
 
@@ -267,7 +267,8 @@ static void on_screened(void *context, const screening_result *result)
     if (result->check) {
         answer_doubts doubts = answer_check_doubts(result->check);
         /* A record often fits several forms of a word. */
-        doubts.untold &= self->plan.asked.has_word_forms ? ~FEATURE_BIT(OR) : doubts.untold;
+        doubts.inconclusive &=
+            self->plan.asked.has_word_forms ? ~FEATURE_BIT(OR) : doubts.inconclusive;
         trial_take_doubts(self->trial, self->reading.part, doubts);
     }
     if (result->batch->problem)
@@ -341,13 +342,13 @@ static void on_part(void *context, const batch *answer)
         return;
     }
     take_facts(self, part, answer);
-    screening_order order = screening_for(self, part->sent);
-    order.filter = part->filter;
-    order.checks = is_to_be_checked(self, part);
+    screening_spec spec = screening_spec_for(self, part->sent);
+    spec.filter = part->filter;
+    spec.checks = is_to_be_checked(self, part);
     if (answer->hits == 0 && !self->plan.asked.is_aside)
         doubt_empty(self);
-    else if (self->reading.count > 0 && answer->records->len > 0 && (order.filter || order.checks))
-        self->screening = screening_start(&self->cursor, order, answer, on_screened, self);
+    else if (self->reading.count > 0 && answer->records->len > 0 && (spec.filter || spec.checks))
+        self->screening = screening_start(&self->cursor, spec, answer, on_screened, self);
     else
         take_records(self, answer->records);
 }
@@ -386,6 +387,27 @@ static bool ask_any_control(catalogue_search *self)
     return ask_control(self);
 }
 
+/* All parts have been read. This ends the fetch, unless their counts call for samples or slices of
+ * years, and returns whether the fetch goes on. */
+static bool complete_plan(catalogue_search *self)
+{
+    if (plan_add_samples(&self->plan)) {
+        start_over(self);
+        return true;
+    }
+    if (!plan_needs_years(&self->plan, &self->cursor, self->batch.order)) {
+        self->cursor.plan = plan_fix(&self->plan, self->next, &self->batch);
+        finish(self, NULL);
+        return false;
+    }
+    /* Slices that were misread would lose records without a sign. */
+    if (!trial_require(self->trial, FEATURE_BIT(RANGES) | FEATURE_BIT(NOT))) {
+        plan_by_years(&self->plan);
+        start_over(self);
+    }
+    return true;
+}
+
 /* Takes one step, and returns whether another is to follow at once. */
 static bool step(catalogue_search *self, diag **problem)
 {
@@ -404,23 +426,7 @@ static bool step(catalogue_search *self, diag **problem)
     part_range range = next_range(self, problem);
     if (range.part)
         read_part(self, range);
-    if (range.part || *problem)
-        return false;
-    if (plan_add_samples(&self->plan)) {
-        start_over(self);
-        return true;
-    }
-    if (!plan_needs_years(&self->plan, &self->cursor, self->batch.order)) {
-        self->cursor.plan = plan_fix(&self->plan, self->next, &self->batch);
-        finish(self, NULL);
-        return false;
-    }
-    /* Slices that were misread would lose records without a sign. */
-    if (!trial_require(self->trial, FEATURE_BIT(RANGES) | FEATURE_BIT(NOT))) {
-        plan_by_years(&self->plan);
-        start_over(self);
-    }
-    return true;
+    return !range.part && !*problem && complete_plan(self);
 }
 
 static void proceed(catalogue_search *self)
@@ -472,8 +478,7 @@ static bool may_be_accepted_later(catalogue_search *self, const diag *problem)
     if (self->catalogue->is_identified)
         return false;
     g_autoptr(arena) scratch = arena_new();
-    const cql_node *word = cql_clause_with_word(
-        scratch, cql_empty_clause(scratch, "cql.serverChoice", "="), &(cql_word){.text = "word"});
+    const cql_node *word = cql_simple_clause(scratch, "cql.serverChoice", "=", "word");
     cql_abilities abilities = catalogue_abilities(self->catalogue, 0);
     return (self->plan.asked.may_wait &&
             (problem->code == DIAG_INDEX || problem->code == DIAG_CONTEXT_SET)) ||
@@ -493,7 +498,7 @@ cursor *catalogue_search_new(source *source, const source_query *asked, diag **p
         show_plan(self);
         return &self->cursor;
     }
-    diag_set(problem, refusal->code, refusal->details, "%s", refusal->reason);
+    diag_move(problem, g_steal_pointer(&refusal));
     catalogue_search_free(&self->cursor);
     return NULL;
 }

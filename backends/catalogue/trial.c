@@ -60,9 +60,8 @@ static bool add(trial *self, cql_feature feature, const control *control)
 
 static const char *title_index(const trial *self)
 {
-    cql_feature title = cql_feature_of_index(cql_index_find("dc.title", false));
-    return catalogue_lacking(self->catalogue) & feature_bit(title) ? "cql.serverChoice"
-                                                                   : "dc.title";
+    cql_features title = index_feature_bit(cql_index_find("dc.title", false));
+    return catalogue_lacking(self->catalogue) & title ? "cql.serverChoice" : "dc.title";
 }
 
 static const control *control_for(trial *self, cql_feature feature)
@@ -71,10 +70,10 @@ static const control *control_for(trial *self, cql_feature feature)
     if (feature < FEATURE_INDEX)
         return control_for_feature(arena_of(self), feature, title_index(self), sample->word);
     const cql_index *index = &cql_indexes[feature - FEATURE_INDEX];
-    bool is_telling =
+    bool can_use_word =
         *sample->word && index->kind <= INDEX_LANGUAGE && !(index->fields & TITLE_FIELDS);
     const control *first = control_for_index(arena_of(self), &(cql_node){.index = index},
-                                             is_telling ? sample->word : NULL);
+                                             can_use_word ? sample->word : NULL);
     const char *value = catalogue_sample_value(sample, index);
     /* A catalogue that keeps no hyphens would not find the ISBN as its record writes it. */
     if (value && (!index->identifier || catalogue_settings(self->catalogue)->keeps_hyphens))
@@ -113,13 +112,13 @@ void trial_take_doubts(trial *trial, const search_part *part, answer_doubts doub
         doubt_index(trial, &g_array_index(doubts.indexes, doubted_index, i));
     /* An `and` also seems to be misread if the parentheses around an `or` are. */
     doubts.doubted |= doubts.doubted & FEATURE_BIT(AND) ? used & FEATURE_BIT(OR) : 0;
-    trial_require(trial, doubts.doubted | (doubts.untold & ~findings_seen_working(known)));
-    findings_note_agreement(known, part->sent, used & ~(doubts.contradicted | doubts.untold),
+    trial_require(trial, doubts.doubted | (doubts.inconclusive & ~findings_seen_working(known)));
+    findings_note_agreement(known, part->sent, used & ~(doubts.contradicted | doubts.inconclusive),
                             doubts.records);
 }
 
-/* A profile vouches for a system's booleans, ranges and masks, and for the indexes that it names.
- * But libraries with one system differ in how they index languages and types. */
+/* A profile is trusted for a system's booleans, ranges and masks, and for the indexes that it
+ * names. But libraries with one system differ in how they index languages and types. */
 static cql_features suspects_of_empty(const catalogue *catalogue)
 {
     bool is_unknown = !catalogue->system;
@@ -130,7 +129,7 @@ static cql_features suspects_of_empty(const catalogue *catalogue)
         bool varies = (each->kind == INDEX_LANGUAGE || each->fields & FIELD_BIT(TYPE)) &&
                       !cql_index_map_find(catalogue_settings(catalogue)->indexes, each->name);
         if (catalogue_sample_suits(each) && (is_unknown || varies))
-            suspects |= feature_bit(cql_feature_of_index(each));
+            suspects |= index_feature_bit(each);
     }
     return suspects & ~findings_seen_working(catalogue->findings);
 }
@@ -144,10 +143,9 @@ static cql_query *query_for_sample(const cql_node *node)
                     !catalogue_sample_suits(node->index) && node->term.word_count > 0 &&
                     !strpbrk(node->term.words->text, MASKS);
     arena *memory = arena_new();
-    cql_word word = {.text = arena_strdup(memory, has_word ? node->term.words->text : "2000")};
-    const cql_node *model =
-        cql_empty_clause(memory, has_word ? node->index->name : "cql.serverChoice", "=");
-    return cql_query_new(memory, cql_clause_with_word(memory, model, &word));
+    return cql_query_new(
+        memory, has_word ? cql_simple_clause(memory, node->index->name, "=", node->term.words->text)
+                         : cql_simple_clause(memory, "cql.serverChoice", "=", "2000"));
 }
 
 cql_query *trial_doubt_empty(trial *trial, const search_part *part)
@@ -160,7 +158,7 @@ cql_query *trial_doubt_empty(trial *trial, const search_part *part)
     }
     for (const cql_index *each = cql_indexes; each->name; each++)
         if (!catalogue_sample_value(sample, each))
-            suspects &= ~feature_bit(cql_feature_of_index(each));
+            suspects &= ~index_feature_bit(each);
     /* After a `not`, an index that finds everything leaves nothing. */
     if (suspects & FEATURE_BIT(NOT))
         suspects |= part->features & ~(FEATURE_BIT(INDEX) - 1);

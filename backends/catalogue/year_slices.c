@@ -17,7 +17,7 @@ enum { EARLIEST_LISTED = 1400 };
 
 static cql_features date_index(void)
 {
-    return feature_bit(cql_feature_of_index(cql_index_find("dc.date", false)));
+    return index_feature_bit(cql_index_find("dc.date", false));
 }
 
 /* The features that slices are made with, unless they are lists of years. */
@@ -29,8 +29,7 @@ static cql_features features_of_slices(void)
 
 static bool lists_undated_first(const sort_key *key)
 {
-    return key->missing == MISSING_FAIL ||
-           key->missing == (key->descending ? MISSING_HIGH : MISSING_LOW);
+    return key->missing == MISSING_FAIL || sort_key_puts_missing_first(key);
 }
 
 bool year_slices_can_sort(const sort_order *order, cql_features lacking)
@@ -93,9 +92,8 @@ static const cql_node *vague_years(arena *arena)
     const cql_node *any = NULL;
     for (int digits = FIRST_CENTURY; digits <= cql_latest_year() / 10;
          digits = digits == cql_latest_year() / 100 ? FIRST_DECADE : digits + 1) {
-        cql_word year = {.text = arena_printf(arena, "%.4s", arena_printf(arena, "%duu", digits))};
-        cql_node *next =
-            (cql_node *)cql_clause_with_word(arena, cql_empty_clause(arena, "dc.date", "="), &year);
+        const char *year = arena_printf(arena, "%d%s", digits, digits < FIRST_DECADE ? "uu" : "u");
+        cql_node *next = cql_simple_clause(arena, "dc.date", "=", year);
         next->is_literal = true;
         any = cql_join(arena, any, CQL_OR, next);
     }

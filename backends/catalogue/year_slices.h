@@ -13,7 +13,7 @@
 #pragma once
 
 #include "backends/source.h"
-#include "cql/simpler.h"
+#include "cql/years.h"
 
 /* The fields are private. */
 typedef struct {

@@ -70,7 +70,7 @@ static void add_iso2709(batch *batch, const char *text, size_t length, marc_synt
               bytes->len);
 }
 
-/* For the same reason, an XML declaration may name the wrong charset. */
+/* Solr's text is in UTF-8, so an XML declaration that may name another charset is dropped. */
 static void add_xml(batch *batch, const char *text, size_t length)
 {
     const char *end = g_str_has_prefix(text, "<?xml") ? strstr(text, "?>") : NULL;

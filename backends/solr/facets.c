@@ -2,7 +2,7 @@
 
 #include "base/text/date.h"
 #include "base/text/text.h"
-#include "cql/to_solr.h"
+#include "cql/solr/languages.h"
 
 /* Solr's alphabetical order is that of bytes, so it is asked for this many values, which are then
  * sorted here. */
@@ -37,11 +37,8 @@ static const char *value_of(arena *arena, facet which, const json_t *value)
                                               : json_string_value(value);
     if (!text || strlen(text) > LONGEST_VALUE)
         return NULL;
-    date_span span;
     if (which == FACET_DATE)
-        return date_find(text, &span) && (!json_is_integer(value) || strlen(text) == 4)
-                   ? arena_printf(arena, "%04d", span.first / DATE_YEAR)
-                   : NULL;
+        return !json_is_integer(value) || strlen(text) == 4 ? date_find_year(arena, text) : NULL;
     text = searchable_text(arena, text);
     return text && which == FACET_LANGUAGE ? solr_language_value(arena, text) : text;
 }

@@ -2,14 +2,10 @@
 
 #include "backends/solr/documents.h"
 #include "backends/solr/guess.h"
+#include "base/text/text_array.h"
 
 /* An index with more fields than this is known by only some of them. */
 enum { MOST_NAMES = 2000 };
-
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
 
 static bool is_text(const json_t *value)
 {
@@ -54,13 +50,8 @@ solr_survey *solr_survey_new(solr_schema *schema, const json_t *response)
     g_autoptr(GList) stored = g_hash_table_get_keys(self->stored);
     for (const GList *each = stored; each; each = each->next)
         g_ptr_array_add(self->names, g_strdup(each->data));
-    g_ptr_array_sort(self->names, compare_names);
+    g_ptr_array_sort(self->names, text_array_compare);
     return self;
-}
-
-solr_survey *solr_survey_ref(const solr_survey *survey)
-{
-    return g_atomic_rc_box_acquire((solr_survey *)survey);
 }
 
 static void clear_survey(void *data)
@@ -133,7 +124,8 @@ solr_layout *solr_layout_new(const solr_settings *settings, const solr_survey *s
     bool guesses_indexes = !settings->common.indexes;
     bool guesses_records = !given->marc && !solr_map_has_elements(given);
     solr_layout *self = g_atomic_rc_box_new(solr_layout);
-    *self = (solr_layout){arena_new(), solr_survey_ref(survey), settings->common.indexes,
+    *self = (solr_layout){arena_new(), g_atomic_rc_box_acquire((solr_survey *)survey),
+                          settings->common.indexes,
                           .sorts = settings->common.sorts | guesses_indexes << FILE_BY_DATE,
                           .syntax = settings->common.syntax.marc};
     arena *arena = self->arena;

@@ -17,7 +17,6 @@ typedef struct {
 
 /* Takes over the schema. `response` is that of a search for a few whole documents. */
 solr_survey *solr_survey_new(solr_schema *schema, const json_t *response);
-solr_survey *solr_survey_ref(const solr_survey *survey);
 void solr_survey_unref(solr_survey *survey);
 
 /* It is counted by reference, atomically, and never changes. Only `indexes` may point into the

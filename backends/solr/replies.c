@@ -4,8 +4,8 @@
 #include "backends/solr/documents.h"
 #include "backends/solr/facets.h"
 #include "backends/solr/requests.h"
-#include "base/for_each.h"
 #include "base/text/text.h"
+#include "base/text/text_array.h"
 
 /* A value takes up to 300 bytes once it is parsed, however few it has in the reply. */
 enum { MOST_VALUES = 300000, MAX_SHOWN = 200, LONGEST_MARK = 4096, HTTP_LONG_ADDRESS = 414 };
@@ -66,9 +66,9 @@ static diag *explain_error(const http_reply *http, const json_t *reply)
         json_string_value(json_object_get(json_object_get(reply, "error"), "msg"));
     const char *cause =
         message ? text_find(scratch, "(?s)\\A(?:.*://\\S*\\s*)?(.*)", message) : NULL;
-    FOR_EACH_IN (const __typeof__(*known_errors), each, known_errors, G_N_ELEMENTS(known_errors))
-        if (message && g_regex_match_simple(each->pattern, message, G_REGEX_CASELESS, 0))
-            return diag_new(each->code, NULL, "%s", each->reason);
+    for (size_t i = 0; message && i < G_N_ELEMENTS(known_errors); i++)
+        if (text_matches(known_errors[i].pattern, message))
+            return diag_new(known_errors[i].code, NULL, "%s", known_errors[i].reason);
     if (cause && http->status == HTTP_BAD_REQUEST) {
         g_autofree char *start = g_strndup(cause, text_cut(cause, strlen(cause), MAX_SHOWN));
         return diag_new(DIAG_QUERY_FEATURE, NULL, "Solr says \"%s\"",
@@ -110,27 +110,24 @@ const json_t *solr_response_of(const json_t *reply, diag **problem)
     return NULL;
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 /* Only the name is taken from a core's address, since srugate connects to no other host. */
 GPtrArray *solr_cores_of(const json_t *reply)
 {
     g_autoptr(arena) scratch = arena_new();
     GPtrArray *cores = g_ptr_array_new_with_free_func(g_free);
     json_t *shards = json_object_get(reply, "shards.info");
-    for (void *each = json_object_size(shards) > 1 ? json_object_iter(shards) : NULL; each;
-         each = json_object_iter_next(shards, each)) {
-        const char *address =
-            json_string_value(json_object_get(json_object_iter_value(each), "shardAddress"));
+    if (json_object_size(shards) <= 1)
+        return cores;
+    const char *key;
+    json_t *shard;
+    json_object_foreach (shards, key, shard) {
+        const char *address = json_string_value(json_object_get(shard, "shardAddress"));
         const char *name =
             address ? text_find(scratch, "/([A-Za-z0-9_][A-Za-z0-9_.-]*)/?\\z", address) : NULL;
         if (name)
             g_ptr_array_add(cores, g_strdup(name));
     }
-    g_ptr_array_sort(cores, compare_names);
+    g_ptr_array_sort(cores, text_array_compare);
     return cores;
 }
 

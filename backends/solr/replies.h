@@ -26,8 +26,8 @@ typedef struct {
 typedef struct {
     batch content; /* Its problem, hits, records and facets, and whether it is partial. */
     size_t documents;
-    int last_year; /* That by which the last is sorted: 0 if it has no date, and -1 if that is no
-                      year. */
+    /* The last document's year: 0 if it has no date, and -1 if its date is no year. */
+    int last_year;
     size_t undated;
     char *next_mark;              /* Or NULL. */
     solr_control_result *results; /* It has one for each control. */

@@ -25,8 +25,7 @@ typedef struct {
     size_t skipped;
     size_t rows;
     bool only_ids;
-    bool with_years; /* Each document is to have the date by which Solr sorts it, as SOLR_SORT_DATE.
-                      */
+    bool with_years;     /* Each document is to have its sort date, as SOLR_SORT_DATE. */
     bool counts_undated; /* The hits that have no such date are to be counted, as SOLR_UNDATED. */
     const GPtrArray *controls;
     facet_selection facets;
@@ -45,8 +44,3 @@ bool solr_can_sort(const solr_layout *layout, const sort_order *order);
  * With `missing_first`, documents without the value come first whatever the order says. */
 const char *solr_sort(arena *arena, const solr_layout *layout, const sort_order *order,
                       bool missing_first);
-
-static inline bool sort_key_puts_missing_first(const sort_key *key)
-{
-    return key->missing == (key->descending ? MISSING_HIGH : MISSING_LOW);
-}

@@ -1,6 +1,7 @@
 #include "backends/solr/schema.h"
 
 #include "base/for_each.h"
+#include "base/text/text.h"
 
 /* Fields and patterns beyond this many are not known by name. */
 enum { MOST_NAMES = 2000 };
@@ -46,7 +47,7 @@ static const char *text_at(const json_t *object, const char *key)
 static bool is_part(const json_t *part, const char *pattern)
 {
     const char *name = *text_at(part, "class") ? text_at(part, "class") : text_at(part, "name");
-    return g_regex_match_simple(pattern, name, G_REGEX_CASELESS, 0);
+    return text_matches(pattern, name);
 }
 
 /* With keywordRepeat, a word is indexed beside its stem. */
@@ -187,8 +188,9 @@ static void forget_used(solr_schema *self)
 bool solr_schema_add_used(solr_schema *schema, const json_t *reply)
 {
     json_t *used = json_object_get(reply, "fields");
-    for (void *each = json_object_iter(used); each; each = json_object_iter_next(used, each)) {
-        const char *name = json_object_iter_key(each);
+    const char *name;
+    json_t *properties;
+    json_object_foreach (used, name, properties) {
         if (g_hash_table_size(schema->used) == MOST_NAMES ||
             g_hash_table_contains(schema->used, name))
             continue;

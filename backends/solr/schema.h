@@ -1,7 +1,7 @@
 /* What Solr's Schema API says about the fields of a core or collection. */
 #pragma once
 
-#include "cql/to_solr.h"
+#include "cql/solr/target.h"
 
 #include <jansson.h>
 

@@ -150,8 +150,7 @@ static bool check_controls(solr_search *search, const solr_page *page, diag **pr
     return true;
 }
 
-/* Part of the hits is worth having if it is known to be a part, but not if it must be sorted or
- * counted. */
+/* Partial results are used, and marked so, unless they are empty or are to be sorted or counted. */
 static bool check_complete(const solr_search *search, const batch *content, diag **problem)
 {
     bool counts = search->facets.most > 0;
@@ -309,8 +308,8 @@ static void on_surveyed(cursor *cursor, diag *problem)
         finish(search, problem);
 }
 
-/* A survey may have been made since the cursor was. If that leads to a refusal, it is made again,
- * since a fetch must not end before it has returned. */
+/* Another search may have surveyed Solr since this cursor was made. If the query is refused with
+ * that layout, the survey is repeated, because a fetch must not call `done` before it returns. */
 static bool can_skip_survey(solr_search *search)
 {
     const solr_layout *layout = search->query ? solr_server_layout(search->server) : NULL;
@@ -396,7 +395,7 @@ static cursor *translate(source *source, const source_query *asked, diag **probl
                             .reachable = G_MAXSIZE};
     g_autoptr(diag) refusal = NULL;
     if (search->query && !try_to_translate(search, &refusal)) {
-        diag_set(problem, refusal->code, refusal->details, "%s", refusal->reason);
+        diag_move(problem, g_steal_pointer(&refusal));
         release(&search->cursor);
         return NULL;
     }

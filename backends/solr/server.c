@@ -3,6 +3,7 @@
 #include "backends/solr/replies.h"
 #include "backends/solr/requests.h"
 #include "base/error.h"
+#include "cql/solr/query.h"
 
 enum { SURVEY_LIFE = 10 * 60 * 1000, MOST_RESULTS = 20000 };
 

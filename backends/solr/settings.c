@@ -3,13 +3,12 @@
 #include "backends/location.h"
 #include "backends/systems.h"
 #include "base/text/text.h"
-#include "cql/to_solr.h"
+#include "cql/solr/target.h"
 
 #define SCHEME "solr+"
 
 const char *const solr_facet_names[FACET_SOURCE] = {
     [FACET_CREATOR] = "creator", [FACET_SUBJECT] = "subject", [FACET_TYPE] = "type"};
-const char *const solr_sort_names[FILING_FIELDS] = {"title", "creator", "date"};
 
 bool solr_map_has_elements(const solr_map *map)
 {
@@ -52,7 +51,7 @@ static bool add_names(settings_reader *reader, yaml_node_t *name, yaml_node_t *v
             return settings_fail(reader, value, "%s: \"%s\" is not the name of a field, such as %s",
                                  self->key->name, *item,
                                  self->takes_boosts ? "title or title^2.5" : "title");
-        g_string_append_printf(self->names, "%s%s", self->names->len > 0 ? " " : "", *item);
+        text_append_item(self->names, " ", *item);
     }
     return true;
 }
@@ -130,7 +129,7 @@ static bool read_facets(settings_reader *reader, const setting *key, yaml_node_t
 static bool read_sorts(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
 {
     (void)key;
-    return read_array(reader, value, solr_sort_names, FILING_FIELDS, read_field, field);
+    return read_array(reader, value, source_sort_names, FILING_FIELDS, read_field, field);
 }
 
 static bool read_handler(settings_reader *reader, const setting *key, yaml_node_t *value,
@@ -187,10 +186,8 @@ static bool finish(source_settings *settings, const GPtrArray *all_sources, aren
 static void locate(const source_settings *settings, source_location *location)
 {
     arena *arena = location->arena;
-    const char *url = text_after(settings->url, SCHEME);
-    g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_ENCODED, NULL);
     address_parts parts =
-        address_split(arena, uri ? arena_take(arena, g_uri_to_string(uri)) : url, settings->user);
+        address_split_http(arena, text_after(settings->url, SCHEME), settings->user);
     const char *path = parts.path;
     const char *last = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
     g_auto(GStrv) names = g_strsplit(*last ? last : ",", ",", -1);

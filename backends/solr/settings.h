@@ -12,10 +12,9 @@ typedef struct {
     const char *sorts[FILING_FIELDS];
 } solr_map;
 
-/* The names that the config has for these. Dates and languages are counted in the fields of their
+/* The config's name for each facet. Dates and languages are counted in the fields of their
  * indexes, and have NULL. */
 extern const char *const solr_facet_names[FACET_SOURCE];
-extern const char *const solr_sort_names[FILING_FIELDS];
 
 bool solr_map_has_elements(const solr_map *map);
 

@@ -11,6 +11,23 @@
 
 enum { MAX_SHOWN = 200, LAST_DIAGNOSTIC = 235, LONGEST_CLUE = 512 * 1024 };
 
+typedef struct {
+    xmlDoc *document;
+    xmlNode *top;  /* The response element; NULL if it is another kind of reply. */
+    diag *problem; /* Its first diagnostic, or else why `top` is NULL; or NULL. */
+    char *clue; /* That diagnostic's URI, message and details, with "; " between them; or NULL. */
+    unsigned repairs;
+} remote_reply;
+
+static void remote_reply_clear(remote_reply *reply)
+{
+    g_clear_pointer(&reply->document, xmlFreeDoc);
+    g_clear_pointer(&reply->problem, diag_free);
+    g_clear_pointer(&reply->clue, g_free);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(remote_reply, remote_reply_clear)
+
 /* Gives "" if there is no such child. */
 static char *child_text(arena *arena, const xmlNode *parent, const char *name)
 {
@@ -84,7 +101,8 @@ static diag *explain_other(const http_reply *http, const xmlNode *top, const GEr
                                                            : "XML that is not SRU");
 }
 
-remote_reply remote_reply_read(const http_reply *http, const char *charset, const char *operation)
+static remote_reply remote_reply_read(const http_reply *http, const char *charset,
+                                      const char *operation)
 {
     remote_reply reply = {0};
     if (http->failure) {
@@ -109,13 +127,6 @@ remote_reply remote_reply_read(const http_reply *http, const char *charset, cons
                     : reply.top ? NULL
                                 : explain_other(http, top, error);
     return reply;
-}
-
-void remote_reply_clear(remote_reply *reply)
-{
-    g_clear_pointer(&reply->document, xmlFreeDoc);
-    g_clear_pointer(&reply->problem, diag_free);
-    g_clear_pointer(&reply->clue, g_free);
 }
 
 static bool read_number(const xmlNode *parent, const char *name, size_t *number)

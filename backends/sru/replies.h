@@ -5,20 +5,6 @@
 #include "backends/source.h"
 #include "base/io/http_client.h"
 
-typedef struct {
-    xmlDoc *document;
-    xmlNode
-        *top; /* The response element, or NULL if it is not the kind of reply that was asked for. */
-    diag *problem; /* Its first diagnostic, or else why `top` is NULL; or NULL. */
-    char *clue; /* That diagnostic's URI, message and details, with "; " between them; or NULL. */
-    unsigned repairs;
-} remote_reply;
-
-/* `charset`, unless it is NULL, takes the place of the one in the reply's Content-Type. */
-remote_reply remote_reply_read(const http_reply *http, const char *charset, const char *operation);
-void remote_reply_clear(remote_reply *reply);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(remote_reply, remote_reply_clear)
-
 /* All that a search or scan needs of a reply, without the document. */
 typedef struct {
     bool is_response; /* It is the kind of reply that was asked for. */
@@ -30,7 +16,8 @@ typedef struct {
     char *first_record;
 } remote_page;
 
-/* It reads no more than `most` records. Any thread may call it. */
+/* It reads no more than `most` records. `charset`, unless it is NULL, takes the place of the one in
+ * the reply's Content-Type. Any thread may call it. */
 remote_page remote_page_read(const http_reply *http, const char *charset, const char *operation,
                              size_t most);
 void remote_page_clear(remote_page *page);

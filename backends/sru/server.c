@@ -155,8 +155,22 @@ static bool objects_to_query(const diag *problem)
     return problem->code >= DIAG_CONTEXT_SET && problem->code <= DIAG_RELATION_AND_INDEX;
 }
 
-/* Returns why the search has failed, or NULL. Beside records, most diagnostics are only warnings.
- */
+/* Returns why the reply gives no count, or NULL. */
+static diag *read_count(const sru_search *search, remote_page *reply, size_t *hits)
+{
+    bool has_records = reply->first_record;
+    *hits = reply->has_hits ? reply->hits : 0;
+    bool is_empty = !has_records && *hits == 0;
+    if (is_empty && next_start(search) > 1 && (reply->problem || search->counted))
+        *hits = search->hits; /* A refused range may come without a count or a diagnostic. */
+    else if (is_empty && reply->problem && reply->problem->code != DIAG_START_OUT_OF_RANGE)
+        return g_steal_pointer(&reply->problem);
+    else if (!reply->has_hits || (*hits == 0 && has_records))
+        return diag_new(DIAG_SYSTEM, NULL, "the server does not say how many hits it has");
+    return NULL;
+}
+
+/* Returns why the search has failed, or NULL. Beside records, most diagnostics are warnings. */
 static diag *take_search(sru_search *search, remote_page *reply)
 {
     bool has_records = reply->first_record;
@@ -165,14 +179,10 @@ static diag *take_search(sru_search *search, remote_page *reply)
          (has_records ? objects_to_query(reply->problem) : !refuses_range(search, reply->problem))))
         return g_steal_pointer(&reply->problem);
 
-    size_t hits = reply->has_hits ? reply->hits : 0;
-    bool is_empty = !has_records && hits == 0;
-    if (is_empty && next_start(search) > 1 && (reply->problem || search->counted))
-        hits = search->hits; /* A refused range may come without a count or a diagnostic. */
-    else if (is_empty && reply->problem && reply->problem->code != DIAG_START_OUT_OF_RANGE)
-        return g_steal_pointer(&reply->problem);
-    else if (!reply->has_hits || (hits == 0 && has_records))
-        return diag_new(DIAG_SYSTEM, NULL, "the server does not say how many hits it has");
+    size_t hits = 0;
+    diag *problem = read_count(search, reply, &hits);
+    if (problem)
+        return problem;
     /* Its results have changed since the last reply, so the next fetch must find its place anew. */
     if (search->counted && MIN(hits, G_MAXINT32) != search->hits && batch_can_end(&search->batch)) {
         search->batch.has_more = true;
@@ -216,8 +226,8 @@ static void take_scan(sru_search *search, remote_page *reply)
            search->batch.terms ? NULL : as_fault_of_source(g_steal_pointer(&reply->problem)));
 }
 
-/* Gives a diagnostic of the server's own the meaning that its settings say it has. Having no hits
- * is like having none from that position on. */
+/* Gives a diagnostic of the server's own the meaning that its settings say it has. "Nothing found"
+ * is handled like "first record out of range", with a count of 0. */
 static void interpret_diagnostic(const sru_settings *settings, remote_page *reply)
 {
     const char *clue = reply->problem && !reply->first_record ? reply->content.clue : NULL;

@@ -3,6 +3,7 @@
 #include "backends/location.h"
 #include "backends/systems.h"
 #include "base/text/text.h"
+#include "base/text/text_array.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -73,28 +74,20 @@ static bool accepts(const char *url, const char *given_keys)
     return text_after(url, "http://") || text_after(url, "https://");
 }
 
-static int compare_texts(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 /* Gives the parameters in alphabetical order. A + and a space count as the same. */
 static const char *sort_parameters(arena *arena, const char *query)
 {
     g_autofree char *spaced = g_strdelimit(g_strdup(query), " ", '+');
     g_auto(GStrv) pairs = g_strsplit(spaced, "&", -1);
-    qsort(pairs, g_strv_length(pairs), sizeof *pairs, compare_texts);
+    qsort(pairs, g_strv_length(pairs), sizeof *pairs, text_array_compare);
     const char *sorted = arena_take(arena, g_strjoinv("&", pairs));
     return sorted + strspn(sorted, "&");
 }
 
-/* GUri removes the segments . and .. from a path, as curl does before it sends a request. */
 static void locate(const source_settings *settings, source_location *location)
 {
     arena *arena = location->arena;
-    g_autoptr(GUri) uri = g_uri_parse(settings->url, G_URI_FLAGS_ENCODED, NULL);
-    address_parts parts = address_split(
-        arena, uri ? arena_take(arena, g_uri_to_string(uri)) : settings->url, settings->user);
+    address_parts parts = address_split_http(arena, settings->url, settings->user);
     parts.query = sort_parameters(arena, parts.query);
     location_add_databases(location, parts);
 }

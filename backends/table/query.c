@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-const char SQL_TRUE[] = "1 = 1";
+static const char SQL_TRUE[] = "1 = 1";
 const char SQL_FALSE[] = "1 = 0";
 
 /* PostgreSQL keeps 32 expressions compiled, and SQLite's parser nests about 30 deep. Any part of a

@@ -23,8 +23,8 @@ typedef struct {
     bool has_other_charset;
 } table_shape;
 
-/* A constant predicate is always one of these pointers, so it can be tested with ==. */
-extern const char SQL_TRUE[], SQL_FALSE[];
+/* A predicate that holds for no row is always this pointer, so it can be tested with ==. */
+extern const char SQL_FALSE[];
 
 typedef struct {
     const char *may;

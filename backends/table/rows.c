@@ -22,8 +22,7 @@ const char *rows_select_searched(sql_writer *sql, const table_layout *layout, co
     GString *out = g_string_new(NULL);
     for (const table_column *each = shape->columns; each < shape->columns + shape->count; each++) {
         bool is_needed = each->fields & scope.fields || (each->is_date && scope.has_date);
-        g_string_append_printf(out, "%s%s", out->len ? ", " : "",
-                               is_needed ? select_column(sql, each) : "NULL");
+        text_append_item(out, ", ", is_needed ? select_column(sql, each) : "NULL");
     }
     return arena_take(sql->arena, g_string_free(out, false));
 }
@@ -155,12 +154,31 @@ static const char *select_by_id(sql_writer *sql, const table_layout *layout, cha
                       layout->from, rows_having_ids(sql, layout, ids, count));
 }
 
+/* `positions` has each id's position in `rows`, from 1; or 0 if several rows have that id. */
+static void move_row(batch *rows, GHashTable *positions, const char *id, const table_layout *layout,
+                     batch *out)
+{
+    void *position = NULL;
+    if (!id)
+        batch_add_fault(out, "its row has no id");
+    else if (!g_hash_table_lookup_extended(positions, id, NULL, &position))
+        batch_add_fault(out, "its row has been removed, or is not found by its id");
+    else if (!position)
+        batch_add_fault(out, "several rows have its id; %s must be unique",
+                        layout->settings->id.name);
+    else
+        batch_move_in(
+            out, &g_array_index(rows->records, fetched_record, GPOINTER_TO_UINT(position) - 1));
+    if (position)
+        g_hash_table_remove(positions, id);
+}
+
 static bool fetch_chunk(db *db, const table_layout *layout, char *const *ids, size_t count,
                         batch *out, sql_job *job, GError **error)
 {
     g_autoptr(sql_writer) sql = sql_writer_new(layout->sql->dialect);
     g_auto(batch) rows = batch_empty();
-    /* It has each id's position in `rows`, from 1; or 0 if several rows have that id. */
+
     g_autoptr(GHashTable) positions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     db_start_written(db, sql, select_by_id(sql, layout, ids, count));
     while (db_next(db)) {
@@ -173,21 +191,8 @@ static bool fetch_chunk(db *db, const table_layout *layout, char *const *ids, si
         g_hash_table_insert(positions, g_strdup(db_text(db, 0)),
                             GUINT_TO_POINTER(is_first ? rows.records->len : 0));
     }
-    for (size_t i = 0; i < count; i++) {
-        void *position = NULL;
-        if (!ids[i])
-            batch_add_fault(out, "its row has no id");
-        else if (!g_hash_table_lookup_extended(positions, ids[i], NULL, &position))
-            batch_add_fault(out, "its row has been removed, or is not found by its id");
-        else if (!position)
-            batch_add_fault(out, "several rows have its id; %s must be unique",
-                            layout->settings->id.name);
-        else
-            batch_move_in(
-                out, &g_array_index(rows.records, fetched_record, GPOINTER_TO_UINT(position) - 1));
-        if (position)
-            g_hash_table_remove(positions, ids[i]);
-    }
+    for (size_t i = 0; i < count; i++)
+        move_row(&rows, positions, ids[i], layout, out);
     out->repairs += rows.repairs;
     return db_finish(db, error);
 }

@@ -10,10 +10,9 @@
 typedef struct {
     const char *path;
     yaml_document_t document;
-    arena *arena; /* It holds all that is read. */
-    const char
-        *subject;  /* For messages: what is being read, such as `source "national": `; or "". */
-    void *context; /* It is for whoever made the reader. Back ends do not use it. */
+    arena *arena;        /* It holds all that is read. */
+    const char *subject; /* What is being read, such as `source "national": `; or "". */
+    void *context;       /* It is for whoever made the reader. Back ends do not use it. */
     GError **error;
 } settings_reader;
 

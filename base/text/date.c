@@ -90,6 +90,13 @@ bool date_find(const char *text, date_span *span)
     return find_early_date(whole, span);
 }
 
+const char *date_find_year(arena *arena, const char *text)
+{
+    date_span span;
+    return text && date_find(text, &span) ? arena_printf(arena, "%04d", span.first / DATE_YEAR)
+                                          : NULL;
+}
+
 const char *date_write(arena *arena, date_span span)
 {
     return arena_printf(arena,

@@ -22,6 +22,9 @@ bool date_parse(const char *text, date_span *span);
  * to 999 is found only if it has four digits, and the text is nothing but the date. */
 bool date_find(const char *text, date_span *span);
 
+/* Returns the year that date_find() finds, in four digits; or NULL. `text` may be NULL. */
+const char *date_find_year(arena *arena, const char *text);
+
 /* Writes YYYY, YYYY-MM or YYYY-MM-DD, for a span of one year, month or day. */
 const char *date_write(arena *arena, date_span span);
 

@@ -63,8 +63,7 @@ static bool split_date(const char *text, date_parts *found)
             (found->named_month || !(found->named_month = month_named(text, letters))))
             return false;
         found->has_dots |= *text == '.' && text[1];
-        /* Outside ASCII, only a no-break space and the signs of 2024年1月2日 may part the numbers.
-         */
+        /* Beyond ASCII, only a no-break space and the signs of 2024年1月2日 may be there. */
         if (letters == 0 && (guchar)*text >= 0x80 && !g_str_has_prefix(text, "年") &&
             !g_str_has_prefix(text, "月") && !g_str_has_prefix(text, "日") &&
             !g_str_has_prefix(text, "\u00A0"))

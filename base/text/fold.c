@@ -230,6 +230,12 @@ char *fold(const char *text)
     return g_string_free(out, false);
 }
 
+bool fold_has_tokens(const char *text)
+{
+    g_autofree char *tokens = fold(text);
+    return *tokens;
+}
+
 USet *fold_changed_characters(void)
 {
     UErrorCode status = U_ZERO_ERROR;

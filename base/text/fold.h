@@ -30,6 +30,9 @@ void fold_append(GString *out, const char *text);
 /* Returns the folded text as a new string, which the caller frees. */
 char *fold(const char *text);
 
+/* Whether the text folds to anything, as mere punctuation does not. */
+bool fold_has_tokens(const char *text);
+
 /* Returns the length of a token in folded text. */
 static inline size_t fold_token_length(const char *token)
 {

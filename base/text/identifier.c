@@ -2,6 +2,7 @@
 
 #include "base/text/fold.h"
 #include "base/text/text.h"
+#include "base/text/text_array.h"
 
 #include <string.h>
 
@@ -178,15 +179,6 @@ static size_t group_length(const char *digits, bool is_979)
     return groups[i].length;
 }
 
-/* It takes over the spelling. */
-static void add_spelling(GPtrArray *spellings, char *spelling)
-{
-    if (!spelling || g_ptr_array_find_with_equal_func(spellings, spelling, g_str_equal, NULL))
-        g_free(spelling);
-    else
-        g_ptr_array_add(spellings, spelling);
-}
-
 /* Gives the ISBN with a hyphen before each of those places, as far as it goes. */
 static char *hyphenated(const char *isbn, guint places)
 {
@@ -216,23 +208,23 @@ static void add_hyphenations(GPtrArray *spellings, const char *isbn)
     int publisher = prefix + (int)group_length(isbn + prefix, prefix > 0 && isbn[2] == '9');
     int check = prefix + DIGITS_BEFORE_CHECK;
     for (int title = publisher + 1; title < check; title++)
-        add_spelling(spellings,
-                     hyphenated(isbn, 1U << prefix | 1U << publisher | 1U << title | 1U << check));
-    add_spelling(spellings, hyphenated(isbn, 1U << prefix));
+        text_array_take_once(spellings, hyphenated(isbn, 1U << prefix | 1U << publisher |
+                                                             1U << title | 1U << check));
+    text_array_take_once(spellings, hyphenated(isbn, 1U << prefix));
 }
 
 GPtrArray *identifier_spellings(identifier id, const char *typed, bool hyphenates)
 {
     GPtrArray *spellings = g_ptr_array_new_with_free_func(g_free);
-    add_spelling(spellings, g_strdup(id.value));
-    add_spelling(spellings, g_strdup(id.variant));
+    text_array_take_once(spellings, g_strdup(id.value));
+    text_array_take_once(spellings, g_strdup(id.variant));
     if (id.kind != IDENTIFIER_ISBN)
         return spellings;
     skip_label(&typed);
     char *as_typed = g_ascii_strup(typed, (gssize)strspn(typed, DIGITS "Xx-" MASKS));
     if (strlen(as_typed) <= strlen(id.value))
         g_clear_pointer(&as_typed, g_free);
-    add_spelling(spellings, as_typed);
+    text_array_take_once(spellings, as_typed);
     if (hyphenates) {
         add_hyphenations(spellings, id.value);
         add_hyphenations(spellings, id.variant);

@@ -285,6 +285,26 @@ const char *text_after(const char *text, const char *prefix)
     return text;
 }
 
+const char *text_skip_prefix(const char *text, const char *prefix)
+{
+    const char *rest = text_after(text, prefix);
+    return rest ? rest : text;
+}
+
+char *text_without(arena *arena, const char *text, const char *characters)
+{
+    char *copy = arena_reserve(arena, strlen(text) + 1);
+    for (char *out = copy; (*out = *text); text++)
+        out += !strchr(characters, *text);
+    return copy;
+}
+
+void text_append_item(GString *list, const char *separator, const char *item)
+{
+    g_string_append(list, list->len > 0 ? separator : "");
+    g_string_append(list, item);
+}
+
 bool text_is_web_address(const char *text)
 {
     const char *host = text_after(text, text_after(text, "https") ? "https://" : "http://");

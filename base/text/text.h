@@ -85,6 +85,21 @@ bool text_is_web_address(const char *text);
 /* Returns what follows `prefix`, ignoring ASCII case, or NULL if `text` does not start with it. */
 const char *text_after(const char *text, const char *prefix);
 
+/* Works like text_after(), but returns the whole text if it does not start with `prefix`. */
+const char *text_skip_prefix(const char *text, const char *prefix);
+
+/* Returns a copy without any of those ASCII characters. */
+char *text_without(arena *arena, const char *text, const char *characters);
+
+/* Appends an item, with the separator before it unless the list is empty. */
+void text_append_item(GString *list, const char *separator, const char *item);
+
+/* The ending of an English noun after that number, for messages that are not translated. */
+static inline const char *plural_ending(guint64 count)
+{
+    return count == 1 ? "" : "s";
+}
+
 /* Returns the length to cut the text to, so that it has at most `most` bytes and ends with a whole
  * character. */
 size_t text_cut(const char *text, size_t length, size_t most);

@@ -160,7 +160,7 @@ const char *translate(const translation *language, const char *text)
 
 const char *translate_format(arena *arena, const translation *language, const char *format, ...)
 {
-    /* A message without gaps has not been checked as a format. */
+    /* A message without a % has not been checked as a format. */
     if (!strchr(format, '%'))
         return translate(language, format);
     va_list arguments;

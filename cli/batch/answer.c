@@ -1,7 +1,7 @@
 #include "cli/batch/answer.h"
 
 #include "base/for_each.h"
-#include "cli/batch/finding.h"
+#include "cli/batch/lookup.h"
 #include "records/match/detail_score.h"
 #include "records/match/match.h"
 

@@ -8,7 +8,7 @@
 /* docs/batch.md states the first two. */
 enum { MOST_VALUES = 20, LONGEST_CELL = 4000, SHORT_ISBN = 10, LONG_ISBN = 13, ISSN_DIGITS = 8 };
 
-#define DAMAGED                                                                                    \
+#define DAMAGED_BY_SPREADSHEET                                                                     \
     "a spreadsheet has damaged it, and its digits are lost; format the column as text and fill "   \
     "it in again"
 
@@ -169,7 +169,7 @@ static void read_isbn(cell_reader *self, const char *typed, const char *digits, 
     if (is_short)
         note_zeros(self, typed, number);
     if (length == LONG_ISBN && g_str_has_suffix(typed, "000000"))
-        fail(self, DAMAGED);
+        fail(self, DAMAGED_BY_SPREADSHEET);
     else if (length == ISSN_DIGITS && !is_stated)
         fail(self, arena_printf(self->arena,
                                 "%s may be an ISSN, or an ISBN that has lost its zeros; name the "
@@ -181,10 +181,7 @@ static void read_isbn(cell_reader *self, const char *typed, const char *digits, 
 
 static void read_standard_number(cell_reader *self, cell_rule kind, const char *typed)
 {
-    g_autoptr(GString) digits = g_string_new(typed);
-    g_string_replace(digits, "-", "", 0);
-    g_string_replace(digits, " ", "", 0);
-    const char *number = arena_strdup(self->arena, g_string_ascii_up(digits)->str);
+    const char *number = g_strdelimit(text_without(self->arena, typed, "- "), "x", 'X');
     bool is_plainly_isbn = matches("^(?:" ISBN_13 "|" DIVIDED_ISBN_10 "|\\d{9}X)$", typed);
     if (matches("^\\d{4}-\\d{3}[\\dX]$", typed) || (kind.kind == SOUGHT_ISSN && !is_plainly_isbn))
         read_issn(self, typed, number);
@@ -295,7 +292,8 @@ sought cell_read(arena *arena, cell_rule column, const char *cell)
     bool is_text = self.column.kind >= SOUGHT_ID;
     const char *text = is_text ? csv_cell_as_text(arena, cell) : as_number(arena, cell);
     if (!text)
-        fail(&self, *cell == '#' ? "it is a spreadsheet's error, and no value" : DAMAGED);
+        fail(&self,
+             *cell == '#' ? "it is a spreadsheet's error, and no value" : DAMAGED_BY_SPREADSHEET);
     else if (!*text)
         fail(&self, "the cell is empty");
     else if (is_text)

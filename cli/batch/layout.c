@@ -57,9 +57,7 @@ typedef struct {
 static const char *run_together(arena *arena, const char *name)
 {
     g_autofree char *words = strlen(name) <= LONGEST_NAME ? fold(name) : NULL;
-    g_autoptr(GString) word = g_string_new(words);
-    g_string_replace(word, " ", "", 0);
-    return arena_strdup(arena, word->str);
+    return words ? text_without(arena, words, " ") : "";
 }
 
 static sought_kind kind_of_name(arena *arena, const char *name)
@@ -120,7 +118,7 @@ static size_t count_known_names(const sample *self, const sample_row *row)
 {
     size_t known = 0;
     bool is_at_top = row == self->rows || row->number > row[-1].number + 1;
-    bool is_telling = false;
+    bool has_clear_name = false;
     for (size_t i = 0; i < row->width; i++) {
         const char *name = row->cells[i];
         if (row->shapes[i] != SHAPE_WORDS && !g_str_equal(name, "001"))
@@ -128,9 +126,9 @@ static size_t count_known_names(const sample *self, const sample_row *row)
         sought_kind kind = kind_of_name(self->arena, name);
         bool is_wanted = is_asked(self, name);
         known += is_wanted || kind || csv_column_part(name);
-        is_telling |= is_wanted || (kind && (kind < SOUGHT_ID || is_at_top));
+        has_clear_name |= is_wanted || (kind && (kind < SOUGHT_ID || is_at_top));
     }
-    return is_telling || known > 1 || (is_at_top && known == row->filled) ? known : 0;
+    return has_clear_name || known > 1 || (is_at_top && known == row->filled) ? known : 0;
 }
 
 static void find_named_header(sample *self)

@@ -1,7 +1,7 @@
 #include "cli/batch/number_trials.h"
 
 #include "base/for_each.h"
-#include "cli/batch/finding.h"
+#include "cli/batch/lookup.h"
 #include "cli/probe/common_words.h"
 #include "cql/to_cql.h"
 

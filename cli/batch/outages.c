@@ -2,8 +2,8 @@
 
 #include "base/for_each.h"
 
-/* docs/batch.md states these. PATIENCE is a number of the source's timeouts. */
-enum { PATIENCE = 4, MOST_TRIES = 3, MOST_SLOW_ROWS = 3, MOST_SEARCHES = 16 };
+/* docs/batch.md states these.  */
+enum { TIMEOUTS_TO_WAIT = 4, MOST_TRIES = 3, MOST_SLOW_ROWS = 3, MOST_SEARCHES = 16 };
 
 typedef struct {
     const source_settings *settings;
@@ -83,8 +83,8 @@ size_t outages_searches_allowed(const outages *outages)
 
 static bool has_failed_briefly(const outages *self, const source_watch *source)
 {
-    return source->failing_since > 0 &&
-           loop_now(self->loop) - source->failing_since < PATIENCE * source->settings->timeout;
+    return source->failing_since > 0 && loop_now(self->loop) - source->failing_since <
+                                            TIMEOUTS_TO_WAIT * source->settings->timeout;
 }
 
 static bool is_awaited(const outages *self, const source_watch *source)
@@ -109,15 +109,15 @@ bool outages_must_pause(const outages *outages)
     return false;
 }
 
-/* A source may pass its breaker's trial, and yet be too slow for every row. One row that it
- * cannot answer is no reason to leave it out. */
+/* A source may pass its breaker's trial, and yet be too slow for every row. It is left out only
+ * after several such rows. */
 static void note_failure(const outages *self, source_watch *source, source_state state)
 {
     milliseconds now = loop_now(self->loop);
     source->failing_since = source->failing_since > 0 ? source->failing_since : now;
     if (state == SOURCE_TIMEOUT && !has_failed_briefly(self, source) &&
         !breaker_fault(source->breaker) && ++source->slow_rows >= MOST_SLOW_ROWS)
-        source->left_out_until = now + PATIENCE * source->settings->timeout;
+        source->left_out_until = now + TIMEOUTS_TO_WAIT * source->settings->timeout;
 }
 
 bool outages_note(outages *outages, const result_page *page, size_t tries, size_t counted_tries)

@@ -20,7 +20,7 @@ const database_settings *outages_database(outages *outages, bool is_unmerged);
 /* How many searches can run at once, so that none waits for a session of any source. */
 size_t outages_searches_allowed(const outages *outages);
 
-/* Whether a source that is waited for is failing. A try that begins then is not counted. */
+/* Whether the batch is waiting for a failing source. A try that begins then is not counted. */
 bool outages_is_awaiting(const outages *outages);
 
 /* Whether a source that is waited for is switched off, so that a try would be of no use. */

@@ -1,6 +1,6 @@
 #include "cli/batch/runner.h"
 
-#include "cli/batch/finding.h"
+#include "cli/batch/lookup.h"
 
 #define CALLER ""
 
@@ -69,8 +69,7 @@ static void note_sources_left_out(row_lookup *self)
 
 static void begin_row(row_lookup *self);
 
-/* A catalogue may write the name in another way, so only the title can show that it lacks the book.
- */
+/* A catalogue may write the name in another way, so it is also asked for the title alone. */
 static void search_without_author(row_lookup *self)
 {
     self->row.wanted.author = NULL;

@@ -9,7 +9,7 @@
 /* A full page of hits is enough to show whether the catalogue limits its pages. */
 enum { ENOUGH_HITS = DEFAULT_SOURCE_PAGE };
 
-static bool give_up(const char *what, const diag *problem, GError **error)
+static bool fail_with_cause(const char *what, const diag *problem, GError **error)
 {
     g_autofree char *cause = problem ? diag_message(problem) : NULL;
     return error_fail(error, "%s%s%s", what, cause ? ": " : "", cause ? cause : "");
@@ -44,8 +44,10 @@ static bool adapt_to_z3950(catalogue_probe *self, const char *query, const diag 
     if (self->z3950->profile.is_minimal)
         return false;
     self->z3950->profile.is_minimal = true;
-    if (!answers(self, query))
-        return self->z3950->profile.is_minimal = false;
+    if (!answers(self, query)) {
+        self->z3950->profile.is_minimal = false;
+        return false;
+    }
     proposal_set(self->proposal, "attributes", "minimal");
     return true;
 }
@@ -101,7 +103,7 @@ static bool adapt_to_sru(catalogue_probe *self, const char *query, const diag *p
 }
 
 /* Sets what the catalogue needs to answer at all, if only by refusing the query. */
-static bool reach(catalogue_probe *self, GError **error)
+static bool make_it_answer(catalogue_probe *self, GError **error)
 {
     const char *query = cql_clause(self->session.arena, "dc.title", common_words[0]);
     g_auto(probe_result) first = probe_session_search(&self->session, query, 0);
@@ -110,7 +112,8 @@ static bool reach(catalogue_probe *self, GError **error)
     bool is_refused = diag_is_about_query(first.problem);
     bool has_adapted = self->z3950 ? adapt_to_z3950(self, query, first.problem)
                                    : !is_refused && adapt_to_sru(self, query, first.problem);
-    return has_adapted || is_refused || give_up("it cannot be searched", first.problem, error);
+    return has_adapted || is_refused ||
+           fail_with_cause("it cannot be searched", first.problem, error);
 }
 
 static void try_word(catalogue_probe *self, const char *word)
@@ -165,7 +168,7 @@ bool probe_search(catalogue_probe *probe, GError **error)
                            "runs, name that with system: in a config, and use -c",
         [FINDS_NOTHING] = "it answers, but no trial search found anything; name a word of one of "
                           "its titles with --word"};
-    if (!reach(probe, error))
+    if (!make_it_answer(probe, error))
         return false;
     g_autoptr(diag) refusal = NULL;
     search_outcome title = try_word_index(probe, "dc.title", &refusal);
@@ -173,7 +176,7 @@ bool probe_search(catalogue_probe *probe, GError **error)
         title == FINDS_WORDS ? title : try_word_index(probe, "cql.serverChoice", &refusal);
     search_outcome best = MAX(title, any);
     return best == FINDS_WORDS ||
-           give_up(failures[best], best == IS_REFUSED ? refusal : NULL, error);
+           fail_with_cause(failures[best], best == IS_REFUSED ? refusal : NULL, error);
 }
 
 static bool gives_records(catalogue_probe *self)
@@ -226,6 +229,13 @@ static void find_piggyback(catalogue_probe *self)
     proposal_set(self->proposal, "piggyback", "false");
 }
 
+static void propose_page_size(catalogue_probe *self, size_t size)
+{
+    self->session.settings->page_size = size;
+    proposal_set(self->proposal, "page-size", arena_printf(self->session.arena, "%zu", size));
+}
+
+/* Asks for ever smaller pages, until the catalogue gives one. */
 static bool take_sample(catalogue_probe *self, GError **error)
 {
     const size_t sizes[] = {MIN(self->profile->page_size, DEFAULT_SOURCE_PAGE), 50, 20, 10, 5, 1};
@@ -236,19 +246,17 @@ static bool take_sample(catalogue_probe *self, GError **error)
         self->session.settings->page_size = sizes[i];
         g_auto(probe_result) result = probe_session_search(&self->session, self->query, count);
         if (result.records->len == 0 && sizes[i] == 1)
-            return give_up("it has hits, but gives no record that can be read", result.problem,
-                           error);
+            return fail_with_cause("it has hits, but gives no record that can be read",
+                                   result.problem, error);
         if (result.records->len == 0)
             continue;
         g_ptr_array_unref(self->sample);
         self->sample = g_steal_pointer(&result.records);
         if (i > 0 || result.most_at_once < count)
-            proposal_set(self->proposal, "page-size",
-                         arena_printf(self->session.arena, "%zu",
-                                      self->session.settings->page_size = result.most_at_once));
+            propose_page_size(self, result.most_at_once);
         else
             proposal_note(self->proposal, "It gave %zu record%s at once, as asked.", count,
-                          count == 1 ? "" : "s");
+                          plural_ending(count));
         return true;
     }
 }

@@ -1,5 +1,4 @@
-/* Finds the charset in which a catalogue sends its records, and the one in which it expects terms.
- */
+/* Finds the charsets in which a catalogue sends its records and expects search terms. */
 #include "base/text/fold.h"
 #include "cli/probe/catalogue.h"
 #include "cli/probe/sample.h"
@@ -162,8 +161,7 @@ static void find_record_charset(catalogue_probe *self)
         proposal_note(self->proposal, "charset: %s", charset);
 }
 
-/* A term in the wrong charset may be split into pieces that have hits, so the titles are checked.
- */
+/* A term in the wrong charset may fall into pieces that have hits, so the titles are checked. */
 static bool finds(catalogue_probe *self, const char *word)
 {
     g_auto(probe_result) result = probe_session_search(

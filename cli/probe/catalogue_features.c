@@ -1,6 +1,6 @@
 /* Finds which booleans, relations and kinds of truncation a catalogue understands. Each must pass
- * the gateway's control, and then some more. Those cost too much to be asked during a search, and
- * catch a catalogue that passes a control only by finding nothing. */
+ * the gateway's own control, and then further ones. The further ones cost too much to ask during a
+ * search. They catch a catalogue that passes the first only by finding nothing. */
 #include "base/for_each.h"
 #include "cli/probe/catalogue.h"
 #include "cli/probe/sample.h"
@@ -149,10 +149,10 @@ void probe_features(catalogue_probe *probe)
     cql_features with[CONTROL_UNDECIDED + 1] = {0};
     for (cql_feature each = FEATURE_AND; each <= FEATURE_MASKS; each++) {
         feature_trial trial = try_feature(probe, &titles, each);
-        bool is_news = trial.result == CONTROL_FAILED && !(known & feature_bit(each));
-        if (is_news && each == FEATURE_PHRASES && has_phrases_by_equals(probe, &titles))
+        bool is_new_failure = trial.result == CONTROL_FAILED && !(known & feature_bit(each));
+        if (is_new_failure && each == FEATURE_PHRASES && has_phrases_by_equals(probe, &titles))
             trial.result = CONTROL_PASSED;
-        else if (is_news)
+        else if (is_new_failure)
             note_failure(probe, each, trial.question);
         with[trial.result] |= feature_bit(each);
     }

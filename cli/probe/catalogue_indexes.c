@@ -3,9 +3,10 @@
  * sample, and is not "any word" under another name. */
 #include "base/for_each.h"
 #include "base/text/text.h"
+#include "base/text/text_array.h"
 #include "cli/probe/catalogue.h"
 #include "cli/probe/sample.h"
-#include "cql/simpler.h"
+#include "cql/years.h"
 
 #include <string.h>
 
@@ -18,7 +19,7 @@ typedef struct {
     const char *attributes;
     const char *names;       /* Its usual names at SRU servers, without a prefix. */
     const char *rarer_names; /* These are tried only if an explain record lists them. */
-    /* If it holds codes, all the examples must work, and there must be so many. */
+    /* For an index of codes, how many different ones the sample must have. All must be found. */
     size_t least_codes;
 } main_index;
 
@@ -35,9 +36,6 @@ static const main_index main_indexes[] = {
     {"bath.issn", "1=8 3=3,1=1007", "issn", "", 0},
     {"rec.identifier", "1=12 3=3", "rec.id hrid", "id recordid mms_id", 0},
 };
-
-#define FOR_EACH_MAIN_INDEX(each)                                                                  \
-    FOR_EACH_IN (const main_index, each, main_indexes, G_N_ELEMENTS(main_indexes))
 
 /* ---- Mappings ---- */
 
@@ -70,9 +68,8 @@ static const char *profile_mapping(const catalogue_probe *self, const char *inde
 
 static void add_mapping(GPtrArray *mappings, const char *mapping)
 {
-    if (*mapping && !g_str_equal(mapping, "none") &&
-        !g_ptr_array_find_with_equal_func(mappings, mapping, g_str_equal, NULL))
-        g_ptr_array_add(mappings, g_strdup(mapping));
+    if (*mapping && !g_str_equal(mapping, "none"))
+        text_array_take_once(mappings, g_strdup(mapping));
 }
 
 static void add_other_mappings(const catalogue_probe *self, const main_index *index,
@@ -97,9 +94,9 @@ GStrv probe_index_mappings(const catalogue_probe *probe, const char *index)
     const char *expected = profile_mapping(probe, index, probe->profile->lacks_other_indexes);
     add_mapping(mappings, expected);
     add_mapping(mappings, standard_mapping(probe, index));
-    FOR_EACH_MAIN_INDEX(each)
-    if (g_str_equal(each->name, index) && !g_str_equal(expected, "none"))
-        add_other_mappings(probe, each, mappings);
+    FOR_EACH_IN (const main_index, each, main_indexes, G_N_ELEMENTS(main_indexes))
+        if (g_str_equal(each->name, index) && !g_str_equal(expected, "none"))
+            add_other_mappings(probe, each, mappings);
     g_ptr_array_add(mappings, NULL);
     return (GStrv)g_ptr_array_free(mappings, false);
 }
@@ -142,13 +139,6 @@ static bool finds(catalogue_probe *self, const cql_index *index, const char *ter
     return result.hits >= least && count_fitting(result.records, clause) > 0;
 }
 
-static const char *without_hyphens(arena *arena, const char *number)
-{
-    GString *plain = g_string_new(number);
-    g_string_replace(plain, "-", "", 0);
-    return arena_take(arena, g_string_free(plain, false));
-}
-
 /* One word is enough, since another may be from a part of the field that is not indexed. */
 static bool finds_any_example(catalogue_probe *self, index_trial *trial)
 {
@@ -156,7 +146,7 @@ static bool finds_any_example(catalogue_probe *self, index_trial *trial)
         bool has_hyphens = trial->index->kind == INDEX_IDENTIFIER && strchr(*term, '-');
         if (finds(self, trial->index, *term, 1) ||
             (has_hyphens &&
-             finds(self, trial->index, without_hyphens(self->session.arena, *term), 1))) {
+             finds(self, trial->index, text_without(self->session.arena, *term, "-"), 1))) {
             trial->found = *term;
             return true;
         }
@@ -281,7 +271,8 @@ static index_trial try_index(catalogue_probe *self, const main_index *about)
 
 /* ---- The proposal ---- */
 
-/* If it does not, nothing can be known of an index that has not been shown to work. */
+/* A catalogue that takes any index without complaint can be trusted only with those that were
+ * tried. */
 static bool refuses_unknown_indexes(catalogue_probe *self)
 {
     const char *word = *self->known.word ? self->known.word : NONSENSE_WORD;
@@ -297,7 +288,7 @@ static bool ignores_hyphens(catalogue_probe *self, const index_trial *trial)
         !strchr(trial->found, '-'))
         return false;
     const cql_node *plain =
-        literal_clause(arena, trial->index, without_hyphens(arena, trial->found));
+        literal_clause(arena, trial->index, text_without(arena, trial->found, "-"));
     g_auto(probe_result) result = probe_session_search_tree(&self->session, plain, 1);
     return count_fitting(result.records, plain) > 0 &&
            has_only_hyphenated_isbns(arena, result.records->pdata[0]);
@@ -325,7 +316,7 @@ static void propose_mapping(catalogue_probe *self, const index_trial *trial, boo
 
 static cql_features bit_of(const char *index)
 {
-    return feature_bit(cql_feature_of_index(cql_index_find(index, false)));
+    return index_feature_bit(cql_index_find(index, false));
 }
 
 static void note_verdicts(catalogue_probe *self, const cql_features with[], cql_features avoided)
@@ -352,8 +343,7 @@ void probe_indexes(catalogue_probe *probe)
     g_autoptr(GString) map = g_string_new(NULL);
     cql_features with[IS_ANY_WORD + 1] = {0};
     cql_features avoided = 0;
-    FOR_EACH_MAIN_INDEX(each)
-    {
+    FOR_EACH_IN (const main_index, each, main_indexes, G_N_ELEMENTS(main_indexes)) {
         index_trial trial = try_index(probe, each);
         cql_features bit = bit_of(each->name);
         with[trial.verdict] |= bit;

@@ -27,14 +27,12 @@ static bool sorts(catalogue_probe *self, filing_field field, bool descending)
 
 void probe_sorting(catalogue_probe *probe)
 {
-    static const char *const names[] = {
-        [FILE_BY_TITLE] = "title", [FILE_BY_CREATOR] = "creator", [FILE_BY_DATE] = "date"};
     g_autoptr(GString) working = g_string_new(NULL);
     unsigned shown = 0;
     probe->session.settings->sorts = ~0U;
     for (filing_field field = 0; field < FILING_FIELDS && probe->hits > 1; field++) {
         if (sorts(probe, field, false) && sorts(probe, field, true)) {
-            proposal_add_item(working, names[field]);
+            proposal_add_item(working, source_sort_names[field]);
             shown |= 1U << field;
         }
     }

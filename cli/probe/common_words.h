@@ -1,5 +1,4 @@
-/* Words that most catalogues have in some title. They give sample records to try a catalogue with.
- */
+/* Words that most catalogues have in some title, and that therefore find sample records. */
 #pragma once
 
 static const char *const common_words[] = {"history", "library", "praha", "dejiny",

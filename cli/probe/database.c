@@ -38,7 +38,7 @@ static const char *const column_names[DC_COUNT] = {
 /* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 #define ID_WORDS "id no nr number key code pk sysno biblionumber cislo 编号 序号"
-#define HOUSEKEEPING                                                                               \
+#define ADMINISTRATIVE_WORDS                                                                       \
     "created modified updated added changed accessioned deleted zmeny vlozeni count"
 
 typedef struct {
@@ -65,15 +65,17 @@ static bool has_word(const char *words, const char *wanted)
 
 static sampled_column name_column(arena *arena, const described_column *described)
 {
-    g_autoptr(GRegex) humps = g_regex_new("(?<=\\p{Ll})(?=\\p{Lu})|(?<=\\pL)(?=\\d)", 0, 0, NULL);
-    g_autofree char *spaced = g_regex_replace_literal(humps, described->name, -1, 0, " ", 0, NULL);
+    g_autoptr(GRegex) word_edges =
+        g_regex_new("(?<=\\p{Ll})(?=\\p{Lu})|(?<=\\pL)(?=\\d)", 0, 0, NULL);
+    g_autofree char *spaced =
+        g_regex_replace_literal(word_edges, described->name, -1, 0, " ", 0, NULL);
     sampled_column self = {.described = described,
                            .words = g_strchug(arena_take(arena, fold(spaced)))};
     while (self.element < DC_COUNT && !has_word(self.words, column_names[self.element]))
         self.element++;
     /* A column such as author_id holds keys, and not authors. */
     bool is_key = has_word(self.words, "id") && self.element != DC_IDENTIFIER;
-    if (is_key || has_word(self.words, HOUSEKEEPING) || described->kind == COLUMN_BYTES)
+    if (is_key || has_word(self.words, ADMINISTRATIVE_WORDS) || described->kind == COLUMN_BYTES)
         self.element = DC_COUNT;
     return self;
 }

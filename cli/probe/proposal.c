@@ -39,7 +39,7 @@ void proposal_note_list(GString *proposal, const char *heading, const char *item
 
 void proposal_add_item(GString *list, const char *item)
 {
-    g_string_append_printf(list, "%s%s", list->len > 0 ? ", " : "", item);
+    text_append_item(list, ", ", item);
 }
 
 GString *proposal_new(const source_settings *settings)

@@ -1,5 +1,4 @@
-/* Writes the config file that a probe proposes. It has one source, and comments on what was found.
- */
+/* Writes the config file that a probe proposes: one source, with comments on what was found. */
 #pragma once
 
 #include "backends/settings.h"

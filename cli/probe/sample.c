@@ -2,6 +2,7 @@
 
 #include "base/text/date.h"
 #include "base/text/fold.h"
+#include "base/text/text.h"
 #include "cql/to_cql.h"
 #include "records/record_filter.h"
 
@@ -12,8 +13,7 @@ enum { UNSPACED_WORD = 2 };
 
 const cql_node *literal_clause(arena *arena, const cql_index *index, const char *term)
 {
-    cql_node *clause = (cql_node *)cql_clause_with_word(
-        arena, cql_empty_clause(arena, index->name, "="), &(cql_word){.text = term});
+    cql_node *clause = cql_simple_clause(arena, index->name, "=", term);
     clause->is_literal = true;
     return clause;
 }
@@ -41,14 +41,14 @@ size_t count_fitting(const GPtrArray *records, const cql_node *query)
 /* ---- The terms of one record ---- */
 
 /* A long word is seldom a stop word, and one in ASCII does not depend on the charset. */
-static size_t worth(const char *term)
+static size_t term_quality(const char *term)
 {
     return term ? strlen(term) + (g_str_is_ascii(term) ? G_MAXINT16 : 0) : 0;
 }
 
 static const char *better(const char *one, const char *other)
 {
-    return worth(other) > worth(one) ? other : one;
+    return term_quality(other) > term_quality(one) ? other : one;
 }
 
 /* Gives the longest word that is in ASCII, or the longest that is not; or NULL. */
@@ -77,16 +77,6 @@ static const char *name_of(arena *arena, record *record)
     return creator ? creator : word_of(arena, record, DC_CONTRIBUTOR);
 }
 
-/* Gives the first text that the regular expression finds; or NULL. */
-static const char *find_text(arena *arena, const char *pattern, const char *text)
-{
-    g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    return text && g_regex_match(regex, text, 0, &match)
-               ? arena_take(arena, g_match_info_fetch(match, 0))
-               : NULL;
-}
-
 /* Lists a record's ISBNs or ISSNs with the hyphens that they were catalogued with. */
 static GPtrArray *numbers_of(arena *arena, record *record, identifier_kind kind)
 {
@@ -94,7 +84,7 @@ static GPtrArray *numbers_of(arena *arena, record *record, identifier_kind kind)
     for (const marc_field *field = record_marc(record)->fields; field; field = field->next) {
         const char *number =
             marc_is(field, kind == IDENTIFIER_ISBN ? "020" : "022")
-                ? find_text(arena, "\\d[\\d-]{6,}[\\dXx]", marc_subfield_text(field, 'a'))
+                ? text_find(arena, "(\\d[\\d-]{6,}[\\dX])", marc_subfield_text(field, 'a'))
                 : NULL;
         if (number)
             g_ptr_array_add(numbers, (char *)number);
@@ -111,23 +101,15 @@ bool has_only_hyphenated_isbns(arena *arena, record *record)
     return isbns->len > 0;
 }
 
-static const char *year_of(arena *arena, record *record)
-{
-    const char *date = dc_first(record_dc(record), DC_DATE);
-    date_span span;
-    return date && date_find(date, &span) ? arena_printf(arena, "%04d", span.first / DATE_YEAR)
-                                          : NULL;
-}
-
 static const char *term_of(arena *arena, record *record, const cql_index *index)
 {
     if (index->kind == INDEX_IDENTIFIER) {
         g_autoptr(GPtrArray) numbers = numbers_of(arena, record, index->identifier);
         return numbers->len > 0 ? numbers->pdata[0] : NULL;
     }
-    return index->kind == INDEX_RECORD_ID         ? record_id(record)
-           : index->kind == INDEX_DATE            ? year_of(arena, record)
-           : index->kind == INDEX_NAME            ? name_of(arena, record)
+    return index->kind == INDEX_RECORD_ID ? record_id(record)
+           : index->kind == INDEX_DATE ? date_find_year(arena, dc_first(record_dc(record), DC_DATE))
+           : index->kind == INDEX_NAME ? name_of(arena, record)
            : index->kind == INDEX_LANGUAGE        ? dc_first(record_dc(record), DC_LANGUAGE)
            : index->fields & FIELD_BIT(TYPE)      ? dc_first(record_dc(record), DC_TYPE)
            : index->fields & FIELD_BIT(TITLE)     ? word_of(arena, record, DC_TITLE)
@@ -159,7 +141,7 @@ static void add_example(examples *self, const char *term)
 {
     for (size_t i = 0; term && i < MOST_EXAMPLES; i++) {
         const char *present = self->terms[i];
-        if (worth(term) > worth(present)) {
+        if (term_quality(term) > term_quality(present)) {
             self->terms[i] = term;
             term = present;
         }
@@ -177,8 +159,8 @@ examples sample_examples(arena *arena, const GPtrArray *sample, const cql_index 
     examples found = {0};
     for (guint i = 0; i < sample->len; i++) {
         const char *term = term_of(arena, sample->pdata[i], index);
-        if (worth(term) > worth(found.terms[MOST_EXAMPLES - 1]) && !has_term(&found, term) &&
-            fits(arena, sample->pdata[i], index, term))
+        if (term_quality(term) > term_quality(found.terms[MOST_EXAMPLES - 1]) &&
+            !has_term(&found, term) && fits(arena, sample->pdata[i], index, term))
             add_example(&found, term);
     }
     return found;
@@ -191,7 +173,7 @@ const char *sample_word_outside(arena *arena, const GPtrArray *sample, const cql
         record *each = sample->pdata[i];
         const char *word = index->fields & FIELD_BIT(TITLE) ? name_of(arena, each)
                                                             : word_of(arena, each, DC_TITLE);
-        if (worth(word) > worth(best) && !fits(arena, each, index, word))
+        if (term_quality(word) > term_quality(best) && !fits(arena, each, index, word))
             best = word;
     }
     return best;
@@ -201,10 +183,11 @@ static void improve_title_parts(title_parts *self, arena *arena, const char *tit
 {
     char *lower = arena_take(arena, g_utf8_strdown(title, -1));
     self->pair =
-        better(self->pair, find_text(arena, "(?<!\\S)\\pL{4,} \\pL{4,}(?![^ ,.:;])", lower));
-    self->start = better(self->start, find_text(arena, "^\\pL{4,}(?![^ ,.:;])", lower));
+        better(self->pair, text_find(arena, "(?<!\\S)(\\pL{4,} \\pL{4,})(?![^ ,.:;])", lower));
+    self->start = better(self->start, text_find(arena, "\\A(\\pL{4,})(?![^ ,.:;])", lower));
     if (!g_str_equal(lower, title))
-        self->whole = better(self->whole, find_text(arena, "^\\pL{4,}( \\pL+){0,4}$", lower));
+        self->whole =
+            better(self->whole, text_find(arena, "\\A(\\pL{4,}(?: \\pL+){0,4})\\Z", lower));
 }
 
 title_parts sample_title_parts(arena *arena, const GPtrArray *sample)

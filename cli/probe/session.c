@@ -88,11 +88,12 @@ static void fetch(probe_session *self, cursor *cursor, const source_query *asked
     cursor->deadline = loop_now(self->loop) + self->settings->timeout;
     cursor->caller = "";
     cursor->tasks = tasks_new(self->loop);
-    if (asked->query)
-        (asked->is_scan ? kind->scan : kind->fetch)(cursor, !asked->is_scan, count, on_batch,
-                                                    waiting);
-    else
+    if (!asked->query)
         kind->identify(cursor, on_batch, waiting);
+    else if (asked->is_scan)
+        kind->scan(cursor, 0, count, on_batch, waiting);
+    else
+        kind->fetch(cursor, 1, count, on_batch, waiting);
     run_loop(self, self->settings->timeout);
     if (!waiting->is_done) {
         kind->cancel(cursor);

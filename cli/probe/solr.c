@@ -57,13 +57,9 @@ static const char *term_for(arena *arena, const cql_index *index, record *sample
     while (value && index->kind == INDEX_IDENTIFIER &&
            identifier_recognise(arena, value->text).kind != index->identifier)
         value = value->next;
-    date_span span;
     if (!value || index->kind == INDEX_LANGUAGE || element == DC_TYPE || element == DC_IDENTIFIER)
         return value ? value->text : NULL;
-    if (index->kind != INDEX_DATE)
-        return longest_word(arena, value->text);
-    return date_find(value->text, &span) ? arena_printf(arena, "%04d", span.first / DATE_YEAR)
-                                         : NULL;
+    return (index->kind == INDEX_DATE ? date_find_year : longest_word)(arena, value->text);
 }
 
 static bool finds(solr_probe *self, const char *query)
@@ -86,7 +82,8 @@ static const char *try_index(solr_probe *self, const char *name)
             !finds(self, arena_printf(arena, "%s and %s", cql_clause(arena, name, term),
                                       cql_clause(arena, "rec.identifier", record_id(sample)))))
             continue;
-        return finds(self, cql_clause(arena, name, index->kind == INDEX_DATE ? "9876" : "qzxjvwkq"))
+        return finds(self,
+                     cql_clause(arena, name, index->kind == INDEX_DATE ? "9876" : NONSENSE_WORD))
                    ? "it finds what is not there"
                    : NULL;
     }
@@ -136,8 +133,8 @@ static void propose_sorts(solr_probe *self)
     g_autoptr(GString) list = g_string_new(NULL);
     for (filing_field key = 0; key < FILING_FIELDS; key++)
         if (self->layout->sorts & 1U << key)
-            proposal_add_item(list, solr_sort_names[key]);
-    propose_fields(self, "sort-fields", solr_sort_names, self->layout->map.sorts, FILING_FIELDS);
+            proposal_add_item(list, source_sort_names[key]);
+    propose_fields(self, "sort-fields", source_sort_names, self->layout->map.sorts, FILING_FIELDS);
     if (list->len > 0)
         proposal_set(self->proposal, "sorts", arena_printf(self->session.arena, "[%s]", list->str));
 }

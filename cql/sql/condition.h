@@ -70,6 +70,14 @@ const cql_node *scope_resolve(arena *arena, condition_scope scope, const cql_nod
 const condition *condition_of(arena *arena, const cql_query *query, condition_scope scope,
                               diag **problem);
 
+const condition *condition_copy(arena *arena, condition test);
+
+/* Tests for the pattern in those fields. */
+const condition *condition_for_pattern(arena *arena, cql_fields fields, const cql_pattern *pattern);
+
+/* Tests for a date whose first day is in `first`, and whose last day is in `last`. */
+const condition *condition_for_days(arena *arena, date_span first, date_span last);
+
 /* Tests for words in those fields. The only mask that `text` may have is one MASK_ANY at its end.
  * With `whole`, the text must be an entire value. */
 const condition *condition_for_words(arena *arena, cql_fields fields, const char *text, bool whole);

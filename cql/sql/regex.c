@@ -112,8 +112,7 @@ static const char *either(arena *arena, const char *a, const char *b)
 
 const char *spelling_certain(arena *arena, const cql_phrases *phrases, const char *separator)
 {
-    g_autofree char *words_in_separator = fold(separator ? separator : "");
-    if (*words_in_separator || phrases->op == CQL_AND)
+    if ((separator && fold_has_tokens(separator)) || phrases->op == CQL_AND)
         return NULL;
     if (phrases->op == CQL_CLAUSE)
         return certain_phrase(arena, &phrases->phrase, separator);

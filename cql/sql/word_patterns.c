@@ -13,7 +13,7 @@ static bool is_for_language(const cql_match *match, const word_form *form, const
     return form->language == language && match_finds_form(match, form->kind);
 }
 
-/* A form that takes in its neighbours cannot stand between them. */
+/* A form that is joined with its neighbours, such as "JRR", cannot be one word of a phrase. */
 static bool is_for_sequence(const cql_match *match, const word_form *form, const char *language)
 {
     (void)language;

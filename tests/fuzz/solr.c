@@ -1,6 +1,7 @@
 /* Reads the input as each of Solr's replies: its schema, its sample, and a page of hits. */
 #include "backends/solr/replies.h"
 #include "cql/parser.h"
+#include "cql/solr/query.h"
 #include "tests/fuzz/fuzz.h"
 
 static solr_type type_of(const void *layout, const char *field)

@@ -1,6 +1,7 @@
 /* Tests the translation of CQL for Solr, and the reading of Solr's schema. */
 #include "backends/solr/guess.h"
 #include "cql/parser.h"
+#include "cql/solr/query.h"
 #include "tests/unit/unit.h"
 
 /* It has single quotes in place of double ones. */

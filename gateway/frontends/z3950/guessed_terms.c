@@ -1,7 +1,7 @@
 #include "gateway/frontends/z3950/guessed_terms.h"
 
 #include "base/for_each.h"
-#include "cql/features.h"
+#include "cql/semantics.h"
 #include "cql/to_cql.h"
 
 typedef struct {

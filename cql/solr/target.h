@@ -1,11 +1,5 @@
-/* Translates a query to the language of Solr's standard parser. Whatever a user has typed is sent
- * in quotes or in a regular expression, with every special character escaped, so it never becomes
- * syntax, a local parameter or a macro. What Solr cannot do exactly is refused.
- *
- * Solr drops a stop word from a query without saying so, and finds nothing in a field that nobody
- * fills. Neither shows in its schema. So a translation may depend on controls, which are queries
- * that the back end runs over the whole index. Once their results are known, a second translation
- * refuses the clause that would have been answered wrongly. */
+/* What the translation of a query is told about a Solr index: its fields and their types, and the
+ * results of the controls that query.h describes. */
 #pragma once
 
 #include "cql/facet.h"
@@ -55,13 +49,3 @@ bool solr_is_field_name(const char *text);
 
 /* Gives the name of the first field in such a list as `renamed`, in the arena. */
 const char *solr_first_field(arena *arena, const char *list);
-
-/* Gives the MARC code for a language as Solr has it, if a search for that code finds it; and
- * otherwise the text itself. */
-const char *solr_language_value(arena *arena, const char *stored);
-
-/* Returns the query, which the caller frees, or NULL and a diagnostic. Sort keys are left to the
- * caller. The controls that have not been run are added to `controls`, unless that is NULL, as
- * texts for it to free. */
-char *cql_to_solr(const cql_query *query, const solr_target *target, GPtrArray *controls,
-                  diag **problem);

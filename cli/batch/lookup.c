@@ -1,4 +1,4 @@
-#include "cli/batch/finding.h"
+#include "cli/batch/lookup.h"
 
 #include "base/for_each.h"
 #include "base/text/fold.h"
