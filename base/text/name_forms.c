@@ -1,6 +1,7 @@
 #include "base/text/name_forms.h"
 
 #include "base/text/fold.h"
+#include "base/text/regex.h"
 #include "base/text/text.h"
 
 #define ROLES "author editor translator illustrator compiler composer creator contributor ed. eds."
@@ -18,21 +19,15 @@
 /* One year is enough after a comma. Elsewhere it may be that of a meeting, or part of the name. */
 #define DATES "(?:" COMMA YEAR "|(?:" COMMA "| (?=\\d{4}))" LIFE "| ?[(（]" LIFE "[)）])[.,]?$"
 
-static void *compile_dates(void *unused)
-{
-    (void)unused;
-    return g_regex_new(DATES, G_REGEX_OPTIMIZE, 0, NULL);
-}
-
 /* Each of the next three gives where its addition begins, or NULL. */
 
 static const char *find_dates(const char *name)
 {
-    static GOnce dates = G_ONCE_INIT;
+    static GRegex *dates;
     g_autoptr(GMatchInfo) match = NULL;
     int start = 0;
     return strpbrk(name, DIGITS) &&
-                   g_regex_match(g_once(&dates, compile_dates, NULL), name, 0, &match) &&
+                   g_regex_match(regex_once(&dates, DATES, G_REGEX_OPTIMIZE), name, 0, &match) &&
                    g_match_info_fetch_pos(match, 0, &start, NULL)
                ? name + start
                : NULL;
