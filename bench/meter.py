@@ -50,12 +50,19 @@ class Client:
         self.writer.write(f"{'POST' if soap else 'GET'} {path} HTTP/1.1\r\nHost: 127.0.0.1\r\n"
                           f"{about}\r\n".encode() + (soap or b""))
         head = await self.reader.readuntil(b"\r\n\r\n")
-        body = await self.reader.readexactly(
-            int(re.search(rb"(?i)content-length: *(\d+)", head)[1]))
+        length = re.search(rb"(?i)content-length: *(\d+)", head)
+        body = await (self.reader.readexactly(int(length[1])) if length else self.read_chunks())
         assert head[9:12] == b"200", head + body
         if b"connection: close" in head.lower():
             self.close()
         return body
+
+    async def read_chunks(self):
+        chunks = []
+        while not chunks or chunks[-1]:
+            size = int(await self.reader.readline(), 16)
+            chunks.append((await self.reader.readexactly(size + 2))[:-2])
+        return b"".join(chunks)
 
     def close(self):
         if self.writer:

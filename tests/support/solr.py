@@ -100,6 +100,9 @@ def solr_config(**defaults):
 class Solr(Server):
     """One node, with ZooKeeper inside it."""
 
+    MODE = ["-c"]
+    SETTINGS = {}
+
     def __init__(self, folder):
         super().__init__()
         self.keeper, self.stopper = Port(), Port()
@@ -116,12 +119,12 @@ class Solr(Server):
             "SOLR_LOG_LEVEL": "WARN", "SOLR_REQUESTLOG_ENABLED": "false",
             "SOLR_ULIMIT_CHECKS": "false", "GC_TUNE": "-XX:+UseSerialGC",
             "SOLR_OPTS": "-XX:TieredStopAtLevel=1 -Djava.net.preferIPv4Stack=true "
-                         "-DmetricsEnabled=false"}
+                         "-DmetricsEnabled=false", **self.SETTINGS}
         self.base = f"http://127.0.0.1:{self.port}/solr"
         self.session = requests.Session()
         self.session.trust_env = False
         with (folder / "output").open("w") as output:
-            self.start([PROGRAM, "start", "-f", "-c", "--force", "-p", str(self.port),
+            self.start([PROGRAM, "start", "-f", *self.MODE, "--force", "-p", str(self.port),
                         "--solr-home", folder], env=environment, stdout=output, stderr=output)
 
     def is_listening(self):
