@@ -72,6 +72,8 @@ typedef struct {
     bool is_among_books; /* Its hits are listed with those of other sources, which have books. */
     /* If it wants any values, a fetch gives `facets` in place of records. See `counts_facets`. */
     facet_selection facets;
+    /* With `facets`: a search for the same query, whose hits may be counted; or NULL. */
+    const struct cursor *listed;
 } source_query;
 
 /* How a catalogue is asked a query. Another node must ask in the same way to get the same
@@ -93,6 +95,7 @@ typedef struct cursor {
     struct cursor *delegate; /* Another cursor that is doing its fetch; or NULL. */
     bool is_sorted; /* The source has been asked to sort, and must be in any repeated search. */
     cursor_plan plan;
+    bool counts_every_facet; /* After a fetch: a count of its hits would lack no facet. */
 
     /* Whoever asks for a fetch sets these first. */
     milliseconds deadline; /* The fetch will be cancelled at this time. */

@@ -30,7 +30,7 @@ SIZES = [int(size) for size in os.environ.get("SIZES", "100000 1000000").split()
 ROUND = min(SIZES + [100_000])
 HEAP = "256m"
 FACETS = ["creator", "subject", "date", "language", "type", "availability"]
-VALUES = 8
+VALUES = 6  # As on the search page.
 PAGE = 10
 
 SCHEMA = ('<schema name="bench" version="1.7">'
@@ -63,6 +63,10 @@ class LoneSolr(solr.Solr):
     MODE = []
     SETTINGS = {"SOLR_HEAP": HEAP, "SOLR_MODULES": "",
                 "SOLR_OPTS": "-Djava.net.preferIPv4Stack=true -DmetricsEnabled=false"}
+
+    def is_listening(self):
+        return super().is_listening() and not any(
+            core.get("isLoading") for core in self.call("admin/cores")["status"].values())
 
     def add_core(self, home, name):
         settings = home / name / "conf"

@@ -67,6 +67,11 @@ void record_for_each_facet_value(record *record, bool is_on_shelf, facet_value_f
         give_availability(record, AVAILABLE_ONLINE, take, context);
 }
 
+const char *facet_filed(arena *arena, facet which, const char *text, const char *key)
+{
+    return which == FACET_CREATOR ? arena_take(arena, fold(text)) : key;
+}
+
 facet_counts *facet_counts_new(void)
 {
     facet_counts *self = g_atomic_rc_box_new(facet_counts);
@@ -108,8 +113,7 @@ facet_value *facet_counts_value(facet_counts *counts, facet which, const char *t
     value = arena_array(counts->arena, facet_value, 1);
     value->text = arena_strdup(counts->arena, text);
     value->key = key == text ? value->text : arena_strdup(counts->arena, key);
-    value->filed =
-        which == FACET_CREATOR && key != text ? arena_take(counts->arena, fold(text)) : value->key;
+    value->filed = facet_filed(counts->arena, which, value->text, value->key);
     g_hash_table_insert(counts->by_key[which], (char *)value->key, value);
     g_ptr_array_add(counts->values[which], value);
     return value;

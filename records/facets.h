@@ -23,6 +23,9 @@ typedef struct {
     size_t count;
 } facet_value;
 
+/* Gives a value's `filed`, which is the key itself or is in the arena. */
+const char *facet_filed(arena *arena, facet which, const char *text, const char *key);
+
 typedef struct {
     GPtrArray *values[FACET_COUNT]; /* Its items are facet_values. */
     GHashTable *by_key[FACET_COUNT];

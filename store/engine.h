@@ -30,6 +30,8 @@ typedef struct {
     const char *take_pieces;
     size_t longest_term;    /* The most bytes that a row of `terms` or `headings` can index. */
     const char *packed_ids; /* An aggregate: eight bytes for each `id`, most significant first. */
+    /* A number that is different for each version of the row of `about`. */
+    const char *stamp;
 } store_engine;
 
 extern const store_engine store_in_sqlite, store_in_postgres;

@@ -10,6 +10,7 @@ struct store {
     db *db;
     bool knows_of_texts; /* This transaction has set `has_texts`. */
     bool has_texts;
+    struct cached_state *cached; /* See store_use_cache(). It may be NULL. */
 
     /* The remaining fields are set only in a store that is open for writing. */
     arena *arena;

@@ -68,6 +68,7 @@ const store_engine store_in_postgres = {
                    "first DESC LIMIT 1)"
                    " FROM jsonb_array_elements(CAST(?1 AS jsonb)) AS pair)) RETURNING term, list",
     .longest_term = LONGEST_TERM,
+    .stamp = "CAST(CAST(xmin AS text) AS bigint)",
     .packed_ids = "string_agg(int8send(id), '')",
 
 };

@@ -117,7 +117,7 @@ static GArray *search_with_postings(const search_scope *scope, const condition *
 static GArray *search_in(search_scope scope, const condition *condition, GError **error)
 {
     if (tests_shelf(condition) &&
-        !shelf_is_indexed(scope.store, scope.map, &scope.is_shelf_indexed, error))
+        !store_indexes_shelf(scope.store, scope.map, &scope.is_shelf_indexed, error))
         return NULL;
     /* The hits may be kept for long, and the set may once have been much larger. */
     g_autoptr(GArray) hits = search_with_postings(&scope, condition, error);

@@ -8,6 +8,16 @@
 #include "records/sorting.h"
 #include "store/store.h"
 
+/* It keeps in memory what one search has read and the next may need, such as the records' facet
+ * values, until the store changes. It keeps no search's results. Any thread may use it. */
+typedef struct store_cache store_cache;
+store_cache *store_cache_new(void);
+void store_cache_free(store_cache *cache);
+
+/* Call it once in a function that store_read_pooled() has called, with the store's present state.
+ */
+void store_use_cache(store *store, store_cache *cache, const store_state *state);
+
 /* Gives the hits in ascending order. The condition must have been made in the scope for that kind.
  */
 GArray *store_search(store *store, record_kind kind, const condition *condition, GError **error);
@@ -94,9 +104,12 @@ const char *store_plain_id(arena *arena, const char *id);
 /* Gives one record's original bytes, which are empty if it has been deleted. */
 GBytes *store_read_bytes(store *store, gint64 number, GError **error);
 
-/* Counts all the hits. A value is spelled as most of them spell it. `on_growth` is told of each
- * further amount of memory that the counts take. Books on the shelf are not counted if there is a
- * map of holdings, or the store has holdings records. */
+/* Whether store_count_facets() counts the books on the shelf. It does not if there is a map of
+ * holdings, or the store has holdings records. */
+bool store_indexes_shelf(store *store, const holding_rule *map, bool *does, GError **error);
+
+/* Counts all the hits, and needs a cache. A value is spelled as most of them spell it. `on_growth`
+ * is told of each further amount of memory that the values take. */
 typedef void store_growth_fn(void *context, size_t bytes);
 facet_counts *store_count_facets(store *store, const GArray *hits, facet_selection wanted,
                                  const holding_rule *map, store_growth_fn *on_growth, void *context,

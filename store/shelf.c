@@ -3,11 +3,11 @@
 #include "store/id_sets.h"
 #include "store/searching.h"
 
-bool shelf_is_indexed(store *store, const holding_rule *map, bool *is_indexed, GError **error)
+bool store_indexes_shelf(store *store, const holding_rule *map, bool *does, GError **error)
 {
     bool has_holdings_records = false;
     bool is_known = store_has_kind(store, KIND_HOLDINGS, &has_holdings_records, error);
-    *is_indexed = !map && !has_holdings_records;
+    *does = !map && !has_holdings_records;
     return is_known;
 }
 

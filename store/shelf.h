@@ -2,10 +2,7 @@
  * and only from a book's own record. Otherwise the records are read. */
 #pragma once
 
-#include "store/store.h"
-
-/* Whether the index is right for a source with that map of holdings. */
-bool shelf_is_indexed(store *store, const holding_rule *map, bool *is_indexed, GError **error);
+#include "store/searching.h"
 
 /* Reads the books, and keeps those on the shelf. It takes over `books`, which may be NULL. */
 GArray *shelf_keep_available(store *store, GArray *books, const holding_rule *map, GError **error);

@@ -90,6 +90,7 @@ const store_engine store_in_sqlite = {
         " WHERE term = pair.value ->> 0 AND first <= pair.value ->> 1 ORDER BY first DESC LIMIT 1)"
         " FROM json_each(?1) AS pair) RETURNING term, list",
     .longest_term = G_MAXSIZE,
+    .stamp = "rowid",
     .packed_ids = "packed(id)",
 
 };

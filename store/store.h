@@ -78,9 +78,18 @@ bool store_is_replaced(const store *store);
  */
 bool store_identity(store *store, gint64 *identity, GError **error);
 
-/* A number that is different after any change to the records. It also tells apart two copies of one
- * store, which have the same identity, once each has had changes of its own. */
-bool store_version(store *store, gint64 *version, GError **error);
+typedef struct {
+    gint64 identity;
+    gint64 version; /* It is different after any change to the records. */
+    gint64 stamp;   /* It tells apart two copies of one store, once either has been written to. */
+} store_state;
+
+bool store_read_state(store *store, store_state *state, GError **error);
+
+static inline bool store_states_equal(const store_state *a, const store_state *b)
+{
+    return a->identity == b->identity && a->version == b->version && a->stamp == b->stamp;
+}
 
 /* Whether the store has ever had a record or a successful harvest. */
 bool store_was_filled(store *store, bool *was_filled, GError **error);

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/timestamp.h"
 #include "db/sqlite_file.h"
+#include "store/cache.h"
 #include "store/engine.h"
 #include "store/handle.h"
 #include "store/harvesting.h"
@@ -34,12 +35,17 @@ bool store_identity(store *store, gint64 *identity, GError **error)
     return db_one_number(store->db, "SELECT identity FROM about", identity, error);
 }
 
-bool store_version(store *store, gint64 *version, GError **error)
+bool store_read_state(store *store, store_state *state, GError **error)
 {
-    return db_one_number(store->db,
-                         "SELECT last_change + coalesce((SELECT digest FROM records WHERE id = "
-                         "(SELECT record FROM items WHERE change = last_change)), 0) FROM about",
-                         version, error);
+    g_autofree char *select =
+        g_strconcat("SELECT identity, last_change + coalesce((SELECT digest FROM records WHERE id ="
+                    " (SELECT record FROM items WHERE change = last_change)), 0), ",
+                    store_engine_of(store->db)->stamp, " FROM about", NULL);
+    db_start(store->db, select, NULL, 0);
+    *state = db_next(store->db) ? (store_state){db_number(store->db, 0), db_number(store->db, 1),
+                                                db_number(store->db, 2)}
+                                : (store_state){0};
+    return db_finish(store->db, error);
 }
 
 bool store_was_filled(store *store, bool *was_filled, GError **error)
@@ -96,7 +102,10 @@ typedef struct {
 static bool read_connection(void *context, db *db, GError **error)
 {
     const pooled_read *self = context;
-    return self->read(self->context, &(store){.db = db}, error);
+    store handle = {.db = db};
+    bool is_read = self->read(self->context, &handle, error);
+    g_clear_pointer(&handle.cached, cached_state_unref);
+    return is_read;
 }
 
 bool store_read_pooled(db_pool *pool, db_limit limit, store_read_fn *read, void *context,

@@ -157,6 +157,7 @@ static void finish(void *context)
             search->cursor.memory += job->found.memory - search->found.memory;
             g_clear_pointer(&search->found.ids, g_array_unref);
             search->found = share_hits(&job->found);
+            search->cursor.counts_every_facet = job->found.counts_every_facet;
         }
         job->done(job->context, &job->batch);
     }
@@ -226,7 +227,9 @@ sql_search *sql_search_new(source *source, const source_query *asked)
     search->arena = arena_new();
     search->order = asked->order;
     search->facets = asked->facets;
-
+    const sql_search *listed = (const sql_search *)asked->listed;
+    if (listed && listed->cursor.source == source && listed->order.count == 0)
+        search->found = share_hits(&listed->found);
     return search;
 }
 

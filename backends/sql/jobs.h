@@ -6,6 +6,7 @@
 #include "backends/sql/address.h"
 #include "cql/sql/condition.h"
 #include "db/pool.h"
+#include "store/store.h"
 
 typedef struct sql_job sql_job;
 
@@ -32,9 +33,9 @@ typedef struct {
     GArray *ids; /* It is NULL before the search. It is shared, so a change needs a copy. */
     size_t hits;
     size_t memory;
-    gint64 identity; /* For a store: see store_identity(). */
-    gint64 version;  /* For a store: see store_version(). */
-    size_t ranked;   /* For a store: see store_rank(). */
+    store_state state;       /* For a store: that in which they were listed. */
+    size_t ranked;           /* For a store: see store_rank(). */
+    bool counts_every_facet; /* See `cursor`. */
 } sql_hits;
 
 /* The cursor of these back ends. It is counted by reference, since a job that has been cancelled

@@ -11,6 +11,7 @@
 
 typedef struct {
     sql_source sql;
+    store_cache *cache;
     subject_cache *subjects; /* It is NULL without a thesaurus. */
 } store_source;
 
@@ -35,7 +36,8 @@ static bool list_hits(sql_job *job, store *store, store_findings *now, GError **
     size_t memory = (size_t)1 << g_bit_storage(ids->len * sizeof(gint64));
     job->found =
         (sql_hits){g_array_ref(ids), ids->len, memory, .ranked = order->count > 0 ? ids->len : 0};
-    return true;
+    return store_indexes_shelf(store, job->search->cursor.source->settings->holdings,
+                               &job->found.counts_every_facet, error);
 }
 
 /* A store without hits is ranked too, since its statistics bear on the other sources' hits. */
@@ -133,9 +135,13 @@ static void add_size(void *job, size_t bytes)
     sql_job_add_size(job, bytes);
 }
 
-static bool count_facets(sql_job *job, store *store, store_findings *now, GError **error)
+static bool count_facets(sql_job *job, store *store, const store_state *state, store_findings *now,
+                         GError **error)
 {
-    const GArray *hits = search_store(job, store, now, error) ? now->hits : NULL;
+    bool is_listed = job->found.ids && store_states_equal(state, &job->found.state);
+    const GArray *hits = is_listed                              ? job->found.ids
+                         : search_store(job, store, now, error) ? now->hits
+                                                                : NULL;
     job->batch.hits = hits ? hits->len : 0;
     job->batch.facets = hits
                             ? store_count_facets(store, hits, job->search->facets,
@@ -173,24 +179,24 @@ static bool fill_batch(void *context, store *store, GError **error)
     const sql_search *search = job->search;
     sql_job_reset(job);
     bool is_new = !job->found.ids;
-    gint64 identity, version;
+    store_state state;
     if ((is_new && !check_searchable(store, search->cursor.source->settings, error)) ||
-        !check_indexes(store, search, error) || !store_identity(store, &identity, error) ||
-        !store_version(store, &version, error))
+        !check_indexes(store, search, error) || !store_read_state(store, &state, error))
         return false;
+    store_use_cache(store, ((store_source *)search->cursor.source)->cache, &state);
     if (!search->asked)
         return store_query_scan(search->query, store, job->start, job->count, &job->batch, error);
     g_auto(store_findings) now = {0};
     if (search->facets.most > 0)
-        return count_facets(job, store, &now, error);
-    if (!is_new && identity != job->found.identity)
+        return count_facets(job, store, &state, &now, error);
+    if (!is_new && state.identity != job->found.state.identity)
         return error_fail(error, "the store has been replaced since the search");
     if (is_new && !list_hits(job, store, &now, error))
         return false;
-    job->found.identity = identity;
-    job->found.version = is_new ? version : job->found.version;
+    job->found.state = is_new ? state : job->found.state;
     return rank_enough(job, store, &now, error) && read_records(job, store, &now, error) &&
-           (version == job->found.version || mark_former_hits(job, store, &now, error));
+           (store_states_equal(&state, &job->found.state) ||
+            mark_former_hits(job, store, &now, error));
 }
 
 static bool answer(sql_job *job, db_limit limit, GError **error)
@@ -205,7 +211,9 @@ static cursor *translate(source *source, const source_query *asked, diag **probl
     search->query = store_query_new(search->arena, source->settings, asked, problem);
     search->asked = asked->is_scan ? NULL : cql_query_ref(asked->query);
     if (search->query)
-        return sql_search_finish(search, store_query_show(search->query, source->settings));
+        return sql_search_finish(search, asked->facets.most > 0
+                                             ? g_strdup("")
+                                             : store_query_show(search->query, source->settings));
     sql_release(&search->cursor);
     return NULL;
 }
@@ -306,12 +314,14 @@ static void close_store(source *source)
 {
     sql_source_clear((sql_source *)source);
     g_clear_pointer(&((store_source *)source)->subjects, subject_cache_free);
+    store_cache_free(((store_source *)source)->cache);
     g_free(source);
 }
 
 static source *open_store(const source_settings *settings, loop *loop, GError **error)
 {
     store_source *opened = g_new(store_source, 1);
+    opened->cache = store_cache_new();
     opened->subjects = settings->thesaurus ? subject_cache_new(settings->thesaurus) : NULL;
     sql_source *self = &opened->sql;
     *self = (sql_source){.source = {.backend = &backend_store, .settings = settings},

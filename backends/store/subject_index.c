@@ -17,8 +17,7 @@ typedef struct {
 
 struct subject_index {
     const thesaurus *thesaurus;
-    gint64 identity;
-    gint64 version;
+    store_state state;
     GArray *documents;  /* Its items are indexed_documents, in the order of their records. */
     GHashTable *groups; /* It has each document_group by its `headings`. */
     guint32 *counts;    /* It is NULL if the reading was cut short. */
@@ -168,14 +167,11 @@ static void count_documents(subject_index *self)
     }
 }
 
-static subject_index *new_index(const thesaurus *thesaurus, gint64 identity, gint64 version)
+static subject_index *new_index(const thesaurus *thesaurus, store_state state)
 {
     subject_index *self = g_atomic_rc_box_new(subject_index);
     *self = (subject_index){
-        thesaurus,
-        identity,
-        version,
-        g_array_new(false, false, sizeof(indexed_document)),
+        thesaurus, state, g_array_new(false, false, sizeof(indexed_document)),
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, g_free),
         .counts = NULL};
     return self;
@@ -218,13 +214,13 @@ static void set_latest(subject_cache *self, subject_index *index)
 /* An index that was cut short is kept too, so that the next request goes on from there. */
 subject_index *subject_cache_read(subject_cache *cache, store *store, GError **error)
 {
-    gint64 identity, version;
-    if (!store_identity(store, &identity, error) || !store_version(store, &version, error))
+    store_state state;
+    if (!store_read_state(store, &state, error))
         return NULL;
     g_autoptr(subject_index) earlier = get_latest(cache);
-    if (earlier && earlier->counts && earlier->identity == identity && earlier->version == version)
+    if (earlier && earlier->counts && store_states_equal(&earlier->state, &state))
         return g_steal_pointer(&earlier);
-    g_autoptr(subject_index) made = new_index(cache->thesaurus, identity, version);
+    g_autoptr(subject_index) made = new_index(cache->thesaurus, state);
     if (store_has_only_documents(store, &made->is_whole_store, error) &&
         read_documents(made, earlier, store, error))
         count_documents(made);

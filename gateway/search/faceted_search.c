@@ -107,12 +107,14 @@ static void on_size(void *context, size_t bytes)
         incoming_count(incoming, &count->memory, count->cursor->caller, bytes);
 }
 
-static void begin_count(faceted_search *self, guint report, const cql_query *query)
+static void begin_count(faceted_search *self, guint report, const cursor *listed,
+                        const cql_query *query)
 {
     source *store = breaker_source(self->spec.breakers->pdata[report]);
     source_query asked = {.query = query,
                           .is_among_books = database_has_books_beside(self->request.database),
-                          .facets = self->request.facets};
+                          .facets = self->request.facets,
+                          .listed = listed};
     g_autoptr(diag) problem = NULL;
     cursor *cursor = store->backend->translate(store, &asked, &problem);
     if (!cursor)
@@ -143,7 +145,7 @@ static void begin_counts(faceted_search *self, const result_page *page)
         const backend *kind = breaker_source(self->spec.breakers->pdata[i])->backend;
         bool is_needed = kind->is_catalogue || page->sample->len < page->hit_total;
         if (kind->counts_facets && is_needed && report->state == SOURCE_OK && report->hits > 0)
-            begin_count(self, i, query);
+            begin_count(self, i, report->cursor, query);
     }
 }
 

@@ -660,6 +660,16 @@ bool hit_list_is_merged(const hit_list *list)
     return list->sources_with_hits > 1;
 }
 
+bool hit_list_is_counted_by_source(const hit_list *list)
+{
+    for (guint i = 0; list->sources_with_hits == 1 && i < list->active->len; i++) {
+        const source_search *each = source_search_at(list->active, i);
+        if (each->fetch.first_hits > 0)
+            return each->cursor->counts_every_facet;
+    }
+    return false;
+}
+
 const char *hit_list_caller(const hit_list *list)
 {
     return list->owner.caller ? list->owner.caller : "";

@@ -66,6 +66,9 @@ bool hit_list_has_hits(const hit_list *list);
 /* Whether more than one source has hits, so that a position needs every record before it. */
 bool hit_list_is_merged(const hit_list *list);
 
+/* Whether all hits are from one source, which can count every facet of them. */
+bool hit_list_is_counted_by_source(const hit_list *list);
+
 /* Whether the list is bound to exceed `result-memory` on its way to that position. */
 bool hit_list_will_outgrow(const hit_list *list, size_t last);
 

@@ -42,6 +42,7 @@ static source_report *copy_report(arena *arena, const source_report *original)
     source_report *copy = arena_memdup(arena, original, sizeof *copy);
     const diag *problem = original->problem;
     copy->narrower = NULL;
+    copy->cursor = NULL;
     copy->native = arena_strdup(arena, original->native);
     copy->first_fault = arena_strdup(arena, original->first_fault);
     if (problem)

@@ -17,7 +17,8 @@ typedef enum {
 /* How one source has fared in a search. */
 typedef struct source_report {
     const source_settings *source;
-    const char *native; /* the query that it was sent, or NULL */
+    const cursor *cursor; /* NULL in a copy, or if it cannot take the query */
+    const char *native;   /* the query that it was sent, or NULL */
     source_state state;
     diag *problem; /* NULL if the state is SOURCE_OK */
     bool counted;  /* it has given its count, which is `hits` */

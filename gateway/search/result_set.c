@@ -104,9 +104,18 @@ static bool has_short_page(const page_waiter *waiter)
     return waiter->is_grouped && work_list_has_start(waiter->set->works, &range);
 }
 
+/* A source that counts its own hits needs a sample only if that fails. */
+static size_t sample_size(const page_waiter *waiter)
+{
+    enum { IN_CASE_OF_FAILURE = 20 };
+    return hit_list_is_counted_by_source(waiter->set->list)
+               ? MIN(waiter->sample, IN_CASE_OF_FAILURE)
+               : waiter->sample;
+}
+
 static bool has_sample(const page_waiter *waiter)
 {
-    return hit_list_has(waiter->set->list, 1, waiter->sample);
+    return hit_list_has(waiter->set->list, 1, sample_size(waiter));
 }
 
 static void fill_page(const page_waiter *waiter, result_page *page)
@@ -127,7 +136,7 @@ static void fill_page(const page_waiter *waiter, result_page *page)
         waiter->last >= waiter->first)
         g_ptr_array_add(page->problems, diag_new(DIAG_START_OUT_OF_RANGE, NULL,
                                                  "there are %zu records", page->total));
-    hit_list_get(list, 1, waiter->sample, page->sample);
+    hit_list_get(list, 1, sample_size(waiter), page->sample);
     for (guint i = 0; i < page->hits->len; i++)
         if (page->hits->pdata[i])
             ((hit *)page->hits->pdata[i])->is_served = true;
@@ -258,7 +267,7 @@ static void grow_for_next(result_set *self)
     if (!next)
         hit_list_pause(self->list);
     else if (!has_sample(next))
-        hit_list_grow(self->list, next->caller, 1, next->sample);
+        hit_list_grow(self->list, next->caller, 1, sample_size(next));
     else
         hit_list_grow(self->list, next->caller, first_to_ask_for(next, first), last);
     for (GList *link = self->waiters.head; link; link = link->next)

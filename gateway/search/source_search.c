@@ -278,6 +278,7 @@ static void swap_cursors(source_search *self)
     cursor *other = self->spare;
     self->spare = self->cursor;
     self->cursor = other;
+    self->report.cursor = other;
     self->report.native = other->native;
 }
 
@@ -575,6 +576,7 @@ source_search *source_search_new(const source_search_owner *owner, breaker *brea
                             .deadline = timer_new(owner->loop, on_deadline, self)};
     self->cursor = source->backend->translate(source, asked, &self->report.problem);
     self->report.state = self->cursor ? SOURCE_OK : SOURCE_UNSUPPORTED;
+    self->report.cursor = self->cursor;
     self->report.native = self->cursor ? self->cursor->native : NULL;
     return self;
 }

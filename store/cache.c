@@ -1,0 +1,56 @@
+#include "store/cache.h"
+
+#include "store/handle.h"
+
+/* A cache that has grown beyond this is begun anew by the next search. */
+enum { MOST_MEMORY = 256 * 1024 * 1024 };
+
+struct store_cache {
+    GMutex lock;
+    cached_state *latest; /* Or NULL. */
+};
+
+static void clear_cached(void *data)
+{
+    cached_state *self = data;
+    facet_table_free(self->facets);
+}
+
+void cached_state_unref(cached_state *cached)
+{
+    g_atomic_rc_box_release_full(cached, clear_cached);
+}
+
+store_cache *store_cache_new(void)
+{
+    store_cache *self = g_new0(store_cache, 1);
+    g_mutex_init(&self->lock);
+    return self;
+}
+
+void store_cache_free(store_cache *cache)
+{
+    g_clear_pointer(&cache->latest, cached_state_unref);
+    g_mutex_clear(&cache->lock);
+    g_free(cache);
+}
+
+static bool is_usable(const cached_state *cached, const store_state *state)
+{
+    return cached && store_states_equal(&cached->state, state) &&
+           facet_table_memory(cached->facets) <= MOST_MEMORY;
+}
+
+void store_use_cache(store *store, store_cache *cache, const store_state *state)
+{
+    cached_state *former = NULL;
+    g_mutex_lock(&cache->lock);
+    if (!is_usable(cache->latest, state)) {
+        former = cache->latest;
+        cache->latest = g_atomic_rc_box_new(cached_state);
+        *cache->latest = (cached_state){*state, facet_table_new()};
+    }
+    store->cached = g_atomic_rc_box_acquire(cache->latest);
+    g_mutex_unlock(&cache->lock);
+    g_clear_pointer(&former, cached_state_unref);
+}
