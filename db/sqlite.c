@@ -155,7 +155,7 @@ static void open_handle(sqlite_connection *self)
                               "PRAGMA query_only = 1; PRAGMA cache_size = -8192"},
         [DB_READ_STORE] =
             {SQLITE_OPEN_READWRITE,
-             "PRAGMA query_only = 1; PRAGMA cache_size = -8192; PRAGMA cell_size_check = 1"},
+             "PRAGMA query_only = 1; PRAGMA cache_size = -4096; PRAGMA cell_size_check = 1"},
         /* Without secure_delete, a page that is freed may never be written, nor get a checksum. */
         [DB_WRITE_STORE] =
             {SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE,

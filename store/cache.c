@@ -1,9 +1,11 @@
 #include "store/cache.h"
 
-#include "store/handle.h"
+#include "store/searching.h"
 
-/* A cache that has grown beyond this is begun anew by the next search. */
-enum { MOST_MEMORY = 256 * 1024 * 1024 };
+enum { MIB = 1024 * 1024, FOR_WORDS = 24 * MIB, FOR_PIECES = 16 * MIB, FOR_STEMS = 2 * MIB };
+
+/* If the facets have grown beyond this, the next search begins a new cache. */
+enum { FOR_FACETS = 256 * MIB };
 
 struct store_cache {
     GMutex lock;
@@ -14,6 +16,9 @@ static void clear_cached(void *data)
 {
     cached_state *self = data;
     facet_table_free(self->facets);
+    box_cache_free(self->words);
+    box_cache_free(self->pieces);
+    box_cache_free(self->stems);
 }
 
 void cached_state_unref(cached_state *cached)
@@ -38,7 +43,7 @@ void store_cache_free(store_cache *cache)
 static bool is_usable(const cached_state *cached, const store_state *state)
 {
     return cached && store_states_equal(&cached->state, state) &&
-           facet_table_memory(cached->facets) <= MOST_MEMORY;
+           facet_table_memory(cached->facets) <= FOR_FACETS;
 }
 
 void store_use_cache(store *store, store_cache *cache, const store_state *state)
@@ -48,7 +53,8 @@ void store_use_cache(store *store, store_cache *cache, const store_state *state)
     if (!is_usable(cache->latest, state)) {
         former = cache->latest;
         cache->latest = g_atomic_rc_box_new(cached_state);
-        *cache->latest = (cached_state){*state, facet_table_new()};
+        *cache->latest = (cached_state){*state, facet_table_new(), box_cache_new(FOR_WORDS),
+                                        box_cache_new(FOR_PIECES), box_cache_new(FOR_STEMS)};
     }
     store->cached = g_atomic_rc_box_acquire(cache->latest);
     g_mutex_unlock(&cache->lock);

@@ -61,7 +61,7 @@ static const GArray *common(const proposer *self, const GArray *one, const GArra
     GArray *both = keep(self, ids_new());
     for (guint i = 0; i < one->len; i++) {
         gint64 id = g_array_index(one, gint64, i);
-        size_t at = ids_count_below(other, id);
+        size_t at = ids_count_below((gint64 *)other->data, other->len, id);
         if (at < other->len && g_array_index(other, gint64, at) == id)
             g_array_append_val(both, id);
     }

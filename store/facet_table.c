@@ -85,7 +85,7 @@ static spelling *spelling_at(const facet_table *self, guint32 number)
 
 static bool has_record(const facet_table *self, gint64 record)
 {
-    return record < self->starts->len && g_array_index(self->starts, guint32, record);
+    return (guint64)record < self->starts->len && g_array_index(self->starts, guint32, record);
 }
 
 GArray *facet_table_missing(facet_table *table, const GArray *records)

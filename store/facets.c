@@ -4,8 +4,8 @@
 #include "records/facets.h"
 #include "store/cache.h"
 #include "store/handle.h"
-#include "store/search.h"
 #include "store/searching.h"
+#include "store/select.h"
 
 typedef struct {
     arena *arena;

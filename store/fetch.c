@@ -3,8 +3,8 @@
 #include "store/id_sets.h"
 #include "store/query.h"
 #include "store/record_rows.h"
-#include "store/search.h"
 #include "store/searching.h"
+#include "store/select.h"
 
 /* Whether another record of the same kind has the same id. */
 #define SHARES_ID                                                                                  \

@@ -27,15 +27,22 @@ static bool are_dense(const gint64 *ids, size_t count)
     return true;
 }
 
+size_t ids_of_bits(gint64 *ids, const guint64 *bits, size_t length)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < length; i++)
+        for (guint64 rest = bits[i]; rest; rest &= rest - 1)
+            ids[count++] = (gint64)(64 * i + __builtin_ctzll(rest));
+    return count;
+}
+
 static GArray *put_dense_in_order(GArray *ids)
 {
     gint64 *all = (gint64 *)ids->data;
-    g_auto(id_bitmap) bitmap = id_bitmap_of(all, ids->len);
-    size_t kept = 0;
-    for (size_t i = 0; i < bitmap.size; i++)
-        for (guint64 bits = bitmap.bits[i]; bits; bits &= bits - 1)
-            all[kept++] = (gint64)(64 * i + __builtin_ctzll(bits));
-    return g_array_set_size(ids, kept);
+    g_autofree guint64 *bits = g_new0(guint64, ids->len);
+    for (size_t i = 0; i < ids->len; i++)
+        bits[all[i] / 64] |= (guint64)1 << all[i] % 64;
+    return g_array_set_size(ids, ids_of_bits(all, bits, ids->len));
 }
 
 GArray *ids_put_in_order(GArray *ids)
@@ -53,12 +60,12 @@ GArray *ids_put_in_order(GArray *ids)
     return g_array_set_size(ids, kept);
 }
 
-size_t ids_count_below(const GArray *ids, gint64 bound)
+size_t ids_count_below(const gint64 *ids, size_t count, gint64 bound)
 {
     size_t low = 0;
-    for (size_t high = ids->len; low < high;) {
+    for (size_t high = count; low < high;) {
         size_t middle = low + (high - low) / 2;
-        if (g_array_index(ids, gint64, middle) < bound)
+        if (ids[middle] < bound)
             low = middle + 1;
         else
             high = middle;
@@ -66,32 +73,34 @@ size_t ids_count_below(const GArray *ids, gint64 bound)
     return low;
 }
 
-static void merge(GArray *result, const GArray *left, cql_operator op, const GArray *right)
+size_t ids_merge(gint64 *result, const gint64 *left, size_t left_count, cql_operator op,
+                 const gint64 *right, size_t right_count)
 {
-    const gint64 *a = (gint64 *)left->data;
-    const gint64 *b = (gint64 *)right->data;
-    g_array_set_size(result, left->len + (op == CQL_OR ? right->len : 0));
     size_t kept = 0;
-    for (size_t i = 0, j = 0; i < left->len || (op == CQL_OR && j < right->len);) {
-        bool is_left = i < left->len && (j == right->len || a[i] <= b[j]);
-        bool is_right = j < right->len && (i == left->len || b[j] <= a[i]);
-        if (op == CQL_OR || (is_left && is_right == (op == CQL_AND)))
-            g_array_index(result, gint64, kept++) = is_left ? a[i] : b[j];
+    size_t i = 0;
+    size_t j = 0;
+    while (i < left_count && j < right_count) {
+        bool is_left = left[i] <= right[j];
+        bool is_right = right[j] <= left[i];
+        result[kept] = MIN(left[i], right[j]);
+        kept += op == CQL_OR || (is_left && is_right == (op == CQL_AND));
         i += is_left;
         j += is_right;
     }
-    g_array_set_size(result, kept);
+    while (op != CQL_AND && i < left_count)
+        result[kept++] = left[i++];
+    while (op == CQL_OR && j < right_count)
+        result[kept++] = right[j++];
+    return kept;
 }
 
 GArray *ids_combine(GArray *left, cql_operator op, GArray *right)
 {
-    GArray *result = right ? ids_new() : NULL;
-    if (right) {
-        merge(result, left, op, right);
-        g_array_unref(right);
-    }
-    g_array_unref(left);
-    return result;
+    g_autoptr(GArray) first = left;
+    g_autoptr(GArray) second = right;
+    GArray *result = g_array_set_size(ids_new(), first->len + (op == CQL_OR ? second->len : 0));
+    return g_array_set_size(result, ids_merge((gint64 *)result->data, (gint64 *)first->data,
+                                              first->len, op, (gint64 *)second->data, second->len));
 }
 
 char *ids_as_array(const gint64 *ids, size_t count)
@@ -122,33 +131,4 @@ GArray *ids_keep_lowest(GArray *ids, size_t count)
         }
     }
     return g_array_set_size(ids_put_in_order(g_array_set_size(ids, kept)), MIN(kept, count));
-}
-
-id_bitmap id_bitmap_of(const gint64 *ids, size_t count)
-{
-    id_bitmap bitmap = {0};
-    while (count > 0)
-        id_bitmap_add(&bitmap, ids[--count]);
-    return bitmap;
-}
-
-void id_bitmap_clear(id_bitmap *bitmap)
-{
-    g_free(bitmap->bits);
-}
-
-void id_bitmap_grow(id_bitmap *bitmap, guint32 id)
-{
-    size_t size = MAX(id / 64 + 1, 2 * bitmap->size);
-    bitmap->bits = g_renew(guint64, bitmap->bits, size);
-    memset(bitmap->bits + bitmap->size, 0, (size - bitmap->size) * sizeof *bitmap->bits);
-    bitmap->size = size;
-}
-
-size_t id_bitmap_count(const id_bitmap *bitmap)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < bitmap->size; i++)
-        count += __builtin_popcountll(bitmap->bits[i]);
-    return count;
 }

@@ -1,36 +1,14 @@
 #include "store/keyword_places.h"
 
-#include "store/handle.h"
-#include "store/searching.h"
-
-void place_finder_clear(place_finder *finder)
+static row_set *rows_with_form(store *store, const keyword_form *form, cql_fields fields,
+                               GError **error)
 {
-    g_clear_pointer(&finder->languages, g_hash_table_unref);
-}
-
-static void free_bitmap(void *bitmap)
-{
-    id_bitmap_clear(bitmap);
-    g_free(bitmap);
-}
-
-static const id_bitmap *records_in(place_finder *self, const char *language, GError **error)
-{
-    if (!self->languages)
-        self->languages = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_bitmap);
-    id_bitmap *records = g_hash_table_lookup(self->languages, language);
-    g_autoptr(arena) scratch = records ? NULL : arena_new();
-    g_autoptr(GArray) rows =
-        records ? NULL
-                : store_search(self->store, self->kind,
-                               condition_for_words(scratch, FIELD_BIT(LANGUAGE), language, false),
-                               error);
-    if (rows) {
-        records = g_new(id_bitmap, 1);
-        *records = id_bitmap_of((gint64 *)rows->data, rows->len);
-        g_hash_table_insert(self->languages, (char *)language, records);
-    }
-    return records;
+    row_set *rows = postings_find_text(store, form->text, fields, error);
+    return rows && form->language && !row_set_is_empty(rows)
+               ? row_set_combine(
+                     rows, CQL_AND,
+                     postings_find_text(store, form->language, FIELD_BIT(LANGUAGE), error))
+               : rows;
 }
 
 /* Merges from the end, into `left`, and frees `right`. */
@@ -50,21 +28,28 @@ static GArray *merge_places(GArray *left, GArray *right)
 }
 
 /* The typed form is mostly the commonest, so it is merged last. */
-GArray *place_finder_find(place_finder *self, const query_keyword *word, place_request *request,
-                          GError **error)
+GArray *keyword_places_find(store *store, const query_keyword *word, place_request *request,
+                            GError **error)
 {
     g_autoptr(GArray) all = g_array_new(false, false, sizeof(found_place));
+    g_autoptr(row_set) having = row_set_empty();
     for (size_t i = word->count; i-- > 0;) {
-        const char *language = word->forms[i].language;
-        request->form = &word->forms[i];
-        request->allowed = language ? records_in(self, language, error) : NULL;
-        GArray *places = !language || request->allowed
-                             ? postings_find_places(self->store->db, request, error)
-                             : NULL;
+        row_set *rows = rows_with_form(store, &word->forms[i], request->fields, error);
+        if (!rows)
+            return NULL;
+        having = row_set_combine(having, CQL_OR, row_set_ref(rows));
+        g_autoptr(row_set) hits = row_set_combine(rows, CQL_AND, row_set_ref(request->hits));
+        if (row_set_is_empty(hits) || request->room == 0)
+            continue;
+        g_autoptr(GArray) listed = row_set_list(hits);
+        GArray *places =
+            postings_find_places(store, &word->forms[i], listed,
+                                 request->fields & request->kept_fields, &request->room, error);
         if (!places)
             return NULL;
         all = merge_places(places, all);
     }
+    request->having = row_set_count(having);
     return g_steal_pointer(&all);
 }
 

@@ -2,21 +2,19 @@
 #pragma once
 
 #include "records/ranking/score.h"
-#include "store/postings.h"
-#include "store/store.h"
+#include "store/postings_search.h"
 
 typedef struct {
-    store *store;
-    record_kind kind;
-    GHashTable *languages; /* It has an id_bitmap of the records in each that has been needed. */
-} place_finder;
+    cql_fields fields;      /* Where the keyword is looked for. */
+    const row_set *hits;    /* The rows whose places are wanted. */
+    cql_fields kept_fields; /* The fields whose places are wanted. */
+    size_t room;            /* See postings_find_places(). */
+    size_t having;          /* It is set to the number of the store's rows that have the keyword. */
+} place_request;
 
-void place_finder_clear(place_finder *finder);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(place_finder, place_finder_clear)
-
-/* Gives an array of found_place, in ascending order. It sets the request's `form` and `allowed`. */
-GArray *place_finder_find(place_finder *self, const query_keyword *word, place_request *request,
-                          GError **error);
+/* Gives an array of found_place, in ascending order. */
+GArray *keyword_places_find(store *store, const query_keyword *word, place_request *request,
+                            GError **error);
 
 /* Goes through one keyword's places, a record at a time. */
 typedef struct {

@@ -1,7 +1,11 @@
-/* Finding words and phrases in the index that postings.h describes. */
+#include "store/postings_search.h"
+
+#include "base/for_each.h"
 #include "base/text/fold.h"
 #include "base/text/text.h"
-#include "store/postings.h"
+#include "store/cache.h"
+#include "store/pieces.h"
+#include "store/posting_list.h"
 #include "store/query.h"
 
 /* A pattern that the index cannot decide is narrowed by no more than this many words of a phrase.
@@ -11,192 +15,162 @@ enum { ENOUGH_WORDS = 8 };
 /* The words that begin alike may give a row many times. Beyond this many, repeats are removed. */
 enum { MANY_MATCHES = 1024 * 1024 };
 
-/* What is wanted of one word's postings. */
+/* The fields whose words are listed under each prefix. */
+typedef struct {
+    const char *prefix;
+    cql_fields fields;
+} term_list;
+
+static const term_list term_lists[] = {
+    {"", EVERY_WORD}, {APART_PREFIX, ALL_FIELDS & ~EVERY_WORD}, {TEXT_PREFIX, FIELD_BIT(TEXT)}};
+
+/* What is wanted of one word's postings, and what has been found. */
 typedef struct {
     cql_fields fields;
     unsigned flags;       /* A place must have all of these. */
-    bool as_places;       /* It gives packed places, and not rows. */
+    const GArray *among;  /* Other rows are passed over, unless this is NULL. */
     const GArray *before; /* A place must come right after one of these, unless this is NULL. */
-    place_request *for_ranking; /* If it is set, the result's items are found_places. */
-} place_filter;
+    enum { WANT_ROWS, WANT_PACKED_PLACES, WANT_FOUND_PLACES } wanted;
+    const keyword_form *form; /* These two are for WANT_FOUND_PLACES. */
+    size_t *room;
+    GArray *found;
+} word_reader;
+
+/* ---- One piece ---- */
+
+static size_t count_below(const GArray *ids, gint64 bound)
+{
+    return ids ? ids_count_below((gint64 *)ids->data, ids->len, bound) : 0;
+}
+
+/* Whether the set has the number. `*next` goes through the set, for numbers that ascend. */
+static inline bool comes_to(const GArray *ids, size_t *next, gint64 number)
+{
+    while (*next < ids->len && g_array_index(ids, gint64, *next) < number)
+        ++*next;
+    return *next < ids->len && g_array_index(ids, gint64, *next) == number;
+}
+
+/* Puts what is wanted of one posting at `out`, and returns its end. */
+static inline char *read_posting(const word_reader *self, posting each, size_t *next_before,
+                                 char *out)
+{
+    for (word_place place = NO_PLACE; posting_next_place(&each.places, &place);) {
+        gint64 packed = (gint64)((guint64)each.row << ROW_SHIFT |
+                                 (guint64)place.field << FIELD_SHIFT | place.position);
+        if (!(self->fields & field_bit(place.field)) || self->flags & ~place.flags ||
+            (self->before && !comes_to(self->before, next_before, packed - 1)))
+            continue;
+        if (self->wanted == WANT_ROWS)
+            return mempcpy(out, &each.row, sizeof each.row);
+        if (self->wanted == WANT_PACKED_PLACES) {
+            out = mempcpy(out, &packed, sizeof packed);
+        } else if (*self->room > 0) {
+            const keyword_form *form = self->form;
+            *(found_place *)out = (found_place){packed + 1 - (gint64)form->tokens, place.extent,
+                                                MIN(form->tokens, G_MAXUINT8), form->is_typed};
+            out += sizeof(found_place);
+            --*self->room;
+        }
+    }
+    return out;
+}
+
+/* A place takes at least one of the list's bytes. */
+static void read_piece(void *context, gint64 first, const char *list, size_t length)
+{
+    const word_reader self = *(word_reader *)context;
+    size_t item_size = g_array_get_element_size(self.found);
+    size_t had = self.found->len;
+    char *out = g_array_set_size(self.found, had + length + 1)->data + had * item_size;
+    size_t next_before = count_below(self.before, (gint64)((guint64)first << ROW_SHIFT));
+    size_t next_row = count_below(self.among, first);
+    for (posting_reader reader = {.at = list, .end = list + length}; posting_next(&reader);)
+        if (!self.among || comes_to(self.among, &next_row, reader.current.row))
+            out = read_posting(&self, reader.current, &next_before, out);
+    g_array_set_size(self.found, (out - self.found->data) / item_size);
+}
 
 /* ---- One word ---- */
 
-/* `*next` goes through `before`, for places that ascend. */
-static bool comes_after(const GArray *before, guint *next, gint64 place)
-{
-    while (*next < before->len && g_array_index(before, gint64, *next) + 1 < place)
-        ++*next;
-    return *next < before->len && g_array_index(before, gint64, *next) + 1 == place;
-}
-
-/* Moves to the posting's next place that passes the filter, and gives it packed; or gives 0. */
-static inline gint64 next_match(posting *each, word_place *place, const place_filter *filter,
-                                guint *next)
-{
-    while (posting_next_place(&each->places, place)) {
-        gint64 packed = (gint64)((guint64)each->row << ROW_SHIFT |
-                                 (guint64)place->field << FIELD_SHIFT | place->position);
-        if (filter->fields & field_bit(place->field) && !(filter->flags & ~place->flags) &&
-            (!filter->before || comes_after(filter->before, next, packed)))
-            return packed;
-    }
-    return 0;
-}
-
-/* Each of these two reads one piece into `room`, and returns how many items it has put there. */
-
-static size_t read_matches(posting_reader reader, const place_filter *filter, guint next,
-                           void *room)
-{
-    gint64 *found = room;
-    while (posting_next(&reader)) {
-        word_place place = NO_PLACE;
-        for (gint64 packed; (packed = next_match(&reader.current, &place, filter, &next));) {
-            *found++ = filter->as_places ? packed : reader.current.row;
-            if (!filter->as_places)
-                break;
-        }
-    }
-    return found - (gint64 *)room;
-}
-
-static size_t read_places(posting_reader reader, const place_filter *filter, guint next, void *room)
-{
-    place_request *request = filter->for_ranking;
-    const keyword_form *form = request->form;
-    found_place *found = room;
-    while (posting_next(&reader)) {
-        word_place place = NO_PLACE;
-        gint64 row = reader.current.row;
-        gint64 packed = !request->allowed || id_bitmap_has(request->allowed, row)
-                            ? next_match(&reader.current, &place, filter, &next)
-                            : 0;
-        if (packed)
-            id_bitmap_add(request->having, row);
-        for (; packed && request->room > 0 && id_bitmap_has(request->hits, row);
-             packed = next_match(&reader.current, &place, filter, &next)) {
-            if (!(request->kept_fields & field_bit(place.field)))
-                continue;
-            *found++ = (found_place){packed + 1 - (gint64)form->tokens, place.extent,
-                                     MIN(form->tokens, G_MAXUINT8), form->is_typed};
-            request->room--;
-        }
-    }
-    return found - (found_place *)room;
-}
-
-/* Adds the pieces that the open statement gives, as `first` and `list`. */
-static bool read_pieces(db *db, const place_filter *filter, GArray *found, GError **error)
+/* Reads the pieces that the open statement gives, as `first` and `list`. */
+static bool read_selected(db *db, word_reader *reader, GError **error)
 {
     for (size_t most = MANY_MATCHES; db_next(db);) {
-        if (found->len > most && !filter->for_ranking && !filter->as_places)
-            most = MAX(most, 2 * (size_t)ids_put_in_order(found)->len);
+        if (reader->found->len > most && reader->wanted == WANT_ROWS)
+            most = MAX(most, 2 * (size_t)ids_put_in_order(reader->found)->len);
         size_t length;
         const char *list = db_bytes(db, 1, &length);
-        guint next =
-            filter->before ? ids_count_below(filter->before, db_number(db, 0) << ROW_SHIFT) : 0;
-        size_t had = found->len;
-        char *room =
-            g_array_set_size(found, had + length + 1)->data + had * g_array_get_element_size(found);
-        posting_reader reader = {.at = list, .end = list + length};
-        g_array_set_size(found, had + (filter->for_ranking ? read_places : read_matches)(
-                                          reader, filter, next, room));
+        read_piece(reader, db_number(db, 0), list, length);
     }
     return db_finish(db, error);
 }
 
-/* Calls for the postings of `text` in those fields, which are all listed under that prefix. */
-typedef void term_query_fn(db *db, arena *arena, const char *prefix, const char *text,
-                           cql_fields fields);
-
-static GArray *find_terms(db *db, term_query_fn *query, const char *text,
-                          const place_filter *filter, GError **error)
-{
-    g_autoptr(GArray) found =
-        filter->for_ranking ? g_array_new(false, false, sizeof(found_place)) : ids_new();
-    g_autoptr(arena) scratch = arena_new();
-    static const struct {
-        const char *prefix;
-        cql_fields fields;
-    } lists[] = {
-        {"", EVERY_WORD}, {APART_PREFIX, ALL_FIELDS & ~EVERY_WORD}, {TEXT_PREFIX, FIELD_BIT(TEXT)}};
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
-        cql_fields fields = filter->fields & lists[i].fields;
-        if (!fields)
-            continue;
-        query(db, scratch, lists[i].prefix, text, fields);
-        if (!read_pieces(db, filter, found, error))
-            return NULL;
-    }
-    return filter->for_ranking ? g_steal_pointer(&found)
-                               : ids_put_in_order(g_steal_pointer(&found));
-}
-
 /* A token with masks stands for all words that begin as it does. */
-static void query_token(db *db, arena *arena, const char *prefix, const char *token,
-                        cql_fields fields)
+static bool read_token(store *store, const char *prefix, const char *token, word_reader *reader,
+                       GError **error)
 {
-    (void)fields;
     size_t length = strcspn(token, MASKS);
-    const char *start =
-        arena_printf(arena, "%s%.*s", prefix, (int)text_cut(token, length, LONGEST_POSTED), token);
-    if (token[length])
-        db_query(db, "SELECT first, list FROM postings WHERE term BETWEEN ?1 AND ?2",
-                 DB_TEXT(start), DB_TEXT(arena_printf(arena, "%s" LAST_CHARACTER, start)));
+    g_autofree char *kept = g_strndup(token, text_cut(token, length, LONGEST_POSTED));
+    g_autofree char *term = g_strconcat(prefix, kept, NULL);
+    g_autofree char *last = token[length] ? g_strconcat(term, LAST_CHARACTER, NULL) : NULL;
+    if (reader->among && !last)
+        return pieces_read(store, term, reader->among, read_piece, reader, error);
+    if (last)
+        db_query(store->db, "SELECT first, list FROM postings WHERE term BETWEEN ?1 AND ?2",
+                 DB_TEXT(term), DB_TEXT(last));
     else
-        db_query(db, "SELECT first, list FROM postings WHERE term = ?1 ORDER BY first",
-                 DB_TEXT(start));
+        db_query(store->db, "SELECT first, list FROM postings WHERE term = ?1 ORDER BY first",
+                 DB_TEXT(term));
+    return read_selected(store->db, reader, error);
 }
 
-/* Asks for the words that fit a pattern's `glob`. `terms` may lack those that are long. */
-static void query_glob(db *db, arena *arena, const char *prefix, const char *glob,
-                       cql_fields fields)
+/* Finds the rows with a word that fits a pattern's `glob`. `terms` may lack those that are long. */
+static row_set *find_glob(db *db, const char *glob, cql_fields fields, GError **error)
 {
     const char *fitting =
         "SELECT ?3 || term FROM terms WHERE term LIKE ?1 AND fields & ?2 <> 0"
         " UNION ALL SELECT '" LONG_WORDS "' UNION ALL SELECT ?3 || '" LONG_WORDS "'";
-    db_query(db,
-             arena_printf(arena,
-                          db_dialect(db) == &sql_sqlite
-                              ? "SELECT first, list FROM postings WHERE term IN (%s)"
-                              : "SELECT first, list FROM postings WHERE term = ANY (ARRAY(%s))",
-                          fitting),
-             DB_TEXT(g_strdelimit(arena_strdup(arena, glob), "*", '%')), DB_NUMBER(fields),
-             DB_TEXT(prefix));
+    g_autofree char *select =
+        g_strdup_printf(db_dialect(db) == &sql_sqlite
+                            ? "SELECT first, list FROM postings WHERE term IN (%s)"
+                            : "SELECT first, list FROM postings WHERE term = ANY (ARRAY(%s))",
+                        fitting);
+    g_autofree char *like = g_strdelimit(g_strdup(glob), "*", '%');
+    g_autoptr(GArray) found = ids_new();
+    FOR_EACH_IN (const term_list, list, term_lists, G_N_ELEMENTS(term_lists)) {
+        if (!(fields & list->fields))
+            continue;
+        db_query(db, select, DB_TEXT(like), DB_NUMBER(fields & list->fields),
+                 DB_TEXT(list->prefix));
+        if (!read_selected(db, &(word_reader){.fields = fields, .found = found}, error))
+            return NULL;
+    }
+    return row_set_take(ids_put_in_order(g_steal_pointer(&found)));
 }
 
 /* ---- Phrases ---- */
 
-/* Gives the rows that have the phrase, or with a request its places. */
-static GArray *find_phrase(db *db, const cql_phrase *phrase, cql_fields fields,
-                           place_request *request, GError **error)
+/* Adds to `last.found` what that wants of the phrase's last word, in one list. */
+static bool read_phrase(store *store, const term_list *list, const cql_phrase *phrase,
+                        word_reader last, GError **error)
 {
-    GArray *found = NULL;
-    for (size_t i = 0; i == 0 || (i < phrase->count && found && found->len > 0); i++) {
-        g_autoptr(GArray) before = found;
-        bool is_last = i + 1 == phrase->count;
-        unsigned flags = (i == 0 && phrase->at_start ? STARTS_VALUE : 0) |
-                         (is_last && phrase->at_end ? ENDS_VALUE : 0);
-        found = find_terms(
-            db, query_token, phrase->tokens[i],
-            &(place_filter){fields, flags, !is_last, before, is_last ? request : NULL}, error);
+    g_autoptr(GArray) before = NULL;
+    last.fields &= list->fields;
+    last.flags = phrase->at_start ? STARTS_VALUE : 0;
+    for (size_t i = 0; i + 1 < phrase->count; i++, last.flags = 0) {
+        g_autoptr(GArray) earlier = before;
+        before = ids_new();
+        word_reader reader = {last.fields, last.flags,         last.among,
+                              earlier,     WANT_PACKED_PLACES, .found = before};
+        if (!read_token(store, list->prefix, phrase->tokens[i], &reader, error))
+            return false;
+        if (ids_put_in_order(before)->len == 0)
+            return true;
     }
-    return found;
-}
-
-GArray *postings_find_places(db *db, place_request *request, GError **error)
-{
-    g_auto(GStrv) tokens = g_strsplit(request->form->text + 1, " ", -1);
-    cql_phrase phrase = {.tokens = (const char **)tokens, .count = g_strv_length(tokens)};
-    GArray *found = find_phrase(db, &phrase, request->fields, request, error);
-    if (found && found->len == 0) {
-        g_array_unref(found);
-        return g_array_new(false, false, sizeof(found_place));
-    }
-    if (found && strpbrk(request->form->text, MASKS))
-        g_array_sort(found, compare_ids);
-    return found;
+    last.flags |= phrase->at_end ? ENDS_VALUE : 0;
+    last.before = before;
+    return read_token(store, list->prefix, phrase->tokens[phrase->count - 1], &last, error);
 }
 
 static bool starts_with_letter(const char *token)
@@ -204,20 +178,104 @@ static bool starts_with_letter(const char *token)
     return strcspn(token, MASKS) > 0;
 }
 
+static row_set *find_phrase(store *store, const cql_phrase *phrase, cql_fields fields,
+                            GError **error);
+
 /* Finds the rows that have the phrase's words, wherever in the fields they are. */
-static GArray *find_scattered(db *db, const cql_phrase *phrase, cql_fields fields, GError **error)
+static row_set *find_scattered(store *store, const cql_phrase *phrase, cql_fields fields,
+                               GError **error)
 {
-    GArray *found = NULL;
+    row_set *found = NULL;
     for (size_t i = 0, used = 0; i < phrase->count && used < ENOUGH_WORDS; i++) {
         if (!starts_with_letter(phrase->tokens[i]))
             continue;
-        GArray *rows = find_terms(db, query_token, phrase->tokens[i],
-                                  &(place_filter){.fields = fields}, error);
-        found = used++ ? ids_combine(found, CQL_AND, rows) : rows;
-        if (!found)
+        row_set *rows = find_phrase(store, &(cql_phrase){.tokens = phrase->tokens + i, .count = 1},
+                                    fields, error);
+        found = used++ ? row_set_combine(found, CQL_AND, rows) : rows;
+        if (!found || row_set_is_empty(found))
             break;
     }
     return found;
+}
+
+/* The places of several words are read only in the rows that have them all. */
+static row_set *read_rows(store *store, const term_list *list, const cql_phrase *phrase,
+                          cql_fields fields, GError **error)
+{
+    bool is_narrowed = phrase->count > 1 && starts_with_letter(phrase->tokens[0]);
+    g_autoptr(row_set) candidates =
+        is_narrowed ? find_scattered(store, phrase, fields, error) : NULL;
+    if (is_narrowed && (!candidates || row_set_is_empty(candidates)))
+        return g_steal_pointer(&candidates);
+    g_autoptr(GArray) among = row_set_list(candidates);
+    g_autoptr(GArray) found = ids_new();
+    return read_phrase(store, list, phrase,
+                       (word_reader){.fields = fields, .among = among, .found = found}, error)
+               ? row_set_take(ids_put_in_order(g_steal_pointer(&found)))
+               : NULL;
+}
+
+/* The fields are all of that list. */
+static row_set *find_in_list(store *store, const term_list *list, const cql_phrase *phrase,
+                             cql_fields fields, GError **error)
+{
+    g_autoptr(GString) key = g_string_new(phrase->at_start ? "^" : "-");
+    posting_append_number(g_string_append_c(key, phrase->at_end ? '$' : '-'), fields);
+    for (size_t i = 0; i < phrase->count; i++)
+        g_string_append(g_string_append_c(key, ' '), phrase->tokens[i]);
+    row_set *rows = box_cache_get(cached_words(store), key->str);
+    if (!rows && (rows = read_rows(store, list, phrase, fields, error)))
+        box_cache_put(cached_words(store), key->str, rows);
+    return rows;
+}
+
+static row_set *find_phrase(store *store, const cql_phrase *phrase, cql_fields fields,
+                            GError **error)
+{
+    row_set *found = row_set_empty();
+    FOR_EACH_IN (const term_list, list, term_lists, G_N_ELEMENTS(term_lists))
+        if (found && fields & list->fields)
+            found = row_set_combine(
+                found, CQL_OR, find_in_list(store, list, phrase, fields & list->fields, error));
+    return found;
+}
+
+/* The phrase points into `*tokens`, which the caller frees. */
+static cql_phrase phrase_of(const char *folded, GStrv *tokens)
+{
+    *tokens = g_strsplit(folded + (*folded == ' '), " ", -1);
+    return (cql_phrase){.tokens = (const char **)*tokens, .count = g_strv_length(*tokens)};
+}
+
+row_set *postings_find_text(store *store, const char *folded, cql_fields fields, GError **error)
+{
+    g_auto(GStrv) tokens = NULL;
+    cql_phrase phrase = phrase_of(folded, &tokens);
+    return phrase.count > 0 ? find_phrase(store, &phrase, fields, error) : row_set_empty();
+}
+
+GArray *postings_find_places(store *store, const keyword_form *form, const GArray *rows,
+                             cql_fields fields, size_t *room, GError **error)
+{
+    g_auto(GStrv) tokens = NULL;
+    cql_phrase phrase = phrase_of(form->text, &tokens);
+    g_autoptr(GArray) found = g_array_new(false, false, sizeof(found_place));
+    word_reader reader = {.fields = fields,
+                          .among = rows,
+                          .wanted = WANT_FOUND_PLACES,
+                          .form = form,
+                          .room = room,
+                          .found = found};
+    size_t lists_with_places = 0;
+    FOR_EACH_IN (const term_list, list, term_lists, G_N_ELEMENTS(term_lists)) {
+        size_t had = found->len;
+        if (fields & list->fields && !read_phrase(store, list, &phrase, reader, error))
+            return NULL;
+        lists_with_places += found->len > had;
+    }
+    if (lists_with_places > 1 || strpbrk(form->text, MASKS))
+        g_array_sort(found, compare_ids);
+    return g_steal_pointer(&found);
 }
 
 /* ---- Patterns ---- */
@@ -256,21 +314,22 @@ bool postings_decide(const condition *test)
     return test->pattern.decided && !has_long_word(test->pattern.phrases);
 }
 
-static GArray *find_phrases(db *db, const condition *test, const cql_phrases *tree, GError **error)
+static row_set *find_phrases(store *store, const condition *test, const cql_phrases *tree,
+                             GError **error)
 {
     if (tree->op == CQL_CLAUSE)
-        return test->pattern.decided ? find_phrase(db, &tree->phrase, test->fields, NULL, error)
-                                     : find_scattered(db, &tree->phrase, test->fields, error);
+        return (test->pattern.decided ? find_phrase : find_scattered)(store, &tree->phrase,
+                                                                      test->fields, error);
     if (!can_narrow(tree->left) || !can_narrow(tree->right))
-        return find_phrases(db, test, can_narrow(tree->left) ? tree->left : tree->right, error);
-    GArray *left = find_phrases(db, test, tree->left, error);
-    return left ? ids_combine(left, tree->op, find_phrases(db, test, tree->right, error)) : NULL;
+        return find_phrases(store, test, can_narrow(tree->left) ? tree->left : tree->right, error);
+    row_set *left = find_phrases(store, test, tree->left, error);
+    return left ? row_set_combine(left, tree->op, find_phrases(store, test, tree->right, error))
+                : NULL;
 }
 
-GArray *postings_find(db *db, const condition *test, GError **error)
+row_set *postings_find(store *store, const condition *test, GError **error)
 {
     return can_narrow(test->pattern.phrases)
-               ? find_phrases(db, test, test->pattern.phrases, error)
-               : find_terms(db, query_glob, test->pattern.glob,
-                            &(place_filter){.fields = test->fields}, error);
+               ? find_phrases(store, test, test->pattern.phrases, error)
+               : find_glob(store->db, test->pattern.glob, test->fields, error);
 }

@@ -12,8 +12,7 @@ typedef struct {
     const query_keywords *wanted;
     gint64 *ids; /* Those of the hits that are to be ranked, in ascending order. */
     size_t count;
-    id_bitmap hits;
-    place_finder *finder;
+    const row_set *hits;
     term_statistics *statistics;
     term_weights weights;
     record_score *scores; /* There is one for each hit, and so is there a tier. */
@@ -44,14 +43,6 @@ static bool read_field_lengths(store_ranker *self, GError **error)
 
 /* ---- The keywords' places ---- */
 
-static GArray *find_rows(const store_ranker *self, cql_fields fields, const char *text, bool whole,
-                         GError **error)
-{
-    g_autoptr(arena) scratch = arena_new();
-    return store_search(self->store, self->kind, condition_for_words(scratch, fields, text, whole),
-                        error);
-}
-
 /* A word such as "united", in a million government papers, has too many places to hold. It is then
  * counted only in titles, or failing that not at all. */
 static GArray *read_keyword(store_ranker *self, size_t keyword, GError **error)
@@ -60,17 +51,15 @@ static GArray *read_keyword(store_ranker *self, size_t keyword, GError **error)
     static const cql_fields ever_fewer[] = {ALL_FIELDS, FIELD_BIT(TITLE), 0};
     const query_keyword *word = &self->wanted->words[keyword];
 
-    g_auto(id_bitmap) having = {0};
     for (const cql_fields *kept = ever_fewer;; kept++) {
         place_request request = {.fields = word->fields & fields_of_kind(self),
-                                 .hits = &self->hits,
+                                 .hits = self->hits,
                                  .kept_fields = *kept,
-                                 .room = MOST_PLACES,
-                                 .having = &having};
-        g_autoptr(GArray) places = place_finder_find(self->finder, word, &request, error);
+                                 .room = MOST_PLACES};
+        g_autoptr(GArray) places = keyword_places_find(self->store, word, &request, error);
         if (places && request.room == 0)
             continue;
-        self->statistics->having[keyword] = (double)id_bitmap_count(&having);
+        self->statistics->having[keyword] = (double)request.having;
         term_weights_set_idf(&self->weights, self->statistics, keyword);
         return g_steal_pointer(&places);
     }
@@ -106,6 +95,13 @@ static bool score_keywords(store_ranker *self, GError **error)
 
 /* ---- Titles and identifiers ---- */
 
+static GArray *find_identified(const store_ranker *self, const char *identifier, GError **error)
+{
+    g_autoptr(arena) scratch = arena_new();
+    return store_search(self->store, self->kind,
+                        condition_for_words(scratch, IDENTIFIER_FIELDS, identifier, true), error);
+}
+
 /* Frees the rows. Without a title, they are those that have an identifier. */
 static bool raise_tiers(store_ranker *self, GArray *rows, const title_kind *kind,
                         const sought_title *title)
@@ -140,16 +136,15 @@ static bool find_tiers(store_ranker *self, GError **error)
     FOR_EACH_IN (const sought_title, title, wanted->titles, wanted->title_count) {
         for (size_t i = 0; i < TITLE_KINDS && any_has_name(self, title->name); i++) {
             title_append_token(g_string_truncate(token, 0), &title_kinds[i], title->loose);
-            if (!raise_tiers(self, find_rows(self, FIELD_BIT(KEYS), token->str, false, error),
-                             &title_kinds[i], title))
+            g_autoptr(row_set) rows =
+                postings_find_text(self->store, token->str, FIELD_BIT(KEYS), error);
+            if (!raise_tiers(self, row_set_list(rows), &title_kinds[i], title))
                 return false;
         }
     }
     for (guint i = 0; i < wanted->identifiers->len; i++)
-        if (!raise_tiers(
-                self,
-                find_rows(self, IDENTIFIER_FIELDS, wanted->identifiers->pdata[i], true, error),
-                NULL, NULL))
+        if (!raise_tiers(self, find_identified(self, wanted->identifiers->pdata[i], error), NULL,
+                         NULL))
             return false;
     return true;
 }
@@ -159,7 +154,7 @@ static bool find_tiers(store_ranker *self, GError **error)
 static bool score_texts(store_ranker *self, const GArray *by_metadata, GError **error)
 {
     g_autoptr(text_reader) reader =
-        text_reader_new(self->finder, self->wanted, &self->hits, self->statistics, error);
+        text_reader_new(self->store, self->wanted, self->hits, self->statistics, error);
     term_weights weights = term_weights_of(self->statistics);
     for (size_t i = 0; reader && i < self->count; i++) {
         text_evidence evidence = text_reader_read(reader, self->ids[i], by_metadata);
@@ -209,17 +204,15 @@ bool store_rank(store *store, record_kind kind, const query_keywords *wanted, GA
 {
     size_t count = hits->len - *ranked;
     gint64 *ids = count > 0 ? &g_array_index(hits, gint64, *ranked) : NULL;
-    g_auto(place_finder) finder = {.store = store, .kind = kind};
+    g_autoptr(row_set) unranked = row_set_of(ids, count);
     g_autofree record_score *scores = g_new0(record_score, count);
     g_autofree guint8 *tiers = g_new0(guint8, count);
-    store_ranker self = {
-        store,   kind,       wanted,           ids,           count, id_bitmap_of(ids, count),
-        &finder, statistics, .scores = scores, .tiers = tiers};
+    store_ranker self = {store,    kind,       wanted,           ids,           count,
+                         unranked, statistics, .scores = scores, .tiers = tiers};
     *statistics = (term_statistics){0};
     bool is_scored = read_field_lengths(&self, error) && score_keywords(&self, error) &&
                      find_tiers(&self, error) &&
                      (!by_metadata || score_texts(&self, by_metadata, error));
-    id_bitmap_clear(&self.hits);
     size_t best = *ranked == 0 ? MIN(count, FIRST_RANKED) : count;
     if (is_scored && count > 0)
         move_to_front(&self, best);

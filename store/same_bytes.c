@@ -4,7 +4,7 @@
 #include "store/id_sets.h"
 #include "store/packed_record.h"
 #include "store/record_rows.h"
-#include "store/search.h"
+#include "store/select.h"
 
 static bool is_read_alike(const record_original *original, const char *charset, const char *format)
 {

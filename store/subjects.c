@@ -3,8 +3,8 @@
 #include "store/handle.h"
 #include "store/id_sets.h"
 #include "store/record_rows.h"
-#include "store/search.h"
 #include "store/searching.h"
+#include "store/select.h"
 
 GArray *store_list_document_digests(store *store, GError **error)
 {

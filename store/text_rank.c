@@ -24,31 +24,27 @@ static bool read_lengths(db *db, term_statistics *statistics, GError **error)
     return db_finish(db, error);
 }
 
-text_reader *text_reader_new(place_finder *finder, const query_keywords *wanted,
-                             const id_bitmap *hits, term_statistics *statistics, GError **error)
+text_reader *text_reader_new(store *store, const query_keywords *wanted, const row_set *hits,
+                             term_statistics *statistics, GError **error)
 {
     g_autoptr(text_reader) self = g_new0(text_reader, 1);
     self->wanted = wanted;
     for (size_t i = 0, room = MOST_PLACES; i < wanted->count; i++) {
         if (!wanted->words[i].is_in_text)
             continue;
-        g_auto(id_bitmap) having = {0};
-        place_request request = {.fields = FIELD_BIT(TEXT),
-                                 .hits = hits,
-                                 .kept_fields = FIELD_BIT(TEXT),
-                                 .room = room,
-                                 .having = &having};
-        g_autoptr(GArray) places = place_finder_find(finder, &wanted->words[i], &request, error);
+        place_request request = {
+            .fields = FIELD_BIT(TEXT), .hits = hits, .kept_fields = FIELD_BIT(TEXT), .room = room};
+        g_autoptr(GArray) places = keyword_places_find(store, &wanted->words[i], &request, error);
         if (!places)
             return NULL;
-        statistics->having_in_text[i] = (double)id_bitmap_count(&having);
+        statistics->having_in_text[i] = (double)request.having;
         if (request.room == 0)
             continue;
         room = request.room;
         self->readers[i] = (place_reader){g_steal_pointer(&places), 0,
                                           g_array_new(false, false, sizeof(keyword_place))};
     }
-    return read_lengths(finder->store->db, statistics, error) ? g_steal_pointer(&self) : NULL;
+    return read_lengths(store->db, statistics, error) ? g_steal_pointer(&self) : NULL;
 }
 
 void text_reader_free(text_reader *reader)
@@ -92,17 +88,15 @@ typedef struct {
 bool store_match_texts(store *store, const query_keywords *wanted, const GArray *by_metadata,
                        const gint64 *numbers, size_t count, store_hit *hits, GError **error)
 {
-    g_auto(place_finder) finder = {.store = store, .kind = KIND_BIBLIOGRAPHIC};
-    g_auto(id_bitmap) records = {0};
+    g_autoptr(row_set) records =
+        row_set_take(ids_put_in_order(g_array_append_vals(ids_new(), numbers, count)));
     g_autoptr(GArray) in_order = g_array_new(false, false, sizeof(numbered_hit));
-    for (size_t i = 0; i < count; i++) {
-        id_bitmap_add(&records, numbers[i]);
+    for (size_t i = 0; i < count; i++)
         if (hits[i].original.bytes)
             g_array_append_vals(in_order, &(numbered_hit){numbers[i], &hits[i]}, 1);
-    }
     g_array_sort(in_order, compare_ids);
     g_autoptr(text_reader) reader =
-        text_reader_new(&finder, wanted, &records, &(term_statistics){0}, error);
+        text_reader_new(store, wanted, records, &(term_statistics){0}, error);
     for (guint i = 0; reader && i < in_order->len; i++) {
         const numbered_hit *each = &g_array_index(in_order, numbered_hit, i);
         if (!add_match(store, reader, each->record, by_metadata, &each->hit->original, error))
@@ -117,10 +111,9 @@ char *text_around_word(store *store, gint64 record, const char *folded, GError *
     keyword_form form = {.text = text, .tokens = 1, .is_typed = true};
     query_keywords wanted = {.words = {{.forms = &form, .count = 1, .is_in_text = true}},
                              .count = 1};
-    g_auto(place_finder) finder = {.store = store, .kind = KIND_BIBLIOGRAPHIC};
-    g_auto(id_bitmap) records = id_bitmap_of(&record, 1);
+    g_autoptr(row_set) records = row_set_of(&record, 1);
     g_autoptr(text_reader) reader =
-        text_reader_new(&finder, &wanted, &records, &(term_statistics){0}, error);
+        text_reader_new(store, &wanted, records, &(term_statistics){0}, error);
     if (!reader)
         return NULL;
     keyword_places found =

@@ -7,8 +7,8 @@
 typedef struct text_reader text_reader;
 
 /* Finds the places in the texts of the `hits`, and fills in the statistics of all texts. */
-text_reader *text_reader_new(place_finder *finder, const query_keywords *wanted,
-                             const id_bitmap *hits, term_statistics *statistics, GError **error);
+text_reader *text_reader_new(store *store, const query_keywords *wanted, const row_set *hits,
+                             term_statistics *statistics, GError **error);
 void text_reader_free(text_reader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(text_reader, text_reader_free)
 

@@ -2,7 +2,8 @@
 
 #include "base/error.h"
 #include "base/text/fold.h"
-#include "store/postings.h"
+#include "store/handle.h"
+#include "store/postings_search.h"
 
 /* What the index cannot decide is matched in windows of a text, which overlap. So the cost grows
  * only as the text does, where that of "a, any words, then b" would grow with its square. The
@@ -82,13 +83,15 @@ static GArray *list_all(db *db, GError **error)
     return db_finish(db, error) ? g_steal_pointer(&all) : NULL;
 }
 
-GArray *text_search(db *db, const condition *test, GError **error)
+row_set *text_search(store *store, const condition *test, GError **error)
 {
     condition in_text = *test;
     in_text.fields = FIELD_BIT(TEXT);
     bool is_narrowed = postings_narrow(test);
-    g_autoptr(GArray) rows = is_narrowed ? postings_find(db, &in_text, error) : list_all(db, error);
-    if (!rows || rows->len == 0 || (is_narrowed && postings_decide(test)))
+    g_autoptr(row_set) rows = is_narrowed ? postings_find(store, &in_text, error)
+                                          : row_set_take(list_all(store->db, error));
+    if (!rows || row_set_is_empty(rows) || (is_narrowed && postings_decide(test)))
         return g_steal_pointer(&rows);
-    return keep_matching(db, &test->pattern, rows, error);
+    g_autoptr(GArray) candidates = row_set_list(rows);
+    return row_set_take(keep_matching(store->db, &test->pattern, candidates, error));
 }

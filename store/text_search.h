@@ -2,7 +2,8 @@
 #pragma once
 
 #include "cql/sql/condition.h"
-#include "db/db.h"
+#include "store/row_set.h"
+#include "store/store.h"
 
-/* Gives the set of the records whose text matches a TEST_WORDS, whatever the test's fields are. */
-GArray *text_search(db *db, const condition *test, GError **error);
+/* Gives the records whose text matches a TEST_WORDS, whatever the test's fields are. */
+row_set *text_search(store *store, const condition *test, GError **error);

@@ -4,7 +4,7 @@
 #include "base/text/fold.h"
 #include "base/text/language.h"
 #include "base/words/stem.h"
-#include "store/handle.h"
+#include "store/cache.h"
 #include "store/query.h"
 #include "store/searching.h"
 #include "store/vocabulary.h"
@@ -34,34 +34,49 @@ static const char *select_stems(sql_writer *sql, const GPtrArray *stems)
     return sql_printf(sql, "%s ORDER BY term", select->str);
 }
 
-/* Snowball joins "universe" and "university", which is too much for a search that did not ask for
- * it. English inflections are known without it. */
-static void add_stemmed(word_forms *forms, inflected_word *word, const GPtrArray *stems,
-                        const char *entry)
+static bool has_any_prefix(const char *text, const GPtrArray *prefixes)
 {
-    for (guint i = 0; i < stems->len; i++) {
-        if (!g_str_has_prefix(entry, stems->pdata[i]))
-            continue;
-        g_auto(GStrv) parts = g_strsplit(entry, " ", 3);
-        const char *language = language_marc_code(parts[1]);
-        word_forms_add(forms, word,
-                       (word_form){parts[2],
-                                   g_str_equal(parts[1], "eng") ? FORM_DERIVED : FORM_INFLECTED,
-                                   stem_needs_language(parts[1]) ? language : NULL});
-        return;
-    }
+    for (guint i = 0; i < prefixes->len; i++)
+        if (g_str_has_prefix(text, prefixes->pdata[i]))
+            return true;
+    return false;
 }
 
-static bool add_same_stem(db *db, word_forms *forms, inflected_word *word, GError **error)
+/* Gives the entries of `stems` that have one of the word's stems. */
+static text_box *read_same_stem(db *db, const char *word, GError **error)
 {
     g_autoptr(GPtrArray) stems = g_ptr_array_new_with_free_func(g_free);
-    stem_in_any_language(word->word, add_stem, stems);
+    stem_in_any_language(word, add_stem, stems);
+    g_autoptr(GString) entries = g_string_new(NULL);
     if (stems->len == 0)
-        return true;
+        return text_box_of(entries);
     g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(db));
     for (db_start_written(db, sql, select_stems(sql, stems)); db_next(db);)
-        add_stemmed(forms, word, stems, db_text(db, 0));
-    return db_finish(db, error);
+        if (has_any_prefix(db_text(db, 0), stems))
+            g_string_append_c(g_string_append(entries, db_text(db, 0)), '\0');
+    return db_finish(db, error) ? text_box_of(entries) : NULL;
+}
+
+/* Snowball joins "universe" and "university", which is too much for a search that did not ask for
+ * it. English inflections are known without it. */
+static void add_stemmed(word_forms *forms, inflected_word *word, const char *entry)
+{
+    g_auto(GStrv) parts = g_strsplit(entry, " ", 3);
+    const char *language = language_marc_code(parts[1]);
+    word_forms_add(forms, word,
+                   (word_form){parts[2],
+                               g_str_equal(parts[1], "eng") ? FORM_DERIVED : FORM_INFLECTED,
+                               stem_needs_language(parts[1]) ? language : NULL});
+}
+
+static bool add_same_stem(store *store, word_forms *forms, inflected_word *word, GError **error)
+{
+    g_autoptr(text_box) entries = box_cache_get(cached_stems(store), word->word);
+    if (!entries && (entries = read_same_stem(store->db, word->word, error)))
+        box_cache_put(cached_stems(store), word->word, entries);
+    for (const char *entry = entries; entry && *entry; entry += strlen(entry) + 1)
+        add_stemmed(forms, word, entry);
+    return entries;
 }
 
 /* ---- Words that differ by a typo ---- */
@@ -150,7 +165,7 @@ static bool add_similar(store *store, word_forms *forms, inflected_word *word, G
 bool store_add_forms(store *store, word_forms *forms, GError **error)
 {
     FOR_EACH_IN (inflected_word, word, forms->words, forms->count)
-        if (!add_same_stem(store->db, forms, word, error) ||
+        if (!add_same_stem(store, forms, word, error) ||
             (word->is_fuzzy && !add_similar(store, forms, word, error)))
             return false;
     return true;

@@ -228,8 +228,12 @@ typedef struct {
 
 static bool check_and_read(void *context, store *store, GError **error)
 {
-    const store_task *task = context;
-    return store_check_format(store, error) && task->read(task->context, store, error);
+    const queued_task *self = context;
+    store_state state;
+    if (!store_check_format(store, error) || !store_read_state(store, &state, error))
+        return false;
+    store_use_cache(store, ((const store_source *)self->source)->cache, &state);
+    return self->task.read(self->task.context, store, error);
 }
 
 static void run_task(void *context)
@@ -237,7 +241,7 @@ static void run_task(void *context)
     queued_task *self = context;
     db_limit limit = db_limit_in(self->source->source.settings->timeout, self->task.cancelled);
     if (!*self->task.cancelled)
-        store_read_pooled(self->source->pool, limit, check_and_read, &self->task, &self->error);
+        store_read_pooled(self->source->pool, limit, check_and_read, self, &self->error);
 }
 
 static void finish_task(void *context)

@@ -1,5 +1,6 @@
 #include "base/words/inflect.h"
 
+#include "base/box_cache.h"
 #include "base/words/dictionary.h"
 #include "base/words/stem.h"
 
@@ -219,26 +220,9 @@ static GStrv list_czech_forms(const char *word)
     return g_strv_builder_end(forms);
 }
 
-/* A word takes milliseconds, and is asked for again by each store, so its forms are remembered. */
 static void inflect_czech(const inflector *self)
 {
-    enum { MOST_REMEMBERED = 4096 };
-    static GHashTable *remembered;
-    static GMutex lock;
-    g_mutex_lock(&lock);
-    if (!remembered)
-        remembered =
-            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_strfreev);
-    g_auto(GStrv) forms = g_strdupv(g_hash_table_lookup(remembered, self->word));
-    g_mutex_unlock(&lock);
-    if (!forms) {
-        forms = list_czech_forms(self->word);
-        g_mutex_lock(&lock);
-        if (g_hash_table_size(remembered) == MOST_REMEMBERED)
-            g_hash_table_remove_all(remembered);
-        g_hash_table_replace(remembered, g_strdup(self->word), g_strdupv(forms));
-        g_mutex_unlock(&lock);
-    }
+    g_auto(GStrv) forms = list_czech_forms(self->word);
     /* The name "Handa" must not find every book on hands. */
     for (char **form = forms; *form; form++)
         if (self->language == QUERY_SURELY_CZECH ||
@@ -273,13 +257,40 @@ query_language inflect_language_of(const char *const *words, size_t count)
     return found;
 }
 
-void inflect(const char *word, query_language language, inflection_fn *take, void *context)
+/* A form is listed after "+" if it is likely, and otherwise after "-". */
+static void list_form(void *list, const char *form, bool is_likely)
 {
-    const inflector self = {word, language, take, context};
-    if (!has_inflections(word))
-        return;
+    g_string_append_c(g_string_append(g_string_append_c(list, is_likely ? '+' : '-'), form), '\0');
+}
+
+static text_box *list_forms(const char *word, query_language language)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    const inflector self = {word, language, list_form, list};
     if (g_str_is_ascii(word) && (language == QUERY_ENGLISH || !is_only_czech(word)))
         inflect_english(&self);
     if (language != QUERY_ENGLISH)
         inflect_czech(&self);
+    return text_box_of(list);
+}
+
+static void *new_cache(void *unused)
+{
+    (void)unused;
+    return box_cache_new((size_t)2 * 1024 * 1024);
+}
+
+/* A Czech word takes milliseconds, and is asked for again by each store, so forms are cached. */
+void inflect(const char *word, query_language language, inflection_fn *take, void *context)
+{
+    if (!has_inflections(word))
+        return;
+    static GOnce made = G_ONCE_INIT;
+    box_cache *cache = g_once(&made, new_cache, NULL);
+    g_autofree char *key = g_strconcat((char[]){(char)('0' + language), '\0'}, word, NULL);
+    g_autoptr(text_box) forms = box_cache_get(cache, key);
+    if (!forms)
+        box_cache_put(cache, key, forms = list_forms(word, language));
+    for (const char *form = forms; *form; form += strlen(form) + 1)
+        take(context, form + 1, *form == '+');
 }

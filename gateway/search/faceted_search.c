@@ -136,6 +136,14 @@ static void begin_count(faceted_search *self, guint report, const cursor *listed
     store->backend->fetch(cursor, 1, 0, on_counted, count);
 }
 
+static bool has_only_one_with_hits(const result_page *page)
+{
+    guint count = 0;
+    for (guint i = 0; i < page->reports->len; i++)
+        count += ((const source_report *)page->reports->pdata[i])->hits > 0;
+    return count == 1;
+}
+
 static void begin_counts(faceted_search *self, const result_page *page)
 {
     g_autoptr(diag) problem = NULL;
@@ -143,7 +151,9 @@ static void begin_counts(faceted_search *self, const result_page *page)
     for (guint i = 0; query && i < page->reports->len; i++) {
         const source_report *report = page->reports->pdata[i];
         const backend *kind = breaker_source(self->spec.breakers->pdata[i])->backend;
-        bool is_needed = kind->is_catalogue || page->sample->len < page->hit_total;
+        bool is_alone =
+            report->cursor && report->cursor->counts_every_facet && has_only_one_with_hits(page);
+        bool is_needed = kind->is_catalogue || is_alone || page->sample->len < page->hit_total;
         if (kind->counts_facets && is_needed && report->state == SOURCE_OK && report->hits > 0)
             begin_count(self, i, report->cursor, query);
     }

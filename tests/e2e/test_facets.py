@@ -95,7 +95,9 @@ def test_a_name_is_one_value_however_it_is_written(site):
     client = Sru(site)
     found = [each for each in client.offers(client.address("common", "college"))
              if "Austen" in each.value]
-    assert [(each.value, each.count) for each in found] == [("Austen, Jane", expected)]
+    usual = max("Austen, Jane", "Jane Austen",
+                key=lambda name: sum(name.encode() in each for each in generated("c", 30)))
+    assert [(each.value, each.count) for each in found] == [(usual, expected)]
     for name in "Austen, Jane, 1775-1817", "Jane Austen":
         assert site.search(f'creator =/facet "{name}"', "college").total == expected
     everywhere = sum(b"Austen" in each for each in generated("t", 70))

@@ -206,6 +206,7 @@ static GRecMutex dropping;
 WRAP_UNREF(g_bytes_unref, GBytes)
 WRAP_UNREF(g_array_unref, GArray)
 WRAP_UNREF(g_ref_string_release, char)
+WRAP_UNREF(g_atomic_rc_box_release, void)
 
 WRAP(void, g_atomic_rc_box_release_full, (void *object, GDestroyNotify clear))
 {

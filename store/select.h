@@ -1,4 +1,4 @@
-/* What search.c shares with the other files of this folder. */
+/* Statements that give or take many record numbers. */
 #pragma once
 
 #include "db/db.h"
@@ -9,3 +9,7 @@ GArray *select_ids(db *db, sql_writer *sql, const char *select, GError **error);
 /* Starts `select`, whose last word is a column of record numbers, for the first STORE_FETCH_LIMIT
  * of the ids. */
 void select_among(db *db, const char *select, const gint64 *ids, size_t count);
+
+/* Does the same for a statement that has that text as its parameter ?1. */
+void select_among_with(db *db, const char *select, const char *text, const gint64 *ids,
+                       size_t count);
