@@ -16,6 +16,14 @@ void *box_cache_get(box_cache *cache, const char *key);
  * kept. */
 void box_cache_put(box_cache *cache, const char *key, void *box);
 
+/* Writes a number into a key, more quickly than printf() would. */
+static inline GString *key_append_number(GString *key, guint64 number)
+{
+    for (; number > 0; number /= 64)
+        g_string_append_c(key, (char)('0' + number % 64));
+    return key;
+}
+
 /* A box of texts, each with its NUL. An empty text ends the list. */
 typedef char text_box;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(text_box, g_atomic_rc_box_release)

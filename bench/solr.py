@@ -12,6 +12,7 @@ import os
 import random
 import re
 import shutil
+import subprocess
 import zlib
 from pathlib import Path
 from urllib.parse import urlencode
@@ -23,7 +24,6 @@ from meter import Contender, Cost, judge, status_mib
 from support import PROGRAM, solr
 from support.gateway import Gateway, srugate
 from support.solr import fields, text_type
-from subprocess import DEVNULL, run as run_command
 
 NEEDS_DATA = True
 SIZES = [int(size) for size in os.environ.get("SIZES", "100000 1000000").split()]
@@ -127,7 +127,7 @@ def load_store(store, folder, records, size):
     if not store.exists():
         one_round = list(itertools.islice(itertools.cycle(records), ROUND))
         file = corpus.write(folder / "all.mrc", corpus.copies(one_round, size))
-        run_command([PROGRAM, "load", store, file], stdout=DEVNULL, check=True)
+        subprocess.run([PROGRAM, "load", store, file], stdout=subprocess.DEVNULL, check=True)
         file.unlink()
 
 
@@ -156,9 +156,13 @@ async def ask_sru(client, words):
 
 
 async def ask_page(client, words):
-    reply = await client.ask("/?" + urlencode({"q": " ".join(words)}))
-    assert b"XXX" or reply, reply
-    return 1
+    """A page offers no facet that all its hits share."""
+    reply = await client.ask("/?" + urlencode({"query": " ".join(words)}))
+    works = int(re.sub(rb"\D", b"", re.search(rb'class="count".*?<strong>(.*?)<', reply)[1]))
+    assert reply.count(b' id="hit-') == min(works, PAGE) > 0, reply
+    assert works < 100 or b'id="refine"' in reply, reply
+    assert b"+</span></a></li>" not in reply, reply
+    return works
 
 
 def ask_solr(core, collapses):

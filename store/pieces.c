@@ -2,7 +2,6 @@
 
 #include "store/cache.h"
 #include "store/id_sets.h"
-#include "store/posting_list.h"
 #include "store/select.h"
 
 /* A search that needs more pieces of one term would only push others' out of the cache. */
@@ -67,8 +66,7 @@ static GArray *choose_pieces(const piece_starts *starts, const GArray *rows)
 /* No term has a space. */
 static const char *key_of(const piece_reader *self, gint64 first)
 {
-    posting_append_number(g_string_truncate(self->key, strlen(self->term) + 1), first);
-    return self->key->str;
+    return key_append_number(g_string_truncate(self->key, strlen(self->term) + 1), first)->str;
 }
 
 static piece *piece_in_row(db *db)

@@ -220,7 +220,7 @@ static row_set *find_in_list(store *store, const term_list *list, const cql_phra
                              cql_fields fields, GError **error)
 {
     g_autoptr(GString) key = g_string_new(phrase->at_start ? "^" : "-");
-    posting_append_number(g_string_append_c(key, phrase->at_end ? '$' : '-'), fields);
+    key_append_number(g_string_append_c(key, phrase->at_end ? '$' : '-'), fields);
     for (size_t i = 0; i < phrase->count; i++)
         g_string_append(g_string_append_c(key, ' '), phrase->tokens[i]);
     row_set *rows = box_cache_get(cached_words(store), key->str);
