@@ -196,11 +196,17 @@ static record *read_unread_xml(GBytes *xml, GError **error)
 
 record *fetched_record_read(const fetched_record *item, GError **error)
 {
+    return fetched_record_read_part(item, NULL, error);
+}
+
+record *fetched_record_read_part(const fetched_record *item, const marc_tags *wanted,
+                                 GError **error)
+{
     if (item->fault) {
         error_set(error, "%s", item->fault);
         return NULL;
     }
-    record *found = item->original.format ? record_read(&item->original, error)
+    record *found = item->original.format ? record_read_part(&item->original, wanted, error)
                                           : read_unread_xml(item->original.bytes, error);
     if (found && item->holdings)
         found->holdings = g_array_ref(item->holdings);

@@ -332,6 +332,10 @@ static inline bool cursor_is_queued(const cursor *cursor)
  */
 record *fetched_record_read(const fetched_record *item, GError **error);
 
+/* The same, by record_read_part(). */
+record *fetched_record_read_part(const fetched_record *item, const marc_tags *wanted,
+                                 GError **error);
+
 /* ---- For back ends ---- */
 
 /* Calls the cursor's `on_size`, with the context of the fetch that is under way. */

@@ -88,13 +88,30 @@ static inline bool simd_has_twice(const char *text, const char *end, signed char
 /* How often the text has the byte, which is not NUL. */
 static inline size_t simd_count(const char *text, const char *end, signed char byte)
 {
+    /* Sixteen sums of this many blocks fit into one byte. */
+    enum { MOST_BLOCKS = 15 };
     const guint64 sum_of_bytes = 0x0101010101010101;
     size_t count = 0;
-    for (; text < end; text += MIN(end - text, SIMD_SIZE)) {
-        simd_halves ones = (simd_halves) - (simd_load(text, end - text) == byte);
-        count += (ones[0] + ones[1]) * sum_of_bytes >> 56;
+    while (text < end) {
+        simd_block sums = {0};
+        for (int i = 0; i < MOST_BLOCKS && text < end; i++, text += MIN(end - text, SIMD_SIZE))
+            sums -= simd_load(text, end - text) == byte;
+        count += (((simd_halves)sums)[0] + ((simd_halves)sums)[1]) * sum_of_bytes >> 56;
     }
     return count;
+}
+
+static inline simd_block simd_between(simd_block bytes, guchar first, guchar last)
+{
+    typedef guchar unsigned_block __attribute__((vector_size(SIMD_SIZE)));
+    /* This moves `first` to the lowest signed value, so that one comparison is enough. */
+    return (simd_block)((unsigned_block)bytes + (guchar)(0x80 - first)) <
+           (signed char)(last - first + 1 - 0x80);
+}
+
+static inline simd_block simd_is_alphanumeric(simd_block bytes)
+{
+    return simd_between(bytes | ' ', 'a', 'z') | simd_between(bytes, '0', '9');
 }
 
 /* It also picks out NUL. */

@@ -42,6 +42,8 @@ static const int unit_codes[] = {[PROX_UNIT_WORD] = 2,
  * count. */
 enum { MAX_FURTHER_WORDS = 4000 };
 
+enum { USUAL_LENGTH = 500 };
+
 typedef struct {
     GString *out;
     arena *arena;
@@ -427,7 +429,7 @@ char *cql_to_pqf(const cql_query *query, const cql_index_map *map, pqf_profile p
                  diag **problem)
 {
     g_autoptr(arena) scratch = arena_new();
-    g_autoptr(GString) out = g_string_new(NULL);
+    g_autoptr(GString) out = g_string_sized_new(USUAL_LENGTH);
     pqf_writer w = {
         .out = out, .arena = scratch, .map = map, .profile = profile, .problem = problem};
     return write_node(&w, query->root, false) ? g_strndup(out->str, out->len - 1) : NULL;

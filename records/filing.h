@@ -12,6 +12,9 @@ typedef struct {
     const char *values[FILING_FIELDS];
 } filing;
 
+/* The fields that filing_of() looks at, besides those of the date. */
+#define FILING_TAGS "100 110 111 245 700 710 711 720 "
+
 /* The texts belong to the record. */
 filing filing_of(record *record);
 const char *filing_title(record *record);

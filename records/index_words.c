@@ -185,13 +185,18 @@ static void add_whole_field(record_words *words, const marc_record *marc, const 
                             const index_rule *rule)
 {
     bool is_title = rule->field == FIELD_TITLE;
-    if (rule->indexing == AND_MAIN)
+    size_t skipped = is_title ? marc_non_filing(field) : 0;
+    const char *main = marc_subfield_text(field, 'a');
+    bool shortens = rule->indexing == AND_MAIN &&
+                    words_want_shortened(words, rule->field,
+                                         main ? g_utf8_offset_to_pointer(main, (glong)skipped) : "");
+    if (shortens)
         add_with_main(words, field, rule, 0);
     else if (join_subfields(words, field, rule->codes, 0) > 0)
         words_add_value(words, rule->field, words->joined->str);
-    if (is_title && marc_non_filing(field) > 0)
-        add_with_main(words, field, rule, marc_non_filing(field));
-    if (is_title && may_have_subtitle(field))
+    if (shortens && skipped > 0)
+        add_with_main(words, field, rule, skipped);
+    if (shortens && is_title && may_have_subtitle(field))
         add_before_subtitle(words, marc_filing_title(marc, field));
     if (words_want_headings(words, rule->field))
         add_heading(words, rule->field,
@@ -236,11 +241,31 @@ static void *list_rules_by_tag(void *unused)
 }
 
 /* The list ends with NULL. */
-static const index_rule *const *rules_for(const marc_field *field)
+static const index_rule *const *rules_for(unsigned tag)
 {
     static GOnce once = G_ONCE_INIT;
     const index_rule *const(*by_tag)[MOST_RULES + 1] = g_once(&once, list_rules_by_tag, NULL);
-    return by_tag[marc_tag_number(field->role)];
+    return by_tag[tag];
+}
+
+static void *list_tags_by_field(void *unused)
+{
+    static marc_tags by_field[FIELD_COUNT];
+    for (unsigned tag = 0; tag < MARC_TAGS; tag++)
+        for (const index_rule *const *rule = rules_for(tag); *rule; rule++)
+            marc_tags_add_number(&by_field[(*rule)->field], tag);
+    marc_tags_add(&by_field[FIELD_OTHER], MARC_DATE_TAGS);
+    (void)unused;
+    return by_field;
+}
+
+void words_add_tags(marc_tags *tags, cql_fields wanted)
+{
+    static GOnce once = G_ONCE_INIT;
+    const marc_tags *by_field = g_once(&once, list_tags_by_field, NULL);
+    marc_tags_add(tags, "041");
+    FOR_EACH_FIELD (field, wanted & ALL_FIELDS)
+        marc_tags_add_all(tags, &by_field[field]);
 }
 
 static void add_marc(record_words *words, const marc_record *marc)
@@ -248,12 +273,12 @@ static void add_marc(record_words *words, const marc_record *marc)
     const char **languages = marc_languages(marc);
     words->language = *languages ? language_marc_code(*languages) : NULL;
     for (const marc_field *field = marc->fields; field; field = field->next)
-        for (const index_rule *const *rule = rules_for(field); *rule; rule++)
+        for (const index_rule *const *rule = rules_for(marc_tag_number(field->role)); *rule; rule++)
             if (words_want(words, (*rule)->field))
                 apply_rule(words, marc, field, *rule);
     for (const char **code = languages; *code; code++)
         words_add_value(words, FIELD_LANGUAGE, *code);
-    words_add_value(words, FIELD_TYPE, marc_type(marc));
+    words_add_value(words, FIELD_TYPE, words_want(words, FIELD_TYPE) ? marc_type(marc) : NULL);
     words_add_id(words, marc_control(marc, "001"));
     words->has_date = words_want(words, FIELD_OTHER) && marc_date_span(marc, &words->date);
     if (words->has_date)

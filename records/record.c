@@ -28,11 +28,12 @@ void record_original_clear(record_original *original)
     g_clear_pointer(&original->source_id, g_ref_string_release);
 }
 
-static record *create(record_original original)
+static record *create(record_original original, bool is_partial)
 {
     /* This is enough for most records, with their fields and a few texts that are made from
      * them. */
-    arena *memory = arena_sized_new(1024 + 4 * MIN(g_bytes_get_size(original.bytes), 8192));
+    arena *memory =
+        arena_sized_new(1024 + (is_partial ? 1 : 4) * MIN(g_bytes_get_size(original.bytes), 8192));
     record *self = arena_array(memory, record, 1);
     self->arena = memory;
     self->original = original;
@@ -70,13 +71,32 @@ void record_set_id(record *record, const char *id)
 
 record *record_read(const record_original *original, GError **error)
 {
-    record *self = create(record_original_copy(original));
-    return finish(self, original->format->read_bytes(self, error));
+    return record_read_part(original, NULL, error);
+}
+
+record *record_read_part(const record_original *original, const marc_tags *wanted, GError **error)
+{
+    record *self = create(record_original_copy(original), wanted);
+    self->wanted = wanted;
+    bool was_read = original->format->read_bytes(self, error);
+    self->wanted = NULL;
+    return finish(self, was_read);
+}
+
+void record_read_rest(record *record)
+{
+    if (!record->is_partial)
+        return;
+    record->is_partial = false;
+    record->dc = NULL;
+    record->original.format->read_bytes(record, NULL);
+    if (record->original.id)
+        record_set_id(record, record->original.id);
 }
 
 record *record_from_element(const record_format *format, xmlNode *element, GError **error)
 {
-    record *self = create((record_original){.format = format, .bytes = xml_serialise(element)});
+    record *self = create((record_original){.format = format, .bytes = xml_serialise(element)}, false);
     return finish(self, format->read_element(self, element, error));
 }
 

@@ -7,6 +7,7 @@
 #include "records/dc/dc.h"
 #include "records/marc/holding_map.h"
 #include "records/marc/marc_kind.h"
+#include "records/marc/marc_tags.h"
 
 typedef struct record record;
 
@@ -57,10 +58,20 @@ struct record {
     const marc_record *other_marc;
     marc_record *marc; /* Read the two views through record_marc() and record_dc(). */
     dc_record *dc;
+    /* The tags that a reader may keep to, while it reads; or NULL. */
+    const marc_tags *wanted;
+    bool is_partial; /* Its MARC lacks the fields that were not wanted. */
 };
 
 /* Reads the bytes, and keeps a reference to them. */
 record *record_read(const record_original *original, GError **error);
+
+/* Works like record_read(), but may leave out the fields of a book's MARC 21 that have other tags,
+ * and so save most of the work. `wanted` may be NULL. Control fields are never left out. */
+record *record_read_part(const record_original *original, const marc_tags *wanted, GError **error);
+
+/* Reads whatever record_read_part() has left out. */
+void record_read_rest(record *record);
 
 /* Reads an element of a document that has been parsed already. */
 record *record_from_element(const record_format *format, xmlNode *element, GError **error);

@@ -3,6 +3,7 @@
 #include "base/append.h"
 #include "base/simd.h"
 #include "base/text/fold.h"
+#include "base/words/function_words.h"
 #include "base/words/respell.h"
 #include "cql/sql/pattern.h"
 
@@ -63,6 +64,21 @@ void words_add_value(record_words *words, cql_field field, const char *text)
         add_respelt(words, field, text, added);
 }
 
+bool words_want_shortened(const record_words *words, cql_field field, const char *text)
+{
+    if (!(words->wanted_shortened & field_bit(field)))
+        return false;
+    size_t letters = 0;
+    for (size_t run = 0; words->longest_shortened < G_MAXSIZE; text++) {
+        bool is_letter = g_ascii_isalpha(*text);
+        letters += !is_letter && run > sizeof(short_word) ? run : 0;
+        run = is_letter ? run + 1 : 0;
+        if (letters > words->longest_shortened || !*text || *text == ':' || *text == '=')
+            break;
+    }
+    return letters <= words->longest_shortened;
+}
+
 void words_add_shortened(record_words *words, cql_field field, const char *text, bool is_whole)
 {
     if (!words_want(words, field))
@@ -112,6 +128,8 @@ record_words words_new(void)
 {
     record_words words = {.wanted = ALL_FIELDS,
                           .wanted_headings = HEADING_FIELDS,
+.wanted_shortened = ALL_FIELDS,
+.longest_shortened = G_MAXSIZE,
                           .headings = g_array_new(false, false, sizeof(heading)),
                           .joined = g_string_new(NULL),
                           .respelt = g_string_new(NULL)};

@@ -31,6 +31,10 @@ typedef struct {
     /* The fields that are read, and those whose headings are. words_new() wants them all. */
     cql_fields wanted;
     cql_fields wanted_headings;
+    /* The fields that get shorter forms of their values. Such a form may be left out if it has more
+     * letters than `longest_shortened`, not counting function words. */
+    cql_fields wanted_shortened;
+    size_t longest_shortened;
 
     /* The rest is used while a record is read. */
     GString *repeats[FIELD_COUNT];
@@ -61,6 +65,9 @@ static inline bool words_want(const record_words *words, cql_field field)
 {
     return words->wanted & field_bit(field);
 }
+
+/* Whether to add those shorter forms of a value that have the text, up to any subtitle. */
+bool words_want_shortened(const record_words *words, cql_field field, const char *text);
 
 static inline bool words_want_headings(const record_words *words, cql_field field)
 {

@@ -310,7 +310,7 @@ char *parts_describe(const GPtrArray *parts)
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < parts->len; i++) {
         const search_part *each = part_at(parts, i);
-        g_string_append_printf(text, "%s%s", i > 0 ? "; and also " : "", each->cursor->native);
+        g_string_append(g_string_append(text, i > 0 ? "; and also " : ""), each->cursor->native);
         g_autofree char *rest = each->rest ? cql_to_cql(&(cql_query){.root = each->rest}) : NULL;
         if (rest)
             g_string_append_printf(text, "; its %srecords are tested for: %s",

@@ -11,6 +11,7 @@ struct z_pool {
     const z_address *address;
     size_t cap;
     size_t max_message;
+    size_t open_count;
     GHashTable *sessions;      /* of pooled_session, by session */
     GHashTable *by_last_owner; /* the pooled_session that each owner had last */
     GQueue idle; /* sessions without a last owner come first, and then the longest idle */
@@ -73,7 +74,7 @@ static size_t count(const z_pool *self)
 static pooled_session *add_session(z_pool *self)
 {
     pooled_session *fresh = g_new0(pooled_session, 1);
-    fresh->session = z_session_new(self->loop, self->address, self->max_message);
+    fresh->session = z_session_new(self->loop, self->address, self->max_message, &self->open_count);
     g_hash_table_insert(self->sessions, fresh->session, fresh);
     return fresh;
 }
@@ -163,11 +164,8 @@ void z_pool_abandon(z_pool_request *request)
 
 source_usage z_pool_usage(const z_pool *pool)
 {
-    size_t busy = count(pool) - pool->idle.length;
-    source_usage load = {busy, busy, fair_queue_waiting(pool->queue)};
-    for (const GList *link = pool->idle.head; link; link = link->next)
-        load.open += z_session_is_open(((const pooled_session *)link->data)->session);
-    return load;
+    return (source_usage){pool->open_count, count(pool) - pool->idle.length,
+                          fair_queue_waiting(pool->queue)};
 }
 
 void z_pool_set_cap(z_pool *pool, size_t cap)

@@ -1,6 +1,6 @@
 #include "backends/z3950/session.h"
 
-#include "backends/z3950/plain_records.h"
+#include "backends/z3950/plain_response.h"
 #include "backends/z3950/replies.h"
 #include "backends/z3950/requests.h"
 #include "base/io/safe_ber.h"
@@ -18,6 +18,7 @@ struct z_session {
     loop *loop;
     const z_address *address;
     size_t max_message;
+    size_t *open_count;
     z_session_state state;
     stream *stream;
     safe_ber_progress received;
@@ -35,6 +36,7 @@ void z_session_close(z_session *session)
     g_clear_pointer(&session->request.bytes, g_bytes_unref);
     timer_stop(session->idle_timer);
     session->received = (safe_ber_progress){0};
+    *session->open_count -= session->state != CLOSED;
     session->state = CLOSED;
     session->owner = NULL;
 }
@@ -123,16 +125,11 @@ static void wait_for_rest(z_session *self, size_t received)
 /* Gives NULL if it cannot. The result is in the ODR's memory, and may point into the bytes. */
 static Z_APDU *decode(ODR odr, const char *bytes, int length)
 {
-    g_autoptr(GByteArray) rest = g_byte_array_new();
-    Z_Records *records = plain_records_take(odr, bytes, length, rest);
-    if (!records)
-        return safe_ber_decode(odr, bytes, length, REPLY_LIMITS);
-    Z_APDU *apdu = safe_ber_decode(odr, (const char *)rest->data, (int)rest->len, REPLY_LIMITS);
-    if (apdu && apdu->which == Z_APDU_searchResponse)
-        apdu->u.searchResponse->records = records;
-    else if (apdu)
-        apdu->u.presentResponse->records = records;
-    return apdu;
+    Z_APDU *apdu = plain_response_read(odr, bytes, length);
+    if (apdu)
+        return apdu;
+    odr_reset(odr);
+    return safe_ber_decode(odr, bytes, length, REPLY_LIMITS);
 }
 
 static void on_received(void *context, GByteArray *input)
@@ -172,6 +169,7 @@ void z_session_ask(z_session *session, const z_session_request *request)
         send_if_offered(session, request->bytes);
     } else {
         const z_address *address = session->address;
+        *session->open_count += session->state == CLOSED;
         session->state = OPENING;
         session->request.bytes = request->bytes ? g_bytes_ref(request->bytes) : NULL;
         session->stream = stream_connect(session->loop, address->host, address->port,
@@ -182,12 +180,13 @@ void z_session_ask(z_session *session, const z_session_request *request)
     stream_set_caller(session->stream, request->tasks, request->caller);
 }
 
-z_session *z_session_new(loop *loop, const z_address *address, size_t max_message)
+z_session *z_session_new(loop *loop, const z_address *address, size_t max_message, size_t *open_count)
 {
     z_session *self = g_new(z_session, 1);
     *self = (z_session){.loop = loop,
                         .address = address,
                         .max_message = max_message,
+.open_count = open_count,
                         .idle_timer = timer_new(loop, on_timer, self)};
     return self;
 }

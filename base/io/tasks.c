@@ -2,6 +2,8 @@
 
 #include "base/io/workers.h"
 
+#include <time.h>
+
 enum { LARGEST_ON_LOOP = 256 * 1024, LARGEST_FREED_AT_ONCE = 1024 * 1024 };
 
 /* The memory that a step uses while it runs counts against no limit, so few steps may run at
@@ -11,6 +13,10 @@ enum { MOST_WORKERS = 4 };
 /* These are microseconds: how long a caller's turn lasts on the loop and on a worker, and how long
  * tasks may run on the loop before the sockets are served. */
 enum { LOOP_TURN = 2000, WORKER_TURN = 10000, BETWEEN_POLLS = 4000 };
+
+/* Small tasks go to the other cores while all of them together would keep the loop busy for that
+ * share of the time, as measured over that many microseconds. The smallest are never worth it. */
+enum { BUSY_PERCENT = 70, BUSY_PERIOD = 100 * 1000, SMALLEST_HANDED_OVER = 16 * 1024 };
 
 /* One caller's tasks on the loop. */
 typedef struct {
@@ -25,7 +31,12 @@ typedef struct {
 } deferred_free;
 
 struct tasks {
-    workers *workers;
+    loop *loop;
+    workers *workers;     /* for large tasks */
+    workers *other_cores; /* for small tasks, once the loop has been busy; or NULL */
+    bool is_busy;
+    gint64 period_start;
+    gint64 period_work; /* the processor time of the loop at that start, less the other cores' since */
     GThreadPool *freeing; /* Its thread holds malloc's locks, so it is not one of low priority. */
     GHashTable *lists;    /* by caller */
     GQueue turns;         /* of caller_tasks; the first has the current turn */
@@ -44,7 +55,9 @@ struct task {
     GList link;
 
     /* These are for a task on a worker. */
+    workers *pool;
     worker_job *job;
+    gint64 turn_time; /* the processor time of its last turn */
     GMutex step_lock;
     atomic_bool is_cancelled;
     bool has_more;
@@ -118,15 +131,24 @@ static void queue_on_loop(tasks *self, task *added)
         timer_start(self->next_run, 0);
 }
 
+static gint64 time_of_thread(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return time.tv_sec * G_USEC_PER_SEC + time.tv_nsec / 1000;
+}
+
 static void take_turn_on_worker(void *context)
 {
     task *self = context;
+    gint64 began = time_of_thread();
     gint64 end = g_get_monotonic_time() + WORKER_TURN;
     g_mutex_lock(&self->step_lock);
     while (!self->is_cancelled && (self->has_more = self->order.step(self->order.context)) &&
            g_get_monotonic_time() < end)
         continue;
     g_mutex_unlock(&self->step_lock);
+    self->turn_time = time_of_thread() - began;
 }
 
 static void queue_on_worker(task *self);
@@ -134,6 +156,8 @@ static void queue_on_worker(task *self);
 static void after_turn_on_worker(void *context)
 {
     task *self = context;
+    if (self->pool == self->owner->other_cores)
+        self->owner->period_work -= self->turn_time;
     if (!self->is_cancelled && self->has_more) {
         queue_on_worker(self);
         return;
@@ -149,17 +173,43 @@ static void after_turn_on_worker(void *context)
 static void queue_on_worker(task *self)
 {
     self->job =
-        workers_start_job(self->owner->workers, &(worker_job_spec){.caller = self->order.caller,
+        workers_start_job(self->pool, &(worker_job_spec){.caller = self->order.caller,
                                                                    .work = take_turn_on_worker,
                                                                    .finish = after_turn_on_worker,
                                                                    .context = self});
 }
 
+static bool is_busy(tasks *self)
+{
+    gint64 period = g_get_monotonic_time() - self->period_start;
+    if (period >= BUSY_PERIOD) {
+        gint64 work = time_of_thread();
+        self->is_busy = 100 * (work - self->period_work) > BUSY_PERCENT * period &&
+                        g_get_num_processors() > 1;
+        self->period_start += period;
+        self->period_work = work;
+    }
+    return self->is_busy;
+}
+
+/* Gives NULL for the loop. */
+static workers *choose_pool(tasks *self, size_t size)
+{
+    if (size > LARGEST_ON_LOOP)
+        return self->workers;
+    if (size < SMALLEST_HANDED_OVER || !is_busy(self))
+        return NULL;
+    if (!self->other_cores)
+        self->other_cores = workers_new_for_loop(self->loop, g_get_num_processors() - 1);
+    return workers_are_full(self->other_cores) ? NULL : self->other_cores;
+}
+
 task *task_start(tasks *tasks, const task_spec *order)
 {
     task *self = g_new(task, 1);
-    *self = (task){.owner = tasks, .order = *order, .link.data = self};
-    if (order->size <= LARGEST_ON_LOOP) {
+    *self = (task){.owner = tasks, .order = *order, .link.data = self,
+                   .pool = choose_pool(tasks, order->size)};
+    if (!self->pool) {
         queue_on_loop(tasks, self);
         return self;
     }
@@ -212,7 +262,8 @@ void tasks_discard(tasks *tasks, size_t size, GDestroyNotify destroy, void *data
 tasks *tasks_new(loop *loop)
 {
     tasks *self = g_new(tasks, 1);
-    *self = (tasks){.workers = workers_new(loop, CLAMP(g_get_num_processors(), 2, MOST_WORKERS)),
+    *self = (tasks){.loop = loop,
+.workers = workers_new(loop, CLAMP(g_get_num_processors(), 2, MOST_WORKERS)),
                     .freeing = g_thread_pool_new(run_deferred_free, NULL, 1, true, NULL),
                     .lists = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_list),
                     .next_run = timer_new(loop, run_on_loop, self),
@@ -222,6 +273,8 @@ tasks *tasks_new(loop *loop)
 
 void tasks_free(tasks *tasks)
 {
+    if (tasks->other_cores)
+        workers_free(tasks->other_cores);
     workers_free(tasks->workers);
     g_thread_pool_free(tasks->freeing, false, true);
     timer_free(tasks->next_run);

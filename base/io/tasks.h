@@ -1,8 +1,8 @@
 /* A task is computation that is done for one caller in small steps, so that it holds up no other.
  *
  * A small task runs on the loop, where callers take turns and the sockets are served every few
- * milliseconds. A large task runs on a worker thread, where callers take turns too. So until a task
- * ends, nothing else may touch the data that its steps use.
+ * milliseconds. While the loop is busy, small tasks also go to the machine's other cores. A large
+ * task always runs on a worker thread, where callers take turns too. So until a task ends, nothing else may touch the data that its steps use.
  *
  * `step`, `done` and `release` are always called later, never from inside the function that is
  * given them. */

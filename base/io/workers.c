@@ -9,8 +9,12 @@
 /* When the processors are busy, the loop's thread goes first, because every caller waits for it. */
 enum { NICER_THAN_LOOP = 10 };
 
+enum { JOBS_IN_HAND = 16 };
+
 struct workers {
     fair_queue *queue;
+    size_t capacity;
+    bool is_nicer;
     GThreadPool *threads;
     GAsyncQueue *posted; /* of posted_call, for the loop to run */
     int wakeup_fd;       /* an eventfd that tells the loop of posted calls */
@@ -49,6 +53,7 @@ static void run_job(void *data, void *context)
     worker_job *job = data;
     workers *self = context;
     /* On Linux each thread has its own priority, and the process id names the loop's thread. */
+    if (self->is_nicer)
     setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, getpid()) + NICER_THAN_LOOP);
     job->order.work(job->order.context);
     workers_post(self, on_job_done, job);
@@ -96,19 +101,39 @@ static void on_wakeup(void *context)
         run_posted_call(self);
 }
 
-workers *workers_new_interruptible(loop *loop, size_t threads, milliseconds interrupt_after,
-                                   size_t spare_threads)
+static workers *create(loop *loop, size_t capacity, fair_queue_options options)
 {
     workers *self = g_new0(workers, 1);
-    self->queue =
-        fair_queue_new(loop, threads,
-                       (fair_queue_options){start_job, interrupt_after ? interrupt_job : NULL,
-                                            interrupt_after, spare_threads});
-    self->threads = g_thread_pool_new(run_job, self, (int)(threads + spare_threads), false, NULL);
+    self->queue = fair_queue_new(loop, capacity, options);
+    self->capacity = capacity;
     self->posted = g_async_queue_new();
     self->wakeup_fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
     self->wakeup_watch = watch_new(loop, self->wakeup_fd, WATCH_READ, on_wakeup, self);
     return self;
+}
+
+workers *workers_new_interruptible(loop *loop, size_t threads, milliseconds interrupt_after,
+                                   size_t spare_threads)
+{
+    workers *self = create(loop, threads,
+                           (fair_queue_options){start_job, interrupt_after ? interrupt_job : NULL,
+                                                interrupt_after, spare_threads});
+    self->is_nicer = true;
+    self->threads = g_thread_pool_new(run_job, self, (int)(threads + spare_threads), false, NULL);
+    return self;
+}
+
+/* Its threads are its own, since those that GLib's pools share have lost their priority. */
+workers *workers_new_for_loop(loop *loop, size_t threads)
+{
+    workers *self = create(loop, threads * JOBS_IN_HAND, (fair_queue_options){.start_now = start_job});
+    self->threads = g_thread_pool_new(run_job, self, (int)threads, true, NULL);
+    return self;
+}
+
+bool workers_are_full(const workers *workers)
+{
+    return fair_queue_running(workers->queue) >= workers->capacity;
 }
 
 workers *workers_new(loop *loop, size_t threads)

@@ -17,6 +17,13 @@ workers *workers_new(loop *loop, size_t threads);
 workers *workers_new_interruptible(loop *loop, size_t threads, milliseconds interrupt_after,
                                    size_t spare_threads);
 
+/* Makes a pool for jobs that the loop could do itself, had it the time. Its threads have the loop's
+ * priority, and each has a few jobs in hand, so that it need not wait for the loop between them. */
+workers *workers_new_for_loop(loop *loop, size_t threads);
+
+/* Whether a job that started now would have to wait for the loop to hand it over. */
+bool workers_are_full(const workers *workers);
+
 /* Blocks until every job has run and its `finish` has been called. Cancel what you can first. */
 void workers_free(workers *workers);
 

@@ -89,6 +89,9 @@ enum { BEFORE_TAIL = 300 };
 /* A task ends after translations of this many bytes, so that their memory is counted. */
 enum { TRANSLATED_AT_ONCE = 256 * 1024 };
 
+/* While sources are fetching, the owner is told after this many bytes have come. */
+enum { MOST_UNTOLD = 128 * 1024 };
+
 /* hit_list_progress() runs on the loop, and often, so it leaves out records larger than this. */
 enum { LARGEST_IN_PROGRESS = 32 * 1024 };
 
@@ -125,6 +128,7 @@ struct hit_list {
     bool is_renewal_due;
     milliseconds shorter_timeout;
 
+    size_t untold_size; /* at least the bytes that have come since `changed` was last called */
     loop_fn *changed;
     void *context;
 };
@@ -158,6 +162,7 @@ static void finish_preparing(hit_list *self)
 {
     if (hit_ordering_ranks(self->ordering))
         hit_ordering_set_keywords(self->ordering, prepared_query_take_keywords(self->query));
+    hit_ordering_add_tags(self->ordering, &self->owner.wanted);
     change_state(self, LIST_TRANSLATING);
 }
 
@@ -216,19 +221,41 @@ static void fill_first_round(hit_list *self)
     }
 }
 
+static bool may_narrow(const hit_list *self)
+{
+    return self->phase == PHASE_FIRST_ROUND && hit_ordering_ranks(self->ordering);
+}
+
 /* A catalogue's best hit may come long after its first round, so it is also asked for those that
  * have the query as their title. Until the others have answered, its share may still grow. */
 static void ask_narrower(hit_list *self)
 {
-    if (self->phase != PHASE_FIRST_ROUND || !hit_ordering_ranks(self->ordering))
+    if (!may_narrow(self))
         return;
     size_t share = source_searches_any_fetching(self->active) ? MOST_FIRST_SHARE : 0;
     for (guint i = 0; i < self->active->len; i++) {
         source_search *each = source_search_at(self->active, i);
         if (narrower_search_may_begin(each) &&
             source_search_remaining(each) > MAX(share, each->received->len))
-            prepared_query_ask_narrower(self->query, each);
+            narrower_search_begin(each, prepared_query_narrower(self->query, each));
     }
+}
+
+static void ask_narrower_ahead(hit_list *self)
+{
+    if (!may_narrow(self) || !prepared_query_is_short(self->query))
+        return;
+    for (guint i = 0; i < self->active->len; i++) {
+        source_search *each = source_search_at(self->active, i);
+        if (narrower_search_is_likely(each))
+            narrower_search_ask_ahead(each, prepared_query_narrower(self->query, each));
+    }
+}
+
+static void end_narrower(hit_list *self)
+{
+    for (guint i = 0; i < self->active->len && may_narrow(self); i++)
+        narrower_search_end(source_search_at(self->active, i), prepared_query_is_short(self->query));
 }
 
 static void fetch_rest(source_search *from)
@@ -251,6 +278,7 @@ static void fetch_round(hit_list *self)
         else if (is_needed && !each->received)
             source_search_fetch(each, each->taken + 1, MIN(each->taken + share, LARGEST_SHARE));
     }
+    ask_narrower_ahead(self);
     fill_first_round(self);
     ask_narrower(self);
 }
@@ -354,6 +382,7 @@ static void use_round_or_stall(hit_list *self)
 
 static void finish_fetching(hit_list *self, const source_search *last)
 {
+    end_narrower(self);
     if (self->phase == PHASE_SPARSE_TAIL) {
         if (last->received)
             use_round(self);
@@ -465,6 +494,7 @@ static void renew_if_due(hit_list *self)
 static void finish_event(hit_list *self)
 {
     renew_if_due(self);
+    self->untold_size = 0;
     self->changed(self->context);
 }
 
@@ -524,7 +554,10 @@ static void on_source_progress(void *context, source_search *from)
     ask_narrower(self);
     if (!source_searches_any_fetching(self->active))
         finish_fetching(self, from);
-    finish_event(self);
+    /* The owner has only to count the memory, which it would do over all sources each time. */
+    self->untold_size += self->state == LIST_FETCHING ? source_search_memory(from) : 0;
+    if (self->state != LIST_FETCHING || self->untold_size > MOST_UNTOLD)
+        finish_event(self);
 }
 
 static void on_synced(void *context)
@@ -552,7 +585,7 @@ hit_list *hit_list_new(loop *loop, const config_limits *limits, const search_pla
                    .breakers = plan->breakers,
                    .merges_duplicates = plan->database->matches,
                    .query = prepared_query_new(plan),
-                   .owner = {loop, plan->tasks, plan->incoming, NULL, on_source_progress, self},
+                   .owner = {loop, plan->tasks, plan->incoming, NULL, on_source_progress, .context = self},
                    .sources = g_ptr_array_new_with_free_func((GDestroyNotify)source_search_free),
                    .active = g_ptr_array_new(),
                    .ordering = hit_ordering_new(plan, journal != NULL),
@@ -613,7 +646,12 @@ void hit_list_grow(hit_list *list, const char *caller, size_t first, size_t last
                           last - list->placed->len);
     else
         fetch_round(list);
-    if (!source_searches_any_fetching(list->active))
+    if (source_searches_any_fetching(list->active))
+        return;
+    /* The round may have been paused while it only waited for an answer that it does not need. */
+    if (list->phase == PHASE_FIRST_ROUND && list->active->len > 0)
+        finish_fetching(list, NULL);
+    else
         change_state(list, LIST_IDLE);
 }
 

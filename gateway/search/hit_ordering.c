@@ -2,7 +2,9 @@
 
 #include "gateway/search/merger.h"
 #include "gateway/search/relevance.h"
+#include "records/marc/marc_text.h"
 #include "records/match/detail_score.h"
+#include "records/match/profile.h"
 
 enum { ENOUGH_TO_PREDICT = 1000 };
 
@@ -409,6 +411,16 @@ bool hit_ordering_ranks(const hit_ordering *ordering)
 void hit_ordering_set_keywords(hit_ordering *ordering, query_keywords *wanted)
 {
     ordering->relevance = relevance_new(wanted, ordering->source_count);
+}
+
+void hit_ordering_add_tags(const hit_ordering *ordering, marc_tags *tags)
+{
+    if (ordering->relevance)
+        relevance_add_tags(ordering->relevance, tags);
+    if (ordering->sorter)
+        marc_tags_add(tags, FILING_TAGS MARC_DATE_TAGS);
+    if (ordering->merges_duplicates && ordering->source_count > 1)
+        marc_tags_add(tags, PARTIAL_PROFILE_TAGS);
 }
 
 bool hit_ordering_sorts(const hit_ordering *ordering)

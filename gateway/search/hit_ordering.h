@@ -21,6 +21,10 @@ void hit_ordering_free(hit_ordering *ordering);
 bool hit_ordering_ranks(const hit_ordering *ordering);
 void hit_ordering_set_keywords(hit_ordering *ordering, query_keywords *wanted);
 
+/* Adds the tags that it looks at in every record. It reads a record's other fields only if that may
+ * be a duplicate. */
+void hit_ordering_add_tags(const hit_ordering *ordering, marc_tags *tags);
+
 /* Whether the client has asked for a sorted list. */
 bool hit_ordering_sorts(const hit_ordering *ordering);
 

@@ -5,12 +5,22 @@
 /* Under one key, at most this many hits are looked at, and at most this many are compared. */
 enum { MOST_PASSED = 256, MOST_COMPARED = 32 };
 
-enum { KEY_OVERHEAD = 24 };
+/* This many hits with one title and year get the further keys that tell them apart. */
+enum { COMMON_TITLE = MOST_COMPARED / 2 };
+
+enum { FIRST_SLOTS = 1024 };
 
 typedef struct hit_link {
     hit *hit;
     const struct hit_link *next;
 } hit_link;
+
+/* A record has about seven keys, and GHashTable would take as long over them as all else here. */
+typedef struct {
+    guint key;
+    guint count;
+    const hit_link *newest; /* NULL in a free slot */
+} key_slot;
 
 typedef struct profile_link {
     match_profile *profile;
@@ -28,7 +38,9 @@ typedef struct match_state {
 struct merger {
     arena *arena;
     size_t source_count;
-    GHashTable *hits_by_key; /* of hit_link, with the newest hit first */
+    key_slot *slots;
+    size_t slot_count; /* a power of two; or 0 before the first record */
+    size_t used_slots;
     size_t lookups;          /* how often merger_find() has been called */
 
     /* What the last merger_find() leaves for merger_add(). */
@@ -43,35 +55,59 @@ merger *merger_new(size_t source_count)
 {
     merger *self = g_new(merger, 1);
     *self = (merger){.arena = arena_new(),
-                     .source_count = source_count,
-                     .hits_by_key = g_hash_table_new(NULL, NULL)};
+                     .source_count = source_count};
     return self;
 }
 
 void merger_free(merger *merger)
 {
-    g_hash_table_unref(merger->hits_by_key);
+    g_free(merger->slots);
     arena_free(merger->arena);
     g_free(merger);
 }
 
 size_t merger_memory(const merger *merger)
 {
-    return arena_size(merger->arena) +
-           (size_t)KEY_OVERHEAD * g_hash_table_size(merger->hits_by_key);
+    return arena_size(merger->arena) + merger->slot_count * sizeof *merger->slots;
+}
+
+/* Gives the key's slot, or the free one that it would take. */
+static key_slot *slot_of(const merger *self, guint key)
+{
+    size_t last = self->slot_count - 1;
+    size_t at = key & last;
+    while (self->slots[at].newest && self->slots[at].key != key)
+        at = (at + 1) & last;
+    return &self->slots[at];
+}
+
+static void grow_slots(merger *self)
+{
+    g_autofree key_slot *old = self->slots;
+    size_t old_count = self->slot_count;
+    self->slot_count = MAX(2 * old_count, FIRST_SLOTS);
+    self->slots = g_new0(key_slot, self->slot_count);
+    for (size_t i = 0; i < old_count; i++)
+        if (old[i].newest)
+            *slot_of(self, old[i].key) = old[i];
 }
 
 static const hit_link *hits_under(const merger *self, guint key)
 {
-    return g_hash_table_lookup(self->hits_by_key, GUINT_TO_POINTER(key));
+    return slot_of(self, key)->newest;
 }
 
 static void index_hit(merger *self, guint key, hit *hit)
 {
-    const hit_link *newest = hits_under(self, key);
-    if (!newest || newest->hit != hit)
-        g_hash_table_insert(self->hits_by_key, GUINT_TO_POINTER(key),
-                            arena_memdup(self->arena, &(hit_link){hit, newest}, sizeof(hit_link)));
+    key_slot *slot = slot_of(self, key);
+    if (slot->newest && slot->newest->hit == hit)
+        return;
+    hit_link *added = arena_reserve(self->arena, sizeof *added);
+    *added = (hit_link){hit, slot->newest};
+    self->used_slots += !slot->newest;
+    *slot = (key_slot){key, slot->count + 1, added};
+    if (4 * self->used_slots > 3 * self->slot_count)
+        grow_slots(self);
 }
 
 /* A profile begins with only its cheap parts, and is completed only when another record may match
@@ -147,17 +183,26 @@ static void compare_under_key(merger *self, record *record, guint key, best_matc
     }
 }
 
+/* Only complete profiles have the keys that tell apart records with the same title. */
+static void complete_if_common(merger *self, record *record)
+{
+    key_slot same_title = *slot_of(self, match_title_key(self->profile));
+    if (same_title.count < COMMON_TITLE)
+        return;
+    profile_complete(self->profile, self->arena, record);
+    const hit_link *each = same_title.newest;
+    for (int i = 0; i < MOST_COMPARED && each; i++, each = each->next)
+        complete_hit(self, each->hit);
+}
+
 hit *merger_find(merger *merger, record *record, size_t source)
 {
     merger->source = source;
     merger->lookups++;
     merger->profile = partial_profile_of(merger->arena, record);
-    /* Only complete profiles have the keys that tell apart records with the same title. */
-    const hit_link *same_title = hits_under(merger, match_title_key(merger->profile));
-    if (same_title) {
-        profile_complete(merger->profile, merger->arena, record);
-        complete_hit(merger, same_title->hit);
-    }
+    if (merger->slot_count == 0)
+        grow_slots(merger);
+    complete_if_common(merger, record);
     merger->key_count = match_keys(merger->profile, merger->keys);
     best_match best = {0};
     for (size_t i = 0; i < merger->key_count; i++)

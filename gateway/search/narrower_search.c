@@ -5,35 +5,50 @@ enum { MOST_EARLY = 20, EARLY_BYTES = 2 * 1024 * 1024 };
 
 enum { TIMEOUT_DIVISOR = 4 };
 
-bool narrower_search_may_begin(const source_search *self)
+/* A catalogue's habit rises by one with each search that needs the narrower one, and falls by one
+ * with each that does not. From STRONG_HABIT on, it is asked ahead. */
+enum { STRONG_HABIT = 4, STRONGEST_HABIT = 8 };
+
+static bool may_be_asked(const source_search *self)
 {
     const source_settings *settings = self->report.source;
     return settings->backend->is_catalogue && settings->asks_for_title &&
-           !self->has_asked_narrower && !self->fetch.may_omit && self->stage == STAGE_IDLE &&
-           self->received &&
+           self->narrowing != NARROWER_ASKED && !self->fetch.may_omit;
+}
+
+bool narrower_search_may_begin(const source_search *self)
+{
+    return may_be_asked(self) && !source_search_is_fetching(self) && self->received &&
            self->time.timeout - self->time.left < self->time.timeout / TIMEOUT_DIVISOR;
 }
 
+static size_t count_wanted(const source_search *self)
+{
+    return CLAMP(EARLY_BYTES * self->received->len / (self->size + 1), 1, MOST_EARLY);
+}
+
 /* A source that finds no fewer hits has not understood the query. */
+static void take_answer(source_search *self)
+{
+    source_search *narrower = self->narrower;
+    self->report.narrower = &narrower->report;
+    if (narrower->report.hits < self->report.hits)
+        source_search_set_early(self, g_steal_pointer(&narrower->received));
+    source_search_set_received(narrower, NULL);
+}
+
 static void on_narrower_progress(void *context, source_search *narrower)
 {
     source_search *self = context;
-    if (!source_search_is_fetching(narrower)) {
-        self->stage = STAGE_IDLE;
+    if (!source_search_is_fetching(narrower) && self->narrowing == NARROWER_ASKED) {
         self->report.spent += narrower->report.spent;
-        self->report.narrower = &narrower->report;
-        if (narrower->report.hits < self->report.hits)
-            source_search_set_early(self, g_steal_pointer(&narrower->received));
-        source_search_set_received(narrower, NULL);
+        take_answer(self);
     }
     self->owner->progressed(self->owner->context, self);
 }
 
-void narrower_search_begin(source_search *self, const cql_query *query)
+static void ask(source_search *self, const cql_query *query, size_t count)
 {
-    self->has_asked_narrower = true;
-    if (!query)
-        return;
     self->report.narrower = NULL;
     g_clear_pointer(&self->narrower, source_search_free);
     self->narrower_owner = *self->owner;
@@ -46,7 +61,63 @@ void narrower_search_begin(source_search *self, const cql_query *query)
         return;
     narrower->time = self->time;
     narrower->time.left = narrower->time.timeout = self->time.timeout / TIMEOUT_DIVISOR;
-    self->stage = STAGE_NARROWING;
-    source_search_fetch(narrower, 1,
-                        CLAMP(EARLY_BYTES * self->received->len / (self->size + 1), 1, MOST_EARLY));
+    source_search_fetch(narrower, 1, count);
+}
+
+/* The first search may have shown that the catalogue must be asked in another way. A question that
+ * has failed beside it, as for want of a session, may yet work after it. */
+static bool has_usable_answer(const source_search *self)
+{
+    const source_search *narrower = self->narrower;
+    return self->narrowing == NARROWER_AHEAD && narrower->received && self->fetch.refusals == 0 &&
+           narrower->fetch.plan.lacking == self->fetch.plan.lacking &&
+           count_wanted(self) == MOST_EARLY;
+}
+
+void narrower_search_begin(source_search *self, const cql_query *query)
+{
+    bool has_answer = has_usable_answer(self);
+    if (self->narrowing == NARROWER_AHEAD && !has_answer) {
+        source_search_set_received(self->narrower, NULL);
+        self->unused_narrower = g_steal_pointer(&self->narrower);
+    }
+    self->narrowing = NARROWER_ASKED;
+    if (has_answer)
+        take_answer(self);
+    else if (query)
+        ask(self, query, count_wanted(self));
+}
+
+static bool has_sessions_for_both(const source_search *self)
+{
+    source *source = breaker_source(self->breaker);
+    source_usage usage = source->backend->usage(source);
+    return usage.busy + usage.waiting + 2 <= source->settings->connections;
+}
+
+bool narrower_search_is_likely(const source_search *self)
+{
+    return breaker_counters(self->breaker)->narrowing_habit >= STRONG_HABIT && may_be_asked(self) &&
+           !self->narrower && !self->unused_narrower && self->stage == STAGE_STARTING && has_sessions_for_both(self);
+}
+
+void narrower_search_ask_ahead(source_search *self, const cql_query *query)
+{
+    if (!query)
+        return;
+    self->narrowing = NARROWER_AHEAD;
+    ask(self, query, MOST_EARLY);
+}
+
+void narrower_search_end(source_search *self, bool is_typical)
+{
+    const source_report *answered = self->report.narrower;
+    bool was_needed = answered && !answered->problem && self->received &&
+                      self->fetch.refusals == 0 && count_wanted(self) == MOST_EARLY;
+    int *habit = &breaker_counters(self->breaker)->narrowing_habit;
+    *habit = is_typical ? CLAMP(*habit + (was_needed ? 1 : -1), 0, STRONGEST_HABIT) : *habit;
+    if (self->narrowing != NARROWER_AHEAD)
+        return;
+    self->narrowing = NARROWER_UNASKED;
+    source_search_set_received(self->narrower, NULL);
 }

@@ -3,7 +3,6 @@
 #include "base/text/language.h"
 #include "cql/rewrite.h"
 #include "cql/sought_words.h"
-#include "gateway/search/narrower_search.h"
 
 struct prepared_query {
     source_query asked;
@@ -13,6 +12,7 @@ struct prepared_query {
     cql_query *widened;  /* Or NULL. */
     cql_query *by_title; /* See source_query. */
     cql_query *widened_by_title;
+    cql_query *narrower[2]; /* Of the plain and of the widened query, once they are needed. */
     query_keywords *keywords;
     bool owns_keywords;
 };
@@ -48,6 +48,8 @@ void prepared_query_free(prepared_query *prepared)
         query_keywords_free(prepared->keywords);
     g_clear_pointer(&prepared->by_title, cql_query_unref);
     g_clear_pointer(&prepared->widened_by_title, cql_query_unref);
+    for (size_t i = 0; i < G_N_ELEMENTS(prepared->narrower); i++)
+        g_clear_pointer(&prepared->narrower[i], cql_query_unref);
     g_clear_pointer(&prepared->widened, cql_query_unref);
     g_clear_pointer(&prepared->forms, word_forms_free);
     cql_query_unref((cql_query *)prepared->asked.query);
@@ -114,10 +116,19 @@ source_search *prepared_query_translate(const prepared_query *prepared,
     return search;
 }
 
-void prepared_query_ask_narrower(const prepared_query *prepared, source_search *catalogue)
+const cql_query *prepared_query_narrower(prepared_query *prepared, const source_search *catalogue)
 {
-    const cql_query *sent =
-        source_search_asks_preferred(catalogue) ? prepared->widened : prepared->asked.query;
-    g_autoptr(cql_query) narrower = cql_with_whole_title(sent, prepared->keywords, prepared->forms);
-    narrower_search_begin(catalogue, narrower);
+    bool is_widened = source_search_asks_preferred(catalogue);
+    cql_query **narrower = &prepared->narrower[is_widened];
+    if (!*narrower)
+        *narrower = cql_with_whole_title(is_widened ? prepared->widened : prepared->asked.query,
+                                         prepared->keywords, prepared->forms);
+    return *narrower;
+}
+
+bool prepared_query_is_short(const prepared_query *prepared)
+{
+    enum { MOST_WORDS = 2 };
+    return prepared->keywords->count <= MOST_WORDS && prepared->keywords->title_count > 0 &&
+           prepared->keywords->identifiers->len == 0;
 }

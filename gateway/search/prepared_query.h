@@ -23,6 +23,9 @@ query_keywords *prepared_query_take_keywords(prepared_query *prepared);
 source_search *prepared_query_translate(const prepared_query *prepared,
                                         const source_search_owner *owner, breaker *breaker);
 
-/* Asks a catalogue for those of its hits that have the query as their title, if there is such a
- * query: see narrower_search_begin(). The keywords must not have been freed. */
-void prepared_query_ask_narrower(const prepared_query *prepared, source_search *catalogue);
+/* Gives the query for the catalogue's narrower search; or NULL. This and the next function need the
+ * keywords to exist still. */
+const cql_query *prepared_query_narrower(prepared_query *prepared, const source_search *catalogue);
+
+/* Whether it is a word or two, which a large catalogue mostly has many hits for. */
+bool prepared_query_is_short(const prepared_query *prepared);

@@ -17,6 +17,7 @@ struct batch_reader {
     size_t max_record;
     bool doubts_charset;
     holding_rule *holding_map; /* a copy, since an abandoned task may outlast the config */
+    marc_tags wanted;
     GPtrArray *records;
     tasks *tasks;
     task *task;
@@ -60,15 +61,26 @@ GPtrArray *received_records_new(void)
     return g_ptr_array_new_with_free_func(free_record);
 }
 
+static size_t memory_of(const received_record *item)
+{
+    return OVERHEAD + (item->original.bytes ? g_bytes_get_size(item->original.bytes) : 0) +
+           holdings_memory(item->holdings);
+}
+
 size_t received_records_size(const GPtrArray *records)
 {
     size_t size = 0;
-    for (guint i = 0; records && i < records->len; i++) {
-        const received_record *each = received_record_at(records, i);
-        size += OVERHEAD + (each->original.bytes ? g_bytes_get_size(each->original.bytes) : 0) +
-                holdings_memory(each->holdings);
-    }
+    for (guint i = 0; records && i < records->len; i++)
+        size += memory_of(received_record_at(records, i));
     return size;
+}
+
+size_t received_records_largest(const GPtrArray *records)
+{
+    size_t largest = 0;
+    for (guint i = 0; records && i < records->len; i++)
+        largest = MAX(largest, memory_of(received_record_at(records, i)));
+    return largest;
 }
 
 static received_record *read_fetched(const batch_reader *reader, const fetched_record *given)
@@ -80,7 +92,7 @@ static received_record *read_fetched(const batch_reader *reader, const fetched_r
     }
     g_autoptr(GError) error = NULL;
     item->is_excluded = given->is_excluded;
-    item->parsed = fetched_record_read(given, &error);
+    item->parsed = fetched_record_read_part(given, &reader->wanted, &error);
     if (!item->parsed) {
         item->fault = g_strdup(error->message);
         return item;
@@ -141,7 +153,7 @@ static void on_read(void *context)
 }
 
 batch_reader *batch_reader_start(const cursor *from, const batch *batch, size_t max_record,
-                                 batch_reader_fn *done, void *context)
+                                 const marc_tags *wanted, batch_reader_fn *done, void *context)
 {
     batch_reader *self = g_new(batch_reader, 1);
     *self = (batch_reader){.batch = *batch,
@@ -149,10 +161,12 @@ batch_reader *batch_reader_start(const cursor *from, const batch *batch, size_t 
                            .doubts_charset = from->source->backend->doubts_charset,
                            .holding_map =
                                holding_map_copy(source_settings_in_force(from->source)->holdings),
+                           .wanted = *wanted,
                            .records = received_records_new(),
                            .tasks = from->tasks,
                            .done = done,
                            .context = context};
+    holding_map_add_tags(&self->wanted, self->holding_map);
     self->batch.terms = NULL;
     self->batch.clue = NULL;
     self->batch.statistics = NULL;

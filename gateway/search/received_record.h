@@ -20,7 +20,7 @@ typedef struct {
 } received_record;
 
 /* Returns the parsed record, which is valid until received_record_close(); or NULL if there is no
- * record. */
+ * record. It may be partial: see batch_reader_start(). */
 record *received_record_open(received_record *item);
 void received_record_close(received_record *item);
 
@@ -34,6 +34,7 @@ static inline received_record *received_record_at(const GPtrArray *records, size
 
 /* The memory of the records, not counting their parsed forms. `records` may be NULL. */
 size_t received_records_size(const GPtrArray *records);
+size_t received_records_largest(const GPtrArray *records);
 
 typedef struct batch_reader batch_reader;
 
@@ -41,8 +42,9 @@ typedef struct batch_reader batch_reader;
 typedef void batch_reader_fn(void *context, const batch *batch, GPtrArray *records);
 
 /* Parses the batch in a task, and calls `done` later unless it is cancelled. A record of more than
- * `max_record` bytes becomes a fault. */
+ * `max_record` bytes becomes a fault. Besides its copies, only the `wanted` fields of a record are sure to be read. */
 batch_reader *batch_reader_start(const cursor *from, const batch *batch, size_t max_record,
+const marc_tags *wanted,
                                  batch_reader_fn *done, void *context);
 void batch_reader_cancel(batch_reader *reader);
 

@@ -17,6 +17,10 @@ static bool is_description(const record *record, const holding_rule *map, const 
 
 static void digest(guint8 id[RECORD_ID_SIZE], const void *bytes, size_t length)
 {
+    if (length <= RECORD_ID_SIZE) {
+        memcpy(id, bytes, length);
+        return;
+    }
     guint8 whole[SHA256_SIZE];
     gnutls_hash_fast(GNUTLS_DIG_SHA256, bytes, length, whole);
     memcpy(id, whole, RECORD_ID_SIZE);
@@ -33,25 +37,47 @@ static inline guint64 quick_hash(guint64 hash, const char *bytes, size_t length)
     return hash;
 }
 
-static guint64 hash_description(const record *record, const holding_rule *map)
+/* Hashes the bytes between the copies, and so needs no other field to have been read. Returns false
+ * if it is not known where those bytes are. */
+static bool hash_original(const record *record, const holding_rule *map, guint64 *hash)
+{
+    const marc_record *marc = record_own_marc(record);
+    const char *start = marc->original_fields;
+    for (const marc_field *field = marc->fields; field && start; field = field->next) {
+        if (is_description(record, map, field))
+            continue;
+        if (!field->original)
+            return false;
+        if (field->original > start)
+            *hash = quick_hash(*hash, start, field->original - start);
+        start = field->original + field->original_length;
+    }
+    if (start && start < marc->original_end)
+        *hash = quick_hash(*hash, start, marc->original_end - start);
+    return start;
+}
+
+static guint64 hash_description(record *record, const holding_rule *map)
 {
     guint64 hash = 0;
+    if (hash_original(record, map, &hash))
+        return hash;
+    hash = 0;
+    record_read_rest(record);
     for (const marc_field *field = record_own_marc(record)->fields; field; field = field->next) {
         if (!is_description(record, map, field))
             continue;
         hash += simd_load_number(field->tag, sizeof field->tag);
-        if (field->original)
-            hash = quick_hash(hash, field->original, field->original_length);
-        else
-            for (const marc_subfield *part = field->subfields; part; part = part->next)
-                hash = quick_hash(hash, part->text, strlen(part->text));
+        for (const marc_subfield *part = field->subfields; part; part = part->next)
+            hash = quick_hash(hash, part->text, strlen(part->text));
     }
     return hash;
 }
 
-static void digest_description(guint8 id[RECORD_ID_SIZE], const record *record,
+static void digest_description(guint8 id[RECORD_ID_SIZE], record *record,
                                const holding_rule *map)
 {
+    record_read_rest(record);
     g_autoptr(GString) text = g_string_sized_new(g_bytes_get_size(record->original.bytes));
     for (const marc_field *field = record_own_marc(record)->fields; field; field = field->next) {
         if (!is_description(record, map, field))
@@ -93,9 +119,7 @@ void record_key_add_copies(record_key *key, const GArray *holdings)
 
 guint record_key_hash(const void *key)
 {
-    guint start;
-    memcpy(&start, ((const record_key *)key)->id, sizeof start);
-    return start ^ g_int64_hash(&((const record_key *)key)->description);
+    return quick_hash(0, key, sizeof(record_key)) >> 32;
 }
 
 static bool has_same_id(const record_key *a, const record_key *b)

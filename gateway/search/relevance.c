@@ -176,6 +176,14 @@ static record_evidence *collect_places(const relevance *self, GBytes *text_match
     return evidence;
 }
 
+static cql_fields fields_of_titles(const query_keywords *wanted)
+{
+    cql_fields fields = 0;
+    for (size_t i = 0; i < TITLE_KINDS && wanted->title_count > 0; i++)
+        fields |= title_kinds[i].fields;
+    return fields;
+}
+
 /* Only the fields that can add to a score are read. Titles always are, since the statistics count
  * a sample's records by its commonest field. */
 static cql_fields fields_to_read(const query_keywords *wanted)
@@ -183,9 +191,14 @@ static cql_fields fields_to_read(const query_keywords *wanted)
     cql_fields fields = FIELD_BIT(TITLE) | FIELD_BIT(HEADING) | FIELD_BIT(LANGUAGE);
     FOR_EACH_IN (const query_keyword, word, wanted->words, wanted->count)
         fields |= word->fields;
-    for (size_t i = 0; i < TITLE_KINDS && wanted->title_count > 0; i++)
-        fields |= title_kinds[i].fields;
-    return fields & ~IDENTIFIER_FIELDS;
+    return (fields | fields_of_titles(wanted)) & ~IDENTIFIER_FIELDS;
+}
+
+void relevance_add_tags(const relevance *relevance, marc_tags *tags)
+{
+    words_add_tags(tags, fields_to_read(relevance->wanted));
+    if (relevance->wanted->identifiers->len > 0)
+        marc_tags_add(tags, MARC_IDENTIFIER_TAGS);
 }
 
 static void free_words(void *words)
@@ -209,6 +222,11 @@ static const record_words *read_words(const query_keywords *wanted, record *reco
         g_private_set(&kept_words, words);
     }
     words->wanted = fields_to_read(wanted);
+    /* A shorter form has no word that its value lacks, and so counts only if it is a sought title. */
+    words->wanted_shortened = fields_of_titles(wanted);
+    words->longest_shortened = 0;
+    FOR_EACH_IN (const sought_title, title, wanted->titles, wanted->title_count)
+        words->longest_shortened = MAX(words->longest_shortened, strlen(title->exact));
     if (wanted->count > 0)
         words_for_store(record, NULL, words);
     else

@@ -13,6 +13,9 @@ relevance *relevance_new(query_keywords *wanted, size_t source_count);
 void relevance_free(relevance *relevance);
 size_t relevance_memory(const relevance *relevance);
 
+/* Adds the tags that relevance_read() looks at. */
+void relevance_add_tags(const relevance *relevance, marc_tags *tags);
+
 /* Call one of these for each source, before any record is read. See statistics_pack(). */
 void relevance_add_statistics(relevance *relevance, GBytes *packed);
 void relevance_expect_sample(relevance *relevance, size_t source, size_t hits);

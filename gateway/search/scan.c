@@ -168,7 +168,7 @@ pending_search *scan_begin(loop *loop, tasks *tasks, incoming_replies *incoming,
     *self = (pending_scan){
         .pending.cancel = free_scan,
         .sources = g_ptr_array_new_with_free_func((GDestroyNotify)source_search_free),
-        .owner = {loop, tasks, incoming, g_strdup(request->caller), on_source_progress, self},
+        .owner = {loop, tasks, incoming, g_strdup(request->caller), on_source_progress, .context = self},
         .merged = g_tree_new_full(compare_keys, NULL, g_free, g_free),
         .is_verbatim = index && index->kind == INDEX_RECORD_ID,
         .shelf = index ? index->fields & SHELF_FIELDS : 0,

@@ -54,7 +54,9 @@ void source_search_set_early(source_search *self, GPtrArray *early)
 void source_search_fail(source_search *self, diag *problem)
 {
     source_search_set_early(self, NULL);
-    self->has_asked_narrower = false;
+    if (self->narrower)
+        source_search_cancel(self->narrower);
+    self->narrowing = NARROWER_UNASKED;
     self->report.state = diag_is_about_query(problem) ? SOURCE_UNSUPPORTED : SOURCE_ERROR;
     self->report.problem = problem;
     source_search_set_received(self, NULL);
@@ -452,7 +454,7 @@ static void on_batch(void *context, const batch *batch)
     } else {
         self->stage = STAGE_PARSING;
         self->parsing =
-            batch_reader_start(self->cursor, batch, report->source->max_record, on_parsed, self);
+            batch_reader_start(self->cursor, batch, report->source->max_record, &self->owner->wanted, on_parsed, self);
     }
     if (self->stage == STAGE_IDLE || batch->size > LARGE_BATCH)
         tell_owner(self);
@@ -499,10 +501,9 @@ static void call_backend(source_search *self)
 void source_search_cancel(source_search *self)
 {
     incoming_forget(&self->incoming);
-    if (self->stage == STAGE_NARROWING) {
+    if (self->narrower && source_search_is_fetching(self->narrower)) {
         source_search_cancel(self->narrower);
-        self->has_asked_narrower = false;
-        self->stage = STAGE_IDLE;
+        self->narrowing = NARROWER_UNASKED;
     }
     if (self->stage == STAGE_IDLE)
         return;
@@ -589,6 +590,7 @@ void source_search_free(source_search *self)
     if (self->spare)
         self->spare->source->backend->release(self->spare);
     g_clear_pointer(&self->narrower, source_search_free);
+    g_clear_pointer(&self->unused_narrower, source_search_free);
     source_search_set_early(self, NULL);
     source_search_set_received(self, NULL);
     g_clear_pointer(&self->statistics, g_bytes_unref);
@@ -641,7 +643,9 @@ bool source_search_has_more(const source_search *self)
 
 size_t source_search_work(const source_search *self)
 {
-    return self->size + (drops_repeats(self) ? key_table_memory(self->keys) : 0);
+    enum { SPEED_OF_SMALL_RECORDS = 4 };
+    size_t largest = MAX(received_records_largest(self->received), received_records_largest(self->early));
+    return MAX(largest, self->size / SPEED_OF_SMALL_RECORDS) + (drops_repeats(self) ? key_table_memory(self->keys) : 0);
 }
 
 size_t source_search_memory(const source_search *self)

@@ -25,6 +25,7 @@ typedef struct {
      * during a fetch, when the memory that the fetch takes has grown. */
     source_search_fn *progressed;
     void *context;
+    marc_tags wanted; /* the fields that it looks at in every record */
 } source_search_owner;
 
 /* Each call to the back end goes from STARTING through AT_SOURCE to PARSING. Then the fetch either
@@ -35,7 +36,6 @@ typedef enum {
     STAGE_STARTING, /* a task is waiting for its turn to call the back end */
     STAGE_AT_SOURCE, /* the back end has been called */
     STAGE_PARSING,   /* a task is parsing the batch that the back end gave */
-    STAGE_NARROWING, /* the narrower search is under way, and has stages of its own */
 } fetch_stage;
 
 /* Why the back end is called. */
@@ -105,10 +105,16 @@ struct source_search {
     const source_search_owner *owner;
     breaker *breaker;
     bool is_scan;
-    bool
-        is_narrower; /* it is another's narrower search, so its failure is no fault of the source */
-    bool has_asked_narrower;
+    /* It is another's narrower search, so its failure is no fault of the source. */
+    bool is_narrower;
+    enum {
+        NARROWER_UNASKED,
+        NARROWER_AHEAD, /* it has been asked before it was known to be needed */
+        NARROWER_ASKED,
+    } narrowing;
     source_search *narrower; /* or NULL */
+    /* One whose answer was no use; or NULL. It cannot be freed while it gives that answer. */
+    source_search *unused_narrower;
     source_search_owner narrower_owner;
     cursor *spare; /* whichever of the plain and the preferred query is not in `cursor`; or NULL */
     bool may_repeat; /* the back end has had to search again, so a record may come twice */
@@ -143,7 +149,7 @@ void source_search_set_early(source_search *self, GPtrArray *early);
 
 static inline bool source_search_is_fetching(const source_search *self)
 {
-    return self->stage != STAGE_IDLE;
+    return self->stage != STAGE_IDLE || (self->narrower && self->narrower->stage != STAGE_IDLE);
 }
 
 /* Fetches `count` records from position `start`. Like every fetch, it clears an earlier failure. */
@@ -163,7 +169,8 @@ void source_search_scan(source_search *self, size_t before, size_t after);
 /* Gives up the fetch, if there is one, and drops the records that it has brought so far. */
 void source_search_cancel(source_search *self);
 
-/* Takes over the diagnostic, and drops what has been received. It must not be fetching. */
+/* Takes over the diagnostic, and drops what has been received. Only its narrower search may be
+ * fetching. */
 void source_search_fail(source_search *self, diag *problem);
 
 /* Leaves out a record that has been received, as if it were unreadable. */
@@ -188,7 +195,8 @@ size_t source_search_remaining(const source_search *self);
 /* Whether any records are still to be taken, or the source has not yet given its count. */
 bool source_search_has_more(const source_search *self);
 
-/* The bytes that a task goes through in order to take what has been received. */
+/* The size of a task that takes what has been received. Small records count only in part, since
+ * each is a short step, and has been parsed already. */
 size_t source_search_work(const source_search *self);
 
 size_t source_search_memory(const source_search *self);

@@ -208,15 +208,14 @@ citation citation_numbers_of(const marc_record *marc)
 {
     citation cited = {0};
     read_identifiers(&cited, marc);
-    date_span span;
-    if (marc_date_span(marc, &span))
-        set(&cited, CITE_DATE, arena_printf(marc->arena, "%d", span.first / DATE_YEAR));
     return cited;
 }
 
 citation citation_of(const marc_record *marc)
 {
     citation cited = citation_numbers_of(marc);
+    int year = marc_year(marc);
+    set(&cited, CITE_DATE, year ? arena_printf(marc->arena, "%d", year) : NULL);
     set(&cited, CITE_OCLC, own_oclc_number(marc));
     set(&cited, CITE_TITLE, marc_title(marc));
     read_names(&cited, marc);

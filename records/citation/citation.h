@@ -87,5 +87,5 @@ const char *citation_oclc_number(arena *arena, const char *text);
 /* The texts belong to the record's arena. */
 citation citation_of(const marc_record *marc);
 
-/* Reads only the item's own identifiers and its year, which is quicker than citation_of(). */
+/* Reads only the item's own identifiers, which is quicker than citation_of(). */
 citation citation_numbers_of(const marc_record *marc);

@@ -35,14 +35,30 @@ static bool take_marc(record *self, marc_record *marc)
     return true;
 }
 
+/* Gives NULL unless it is MARC 21 for a whole item, and needs no correction. Any other kind of
+ * record is converted, or is known by fields that might have been left out. */
+static marc_record *read_wanted_fields(const record *self, const char *bytes, size_t length)
+{
+    if (length < MARC_LEADER_LENGTH || strchr("ab", bytes[LEADER_LEVEL]) ||
+        self->original.format->syntax > SYNTAX_MARC21)
+        return NULL;
+    marc_tags wanted = *self->wanted;
+    marc_tags_add(&wanted, "042 245 880");
+    marc_record *marc = sound_iso2709_read(self->arena, bytes, length, &wanted);
+    return marc && marc_find(marc, "245") && !marc_is_generated(marc) ? marc : NULL;
+}
+
 static bool read_iso2709(record *self, GError **error)
 {
     size_t length;
     const char *bytes = g_bytes_get_data(self->original.bytes, &length);
     const char *charset = self->original.charset;
-    marc_record *marc = bytes && !charset_has_seven_bits(charset)
-                            ? sound_iso2709_read(self->arena, bytes, length)
-                            : NULL;
+    bool may_be_sound = bytes && !charset_has_seven_bits(charset);
+    marc_record *marc =
+        may_be_sound && self->wanted ? read_wanted_fields(self, bytes, length) : NULL;
+    self->is_partial = marc;
+    if (may_be_sound && !marc)
+        marc = sound_iso2709_read(self->arena, bytes, length, NULL);
     if (marc)
         return take_marc(self, marc);
     marc = iso2709_read(self->arena, bytes ? bytes : "", length, charset, error);

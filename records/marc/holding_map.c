@@ -99,23 +99,38 @@ static bool fits(const holding_rule *rule, marc_syntax syntax, const marc_field 
            (!rule->when.code || passes(field, rule->when));
 }
 
+static void add_tags(marc_tags *tags, const holding_rule *map)
+{
+    for (const holding_rule *rule = map; rule && rule->tags; rule++)
+        marc_tags_add(tags, rule->tags);
+}
+
 static void *list_built_in_tags(void *unused)
 {
-    static bool is_listed[MARC_TAGS];
-    for (const holding_rule *rule = built_in_holding_rules; rule->tags; rule++)
-        for (const char *tag = rule->tags; *tag; tag = next_word(tag, " "))
-            is_listed[marc_tag_number(tag)] = true;
+    static marc_tags tags;
+    add_tags(&tags, built_in_holding_rules);
     (void)unused;
-    return is_listed;
+    return &tags;
+}
+
+static const marc_tags *built_in_tags(void)
+{
+    static GOnce once = G_ONCE_INIT;
+    return g_once(&once, list_built_in_tags, NULL);
+}
+
+void holding_map_add_tags(marc_tags *tags, const holding_rule *map)
+{
+    marc_tags_add_all(tags, built_in_tags());
+    add_tags(tags, map);
 }
 
 static inline const holding_rule *find_rule(const holding_rule *map, marc_syntax syntax,
                                             const marc_field *field)
 {
     /* This saves trying every built-in rule on the fields that describe the book. */
-    static GOnce once = G_ONCE_INIT;
-    if (!map && (field->tag[0] < '8' ||
-                 !((bool *)g_once(&once, list_built_in_tags, NULL))[marc_tag_number(field->tag)]))
+    if (!map &&
+        (field->tag[0] < '8' || !marc_tags_have(built_in_tags(), marc_tag_number(field->tag))))
         return NULL;
     for (const holding_rule *rule = map ? map : built_in_holding_rules; rule->tags; rule++)
         if (fits(rule, syntax ? syntax : SYNTAX_MARC21, field))

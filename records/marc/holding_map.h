@@ -4,6 +4,7 @@
 #pragma once
 
 #include "records/marc/holding.h"
+#include "records/marc/marc_tags.h"
 
 /* Holds if the field has that subfield with one of those values. */
 typedef struct {
@@ -57,3 +58,6 @@ void holdings_add_from(GArray **holdings, const holding_rule *map, marc_syntax s
  * books, so the built-in one is used where that fits no field. */
 void holdings_add_from_holdings_record(GArray **holdings, const holding_rule *map,
                                        const marc_record *marc);
+
+/* Adds the tags of the map, which may be NULL, and those of the built-in one. */
+void holding_map_add_tags(marc_tags *tags, const holding_rule *map);

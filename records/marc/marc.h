@@ -41,6 +41,9 @@ typedef struct {
     marc_field *controls;
     marc_field *fields;
     unsigned repairs; /* How many illegal codes and characters were replaced. */
+    /* Where its data fields start and end, if it was read from sound ISO 2709; or NULL. */
+    const char *original_fields;
+    const char *original_end;
     /* These are the ends of the lists, where the next field or subfield is added. */
     marc_field *last_control;
     marc_field *last_field;

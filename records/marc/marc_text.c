@@ -7,7 +7,7 @@
 #define SEPARATORS "/:;,=／：；，＝"
 #define ABBREVIATIONS "jr sr inc co ltd etc ed eds dept corp bros st cm spol vyd"
 
-enum { LONGEST_ABBREVIATION = 4 };
+enum { LONGEST_ABBREVIATION = 4, FIRST_LIKELY_YEAR = 1000 };
 
 static const struct {
     const char *codes; /* The codes in leader/06. */
@@ -111,7 +111,8 @@ static text_buffer join(const marc_record *marc, const marc_field *field, const 
         if (length > 0)
             text.end = (char *)memmove(text.end, words, length) + length;
         /* Hebrew and Arabic records put a mark of direction after the punctuation. */
-        trim(&text, "\u200E\u200F");
+        if (text.end > text.start && (guchar)text.end[-1] >= 0x80)
+            trim(&text, "\u200E\u200F");
     }
     trim(&text, " " SEPARATORS);
     return text;
@@ -232,13 +233,17 @@ static int year_of(date_span span)
     return span.first / DATE_YEAR;
 }
 
+static bool is_reprint(const marc_record *marc)
+{
+    return g_strcmp0(marc_fixed(marc, FIXED_YEAR - 1, 1), "r") == 0;
+}
+
 /* A reprint's 008 should have its own year first, and then that of the original. Some cataloguers
  * write them in the order of time, or give only the original's. `stated` may be NULL. */
 static void correct_reprint(const marc_record *marc, const date_span *stated, date_span *coded)
 {
-    enum { DATE_TYPE = FIXED_YEAR - 1, SECOND_YEAR = FIXED_YEAR + 4, LAST_GREGORIAN_YEAR = 2100 };
-    if (g_strcmp0(marc_fixed(marc, DATE_TYPE, 1), "r") != 0 ||
-        (stated && year_of(*stated) == year_of(*coded)))
+    enum { SECOND_YEAR = FIXED_YEAR + 4, LAST_GREGORIAN_YEAR = 2100 };
+    if (!is_reprint(marc) || (stated && year_of(*stated) == year_of(*coded)))
         return;
     date_span later;
     if (!coded_date(marc, SECOND_YEAR, &later))
@@ -258,9 +263,17 @@ bool marc_date_span(const marc_record *marc, date_span *span)
     /* The year in the 008 is Gregorian and corrected, so it overrules "min guo 85". If the two
      * agree, the imprint is used, since it may give the month and the day. So it is if the 008 has
      * a year before 1000, which beside a printed date is a typo or the date of the original. */
-    if (is_stated && (!is_coded || year_of(*span) == year_of(stated) || year_of(*span) < 1000))
+    if (is_stated && (!is_coded || year_of(*span) == year_of(stated) || year_of(*span) < FIRST_LIKELY_YEAR))
         *span = stated;
     return is_stated || is_coded;
+}
+
+int marc_year(const marc_record *marc)
+{
+    date_span span;
+    bool is_settled = coded_date(marc, FIXED_YEAR, &span) && year_of(span) >= FIRST_LIKELY_YEAR &&
+                      !is_reprint(marc);
+    return is_settled || marc_date_span(marc, &span) ? year_of(span) : 0;
 }
 
 const char *marc_date(const marc_record *marc)

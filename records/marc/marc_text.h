@@ -38,6 +38,10 @@ const char *marc_date(const marc_record *marc);
 /* Finds the days that the date of publication covers. If the imprint and the 008 have different
  * years, the 008 decides. A reprint has its own date, and not that of the original. */
 bool marc_date_span(const marc_record *marc, date_span *span);
+#define MARC_DATE_TAGS "260 264"
+
+/* Gives the year in which that span starts, or 0. */
+int marc_year(const marc_record *marc);
 
 /* Returns the type of the record as a term of the DCMI type vocabulary, such as "Text". */
 const char *marc_type(const marc_record *marc);
@@ -45,3 +49,4 @@ const char *marc_type(const marc_record *marc);
 /* Returns the item's LCCN, ISBN, ISSN or other identifier if the field gives one. Otherwise the
  * result's `value` is NULL. */
 identifier marc_identifier(const marc_record *marc, const marc_field *field);
+#define MARC_IDENTIFIER_TAGS "010 020 022 024"

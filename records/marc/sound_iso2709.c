@@ -88,53 +88,134 @@ static inline gint64 read_eight_digits(const char *digits)
     return (gint64)((values * 10000 + (values >> 32)) & G_MAXUINT32);
 }
 
-/* An entry has four digits for the field's length, and five for its offset. */
-static inline bool is_entry_for(const char *entry, gint64 length, gint64 offset)
+/* An entry has four digits for the field's length, and five for its offset. Gives the length, or 0
+ * if the entry is not for a field at that offset. */
+static inline size_t length_in_entry(const char *entry, size_t offset)
 {
     enum { OFFSETS = 100000, LAST_LENGTHS = 1000 };
     const char *digits = entry + MARC_TAG_LENGTH;
     gint64 rest = read_eight_digits(digits + 1);
-    return offset < OFFSETS && rest >= 0 && g_ascii_isdigit(*digits) &&
-           (gint64)(*digits - '0') * LAST_LENGTHS * OFFSETS + rest == length * OFFSETS + offset;
+    return rest >= 0 && g_ascii_isdigit(*digits) && (size_t)(rest % OFFSETS) == offset
+               ? (size_t)(*digits - '0') * LAST_LENGTHS + rest / OFFSETS
+               : 0;
 }
 
-static inline void append_field(marc_field **first, marc_field **last, marc_field *field)
+static inline void add_unread_field(marc_record *marc, const char *tag, bool is_control,
+                                    const char *start, size_t length)
 {
-    *(*last ? &(*last)->next : first) = field;
+    marc_field *field = arena_reserve(marc->arena, sizeof *field);
+    *field = (marc_field){.original = start, .original_length = length};
+    memcpy(field->tag, tag, MARC_TAG_LENGTH);
+    memcpy(field->role, tag, MARC_TAG_LENGTH);
+    marc_field **last = is_control ? &marc->last_control : &marc->last_field;
+    *(*last ? &(*last)->next : is_control ? &marc->controls : &marc->fields) = field;
     *last = field;
 }
 
-static bool read_fields(marc_record *marc, const char *directory, const char *data, size_t size)
+static inline bool has_sound_ends(const char *field, size_t length)
 {
-    size_t count = (data - directory) / ISO2709_ENTRY_SIZE;
-    marc_field *field = arena_array(marc->arena, marc_field, count);
-    char *copy = memcpy(arena_reserve(marc->arena, size + 2 * (size_t)SIMD_SIZE), data, size);
-    memset(copy + size, 0, 2 * (size_t)SIMD_SIZE);
-    field_reader reader = {copy, simd_bits(simd_not_printable(simd_load(copy, SIMD_SIZE))), marc,
-                           false};
-    char *start = copy;
-    for (const char *entry = directory; count-- > 0; entry += ISO2709_ENTRY_SIZE, field++) {
-        memcpy(field->tag, entry, MARC_TAG_LENGTH);
-        memcpy(field->role, entry, MARC_TAG_LENGTH);
-        unsigned tag = marc_tag_number(entry);
-        char *next = tag >= FIRST_DATA_TAG ? read_data_field(&reader, field, start)
-                     : tag > 0             ? read_control_field(&reader, field, start)
-                                           : NULL;
-        if (!next || !is_entry_for(entry, next - start, start - copy))
-            return false;
-        field->original = reader.has_cleaned ? NULL : data + (start - copy);
-        reader.has_cleaned = false;
-        field->original_length = next - start;
-        if (tag >= FIRST_DATA_TAG)
-            append_field(&marc->fields, &marc->last_field, field);
-        else
-            append_field(&marc->controls, &marc->last_control, field);
-        start = next;
-    }
-    return start == copy + size;
+    return length > INDICATORS + 1 && marc_is_legal_indicator(field[0]) &&
+           marc_is_legal_indicator(field[1]) && field[INDICATORS] == ISO2709_DELIMITER &&
+           field[length - 1] == ISO2709_END_OF_FIELD;
 }
 
-marc_record *sound_iso2709_read(arena *arena, const char *bytes, size_t length)
+/* Library systems have tags of their own, such as AVA and Z30. */
+static bool is_lettered_tag(const char *tag)
+{
+    return g_ascii_isupper(tag[0]) && (g_ascii_isupper(tag[1]) || g_ascii_isdigit(tag[1])) &&
+           (g_ascii_isupper(tag[2]) || g_ascii_isdigit(tag[2]));
+}
+
+/* Lists the wanted fields, and gives the sum of their lengths; or 0 if the directory is not sound.
+ */
+static size_t read_directory(marc_record *marc, const char *entry, const char *data, size_t size,
+                             const marc_tags *wanted)
+{
+    size_t offset = 0;
+    size_t listed = 0;
+    for (size_t length; entry + 1 < data; entry += ISO2709_ENTRY_SIZE, offset += length) {
+        length = length_in_entry(entry, offset);
+        unsigned tag = marc_tag_number(entry);
+        if (length == 0 || length > size - offset || (tag == 0 && !is_lettered_tag(entry)))
+            return 0;
+        bool is_control = tag > 0 && tag < FIRST_DATA_TAG;
+        if (!wanted || tag < FIRST_DATA_TAG || marc_tags_have(wanted, tag)) {
+            add_unread_field(marc, entry, is_control, data + offset, length);
+            listed += length;
+        } else if (!has_sound_ends(data + offset, length)) {
+            return 0;
+        }
+        if (!is_control && !marc->original_fields)
+            marc->original_fields = data + offset;
+    }
+    return offset == size ? listed : 0;
+}
+
+static char *copy_fields(char *out, const marc_field *field)
+{
+    while (field) {
+        const char *start = field->original;
+        const char *end = start;
+        for (; field && field->original == end; field = field->next)
+            end += field->original_length;
+        out = mempcpy(out, start, end - start);
+    }
+    return out;
+}
+
+/* Returns where the next list starts, or NULL if a field is not sound. */
+G_ALWAYS_INLINE static inline char *read_list(field_reader *self, marc_field *field, char *start,
+                                              bool is_control)
+{
+    for (; field; start += field->original_length, field = field->next) {
+        char *next = is_control ? read_control_field(self, field, start)
+                                : read_data_field(self, field, start);
+        if (next != start + field->original_length)
+            return NULL;
+        field->original = self->has_cleaned ? NULL : field->original;
+        self->has_cleaned = false;
+    }
+    return start;
+}
+
+static bool read_fields(marc_record *marc, size_t size)
+{
+    char *copy = arena_reserve(marc->arena, size + 2 * (size_t)SIMD_SIZE);
+    memset(copy_fields(copy_fields(copy, marc->controls), marc->fields), 0, 2 * (size_t)SIMD_SIZE);
+    field_reader reader = {copy, simd_bits(simd_not_printable(simd_load(copy, SIMD_SIZE))), marc,
+                           false};
+    char *rest = read_list(&reader, marc->controls, copy, true);
+    return rest && read_list(&reader, marc->fields, rest, false);
+}
+
+/* U+FFFE and U+FFFF are UTF-8, but no XML may have them. */
+static bool is_legal_utf8(const char *text, size_t size)
+{
+    return text_is_utf8(text, size) && !memmem(text, size, "\xEF\xBF\xBE", 3) &&
+           !memmem(text, size, "\xEF\xBF\xBF", 3);
+}
+
+/* Whether reading that many fields would find nothing to repair between their ends. A byte follows
+ * them, and the record has at least a block before their end. */
+static bool has_sound_text(const char *data, size_t size, size_t field_count)
+{
+    simd_block faults = {0};
+    simd_block all = {0};
+    for (size_t at = 0; at < size; at += SIMD_SIZE) {
+        const char *block = data + MIN(at + SIMD_SIZE, size) - SIMD_SIZE;
+        simd_block bytes = simd_load(block, SIMD_SIZE);
+        simd_block next = simd_load(block + 1, SIMD_SIZE);
+        all |= bytes;
+        faults |= simd_between(bytes, 0, ISO2709_END_OF_RECORD) |
+                  ((bytes == ISO2709_DELIMITER) & ~simd_is_alphanumeric(next));
+    }
+    return !simd_bits(faults) &&
+           simd_count(data, data + size, ISO2709_END_OF_FIELD) == field_count &&
+           (!simd_bits(all) || is_legal_utf8(data, size));
+}
+
+marc_record *sound_iso2709_read(arena *arena, const char *bytes, size_t length,
+                                const marc_tags *wanted)
 {
     const char *directory = bytes + MIN(length, MARC_LEADER_LENGTH);
     const char *last = bytes + length - (length > 0);
@@ -149,8 +230,13 @@ marc_record *sound_iso2709_read(arena *arena, const char *bytes, size_t length)
     if (bytes[LEADER_CODING] != 'a' && memchr(bytes, '#', length) &&
         memmem(bytes, length, "&#x", 3))
         return NULL;
+    const char *data = directory_end + 1;
+    size_t size = last - data;
+    if (wanted && !has_sound_text(data, size, (data - directory) / ISO2709_ENTRY_SIZE))
+        return NULL;
     marc_record *marc = marc_new(arena);
     marc_set_leader(marc, bytes, MARC_LEADER_LENGTH);
-    const char *data = directory_end + 1;
-    return read_fields(marc, directory, data, last - data) ? marc : NULL;
+    size_t listed = read_directory(marc, directory, data, size, wanted);
+    marc->original_end = last;
+    return listed > 0 && read_fields(marc, listed) ? marc : NULL;
 }

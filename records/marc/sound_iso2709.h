@@ -3,8 +3,9 @@
  * same result for these. */
 #pragma once
 
-#include "records/marc/marc.h"
+#include "records/marc/marc_tags.h"
 
 /* Gives NULL unless the record is sound, and its text is ASCII or UTF-8. The result points into the
- * bytes. */
-marc_record *sound_iso2709_read(arena *arena, const char *bytes, size_t length);
+ * bytes. Unless `wanted` is NULL, data fields with other tags are checked and left out. */
+marc_record *sound_iso2709_read(arena *arena, const char *bytes, size_t length,
+                                const marc_tags *wanted);

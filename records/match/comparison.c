@@ -197,6 +197,11 @@ static agreement compare_extents(const match_profile *a, const match_profile *b)
     return agreement_of(a->pages && b->pages, abs(a->pages - b->pages) <= spare_pages);
 }
 
+agreement profiles_compare_own_numbers(const match_profile *a, const match_profile *b)
+{
+    return share_a_word(a->own_numbers, b->own_numbers, AS_SPELT);
+}
+
 profile_comparison profiles_compare(const match_profile *a, const match_profile *b)
 {
     profile_comparison cmp = {
@@ -218,7 +223,7 @@ profile_comparison profiles_compare(const match_profile *a, const match_profile 
         .extent = compare_extents(a, b),
         .publisher = compare_publishers(a->publisher, b->publisher),
         .numbering = one_within_other(a->numbering, b->numbering, AS_SPELT),
-        .publisher_number = share_a_word(a->own_numbers, b->own_numbers, AS_SPELT),
+        .publisher_number = profiles_compare_own_numbers(a, b),
         /* The words of a journal's title are cut as short as forenames are, as in "J. Ecol." */
         .host = one_within_other(a->host, b->host, AS_FORENAME),
         .volume = one_within_other(a->volume, b->volume, AS_SPELT),

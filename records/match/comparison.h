@@ -28,3 +28,6 @@ typedef struct {
 
 /* Both profiles must be complete. */
 profile_comparison profiles_compare(const match_profile *a, const match_profile *b);
+
+/* Gives the `publisher_number` alone. The profiles may be partial. */
+agreement profiles_compare_own_numbers(const match_profile *a, const match_profile *b);

@@ -10,6 +10,7 @@ size_t record_detail_score(record *record)
      * does not outweigh many fields. Local fields, control numbers and holdings earn none. */
     enum { POINTS_PER_FIELD = 40, MOST_POINTS_FOR_TEXT = 200 };
     size_t score = 0;
+    record_read_rest(record);
     for (const marc_field *field = record_marc(record)->fields; field; field = field->next) {
         if (field->tag[0] >= '9' || text_is_one_of(field->tag, "035 040 049 852 876 877 878"))
             continue;

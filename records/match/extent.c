@@ -30,8 +30,8 @@ int extent_in_pages(const marc_record *marc)
     int most = 0;
     for (const char *at = statement_of(marc); (at = strpbrk(at, DIGITS));) {
         int number = take_number(&at);
-        if (!text_is_one_of(arena_strndup(marc->arena, at, strnlen(at, 2)), "cm mm kb mb"))
-            most = MAX(most, number);
+        if (number > most && !text_is_one_of((char[]){at[0], at[*at != '\0'], '\0'}, "cm mm kb mb"))
+            most = number;
     }
     /* "1 volume (unpaged)" and "1 online resource" say nothing of length. */
     return most > 1 ? most : 0;

@@ -284,13 +284,28 @@ match_result match_compare(const match_profile *a, const match_profile *b)
     return (match_result){.forbidden = are_far_apart(&cmp)};
 }
 
-static bool titles_are_similar(title_form *a, title_form *b, arena *arena)
+static bool titles_are_similar(title_form *a, title_form *b, title_similarity least, arena *arena)
 {
-    if (!title_may_be_similar(a, b))
+    if (!(least >= TITLES_SHORTENED ? title_may_be_shortened : title_may_be_similar)(a, b))
         return false;
     title_form_complete(a, arena);
     title_form_complete(b, arena);
-    return title_compare(a, b) != TITLES_DIFFER;
+    return title_compare(a, b) >= least;
+}
+
+/* Gives how similar their titles must be for a match by description, as far as partial profiles
+ * show; or TITLES_DIFFER if no titles would do. It follows description_conflicts() and
+ * wholes_match(). */
+static title_similarity similarity_needed(const match_profile *a, const match_profile *b)
+{
+    if (profile_is_part(a) || profile_is_part(b))
+        return TITLES_OVERLAP;
+    if (a->year && b->year && a->year != b->year)
+        return TITLES_DIFFER;
+    agreement by_number = profiles_compare_own_numbers(a, b);
+    return by_number == CONFLICT                                       ? TITLES_DIFFER
+           : by_number == AGREE || (a->pages && a->pages == b->pages) ? TITLES_OVERLAP
+                                                                       : TITLES_SHORTENED;
 }
 
 bool match_is_possible(match_profile *a, match_profile *b, arena *arena)
@@ -299,9 +314,10 @@ bool match_is_possible(match_profile *a, match_profile *b, arena *arena)
         for (size_t j = 0; j < b->id_count; j++)
             if (g_str_equal(a->ids[i].value, b->ids[j].value))
                 return true;
-    for (size_t i = 0; i < a->title_count; i++)
+    title_similarity least = similarity_needed(a, b);
+    for (size_t i = 0; i < a->title_count && least != TITLES_DIFFER; i++)
         for (size_t j = 0; j < b->title_count; j++)
-            if (titles_are_similar(&a->titles[i], &b->titles[j], arena))
+            if (titles_are_similar(&a->titles[i], &b->titles[j], least, arena))
                 return true;
     return may_be_translated(a, b);
 }

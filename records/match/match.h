@@ -29,6 +29,6 @@ enum { MAX_MATCH_KEYS = PROFILE_IDS + 2 + 6 * PROFILE_TITLES + 3 };
 size_t match_keys(const match_profile *profile, guint keys[MAX_MATCH_KEYS]);
 
 /* Returns the key for the title and the year alone. Many records may share it, such as all the
- * "Poems" of 1920. A complete profile has further keys that tell those apart, so complete a profile
- * whose title key has been seen before. */
+ * "Poems" of 1920. A complete profile has further keys that tell those apart, so complete the
+ * profiles of a title key that is too common for all of them to be compared. */
 guint match_title_key(const match_profile *profile);

@@ -1,5 +1,6 @@
 #include "records/match/profile.h"
 
+#include "base/append.h"
 #include "base/text/date_parser.h"
 #include "base/text/fold.h"
 #include "base/text/text.h"
@@ -35,16 +36,18 @@ static void add_id(match_profile *self, arena *arena, id_kind kind, const char *
 {
     if (!value || !strpbrk(value, DIGITS) || self->id_count == PROFILE_IDS)
         return;
+    char *copy = arena_strdup(arena, value);
+    for (char *c = copy; *c && kind != ID_URN; c++)
+        *c = g_ascii_isupper(*c) ? g_ascii_tolower(*c) : *c;
     self->ids[self->id_count].kind = kind;
-    self->ids[self->id_count++].value =
-        kind == ID_URN ? arena_strdup(arena, value) : arena_take(arena, g_ascii_strdown(value, -1));
+    self->ids[self->id_count++].value = copy;
 }
 
 /* Adds the URN:NBN in the text, which may be a resolver's address. Case is ignored only up to the
  * first hyphen: "URN:NBN:CZ-nk1" equals "urn:nbn:cz-nk1", but not "urn:nbn:cz-NK1". */
 static void add_urn(match_profile *self, arena *arena, const char *text)
 {
-    const char *found = text ? strcasestr(text, "urn:nbn:") : NULL;
+    const char *found = text && strchr(text, ':') != strrchr(text, ':') ? strcasestr(text, "urn:nbn:") : NULL;
     if (!found)
         return;
     g_autofree char *urn = g_strndup(found, strcspn(found, " #?&"));
@@ -214,21 +217,26 @@ static void read_numbering(match_profile *self, arena *arena, const marc_record 
 
 static void read_own_numbers(match_profile *self, arena *arena, const marc_record *marc)
 {
-    g_autoptr(GString) numbers = g_string_new(NULL);
-    for (const marc_field *field = marc->fields; field && numbers->len <= 200;
-         field = field->next) {
-        if (!marc_is(field, "027") && !marc_is(field, "028") && !marc_is(field, "086") &&
-            !marc_is(field, "088"))
-            continue;
+    enum { MOST_BYTES = 200 };
+    g_autoptr(GString) numbers = NULL;
+    for (const marc_field *field = marc->fields; field; field = field->next) {
+        bool is_own = marc_is(field, "027") || marc_is(field, "028") || marc_is(field, "086") ||
+                      marc_is(field, "088");
+        const char *text = is_own ? marc_subfield_text(field, 'a') : NULL;
         /* The name of a label or an agency before the number is given in many ways, so "BA 45-530"
          * is kept as "45530". */
-        const char *text = marc_subfield_text(field, 'a');
-        const char *words = word_list_of(marc->arena, text ? strpbrk(text, DIGITS) : NULL, "");
-        for (const char *c = words; *c; c++)
-            if (*c != ' ' || c == words)
-                g_string_append_c(numbers, *c);
+        text = text ? strpbrk(text, DIGITS) : NULL;
+        if (!text || (numbers && numbers->len > MOST_BYTES))
+            continue;
+        numbers = numbers ? numbers : g_string_sized_new(MOST_BYTES);
+        size_t first = numbers->len + 1;
+        fold_append(numbers, text);
+        char *end = numbers->str + first;
+        for (const char *c = end; *c; c++)
+            end += (*end = *c) != ' ';
+        append_end(numbers, end);
     }
-    self->own_numbers = arena_strdup(arena, numbers->str);
+    self->own_numbers = numbers ? arena_strndup(arena, numbers->str, numbers->len) : "";
 }
 
 static void read_place_in_host(match_profile *self, arena *arena, record *record,
@@ -279,6 +287,7 @@ static void read_kind(match_profile *self, record *record)
 
 static void read_details(match_profile *self, arena *arena, record *record, const citation *cited)
 {
+    record_read_rest(record);
     const marc_record *marc = record_marc(record);
     for (size_t i = 0; i < self->title_count; i++)
         title_form_complete(&self->titles[i], arena);
@@ -312,8 +321,8 @@ match_profile *partial_profile_of(arena *arena, record *record)
     read_titles(self, arena, marc);
     read_ids(self, arena, marc, &cited);
     read_own_numbers(self, arena, marc);
-    self->year =
-        cited.parts[CITE_DATE] ? (int)g_ascii_strtoll(cited.parts[CITE_DATE], NULL, 10) : 0;
+    self->year = cited.parts[CITE_DATE] ? (int)g_ascii_strtoll(cited.parts[CITE_DATE], NULL, 10)
+                                        : marc_year(marc);
     bool has_pages = self->level == LEVEL_WHOLE && !record->is_dc && strchr("ac", self->type);
     self->pages = has_pages ? extent_in_pages(marc) : 0;
     if (may_be_part)

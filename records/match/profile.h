@@ -74,6 +74,9 @@ typedef struct {
 /* Makes a complete profile. */
 const match_profile *profile_of(arena *arena, record *record);
 
+/* The fields that a partial profile is made from, unless the record is a part or Dublin Core. */
+#define PARTIAL_PROFILE_TAGS "010 020 022 024 027 028 035 086 088 245 260 264 300 856"
+
 /* Makes a partial profile, which has only what match_keys() and match_is_possible() need. Most
  * records resemble no other, so the rest of the work is often saved. */
 match_profile *partial_profile_of(arena *arena, record *record);

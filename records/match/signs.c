@@ -183,11 +183,10 @@ char *signs_spell(const char *title)
 {
     static GOnce regex = G_ONCE_INIT;
     if (!may_have_signs(title))
-        return g_strdup(title);
+        return NULL;
     bool keeps_greek = is_in_greek(title);
-    char *spelt = g_regex_replace_eval(g_once(&regex, compile_spellings, NULL), title, -1, 0, 0,
+    return g_regex_replace_eval(g_once(&regex, compile_spellings, NULL), title, -1, 0, 0,
                                        append_spelling, &keeps_greek, NULL);
-    return spelt ? spelt : g_strdup(title);
 }
 
 bool signs_is_sign_word(const char *word)

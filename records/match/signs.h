@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 /* Returns the title with its signs as English words, such as "plus" for each + of "C++". The caller
- * frees it. */
+ * frees it. It may give NULL for a title that has no signs. */
 char *signs_spell(const char *title);
 
 /* Whether a folded word is one that signs_spell() writes for a sign, such as "sharp" or "beta". */

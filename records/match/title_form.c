@@ -52,31 +52,46 @@ static figure_position find_figure_position(const char *title)
 }
 
 /* A title that was taken from a web page may still have references, such as &gt; or &#x266F;. */
-static char *with_references_resolved(const char *title)
+static char *with_references_resolved(arena *arena, const char *title)
 {
     if (!strchr(title, '&'))
-        return g_strdup(title);
+        return arena_strdup(arena, title);
     g_autoptr(GString) text = g_string_new(title);
     g_string_replace(text, "&lt;", "<", 0);
     g_string_replace(text, "&gt;", ">", 0);
-    return text_resolve_references(text->str);
+    return arena_take(arena, text_resolve_references(text->str));
+}
+
+static inline simd_block is_space(simd_block bytes)
+{
+    return bytes == ' ';
+}
+
+/* It may write up to a block more than the length. */
+static inline char *copy_word(char *out, const char *word, size_t length, const char *text_end)
+{
+    if (length > SIMD_SIZE)
+        return mempcpy(out, word, length);
+    simd_block bytes = simd_load(word, text_end - word);
+    return (char *)memcpy(out, &bytes, SIMD_SIZE) + length;
 }
 
 /* Sets the words, the letters and the length of the main title, of a form that has none. */
 static void read_words(title_form *form, arena *arena, const char *folded, size_t main_bytes)
 {
-    char *words = arena_reserve(arena, strlen(folded) + 1);
-    char *letters = arena_reserve(arena, strlen(folded) + 1);
+    const char *last = folded + strlen(folded);
+    char *words = arena_reserve(arena, last - folded + SIMD_SIZE);
+    char *letters = arena_reserve(arena, last - folded + SIMD_SIZE);
     form->words = words;
     form->letters = letters;
     size_t count = 0;
     for (const char *word = folded, *end; *word++; word = end) {
-        end = strchrnul(word, ' ');
+        end = simd_find(word, last, is_space);
         if (is_among_short_words(word, end - word, small_words, G_N_ELEMENTS(small_words)) ||
             !word_list_takes(++count, word))
             continue;
-        words = mempcpy(words, word - 1, end - word + 1);
-        letters = mempcpy(letters, word, end - word);
+        words = copy_word(words, word - 1, end - word + 1, last);
+        letters = copy_word(letters, word, end - word, last);
         if (end <= folded + main_bytes)
             form->main_length = letters - form->letters;
     }
@@ -106,12 +121,13 @@ static const char *words_of_label(arena *arena, const char *text)
 
 title_form partial_title_form_of(arena *arena, const char *title)
 {
-    g_autofree char *plain = with_references_resolved(title);
+    char *plain = with_references_resolved(arena, title);
     title_notes_drop(plain);
     title_form form = {.labels = title_labels_take(arena, plain, words_of_label)};
     form.is_translation = title_labels_is_translation(plain);
     form.figures = find_figure_position(plain);
     char *text = arena_take(arena, signs_spell(plain));
+    text = text ? text : plain;
     read_title(&form, arena, text);
     form.unread = text;
     return form;
@@ -122,6 +138,7 @@ void title_form_complete(title_form *form, arena *arena)
     if (!form->unread)
         return;
     form->lone = lone_letters_of(arena, g_steal_pointer(&form->unread));
+    title_labels_complete(&form->labels, arena, words_of_label);
     form->is_latin = g_str_is_ascii(form->letters);
     g_autoptr(GString) designators = g_string_new(NULL);
     FOR_EACH_TOKEN (word, form->words)
@@ -266,6 +283,11 @@ bool title_may_be_similar(const title_form *a, const title_form *b)
            is_shortened(b, a) || word_list_is_within(a->words, b->words, OR_MISSPELT) ||
            word_list_is_within(b->words, a->words, OR_MISSPELT) ||
            edit_distance(a->letters, b->letters, typos) <= typos;
+}
+
+bool title_may_be_shortened(const title_form *a, const title_form *b)
+{
+    return g_str_equal(a->letters, b->letters) || is_shortened(a, b) || is_shortened(b, a);
 }
 
 bool title_differs_only_in_detail(const title_form *a, const title_form *b)

@@ -43,12 +43,15 @@ typedef enum {
 
 title_form title_form_of(arena *arena, const char *title);
 
-/* A partial form lacks `designators`, `lone` and `is_latin`, which only a comparison needs. */
+/* A partial form lacks `designators`, `lone`, `is_latin` and some labels, which only a comparison needs. */
 title_form partial_title_form_of(arena *arena, const char *title);
 void title_form_complete(title_form *form, arena *arena);
 
 /* It takes partial forms. If it is false, title_compare() would give TITLES_DIFFER. */
 bool title_may_be_similar(const title_form *a, const title_form *b);
+
+/* The same, where title_compare() would give less than TITLES_SHORTENED. */
+bool title_may_be_shortened(const title_form *a, const title_form *b);
 
 title_similarity title_compare(const title_form *a, const title_form *b);
 

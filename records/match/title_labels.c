@@ -84,7 +84,7 @@ static const char *join(arena *arena, const char *a, const char *b)
 
 title_labels title_labels_take(arena *arena, char *title, label_words_fn *words_of)
 {
-    title_labels labels = {"", ""};
+    title_labels labels = {"", "", NULL};
     size_t end = strlen(title);
     char *open;
     for (int i = 0; i < MOST_LABELS && (open = find_last_note(title, end, "[]")) && open > title;
@@ -101,9 +101,14 @@ title_labels title_labels_take(arena *arena, char *title, label_words_fn *words_
     }
     open = find_last_note(title, end, "()");
     if (open && open > title)
-        labels.all = join(arena, words_of(arena, arena_strndup(arena, open, title + end - open)),
-                          labels.all);
+        labels.unread = arena_strndup(arena, open, title + end - open);
     return labels;
+}
+
+void title_labels_complete(title_labels *labels, arena *arena, label_words_fn *words_of)
+{
+    if (labels->unread)
+        labels->all = join(arena, words_of(arena, g_steal_pointer(&labels->unread)), labels->all);
 }
 
 /* Whether a word of `wanted` is neither among a title's labels nor among its words. */

@@ -7,10 +7,11 @@
 
 #include <stdbool.h>
 
-/* Both members are word lists. */
+/* The first two members are word lists. */
 typedef struct {
     const char *all;      /* The words of all labels, except an indexer's such as "[Review]". */
     const char *required; /* The words that any other title of the same item must have too. */
+    const char *unread; /* A label in parentheses that is still to be added to `all`; or NULL. */
 } title_labels;
 
 /* Makes a word list of a label, as its title's was made. */
@@ -18,6 +19,9 @@ typedef const char *label_words_fn(arena *arena, const char *text);
 
 /* Reads the labels. It also cuts optional labels off the end of `title`. */
 title_labels title_labels_take(arena *arena, char *title, label_words_fn *words_of);
+
+/* Call this before comparing the labels. */
+void title_labels_complete(title_labels *labels, arena *arena, label_words_fn *words_of);
 
 /* Whether one title lacks a label that the other requires, or each has a label that the other
  * lacks, as with "[Spanish]" and "[Chinese]". The words of each title are given too, because

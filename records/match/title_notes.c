@@ -1,6 +1,7 @@
 #include "records/match/title_notes.h"
 
 #include "base/text/text.h"
+#include "base/words/function_words.h"
 #include "records/match/word_list.h"
 
 #include <string.h>
@@ -27,10 +28,35 @@
     "of|republished from|with (?:comment|repl))|"                                                  \
     "(?<=[.?] )" LATER_ITEM ":|\\.\\.\\. ?including comment"
 
+/* The first letters of the words with which such a note in brackets can begin. */
+static const short_word beginnings[] = {"pub", "err", "cor", "ret", "com", "exp", "upd", "add",
+                                        "sum", "ori", "rep", "see", "wit"};
+
 static void *compile_cross_reference(void *unused)
 {
     (void)unused;
     return g_regex_new(CROSS_REFERENCE, G_REGEX_CASELESS | G_REGEX_OPTIMIZE, 0, NULL);
+}
+
+/* This quick test saves most titles with brackets from the regular expression. */
+static bool may_begin_note(const char *text)
+{
+    text += *text == ' ';
+    if (g_ascii_isdigit(*text))
+        return text_after(text + strspn(text, DIGITS), " refs");
+    short_word start = {0};
+    for (size_t i = 0; i < sizeof start - 1 && text[i]; i++)
+        start[i] = g_ascii_tolower(text[i]);
+    return is_among_short_words(start, sizeof start, beginnings, G_N_ELEMENTS(beginnings));
+}
+
+static const char *find_possible_note(const char *text)
+{
+    if (strstr(text, " in:") || strstr(text, "..."))
+        return text;
+    while ((text = strpbrk(text, "[(")) && !may_begin_note(text + 1))
+        text++;
+    return text;
 }
 
 /* The note is taken to run to the end of the title, since a database may have cut off its closing
@@ -38,9 +64,7 @@ static void *compile_cross_reference(void *unused)
 static void drop_cross_reference(char *title)
 {
     static GOnce regex = G_ONCE_INIT;
-    const char *second = *title ? g_utf8_next_char(title) : title;
-    const char *from =
-        strstr(title, " in:") || strstr(title, "...") ? second : strpbrk(second, "[(");
+    const char *from = find_possible_note(*title ? g_utf8_next_char(title) : title);
     if (!from)
         return;
     g_autoptr(GMatchInfo) match = NULL;

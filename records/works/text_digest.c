@@ -27,7 +27,7 @@ text_digest digest_of_words(const char *text)
 text_digest digest_of_title(const char *title)
 {
     g_autofree char *spelt = signs_spell(title);
-    g_autofree char *words = fold(spelt);
+    g_autofree char *words = fold(spelt ? spelt : title);
     g_autoptr(GString) letters = g_string_new(NULL);
     FOR_EACH_TOKEN (word, words) {
         size_t length = fold_token_length(word);

@@ -1,6 +1,6 @@
 /* Each fast path must give what the general way gives. These tests compare the two on generated
  * input. */
-#include "backends/z3950/plain_records.h"
+#include "backends/z3950/plain_response.h"
 #include "backends/z3950/search_request.h"
 #include "base/simd.h"
 #include "base/text/fold.h"
@@ -92,8 +92,8 @@ TEST(fast_paths, no_sign_is_passed_over)
         g_autofree char *with_sign = g_strconcat(title, "©", NULL);
         g_autofree char *quick = signs_spell(title);
         g_autofree char *thorough = signs_spell(with_sign);
-        g_assert_cmpstr(g_strchomp(thorough), ==, quick);
-        spelt += !g_str_equal(quick, title);
+        g_assert_cmpstr(g_strchomp(thorough), ==, quick ? quick : title);
+        spelt += quick && !g_str_equal(quick, title);
     }
     g_assert_cmpuint(spelt, >, 1000);
 }
@@ -174,7 +174,7 @@ TEST(fast_paths, sound_records_are_read_as_all_records_are)
             damage(random, made);
         g_autofree char *bytes = memcpy(g_malloc(MAX(made->len, 1)), made->str, made->len);
         g_autoptr(arena) memory = arena_new();
-        const marc_record *quick = sound_iso2709_read(memory, bytes, made->len);
+        const marc_record *quick = sound_iso2709_read(memory, bytes, made->len, NULL);
         g_assert_true(quick || !is_whole || bytes[LEADER_CODING] != 'a');
         if (!quick)
             continue;
@@ -292,7 +292,7 @@ static GString *random_response(GRand *random, bool is_plain)
     return bytes;
 }
 
-TEST(fast_paths, plain_records_are_those_that_yaz_reads)
+TEST(fast_paths, plain_response_are_those_that_yaz_reads)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
     for (int i = 0; i < 500; i++) {
@@ -300,7 +300,7 @@ TEST(fast_paths, plain_records_are_those_that_yaz_reads)
         g_autoptr(GString) whole = random_response(random, is_plain);
         g_autoptr(GByteArray) rest = g_byte_array_new();
         ODR odr = odr_createmem(ODR_DECODE);
-        Z_Records *records = plain_records_take(odr, whole->str, whole->len, rest);
+        Z_Records *records = plain_response_take(odr, whole->str, whole->len, rest);
         g_assert_cmpint(records != NULL, ==, is_plain);
         if (records) {
             Z_APDU *apdu = decoded_by_yaz(odr, rest->data, rest->len);
@@ -311,7 +311,7 @@ TEST(fast_paths, plain_records_are_those_that_yaz_reads)
         /* Only the two bytes that end the APDU come after the list. */
         size_t cut = g_rand_int_range(random, 1, (int)whole->len - 2);
         g_autofree char *start = g_memdup2(whole->str, cut);
-        g_assert_null(plain_records_take(odr, start, cut, rest));
+        g_assert_null(plain_response_take(odr, start, cut, rest));
         odr_destroy(odr);
     }
 }

@@ -1,4 +1,4 @@
-#include "backends/z3950/plain_records.h"
+#include "backends/z3950/plain_response.h"
 
 #include <stdbool.h>
 
@@ -6,6 +6,12 @@
 enum {
     SEARCH_RESPONSE = 0xB7,
     PRESENT_RESPONSE = 0xB9,
+    RESULT_COUNT = 0x97,
+    RECORDS_RETURNED = 0x98,
+    NEXT_POSITION = 0x99,
+    SEARCH_STATUS = 0x96,
+    RESULT_SET_STATUS = 0x9A,
+    PRESENT_STATUS = 0x9B,
     RESPONSE_RECORDS = 0xBC,
     NAME_PLUS_RECORD = 0x30,
     DATABASE_NAME = 0x80,
@@ -16,9 +22,11 @@ enum {
     OCTET_ALIGNED = 0x81,
 
     CONSTRUCTED = 0x20,
-    LONG_TAG = 0x1F,
     INDEFINITE = 0x80,
 };
+
+#define ADDITIONAL_SEARCH_INFO "\xBF\x81\x4B"
+#define OTHER_INFORMATION "\xBF\x81\x49"
 
 enum { MOST_RECORDS = 10000 };
 
@@ -142,24 +150,81 @@ static Z_Records *read_list(ODR odr, content *members)
     return items->len > 0 ? records : NULL;
 }
 
-/* Before the list, both responses have a few numbers and flags. After it, they have only remarks
- * that srugate does not read. */
-Z_Records *plain_records_take(ODR odr, const char *apdu, size_t length, GByteArray *rest)
+/* Gives NULL, and does not move on, unless the next value has the tag and is such a number. */
+static Odr_int *read_number(ODR odr, content *members, guchar tag)
+{
+    content rest = *members;
+    content bytes;
+    if (!read_primitive(&rest, tag, &bytes) || bytes.next == bytes.end ||
+        bytes.end - bytes.next > (int)sizeof(gint32) || *bytes.next & 0x80)
+        return NULL;
+    Odr_int number = 0;
+    while (bytes.next < bytes.end)
+        number = number << 8 | (guchar)*bytes.next++;
+    *members = rest;
+    return odr_intdup(odr, number);
+}
+
+static Odr_bool *read_flag(ODR odr, content *members, guchar tag)
+{
+    content bytes;
+    return read_primitive(members, tag, &bytes) && bytes.end - bytes.next == 1
+               ? odr_booldup(odr, *bytes.next != 0)
+               : NULL;
+}
+
+static bool begins_with(const content *members, const char *tag)
+{
+    return (size_t)(members->end - members->next) > strlen(tag) &&
+           memcmp(members->next, tag, strlen(tag)) == 0;
+}
+
+/* Reads any records, and returns whether nothing but remarks follows. */
+static bool read_rest(ODR odr, content *members, Z_Records **records)
+{
+    if (is_next(members, RESPONSE_RECORDS) && !(*records = read_list(odr, members)))
+        return false;
+    return begins_with(members, ADDITIONAL_SEARCH_INFO) ||
+           begins_with(members, OTHER_INFORMATION) || leave(&(content){0}, members);
+}
+
+static bool read_search_response(ODR odr, content *members, Z_SearchResponse *out)
+{
+    *out = (Z_SearchResponse){.resultCount = read_number(odr, members, RESULT_COUNT)};
+    out->numberOfRecordsReturned = read_number(odr, members, RECORDS_RETURNED);
+    out->nextResultSetPosition = read_number(odr, members, NEXT_POSITION);
+    out->searchStatus = read_flag(odr, members, SEARCH_STATUS);
+    out->resultSetStatus = read_number(odr, members, RESULT_SET_STATUS);
+    out->presentStatus = read_number(odr, members, PRESENT_STATUS);
+    return out->resultCount && out->numberOfRecordsReturned && out->nextResultSetPosition &&
+           out->searchStatus && read_rest(odr, members, &out->records);
+}
+
+static bool read_present_response(ODR odr, content *members, Z_PresentResponse *out)
+{
+    *out = (Z_PresentResponse){.numberOfRecordsReturned =
+                                   read_number(odr, members, RECORDS_RETURNED)};
+    out->nextResultSetPosition = read_number(odr, members, NEXT_POSITION);
+    out->presentStatus = read_number(odr, members, PRESENT_STATUS);
+    return out->numberOfRecordsReturned && out->nextResultSetPosition && out->presentStatus &&
+           read_rest(odr, members, &out->records);
+}
+
+Z_APDU *plain_response_read(ODR odr, const char *apdu, size_t length)
 {
     content whole = {apdu, apdu + length, false};
-    content members, member;
-    if (!enter(&whole, SEARCH_RESPONSE, &members) && !enter(&whole, PRESENT_RESPONSE, &members))
-        return NULL;
-    const char *first = members.next;
-    while (members.next < members.end && !(*members.next & CONSTRUCTED) &&
-           (*members.next & LONG_TAG) != LONG_TAG && members.next - first < INDEFINITE)
-        if (!read_primitive(&members, *members.next, &member))
-            return NULL;
-    guint8 head[] = {*apdu, members.next - first};
-    Z_Records *records = members.next - first < INDEFINITE ? read_list(odr, &members) : NULL;
-    if (records)
-        g_byte_array_append(g_byte_array_append(rest, head, sizeof head), (guint8 *)first, head[1]);
+    content members;
+    struct {
+        Z_APDU apdu;
+        Z_SearchResponse search;
+        Z_PresentResponse present;
+    } *all = odr_malloc(odr, sizeof *all);
+    if (enter(&whole, SEARCH_RESPONSE, &members) && read_search_response(odr, &members, &all->search))
+        all->apdu = (Z_APDU){Z_APDU_searchResponse, {.searchResponse = &all->search}};
+    else if (enter(&whole, PRESENT_RESPONSE, &members) &&
+             read_present_response(odr, &members, &all->present))
+        all->apdu = (Z_APDU){Z_APDU_presentResponse, {.presentResponse = &all->present}};
     else
-        odr_reset(odr);
-    return records;
+        return NULL;
+    return &all->apdu;
 }
