@@ -85,19 +85,20 @@ static inline bool simd_has_twice(const char *text, const char *end, signed char
     return false;
 }
 
+/* Adds up a block of counts, none of which is above SIMD_MOST_SUMMED. */
+enum { SIMD_MOST_SUMMED = 15 };
+static inline size_t simd_sum(simd_block counts)
+{
+    const guint64 sum_of_bytes = 0x0101010101010101;
+    return (((simd_halves)counts)[0] + ((simd_halves)counts)[1]) * sum_of_bytes >> 56;
+}
+
 /* How often the text has the byte, which is not NUL. */
 static inline size_t simd_count(const char *text, const char *end, signed char byte)
 {
-    /* Sixteen sums of this many blocks fit into one byte. */
-    enum { MOST_BLOCKS = 15 };
-    const guint64 sum_of_bytes = 0x0101010101010101;
     size_t count = 0;
-    while (text < end) {
-        simd_block sums = {0};
-        for (int i = 0; i < MOST_BLOCKS && text < end; i++, text += MIN(end - text, SIMD_SIZE))
-            sums -= simd_load(text, end - text) == byte;
-        count += (((simd_halves)sums)[0] + ((simd_halves)sums)[1]) * sum_of_bytes >> 56;
-    }
+    for (; text < end; text += MIN(end - text, SIMD_SIZE))
+        count += simd_sum(-(simd_load(text, end - text) == byte));
     return count;
 }
 

@@ -160,6 +160,9 @@ static bool check_term(const cql_match *match, diag **problem)
 
 cql_word cql_term_joined(arena *arena, const cql_term *term)
 {
+    if (term->word_count <= 1)
+        return (cql_word){arena_strdup(arena, term->words->text), term->words->at_start,
+                          term->words->at_end};
     g_autoptr(GString) text = g_string_new(term->words[0].text);
     for (size_t i = 1; i < term->word_count; i++)
         g_string_append(g_string_append_c(text, ' '), term->words[i].text);

@@ -132,19 +132,12 @@ static Z_APDU *decode(ODR odr, const char *bytes, int length)
     return safe_ber_decode(odr, bytes, length, REPLY_LIMITS);
 }
 
-static void on_received(void *context, GByteArray *input)
+/* Only one request was sent, so any bytes after the first `length` are a Close or a repeat, and are
+ * dropped. The length is negative for what is not Z39.50. */
+static void take_message(z_session *self, const char *bytes, int length)
 {
-    z_session *self = context;
-    int length = (int)safe_ber_measure(&self->received, (char *)input->data, input->len);
-    if (length == 0) {
-        wait_for_rest(self, input->len);
-        return;
-    }
-
     self->received = (safe_ber_progress){0};
     ODR odr = odr_createmem(ODR_DECODE);
-    /* Only one request was sent, so any further bytes are a Close or a repeat, and are dropped. */
-    g_autofree char *bytes = (char *)g_byte_array_steal(input, NULL);
     Z_APDU *apdu = length > 0 ? decode(odr, bytes, length) : NULL;
     if (apdu)
         take_apdu(self, apdu);
@@ -154,6 +147,27 @@ static void on_received(void *context, GByteArray *input)
     odr_destroy(odr);
 }
 
+static bool take_if_whole(void *context, const char *bytes, size_t size)
+{
+    z_session *self = context;
+    int length = (int)safe_ber_measure(&self->received, bytes, size);
+    if (length > 0)
+        take_message(self, bytes, length);
+    return length > 0;
+}
+
+static void on_received(void *context, GByteArray *input)
+{
+    z_session *self = context;
+    int length = (int)safe_ber_measure(&self->received, (char *)input->data, input->len);
+    if (length == 0) {
+        wait_for_rest(self, input->len);
+        return;
+    }
+    g_autofree char *bytes = (char *)g_byte_array_steal(input, NULL);
+    take_message(self, bytes, length);
+}
+
 static void on_ended(void *context, const char *reason)
 {
     fail(context, diag_new(DIAG_UNAVAILABLE, NULL, "%s", reason));
@@ -161,7 +175,7 @@ static void on_ended(void *context, const char *reason)
 
 void z_session_ask(z_session *session, const z_session_request *request)
 {
-    static const stream_handlers handlers = {on_received, on_ended, NULL};
+    static const stream_handlers handlers = {on_received, on_ended, NULL, take_if_whole};
     session->request = *request;
     session->request.bytes = NULL;
     timer_stop(session->idle_timer);

@@ -127,7 +127,7 @@ static void on_write_tested(void *context, const GPtrArray *values)
 
 static void connect_to_server(redis *self)
 {
-    static const stream_handlers handlers = {on_received, on_lost, NULL};
+    static const stream_handlers handlers = {.received = on_received, .ended = on_lost};
     const redis_address *at = &self->address;
     self->stream = stream_connect(self->loop, at->host, at->port, self->trust, &handlers, self);
     self->reader = redisReaderCreate();

@@ -132,6 +132,9 @@ static void receive(void *context)
     gssize count = self->tls ? tls_receive(self->tls, buffer, sizeof buffer)
                              : recv(self->fd, buffer, sizeof buffer, 0);
     if (count > 0) {
+        if (self->input->len == 0 && self->handlers->take_whole &&
+            self->handlers->take_whole(self->context, (const char *)buffer, count))
+            return;
         g_byte_array_append(self->input, buffer, count);
         hand_over_input(self);
     } else if (count == 0) {

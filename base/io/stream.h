@@ -14,6 +14,9 @@ typedef struct {
     void (*ended)(void *context, const char *reason);
     /* The bytes that stream_send() had to queue have gone. It may be NULL. */
     loop_fn *sent;
+    /* Is offered bytes that begin a message before they are copied to `input`. It returns whether it
+     * has taken all of them, and otherwise must not free the stream. It may be NULL. */
+    bool (*take_whole)(void *context, const char *bytes, size_t length);
 } stream_handlers;
 
 /* Tries each of the host's addresses in turn. There is no time limit: free the stream to give up.

@@ -26,15 +26,19 @@ static void digest(guint8 id[RECORD_ID_SIZE], const void *bytes, size_t length)
     memcpy(id, whole, RECORD_ID_SIZE);
 }
 
+static inline guint64 hash_block(guint64 hash, simd_block block)
+{
+    const guint64 multiplier = 0x9e3779b97f4a7c15;
+    guint64 first = (hash ^ ((simd_halves)block)[0]) * multiplier;
+    return (first << 29 | first >> 35) + ((simd_halves)block)[1];
+}
+
 /* It only has to tell apart the few records that share an id. */
 static inline guint64 quick_hash(guint64 hash, const char *bytes, size_t length)
 {
-    const guint64 multiplier = 0x9e3779b97f4a7c15;
-    for (size_t at = 0; at <= length; at += SIMD_SIZE) {
-        simd_halves next = (simd_halves)simd_load(bytes + at, length - at);
-        hash = ((hash ^ hash >> 32 ^ next[0]) * multiplier + next[1]) * multiplier;
-    }
-    return hash;
+    for (; length >= SIMD_SIZE; length -= SIMD_SIZE, bytes += SIMD_SIZE)
+        hash = hash_block(hash, simd_load(bytes, SIMD_SIZE));
+    return hash_block(hash_block(hash, simd_load(bytes, length)), (simd_block){1});
 }
 
 /* Hashes the bytes between the copies, and so needs no other field to have been read. Returns false
@@ -119,7 +123,7 @@ void record_key_add_copies(record_key *key, const GArray *holdings)
 
 guint record_key_hash(const void *key)
 {
-    return quick_hash(0, key, sizeof(record_key)) >> 32;
+    return (guint)quick_hash(0, key, sizeof(record_key));
 }
 
 static bool has_same_id(const record_key *a, const record_key *b)

@@ -191,27 +191,44 @@ static bool read_fields(marc_record *marc, size_t size)
 /* U+FFFE and U+FFFF are UTF-8, but no XML may have them. */
 static bool is_legal_utf8(const char *text, size_t size)
 {
-    return text_is_utf8(text, size) && !memmem(text, size, "\xEF\xBF\xBE", 3) &&
-           !memmem(text, size, "\xEF\xBF\xBF", 3);
+    for (const char *c = text; (c = memchr(c, '\xEF', text + size - c)); c++)
+        if (text + size - c > 2 && c[1] == '\xBF' && (guchar)c[2] >= 0xBE)
+            return false;
+    return text_is_utf8(text, size);
+}
+
+typedef struct {
+    simd_block all;
+    simd_block faults;
+    simd_block field_ends; /* A count for each place in a block. */
+} text_findings;
+
+G_ALWAYS_INLINE static inline void look_at(text_findings *found, simd_block bytes, simd_block next)
+{
+    found->all |= bytes;
+    found->field_ends -= bytes == ISO2709_END_OF_FIELD;
+    found->faults |= simd_between(bytes, 0, ISO2709_END_OF_RECORD) |
+                     ((bytes == ISO2709_DELIMITER) & ~simd_is_alphanumeric(next));
 }
 
 /* Whether reading that many fields would find nothing to repair between their ends. A byte follows
- * them, and the record has at least a block before their end. */
+ * them. */
 static bool has_sound_text(const char *data, size_t size, size_t field_count)
 {
-    simd_block faults = {0};
-    simd_block all = {0};
-    for (size_t at = 0; at < size; at += SIMD_SIZE) {
-        const char *block = data + MIN(at + SIMD_SIZE, size) - SIMD_SIZE;
-        simd_block bytes = simd_load(block, SIMD_SIZE);
-        simd_block next = simd_load(block + 1, SIMD_SIZE);
-        all |= bytes;
-        faults |= simd_between(bytes, 0, ISO2709_END_OF_RECORD) |
-                  ((bytes == ISO2709_DELIMITER) & ~simd_is_alphanumeric(next));
+    text_findings found = {0};
+    size_t field_ends = 0;
+    const char *at = data;
+    for (size_t left = size / SIMD_SIZE, count; (count = MIN(left, SIMD_MOST_SUMMED)); left -= count) {
+        for (const char *end = at + count * SIMD_SIZE; at < end; at += SIMD_SIZE)
+            look_at(&found, simd_load(at, SIMD_SIZE), simd_load(at + 1, SIMD_SIZE));
+        field_ends += simd_sum(found.field_ends);
+        found.field_ends = (simd_block){0};
     }
-    return !simd_bits(faults) &&
-           simd_count(data, data + size, ISO2709_END_OF_FIELD) == field_count &&
-           (!simd_bits(all) || is_legal_utf8(data, size));
+    char last[SIMD_SIZE + 1];
+    memcpy(memset(last, ' ', sizeof last), at, size % SIMD_SIZE);
+    look_at(&found, simd_load(last, SIMD_SIZE), simd_load(last + 1, SIMD_SIZE));
+    return !simd_bits(found.faults) && field_ends + simd_sum(found.field_ends) == field_count &&
+           (!simd_bits(found.all) || is_legal_utf8(data, size));
 }
 
 marc_record *sound_iso2709_read(arena *arena, const char *bytes, size_t length,

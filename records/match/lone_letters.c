@@ -42,10 +42,19 @@ static void *compile_certain(void *unused)
     return g_regex_new(CERTAIN_A, G_REGEX_OPTIMIZE, 0, NULL);
 }
 
+/* This quick test saves most titles from the regular expression. */
+static bool may_have_certain(const char *title)
+{
+    for (const char *c = title; (c = strchr(c, 'A')); c++)
+        if (c > title && (c[-1] == ' ' || c[-1] == '-') && !g_ascii_isalnum(c[1]))
+            return true;
+    return false;
+}
+
 static const char *find_certain(arena *arena, const char *title)
 {
     static GOnce regex = G_ONCE_INIT;
-    if (!strstr(title, " A") && !strstr(title, "-A"))
+    if (!may_have_certain(title))
         return "";
     g_autoptr(GString) found = g_string_new(NULL);
     g_autoptr(GMatchInfo) match = NULL;

@@ -80,6 +80,8 @@ static void drop_cross_reference(char *title)
 static void blank_kind_of_contribution(char *title)
 {
     for (char *open = title; (open = strchr(open, '(')); open++) {
+        if (!g_ascii_isalpha(open[1]))
+            continue;
         g_autofree char *first = g_strndup(open + 1, MIN(strcspn(open + 1, " ()"), 20));
         size_t length = strcspn(open + 1, "()") + 1;
         if (open[length] == ')' && text_is_one_of(first, KINDS_OF_CONTRIBUTION))

@@ -87,8 +87,11 @@ term_weights term_weights_of(const term_statistics *statistics)
     for (size_t field = 0; field < RANKED_FIELDS; field++)
         weights.inverse_length[field] =
             (float)(statistics->records[field] / MAX(statistics->lengths[field], 1));
+    double size = statistics_size(statistics);
+    float of_unknown = idf_of(0, size);
     for (size_t keyword = 0; keyword < MAX_KEYWORDS; keyword++)
-        term_weights_set_idf(&weights, statistics, keyword);
+        weights.idf[keyword] =
+            statistics->having[keyword] > 0 ? idf_of(statistics->having[keyword], size) : of_unknown;
     return weights;
 }
 

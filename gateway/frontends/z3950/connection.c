@@ -255,7 +255,7 @@ static void on_received(void *context, GByteArray *input)
 
 void z_connection_begin(z_connections *all, int fd, ip_address peer)
 {
-    static const stream_handlers handlers = {on_received, on_ended, on_sent};
+    static const stream_handlers handlers = {on_received, on_ended, on_sent, NULL};
     const z_settings *settings = &all->settings;
     z_connection *self = g_new(z_connection, 1);
     *self = (z_connection){
