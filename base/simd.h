@@ -110,11 +110,6 @@ static inline simd_block simd_between(simd_block bytes, guchar first, guchar las
            (signed char)(last - first + 1 - 0x80);
 }
 
-static inline simd_block simd_is_alphanumeric(simd_block bytes)
-{
-    return simd_between(bytes | ' ', 'a', 'z') | simd_between(bytes, '0', '9');
-}
-
 /* It also picks out NUL. */
 static inline simd_block simd_not_ascii(simd_block bytes)
 {

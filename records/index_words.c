@@ -187,9 +187,10 @@ static void add_whole_field(record_words *words, const marc_record *marc, const 
     bool is_title = rule->field == FIELD_TITLE;
     size_t skipped = is_title ? marc_non_filing(field) : 0;
     const char *main = marc_subfield_text(field, 'a');
-    bool shortens = rule->indexing == AND_MAIN &&
-                    words_want_shortened(words, rule->field,
-                                         main ? g_utf8_offset_to_pointer(main, (glong)skipped) : "");
+    bool shortens =
+        rule->indexing == AND_MAIN &&
+        words_want_shortened(words, rule->field,
+                             main ? g_utf8_offset_to_pointer(main, (glong)skipped) : "");
     if (shortens)
         add_with_main(words, field, rule, 0);
     else if (join_subfields(words, field, rule->codes, 0) > 0)

@@ -96,7 +96,8 @@ void record_read_rest(record *record)
 
 record *record_from_element(const record_format *format, xmlNode *element, GError **error)
 {
-    record *self = create((record_original){.format = format, .bytes = xml_serialise(element)}, false);
+    record *self =
+        create((record_original){.format = format, .bytes = xml_serialise(element)}, false);
     return finish(self, format->read_element(self, element, error));
 }
 

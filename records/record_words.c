@@ -128,8 +128,8 @@ record_words words_new(void)
 {
     record_words words = {.wanted = ALL_FIELDS,
                           .wanted_headings = HEADING_FIELDS,
-.wanted_shortened = ALL_FIELDS,
-.longest_shortened = G_MAXSIZE,
+                          .wanted_shortened = ALL_FIELDS,
+                          .longest_shortened = G_MAXSIZE,
                           .headings = g_array_new(false, false, sizeof(heading)),
                           .joined = g_string_new(NULL),
                           .respelt = g_string_new(NULL)};

@@ -202,8 +202,8 @@ static bool read_search_response(ODR odr, content *members, Z_SearchResponse *ou
 
 static bool read_present_response(ODR odr, content *members, Z_PresentResponse *out)
 {
-    *out = (Z_PresentResponse){.numberOfRecordsReturned =
-                                   read_number(odr, members, RECORDS_RETURNED)};
+    *out =
+        (Z_PresentResponse){.numberOfRecordsReturned = read_number(odr, members, RECORDS_RETURNED)};
     out->nextResultSetPosition = read_number(odr, members, NEXT_POSITION);
     out->presentStatus = read_number(odr, members, PRESENT_STATUS);
     return out->numberOfRecordsReturned && out->nextResultSetPosition && out->presentStatus &&
@@ -219,7 +219,8 @@ Z_APDU *plain_response_read(ODR odr, const char *apdu, size_t length)
         Z_SearchResponse search;
         Z_PresentResponse present;
     } *all = odr_malloc(odr, sizeof *all);
-    if (enter(&whole, SEARCH_RESPONSE, &members) && read_search_response(odr, &members, &all->search))
+    if (enter(&whole, SEARCH_RESPONSE, &members) &&
+        read_search_response(odr, &members, &all->search))
         all->apdu = (Z_APDU){Z_APDU_searchResponse, {.searchResponse = &all->search}};
     else if (enter(&whole, PRESENT_RESPONSE, &members) &&
              read_present_response(odr, &members, &all->present))

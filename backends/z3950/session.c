@@ -194,13 +194,14 @@ void z_session_ask(z_session *session, const z_session_request *request)
     stream_set_caller(session->stream, request->tasks, request->caller);
 }
 
-z_session *z_session_new(loop *loop, const z_address *address, size_t max_message, size_t *open_count)
+z_session *z_session_new(loop *loop, const z_address *address, size_t max_message,
+                         size_t *open_count)
 {
     z_session *self = g_new(z_session, 1);
     *self = (z_session){.loop = loop,
                         .address = address,
                         .max_message = max_message,
-.open_count = open_count,
+                        .open_count = open_count,
                         .idle_timer = timer_new(loop, on_timer, self)};
     return self;
 }

@@ -29,7 +29,8 @@ typedef struct {
 } z_session_request;
 
 /* It counts itself in `*open_count` while it is open. */
-z_session *z_session_new(loop *loop, const z_address *address, size_t max_message, size_t *open_count);
+z_session *z_session_new(loop *loop, const z_address *address, size_t max_message,
+                         size_t *open_count);
 void z_session_free(z_session *session);
 
 /* Sends the request, and calls `done` unless the session is closed first. If the reply is a

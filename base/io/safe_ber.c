@@ -155,6 +155,20 @@ Z_APDU *safe_ber_decode(ODR decoder, const char *message, int length, safe_ber_l
     return is_valid ? apdu : NULL;
 }
 
+/* Gives the size of a value's tag and length; 0 if they have not all come; or -1 if they are wrong.
+ * `content` gets the length, which is -1 if it is indefinite. */
+static int measure_header(const char *start, int left, int *content)
+{
+    enum { LONG_TAG = 0x1F, INDEFINITE = 0x80 };
+    if (left >= 2 && (start[0] & LONG_TAG) != LONG_TAG && (guchar)start[1] <= INDEFINITE) {
+        *content = (guchar)start[1] == INDEFINITE ? -1 : start[1];
+        return 2;
+    }
+    int tag_size = ber_dectag(start, &(int){0}, &(int){0}, &(int){0}, left);
+    int length_size = tag_size > 0 ? ber_declen(start + tag_size, content, left - tag_size) : 0;
+    return length_size > 0 ? tag_size + length_size : length_size < -1 ? -1 : 0;
+}
+
 gssize safe_ber_measure(safe_ber_progress *progress, const char *bytes, size_t length)
 {
     /* Every message begins with a constructed, context-specific tag. Without this check, a web page
@@ -165,12 +179,10 @@ gssize safe_ber_measure(safe_ber_progress *progress, const char *bytes, size_t l
         const char *start = bytes + MIN(progress->length, length);
         int left = (int)(bytes + length - start);
         int content = 0;
-        int tag_size = ber_dectag(start, &(int){0}, &(int){0}, &(int){0}, left);
-        int length_size =
-            tag_size > 0 ? ber_declen(start + tag_size, &content, left - tag_size) : 0;
-        if (length_size <= 0)
-            return length_size < -1 ? -1 : 0;
-        progress->length += (size_t)tag_size + length_size + MAX(content, 0);
+        int header_size = measure_header(start, left, &content);
+        if (header_size <= 0)
+            return header_size;
+        progress->length += (size_t)header_size + MAX(content, 0);
         progress->open += content < 0;
         progress->open -= progress->open > 0 && !start[0] && !start[1];
     }

@@ -14,8 +14,8 @@ typedef struct {
     void (*ended)(void *context, const char *reason);
     /* The bytes that stream_send() had to queue have gone. It may be NULL. */
     loop_fn *sent;
-    /* Is offered bytes that begin a message before they are copied to `input`. It returns whether it
-     * has taken all of them, and otherwise must not free the stream. It may be NULL. */
+    /* Is offered bytes that begin a message before they are copied to `input`. It returns whether
+     * it has taken all of them, and otherwise must not free the stream. It may be NULL. */
     bool (*take_whole)(void *context, const char *bytes, size_t length);
 } stream_handlers;
 

@@ -36,7 +36,8 @@ struct tasks {
     workers *other_cores; /* for small tasks, once the loop has been busy; or NULL */
     bool is_busy;
     gint64 period_start;
-    gint64 period_work; /* the processor time of the loop at that start, less the other cores' since */
+    gint64
+        period_work; /* the processor time of the loop at that start, less the other cores' since */
     GThreadPool *freeing; /* Its thread holds malloc's locks, so it is not one of low priority. */
     GHashTable *lists;    /* by caller */
     GQueue turns;         /* of caller_tasks; the first has the current turn */
@@ -172,11 +173,10 @@ static void after_turn_on_worker(void *context)
 
 static void queue_on_worker(task *self)
 {
-    self->job =
-        workers_start_job(self->pool, &(worker_job_spec){.caller = self->order.caller,
-                                                                   .work = take_turn_on_worker,
-                                                                   .finish = after_turn_on_worker,
-                                                                   .context = self});
+    self->job = workers_start_job(self->pool, &(worker_job_spec){.caller = self->order.caller,
+                                                                 .work = take_turn_on_worker,
+                                                                 .finish = after_turn_on_worker,
+                                                                 .context = self});
 }
 
 static bool is_busy(tasks *self)
@@ -184,8 +184,8 @@ static bool is_busy(tasks *self)
     gint64 period = g_get_monotonic_time() - self->period_start;
     if (period >= BUSY_PERIOD) {
         gint64 work = time_of_thread();
-        self->is_busy = 100 * (work - self->period_work) > BUSY_PERCENT * period &&
-                        g_get_num_processors() > 1;
+        self->is_busy =
+            100 * (work - self->period_work) > BUSY_PERCENT * period && g_get_num_processors() > 1;
         self->period_start += period;
         self->period_work = work;
     }
@@ -207,7 +207,9 @@ static workers *choose_pool(tasks *self, size_t size)
 task *task_start(tasks *tasks, const task_spec *order)
 {
     task *self = g_new(task, 1);
-    *self = (task){.owner = tasks, .order = *order, .link.data = self,
+    *self = (task){.owner = tasks,
+                   .order = *order,
+                   .link.data = self,
                    .pool = choose_pool(tasks, order->size)};
     if (!self->pool) {
         queue_on_loop(tasks, self);
@@ -263,7 +265,7 @@ tasks *tasks_new(loop *loop)
 {
     tasks *self = g_new(tasks, 1);
     *self = (tasks){.loop = loop,
-.workers = workers_new(loop, CLAMP(g_get_num_processors(), 2, MOST_WORKERS)),
+                    .workers = workers_new(loop, CLAMP(g_get_num_processors(), 2, MOST_WORKERS)),
                     .freeing = g_thread_pool_new(run_deferred_free, NULL, 1, true, NULL),
                     .lists = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_list),
                     .next_run = timer_new(loop, run_on_loop, self),

@@ -2,7 +2,8 @@
  *
  * A small task runs on the loop, where callers take turns and the sockets are served every few
  * milliseconds. While the loop is busy, small tasks also go to the machine's other cores. A large
- * task always runs on a worker thread, where callers take turns too. So until a task ends, nothing else may touch the data that its steps use.
+ * task always runs on a worker thread, where callers take turns too. So until a task ends, nothing
+ * else may touch the data that its steps use.
  *
  * `step`, `done` and `release` are always called later, never from inside the function that is
  * given them. */

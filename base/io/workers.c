@@ -54,7 +54,7 @@ static void run_job(void *data, void *context)
     workers *self = context;
     /* On Linux each thread has its own priority, and the process id names the loop's thread. */
     if (self->is_nicer)
-    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, getpid()) + NICER_THAN_LOOP);
+        setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, getpid()) + NICER_THAN_LOOP);
     job->order.work(job->order.context);
     workers_post(self, on_job_done, job);
 }
@@ -126,7 +126,8 @@ workers *workers_new_interruptible(loop *loop, size_t threads, milliseconds inte
 /* Its threads are its own, since those that GLib's pools share have lost their priority. */
 workers *workers_new_for_loop(loop *loop, size_t threads)
 {
-    workers *self = create(loop, threads * JOBS_IN_HAND, (fair_queue_options){.start_now = start_job});
+    workers *self =
+        create(loop, threads * JOBS_IN_HAND, (fair_queue_options){.start_now = start_job});
     self->threads = g_thread_pool_new(run_job, self, (int)threads, true, NULL);
     return self;
 }

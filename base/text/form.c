@@ -1,5 +1,6 @@
 #include "base/text/form.h"
 
+#include "base/append.h"
 #include "base/text/decode.h"
 
 #include <string.h>
@@ -74,4 +75,33 @@ void form_add_to_address(GString *address, const char *name, const char *value)
     g_string_append_c(address, strchr(address->str, '?') ? '&' : '?');
     g_string_append_uri_escaped(address, name, NULL, false);
     g_string_append_uri_escaped(g_string_append_c(address, '='), value, NULL, false);
+}
+
+typedef struct {
+    char text[3];
+    guint8 length;
+} encoded_byte;
+
+static void *list_encoded_bytes(void *unused)
+{
+    static encoded_byte all[G_MAXUINT8 + 1];
+    for (int byte = 1; byte <= G_MAXUINT8; byte++) {
+        g_autofree char *text = g_uri_escape_string((char[]){(char)byte, '\0'}, NULL, false);
+        all[byte].length = strlen(text);
+        memcpy(all[byte].text, text, all[byte].length);
+    }
+    (void)unused;
+    return all;
+}
+
+void form_append_encoded(GString *out, const char *text, size_t length)
+{
+    static GOnce once = G_ONCE_INIT;
+    const encoded_byte *all = g_once(&once, list_encoded_bytes, NULL);
+    char *next = append_begin(out, sizeof *all * length);
+    for (const char *end = text + length; text < end; text++) {
+        const encoded_byte *each = &all[(guchar)*text];
+        next = (char *)memcpy(next, each, sizeof *each) + each->length;
+    }
+    append_end(out, next);
 }

@@ -48,3 +48,7 @@ const char *form_encode(arena *arena, const char *text);
 
 /* Adds a field to the query of an address, unless the value is NULL or empty. */
 void form_add_to_address(GString *address, const char *name, const char *value);
+
+/* Appends that many bytes as g_uri_escape_string() would write them. That function would take a
+ * tenth of the time of a whole search, for the links of one page. */
+void form_append_encoded(GString *out, const char *text, size_t length);

@@ -19,6 +19,7 @@ static inline bool is_among_short_words(const char *token, size_t length, const 
     simd_block found = {0};
 #pragma GCC unroll 16
     for (size_t i = 0; i < count; i += SIMD_SIZE / sizeof *words)
-        found |= (simd_block)((four_words)simd_load(words[i], (count - i) * sizeof *words) == sought);
+        found |=
+            (simd_block)((four_words)simd_load(words[i], (count - i) * sizeof *words) == sought);
     return simd_bits(found);
 }

@@ -33,18 +33,21 @@ static inline const char *copy_plain(GString *out, const char *text, const char 
 
 G_GNUC_NO_INLINE static void escape_rest(GString *out, const char *text, const char *end)
 {
-    const char *unwritten = text;
-    while (text < end &&
-           (text = (guchar)*text < 0x80 ? simd_find(text, end, may_need_escaping) : text) < end) {
+    for (; text < end; text = copy_plain(out, text, end)) {
         const char *start = text;
-        bool legal = text_is_legal(text_next(&text, end));
-        if (legal && (guchar)*start >= 0x80)
+        if (*text == '&') { /* A link has many. */
+            append_text(out, "&amp;");
+            text++;
             continue;
-        append_bytes(out, unwritten, start - unwritten);
-        append_text(out, legal ? entities[(guchar)*start] : TEXT_REPLACEMENT);
-        unwritten = text;
+        }
+        const char *legal_end = text;
+        while (text < end && (guchar)*text >= 0x80 && text_is_legal(text_next(&text, end)))
+            legal_end = text;
+        append_bytes(out, start, legal_end - start);
+        const char *entity = text == start ? entities[(guchar)*text++] : NULL;
+        if (text > legal_end)
+            append_text(out, entity ? entity : TEXT_REPLACEMENT);
     }
-    append_bytes(out, unwritten, end - unwritten);
 }
 
 void xml_escape(GString *out, const char *text)
@@ -99,7 +102,7 @@ void xml_open(xml_writer *xml, const char *name)
 
 void xml_close(xml_writer *xml)
 {
-    const char *name = g_ptr_array_steal_index(xml->open, xml->open->len - 1);
+    const char *name = xml->open->pdata[--xml->open->len];
     if (xml->in_tag) {
         g_string_append_c(xml->out, '/');
     } else {

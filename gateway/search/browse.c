@@ -148,18 +148,18 @@ pending_search *browse_begin(searcher *searcher, const browse_request *request, 
     guint count = request->database->sources->len;
     arena *arena = arena_new();
     pending_browse *self = arena_array(arena, pending_browse, 1);
-    *self = (pending_browse){.pending.cancel = free_browse,
-                             .arena = arena,
-                             .searcher = searcher,
-                             .request = request,
-                             .owner = {searcher_loop(searcher), searcher_tasks(searcher),
-                                       searcher_incoming(searcher),
-                                       arena_strdup(arena, request->caller), on_progress, .context = self},
-                             .lists = arena_array(arena, heading_list *, count + 1),
-                             .latest = g_ptr_array_new(),
-                             .round = g_ptr_array_new(),
-                             .done = done,
-                             .context = context};
+    *self = (pending_browse){
+        .pending.cancel = free_browse,
+        .arena = arena,
+        .searcher = searcher,
+        .request = request,
+        .owner = {searcher_loop(searcher), searcher_tasks(searcher), searcher_incoming(searcher),
+                  arena_strdup(arena, request->caller), on_progress, .context = self},
+        .lists = arena_array(arena, heading_list *, count + 1),
+        .latest = g_ptr_array_new(),
+        .round = g_ptr_array_new(),
+        .done = done,
+        .context = context};
     g_ptr_array_set_size(self->latest, (int)count);
     for (guint i = 0; i < count; i++)
         self->lists[i] = heading_list_new(arena, &request->page, request->positions[i]);

@@ -255,7 +255,8 @@ static void ask_narrower_ahead(hit_list *self)
 static void end_narrower(hit_list *self)
 {
     for (guint i = 0; i < self->active->len && may_narrow(self); i++)
-        narrower_search_end(source_search_at(self->active, i), prepared_query_is_short(self->query));
+        narrower_search_end(source_search_at(self->active, i),
+                            prepared_query_is_short(self->query));
 }
 
 static void fetch_rest(source_search *from)
@@ -578,20 +579,20 @@ hit_list *hit_list_new(loop *loop, const config_limits *limits, const search_pla
                        journal *journal, loop_fn *changed, void *context)
 {
     hit_list *self = g_new(hit_list, 1);
-    *self =
-        (hit_list){.state = LIST_NEW,
-                   .phase = PHASE_FIRST_ROUND,
-                   .limits = limits,
-                   .breakers = plan->breakers,
-                   .merges_duplicates = plan->database->matches,
-                   .query = prepared_query_new(plan),
-                   .owner = {loop, plan->tasks, plan->incoming, NULL, on_source_progress, .context = self},
-                   .sources = g_ptr_array_new_with_free_func((GDestroyNotify)source_search_free),
-                   .active = g_ptr_array_new(),
-                   .ordering = hit_ordering_new(plan, journal != NULL),
-                   .replica = journal ? replica_new(journal, on_synced, self) : NULL,
-                   .changed = changed,
-                   .context = context};
+    *self = (hit_list){
+        .state = LIST_NEW,
+        .phase = PHASE_FIRST_ROUND,
+        .limits = limits,
+        .breakers = plan->breakers,
+        .merges_duplicates = plan->database->matches,
+        .query = prepared_query_new(plan),
+        .owner = {loop, plan->tasks, plan->incoming, NULL, on_source_progress, .context = self},
+        .sources = g_ptr_array_new_with_free_func((GDestroyNotify)source_search_free),
+        .active = g_ptr_array_new(),
+        .ordering = hit_ordering_new(plan, journal != NULL),
+        .replica = journal ? replica_new(journal, on_synced, self) : NULL,
+        .changed = changed,
+        .context = context};
 
     self->placed = hit_ordering_placed(self->ordering);
     return self;

@@ -41,7 +41,7 @@ struct merger {
     key_slot *slots;
     size_t slot_count; /* a power of two; or 0 before the first record */
     size_t used_slots;
-    size_t lookups;          /* how often merger_find() has been called */
+    size_t lookups; /* how often merger_find() has been called */
 
     /* What the last merger_find() leaves for merger_add(). */
     match_profile *profile;
@@ -54,8 +54,7 @@ struct merger {
 merger *merger_new(size_t source_count)
 {
     merger *self = g_new(merger, 1);
-    *self = (merger){.arena = arena_new(),
-                     .source_count = source_count};
+    *self = (merger){.arena = arena_new(), .source_count = source_count};
     return self;
 }
 

@@ -98,7 +98,8 @@ static bool has_sessions_for_both(const source_search *self)
 bool narrower_search_is_likely(const source_search *self)
 {
     return breaker_counters(self->breaker)->narrowing_habit >= STRONG_HABIT && may_be_asked(self) &&
-           !self->narrower && !self->unused_narrower && self->stage == STAGE_STARTING && has_sessions_for_both(self);
+           !self->narrower && !self->unused_narrower && self->stage == STAGE_STARTING &&
+           has_sessions_for_both(self);
 }
 
 void narrower_search_ask_ahead(source_search *self, const cql_query *query)

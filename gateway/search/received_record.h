@@ -42,10 +42,10 @@ typedef struct batch_reader batch_reader;
 typedef void batch_reader_fn(void *context, const batch *batch, GPtrArray *records);
 
 /* Parses the batch in a task, and calls `done` later unless it is cancelled. A record of more than
- * `max_record` bytes becomes a fault. Besides its copies, only the `wanted` fields of a record are sure to be read. */
+ * `max_record` bytes becomes a fault. Besides its copies, only the `wanted` fields of a record are
+ * sure to be read. */
 batch_reader *batch_reader_start(const cursor *from, const batch *batch, size_t max_record,
-const marc_tags *wanted,
-                                 batch_reader_fn *done, void *context);
+                                 const marc_tags *wanted, batch_reader_fn *done, void *context);
 void batch_reader_cancel(batch_reader *reader);
 
 /* The bytes of the batch that is being parsed. */

@@ -78,8 +78,7 @@ static guint64 hash_description(record *record, const holding_rule *map)
     return hash;
 }
 
-static void digest_description(guint8 id[RECORD_ID_SIZE], record *record,
-                               const holding_rule *map)
+static void digest_description(guint8 id[RECORD_ID_SIZE], record *record, const holding_rule *map)
 {
     record_read_rest(record);
     g_autoptr(GString) text = g_string_sized_new(g_bytes_get_size(record->original.bytes));

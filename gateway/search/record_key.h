@@ -8,8 +8,8 @@
 enum { RECORD_ID_SIZE = 16 };
 
 typedef struct {
-    /* The record's id, or its description if it has no id. A longer text is replaced by the start of
-     * its SHA-256. */
+    /* The record's id, or its description if it has no id. A longer text is replaced by the start
+     * of its SHA-256. */
     guint8 id[RECORD_ID_SIZE];
     /* A hash of its description, since some catalogues give several records the same id. */
     guint64 description;

@@ -222,7 +222,8 @@ static const record_words *read_words(const query_keywords *wanted, record *reco
         g_private_set(&kept_words, words);
     }
     words->wanted = fields_to_read(wanted);
-    /* A shorter form has no word that its value lacks, and so counts only if it is a sought title. */
+    /* A shorter form has no word that its value lacks, and so counts only if it is a sought title.
+     */
     words->wanted_shortened = fields_of_titles(wanted);
     words->longest_shortened = 0;
     FOR_EACH_IN (const sought_title, title, wanted->titles, wanted->title_count)

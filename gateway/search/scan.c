@@ -165,18 +165,19 @@ pending_search *scan_begin(loop *loop, tasks *tasks, incoming_replies *incoming,
         local_index_of_books(scratch, &default_local_indexes, request->query->root);
     size_t before = MAX(request->start, 1) - 1;
     pending_scan *self = g_new(pending_scan, 1);
-    *self = (pending_scan){
-        .pending.cancel = free_scan,
-        .sources = g_ptr_array_new_with_free_func((GDestroyNotify)source_search_free),
-        .owner = {loop, tasks, incoming, g_strdup(request->caller), on_source_progress, .context = self},
-        .merged = g_tree_new_full(compare_keys, NULL, g_free, g_free),
-        .is_verbatim = index && index->kind == INDEX_RECORD_ID,
-        .shelf = index ? index->fields & SHELF_FIELDS : 0,
-        .skips_start = request->start == 0,
-        .before = before,
-        .after = request->count - before,
-        .done = done,
-        .context = context};
+    *self = (pending_scan){.pending.cancel = free_scan,
+                           .sources =
+                               g_ptr_array_new_with_free_func((GDestroyNotify)source_search_free),
+                           .owner = {loop, tasks, incoming, g_strdup(request->caller),
+                                     on_source_progress, .context = self},
+                           .merged = g_tree_new_full(compare_keys, NULL, g_free, g_free),
+                           .is_verbatim = index && index->kind == INDEX_RECORD_ID,
+                           .shelf = index ? index->fields & SHELF_FIELDS : 0,
+                           .skips_start = request->start == 0,
+                           .before = before,
+                           .after = request->count - before,
+                           .done = done,
+                           .context = context};
     self->start = key_of(self, point.text);
     ask_sources(self, breakers, request);
     return &self->pending;

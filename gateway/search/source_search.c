@@ -453,8 +453,8 @@ static void on_batch(void *context, const batch *batch)
         count_incoming(self, batch->size);
     } else {
         self->stage = STAGE_PARSING;
-        self->parsing =
-            batch_reader_start(self->cursor, batch, report->source->max_record, &self->owner->wanted, on_parsed, self);
+        self->parsing = batch_reader_start(self->cursor, batch, report->source->max_record,
+                                           &self->owner->wanted, on_parsed, self);
     }
     if (self->stage == STAGE_IDLE || batch->size > LARGE_BATCH)
         tell_owner(self);
@@ -644,8 +644,10 @@ bool source_search_has_more(const source_search *self)
 size_t source_search_work(const source_search *self)
 {
     enum { SPEED_OF_SMALL_RECORDS = 4 };
-    size_t largest = MAX(received_records_largest(self->received), received_records_largest(self->early));
-    return MAX(largest, self->size / SPEED_OF_SMALL_RECORDS) + (drops_repeats(self) ? key_table_memory(self->keys) : 0);
+    size_t largest =
+        MAX(received_records_largest(self->received), received_records_largest(self->early));
+    return MAX(largest, self->size / SPEED_OF_SMALL_RECORDS) +
+           (drops_repeats(self) ? key_table_memory(self->keys) : 0);
 }
 
 size_t source_search_memory(const source_search *self)

@@ -121,7 +121,8 @@ static void read_identifiers(citation *cited, const marc_record *marc)
         /* A DOI in a link is the item's, unless the indicator or a $3 says that the link is to
          * something else. */
         const char *link = marc_is(field, "856") ? marc_subfield_text(field, 'u') : NULL;
-        if (link && strstr(link, "10.") && field->indicators[1] != '2' && !marc_subfield_text(field, '3')) {
+        if (link && strstr(link, "10.") && field->indicators[1] != '2' &&
+            !marc_subfield_text(field, '3')) {
             id = identifier_recognise(marc->arena, link);
             set(cited, CITE_DOI, id.kind == IDENTIFIER_DOI ? id.value : NULL);
         }
@@ -192,7 +193,8 @@ static const char *imprint_part(const marc_record *marc, const marc_field *impri
             *end++ = *text;
     *end = '\0';
     text_squeeze_into(plain, plain);
-    bool unknown = strstr(plain, "not identified") || text_is_one_of(plain, "s.l. s.n. s.l s.n");
+    bool unknown = strstr(plain, "not identified") ||
+                   (text_after(plain, "s.") && text_is_one_of(plain, "s.l. s.n. s.l s.n"));
     return unknown ? NULL : plain;
 }
 

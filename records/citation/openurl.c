@@ -1,8 +1,7 @@
 #include "records/citation/openurl.h"
 
 #include "base/append.h"
-
-#define HEX "0123456789ABCDEF"
+#include "base/text/form.h"
 
 typedef enum { BOOK = 1, CHAPTER = 2, JOURNAL = 4, ARTICLE = 8, THESIS = 16, EVERY = 31 } genre_bit;
 
@@ -107,20 +106,12 @@ static void append(GString *link, const char *key, const char *value)
 {
     if (!key || !value)
         return;
-    /* GLib's own escaping takes a tenth of the time of a whole search. */
-    char *out = append_begin(link, 1 + strlen(key) + 3 * strlen(value));
-    *out++ = '&';
-    out = stpcpy(out, key);
-    for (size_t characters = 0; *value; value++) {
-        guchar byte = *value;
-        if ((byte & 0xC0) != 0x80 && characters++ == LONGEST_CITED)
-            break;
-        if (g_ascii_isalnum(byte) || byte == '-' || byte == '.' || byte == '_' || byte == '~')
-            *out++ = (char)byte;
-        else
-            out = mempcpy(out, (char[]){'%', HEX[byte >> 4], HEX[byte & 0xF]}, 3);
-    }
-    append_end(link, out);
+    size_t length = strlen(value);
+    if (length > LONGEST_CITED && g_utf8_strlen(value, -1) > LONGEST_CITED)
+        length = g_utf8_offset_to_pointer(value, LONGEST_CITED) - value;
+    append_byte(link, '&');
+    append_text(link, key);
+    form_append_encoded(link, value, length);
 }
 
 static void append_context(GString *link, const citation *cited, bool is_0_1)
@@ -137,7 +128,7 @@ static void append_context(GString *link, const citation *cited, bool is_0_1)
         append(link, "rft.genre=", genres[cited->genre].name);
     }
     for (const link_key *each = keys; each < keys + G_N_ELEMENTS(keys); each++)
-        if (each->genre_bits & genres[cited->genre].bit)
+        if (cited->parts[each->part] && each->genre_bits & genres[cited->genre].bit)
             append(link, is_0_1 ? each->key_in_0_1 : each->key, cited->parts[each->part]);
 }
 

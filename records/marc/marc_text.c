@@ -263,7 +263,8 @@ bool marc_date_span(const marc_record *marc, date_span *span)
     /* The year in the 008 is Gregorian and corrected, so it overrules "min guo 85". If the two
      * agree, the imprint is used, since it may give the month and the day. So it is if the 008 has
      * a year before 1000, which beside a printed date is a typo or the date of the original. */
-    if (is_stated && (!is_coded || year_of(*span) == year_of(stated) || year_of(*span) < FIRST_LIKELY_YEAR))
+    if (is_stated &&
+        (!is_coded || year_of(*span) == year_of(stated) || year_of(*span) < FIRST_LIKELY_YEAR))
         *span = stated;
     return is_stated || is_coded;
 }

@@ -207,8 +207,9 @@ G_ALWAYS_INLINE static inline void look_at(text_findings *found, simd_block byte
 {
     found->all |= bytes;
     found->field_ends -= bytes == ISO2709_END_OF_FIELD;
-    found->faults |= simd_between(bytes, 0, ISO2709_END_OF_RECORD) |
-                     ((bytes == ISO2709_DELIMITER) & ~simd_is_alphanumeric(next));
+    found->faults |=
+        simd_between(bytes, 0, ISO2709_END_OF_RECORD) |
+        ((bytes == ISO2709_DELIMITER) & (~simd_between(next, '!', 'z') | (next == '@')));
 }
 
 /* Whether reading that many fields would find nothing to repair between their ends. A byte follows
@@ -218,7 +219,8 @@ static bool has_sound_text(const char *data, size_t size, size_t field_count)
     text_findings found = {0};
     size_t field_ends = 0;
     const char *at = data;
-    for (size_t left = size / SIMD_SIZE, count; (count = MIN(left, SIMD_MOST_SUMMED)); left -= count) {
+    for (size_t left = size / SIMD_SIZE, count; (count = MIN(left, SIMD_MOST_SUMMED));
+         left -= count) {
         for (const char *end = at + count * SIMD_SIZE; at < end; at += SIMD_SIZE)
             look_at(&found, simd_load(at, SIMD_SIZE), simd_load(at + 1, SIMD_SIZE));
         field_ends += simd_sum(found.field_ends);

@@ -303,9 +303,9 @@ static title_similarity similarity_needed(const match_profile *a, const match_pr
     if (a->year && b->year && a->year != b->year)
         return TITLES_DIFFER;
     agreement by_number = profiles_compare_own_numbers(a, b);
-    return by_number == CONFLICT                                       ? TITLES_DIFFER
+    return by_number == CONFLICT                                      ? TITLES_DIFFER
            : by_number == AGREE || (a->pages && a->pages == b->pages) ? TITLES_OVERLAP
-                                                                       : TITLES_SHORTENED;
+                                                                      : TITLES_SHORTENED;
 }
 
 bool match_is_possible(match_profile *a, match_profile *b, arena *arena)

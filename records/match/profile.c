@@ -47,7 +47,8 @@ static void add_id(match_profile *self, arena *arena, id_kind kind, const char *
  * first hyphen: "URN:NBN:CZ-nk1" equals "urn:nbn:cz-nk1", but not "urn:nbn:cz-NK1". */
 static void add_urn(match_profile *self, arena *arena, const char *text)
 {
-    const char *found = text && strchr(text, ':') != strrchr(text, ':') ? strcasestr(text, "urn:nbn:") : NULL;
+    const char *found =
+        text && strchr(text, ':') != strrchr(text, ':') ? strcasestr(text, "urn:nbn:") : NULL;
     if (!found)
         return;
     g_autofree char *urn = g_strndup(found, strcspn(found, " #?&"));

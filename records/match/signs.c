@@ -186,7 +186,7 @@ char *signs_spell(const char *title)
         return NULL;
     bool keeps_greek = is_in_greek(title);
     return g_regex_replace_eval(g_once(&regex, compile_spellings, NULL), title, -1, 0, 0,
-                                       append_spelling, &keeps_greek, NULL);
+                                append_spelling, &keeps_greek, NULL);
 }
 
 bool signs_is_sign_word(const char *word)

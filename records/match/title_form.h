@@ -43,7 +43,8 @@ typedef enum {
 
 title_form title_form_of(arena *arena, const char *title);
 
-/* A partial form lacks `designators`, `lone`, `is_latin` and some labels, which only a comparison needs. */
+/* A partial form lacks `designators`, `lone`, `is_latin` and some labels, which only a comparison
+ * needs. */
 title_form partial_title_form_of(arena *arena, const char *title);
 void title_form_complete(title_form *form, arena *arena);
 

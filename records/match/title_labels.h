@@ -11,7 +11,7 @@
 typedef struct {
     const char *all;      /* The words of all labels, except an indexer's such as "[Review]". */
     const char *required; /* The words that any other title of the same item must have too. */
-    const char *unread; /* A label in parentheses that is still to be added to `all`; or NULL. */
+    const char *unread;   /* A label in parentheses that is still to be added to `all`; or NULL. */
 } title_labels;
 
 /* Makes a word list of a label, as its title's was made. */

@@ -29,8 +29,8 @@
     "(?<=[.?] )" LATER_ITEM ":|\\.\\.\\. ?including comment"
 
 /* The first letters of the words with which such a note in brackets can begin. */
-static const short_word beginnings[] = {"pub", "err", "cor", "ret", "com", "exp", "upd", "add",
-                                        "sum", "ori", "rep", "see", "wit"};
+static const short_word beginnings[] = {"pub", "err", "cor", "ret", "com", "exp", "upd",
+                                        "add", "sum", "ori", "rep", "see", "wit"};
 
 static void *compile_cross_reference(void *unused)
 {

@@ -90,8 +90,9 @@ term_weights term_weights_of(const term_statistics *statistics)
     double size = statistics_size(statistics);
     float of_unknown = idf_of(0, size);
     for (size_t keyword = 0; keyword < MAX_KEYWORDS; keyword++)
-        weights.idf[keyword] =
-            statistics->having[keyword] > 0 ? idf_of(statistics->having[keyword], size) : of_unknown;
+        weights.idf[keyword] = statistics->having[keyword] > 0
+                                   ? idf_of(statistics->having[keyword], size)
+                                   : of_unknown;
     return weights;
 }
 

@@ -7,9 +7,15 @@
 #include "base/text/text.h"
 #include "cql/parser.h"
 #include "cql/to_pqf.h"
+#include "gateway/search/record_key.h"
+#include "records/filing.h"
+#include "records/formats/formats.h"
+#include "records/index_words.h"
 #include "records/marc/iso2709.h"
+#include "records/marc/marc_text.h"
 #include "records/marc/marcxml.h"
 #include "records/marc/sound_iso2709.h"
+#include "records/match/profile.h"
 #include "records/match/signs.h"
 #include "records/match/title_form.h"
 #include "tests/unit/unit.h"
@@ -121,7 +127,7 @@ TEST(fast_paths, similar_titles_may_be_similar)
 
 static GString *random_record(GRand *random)
 {
-    static const char *const tags[] = {"001", "008", "020", "245", "650", "880"};
+    static const char *const tags[] = {"001", "008", "020", "245", "650", "880", "Z30"};
     static const char *const pieces[] = {"Salt ", "245-01", "é", "e\u0301", "盐", "&#x4E2D;", "<"};
     g_autoptr(arena) memory = arena_new();
     marc_record *marc = marc_new(memory);
@@ -143,7 +149,8 @@ static GString *random_record(GRand *random)
 
 static void damage(GRand *random, GString *bytes)
 {
-    static const char odd[] = {0, '\n', 0x1B, 0x1D, 0x1E, 0x1F, ' ', '#', '0', '3', 'A', '\xC3'};
+    static const char odd[] = {0,   '\n', 0x1B, 0x1D, 0x1E,   0x1F, ' ',
+                               '#', '0',  '3',  'A',  '\xC3', '@',  '$'};
     int at = g_rand_int_range(random, 0, (int)bytes->len);
     if (g_rand_int_range(random, 0, 8) == 0)
         g_string_truncate(bytes, at);
@@ -184,6 +191,120 @@ TEST(fast_paths, sound_records_are_read_as_all_records_are)
         sound += !is_whole;
     }
     g_assert_cmpuint(sound, >, 500);
+}
+
+static void keep_only(marc_record *marc, const marc_tags *wanted)
+{
+    for (marc_field **link = &marc->fields; *link;)
+        if (marc_tags_have(wanted, marc_tag_number((*link)->tag)))
+            link = &(*link)->next;
+        else
+            *link = (*link)->next;
+}
+
+TEST(fast_paths, fields_that_are_left_out_hide_no_repair)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
+    marc_tags wanted = {0};
+    marc_tags_add(&wanted, "245 880");
+    size_t sound = 0;
+    for (int i = 0; i < 10000; i++) {
+        g_autoptr(GString) made = random_record(random);
+        char *han = strstr(made->str, "盐");
+        if (han && i % 8 == 0)
+            g_string_overwrite(made, han - made->str, "\uFFFE");
+        else
+            damage(random, made);
+        g_autofree char *bytes = memcpy(g_malloc(MAX(made->len, 1)), made->str, made->len);
+        g_autoptr(arena) memory = arena_new();
+        const marc_record *quick = sound_iso2709_read(memory, bytes, made->len, &wanted);
+        if (!quick)
+            continue;
+        marc_record *whole = iso2709_read(memory, bytes, made->len, NULL, NULL);
+        keep_only(whole, &wanted);
+        g_autofree char *found = describe(quick);
+        g_autofree char *expected = describe(whole);
+        g_assert_cmpstr(found, ==, expected);
+        sound++;
+    }
+    g_assert_cmpuint(sound, >, 500);
+}
+
+/* A record with a field for each of many tags, any of which might matter. */
+static record_original record_with_random_tags(GRand *random)
+{
+    static const char *const texts[] = {"The salt",      "1999", "(OCoLC)12",
+                                        "9780306406157", "cze",  "http://doi.org/10.1234/x",
+                                        "12 p."};
+    g_autoptr(arena) memory = arena_new();
+    marc_record *marc = marc_new(memory);
+    marc_add_control(marc, "001", "1");
+    for (int tag = 10; tag < MARC_TAGS; tag++) {
+        if (tag != 245 && g_rand_int_range(random, 0, 4) > 0)
+            continue;
+        marc_add_field(marc, arena_printf(memory, "%03d", tag), ' ', '1');
+        for (const char *code = "abctu"; *code; code++)
+            marc_add_subfield(marc, *code, PICK(random, texts));
+    }
+    GString *bytes = g_string_new(NULL);
+    g_assert_true(iso2709_write(marc, bytes, NULL));
+    return (record_original){&format_iso2709, .bytes = g_string_free_to_bytes(bytes)};
+}
+
+static record *read_part(const record_original *original, marc_tags wanted)
+{
+    record *part = record_read_part(original, &wanted, NULL);
+    g_assert_true(part->is_partial);
+    return part;
+}
+
+static void check_words_of_part(record *whole, cql_field field)
+{
+    marc_tags tags = {0};
+    words_add_tags(&tags, field_bit(field));
+    g_autoptr(record) part = read_part(&whole->original, tags);
+    record_words words = words_new();
+    words.wanted = field_bit(field);
+    words_of(whole, &words);
+    g_autofree char *expected = g_strdup(words.fields[field]->str);
+    words_of(part, &words);
+    g_assert_cmpstr(words.fields[field]->str, ==, expected);
+    words_free(&words);
+}
+
+static void check_profile_of_part(record *whole)
+{
+    marc_tags tags = {0};
+    marc_tags_add(&tags, PARTIAL_PROFILE_TAGS);
+    g_autoptr(record) part = read_part(&whole->original, tags);
+    g_assert_true(profile_equal(profile_of(whole->arena, part), profile_of(whole->arena, whole)));
+}
+
+static void check_filing_and_key_of_part(record *whole)
+{
+    marc_tags tags = {0};
+    marc_tags_add(&tags, FILING_TAGS MARC_DATE_TAGS);
+    holding_map_add_tags(&tags, NULL);
+    g_autoptr(record) part = read_part(&whole->original, tags);
+    for (filing_field field = 0; field < FILING_FIELDS; field++)
+        g_assert_cmpstr(filing_of(part).values[field], ==, filing_of(whole).values[field]);
+    record_key keys[] = {record_key_of(part, NULL), record_key_of(whole, NULL)};
+    g_assert_true(record_key_equal(&keys[0], &keys[1]));
+}
+
+TEST(fast_paths, each_reader_of_a_partial_record_names_the_tags_that_it_needs)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
+    for (int i = 0; i < 60; i++) {
+        record_original original = record_with_random_tags(random);
+        g_autoptr(record) whole = record_read(&original, NULL);
+        record_original_clear(&original);
+        for (cql_field field = i % 4; field <= FIELD_OTHER; field += 4)
+            if (!(field_bit(field) & (IDENTIFIER_FIELDS | FIELD_BIT(MAIN_TITLE))))
+                check_words_of_part(whole, field);
+        check_profile_of_part(whole);
+        check_filing_and_key_of_part(whole);
+    }
 }
 
 /* ---- Z39.50 ---- */
@@ -267,6 +388,26 @@ TEST(fast_paths, a_search_request_is_the_one_that_yaz_makes)
     }
 }
 
+/* A plain one may have no records. */
+static Z_APDU *response_with(ODR odr, GRand *random, Z_Records *records, bool is_plain)
+{
+    static const Odr_int counts[] = {0, 127, 128, 40000, G_MAXINT32};
+    records = is_plain && g_rand_int_range(random, 0, 4) == 0 ? NULL : records;
+    if (g_rand_boolean(random)) {
+        Z_APDU *apdu = zget_APDU(odr, Z_APDU_presentResponse);
+        apdu->u.presentResponse->records = records;
+        return apdu;
+    }
+    Z_APDU *apdu = zget_APDU(odr, Z_APDU_searchResponse);
+    Z_SearchResponse *search = apdu->u.searchResponse;
+    *search->resultCount = PICK(random, counts);
+    *search->searchStatus = g_rand_boolean(random);
+    search->resultSetStatus = g_rand_boolean(random) ? odr_intdup(odr, 1) : NULL;
+    search->presentStatus = g_rand_boolean(random) ? odr_intdup(odr, 0) : NULL;
+    search->records = records;
+    return apdu;
+}
+
 /* YAZ gives a short value a definite length, and a long one an indefinite length. */
 static GString *random_response(GRand *random, bool is_plain)
 {
@@ -285,33 +426,28 @@ static GString *random_response(GRand *random, bool is_plain)
     }
     if (!is_plain)
         items[list.num_records - 1] = zget_surrogateDiagRec(odr, NULL, 14, NULL);
-    Z_APDU *apdu = zget_APDU(odr, Z_APDU_presentResponse);
-    apdu->u.presentResponse->records = &(Z_Records){Z_Records_DBOSD, {&list}};
-    GString *bytes = encoded_by_yaz(apdu);
+    Z_Records records = {Z_Records_DBOSD, {&list}};
+    GString *bytes = encoded_by_yaz(response_with(odr, random, &records, is_plain));
     odr_destroy(odr);
     return bytes;
 }
 
-TEST(fast_paths, plain_response_are_those_that_yaz_reads)
+TEST(fast_paths, a_plain_response_is_the_one_that_yaz_reads)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
     for (int i = 0; i < 500; i++) {
         bool is_plain = i % 5 != 0;
         g_autoptr(GString) whole = random_response(random, is_plain);
-        g_autoptr(GByteArray) rest = g_byte_array_new();
         ODR odr = odr_createmem(ODR_DECODE);
-        Z_Records *records = plain_response_take(odr, whole->str, whole->len, rest);
-        g_assert_cmpint(records != NULL, ==, is_plain);
-        if (records) {
-            Z_APDU *apdu = decoded_by_yaz(odr, rest->data, rest->len);
-            apdu->u.presentResponse->records = records;
+        Z_APDU *apdu = plain_response_read(odr, whole->str, whole->len);
+        g_assert_cmpint(apdu != NULL, ==, is_plain);
+        if (apdu) {
             g_autoptr(GString) again = encoded_by_yaz(apdu);
             g_assert_cmpmem(again->str, again->len, whole->str, whole->len);
         }
-        /* Only the two bytes that end the APDU come after the list. */
-        size_t cut = g_rand_int_range(random, 1, (int)whole->len - 2);
+        size_t cut = g_rand_int_range(random, 1, (int)whole->len);
         g_autofree char *start = g_memdup2(whole->str, cut);
-        g_assert_null(plain_response_take(odr, start, cut, rest));
+        g_assert_null(plain_response_read(odr, start, cut));
         odr_destroy(odr);
     }
 }

@@ -1,5 +1,6 @@
 #include "gateway/frontends/sru/record_identifier.h"
 
+#include "base/text/form.h"
 #include "base/text/text.h"
 #include "records/citation/openurl.h"
 
@@ -23,9 +24,10 @@ const char *record_identifier_of(arena *arena, const hit *hit)
         named = named->next;
     if (!named)
         return NULL;
-    g_autofree char *source = g_uri_escape_string(named->source->name, NULL, false);
-    g_autofree char *id = g_uri_escape_string(named->id, NULL, false);
-    return arena_take(arena, g_strconcat(OPENURL_RECORD_PREFIX, source, ":", id, NULL));
+    g_autoptr(GString) text = g_string_append(g_string_sized_new(100), OPENURL_RECORD_PREFIX);
+    form_append_encoded(text, named->source->name, strlen(named->source->name));
+    form_append_encoded(g_string_append_c(text, ':'), named->id, strlen(named->id));
+    return arena_strdup(arena, text->str);
 }
 
 static const source_settings *find_source(const database_settings *database, const char *name)
