@@ -206,7 +206,7 @@ TEST(fast_paths, fields_that_are_left_out_hide_no_repair)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
     marc_tags wanted = {0};
-    marc_tags_add(&wanted, "245 880");
+    marc_tags_add(&wanted, "245 880 Z30");
     size_t sound = 0;
     for (int i = 0; i < 10000; i++) {
         g_autoptr(GString) made = random_record(random);
