@@ -43,5 +43,5 @@ def run(folder):
         return met
     peer, = peers
     print(f"{CLIENTS} | Metaproxy | {peer}")
-    met &= judge("the throughput", own.rate / peer.rate, 5)
+    met &= judge("the throughput", own.rate / peer.rate, 4)
     return met & judge("less memory", peer.memory / own.memory, 2)

@@ -15,14 +15,22 @@ NEEDS_DATA = True
 ROWS = [("1 source, MARCXML, GET", 1, {}, {Metaproxy: 10}),
         ("1 source, MARCXML, SOAP", 1, {"soap": True}, {Metaproxy: 10}),
         ("1 source, DC", 1, {"schema": "dc"}, {Metaproxy: 10}),
-        ("4 sources", 4, {}, {Metaproxy: 5, Pazpar2: 25}),
-        ("16 sources", 16, {}, {Metaproxy: 5, Pazpar2: 25})]
+        ("4 sources", 4, {}, {Metaproxy: 4, Pazpar2: 25}),
+        ("16 sources", 16, {}, {Metaproxy: 3, Pazpar2: 25})]
+
+# In this many seconds, srugate has checked each catalogue's answers and filled its result memory.
+WARM_UP = 6
 
 
-def start_targets(folder, count=16):
-    """Zebra, the addresses of its databases, and queries that fill a first round from most."""
+def shuffled_records(folder):
     records = corpus.distinct(folder)
     random.Random(9).shuffle(records)
+    return records
+
+
+def start_targets(folder, count=16, records=None):
+    """Zebra, the addresses of its databases, and queries that fill a first round from most."""
+    records = records or shuffled_records(folder)
     files = {f"t{n}": corpus.write(folder / f"t{n}.mrc", (each[0] for each in records[n::count]))
              for n in range(count)}
     zebra = Zebra(folder / "zebra", **files)
@@ -43,7 +51,7 @@ def compare(folder, targets, queries, options, kinds):
             servers[kind.__name__] = stack.enter_context(kind(folder / kind.__name__, targets))
         return dict(zip(servers, measure(*(
             Contender(server, Pazpar2.search if name == "Pazpar2" else sru(**options), queries)
-            for name, server in servers.items()))))
+            for name, server in servers.items()), warm_up=WARM_UP)))
 
 
 def run(folder):

@@ -88,16 +88,21 @@ class Z3950Metaproxy(Peer):
 
 
 class Pazpar2(Peer):
-    """It fetches as many records from each target as srugate does, and reads them without XSLT."""
+    """It fetches as many records from each target as srugate does, and reads them without XSLT.
+
+    For readers, it searches anywhere, and counts facets over up to 200 records, as srugate does.
+    """
 
     program = "pazpar2"
 
-    def __init__(self, folder, targets):
+    def __init__(self, folder, targets, for_readers=False):
         super().__init__()
-        settings = {"cclmap:term": "u=4 s=pw", "requestsyntax": "marc21", "elements": "F",
+        records = 200 // len(targets) if for_readers else min(max(100 // len(targets), 10), 20)
+        counted = ' termlist="yes"' * for_readers
+        settings = {"cclmap:term": "u=1016 s=al" if for_readers else "u=4 s=pw",
+                    "requestsyntax": "marc21", "elements": "F",
                     "nativesyntax": "iso2709;utf-8", "xslt": "marc.mmap",
-                    "maxrecs": min(max(100 // len(targets), 10), 20), "preferred": 1,
-                    "name": "target"}
+                    "maxrecs": records, "preferred": 1, "name": "target"}
         listed = "".join(f'<set target="{address(each)}" name="pz:{name}" value="{value}"/>'
                          for each in targets for name, value in settings.items())
         self.launch(folder, {
@@ -107,20 +112,31 @@ class Pazpar2(Peer):
 <timeout session="10"/><settings>{listed}</settings>
 <metadata name="id" brief="yes"/>
 <metadata name="title" brief="yes" merge="longest" rank="6" mergekey="required"/>
-<metadata name="author" brief="yes" merge="longest" rank="2" mergekey="optional"/>
-<metadata name="date" brief="yes" type="year" merge="range"/>
-<metadata name="subject" merge="unique" rank="3"/>
+<metadata name="author" brief="yes" merge="longest" rank="2" mergekey="optional"{counted}/>
+<metadata name="date" brief="yes" type="year" merge="range"{counted}/>
+<metadata name="subject" merge="unique" rank="3"{counted}/>
 </service></server></pazpar2>"""})
         pid = self.process.pid
         self.worker = SimpleNamespace(pid=int(Path(f"/proc/{pid}/task/{pid}/children").read_text()))
 
     @staticmethod
-    async def search(client, words):
-        """A reader's whole session, up to the first page."""
+    async def first_page(client, query):
+        """A reader's whole session up to that page, and the start of its further commands."""
         session = re.search(rb"<session>(\d+)", await client.ask("/search.pz2?command=init"))[1]
         base = f"/search.pz2?session={session.decode()}&command="
-        await client.ask(base + "search&query=" + quote(" or ".join(words)))
+        await client.ask(base + "search&query=" + quote(query))
         page = b""
         while b"<activeclients>0<" not in page:
             page = await client.ask(base + "show&num=10&block=preferred")
+        return page, base
+
+    @staticmethod
+    async def search(client, words):
+        page, _ = await Pazpar2.first_page(client, " or ".join(words))
         assert page.count(b"<hit>") == 10, page
+
+    @staticmethod
+    async def search_with_facets(client, words):
+        page, base = await Pazpar2.first_page(client, " ".join(words))
+        facets = await client.ask(base + "termlist&name=author,date,subject&num=6")
+        assert b"<hit>" in page and b'<list name="subject"' in facets, (words, page)

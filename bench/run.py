@@ -9,7 +9,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
 from support import DATA, gateway  # noqa: E402
 
-NAMES = ["gateways", "z3950_server", "crowd", "stores", "solr", "nightly", "growth",
+NAMES = ["gateways", "first_page", "bare_words",
+         "z3950_server", "crowd", "stores", "solr", "nightly", "growth",
          "merge_cost", "slow_target", "overload", "neighbour", "duplicates", "ranking", "judged",
          "known_items", "works", "facets", "holders", "tables", "engines", "harvest", "crawl",
          "resolver", "links", "soak"]

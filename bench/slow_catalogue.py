@@ -14,6 +14,9 @@ from support import z3950
 
 DELAY, HITS, LISTS = 0.2, 100, 40
 
+# srugate's narrower search also asks for the title with an article. No record has it as its title.
+WHOLE_TITLE, NOTHING = b"the word", z3950.search_response(0)
+
 
 class Session(asyncio.Protocol):
     def __init__(self, lists, turns):
@@ -29,6 +32,8 @@ class Session(asyncio.Protocol):
         self.data, asked = b"", z3950.numbers(apdu[1])
         if apdu[0] == z3950.INIT:
             self.transport.write(z3950.init_response())
+        elif apdu[0] == z3950.SEARCH and WHOLE_TITLE in apdu[1]:
+            asyncio.get_running_loop().call_later(DELAY, self.transport.write, NOTHING)
         elif apdu[0] == z3950.SEARCH:
             self.found = self.lists[next(self.turns)]
             reply = z3950.search_response(HITS, rest=self.found(1, asked[15]) if asked[15] else b"")

@@ -65,7 +65,9 @@ form_text form_decode(arena *arena, form_span encoded, const char *charset)
 
 const char *form_encode(arena *arena, const char *text)
 {
-    return arena_take(arena, g_uri_escape_string(text, NULL, false));
+    g_autoptr(GString) encoded = g_string_sized_new(strlen(text) * sizeof "%20");
+    form_append_encoded(encoded, text, strlen(text));
+    return arena_strdup(arena, encoded->str);
 }
 
 void form_add_to_address(GString *address, const char *name, const char *value)

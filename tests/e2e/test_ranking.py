@@ -2,10 +2,11 @@
 
 import random
 import re
+import threading
 
 import pytest
 
-from support import servers, z3950
+from support import PATIENCE, servers, z3950
 from support.gateway import srugate
 from support.marc import book, numbered, record, write_marc
 from support.z3950 import SEARCH
@@ -188,6 +189,53 @@ def test_a_failed_narrower_search_costs_nothing_else(serve, late_zebra, relay, f
     reply = gateway.search("common", count=700)
     assert sorted(reply.ids) == sorted(IDS) and reply.summary.get("complete") == "true"
     assert gateway.search("zword7").states == {"z": "ok"}
+
+
+@pytest.fixture
+def habitual(serve, late_zebra, relay):
+    """A gateway that has seen its catalogue need the narrower search, and the relay between."""
+    watch = relay(late_zebra.port)
+    gateway = serve({"z": watch.url()}, limits={"result-reuse": "1ms"})
+    for n in range(4):
+        assert gateway.search(f"common or {n}").ids[:3] == list(LATE.values())
+    assert watch.count(SEARCH) == 8
+    watch.requests.clear()
+    return gateway, watch
+
+
+def test_a_catalogue_that_mostly_needs_both_searches_gets_them_at_once(serve, late_zebra, habitual):
+    gateway, watch = habitual
+    both = threading.Barrier(2)
+
+    def hold_until_both_are_asked(reply):
+        if z3950.decode(reply)[0] == SEARCH + 1:
+            both.wait(PATIENCE)
+        return reply
+    watch.rewrite = hold_until_both_are_asked
+    in_turn = serve({"z": late_zebra.url("books")}).search("common", count=700)
+    assert gateway.search("common", count=700).ids == in_turn.ids and watch.count(SEARCH) == 2
+
+
+def test_a_search_that_was_sent_ahead_for_nothing_is_not_sent_the_next_time(habitual):
+    gateway, watch = habitual
+    assert gateway.search("zword7").ids == ["z7"] and watch.count(SEARCH) == 2
+    assert gateway.search("zword8").ids == ["z8"] and watch.count(SEARCH) == 3
+
+
+def test_a_search_that_fails_when_sent_ahead_is_sent_again_in_its_turn(habitual):
+    gateway, watch = habitual
+    refusals = [z3950.search_response(0, False, z3950.refusal(2))]
+    watch.rewrite = lambda reply: (
+        refusals.pop() if refusals and b"late50" in reply and b"zword1" not in reply else reply)
+    assert gateway.search("common").ids[:3] == list(LATE.values()) and watch.count(SEARCH) == 3
+
+
+def test_a_search_that_was_sent_ahead_does_not_hide_a_failure(habitual):
+    gateway, watch = habitual
+    refusal = z3950.search_response(0, False, z3950.refusal(2))
+    watch.rewrite = lambda reply: refusal if b"zword1" in reply else reply
+    reply = gateway.search("common")
+    assert (reply.ids, reply.states) == ([], {"z": "error"})
 
 
 def test_a_catalogue_that_refuses_the_forms_is_sent_the_words_as_typed(serve, scripted, redis):
