@@ -29,8 +29,8 @@ def typed_words(records):
 
 
 async def search_page(client, words):
-    page = await client.ask("/?" + urlencode({"q": " ".join(words)}))
-    assert b'class="holders"' in page and b'class="facet' in page, (words, page)
+    page = await client.ask("/?" + urlencode({"query": " ".join(words)}))
+    assert b' id="hit-' in page, (words, page)
 
 
 def run(folder):
