@@ -19,8 +19,8 @@ def typed_words(records):
     """One or two words of a title that one of the sources has. No query comes twice."""
     chance = random.Random(9)
     known = set(corpus.title_words(records))
-    held = [sorted(known.intersection(words[:8]))
-            for number, (_, _, words) in enumerate(records) if number % ALL_TARGETS < SOURCES]
+    held = [sorted(known.intersection(corpus.subfields(marc, "245", "a").lower().split()[:8]))
+            for number, (marc, _, _) in enumerate(records) if number % ALL_TARGETS < SOURCES]
     queries = [tuple(chance.sample(words, count))
                for words, count in zip(held * 3, itertools.cycle([1, 2])) if len(words) >= count]
     queries = list(dict.fromkeys(queries))
