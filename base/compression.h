@@ -9,7 +9,10 @@
 /* The most bytes that can be compressed at once. It is more than a database takes as one value. */
 enum { MOST_COMPRESSED = 2000 * 1000 * 1000 };
 
-void compress_append(GString *out, const char *bytes, size_t length);
+/* The bytes take less room if much of them is in a model, which may be NULL. They can then be had
+ * again only with the same model. Only the end of a longer model than this is used. */
+enum { LONGEST_MODEL = 64 * 1024 };
+void compress_append(GString *out, const char *bytes, size_t length, const GString *model);
 
-/* Returns false, and appends nothing, if the bytes are damaged. */
-bool decompress_append(GString *out, const char *compressed, size_t size);
+/* Returns false, and appends nothing, if it finds the bytes to be damaged. */
+bool decompress_append(GString *out, const char *compressed, size_t size, const GString *model);

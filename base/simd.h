@@ -110,6 +110,19 @@ static inline simd_block simd_between(simd_block bytes, guchar first, guchar las
            (signed char)(last - first + 1 - 0x80);
 }
 
+/* Copies the first `length` bytes of the block, but for those that have a bit in `dropped`. It
+ * writes up to a block beyond the place that it returns. */
+static inline char *simd_copy_without(char *out, simd_block bytes, size_t length, unsigned dropped)
+{
+    const simd_block padded[2] = {bytes};
+    memcpy(out, &bytes, SIMD_SIZE);
+    for (; dropped; dropped &= dropped - 1, out--) {
+        int at = __builtin_ctz(dropped);
+        memcpy(out + at, (const char *)padded + at + 1, SIMD_SIZE);
+    }
+    return out + length;
+}
+
 /* It also picks out NUL. */
 static inline simd_block simd_not_ascii(simd_block bytes)
 {

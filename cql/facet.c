@@ -100,6 +100,11 @@ const char *facet_key(arena *arena, facet which, const char *text)
 
 const char *facet_token(arena *arena, facet which, const char *key)
 {
-    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_MD5, key, -1);
-    return arena_printf(arena, "%d%.16s", which, digest);
+    enum { LENGTH = 13, DIGIT_BITS = 5 };
+    char *token = arena_alloc(arena, LENGTH + 1);
+    *token = (char)('0' + which);
+    guint64 hash = text_hash(key);
+    for (size_t i = 1; i < LENGTH; i++, hash >>= DIGIT_BITS)
+        token[i] = "0123456789abcdefghijklmnopqrstuv"[hash % (1 << DIGIT_BITS)];
+    return token;
 }

@@ -89,6 +89,15 @@ typedef struct {
 #define DB_VALUES(...)                                                                             \
     (db_value[]){__VA_ARGS__}, sizeof((db_value[]){__VA_ARGS__}) / sizeof(db_value)
 
+/* An SQL function for SQLite, which appends a text to its result. Its arguments are numbers or
+ * bytes. It returns false if it finds them damaged. */
+enum { DB_MOST_ARGUMENTS = 4 };
+typedef struct db_function {
+    const char *name;
+    int arguments;
+    bool (*call)(GString *result, const db_value *arguments);
+} db_function;
+
 /* In SQLite, what the values point to must last until db_finish(). That reports any failure. A
  * store's statements are kept prepared, in PostgreSQL only while it is being written. */
 void db_start(db *db, const char *sql, const db_value *values, size_t count);
@@ -105,6 +114,13 @@ bool db_finish(db *db, GError **error);
 const char *db_bytes(db *db, size_t column, size_t *length);
 const char *db_text(db *db, size_t column);
 gint64 db_number(db *db, size_t column);
+
+static inline db_value db_bytes_value(db *db, size_t column)
+{
+    size_t length;
+    const char *bytes = db_bytes(db, column, &length);
+    return DB_BYTES(bytes, length);
+}
 
 typedef enum {
     COLUMN_TEXT,

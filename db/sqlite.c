@@ -177,7 +177,7 @@ static void open_handle(sqlite_connection *self)
                              &(int){PAGE_CHECKSUM_SIZE});
     sqlite3_busy_handler(self->handle, wait_for_lock, self);
     sqlite3_progress_handler(self->handle, STEPS_BETWEEN_CHECKS, on_progress, self);
-    sqlite_register_functions(self->handle);
+    sqlite_register_functions(self->handle, self->application ? self->application->function : NULL);
     run(db, "SELECT 1 FROM sqlite_schema LIMIT 1");
     if (!db->failure)
         run(db, by_access[db->access].setup);

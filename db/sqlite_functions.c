@@ -1,8 +1,6 @@
 #include "db/sqlite_functions.h"
 
 #include "base/append.h"
-#include "base/compression.h"
-#include "base/text/text.h"
 #include "cql/sql/condition.h"
 
 static const char *text_of(sqlite3_value *value)
@@ -71,64 +69,32 @@ static void finish_packing(sqlite3_context *call)
     sqlite3_result_blob64(call, g_string_free(*packed, false), length, g_free);
 }
 
-/* What unpack() keeps from one row to the next. */
-typedef struct {
-    cql_fields fields;
-    GString *texts;
-} unpacker;
-
-static unpacker *unpacker_new(const char *names)
+static void call_further(sqlite3_context *call, int count, sqlite3_value **arguments)
 {
-    unpacker *self = g_new(unpacker, 1);
-    *self = (unpacker){0, g_string_new(NULL)};
-    for (cql_field field = 0; names && field < FIELD_COUNT; field++)
-        self->fields |= text_is_one_of(cql_field_names[field], names) ? field_bit(field) : 0;
-    return self;
-}
-
-static void unpacker_free(void *data)
-{
-    g_string_free(((unpacker *)data)->texts, true);
-    g_free(data);
-}
-
-static void keep_fields(GString *texts, cql_fields fields)
-{
-    char *kept = texts->str;
-    for (const char *text = kept; fields && text < texts->str + texts->len; fields >>= 1) {
-        size_t length = strlen(text);
-        if (fields & 1)
-            kept = (char *)memmove(kept, text, length) + length;
-        text += length + 1;
+    db_value values[DB_MOST_ARGUMENTS];
+    for (int i = 0; i < count; i++) {
+        bool is_number = sqlite3_value_type(arguments[i]) == SQLITE_INTEGER;
+        const void *bytes = is_number ? NULL : sqlite3_value_blob(arguments[i]);
+        values[i] = is_number ? DB_NUMBER(sqlite3_value_int64(arguments[i]))
+                              : DB_BYTES(bytes, sqlite3_value_bytes(arguments[i]));
     }
-    append_end(texts, kept);
-}
-
-static void unpack(sqlite3_context *call, int count, sqlite3_value **arguments)
-{
-    (void)count;
-    unpacker *kept = sqlite3_get_auxdata(call, 1);
-    unpacker *self = kept ? kept : unpacker_new(text_of(arguments[1]));
-    const char *packed = sqlite3_value_blob(arguments[0]);
-    append_restart(self->texts);
-    if (decompress_append(self->texts, packed, sqlite3_value_bytes(arguments[0]))) {
-        keep_fields(self->texts, self->fields);
-        sqlite3_result_text64(call, self->texts->str, self->texts->len, SQLITE_TRANSIENT,
-                              SQLITE_UTF8);
-    } else {
+    const db_function *function = sqlite3_user_data(call);
+    g_autoptr(GString) result = g_string_new(NULL);
+    if (function->call(result, values))
+        sqlite3_result_text64(call, result->str, result->len, SQLITE_TRANSIENT, SQLITE_UTF8);
+    else
         sqlite3_result_error_code(call, SQLITE_CORRUPT);
-    }
-    if (!kept)
-        sqlite3_set_auxdata(call, 1, self, unpacker_free);
 }
 
-void sqlite_register_functions(sqlite3 *db)
+void sqlite_register_functions(sqlite3 *db, const db_function *further)
 {
     static range_function ranges[] = {{"is_within", bounds_admit}, {"has_value", bounds_admit_one}};
     int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_DIRECTONLY;
     sqlite3_create_function(db, "regexp", 2, flags, NULL, regexp, NULL, NULL);
-    sqlite3_create_function(db, "unpack", 2, flags, NULL, unpack, NULL, NULL);
     sqlite3_create_function(db, "packed", 1, flags, NULL, NULL, pack, finish_packing);
     for (size_t i = 0; i < G_N_ELEMENTS(ranges); i++)
         sqlite3_create_function(db, ranges[i].name, 5, flags, &ranges[i], test_range, NULL, NULL);
+    if (further)
+        sqlite3_create_function(db, further->name, further->arguments, flags, (void *)further,
+                                call_further, NULL, NULL);
 }

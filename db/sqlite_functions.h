@@ -1,10 +1,9 @@
-/* The SQL functions that srugate adds to SQLite: regexp(), is_within(), has_value(), packed() and
- * unpack().
- *
- * unpack(texts, 'title series') joins the texts of those fields. Its first argument has a text and
- * a NUL for each cql_field, compressed by base/compression.h. */
+/* The SQL functions that srugate's statements call in SQLite. */
 #pragma once
+
+#include "db/db.h"
 
 #include <sqlite3.h>
 
-void sqlite_register_functions(sqlite3 *db);
+/* `further` may be NULL. */
+void sqlite_register_functions(sqlite3 *db, const db_function *further);

@@ -28,6 +28,7 @@ typedef struct sqlite_application {
     guint32 id; /* Its files have this as their PRAGMA application_id. */
     /* Whether the log was written for the file. The cursor stands before the first frame. */
     bool (*wal_fits)(const wal_cursor *wal, sqlite3_file *file, const file_header *header);
+    const struct db_function *function; /* Its statements may call this. */
 } sqlite_application;
 
 /* `application` may be NULL, here and below. */

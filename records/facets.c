@@ -5,6 +5,7 @@
 #include "base/text/language.h"
 #include "base/text/name_forms.h"
 #include "base/text/text.h"
+#include "records/dc/crosswalk.h"
 #include "records/links.h"
 
 static const dc_element elements[FACET_SOURCE] = {[FACET_CREATOR] = DC_CREATOR,
@@ -44,15 +45,24 @@ static void give_availability(record *record, const char *value, facet_value_fn 
     take(context, FACET_AVAILABILITY, value, facet_key(record->arena, FACET_AVAILABILITY, value));
 }
 
+static const dc_record *counted_elements(const record *record)
+{
+    unsigned wanted = 0;
+    for (facet which = 0; which < FACET_SOURCE; which++)
+        wanted |= 1U << elements[which];
+    return record->dc ? record->dc : crosswalk_some_to_dc(record->marc, wanted);
+}
+
 void record_for_each_facet_value(record *record, bool is_on_shelf, facet_value_fn *take,
                                  void *context)
 {
     if (record_kind_of(record) != KIND_BIBLIOGRAPHIC)
         return;
+    const dc_record *dc = counted_elements(record);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (facet which = 0; which < FACET_SOURCE; which++) {
         g_hash_table_remove_all(seen);
-        const dc_value *value = record_dc(record)->values[elements[which]];
+        const dc_value *value = dc->values[elements[which]];
         for (; value; value = which == FACET_DATE ? NULL : value->next) {
             const char *text =
                 value_of(record->arena, which, text_squeeze(record->arena, value->text));

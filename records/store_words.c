@@ -1,6 +1,7 @@
 #include "records/store_words.h"
 
 #include "base/text/text.h"
+#include "records/marc/marc_tags.h"
 #include "records/marc/marc_text.h"
 
 /* ---- Authority records ---- */
@@ -118,11 +119,29 @@ static void take_local_value(void *context, const marc_field *field, const char 
                       respelt ? respelt : value);
 }
 
-static void take_selected(local_value_taker *taker, const marc_record *marc,
+/* A record with the tags of its fields, by which most selectors are passed over at once. */
+typedef struct {
+    const marc_record *marc; /* It may be NULL. */
+    marc_tags tags;
+} tagged_marc;
+
+static tagged_marc with_tags(const marc_record *marc)
+{
+    tagged_marc tagged = {.marc = marc};
+    for (const marc_field *field = marc ? marc->controls : NULL; field; field = field->next)
+        marc_tags_add_number(&tagged.tags, marc_tag_number(field->role));
+    for (const marc_field *field = marc ? marc->fields : NULL; field; field = field->next)
+        marc_tags_add_number(&tagged.tags, marc_tag_number(field->role));
+    return tagged;
+}
+
+static void take_selected(local_value_taker *taker, const tagged_marc *from,
                           const marc_selector *selectors)
 {
-    for (; marc && selectors && *selectors->tag; selectors++)
-        marc_for_each_value(marc, selectors, take_local_value, taker);
+    for (; from->marc && selectors && *selectors->tag; selectors++)
+        if (selectors->tag[1] == 'X' || selectors->tag[2] == 'X' ||
+            marc_tags_have(&from->tags, marc_tag_number(selectors->tag)))
+            marc_for_each_value(from->marc, selectors, take_local_value, taker);
 }
 
 static void take_copies(local_value_taker *taker, const GArray *copies)
@@ -140,16 +159,18 @@ static void add_local(record_words *words, record *record, const local_rules *ru
 {
     g_autoptr(GArray) copies = NULL;
     record_add_holdings(record, NULL, &copies);
+    const tagged_marc usual = with_tags(record_marc(record));
+    const tagged_marc own =
+        record_own_marc(record) == usual.marc ? usual : with_tags(record_own_marc(record));
     for (size_t i = 0; i < LOCAL_FIELD_COUNT; i++) {
         cql_field field = FIELD_CALL_NUMBER + i;
         bool has_copies = copies && !rules->is_defined[i] &&
                           (field == FIELD_CALL_NUMBER || field == FIELD_BARCODE);
         g_autoptr(GHashTable) taken = has_copies ? g_hash_table_new(g_str_hash, g_str_equal) : NULL;
-        bool uses_own_tags = record->other_marc && rules->is_defined[i];
-        local_value_taker taker = {words, uses_own_tags ? record->other_marc : record_marc(record),
-                                   field, NULL, taken};
-        take_selected(&taker, taker.marc, rules->selectors[i]);
-        take_selected(&taker, record_own_marc(record), rules->added[i]);
+        const tagged_marc *selected = record->other_marc && rules->is_defined[i] ? &own : &usual;
+        local_value_taker taker = {words, selected->marc, field, NULL, taken};
+        take_selected(&taker, selected, rules->selectors[i]);
+        take_selected(&taker, &own, rules->added[i]);
         if (has_copies)
             take_copies(&taker, copies);
     }

@@ -1,5 +1,7 @@
 #include "store/key_filter.h"
 
+#include "base/text/text.h"
+
 /* With a million records, one key in 200 that is absent seems to be there. With five million it is
  * one in five, and a load is only slower for that. */
 enum { INDEX_BITS = 26, BITS_FOR_KEY = 3 };
@@ -10,13 +12,9 @@ enum { KEYS_FOR_LOOKUP = 50 };
 /* Small loads are not worth the memory. */
 enum { FEWEST_RECORDS = 20 };
 
-/* The hash is FNV-1a. */
 gint64 key_of_id(const char *id)
 {
-    guint64 hash = 0xCBF29CE484222325U;
-    for (; id && *id; id++)
-        hash = (hash ^ (guchar)*id) * 0x100000001B3U;
-    return (gint64)hash;
+    return (gint64)text_hash(id);
 }
 
 /* A name is usually the same text as the id. */

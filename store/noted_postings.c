@@ -83,21 +83,24 @@ G_ALWAYS_INLINE static inline void note_place(noted_postings *self, noted_term *
 static void note_long_word(noted_postings *self, const word_reader *words, guint32 key)
 {
     cql_field field = words->place.field;
+    static const char name[] = LONG_WORDS;
     term_table *long_words = self->lists[long_word_list_of(field)];
-    note_place(self, term_table_find(self->lists[term_list_of(field)], words->word, words->posted),
-               key, words->place);
-    note_place(self, term_table_find(long_words, LONG_WORDS, strlen(LONG_WORDS)), key,
+    note_place(
+        self,
+        term_table_find(self->lists[term_list_of(field)], words->word, words->posted, words->end),
+        key, words->place);
+    note_place(self, term_table_find(long_words, name, strlen(name), name + sizeof name), key,
                words->place);
 }
 
-void noted_postings_add(noted_postings *noted, row_change change, gint64 row, const char *text,
-                        cql_field field)
+void noted_postings_add(noted_postings *noted, row_change change, gint64 row, word_reader words)
 {
+    cql_field field = words.place.field;
     term_table *list = noted->lists[term_list_of(field)];
     guint32 key = 2 * (guint32)row + change;
     cql_fields added = change == ROW_ADDED ? field_bit(field) : 0;
-    for (word_reader words = word_reader_new(text, field); word_reader_next(&words);) {
-        noted_term *term = term_table_find(list, words.word, words.length);
+    while (word_reader_next(&words)) {
+        noted_term *term = term_table_find(list, words.word, words.length, words.end);
         term->fields |= added;
         if (words.posted == words.length)
             note_place(noted, term, key, words.place);

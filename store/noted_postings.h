@@ -11,8 +11,7 @@ typedef enum { ROW_ADDED, ROW_REMOVED } row_change;
 
 /* Notes all the words of one field. Give a row's fields in their order, and remove a row before it
  * is added again. */
-void noted_postings_add(noted_postings *noted, row_change change, gint64 row, const char *text,
-                        cql_field field);
+void noted_postings_add(noted_postings *noted, row_change change, gint64 row, word_reader words);
 
 size_t noted_postings_memory(const noted_postings *noted);
 

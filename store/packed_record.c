@@ -83,7 +83,7 @@ db_value packed_record_make(arena *arena, GBytes *record)
     g_autoptr(GString) packed = g_string_sized_new(length);
     append_bytes(packed, is_shortened ? WITH_ONLY_TAGS : WITH_ALL_BYTES, MARK_SIZE);
     compress_append(packed, is_shortened ? shortened->str : bytes,
-                    is_shortened ? shortened->len : length);
+                    is_shortened ? shortened->len : length, NULL);
     return DB_BYTES(arena_memdup(arena, packed->str, packed->len), packed->len);
 }
 
@@ -93,15 +93,13 @@ static GBytes *unpack(const char *packed, size_t size)
     if (!is_shortened && memcmp(packed, WITH_ALL_BYTES, MARK_SIZE) != 0)
         return NULL;
     g_autoptr(GString) plain = g_string_new(NULL);
-    if (!decompress_append(plain, packed + MARK_SIZE, size - MARK_SIZE))
+    if (!decompress_append(plain, packed + MARK_SIZE, size - MARK_SIZE, NULL))
         return NULL;
     return is_shortened ? with_whole_directory(plain) : g_bytes_new(plain->str, plain->len);
 }
 
-GBytes *packed_record_read(db *db, size_t column)
+GBytes *packed_record_read(db_value data)
 {
-    size_t size;
-    const char *data = db_bytes(db, column, &size);
-    GBytes *record = size > MARK_SIZE ? unpack(data, size) : NULL;
-    return record || !data ? record : g_bytes_new(data, size);
+    GBytes *record = data.length > MARK_SIZE ? unpack(data.bytes, data.length) : NULL;
+    return record || !data.bytes ? record : g_bytes_new(data.bytes, data.length);
 }

@@ -12,6 +12,6 @@
 /* Gives the value for the column, in the arena. */
 db_value packed_record_make(arena *arena, GBytes *record);
 
-/* Gives the record's bytes, or NULL if the column is NULL. Whether they are damaged shows only in
+/* Gives the record's bytes, or NULL if the value is NULL. Whether they are damaged shows only in
  * their digest. */
-GBytes *packed_record_read(db *db, size_t column);
+GBytes *packed_record_read(db_value data);

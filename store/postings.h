@@ -18,8 +18,10 @@ typedef struct postings_writer postings_writer;
 postings_writer *postings_writer_new(db *db);
 void postings_writer_free(postings_writer *writer);
 
-/* These change `words` and `terms` too. Delete a record before putting it again. */
-bool postings_put(postings_writer *writer, gint64 row, const word_row *words, GError **error);
+/* These change `words` and `terms` too. Delete a record before putting it again, and before
+ * its row of `records` is deleted. See word_row_insert() for `original`. */
+bool postings_put(postings_writer *writer, gint64 row, const word_row *words, GBytes *original,
+                  GError **error);
 bool postings_delete(postings_writer *writer, gint64 row, GError **error);
 
 /* These do the same for a record's full text, and change `text_words`. See texts.h. */

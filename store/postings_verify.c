@@ -41,7 +41,8 @@ static void add_text(place_sum *self, const char *text, cql_field field)
 
 static bool sum_words(db *db, place_sum *sum, GError **error)
 {
-    for (db_start(db, "SELECT * FROM words", NULL, 0); db_next(db);) {
+    g_autofree char *select = g_strdup_printf("SELECT %s FROM words", word_row_columns(db));
+    for (db_start(db, select, NULL, 0); db_next(db);) {
         sum->row = db_number(db, 0);
         g_autoptr(arena) scratch = arena_new();
         word_row words = word_row_read(db, scratch);

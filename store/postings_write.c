@@ -42,12 +42,13 @@ static void note_field(postings_writer *self, row_change change, gint64 row, con
     if (!*text)
         return;
     self->last_noted = MAX(self->last_noted, row);
-    noted_postings_add(self->noted, change, row, text, field);
+    word_reader words = word_reader_new(text, field);
+    noted_postings_add(self->noted, change, row, words);
     if (field >= (cql_field)RANKED_FIELDS && field != FIELD_TEXT)
         return;
     gint64 sign = change == ROW_ADDED ? 1 : -1;
     self->records[field] += sign;
-    self->lengths[field] += sign * field_length(field_extent(text));
+    self->lengths[field] += sign * field_length(words.place.extent);
 }
 
 static void note_record(postings_writer *self, row_change change, gint64 row, const word_row *words)
@@ -69,10 +70,11 @@ static bool save_terms(db *db, const GPtrArray *terms, GError **error)
     return term_rows_finish(&rows, error);
 }
 
-/* A writer that is full has enough postings for pieces of their own. */
+/* A writer that has noted much has enough postings for pieces of their own. */
 static bool save_postings(postings_writer *self, GError **error)
 {
-    piece_options options = {self->db, self->last_saved, self->last_saved > 0 && !is_full(self)};
+    bool has_few = noted_postings_memory(self->noted) < MAX_MEMORY / 4;
+    piece_options options = {self->db, self->last_saved, self->last_saved > 0 && has_few};
     for (term_list list = 0; list < TERM_LISTS; list++) {
         g_autoptr(GPtrArray) terms = noted_postings_terms(self->noted, list);
         if (!posting_pieces_save(options, list, terms, error) ||
@@ -119,12 +121,13 @@ static bool begin_change(postings_writer *self, GError **error)
     return !is_full(self) || save_postings(self, error);
 }
 
-bool postings_put(postings_writer *writer, gint64 row, const word_row *words, GError **error)
+bool postings_put(postings_writer *writer, gint64 row, const word_row *words, GBytes *original,
+                  GError **error)
 {
     if (!begin_change(writer, error))
         return false;
     note_record(writer, ROW_ADDED, row, words);
-    return word_row_insert(writer->db, row, words, error);
+    return word_row_insert(writer->db, row, words, original, error);
 }
 
 bool postings_delete(postings_writer *writer, gint64 row, GError **error)
@@ -132,8 +135,9 @@ bool postings_delete(postings_writer *writer, gint64 row, GError **error)
     if (!begin_change(writer, error))
         return false;
     db *db = writer->db;
-    db_start_for_keys(db, (db_keys){row, row}, "DELETE FROM words WHERE rowid = ?1 RETURNING *",
-                      DB_VALUES(DB_NUMBER(row)));
+    g_autofree char *sql =
+        g_strconcat("DELETE FROM words WHERE rowid = ?1 RETURNING ", word_row_columns(db), NULL);
+    db_start_for_keys(db, (db_keys){row, row}, sql, DB_VALUES(DB_NUMBER(row)));
     while (db_next(db)) {
         g_autoptr(arena) scratch = arena_new();
         word_row words = word_row_read(db, scratch);

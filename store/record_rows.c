@@ -21,15 +21,13 @@ struct store_indexer {
     vocabulary *vocabulary;
     arena *arena;
     const local_rules *rules;
-    const sql_dialect *dialect;
     const marc_selector *id_field; /* Or NULL. */
 };
 
 store_indexer *store_indexer_new(const store *store)
 {
     store_indexer *self = g_new(store_indexer, 1);
-    *self = (store_indexer){words_new(),  vocabulary_new(),      arena_new(),
-                            store->rules, db_dialect(store->db), NULL};
+    *self = (store_indexer){words_new(), vocabulary_new(), arena_new(), store->rules, NULL};
     store_indexer_use_id_field(self, store);
     return self;
 }
@@ -127,7 +125,7 @@ static const char *genre_set_of(record *record)
     record_kind kind = record_kind_of(record);
     return kind == KIND_AUTHORITY  ? AUTHORITY_SET
            : kind == KIND_HOLDINGS ? HOLDINGS_SET
-                                   : genre_sets[citation_of(record_marc(record)).genre];
+                                   : genre_sets[citation_genre_of(record_marc(record))];
 }
 
 const indexed_record *store_index_record(store_indexer *indexer, record *record)
@@ -148,9 +146,11 @@ const indexed_record *store_index_record(store_indexer *indexer, record *record)
                                 .genre_set = genre_set_of(record)};
     g_string_append(keys, " " VALUE_EDGE);
     set_ids(indexer, indexed);
-    if (record->original.bytes)
-        indexed->data = packed_record_make(record->arena, record->original.bytes);
-    indexed->words = word_row_make(record->arena, indexer->dialect, words->fields);
+    for (cql_field field = 0; field < FIELD_COUNT; field++) {
+        const GString *text = words->fields[field];
+        indexed->words.texts[field] =
+            text->len ? arena_strndup(record->arena, text->str, text->len) : "";
+    }
     vocabulary_add(indexer->vocabulary, record, words);
     return indexed;
 }
@@ -170,8 +170,8 @@ static bool put_record(store *self, const indexed_record *indexed, gint64 id, GE
                   indexed->has_date ? DB_NUMBER(indexed->date.first) : DB_TEXT(NULL),
                   indexed->has_date ? DB_NUMBER(indexed->date.last) : DB_TEXT(NULL),
                   DB_TEXT(record->original.format->name), DB_TEXT(record->original.charset),
-                  indexed->data, DB_TEXT(record->original.harvested_id),
-                  DB_TEXT(record_agency(record))),
+                  packed_record_make(record->arena, record->original.bytes),
+                  DB_TEXT(record->original.harvested_id), DB_TEXT(record_agency(record))),
         error);
 }
 
@@ -207,7 +207,8 @@ static bool put_kind(store *self, const indexed_record *indexed, gint64 id, GErr
 
 bool record_rows_index(store *store, const indexed_record *indexed, gint64 id, GError **error)
 {
-    return postings_put(store->postings, id, &indexed->words, error) &&
+    return postings_put(store->postings, id, &indexed->words, indexed->record->original.bytes,
+                        error) &&
            put_filing(store, &indexed->filing, id, error) &&
            put_facets(store, indexed, id, error) && put_kind(store, indexed, id, error) &&
 
@@ -238,7 +239,7 @@ static bool delete_plain_rows(db *db, gint64 id, GError **error)
 
 bool record_rows_delete(store *store, gint64 id, GError **error)
 {
-    return delete_plain_rows(store->db, id, error) && postings_delete(store->postings, id, error);
+    return postings_delete(store->postings, id, error) && delete_plain_rows(store->db, id, error);
 }
 
 bool record_rows_put(store *store, const indexed_record *indexed, gint64 *id, GError **error)
@@ -257,7 +258,7 @@ enum { FORMAT, CHARSET, DATA, IDENTIFIER, OWN_ID, DIGEST };
 /* Gives NULL unless they are intact. */
 static GBytes *intact_bytes(db *db)
 {
-    g_autoptr(GBytes) bytes = packed_record_read(db, DATA);
+    g_autoptr(GBytes) bytes = packed_record_read(db_bytes_value(db, DATA));
     return bytes && db_text(db, FORMAT) && digest_of(bytes) == db_number(db, DIGEST)
                ? g_steal_pointer(&bytes)
                : NULL;

@@ -14,7 +14,6 @@
 struct indexed_record {
     record *record;
     gint64 digest;
-    db_value data; /* Its bytes, as packed_record.h keeps them. */
     record_kind kind;
     bool has_chosen_id; /* It has its id from the field that the user has named, or is not MARC. */
     const char *control_number; /* For a holdings record, it is that of its book. It may be NULL. */

@@ -23,7 +23,7 @@ bool same_bytes_find(store *store, const record_original *original, gint64 diges
              "SELECT id, charset, format, data FROM records WHERE digest = ?1 AND origin IS NULL",
              DB_NUMBER(digest));
     while (!found->id && db_next(db)) {
-        g_autoptr(GBytes) bytes = packed_record_read(db, 3);
+        g_autoptr(GBytes) bytes = packed_record_read(db_bytes_value(db, 3));
         if (bytes && g_bytes_equal(bytes, original->bytes))
             *found = (same_bytes){db_number(db, 0),
                                   is_read_alike(original, db_text(db, 1), db_text(db, 2))};
@@ -102,7 +102,8 @@ static bool fetch_expected(same_bytes_finder *self, GError **error)
         digests, self->unasked);
     while (db_next(db)) {
         fetched_row row = {db_number(db, 0), db_number(db, 1), g_intern_string(db_text(db, 2)),
-                           g_intern_string(db_text(db, 3)), packed_record_read(db, 4)};
+                           g_intern_string(db_text(db, 3)),
+                           packed_record_read(db_bytes_value(db, 4))};
         if (row.bytes)
             g_array_append_val(self->fetched, row);
     }

@@ -247,7 +247,7 @@ static const char sqlite_index[] =
     "CREATE TABLE headings(term TEXT PRIMARY KEY, fields INTEGER NOT NULL, display TEXT NOT NULL)"
     " WITHOUT ROWID;"
     "CREATE TABLE stems(term TEXT PRIMARY KEY, fields INTEGER NOT NULL) WITHOUT ROWID;"
-    "CREATE TABLE words(rowid INTEGER PRIMARY KEY, texts BLOB NOT NULL);"
+    "CREATE TABLE words(rowid INTEGER PRIMARY KEY, %s, packed BLOB NOT NULL);"
     "CREATE TABLE text_words(id INTEGER PRIMARY KEY, sections BLOB NOT NULL, words TEXT NOT NULL);"
     /* With a rowid, new pieces go to the end of the table, and only its index is changed all over. */
     "CREATE TABLE postings(term TEXT NOT NULL, first INTEGER NOT NULL, list BLOB NOT NULL,"
@@ -258,8 +258,7 @@ static const char postgres_index[] =
     "CREATE TABLE terms(term" BYTEWISE " PRIMARY KEY, fields bigint NOT NULL);"
     "CREATE TABLE headings(term" BYTEWISE " PRIMARY KEY, fields bigint NOT NULL,"
     " display text NOT NULL);"
-    "CREATE TABLE words(rowid bigint PRIMARY KEY, %s" BYTEWISE " NOT NULL)"
-    " WITH (" UNCOMPRESSED ");"
+    "CREATE TABLE words(rowid bigint PRIMARY KEY, %s) WITH (" UNCOMPRESSED ");"
     "CREATE TABLE text_words(id bigint PRIMARY KEY, sections bytea NOT NULL, words text NOT NULL);"
     "CREATE TABLE stems(term" BYTEWISE " PRIMARY KEY, fields bigint NOT NULL);"
     "CREATE TABLE postings(term" BYTEWISE ", first bigint, list bytea NOT NULL,"
@@ -287,12 +286,13 @@ static bool drop_index(db *db, GError **error)
            run_for_index_tables(db, "DROP TABLE IF EXISTS", error);
 }
 
-static bool create_index_in_postgres(db *db, GError **error)
+static bool create_index(db *db, const char *tables, const char *column_type, GError **error)
 {
     g_autoptr(arena) scratch = arena_new();
-    const char *columns = join_field_names(scratch, ALL_FIELDS, BYTEWISE " NOT NULL, ");
-    return drop_index(db, error) &&
-           db_run(db, arena_printf(scratch, postgres_index, columns), error);
+    const char *names = join_field_names(scratch, word_row_unpacked_fields(db_dialect(db)),
+                                         arena_printf(scratch, "%s, ", column_type));
+    const char *columns = arena_printf(scratch, "%s%s", names, column_type);
+    return drop_index(db, error) && db_run(db, arena_printf(scratch, tables, columns), error);
 }
 
 /* The tables that a migration or a rebuild has made get the owner of `records`, and what has been
@@ -328,13 +328,14 @@ static bool empty_index_in_postgres(db *db, GError **error)
         return false;
     if (missing == 0)
         return run_for_index_tables(db, "DELETE FROM", error);
-    return create_index_in_postgres(db, error) && copy_privileges(db, error);
+    return create_index(db, postgres_index, BYTEWISE " NOT NULL", error) &&
+           copy_privileges(db, error);
 }
 
 bool schema_recreate_index(store *store, GError **error)
 {
     return store_engine_of(store->db) == &store_in_sqlite
-               ? drop_index(store->db, error) && db_run(store->db, sqlite_index, error)
+               ? create_index(store->db, sqlite_index, " TEXT NOT NULL", error)
                : empty_index_in_postgres(store->db, error);
 }
 

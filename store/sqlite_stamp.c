@@ -2,6 +2,7 @@
 
 #include "db/sqlite_logs.h"
 #include "store/schema.h"
+#include "store/word_rows.h"
 
 #include <string.h>
 
@@ -155,4 +156,4 @@ static bool wal_fits(const wal_cursor *wal, sqlite3_file *file, const file_heade
            has_changed(wal, file, header, &stored);
 }
 
-const sqlite_application store_application = {STORE_APPLICATION_ID, wal_fits};
+const sqlite_application store_application = {STORE_APPLICATION_ID, wal_fits, &unpack_function};

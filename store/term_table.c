@@ -7,7 +7,8 @@
 enum { FIRST_SLOTS = 64 };
 
 typedef struct {
-    char *value; /* The term follows it. It is NULL in a free slot. */
+    char *
+        value; /* It is NULL in a free slot. The term follows it, filled up to a block with NULs. */
     guint32 hash;
     guint32 length;
 } term_slot;
@@ -46,13 +47,17 @@ static inline guint64 mix(guint64 state)
     return state ^ state >> 32;
 }
 
-static inline guint32 hash_of(guint64 state, const char *term, size_t length)
+static inline guint64 mix_block(guint64 state, simd_block bytes)
 {
-    for (size_t at = 0; at < length; at += SIMD_SIZE) {
-        simd_halves halves = (simd_halves)simd_load(term + at, length - at);
-        state = mix(mix(state ^ halves[0]) ^ halves[1]);
-    }
-    return (guint32)state;
+    return mix(mix(state ^ ((simd_halves)bytes)[0]) ^ ((simd_halves)bytes)[1]);
+}
+
+/* Most terms fit in one block. Reading all of that, and blanking the rest, needs no branch on the
+ * term's length, which the processor could not predict. */
+static inline simd_block first_block(const char *term, size_t length, const char *end)
+{
+    const simd_block positions = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return simd_load(term, end - term) & (positions < (signed char)MIN(length, SIMD_SIZE));
 }
 
 static term_slot *free_slot(const term_table *self, guint32 hash)
@@ -77,21 +82,27 @@ G_GNUC_NO_INLINE static void *add(term_table *self, const char *term, size_t len
 {
     if (++self->count > self->size / 4 * 3)
         grow(self);
-    char *value = arena_alloc(self->arena, self->value_size + length + 1);
+    char *value = arena_alloc(self->arena, self->value_size + MAX(length + 1, SIMD_SIZE));
     memcpy(value + self->value_size, term, length);
     *free_slot(self, hash) = (term_slot){value, hash, length};
     return value;
 }
 
-void *term_table_find(term_table *table, const char *term, size_t length)
+void *term_table_find(term_table *table, const char *term, size_t length, const char *end)
 {
-    guint32 hash = hash_of(table->seed, term, length);
+    simd_block start = first_block(term, length, end);
+    guint64 state = mix_block(table->seed, start);
+    for (size_t at = SIMD_SIZE; at < length; at += SIMD_SIZE)
+        state = mix_block(state, simd_load(term + at, length - at));
+    guint32 hash = (guint32)state;
     for (size_t at = hash;; at++) {
         const term_slot *slot = &table->slots[at & (table->size - 1)];
         if (!slot->value)
             return add(table, term, length, hash);
+        const char *known = slot->value + table->value_size;
         if (slot->hash == hash && slot->length == length &&
-            memcmp(slot->value + table->value_size, term, length) == 0)
+            !simd_bits(simd_load(known, SIMD_SIZE) != start) &&
+            (length <= SIMD_SIZE || memcmp(known, term, length) == 0))
             return slot->value;
     }
 }
@@ -138,8 +149,8 @@ GPtrArray *term_table_sorted(const term_table *table, term_filter_fn *is_wanted)
         if (!each->value || !is_wanted(each->value))
             continue;
         char *term = each->value + table->value_size;
-        guint64 start = 0;
-        memcpy(&start, term, MIN(each->length, sizeof start));
+        guint64 start;
+        memcpy(&start, term, sizeof start);
         all[count++] = (sorted_term){GUINT64_FROM_BE(start), term};
     }
     qsort(all, count, sizeof *all, by_term);

@@ -12,8 +12,9 @@ typedef struct term_table term_table;
 term_table *term_table_new(size_t value_size);
 void term_table_free(term_table *table);
 
-/* Gives the term's value, which is zeroed if the term is new, and which never moves. */
-void *term_table_find(term_table *table, const char *term, size_t length);
+/* Gives the term's value, which is zeroed if the term is new, and which never moves. The term may
+ * be part of a text, which is read no further than `end`. */
+void *term_table_find(term_table *table, const char *term, size_t length, const char *end);
 
 /* Gives the term of one of the table's values, as a string. */
 const char *term_table_term(const term_table *table, const void *value);

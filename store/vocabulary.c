@@ -93,14 +93,15 @@ static void take_stem(void *context, const char *language, const char *stem)
 {
     const stemmer *self = context;
     g_autofree char *entry = stem_entry(stem, language, self->folded);
-    vocabulary_term *term = term_table_find(self->vocabulary->stems, entry, strlen(entry));
+    vocabulary_term *term =
+        term_table_find(self->vocabulary->stems, entry, strlen(entry), strchr(entry, 0));
     term->fields = 1;
 }
 
-static void stem_word(stemmer *self, const char *word, size_t length)
+static void stem_word(stemmer *self, const char *word, size_t length, const char *end)
 {
     enum { OVERHEAD = 40 };
-    bool *is_done = term_table_find(self->stemmed, word, length);
+    bool *is_done = term_table_find(self->stemmed, word, length, end);
     if (*is_done)
         return;
     *is_done = true;
@@ -133,7 +134,7 @@ static void stem_text(stemmer *self, const char *text)
         while ((guchar)*text >= 0x80 && text_is_letter(text))
             text = simd_find(g_utf8_next_char(text), end, is_not_ascii_letter);
         if (text - word >= SHORTEST_STEMMED && text - word <= 4 * LONGEST_STEMMED)
-            stem_word(self, word, text - word);
+            stem_word(self, word, text - word, end);
         text = (guchar)*text >= 0x80 ? g_utf8_next_char(text) : text;
     }
 }
@@ -165,7 +166,8 @@ static void add_heading(vocabulary *self, const heading *added)
     if (self->folded->len == 0 || self->folded->len > MAX_HEADING)
         return;
     vocabulary_term *term =
-        term_table_find(self->headings, self->folded->str + 1, self->folded->len - 1);
+        term_table_find(self->headings, self->folded->str + 1, self->folded->len - 1,
+                        self->folded->str + self->folded->len);
     if (!term->display)
         term->display = arena_strdup(self->arena, added->text);
     term->fields |= field_bit(added->field);

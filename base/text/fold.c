@@ -137,19 +137,6 @@ static inline simd_block is_not_plain(simd_block bytes)
     return simd_not_printable(bytes) | (bytes == '+') | (bytes == '#');
 }
 
-/* Copies the first `length` bytes of the block, but for those that have a bit in `dropped`. It
- * writes up to a block beyond the place that it returns. */
-static inline char *copy_without(char *out, simd_block bytes, size_t length, unsigned dropped)
-{
-    const simd_block padded[2] = {bytes};
-    memcpy(out, &bytes, SIMD_SIZE);
-    for (; dropped; dropped &= dropped - 1, out--) {
-        int at = __builtin_ctz(dropped);
-        memcpy(out + at, (const char *)padded + at + 1, SIMD_SIZE);
-    }
-    return out + length;
-}
-
 /* Folds printable ASCII a block at a time. Returns false, and appends nothing, for other text. */
 static bool fold_plain(GString *out, const char *text, size_t length)
 {
@@ -168,8 +155,8 @@ static bool fold_plain(GString *out, const char *text, size_t length)
         simd_block stays = ((small >= 'a') & (small <= 'z')) | ((bytes >= '0') & (bytes <= '9'));
         unsigned before = spaces >> (SIMD_SIZE - 1);
         spaces = ~simd_bits(stays) & used;
-        next = copy_without(next, (small & stays) | (~stays & ' '), size,
-                            spaces & (spaces << 1 | before));
+        next = simd_copy_without(next, (small & stays) | (~stays & ' '), size,
+                                 spaces & (spaces << 1 | before));
     }
     append_end(out, next - (next[-1] == ' '));
     return true;

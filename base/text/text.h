@@ -104,5 +104,14 @@ static inline const char *plural_ending(guint64 count)
  * character. */
 size_t text_cut(const char *text, size_t length, size_t most);
 
+/* The 64-bit hash FNV-1a. NULL counts as "". Stores keep it, so it must not change. */
+static inline guint64 text_hash(const char *text)
+{
+    guint64 hash = 0xCBF29CE484222325U;
+    for (; text && *text; text++)
+        hash = (hash ^ (guchar)*text) * 0x100000001B3U;
+    return hash;
+}
+
 /* Whether the regular expression is found in the text, in any letter case. The text is UTF-8. */
 bool text_matches(const char *pattern, const char *text);

@@ -235,3 +235,11 @@ citation citation_of(const marc_record *marc)
         read_thesis(&cited, marc);
     return cited;
 }
+
+citation_genre citation_genre_of(const marc_record *marc)
+{
+    if (strchr("ab", marc->leader[LEADER_LEVEL]))
+        return citation_of(marc).genre;
+    citation numbers = citation_numbers_of(marc);
+    return find_genre(marc, &numbers);
+}

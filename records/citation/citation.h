@@ -89,3 +89,6 @@ citation citation_of(const marc_record *marc);
 
 /* Reads only the item's own identifiers, which is quicker than citation_of(). */
 citation citation_numbers_of(const marc_record *marc);
+
+/* Gives the genre that citation_of() would, but more quickly. */
+citation_genre citation_genre_of(const marc_record *marc);

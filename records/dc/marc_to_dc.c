@@ -98,8 +98,21 @@ static void add_each(dc_record *dc, const marc_record *marc, const marc_field *f
 typedef struct {
     dc_record *dc;
     const marc_record *marc;
+    unsigned elements;
+    const marc_to_dc_rule *rules[G_N_ELEMENTS(marc21_to_dc)];
+    size_t rule_count;
     GHashTable *contributors; /* The links of their fields to 880s; or NULL if there are none. */
 } conversion;
+
+/* Descriptions and relations have rules with an X, which depend on all the rules before them. */
+static conversion conversion_for(dc_record *dc, const marc_record *marc, unsigned elements)
+{
+    conversion self = {.dc = dc, .marc = marc, .elements = elements};
+    for (size_t i = 0; i < G_N_ELEMENTS(marc21_to_dc); i++)
+        if (elements & (1U << marc21_to_dc[i].element | 1U << DC_DESCRIPTION | 1U << DC_RELATION))
+            self.rules[self.rule_count++] = &marc21_to_dc[i];
+    return self;
+}
 
 /* A distributor or a printer is no creator. The 880 that follows need not repeat the role. */
 static dc_element element_for_name(conversion *self, const marc_field *field)
@@ -133,13 +146,15 @@ static void add_field(conversion *self, const marc_field *field)
 {
     dc_record *dc = self->dc;
     bool has_rule = false;
-    for (size_t i = 0; i < G_N_ELEMENTS(marc21_to_dc); i++) {
-        const marc_to_dc_rule *rule = &marc21_to_dc[i];
+    for (size_t i = 0; i < self->rule_count; i++) {
+        const marc_to_dc_rule *rule = self->rules[i];
         if (marc_is(field, rule->tag) && !(has_rule && rule->tag[2] == 'X')) {
             apply_rule(self, field, rule);
             has_rule = true;
         }
     }
+    if (!(self->elements & 1U << DC_IDENTIFIER))
+        return;
     identifier id = marc_identifier(self->marc, field);
     if (id.value)
         dc_add(dc, DC_IDENTIFIER,
@@ -170,12 +185,13 @@ static dc_record *describe_authority(dc_record *dc, const marc_record *marc)
         else if (marc_is(field, "678") || marc_is(field, "680"))
             dc_add(dc, DC_DESCRIPTION, marc_prose(marc, field, "abi"), NULL);
         else if (marc_is(field, "010"))
-            add_field(&(conversion){dc, marc, NULL}, field);
+            add_field(&(conversion){.dc = dc, .marc = marc, .elements = 1U << DC_IDENTIFIER},
+                      field);
     }
     return dc;
 }
 
-dc_record *crosswalk_to_dc(const marc_record *marc)
+dc_record *crosswalk_some_to_dc(const marc_record *marc, unsigned elements)
 {
     dc_record *dc = dc_new(marc->arena);
     if (marc_kind(marc) == KIND_AUTHORITY)
@@ -184,7 +200,7 @@ dc_record *crosswalk_to_dc(const marc_record *marc)
     add_dates(dc, marc);
     for (const char **code = marc_languages(marc); *code; code++)
         dc_add(dc, DC_LANGUAGE, *code, NULL);
-    conversion self = {dc, marc, NULL};
+    conversion self = conversion_for(dc, marc, elements);
     for (const marc_field *field = marc->fields; field; field = field->next)
         add_field(&self, field);
     g_clear_pointer(&self.contributors, g_hash_table_unref);
@@ -192,4 +208,9 @@ dc_record *crosswalk_to_dc(const marc_record *marc)
     if (imprint && !marc_is_imprint(imprint))
         add_each(dc, marc, imprint, &(marc_to_dc_rule){"264", "b", DC_PUBLISHER, AS_EACH});
     return dc;
+}
+
+dc_record *crosswalk_to_dc(const marc_record *marc)
+{
+    return crosswalk_some_to_dc(marc, ~0U);
 }

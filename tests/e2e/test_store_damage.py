@@ -166,7 +166,7 @@ def test_reindex_leaves_a_store_with_other_damage_as_it_is(db):
 
 
 def test_check_compares_the_full_text_index_with_its_text(db, tmp_path):
-    change(db, "UPDATE words SET texts = (SELECT texts FROM words WHERE rowid = 4) WHERE rowid = 3")
+    change(db, "UPDATE words SET keys = '_ other _' WHERE rowid = 3")
     config = saved(tmp_path / "c.yaml", json.dumps({"sources": {"s": f"sqlite:{db}"}}))
     assert "the store is damaged" in srugate("check", "-c", config, status=1).err
 
