@@ -138,7 +138,7 @@ const char *db_column_name(db *db, size_t column);
 column_kind db_column_kind(db *db, size_t column);
 
 /* Adds a row to `target`, which is a table with its columns, such as "members(spec, change)". This
- * is much quicker than an INSERT in PostgreSQL, where the rows are copied and sent many at a time.
+ * is much quicker than an INSERT, since the rows are copied and sent many at a time.
  * They are sent at the latest before db_run(), and before a statement that has the table's name in
  * it, which one that only names a view has not. So a later call may report a row's failure. */
 bool db_insert(db *db, const char *target, const db_value *values, size_t count, GError **error);

@@ -3,6 +3,7 @@
 #include "base/text/text.h"
 #include "db/sqlite_connection.h"
 #include "db/sqlite_functions.h"
+#include "db/sqlite_rows.h"
 
 #include <errno.h>
 #include <string.h>
@@ -93,7 +94,8 @@ void sqlite_fail(sqlite_connection *self)
 static void run(db *db, const char *script)
 {
     sqlite_connection *self = (sqlite_connection *)db;
-    if (sqlite3_exec(self->handle, script, NULL, NULL, NULL) != SQLITE_OK)
+    sqlite_store_rows(self);
+    if (!db->failure && sqlite3_exec(self->handle, script, NULL, NULL, NULL) != SQLITE_OK)
         sqlite_fail(self);
     note_guard_fault(self, true);
 }
@@ -193,7 +195,7 @@ static void close_handle(sqlite_connection *self)
     if (!self->is_kept)
         sqlite3_finalize(g_steal_pointer(&self->statement));
     g_hash_table_remove_all(self->prepared);
-    g_hash_table_remove_all(self->inserts);
+    sqlite_drop_rows(self);
     /* This removes the -wal. It succeeds only for the last connection to the file. */
     if (has_wal(self) && file_is_of(&self->guard->header, self->application)) {
         sqlite_try(self, "ROLLBACK", 0);
@@ -228,7 +230,6 @@ static void open_file(db *db, const db_address *address)
     db->dialect = &sql_sqlite;
     self->lock_timeout = LOCK_TIMEOUT_MS;
     self->prepared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_statement);
-    self->inserts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_statement);
     /* A full path cannot be taken for a URI, or for one of SQLite's special names. */
     const char *path = db_sqlite_path(address->url);
     bool is_file = db->access != DB_SCRATCH && !db_is_temporary(address->url);
@@ -250,7 +251,6 @@ static void close_file(db *db)
     }
     close_handle(self);
     g_hash_table_unref(self->prepared);
-    g_hash_table_unref(self->inserts);
     g_free(self->name);
 }
 
@@ -323,26 +323,15 @@ static void prepare(sqlite_connection *self, const char *sql)
     }
 }
 
-static void bind_values(sqlite_connection *self, const db_value *values, size_t count)
-{
-    self->has_stepped = false;
-    int parameters = sqlite3_bind_parameter_count(self->statement);
-    for (int i = 0; i < (int)count && i < parameters; i++) {
-        if (values[i].type == DB_IS_NUMBER)
-            sqlite3_bind_int64(self->statement, i + 1, values[i].number);
-        else if (values[i].type == DB_IS_BYTES)
-            sqlite3_bind_blob64(self->statement, i + 1, values[i].bytes, values[i].length,
-                                SQLITE_STATIC);
-        else
-            sqlite3_bind_text(self->statement, i + 1, values[i].bytes, -1, SQLITE_STATIC);
-    }
-}
-
 static void start(db *db, const char *sql, const db_value *values, size_t count)
 {
     sqlite_connection *self = (sqlite_connection *)db;
+    sqlite_store_rows(self);
+    self->has_stepped = false;
     prepare(self, sql);
-    bind_values(self, values, count);
+    size_t parameters = sqlite3_bind_parameter_count(self->statement);
+    for (size_t i = 0; i < MIN(count, parameters); i++)
+        sqlite_bind(self->statement, i, &values[i], -1);
 }
 
 static void list_tables(db *db)
@@ -372,32 +361,6 @@ static void finish(db *db)
     /* For a writer, looking for a replaced file after each statement would be slow. Its COMMIT does
      * that. */
     note_guard_fault(self, db->access == DB_READ_STORE);
-}
-
-static char *write_insert(const char *target, size_t columns)
-{
-    GString *sql = g_string_new(NULL);
-    g_string_printf(sql, "INSERT INTO %s VALUES (?", target);
-    while (--columns > 0)
-        g_string_append(sql, ", ?");
-    return g_string_free(g_string_append_c(sql, ')'), false);
-}
-
-static void insert(db *db, const char *target, const db_value *values, size_t count)
-{
-    sqlite_connection *self = (sqlite_connection *)db;
-    self->is_kept = true;
-    self->statement = g_hash_table_lookup(self->inserts, target);
-    if (!self->statement) {
-        g_autofree char *sql = write_insert(target, count);
-        if (sqlite3_prepare_v2(self->handle, sql, -1, &self->statement, NULL) != SQLITE_OK) {
-            sqlite_fail(self);
-            return;
-        }
-        g_hash_table_insert(self->inserts, g_strdup(target), self->statement);
-    }
-    bind_values(self, values, count);
-    finish(db);
 }
 
 static const char *bytes(db *db, size_t column, size_t *length)
@@ -443,7 +406,7 @@ const db_driver driver_sqlite = {
     .end = end,
     .run = run,
     .start = start,
-    .insert = insert,
+    .insert = sqlite_insert,
     .list_tables = list_tables,
     .next = next,
     .finish = finish,

@@ -1,5 +1,5 @@
-/* The SQLite driver's connection, which sqlite.c shares with sqlite_file.c. It is not for other
- * folders. */
+/* The SQLite driver's connection, which sqlite.c shares with sqlite_file.c and sqlite_rows.c. It is
+ * not for other folders. */
 #pragma once
 
 #include "db/driver.h"
@@ -18,9 +18,9 @@ typedef struct {
 
     sqlite3_stmt *statement;
     bool has_stepped;
-    bool is_kept;         /* The statement is in `prepared` or `inserts`. */
-    GHashTable *prepared; /* The statements that are kept for reuse, by their text. */
-    GHashTable *inserts;  /* The statement for each target of db_insert(). */
+    bool is_kept;                /* The statement is in `prepared`. */
+    GHashTable *prepared;        /* The statements that are kept for reuse, by their text. */
+    struct sqlite_rows *waiting; /* A list with the rows for each target of db_insert(). */
 
     milliseconds lock_timeout;
     milliseconds waiting_since;
@@ -31,6 +31,19 @@ typedef struct {
 
 /* Notes the failure of the last call on its handle. */
 void sqlite_fail(sqlite_connection *self);
+
+/* Sets a parameter, counted from 0. A text has that length, or ends with a NUL if that is -1. */
+static inline void sqlite_bind(sqlite3_stmt *statement, size_t parameter, const db_value *value,
+                               int text_length)
+{
+    int number = (int)parameter + 1;
+    if (value->type == DB_IS_NUMBER)
+        sqlite3_bind_int64(statement, number, value->number);
+    else if (value->type == DB_IS_BYTES)
+        sqlite3_bind_blob64(statement, number, value->bytes, value->length, SQLITE_STATIC);
+    else
+        sqlite3_bind_text(statement, number, value->bytes, text_length, SQLITE_STATIC);
+}
 
 /* Whether a long statement should stop now. */
 bool sqlite_must_stop(sqlite_connection *self);

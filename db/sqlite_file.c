@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "db/sqlite_connection.h"
+#include "db/sqlite_rows.h"
 
 #include <string.h>
 
@@ -92,6 +93,7 @@ static bool copy_pages(db *from, db *to, GError **error)
 {
     sqlite_connection *self = (sqlite_connection *)from;
     sqlite_connection *target = (sqlite_connection *)to;
+    sqlite_store_rows(self);
     sqlite3_backup *backup = sqlite3_backup_init(target->handle, "main", self->handle, "main");
     int result = backup ? SQLITE_OK : SQLITE_ERROR;
     while (result == SQLITE_OK && !sqlite_must_stop(self))

@@ -3,8 +3,8 @@
 #include "base/text/text.h"
 
 /* With a million records, one key in 200 that is absent seems to be there. With five million it is
- * one in five, and a load is only slower for that. */
-enum { INDEX_BITS = 26, BITS_FOR_KEY = 3 };
+ * one in four, and a load is only slower for that. */
+enum { INDEX_BITS = 20, BITS_FOR_KEY = 4 };
 
 /* One record's look-ups take as long as reading the keys of about this many. */
 enum { KEYS_FOR_LOOKUP = 50 };
@@ -28,36 +28,36 @@ gint64 key_of_written_id(const char *id)
     return key_of_id(id) ^ G_MININT64;
 }
 
-/* Moves on to the key's next bit, by Fibonacci hashing. */
-static size_t next_bit(guint64 *state)
+/* Gives the key's bits, which are all in one word, so that they cost one read from memory. */
+static guint64 bits_of(gint64 key, size_t *word)
 {
-    *state = (*state ^ *state >> 32) * 0x9E3779B97F4A7C15U;
-    return *state >> (64 - INDEX_BITS);
+    enum { BIT_NUMBER = 6 };
+    guint64 hash = ((guint64)key ^ (guint64)key >> 32) * 0x9E3779B97F4A7C15U;
+    *word = hash >> (64 - INDEX_BITS);
+    guint64 bits = 0;
+    for (int i = 1; i <= BITS_FOR_KEY; i++)
+        bits |= (guint64)1 << (hash >> (64 - INDEX_BITS - i * BIT_NUMBER)) % 64;
+    return bits;
 }
 
 void key_filter_add(key_filter *filter, gint64 key)
 {
-    guint64 state = key;
-    for (int i = 0; filter->bits && i < BITS_FOR_KEY; i++) {
-        size_t bit = next_bit(&state);
-        filter->bits[bit / 8] |= 1 << bit % 8;
-    }
+    size_t word;
+    guint64 bits = bits_of(key, &word);
+    if (filter->bits)
+        filter->bits[word] |= bits;
 }
 
 bool key_filter_may_have(const key_filter *filter, gint64 key)
 {
-    guint64 state = key;
-    for (int i = 0; filter->bits && i < BITS_FOR_KEY; i++) {
-        size_t bit = next_bit(&state);
-        if (!(filter->bits[bit / 8] & 1 << bit % 8))
-            return false;
-    }
-    return true;
+    size_t word;
+    guint64 bits = bits_of(key, &word);
+    return !filter->bits || (filter->bits[word] & bits) == bits;
 }
 
 static bool read_keys(key_filter *filter, db *db, GError **error)
 {
-    filter->bits = g_malloc0((1 << INDEX_BITS) / 8);
+    filter->bits = g_new0(guint64, 1 << INDEX_BITS);
     /* This sends the rows that were written before there was a filter to note them in. */
     if (!db_run(db, "SELECT 1", error))
         return false;

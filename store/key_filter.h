@@ -6,7 +6,7 @@
 #include "db/db.h"
 
 typedef struct {
-    guint8 *bits;   /* It is NULL while any key may be there. */
+    guint64 *bits;  /* It is NULL while any key may be there. */
     gint64 records; /* How many have been expected. */
 } key_filter;
 

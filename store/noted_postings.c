@@ -79,34 +79,75 @@ G_ALWAYS_INLINE static inline void note_place(noted_postings *self, noted_term *
     term->last_field = place.field;
 }
 
-/* The index has only the start of such a word, but a scan lists all of it. */
-static void note_long_word(noted_postings *self, const word_reader *words, guint32 key)
+/* Words of one row whose terms are being looked up. */
+typedef struct {
+    noted_postings *noted;
+    guint32 key;
+    size_t count;
+    term_lookup lookups[LOOKUPS_AT_ONCE];
+    word_place places[LOOKUPS_AT_ONCE];
+    bool is_listed[LOOKUPS_AT_ONCE]; /* The word is to be in `terms`. */
+} word_queue;
+
+static void note_queued(word_queue *queue)
 {
-    cql_field field = words->place.field;
-    static const char name[] = LONG_WORDS;
-    term_table *long_words = self->lists[long_word_list_of(field)];
-    note_place(
-        self,
-        term_table_find(self->lists[term_list_of(field)], words->word, words->posted, words->end),
-        key, words->place);
-    note_place(self, term_table_find(long_words, name, strlen(name), name + sizeof name), key,
-               words->place);
+    term_lookups_finish(queue->lookups, queue->count);
+    for (size_t i = 0; i < queue->count; i++) {
+        const noted_term *term = queue->lookups[i].value;
+        if (term->notes)
+            __builtin_prefetch(term->notes + term->length);
+    }
+    for (size_t i = 0; i < queue->count; i++) {
+        noted_term *term = queue->lookups[i].value;
+        term->fields |= (cql_fields)queue->is_listed[i] << queue->places[i].field;
+        note_place(queue->noted, term, queue->key, queue->places[i]);
+    }
+    queue->count = 0;
 }
 
-void noted_postings_add(noted_postings *noted, row_change change, gint64 row, word_reader words)
+G_ALWAYS_INLINE static inline void queue_word(word_queue *queue, term_list list,
+                                              const word_reader *words, bool is_listed)
 {
+    term_lookup_begin(&queue->lookups[queue->count], queue->noted->lists[list], words->word,
+                      words->posted, words->end);
+    queue->places[queue->count] = words->place;
+    queue->is_listed[queue->count] = is_listed;
+    if (++queue->count == LOOKUPS_AT_ONCE)
+        note_queued(queue);
+}
+
+/* The index has only the start of such a word, but a scan lists all of it. */
+static void queue_long_word(word_queue *queue, word_reader words, bool is_listed)
+{
+    static const char name[] = LONG_WORDS;
     cql_field field = words.place.field;
-    term_table *list = noted->lists[term_list_of(field)];
-    guint32 key = 2 * (guint32)row + change;
-    cql_fields added = change == ROW_ADDED ? field_bit(field) : 0;
-    while (word_reader_next(&words)) {
-        noted_term *term = term_table_find(list, words.word, words.length, words.end);
-        term->fields |= added;
-        if (words.posted == words.length)
-            note_place(noted, term, key, words.place);
-        else
-            note_long_word(noted, &words, key);
+    noted_term *whole =
+        term_table_find(queue->noted->lists[term_list_of(field)], words.word, words.length);
+    whole->fields |= (cql_fields)is_listed << field;
+    queue_word(queue, term_list_of(field), &words, false);
+    words.word = name;
+    words.posted = strlen(name);
+    words.end = name + words.posted;
+    queue_word(queue, long_word_list_of(field), &words, false);
+}
+
+void noted_postings_add(noted_postings *noted, row_change change, gint64 row,
+                        const word_reader *fields, size_t count)
+{
+    word_queue queue;
+    queue.noted = noted;
+    queue.key = 2 * (guint32)row + change;
+    queue.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        term_list list = term_list_of(fields[i].place.field);
+        bool is_listed = change == ROW_ADDED && fields[i].place.field != FIELD_KEYS;
+        for (word_reader words = fields[i]; word_reader_next(&words);)
+            if (words.posted == words.length)
+                queue_word(&queue, list, &words, is_listed);
+            else
+                queue_long_word(&queue, words, is_listed);
     }
+    note_queued(&queue);
 }
 
 /* ---- Reading them ---- */

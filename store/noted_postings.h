@@ -9,9 +9,10 @@ void noted_postings_free(noted_postings *noted);
 
 typedef enum { ROW_ADDED, ROW_REMOVED } row_change;
 
-/* Notes all the words of one field. Give a row's fields in their order, and remove a row before it
- * is added again. */
-void noted_postings_add(noted_postings *noted, row_change change, gint64 row, word_reader words);
+/* Notes all the words of one row, for which there is a reader for each field that has any, in the
+ * order of the fields. Remove a row before it is added again. */
+void noted_postings_add(noted_postings *noted, row_change change, gint64 row,
+                        const word_reader *fields, size_t count);
 
 size_t noted_postings_memory(const noted_postings *noted);
 
@@ -22,7 +23,7 @@ GPtrArray *noted_postings_terms(const noted_postings *noted, term_list list);
 /* The word lacks its list's prefix. */
 const char *noted_term_word(const noted_term *term);
 
-/* The fields in which the word has been added. */
+/* The fields in which the word has been added, apart from FIELD_KEYS. */
 cql_fields noted_term_fields(const noted_term *term);
 
 /* A posting that is to be in the list, in the place of any that its row has. */

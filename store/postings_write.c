@@ -36,25 +36,34 @@ static bool is_full(const postings_writer *self)
     return noted_postings_memory(self->noted) >= MAX_MEMORY;
 }
 
-static void note_field(postings_writer *self, row_change change, gint64 row, const char *text,
-                       cql_field field)
+/* There is a text for each field from `first` up to `end`. */
+static void note_fields(postings_writer *self, row_change change, gint64 row,
+                        const char *const *texts, cql_field first, cql_field end)
 {
-    if (!*text)
-        return;
-    self->last_noted = MAX(self->last_noted, row);
-    word_reader words = word_reader_new(text, field);
-    noted_postings_add(self->noted, change, row, words);
-    if (field >= (cql_field)RANKED_FIELDS && field != FIELD_TEXT)
-        return;
+    word_reader fields[FIELD_COUNT];
+    size_t count = 0;
     gint64 sign = change == ROW_ADDED ? 1 : -1;
-    self->records[field] += sign;
-    self->lengths[field] += sign * field_length(words.place.extent);
+    for (cql_field field = first; field < end; field++) {
+        if (!*texts[field - first])
+            continue;
+        word_reader words = fields[count++] = word_reader_new(texts[field - first], field);
+        if (field < (cql_field)RANKED_FIELDS || field == FIELD_TEXT) {
+            self->records[field] += sign;
+            self->lengths[field] += sign * field_length(words.place.extent);
+        }
+    }
+    self->last_noted = MAX(self->last_noted, row);
+    noted_postings_add(self->noted, change, row, fields, count);
 }
 
 static void note_record(postings_writer *self, row_change change, gint64 row, const word_row *words)
 {
-    for (cql_field field = 0; field < FIELD_COUNT; field++)
-        note_field(self, change, row, words->texts[field], field);
+    note_fields(self, change, row, words->texts, 0, FIELD_COUNT);
+}
+
+static void note_text(postings_writer *self, row_change change, gint64 row, const char *words)
+{
+    note_fields(self, change, row, &words, FIELD_TEXT, FIELD_TEXT + 1);
 }
 
 /* ---- Saving ---- */
@@ -63,7 +72,7 @@ static bool save_terms(db *db, const GPtrArray *terms, GError **error)
 {
     g_auto(term_rows) rows = {.db = db, .table = "terms"};
     for (guint i = 0; i < terms->len; i++) {
-        cql_fields fields = noted_term_fields(terms->pdata[i]) & ~FIELD_BIT(KEYS);
+        cql_fields fields = noted_term_fields(terms->pdata[i]);
         if (fields && !term_rows_add(&rows, noted_term_word(terms->pdata[i]), fields, NULL, error))
             return false;
     }
@@ -151,7 +160,7 @@ bool postings_put_text(postings_writer *writer, gint64 row, const char *words, d
 {
     if (!begin_change(writer, error))
         return false;
-    note_field(writer, ROW_ADDED, row, words, FIELD_TEXT);
+    note_text(writer, ROW_ADDED, row, words);
     return db_insert(writer->db, "text_words(id, sections, words)",
                      DB_VALUES(DB_NUMBER(row), sections, DB_TEXT(words)), error);
 }
@@ -165,6 +174,6 @@ bool postings_delete_text(postings_writer *writer, gint64 row, GError **error)
                       "DELETE FROM text_words WHERE id = ?1 RETURNING words",
                       DB_VALUES(DB_NUMBER(row)));
     while (db_next(db))
-        note_field(writer, ROW_REMOVED, row, db_text(db, 0), FIELD_TEXT);
+        note_text(writer, ROW_REMOVED, row, db_text(db, 0));
     return db_finish(db, error);
 }

@@ -2,7 +2,6 @@
 
 #include "base/arena.h"
 #include "base/for_each.h"
-#include "base/simd.h"
 
 enum { FIRST_SLOTS = 64 };
 
@@ -78,7 +77,7 @@ static void grow(term_table *self)
             *free_slot(self, each->hash) = *each;
 }
 
-G_GNUC_NO_INLINE static void *add(term_table *self, const char *term, size_t length, guint32 hash)
+static void *add(term_table *self, const char *term, size_t length, guint32 hash)
 {
     if (++self->count > self->size / 4 * 3)
         grow(self);
@@ -88,23 +87,62 @@ G_GNUC_NO_INLINE static void *add(term_table *self, const char *term, size_t len
     return value;
 }
 
-void *term_table_find(term_table *table, const char *term, size_t length, const char *end)
+void term_lookup_begin(term_lookup *lookup, term_table *table, const char *term, size_t length,
+                       const char *end)
 {
     simd_block start = first_block(term, length, end);
-    guint64 state = mix_block(table->seed, start);
+    guint64 hash = mix_block(table->seed, start);
     for (size_t at = SIMD_SIZE; at < length; at += SIMD_SIZE)
-        state = mix_block(state, simd_load(term + at, length - at));
-    guint32 hash = (guint32)state;
-    for (size_t at = hash;; at++) {
-        const term_slot *slot = &table->slots[at & (table->size - 1)];
-        if (!slot->value)
-            return add(table, term, length, hash);
-        const char *known = slot->value + table->value_size;
-        if (slot->hash == hash && slot->length == length &&
-            !simd_bits(simd_load(known, SIMD_SIZE) != start) &&
-            (length <= SIMD_SIZE || memcmp(known, term, length) == 0))
+        hash = mix_block(hash, simd_load(term + at, length - at));
+    *lookup = (term_lookup){start, table, term, length, hash, NULL};
+    __builtin_prefetch(&table->slots[lookup->hash & (table->size - 1)]);
+}
+
+/* Goes on from `*at` to the next slot that is free, or that has the same hash and length. */
+static inline char *next_candidate(const term_lookup *lookup, size_t *at)
+{
+    for (const term_table *table = lookup->table;;) {
+        const term_slot *slot = &table->slots[(*at)++ & (table->size - 1)];
+        if (!slot->value || (slot->hash == lookup->hash && slot->length == lookup->length))
             return slot->value;
     }
+}
+
+static inline bool is_term_of(const term_lookup *lookup, const char *value)
+{
+    const char *known = value + lookup->table->value_size;
+    return !simd_bits(simd_load(known, SIMD_SIZE) != lookup->start) &&
+           (lookup->length <= SIMD_SIZE || memcmp(known, lookup->term, lookup->length) == 0);
+}
+
+static void *find_or_add(const term_lookup *lookup)
+{
+    size_t at = lookup->hash;
+    for (char *value; (value = next_candidate(lookup, &at));)
+        if (is_term_of(lookup, value))
+            return value;
+    return add(lookup->table, lookup->term, lookup->length, lookup->hash);
+}
+
+void term_lookups_finish(term_lookup *lookups, size_t count)
+{
+    FOR_EACH_IN (term_lookup, each, lookups, count) {
+        char *value = each->value = next_candidate(each, &(size_t){each->hash});
+        if (value) {
+            __builtin_prefetch(value);
+            __builtin_prefetch(value + each->table->value_size + SIMD_SIZE - 1);
+        }
+    }
+    FOR_EACH_IN (term_lookup, each, lookups, count)
+        if (!each->value || !is_term_of(each, each->value))
+            each->value = find_or_add(each);
+}
+
+void *term_table_find(term_table *table, const char *term, size_t length)
+{
+    term_lookup lookup;
+    term_lookup_begin(&lookup, table, term, length, term + length);
+    return find_or_add(&lookup);
 }
 
 const char *term_table_term(const term_table *table, const void *value)

@@ -3,8 +3,7 @@
  * end with a NUL, and lies beside its value. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "base/simd.h"
 
 typedef struct term_table term_table;
 
@@ -12,9 +11,27 @@ typedef struct term_table term_table;
 term_table *term_table_new(size_t value_size);
 void term_table_free(term_table *table);
 
-/* Gives the term's value, which is zeroed if the term is new, and which never moves. The term may
- * be part of a text, which is read no further than `end`. */
-void *term_table_find(term_table *table, const char *term, size_t length, const char *end);
+/* Most of a look-up's time goes on waiting for memory. So several are begun and then finished
+ * together, and those waits overlap. */
+enum { LOOKUPS_AT_ONCE = 48 };
+
+typedef struct {
+    simd_block start;
+    term_table *table;
+    const char *term;
+    guint32 length;
+    guint32 hash;
+    void *value; /* The result. It is zeroed if the term is new, and never moves. */
+} term_lookup;
+
+/* The term may be part of a text, which is read no further than `end`. It must last until the
+ * look-up is finished. */
+void term_lookup_begin(term_lookup *lookup, term_table *table, const char *term, size_t length,
+                       const char *end);
+void term_lookups_finish(term_lookup *lookups, size_t count);
+
+/* Gives the value of one term. */
+void *term_table_find(term_table *table, const char *term, size_t length);
 
 /* Gives the term of one of the table's values, as a string. */
 const char *term_table_term(const term_table *table, const void *value);

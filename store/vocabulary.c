@@ -1,6 +1,7 @@
 #include "store/vocabulary.h"
 
 #include "base/append.h"
+#include "base/for_each.h"
 #include "base/simd.h"
 #include "base/text/fold.h"
 #include "base/text/text.h"
@@ -76,9 +77,11 @@ typedef struct {
     const char *language;
     term_table *stemmed;
     const char *folded; /* The word whose stems are being taken. */
+    size_t queued;
+    term_lookup words[LOOKUPS_AT_ONCE];
 } stemmer;
 
-static stemmer stemmer_for(vocabulary *self, const char *language)
+static void begin_stemming(stemmer *stems, vocabulary *self, const char *language)
 {
     const char *code = language ? language : "und";
     term_table *stemmed = g_hash_table_lookup(self->stemmed, code);
@@ -86,25 +89,23 @@ static stemmer stemmer_for(vocabulary *self, const char *language)
         stemmed = term_table_new(sizeof(bool));
         g_hash_table_insert(self->stemmed, g_strdup(code), stemmed);
     }
-    return (stemmer){self, language, stemmed, NULL};
+    stems->vocabulary = self;
+    stems->language = language;
+    stems->stemmed = stemmed;
+    stems->queued = 0;
 }
 
 static void take_stem(void *context, const char *language, const char *stem)
 {
     const stemmer *self = context;
     g_autofree char *entry = stem_entry(stem, language, self->folded);
-    vocabulary_term *term =
-        term_table_find(self->vocabulary->stems, entry, strlen(entry), strchr(entry, 0));
+    vocabulary_term *term = term_table_find(self->vocabulary->stems, entry, strlen(entry));
     term->fields = 1;
 }
 
-static void stem_word(stemmer *self, const char *word, size_t length, const char *end)
+static void stem_word(stemmer *self, const char *word, size_t length)
 {
     enum { OVERHEAD = 40 };
-    bool *is_done = term_table_find(self->stemmed, word, length, end);
-    if (*is_done)
-        return;
-    *is_done = true;
     self->vocabulary->stemmed_memory += OVERHEAD + length;
     g_autofree char *small = g_utf8_strdown(word, (gssize)length);
     g_autofree char *folded = g_strchug(fold(small));
@@ -112,6 +113,18 @@ static void stem_word(stemmer *self, const char *word, size_t length, const char
     if (!strchr(folded, ' '))
         stem_in_language(small, self->language, take_stem, self);
     self->folded = NULL;
+}
+
+static void stem_queued(stemmer *self)
+{
+    term_lookups_finish(self->words, self->queued);
+    FOR_EACH_IN (const term_lookup, each, self->words, self->queued) {
+        bool *is_done = each->value;
+        if (!*is_done)
+            stem_word(self, each->term, each->length);
+        *is_done = true;
+    }
+    self->queued = 0;
 }
 
 static inline simd_block is_not_ascii_letter(simd_block bytes)
@@ -134,7 +147,9 @@ static void stem_text(stemmer *self, const char *text)
         while ((guchar)*text >= 0x80 && text_is_letter(text))
             text = simd_find(g_utf8_next_char(text), end, is_not_ascii_letter);
         if (text - word >= SHORTEST_STEMMED && text - word <= 4 * LONGEST_STEMMED)
-            stem_word(self, word, text - word, end);
+            term_lookup_begin(&self->words[self->queued++], self->stemmed, word, text - word, end);
+        if (self->queued == LOOKUPS_AT_ONCE)
+            stem_queued(self);
         text = (guchar)*text >= 0x80 ? g_utf8_next_char(text) : text;
     }
 }
@@ -159,35 +174,55 @@ static void stem_marc(stemmer *self, const marc_record *marc)
 
 /* ---- Both lists ---- */
 
-static void add_heading(vocabulary *self, const heading *added)
+/* A record's headings are folded into one text, so that they can be looked up together. */
+static void add_headings(vocabulary *self, const heading *headings, size_t count)
 {
+    size_t starts[LOOKUPS_AT_ONCE + 1] = {0};
     append_restart(self->folded);
-    fold_append(self->folded, added->spelling);
-    if (self->folded->len == 0 || self->folded->len > MAX_HEADING)
-        return;
-    vocabulary_term *term =
-        term_table_find(self->headings, self->folded->str + 1, self->folded->len - 1,
-                        self->folded->str + self->folded->len);
-    if (!term->display)
-        term->display = arena_strdup(self->arena, added->text);
-    term->fields |= field_bit(added->field);
+    for (size_t i = 0; i < count; i++) {
+        fold_append(self->folded, headings[i].spelling);
+        starts[i + 1] = self->folded->len;
+    }
+    term_lookup lookups[LOOKUPS_AT_ONCE];
+    const heading *listed[LOOKUPS_AT_ONCE];
+    size_t used = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t length = starts[i + 1] - starts[i];
+        if (length == 0 || length > MAX_HEADING)
+            continue;
+        listed[used] = &headings[i];
+        term_lookup_begin(&lookups[used++], self->headings, self->folded->str + starts[i] + 1,
+                          length - 1, self->folded->str + self->folded->len);
+    }
+    term_lookups_finish(lookups, used);
+    for (size_t i = 0; i < used; i++) {
+        vocabulary_term *term = lookups[i].value;
+        if (!term->display)
+            term->display = arena_strdup(self->arena, listed[i]->text);
+        term->fields |= field_bit(listed[i]->field);
+    }
 }
 
 void vocabulary_add(vocabulary *vocabulary, record *record, const record_words *words)
 {
-    stemmer stems = stemmer_for(vocabulary, words->language);
+    stemmer stems;
+    begin_stemming(&stems, vocabulary, words->language);
     if (record->is_dc)
         stem_dc(&stems, record_dc(record));
     else
         stem_marc(&stems, record_marc(record));
-    for (guint i = 0; i < words->headings->len; i++)
-        add_heading(vocabulary, &g_array_index(words->headings, heading, i));
+    stem_queued(&stems);
+    for (guint i = 0; i < words->headings->len; i += LOOKUPS_AT_ONCE)
+        add_headings(vocabulary, &g_array_index(words->headings, heading, i),
+                     MIN(words->headings->len - i, LOOKUPS_AT_ONCE));
 }
 
 void vocabulary_add_text(vocabulary *vocabulary, const char *text, const char *language)
 {
-    stemmer stems = stemmer_for(vocabulary, language);
+    stemmer stems;
+    begin_stemming(&stems, vocabulary, language);
     stem_text(&stems, text);
+    stem_queued(&stems);
 }
 
 static size_t memory_of(const vocabulary *self)
