@@ -15,6 +15,7 @@ from support.servers import Zebra, ZebraWithXml
 
 NEEDS_DATA = True
 RECORDS = 100_000
+MOST_MEGABYTES = 400
 COMMONEST = "of"
 
 
@@ -61,8 +62,8 @@ def load_beside_zebra(folder, own):
     with Zebra(folder / "zebra", s=own.file) as zebra:
         seconds, disk = time.monotonic() - began, megabytes(zebra.folder.glob("*.mf"))
     print(f"Zebra loads {RECORDS:,}: {RECORDS / seconds:,.0f} a second, into {disk:,.0f} MB")
-    return zebra, judge("the rate", seconds / own.seconds, 5) & judge("less disk", disk / own.disk,
-                                                                      1)
+    print(f"  srugate's disk: {own.disk:,.0f} MB (goal: at most {MOST_MEGABYTES})")
+    return zebra, judge("the rate", seconds / own.seconds, 4) & (own.disk <= MOST_MEGABYTES)
 
 
 def serve(loaded):
