@@ -6,7 +6,7 @@
 
 #include <stdatomic.h>
 
-enum { BUFFERS = 4, BUFFER_RECORDS = 64, BUFFER_BYTES = 512 * 1024 };
+enum { BUFFERS = 8, BUFFER_RECORDS = 64, BUFFER_BYTES = 512 * 1024 };
 
 typedef struct {
     prepared_record records[BUFFER_RECORDS];

@@ -18,7 +18,7 @@ typedef enum {
 } store_outcome;
 
 /* An indexer works out a record's index words without the database, so that one thread can do that
- * while another writes. It also collects the words, for the lists that scans use. */
+ * while another writes. It also collects their stems and the headings. */
 typedef struct store_indexer store_indexer;
 typedef struct indexed_record indexed_record;
 

@@ -163,6 +163,16 @@ GPtrArray *noted_postings_terms(const noted_postings *noted, term_list list)
     return term_table_sorted(noted->lists[list], is_any);
 }
 
+void noted_terms_prefetch(const GPtrArray *terms, size_t next)
+{
+    enum { NOTES_AHEAD = 8, TERMS_AHEAD = 16 };
+    if (next + TERMS_AHEAD >= terms->len)
+        return;
+    __builtin_prefetch(terms->pdata[next + TERMS_AHEAD]);
+    __builtin_prefetch(noted_term_word(terms->pdata[next + TERMS_AHEAD]));
+    __builtin_prefetch(((noted_term *)terms->pdata[next + NOTES_AHEAD])->notes);
+}
+
 const char *noted_term_word(const noted_term *term)
 {
     return (const char *)(term + 1);

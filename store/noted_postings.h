@@ -20,6 +20,9 @@ size_t noted_postings_memory(const noted_postings *noted);
 typedef struct noted_term noted_term;
 GPtrArray *noted_postings_terms(const noted_postings *noted, term_list list);
 
+/* Call it for each of the terms in turn. It has the processor fetch those that come soon after. */
+void noted_terms_prefetch(const GPtrArray *terms, size_t next);
+
 /* The word lacks its list's prefix. */
 const char *noted_term_word(const noted_term *term);
 

@@ -70,5 +70,4 @@ const store_engine store_in_postgres = {
     .longest_term = LONGEST_TERM,
     .stamp = "CAST(CAST(xmin AS text) AS bigint)",
     .packed_ids = "string_agg(int8send(id), '')",
-
 };

@@ -199,8 +199,10 @@ bool posting_pieces_save(piece_options options, term_list list, const GPtrArray 
     term_batch batch = {options, updates, changes, piece};
     for (guint next = 0; next < terms->len;) {
         g_autoptr(arena) scratch = arena_new();
-        while (next < terms->len && changes->len < CHANGES_AT_ONCE)
-            add_update(&batch, scratch, term_list_prefix(list), terms->pdata[next++]);
+        for (; next < terms->len && changes->len < CHANGES_AT_ONCE; next++) {
+            noted_terms_prefetch(terms, next);
+            add_update(&batch, scratch, term_list_prefix(list), terms->pdata[next]);
+        }
         if (!save_batch(&batch, error))
             return false;
     }

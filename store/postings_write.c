@@ -72,6 +72,7 @@ static bool save_terms(db *db, const GPtrArray *terms, GError **error)
 {
     g_auto(term_rows) rows = {.db = db, .table = "terms"};
     for (guint i = 0; i < terms->len; i++) {
+        noted_terms_prefetch(terms, i);
         cql_fields fields = noted_term_fields(terms->pdata[i]);
         if (fields && !term_rows_add(&rows, noted_term_word(terms->pdata[i]), fields, NULL, error))
             return false;

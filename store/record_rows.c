@@ -142,7 +142,6 @@ const indexed_record *store_index_record(store_indexer *indexer, record *record)
                                 .has_date = words->has_date,
                                 .date = words->date,
                                 .filing = filing_of(record),
-
                                 .genre_set = genre_set_of(record)};
     g_string_append(keys, " " VALUE_EDGE);
     set_ids(indexer, indexed);
@@ -211,7 +210,6 @@ bool record_rows_index(store *store, const indexed_record *indexed, gint64 id, G
                         error) &&
            put_filing(store, &indexed->filing, id, error) &&
            put_facets(store, indexed, id, error) && put_kind(store, indexed, id, error) &&
-
            (!store_indexer_is_full(store->indexer) ||
             store_save_vocabulary(store, store->indexer, error));
 }

@@ -92,5 +92,4 @@ const store_engine store_in_sqlite = {
     .longest_term = G_MAXSIZE,
     .stamp = "rowid",
     .packed_ids = "packed(id)",
-
 };

@@ -145,9 +145,7 @@ db *verify_copy_of(const char *url, store_summary *summary, GError **error)
     if (!store_read((db_address){.url = url}, DB_NO_LIMIT, DB_NO_LIMIT, take_copy, &self, error))
         return NULL;
     g_autoptr(db) copy = self.copy;
-    bool is_sound = db_sqlite_check(copy, error) &&
-
-                    verify_all_tables(copy, summary, error);
+    bool is_sound = db_sqlite_check(copy, error) && verify_all_tables(copy, summary, error);
     return is_sound ? g_steal_pointer(&copy) : NULL;
 }
 
