@@ -18,8 +18,9 @@ typedef struct hit_link {
 /* A record has about seven keys, and GHashTable would take as long over them as all else here. */
 typedef struct {
     guint key;
-    guint count;
-    const hit_link *newest; /* NULL in a free slot */
+    guint count : 31;
+    guint is_common_title : 1; /* all hits with this title have complete profiles */
+    const hit_link *newest;    /* NULL in a free slot */
 } key_slot;
 
 typedef struct profile_link {
@@ -104,9 +105,17 @@ static void index_hit(merger *self, guint key, hit *hit)
     hit_link *added = arena_reserve(self->arena, sizeof *added);
     *added = (hit_link){hit, slot->newest};
     self->used_slots += !slot->newest;
-    *slot = (key_slot){key, slot->count + 1, added};
+    *slot = (key_slot){key, slot->count + 1, slot->is_common_title, added};
     if (4 * self->used_slots > 3 * self->slot_count)
         grow_slots(self);
+}
+
+static bool is_among(guint key, const guint *keys, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (keys[i] == key)
+            return true;
+    return false;
 }
 
 /* A profile begins with only its cheap parts, and is completed only when another record may match
@@ -118,10 +127,12 @@ static void complete_hit(merger *self, hit *hit)
     if (partial->is_complete)
         return;
     g_autoptr(record) found = hit_record(hit);
+    guint known[MAX_MATCH_KEYS];
+    size_t known_count = match_keys(partial, known);
     profile_complete(partial, self->arena, found);
     guint keys[MAX_MATCH_KEYS];
     for (size_t i = 0, count = match_keys(partial, keys); i < count; i++)
-        if (!hits_under(self, keys[i]))
+        if (!is_among(keys[i], known, known_count))
             index_hit(self, keys[i], hit);
 }
 
@@ -182,16 +193,24 @@ static void compare_under_key(merger *self, record *record, guint key, best_matc
     }
 }
 
-/* Only complete profiles have the keys that tell apart records with the same title. */
+/* Only complete profiles have the keys that tell apart records with the same title. Just the first
+ * hits under a title's key came before it was common, however many others have come since. */
 static void complete_if_common(merger *self, record *record)
 {
-    key_slot same_title = *slot_of(self, match_title_key(self->profile));
-    if (same_title.count < COMMON_TITLE)
+    key_slot *slot = slot_of(self, match_title_key(self->profile));
+    if (slot->count < COMMON_TITLE)
         return;
     profile_complete(self->profile, self->arena, record);
-    const hit_link *each = same_title.newest;
-    for (int i = 0; i < MOST_COMPARED && each; i++, each = each->next)
-        complete_hit(self, each->hit);
+    if (slot->is_common_title)
+        return;
+    slot->is_common_title = true;
+    hit *oldest[COMMON_TITLE] = {NULL};
+    size_t place = slot->count;
+    for (const hit_link *each = slot->newest; each; each = each->next)
+        if (--place < COMMON_TITLE)
+            oldest[place] = each->hit;
+    for (size_t i = 0; i < COMMON_TITLE && oldest[i]; i++)
+        complete_hit(self, oldest[i]);
 }
 
 hit *merger_find(merger *merger, record *record, size_t source)

@@ -6,8 +6,9 @@ enum { MOST_EARLY = 20, EARLY_BYTES = 2 * 1024 * 1024 };
 enum { TIMEOUT_DIVISOR = 4 };
 
 /* A catalogue's habit rises by one with each search that needs the narrower one, and falls by one
- * with each that does not. From STRONG_HABIT on, it is asked ahead. */
-enum { STRONG_HABIT = 4, STRONGEST_HABIT = 8 };
+ * with each that does not. From STRONG_HABIT on, it is asked ahead. If the two searches fail
+ * side by side, the catalogue may take only one at a time, so the habit starts far back. */
+enum { STRONG_HABIT = 4, STRONGEST_HABIT = 8, HABIT_AFTER_FAILURE = -100 };
 
 static bool may_be_asked(const source_search *self)
 {
@@ -44,6 +45,9 @@ static void on_narrower_progress(void *context, source_search *narrower)
         self->report.spent += narrower->report.spent;
         take_answer(self);
     }
+    if (self->narrowing == NARROWER_AHEAD && narrower->report.state > SOURCE_UNSUPPORTED)
+        breaker_counters(self->breaker)->narrowing_habit = HABIT_AFTER_FAILURE;
+    source_search_start_if_due(self);
     self->owner->progressed(self->owner->context, self);
 }
 
@@ -116,7 +120,10 @@ void narrower_search_end(source_search *self, bool is_typical)
     bool was_needed = answered && !answered->problem && self->received &&
                       self->fetch.refusals == 0 && count_wanted(self) == MOST_EARLY;
     int *habit = &breaker_counters(self->breaker)->narrowing_habit;
-    *habit = is_typical ? CLAMP(*habit + (was_needed ? 1 : -1), 0, STRONGEST_HABIT) : *habit;
+    if (self->is_asked_alone)
+        *habit = HABIT_AFTER_FAILURE;
+    else if (is_typical)
+        *habit = was_needed ? MIN(*habit + 1, STRONGEST_HABIT) : *habit - (*habit > 0);
     if (self->narrowing != NARROWER_AHEAD)
         return;
     self->narrowing = NARROWER_UNASKED;

@@ -319,6 +319,17 @@ static bool fall_back(source_search *self, const diag *problem)
     return true;
 }
 
+/* A catalogue that takes one search at a time may have refused this one because the narrower search
+ * was sent beside it. Returns whether the source is being asked again, once that has ended. */
+static bool ask_again_alone(source_search *self, const diag *problem)
+{
+    if (self->narrowing != NARROWER_AHEAD || self->is_asked_alone || diag_is_about_query(problem))
+        return false;
+    self->is_asked_alone = true;
+    call_backend(self);
+    return true;
+}
+
 /* ---- The back end's answers ---- */
 
 static void add_to_received(source_search *self, const batch *batch, GPtrArray *records)
@@ -439,6 +450,8 @@ static void on_batch(void *context, const batch *batch)
         secret_hide(&batch->problem->details, report->source->secrets, report->native);
         secret_hide(&batch->problem->reason, report->source->secrets, report->native);
     }
+    if (batch->problem && ask_again_alone(self, batch->problem))
+        return;
     if (!self->is_narrower)
         breaker_note(self->breaker, batch->problem);
     if (batch->problem && fall_back(self, batch->problem))
@@ -476,6 +489,16 @@ static void on_turn_to_call(void *context)
 }
 
 /* Encoding a long query takes time, so each source is called in a task of its own. */
+void source_search_start_if_due(source_search *self)
+{
+    bool must_wait =
+        self->is_asked_alone && self->narrower && source_search_is_fetching(self->narrower);
+    if (self->stage == STAGE_STARTING && !self->starting && !must_wait)
+        self->starting =
+            task_start(self->owner->tasks, &(task_spec){self->cursor->caller,
+                                                        .done = on_turn_to_call, .context = self});
+}
+
 static void call_backend(source_search *self)
 {
     const diag *fault = breaker_fault(self->breaker);
@@ -493,9 +516,7 @@ static void call_backend(source_search *self)
     asking->on_size = count_incoming;
     asking->is_queued = true;
     timer_start(self->deadline, fault ? 0 : asking->deadline - began);
-    if (!fault)
-        self->starting = task_start(
-            asking->tasks, &(task_spec){asking->caller, .done = on_turn_to_call, .context = self});
+    source_search_start_if_due(self);
 }
 
 void source_search_cancel(source_search *self)

@@ -116,6 +116,7 @@ struct source_search {
     /* One whose answer was no use; or NULL. It cannot be freed while it gives that answer. */
     source_search *unused_narrower;
     source_search_owner narrower_owner;
+    bool is_asked_alone; /* it has failed beside the narrower search, and now waits for that */
     cursor *spare; /* whichever of the plain and the preferred query is not in `cursor`; or NULL */
     bool may_repeat; /* the back end has had to search again, so a record may come twice */
     /* What the back end is asked for, in the source's present positions. For a scan, these are the
@@ -165,6 +166,9 @@ void source_search_refetch(source_search *self, position_range positions, size_t
 
 /* Fetches that many terms from before the query's term, and from that term on. */
 void source_search_scan(source_search *self, size_t before, size_t after);
+
+/* Makes a call to the back end that has had to wait for the narrower search, if that has ended. */
+void source_search_start_if_due(source_search *self);
 
 /* Gives up the fetch, if there is one, and drops the records that it has brought so far. */
 void source_search_cancel(source_search *self);

@@ -1,5 +1,7 @@
 """Which records become one hit. tests/unit/match.c has the cases for each rule of matching."""
 
+import itertools
+
 import pytest
 
 from support import z3950
@@ -140,3 +142,17 @@ def test_opac_records_from_yaz(serve, stack):
     target = stack.enter_context(ZTest())
     hit = serve({"z": {"url": target.url("Default"), "syntax": "opac"}}).search("1").hits[0]
     assert holdings(hit)[0][3:] == ("MLCM 89/00602 (N)", "available")
+
+
+@pytest.mark.parametrize("later_title", ["Poems", "Poems :$bfrom {}"])
+def test_the_first_of_many_books_with_one_title_find_their_duplicates(serve, scripted, later_title):
+    def books(prefix):
+        names = ["".join(each) for each in itertools.product("bdfg", "aeiou", "klmn")]
+        first = [("Poems", DOE, f"260    $b{each}") for each in ["Holt", "Knopf", "Faber"]]
+        later = [(later_title.format(each), f"100 1  $a{each}, Jan") for each in names]
+        return [book(f"{prefix}{n}", *each) for n, each in enumerate(first + later)]
+    gateway = serve({"a": scripted(books("a")).url(),
+                     "b": scripted(numbered("other", 150) + books("b")[:3]).url()})
+    merged = [hit.holders for hit in gateway.search("poems or common", count=300).hits
+              if len(hit.holders) > 1]
+    assert sorted(merged) == [[("a", f"a{n}"), ("b", f"b{n}")] for n in range(3)]

@@ -1,14 +1,15 @@
 """Ranking by term statistics, and the narrower question that a catalogue is asked."""
 
+import itertools
 import random
 import re
 import threading
 
 import pytest
 
-from support import PATIENCE, servers, z3950
+from support import PATIENCE, servers, sru, z3950
 from support.gateway import srugate
-from support.marc import book, numbered, record, write_marc
+from support.marc import book, numbered, record, write_marc, xml_record
 from support.z3950 import SEARCH
 
 
@@ -228,6 +229,27 @@ def test_a_search_that_fails_when_sent_ahead_is_sent_again_in_its_turn(habitual)
     watch.rewrite = lambda reply: (
         refusals.pop() if refusals and b"late50" in reply and b"zword1" not in reply else reply)
     assert gateway.search("common").ids[:3] == list(LATE.values()) and watch.count(SEARCH) == 3
+
+
+@pytest.mark.parametrize("is_first_refused", [True, False])
+def test_a_server_that_takes_one_search_at_a_time_loses_neither(serve, scripted_sru,
+                                                                is_first_refused):
+    def answer(asked):
+        is_first = "title" not in asked["query"]
+        if len(server.requests) > 8 and next(arrivals) < 2:
+            both.wait(PATIENCE)
+            if is_first == is_first_refused:
+                return 429, ""
+        return (server.usual_answer(asked) if is_first
+                else sru.response(1, [xml_record("best", "Common")]))
+    both, arrivals = threading.Barrier(2), itertools.count()
+    server = scripted_sru([xml_record(n, f"Common w{n}") for n in range(99)], answer=answer)
+    gateway = serve({"s": server.url}, limits={"result-reuse": 0, "source-failures": 1})
+    assert [gateway.search("common", count=2).ids for _ in range(5)] == [["best", "0"]] * 5
+    assert len(server.requests) == 11
+    # It is not sent ahead again, so a search that does not need it is sent alone.
+    server.records = server.records[:1]
+    assert gateway.search("common").ids == ["0"] and len(server.requests) == 12
 
 
 def test_a_search_that_was_sent_ahead_does_not_hide_a_failure(habitual):
