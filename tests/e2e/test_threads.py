@@ -1,14 +1,16 @@
 """Every kind of worker at once, so that ThreadSanitizer sees them beside each other."""
 
 import itertools
+import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from lxml import html
 
-from support import oai, wait_until
+from support import faults, oai, wait_until
 from support.documents import rdf, saved, web_page
+from support.gateway import ENVIRONMENT
 from support.marc import book, numbered, write_marc
 from support.users import login, users
 
@@ -90,3 +92,30 @@ def test_all_kinds_of_work_go_on_together_through_reloads(busy, tmp_path):
             has_ended.set()
         for each in clients:
             each.result()
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="there is no other core")
+def test_a_busy_loop_gives_the_same_replies_by_way_of_other_cores(serve, scripted, tmp_path,
+                                                                  monkeypatch):
+    # A page of these is large enough for the other cores, and no task is one for the workers.
+    note = "520    $a" + "Úvod do studia. " * 60
+    books = [book(n, f"Common word{n}", "100 1  $aDoe, Jane", note) for n in range(20)]
+    sources = {"a": scripted(books).url(), "b": scripted(books[::-1]).url()}
+    queries = ["common", "studia", "common sortBy title", "dc.creator=doe"]
+
+    def ask(gateway, query):
+        return [(hit.holders, hit.marc[:-1]) for hit in gateway.search(query, count=20).hits]
+    quiet = serve(sources)
+    expected = [ask(quiet, query) for query in queries]
+    assert [len(holders) for hits in expected for holders, _ in hits] == [2] * 20 * len(queries)
+
+    log = tmp_path / "other-threads"
+    library = faults.build_library(tmp_path, "busy_loop")
+    for name, value in {**faults.preloading(library), "OTHER_THREADS_LOG": log}.items():
+        monkeypatch.setitem(ENVIRONMENT, name, value)
+    gateway = serve(sources, limits={"result-reuse": 0})
+    with ThreadPoolExecutor(4) as pool:
+        replies = pool.map(ask, itertools.repeat(gateway), queries * 2)
+        assert "has reloaded" in gateway.reload()
+        assert list(replies) == expected * 2
+    assert log.exists()

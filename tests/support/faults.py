@@ -13,11 +13,17 @@ from .gateway import ENVIRONMENT
 SEED = int(os.environ.get("SEED", 1))
 
 
-def build_library(folder):
-    library = folder / "faults.so"
-    subprocess.run(["cc", "-shared", "-fPIC", "-o", library, Path(__file__).with_name("faults.c"),
+def build_library(folder, name="faults"):
+    library = folder / f"{name}.so"
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", library, Path(__file__).with_name(f"{name}.c"),
                     "-ldl"], check=True)
     return library
+
+
+def preloading(library):
+    """What the environment needs for it."""
+    return {"LD_PRELOAD": library,
+            "ASAN_OPTIONS": ENVIRONMENT["ASAN_OPTIONS"] + ":verify_asan_link_order=0"}
 
 
 def sample(choices, count, topic):
@@ -39,9 +45,8 @@ class Faults:
         self.log.write_text("")
         return subprocess.Popen(
             [PROGRAM, *arguments], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True,
-            env={**ENVIRONMENT, "LD_PRELOAD": self.library, "FAULT": fault, "FAULT_STEP": str(step),
-                 "FAULT_FOLDER": self.folder.resolve(), "FAULT_LOG": self.log,
-                 "ASAN_OPTIONS": ENVIRONMENT["ASAN_OPTIONS"] + ":verify_asan_link_order=0"})
+            env={**ENVIRONMENT, **preloading(self.library), "FAULT": fault, "FAULT_STEP": str(step),
+                 "FAULT_FOLDER": self.folder.resolve(), "FAULT_LOG": self.log})
 
     def run(self, fault, step, *arguments):
         return self.finish(self.start(fault, step, *arguments))
