@@ -4,6 +4,38 @@
  * the count has changed. */
 enum { MARGIN = 50, FURTHEST_MOVE = 1000 };
 
+/* How many of the last records are looked for before the bookmark counts as lost. */
+enum { BOOKMARK_KEYS = 50 };
+
+/* Returns NULL unless a readable record is known to stand at that position. */
+static const record_key *key_at(records_read read, size_t position)
+{
+    if (!read.received || position < read.start || position - read.start >= read.received->len)
+        return key_table_at(read.taken, position);
+    const received_record *item = received_record_at(read.received, position - read.start);
+    return item->fault ? NULL : &item->key;
+}
+
+void bookmark_move(bookmark *mark, records_read read, size_t next)
+{
+    for (size_t back = 1; back <= BOOKMARK_KEYS && back < next; back++) {
+        if (key_at(read, next - back)) {
+            mark->position = next - back;
+            return;
+        }
+    }
+    if (next == 1 || !key_at(read, mark->position))
+        mark->position = 0;
+}
+
+bool bookmark_is_first_of(const bookmark *mark, records_read read, const GPtrArray *records)
+{
+    const received_record *first = records->len > 0 ? received_record_at(records, 0) : NULL;
+    return first && !first->fault &&
+           record_key_matches(key_at(read, mark->position), key_at(read, mark->position - 1),
+                              &first->key);
+}
+
 size_t bookmark_translate(const bookmark *mark, size_t position)
 {
     return MAX((gssize)position + mark->shift, 1);
@@ -28,9 +60,12 @@ static bool find_record(const record_key *known, const record_key *previous,
     return false;
 }
 
-bool bookmark_find(bookmark *mark, const record_key *const last_read[BOOKMARK_KEYS + 1],
-                   position_range searched, const GPtrArray *records)
+bool bookmark_find(bookmark *mark, records_read read, position_range searched,
+                   const GPtrArray *records)
 {
+    const record_key *last_read[BOOKMARK_KEYS + 1] = {NULL};
+    for (size_t back = 0; back <= BOOKMARK_KEYS && back < mark->position; back++)
+        last_read[back] = key_at(read, mark->position - back);
     /* If the last record has been deleted, the one before it serves as the bookmark, and so on. */
     for (size_t back = 0, at; back < BOOKMARK_KEYS; back++) {
         if (!find_record(last_read[back], last_read[back + 1], records, &at))
@@ -42,4 +77,16 @@ bool bookmark_find(bookmark *mark, const record_key *const last_read[BOOKMARK_KE
         return true;
     }
     return false;
+}
+
+size_t records_read_find_repeat(records_read read, size_t first)
+{
+    for (size_t position = first; position < read.start + read.received->len; position++) {
+        const record_key *key = key_at(read, position);
+        size_t earlier =
+            key && !key_table_at(read.taken, position) ? key_table_find(read.taken, key) : 0;
+        if (earlier)
+            return earlier;
+    }
+    return 0;
 }

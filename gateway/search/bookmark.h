@@ -5,15 +5,8 @@
  * and the record for position 41 is fetched from 44. */
 #pragma once
 
+#include "gateway/search/positions.h"
 #include "gateway/search/received_record.h"
-
-/* How many of the last records are looked for before the bookmark counts as lost. */
-enum { BOOKMARK_KEYS = 50 };
-
-typedef struct {
-    size_t start;
-    size_t count;
-} position_range;
 
 typedef struct {
     size_t position; /* of the last record read, as it was first counted; 0 if there is none */
@@ -27,8 +20,25 @@ size_t bookmark_translate(const bookmark *mark, size_t position);
 /* Returns the source's positions in which to look for the bookmark, now that it has that count. */
 position_range bookmark_surroundings(const bookmark *mark, size_t hits);
 
+/* The records that have been read from the source. */
+typedef struct {
+    key_table *taken;          /* the keys of those that the list has taken */
+    const GPtrArray *received; /* of received_record: those that it has not taken yet; or NULL */
+    size_t start;              /* the position of the first of `received` */
+} records_read;
+
+/* Puts the bookmark on the nearest readable record before `next`. After a jump ahead there is none
+ * nearby, and the bookmark stays on the last record that was read. */
+void bookmark_move(bookmark *mark, records_read read, size_t next);
+
+/* Whether the records begin with the one that the bookmark is on. */
+bool bookmark_is_first_of(const bookmark *mark, records_read read, const GPtrArray *records);
+
 /* Looks for the bookmark in the records from the positions `searched`, and sets the shift. Returns
- * false if it is not there. `last_read` has the keys from the bookmark's position backwards, with
- * NULL for one that is not known. */
-bool bookmark_find(bookmark *mark, const record_key *const last_read[BOOKMARK_KEYS + 1],
-                   position_range searched, const GPtrArray *records);
+ * false if it is not there. */
+bool bookmark_find(bookmark *mark, records_read read, position_range searched,
+                   const GPtrArray *records);
+
+/* Looks from the position `first` on for a received record that has been taken before, and returns
+ * the position that it had then; or 0. */
+size_t records_read_find_repeat(records_read read, size_t first);

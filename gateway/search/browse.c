@@ -3,7 +3,7 @@
 #include "cql/parser.h"
 #include "cql/semantics.h"
 #include "cql/to_cql.h"
-#include "gateway/search/source_search.h"
+#include "gateway/search/source_searches.h"
 
 /* Some catalogues give fewer terms than they are asked for, so the sources are scanned in rounds
  * until each has given enough for the page. */

@@ -27,10 +27,12 @@
  * The table `states` has every transition, and change_state() is the only place that makes one. */
 #include "gateway/search/hit_list.h"
 
+#include "gateway/search/first_round.h"
 #include "gateway/search/hit_ordering.h"
-#include "gateway/search/narrower_search.h"
+#include "gateway/search/list_progress.h"
 #include "gateway/search/prepared_query.h"
 #include "gateway/search/replica.h"
+#include "gateway/search/source_searches.h"
 #include "gateway/search/sparse_tail.h"
 
 typedef enum {
@@ -79,9 +81,8 @@ typedef enum {
     PHASE_SPARSE_TAIL,  /* only one source has hits, and it is read wherever a page is asked for */
 } list_phase;
 
-/* The sources that have hits share a first round of 100 records, but each gives from 10 to 20. A
- * source's share then doubles in each round, up to 500: for example 20, 40, 80, 160, 320, 500. */
-enum { FIRST_ROUND = 100, LEAST_FIRST_SHARE = 10, MOST_FIRST_SHARE = 20, LARGEST_SHARE = 500 };
+/* A source's share doubles in each round, up to this: for example 20, 40, 80, 160, 320, 500. */
+enum { LARGEST_SHARE = 500 };
 
 /* A lone source's list continues as a sparse tail after at least this many records. */
 enum { BEFORE_TAIL = 300 };
@@ -91,9 +92,6 @@ enum { TRANSLATED_AT_ONCE = 256 * 1024 };
 
 /* While sources are fetching, the owner is told after this many bytes have come. */
 enum { MOST_UNTOLD = 128 * 1024 };
-
-/* hit_list_progress() runs on the loop, and often, so it leaves out records larger than this. */
-enum { LARGEST_IN_PROGRESS = 32 * 1024 };
 
 struct hit_list {
     list_state state;
@@ -192,71 +190,10 @@ static void finish_translating(hit_list *self)
 
 /* ---- Fetching a round ---- */
 
-static size_t first_share(size_t source_count)
+/* Gives NULL if the catalogues get no narrower search, which is of use only to a ranked list. */
+static prepared_query *query_to_narrow(const hit_list *self)
 {
-    return CLAMP(FIRST_ROUND / MAX(source_count, 1), LEAST_FIRST_SHARE, MOST_FIRST_SHARE);
-}
-
-static guint count_sources_with_hits(const hit_list *self)
-{
-    guint count = 0;
-    for (guint i = 0; i < self->active->len; i++) {
-        const source_search *each = source_search_at(self->active, i);
-        count += !each->report.problem && each->fetch.first_hits > 0;
-    }
-    return count;
-}
-
-/* The first fetches assume that every source has hits. If only 2 of 10 turn out to have any, those
- * two have given 10 records each, and are now asked for the rest of a share of 20. */
-static void fill_first_round(hit_list *self)
-{
-    if (self->phase != PHASE_FIRST_ROUND || source_searches_any_fetching(self->active))
-        return;
-    size_t share = first_share(count_sources_with_hits(self));
-    for (guint i = 0; i < self->active->len; i++) {
-        source_search *each = source_search_at(self->active, i);
-        if (each->received && each->received->len < MIN(share, source_search_remaining(each)))
-            source_search_fetch_more(each, share - each->received->len);
-    }
-}
-
-static bool may_narrow(const hit_list *self)
-{
-    return self->phase == PHASE_FIRST_ROUND && hit_ordering_ranks(self->ordering);
-}
-
-/* A catalogue's best hit may come long after its first round, so it is also asked for those that
- * have the query as their title. Until the others have answered, its share may still grow. */
-static void ask_narrower(hit_list *self)
-{
-    if (!may_narrow(self))
-        return;
-    size_t share = source_searches_any_fetching(self->active) ? MOST_FIRST_SHARE : 0;
-    for (guint i = 0; i < self->active->len; i++) {
-        source_search *each = source_search_at(self->active, i);
-        if (narrower_search_may_begin(each) &&
-            source_search_remaining(each) > MAX(share, each->received->len))
-            narrower_search_begin(each, prepared_query_narrower(self->query, each));
-    }
-}
-
-static void ask_narrower_ahead(hit_list *self)
-{
-    if (!may_narrow(self) || !prepared_query_is_short(self->query))
-        return;
-    for (guint i = 0; i < self->active->len; i++) {
-        source_search *each = source_search_at(self->active, i);
-        if (narrower_search_is_likely(each))
-            narrower_search_ask_ahead(each, prepared_query_narrower(self->query, each));
-    }
-}
-
-static void end_narrower(hit_list *self)
-{
-    for (guint i = 0; i < self->active->len && may_narrow(self); i++)
-        narrower_search_end(source_search_at(self->active, i),
-                            prepared_query_is_short(self->query));
+    return hit_ordering_ranks(self->ordering) ? self->query : NULL;
 }
 
 static void fetch_rest(source_search *from)
@@ -269,7 +206,7 @@ static void fetch_rest(source_search *from)
 static void fetch_round(hit_list *self)
 {
     bool is_first = self->phase == PHASE_FIRST_ROUND;
-    size_t share = first_share(is_first ? self->sources->len : self->sources_with_hits);
+    size_t share = first_round_share(is_first ? self->sources->len : self->sources_with_hits);
     for (guint i = 0; i < self->active->len; i++) {
         source_search *each = source_search_at(self->active, i);
         bool is_needed = is_first || each->report.problem ||
@@ -279,9 +216,8 @@ static void fetch_round(hit_list *self)
         else if (is_needed && !each->received)
             source_search_fetch(each, each->taken + 1, MIN(each->taken + share, LARGEST_SHARE));
     }
-    ask_narrower_ahead(self);
-    fill_first_round(self);
-    ask_narrower(self);
+    if (is_first)
+        first_round_begin(self->active, query_to_narrow(self));
 }
 
 /* Returns the first of those positions that the tail lacks, counted from the tail's start; or 0. */
@@ -336,7 +272,7 @@ static bool is_round_usable(const hit_list *self)
             return false;
         has_failure |= each->report.problem != NULL;
     }
-    return !has_failure || count_sources_with_hits(self) > 0 || may_be_empty(self);
+    return !has_failure || source_searches_count_with_hits(self->active) > 0 || may_be_empty(self);
 }
 
 /* ---- Adding a round to the list ---- */
@@ -357,7 +293,7 @@ static void add_round(hit_list *self)
     if (self->phase != PHASE_SPARSE_TAIL) {
         give_up_failed_sources(self);
         if (self->phase == PHASE_FIRST_ROUND)
-            self->sources_with_hits = count_sources_with_hits(self);
+            self->sources_with_hits = source_searches_count_with_hits(self->active);
         hit_ordering_begin_round(self->ordering, self->active, hit_list_is_merged(self));
     }
     change_state(self, LIST_ADDING);
@@ -383,7 +319,8 @@ static void use_round_or_stall(hit_list *self)
 
 static void finish_fetching(hit_list *self, const source_search *last)
 {
-    end_narrower(self);
+    if (self->phase == PHASE_FIRST_ROUND)
+        first_round_end(self->active, query_to_narrow(self));
     if (self->phase == PHASE_SPARSE_TAIL) {
         if (last->received)
             use_round(self);
@@ -551,8 +488,8 @@ static void on_source_progress(void *context, source_search *from)
     if (!source_search_is_fetching(from) && self->phase != PHASE_SPARSE_TAIL &&
         hit_ordering_needs_rest(self->ordering, from))
         fetch_rest(from);
-    fill_first_round(self);
-    ask_narrower(self);
+    if (self->phase == PHASE_FIRST_ROUND)
+        first_round_continue(self->active, query_to_narrow(self));
     if (!source_searches_any_fetching(self->active))
         finish_fetching(self, from);
     /* The owner has only to count the memory, which it would do over all sources each time. */
@@ -720,22 +657,11 @@ static size_t count_hits(const hit_list *self)
     return self->placed->len + hit_ordering_waiting(self->ordering);
 }
 
-static size_t count_unseen_records(const hit_list *self)
-{
-    size_t count = 0;
-    for (guint i = 0; i < self->active->len; i++) {
-        const source_search *each = source_search_at(self->active, i);
-        size_t remaining = source_search_remaining(each);
-        count += remaining - MIN(each->ahead->len, remaining);
-    }
-    return count;
-}
-
 size_t hit_list_total(const hit_list *list)
 {
     if (list->phase == PHASE_SPARSE_TAIL)
         return list->placed->len + sparse_tail_length(list->tail);
-    return count_hits(list) + count_unseen_records(list);
+    return count_hits(list) + source_searches_count_unseen(list->active);
 }
 
 size_t hit_list_first_total(const hit_list *list)
@@ -743,18 +669,12 @@ size_t hit_list_first_total(const hit_list *list)
     return list->first_total;
 }
 
-static bool may_omit_records(const hit_list *self)
-{
-    for (guint i = 0; i < self->active->len; i++)
-        if (source_search_at(self->active, i)->fetch.may_omit)
-            return true;
-    return hit_ordering_omits_records(self->ordering);
-}
-
 bool hit_list_is_exact(const hit_list *list)
 {
     bool may_find_duplicates = hit_list_is_merged(list) && list->merges_duplicates;
-    return count_unseen_records(list) == 0 || (!may_find_duplicates && !may_omit_records(list));
+    bool may_omit =
+        source_searches_may_omit(list->active) || hit_ordering_omits_records(list->ordering);
+    return source_searches_count_unseen(list->active) == 0 || (!may_find_duplicates && !may_omit);
 }
 
 bool hit_list_has(const hit_list *list, size_t first, size_t last)
@@ -786,22 +706,16 @@ void hit_list_get(const hit_list *list, size_t first, size_t last, GPtrArray *hi
 
 bool hit_list_has_faults(const hit_list *list)
 {
-    if (list->task)
-        return list->had_faults_before_task;
-    for (guint i = 0; i < list->sources->len; i++)
-        if (source_search_at(list->sources, i)->report.state > SOURCE_UNSUPPORTED)
-            return true;
-    return false;
+    return list->task ? list->had_faults_before_task : source_searches_have_faults(list->sources);
 }
 
 size_t hit_list_memory(const hit_list *list)
 {
     if (list->task)
         return list->memory_before_task;
-    size_t memory = hit_ordering_memory(list->ordering) + tail_memory(list);
-    for (guint i = 0; i < list->sources->len; i++)
-        memory += source_search_memory(source_search_at(list->sources, i));
-    return memory + (list->query ? prepared_query_memory(list->query) : 0) +
+    return hit_ordering_memory(list->ordering) + tail_memory(list) +
+           source_searches_memory(list->sources) +
+           (list->query ? prepared_query_memory(list->query) : 0) +
            (list->replica ? replica_memory(list->replica) : 0);
 }
 
@@ -817,30 +731,14 @@ bool hit_list_will_outgrow(const hit_list *list, size_t last)
     if (!must_hold_all(list))
         return false;
     size_t most = list->limits->result_memory;
-    size_t growth =
-        hit_ordering_predict_growth(list->ordering, last, count_unseen_records(list), most / 8);
+    size_t growth = hit_ordering_predict_growth(
+        list->ordering, last, source_searches_count_unseen(list->active), most / 8);
     return hit_ordering_memory(list->ordering) + growth > most;
 }
 
 char *hit_list_fingerprint(const hit_list *list)
 {
-    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_MD5);
-    for (guint i = 0; i < list->sources->len; i++) {
-        const source_search *each = source_search_at(list->sources, i);
-        size_t facts[] = {each->fetch.first_hits,
-                          each->report.changed,
-                          each->report.problem ? each->taken + 1 : 0,
-                          each->listed_early,
-                          each->fetch.refusals,
-                          each->fetch.plan.lacking};
-        g_checksum_update(sum, (const guchar *)facts, sizeof facts);
-        for (size_t position = 1; position <= first_share(list->sources_with_hits); position++) {
-            const record_key *key = key_table_at(each->keys, position);
-            if (key)
-                g_checksum_update(sum, (const guchar *)key, sizeof *key);
-        }
-    }
-    return g_strdup(g_checksum_get_string(sum));
+    return source_searches_fingerprint(list->sources, first_round_share(list->sources_with_hits));
 }
 
 void hit_list_report(const hit_list *list, result_page *page)
@@ -848,37 +746,7 @@ void hit_list_report(const hit_list *list, result_page *page)
     source_searches_report(list->sources, page->reports);
 }
 
-static void add_to_progress(search_progress *progress, const record_original *original, size_t most)
-{
-    if (progress->records->len < most && original->bytes &&
-        g_bytes_get_size(original->bytes) <= LARGEST_IN_PROGRESS)
-        g_ptr_array_add(progress->records, record_read(original, NULL));
-}
-
-/* Before any hit has a position, progress shows one record from each source in turn. */
-static void add_received_to_progress(const hit_list *self, search_progress *progress, size_t most)
-{
-    for (guint turn = 0; turn < most; turn++) {
-        for (guint i = 0; i < self->sources->len; i++) {
-            const GPtrArray *received = source_search_at(self->sources, i)->received;
-            if (received && turn < received->len)
-                add_to_progress(progress, &received_record_at(received, turn)->original, most);
-        }
-    }
-}
-
 search_progress hit_list_progress(const hit_list *list, size_t most)
 {
-    search_progress progress = search_progress_new();
-    if (list->task)
-        return progress;
-    source_searches_report(list->sources, progress.reports);
-    for (guint i = 0; i < list->sources->len; i++)
-        if (source_search_is_fetching(source_search_at(list->sources, i)))
-            g_ptr_array_add(progress.awaited, progress.reports->pdata[i]);
-    for (guint i = 0; i < list->placed->len && i < most; i++)
-        add_to_progress(&progress, &((const hit *)list->placed->pdata[i])->original, most);
-    if (list->placed->len == 0)
-        add_received_to_progress(list, &progress, most);
-    return progress;
+    return list->task ? search_progress_new() : list_progress_of(list->sources, list->placed, most);
 }

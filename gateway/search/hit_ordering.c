@@ -1,7 +1,9 @@
 #include "gateway/search/hit_ordering.h"
 
+#include "gateway/search/hit_sorter.h"
 #include "gateway/search/merger.h"
 #include "gateway/search/relevance.h"
+#include "gateway/search/source_searches.h"
 #include "records/marc/marc_text.h"
 #include "records/match/detail_score.h"
 #include "records/match/profile.h"
@@ -23,10 +25,7 @@ struct hit_ordering {
     bool is_shared;
     bool explains;
     relevance *relevance; /* NULL unless the list is ranked */
-    sorter *sorter;       /* NULL unless the list is sorted */
-    sorter *by_date;      /* for the first key alone; NULL until a source gives years in turn */
-    sort_order order;
-    size_t sort_limit;
+    hit_sorter *sorter;   /* NULL unless the list is sorted */
     size_t source_count;
     merger *merger;
 
@@ -60,88 +59,16 @@ static int compare_hits(const void *a, const void *b)
     return compare_ranks(&(*(hit *const *)a)->rank, &(*(hit *const *)b)->rank);
 }
 
-static char *sort_key_of(const hit_ordering *self, record *found, diag **problem)
-{
-    filing values = filing_of(found);
-    return sorter_key(self->sorter, &values, problem);
-}
-
-static bool has_rule_for_missing(const hit_ordering *self, missing_action rule)
-{
-    for (size_t i = 0; i < self->order.count; i++)
-        if (self->order.keys[i].missing == rule)
-            return true;
-    return false;
-}
-
-/* Gives the key that the record would have if its date were only a year. */
-static char *year_key_of(const hit_ordering *self, record *found, diag **problem)
-{
-    filing values = filing_of(found);
-    const char **date = &values.values[FILE_BY_DATE];
-    *date = *date ? arena_printf(found->arena, "%.4s%04d", *date, NEW_YEAR) : NULL;
-    return sorter_key(self->sorter, &values, problem);
-}
-
-/* Returns a diagnostic if the record has no sort key and must have one, or if it belongs before
- * hits that already have positions; or NULL. */
-static diag *check_key(const hit_ordering *self, const source_search *from, received_record *item,
-                       size_t position)
-{
-    const hit *last = self->placed->len > 0 ? self->placed->pdata[self->placed->len - 1] : NULL;
-    record *found =
-        last || has_rule_for_missing(self, MISSING_FAIL) ? received_record_open(item) : NULL;
-    diag *problem = NULL;
-    bool is_by_year = from->fetch.order == ORDER_BY_YEARS && self->order.keys[0].descending;
-    g_autofree char *key =
-        found ? (is_by_year ? year_key_of : sort_key_of)(self, found, &problem) : NULL;
-    if (key && last && strcmp(key, last->rank.text) < 0)
-        diag_set(&problem, DIAG_SORT, NULL,
-                 "its record %zu belongs before some that have been listed", position);
-    received_record_close(item);
-    return problem;
-}
-
 bool hit_ordering_needs_rest(const hit_ordering *ordering, const source_search *from)
 {
-    return ordering->sorter && from->received && from->fetch.order == ORDER_OWN &&
-           from->report.hits <= ordering->sort_limit &&
-           source_search_remaining(from) > from->received->len;
-}
-
-/* Returns a diagnostic if the source does not sort, and cannot be fetched whole; or NULL. */
-static diag *check_count(const hit_ordering *self, const source_search *from)
-{
-    const source_report *report = &from->report;
-    if (from->fetch.order == ORDER_OWN && report->hits > self->sort_limit) {
-        g_autofree char *limit = g_strdup_printf("%zu", self->sort_limit);
-        return diag_new(
-            DIAG_TOO_MANY_TO_SORT, limit,
-            "it has %zu hits, and no more than %s are fetched for sorting (limits: sort-records)",
-            report->hits, limit);
-    }
-    if (from->fetch.order == ORDER_OWN && report->reachable < report->hits)
-        return diag_new(DIAG_SORT, NULL,
-                        "it gives only %zu of its %zu hits, and does not sort them",
-                        report->reachable, report->hits);
-    return NULL;
+    return ordering->sorter && hit_sorter_needs_rest(ordering->sorter, from);
 }
 
 /* Returns whether the source has more to check. */
 static bool check_received(const hit_ordering *self, source_search *from, guint i)
 {
-    diag *problem = i == 0 ? check_count(self, from) : NULL;
-    received_record *item = i < from->received->len ? received_record_at(from->received, i) : NULL;
-    if (!problem && item && source_search_is_new(from, item))
-        problem = check_key(self, from, item, from->fetch.start + i);
-    if (problem && problem->code == DIAG_SORT && from->fetch.order == ORDER_BY_YEARS) {
-        source_search_skip(from, from->fetch.start + i,
-                           "the source has it under another date, so it came too late");
-        g_clear_pointer(&problem, diag_free);
-    }
-    if (problem)
-        source_search_fail(from, problem);
-    return !problem && i < from->received->len;
+    const hit *last = self->placed->len > 0 ? self->placed->pdata[self->placed->len - 1] : NULL;
+    return hit_sorter_check(self->sorter, from, i, last ? last->rank.text : NULL);
 }
 
 /* Sources take turns among records that are otherwise equal. A score is added at the end of the
@@ -151,24 +78,10 @@ static rank_key rank_of(const hit_ordering *self, const source_search *from, rec
 {
     gint64 turn = (gint64)(position * self->source_count + from->number);
     if (self->sorter)
-        return (rank_key){sort_key_of(self, found, &(diag *){NULL}), 0, turn};
+        return (rank_key){hit_sorter_key(self->sorter, found), 0, turn};
     if (self->merge == MERGE_PRIORITY)
         return (rank_key){NULL, (gint64)from->number, (gint64)position};
     return (rank_key){NULL, 0, turn};
-}
-
-/* A source that sorts gives nothing later that belongs before this record. But one that sorts by
- * its own rules may put records without a value anywhere, so those say nothing about the rest. */
-static void raise_lower_bound(const hit_ordering *self, source_search *from, record *found,
-                              const rank_key *rank)
-{
-    bool is_reliable =
-        from->fetch.order == ORDER_EXACT || (from->fetch.order == ORDER_BY_SOURCE &&
-                                             filing_of(found).values[self->order.keys[0].field]);
-    if (!is_reliable)
-        return;
-    g_free(from->lower_bound.text);
-    from->lower_bound = (rank_key){g_strdup(rank->text), G_MAXINT64, 0};
 }
 
 /* Adds a duplicate to a hit, and frees or keeps the text of `rank`. The fuller record becomes the
@@ -223,33 +136,16 @@ static void add_record(hit_ordering *self, source_search *from, record *found, r
     }
 }
 
-/* With the newest first, a year's records wait for the rest of that year, since one dated by month
- * would come before them. A very large year is not waited for, and its months are not in order. */
-static void take_date_bound(hit_ordering *self, source_search *from)
-{
-    sort_order order = {{self->order.keys[0]}, 1};
-    sort_key *key = order.keys;
-    key->missing =
-        key->missing == MISSING_OMIT || key->missing == MISSING_FAIL ? MISSING_LAST : key->missing;
-    self->by_date = self->by_date ? self->by_date : sorter_new(&order);
-    date_bound bound = from->fetch.bound;
-    bool waits = key->descending && !bound.is_large_year;
-    g_autofree char *date = g_strdup_printf("%04d%04d", bound.year, waits ? YEARS_END : NEW_YEAR);
-    filing values = {.values[FILE_BY_DATE] = bound.year ? date : NULL};
-    g_free(from->lower_bound.text);
-    from->lower_bound = (rank_key){sorter_key(self->by_date, &values, NULL), G_MAXINT64, 0};
-}
-
 static void finish_source(hit_ordering *self, source_search *from)
 {
     from->taken += from->received->len;
     source_search_set_received(from, NULL);
     source_search_set_early(from, NULL);
     g_clear_pointer(&from->statistics, g_bytes_unref);
-    if (!self->sorter)
+    if (self->sorter)
+        hit_sorter_note_round(self->sorter, from);
+    else
         from->lower_bound = (rank_key){NULL, (gint64)from->number, G_MAXINT64};
-    else if (from->fetch.order == ORDER_BY_YEARS)
-        take_date_bound(self, from);
 }
 
 /* Adds a record of the narrower search, unless the round has had it. */
@@ -279,7 +175,8 @@ static void add_in_turn(hit_ordering *self, source_search *from, guint i)
         key_table_put(from->keys, from->fetch.start + i, &item->key);
     rank_key rank = found ? rank_of(self, from, found, from->fetch.start + i) : (rank_key){0};
     if (found && (!self->sorter || rank.text)) {
-        raise_lower_bound(self, from, found, &rank);
+        if (self->sorter)
+            hit_sorter_note_record(self->sorter, from, found, rank.text);
         add_record(self, from, found, rank, false);
     }
     received_record_close(item);
@@ -444,7 +341,7 @@ bool hit_ordering_allows_tail(const hit_ordering *ordering, const source_search 
 
 bool hit_ordering_omits_records(const hit_ordering *ordering)
 {
-    return has_rule_for_missing(ordering, MISSING_OMIT);
+    return ordering->sorter && hit_sorter_omits_records(ordering->sorter);
 }
 
 static void clear_unscored(void *each)
@@ -454,17 +351,14 @@ static void clear_unscored(void *each)
 
 hit_ordering *hit_ordering_new(const search_plan *plan, bool is_shared)
 {
-    const source_query *asked = &plan->asked;
-    bool sorts = asked->order.count > 0;
+
     hit_ordering *self = g_new(hit_ordering, 1);
     *self = (hit_ordering){
         .merge = plan->database->merge,
         .merges_duplicates = plan->database->matches,
         .is_shared = is_shared,
         .explains = plan->explains,
-        .sorter = sorts ? sorter_new(&asked->order) : NULL,
-        .order = asked->order,
-        .sort_limit = asked->sort_limit,
+        .sorter = plan->asked.order.count > 0 ? hit_sorter_new(&plan->asked) : NULL,
         .merger = merger_new(plan->breakers->len),
         .placed = g_ptr_array_new_with_free_func((GDestroyNotify)hit_free),
         .waiting = g_ptr_array_new(),
@@ -482,8 +376,7 @@ void hit_ordering_free(hit_ordering *ordering)
     g_ptr_array_unref(ordering->placed);
     g_array_unref(ordering->unscored);
     g_clear_pointer(&ordering->relevance, relevance_free);
-    g_clear_pointer(&ordering->sorter, sorter_free);
-    g_clear_pointer(&ordering->by_date, sorter_free);
+    g_clear_pointer(&ordering->sorter, hit_sorter_free);
     merger_free(ordering->merger);
     g_free(ordering);
 }

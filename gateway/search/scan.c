@@ -3,7 +3,7 @@
 #include "base/text/fold.h"
 #include "cql/local_indexes.h"
 #include "cql/semantics.h"
-#include "gateway/search/source_search.h"
+#include "gateway/search/source_searches.h"
 
 #include <string.h>
 

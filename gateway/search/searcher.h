@@ -1,8 +1,8 @@
 /* The way in to this folder: the open sources of one config, and searches and scans of them.
  *
- * A search goes from searcher.c, which makes its plan, to set_cache.c, which chooses its result
- * set. It waits in result_set.c while hit_list.c grows the merged list in rounds. For each round,
- * source_search.c fetches records from one source, and hit_ordering.c makes hits of them.
+ * A search goes to search_planner.c, which makes its plan, and to set_choice.c, which chooses its
+ * result set. It waits in result_set.c while hit_list.c grows the merged list in rounds. For each
+ * round, source_search.c fetches records from one source, and hit_ordering.c makes hits of them.
  *
  * All functions must be called on the loop. */
 #pragma once

@@ -1,21 +1,9 @@
-/* A set is found by keys, of which it may have many. A key leads to one set at a time.
- *
- *   key                     leads to the set                                  at other nodes too
- *   an id                   that the id was given out for                     yes
- *   a search's digest       that one caller last began for that search        no
- *   a journal's name        that is this node's copy of that shared set       no
- *   "list 0 DIGEST"         that first answered that list's name and query    yes
- *   "begun 0 CLIENT"        that CLIENT last began to read                    yes
- *   "counted 0 CLIENT"      that last gave CLIENT a count without records     yes
- *   "next 21 CLIENT"        in which a page for CLIENT ended at position 20   yes
- *   "mixed 0 CLIENT"        (it only says that CLIENT has seen two lists)     yes
- *
- * CLIENT is the digest of one caller's query, which the code calls `client_query`. */
 #include "gateway/search/set_cache.h"
 
 #include "base/memory_usage.h"
 #include "gateway/search/paging_history.h"
 #include "gateway/search/result_set.h"
+#include "gateway/search/set_keys.h"
 
 #include <string.h>
 
@@ -24,8 +12,6 @@ enum { KEY_OVERHEAD = 160, SET_OVERHEAD = 1024 };
 
 /* A quarter of `result-memory` counts as much for one caller or one set. */
 enum { LARGE_SHARE_DIVISOR = 4 };
-
-enum { DIGEST_DIGITS = 32 };
 
 /* An id's first letter tells every node whether it was given out for a list of works. */
 enum { ID_OF_HITS = 'r', ID_OF_WORKS = 'w' };
@@ -43,7 +29,7 @@ struct set_cache {
     timer *expiry;
 };
 
-typedef struct {
+struct cached_set {
     set_cache *cache;
     GList link;
     guint64 number; /* no other set of this cache has had it */
@@ -60,8 +46,8 @@ typedef struct {
     milliseconds began;
     milliseconds used;
     memory_usage_item memory;
-    bool is_trial; /* no client has asked for it yet */
-} cached_set;
+    bool is_trial;
+};
 
 typedef struct {
     char *text;
@@ -110,59 +96,21 @@ static void share_key(const set_key *key)
                       key->lifetime);
 }
 
-static void remove_shared_key(set_cache *self, const char *text)
+void cached_set_add_key(cached_set *set, const char *key)
 {
-    g_hash_table_remove(self->keys, text);
-    set_directory_remove(self->redis, text);
+    share_key(add_key(set, key));
 }
 
-static cached_set *find_set(const set_cache *self, const char *text)
+void set_cache_remove_key(set_cache *cache, const char *key)
 {
-    const set_key *key = g_hash_table_lookup(self->keys, text);
-    return key ? key->set : NULL;
+    g_hash_table_remove(cache->keys, key);
+    set_directory_remove(cache->redis, key);
 }
 
-/* A query may be long, so keys have only a digest of it. The caller frees the digest. */
-static char *digest_of_search(const search_plan *plan, const char *prefix, const char *query)
+cached_set *set_cache_find(const set_cache *cache, const char *key)
 {
-    g_autofree char *order = sort_order_describe(&plan->asked.order);
-    g_autofree char *text = g_strjoin("\n", prefix, plan->scope, order, query, NULL);
-    char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
-    digest[DIGEST_DIGITS] = '\0';
-    return digest;
-}
-
-static char *client_query_of(const search_plan *plan, const search_request *request)
-{
-    g_autofree char *whose =
-        g_strdup_printf("%d %" G_GUINT64_FORMAT " %s", search_request_groups(request),
-                        request->work, request->caller);
-    return digest_of_search(plan, whose, plan->client_text);
-}
-
-/* The caller frees it. */
-static char *client_key(const char *kind, size_t position, const char *client_query)
-{
-    return g_strdup_printf("%s %zu %s", kind, position, client_query);
-}
-
-/* The key of the list of works that the caller last began for the query. The caller frees it. */
-static char *key_of_works(const search_plan *plan, const search_request *request)
-{
-    g_autofree char *client_query =
-        client_query_of(plan, &(search_request){.caller = request->caller, .group = GROUP_WORKS});
-    return client_key("begun", 0, client_query);
-}
-
-/* The key has no caller in it, since a reader who signs in becomes another caller. The caller frees
- * it. It is NULL if the request names no list. */
-static char *key_of_list(const search_plan *plan, const search_request *request)
-{
-    if (!*request->list)
-        return NULL;
-    g_autofree char *name = g_strdup_printf("%d %s", search_request_groups(request), request->list);
-    g_autofree char *digest = digest_of_search(plan, name, plan->client_text);
-    return client_key("list", 0, digest);
+    const set_key *found = g_hash_table_lookup(cache->keys, key);
+    return found ? found->set : NULL;
 }
 
 static set_key *add_id(cached_set *set, const char *text, milliseconds lifetime)
@@ -378,7 +326,7 @@ void set_cache_forget(set_cache *cache, const breaker *breaker)
     }
 }
 
-/* ---- Which set answers a request ---- */
+/* ---- Beginning and reading a set ---- */
 
 /* Notes where the client's next page will start. If the client has been served from another list
  * too, this page may not continue the one that it is reading, and is labelled as a rerun. */
@@ -389,10 +337,10 @@ static void note_page(void *context, const char *client_query, const char *finge
     set_cache *cache = set->cache;
     milliseconds idle = cache->limits->result_idle;
     size_t next = page->start + page->hits->len;
-    g_autofree char *next_key = client_key("next", next, client_query);
-    g_autofree char *mixed_key = client_key("mixed", 0, client_query);
+    g_autofree char *next_key = set_key_of("next", next, client_query);
+    g_autofree char *mixed_key = set_key_of("mixed", 0, client_query);
     if (page->hits->len > 0 && next <= page->total)
-        share_key(add_key(set, next_key));
+        cached_set_add_key(set, next_key);
     set_directory_note_page(cache->redis, set->journal, client_query, fingerprint, mixed_key, idle);
 
     served_page served = {.client_query = client_query,
@@ -401,7 +349,8 @@ static void note_page(void *context, const char *client_query, const char *finge
                           .has_other_pages = page->hits->len < page->total,
                           .now = loop_now(cache->loop),
                           .lifetime = idle};
-    bool is_mixed = paging_history_note(cache->history, &served) || find_set(cache, mixed_key);
+    bool is_mixed =
+        paging_history_note(cache->history, &served) || set_cache_find(cache, mixed_key);
     page->set.rerun |= is_mixed && page->start > 1;
 }
 
@@ -426,79 +375,35 @@ static cached_set *add_set(set_cache *self, const search_plan *plan, journal *jo
     return set;
 }
 
-static bool is_recent(const cached_set *set)
+cached_set *set_cache_begin(set_cache *cache, const search_plan *plan, const char *caller,
+                            const char *key)
 {
-    return loop_now(set->cache->loop) - set->began < set->cache->limits->result_reuse;
-}
-
-static bool is_as_good_as_new(const cached_set *set)
-{
-    return !result_set_has_served(set->results) ||
-           (is_recent(set) && !result_set_has_faults(set->results));
-}
-
-static cached_set *reuse_or_begin(set_cache *self, const search_plan *plan,
-                                  const search_request *request)
-{
-    /* Callers never share a set this way. One of them could make it grow until it had to be
-     * dropped, and the other would lose its list. The timeouts must be equal too, since a source
-     * that misses a short one might have met a longer one. So must the grouping, since a hit that
-     * has been grouped keeps its record when a fuller one comes. */
-    g_autofree char *whose = g_strdup_printf("%" G_GINT64_FORMAT " %d %s", request->timeout,
-                                             search_request_groups(request), request->caller);
-    g_autofree char *key = digest_of_search(plan, whose, plan->query_text);
-    cached_set *set = find_set(self, key);
-    if (set && is_as_good_as_new(set))
-        return set;
     journal_header header = {plan->scope, plan->query_text, plan->asked.order};
-    set = add_set(self, plan, journal_begin(self->redis, self->limits, &header, request->caller));
+    cached_set *set =
+        add_set(cache, plan, journal_begin(cache->redis, cache->limits, &header, caller));
     add_key(set, key);
     return set;
 }
 
-/* Returns the set in which the client's last page ended just before this one, and uses up the key
- * that said so; or NULL. */
-static cached_set *take_continued(set_cache *self, const char *client_query,
-                                  const search_request *request)
+bool cached_set_is_trial(const cached_set *set)
 {
-    g_autofree char *key = client_key("next", request->start, client_query);
-    cached_set *continued = request->count > 0 ? find_set(self, key) : NULL;
-    if (continued)
-        remove_shared_key(self, key);
-    return continued;
+    return set->is_trial;
 }
 
-/* The label says `rerun` if the request is for a later page, and the earlier ones' set is gone. */
-static cached_set *choose_set(set_cache *self, const search_plan *plan,
-                              const search_request *request, const char *client_query,
-                              set_label *label)
+void cached_set_mark_trial(cached_set *set, bool is_trial)
 {
-    g_autofree char *begun_key = client_key("begun", 0, client_query);
-    g_autofree char *counted_key = client_key("counted", 0, client_query);
-    cached_set *begun = find_set(self, begun_key);
-    cached_set *counted = find_set(self, counted_key);
-    cached_set *continued = take_continued(self, client_query, request);
-    /* Behind a portal, one person may page through an older set after another has begun a newer
-     * one. The newer set stays the one that was begun last. */
-    if (continued && begun && continued != begun)
-        return continued;
+    set->is_trial = is_trial;
+}
 
-    /* A client that asks for a count and then for the first page gets both from one set. A count
-     * has a key of its own, so that it does not replace the set that is being paged through. */
-    cached_set *earlier = continued ? continued : begun ? begun : counted;
-    if (request->start == 1)
-        earlier = counted && request->count > 0 && is_recent(counted) ? counted : NULL;
-    label->rerun = request->start > 1 && !earlier;
-    label->is_new_search = request->start == 1 && (!earlier || earlier->is_trial) && !request->work;
-    /* A work's editions come from the list in which the reader has seen its row. */
-    g_autofree char *works_key = request->work && !earlier ? key_of_works(plan, request) : NULL;
-    earlier = works_key ? find_set(self, works_key) : earlier;
-    cached_set *chosen = earlier ? earlier : reuse_or_begin(self, plan, request);
-    chosen->is_trial = request->is_trial;
-    share_key(add_key(chosen, request->count == 0 ? counted_key : begun_key));
-    if (request->count > 0 && counted && earlier == counted)
-        remove_shared_key(self, counted_key);
-    return chosen;
+bool cached_set_is_recent(const cached_set *set)
+{
+    return loop_now(set->cache->loop) - set->began < set->cache->limits->result_reuse;
+}
+
+bool cached_set_is_as_good_as_new(const cached_set *set)
+{
+    return !result_set_has_served(set->results) ||
+           (cached_set_is_recent(set) && !result_set_has_faults(set->results));
 }
 
 /* `id` and `client_query` may be NULL. */
@@ -519,26 +424,10 @@ static pending_search *read_set(cached_set *set, set_key *id, set_label label,
     return pending;
 }
 
-pending_search *set_cache_read(set_cache *cache, const search_plan *plan,
-                               const search_request *request, page_fn *done, void *context)
+pending_search *cached_set_read(cached_set *set, set_label label, const char *client_query,
+                                const search_request *request, page_fn *done, void *context)
 {
-    g_autofree char *list_key = key_of_list(plan, request);
-    cached_set *named = list_key ? find_set(cache, list_key) : NULL;
-    g_autofree char *client_query = named ? NULL : client_query_of(plan, request);
-    set_label label = {0};
-    cached_set *chosen = named ? named : choose_set(cache, plan, request, client_query, &label);
-    if (list_key) {
-        /* The reply that first says so may be lost, so a retry of that page must say so too. */
-        g_autofree char *rerun_key = client_key("rerun", request->start, list_key);
-        if (request->continues_list && request->start > 1 &&
-            (!named || find_set(cache, rerun_key))) {
-            label.rerun = true;
-            share_key(add_key(chosen, rerun_key));
-        }
-        share_key(add_key(chosen, list_key));
-    }
-    return read_set(chosen, id_for(chosen, request), label,
-                    request->count > 0 ? client_query : NULL, request, done, context);
+    return read_set(set, id_for(set, request), label, client_query, request, done, context);
 }
 
 const char *set_cache_query_of(set_cache *cache, const char *id, const char *scope)
@@ -569,7 +458,7 @@ pending_search *set_cache_read_id(set_cache *cache, const char *id, const search
 set_hold *set_cache_hold(set_cache *cache, const char *id)
 {
     set_hold *hold = g_new(set_hold, 1);
-    *hold = (set_hold){find_set(cache, id), {.data = hold}};
+    *hold = (set_hold){set_cache_find(cache, id), {.data = hold}};
     if (hold->set)
         g_queue_push_tail_link(&hold->set->holds, &hold->link);
     return hold;
@@ -593,28 +482,10 @@ void set_hold_release(set_hold *hold)
 
 /* ---- Sets that other nodes have begun ---- */
 
-void set_cache_list_keys(const search_plan *plan, const search_request *request, GPtrArray *keys)
-{
-    g_autofree char *client_query = client_query_of(plan, request);
-    g_ptr_array_add(keys, client_key("begun", 0, client_query));
-    g_ptr_array_add(keys, client_key("counted", 0, client_query));
-    char *list_key = key_of_list(plan, request);
-    if (list_key)
-        g_ptr_array_add(keys, list_key);
-    if (list_key && request->start > 1)
-        g_ptr_array_add(keys, client_key("rerun", request->start, list_key));
-    if (request->work)
-        g_ptr_array_add(keys, key_of_works(plan, request));
-    if (request->start > 1) {
-        g_ptr_array_add(keys, client_key("next", request->start, client_query));
-        g_ptr_array_add(keys, client_key("mixed", 0, client_query));
-    }
-}
-
 void set_cache_adopt(set_cache *cache, const search_plan *plan, const char *key,
                      const shared_set *shared)
 {
-    cached_set *set = find_set(cache, shared->journal_name);
+    cached_set *set = set_cache_find(cache, shared->journal_name);
     if (!set)
         set = add_set(cache, plan, journal_join(cache->redis, cache->limits, shared->journal_name));
     set->began = loop_now(cache->loop) - shared->age;

@@ -3,9 +3,6 @@
 /* A source has failed if this many of its first records are all unreadable. */
 enum { MOST_UNREADABLE = 100 };
 
-/* See source_searches_renew(). */
-enum { GRACE_DIVISOR = 4, LEAST_GRACE = 500 };
-
 /* The owner is told of a batch of this many bytes before it is parsed, so that it is counted. */
 enum { LARGE_BATCH = 256 * 1024 };
 
@@ -62,15 +59,12 @@ void source_search_fail(source_search *self, diag *problem)
     source_search_set_received(self, NULL);
 }
 
-/* Returns NULL unless a readable record is known to stand at that position. */
-static const record_key *key_at(const source_search *self, size_t position)
+static records_read read_so_far(const source_search *self)
 {
-    size_t start = self->fetch.start;
-    if (position < start || position - start >= count_received(self))
-        return key_table_at(self->keys, position);
-    const received_record *item = received_record_at(self->received, position - start);
-    return item->fault ? NULL : &item->key;
+    return (records_read){self->keys, self->received, self->fetch.start};
 }
+
+/* ---- The report ---- */
 
 static void report_fault(source_report *report, size_t position, const char *fault)
 {
@@ -138,27 +132,12 @@ static diag *check_records(const source_search *self)
 
 /* ---- What to ask for ---- */
 
-/* Puts the bookmark on the nearest readable record before `next`. After a jump ahead there is none
- * nearby, and the bookmark stays on the last record that was read. */
-static void move_bookmark(source_search *self, size_t next)
-{
-    bookmark *mark = &self->fetch.mark;
-    for (size_t back = 1; back <= BOOKMARK_KEYS && back < next; back++) {
-        if (key_at(self, next - back)) {
-            mark->position = next - back;
-            return;
-        }
-    }
-    if (next == 1 || !key_at(self, mark->position))
-        mark->position = 0;
-}
-
 /* Asks for what the fetch still lacks. No overlap is needed if the bookmark has just been found. */
 static void ask_for_next(source_search *self, bool may_overlap)
 {
     fetch_state *fetch = &self->fetch;
     size_t next = fetch->start + count_received(self);
-    move_bookmark(self, next);
+    bookmark_move(&fetch->mark, read_so_far(self), next);
     bool overlaps = may_overlap && fetch->mark.position > 0 && next == fetch->mark.position + 1;
     fetch->purpose = overlaps ? PURPOSE_NEXT_WITH_OVERLAP : PURPOSE_NEXT;
     self->asked = (position_range){bookmark_translate(&fetch->mark, next - overlaps),
@@ -215,22 +194,16 @@ static bool may_have_shifted(const source_search *self, const batch *batch,
     const bookmark *mark = &self->fetch.mark;
     if (self->fetch.purpose != PURPOSE_NEXT_WITH_OVERLAP)
         return mark->position > 0 && batch->hits != mark->hits;
-    const received_record *overlap = records->len > 0 ? received_record_at(records, 0) : NULL;
-    return !overlap || overlap->fault ||
-           !record_key_matches(key_at(self, mark->position), key_at(self, mark->position - 1),
-                               &overlap->key);
+    return !bookmark_is_first_of(mark, read_so_far(self), records);
 }
 
 static void finish_finding_bookmark(source_search *self, const batch *batch)
 {
     bookmark *mark = &self->fetch.mark;
     report_count(self, batch);
-    const record_key *last_read[BOOKMARK_KEYS + 1] = {NULL};
-    for (size_t back = 0; back <= BOOKMARK_KEYS && back < mark->position; back++)
-        last_read[back] = key_at(self, mark->position - back);
     g_autoptr(GPtrArray) around = g_steal_pointer(&self->gathered);
     mark->hits = batch->hits;
-    if (bookmark_find(mark, last_read, self->asked, around))
+    if (bookmark_find(mark, read_so_far(self), self->asked, around))
         ask_for_next(self, false);
     else
         source_search_fail(self, diag_new(DIAG_UNAVAILABLE, NULL,
@@ -238,18 +211,9 @@ static void finish_finding_bookmark(source_search *self, const batch *batch)
                                           "again from position 1"));
 }
 
-/* Returns the earlier position of the first record that has come for the second time; or 0. */
 static size_t find_repeat(const source_search *self)
 {
-    size_t end = self->fetch.start + self->received->len;
-    for (size_t position = self->fetch.wanted.start; position < end; position++) {
-        const record_key *key = key_at(self, position);
-        size_t earlier =
-            key && !key_table_at(self->keys, position) ? key_table_find(self->keys, key) : 0;
-        if (earlier)
-            return earlier;
-    }
-    return 0;
+    return records_read_find_repeat(read_so_far(self), self->fetch.wanted.start);
 }
 
 /* When the back end has searched again, a record may have moved although the count and the overlap
@@ -678,59 +642,4 @@ size_t source_search_memory(const source_search *self)
            (self->cursor ? self->cursor->memory : 0) + (self->spare ? self->spare->memory : 0) +
            (self->statistics ? g_bytes_get_size(self->statistics) : 0) +
            (self->narrower ? source_search_memory(self->narrower) : 0);
-}
-
-bool source_searches_any_fetching(const GPtrArray *sources)
-{
-    for (guint i = 0; i < sources->len; i++)
-        if (source_search_is_fetching(source_search_at(sources, i)))
-            return true;
-    return false;
-}
-
-void source_searches_report(const GPtrArray *sources, GPtrArray *reports)
-{
-    for (guint i = 0; i < sources->len; i++)
-        g_ptr_array_add(reports, &source_search_at(sources, i)->report);
-}
-
-static void renew_timeout(source_search *self, milliseconds shorter)
-{
-    time_budget *time = &self->time;
-    milliseconds own = self->report.source->timeout;
-    time->left = time->timeout = shorter > 0 ? MIN(own, shorter) : own;
-    /* A pending call keeps its deadline. It will be charged for all its time, so the part that it
-     * has spent on earlier requests is added here. */
-    if (self->stage != STAGE_IDLE && self->stage < STAGE_PARSING)
-        time->left += now(self) - time->counted_until;
-}
-
-void source_searches_renew(const GPtrArray *sources, milliseconds shorter)
-{
-    milliseconds longest = 0;
-    for (guint i = 0; i < sources->len; i++) {
-        source_search *each = source_search_at(sources, i);
-        renew_timeout(each, shorter);
-        longest = MAX(longest, each->time.timeout);
-    }
-    for (guint i = 0; i < sources->len; i++) {
-        source_search *each = source_search_at(sources, i);
-        each->time.grace = MAX(longest / GRACE_DIVISOR, LEAST_GRACE);
-        each->time.request_deadline = now(each) + longest + each->time.grace;
-    }
-}
-
-void source_searches_grant_grace(const GPtrArray *sources)
-{
-    for (guint i = 0; i < sources->len; i++) {
-        source_search *each = source_search_at(sources, i);
-        each->time.request_deadline =
-            MAX(each->time.request_deadline, now(each) + each->time.grace);
-    }
-}
-
-void source_searches_postpone(const GPtrArray *sources, milliseconds time)
-{
-    for (guint i = 0; i < sources->len; i++)
-        source_search_at(sources, i)->time.request_deadline += time;
 }

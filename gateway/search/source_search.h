@@ -101,7 +101,7 @@ struct source_search {
     GArray *ahead;
     size_t listed_early; /* how many were ever ahead */
 
-    /* The rest is private to source_search.c and narrower_search.c. */
+    /* The rest is private to this folder. */
     const source_search_owner *owner;
     breaker *breaker;
     bool is_scan;
@@ -137,8 +137,7 @@ source_search *source_search_new(const source_search_owner *owner, breaker *brea
                                  const source_query *asked);
 void source_search_free(source_search *self);
 
-/* Has the source sent this query instead. If it refuses that, it is sent the first one after all.
- */
+/* Has the source sent this query instead. If it refuses that, it is sent the first one. */
 void source_search_prefer(source_search *self, const source_query *asked);
 bool source_search_asks_preferred(const source_search *self);
 
@@ -204,28 +203,3 @@ bool source_search_has_more(const source_search *self);
 size_t source_search_work(const source_search *self);
 
 size_t source_search_memory(const source_search *self);
-
-/* The functions below take an array of source_search. */
-
-static inline source_search *source_search_at(const GPtrArray *sources, guint i)
-{
-    return sources->pdata[i];
-}
-
-bool source_searches_any_fetching(const GPtrArray *sources);
-
-/* Adds each source's report to `reports`, which does not own them. */
-void source_searches_report(const GPtrArray *sources, GPtrArray *reports);
-
-/* Starts the clocks for a new request. Each source gets its timeout, or `shorter` if that is above
- * 0 and less, to spend on all the fetches that the request needs. A source's clock stands still
- * while it waits for the others, so the request has a deadline too: the longest timeout plus a
- * grace of a quarter of it, and of at least 0.5 s. With `timeout: 8s`, that is 10 s. */
-void source_searches_renew(const GPtrArray *sources, milliseconds shorter);
-
-/* Moves the request's deadline so that at least the grace is left. After a source has hung, the
- * others need that time for their remaining rounds. */
-void source_searches_grant_grace(const GPtrArray *sources);
-
-/* Moves the request's deadline by the time that the gateway's own work has taken. */
-void source_searches_postpone(const GPtrArray *sources, milliseconds time);

@@ -78,14 +78,9 @@ static size_t at_of(const sparse_tail *self, size_t position)
     return without_gaps + low;
 }
 
-static int compare_positions(const void *a, const void *b)
-{
-    return (*(const size_t *)a > *(const size_t *)b) - (*(const size_t *)a < *(const size_t *)b);
-}
-
 static bool is_gap(const sparse_tail *self, size_t at)
 {
-    return g_array_binary_search(self->gaps, &at, compare_positions, NULL);
+    return g_array_binary_search(self->gaps, &at, positions_compare, NULL);
 }
 
 static bool is_kept(const sparse_tail *self, size_t at)

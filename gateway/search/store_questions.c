@@ -1,5 +1,7 @@
 #include "gateway/search/store_questions.h"
 
+#include "base/io/workers.h"
+
 typedef struct {
     store_questions *all; /* It is NULL once those have been freed. */
     char *caller;

@@ -2,7 +2,7 @@
  * deadline. */
 #pragma once
 
-#include "gateway/search/searcher.h"
+#include "gateway/search/result_page.h"
 
 typedef struct store_questions store_questions;
 

@@ -324,15 +324,10 @@ static void add_whole_row(const work_list *self, size_t position, GArray *positi
                      positions);
 }
 
-static int compare_positions(const void *a, const void *b)
-{
-    return (*(const size_t *)a > *(const size_t *)b) - (*(const size_t *)a < *(const size_t *)b);
-}
-
 /* Finds the first run of the positions that the hit list has dropped, or has never had. */
 static bool find_missing(const work_list *self, GArray *positions, position_range *missing)
 {
-    g_array_sort(positions, compare_positions);
+    g_array_sort(positions, positions_compare);
     *missing = (position_range){0};
     for (guint i = 0; i < positions->len; i++) {
         size_t at = g_array_index(positions, size_t, i);

@@ -8,8 +8,8 @@
  * Except where it says otherwise, a function may be called only while neither list is working. */
 #pragma once
 
-#include "gateway/search/bookmark.h"
 #include "gateway/search/hit_list.h"
+#include "gateway/search/positions.h"
 
 typedef struct work_list work_list;
 

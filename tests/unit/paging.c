@@ -1,6 +1,6 @@
 /* Checks the promises about paging over many random searches of simulated sources. */
 #include "base/for_each.h"
-#include "gateway/search/set_cache.h"
+#include "gateway/search/set_choice.h"
 #include "tests/unit/simulation.h"
 #include "tests/unit/unit.h"
 
@@ -156,9 +156,9 @@ static pending_search *send_request(paging_client *self, size_t start, size_t co
                         .scope = ""};
     self->asked = count;
     self->is_answered = false;
-    return set_cache_read(self->cache, &plan,
-                          &(search_request){.start = start, .count = count, .caller = ""},
-                          self->on_page, self);
+    return set_choice_read(self->cache, &plan,
+                           &(search_request){.start = start, .count = count, .caller = ""},
+                           self->on_page, self);
 }
 
 static void wait_for_answer(const paging_client *self)
