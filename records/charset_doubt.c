@@ -1,12 +1,11 @@
 #include "records/charset_doubt.h"
 
 #include "base/text/text.h"
+#include "records/marc/iso2709.h"
 
 #include <string.h>
 
 #define ESCAPE '\x1B'
-#define FIELD_END '\x1E'
-#define DELIMITER '\x1F'
 
 #define VOWEL "[aeiouyAEIOUYáéíóúýāēīōūĀĒĪŌŪ]"
 #define CONSONANT "(?i:[b-df-hj-np-tv-xz])"
@@ -149,7 +148,8 @@ static bool has_high_byte_in_subfields(const char *bytes, size_t length)
 {
     bool is_in_subfield = false;
     for (size_t i = 0; i < length; i++) {
-        is_in_subfield = bytes[i] == DELIMITER || (is_in_subfield && bytes[i] != FIELD_END);
+        is_in_subfield =
+            bytes[i] == ISO2709_DELIMITER || (is_in_subfield && bytes[i] != ISO2709_END_OF_FIELD);
         if (is_in_subfield && (guchar)bytes[i] >= 0x80)
             return true;
     }

@@ -94,15 +94,6 @@ static bool is_marked_as_oclc(const marc_record *marc, const marc_field *field, 
            (marc_is(field, "001") && agency && text_is_one_of(agency, "OCoLC"));
 }
 
-/* Slashes and primes show where a Dewey number may be cut, as in "823/.9'14". */
-static const char *without_segment_marks(arena *arena, const char *number)
-{
-    char *plain = arena_reserve(arena, strlen(number) + 1);
-    for (char *out = plain; (*out = *number); number++)
-        out += *number != '/' && *number != '\'';
-    return plain;
-}
-
 static void take_local_value(void *context, const marc_field *field, const char *value)
 {
     local_value_taker *self = context;
@@ -112,7 +103,8 @@ static void take_local_value(void *context, const marc_field *field, const char 
         (self->field == FIELD_OCLC && !is_marked_as_oclc(self->marc, field, value)))
         return;
     self->previous = value;
-    value = field && marc_is(field, "082") ? without_segment_marks(arena, value) : value;
+    /* Slashes and primes show where a Dewey number may be cut, as in "823/.9'14". */
+    value = field && marc_is(field, "082") ? text_without(arena, value, "/'") : value;
     const char *respelt = local_index_spelling(arena, field_bit(self->field), value);
     words_add_value(self->words, self->field, respelt ? respelt : value);
     words_add_heading(self->words, self->field, marc_trim(self->marc, value),

@@ -22,8 +22,7 @@ typedef struct {
 typedef struct {
     cursor cursor;
     z_target *target;
-    char
-        *pqf; /* Its terms are in the target's charset. It is NULL if the cursor only identifies. */
+    char *pqf;        /* It is in the target's charset, or is NULL if the cursor only identifies. */
     sort_order order; /* It has no keys unless the target may be asked to sort. */
     size_t sort_limit;
     bool is_aside;
@@ -79,8 +78,7 @@ static void finish(z_search *search, diag *problem)
     search->done(search->context, &result);
 }
 
-/* A search that is repeated may find other records, which must not be mixed with the earlier ones.
- */
+/* A repeated search may find other records, which must not be mixed with the earlier ones. */
 static void start_over(z_search *search)
 {
     batch_clear(&search->batch);
@@ -363,11 +361,11 @@ static cursor *translate(source *source, const source_query *asked, diag **probl
     search->is_aside = asked->is_aside;
     if (source_may_sort(source->settings, &asked->order))
         search->order = asked->order;
-    search->cursor = (cursor){
-        .source = source, .native = pqf, .memory = sizeof *search + strlen(pqf) + strlen(encoded)};
+    search->cursor =
+        (cursor){.source = source, .memory = sizeof *search + strlen(pqf) + strlen(encoded)};
+    search->cursor.native = g_steal_pointer(&pqf);
     search->pqf = g_steal_pointer(&encoded);
     search->range = readable_range_new(source->settings->page_size);
-    pqf = NULL;
     return &search->cursor;
 }
 

@@ -36,8 +36,8 @@ struct tasks {
     workers *other_cores; /* for small tasks, once the loop has been busy; or NULL */
     bool is_busy;
     gint64 period_start;
-    gint64
-        period_work; /* the processor time of the loop at that start, less the other cores' since */
+    /* The loop's processor time at that start, less what the other cores have spent since. */
+    gint64 period_work;
     GThreadPool *freeing; /* Its thread holds malloc's locks, so it is not one of low priority. */
     GHashTable *lists;    /* by caller */
     GQueue turns;         /* of caller_tasks; the first has the current turn */
@@ -49,7 +49,7 @@ struct tasks {
 
 struct task {
     tasks *owner;
-    task_spec order;
+    task_spec spec;
 
     /* These are for a task on the loop. `list` is NULL for a task on a worker. */
     caller_tasks *list;
@@ -73,10 +73,10 @@ static void free_list(void *data)
 
 static void take_step_on_loop(task *self)
 {
-    if (self->order.step && self->order.step(self->order.context))
+    if (self->spec.step && self->spec.step(self->spec.context))
         return;
     g_queue_unlink(&self->list->tasks, &self->link);
-    self->order.done(self->order.context);
+    self->spec.done(self->spec.context);
     g_free(self);
 }
 
@@ -119,10 +119,10 @@ static void on_polled(void *context)
 
 static void queue_on_loop(tasks *self, task *added)
 {
-    caller_tasks *list = g_hash_table_lookup(self->lists, added->order.caller);
+    caller_tasks *list = g_hash_table_lookup(self->lists, added->spec.caller);
     if (!list) {
         list = g_new(caller_tasks, 1);
-        *list = (caller_tasks){.caller = g_strdup(added->order.caller), .link.data = list};
+        *list = (caller_tasks){.caller = g_strdup(added->spec.caller), .link.data = list};
         g_hash_table_insert(self->lists, list->caller, list);
         g_queue_push_tail_link(&self->turns, &list->link);
     }
@@ -145,7 +145,7 @@ static void take_turn_on_worker(void *context)
     gint64 began = time_of_thread();
     gint64 end = g_get_monotonic_time() + WORKER_TURN;
     g_mutex_lock(&self->step_lock);
-    while (!self->is_cancelled && (self->has_more = self->order.step(self->order.context)) &&
+    while (!self->is_cancelled && (self->has_more = self->spec.step(self->spec.context)) &&
            g_get_monotonic_time() < end)
         continue;
     g_mutex_unlock(&self->step_lock);
@@ -163,17 +163,17 @@ static void after_turn_on_worker(void *context)
         queue_on_worker(self);
         return;
     }
-    loop_fn *last = self->is_cancelled ? self->release : self->order.done;
+    loop_fn *last = self->is_cancelled ? self->release : self->spec.done;
     if (last)
-        last(self->order.context);
+        last(self->spec.context);
     g_mutex_clear(&self->step_lock);
-    g_free((char *)self->order.caller);
+    g_free((char *)self->spec.caller);
     g_free(self);
 }
 
 static void queue_on_worker(task *self)
 {
-    self->job = workers_start_job(self->pool, &(worker_job_spec){.caller = self->order.caller,
+    self->job = workers_start_job(self->pool, &(worker_job_spec){.caller = self->spec.caller,
                                                                  .work = take_turn_on_worker,
                                                                  .finish = after_turn_on_worker,
                                                                  .context = self});
@@ -204,18 +204,16 @@ static workers *choose_pool(tasks *self, size_t size)
     return workers_are_full(self->other_cores) ? NULL : self->other_cores;
 }
 
-task *task_start(tasks *tasks, const task_spec *order)
+task *task_start(tasks *tasks, const task_spec *spec)
 {
     task *self = g_new(task, 1);
-    *self = (task){.owner = tasks,
-                   .order = *order,
-                   .link.data = self,
-                   .pool = choose_pool(tasks, order->size)};
+    *self = (task){
+        .owner = tasks, .spec = *spec, .link.data = self, .pool = choose_pool(tasks, spec->size)};
     if (!self->pool) {
         queue_on_loop(tasks, self);
         return self;
     }
-    self->order.caller = g_strdup(order->caller);
+    self->spec.caller = g_strdup(spec->caller);
     g_mutex_init(&self->step_lock);
     queue_on_worker(self);
     return self;
@@ -231,7 +229,7 @@ void task_abandon(task *task, loop_fn *release)
     }
     g_queue_unlink(&task->list->tasks, &task->link);
     if (release)
-        workers_post(task->owner->workers, release, task->order.context);
+        workers_post(task->owner->workers, release, task->spec.context);
     g_free(task);
 }
 

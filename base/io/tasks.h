@@ -35,7 +35,7 @@ tasks *tasks_new(loop *loop);
 /* Every task must have ended. Any `release` that is still due is called before this returns. */
 void tasks_free(tasks *tasks);
 
-task *task_start(tasks *tasks, const task_spec *order);
+task *task_start(tasks *tasks, const task_spec *spec);
 
 /* Ends the task without calling `done`. If a step is running on a worker, it waits for that
  * step. */

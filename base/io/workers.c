@@ -9,7 +9,8 @@
 /* When the processors are busy, the loop's thread goes first, because every caller waits for it. */
 enum { NICER_THAN_LOOP = 10 };
 
-enum { JOBS_IN_HAND = 16 };
+/* How many jobs are queued for each thread of workers_new_for_loop(). */
+enum { JOBS_FOR_EACH_THREAD = 16 };
 
 struct workers {
     fair_queue *queue;
@@ -23,7 +24,7 @@ struct workers {
 
 struct worker_job {
     workers *pool;
-    worker_job_spec order;
+    worker_job_spec spec;
     fair_job queued;
     bool is_interrupted;
 };
@@ -55,7 +56,7 @@ static void run_job(void *data, void *context)
     /* On Linux each thread has its own priority, and the process id names the loop's thread. */
     if (self->is_nicer)
         setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, getpid()) + NICER_THAN_LOOP);
-    job->order.work(job->order.context);
+    job->spec.work(job->spec.context);
     workers_post(self, on_job_done, job);
 }
 
@@ -70,19 +71,19 @@ static void interrupt_job(void *owner)
 {
     worker_job *job = owner;
     job->is_interrupted = true;
-    *job->order.must_stop = true;
+    *job->spec.must_stop = true;
 }
 
 static void finish_job(void *context)
 {
     g_autofree worker_job *job = context;
-    job->order.finish(job->order.context);
+    job->spec.finish(job->spec.context);
 }
 
 static void on_job_done(void *context)
 {
     worker_job *job = context;
-    if (job->is_interrupted && job->order.restart(job->order.context)) {
+    if (job->is_interrupted && job->spec.restart(job->spec.context)) {
         fair_queue_put_back(job->pool->queue, &job->queued);
         return;
     }
@@ -127,7 +128,7 @@ workers *workers_new_interruptible(loop *loop, size_t threads, milliseconds inte
 workers *workers_new_for_loop(loop *loop, size_t threads)
 {
     workers *self =
-        create(loop, threads * JOBS_IN_HAND, (fair_queue_options){.start_now = start_job});
+        create(loop, threads * JOBS_FOR_EACH_THREAD, (fair_queue_options){.start_now = start_job});
     self->threads = g_thread_pool_new(run_job, self, (int)threads, true, NULL);
     return self;
 }
@@ -165,11 +166,11 @@ size_t workers_pending_for(const workers *workers, const char *caller)
     return fair_queue_count_of(workers->queue, caller);
 }
 
-worker_job *workers_start_job(workers *workers, const worker_job_spec *order)
+worker_job *workers_start_job(workers *workers, const worker_job_spec *spec)
 {
     worker_job *job = g_new(worker_job, 1);
-    *job = (worker_job){workers, *order, {.owner = job, .can_restart = order->restart}, false};
-    fair_queue_add(workers->queue, &job->queued, order->caller);
+    *job = (worker_job){workers, *spec, {.owner = job, .can_restart = spec->restart}, false};
+    fair_queue_add(workers->queue, &job->queued, spec->caller);
     return job;
 }
 

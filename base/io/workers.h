@@ -18,7 +18,7 @@ workers *workers_new_interruptible(loop *loop, size_t threads, milliseconds inte
                                    size_t spare_threads);
 
 /* Makes a pool for jobs that the loop could do itself, had it the time. Its threads have the loop's
- * priority, and each has a few jobs in hand, so that it need not wait for the loop between them. */
+ * priority, and each has a few jobs queued, so that it need not wait for the loop between them. */
 workers *workers_new_for_loop(loop *loop, size_t threads);
 
 /* Whether a job that started now would have to wait for the loop to hand it over. */
@@ -45,7 +45,7 @@ typedef struct {
 
 /* The job is valid until its `finish` is called. To cancel it, set a flag in the context that
  * `work` and `finish` both look at, and call workers_withdraw(). */
-worker_job *workers_start_job(workers *workers, const worker_job_spec *order);
+worker_job *workers_start_job(workers *workers, const worker_job_spec *spec);
 
 /* If the job is still waiting for a thread, its `work` is skipped. Its `finish` is called later in
  * either case. Call this at most once for a job. */

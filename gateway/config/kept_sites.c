@@ -1,6 +1,7 @@
 #include "gateway/config/kept_sites.h"
 
 #include "base/io/log.h"
+#include "base/text/text.h"
 #include "ingest/archive/warc_reader.h"
 
 static const char *key_of(arena *arena, const harvest_settings *harvest)
@@ -53,7 +54,7 @@ static void warn_of_others(void *folder, void *sites, void *unused)
         log_line("%s has %zu WARC file%s of a site that no harvest: names with this archive, so "
                  "nobody can see those copies. To serve them, put the site's former entry back, "
                  "with crawl: false",
-                 (char *)folder, count, count == 1 ? "" : "s");
+                 (char *)folder, count, plural_ending(count));
 }
 
 static void add_to_folder(GHashTable *by_folder, const site_settings *site)

@@ -4,6 +4,7 @@
 #include "backends/location.h"
 #include "base/error.h"
 #include "base/io/log.h"
+#include "base/text/text_array.h"
 
 /* A caller must meet each rule of a list. */
 struct access_rule {
@@ -123,23 +124,16 @@ static void summarise_rules(const config *self, const access_rule *rules, source
     }
 }
 
-static int compare_texts(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 const char *rights_describe(const config *config, const source_settings *source)
 {
     g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func(g_free);
     for (const access_rule *rule = config_own_database(config, source)->rules; rule;
          rule = rule->next) {
         g_autofree char *groups = g_strjoinv(" ", (char **)rule->groups);
-        g_autofree char *list = g_strdup_printf("(%s)", groups);
-        if (rule->groups != nobody && !groups_are_allowed(rule->groups, NULL) &&
-            !g_ptr_array_find_with_equal_func(lists, list, g_str_equal, NULL))
-            g_ptr_array_add(lists, g_steal_pointer(&list));
+        if (rule->groups != nobody && !groups_are_allowed(rule->groups, NULL))
+            text_array_take_once(lists, g_strdup_printf("(%s)", groups));
     }
-    g_ptr_array_sort(lists, compare_texts);
+    g_ptr_array_sort(lists, text_array_compare);
     g_ptr_array_add(lists, NULL);
     return arena_take(config->arena, g_strjoinv("", (char **)lists->pdata));
 }

@@ -1,6 +1,7 @@
 #include "gateway/config/source_section.h"
 
 #include "backends/registry.h"
+#include "base/text/text.h"
 
 static bool read_url(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
 {
@@ -46,7 +47,7 @@ static const char *list_given_keys(settings_reader *reader, yaml_node_t *section
     g_autoptr(GString) given_keys = g_string_new(NULL);
     for (const setting *key = all_keys; key->name; key++)
         if (settings_find_key(reader, section, key->name))
-            g_string_append_printf(given_keys, "%s%s", given_keys->len ? " " : "", key->name);
+            text_append_item(given_keys, " ", key->name);
     return arena_strdup(reader->arena, given_keys->str);
 }
 

@@ -71,7 +71,7 @@ static bool takes_words(size_t field)
 static void add_clause(GString *out, const char *clause)
 {
     if (clause)
-        g_string_append_printf(out, "%s%s", out->len > 0 ? " and " : "", clause);
+        text_append_item(out, " and ", clause);
 }
 
 /* Returns where the query's sortBy begins, or else its end. */
@@ -361,7 +361,7 @@ const char *search_form_left_out(const search_form *form)
     for (guint i = 0; i < all->len; i++) {
         const source_settings *each = all->pdata[i];
         if (!g_ptr_array_find(form->searched->sources, each, NULL))
-            g_string_append_printf(names, "%s%s", names->len > 0 ? " " : "", each->name);
+            text_append_item(names, " ", each->name);
     }
     return arena_strdup(form->given.arena, names->str);
 }

@@ -1,5 +1,6 @@
 #include "gateway/http/proxy_headers.h"
 
+#include "base/text/regex.h"
 #include "base/text/text.h"
 
 #include <string.h>
@@ -61,10 +62,10 @@ client_address proxy_headers_find_client(arena *arena, const http_connection *co
 static bool is_host_and_port(const char *text)
 {
     static GRegex *shape;
-    if (!shape)
-        shape = g_regex_new("^([\\w.-]{1,253}|\\[[[:xdigit:]:.]{2,45}\\])(:\\d{1,5})?\\z",
-                            G_REGEX_RAW, 0, NULL);
-    return g_regex_match(shape, text, 0, NULL);
+    return g_regex_match(regex_once(&shape,
+                                    "^([\\w.-]{1,253}|\\[[[:xdigit:]:.]{2,45}\\])(:\\d{1,5})?\\z",
+                                    G_REGEX_RAW),
+                         text, 0, NULL);
 }
 
 const char *proxy_headers_find_base_url(const http_message *message,

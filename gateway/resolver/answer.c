@@ -69,7 +69,7 @@ static const char *url_host(arena *arena, const char *url)
 {
     g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_PARSE_RELAXED | G_URI_FLAGS_ENCODED, NULL);
     const char *host = uri ? g_uri_get_host(uri) : NULL;
-    return arena_strdup(arena, host && text_after(host, "www.") ? text_after(host, "www.") : host);
+    return arena_strdup(arena, host ? text_skip_prefix(host, "www.") : NULL);
 }
 
 static const char *provider_of(arena *arena, const held_title *held)

@@ -23,7 +23,7 @@ typedef struct {
     size_t errors;
     size_t timeouts;
     size_t skips;
-    int narrowing_habit; /* see narrower_search.c */
+    int narrower_need; /* see narrower_search.c */
 } source_counters;
 source_counters *breaker_counters(breaker *breaker);
 

@@ -8,10 +8,10 @@
 /* One source's copy of a hit. */
 typedef struct holder {
     const source_settings *source;
-    char *id;           /* the record's id at that source; or NULL */
-    char *harvested_id; /* its identifier where it was harvested, a GRefString except in a copy; or
-                           NULL */
-    GArray *holdings;   /* of holding; or NULL */
+    char *id; /* the record's id at that source; or NULL */
+    /* Its identifier where it was harvested, or NULL. It is a GRefString, except in a copy. */
+    char *harvested_id;
+    GArray *holdings; /* of holding; or NULL */
 
     const char *reason; /* why it was merged; NULL for the one that was found first */
     struct holder *next;

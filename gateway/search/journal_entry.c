@@ -83,6 +83,17 @@ static void apply_snapshot(source_search *to, const source_snapshot *snapshot)
     to->cursor->is_sorted = snapshot->fetch.order == ORDER_BY_SOURCE;
 }
 
+/* NULL gives NULL, here and in the next function. */
+static GVariant *share_bytes(GBytes *bytes)
+{
+    return bytes ? g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, bytes, true) : NULL;
+}
+
+static GBytes *copy_bytes(GVariant *written)
+{
+    return written ? g_bytes_new(g_variant_get_data(written), g_variant_get_size(written)) : NULL;
+}
+
 static GVariant *write_texts(const char *const *texts, size_t count)
 {
     GVariantBuilder all;
@@ -115,11 +126,8 @@ static GVariant *write_record(const received_record *found)
     const char *texts[] = {original->format->name, original->charset, original->id,
                            original->harvested_id, original->source_id};
     return g_variant_new("(@" TEXTS "@aya" HOLDING "m@ay)", write_texts(texts, G_N_ELEMENTS(texts)),
-                         g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, original->bytes, true),
-                         &holdings,
-                         original->text_match ? g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING,
-                                                                         original->text_match, true)
-                                              : NULL);
+                         share_bytes(original->bytes), &holdings,
+                         share_bytes(original->text_match));
 }
 
 static char *shared_text_at(GVariant *texts, size_t index)
@@ -134,14 +142,13 @@ static void read_record(received_record *to, GVariant *written)
     g_autoptr(GVariant) holdings = g_variant_get_child_value(written, 2);
     g_autoptr(GVariant) match = NULL;
     g_variant_get_child(written, 3, "m@ay", &match);
-    to->original = (record_original){
-        format_named(text_at(texts, 0)),
-        g_intern_string(text_at(texts, 1)),
-        g_bytes_new(g_variant_get_data(bytes), g_variant_get_size(bytes)),
-        shared_text_at(texts, 2),
-        shared_text_at(texts, 3),
-        shared_text_at(texts, 4),
-        match ? g_bytes_new(g_variant_get_data(match), g_variant_get_size(match)) : NULL};
+    to->original = (record_original){format_named(text_at(texts, 0)),
+                                     g_intern_string(text_at(texts, 1)),
+                                     copy_bytes(bytes),
+                                     shared_text_at(texts, 2),
+                                     shared_text_at(texts, 3),
+                                     shared_text_at(texts, 4),
+                                     copy_bytes(match)};
     for (size_t i = 0; i < g_variant_n_children(holdings); i++) {
         g_autoptr(GVariant) where = NULL;
         int status;
@@ -206,9 +213,7 @@ static GVariant *write_source(const source_search *from, bool with_records)
                          write_texts(texts, G_N_ELEMENTS(texts)), problem ? problem->code : 0,
                          from->received ? write_received(from->received, with_records) : NULL,
                          from->early ? write_received(from->early, true) : NULL,
-                         from->statistics ? g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING,
-                                                                     from->statistics, true)
-                                          : NULL);
+                         share_bytes(from->statistics));
 }
 
 static void restore_source(source_search *to, GVariant *written)
@@ -233,9 +238,7 @@ static void restore_source(source_search *to, GVariant *written)
     source_search_set_received(to, received ? read_received(received) : NULL);
     source_search_set_early(to, early ? read_received(early) : NULL);
     g_clear_pointer(&to->statistics, g_bytes_unref);
-    to->statistics =
-        statistics ? g_bytes_new(g_variant_get_data(statistics), g_variant_get_size(statistics))
-                   : NULL;
+    to->statistics = copy_bytes(statistics);
 }
 
 GBytes *journal_entry_write(const GPtrArray *sources, bool with_records)

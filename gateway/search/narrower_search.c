@@ -5,10 +5,10 @@ enum { MOST_EARLY = 20, EARLY_BYTES = 2 * 1024 * 1024 };
 
 enum { TIMEOUT_DIVISOR = 4 };
 
-/* A catalogue's habit rises by one with each search that needs the narrower one, and falls by one
- * with each that does not. From STRONG_HABIT on, it is asked ahead. If the two searches fail
- * side by side, the catalogue may take only one at a time, so the habit starts far back. */
-enum { STRONG_HABIT = 4, STRONGEST_HABIT = 8, HABIT_AFTER_FAILURE = -100 };
+/* A catalogue's `narrower_need` rises by one with each search that needs the narrower one, and
+ * falls by one with each that does not. From LIKELY_NEED on, it is asked ahead. If the two searches
+ * fail side by side, the catalogue may take only one at a time, so the number is set far back. */
+enum { LIKELY_NEED = 4, HIGHEST_NEED = 8, NEED_AFTER_FAILURE = -100 };
 
 static bool may_be_asked(const source_search *self)
 {
@@ -46,7 +46,7 @@ static void on_narrower_progress(void *context, source_search *narrower)
         take_answer(self);
     }
     if (self->narrowing == NARROWER_AHEAD && narrower->report.state > SOURCE_UNSUPPORTED)
-        breaker_counters(self->breaker)->narrowing_habit = HABIT_AFTER_FAILURE;
+        breaker_counters(self->breaker)->narrower_need = NEED_AFTER_FAILURE;
     source_search_start_if_due(self);
     self->owner->progressed(self->owner->context, self);
 }
@@ -101,7 +101,7 @@ static bool has_sessions_for_both(const source_search *self)
 
 bool narrower_search_is_likely(const source_search *self)
 {
-    return breaker_counters(self->breaker)->narrowing_habit >= STRONG_HABIT && may_be_asked(self) &&
+    return breaker_counters(self->breaker)->narrower_need >= LIKELY_NEED && may_be_asked(self) &&
            !self->narrower && !self->unused_narrower && self->stage == STAGE_STARTING &&
            has_sessions_for_both(self);
 }
@@ -119,11 +119,11 @@ void narrower_search_end(source_search *self, bool is_typical)
     const source_report *answered = self->report.narrower;
     bool was_needed = answered && !answered->problem && self->received &&
                       self->fetch.refusals == 0 && count_wanted(self) == MOST_EARLY;
-    int *habit = &breaker_counters(self->breaker)->narrowing_habit;
+    int *need = &breaker_counters(self->breaker)->narrower_need;
     if (self->is_asked_alone)
-        *habit = HABIT_AFTER_FAILURE;
+        *need = NEED_AFTER_FAILURE;
     else if (is_typical)
-        *habit = was_needed ? MIN(*habit + 1, STRONGEST_HABIT) : *habit - (*habit > 0);
+        *need = was_needed ? MIN(*need + 1, HIGHEST_NEED) : *need - (*need > 0);
     if (self->narrowing != NARROWER_AHEAD)
         return;
     self->narrowing = NARROWER_UNASKED;

@@ -38,8 +38,8 @@ typedef struct source_report {
     size_t first_doubted; /* the position of the first of those */
     facet_set own_facets; /* those whose values its records must not supply */
     milliseconds spent;
-    const struct source_report
-        *narrower; /* on the search for the whole title; NULL in a copy, or if there was none */
+    /* The report on its narrower search. It is NULL in a copy, or if there was none. */
+    const struct source_report *narrower;
 } source_report;
 
 /* Which result set a page is from. */
@@ -48,8 +48,7 @@ typedef struct {
     milliseconds lifetime;
     const char *query;  /* without sorting, and with no result set in it */
     bool rerun;         /* earlier pages may have come from another list */
-    bool is_new_search; /* the request goes on with no earlier one, not even with one for the count
-                         */
+    bool is_new_search; /* the request continues no earlier one, not even one for the count */
 } set_label;
 
 /* The correction of a query that has found nothing. Its texts are NULL if there is none. */
@@ -168,7 +167,5 @@ char *source_report_shortfall(const source_report *report);
 /* Says that its records may be in the wrong charset, or returns NULL. The caller frees it. */
 char *source_report_warning(const source_report *report);
 
-/* Joins source_report_shortfall() and source_report_warning(), or returns NULL. The caller frees
- * it.
- */
+/* Joins those two texts, or returns NULL. The caller frees it. */
 char *source_report_message(const source_report *report);

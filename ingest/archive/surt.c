@@ -62,7 +62,7 @@ static void append_host(GString *key, char *host, bool is_secure)
     g_auto(GStrv) labels = g_strsplit(host, ".", -1);
     for (guint i = g_strv_length(labels); i-- > 0;)
         if (*labels[i])
-            g_string_append_printf(key, "%s%s", key->len > 0 ? "," : "", labels[i]);
+            text_append_item(key, ",", labels[i]);
     if (port && *port && !g_str_equal(port, is_secure ? "443" : "80"))
         g_string_append_printf(key, ":%s", port);
 }

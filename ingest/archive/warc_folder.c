@@ -1,6 +1,7 @@
 #include "ingest/archive/warc_folder.h"
 
 #include "base/error.h"
+#include "base/text/text_array.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -52,11 +53,6 @@ bool warc_folder_fail(const warc_folder *folder, const char *verb, const char *n
                          verb, folder->path, name, g_strerror(cause));
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 /* Returns the name of the WARC file that the entry is, or belongs to; or NULL. */
 static char *final_name(const char *entry, bool with_lost)
 {
@@ -85,7 +81,7 @@ GPtrArray *warc_folder_list(warc_folder *folder, bool with_lost, GError **error)
             g_ptr_array_add(names, g_steal_pointer(&name));
         }
     }
-    g_ptr_array_sort(names, compare_names);
+    g_ptr_array_sort(names, text_array_compare);
     return names;
 }
 

@@ -166,7 +166,7 @@ static const char *list_urns(const dc_record *stated)
     g_autoptr(GString) urns = g_string_new(NULL);
     for (const dc_value *each = stated->values[DC_IDENTIFIER]; each; each = each->next)
         if (description_is_urn(each))
-            g_string_append_printf(urns, "%s%s", urns->len ? " " : "", each->text);
+            text_append_item(urns, " ", each->text);
     return arena_strdup(stated->arena, urns->str);
 }
 

@@ -83,7 +83,7 @@ bool pdf_extract(extracted_document *document, GError **error)
     description_fill(document->dc, read_properties(document->arena, pdf));
     int pages = poppler_document_get_n_pages(pdf);
     description_add(document->dc, "extent",
-                    arena_printf(document->arena, "%d page%s", pages, pages == 1 ? "" : "s"), NULL,
+                    arena_printf(document->arena, "%d page%s", pages, plural_ending(pages)), NULL,
                     NULL);
     read_pages(document, pdf, document->content ? pages : MIN(pages, MOST_PAGES));
     return true;

@@ -2,6 +2,7 @@
 
 #include "backends/sql/address.h"
 #include "base/io/log.h"
+#include "base/text/text.h"
 #include "ingest/crawl/crawled_document.h"
 #include "ingest/harvest/loss.h"
 #include "store/crawling.h"
@@ -21,7 +22,7 @@ static bool review_harvest(const harvest_request *request, store *store, harvest
         return true;
     g_string_append_printf(
         report, "%s: %s is no longer in its harvest:, and has left %" G_GINT64_FORMAT " record%s",
-        request->source->name, state->key, count.total, count.total == 1 ? "" : "s");
+        request->source->name, state->key, count.total, plural_ending(count.total));
     if (loss_is_accepted(request, count.total, state->reported_left)) {
         g_string_append(report, crawled ? ", now deleted unless corrected or found elsewhere too\n"
                                         : ", now deleted\n");

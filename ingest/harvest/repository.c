@@ -85,8 +85,7 @@ static const char *read_earlier_steps(arena *arena, xmlNode *record)
         while ((description = xml_child(description, "originDescription"))) {
             const char *identifier = xml_child_text(arena, description, "identifier");
             if (identifier)
-                g_string_append_printf(steps, "%s%s", steps->len > 0 ? " " : "",
-                                       provenance_origin_step(arena, NULL, identifier));
+                text_append_item(steps, " ", provenance_origin_step(arena, NULL, identifier));
         }
     }
     return steps->len > 0 ? arena_strdup(arena, steps->str) : NULL;

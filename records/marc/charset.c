@@ -1,6 +1,7 @@
 #include "records/marc/charset.h"
 
 #include "base/error.h"
+#include "base/text/regex.h"
 #include "base/text/text.h"
 
 #include <string.h>
@@ -183,7 +184,8 @@ static void convert_escapes(yaz_iconv_t converter, const char *bytes, const char
  * the letter is a reference such as &#x4E2D;, the accent lands after the &. Move it after the ;. */
 static char *resolve_references(const char *text)
 {
-    g_autoptr(GRegex) accented = g_regex_new("&(\\pM+)(#x[[:xdigit:]]+;)", 0, 0, NULL);
+    static GRegex *kept;
+    const GRegex *accented = regex_once(&kept, "&(\\pM+)(#x[[:xdigit:]]+;)", 0);
     g_autofree char *moved = g_utf8_validate(text, -1, NULL)
                                  ? g_regex_replace(accented, text, -1, 0, "&\\2\\1", 0, NULL)
                                  : NULL;

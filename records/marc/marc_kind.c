@@ -1,5 +1,6 @@
 #include "records/marc/marc_kind.h"
 
+#include "base/text/regex.h"
 #include "base/text/text.h"
 #include "records/marc/marc_selector.h"
 #include "records/marc/marc_text.h"
@@ -38,8 +39,10 @@ static const char *koha_number(const marc_record *marc)
 /* Other systems have local fields 907 too, so it must look like ".b1234567x". */
 static const char *sierra_number(const marc_record *marc)
 {
+    static GRegex *kept;
+    const GRegex *shape = regex_once(&kept, "^\\.?b[0-9]{6,}[xa]?$", 0);
     const char *number = marc_first_value(marc, &(marc_selector){"907", "a"});
-    return number && g_regex_match_simple("^\\.?b[0-9]{6,}[xa]?$", number, 0, 0) ? number : NULL;
+    return number && g_regex_match(shape, number, 0, NULL) ? number : NULL;
 }
 
 const char *marc_system_number(const marc_record *marc)

@@ -59,7 +59,7 @@ static unsigned roles_in_text(const char *text, size_t rows)
     unsigned roles = 0;
     for (char *rest = list; rest;) {
         const char *term = g_strchomp(g_strchug(strsep(&rest, ",;&.[]")));
-        term = text_after(term, "joint ") ? text_after(term, "joint ") : term;
+        term = text_skip_prefix(term, "joint ");
         roles |= *term && !text_is_one_of(term, "etc") ? role_of_term(term, rows) : 0;
     }
     return roles;

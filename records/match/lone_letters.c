@@ -1,6 +1,7 @@
 #include "records/match/lone_letters.h"
 
 #include "base/text/fold.h"
+#include "base/text/regex.h"
 #include "records/match/word_list.h"
 
 /* A capital A after a word is a letter, as in "vitamin A deficiency". If the next word has a
@@ -36,12 +37,6 @@ static void append_letters(GString *out, arena *arena, const char *text)
     }
 }
 
-static void *compile_certain(void *unused)
-{
-    (void)unused;
-    return g_regex_new(CERTAIN_A, G_REGEX_OPTIMIZE, 0, NULL);
-}
-
 /* This quick test saves most titles from the regular expression. */
 static bool may_have_certain(const char *title)
 {
@@ -53,12 +48,12 @@ static bool may_have_certain(const char *title)
 
 static const char *find_certain(arena *arena, const char *title)
 {
-    static GOnce regex = G_ONCE_INIT;
+    static GRegex *regex;
     if (!may_have_certain(title))
         return "";
     g_autoptr(GString) found = g_string_new(NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    g_regex_match(g_once(&regex, compile_certain, NULL), title, 0, &match);
+    g_regex_match(regex_once(&regex, CERTAIN_A, G_REGEX_OPTIMIZE), title, 0, &match);
     for (int i = 0; i < MOST_CERTAIN && g_match_info_matches(match); i++) {
         g_autofree char *text = g_match_info_fetch(match, 0);
         append_letters(found, arena, text);

@@ -55,18 +55,24 @@ static int count_conflicts(const agreement *findings, size_t count)
     count_conflicts((agreement[]){__VA_ARGS__},                                                    \
                     sizeof(agreement[]){__VA_ARGS__} / sizeof(agreement))
 
+/* Only the kinds before `end` count. */
+static bool share_a_number(const profile_comparison *cmp, id_kind end)
+{
+    for (id_kind kind = 0; kind < end; kind++)
+        if (cmp->ids[kind] == AGREE)
+            return true;
+    return false;
+}
+
 /* This is the strict test, which holds even if the records may be from two catalogues. The titles
  * must agree. The year, the publisher and the like may differ only if the records share a standard
  * number, such as an ISBN. */
 static bool describe_one_thing(const profile_comparison *cmp, bool has_same_title)
 {
-    bool shares_number = false;
-    for (id_kind kind = 0; kind < ID_ISSN; kind++)
-        shares_number |= cmp->ids[kind] == AGREE;
     if (CONFLICTS(cmp->kind, cmp->carrier, cmp->edition, cmp->part, cmp->event_date, cmp->names) >
         0)
         return false;
-    if (shares_number)
+    if (share_a_number(cmp, ID_ISSN))
         return has_same_title || cmp->title > TITLES_DIFFER;
     return (has_same_title || (cmp->title == TITLES_CONTAINED && cmp->names == AGREE)) &&
            CONFLICTS(cmp->ids[ID_DOI], cmp->ids[ID_URN], cmp->ids[ID_OCLC], cmp->ids[ID_LCCN],
@@ -81,11 +87,8 @@ static bool describe_one_thing(const profile_comparison *cmp, bool has_same_titl
 static bool share_any_detail(const marc_record *a, const marc_record *b,
                              const profile_comparison *cmp, bool has_same_title)
 {
-    bool shares_number = false;
-    for (id_kind kind = 0; kind < ID_KINDS; kind++)
-        shares_number |= cmp->ids[kind] == AGREE;
     return g_strcmp0(marc_control(a, "003"), marc_control(b, "003")) == 0 &&
-           (has_same_title || shares_number || were_entered_together(a, b));
+           (has_same_title || share_a_number(cmp, ID_KINDS) || were_entered_together(a, b));
 }
 
 const char *record_agency(record *record)

@@ -96,7 +96,7 @@ static const char *words_to_search(arena *arena, const char *term)
     for (char **word = words; *word; word++) {
         g_autofree char *straight = cql_lenient_straighten(*word, "\"");
         if (g_str_equal(straight, *word))
-            g_string_append_printf(kept, "%s%s", kept->len > 0 ? " " : "", *word);
+            text_append_item(kept, " ", *word);
     }
     return kept->len > 0 ? arena_strdup(arena, kept->str) : term;
 }
@@ -114,8 +114,7 @@ static json_t *hits_link(const browse_call *call, const listed_heading *heading)
     arena *arena = call->exchange->arena;
     g_autoptr(GString) query = g_string_new(NULL);
     FOR_EACH_IN (const heading_term, term, heading->terms, heading->term_count)
-        g_string_append_printf(query, "%s%s", query->len > 0 ? " or " : "",
-                               clause_for(arena, call->by->index, term));
+        text_append_item(query, " or ", clause_for(arena, call->by->index, term));
     g_autoptr(GString) link = new_link(call, "/", "query", query->str);
     form_add_to_address(link, "group", "none");
     return json_string(link->str);

@@ -2,6 +2,7 @@
  * and nothing is kept between requests, so any node can take the next step. */
 #include "base/secret.h"
 #include "base/text/text.h"
+#include "base/text/text_array.h"
 #include "cql/to_cql.h"
 #include "gateway/frontends/web/causes.h"
 #include "gateway/frontends/web/describe_link.h"
@@ -140,8 +141,7 @@ static void on_terms(void *context, const result_page *page)
     for (guint i = 0; i < page->terms->len && call->suggestions->len < MOST_SUGGESTIONS; i++) {
         const scan_term *term = page->terms->pdata[i];
         char *heading = arena_strdup(call->arena, term->display ? term->display : term->value);
-        if (!g_ptr_array_find_with_equal_func(call->suggestions, heading, g_str_equal, NULL))
-            g_ptr_array_add(call->suggestions, heading);
+        text_array_add_once(call->suggestions, heading);
     }
     if (page->problems->len > 0)
         call->causes = json_pack("[s]", cause_of_problem(call->exchange, page->problems->pdata[0]));

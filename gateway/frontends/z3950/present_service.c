@@ -1,4 +1,5 @@
 /* Present: checks the ranges that a client asks for, and gives their records. */
+#include "base/text/text.h"
 #include "gateway/frontends/z3950/retrieval.h"
 #include "gateway/frontends/z3950/services.h"
 
@@ -29,7 +30,7 @@ static bool read_range(const named_set *set, const Z_Range *asked, bool is_last,
     if (start < 1 || start > end || count < 0 || (!is_last && count > end - start + 1))
         return diag_fail_bib1(problem, YAZ_BIB1_PRESENT_REQUEST_OUT_OF_RANGE, NULL,
                               "the result set has %zu record%s", set->total,
-                              set->total == 1 ? "" : "s");
+                              plural_ending(set->total));
     *range = (z_range){start, MIN(count, end - start + 1)};
     return true;
 }
