@@ -64,6 +64,12 @@ include gateway/frontends/z3950/sources.am
 include gateway/http/sources.am
 include gateway/resolver/sources.am
 include gateway/search/sources.am
+include gateway/search/browsing/sources.am
+include gateway/search/corrections/sources.am
+include gateway/search/fetching/sources.am
+include gateway/search/holders/sources.am
+include gateway/search/list/sources.am
+include gateway/search/sets/sources.am
 include gateway/server/sources.am
 include cli/sources.am
 include cli/probe/sources.am

@@ -20,7 +20,11 @@ ORDER = """
     backends backends/sql backends/z3950 backends/sru backends/solr backends/store backends/table
     backends/catalogue backends/registry
     ingest ingest/describe ingest/archive ingest/crawl ingest/harvest
-    gateway/config gateway/cluster gateway/search gateway/resolver gateway/access gateway/http
+    gateway/config gateway/cluster
+    gateway/search gateway/search/fetching gateway/search/list gateway/search/sets
+    gateway/search/searcher gateway/search/corrections gateway/search/holders
+    gateway/search/browsing gateway/search/page_series
+    gateway/resolver gateway/access gateway/http
     gateway/frontends gateway/frontends/sru gateway/frontends/oai gateway/frontends/feed
     gateway/frontends/z3950 gateway/frontends/api gateway/frontends/web
     gateway/frontends/archive
@@ -28,7 +32,8 @@ ORDER = """
     cli/probe cli/batch cli
 """.split()
 
-# These folders show only the headers named here. The others show all of theirs.
+# These folders show only the headers named here, of their own and their subfolders'. The others
+# show all of theirs.
 PUBLIC = {
     "cql/solr": {"languages.h", "query.h", "target.h"},
     "db": {"db.h", "dialect.h", "pool.h", "sqlite_file.h", "sqlite_logs.h", "statement.h"},
@@ -66,9 +71,10 @@ def layer_of(name):
                  if each in ORDER), None)
 
 
-def is_public(header):
+def is_shown_to(name, header):
     path = Path(header)
-    return path.name in PUBLIC.get(path.parent.as_posix(), {path.name})
+    hider = next((each.as_posix() for each in path.parents if each.as_posix() in PUBLIC), None)
+    return not hider or Path(name).is_relative_to(hider) or path.name in PUBLIC[hider]
 
 
 def includes(file):
@@ -85,7 +91,7 @@ def objection(name, included):
         return None
     if ORDER.index(layer_of(included)) > ORDER.index(layer_of(name)):
         return "its folder comes later"
-    return None if is_public(included) else "it is private to its folder"
+    return None if is_shown_to(name, included) else "it is private to its folder"
 
 
 def faults(root):

@@ -17,7 +17,8 @@ def faults_in(folder, files):
     ("records/marc/a.c", "records/match/a.h", "its folder comes later"),
     ("backends/sru/a.c", "backends/registry.h", "its folder comes later"),
     ("cli/a.c", "store/writer.h", "it is private to its folder"),
-    ("cli/a.c", "gateway/search/hit_list.h", "it is private to its folder"),
+    ("cli/a.c", "gateway/search/list/hit_list.h", "it is private to its folder"),
+    ("gateway/search/list/a.c", "gateway/search/sets/a.h", "its folder comes later"),
     ("cql/a.c", "../records/a.h", "write the path from the top"),
 ])
 def test_an_include_that_breaks_a_rule_is_named(tmp_path, name, header, reason):
@@ -28,6 +29,11 @@ def test_an_include_that_breaks_a_rule_is_named(tmp_path, name, header, reason):
 def test_a_folder_may_include_its_own_private_headers_and_earlier_public_ones(tmp_path):
     assert faults_in(tmp_path, {"store/a.c": ["store/a.h", "store/writer.h"],
                                 "cli/a.c": ["store/store.h", "base/text/a.h"]}) == []
+
+
+def test_a_private_header_is_shown_to_the_later_subfolders_of_its_folder(tmp_path):
+    assert faults_in(tmp_path, {"gateway/search/sets/a.c": ["gateway/search/search_plan.h",
+                                                            "gateway/search/list/a.h"]}) == []
 
 
 def test_files_that_include_each_other_are_named(tmp_path):

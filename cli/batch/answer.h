@@ -3,7 +3,7 @@
 
 #include "cli/batch/list_file.h"
 #include "cli/batch/number_trials.h"
-#include "gateway/search/holder_search.h"
+#include "gateway/search/holders/holder_search.h"
 
 /* docs/batch.md says what each means. */
 typedef enum { ROW_FOUND, ROW_DOUBTFUL, ROW_NOT_FOUND, ROW_UNKNOWN, ROW_BAD, ROW_STATES } row_state;

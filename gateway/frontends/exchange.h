@@ -6,7 +6,7 @@
 #include "gateway/config/kept_sites.h"
 #include "gateway/frontends/services.h"
 #include "gateway/http/message.h"
-#include "gateway/search/holder_search.h"
+#include "gateway/search/holders/holder_search.h"
 
 typedef struct exchange {
     http_message *http;

@@ -6,7 +6,7 @@
 #include "cql/to_cql.h"
 #include "gateway/frontends/narrowing.h"
 #include "gateway/frontends/search_box.h"
-#include "gateway/search/corrected_search.h"
+#include "gateway/search/corrections/corrected_search.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "gateway/search/page_series.h"
 
-#include "gateway/search/corrected_search.h"
-#include "gateway/search/set_cache.h"
+#include "gateway/search/corrections/corrected_search.h"
+#include "gateway/search/sets/set_cache.h"
 
 /* The first page has this many hits. Later pages are sized to take 1/64 of `result-memory`. */
 enum { FIRST_PAGE = 100, PAGE_MEMORY_DIVISOR = 64 };

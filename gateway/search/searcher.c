@@ -3,9 +3,9 @@
 #include "backends/registry.h"
 #include "gateway/cluster/session_quota.h"
 #include "gateway/search/faceted_search.h"
-#include "gateway/search/scan.h"
-#include "gateway/search/search_planner.h"
-#include "gateway/search/set_cache.h"
+#include "gateway/search/fetching/scan.h"
+#include "gateway/search/sets/search_planner.h"
+#include "gateway/search/sets/set_cache.h"
 
 /* What outlasts a reload. Each searcher holds a reference to it. */
 typedef struct {

@@ -7,7 +7,7 @@
 #include "base/text/text.h"
 #include "cql/parser.h"
 #include "cql/to_pqf.h"
-#include "gateway/search/record_key.h"
+#include "gateway/search/fetching/record_key.h"
 #include "records/filing.h"
 #include "records/formats/formats.h"
 #include "records/index_words.h"

@@ -1,6 +1,6 @@
 /* Checks the promises about paging over many random searches of simulated sources. */
 #include "base/for_each.h"
-#include "gateway/search/set_choice.h"
+#include "gateway/search/sets/set_choice.h"
 #include "tests/unit/simulation.h"
 #include "tests/unit/unit.h"
 

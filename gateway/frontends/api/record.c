@@ -6,7 +6,7 @@
 #include "gateway/frontends/hit_view.h"
 #include "gateway/frontends/kept_versions.h"
 #include "gateway/frontends/page_reply.h"
-#include "gateway/search/hit_lookup.h"
+#include "gateway/search/holders/hit_lookup.h"
 
 typedef struct {
     exchange *exchange;

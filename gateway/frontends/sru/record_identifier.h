@@ -2,7 +2,7 @@
  * rec.identifier=srugate:city:b77 brings the hit back, with all its holders. */
 #pragma once
 
-#include "gateway/search/hit_lookup.h"
+#include "gateway/search/holders/hit_lookup.h"
 
 /* Returns NULL if no holder's record has an id. It needs no escaping or quotes in CQL. */
 const char *record_identifier_of(arena *arena, const hit *hit);

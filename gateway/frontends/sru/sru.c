@@ -9,7 +9,7 @@
 #include "gateway/frontends/sru/search_reply.h"
 #include "gateway/frontends/sru/soap.h"
 #include "gateway/frontends/sru/wsdl.h"
-#include "gateway/search/corrected_search.h"
+#include "gateway/search/corrections/corrected_search.h"
 
 #include <string.h>
 

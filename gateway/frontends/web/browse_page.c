@@ -10,7 +10,7 @@
 #include "gateway/frontends/web/causes.h"
 #include "gateway/frontends/web/form_values.h"
 #include "gateway/frontends/web/pages.h"
-#include "gateway/search/browse.h"
+#include "gateway/search/browsing/browse.h"
 
 #include <string.h>
 

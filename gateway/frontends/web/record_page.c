@@ -8,7 +8,7 @@
 #include "gateway/frontends/web/hit_file.h"
 #include "gateway/frontends/web/hit_values.h"
 #include "gateway/frontends/web/pages.h"
-#include "gateway/search/hit_lookup.h"
+#include "gateway/search/holders/hit_lookup.h"
 #include "records/citation/credits.h"
 #include "records/dc/web_original.h"
 #include "records/links.h"

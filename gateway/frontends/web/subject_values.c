@@ -6,7 +6,7 @@
 #include "cql/lenient.h"
 #include "cql/to_cql.h"
 #include "gateway/frontends/narrowing.h"
-#include "gateway/search/subject_counts.h"
+#include "gateway/search/browsing/subject_counts.h"
 #include "records/thesaurus/finding.h"
 
 enum {

@@ -6,7 +6,7 @@
 #include "gateway/frontends/web/pages.h"
 #include "gateway/frontends/web/site.h"
 #include "gateway/frontends/web/subject_values.h"
-#include "gateway/search/subject_counts.h"
+#include "gateway/search/browsing/subject_counts.h"
 
 /* It outlives a request whose client leaves while the worker is busy, and so owns what that uses.
  */

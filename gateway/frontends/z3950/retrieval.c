@@ -2,7 +2,7 @@
 
 #include "gateway/frontends/z3950/record_syntax.h"
 #include "gateway/frontends/z3950/shortfall.h"
-#include "gateway/search/holder_search.h"
+#include "gateway/search/holders/holder_search.h"
 
 #include <yaz/diagbib1.h>
 
