@@ -1,4 +1,4 @@
-"""Ranking by term statistics, and the narrower question that a catalogue is asked."""
+"""Ranking by term statistics, and the narrower search that a catalogue is sent."""
 
 import itertools
 import random
@@ -111,7 +111,7 @@ def test_explain_gives_each_score_in_parts_and_says_why_a_record_is_no_hit(store
     assert why("exact") == ["it is a hit"] and why("none") == ["there is no record with that id"]
 
 
-# ---- The narrower question ----
+# ---- The narrower search ----
 
 LATE = {50: "late50", 400: "late400", 699: "late699"}
 IDS = [LATE.get(n, f"z{n + 1}") for n in range(700)]
