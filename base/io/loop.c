@@ -176,8 +176,18 @@ watch *watch_new(loop *loop, int fd, watch_kind kind, loop_fn *fire, void *conte
     short what = (kind == WATCH_READ ? EV_READ : EV_WRITE) | EV_PERSIST;
     self->handler = (event_handler){loop, event_new(loop->base, fd, what, on_event, &self->handler),
                                     fire, context};
-    event_add(self->handler.event, NULL);
+    watch_start(self);
     return self;
+}
+
+void watch_start(watch *watch)
+{
+    event_add(watch->handler.event, NULL);
+}
+
+void watch_stop(watch *watch)
+{
+    event_del(watch->handler.event);
 }
 
 void watch_free(watch *watch)

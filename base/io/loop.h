@@ -42,3 +42,7 @@ void timer_free(timer *timer);
 typedef enum { WATCH_READ, WATCH_WRITE } watch_kind;
 watch *watch_new(loop *loop, int fd, watch_kind kind, loop_fn *fire, void *context);
 void watch_free(watch *watch);
+
+/* A new watch has been started. */
+void watch_stop(watch *watch);
+void watch_start(watch *watch);

@@ -22,7 +22,8 @@ struct stream {
     tls *tls;
     watch *handshake_watch;
     bool is_connected;
-    watch *readable; /* NULL while it is paused, or not connected */
+    watch *readable;   /* NULL while it is paused, or not connected */
+    bool is_unwatched; /* `readable` is stopped until `read_task` is over */
     watch *writable;
     tasks *tasks; /* or NULL */
     const char *caller;
@@ -112,12 +113,20 @@ static void watch_output(stream *self)
         self->writable = watch_new(self->loop, self->fd, WATCH_WRITE, flush, self);
 }
 
+static void end_read_task(stream *self)
+{
+    self->read_task = NULL;
+    if (self->is_unwatched && self->readable)
+        watch_start(self->readable);
+    self->is_unwatched = false;
+}
+
 /* The handler may free the stream, so the buffer needs a reference of its own. An empty buffer is
  * then released, so that an idle stream uses no memory for it. */
 static void hand_over_input(void *context)
 {
     stream *self = context;
-    self->read_task = NULL;
+    end_read_task(self);
     g_autoptr(GByteArray) input = g_byte_array_ref(self->input);
     self->handlers->received(self->context, input);
     if (input->len == 0)
@@ -127,7 +136,7 @@ static void hand_over_input(void *context)
 static void receive(void *context)
 {
     stream *self = context;
-    self->read_task = NULL;
+    end_read_task(self);
     guint8 buffer[READ_SIZE];
     gssize count = self->tls ? tls_receive(self->tls, buffer, sizeof buffer)
                              : recv(self->fd, buffer, sizeof buffer, 0);
@@ -145,20 +154,25 @@ static void receive(void *context)
 }
 
 /* Many streams may be ready at once, each with much to read, so each waits for its caller's
- * turn. */
+ * turn. If that takes long, the socket is not reported over and over meanwhile. */
 static void on_readable(void *context)
 {
     stream *self = context;
-    if (!self->tasks)
+    if (!self->tasks) {
         receive(self);
-    else if (!self->read_task)
+    } else if (!self->read_task) {
         self->read_task =
             task_start(self->tasks, &(task_spec){self->caller, .done = receive, .context = self});
+    } else {
+        watch_stop(self->readable);
+        self->is_unwatched = true;
+    }
 }
 
 void stream_set_caller(stream *stream, tasks *tasks, const char *caller)
 {
     g_clear_pointer(&stream->read_task, task_cancel);
+    end_read_task(stream);
     stream->tasks = tasks;
     stream->caller = caller;
 }

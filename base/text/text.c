@@ -216,7 +216,7 @@ const char *text_skip_non_filing(const char *text)
 {
     static const char *const marks[][2] = {{"\xC2\x98", "\xC2\x9C"}, {"\xC2\x88", "\xC2\x89"}};
     const char *closing = text[0] == '<' && text[1] == '<' ? closing_angle_mark(text) : NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(marks) && !closing; i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(marks) && !closing && is_non_filing_mark(text); i++)
         closing = g_str_has_prefix(text, marks[i][0]) ? strstr(text, marks[i][1]) : NULL;
     return closing && closing[2] ? closing + 2 : text;
 }

@@ -24,7 +24,7 @@ marc_record *marc_new(arena *arena)
 /* Aleph and printed manuals write a blank as a visible character, such as ^ or #. */
 static bool is_blank(char c)
 {
-    return c == '\0' || c == ' ' || strchr("#^-_\\|", c);
+    return !g_ascii_isalnum(c) && (c == '\0' || c == ' ' || strchr("#^-_\\|", c));
 }
 
 void marc_set_leader(marc_record *marc, const char *leader, size_t length)

@@ -62,7 +62,8 @@ static void trim_full_stop(text_buffer *text)
     bool stays = word == stop ? word > text->start && word[-1] == '.'
                  : g_utf8_next_char(word) == stop
                      ? g_unichar_isupper(g_utf8_get_char(word))
-                     : stop - word <= LONGEST_ABBREVIATION && text_is_one_of(word, ABBREVIATIONS);
+                     : stop - word <= LONGEST_ABBREVIATION && g_ascii_isalpha(*word) &&
+                           text_is_one_of(word, ABBREVIATIONS);
     *stop = '.';
     text->end -= !stays;
     trim(text, " " SEPARATORS);

@@ -25,12 +25,18 @@ static int take_number(const char **at)
     return (int)MIN(number, LARGEST_NUMBER);
 }
 
+static bool is_size(const char *unit)
+{
+    return text_after(unit, "cm") || text_after(unit, "mm") || text_after(unit, "kb") ||
+           text_after(unit, "mb");
+}
+
 int extent_in_pages(const marc_record *marc)
 {
     int most = 0;
     for (const char *at = statement_of(marc); (at = strpbrk(at, DIGITS));) {
         int number = take_number(&at);
-        if (number > most && !text_is_one_of((char[]){at[0], at[*at != '\0'], '\0'}, "cm mm kb mb"))
+        if (number > most && !is_size(at))
             most = number;
     }
     /* "1 volume (unpaged)" and "1 online resource" say nothing of length. */
