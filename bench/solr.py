@@ -28,7 +28,7 @@ from support.solr import fields, text_type
 NEEDS_DATA = True
 SIZES = [int(size) for size in os.environ.get("SIZES", "100000 1000000").split()]
 ROUND = min(SIZES + [100_000])
-HEAP = "256m"
+HEAP, LOADING_HEAP = "256m", "2g"
 FACETS = ["creator", "subject", "date", "language", "type", "availability"]
 VALUES = 6  # As on the search page.
 PAGE = 10
@@ -61,8 +61,10 @@ class LoneSolr(solr.Solr):
     """It has no ZooKeeper, and the collector that takes the least CPU."""
 
     MODE = []
-    SETTINGS = {"SOLR_HEAP": HEAP, "SOLR_MODULES": "",
-                "SOLR_OPTS": "-Djava.net.preferIPv4Stack=true -DmetricsEnabled=false"}
+
+    def __init__(self, home, heap):
+        super().__init__(home, SOLR_HEAP=heap, SOLR_MODULES="",
+                         SOLR_OPTS="-Djava.net.preferIPv4Stack=true -DmetricsEnabled=false")
 
     def is_listening(self):
         return super().is_listening() and not any(
@@ -109,7 +111,7 @@ def load_solr(home, folder, records):
     missing = [size for size in sorted({ROUND, *SIZES}) if not (home / f"s{size}").exists()]
     if not missing:
         return
-    with LoneSolr(home) as peer:
+    with LoneSolr(home, LOADING_HEAP) as peer:
         for size in missing:
             peer.add_core(home, f"s{size}")
             if size > ROUND:
@@ -228,7 +230,7 @@ def run(folder):
     records = [each for each in corpus.distinct(folder) if corpus.is_copied(each)]
     load_solr(kept / "solr", folder, records)
     queries, met = title_queries(records), True
-    with LoneSolr(kept / "solr") as peer:
+    with LoneSolr(kept / "solr", HEAP) as peer:
         for size in SIZES:
             load_store(kept / f"{size}.db", folder, records, size)
             with serve(folder, kept / f"{size}.db") as gateway:

@@ -2,7 +2,7 @@
 
 #include "store/searching.h"
 
-enum { MIB = 1024 * 1024, FOR_WORDS = 24 * MIB, FOR_PIECES = 16 * MIB, FOR_STEMS = 2 * MIB };
+enum { MIB = 1024 * 1024, FOR_WORDS = 16 * MIB, FOR_PIECES = 16 * MIB, FOR_TEXTS = 2 * MIB };
 
 /* If the facets have grown beyond this, the next search begins a new cache. */
 enum { FOR_FACETS = 256 * MIB };
@@ -18,7 +18,7 @@ static void clear_cached(void *data)
     facet_table_free(self->facets);
     box_cache_free(self->words);
     box_cache_free(self->pieces);
-    box_cache_free(self->stems);
+    box_cache_free(self->texts);
 }
 
 void cached_state_unref(cached_state *cached)
@@ -54,9 +54,23 @@ void store_use_cache(store *store, store_cache *cache, const store_state *state)
         former = cache->latest;
         cache->latest = g_atomic_rc_box_new(cached_state);
         *cache->latest = (cached_state){*state, facet_table_new(), box_cache_new(FOR_WORDS),
-                                        box_cache_new(FOR_PIECES), box_cache_new(FOR_STEMS)};
+                                        box_cache_new(FOR_PIECES), box_cache_new(FOR_TEXTS)};
     }
     store->cached = g_atomic_rc_box_acquire(cache->latest);
     g_mutex_unlock(&cache->lock);
     g_clear_pointer(&former, cached_state_unref);
+}
+
+bool cached_has_row(store *store, const char *select, bool *has_row, GError **error)
+{
+    g_autoptr(text_box) answer = box_cache_get(cached_texts(store), select);
+    if (!answer) {
+        db_start(store->db, select, NULL, 0);
+        answer = g_atomic_rc_box_dup(2, db_next(store->db) ? "1" : "0");
+        if (!db_finish(store->db, error))
+            return false;
+        box_cache_put(cached_texts(store), select, answer);
+    }
+    *has_row = *answer == '1';
+    return true;
 }

@@ -11,10 +11,13 @@ typedef struct cached_state {
     facet_table *facets;
     box_cache *words;  /* The rows that have a word or a phrase: see postings_search.c. */
     box_cache *pieces; /* See pieces.c. */
-    box_cache *stems;  /* See word_forms.c. */
+    box_cache *texts;  /* Its values are text_boxes: see word_forms.c and cached_has_row(). */
 } cached_state;
 
 void cached_state_unref(cached_state *cached);
+
+/* Whether a statement without parameters gives a row. The store need not have a cache. */
+bool cached_has_row(store *store, const char *select, bool *has_row, GError **error);
 
 /* These give NULL if the store has no cache. */
 
@@ -28,7 +31,7 @@ static inline box_cache *cached_pieces(const store *store)
     return store->cached ? store->cached->pieces : NULL;
 }
 
-static inline box_cache *cached_stems(const store *store)
+static inline box_cache *cached_texts(const store *store)
 {
-    return store->cached ? store->cached->stems : NULL;
+    return store->cached ? store->cached->texts : NULL;
 }

@@ -109,8 +109,10 @@ static bool read_holdings(db *db, const gint64 *numbers, size_t count, const hol
 bool store_fetch(store *store, const gint64 *numbers, size_t count, const holding_rule *map,
                  store_hit *hits, GError **error)
 {
+    bool has_holdings;
     return read_originals(store->db, numbers, count, hits, error) &&
-           read_holdings(store->db, numbers, count, map, hits, error);
+           store_has_kind(store, KIND_HOLDINGS, &has_holdings, error) &&
+           (!has_holdings || read_holdings(store->db, numbers, count, map, hits, error));
 }
 
 GBytes *store_read_bytes(store *store, gint64 number, GError **error)

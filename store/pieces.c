@@ -16,14 +16,26 @@ typedef struct {
 } piece_starts;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(piece_starts, g_atomic_rc_box_release)
 
+/* A piece in memory is divided into parts, each of which can be read by itself. */
+enum { PARTS = 12 };
+
 typedef struct {
-    size_t length;
+    guint32 offset;
+    guint32 row_before; /* That of the last posting before it, or 0. */
+} part_start;
+
+typedef struct {
+    size_t part_count;
+    part_start parts[PARTS + 1]; /* One more has the piece's end. */
     char list[];
 } piece;
 
 typedef struct {
     store *store;
     const char *term;
+    const GArray *rows;
+    piece_fn *take;
+    void *context;
     bool keeps_pieces;
     GString *key;
 } piece_reader;
@@ -69,13 +81,25 @@ static const char *key_of(const piece_reader *self, gint64 first)
     return key_append_number(g_string_truncate(self->key, strlen(self->term) + 1), first)->str;
 }
 
-static piece *piece_in_row(db *db)
+static void divide_piece(piece *self, size_t length, size_t parts)
+{
+    self->parts[0] = (part_start){0, 0};
+    self->part_count = 1;
+    posting_reader reader = {.at = self->list, .end = self->list + length};
+    while (self->part_count < parts && posting_next(&reader) && reader.at < reader.end)
+        if ((size_t)(reader.at - self->list) * parts >= length * self->part_count)
+            self->parts[self->part_count++] =
+                (part_start){reader.at - self->list, reader.current.row};
+    self->parts[self->part_count] = (part_start){length, G_MAXUINT32};
+}
+
+static piece *piece_in_row(db *db, size_t parts)
 {
     size_t length;
     const char *list = db_bytes(db, 1, &length);
     piece *read = g_atomic_rc_box_alloc(sizeof *read + length + 1);
-    read->length = length;
     *(char *)mempcpy(read->list, list ? list : "", length) = '\0';
+    divide_piece(read, length, parts);
     return read;
 }
 
@@ -97,7 +121,7 @@ static bool get_pieces(const piece_reader *self, const gint64 *starts, size_t co
     while (db_next(db)) {
         size_t at = ids_count_below(starts, count, db_number(db, 0));
         if (at < count && !pieces[at])
-            pieces[at] = piece_in_row(db);
+            pieces[at] = piece_in_row(db, self->keeps_pieces ? PARTS : 1);
     }
     if (!db_finish(db, error))
         return false;
@@ -109,6 +133,29 @@ static bool get_pieces(const piece_reader *self, const gint64 *starts, size_t co
     return true;
 }
 
+/* Gives the runs of parts that the rows from `*next` on fall into. It stops at the row `end`. */
+static void give_parts(const piece_reader *self, const piece *each, gint64 first, gint64 end,
+                       size_t *next)
+{
+    const gint64 *rows = (gint64 *)self->rows->data;
+    size_t run = 0;
+    for (size_t part = 0; part <= each->part_count; part++) {
+        size_t before = *next;
+        while (part < each->part_count && *next < self->rows->len && rows[*next] < end &&
+               rows[*next] <= each->parts[part + 1].row_before)
+            ++*next;
+        if (*next > before)
+            continue;
+        const part_start *from = &each->parts[run];
+        if (run < part)
+            self->take(self->context, MAX(first, from->row_before),
+                       (posting_reader){each->list + from->offset,
+                                        each->list + each->parts[part].offset,
+                                        {.row = from->row_before}});
+        run = part + 1;
+    }
+}
+
 bool pieces_read(store *store, const char *term, const GArray *rows, piece_fn *take, void *context,
                  GError **error)
 {
@@ -117,16 +164,18 @@ bool pieces_read(store *store, const char *term, const GArray *rows, piece_fn *t
         return false;
     g_autoptr(GArray) chosen = choose_pieces(all, rows);
     g_autoptr(GString) key = g_string_append_c(g_string_new(term), ' ');
-    piece_reader self = {store, term, chosen->len <= MOST_CACHED_AT_ONCE, key};
+    piece_reader self = {store, term, rows, take, context, chosen->len <= MOST_CACHED_AT_ONCE, key};
     bool is_read = true;
+    size_t next = 0;
     for (size_t at = 0; is_read && at < chosen->len; at += READ_AT_ONCE) {
         const gint64 *starts = &g_array_index(chosen, gint64, at);
         size_t count = MIN(chosen->len - at, READ_AT_ONCE);
         piece *pieces[READ_AT_ONCE];
         is_read = get_pieces(&self, starts, count, pieces, error);
         for (size_t i = 0; i < count; i++) {
+            gint64 end = at + i + 1 < chosen->len ? starts[i + 1] : G_MAXINT64;
             if (is_read && pieces[i])
-                take(context, starts[i], pieces[i]->list, pieces[i]->length);
+                give_parts(&self, pieces[i], starts[i], end, &next);
             g_clear_pointer(&pieces[i], g_atomic_rc_box_release);
         }
     }

@@ -77,15 +77,16 @@ static inline char *read_posting(const word_reader *self, posting each, size_t *
 }
 
 /* A place takes at least one of the list's bytes. */
-static void read_piece(void *context, gint64 first, const char *list, size_t length)
+static void read_piece(void *context, gint64 first, posting_reader reader)
 {
     const word_reader self = *(word_reader *)context;
     size_t item_size = g_array_get_element_size(self.found);
     size_t had = self.found->len;
-    char *out = g_array_set_size(self.found, had + length + 1)->data + had * item_size;
+    char *out =
+        g_array_set_size(self.found, had + (reader.end - reader.at) + 1)->data + had * item_size;
     size_t next_before = count_below(self.before, (gint64)((guint64)first << ROW_SHIFT));
     size_t next_row = count_below(self.among, first);
-    for (posting_reader reader = {.at = list, .end = list + length}; posting_next(&reader);)
+    while (posting_next(&reader))
         if (!self.among || comes_to(self.among, &next_row, reader.current.row))
             out = read_posting(&self, reader.current, &next_before, out);
     g_array_set_size(self.found, (out - self.found->data) / item_size);
@@ -101,7 +102,7 @@ static bool read_selected(db *db, word_reader *reader, GError **error)
             most = MAX(most, 2 * (size_t)ids_put_in_order(reader->found)->len);
         size_t length;
         const char *list = db_bytes(db, 1, &length);
-        read_piece(reader, db_number(db, 0), list, length);
+        read_piece(reader, db_number(db, 0), (posting_reader){.at = list, .end = list + length});
     }
     return db_finish(db, error);
 }

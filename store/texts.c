@@ -5,6 +5,7 @@
 #include "base/text/text.h"
 #include "records/ranking/score.h"
 #include "records/ranking/snippet.h"
+#include "store/cache.h"
 #include "store/describing.h"
 #include "store/handle.h"
 #include "store/record_rows.h"
@@ -24,12 +25,11 @@ typedef struct {
 
 bool store_has_texts(store *store, bool *has_any, GError **error)
 {
-    gint64 found = store->has_texts;
     if (!store->knows_of_texts &&
-        !db_one_number(store->db, "SELECT 1 FROM texts LIMIT 1", &found, error))
+        !cached_has_row(store, "SELECT 1 FROM texts LIMIT 1", &store->has_texts, error))
         return false;
     store->knows_of_texts = true;
-    *has_any = store->has_texts = found;
+    *has_any = store->has_texts;
     return true;
 }
 

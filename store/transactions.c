@@ -61,9 +61,11 @@ bool store_was_filled(store *store, bool *was_filled, GError **error)
 
 bool store_has_kind(store *store, record_kind kind, bool *has_any, GError **error)
 {
-    db_query(store->db, "SELECT 1 FROM kinds WHERE kind = ?1 LIMIT 1", DB_NUMBER(kind));
-    *has_any = db_next(store->db);
-    return db_finish(store->db, error);
+    static const char *const selects[RECORD_KINDS] = {"SELECT 1 FROM kinds WHERE kind = 0 LIMIT 1",
+                                                      "SELECT 1 FROM kinds WHERE kind = 1 LIMIT 1",
+                                                      "SELECT 1 FROM kinds WHERE kind = 2 LIMIT 1"};
+    G_STATIC_ASSERT(RECORD_KINDS == 3);
+    return cached_has_row(store, selects[kind], has_any, error);
 }
 
 /* ---- Reading ---- */
@@ -199,13 +201,16 @@ static bool date_commits(db *db, GError **error)
     return db_finish(db, error);
 }
 
-/* The new row of `commits` has no date yet. The next transaction gives it one. */
+/* `about` is written even if no record has changed, since that gives PostgreSQL's store a new
+ * stamp. The new row of `commits` has no date yet. The next transaction gives it one. */
 static bool note_commit(store *self, GError **error)
 {
     db_query(self->db, "UPDATE about SET last_id = ?1, last_change = ?2", DB_NUMBER(self->last_id),
              DB_NUMBER(self->last_change));
     if (!db_finish(self->db, error))
         return false;
+    if (self->last_change == self->last_change_at_begin)
+        return true;
     db_query(self->db, "INSERT INTO commits(last_change) VALUES (?1)",
              DB_NUMBER(self->last_change));
     return db_finish(self->db, error);
@@ -216,8 +221,7 @@ bool store_commit(store *store, GError **error)
     key_filter_clear(&store->keys);
     return store_save_vocabulary(store, store->indexer, error) &&
            postings_finish(store->postings, error) && date_commits(store->db, error) &&
-           (store->last_change == store->last_change_at_begin || note_commit(store, error)) &&
-           db_run(store->db, "COMMIT", error);
+           note_commit(store, error) && db_run(store->db, "COMMIT", error);
 }
 
 bool store_finish(store *store, GError **error)

@@ -71,9 +71,9 @@ static void add_stemmed(word_forms *forms, inflected_word *word, const char *ent
 
 static bool add_same_stem(store *store, word_forms *forms, inflected_word *word, GError **error)
 {
-    g_autoptr(text_box) entries = box_cache_get(cached_stems(store), word->word);
+    g_autoptr(text_box) entries = box_cache_get(cached_texts(store), word->word);
     if (!entries && (entries = read_same_stem(store->db, word->word, error)))
-        box_cache_put(cached_stems(store), word->word, entries);
+        box_cache_put(cached_texts(store), word->word, entries);
     for (const char *entry = entries; entry && *entry; entry += strlen(entry) + 1)
         add_stemmed(forms, word, entry);
     return entries;

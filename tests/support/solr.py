@@ -101,9 +101,8 @@ class Solr(Server):
     """One node, with ZooKeeper inside it."""
 
     MODE = ["-c"]
-    SETTINGS = {}
 
-    def __init__(self, folder):
+    def __init__(self, folder, **settings):
         super().__init__()
         self.keeper, self.stopper = Port(), Port()
         (folder / "zoo.cfg").write_text(
@@ -119,7 +118,7 @@ class Solr(Server):
             "SOLR_LOG_LEVEL": "WARN", "SOLR_REQUESTLOG_ENABLED": "false",
             "SOLR_ULIMIT_CHECKS": "false", "GC_TUNE": "-XX:+UseSerialGC",
             "SOLR_OPTS": "-XX:TieredStopAtLevel=1 -Djava.net.preferIPv4Stack=true "
-                         "-DmetricsEnabled=false", **self.SETTINGS}
+                         "-DmetricsEnabled=false", **settings}
         self.base = f"http://127.0.0.1:{self.port}/solr"
         self.session = requests.Session()
         self.session.trust_env = False
