@@ -153,7 +153,7 @@ async def ask_sru(client, words):
         "query": " and ".join(words), "facetLimit": VALUES, "maximumRecords": PAGE}))
     hits = int(re.search(rb"numberOfRecords>(\d+)", reply)[1])
     assert reply.count(b"</leader>") == min(hits, PAGE) > 0, reply
-    assert b'scope="all" counted="%d"' % hits in reply and b"<index>dc.type<" in reply, reply
+    assert b'scope="all" counted="%d"' % hits in reply and b"<index>dc.type<" in reply, words
     return hits
 
 
@@ -183,6 +183,11 @@ def ask_solr(core, collapses):
     return search
 
 
+# The numbers are of searches: to warm up, to have Java compile Solr's code, and to measure.
+ROWS = [("SRU, with facets", ask_sru, False, 3000, 25_000, 2000),
+        ("the search page, with works and facets", ask_page, True, 200, 5000, 600)]
+
+
 def compare(contenders, queries, warm_up, count, turns=4):
     """Each gets the same queries, since a few of them take most of the time."""
     async def ask(each, some):
@@ -206,15 +211,11 @@ def serve(folder, store):
 
 
 def compare_size(gateway, peer, size, queries):
-    is_first = size == SIZES[0]
-    rows = [("SRU, with facets", ask_sru, False, 15_000 if is_first else 500, 2000),
-            ("the search page, with works and facets", ask_page, True, 4000 if is_first else 200,
-             600)]
     ratios = []
-    for name, ask, collapses, warm_up, count in rows:
+    for name, ask, collapses, warm_up, compiling, count in ROWS:
         own, other = compare([Contender(gateway, ask, [], 2),
                               Contender(peer, ask_solr(f"s{size}", collapses), [], 2)],
-                             queries, [min(warm_up, 500), warm_up], count)
+                             queries, [warm_up, compiling if size == SIZES[0] else warm_up], count)
         print(f"{size:,} records, {name} | {Cost.HEADINGS}\nsrugate | {own}\nSolr | {other}")
         print(f"  less CPU: {other.cpu / own.cpu:.1f} times; of Solr's memory, "
               f"{status_mib(peer.process, 'RssFile'):.0f} MiB are mapped files", flush=True)

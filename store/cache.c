@@ -2,7 +2,10 @@
 
 #include "store/searching.h"
 
-enum { MIB = 1024 * 1024, FOR_WORDS = 16 * MIB, FOR_PIECES = 16 * MIB, FOR_TEXTS = 2 * MIB };
+enum { MIB = 1024 * 1024, FOR_TEXTS = 2 * MIB };
+
+/* The words and the pieces each get so many bytes for each record, within these bounds. */
+enum { FOR_EACH_RECORD = 40, LEAST_SHARE = 10 * MIB, MOST_SHARE = 128 * MIB };
 
 /* If the facets have grown beyond this, the next search begins a new cache. */
 enum { FOR_FACETS = 256 * MIB };
@@ -40,6 +43,15 @@ void store_cache_free(store_cache *cache)
     g_free(cache);
 }
 
+static cached_state *new_cached(const store_state *state)
+{
+    size_t share = CLAMP((size_t)state->last_id * FOR_EACH_RECORD, LEAST_SHARE, MOST_SHARE);
+    cached_state *self = g_atomic_rc_box_new(cached_state);
+    *self = (cached_state){*state, facet_table_new(), box_cache_new(share), box_cache_new(share),
+                           box_cache_new(FOR_TEXTS)};
+    return self;
+}
+
 static bool is_usable(const cached_state *cached, const store_state *state)
 {
     return cached && store_states_equal(&cached->state, state) &&
@@ -52,9 +64,7 @@ void store_use_cache(store *store, store_cache *cache, const store_state *state)
     g_mutex_lock(&cache->lock);
     if (!is_usable(cache->latest, state)) {
         former = cache->latest;
-        cache->latest = g_atomic_rc_box_new(cached_state);
-        *cache->latest = (cached_state){*state, facet_table_new(), box_cache_new(FOR_WORDS),
-                                        box_cache_new(FOR_PIECES), box_cache_new(FOR_TEXTS)};
+        cache->latest = new_cached(state);
     }
     store->cached = g_atomic_rc_box_acquire(cache->latest);
     g_mutex_unlock(&cache->lock);

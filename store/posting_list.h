@@ -10,6 +10,7 @@
 
 #include "base/append.h"
 #include "base/arena.h"
+#include "base/simd.h"
 #include "cql/index.h"
 
 /* The index has only the first LONGEST_POSTED bytes of a word. A word that is cut short is also
@@ -82,15 +83,19 @@ typedef struct {
     posting current;
 } posting_reader;
 
-static inline bool posting_next(posting_reader *reader)
+static inline simd_block posting_ends(simd_block bytes)
+{
+    return bytes == 0;
+}
+
+G_ALWAYS_INLINE static inline bool posting_next(posting_reader *reader)
 {
     if (reader->at >= reader->end)
         return false;
     reader->current.row += (gint64)posting_read_number(&reader->at);
     reader->current.places = reader->at;
-    /* Most postings are so short that strlen() would take longer. */
-    while (*reader->at++)
-        continue;
+    /* Most postings are so short that a call of strlen() would take longer. */
+    reader->at = simd_find(reader->at, MAX(reader->at, reader->end), posting_ends) + 1;
     return true;
 }
 

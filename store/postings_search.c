@@ -34,6 +34,7 @@ typedef struct {
     const keyword_form *form; /* These two are for WANT_FOUND_PLACES. */
     size_t *room;
     GArray *found;
+    bool takes_every_row; /* No place need be looked at. */
 } word_reader;
 
 /* ---- One piece ---- */
@@ -86,6 +87,8 @@ static void read_piece(void *context, gint64 first, posting_reader reader)
         g_array_set_size(self.found, had + (reader.end - reader.at) + 1)->data + had * item_size;
     size_t next_before = count_below(self.before, (gint64)((guint64)first << ROW_SHIFT));
     size_t next_row = count_below(self.among, first);
+    while (self.takes_every_row && posting_next(&reader))
+        out = mempcpy(out, &reader.current.row, sizeof reader.current.row);
     while (posting_next(&reader))
         if (!self.among || comes_to(self.among, &next_row, reader.current.row))
             out = read_posting(&self, reader.current, &next_before, out);
@@ -171,6 +174,8 @@ static bool read_phrase(store *store, const term_list *list, const cql_phrase *p
     }
     last.flags |= phrase->at_end ? ENDS_VALUE : 0;
     last.before = before;
+    last.takes_every_row = last.wanted == WANT_ROWS && last.fields == list->fields && !last.flags &&
+                           !last.among && !before;
     return read_token(store, list->prefix, phrase->tokens[phrase->count - 1], &last, error);
 }
 

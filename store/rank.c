@@ -1,6 +1,7 @@
 /* Ranking a store's hits from its index, without reading any record. The gateway then ranks the
  * first of them again, with those of its other sources. */
 #include "base/for_each.h"
+#include "base/text/fold.h"
 #include "records/ranking/title_match.h"
 #include "store/handle.h"
 #include "store/searching.h"
@@ -10,12 +11,16 @@ typedef struct {
     store *store;
     record_kind kind;
     const query_keywords *wanted;
-    gint64 *ids; /* Those of the hits that are to be ranked, in ascending order. */
-    size_t count;
-    const row_set *hits;
+    const GArray *by_metadata;
+    text_reader *texts; /* It is NULL if no full text has been searched. */
     term_statistics *statistics;
     term_weights weights;
-    record_score *scores; /* There is one for each hit, and so is there a tier. */
+
+    /* The hits are scored a block at a time, so that few places and scores are held. */
+    const gint64 *ids; /* They ascend. */
+    size_t count;
+    const row_set *hits;
+    record_score *scores; /* There is one for each hit of the block, and so is there a tier. */
     guint8 *tiers;
 } store_ranker;
 
@@ -43,7 +48,7 @@ static bool read_field_lengths(store_ranker *self, GError **error)
 
 /* ---- The keywords' places ---- */
 
-/* A word such as "united", in a million government papers, has too many places to hold. It is then
+/* A word such as "u*", in a million government papers, has too many places to hold. It is then
  * counted only in titles, or failing that not at all. */
 static GArray *read_keyword(store_ranker *self, size_t keyword, GError **error)
 {
@@ -149,50 +154,85 @@ static bool find_tiers(store_ranker *self, GError **error)
     return true;
 }
 
-/* ---- Full text ---- */
-
-static bool score_texts(store_ranker *self, const GArray *by_metadata, GError **error)
-{
-    g_autoptr(text_reader) reader =
-        text_reader_new(self->store, self->wanted, self->hits, self->statistics, error);
-    term_weights weights = term_weights_of(self->statistics);
-    for (size_t i = 0; reader && i < self->count; i++) {
-        text_evidence evidence = text_reader_read(reader, self->ids[i], by_metadata);
-        self->tiers[i] =
-            text_add_score(&weights, self->wanted, &evidence, self->tiers[i], &self->scores[i]);
-    }
-    return reader;
-}
-
 /* ---- The order ---- */
 
-/* A key is lower for a better hit, and among equals for the earlier one. Its low half is the hit's
- * index. */
-static GArray *make_keys(const store_ranker *self)
+static void score_texts(store_ranker *self)
 {
-    GArray *keys = g_array_set_size(ids_new(), self->count);
     for (size_t i = 0; i < self->count; i++) {
-        rank_tier tier = self->tiers[i];
-        g_array_index(keys, gint64, i) =
-            (G_MAXINT32 - score_as_number(tier, &self->scores[i]) / 2) << 32 | (gint64)i;
+        text_evidence evidence = text_reader_read(self->texts, self->ids[i], self->by_metadata);
+        self->tiers[i] = text_add_score(&self->weights, self->wanted, &evidence, self->tiers[i],
+                                        &self->scores[i]);
     }
-    return keys;
+}
+
+/* Adds a key for each hit of the block. It is lower for a better hit, and among equals for the
+ * earlier one. Its low half is the hit's number. */
+static bool score_block(store_ranker block, GArray *keys, GError **error)
+{
+    g_autoptr(row_set) hits = row_set_of(block.ids, block.count);
+    g_autofree record_score *scores = g_new0(record_score, block.count);
+    g_autofree guint8 *tiers = g_new0(guint8, block.count);
+    block.hits = hits;
+    block.scores = scores;
+    block.tiers = tiers;
+    if (!score_keywords(&block, error) || !find_tiers(&block, error))
+        return false;
+    if (block.texts)
+        score_texts(&block);
+    size_t had = keys->len;
+    g_array_set_size(keys, had + block.count);
+    for (size_t i = 0; i < block.count; i++)
+        g_array_index(keys, gint64, had + i) =
+            (G_MAXINT32 - score_as_number(tiers[i], &scores[i]) / 2) << 32 | (guint32)block.ids[i];
+    return true;
+}
+
+/* The places of a word with a mask cannot be read for a few hits alone. */
+static size_t block_size(const query_keywords *wanted, size_t count)
+{
+    enum { LEAST_BLOCK = 8192, MOST_BLOCKS = 32 };
+    FOR_EACH_IN (const query_keyword, word, wanted->words, wanted->count)
+        FOR_EACH_IN (const keyword_form, form, word->forms, word->count)
+            if (strpbrk(form->text, MASKS))
+                return count;
+    return MAX(LEAST_BLOCK, count / MOST_BLOCKS + 1);
+}
+
+/* Gives the keys of the best hits, in order. Even without hits, it sets the statistics. */
+static GArray *find_best(store_ranker *self, const gint64 *ids, size_t count, size_t best,
+                         GError **error)
+{
+    g_autoptr(GArray) keys = ids_new();
+    size_t size = block_size(self->wanted, count);
+    size_t done = 0;
+    do {
+        self->ids = done > 0 ? ids + done : ids;
+        self->count = MIN(size, count - done);
+        if (!score_block(*self, keys, error))
+            return NULL;
+        done += self->count;
+        if (best < count || done == count)
+            ids_keep_lowest(keys, best);
+    } while (done < count);
+    return g_steal_pointer(&keys);
 }
 
 /* Puts the best hits first, and leaves the others after them in ascending order. */
-static void move_to_front(const store_ranker *self, size_t best)
+static void move_to_front(gint64 *ids, size_t count, const GArray *keys)
 {
-    g_autoptr(GArray) keys = ids_keep_lowest(make_keys(self), best);
-    g_autofree gint64 *all = g_memdup2(self->ids, self->count * sizeof *all);
-    size_t placed = 0;
-    for (; placed < keys->len; placed++) {
-        gint64 *id = &all[(guint32)g_array_index(keys, gint64, placed)];
-        self->ids[placed] = *id;
-        *id = 0;
+    g_autoptr(GArray) best = g_array_set_size(ids_new(), keys->len);
+    gint64 *moved = (gint64 *)best->data;
+    for (guint i = 0; i < keys->len; i++)
+        moved[i] = (guint32)g_array_index(keys, gint64, i);
+    size_t left = keys->len < count ? ids_put_in_order(best)->len : 0;
+    for (size_t from = count, to = count; to > keys->len && from-- > 0;) {
+        if (left > 0 && ids[from] == moved[left - 1])
+            left--;
+        else
+            ids[--to] = ids[from];
     }
-    for (size_t i = 0; i < self->count; i++)
-        if (all[i])
-            self->ids[placed++] = all[i];
+    for (guint i = 0; i < keys->len; i++)
+        ids[i] = (guint32)g_array_index(keys, gint64, i);
 }
 
 /* Most readers stay within the first few hits, and finding those is quicker than sorting all. */
@@ -204,18 +244,17 @@ bool store_rank(store *store, record_kind kind, const query_keywords *wanted, GA
 {
     size_t count = hits->len - *ranked;
     gint64 *ids = count > 0 ? &g_array_index(hits, gint64, *ranked) : NULL;
-    g_autoptr(row_set) unranked = row_set_of(ids, count);
-    g_autofree record_score *scores = g_new0(record_score, count);
-    g_autofree guint8 *tiers = g_new0(guint8, count);
-    store_ranker self = {store,    kind,       wanted,           ids,           count,
-                         unranked, statistics, .scores = scores, .tiers = tiers};
     *statistics = (term_statistics){0};
-    bool is_scored = read_field_lengths(&self, error) && score_keywords(&self, error) &&
-                     find_tiers(&self, error) &&
-                     (!by_metadata || score_texts(&self, by_metadata, error));
+    g_autoptr(row_set) unranked = by_metadata ? row_set_of(ids, count) : NULL;
+    g_autoptr(text_reader) texts =
+        by_metadata ? text_reader_new(store, wanted, unranked, statistics, error) : NULL;
+    store_ranker self = {store, kind, wanted, by_metadata, texts, .statistics = statistics};
+    if ((by_metadata && !texts) || !read_field_lengths(&self, error))
+        return false;
     size_t best = *ranked == 0 ? MIN(count, FIRST_RANKED) : count;
-    if (is_scored && count > 0)
-        move_to_front(&self, best);
-    *ranked += is_scored ? best : 0;
-    return is_scored;
+    g_autoptr(GArray) keys = find_best(&self, ids, count, best, error);
+    if (keys && count > 0)
+        move_to_front(ids, count, keys);
+    *ranked += keys ? best : 0;
+    return keys;
 }

@@ -82,6 +82,7 @@ typedef struct {
     gint64 identity;
     gint64 version; /* It is different after any change to the records. */
     gint64 stamp;   /* It tells apart two copies of one store, once either has been written to. */
+    gint64 last_id; /* No record has a higher number. */
 } store_state;
 
 bool store_read_state(store *store, store_state *state, GError **error);

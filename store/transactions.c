@@ -40,10 +40,10 @@ bool store_read_state(store *store, store_state *state, GError **error)
     g_autofree char *select =
         g_strconcat("SELECT identity, last_change + coalesce((SELECT digest FROM records WHERE id ="
                     " (SELECT record FROM items WHERE change = last_change)), 0), ",
-                    store_engine_of(store->db)->stamp, " FROM about", NULL);
+                    store_engine_of(store->db)->stamp, ", last_id FROM about", NULL);
     db_start(store->db, select, NULL, 0);
     *state = db_next(store->db) ? (store_state){db_number(store->db, 0), db_number(store->db, 1),
-                                                db_number(store->db, 2)}
+                                                db_number(store->db, 2), db_number(store->db, 3)}
                                 : (store_state){0};
     return db_finish(store->db, error);
 }
