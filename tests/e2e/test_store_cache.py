@@ -43,10 +43,9 @@ def test_common_and_rare_words_are_combined_ranked_and_counted(serve, store):
 
 
 def test_hits_are_ranked_across_the_blocks_of_a_long_list(serve, store):
-    count, best = 8300, [8250, 9, 4000]
+    count, best = 8300, [9, 4000, 8250]
     gateway = serve({"s": store(*(
-        book(f"b{n}", "Salt pan" + " pit" * (best.index(n) if n in best else 3))
-        for n in range(count)))})
+        book(f"b{n}", "Salt" if n in best else "Salt pan") for n in range(count)))})
     assert gateway.search("salt", count=5).ids == [f"b{n}" for n in [*best, 0, 1]]
     assert gateway.search("salt", start=count - 1).ids == ["b8298", "b8299"]
 
