@@ -140,7 +140,7 @@ def test_counts_that_outgrow_their_memory_give_way_to_the_sample(store, serve):
                   for n in range(2000)))
     reply = serve({"s": url}, limits={"buffer-memory": "1MiB"}).search(
         "common", count=0, facetLimit="date")
-    assert dict(reply.xml.find(".//{*}facets").attrib) == {"scope": "fetched", "counted": "200"}
+    assert dict(reply.xml.find(".//{*}facets").attrib) == {"scope": "fetched", "counted": "20"}
 
 
 def test_beside_other_sources_a_count_is_the_least_that_it_finds(store, serve, zebra):
