@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import shutil
 import sqlite3
 import subprocess
@@ -21,7 +22,9 @@ from support.gateway import ENVIRONMENT, srugate
 from support.marc import book, numbered, write_marc
 
 OLD, NEW = numbered("old", 30), numbered("new", 80)
-MORE = [book(f"more{n}", "Common", "500    $a" + "note " * 400) for n in range(10)]
+# Their notes cannot be compressed, so the file must grow for them.
+MORE = [book(f"more{n}", "Common", "500    $a" + random.Random(n).randbytes(1000).hex(" ", 4))
+        for n in range(10)]
 FRESH = {"result-reuse": 0}
 
 
