@@ -100,7 +100,7 @@ static void take_local_value(void *context, const marc_field *field, const char 
     arena *arena = self->marc->arena;
     if (g_strcmp0(value, self->previous) == 0 ||
         (self->taken && !g_hash_table_add(self->taken, (char *)value)) ||
-        (self->field == FIELD_OCLC && !is_marked_as_oclc(self->marc, field, value)))
+        (self->field == FIELD_OCLC && field && !is_marked_as_oclc(self->marc, field, value)))
         return;
     self->previous = value;
     /* Slashes and primes show where a Dewey number may be cut, as in "823/.9'14". */
@@ -113,16 +113,16 @@ static void take_local_value(void *context, const marc_field *field, const char 
 
 /* A record with the tags of its fields, by which most selectors are passed over at once. */
 typedef struct {
-    const marc_record *marc; /* It may be NULL. */
+    const marc_record *marc;
     marc_tags tags;
 } tagged_marc;
 
 static tagged_marc with_tags(const marc_record *marc)
 {
     tagged_marc tagged = {.marc = marc};
-    for (const marc_field *field = marc ? marc->controls : NULL; field; field = field->next)
+    for (const marc_field *field = marc->controls; field; field = field->next)
         marc_tags_add_number(&tagged.tags, marc_tag_number(field->role));
-    for (const marc_field *field = marc ? marc->fields : NULL; field; field = field->next)
+    for (const marc_field *field = marc->fields; field; field = field->next)
         marc_tags_add_number(&tagged.tags, marc_tag_number(field->role));
     return tagged;
 }
@@ -130,7 +130,7 @@ static tagged_marc with_tags(const marc_record *marc)
 static void take_selected(local_value_taker *taker, const tagged_marc *from,
                           const marc_selector *selectors)
 {
-    for (; from->marc && selectors && *selectors->tag; selectors++)
+    for (; selectors && *selectors->tag; selectors++)
         if (selectors->tag[1] == 'X' || selectors->tag[2] == 'X' ||
             marc_tags_have(&from->tags, marc_tag_number(selectors->tag)))
             marc_for_each_value(from->marc, selectors, take_local_value, taker);
@@ -152,17 +152,16 @@ static void add_local(record_words *words, record *record, const local_rules *ru
     g_autoptr(GArray) copies = NULL;
     record_add_holdings(record, NULL, &copies);
     const tagged_marc usual = with_tags(record_marc(record));
-    const tagged_marc own =
-        record_own_marc(record) == usual.marc ? usual : with_tags(record_own_marc(record));
+    const tagged_marc own = record->other_marc ? with_tags(record->other_marc) : usual;
     for (size_t i = 0; i < LOCAL_FIELD_COUNT; i++) {
         cql_field field = FIELD_CALL_NUMBER + i;
         bool has_copies = copies && !rules->is_defined[i] &&
                           (field == FIELD_CALL_NUMBER || field == FIELD_BARCODE);
         g_autoptr(GHashTable) taken = has_copies ? g_hash_table_new(g_str_hash, g_str_equal) : NULL;
-        const tagged_marc *selected = record->other_marc && rules->is_defined[i] ? &own : &usual;
+        const tagged_marc *selected = rules->is_defined[i] ? &own : &usual;
         local_value_taker taker = {words, selected->marc, field, NULL, taken};
         take_selected(&taker, selected, rules->selectors[i]);
-        take_selected(&taker, &own, rules->added[i]);
+        take_selected(&taker, &own, record->is_dc ? NULL : rules->added[i]);
         if (has_copies)
             take_copies(&taker, copies);
     }

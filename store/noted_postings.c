@@ -62,7 +62,7 @@ static void make_room(noted_postings *self, noted_term *term)
 G_ALWAYS_INLINE static inline void note_place(noted_postings *self, noted_term *term, guint32 key,
                                               word_place place)
 {
-    if (term->room - term->length < LONGEST_NOTE)
+    if (!term->notes || term->room - term->length < LONGEST_NOTE)
         make_room(self, term);
     char *out = term->notes + term->length;
     bool is_new = key != term->last_key;
@@ -214,11 +214,6 @@ static size_t keep_net_changes(posting_change *notes, size_t count)
     return kept;
 }
 
-static inline simd_block is_nul(simd_block bytes)
-{
-    return bytes == 0;
-}
-
 void noted_term_changes(const noted_term *term, GArray *changes)
 {
     if (!term->notes)
@@ -235,7 +230,7 @@ void noted_term_changes(const noted_term *term, GArray *changes)
         guint64 distance = posting_read_number(&at);
         key = distance % 2 ? key - (distance + 1) / 2 : key + distance / 2;
         only_adds_in_order &= distance % 2 == 0 && key % 2 == ROW_ADDED;
-        const char *last = simd_find(at, end, is_nul);
+        const char *last = at + strlen(at);
         notes[count++] = (posting_change){key, last - at, at};
         at = last + 1;
     }
