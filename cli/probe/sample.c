@@ -65,10 +65,14 @@ static const char *longest_word(arena *arena, const char *text, bool is_ascii)
     return longest ? arena_strdup(arena, longest) : NULL;
 }
 
+static const char *best_word(arena *arena, const char *text)
+{
+    return better(longest_word(arena, text, true), longest_word(arena, text, false));
+}
+
 static const char *word_of(arena *arena, record *record, dc_element element)
 {
-    const char *text = dc_first(record_dc(record), element);
-    return better(longest_word(arena, text, true), longest_word(arena, text, false));
+    return best_word(arena, dc_first(record_dc(record), element));
 }
 
 static const char *name_of(arena *arena, record *record)
@@ -117,6 +121,17 @@ static const char *term_of(arena *arena, record *record, const cql_index *index)
                                                   : word_of(arena, record, DC_SUBJECT);
 }
 
+/* Every index of authors has persons, and every index of subjects has topics. Many leave out
+ * bodies, meetings or subdivisions, which have the longest words. Other indexes give NULL. */
+static const char *surest_term_of(arena *arena, record *record, const cql_index *index)
+{
+    const char *tag = index->kind == INDEX_NAME                ? "100"
+                      : g_str_equal(index->name, "dc.subject") ? "650"
+                                                               : NULL;
+    const marc_field *field = tag ? marc_find(record_marc(record), tag) : NULL;
+    return field ? best_word(arena, marc_subfield_text(field, 'a')) : NULL;
+}
+
 /* ---- The terms of a sample ---- */
 
 const char *sample_accented_word(arena *arena, const GPtrArray *sample)
@@ -154,15 +169,28 @@ static bool fits(arena *arena, void *record, const cql_index *index, const char 
     return count_among(&record, 1, literal_clause(arena, index, term)) > 0;
 }
 
-examples sample_examples(arena *arena, const GPtrArray *sample, const cql_index *index)
+typedef const char *term_fn(arena *arena, record *record, const cql_index *index);
+
+static examples best_terms(arena *arena, const GPtrArray *sample, const cql_index *index,
+                           term_fn *take_term)
 {
     examples found = {0};
     for (guint i = 0; i < sample->len; i++) {
-        const char *term = term_of(arena, sample->pdata[i], index);
+        const char *term = take_term(arena, sample->pdata[i], index);
         if (term_quality(term) > term_quality(found.terms[MOST_EXAMPLES - 1]) &&
             !has_term(&found, term) && fits(arena, sample->pdata[i], index, term))
             add_example(&found, term);
     }
+    return found;
+}
+
+examples sample_examples(arena *arena, const GPtrArray *sample, const cql_index *index)
+{
+    examples found = best_terms(arena, sample, index, surest_term_of);
+    examples others = best_terms(arena, sample, index, term_of);
+    for (size_t i = 0; i < others.count && found.count < MOST_EXAMPLES; i++)
+        if (!has_term(&found, others.terms[i]))
+            found.terms[found.count++] = others.terms[i];
     return found;
 }
 

@@ -9,11 +9,11 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
-from support import reference, sru, systems, z3950
+from support import reference, servers, sru, systems, z3950
 from support.evaluator import Refused, evaluate, parse_cql
 from support.gateway import Gateway, srugate
 from support.koha_zebra import KohaZebra, KohaZebraSru
-from support.marc import book, numbered, record
+from support.marc import book, numbered, record, write_marc
 from support.z3950 import INIT, PRESENT, SEARCH
 
 
@@ -37,6 +37,18 @@ def test_zebra(probe, zebra, relay):
     for found in "marc21", "Válka in UTF-8", "right, left, both, masks", "Scan works", "dc.creator":
         assert found in probe.text
     assert watcher.count(SEARCH) < 90 and watcher.most_open <= 2
+
+
+def test_an_index_that_leaves_out_meetings_or_keywords_is_kept(probe, tmp_path):
+    """This Zebra has neither 111 nor 653 in an index of its own."""
+    meetings = [record(f"001 {word}", f"111 2  $a{word} Congress", "245 10 $aSalt history",
+                       f"653    $aPost{word.lower()}")
+                for word in ("Reconstruction", "Administration", "Appropriations")]
+    person = record("001 p", "100 1  $aDoe, Jane", "245 10 $aRock history", "650  0 $aMines")
+    books = write_marc(tmp_path / "books.mrc", meetings + [person])
+    with servers.Zebra(tmp_path / "index", books=books) as target:
+        probe(target.url("books"))
+    assert {"dc.creator", "dc.subject"} <= set(listed(probe, "Indexes that work"))
 
 
 def test_a_sort_is_believed_only_when_it_is_seen(probe, scripted):
