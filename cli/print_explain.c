@@ -43,9 +43,9 @@ void note_scores(const result_page *page, GPtrArray *scores)
 static void print_narrower(const source_report *narrower, FILE *out)
 {
     g_autofree char *outcome =
-        narrower->problem
-            ? g_strdup(narrower->problem->reason)
-            : g_strdup_printf("%zu hits, %zu fetched", narrower->hits, narrower->fetched);
+        narrower->problem ? g_strdup(narrower->problem->reason)
+                          : g_strdup_printf("%zu hit%s, %zu fetched", narrower->hits,
+                                            plural_ending(narrower->hits), narrower->fetched);
     print_item(out, "narrower", narrower->native);
     print_item(out, "", outcome);
 }
@@ -56,8 +56,9 @@ void print_explain(const result_page *last, GHashTable *merges, const GPtrArray 
         const source_report *report = last->reports->pdata[i];
         g_autofree char *shortfall = source_report_shortfall(report);
         g_autofree char *counts =
-            g_strdup_printf("%zu hits, %zu fetched, %zu merged, %zu repairs", report->hits,
-                            report->fetched, report->merged, report->repairs);
+            g_strdup_printf("%zu hit%s, %zu fetched, %zu merged, %zu repair%s", report->hits,
+                            plural_ending(report->hits), report->fetched, report->merged,
+                            report->repairs, plural_ending(report->repairs));
         fprintf(out, "\n%s: %s, %" G_GINT64_FORMAT " ms\n", report->source->name,
                 source_report_state_name(report), report->spent);
         print_item(out, "query", report->native);

@@ -150,7 +150,7 @@ def test_debug_shows_what_each_source_was_sent_and_no_secret(serve, zebra, store
     sent = {each.get("name"): each.findtext("{*}query") for each in reply.xml.find(".//{*}debug")}
     assert sent["z"].endswith('"babicka"') and "FROM words" in sent["s"]
     shown = srugate("search", "-c", gateway.config, "--explain", "title=babicka").out
-    assert sent["z"] in shown and "1 hits, 1 fetched, 0 merged, 0 repairs" in shown
+    assert sent["z"] in shown and "1 hit, 1 fetched, 0 merged, 0 repairs" in shown
     for secret in "s3cret", "reader", f":{zebra.port}/", str(tmp_path):
         assert secret not in reply.http.text + shown
     assert gateway.search("title=babicka").xml.find(".//{*}debug") is None
