@@ -1,20 +1,13 @@
 #include "records/works/text_digest.h"
 
+#include "base/quick_digest.h"
 #include "base/text/fold.h"
 #include "records/match/signs.h"
 #include "records/works/vocabulary.h"
 
-enum { MD5_SIZE = 16 };
-
 text_digest digest_of(const char *text)
 {
-    if (!text || !*text)
-        return 0;
-    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_MD5);
-    guint64 halves[MD5_SIZE / sizeof(guint64)];
-    g_checksum_update(sum, (const guchar *)text, -1);
-    g_checksum_get_digest(sum, (guint8 *)halves, &(gsize){sizeof halves});
-    return GUINT64_FROM_BE(halves[0]);
+    return text ? quick_digest(text, strlen(text)) : 0;
 }
 
 text_digest digest_of_words(const char *text)
@@ -26,19 +19,24 @@ text_digest digest_of_words(const char *text)
 /* The words are run together, since people divide them differently, but 1.5 does not become 15. */
 text_digest digest_of_title(const char *title)
 {
+    if (!*title)
+        return 0;
     g_autofree char *spelt = signs_spell(title);
     g_autofree char *words = fold(spelt ? spelt : title);
-    g_autoptr(GString) letters = g_string_new(NULL);
-    FOR_EACH_TOKEN (word, words) {
+    char *end = words; /* The letters are moved to the front, over what has been read. */
+    bool follows_digit = false;
+    for (const char *word = words, *next; *word++; word = next) {
         size_t length = fold_token_length(word);
-        bool is_first = word == words + 1;
-        if (word[length] && vocabulary_classes(word) & (is_first ? WORD_ARTICLE : WORD_AND))
+        next = word + length;
+        bool is_between_digits = follows_digit && g_ascii_isdigit(*word);
+        follows_digit = g_ascii_isdigit(next[-1]);
+        if (*next && vocabulary_classes(word) & (word == words + 1 ? WORD_ARTICLE : WORD_AND))
             continue;
-        if (!is_first && g_ascii_isdigit(word[-2]) && g_ascii_isdigit(*word))
-            g_string_append_c(letters, ' ');
-        g_string_append_len(letters, word, (gssize)length);
+        if (is_between_digits)
+            *end++ = ' ';
+        end = (char *)memmove(end, word, length) + length;
     }
-    return digest_of(letters->str);
+    return quick_digest(words, end - words);
 }
 
 bool digest_set_has(const digest_set *set, text_digest wanted)

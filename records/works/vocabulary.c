@@ -1,5 +1,6 @@
 #include "records/works/vocabulary.h"
 
+#include "base/quick_digest.h"
 #include "base/text/fold.h"
 
 /* The words are folded when the table is read. A phrase has _ between its two words, and a Chinese
@@ -108,49 +109,75 @@ static const struct {
                     "tytuł_oryginału název_originálu alkuteos 书名 原名 原文"},
 };
 
-/* No word or phrase of the table has more bytes than this. */
-enum { LONGEST_ENTRY = 31 };
+/* Most words that are looked up are not in the table, and this many slots let most such look-ups
+ * end at the first. */
+enum { SLOTS = 4096 };
 
-static void *index_vocabulary(void *unused)
+typedef struct {
+    guint64 digest; /* It is 0 in a free slot. */
+    unsigned classes;
+    bool begins_phrase;
+} vocabulary_entry;
+
+/* Returns the entry with that digest, or else the free slot for it. */
+static inline vocabulary_entry *find_slot(vocabulary_entry *slots, guint64 digest)
 {
-    (void)unused;
-    GHashTable *index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    size_t at = digest % SLOTS;
+    while (slots[at].digest && slots[at].digest != digest)
+        at = (at + 1) % SLOTS;
+    return &slots[at];
+}
+
+static vocabulary_entry *add_entry(vocabulary_entry *slots, const char *words, size_t length)
+{
+    guint64 digest = quick_digest(words, length);
+    vocabulary_entry *entry = find_slot(slots, digest);
+    entry->digest = digest;
+    return entry;
+}
+
+static void *index_vocabulary(void *slots)
+{
+    size_t count = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(vocabulary); i++) {
         g_auto(GStrv) words = g_strsplit(vocabulary[i].words, " ", -1);
         for (char **word = words; *word; word++) {
-            char *folded = g_strchug(fold(g_strdelimit(*word, "_", ' ')));
-            unsigned known = GPOINTER_TO_UINT(g_hash_table_lookup(index, folded));
-            g_hash_table_insert(index, folded, GUINT_TO_POINTER(known | vocabulary[i].classes));
+            g_assert(++count < SLOTS / 2);
+            g_autofree char *folded = g_strchug(fold(g_strdelimit(*word, "_", ' ')));
+            add_entry(slots, folded, strlen(folded))->classes |= vocabulary[i].classes;
+            if (strchr(folded, ' '))
+                add_entry(slots, folded, fold_token_length(folded))->begins_phrase = true;
         }
     }
-    return index;
+    return slots;
 }
 
-static unsigned look_up(const char *words, size_t length)
+static inline const vocabulary_entry *look_up(const char *words, size_t length)
 {
-    static GOnce index = G_ONCE_INIT;
-    char entry[LONGEST_ENTRY + 1] = "";
-    if (length > LONGEST_ENTRY)
-        return 0;
-    return GPOINTER_TO_UINT(
-        g_hash_table_lookup(g_once(&index, index_vocabulary, NULL), memcpy(entry, words, length)));
+    static vocabulary_entry slots[SLOTS];
+    static GOnce once = G_ONCE_INIT;
+    return find_slot(g_once(&once, index_vocabulary, slots), quick_digest(words, length));
 }
 
 static unsigned classes_of_phrase(const char *word)
 {
     size_t length = fold_token_length(word);
-    return word[length] ? look_up(word, length + 1 + fold_token_length(word + length + 1)) : 0;
+    return word[length] ? look_up(word, length + 1 + fold_token_length(word + length + 1))->classes
+                        : 0;
 }
 
 unsigned vocabulary_classes(const char *word)
 {
-    return look_up(word, fold_token_length(word)) | classes_of_phrase(word);
+    const vocabulary_entry *entry = look_up(word, fold_token_length(word));
+    return entry->classes | (entry->begins_phrase ? classes_of_phrase(word) : 0);
 }
 
 word_classes vocabulary_scan(const char *text)
 {
-    g_autofree char *words = fold(text ? text : "");
     word_classes found = {0};
+    if (!text || !*text)
+        return found;
+    g_autofree char *words = fold(text);
     FOR_EACH_TOKEN (word, words) {
         found.any |= vocabulary_classes(word);
         found.first = word == words + 1 ? found.any : found.first;

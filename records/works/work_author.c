@@ -122,9 +122,11 @@ static void add_person(work_author *self, const marc_record *marc, const marc_fi
     read_years(self, marc->arena, whole ? whole : "");
 }
 
+/* The tags all begin with the same digit. */
 static bool is_name(const marc_field *field, const char *tags)
 {
-    return text_is_one_of(field->role, tags) && marc_subfield_text(field, 'a') &&
+    return field->role[0] == *tags && text_is_one_of(field->role, tags) &&
+           marc_subfield_text(field, 'a') &&
            (field->role[0] == '1' || !marc_subfield_text(field, 't'));
 }
 

@@ -13,7 +13,9 @@ const marc_field *uniform_title_field(const marc_record *marc)
 
 static void append_numbering(GString *out, arena *arena, const char *text)
 {
-    g_autofree char *words = fold(text ? text : "");
+    if (!text)
+        return;
+    g_autofree char *words = fold(text);
     g_autoptr(GString) designators = g_string_new(NULL);
     FOR_EACH_TOKEN (word, words)
         numerals_append_designators(designators, word);

@@ -1,5 +1,6 @@
 #include "records/works/work_profile.h"
 
+#include "base/append.h"
 #include "base/text/fold.h"
 #include "records/dc/web_original.h"
 #include "records/marc/marc_text.h"
@@ -101,7 +102,9 @@ static void append_adaptation(GString *out, const marc_record *marc, bool is_tra
 static text_digest version_of(const marc_record *marc, medium medium, const work_title *title)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "%d%s/", medium, title->part);
+    append_decimal(text, medium);
+    append_text(text, title->part);
+    append_byte(text, '/');
     if (medium == MEDIUM_TEXT)
         append_adaptation(text, marc, title->is_translation);
     return digest_of(text->str);

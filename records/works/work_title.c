@@ -11,19 +11,26 @@
 #define OWN_CODES "abfgks"
 #define UNIFORM_CODES "admnpr"
 
+typedef enum {
+    SUBTITLE_GENERIC,     /* "a novel", "an authoritative text" */
+    SUBTITLE_DESCRIPTIVE, /* "a history of salt", which another edition may lack */
+    SUBTITLE_DISTINCTIVE, /* "the two towers", "town of Warren", "a workbook" */
+} subtitle_kind;
+
 /* A title statement, taken apart. Each text is "" if the statement lacks it. */
 typedef struct {
     const char *main;
     const char *parallel; /* the main title in another language */
     const char *rest;     /* the subtitle, or the titles of further works */
     bool has_further_works;
-} title_statement;
+    /* The field that says all this; NULL if some of it comes from others. */
+    const marc_field *field;
 
-typedef enum {
-    SUBTITLE_GENERIC,     /* "a novel", "an authoritative text" */
-    SUBTITLE_DESCRIPTIVE, /* "a history of salt", which another edition may lack */
-    SUBTITLE_DISTINCTIVE, /* "the two towers", "town of Warren", "a workbook" */
-} subtitle_kind;
+    /* These are set by classify_statement(). */
+    word_classes in_rest;
+    subtitle_kind kind; /* SUBTITLE_GENERIC if there is no subtitle */
+    bool is_collective;
+} title_statement;
 
 /* ---- Its own title ---- */
 
@@ -51,7 +58,7 @@ static size_t main_title_length(const char *whole, const char *first_subfield)
 {
     size_t most = strlen(g_str_has_prefix(whole, first_subfield) ? first_subfield : whole);
     for (const char *c = whole; c < whole + most; c++)
-        if (*c == ':' || *c == ';' || g_str_has_prefix(c, "：") ||
+        if (*c == ':' || *c == ';' || ((guchar)*c >= 0x80 && g_str_has_prefix(c, "：")) ||
             (*c == ',' && begins_alternative_title(c + 1)))
             return c - whole;
     return most;
@@ -64,7 +71,7 @@ static title_statement read_statement(const marc_record *marc, const marc_field 
     whole = whole ? whole : "";
     size_t length = main_title_length(whole, first ? first : whole);
     title_statement self = {arena_strndup(marc->arena, whole, length), "", whole + length,
-                            has_further_title(whole)};
+                            has_further_title(whole), .field = field};
     const char *mark = self.rest + strspn(self.rest, " ");
     if (*mark == '=') {
         self.rest = mark + strcspn(mark, ":;");
@@ -89,19 +96,19 @@ static unsigned classes_at_start(arena *arena, const char *subtitle)
 }
 
 /* "A critical study" goes with the work, but "the text, with criticism" contains it. */
-static bool names_companion(arena *arena, const char *subtitle)
+static bool names_companion(arena *arena, const title_statement *title)
 {
-    unsigned found = vocabulary_scan(subtitle).any;
+    unsigned found = title->in_rest.any;
     return found & WORD_COMPANION ||
-           (found & WORD_STUDY && !(classes_at_start(arena, subtitle) & WORD_TEXT));
+           (found & WORD_STUDY && !(classes_at_start(arena, title->rest) & WORD_TEXT));
 }
 
 static subtitle_kind kind_of_subtitle(arena *arena, const title_statement *title)
 {
-    word_classes found = vocabulary_scan(title->rest);
+    word_classes found = title->in_rest;
     bool names_volume = found.any & WORD_VOLUME && *numerals_of(arena, title->rest);
-    if (title->has_further_works || names_volume || names_companion(arena, title->rest) ||
-        vocabulary_is_collective(title->main))
+    if (title->has_further_works || names_volume || names_companion(arena, title) ||
+        title->is_collective)
         return SUBTITLE_DISTINCTIVE;
     unsigned at_start = classes_at_start(arena, title->rest);
     if (at_start & WORD_TEXT || vocabulary_is_only(title->rest, WORD_GENRE, WORD_FILLER))
@@ -110,11 +117,17 @@ static subtitle_kind kind_of_subtitle(arena *arena, const title_statement *title
     return describes && !strpbrk(title->rest, DIGITS) ? SUBTITLE_DESCRIPTIVE : SUBTITLE_DISTINCTIVE;
 }
 
+static void classify_statement(arena *arena, title_statement *title)
+{
+    title->in_rest = vocabulary_scan(title->rest);
+    title->is_collective = vocabulary_is_collective(title->main);
+    title->kind = *title->rest ? kind_of_subtitle(arena, title) : SUBTITLE_GENERIC;
+}
+
 /* Returns the digest by which that main title is looked up, given the statement's subtitle. */
 static text_digest with_subtitle(arena *arena, const char *main, const title_statement *title)
 {
-    bool keeps_rest =
-        *main && *title->rest && kind_of_subtitle(arena, title) == SUBTITLE_DISTINCTIVE;
+    bool keeps_rest = *main && title->kind == SUBTITLE_DISTINCTIVE;
     return digest_of_title(keeps_rest ? arena_printf(arena, "%s : %s", main, title->rest) : main);
 }
 
@@ -126,8 +139,13 @@ static void add_own_titles(work_title *self, const marc_record *marc, const titl
             marc_text(marc, field, "a"))
             parallel = marc_text(marc, field, "anp");
         if (marc_is(field, "245") && self->all.count < DIGESTS_IN_SET) {
-            title_statement title = read_statement(marc, field);
-            text_digest own = with_subtitle(marc->arena, title.main, &title);
+            bool is_known = field == first->field;
+            title_statement title = is_known ? *first : read_statement(marc, field);
+            if (!is_known)
+                classify_statement(marc->arena, &title);
+            text_digest own = is_known && title.kind != SUBTITLE_DISTINCTIVE
+                                  ? self->main
+                                  : with_subtitle(marc->arena, title.main, &title);
             self->own = self->own ? self->own : own;
             self->unspaced = fold_has_unspaced(title.main) ? own : self->unspaced;
             digest_set_add(&self->all, own);
@@ -174,7 +192,10 @@ static const char *find_uniform_title(const marc_record *marc, title_statement *
     for (const marc_field *field = marc->fields; field; field = field->next) {
         bool is_wanted = first ? g_str_equal(field->tag, first->tag) : field->tag[0] != '8';
         const char *found = is_wanted ? uniform_title_in(marc, field, is_translated) : NULL;
-        own->has_further_works |= found && title && !g_str_equal(found, title);
+        if (found && title && !g_str_equal(found, title)) {
+            own->has_further_works = true;
+            own->field = NULL;
+        }
         first = first || !found ? first : field;
         title = title ? title : found;
     }
@@ -242,15 +263,22 @@ static text_digest digest_of_uniform(const marc_record *marc, const char *unifor
                                      const title_statement *own)
 {
     if (!names_one_work(marc, uniform) || own->has_further_works || has_further_title(uniform) ||
-        names_companion(marc->arena, own->rest) || contains_other_work(marc, uniform))
+        names_companion(marc->arena, own) || contains_other_work(marc, uniform))
         return 0;
     /* The title of an original may have a subtitle too. */
     size_t length = main_title_length(uniform, uniform);
     title_statement title = {arena_strndup(marc->arena, uniform, length), "", uniform + length,
-                             false};
+                             .has_further_works = false};
+    classify_statement(marc->arena, &title);
     const char *volume = volume_in_title(marc->arena, own, uniform);
     return with_subtitle(marc->arena, arena_printf(marc->arena, "%s %s", title.main, volume),
                          &title);
+}
+
+static bool is_series(const marc_field *field)
+{
+    return marc_is(field, "440") || marc_is(field, "490") || marc_is(field, "800") ||
+           marc_is(field, "830");
 }
 
 /* Of several series, the one with the uniform title is preferred. */
@@ -258,9 +286,8 @@ static text_digest read_series(const marc_record *marc, const work_title *title)
 {
     text_digest series = 0;
     for (const marc_field *field = marc->fields; field; field = field->next) {
-        const char *text = text_is_one_of(field->role, "440 490 800 830")
-                               ? marc_text(marc, field, marc_is(field, "800") ? "t" : "a")
-                               : NULL;
+        const char *text =
+            is_series(field) ? marc_text(marc, field, marc_is(field, "800") ? "t" : "a") : NULL;
         text_digest found = text ? digest_of_title(text) : 0;
         if (!series || digests_agree(found, title->uniform))
             series = found;
@@ -272,7 +299,8 @@ work_title work_title_of(const marc_record *marc)
 {
     title_statement title = read_statement(marc, marc_find(marc, "245"));
     const char *uniform = find_uniform_title(marc, &title);
-    bool has_subtitle = *title.rest && kind_of_subtitle(marc->arena, &title) != SUBTITLE_GENERIC;
+    classify_statement(marc->arena, &title);
+    bool has_subtitle = title.kind != SUBTITLE_GENERIC;
     word_classes found = vocabulary_scan(title.main);
     const char *after_article = found.first & WORD_ARTICLE ? strchr(title.main, ' ') : NULL;
     unsigned first = after_article ? vocabulary_scan(after_article).first : found.first;
@@ -280,9 +308,9 @@ work_title work_title_of(const marc_record *marc)
         .uniform = uniform ? digest_of_uniform(marc, uniform, &title) : 0,
         .main = digest_of_title(title.main),
         .subtitle = has_subtitle ? digest_of_title(title.rest) : 0,
-        .genre = has_subtitle ? 0 : vocabulary_scan(title.rest).any & (WORD_NOVEL | WORD_DRAMA),
-        .is_collective = vocabulary_is_collective(title.main),
-        .is_periodic = (found.any | vocabulary_scan(title.rest).any) & WORD_PERIODIC,
+        .genre = has_subtitle ? 0 : title.in_rest.any & (WORD_NOVEL | WORD_DRAMA),
+        .is_collective = title.is_collective,
+        .is_periodic = (found.any | title.in_rest.any) & WORD_PERIODIC,
         .is_document = first & WORD_DOCUMENT,
     };
     digest_set_add(&self.all, self.uniform);

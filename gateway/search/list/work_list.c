@@ -132,14 +132,20 @@ static void group_profiles(work_list *self)
 }
 
 /* The id names a record and not a position, so that a link leads to the same work in a list that
- * has been made again. The title is in it because a source may give one id to two records. */
+ * has been made again. The title is in it because a source may give one id to two records. It is
+ * an MD5, so that no source can give a record the id of another's. */
 static work_id id_of(record *found, const char *source, const work_profile *profile)
 {
     const char *id = record_id(found);
-    g_autofree char *digest =
-        id ? NULL : g_compute_checksum_for_bytes(G_CHECKSUM_MD5, found->original.bytes);
-    return digest_of(arena_printf(found->arena, "%s %s %" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT,
-                                  source, id ? id : digest, profile->title.own, profile->version));
+    gsize length;
+    const guchar *bytes = g_bytes_get_data(found->original.bytes, &length);
+    guint64 numbers[] = {GUINT64_TO_BE(profile->title.own), GUINT64_TO_BE(profile->version)};
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_MD5);
+    g_checksum_update(sum, (const guchar *)numbers, sizeof numbers);
+    g_checksum_update(sum, (const guchar *)source, (gssize)strlen(source) + 1);
+    g_checksum_update(sum, id ? (const guchar *)id : bytes, id ? -1 : (gssize)length);
+    g_checksum_get_digest(sum, (guint8 *)numbers, &(gsize){sizeof numbers});
+    return GUINT64_FROM_BE(numbers[0]);
 }
 
 static void read_hit(work_list *self, const unread_hit *unread)
