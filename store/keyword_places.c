@@ -11,22 +11,6 @@ static row_set *rows_with_form(store *store, const keyword_form *form, cql_field
                : rows;
 }
 
-/* Merges from the end, into `left`, and frees `right`. */
-static GArray *merge_places(GArray *left, GArray *right)
-{
-    size_t rest = left->len;
-    found_place *all = (found_place *)g_array_set_size(left, rest + right->len)->data;
-    for (size_t more = right->len, end = left->len; more > 0;) {
-        const found_place *next = &g_array_index(right, found_place, more - 1);
-        bool is_own = rest > 0 && all[rest - 1].packed > next->packed;
-        all[--end] = is_own ? all[rest - 1] : *next;
-        rest -= is_own;
-        more -= !is_own;
-    }
-    g_array_unref(right);
-    return left;
-}
-
 /* The typed form is mostly the commonest, so it is merged last. */
 GArray *keyword_places_find(store *store, const query_keyword *word, place_request *request,
                             GError **error)
@@ -47,7 +31,7 @@ GArray *keyword_places_find(store *store, const query_keyword *word, place_reque
                                  request->fields & request->kept_fields, &request->room, error);
         if (!places)
             return NULL;
-        all = merge_places(places, all);
+        all = found_places_merge(places, all);
     }
     request->having = row_set_count(having);
     return g_steal_pointer(&all);

@@ -68,8 +68,9 @@ static inline char *read_posting(const word_reader *self, posting each, size_t *
             out = mempcpy(out, &packed, sizeof packed);
         } else if (*self->room > 0) {
             const keyword_form *form = self->form;
-            *(found_place *)out = (found_place){packed + 1 - (gint64)form->tokens, place.extent,
-                                                MIN(form->tokens, G_MAXUINT8), form->is_typed};
+            *(found_place *)out =
+                (found_place){packed + 1 - (gint64)form->tokens, place.extent,
+                              MIN(form->tokens, G_MAXUINT8), form->is_typed, place.flags};
             out += sizeof(found_place);
             --*self->room;
         }
@@ -129,28 +130,49 @@ static bool read_token(store *store, const char *prefix, const char *token, word
     return read_selected(store->db, reader, error);
 }
 
-/* Finds the rows with a word that fits a pattern's `glob`. `terms` may lack those that are long. */
-static row_set *find_glob(db *db, const char *glob, cql_fields fields, GError **error)
+row_set *postings_find_long_words(store *store, cql_fields fields, GError **error)
 {
-    const char *fitting =
-        "SELECT ?3 || term FROM terms WHERE term LIKE ?1 AND fields & ?2 <> 0"
-        " UNION ALL SELECT '" LONG_WORDS "' UNION ALL SELECT ?3 || '" LONG_WORDS "'";
+    g_autoptr(GArray) found = ids_new();
+    db_query(store->db, "SELECT first, list FROM postings WHERE term IN (?1, ?2)",
+             DB_TEXT(LONG_WORDS), DB_TEXT(TEXT_PREFIX LONG_WORDS));
+    return read_selected(store->db, &(word_reader){.fields = fields, .found = found}, error)
+               ? row_set_take(ids_put_in_order(g_steal_pointer(&found)))
+               : NULL;
+}
+
+row_set *postings_find_fitting(store *store, const char *word, cql_fields fields, unsigned flags,
+                               GError **error)
+{
+    db *db = store->db;
     g_autofree char *select =
         g_strdup_printf(db_dialect(db) == &sql_sqlite
                             ? "SELECT first, list FROM postings WHERE term IN (%s)"
                             : "SELECT first, list FROM postings WHERE term = ANY (ARRAY(%s))",
-                        fitting);
-    g_autofree char *like = g_strdelimit(g_strdup(glob), "*", '%');
+                        "SELECT ?3 || term FROM terms WHERE term BETWEEN ?4 AND ?5"
+                        " AND term LIKE ?1 AND fields & ?2 <> 0");
+    g_autofree char *like = g_strdup(word);
+    for (char *mask = like; (mask = strpbrk(mask, MASKS)); mask++)
+        *mask = *mask == MASK_ANY ? '%' : '_';
+    g_autofree char *first = g_strndup(word, strcspn(word, MASKS));
+    g_autofree char *last = g_strconcat(first, LAST_CHARACTER, NULL);
     g_autoptr(GArray) found = ids_new();
     FOR_EACH_IN (const term_list, list, term_lists, G_N_ELEMENTS(term_lists)) {
         if (!(fields & list->fields))
             continue;
-        db_query(db, select, DB_TEXT(like), DB_NUMBER(fields & list->fields),
-                 DB_TEXT(list->prefix));
-        if (!read_selected(db, &(word_reader){.fields = fields, .found = found}, error))
+        db_query(db, select, DB_TEXT(like), DB_NUMBER(fields & list->fields), DB_TEXT(list->prefix),
+                 DB_TEXT(first), DB_TEXT(last));
+        if (!read_selected(db, &(word_reader){fields, flags, .found = found}, error))
             return NULL;
     }
     return row_set_take(ids_put_in_order(g_steal_pointer(&found)));
+}
+
+row_set *postings_find_masked(store *store, const char *word, cql_fields fields, GError **error)
+{
+    row_set *fitting = postings_find_fitting(store, word, fields, 0, error);
+    return fitting
+               ? row_set_combine(fitting, CQL_OR, postings_find_long_words(store, fields, error))
+               : NULL;
 }
 
 /* ---- Phrases ---- */
@@ -284,6 +306,22 @@ GArray *postings_find_places(store *store, const keyword_form *form, const GArra
     return g_steal_pointer(&found);
 }
 
+/* It merges from the end. */
+GArray *found_places_merge(GArray *left, GArray *right)
+{
+    size_t rest = left->len;
+    found_place *all = (found_place *)g_array_set_size(left, rest + right->len)->data;
+    for (size_t more = right->len, end = left->len; more > 0;) {
+        const found_place *next = &g_array_index(right, found_place, more - 1);
+        bool is_own = rest > 0 && all[rest - 1].packed > next->packed;
+        all[--end] = is_own ? all[rest - 1] : *next;
+        rest -= is_own;
+        more -= !is_own;
+    }
+    g_array_unref(right);
+    return left;
+}
+
 /* ---- Patterns ---- */
 
 static bool can_narrow(const cql_phrases *tree)
@@ -298,12 +336,11 @@ static bool can_narrow(const cql_phrases *tree)
     return false;
 }
 
-/* Whether a word of the query may be the same as a longer one that has been cut short. */
-static bool has_long_word(const cql_phrases *tree)
+bool phrases_have_long_word(const cql_phrases *tree)
 {
     enum { LONGEST_CHARACTER = 4 };
     if (tree->op != CQL_CLAUSE)
-        return has_long_word(tree->left) || has_long_word(tree->right);
+        return phrases_have_long_word(tree->left) || phrases_have_long_word(tree->right);
     for (size_t i = 0; i < tree->phrase.count; i++)
         if (strlen(tree->phrase.tokens[i]) > LONGEST_POSTED - LONGEST_CHARACTER)
             return true;
@@ -317,7 +354,7 @@ bool postings_narrow(const condition *test)
 
 bool postings_decide(const condition *test)
 {
-    return test->pattern.decided && !has_long_word(test->pattern.phrases);
+    return test->pattern.decided && !phrases_have_long_word(test->pattern.phrases);
 }
 
 static row_set *find_phrases(store *store, const condition *test, const cql_phrases *tree,
@@ -335,7 +372,8 @@ static row_set *find_phrases(store *store, const condition *test, const cql_phra
 
 row_set *postings_find(store *store, const condition *test, GError **error)
 {
-    return can_narrow(test->pattern.phrases)
-               ? find_phrases(store, test, test->pattern.phrases, error)
-               : find_glob(store->db, test->pattern.glob, test->fields, error);
+    if (can_narrow(test->pattern.phrases))
+        return find_phrases(store, test, test->pattern.phrases, error);
+    g_autofree char *word = g_strdelimit(g_strdup(test->pattern.glob), "*", MASK_ANY);
+    return postings_find_masked(store, word, test->fields, error);
 }

@@ -13,6 +13,18 @@ bool postings_decide(const condition *test);
 /* Gives the rows of `words` that may match a test that the index narrows. */
 row_set *postings_find(store *store, const condition *test, GError **error);
 
+/* Whether a word of the query may be the same as a longer one that has been cut short. */
+bool phrases_have_long_word(const cql_phrases *tree);
+
+/* Gives the rows with a word that fits one with masks, at a place that has all those flags. It may
+ * be wrong about the rows that the second function gives, which have a word that is cut short. */
+row_set *postings_find_fitting(store *store, const char *word, cql_fields fields, unsigned flags,
+                               GError **error);
+row_set *postings_find_long_words(store *store, cql_fields fields, GError **error);
+
+/* Gives the rows that either of those two gives, so that none with a fitting word is missing. */
+row_set *postings_find_masked(store *store, const char *word, cql_fields fields, GError **error);
+
 /* Gives the rows that have the tokens of a folded text, one after the other, in those fields. */
 row_set *postings_find_text(store *store, const char *folded, cql_fields fields, GError **error);
 
@@ -25,6 +37,7 @@ typedef struct {
     guint32 extent;
     guint8 tokens;
     bool is_typed;
+    guint8 flags; /* Those of its last word: see posting_list.h. */
 } found_place;
 
 /* Gives an array of found_place, in ascending order, with each place where the form begins in those
@@ -32,3 +45,6 @@ typedef struct {
  * missing. */
 GArray *postings_find_places(store *store, const keyword_form *form, const GArray *rows,
                              cql_fields fields, size_t *room, GError **error);
+
+/* Merges two such arrays into `left`, and frees `right`. */
+GArray *found_places_merge(GArray *left, GArray *right);

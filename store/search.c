@@ -1,4 +1,5 @@
 /* Searching a store. */
+#include "store/candidates.h"
 #include "store/describing.h"
 #include "store/handle.h"
 #include "store/id_sets.h"
@@ -27,17 +28,29 @@ static row_set *find_values(store *store, const condition *test, GError **error)
     return db_finish(db, error) ? row_set_take(ids_put_in_order(g_steal_pointer(&rows))) : NULL;
 }
 
-static row_set *search_fields(store *store, const condition *test, GError **error)
+/* Keeps the rows that match, and puts books in the place of their holdings records. It releases the
+ * rows, which may be NULL. */
+static row_set *check_rows(store *store, const condition *test, row_set *rows, bool is_decided,
+                           GError **error)
 {
-    bool is_range = test->kind == TEST_VALUES;
-    g_autoptr(row_set) rows = (is_range ? find_values : postings_find)(store, test, error);
-    bool is_decided = is_range || postings_decide(test);
+    g_autoptr(row_set) owned = rows;
     if (!rows || row_set_is_empty(rows) || (is_decided && !(test->fields & LOCAL_FIELDS)))
-        return g_steal_pointer(&rows);
+        return g_steal_pointer(&owned);
     g_autoptr(GArray) candidates = row_set_list(rows);
     g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(store->db));
     return row_set_take(
         select_ids(store->db, sql, sql_for_candidates(sql, test, candidates, is_decided), error));
+}
+
+static row_set *search_fields(store *store, const condition *test, GError **error)
+{
+    if (test->kind == TEST_VALUES)
+        return check_rows(store, test, find_values(store, test, error), true, error);
+    if (postings_decide(test))
+        return check_rows(store, test, postings_find(store, test, error), true, error);
+    row_set *unsure = NULL;
+    row_set *sure = candidates_find(store, test, &unsure, error);
+    return row_set_combine(sure, CQL_OR, check_rows(store, test, unsure, false, error));
 }
 
 typedef struct {

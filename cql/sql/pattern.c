@@ -270,6 +270,15 @@ static const char *read_gap(arena *arena, const cql_node *node, const cql_proxim
     return gap;
 }
 
+/* Gives 0 unless every smaller distance will do too. */
+static unsigned greatest_distance(const cql_proximity *proximity)
+{
+    return proximity->unit != PROX_UNIT_WORD      ? 0
+           : proximity->relation == MATCH_AT_MOST ? proximity->distance
+           : proximity->relation == MATCH_LESS    ? proximity->distance - 1
+                                                  : 0;
+}
+
 bool cql_pattern_near(arena *arena, const cql_node *node, const cql_proximity *proximity,
                       cql_pattern *left, const cql_pattern *right, diag **problem)
 {
@@ -292,6 +301,8 @@ bool cql_pattern_near(arena *arena, const cql_node *node, const cql_proximity *p
             "a database takes up to %d prox in a row, of short operands, at position %zu",
             MAX_PROX_DEPTH, node->position);
 
+    left->within = left->decided && right->decided ? greatest_distance(proximity) : 0;
+    left->is_ordered = proximity->ordered;
     left->decided = false;
     left->phrases = copy_phrases(
         arena, (cql_phrases){.op = CQL_AND, .left = left->phrases, .right = right->phrases});

@@ -40,6 +40,10 @@ typedef struct {
     const char *regex; /* matches tokens that each follow a space; NULL if nothing can match */
     bool decided;      /* every candidate matches */
     unsigned prox_depth;
+    /* For a prox of two decided patterns that sets only a greatest distance, that distance; or 0.
+     * The operands are the two sides of `phrases`. */
+    unsigned within;
+    bool is_ordered;
     const cql_phrases *phrases;
 } cql_pattern;
 

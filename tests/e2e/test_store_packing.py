@@ -44,3 +44,28 @@ def test_the_words_of_a_replaced_record_go_with_it(store, serve, tmp_path):
     config = tmp_path / "check.yaml"
     config.write_text(json.dumps({"sources": {"s": url}}))
     assert "71 records, no damage found" in srugate("check", "-c", config).out
+
+
+def test_masks_and_prox_are_settled_by_the_index_only_where_it_can_tell(serve, store_url, tmp_path):
+    def about(id, *subjects):
+        return book(id, "Minerals", *(f"650  0 $a{each}" for each in subjects))
+    srugate("load", store_url, write_marc(tmp_path / "in.mrc", [
+        about("next", "Salt pan"), about("back", "Pan of salt"),
+        about("far", "Salt in a very wide pan"), about("twice", "Salt upon salt"),
+        about("edges", "Rock salt", "Pan handles"), about("across", "Salt mines", "Frying pan"),
+        about("long", "z" * 300 + "alt"), about("cut", "z" * 197 + "alt" + "z" * 9),
+        about("czech", "Sůl země")]))
+    gateway = serve({"s": store_url})
+    for query, ids in [
+            ("subject=salt prox/distance<=1 subject=pan", "next"),
+            ("subject=salt prox/distance<3 subject=pan", "back next"),
+            ("subject=salt prox/distance<=4 subject=pan", "back next"),
+            ("subject=salt prox/distance<=5 subject=pan", "back far next"),
+            ("subject=salt prox/distance<=5/ordered subject=pan", "far next"),
+            ("subject=salt prox/distance<=2 subject=salt", "twice"),
+            ("subject=*alt", "across back edges far long next twice"),
+            ('subject="^*alt"', "across far long next twice"),
+            ('subject="?alt^"', "back edges twice"),
+            ('subject="*alt pan"', "next"),
+            ("subject=s?l", "czech"), ("subject=z*t", "long"), ("title=*alt", "")]:
+        assert gateway.found(query) == ids.split(), query
