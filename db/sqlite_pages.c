@@ -57,7 +57,7 @@ guint8 *page_read(sqlite3_file *file, const file_header *header, guint32 number)
     return page;
 }
 
-void checksum_add(guint32 sums[2], const guint8 *bytes, size_t size, bool is_big_endian)
+static void add_words(guint32 sums[2], const guint8 *bytes, size_t size, bool is_big_endian)
 {
     guint32 first = sums[0];
     guint32 second = sums[1];
@@ -69,6 +69,41 @@ void checksum_add(guint32 sums[2], const guint8 *bytes, size_t size, bool is_big
     }
     sums[0] = first;
     sums[1] = second;
+}
+
+typedef guint32 four_words __attribute__((vector_size(4 * sizeof(guint32))));
+
+/* In add_words(), each addition waits for the one before. But what it adds up is each word times a
+ * Fibonacci number, and F(n + 8) = 7 F(n + 4) - F(n). So a word can be left out, if seven times it
+ * is added to the fourth word after it, and it is taken from the eighth. This does so for four
+ * words at a time, until only eight are left. The words are in the machine's own order of bytes. */
+static void add_blocks(guint32 sums[2], const guint8 *bytes, size_t count)
+{
+    four_words left[2];
+    memcpy(left, bytes, sizeof left);
+    four_words first = left[0] + (four_words){sums[0] + sums[1], sums[1]};
+    four_words second = left[1];
+    for (size_t i = G_N_ELEMENTS(left); i < count; i++) {
+        four_words third;
+        memcpy(&third, bytes + i * sizeof third, sizeof third);
+        third -= first;
+        first = second + 7 * first;
+        second = third;
+    }
+    sums[0] = sums[1] = 0;
+    add_words(sums, (const guint8 *)(four_words[]){first, second}, sizeof left,
+              G_BYTE_ORDER == G_BIG_ENDIAN);
+}
+
+void checksum_add(guint32 sums[2], const guint8 *bytes, size_t size, bool is_big_endian)
+{
+    size_t blocks = size / sizeof(four_words);
+    size_t done = 0;
+    if (blocks > 2 && is_big_endian == (G_BYTE_ORDER == G_BIG_ENDIAN)) {
+        add_blocks(sums, bytes, blocks);
+        done = blocks * sizeof(four_words);
+    }
+    add_words(sums, bytes + done, size - done, is_big_endian);
 }
 
 /* The sum starts from the page's number, so that a page of zeros fails, and so does a page in the

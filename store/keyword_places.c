@@ -21,7 +21,8 @@ GArray *keyword_places_find(store *store, const query_keyword *word, place_reque
         row_set *rows = rows_with_form(store, &word->forms[i], request->fields, error);
         if (!rows)
             return NULL;
-        having = row_set_combine(having, CQL_OR, row_set_ref(rows));
+        if (request->having == 0)
+            having = row_set_combine(having, CQL_OR, row_set_ref(rows));
         g_autoptr(row_set) hits = row_set_combine(rows, CQL_AND, row_set_ref(request->hits));
         if (row_set_is_empty(hits) || request->room == 0)
             continue;
@@ -33,7 +34,7 @@ GArray *keyword_places_find(store *store, const query_keyword *word, place_reque
             return NULL;
         all = found_places_merge(places, all);
     }
-    request->having = row_set_count(having);
+    request->having += row_set_count(having);
     return g_steal_pointer(&all);
 }
 

@@ -9,7 +9,7 @@ typedef struct {
     const row_set *hits;    /* The rows whose places are wanted. */
     cql_fields kept_fields; /* The fields whose places are wanted. */
     size_t room;            /* See postings_find_places(). */
-    size_t having;          /* It is set to the number of the store's rows that have the keyword. */
+    size_t having; /* How many of the store's rows have the keyword. It is counted if it is 0. */
 } place_request;
 
 /* Gives an array of found_place, in ascending order. */

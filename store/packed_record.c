@@ -24,8 +24,9 @@ static size_t count_fields(const char *record, size_t length)
 
 static inline char *write_digits(char *out, unsigned number, size_t count)
 {
-    for (size_t i = count; i > 0; number /= 10)
-        out[--i] = (char)('0' + number % 10);
+#pragma GCC unroll 5
+    for (size_t i = count; i-- > 0; number /= 10)
+        out[i] = (char)('0' + number % 10);
     return out + count;
 }
 

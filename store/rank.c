@@ -60,7 +60,8 @@ static GArray *read_keyword(store_ranker *self, size_t keyword, GError **error)
         place_request request = {.fields = word->fields & fields_of_kind(self),
                                  .hits = self->hits,
                                  .kept_fields = *kept,
-                                 .room = MOST_PLACES};
+                                 .room = MOST_PLACES,
+                                 .having = (size_t)self->statistics->having[keyword]};
         g_autoptr(GArray) places = keyword_places_find(self->store, word, &request, error);
         if (places && request.room == 0)
             continue;

@@ -7,6 +7,7 @@
 #include "base/text/text.h"
 #include "cql/parser.h"
 #include "cql/to_pqf.h"
+#include "db/sqlite_pages.h"
 #include "gateway/search/fetching/record_key.h"
 #include "records/filing.h"
 #include "records/formats/formats.h"
@@ -449,5 +450,22 @@ TEST(fast_paths, a_plain_response_is_the_one_that_yaz_reads)
         g_autofree char *start = g_memdup2(whole->str, cut);
         g_assert_null(plain_response_read(odr, start, cut));
         odr_destroy(odr);
+    }
+}
+
+TEST(fast_paths, a_checksum_is_the_same_whole_as_eight_bytes_at_a_time)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
+    guint8 bytes[400];
+    for (size_t i = 0; i < sizeof bytes; i++)
+        bytes[i] = g_rand_int(random);
+    for (size_t size = 0; size <= sizeof bytes; size += 8) {
+        bool is_big_endian = size % 3 == 0;
+        guint32 whole[] = {g_rand_int(random), g_rand_int(random)};
+        guint32 in_steps[] = {whole[0], whole[1]};
+        checksum_add(whole, bytes, size, is_big_endian);
+        for (size_t at = 0; at < size; at += 8)
+            checksum_add(in_steps, bytes + at, 8, is_big_endian);
+        g_assert_cmpmem(whole, sizeof whole, in_steps, sizeof in_steps);
     }
 }
