@@ -125,8 +125,6 @@ static bool is_of_event(const marc_record *marc)
 static work_certainty certainty_of(const work_profile *self, const marc_record *marc, medium medium)
 {
     const work_title *title = &self->title;
-    if (medium == MEDIUM_NONE)
-        return WORK_NONE;
     if (strchr("si", marc->leader[LEADER_LEVEL]))
         return WORK_SERIAL;
     bool is_published = title->uniform || marc_find(marc, "020");
@@ -181,6 +179,8 @@ work_profile work_profile_of(record *record)
     const marc_record *marc = record_marc(record);
     work_profile self = {.title = work_title_of(marc)};
     medium medium = medium_of(record, &self.title);
+    if (medium == MEDIUM_NONE)
+        return (work_profile){.certainty = WORK_NONE, .title.own = self.title.own};
     self.author = work_author_of(marc, self.title.is_translation);
     self.version = version_of(marc, medium, &self.title);
     self.title.part = NULL;

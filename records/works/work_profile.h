@@ -9,7 +9,8 @@
 
 /* How much its name and title say about which work it is. */
 typedef enum {
-    /* It is never grouped, like an article, a picture or an authority record. */
+    /* It is never grouped, like an article, a picture or an authority record. Its profile has
+     * nothing but its own title. */
     WORK_NONE,
     /* Its name and title recur on other works, as with an annual report or an exhibition. */
     WORK_RECURRING,

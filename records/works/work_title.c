@@ -131,6 +131,22 @@ static text_digest with_subtitle(arena *arena, const char *main, const title_sta
     return digest_of_title(keeps_rest ? arena_printf(arena, "%s : %s", main, title->rest) : main);
 }
 
+/* `first` is the statement that `self->main` comes from. Most records have no other. */
+static void add_own_title(work_title *self, const marc_record *marc, const marc_field *field,
+                          const title_statement *first)
+{
+    title_statement title = *first;
+    if (field != first->field) {
+        title = read_statement(marc, field);
+        classify_statement(marc->arena, &title);
+    }
+    bool is_main = field == first->field && title.kind != SUBTITLE_DISTINCTIVE;
+    text_digest own = is_main ? self->main : with_subtitle(marc->arena, title.main, &title);
+    self->own = self->own ? self->own : own;
+    self->unspaced = fold_has_unspaced(title.main) ? own : self->unspaced;
+    digest_set_add(&self->all, own);
+}
+
 static void add_own_titles(work_title *self, const marc_record *marc, const title_statement *first)
 {
     const char *parallel = first->parallel;
@@ -138,18 +154,8 @@ static void add_own_titles(work_title *self, const marc_record *marc, const titl
         if (!*parallel && marc_is(field, "246") && field->indicators[1] == '1' &&
             marc_text(marc, field, "a"))
             parallel = marc_text(marc, field, "anp");
-        if (marc_is(field, "245") && self->all.count < DIGESTS_IN_SET) {
-            bool is_known = field == first->field;
-            title_statement title = is_known ? *first : read_statement(marc, field);
-            if (!is_known)
-                classify_statement(marc->arena, &title);
-            text_digest own = is_known && title.kind != SUBTITLE_DISTINCTIVE
-                                  ? self->main
-                                  : with_subtitle(marc->arena, title.main, &title);
-            self->own = self->own ? self->own : own;
-            self->unspaced = fold_has_unspaced(title.main) ? own : self->unspaced;
-            digest_set_add(&self->all, own);
-        }
+        if (marc_is(field, "245") && self->all.count < DIGESTS_IN_SET)
+            add_own_title(self, marc, field, first);
     }
     digest_set_add(&self->all, with_subtitle(marc->arena, parallel, first));
 }
