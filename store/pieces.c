@@ -5,7 +5,7 @@
 #include "store/select.h"
 
 /* A search that needs more pieces of one term would only push others' out of the cache. */
-enum { MOST_CACHED_AT_ONCE = 1000 };
+enum { MOST_CACHED_AT_ONCE = 64 };
 
 enum { READ_AT_ONCE = 256 };
 
