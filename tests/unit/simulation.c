@@ -85,11 +85,11 @@ static void take_steps(void *context)
     timer_start(self->turn, 1);
 }
 
-task *task_start(tasks *tasks, const task_spec *order)
+task *task_start(tasks *tasks, const task_spec *spec)
 {
     (void)tasks;
     task *self = g_new(task, 1);
-    *self = (task){*order, timer_new(NULL, take_steps, self)};
+    *self = (task){*spec, timer_new(NULL, take_steps, self)};
     timer_start(self->turn, 0);
     return self;
 }
