@@ -130,8 +130,7 @@ static void read_if_all_have_answered(pending_browse *self)
 {
     if (self->reading || source_searches_any_fetching(self->round))
         return;
-    for (guint i = 0; i < self->round->len; i++)
-        incoming_forget(&source_search_at(self->round, i)->incoming);
+    source_searches_forget_incoming(self->round);
     self->reading = task_start(self->owner.tasks,
                                &(task_spec){self->owner.caller, 0, read_next, on_read, self});
 }

@@ -33,7 +33,8 @@ static inline guint64 hash_block(guint64 hash, simd_block block)
     return (first << 29 | first >> 35) + ((simd_halves)block)[1];
 }
 
-/* It only has to tell apart the few records that share an id. */
+/* It only has to tell apart the few records that share an id, and reads every byte of every record.
+ * So it does less for each byte than quick_digest(). */
 static inline guint64 quick_hash(guint64 hash, const char *bytes, size_t length)
 {
     for (; length >= SIMD_SIZE; length -= SIMD_SIZE, bytes += SIMD_SIZE)

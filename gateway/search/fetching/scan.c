@@ -109,8 +109,7 @@ static void merge_if_all_have_answered(pending_scan *self)
 {
     if (source_searches_any_fetching(self->sources))
         return;
-    for (guint i = 0; i < self->sources->len; i++)
-        incoming_forget(&source_search_at(self->sources, i)->incoming);
+    source_searches_forget_incoming(self->sources);
     self->merging = task_start(self->owner.tasks,
                                &(task_spec){self->owner.caller, 0, merge_next, finish, self});
 }

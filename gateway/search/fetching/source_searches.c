@@ -13,6 +13,12 @@ bool source_searches_any_fetching(const GPtrArray *sources)
     return false;
 }
 
+void source_searches_forget_incoming(const GPtrArray *sources)
+{
+    for (guint i = 0; i < sources->len; i++)
+        incoming_forget(&source_search_at(sources, i)->incoming);
+}
+
 void source_searches_report(const GPtrArray *sources, GPtrArray *reports)
 {
     for (guint i = 0; i < sources->len; i++)

@@ -11,6 +11,9 @@ static inline source_search *source_search_at(const GPtrArray *sources, guint i)
 
 bool source_searches_any_fetching(const GPtrArray *sources);
 
+/* Stops counting the terms of their scans as replies that are coming in. */
+void source_searches_forget_incoming(const GPtrArray *sources);
+
 /* Adds each source's report to `reports`, which does not own them. */
 void source_searches_report(const GPtrArray *sources, GPtrArray *reports);
 
