@@ -125,13 +125,14 @@ static bool create_item(store *store, arena *arena, const char *name, gint64 rec
     key_filter_add(&store->keys, key_of_item_name(name));
     return db_insert(store->db,
                      "items(change, name, record, sets, harvest, origin, run, stamp, namespace, "
-                     "harvested)",
+                     "harvested, provenance, root)",
                      DB_VALUES(DB_NUMBER(made.change), DB_TEXT(name), DB_NUMBER(record),
                                DB_TEXT(sets),
                                header->key.harvest ? DB_NUMBER(header->key.harvest) : DB_TEXT(NULL),
                                DB_TEXT(header->key.identifier), DB_NUMBER(header->run),
                                DB_TEXT(header->datestamp), DB_TEXT(header->namespace),
-                               DB_NUMBER(timestamp_now())),
+                               DB_NUMBER(timestamp_now()), DB_TEXT(header->provenance),
+                               DB_TEXT(provenance_root_digest(arena, header->provenance))),
                      error) &&
            join_sets(store->db, &made, error);
 }
@@ -241,8 +242,7 @@ bool store_put_item(store *store, record *record, const store_item_header *heade
         return update_item(store, &known, id, sets, error) &&
                save_header(store, record->arena, header, error);
     return create_item(store, record->arena, name_for(record->arena, header->key.identifier), id,
-                       sets, header, error) &&
-           (!header->provenance || save_header(store, record->arena, header, error));
+                       sets, header, error);
 }
 
 bool store_delete_item(store *store, const store_item_key *key, size_t *deleted, GError **error)

@@ -199,6 +199,8 @@ static bool add_settings(store *store, GError **error)
            add_texts(store, error) && add_document_addresses(store, error) &&
            db_run(store->db,
                   "ALTER TABLE harvests ADD compared text;"
+                  "CREATE INDEX items_by_harvest ON items(harvest, change)"
+                  " WHERE harvest IS NOT NULL AND record IS NOT NULL;"
                   "CREATE TABLE settings(name text PRIMARY KEY, value text NOT NULL)",
                   error);
 }

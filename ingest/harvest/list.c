@@ -1,6 +1,7 @@
-/* A run reads the origin's list page by page. For each page, move.c first looks for signs that the
- * origin is a known one under a new address, and page_writer.c then stores the records. At the end
- * of a full run, loss.c deletes those that were not listed. */
+/* A run stores the pages that page_reader.c brings, several in each transaction. For each page,
+ * move.c first looks for signs that the origin is a known one under a new address, and
+ * page_writer.c then stores the records. At the end of a full run, loss.c deletes those that were
+ * not listed. */
 #include "ingest/harvest/list.h"
 
 #include "base/error.h"
@@ -8,17 +9,13 @@
 #include "base/timestamp.h"
 #include "ingest/harvest/loss.h"
 #include "ingest/harvest/move.h"
+#include "ingest/harvest/pace.h"
 #include "ingest/harvest/page_reader.h"
 #include "ingest/harvest/page_writer.h"
 
 #include <string.h>
 
-enum {
-    MOST_RESTARTS = 3,
-    MOST_EMPTY_PAGES = 1000,
-    SECONDS_BETWEEN_REPORTS = 30,
-    DAYS_BETWEEN_FULL = 7
-};
+enum { SECONDS_BETWEEN_REPORTS = 30, DAYS_BETWEEN_FULL = 7 };
 
 typedef struct {
     const harvest_request *request;
@@ -30,11 +27,9 @@ typedef struct {
     harvest_context context;
     loss_decision loss;
 
-    GHashTable *digests; /* Those of the pages since the list began. */
-    size_t pages;
-    size_t empty_pages; /* How many have come in a row. */
-    size_t restarts;
-    bool keeps_token; /* The repository sends the same token for every page. */
+    gint64 asked_at; /* When the first page was asked for. */
+    size_t pages;    /* How many have been taken from the reader. */
+    harvest_pace pace;
     harvest_counts counts;
     progress *bar;
     gint64 reported; /* When progress was last logged. */
@@ -51,7 +46,6 @@ static void begin_list(harvester *self)
 {
     set_token(self, NULL);
     self->state.announced = self->state.received = self->state.kept = 0;
-    g_hash_table_remove_all(self->digests);
 }
 
 static bool is_full_due(const harvester *self)
@@ -96,35 +90,6 @@ static void begin_or_resume(harvester *self)
     state->is_full = self->request->is_full || !state->since || is_full_due(self);
     state->is_doubtful = state->is_short = state->started = state->part = 0;
     begin_list(self);
-}
-
-static void request_page(const harvester *self, page_reader *reader, size_t part, const char *token)
-{
-    page_reader_start(reader,
-                      (harvest_position){part, self->state.is_full ? 0 : self->state.since, token});
-}
-
-/* Fails if the list goes round in a circle. Tokens cannot show that: a token may stay the same
- * while the list moves on, or change while it does not. So the pages are compared. */
-static bool check_progress(harvester *self, const harvest_page *page, GError **error)
-{
-    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_MD5);
-    for (guint i = 0; i < page->records->len; i++) {
-        const harvested_record *each = &g_array_index(page->records, harvested_record, i);
-        const char *line =
-            arena_printf(page->arena, "%s %s\n", each->identifier ? each->identifier : "",
-                         each->datestamp ? each->datestamp : "");
-        g_checksum_update(sum, (const guchar *)line, -1);
-    }
-    self->empty_pages = page->records->len > 0 ? 0 : self->empty_pages + 1;
-    bool is_new =
-        !page->token ||
-        g_hash_table_add(self->digests, g_strdup(page->records->len > 0 ? g_checksum_get_string(sum)
-                                                                        : page->token));
-    return (is_new && self->empty_pages < MOST_EMPTY_PAGES) ||
-           error_fail(
-               error,
-               "its resumption token gives the same page again, so the list would never end");
 }
 
 /* Notes if the part has become empty, or has less than nine tenths of the records that it
@@ -176,23 +141,6 @@ static bool end_run(harvester *self, GError **error)
     return true;
 }
 
-/* Stores the page and the position after it, in one transaction. */
-static bool commit_page(harvester *self, const harvest_page *page, gint64 asked_at, GError **error)
-{
-    harvest_state *state = &self->state;
-    if (!store_begin(self->store, error) ||
-        (state->is_full && !move_detect(&self->context, page, NULL, error)) ||
-        !move_check_successors(&self->context, page, error) ||
-        !page_write(&self->context, page, error))
-        return false;
-    state->started = state->started ? state->started : page->date > 0 ? page->date : asked_at;
-    set_token(self, page->token);
-    if (!page->token)
-        end_list(self, page);
-    return ((size_t)state->part < self->origin->parts || end_run(self, error)) &&
-           store_save_harvest(self->store, state, error) && store_commit(self->store, error);
-}
-
 static void show_progress(harvester *self)
 {
     size_t announced = self->state.announced;
@@ -206,56 +154,63 @@ static void show_progress(harvester *self)
              self->request->settings->label, done, announced);
 }
 
-/* A token that an earlier harvest has left may have expired, and not every repository says so with
- * badResumptionToken. So any failure of the first page counts as that. */
-static bool may_restart(harvester *self, const harvest_page *page)
+static bool store_page(harvester *self, const harvest_page *page, GError **error)
 {
-    return self->token && (page->is_expired || self->pages == 0) && !*self->request->cancelled &&
-           self->restarts++ < MOST_RESTARTS;
+    harvest_state *state = &self->state;
+    self->pages++;
+    if (page->is_first)
+        begin_list(self);
+    if ((state->is_full && !move_detect(&self->context, page, NULL, error)) ||
+        !move_check_successors(&self->context, page, error) ||
+        !page_write(&self->context, page, error))
+        return false;
+    state->started = state->started ? state->started : page->date > 0 ? page->date : self->asked_at;
+    set_token(self, page->token);
+    if (!page->token)
+        end_list(self, page);
+    show_progress(self);
+    return (size_t)state->part < self->origin->parts || end_run(self, error);
 }
 
-/* A repository whose token never changes moves on with each request. If a reply was lost, asking
- * again would skip a page, so the list must be begun again. */
-static void check_for_gap(harvester *self, harvest_page *page, GError **error)
+/* Stores pages that have come, and the position after them, in one transaction. That never waits
+ * for the origin. */
+static bool commit_pages(harvester *self, page_reader *reader, GError **error)
 {
-    self->keeps_token |= self->token && g_strcmp0(self->token, page->token) == 0;
-    if (!self->keeps_token || !self->token || (!page->was_retried && self->pages > 0))
-        return;
-    page->is_expired = true;
-    error_set(error, "its token does not say where to go on");
+    g_usleep(self->pace.pause);
+    if (!store_begin(self->store, error))
+        return false;
+    gint64 began = g_get_monotonic_time();
+    GTimeSpan writing = 0;
+    while (writing <= self->pace.writing) {
+        g_autoptr(harvest_page) page = page_reader_take(reader);
+        if (!page)
+            break;
+        if (!store_page(self, page, error))
+            return false;
+        writing = g_get_monotonic_time() - began;
+    }
+    if (!store_save_harvest(self->store, &self->state, error) || !store_commit(self->store, error))
+        return false;
+    self->pace = harvest_pace_after(writing, g_get_monotonic_time() - began - writing);
+    return true;
 }
 
 static bool harvest_pages(harvester *self, GError **error)
 {
-    gint64 asked_at = timestamp_now();
-    g_auto(page_reader) reader = {.origin = self->origin};
-    request_page(self, &reader, self->state.part, self->token);
-    while (self->state.is_running) {
-        g_autoptr(GError) fault = NULL;
-        g_autoptr(harvest_page) page = page_reader_take(&reader, &fault);
-        if (!fault)
-            check_for_gap(self, page, &fault);
-        if (fault && may_restart(self, page)) {
-            progress_hide(self->bar);
-            log_line("%s: page %zu: %s; the list is read again from its start",
-                     self->request->settings->label, self->pages + 1, fault->message);
-            begin_list(self);
-            request_page(self, &reader, self->state.part, NULL);
-            continue;
-        }
-        self->pages++;
-        if (fault) {
-            g_propagate_error(error, g_steal_pointer(&fault));
+    const harvest_state *state = &self->state;
+    self->asked_at = timestamp_now();
+    g_autoptr(page_reader) reader = page_reader_new(
+        self->request, self->origin,
+        (harvest_position){state->part, state->is_full ? 0 : state->since, state->token});
+    while (state->is_running) {
+        if (!page_reader_wait(reader, self->pace.gathering, error)) {
+            g_prefix_error(error, "page %zu: ", self->pages + 1);
             return false;
         }
-        if (!check_progress(self, page, error))
+        if (!commit_pages(self, reader, error)) {
+            g_prefix_error(error, "page %zu: ", MAX(self->pages, 1));
             return false;
-        size_t next_part = self->state.part + !page->token;
-        if (next_part < self->origin->parts)
-            request_page(self, &reader, next_part, page->token);
-        if (!commit_page(self, page, asked_at, error))
-            return false;
-        show_progress(self);
+        }
     }
     return true;
 }
@@ -306,11 +261,7 @@ static bool harvest(harvester *self, GError **error)
     if (!self->origin || !prepare_run(self, error))
         return false;
     begin_or_resume(self);
-    if (!harvest_pages(self, error)) {
-        g_prefix_error(error, "page %zu: ", self->pages);
-        return false;
-    }
-    return store_finish(self->store, error) &&
+    return harvest_pages(self, error) && store_finish(self->store, error) &&
            (!self->loss.refusal ||
             error_fail_as(error, ERROR_UNUSUAL_LOSS, "%s", self->loss.refusal));
 }
@@ -338,12 +289,10 @@ char *list_harvest(const harvest_request *request, store *store, harvest_state *
                    progress *bar, GError **error)
 {
     g_autoptr(arena) memory = arena_new();
-    g_autoptr(GHashTable) digests = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     harvester self = {.request = request,
                       .arena = memory,
                       .store = store,
                       .state = *state,
-                      .digests = digests,
                       .bar = bar,
                       .reported = timestamp_now()};
     bool has_worked = harvest(&self, error);

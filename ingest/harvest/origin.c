@@ -20,3 +20,14 @@ void harvest_page_free(harvest_page *page)
     g_array_unref(page->records);
     arena_free(page->arena);
 }
+
+size_t harvest_page_memory(const harvest_page *page)
+{
+    size_t bytes = arena_size(page->arena) + page->records->len * sizeof(harvested_record);
+    for (guint i = 0; i < page->records->len; i++) {
+        const record *each = g_array_index(page->records, harvested_record, i).record;
+        bytes += each ? arena_size(each->arena) : 0;
+        bytes += each && each->original.bytes ? g_bytes_get_size(each->original.bytes) : 0;
+    }
+    return bytes;
+}

@@ -34,6 +34,7 @@ typedef struct {
     gint64 date;       /* When the page was made, by the origin's clock; or 0. */
     size_t announced;  /* How many records the whole part is said to have; or 0. */
     unsigned repairs;
+    bool is_first;     /* The list begins with it, or begins again. */
     bool is_cut;       /* The list has ended without its last page. */
     bool was_retried;  /* The request for it had to be repeated. */
     bool is_expired;   /* Reading it has failed because the token was refused. */
@@ -44,6 +45,9 @@ typedef struct {
 harvest_page *harvest_page_new(void);
 void harvest_page_free(harvest_page *page);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(harvest_page, harvest_page_free)
+
+/* Roughly how many bytes it takes, with its records. */
+size_t harvest_page_memory(const harvest_page *page);
 
 typedef enum {
     DELETIONS_REPORTED,     /* The origin reports its deletions, or never makes any. */

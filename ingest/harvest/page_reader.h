@@ -1,23 +1,23 @@
-/* Reads an origin's next page on another thread, while the page before it is being stored. The
- * caller sets `origin`, and the other fields to zero. */
+/* Follows an origin's lists from page to page on another thread, while the caller stores the pages
+ * that have come. Only so many pages may wait, which bounds the memory. */
 #pragma once
 
 #include "ingest/harvest/origin.h"
+#include "ingest/harvest/request.h"
 
-typedef struct {
-    origin *origin;
-    GThread *thread;
-    harvest_position at;
-    harvest_page *page;
-    GError *error;
-} page_reader;
+typedef struct page_reader page_reader;
 
-/* Begins to read a page. The one before must have been taken. The position is copied. */
-void page_reader_start(page_reader *reader, harvest_position at);
+/* Begins to read at that position, and goes on to the end of the origin's last part. */
+page_reader *page_reader_new(const harvest_request *request, origin *origin, harvest_position from);
 
-/* Waits for the page. It returns one even with an error, since its flags say more about that. */
-harvest_page *page_reader_take(page_reader *reader, GError **error);
+/* Waits for the request that is under way, and drops the pages that were not taken. */
+void page_reader_free(page_reader *reader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(page_reader, page_reader_free)
 
-/* Waits for any page that was not taken. */
-void page_reader_clear(page_reader *reader);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(page_reader, page_reader_clear)
+/* Waits for a page, and then up to `longest` for more, as long as more can come and there is room.
+ * If the reading has failed, so does this, once the pages before the failure have been taken. Do
+ * not call it after the last page. */
+bool page_reader_wait(page_reader *reader, GTimeSpan longest, GError **error);
+
+/* Gives the next page, or NULL if it has not come. */
+harvest_page *page_reader_take(page_reader *reader);

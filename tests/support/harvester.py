@@ -30,7 +30,7 @@ class Harvester:
 
 def make_like_first_release(url):
     """Gives a store format 1, without the columns that version 0.1.0 did not have."""
-    script = "DROP TABLE document_addresses; DROP TABLE texts;"
+    script = "DROP TABLE document_addresses; DROP TABLE texts; DROP INDEX items_by_harvest;"
     script += "DROP TABLE addresses; DROP TABLE settings; DROP INDEX items_by_root;" + "".join(
         f"ALTER TABLE {table} DROP COLUMN {column};" for table, columns in [
             ("items", "provenance root"), ("documents", "crawl_note"),

@@ -45,6 +45,14 @@ WRAP(void, g_cond_wait, (GCond * condition, GMutex *mutex))
     __tsan_acquire(mutex);
 }
 
+WRAP(gboolean, g_cond_wait_until, (GCond * condition, GMutex *mutex, gint64 end))
+{
+    __tsan_release(mutex);
+    gboolean is_signalled = REAL(g_cond_wait_until)(condition, mutex, end);
+    __tsan_acquire(mutex);
+    return is_signalled;
+}
+
 WRAP(void, g_async_queue_push, (GAsyncQueue * queue, void *item))
 {
     __tsan_release(item);
