@@ -1,13 +1,15 @@
 """Ranking by term statistics, and the narrower search that a catalogue is sent."""
 
+import contextlib
 import itertools
 import random
 import re
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support import PATIENCE, servers, sru, z3950
+from support import PATIENCE, servers, sru, wait_until, z3950
 from support.gateway import srugate
 from support.marc import book, numbered, record, write_marc, xml_record
 from support.z3950 import SEARCH
@@ -219,8 +221,49 @@ def test_a_catalogue_that_mostly_needs_both_searches_gets_them_at_once(serve, la
 
 def test_a_search_that_was_sent_ahead_for_nothing_is_not_sent_the_next_time(habitual):
     gateway, watch = habitual
-    assert gateway.search("zword7").ids == ["z7"] and watch.count(SEARCH) == 2
+    assert gateway.search("zword7").ids == ["z7"]
+    wait_until(lambda: watch.count(SEARCH) == 2)
     assert gateway.search("zword8").ids == ["z8"] and watch.count(SEARCH) == 3
+
+
+def hold_narrower_search(watch, query):
+    """Holds back the answer to the query's narrower search until the returned event is set."""
+    released, answerer = threading.Event(), watch.answerer
+
+    @contextlib.contextmanager
+    def holding():
+        with answerer() as answer:
+            yield lambda request: (b"the " + query in request and released.wait(PATIENCE),
+                                   answer(request))[1]
+    watch.answerer = holding
+    watch.hang_up()
+    return released
+
+
+def busy_sessions(gateway):
+    return gateway.metrics()['source_sessions{source="z",state="busy"}']
+
+
+@pytest.mark.threads
+def test_a_reply_does_not_wait_for_a_search_that_was_sent_ahead_for_nothing(habitual):
+    gateway, watch = habitual
+    released = hold_narrower_search(watch, b"zword7")
+    reply = gateway.search("zword7")
+    assert (reply.ids, reply.states, busy_sessions(gateway)) == (["z7"], {"z": "ok"}, 1)
+    released.set()
+    wait_until(lambda: busy_sessions(gateway) == 0)
+    assert gateway.metrics()['source_sessions{source="z",state="idle"}'] == 2
+    assert gateway.search(f"cql.resultSetId={reply.set_id}").ids == ["z7"]
+
+
+def test_a_reply_waits_for_a_search_that_was_sent_ahead_and_is_needed(habitual):
+    gateway, watch = habitual
+    released = hold_narrower_search(watch, b"common")
+    with ThreadPoolExecutor() as pool:
+        reply = pool.submit(gateway.search, "common")
+        wait_until(lambda: watch.count(SEARCH) == 2 and busy_sessions(gateway) == 1)
+        released.set()
+    assert reply.result().ids[:3] == list(LATE.values()) and watch.count(SEARCH) == 2
 
 
 def test_a_search_that_fails_when_sent_ahead_is_sent_again_in_its_turn(habitual):

@@ -38,15 +38,44 @@ static void take_answer(source_search *self)
     source_search_set_received(narrower, NULL);
 }
 
+static void note_failure_ahead(const source_search *narrower)
+{
+    if (narrower->report.state > SOURCE_UNSUPPORTED)
+        breaker_counters(narrower->breaker)->narrower_need = NEED_AFTER_FAILURE;
+}
+
+/* A call that is at the source is left to end first, since cancelling it would close the session.
+ */
+static void drop_answer(source_search *unused)
+{
+    if (unused->stage == STAGE_AT_SOURCE)
+        return;
+    source_search_cancel(unused);
+    source_search_set_received(unused, NULL);
+}
+
+static void set_aside(source_search *self)
+{
+    self->unused_narrower = g_steal_pointer(&self->narrower);
+    drop_answer(self->unused_narrower);
+}
+
 static void on_narrower_progress(void *context, source_search *narrower)
 {
     source_search *self = context;
+    /* The list has gone on without it, and may be on a worker. */
+    if (narrower == self->unused_narrower) {
+        note_failure_ahead(narrower);
+        drop_answer(narrower);
+        return;
+    }
     if (!source_search_is_fetching(narrower) && self->narrowing == NARROWER_ASKED) {
         self->report.spent += narrower->report.spent;
         take_answer(self);
+    } else if (!source_search_is_fetching(narrower)) {
+        self->narrowing = NARROWER_AHEAD;
+        note_failure_ahead(narrower);
     }
-    if (self->narrowing == NARROWER_AHEAD && narrower->report.state > SOURCE_UNSUPPORTED)
-        breaker_counters(self->breaker)->narrower_need = NEED_AFTER_FAILURE;
     source_search_start_if_due(self);
     self->owner->progressed(self->owner->context, self);
 }
@@ -55,7 +84,9 @@ static void ask(source_search *self, const cql_query *query, size_t count)
 {
     self->report.narrower = NULL;
     g_clear_pointer(&self->narrower, source_search_free);
+    char *caller = self->narrower_owner.caller;
     self->narrower_owner = *self->owner;
+    self->narrower_owner.caller = caller ? caller : g_strdup(self->owner->caller);
     self->narrower_owner.progressed = on_narrower_progress;
     self->narrower_owner.context = self;
     source_search *narrower = self->narrower = source_search_new(
@@ -80,11 +111,13 @@ static bool has_usable_answer(const source_search *self)
 
 void narrower_search_begin(source_search *self, const cql_query *query)
 {
-    bool has_answer = has_usable_answer(self);
-    if (self->narrowing == NARROWER_AHEAD && !has_answer) {
-        source_search_set_received(self->narrower, NULL);
-        self->unused_narrower = g_steal_pointer(&self->narrower);
+    if (query && self->narrowing == NARROWER_AHEAD && source_search_is_fetching(self->narrower)) {
+        self->narrowing = NARROWER_AWAITED;
+        return;
     }
+    bool has_answer = has_usable_answer(self);
+    if (self->narrowing == NARROWER_AHEAD && !has_answer)
+        set_aside(self);
     self->narrowing = NARROWER_ASKED;
     if (has_answer)
         take_answer(self);
@@ -127,5 +160,5 @@ void narrower_search_end(source_search *self, bool is_typical)
     if (self->narrowing != NARROWER_AHEAD)
         return;
     self->narrowing = NARROWER_UNASKED;
-    source_search_set_received(self->narrower, NULL);
+    set_aside(self);
 }

@@ -576,6 +576,7 @@ void source_search_free(source_search *self)
         self->spare->source->backend->release(self->spare);
     g_clear_pointer(&self->narrower, source_search_free);
     g_clear_pointer(&self->unused_narrower, source_search_free);
+    g_free(self->narrower_owner.caller);
     source_search_set_early(self, NULL);
     source_search_set_received(self, NULL);
     g_clear_pointer(&self->statistics, g_bytes_unref);
@@ -641,5 +642,6 @@ size_t source_search_memory(const source_search *self)
            (self->parsing ? batch_reader_size(self->parsing) : 0) +
            (self->cursor ? self->cursor->memory : 0) + (self->spare ? self->spare->memory : 0) +
            (self->statistics ? g_bytes_get_size(self->statistics) : 0) +
-           (self->narrower ? source_search_memory(self->narrower) : 0);
+           (self->narrower ? source_search_memory(self->narrower) : 0) +
+           (self->unused_narrower ? source_search_memory(self->unused_narrower) : 0);
 }

@@ -109,13 +109,14 @@ struct source_search {
     bool is_narrower;
     enum {
         NARROWER_UNASKED,
-        NARROWER_AHEAD, /* it has been asked before it was known to be needed */
+        NARROWER_AHEAD,   /* it has been asked, but is not known to be needed, so nothing waits */
+        NARROWER_AWAITED, /* it has been asked ahead, is needed, and has not answered yet */
         NARROWER_ASKED,
     } narrowing;
     source_search *narrower; /* or NULL */
-    /* One whose answer was no use; or NULL. It cannot be freed while it gives that answer. */
+    /* One that was asked ahead in vain; or NULL. It may still be waiting for its answer. */
     source_search *unused_narrower;
-    source_search_owner narrower_owner;
+    source_search_owner narrower_owner; /* it has its own copy of the caller's name */
     bool is_asked_alone; /* it has failed beside the narrower search, and now waits for that */
     cursor *spare; /* whichever of the plain and the preferred query is not in `cursor`; or NULL */
     bool may_repeat; /* the back end has had to search again, so a record may come twice */
@@ -147,9 +148,11 @@ void source_search_set_state(source_search *self, const fetch_state *fetch);
 /* Replaces the early records, and takes over the array, which may be NULL. */
 void source_search_set_early(source_search *self, GPtrArray *early);
 
+/* A narrower search counts only once it is known to be needed. */
 static inline bool source_search_is_fetching(const source_search *self)
 {
-    return self->stage != STAGE_IDLE || (self->narrower && self->narrower->stage != STAGE_IDLE);
+    return self->stage != STAGE_IDLE || (self->narrower && self->narrower->stage != STAGE_IDLE &&
+                                         self->narrowing != NARROWER_AHEAD);
 }
 
 /* Fetches `count` records from position `start`. Like every fetch, it clears an earlier failure. */

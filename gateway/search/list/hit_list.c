@@ -584,12 +584,7 @@ void hit_list_grow(hit_list *list, const char *caller, size_t first, size_t last
                           last - list->placed->len);
     else
         fetch_round(list);
-    if (source_searches_any_fetching(list->active))
-        return;
-    /* The round may have been paused while it only waited for an answer that it does not need. */
-    if (list->phase == PHASE_FIRST_ROUND && list->active->len > 0)
-        finish_fetching(list, NULL);
-    else
+    if (!source_searches_any_fetching(list->active))
         change_state(list, LIST_IDLE);
 }
 
