@@ -61,6 +61,19 @@ def test_a_lone_sources_gaps_and_holdings_are_the_same_at_every_node(nodes, scri
             "callNumber") == "A 1"
 
 
+def test_a_holder_that_one_node_finds_on_a_later_page_is_listed_by_all(nodes, store):
+    def twins(prefix):
+        return [book(f"{prefix}{n}", f"Twin volume {n}", f"010    $a{20000000 + n}")
+                for n in range(10, 60)]
+    a, b = nodes({"x": store(*twins("x")), "y": store(*reversed(twins("y")))})
+    first = a.search("twin", count=1)
+    query = f"cql.resultSetId={first.set_id}"
+    assert b.search(query, count=1).hits[0].holders == first.hits[0].holders == [("x", "x10")]
+    assert a.search(query, start=50).total == 50
+    for node in b, a:
+        assert node.search(query, count=1).hits[0].holders == [("x", "x10"), ("y", "y10")]
+
+
 def test_a_targets_own_sort_is_asked_for_again_by_the_next_node(nodes, scripted):
     target = scripted([book(f"z{n}", f"Title {n:03}") for n in range(60)])
     a, b = nodes({"z": {"url": target.url(), "sorts": ["title"]}}, limits={"sort-records": 5})
