@@ -342,3 +342,19 @@ def test_a_reader_walks_from_the_directory_to_a_document(site, browser):
     browser.follow("Show 3 resources")
     browser.follow("Enzymes")
     assert browser.texts("h1") == ["Enzymes"]
+
+
+def test_a_document_in_two_stores_is_listed_as_often_as_it_is_counted(tmp_path, serve):
+    file = saved(tmp_path / "a.html", web_page(
+        ("DC.title", "Acids"), ("DC.creator", "Roe, Ann"), ("DC.date", "2020"),
+        ("DC.subject", "Chemistry")))
+    for name in "ab":
+        srugate("describe", "--into", f"sqlite:{tmp_path}/{name}.db", file)
+    gateway = serve({name: f"sqlite:{tmp_path}/{name}.db" for name in "ab"},
+                    thesaurus=saved(tmp_path / "t.rdf", THESAURUS))
+    top = Page(gateway)
+    assert (top.counts, Page(gateway, "/?query=acids").titles) == ({"Science": 2}, ["Acids"])
+    found = top.open("Science").resources()
+    assert found.titles == ["Acids", "Acids"]
+    link = found.document.xpath("//a[contains(@href, 'format=ris')]/@href")[-1]
+    assert gateway.request("GET", link).text.count("TI  - Acids") == 2
