@@ -1,11 +1,13 @@
 """Copies of sites that nginx served to the crawler, at /archive and wherever it is offered."""
 
+import base64
 import contextlib
 import hashlib
 import random
 import re
 import shutil
 import time
+import zlib
 from email.utils import parsedate_to_datetime
 from http.client import HTTPConnection
 from types import SimpleNamespace
@@ -500,3 +502,41 @@ def test_a_reader_goes_from_a_subject_to_the_copy_of_a_site_that_has_stopped(kep
     assert kept.other.requests() == []
     assert not re.search("/sign-out|/sru", (kept.folder / "access.log").read_text()[logged:])
     browser.delete_all_cookies()
+
+
+COVER = "content: ''; position: fixed; inset: 0; background: red; z-index: calc(infinity)"
+HIDING = [
+    "<style>html, body { display: none !important; opacity: 0 !important; filter: opacity(0);"
+    " clip-path: circle(0); mask: linear-gradient(#0000, #0000); content-visibility: hidden;"
+    " translate: -200vw; scale: 0; transform: scale(0); zoom: 0.01; contain: strict }</style>",
+    f"<style>@layer a {{ html::after {{ display: none !important }} }} html::before, body::after,"
+    f" title {{ {COVER}; display: block }} ::-webkit-scrollbar {{ width: 100vw }}"
+    f" html {{ overflow-y: scroll }} html::scroll-button(down) {{ {COVER} }}</style>",
+    '</p><html data-srugate-label="" style="opacity: 0 !important; display: none ! important">',
+    "<frameset cols=*><frame></frameset>"]
+
+
+def colour_at(browser, x, y):
+    """The picture has one pixel, which follows the byte that names its row's filter."""
+    png = base64.b64decode(browser.execute_cdp_cmd("Page.captureScreenshot", {
+        "clip": {"x": x, "y": y, "width": 1, "height": 1, "scale": 1}})["data"])
+    parts = [png[at.end():][:int.from_bytes(png[at.start() - 4:at.start()], "big")]
+             for at in re.finditer(b"IDAT", png)]
+    return zlib.decompress(b"".join(parts))[1:4].hex()
+
+
+def test_no_style_of_a_page_hides_that_it_is_a_copy(tmp_path, stack, serve, browser):
+    pages = {f"{n}.html": f"<!doctype html>{each}<title>T</title><p>Page {n}"
+             for n, each in enumerate(HIDING)}
+    site = stack.enter_context(Site(tmp_path / "site", {
+        **pages, "index.html": page("Home", links=pages)}))
+    gateway = serve({"web": {"url": f"sqlite:{tmp_path}/web.db", "harvest": site.harvest(
+        archive=tmp_path / "warcs", archive_allow=["everyone"])}})
+    srugate("harvest", "-c", gateway.config)
+    browser.set_width(360, 300)
+    for name in pages:
+        browser.visit(f"{gateway.base}/archive/{site.url(name)}")
+        assert colour_at(browser, 300, 299) == "1d5c78", name
+        assert browser.execute_script(
+            "return getComputedStyle(document.documentElement, '::after').content"
+        ).startswith('"Kept copy, 2')

@@ -34,7 +34,8 @@ void fuzz_kept_page(const char *input, size_t length)
     g_autoptr(GBytes) bytes = g_bytes_new_static(input, length);
     g_autoptr(GString) out = g_string_new(NULL);
     g_auto(link_rewriter) links = link_rewriter_new("/archive/2026", "https://example.org/a/b?c");
-    copy_text text = {length % 2 ? COPY_HTML : COPY_XHTML, bytes, NULL, "<p>A copy</p>"};
+    copy_text text = {
+        length % 2 ? COPY_HTML : COPY_XHTML, bytes, NULL, {"<html>", "<p>A copy</p>"}};
     copy_text_rewrite(&text, &links, out);
     g_assert_true(text_is_utf8(out->str, out->len));
     /* Gumbo fails its own assertions on some tables and lists of options. */

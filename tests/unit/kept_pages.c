@@ -28,6 +28,9 @@ TEST(kept_pages, markup_is_rewritten)
          "N<my-card title=\"&quot;&gt;&lt;b&gt;\">a</my-card>"},
         {"<p style='background: URL(&quot;a b&quot;)'>",
          "N<p style=\"background: url(&quot;Aim_/http://h/d/a%20b&quot;)\">"},
+        {"<body style='a: b !important; c: d ! important; e: url(f!)'>",
+         "<body style=\"a: b ; c: d \\21  important; e: url(&quot;Aim_/http://h/d/f\\21 "
+         "&quot;)\">N"},
         {"<style>@import 'a'; p { content: 'url(b)<' } /* url(c) */</style>",
          "<style>@import \"Aim_/http://h/d/a\"; p { content: 'url(b)\\3c ' } /**/</style>N"},
         {"<style>a { b: image-set('c' type('d'), url(\\65 \\)) 2x); e: 'f' }</style>",
@@ -37,7 +40,7 @@ TEST(kept_pages, markup_is_rewritten)
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_auto(link_rewriter) links = link_rewriter_new("A", "http://h/d/p");
         g_autoptr(GString) out = g_string_new(NULL);
-        html_rewrite(&links, cases[i][0], false, "N", out);
+        html_rewrite(&links, cases[i][0], false, (copy_marks){"", "N"}, out);
         g_assert_cmpstr(out->str, ==, cases[i][1]);
     }
 }

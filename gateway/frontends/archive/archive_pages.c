@@ -105,9 +105,15 @@ void archive_page_send_file(exchange *exchange, const kept_copy *copy, unsigned 
     site_reply(exchange, status, "archive-file", values);
 }
 
-const char *archive_page_notice(exchange *exchange, const kept_copy *copy)
+static const char *render_mark(exchange *exchange, const char *name, const kept_copy *copy)
 {
-    GString *notice = g_string_new(NULL);
-    site_render_part(exchange, "archive-notice", copy_values(exchange, "", copy), notice);
-    return g_strchomp(arena_take(exchange->arena, g_string_free(notice, false)));
+    GString *mark = g_string_new(NULL);
+    site_render_part(exchange, name, copy_values(exchange, "", copy), mark);
+    return g_strchomp(arena_take(exchange->arena, g_string_free(mark, false)));
+}
+
+copy_marks archive_page_marks(exchange *exchange, const kept_copy *copy)
+{
+    return (copy_marks){render_mark(exchange, "archive-label", copy),
+                        render_mark(exchange, "archive-notice", copy)};
 }

@@ -2,6 +2,7 @@
  * page. */
 #pragma once
 
+#include "gateway/frontends/archive/html_rewriter.h"
 #include "gateway/frontends/archive/request.h"
 #include "gateway/resolver/kept_copies.h"
 
@@ -20,5 +21,5 @@ void archive_page_write_versions(exchange *exchange, kept_list copies);
 /* Says what a copy is that cannot be shown as a page, and offers its file. */
 void archive_page_send_file(exchange *exchange, const kept_copy *copy, unsigned status);
 
-/* Gives the HTML that tells the reader of a kept page what it is. */
-const char *archive_page_notice(exchange *exchange, const kept_copy *copy);
+/* Gives the label and the notice for a kept page. */
+copy_marks archive_page_marks(exchange *exchange, const kept_copy *copy);

@@ -22,7 +22,7 @@ typedef struct {
     const archive_request *request;
     const kept_copy *kept;
     copy_kind kind;
-    const char *notice;
+    copy_marks marks;
     warc_copy *copy;
     gint64 sent;
     bool is_too_large; /* to be rewritten */
@@ -176,8 +176,7 @@ static void rewrite_text(copy_reply *self)
     g_autoptr(GBytes) bytes = warc_copy_read_all(self->copy, &self->error);
     if (!bytes)
         return;
-    copy_text text = {self->kind, bytes, warc_copy_header(self->copy, "Content-Type"),
-                      self->notice};
+    copy_text text = {self->kind, bytes, warc_copy_header(self->copy, "Content-Type"), self->marks};
     g_autofree char *prefix = web_address_encode(date_prefix(self));
     g_auto(link_rewriter) links = link_rewriter_new(prefix, self->kept->capture.url);
     self->is_too_large = !copy_text_rewrite(&text, &links, self->exchange->http->reply);
@@ -270,7 +269,8 @@ void copy_reply_send(exchange *exchange, const archive_request *request, const k
     if (!is_rewritten(self)) {
         send_as_file(self);
     } else if (http_message_hold(exchange->http, TEXT_COPIES * copy->capture.size, NULL, NULL)) {
-        self->notice = self->kind == COPY_STYLESHEET ? NULL : archive_page_notice(exchange, copy);
+        if (self->kind != COPY_STYLESHEET)
+            self->marks = archive_page_marks(exchange, copy);
         run_on_worker(self, open_copy, on_opened);
     }
 }

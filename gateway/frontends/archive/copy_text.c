@@ -3,7 +3,6 @@
 #include "base/text/decode.h"
 #include "base/text/text.h"
 #include "gateway/frontends/archive/css_rewriter.h"
-#include "gateway/frontends/archive/html_rewriter.h"
 
 enum { LARGEST_TEXT = 8 * 1024 * 1024, DECLARING_BYTES = 64 * 1024 };
 
@@ -67,9 +66,9 @@ bool copy_text_rewrite(const copy_text *text, link_rewriter *links, GString *out
                                "<!DOCTYPE html><meta name=\"viewport\" "
                                "content=\"width=device-width\">%s<pre style=\"white-space: "
                                "pre-wrap\">\n%s</pre>",
-                               text->notice, escaped);
+                               text->marks.notice, escaped);
     } else {
-        html_rewrite(links, decoded, text->kind == COPY_XHTML, text->notice, out);
+        html_rewrite(links, decoded, text->kind == COPY_XHTML, text->marks, out);
     }
     return !link_rewriter_is_overloaded(links);
 }

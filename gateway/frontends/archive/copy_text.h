@@ -1,7 +1,7 @@
 /* Makes a kept page, text or stylesheet ready for a browser, in UTF-8. */
 #pragma once
 
-#include "gateway/frontends/archive/link_rewriter.h"
+#include "gateway/frontends/archive/html_rewriter.h"
 
 typedef enum { COPY_FILE, COPY_HTML, COPY_XHTML, COPY_PLAIN_TEXT, COPY_STYLESHEET } copy_kind;
 
@@ -12,7 +12,7 @@ typedef struct {
     copy_kind kind;
     GBytes *bytes;
     const char *content_type; /* as the site sent it; or NULL */
-    const char *notice;       /* See html_rewrite(). */
+    copy_marks marks;
 } copy_text;
 
 /* Appends to `out`. It returns false if the links make the result too large. */

@@ -23,14 +23,16 @@
 
 #define DROPPED_ATTRIBUTES                                                                         \
     "action formaction ping target download srcdoc attributionsrc imagesrcset manifest xml:base "  \
-    "integrity crossorigin referrerpolicy autofocus autoplay http-equiv charset allow sandbox rel"
+    "integrity crossorigin referrerpolicy autofocus autoplay http-equiv charset allow sandbox "    \
+    "rel "                                                                                         \
+    "popovertarget commandfor interestfor"
 
 typedef struct {
     link_rewriter *links;
     const char *cursor;
     bool is_xhtml;
     bool has_base;
-    const char *notice; /* It is NULL once it has been written. */
+    copy_marks marks; /* Each is NULL once it has been written. */
     GString *out;
 } html_writer;
 
@@ -65,11 +67,24 @@ static void write_new_attribute(html_writer *self, const char *name, char *text)
     g_free(text);
 }
 
-static char *rewrite_style(html_writer *self, const char *css)
+/* g_string_replace() would move the rest of the text for each match. */
+static char *replace_all(const char *text, const char *old, const char *new)
+{
+    g_auto(GStrv) parts = g_strsplit(text, old, -1);
+    return g_strjoinv(new, parts);
+}
+
+/* An important style in an attribute of <html> or <body> would outweigh those of the label. An
+ * escaped "!" marks nothing as important, and is still the same character in an address. */
+static char *rewrite_style(html_writer *self, const html_token *tag, const char *css)
 {
     GString *rewritten = g_string_new(NULL);
     css_rewrite(self->links, css, rewritten);
-    return g_string_free(rewritten, false);
+    if (!text_is_one_of(tag->name, "html body"))
+        return g_string_free(rewritten, false);
+    g_autofree char *whole = g_string_free(rewritten, false);
+    g_autofree char *ordinary = replace_all(whole, "!important", "");
+    return replace_all(ordinary, "!", "\\21 ");
 }
 
 /* The list is such as "a.png 1x, b,c.png 2x". An address may have commas, except at its end. */
@@ -95,7 +110,7 @@ static char *rewrite_value(html_writer *self, const html_token *tag, const html_
 {
     g_autofree char *text = html_attribute_text(given);
     if (g_str_equal(given->name, "style"))
-        return rewrite_style(self, text);
+        return rewrite_style(self, tag, text);
     if (g_str_equal(given->name, "srcset"))
         return rewrite_image_list(self, text);
     bool leads_to_page = text_is_one_of(given->name, "href xlink:href")
@@ -118,10 +133,17 @@ static void write_attributes(html_writer *self, const html_token *tag)
 
 /* ---- Elements ---- */
 
+static void write_label(html_writer *self)
+{
+    if (self->marks.label)
+        g_string_append(self->out, g_steal_pointer(&self->marks.label));
+}
+
 static void write_notice(html_writer *self)
 {
-    if (self->notice)
-        g_string_append(self->out, g_steal_pointer(&self->notice));
+    write_label(self);
+    if (self->marks.notice)
+        g_string_append(self->out, g_steal_pointer(&self->marks.notice));
 }
 
 static void write_end_tag(html_writer *self, const char *name)
@@ -154,7 +176,7 @@ static void write_body(html_writer *self, const html_token *tag)
 /* A frameset can have no notice, but each page in it has its own. */
 static void write_frameset(html_writer *self, const html_token *tag)
 {
-    self->notice = NULL;
+    self->marks.notice = NULL;
     write_plain(self, tag);
 }
 
@@ -292,16 +314,18 @@ static void write_token(html_writer *self, const html_token *token)
     } else if (token->kind == HTML_DOCTYPE) {
         write_doctype(self, token->whole);
     } else if (token->kind == HTML_START_TAG) {
+        write_label(self);
         write_element(self, token);
     } else if (token->kind == HTML_END_TAG && is_plain(token->name)) {
+        write_label(self);
         write_end_tag(self, token->name);
     }
 }
 
-void html_rewrite(link_rewriter *links, const char *html, bool is_xhtml, const char *notice,
+void html_rewrite(link_rewriter *links, const char *html, bool is_xhtml, copy_marks marks,
                   GString *out)
 {
-    html_writer self = {links, html, is_xhtml, .notice = notice, .out = out};
+    html_writer self = {links, html, is_xhtml, .marks = marks, .out = out};
     for (html_token token; html_next_token(&self.cursor, &token);)
         write_token(&self, &token);
     write_notice(&self);

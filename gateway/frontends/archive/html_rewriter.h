@@ -7,6 +7,14 @@
 
 #include "gateway/frontends/archive/link_rewriter.h"
 
-/* Appends the page, which is UTF-8, with the HTML of `notice` at the start of its body. */
-void html_rewrite(link_rewriter *links, const char *html, bool is_xhtml, const char *notice,
+/* The HTML that tells the reader that a page is a copy. */
+typedef struct {
+    /* It comes before all the page's elements. The important styles of the first CSS layer outweigh
+     * those of any later stylesheet. */
+    const char *label;
+    const char *notice; /* It comes at the start of the body. */
+} copy_marks;
+
+/* Appends the page, which is UTF-8. */
+void html_rewrite(link_rewriter *links, const char *html, bool is_xhtml, copy_marks marks,
                   GString *out);
