@@ -3,6 +3,7 @@
 #include "base/text/fold.h"
 #include "base/text/language.h"
 #include "base/text/text.h"
+#include "base/words/respell.h"
 #include "records/ranking/score.h"
 #include "records/ranking/snippet.h"
 #include "store/cache.h"
@@ -12,8 +13,12 @@
 #include "store/word_rows.h"
 
 /* A text is folded in sections of about this many bytes. `text_words.sections` says where each
- * begins, so that a snippet needs only one of them to be folded again. */
+ * begins, and then where each respelt one does, so that a snippet needs only one of them to be
+ * folded again. */
 enum { SECTION_BYTES = 2000, BYTES_AROUND_SECTION = 600 };
+
+/* A section is respelt with this many bytes of the next, for a phrase that runs into that. */
+enum { OVERLAP_BYTES = 100 };
 
 /* Both numbers are little-endian. */
 typedef struct {
@@ -83,24 +88,76 @@ char *texts_snippet(store *store, gint64 record, guint32 position, const query_k
 
 /* ---- Indexing ---- */
 
-/* The whole text is one value, so that a phrase may run from one line or page into the next. */
-static void fold_text(const char *text, GString *words, GArray *sections)
+typedef struct {
+    const char *text;
+    size_t length;
+    GString *words;
+    GArray *sections;
+    guint32 position; /* That of the next token. */
+    bool has_repeats; /* They begin after a double VALUE_EDGE. */
+} text_folder;
+
+/* The caller frees it. */
+static char *copy_section(const text_folder *self, size_t start, size_t end)
 {
-    g_autoptr(GString) section = g_string_new(NULL);
-    size_t length = strlen(text);
-    guint32 position = 2;
-    g_string_assign(words, VALUE_EDGE);
-    for (size_t start = 0, end; start < length; start = end) {
-        end = break_from(text, length, start + SECTION_BYTES);
-        g_array_append_vals(sections,
-                            &(text_section){GUINT32_TO_LE(position), GUINT32_TO_LE(start)}, 1);
-        size_t folded = words->len;
-        g_string_append_len(g_string_truncate(section, 0), text + start, (gssize)(end - start));
-        fold_append(words, g_strdelimit(section->str, "\n", ' '));
-        FOR_EACH_TOKEN (token, words->str + folded)
-            position++;
+    return g_strdelimit(g_strndup(self->text + start, end - start), "\n", ' ');
+}
+
+static void add_section(text_folder *self, size_t start, const char *folded)
+{
+    g_array_append_vals(self->sections,
+                        &(text_section){GUINT32_TO_LE(self->position), GUINT32_TO_LE(start)}, 1);
+    g_string_append(self->words, folded);
+    FOR_EACH_TOKEN (token, folded)
+        self->position++;
+}
+
+/* The whole text is one value, so that a phrase may run from one line or page into the next. */
+static void add_as_written(text_folder *self)
+{
+    for (size_t start = 0, end; start < self->length; start = end) {
+        end = break_from(self->text, self->length, start + SECTION_BYTES);
+        g_autofree char *section = copy_section(self, start, end);
+        g_autofree char *folded = fold(section);
+        add_section(self, start, folded);
     }
-    g_string_append(words, " " VALUE_EDGE);
+    g_string_append(self->words, " " VALUE_EDGE);
+    self->position++;
+}
+
+/* Each stretch around a change is a value, so that prox does not reach from one into the next. An
+ * ELISION_TOKEN at its edge keeps that from passing for the start or the end of the text. */
+static void add_repeat(text_folder *self, size_t start, size_t end, const char *respelt)
+{
+    g_autoptr(GString) folded = g_string_new(start > 0 ? " " ELISION_TOKEN : "");
+    g_autofree char *tokens = fold(respelt);
+    g_auto(GStrv) stretches = g_strsplit(tokens, ELISION_TOKEN, -1);
+    g_autofree char *values = g_strjoinv(ELISION_TOKEN " " VALUE_EDGE " " ELISION_TOKEN, stretches);
+    g_string_append_printf(folded, "%s%s " VALUE_EDGE, values,
+                           end < self->length ? " " ELISION_TOKEN : "");
+    g_string_append(self->words, self->has_repeats ? "" : VALUE_EDGE);
+    self->has_repeats = true;
+    add_section(self, start, folded->str);
+}
+
+/* The spellings are the two that a record's fields get, and follow the text as those do: see
+ * cql/sql/pattern.h. */
+static void add_respelt(text_folder *self, const char *language)
+{
+    g_autoptr(GString) plain = g_string_new(NULL);
+    g_autoptr(GString) native = g_string_new(NULL);
+    for (size_t start = 0, next; start < self->length; start = next) {
+        next = break_from(self->text, self->length, start + SECTION_BYTES);
+        size_t end = break_from(self->text, self->length, next + OVERLAP_BYTES);
+        g_autofree char *section = copy_section(self, start, end);
+        if (!respell_changes(section))
+            continue;
+        respell(plain, section, (respelling){respell_and_word(NULL), false, true});
+        respell(native, section, (respelling){respell_and_word(language), true, true});
+        add_repeat(self, start, end, plain->str);
+        if (!g_string_equal(plain, native))
+            add_repeat(self, start, end, native->str);
+    }
 }
 
 /* Gives the MARC code of the record's first language, or NULL. */
@@ -121,9 +178,11 @@ static bool index_text(store *store, gint64 record, const char *text, GError **e
     const char *language;
     if (!read_language(store->db, record, &language, error))
         return false;
-    g_autoptr(GString) words = g_string_new(NULL);
+    g_autoptr(GString) words = g_string_new(VALUE_EDGE);
     g_autoptr(GArray) sections = g_array_new(false, false, sizeof(text_section));
-    fold_text(text, words, sections);
+    text_folder folder = {text, strlen(text), words, sections, .position = 2};
+    add_as_written(&folder);
+    add_respelt(&folder, language);
     store_indexer_add_text(store->indexer, text, language);
     return postings_put_text(store->postings, record, words->str,
                              DB_BYTES(sections->data, sections->len * sizeof(text_section)),

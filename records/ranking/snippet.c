@@ -3,6 +3,7 @@
 #include "base/for_each.h"
 #include "base/text/fold.h"
 #include "base/text/text.h"
+#include "base/words/respell.h"
 #include "records/ranking/text_score.h"
 
 /* These count characters. */
@@ -36,9 +37,17 @@ typedef struct {
     bool is_marked;
 } written_token;
 
+/* Another spelling of some tokens, such as " email" for the two of "e-mail". */
+typedef struct {
+    guint first;
+    guint count;
+    const char *folded;
+} respelt_tokens;
+
 typedef struct {
     GString *folded;
     GArray *tokens;
+    GArray *respelt; /* Of respelt_tokens, in the order of their first tokens. */
 } folded_passage;
 
 static bool is_in_word(const char *at)
@@ -80,6 +89,47 @@ static void fold_words(folded_passage *self, const char *at, const char *end)
     }
 }
 
+/* ---- Other spellings ---- */
+
+/* Whether respelling may join the token to the next: only a sign, or a full stop and a space, is
+ * between them. */
+static bool may_join_next(const written_token *token)
+{
+    const char *gap = token->end;
+    return token[1].start > gap && !g_ascii_isspace(*gap) &&
+           token[1].start == g_utf8_next_char(gap) + (gap[0] == '.' && gap[1] == ' ');
+}
+
+/* A single word is also marked for a later part of its spelling, as "COVID19" is for "19". */
+static void add_spellings(arena *arena, folded_passage *self, guint first, guint count)
+{
+    const written_token *tokens = &g_array_index(self->tokens, written_token, first);
+    g_autofree char *text = g_strndup(tokens->start, tokens[count - 1].end - tokens->start);
+    if (!respell_changes(text))
+        return;
+    g_autoptr(GString) other = g_string_new(NULL);
+    for (int umlauts = 0; umlauts < 2; umlauts++) {
+        respell(other, text, (respelling){respell_and_word(NULL), umlauts, false});
+        const char *folded = arena_take(arena, fold(other->str));
+        FOR_EACH_TOKEN (token, folded)
+            if (count == 1 || token == folded + 1)
+                g_array_append_vals(self->respelt, &(respelt_tokens){first, count, token - 1}, 1);
+    }
+}
+
+static void respell_words(arena *arena, folded_passage *self)
+{
+    enum { MOST_JOINED = 8 };
+    const written_token *tokens = (written_token *)self->tokens->data;
+    for (guint i = 0; i < self->tokens->len; i++) {
+        guint count = 1;
+        add_spellings(arena, self, i, count);
+        while (count < MOST_JOINED && i + count < self->tokens->len &&
+               may_join_next(&tokens[i + count - 1]))
+            add_spellings(arena, self, i, ++count);
+    }
+}
+
 /* ---- Keywords ---- */
 
 static bool stands_at(const keyword_form *form, const char *folded)
@@ -90,23 +140,33 @@ static bool stands_at(const keyword_form *form, const char *folded)
     return *wanted == MASK_ANY || (!*wanted && (!*folded || *folded == ' '));
 }
 
+static const keyword_form *form_at(const query_keyword *word, const char *folded)
+{
+    FOR_EACH_IN (const keyword_form, form, word->forms, word->count)
+        if (stands_at(form, folded))
+            return form;
+    return NULL;
+}
+
 /* Marks the keyword's tokens, and gives its places. Their positions count from 1. */
 static keyword_places find_keyword(arena *arena, folded_passage *self, const query_keyword *word)
 {
     keyword_places found = {0};
     written_token *tokens = (written_token *)self->tokens->data;
-    for (guint i = 0; word->is_in_text && i < self->tokens->len; i++) {
-        FOR_EACH_IN (const keyword_form, form, word->forms, word->count) {
-            if (!stands_at(form, self->folded->str + tokens[i].folded))
-                continue;
-            for (size_t n = i; n < MIN(i + form->tokens, self->tokens->len); n++)
-                tokens[n].is_marked = true;
-            found.places = arena_grow(arena, found.places, found.count, sizeof *found.places);
-            found.places[found.count++] = (keyword_place){.position = i + 1,
-                                                          .tokens = MIN(form->tokens, G_MAXUINT8),
-                                                          .is_typed = form->is_typed};
-            break;
-        }
+    const respelt_tokens *others = (respelt_tokens *)self->respelt->data;
+    for (guint i = 0, other = 0; word->is_in_text && i < self->tokens->len; i++) {
+        const keyword_form *form = form_at(word, self->folded->str + tokens[i].folded);
+        size_t count = form ? form->tokens : 0;
+        for (; other < self->respelt->len && others[other].first == i; other++)
+            if (!form && (form = form_at(word, others[other].folded)))
+                count = others[other].count;
+        if (!form)
+            continue;
+        for (size_t n = i; n < MIN(i + count, self->tokens->len); n++)
+            tokens[n].is_marked = true;
+        found.places = arena_grow(arena, found.places, found.count, sizeof *found.places);
+        found.places[found.count++] = (keyword_place){
+            .position = i + 1, .tokens = MIN(count, G_MAXUINT8), .is_typed = form->is_typed};
     }
     return found;
 }
@@ -194,8 +254,10 @@ char *snippet_of(const query_keywords *wanted, const char *text, size_t start, s
     g_autoptr(arena) scratch = arena_new();
     g_autoptr(GString) folded = g_string_new(NULL);
     g_autoptr(GArray) tokens = g_array_new(false, false, sizeof(written_token));
-    folded_passage passage = {folded, tokens};
+    g_autoptr(GArray) respelt = g_array_new(false, false, sizeof(respelt_tokens));
+    folded_passage passage = {folded, tokens, respelt};
     fold_words(&passage, text + start, text + end);
+    respell_words(scratch, &passage);
     keyword_places found[MAX_KEYWORDS];
     for (size_t i = 0; i < wanted->count; i++)
         found[i] = find_keyword(scratch, &passage, &wanted->words[i]);

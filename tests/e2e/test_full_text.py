@@ -36,6 +36,8 @@ DOCUMENTS = {
     "chinese": page("Chinese", "本文讨论中國經濟的发展。"),
     "markup": page("Markup", "<nav>menu</nav><script>hidden</script><p>Type &lt;img src=x "
                    "onerror=alert(1)&gt; for a weasel &amp; a stoat."),
+    "spelt": page("Spelt", FILLER * 90 + "Send an e-mail to O'Brian today. " + FILLER * 9
+                  + "Then Müller met J. R. R. Tolkien. " + FILLER * 50 + "R&amp;D on COVID19"),
     "long": page("Long", "alpha beta " * 30000 + "zebra crossing omega"),
 }
 
@@ -105,6 +107,22 @@ def test_czech_inflections_and_chinese_are_found(find):
     assert [marked(each) for each in find("městská knihovna")] == [
         "Psali jsme o [městských knihovnách]."]
     assert [marked(each) for each in find("中国经济")] == ["本文讨论[中國經濟]的发展。"]
+
+
+def test_a_text_is_found_and_quoted_by_its_other_spellings(find):
+    for query, quoted in {
+            "email": "an [e-mail] to", "emails": "an [e-mail] to", "obrian": "to [O'Brian] today",
+            'fullText = "an email to obrian"': "e-mail] to [O'Brian] today",
+            "mueller": "Then [Müller] met", "jrr": "met [J. R. R]. Tolkien",
+            'fullText = "covid 19^"': "on [COVID19]", 'fullText = "r and d"': "[R&D] on",
+            "email prox/distance<=2 obrian": "an [e-mail] to [O'Brian] today"}.items():
+        assert [quoted in marked(each) for each in find(query)] == [True], query
+
+
+def test_other_spellings_bring_no_words_nearer_and_no_new_start_or_end(find):
+    for query in ["email prox/distance<=50 mueller", "today prox/distance<=50 then",
+                  'fullText = "^send"', 'fullText = "follow^"', 'fullText = "^words"']:
+        assert "Spelt" not in titles(find(query)), query
 
 
 def test_metadata_comes_first_then_the_phrase_then_the_denser_text(find):
