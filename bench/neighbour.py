@@ -114,7 +114,9 @@ async def send(port, attack, number):
     with client:
         client.bind((f"127.0.1.{1 + number % attack.addresses}", 0))
         loop = asyncio.get_running_loop()
-        await loop.sock_connect(client, ("127.0.0.1", port))
+        # Awaiting the connection would let all other clients connect first. At this process's low
+        # priority, the request could then come later than header-time allows.
+        client.connect_ex(("127.0.0.1", port))
         await loop.sock_sendall(client, attack.request(number))
         if attack.manner == "leaves":
             return await asyncio.sleep(0.02, "left")

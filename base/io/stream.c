@@ -4,6 +4,7 @@
 #include <event2/dns.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -343,4 +344,16 @@ void stream_abort(stream *stream)
 {
     end(stream, "Connection aborted");
     drop_output(stream);
+}
+
+bool socket_waits_for_loop(int fd, watch_kind kind)
+{
+    struct pollfd socket = {fd, POLLOUT, 0};
+    return kind == WATCH_READ ? recv(fd, &(char){0}, 1, MSG_PEEK | MSG_DONTWAIT) > 0
+                              : poll(&socket, 1, 0) > 0 && socket.revents == POLLOUT;
+}
+
+bool stream_waits_for_loop(const stream *stream, watch_kind kind)
+{
+    return (kind == WATCH_READ && stream->read_task) || socket_waits_for_loop(stream->fd, kind);
 }

@@ -1,5 +1,7 @@
 #include "gateway/http/connection.h"
 
+#include "base/io/stream.h"
+
 #include <string.h>
 
 /* A connection that there is no room for has this long to send the request that will be refused. */
@@ -26,18 +28,38 @@ void http_connection_close(const http_connection *connection)
         shutdown(connection->fd, SHUT_RDWR);
 }
 
-/* libmicrohttpd cannot answer a request that has not come whole, so the 408 is written here. */
+/* libmicrohttpd cannot answer a request that has not come whole, so the reply is written here. */
+static void refuse_late_request(const http_connection *self)
+{
+    const char *cause = self->refusal ? self->refusal
+                        : self->stage == STAGE_RECEIVING_BODY
+                            ? "The request took too long (limits: body-time)."
+                            : "The request took too long (limits: header-time).";
+    g_autofree char *reply = g_strdup_printf(
+        "HTTP/1.1 %s\r\nConnection: close\r\nContent-Type: text/plain\r\n\r\n%s\n",
+        self->refusal ? "503 Service Unavailable\r\nRetry-After: 1" : "408 Request Timeout", cause);
+    send(self->fd, reply, strlen(reply), MSG_NOSIGNAL | MSG_DONTWAIT);
+}
+
+/* A connection is suspended while it waits for its turn, as between the pieces of a long body. */
+static bool waits_for_gateway(const http_connection *self)
+{
+    return socket_waits_for_loop(self->fd,
+                                 self->stage == STAGE_SENDING_REPLY ? WATCH_WRITE : WATCH_READ) ||
+           MHD_get_connection_info(self->handle, MHD_CONNECTION_INFO_CONNECTION_SUSPENDED)
+                   ->suspended == MHD_YES;
+}
+
 static void on_deadline(void *context)
 {
     const http_connection *self = context;
-    if (!self->certificate &&
-        (self->stage == STAGE_RECEIVING_HEADERS || self->stage == STAGE_RECEIVING_BODY)) {
-        g_autofree char *reply =
-            g_strdup_printf("HTTP/1.1 408 Request Timeout\r\nConnection: close\r\nContent-Type: "
-                            "text/plain\r\n\r\nThe request took too long (limits: %s).\n",
-                            self->stage == STAGE_RECEIVING_BODY ? "body-time" : "header-time");
-        send(self->fd, reply, strlen(reply), MSG_NOSIGNAL | MSG_DONTWAIT);
+    if (waits_for_gateway(self)) {
+        timer_start(self->deadline, RECHECK_PEER);
+        return;
     }
+    if (!self->certificate &&
+        (self->stage == STAGE_RECEIVING_HEADERS || self->stage == STAGE_RECEIVING_BODY))
+        refuse_late_request(self);
     http_connection_close(self);
 }
 

@@ -122,7 +122,10 @@ static void close_session(z_connection *self, int reason, const char *text)
 static void on_deadline(void *context)
 {
     z_connection *self = context;
-    if (self->stage == SENDING || self->stage == FINISHED)
+    if (self->stage != FINISHED &&
+        stream_waits_for_loop(self->stream, self->stage == SENDING ? WATCH_WRITE : WATCH_READ))
+        timer_start(self->deadline, RECHECK_PEER);
+    else if (self->stage == SENDING || self->stage == FINISHED)
         free_connection(self);
     else if (self->client.version == 0)
         close_session(self, Z_Close_lackOfActivity, "No Init came in time (limits: header-time).");

@@ -23,6 +23,6 @@ bool narrower_search_is_likely(const source_search *self);
 /* Sends the query, unless it is NULL. narrower_search_begin() then uses the answer. */
 void narrower_search_ask_ahead(source_search *self, const cql_query *query);
 
-/* Call this when the round is over. It drops an answer that was not needed, even if that is still to come. With `is_typical`, the
- * search counts towards what the catalogue is likely to need. */
+/* Call this when the round is over. It drops an answer that was not needed, even if that is still
+ * to come. With `is_typical`, the search counts towards what the catalogue is likely to need. */
 void narrower_search_end(source_search *self, bool is_typical);
