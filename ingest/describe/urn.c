@@ -21,6 +21,8 @@ static const char schema[] =
 typedef struct {
     arena *arena;
     db *db;
+    const char *table;    /* Where new URNs go. It is NULL until the first has been given out. */
+    const char *rows;     /* All that have been given out, as a FROM clause. */
     const char *series;   /* The URN up to its number or checksum. */
     const char *md5;      /* It is NULL for a serial URN. */
     const char *document; /* The key by which the document is found again; or NULL. */
@@ -37,8 +39,36 @@ static db *open_register(const urn_settings *settings, db_access access, GError 
     return db_open(&address, db_limit_in(OPENING_TIMEOUT_MS, NULL), error);
 }
 
-static bool read_one(urn_request *self, const char **value, GError **error)
+/* In PostgreSQL, a table is made in the first schema of the search path. For a role called srugate,
+ * that changes when the database gets a store, so there may be a table in each of two schemas. */
+static bool find_tables(urn_request *self, GError **error)
 {
+    db_query(self->db,
+             db_dialect(self->db) == &sql_sqlite
+                 ? "SELECT name FROM sqlite_master WHERE name = ?1"
+                 : "SELECT format('%I.%I', schemaname, tablename) FROM pg_tables"
+                   " WHERE tablename = CAST(?1 AS text)"
+                   " AND (schemaname = ANY (current_schemas(false)) OR schemaname = 'srugate')"
+                   " ORDER BY array_position(current_schemas(false), schemaname)",
+             DB_TEXT("srugate_urns"));
+    g_autoptr(GString) all = g_string_new(NULL);
+    while (db_next(self->db)) {
+        const char *table = db_text(self->db, 0);
+        self->table = all->len ? self->table : arena_strdup(self->arena, table);
+        g_string_append_printf(all, "%sSELECT * FROM %s", all->len ? " UNION ALL " : "", table);
+    }
+    self->rows = arena_printf(self->arena, "FROM (%s) AS urns", all->str);
+    return db_finish(self->db, error);
+}
+
+/* Gives the value of `column` in the row that has `key` in `key_column`; or NULL. */
+static bool look_up(urn_request *self, const char *column, const char *key_column, const char *key,
+                    const char **value, GError **error)
+{
+    db_query(
+        self->db,
+        arena_printf(self->arena, "SELECT %s %s WHERE %s = ?1", column, self->rows, key_column),
+        DB_TEXT(key));
     *value = db_next(self->db) ? arena_strdup(self->arena, db_text(self->db, 0)) : NULL;
     return db_finish(self->db, error);
 }
@@ -48,14 +78,14 @@ static bool read_one(urn_request *self, const char **value, GError **error)
 static bool check_client(urn_request *self, GError **error)
 {
     db_query(self->db,
-             "UPDATE srugate_urns SET client = NULL WHERE client IS NOT NULL AND given <= ?1",
+             arena_printf(self->arena,
+                          "UPDATE %s SET client = NULL WHERE client IS NOT NULL AND given <= ?1",
+                          self->table),
              DB_NUMBER(timestamp_now() - SECONDS_IN_DAY));
     if (!db_finish(self->db, error))
         return false;
     const char *count;
-    db_query(self->db, "SELECT count(*) FROM srugate_urns WHERE client = ?1",
-             DB_TEXT(self->client));
-    if (!read_one(self, &count, error))
+    if (!look_up(self, "count(*)", "client", self->client, &count, error))
         return false;
     return !self->client || g_ascii_strtoull(count, NULL, 10) < self->daily ||
            error_fail_as(error, ERROR_TOO_COSTLY,
@@ -65,31 +95,34 @@ static bool check_client(urn_request *self, GError **error)
 static bool insert_urn(urn_request *self, GError **error)
 {
     const char *last;
-    db_query(self->db, "SELECT max(number) FROM srugate_urns WHERE series = ?1",
-             DB_TEXT(self->series));
-    if (!read_one(self, &last, error))
+    if (!look_up(self, "max(number)", "series", self->series, &last, error))
         return false;
     gint64 number = last ? g_ascii_strtoll(last, NULL, 10) + 1 : FIRST_NUMBER;
     self->urn = self->md5 ? arena_printf(self->arena, "%s%s", self->series, self->md5)
                           : arena_printf(self->arena, "%s%" G_GINT64_FORMAT, self->series, number);
-    db_query(self->db, "INSERT INTO srugate_urns VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
-             DB_TEXT(self->urn), DB_TEXT(self->series), DB_NUMBER(number), DB_TEXT(self->document),
-             DB_TEXT(self->client), DB_NUMBER(timestamp_now()));
+    db_query(
+        self->db,
+        arena_printf(self->arena, "INSERT INTO %s VALUES (?1, ?2, ?3, ?4, ?5, ?6)", self->table),
+        DB_TEXT(self->urn), DB_TEXT(self->series), DB_NUMBER(number), DB_TEXT(self->document),
+        DB_TEXT(self->client), DB_NUMBER(timestamp_now()));
     return db_finish(self->db, error);
 }
 
 static bool find_or_insert(urn_request *self, GError **error)
 {
+    bool is_sqlite = db_dialect(self->db) == &sql_sqlite;
     const char *lock =
-        db_dialect(self->db) == &sql_sqlite
-            ? "BEGIN IMMEDIATE"
-            : "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL synchronous_commit = on;"
-              " SET LOCAL lock_timeout = 10000; SET LOCAL client_min_messages = warning;"
-              " SELECT pg_advisory_xact_lock(x'55524E'::bigint)";
-    if (!db_run(self->db, lock, error) || !db_run(self->db, schema, error))
+        is_sqlite ? "BEGIN IMMEDIATE"
+                  : "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL synchronous_commit = on;"
+                    " SET LOCAL lock_timeout = 10000; SET LOCAL client_min_messages = warning;"
+                    " SELECT pg_advisory_xact_lock(x'55524E'::bigint)";
+    if (!db_run(self->db, lock, error) || !find_tables(self, error))
         return false;
-    db_query(self->db, "SELECT urn FROM srugate_urns WHERE document = ?1", DB_TEXT(self->document));
-    return read_one(self, &self->urn, error) &&
+    /* A register that was copied with an SQLite store has yet to get its indexes. */
+    if ((is_sqlite || !self->table) &&
+        !(db_run(self->db, schema, error) && find_tables(self, error)))
+        return false;
+    return look_up(self, "urn", "document", self->document, &self->urn, error) &&
            (self->urn || (check_client(self, error) && insert_urn(self, error))) &&
            db_run(self->db, "COMMIT", error);
 }
@@ -140,22 +173,6 @@ bool urn_assign(const urn_settings *settings, dc_record *dc, urn_order order, GE
     return true;
 }
 
-/* The table is made with the first URN. */
-static bool read_document(urn_request *self, const char **document, GError **error)
-{
-    db_query(self->db,
-             db_dialect(self->db) == &sql_sqlite
-                 ? "SELECT name FROM sqlite_master WHERE name = ?1"
-                 : "SELECT 1 WHERE to_regclass(CAST(?1 AS text)) IS NOT NULL",
-             DB_TEXT("srugate_urns"));
-    if (!read_one(self, document, error))
-        return false;
-    if (!*document)
-        return true;
-    db_query(self->db, "SELECT document FROM srugate_urns WHERE urn = ?1", DB_TEXT(self->urn));
-    return read_one(self, document, error);
-}
-
 bool urn_find_checksum(const urn_settings *settings, const char *urn, arena *arena,
                        const char **sum, GError **error)
 {
@@ -166,9 +183,11 @@ bool urn_find_checksum(const urn_settings *settings, const char *urn, arena *are
     if (!rest || *sum || (path && !g_file_test(path, G_FILE_TEST_EXISTS)))
         return true;
     g_autoptr(db) file = open_register(settings, DB_READ_STORE, error);
-    urn_request self = {arena, file, .urn = arena_printf(arena, "%s%s", agency, rest)};
-    const char *document;
-    if (!file || !read_document(&self, &document, error))
+    urn_request self = {.arena = arena, .db = file};
+    const char *own = arena_printf(arena, "%s%s", agency, rest);
+    const char *document = NULL;
+    if (!file || !find_tables(&self, error) ||
+        (self.table && !look_up(&self, "document", "urn", own, &document, error)))
         return false;
     *sum = text_find(arena, " ([0-9a-f]{64})\\z", document);
     return true;

@@ -50,6 +50,23 @@ def test_both_forms_and_a_document_keeps_its_number(tmp_path, sqlite, series):
     assert urns(c, *options, "serial") == [series + "1000"]
 
 
+def test_a_register_goes_on_when_its_database_gets_a_store(tmp_path, postgresql, series):
+    """The package's user is called srugate, and so is a store's schema, which therefore comes first
+    in that user's search path."""
+    database = postgresql.new()
+    database.run(f"ALTER DATABASE {database.name} SET search_path = srugate, public")
+    options = "-c", configure(tmp_path, database.url), "--urn", "serial"
+    a, b, c = (thesis(tmp_path, name) for name in "abc")
+    assert urns(a, *options) == [series + "1000"]
+    database.run("CREATE SCHEMA srugate")
+    assert urns(b, *options) == [series + "1001"]
+    assert database.run("SELECT count(*) FROM public.srugate_urns") == ["2"]
+
+    # Version 0.1.0 began a second table there.
+    database.run("CREATE TABLE srugate.srugate_urns (LIKE public.srugate_urns)")
+    assert [urns(each, *options) for each in (c, b)] == [[series + "1002"], [series + "1001"]]
+
+
 def test_twenty_processes_get_no_number_twice_while_some_are_killed(tmp_path, store_url, series):
     config = configure(tmp_path, store_url)
     files = [[thesis(tmp_path, f"{n}-{k}") for k in range(3)] for n in range(28)]
