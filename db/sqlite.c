@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 #define TEMPORARY_PREFIX "sqlite:file:/srugate-"
 #define TEMPORARY_SUFFIX "?vfs=memdb"
@@ -45,22 +46,39 @@ static void note_guard_fault(sqlite_connection *self, bool looks_at_file)
         db_note_damage(&self->db, "page %u is missing or not as it was written", page);
 }
 
+/* Why no file can be made beside the database, or 0. */
+static int folder_fault(const sqlite_connection *self)
+{
+    g_autofree char *folder = g_path_get_dirname(self->name);
+    return access(folder, W_OK) == 0 ? 0 : errno;
+}
+
+/* If SQLite cannot make a file, it tries to read it, and then reports only that it is missing. */
 static void fail_to_open(sqlite_connection *self, const char *what)
 {
+    db *db = &self->db;
     int cause = sqlite3_system_errno(self->handle);
-    if (self->db.access == DB_READ_STORE && !g_file_test(self->name, G_FILE_TEST_EXISTS))
-        db_fail(&self->db, ERROR_GONE,
+    int file_fault = access(self->name, R_OK) == 0 ? 0 : errno;
+    int cannot_make = folder_fault(self);
+    if (db->access == DB_READ_STORE && file_fault == ENOENT)
+        db_fail(db, ERROR_GONE,
                 "there is no such store; nothing has been loaded or harvested into it yet");
+    else if (db->access == DB_WRITE_STORE && file_fault == ENOENT && cannot_make)
+        db_fail(db, ERROR_PLAIN, "cannot create a file in its folder: %s", g_strerror(cannot_make));
+    else if (db->access == DB_READ_EXTERNAL && !file_fault && cannot_make)
+        db_fail(db, ERROR_PLAIN,
+                "to read a database in WAL mode, SQLite must create files in its folder: %s",
+                g_strerror(cannot_make));
     else
-        db_fail(&self->db, ERROR_PLAIN, "cannot open the %s: %s", what,
+        db_fail(db, ERROR_PLAIN, "cannot open the %s: %s", what,
                 cause ? g_strerror(cause) : sqlite3_errmsg(self->handle));
 }
 
 void sqlite_fail(sqlite_connection *self)
 {
     db *db = &self->db;
-    bool is_cross_site = db->access == DB_READ_EXTERNAL;
-    const char *what = is_cross_site ? "database" : "store";
+    bool is_external = db->access == DB_READ_EXTERNAL;
+    const char *what = is_external ? "database" : "store";
     int code = sqlite3_errcode(self->handle);
     int cause = sqlite3_system_errno(self->handle);
     const char *message = sqlite3_errmsg(self->handle);
@@ -68,11 +86,11 @@ void sqlite_fail(sqlite_connection *self)
     if (self->has_given_way)
         db_fail(db, ERROR_TRY_AGAIN, "another program is writing to the store");
     else if (code == SQLITE_BUSY)
-        db_fail(db, is_cross_site ? ERROR_UNREACHABLE : ERROR_PLAIN,
+        db_fail(db, is_external ? ERROR_UNREACHABLE : ERROR_PLAIN,
                 "another program is writing to the %s", what);
     else if (code == SQLITE_NOTADB)
         db_fail(db, ERROR_PLAIN, "the file is not a %s, or its beginning is damaged", what);
-    else if (code == SQLITE_CORRUPT && !is_cross_site)
+    else if (code == SQLITE_CORRUPT && !is_external)
         db_note_damage(db, "%s", message);
     else if (db->access == DB_SCRATCH &&
              (code == SQLITE_FULL || code == SQLITE_IOERR || code == SQLITE_CANTOPEN))
@@ -83,7 +101,8 @@ void sqlite_fail(sqlite_connection *self)
     else if (code == SQLITE_READONLY && db->access == DB_WRITE_STORE)
         db_fail(db, ERROR_PLAIN, "%s; run this as a user who may write to the file and its folder",
                 message);
-    else if (code == SQLITE_CANTOPEN)
+    else if (code == SQLITE_CANTOPEN ||
+             (is_external && sqlite3_extended_errcode(self->handle) == SQLITE_READONLY_DIRECTORY))
         fail_to_open(self, what);
     else if (code == SQLITE_IOERR && cause)
         db_fail(db, ERROR_PLAIN, "%s (%s)", message, g_strerror(cause));

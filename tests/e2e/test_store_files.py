@@ -328,16 +328,19 @@ def stranger():
         folder.chmod(0o755)
         program = shutil.copy(PROGRAM, folder)
 
-        def export(path):
-            done = subprocess.run([program, "export", "-f", "marc", path], user="nobody", cwd="/",
+        def run(*arguments, status=0):
+            done = subprocess.run([program, *arguments], user="nobody", cwd="/",
                                   capture_output=True, env={**ENVIRONMENT, "TMPDIR": "/tmp"})
-            assert done.returncode == 0, done.stderr
-            return done.stdout
-        yield folder, export
+            assert done.returncode == status, done.stderr
+            return done
+        yield folder, run
 
 
 def test_a_user_who_may_not_write_reads_the_store_in_any_state(db, new, faults, loading, stranger):
-    folder, export = stranger
+    folder, run = stranger
+
+    def export(path):
+        return run("export", "-f", "marc", path).stdout
     kill_after_commit(faults, loading)
     shutil.copytree(db.parent, folder / "files")
     path = folder / "files/store.db"
@@ -349,6 +352,24 @@ def test_a_user_who_may_not_write_reads_the_store_in_any_state(db, new, faults, 
     (folder / "open").chmod(0o777)
     assert export(shutil.copy(new, folder / "open")) == b"".join(NEW)
     assert os.listdir(folder / "open") == ["new.db"]
+
+
+def test_a_folder_that_is_closed_to_the_user_is_named_as_the_cause(db, stranger):
+    folder, run = stranger
+
+    def refusal(*arguments):
+        return run(*arguments, status=1).stderr.decode()
+    assert "cannot create a file in its folder: Permission denied" in refusal(
+        "load", folder / "new.db", write_marc(folder / "a.mrc", OLD))
+
+    (folder / "private").mkdir(0o700)
+    assert "cannot open the store: Permission denied" in refusal(
+        "export", shutil.copy(db, folder / "private"))
+
+    with closing(sqlite3.connect(folder / "table.db")) as connection:
+        connection.executescript("PRAGMA journal_mode = WAL; CREATE TABLE t(id, title)")
+    assert "in WAL mode, SQLite must create files in its folder: Permission denied" in refusal(
+        "probe", f"sqlite:{folder}/table.db")
 
 
 def test_a_store_that_another_program_has_changed_is_sound_but_has_no_checksums(db, load, tmp_path):
