@@ -247,6 +247,13 @@ def test_an_error_is_a_problem_document_even_for_a_browser(api, address, status,
     assert problem.get("parameter") == parameter
 
 
+@pytest.mark.parametrize("parameters, advice", [
+    ("with-library=x", "the name of one of"), ("with-heading=x", "a heading of the subject"),
+    ("db=city&without=city", "but not of all")])
+def test_a_faulty_filter_is_told_what_it_must_be(api, parameters, advice):
+    assert advice in api.ask("/api/search?query=a&" + parameters, 400)["detail"]
+
+
 def test_refusals_before_the_front_end_are_problem_documents_too(api):
     assert api.ask("/api/search", 405, "DELETE")["title"] == "Method Not Allowed"
     assert api.headers["Allow"] == "GET, HEAD, POST"

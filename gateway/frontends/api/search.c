@@ -6,6 +6,7 @@
 #include "gateway/frontends/api/request.h"
 #include "gateway/frontends/hit_view.h"
 #include "gateway/frontends/list_json.h"
+#include "gateway/frontends/narrowing.h"
 #include "gateway/frontends/page_reply.h"
 
 enum { USUAL_FACET_VALUES = 10, MOST_FACET_VALUES = 100 };
@@ -142,6 +143,8 @@ static const char *advice_on(const char *parameter)
         {"correct", "yes, no, or what a link has given"},
         {"cql", "left out if there is a query"},
         {"format", "json"},
+        {HEADING_KEY, "a heading of the subject directory, in a database that has its resources"},
+        {WITHOUT_KEY, "the names of some of the database's sources, but not of all"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(advice); i++)
         if (text_is_one_of(parameter, advice[i][0]))
