@@ -1,5 +1,6 @@
 # This is a config to start from. Only `sources` is required, and docs/configuration.md lists
 # every key. Relative paths start at this file's folder. To use an example, remove its "# ".
+# The systemd service can write only to /var/lib/srugate and /var/log/srugate.
 
 # This address serves only this machine. Read docs/deployment.md before you open it to others.
 listen: 127.0.0.1:8210
@@ -28,7 +29,7 @@ sources:
     url: z3950://z.example.org:210/books
     connections: 4
     # user: library
-    # password: {env: NATIONAL_PASSWORD}
+    # password: {file: national.password}
     # allow: [staff]
     # charset: windows-1250
     # indexes: {dc.creator: "1=1004"}
@@ -43,12 +44,18 @@ sources:
   #   id: thesis_no
   #   fields: {title: title, creator: author, date: year}
 
-  # This is a store. Fill it first with: srugate load sqlite:catalogue.db export.mrc
-  # catalogue: {url: "sqlite:catalogue.db"}
+  # This is a store. Fill it first with: srugate load -c THIS-FILE catalogue export.mrc
+  # catalogue: {url: "sqlite:/var/lib/srugate/catalogue.db"}
 
-  # This store fills itself from an OAI-PMH repository.
-  # preprints: {url: "sqlite:preprints.db", harvest: "https://repo.example.org/oai", every: 6h}
-  # journals: {url: "sqlite:journals.db", harvest: {site: "https://journal.example.org/issues/"}, every: 7d}
+  # These stores fill themselves, from an OAI-PMH repository and from a web site.
+  # preprints:
+  #   url: sqlite:/var/lib/srugate/preprints.db
+  #   harvest: https://repo.example.org/oai
+  #   every: 6h
+  # journals:
+  #   url: sqlite:/var/lib/srugate/journals.db
+  #   harvest: {site: "https://journal.example.org/issues/"}
+  #   every: 7d
 
 # The link resolver learns from KBART title lists what your readers can get online.
 # holdings:
@@ -60,7 +67,7 @@ sources:
 
 # The form at /describe can save its descriptions in a store, and give each document a URN.
 # describe: {into: catalogue, save: [staff]}
-# urn: {country: cz, prefix: nk, register: "sqlite:urns.db"}
+# urn: {country: cz, prefix: nk, register: "sqlite:/var/lib/srugate/urns.db"}
 
 # A database is a group of sources that are searched together. This one is at /sru/books.
 databases:
