@@ -28,12 +28,26 @@ static const char *append_value(GString *out, const char *text)
     return NULL;
 }
 
+void words_divide_at_elisions(GString *folded, size_t start)
+{
+    for (const char *at; (at = strchr(folded->str + start, *ELISION_TOKEN));) {
+        static const char division[] = ELISION_TOKEN " " VALUE_EDGE " ";
+        start = at - folded->str + sizeof division;
+        g_string_insert(folded, at - folded->str, division);
+    }
+}
+
 /* A repeat is left out if it is the same as the one before it, or as the `original` tokens. */
 static void add_repeat(record_words *words, cql_field field, const char *text, const char *original)
 {
     GString *out = words->repeats[field];
     size_t start = out->len;
     const char *added = append_value(out, text);
+    if (added && field == FIELD_DESCRIPTION) {
+        size_t at = added - out->str;
+        words_divide_at_elisions(out, at);
+        added = out->str + at;
+    }
     size_t length = added ? strlen(added) : 0;
     if (added && (g_strcmp0(added, original) == 0 ||
                   (start > length && memcmp(added - length, added, length) == 0)))

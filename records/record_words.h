@@ -48,6 +48,10 @@ void words_free(record_words *words);
 
 void words_clear(record_words *words);
 
+/* Makes each stretch between elisions a value, so that prox does not reach from one into the next.
+ * The ELISION_TOKEN on both sides keeps the new edge from passing for a start or an end. */
+void words_divide_at_elisions(GString *folded, size_t start);
+
 /* Moves the repeats to the ends of their fields. Call it after a record's last value. */
 void words_finish(record_words *words);
 

@@ -6,6 +6,7 @@
 #include "base/words/respell.h"
 #include "records/ranking/score.h"
 #include "records/ranking/snippet.h"
+#include "records/record_words.h"
 #include "store/cache.h"
 #include "store/describing.h"
 #include "store/handle.h"
@@ -125,16 +126,14 @@ static void add_as_written(text_folder *self)
     self->position++;
 }
 
-/* Each stretch around a change is a value, so that prox does not reach from one into the next. An
- * ELISION_TOKEN at its edge keeps that from passing for the start or the end of the text. */
+/* An ELISION_TOKEN keeps a section's edge from passing for the start or the end of the text. */
 static void add_repeat(text_folder *self, size_t start, size_t end, const char *respelt)
 {
     g_autoptr(GString) folded = g_string_new(start > 0 ? " " ELISION_TOKEN : "");
-    g_autofree char *tokens = fold(respelt);
-    g_auto(GStrv) stretches = g_strsplit(tokens, ELISION_TOKEN, -1);
-    g_autofree char *values = g_strjoinv(ELISION_TOKEN " " VALUE_EDGE " " ELISION_TOKEN, stretches);
-    g_string_append_printf(folded, "%s%s " VALUE_EDGE, values,
-                           end < self->length ? " " ELISION_TOKEN : "");
+    size_t first = folded->len;
+    fold_append(folded, respelt);
+    words_divide_at_elisions(folded, first);
+    g_string_append(folded, end < self->length ? " " ELISION_TOKEN " " VALUE_EDGE : " " VALUE_EDGE);
     g_string_append(self->words, self->has_repeats ? "" : VALUE_EDGE);
     self->has_repeats = true;
     add_section(self, start, folded->str);

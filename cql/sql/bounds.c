@@ -1,5 +1,6 @@
 #include "cql/sql/bounds.h"
 
+#include "base/text/fold.h"
 #include "base/text/text.h"
 #include "cql/sql/pattern.h"
 
@@ -34,11 +35,12 @@ bool bounds_admit(const cql_bound bounds[2], const char *value)
     return admits(&bounds[0], value) && admits(&bounds[1], value);
 }
 
+/* What follows an elision is not the start of a value. */
 bool bounds_admit_one(const cql_bound bounds[2], const char *field)
 {
     g_auto(GStrv) values = g_strsplit(field, VALUE_EDGE, -1);
     for (char **value = values; *value; value++)
-        if (*g_strstrip(*value) && bounds_admit(bounds, *value))
+        if (*g_strstrip(*value) && **value != *ELISION_TOKEN && bounds_admit(bounds, *value))
             return true;
     return false;
 }

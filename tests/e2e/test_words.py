@@ -110,6 +110,15 @@ def test_a_word_is_found_however_it_is_written(library, source):
     expect(library, source, {**SPELLINGS, 'title="pýcha a předsudek"': "czech-and"})
 
 
+def test_another_spelling_brings_no_words_of_a_long_note_nearer(serve, store):
+    note = "An e-mail on a heron. " + "Then more follows. " * 40 + "An otter re-enters."
+    gateway = serve({"s": store(book("noted", "Notes", f"520    $a{note}"))})
+    for query, ids in {"heron prox/distance<=30 otter": [], "email prox/distance<=30 reenters": [],
+                       "email prox/distance<=3 heron": ["noted"], "description > zz": [],
+                       "otter prox/distance<=1 reenters": ["noted"]}.items():
+        assert gateway.found(query) == ids, query
+
+
 def test_a_table_finds_the_same_spellings_and_inflections(serve, database):
     database.create("books", {"id": "integer PRIMARY KEY", "marc": "BLOB"}, enumerate(RECORDS))
     database.create("titles", {"id": "varchar(20) PRIMARY KEY", "title": "text"}, TITLES.items())
