@@ -101,13 +101,6 @@ static bool read_sets(settings_reader *reader, const setting *key, yaml_node_t *
     return settings_for_each_item(reader, value, read_set, target);
 }
 
-static bool read_retries(settings_reader *reader, const setting *key, yaml_node_t *value,
-                         void *field)
-{
-    *(size_t *)field = 0;
-    return g_strcmp0(settings_text(value), "0") == 0 || setting_count(reader, key, value, field);
-}
-
 #define AT(member) offsetof(harvest_settings, member)
 
 /* clang-format off */
@@ -118,7 +111,7 @@ static bool read_retries(settings_reader *reader, const setting *key, yaml_node_
     {"proxy", setting_proxy, AT(proxy), 0},                                                        \
     {"every", setting_timeout, AT(every), 0},                                                      \
     {"timeout", setting_timeout, AT(timeout), 0},                                                  \
-    {"retries", read_retries, AT(retries), 20}
+    {"retries", setting_count_or_zero, AT(retries), 20}
 /* clang-format on */
 
 static const setting keys_shared_with_sites[] = {SHARED_KEYS, {0}};

@@ -69,19 +69,13 @@ static bool read_patterns(settings_reader *reader, const setting *key, yaml_node
     return true;
 }
 
-static bool read_depth(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
-{
-    *(size_t *)field = 0;
-    return g_strcmp0(settings_text(value), "0") == 0 || setting_count(reader, key, value, field);
-}
-
 #define AT(member) offsetof(site_settings, member)
 
 static const setting site_keys[] = {
     {"site", read_site, AT(url), 0},
     {"include", read_patterns, AT(include), 0},
     {"exclude", read_patterns, AT(exclude), 0},
-    {"depth", read_depth, AT(depth), 1000},
+    {"depth", setting_count_or_zero, AT(depth), 1000},
     {"documents", setting_count, AT(documents), 100000000},
     {"bytes", setting_size, AT(bytes), 0},
     {"document-size", setting_size, AT(document_size), 1024 * MIB},

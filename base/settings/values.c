@@ -152,6 +152,13 @@ bool setting_count(settings_reader *reader, const setting *key, yaml_node_t *val
     return check_range(reader, key, value, *(size_t *)field);
 }
 
+bool setting_count_or_zero(settings_reader *reader, const setting *key, yaml_node_t *value,
+                           void *field)
+{
+    *(size_t *)field = 0;
+    return g_strcmp0(settings_text(value), "0") == 0 || setting_count(reader, key, value, field);
+}
+
 bool setting_size(settings_reader *reader, const setting *key, yaml_node_t *value, void *field)
 {
     if (!settings_text(value) || !quantity_of_bytes(settings_text(value), field))

@@ -20,6 +20,7 @@ setting_fn setting_duration, setting_timeout;
 
 /* These read into a size_t, from 1 to the key's `most`. A size may have a unit, as in 64KiB. */
 setting_fn setting_count, setting_size;
+setting_fn setting_count_or_zero;
 
 /* Gives the full path of the folder that holds the file. */
 const char *settings_folder(settings_reader *reader);
