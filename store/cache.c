@@ -4,8 +4,10 @@
 
 enum { MIB = 1024 * 1024, FOR_TEXTS = 2 * MIB };
 
-/* The words and the pieces each get so many bytes for each record, within these bounds. */
-enum { FOR_EACH_RECORD = 40, LEAST_SHARE = 10 * MIB, MOST_SHARE = 128 * MIB };
+enum { FOR_PIECES = 10 * MIB };
+
+/* The words get so many bytes for each record, within these bounds. */
+enum { FOR_EACH_RECORD = 80, LEAST_FOR_WORDS = 12 * MIB, MOST_FOR_WORDS = 256 * MIB };
 
 /* If the facets have grown beyond this, the next search begins a new cache. */
 enum { FOR_FACETS = 256 * MIB };
@@ -45,10 +47,11 @@ void store_cache_free(store_cache *cache)
 
 static cached_state *new_cached(const store_state *state)
 {
-    size_t share = CLAMP((size_t)state->last_id * FOR_EACH_RECORD, LEAST_SHARE, MOST_SHARE);
+    size_t for_words =
+        CLAMP((size_t)state->last_id * FOR_EACH_RECORD, LEAST_FOR_WORDS, MOST_FOR_WORDS);
     cached_state *self = g_atomic_rc_box_new(cached_state);
-    *self = (cached_state){*state, facet_table_new(), box_cache_new(share), box_cache_new(share),
-                           box_cache_new(FOR_TEXTS)};
+    *self = (cached_state){*state, facet_table_new(), box_cache_new(for_words),
+                           box_cache_new(FOR_PIECES), box_cache_new(FOR_TEXTS)};
     return self;
 }
 

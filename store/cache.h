@@ -9,7 +9,7 @@
 typedef struct cached_state {
     store_state state;
     facet_table *facets;
-    box_cache *words;  /* The rows that have a word or a phrase: see postings_search.c. */
+    box_cache *words;  /* What is known of a word's rows: see postings_search.c and hit_bounds.c. */
     box_cache *pieces; /* See pieces.c. */
     box_cache *texts;  /* Its values are text_boxes: see word_forms.c and cached_has_row(). */
 } cached_state;

@@ -10,6 +10,7 @@
 #include "cql/sought_words.h"
 #include "records/written_words.h"
 #include "store/handle.h"
+#include "store/search.h"
 #include "store/searching.h"
 #include "store/text_rank.h"
 
@@ -42,39 +43,30 @@ typedef struct {
     const typed_word *word;
     const char *correction;
     double of_typos; /* See correction_likelihood(). */
-    const GArray *records;
+    const row_set *records;
 } finding;
 
-static GArray *keep(const proposer *self, GArray *set)
+static row_set *keep(const proposer *self, row_set *set)
 {
     if (set)
         g_ptr_array_add(self->sets, set);
     return set;
 }
 
-static const GArray *common(const proposer *self, const GArray *one, const GArray *other)
+static const row_set *common(const proposer *self, const row_set *one, const row_set *other)
 {
     if (!one || !other)
         return one ? one : other;
-    if (one->len > other->len)
-        return common(self, other, one);
-    GArray *both = keep(self, ids_new());
-    for (guint i = 0; i < one->len; i++) {
-        gint64 id = g_array_index(one, gint64, i);
-        size_t at = ids_count_below((gint64 *)other->data, other->len, id);
-        if (at < other->len && g_array_index(other, gint64, at) == id)
-            g_array_append_val(both, id);
-    }
-    return both;
+    return keep(self, row_set_combine(row_set_ref(one), CQL_AND, row_set_ref(other)));
 }
 
-static bool is_empty(const GArray *records)
+static bool is_empty(const row_set *records)
 {
-    return records && records->len == 0;
+    return records && row_set_is_empty(records);
 }
 
 /* Searches as a reader's query is searched, with the forms of its words. */
-static const GArray *search_query(const proposer *self, const cql_query *query)
+static const row_set *search_query(const proposer *self, const cql_query *query)
 {
     g_autoptr(word_forms) forms = words_to_inflect(query);
     word_forms_inflect(forms, false);
@@ -84,15 +76,15 @@ static const GArray *search_query(const proposer *self, const cql_query *query)
     scope.forms = forms;
     g_autoptr(diag) problem = NULL;
     const condition *test = condition_of(self->arena, query, scope, &problem);
-    return keep(self, test ? store_search(self->store, KIND_BIBLIOGRAPHIC, test, self->error)
-                           : ids_new());
+    return keep(self, test ? search_rows(self->store, KIND_BIBLIOGRAPHIC, test, self->error)
+                           : row_set_empty());
 }
 
-/* The caller frees the result. */
-static GArray *search_text(const proposer *self, cql_fields fields, const char *text, bool whole)
+/* The caller releases the result. */
+static row_set *search_text(const proposer *self, cql_fields fields, const char *text, bool whole)
 {
-    return store_search(self->store, KIND_BIBLIOGRAPHIC,
-                        condition_for_words(self->arena, fields, text, whole), self->error);
+    return search_rows(self->store, KIND_BIBLIOGRAPHIC,
+                       condition_for_words(self->arena, fields, text, whole), self->error);
 }
 
 static GArray *findings_new(void)
@@ -112,7 +104,7 @@ static int by_typos(const void *a, const void *b)
 
 static double likelihood_of(const finding *correction)
 {
-    return correction->of_typos * correction->records->len;
+    return correction->of_typos * (double)row_set_count(correction->records);
 }
 
 static int by_likelihood(const void *a, const void *b)
@@ -173,17 +165,17 @@ static GArray *list_candidates(const proposer *self, const typed_word *word)
 }
 
 /* Gives the likeliest replacements that some of those records have. */
-static GArray *find_replacements(const proposer *self, const typed_word *word, const GArray *among)
+static GArray *find_replacements(const proposer *self, const typed_word *word, const row_set *among)
 {
     g_autoptr(GArray) candidates = list_candidates(self, word);
     g_autoptr(GArray) found = findings_new();
     for (guint i = 0; candidates && i < candidates->len; i++) {
         finding each = g_array_index(candidates, finding, i);
         const char *text = correction_apply_to_text(self->arena, each.correction, word->text);
-        g_autoptr(GArray) having = search_text(self, word->clause->index->fields, text, false);
+        g_autoptr(row_set) having = search_text(self, word->clause->index->fields, text, false);
         if (!having)
             return NULL;
-        each.records = among ? common(self, having, among) : keep(self, g_array_ref(having));
+        each.records = among ? common(self, having, among) : keep(self, row_set_ref(having));
         if (!is_empty(each.records))
             g_array_append_val(found, each);
     }
@@ -210,7 +202,7 @@ static GArray *combine(const proposer *self, const GArray *corrections, const GA
 
 /* Adds the corrections that change all those words, and find some of those records. */
 static bool change_words(const proposer *self, const finding *wrong, size_t count,
-                         const GArray *among, GArray *out)
+                         const row_set *among, GArray *out)
 {
     g_autoptr(GArray) corrections = find_replacements(self, wrong[0].word, among);
     for (size_t i = 1; i < count && corrections && corrections->len > 0; i++) {
@@ -233,7 +225,8 @@ static void note_suspects(GHashTable *set, const typed_word *word)
 
 static int by_rarity(const void *a, const void *b)
 {
-    guint one = ((const finding *)a)->records->len, other = ((const finding *)b)->records->len;
+    size_t one = row_set_count(((const finding *)a)->records);
+    size_t other = row_set_count(((const finding *)b)->records);
     return (one > other) - (one < other);
 }
 
@@ -265,9 +258,9 @@ static GArray *list_words(const word_group *group)
 
 /* What the words that have been searched for have found. */
 typedef struct {
-    size_t unknown;            /* How many of them no record has. */
-    const GArray *all;         /* The records that have all the others. */
-    const GArray *all_but_one; /* Those that lack one of the others at most. */
+    size_t unknown;             /* How many of them no record has. */
+    const row_set *all;         /* The records that have all the others. */
+    const row_set *all_but_one; /* Those that lack one of the others at most. */
 } word_tally;
 
 static bool is_hopeless(const word_tally *tally)
@@ -276,7 +269,7 @@ static bool is_hopeless(const word_tally *tally)
            is_empty(tally->unknown > 1 ? tally->all : tally->all_but_one);
 }
 
-static void add_to_tally(const proposer *self, word_tally *tally, const GArray *records)
+static void add_to_tally(const proposer *self, word_tally *tally, const row_set *records)
 {
     if (is_empty(records)) {
         tally->unknown++;
@@ -284,8 +277,8 @@ static void add_to_tally(const proposer *self, word_tally *tally, const GArray *
     }
     if (tally->all)
         tally->all_but_one =
-            keep(self, ids_combine(g_array_ref((GArray *)common(self, tally->all_but_one, records)),
-                                   CQL_OR, g_array_ref((GArray *)tally->all)));
+            keep(self, row_set_combine(row_set_ref(common(self, tally->all_but_one, records)),
+                                       CQL_OR, row_set_ref(tally->all)));
     tally->all = common(self, tally->all, records);
 }
 
@@ -306,10 +299,10 @@ static bool search_words(const proposer *self, GArray *words, word_tally *tally)
 }
 
 /* Gives the records that have all the words from `first` on, apart from one. */
-static const GArray *having_all(const proposer *self, const GArray *words, size_t first,
-                                size_t left_out)
+static const row_set *having_all(const proposer *self, const GArray *words, size_t first,
+                                 size_t left_out)
 {
-    const GArray *records = NULL;
+    const row_set *records = NULL;
     for (size_t i = first; i < words->len && !is_empty(records); i++)
         if (i != left_out)
             records = common(self, records, g_array_index(words, finding, i).records);
@@ -322,7 +315,8 @@ static bool change_known_word(const proposer *self, const GArray *words, size_t 
 {
     for (size_t i = unknown, tried = 0; i < words->len && tried < MOST_SUSPECTED; i++) {
         finding wrong[] = {g_array_index(words, finding, i), g_array_index(words, finding, 0)};
-        const GArray *among = *wrong[0].word->suspects ? having_all(self, words, unknown, i) : NULL;
+        const row_set *among =
+            *wrong[0].word->suspects ? having_all(self, words, unknown, i) : NULL;
         if (!among || is_empty(among))
             continue;
         tried++;
@@ -391,54 +385,53 @@ static const char *spell_as_in(const proposer *self, const char *correction, gin
 }
 
 /* Counts the hits that have all the words in their titles, their names or their subjects. */
-static bool count_in_headings(const proposer *self, const word_group *group, const GArray *hits,
+static bool count_in_headings(const proposer *self, const word_group *group, const row_set *hits,
                               store_correction *result)
 {
     static const cql_fields headings[] = {TITLE_FIELDS, FIELDS_BETWEEN(PERSON, CONTRIBUTOR),
                                           FIELD_BIT(SUBJECT) | FIELD_BIT(PLACE)};
     for (size_t n = 0; n < G_N_ELEMENTS(headings); n++) {
-        const GArray *left = hits;
+        const row_set *left = hits;
         for (size_t i = 0; i < group->count && !is_empty(left); i++) {
             if (typed_word_is_function_word(&group->words[i]))
                 continue;
             const char *text =
                 correction_apply_to_text(self->arena, result->correction, group->words[i].text);
-            g_autoptr(GArray) having = search_text(self, headings[n], text, false);
+            g_autoptr(row_set) having = search_text(self, headings[n], text, false);
             if (!having)
                 return false;
             left = common(self, left, having);
         }
-        result->in_headings += left->len;
+        result->in_headings += row_set_count(left);
     }
     return true;
 }
 
-static bool count_whole_titles(const proposer *self, const cql_query *query, const GArray *hits,
+static bool count_whole_titles(const proposer *self, const cql_query *query, const row_set *hits,
                                store_correction *result)
 {
     g_autoptr(query_keywords) keywords = query_keywords_of(query, NULL);
     if (keywords->title_count == 0)
         return true;
-    g_autoptr(GArray) titled = search_text(self, TITLE_FIELDS, keywords->titles[0].typed, true);
-    result->whole_titles = titled ? common(self, hits, titled)->len : 0;
+    g_autoptr(row_set) titled = search_text(self, TITLE_FIELDS, keywords->titles[0].typed, true);
+    result->whole_titles = titled ? row_set_count(common(self, hits, titled)) : 0;
     return titled;
 }
 
 /* Only the whole query shows whether its phrases, dates and the like allow the correction. */
 static bool try_correction(const proposer *self, const word_group *group, const finding *candidate)
 {
-    const char *spelt =
-        spell_as_in(self, candidate->correction, g_array_index(candidate->records, gint64, 0));
+    const char *spelt = spell_as_in(self, candidate->correction, row_set_first(candidate->records));
     g_autoptr(cql_query) query = spelt ? correction_apply(spelt, self->query, self->options) : NULL;
     if (!query)
         return spelt;
-    const GArray *hits = search_query(self, query);
+    const row_set *hits = search_query(self, query);
     if (!hits || is_empty(hits))
         return hits;
     store_correction result = {.correction = arena_strdup(self->found->arena, spelt),
                                .folded = arena_strdup(self->found->arena, candidate->correction),
                                .words = word_group_weight(group),
-                               .hits = hits->len};
+                               .hits = row_set_count(hits)};
     if (!count_in_headings(self, group, hits, &result) ||
         !count_whole_titles(self, query, hits, &result))
         return false;
@@ -474,7 +467,7 @@ store_corrections *store_find_corrections(store *store, const cql_query *query,
                                  g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                                  arena_new()};
     g_autoptr(arena) scratch = arena_new();
-    g_autoptr(GPtrArray) sets = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    g_autoptr(GPtrArray) sets = g_ptr_array_new_with_free_func(g_atomic_rc_box_release);
     const local_indexes *indexes = store_local_indexes(store, scratch, error);
     if (!indexes)
         return NULL;

@@ -70,7 +70,7 @@ static void add_holdings(store_hit *hit, record *holdings, const holding_rule *m
 }
 
 typedef struct {
-    gint64 number; /* It comes first, for compare_ids(). */
+    gint64 number; /* It comes first, for compare_int64(). */
     gint64 book;
     record_original original;
 } holdings_row;
@@ -95,7 +95,7 @@ static bool read_holdings(db *db, const gint64 *numbers, size_t count, const hol
         holdings_row row = {db_number(db, NUMBER), db_number(db, BOOK), original_in_row(db)};
         g_array_append_val(rows, row);
     }
-    g_array_sort(rows, compare_ids);
+    g_array_sort(rows, compare_int64);
     for (guint i = 0; i < rows->len; i++) {
         const holdings_row *row = &g_array_index(rows, holdings_row, i);
         store_hit *hit = &hits[find_number(numbers, count, row->book)];

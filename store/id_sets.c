@@ -1,13 +1,10 @@
 #include "store/id_sets.h"
 
+#include <stdbool.h>
+
 GArray *ids_new(void)
 {
     return g_array_new(false, false, sizeof(gint64));
-}
-
-int compare_ids(const void *a, const void *b)
-{
-    return (*(const gint64 *)a > *(const gint64 *)b) - (*(const gint64 *)a < *(const gint64 *)b);
 }
 
 static bool is_in_order(const gint64 *ids, size_t count)
@@ -52,7 +49,7 @@ GArray *ids_put_in_order(GArray *ids)
         return ids;
     if (are_dense(all, ids->len))
         return put_dense_in_order(ids);
-    g_array_sort(ids, compare_ids);
+    g_array_sort(ids, compare_int64);
     size_t kept = 1;
     for (size_t i = 1; i < ids->len; i++)
         if (all[i] != all[kept - 1])
@@ -73,36 +70,6 @@ size_t ids_count_below(const gint64 *ids, size_t count, gint64 bound)
     return low;
 }
 
-size_t ids_merge(gint64 *result, const gint64 *left, size_t left_count, cql_operator op,
-                 const gint64 *right, size_t right_count)
-{
-    size_t kept = 0;
-    size_t i = 0;
-    size_t j = 0;
-    while (i < left_count && j < right_count) {
-        bool is_left = left[i] <= right[j];
-        bool is_right = right[j] <= left[i];
-        result[kept] = MIN(left[i], right[j]);
-        kept += op == CQL_OR || (is_left && is_right == (op == CQL_AND));
-        i += is_left;
-        j += is_right;
-    }
-    while (op != CQL_AND && i < left_count)
-        result[kept++] = left[i++];
-    while (op == CQL_OR && j < right_count)
-        result[kept++] = right[j++];
-    return kept;
-}
-
-GArray *ids_combine(GArray *left, cql_operator op, GArray *right)
-{
-    g_autoptr(GArray) first = left;
-    g_autoptr(GArray) second = right;
-    GArray *result = g_array_set_size(ids_new(), first->len + (op == CQL_OR ? second->len : 0));
-    return g_array_set_size(result, ids_merge((gint64 *)result->data, (gint64 *)first->data,
-                                              first->len, op, (gint64 *)second->data, second->len));
-}
-
 char *ids_as_array(const gint64 *ids, size_t count)
 {
     GString *out = g_string_new("{");
@@ -115,20 +82,20 @@ char *ids_as_array(const gint64 *ids, size_t count)
 }
 
 /* The numbers below the lowest `count` so far are collected, and cut back when they are twice as
- * many.
- */
-GArray *ids_keep_lowest(GArray *ids, size_t count)
+ * many. */
+GArray *ids_lowest(const GArray *ids, size_t count)
 {
-    gint64 *all = (gint64 *)ids->data;
+    GArray *lowest = g_array_set_size(ids_new(), MIN(ids->len, 2 * count));
+    gint64 *all = (gint64 *)lowest->data;
     gint64 bound = G_MAXINT64;
     size_t kept = 0;
     for (size_t i = 0; i < ids->len && count > 0; i++) {
-        if (all[i] < bound)
-            all[kept++] = all[i];
+        if (g_array_index(ids, gint64, i) < bound)
+            all[kept++] = g_array_index(ids, gint64, i);
         if (kept == 2 * count) {
-            qsort(all, kept, sizeof *all, compare_ids);
+            qsort(all, kept, sizeof *all, compare_int64);
             bound = all[kept = count];
         }
     }
-    return g_array_set_size(ids_put_in_order(g_array_set_size(ids, kept)), MIN(kept, count));
+    return g_array_set_size(ids_put_in_order(g_array_set_size(lowest, kept)), MIN(kept, count));
 }

@@ -11,18 +11,25 @@ static row_set *rows_with_form(store *store, const keyword_form *form, cql_field
                : rows;
 }
 
+bool keyword_count_rows(store *store, const query_keyword *word, cql_fields fields, double *count,
+                        GError **error)
+{
+    g_autoptr(row_set) rows = row_set_empty();
+    for (size_t i = word->count; rows && i-- > 0;)
+        rows = row_set_combine(rows, CQL_OR, rows_with_form(store, &word->forms[i], fields, error));
+    *count = rows ? (double)row_set_count(rows) : 0;
+    return rows;
+}
+
 /* The typed form is mostly the commonest, so it is merged last. */
 GArray *keyword_places_find(store *store, const query_keyword *word, place_request *request,
                             GError **error)
 {
     g_autoptr(GArray) all = g_array_new(false, false, sizeof(found_place));
-    g_autoptr(row_set) having = row_set_empty();
     for (size_t i = word->count; i-- > 0;) {
         row_set *rows = rows_with_form(store, &word->forms[i], request->fields, error);
         if (!rows)
             return NULL;
-        if (request->having == 0)
-            having = row_set_combine(having, CQL_OR, row_set_ref(rows));
         g_autoptr(row_set) hits = row_set_combine(rows, CQL_AND, row_set_ref(request->hits));
         if (row_set_is_empty(hits) || request->room == 0)
             continue;
@@ -34,7 +41,6 @@ GArray *keyword_places_find(store *store, const query_keyword *word, place_reque
             return NULL;
         all = found_places_merge(places, all);
     }
-    request->having += row_set_count(having);
     return g_steal_pointer(&all);
 }
 

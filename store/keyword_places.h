@@ -4,12 +4,15 @@
 #include "records/ranking/score.h"
 #include "store/postings_search.h"
 
+/* Counts the store's rows that have any form of the keyword in those fields. */
+bool keyword_count_rows(store *store, const query_keyword *word, cql_fields fields, double *count,
+                        GError **error);
+
 typedef struct {
     cql_fields fields;      /* Where the keyword is looked for. */
     const row_set *hits;    /* The rows whose places are wanted. */
     cql_fields kept_fields; /* The fields whose places are wanted. */
     size_t room;            /* See postings_find_places(). */
-    size_t having; /* How many of the store's rows have the keyword. It is counted if it is 0. */
 } place_request;
 
 /* Gives an array of found_place, in ascending order. */

@@ -19,9 +19,9 @@ enum { MANY_MATCHES = 1024 * 1024 };
 typedef struct {
     const char *prefix;
     cql_fields fields;
-} term_list;
+} listed_fields;
 
-static const term_list term_lists[] = {
+static const listed_fields lists[] = {
     {"", EVERY_WORD}, {APART_PREFIX, ALL_FIELDS & ~EVERY_WORD}, {TEXT_PREFIX, FIELD_BIT(TEXT)}};
 
 /* What is wanted of one word's postings, and what has been found. */
@@ -35,7 +35,7 @@ typedef struct {
     size_t *room;
     GArray *found;
     bool takes_every_row; /* No place need be looked at. */
-} word_reader;
+} posting_collector;
 
 /* ---- One piece ---- */
 
@@ -53,7 +53,7 @@ static inline bool comes_to(const GArray *ids, size_t *next, gint64 number)
 }
 
 /* Puts what is wanted of one posting at `out`, and returns its end. */
-static inline char *read_posting(const word_reader *self, posting each, size_t *next_before,
+static inline char *read_posting(const posting_collector *self, posting each, size_t *next_before,
                                  char *out)
 {
     for (word_place place = NO_PLACE; posting_next_place(&each.places, &place);) {
@@ -81,7 +81,7 @@ static inline char *read_posting(const word_reader *self, posting each, size_t *
 /* A place takes at least one of the list's bytes. */
 static void read_piece(void *context, gint64 first, posting_reader reader)
 {
-    const word_reader self = *(word_reader *)context;
+    const posting_collector self = *(posting_collector *)context;
     size_t item_size = g_array_get_element_size(self.found);
     size_t had = self.found->len;
     char *out =
@@ -99,7 +99,7 @@ static void read_piece(void *context, gint64 first, posting_reader reader)
 /* ---- One word ---- */
 
 /* Reads the pieces that the open statement gives, as `first` and `list`. */
-static bool read_selected(db *db, word_reader *reader, GError **error)
+static bool read_selected(db *db, posting_collector *reader, GError **error)
 {
     for (size_t most = MANY_MATCHES; db_next(db);) {
         if (reader->found->len > most && reader->wanted == WANT_ROWS)
@@ -112,8 +112,8 @@ static bool read_selected(db *db, word_reader *reader, GError **error)
 }
 
 /* A token with masks stands for all words that begin as it does. */
-static bool read_token(store *store, const char *prefix, const char *token, word_reader *reader,
-                       GError **error)
+static bool read_token(store *store, const char *prefix, const char *token,
+                       posting_collector *reader, GError **error)
 {
     size_t length = strcspn(token, MASKS);
     g_autofree char *kept = g_strndup(token, text_cut(token, length, LONGEST_POSTED));
@@ -135,7 +135,7 @@ row_set *postings_find_long_words(store *store, cql_fields fields, GError **erro
     g_autoptr(GArray) found = ids_new();
     db_query(store->db, "SELECT first, list FROM postings WHERE term IN (?1, ?2)",
              DB_TEXT(LONG_WORDS), DB_TEXT(TEXT_PREFIX LONG_WORDS));
-    return read_selected(store->db, &(word_reader){.fields = fields, .found = found}, error)
+    return read_selected(store->db, &(posting_collector){.fields = fields, .found = found}, error)
                ? row_set_take(ids_put_in_order(g_steal_pointer(&found)))
                : NULL;
 }
@@ -156,12 +156,12 @@ row_set *postings_find_fitting(store *store, const char *word, cql_fields fields
     g_autofree char *first = g_strndup(word, strcspn(word, MASKS));
     g_autofree char *last = g_strconcat(first, LAST_CHARACTER, NULL);
     g_autoptr(GArray) found = ids_new();
-    FOR_EACH_IN (const term_list, list, term_lists, G_N_ELEMENTS(term_lists)) {
+    FOR_EACH_IN (const listed_fields, list, lists, G_N_ELEMENTS(lists)) {
         if (!(fields & list->fields))
             continue;
         db_query(db, select, DB_TEXT(like), DB_NUMBER(fields & list->fields), DB_TEXT(list->prefix),
                  DB_TEXT(first), DB_TEXT(last));
-        if (!read_selected(db, &(word_reader){fields, flags, .found = found}, error))
+        if (!read_selected(db, &(posting_collector){fields, flags, .found = found}, error))
             return NULL;
     }
     return row_set_take(ids_put_in_order(g_steal_pointer(&found)));
@@ -178,8 +178,8 @@ row_set *postings_find_masked(store *store, const char *word, cql_fields fields,
 /* ---- Phrases ---- */
 
 /* Adds to `last.found` what that wants of the phrase's last word, in one list. */
-static bool read_phrase(store *store, const term_list *list, const cql_phrase *phrase,
-                        word_reader last, GError **error)
+static bool read_phrase(store *store, const listed_fields *list, const cql_phrase *phrase,
+                        posting_collector last, GError **error)
 {
     g_autoptr(GArray) before = NULL;
     last.fields &= list->fields;
@@ -187,8 +187,8 @@ static bool read_phrase(store *store, const term_list *list, const cql_phrase *p
     for (size_t i = 0; i + 1 < phrase->count; i++, last.flags = 0) {
         g_autoptr(GArray) earlier = before;
         before = ids_new();
-        word_reader reader = {last.fields, last.flags,         last.among,
-                              earlier,     WANT_PACKED_PLACES, .found = before};
+        posting_collector reader = {last.fields, last.flags,         last.among,
+                                    earlier,     WANT_PACKED_PLACES, .found = before};
         if (!read_token(store, list->prefix, phrase->tokens[i], &reader, error))
             return false;
         if (ids_put_in_order(before)->len == 0)
@@ -227,7 +227,7 @@ static row_set *find_scattered(store *store, const cql_phrase *phrase, cql_field
 }
 
 /* The places of several words are read only in the rows that have them all. */
-static row_set *read_rows(store *store, const term_list *list, const cql_phrase *phrase,
+static row_set *read_rows(store *store, const listed_fields *list, const cql_phrase *phrase,
                           cql_fields fields, GError **error)
 {
     bool is_narrowed = phrase->count > 1 && starts_with_letter(phrase->tokens[0]);
@@ -238,13 +238,13 @@ static row_set *read_rows(store *store, const term_list *list, const cql_phrase 
     g_autoptr(GArray) among = row_set_list(candidates);
     g_autoptr(GArray) found = ids_new();
     return read_phrase(store, list, phrase,
-                       (word_reader){.fields = fields, .among = among, .found = found}, error)
+                       (posting_collector){.fields = fields, .among = among, .found = found}, error)
                ? row_set_take(ids_put_in_order(g_steal_pointer(&found)))
                : NULL;
 }
 
 /* The fields are all of that list. */
-static row_set *find_in_list(store *store, const term_list *list, const cql_phrase *phrase,
+static row_set *find_in_list(store *store, const listed_fields *list, const cql_phrase *phrase,
                              cql_fields fields, GError **error)
 {
     g_autoptr(GString) key = g_string_new(phrase->at_start ? "^" : "-");
@@ -261,7 +261,7 @@ static row_set *find_phrase(store *store, const cql_phrase *phrase, cql_fields f
                             GError **error)
 {
     row_set *found = row_set_empty();
-    FOR_EACH_IN (const term_list, list, term_lists, G_N_ELEMENTS(term_lists))
+    FOR_EACH_IN (const listed_fields, list, lists, G_N_ELEMENTS(lists))
         if (found && fields & list->fields)
             found = row_set_combine(
                 found, CQL_OR, find_in_list(store, list, phrase, fields & list->fields, error));
@@ -288,21 +288,21 @@ GArray *postings_find_places(store *store, const keyword_form *form, const GArra
     g_auto(GStrv) tokens = NULL;
     cql_phrase phrase = phrase_of(form->text, &tokens);
     g_autoptr(GArray) found = g_array_new(false, false, sizeof(found_place));
-    word_reader reader = {.fields = fields,
-                          .among = rows,
-                          .wanted = WANT_FOUND_PLACES,
-                          .form = form,
-                          .room = room,
-                          .found = found};
+    posting_collector reader = {.fields = fields,
+                                .among = rows,
+                                .wanted = WANT_FOUND_PLACES,
+                                .form = form,
+                                .room = room,
+                                .found = found};
     size_t lists_with_places = 0;
-    FOR_EACH_IN (const term_list, list, term_lists, G_N_ELEMENTS(term_lists)) {
+    FOR_EACH_IN (const listed_fields, list, lists, G_N_ELEMENTS(lists)) {
         size_t had = found->len;
         if (fields & list->fields && !read_phrase(store, list, &phrase, reader, error))
             return NULL;
         lists_with_places += found->len > had;
     }
     if (lists_with_places > 1 || strpbrk(form->text, MASKS))
-        g_array_sort(found, compare_ids);
+        g_array_sort(found, compare_int64);
     return g_steal_pointer(&found);
 }
 

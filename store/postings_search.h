@@ -33,7 +33,7 @@ row_set *postings_find_text(store *store, const char *folded, cql_fields fields,
 enum { FIELD_SHIFT = 26, ROW_SHIFT = 32 };
 
 typedef struct {
-    gint64 packed; /* It comes first, for compare_ids(). */
+    gint64 packed; /* It comes first, for compare_int64(). */
     guint32 extent;
     guint8 tokens;
     bool is_typed;

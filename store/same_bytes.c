@@ -82,7 +82,7 @@ bool same_bytes_expect(same_bytes_finder *finder, const record_original *origina
         return false;
     *digest = original_digest(original);
     guint index;
-    if (!g_array_binary_search(finder->digests, digest, compare_ids, &index))
+    if (!g_array_binary_search(finder->digests, digest, compare_int64, &index))
         return false;
     g_async_queue_push(finder->expected, &g_array_index(finder->digests, gint64, index));
     return true;

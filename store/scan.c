@@ -3,6 +3,7 @@
 #include "records/index_words.h"
 #include "store/handle.h"
 #include "store/query.h"
+#include "store/search.h"
 #include "store/searching.h"
 
 /* Each list gives a term, the form to display, and the number of records. That number is NULL for
@@ -82,10 +83,10 @@ typedef struct {
 static bool count_records(const term_walk *self, listed_term *term, GError **error)
 {
     g_autoptr(arena) scratch = arena_new();
-    g_autoptr(GArray) hits = store_search(
+    g_autoptr(row_set) hits = search_rows(
         self->store, self->scan->kind,
         condition_for_words(scratch, self->scan->fields, term->value, term->display), error);
-    term->records = hits ? hits->len : 0;
+    term->records = hits ? (gint64)row_set_count(hits) : 0;
     return hits;
 }
 

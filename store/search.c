@@ -1,4 +1,5 @@
-/* Searching a store. */
+#include "store/search.h"
+
 #include "store/candidates.h"
 #include "store/describing.h"
 #include "store/handle.h"
@@ -90,9 +91,7 @@ static row_set *keep_available(const search_scope *scope, row_set *books, GError
     return row_set_take(shelf_keep_available(scope->store, row_set_list(owned), scope->map, error));
 }
 
-/* The database cannot read posting lists, so each test is run by itself, and the sets combined
- * here.
- */
+/* The database cannot read posting lists, so each test is run alone, and the sets combined here. */
 static row_set *search_with_postings(const search_scope *scope, const condition *test,
                                      GError **error)
 {
@@ -117,13 +116,12 @@ static row_set *search_with_postings(const search_scope *scope, const condition 
     return row_set_combine(left, test->op, search_with_postings(scope, test->right, error));
 }
 
-static GArray *search_in(search_scope scope, const condition *condition, GError **error)
+static row_set *search_in(search_scope scope, const condition *condition, GError **error)
 {
     if (tests_shelf(condition) &&
         !store_indexes_shelf(scope.store, scope.map, &scope.is_shelf_indexed, error))
         return NULL;
-    g_autoptr(row_set) hits = search_with_postings(&scope, condition, error);
-    return row_set_list(hits);
+    return search_with_postings(&scope, condition, error);
 }
 
 static bool tests_text(const condition *test)
@@ -138,24 +136,32 @@ bool store_searches_texts(store *store, const condition *condition, bool *does, 
     return !tests_text(condition) || store_has_texts(store, does, error);
 }
 
-GArray *store_search_with_map(store *store, record_kind kind, const condition *condition,
-                              const holding_rule *map, GError **error)
+static row_set *search_with_texts(search_scope scope, const condition *condition, GError **error)
 {
-    search_scope scope = {store, kind, map, true, false};
-    return store_searches_texts(store, condition, &scope.searches_texts, error)
+    return store_searches_texts(scope.store, condition, &scope.searches_texts, error)
                ? search_in(scope, condition, error)
                : NULL;
+}
+
+row_set *search_rows(store *store, record_kind kind, const condition *condition, GError **error)
+{
+    return search_with_texts((search_scope){store, kind, NULL, true, false}, condition, error);
+}
+
+GArray *store_search(store *store, record_kind kind, const condition *condition,
+                     const holding_rule *map, GError **error)
+{
+    g_autoptr(row_set) hits =
+        search_with_texts((search_scope){store, kind, map, true, false}, condition, error);
+    return row_set_list(hits);
 }
 
 GArray *store_search_metadata(store *store, const condition *condition, const holding_rule *map,
                               GError **error)
 {
-    return search_in((search_scope){store, KIND_BIBLIOGRAPHIC, map, true, false}, condition, error);
-}
-
-GArray *store_search(store *store, record_kind kind, const condition *condition, GError **error)
-{
-    return store_search_with_map(store, kind, condition, NULL, error);
+    g_autoptr(row_set) hits =
+        search_in((search_scope){store, KIND_BIBLIOGRAPHIC, map, true, false}, condition, error);
+    return row_set_list(hits);
 }
 
 char *store_show_search(const char *url, record_kind kind, const condition *condition)

@@ -19,12 +19,9 @@ void store_cache_free(store_cache *cache);
 void store_use_cache(store *store, store_cache *cache, const store_state *state);
 
 /* Gives the hits in ascending order. The condition must have been made in the scope for that kind.
- */
-GArray *store_search(store *store, record_kind kind, const condition *condition, GError **error);
-
-/* Does the same for a source whose own map says which copies are on the shelf. */
-GArray *store_search_with_map(store *store, record_kind kind, const condition *condition,
-                              const holding_rule *map, GError **error);
+ * `map` is the source's own, which says which copies are on the shelf; or NULL. */
+GArray *store_search(store *store, record_kind kind, const condition *condition,
+                     const holding_rule *map, GError **error);
 
 /* Whether the condition looks in the full text, and some record has one. */
 bool store_searches_texts(store *store, const condition *condition, bool *does, GError **error);
@@ -72,12 +69,17 @@ store_corrections *store_find_corrections(store *store, const cql_query *query,
 void store_corrections_free(store_corrections *found);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(store_corrections, store_corrections_free)
 
-/* Ranks hits, and gives the statistics of the whole store. `*ranked` counts the hits that have
- * their final positions, and starts at 0. The first call puts the best few hundred first, and the
- * second ranks all the rest. `by_metadata` is what store_search_metadata() has given, or NULL if no
- * full text has been searched. */
-bool store_rank(store *store, record_kind kind, const query_keywords *wanted, GArray *hits,
-                const GArray *by_metadata, size_t *ranked, term_statistics *statistics,
+/* A search's hits, while they are ranked. */
+typedef struct {
+    record_kind kind;
+    GArray *hits;
+    const GArray *by_metadata;  /* From store_search_metadata(); or NULL if no text was searched. */
+    size_t ranked;              /* So many have their final positions. The others ascend. */
+    term_statistics statistics; /* store_rank() sets it to those of the whole store. */
+} store_ranking;
+
+/* Gives at least the first `needed` hits their final positions. That must be more than have one. */
+bool store_rank(store *store, const query_keywords *wanted, store_ranking *list, size_t needed,
                 GError **error);
 
 /* Its `original` is empty if the record has been deleted. */

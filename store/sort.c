@@ -1,4 +1,5 @@
 /* Sorting a store's hits by their filing values. */
+#include "base/compare.h"
 #include "store/handle.h"
 #include "store/searching.h"
 #include "store/select.h"
@@ -6,25 +7,20 @@
 #include <string.h>
 
 typedef struct {
-    gint64 id;
+    gint64 id; /* It comes first, for compare_int64(). */
     char *key;
 } sortable_hit;
-
-static int by_id(const sortable_hit *a, const sortable_hit *b)
-{
-    return (a->id > b->id) - (a->id < b->id);
-}
 
 static int by_key(const void *a, const void *b)
 {
     int order = strcmp(((const sortable_hit *)a)->key, ((const sortable_hit *)b)->key);
-    return order ? order : by_id(a, b);
+    return order ? order : compare_int64(a, b);
 }
 
 static int by_key_then_latest(const void *a, const void *b)
 {
     int order = strcmp(((const sortable_hit *)a)->key, ((const sortable_hit *)b)->key);
-    return order ? order : by_id(b, a);
+    return order ? order : compare_int64(b, a);
 }
 
 static void clear_sortable_hit(void *each)

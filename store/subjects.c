@@ -13,7 +13,7 @@ GArray *store_list_document_digests(store *store, GError **error)
     while (db_next(store->db))
         g_array_append_vals(
             all, &(document_digest){db_number(store->db, 0), db_number(store->db, 1)}, 1);
-    g_array_sort(all, compare_ids);
+    g_array_sort(all, compare_int64);
     return db_finish(store->db, error) ? g_steal_pointer(&all) : NULL;
 }
 

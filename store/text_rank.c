@@ -35,9 +35,9 @@ text_reader *text_reader_new(store *store, const query_keywords *wanted, const r
         place_request request = {
             .fields = FIELD_BIT(TEXT), .hits = hits, .kept_fields = FIELD_BIT(TEXT), .room = room};
         g_autoptr(GArray) places = keyword_places_find(store, &wanted->words[i], &request, error);
-        if (!places)
+        if (!places || !keyword_count_rows(store, &wanted->words[i], FIELD_BIT(TEXT),
+                                           &statistics->having_in_text[i], error))
             return NULL;
-        statistics->having_in_text[i] = (double)request.having;
         if (request.room == 0)
             continue;
         room = request.room;
@@ -63,7 +63,7 @@ text_evidence text_reader_read(text_reader *reader, gint64 record, const GArray 
     for (size_t i = 0; i < reader->wanted->count; i++)
         if (reader->readers[i].all)
             reader->found[i] = place_reader_read(&reader->readers[i], record);
-    bool is_needed = !g_array_binary_search((GArray *)by_metadata, &record, compare_ids, NULL);
+    bool is_needed = !g_array_binary_search((GArray *)by_metadata, &record, compare_int64, NULL);
     return text_evidence_of(reader->wanted, reader->found, is_needed);
 }
 
@@ -81,7 +81,7 @@ static bool add_match(store *store, text_reader *reader, gint64 record, const GA
 }
 
 typedef struct {
-    gint64 record; /* It comes first, for compare_ids(). */
+    gint64 record; /* It comes first, for compare_int64(). */
     store_hit *hit;
 } numbered_hit;
 
@@ -94,7 +94,7 @@ bool store_match_texts(store *store, const query_keywords *wanted, const GArray 
     for (size_t i = 0; i < count; i++)
         if (hits[i].original.bytes)
             g_array_append_vals(in_order, &(numbered_hit){numbers[i], &hits[i]}, 1);
-    g_array_sort(in_order, compare_ids);
+    g_array_sort(in_order, compare_int64);
     g_autoptr(text_reader) reader =
         text_reader_new(store, wanted, records, &(term_statistics){0}, error);
     for (guint i = 0; reader && i < in_order->len; i++) {

@@ -93,11 +93,11 @@ static void add_beginning(sql_writer *sql, GString *select, const char *start, s
 typedef struct {
     sql_writer *sql;
     GString *select;
-} term_list;
+} select_in_progress;
 
 static void list_term(void *context, const char *term)
 {
-    const term_list *list = context;
+    const select_in_progress *list = context;
     g_string_append_printf(list->select, ", %s",
                            sql_bind(list->sql, arena_strdup(list->sql->arena, term)));
 }
@@ -108,7 +108,7 @@ static const char *select_similar(sql_writer *sql, const char *word, size_t most
                                   size_t sure_letters)
 {
     g_autoptr(GString) select = g_string_new("term IN (''");
-    for_each_typo(word, sure_letters, NULL, list_term, &(term_list){sql, select});
+    for_each_typo(word, sure_letters, NULL, list_term, &(select_in_progress){sql, select});
     add_beginning(sql, g_string_append_c(select, ')'), word,
                   g_utf8_offset_to_pointer(word, (glong)sure_letters) - word);
     gint64 length = g_utf8_strlen(word, -1);

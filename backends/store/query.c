@@ -127,8 +127,7 @@ bool store_query_search(const store_query *query, const cql_query *asked, store 
         scope.heading_context = &headings;
     }
     const condition *test = with_forms(scratch, scope, asked, store, found->forms, error);
-    found->hits =
-        test ? store_search_with_map(store, query->kind, test, query->holdings, error) : NULL;
+    found->hits = test ? store_search(store, query->kind, test, query->holdings, error) : NULL;
     bool has_books = true;
     if (found->hits && found->hits->len == 0 && query->may_be_of_authorities &&
         !store_has_kind(store, KIND_BIBLIOGRAPHIC, &has_books, error))
@@ -138,7 +137,7 @@ bool store_query_search(const store_query *query, const cql_query *asked, store 
     g_array_unref(found->hits);
     found->kind = KIND_AUTHORITY;
     found->hits =
-        store_search(store, KIND_AUTHORITY, condition_for_authorities(scratch, test), error);
+        store_search(store, KIND_AUTHORITY, condition_for_authorities(scratch, test), NULL, error);
     return found->hits;
 }
 

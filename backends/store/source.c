@@ -4,6 +4,7 @@
 #include "backends/store/backend.h"
 #include "backends/store/query.h"
 #include "backends/store/settings.h"
+#include "base/compare.h"
 #include "base/error.h"
 #include "base/for_each.h"
 #include "records/marc/holding.h"
@@ -45,21 +46,20 @@ static bool rank_enough(sql_job *job, store *store, store_findings *now, GError 
 {
     sql_hits *found = &job->found;
     bool is_first = found->ranked == 0 && job->search->order.count == 0;
-    while (job->count > 0 &&
-           (is_first || found->ranked < MIN(job->start - 1 + job->count, found->hits))) {
-        if (!search_store(job, store, now, error))
-            return false;
-        g_autoptr(GArray) shared = found->ids;
-        found->ids = g_array_copy(shared);
-        g_autoptr(query_keywords) wanted = query_keywords_of(job->search->asked, now->forms);
-        term_statistics statistics;
-        if (!store_rank(store, now->kind, wanted, found->ids, now->by_metadata, &found->ranked,
-                        &statistics, error))
-            return false;
-        if (is_first && job->search->query->condition)
-            job->batch.statistics = statistics_pack(&statistics, wanted);
-        is_first = false;
-    }
+    size_t needed = job->start - 1 + job->count;
+    if (job->count == 0 || (!is_first && found->ranked >= MIN(needed, found->hits)))
+        return true;
+    if (!search_store(job, store, now, error))
+        return false;
+    g_autoptr(GArray) shared = found->ids;
+    found->ids = g_array_copy(shared);
+    g_autoptr(query_keywords) wanted = query_keywords_of(job->search->asked, now->forms);
+    store_ranking list = {now->kind, found->ids, now->by_metadata, .ranked = found->ranked};
+    if (!store_rank(store, wanted, &list, needed, error))
+        return false;
+    found->ranked = list.ranked;
+    if (is_first && job->search->query->condition)
+        job->batch.statistics = statistics_pack(&list.statistics, wanted);
     return true;
 }
 
@@ -109,11 +109,6 @@ static bool read_records(sql_job *job, store *store, store_findings *now, GError
     return true;
 }
 
-static int compare_numbers(const void *a, const void *b)
-{
-    return (*(const gint64 *)a > *(const gint64 *)b) - (*(const gint64 *)a < *(const gint64 *)b);
-}
-
 /* After a change to the store, a number in the list may stand for a record that is no hit. The
  * record may have been replaced, or the whole store by a copy that has since given out its own
  * numbers. */
@@ -124,7 +119,7 @@ static bool mark_former_hits(sql_job *job, store *store, store_findings *now, GE
         fetched_record *each = &g_array_index(job->batch.records, fetched_record, i);
         const gint64 *number = &g_array_index(job->found.ids, gint64, job->start - 1 + i);
         each->is_outdated =
-            !each->fault && !g_array_binary_search(hits, number, compare_numbers, NULL);
+            !each->fault && !g_array_binary_search(hits, number, compare_int64, NULL);
         job->batch.has_changed |= each->is_outdated;
     }
     return hits;

@@ -1,5 +1,6 @@
 #include "backends/store/subject_index.h"
 
+#include "base/compare.h"
 #include "base/for_each.h"
 #include "store/describing.h"
 
@@ -11,7 +12,7 @@ typedef struct {
 } document_group;
 
 typedef struct {
-    document_digest key;   /* It comes first, for by_record(). */
+    document_digest key;   /* It comes first, for compare_int64(). */
     document_group *group; /* It is NULL until the record has been read. */
 } indexed_document;
 
@@ -87,15 +88,10 @@ GArray *subject_index_records(const subject_index *index, heading_number heading
 
 /* ---- Making it ---- */
 
-static int by_record(const void *a, const void *b)
-{
-    return (*(const gint64 *)a > *(const gint64 *)b) - (*(const gint64 *)a < *(const gint64 *)b);
-}
-
 static indexed_document *find_document(const subject_index *index, gint64 record)
 {
     guint at;
-    return g_array_binary_search(index->documents, &record, by_record, &at)
+    return g_array_binary_search(index->documents, &record, compare_int64, &at)
                ? &g_array_index(index->documents, indexed_document, at)
                : NULL;
 }

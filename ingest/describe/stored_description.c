@@ -84,7 +84,7 @@ static GArray *search_for_urn(store *store, arena *arena, const char *urn, GErro
     g_autoptr(cql_query) query =
         cql_parse_again(cql_clause(arena, "dc.identifier", urn), &options, &problem);
     const condition *test = query ? condition_of(arena, query, WHOLE_RECORDS, &problem) : NULL;
-    return test ? store_search(store, KIND_BIBLIOGRAPHIC, test, error)
+    return test ? store_search(store, KIND_BIBLIOGRAPHIC, test, NULL, error)
                 : g_array_new(false, false, sizeof(gint64));
 }
 

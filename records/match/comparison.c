@@ -113,7 +113,7 @@ static void compare_titles(profile_comparison *cmp, const match_profile *a, cons
     cmp->differ_in_title_detail &= cmp->title == TITLES_DIFFER;
 }
 
-static agreement compare_ids(const match_profile *a, const match_profile *b, id_kind kind)
+static agreement compare_int64(const match_profile *a, const match_profile *b, id_kind kind)
 {
     agreement result = UNKNOWN;
     for (size_t i = 0; i < a->id_count; i++)
@@ -232,7 +232,7 @@ profile_comparison profiles_compare(const match_profile *a, const match_profile 
         .month = compare_values(a->month, b->month),
     };
     for (id_kind kind = 0; kind < ID_KINDS; kind++)
-        cmp.ids[kind] = compare_ids(a, b, kind);
+        cmp.ids[kind] = compare_int64(a, b, kind);
     compare_names(&cmp, a, b);
     compare_titles(&cmp, a, b);
     cmp.part = compare_parts(a, b, &cmp);

@@ -72,11 +72,6 @@ static float idf_of(double having, double size)
     return (float)log(1 + (size - having + 0.5) / (having + 0.5));
 }
 
-void term_weights_set_idf(term_weights *weights, const term_statistics *statistics, size_t keyword)
-{
-    weights->idf[keyword] = idf_of(statistics->having[keyword], statistics_size(statistics));
-}
-
 term_weights term_weights_of(const term_statistics *statistics)
 {
     term_weights weights = {.inverse_text_length =
@@ -121,7 +116,7 @@ static bool is_whole_title(const keyword_place *place)
     return place->field == FIELD_TITLE && field_length(place->extent) == place->tokens;
 }
 
-static float weigh(const term_weights *weights, const keyword_place *place)
+float weigh_place(const term_weights *weights, const keyword_place *place)
 {
     float length = (float)field_length(place->extent) * weights->inverse_length[place->field];
     float b = place->field == FIELD_DESCRIPTION ? B_OF_NOTES : B_OF_HEADINGS;
@@ -175,7 +170,7 @@ static float count_pairs(const term_weights *weights, keyword_places found, keyw
             if (before.places[i].field == each->field)
                 distance = MIN(distance, distance_between(&before.places[i], each));
         if (distance <= MOST_APART)
-            pairs += (weights ? weigh(weights, each) : 1) / (float)(distance * distance);
+            pairs += (weights ? weigh_place(weights, each) : 1) / (float)(distance * distance);
     }
     return pairs;
 }
@@ -200,7 +195,7 @@ void score_keyword(const term_weights *weights, const query_keywords *wanted, si
     float typed = 0;
     keyword_set bit = (keyword_set)1 << keyword;
     FOR_EACH_IN (const keyword_place, each, found.places, found.count) {
-        float weight = weigh(weights, each);
+        float weight = weigh_place(weights, each);
         all += weight;
         typed += each->is_typed ? weight : 0;
         score->found |= bit;

@@ -1,4 +1,4 @@
-/* Scores a record by where it has the keywords. A store scores all its hits from its index, and the
+/* Scores a record by where it has the keywords. A store scores its hits from its index, and the
  * gateway scores the records of every source from their text. Both do so with these functions.
  *
  * The words are scored by BM25F (Robertson, Zaragoza and Taylor, 2004), and their nearness by the
@@ -74,11 +74,11 @@ typedef struct {
 
 term_weights term_weights_of(const term_statistics *statistics);
 
-/* For a store, which learns how many records have a keyword just before it scores that. */
-void term_weights_set_idf(term_weights *weights, const term_statistics *statistics, size_t keyword);
-
 /* Leaves out the places that must not count again, such as those in repeats. */
 void places_drop_repeats(keyword_places *found);
+
+/* For how many words of an average note the place counts. */
+float weigh_place(const term_weights *weights, const keyword_place *place);
 
 /* For how much a word counts in a full text of that many tokens. */
 float weigh_text(const term_weights *weights, guint32 length);
