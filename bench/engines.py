@@ -21,6 +21,7 @@ LOAD_GOAL, SEARCH_GOAL, TURNS = 3, 5, 9
 QUERIES = ["vermont", "water", "the", "of", "water quality report", "title = report",
            'title all "annual report"', 'cql.serverChoice adj "united states"',
            'title == "annual report"', "title = 图书", "environ*", "title = a*", "title = *ology",
+           "title > m",
            "title = water prox/distance<3 title = quality", "date = 2020", "date > 2000 and water",
            "title = report sortBy title"]
 FACETS_OF = "water"

@@ -57,6 +57,13 @@ GArray *ids_put_in_order(GArray *ids)
     return g_array_set_size(ids, kept);
 }
 
+void ids_limit_repeats(GArray *ids, size_t *different)
+{
+    enum { MANY = 1024 * 1024 };
+    if (ids->len > MAX(MANY, 2 * *different))
+        *different = ids_put_in_order(ids)->len;
+}
+
 size_t ids_count_below(const gint64 *ids, size_t count, gint64 bound)
 {
     size_t low = 0;

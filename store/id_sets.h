@@ -8,6 +8,10 @@ GArray *ids_new(void);
 /* Makes any array of gint64 a set, by sorting it and removing repeats, and returns it. */
 GArray *ids_put_in_order(GArray *ids);
 
+/* Keeps an array that gets the same numbers again and again from growing far beyond their set.
+ * `*different` starts at 0, and belongs to the array. */
+void ids_limit_repeats(GArray *ids, size_t *different);
+
 size_t ids_count_below(const gint64 *ids, size_t count, gint64 bound);
 
 /* Lists the numbers of the bits that are set, and returns how many they are. */

@@ -5,15 +5,11 @@
 #include "base/text/text.h"
 #include "store/cache.h"
 #include "store/pieces.h"
-#include "store/posting_list.h"
 #include "store/query.h"
 
 /* A pattern that the index cannot decide is narrowed by no more than this many words of a phrase.
  */
 enum { ENOUGH_WORDS = 8 };
-
-/* The words that begin alike may give a row many times. Beyond this many, repeats are removed. */
-enum { MANY_MATCHES = 1024 * 1024 };
 
 /* The fields whose words are listed under each prefix. */
 typedef struct {
@@ -34,6 +30,7 @@ typedef struct {
     const keyword_form *form; /* These two are for WANT_FOUND_PLACES. */
     size_t *room;
     GArray *found;
+    size_t different;     /* See ids_limit_repeats(). */
     bool takes_every_row; /* No place need be looked at. */
 } posting_collector;
 
@@ -98,16 +95,26 @@ static void read_piece(void *context, gint64 first, posting_reader reader)
 
 /* ---- One word ---- */
 
+/* The pieces may be of many words. */
+static void read_any_piece(posting_collector *self, gint64 first, posting_reader postings)
+{
+    if (self->wanted == WANT_ROWS)
+        ids_limit_repeats(self->found, &self->different);
+    read_piece(self, first, postings);
+}
+
+static posting_reader postings_in_row(db *db)
+{
+    size_t length;
+    const char *list = db_bytes(db, 1, &length);
+    return (posting_reader){.at = list, .end = list + length};
+}
+
 /* Reads the pieces that the open statement gives, as `first` and `list`. */
 static bool read_selected(db *db, posting_collector *reader, GError **error)
 {
-    for (size_t most = MANY_MATCHES; db_next(db);) {
-        if (reader->found->len > most && reader->wanted == WANT_ROWS)
-            most = MAX(most, 2 * (size_t)ids_put_in_order(reader->found)->len);
-        size_t length;
-        const char *list = db_bytes(db, 1, &length);
-        read_piece(reader, db_number(db, 0), (posting_reader){.at = list, .end = list + length});
-    }
+    while (db_next(db))
+        read_any_piece(reader, db_number(db, 0), postings_in_row(db));
     return db_finish(db, error);
 }
 
@@ -140,31 +147,48 @@ row_set *postings_find_long_words(store *store, cql_fields fields, GError **erro
                : NULL;
 }
 
-row_set *postings_find_fitting(store *store, const char *word, cql_fields fields, unsigned flags,
-                               GError **error)
+bool postings_read_words(store *store, word_range words, cql_fields fields, word_postings_fn *take,
+                         void *context, GError **error)
 {
     db *db = store->db;
     g_autofree char *select =
         g_strdup_printf(db_dialect(db) == &sql_sqlite
-                            ? "SELECT first, list FROM postings WHERE term IN (%s)"
-                            : "SELECT first, list FROM postings WHERE term = ANY (ARRAY(%s))",
+                            ? "SELECT term, list FROM postings WHERE term IN (%s)"
+                            : "SELECT term, list FROM postings WHERE term = ANY (ARRAY(%s))",
                         "SELECT ?3 || term FROM terms WHERE term BETWEEN ?4 AND ?5"
                         " AND term LIKE ?1 AND fields & ?2 <> 0");
+    FOR_EACH_IN (const listed_fields, list, lists, G_N_ELEMENTS(lists)) {
+        if (!(fields & list->fields))
+            continue;
+        db_query(db, select, DB_TEXT(words.like), DB_NUMBER(fields & list->fields),
+                 DB_TEXT(list->prefix), DB_TEXT(words.first), DB_TEXT(words.last));
+        while (db_next(db))
+            take(context, db_text(db, 0) + strlen(list->prefix), postings_in_row(db));
+        if (!db_finish(db, error))
+            return false;
+    }
+    return true;
+}
+
+static void read_piece_of_word(void *collector, const char *word, posting_reader postings)
+{
+    (void)word;
+    read_any_piece(collector, 0, postings);
+}
+
+row_set *postings_find_fitting(store *store, const char *word, cql_fields fields, unsigned flags,
+                               GError **error)
+{
     g_autofree char *like = g_strdup(word);
     for (char *mask = like; (mask = strpbrk(mask, MASKS)); mask++)
         *mask = *mask == MASK_ANY ? '%' : '_';
     g_autofree char *first = g_strndup(word, strcspn(word, MASKS));
     g_autofree char *last = g_strconcat(first, LAST_CHARACTER, NULL);
     g_autoptr(GArray) found = ids_new();
-    FOR_EACH_IN (const listed_fields, list, lists, G_N_ELEMENTS(lists)) {
-        if (!(fields & list->fields))
-            continue;
-        db_query(db, select, DB_TEXT(like), DB_NUMBER(fields & list->fields), DB_TEXT(list->prefix),
-                 DB_TEXT(first), DB_TEXT(last));
-        if (!read_selected(db, &(posting_collector){fields, flags, .found = found}, error))
-            return NULL;
-    }
-    return row_set_take(ids_put_in_order(g_steal_pointer(&found)));
+    return postings_read_words(store, (word_range){first, last, like}, fields, read_piece_of_word,
+                               &(posting_collector){fields, flags, .found = found}, error)
+               ? row_set_take(ids_put_in_order(g_steal_pointer(&found)))
+               : NULL;
 }
 
 row_set *postings_find_masked(store *store, const char *word, cql_fields fields, GError **error)

@@ -3,6 +3,7 @@
 
 #include "cql/keywords.h"
 #include "cql/sql/condition.h"
+#include "store/posting_list.h"
 #include "store/row_set.h"
 #include "store/store.h"
 
@@ -15,6 +16,19 @@ row_set *postings_find(store *store, const condition *test, GError **error);
 
 /* Whether a word of the query may be the same as a longer one that has been cut short. */
 bool phrases_have_long_word(const cql_phrases *tree);
+
+/* The words from `first` to `last` that fit a pattern for SQL's LIKE. */
+typedef struct {
+    const char *first;
+    const char *last;
+    const char *like;
+} word_range;
+
+/* Gives each piece of the postings of those words that any of the fields may have, in no order.
+ * `take` must not use the store. */
+typedef void word_postings_fn(void *context, const char *word, posting_reader postings);
+bool postings_read_words(store *store, word_range words, cql_fields fields, word_postings_fn *take,
+                         void *context, GError **error);
 
 /* Gives the rows with a word that fits one with masks, at a place that has all those flags. It may
  * be wrong about the rows that the second function gives, which have a word that is cut short. */

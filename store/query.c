@@ -217,9 +217,5 @@ const char *sql_for_candidates(sql_writer *sql, const condition *test, const GAr
 
 const char *sql_for_texts(sql_writer *sql, cql_fields fields)
 {
-    const char *text = text_of(sql, fields);
-    /* SQLite would unpack each row a second time to test it. */
-    return sql->dialect == &sql_sqlite
-               ? sql_printf(sql, "SELECT rowid, %s FROM words", text)
-               : sql_printf(sql, "SELECT rowid, %s FROM words WHERE %s <> ''", text, text);
+    return sql_printf(sql, "SELECT rowid, (%s) FROM words WHERE rowid", text_of(sql, fields));
 }

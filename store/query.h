@@ -29,5 +29,5 @@ const char *sql_for_store(sql_writer *sql, record_kind kind, const condition *co
 const char *sql_for_candidates(sql_writer *sql, const condition *test, const GArray *candidates,
                                bool is_decided);
 
-/* Gives a SELECT of the number and the words of each row that has any in those fields. */
+/* Gives a SELECT for select_among(), of a row's number and its words in those fields. */
 const char *sql_for_texts(sql_writer *sql, cql_fields fields);

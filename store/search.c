@@ -10,23 +10,12 @@
 #include "store/select.h"
 #include "store/shelf.h"
 #include "store/text_search.h"
+#include "store/value_search.h"
 
 static row_set *search_by_sql(db *db, record_kind kind, const condition *test, GError **error)
 {
     g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(db));
     return row_set_take(select_ids(db, sql, sql_for_store(sql, kind, test), error));
-}
-
-/* PostgreSQL would take five times as long to compare the values, with has_value(). */
-static row_set *find_values(store *store, const condition *test, GError **error)
-{
-    db *db = store->db;
-    g_autoptr(sql_writer) sql = sql_writer_new(db_dialect(db));
-    g_autoptr(GArray) rows = ids_new();
-    for (db_start(db, sql_for_texts(sql, test->fields), NULL, 0); db_next(db);)
-        if (bounds_admit_one(test->bounds, db_text(db, 1)))
-            g_array_append_vals(rows, &(gint64){db_number(db, 0)}, 1);
-    return db_finish(db, error) ? row_set_take(ids_put_in_order(g_steal_pointer(&rows))) : NULL;
 }
 
 /* Keeps the rows that match, and puts books in the place of their holdings records. It releases the
@@ -46,7 +35,7 @@ static row_set *check_rows(store *store, const condition *test, row_set *rows, b
 static row_set *search_fields(store *store, const condition *test, GError **error)
 {
     if (test->kind == TEST_VALUES)
-        return check_rows(store, test, find_values(store, test, error), true, error);
+        return check_rows(store, test, value_search(store, test, error), true, error);
     if (postings_decide(test))
         return check_rows(store, test, postings_find(store, test, error), true, error);
     row_set *unsure = NULL;

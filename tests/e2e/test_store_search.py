@@ -106,3 +106,25 @@ def test_random_queries_agree_with_a_plain_reading(serve, store):
     for _ in range(200):
         text, expected = query(chance.randint(0, 3))
         assert gateway.found(text) == sorted(expected), text
+
+
+def test_a_range_compares_whole_values_and_numbers_by_their_size(serve, store_url, tmp_path):
+    chance = random.Random(7)
+    words = ["sal", "salt", "salty", "mine", "9", "10", "010", "125", "z", "q" * 210, "q" * 211]
+
+    def text():
+        return " ".join(chance.choices(words, k=chance.choice([1, 1, 2, 3])))
+
+    def order(value, bound):
+        pair = (int(value), int(bound)) if (value + bound).isdigit() else (value, bound)
+        return "<" if pair[0] < pair[1] else ">" if pair[0] > pair[1] else "="
+
+    subjects = {f"b{n}": [text(), text()] for n in range(60)}
+    srugate("load", store_url, write_marc(tmp_path / "in.mrc", [
+        book(id, text(), *(f"650  0 $a{each}" for each in own)) for id, own in subjects.items()]))
+    gateway = serve({"s": store_url})
+    for relation in ["<", "<=", ">", ">="] * 10:
+        bound = text()
+        assert sorted(gateway.search(f'subject {relation} "{bound}"', count=60).ids) == sorted(
+            id for id, own in subjects.items()
+            if any(order(each, bound) in relation for each in own)), (relation, bound)
