@@ -47,12 +47,13 @@ static void add_spaced_name(work_author *self, arena *arena, const char *name)
     const char *given = word_list_of(
         arena, *comma ? arena_strndup(arena, comma, 1 + strcspn(comma + 1, ",(" DIGITS)) : NULL,
         PARTICLES);
-    const char *surname = strrchr(family, ' ');
-    if (!surname++)
+    const char *last_space = strrchr(family, ' ');
+    if (!last_space)
         return;
+    const char *surname = last_space + 1;
     digest_set_add(&self->names, digest_of(surname));
     digest_set_add(&self->outlines, digest_of(outline_of(arena, surname)));
-    const char *rest = arena_printf(arena, "%s%.*s", given, (int)(surname - 1 - family), family);
+    const char *rest = arena_printf(arena, "%s%.*s", given, (int)(last_space - family), family);
     if (*self->forenames || !*rest)
         return;
     g_strlcpy(self->forenames, rest, sizeof self->forenames);

@@ -112,6 +112,13 @@ def test_a_facet_gives_the_editions_that_it_counts(serve, store):
     assert "2 works, in 14 editions" in gateway.page(facet.get("href")).text_content()
 
 
+def test_a_name_without_a_surname_joins_no_other_authors_work(serve, store):
+    nameless = [book(f"n{n}", f"Salt marshes {n}" if n else "Salt marshes", f"100 1  $a{name}")
+                for n, name in enumerate([", Jane", "De, Karel", "***"])]
+    gateway = serve({"s": store(SHELF[0], *nameless)})
+    assert sorted(works(gateway, "marshes").ids) == ["first", "n0", "n1", "n2"]
+
+
 def test_unimarc_and_dublin_core_records_join_a_work(serve, store, tmp_path):
     french = record("001 fr", "100    $a20000101d2000    m  y0frey50      ba", "200 1  $aMarais",
                     "454  1 $tSalt marshes", "700  1 $aDoe$bJane")
