@@ -142,10 +142,26 @@ static int on_progress(void *self)
     return sqlite_must_stop(self);
 }
 
+static bool has_wal(const sqlite_connection *self)
+{
+    return self->guard && self->guard->has_wal;
+}
+
+/* Each try for the lock reads the -wal, and so learns of any commit since the try before. */
+static bool has_seen_commit(sqlite_connection *self)
+{
+    unsigned before = self->data_version;
+    if (has_wal(self))
+        sqlite3_file_control(self->handle, "main", SQLITE_FCNTL_DATA_VERSION, &self->data_version);
+    return self->data_version != before;
+}
+
+/* The timeout is for one other writer's transaction. Any number of them may come first. */
 static int wait_for_lock(void *context, int tries)
 {
     sqlite_connection *self = context;
-    self->waiting_since = tries == 0 ? db_now() : self->waiting_since;
+    if (has_seen_commit(self) || tries == 0)
+        self->waiting_since = db_now();
     if (db_now() - self->waiting_since >= self->lock_timeout || db_limit_reached(&self->db))
         return false;
     g_usleep(LOCK_PAUSE_MS * G_TIME_SPAN_MILLISECOND);
@@ -202,11 +218,6 @@ static void open_handle(sqlite_connection *self)
     run(db, "SELECT 1 FROM sqlite_schema LIMIT 1");
     if (!db->failure)
         run(db, by_access[db->access].setup);
-}
-
-static bool has_wal(const sqlite_connection *self)
-{
-    return self->guard && self->guard->has_wal;
 }
 
 static void close_handle(sqlite_connection *self)

@@ -24,6 +24,7 @@ typedef struct {
 
     milliseconds lock_timeout;
     milliseconds waiting_since;
+    unsigned data_version; /* That of the file when a lock was last refused. */
     milliseconds
         next_writer_check; /* When a reader next looks for a waiting writer; 0 for never. */
     bool has_given_way;    /* It has found one, and has stopped its transaction. */

@@ -4,6 +4,8 @@
 /* PostgreSQL can index a value of about 2,700 bytes. */
 enum { LONGEST_TERM = 2000 };
 
+#define WRITERS_LOCK "x'53525547'::bigint"
+
 /* Plans depend on the statistics of these. Gathering them for every text would take seconds. */
 #define PLANNED_COLUMNS                                                                            \
     "srugate.records (id, own_id, digest, first_day, last_day, origin), srugate.items,"            \
@@ -28,14 +30,42 @@ static bool write_format(db *db, gint64 format, GError **error)
 /* Sequential scans are turned off because a statement's plan is kept. One that was made while the
  * table was empty would go on reading the whole table as it fills. A scan that
  * cannot be avoided then seems so costly that the server would compile it, unless `jit` is off. */
-static bool begin_writing(db *db, GError **error)
+static bool try_writing(db *db, GError **error)
 {
     return db_run(db,
                   "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL search_path = srugate;"
                   " SET LOCAL enable_seqscan = off; SET LOCAL jit = off;"
                   " SET LOCAL lock_timeout = 5000;"
-                  " SELECT pg_advisory_xact_lock(x'53525547'::bigint)",
+                  " SELECT pg_advisory_xact_lock(" WRITERS_LOCK ")",
                   error);
+}
+
+/* Gives a number that stands for the transaction that is writing to the store; or 0 for none. */
+static bool find_writer(db *db, gint64 *writer, GError **error)
+{
+    return db_one_number(db,
+                         "SELECT coalesce(max(hashtextextended(virtualtransaction, 0)), 0)"
+                         " FROM pg_locks JOIN pg_database ON oid = database"
+                         " WHERE datname = current_database() AND locktype = 'advisory' AND granted"
+                         " AND classid = 0 AND objid = " WRITERS_LOCK,
+                         writer, error);
+}
+
+/* The timeout is for one other writer's transaction. Any number of them may come first. */
+static bool begin_writing(db *db, GError **error)
+{
+    gint64 before, after;
+    if (!find_writer(db, &before, error))
+        return false;
+    for (;; before = after) {
+        g_autoptr(GError) fault = NULL;
+        if (try_writing(db, &fault))
+            return true;
+        if (!db_run(db, "ROLLBACK", NULL) || !find_writer(db, &after, NULL) || after == before) {
+            g_propagate_error(error, g_steal_pointer(&fault));
+            return false;
+        }
+    }
 }
 
 /* After a VACUUM, searches that need only an index no longer read its table. The server sees to
