@@ -165,7 +165,7 @@ static bool store_page(harvester *self, const harvest_page *page, GError **error
         !page_write(&self->context, page, error))
         return false;
     state->started = state->started ? state->started : page->date > 0 ? page->date : self->asked_at;
-    set_token(self, page->token);
+    set_token(self, page->is_unplaced ? NULL : page->token);
     if (!page->token)
         end_list(self, page);
     show_progress(self);

@@ -2,8 +2,8 @@
  *
  * A commit rewrites a block of the index for nearly every different word, so in a large store a
  * hundred pages cost little more than ten. But other writers wait for a transaction, and give up
- * if it takes over five seconds; and nobody finds a page before it is committed. So each transaction is
- * planned by how long the one before it took. */
+ * if it takes over five seconds; and nobody finds a page before it is committed. So each
+ * transaction is planned by how long the one before it took. */
 #pragma once
 
 #include <glib.h>

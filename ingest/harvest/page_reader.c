@@ -11,6 +11,7 @@ struct page_reader {
     GCond changed;
     GQueue waiting;
     size_t waiting_bytes;
+    bool awaits_commit; /* No page is asked for until those that have come are committed. */
     bool is_stopped;
     bool has_ended;
     GError *error;
@@ -26,6 +27,7 @@ struct page_reader {
     size_t empty_pages; /* How many have come in a row. */
     size_t restarts;
     bool keeps_token; /* The repository sends the same token for every page. */
+    bool has_added_unplaced;
 };
 
 /* ---- Following the lists ---- */
@@ -67,6 +69,7 @@ static bool check_progress(page_reader *self, const harvest_page *page, GError *
 static bool check_for_gap(page_reader *self, harvest_page *page, GError **error)
 {
     self->keeps_token |= self->token && g_strcmp0(self->token, page->token) == 0;
+    page->is_unplaced = self->keeps_token;
     if (!self->keeps_token || !self->token || (!page->was_retried && self->pages > 0))
         return true;
     page->is_expired = true;
@@ -105,15 +108,19 @@ static harvest_page *read_page(page_reader *self, GError **error)
 
 static bool is_full(const page_reader *self)
 {
-    return self->waiting_bytes >= MOST_WAITING_BYTES;
+    return self->waiting_bytes >= MOST_WAITING_BYTES || self->awaits_commit;
 }
 
+/* When a token turns out never to change, the store already has it, from the page before. If the
+ * reader went on before the store had dropped it, a harvest that resumed would skip those pages. */
 static void add_page(page_reader *self, harvest_page *page)
 {
     size_t bytes = harvest_page_memory(page);
     g_mutex_lock(&self->mutex);
     g_queue_push_tail(&self->waiting, page);
     self->waiting_bytes += bytes;
+    self->awaits_commit = page->is_unplaced && !self->has_added_unplaced;
+    self->has_added_unplaced |= page->is_unplaced;
     g_cond_signal(&self->changed);
     g_mutex_unlock(&self->mutex);
 }
@@ -182,6 +189,8 @@ void page_reader_free(page_reader *reader)
 bool page_reader_wait(page_reader *reader, GTimeSpan longest, GError **error)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&reader->mutex);
+    reader->awaits_commit &= reader->waiting.length > 0;
+    g_cond_signal(&reader->changed);
     while (!reader->has_ended && reader->waiting.length == 0)
         g_cond_wait(&reader->changed, &reader->mutex);
     gint64 end = g_get_monotonic_time() + longest;

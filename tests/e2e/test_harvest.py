@@ -211,6 +211,21 @@ def test_a_lost_reply_is_noticed_where_the_token_never_changes(harvest, source):
     assert harvest.titles() == list("abcd")
 
 
+@pytest.mark.threads
+def test_a_token_that_never_changes_is_not_kept_for_the_next_harvest(harvest, source):
+    """The repository has moved on to its last page, whose reply does not show the gap."""
+    def lists(asked):
+        nonlocal at
+        at = at + 1 if "resumptionToken" in asked else 0
+        if at == 2 and len(server.lists()) == 3:
+            return 502, ""
+        return page([entry("abcd"[at], "abcd"[at])], "same" * (at < 3))
+    at, server = 0, source(lists)
+    harvest(status=1)
+    harvest()
+    assert harvest.titles() == list("abcd")
+
+
 def test_no_secret_in_an_address_is_shown(harvest, scripted_sru):
     server = scripted_sru(answer=lambda _: (302, "", ("Location", "/login")))
     harvest.configure(server.url.replace("//", "//joe:hush@") + "?apikey=hush&pwd=hush")
