@@ -36,7 +36,7 @@ typedef struct {
     unsigned repairs;
     bool is_first;     /* The list begins with it, or begins again. */
     bool is_cut;       /* The list has ended without its last page. */
-    bool is_unplaced;  /* Its token does not say where to go on, so no later harvest can use it. */
+    bool is_unplaced;  /* Its token may not say where to go on, so no later harvest can use it. */
     bool was_retried;  /* The request for it had to be repeated. */
     bool is_expired;   /* Reading it has failed because the token was refused. */
     bool lacks_format; /* Reading it has failed because the origin does not have the format. */

@@ -11,7 +11,6 @@ struct page_reader {
     GCond changed;
     GQueue waiting;
     size_t waiting_bytes;
-    bool awaits_commit; /* No page is asked for until those that have come are committed. */
     bool is_stopped;
     bool has_ended;
     GError *error;
@@ -26,8 +25,8 @@ struct page_reader {
     size_t pages;
     size_t empty_pages; /* How many have come in a row. */
     size_t restarts;
-    bool keeps_token; /* The repository sends the same token for every page. */
-    bool has_added_unplaced;
+    bool keeps_token;   /* The repository sends the same token for every page. */
+    bool changes_token; /* It has been seen not to. */
 };
 
 /* ---- Following the lists ---- */
@@ -65,12 +64,19 @@ static bool check_progress(page_reader *self, const harvest_page *page, GError *
 }
 
 /* A repository whose token never changes moves on with each request. If a reply was lost, asking
- * again would skip a page, so the list must be begun again. */
+ * again would skip a page, so the list must be begun again. Only a second token shows whether the
+ * repository is of that kind. A list that ends before that is begun again once, to be sure. */
 static bool check_for_gap(page_reader *self, harvest_page *page, GError **error)
 {
-    self->keeps_token |= self->token && g_strcmp0(self->token, page->token) == 0;
-    page->is_unplaced = self->keeps_token;
-    if (!self->keeps_token || !self->token || (!page->was_retried && self->pages > 0))
+    if (self->token && page->token) {
+        self->keeps_token |= g_str_equal(self->token, page->token);
+        self->changes_token = !self->keeps_token;
+    }
+    page->is_unplaced = !self->changes_token;
+    bool may_have_gap = self->keeps_token
+                            ? page->was_retried || self->pages == 0
+                            : page->was_retried && !self->changes_token && self->restarts == 0;
+    if (!self->token || !may_have_gap)
         return true;
     page->is_expired = true;
     return error_fail(error, "its token does not say where to go on");
@@ -108,19 +114,15 @@ static harvest_page *read_page(page_reader *self, GError **error)
 
 static bool is_full(const page_reader *self)
 {
-    return self->waiting_bytes >= MOST_WAITING_BYTES || self->awaits_commit;
+    return self->waiting_bytes >= MOST_WAITING_BYTES;
 }
 
-/* When a token turns out never to change, the store already has it, from the page before. If the
- * reader went on before the store had dropped it, a harvest that resumed would skip those pages. */
 static void add_page(page_reader *self, harvest_page *page)
 {
     size_t bytes = harvest_page_memory(page);
     g_mutex_lock(&self->mutex);
     g_queue_push_tail(&self->waiting, page);
     self->waiting_bytes += bytes;
-    self->awaits_commit = page->is_unplaced && !self->has_added_unplaced;
-    self->has_added_unplaced |= page->is_unplaced;
     g_cond_signal(&self->changed);
     g_mutex_unlock(&self->mutex);
 }
@@ -162,6 +164,7 @@ page_reader *page_reader_new(const harvest_request *request, origin *origin, har
                           .part = from.part,
                           .since = from.since,
                           .token = g_strdup(from.token),
+                          .changes_token = from.token != NULL,
                           .digests = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     g_mutex_init(&self->mutex);
     g_cond_init(&self->changed);
@@ -189,8 +192,6 @@ void page_reader_free(page_reader *reader)
 bool page_reader_wait(page_reader *reader, GTimeSpan longest, GError **error)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&reader->mutex);
-    reader->awaits_commit &= reader->waiting.length > 0;
-    g_cond_signal(&reader->changed);
     while (!reader->has_ended && reader->waiting.length == 0)
         g_cond_wait(&reader->changed, &reader->mutex);
     gint64 end = g_get_monotonic_time() + longest;

@@ -15,8 +15,8 @@ void page_reader_free(page_reader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(page_reader, page_reader_free)
 
 /* Waits for a page, and then up to `longest` for more, as long as more can come and there is room.
- * If the reading has failed, so does this, once the pages before the failure have been taken. Call
- * it only when those have been committed, and not after the last page. */
+ * If the reading has failed, so does this, once the pages before the failure have been taken. Do
+ * not call it after the last page. */
 bool page_reader_wait(page_reader *reader, GTimeSpan longest, GError **error);
 
 /* Gives the next page, or NULL if it has not come. */

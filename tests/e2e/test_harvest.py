@@ -119,12 +119,12 @@ def test_a_record_always_replaces_its_earlier_self_and_no_other(harvest, source,
 
 
 def test_a_failure_keeps_the_pages_before_it_and_the_next_run_goes_on(harvest, source):
-    server = source(in_turn(page([entry("a", "A")], "t 1"), "<!DOCTYPE html><html>Sign in</html>",
-                            page([entry("b", "B")])))
-    assert f"{server.url}: page 2: it sends an HTML page" in harvest(status=1).err
-    assert harvest.titles() == ["A"]
+    server = source(in_turn(page([entry("a", "A")], "t 1"), page([entry("b", "B")], "t 2"),
+                            "<!DOCTYPE html><html>Sign in</html>", page([entry("c", "C")])))
+    assert f"{server.url}: page 3: it sends an HTML page" in harvest(status=1).err
+    assert harvest.titles() == ["A", "B"]
     harvest()
-    assert server.lists()[-1]["resumptionToken"] == "t 1" and harvest.titles() == ["A", "B"]
+    assert server.lists()[-1]["resumptionToken"] == "t 2" and harvest.titles() == list("ABC")
 
 
 def test_an_expired_token_costs_no_record_and_doubles_none(harvest, source):
@@ -224,6 +224,21 @@ def test_a_token_that_never_changes_is_not_kept_for_the_next_harvest(harvest, so
     harvest(status=1)
     harvest()
     assert harvest.titles() == list("abcd")
+
+
+@pytest.mark.parametrize("retries", [0, 1])
+def test_a_lost_second_page_is_noticed_though_no_second_token_comes(harvest, source, retries):
+    def lists(asked):
+        nonlocal at
+        at = at + 1 if "resumptionToken" in asked else 0
+        if len(server.lists()) == 2:
+            return 502, ""
+        return page([entry("abc"[at], "abc"[at])], "same" * (at < 2))
+    at, server = 0, source(lists, {"retries": retries})
+    if not retries:
+        harvest(status=1)
+    harvest()
+    assert harvest.titles() == list("abc")
 
 
 def test_no_secret_in_an_address_is_shown(harvest, scripted_sru):
