@@ -30,13 +30,19 @@ async def timed(port, counts):
     return taken
 
 
+def measure(folder, target, sends_narrower):
+    source = {"url": target.url("Default?search-delay=1"), "connections": SEARCHES,
+              "title-search": sends_narrower}
+    with Gateway(folder, {"slow": source}) as gateway:
+        port = urlsplit(gateway.base).port
+        one = asyncio.run(timed(port, [99]))
+        many = asyncio.run(timed(port, range(100, 100 + SEARCHES)))
+    goal = 2 + sends_narrower  # The narrower search takes a second of its own.
+    print(f"{'with' if sends_narrower else 'without'} the narrower search, 1 search: {one:.2f} s; "
+          f"{SEARCHES} different ones at once: {many:.2f} s (goal: under {goal} s)")
+    return many < goal
+
+
 def run(folder):
     with ZTest() as target:
-        source = {"url": target.url("Default?search-delay=1"), "connections": SEARCHES}
-        with Gateway(folder, {"slow": source}) as gateway:
-            port = urlsplit(gateway.base).port
-            one = asyncio.run(timed(port, [99]))
-            many = asyncio.run(timed(port, range(100, 100 + SEARCHES)))
-    print(f"1 search: {one:.2f} s; {SEARCHES} different ones at once: {many:.2f} s, "
-          f"{many / one:.2f} times as long (goal: under 2 s)")
-    return many < 2
+        return all([measure(folder / str(each), target, each) for each in (False, True)])
