@@ -41,9 +41,13 @@ static size_t count_below(const GArray *ids, gint64 bound)
     return ids ? ids_count_below((gint64 *)ids->data, ids->len, bound) : 0;
 }
 
-/* Whether the set has the number. `*next` goes through the set, for numbers that ascend. */
+/* Whether the set has the number. `*next` goes through the set, for numbers that ascend. It
+ * leaps over long gaps, since a mask may stand for thousands of rare words. */
 static inline bool comes_to(const GArray *ids, size_t *next, gint64 number)
 {
+    enum { LONG_GAP = 32 };
+    if (*next + LONG_GAP < ids->len && g_array_index(ids, gint64, *next + LONG_GAP) < number)
+        *next = count_below(ids, number);
     while (*next < ids->len && g_array_index(ids, gint64, *next) < number)
         ++*next;
     return *next < ids->len && g_array_index(ids, gint64, *next) == number;
