@@ -4,7 +4,6 @@
 #include <event2/dns.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
-#include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -344,13 +343,6 @@ void stream_abort(stream *stream)
 {
     end(stream, "Connection aborted");
     drop_output(stream);
-}
-
-bool socket_waits_for_loop(int fd, watch_kind kind)
-{
-    struct pollfd socket = {fd, POLLOUT, 0};
-    return kind == WATCH_READ ? recv(fd, &(char){0}, 1, MSG_PEEK | MSG_DONTWAIT) > 0
-                              : poll(&socket, 1, 0) > 0 && socket.revents == POLLOUT;
 }
 
 bool stream_waits_for_loop(const stream *stream, watch_kind kind)

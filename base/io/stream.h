@@ -1,6 +1,7 @@
 /* A TCP connection on the loop. Nothing blocks, not even the DNS look-up. */
 #pragma once
 
+#include "base/io/late_peer.h"
 #include "base/io/tasks.h"
 #include "base/io/tls.h"
 
@@ -52,11 +53,5 @@ void stream_finish(stream *stream);
 /* Closes the connection and drops the queue. `ended` is called later. */
 void stream_abort(stream *stream);
 
-/* A peer's time limit can run out only because the loop was busy. So before blaming the peer, ask
- * whether it has done its part, and if so, look again after RECHECK_PEER milliseconds. */
-enum { RECHECK_PEER = 100 };
-
-/* Whether the peer has sent bytes that are still to be read (WATCH_READ), or has made room for more
- * to be written (WATCH_WRITE). */
-bool socket_waits_for_loop(int fd, watch_kind kind);
+/* See socket_waits_for_loop(). */
 bool stream_waits_for_loop(const stream *stream, watch_kind kind);

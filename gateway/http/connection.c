@@ -1,6 +1,6 @@
 #include "gateway/http/connection.h"
 
-#include "base/io/stream.h"
+#include "base/io/late_peer.h"
 
 #include <string.h>
 

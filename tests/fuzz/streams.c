@@ -143,6 +143,13 @@ void stream_abort(stream *stream)
     timer_start(stream->turn, 0);
 }
 
+bool stream_waits_for_loop(const stream *stream, watch_kind kind)
+{
+    (void)stream;
+    (void)kind;
+    return false;
+}
+
 void stream_free(stream *stream)
 {
     if (stream->client_loop)

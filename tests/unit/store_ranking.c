@@ -143,8 +143,9 @@ TEST(store_ranking, the_best_few_are_those_that_scoring_every_hit_gives)
     g_autofree char *folder = g_dir_make_tmp("srugate-XXXXXX", NULL);
     g_autofree char *url = g_strdup_printf("sqlite:%s/books.db", folder);
     load_books((db_address){.url = url}, random);
-    g_assert_true(store_read((db_address){.url = url}, DB_NO_LIMIT, DB_NO_LIMIT, compare_queries,
-                             random, NULL));
+    db_pool *pool = store_pool_new((db_address){.url = url});
+    g_assert_true(store_read_pooled(pool, DB_NO_LIMIT, compare_queries, random, NULL));
+    db_pool_free(pool);
     g_assert_cmpint(g_unlink(db_sqlite_path(url)), ==, 0);
     g_assert_cmpint(g_rmdir(folder), ==, 0);
 }
