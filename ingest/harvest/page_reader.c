@@ -65,7 +65,7 @@ static bool check_progress(page_reader *self, const harvest_page *page, GError *
 
 /* A repository whose token never changes moves on with each request. If a reply was lost, asking
  * again would skip a page, so the list must be begun again. Only a second token shows whether the
- * repository is of that kind. A list that ends before that is begun again once, to be sure. */
+ * repository is of that kind. Until then it is taken to be. */
 static bool check_for_gap(page_reader *self, harvest_page *page, GError **error)
 {
     if (self->token && page->token) {
@@ -73,10 +73,7 @@ static bool check_for_gap(page_reader *self, harvest_page *page, GError **error)
         self->changes_token = !self->keeps_token;
     }
     page->is_unplaced = !self->changes_token;
-    bool may_have_gap = self->keeps_token
-                            ? page->was_retried || self->pages == 0
-                            : page->was_retried && !self->changes_token && self->restarts == 0;
-    if (!self->token || !may_have_gap)
+    if (!self->token || self->changes_token || (!page->was_retried && self->pages > 0))
         return true;
     page->is_expired = true;
     return error_fail(error, "its token does not say where to go on");

@@ -231,7 +231,7 @@ def test_a_lost_second_page_is_noticed_though_no_second_token_comes(harvest, sou
     def lists(asked):
         nonlocal at
         at = at + 1 if "resumptionToken" in asked else 0
-        if len(server.lists()) == 2:
+        if len(server.lists()) in (2, 5 * retries):
             return 502, ""
         return page([entry("abc"[at], "abc"[at])], "same" * (at < 2))
     at, server = 0, source(lists, {"retries": retries})
